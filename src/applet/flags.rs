@@ -1,0 +1,189 @@
+//! Command lines as data: one table per applet drives both parsing and `--help`.
+//!
+//! A word matches a flag exactly, or else by the longest prefix. Every flag is honoured, listed as harmless or
+//! refused.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Write;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use crate::host::file;
+
+/// Response files that name each other deeper than this are taken to loop.
+const DEEPEST_RESPONSE_FILE: usize = 32;
+
+/// How a flag gets its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Takes {
+    Nothing,
+    /// `-O2`, `-std=c11`
+    Joined,
+    /// `-Idir` or `-I dir`
+    JoinedOrNext,
+    /// `--entry=main` or `--entry main`
+    EqualsOrNext,
+}
+
+pub type Apply<S> = fn(&mut S, &OsStr) -> Result<()>;
+
+/// One row of a table that fills in the settings `S`.
+pub struct Flag<S> {
+    /// Its spellings, separated by spaces. Each shows how it takes a value: `-c` takes none, `-O*` a joined one,
+    /// `-I+` a joined one or the next word, and `--entry=` one after `=` or the next word.
+    pub spellings: &'static str,
+    /// Empty for flags that are accepted because ignoring them is harmless.
+    pub help: &'static str,
+    pub apply: Apply<S>,
+}
+
+pub const fn flag<S>(spellings: &'static str, help: &'static str, apply: Apply<S>) -> Flag<S> {
+    Flag { spellings, help, apply }
+}
+
+pub const fn harmless<S>(spellings: &'static str) -> Flag<S> {
+    Flag { spellings, help: "", apply: |_, _| Ok(()) }
+}
+
+/// Lets a row's action be one assignment: `|s, _| set(&mut s.verbose, true)`.
+pub fn set<T>(setting: &mut T, value: T) -> Result<()> {
+    *setting = value;
+    Ok(())
+}
+
+/// Like [`set`], for flags that add to a list.
+pub fn add<T>(list: &mut Vec<T>, value: T) -> Result<()> {
+    list.push(value);
+    Ok(())
+}
+
+pub fn utf8(value: &OsStr) -> Result<&str> {
+    value.to_str().ok_or_else(|| anyhow!("'{}' is not valid UTF-8", value.display()))
+}
+
+impl<S> Flag<S> {
+    fn forms(&self) -> impl Iterator<Item = (&'static str, Takes)> {
+        self.spellings.split_ascii_whitespace().map(|spelling| match spelling.split_at(spelling.len() - 1) {
+            (name, "*") => (name, Takes::Joined),
+            (name, "+") => (name, Takes::JoinedOrNext),
+            (name, "=") => (name, Takes::EqualsOrNext),
+            _ => (spelling, Takes::Nothing),
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dashes {
+    AsSpelled,
+    /// A flag spelled `--name` may also be given as `-name`, as in GNU ld.
+    OneOrTwo,
+}
+
+pub struct Table<S: 'static> {
+    /// The first lines of `--help`.
+    pub usage: &'static str,
+    pub flags: &'static [Flag<S>],
+    pub dashes: Dashes,
+    /// Takes each word that is not a flag.
+    pub operand: Apply<S>,
+}
+
+impl<S> Table<S> {
+    pub fn parse(&self, settings: &mut S, words: &[OsString]) -> Result<()> {
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let bytes = word.as_bytes();
+            if bytes.len() < 2 || bytes[0] != b'-' {
+                (self.operand)(settings, word)?;
+                continue;
+            }
+            let Some((flag, value)) = self.find(bytes) else {
+                bail!("unrecognized command-line option '{}'", word.display());
+            };
+            let value = match value {
+                Some(joined) => OsStr::from_bytes(joined),
+                None => words.next().with_context(|| format!("missing argument to '{}'", word.display()))?,
+            };
+            (flag.apply)(settings, value).with_context(|| format!("option '{}'", word.display()))?;
+        }
+        Ok(())
+    }
+
+    /// The flag that `word` names, and its value unless that is the next word.
+    fn find<'w>(&self, word: &'w [u8]) -> Option<(&Flag<S>, Option<&'w [u8]>)> {
+        let forms = self.flags.iter().flat_map(|flag| flag.forms().map(move |form| (flag, form)));
+        let matches = forms.filter_map(|(flag, (name, takes))| {
+            let short = name.strip_prefix('-').filter(|rest| self.dashes == Dashes::OneOrTwo && rest.starts_with('-'));
+            let rest = word.strip_prefix(name.as_bytes()).or_else(|| word.strip_prefix(short?.as_bytes()))?;
+            let value = match (takes, rest) {
+                (Takes::JoinedOrNext | Takes::EqualsOrNext, []) => None,
+                (Takes::Nothing, []) | (Takes::Joined | Takes::JoinedOrNext, _) => Some(rest),
+                (Takes::EqualsOrNext, [b'=', value @ ..]) => Some(value),
+                _ => return None,
+            };
+            Some((rest.len(), flag, value))
+        });
+        matches.min_by_key(|&(unmatched, ..)| unmatched).map(|(_, flag, value)| (flag, value))
+    }
+
+    pub fn help(&self) -> String {
+        let spell = |flag: &Flag<S>| {
+            let forms = flag.forms().map(|(name, takes)| match takes {
+                Takes::Nothing => name.to_owned(),
+                Takes::Joined => format!("{name}..."),
+                Takes::JoinedOrNext => format!("{name} ARG"),
+                Takes::EqualsOrNext if name.starts_with("--") => format!("{name}=ARG"),
+                Takes::EqualsOrNext => format!("{name} ARG"),
+            });
+            forms.collect::<Vec<_>>().join(", ")
+        };
+        let (harmless, honoured): (Vec<_>, Vec<_>) = self.flags.iter().partition(|flag| flag.help.is_empty());
+        let mut page = format!("{}\n\nOptions:\n", self.usage);
+        for flag in honoured {
+            let _ = writeln!(page, "  {:32}  {}", spell(flag), flag.help);
+        }
+        if !harmless.is_empty() {
+            page += "\nAccepted, with no effect:\n";
+            page.extend(harmless.into_iter().map(|flag| format!("  {}\n", spell(flag))));
+        }
+        page
+    }
+}
+
+/// Replaces each `@file` by the words in that file. As in gcc, a word that names no file stays as it is.
+pub fn expand_response_files(words: Vec<OsString>) -> Result<Vec<OsString>> {
+    fn expand(words: Vec<OsString>, depth: usize, out: &mut Vec<OsString>) -> Result<()> {
+        for word in words {
+            match word.as_bytes().strip_prefix(b"@").map(|name| Path::new(OsStr::from_bytes(name))) {
+                Some(path) if depth == DEEPEST_RESPONSE_FILE => bail!("'@{}' includes itself", path.display()),
+                Some(path) if path.exists() => expand(split_words(&file::read(path)?), depth + 1, out)?,
+                _ => out.push(word),
+            }
+        }
+        Ok(())
+    }
+    let mut out = Vec::with_capacity(words.len());
+    expand(words, 0, &mut out)?;
+    Ok(out)
+}
+
+/// Splits at white space, honouring quotes and backslashes.
+pub fn split_words(text: &[u8]) -> Vec<OsString> {
+    let mut bytes = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).iter().copied();
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => word.get_or_insert_default().extend(bytes.next()),
+            _ if quote == Some(byte) => quote = None,
+            b'"' | b'\'' if quote.is_none() => {
+                word.get_or_insert_default();
+                quote = Some(byte);
+            }
+            _ if quote.is_none() && byte.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    words.into_iter().chain(word).map(OsString::from_vec).collect()
+}

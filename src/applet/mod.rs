@@ -1,0 +1,102 @@
+//! Picks a tool by the program's name or its first argument, and turns its outcome into an exit status.
+
+mod flags;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+
+use crate::diag::Reported;
+use crate::host::file::{self, Mode};
+use crate::target::Target;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// gcc's status for an internal compiler error.
+const INTERNAL_FAULT: i32 = 4;
+
+/// How an applet was called.
+pub struct Invocation {
+    /// From a prefix on the program's name, as in `x86_64-linux-gnu-gcc`.
+    pub target: Option<Target>,
+    /// The words after the applet's name, with response files not yet expanded.
+    pub arguments: Vec<OsString>,
+}
+
+struct Applet {
+    /// The first is its usual name.
+    names: &'static [&'static str],
+    summary: &'static str,
+    run: fn(Invocation) -> Result<()>,
+}
+
+const APPLETS: &[Applet] = &[
+    // compiler
+
+    // assemblers
+
+    // linker and binary tools
+];
+
+pub fn main(command_line: Vec<OsString>) -> ExitCode {
+    report_panics();
+    let mut name = "tc";
+    let outcome = choose(command_line).and_then(|chosen| {
+        let Some((applet, invocation)) = chosen else { return Ok(()) };
+        name = applet.names[0];
+        (applet.run)(invocation)
+    });
+    match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(error) if error.is::<Reported>() => {}
+        Err(error) if name == "tc" => eprintln!("tc: error: {error:#}"),
+        Err(error) => eprintln!("tc {name}: error: {error:#}"),
+    }
+    ExitCode::FAILURE
+}
+
+/// Finds the applet to run. Returns `None` after answering `--help` or `--version` for tc as a whole.
+fn choose(command_line: Vec<OsString>) -> Result<Option<(&'static Applet, Invocation)>> {
+    let find = |name: &str| APPLETS.iter().find(|applet| applet.names.contains(&name));
+    let mut words = command_line.into_iter();
+    let program = words.next().unwrap_or_default();
+    let program = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
+    let (prefix, name) = program.rsplit_once('-').unwrap_or(("tc", &program));
+    if let Some(applet) = find(name) {
+        let parse = || Target::parse(prefix).with_context(|| format!("unknown target '{prefix}' in '{program}'"));
+        let target = if prefix == "tc" { None } else { Some(parse()?) };
+        return Ok(Some((applet, Invocation { target, arguments: words.collect() })));
+    }
+    match &*words.next().unwrap_or("--help".into()).to_string_lossy() {
+        "--help" | "-h" | "help" => print(&overview()).map(|()| None),
+        "--version" | "-V" => print(&format!("tc {VERSION}\n")).map(|()| None),
+        name => match find(name) {
+            Some(applet) => Ok(Some((applet, Invocation { target: None, arguments: words.collect() }))),
+            None => bail!("no tool is called '{name}'; see 'tc --help' (this is the C toolchain, not iproute2's tc)"),
+        },
+    }
+}
+
+fn overview() -> String {
+    let mut page = String::from("Usage: tc TOOL [ARGUMENT]...\n\nTools:\n");
+    page.extend(APPLETS.iter().map(|applet| format!("  {:12}{}\n", applet.names.join(", "), applet.summary)));
+    page + "\nA link to tc that is named after a tool runs that tool. Each tool has its own --help.\n"
+}
+
+/// Prints on standard output, where a closed pipe is an error and not a panic.
+fn print(text: &str) -> Result<()> {
+    file::write(Path::new("-"), Mode::Data, text.as_bytes())
+}
+
+fn report_panics() {
+    let describe = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        eprintln!("tc: internal error: this is a fault in tc {VERSION}, not in your input; please report it");
+        describe(panic);
+        // A unit test's failed assertion must reach the test harness.
+        if !cfg!(test) {
+            std::process::exit(INTERNAL_FAULT);
+        }
+    }));
+}

@@ -1,0 +1,160 @@
+//! Source texts, and 32-bit locations in them.
+//!
+//! Every text gets its own range of locations, so a location is one addition away from a byte offset. Every macro
+//! expansion gets a range too, in the upper half, from which both the spelling and the use can be recovered.
+//! Lines are counted only when someone asks.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use crate::host::file::Bytes;
+use crate::id::Id;
+
+const FIRST_EXPANDED: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Loc(pub u32);
+
+impl Loc {
+    /// Belongs to no text.
+    pub const NONE: Self = Self(0);
+
+    #[inline]
+    pub fn plus(self, offset: usize) -> Self {
+        Self(self.0 + offset as u32)
+    }
+}
+
+id_type!(pub SourceId => Source);
+
+pub struct Source {
+    pub name: Arc<[u8]>,
+    pub text: Arc<Bytes>,
+    /// The location of the first byte.
+    pub start: Loc,
+    /// The directive or statement that brought this text in.
+    pub included_from: Loc,
+    /// Warnings are silent in system headers.
+    pub is_system: bool,
+    line_marks: Vec<LineMark>,
+    /// The last offset asked for and the newlines before it: questions mostly come in order.
+    counted: Cell<(usize, u32)>,
+}
+
+/// The effect of `#line`.
+struct LineMark {
+    offset: usize,
+    newlines_before: u32,
+    line: u32,
+    name: Arc<[u8]>,
+    is_system: bool,
+}
+
+/// One use of a macro: `start + n` stands for `body + n`, as expanded at `call`.
+struct Expansion {
+    start: Loc,
+    body: Loc,
+    call: Loc,
+}
+
+/// A location as users see it, after `#line`.
+pub struct Position<'a> {
+    pub source: &'a Source,
+    pub offset: usize,
+    pub name: &'a Arc<[u8]>,
+    pub line: u32,
+    pub is_system: bool,
+}
+
+impl Source {
+    /// The offset of the first byte after any byte order mark.
+    pub fn first_offset(&self) -> usize {
+        self.text.len() - self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).len()
+    }
+
+    fn newlines_before(&self, offset: usize) -> u32 {
+        let count = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count() as u32;
+        let (known, newlines) = self.counted.get();
+        let newlines = match offset >= known {
+            true => newlines + count(&self.text[known..offset]),
+            false => newlines - count(&self.text[offset..known]),
+        };
+        self.counted.set((offset, newlines));
+        newlines
+    }
+}
+
+#[derive(Default)]
+pub struct Sources {
+    sources: Vec<Source>,
+    expansions: Vec<Expansion>,
+    used: u32,
+    used_by_expansions: u32,
+}
+
+impl std::ops::Index<SourceId> for Sources {
+    type Output = Source;
+
+    fn index(&self, id: SourceId) -> &Source {
+        &self.sources[id]
+    }
+}
+
+impl std::ops::IndexMut<SourceId> for Sources {
+    fn index_mut(&mut self, id: SourceId) -> &mut Source {
+        &mut self.sources[id]
+    }
+}
+
+impl Sources {
+    /// Registers a text. Returns `None` once all texts together pass 2 GiB.
+    pub fn add(&mut self, name: &[u8], text: Arc<Bytes>, included_from: Loc) -> Option<SourceId> {
+        let start = Loc(self.used + 1);
+        self.used = start.0.checked_add(text.len().try_into().ok()?).filter(|&end| end < FIRST_EXPANDED - 1)?;
+        let (line_marks, counted) = Default::default();
+        let source = Source { name: name.into(), text, start, included_from, is_system: false, line_marks, counted };
+        Some(SourceId::push(&mut self.sources, source))
+    }
+
+    /// Gives fresh locations to the `length` bytes at `body`, as expanded at `call`, and returns the first.
+    /// Returns `None` once all expansions together pass 2 GiB.
+    #[inline]
+    pub fn add_expansion(&mut self, body: Loc, length: u32, call: Loc) -> Option<Loc> {
+        let start = Loc(FIRST_EXPANDED + self.used_by_expansions);
+        self.used_by_expansions = start.0.checked_add(length + 1)? - FIRST_EXPANDED;
+        self.expansions.push(Expansion { start, body, call });
+        Some(start)
+    }
+
+    /// Says that the line which starts at `offset` is line `line` of `name`. Offsets must come in order.
+    pub fn mark_line(&mut self, id: SourceId, offset: usize, line: u32, name: Arc<[u8]>, is_system: bool) {
+        let source = &mut self.sources[id];
+        let newlines_before = source.newlines_before(offset);
+        source.line_marks.push(LineMark { offset, newlines_before, line, name, is_system });
+    }
+
+    /// For a location inside a macro expansion: where it is spelled, and where the macro was used.
+    pub fn unexpand(&self, loc: Loc) -> Option<(Loc, Loc)> {
+        if loc.0 < FIRST_EXPANDED {
+            return None;
+        }
+        let expansion = &self.expansions[self.expansions.partition_point(|e| e.start <= loc) - 1];
+        Some((Loc(expansion.body.0 + (loc.0 - expansion.start.0)), expansion.call))
+    }
+
+    /// The position of `loc`, or of the outermost macro use that led to it.
+    pub fn position(&self, mut loc: Loc) -> Option<Position<'_>> {
+        while let Some((_, call)) = self.unexpand(loc) {
+            loc = call;
+        }
+        let source = &self.sources[self.sources.partition_point(|s| s.start <= loc).checked_sub(1)?];
+        let offset = ((loc.0 - source.start.0) as usize).min(source.text.len());
+        let newlines = source.newlines_before(offset);
+        let marks = &source.line_marks[..source.line_marks.partition_point(|mark| mark.offset <= offset)];
+        let (name, line, is_system) = match marks.last() {
+            Some(mark) => (&mark.name, mark.line.wrapping_add(newlines - mark.newlines_before), mark.is_system),
+            None => (&source.name, newlines + 1, source.is_system),
+        };
+        Some(Position { source, offset, name, line, is_system })
+    }
+}

@@ -1,0 +1,68 @@
+//! The warnings that tc gives, under gcc's names, and the switches that control them.
+
+macro_rules! warnings {
+    ($($(#[$meta:meta])* $variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Warning {
+            $($(#[$meta])* $variant,)*
+        }
+
+        const NAMES: &[&str] = &[$($name,)*];
+    };
+}
+
+warnings! {
+    /// Has no switch of its own.
+    Unnamed "",
+    Attributes "attributes",
+    BuiltinDeclarationMismatch "builtin-declaration-mismatch",
+    /// `#warning`, which also speaks in system headers.
+    Cpp "cpp",
+    DiscardedQualifiers "discarded-qualifiers",
+    ImplicitFunctionDeclaration "implicit-function-declaration",
+    ImplicitInt "implicit-int",
+    IncompatiblePointerTypes "incompatible-pointer-types",
+    IntConversion "int-conversion",
+    Multichar "multichar",
+    Pragmas "pragmas",
+    ReturnType "return-type",
+}
+
+impl Warning {
+    pub fn name(self) -> &'static str {
+        NAMES[self as usize]
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct WarningPolicy {
+    /// `-w`
+    pub silent: bool,
+    all_are_errors: bool,
+    disabled: [bool; NAMES.len()],
+    is_error: [Option<bool>; NAMES.len()],
+}
+
+impl WarningPolicy {
+    /// Applies what follows `-W`. The name of a warning that tc never gives has no effect.
+    pub fn apply(&mut self, switch: &str) {
+        let (switch, on) = switch.strip_prefix("no-").map_or((switch, true), |rest| (rest, false));
+        let find = |name: &str| NAMES.iter().position(|&known| known == name && !name.is_empty());
+        if switch == "error" {
+            self.all_are_errors = on;
+        } else if let Some(index) = switch.strip_prefix("error=").or(switch.strip_prefix("error-")).and_then(find) {
+            self.is_error[index] = Some(on);
+            self.disabled[index] &= !on;
+        } else if let Some(index) = find(switch) {
+            self.disabled[index] = !on;
+        }
+    }
+
+    pub(super) fn shows(&self, warning: Warning) -> bool {
+        !self.silent && !self.disabled[warning as usize]
+    }
+
+    pub(super) fn is_error(&self, warning: Warning) -> bool {
+        self.is_error[warning as usize].unwrap_or(self.all_are_errors)
+    }
+}

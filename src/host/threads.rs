@@ -1,0 +1,41 @@
+//! Worker threads, started on first use so that small jobs never pay for them.
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Enough for the deepest nesting that the parsers accept.
+const STACK_SIZE: usize = 16 << 20;
+
+/// How many threads may work at once: `TC_THREADS`, or else the number of cores.
+pub fn count() -> usize {
+    static COUNT: OnceLock<usize> = OnceLock::new();
+    *COUNT.get_or_init(|| {
+        let chosen = std::env::var("TC_THREADS").ok().and_then(|text| text.parse().ok());
+        chosen.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    })
+}
+
+/// The workers, or `None` if there is one core or the system refuses more threads.
+pub fn pool() -> Option<&'static ThreadPool> {
+    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    let start = || ThreadPoolBuilder::new().num_threads(count()).stack_size(STACK_SIZE).build().ok();
+    POOL.get_or_init(|| if count() > 1 { start() } else { None }).as_ref()
+}
+
+/// Whether a job is large enough to repay starting threads, which takes about 0.2 ms.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Small,
+    Large,
+}
+
+/// Maps `items` through `work`, keeping their order.
+pub fn map<T: Send, U: Send>(items: Vec<T>, effort: Effort, work: impl Fn(T) -> U + Sync + Send) -> Vec<U> {
+    match (effort == Effort::Large && items.len() > 1).then(pool).flatten() {
+        Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
+        None => items.into_iter().map(work).collect(),
+    }
+}

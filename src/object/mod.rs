@@ -1,0 +1,95 @@
+//! A relocatable object in memory: what the assembler makes, an ELF file holds and the linker takes.
+//!
+//! An object that was read borrows its bytes from the file; one that was assembled owns them. Kinds and flags
+//! are ELF's own numbers (`goblin::elf`). Symbol, string, relocation and group tables are not sections here.
+
+use std::borrow::Cow;
+
+use crate::target::Arch;
+
+id_type!(pub SectionId);
+id_type!(pub SymbolId);
+
+pub struct Object<'a> {
+    pub arch: Arch,
+    pub sections: Vec<Section<'a>>,
+    /// In any order: the ELF writer puts local symbols first.
+    pub symbols: Vec<Symbol<'a>>,
+    pub groups: Vec<Group>,
+}
+
+#[derive(Default)]
+pub struct Section<'a> {
+    pub name: Cow<'a, [u8]>,
+    /// `SHT_*`
+    pub kind: u32,
+    /// `SHF_*`
+    pub flags: u64,
+    pub align: u64,
+    pub entry_size: u64,
+    /// Equals `data.len()`, except that `SHT_NOBITS` sections have no data.
+    pub size: u64,
+    pub data: Cow<'a, [u8]>,
+    pub relocations: Vec<Relocation>,
+    /// The section that `SHF_LINK_ORDER` refers to.
+    pub link: Option<SectionId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u64,
+    /// The architecture's `R_*`.
+    pub kind: u32,
+    pub symbol: SymbolId,
+    /// Always explicit. For REL formats the reader and the writer move it out of and into the data.
+    pub addend: i64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbol<'a> {
+    /// Empty for a section symbol.
+    pub name: Cow<'a, [u8]>,
+    pub place: Place,
+    /// The offset in its section, the absolute value, or the alignment of a common symbol.
+    pub value: u64,
+    pub size: u64,
+    /// `STT_*`
+    pub kind: u8,
+    pub binding: Binding,
+    pub visibility: Visibility,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
+    Undefined,
+    Absolute,
+    Common,
+    Section(SectionId),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Binding {
+    #[default]
+    Local,
+    Global,
+    Weak,
+}
+
+/// Numbered as `STV_*`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Internal,
+    Hidden,
+    Protected,
+}
+
+/// Sections that are kept or dropped together.
+pub struct Group {
+    pub signature: SymbolId,
+    /// Of all COMDAT groups with one signature, a link keeps the first.
+    pub is_comdat: bool,
+    pub sections: Vec<SectionId>,
+}

@@ -1,0 +1,64 @@
+//! Runs tc and its peers in a scratch folder.
+
+// Each test binary compiles this module and uses its own part of it.
+#![allow(dead_code)]
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+pub const TC: &str = env!("CARGO_BIN_EXE_tc");
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// A shell command line to run in this folder, in which `tc` is the binary under test.
+    pub fn command(&self, line: &str) -> Command {
+        let mut path = PathBuf::from(TC).parent().unwrap().as_os_str().to_owned();
+        path.push(":");
+        path.push(std::env::var_os("PATH").unwrap());
+        let mut command = Command::new("sh");
+        command.args(["-ec", line]).current_dir(self.0.path()).env("PATH", path);
+        command.env("TC_CACHE", PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        command
+    }
+
+    pub fn output(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    /// Runs a command line that must succeed, and returns its standard output.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        let output = self.output(line);
+        let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        assert!(output.status.success(), "`{line}` ended with {}\n{stdout}{stderr}", output.status);
+        stdout.into_owned()
+    }
+
+    /// Runs a command line that must exit with status 1, and returns its standard error.
+    #[track_caller]
+    pub fn fail(&self, line: &str) -> String {
+        let output = self.output(line);
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert_eq!(output.status.code(), Some(1), "`{line}`\n{stderr}");
+        stderr
+    }
+}
