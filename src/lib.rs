@@ -11,6 +11,8 @@ mod diag;
 
 mod host;
 
+mod ir;
+
 mod object;
 
 mod target;

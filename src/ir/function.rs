@@ -1,0 +1,193 @@
+//! A function, and the tables that its instructions point into.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Address, Inst, Sign, SymbolId, SymbolRef, Type, Value};
+use crate::diag::Loc;
+
+id_type!(pub BlockId => Block);
+id_type!(pub SlotId => Slot);
+id_type!(pub CallId => Call);
+id_type!(pub SwitchId => Switch);
+id_type!(pub AsmId => InlineAsm);
+id_type!(pub AggregateId => Arc<Aggregate>);
+id_type!(
+    /// An index into [`Function::wide_constants`].
+    pub WideId
+);
+
+/// Reused from one function to the next, so its tables are rarely allocated.
+#[derive(Default)]
+pub struct Function {
+    pub symbol: SymbolId,
+    pub loc: Loc,
+    pub signature: Signature,
+    /// Each parameter is in its slot when the entry block starts.
+    pub parameters: Vec<(Passing, SlotId)>,
+    pub insts: Vec<Inst>,
+    /// A block that nothing refers to may have no label.
+    pub blocks: Vec<Block>,
+    pub slots: Vec<Slot>,
+    pub calls: Vec<Call>,
+    pub arguments: Vec<(Passing, Value)>,
+    pub switches: Vec<Switch>,
+    pub asms: Vec<InlineAsm>,
+    pub aggregates: Vec<Arc<Aggregate>>,
+    pub wide_constants: Vec<u128>,
+    /// It calls `setjmp` or the like, so its variables must stay in memory and share no place.
+    pub calls_returns_twice: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Block {
+    /// Names the block, if its address is taken. The code generator defines the symbol.
+    pub symbol: Option<SymbolId>,
+}
+
+/// A variable or temporary in the function's frame.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub size: u64,
+    pub align: u32,
+    /// Set if the slot can live in a register: besides receiving a parameter, it is only ever the base of plain
+    /// loads and stores of this type at offset 0.
+    pub scalar: Option<Type>,
+    /// How often it is used, with uses in loops counting more.
+    pub weight: u32,
+    /// The instructions during which it holds anything: its C scope. Slots whose ranges are disjoint can share.
+    pub live: Range<u32>,
+}
+
+/// How a parameter, argument or result travels. The value of an aggregate argument is its address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Passing {
+    #[default]
+    Void,
+    Scalar(Type, Sign),
+    Aggregate(AggregateId),
+}
+
+/// What calling conventions ask about a struct, union, complex number or short vector.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Aggregate {
+    pub size: u64,
+    pub align: u32,
+    pub kind: AggregateKind,
+    /// Every scalar in it, nested ones and array elements too. Those of a union overlap.
+    /// Empty above [`Aggregate::LARGEST_DESCRIBED`] bytes, where no convention looks.
+    pub fields: Vec<Field>,
+}
+
+impl Aggregate {
+    pub const LARGEST_DESCRIBED: u64 = 64;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AggregateKind {
+    Record,
+    Complex,
+}
+
+/// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub offset: u32,
+    pub ty: Type,
+}
+
+/// What a caller and its callee agree on, apart from the arguments.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Signature {
+    pub result: Passing,
+    /// For a variadic function, the number of named parameters. A call without a prototype names them all.
+    pub named: Option<u32>,
+    pub convention: Convention,
+}
+
+/// The conventions other than the default exist on i386 only.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Convention {
+    pub style: CallStyle,
+    /// `regparm`; without it, `-mregparm` decides.
+    pub register_parameters: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CallStyle {
+    #[default]
+    C,
+    Stdcall,
+    Fastcall,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    pub signature: Signature,
+    /// A range of [`Function::arguments`].
+    pub arguments: Range<u32>,
+    /// Receives an aggregate result. Nothing else refers to the slot until the call returns.
+    pub result: Option<SlotId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Callee {
+    Direct(SymbolRef),
+    Indirect(Value),
+    /// A routine of the runtime or the C library.
+    Helper(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Switch {
+    /// Disjoint, and sorted as signed numbers of the value's type.
+    pub cases: Vec<Case>,
+    pub default: BlockId,
+}
+
+/// The values from `low` to `high` inclusive, sign-extended from the value's type.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    pub low: i64,
+    pub high: i64,
+    pub target: BlockId,
+}
+
+#[derive(Clone, Debug)]
+pub struct InlineAsm {
+    pub template: Arc<[u8]>,
+    /// Without operand lists, `%` is an ordinary character.
+    pub is_basic: bool,
+    pub is_volatile: bool,
+    /// The outputs, then the inputs, as the template numbers them.
+    pub operands: Vec<AsmOperand>,
+    pub clobbers: Vec<Arc<[u8]>>,
+    /// The targets of an `asm goto`, with their names.
+    pub labels: Vec<(Arc<[u8]>, BlockId)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AsmOperand {
+    /// As in `[name]`.
+    pub name: Option<Arc<[u8]>>,
+    /// As written, with any `=`, `+` and `&`.
+    pub constraint: Arc<[u8]>,
+    /// The operand is a variable declared `register ... asm("name")`.
+    pub register: Option<Arc<[u8]>>,
+    /// As it would be in memory, so it may be narrow. `Void` for an aggregate in memory.
+    pub ty: Type,
+    pub source: AsmSource,
+    pub loc: Loc,
+}
+
+/// The front end picks `Memory` where the constraint allows nothing else, or allows memory and the operand is an
+/// aggregate. For the others, the code generator picks any place that the constraint allows.
+#[derive(Clone, Copy, Debug)]
+pub enum AsmSource {
+    /// An output that is not read.
+    None,
+    /// An input, or the initial value of a `+` output. Constants are `Op::Const` or the `Op::Address` of a symbol.
+    Value(Value),
+    Memory(Address),
+}

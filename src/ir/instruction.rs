@@ -1,0 +1,239 @@
+//! Instructions and their operands.
+
+use super::{AsmId, BlockId, CallId, Passing, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
+use crate::diag::Loc;
+
+id_type!(pub Value => Inst);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inst {
+    pub op: Op,
+    /// The type of the result: never `I8` or `I16`.
+    pub ty: Type,
+    pub loc: Loc,
+}
+
+const _: () = assert!(size_of::<Inst>() <= 40);
+
+/// Operands have the result's type, except where a variant says otherwise. A result may be unused.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Op {
+    /// An `I32` (sign-extended) or `I64`, or the bits of an `F32` or `F64`.
+    Const(i64),
+    /// The bits of an `I128`, `F80`, `F128` or `V128`.
+    WideConst(WideId),
+    /// The address as a value.
+    Address(Address),
+    /// Reads `access.ty`, and extends a narrow integer by `sign`.
+    Load {
+        from: Address,
+        access: Access,
+        sign: Sign,
+    },
+    /// Writes `access.ty`; a narrow integer is the low part of an `I32`.
+    Store {
+        to: Address,
+        value: Value,
+        access: Access,
+    },
+    /// Copies `size` bytes between addresses that are equal or do not overlap. Both are aligned to `align`.
+    Copy {
+        to: Value,
+        from: Value,
+        size: u64,
+        align: u32,
+    },
+    Zero {
+        to: Value,
+        size: u64,
+        align: u32,
+    },
+
+    Unary(UnaryOp, Value),
+    Binary(BinaryOp, Value, Value),
+    /// Compares two values of one type, and gives the `I32` 0 or 1.
+    Compare(Condition, Value, Value),
+    /// Extends the low `from` part of an integer at least that wide to the result type.
+    Extend {
+        value: Value,
+        from: Type,
+        sign: Sign,
+    },
+    /// The low part of a wider integer.
+    Truncate(Value),
+    IntToFloat(Value, Sign),
+    /// Rounds toward zero.
+    FloatToInt(Value, Sign),
+    FloatToFloat(Value),
+    /// The same bits as another type: `I32` and `F32`, or `I64` and `F64`.
+    Bitcast(Value),
+
+    /// Gives the scalar result, if there is one. A narrow result's upper bits are unspecified.
+    Call(CallId),
+    /// Is followed at once by one `AsmOutput` for each output that is not in memory. An `asm goto` ends its block:
+    /// after its outputs comes the `Jump` that it falls through to.
+    Asm(AsmId),
+    /// The value of the operand with this index in the `Asm` before. A narrow one's upper bits are unspecified.
+    AsmOutput(u32),
+
+    /// Applies `op` to the integer at `address`, and gives the old one, zero-extended if narrow.
+    AtomicUpdate {
+        op: AtomicOp,
+        address: Value,
+        value: Value,
+        access: Access,
+    },
+    /// Stores `new` at `address` if it holds `expected`, and gives the old integer, zero-extended if narrow.
+    CompareExchange {
+        address: Value,
+        expected: Value,
+        new: Value,
+        access: Access,
+    },
+    Fence(Ordering),
+
+    /// Initialises the `va_list` at this address.
+    VaStart(Value),
+    /// Takes the next argument from the `va_list` at `list`. A scalar is the result; an aggregate is put in `into`.
+    VaArg {
+        list: Value,
+        passing: Passing,
+        into: Option<SlotId>,
+    },
+    /// Grows the stack by `size` bytes, a word-sized value, and gives their address.
+    Alloca {
+        size: Value,
+        align: u32,
+    },
+    /// Gives a word that `StackRestore` takes, to undo later `Alloca`s.
+    StackSave,
+    StackRestore(Value),
+    /// Of this function (0) or of a caller.
+    FrameAddress(u32),
+    ReturnAddress(u32),
+
+    Label(BlockId),
+    Jump(BlockId),
+    /// Tests an `I32` or `I64` against zero.
+    Branch {
+        condition: Value,
+        nonzero: BlockId,
+        zero: BlockId,
+    },
+    /// On an `I32` or `I64`.
+    Switch(Value, SwitchId),
+    /// To the address of any block that has a symbol.
+    IndirectJump(Value),
+    /// With the scalar result or the address of the aggregate one. With `None`, any result is unspecified.
+    Return(Option<Value>),
+    Trap,
+    Unreachable,
+}
+
+impl Op {
+    pub fn is_terminator(&self) -> bool {
+        use Op::*;
+        matches!(self, Jump(_) | Branch { .. } | Switch(..) | IndirectJump(_) | Return(_) | Trap | Unreachable)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: Base,
+    pub offset: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    Slot(SlotId),
+    Symbol(SymbolRef),
+    Value(Value),
+}
+
+impl From<Base> for Address {
+    fn from(base: Base) -> Self {
+        Self { base, offset: 0 }
+    }
+}
+
+/// How memory is read or written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub ty: Type,
+    pub is_volatile: bool,
+    /// The address may be less aligned than `ty` asks for, as in a packed struct.
+    pub is_unaligned: bool,
+    /// Makes the access atomic. Atomic accesses are to integers of at most 8 bytes.
+    pub ordering: Option<Ordering>,
+}
+
+impl Access {
+    pub fn plain(ty: Type) -> Self {
+        Self { ty, is_volatile: false, is_unaligned: false, ordering: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ordering {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOp {
+    Exchange,
+    Add,
+}
+
+/// The operations from `LeadingZeros` on take an `I32` or `I64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// Of an integer or a float.
+    Negate,
+    Not,
+    /// Of a float.
+    Abs,
+    /// Unspecified for zero, as is `TrailingZeros`.
+    LeadingZeros,
+    TrailingZeros,
+    CountOnes,
+    SwapBytes,
+}
+
+/// `Add`, `Sub`, `Mul` and `Div` take floats too. Integers wrap.
+/// A shift's count is an `I32`, and the result is unspecified unless it is below the width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    UnsignedDiv,
+    Rem,
+    UnsignedRem,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    /// Fills with the sign bit.
+    ShiftRight,
+    UnsignedShiftRight,
+}
+
+/// On floats, the first six are C's operators: only `NotEqual` holds for a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Below,
+    BelowEqual,
+    Above,
+    AboveEqual,
+}

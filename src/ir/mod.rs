@@ -1,0 +1,80 @@
+//! The intermediate representation: what the front end makes and the code generator takes.
+//!
+//! A [`Function`] is one flat list of instructions. [`Op::Label`] opens a block and a terminator closes it; nothing
+//! falls through, and the order of the list is the order of the code. The list opens with the entry block's label,
+//! to which nothing jumps.
+//!
+//! A [`Value`] is the index of the instruction that computes it. Its definition comes before its uses in the list,
+//! and runs before them. Most values die in their own block, but some outlive it, as `a` does in `a + (b ? c : d)`.
+//! Variables, and results that merge from several paths, live in [`Slot`]s.
+//!
+//! **Narrow integers.** `I8` and `I16` exist only in memory and in signatures. Values are `I32` or wider, and a
+//! narrow value is always held extended to `I32` as its C type is signed. Narrow arguments and return values leave
+//! a function so extended, and are never trusted to arrive so. Pointers are integers of the target's word size.
+
+mod function;
+mod instruction;
+mod symbol;
+
+pub use function::*;
+pub use instruction::*;
+pub use symbol::*;
+
+/// The machine type of a value or of a place in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// Of an instruction that has no result.
+    Void,
+    I8,
+    I16,
+    I32,
+    I64,
+    I128,
+    F32,
+    F64,
+    /// x87 extended precision.
+    F80,
+    /// IEEE binary128.
+    F128,
+    /// A 16-byte vector. It is only loaded, stored, passed and given to inline asm.
+    V128,
+}
+
+impl Type {
+    /// The bytes that hold the value, without padding.
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Void => 0,
+            Self::I8 => 1,
+            Self::I16 => 2,
+            Self::I32 | Self::F32 => 4,
+            Self::I64 | Self::F64 => 8,
+            Self::F80 => 10,
+            Self::I128 | Self::F128 | Self::V128 => 16,
+        }
+    }
+
+    /// The integer type of `size` bytes.
+    pub fn integer(size: u64) -> Option<Self> {
+        [Self::I8, Self::I16, Self::I32, Self::I64, Self::I128].into_iter().find(|ty| u64::from(ty.size()) == size)
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128)
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64 | Self::F80 | Self::F128)
+    }
+
+    /// The type of the value that holds this type once it is loaded.
+    pub fn widened(self) -> Self {
+        if matches!(self, Self::I8 | Self::I16) { Self::I32 } else { self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Signed,
+    Unsigned,
+}

@@ -1,0 +1,132 @@
+//! The symbols and data of a translation unit.
+//!
+//! Code and data refer to a symbol by its id alone, because its name, binding and section can still change after a
+//! use. The front end hands over the table of [`Symbol`]s, and all [`Data`], at the end of the file.
+
+use std::sync::Arc;
+
+use crate::diag::Loc;
+
+id_type!(
+    #[derive(Default)]
+    pub SymbolId => Symbol
+);
+
+/// A symbol, with what was known at the point of use about how code can reach it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SymbolRef {
+    pub id: SymbolId,
+    pub reach: Reach,
+    pub is_thread_local: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It is `static`, or hidden and not weak, so it is in the same executable or shared library as the code.
+    Local,
+    /// It is defined in this unit, but in a shared library another definition could take its place.
+    Defined,
+    /// It may be anywhere, or weak and nowhere.
+    Anywhere,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbol {
+    /// Its name in assembly. Literals and labels have none, and stay out of the object's symbol table.
+    /// Block-scope statics have been given unique names.
+    pub name: Option<Arc<[u8]>>,
+    pub loc: Loc,
+    pub kind: SymbolKind,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub section: Option<Arc<[u8]>>,
+    /// For a function, 0 leaves it to the target.
+    pub align: u32,
+    /// Another name for this symbol of the unit, as by `alias`, `weakref` or `ifunc`.
+    pub alias_of: Option<SymbolId>,
+    /// The priority with which the function runs before `main`.
+    pub constructor: Option<u16>,
+    /// The priority with which the function runs at exit.
+    pub destructor: Option<u16>,
+}
+
+impl Symbol {
+    /// Of a constructor or destructor that states none.
+    pub const DEFAULT_PRIORITY: u16 = u16::MAX;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SymbolKind {
+    #[default]
+    Object,
+    ThreadLocal,
+    Function,
+    /// A function whose address is found at load time by calling the one it is an alias of.
+    IndirectFunction,
+    /// A label whose address is taken.
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    Internal,
+    External,
+    Weak,
+    /// A tentative definition under `-fcommon`. Its [`Data`] gives the size.
+    Common,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Internal,
+    Hidden,
+    Protected,
+}
+
+/// The definition of an object with static or thread storage.
+#[derive(Debug)]
+pub struct Data {
+    pub symbol: SymbolId,
+    pub size: u64,
+    pub kind: DataKind,
+    /// Emit it only if something that is emitted refers to it.
+    pub is_on_demand: bool,
+    /// Sorted and disjoint. All other bytes are zero.
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataKind {
+    Writable,
+    Constant,
+    /// A constant whose address need not be unique, and whose last byte is its only zero.
+    String,
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub offset: u64,
+    pub contents: Contents,
+}
+
+#[derive(Debug)]
+pub enum Contents {
+    Bytes(Vec<u8>),
+    /// `symbol - minus + addend`, in `size` bytes.
+    Address {
+        symbol: SymbolId,
+        minus: Option<SymbolId>,
+        addend: i64,
+        size: u32,
+    },
+}
+
+/// Everything about a unit that is known only at its end.
+#[derive(Default)]
+pub struct Module {
+    pub symbols: Vec<Symbol>,
+    pub data: Vec<Data>,
+}
