@@ -1,5 +1,6 @@
 //! Picks a tool by the program's name or its first argument, and turns its outcome into an exit status.
 
+mod ar;
 mod flags;
 
 use std::ffi::OsString;
@@ -37,6 +38,8 @@ const APPLETS: &[Applet] = &[
     // assemblers
 
     // linker and binary tools
+    Applet { names: &["ar"], summary: "make, list and unpack archives", run: ar::run },
+    Applet { names: &["ranlib"], summary: "write the symbol index of archives", run: ar::run_ranlib },
 ];
 
 pub fn main(command_line: Vec<OsString>) -> ExitCode {

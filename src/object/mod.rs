@@ -3,6 +3,9 @@
 //! An object that was read borrows its bytes from the file; one that was assembled owns them. Kinds and flags
 //! are ELF's own numbers (`goblin::elf`). Symbol, string, relocation and group tables are not sections here.
 
+pub mod archive;
+pub mod elf;
+
 use std::borrow::Cow;
 
 use crate::target::Arch;

@@ -1,0 +1,332 @@
+//! `ar` and `ranlib`. Archives are always deterministic: members have no date, owner or mode of their own.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::{Invocation, VERSION, print};
+use crate::diag::text;
+use crate::host::file::{self, Bytes, Mode};
+use crate::object::archive::{self, Archive, Index, Storage};
+
+const HELP: &str = "\
+Usage: tc ar [-]OPERATION[MODIFIER]... [POSITION] [COUNT] ARCHIVE [FILE]...
+
+Operations:
+  r  insert or replace members     q  append members        d  delete members
+  t  list members                  x  extract members       p  print members
+  m  move members                  s  only write the index
+
+Modifiers:
+  c  create the archive silently   v  be verbose            T  make a thin archive (or --thin)
+  s  write an index (the default)  S  write no index        P  match names by their whole path
+  a  place after POSITION          b, i  place before POSITION
+  N  act on the COUNT-th member of that name
+  --output=DIR  extract into DIR   @FILE  read more arguments from FILE
+
+Accepted, with no effect, because members have no dates: D U u o
+";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operation {
+    Replace,
+    Append,
+    Delete,
+    Move,
+    List,
+    Print,
+    Extract,
+    WriteIndex,
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Before = 0,
+    After = 1,
+}
+
+#[derive(Default)]
+struct Request {
+    operation: Option<Operation>,
+    storage: Storage,
+    index: Option<Index>,
+    side: Option<Side>,
+    position: OsString,
+    /// Which of the members with one name is meant, from 1.
+    count: Option<usize>,
+    creates_silently: bool,
+    is_verbose: bool,
+    keeps_paths: bool,
+    output_folder: PathBuf,
+    archive: PathBuf,
+    files: Vec<OsString>,
+}
+
+struct Member {
+    name: Vec<u8>,
+    data: Bytes,
+    /// Added or replaced by this run.
+    is_new: bool,
+}
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    let words = expand_response_files(invocation.arguments)?;
+    match words.first().and_then(|word| word.to_str()) {
+        Some("--help" | "-h") => print(HELP),
+        Some("--version" | "-V" | "V") => print(&format!("tc ar {VERSION}\n")),
+        _ => Request::parse(words)?.carry_out(),
+    }
+}
+
+pub fn run_ranlib(invocation: Invocation) -> Result<()> {
+    #[derive(Default)]
+    struct Settings {
+        archives: Vec<PathBuf>,
+        answer: Option<String>,
+    }
+    const TABLE: Table<Settings> = Table {
+        usage: "Usage: tc ranlib ARCHIVE...\n\nWrites each archive's symbol index.",
+        dashes: Dashes::AsSpelled,
+        operand: |s, word| add(&mut s.archives, word.into()),
+        flags: &[
+            flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
+            flag("-v -V --version", "show the version", |s, _| {
+                set(&mut s.answer, Some(format!("tc ranlib {VERSION}\n")))
+            }),
+            harmless("-D -U -t --plugin="),
+        ],
+    };
+    let mut settings = Settings::default();
+    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    if let Some(answer) = settings.answer {
+        return print(&answer);
+    }
+    ensure!(!settings.archives.is_empty(), "no archive is named");
+    let index = |archive| Request { operation: Some(Operation::WriteIndex), archive, ..Request::default() }.carry_out();
+    settings.archives.into_iter().try_for_each(index)
+}
+
+impl Request {
+    fn parse(words: Vec<OsString>) -> Result<Self> {
+        let mut request = Self::default();
+        let (mut words, mut operands, mut has_letters) = (words.into_iter(), Vec::new(), false);
+        while let Some(word) = words.next() {
+            match word.as_bytes() {
+                b"--" => operands.extend(words.by_ref()),
+                b"--thin" => request.storage = Storage::Thin,
+                b"--plugin" => drop(words.next()),
+                b"--output" => request.output_folder = words.next().context("missing argument to '--output'")?.into(),
+                long if long.starts_with(b"--plugin=") => {}
+                long @ [b'-', b'-', ..] => {
+                    let folder = long.strip_prefix(b"--output=");
+                    let folder =
+                        folder.with_context(|| format!("unrecognized command-line option '{}'", text(long)))?;
+                    request.output_folder = OsStr::from_bytes(folder).into();
+                }
+                letters if !has_letters || (letters.starts_with(b"-") && operands.is_empty()) => {
+                    has_letters = true;
+                    letters.strip_prefix(b"-").unwrap_or(letters).iter().try_for_each(|&it| request.take_letter(it))?;
+                }
+                _ => operands.push(word),
+            }
+        }
+        request.operation = request.operation.or(request.index.map(|_| Operation::WriteIndex));
+        ensure!(request.operation.is_some(), "no operation is given; see 'tc ar --help'");
+        let mut operands = operands.into_iter();
+        if request.side.is_some() {
+            request.position = operands.next().context("no position is named")?;
+        }
+        if request.count.is_some() {
+            let count = operands.next().and_then(|word| word.to_str()?.parse().ok()).filter(|&count| count > 0);
+            request.count = Some(count.context("'N' needs a positive count")?);
+        }
+        request.archive = operands.next().context("no archive is named")?.into();
+        request.files = operands.collect();
+        Ok(request)
+    }
+
+    fn take_letter(&mut self, letter: u8) -> Result<()> {
+        let operation = match letter {
+            b'r' => Operation::Replace,
+            b'q' => Operation::Append,
+            b'd' => Operation::Delete,
+            b'm' => Operation::Move,
+            b't' => Operation::List,
+            b'p' => Operation::Print,
+            b'x' => Operation::Extract,
+            b's' => return set(&mut self.index, Some(Index::Included)),
+            b'S' => return set(&mut self.index, Some(Index::Omitted)),
+            b'c' => return set(&mut self.creates_silently, true),
+            b'v' => return set(&mut self.is_verbose, true),
+            b'T' => return set(&mut self.storage, Storage::Thin),
+            b'P' => return set(&mut self.keeps_paths, true),
+            b'a' => return set(&mut self.side, Some(Side::After)),
+            b'b' | b'i' => return set(&mut self.side, Some(Side::Before)),
+            b'N' => return set(&mut self.count, Some(1)),
+            b'D' | b'U' | b'u' | b'o' => return Ok(()),
+            _ => bail!("unknown operation or modifier '{}'", letter.escape_ascii()),
+        };
+        ensure!(self.operation.replace(operation).is_none_or(|other| other == operation), "two operations are given");
+        Ok(())
+    }
+
+    fn carry_out(mut self) -> Result<()> {
+        let mut members = self.load()?;
+        match self.operation {
+            Some(Operation::List | Operation::Print | Operation::Extract) => return self.show(&members),
+            Some(Operation::Replace | Operation::Append) => self.insert(&mut members)?,
+            Some(Operation::Delete) => self.delete(&mut members)?,
+            Some(Operation::Move) => self.reorder(&mut members)?,
+            Some(Operation::WriteIndex) | None => {}
+        }
+        let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.data)).collect();
+        let bytes = archive::write_as(&members, self.storage, self.index.unwrap_or_default())?;
+        file::write(&self.archive.canonicalize().unwrap_or(self.archive), Mode::Data, &bytes)
+    }
+
+    fn load(&mut self) -> Result<Vec<Member>> {
+        let may_create = matches!(self.operation, Some(Operation::Replace | Operation::Append));
+        if may_create && self.archive.metadata().map_or(true, |existing| existing.len() == 0) {
+            if !self.creates_silently {
+                eprintln!("tc ar: creating {}", self.archive.display());
+            }
+            return Ok(Vec::new());
+        }
+        let bytes = file::read(&self.archive)?;
+        let mut read = || {
+            let archive = Archive::parse(&bytes)?;
+            ensure!(self.storage == Storage::Inline || archive.storage == Storage::Thin, "it cannot be made thin");
+            self.storage = archive.storage;
+            members_of(&archive, &self.archive)
+        };
+        read().with_context(|| self.archive.display().to_string())
+    }
+
+    /// The name that the file at `path` has as a member.
+    fn member_name(&self, path: &Path) -> Result<Vec<u8>> {
+        let name = match self.storage {
+            Storage::Thin => relative_to(&self.archive, path)?,
+            Storage::Inline if self.keeps_paths => path.into(),
+            Storage::Inline => path.file_name().unwrap_or_default().into(),
+        };
+        Ok(name.into_os_string().into_vec())
+    }
+
+    fn find(&self, members: &[Member], file: &OsStr) -> Result<Option<usize>> {
+        let name = self.member_name(file.as_ref())?;
+        let mut namesakes = (0..members.len()).filter(|&index| members[index].name == name);
+        Ok(namesakes.nth(self.count.unwrap_or(1) - 1))
+    }
+
+    fn require(&self, members: &[Member], file: &OsStr) -> Result<usize> {
+        self.find(members, file)?
+            .with_context(|| format!("'{}' has no member '{}'", self.archive.display(), file.display()))
+    }
+
+    fn insertion_point(&self, members: &[Member]) -> Result<usize> {
+        self.side.map_or(Ok(members.len()), |side| Ok(self.require(members, &self.position)? + side as usize))
+    }
+
+    fn announce(&self, action: char, name: &[u8]) -> Result<()> {
+        if self.is_verbose { print(&format!("{action} - {}\n", text(name))) } else { Ok(()) }
+    }
+
+    fn insert(&self, members: &mut Vec<Member>) -> Result<()> {
+        let mut point = self.insertion_point(members)?;
+        let mut paths: Vec<PathBuf> = self.files.iter().rev().map(PathBuf::from).collect();
+        while let Some(path) = paths.pop() {
+            let data = file::read(&path)?;
+            if self.storage == Storage::Thin
+                && let Ok(inner @ Archive { storage: Storage::Thin, .. }) = Archive::parse(&data)
+            {
+                paths.extend(inner.members()?.iter().rev().map(|member| member.path(&path)));
+                continue;
+            }
+            let member = Member { name: self.member_name(&path)?, data, is_new: true };
+            let replaces =
+                |old: &Member| self.operation == Some(Operation::Replace) && !old.is_new && old.name == member.name;
+            if let Some(index) = members.iter().position(replaces) {
+                self.announce('r', path.as_os_str().as_bytes())?;
+                members[index] = member;
+            } else {
+                self.announce('a', path.as_os_str().as_bytes())?;
+                members.insert(point, member);
+                point += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn delete(&self, members: &mut Vec<Member>) -> Result<()> {
+        for file in &self.files {
+            if let Some(index) = self.find(members, file)? {
+                self.announce('d', &members.remove(index).name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn reorder(&self, members: &mut Vec<Member>) -> Result<()> {
+        for file in &self.files {
+            let member = members.remove(self.require(members, file)?);
+            self.announce('m', &member.name)?;
+            members.insert(self.insertion_point(members)?, member);
+        }
+        Ok(())
+    }
+
+    fn show(&self, members: &[Member]) -> Result<()> {
+        let named = self.files.iter().map(|file| self.require(members, file)).collect::<Result<Vec<_>>>()?;
+        let chosen = if named.is_empty() { (0..members.len()).collect() } else { named };
+        let mut out = Vec::new();
+        for Member { name, data, .. } in chosen.into_iter().map(|index| &members[index]) {
+            let path = Path::new(OsStr::from_bytes(name));
+            match self.operation {
+                Some(Operation::Extract) => {
+                    ensure!(self.storage == Storage::Inline, "the members of a thin archive are files already");
+                    // Only the last component, so that no archive writes outside the folder.
+                    let name = path.file_name().with_context(|| format!("cannot extract '{}'", path.display()))?;
+                    file::write(&Path::new(".").join(&self.output_folder).join(name), Mode::Data, data)?;
+                    self.announce('x', name.as_bytes())?;
+                }
+                Some(Operation::Print) if self.is_verbose => out.extend([b"\n<", &name[..], b">\n\n", data].concat()),
+                Some(Operation::Print) => out.extend_from_slice(data),
+                _ => {
+                    if self.is_verbose {
+                        out.extend(format!("rw-r--r-- 0/0 {:6} Jan  1 00:00 1970 ", data.len()).bytes());
+                    }
+                    let folder = self.archive.parent().filter(|_| self.storage == Storage::Thin);
+                    out.extend(folder.unwrap_or(Path::new("")).join(path).as_os_str().as_bytes());
+                    out.push(b'\n');
+                }
+            }
+        }
+        file::write(Path::new("-"), Mode::Data, &out)
+    }
+}
+
+fn members_of(archive: &Archive, path: &Path) -> Result<Vec<Member>> {
+    let load = |member: archive::Member| {
+        let data = member.data.map_or_else(|| file::read(&member.path(path)), |data| Ok(Bytes::Owned(data.into())))?;
+        Ok(Member { name: member.name.into(), data, is_new: false })
+    };
+    archive.members()?.into_iter().map(load).collect()
+}
+
+/// `path` as seen from the folder that holds `archive`.
+fn relative_to(archive: &Path, path: &Path) -> Result<PathBuf> {
+    if path.is_absolute() {
+        return Ok(path.into());
+    }
+    let real_folder = |file: &Path| {
+        let folder = Path::new(".").join(file.parent().unwrap_or(file));
+        folder.canonicalize().with_context(|| format!("cannot find the folder of '{}'", file.display()))
+    };
+    let (from, to) = (real_folder(archive)?, real_folder(path)?);
+    let shared = from.components().zip(to.components()).take_while(|(left, right)| left == right).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    Ok(up.chain(to.components().skip(shared)).chain(path.file_name().map(Component::Normal)).collect())
+}

@@ -1,0 +1,94 @@
+//! Little-endian ELF files of both classes: [`read`] and [`write`] for objects, [`File`] for a view of any file.
+//!
+//! Reading trusts nothing: a corrupt file is an error that names the cause.
+
+mod file;
+mod read;
+mod record;
+mod write;
+
+pub use file::{File, SymbolTable, string_at};
+pub use read::{read, relocation_records};
+pub use record::{
+    Class, DynamicEntry, FileHeader, ProgramHeader, Record, RelocationFormat, RelocationRecord, SectionHeader,
+    SymbolRecord,
+};
+pub use write::{SectionTable, StringTable, SymbolTableWriter, write};
+
+use crate::target::Arch;
+
+/// ELF's named numbers, with section flags as wide as [`super::Section::flags`].
+pub mod names {
+    pub use goblin::elf::dynamic::*;
+    pub use goblin::elf::header::*;
+    pub use goblin::elf::program_header::*;
+    pub use goblin::elf::reloc::*;
+    pub use goblin::elf::section_header::*;
+    pub use goblin::elf::sym::*;
+
+    use goblin::elf::section_header as narrow;
+
+    pub const SHF_WRITE: u64 = narrow::SHF_WRITE as u64;
+    pub const SHF_ALLOC: u64 = narrow::SHF_ALLOC as u64;
+    pub const SHF_EXECINSTR: u64 = narrow::SHF_EXECINSTR as u64;
+    pub const SHF_MERGE: u64 = narrow::SHF_MERGE as u64;
+    pub const SHF_STRINGS: u64 = narrow::SHF_STRINGS as u64;
+    pub const SHF_INFO_LINK: u64 = narrow::SHF_INFO_LINK as u64;
+    pub const SHF_LINK_ORDER: u64 = narrow::SHF_LINK_ORDER as u64;
+    pub const SHF_GROUP: u64 = narrow::SHF_GROUP as u64;
+    pub const SHF_TLS: u64 = narrow::SHF_TLS as u64;
+    pub const SHF_COMPRESSED: u64 = narrow::SHF_COMPRESSED as u64;
+    pub const SHF_EXCLUDE: u64 = narrow::SHF_EXCLUDE as u64;
+    pub const SHF_GNU_RETAIN: u64 = 1 << 21;
+    pub const GRP_COMDAT: u32 = 1;
+}
+
+use names::*;
+
+/// How ELF files for one architecture look.
+pub struct Machine {
+    pub arch: Arch,
+    /// `EM_*`
+    pub number: u16,
+    pub class: Class,
+    /// The name of the format in binutils.
+    pub format: &'static str,
+    /// For REL formats: how many bytes of data hold the addend of each kind of relocation.
+    implicit_addend_size: Option<fn(u32) -> usize>,
+}
+
+pub const MACHINES: &[Machine] = &[
+    Machine {
+        arch: Arch::X86_64,
+        number: EM_X86_64,
+        class: Class::Elf64,
+        format: "elf64-x86-64",
+        implicit_addend_size: None,
+    },
+    Machine {
+        arch: Arch::I386,
+        number: EM_386,
+        class: Class::Elf32,
+        format: "elf32-i386",
+        implicit_addend_size: Some(|kind| match kind {
+            R_386_NONE | R_386_TLS_DESC_CALL => 0,
+            R_386_8 | R_386_PC8 => 1,
+            R_386_16 | R_386_PC16 => 2,
+            _ => 4,
+        }),
+    },
+];
+
+impl Machine {
+    pub fn of(arch: Arch) -> &'static Self {
+        MACHINES.iter().find(|machine| machine.arch == arch).expect("every architecture has a row")
+    }
+
+    pub fn relocation_format(&self) -> RelocationFormat {
+        if self.implicit_addend_size.is_some() { RelocationFormat::Rel } else { RelocationFormat::Rela }
+    }
+}
+
+pub fn is_elf(bytes: &[u8]) -> bool {
+    bytes.starts_with(ELFMAG)
+}
