@@ -29,6 +29,10 @@ impl Arch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum System {
     LinuxGnu,
+    /// Linux with tc's own start-up code, always linked statically.
+    LinuxTc,
+    /// Bare metal.
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,18 +48,29 @@ impl Default for Target {
 }
 
 impl Target {
-    /// Parses a triple, with or without a vendor.
+    /// Parses a triple, with or without a vendor, or a short name.
     pub fn parse(name: &str) -> Option<Self> {
-        let (arch, rest) = name.split_once('-')?;
+        let (arch, rest) = match name {
+            "kernel" => ("i386", "none"),
+            "host" => ("i386", "linux-tc"),
+            _ => name.split_once('-')?,
+        };
         let arch = match arch {
             "x86_64" | "amd64" => Arch::X86_64,
+            "i386" | "i486" | "i586" | "i686" => Arch::I386,
             _ => return None,
         };
         let system = match rest.strip_prefix("pc-").or(rest.strip_prefix("unknown-")).unwrap_or(rest) {
             "linux-gnu" | "linux" => System::LinuxGnu,
+            "linux-tc" => System::LinuxTc,
+            "none" | "elf" | "none-elf" => System::None,
             _ => return None,
         };
         Some(Self { arch, system })
+    }
+
+    pub fn is_linux(self) -> bool {
+        self.system != System::None
     }
 }
 
@@ -63,6 +78,8 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let system = match self.system {
             System::LinuxGnu => "linux-gnu",
+            System::LinuxTc => "linux-tc",
+            System::None => "none",
         };
         write!(f, "{}-{system}", self.arch.name())
     }
