@@ -7,11 +7,15 @@ mod id;
 
 mod applet;
 
+mod asm;
+
 mod diag;
 
 mod host;
 
 mod ir;
+
+mod isa;
 
 mod object;
 

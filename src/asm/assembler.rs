@@ -1,0 +1,146 @@
+//! The sections and symbols of one object while it is assembled. The compiler and both syntaxes fill it.
+
+use hashbrown::HashMap;
+
+use super::frame::Frames;
+use super::section::{Identity, Section, SectionSpec};
+use super::stream::{self, Fill, GapKind, Position, Stream};
+use super::symbol::{Definition, Operator, SymbolRef, Symbols};
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::isa::x86::Mode;
+use crate::isa::{Buffer, Field, Value};
+use crate::object::SectionId;
+use crate::target::Arch;
+
+/// The most bytes that one section may store: far above real use, and far below what would exhaust memory.
+pub const LARGEST_SECTION: u64 = 1 << 31;
+
+pub struct Assembler {
+    pub arch: Arch,
+    pub mode: Mode,
+    pub symbols: Symbols,
+    pub sections: Vec<Section>,
+    pub frames: Frames,
+    /// Each stream, with its section.
+    pub streams: Vec<(Stream, SectionId)>,
+    /// The stream that is being filled.
+    pub current: u32,
+    sections_by_name: HashMap<(Vec<u8>, Identity), SectionId>,
+}
+
+impl Assembler {
+    /// Starts in the section `first`.
+    pub fn new(arch: Arch, first: SectionSpec) -> Self {
+        let (symbols, sections, frames, streams, sections_by_name) = Default::default();
+        let mode = Mode::of(arch);
+        let mut assembler = Self { arch, mode, symbols, sections, frames, streams, current: 0, sections_by_name };
+        assembler.section(first, Identity::default());
+        assembler
+    }
+
+    /// Finds or makes a section. One that exists keeps its attributes.
+    pub fn section(&mut self, spec: SectionSpec, identity: Identity) -> SectionId {
+        *self.sections_by_name.entry((spec.name.to_vec(), identity)).or_insert_with(|| {
+            let SectionSpec { name, kind, flags, entry_size } = spec;
+            let (id, name) = (self.streams.len() as u32, name.to_vec());
+            let streams = vec![(0, id)];
+            let section = Section { name, kind, flags, entry_size, align: 1, identity, is_comdat: false, streams };
+            let section = SectionId::push(&mut self.sections, section);
+            self.streams.push((Stream { id, ..Stream::default() }, section));
+            section
+        })
+    }
+
+    pub fn switch_to(&mut self, section: SectionId, subsection: u32) {
+        let streams = &mut self.sections[section.index()].streams;
+        let index = streams.binary_search_by_key(&subsection, |entry| entry.0).unwrap_or_else(|index| {
+            let id = self.streams.len() as u32;
+            self.streams.push((Stream { id, ..Stream::default() }, section));
+            streams.insert(index, (subsection, id));
+            index
+        });
+        self.current = streams[index].1;
+    }
+
+    pub fn section_of(&self, stream: u32) -> SectionId {
+        self.streams[stream as usize].1
+    }
+
+    pub fn current_section(&mut self) -> &mut Section {
+        let section = self.section_of(self.current);
+        &mut self.sections[section.index()]
+    }
+
+    #[inline]
+    pub fn stream(&mut self) -> &mut Stream {
+        &mut self.streams[self.current as usize].0
+    }
+
+    #[inline]
+    pub fn buffer(&mut self) -> &mut Buffer {
+        &mut self.stream().buffer
+    }
+
+    #[inline]
+    pub fn position(&self) -> Position {
+        self.streams[self.current as usize].0.position()
+    }
+
+    /// The current address.
+    pub fn here(&mut self) -> Value {
+        self.symbols.nameless(Definition::At(self.position())).into()
+    }
+
+    /// Says that `symbol` reaches up to `end`.
+    pub fn set_size(&mut self, symbol: SymbolRef, end: Position) {
+        let end = self.symbols.nameless(Definition::At(end)).into();
+        self.symbols[symbol].size = self.difference(end, symbol.into());
+    }
+
+    pub fn difference(&mut self, left: Value, right: Value) -> Value {
+        self.symbols.combine(Operator::Subtract, left, right).expect("subtraction cannot fail")
+    }
+
+    /// A datum of `size` bytes, at most 8.
+    pub fn value(&mut self, value: Value, size: u8, loc: Loc) {
+        match value.constant() {
+            Some(number) => self.buffer().integer(number, size.into()),
+            None => self.buffer().hole(Field::data(size), value, loc),
+        }
+    }
+
+    pub fn fill(&mut self, count: u64, fill: Fill) -> Result<(), String> {
+        let stores_nothing = self.current_section().stores_nothing();
+        let stream = self.stream();
+        let most = if stores_nothing { i64::MAX as u64 } else { LARGEST_SECTION };
+        if stream.position().offset.saturating_add(count) > most {
+            return Err(format!("{count} more bytes would pass the limit of {most} for a section"));
+        }
+        if stores_nothing {
+            stream.reserved += count;
+        } else {
+            fill.write(count as usize, &mut stream.buffer.data);
+        }
+        Ok(())
+    }
+
+    /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes. Code is padded with no-ops.
+    pub fn align(&mut self, boundary: u64, most: u64, fill: Option<Fill>, loc: Loc) {
+        let (mode, position) = (self.mode, self.position());
+        let section = self.current_section();
+        section.align = section.align.max(boundary);
+        let fill = fill.unwrap_or(if section.is_code() { Fill::Nops(mode) } else { Fill::byte(0) });
+        let is_settled = position.gaps == 0 && section.streams[0].1 == position.stream;
+        // Padding that does not fit is reported with the rest of the layout.
+        if boundary > 1 && !(is_settled && self.fill(stream::padding(position.offset, boundary, most), fill).is_ok()) {
+            self.stream().add_gap(GapKind::Align { boundary, most, fill }, loc);
+        }
+    }
+
+    /// The offset of `position` in its section, once the layout is known.
+    #[inline]
+    pub fn address(&self, position: Position) -> u64 {
+        self.streams[position.stream as usize].0.address(position)
+    }
+}

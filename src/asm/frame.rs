@@ -1,0 +1,316 @@
+//! Call frame information: the records behind `.cfi_*`, and `.eh_frame` or `.debug_frame` made from them
+//! (DWARF 5 section 6.4; Linux Standard Base, "Exception Frames").
+
+use std::ops::Range;
+
+use goblin::elf::section_header::{SHF_ALLOC, SHT_PROGBITS};
+
+use super::assembler::Assembler;
+use super::section::{Identity, SectionSpec};
+use super::stream::Position;
+use super::symbol::Definition;
+use crate::diag::Loc;
+use crate::isa::{Buffer, Field, Reading, Value};
+use crate::target::Arch;
+
+/// One `.cfi_*` directive. Registers have their DWARF numbers, and offsets are in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cfi {
+    /// Opens a function, in the state just after a call.
+    Start,
+    End,
+    DefCfa(u16, i64),
+    DefCfaRegister(u16),
+    DefCfaOffset(i64),
+    AdjustCfaOffset(i64),
+    /// The register is saved at this offset from the CFA.
+    Offset(u16, i64),
+    /// The register is saved at this offset from the CFA's register.
+    RelOffset(u16, i64),
+    /// The register's value is the CFA plus this.
+    ValOffset(u16, i64),
+    /// The first register is saved in the second.
+    Register(u16, u16),
+    Restore(u16),
+    Undefined(u16),
+    SameValue(u16),
+    RememberState,
+    RestoreState,
+    /// One raw byte.
+    Escape(u8),
+}
+
+/// `DW_EH_PE_*`
+pub mod encoding {
+    pub const PC_RELATIVE: u8 = 0x10;
+    pub const SIGNED_4: u8 = 0x0b;
+    pub const OMITTED: u8 = 0xff;
+
+    /// The size of a pointer in this encoding.
+    pub fn size(encoding: u8, word: u8) -> Option<u8> {
+        let sizes = [Some(word), None, Some(2), Some(4), Some(8), None, None, None];
+        sizes[usize::from(encoding & 7)].filter(|_| matches!(encoding & 0x70, 0 | PC_RELATIVE))
+    }
+}
+
+/// What the functions that share a CIE have in common, besides their first records.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Common {
+    /// With its encoding.
+    pub personality: Option<(u8, Value)>,
+    pub lsda_encoding: Option<u8>,
+    pub is_signal_frame: bool,
+    pub return_column: u16,
+}
+
+pub struct Frame {
+    pub common: Common,
+    pub lsda: Value,
+    pub loc: Loc,
+    start: Position,
+    end: Position,
+    records: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Frames {
+    pub omits_eh_frame: bool,
+    pub wants_debug_frame: bool,
+    /// The function between `Start` and `End`.
+    pub open: Option<Frame>,
+    closed: Vec<Frame>,
+    records: Vec<(Position, Cfi)>,
+    /// The CFA's offset from its register, after those that `RememberState` saved.
+    cfa_offsets: Vec<i64>,
+}
+
+/// The DWARF numbers of the stack pointer and of the return address.
+fn special_registers(arch: Arch) -> (u16, u16) {
+    match arch {
+        Arch::X86_64 => (7, 16),
+        Arch::I386 => (4, 8),
+    }
+}
+
+impl Frames {
+    /// Opens a function with no records.
+    pub fn start(&mut self, arch: Arch, start: Position, loc: Loc) -> Result<(), &'static str> {
+        let common = Common { return_column: special_registers(arch).1, ..Common::default() };
+        let records = self.records.len()..self.records.len();
+        self.cfa_offsets.clear();
+        self.cfa_offsets.push(0);
+        match self.open.replace(Frame { common, lsda: Value::default(), loc, start, end: start, records }) {
+            Some(_) => Err("the previous '.cfi_startproc' has no '.cfi_endproc'"),
+            None => Ok(()),
+        }
+    }
+
+    pub fn add(&mut self, arch: Arch, at: Position, record: Cfi, loc: Loc) -> Result<(), &'static str> {
+        let word = i64::from(arch.word_size());
+        if record == Cfi::Start {
+            let (stack_pointer, return_address) = special_registers(arch);
+            self.start(arch, at, loc)?;
+            self.add(arch, at, Cfi::DefCfa(stack_pointer, word), loc)?;
+            return self.add(arch, at, Cfi::Offset(return_address, -word), loc);
+        }
+        let (Some(frame), Some(cfa_offset)) = (&mut self.open, self.cfa_offsets.last_mut()) else {
+            return Err("a '.cfi' directive needs a '.cfi_startproc' before it");
+        };
+        let record = match record {
+            Cfi::AdjustCfaOffset(change) => Cfi::DefCfaOffset(cfa_offset.wrapping_add(change)),
+            Cfi::RelOffset(register, offset) => Cfi::Offset(register, offset.wrapping_sub(*cfa_offset)),
+            _ => record,
+        };
+        match record {
+            Cfi::End => {
+                (frame.end, frame.records.end) = (at, self.records.len());
+                self.closed.extend(self.open.take());
+                return Ok(());
+            }
+            Cfi::DefCfa(_, offset) | Cfi::DefCfaOffset(offset) => *cfa_offset = offset,
+            Cfi::Offset(_, offset) | Cfi::ValOffset(_, offset) if offset % word != 0 => {
+                return Err("the offset of a saved register must be a multiple of the word size");
+            }
+            Cfi::RememberState => self.cfa_offsets.extend_from_within(self.cfa_offsets.len() - 1..),
+            Cfi::RestoreState if self.cfa_offsets.len() == 1 => return Err("no state has been remembered"),
+            Cfi::RestoreState => self.cfa_offsets.truncate(self.cfa_offsets.len() - 1),
+            _ => {}
+        }
+        self.records.push((at, record));
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Table {
+    Exceptions,
+    Debug,
+}
+
+impl Assembler {
+    /// Writes the unwind tables. The layout of the code must be known.
+    pub(super) fn write_frames(&mut self) -> Result<(), (Loc, &'static str)> {
+        let frames = std::mem::take(&mut self.frames);
+        if let Some(frame) = &frames.open {
+            return Err((frame.loc, "this '.cfi_startproc' has no '.cfi_endproc'"));
+        }
+        for frame in &frames.closed {
+            let mut places = frames.records[frame.records.clone()].iter().map(|record| record.0).chain([frame.end]);
+            if places.any(|at| self.section_of(at.stream) != self.section_of(frame.start.stream)) {
+                return Err((frame.loc, "the '.cfi' directives of this function are not all in one section"));
+            }
+        }
+        for (table, is_wanted) in
+            [(Table::Exceptions, !frames.omits_eh_frame), (Table::Debug, frames.wants_debug_frame)]
+        {
+            if is_wanted && !frames.closed.is_empty() {
+                self.write_table(&frames, table);
+            }
+        }
+        Ok(())
+    }
+
+    fn write_table(&mut self, frames: &Frames, table: Table) {
+        let (name, flags) = if table == Table::Debug { (".debug_frame", 0) } else { (".eh_frame", SHF_ALLOC) };
+        let spec = SectionSpec { name: name.as_bytes(), kind: SHT_PROGBITS, flags, entry_size: 0 };
+        let (section, word) = (self.section(spec, Identity::default()), self.arch.word_size() as usize);
+        self.switch_to(section, 0);
+        self.align(word as u64, u64::MAX, None, Loc::NONE);
+        let mut entries: Vec<(Common, &[(Position, Cfi)], Position)> = Vec::new();
+        for (index, frame) in frames.closed.iter().enumerate() {
+            let records = &frames.records[frame.records.clone()];
+            let is_initial = |(at, record): &&(Position, Cfi)| {
+                *at == frame.start && !matches!(record, Cfi::RememberState | Cfi::Escape(_))
+            };
+            let (initial, later) = records.split_at(records.iter().take_while(is_initial).count());
+            let is_same = |other: &[(Position, Cfi)]| other.iter().map(|r| r.1).eq(initial.iter().map(|r| r.1));
+            let align = if table == Table::Debug { word } else { 4 };
+            let entry = entries.iter().rfind(|entry| entry.0 == frame.common && is_same(entry.1)).map(|entry| entry.2);
+            let entry = entry.unwrap_or_else(|| {
+                let position = self.position();
+                entries.push((frame.common, initial, position));
+                self.write_entry(align, |this| this.write_common(frame, initial, table));
+                position
+            });
+            let align = if index + 1 == frames.closed.len() { word } else { align };
+            self.write_entry(align, |this| this.write_function(frame, entry, later, table));
+        }
+    }
+
+    /// Writes a length, what `body` writes, and padding.
+    fn write_entry(&mut self, align: usize, body: impl FnOnce(&mut Self)) {
+        let start = self.buffer().data.len();
+        self.buffer().integer(0, 4);
+        body(self);
+        let data = &mut self.buffer().data;
+        data.resize(data.len().next_multiple_of(align), 0);
+        let length = (data.len() - start - 4) as u32;
+        data[start..start + 4].copy_from_slice(&length.to_le_bytes());
+    }
+
+    /// The body of a CIE.
+    fn write_common(&mut self, frame: &Frame, records: &[(Position, Cfi)], table: Table) {
+        let (common, word) = (&frame.common, self.arch.word_size() as u8);
+        let is_augmented = table == Table::Exceptions;
+        let out = self.buffer();
+        out.integer(if is_augmented { 0 } else { -1 }, 4);
+        out.data.push(1);
+        if is_augmented {
+            let letters = [(b'z', true), (b'P', common.personality.is_some()), (b'L', common.lsda_encoding.is_some())];
+            out.data.extend(letters.iter().filter(|letter| letter.1).map(|letter| letter.0).chain([b'R']));
+        }
+        out.data.extend(common.is_signal_frame.then_some(b'S'));
+        out.data.extend([0, 1]);
+        out.signed_leb128(-i64::from(word));
+        out.data.push(common.return_column as u8);
+        if is_augmented {
+            let personality =
+                common.personality.and_then(|(how, _)| encoding::size(how, word)).map_or(0, |size| size + 1);
+            out.data.push(personality + u8::from(common.lsda_encoding.is_some()) + 1);
+            if let Some((how, routine)) = common.personality {
+                out.data.push(how);
+                write_pointer(out, how, word, routine, frame.loc);
+            }
+            out.data.extend(common.lsda_encoding.into_iter().chain([encoding::PC_RELATIVE | encoding::SIGNED_4]));
+        }
+        records.iter().for_each(|&(_, record)| write_record(out, record, word));
+    }
+
+    /// The body of an FDE whose CIE is at `entry`.
+    fn write_function(&mut self, frame: &Frame, entry: Position, records: &[(Position, Cfi)], table: Table) {
+        let word = self.arch.word_size() as u8;
+        let mut address = self.address(frame.start);
+        let length = self.address(frame.end).wrapping_sub(address) as i64;
+        let start = self.symbols.nameless(Definition::At(frame.start)).into();
+        if table == Table::Debug {
+            let entry = self.symbols.nameless(Definition::At(entry)).into();
+            self.value(entry, 4, frame.loc);
+            self.value(start, word, frame.loc);
+            self.buffer().integer(length, word.into());
+        } else {
+            let out = self.buffer();
+            out.integer(out.data.len() as i64 - entry.offset as i64, 4);
+            write_pointer(out, encoding::PC_RELATIVE | encoding::SIGNED_4, word, start, frame.loc);
+            out.integer(length, 4);
+            out.data.push(frame.common.lsda_encoding.and_then(|how| encoding::size(how, word)).unwrap_or(0));
+            if let Some(how) = frame.common.lsda_encoding {
+                write_pointer(out, how, word, frame.lsda, frame.loc);
+            }
+        }
+        for &(at, record) in records {
+            let next = self.address(at);
+            write_advance(self.buffer(), next.wrapping_sub(std::mem::replace(&mut address, next)));
+            write_record(self.buffer(), record, word);
+        }
+    }
+}
+
+fn write_pointer(out: &mut Buffer, how: u8, word: u8, value: Value, loc: Loc) {
+    let reading = if how & encoding::PC_RELATIVE != 0 { Reading::Relative } else { Reading::Plain };
+    out.hole(Field { reading, ..Field::data(encoding::size(how, word).unwrap_or(word)) }, value, loc);
+}
+
+/// `DW_CFA_advance_loc` and its longer kin.
+fn write_advance(out: &mut Buffer, distance: u64) {
+    let (opcode, size) = match distance {
+        0 => return,
+        1..0x40 => (0x40 | distance as u8, 0),
+        0x40..0x100 => (2, 1),
+        0x100..0x10000 => (3, 2),
+        _ => (4, 4),
+    };
+    out.data.push(opcode);
+    out.integer(distance as i64, size);
+}
+
+/// Writes the `DW_CFA_*` instruction for a record (DWARF 5, table 7.29).
+fn write_record(out: &mut Buffer, record: Cfi, word: u8) {
+    let factored = |offset: i64| offset / -i64::from(word);
+    let (opcode, registers, offset): (u8, &[u16], _) = match record {
+        Cfi::DefCfa(register, offset) if offset < 0 => (0x12, &[register], Some(factored(offset))),
+        Cfi::DefCfa(register, offset) => (0x0c, &[register], Some(offset)),
+        Cfi::DefCfaRegister(register) => (0x0d, &[register], None),
+        Cfi::DefCfaOffset(offset) if offset < 0 => (0x13, &[], Some(factored(offset))),
+        Cfi::DefCfaOffset(offset) => (0x0e, &[], Some(offset)),
+        Cfi::Offset(register, offset) if offset > 0 => (0x11, &[register], Some(factored(offset))),
+        Cfi::Offset(register @ ..0x40, offset) => (0x80 | register as u8, &[], Some(factored(offset))),
+        Cfi::Offset(register, offset) => (0x05, &[register], Some(factored(offset))),
+        Cfi::ValOffset(register, offset) => (0x14 + u8::from(offset > 0), &[register], Some(factored(offset))),
+        Cfi::Register(saved, holder) => (0x09, &[saved, holder], None),
+        Cfi::Restore(register @ ..0x40) => (0xc0 | register as u8, &[], None),
+        Cfi::Restore(register) => (0x06, &[register], None),
+        Cfi::Undefined(register) => (0x07, &[register], None),
+        Cfi::SameValue(register) => (0x08, &[register], None),
+        Cfi::RememberState => (0x0a, &[], None),
+        Cfi::RestoreState => (0x0b, &[], None),
+        Cfi::Escape(byte) => (byte, &[], None),
+        Cfi::Start | Cfi::End | Cfi::AdjustCfaOffset(_) | Cfi::RelOffset(..) => unreachable!("`add` replaces these"),
+    };
+    out.data.push(opcode);
+    registers.iter().for_each(|&register| out.unsigned_leb128(register.into()));
+    match offset {
+        Some(offset) if matches!(opcode, 0x11..=0x13 | 0x15) => out.signed_leb128(offset),
+        Some(offset) => out.unsigned_leb128(offset as u64),
+        None => {}
+    }
+}

@@ -1,0 +1,41 @@
+//! The assembler: one stream of fragments per unit, fed by the code generator and by the two text syntaxes.
+//!
+//! The code generator needs two types. A [`Code`] holds one function, and is filled on any thread. A [`Unit`] takes
+//! functions, data and top-level `asm` in source order on one thread, and gives an object or, for `-S`, text.
+//!
+//! ```text
+//! let mut code = Code::new(arch, sink);             // on a worker
+//! code.align(16);
+//! code.define(function);
+//! code.cfi(Cfi::Start);
+//! code.op1(Op::Push, rbp);
+//! ...
+//! code.cfi(Cfi::End);
+//! code.set_size(function);
+//! code.finish();
+//!
+//! let mut unit = Unit::new(arch, sink);             // on the main thread
+//! let text = unit.section(SectionSpec::named(b".text"));
+//! let constants = unit.section(SectionSpec::named(b".rodata"));
+//! unit.switch_to(text);
+//! unit.append(&code, constants, diagnostics);
+//! unit.declare(function, &Declaration { name: b"main", .. });
+//! let output = unit.finish(diagnostics)?;
+//! ```
+
+mod assembler;
+mod code;
+mod frame;
+mod listing;
+mod output;
+mod section;
+mod stream;
+mod symbol;
+mod unit;
+
+pub use code::{Code, TableKind};
+pub use frame::Cfi;
+pub use section::SectionSpec;
+pub use unit::{Declaration, Output, Sink, SymbolKind, Unit};
+
+pub use crate::isa::{Label, Modifier, UnitSymbol, Value};

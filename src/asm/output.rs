@@ -1,0 +1,376 @@
+//! Lays out an assembler's sections and turns them into an [`Object`]: each fixup becomes bytes or a relocation.
+
+use std::borrow::Cow;
+
+use goblin::elf::section_header::{SHF_MERGE, SHF_TLS};
+use goblin::elf::sym::{STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_SECTION, STT_TLS};
+
+use super::assembler::{Assembler, LARGEST_SECTION};
+use super::section::Section;
+use super::stream::{GapKind, Position, Resolver, Stream};
+use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
+use crate::diag::{self, Diagnostics, Loc, Reported};
+use crate::id::Id;
+use crate::isa::x86::relocation;
+use crate::isa::{Buffer, Fixup, Modifier, Reading, Value};
+use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId, Visibility};
+use crate::target::Arch;
+
+/// Layout that still moves after this many passes, beyond one for each gap, depends on itself.
+const SPARE_PASSES: usize = 64;
+const GOT: &[u8] = b"_GLOBAL_OFFSET_TABLE_";
+
+impl Resolver for Assembler {
+    fn branch_target(&self, stream: &Stream, target: &Value) -> Option<(Position, u64)> {
+        let sum = self.evaluate(target).ok().filter(|sum| sum.minus.is_none())?;
+        let (term, symbol) = sum.plus.map(|term| (term, &self.symbols[term.symbol]))?;
+        let is_bound_here = match sum.modifier {
+            _ if symbol.kind == STT_GNU_IFUNC || symbol.binding == Some(Binding::Weak) => false,
+            Modifier::None => true,
+            Modifier::Plt => symbol.is_local() || symbol.visibility != Visibility::Default,
+            _ => false,
+        };
+        let (section, address) = self.locate(term).filter(|_| is_bound_here)?;
+        (section == self.section_of(stream.id)).then_some((term.place?.0, address.wrapping_add(sum.addend) as u64))
+    }
+
+    fn number(&self, stream: &Stream, value: &Value) -> Option<i64> {
+        let sum = self.evaluate(value).ok().filter(|sum| sum.minus.is_none())?;
+        let Some(term) = sum.plus else { return Some(sum.addend) };
+        let (section, address) = self.locate(term)?;
+        (section == self.section_of(stream.id)).then_some(address.wrapping_add(sum.addend))
+    }
+}
+
+impl Assembler {
+    pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
+        self.streams.iter().for_each(|(stream, _)| stream.estimate());
+        self.lay_out(diagnostics)?;
+        self.write_frames().map_err(|(loc, message)| diagnostics.error(loc, message))?;
+        self.lay_out(diagnostics)?;
+        let mut writer = Writer {
+            assembler: &self,
+            symbols: Vec::new(),
+            ids: vec![None; self.symbols.all.len()],
+            section_symbols: vec![None; self.sections.len() + 1],
+            got: self.symbols.find(GOT),
+            diagnostics,
+        };
+        let object = writer.object();
+        if diagnostics.has_errors() { Err(Reported) } else { Ok(object) }
+    }
+
+    fn lay_out(&self, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+        let gaps = || self.streams.iter().flat_map(|(stream, _)| &stream.gaps);
+        for _ in 0..SPARE_PASSES + gaps().count() {
+            let mut has_changed = self.place_subsections();
+            for (stream, _) in &self.streams {
+                has_changed |= stream.relax(self);
+            }
+            if !has_changed {
+                return Ok(());
+            }
+        }
+        let culprit = gaps().find(|gap| matches!(gap.kind, GapKind::Space(..) | GapKind::Origin(..)));
+        Err(diagnostics.error(culprit.map_or(Loc::NONE, |gap| gap.loc), "a size depends on itself and never settles"))
+    }
+
+    /// Puts each subsection after the one before it, and says whether any moved.
+    fn place_subsections(&self) -> bool {
+        let mut has_moved = false;
+        for section in &self.sections {
+            let mut end = 0;
+            for stream in self.streams_of(section) {
+                has_moved |= stream.start.replace(end) != end;
+                end = stream.address(stream.position());
+            }
+        }
+        has_moved
+    }
+
+    fn streams_of<'a>(&'a self, section: &'a Section) -> impl Iterator<Item = &'a Stream> {
+        section.streams.iter().map(|&(_, stream)| &self.streams[stream as usize].0)
+    }
+
+    #[inline]
+    fn evaluate(&self, value: &Value) -> Result<Sum, String> {
+        self.symbols.evaluate(value, &|to, from| {
+            let is_known = self.section_of(to.stream) == self.section_of(from.stream);
+            is_known.then(|| self.address(to).wrapping_sub(self.address(from)) as i64)
+        })
+    }
+
+    #[inline]
+    fn locate(&self, term: Term) -> Option<(SectionId, i64)> {
+        let (position, after) = term.place?;
+        Some((self.section_of(position.stream), (self.address(position) as i64).wrapping_add(after)))
+    }
+}
+
+struct Writer<'a> {
+    assembler: &'a Assembler,
+    symbols: Vec<object::Symbol<'static>>,
+    /// Where each of the assembler's symbols is in `symbols`.
+    ids: Vec<Option<SymbolId>>,
+    /// One for each section, and a last one for absolute addresses.
+    section_symbols: Vec<Option<SymbolId>>,
+    got: Option<SymbolRef>,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl Writer<'_> {
+    fn object(&mut self) -> Object<'static> {
+        let assembler = self.assembler;
+        let all = || assembler.symbols.all.iter().enumerate().map(|(index, symbol)| (SymbolRef::new(index), symbol));
+        // ELF wants the name of a file before that file's local symbols.
+        let (files, others) =
+            (all().filter(|entry| entry.1.kind == STT_FILE), all().filter(|entry| is_always_listed(entry.1)));
+        for (symbol, _) in files.chain(others) {
+            if !self.is_mere_alias(symbol) {
+                self.symbol(symbol);
+            }
+        }
+        let sections = (0..assembler.sections.len()).map(|index| self.section(SectionId::new(index))).collect();
+        let groups = self.groups();
+        Object { arch: assembler.arch, sections, symbols: std::mem::take(&mut self.symbols), groups }
+    }
+
+    /// Whether `symbol` stands for something that no symbol table entry can say, such as an undefined symbol.
+    fn is_mere_alias(&self, symbol: SymbolRef) -> bool {
+        matches!(self.assembler.symbols[symbol].definition, Definition::Equal(_))
+            && self
+                .assembler
+                .evaluate(&symbol.into())
+                .is_ok_and(|sum| sum.minus.is_some() || sum.plus.is_some_and(|term| term.symbol != symbol))
+    }
+
+    fn section(&mut self, id: SectionId) -> object::Section<'static> {
+        let assembler = self.assembler;
+        let section = &assembler.sections[id.index()];
+        let size = assembler.streams_of(section).last().map_or(0, |last| last.address(last.position()));
+        assembler.streams_of(section).for_each(|stream| self.check_gaps(stream));
+        let (mut contents, name) = (Buffer::default(), diag::text(&section.name));
+        if section.stores_nothing() {
+            let has_data =
+                |stream: &Stream| !stream.buffer.fixups.is_empty() || stream.buffer.data.iter().any(|&b| b != 0);
+            if assembler.streams_of(section).any(has_data) {
+                self.diagnostics.error(Loc::NONE, format!("section '{name}' can hold only zeros"));
+            }
+        } else if size > LARGEST_SECTION {
+            self.diagnostics.error(Loc::NONE, format!("section '{name}' passes the limit of {LARGEST_SECTION} bytes"));
+        } else {
+            assembler.streams_of(section).for_each(|stream| stream.flatten(assembler, &mut contents));
+        }
+        let mut relocations = Vec::with_capacity(contents.fixups.len());
+        for fixup in &contents.fixups {
+            match self.resolve(id, fixup, &mut contents.data) {
+                Ok(relocation) => relocations.extend(relocation),
+                Err(message) => _ = self.diagnostics.error(fixup.loc, message),
+            }
+        }
+        let linked = section.identity.link.and_then(|symbol| assembler.evaluate(&symbol.into()).ok()?.plus);
+        object::Section {
+            name: section.name.clone().into(),
+            kind: section.kind,
+            flags: section.flags.into(),
+            align: section.align,
+            entry_size: section.entry_size,
+            size,
+            data: contents.data.into(),
+            relocations,
+            link: linked.and_then(|term| assembler.locate(term)).map(|(section, _)| section),
+        }
+    }
+
+    /// Reports the gaps whose size layout could not find.
+    fn check_gaps(&mut self, stream: &Stream) {
+        for (address, gap, _) in stream.placed_gaps() {
+            let number = |value| self.assembler.evaluate(value).map(|sum| sum.constant());
+            let outcome = match &gap.kind {
+                GapKind::Origin(target, _) => Ok(self.assembler.number(stream, target)),
+                GapKind::Space(value, _) | GapKind::Leb128 { value, .. } => number(value),
+                _ => continue,
+            };
+            let message = match (outcome, &gap.kind) {
+                (Err(message), _) => message,
+                (Ok(None), _) => "this needs a number, not an address or an undefined symbol".into(),
+                (Ok(Some(target)), GapKind::Origin(..)) if target < address as i64 => {
+                    format!("'.org' cannot move backwards: the section is {} bytes too long", address as i64 - target)
+                }
+                (Ok(Some(count @ ..0)), GapKind::Space(..)) => {
+                    format!("the size is negative: what comes before is {} bytes too long", count.unsigned_abs())
+                }
+                _ => continue,
+            };
+            self.diagnostics.error(gap.loc, message);
+        }
+    }
+
+    /// Fills in a field, or returns the relocation that will.
+    fn resolve(&mut self, section: SectionId, fixup: &Fixup, data: &mut [u8]) -> Result<Option<Relocation>, String> {
+        let (assembler, field, offset) = (self.assembler, fixup.field, fixup.offset as i64);
+        let Sum { plus, minus, mut addend, modifier } = assembler.evaluate(&fixup.value)?;
+        let mut is_relative = field.is_relative();
+        if is_relative {
+            addend = addend.wrapping_sub(field.rest.into());
+        }
+        if let Some(minus) = minus {
+            let Some((_, address)) = assembler.locate(minus).filter(|place| place.0 == section && !is_relative) else {
+                let name = assembler.symbols[minus.symbol].shown();
+                return Err(format!("cannot subtract '{name}', which is not defined in this section"));
+            };
+            (addend, is_relative) = (addend.wrapping_add(offset.wrapping_sub(address)), true);
+        }
+        let number = match plus {
+            None => Some(addend).filter(|_| !is_relative),
+            Some(term) if is_relative && self.is_bound_here(term, modifier) => assembler
+                .locate(term)
+                .filter(|place| place.0 == section)
+                .map(|(_, address)| address.wrapping_add(addend).wrapping_sub(offset)),
+            Some(_) => None,
+        };
+        let Some(number) = number else {
+            return self.relocation(fixup, Sum { plus, minus: None, addend, modifier }, is_relative).map(Some);
+        };
+        match field.reading {
+            _ if field.holds(number) => {}
+            Reading::Branch => return Err(format!("the target is {number} bytes away, too far for this jump")),
+            _ => return Err(format!("the value {number} does not fit in {} bits", 8 * field.size)),
+        }
+        let size = usize::from(field.size);
+        data[fixup.offset..][..size].copy_from_slice(&number.to_le_bytes()[..size]);
+        Ok(None)
+    }
+
+    /// Whether `term@modifier` is the term's own address, whatever the linker meets.
+    fn is_bound_here(&self, term: Term, modifier: Modifier) -> bool {
+        let symbol = &self.assembler.symbols[term.symbol];
+        matches!(modifier, Modifier::None | Modifier::Plt) && symbol.is_local() && symbol.kind != STT_GNU_IFUNC
+    }
+
+    fn relocation(&mut self, fixup: &Fixup, sum: Sum, is_relative: bool) -> Result<Relocation, String> {
+        let (assembler, field) = (self.assembler, fixup.field);
+        let Sum { mut addend, mut modifier, .. } = sum;
+        let symbol = match sum.plus {
+            None => self.section_symbol(None),
+            Some(term) => match assembler.locate(term) {
+                // The linker finds a piece of a mergeable section by the symbol, so no addend may blur that.
+                Some((section, address))
+                    if self.is_bound_here(term, modifier)
+                        && (addend == 0 && !is_relative
+                            || assembler.sections[section.index()].flags & SHF_MERGE == 0) =>
+                {
+                    (addend, modifier) = (addend.wrapping_add(address), Modifier::None);
+                    self.section_symbol(Some(section))
+                }
+                None if assembler.symbols[term.symbol].is_temporary()
+                    && !assembler.symbols[term.symbol].is_defined() =>
+                {
+                    return Err(format!("local label '{}' is not defined", assembler.symbols[term.symbol].shown()));
+                }
+                _ => {
+                    if modifier == Modifier::None && Some(term.symbol) == self.got {
+                        modifier = Modifier::GotPc;
+                        addend = addend.wrapping_add(if is_relative { 0 } else { field.lead.into() });
+                    } else if modifier == Modifier::None && field.reading == Reading::Branch {
+                        let is_call = assembler.arch == Arch::X86_64 && field.size == 4 && addend == -4;
+                        modifier = if is_call { Modifier::Plt } else { modifier };
+                    }
+                    self.symbol(term.symbol)
+                }
+            },
+        };
+        if modifier.is_thread_local() {
+            self.symbols[symbol.index()].kind = STT_TLS;
+        }
+        let kind = relocation::kind(assembler.arch, field, modifier, is_relative).ok_or_else(|| {
+            let modifier = modifier.name().map(|name| format!(" with @{name}")).unwrap_or_default();
+            format!("no relocation puts an address{modifier} in this {}-bit field", 8 * field.size)
+        })?;
+        Ok(Relocation { offset: fixup.offset as u64, kind, symbol, addend })
+    }
+
+    fn section_symbol(&mut self, section: Option<SectionId>) -> SymbolId {
+        let index = section.map_or(self.assembler.sections.len(), SectionId::index);
+        *self.section_symbols[index].get_or_insert_with(|| {
+            let (place, kind) = section.map_or((Place::Absolute, STT_NOTYPE), |id| (Place::Section(id), STT_SECTION));
+            SymbolId::push(&mut self.symbols, object::Symbol { place, kind, ..object::Symbol::default() })
+        })
+    }
+
+    /// Puts `symbol` in the table, unless it is there.
+    #[inline]
+    fn symbol(&mut self, symbol: SymbolRef) -> SymbolId {
+        self.ids[symbol.index()].unwrap_or_else(|| {
+            let entry = self.entry(symbol).unwrap_or_else(|message| {
+                self.diagnostics.error(self.assembler.symbols[symbol].loc, message);
+                object::Symbol::default()
+            });
+            *self.ids[symbol.index()].insert(SymbolId::push(&mut self.symbols, entry))
+        })
+    }
+
+    fn entry(&self, id: SymbolRef) -> Result<object::Symbol<'static>, String> {
+        let (assembler, symbol) = (self.assembler, &self.assembler.symbols[id]);
+        let sum = assembler.evaluate(&id.into())?;
+        let (place, value) = match (symbol.definition, sum.plus.and_then(|term| assembler.locate(term))) {
+            (Definition::Undefined, _) => (Place::Undefined, 0),
+            (Definition::Common { align }, _) => (Place::Common, align),
+            (_, Some((section, address))) => (Place::Section(section), address as u64),
+            (_, None) => (Place::Absolute, sum.addend as u64),
+        };
+        // An alias has the type and size of what it stands for, unless it has its own.
+        let original = match symbol.definition {
+            Definition::Equal(value) => assembler.evaluate(&value)?.plus.map(|term| &assembler.symbols[term.symbol]),
+            _ => None,
+        };
+        let original = original.unwrap_or(symbol);
+        let size = if symbol.size.constant() == Some(0) { &original.size } else { &symbol.size };
+        let size = assembler.evaluate(size)?.constant();
+        let kind = match (place, if symbol.kind == STT_NOTYPE { original.kind } else { symbol.kind }) {
+            (Place::Section(section), _) if assembler.sections[section.index()].flags & SHF_TLS != 0 => STT_TLS,
+            (Place::Common, STT_NOTYPE) => STT_OBJECT,
+            (_, kind) => kind,
+        };
+        let binding = match symbol.binding {
+            Some(Binding::Weak) => Binding::Weak,
+            _ if symbol.is_local() => Binding::Local,
+            _ => Binding::Global,
+        };
+        let size = size.ok_or_else(|| format!("the size of '{}' is not a number", symbol.shown()))? as u64;
+        let name = Cow::Owned(symbol.name.clone());
+        Ok(object::Symbol { name, place, value, size, kind, binding, visibility: symbol.visibility })
+    }
+
+    fn groups(&mut self) -> Vec<Group> {
+        let mut groups: Vec<Group> = Vec::new();
+        let mut by_signature = hashbrown::HashMap::new();
+        for (index, section) in self.assembler.sections.iter().enumerate() {
+            let Some(name) = section.identity.group else { continue };
+            let group = *by_signature.entry(name).or_insert_with(|| {
+                let is_new = self.ids[name.index()].is_none();
+                let signature = self.symbol(name);
+                // A signature that nothing defines or uses is only a name.
+                if let entry @ object::Symbol { place: Place::Undefined, .. } = &mut self.symbols[signature.index()]
+                    && is_new
+                {
+                    (entry.place, entry.binding) = (Place::Section(SectionId::new(index)), Binding::Local);
+                }
+                groups.push(Group { signature, is_comdat: section.is_comdat, sections: Vec::new() });
+                groups.len() - 1
+            });
+            groups[group].sections.push(SectionId::new(index));
+        }
+        groups
+    }
+}
+
+/// Whether a symbol is in the table even if no relocation names it.
+fn is_always_listed(symbol: &Symbol) -> bool {
+    match symbol.binding {
+        _ if symbol.name.is_empty() => false,
+        Some(Binding::Global) => true,
+        Some(Binding::Weak) => symbol.is_defined(),
+        _ => symbol.is_defined() && !symbol.is_temporary(),
+    }
+}

@@ -1,0 +1,79 @@
+//! Sections while they are being filled, and what their names imply.
+
+use goblin::elf::section_header::*;
+
+use super::symbol::SymbolRef;
+
+/// A section's name and ELF attributes.
+#[derive(Clone, Copy, Debug)]
+pub struct SectionSpec<'a> {
+    pub name: &'a [u8],
+    /// `SHT_*`
+    pub kind: u32,
+    /// `SHF_*`
+    pub flags: u32,
+    pub entry_size: u64,
+}
+
+const DATA: u32 = SHF_ALLOC | SHF_WRITE;
+const CODE: u32 = SHF_ALLOC | SHF_EXECINSTR;
+
+/// Names with a meaning, which also holds for `NAME.anything`.
+const KNOWN: &[(&str, u32, u32)] = &[
+    (".text", SHT_PROGBITS, CODE),
+    (".data", SHT_PROGBITS, DATA),
+    (".rodata", SHT_PROGBITS, SHF_ALLOC),
+    (".bss", SHT_NOBITS, DATA),
+    (".tdata", SHT_PROGBITS, DATA | SHF_TLS),
+    (".tbss", SHT_NOBITS, DATA | SHF_TLS),
+    (".init_array", SHT_INIT_ARRAY, DATA),
+    (".fini_array", SHT_FINI_ARRAY, DATA),
+    (".preinit_array", SHT_PREINIT_ARRAY, DATA),
+    (".note.GNU-stack", SHT_PROGBITS, 0),
+    (".note", SHT_NOTE, 0),
+];
+
+impl<'a> SectionSpec<'a> {
+    /// The section as `.section NAME` gives it. An unknown name has no flags.
+    pub fn named(name: &'a [u8]) -> Self {
+        let is_kind_of = |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
+        let (kind, flags) = match KNOWN.iter().find(|row| is_kind_of(row.0)) {
+            Some(&(_, kind, flags)) => (kind, flags),
+            None if matches!(name, b".init" | b".fini") => (SHT_PROGBITS, CODE),
+            None => (SHT_PROGBITS, 0),
+        };
+        Self { name, kind, flags, entry_size: 0 }
+    }
+}
+
+/// What tells sections of one name apart.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// The signature of its group.
+    pub group: Option<SymbolRef>,
+    /// A symbol in the section that `SHF_LINK_ORDER` refers to.
+    pub link: Option<SymbolRef>,
+    pub unique: Option<u32>,
+}
+
+pub struct Section {
+    pub name: Vec<u8>,
+    pub kind: u32,
+    pub flags: u32,
+    pub entry_size: u64,
+    pub align: u64,
+    pub identity: Identity,
+    pub is_comdat: bool,
+    /// Each subsection's number and stream, in order.
+    pub streams: Vec<(u32, u32)>,
+}
+
+impl Section {
+    pub fn stores_nothing(&self) -> bool {
+        self.kind == SHT_NOBITS
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.flags & SHF_EXECINSTR != 0
+    }
+}

@@ -1,0 +1,264 @@
+//! A run of bytes with gaps whose sizes wait for layout, and the relaxation that settles them.
+//!
+//! The bytes of known size lie together in one buffer. A [`Gap`] marks where a jump, padding or the like goes, so a
+//! [`Position`] is an offset in the buffer and a count of the gaps before it.
+
+use std::cell::Cell;
+
+use crate::diag::Loc;
+use crate::isa::x86::{self, Branch, Mode};
+use crate::isa::{Buffer, Fixup, Value};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub offset: u64,
+    pub gaps: u32,
+    /// Which of the unit's streams.
+    pub stream: u32,
+}
+
+/// What padding is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fill {
+    Nops(Mode),
+    /// The low `size` bytes of `pattern`, over and over.
+    Pattern {
+        pattern: i64,
+        size: u8,
+    },
+}
+
+impl Fill {
+    pub const fn byte(byte: u8) -> Self {
+        Self::Pattern { pattern: byte as i64, size: 1 }
+    }
+
+    pub fn write(self, count: usize, out: &mut Vec<u8>) {
+        match self {
+            Self::Nops(mode) => x86::write_nops(mode, count, out),
+            Self::Pattern { pattern, size: 1 } => out.resize(out.len() + count, pattern as u8),
+            Self::Pattern { pattern, size } => {
+                let size = usize::from(size);
+                out.resize(out.len() + count % size, 0);
+                out.extend(pattern.to_le_bytes()[..size].iter().cycle().take(count - count % size));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum GapKind {
+    Branch(Branch, Value),
+    /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes.
+    Align {
+        boundary: u64,
+        most: u64,
+        fill: Fill,
+    },
+    /// Pads up to an offset in the section.
+    Origin(Value, Fill),
+    /// This many bytes.
+    Space(Value, Fill),
+    Leb128 {
+        value: Value,
+        is_signed: bool,
+    },
+    /// A function's inline `asm`, by number. It becomes real fragments when the function joins its unit.
+    Text(u32),
+}
+
+pub struct Gap {
+    pub kind: GapKind,
+    pub offset: u64,
+    pub loc: Loc,
+    /// How many gaps up to this one can absorb growth, as alignment does.
+    cushions: u32,
+    size: Cell<u64>,
+    /// The size of this gap and all before it.
+    total: Cell<u64>,
+}
+
+/// What a stream's owner knows about values, given the layout so far.
+pub trait Resolver {
+    /// For a branch that needs no relocation: its target, and the address of that in the section.
+    fn branch_target(&self, stream: &Stream, target: &Value) -> Option<(Position, u64)>;
+    /// The number that `value` stands for; an address in the stream's own section counts as its offset.
+    fn number(&self, stream: &Stream, value: &Value) -> Option<i64>;
+}
+
+#[derive(Default)]
+pub struct Stream {
+    pub id: u32,
+    pub buffer: Buffer,
+    pub gaps: Vec<Gap>,
+    /// Bytes that are only counted, in a section that stores none.
+    pub reserved: u64,
+    /// Where it starts in its section.
+    pub start: Cell<u64>,
+}
+
+impl Stream {
+    #[inline]
+    pub fn position(&self) -> Position {
+        Position {
+            offset: self.buffer.data.len() as u64 + self.reserved,
+            gaps: self.gaps.len() as u32,
+            stream: self.id,
+        }
+    }
+
+    #[inline]
+    pub fn add_gap(&mut self, kind: GapKind, loc: Loc) {
+        let size = match kind {
+            GapKind::Branch(..) => Branch::SHORT_SIZE,
+            GapKind::Leb128 { .. } => 1,
+            _ => 0,
+        };
+        let (cushions, total) = self.gaps.last().map_or((0, 0), |last| (last.cushions, last.total.get()));
+        let cushions = cushions + u32::from(matches!(kind, GapKind::Align { .. } | GapKind::Origin(..)));
+        let (offset, size, total) = (self.position().offset, Cell::new(size), Cell::new(total + size));
+        self.gaps.push(Gap { kind, offset, loc, cushions, size, total });
+    }
+
+    #[inline]
+    fn gap_before(&self, position: Position) -> Option<&Gap> {
+        self.gaps.get((position.gaps as usize).wrapping_sub(1))
+    }
+
+    /// The offset of `position` in its section, by the layout so far.
+    #[inline]
+    pub fn address(&self, position: Position) -> u64 {
+        let gaps = self.gap_before(position).map_or(0, |gap| gap.total.get());
+        self.start.get().wrapping_add(position.offset).wrapping_add(gaps)
+    }
+
+    /// The address of each gap, with the gap and its size.
+    pub fn placed_gaps(&self) -> impl Iterator<Item = (u64, &Gap, u64)> {
+        self.gaps.iter().map(|gap| {
+            let size = gap.size.get();
+            (self.start.get().wrapping_add(gap.offset).wrapping_add(gap.total.get() - size), gap, size)
+        })
+    }
+
+    /// Sizes the padding while every branch is still short. Call it once, before [`Self::relax`].
+    pub fn estimate(&self) {
+        self.resize_gaps(|_, gap, address, _| match gap.kind {
+            GapKind::Align { boundary, most, .. } => padding(address, boundary, most),
+            _ => gap.size.get(),
+        });
+    }
+
+    /// Sizes every gap once more, and says whether any changed. Branches only grow, so repeating this ends.
+    pub fn relax(&self, resolver: &impl Resolver) -> bool {
+        self.resize_gaps(|index, gap, address, growth| match &gap.kind {
+            GapKind::Branch(branch, target) => {
+                let stays_short = gap.size.get() == Branch::SHORT_SIZE
+                    && resolver
+                        .branch_target(self, target)
+                        .is_some_and(|(place, target)| self.is_within_reach(index, address, growth, place, target));
+                if stays_short { Branch::SHORT_SIZE } else { branch.long_size() }
+            }
+            GapKind::Align { boundary, most, .. } => padding(address, *boundary, *most),
+            GapKind::Origin(target, _) => {
+                resolver.number(self, target).map_or(0, |target| target.saturating_sub(address as i64).max(0) as u64)
+            }
+            GapKind::Space(count, _) => resolver.number(self, count).map_or(0, |count| count.max(0) as u64),
+            GapKind::Leb128 { value, is_signed } => {
+                leb128_size(resolver.number(self, value).unwrap_or(0), *is_signed).max(gap.size.get())
+            }
+            GapKind::Text(_) => 0,
+        })
+    }
+
+    /// A target further on has not yet moved by this pass's `growth`, and may never if padding lies between.
+    #[inline]
+    fn is_within_reach(&self, index: usize, address: u64, growth: i64, place: Position, target: u64) -> bool {
+        let mut distance = target.wrapping_sub(address) as i64;
+        if growth != 0 && place.stream == self.id && place.gaps as usize > index {
+            if growth < 0 || self.gap_before(place).is_some_and(|gap| gap.cushions == self.gaps[index].cushions) {
+                distance = distance.wrapping_add(growth);
+            } else if distance < 0 {
+                return true;
+            }
+        }
+        Branch::short_reaches(distance)
+    }
+
+    /// Gives each gap the size that `measure` finds from its index, its address and how far that has just moved.
+    #[inline]
+    fn resize_gaps(&self, measure: impl Fn(usize, &Gap, u64, i64) -> u64) -> bool {
+        let (mut total, mut has_changed) = (0u64, false);
+        for (index, gap) in self.gaps.iter().enumerate() {
+            let growth = total.wrapping_sub(gap.total.get() - gap.size.get()) as i64;
+            let size = measure(index, gap, self.start.get().wrapping_add(gap.offset).wrapping_add(total), growth);
+            has_changed |= gap.size.replace(size) != size;
+            total = total.saturating_add(size);
+            gap.total.set(total);
+        }
+        has_changed
+    }
+
+    /// Appends the bytes and fixups to `out`, with every gap filled in.
+    pub fn flatten(&self, resolver: &impl Resolver, out: &mut Buffer) {
+        out.data.reserve(self.address(self.position()).wrapping_sub(self.start.get()) as usize + size_of::<i64>());
+        let mut runs = Runs::new(&self.buffer);
+        for (address, gap, size) in self.placed_gaps() {
+            runs.copy_until(gap.offset as usize, out, |value| value);
+            match &gap.kind {
+                GapKind::Branch(branch, target) => {
+                    let field = branch.write_opcode(size, &mut out.data);
+                    match resolver.branch_target(self, target) {
+                        Some((_, target)) => out.integer(target.wrapping_sub(address + size) as i64, field.size.into()),
+                        None => out.hole(field, *target, gap.loc),
+                    }
+                }
+                GapKind::Align { fill, .. } | GapKind::Origin(_, fill) | GapKind::Space(_, fill) => {
+                    fill.write(size as usize, &mut out.data);
+                }
+                GapKind::Leb128 { value, is_signed } => {
+                    let number = resolver.number(self, value).unwrap_or(0);
+                    let number = if *is_signed { i128::from(number) } else { i128::from(number as u64) };
+                    let byte = |index| (number >> (7 * index)) as u8 & 0x7f | u8::from(index + 1 < size) << 7;
+                    out.data.extend((0..size).map(byte));
+                }
+                GapKind::Text(_) => {}
+            }
+        }
+        runs.copy_until(self.buffer.data.len(), out, |value| value);
+    }
+}
+
+/// Copies a buffer piece by piece, so that other things can go between the pieces.
+pub struct Runs<'a> {
+    data: &'a [u8],
+    fixups: &'a [Fixup],
+    copied: usize,
+}
+
+impl<'a> Runs<'a> {
+    pub fn new(buffer: &'a Buffer) -> Self {
+        Self { data: &buffer.data, fixups: &buffer.fixups, copied: 0 }
+    }
+
+    #[inline]
+    pub fn copy_until(&mut self, end: usize, out: &mut Buffer, mut translate: impl FnMut(Value) -> Value) {
+        while let [fixup, rest @ ..] = self.fixups
+            && fixup.offset < end
+        {
+            let offset = fixup.offset - self.copied + out.data.len();
+            out.fixups.push(Fixup { offset, value: translate(fixup.value), ..*fixup });
+            self.fixups = rest;
+        }
+        out.data.extend_from_slice(&self.data[self.copied..end]);
+        self.copied = end;
+    }
+}
+
+pub fn padding(address: u64, boundary: u64, most: u64) -> u64 {
+    Some(address.wrapping_neg() & (boundary - 1)).filter(|&count| count <= most).unwrap_or(0)
+}
+
+fn leb128_size(number: i64, is_signed: bool) -> u64 {
+    let bits = if is_signed { 65 - (number ^ (number >> 63)).leading_zeros() } else { 64 - number.leading_zeros() };
+    bits.div_ceil(7).max(1).into()
+}

@@ -1,0 +1,164 @@
+//! What layout needs to know about x86: conditions, the two lengths of a jump, and padding that does nothing.
+
+use super::encode::write_escape;
+use super::form::Form;
+use super::{Mode, Op};
+use crate::isa::{Field, Reading, Rewrite};
+
+/// Numbered as in opcodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    Overflow,
+    NoOverflow,
+    Below,
+    AboveOrEqual,
+    Equal,
+    NotEqual,
+    BelowOrEqual,
+    Above,
+    Sign,
+    NoSign,
+    Parity,
+    NoParity,
+    Less,
+    GreaterOrEqual,
+    LessOrEqual,
+    Greater,
+}
+
+impl Condition {
+    /// Each condition with its spellings, the usual one first.
+    pub const ALL: [(Self, &[&str]); 16] = [
+        (Self::Overflow, &["o"]),
+        (Self::NoOverflow, &["no"]),
+        (Self::Below, &["b", "c", "nae"]),
+        (Self::AboveOrEqual, &["ae", "nc", "nb"]),
+        (Self::Equal, &["e", "z"]),
+        (Self::NotEqual, &["ne", "nz"]),
+        (Self::BelowOrEqual, &["be", "na"]),
+        (Self::Above, &["a", "nbe"]),
+        (Self::Sign, &["s"]),
+        (Self::NoSign, &["ns"]),
+        (Self::Parity, &["p", "pe"]),
+        (Self::NoParity, &["np", "po"]),
+        (Self::Less, &["l", "nge"]),
+        (Self::GreaterOrEqual, &["ge", "nl"]),
+        (Self::LessOrEqual, &["le", "ng"]),
+        (Self::Greater, &["g", "nle"]),
+    ];
+
+    pub fn from_name(name: &[u8]) -> Option<Self> {
+        let is_named = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
+        Self::ALL.iter().find(|row| is_named(row.1)).map(|row| row.0)
+    }
+
+    #[inline]
+    pub fn negated(self) -> Self {
+        Self::ALL[self as usize ^ 1].0
+    }
+}
+
+impl Op {
+    /// `jCC`
+    #[inline]
+    pub fn jump(condition: Condition) -> Self {
+        Self::Jo.later(condition as usize)
+    }
+
+    /// `setCC`
+    #[inline]
+    pub fn set(condition: Condition) -> Self {
+        Self::Seto.later(condition as usize)
+    }
+
+    /// `cmovCC`
+    #[inline]
+    pub fn cmov(condition: Condition) -> Self {
+        Self::Cmovo.later(condition as usize)
+    }
+
+    /// Whether this is `jmp` or `jCC`, whose first row is the long form and whose second is the short one.
+    pub fn has_two_lengths(self) -> bool {
+        self == Self::Jmp || (Self::Jo..=Self::Jg).contains(&self)
+    }
+}
+
+/// A jump whose length waits for layout.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    pub op: Op,
+    pub mode: Mode,
+}
+
+impl Branch {
+    pub const SHORT_SIZE: u64 = 2;
+
+    /// Whether the short form reaches `distance` from its own start.
+    #[inline]
+    pub fn short_reaches(distance: i64) -> bool {
+        i8::try_from(distance.wrapping_sub(Self::SHORT_SIZE as i64)).is_ok()
+    }
+
+    #[inline]
+    pub fn long_size(self) -> u64 {
+        self.mode.operand_size() as u64 + if self.op == Op::Jmp { 1 } else { 2 }
+    }
+
+    /// Writes the opcode of the form that has `size` bytes, and describes the field that must follow.
+    #[inline]
+    pub fn write_opcode(self, size: u64, out: &mut Vec<u8>) -> Field {
+        let form: &Form = &self.op.forms()[usize::from(size == Self::SHORT_SIZE)];
+        let start = out.len();
+        write_escape(form, 0, out);
+        out.push(form.opcode);
+        let lead = (out.len() - start) as u8;
+        let size = size as u8 - lead;
+        Field { size, reading: Reading::Branch, rewrite: Rewrite::Never, lead, rest: size }
+    }
+}
+
+const NOPS_16: &[&[u8]] = &[&[0x90], &[0x66, 0x90], &[0x8d, 0x74, 0], &[0x8d, 0xb4, 0, 0]];
+/// The long `nop` is newer than the i386, so these are `lea (%esi), %esi`.
+const NOPS_32: &[&[u8]] = &[
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x8d, 0x76, 0],
+    &[0x8d, 0x74, 0x26, 0],
+    &[0x8d, 0x74, 0x26, 0, 0x90],
+    &[0x8d, 0xb6, 0, 0, 0, 0],
+    &[0x8d, 0xb4, 0x26, 0, 0, 0, 0],
+];
+const NOPS_64: &[&[u8]] = &[
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0f, 0x1f, 0],
+    &[0x0f, 0x1f, 0x40, 0],
+    &[0x0f, 0x1f, 0x44, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
+    &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+    &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    &[0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    &[0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+];
+
+/// Appends `count` bytes that execute as nothing. A long run starts with a jump over the rest, as GNU as has it.
+pub fn write_nops(mode: Mode, mut count: usize, out: &mut Vec<u8>) {
+    let (nops, most_executed) = match mode {
+        Mode::Bits16 => (NOPS_16, 2),
+        Mode::Bits32 => (NOPS_32, 2),
+        Mode::Bits64 => (NOPS_64, 7),
+    };
+    if count / nops.len() > most_executed {
+        let jump = Branch { op: Op::Jmp, mode };
+        let size = if Branch::short_reaches(count as i64) { Branch::SHORT_SIZE } else { jump.long_size() };
+        let field = jump.write_opcode(size, out);
+        count -= size as usize;
+        out.extend_from_slice(&count.to_le_bytes()[..field.size.into()]);
+    }
+    while count > 0 {
+        let nop = nops[count.min(nops.len()) - 1];
+        out.extend_from_slice(nop);
+        count -= nop.len();
+    }
+}

@@ -1,0 +1,339 @@
+//! The encoder: an instruction and its chosen row in, bytes and fixups out (Intel SDM volume 2, chapter 2).
+
+use super::form::{Form, Map, Place, Traits, WAIT};
+use super::select::Choice;
+use super::{Class, Dialect, Instruction, Mem, Mismatch, Mode, Op, Operand, Prefixes, Reg, Size};
+use super::{RBP, RBX, RDI, RSI, RSP};
+use crate::isa::{Buffer, Field, Modifier, Reading, Rewrite, Value};
+
+pub const REX: u8 = 0x40;
+pub const REX_W: u8 = 8;
+pub const REX_R: u8 = 4;
+pub const REX_X: u8 = 2;
+pub const REX_B: u8 = 1;
+
+/// By the number of the segment register.
+pub const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
+/// The prefixes that VEX stands for, in the order of its `pp` field.
+pub const VEX_PREFIXES: [u8; 4] = [0, 0x66, 0xf3, 0xf2];
+/// The registers of each 16-bit address, in the order of ModRM's `r/m` field.
+pub const ADDRESSES_16: [(u8, Option<u8>); 8] = [
+    (RBX, Some(RSI)),
+    (RBX, Some(RDI)),
+    (RBP, Some(RSI)),
+    (RBP, Some(RDI)),
+    (RSI, None),
+    (RDI, None),
+    (RBP, None),
+    (RBX, None),
+];
+
+/// The parts of an encoding, gathered from the operands.
+#[derive(Default)]
+struct Parts<'a> {
+    /// The W, R, X and B bits, and [`REX`] if the prefix is needed even without them.
+    rex: u8,
+    opcode: u8,
+    modrm: u8,
+    sib: Option<u8>,
+    vvvv: u8,
+    has_high_byte: bool,
+    segment: Option<Reg>,
+    address_size: Option<Size>,
+    displacement: Option<(&'a Value, Size, Reading)>,
+    /// The bytes after the displacement.
+    tail: u8,
+}
+
+impl<'a> Instruction<'a> {
+    /// Appends the instruction to `out`, which is untouched after an error.
+    pub fn encode(&self, out: &mut Buffer) -> Result<(), Mismatch> {
+        let choice = self.choose()?;
+        let (form, parts) = (choice.form, self.gather(choice)?);
+        let start = out.data.len();
+        self.write_prefixes(choice, &parts, &mut out.data);
+        if form.has(Traits::VEX) {
+            self.write_vex(form, &parts, &mut out.data);
+        } else {
+            write_escape(form, parts.rex, &mut out.data);
+        }
+        out.data.push(parts.opcode);
+        if form.has(Traits::HAS_MODRM) {
+            out.data.push(parts.modrm);
+            if let Some(sib) = parts.sib {
+                out.data.push(sib);
+            }
+        }
+        if let Some((value, size, reading)) = parts.displacement {
+            match value.constant() {
+                Some(number) => out.integer(number, size as usize),
+                None => {
+                    let (size, lead) = (size as u8, (out.data.len() - start) as u8);
+                    let field =
+                        Field { size, reading, rewrite: rewrite(choice, &parts), lead, rest: size + parts.tail };
+                    out.hole(field, *value, self.loc);
+                }
+            }
+        }
+        if parts.tail != 0 {
+            self.write_tail(choice, start, out);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn gather(&self, Choice { form, size }: Choice) -> Result<Parts<'a>, Mismatch> {
+        let mut parts = Parts {
+            opcode: form.opcode | u8::from(form.has(Traits::SIZE_IN_OPCODE) && size != Some(Size::Byte)),
+            modrm: form.digit << 3,
+            segment: self.segment,
+            address_size: form.address_size.or(self.address_size),
+            tail: form.suffix.is_some().into(),
+            ..Parts::default()
+        };
+        for (slot, operand) in form.slots.iter().zip(self.operands) {
+            match operand {
+                Operand::Reg(reg) => parts.place_register(*reg, slot.place),
+                Operand::Mem(mem) => self.place_memory(mem, slot.place, &mut parts)?,
+                Operand::Imm(_) => parts.tail += slot.immediate_size(size).map_or(0, |size| size as u8),
+            }
+        }
+        if self.prefixes.contains(Prefixes::REX) {
+            parts.rex |= REX;
+        }
+        if self.mode != Mode::Bits64 {
+            if parts.rex != 0 || parts.vvvv >= 8 || parts.address_size == Some(Size::Qword) {
+                return Err(Mismatch::Needs64);
+            }
+        } else if parts.address_size == Some(Size::Word) {
+            return Err(Mismatch::Address);
+        }
+        if form.has(Traits::W) || size == Some(Size::Qword) && !form.has(Traits::STACK.union(Traits::NO_W)) {
+            parts.rex |= REX_W;
+        }
+        if parts.has_high_byte && parts.rex != 0 { Err(Mismatch::HighByte) } else { Ok(parts) }
+    }
+
+    #[inline]
+    fn place_memory(&self, mem: &'a Mem, place: Place, parts: &mut Parts<'a>) -> Result<(), Mismatch> {
+        let size_of = |reg: Reg| match reg.class {
+            Class::Pointer => Some(if reg == Reg::RIP { Size::Qword } else { Size::Dword }),
+            _ => reg.size(),
+        };
+        let size = match (mem.base.map(size_of), mem.index.and_then(size_of)) {
+            (Some(Some(base)), None) => base,
+            (Some(Some(base)), Some(index)) if base == index => base,
+            (None, Some(index)) => index,
+            (None, None) if mem.index.is_some() => self.mode.word().max(Size::Dword),
+            (None, None) => parts.address_size.unwrap_or(self.mode.word()),
+            _ => return Err(Mismatch::Address),
+        };
+        parts.address_size = Some(size);
+        parts.segment = mem.segment.or(parts.segment);
+        match size {
+            _ if place == Place::Offset => parts.displacement = Some((&mem.displacement, size, Reading::Plain)),
+            Size::Dword | Size::Qword => self.place_address(mem, size, parts)?,
+            Size::Word => self.place_address_16(mem, parts)?,
+            _ => return Err(Mismatch::Address),
+        }
+        let fits = |number| if size == Size::Qword { i32::try_from(number).is_ok() } else { size.holds(number) };
+        match mem.displacement.constant() {
+            Some(number) if !fits(number) && !self.truncates && (size, place) != (Size::Qword, Place::Offset) => {
+                Err(Mismatch::Displacement)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A 32- or 64-bit address.
+    #[inline]
+    fn place_address(&self, mem: &'a Mem, size: Size, parts: &mut Parts<'a>) -> Result<(), Mismatch> {
+        const HAS_SIB: u8 = 4;
+        const NO_INDEX: u8 = 4 << 3;
+        const NO_BASE: u8 = 5;
+        let is_extended = size == Size::Qword || self.mode == Mode::Bits64 && mem.base.is_none() && mem.index.is_none();
+        let reading = if is_extended && size == Size::Qword { Reading::SignExtended } else { Reading::Plain };
+        let index = match mem.index {
+            None => None,
+            Some(index) => {
+                let is_valid = match index.class {
+                    Class::Dword | Class::Qword => index.number != RSP,
+                    class => matches!(class, Class::Xmm | Class::Ymm),
+                };
+                if !is_valid || !matches!(mem.scale, 1 | 2 | 4 | 8) {
+                    return Err(Mismatch::Address);
+                }
+                parts.rex |= (index.number >> 3) * REX_X;
+                Some((mem.scale.trailing_zeros() as u8) << 6 | (index.number & 7) << 3)
+            }
+        };
+        match mem.base {
+            Some(Reg { class: Class::Pointer, .. }) if index.is_some() => return Err(Mismatch::Address),
+            Some(Reg { class: Class::Pointer, .. }) if self.mode != Mode::Bits64 => return Err(Mismatch::Needs64),
+            Some(Reg { class: Class::Pointer, .. }) => {
+                parts.modrm |= NO_BASE;
+                parts.displacement = Some((&mem.displacement, Size::Dword, Reading::Relative));
+            }
+            Some(base) => {
+                let low = base.number & 7;
+                parts.rex |= (base.number >> 3) * REX_B;
+                parts.sib = (index.is_some() || low == HAS_SIB).then(|| index.unwrap_or(NO_INDEX) | low);
+                parts.modrm |= if index.is_some() { HAS_SIB } else { low };
+                self.place_displacement(mem, Size::Dword, reading, low == NO_BASE, parts);
+            }
+            None => {
+                // In 64-bit mode the short way to say "no base" means `rip`.
+                parts.sib = (index.is_some() || is_extended).then(|| index.unwrap_or(NO_INDEX) | NO_BASE);
+                parts.modrm |= if parts.sib.is_some() { HAS_SIB } else { NO_BASE };
+                parts.displacement = Some((&mem.displacement, Size::Dword, reading));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn place_address_16(&self, mem: &'a Mem, parts: &mut Parts<'a>) -> Result<(), Mismatch> {
+        const NO_BASE: u8 = 6;
+        if mem.scale != 1 || mem.index.is_some_and(|index| index.class != Class::Word) {
+            return Err(Mismatch::Address);
+        }
+        let registers = match (mem.base, mem.index) {
+            (Some(base), Some(index)) => (base.number.min(index.number), Some(base.number.max(index.number))),
+            (Some(only), None) | (None, Some(only)) => (only.number, None),
+            (None, None) => {
+                parts.modrm |= NO_BASE;
+                parts.displacement = Some((&mem.displacement, Size::Word, Reading::Plain));
+                return Ok(());
+            }
+        };
+        let rm = ADDRESSES_16.iter().position(|&row| row == registers).ok_or(Mismatch::Address)? as u8;
+        parts.modrm |= rm;
+        self.place_displacement(mem, Size::Word, Reading::Plain, rm == NO_BASE, parts);
+        Ok(())
+    }
+
+    /// Gives an address with a base the shortest displacement that holds its value.
+    #[inline]
+    fn place_displacement(&self, mem: &'a Mem, long: Size, reading: Reading, is_needed: bool, parts: &mut Parts<'a>) {
+        let number = mem.displacement.constant().map(|number| long.sign_extend(number));
+        let is_short = match self.displacement_size {
+            Some(size) => size == Size::Byte,
+            None if number == Some(0) && !is_needed => return,
+            None => number.is_some_and(|number| i8::try_from(number).is_ok()),
+        };
+        let (mode, size, reading) = if is_short { (1, Size::Byte, Reading::SignExtended) } else { (2, long, reading) };
+        parts.modrm |= mode << 6;
+        parts.displacement = Some((&mem.displacement, size, reading));
+    }
+
+    #[inline]
+    fn write_prefixes(&self, Choice { form, size }: Choice, parts: &Parts, out: &mut Vec<u8>) {
+        let other_size = if self.mode == Mode::Bits16 { Size::Dword } else { Size::Word };
+        let resizes_operand = size == Some(other_size) && !form.has(Traits::NO_SIZE_PREFIX);
+        let resizes_address = parts.address_size.is_some_and(|size| size != self.mode.word());
+        if !resizes_operand && !resizes_address && self.prefixes.is_empty() && parts.segment.is_none() {
+            if form.prefix == WAIT {
+                out.push(WAIT);
+            }
+            return;
+        }
+        let asked = |prefix, byte| self.prefixes.contains(prefix).then_some(byte);
+        let wait = (form.prefix == WAIT).then_some(WAIT);
+        let segment = parts.segment.map(|segment| SEGMENT_PREFIXES[usize::from(segment.number)]);
+        let operand = resizes_operand.then_some(0x66).or(asked(Prefixes::OPERAND_SIZE, 0x66));
+        let address = resizes_address.then_some(0x67).or(asked(Prefixes::ADDRESS_SIZE, 0x67));
+        let (repeat, lock) = (asked(Prefixes::REP, 0xf3).or(asked(Prefixes::REPNE, 0xf2)), asked(Prefixes::LOCK, 0xf0));
+        let order = match self.dialect {
+            Dialect::Gnu => [wait, segment, address, operand, repeat, lock],
+            Dialect::Nasm => [wait, repeat, lock, segment, operand, address],
+        };
+        out.extend(order.into_iter().flatten());
+    }
+
+    fn write_vex(&self, form: &Form, parts: &Parts, out: &mut Vec<u8>) {
+        let prefix = VEX_PREFIXES.iter().position(|&prefix| prefix == form.prefix).unwrap_or_default() as u8;
+        let last = (!parts.vvvv & 15) << 3 | u8::from(form.has(Traits::VEX_256)) << 2 | prefix;
+        let inverted = (!parts.rex & (REX_R | REX_X | REX_B)) << 5;
+        let is_long = parts.rex & (REX_W | REX_X | REX_B) != 0 || self.prefixes.contains(Prefixes::LONG_VEX);
+        if is_long || form.map != Map::X0F {
+            out.extend([0xc4, inverted | form.map as u8, (parts.rex & REX_W) << 4 | last]);
+        } else {
+            out.extend([0xc5, inverted & 0x80 | last]);
+        }
+    }
+
+    /// Writes any fixed byte, and the immediates.
+    #[inline]
+    fn write_tail(&self, Choice { form, size }: Choice, start: usize, out: &mut Buffer) {
+        if let Some(suffix) = form.suffix {
+            out.data.push(suffix);
+        }
+        for (slot, operand) in form.slots.iter().zip(self.operands) {
+            let Some(width) = slot.immediate_size(size) else { continue };
+            match operand {
+                Operand::Imm(value) if value.constant().is_some() && slot.place != Place::Relative => {
+                    out.integer(value.addend, width as usize);
+                }
+                Operand::Imm(value) => {
+                    let reading = match slot.place {
+                        Place::Relative if self.op == Op::Xbegin => Reading::Relative,
+                        Place::Relative => Reading::Branch,
+                        Place::SignedByte => Reading::SignExtended,
+                        _ if width == Size::Dword && size == Some(Size::Qword) => Reading::SignExtended,
+                        _ => Reading::Plain,
+                    };
+                    let (size, lead) = (width as u8, (out.data.len() - start) as u8);
+                    out.hole(Field { size, reading, rewrite: Rewrite::Never, lead, rest: size }, *value, self.loc);
+                }
+                Operand::Reg(reg) => out.data.push(reg.number << 4),
+                Operand::Mem(_) => {}
+            }
+        }
+    }
+}
+
+impl Parts<'_> {
+    #[inline]
+    fn place_register(&mut self, reg: Reg, place: Place) {
+        let (low, high) = (reg.number & 7, reg.number >> 3);
+        self.has_high_byte |= reg.class == Class::HighByte;
+        if reg.class == Class::Byte && reg.number >= RSP {
+            self.rex |= REX;
+        }
+        match place {
+            Place::Reg => (self.modrm, self.rex) = (self.modrm | low << 3, self.rex | (high * REX_R)),
+            Place::Rm => (self.modrm, self.rex) = (self.modrm | 0xc0 | low, self.rex | (high * REX_B)),
+            Place::Opcode => (self.opcode, self.rex) = (self.opcode | low, self.rex | (high * REX_B)),
+            Place::OpcodeMiddle => self.opcode |= low << 3,
+            Place::Vvvv => self.vvvv = reg.number,
+            Place::LastByte => self.tail += 1,
+            _ => {}
+        }
+    }
+}
+
+/// Writes what comes between the optional prefixes and the opcode.
+#[inline]
+pub(super) fn write_escape(form: &Form, rex: u8, out: &mut Vec<u8>) {
+    if form.prefix != 0 && form.prefix != WAIT {
+        out.push(form.prefix);
+    }
+    if rex != 0 {
+        out.push(REX | rex);
+    }
+    match form.map {
+        Map::Plain => {}
+        Map::X0F => out.push(0x0f),
+        Map::X0F38 => out.extend([0x0f, 0x38]),
+        Map::X0F3A => out.extend([0x0f, 0x3a]),
+    }
+}
+
+fn rewrite(Choice { form, size }: Choice, parts: &Parts) -> Rewrite {
+    let uses_got = matches!(parts.displacement, Some((Value { modifier: Modifier::Got | Modifier::GotPcRel, .. }, ..)));
+    match uses_got && form.has(Traits::REWRITABLE) && size >= Some(Size::Dword) {
+        false => Rewrite::Never,
+        true if parts.rex == 0 => Rewrite::Allowed,
+        true => Rewrite::AllowedWithRex,
+    }
+}
