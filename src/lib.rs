@@ -13,9 +13,13 @@ mod diag;
 
 mod host;
 
+mod image;
+
 mod ir;
 
 mod isa;
+
+mod link;
 
 mod object;
 

@@ -2,6 +2,7 @@
 
 mod ar;
 mod flags;
+mod ld;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -38,6 +39,7 @@ const APPLETS: &[Applet] = &[
     // assemblers
 
     // linker and binary tools
+    Applet { names: &["ld"], summary: "link objects and libraries", run: ld::run },
     Applet { names: &["ar"], summary: "make, list and unpack archives", run: ar::run },
     Applet { names: &["ranlib"], summary: "write the symbol index of archives", run: ar::run_ranlib },
 ];

@@ -104,6 +104,10 @@ impl<'a> Archive<'a> {
         Ok(Member { offset, name: name.strip_suffix(b"/").unwrap_or(name), data, next })
     }
 
+    pub fn first(&self) -> Option<Member<'a>> {
+        self.member(MemberOffset(self.first_member)).ok()
+    }
+
     pub fn members(&self) -> Result<Vec<Member<'a>>> {
         let (mut members, mut offset) = (Vec::new(), self.first_member);
         while offset < self.bytes.len() {

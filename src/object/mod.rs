@@ -9,6 +9,7 @@ pub mod elf;
 use std::borrow::Cow;
 
 use crate::target::Arch;
+use elf::names::{SHF_ALLOC, SHF_WRITE, SHT_PROGBITS};
 
 id_type!(pub SectionId);
 id_type!(pub SymbolId);
@@ -19,6 +20,29 @@ pub struct Object<'a> {
     /// In any order: the ELF writer puts local symbols first.
     pub symbols: Vec<Symbol<'a>>,
     pub groups: Vec<Group>,
+}
+
+impl<'a> Object<'a> {
+    /// Wraps the contents of any file in a `.data` section, with `_binary_NAME_start`, `_end` and `_size`.
+    pub fn from_raw(arch: Arch, file_name: &[u8], data: &'a [u8]) -> Self {
+        let (name, size, flags) = (b".data"[..].into(), data.len() as u64, SHF_ALLOC | SHF_WRITE);
+        let section =
+            Section { name, kind: SHT_PROGBITS, flags, align: 1, size, data: data.into(), ..Section::default() };
+        let stem: Vec<u8> =
+            file_name.iter().map(|&byte| if byte.is_ascii_alphanumeric() { byte } else { b'_' }).collect();
+        let symbol = |suffix: &[u8], place, value| {
+            let name = [b"_binary_", &stem[..], suffix].concat().into();
+            Symbol { name, place, value, binding: Binding::Global, ..Symbol::default() }
+        };
+        let inside = Place::Section(SectionId(0));
+        let symbols =
+            vec![symbol(b"_start", inside, 0), symbol(b"_end", inside, size), symbol(b"_size", Place::Absolute, size)];
+        Self { arch, sections: vec![section], symbols, groups: Vec::new() }
+    }
+}
+
+pub fn is_debug_section(name: &[u8]) -> bool {
+    [&b".debug"[..], b".zdebug", b".stab", b".gdb_index"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 #[derive(Default)]

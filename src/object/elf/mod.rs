@@ -41,6 +41,10 @@ pub mod names {
     pub const SHF_EXCLUDE: u64 = narrow::SHF_EXCLUDE as u64;
     pub const SHF_GNU_RETAIN: u64 = 1 << 21;
     pub const GRP_COMDAT: u32 = 1;
+    pub const VERSION_LOCAL: u16 = 0;
+    pub const VERSION_GLOBAL: u16 = 1;
+    /// Marks a version that is not the symbol's default one.
+    pub const VERSION_HIDDEN: u16 = 0x8000;
 }
 
 use names::*;

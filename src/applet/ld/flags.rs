@@ -1,0 +1,269 @@
+//! The linker's flags, under GNU ld's names.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Banner, Settings};
+use crate::applet::flags::{Dashes, Table, add, flag, harmless, set, utf8};
+use crate::image::Format;
+use crate::link::arch::ARCHITECTURES;
+use crate::link::{BuildId, Glob, Name, Options, OrphanPolicy, Product, Source, Strip, Symbolic};
+use crate::object::elf::names::*;
+
+#[rustfmt::skip]
+pub const TABLE: Table<Settings> = Table {
+    usage: "Usage: tc ld [OPTION]... FILE...\n\nLinks objects, archives, shared libraries and scripts.",
+    dashes: Dashes::OneOrTwo,
+    operand: |s, word| s.add(Source::File(word.into())),
+    flags: &[
+        flag("-o+ --output=", "name the output", |s, v| set(&mut s.options.output, Some(v.into()))),
+        flag("-m+", "choose the architecture", emulation),
+        flag("--pie --pic-executable", "make a position-independent executable", |s, _| s.make(Product::PositionIndependentExecutable)),
+        flag("--no-pie", "make an executable at a fixed address", |s, _| s.make(Product::Executable)),
+        flag("--shared -Bshareable", "make a shared library", |s, _| set(&mut s.options.product, Product::SharedLibrary)),
+        flag("-r -i --relocatable", "make an object", |s, _| set(&mut s.options.product, Product::Relocatable)),
+        flag("--oformat=", "write this format", |s, v| s.write_as(name(v))),
+        flag("-b+ --format=", "bin or elf: write that; binary: wrap later files as data", format),
+        flag("-e+ --entry=", "start at this symbol or address", |s, v| set(&mut s.options.entry, Some(name(v)))),
+
+        flag("-l+ --library=", "use libARG.so or libARG.a", |s, v| s.add(Source::Library(name(v)))),
+        flag("-L+ --library-path=", "look for libraries here", |s, v| add(&mut s.options.library_folders, v.into())),
+        flag("--sysroot=", "the root of the target's files", |s, v| set(&mut s.options.sysroot, v.into())),
+        flag("--nostdlib", "search only the folders of -L", |s, _| set(&mut s.options.ignores_system_folders, true)),
+        flag("--static -Bstatic -dn -non_shared", "use only archives from here on", |s, _| set(&mut s.style.static_only, true)),
+        flag("-Bdynamic -dy -call_shared", "use shared libraries again", |s, _| set(&mut s.style.static_only, false)),
+        flag("--as-needed", "depend on later libraries only if used", |s, _| set(&mut s.style.as_needed, true)),
+        flag("--no-as-needed", "depend on all later libraries", |s, _| set(&mut s.style.as_needed, false)),
+        flag("--whole-archive", "take all members of later archives", |s, _| set(&mut s.style.whole_archive, true)),
+        flag("--no-whole-archive", "take only wanted members", |s, _| set(&mut s.style.whole_archive, false)),
+        flag("--push-state", "save the flags that apply to inputs", |s, _| add(&mut s.saved_styles, s.style)),
+        flag("--pop-state", "restore them", |s, _| set(&mut s.style, s.saved_styles.pop().context("no state is saved")?)),
+        flag("-( --start-group", "search these archives repeatedly", |s, _| s.add(Source::GroupStart)),
+        flag("-) --end-group", "end the group", |s, _| s.add(Source::GroupEnd)),
+
+        flag("-u+ --undefined=", "take this symbol from an archive", |s, v| add(&mut s.options.undefined, name(v))),
+        flag("--require-defined=", "the same, and fail without it", |s, v| add(&mut s.options.required, name(v))),
+        flag("--defsym=", "define SYMBOL=EXPRESSION", |s, v| s.add(Source::Assignment(name(v)))),
+        flag("--wrap=", "send uses of ARG to __wrap_ARG", |s, v| add(&mut s.options.wrapped, name(v))),
+        flag("--no-undefined", "refuse undefined symbols in a library", |s, _| set(&mut s.options.allows_undefined, Some(false))),
+        flag("--unresolved-symbols=", "ignore-all or report-all", unresolved),
+        flag("--allow-multiple-definition", "let the first definition win", |s, _| set(&mut s.options.allows_duplicates, true)),
+        flag("--gc-sections", "drop unused sections", |s, _| set(&mut s.options.collects_garbage, true)),
+        flag("--no-gc-sections", "keep unused sections", |s, _| set(&mut s.options.collects_garbage, false)),
+        flag("--print-gc-sections", "list the dropped sections", |s, _| set(&mut s.options.prints_garbage, true)),
+        flag("--relax", "bypass the GOT where possible", |s, _| set(&mut s.options.keeps_got_accesses, false)),
+        flag("--no-relax", "keep loads from the GOT", |s, _| set(&mut s.options.keeps_got_accesses, true)),
+        flag("-O+", "from 2, share the ends of strings", |s, v| set(&mut s.options.merges_string_tails, number(v)? > 1)),
+
+        flag("-I+ --dynamic-linker=", "name the loader", |s, v| set(&mut s.options.interpreter, Some(name(v)))),
+        flag("--no-dynamic-linker", "name no loader", |s, _| set(&mut s.options.omits_interpreter, true)),
+        flag("-h+ --soname=", "name a shared library", |s, v| set(&mut s.options.soname, Some(name(v)))),
+        flag("-R+ --rpath=", "look for libraries here at run time", run_path),
+        flag("--enable-new-dtags", "record that as DT_RUNPATH", |s, _| set(&mut s.options.uses_old_tags, false)),
+        flag("--disable-new-dtags", "record that as DT_RPATH", |s, _| set(&mut s.options.uses_old_tags, true)),
+        flag("-E --export-dynamic", "export all symbols", |s, _| set(&mut s.options.exports_all, true)),
+        flag("--no-export-dynamic", "export only what libraries use", |s, _| set(&mut s.options.exports_all, false)),
+        flag("--export-dynamic-symbol=", "export matching symbols", |s, v| add(&mut s.options.exported, Glob::new(name(v)))),
+        flag("--dynamic-list=", "export the listed symbols", |s, v| add(&mut s.options.dynamic_lists, v.into())),
+        flag("--version-script=", "choose exports and their versions", |s, v| add(&mut s.options.version_scripts, v.into())),
+        flag("--exclude-libs=", "export nothing from these archives", |s, v| {
+            s.options.excluded_libraries.extend(name(v).split(|byte| b",:".contains(byte)));
+            Ok(())
+        }),
+        flag("-Bsymbolic", "bind a library to its own symbols", |s, _| set(&mut s.options.symbolic, Symbolic::All)),
+        flag("-Bsymbolic-functions", "bind it to its own functions", |s, _| set(&mut s.options.symbolic, Symbolic::Functions)),
+        flag("--hash-style=", "gnu, sysv or both", hash_style),
+        flag("-z+", "see the keywords below", keyword),
+
+        flag("-T+ --script=", "lay out by this script", |s, v| s.add(Source::Script(v.into()))),
+        flag("-Ttext=", "put .text at this hexadecimal address", |s, v| s.start(b".text", v)),
+        flag("-Tdata=", "put .data there", |s, v| s.start(b".data", v)),
+        flag("-Tbss=", "put .bss there", |s, v| s.start(b".bss", v)),
+        flag("--section-start=", "put SECTION=ADDRESS", |s, v| {
+            let (section, address) = utf8(v)?.split_once('=').context("expected SECTION=ADDRESS")?;
+            s.start(name(section.as_ref()), address.as_ref())
+        }),
+        flag("-Ttext-segment= --image-base=", "start the image there", |s, v| set(&mut s.options.text_segment, Some(hexadecimal(v)?))),
+        flag("--flat-base=", "pack code, data and bss from this address", |s, v| set(&mut s.options.flat_base, Some(number(v)?))),
+        flag("-n --nmagic", "do not align segments to pages", |s, _| set(&mut s.options.is_packed, true)),
+        flag("-N --omagic", "the same, with writable code", |s, _| set(&mut s.options.has_writable_code, true)),
+        flag("--orphan-handling=", "place, warn or error", orphans),
+        flag("--no-check-sections", "let sections overlap", |s, _| set(&mut s.options.allows_overlaps, true)),
+
+        flag("--eh-frame-hdr", "index the unwind tables", |s, _| set(&mut s.options.has_frame_header, true)),
+        flag("--no-eh-frame-hdr", "do not index them", |s, _| set(&mut s.options.has_frame_header, false)),
+        flag("--build-id*", "add an id; =md5, =sha1, =0xHEX or =none", build_id),
+        flag("-s --strip-all", "leave out symbols and debug information", |s, _| set(&mut s.options.strip, Strip::All)),
+        flag("-S --strip-debug", "leave out debug information", |s, _| {
+            s.options.strip = s.options.strip.max(Strip::Debug);
+            Ok(())
+        }),
+        flag("-x --discard-all", "leave out local symbols", |s, _| set(&mut s.options.discards_locals, true)),
+        flag("--Map=", "write a map of the layout", |s, v| set(&mut s.map, Some(v.into()))),
+        flag("-M --print-map", "print that map", |s, _| set(&mut s.map, Some("-".into()))),
+        flag("--print-memory-usage", "print how full each region is", |s, _| set(&mut s.prints_memory_usage, true)),
+        flag("--fatal-warnings", "fail after a warning", |s, _| set(&mut s.has_fatal_warnings, true)),
+        flag("--no-fatal-warnings", "do not fail after one", |s, _| set(&mut s.has_fatal_warnings, false)),
+        flag("-v", "show the version", |s, _| set(&mut s.banner, Some(Banner::Version))),
+        flag("-V", "show it with the emulations", |s, _| set(&mut s.banner, Some(Banner::WithEmulations))),
+        flag("--version", "show it and stop", |s, _| set(&mut s.banner, Some(Banner::VersionOnly))),
+        flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
+
+        harmless("--plugin= --plugin-opt= -g -X --discard-locals --sort-common --sort-common=* --check-sections"),
+        harmless("--rpath-link= --allow-shlib-undefined --no-allow-shlib-undefined --no-copy-dt-needed-entries"),
+        harmless("--warn-common --warn-once --no-warn-mismatch --no-warn-rwx-segments --no-warn-execstack"),
+        harmless("--undefined-version --no-undefined-version --demangle --no-demangle --no-keep-memory --cref"),
+        harmless("--compress-debug-sections= --no-print-gc-sections"),
+    ],
+};
+
+struct Keyword {
+    /// One that ends in `=` takes a number.
+    name: &'static str,
+    apply: fn(&mut Options, u64),
+}
+
+#[rustfmt::skip]
+const KEYWORDS: &[Keyword] = &[
+    Keyword { name: "now",               apply: |options, _| options.binds_now = true },
+    Keyword { name: "lazy",              apply: |options, _| options.binds_now = false },
+    Keyword { name: "relro",             apply: |options, _| options.has_relro = true },
+    Keyword { name: "norelro",           apply: |options, _| options.has_relro = false },
+    Keyword { name: "execstack",         apply: |options, _| options.has_executable_stack = Some(true) },
+    Keyword { name: "noexecstack",       apply: |options, _| options.has_executable_stack = Some(false) },
+    Keyword { name: "separate-code",     apply: |options, _| options.separates_code = true },
+    Keyword { name: "noseparate-code",   apply: |options, _| options.separates_code = false },
+    Keyword { name: "defs",              apply: |options, _| options.allows_undefined = Some(false) },
+    Keyword { name: "undefs",            apply: |options, _| options.allows_undefined = Some(true) },
+    Keyword { name: "muldefs",           apply: |options, _| options.allows_duplicates = true },
+    Keyword { name: "text",              apply: |options, _| options.forbids_text_relocations = true },
+    Keyword { name: "notext",            apply: |options, _| options.forbids_text_relocations = false },
+    Keyword { name: "origin",            apply: |options, _| options.dynamic_flags |= DF_1_ORIGIN },
+    Keyword { name: "global",            apply: |options, _| options.dynamic_flags |= DF_1_GLOBAL },
+    Keyword { name: "initfirst",         apply: |options, _| options.dynamic_flags |= DF_1_INITFIRST },
+    Keyword { name: "interpose",         apply: |options, _| options.dynamic_flags |= DF_1_INTERPOSE },
+    Keyword { name: "nodelete",          apply: |options, _| options.dynamic_flags |= DF_1_NODELETE },
+    Keyword { name: "nodlopen",          apply: |options, _| options.dynamic_flags |= DF_1_NOOPEN },
+    Keyword { name: "nodefaultlib",      apply: |options, _| options.dynamic_flags |= DF_1_NODEFLIB },
+    Keyword { name: "stack-size=",       apply: |options, size| options.stack_size = size },
+    Keyword { name: "max-page-size=",    apply: |options, size| options.max_page_size = Some(size) },
+    Keyword { name: "common-page-size=", apply: |options, size| options.common_page_size = Some(size) },
+    // These ask for what tc does anyway, or only for a smaller table.
+    Keyword { name: "combreloc",         apply: |_, _| () },
+    Keyword { name: "nocombreloc",       apply: |_, _| () },
+    Keyword { name: "nostart-stop-gc",   apply: |_, _| () },
+    Keyword { name: "pack-relative-relocs", apply: |_, _| () },
+];
+
+pub fn keyword_help() -> String {
+    KEYWORDS.iter().fold("Keywords:\n".to_owned(), |page, keyword| format!("{page}  -z {}\n", keyword.name))
+}
+
+fn keyword(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    let word = utf8(word)?;
+    let (name, value) = word.split_at(word.find('=').map_or(word.len(), |equals| equals + 1));
+    let keyword = KEYWORDS.iter().find(|it| it.name == name).with_context(|| format!("unknown keyword '{word}'"))?;
+    let value = if name.ends_with('=') { number(value.as_ref())? } else { 0 };
+    ensure!(value.is_power_of_two() || !name.ends_with("page-size="), "a page size must be a power of two");
+    (keyword.apply)(&mut settings.options, value);
+    Ok(())
+}
+
+impl Settings {
+    /// Chooses a kind of executable. `-shared` and `-r` win over that.
+    fn make(&mut self, product: Product) -> Result<()> {
+        if matches!(self.options.product, Product::Executable | Product::PositionIndependentExecutable) {
+            self.options.product = product;
+        }
+        Ok(())
+    }
+
+    fn write_as(&mut self, format: Name) -> Result<()> {
+        Format::parse(format)?;
+        set(&mut self.options.output_format, Some(format))
+    }
+
+    fn start(&mut self, section: Name, address: &OsStr) -> Result<()> {
+        add(&mut self.options.section_starts, (section, hexadecimal(address)?))
+    }
+}
+
+fn name(word: &OsStr) -> Name {
+    word.as_bytes().to_vec().leak()
+}
+
+fn number(word: &OsStr) -> Result<u64> {
+    crate::link::number(word.as_bytes()).with_context(|| format!("'{}' is not a number", word.display()))
+}
+
+fn hexadecimal(word: &OsStr) -> Result<u64> {
+    let text = utf8(word)?;
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    u64::from_str_radix(digits, 16).ok().with_context(|| format!("'{text}' is not a hexadecimal number"))
+}
+
+fn emulation(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    let found = ARCHITECTURES.iter().find(|arch| word == arch.emulation);
+    let arch = found.with_context(|| format!("the emulation '{}' is not supported; -V lists them", word.display()))?;
+    set(&mut settings.options.arch, Some(arch.arch))
+}
+
+fn format(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    match word.as_bytes() {
+        b"bin" => settings.write_as(b"binary"),
+        b"elf" => settings.write_as(b"elf"),
+        b"binary" => set(&mut settings.style.is_raw, true),
+        other if other == b"default" || Format::parse(other)? == Format::Elf => set(&mut settings.style.is_raw, false),
+        _ => bail!("'{}' can be written, with --oformat, but not read", word.display()),
+    }
+}
+
+fn run_path(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    ensure!(!std::path::Path::new(word).is_file(), "taking only the symbols of a file is not supported");
+    let paths = &mut settings.options.run_paths;
+    paths.extend((!paths.contains(&word.as_bytes())).then(|| name(word)));
+    Ok(())
+}
+
+fn hash_style(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    ensure!(word == "gnu" || word == "sysv" || word == "both", "expected gnu, sysv or both");
+    (settings.options.has_sysv_hash, settings.options.omits_gnu_hash) = (word != "gnu", word == "sysv");
+    Ok(())
+}
+
+fn unresolved(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    settings.options.allows_undefined = Some(match word.as_bytes() {
+        b"ignore-all" | b"ignore-in-object-files" => true,
+        b"report-all" | b"ignore-in-shared-libs" => false,
+        _ => bail!("expected ignore-all or report-all"),
+    });
+    Ok(())
+}
+
+fn orphans(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    settings.options.orphans = match word.as_bytes() {
+        b"place" => OrphanPolicy::Place,
+        b"warn" => OrphanPolicy::Warn,
+        b"error" => OrphanPolicy::Error,
+        _ => bail!("expected place, warn or error"),
+    };
+    Ok(())
+}
+
+/// The names of hashes choose only the length.
+fn build_id(settings: &mut Settings, suffix: &OsStr) -> Result<()> {
+    let byte = |pair: &[u8]| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok().filter(|_| pair.len() == 2);
+    settings.options.build_id = match suffix.as_bytes() {
+        b"" | b"=sha1" | b"=tree" => BuildId::Hash(20),
+        b"=md5" | b"=uuid" => BuildId::Hash(16),
+        b"=fast" => BuildId::Hash(8),
+        b"=none" => BuildId::None,
+        other => {
+            let bytes = other.strip_prefix(b"=0x").and_then(|digits| digits.chunks(2).map(byte).collect());
+            BuildId::Given(bytes.context("expected md5, sha1, none or 0x and pairs of hexadecimal digits")?)
+        }
+    };
+    Ok(())
+}

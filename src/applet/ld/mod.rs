@@ -1,0 +1,136 @@
+//! `ld`, and the entry points through which `cc` links objects that exist only in memory.
+
+mod flags;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::flags::expand_response_files;
+use super::{Invocation, VERSION, print};
+use crate::host::file::{self, Bytes, Mode};
+use crate::image::{self, Format};
+use crate::link::arch::ARCHITECTURES;
+use crate::link::{Input, InputStyle, Link, Options, Product, Source};
+use crate::object::Object;
+use crate::target::{System, Target};
+
+/// An element of the linker's command line.
+pub enum Argument {
+    Word(OsString),
+    /// Stands where the name of an object file would. Messages call it `name`.
+    Object {
+        name: String,
+        object: Object<'static>,
+    },
+    /// An archive that is produced and searched only if symbols are still undefined after all other inputs.
+    LastResort {
+        name: String,
+        archive: Box<dyn FnOnce() -> Result<Bytes>>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Banner {
+    Version,
+    WithEmulations,
+    /// These two end the run.
+    VersionOnly,
+    Help,
+}
+
+#[derive(Default)]
+struct Settings {
+    options: Options,
+    inputs: Vec<Input>,
+    style: InputStyle,
+    saved_styles: Vec<InputStyle>,
+    banner: Option<Banner>,
+    map: Option<PathBuf>,
+    prints_memory_usage: bool,
+    has_fatal_warnings: bool,
+}
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    link(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())
+}
+
+/// Links and writes the output file.
+pub fn link(target: Option<Target>, arguments: Vec<Argument>) -> Result<()> {
+    let Some((link, bytes)) = Settings::parse(target, arguments)?.carry_out()? else { return Ok(()) };
+    let mode = if link.options.product == Product::Relocatable { Mode::Data } else { Mode::Executable };
+    file::write(link.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
+}
+
+/// Links, and returns what the output file would hold.
+pub fn link_to_memory(target: Option<Target>, arguments: Vec<Argument>) -> Result<Vec<u8>> {
+    Ok(Settings::parse(target, arguments)?.carry_out()?.map(|(_, bytes)| bytes).unwrap_or_default())
+}
+
+impl Settings {
+    fn parse(target: Option<Target>, arguments: Vec<Argument>) -> Result<Self> {
+        let mut settings = Self { options: Options::new(target.map(|target| target.arch)), ..Self::default() };
+        settings.options.ignores_system_folders = target.is_some_and(|target| target.system != System::LinuxGnu);
+        let mut words = Vec::new();
+        for argument in arguments {
+            let source = match argument {
+                Argument::Word(word) => {
+                    words.push(word);
+                    continue;
+                }
+                Argument::Object { name, object } => Source::Object { name, object },
+                Argument::LastResort { name, archive } => Source::LastResort { name, archive },
+            };
+            flags::TABLE.parse(&mut settings, &expand_response_files(std::mem::take(&mut words))?)?;
+            settings.add(source)?;
+        }
+        flags::TABLE.parse(&mut settings, &expand_response_files(words)?)?;
+        Ok(settings)
+    }
+
+    fn add(&mut self, source: Source) -> Result<()> {
+        self.inputs.push(Input { source, style: self.style });
+        Ok(())
+    }
+
+    /// Returns `None` if only a question was asked.
+    fn carry_out(self) -> Result<Option<(&'static Link, Vec<u8>)>> {
+        if let Some(banner) = self.banner {
+            print(&banner.text())?;
+            if banner >= Banner::VersionOnly || self.inputs.is_empty() {
+                return Ok(None);
+            }
+        }
+        // The process is about to end, which frees memory faster than we could.
+        let link = Box::leak(Box::new(Link::new(self.options, self.inputs)?));
+        if let Some(path) = &self.map {
+            file::write(path, Mode::Data, link.map().as_bytes())?;
+        }
+        if self.prints_memory_usage {
+            print(&link.memory_usage())?;
+        }
+        let bytes = image::write(link)?;
+        ensure!(!(self.has_fatal_warnings && link.has_warned()), "warnings are errors under --fatal-warnings");
+        Ok(Some((link, bytes)))
+    }
+}
+
+impl Banner {
+    /// Build systems look for "GNU" in the version, and libtool for the supported targets in the help.
+    fn text(self) -> String {
+        let version = format!("tc ld {VERSION} (compatible with GNU linkers)\n");
+        let emulations = ARCHITECTURES.iter().map(|arch| arch.emulation).collect::<Vec<_>>();
+        match self {
+            Self::Version | Self::VersionOnly => version,
+            Self::WithEmulations => format!("{version}  Supported emulations:\n   {}\n", emulations.join("\n   ")),
+            Self::Help => format!(
+                "{}\n{}\nld: supported targets: {}\nld: supported emulations: {}\n",
+                flags::TABLE.help(),
+                flags::keyword_help(),
+                Format::names(),
+                emulations.join(" "),
+            ),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Executables and shared libraries in ELF: headers, segments, the other sections, symbols, section headers.
+
+use anyhow::{Result, ensure};
+
+use crate::diag::text;
+use crate::id::Id;
+use crate::link::{BuildId, Link, OutputId, Strip, Synthetic};
+use crate::object::elf::names::*;
+use crate::object::elf::{FileHeader, ProgramHeader, Record, SectionHeader, SectionTable, SymbolTableWriter};
+
+/// Only a mistake in a script makes a file larger than this.
+const LARGEST_FILE: u64 = 16 << 30;
+/// A note's three words, and the name "GNU".
+const NOTE_HEADER_SIZE: usize = 16;
+
+pub fn zeroed(size: u64) -> Result<Vec<u8>> {
+    ensure!(size <= LARGEST_FILE, "the output would take {size} bytes; is an address or a size mistaken?");
+    Ok(vec![0; size as usize])
+}
+
+/// Where things lie in the file.
+struct Offsets {
+    /// By `OutputId`.
+    sections: Vec<Option<u64>>,
+    segments: Vec<ProgramHeader>,
+    end: u64,
+}
+
+impl Offsets {
+    fn new(link: &Link) -> Self {
+        let layout = &link.layout;
+        let mut segments: Vec<_> = layout.segments.iter().map(|segment| segment.header).collect();
+        let (mut sections, mut end) = (vec![None; layout.outputs.len()], link.headers_size());
+        for (segment, header) in layout.segments.iter().zip(&mut segments).filter(|(_, it)| it.kind == PT_LOAD) {
+            // A loader maps whole pages, so offsets and addresses must agree within one.
+            let page = if link.options.is_paged() { link.page_size() } else { header.align };
+            header.offset =
+                if segment.has_headers { 0 } else { end.saturating_add(header.address.wrapping_sub(end) % page) };
+            for &id in &segment.sections {
+                sections[id.index()] = Some(header.offset.saturating_add(layout.outputs[id].address - header.address));
+            }
+            end = if header.file_size == 0 { end } else { end.max(header.offset.saturating_add(header.file_size)) };
+        }
+        for (id, output) in layout.present() {
+            if sections[id.index()].is_none() {
+                let offset = end.checked_next_multiple_of(output.align.min(link.page_size())).unwrap_or(end);
+                sections[id.index()] = Some(offset);
+                end = if output.has_contents() { offset.saturating_add(output.size) } else { end };
+            }
+        }
+        for (segment, header) in layout.segments.iter().zip(&mut segments).filter(|(_, it)| it.kind != PT_LOAD) {
+            header.offset = match header.kind {
+                PT_PHDR => FileHeader::size(link.arch.machine().class) as u64,
+                _ => segment.sections.first().and_then(|id| sections[id.index()]).unwrap_or(0),
+            };
+        }
+        Self { sections, segments, end }
+    }
+
+    fn of(&self, id: OutputId) -> u64 {
+        self.sections[id.index()].expect("it is present")
+    }
+}
+
+pub fn write(link: &Link) -> Result<Vec<u8>> {
+    let (machine, offsets) = (link.arch.machine(), Offsets::new(link));
+    let mut file = zeroed(offsets.end)?;
+    render(link, &offsets, &mut file)?;
+
+    let mut headers = Vec::new();
+    offsets.segments.iter().for_each(|segment| segment.encode(machine.class, &mut headers));
+    let segments_offset = FileHeader::size(machine.class);
+    file[segments_offset..][..headers.len()].copy_from_slice(&headers);
+
+    let mut table = section_table(link, &offsets);
+    if link.options.strip != Strip::All {
+        let mut symbols = SymbolTableWriter::new(machine.class);
+        link.symbol_table().for_each(|symbol| _ = symbols.add(&symbol, |position| position.0 + 1));
+        symbols.finish(&mut table, &mut file);
+    }
+    let entry = link.entry().unwrap_or_else(|(fallback, name)| {
+        link.warn(format!("cannot find the entry symbol '{}'; starting at {fallback:#x}", text(name)));
+        fallback
+    });
+    let header = FileHeader {
+        os_abi: if link.has_indirect_functions() { ELFOSABI_GNU } else { ELFOSABI_NONE },
+        kind: if link.options.is_position_independent() { ET_DYN } else { ET_EXEC },
+        machine: machine.number,
+        entry,
+        segments_offset: segments_offset as u64,
+        segment_count: offsets.segments.len() as u16,
+        ..FileHeader::default()
+    };
+    table.finish(header, &mut file);
+    stamp_build_id(link, &offsets, &mut file);
+    Ok(file)
+}
+
+fn render(link: &Link, offsets: &Offsets, file: &mut [u8]) -> Result<()> {
+    let mut sections: Vec<_> = link.layout.present().filter(|(_, it)| it.has_contents() && it.size != 0).collect();
+    sections.sort_by_key(|&(id, _)| offsets.of(id));
+    let (mut targets, mut rest, mut position) = (Vec::new(), file, 0);
+    for (id, output) in sections {
+        ensure!(offsets.of(id) >= position, "section '{}' overlaps another in its segment", text(output.name));
+        let own;
+        (own, rest) = rest[(offsets.of(id) - position) as usize..].split_at_mut(output.size as usize);
+        position = offsets.of(id) + output.size;
+        targets.push((id, own));
+    }
+    link.render(targets)
+}
+
+fn section_table(link: &Link, offsets: &Offsets) -> SectionTable {
+    let mut table = SectionTable::new(link.arch.machine().class);
+    for (id, output) in link.layout.present() {
+        let (linked, info) = link.section_links(id);
+        let header = SectionHeader {
+            name: 0,
+            kind: output.kind,
+            flags: output.flags,
+            address: output.address,
+            offset: offsets.of(id),
+            size: output.size,
+            link: linked.and_then(|it| link.layout.outputs[it].position).map_or(0, |position| position as u32 + 1),
+            info,
+            align: output.align,
+            entry_size: output.entry_size,
+        };
+        table.add(output.name, header);
+    }
+    table
+}
+
+fn stamp_build_id(link: &Link, offsets: &Offsets, file: &mut [u8]) {
+    let home = link.home_of(Synthetic::BuildId).filter(|&home| link.layout.outputs[home].has_contents());
+    let (&BuildId::Hash(size), Some(home)) = (&link.options.build_id, home) else { return };
+    let hash = xxhash_rust::xxh3::xxh3_128(file).to_le_bytes();
+    let note = offsets.of(home) + link.address_of(Synthetic::BuildId) - link.layout.outputs[home].address;
+    let id = &mut file[note as usize + NOTE_HEADER_SIZE..][..size];
+    id.iter_mut().zip(hash.into_iter().cycle()).for_each(|(byte, value)| *byte = value);
+}

@@ -1,0 +1,139 @@
+//! Memory images, which hold nothing but bytes at their load addresses: raw, Intel hex and Motorola S-records.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, ensure};
+
+use super::zeroed;
+use crate::diag::text;
+
+/// Padding to a sector or a page is normal. This much means that a section strayed from the rest.
+const HUGE_GAP: u64 = 1 << 20;
+const BYTES_PER_RECORD: usize = 16;
+/// The most that the header record says of the file's name.
+const LONGEST_TITLE: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    Binary,
+    IntelHex,
+    SRecords,
+}
+
+pub struct Chunk<'a> {
+    pub name: &'a [u8],
+    pub address: u64,
+    pub data: Cow<'a, [u8]>,
+}
+
+impl Chunk<'_> {
+    fn end(&self) -> u64 {
+        self.address.saturating_add(self.data.len() as u64)
+    }
+}
+
+pub struct Image<'a> {
+    /// By address, and none is empty.
+    chunks: Vec<Chunk<'a>>,
+    entry: u64,
+}
+
+impl<'a> Image<'a> {
+    pub fn new(mut chunks: Vec<Chunk<'a>>, entry: u64) -> Self {
+        chunks.retain(|chunk| !chunk.data.is_empty());
+        chunks.sort_by_key(|chunk| chunk.address);
+        Self { chunks, entry }
+    }
+
+    /// A warning for each.
+    pub fn huge_gaps(&self) -> impl Iterator<Item = String> {
+        self.chunks.windows(2).filter_map(|pair| {
+            let gap = pair[1].address.checked_sub(pair[0].end()).filter(|&gap| gap >= HUGE_GAP)?;
+            let ([before, after], end, start) = ([0, 1].map(|it| text(pair[it].name)), pair[0].end(), pair[1].address);
+            Some(format!(
+                "the flat image holds a gap of {gap} bytes between '{before}', which ends at {end:#x}, and '{after}' \
+                 at {start:#x}\n  move one of them, give it a load address with AT, or leave it out"
+            ))
+        })
+    }
+
+    pub fn encode(&self, encoding: Encoding, file_name: &[u8]) -> Result<Vec<u8>> {
+        let end = self.chunks.iter().map(Chunk::end).max().unwrap_or(0);
+        ensure!(encoding == Encoding::Binary || end <= 1 << 32, "this format cannot hold addresses above 4 GiB");
+        Ok(match encoding {
+            Encoding::Binary => self.binary(end)?,
+            Encoding::IntelHex => self.intel_hex(),
+            Encoding::SRecords => self.s_records(end, file_name),
+        })
+    }
+
+    fn binary(&self, end: u64) -> Result<Vec<u8>> {
+        let start = self.chunks.first().map_or(0, |chunk| chunk.address);
+        let mut out = zeroed(end - start)?;
+        for chunk in &self.chunks {
+            out[(chunk.address - start) as usize..].iter_mut().zip(&*chunk.data).for_each(|(to, &from)| *to = from);
+        }
+        Ok(out)
+    }
+
+    /// The first MiB is addressed through 8086 segments, and the rest through upper halves.
+    fn intel_hex(&self) -> Vec<u8> {
+        let [data, end_of_file, segment, start_segment, upper_half, start_linear] = [0, 1, 2, 3, 4, 5];
+        let mut out = Vec::new();
+        let mut record = |kind: u8, offset: u16, bytes: &[u8]| {
+            let fields = [&[bytes.len() as u8][..], &offset.to_be_bytes(), &[kind], bytes].concat();
+            put_record(&mut out, ":", &fields, u8::wrapping_neg);
+        };
+        let mut base = 0;
+        for chunk in &self.chunks {
+            let (mut address, mut rest) = (chunk.address as u32, &*chunk.data);
+            while !rest.is_empty() {
+                let wanted = address & !0xffff;
+                if wanted != base && wanted < 1 << 20 {
+                    record(segment, 0, &((wanted >> 4) as u16).to_be_bytes());
+                } else if wanted != base {
+                    if (1..1 << 20).contains(&base) {
+                        record(segment, 0, &[0, 0]);
+                    }
+                    record(upper_half, 0, &((wanted >> 16) as u16).to_be_bytes());
+                }
+                let (bytes, later) =
+                    rest.split_at(rest.len().min(BYTES_PER_RECORD).min(0x1_0000 - (address - wanted) as usize));
+                record(data, address as u16, bytes);
+                (base, address, rest) = (wanted, address.wrapping_add(bytes.len() as u32), later);
+            }
+        }
+        match self.entry as u32 {
+            0 => {}
+            entry @ ..0x10_0000 => record(start_segment, 0, &((entry & 0xf_0000) << 12 | entry & 0xffff).to_be_bytes()),
+            entry => record(start_linear, 0, &entry.to_be_bytes()),
+        }
+        record(end_of_file, 0, &[]);
+        out
+    }
+
+    fn s_records(&self, end: u64, title: &[u8]) -> Vec<u8> {
+        let mut out = Vec::new();
+        let mut record = |kind: usize, width: usize, address: u64, bytes: &[u8]| {
+            let fields = [&[(width + bytes.len() + 1) as u8][..], &address.to_be_bytes()[8 - width..], bytes].concat();
+            put_record(&mut out, &format!("S{kind}"), &fields, |sum| !sum);
+        };
+        record(0, 2, 0, &title[..title.len().min(LONGEST_TITLE)]);
+        let width = (2..4).find(|width| end <= 1 << (8 * width)).unwrap_or(4);
+        for chunk in &self.chunks {
+            for (bytes, address) in chunk.data.chunks(BYTES_PER_RECORD).zip((chunk.address..).step_by(BYTES_PER_RECORD))
+            {
+                record(width - 1, width, address, bytes);
+            }
+        }
+        record(11 - width, width, self.entry, &[]);
+        out
+    }
+}
+
+/// One line: `fields` and their checksum in hexadecimal.
+fn put_record(out: &mut Vec<u8>, lead: &str, fields: &[u8], checksum: fn(u8) -> u8) {
+    let sum = fields.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte));
+    let digits = |byte: u8| [byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)]);
+    out.extend(lead.bytes().chain(fields.iter().copied().chain([checksum(sum)]).flat_map(digits)).chain(*b"\r\n"));
+}

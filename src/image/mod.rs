@@ -1,0 +1,69 @@
+//! Writes a finished link as the bytes of a file. Each format is one writer over the same layout.
+
+mod elf;
+pub mod flat;
+mod multiboot;
+
+use anyhow::{Result, bail};
+
+use crate::diag::text;
+use crate::link::{Link, Product};
+use crate::object::elf::MACHINES;
+
+pub use elf::zeroed;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Elf,
+    Flat(flat::Encoding),
+}
+
+impl Format {
+    /// Takes the names that binutils use.
+    pub fn parse(name: &[u8]) -> Result<Self> {
+        Ok(match name {
+            b"binary" => Self::Flat(flat::Encoding::Binary),
+            b"ihex" => Self::Flat(flat::Encoding::IntelHex),
+            b"srec" => Self::Flat(flat::Encoding::SRecords),
+            _ if name == b"elf" || MACHINES.iter().any(|machine| machine.format.as_bytes() == name) => Self::Elf,
+            _ => bail!("the format '{}' is not supported; these are: {}", text(name), Self::names()),
+        })
+    }
+
+    pub fn names() -> String {
+        MACHINES.iter().map(|machine| machine.format).chain(["binary", "ihex", "srec"]).collect::<Vec<_>>().join(" ")
+    }
+}
+
+pub fn write(link: &Link) -> Result<Vec<u8>> {
+    let format = link.options.output_format.map_or(Ok(Format::Elf), Format::parse)?;
+    let bytes = match (format, link.options.product) {
+        (Format::Elf, Product::Relocatable) => return Ok(crate::object::elf::write(&link.to_object()?)),
+        (Format::Elf, _) => elf::write(link)?,
+        (Format::Flat(_), _) if link.is_dynamic() => {
+            bail!("a flat image cannot be position-independent or use shared libraries")
+        }
+        (Format::Flat(encoding), _) => write_flat(link, encoding)?,
+    };
+    if link.has_custom_layout() {
+        multiboot::check(&bytes).inspect(|warning| link.warn(warning));
+    }
+    Ok(bytes)
+}
+
+fn write_flat(link: &Link, encoding: flat::Encoding) -> Result<Vec<u8>> {
+    let loaded = link.layout.present().filter(|(_, output)| output.is_allocated() && output.has_contents());
+    let mut buffers = loaded.clone().map(|(_, output)| zeroed(output.size)).collect::<Result<Vec<_>>>()?;
+    link.render(loaded.clone().map(|(id, _)| id).zip(buffers.iter_mut().map(Vec::as_mut_slice)).collect())?;
+    let chunks = loaded.zip(buffers).map(|((_, output), data)| flat::Chunk {
+        name: output.name,
+        address: output.load_address & link.arch.address_mask(),
+        data: data.into(),
+    });
+    let image = flat::Image::new(chunks.collect(), link.entry().unwrap_or_else(|(fallback, _)| fallback));
+    if encoding == flat::Encoding::Binary {
+        image.huge_gaps().for_each(|warning| link.warn(warning));
+    }
+    let name = link.options.output.as_deref().unwrap_or("a.out".as_ref());
+    image.encode(encoding, name.as_os_str().as_encoded_bytes())
+}

@@ -1,0 +1,201 @@
+//! i386, after its psABI. Position-independent code reaches the GOT through a register, and its PLT through `%ebx`.
+
+use super::{
+    Architecture, Base, DynamicKinds, Field, Formula, Goal, PltShape, PltSite, Quantity, Rewrite, Site, Slot,
+    after_tls_block, put_instructions,
+};
+use crate::object::elf::names::*;
+use crate::target::Arch;
+
+/// `R_386_GOT32` in an instruction with no base register, where it means the address of the slot. No file holds
+/// this number, since ELF32 has only eight bits for one.
+const ABSOLUTE_SLOT: u32 = 0x100;
+
+pub const ARCHITECTURE: Architecture = Architecture {
+    arch: Arch::I386,
+    emulation: "elf_i386",
+    interpreter: "/lib/ld-linux.so.2",
+    library_folders: &[
+        "=/usr/local/lib/i386-linux-gnu",
+        "=/usr/lib/i386-linux-gnu",
+        "=/usr/lib32",
+        "=/usr/local/lib",
+        "=/usr/lib",
+        "=/usr/i686-linux-gnu/lib",
+    ],
+    image_base: 0x804_8000,
+    page_size: 0x1000,
+    classify,
+    relax,
+    thread_pointer: after_tls_block,
+    dynamic: DynamicKinds {
+        absolute: R_386_32,
+        from_place: Some(R_386_PC32),
+        relative: R_386_RELATIVE,
+        indirect: R_386_IRELATIVE,
+        copy: R_386_COPY,
+        slot: R_386_GLOB_DAT,
+        jump_slot: R_386_JMP_SLOT,
+        module: R_386_TLS_DTPMOD32,
+        module_offset: R_386_TLS_DTPOFF32,
+        thread_offset: R_386_TLS_TPOFF,
+        descriptor: R_386_TLS_DESC,
+    },
+    plt: PltShape {
+        header_size: 16,
+        entry_size: 16,
+        // push GOT+4; jmp *GOT+8
+        header: |at, out| {
+            through_slot(at, PUSH, at.got + 4, out);
+            through_slot(at, JUMP, at.got + 8, out);
+            out.extend([0; 4]);
+        },
+        // jmp *slot; push $offset_of_relocation; jmp header
+        entry: |at, out| {
+            through_slot(at, JUMP, at.slot, out);
+            put_instructions(out, &[(&[0x68], 8 * u64::from(at.index)), (&[0xe9], at.plt.wrapping_sub(at.entry + 16))]);
+        },
+        unbound_target: |at| at.entry + 6,
+    },
+    // The long forms need a Pentium Pro.
+    nops: &[&[0x90], &[0x66, 0x90]],
+};
+
+/// The ModRM.reg extensions of opcode 0xff.
+const CALL: u8 = 2;
+const JUMP: u8 = 4;
+const PUSH: u8 = 6;
+
+fn through_slot(at: &PltSite, operation: u8, slot: u64, out: &mut Vec<u8>) {
+    let (mode, operand) = if at.is_position_independent { (0x83, slot.wrapping_sub(at.got)) } else { (0x05, slot) };
+    put_instructions(out, &[(&[0xff, mode | operation << 3], operand)]);
+}
+
+#[rustfmt::skip]
+fn classify(kind: u32) -> Option<Formula> {
+    use Field::{Signed, SignedOrUnsigned, Wrapping};
+    let (quantity, base, field) = match kind {
+        R_386_NONE          => (Quantity::Nothing,                   Base::Zero,  Wrapping(0)),
+        R_386_32            => (Quantity::Address,                   Base::Zero,  Wrapping(4)),
+        R_386_16            => (Quantity::Address,                   Base::Zero,  SignedOrUnsigned(2)),
+        R_386_8             => (Quantity::Address,                   Base::Zero,  SignedOrUnsigned(1)),
+        R_386_PC32          => (Quantity::Address,                   Base::Place, Wrapping(4)),
+        R_386_PC16          => (Quantity::Address,                   Base::Place, SignedOrUnsigned(2)),
+        R_386_PC8           => (Quantity::Address,                   Base::Place, Signed(1)),
+        R_386_GOTOFF        => (Quantity::Address,                   Base::Got,   Wrapping(4)),
+        R_386_PLT32         => (Quantity::Callee,                    Base::Place, Wrapping(4)),
+        R_386_SIZE32        => (Quantity::Size,                      Base::Zero,  Wrapping(4)),
+        R_386_GOTPC         => (Quantity::Got,                       Base::Place, Wrapping(4)),
+        R_386_GOT32 |
+        R_386_GOT32X        => (Quantity::Slot(Slot::Address),       Base::Got,   Wrapping(4)),
+        ABSOLUTE_SLOT       => (Quantity::Slot(Slot::Address),       Base::Zero,  Wrapping(4)),
+        R_386_TLS_IE        => (Quantity::Slot(Slot::ThreadOffset),  Base::Zero,  Wrapping(4)),
+        R_386_TLS_GOTIE     => (Quantity::Slot(Slot::ThreadOffset),  Base::Got,   Wrapping(4)),
+        R_386_TLS_GD        => (Quantity::Slot(Slot::TlsIndex),      Base::Got,   Wrapping(4)),
+        R_386_TLS_GOTDESC   => (Quantity::Slot(Slot::TlsDescriptor), Base::Got,   Wrapping(4)),
+        R_386_TLS_DESC_CALL => (Quantity::DescriptorCall,            Base::Zero,  Wrapping(0)),
+        R_386_TLS_LDM       => (Quantity::ModuleSlot,                Base::Got,   Wrapping(4)),
+        R_386_TLS_LDO_32    => (Quantity::ModuleOffset,              Base::Zero,  Wrapping(4)),
+        R_386_TLS_LE        => (Quantity::ThreadOffset,              Base::Zero,  Wrapping(4)),
+        R_386_TLS_LE_32     => (Quantity::NegatedThreadOffset,       Base::Zero,  Wrapping(4)),
+        _ => return None,
+    };
+    Some(Formula { quantity, base, field })
+}
+
+fn relax(site: &Site, goal: Goal) -> Option<Rewrite> {
+    let instruction = |opcode, modrm, kind| Some(site.rewrite(-2, &[opcode, modrm, 0, 0, 0, 0], kind, 0));
+    match (site.relocation.kind, goal) {
+        (R_386_GOT32X, Goal::Direct) => bypass_got(site).or_else(|| without_base(site)),
+        (R_386_GOT32 | R_386_GOT32X, _) => without_base(site),
+        (_, Goal::Indirect | Goal::Direct) => None,
+        // call *(%eax) -> nop
+        (R_386_TLS_DESC_CALL, _) if site.bytes(0)? == [0xff, 0x10] => {
+            Some(site.rewrite(0, &[0x66, 0x90], R_386_NONE, 0))
+        }
+        _ if site.relocation.addend != 0 => None,
+        (R_386_TLS_GD, _) => general_dynamic(site, goal),
+        (R_386_TLS_LDM, _) => local_dynamic(site),
+        // mov slot, %eax -> mov $offset, %eax
+        (R_386_TLS_IE, Goal::LocalExec) if site.bytes(-1)? == [0xa1] => {
+            Some(site.rewrite(-1, &[0xb8, 0, 0, 0, 0], R_386_TLS_LE, 0))
+        }
+        (R_386_TLS_IE | R_386_TLS_GOTIE | R_386_TLS_GOTDESC, Goal::LocalExec) => match site.bytes(-2)? {
+            [0x8b | 0x8d, modrm] => instruction(0xc7, register_of(modrm), R_386_TLS_LE),
+            [0x03, modrm] => instruction(0x81, register_of(modrm), R_386_TLS_LE),
+            _ => None,
+        },
+        // lea descriptor(%base), %reg -> mov slot(%base), %reg
+        (R_386_TLS_GOTDESC, Goal::InitialExec) if let [0x8d, modrm] = site.bytes(-2)? => {
+            instruction(0x8b, modrm, R_386_TLS_GOTIE)
+        }
+        _ => None,
+    }
+}
+
+/// The ModRM byte whose operand is the register in the reg field of `modrm`.
+fn register_of(modrm: u8) -> u8 {
+    0xc0 | (modrm >> 3 & 7)
+}
+
+fn has_no_base(modrm: u8) -> bool {
+    modrm & 0xc7 == 0x05
+}
+
+/// Whether `modrm` means `disp32(%base)`.
+fn has_base(modrm: u8) -> bool {
+    modrm & 0xc0 == 0x80 && modrm & 7 != 4
+}
+
+fn without_base(site: &Site) -> Option<Rewrite> {
+    let [opcode, modrm] = site.bytes(-2)?;
+    // These take a ModRM byte and can read a slot: the arithmetic group, test, mov, and call, jmp or push.
+    let reads_slot = opcode & 0xc7 == 0x03 || matches!(opcode, 0x85 | 0x8b | 0xff);
+    (reads_slot && has_no_base(modrm)).then(|| site.rewrite(0, &[0; 4], ABSOLUTE_SLOT, site.relocation.addend))
+}
+
+fn bypass_got(site: &Site) -> Option<Rewrite> {
+    let [opcode, modrm] = site.bytes(-2)?;
+    if site.relocation.addend != 0 || !(has_base(modrm) || has_no_base(modrm)) {
+        return None;
+    }
+    let (opcode, modrm, kind, addend) = match (opcode, modrm >> 3 & 7) {
+        (0xff, CALL) => (0x67, 0xe8, R_386_PC32, -4),
+        (0xff, JUMP) => (0x90, 0xe9, R_386_PC32, -4),
+        (0x8b, _) if site.is_position_independent && has_base(modrm) => (0x8d, modrm, R_386_GOTOFF, 0),
+        _ if site.is_position_independent => return None,
+        // mov, test and the arithmetic group all have forms that take the address as an immediate.
+        (0x8b, _) => (0xc7, register_of(modrm), R_386_32, 0),
+        (0x85, _) => (0xf7, register_of(modrm), R_386_32, 0),
+        _ if opcode & 0xc7 == 0x03 => (0x81, register_of(modrm) | opcode & 0x38, R_386_32, 0),
+        _ => return None,
+    };
+    Some(site.rewrite(-2, &[opcode, modrm, 0, 0, 0, 0], kind, addend))
+}
+
+/// `lea index(%base), %eax; call ___tls_get_addr`, in 12 bytes, as `mov %gs:0, %eax` and an addition.
+fn general_dynamic(site: &Site, goal: Goal) -> Option<Rewrite> {
+    let (from, base) = match (site.bytes::<12>(-3), site.bytes::<12>(-2)) {
+        (Some([0x8d, 0x04, sib, _, _, _, _, 0xe8, ..]), _) => (-3, sib >> 3 & 7),
+        (_, Some([0x8d, modrm, _, _, _, _, 0xff, ..] | [0x8d, modrm, _, _, _, _, 0xe8, .., 0x90])) => (-2, modrm & 7),
+        _ => return None,
+    };
+    let (opcode, modrm, kind) = match goal {
+        Goal::LocalExec => (0x81, 0xc0, R_386_TLS_LE),
+        // The first instruction would destroy a base in %eax.
+        _ if base == 0 => return None,
+        _ => (0x03, 0x80 | base, R_386_TLS_GOTIE),
+    };
+    Some(site.rewrite(from, &[0x65, 0xa1, 0, 0, 0, 0, opcode, modrm, 0, 0, 0, 0], kind, 0))
+}
+
+/// `lea index(%base), %eax; call ___tls_get_addr` as `xor %eax, %eax; mov %gs:(%eax), %eax; add $block, %eax`.
+fn local_dynamic(site: &Site) -> Option<Rewrite> {
+    const CODE: [u8; 12] = [0x90, 0x31, 0xc0, 0x65, 0x8b, 0x00, 0x81, 0xc0, 0, 0, 0, 0];
+    let code = match site.bytes::<11>(-2)? {
+        [0x8d, _, _, _, _, _, 0xe8, ..] => &CODE[1..],
+        [0x8d, _, _, _, _, _, 0xff, ..] if site.bytes::<12>(-2).is_some() => &CODE,
+        _ => return None,
+    };
+    Some(site.rewrite(-2, code, R_386_TLS_LE, 0))
+}

@@ -1,0 +1,246 @@
+//! What the linker must know about each architecture. The rest of it sees only the neutral terms defined here.
+
+mod i386;
+mod x86_64;
+
+use smallvec::SmallVec;
+
+use crate::object::Relocation;
+use crate::object::elf::Machine;
+use crate::target::Arch;
+
+pub const ARCHITECTURES: &[&Architecture] = &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE];
+
+/// `R_*_NONE` on every architecture.
+pub const NO_RELOCATION: u32 = 0;
+
+pub struct Architecture {
+    pub arch: Arch,
+    /// Its name for `-m`.
+    pub emulation: &'static str,
+    pub interpreter: &'static str,
+    /// Searched after those of `-L`.
+    pub library_folders: &'static [&'static str],
+    /// Where an executable that is not position-independent starts.
+    pub image_base: u64,
+    pub page_size: u64,
+    pub classify: fn(u32) -> Option<Formula>,
+    /// Rewrites the code at a relocation that uses the GOT. `None` leaves it as it is.
+    pub relax: fn(&Site, Goal) -> Option<Rewrite>,
+    /// Where the thread pointer points, given the address, size and alignment of the TLS segment.
+    pub thread_pointer: fn(u64, u64, u64) -> u64,
+    pub dynamic: DynamicKinds,
+    pub plt: PltShape,
+    /// What fills gaps in code, by size from one byte up.
+    pub nops: &'static [&'static [u8]],
+}
+
+impl Architecture {
+    pub fn of(arch: Arch) -> &'static Self {
+        ARCHITECTURES.iter().find(|known| known.arch == arch).expect("every architecture has a row")
+    }
+
+    pub fn machine(&self) -> &'static Machine {
+        Machine::of(self.arch)
+    }
+
+    pub fn word_size(&self) -> u64 {
+        self.arch.word_size().into()
+    }
+
+    /// The highest address.
+    pub fn address_mask(&self) -> u64 {
+        u64::MAX >> (64 - 8 * self.word_size())
+    }
+
+    pub fn relocation_name(&self, kind: u32) -> String {
+        match goblin::elf::reloc::r_to_str(kind, self.machine().number) {
+            name if name.contains("UNKNOWN") => format!("type {kind}"),
+            name => format!("R_{}", name.trim_start_matches("R_")),
+        }
+    }
+}
+
+/// A relocation stores `quantity + addend - base` in a field.
+#[derive(Clone, Copy)]
+pub struct Formula {
+    pub quantity: Quantity,
+    pub base: Base,
+    pub field: Field,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quantity {
+    Nothing,
+    Address,
+    /// The symbol's PLT entry if it has one, and else its address.
+    Callee,
+    Size,
+    /// The address of the GOT itself.
+    Got,
+    /// The address of one of the symbol's GOT slots.
+    Slot(Slot),
+    /// The slot of the `Slot::TlsIndex` for the start of this module's TLS block.
+    ModuleSlot,
+    /// The distance from the thread pointer up to the symbol.
+    ThreadOffset,
+    NegatedThreadOffset,
+    /// The distance from the start of this module's TLS block.
+    ModuleOffset,
+    /// Marks the call through a TLS descriptor, and stores nothing.
+    DescriptorCall,
+}
+
+/// What a GOT slot holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Address,
+    ThreadOffset,
+    /// Two words, a module and an offset, for `__tls_get_addr`.
+    TlsIndex,
+    /// Two words, a function and its argument.
+    TlsDescriptor,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Base {
+    Zero,
+    /// The address of the field.
+    Place,
+    Got,
+}
+
+/// A little-endian integer of so many bytes, and the values that it may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    /// Any value, cut to fit.
+    Wrapping(u8),
+    Signed(u8),
+    Unsigned(u8),
+    SignedOrUnsigned(u8),
+}
+
+impl Field {
+    #[inline]
+    pub fn size(self) -> usize {
+        let (Self::Wrapping(size) | Self::Signed(size) | Self::Unsigned(size) | Self::SignedOrUnsigned(size)) = self;
+        size.into()
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::RangeInclusive<i64> {
+        match self {
+            Self::Wrapping(_) => i64::MIN..=i64::MAX,
+            Self::Signed(size) => -1 << (8 * size - 1)..=(1 << (8 * size - 1)) - 1,
+            Self::Unsigned(size) => 0..=(1 << (8 * size)) - 1,
+            Self::SignedOrUnsigned(size) => -1 << (8 * size)..=(1 << (8 * size)) - 1,
+        }
+    }
+
+    /// Stores `value` at the start of `bytes`, unless they are too few.
+    #[inline]
+    pub fn store(self, bytes: &mut [u8], value: u64) -> Option<()> {
+        match self.size() {
+            4 => *bytes.first_chunk_mut()? = (value as u32).to_le_bytes(),
+            8 => *bytes.first_chunk_mut()? = value.to_le_bytes(),
+            size => bytes.get_mut(..size)?.copy_from_slice(&value.to_le_bytes()[..size]),
+        }
+        Some(())
+    }
+}
+
+/// The cheapest access that the symbol allows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// It must go through the GOT.
+    Indirect,
+    /// Its address is at a known distance.
+    Direct,
+    /// Its offset from the thread pointer is known at load time.
+    InitialExec,
+    /// Its offset from the thread pointer is known now.
+    LocalExec,
+}
+
+/// A relocation in code.
+pub struct Site<'a> {
+    pub code: &'a [u8],
+    pub relocation: Relocation,
+    pub is_position_independent: bool,
+}
+
+impl Site<'_> {
+    /// The `N` bytes that start `from` bytes after the relocated field does.
+    fn bytes<const N: usize>(&self, from: i64) -> Option<[u8; N]> {
+        self.code.get(self.relocation.offset.checked_add_signed(from)? as usize..)?.first_chunk().copied()
+    }
+
+    /// New `code` that starts `from` bytes after the old field, and whose last four bytes are the new one.
+    fn rewrite(&self, from: i64, code: &[u8], kind: u32, addend: i64) -> Rewrite {
+        let start = self.relocation.offset.wrapping_add_signed(from);
+        let offset = start + code.len().saturating_sub(4) as u64;
+        Rewrite {
+            patch: Patch { start, code: code.into() },
+            relocation: Relocation { offset, kind, addend, ..self.relocation },
+        }
+    }
+}
+
+/// Code that replaces some of the same size, and with it any further relocations there.
+pub struct Patch {
+    pub start: u64,
+    pub code: SmallVec<[u8; 16]>,
+}
+
+pub struct Rewrite {
+    pub patch: Patch,
+    pub relocation: Relocation,
+}
+
+/// The `R_*` that the dynamic loader applies.
+pub struct DynamicKinds {
+    pub absolute: u32,
+    /// Only where code that is not position-independent may call into shared libraries without a PLT.
+    pub from_place: Option<u32>,
+    pub relative: u32,
+    pub indirect: u32,
+    pub copy: u32,
+    pub slot: u32,
+    pub jump_slot: u32,
+    pub module: u32,
+    pub module_offset: u32,
+    pub thread_offset: u32,
+    pub descriptor: u32,
+}
+
+pub struct PltShape {
+    pub header_size: u64,
+    pub entry_size: u64,
+    pub header: fn(&PltSite, &mut Vec<u8>),
+    pub entry: fn(&PltSite, &mut Vec<u8>),
+    /// What an entry's slot holds until the function is bound.
+    pub unbound_target: fn(&PltSite) -> u64,
+}
+
+/// The addresses that a PLT entry is made from.
+pub struct PltSite {
+    pub plt: u64,
+    pub got: u64,
+    pub entry: u64,
+    pub slot: u64,
+    pub index: u32,
+    pub is_position_independent: bool,
+}
+
+/// Appends each opcode and its 32-bit operand.
+fn put_instructions(out: &mut Vec<u8>, instructions: &[(&[u8], u64)]) {
+    for &(opcode, operand) in instructions {
+        out.extend_from_slice(opcode);
+        out.extend((operand as u32).to_le_bytes());
+    }
+}
+
+/// TLS variant II: the thread pointer lies just past the executable's block.
+fn after_tls_block(address: u64, size: u64, align: u64) -> u64 {
+    address.wrapping_add(size).wrapping_add(align - 1) & !(align - 1)
+}

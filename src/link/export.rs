@@ -1,0 +1,125 @@
+//! Decides which symbols the dynamic loader sees, under which versions, and which of them it may rebind.
+
+use anyhow::Result;
+use hashbrown::HashMap;
+
+use super::script::VersionNode;
+use super::symbol::{Definition, Symbol, Traits};
+use super::{Glob, Link, Name, Product, Symbolic, fail_with, path_of};
+use crate::diag::text;
+use crate::object::Visibility;
+use crate::object::elf::names::*;
+
+/// The patterns of the version scripts: exact names come first, then wildcards, and `*` last.
+#[derive(Default)]
+struct Versions {
+    exact: HashMap<Name, u16>,
+    wildcards: Vec<(Glob, u16)>,
+}
+
+impl Versions {
+    fn new(nodes: &[VersionNode]) -> Self {
+        let mut versions = Self::default();
+        let globals = nodes.iter().flat_map(|node| node.global.iter().map(|&it| (it, version_index(nodes, node.name))));
+        let locals = nodes.iter().flat_map(|node| node.local.iter().map(|&glob| (glob, Some(VERSION_LOCAL))));
+        for (glob, version) in globals.chain(locals) {
+            let version = version.unwrap_or(VERSION_GLOBAL);
+            match glob {
+                Glob::Exact(name) => _ = versions.exact.entry(name).or_insert(version),
+                _ => versions.wildcards.push((glob, version)),
+            }
+        }
+        versions.wildcards.sort_by_key(|(glob, _)| matches!(glob, Glob::Prefix([])));
+        versions
+    }
+
+    fn of(&self, name: Name) -> u16 {
+        let by_wildcard = || self.wildcards.iter().find(|(glob, _)| glob.matches(name)).map(|&(_, version)| version);
+        self.exact.get(name).copied().or_else(by_wildcard).unwrap_or(VERSION_GLOBAL)
+    }
+}
+
+fn version_index(nodes: &[VersionNode], name: Name) -> Option<u16> {
+    let position = nodes.iter().filter(|node| !node.name.is_empty()).position(|node| node.name == name)?;
+    Some(VERSION_GLOBAL + 1 + position as u16)
+}
+
+impl Link {
+    pub(super) fn choose_exports(&mut self) -> Result<()> {
+        if !self.is_dynamic() {
+            return Ok(());
+        }
+        for (name, _) in self.libraries.iter().filter(|library| library.is_needed).flat_map(|it| it.references()) {
+            self.symbols.find(name).inspect(|&id| self.symbols[id].traits |= Traits::WANTED_BY_LIBRARY);
+        }
+        let (versions, mut faults) = (Versions::new(&self.script.versions), Vec::new());
+        for index in 0..self.symbols.globals.len() {
+            let id = self.symbols.globals[index];
+            let mut symbol = self.symbols[id];
+            if !symbol.is_defined_here() {
+                symbol.traits.set(Traits::PREEMPTIBLE, self.is_imported(&symbol));
+            } else if !symbol.is_hidden() && self.is_offered(&symbol) {
+                symbol.version = self.version_of(&symbol, &versions).unwrap_or_else(|fault| {
+                    faults.push(fault);
+                    VERSION_LOCAL
+                });
+                symbol.traits.set(Traits::EXPORTED, symbol.version != VERSION_LOCAL);
+                symbol.traits.set(Traits::PREEMPTIBLE, symbol.is(Traits::EXPORTED) && self.may_be_interposed(&symbol));
+            }
+            self.symbols[id] = symbol;
+        }
+        fail_with(faults)
+    }
+
+    pub(super) fn allows_undefined(&self) -> bool {
+        self.options.allows_undefined.unwrap_or(self.options.product == Product::SharedLibrary)
+    }
+
+    fn is_imported(&self, symbol: &Symbol) -> bool {
+        let has_loader = self.options.product == Product::SharedLibrary || !self.options.omits_interpreter;
+        let may_be_missing = !symbol.is(Traits::REQUIRED) || self.allows_undefined();
+        symbol.definition == Definition::Shared
+            || (has_loader
+                && may_be_missing
+                && symbol.visibility == Visibility::Default
+                && !symbol.is(Traits::VERSIONED))
+    }
+
+    fn is_listed(&self, symbol: &Symbol) -> bool {
+        self.options.exported.iter().any(|glob| glob.matches(symbol.name))
+    }
+
+    fn is_offered(&self, symbol: &Symbol) -> bool {
+        let archive = self.files[symbol.file].archive.and_then(|archive| path_of(archive).file_name());
+        let is_excluded = |name: &Name| archive.is_some_and(|it| *name == b"ALL" || it == path_of(name));
+        // A library that defines the name too must be made to use this definition.
+        let overrides = || self.libraries.iter().any(|it| it.is_needed && it.find(symbol.name, None).is_some());
+        !self.options.excluded_libraries.iter().any(is_excluded)
+            && (self.options.product == Product::SharedLibrary
+                || self.options.exports_all
+                || symbol.is(Traits::WANTED_BY_LIBRARY)
+                || self.is_listed(symbol)
+                || overrides())
+    }
+
+    fn version_of(&self, symbol: &Symbol, versions: &Versions) -> Result<u16, String> {
+        let (name, Some(suffix)) = symbol.split_version() else { return Ok(versions.of(symbol.name)) };
+        let (version, hiding) = suffix.strip_prefix(b"@").map_or((suffix, VERSION_HIDDEN), |default| (default, 0));
+        match version_index(&self.script.versions, version) {
+            Some(index) => Ok(index | hiding),
+            None if self.options.product != Product::SharedLibrary => Ok(VERSION_GLOBAL | hiding),
+            None => Err(format!("no version script defines '{}', the version of '{}'", text(version), text(name))),
+        }
+    }
+
+    fn may_be_interposed(&self, symbol: &Symbol) -> bool {
+        let is_bound = match self.options.symbolic {
+            Symbolic::Nothing => !self.options.dynamic_lists.is_empty(),
+            Symbolic::Functions => matches!(symbol.kind, STT_FUNC | STT_GNU_IFUNC),
+            Symbolic::All => true,
+        };
+        self.options.product == Product::SharedLibrary
+            && symbol.visibility == Visibility::Default
+            && (!is_bound || self.is_listed(symbol))
+    }
+}

@@ -1,0 +1,136 @@
+//! `--gc-sections`: drops the allocated sections that nothing refers to.
+
+use hashbrown::HashMap;
+
+use super::Link;
+use super::define::Anchor;
+use super::section::InputSection;
+use super::symbol::{Definition, Traits};
+use crate::diag::text;
+use crate::id::Id;
+use crate::object::elf::names::*;
+use crate::object::{SectionId, SymbolId};
+
+/// Something that a section keeps alive without having a relocation for it.
+#[derive(Clone, Copy)]
+enum Tie {
+    Section(SectionId),
+    Symbol(SymbolId),
+}
+
+struct Marker<'l> {
+    link: &'l Link,
+    is_marked: Vec<bool>,
+    pending: Vec<SectionId>,
+    /// `__start_` and `__stop_` symbols that have not been reached, with the name of their sections.
+    bounds: HashMap<SymbolId, &'l [u8]>,
+}
+
+fn is_root(section: &InputSection) -> bool {
+    let is_run_implicitly = matches!(section.kind, SHT_NOTE | SHT_INIT_ARRAY | SHT_FINI_ARRAY | SHT_PREINIT_ARRAY);
+    section.is_kept || is_run_implicitly || section.flags & SHF_GNU_RETAIN != 0
+}
+
+impl Link {
+    pub(super) fn collect_garbage(&mut self) {
+        if !self.options.collects_garbage {
+            return;
+        }
+        let is_marked = self.mark();
+        for (section, is_marked) in self.sections.iter_mut().zip(is_marked) {
+            if section.is_live && !is_marked {
+                section.is_live = false;
+                if self.options.prints_garbage && section.size != 0 {
+                    eprintln!(
+                        "tc ld: removing unused section '{}' in file '{}'",
+                        text(section.name),
+                        self.files[section.file]
+                    );
+                }
+            }
+        }
+    }
+
+    fn mark(&self) -> Vec<bool> {
+        // These stay, but keep nothing else: frames and debug information describe code without using it.
+        let is_exempt = |(index, section): (usize, &InputSection)| {
+            let is_used_blindly = !section.is_allocated() && !(section.is_kept && !section.name.starts_with(b".debug"));
+            is_used_blindly || section.name == b".eh_frame" || self.synthetic.contains(SectionId::new(index))
+        };
+        let bounds = self.definitions.anchors.iter().filter_map(|&(id, anchor)| match anchor {
+            Anchor::SectionStart(name) | Anchor::SectionEnd(name) => Some((id, name)),
+            Anchor::Headers => None,
+        });
+        let is_marked = self.sections.iter().enumerate().map(is_exempt).collect();
+        let mut marker = Marker { link: self, is_marked, pending: Vec::new(), bounds: bounds.collect() };
+
+        let roots = self.sections.iter().enumerate().filter(|(_, section)| is_root(section));
+        roots.for_each(|(index, _)| marker.mark_section(SectionId::new(index)));
+        let names =
+            [&self.options.undefined[..], &self.options.required, &self.script.externs, &self.script_operands()]
+                .concat();
+        let exported = self.symbols.globals.iter().copied().filter(|&id| self.symbols[id].is(Traits::EXPORTED));
+        for id in names.iter().filter_map(|name| self.symbols.find(name)).chain(exported).chain(self.entry_symbol()) {
+            marker.mark_symbol(id);
+        }
+
+        let ties = self.ties();
+        while let Some(section) = marker.pending.pop() {
+            self.sections[section].relocations.iter().for_each(|relocation| marker.mark_symbol(relocation.symbol));
+            let first = ties.partition_point(|&(from, _)| from < section);
+            for &(_, tie) in ties[first..].iter().take_while(|&&(from, _)| from == section) {
+                match tie {
+                    Tie::Section(section) => marker.mark_section(section),
+                    Tie::Symbol(symbol) => marker.mark_symbol(symbol),
+                }
+            }
+        }
+        marker.is_marked
+    }
+
+    /// Sorted by the section that holds each.
+    fn ties(&self) -> Vec<(SectionId, Tie)> {
+        let mut ties: Vec<_> = self.frame_dependencies().map(|(code, symbol)| (code, Tie::Symbol(symbol))).collect();
+        for (index, section) in self.sections.iter().enumerate() {
+            ties.extend(section.link.map(|owner| (owner, Tie::Section(SectionId::new(index)))));
+        }
+        for group in &self.groups {
+            // A ring through the members keeps them all if any is kept.
+            let members = group.sections.iter().copied().filter(|&member| self.sections[member].is_allocated());
+            ties.extend(members.clone().zip(members.cycle().skip(1).map(Tie::Section)));
+        }
+        ties.sort_unstable_by_key(|&(from, _)| from);
+        ties
+    }
+}
+
+impl Marker<'_> {
+    #[inline]
+    fn mark_section(&mut self, id: SectionId) {
+        if !std::mem::replace(&mut self.is_marked[id.index()], true) && self.link.sections[id].is_live {
+            self.pending.push(id);
+        }
+    }
+
+    #[inline]
+    fn mark_symbol(&mut self, id: SymbolId) {
+        match self.link.symbols[id].definition {
+            Definition::Section(section) => self.mark_section(section),
+            Definition::Computed(_) => self.mark_computed(id),
+            _ => {}
+        }
+    }
+
+    fn mark_computed(&mut self, id: SymbolId) {
+        let link = self.link;
+        if let Some(Some(original)) = link.definitions.scripted.get(&id)
+            && let Definition::Section(section) = original.definition
+        {
+            self.mark_section(section);
+        }
+        if let Some(name) = self.bounds.remove(&id) {
+            let namesakes = link.sections.iter().enumerate().filter(|(_, section)| section.name == name);
+            namesakes.for_each(|(index, _)| self.mark_section(SectionId::new(index)));
+        }
+    }
+}

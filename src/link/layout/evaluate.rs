@@ -1,0 +1,193 @@
+//! The values of a script's expressions, by the rules in "The Section of an Expression" in GNU ld's manual.
+
+use super::OutputId;
+use super::address::Pass;
+use crate::diag::{Loc, text};
+use crate::link::Name;
+use crate::link::script::{Expr, Function, Operator, Query};
+use crate::link::symbol::{Definition, Traits};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Value {
+    /// Inside an output section, it counts from the start of that section when used as an address.
+    Number(u64),
+    Absolute(u64),
+    /// An offset in a section.
+    Relative(OutputId, u64),
+}
+
+impl Value {
+    fn bits(self) -> u64 {
+        let (Self::Number(bits) | Self::Absolute(bits) | Self::Relative(_, bits)) = self;
+        bits
+    }
+
+    fn with_bits(self, bits: u64) -> Self {
+        match self {
+            Self::Number(_) => Self::Number(bits),
+            Self::Absolute(_) => Self::Absolute(bits),
+            Self::Relative(section, _) => Self::Relative(section, bits),
+        }
+    }
+}
+
+/// Takes any alignment, not just powers of two, and wraps around at the top.
+pub fn align_up(value: u64, align: u64) -> u64 {
+    value.checked_rem(align).filter(|&excess| excess != 0).map_or(value, |excess| value.wrapping_add(align - excess))
+}
+
+impl Pass<'_> {
+    /// The value as an absolute address or a plain number.
+    pub fn number(&mut self, expr: &Expr) -> u64 {
+        let value = self.evaluate(expr);
+        self.absolute(value)
+    }
+
+    pub fn absolute(&self, value: Value) -> u64 {
+        match value {
+            Value::Relative(section, offset) => self.link.layout.outputs[section].address.wrapping_add(offset),
+            _ => value.bits(),
+        }
+    }
+
+    fn relative(&self, section: Option<OutputId>, address: u64) -> Value {
+        let offset = |section: OutputId| address.wrapping_sub(self.link.layout.outputs[section].address);
+        section.map_or(Value::Absolute(address), |section| Value::Relative(section, offset(section)))
+    }
+
+    pub fn evaluate(&mut self, expr: &Expr) -> Value {
+        match expr {
+            Expr::Number(number) => Value::Number(*number),
+            Expr::Dot => self.relative(self.section, self.dot),
+            Expr::Symbol(loc, name) => self.symbol(*loc, name),
+            Expr::Binary(loc, operator, operands) => {
+                let (left, right) = (self.evaluate(&operands[0]), self.evaluate(&operands[1]));
+                self.binary(*loc, *operator, left, right)
+            }
+            Expr::Conditional(operands) => {
+                let choice = if self.number(&operands[0]) != 0 { 1 } else { 2 };
+                self.evaluate(&operands[choice])
+            }
+            Expr::Call(function, arguments) => self.call(*function, arguments),
+            Expr::Query(loc, query, name) => self.query(*loc, *query, name),
+            Expr::Assert(loc, condition, message) => {
+                let value = self.evaluate(condition);
+                if self.absolute(value) == 0 {
+                    self.fail(*loc, || text(message).into_owned());
+                }
+                value
+            }
+        }
+    }
+
+    fn symbol(&mut self, loc: Loc, name: Name) -> Value {
+        let link = &*self.link;
+        let found = link.symbols.find(name).map(|id| match link.definitions.scripted.get(&id) {
+            Some(Some(original)) if !self.assigned.contains(&id) => original,
+            _ => &link.symbols[id],
+        });
+        let Some(symbol) = found.filter(|symbol| symbol.is_defined_here()) else {
+            self.fail(loc, || format!("the symbol '{}' is not defined", text(name)));
+            return Value::Number(0);
+        };
+        let address = link.defined_address(symbol);
+        match link.output_of(symbol) {
+            None if symbol.definition == Definition::Absolute || symbol.is(Traits::FIXED) => Value::Number(address),
+            section => self.relative(section, address),
+        }
+    }
+
+    fn binary(&mut self, loc: Loc, operator: Operator, mut left: Value, mut right: Value) -> Value {
+        let works_on_offsets = match (left, right) {
+            (Value::Relative(one, _), Value::Relative(other, _)) => one == other,
+            (Value::Number(_), Value::Number(_)) => true,
+            // Outside a section, numbers count as absolute addresses.
+            (Value::Number(_), _) | (_, Value::Number(_)) => self.section.is_some(),
+            _ => false,
+        };
+        if !works_on_offsets {
+            [left, right] = [left, right].map(|value| Value::Absolute(self.absolute(value)));
+        }
+        let (a, b) = (left.bits(), right.bits());
+        if b == 0 && matches!(operator, Operator::Divide | Operator::Remainder) {
+            self.fail(loc, || "division by zero".to_owned());
+            return Value::Number(0);
+        }
+        let truth = |holds: bool| Value::Number(holds.into());
+        let bits = match operator {
+            Operator::Multiply => a.wrapping_mul(b),
+            Operator::Divide => (a as i64).wrapping_div(b as i64) as u64,
+            Operator::Remainder => (a as i64).wrapping_rem(b as i64) as u64,
+            Operator::Add => a.wrapping_add(b),
+            Operator::Subtract => a.wrapping_sub(b),
+            Operator::ShiftLeft => a.wrapping_shl(b as u32),
+            Operator::ShiftRight => a.wrapping_shr(b as u32),
+            Operator::And => a & b,
+            Operator::Xor => a ^ b,
+            Operator::Or => a | b,
+            Operator::Max => a.max(b),
+            Operator::Min => a.min(b),
+            Operator::Align => align_up(a, b),
+            Operator::Less => return truth(a < b),
+            Operator::LessOrEqual => return truth(a <= b),
+            Operator::Greater => return truth(a > b),
+            Operator::GreaterOrEqual => return truth(a >= b),
+            Operator::Equal => return truth(a == b),
+            Operator::NotEqual => return truth(a != b),
+            Operator::LogicalAnd => return truth(a != 0 && b != 0),
+            Operator::LogicalOr => return truth(a != 0 || b != 0),
+        };
+        match (left, right) {
+            (Value::Number(_), address) | (address, Value::Number(_)) => address.with_bits(bits),
+            _ if matches!(operator, Operator::Max | Operator::Min | Operator::Align) => left.with_bits(bits),
+            _ if self.section.is_some() => Value::Number(bits),
+            _ => Value::Absolute(bits),
+        }
+    }
+
+    fn call(&mut self, function: Function, arguments: &[Expr]) -> Value {
+        let [first, second] = [0, 1].map(|index| arguments.get(index).map_or(Value::Number(0), |it| self.evaluate(it)));
+        let (a, b, options) = (self.absolute(first), self.absolute(second), &self.link.options);
+        match function {
+            Function::Negate => first.with_bits(first.bits().wrapping_neg()),
+            Function::Complement => first.with_bits(!first.bits()),
+            Function::Not => Value::Number((first.bits() == 0).into()),
+            Function::Absolute => Value::Absolute(a),
+            Function::AlignDot => self.relative(self.section, align_up(self.dot, a)),
+            Function::Log2Ceiling => Value::Number((u64::BITS - a.saturating_sub(1).leading_zeros()).into()),
+            Function::HeadersSize => Value::Number(self.link.headers_size()),
+            Function::MaxPageSize => Value::Number(self.link.page_size()),
+            Function::CommonPageSize => Value::Number(options.common_page_size.unwrap_or(self.link.arch.page_size)),
+            Function::TextSegment => options.text_segment.map_or(first, Value::Absolute),
+            Function::DataSegmentAlign => Value::Absolute(self.start_data_segment(a.max(1), b.max(1))),
+            Function::DataSegmentRelroEnd => Value::Absolute(self.end_relro(a, b)),
+            Function::DataSegmentEnd => {
+                self.end_data_segment();
+                first
+            }
+        }
+    }
+
+    fn query(&mut self, loc: Loc, query: Query, name: Name) -> Value {
+        let link = &*self.link;
+        let section = link.layout.find(name).map(|id| (id, &link.layout.outputs[id]));
+        let region = link.find_region(name).map(|index| &link.layout.regions[index]);
+        let is_defined = |id| match link.definitions.scripted.get(&id) {
+            Some(original) => original.is_some() || self.assigned.contains(&id),
+            None => link.symbols[id].definition != Definition::Undefined,
+        };
+        let (value, what) = match query {
+            Query::Address => (section.map(|(id, _)| Value::Relative(id, 0)), "section"),
+            Query::LoadAddress => (section.map(|(_, it)| Value::Absolute(it.load_address)), "section"),
+            Query::Size => (section.map(|(_, it)| Value::Number(it.size)), "section"),
+            Query::Alignment => (section.map(|(_, it)| Value::Number(it.align)), "section"),
+            Query::Origin => (region.map(|it| Value::Absolute(it.origin)), "memory region"),
+            Query::Length => (region.map(|it| Value::Number(it.length)), "memory region"),
+            Query::Defined => return Value::Number(link.symbols.find(name).is_some_and(is_defined).into()),
+        };
+        value.unwrap_or_else(|| {
+            self.fail(loc, || format!("there is no {what} '{}'", text(name)));
+            Value::Number(0)
+        })
+    }
+}

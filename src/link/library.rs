@@ -1,0 +1,234 @@
+//! Shared libraries as inputs. Names are looked up through a library's own GNU hash table, so the cost of linking
+//! against one does not grow with its size.
+
+use anyhow::{Context, Result};
+use hashbrown::HashMap;
+
+use super::symbol::{Definition, Traits};
+use super::{Link, Name};
+use crate::id::Id;
+use crate::object::elf::names::*;
+use crate::object::elf::{DynamicEntry, File, Record, SymbolRecord, SymbolTable, string_at};
+use crate::object::{Binding, SymbolId, Visibility};
+
+id_type!(pub LibraryId => Library);
+
+pub struct Library {
+    pub soname: Name,
+    /// Whether the output will name it in `DT_NEEDED`.
+    pub is_needed: bool,
+    dependencies: Vec<Name>,
+    symbols: SymbolTable<'static>,
+    index: Index,
+    /// By symbol.
+    versions: &'static [[u8; 2]],
+    /// By version index.
+    version_names: Vec<Name>,
+    section_alignments: Vec<u64>,
+}
+
+enum Index {
+    Gnu {
+        first_symbol: usize,
+        buckets: &'static [[u8; 4]],
+        hashes: &'static [[u8; 4]],
+    },
+    /// For libraries that have only the old hash table.
+    Built(HashMap<Name, Vec<usize>>),
+}
+
+pub fn gnu_hash(name: &[u8]) -> u32 {
+    name.iter().fold(5381, |hash: u32, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
+}
+
+fn u32_at(bytes: &[u8], offset: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
+}
+
+impl Library {
+    /// `default_soname` serves if the library does not name itself.
+    pub fn read(file: &File<'static>, default_soname: Name, is_needed: bool) -> Result<Self> {
+        let data = |kind| file.find(kind).map_or(Ok(&[][..]), |section| file.data(section));
+        let symbols = file.symbols(SHT_DYNSYM)?;
+        let (mut soname, mut dependencies) = (default_soname, Vec::new());
+        file.find(SHT_DYNAMIC).context("it has no dynamic section")?;
+        for DynamicEntry { tag, value } in DynamicEntry::decode_all(data(SHT_DYNAMIC)?, file.class()) {
+            let string = || string_at(symbols.names, value as u32).context("its dynamic section is corrupt");
+            match tag {
+                DT_SONAME => soname = string()?,
+                DT_NEEDED => dependencies.push(string()?),
+                DT_FLAGS_1 => anyhow::ensure!(value & DF_1_PIE == 0, "it is an executable, not a library"),
+                _ => {}
+            }
+        }
+        let index = match data(SHT_GNU_HASH)? {
+            [] => Index::build(symbols),
+            table => Index::read(table, file.class().word_size()).context("its hash table is corrupt")?,
+        };
+        let version_names = version_names(data(SHT_GNU_VERDEF)?, symbols.names).context("its versions are corrupt")?;
+        let versions = data(SHT_GNU_VERSYM)?.as_chunks().0;
+        let section_alignments = file.sections.iter().map(|section| section.align).collect();
+        Ok(Self { soname, is_needed, dependencies, symbols, index, versions, version_names, section_alignments })
+    }
+
+    fn version(&self, index: usize) -> u16 {
+        self.versions.get(index).map_or(VERSION_GLOBAL, |&bytes| u16::from_le_bytes(bytes))
+    }
+
+    pub fn version_name(&self, version: u16) -> Option<Name> {
+        self.version_names.get(usize::from(version)).copied().filter(|_| version > VERSION_GLOBAL)
+    }
+
+    /// The definition of `name` with the given version, or else with its default one.
+    pub fn find(&self, name: &[u8], wanted: Option<Name>) -> Option<(SymbolRecord, u16)> {
+        let check = |index: usize| {
+            let (record, version) = (self.symbols.record(index)?, self.version(index));
+            let has_version = match wanted {
+                Some(_) => self.version_name(version & !VERSION_HIDDEN) == wanted,
+                None => version & VERSION_HIDDEN == 0 && version != VERSION_LOCAL,
+            };
+            let is_it = has_version && record.section != 0 && string_at(self.symbols.names, record.name)? == name;
+            is_it.then_some((record, version & !VERSION_HIDDEN))
+        };
+        match self.index {
+            Index::Built(ref indices) => indices.get(name)?.iter().copied().find_map(check),
+            Index::Gnu { first_symbol, buckets, hashes } => {
+                let hash = gnu_hash(name);
+                let start = u32::from_le_bytes(buckets[(hash as usize).checked_rem(buckets.len())?]) as usize;
+                for (index, &stored) in (start..).zip(hashes.get(start.checked_sub(first_symbol)?..)?) {
+                    let stored = u32::from_le_bytes(stored);
+                    let found = (stored | 1 == hash | 1).then(|| check(index)).flatten();
+                    // The lowest bit ends a chain.
+                    if found.is_some() || stored & 1 != 0 {
+                        return found;
+                    }
+                }
+                None
+            }
+        }
+    }
+
+    /// Its undefined symbols, each with whether it is a strong reference to no particular version.
+    pub fn references(&self) -> impl Iterator<Item = (Name, bool)> {
+        let end = match self.index {
+            Index::Gnu { first_symbol, hashes: [_, ..], .. } => first_symbol.min(self.symbols.count()),
+            _ => self.symbols.count(),
+        };
+        (1..end).filter_map(|index| {
+            let record = self.symbols.record(index).filter(|record| record.section == 0)?;
+            let is_plain = record.binding == STB_GLOBAL && self.version(index) <= VERSION_GLOBAL;
+            Some((string_at(self.symbols.names, record.name)?, is_plain))
+        })
+    }
+
+    /// The alignment of the variable at `address`, and all of its names that have a default version.
+    pub fn variable_at(&self, address: u64) -> (u64, Vec<Name>) {
+        let (mut align, mut names) = (1, Vec::new());
+        for record in (1..self.symbols.count()).filter_map(|index| self.symbols.record(index)) {
+            if record.value == address && record.section != 0 && record.kind != STT_TLS {
+                let most = self.section_alignments.get(usize::from(record.section)).map_or(1, |&align| align.max(1));
+                align = 1 << (address | most).trailing_zeros();
+                names.extend(string_at(self.symbols.names, record.name));
+            }
+        }
+        (align, names)
+    }
+}
+
+impl Index {
+    fn read(table: &'static [u8], word_size: usize) -> Option<Self> {
+        let (bucket_count, first_symbol, filter_words) = (u32_at(table, 0)?, u32_at(table, 4)?, u32_at(table, 8)?);
+        let (buckets, hashes) =
+            table.get(16 + filter_words * word_size..)?.as_chunks().0.split_at_checked(bucket_count)?;
+        Some(Self::Gnu { first_symbol, buckets, hashes })
+    }
+
+    fn build(symbols: SymbolTable<'static>) -> Self {
+        let mut indices = HashMap::<Name, Vec<usize>>::new();
+        for index in 1..symbols.count() {
+            if let Some(name) = symbols.record(index).and_then(|record| string_at(symbols.names, record.name)) {
+                indices.entry(name).or_default().push(index);
+            }
+        }
+        Self::Built(indices)
+    }
+}
+
+/// Walks the `Elf_Verdef` records.
+fn version_names(mut records: &[u8], strings: &'static [u8]) -> Option<Vec<Name>> {
+    let mut names: Vec<Name> = Vec::new();
+    while !records.is_empty() {
+        let (index, to_name, to_next) = (u32_at(records, 4)? & 0x7fff, u32_at(records, 12)?, u32_at(records, 16)?);
+        names.resize(names.len().max(index + 1), b"");
+        names[index] = string_at(strings, u32_at(records, to_name)? as u32)?;
+        records = if to_next == 0 { &[] } else { records.get(to_next..)? };
+    }
+    Some(names)
+}
+
+impl Link {
+    pub(super) fn add_library(&mut self, library: Library) {
+        if let Some(same) = self.libraries.iter_mut().find(|known| known.soname == library.soname) {
+            same.is_needed |= library.is_needed;
+            return;
+        }
+        for (name, _) in library.references().filter(|&(_, is_plain)| is_plain) {
+            self.symbols.mention(name, Traits::WANTED_BY_LIBRARY);
+        }
+        self.libraries.push(library);
+    }
+
+    /// Binds a symbol to its definition in the first of the eligible libraries that has one.
+    pub(super) fn bind(&mut self, id: SymbolId, is_eligible: impl Fn(LibraryId, &Library) -> bool) -> bool {
+        let symbol = &mut self.symbols[id];
+        let (name, version) = symbol.split_version();
+        let libraries = self.libraries.iter().enumerate().map(|(index, library)| (LibraryId::new(index), library));
+        let mut eligible =
+            libraries.filter(|&(id, it)| symbol.visibility == Visibility::Default && is_eligible(id, it));
+        let found = eligible.find_map(|(id, library)| Some((id, library.find(name, version)?)));
+        let Some((library, (record, version))) = found else { return false };
+        (symbol.definition, symbol.library, symbol.version) = (Definition::Shared, Some(library), version);
+        (symbol.value, symbol.size, symbol.kind) = (record.value, record.size, record.kind);
+        symbol.binding = if record.binding == STB_WEAK { Binding::Weak } else { Binding::Global };
+        true
+    }
+
+    /// Binds what is still undefined, and settles which `--as-needed` libraries are needed.
+    pub(super) fn bind_to_libraries(&mut self) {
+        if self.libraries.is_empty() {
+            return;
+        }
+        let mut bound = self.symbols.globals.clone();
+        bound.retain(|&id| match self.symbols[id].definition {
+            Definition::Undefined | Definition::Shared => self.rebind(id, |_, _| true),
+            _ => false,
+        });
+        for symbol in bound.iter().map(|&id| &self.symbols[id]).filter(|symbol| symbol.is(Traits::REQUIRED)) {
+            symbol.library.inspect(|&library| self.libraries[library].is_needed = true);
+        }
+        while let Some(library) = self.find_unlisted_dependency() {
+            self.libraries[library].is_needed = true;
+        }
+        for id in bound {
+            if self.symbols[id].library.is_some_and(|library| !self.libraries[library].is_needed) {
+                self.rebind(id, |_, library| library.is_needed);
+            }
+        }
+    }
+
+    fn rebind(&mut self, id: SymbolId, is_eligible: impl Fn(LibraryId, &Library) -> bool) -> bool {
+        let symbol = &mut self.symbols[id];
+        (symbol.definition, symbol.library, symbol.version) = (Definition::Undefined, None, VERSION_GLOBAL);
+        self.bind(id, is_eligible)
+    }
+
+    /// A library that a needed one uses, though nothing would load it.
+    fn find_unlisted_dependency(&self) -> Option<LibraryId> {
+        let needed = || self.libraries.iter().filter(|library| library.is_needed);
+        let references = needed().flat_map(Library::references).filter(|&(_, is_plain)| is_plain);
+        references.filter_map(|(name, _)| self.symbols[self.symbols.find(name)?].library).find(|&id| {
+            let library = &self.libraries[id];
+            !library.is_needed && !needed().any(|user| user.dependencies.contains(&library.soname))
+        })
+    }
+}

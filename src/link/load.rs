@@ -1,0 +1,398 @@
+//! Finds and reads the inputs in command-line order, taking from each archive what is wanted so far.
+//!
+//! Where GNU ld would then report undefined symbols, all archives are searched once more, so the order of libraries
+//! only decides which of two definitions wins.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use hashbrown::HashSet;
+
+use super::arch::Architecture;
+use super::library::Library;
+use super::resolve::Resolver;
+use super::script::{self, Command, Insertion, Parsed, Reader, Script};
+use super::section::InputFile;
+use super::symbol::{Definition, Traits};
+use super::{Input, InputStyle, Link, Name, Product, Source, fail_with, keep, path_of};
+use crate::diag::{Sources, text};
+use crate::host::file::{self, Bytes};
+use crate::object::archive::{self, Archive, Member, MemberOffset};
+use crate::object::elf::names::{ET_DYN, ET_REL};
+use crate::object::elf::{self, MACHINES};
+use crate::object::{Object, SymbolId};
+use crate::target::Arch;
+
+/// Scripts that name each other as inputs deeper than this are taken to loop.
+const DEEPEST_SCRIPT: u32 = 16;
+
+struct Loader<'l> {
+    link: &'l mut Link,
+    sources: &'l mut Sources,
+    resolver: Resolver,
+    script: Script,
+    /// The commands of the scripts that only add to the main one.
+    additions: Vec<(Option<Insertion>, Vec<Command>)>,
+    archives: Vec<OpenArchive>,
+    /// For each open group, the first of `archives` in it.
+    groups: Vec<usize>,
+    script_depth: u32,
+}
+
+struct OpenArchive {
+    path: Name,
+    archive: Archive<'static>,
+    /// The part of its index that may still be of use.
+    offers: Vec<(Name, MemberOffset)>,
+    taken: HashSet<MemberOffset>,
+}
+
+/// Leaves every symbol resolved, and `link.script` complete.
+pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Result<()> {
+    for &name in link.options.undefined.iter().chain(&link.options.required).chain(&link.options.entry) {
+        link.symbols.mention(name, Traits::USED | Traits::REQUIRED);
+    }
+    let mut loader = Loader {
+        resolver: Resolver::new(&link.options.wrapped),
+        link,
+        sources,
+        script: Script { is_builtin: true, ..Script::default() },
+        additions: Vec::new(),
+        archives: Vec::new(),
+        groups: Vec::new(),
+        script_depth: 0,
+    };
+    let mut last_resorts = Vec::new();
+    for Input { source, style } in inputs {
+        match source {
+            Source::File(path) => loader.add_file(&path, keep(file::read(&path)?), style)?,
+            Source::Library(name) => loader.add_library(name, style)?,
+            Source::Object { name, object } => {
+                loader.add_object(InputFile { name: name.leak().as_bytes(), archive: None }, object)?;
+            }
+            Source::LastResort { name, archive } => last_resorts.push((name, archive)),
+            Source::Script(path) => loader.add_main_script(&path, style)?,
+            Source::Assignment(text) => {
+                let parsed = loader.reader().script(b"--defsym", [text, b";"].concat().leak())?;
+                loader.link.note_script_symbols(&parsed.commands);
+                loader.script.commands.extend(parsed.commands);
+            }
+            Source::GroupStart => loader.groups.push(loader.archives.len()),
+            Source::GroupEnd => loader.end_group()?,
+        }
+    }
+    ensure!(loader.link.files.len() > 1 || loader.link.is_dynamic() || !loader.archives.is_empty(), "no input files");
+    loader.complete_script()?;
+    loader.link.add_synthetic_sections();
+    loader.settle()?;
+    for (name, archive) in last_resorts {
+        if loader.link.symbols.globals.iter().any(|&id| loader.is_missing(id)) {
+            loader.add_archive(name.leak().as_bytes(), keep(archive()?), InputStyle::default())?;
+            loader.settle()?;
+        }
+    }
+    fail_with(loader.resolver.duplicates)?;
+    link.check_required_symbols()
+}
+
+impl Loader<'_> {
+    fn reader(&mut self) -> Reader<'_> {
+        Reader::new(&mut self.script, self.sources, &mut self.link.options.library_folders)
+    }
+
+    fn is_missing(&self, id: SymbolId) -> bool {
+        let symbol = &self.link.symbols[id];
+        symbol.definition == Definition::Undefined && symbol.is(Traits::REQUIRED)
+    }
+
+    /// Resolves all that the inputs so far and the linker itself can.
+    fn settle(&mut self) -> Result<()> {
+        loop {
+            if let Some(object) = self.link.define_symbols() {
+                self.add_object(self.link.files[0], object)?;
+            }
+            self.link.bind_to_libraries();
+            if !self.link.symbols.globals.iter().any(|&id| self.is_missing(id)) || !self.search_archives(0)? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Lets the first input decide the architecture, and holds the others to it.
+    fn adopt(&mut self, arch: Arch) -> Result<()> {
+        let chosen = *self.link.options.arch.get_or_insert(arch);
+        ensure!(chosen == arch, "it is for {}, but the output is for {}", arch.name(), chosen.name());
+        self.link.arch = Architecture::of(arch);
+        Ok(())
+    }
+
+    fn add_object(&mut self, file: InputFile, object: Object<'static>) -> Result<()> {
+        let outcome = self.adopt(object.arch).and_then(|()| self.resolver.add(self.link, file, object));
+        outcome.with_context(|| file.to_string())
+    }
+
+    fn add_file(&mut self, path: &Path, bytes: &'static [u8], style: InputStyle) -> Result<()> {
+        let name = name_of(path);
+        self.add_named_file(name, name, bytes, style)
+    }
+
+    /// A shared library with no soname is recorded as `short_name`.
+    fn add_named_file(&mut self, name: Name, short_name: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
+        let file = InputFile { name, archive: None };
+        if style.is_raw {
+            return self.resolver.add(self.link, file, Object::from_raw(self.link.arch.arch, name, bytes));
+        }
+        if archive::is_archive(bytes) {
+            return self.add_archive(name, bytes, style);
+        }
+        if !elf::is_elf(bytes) {
+            ensure!(!bytes.contains(&0), "{file}: not an object, an archive, a shared library or a linker script");
+            let parsed = self.reader().script(name, bytes)?;
+            return self.add_script(path_of(name), parsed, style, false);
+        }
+        let elf = elf::File::parse(bytes).with_context(|| file.to_string())?;
+        match elf.header.kind {
+            ET_REL => self.add_object(file, elf.to_object().with_context(|| file.to_string())?),
+            ET_DYN if style.static_only || self.link.options.product == Product::Relocatable => {
+                bail!("{file}: a shared library cannot be linked statically")
+            }
+            ET_DYN => {
+                let library =
+                    self.adopt(elf.machine.arch).and_then(|()| Library::read(&elf, short_name, !style.as_needed));
+                library.map(|library| self.link.add_library(library)).with_context(|| file.to_string())
+            }
+            _ => bail!("{file}: an executable cannot be an input"),
+        }
+    }
+
+    fn in_sysroot(&self, path: &Path) -> PathBuf {
+        let bytes = path.as_os_str().as_bytes();
+        match bytes.strip_prefix(b"=").or(bytes.strip_prefix(b"$SYSROOT")) {
+            Some(rest) => path_of(&[self.link.options.sysroot.as_os_str().as_bytes(), rest].concat()).into(),
+            None => path.into(),
+        }
+    }
+
+    /// The first file with one of the `names` in the library folders that suits the architecture.
+    fn search(&self, names: &[&[u8]]) -> Result<Option<(PathBuf, Bytes)>> {
+        let system = self.link.arch.library_folders.iter().filter(|_| !self.link.options.ignores_system_folders);
+        for folder in self.link.options.library_folders.iter().map(PathBuf::as_path).chain(system.map(Path::new)) {
+            for path in names.iter().map(|name| self.in_sysroot(folder).join(path_of(name))) {
+                match file::try_read(&path) {
+                    Ok(bytes) if self.link.options.arch.zip(arch_of(&bytes)).is_some_and(|(ours, its)| ours != its) => {
+                    }
+                    Ok(bytes) => return Ok(Some((path, bytes))),
+                    Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied && path.exists() => {
+                        return Err(error).with_context(|| format!("cannot read '{}'", path.display()));
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn add_library(&mut self, name: Name, style: InputStyle) -> Result<()> {
+        let [shared, archive] = [&b".so"[..], b".a"].map(|suffix| [b"lib", name, suffix].concat());
+        let found = match name.strip_prefix(b":") {
+            Some(exact) => self.search(&[exact])?,
+            None if style.static_only || self.link.options.product == Product::Relocatable => {
+                self.search(&[&archive])?
+            }
+            None => self.search(&[&shared, &archive])?,
+        };
+        let (path, bytes) = found.with_context(|| format!("cannot find -l{}", text(name)))?;
+        let short_name = name_of(path.file_name().unwrap_or_default().as_ref());
+        self.add_named_file(name_of(&path), short_name, keep(bytes), style)
+    }
+
+    fn add_archive(&mut self, path: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
+        let context = || text(path).into_owned();
+        let archive = Archive::parse(bytes).with_context(context)?;
+        if style.whole_archive {
+            return archive.members().with_context(context)?.iter().try_for_each(|it| self.add_member(path, it));
+        }
+        let offers = match archive.index().with_context(context)? {
+            Some(index) => index,
+            None => build_index(&archive, path).with_context(context)?,
+        };
+        self.archives.push(OpenArchive { path, archive, offers, taken: HashSet::new() });
+        self.search_archives(self.archives.len() - 1).map(drop)
+    }
+
+    fn add_member(&mut self, archive: Name, member: &Member<'static>) -> Result<()> {
+        let file = InputFile { name: member.name, archive: Some(archive) };
+        let object = member_data(member, archive).and_then(elf::read).with_context(|| file.to_string())?;
+        self.add_object(file, object)
+    }
+
+    fn end_group(&mut self) -> Result<()> {
+        let first = self.groups.pop().context("--end-group comes before --start-group")?;
+        self.search_archives(first).map(drop)
+    }
+
+    /// Takes members from `archives[first..]` until none is wanted. Returns whether it took any.
+    fn search_archives(&mut self, first: usize) -> Result<bool> {
+        let start = self.link.files.len();
+        loop {
+            let before_round = self.link.files.len();
+            for index in first..self.archives.len() {
+                while self.search_archive(index)? {}
+            }
+            if self.link.files.len() == before_round || self.archives.len() == first + 1 {
+                return Ok(self.link.files.len() > start);
+            }
+        }
+    }
+
+    /// Goes once through an archive's index. Returns whether it took a member.
+    fn search_archive(&mut self, index: usize) -> Result<bool> {
+        let (offers, before) = (std::mem::take(&mut self.archives[index].offers), self.link.files.len());
+        let mut remaining = Vec::with_capacity(offers.len());
+        for (name, offset) in offers {
+            let Some(id) = self.link.symbols.find(name) else {
+                remaining.push((name, offset));
+                continue;
+            };
+            let symbol = &self.link.symbols[id];
+            if symbol.definition != Definition::Undefined || symbol.is(Traits::SCRIPTED) {
+                continue;
+            }
+            if !symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) {
+                remaining.push((name, offset));
+            } else if !self.link.bind(id, |_, _| true) && self.archives[index].taken.insert(offset) {
+                let OpenArchive { path, ref archive, .. } = self.archives[index];
+                self.add_member(path, &archive.member(offset).with_context(|| text(path).into_owned())?)?;
+            }
+        }
+        self.archives[index].offers = remaining;
+        Ok(self.link.files.len() > before)
+    }
+
+    fn add_main_script(&mut self, path: &Path, style: InputStyle) -> Result<()> {
+        let elsewhere = if path.exists() { None } else { self.search(&[path.as_os_str().as_bytes()])? };
+        let (path, bytes) = elsewhere.map_or_else(|| file::read(path).map(|bytes| (path.into(), bytes)), Ok)?;
+        let parsed = self.reader().script(name_of(&path), keep(bytes))?;
+        self.add_script(&path, parsed, style, true)
+    }
+
+    fn add_script(&mut self, path: &Path, parsed: Parsed, style: InputStyle, is_main: bool) -> Result<()> {
+        ensure!(self.script_depth < DEEPEST_SCRIPT, "'{}' names itself as an input", path.display());
+        self.link.note_script_symbols(&parsed.commands);
+        for &name in self.script.externs.iter().chain(&self.script.entry) {
+            self.link.symbols.mention(name, Traits::USED | Traits::REQUIRED);
+        }
+        if is_main {
+            let options = &mut self.link.options;
+            options.output = options.output.take().or(parsed.output.map(|name| path_of(name).into()));
+            options.output_format = options.output_format.or(parsed.output_format);
+            if let (None, Some(arch)) = (options.arch, parsed.output_format.and_then(arch_of_format)) {
+                self.adopt(arch)?;
+            }
+        }
+        if is_main && parsed.insertion.is_none() {
+            self.script.is_builtin = false;
+            self.script.commands.extend(parsed.commands);
+        } else {
+            self.additions.push((parsed.insertion, parsed.commands));
+        }
+        self.script_depth += 1;
+        for list in parsed.inputs {
+            self.groups.push(self.archives.len());
+            for input in list {
+                let style = InputStyle { as_needed: style.as_needed || input.as_needed, ..style };
+                self.add_script_input(path, input.name, style)?;
+            }
+            self.end_group()?;
+        }
+        self.script_depth -= 1;
+        Ok(())
+    }
+
+    fn add_script_input(&mut self, script: &Path, name: Name, style: InputStyle) -> Result<()> {
+        if let Some(library) = name.strip_prefix(b"-l") {
+            return self.add_library(library, style);
+        }
+        let (sysroot, mut path) = (&self.link.options.sysroot, self.in_sysroot(path_of(name)));
+        if let Ok(relative) = path_of(name).strip_prefix("/") {
+            if sysroot.parent().is_some() && script.starts_with(sysroot) && sysroot.join(relative).exists() {
+                path = sysroot.join(relative);
+            }
+        } else if let Some(beside) = Some(script.with_file_name(&path)).filter(|beside| beside.exists()) {
+            path = beside;
+        } else if !path.exists()
+            && let Some((found, bytes)) = self.search(&[name])?
+        {
+            return self.add_named_file(name_of(&found), name, keep(bytes), style);
+        }
+        let bytes = file::read(&path).with_context(|| script.display().to_string())?;
+        self.add_file(&path, keep(bytes), style)
+    }
+
+    /// Joins the scripts into one, falling back on the built-in script.
+    fn complete_script(&mut self) -> Result<()> {
+        self.link.options.merges_string_tails |= !self.script.is_builtin;
+        if self.script.is_builtin {
+            let (text, entry) = (script::builtin(&self.link.options, self.link.arch), self.script.entry);
+            let parsed = self.reader().script(b"<built-in script>", text.leak().as_bytes())?;
+            self.link.note_script_symbols(&parsed.commands);
+            self.script.commands.extend(parsed.commands);
+            self.script.entry = entry.or(self.script.entry);
+            self.link.stack.are_present |= self.link.options.flat_base.is_none();
+        }
+        if let (None, Some(entry)) = (self.link.options.entry, self.script.entry)
+            && self.link.options.product != Product::SharedLibrary
+            && self.link.symbols.find(entry).is_none()
+        {
+            self.link.symbols.mention(entry, Traits::USED | Traits::REQUIRED);
+        }
+        for (insertion, commands) in std::mem::take(&mut self.additions) {
+            let position = insertion.map_or(Ok(self.script.commands.len()), |it| it.position(&self.script.commands))?;
+            self.script.commands.splice(position..position, commands);
+        }
+        for path in self.link.options.version_scripts.clone() {
+            let nodes = self.reader().version_script(name_of(&path), keep(file::read(&path)?))?;
+            self.script.versions.extend(nodes);
+        }
+        for path in self.link.options.dynamic_lists.clone() {
+            let nodes = self.reader().version_script(name_of(&path), keep(file::read(&path)?))?;
+            self.link.options.exported.extend(nodes.into_iter().flat_map(|node| node.global));
+        }
+        self.link.script = Box::leak(Box::new(std::mem::take(&mut self.script)));
+        Ok(())
+    }
+}
+
+fn name_of(path: &Path) -> Name {
+    path.as_os_str().as_bytes().to_vec().leak()
+}
+
+fn member_data(member: &Member<'static>, archive: Name) -> Result<&'static [u8]> {
+    member.data.map_or_else(|| file::read(&member.path(path_of(archive))).map(keep), Ok)
+}
+
+fn build_index(archive: &Archive<'static>, path: Name) -> Result<Vec<(Name, MemberOffset)>> {
+    let mut index = Vec::new();
+    for member in archive.members()? {
+        let names = archive::defined_symbols(member_data(&member, path)?)?;
+        index.extend(names.into_iter().map(|name| (name, member.offset)));
+    }
+    Ok(index)
+}
+
+fn arch_of_format(format: &[u8]) -> Option<Arch> {
+    MACHINES.iter().find(|machine| machine.format.as_bytes() == format).map(|machine| machine.arch)
+}
+
+/// The architecture of a library, if a glance can tell.
+fn arch_of(bytes: &[u8]) -> Option<Arch> {
+    if let Ok(archive) = Archive::parse(bytes) {
+        return elf::File::parse(archive.first()?.data?).ok().map(|file| file.machine.arch);
+    }
+    if elf::is_elf(bytes) {
+        return elf::File::parse(bytes).ok().map(|file| file.machine.arch);
+    }
+    let start = memchr::memmem::find(bytes, b"OUTPUT_FORMAT(")? + "OUTPUT_FORMAT(".len();
+    arch_of_format(bytes[start..].split(|&byte| byte == b')').next()?)
+}

@@ -1,0 +1,142 @@
+//! Keeps one copy of each string or constant in `SHF_MERGE` sections: the first, in the section that had it.
+
+use hashbrown::HashMap;
+
+use super::section::{InputSection, OffsetMap, Piece};
+use super::{Link, Name, OutputId};
+use crate::host::threads;
+use crate::id::Id;
+use crate::object::SectionId;
+use crate::object::elf::names::*;
+
+/// Sections share their contents only with those of the same kind.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Kind {
+    /// The output section, or the name of an orphan.
+    destination: Result<OutputId, Name>,
+    holds_strings: bool,
+    entry_size: usize,
+    align: usize,
+}
+
+/// A distinct string or constant.
+struct Entry {
+    bytes: &'static [u8],
+    /// An index into the sections of the kind.
+    home: u32,
+    offset: u32,
+    /// A longer string that ends with this one.
+    host: Option<u32>,
+}
+
+impl Kind {
+    fn of(section: &InputSection) -> Option<Self> {
+        let (entry_size, align) = (section.entry_size as usize, section.align as usize);
+        let is_plain =
+            section.is_live && section.flags & (SHF_MERGE | SHF_WRITE) == SHF_MERGE && section.relocations.is_empty();
+        let is_whole =
+            (1..1 << 31).contains(&section.data.len()) && section.data.len().checked_rem(entry_size) == Some(0);
+        if !is_plain || !is_whole {
+            return None;
+        }
+        let holds_strings = section.flags & SHF_STRINGS != 0;
+        let is_sound = match holds_strings {
+            true => is_zero(&section.data[section.data.len() - entry_size..]),
+            false => entry_size % align == 0,
+        };
+        is_sound.then_some(Self { destination: section.output.ok_or(section.name), holds_strings, entry_size, align })
+    }
+
+    /// The size of the entry at the start of `data`.
+    #[inline]
+    fn measure(self, data: &[u8]) -> usize {
+        let terminator = match (self.holds_strings, self.entry_size) {
+            (false, _) => Some(0),
+            (true, 1) => memchr::memchr(0, data),
+            (true, size) => data.chunks_exact(size).position(is_zero),
+        };
+        (terminator.expect("the section ends with a terminator") + 1) * self.entry_size
+    }
+}
+
+fn is_zero(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| byte == 0)
+}
+
+impl Link {
+    pub(super) fn merge_constants(&mut self) {
+        let mut kinds = HashMap::<Kind, Vec<(SectionId, &'static [u8])>>::new();
+        for (index, section) in self.sections.iter().enumerate() {
+            if let Some(kind) = Kind::of(section) {
+                kinds.entry(kind).or_default().push((SectionId::new(index), section.data));
+            }
+        }
+        let merges_tails = self.options.merges_string_tails;
+        let merged =
+            threads::map(kinds.into_iter().collect(), self.effort, |(kind, all)| merge(kind, &all, merges_tails));
+        for (id, data, moves) in merged.into_iter().flatten() {
+            let section = &mut self.sections[id];
+            section.align = if data.is_empty() { 1 } else { section.align };
+            section.set_data(data);
+            section.moves = Some(moves);
+        }
+    }
+}
+
+fn merge(
+    kind: Kind,
+    sections: &[(SectionId, &'static [u8])],
+    merges_tails: bool,
+) -> Vec<(SectionId, Vec<u8>, OffsetMap)> {
+    let (mut entries, mut indices) = (Vec::new(), HashMap::<&[u8], u32>::new());
+    let mut results = Vec::with_capacity(sections.len());
+    for (home, &(id, data)) in sections.iter().enumerate() {
+        let (mut pieces, mut offset) = (Vec::new(), 0);
+        while offset < data.len() {
+            let bytes = &data[offset..][..kind.measure(&data[offset..])];
+            let is_padding = kind.holds_strings && offset % kind.align != 0 && bytes.len() == kind.entry_size;
+            if !is_padding {
+                let index = *indices.entry(bytes).or_insert_with(|| {
+                    entries.push(Entry { bytes, home: home as u32, offset: 0, host: None });
+                    entries.len() as u32 - 1
+                });
+                // Until entries have their places, `new_offset` says which entry is meant.
+                pieces.push(Piece { old_offset: offset as u32, home: id, new_offset: index });
+            }
+            offset += bytes.len();
+        }
+        results.push((id, Vec::new(), OffsetMap(pieces)));
+    }
+    if kind.holds_strings && merges_tails {
+        find_hosts(&mut entries, kind.align);
+    }
+    for entry in entries.iter_mut().filter(|entry| entry.host.is_none()) {
+        let data: &mut Vec<u8> = &mut results[entry.home as usize].1;
+        data.resize(data.len().next_multiple_of(kind.align), 0);
+        entry.offset = data.len() as u32;
+        data.extend_from_slice(entry.bytes);
+    }
+    for piece in results.iter_mut().flat_map(|(_, _, moves)| &mut moves.0) {
+        let entry = &entries[piece.new_offset as usize];
+        let host = entry.host.map_or(entry, |host| &entries[host as usize]);
+        piece.home = sections[host.home as usize].0;
+        piece.new_offset = host.offset + (host.bytes.len() - entry.bytes.len()) as u32;
+    }
+    results
+}
+
+/// Sorting strings from their ends puts each just before those that end with it.
+fn find_hosts(entries: &mut [Entry], align: usize) {
+    let mut order: Vec<usize> = (0..entries.len()).collect();
+    order.sort_unstable_by(|&left, &right| {
+        let (left, right) = (entries[left].bytes, entries[right].bytes);
+        (left.len() % align).cmp(&(right.len() % align)).then_with(|| left.iter().rev().cmp(right.iter().rev()))
+    });
+    let Some(mut host) = order.pop() else { return };
+    for index in order.into_iter().rev() {
+        match entries[host].bytes.strip_suffix(entries[index].bytes) {
+            Some(head) if head.len() % align == 0 => entries[index].host = Some(host as u32),
+            _ => host = index,
+        }
+    }
+}

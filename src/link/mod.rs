@@ -1,0 +1,185 @@
+//! The linker: from objects, archives, shared libraries and scripts to a laid-out program, which `image` writes.
+//!
+//! Loading pours all inputs into one arena of sections and one of symbols, and renumbers relocations to match, so
+//! the later steps see one large object. [`Link::new`] lists those steps. Input files are never released, which
+//! lets everything borrow from them freely and saves unmapping them.
+
+pub mod arch;
+mod define;
+mod dynamic;
+mod eh_frame;
+mod export;
+mod gc;
+mod got;
+mod layout;
+mod library;
+mod load;
+mod map;
+mod merge;
+mod options;
+mod partial;
+mod relocate;
+mod resolve;
+mod scan;
+mod script;
+mod section;
+mod symbol;
+mod synthetic;
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, anyhow};
+
+pub use layout::{Layout, OutputId};
+pub use options::{BuildId, Input, InputStyle, Options, OrphanPolicy, Product, Source, Strip, Symbolic};
+pub use script::{Glob, number};
+pub use synthetic::Synthetic;
+
+use crate::diag::{Diagnostics, Reported, Sources};
+use crate::host::file::Bytes;
+use crate::host::threads::Effort;
+use crate::object::Group;
+use crate::object::elf::names::STT_GNU_IFUNC;
+use arch::Architecture;
+use script::{Script, ScriptFault};
+use section::{InputFile, InputSection};
+use symbol::Symbols;
+
+/// Links with more relocations than this use threads.
+const LARGE_LINK_RELOCATIONS: usize = 50_000;
+/// Beyond this many errors, more would only bury the first.
+const MOST_ERRORS: usize = 20;
+
+pub type Name = &'static [u8];
+
+pub struct Link {
+    pub options: Options,
+    pub arch: &'static Architecture,
+    pub layout: Layout,
+    script: &'static Script,
+    files: Vec<InputFile>,
+    sections: Vec<InputSection>,
+    symbols: Symbols,
+    /// Those that were kept.
+    groups: Vec<Group>,
+    libraries: Vec<library::Library>,
+    definitions: define::Definitions,
+    synthetic: synthetic::Ids,
+    frames: eh_frame::Frames,
+    tables: got::Tables,
+    dynamic: dynamic::Dynamic,
+    stack: resolve::StackNotes,
+    effort: Effort,
+    has_warned: AtomicBool,
+}
+
+impl Link {
+    /// Does all but write the result.
+    pub fn new(options: Options, inputs: Vec<Input>) -> Result<Self> {
+        let mut diagnostics = Diagnostics::default();
+        Self::run(options, inputs, &mut diagnostics.sources).or_else(|error| {
+            diagnostics.report(error.downcast::<ScriptFault>()?.0);
+            Err(diagnostics.finish().err().unwrap_or(Reported).into())
+        })
+    }
+
+    fn run(options: Options, inputs: Vec<Input>, sources: &mut Sources) -> Result<Self> {
+        let mut link = Self::empty(options);
+        load::load(&mut link, inputs, sources)?;
+        let relocation_count: usize = link.sections.iter().map(|section| section.relocations.len()).sum();
+        link.effort = if relocation_count > LARGE_LINK_RELOCATIONS { Effort::Large } else { Effort::Small };
+        if link.options.product == Product::Relocatable {
+            link.match_sections();
+            link.forget_dead_definitions();
+            link.gather_sections()?;
+        } else {
+            link.allocate_commons();
+            link.choose_exports()?;
+            link.match_sections();
+            link.split_frames()?;
+            link.collect_garbage();
+            link.forget_dead_definitions();
+            link.prune_frames();
+            link.merge_constants();
+            link.scan_relocations()?;
+            link.size_synthetic_sections();
+            link.gather_sections()?;
+            link.size_dynamic_section();
+        }
+        link.assign_addresses()?;
+        link.settle_symbols();
+        link.fill_synthetic_sections();
+        Ok(link)
+    }
+
+    fn empty(options: Options) -> Self {
+        Self {
+            arch: Architecture::of(options.arch.unwrap_or(crate::target::Target::default().arch)),
+            options,
+            layout: Layout::default(),
+            script: Box::leak(Box::default()),
+            files: vec![InputFile { name: b"the linker", archive: None }],
+            sections: Vec::new(),
+            symbols: Symbols::new(),
+            groups: Vec::new(),
+            libraries: Vec::new(),
+            definitions: Default::default(),
+            synthetic: Default::default(),
+            frames: Default::default(),
+            tables: Default::default(),
+            dynamic: Default::default(),
+            stack: Default::default(),
+            effort: Effort::Small,
+            has_warned: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether the user chose addresses, as for a kernel.
+    pub fn has_custom_layout(&self) -> bool {
+        !self.script.is_builtin || self.options.flat_base.is_some() || !self.options.section_starts.is_empty()
+    }
+
+    pub fn has_indirect_functions(&self) -> bool {
+        self.symbols.all.iter().any(|symbol| symbol.kind == STT_GNU_IFUNC && symbol.is_defined_here())
+    }
+
+    /// Whether the output has a dynamic section.
+    pub fn is_dynamic(&self) -> bool {
+        self.options.is_position_independent() || !self.libraries.is_empty()
+    }
+
+    pub fn page_size(&self) -> u64 {
+        self.options.max_page_size.unwrap_or(self.arch.page_size)
+    }
+
+    pub fn warn(&self, message: impl std::fmt::Display) {
+        self.has_warned.store(true, Ordering::Relaxed);
+        eprintln!("tc ld: warning: {message}");
+    }
+
+    pub fn has_warned(&self) -> bool {
+        self.has_warned.load(Ordering::Relaxed)
+    }
+}
+
+/// Fails if there are any messages, and prints all but the last, which becomes the error.
+fn fail_with(mut messages: Vec<String>) -> Result<()> {
+    if messages.len() > MOST_ERRORS {
+        let rest = messages.drain(MOST_ERRORS..).count();
+        messages.push(format!("{rest} more errors are not shown"));
+    }
+    let Some(last) = messages.pop() else { return Ok(()) };
+    messages.iter().for_each(|message| eprintln!("tc ld: error: {message}"));
+    Err(anyhow!(last))
+}
+
+fn keep(bytes: Bytes) -> &'static [u8] {
+    Box::leak(Box::new(bytes))
+}
+
+fn path_of(name: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(name))
+}

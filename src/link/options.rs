@@ -1,0 +1,173 @@
+//! What a link is asked to do.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Glob, Name};
+use crate::host::file::Bytes;
+use crate::object::Object;
+use crate::target::Arch;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Product {
+    #[default]
+    Executable,
+    PositionIndependentExecutable,
+    SharedLibrary,
+    Relocatable,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strip {
+    #[default]
+    Nothing,
+    Debug,
+    All,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub enum BuildId {
+    #[default]
+    None,
+    /// A hash of the file, of so many bytes.
+    Hash(usize),
+    Given(Vec<u8>),
+}
+
+/// Which of a shared library's own definitions it binds to directly.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Symbolic {
+    #[default]
+    Nothing,
+    Functions,
+    All,
+}
+
+/// What to say about a section that the script does not mention.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum OrphanPolicy {
+    #[default]
+    Place,
+    Warn,
+    Error,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub product: Product,
+    /// If absent, the first input decides.
+    pub arch: Option<Arch>,
+    /// These two may also come from a script.
+    pub output: Option<PathBuf>,
+    pub output_format: Option<Name>,
+
+    /// A leading `=` stands for the sysroot.
+    pub library_folders: Vec<PathBuf>,
+    pub ignores_system_folders: bool,
+    pub sysroot: PathBuf,
+
+    pub entry: Option<Name>,
+    pub undefined: Vec<Name>,
+    pub required: Vec<Name>,
+    pub wrapped: Vec<Name>,
+    /// By default, only in shared libraries.
+    pub allows_undefined: Option<bool>,
+    pub allows_duplicates: bool,
+    pub collects_garbage: bool,
+    pub prints_garbage: bool,
+    pub keeps_got_accesses: bool,
+    pub merges_string_tails: bool,
+
+    pub interpreter: Option<Name>,
+    pub omits_interpreter: bool,
+    pub soname: Option<Name>,
+    pub run_paths: Vec<Name>,
+    /// `DT_RPATH` instead of `DT_RUNPATH`
+    pub uses_old_tags: bool,
+    pub exports_all: bool,
+    pub exported: Vec<Glob>,
+    pub version_scripts: Vec<PathBuf>,
+    pub dynamic_lists: Vec<PathBuf>,
+    /// Archives whose symbols are not exported.
+    pub excluded_libraries: Vec<Name>,
+    pub symbolic: Symbolic,
+    pub has_sysv_hash: bool,
+    pub omits_gnu_hash: bool,
+    pub binds_now: bool,
+    /// `DF_1_*`
+    pub dynamic_flags: u64,
+    pub forbids_text_relocations: bool,
+
+    pub flat_base: Option<u64>,
+    pub text_segment: Option<u64>,
+    pub section_starts: Vec<(Name, u64)>,
+    pub max_page_size: Option<u64>,
+    pub common_page_size: Option<u64>,
+    /// `-n`: segments are not aligned to pages.
+    pub is_packed: bool,
+    /// `-N`
+    pub has_writable_code: bool,
+    pub separates_code: bool,
+    pub has_relro: bool,
+    pub has_executable_stack: Option<bool>,
+    pub stack_size: u64,
+    pub orphans: OrphanPolicy,
+    pub allows_overlaps: bool,
+
+    pub has_frame_header: bool,
+    pub build_id: BuildId,
+    pub strip: Strip,
+    pub discards_locals: bool,
+}
+
+impl Options {
+    pub fn new(arch: Option<Arch>) -> Self {
+        Self { arch, separates_code: true, has_relro: true, ..Self::default() }
+    }
+
+    pub fn is_position_independent(&self) -> bool {
+        matches!(self.product, Product::PositionIndependentExecutable | Product::SharedLibrary)
+    }
+
+    pub fn is_paged(&self) -> bool {
+        !self.is_packed && !self.has_writable_code
+    }
+}
+
+/// One of the things on a command line whose order matters.
+pub struct Input {
+    pub source: Source,
+    pub style: InputStyle,
+}
+
+pub enum Source {
+    File(PathBuf),
+    /// `-l`
+    Library(Name),
+    Object {
+        name: String,
+        object: Object<'static>,
+    },
+    /// An archive that is asked for only if strong symbols are undefined after all other inputs.
+    LastResort {
+        name: String,
+        archive: Box<dyn FnOnce() -> Result<Bytes>>,
+    },
+    /// `-T`
+    Script(PathBuf),
+    /// `--defsym`
+    Assignment(Name),
+    GroupStart,
+    GroupEnd,
+}
+
+/// The flags that apply to the inputs after them.
+#[derive(Clone, Copy, Default)]
+pub struct InputStyle {
+    pub as_needed: bool,
+    pub whole_archive: bool,
+    pub static_only: bool,
+    /// The file is data, to be wrapped in an object.
+    pub is_raw: bool,
+}

@@ -1,0 +1,130 @@
+//! Produces the bytes of output sections: copies their inputs, applies relocations and fills the gaps.
+
+use anyhow::Result;
+
+use super::arch::{Base, Field, Formula, Quantity, Slot};
+use super::scan::{Fault, Problem};
+use super::section::InputSection;
+use super::symbol::{Definition, Traits};
+use super::{Link, OutputId, Product, Synthetic};
+use crate::host::threads;
+use crate::object::elf::names::*;
+use crate::object::{Relocation, SectionId};
+
+impl Link {
+    /// Fills each buffer, which is zeroed and as large as its section.
+    pub fn render(&self, targets: Vec<(OutputId, &mut [u8])>) -> Result<()> {
+        let mut jobs = Vec::new();
+        for (id, mut rest) in targets {
+            let output = &self.layout.outputs[id];
+            output.fill_gaps(rest, self.arch);
+            let mut address = output.address;
+            for member in output.members() {
+                let section = &self.sections[member];
+                let (_, tail) = std::mem::take(&mut rest).split_at_mut((section.address - address) as usize);
+                let own;
+                (own, rest) = tail.split_at_mut(section.size as usize);
+                address = section.address + section.size;
+                jobs.extend((!section.data.is_empty()).then_some((member, own)));
+            }
+        }
+        let faults = threads::map(jobs, self.effort, |(section, out)| self.render_section(section, out));
+        self.report(faults.into_iter().flatten().collect())
+    }
+
+    fn render_section(&self, id: SectionId, out: &mut [u8]) -> Vec<Fault> {
+        let (section, mut faults) = (&self.sections[id], Vec::new());
+        out.copy_from_slice(section.data);
+        if self.options.product == Product::Relocatable {
+            return faults;
+        }
+        for patch in &section.patches {
+            if let Some(code) = out.get_mut(patch.start as usize..).and_then(|rest| rest.get_mut(..patch.code.len())) {
+                code.copy_from_slice(&patch.code);
+            }
+        }
+        for &relocation in &section.relocations {
+            if let Err(problem) = self.apply(section, relocation, out) {
+                faults.push(Fault { section: id, relocation, problem });
+            }
+        }
+        if section.name == b".eh_frame" {
+            self.link_frames(id, out);
+        }
+        faults
+    }
+
+    #[inline]
+    fn apply(&self, section: &InputSection, relocation: Relocation, out: &mut [u8]) -> Result<(), Problem> {
+        let Formula { quantity, base, field } = (self.arch.classify)(relocation.kind).ok_or(Problem::Unsupported)?;
+        let symbol = &self.symbols[relocation.symbol];
+        let value = match symbol.definition {
+            _ if quantity == Quantity::Nothing => return Ok(()),
+            // Debug information about dropped code. In these two lists, a zero would end the list.
+            Definition::Discarded(_) => matches!(section.name, b".debug_ranges" | b".debug_loc").into(),
+            Definition::Undefined if self.is_missing(symbol) => return Err(Problem::Undefined),
+            _ => self.quantity(quantity, relocation)?.wrapping_sub(match base {
+                Base::Zero => 0,
+                Base::Place => section.address + relocation.offset,
+                Base::Got => self.address_of(Synthetic::GotPlt),
+            }),
+        };
+        let value = if self.arch.word_size() == 4 { value as i32 as i64 } else { value as i64 };
+        // Code tests whether a weak function exists before it calls it, so that call need not reach.
+        if !field.range().contains(&value) && !(symbol.definition == Definition::Undefined && base == Base::Place) {
+            return Err(Problem::OutOfRange(value));
+        }
+        out.get_mut(relocation.offset as usize..)
+            .and_then(|rest| field.store(rest, value as u64))
+            .ok_or(Problem::OutOfSection)
+    }
+
+    /// Includes the addend.
+    #[inline]
+    fn quantity(&self, quantity: Quantity, relocation: Relocation) -> Result<u64, Problem> {
+        let (id, symbol) = (relocation.symbol, &self.symbols[relocation.symbol]);
+        let plain = match quantity {
+            Quantity::Callee if symbol.is(Traits::HAS_PLT) => self.plt_entry(id),
+            Quantity::Address | Quantity::Callee => return Ok(self.target_address(relocation)),
+            Quantity::Nothing | Quantity::DescriptorCall => 0,
+            Quantity::Size => symbol.size,
+            Quantity::Got => self.address_of(Synthetic::GotPlt),
+            Quantity::Slot(slot) => self.slot_address(id, slot).ok_or(Problem::Unsupported)?,
+            Quantity::ModuleSlot => self.slot_address(id, Slot::TlsIndex).ok_or(Problem::Unsupported)?,
+            Quantity::ThreadOffset => symbol.address.wrapping_sub(self.layout.thread_pointer),
+            Quantity::NegatedThreadOffset => self.layout.thread_pointer.wrapping_sub(symbol.address),
+            Quantity::ModuleOffset => symbol.address.wrapping_sub(self.layout.tls_start),
+        };
+        Ok(plain.wrapping_add_signed(relocation.addend))
+    }
+
+    /// The address of a relocation's symbol plus its addend.
+    #[inline]
+    pub(super) fn target_address(&self, relocation: Relocation) -> u64 {
+        let symbol = &self.symbols[relocation.symbol];
+        match symbol.definition {
+            Definition::Section(section) if symbol.is(Traits::ADDEND_SELECTS) => {
+                self.address_in(section, symbol.value.wrapping_add_signed(relocation.addend))
+            }
+            _ => symbol.address.wrapping_add_signed(relocation.addend),
+        }
+    }
+
+    /// Says why `value` does not fit, and what is likely to help.
+    pub(super) fn explain_range(&self, relocation: &Relocation, value: i64) -> String {
+        let Formula { field, base, .. } = (self.arch.classify)(relocation.kind).expect("it was applied");
+        let symbol = &self.symbols[relocation.symbol];
+        let is_debug = self.output_of(symbol).is_some_and(|output| self.layout.outputs[output].flags & SHF_ALLOC == 0);
+        let advice = match field {
+            _ if is_debug => "its section is not allocated, and so has no address; give the section the \"a\" flag",
+            _ if field.size() == 1 => "only a short jump or a byte is there; use a wider one",
+            _ if field.size() == 2 => "16-bit code reaches only the first 64 KiB; link it lower, as with -Ttext",
+            Field::Unsigned(_) if i32::try_from(value).is_ok() => "for the top 2 GiB, compile with -mcmodel=kernel",
+            _ if base == Base::Zero => "the code assumes addresses below 2 GiB; compile with -fPIE or -mcmodel=large",
+            _ => {
+                "it lies more than 2 GiB away; compile with -mcmodel=large, or link with --no-relax if it is in the GOT"
+            }
+        };
+        format!("{value:#x} does not fit in {} bits\n  {advice}", 8 * field.size())
+    }
+}

@@ -1,0 +1,224 @@
+//! Adds objects to a link, and decides which definition each global symbol gets.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, bail};
+use hashbrown::HashMap;
+
+use super::section::{FileId, InputFile, InputSection};
+use super::symbol::{Definition, NULL, Symbol, Traits};
+use super::{Link, Name, Product, Strip};
+use crate::diag::text;
+use crate::id::Id;
+use crate::object::elf::names::*;
+use crate::object::{self, Binding, Group, Object, Place, SectionId, SymbolId, is_debug_section};
+
+/// What the inputs' `.note.GNU-stack` sections say.
+#[derive(Default)]
+pub struct StackNotes {
+    pub are_present: bool,
+    pub ask_for_execution: bool,
+}
+
+/// What only matters while objects are being added.
+#[derive(Default)]
+pub struct Resolver {
+    /// By signature: the group that was kept, or nothing for a `.gnu.linkonce` section.
+    comdats: HashMap<Name, Option<usize>>,
+    /// What `--wrap` turns references into.
+    renames: HashMap<Name, Name>,
+    pub duplicates: Vec<String>,
+}
+
+fn leak(bytes: Cow<'static, [u8]>) -> Name {
+    match bytes {
+        Cow::Borrowed(bytes) => bytes,
+        Cow::Owned(bytes) => bytes.leak(),
+    }
+}
+
+impl Resolver {
+    pub fn new(wrapped: &[Name]) -> Self {
+        let prefixed = |prefix: &[u8], name: Name| -> Name { [prefix, name].concat().leak() };
+        let pairs = wrapped.iter().flat_map(|&it| [(it, prefixed(b"__wrap_", it)), (prefixed(b"__real_", it), it)]);
+        Self { renames: pairs.collect(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, link: &mut Link, file: InputFile, object: Object<'static>) -> Result<()> {
+        let Object { sections, symbols, groups, .. } = object;
+        let file = FileId::push(&mut link.files, file);
+        let first = link.sections.len() as u32;
+        for section in sections {
+            self.add_section(link, file, first, section);
+        }
+        let first_group = link.groups.len();
+        let stand_ins = self.add_groups(link, first, groups, &symbols);
+
+        let mut ids = Vec::with_capacity(symbols.len());
+        for symbol in symbols {
+            let definition = match symbol.place {
+                Place::Undefined => Definition::Undefined,
+                Place::Absolute => Definition::Absolute,
+                Place::Common => Definition::Common,
+                Place::Section(own) => {
+                    let section = SectionId(first + own.0);
+                    Definition::Section(stand_ins.iter().find(|pair| pair.0 == section).map_or(section, |pair| pair.1))
+                }
+            };
+            let object::Symbol { name, value, size, kind, binding, visibility, .. } = symbol;
+            let symbol = Symbol { value, size, kind, visibility, file, ..Symbol::new(leak(name), definition, binding) };
+            ids.push(match (binding, definition) {
+                (Binding::Local, Definition::Undefined) if symbol.name.is_empty() => NULL,
+                (Binding::Local, Definition::Section(_) | Definition::Absolute) => {
+                    SymbolId::push(&mut link.symbols.all, symbol)
+                }
+                (_, Definition::Common) if symbol.name == b"__gnu_lto_slim" => {
+                    bail!("it holds only gcc's intermediate code; compile it without -flto, or add -ffat-lto-objects")
+                }
+                _ => self.add_global(link, symbol),
+            });
+        }
+        for relocation in link.sections[first as usize..].iter_mut().flat_map(|section| &mut section.relocations) {
+            relocation.symbol = ids[relocation.symbol.index()];
+        }
+        link.groups[first_group..].iter_mut().for_each(|group| group.signature = ids[group.signature.index()]);
+        Ok(())
+    }
+
+    fn add_section(&mut self, link: &mut Link, file: FileId, first: u32, section: object::Section<'static>) {
+        let (name, is_final) = (leak(section.name), link.options.product != Product::Relocatable);
+        let is_live = match name {
+            b".note.GNU-stack" => {
+                link.stack.are_present = true;
+                link.stack.ask_for_execution |= section.flags & SHF_EXECINSTR != 0;
+                !is_final
+            }
+            // Properties hold for a program only if all its parts have them, and tc's own code claims none.
+            b".note.gnu.property" => false,
+            _ if let Some(rest) = name.strip_prefix(b".gnu.linkonce.") => {
+                // Old code names its thunks this way where new code uses a group, and the two must meet.
+                self.comdats.try_insert(rest.strip_prefix(b"t.").unwrap_or(name), None).is_ok()
+            }
+            _ if section.flags & SHF_ALLOC != 0 => true,
+            _ if is_debug_section(name) => link.options.strip == Strip::Nothing,
+            _ => !is_final || (section.flags & SHF_EXCLUDE == 0 && !name.starts_with(b".gnu.warning")),
+        };
+        let kind = if name == b".eh_frame" { SHT_PROGBITS } else { section.kind };
+        link.sections.push(InputSection {
+            entry_size: section.entry_size,
+            size: section.size,
+            data: leak(section.data),
+            relocations: section.relocations,
+            link: section.link.map(|own| SectionId(first + own.0)),
+            is_live,
+            ..InputSection::new(name, file, kind, section.flags, section.align.max(1))
+        });
+    }
+
+    /// Drops the groups that an earlier file had. Returns, for their debug sections, the twins that were kept:
+    /// the rest of the file's debug information may refer to them.
+    fn add_groups(
+        &mut self,
+        link: &mut Link,
+        first: u32,
+        groups: Vec<Group>,
+        symbols: &[object::Symbol<'static>],
+    ) -> Vec<(SectionId, SectionId)> {
+        let mut stand_ins = Vec::new();
+        for mut group in groups {
+            group.sections.iter_mut().for_each(|section| section.0 += first);
+            let signature = match &symbols[group.signature.index()] {
+                object::Symbol { kind: STT_SECTION, place: Place::Section(own), .. } => {
+                    link.sections[SectionId(first + own.0)].name
+                }
+                symbol => leak(symbol.name.clone()),
+            };
+            let attempt = group.is_comdat.then(|| self.comdats.try_insert(signature, Some(link.groups.len())));
+            let Some(Err(taken)) = attempt else {
+                link.groups.push(group);
+                continue;
+            };
+            let kept = taken.entry.get().map_or(&[][..], |index| &link.groups[index].sections);
+            for &dropped in &group.sections {
+                link.sections[dropped].is_live = false;
+                let section = &link.sections[dropped];
+                let twin = kept.iter().find(|&&it| !section.is_allocated() && link.sections[it].name == section.name);
+                stand_ins.extend(twin.map(|&twin| (dropped, twin)));
+            }
+        }
+        stand_ins
+    }
+
+    fn add_global(&mut self, link: &mut Link, mut new: Symbol) -> SymbolId {
+        let mut key = new.name;
+        if let Some(at) = memchr::memchr(b'@', key) {
+            new.traits = Traits::VERSIONED;
+            key = if key[at..].starts_with(b"@@") { &key[..at] } else { key };
+        }
+        let is_reference = match new.definition {
+            Definition::Section(section) => !link.sections[section].is_live,
+            other => other == Definition::Undefined,
+        };
+        if is_reference && !self.renames.is_empty() {
+            key = self.renames.get(key).unwrap_or(&key);
+        }
+        let id = link.symbols.intern(key);
+        let old = &mut link.symbols[id];
+        old.restrict(new.visibility);
+        old.traits |= Traits::USED | new.traits;
+        if is_reference {
+            old.traits.set(Traits::REQUIRED, old.is(Traits::REQUIRED) || new.binding != Binding::Weak);
+            if old.definition == Definition::Undefined && old.kind == STT_NOTYPE {
+                old.kind = new.kind;
+            }
+        } else if strength(&new) > strength(old) {
+            *old = Symbol { traits: old.traits, visibility: old.visibility, ..new };
+        } else if (old.definition, new.definition) == (Definition::Common, Definition::Common) {
+            old.file = if new.size > old.size { new.file } else { old.file };
+            (old.size, old.value) = (old.size.max(new.size), old.value.max(new.value));
+        } else if strength(&new) == Strength::Strong && !link.options.allows_duplicates {
+            let is_same = (old.definition, old.value) == (new.definition, new.value);
+            let (name, first, second) = (text(key), link.files[old.file], link.files[new.file]);
+            let is_bss = matches!(new.definition, Definition::Section(it) if link.sections[it].kind == SHT_NOBITS);
+            let hint =
+                if is_bss { "\n  a variable in a header needs 'extern', or else compile with -fcommon" } else { "" };
+            if !is_same {
+                self.duplicates.push(format!("multiple definition of '{name}'\n  in {first}\n  and in {second}{hint}"));
+            }
+        }
+        id
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    Undefined,
+    Shared,
+    Weak,
+    Common,
+    Strong,
+}
+
+fn strength(symbol: &Symbol) -> Strength {
+    match symbol.definition {
+        Definition::Undefined => Strength::Undefined,
+        Definition::Shared => Strength::Shared,
+        Definition::Common => Strength::Common,
+        _ if symbol.binding == Binding::Weak => Strength::Weak,
+        _ => Strength::Strong,
+    }
+}
+
+impl Link {
+    /// Gives each common symbol a section of its own, which scripts know as `COMMON`.
+    pub(super) fn allocate_commons(&mut self) {
+        for symbol in self.symbols.all.iter_mut().filter(|symbol| symbol.definition == Definition::Common) {
+            let (name, flags): (Name, _) = if symbol.kind == STT_TLS { (b".tcommon", SHF_TLS) } else { (b"COMMON", 0) };
+            let section =
+                InputSection::new(name, symbol.file, SHT_NOBITS, SHF_ALLOC | SHF_WRITE | flags, symbol.value.max(1));
+            let id = SectionId::push(&mut self.sections, InputSection { size: symbol.size, ..section });
+            (symbol.definition, symbol.value) = (Definition::Section(id), 0);
+            symbol.kind = if symbol.kind == STT_TLS { STT_TLS } else { STT_OBJECT };
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Shell-style patterns, with shortcuts for the shapes that nearly all scripts use.
+
+#[derive(Clone, Copy)]
+pub enum Glob {
+    Exact(&'static [u8]),
+    /// Its only wildcard is a final `*`, which is left out.
+    Prefix(&'static [u8]),
+    General(&'static [u8]),
+}
+
+impl Glob {
+    pub const ANYTHING: Self = Self::Prefix(b"");
+
+    pub fn new(pattern: &'static [u8]) -> Self {
+        match pattern.iter().position(|byte| matches!(byte, b'*' | b'?' | b'[' | b'\\')) {
+            None => Self::Exact(pattern),
+            Some(first) if &pattern[first..] == b"*" => Self::Prefix(&pattern[..first]),
+            Some(_) => Self::General(pattern),
+        }
+    }
+
+    #[inline]
+    pub fn matches(self, name: &[u8]) -> bool {
+        match self {
+            Self::Exact(exact) => name == exact,
+            // Most section names differ from most patterns in the byte after the dot, which saves a call.
+            Self::Prefix(prefix) => (prefix.len() < 2 || name.get(1) == prefix.get(1)) && name.starts_with(prefix),
+            Self::General(pattern) => matches(pattern, name),
+        }
+    }
+}
+
+fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
+    // Only the last `*` ever needs to take more.
+    let mut retry = None;
+    loop {
+        if let [b'*', rest @ ..] = pattern {
+            (pattern, retry) = (rest, Some((rest, name)));
+            continue;
+        }
+        let Some((&byte, after)) = name.split_first() else { return pattern.is_empty() };
+        match (match_byte(pattern, byte), retry) {
+            (Some(rest), _) => (pattern, name) = (rest, after),
+            (None, Some((rest, [_, later @ ..]))) => (pattern, name, retry) = (rest, later, Some((rest, later))),
+            (None, _) => return false,
+        }
+    }
+}
+
+/// The rest of `pattern`, if its first element matches `byte`.
+fn match_byte(pattern: &[u8], byte: u8) -> Option<&[u8]> {
+    match pattern {
+        [b'?', rest @ ..] => Some(rest),
+        [b'[', class @ ..] if class.len() > 1 && class[1..].contains(&b']') => {
+            let is_negated = matches!(class[0], b'!' | b'^');
+            let (mut rest, mut is_member) = (&class[usize::from(is_negated)..], false);
+            loop {
+                let (low, high);
+                (low, high, rest) = match rest {
+                    [low, b'-', high, rest @ ..] if *high != b']' => (*low, *high, rest),
+                    [single, rest @ ..] => (*single, *single, rest),
+                    [] => return None,
+                };
+                is_member |= (low..=high).contains(&byte);
+                if let [b']', rest @ ..] = rest {
+                    return (is_member != is_negated).then_some(rest);
+                }
+            }
+        }
+        [b'\\', literal, rest @ ..] | [literal, rest @ ..] => (*literal == byte).then_some(rest),
+        [] => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Glob;
+
+    #[test]
+    fn matches_as_fnmatch_does() {
+        let cases = [
+            ("*crtbegin?.o", "/lib/crtbeginS.o", true),
+            ("*crtbegin?.o", "/lib/crtbegin.o", false),
+            (".text.*_unlikely", ".text.a_unlikely_unlikely", true),
+            (".text.*", ".text", false),
+            (".data.[a-c0]*", ".data.0x", true),
+            (".data.[!a-c]", ".data.b", false),
+            ("[]]", "]", true),
+            ("a\\*", "a*", true),
+            ("a[", "a[", true),
+            ("*", "", true),
+        ];
+        for (pattern, name, expected) in cases {
+            assert_eq!(Glob::new(pattern.as_bytes()).matches(name.as_bytes()), expected, "{pattern} {name}");
+        }
+    }
+}

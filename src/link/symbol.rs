@@ -1,0 +1,275 @@
+//! The symbols of a link, local and global, in one arena.
+
+use std::borrow::Cow;
+use std::ops::{Index, IndexMut};
+
+use hashbrown::HashMap;
+
+use super::library::LibraryId;
+use super::section::FileId;
+use super::{Link, Name, OutputId, Product};
+use crate::diag::text;
+use crate::id::Id;
+use crate::object::elf::names::*;
+use crate::object::{self, Binding, Place, SectionId, SymbolId, Visibility};
+
+/// An absolute zero with no name.
+pub const NULL: SymbolId = SymbolId(0);
+/// The start of the output's TLS block.
+pub const MODULE_BASE: SymbolId = SymbolId(1);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Definition {
+    Undefined,
+    Absolute,
+    Common,
+    Section(SectionId),
+    /// In a section that is not in the output.
+    Discarded(SectionId),
+    /// In [`Symbol::library`].
+    Shared,
+    /// By a script or the linker. The value is an address, which layout sets.
+    Computed(Option<OutputId>),
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Traits: u16 {
+        /// An object, a script or the command line mentions it.
+        const USED = 1;
+        /// ... and not only weakly.
+        const REQUIRED = 1 << 1;
+        /// A shared library needs it.
+        const WANTED_BY_LIBRARY = 1 << 2;
+        /// A script will define it whatever the inputs do.
+        const SCRIPTED = 1 << 3;
+        const EXPORTED = 1 << 4;
+        /// The dynamic loader decides what it refers to.
+        const PREEMPTIBLE = 1 << 5;
+        /// It is a number, where other computed symbols move with the image.
+        const FIXED = 1 << 6;
+        const HAS_PLT = 1 << 7;
+        /// Its PLT entry serves as its address.
+        const CANONICAL_PLT = 1 << 8;
+        /// It needs an entry in `.dynsym` if it is preemptible.
+        const IMPORTED = 1 << 9;
+        /// It stands for an edited section, so a relocation's addend decides what is meant.
+        const ADDEND_SELECTS = 1 << 10;
+        /// Its name ends in `@VERSION` or `@@VERSION`.
+        const VERSIONED = 1 << 11;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Symbol {
+    pub name: Name,
+    pub definition: Definition,
+    /// As in [`object::Symbol`].
+    pub value: u64,
+    pub size: u64,
+    /// What relocations use, once layout is done.
+    pub address: u64,
+    /// The file that defines it.
+    pub file: FileId,
+    /// The library that defines it, or whose variable it is a copy of.
+    pub library: Option<LibraryId>,
+    /// An index into the versions of that library, or else of the output.
+    pub version: u16,
+    pub traits: Traits,
+    pub kind: u8,
+    pub binding: Binding,
+    pub visibility: Visibility,
+}
+
+impl Symbol {
+    pub fn new(name: Name, definition: Definition, binding: Binding) -> Self {
+        let (file, traits, visibility) = (FileId::INTERNAL, Traits::empty(), Visibility::Default);
+        let (value, size, address, library, version, kind) = (0, 0, 0, None, VERSION_GLOBAL, STT_NOTYPE);
+        Self { name, definition, value, size, address, file, library, version, traits, kind, binding, visibility }
+    }
+
+    #[inline]
+    pub fn is(&self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
+    }
+
+    pub fn is_defined_here(&self) -> bool {
+        !matches!(self.definition, Definition::Undefined | Definition::Shared | Definition::Discarded(_))
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        matches!(self.visibility, Visibility::Hidden | Visibility::Internal)
+    }
+
+    /// Whether its address depends on where a position-independent image is loaded.
+    #[inline]
+    pub fn moves(&self) -> bool {
+        !matches!(self.definition, Definition::Undefined | Definition::Absolute) && !self.is(Traits::FIXED)
+    }
+
+    /// Whether it is a function that a resolver in this output picks at start-up.
+    #[inline]
+    pub fn is_indirect(&self) -> bool {
+        self.kind == STT_GNU_IFUNC && !self.is(Traits::PREEMPTIBLE)
+    }
+
+    /// The name up to any `@`, and what follows that.
+    pub fn split_version(&self) -> (Name, Option<Name>) {
+        match self.is(Traits::VERSIONED).then(|| memchr::memchr(b'@', self.name)).flatten() {
+            Some(at) => (&self.name[..at], Some(&self.name[at + 1..])),
+            None => (self.name, None),
+        }
+    }
+
+    pub fn restrict(&mut self, visibility: Visibility) {
+        if self.visibility == Visibility::Default || matches!(visibility, Visibility::Hidden | Visibility::Internal) {
+            self.visibility = visibility;
+        }
+    }
+}
+
+pub struct Symbols {
+    pub all: Vec<Symbol>,
+    /// Those that are not local, in the order in which they were first mentioned.
+    pub globals: Vec<SymbolId>,
+    by_name: HashMap<Name, SymbolId>,
+}
+
+impl Symbols {
+    pub fn new() -> Self {
+        let null = Symbol::new(b"", Definition::Absolute, Binding::Local);
+        let module_base = Symbol { kind: STT_TLS, ..Symbol::new(b"", Definition::Computed(None), Binding::Local) };
+        let by_name = HashMap::from_iter([(&b"_TLS_MODULE_BASE_"[..], MODULE_BASE)]);
+        Self { all: vec![null, module_base], globals: Vec::new(), by_name }
+    }
+
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
+        self.by_name.get(name).copied()
+    }
+
+    #[inline]
+    pub fn intern(&mut self, name: Name) -> SymbolId {
+        *self.by_name.entry(name).or_insert_with(|| {
+            let id = SymbolId::push(&mut self.all, Symbol::new(name, Definition::Undefined, Binding::Global));
+            self.globals.push(id);
+            id
+        })
+    }
+
+    pub fn mention(&mut self, name: Name, traits: Traits) -> SymbolId {
+        let id = self.intern(name);
+        self[id].traits |= traits;
+        id
+    }
+}
+
+impl Index<SymbolId> for Symbols {
+    type Output = Symbol;
+
+    #[inline]
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.all[id.index()]
+    }
+}
+
+impl IndexMut<SymbolId> for Symbols {
+    #[inline]
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.all[id.index()]
+    }
+}
+
+impl Link {
+    /// A symbol's own address under the current layout, as opposed to that of its PLT entry.
+    pub(super) fn defined_address(&self, symbol: &Symbol) -> u64 {
+        match symbol.definition {
+            Definition::Section(section) => self.address_in(section, symbol.value),
+            Definition::Absolute | Definition::Computed(_) => symbol.value,
+            Definition::Undefined | Definition::Common | Definition::Discarded(_) | Definition::Shared => 0,
+        }
+    }
+
+    pub(super) fn output_of(&self, symbol: &Symbol) -> Option<OutputId> {
+        match symbol.definition {
+            Definition::Section(section) => self.sections[section].output,
+            Definition::Computed(output) => output,
+            _ => None,
+        }
+    }
+
+    pub(super) fn forget_dead_definitions(&mut self) {
+        for symbol in &mut self.symbols.all {
+            if let Definition::Section(section) = symbol.definition
+                && !self.sections[section].is_live
+            {
+                symbol.definition = Definition::Discarded(section);
+            }
+        }
+    }
+
+    /// Gives every symbol its final address.
+    pub(super) fn settle_symbols(&mut self) {
+        for id in (0..self.symbols.all.len()).map(SymbolId::new) {
+            let symbol = &self.symbols[id];
+            let is_plt = symbol.is(Traits::CANONICAL_PLT) || (symbol.is(Traits::HAS_PLT) && symbol.library.is_some());
+            let address = if is_plt { self.plt_entry(id) } else { self.defined_address(symbol) };
+            let is_edited = matches!(symbol.definition, Definition::Section(it) if self.sections[it].moves.is_some());
+            let symbol = &mut self.symbols[id];
+            symbol.address = address;
+            symbol.traits.set(Traits::ADDEND_SELECTS, is_edited && symbol.kind == STT_SECTION);
+        }
+    }
+
+    /// A symbol as a table in the output shows it. Its section is an index into [`super::Layout::order`].
+    pub(super) fn output_symbol(&self, symbol: &Symbol) -> object::Symbol<'static> {
+        let Symbol { mut size, mut kind, mut binding, visibility, .. } = *symbol;
+        let mut value = self.defined_address(symbol);
+        let place = match symbol.definition {
+            Definition::Undefined | Definition::Shared | Definition::Discarded(_) => {
+                size = 0;
+                value = if symbol.is(Traits::CANONICAL_PLT) { symbol.address } else { 0 };
+                binding = if symbol.is(Traits::REQUIRED) { Binding::Global } else { Binding::Weak };
+                Place::Undefined
+            }
+            Definition::Common => {
+                value = symbol.value;
+                Place::Common
+            }
+            _ => {
+                let position = self.output_of(symbol).and_then(|output| self.layout.position_near(output));
+                position.map_or(Place::Absolute, |position| Place::Section(SectionId::new(position)))
+            }
+        };
+        if kind == STT_TLS && matches!(place, Place::Section(_)) && self.options.product != Product::Relocatable {
+            value = value.wrapping_sub(self.layout.tls_start);
+        } else if kind == STT_GNU_IFUNC && place == Place::Undefined {
+            kind = STT_FUNC;
+        }
+        object::Symbol { name: Cow::Borrowed(symbol.name), place, value, size, kind, binding, visibility }
+    }
+
+    /// The contents of `.symtab`, local symbols first.
+    pub fn symbol_table(&self) -> impl Iterator<Item = object::Symbol<'static>> {
+        let locals = self.symbols.all.iter().filter(move |symbol| {
+            let is_noise = symbol.name.is_empty() || symbol.kind == STT_SECTION || symbol.name.starts_with(b".L");
+            symbol.binding == Binding::Local && symbol.is_defined_here() && !is_noise && !self.options.discards_locals
+        });
+        let globals = self.symbols.globals.iter().map(|&id| &self.symbols[id]);
+        let is_hidden = |symbol: &&Symbol| symbol.is_defined_here() && symbol.is_hidden();
+        let hidden = globals.clone().filter(is_hidden);
+        let visible = globals.filter(move |it| !is_hidden(it) && (it.is_defined_here() || it.is(Traits::IMPORTED)));
+        let localize = |symbol| object::Symbol { binding: Binding::Local, ..self.output_symbol(symbol) };
+        locals.chain(hidden).map(localize).chain(visible.map(|symbol| self.output_symbol(symbol)))
+    }
+
+    /// For messages: a section symbol is shown as its section.
+    pub(super) fn symbol_name(&self, id: SymbolId) -> Cow<'static, str> {
+        match self.symbols[id] {
+            Symbol { name: [], definition: Definition::Section(it) | Definition::Discarded(it), .. } => {
+                text(self.sections[it].name)
+            }
+            Symbol { name, .. } => text(name),
+        }
+    }
+}
