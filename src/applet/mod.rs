@@ -1,6 +1,7 @@
 //! Picks a tool by the program's name or its first argument, and turns its outcome into an exit status.
 
 mod ar;
+mod assemble;
 mod flags;
 mod ld;
 
@@ -37,7 +38,7 @@ const APPLETS: &[Applet] = &[
     // compiler
 
     // assemblers
-
+    Applet { names: &["as"], summary: "assemble GNU or NASM assembly", run: assemble::run },
     // linker and binary tools
     Applet { names: &["ld"], summary: "link objects and libraries", run: ld::run },
     Applet { names: &["ar"], summary: "make, list and unpack archives", run: ar::run },

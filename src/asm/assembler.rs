@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::frame::Frames;
+use super::lines::Lines;
 use super::section::{Identity, Section, SectionSpec};
 use super::stream::{self, Fill, GapKind, Position, Stream};
 use super::symbol::{Definition, Operator, SymbolRef, Symbols};
@@ -22,6 +23,7 @@ pub struct Assembler {
     pub symbols: Symbols,
     pub sections: Vec<Section>,
     pub frames: Frames,
+    pub lines: Lines,
     /// Each stream, with its section.
     pub streams: Vec<(Stream, SectionId)>,
     /// The stream that is being filled.
@@ -32,9 +34,10 @@ pub struct Assembler {
 impl Assembler {
     /// Starts in the section `first`.
     pub fn new(arch: Arch, first: SectionSpec) -> Self {
-        let (symbols, sections, frames, streams, sections_by_name) = Default::default();
+        let (symbols, sections, frames, lines, streams, sections_by_name) = Default::default();
         let mode = Mode::of(arch);
-        let mut assembler = Self { arch, mode, symbols, sections, frames, streams, current: 0, sections_by_name };
+        let mut assembler =
+            Self { arch, mode, symbols, sections, frames, lines, streams, current: 0, sections_by_name };
         assembler.section(first, Identity::default());
         assembler
     }
@@ -136,6 +139,12 @@ impl Assembler {
         if boundary > 1 && !(is_settled && self.fill(stream::padding(position.offset, boundary, most), fill).is_ok()) {
             self.stream().add_gap(GapKind::Align { boundary, most, fill }, loc);
         }
+    }
+
+    /// Once the layout is known.
+    pub fn size_of(&self, section: SectionId) -> u64 {
+        let last = self.sections[section.index()].streams.last();
+        last.map_or(0, |&(_, stream)| self.address(self.streams[stream as usize].0.position()))
     }
 
     /// The offset of `position` in its section, once the layout is known.

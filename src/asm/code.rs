@@ -286,7 +286,7 @@ impl Code {
             return;
         }
         let (stream, labels) = (&self.stream, Labels(&self.labels));
-        stream.estimate();
+        stream.estimate(&labels);
         while stream.relax(&labels) {}
         self.spare.data.clear();
         self.spare.fixups.clear();

@@ -182,23 +182,24 @@ impl Assembler {
             let is_initial = |(at, record): &&(Position, Cfi)| {
                 *at == frame.start && !matches!(record, Cfi::RememberState | Cfi::Escape(_))
             };
-            let (initial, later) = records.split_at(records.iter().take_while(is_initial).count());
-            let is_same = |other: &[(Position, Cfi)]| other.iter().map(|r| r.1).eq(initial.iter().map(|r| r.1));
+            let initial = &records[..records.iter().take_while(is_initial).count()];
+            let is_prefix =
+                |other: &[(Position, Cfi)]| other.iter().map(|r| r.1).eq(initial.iter().take(other.len()).map(|r| r.1));
             let align = if table == Table::Debug { word } else { 4 };
-            let entry = entries.iter().rfind(|entry| entry.0 == frame.common && is_same(entry.1)).map(|entry| entry.2);
-            let entry = entry.unwrap_or_else(|| {
+            let entry = entries.iter().rfind(|entry| entry.0 == frame.common && is_prefix(entry.1));
+            let (entry, shared) = entry.map(|entry| (entry.2, entry.1.len())).unwrap_or_else(|| {
                 let position = self.position();
                 entries.push((frame.common, initial, position));
                 self.write_entry(align, |this| this.write_common(frame, initial, table));
-                position
+                (position, initial.len())
             });
             let align = if index + 1 == frames.closed.len() { word } else { align };
-            self.write_entry(align, |this| this.write_function(frame, entry, later, table));
+            self.write_entry(align, |this| this.write_function(frame, entry, &records[shared..], table));
         }
     }
 
     /// Writes a length, what `body` writes, and padding.
-    fn write_entry(&mut self, align: usize, body: impl FnOnce(&mut Self)) {
+    pub(super) fn write_entry(&mut self, align: usize, body: impl FnOnce(&mut Self)) {
         let start = self.buffer().data.len();
         self.buffer().integer(0, 4);
         body(self);

@@ -25,7 +25,10 @@
 
 mod assembler;
 mod code;
+mod float;
 mod frame;
+pub mod gnu;
+mod lines;
 mod listing;
 mod output;
 mod section;
@@ -33,9 +36,28 @@ mod stream;
 mod symbol;
 mod unit;
 
+use std::ffi::OsStr;
+use std::io::ErrorKind;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+
 pub use code::{Code, TableKind};
 pub use frame::Cfi;
 pub use section::SectionSpec;
 pub use unit::{Declaration, Output, Sink, SymbolKind, Unit};
 
+use crate::host::file::{self, Bytes};
 pub use crate::isa::{Label, Modifier, UnitSymbol, Value};
+
+/// Reads a file that a source names, from the current folder or else one of `folders`. Gives its path too.
+fn find_file(name: &[u8], folders: &[PathBuf]) -> Result<(Vec<u8>, Bytes), String> {
+    let name = OsStr::from_bytes(name);
+    for path in [name.into()].into_iter().chain(folders.iter().map(|folder| folder.join(name))) {
+        match file::try_read(&path) {
+            Ok(bytes) => return Ok((path.into_os_string().into_vec(), bytes)),
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Err(format!("cannot read '{}': {error}", path.display())),
+        }
+    }
+    Err(format!("cannot find '{}'", name.display()))
+}

@@ -44,9 +44,10 @@ impl Resolver for Assembler {
 
 impl Assembler {
     pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
-        self.streams.iter().for_each(|(stream, _)| stream.estimate());
+        self.streams.iter().for_each(|(stream, _)| stream.estimate(&self));
         self.lay_out(diagnostics)?;
         self.write_frames().map_err(|(loc, message)| diagnostics.error(loc, message))?;
+        self.write_lines();
         self.lay_out(diagnostics)?;
         let mut writer = Writer {
             assembler: &self,
@@ -147,7 +148,7 @@ impl Writer<'_> {
     fn section(&mut self, id: SectionId) -> object::Section<'static> {
         let assembler = self.assembler;
         let section = &assembler.sections[id.index()];
-        let size = assembler.streams_of(section).last().map_or(0, |last| last.address(last.position()));
+        let size = assembler.size_of(id);
         assembler.streams_of(section).for_each(|stream| self.check_gaps(stream));
         let (mut contents, name) = (Buffer::default(), diag::text(&section.name));
         if section.stores_nothing() {
@@ -251,16 +252,20 @@ impl Writer<'_> {
     fn relocation(&mut self, fixup: &Fixup, sum: Sum, is_relative: bool) -> Result<Relocation, String> {
         let (assembler, field) = (self.assembler, fixup.field);
         let Sum { mut addend, mut modifier, .. } = sum;
+        // A distance from the GOT can be taken from the section too, which GNU as does in instructions.
+        let is_got_offset = modifier == Modifier::GotOff && assembler.arch == Arch::I386 && field.lead != 0;
+        let unless_got_offset = if is_got_offset { Modifier::None } else { modifier };
         let symbol = match sum.plus {
             None => self.section_symbol(None),
             Some(term) => match assembler.locate(term) {
                 // The linker finds a piece of a mergeable section by the symbol, so no addend may blur that.
                 Some((section, address))
-                    if self.is_bound_here(term, modifier)
+                    if self.is_bound_here(term, unless_got_offset)
                         && (addend == 0 && !is_relative
                             || assembler.sections[section.index()].flags & SHF_MERGE == 0) =>
                 {
-                    (addend, modifier) = (addend.wrapping_add(address), Modifier::None);
+                    addend = addend.wrapping_add(address);
+                    modifier = if is_got_offset { modifier } else { Modifier::None };
                     self.section_symbol(Some(section))
                 }
                 None if assembler.symbols[term.symbol].is_temporary()

@@ -140,9 +140,10 @@ impl Stream {
         })
     }
 
-    /// Sizes the padding while every branch is still short. Call it once, before [`Self::relax`].
-    pub fn estimate(&self) {
+    /// Sizes the padding while every branch that can be is still short. Call it once, before [`Self::relax`].
+    pub fn estimate(&self, resolver: &impl Resolver) {
         self.resize_gaps(|_, gap, address, _| match gap.kind {
+            GapKind::Branch(branch, target) if resolver.branch_target(self, &target).is_none() => branch.long_size(),
             GapKind::Align { boundary, most, .. } => padding(address, boundary, most),
             _ => gap.size.get(),
         });

@@ -115,6 +115,10 @@ impl Symbol {
         !matches!(self.definition, Definition::Undefined)
     }
 
+    pub fn is_equated(&self) -> bool {
+        matches!(self.definition, Definition::Equal(_))
+    }
+
     /// Whether it stays out of the symbol table unless something needs it there.
     pub fn is_temporary(&self) -> bool {
         self.name.is_empty() || self.name.starts_with(b".L")

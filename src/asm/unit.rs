@@ -11,6 +11,7 @@ use goblin::elf::sym::{STT_FILE, STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT
 
 use super::assembler::Assembler;
 use super::code::{Code, Contents, Mark, TableKind};
+use super::gnu::{self, Origin, Parser};
 use super::listing::{self, Listing};
 use super::section::{Identity, SectionSpec};
 use super::stream::{Fill, GapKind, Position, Runs};
@@ -172,7 +173,10 @@ impl Unit {
     /// Appends top-level `asm` text. Errors in it point at `loc`.
     pub fn assembly(&mut self, text: &[u8], loc: Loc, diagnostics: &mut Diagnostics) {
         match &mut self.target {
-            Target::Object(builder) => builder.parse(text, loc, &mut self.usage, diagnostics),
+            Target::Object(builder) => {
+                builder.labels.clear();
+                builder.parse(text, loc, &mut self.usage, diagnostics);
+            }
             Target::Text(listing) => listing.assembly(text),
         }
     }
@@ -329,6 +333,8 @@ impl Assembler {
 /// The object sink.
 struct Builder {
     assembler: Assembler,
+    /// What each `asm` text leaves for the next.
+    syntax: gnu::State,
     /// The entry of each label of the function being appended, for those that need one.
     labels: Vec<Option<SymbolRef>>,
     /// For each run of that function between two gaps: where it starts in the function and in the unit.
@@ -339,7 +345,7 @@ struct Builder {
 impl Builder {
     fn new(arch: Arch) -> Self {
         let assembler = Assembler::new(arch, SectionSpec::named(b".text"));
-        Self { assembler, labels: Vec::new(), runs: Vec::new(), faults: Vec::new() }
+        Self { assembler, syntax: gnu::State::default(), labels: Vec::new(), runs: Vec::new(), faults: Vec::new() }
     }
 
     fn note(&mut self, outcome: Result<(), impl Into<String>>, loc: Loc) {
@@ -415,8 +421,18 @@ impl Builder {
         assembler.current = previous;
     }
 
-    fn parse(&mut self, _text: &[u8], loc: Loc, _usage: &mut Usage, diagnostics: &mut Diagnostics) {
-        diagnostics.error(loc, "'asm' text is not supported");
+    fn parse(&mut self, text: &[u8], loc: Loc, usage: &mut Usage, diagnostics: &mut Diagnostics) {
+        let mut resolve = |letter: u8, number: u32, symbols: &mut Symbols| match letter {
+            b'l' if (number as usize) < self.labels.len() => {
+                Some(label_entry(Label(number), &mut self.labels, symbols))
+            }
+            b's' => {
+                usage.reference(UnitSymbol(number));
+                Some(usage.entry(UnitSymbol(number), symbols))
+            }
+            _ => None,
+        };
+        Parser::new(&mut self.assembler, &mut self.syntax, diagnostics, &mut resolve).read(text, Origin::At(loc));
     }
 
     fn mark(&mut self, mark: Mark, at: Position, usage: &mut Usage) {
@@ -475,7 +491,7 @@ impl Builder {
 
     fn finish(self, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
         self.faults.into_iter().for_each(|fault| _ = diagnostics.report(fault));
-        self.assembler.finish(diagnostics)
+        self.syntax.finish(self.assembler, diagnostics)
     }
 }
 

@@ -72,7 +72,7 @@ impl Source {
         self.text.len() - self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).len()
     }
 
-    fn newlines_before(&self, offset: usize) -> u32 {
+    pub fn newlines_before(&self, offset: usize) -> u32 {
         let count = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count() as u32;
         let (known, newlines) = self.counted.get();
         let newlines = match offset >= known {

@@ -1,7 +1,7 @@
 //! What layout needs to know about x86: conditions, the two lengths of a jump, and padding that does nothing.
 
 use super::encode::write_escape;
-use super::form::Form;
+use super::form::{Form, Place};
 use super::{Mode, Op};
 use crate::isa::{Field, Reading, Rewrite};
 
@@ -75,6 +75,11 @@ impl Op {
     #[inline]
     pub fn cmov(condition: Condition) -> Self {
         Self::Cmovo.later(condition as usize)
+    }
+
+    /// Whether its operand can be a distance to a target.
+    pub fn is_relative_branch(self) -> bool {
+        self.forms()[0].slots[0].place == Place::Relative
     }
 
     /// Whether this is `jmp` or `jCC`, whose first row is the long form and whose second is the short one.

@@ -98,9 +98,7 @@ impl<'a> Instruction<'a> {
                 Operand::Imm(_) => parts.tail += slot.immediate_size(size).map_or(0, |size| size as u8),
             }
         }
-        if self.prefixes.contains(Prefixes::REX) {
-            parts.rex |= REX;
-        }
+        parts.rex |= self.asked_rex();
         if self.mode != Mode::Bits64 {
             if parts.rex != 0 || parts.vvvv >= 8 || parts.address_size == Some(Size::Qword) {
                 return Err(Mismatch::Needs64);
@@ -237,15 +235,40 @@ impl<'a> Instruction<'a> {
             }
             return;
         }
+        out.extend((form.prefix == WAIT).then_some(WAIT));
+        self.write_legacy_prefixes(parts.segment, resizes_operand, resizes_address, out);
+    }
+
+    /// Writes the prefixes that were asked for, with no instruction after them.
+    pub fn write_prefixes_alone(&self, out: &mut Vec<u8>) {
+        let resizes_address = self.address_size.is_some_and(|size| size != self.mode.word());
+        self.write_legacy_prefixes(self.segment, false, resizes_address, out);
+        out.extend(Some(self.asked_rex()).filter(|&rex| rex != 0));
+    }
+
+    #[inline]
+    fn asked_rex(&self) -> u8 {
+        match self.prefixes.contains(Prefixes::REX_W) {
+            true => REX | REX_W,
+            false => REX * u8::from(self.prefixes.contains(Prefixes::REX)),
+        }
+    }
+
+    fn write_legacy_prefixes(
+        &self,
+        segment: Option<Reg>,
+        resizes_operand: bool,
+        resizes_address: bool,
+        out: &mut Vec<u8>,
+    ) {
         let asked = |prefix, byte| self.prefixes.contains(prefix).then_some(byte);
-        let wait = (form.prefix == WAIT).then_some(WAIT);
-        let segment = parts.segment.map(|segment| SEGMENT_PREFIXES[usize::from(segment.number)]);
+        let segment = segment.map(|segment| SEGMENT_PREFIXES[usize::from(segment.number)]);
         let operand = resizes_operand.then_some(0x66).or(asked(Prefixes::OPERAND_SIZE, 0x66));
-        let address = resizes_address.then_some(0x67).or(asked(Prefixes::ADDRESS_SIZE, 0x67));
+        let address = resizes_address.then_some(0x67);
         let (repeat, lock) = (asked(Prefixes::REP, 0xf3).or(asked(Prefixes::REPNE, 0xf2)), asked(Prefixes::LOCK, 0xf0));
         let order = match self.dialect {
-            Dialect::Gnu => [wait, segment, address, operand, repeat, lock],
-            Dialect::Nasm => [wait, repeat, lock, segment, operand, address],
+            Dialect::Gnu => [segment, address, operand, repeat, lock],
+            Dialect::Nasm => [repeat, lock, segment, operand, address],
         };
         out.extend(order.into_iter().flatten());
     }

@@ -22,6 +22,7 @@ mod branch;
 mod encode;
 mod family;
 mod form;
+mod names;
 mod operand;
 mod register;
 pub mod relocation;
@@ -29,6 +30,7 @@ mod select;
 mod table;
 
 pub use branch::{Branch, Condition, write_nops};
+pub use names::{Mnemonic, Operands};
 pub use operand::{Dialect, Instruction, Mem, Mode, Operand, Prefixes, Size};
 pub use register::*;
 pub use select::Mismatch;

@@ -159,8 +159,8 @@ bitflags::bitflags! {
         const REP = 2;
         const REPNE = 4;
         const OPERAND_SIZE = 8;
-        const ADDRESS_SIZE = 16;
-        const REX = 32;
+        const REX = 16;
+        const REX_W = 32;
         const LONG_VEX = 64;
     }
 }

@@ -119,6 +119,10 @@ impl Reg {
         }
     }
 
+    pub fn is_segment(self) -> bool {
+        self.class == Class::Segment
+    }
+
     /// Every register.
     pub fn all() -> impl Iterator<Item = Self> {
         NAMES.iter().flat_map(|names| {

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use super::form::{Form, Place, Slot, Traits, Width, shape, sizes};
-use super::{Class, Dialect, Instruction, Mem, Mode, Operand, RAX, RCX, RDX, Reg, Size};
+use super::{Class, Dialect, Instruction, Mem, Mode, Operand, Prefixes, RAX, RCX, RDX, Reg, Size};
 use crate::isa::{Modifier, Value};
+
+const NOP: u8 = 0x90;
 
 /// Why an instruction cannot be encoded. Of several reasons, the greatest is the most telling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,11 +75,30 @@ impl Instruction<'_> {
         let mut mismatch = Mismatch::OperandCount;
         for form in self.op.forms().iter().filter(|form| accepts(form, &shapes)) {
             match self.operand_size(form) {
+                Ok(size) if form.has(Traits::VEX) => return Ok(Choice { form: self.shorter_vex(form, &shapes), size }),
+                Ok(Some(Size::Dword)) if form.opcode == NOP && self.must_clear_upper_half() => {}
                 Ok(size) => return Ok(Choice { form, size }),
                 Err(reason) => mismatch = mismatch.max(reason),
             }
         }
         Err(self.explain(mismatch))
+    }
+
+    /// In 64-bit mode `xchg eax, eax` does something, so it cannot have the opcode of `nop`.
+    fn must_clear_upper_half(&self) -> bool {
+        self.mode == Mode::Bits64 && matches!(self.operands, [first, second] if first == second)
+    }
+
+    /// GNU as moves a high register to a low one with the storing row, where the VEX prefix is a byte shorter.
+    fn shorter_vex(&self, form: &'static Form, shapes: &[u32; 4]) -> &'static Form {
+        let may_swap = self.dialect == Dialect::Gnu && !self.prefixes.contains(Prefixes::LONG_VEX);
+        match self.operands {
+            [Operand::Reg(to), .., Operand::Reg(from)] if may_swap && to.number < 8 && from.number >= 8 => {
+                let is_store = |other: &&Form| other.slots[0].place == Place::Rm && accepts(other, shapes);
+                self.op.forms().iter().find(is_store).unwrap_or(form)
+            }
+            _ => form,
+        }
     }
 
     #[cold]

@@ -1,0 +1,92 @@
+//! `as`: GNU assembly, or NASM's with `-f`, to an object file.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::{Invocation, VERSION, print};
+use crate::asm::gnu;
+use crate::diag::{Diagnostics, Loc, SourceId, WarningPolicy};
+use crate::host::file::{self, Mode};
+use crate::object::elf;
+use crate::target::Arch;
+
+#[derive(Default)]
+struct Settings {
+    arch: Option<Arch>,
+    inputs: Vec<PathBuf>,
+    output: Option<PathBuf>,
+    options: gnu::Options,
+    warnings: WarningPolicy,
+    /// Printed in place of any work.
+    answer: Option<String>,
+}
+
+impl Settings {
+    fn prepend(&mut self, statement: &[u8]) -> Result<()> {
+        self.options.prelude.extend(statement.iter().chain(b"\n"));
+        Ok(())
+    }
+
+    fn define(&mut self, definition: &OsStr) -> Result<()> {
+        anyhow::ensure!(definition.as_bytes().contains(&b'='), "expected NAME=VALUE");
+        self.prepend(definition.as_bytes())
+    }
+
+    fn mark_stack(&mut self, flags: &str) -> Result<()> {
+        self.prepend(format!(".pushsection .note.GNU-stack, \"{flags}\"; .popsection").as_bytes())
+    }
+}
+
+const FLAGS: Table<Settings> = Table {
+    usage: "Usage: tc as [OPTION]... [FILE]...\n\nAssembles the files, or standard input, into one object.",
+    flags: &[
+        flag("-o+", "write to this file, not a.out", |s, path| set(&mut s.output, Some(path.into()))),
+        flag("--32", "make an i386 object", |s, _| set(&mut s.arch, Some(Arch::I386))),
+        flag("--64", "make an x86-64 object", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
+        flag("-I+", "search this folder for included files", |s, path| {
+            add(&mut s.options.include_folders, path.into())
+        }),
+        flag("--defsym=", "define a symbol, as NAME=VALUE", Settings::define),
+        flag("-msyntax=intel", "start in Intel syntax", |s, _| s.prepend(b".intel_syntax noprefix")),
+        flag("--noexecstack", "say that the stack need not be executable", |s, _| s.mark_stack("")),
+        flag("--execstack", "say that the stack must be executable", |s, _| s.mark_stack("x")),
+        flag("-W --no-warn", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
+        flag("--fatal-warnings", "treat warnings as errors", |s, _| {
+            s.warnings.apply("error");
+            Ok(())
+        }),
+        flag("--help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
+        flag("--version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc as {VERSION}\n")))),
+        harmless("-v -V -Qy -Qn -k -s --warn --divide --traditional-format -msyntax=att -mnaked-reg"),
+        harmless("-g --gen-debug --gdwarf* --debug-prefix-map= --compress-debug-sections* --nocompress-debug-sections"),
+        harmless("-march=* -mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
+    ],
+    dashes: Dashes::AsSpelled,
+    operand: |s, path| add(&mut s.inputs, path.into()),
+};
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    let mut settings = Settings::default();
+    FLAGS.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    if let Some(answer) = settings.answer {
+        return print(&answer);
+    }
+    if settings.inputs.is_empty() {
+        settings.inputs.push("-".into());
+    }
+    let arch = settings.arch.unwrap_or(invocation.target.unwrap_or_default().arch);
+    let mut diagnostics = Diagnostics::new(settings.warnings);
+    let sources = settings.inputs.iter().map(|path| load(path, &mut diagnostics)).collect::<Result<Vec<_>>>()?;
+    let object = gnu::assemble(arch, &sources, &settings.options, &mut diagnostics);
+    diagnostics.finish()?;
+    file::write(&settings.output.unwrap_or("a.out".into()), Mode::Data, &elf::write(&object?))
+}
+
+pub fn load(path: &Path, diagnostics: &mut Diagnostics) -> Result<SourceId> {
+    let name = if path == Path::new("-") { b"<stdin>" } else { path.as_os_str().as_bytes() };
+    diagnostics.sources.add(name, file::read(path)?.into(), Loc::NONE).context("the sources are too large")
+}

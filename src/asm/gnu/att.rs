@@ -1,0 +1,122 @@
+//! What is particular to AT&T syntax: size suffixes, and the shape of operands.
+
+use super::cursor::Cursor;
+use super::{Parsed, Parser};
+use crate::isa::x86::{Class, Mem, Mnemonic, Op, Operand, Operands, RDX, Reg, Size, att};
+
+/// An AT&T mnemonic.
+pub struct Spelling {
+    pub mnemonic: Mnemonic,
+    /// The size that its suffix gives to a memory operand, where that is not the operand size.
+    pub memory: Option<Size>,
+}
+
+fn suffix_size(letter: u8) -> Option<Size> {
+    [Size::Byte, Size::Word, Size::Dword, Size::Qword].into_iter().find(|&size| att::suffix(size) == letter)
+}
+
+fn unsuffixed(name: &[u8]) -> Option<Mnemonic> {
+    Mnemonic::find(name).or_else(|| att::RENAMED.iter().find(|row| row.0.as_bytes() == name).map(|row| row.1.into()))
+}
+
+/// Reads a mnemonic in lower case. Some mean different things with different operands.
+pub fn spelling(name: &[u8], operands: &[Operand]) -> Option<Spelling> {
+    let sized = |mut mnemonic: Mnemonic, size, memory| {
+        mnemonic.size = mnemonic.size.or(size);
+        Some(Spelling { mnemonic, memory })
+    };
+    let has_class = |class| operands.iter().any(|operand| matches!(operand, Operand::Reg(reg) if reg.class == class));
+    match *name {
+        [b'm', b'o', b'v', b'q'] if !has_class(Class::Xmm) && !has_class(Class::Mmx) => {
+            return sized(Op::Mov.into(), Some(Size::Qword), None);
+        }
+        [b'm', b'o', b'v', kind @ (b's' | b'z'), ref suffixes @ ..] if matches!(operands, [Operand::Reg(_), _]) => {
+            let op = if kind == b's' { Op::Movsx } else { Op::Movzx };
+            if let [from, ref to @ ..] = *suffixes.strip_prefix(b"x").unwrap_or(suffixes)
+                && let (Some(from), [] | [b'w' | b'l' | b'q']) = (suffix_size(from), to)
+                && !matches!(operands[1], Operand::Reg(reg) if reg.size() != Some(from))
+            {
+                return sized(op.into(), to.first().copied().and_then(suffix_size), Some(from));
+            }
+        }
+        _ => {}
+    }
+    if let Some(mnemonic) = unsuffixed(name) {
+        return sized(mnemonic, None, None);
+    }
+    let (&letter, stem) = name.split_last()?;
+    let mnemonic = unsuffixed(stem)
+        .or_else(|| unsuffixed(name.strip_suffix(b"ll")?).filter(|it| !it.op.x87_suffixes().is_empty()))?;
+    let suffix = &name[mnemonic.op.name().len().min(name.len())..];
+    match (mnemonic.op, mnemonic.op.x87_suffixes(), letter) {
+        (Op::Vcvtpd2ps | Op::Vcvtpd2dq | Op::Vcvttpd2dq, _, b'x') => sized(mnemonic, None, Some(Size::Xmmword)),
+        (Op::Vcvtpd2ps | Op::Vcvtpd2dq | Op::Vcvttpd2dq, _, b'y') => sized(mnemonic, None, Some(Size::Ymmword)),
+        (_, [], _) if mnemonic.size.is_none() => sized(mnemonic, Some(suffix_size(letter)?), None),
+        (_, suffixes, _) => sized(mnemonic, None, Some(suffixes.iter().find(|row| row.0.as_bytes() == suffix)?.1)),
+    }
+}
+
+/// The size that a string instruction's last letter gives.
+pub fn string_size(suffix: &[u8]) -> Option<Option<Size>> {
+    match *suffix {
+        [] => Some(None),
+        [b'd'] => Some(Some(Size::Dword)),
+        [letter] => suffix_size(letter).map(Some),
+        _ => None,
+    }
+}
+
+impl Parser<'_> {
+    /// The operands in Intel's order, and whether one had a `*`.
+    pub(super) fn att_operands(&mut self, cursor: &mut Cursor) -> Parsed<(Operands, bool)> {
+        let (mut operands, mut is_indirect) = (Operands::new(), false);
+        cursor.list(|cursor| {
+            is_indirect |= cursor.eat(b'*');
+            operands.push(self.att_operand(cursor)?);
+            Ok(())
+        })?;
+        operands.reverse();
+        Ok((operands, is_indirect))
+    }
+
+    /// `$VALUE`, `%REGISTER` or `[%SEGMENT:][DISPLACEMENT][(BASE, INDEX, SCALE)]`
+    fn att_operand(&mut self, cursor: &mut Cursor) -> Parsed<Operand> {
+        if cursor.eat(b'$') {
+            return Ok(self.expression(cursor)?.into());
+        }
+        let mut mem = Mem::absolute(0);
+        match self.optional_register(cursor)? {
+            Some(segment) if segment.is_segment() && cursor.eat(b':') => mem.segment = Some(segment),
+            Some(register) => return Ok(register.into()),
+            None => {}
+        }
+        let mut inside = *cursor;
+        if !(inside.eat(b'(') && (matches!(inside.peek(), b',' | b'%') || self.register(&mut inside).is_some())) {
+            mem.displacement = self.expression(cursor)?;
+        }
+        if cursor.eat(b'(') {
+            mem.base = self.optional_register(cursor)?;
+            if cursor.eat(b',') {
+                mem.index = self.optional_register(cursor)?;
+                if (mem.index.is_none() || cursor.eat(b',')) && cursor.peek() != b')' {
+                    mem.scale = self.bounded(cursor)?;
+                }
+            }
+            cursor.expect(b')')?;
+        }
+        // The port of `in` and `out` may be written `(%dx)`.
+        let port = Reg::general(RDX, Size::Word);
+        Ok(if mem == Mem::at(port, 0) { port.into() } else { mem.into() })
+    }
+
+    fn optional_register(&self, cursor: &mut Cursor) -> Parsed<Option<Reg>> {
+        match self.register(cursor) {
+            None if cursor.peek() == b'%' => {
+                let mut after = *cursor;
+                after.advance(1);
+                Err(format!("unknown register '%{}'", crate::diag::text(after.word())))
+            }
+            register => Ok(register),
+        }
+    }
+}

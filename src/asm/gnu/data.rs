@@ -1,0 +1,151 @@
+//! Directives that put data or padding in the current section.
+
+use super::cursor::Cursor;
+use super::{Parsed, Parser, expression};
+use crate::asm::float::FloatFormat;
+use crate::asm::stream::{Fill, GapKind};
+use crate::asm::symbol::Operator;
+use crate::diag;
+use crate::isa::{Field, Value};
+
+/// ELF32 can hold no more.
+const LARGEST_ALIGNMENT: u64 = 1 << 31;
+
+/// How an alignment is given.
+#[derive(Clone, Copy)]
+pub enum Unit {
+    Bytes,
+    PowerOfTwo,
+}
+
+impl Parser<'_> {
+    pub(super) fn integers(&mut self, cursor: &mut Cursor, size: u8) -> Parsed {
+        cursor.list(|cursor| {
+            let value = self.expression(cursor)?;
+            if let Some(number) = value.constant().filter(|&number| !Field::data(size).holds(number)) {
+                self.warn(format!("the value {number:#x} is cut down to {} bits", 8 * size));
+            }
+            self.assembler.value(value, size, self.loc);
+            Ok(())
+        })
+    }
+
+    pub(super) fn wide_integers(&mut self, cursor: &mut Cursor) -> Parsed {
+        cursor.list(|cursor| {
+            let mut after = *cursor;
+            let literal = expression::integer(after.word()).ok().filter(|_| matches!(after.peek(), 0 | b','));
+            let number = match literal {
+                Some(number) => {
+                    *cursor = after;
+                    number
+                }
+                None => self.number(cursor)? as u128,
+            };
+            self.assembler.buffer().data.extend(number.to_le_bytes());
+            Ok(())
+        })
+    }
+
+    pub(super) fn leb128(&mut self, cursor: &mut Cursor, is_signed: bool) -> Parsed {
+        cursor.list(|cursor| {
+            let value = self.expression(cursor)?;
+            match value.constant() {
+                Some(number) if is_signed => self.assembler.buffer().signed_leb128(number),
+                Some(number) => self.assembler.buffer().unsigned_leb128(number as u64),
+                None => self.assembler.stream().add_gap(GapKind::Leb128 { value, is_signed }, self.loc),
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn floats(&mut self, cursor: &mut Cursor, format: FloatFormat) -> Parsed {
+        cursor.list(|cursor| {
+            let literal =
+                diag::text(cursor.take_while(|byte| byte != b',')).replace([' ', '\t', '\r'], "").to_lowercase();
+            let literal = ["0f", "0d", "0r"].iter().find_map(|mark| literal.strip_prefix(mark)).unwrap_or(&literal);
+            self.assembler.buffer().data.extend(&format.bits(literal)?.to_le_bytes()[..format.size()]);
+            Ok(())
+        })
+    }
+
+    /// Strings whose characters take `size` bytes, each followed by `end`. Adjacent strings are one.
+    pub(super) fn strings(&mut self, cursor: &mut Cursor, size: usize, end: &[u8]) -> Parsed {
+        cursor.list(|cursor| {
+            let mut string = cursor.string()?;
+            while cursor.peek() == b'"' {
+                string.extend(cursor.string()?);
+            }
+            string.iter().chain(end).for_each(|&byte| self.assembler.buffer().integer(byte.into(), size));
+            Ok(())
+        })
+    }
+
+    /// `.incbin "FILE" [, SKIP [, COUNT]]`
+    pub(super) fn include_bytes(&mut self, cursor: &mut Cursor) -> Parsed {
+        let (_, bytes) = self.named_file(cursor)?;
+        let (skip, count) = (self.optional_number(cursor)?.unwrap_or(0), self.optional_number(cursor)?);
+        let part = bytes.get(skip as usize..).and_then(|rest| count.map_or(Some(rest), |n| rest.get(..n as usize)));
+        self.assembler.buffer().data.extend(part.ok_or_else(|| format!("the file has only {} bytes", bytes.len()))?);
+        Ok(())
+    }
+
+    /// `.space COUNT [, BYTE]`
+    pub(super) fn space(&mut self, cursor: &mut Cursor) -> Parsed {
+        let count = self.expression(cursor)?;
+        let fill = Fill::byte(self.optional_number(cursor)?.unwrap_or(0) as u8);
+        self.pad(count, fill)
+    }
+
+    /// `.fill REPEATS [, SIZE [, VALUE]]`, of whose value only four bytes count.
+    pub(super) fn fill(&mut self, cursor: &mut Cursor) -> Parsed {
+        let repeats = self.expression(cursor)?;
+        let size = self.optional_number(cursor)?.unwrap_or(1).clamp(0, 8);
+        let pattern = i64::from(self.optional_number(cursor)?.unwrap_or(0) as u32);
+        let count = self.assembler.symbols.combine(Operator::Multiply, repeats, size.into())?;
+        self.pad(count, Fill::Pattern { pattern, size: size.max(1) as u8 })
+    }
+
+    /// `.nops COUNT`
+    pub(super) fn nops(&mut self, cursor: &mut Cursor) -> Parsed {
+        let count = self.expression(cursor)?;
+        self.pad(count, Fill::Nops(self.assembler.mode))
+    }
+
+    fn pad(&mut self, count: Value, fill: Fill) -> Parsed {
+        match count.constant().map(u64::try_from) {
+            Some(Ok(count)) => return self.assembler.fill(count, fill),
+            _ => self.assembler.stream().add_gap(GapKind::Space(count, fill), self.loc),
+        }
+        Ok(())
+    }
+
+    /// `.org OFFSET [, BYTE]`
+    pub(super) fn origin(&mut self, cursor: &mut Cursor) -> Parsed {
+        let target = self.expression(cursor)?;
+        let fill = Fill::byte(self.optional_number(cursor)?.unwrap_or(0) as u8);
+        self.assembler.stream().add_gap(GapKind::Origin(target, fill), self.loc);
+        Ok(())
+    }
+
+    /// `.balign BOUNDARY [, PATTERN [, MOST]]`, where the pattern has `size` bytes.
+    pub(super) fn align(&mut self, cursor: &mut Cursor, unit: Unit, size: u8) -> Parsed {
+        let boundary = match (self.bounded::<u32>(cursor)?, unit) {
+            (bytes, Unit::Bytes) => alignment(bytes.into())?,
+            (power, Unit::PowerOfTwo) => alignment(1 << power.min(62))?,
+        };
+        let is_code = self.assembler.current_section().is_code();
+        // In code, a fill of `nop` asks for no-ops of any length.
+        let pattern = self.optional_number(cursor)?.filter(|&pattern| !(is_code && size == 1 && pattern == 0x90));
+        let most = self.optional_number(cursor)?.filter(|&most| most > 0).map_or(u64::MAX, |most| most as u64);
+        self.assembler.align(boundary, most, pattern.map(|pattern| Fill::Pattern { pattern, size }), self.loc);
+        Ok(())
+    }
+}
+
+/// Checks an alignment in bytes, where 0 means 1.
+pub fn alignment(bytes: i64) -> Parsed<u64> {
+    match (bytes as u64).max(1) {
+        bytes if bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT => Ok(bytes),
+        _ => Err(format!("an alignment must be a power of two, up to {LARGEST_ALIGNMENT}")),
+    }
+}

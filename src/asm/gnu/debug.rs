@@ -1,0 +1,183 @@
+//! Directives for debuggers and unwinders: `.file`, `.loc` and `.cfi_*`.
+
+use super::cursor::Cursor;
+use super::expression::Context;
+use super::{Parsed, Parser};
+use crate::asm::frame::{Cfi, Frame, encoding};
+use crate::asm::lines::Row;
+use crate::asm::symbol::Definition;
+use crate::isa::Value;
+use crate::isa::x86::{Class, Reg};
+use crate::target::Arch;
+
+/// The table of files has a row for every number up to the largest.
+const LARGEST_FILE_NUMBER: u32 = 1 << 20;
+
+/// A register's number in DWARF (x86-64 psABI figure 3.36, i386 psABI table 2.14).
+fn dwarf_number(arch: Arch, Reg { class, number }: Reg) -> Option<u8> {
+    Some(match (arch, class) {
+        (Arch::X86_64, Class::Qword) => *[0, 2, 1, 3, 7, 6, 4, 5].get(usize::from(number)).unwrap_or(&number),
+        (Arch::X86_64, Class::Pointer) => 16,
+        (Arch::X86_64, Class::Xmm) => 17 + number,
+        (Arch::X86_64, Class::Float) => 33 + number,
+        (Arch::X86_64, Class::Mmx) => 41 + number,
+        (Arch::X86_64, Class::Segment) => 50 + number,
+        (Arch::I386, Class::Dword) => number,
+        (Arch::I386, Class::Pointer) => 8,
+        (Arch::I386, Class::Float) => 11 + number,
+        (Arch::I386, Class::Xmm) => 21 + number,
+        (Arch::I386, Class::Mmx) => 29 + number,
+        (Arch::I386, Class::Segment) => 40 + number,
+        _ => return None,
+    })
+}
+
+impl Parser<'_> {
+    /// `.file "NAME"` or `.file NUMBER ["FOLDER"] "NAME" [md5 SUM]`
+    pub(super) fn file(&mut self, cursor: &mut Cursor) -> Parsed {
+        if cursor.peek() == b'"' {
+            self.assembler.file_symbol(&cursor.string()?);
+            return Ok(());
+        }
+        let number =
+            Some(self.field(cursor)?).filter(|&n| n <= LARGEST_FILE_NUMBER).ok_or("the number is too large")?;
+        let mut name = cursor.string()?;
+        if cursor.peek() == b'"' {
+            let folder = std::mem::replace(&mut name, cursor.string()?);
+            if number == 0 {
+                self.assembler.lines.directory = folder;
+            } else if !name.starts_with(b"/") && !folder.is_empty() {
+                name = [folder, name].join(&b'/');
+            }
+        }
+        if cursor.eat_word("md5") {
+            cursor.word();
+        }
+        self.assembler.lines.files.insert(number, name);
+        Ok(())
+    }
+
+    /// A number that only a space parts from the next.
+    fn field(&mut self, cursor: &mut Cursor) -> Parsed<u32> {
+        let number = self.unary(cursor, &mut Context::default())?.constant();
+        Ok(number.and_then(|number| number.try_into().ok()).ok_or("expected a number that is not negative")?)
+    }
+
+    /// `.loc FILE LINE [COLUMN] [OPTION]...`
+    pub(super) fn source_line(&mut self, cursor: &mut Cursor) -> Parsed {
+        let (at, last) = (self.assembler.position(), self.assembler.lines.rows.last().copied());
+        let (file, line) = (self.field(cursor)?, self.field(cursor)?);
+        if !self.assembler.lines.files.contains_key(&file) {
+            return Err(format!("no '.file' has the number {file}"));
+        }
+        let column = if cursor.peek().is_ascii_digit() { self.field(cursor)? } else { 0 };
+        let mut row = Row { file, line, column, ..last.map_or(Row::INITIAL, |last| last.1) };
+        self.state.view = if last.is_some_and(|last| last.0 == at) { self.state.view + 1 } else { 0 };
+        while !cursor.is_at_end() {
+            match cursor.word() {
+                b"is_stmt" => row.is_statement = self.field(cursor)? != 0,
+                b"view" if matches!(cursor.peek(), b'-' | b'0') => self.state.view = self.field(cursor)?.into(),
+                b"view" => {
+                    let symbol = self.symbol(cursor.name()?);
+                    self.assembler.symbols.define(symbol, Definition::Equal(self.state.view.into()), self.loc)?;
+                }
+                b"discriminator" | b"isa" => _ = self.field(cursor)?,
+                b"basic_block" | b"prologue_end" | b"epilogue_begin" => {}
+                _ => return Err("unknown option of '.loc'".into()),
+            }
+        }
+        self.assembler.lines.rows.push((at, row));
+        Ok(())
+    }
+
+    /// `.cfi_sections [.eh_frame] [, .debug_frame]`
+    pub(super) fn frame_sections(&mut self, cursor: &mut Cursor) -> Parsed {
+        let frames = &mut self.assembler.frames;
+        (frames.omits_eh_frame, frames.wants_debug_frame) = (true, false);
+        cursor.list(|cursor| {
+            match cursor.word() {
+                b".eh_frame" => frames.omits_eh_frame = false,
+                b".debug_frame" => frames.wants_debug_frame = true,
+                _ => return Err("expected '.eh_frame' or '.debug_frame'".into()),
+            }
+            Ok(())
+        })
+    }
+
+    /// `.cfi_startproc [simple]`
+    pub(super) fn start_frame(&mut self, cursor: &mut Cursor) -> Parsed {
+        if !cursor.eat_word("simple") {
+            return self.cfi(Cfi::Start);
+        }
+        Ok(self.assembler.frames.start(self.assembler.arch, self.assembler.position(), self.loc)?)
+    }
+
+    pub(super) fn cfi(&mut self, record: Cfi) -> Parsed {
+        Ok(self.assembler.frames.add(self.assembler.arch, self.assembler.position(), record, self.loc)?)
+    }
+
+    pub(super) fn frame(&mut self) -> Parsed<&mut Frame> {
+        Ok(self.assembler.frames.open.as_mut().ok_or("a '.cfi' directive needs a '.cfi_startproc' before it")?)
+    }
+
+    /// A register, with or without its `%`, or its number.
+    fn dwarf_register(&mut self, cursor: &mut Cursor) -> Parsed<u16> {
+        let mut after = *cursor;
+        after.eat(b'%');
+        let Some(register) = Reg::find(after.word()) else { return self.bounded(cursor) };
+        let number = dwarf_number(self.assembler.arch, register).ok_or("this register has no DWARF number")?;
+        *cursor = after;
+        Ok(number.into())
+    }
+
+    pub(super) fn cfi_with_offset(&mut self, cursor: &mut Cursor, record: fn(i64) -> Cfi) -> Parsed {
+        let offset = self.number(cursor)?;
+        self.cfi(record(offset))
+    }
+
+    pub(super) fn cfi_with_registers(&mut self, cursor: &mut Cursor, record: fn(u16) -> Cfi) -> Parsed {
+        cursor.list(|cursor| self.dwarf_register(cursor).and_then(|register| self.cfi(record(register))))
+    }
+
+    pub(super) fn cfi_with_both(&mut self, cursor: &mut Cursor, record: fn(u16, i64) -> Cfi) -> Parsed {
+        let (register, (), offset) = (self.dwarf_register(cursor)?, cursor.expect(b',')?, self.number(cursor)?);
+        self.cfi(record(register, offset))
+    }
+
+    pub(super) fn cfi_register(&mut self, cursor: &mut Cursor) -> Parsed {
+        let (saved, (), holder) = (self.dwarf_register(cursor)?, cursor.expect(b',')?, self.dwarf_register(cursor)?);
+        self.cfi(Cfi::Register(saved, holder))
+    }
+
+    pub(super) fn cfi_escape(&mut self, cursor: &mut Cursor) -> Parsed {
+        cursor.list(|cursor| self.number(cursor).and_then(|byte| self.cfi(Cfi::Escape(byte as u8))))
+    }
+
+    pub(super) fn return_column(&mut self, cursor: &mut Cursor) -> Parsed {
+        self.frame()?.common.return_column = self.dwarf_register(cursor)?;
+        Ok(())
+    }
+
+    pub(super) fn personality(&mut self, cursor: &mut Cursor) -> Parsed {
+        self.frame()?.common.personality = self.encoded_pointer(cursor)?;
+        Ok(())
+    }
+
+    pub(super) fn language_data(&mut self, cursor: &mut Cursor) -> Parsed {
+        let (how, pointer) = self.encoded_pointer(cursor)?.unzip();
+        let frame = self.frame()?;
+        (frame.common.lsda_encoding, frame.lsda) = (how, pointer.unwrap_or_default());
+        Ok(())
+    }
+
+    /// `ENCODING [, VALUE]`
+    fn encoded_pointer(&mut self, cursor: &mut Cursor) -> Parsed<Option<(u8, Value)>> {
+        let how = self.bounded(cursor)?;
+        if how == encoding::OMITTED {
+            return Ok(None);
+        }
+        encoding::size(how, self.assembler.arch.word_size() as u8).ok_or("unsupported encoding of a pointer")?;
+        cursor.expect(b',')?;
+        Ok(Some((how, self.expression(cursor)?)))
+    }
+}

@@ -1,0 +1,224 @@
+//! Instructions: prefixes, the mnemonic and operands become one call on the encoder.
+
+use smallvec::SmallVec;
+
+use super::cursor::Cursor;
+use super::intel::Marks;
+use super::{Parsed, Parser, Syntax, att};
+use crate::asm::stream::GapKind;
+use crate::diag;
+use crate::isa::x86::{Branch, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Operands, Prefixes, Reg, Size};
+use crate::isa::x86::{RAX, RBP, RBX, RDI, RDX, RSI, RSP};
+use crate::isa::{Field, Modifier};
+
+/// The string instructions, with their members for 1, 2, 4 and 8 bytes.
+const STRINGS: &[(&str, &[Op])] = &[
+    ("movs", &[Op::Movsb, Op::Movsw, Op::Movsd, Op::Movsq]),
+    ("cmps", &[Op::Cmpsb, Op::Cmpsw, Op::Cmpsd, Op::Cmpsq]),
+    ("stos", &[Op::Stosb, Op::Stosw, Op::Stosd, Op::Stosq]),
+    ("lods", &[Op::Lodsb, Op::Lodsw, Op::Lodsd, Op::Lodsq]),
+    ("scas", &[Op::Scasb, Op::Scasw, Op::Scasd, Op::Scasq]),
+    ("ins", &[Op::Insb, Op::Insw, Op::Insd]),
+    ("outs", &[Op::Outsb, Op::Outsw, Op::Outsd]),
+    ("xlat", &[Op::Xlatb]),
+];
+
+impl Parser<'_> {
+    /// `PREFIX... MNEMONIC OPERAND, ...`
+    pub(super) fn instruction(&mut self, cursor: &mut Cursor) -> Parsed {
+        let mut head = Instruction { loc: self.loc, ..Instruction::new(self.assembler.mode, Op::Nop, &[]) };
+        let (start, name) = loop {
+            pseudo_prefixes(cursor, &mut head)?;
+            let start = *cursor;
+            let name: SmallVec<[u8; 16]> = cursor.word().iter().map(u8::to_ascii_lowercase).collect();
+            if !prefix(&name, &mut head) {
+                break (start, name);
+            }
+            let _ = cursor.eat(b'/') || cursor.eat(b':');
+            if cursor.is_at_end() {
+                head.write_prefixes_alone(&mut self.assembler.buffer().data);
+                return Ok(());
+            }
+        };
+        let (mut operands, marks) = match self.state.syntax {
+            Syntax::Att => {
+                self.att_operands(cursor).map(|(all, is_indirect)| (all, Marks { is_indirect, is_far: false }))
+            }
+            Syntax::Intel => self.intel_operands(cursor),
+        }?;
+        cursor.expect_end()?;
+        let outcome = match string_instruction(&name, &mut operands, &mut head) {
+            Some(mnemonic) => Some(mnemonic),
+            None if self.state.syntax == Syntax::Att => att_mnemonic(&name, &mut operands),
+            None => Mnemonic::find(&name).or_else(|| att_mnemonic(&name, &mut operands)),
+        };
+        let outcome =
+            outcome.ok_or_else(|| format!("unknown instruction '{}'", diag::text(&name))).and_then(|mnemonic| {
+                mnemonic.complete(&mut operands);
+                (head.op, head.size) = (mnemonic.op, mnemonic.size);
+                self.adapt(&mut head, &mut operands, &marks);
+                self.emit(Instruction { operands: &operands, ..head })
+                    .map_err(|why| format!("'{}': {why}", diag::text(&name)))
+            });
+        outcome.inspect_err(|_| *cursor = start)
+    }
+
+    /// Brings what GNU as lets one write into the form that the table has.
+    fn adapt(&self, head: &mut Instruction, operands: &mut Operands, marks: &Marks) {
+        let is_far = marks.is_far || operands.len() == 2;
+        match (head.op, &mut operands[..]) {
+            (Op::Jmp, _) if is_far => head.op = Op::Ljmp,
+            (Op::Call, _) if is_far => head.op = Op::Lcall,
+            (Op::Int, [Operand::Imm(number)]) if number.constant() == Some(3) => {
+                (head.op, *operands) = (Op::Int3, Operands::new())
+            }
+            (Op::Xchg, [a, b])
+                if a == b && *a == Reg::general(RAX, Size::Qword).into() && head.mode == Mode::Bits64 =>
+            {
+                (head.op, head.size, *operands) = (Op::Nop, None, Operands::new());
+            }
+            (Op::In | Op::Out, [_]) => {
+                let data = Reg::general(RAX, head.size.unwrap_or(head.mode.operand_size()));
+                operands.insert(usize::from(head.op == Op::Out), data.into());
+            }
+            (Op::Monitor | Op::Mwait, [Operand::Reg(_), Operand::Reg(_), ..]) => operands.clear(),
+            (op, [target]) if op.is_relative_branch() && !marks.is_indirect => {
+                if let Operand::Mem(Mem { displacement, base: None, index: None, segment: None, .. }) = *target {
+                    *target = displacement.into();
+                }
+            }
+            _ => {}
+        }
+        if matches!(head.op, Op::Ljmp | Op::Lcall) && self.state.syntax == Syntax::Intel {
+            operands.reverse();
+            head.size = head.size.or(marks.is_far.then_some(Size::Dword));
+        }
+        let is_on_stack =
+            matches!(head.op, Op::Call | Op::Ret | Op::Push | Op::Pop | Op::Enter | Op::Leave | Op::Pushf | Op::Popf);
+        if self.state.has_wide_stack && is_on_stack && !matches!(operands[..], [Operand::Reg(reg)] if !reg.is_segment())
+        {
+            head.size = head.size.or(Some(Size::Dword));
+        }
+        for operand in operands {
+            if let Operand::Mem(mem) = operand {
+                mem.segment = mem.segment.filter(|&segment| segment != default_segment(mem));
+            }
+        }
+    }
+
+    fn emit(&mut self, instruction: Instruction) -> Result<(), Mismatch> {
+        let Instruction { op, mode, loc, .. } = instruction;
+        let is_free =
+            instruction.displacement_size.is_none() && instruction.size.is_none_or(|size| size == mode.word());
+        match *instruction.operands {
+            [Operand::Imm(target)] if op.has_two_lengths() && is_free => {
+                instruction.write_prefixes_alone(&mut self.assembler.buffer().data);
+                self.assembler.stream().add_gap(GapKind::Branch(Branch { op, mode }, target), loc);
+                return Ok(());
+            }
+            // This marks the call for the linker, and adds nothing to the address.
+            [Operand::Mem(mem)] if mem.displacement.modifier == Modifier::TlsCall => {
+                self.assembler.buffer().hole(Field::data(0), mem.displacement, loc);
+                return self
+                    .emit(Instruction { operands: &[Mem { displacement: 0.into(), ..mem }.into()], ..instruction });
+            }
+            _ => {}
+        }
+        let is_att = self.state.syntax == Syntax::Att;
+        if instruction.is_ambiguous() {
+            if !is_att {
+                return Err(Mismatch::UnknownSize);
+            }
+            self.warn("nothing gives the size of the memory operand, so it is taken to be the smallest");
+        }
+        match instruction.encode(self.assembler.buffer()) {
+            Err(Mismatch::UnknownSize) if is_att => {
+                self.warn("no suffix or register gives the operand size, so it is taken to be the mode's");
+                Instruction { size: Some(mode.operand_size()), ..instruction }.encode(self.assembler.buffer())
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+fn default_segment(mem: &Mem) -> Reg {
+    if mem.base.is_some_and(|base| matches!(base.number, RSP | RBP)) { Reg::SS } else { Reg::DS }
+}
+
+/// Notes a prefix, if `name` is one.
+fn prefix(name: &[u8], head: &mut Instruction) -> bool {
+    match (name, head.mode) {
+        (b"data16", Mode::Bits32 | Mode::Bits64) | (b"data32", Mode::Bits16) => head.prefixes |= Prefixes::OPERAND_SIZE,
+        (b"addr16", Mode::Bits32) => head.address_size = Some(Size::Word),
+        (b"addr32", Mode::Bits16 | Mode::Bits64) => head.address_size = Some(Size::Dword),
+        (b"rex", Mode::Bits64) => head.prefixes |= Prefixes::REX,
+        (b"rex64" | b"rex.w", Mode::Bits64) => head.prefixes |= Prefixes::REX_W,
+        (b"bnd", _) => head.prefixes |= Prefixes::REPNE,
+        (b"notrack", _) => head.segment = Some(Reg::DS),
+        ([b'c'..=b'g' | b's', b's'], _) => head.segment = Reg::find(name),
+        _ => return Prefixes::find(name).map(|prefix| head.prefixes |= prefix).is_some(),
+    }
+    true
+}
+
+/// Words in braces that choose among encodings.
+fn pseudo_prefixes(cursor: &mut Cursor, head: &mut Instruction) -> Parsed {
+    while cursor.eat(b'{') {
+        match cursor.word() {
+            b"disp8" => head.displacement_size = Some(Size::Byte),
+            b"disp16" => head.displacement_size = Some(Size::Word),
+            b"disp32" => head.displacement_size = Some(Size::Dword),
+            b"rex" => head.prefixes |= Prefixes::REX,
+            b"vex3" => head.prefixes |= Prefixes::LONG_VEX,
+            b"vex" | b"vex2" | b"nooptimize" => {}
+            other => return Err(format!("'{{{}}}' is not supported", diag::text(other))),
+        }
+        cursor.expect(b'}')?;
+    }
+    Ok(())
+}
+
+/// Finds an AT&T mnemonic, and gives the operands what it says about them.
+fn att_mnemonic(name: &[u8], operands: &mut Operands) -> Option<Mnemonic> {
+    let att::Spelling { mut mnemonic, memory } = att::spelling(name, operands)?;
+    for operand in operands.iter_mut() {
+        if let Operand::Mem(mem) = operand {
+            mem.size = mem.size.or(memory);
+        }
+    }
+    if mnemonic.op.keeps_operand_order() {
+        operands.reverse();
+    }
+    mnemonic.op = mnemonic.op.att_counterpart(operands);
+    Some(mnemonic)
+}
+
+/// If this is a string instruction, moves what its operands say into `head`.
+fn string_instruction(name: &[u8], operands: &mut Operands, head: &mut Instruction) -> Option<Mnemonic> {
+    let (suffix, members) = STRINGS.iter().find_map(|row| Some((name.strip_prefix(row.0.as_bytes())?, row.1)))?;
+    let (mut size, mut segment, mut address_size) = (att::string_size(suffix)?, head.segment, head.address_size);
+    let has_registers = !matches!(members[0], Op::Movsb | Op::Cmpsb);
+    for operand in operands.iter() {
+        let given = match *operand {
+            Operand::Reg(reg) if has_registers && reg == Reg::general(RDX, Size::Word) => None,
+            Operand::Reg(reg) if has_registers && reg.number == RAX => reg.size(),
+            Operand::Mem(mem @ Mem { base: Some(base), index: None, .. }) if mem.displacement == 0.into() => {
+                match base.number {
+                    RDI if mem.segment.is_none_or(|segment| segment == Reg::ES) => {}
+                    RSI | RBX => segment = mem.segment.filter(|&segment| segment != Reg::DS).or(segment),
+                    _ => return None,
+                }
+                address_size = base.size();
+                mem.size
+            }
+            _ => return None,
+        };
+        if given.is_some_and(|given| *size.get_or_insert(given) != given) {
+            return None;
+        }
+    }
+    let op = if let [only] = members { only } else { members.get((size? as u32).ilog2() as usize)? };
+    (head.segment, head.address_size) = (segment, address_size);
+    operands.clear();
+    Some((*op).into())
+}

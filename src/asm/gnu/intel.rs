@@ -1,0 +1,173 @@
+//! Operands after `.intel_syntax`.
+
+use super::cursor::Cursor;
+use super::expression::{Context, TERM};
+use super::{Parsed, Parser};
+use crate::asm::symbol::Operator;
+use crate::isa::x86::{Class, Mem, Mode, Operand, Operands, RSP, Reg, Size};
+
+/// What may come before `PTR`. `FWORD` marks a far pointer.
+const SIZES: &[(&str, Option<Size>)] = &[
+    ("byte", Some(Size::Byte)),
+    ("word", Some(Size::Word)),
+    ("dword", Some(Size::Dword)),
+    ("qword", Some(Size::Qword)),
+    ("mmword", Some(Size::Qword)),
+    ("tbyte", Some(Size::Tword)),
+    ("oword", Some(Size::Xmmword)),
+    ("xmmword", Some(Size::Xmmword)),
+    ("ymmword", Some(Size::Ymmword)),
+    ("near", None),
+    ("far", None),
+    ("fword", None),
+];
+
+/// What the operands say about a call or jump.
+#[derive(Default)]
+pub struct Marks {
+    /// One was in brackets, or had a size.
+    pub is_indirect: bool,
+    pub is_far: bool,
+}
+
+/// One operand, while its terms are gathered.
+struct Terms {
+    mem: Mem,
+    context: Context,
+    has_brackets: bool,
+    has_offset: bool,
+    is_far: bool,
+}
+
+impl Parser<'_> {
+    pub(super) fn intel_operands(&mut self, cursor: &mut Cursor) -> Parsed<(Operands, Marks)> {
+        let (mut operands, mut marks) = (Operands::new(), Marks::default());
+        cursor.list(|cursor| {
+            let mut after = *cursor;
+            if let (Some(register), 0 | b',') = (self.register(&mut after), after.peek()) {
+                *cursor = after;
+                operands.push(register.into());
+                return Ok(());
+            }
+            let context = Context::default();
+            let mut terms =
+                Terms { mem: Mem::absolute(0), context, has_brackets: false, has_offset: false, is_far: false };
+            self.terms(cursor, &mut terms)?;
+            let mem = Mem { displacement: terms.context.apply(terms.mem.displacement), ..terms.mem };
+            let is_number = mem.displacement.constant().is_some() && !terms.has_brackets && mem.segment.is_none();
+            marks.is_indirect |= terms.has_brackets || mem.size.is_some();
+            marks.is_far |= terms.is_far;
+            if !terms.has_brackets && (mem.base.is_some() || mem.index.is_some()) {
+                return Err("the registers of an address must be in brackets".into());
+            }
+            operands.push(if terms.has_offset || is_number { Operand::Imm(mem.displacement) } else { mem.into() });
+            // `jmp SEGMENT:OFFSET`
+            if is_number && cursor.eat(b':') {
+                operands.push(self.expression(cursor)?.into());
+            }
+            Ok(())
+        })?;
+        Ok((operands, marks))
+    }
+
+    /// Terms joined by `+` and `-`, or by nothing before a bracket.
+    fn terms(&mut self, cursor: &mut Cursor, terms: &mut Terms) -> Parsed {
+        terms.context.descend()?;
+        let mut operator = Operator::Add;
+        loop {
+            self.qualifiers(cursor, terms);
+            if operator == Operator::Add && cursor.eat(b'[') {
+                terms.has_brackets = true;
+                self.terms(cursor, terms)?;
+                cursor.expect(b']')?;
+            } else {
+                self.term(cursor, operator, terms)?;
+            }
+            operator = match cursor.peek() {
+                b'[' => Operator::Add,
+                _ if cursor.eat(b'+') => Operator::Add,
+                _ if cursor.eat(b'-') => Operator::Subtract,
+                _ => return Ok(()),
+            };
+        }
+    }
+
+    /// Any of `SIZE PTR`, `OFFSET`, `SHORT` and `SEGMENT:`.
+    fn qualifiers(&mut self, cursor: &mut Cursor, terms: &mut Terms) {
+        loop {
+            let mut after = *cursor;
+            if let Some(&(name, size)) = SIZES.iter().find(|row| after.eat_word(row.0)) {
+                if !after.eat_word("ptr") {
+                    return;
+                }
+                terms.mem.size = terms.mem.size.or(size);
+                terms.is_far |= name.starts_with('f');
+            } else if after.eat_word("offset") {
+                terms.has_offset = true;
+            } else if let Some(segment) = self.register(&mut after) {
+                if !segment.is_segment() || !after.eat(b':') {
+                    return;
+                }
+                terms.mem.segment = Some(segment);
+            } else if !(after.eat_word("short") || after.eat_word("flat") && after.eat(b':')) {
+                return;
+            }
+            *cursor = after;
+        }
+    }
+
+    /// A value, or a register with its scale on either side.
+    fn term(&mut self, cursor: &mut Cursor, operator: Operator, terms: &mut Terms) -> Parsed {
+        let (register, scale) = match self.register(cursor) {
+            Some(register) => (register, cursor.eat(b'*').then(|| self.unary(cursor, &mut terms.context)).transpose()?),
+            None => {
+                let value = self.binary(cursor, TERM, &mut terms.context)?;
+                if !cursor.eat(b'*') {
+                    terms.mem.displacement = self.assembler.symbols.combine(operator, terms.mem.displacement, value)?;
+                    return Ok(());
+                }
+                (self.register(cursor).ok_or("expected a register")?, Some(value))
+            }
+        };
+        let mem = &mut terms.mem;
+        match scale.map(|scale| scale.constant()) {
+            _ if operator != Operator::Add => return Err("a register cannot be subtracted".into()),
+            None if mem.base.is_none() && !matches!(register.class, Class::Xmm | Class::Ymm) => {
+                mem.base = Some(register)
+            }
+            _ if mem.index.is_some() => return Err("the address has too many registers".into()),
+            None if register.size().is_some() && register.number == RSP => mem.index = mem.base.replace(register),
+            None => mem.index = Some(register),
+            Some(Some(scale @ (1 | 2 | 4 | 8))) => *mem = mem.indexed(register, scale as u8),
+            Some(_) => return Err("the scale must be 1, 2, 4 or 8".into()),
+        }
+        Ok(())
+    }
+
+    /// A register, which outside 64-bit mode may be a symbol of the same name instead.
+    pub(super) fn register(&self, cursor: &mut Cursor) -> Option<Reg> {
+        let mut after = *cursor;
+        let has_sign = after.eat(b'%');
+        let (names, is_possible) = (&self.state.register_names, has_sign || self.state.has_bare_registers);
+        if !is_possible && names.is_empty() {
+            return None;
+        }
+        let register = match after.word() {
+            b"st" | b"ST" if is_possible => match (after.eat(b'('), after) {
+                (false, _) => Reg::st(0),
+                (true, _) => match (after.word(), after.eat(b')')) {
+                    (&[digit @ b'0'..=b'7'], true) => Reg::st(digit - b'0'),
+                    _ => return None,
+                },
+            },
+            &[b'd', b'b', digit @ b'0'..=b'7'] if has_sign => Reg::new(Class::Debug, digit - b'0'),
+            name => {
+                let exists = |register: &Reg| has_sign || self.assembler.mode == Mode::Bits64 || !register.needs_64();
+                let known = Reg::find(name).filter(|register| is_possible && exists(register));
+                known.or_else(|| names.get(name).copied())?
+            }
+        };
+        *cursor = after;
+        Some(register)
+    }
+}

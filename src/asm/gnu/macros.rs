@@ -1,0 +1,339 @@
+//! Conditionals, macros and repetition: what decides which statements are assembled, and how often.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::cursor::{Cursor, end_of_quoted, is_name_byte};
+use super::directive::{self, Directive};
+use super::{Origin, Parsed, Parser};
+use crate::diag::{self, Diagnostics, Loc};
+
+/// More repetitions than this are taken for a mistake.
+const MOST_REPETITIONS: i64 = 1 << 26;
+
+pub const CONDITIONALS: &[(&str, Directive)] = &[
+    ("if ifne", |p, c| p.conditional(|p| Ok(p.number(c)? != 0))),
+    ("ifeq", |p, c| p.conditional(|p| Ok(p.number(c)? == 0))),
+    ("iflt", |p, c| p.conditional(|p| Ok(p.number(c)? < 0))),
+    ("ifle", |p, c| p.conditional(|p| Ok(p.number(c)? <= 0))),
+    ("ifgt", |p, c| p.conditional(|p| Ok(p.number(c)? > 0))),
+    ("ifge", |p, c| p.conditional(|p| Ok(p.number(c)? >= 0))),
+    ("ifdef", |p, c| p.conditional(|p| p.is_defined(c))),
+    ("ifndef ifnotdef", |p, c| p.conditional(|p| Ok(!p.is_defined(c)?))),
+    ("ifb", |p, c| p.conditional(|_| Ok(c.take_rest().is_empty()))),
+    ("ifnb", |p, c| p.conditional(|_| Ok(!c.take_rest().is_empty()))),
+    ("ifc ifeqs", |p, c| p.conditional(|_| are_same(c))),
+    ("ifnc ifnes", |p, c| p.conditional(|_| Ok(!are_same(c)?))),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Branch {
+    Taken,
+    /// No branch has been taken yet.
+    Waiting,
+    /// No later branch may be taken.
+    Done,
+}
+
+#[derive(Default)]
+struct Parameter {
+    name: Vec<u8>,
+    default: Vec<u8>,
+    is_required: bool,
+    takes_the_rest: bool,
+}
+
+pub struct Macro {
+    parameters: Vec<Parameter>,
+    body: Vec<u8>,
+}
+
+/// What a block is for.
+enum Purpose {
+    Macro(Vec<u8>, Vec<Parameter>),
+    Repeat(i64),
+    ForEach(Parameter, Vec<Vec<u8>>),
+}
+
+/// The statements so far of a `.macro`, `.rept` or `.irp`.
+struct Block {
+    purpose: Purpose,
+    body: Vec<u8>,
+    /// How many blocks of its kind are open inside it.
+    depth: u32,
+    loc: Loc,
+}
+
+#[derive(Default)]
+pub struct State {
+    /// By name in lower case.
+    macros: HashMap<Vec<u8>, Arc<Macro>>,
+    conditionals: Vec<(Branch, Loc)>,
+    block: Option<Block>,
+    /// The value of `\@`.
+    calls: u64,
+    /// How many expansions are being read.
+    active: u32,
+    /// `.exitm` was seen, and its expansion has yet to end.
+    pub is_exiting: bool,
+}
+
+impl State {
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<Arc<Macro>> {
+        if self.macros.is_empty() { None } else { self.macros.get(&name.to_ascii_lowercase()).cloned() }
+    }
+
+    /// Whether statements are being skipped, or kept for later.
+    #[inline]
+    pub fn is_passing_over(&self) -> bool {
+        self.block.is_some() || self.conditionals.last().is_some_and(|last| last.0 != Branch::Taken)
+    }
+
+    pub fn finish(self, diagnostics: &mut Diagnostics) {
+        if let Some(block) = self.block {
+            diagnostics.error(block.loc, "this block has no '.endm' or '.endr'");
+        } else if let Some(&(_, loc)) = self.conditionals.last() {
+            diagnostics.error(loc, "this conditional has no '.endif'");
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// Takes a statement that is not assembled now, and heeds only how it nests.
+    pub(super) fn pass_over(&mut self, cursor: &mut Cursor) -> Parsed {
+        let start = *cursor;
+        let (mut labels, mut name) = (0, cursor.word());
+        while cursor.eat(b':') {
+            (labels, name) = (cursor.offset() - start.offset(), cursor.word());
+        }
+        let (name, state) = (name.to_ascii_lowercase(), &mut self.state.macros);
+        let Some(block) = &mut state.block else {
+            match (&name[..], directive::find(&name)) {
+                (b".else" | b".elseif" | b".endif", Some(directive)) => return directive(self, cursor),
+                ([b'.', b'i', b'f', ..], Some(_)) => state.conditionals.push((Branch::Done, self.loc)),
+                _ => {}
+            }
+            return Ok(());
+        };
+        match (matches!(block.purpose, Purpose::Macro(..)), &name[..]) {
+            (true, b".macro") | (false, b".rept" | b".rep" | b".irp" | b".irpc") => block.depth += 1,
+            (true, b".endm") | (false, b".endr") if block.depth > 0 => block.depth -= 1,
+            (true, b".endm") | (false, b".endr") => {
+                block.body.extend(&start.rest()[..labels]);
+                return state.block.take().map_or(Ok(()), |block| self.end_block(block));
+            }
+            _ => {}
+        }
+        block.body.extend(start.rest().iter().chain(b"\n"));
+        Ok(())
+    }
+
+    fn conditional(&mut self, test: impl FnOnce(&mut Self) -> Parsed<bool>) -> Parsed {
+        self.state.macros.conditionals.push((Branch::Waiting, self.loc));
+        self.otherwise(test)
+    }
+
+    /// Starts the next branch, which is taken if it is the first whose `test` holds.
+    pub(super) fn otherwise(&mut self, test: impl FnOnce(&mut Self) -> Parsed<bool>) -> Parsed {
+        let (branch, loc) = self.state.macros.conditionals.pop().ok_or("there is no '.if' before this")?;
+        let outcome = (branch == Branch::Waiting).then(|| test(self)).transpose();
+        let branch = match outcome {
+            Ok(Some(true)) => Branch::Taken,
+            Ok(Some(false)) => Branch::Waiting,
+            _ => Branch::Done,
+        };
+        self.state.macros.conditionals.push((branch, loc));
+        outcome.map(drop)
+    }
+
+    pub(super) fn end_conditional(&mut self) -> Parsed {
+        Ok(self.state.macros.conditionals.pop().map(drop).ok_or("there is no '.if' before this")?)
+    }
+
+    fn is_defined(&mut self, cursor: &mut Cursor) -> Parsed<bool> {
+        let symbols = &self.assembler.symbols;
+        Ok(symbols.find(cursor.name()?).is_some_and(|symbol| symbols[symbol].is_defined()))
+    }
+
+    fn begin(&mut self, purpose: Purpose) -> Parsed {
+        self.state.macros.block = Some(Block { purpose, body: Vec::new(), depth: 0, loc: self.loc });
+        Ok(())
+    }
+
+    /// `.macro NAME [PARAMETER[:req|:vararg][=DEFAULT]]...`
+    pub(super) fn begin_macro(&mut self, cursor: &mut Cursor) -> Parsed {
+        let (name, mut parameters) = (cursor.name()?.to_ascii_lowercase(), Vec::new());
+        cursor.eat(b',');
+        while !cursor.is_at_end() {
+            let mut parameter = Parameter { name: cursor.name()?.to_vec(), ..Parameter::default() };
+            if cursor.eat(b':') {
+                parameter.is_required = cursor.eat_word("req");
+                parameter.takes_the_rest = !parameter.is_required && cursor.eat_word("vararg");
+            }
+            if cursor.eat(b'=') {
+                parameter.default = argument(cursor)?.to_vec();
+            }
+            cursor.eat(b',');
+            parameters.push(parameter);
+        }
+        self.begin(Purpose::Macro(name, parameters))
+    }
+
+    /// `.rept COUNT`
+    pub(super) fn begin_repeat(&mut self, cursor: &mut Cursor) -> Parsed {
+        let count = self.number(cursor).and_then(|count| match count {
+            0..=MOST_REPETITIONS => Ok(count),
+            _ => Err(format!("a block cannot be repeated {count} times")),
+        });
+        self.begin(Purpose::Repeat(*count.as_ref().unwrap_or(&0))).and(count.map(drop))
+    }
+
+    /// `.irp NAME, VALUE...`
+    pub(super) fn begin_for_each_argument(&mut self, cursor: &mut Cursor) -> Parsed {
+        let (parameter, mut values) = (loop_variable(cursor)?, Vec::new());
+        while values.is_empty() || !cursor.is_at_end() {
+            values.push(argument(cursor)?.to_vec());
+            cursor.eat(b',');
+        }
+        self.begin(Purpose::ForEach(parameter, values))
+    }
+
+    /// `.irpc NAME, CHARACTERS`
+    pub(super) fn begin_for_each_character(&mut self, cursor: &mut Cursor) -> Parsed {
+        let parameter = loop_variable(cursor)?;
+        self.begin(Purpose::ForEach(parameter, argument(cursor)?.iter().map(|&byte| vec![byte]).collect()))
+    }
+
+    fn end_block(&mut self, Block { purpose, body, loc, .. }: Block) -> Parsed {
+        self.loc = loc;
+        match purpose {
+            Purpose::Macro(name, _) if self.state.macros.macros.contains_key(&name) => {
+                return Err(format!("macro '{}' is already defined", diag::text(&name)));
+            }
+            Purpose::Macro(name, parameters) => {
+                _ = self.state.macros.macros.insert(name, Arc::new(Macro { parameters, body }))
+            }
+            Purpose::Repeat(count) => self.expand(std::iter::repeat_n(&body, count as usize))?,
+            Purpose::ForEach(parameter, values) => {
+                let (parameters, calls) = ([parameter], self.state.macros.calls);
+                self.expand(values.iter().map(|value| substitute(&body, &parameters, &[value], calls)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the texts of one expansion, up to any `.exitm`.
+    fn expand(&mut self, texts: impl Iterator<Item = impl AsRef<[u8]>>) -> Parsed {
+        let (origin, open) = (Origin::At(self.loc), self.state.macros.conditionals.len());
+        self.state.macros.active += 1;
+        let outcome = self.nested(|parser| texts.for_each(|text| parser.read(text.as_ref(), origin)));
+        let state = &mut self.state.macros;
+        state.active -= 1;
+        if std::mem::take(&mut state.is_exiting) || self.state.has_ended {
+            state.conditionals.truncate(open);
+        }
+        outcome
+    }
+
+    /// `NAME [[PARAMETER=]ARGUMENT]...`
+    pub(super) fn call(&mut self, called: &Macro, cursor: &mut Cursor) -> Parsed {
+        let (mut arguments, mut position) = (vec![&b""[..]; called.parameters.len()], 0);
+        while !cursor.is_at_end() {
+            let mut after = *cursor;
+            let name = Some(after.word()).filter(|_| after.eat(b'=') && after.peek() != b'=');
+            match called.parameters.iter().position(|parameter| Some(&parameter.name[..]) == name) {
+                Some(named) => (position, *cursor) = (named, after),
+                None if position == arguments.len() => return Err("the macro is given too many arguments".into()),
+                None => {}
+            }
+            let takes_the_rest = called.parameters[position].takes_the_rest;
+            arguments[position] = if takes_the_rest { cursor.take_rest() } else { argument(cursor)? };
+            position += 1;
+            cursor.eat(b',');
+        }
+        for (argument, parameter) in arguments.iter_mut().zip(&called.parameters).filter(|pair| pair.0.is_empty()) {
+            if parameter.is_required {
+                return Err(format!("the macro needs a value for '{}'", diag::text(&parameter.name)));
+            }
+            *argument = &parameter.default;
+        }
+        let text = substitute(&called.body, &called.parameters, &arguments, self.state.macros.calls);
+        self.state.macros.calls += 1;
+        self.expand([text].iter())
+    }
+
+    pub(super) fn exit_macro(&mut self) -> Parsed {
+        self.state.macros.is_exiting = self.state.macros.active > 0;
+        if self.state.macros.is_exiting { Ok(()) } else { Err("'.exitm' is not inside a macro".into()) }
+    }
+
+    pub(super) fn purge_macro(&mut self, cursor: &mut Cursor) -> Parsed {
+        cursor
+            .list(|cursor| cursor.name().map(|name| drop(self.state.macros.macros.remove(&name.to_ascii_lowercase()))))
+    }
+}
+
+fn loop_variable(cursor: &mut Cursor) -> Parsed<Parameter> {
+    let name = cursor.name()?.to_vec();
+    cursor.eat(b',');
+    Ok(Parameter { name, ..Parameter::default() })
+}
+
+/// One argument. It ends at a comma, or outside brackets at a space between two things that could be operands.
+fn argument<'t>(cursor: &mut Cursor<'t>) -> Parsed<&'t [u8]> {
+    if cursor.peek() == b'"' {
+        return cursor.quoted();
+    }
+    let is_operand = |byte: u8| is_name_byte(byte) || b"%*-([{}\"'\\".contains(&byte);
+    let (text, mut end, mut depth) = (cursor.rest(), 0, 0u32);
+    while let Some(&byte) = text.get(end) {
+        match byte {
+            b',' if depth == 0 => break,
+            b' ' | b'\t' if depth == 0 => {
+                let next = text[end..].trim_ascii_start().first();
+                if is_operand(text[end - 1]) && next.is_some_and(|&next| is_operand(next)) {
+                    break;
+                }
+            }
+            b'(' | b'[' => depth += 1,
+            b')' | b']' => depth = depth.saturating_sub(1),
+            b'"' | b'\'' => end = end_of_quoted(text, end) - 1,
+            _ => {}
+        }
+        end += 1;
+    }
+    Ok(cursor.advance(end).trim_ascii_end())
+}
+
+/// `TEXT, TEXT`
+fn are_same(cursor: &mut Cursor) -> Parsed<bool> {
+    let first = if cursor.peek() == b'"' {
+        cursor.advance(end_of_quoted(cursor.rest(), 0))
+    } else {
+        cursor.take_while(|byte| byte != b',')
+    };
+    cursor.expect(b',')?;
+    Ok(first.trim_ascii_end() == cursor.take_rest())
+}
+
+/// Replaces `\parameter`, `\@` and `\()` in a body.
+fn substitute(mut body: &[u8], parameters: &[Parameter], arguments: &[&[u8]], calls: u64) -> Vec<u8> {
+    let mut text = Vec::with_capacity(body.len());
+    while let Some(at) = memchr::memchr(b'\\', body) {
+        text.extend(&body[..at]);
+        let rest = &body[at + 1..];
+        let name = &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()];
+        let (replacement, length): (&[u8], _) = match (rest, parameters.iter().position(|known| known.name == name)) {
+            (_, Some(index)) => (arguments[index], name.len()),
+            ([b'@', ..], _) => (&calls.to_string().into_bytes(), 1),
+            ([b'(', b')', ..], _) => (b"", 2),
+            _ => (b"\\", 0),
+        };
+        text.extend(replacement);
+        body = &rest[length..];
+    }
+    text.extend(body);
+    text
+}

@@ -1,0 +1,245 @@
+//! GNU assembly: AT&T syntax, and Intel's after `.intel_syntax`.
+//!
+//! Text is read once, a statement at a time, straight into an [`Assembler`]. What must outlast one text, such as
+//! macros and numbered labels, is in [`State`], so each `asm` statement of a C file sees those before it.
+
+mod att;
+mod cursor;
+mod data;
+mod debug;
+mod directive;
+mod expression;
+mod instruction;
+mod intel;
+mod macros;
+mod sections;
+mod symbols;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use self::cursor::{Cursor, Statements};
+use super::assembler::Assembler;
+use super::section::{Identity, SectionSpec};
+use super::symbol::{SymbolRef, Symbols};
+use crate::diag::{self, Diagnostics, Loc, Reported, SourceId, Warning};
+use crate::isa::x86::Reg;
+use crate::object::Object;
+use crate::target::Arch;
+
+/// Macros and includes that nest deeper than this are taken to be endless.
+const DEEPEST_NESTING: u32 = 100;
+
+/// The error is a message about the place where the cursor stopped.
+type Parsed<T = ()> = Result<T, String>;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Searched by `.include` and `.incbin`, after the current folder.
+    pub include_folders: Vec<PathBuf>,
+    /// Statements to read before the first source, for flags such as `--defsym`.
+    pub prelude: Vec<u8>,
+}
+
+/// Assembles sources, one after the other, into one object. They may hold the C preprocessor's line markers.
+pub fn assemble(
+    arch: Arch,
+    sources: &[SourceId],
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+) -> Result<Object<'static>, Reported> {
+    let mut assembler = Assembler::new(arch, SectionSpec::named(b".text"));
+    for name in [".data", ".bss"] {
+        assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
+    }
+    let mut state = State { include_folders: options.include_folders.clone(), ..State::default() };
+    let mut no_placeholders = |_, _, _: &mut Symbols| None;
+    let mut parser = Parser::new(&mut assembler, &mut state, diagnostics, &mut no_placeholders);
+    parser.read(&options.prelude, Origin::At(Loc::NONE));
+    sources.iter().for_each(|&source| parser.read_source(source));
+    state.finish(assembler, diagnostics)
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Syntax {
+    #[default]
+    Att,
+    Intel,
+}
+
+#[derive(Default)]
+pub struct State {
+    syntax: Syntax,
+    /// Whether a register needs no `%`.
+    has_bare_registers: bool,
+    /// `.code16gcc`: 16-bit code that pushes and calls as 32-bit code does.
+    has_wide_stack: bool,
+    /// `.end` was seen.
+    has_ended: bool,
+    include_folders: Vec<PathBuf>,
+    /// From `.set name, %register`.
+    register_names: HashMap<Vec<u8>, Reg>,
+    symbols: symbols::State,
+    sections: sections::State,
+    macros: macros::State,
+    /// How many `.loc` directives came before the last at its address.
+    view: i64,
+}
+
+impl State {
+    /// Reports what the text left open, and makes the object.
+    pub fn finish(self, mut assembler: Assembler, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
+        self.macros.finish(diagnostics);
+        self.symbols.finish(&mut assembler.symbols, diagnostics);
+        if diagnostics.has_errors() { Err(Reported) } else { assembler.finish(diagnostics) }
+    }
+}
+
+/// Where messages about a text point.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// Into the text itself.
+    Source(SourceId),
+    /// At the macro call or `asm` statement that made the text.
+    At(Loc),
+}
+
+/// Gives the symbol that a placeholder in inline `asm` stands for, by its letter and number.
+pub type Placeholders<'a> = &'a mut dyn FnMut(u8, u32, &mut Symbols) -> Option<SymbolRef>;
+
+pub struct Parser<'a> {
+    assembler: &'a mut Assembler,
+    state: &'a mut State,
+    diagnostics: &'a mut Diagnostics,
+    placeholders: Placeholders<'a>,
+    /// Of the current statement.
+    loc: Loc,
+    depth: u32,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(
+        assembler: &'a mut Assembler,
+        state: &'a mut State,
+        diagnostics: &'a mut Diagnostics,
+        placeholders: Placeholders<'a>,
+    ) -> Self {
+        Self { assembler, state, diagnostics, placeholders, loc: Loc::NONE, depth: 0 }
+    }
+
+    fn read_source(&mut self, id: SourceId) {
+        let text = Arc::clone(&self.diagnostics.sources[id].text);
+        self.read(&text, Origin::Source(id));
+    }
+
+    pub fn read(&mut self, text: &[u8], origin: Origin) {
+        let text = cursor::without_block_comments(text);
+        let mut statements = Statements::new(&text);
+        while let Some((mut cursor, comment)) = statements.next() {
+            if self.state.has_ended || self.state.macros.is_exiting || self.diagnostics.is_saturated() {
+                return;
+            }
+            if cursor.is_at_end() {
+                if let (Origin::Source(id), Some(comment)) = (origin, comment) {
+                    self.line_marker(comment, id, statements.offset());
+                }
+                continue;
+            }
+            let (whole, loc) = (cursor.rest(), self.locate(origin, &cursor));
+            self.loc = loc;
+            match (self.statement(&mut cursor), origin) {
+                (Ok(()), _) => {}
+                (Err(message), Origin::Source(_)) => _ = self.diagnostics.error(self.locate(origin, &cursor), message),
+                (Err(message), Origin::At(_)) => {
+                    self.diagnostics.error(loc, format!("{message}, in '{}'", diag::text(whole.trim_ascii())));
+                }
+            }
+        }
+    }
+
+    fn locate(&self, origin: Origin, cursor: &Cursor) -> Loc {
+        match origin {
+            Origin::Source(id) => self.diagnostics.sources[id].start.plus(cursor.offset()),
+            Origin::At(loc) => loc,
+        }
+    }
+
+    /// Runs `read` on text that the current statement brings in.
+    fn nested(&mut self, read: impl FnOnce(&mut Self)) -> Parsed {
+        if self.depth == DEEPEST_NESTING {
+            self.state.has_ended = true;
+            return Err("macros or includes nest too deeply".into());
+        }
+        let loc = self.loc;
+        self.depth += 1;
+        read(self);
+        (self.depth, self.loc) = (self.depth - 1, loc);
+        Ok(())
+    }
+
+    /// `# LINE "FILE"`, which describes the line at `next_line`. Any other comment is just that.
+    fn line_marker(&mut self, mut comment: Cursor, id: SourceId, next_line: usize) {
+        let line = str::from_utf8(comment.word()).ok().and_then(|digits| digits.parse().ok());
+        let (Some(line), Ok(name)) = (line, comment.string()) else { return };
+        let source = &self.diagnostics.sources[id];
+        // After inline `asm`, gcc returns to the real lines with an empty name.
+        let (line, name) = match name.is_empty() {
+            true => (source.newlines_before(next_line) + 1, Arc::clone(&source.name)),
+            false => (line, name.into()),
+        };
+        self.diagnostics.sources.mark_line(id, next_line, line, name, false);
+    }
+
+    /// `label:`... then a directive, an assignment, a macro call or an instruction.
+    fn statement(&mut self, cursor: &mut Cursor) -> Parsed {
+        if self.state.macros.is_passing_over() {
+            return self.pass_over(cursor);
+        }
+        while !cursor.is_at_end() {
+            let start = *cursor;
+            let name = if cursor.peek() == b'{' { b"{" } else { cursor.name()? };
+            if cursor.peek() == b':' && !self.is_segment_prefix(name) {
+                self.label(name).inspect_err(|_| *cursor = start)?;
+                cursor.eat(b':');
+                continue;
+            }
+            if cursor.eat(b'=') {
+                self.assign(name, cursor)?;
+            } else if let Some(directive) = directive::find(name) {
+                directive(self, cursor)?;
+            } else if let Some(called) = self.state.macros.find(name) {
+                self.call(&called, cursor)?;
+            } else {
+                *cursor = start;
+                if name.starts_with(b".") {
+                    return Err(format!("unknown directive '{}'", diag::text(name)));
+                }
+                self.instruction(cursor)?;
+            }
+            return cursor.expect_end();
+        }
+        Ok(())
+    }
+
+    fn is_segment_prefix(&self, name: &[u8]) -> bool {
+        self.state.has_bare_registers && Reg::find(name).is_some_and(Reg::is_segment)
+    }
+
+    fn warn(&mut self, message: impl AsRef<str>) {
+        self.diagnostics.warn(Warning::Unnamed, self.loc, message);
+    }
+
+    /// Reads the file that a string names.
+    fn named_file(&mut self, cursor: &mut Cursor) -> Parsed<(Vec<u8>, crate::host::file::Bytes)> {
+        super::find_file(&cursor.string()?, &self.state.include_folders)
+    }
+
+    /// `.include "FILE"`
+    fn include(&mut self, cursor: &mut Cursor) -> Parsed {
+        let (name, text) = self.named_file(cursor)?;
+        let source = self.diagnostics.sources.add(&name, text.into(), self.loc).ok_or("the sources are too large")?;
+        self.nested(|parser| parser.read_source(source))
+    }
+}

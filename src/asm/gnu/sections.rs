@@ -1,0 +1,150 @@
+//! Directives that choose the current section.
+
+use goblin::elf::section_header::{SHF_GROUP, SHF_LINK_ORDER, SHF_MERGE, SHF_STRINGS, SHT_PROGBITS};
+
+use super::cursor::Cursor;
+use super::{Parsed, Parser};
+use crate::asm::listing::{SECTION_FLAGS, SECTION_KINDS};
+use crate::asm::section::{Identity, SectionSpec};
+use crate::diag;
+use crate::id::Id;
+use crate::object::SectionId;
+
+/// Sections are remembered by the numbers of their streams.
+#[derive(Default)]
+pub struct State {
+    previous: Option<u32>,
+    /// The current and previous section at each `.pushsection`.
+    stack: Vec<(u32, Option<u32>)>,
+}
+
+impl Parser<'_> {
+    fn enter(&mut self, section: SectionId, subsection: u32) {
+        self.state.sections.previous = Some(self.assembler.current);
+        self.assembler.switch_to(section, subsection);
+    }
+
+    /// `.text [SUBSECTION]`
+    pub(super) fn usual_section(&mut self, cursor: &mut Cursor, name: &str) -> Parsed {
+        let subsection = if cursor.is_at_end() { 0 } else { self.bounded(cursor)? };
+        let section = self.assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
+        self.enter(section, subsection);
+        Ok(())
+    }
+
+    pub(super) fn subsection(&mut self, cursor: &mut Cursor) -> Parsed {
+        let subsection = self.bounded(cursor)?;
+        self.enter(self.assembler.section_of(self.assembler.current), subsection);
+        Ok(())
+    }
+
+    /// `.section NAME [, SUBSECTION] [, "FLAGS" [, @TYPE [, ARGUMENT]...]]`
+    pub(super) fn section(&mut self, cursor: &mut Cursor) -> Parsed {
+        let name = match cursor.peek() {
+            b'"' => cursor.string()?,
+            0 | b',' => return Err(cursor.expected("the name of a section")),
+            _ => cursor.take_while(|byte| byte != b',' && !byte.is_ascii_whitespace()).to_vec(),
+        };
+        let (mut spec, mut identity) = (SectionSpec::named(&name), Identity::default());
+        let (mut subsection, mut is_comdat, mut has_more) = (0, false, cursor.eat(b','));
+        if has_more && cursor.peek().is_ascii_digit() {
+            subsection = self.bounded(cursor)?;
+            has_more = cursor.eat(b',');
+        }
+        if has_more {
+            is_comdat = self.attributes(cursor, &mut spec, &mut identity)?;
+        }
+        let id = self.assembler.section(spec, identity);
+        let section = &mut self.assembler.sections[id.index()];
+        section.is_comdat |= is_comdat;
+        if has_more && spec.flags & !section.flags != 0 {
+            self.warn(format!("section '{}' keeps the flags that it was first given", diag::text(&name)));
+        }
+        self.enter(id, subsection);
+        Ok(())
+    }
+
+    /// The flags of `.section` and what follows them. Says whether the section's group is a COMDAT.
+    fn attributes(&mut self, cursor: &mut Cursor, spec: &mut SectionSpec, identity: &mut Identity) -> Parsed<bool> {
+        let mut is_comdat = false;
+        for letter in cursor.string()? {
+            match SECTION_FLAGS.iter().find(|row| row.0 == letter) {
+                Some(row) => spec.flags |= row.1,
+                None if letter == b'?' => {
+                    let current = self.assembler.current_section();
+                    (identity.group, is_comdat) = (current.identity.group, current.is_comdat);
+                }
+                None => return Err(format!("unknown section flag '{}'", letter.escape_ascii())),
+            }
+        }
+        if matches!(cursor.rest(), [b',', rest @ ..] if matches!(rest.trim_ascii(), [b'@' | b'%' | b'"', ..])) {
+            cursor.advance(1);
+            let _ = cursor.eat(b'@') || cursor.eat(b'%');
+            let kind = match cursor.peek() {
+                b'0'..=b'9' => self.bounded(cursor)?,
+                _ => {
+                    let name = cursor.name()?;
+                    let row = SECTION_KINDS.iter().find(|row| row.0.as_bytes() == name);
+                    row.ok_or_else(|| format!("unknown section type '{}'", diag::text(name)))?.1
+                }
+            };
+            // Old compilers call `.init_array` mere `progbits`.
+            if kind != SHT_PROGBITS || !spec.name.ends_with(b"_array") {
+                spec.kind = kind;
+            }
+        }
+        if spec.flags & SHF_MERGE != 0 {
+            cursor.expect(b',')?;
+            spec.entry_size = self.bounded(cursor)?;
+        }
+        if spec.flags & SHF_LINK_ORDER != 0 {
+            cursor.expect(b',')?;
+            identity.link = Some(self.symbol(cursor.name()?));
+        }
+        if spec.flags & SHF_GROUP != 0 {
+            cursor.expect(b',')?;
+            identity.group = Some(self.symbol(cursor.name()?));
+        }
+        while cursor.eat(b',') {
+            if cursor.eat_word("unique") {
+                cursor.expect(b',')?;
+                identity.unique = Some(self.bounded(cursor)?);
+            } else if cursor.eat_word("comdat") {
+                is_comdat = true;
+            } else {
+                return Err(cursor.expected("'comdat' or 'unique'"));
+            }
+        }
+        Ok(is_comdat)
+    }
+
+    pub(super) fn push_section(&mut self, cursor: &mut Cursor) -> Parsed {
+        self.state.sections.stack.push((self.assembler.current, self.state.sections.previous));
+        self.section(cursor)
+    }
+
+    pub(super) fn pop_section(&mut self) -> Parsed {
+        let state = &mut self.state.sections;
+        (self.assembler.current, state.previous) = state.stack.pop().ok_or("there is no '.pushsection' to undo")?;
+        Ok(())
+    }
+
+    pub(super) fn previous_section(&mut self) -> Parsed {
+        let previous = self.state.sections.previous.as_mut().ok_or("there is no previous section")?;
+        std::mem::swap(previous, &mut self.assembler.current);
+        Ok(())
+    }
+
+    /// `.ident "TEXT"` adds to `.comment`.
+    pub(super) fn ident(&mut self, cursor: &mut Cursor) -> Parsed {
+        let spec = SectionSpec { name: b".comment", kind: SHT_PROGBITS, flags: SHF_MERGE | SHF_STRINGS, entry_size: 1 };
+        let (current, comment) = (self.assembler.current, self.assembler.section(spec, Identity::default()));
+        self.assembler.switch_to(comment, 0);
+        if self.assembler.buffer().data.is_empty() {
+            self.assembler.buffer().data.push(0);
+        }
+        let outcome = self.strings(cursor, 1, b"\0");
+        self.assembler.current = current;
+        outcome
+    }
+}

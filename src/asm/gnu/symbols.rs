@@ -1,0 +1,235 @@
+//! Labels, assignments, and the directives that describe symbols.
+
+use std::collections::BTreeMap;
+
+use goblin::elf::sym::{STT_COMMON, STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS};
+
+use super::cursor::{Cursor, is_name_byte};
+use super::{Parsed, Parser, data};
+use crate::asm::listing;
+use crate::asm::section::{Identity, SectionSpec};
+use crate::asm::stream::Fill;
+use crate::asm::symbol::{Definition, Symbol, SymbolRef, Symbols};
+use crate::diag::{self, Diagnostics, Loc};
+use crate::object::{Binding, Visibility};
+
+const TYPES: &[(&str, &str, u8)] = &[
+    ("function", "STT_FUNC", STT_FUNC),
+    ("object", "STT_OBJECT", STT_OBJECT),
+    ("tls_object", "STT_TLS", STT_TLS),
+    ("notype", "STT_NOTYPE", STT_NOTYPE),
+    ("common", "STT_COMMON", STT_COMMON),
+    ("gnu_indirect_function", "STT_GNU_IFUNC", STT_GNU_IFUNC),
+];
+
+/// The labels with one number, on either side of the current statement.
+#[derive(Default)]
+struct Numbered {
+    before: Option<SymbolRef>,
+    /// With its first use.
+    after: Option<(SymbolRef, Loc)>,
+}
+
+#[derive(Default)]
+pub struct State {
+    numbered: BTreeMap<u64, Numbered>,
+    /// Each `.symver`, and whether it removes the plain name.
+    versions: Vec<(SymbolRef, Vec<u8>, bool)>,
+    /// Each `.weakref` and the name of its target.
+    weak_references: Vec<(SymbolRef, Vec<u8>)>,
+}
+
+impl State {
+    /// Settles what depends on whether a symbol is defined or used anywhere.
+    pub fn finish(self, symbols: &mut Symbols, diagnostics: &mut Diagnostics) {
+        for (number, (_, loc)) in self.numbered.iter().filter_map(|(number, labels)| Some((number, labels.after?))) {
+            diagnostics.error(loc, format!("no label '{number}:' comes after this"));
+        }
+        for (alias, name) in self.weak_references {
+            let target = symbols.find(&name).unwrap_or_else(|| {
+                let target = symbols.named(&name, Loc::NONE);
+                symbols[target].binding = Some(Binding::Weak);
+                target
+            });
+            symbols[alias].definition = Definition::Merged(target);
+            symbols.take_name(alias);
+        }
+        for (symbol, mut name, removes) in self.versions {
+            let Symbol { binding, visibility, loc, .. } = symbols[symbol];
+            let is_defined = symbols[symbol].is_defined();
+            let triple = memchr::memmem::find(&name, b"@@@");
+            if let Some(at) = triple {
+                name.drain(at..at + if is_defined { 1 } else { 2 });
+            }
+            if is_defined && !removes && triple.is_none() {
+                let definition = Definition::Equal(symbol.into());
+                symbols.all.push(Symbol { name, definition, binding, visibility, loc, ..Symbol::default() });
+            } else {
+                symbols.take_name(symbol);
+                symbols[symbol].name = name;
+            }
+        }
+    }
+}
+
+fn label_number(digits: &[u8]) -> Parsed<u64> {
+    diag::text(digits).parse().map_err(|_| format!("'{}' is not a valid label", diag::text(digits)))
+}
+
+impl Parser<'_> {
+    pub(super) fn symbol(&mut self, name: &[u8]) -> SymbolRef {
+        let symbols = &mut self.assembler.symbols;
+        let placeholder = listing::placeholder(name).filter(|found| found.2 == name.len());
+        let known = placeholder.and_then(|(letter, number, _)| (self.placeholders)(letter, number, symbols));
+        known.unwrap_or_else(|| symbols.named(name, self.loc))
+    }
+
+    /// `1b` or `1f`
+    pub(super) fn numbered_label(&mut self, digits: &[u8], direction: u8) -> Parsed<SymbolRef> {
+        let number = label_number(digits)?;
+        let labels = self.state.symbols.numbered.entry(number).or_default();
+        match direction {
+            b'b' => labels.before.ok_or_else(|| format!("no label '{number}:' comes before this")),
+            _ => Ok(labels
+                .after
+                .get_or_insert_with(|| (self.assembler.symbols.nameless(Definition::Undefined), self.loc))
+                .0),
+        }
+    }
+
+    /// `NAME:`
+    pub(super) fn label(&mut self, name: &[u8]) -> Parsed {
+        let symbol = if name[0].is_ascii_digit() {
+            let symbol = self.numbered_label(name, b'f')?;
+            self.state.symbols.numbered.insert(label_number(name)?, Numbered { before: Some(symbol), after: None });
+            symbol
+        } else {
+            self.symbol(name)
+        };
+        self.assembler.symbols.define(symbol, Definition::At(self.assembler.position()), self.loc)
+    }
+
+    /// What follows `NAME =`. Earlier uses keep the earlier value.
+    pub(super) fn assign(&mut self, name: &[u8], cursor: &mut Cursor) -> Parsed {
+        if name == b"." {
+            return self.origin(cursor);
+        }
+        if let Some(register) = self.register(cursor) {
+            self.state.register_names.insert(name.to_vec(), register);
+            return Ok(());
+        }
+        let value = self.expression(cursor)?;
+        let mut symbol = self.symbol(name);
+        let symbols = &mut self.assembler.symbols;
+        if symbols[symbol].is_equated() {
+            let Symbol { binding, visibility, kind, size, .. } = symbols[symbol];
+            symbols.take_name(symbol);
+            symbols[symbol].binding = None;
+            symbol = symbols.named(name, self.loc);
+            let fresh = &mut symbols[symbol];
+            (fresh.binding, fresh.visibility, fresh.kind, fresh.size) = (binding, visibility, kind, size);
+        }
+        symbols.define(symbol, Definition::Equal(value), self.loc)
+    }
+
+    /// `.set NAME, VALUE`
+    pub(super) fn set(&mut self, cursor: &mut Cursor) -> Parsed {
+        let name = cursor.name()?;
+        cursor.expect(b',')?;
+        self.assign(name, cursor)
+    }
+
+    /// `.equiv NAME, VALUE`
+    pub(super) fn set_once(&mut self, cursor: &mut Cursor) -> Parsed {
+        let symbol = self.first_symbol(cursor)?;
+        let value = self.expression(cursor)?;
+        self.assembler.symbols.define(symbol, Definition::Equal(value), self.loc)
+    }
+
+    /// `NAME,`
+    fn first_symbol(&mut self, cursor: &mut Cursor) -> Parsed<SymbolRef> {
+        let symbol = self.symbol(cursor.name()?);
+        cursor.expect(b',').map(|()| symbol)
+    }
+
+    fn change_each(&mut self, cursor: &mut Cursor, change: impl Fn(&mut Symbol)) -> Parsed {
+        cursor.list(|cursor| {
+            let symbol = self.symbol(cursor.name()?);
+            change(&mut self.assembler.symbols[symbol]);
+            Ok(())
+        })
+    }
+
+    /// A weak symbol stays weak.
+    pub(super) fn bind(&mut self, cursor: &mut Cursor, binding: Binding) -> Parsed {
+        self.change_each(cursor, |symbol| {
+            if (symbol.binding, binding) != (Some(Binding::Weak), Binding::Global) {
+                symbol.binding = Some(binding);
+            }
+        })
+    }
+
+    pub(super) fn restrict(&mut self, cursor: &mut Cursor, visibility: Visibility) -> Parsed {
+        self.change_each(cursor, |symbol| symbol.visibility = visibility)
+    }
+
+    /// `.type NAME, @TYPE`
+    pub(super) fn symbol_type(&mut self, cursor: &mut Cursor) -> Parsed {
+        let symbol = self.symbol(cursor.name()?);
+        cursor.eat(b',');
+        let _ = cursor.eat(b'@') || cursor.eat(b'%');
+        let name = diag::text(cursor.name()?);
+        let row = TYPES.iter().find(|row| row.0 == name || row.1 == name);
+        self.assembler.symbols[symbol].kind = row.ok_or_else(|| format!("unsupported symbol type '{name}'"))?.2;
+        Ok(())
+    }
+
+    /// `.size NAME, SIZE`
+    pub(super) fn symbol_size(&mut self, cursor: &mut Cursor) -> Parsed {
+        let symbol = self.first_symbol(cursor)?;
+        self.assembler.symbols[symbol].size = self.expression(cursor)?;
+        Ok(())
+    }
+
+    /// `.comm NAME, SIZE [, ALIGNMENT]`. A local block goes to the end of `.bss`.
+    pub(super) fn common(&mut self, cursor: &mut Cursor, binding: Option<Binding>) -> Parsed {
+        let id = self.first_symbol(cursor)?;
+        let size: u64 = self.bounded(cursor)?;
+        let given = self.optional_number(cursor)?.map(data::alignment).transpose()?;
+        let (assembler, loc) = (&mut *self.assembler, self.loc);
+        let symbol = &mut assembler.symbols[id];
+        let is_repeated = matches!(symbol.definition, Definition::Common { .. }) && symbol.size == (size as i64).into();
+        (symbol.size, symbol.kind) = ((size as i64).into(), STT_OBJECT);
+        if binding.or(symbol.binding) != Some(Binding::Local) {
+            let align = given.unwrap_or(size.min(16).next_power_of_two());
+            return if is_repeated { Ok(()) } else { assembler.symbols.define(id, Definition::Common { align }, loc) };
+        }
+        let natural = if binding.is_some() { 1 << size.clamp(1, 8).ilog2() } else { 1 };
+        let (current, bss) = (assembler.current, assembler.section(SectionSpec::named(b".bss"), Identity::default()));
+        assembler.switch_to(bss, 1);
+        assembler.align(given.unwrap_or(natural), u64::MAX, None, loc);
+        let place = Definition::At(assembler.position());
+        let outcome = assembler.fill(size, Fill::byte(0));
+        assembler.current = current;
+        outcome.and(assembler.symbols.define(id, place, loc))
+    }
+
+    /// `.symver NAME, NAME@VERSION [, remove]`
+    pub(super) fn symbol_version(&mut self, cursor: &mut Cursor) -> Parsed {
+        let symbol = self.first_symbol(cursor)?;
+        let name = cursor.take_while(|byte| is_name_byte(byte) || byte == b'@');
+        if !name.contains(&b'@') {
+            return Err("expected a name with a version, as in 'name@VERSION'".into());
+        }
+        let removes = cursor.eat(b',') && cursor.eat_word("remove");
+        self.state.symbols.versions.push((symbol, name.to_vec(), removes));
+        Ok(())
+    }
+
+    /// `.weakref ALIAS, TARGET`
+    pub(super) fn weak_reference(&mut self, cursor: &mut Cursor) -> Parsed {
+        let alias = self.first_symbol(cursor)?;
+        self.state.symbols.weak_references.push((alias, cursor.name()?.to_vec()));
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! Source lines: the records behind `.file` and `.loc`, and `.debug_line` made from them (DWARF 5 section 6.2).
+
+use std::collections::BTreeMap;
+
+use super::assembler::Assembler;
+use super::section::{Identity, SectionSpec};
+use super::stream::Position;
+use super::symbol::Definition;
+use crate::diag::Loc;
+use crate::isa::Buffer;
+
+const LINE_BASE: i64 = -5;
+const LINE_RANGE: u64 = 14;
+/// How many operands each standard opcode has. The special opcodes come after them.
+const OPERAND_COUNTS: [u8; 12] = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
+const FIRST_SPECIAL: u8 = OPERAND_COUNTS.len() as u8 + 1;
+
+// `DW_LNS_*`
+const COPY: u8 = 1;
+const ADVANCE_PC: u8 = 2;
+const ADVANCE_LINE: u8 = 3;
+const SET_FILE: u8 = 4;
+const SET_COLUMN: u8 = 5;
+const NEGATE_STATEMENT: u8 = 6;
+// `DW_LNE_*`
+const END_SEQUENCE: u8 = 1;
+const SET_ADDRESS: u8 = 2;
+/// One entry format: `DW_LNCT_path` as `DW_FORM_string`.
+const PATH_ONLY: [u8; 3] = [1, 1, 8];
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+    pub is_statement: bool,
+}
+
+impl Row {
+    pub const INITIAL: Self = Self { file: 1, line: 1, column: 0, is_statement: true };
+}
+
+#[derive(Default)]
+pub struct Lines {
+    /// Where the compiler ran.
+    pub directory: Vec<u8>,
+    pub files: BTreeMap<u32, Vec<u8>>,
+    pub rows: Vec<(Position, Row)>,
+}
+
+impl Assembler {
+    /// Writes the line table. The layout of the code must be known.
+    pub(super) fn write_lines(&mut self) {
+        let mut lines = std::mem::take(&mut self.lines);
+        if lines.files.is_empty() {
+            return;
+        }
+        let section = self.section(SectionSpec::named(b".debug_line"), Identity::default());
+        self.switch_to(section, 0);
+        if lines.rows.is_empty() && !self.buffer().data.is_empty() {
+            return;
+        }
+        lines.rows.sort_by_key(|&(at, _)| (self.section_of(at.stream), self.address(at)));
+        self.write_entry(1, |this| {
+            let word = this.arch.word_size() as u8;
+            this.buffer().data.extend([5, 0, word, 0]);
+            this.write_entry(1, |this| write_header(&lines, this.buffer()));
+            let sections: Vec<_> = this.streams.iter().map(|stream| stream.1).collect();
+            for rows in lines.rows.chunk_by(|a, b| sections[a.0.stream as usize] == sections[b.0.stream as usize]) {
+                this.write_sequence(rows);
+            }
+        });
+    }
+
+    /// The rows of one section.
+    fn write_sequence(&mut self, rows: &[(Position, Row)]) {
+        let (first, word) = (rows[0].0, self.arch.word_size() as u8);
+        let start = self.symbols.nameless(Definition::At(first)).into();
+        self.buffer().data.extend([0, word + 1, SET_ADDRESS]);
+        self.value(start, word, Loc::NONE);
+        let (mut address, mut previous) = (self.address(first), Row::INITIAL);
+        for &(at, row) in rows {
+            let advance = self.address(at) - address;
+            write_row(previous, row, advance, self.buffer());
+            (address, previous) = (address + advance, row);
+        }
+        let rest = self.size_of(self.section_of(first.stream)) - address;
+        write_opcode(ADVANCE_PC, rest, self.buffer());
+        self.buffer().data.extend([0, 1, END_SEQUENCE]);
+    }
+}
+
+fn write_header(lines: &Lines, out: &mut Buffer) {
+    out.data.extend([1, 1, 1, LINE_BASE as u8, LINE_RANGE as u8, FIRST_SPECIAL]);
+    out.data.extend(OPERAND_COUNTS.iter().chain(&PATH_ONLY).chain(&[1]).chain(&lines.directory).chain(&[0]));
+    out.data.extend(PATH_ONLY);
+    let last = lines.files.last_key_value().map_or(0, |entry| *entry.0);
+    out.unsigned_leb128(u64::from(last) + 1);
+    for number in 0..=last {
+        // Before DWARF 5 there was no file 0, and the first file stands in for it.
+        out.data.extend(lines.files.range(number..).take(1).flat_map(|entry| entry.1).chain(&[0]));
+    }
+}
+
+fn write_opcode(opcode: u8, operand: u64, out: &mut Buffer) {
+    out.data.push(opcode);
+    out.unsigned_leb128(operand);
+}
+
+fn write_row(previous: Row, row: Row, advance: u64, out: &mut Buffer) {
+    if row.file != previous.file {
+        write_opcode(SET_FILE, row.file.into(), out);
+    }
+    if row.column != previous.column {
+        write_opcode(SET_COLUMN, row.column.into(), out);
+    }
+    out.data.extend((row.is_statement != previous.is_statement).then_some(NEGATE_STATEMENT));
+    let mut step = i64::from(row.line) - i64::from(previous.line);
+    if !(LINE_BASE..LINE_BASE + LINE_RANGE as i64).contains(&step) {
+        out.data.push(ADVANCE_LINE);
+        out.signed_leb128(std::mem::take(&mut step));
+    }
+    let special = |advance: u64| {
+        u8::try_from(
+            advance.saturating_mul(LINE_RANGE).saturating_add((step - LINE_BASE) as u64 + u64::from(FIRST_SPECIAL)),
+        )
+    };
+    let opcode = special(advance).or_else(|_| {
+        write_opcode(ADVANCE_PC, advance, out);
+        special(0)
+    });
+    out.data.push(opcode.unwrap_or(COPY));
+}
