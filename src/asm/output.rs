@@ -261,7 +261,7 @@ impl Writer<'_> {
                 // The linker finds a piece of a mergeable section by the symbol, so no addend may blur that.
                 Some((section, address))
                     if self.is_bound_here(term, unless_got_offset)
-                        && (addend == 0 && !is_relative
+                        && (addend == 0 && !is_relative && !is_got_offset
                             || assembler.sections[section.index()].flags & SHF_MERGE == 0) =>
                 {
                     addend = addend.wrapping_add(address);
