@@ -1,0 +1,298 @@
+/* Finds a function's unwind record through .eh_frame_hdr, and runs its call frame instructions (DWARF 5, 6.4). */
+#include "frame.h"
+
+/* Compilers nest DW_CFA_remember_state only once, and write short expressions. */
+enum { MOST_STATES = 4, MOST_OPERANDS = 16 };
+
+typedef enum { SAME, UNDEFINED, AT_OFFSET, IS_OFFSET, IN_REGISTER, AT_EXPRESSION, IS_EXPRESSION } How;
+
+typedef struct {
+    struct Rule { How how; word operand; } rules[REGISTER_COUNT];
+    /* The canonical frame address: a register plus an offset, or else an expression. */
+    word cfa_register, cfa_offset;
+    const u8 *cfa_expression;
+} Row;
+
+/* What a CIE says. */
+typedef struct {
+    word code_factor, data_factor, personality;
+    int address_encoding, language_encoding, has_augmentation, is_signal_handler;
+    const u8 *instructions, *end;
+} Common;
+
+word __tc_read_leb(const u8 **at, int is_signed) {
+    word value = 0;
+    int shift = 0;
+    u8 byte;
+    do {
+        byte = *(*at)++;
+        value |= shift < WORD_BITS ? (word)(byte & 0x7f) << shift : 0;
+        shift += 7;
+    } while (byte & 0x80);
+    return is_signed && byte & 0x40 && shift < WORD_BITS ? value | (word)-1 << shift : value;
+}
+
+static word read_fixed(const u8 **at, int size, int is_signed) {
+    u64 value = is_signed && (*at)[size - 1] & 0x80 ? -1 : 0;
+    for (int index = size; index-- > 0;)
+        value = value << 8 | (*at)[index];
+    *at += size;
+    return (word)value;
+}
+
+word __tc_read_encoded(const u8 **at, int encoding) {
+    enum { SIGNED = 8, BASE = 0x70, FROM_HERE = 0x10, INDIRECT = 0x80 };
+    static const u8 SIZES[8] = {sizeof(word), 0, 2, 4, 8};
+    word here = (word)*at, size = SIZES[encoding & 7];
+    word value = size ? read_fixed(at, size, encoding & SIGNED) : __tc_read_leb(at, encoding & SIGNED);
+    value += value && (encoding & BASE) == FROM_HERE ? here : 0;
+    return value && encoding & INDIRECT ? *(word *)value : value;
+}
+
+/* The start of glibc's struct dl_phdr_info, and ElfW(Phdr). */
+typedef struct {
+    word base;
+    const char *name;
+    const struct Segment {
+#ifdef __x86_64__
+        u32 kind, flags;
+        word offset, address, load_address, file_size, memory_size, align;
+#else
+        word kind, offset, address, load_address, file_size, memory_size, flags, align;
+#endif
+    } *segments;
+    u16 segment_count;
+} Module;
+
+int dl_iterate_phdr(int (*visit)(Module *, word, void *), void *argument);
+
+typedef struct { word address; const u8 *header; } Search;
+
+static int find_header(Module *module, word size, void *argument) {
+    enum { PT_LOAD = 1, PT_GNU_EH_FRAME = 0x6474e550 };
+    Search *search = argument;
+    int holds_address = 0;
+    word header = 0;
+    for (const struct Segment *it = module->segments; it < module->segments + module->segment_count; it++) {
+        holds_address |= it->kind == PT_LOAD && search->address - module->base - it->address < it->memory_size;
+        header = it->kind == PT_GNU_EH_FRAME ? module->base + it->address : header;
+    }
+    search->header = holds_address ? (const u8 *)header : 0;
+    return holds_address;
+}
+
+/* The last FDE that starts at or before the address. */
+static const u8 *find_record(word address) {
+    enum { OFFSETS_FROM_HEADER = 0x3b };
+    Search search = {address, 0};
+    dl_iterate_phdr(find_header, &search);
+    const u8 *header = search.header;
+    if (!header || header[3] != OFFSETS_FROM_HEADER)
+        return 0;
+    const u8 *at = header + 4;
+    __tc_read_encoded(&at, header[1]);
+    word low = 0, high = __tc_read_encoded(&at, header[2]);
+    const struct { int function, record; } *table = (const void *)at;
+    while (low < high) {
+        word middle = (low + high) / 2;
+        if ((word)header + table[middle].function <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? header + table[low - 1].record : 0;
+}
+
+static void read_common(const u8 *at, Common *common) {
+    word length = read_fixed(&at, 4, 0);
+    *common = (Common){.language_encoding = ENCODING_OMITTED, .end = at + length};
+    /* The id and the version come first. */
+    const u8 *letters = at += 5;
+    while (*at++) {}
+    common->code_factor = __tc_read_leb(&at, 0);
+    common->data_factor = __tc_read_leb(&at, 1);
+    /* The column of the return address, which is always the same. */
+    common->instructions = ++at;
+    for (; *letters; letters++) {
+        switch (*letters) {
+        case 'z':
+            length = __tc_read_leb(&at, 0);
+            common->instructions = at + length;
+            common->has_augmentation = 1;
+            break;
+        case 'P': at++; common->personality = __tc_read_encoded(&at, at[-1]); break;
+        case 'L': common->language_encoding = *at++; break;
+        case 'R': common->address_encoding = *at++; break;
+        case 'S': common->is_signal_handler = 1; break;
+        }
+    }
+}
+
+/* Knows the operations that describe signal frames, PLT entries and realigned stacks. *value starts on the stack. */
+static int evaluate(const u8 *at, const Frame *frame, word *value) {
+    enum { DEREF = 0x06, CONST1U = 0x08, CONST8S = 0x0f, AND = 0x1a, MINUS = 0x1c, PLUS = 0x22, PLUS_UCONST, SHL };
+    enum { GE = 0x2a, LIT0 = 0x30, BREG0 = 0x70 };
+    word stack[MOST_OPERANDS] = {0, *value}, *top = stack + 1, length = __tc_read_leb(&at, 0);
+    for (const u8 *end = at + length; at < end;) {
+        unsigned operation = *at++;
+        if (top == stack || top == stack + MOST_OPERANDS - 1)
+            return 0;
+        switch (operation) {
+        case DEREF: *top = *(word *)*top; break;
+        case PLUS_UCONST: *top += __tc_read_leb(&at, 0); break;
+        case AND: top--; top[0] &= top[1]; break;
+        case MINUS: top--; top[0] -= top[1]; break;
+        case PLUS: top--; top[0] += top[1]; break;
+        case SHL: top--; top[0] <<= top[1]; break;
+        case GE: top--; top[0] = (long)top[0] >= (long)top[1]; break;
+        case CONST1U ... CONST8S: *++top = read_fixed(&at, 1 << (operation - CONST1U) / 2, operation & 1); break;
+        case LIT0 ... LIT0 + 31: *++top = operation - LIT0; break;
+        case BREG0 ... BREG0 + RETURN_ADDRESS:
+            *++top = frame->registers[operation - BREG0] + __tc_read_leb(&at, 1);
+            break;
+        default: return 0;
+        }
+    }
+    *value = *top;
+    return 1;
+}
+
+typedef struct {
+    const Common *common;
+    Frame *frame;
+    word location;
+    Row row, initial, saved[MOST_STATES];
+    int depth;
+} Machine;
+
+static void set_rule(Machine *machine, word column, How how, word operand) {
+    if (column < REGISTER_COUNT)
+        machine->row.rules[column] = (struct Rule){how, operand};
+}
+
+static void restore_rule(Machine *machine, word column) {
+    if (column < REGISTER_COUNT)
+        machine->row.rules[column] = machine->initial.rules[column];
+}
+
+static const u8 *skip_block(const u8 **at) {
+    const u8 *start = *at;
+    word length = __tc_read_leb(at, 0);
+    *at += length;
+    return start;
+}
+
+/* Runs one instruction, and fails if it is unknown. */
+static int execute(Machine *machine, const u8 **at) {
+    enum {
+        NOP, SET_LOC, ADVANCE_LOC1, ADVANCE_LOC2, ADVANCE_LOC4, OFFSET_EXTENDED, RESTORE_EXTENDED, UNDEFINE, SAME_VALUE,
+        REGISTER, REMEMBER_STATE, RESTORE_STATE, DEF_CFA, DEF_CFA_REGISTER, DEF_CFA_OFFSET, DEF_CFA_EXPRESSION,
+        EXPRESSION, OFFSET_EXTENDED_SF, DEF_CFA_SF, DEF_CFA_OFFSET_SF, VAL_OFFSET, VAL_OFFSET_SF, VAL_EXPRESSION,
+        ARGS_SIZE = 0x2e, ADVANCE_LOC = 0x40, OFFSET = 0x80, RESTORE = 0xc0,
+    };
+    /* A bit for each instruction whose first operand is a register. */
+    const u32 TAKES_REGISTER = 0x7733e0;
+    unsigned operation = *(*at)++;
+    word column = operation < 32 && TAKES_REGISTER >> operation & 1 ? __tc_read_leb(at, 0) : operation & 0x3f;
+    word code = machine->common->code_factor, data = machine->common->data_factor;
+    Row *row = &machine->row;
+    switch (operation < ADVANCE_LOC ? operation : operation & 0xc0) {
+    case NOP: break;
+    case SET_LOC: machine->location = __tc_read_encoded(at, machine->common->address_encoding); break;
+    case ADVANCE_LOC: machine->location += code * column; break;
+    case ADVANCE_LOC1 ... ADVANCE_LOC4:
+        machine->location += code * read_fixed(at, 1 << (operation - ADVANCE_LOC1), 0);
+        break;
+    case OFFSET: case OFFSET_EXTENDED: set_rule(machine, column, AT_OFFSET, data * __tc_read_leb(at, 0)); break;
+    case OFFSET_EXTENDED_SF: set_rule(machine, column, AT_OFFSET, data * __tc_read_leb(at, 1)); break;
+    case VAL_OFFSET: set_rule(machine, column, IS_OFFSET, data * __tc_read_leb(at, 0)); break;
+    case VAL_OFFSET_SF: set_rule(machine, column, IS_OFFSET, data * __tc_read_leb(at, 1)); break;
+    case RESTORE: case RESTORE_EXTENDED: restore_rule(machine, column); break;
+    case UNDEFINE: set_rule(machine, column, UNDEFINED, 0); break;
+    case SAME_VALUE: set_rule(machine, column, SAME, 0); break;
+    case REGISTER: set_rule(machine, column, IN_REGISTER, __tc_read_leb(at, 0)); break;
+    case EXPRESSION: set_rule(machine, column, AT_EXPRESSION, (word)skip_block(at)); break;
+    case VAL_EXPRESSION: set_rule(machine, column, IS_EXPRESSION, (word)skip_block(at)); break;
+    case DEF_CFA_OFFSET: case DEF_CFA: row->cfa_offset = __tc_read_leb(at, 0); break;
+    case DEF_CFA_OFFSET_SF: case DEF_CFA_SF: row->cfa_offset = data * __tc_read_leb(at, 1); break;
+    case DEF_CFA_REGISTER: break;
+    case DEF_CFA_EXPRESSION: row->cfa_expression = skip_block(at); break;
+    case ARGS_SIZE: machine->frame->pushed_arguments = __tc_read_leb(at, 0); break;
+    case REMEMBER_STATE:
+        if (machine->depth == MOST_STATES)
+            return 0;
+        machine->saved[machine->depth++] = *row;
+        break;
+    case RESTORE_STATE:
+        if (machine->depth == 0)
+            return 0;
+        *row = machine->saved[--machine->depth];
+        break;
+    default: return 0;
+    }
+    if (operation == DEF_CFA || operation == DEF_CFA_SF || operation == DEF_CFA_REGISTER)
+        row->cfa_register = column, row->cfa_expression = 0;
+    return 1;
+}
+
+static int run(Machine *machine, const u8 *at, const u8 *end, word address) {
+    while (at < end && machine->location <= address)
+        if (!execute(machine, &at))
+            return 0;
+    return 1;
+}
+
+static int apply(const Row *row, const Frame *frame, Frame *caller) {
+    word cfa = row->cfa_register < REGISTER_COUNT ? frame->registers[row->cfa_register] + row->cfa_offset : 0;
+    if (row->cfa_expression && !evaluate(row->cfa_expression, frame, &cfa))
+        return 0;
+    for (int column = 0; column < REGISTER_COUNT; column++) {
+        struct Rule rule = row->rules[column];
+        word value = cfa;
+        if (rule.how >= AT_EXPRESSION && !evaluate((const u8 *)rule.operand, frame, &value))
+            return 0;
+        switch (rule.how) {
+        case SAME: value = column == STACK_POINTER ? cfa : frame->registers[column]; break;
+        case UNDEFINED: value = 0; break;
+        case AT_OFFSET: value = *(word *)(cfa + rule.operand); break;
+        case IS_OFFSET: value = cfa + rule.operand; break;
+        case IN_REGISTER: value = rule.operand < REGISTER_COUNT ? frame->registers[rule.operand] : 0; break;
+        case AT_EXPRESSION: value = *(word *)value; break;
+        case IS_EXPRESSION: break;
+        }
+        caller->registers[column] = value;
+    }
+    return 1;
+}
+
+static int step_at(word address, Frame *frame, Frame *caller) {
+    const u8 *at = find_record(address);
+    if (!at)
+        return 0;
+    word length = read_fixed(&at, 4, 0);
+    const u8 *end = at + length, *start = at;
+    Common common;
+    read_common(start - read_fixed(&at, 4, 0), &common);
+    frame->function = __tc_read_encoded(&at, common.address_encoding);
+    if (address - frame->function >= __tc_read_encoded(&at, common.address_encoding & 0xf))
+        return 0;
+    frame->personality = common.personality;
+    if (common.has_augmentation) {
+        const u8 *data = skip_block(&at);
+        __tc_read_leb(&data, 0);
+        if (common.language_encoding != ENCODING_OMITTED)
+            frame->language_data = (const u8 *)__tc_read_encoded(&data, common.language_encoding);
+    }
+    Machine machine = {&common, frame, frame->function};
+    if (!run(&machine, common.instructions, common.end, address))
+        return 0;
+    machine.initial = machine.row;
+    *caller = (Frame){.is_interrupted = common.is_signal_handler};
+    return run(&machine, at, end, address) && apply(&machine.row, frame, caller);
+}
+
+int __tc_step(Frame *frame, Frame *caller) {
+    word address = frame->registers[RETURN_ADDRESS];
+    /* A call may be the last instruction of its function, but a signal handler returns to the first of another. */
+    return address && (step_at(address - !frame->is_interrupted, frame, caller) || step_at(address, frame, caller));
+}

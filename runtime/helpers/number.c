@@ -1,0 +1,121 @@
+/* Unpacks and rounds the binary formats of IEEE 754, in the current rounding mode and with its exceptions. */
+#include "number.h"
+
+static const struct Layout {
+    int precision;
+    int exponent_bits;
+    /* The bits below the exponent. Only the x87's format stores the leading one. */
+    int stored_bits;
+} LAYOUTS[] = {
+    [BINARY32] = {24, 8, 23},
+    [BINARY64] = {53, 11, 52},
+    [EXTENDED80] = {64, 15, 64},
+    [BINARY128] = {113, 15, 112},
+};
+
+static const u64 TOP_BIT = 1ull << 63, QUIET_BIT = 1ull << 62;
+
+static void copy(void *to, const void *from, const struct Layout *layout) {
+    for (int index = 0; index < (layout->stored_bits + layout->exponent_bits + 1) / 8; index++)
+        ((u8 *)to)[index] = ((const u8 *)from)[index];
+}
+
+static Number normalised(Number number) {
+    Bits bits = number.significand;
+    if (is_zero(bits)) {
+        number.kind = ZERO;
+        return number;
+    }
+    int count = bits.high ? __builtin_clzll(bits.high) : 64 + __builtin_clzll(bits.low);
+    return (Number){FINITE, number.is_negative, number.exponent - count, shift_left(bits, count)};
+}
+
+Number __tc_unpack(Format format, const void *value) {
+    const struct Layout *layout = &LAYOUTS[format];
+    Bits bits = {0, 0};
+    copy(&bits, value, layout);
+    int top = (int)shift_right(bits, layout->stored_bits).low, all_ones = (1 << layout->exponent_bits) - 1;
+    int biased = top & all_ones;
+    Number number = {FINITE, top > all_ones, (biased ? biased : 1) - all_ones / 2};
+    number.significand = shift_left(bits, 128 - layout->precision);
+    number.significand.high &= ~TOP_BIT;
+    if (biased == all_ones) {
+        number.kind = number.significand.high & QUIET_BIT ? QUIET_NAN : SIGNALLING_NAN;
+        if (is_zero(number.significand))
+            number.kind = INFINITE;
+        return number;
+    }
+    number.significand.high |= biased ? TOP_BIT : 0;
+    return normalised(number);
+}
+
+/* Whether a result that lies between two values takes the one further from zero, in the directed modes. */
+static int is_directed_outward(int is_negative) { return rounding() == (is_negative ? DOWNWARD : UPWARD); }
+
+/* The bits above the lowest `count`, rounded. */
+static Bits round_off(Number number, int count, int *exceptions) {
+    Bits bits = shift_right_sticky(number.significand, count - 2);
+    int rest = bits.low & 3, is_odd = bits.low >> 2 & 1;
+    int goes_out = rounding() == TO_NEAREST ? rest + is_odd > 2 : rest && is_directed_outward(number.is_negative);
+    *exceptions = rest ? INEXACT : 0;
+    return plus(shift_right(bits, 2), (Bits){goes_out, 0});
+}
+
+/* Leaves `precision` bits in *significand, and returns the biased exponent. */
+static int round_finite(const struct Layout *layout, Number number, Bits *significand, int *exceptions) {
+    int all_ones = (1 << layout->exponent_bits) - 1, biased = number.exponent + all_ones / 2;
+    int spare = 128 - layout->precision;
+    *significand = round_off(number, spare, exceptions);
+    int carry = (int)shift_right(*significand, layout->precision).low;
+    /* As on x86, a result is tiny if it would still be so after rounding to full precision. */
+    if (biased + carry <= 0) {
+        *significand = round_off(number, spare + 1 - biased, exceptions);
+        *exceptions |= *exceptions ? UNDERFLOW : 0;
+        return (int)shift_right(*significand, layout->precision - 1).low;
+    }
+    *significand = shift_right(*significand, carry);
+    if (biased + carry < all_ones)
+        return biased + carry;
+    *exceptions = OVERFLOW | INEXACT;
+    int is_infinite = rounding() == TO_NEAREST || is_directed_outward(number.is_negative);
+    *significand = shift_right(is_infinite ? (Bits){0, TOP_BIT} : (Bits){-1, -1}, spare);
+    return all_ones - !is_infinite;
+}
+
+void __tc_pack(Format format, void *value, Number number) {
+    const struct Layout *layout = &LAYOUTS[format];
+    int biased = 0, exceptions = number.kind == SIGNALLING_NAN ? INVALID : 0;
+    Bits bits = {0, 0};
+    if (number.kind == FINITE)
+        number = normalised(number);
+    if (number.kind == FINITE) {
+        biased = round_finite(layout, number, &bits, &exceptions);
+    } else if (number.kind != ZERO) {
+        bits = is_nan(number) ? number.significand : bits;
+        bits.high |= is_nan(number) ? TOP_BIT | QUIET_BIT : TOP_BIT;
+        bits = shift_right(bits, 128 - layout->precision);
+        biased = (1 << layout->exponent_bits) - 1;
+    }
+    int unused = 128 - layout->stored_bits;
+    Bits top = {number.is_negative << layout->exponent_bits | biased, 0};
+    bits = plus(shift_right(shift_left(bits, unused), unused), shift_left(top, layout->stored_bits));
+    copy(value, &bits, layout);
+    if (exceptions)
+        __sfp_handle_exceptions(exceptions);
+}
+
+/* Raises them by real arithmetic, so that traps work too. glibc's libm also calls this. */
+HELPER void __sfp_handle_exceptions(int exceptions) {
+    static const struct { int exception; float dividend, divisor; } CAUSES[] = {
+        {INVALID, 0, 0}, {DIVISION_BY_ZERO, 1, 0},
+        {OVERFLOW, 1e30f, 1e-30f}, {UNDERFLOW, 1e-30f, 1e30f}, {INEXACT, 1, 3},
+    };
+    for (unsigned index = 0; index < sizeof CAUSES / sizeof *CAUSES; index++) {
+        volatile float value = CAUSES[index].dividend;
+        if (exceptions & CAUSES[index].exception)
+            value = value / CAUSES[index].divisor;
+    }
+}
+
+/* gcc calls this after a compound assignment to an atomic float. */
+HELPER void __atomic_feraiseexcept(int exceptions) { __sfp_handle_exceptions(exceptions); }

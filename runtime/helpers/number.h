@@ -1,0 +1,61 @@
+/* Floating point in software. Every format is unpacked into one form, and rounded only when it is packed again. */
+#pragma once
+#include "helper.h"
+
+/* 128 bits, little-endian, also where the compiler has no such integer. */
+typedef struct { u64 low, high; } Bits;
+
+typedef enum { ZERO, FINITE, INFINITE, QUIET_NAN, SIGNALLING_NAN } Kind;
+
+/* A FINITE one is significand * 2^(exponent - 127), with the top bit set. The lowest bit stands for all that were
+   shifted out. A NaN keeps its payload below the top bit. */
+typedef struct {
+    Kind kind;
+    int is_negative;
+    int exponent;
+    Bits significand;
+} Number;
+
+typedef enum { BINARY32, BINARY64, EXTENDED80, BINARY128 } Format;
+
+/* The bits of the x87 status word. */
+enum { INVALID = 1, DIVISION_BY_ZERO = 4, OVERFLOW = 8, UNDERFLOW = 16, INEXACT = 32 };
+
+typedef enum { TO_NEAREST, DOWNWARD, UPWARD, TOWARD_ZERO } Rounding;
+
+INTERNAL Number __tc_unpack(Format format, const void *value);
+/* Normalises a FINITE number first, if its top bit is clear. */
+INTERNAL void __tc_pack(Format format, void *value, Number number);
+INTERNAL void __sfp_handle_exceptions(int exceptions);
+
+static inline Rounding rounding(void) {
+    u16 control;
+    __asm__ __volatile__("fnstcw %0" : "=m"(control));
+    return (Rounding)(control >> 10 & 3);
+}
+
+static inline int is_nan(Number number) { return number.kind >= QUIET_NAN; }
+static inline int is_zero(Bits bits) { return (bits.low | bits.high) == 0; }
+static inline int is_less(Bits a, Bits b) { return a.high != b.high ? a.high < b.high : a.low < b.low; }
+static inline Bits plus(Bits a, Bits b) { return (Bits){a.low + b.low, a.high + b.high + (a.low + b.low < a.low)}; }
+static inline Bits minus(Bits a, Bits b) { return (Bits){a.low - b.low, a.high - b.high - (a.low < b.low)}; }
+
+/* These take any count that is not negative. */
+static inline Bits shift_left(Bits bits, int count) {
+    if (count >= 64)
+        return (Bits){0, count < 128 ? bits.low << (count - 64) : 0};
+    return count ? (Bits){bits.low << count, bits.high << count | bits.low >> (64 - count)} : bits;
+}
+
+static inline Bits shift_right(Bits bits, int count) {
+    if (count >= 64)
+        return (Bits){count < 128 ? bits.high >> (count - 64) : 0, 0};
+    return count ? (Bits){bits.low >> count | bits.high << (64 - count), bits.high >> count} : bits;
+}
+
+/* Sets the lowest bit if any that was set is lost. */
+static inline Bits shift_right_sticky(Bits bits, int count) {
+    Bits result = shift_right(bits, count);
+    result.low |= !is_zero(count < 128 ? shift_left(bits, 128 - count) : bits);
+    return result;
+}

@@ -1,0 +1,127 @@
+/* Arithmetic and comparisons in binary128. */
+#include "number.h"
+
+typedef __float128 quad;
+
+static Number unpack(quad value) { return __tc_unpack(BINARY128, &value); }
+
+static quad pack(Number number) {
+    quad value;
+    __tc_pack(BINARY128, &value, number);
+    return value;
+}
+
+/* x86's default NaN is negative. */
+static Number invalid(void) { return (Number){SIGNALLING_NAN, 1}; }
+
+/* The result of an operation on a NaN: as on the x87, the one with the larger payload. */
+static Number either_nan(Number a, Number b) {
+    Number chosen = !is_nan(a) || (is_nan(b) && is_less(a.significand, b.significand)) ? b : a;
+    if (a.kind == SIGNALLING_NAN || b.kind == SIGNALLING_NAN)
+        chosen.kind = SIGNALLING_NAN;
+    return chosen;
+}
+
+/* Needs two numbers that are not NaNs. */
+static int is_smaller(Number a, Number b) {
+    if (a.kind != FINITE || b.kind != FINITE)
+        return a.kind < b.kind;
+    return a.exponent != b.exponent ? a.exponent < b.exponent : is_less(a.significand, b.significand);
+}
+
+static Number add(Number a, Number b) {
+    if (is_nan(a) || is_nan(b))
+        return either_nan(a, b);
+    if (is_smaller(a, b))
+        return add(b, a);
+    int is_difference = a.is_negative != b.is_negative;
+    if (is_difference && !is_smaller(b, a))
+        return a.kind == INFINITE ? invalid() : (Number){ZERO, rounding() == DOWNWARD};
+    if (a.kind == INFINITE || b.kind == ZERO)
+        return a;
+    /* One spare bit at the top takes the carry. */
+    Bits large = shift_right(a.significand, 1), small = shift_right_sticky(b.significand, 1 + a.exponent - b.exponent);
+    return (Number){FINITE, a.is_negative, a.exponent + 1, is_difference ? minus(large, small) : plus(large, small)};
+}
+
+static Bits product(u64 a, u64 b) {
+    u64 a_low = (u32)a, a_high = a >> 32, b_low = (u32)b, b_high = b >> 32;
+    Bits middle = plus((Bits){a_low * b_high, 0}, (Bits){a_high * b_low, 0});
+    return plus((Bits){a_low * b_low, a_high * b_high}, shift_left(middle, 32));
+}
+
+static Number multiply(Number a, Number b) {
+    int is_negative = a.is_negative != b.is_negative;
+    if (is_nan(a) || is_nan(b))
+        return either_nan(a, b);
+    if (a.kind == INFINITE || b.kind == INFINITE)
+        return a.kind == ZERO || b.kind == ZERO ? invalid() : (Number){INFINITE, is_negative};
+    if (a.kind == ZERO || b.kind == ZERO)
+        return (Number){ZERO, is_negative};
+    /* Halving both keeps the sum of the middle terms within 128 bits, and loses only zeros. */
+    Bits x = shift_right(a.significand, 1), y = shift_right(b.significand, 1), low = product(x.low, y.low);
+    Bits middle = plus(plus(product(x.low, y.high), product(x.high, y.low)), (Bits){low.high, 0});
+    Bits high = plus(product(x.high, y.high), (Bits){middle.high, 0});
+    high.low |= (middle.low | low.low) != 0;
+    return (Number){FINITE, is_negative, a.exponent + b.exponent + 3, high};
+}
+
+static Number divide(Number a, Number b) {
+    /* 113 bits, a leading one that may be zero, and two to round by. */
+    enum { QUOTIENT_BITS = 116 };
+    int is_negative = a.is_negative != b.is_negative;
+    if (is_nan(a) || is_nan(b))
+        return either_nan(a, b);
+    if (a.kind == FINITE && b.kind == ZERO)
+        __sfp_handle_exceptions(DIVISION_BY_ZERO);
+    if (a.kind != FINITE || b.kind != FINITE)
+        return a.kind == b.kind ? invalid() : (Number){a.kind > b.kind ? INFINITE : ZERO, is_negative};
+    Bits rest = shift_right(a.significand, 1), divisor = shift_right(b.significand, 1), quotient = {0, 0};
+    for (int count = 0; count < QUOTIENT_BITS; count++) {
+        quotient = plus(quotient, quotient);
+        if (!is_less(rest, divisor)) {
+            rest = minus(rest, divisor);
+            quotient.low |= 1;
+        }
+        rest = plus(rest, rest);
+    }
+    quotient.low |= !is_zero(rest);
+    return (Number){FINITE, is_negative, a.exponent - b.exponent + 128 - QUOTIENT_BITS, quotient};
+}
+
+static Number negated(Number number) {
+    number.is_negative ^= !is_nan(number);
+    return number;
+}
+
+HELPER quad __addtf3(quad a, quad b) { return pack(add(unpack(a), unpack(b))); }
+HELPER quad __subtf3(quad a, quad b) { return pack(add(unpack(a), negated(unpack(b)))); }
+HELPER quad __multf3(quad a, quad b) { return pack(multiply(unpack(a), unpack(b))); }
+HELPER quad __divtf3(quad a, quad b) { return pack(divide(unpack(a), unpack(b))); }
+
+HELPER quad __negtf2(quad value) {
+    ((u8 *)&value)[15] ^= 0x80;
+    return value;
+}
+
+/* -1, 0 or 1; or `if_unordered`. NaNs of the kind `offending` and worse are invalid operands.
+   gcc's code reads a whole register of the result. */
+static long compare(quad left, quad right, long if_unordered, Kind offending) {
+    Number a = unpack(left), b = unpack(right);
+    if (a.kind >= offending || b.kind >= offending)
+        __sfp_handle_exceptions(INVALID);
+    if (is_nan(a) || is_nan(b))
+        return if_unordered;
+    if (a.kind == ZERO && b.kind == ZERO)
+        return 0;
+    long order = a.is_negative != b.is_negative ? 1 : is_smaller(b, a) - is_smaller(a, b);
+    return a.is_negative ? -order : order;
+}
+
+HELPER long __eqtf2(quad a, quad b) { return compare(a, b, 1, SIGNALLING_NAN) != 0; }
+HELPER long __netf2(quad a, quad b) { return compare(a, b, 1, SIGNALLING_NAN) != 0; }
+HELPER long __lttf2(quad a, quad b) { return compare(a, b, 2, QUIET_NAN); }
+HELPER long __letf2(quad a, quad b) { return compare(a, b, 2, QUIET_NAN); }
+HELPER long __gttf2(quad a, quad b) { return compare(a, b, -2, QUIET_NAN); }
+HELPER long __getf2(quad a, quad b) { return compare(a, b, -2, QUIET_NAN); }
+HELPER long __unordtf2(quad a, quad b) { return compare(a, b, 2, SIGNALLING_NAN) == 2; }

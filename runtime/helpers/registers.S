@@ -1,0 +1,62 @@
+/* Saves and loads the registers of a frame; see frame.h. Each lies at its DWARF number. */
+
+#define FUNCTION(name) .globl name; .hidden name; .type name, @function; name:
+
+    .text
+#ifdef __x86_64__
+FUNCTION(__tc_save_registers)
+    mov %rbx, 3*8(%rdi)
+    mov %rbp, 6*8(%rdi)
+    lea 8(%rsp), %rax
+    mov %rax, 7*8(%rdi)
+    mov %r12, 12*8(%rdi)
+    mov %r13, 13*8(%rdi)
+    mov %r14, 14*8(%rdi)
+    mov %r15, 15*8(%rdi)
+    mov (%rsp), %rax
+    mov %rax, 16*8(%rdi)
+    ret
+
+/* The stack pointer comes last, since a signal may then overwrite what is being read. */
+FUNCTION(__tc_load_registers)
+    mov 0*8(%rdi), %rax
+    mov 1*8(%rdi), %rdx
+    mov 3*8(%rdi), %rbx
+    mov 6*8(%rdi), %rbp
+    mov 12*8(%rdi), %r12
+    mov 13*8(%rdi), %r13
+    mov 14*8(%rdi), %r14
+    mov 15*8(%rdi), %r15
+    mov 16*8(%rdi), %rcx
+    mov 7*8(%rdi), %rsp
+    jmp *%rcx
+#else
+FUNCTION(__tc_save_registers)
+    mov 4(%esp), %ecx
+    mov %ebx, 3*4(%ecx)
+    lea 4(%esp), %eax
+    mov %eax, 4*4(%ecx)
+    mov %ebp, 5*4(%ecx)
+    mov %esi, 6*4(%ecx)
+    mov %edi, 7*4(%ecx)
+    mov (%esp), %eax
+    mov %eax, 8*4(%ecx)
+    ret
+
+/* The address goes where the call that is being left had its return address. */
+FUNCTION(__tc_load_registers)
+    mov 4(%esp), %eax
+    mov 4*4(%eax), %ecx
+    mov 8*4(%eax), %edx
+    mov %edx, -4(%ecx)
+    mov 2*4(%eax), %edx
+    mov 3*4(%eax), %ebx
+    mov 5*4(%eax), %ebp
+    mov 6*4(%eax), %esi
+    mov 7*4(%eax), %edi
+    mov 0*4(%eax), %eax
+    lea -4(%ecx), %esp
+    ret
+#endif
+
+    .section .note.GNU-stack, "", @progbits
