@@ -68,6 +68,13 @@ pub enum Op {
     /// The same bits as another type: `I32` and `F32`, or `I64` and `F64`.
     Bitcast(Value),
 
+    /// A double-word integer from its low and high words. Only the back end makes this and the next two.
+    Pair(Value, Value),
+    /// The high word of a double-word integer.
+    High(Value),
+    /// The double-word product of two unsigned words.
+    WideningMul(Value, Value),
+
     /// Gives the scalar result, if there is one. A narrow result's upper bits are unspecified.
     Call(CallId),
     /// Is followed at once by one `AsmOutput` for each output that is not in memory. An `asm goto` ends its block:

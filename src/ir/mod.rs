@@ -14,7 +14,10 @@
 
 mod function;
 mod instruction;
+mod operands;
+mod print;
 mod symbol;
+mod verify;
 
 pub use function::*;
 pub use instruction::*;

@@ -1,0 +1,137 @@
+//! Walks over the values that an instruction uses and the blocks that it may jump to.
+
+use super::{Address, AsmSource, Base, BlockId, Call, Callee, Function, Op, Passing, Value};
+
+/// Runs `$visit` on a reference to each value operand that is held in the [`Op`] itself. `$op` may be a shared or a
+/// mutable reference, and the operands' references follow it.
+macro_rules! direct_operands {
+    ($op:expr, $visit:ident) => {
+        match $op {
+            Op::Store { to: Address { base: Base::Value(first), .. }, value: second, .. }
+            | Op::Copy { to: first, from: second, .. }
+            | Op::Binary(_, first, second)
+            | Op::Compare(_, first, second)
+            | Op::Pair(first, second)
+            | Op::WideningMul(first, second)
+            | Op::AtomicUpdate { address: first, value: second, .. } => {
+                $visit(first);
+                $visit(second);
+            }
+            Op::CompareExchange { address, expected, new, .. } => {
+                $visit(address);
+                $visit(expected);
+                $visit(new);
+            }
+            Op::Address(Address { base: Base::Value(value), .. })
+            | Op::Load { from: Address { base: Base::Value(value), .. }, .. }
+            | Op::Store { value, .. }
+            | Op::Zero { to: value, .. }
+            | Op::Unary(_, value)
+            | Op::Extend { value, .. }
+            | Op::Truncate(value)
+            | Op::IntToFloat(value, _)
+            | Op::FloatToInt(value, _)
+            | Op::FloatToFloat(value)
+            | Op::Bitcast(value)
+            | Op::High(value)
+            | Op::VaStart(value)
+            | Op::VaArg { list: value, .. }
+            | Op::Alloca { size: value, .. }
+            | Op::StackRestore(value)
+            | Op::Branch { condition: value, .. }
+            | Op::Switch(value, _)
+            | Op::IndirectJump(value)
+            | Op::Return(Some(value)) => $visit(value),
+            Op::Const(_)
+            | Op::WideConst(_)
+            | Op::Address(_)
+            | Op::Load { .. }
+            | Op::Call(_)
+            | Op::Asm(_)
+            | Op::AsmOutput(_)
+            | Op::Fence(_)
+            | Op::StackSave
+            | Op::FrameAddress(_)
+            | Op::ReturnAddress(_)
+            | Op::Label(_)
+            | Op::Jump(_)
+            | Op::Return(None)
+            | Op::Trap
+            | Op::Unreachable => {}
+        }
+    };
+}
+
+impl Function {
+    #[inline]
+    pub fn arguments_of(&self, call: &Call) -> &[(Passing, Value)] {
+        &self.arguments[call.arguments.start as usize..call.arguments.end as usize]
+    }
+
+    #[inline(always)]
+    pub fn for_each_operand(&self, op: &Op, mut visit: impl FnMut(Value)) {
+        let mut visit = |value: &Value| visit(*value);
+        match op {
+            Op::Call(call) => {
+                let call = &self.calls[*call];
+                if let Callee::Indirect(callee) = &call.callee {
+                    visit(callee);
+                }
+                self.arguments_of(call).iter().for_each(|(_, argument)| visit(argument));
+            }
+            Op::Asm(asm) => {
+                for operand in &self.asms[*asm].operands {
+                    if let AsmSource::Value(value) | AsmSource::Memory(Address { base: Base::Value(value), .. }) =
+                        &operand.source
+                    {
+                        visit(value);
+                    }
+                }
+            }
+            _ => direct_operands!(op, visit),
+        }
+    }
+
+    /// Replaces each operand of `op`, whether it is held in `op` or in one of the function's tables.
+    pub fn map_operands(&mut self, op: &mut Op, mut replace: impl FnMut(Value) -> Value) {
+        let mut visit = |value: &mut Value| *value = replace(*value);
+        match op {
+            Op::Call(call) => {
+                let call = &mut self.calls[*call];
+                if let Callee::Indirect(callee) = &mut call.callee {
+                    visit(callee);
+                }
+                let arguments = &mut self.arguments[call.arguments.start as usize..call.arguments.end as usize];
+                arguments.iter_mut().for_each(|(_, argument)| visit(argument));
+            }
+            Op::Asm(asm) => {
+                for operand in &mut self.asms[*asm].operands {
+                    if let AsmSource::Value(value) | AsmSource::Memory(Address { base: Base::Value(value), .. }) =
+                        &mut operand.source
+                    {
+                        visit(value);
+                    }
+                }
+            }
+            _ => direct_operands!(op, visit),
+        }
+    }
+
+    /// Visits the blocks that `op` names as targets. An `IndirectJump` names none.
+    #[inline(always)]
+    pub fn for_each_target(&self, op: &Op, mut visit: impl FnMut(BlockId)) {
+        match *op {
+            Op::Jump(target) => visit(target),
+            Op::Branch { nonzero, zero, .. } => {
+                visit(nonzero);
+                visit(zero);
+            }
+            Op::Switch(_, switch) => {
+                self.switches[switch].cases.iter().for_each(|case| visit(case.target));
+                visit(self.switches[switch].default);
+            }
+            Op::Asm(asm) => self.asms[asm].labels.iter().for_each(|(_, target)| visit(*target)),
+            _ => {}
+        }
+    }
+}
