@@ -9,6 +9,8 @@ mod applet;
 
 mod asm;
 
+mod codegen;
+
 mod diag;
 
 mod host;

@@ -12,6 +12,7 @@
 //!
 //! [`Code::finish`] ends the work, and [`Code::clear`] makes the buffers ready for another function.
 
+use std::mem::take;
 use std::ops::Range;
 
 use super::Sink;
@@ -108,6 +109,28 @@ impl Code {
         self.table_entries.clear();
         self.statements.clear();
         self.text.clear();
+    }
+
+    /// Gives the finished function in no more memory than it needs, and leaves the large buffers here.
+    pub fn take(&mut self) -> Self {
+        let buffer = Buffer { data: self.stream.buffer.data.clone(), fixups: self.stream.buffer.fixups.clone() };
+        Self {
+            stream: Stream { buffer, gaps: self.stream.gaps.drain(..).collect(), ..Stream::default() },
+            labels: self.labels.clone(),
+            marks: self.marks.clone(),
+            names: take(&mut self.names),
+            constants: take(&mut self.constants),
+            constant_bytes: take(&mut self.constant_bytes),
+            table_entries: take(&mut self.table_entries),
+            statements: take(&mut self.statements),
+            text: take(&mut self.text),
+            spare: Buffer::default(),
+            ..*self
+        }
+    }
+
+    pub fn has_constants(&self) -> bool {
+        !self.constants.is_empty()
     }
 
     #[inline]

@@ -15,7 +15,11 @@ impl Display for Function {
         }
         writeln!(f, " ) -> {:?}", self.signature.result)?;
         for (index, slot) in self.slots.iter().enumerate() {
-            write!(f, "  ${index}: size {} align {} weight {} live {:?}", slot.size, slot.align, slot.weight, slot.live)?;
+            write!(
+                f,
+                "  ${index}: size {} align {} weight {} live {:?}",
+                slot.size, slot.align, slot.weight, slot.live
+            )?;
             match slot.scalar {
                 Some(ty) => writeln!(f, " scalar {ty:?}")?,
                 None => writeln!(f)?,

@@ -1,0 +1,83 @@
+//! The syntax of inline asm's constraints. What the letters mean is up to each target.
+
+/// A constraint, such as `=&r,m`, taken apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Constraint<'a> {
+    pub is_output: bool,
+    /// The operand has a value beforehand: it is an input, or a `+` output.
+    pub is_read: bool,
+    text: &'a [u8],
+}
+
+/// One of the comma-separated ways to satisfy all of a statement's operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alternative<'a>(&'a [u8]);
+
+/// The output whose place an input must share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Match<'a> {
+    Number(usize),
+    Name(&'a [u8]),
+}
+
+impl<'a> Constraint<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        let is_updated = text.contains(&b'+');
+        let is_output = is_updated || text.contains(&b'=');
+        Self { is_output, is_read: is_updated || !is_output, text }
+    }
+
+    pub fn alternative_count(self) -> usize {
+        self.text.split(|&byte| byte == b',').count()
+    }
+
+    /// A constraint with too few alternatives repeats its last.
+    pub fn alternative(self, index: usize) -> Alternative<'a> {
+        Alternative(self.text.split(|&byte| byte == b',').take(index + 1).last().unwrap_or_default())
+    }
+}
+
+impl<'a> Alternative<'a> {
+    pub fn is_early_clobber(self) -> bool {
+        self.0.contains(&b'&')
+    }
+
+    /// The name after `@`, as in the flag output `=@ccz`.
+    pub fn special(self) -> Option<&'a [u8]> {
+        self.0.iter().position(|&byte| byte == b'@').map(|at| &self.0[at + 1..])
+    }
+
+    pub fn matched(self) -> Option<Match<'a>> {
+        if let Some(open) = self.0.iter().position(|&byte| byte == b'[') {
+            return self.0[open + 1..].split(|&byte| byte == b']').next().map(Match::Name);
+        }
+        let digits = self.0.iter().skip_while(|byte| !byte.is_ascii_digit()).take_while(|byte| byte.is_ascii_digit());
+        let number = digits
+            .map(|digit| usize::from(digit - b'0'))
+            .reduce(|tens, units| tens.saturating_mul(10).saturating_add(units));
+        number.map(Match::Number)
+    }
+
+    /// The letters that name kinds of places, without modifiers and hints.
+    pub fn letters(self) -> impl Iterator<Item = u8> + 'a {
+        let letters = self.0.iter().copied().take_while(|byte| !b"#[@".contains(byte));
+        letters.filter(|byte| !b"=+&%?!*^$ \t".contains(byte) && !byte.is_ascii_digit())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alternatives_are_taken_apart() {
+        let constraint = Constraint::new(b"+&rm,12,[sum]");
+        assert!(constraint.is_output && constraint.is_read);
+        assert_eq!(constraint.alternative_count(), 3);
+        assert!(constraint.alternative(0).is_early_clobber() && !constraint.alternative(1).is_early_clobber());
+        assert_eq!(constraint.alternative(0).letters().collect::<Vec<_>>(), b"rm");
+        assert_eq!(constraint.alternative(1).matched(), Some(Match::Number(12)));
+        assert_eq!(constraint.alternative(2).matched(), Some(Match::Name(b"sum")));
+        assert_eq!(Constraint::new(b"=@ccnz").alternative(0).special(), Some(&b"ccnz"[..]));
+    }
+}

@@ -1,0 +1,55 @@
+//! Hands out the part of a stack frame that a function keeps for itself.
+//!
+//! From the top, a frame holds the saved registers, the locals (slots, temporaries and spills), whatever `alloca`
+//! adds, and the stack arguments of calls. Only the emitter knows how many registers are saved, so places here are
+//! counted from the top of the locals, which is as aligned as the stack is at a call.
+
+use super::mir::FrameOffset;
+
+#[derive(Default)]
+pub struct Frame {
+    /// The bytes of locals.
+    pub size: u64,
+    /// The alignment of their top.
+    pub align: u32,
+    /// The bytes at the stack pointer that calls need for arguments.
+    pub outgoing_size: u64,
+    /// What the stack pointer must be aligned to, which an over-aligned argument raises.
+    pub outgoing_align: u32,
+    pub makes_calls: bool,
+    /// The stack pointer moves after the prologue.
+    pub is_dynamic: bool,
+    /// Something refers to the frame pointer, even if there are no locals.
+    pub needs_pointer: bool,
+}
+
+impl Frame {
+    /// Displacements have 32 bits, and some of their reach is kept for the saved registers and alignment.
+    pub const LARGEST: u64 = i32::MAX as u64 - (1 << 20);
+
+    pub fn new(stack_align: u32) -> Self {
+        Self { align: stack_align, outgoing_align: stack_align, ..Self::default() }
+    }
+
+    /// Takes a place for good. Its alignment is at most the frame's.
+    pub fn allocate(&mut self, size: u32, align: u32) -> FrameOffset {
+        self.allocate_below(self.size, size.into(), align).0
+    }
+
+    /// Takes the highest place that leaves `depth` bytes above it alone, and gives the depth that it reaches.
+    pub fn allocate_below(&mut self, depth: u64, size: u64, align: u32) -> (FrameOffset, u64) {
+        let depth = (depth + size.min(Self::LARGEST + 1)).next_multiple_of(align.clamp(1, self.align).into());
+        self.size = self.size.max(depth);
+        (FrameOffset(-(depth.min(Self::LARGEST) as i32)), depth)
+    }
+
+    pub fn note_call(&mut self, stack_size: u64, stack_align: u32) {
+        self.makes_calls = true;
+        self.outgoing_size = self.outgoing_size.max(stack_size);
+        self.outgoing_align = self.outgoing_align.max(stack_align);
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.size + self.outgoing_size > Self::LARGEST
+    }
+}

@@ -1,0 +1,326 @@
+//! The fast register allocator: one forward pass, with no look at the control-flow graph.
+//!
+//! No register stays allocated across a label. A virtual register that lives across one is stored right after it is
+//! written and reloaded where it is needed, so branches need no care at all. That costs little, because variables
+//! got their registers before selection and most other values die within a few instructions.
+
+use super::frame::Frame;
+use super::mir::{
+    Allocation, Code, Edit, FrameOffset, Inst, Kind, Lifetime, Operand, Reg, RegSet, RegisterFile, Role, VReg,
+};
+use crate::id::Id;
+
+/// Where a virtual register's value is now. It may be in both places.
+#[derive(Clone, Copy, Default)]
+struct Whereabouts {
+    reg: Option<Reg>,
+    spill: Option<Spill>,
+}
+
+#[derive(Clone, Copy)]
+struct Spill {
+    offset: FrameOffset,
+    is_vector: bool,
+}
+
+/// An instruction needs more registers of some kind than there are. Only inline asm can.
+#[derive(Debug)]
+pub struct Exhausted {
+    pub inst: usize,
+}
+
+/// The buffers that last from one function to the next.
+#[derive(Default)]
+pub struct LocalAllocator {
+    whereabouts: Vec<Whereabouts>,
+    /// Places in the frame that dead values have left: for general registers, then for vector ones.
+    vacant_spills: [Vec<FrameOffset>; 2],
+}
+
+impl LocalAllocator {
+    /// `reuses_spills` is off if a second return from a call could find its values overwritten.
+    pub fn run<T>(
+        &mut self,
+        code: &mut Code<T>,
+        registers: &RegisterFile,
+        frame: &mut Frame,
+        reuses_spills: bool,
+        allocation: &mut Allocation,
+    ) -> Result<(), Exhausted> {
+        if self.whereabouts.is_empty() {
+            let physical = (0..Reg::COUNT as u8).map(|reg| Whereabouts { reg: Some(Reg(reg)), spill: None });
+            self.whereabouts.extend(physical);
+        }
+        self.whereabouts.truncate(Reg::COUNT);
+        self.whereabouts.resize(code.lifetimes.len(), Whereabouts::default());
+        self.vacant_spills.iter_mut().for_each(Vec::clear);
+        allocation.edits.clear();
+        let mut pass = Pass {
+            registers: *registers,
+            caller_saved: registers.caller_saved(),
+            lifetimes: &code.lifetimes,
+            whereabouts: &mut self.whereabouts,
+            vacant_spills: &mut self.vacant_spills,
+            reuses_spills,
+            frame,
+            edits: &mut allocation.edits,
+            holders: [VReg(0); Reg::COUNT],
+            occupied: RegSet::EMPTY,
+            reserved: RegSet::EMPTY,
+            written: RegSet::EMPTY,
+            locked: RegSet::EMPTY,
+            here: 0,
+        };
+        for (index, inst) in code.insts.iter().enumerate() {
+            pass.here = index as u32;
+            let operands = &mut code.operands[inst.operands.start as usize..inst.operands.end as usize];
+            let precedes_assign = matches!(code.insts.get(index + 1), Some(Inst { kind: Kind::Assign, .. }));
+            pass.instruction(inst, operands, precedes_assign).ok_or(Exhausted { inst: index })?;
+        }
+        allocation.written = pass.written;
+        Ok(())
+    }
+}
+
+struct Pass<'a> {
+    registers: RegisterFile,
+    caller_saved: RegSet,
+    lifetimes: &'a [Lifetime],
+    whereabouts: &'a mut [Whereabouts],
+    vacant_spills: &'a mut [Vec<FrameOffset>; 2],
+    reuses_spills: bool,
+    frame: &'a mut Frame,
+    edits: &'a mut Vec<(u32, Edit)>,
+    /// The value in each register that is `occupied`.
+    holders: [VReg; Reg::COUNT],
+    occupied: RegSet,
+    /// The registers that hold variables.
+    reserved: RegSet,
+    written: RegSet,
+    /// The registers that the current instruction's operands have so far. No edit may write them.
+    locked: RegSet,
+    here: u32,
+}
+
+impl Pass<'_> {
+    #[inline]
+    fn instruction<T>(&mut self, inst: &Inst<T>, operands: &mut [Operand], precedes_assign: bool) -> Option<()> {
+        self.locked = RegSet::EMPTY;
+        let mut uses = 0;
+        while let Some(operand) = operands.get_mut(uses).filter(|operand| operand.role == Role::Use) {
+            operand.reg = self.place_use(operand)?;
+            self.locked |= operand.reg;
+            uses += 1;
+        }
+        for operand in &operands[..uses] {
+            self.release_if_dead(operand.vreg);
+        }
+        match inst.kind {
+            Kind::Machine(_) | Kind::Nothing => {}
+            Kind::Label(_) => self.occupied.iter().for_each(|reg| self.forget(reg)),
+            Kind::Reserve(variables) => {
+                self.reserved = variables;
+                self.vacate_all(variables);
+            }
+            Kind::Assign => {
+                self.reserved |= operands[0].reg;
+                self.vacate_all(operands[0].reg.into());
+            }
+        }
+        if !inst.clobbers.is_empty() {
+            self.vacate_all(inst.clobbers);
+        }
+        if uses < operands.len() {
+            self.place_definitions(operands, uses, inst.clobbers, precedes_assign)
+        } else {
+            Some(())
+        }
+    }
+
+    #[inline]
+    fn place_use(&mut self, operand: &Operand) -> Option<Reg> {
+        match self.whereabouts[operand.vreg.index()].reg {
+            Some(reg) if operand.allowed.contains(reg) => Some(reg),
+            _ => self.fetch(operand),
+        }
+    }
+
+    /// Brings a value into one of the registers that its use allows.
+    fn fetch(&mut self, operand: &Operand) -> Option<Reg> {
+        let to = self.take(operand.allowed, self.locked, None)?;
+        let Whereabouts { reg: home, spill } = self.whereabouts[operand.vreg.index()];
+        match (home, spill) {
+            (Some(from), _) => {
+                self.edit(Edit::Copy { to, from });
+                // Left where it was, a dying value could be moved out of the way of a later operand for nothing.
+                if self.dies_here(operand.vreg) {
+                    self.occupied -= from;
+                    self.settle(operand.vreg, to);
+                }
+            }
+            (None, Some(spill)) => {
+                self.edit(Edit::Reload { to, from: spill.offset });
+                self.settle(operand.vreg, to);
+            }
+            (None, None) => unreachable!("a virtual register is read before it is written"),
+        }
+        Some(to)
+    }
+
+    #[inline]
+    fn place_definitions(
+        &mut self,
+        operands: &mut [Operand],
+        uses: usize,
+        clobbers: RegSet,
+        precedes_assign: bool,
+    ) -> Option<()> {
+        let read = self.locked;
+        let mut defined = RegSet::EMPTY;
+        self.locked |= clobbers;
+        for index in uses..operands.len() {
+            let Operand { vreg, role, allowed, .. } = operands[index];
+            let Lifetime { hint, end, .. } = self.lifetimes[vreg];
+            // A result that only goes to a variable can be made in the variable's register.
+            let variable = hint.filter(|&hint| {
+                precedes_assign && end == self.here + 1 && (allowed - self.occupied - defined).contains(hint)
+            });
+            let reg = match role {
+                Role::Def => variable.or_else(|| self.take(allowed, defined, hint))?,
+                Role::TiedDef(tie) => {
+                    let from = operands[usize::from(tie)].reg;
+                    let is_spare = variable == Some(from) || !(self.occupied | self.reserved | defined).contains(from);
+                    let to =
+                        if is_spare { from } else { self.preserve(from, allowed - read - defined, variable, hint)? };
+                    operands[usize::from(tie)].reg = to;
+                    to
+                }
+                _ => self.take(allowed, read | defined, hint)?,
+            };
+            operands[index].reg = reg;
+            defined |= reg;
+            self.locked |= reg;
+            self.settle(vreg, reg);
+        }
+        for operand in &operands[uses..] {
+            if self.lifetimes[operand.vreg].crosses_label {
+                self.spill(operand.reg, self.here + 1);
+            }
+            self.release_if_dead(operand.vreg);
+        }
+        Some(())
+    }
+
+    /// Gives a register that may be overwritten and that starts with the contents of `from`, which are still needed.
+    fn preserve(&mut self, from: Reg, choices: RegSet, variable: Option<Reg>, hint: Option<Reg>) -> Option<Reg> {
+        let variable = variable.filter(|&variable| choices.contains(variable));
+        match variable.or_else(|| self.take(choices - self.reserved, RegSet::EMPTY, hint)) {
+            Some(to) => {
+                self.edit(Edit::Copy { to, from });
+                Some(to)
+            }
+            None => self.evict(RegSet::from(from) - self.reserved),
+        }
+    }
+
+    /// Frees and gives one of `allowed` that is not `excluded`. Only a demand for exactly one register gets a
+    /// reserved one: selection makes such a demand only when the variable there is dead or being assigned.
+    #[inline]
+    fn take(&mut self, allowed: RegSet, excluded: RegSet, hint: Option<Reg>) -> Option<Reg> {
+        let candidates = allowed - excluded - self.reserved;
+        let free = candidates - self.occupied;
+        let cheap = free & (self.caller_saved | self.written);
+        let reg = match hint.filter(|&hint| cheap.contains(hint)).or((free & self.caller_saved).first()) {
+            Some(reg) => reg,
+            None => match cheap.first().or(free.first()) {
+                Some(reg) => reg,
+                None => self.evict(allowed.only().map_or(candidates, |_| allowed - excluded))?,
+            },
+        };
+        self.written |= reg;
+        Some(reg)
+    }
+
+    /// Frees the candidate whose value lives longest.
+    fn evict(&mut self, candidates: RegSet) -> Option<Reg> {
+        let victim = candidates
+            .only()
+            .or_else(|| candidates.iter().max_by_key(|reg| self.lifetimes[self.holders[reg.index()]].end))?;
+        self.vacate_all(victim.into());
+        Some(victim)
+    }
+
+    /// Moves the values in these registers elsewhere, ahead of the current instruction.
+    fn vacate_all(&mut self, registers: RegSet) {
+        self.written |= registers;
+        for from in (registers & self.occupied).iter() {
+            let vreg = self.holders[from.index()];
+            let refuges = (self.registers.class_of(from) & (self.caller_saved | self.written))
+                - (registers | self.occupied | self.reserved | self.locked);
+            // Operands want low registers, so a high one is likelier to be left in peace.
+            match self.lifetimes[vreg].hint.filter(|&hint| refuges.contains(hint)).or(refuges.last()) {
+                Some(to) => {
+                    self.edit(Edit::Copy { to, from });
+                    self.occupied -= from;
+                    self.settle(vreg, to);
+                }
+                None => {
+                    self.spill(from, self.here);
+                    self.forget(from);
+                }
+            }
+        }
+    }
+
+    /// Makes sure that the value in `from` is in memory too, from instruction `before` on.
+    fn spill(&mut self, from: Reg, before: u32) {
+        let vreg = self.holders[from.index()];
+        if self.whereabouts[vreg.index()].spill.is_some() {
+            return;
+        }
+        let is_vector = self.registers.vector.contains(from);
+        let size = if is_vector { RegisterFile::VECTOR_SIZE } else { self.registers.word_size };
+        // With loops, a value that crosses a label can be live anywhere, so its place is never shared.
+        let vacant = &mut self.vacant_spills[usize::from(is_vector)];
+        let reused = if self.lifetimes[vreg].crosses_label { None } else { vacant.pop() };
+        let offset = reused.unwrap_or_else(|| self.frame.allocate(size, size));
+        self.whereabouts[vreg.index()].spill = Some(Spill { offset, is_vector });
+        self.edits.push((before, Edit::Spill { to: offset, from }));
+    }
+
+    #[inline]
+    fn dies_here(&self, vreg: VReg) -> bool {
+        vreg.physical().is_none() && self.lifetimes[vreg].end == self.here
+    }
+
+    #[inline]
+    fn release_if_dead(&mut self, vreg: VReg) {
+        if !self.dies_here(vreg) {
+            return;
+        }
+        let Whereabouts { reg, spill } = std::mem::take(&mut self.whereabouts[vreg.index()]);
+        if let Some(reg) = reg {
+            self.occupied -= reg;
+        }
+        if let Some(spill) = spill.filter(|_| self.reuses_spills && !self.lifetimes[vreg].crosses_label) {
+            self.vacant_spills[usize::from(spill.is_vector)].push(spill.offset);
+        }
+    }
+
+    #[inline]
+    fn settle(&mut self, vreg: VReg, reg: Reg) {
+        self.whereabouts[vreg.index()].reg = Some(reg);
+        self.holders[reg.index()] = vreg;
+        self.occupied |= reg;
+    }
+
+    fn forget(&mut self, reg: Reg) {
+        self.whereabouts[self.holders[reg.index()].index()].reg = None;
+        self.occupied -= reg;
+    }
+
+    #[inline]
+    fn edit(&mut self, edit: Edit) {
+        self.edits.push((self.here, edit));
+    }
+}

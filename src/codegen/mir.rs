@@ -1,0 +1,353 @@
+//! Machine instructions over virtual registers: what selection makes and register allocation fills in.
+//!
+//! An allocator never looks at a target's own part of an instruction. It sees a list of [`Operand`]s, each of which
+//! reads or writes a virtual register in one of a set of physical ones, and a set of clobbered registers. Ordinary
+//! instructions, calls and inline asm are all described so.
+//!
+//! A virtual register is written once, before its uses in the list. The first [`Reg::COUNT`] of them stand for the
+//! physical registers: they are only read, and only while they hold a variable (see [`Kind::Reserve`]).
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub, SubAssign};
+
+use crate::id::Id;
+
+/// A physical register, as its target numbers them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reg(pub u8);
+
+impl Reg {
+    pub const COUNT: usize = 64;
+
+    #[inline]
+    pub fn index(self) -> usize {
+        usize::from(self.0) % Self::COUNT
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegSet(pub u64);
+
+impl RegSet {
+    pub const EMPTY: Self = Self(0);
+
+    pub const fn of(registers: &[Reg]) -> Self {
+        match registers {
+            [] => Self::EMPTY,
+            [first, rest @ ..] => Self(1 << first.0 | Self::of(rest).0),
+        }
+    }
+
+    #[inline]
+    pub fn contains(self, reg: Reg) -> bool {
+        self.0 >> reg.index() & 1 != 0
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline]
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    #[inline]
+    pub fn first(self) -> Option<Reg> {
+        (self.0 != 0).then(|| Reg(self.0.trailing_zeros() as u8))
+    }
+
+    #[inline]
+    pub fn last(self) -> Option<Reg> {
+        self.0.checked_ilog2().map(|index| Reg(index as u8))
+    }
+
+    /// The set's register, if it has exactly one.
+    #[inline]
+    pub fn only(self) -> Option<Reg> {
+        if self.0 & self.0.wrapping_sub(1) == 0 { self.first() } else { None }
+    }
+
+    #[inline]
+    pub fn iter(mut self) -> impl Iterator<Item = Reg> {
+        std::iter::from_fn(move || self.first().inspect(|&first| self -= first))
+    }
+}
+
+impl From<Reg> for RegSet {
+    #[inline]
+    fn from(reg: Reg) -> Self {
+        Self(1 << reg.index())
+    }
+}
+
+impl<T: Into<RegSet>> BitOr<T> for RegSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: T) -> Self {
+        Self(self.0 | other.into().0)
+    }
+}
+
+impl<T: Into<RegSet>> BitAnd<T> for RegSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: T) -> Self {
+        Self(self.0 & other.into().0)
+    }
+}
+
+impl<T: Into<RegSet>> Sub<T> for RegSet {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: T) -> Self {
+        Self(self.0 & !other.into().0)
+    }
+}
+
+impl<T: Into<RegSet>> BitOrAssign<T> for RegSet {
+    #[inline]
+    fn bitor_assign(&mut self, other: T) {
+        *self = *self | other;
+    }
+}
+
+impl<T: Into<RegSet>> SubAssign<T> for RegSet {
+    #[inline]
+    fn sub_assign(&mut self, other: T) {
+        *self = *self - other;
+    }
+}
+
+/// The registers that a target lets an allocator use: neither the stack pointer nor the frame pointer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RegisterFile {
+    pub general: RegSet,
+    pub vector: RegSet,
+    /// Those that a call preserves.
+    pub callee_saved: RegSet,
+    /// The bytes in a general register.
+    pub word_size: u32,
+}
+
+impl RegisterFile {
+    pub const VECTOR_SIZE: u32 = 16;
+
+    #[inline]
+    pub fn caller_saved(&self) -> RegSet {
+        (self.general | self.vector) - self.callee_saved
+    }
+
+    /// The registers to and from which `reg` can be copied.
+    #[inline]
+    pub fn class_of(&self, reg: Reg) -> RegSet {
+        if self.vector.contains(reg) { self.vector } else { self.general }
+    }
+}
+
+id_type!(pub VReg => Lifetime);
+id_type!(
+    /// A place in a function's code. The first ones have the numbers of the IR's blocks.
+    pub Label
+);
+
+impl VReg {
+    #[inline]
+    pub fn physical(self) -> Option<Reg> {
+        (self.index() < Reg::COUNT).then_some(Reg(self.0 as u8))
+    }
+}
+
+impl From<Reg> for VReg {
+    #[inline]
+    fn from(reg: Reg) -> Self {
+        Self(reg.0.into())
+    }
+}
+
+/// What building the list has shown about a virtual register.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lifetime {
+    /// The index of the instruction that writes it.
+    pub start: u32,
+    /// The index of the last instruction that mentions it.
+    pub end: u32,
+    /// Whether a label lies between the two.
+    pub crosses_label: bool,
+    /// Where a use will want it.
+    pub hint: Option<Reg>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Use,
+    /// Written after all uses were read, so it may share a register with one.
+    Def,
+    /// Written while uses are still needed.
+    EarlyDef,
+    /// Written in the register of the use with this position among the instruction's operands.
+    TiedDef(u8),
+}
+
+/// An instruction lists its uses and then its definitions, and among each those with the least choice first.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub vreg: VReg,
+    pub role: Role,
+    pub allowed: RegSet,
+    /// The allocator's choice.
+    pub reg: Reg,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind<T> {
+    Machine(T),
+    /// Does nothing, so its operands are all that counts: they make copies, and name the arguments at entry.
+    Nothing,
+    /// Control may arrive here from elsewhere.
+    Label(Label),
+    /// From here on these registers, and no others, hold variables. The allocator leaves them alone.
+    Reserve(RegSet),
+    /// Writes a variable by asking for its one use in the variable's register, which is then reserved.
+    Assign,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst<T> {
+    pub kind: Kind<T>,
+    /// A range of [`Code::operands`].
+    pub operands: Range<u32>,
+    /// Registers whose contents it destroys, once its uses are read.
+    pub clobbers: RegSet,
+}
+
+/// The instructions of one function, where `T` is the target's own part of an instruction.
+///
+/// To add an instruction, state its operands and then [`Code::push`] it.
+pub struct Code<T> {
+    pub insts: Vec<Inst<T>>,
+    pub operands: Vec<Operand>,
+    pub lifetimes: Vec<Lifetime>,
+    pub label_count: u32,
+    /// The first operand of the instruction being built.
+    first_operand: u32,
+    /// The index of the instruction after the latest label.
+    block_start: u32,
+}
+
+impl<T> Default for Code<T> {
+    fn default() -> Self {
+        let lifetimes = vec![Lifetime::default(); Reg::COUNT];
+        Self { insts: Vec::new(), operands: Vec::new(), lifetimes, label_count: 0, first_operand: 0, block_start: 0 }
+    }
+}
+
+impl<T> Code<T> {
+    /// Starts a function whose IR has this many blocks.
+    pub fn reset(&mut self, blocks: usize) {
+        self.insts.clear();
+        self.operands.clear();
+        self.lifetimes.truncate(Reg::COUNT);
+        (self.label_count, self.first_operand, self.block_start) = (blocks as u32, 0, 0);
+    }
+
+    #[inline]
+    pub fn operands_of(&self, inst: &Inst<T>) -> &[Operand] {
+        &self.operands[inst.operands.start as usize..inst.operands.end as usize]
+    }
+
+    /// The position that the next operand will have in its instruction.
+    #[inline]
+    pub fn next_operand(&self) -> u8 {
+        (self.operands.len() as u32 - self.first_operand) as u8
+    }
+
+    #[inline]
+    pub fn read(&mut self, vreg: VReg, allowed: RegSet) {
+        let lifetime = &mut self.lifetimes[vreg];
+        lifetime.end = self.insts.len() as u32;
+        lifetime.crosses_label = lifetime.start < self.block_start;
+        self.operands.push(Operand { vreg, role: Role::Use, allowed, reg: Reg(0) });
+    }
+
+    #[inline]
+    pub fn read_in(&mut self, vreg: VReg, reg: Reg) {
+        self.lifetimes[vreg].hint = Some(reg);
+        self.read(vreg, reg.into());
+    }
+
+    /// Adds an operand that writes a new virtual register.
+    #[inline]
+    pub fn write(&mut self, role: Role, allowed: impl Into<RegSet>) -> VReg {
+        let here = self.insts.len() as u32;
+        let vreg = VReg::push(&mut self.lifetimes, Lifetime { start: here, end: here, ..Lifetime::default() });
+        self.operands.push(Operand { vreg, role, allowed: allowed.into(), reg: Reg(0) });
+        vreg
+    }
+
+    /// The virtual register that was written last.
+    #[inline]
+    pub fn newest(&self) -> VReg {
+        VReg::new(self.lifetimes.len() - 1)
+    }
+
+    #[inline]
+    pub fn push(&mut self, kind: Kind<T>) {
+        self.push_clobbering(kind, RegSet::EMPTY);
+    }
+
+    #[inline]
+    pub fn push_clobbering(&mut self, kind: Kind<T>, clobbers: RegSet) {
+        let operands = self.first_operand..self.operands.len() as u32;
+        self.first_operand = operands.end;
+        self.insts.push(Inst { kind, operands, clobbers });
+    }
+
+    pub fn copy(&mut self, vreg: VReg, class: RegSet) -> VReg {
+        self.read(vreg, class);
+        let copy = self.write(Role::TiedDef(0), class);
+        self.push(Kind::Nothing);
+        copy
+    }
+
+    /// Makes `vreg` the value of the variable that lives in `variable`.
+    #[inline]
+    pub fn assign(&mut self, variable: Reg, vreg: VReg) {
+        self.read_in(vreg, variable);
+        self.push(Kind::Assign);
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
+    pub fn bind(&mut self, label: Label) {
+        self.push(Kind::Label(label));
+        self.block_start = self.insts.len() as u32;
+    }
+}
+
+/// What an allocator leaves for the emitter, besides a register in every operand.
+#[derive(Default)]
+pub struct Allocation {
+    /// In order, each with the index of the instruction that it precedes.
+    pub edits: Vec<(u32, Edit)>,
+    /// Every register that the function writes.
+    pub written: RegSet,
+}
+
+/// Moves a whole register, and leaves the condition flags alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Copy { to: Reg, from: Reg },
+    Spill { to: FrameOffset, from: Reg },
+    Reload { to: Reg, from: FrameOffset },
+}
+
+/// A place among a function's locals, counted from their aligned top, so never positive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameOffset(pub i32);

@@ -1,0 +1,98 @@
+//! What the command line decides about generated code.
+
+pub use crate::asm::Sink as Format;
+use crate::ir::{Reach, SymbolRef, Type};
+use crate::target::Target;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub target: Target,
+    pub position: Position,
+    pub format: Format,
+    /// `-ffunction-sections`
+    pub function_sections: bool,
+    /// `-fdata-sections`
+    pub data_sections: bool,
+    pub unwind_tables: bool,
+    pub code_model: CodeModel,
+    /// Whether a leaf function may keep its variables below the stack pointer, where the ABI has a red zone.
+    pub red_zone: bool,
+    /// Off for `-mno-sse` and `-mgeneral-regs-only`. i386 code never uses SSE.
+    pub sse: bool,
+    /// Off for `-mno-80387` and `-mgeneral-regs-only`.
+    pub x87: bool,
+    /// `-mregparm`
+    pub register_parameters: u8,
+    /// The stack's alignment at calls, in bytes: `-mpreferred-stack-boundary`.
+    pub stack_align: u32,
+}
+
+/// Where the code may be loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// At the address that it is linked for.
+    Fixed,
+    /// Anywhere, as part of an executable.
+    Pie,
+    /// Anywhere, even as part of a shared library.
+    Pic,
+}
+
+/// Which 2 GiB of a 64-bit address space hold the symbols of fixed-position code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeModel {
+    /// The lowest.
+    Small,
+    /// The highest.
+    Kernel,
+}
+
+/// How code finds a thread-local variable, as "ELF Handling For Thread-Local Storage" names the ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TlsModel {
+    LocalExec,
+    InitialExec,
+    GeneralDynamic,
+}
+
+impl Options {
+    /// gcc's defaults for the target, making an object of fixed-position code.
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            position: Position::Fixed,
+            format: Format::Object,
+            function_sections: false,
+            data_sections: false,
+            unwind_tables: true,
+            code_model: CodeModel::Small,
+            red_zone: true,
+            sse: true,
+            x87: true,
+            register_parameters: 0,
+            stack_align: 16,
+        }
+    }
+
+    /// The type of pointers and of general registers.
+    pub(super) fn word(&self) -> Type {
+        if self.target.arch.word_size() == 8 { Type::I64 } else { Type::I32 }
+    }
+
+    /// Whether the linker can fix the symbol's distance from the code, so that no GOT or PLT entry is needed.
+    pub(super) fn binds_directly(&self, symbol: SymbolRef) -> bool {
+        match self.position {
+            Position::Fixed => true,
+            Position::Pie => symbol.reach != Reach::Anywhere,
+            Position::Pic => symbol.reach == Reach::Local,
+        }
+    }
+
+    pub(super) fn tls_model(&self, symbol: SymbolRef) -> TlsModel {
+        match (self.position, symbol.reach) {
+            (Position::Pic, _) => TlsModel::GeneralDynamic,
+            (_, Reach::Anywhere) => TlsModel::InitialExec,
+            _ => TlsModel::LocalExec,
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The part of instruction selection that all targets share: the order of work, and control flow.
+//!
+//! Instructions whose [`Timing`] is `InPlace` are selected in order. Each pulls in the rest of its step's tree by
+//! asking for its operands, and may look into them first to fold them into one machine instruction.
+
+use super::Options;
+use super::analysis::{Analysis, Timing};
+use super::frame::Frame;
+use super::mir::{Code, FrameOffset, Kind, Label, RegSet, RegisterFile, VReg};
+use super::switch::Scrutinee;
+use super::variables::Variables;
+use crate::diag::{Fault, Loc};
+use crate::id::Id;
+use crate::ir::{BlockId, Condition, Function, Op, Type, Value};
+
+/// What a target's selector provides.
+pub trait Machine: Sized {
+    /// The target's own part of a machine instruction.
+    type Op;
+
+    /// Brings the parameters to their homes.
+    fn enter(selector: &mut Selector<'_, Self>);
+    /// Selects any instruction but a `Label`, `Jump`, `Branch` or `Switch`.
+    fn select(selector: &mut Selector<'_, Self>, value: Value) -> Place;
+    fn jump(selector: &mut Selector<'_, Self>, target: Label);
+    /// Jumps if the truth of `condition` is `when`.
+    fn branch(selector: &mut Selector<'_, Self>, condition: Value, when: bool, target: Label);
+    fn branch_on_constant(
+        selector: &mut Selector<'_, Self>,
+        left: Scrutinee,
+        test: Condition,
+        right: i64,
+        target: Label,
+    );
+    fn subtract_constant(selector: &mut Selector<'_, Self>, left: Scrutinee, right: i64) -> Scrutinee;
+    /// `index` is known to be within the table.
+    fn jump_through_table(selector: &mut Selector<'_, Self>, index: Scrutinee, table: Vec<Label>);
+}
+
+/// Where selection has put a value.
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    Nowhere,
+    Register(VReg),
+    /// The low and high words of a double-word integer.
+    Pair(VReg, VReg),
+    Frame(FrameOffset),
+}
+
+pub struct Selector<'a, M: Machine> {
+    pub options: &'a Options,
+    pub registers: RegisterFile,
+    pub function: &'a Function,
+    pub analysis: &'a mut Analysis,
+    pub variables: &'a Variables,
+    pub frame: &'a mut Frame,
+    pub code: &'a mut Code<M::Op>,
+    pub machine: &'a mut M,
+    /// For each value that was selected in place.
+    pub places: &'a mut Vec<Place>,
+    /// The instruction that is being selected in place.
+    pub root: Value,
+    /// The first thing that could not be compiled. Selection carries on regardless, to keep its hot paths simple.
+    pub fault: Option<Fault>,
+}
+
+impl<'a, M: Machine> Selector<'a, M> {
+    pub fn run(mut self) -> Result<(), Fault> {
+        let insts = &self.function.insts[..];
+        self.code.reset(self.function.blocks.len());
+        if self.places.len() < insts.len() {
+            self.places.resize(insts.len(), Place::Nowhere);
+        }
+        M::enter(&mut self);
+        let mut reserved = self.variables.reserved[0];
+        let mut index = 1;
+        while index < insts.len() {
+            let note = self.analysis.notes[index];
+            if note.timing == Timing::InPlace {
+                self.reserve(&mut reserved, self.variables.reserved[note.step as usize]);
+                self.root = Value::new(index);
+                index = self.select_in_place(index);
+            } else {
+                index += 1;
+            }
+        }
+        self.fault.map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn reserve(&mut self, reserved: &mut RegSet, wanted: RegSet) {
+        if *reserved != wanted {
+            *reserved = wanted;
+            self.code.push(Kind::Reserve(wanted));
+        }
+    }
+
+    /// Gives the index of the next instruction to look at.
+    #[inline]
+    fn select_in_place(&mut self, index: usize) -> usize {
+        let function = self.function;
+        let value = Value::new(index);
+        match function.insts[index].op {
+            Op::Label(block) => {
+                let note = self.analysis.blocks[block.index()];
+                if note.destination != block {
+                    return index + 2;
+                }
+                if note.is_target {
+                    self.code.bind(Label(block.0));
+                }
+            }
+            Op::Jump(target) => self.jump_unless_next(target, self.block_after(index)),
+            Op::Branch { condition, nonzero, zero } => {
+                let next = self.block_after(index);
+                let when = Some(self.destination(nonzero)) != next;
+                let (taken, other) = if when { (nonzero, zero) } else { (zero, nonzero) };
+                let taken = self.label(taken);
+                M::branch(self, condition, when, taken);
+                self.jump_unless_next(other, next);
+            }
+            Op::Switch(value, switch) => {
+                let scrutinee = Scrutinee { vreg: self.register(value), ty: self.type_of(value) };
+                self.switch(scrutinee, &function.switches[switch]);
+            }
+            _ => self.places[index] = self.select_for_keeps(value),
+        }
+        index + 1
+    }
+
+    /// A value that outlives its step must not stay in a variable's register.
+    #[inline]
+    fn select_for_keeps(&mut self, value: Value) -> Place {
+        match M::select(self, value) {
+            Place::Register(vreg) => Place::Register(self.detach(vreg)),
+            Place::Pair(low, high) => Place::Pair(self.detach(low), self.detach(high)),
+            place => place,
+        }
+    }
+
+    /// Copies `vreg` if it is a variable's register.
+    #[inline]
+    pub fn detach(&mut self, vreg: VReg) -> VReg {
+        vreg.physical().map_or(vreg, |reg| self.code.copy(vreg, self.registers.class_of(reg)))
+    }
+
+    #[inline]
+    fn destination(&self, block: BlockId) -> BlockId {
+        self.analysis.blocks[block.index()].destination
+    }
+
+    /// The block that the terminator at `index` would fall into.
+    #[inline]
+    fn block_after(&self, mut index: usize) -> Option<BlockId> {
+        loop {
+            let Op::Label(block) = self.function.insts.get(index + 1)?.op else { return None };
+            if self.destination(block) == block {
+                return Some(block);
+            }
+            index += 2;
+        }
+    }
+
+    #[inline]
+    fn jump_unless_next(&mut self, target: BlockId, next: Option<BlockId>) {
+        if Some(self.destination(target)) != next {
+            let label = self.label(target);
+            M::jump(self, label);
+        }
+    }
+
+    /// The label for a jump to `block`.
+    #[inline]
+    pub fn label(&mut self, block: BlockId) -> Label {
+        let block = self.destination(block);
+        self.analysis.blocks[block.index()].is_target = true;
+        Label(block.0)
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self.function.insts[value].ty
+    }
+
+    /// The operation that computes `value`, if its user may fold it in instead of asking for its place.
+    #[inline]
+    pub fn foldable(&self, value: Value) -> Option<&'a Op> {
+        (self.analysis.notes[value.index()].timing != Timing::InPlace).then(|| &self.function.insts[value].op)
+    }
+
+    #[inline]
+    pub fn constant(&self, value: Value) -> Option<i64> {
+        match self.function.insts[value].op {
+            Op::Const(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// Selects `value` unless that was done in place. Each use of a value asks at most once.
+    #[inline]
+    pub fn place(&mut self, value: Value) -> Place {
+        match self.analysis.notes[value.index()].timing {
+            Timing::InPlace => self.places[value.index()],
+            _ => M::select(self, value),
+        }
+    }
+
+    #[inline]
+    pub fn register(&mut self, value: Value) -> VReg {
+        match self.place(value) {
+            Place::Register(vreg) => vreg,
+            place => self.misplaced(place),
+        }
+    }
+
+    pub fn pair(&mut self, value: Value) -> (VReg, VReg) {
+        match self.place(value) {
+            Place::Pair(low, high) => (low, high),
+            place => (self.misplaced(place), self.misplaced(place)),
+        }
+    }
+
+    /// Stands in for a value that was refused.
+    #[cold]
+    pub fn misplaced(&self, place: Place) -> VReg {
+        assert!(self.fault.is_some(), "a value is unexpectedly in {place:?}");
+        VReg(0)
+    }
+
+    #[cold]
+    pub fn refuse(&mut self, message: impl Into<String>) -> Place {
+        let loc = self.function.insts[self.root].loc;
+        self.refuse_at(if loc == Loc::NONE { self.function.loc } else { loc }, message);
+        Place::Nowhere
+    }
+
+    #[cold]
+    pub fn refuse_at(&mut self, loc: Loc, message: impl Into<String>) {
+        self.fault.get_or_insert_with(|| Fault::new(loc, message));
+    }
+}

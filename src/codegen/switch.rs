@@ -1,0 +1,108 @@
+//! Turns a `Switch` into a binary search whose leaves are jump tables and single comparisons.
+
+use super::mir::{Label, VReg};
+use super::select::{Machine, Selector};
+use crate::ir::{Case, Condition, Switch, Type};
+
+/// Fewer cases than this are found as fast by comparing.
+const FEWEST_IN_TABLE: usize = 4;
+
+/// A table may have this many entries for each case in it.
+const MOST_ENTRIES_PER_CASE: u64 = 8;
+
+/// Up to this many clusters are tried one by one.
+const MOST_IN_CHAIN: usize = 3;
+
+/// The value that a switch tests.
+#[derive(Clone, Copy)]
+pub struct Scrutinee {
+    pub vreg: VReg,
+    pub ty: Type,
+}
+
+impl<M: Machine> Selector<'_, M> {
+    pub fn switch(&mut self, value: Scrutinee, switch: &Switch) {
+        let default = self.label(switch.default);
+        self.search(value, &clusters(&switch.cases), default);
+    }
+
+    fn search(&mut self, value: Scrutinee, clusters: &[&[Case]], default: Label) {
+        if clusters.len() > MOST_IN_CHAIN {
+            let (lower, upper) = clusters.split_at(clusters.len() / 2);
+            let upper_label = self.code.new_label();
+            M::branch_on_constant(self, value, Condition::GreaterEqual, upper[0][0].low, upper_label);
+            self.search(value, lower, default);
+            self.code.bind(upper_label);
+            return self.search(value, upper, default);
+        }
+        for (index, &cluster) in clusters.iter().enumerate() {
+            match *cluster {
+                [case] => self.test_case(value, case),
+                _ if index + 1 == clusters.len() => return self.jump_through_table(value, cluster, default, default),
+                _ => {
+                    let next = self.code.new_label();
+                    self.jump_through_table(value, cluster, default, next);
+                    self.code.bind(next);
+                }
+            }
+        }
+        M::jump(self, default);
+    }
+
+    fn test_case(&mut self, value: Scrutinee, case: Case) {
+        let target = self.label(case.target);
+        if case.low == case.high {
+            M::branch_on_constant(self, value, Condition::Equal, case.low, target);
+        } else {
+            let distance = M::subtract_constant(self, value, case.low);
+            M::branch_on_constant(self, distance, Condition::BelowEqual, case.high.wrapping_sub(case.low), target);
+        }
+    }
+
+    fn jump_through_table(&mut self, value: Scrutinee, cases: &[Case], default: Label, outside: Label) {
+        let low = cases[0].low;
+        let mut table = vec![default; (cases[cases.len() - 1].high - low) as usize + 1];
+        for case in cases {
+            table[(case.low - low) as usize..=(case.high - low) as usize].fill(self.label(case.target));
+        }
+        let index = M::subtract_constant(self, value, low);
+        M::branch_on_constant(self, index, Condition::AboveEqual, table.len() as i64, outside);
+        M::jump_through_table(self, index, table);
+    }
+}
+
+/// Splits the cases into runs that are dense enough for a table, and single ones.
+fn clusters(cases: &[Case]) -> Vec<&[Case]> {
+    let is_dense =
+        |run: &[Case]| run[run.len() - 1].high.abs_diff(run[0].low) < run.len() as u64 * MOST_ENTRIES_PER_CASE;
+    if cases.len() >= FEWEST_IN_TABLE && is_dense(cases) {
+        return vec![cases];
+    }
+    let mut clusters = Vec::new();
+    let mut rest = cases;
+    while !rest.is_empty() {
+        let dense = (2..=rest.len()).take_while(|&length| is_dense(&rest[..length])).last();
+        let cluster;
+        (cluster, rest) = rest.split_at(dense.filter(|&length| length >= FEWEST_IN_TABLE).unwrap_or(1));
+        clusters.push(cluster);
+    }
+    clusters
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::BlockId;
+
+    fn cluster_sizes(values: &[i64]) -> Vec<usize> {
+        let cases: Vec<_> = values.iter().map(|&low| Case { low, high: low, target: BlockId(0) }).collect();
+        clusters(&cases).iter().map(|cluster| cluster.len()).collect()
+    }
+
+    #[test]
+    fn dense_runs_become_tables() {
+        assert_eq!(cluster_sizes(&[1, 2, 3]), [1, 1, 1]);
+        assert_eq!(cluster_sizes(&[0, 20, 21, 22]), [4]);
+        assert_eq!(cluster_sizes(&[i64::MIN, 1, 2, 4, 7, 1000, i64::MAX]), [1, 4, 1, 1]);
+    }
+}

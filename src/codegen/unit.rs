@@ -1,0 +1,278 @@
+//! Joins a unit's functions, data and symbols into one object or listing, and chooses their sections.
+
+use std::sync::Arc;
+
+use goblin::elf::section_header::{SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS};
+use hashbrown::HashMap;
+
+use super::x86::unit_symbol;
+use super::{CompiledFunction, Options, Output, Position};
+use crate::asm::{self, Declaration, SectionSpec, Unit, Value};
+use crate::diag::{self, Diagnostics, Loc, Reported};
+use crate::id::Id;
+use crate::ir::{Contents, Data, DataKind, Linkage, Module, Symbol, SymbolId, SymbolKind, Visibility};
+use crate::object::{self, Binding, SectionId};
+
+/// Something that goes in the unit's text, in source order.
+#[expect(clippy::large_enum_variant, reason = "nearly every item is a function")]
+pub enum Item {
+    Function(CompiledFunction),
+    /// Top-level `asm`.
+    Asm(Arc<[u8]>, Loc),
+}
+
+/// The sections that things go in unless they name their own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Usual {
+    Text,
+    Data,
+    Zeros,
+    ReadOnly,
+    /// Constant once the dynamic linker has filled in its addresses.
+    Relocated,
+    ThreadData,
+    ThreadZeros,
+}
+
+impl Usual {
+    const NAMES: [&str; 7] = [".text", ".data", ".bss", ".rodata", ".data.rel.ro", ".tdata", ".tbss"];
+
+    fn spec(self) -> SectionSpec<'static> {
+        SectionSpec::named(Self::NAMES[self as usize].as_bytes())
+    }
+}
+
+pub fn finish(
+    options: &Options,
+    source_name: &[u8],
+    items: Vec<Item>,
+    module: Module,
+    diagnostics: &mut Diagnostics,
+) -> Result<Output, Reported> {
+    let unit = Unit::new(options.target.arch, options.format);
+    let (symbols, named_flags) = (&module.symbols[..], HashMap::new());
+    let mut joiner = Joiner { options, symbols, unit, usual: Default::default(), named_flags, diagnostics };
+    joiner.unit.file(source_name);
+    joiner.find_named_flags(&items, &module.data);
+    for item in items {
+        joiner.item(item);
+    }
+    joiner.run_lists();
+    joiner.all_data(&module.data);
+    joiner.declare_all();
+    if options.target.is_linux() {
+        joiner.unit.section(SectionSpec::named(b".note.GNU-stack"));
+    }
+    let Joiner { unit, diagnostics, .. } = joiner;
+    let output = unit.finish(diagnostics)?;
+    if diagnostics.has_errors() { Err(Reported) } else { Ok(output) }
+}
+
+struct Joiner<'a> {
+    options: &'a Options,
+    symbols: &'a [Symbol],
+    unit: Unit,
+    usual: [Option<SectionId>; Usual::NAMES.len()],
+    /// For each section that an attribute names, the flags that all its contents need together.
+    named_flags: HashMap<&'a [u8], u32>,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl<'a> Joiner<'a> {
+    fn find_named_flags(&mut self, items: &[Item], data: &[Data]) {
+        let functions = items.iter().filter_map(|item| match item {
+            Item::Function(function) => Some((function.symbol, None)),
+            Item::Asm(..) => None,
+        });
+        for (symbol, data) in functions.chain(data.iter().map(|data| (data.symbol, Some(data)))) {
+            if let Some(name) = &self.symbols[symbol].section {
+                let usual = data.map_or(Usual::Text, |data| self.usual_for(data));
+                *self.named_flags.entry(name).or_default() |= usual.spec().flags;
+            }
+        }
+    }
+
+    fn usual_for(&self, data: &Data) -> Usual {
+        let has_addresses = data.pieces.iter().any(|piece| matches!(piece.contents, Contents::Address { .. }));
+        match (self.symbols[data.symbol].kind, data.kind) {
+            (SymbolKind::ThreadLocal, _) if is_zero(data) => Usual::ThreadZeros,
+            (SymbolKind::ThreadLocal, _) => Usual::ThreadData,
+            (_, DataKind::Writable) if is_zero(data) => Usual::Zeros,
+            (_, DataKind::Writable) => Usual::Data,
+            _ if has_addresses && self.options.position != Position::Fixed => Usual::Relocated,
+            _ => Usual::ReadOnly,
+        }
+    }
+
+    fn named_spec(&self, name: &'a [u8]) -> SectionSpec<'a> {
+        let (spec, needed) = (SectionSpec::named(name), self.named_flags[name]);
+        let flags = spec.flags | needed & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS);
+        SectionSpec { flags, kind: if flags & SHF_EXECINSTR != 0 { SHT_PROGBITS } else { spec.kind }, ..spec }
+    }
+
+    /// With `owner`, a section for that symbol alone.
+    fn usual_section(&mut self, usual: Usual, owner: Option<&[u8]>) -> SectionId {
+        match owner {
+            Some(owner) => {
+                let spec = usual.spec();
+                self.unit.section(SectionSpec { name: &[spec.name, b".", owner].concat(), ..spec })
+            }
+            None => *self.usual[usual as usize].get_or_insert_with(|| self.unit.section(usual.spec())),
+        }
+    }
+
+    /// Goes to where `symbol` belongs.
+    fn open(&mut self, symbol: &'a Symbol, usual: Usual, owner: Option<&[u8]>) {
+        let section = match &symbol.section {
+            Some(name) => self.unit.section(self.named_spec(name)),
+            None => self.usual_section(usual, owner),
+        };
+        self.unit.switch_to(section);
+        self.unit.align(symbol.align.max(1).into());
+    }
+
+    fn item(&mut self, item: Item) {
+        match item {
+            Item::Function(function) => {
+                let symbol = &self.symbols[function.symbol];
+                let owner = symbol.name.as_deref().filter(|_| self.options.function_sections);
+                let constants = self.usual_section(Usual::ReadOnly, owner.filter(|_| function.code.has_constants()));
+                self.open(symbol, Usual::Text, owner);
+                self.unit.append(&function.code, constants, self.diagnostics);
+            }
+            Item::Asm(text, loc) => {
+                let section = self.usual_section(Usual::Text, None);
+                self.unit.switch_to(section);
+                self.unit.assembly(&text, loc, self.diagnostics);
+            }
+        }
+    }
+
+    /// Lists the constructors and destructors.
+    fn run_lists(&mut self) {
+        let word = self.options.word().size();
+        for (index, symbol) in self.symbols.iter().enumerate() {
+            for (list, priority) in [(".init_array", symbol.constructor), (".fini_array", symbol.destructor)] {
+                let name = match priority {
+                    None => continue,
+                    Some(Symbol::DEFAULT_PRIORITY) => list.to_owned(),
+                    Some(priority) => format!("{list}.{priority:05}"),
+                };
+                let section = self.unit.section(SectionSpec::named(name.as_bytes()));
+                self.unit.switch_to(section);
+                self.unit.align(word.into());
+                self.unit.value(unit_symbol(SymbolId::new(index)).into(), word as u8);
+            }
+        }
+    }
+
+    /// Emits the data that is needed, in source order.
+    fn all_data(&mut self, data: &[Data]) {
+        let mut waiting = vec![None; self.symbols.len()];
+        let mut work = Vec::new();
+        for (index, data) in data.iter().enumerate() {
+            if data.is_on_demand && !self.unit.is_referenced(unit_symbol(data.symbol)) {
+                waiting[data.symbol.index()] = Some(index);
+            } else {
+                work.push(index);
+            }
+        }
+        work.extend(self.symbols.iter().filter_map(|symbol| waiting[symbol.alias_of?.index()].take()));
+        while let Some(index) = work.pop() {
+            for piece in &data[index].pieces {
+                if let Contents::Address { symbol, minus, .. } = piece.contents {
+                    work.extend(minus.iter().chain([&symbol]).filter_map(|symbol| waiting[symbol.index()].take()));
+                }
+            }
+        }
+        data.iter().filter(|data| waiting[data.symbol.index()].is_none()).for_each(|data| self.data(data));
+    }
+
+    fn data(&mut self, data: &Data) {
+        let (symbol, id) = (&self.symbols[data.symbol], unit_symbol(data.symbol));
+        if symbol.linkage == Linkage::Common {
+            return self.unit.common(id, data.size, symbol.align.max(1).into());
+        }
+        self.open(symbol, self.usual_for(data), symbol.name.as_deref().filter(|_| self.options.data_sections));
+        self.unit.define(id);
+        let pieces = if is_zero(data) { &[] } else { &data.pieces[..] };
+        if let Some(name) = symbol.section.as_deref().filter(|_| !pieces.is_empty())
+            && self.named_spec(name).kind == SHT_NOBITS
+        {
+            self.diagnostics
+                .error(symbol.loc, format!("only zero initializers are allowed in section '{}'", diag::text(name)));
+            return;
+        }
+        let mut written = 0;
+        for piece in pieces {
+            self.zeros(piece.offset - written);
+            written = piece.offset + self.contents(&piece.contents);
+        }
+        self.zeros(data.size.saturating_sub(written));
+        if symbol.name.is_some() {
+            self.unit.set_size(id);
+        }
+    }
+
+    fn zeros(&mut self, count: u64) {
+        if count > 0 {
+            self.unit.zeros(count);
+        }
+    }
+
+    /// Gives the number of bytes written.
+    fn contents(&mut self, contents: &Contents) -> u64 {
+        match *contents {
+            Contents::Bytes(ref bytes) => {
+                self.unit.bytes(bytes);
+                bytes.len() as u64
+            }
+            Contents::Address { symbol, minus, addend, size } => {
+                let value = Value::from(unit_symbol(symbol)).plus(addend);
+                match minus {
+                    Some(minus) => self.unit.difference(value, unit_symbol(minus), size as u8),
+                    None => self.unit.value(value, size as u8),
+                }
+                size.into()
+            }
+        }
+    }
+
+    fn declare_all(&mut self) {
+        for (index, symbol) in self.symbols.iter().enumerate() {
+            let (id, Some(name)) = (unit_symbol(SymbolId::new(index)), &symbol.name) else { continue };
+            if let Some(target) = symbol.alias_of.and_then(|target| self.symbols[target].name.as_ref()) {
+                self.unit.alias(id, target);
+            }
+            self.unit.declare(id, &declaration(name, symbol));
+        }
+    }
+}
+
+fn is_zero(data: &Data) -> bool {
+    data.pieces
+        .iter()
+        .all(|piece| matches!(&piece.contents, Contents::Bytes(bytes) if bytes.iter().all(|&byte| byte == 0)))
+}
+
+fn declaration<'a>(name: &'a [u8], symbol: &Symbol) -> Declaration<'a> {
+    let kind = match symbol.kind {
+        SymbolKind::Object => asm::SymbolKind::Object,
+        SymbolKind::ThreadLocal => asm::SymbolKind::ThreadLocal,
+        SymbolKind::Function => asm::SymbolKind::Function,
+        SymbolKind::IndirectFunction => asm::SymbolKind::Indirect,
+        SymbolKind::Label => asm::SymbolKind::Unknown,
+    };
+    let binding = match symbol.linkage {
+        Linkage::Internal => Binding::Local,
+        Linkage::External | Linkage::Common => Binding::Global,
+        Linkage::Weak => Binding::Weak,
+    };
+    let visibility = match symbol.visibility {
+        Visibility::Default => object::Visibility::Default,
+        Visibility::Internal => object::Visibility::Internal,
+        Visibility::Hidden => object::Visibility::Hidden,
+        Visibility::Protected => object::Visibility::Protected,
+    };
+    Declaration { name, kind, binding, visibility, loc: symbol.loc }
+}

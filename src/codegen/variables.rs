@@ -1,0 +1,204 @@
+//! Gives every slot a home for the whole function, before selection.
+//!
+//! Scalar slots, heaviest first, take a register that is free over their span: a caller-saved one if no call falls in
+//! it. The rest go in the frame, where slots with disjoint scopes overlap.
+
+use std::ops::Range;
+
+use super::analysis::{Analysis, Moment, reading, writing};
+use super::frame::Frame;
+use super::mir::{FrameOffset, Reg, RegSet, RegisterFile};
+use crate::id::Id;
+use crate::ir::{Function, Slot, SlotId, Type};
+
+/// Saving and restoring a register costs as much as this many uses of a variable in memory.
+const COST_OF_SAVING: u32 = 2;
+
+/// Slots up to this size go at the top of the frame, where displacements are short.
+const SMALL_SLOT: u64 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// Nothing mentions the slot.
+    Nowhere,
+    Register(Reg),
+    Frame(FrameOffset),
+    /// At the first multiple of the slot's alignment from here up, for an alignment above the frame's.
+    Realigned(FrameOffset),
+    /// Where the caller put it, at this offset among the stack arguments.
+    Argument(u32),
+}
+
+/// How a parameter reaches its function, as far as that suggests a home.
+#[derive(Clone, Copy)]
+pub enum Arrival {
+    Register(Reg),
+    Stack { offset: u32, align: u32 },
+    Otherwise,
+}
+
+/// The moments, `first` to `last` inclusive, during which a variable needs its register.
+#[derive(Clone, Copy)]
+struct Span {
+    first: Moment,
+    last: Moment,
+}
+
+#[derive(Default)]
+pub struct Variables {
+    /// One for each slot.
+    pub homes: Vec<Home>,
+    /// For each step, the registers that hold variables.
+    pub reserved: Vec<RegSet>,
+    /// One for each slot: `None` unless it is a parameter.
+    arrivals: Vec<Option<Arrival>>,
+    /// For each register, the spans that have it, in order.
+    spans: Vec<Vec<Span>>,
+    /// Slots in the low half, under a key to sort by.
+    queue: Vec<u64>,
+    /// The end of each open scope, and the depth that the frame has reached with it.
+    scopes: Vec<(u32, u64)>,
+}
+
+impl Variables {
+    /// `arrivals` has an entry for each parameter. Variables may have any of the `available` registers.
+    pub fn place(
+        &mut self,
+        function: &Function,
+        analysis: &Analysis,
+        arrivals: impl Iterator<Item = Arrival>,
+        registers: &RegisterFile,
+        available: RegSet,
+        frame: &mut Frame,
+    ) {
+        self.homes.clear();
+        self.homes.resize(function.slots.len(), Home::Nowhere);
+        self.arrivals.clear();
+        self.arrivals.resize(function.slots.len(), None);
+        for (&(_, slot), arrival) in function.parameters.iter().zip(arrivals) {
+            self.arrivals[slot.index()] = Some(arrival);
+        }
+        self.reserved.clear();
+        self.reserved.resize(analysis.steps as usize + 1, RegSet::EMPTY);
+        if !function.calls_returns_twice {
+            self.place_in_registers(function, analysis, registers, available);
+        }
+        self.place_in_memory(function, analysis, registers.word_size, frame);
+    }
+
+    /// Queues the mentioned slots that have a key, in its order.
+    fn sort_slots(&mut self, function: &Function, analysis: &Analysis, key: impl Fn(&Slot, Home) -> Option<u32>) {
+        self.queue.clear();
+        for (index, slot) in function.slots.iter().enumerate() {
+            if let Some(key) = key(slot, self.homes[index]).filter(|_| analysis.slots[index].any()) {
+                self.queue.push(u64::from(key) << 32 | index as u64);
+            }
+        }
+        self.queue.sort_unstable();
+    }
+
+    fn place_in_registers(&mut self, function: &Function, analysis: &Analysis, file: &RegisterFile, available: RegSet) {
+        self.sort_slots(function, analysis, |slot, _| slot.scalar.map(|_| !slot.weight));
+        self.spans.resize_with(Reg::COUNT, Vec::new);
+        let mut used = RegSet::EMPTY;
+        for position in 0..self.queue.len() {
+            let id = SlotId(self.queue[position] as u32);
+            let slot = &function.slots[id];
+            let class = match slot.scalar {
+                Some(ty) if ty.is_integer() && ty.size() <= file.word_size => file.general & available,
+                Some(Type::F32 | Type::F64 | Type::F128 | Type::V128) => file.vector & available,
+                _ => continue,
+            };
+            let span = self.span(id, slot, analysis);
+            let next_call = analysis.calls.get(analysis.calls.partition_point(|&call| call < span.first));
+            let unsaved = if next_call.is_some_and(|&call| call <= span.last) { RegSet::EMPTY } else { class };
+            let unsaved = unsaved - file.callee_saved;
+            let arrives_in = match self.arrivals[id.index()] {
+                Some(Arrival::Register(reg)) => unsaved & reg,
+                _ => RegSet::EMPTY,
+            };
+            let saved = class & file.callee_saved;
+            let worth_saving = if slot.weight > COST_OF_SAVING { saved - used } else { RegSet::EMPTY };
+            let choices = [arrives_in, unsaved - arrives_in, saved & used, worth_saving];
+            if let Some(reg) = choices.into_iter().find_map(|choice| self.claim(choice, span)) {
+                self.homes[id.index()] = Home::Register(reg);
+                used |= reg;
+            }
+        }
+        used.iter().for_each(|reg| self.spans[reg.index()].clear());
+    }
+
+    /// A variable may be live from its first mention to its last, and all around a loop that reaches into that
+    /// stretch, but never outside its scope.
+    fn span(&self, id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
+        let mentions = analysis.slots[id.index()];
+        let step_at = |index: u32| analysis.notes.get(index as usize).map_or(analysis.steps, |note| note.step);
+        let loop_around = |moment: Moment| {
+            let found = analysis.loops.get(analysis.loops.partition_point(|stretch| stretch.end < moment));
+            found.filter(|stretch| stretch.start <= moment)
+        };
+        let first = match loop_around(mentions.first) {
+            _ if self.arrivals[id.index()].is_some() => 0,
+            Some(stretch) => stretch.start.max(reading(step_at(slot.live.start))).min(mentions.first),
+            None => mentions.first,
+        };
+        let last = match loop_around(mentions.last) {
+            Some(stretch) => stretch.end.min(writing(step_at(slot.live.end.saturating_sub(1)))).max(mentions.last),
+            None => mentions.last,
+        };
+        Span { first, last }
+    }
+
+    /// Takes the highest of these registers that is free during `span`. Calls and temporaries want the low ones.
+    fn claim(&mut self, mut choices: RegSet, span: Span) -> Option<Reg> {
+        while let Some(reg) = choices.last() {
+            let spans = &mut self.spans[reg.index()];
+            let position = spans.partition_point(|other| other.last < span.first);
+            if spans.get(position).is_none_or(|other| other.first > span.last) {
+                spans.insert(position, span);
+                let steps = &mut self.reserved[span.first as usize / 2..=span.last as usize / 2];
+                steps.iter_mut().for_each(|reserved| *reserved |= reg);
+                return Some(reg);
+            }
+            choices -= reg;
+        }
+        None
+    }
+
+    fn place_in_memory(&mut self, function: &Function, analysis: &Analysis, word_size: u32, frame: &mut Frame) {
+        const LARGE: u32 = 1 << 31;
+        self.sort_slots(function, analysis, |slot, home| {
+            (home == Home::Nowhere).then_some(slot.live.start | if slot.size > SMALL_SLOT { LARGE } else { 0 })
+        });
+        self.scopes.clear();
+        let (mut top, mut is_large) = (frame.size, false);
+        for position in 0..self.queue.len() {
+            let id = SlotId(self.queue[position] as u32);
+            let slot = &function.slots[id];
+            if slot.size > SMALL_SLOT && !is_large {
+                self.scopes.clear();
+                (top, is_large) = (frame.size, true);
+            }
+            self.homes[id.index()] = match self.arrivals[id.index()] {
+                Some(Arrival::Stack { offset, align }) if slot.align <= align => Home::Argument(offset),
+                _ => {
+                    let live = if function.calls_returns_twice { 0..u32::MAX } else { slot.live.clone() };
+                    self.nest(slot, live, top, word_size, frame)
+                }
+            };
+        }
+    }
+
+    /// Puts a slot below all those whose scopes are still open.
+    fn nest(&mut self, slot: &Slot, live: Range<u32>, top: u64, word_size: u32, frame: &mut Frame) -> Home {
+        while self.scopes.pop_if(|(end, _)| *end <= live.start).is_some() {}
+        // An aggregate that arrives in registers is stored in whole words.
+        let size = if slot.scalar.is_some() { slot.size } else { slot.size.max(1).next_multiple_of(word_size.into()) };
+        let is_realigned = slot.align > frame.align && slot.scalar.is_none();
+        let slack = if is_realigned { slot.align } else { 0 };
+        let above = self.scopes.last().map_or(top, |&(_, depth)| depth);
+        let (offset, depth) = frame.allocate_below(above, size.saturating_add(slack.into()), slot.align);
+        self.scopes.push((live.end, depth));
+        if is_realigned { Home::Realigned(offset) } else { Home::Frame(offset) }
+    }
+}

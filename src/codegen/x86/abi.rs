@@ -1,0 +1,366 @@
+//! The System V calling conventions of x86-64 and i386, with gcc's `regparm`, `stdcall` and `fastcall`.
+
+use super::registers::{AX, CX, DI, DX, R8, R9, SI, xmm};
+use crate::codegen::Options;
+use crate::codegen::abi::{Location, Part, PartList, StackArguments};
+use crate::codegen::legalize::Builder;
+use crate::codegen::mir::Reg;
+use crate::ir::{
+    Aggregate, AggregateKind, Base, BinaryOp, CallStyle, Condition, Field, Function, Op, Passing, Sign, Signature,
+    Type, Value,
+};
+
+pub const INTEGER_ARGUMENTS: [Reg; 6] = [DI, SI, DX, CX, R8, R9];
+pub const VECTOR_ARGUMENTS: u8 = 8;
+const REGPARM_ARGUMENTS: [Reg; 3] = [AX, DX, CX];
+const FASTCALL_ARGUMENTS: [Reg; 2] = [CX, DX];
+const INTEGER_RESULTS: [Reg; 2] = [AX, DX];
+
+/// The members of x86-64's `va_list`, and the layout of the area in which a variadic function saves its registers.
+pub mod va_list {
+    pub const GP_OFFSET: i32 = 0;
+    pub const FP_OFFSET: i32 = 4;
+    pub const OVERFLOW_ARG_AREA: i32 = 8;
+    pub const REG_SAVE_AREA: i32 = 16;
+    pub const FIRST_VECTOR: i32 = 6 * 8;
+    pub const SAVE_AREA_SIZE: i32 = FIRST_VECTOR + 8 * 16;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Returned {
+    /// With no parts for `void` and for an empty struct.
+    Registers(PartList),
+    /// On the x87 stack, in this many registers: the real part is on top.
+    X87(u8),
+    /// In memory, whose address is a hidden first argument and comes back in `AX`.
+    Memory(Location),
+}
+
+impl Default for Returned {
+    fn default() -> Self {
+        Self::Registers(PartList::default())
+    }
+}
+
+/// Assigns a call's result, and then its arguments one by one.
+pub struct Assigner<'a> {
+    function: &'a Function,
+    is_64_bit: bool,
+    style: CallStyle,
+    integer_registers: &'static [Reg],
+    pub integers_used: u8,
+    pub vectors_used: u8,
+    pub stack: StackArguments,
+    pub result: Returned,
+    /// Whether the callee pops all the stack arguments, or else just the address of the result.
+    pops: (bool, bool),
+}
+
+impl<'a> Assigner<'a> {
+    #[inline]
+    pub fn new(options: &Options, function: &'a Function, signature: &Signature) -> Self {
+        let is_64_bit = options.word() == Type::I64;
+        let style = signature.convention.style;
+        let regparm = signature.convention.register_parameters.unwrap_or(options.register_parameters);
+        let registers: &[Reg] = match style {
+            _ if is_64_bit => &INTEGER_ARGUMENTS,
+            CallStyle::Fastcall => &FASTCALL_ARGUMENTS,
+            _ => &REGPARM_ARGUMENTS[..usize::from(regparm.min(3))],
+        };
+        let is_variadic = signature.named.is_some();
+        let mut assigner = Self {
+            function,
+            is_64_bit,
+            style,
+            integer_registers: if is_variadic && !is_64_bit { &[] } else { registers },
+            integers_used: 0,
+            vectors_used: 0,
+            stack: StackArguments::default(),
+            result: Returned::default(),
+            pops: (!is_64_bit && style != CallStyle::C && !is_variadic, registers.is_empty()),
+        };
+        let result =
+            if is_64_bit { result_64(function, signature.result) } else { result_32(function, signature.result) };
+        let address = Passing::Scalar(options.word(), Sign::Unsigned);
+        assigner.result = result.unwrap_or_else(|| Returned::Memory(assigner.next(address)));
+        assigner
+    }
+
+    /// The bytes of arguments that the callee takes off the stack.
+    pub fn popped_by_callee(&self) -> u32 {
+        match (self.pops, self.result) {
+            ((true, _), _) => self.stack.size as u32,
+            ((_, true), Returned::Memory(_)) => 4,
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub fn next(&mut self, passing: Passing) -> Location {
+        match passing {
+            Passing::Scalar(Type::I32 | Type::I64, _) if self.is_64_bit && self.integers_used < 6 => {
+                let reg = INTEGER_ARGUMENTS[usize::from(self.integers_used)];
+                self.integers_used += 1;
+                Location::Registers(PartList::from_iter([Part { reg, offset: 0, size: 8 }]))
+            }
+            _ if self.is_64_bit => self.next_64(passing),
+            _ => self.next_32(passing),
+        }
+    }
+
+    fn next_64(&mut self, passing: Passing) -> Location {
+        let (size, align) = layout(self.function, passing);
+        if let Some(classes) = classify(self.function, passing).filter(|classes| classes[0] != Class::X87) {
+            let (mut integers, mut vectors) = (self.integers_used, self.vectors_used);
+            let parts = in_registers(classes, size, (&INTEGER_ARGUMENTS, &mut integers), &mut vectors);
+            if let Some(parts) = parts {
+                (self.integers_used, self.vectors_used) = (integers, vectors);
+                return Location::Registers(parts);
+            }
+        }
+        self.stack.push(size, align, 8)
+    }
+
+    fn next_32(&mut self, passing: Passing) -> Location {
+        let (size, align) = match passing {
+            Passing::Scalar(Type::F80, _) => (12, 4),
+            _ => layout(self.function, passing),
+        };
+        let (is_integer, has_vector) = match passing {
+            Passing::Aggregate(id) => {
+                let aggregate = &self.function.aggregates[id];
+                let is_vector = |field: &Field| matches!(field.ty, Type::F128 | Type::V128);
+                (!is_like_a_float(aggregate), aggregate.fields.iter().any(is_vector))
+            }
+            Passing::Scalar(ty, _) => (ty.is_integer(), false),
+            Passing::Void => (false, false),
+        };
+        if is_integer {
+            // An argument uses up registers even if it then goes on the stack.
+            let free = &self.integer_registers[usize::from(self.integers_used)..];
+            let words = size.div_ceil(4);
+            self.integers_used += words.min(free.len() as u64) as u8;
+            let is_excluded =
+                self.style == CallStyle::Fastcall && (words > 1 || matches!(passing, Passing::Aggregate(_)));
+            if words <= free.len() as u64 && !is_excluded {
+                return Location::Registers(in_words(free, size));
+            }
+        }
+        self.stack.push(size, if has_vector && align >= 16 { align } else { 4 }, 4)
+    }
+}
+
+/// The size and alignment in memory, on x86-64.
+fn layout(function: &Function, passing: Passing) -> (u64, u32) {
+    match passing {
+        Passing::Void => (0, 1),
+        Passing::Scalar(ty, _) => (ty.size().next_power_of_two().into(), ty.size().next_power_of_two()),
+        Passing::Aggregate(id) => (function.aggregates[id].size, function.aggregates[id].align),
+    }
+}
+
+/// Whether gcc treats the aggregate as a floating or complex value, which `regparm` leaves on the stack.
+fn is_like_a_float(aggregate: &Aggregate) -> bool {
+    aggregate.kind == AggregateKind::Complex
+        || matches!(aggregate.fields[..], [Field { ty, .. }] if ty.is_float() && u64::from(ty.size().next_multiple_of(4)) == aggregate.size)
+}
+
+fn in_words(registers: &[Reg], size: u64) -> PartList {
+    let offsets = (0..size as u8).step_by(4);
+    offsets.zip(registers).map(|(offset, &reg)| Part { reg, offset, size: (size as u8 - offset).min(4) }).collect()
+}
+
+fn result_32(function: &Function, passing: Passing) -> Option<Returned> {
+    let size = layout(function, passing).0;
+    match passing {
+        Passing::Scalar(Type::F32 | Type::F64 | Type::F80, _) => Some(Returned::X87(1)),
+        Passing::Aggregate(id) if function.aggregates[id].kind == AggregateKind::Record => None,
+        _ => (size <= 8).then(|| Returned::Registers(in_words(&INTEGER_RESULTS, size))),
+    }
+}
+
+#[inline]
+fn result_64(function: &Function, passing: Passing) -> Option<Returned> {
+    match passing {
+        Passing::Void => return Some(Returned::default()),
+        Passing::Scalar(Type::I32 | Type::I64, _) => {
+            return Some(Returned::Registers(PartList::from_iter([Part { reg: AX, offset: 0, size: 8 }])));
+        }
+        Passing::Aggregate(id) => {
+            let aggregate = &function.aggregates[id];
+            if aggregate.kind == AggregateKind::Complex && aggregate.fields[0].ty == Type::F80 {
+                return Some(Returned::X87(2));
+            }
+        }
+        Passing::Scalar(..) => {}
+    }
+    match classify(function, passing)? {
+        [Class::X87, _] => Some(Returned::X87(1)),
+        classes => in_registers(classes, layout(function, passing).0, (&INTEGER_RESULTS, &mut 0), &mut 0)
+            .map(Returned::Registers),
+    }
+}
+
+/// The class of an eightbyte (x86-64 psABI, "Parameter Passing").
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Class {
+    None,
+    Integer,
+    Sse,
+    SseUp,
+    X87,
+    X87Up,
+    Memory,
+}
+
+impl Class {
+    fn merge(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::None, class) | (class, Self::None) => class,
+            (Self::Memory, _) | (_, Self::Memory) => Self::Memory,
+            (Self::Integer, _) | (_, Self::Integer) => Self::Integer,
+            (Self::X87 | Self::X87Up, _) | (_, Self::X87 | Self::X87Up) => Self::Memory,
+            _ => Self::Sse,
+        }
+    }
+
+    fn of(ty: Type) -> [Self; 2] {
+        match ty {
+            Type::Void => [Self::None; 2],
+            Type::I8 | Type::I16 | Type::I32 | Type::I64 => [Self::Integer, Self::None],
+            Type::I128 => [Self::Integer; 2],
+            Type::F32 | Type::F64 => [Self::Sse, Self::None],
+            Type::F80 => [Self::X87, Self::X87Up],
+            Type::F128 | Type::V128 => [Self::Sse, Self::SseUp],
+        }
+    }
+}
+
+/// Gives `None` for a value that goes in memory.
+fn classify(function: &Function, passing: Passing) -> Option<[Class; 2]> {
+    let aggregate = match passing {
+        Passing::Void => return Some(Class::of(Type::Void)),
+        Passing::Scalar(ty, _) => return Some(Class::of(ty)),
+        Passing::Aggregate(id) => &function.aggregates[id],
+    };
+    if aggregate.size > 16 {
+        return None;
+    }
+    let mut classes = [Class::None; 2];
+    for field in &aggregate.fields {
+        if !field.offset.is_multiple_of(field.ty.size().next_power_of_two()) {
+            return None;
+        }
+        for (class, own) in classes[field.offset as usize / 8..].iter_mut().zip(Class::of(field.ty)) {
+            *class = class.merge(own);
+        }
+    }
+    match classes {
+        [Class::X87, Class::X87Up] | [Class::Sse, Class::SseUp] => Some(classes),
+        [Class::Memory | Class::X87, _] | [_, Class::Memory | Class::X87Up] => None,
+        [first, Class::SseUp] => Some([first, Class::Sse]),
+        _ => Some(classes),
+    }
+}
+
+/// Gives each eightbyte the next register of its class, unless those run out.
+fn in_registers(classes: [Class; 2], size: u64, integers: (&[Reg], &mut u8), vectors: &mut u8) -> Option<PartList> {
+    let (integer_registers, integers) = integers;
+    let mut parts = PartList::default();
+    for (class, offset) in classes.into_iter().zip([0, 8]) {
+        let (reg, used) = match class {
+            Class::Integer => (*integer_registers.get(usize::from(*integers))?, &mut *integers),
+            Class::Sse => ((*vectors < VECTOR_ARGUMENTS).then(|| xmm(*vectors))?, &mut *vectors),
+            _ => continue,
+        };
+        *used += 1;
+        let size = if classes[1] == Class::SseUp { 16 } else { (size as u8 - offset).min(8) };
+        parts.push(Part { reg, offset, size });
+    }
+    Some(parts)
+}
+
+/// `va_arg`: moves the list past its next argument, and gives that argument's address. It has no branches.
+pub fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {
+    let variadic = Signature { named: Some(0), ..Signature::default() };
+    let mut assigner = Assigner::new(options, builder.function, &variadic);
+    let location = assigner.next(passing);
+    let Assigner { integers_used, vectors_used, .. } = assigner;
+    let (size, align) = match location {
+        Location::Stack { align, .. } => (assigner.stack.size, align),
+        Location::Registers(_) => layout(builder.function, passing),
+    };
+    let word = builder.word;
+    let cursor = if word == Type::I64 { va_list::OVERFLOW_ARG_AREA } else { 0 };
+    let old = builder.load(word, list, cursor);
+    let on_stack = if align > word.size() { builder.align_up(old, align) } else { old };
+    let new = builder.with_constant(BinaryOp::Add, on_stack, size.next_multiple_of(word.size().into()) as i64);
+    let parts = match location {
+        Location::Registers(parts) if !parts.is_empty() => parts,
+        Location::Registers(_) => return old,
+        Location::Stack { .. } => {
+            builder.store(list, cursor, new);
+            return on_stack;
+        }
+    };
+    let (fits, saved) = take_saved_registers(builder, list, &parts, [integers_used, vectors_used]);
+    let new = builder.select(fits, old, new);
+    builder.store(list, cursor, new);
+    let saved = match parts[..] {
+        [Part { offset: 0, size: carried, .. }] if u64::from(carried) >= size => saved[0],
+        _ => gather(builder, &parts, &saved),
+    };
+    builder.select(fits, saved, on_stack)
+}
+
+/// Gives a mask that says whether there are as many integer and vector registers left as `needed`, and for each
+/// part an address in the save area, which is right if there are and harmless if not.
+fn take_saved_registers(
+    builder: &mut Builder<'_>,
+    list: Value,
+    parts: &[Part],
+    needed: [u8; 2],
+) -> (Value, Vec<Value>) {
+    use va_list::*;
+    let cursors = [(GP_OFFSET, 8, FIRST_VECTOR), (FP_OFFSET, 16, SAVE_AREA_SIZE)];
+    let mut in_use = Vec::new();
+    let mut fits = None;
+    for ((member, stride, end), count) in cursors.into_iter().zip(needed).filter(|&(_, count)| count > 0) {
+        let (offset, taken) = (builder.load(Type::I32, list, member), stride * i64::from(count));
+        let last = builder.constant(Type::I32, i64::from(end) - taken);
+        let has_room = builder.compare(Condition::BelowEqual, offset, last);
+        fits = Some(fits.map_or(has_room, |fits| builder.binary(BinaryOp::And, fits, has_room)));
+        in_use.push((member, offset, taken));
+    }
+    let fits = fits.expect("a part needs a register");
+    for &(member, offset, taken) in &in_use {
+        let step = builder.with_constant(BinaryOp::Mul, fits, taken);
+        let advanced = builder.binary(BinaryOp::Add, offset, step);
+        builder.store(list, member, advanced);
+    }
+    let (mask, area) = (builder.mask_of(fits), builder.load(Type::I64, list, REG_SAVE_AREA));
+    let addresses = parts.iter().map(|part| {
+        let integer = INTEGER_ARGUMENTS.iter().position(|&reg| reg == part.reg);
+        let ((_, offset, _), within) = match integer {
+            Some(index) => (in_use[0], 8 * index as i64),
+            None => (in_use[in_use.len() - 1], 16 * i64::from(part.reg.0 - xmm(0).0)),
+        };
+        let offset = builder.widen(offset);
+        let offset = builder.with_constant(BinaryOp::Add, offset, within);
+        let offset = builder.binary(BinaryOp::And, offset, mask);
+        builder.binary(BinaryOp::Add, area, offset)
+    });
+    (mask, addresses.collect())
+}
+
+/// Puts the eightbytes of a value side by side in a new slot, and gives its address.
+fn gather(builder: &mut Builder<'_>, parts: &[Part], addresses: &[Value]) -> Value {
+    let slot = builder.temporary(16);
+    let whole = builder.push(Op::Address(Base::Slot(slot).into()), Type::I64);
+    for (part, &address) in parts.iter().zip(addresses) {
+        let eightbyte = builder.load(Type::I64, address, 0);
+        builder.store(whole, part.offset.into(), eightbyte);
+    }
+    whole
+}

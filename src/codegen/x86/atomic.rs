@@ -1,0 +1,67 @@
+//! Atomic operations. x86 orders plain loads and stores strongly enough for all but sequential stores and fences.
+
+use super::Selector;
+use super::instruction::Arg::{self, *};
+use super::instruction::{Base, Instruction, Memory, Plain, size_of};
+use super::registers::{AX, BX, CX, DX};
+use crate::codegen::mir::{Role, VReg};
+use crate::codegen::select::Place;
+use crate::ir::{AtomicOp, Ordering, Sign, Type, Value};
+use crate::isa::x86::Op::{self, *};
+use crate::isa::x86::{Prefixes, Size};
+
+impl Selector<'_> {
+    fn locked<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
+        Plain { prefixes: Prefixes::LOCK, ..self.describe(op, args) }
+    }
+
+    pub(super) fn fence(&mut self, ordering: Ordering) {
+        if ordering == Ordering::Sequential {
+            // Unlike `mfence`, this needs no SSE2.
+            let plain = self.locked(Or, [Mem(Memory::new(Base::Outgoing, 0), Size::Dword), Imm(0)]);
+            self.push(Instruction::Plain(plain));
+        }
+    }
+
+    pub(super) fn exchange(&mut self, memory: Memory, vreg: VReg, size: Size) -> VReg {
+        self.compute(Xchg, [Modify(vreg, size), Mem(memory, size)])
+    }
+
+    pub(super) fn atomic_update(&mut self, op: AtomicOp, address: Value, value: Value, ty: Type) -> VReg {
+        let (memory, vreg, size) = (self.pointer(address, 0), self.register(value), size_of(ty));
+        let old = match op {
+            AtomicOp::Exchange => self.exchange(memory, vreg, size),
+            AtomicOp::Add => {
+                let mut plain = self.locked(Xadd, [Modify(vreg, size), Mem(memory, size)]);
+                plain.fields.swap(0, 1);
+                self.push(Instruction::Plain(plain));
+                self.code.newest()
+            }
+        };
+        self.zero_extended(old, ty)
+    }
+
+    pub(super) fn compare_exchange(&mut self, address: Value, expected: Value, new: Value, ty: Type) -> Place {
+        let (memory, size) = (Memory::at(self.register(address), 0), size_of(ty));
+        if self.is_double_word(ty) {
+            let (expected, new) = (self.pair(expected), self.pair(new));
+            for (vreg, reg) in [(expected.0, AX), (expected.1, DX), (new.0, BX), (new.1, CX)] {
+                self.code.read_in(vreg, reg);
+            }
+            let plain = self.locked(Cmpxchg8b, [Mem(memory, size)]);
+            let old = Place::Pair(self.code.write(Role::Def, AX), self.code.write(Role::Def, DX));
+            self.push(Instruction::Plain(plain));
+            return old;
+        }
+        let (expected, new) = (self.register(expected), self.register(new));
+        self.code.read_in(expected, AX);
+        let plain = self.locked(Cmpxchg, [Mem(memory, size), Use(new, size)]);
+        let old = self.code.write(Role::Def, AX);
+        self.push(Instruction::Plain(plain));
+        Place::Register(self.zero_extended(old, ty))
+    }
+
+    fn zero_extended(&mut self, vreg: VReg, ty: Type) -> VReg {
+        if ty == ty.widened() { vreg } else { self.extend_arg(Use(vreg, size_of(ty)), ty, Sign::Unsigned, Type::I32) }
+    }
+}

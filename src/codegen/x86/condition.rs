@@ -1,0 +1,190 @@
+//! Comparisons and tests, and the jumps and truth values that come from their flags.
+
+use super::Selector;
+use super::instruction::Arg::{self, *};
+use super::instruction::{Constant, Instruction, Memory, size_of};
+use crate::codegen::Position;
+use crate::codegen::mir::{Label, VReg};
+use crate::codegen::switch::Scrutinee;
+use crate::ir::{BinaryOp, Condition, Op, Sign, Type, Value};
+use crate::isa::x86::Op::{self as X, *};
+use crate::isa::x86::{Condition as Code, Size};
+
+/// How to read a truth value from the flags.
+#[derive(Clone, Copy)]
+pub enum Flags {
+    When(Code),
+    /// Two floats are equal: zero is set and parity is clear.
+    OrderedEqual,
+    UnorderedOrUnequal,
+}
+
+impl Flags {
+    #[inline]
+    pub fn negated(self) -> Self {
+        match self {
+            Self::When(code) => Self::When(code.negated()),
+            Self::OrderedEqual => Self::UnorderedOrUnequal,
+            Self::UnorderedOrUnequal => Self::OrderedEqual,
+        }
+    }
+}
+
+/// The codes for an integer condition after `cmp left, right` and after `cmp right, left`.
+#[inline]
+fn codes(condition: Condition) -> (Code, Code) {
+    match condition {
+        Condition::Equal => (Code::Equal, Code::Equal),
+        Condition::NotEqual => (Code::NotEqual, Code::NotEqual),
+        Condition::Less => (Code::Less, Code::Greater),
+        Condition::LessEqual => (Code::LessOrEqual, Code::GreaterOrEqual),
+        Condition::Greater => (Code::Greater, Code::Less),
+        Condition::GreaterEqual => (Code::GreaterOrEqual, Code::LessOrEqual),
+        Condition::Below => (Code::Below, Code::Above),
+        Condition::BelowEqual => (Code::BelowOrEqual, Code::AboveOrEqual),
+        Condition::Above => (Code::Above, Code::Below),
+        Condition::AboveEqual => (Code::AboveOrEqual, Code::BelowOrEqual),
+    }
+}
+
+impl Selector<'_> {
+    /// Finds out whether an integer is not zero.
+    pub(super) fn test(&mut self, value: Value) -> Flags {
+        let size = size_of(self.type_of(value));
+        match self.foldable(value) {
+            Some(&Op::Compare(condition, left, right)) => return self.compare(condition, left, right),
+            Some(&Op::Binary(BinaryOp::And, left, right)) => {
+                let (left, right) = self.commuted(left, right);
+                let (left, right) = match self.immediate(right, size) {
+                    Some(mask) => (self.operand_for(left, mask), Imm(mask)),
+                    None => (Use(self.register(left), size), self.register_or_memory(right)),
+                };
+                self.emit(Test, [left, right]);
+            }
+            _ => {
+                let operand = self.operand_for(value, 0);
+                self.compare_args(operand, Imm(0));
+            }
+        }
+        Flags::When(Code::NotEqual)
+    }
+
+    /// `value` as the operand of a test for equality with `number`, or for the bits of it.
+    /// A narrow integer in memory will do if `number` is one of its values.
+    #[inline]
+    fn operand_for(&mut self, value: Value, number: i64) -> Arg {
+        if let Some((address, ty @ (Type::I8 | Type::I16), sign)) = self.foldable_load(value) {
+            let size = size_of(ty);
+            if if sign == Sign::Signed { size.sign_extend(number) == number } else { number >> (8 * ty.size()) == 0 } {
+                return Mem(self.address(address), size);
+            }
+        }
+        self.register_or_memory(value)
+    }
+
+    pub(super) fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Flags {
+        let ty = self.type_of(left);
+        if !ty.is_integer() {
+            return self.compare_floats(condition, left, right);
+        }
+        let (size, (straight, swapped)) = (size_of(ty), codes(condition));
+        let (code, left, right) =
+            if self.constant(left).is_some() { (swapped, right, left) } else { (straight, left, right) };
+        let (left, right) = match (code, self.immediate(right, size)) {
+            (Code::NotEqual, Some(0)) => return self.test(left),
+            (Code::Equal, Some(0)) => return self.test(left).negated(),
+            (Code::Equal | Code::NotEqual, Some(number)) => (self.operand_for(left, number), Imm(number)),
+            (_, Some(number)) => (self.register_or_memory(left), Imm(number)),
+            (_, None) if self.foldable_load(right).is_some() => {
+                (Use(self.register(left), size), self.register_or_memory(right))
+            }
+            (_, None) => (self.register_or_memory(left), Use(self.register(right), size)),
+        };
+        self.compare_args(left, right);
+        Flags::When(code)
+    }
+
+    fn compare_args(&mut self, left: Arg, right: Arg) {
+        match (left, right) {
+            (Use(..), Imm(0)) => self.emit(Test, [left, Again]),
+            _ => self.emit(Cmp, [left, right]),
+        }
+    }
+
+    /// A NaN sets the flags as for "below" and "equal" at once, so only "above" needs no second look.
+    fn compare_floats(&mut self, condition: Condition, left: Value, right: Value) -> Flags {
+        let (flags, left, right) = match condition {
+            Condition::Equal => (Flags::OrderedEqual, left, right),
+            Condition::NotEqual => (Flags::UnorderedOrUnequal, left, right),
+            Condition::Less | Condition::Below => (Flags::When(Code::Above), right, left),
+            Condition::LessEqual | Condition::BelowEqual => (Flags::When(Code::AboveOrEqual), right, left),
+            Condition::Greater | Condition::Above => (Flags::When(Code::Above), left, right),
+            Condition::GreaterEqual | Condition::AboveEqual => (Flags::When(Code::AboveOrEqual), left, right),
+        };
+        if self.is_in_memory(self.type_of(left)) {
+            self.compare_x87(left, right)
+        } else {
+            self.compare_sse(left, right)
+        }
+        flags
+    }
+
+    #[inline]
+    pub(super) fn jump_if(&mut self, flags: Flags, target: Label) {
+        match flags {
+            Flags::When(code) => self.push(Instruction::JumpIf(code, target)),
+            Flags::OrderedEqual => self.push(Instruction::JumpIfOrderedEqual(target)),
+            Flags::UnorderedOrUnequal => {
+                self.push(Instruction::JumpIf(Code::NotEqual, target));
+                self.push(Instruction::JumpIf(Code::Parity, target));
+            }
+        }
+    }
+
+    /// The `I32` 0 or 1. A plain condition leaves the flags as they are.
+    pub(super) fn truth(&mut self, flags: Flags) -> VReg {
+        let (first, second) = match flags {
+            Flags::When(code) => (code, None),
+            Flags::OrderedEqual => (Code::Equal, Some((And, Code::NoParity))),
+            Flags::UnorderedOrUnequal => (Code::NotEqual, Some((Or, Code::Parity))),
+        };
+        let mut byte = self.compute(X::set(first), [Def(Size::Byte)]);
+        if let Some((op, code)) = second {
+            let other = self.compute(X::set(code), [Def(Size::Byte)]);
+            byte = self.modify(op, byte, Use(other, Size::Byte), Size::Byte);
+        }
+        self.extend_arg(Use(byte, Size::Byte), Type::I8, Sign::Unsigned, Type::I32)
+    }
+
+    pub(super) fn branch_on_constant(&mut self, left: Scrutinee, test: Condition, right: i64, target: Label) {
+        let size = size_of(left.ty);
+        let right = self.number(right, size);
+        self.compare_args(Use(left.vreg, size), right);
+        self.push(Instruction::JumpIf(codes(test).0, target));
+    }
+
+    /// The result has no stray upper bits, so it can index a table.
+    pub(super) fn subtract_constant(&mut self, left: Scrutinee, right: i64) -> Scrutinee {
+        let size = size_of(left.ty);
+        let vreg = match self.number(right.wrapping_neg(), size) {
+            Imm(0) => self.compute(Mov, [Def(size), Use(left.vreg, size)]),
+            Imm(number) => self.compute(Lea, [Def(size), Mem(Memory::at(left.vreg, number as i32), size)]),
+            number => self.modify(Add, left.vreg, number, size),
+        };
+        Scrutinee { vreg, ..left }
+    }
+
+    /// A table holds addresses, or in position-independent code distances from its start.
+    pub(super) fn jump_to_entry(&mut self, index: Scrutinee, table: Vec<Label>) {
+        let (table, word) = (self.pooled(Constant::JumpTable(table)), self.word());
+        if self.options.position == Position::Fixed {
+            let entry = self.with_index(table, index.vreg, word as u8);
+            return self.emit(Jmp, [Mem(entry, word)]);
+        }
+        let table = self.address_in_register(table);
+        let entry = Mem(Memory::at(table, 0).indexed(index.vreg, 4), Size::Dword);
+        let distance = self.compute(if self.is_64_bit() { Movsxd } else { Mov }, [Def(word), entry]);
+        let target = self.modify(Add, distance, Use(table, word), word);
+        self.emit(Jmp, [Use(target, word)]);
+    }
+}

@@ -1,0 +1,271 @@
+//! x86's machine instructions between selection and emission, and how selection writes them down.
+//!
+//! Selection names an [`Op`] and its [`Arg`]s. Their virtual registers become the operands that the allocator sees,
+//! and what stays behind in a [`Plain`] refers to those by position.
+
+use super::Selector;
+use super::registers::ABCD;
+use crate::codegen::mir::{FrameOffset, Kind, Label, RegSet, Role, VReg};
+use crate::ir::{SymbolId, Type};
+use crate::isa::Modifier;
+use crate::isa::x86::{self, Condition, Op, Prefixes, Size};
+
+/// As the size of a register, it means a vector register, whatever part of it is used.
+pub const VECTOR: Size = Size::Xmmword;
+
+/// The size of a type in memory.
+#[inline]
+pub fn size_of(ty: Type) -> Size {
+    Size::from_bytes(ty.size()).unwrap_or(Size::Byte)
+}
+
+/// The size of the register that holds a type.
+#[inline]
+pub fn register_size(ty: Type) -> Size {
+    if ty.is_integer() { size_of(ty) } else { VECTOR }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base<R> {
+    Absolute,
+    Register(R),
+    Rip,
+    /// The top of the frame's locals.
+    Locals,
+    /// The function's own stack arguments.
+    Arguments,
+    /// The stack arguments of the next call.
+    Outgoing,
+    /// The segment of thread-local storage.
+    Thread,
+}
+
+/// What a displacement counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    None,
+    Symbol(SymbolId),
+    /// One of the function's [`Constant`]s.
+    Constant(u32),
+}
+
+/// Read-only data of one function.
+#[derive(PartialEq, Eq)]
+pub enum Constant {
+    Bits(u128, Size),
+    JumpTable(Vec<Label>),
+}
+
+/// An address, whose registers are virtual ones or else positions among an instruction's operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory<R = VReg> {
+    pub base: Base<R>,
+    pub index: Option<R>,
+    pub scale: u8,
+    pub offset: i32,
+    pub target: Target,
+    pub modifier: Modifier,
+}
+
+impl<R> Memory<R> {
+    #[inline]
+    pub const fn new(base: Base<R>, offset: i32) -> Self {
+        Self { base, index: None, scale: 1, offset, target: Target::None, modifier: Modifier::None }
+    }
+
+    #[inline]
+    pub fn at(register: R, offset: i32) -> Self {
+        Self::new(Base::Register(register), offset)
+    }
+
+    #[inline]
+    pub fn plus(self, offset: i32) -> Self {
+        Self { offset: self.offset.wrapping_add(offset), ..self }
+    }
+
+    #[inline]
+    pub fn indexed(self, index: R, scale: u8) -> Self {
+        Self { index: Some(index), scale, ..self }
+    }
+
+    #[inline]
+    pub fn toward(self, target: Target, modifier: Modifier) -> Self {
+        Self { target, modifier, ..self }
+    }
+}
+
+impl From<FrameOffset> for Memory {
+    #[inline]
+    fn from(offset: FrameOffset) -> Self {
+        Self::new(Base::Locals, offset.0)
+    }
+}
+
+/// An operand as selection states it. Only the first of an instruction's may be written, and only one is memory.
+#[derive(Clone, Copy, Debug)]
+pub enum Arg {
+    Use(VReg, Size),
+    /// A new virtual register.
+    Def(Size),
+    /// A new virtual register that starts with the value of this one.
+    Modify(VReg, Size),
+    /// The same register as the first operand.
+    Again,
+    /// A register that the allocator does not manage, or that was demanded of it apart.
+    Fixed(x86::Reg),
+    Mem(Memory, Size),
+    Imm(i64),
+    /// The address of a symbol as an immediate.
+    Address(Memory),
+}
+
+/// An operand as it is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Field {
+    None,
+    /// The register of the operand at this position.
+    Register(u8, Size),
+    Fixed(x86::Reg),
+    Memory(Size),
+    Immediate,
+    Address,
+}
+
+/// One instruction that needs nothing but its registers and the layout of the frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain {
+    pub op: Op,
+    pub prefixes: Prefixes,
+    pub fields: [Field; 3],
+    pub memory: Memory<u8>,
+    pub immediate: i64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    Plain(Plain),
+    Jump(Label),
+    JumpIf(Condition, Label),
+    /// After a floating-point comparison: jumps if it found its operands equal, which a NaN never is.
+    JumpIfOrderedEqual(Label),
+    CallHelper(&'static str, Modifier),
+    /// Its uses are the results.
+    Return,
+    /// Uses the size, and defines the address.
+    Alloca {
+        align: u32,
+    },
+    /// Defines the address of the global offset table, on i386.
+    FindGot,
+    /// The sequence that asks the dynamic linker for a thread-local variable. Linkers know it byte by byte.
+    FindThreadLocal(SymbolId),
+    /// An index into the function's `asm` statements.
+    Asm(u32),
+}
+
+const _: () = assert!(std::mem::size_of::<Instruction>() <= 48);
+
+impl Selector<'_> {
+    #[inline]
+    pub(super) fn is_64_bit(&self) -> bool {
+        self.registers.word_size == 8
+    }
+
+    #[inline]
+    pub(super) fn word(&self) -> Size {
+        if self.is_64_bit() { Size::Qword } else { Size::Dword }
+    }
+
+    /// The registers that have a part of this size.
+    #[inline]
+    pub(super) fn class(&self, size: Size) -> RegSet {
+        match size {
+            VECTOR => self.registers.vector,
+            Size::Byte if !self.is_64_bit() => ABCD,
+            _ => self.registers.general,
+        }
+    }
+
+    /// Adds an instruction that writes no virtual register.
+    #[inline(always)]
+    pub(super) fn emit<const N: usize>(&mut self, op: Op, args: [Arg; N]) {
+        let plain = self.describe(op, args);
+        self.push(Instruction::Plain(plain));
+    }
+
+    /// Adds an instruction whose first operand is a `Def` or `Modify`, and gives what it writes.
+    #[inline(always)]
+    pub(super) fn compute<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> VReg {
+        self.emit(op, args);
+        self.code.newest()
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, instruction: Instruction) {
+        self.code.push(Kind::Machine(instruction));
+    }
+
+    /// States the operands in `args`. The caller may state fixed uses before and fixed definitions after.
+    #[inline(always)]
+    pub(super) fn describe<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
+        let (prefixes, memory) = (Prefixes::empty(), Memory::new(Base::Absolute, 0));
+        let mut plain = Plain { op, prefixes, fields: [Field::None; 3], memory, immediate: 0 };
+        let first = self.code.next_operand();
+        for (field, arg) in plain.fields.iter_mut().zip(args) {
+            *field = match arg {
+                Arg::Use(vreg, size) | Arg::Modify(vreg, size) => {
+                    Field::Register(self.read(vreg, self.class(size)), size)
+                }
+                Arg::Def(_) | Arg::Again => Field::None,
+                Arg::Fixed(reg) => Field::Fixed(reg),
+                Arg::Mem(memory, size) => {
+                    plain.memory = self.read_address(memory, self.registers.general);
+                    Field::Memory(size)
+                }
+                Arg::Imm(number) => {
+                    plain.immediate = number;
+                    Field::Immediate
+                }
+                Arg::Address(memory) => {
+                    plain.memory = self.read_address(memory, RegSet::EMPTY);
+                    Field::Address
+                }
+            };
+        }
+        match args.first() {
+            Some(&Arg::Def(size)) => {
+                plain.fields[0] = Field::Register(self.code.next_operand(), size);
+                self.code.write(Role::Def, self.class(size));
+            }
+            Some(&Arg::Modify(_, size)) => _ = self.code.write(Role::TiedDef(first), self.class(size)),
+            _ => {}
+        }
+        if let Some(Arg::Again) = args.get(1) {
+            plain.fields[1] = plain.fields[0];
+        }
+        plain
+    }
+
+    /// States a use, and gives its position.
+    #[inline]
+    pub(super) fn read(&mut self, vreg: VReg, allowed: RegSet) -> u8 {
+        let position = self.code.next_operand();
+        self.code.read(vreg, allowed);
+        position
+    }
+
+    #[inline]
+    pub(super) fn read_address(&mut self, memory: Memory, allowed: RegSet) -> Memory<u8> {
+        let Memory { base, index, scale, offset, target, modifier } = memory;
+        let base = match base {
+            Base::Register(vreg) => Base::Register(self.read(vreg, allowed)),
+            Base::Absolute => Base::Absolute,
+            Base::Rip => Base::Rip,
+            Base::Locals => Base::Locals,
+            Base::Arguments => Base::Arguments,
+            Base::Outgoing => Base::Outgoing,
+            Base::Thread => Base::Thread,
+        };
+        Memory { base, index: index.map(|vreg| self.read(vreg, allowed)), scale, offset, target, modifier }
+    }
+}

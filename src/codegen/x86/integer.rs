@@ -1,0 +1,195 @@
+//! Integer arithmetic on at most a word. In a 64-bit register, the upper half of an `I32` is unspecified.
+
+use super::Selector;
+use super::instruction::Arg::{self, *};
+use super::instruction::{Field, Instruction, Memory, size_of};
+use super::registers::{AX, CX, DX};
+use crate::codegen::mir::{Role, VReg};
+use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::isa::x86::Op::{self as X, *};
+use crate::isa::x86::{RCX, Reg, Size};
+
+impl Selector<'_> {
+    /// A constant in a register. Zero changes the flags.
+    pub(super) fn integer(&mut self, number: i64, size: Size) -> VReg {
+        let size = if u32::try_from(number).is_ok() { Size::Dword } else { size };
+        if number == 0 { self.compute(Xor, [Def(size), Again]) } else { self.compute(Mov, [Def(size), Imm(number)]) }
+    }
+
+    /// The low `size` bytes of `value`, if it is a constant that an instruction can hold.
+    #[inline]
+    pub(super) fn immediate(&self, value: Value, size: Size) -> Option<i64> {
+        self.constant(value).map(|bits| size.sign_extend(bits)).filter(|&number| i32::try_from(number).is_ok())
+    }
+
+    #[inline]
+    pub(super) fn register_or_immediate(&mut self, value: Value, size: Size) -> Arg {
+        match self.immediate(value, size) {
+            Some(number) => Imm(number),
+            None => Use(self.register(value), size),
+        }
+    }
+
+    /// A number as an immediate, or in a register if it is too large.
+    pub(super) fn number(&mut self, number: i64, size: Size) -> Arg {
+        let number = size.sign_extend(number);
+        if i32::try_from(number).is_ok() { Imm(number) } else { Use(self.integer(number, size), size) }
+    }
+
+    /// `value` as the second operand of an arithmetic instruction.
+    #[inline]
+    pub(super) fn source(&mut self, value: Value, size: Size) -> Arg {
+        match self.immediate(value, size) {
+            Some(number) => Imm(number),
+            None => self.register_or_memory(value),
+        }
+    }
+
+    /// Orders the operands of a commutative operation so that the second can be an immediate or memory.
+    #[inline]
+    pub(super) fn commuted(&self, left: Value, right: Value) -> (Value, Value) {
+        let rank =
+            |value| if self.constant(value).is_some() { 2 } else { u8::from(self.foldable_load(value).is_some()) };
+        if rank(left) > rank(right) { (right, left) } else { (left, right) }
+    }
+
+    pub(super) fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
+        let size = size_of(ty);
+        let (op, (left, right)) = match op {
+            BinaryOp::Add => return self.add(left, right, size),
+            BinaryOp::Mul => return self.multiply(left, right, size),
+            BinaryOp::Div | BinaryOp::UnsignedDiv | BinaryOp::Rem | BinaryOp::UnsignedRem => {
+                return self.divide(op, left, right, size);
+            }
+            BinaryOp::ShiftLeft => return self.shift(Shl, left, right, size),
+            BinaryOp::ShiftRight => return self.shift(Sar, left, right, size),
+            BinaryOp::UnsignedShiftRight => return self.shift(Shr, left, right, size),
+            BinaryOp::Sub => (Sub, (left, right)),
+            BinaryOp::And => (And, self.commuted(left, right)),
+            BinaryOp::Or => (Or, self.commuted(left, right)),
+            BinaryOp::Xor => (Xor, self.commuted(left, right)),
+        };
+        let (left, right) = (self.register(left), self.source(right, size));
+        self.modify(op, left, right, size)
+    }
+
+    pub(super) fn modify(&mut self, op: X, left: VReg, right: Arg, size: Size) -> VReg {
+        self.compute(op, [Modify(left, size), right])
+    }
+
+    fn add(&mut self, left: Value, right: Value, size: Size) -> VReg {
+        if size == self.word() && (self.scaled(right).is_some() || matches!(self.foldable(left), Some(Op::Address(_))))
+        {
+            let sum = self.sum(left, right, 0);
+            return self.address_in_register(sum);
+        }
+        let (left, right) = self.commuted(left, right);
+        let (left, right) = (self.register(left), self.source(right, size));
+        // `lea` leaves a variable as it is without a copy.
+        let sum = match right {
+            Imm(number) if left.physical().is_some() => Memory::at(left, number as i32),
+            Use(right, _) if left.physical().is_some() => Memory::at(left, 0).indexed(right, 1),
+            _ => return self.modify(Add, left, right, size),
+        };
+        self.compute(Lea, [Def(size), Mem(sum, size)])
+    }
+
+    fn multiply(&mut self, left: Value, right: Value, size: Size) -> VReg {
+        let (left, right) = self.commuted(left, right);
+        match self.immediate(right, size) {
+            Some(factor @ 1..) if factor.count_ones() == 1 => {
+                let left = self.register(left);
+                self.modify(Shl, left, Imm(factor.ilog2().into()), size)
+            }
+            Some(factor @ (3 | 5 | 9)) => {
+                let left = self.register(left);
+                self.compute(Lea, [Def(size), Mem(Memory::at(left, 0).indexed(left, factor as u8 - 1), size)])
+            }
+            Some(factor) => {
+                let left = self.register_or_memory(left);
+                self.compute(Imul, [Def(size), left, Imm(factor)])
+            }
+            None => {
+                let (left, right) = (self.register(left), self.register_or_memory(right));
+                self.modify(Imul, left, right, size)
+            }
+        }
+    }
+
+    /// The low and high words of an unsigned product.
+    pub(super) fn widening_multiply(&mut self, left: VReg, right: VReg) -> (VReg, VReg) {
+        self.code.read_in(left, AX);
+        let plain = self.describe(Mul, [Use(right, self.word())]);
+        let product = (self.code.write(Role::Def, AX), self.code.write(Role::Def, DX));
+        self.push(Instruction::Plain(plain));
+        product
+    }
+
+    fn shift(&mut self, op: X, value: Value, count: Value, size: Size) -> VReg {
+        let value = self.register(value);
+        if let Some(count) = self.constant(count) {
+            return self.modify(op, value, Imm(count & (8 * size as i64 - 1)), size);
+        }
+        let (count, others) = (self.register(count), self.registers.general - CX);
+        self.code.read_in(count, CX);
+        let position = self.read(value, others);
+        let result = self.code.write(Role::TiedDef(position), others);
+        let mut plain = self.describe(op, []);
+        plain.fields = [Field::Register(position, size), Field::Fixed(Reg::general(RCX, Size::Byte)), Field::None];
+        self.push(Instruction::Plain(plain));
+        result
+    }
+
+    pub(super) fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
+        let (operand, size) = (self.register(operand), size_of(ty));
+        let op = match op {
+            UnaryOp::Negate => Neg,
+            UnaryOp::Not => Not,
+            UnaryOp::SwapBytes => Bswap,
+            UnaryOp::TrailingZeros => return self.compute(Bsf, [Def(size), Use(operand, size)]),
+            UnaryOp::LeadingZeros => {
+                let highest = self.compute(Bsr, [Def(size), Use(operand, size)]);
+                return self.modify(Xor, highest, Imm(8 * size as i64 - 1), size);
+            }
+            UnaryOp::Abs | UnaryOp::CountOnes => unreachable!("{op:?} of an integer is not left to selection"),
+        };
+        self.compute(op, [Modify(operand, size)])
+    }
+
+    pub(super) fn extend(&mut self, value: Value, from: Type, sign: Sign, to: Type) -> VReg {
+        let source = match self.foldable_load(value) {
+            // Memory is little-endian, so the low part of a wider integer is at the same address.
+            Some((address, loaded, _)) if loaded.size() >= from.size() => Mem(self.address(address), size_of(from)),
+            Some((address, loaded, own)) if own == Sign::Unsigned || sign == Sign::Signed => {
+                let memory = self.address(address);
+                return self.extend_arg(Mem(memory, size_of(loaded)), loaded, own, to);
+            }
+            _ if from == Type::I32 && sign == Sign::Unsigned && self.has_clear_upper_half(value) => {
+                return self.register(value);
+            }
+            _ => Use(self.register(value), size_of(from)),
+        };
+        self.extend_arg(source, from, sign, to)
+    }
+
+    /// Whether `value` comes straight from a 32-bit instruction, which clears the rest of its register.
+    fn has_clear_upper_half(&self, value: Value) -> bool {
+        use BinaryOp::*;
+        let inst = &self.function.insts[value];
+        inst.ty == Type::I32
+            && matches!(
+                inst.op,
+                Op::Compare(..) | Op::Extend { .. } | Op::Binary(Add | Sub | And | Or | Xor | UnsignedShiftRight, ..)
+            )
+    }
+
+    pub(super) fn extend_arg(&mut self, source: Arg, from: Type, sign: Sign, to: Type) -> VReg {
+        let (op, size) = match (sign, from) {
+            (Sign::Signed, Type::I32) => (Movsxd, size_of(to)),
+            (Sign::Signed, _) => (Movsx, size_of(to)),
+            (Sign::Unsigned, Type::I32) => (Mov, Size::Dword),
+            (Sign::Unsigned, _) => (Movzx, Size::Dword),
+        };
+        self.compute(op, [Def(size), source])
+    }
+}

@@ -1,0 +1,58 @@
+//! x86's registers, numbered for the allocator: the general ones as they are encoded, then the vector ones.
+
+use crate::codegen::Options;
+use crate::codegen::mir::{Reg, RegSet, RegisterFile};
+use crate::ir::Type;
+use crate::isa::x86::{self, Size};
+
+pub const AX: Reg = Reg(0);
+pub const CX: Reg = Reg(1);
+pub const DX: Reg = Reg(2);
+pub const BX: Reg = Reg(3);
+pub const SP: Reg = Reg(4);
+pub const BP: Reg = Reg(5);
+pub const SI: Reg = Reg(6);
+pub const DI: Reg = Reg(7);
+pub const R8: Reg = Reg(8);
+pub const R9: Reg = Reg(9);
+
+pub const fn xmm(number: u8) -> Reg {
+    Reg(16 + number)
+}
+
+/// The registers that both modes have, without the stack and frame pointers.
+pub const LEGACY: RegSet = RegSet::of(&[AX, CX, DX, BX, SI, DI]);
+/// Those with a second byte of their own, and in 32-bit mode the only ones with a first.
+pub const ABCD: RegSet = RegSet::of(&[AX, CX, DX, BX]);
+const R8_TO_R15: RegSet = RegSet(0xff << 8);
+const R12_TO_R15: RegSet = RegSet(0xf << 12);
+const XMM0_TO_XMM15: RegSet = RegSet(0xffff << 16);
+
+/// No variable lives in these, so that division, shifts, results and temporaries always have room.
+pub const SCRATCH: RegSet = RegSet(RegSet::of(&[AX, CX, DX]).0 | 0xff << 16);
+
+pub fn file(options: &Options) -> RegisterFile {
+    if options.word() == Type::I64 {
+        let vector = if options.sse { XMM0_TO_XMM15 } else { RegSet::EMPTY };
+        RegisterFile { general: LEGACY | R8_TO_R15, vector, callee_saved: R12_TO_R15 | BX, word_size: 8 }
+    } else {
+        RegisterFile { general: LEGACY, vector: RegSet::EMPTY, callee_saved: RegSet::of(&[BX, SI, DI]), word_size: 4 }
+    }
+}
+
+#[inline]
+pub fn is_vector(reg: Reg) -> bool {
+    XMM0_TO_XMM15.contains(reg)
+}
+
+/// The encoder's name for the low `size` bytes of a register.
+#[inline]
+pub fn physical(reg: Reg, size: Size) -> x86::Reg {
+    if size == Size::Xmmword { x86::Reg::xmm(reg.0 % 16) } else { x86::Reg::general(reg.0, size) }
+}
+
+/// The number of a general register in unwind tables. i386 numbers them as they are encoded.
+pub fn dwarf_number(reg: Reg, word: Size) -> u16 {
+    const X86_64: [u16; 8] = [0, 2, 1, 3, 7, 6, 4, 5];
+    X86_64.get(reg.index()).copied().filter(|_| word == Size::Qword).unwrap_or(reg.0.into())
+}

@@ -1,0 +1,95 @@
+//! Floating-point operations: in vector registers where the type has them, and otherwise passed on to the x87.
+
+use super::Selector;
+use super::instruction::Arg::*;
+use super::instruction::{Constant, Memory, VECTOR, register_size, size_of};
+use crate::codegen::mir::VReg;
+use crate::codegen::select::Place;
+use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::isa::x86::Op::{self as X, *};
+use crate::isa::x86::Size;
+
+fn by_precision(ty: Type, single: X, double: X) -> X {
+    if ty == Type::F32 { single } else { double }
+}
+
+impl Selector<'_> {
+    /// Selects a constant or an operation whose result or operand is not an integer.
+    pub(super) fn floating(&mut self, value: Value) -> Place {
+        let (op, ty) = (self.function.insts[value].op, self.type_of(value));
+        let mut needs_memory = self.is_in_memory(ty);
+        self.function.for_each_operand(&op, |operand| needs_memory |= self.is_in_memory(self.type_of(operand)));
+        match (op, self.bits(value)) {
+            (_, Some(0)) if !needs_memory => Place::Register(self.zero_vector()),
+            (_, Some(bits)) => {
+                let constant = self.pooled(Constant::Bits(bits, size_of(ty)));
+                self.load_place(value, constant, ty, Sign::Unsigned)
+            }
+            _ if !needs_memory => Place::Register(self.compute_sse(op, ty)),
+            (Op::Bitcast(operand), _) => self.through_memory(value, operand, |_, _| {}),
+            (Op::Unary(op, operand), _) if ty == Type::F128 => self.through_memory(value, operand, |this, memory| {
+                let (op, mask) = if op == UnaryOp::Negate { (Xor, 0x80) } else { (And, 0x7f) };
+                this.emit(op, [Mem(memory.plus(15), Size::Byte), Imm(mask)]);
+            }),
+            _ => self.select_x87(value),
+        }
+    }
+
+    /// Makes `value` from the bytes of `operand`, after a `change` to them.
+    fn through_memory(&mut self, value: Value, operand: Value, change: impl FnOnce(&mut Self, Memory)) -> Place {
+        let temporary = self.temporary_for(value);
+        self.store_value(temporary.into(), operand, self.type_of(operand));
+        change(self, temporary.into());
+        self.take(temporary, self.type_of(value))
+    }
+
+    pub(super) fn zero_vector(&mut self) -> VReg {
+        self.compute(Xorps, [Def(VECTOR), Again])
+    }
+
+    fn compute_sse(&mut self, op: Op, ty: Type) -> VReg {
+        match op {
+            Op::Binary(op, left, right) => {
+                let op = match op {
+                    BinaryOp::Add => by_precision(ty, Addss, Addsd),
+                    BinaryOp::Sub => by_precision(ty, Subss, Subsd),
+                    BinaryOp::Mul => by_precision(ty, Mulss, Mulsd),
+                    _ => by_precision(ty, Divss, Divsd),
+                };
+                let (left, right) = (self.register(left), self.register_or_memory(right));
+                self.modify(op, left, right, VECTOR)
+            }
+            Op::Unary(op, operand) => {
+                let sign_bit = 1 << (8 * ty.size() - 1);
+                let (op, mask) = if op == UnaryOp::Negate { (Xorps, sign_bit) } else { (Andps, sign_bit - 1) };
+                let (operand, mask) = (self.register(operand), self.pooled(Constant::Bits(mask, VECTOR)));
+                self.modify(op, operand, Mem(mask, VECTOR), VECTOR)
+            }
+            Op::IntToFloat(operand, _) => self.convert(by_precision(ty, Cvtsi2ss, Cvtsi2sd), operand),
+            Op::FloatToFloat(operand) if self.type_of(operand) == ty => self.register(operand),
+            Op::FloatToFloat(operand) => self.convert(by_precision(ty, Cvtsd2ss, Cvtss2sd), operand),
+            Op::FloatToInt(operand, _) => {
+                let op = by_precision(self.type_of(operand), Cvttss2si, Cvttsd2si);
+                let operand = self.register_or_memory(operand);
+                self.compute(op, [Def(size_of(ty)), operand])
+            }
+            Op::Bitcast(operand) => {
+                let operand = Use(self.register(operand), register_size(self.type_of(operand)));
+                self.compute(if ty.size() == 4 { Movd } else { Movq }, [Def(register_size(ty)), operand])
+            }
+            _ => unreachable!("{op:?} is no floating-point operation"),
+        }
+    }
+
+    /// Conversions keep the rest of their register, so they start from zero lest they wait for its last writer.
+    fn convert(&mut self, op: X, operand: Value) -> VReg {
+        let (operand, zero) = (self.register_or_memory(operand), self.zero_vector());
+        self.modify(op, zero, operand, VECTOR)
+    }
+
+    pub(super) fn compare_sse(&mut self, left: Value, right: Value) {
+        let op = by_precision(self.type_of(left), Ucomiss, Ucomisd);
+        let (left, right) = (self.register(left), self.register_or_memory(right));
+        self.emit(op, [Use(left, VECTOR), right]);
+    }
+}
