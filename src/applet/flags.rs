@@ -63,6 +63,16 @@ pub fn utf8(value: &OsStr) -> Result<&str> {
     value.to_str().ok_or_else(|| anyhow!("'{}' is not valid UTF-8", value.display()))
 }
 
+/// A word's bytes, for the rest of the run.
+pub fn leak(word: &OsStr) -> &'static [u8] {
+    word.as_bytes().to_vec().leak()
+}
+
+/// Takes the spellings of linker scripts, such as `0x7c00` and `64K`.
+pub fn number(word: &OsStr) -> Result<u64> {
+    crate::link::number(word.as_bytes()).with_context(|| format!("'{}' is not a number", word.display()))
+}
+
 impl<S> Flag<S> {
     fn forms(&self) -> impl Iterator<Item = (&'static str, Takes)> {
         self.spellings.split_ascii_whitespace().map(|spelling| match spelling.split_at(spelling.len() - 1) {
@@ -79,6 +89,8 @@ pub enum Dashes {
     AsSpelled,
     /// A flag spelled `--name` may also be given as `-name`, as in GNU ld.
     OneOrTwo,
+    /// Flags of one letter may share a dash, as in `-gn`.
+    Clustered,
 }
 
 pub struct Table<S: 'static> {
@@ -100,6 +112,10 @@ impl<S> Table<S> {
                 continue;
             }
             let Some((flag, value)) = self.find(bytes) else {
+                if self.dashes == Dashes::Clustered && bytes.len() > 2 && self.find(&bytes[..2]).is_some() {
+                    let parts = [bytes[..2].to_vec(), [b"-", &bytes[2..]].concat()].map(OsString::from_vec);
+                    return self.parse(settings, &[&parts, words.as_slice()].concat());
+                }
                 bail!("unrecognized command-line option '{}'", word.display());
             };
             let value = match value {

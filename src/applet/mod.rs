@@ -4,6 +4,10 @@ mod ar;
 mod assemble;
 mod flags;
 mod ld;
+mod nm;
+mod objcopy;
+mod size;
+mod survey;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -43,6 +47,10 @@ const APPLETS: &[Applet] = &[
     Applet { names: &["ld"], summary: "link objects and libraries", run: ld::run },
     Applet { names: &["ar"], summary: "make, list and unpack archives", run: ar::run },
     Applet { names: &["ranlib"], summary: "write the symbol index of archives", run: ar::run_ranlib },
+    Applet { names: &["objcopy"], summary: "convert and edit objects and programs", run: objcopy::run },
+    Applet { names: &["strip"], summary: "remove symbols and debug information", run: objcopy::run_strip },
+    Applet { names: &["nm"], summary: "list symbols", run: nm::run },
+    Applet { names: &["size"], summary: "show the sizes of sections", run: size::run },
 ];
 
 pub fn main(command_line: Vec<OsString>) -> ExitCode {

@@ -57,6 +57,20 @@ impl<'a> Image<'a> {
         })
     }
 
+    /// Closes the gaps with `filler`, if there is one, and adds more up to the address `end`.
+    pub fn pad(&mut self, filler: Option<u8>, end: Option<u64>) -> Result<()> {
+        let starts = self.chunks.iter().skip(1).map(|next| filler.map(|_| next.address));
+        let mut padding = Vec::new();
+        for (chunk, limit) in self.chunks.iter().zip(starts.chain([end])) {
+            let mut data = zeroed(limit.map_or(0, |limit| limit.saturating_sub(chunk.end())))?;
+            data.fill(filler.unwrap_or(0));
+            padding.push(Chunk { name: chunk.name, address: chunk.end(), data: data.into() });
+        }
+        padding.append(&mut self.chunks);
+        *self = Self::new(padding, self.entry);
+        Ok(())
+    }
+
     pub fn encode(&self, encoding: Encoding, file_name: &[u8]) -> Result<Vec<u8>> {
         let end = self.chunks.iter().map(Chunk::end).max().unwrap_or(0);
         ensure!(encoding == Encoding::Binary || end <= 1 << 32, "this format cannot hold addresses above 4 GiB");

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use crate::diag::text;
 use crate::link::{Link, Product};
-use crate::object::elf::MACHINES;
+use crate::object::elf::{MACHINES, Machine};
 
 pub use elf::zeroed;
 
@@ -25,7 +25,7 @@ impl Format {
             b"binary" => Self::Flat(flat::Encoding::Binary),
             b"ihex" => Self::Flat(flat::Encoding::IntelHex),
             b"srec" => Self::Flat(flat::Encoding::SRecords),
-            _ if name == b"elf" || MACHINES.iter().any(|machine| machine.format.as_bytes() == name) => Self::Elf,
+            _ if name == b"elf" || Machine::with_format(name).is_some() => Self::Elf,
             _ => bail!("the format '{}' is not supported; these are: {}", text(name), Self::names()),
         })
     }

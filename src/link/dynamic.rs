@@ -158,7 +158,7 @@ impl Link {
     fn require_versions(&mut self, ids: &[SymbolId], strings: &mut StringTable) {
         let need_of = |id: SymbolId| {
             let (library, version) = (self.symbols[id].library?, self.symbols[id].version);
-            Some((library, self.libraries[library].version_name(version)?))
+            Some((library, self.libraries[library].versions.name(version)?))
         };
         let mut needs: Vec<(LibraryId, Name)> = ids.iter().copied().filter_map(need_of).collect();
         needs.sort_unstable();

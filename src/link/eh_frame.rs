@@ -10,6 +10,7 @@ use super::section::{InputSection, OffsetMap, Piece};
 use super::symbol::Definition;
 use super::{Link, OutputId, Synthetic};
 use crate::id::Id;
+use crate::object::elf::u32_at;
 use crate::object::{Relocation, SectionId, SymbolId};
 
 /// The offsets in an FDE of its pointers to its CIE and to its code.
@@ -54,7 +55,7 @@ struct Function {
 type CieKey = (Option<OutputId>, &'static [u8], Vec<(SymbolId, i64)>);
 
 fn split(section: &InputSection) -> Option<Vec<Record>> {
-    let word = |offset: usize| Some(u32::from_le_bytes(*section.data.get(offset..)?.first_chunk()?) as usize);
+    let word = |offset: usize| u32_at(section.data, offset);
     let (mut records, mut start, mut first_relocation) = (Vec::<Record>::new(), 0, 0);
     while start < section.data.len() {
         let length = word(start)?;

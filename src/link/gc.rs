@@ -27,8 +27,7 @@ struct Marker<'l> {
 }
 
 fn is_root(section: &InputSection) -> bool {
-    let is_run_implicitly = matches!(section.kind, SHT_NOTE | SHT_INIT_ARRAY | SHT_FINI_ARRAY | SHT_PREINIT_ARRAY);
-    section.is_kept || is_run_implicitly || section.flags & SHF_GNU_RETAIN != 0
+    section.is_kept || section.kind == SHT_NOTE || section.flags & SHF_GNU_RETAIN != 0
 }
 
 impl Link {

@@ -8,7 +8,7 @@ use super::symbol::{Definition, Traits};
 use super::{Link, Name};
 use crate::id::Id;
 use crate::object::elf::names::*;
-use crate::object::elf::{DynamicEntry, File, Record, SymbolRecord, SymbolTable, string_at};
+use crate::object::elf::{DynamicEntry, File, Record, SymbolRecord, SymbolTable, Versions, string_at, u32_at};
 use crate::object::{Binding, SymbolId, Visibility};
 
 id_type!(pub LibraryId => Library);
@@ -20,10 +20,7 @@ pub struct Library {
     dependencies: Vec<Name>,
     symbols: SymbolTable<'static>,
     index: Index,
-    /// By symbol.
-    versions: &'static [[u8; 2]],
-    /// By version index.
-    version_names: Vec<Name>,
+    pub versions: Versions<'static>,
     section_alignments: Vec<u64>,
 }
 
@@ -41,18 +38,13 @@ pub fn gnu_hash(name: &[u8]) -> u32 {
     name.iter().fold(5381, |hash: u32, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
 }
 
-fn u32_at(bytes: &[u8], offset: usize) -> Option<usize> {
-    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
-}
-
 impl Library {
     /// `default_soname` serves if the library does not name itself.
     pub fn read(file: &File<'static>, default_soname: Name, is_needed: bool) -> Result<Self> {
-        let data = |kind| file.find(kind).map_or(Ok(&[][..]), |section| file.data(section));
         let symbols = file.symbols(SHT_DYNSYM)?;
         let (mut soname, mut dependencies) = (default_soname, Vec::new());
         file.find(SHT_DYNAMIC).context("it has no dynamic section")?;
-        for DynamicEntry { tag, value } in DynamicEntry::decode_all(data(SHT_DYNAMIC)?, file.class()) {
+        for DynamicEntry { tag, value } in DynamicEntry::decode_all(file.data_of(SHT_DYNAMIC)?, file.class()) {
             let string = || string_at(symbols.names, value as u32).context("its dynamic section is corrupt");
             match tag {
                 DT_SONAME => soname = string()?,
@@ -61,30 +53,28 @@ impl Library {
                 _ => {}
             }
         }
-        let index = match data(SHT_GNU_HASH)? {
+        let index = match file.data_of(SHT_GNU_HASH)? {
             [] => Index::build(symbols),
             table => Index::read(table, file.class().word_size()).context("its hash table is corrupt")?,
         };
-        let version_names = version_names(data(SHT_GNU_VERDEF)?, symbols.names).context("its versions are corrupt")?;
-        let versions = data(SHT_GNU_VERSYM)?.as_chunks().0;
         let section_alignments = file.sections.iter().map(|section| section.align).collect();
-        Ok(Self { soname, is_needed, dependencies, symbols, index, versions, version_names, section_alignments })
-    }
-
-    fn version(&self, index: usize) -> u16 {
-        self.versions.get(index).map_or(VERSION_GLOBAL, |&bytes| u16::from_le_bytes(bytes))
-    }
-
-    pub fn version_name(&self, version: u16) -> Option<Name> {
-        self.version_names.get(usize::from(version)).copied().filter(|_| version > VERSION_GLOBAL)
+        Ok(Self {
+            soname,
+            is_needed,
+            dependencies,
+            symbols,
+            index,
+            versions: Versions::read(file)?,
+            section_alignments,
+        })
     }
 
     /// The definition of `name` with the given version, or else with its default one.
     pub fn find(&self, name: &[u8], wanted: Option<Name>) -> Option<(SymbolRecord, u16)> {
         let check = |index: usize| {
-            let (record, version) = (self.symbols.record(index)?, self.version(index));
+            let (record, version) = (self.symbols.record(index)?, self.versions.of(index));
             let has_version = match wanted {
-                Some(_) => self.version_name(version & !VERSION_HIDDEN) == wanted,
+                Some(_) => self.versions.name(version) == wanted,
                 None => version & VERSION_HIDDEN == 0 && version != VERSION_LOCAL,
             };
             let is_it = has_version && record.section != 0 && string_at(self.symbols.names, record.name)? == name;
@@ -116,7 +106,7 @@ impl Library {
         };
         (1..end).filter_map(|index| {
             let record = self.symbols.record(index).filter(|record| record.section == 0)?;
-            let is_plain = record.binding == STB_GLOBAL && self.version(index) <= VERSION_GLOBAL;
+            let is_plain = record.binding == STB_GLOBAL && self.versions.of(index) <= VERSION_GLOBAL;
             Some((string_at(self.symbols.names, record.name)?, is_plain))
         })
     }
@@ -152,18 +142,6 @@ impl Index {
         }
         Self::Built(indices)
     }
-}
-
-/// Walks the `Elf_Verdef` records.
-fn version_names(mut records: &[u8], strings: &'static [u8]) -> Option<Vec<Name>> {
-    let mut names: Vec<Name> = Vec::new();
-    while !records.is_empty() {
-        let (index, to_name, to_next) = (u32_at(records, 4)? & 0x7fff, u32_at(records, 12)?, u32_at(records, 16)?);
-        names.resize(names.len().max(index + 1), b"");
-        names[index] = string_at(strings, u32_at(records, to_name)? as u32)?;
-        records = if to_next == 0 { &[] } else { records.get(to_next..)? };
-    }
-    Some(names)
 }
 
 impl Link {

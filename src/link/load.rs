@@ -12,7 +12,7 @@ use hashbrown::HashSet;
 use super::arch::Architecture;
 use super::library::Library;
 use super::resolve::Resolver;
-use super::script::{self, Command, Insertion, Parsed, Reader, Script};
+use super::script::{self, Command, FilePattern, Glob, Insertion, Parsed, Reader, Script};
 use super::section::InputFile;
 use super::symbol::{Definition, Traits};
 use super::{Input, InputStyle, Link, Name, Product, Source, fail_with, keep, path_of};
@@ -20,7 +20,7 @@ use crate::diag::{Sources, text};
 use crate::host::file::{self, Bytes};
 use crate::object::archive::{self, Archive, Member, MemberOffset};
 use crate::object::elf::names::{ET_DYN, ET_REL};
-use crate::object::elf::{self, MACHINES};
+use crate::object::elf::{self, Machine};
 use crate::object::{Object, SymbolId};
 use crate::target::Arch;
 
@@ -38,6 +38,10 @@ struct Loader<'l> {
     /// For each open group, the first of `archives` in it.
     groups: Vec<usize>,
     script_depth: u32,
+    /// The files that were loaded because a pattern is just their name.
+    named_by_script: Vec<PathBuf>,
+    /// If some are in memory, a file with the name that a script expects is likely to be stale.
+    are_all_files: bool,
 }
 
 struct OpenArchive {
@@ -62,10 +66,13 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         archives: Vec::new(),
         groups: Vec::new(),
         script_depth: 0,
+        named_by_script: Vec::new(),
+        are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
     };
     let mut last_resorts = Vec::new();
     for Input { source, style } in inputs {
         match source {
+            Source::File(path) if loader.named_by_script.contains(&path) => {}
             Source::File(path) => loader.add_file(&path, keep(file::read(&path)?), style)?,
             Source::Library(name) => loader.add_library(name, style)?,
             Source::Object { name, object } => {
@@ -140,6 +147,7 @@ impl Loader<'_> {
     /// A shared library with no soname is recorded as `short_name`.
     fn add_named_file(&mut self, name: Name, short_name: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
         let file = InputFile { name, archive: None };
+        self.refuse_output(path_of(name))?;
         if style.is_raw {
             return self.resolver.add(self.link, file, Object::from_raw(self.link.arch.arch, name, bytes));
         }
@@ -164,6 +172,15 @@ impl Loader<'_> {
             }
             _ => bail!("{file}: an executable cannot be an input"),
         }
+    }
+
+    /// An input must not be the output. Comparing names first spares most inputs a system call.
+    fn refuse_output(&self, input: &Path) -> Result<()> {
+        let output = self.link.options.output.as_deref().filter(|output| output.file_name() == input.file_name());
+        let is_same =
+            output.is_some_and(|output| output.is_file() && output.canonicalize().ok() == input.canonicalize().ok());
+        ensure!(!is_same, "'{}' is both an input and the output", input.display());
+        Ok(())
     }
 
     fn in_sysroot(&self, path: &Path) -> PathBuf {
@@ -273,6 +290,7 @@ impl Loader<'_> {
     fn add_main_script(&mut self, path: &Path, style: InputStyle) -> Result<()> {
         let elsewhere = if path.exists() { None } else { self.search(&[path.as_os_str().as_bytes()])? };
         let (path, bytes) = elsewhere.map_or_else(|| file::read(path).map(|bytes| (path.into(), bytes)), Ok)?;
+        self.refuse_output(&path)?;
         let parsed = self.reader().script(name_of(&path), keep(bytes))?;
         self.add_script(&path, parsed, style, true)
     }
@@ -291,6 +309,7 @@ impl Loader<'_> {
                 self.adopt(arch)?;
             }
         }
+        self.add_files_named_in(&parsed.commands, style)?;
         if is_main && parsed.insertion.is_none() {
             self.script.is_builtin = false;
             self.script.commands.extend(parsed.commands);
@@ -307,6 +326,24 @@ impl Loader<'_> {
             self.end_group()?;
         }
         self.script_depth -= 1;
+        Ok(())
+    }
+
+    /// A pattern such as `boot.o(.text)` makes that file an input, ahead of those that follow the script.
+    fn add_files_named_in(&mut self, commands: &[Command], style: InputStyle) -> Result<()> {
+        let outputs = commands.iter().filter_map(|it| if let Command::Output(rule) = it { Some(rule) } else { None });
+        for rule in outputs.flat_map(|rule| rule.input_rules()) {
+            let FilePattern { archive: None, name: Glob::Exact(name) } = rule.file else { continue };
+            let is_loaded = self.link.files.iter().any(|file| file.name == name);
+            if self.are_all_files
+                && !is_loaded
+                && let Ok(bytes) = file::try_read(path_of(name))
+                && elf::is_elf(&bytes)
+            {
+                self.add_file(path_of(name), keep(bytes), style)?;
+                self.named_by_script.push(path_of(name).into());
+            }
+        }
         Ok(())
     }
 
@@ -382,7 +419,7 @@ fn build_index(archive: &Archive<'static>, path: Name) -> Result<Vec<(Name, Memb
 }
 
 fn arch_of_format(format: &[u8]) -> Option<Arch> {
-    MACHINES.iter().find(|machine| machine.format.as_bytes() == format).map(|machine| machine.arch)
+    Machine::with_format(format).map(|machine| machine.arch)
 }
 
 /// The architecture of a library, if a glance can tell.

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Banner, Settings};
-use crate::applet::flags::{Dashes, Table, add, flag, harmless, set, utf8};
+use crate::applet::flags::{Dashes, Table, add, flag, harmless, leak, number, set, utf8};
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
 use crate::link::{BuildId, Glob, Name, Options, OrphanPolicy, Product, Source, Strip, Symbolic};
@@ -24,11 +24,11 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-pie", "make an executable at a fixed address", |s, _| s.make(Product::Executable)),
         flag("--shared -Bshareable", "make a shared library", |s, _| set(&mut s.options.product, Product::SharedLibrary)),
         flag("-r -i --relocatable", "make an object", |s, _| set(&mut s.options.product, Product::Relocatable)),
-        flag("--oformat=", "write this format", |s, v| s.write_as(name(v))),
+        flag("--oformat=", "write this format", |s, v| s.write_as(leak(v))),
         flag("-b+ --format=", "bin or elf: write that; binary: wrap later files as data", format),
-        flag("-e+ --entry=", "start at this symbol or address", |s, v| set(&mut s.options.entry, Some(name(v)))),
+        flag("-e+ --entry=", "start at this symbol or address", |s, v| set(&mut s.options.entry, Some(leak(v)))),
 
-        flag("-l+ --library=", "use libARG.so or libARG.a", |s, v| s.add(Source::Library(name(v)))),
+        flag("-l+ --library=", "use libARG.so or libARG.a", |s, v| s.add(Source::Library(leak(v)))),
         flag("-L+ --library-path=", "look for libraries here", |s, v| add(&mut s.options.library_folders, v.into())),
         flag("--sysroot=", "the root of the target's files", |s, v| set(&mut s.options.sysroot, v.into())),
         flag("--nostdlib", "search only the folders of -L", |s, _| set(&mut s.options.ignores_system_folders, true)),
@@ -43,10 +43,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("-( --start-group", "search these archives repeatedly", |s, _| s.add(Source::GroupStart)),
         flag("-) --end-group", "end the group", |s, _| s.add(Source::GroupEnd)),
 
-        flag("-u+ --undefined=", "take this symbol from an archive", |s, v| add(&mut s.options.undefined, name(v))),
-        flag("--require-defined=", "the same, and fail without it", |s, v| add(&mut s.options.required, name(v))),
-        flag("--defsym=", "define SYMBOL=EXPRESSION", |s, v| s.add(Source::Assignment(name(v)))),
-        flag("--wrap=", "send uses of ARG to __wrap_ARG", |s, v| add(&mut s.options.wrapped, name(v))),
+        flag("-u+ --undefined=", "take this symbol from an archive", |s, v| add(&mut s.options.undefined, leak(v))),
+        flag("--require-defined=", "the same, and fail without it", |s, v| add(&mut s.options.required, leak(v))),
+        flag("--defsym=", "define SYMBOL=EXPRESSION", |s, v| s.add(Source::Assignment(leak(v)))),
+        flag("--wrap=", "send uses of ARG to __wrap_ARG", |s, v| add(&mut s.options.wrapped, leak(v))),
         flag("--no-undefined", "refuse undefined symbols in a library", |s, _| set(&mut s.options.allows_undefined, Some(false))),
         flag("--unresolved-symbols=", "ignore-all or report-all", unresolved),
         flag("--allow-multiple-definition", "let the first definition win", |s, _| set(&mut s.options.allows_duplicates, true)),
@@ -57,19 +57,19 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-relax", "keep loads from the GOT", |s, _| set(&mut s.options.keeps_got_accesses, true)),
         flag("-O+", "from 2, share the ends of strings", |s, v| set(&mut s.options.merges_string_tails, number(v)? > 1)),
 
-        flag("-I+ --dynamic-linker=", "name the loader", |s, v| set(&mut s.options.interpreter, Some(name(v)))),
+        flag("-I+ --dynamic-linker=", "name the loader", |s, v| set(&mut s.options.interpreter, Some(leak(v)))),
         flag("--no-dynamic-linker", "name no loader", |s, _| set(&mut s.options.omits_interpreter, true)),
-        flag("-h+ --soname=", "name a shared library", |s, v| set(&mut s.options.soname, Some(name(v)))),
+        flag("-h+ --soname=", "name a shared library", |s, v| set(&mut s.options.soname, Some(leak(v)))),
         flag("-R+ --rpath=", "look for libraries here at run time", run_path),
         flag("--enable-new-dtags", "record that as DT_RUNPATH", |s, _| set(&mut s.options.uses_old_tags, false)),
         flag("--disable-new-dtags", "record that as DT_RPATH", |s, _| set(&mut s.options.uses_old_tags, true)),
         flag("-E --export-dynamic", "export all symbols", |s, _| set(&mut s.options.exports_all, true)),
         flag("--no-export-dynamic", "export only what libraries use", |s, _| set(&mut s.options.exports_all, false)),
-        flag("--export-dynamic-symbol=", "export matching symbols", |s, v| add(&mut s.options.exported, Glob::new(name(v)))),
+        flag("--export-dynamic-symbol=", "export matching symbols", |s, v| add(&mut s.options.exported, Glob::new(leak(v)))),
         flag("--dynamic-list=", "export the listed symbols", |s, v| add(&mut s.options.dynamic_lists, v.into())),
         flag("--version-script=", "choose exports and their versions", |s, v| add(&mut s.options.version_scripts, v.into())),
         flag("--exclude-libs=", "export nothing from these archives", |s, v| {
-            s.options.excluded_libraries.extend(name(v).split(|byte| b",:".contains(byte)));
+            s.options.excluded_libraries.extend(leak(v).split(|byte| b",:".contains(byte)));
             Ok(())
         }),
         flag("-Bsymbolic", "bind a library to its own symbols", |s, _| set(&mut s.options.symbolic, Symbolic::All)),
@@ -83,7 +83,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-Tbss=", "put .bss there", |s, v| s.start(b".bss", v)),
         flag("--section-start=", "put SECTION=ADDRESS", |s, v| {
             let (section, address) = utf8(v)?.split_once('=').context("expected SECTION=ADDRESS")?;
-            s.start(name(section.as_ref()), address.as_ref())
+            s.start(leak(section.as_ref()), address.as_ref())
         }),
         flag("-Ttext-segment= --image-base=", "start the image there", |s, v| set(&mut s.options.text_segment, Some(hexadecimal(v)?))),
         flag("--flat-base=", "pack code, data and bss from this address", |s, v| set(&mut s.options.flat_base, Some(number(v)?))),
@@ -190,14 +190,6 @@ impl Settings {
     }
 }
 
-fn name(word: &OsStr) -> Name {
-    word.as_bytes().to_vec().leak()
-}
-
-fn number(word: &OsStr) -> Result<u64> {
-    crate::link::number(word.as_bytes()).with_context(|| format!("'{}' is not a number", word.display()))
-}
-
 fn hexadecimal(word: &OsStr) -> Result<u64> {
     let text = utf8(word)?;
     let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
@@ -223,7 +215,7 @@ fn format(settings: &mut Settings, word: &OsStr) -> Result<()> {
 fn run_path(settings: &mut Settings, word: &OsStr) -> Result<()> {
     ensure!(!std::path::Path::new(word).is_file(), "taking only the symbols of a file is not supported");
     let paths = &mut settings.options.run_paths;
-    paths.extend((!paths.contains(&word.as_bytes())).then(|| name(word)));
+    paths.extend((!paths.contains(&word.as_bytes())).then(|| leak(word)));
     Ok(())
 }
 

@@ -373,12 +373,13 @@ impl<'l> Pass<'l> {
     fn finish(&mut self, id: OutputId, dot_before: u64) {
         let layout = &mut self.link.layout;
         let output = &layout.outputs[id];
-        if output.position.is_none() && !output.rule.sets_symbols() {
+        if output.position.is_none() {
             self.dot = dot_before;
         } else if output.is_phantom() {
             (self.phantom_end, self.dot) = (self.dot, output.address);
         } else if output.is_allocated() || output.kind == SHT_NULL {
-            *output.region.map_or(&mut self.next, |region| &mut layout.regions[region].next) = self.dot;
+            let next = output.region.map_or(&mut self.next, |region| &mut layout.regions[region].next);
+            *next = if output.rule.is_overlaid && output.region.is_some() { self.dot.max(*next) } else { self.dot };
             if let Some(region) = output.load_region.filter(|&it| output.has_contents() && output.region != Some(it)) {
                 layout.regions[region].next = output.load_address.wrapping_add(output.size);
             }

@@ -65,8 +65,8 @@ impl Link {
         if self.options.product != Product::Relocatable && !self.options.allows_overlaps {
             let loaded =
                 solid.iter().filter(|output| output.has_contents()).map(|&output| (output.load_address & top, output));
-            let overlap =
-                find_overlap(solid.iter().map(|&output| (output.address & top, output)).collect(), "in memory");
+            let lasting = solid.iter().filter(|output| !output.rule.is_overlaid);
+            let overlap = find_overlap(lasting.map(|&output| (output.address & top, output)).collect(), "in memory");
             messages.extend(overlap.or_else(|| find_overlap(loaded.collect(), "where they are loaded")));
         }
         for segment in self.layout.segments.iter().filter(|segment| segment.header.kind == PT_LOAD) {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Item, OutputId, OutputSection, Step};
 use crate::id::Id;
 use crate::link::script::{Command, FilePattern, InputRule, OutputKind, OutputRule, SectionPattern, SortKey};
-use crate::link::section::{InputFile, InputSection};
+use crate::link::section::{FileId, InputFile, InputSection};
 use crate::link::{Glob, Link, Product};
 use crate::object::SectionId;
 use crate::object::elf::names::*;
@@ -85,16 +85,9 @@ impl OutputSection {
         }
     }
 
-    /// Lets data and gaps that the script adds count as members.
-    fn absorb_commands(&mut self) {
-        let has_data = self.rule.body.iter().any(|command| matches!(command, Command::Data { .. }));
-        let (kind, flags) = match (has_data, self.kind) {
-            (true, SHT_NULL) => (SHT_PROGBITS, SHF_ALLOC),
-            (true, SHT_NOBITS) => (SHT_PROGBITS, 0),
-            (false, SHT_NULL) if self.rule.moves_dot() => (SHT_NOBITS, SHF_ALLOC | SHF_WRITE),
-            _ => return,
-        };
-        self.absorb(&InputSection::new(self.name, crate::link::section::FileId::INTERNAL, kind, flags, 1));
+    /// Lets what the script itself puts in the section count as a member.
+    fn absorb_own(&mut self, kind: u32, flags: u64) {
+        self.absorb(&InputSection::new(self.name, FileId::INTERNAL, kind, flags, 1));
     }
 }
 
@@ -159,9 +152,16 @@ impl Link {
                 members.iter().for_each(|&member| output.absorb(&self.sections[member]));
                 output.items.push(Item::Sections(members));
             }
-            self.layout.outputs[id].absorb_commands();
+            let output = &mut self.layout.outputs[id];
+            if output.rule.has_data() && matches!(output.kind, SHT_NULL | SHT_NOBITS) {
+                output.absorb_own(SHT_PROGBITS, SHF_ALLOC);
+            }
         }
         self.place_orphans(orphans)?;
+        // A section that is only a gap attracts no orphans.
+        for output in self.layout.outputs.iter_mut().filter(|it| it.kind == SHT_NULL && it.rule.moves_dot()) {
+            output.absorb_own(SHT_NOBITS, SHF_ALLOC | SHF_WRITE);
+        }
         if self.options.has_writable_code && self.options.product != Product::Relocatable {
             self.layout.outputs.iter_mut().filter(|it| it.name == b".text").for_each(|it| it.flags |= SHF_WRITE);
         }

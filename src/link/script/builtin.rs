@@ -93,8 +93,12 @@ SECTIONS {{
   . = DATA_SEGMENT_RELRO_END(MIN(SIZEOF(.got.plt), {reserved}), .);
   .got.plt : {{ {lazy_slots} }}
   .data : {{ *(.data .data.*) }}
+  .data1 : {{ *(.data1) }}
   {}
   .bss : {{ *(.dynbss) *(.bss .bss.*) *(COMMON) . = ALIGN(. != 0 ? {word} : 1); }}
+  .lbss : {{ *(.lbss .lbss.*) }}
+  .lrodata ALIGN(CONSTANT(MAXPAGESIZE)) : {{ *(.lrodata .lrodata.*) }}
+  .ldata ALIGN(CONSTANT(MAXPAGESIZE)) : {{ *(.ldata .ldata.*) }}
   . = ALIGN({word});
   {} PROVIDE(end = .);
   . = DATA_SEGMENT_END(.);

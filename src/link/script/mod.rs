@@ -103,6 +103,8 @@ pub struct OutputRule {
     pub fill: Option<Fill>,
     /// It was made up for a section that the script does not mention.
     pub is_orphan: bool,
+    /// It is part of an `OVERLAY`, and so shares its address.
+    pub is_overlaid: bool,
 }
 
 impl OutputRule {
@@ -118,8 +120,8 @@ impl OutputRule {
         self.assignments().any(|assignment| assignment.symbol.is_none())
     }
 
-    pub fn sets_symbols(&self) -> bool {
-        self.assignments().any(|assignment| assignment.symbol.is_some())
+    pub fn has_data(&self) -> bool {
+        self.body.iter().any(|command| matches!(command, Command::Data { .. }))
     }
 
     /// Moving `.` keeps a section even if it is empty, except with the idiom `. = ALIGN(. != 0 ? n : 1)`.

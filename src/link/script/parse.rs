@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::scanner::{Scanner, Word};
 use super::{
-    Command, Expr, FilePattern, Glob, InputRule, OutputKind, OutputRule, Region, Script, SectionPattern, SegmentRule,
-    SortKey, VersionNode, fault,
+    Assignment, Command, Expr, FilePattern, Glob, InputRule, Operator, OutputKind, OutputRule, Query, Region, Script,
+    SectionPattern, SegmentRule, SortKey, VersionNode, fault,
 };
 use crate::diag::{Loc, Sources, text};
 use crate::host::file::{self, Bytes};
@@ -273,7 +273,7 @@ impl<'r> Reader<'r> {
         }
         let mut rule = OutputRule { loc: scanner.loc(), name: scanner.word(Word::Section)?, ..OutputRule::default() };
         if rule.name == b"OVERLAY" {
-            return Err(fault(rule.loc, "OVERLAY is not supported; give each section an address and AT(...)"));
+            return self.overlay(scanner, rule.loc, out);
         }
         if scanner.sees("{") {
             return Err(scanner.expected("':'"));
@@ -291,16 +291,55 @@ impl<'r> Reader<'r> {
         rule.input_align = scanner.clause("SUBALIGN", Scanner::expression)?;
         rule.only_if_writable = scanner.keyword_of(&[("ONLY_IF_RO", false), ("ONLY_IF_RW", true)]);
         self.block(scanner, &mut rule.body, Self::in_output_section)?;
-        rule.region = scanner.eat(">").then(|| scanner.word(Word::Section)).transpose()?;
-        if scanner.eat_keyword("AT") {
-            scanner.expect(">")?;
-            rule.load_region = Some(scanner.word(Word::Section)?);
-        }
-        while scanner.eat(":") {
-            rule.segments.push(scanner.word(Word::Section)?);
-        }
-        rule.fill = scanner.eat("=").then(|| scanner.fill()).transpose()?;
+        scanner.destination(&mut rule)?;
         out.push(Command::Output(Box::new(rule)));
+        Ok(())
+    }
+
+    /// `OVERLAY [address] : [AT(address)] { name { ... } ... } destination`: sections that share an address, and are
+    /// loaded one after another.
+    fn overlay(&mut self, scanner: &mut Scanner, loc: Loc, out: &mut Vec<Command>) -> Result<()> {
+        let mut address = (!scanner.sees(":")).then(|| scanner.expression()).transpose()?;
+        scanner.expect(":")?;
+        let (mut load_address, mut rules) = (scanner.clause("AT", Scanner::expression)?, Vec::<OutputRule>::new());
+        let binary = |operator, left, right| Expr::Binary(loc, operator, Box::new([left, right]));
+        let end =
+            |start, name| binary(Operator::Add, Expr::Query(loc, start, name), Expr::Query(loc, Query::Size, name));
+        scanner.expect("{")?;
+        while !scanner.eat("}") {
+            let name = scanner.word(Word::Section)?;
+            let mut rule = OutputRule { loc, name, address, load_address, is_overlaid: true, ..OutputRule::default() };
+            self.block(scanner, &mut rule.body, Self::in_output_section)?;
+            scanner.destination(&mut rule)?;
+            rules.push(rule);
+            (address, load_address) =
+                (Some(Expr::Query(loc, Query::Address, name)), Some(end(Query::LoadAddress, name)));
+        }
+        let (mut shared, mut dot) = (OutputRule::default(), Expr::Number(0));
+        scanner.destination(&mut shared)?;
+        if shared.fill.is_some() {
+            return Err(fault(loc, "a fill for a whole OVERLAY is not supported; give it to each section"));
+        }
+        let assign = |symbol: Option<Name>, value| {
+            Command::Assign(Assignment { loc, symbol, value, is_provided: symbol.is_some(), is_hidden: false })
+        };
+        for rule in rules {
+            let (name, OutputRule { region, load_region, .. }) = (rule.name, &shared);
+            let segments = [&rule.segments[..], &shared.segments].concat();
+            out.push(Command::Output(Box::new(OutputRule {
+                region: *region,
+                load_region: *load_region,
+                segments,
+                ..rule
+            })));
+            let stem: Vec<u8> =
+                name.iter().copied().filter(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').collect();
+            let symbol = |prefix: &[u8]| -> Option<Name> { Some([prefix, &stem].concat().leak()) };
+            out.push(assign(symbol(b"__load_start_"), Expr::Query(loc, Query::LoadAddress, name)));
+            out.push(assign(symbol(b"__load_stop_"), end(Query::LoadAddress, name)));
+            dot = binary(Operator::Max, dot, end(Query::Address, name));
+        }
+        out.push(assign(None, dot));
         Ok(())
     }
 
@@ -332,6 +371,20 @@ impl Scanner {
     fn keyword_of<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         let word = self.peek(Word::Symbol);
         table.iter().find(|(keyword, _)| keyword.as_bytes() == word && self.eat(keyword)).map(|&(_, value)| value)
+    }
+
+    /// `[>region] [AT>region] [:segment ...] [=fill]`
+    fn destination(&mut self, rule: &mut OutputRule) -> Result<()> {
+        rule.region = self.eat(">").then(|| self.word(Word::Section)).transpose()?;
+        if self.eat_keyword("AT") {
+            self.expect(">")?;
+            rule.load_region = Some(self.word(Word::Section)?);
+        }
+        while self.eat(":") {
+            rule.segments.push(self.word(Word::Section)?);
+        }
+        rule.fill = self.eat("=").then(|| self.fill()).transpose()?;
+        Ok(())
     }
 
     /// Whether `(NOLOAD)` or the like comes next.

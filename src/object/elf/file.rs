@@ -93,6 +93,11 @@ impl<'a> File<'a> {
         })
     }
 
+    /// The bytes of the first section of a kind, if there is one.
+    pub fn data_of(&self, kind: u32) -> Result<&'a [u8]> {
+        self.find(kind).map_or(Ok(&[]), |section| self.data(section))
+    }
+
     /// The `SHT_SYMTAB` or `SHT_DYNSYM` table, which is empty if the file has none.
     pub fn symbols(&self, kind: u32) -> Result<SymbolTable<'a>> {
         let mut table = SymbolTable { class: self.class(), records: &[], names: &[], large_indices: &[] };
@@ -105,6 +110,11 @@ impl<'a> File<'a> {
         }
         Ok(table)
     }
+}
+
+#[inline]
+pub fn u32_at(bytes: &[u8], offset: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
 }
 
 /// The NUL-terminated string at `offset` in a string table.

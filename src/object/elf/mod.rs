@@ -5,14 +5,16 @@
 mod file;
 mod read;
 mod record;
+mod version;
 mod write;
 
-pub use file::{File, SymbolTable, string_at};
+pub use file::{File, SymbolTable, string_at, u32_at};
 pub use read::{read, relocation_records};
 pub use record::{
     Class, DynamicEntry, FileHeader, ProgramHeader, Record, RelocationFormat, RelocationRecord, SectionHeader,
     SymbolRecord,
 };
+pub use version::Versions;
 pub use write::{SectionTable, StringTable, SymbolTableWriter, write};
 
 use crate::target::Arch;
@@ -86,6 +88,10 @@ pub const MACHINES: &[Machine] = &[
 impl Machine {
     pub fn of(arch: Arch) -> &'static Self {
         MACHINES.iter().find(|machine| machine.arch == arch).expect("every architecture has a row")
+    }
+
+    pub fn with_format(name: &[u8]) -> Option<&'static Self> {
+        MACHINES.iter().find(|machine| machine.format.as_bytes() == name)
     }
 
     pub fn relocation_format(&self) -> RelocationFormat {

@@ -1,0 +1,205 @@
+//! `nm`: lists symbols, in the formats of GNU's.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::survey::{Radix, Subject, survey};
+use super::{Invocation, VERSION, print};
+use crate::diag::text;
+use crate::object::elf::names::*;
+use crate::object::elf::{File, Versions};
+use crate::object::{Binding, Place, Symbol, is_debug_section};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Order {
+    #[default]
+    Name,
+    Address,
+    Size,
+    Table,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Style {
+    #[default]
+    Bsd,
+    Posix,
+    NamesOnly,
+}
+
+#[derive(Default)]
+struct Settings {
+    files: Vec<PathBuf>,
+    answer: Option<String>,
+    order: Order,
+    is_reversed: bool,
+    style: Style,
+    radix: Option<Radix>,
+    reads_dynamic: bool,
+    shows_debug: bool,
+    shows_size: bool,
+    shows_file: bool,
+    only_external: bool,
+    only_defined: Option<bool>,
+}
+
+#[rustfmt::skip]
+const TABLE: Table<Settings> = Table {
+    usage: "Usage: tc nm [OPTION]... [FILE]...\n\nLists the symbols of objects, archives and programs.",
+    dashes: Dashes::Clustered,
+    operand: |s, word| add(&mut s.files, word.into()),
+    flags: &[
+        flag("-D --dynamic", "list the dynamic symbols", |s, _| set(&mut s.reads_dynamic, true)),
+        flag("-a --debug-syms", "also list files and sections", |s, _| set(&mut s.shows_debug, true)),
+        flag("-g --extern-only", "list only external symbols", |s, _| set(&mut s.only_external, true)),
+        flag("-u --undefined-only", "list only undefined symbols", |s, _| set(&mut s.only_defined, Some(false))),
+        flag("-U --defined-only", "list only defined symbols", |s, _| set(&mut s.only_defined, Some(true))),
+        flag("-n -v --numeric-sort", "sort by address", |s, _| set(&mut s.order, Order::Address)),
+        flag("--size-sort", "sort by size", |s, _| set(&mut s.order, Order::Size)),
+        flag("-p --no-sort", "do not sort", |s, _| set(&mut s.order, Order::Table)),
+        flag("-r --reverse-sort", "sort backwards", |s, _| set(&mut s.is_reversed, true)),
+        flag("-S --print-size", "show sizes", |s, _| set(&mut s.shows_size, true)),
+        flag("-A -o --print-file-name", "name the file on each line", |s, _| set(&mut s.shows_file, true)),
+        flag("-t+ --radix=", "o, d or x", |s, v| set(&mut s.radix, Some(Radix::parse(v)?))),
+        flag("-f+ --format=", "bsd, posix or just-symbols", |s, v| set(&mut s.style, style(v)?)),
+        flag("-B", "the same as --format=bsd", |s, _| set(&mut s.style, Style::Bsd)),
+        flag("-P --portability", "the same as --format=posix", |s, _| set(&mut s.style, Style::Posix)),
+        flag("-j --just-symbols", "show only names", |s, _| set(&mut s.style, Style::NamesOnly)),
+        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
+        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(format!("tc nm {VERSION}\n")))),
+        harmless("-C --demangle --no-demangle --plugin="),
+    ],
+};
+
+fn style(word: &OsStr) -> Result<Style> {
+    match word.as_bytes().first().map(u8::to_ascii_lowercase) {
+        Some(b'b') => Ok(Style::Bsd),
+        Some(b'p') => Ok(Style::Posix),
+        Some(b'j') => Ok(Style::NamesOnly),
+        _ => bail!("expected bsd, posix or just-symbols"),
+    }
+}
+
+struct Line<'a> {
+    symbol: Symbol<'a>,
+    letter: char,
+    /// With its `@` or `@@`.
+    version: Vec<u8>,
+}
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    let mut settings = Settings::default();
+    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    match &settings.answer {
+        Some(answer) => print(answer),
+        None => survey("nm", &settings.files, |subject, page| settings.list(&subject, page)),
+    }
+}
+
+fn letter(file: &File, symbol: &Symbol) -> Result<char> {
+    let weak = if symbol.kind == STT_OBJECT { 'v' } else { 'w' };
+    let letter = match (symbol.place, symbol.binding) {
+        (Place::Undefined, Binding::Weak) => return Ok(weak),
+        (Place::Undefined, _) => return Ok('U'),
+        (Place::Common, _) => return Ok('C'),
+        _ if symbol.kind == STT_GNU_IFUNC => return Ok('i'),
+        (_, Binding::Weak) => weak,
+        (Place::Absolute, _) => 'a',
+        (Place::Section(index), _) => match file.section(index.0)? {
+            section if section.flags & SHF_EXECINSTR != 0 => 't',
+            section if section.kind == SHT_NOBITS => 'b',
+            section if is_debug_section(file.name(section)?) => 'N',
+            section if section.flags & SHF_ALLOC == 0 => 'n',
+            section if section.flags & SHF_WRITE == 0 => 'r',
+            _ => 'd',
+        },
+    };
+    Ok(if symbol.binding == Binding::Local { letter } else { letter.to_ascii_uppercase() })
+}
+
+impl Settings {
+    fn shows(&self, symbol: &Symbol) -> bool {
+        let is_defined = symbol.place != Place::Undefined;
+        (self.shows_debug || !matches!(symbol.kind, STT_FILE | STT_SECTION))
+            && (!self.only_external || symbol.binding != Binding::Local)
+            && self.only_defined.is_none_or(|wanted| wanted == is_defined)
+            && (self.order != Order::Size || (is_defined && symbol.size != 0))
+    }
+
+    fn lines<'a>(&self, file: &File<'a>) -> Result<Option<Vec<Line<'a>>>> {
+        let table = file.symbols(if self.reads_dynamic { SHT_DYNSYM } else { SHT_SYMTAB })?;
+        let versions = self.reads_dynamic.then(|| Versions::read(file)).transpose()?;
+        let mut lines = Vec::new();
+        for (index, symbol) in table.iter().enumerate().skip(1) {
+            let mut symbol = symbol?;
+            match symbol.place {
+                Place::Common => symbol.value = symbol.size,
+                Place::Section(index) if symbol.kind == STT_SECTION => {
+                    symbol.name = file.name(file.section(index.0)?)?.into()
+                }
+                _ => {}
+            }
+            let version = versions.as_ref().and_then(|versions| {
+                let name = versions.name(versions.of(index)).filter(|&name| *name != *symbol.name)?;
+                Some([if versions.is_default(versions.of(index)) { &b"@@"[..] } else { b"@" }, name].concat())
+            });
+            if self.shows(&symbol) {
+                lines.push(Line { letter: letter(file, &symbol)?, symbol, version: version.unwrap_or_default() });
+            }
+        }
+        let rank = |symbol: &Symbol| match self.order {
+            Order::Address => (symbol.place != Place::Undefined).then_some(symbol.value),
+            Order::Size => Some(symbol.size),
+            Order::Name | Order::Table => None,
+        };
+        if self.order != Order::Table {
+            lines.sort_by(|Line { symbol: left, .. }, Line { symbol: right, .. }| {
+                let order = (rank(left), &left.name).cmp(&(rank(right), &right.name));
+                if self.is_reversed { order.reverse() } else { order }
+            });
+        }
+        Ok((table.count() > 1).then_some(lines))
+    }
+
+    fn list(&self, &Subject { path, member, ref file }: &Subject, page: &mut Vec<u8>) -> Result<()> {
+        let label = match (member, self.style) {
+            (Some(member), Style::Posix) => [path, b"[", member, b"]"].concat(),
+            (Some(member), _) if self.shows_file => [path, b":", member].concat(),
+            _ => member.unwrap_or(path).to_vec(),
+        };
+        if (member.is_some() || self.files.len() > 1) && !self.shows_file && self.style != Style::NamesOnly {
+            page.extend([if self.style == Style::Bsd { &b"\n"[..] } else { b"" }, &label, b":\n"].concat());
+        }
+        let Some(lines) = self.lines(file)? else {
+            eprintln!("tc nm: {}: no symbols", text(member.unwrap_or(path)));
+            return Ok(());
+        };
+        for line in lines {
+            if self.shows_file && self.style != Style::NamesOnly {
+                page.extend([&label[..], if self.style == Style::Bsd { &b":"[..] } else { b": " }].concat());
+            }
+            let (before, after) = self.columns(&line, 2 * file.class().word_size());
+            page.extend([before.as_bytes(), &line.symbol.name, &line.version, after.as_bytes(), b"\n"].concat());
+        }
+        Ok(())
+    }
+
+    /// What stands before the name, and after it.
+    fn columns(&self, &Line { ref symbol, letter, .. }: &Line, width: usize) -> (String, String) {
+        let [value, size] = [symbol.value, symbol.size].map(|it| self.radix.unwrap_or(Radix::Hexadecimal).digits(it));
+        let is_undefined = symbol.place == Place::Undefined;
+        let text = match self.style {
+            Style::NamesOnly => String::new(),
+            Style::Posix if is_undefined => format!(" {letter}         "),
+            Style::Posix => format!(" {letter} {value} {}", if symbol.size == 0 { "" } else { &size }),
+            Style::Bsd if is_undefined => format!("{:width$} {letter} ", ""),
+            Style::Bsd if self.shows_size && symbol.size != 0 => format!("{value:0>width$} {size:0>width$} {letter} "),
+            Style::Bsd => format!("{:0>width$} {letter} ", if self.order == Order::Size { size } else { value }),
+        };
+        if self.style == Style::Bsd { (text, String::new()) } else { (String::new(), text) }
+    }
+}

@@ -1,0 +1,186 @@
+//! The flags of `objcopy` and `strip`, under GNU's names.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{SectionChange, SectionFlags, Settings, Strip, SymbolChange};
+use crate::applet::VERSION;
+use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, leak, number, set};
+use crate::diag::text;
+use crate::host::file;
+use crate::image::Format;
+use crate::link::{Glob, Name};
+use crate::object::elf::Machine;
+use crate::object::elf::names::*;
+
+pub const DEBUG_LINK: Name = b".gnu_debuglink";
+
+/// Puts the flags that both tools have after the given ones.
+#[rustfmt::skip]
+macro_rules! with_common_flags {
+    ($($own:expr,)*) => { &[
+        $($own,)*
+        flag("--strip-unneeded", "remove the symbols that linking does not need", |s, _| s.strip(Strip::Unneeded)),
+        flag("--only-keep-debug", "keep only what a debugger needs", |s, _| s.strip(Strip::AllButDebug)),
+        flag("-R+ --remove-section=", "remove matching sections", |s, v| add(&mut s.removed_sections, pattern(v))),
+        flag("-K+ --keep-symbol=", "keep this symbol", |s, v| s.symbol(v, SymbolChange::Keep)),
+        flag("-N+ --strip-symbol=", "remove this symbol", |s, v| s.symbol(v, SymbolChange::Remove)),
+        flag("-x --discard-all", "remove local symbols", |s, _| set(&mut s.discards_locals, true)),
+        flag("-w --wildcard", "take symbols' names as patterns", |s, _| set(&mut s.has_wildcards, true)),
+        flag("-p --preserve-dates", "keep the input's date", |s, _| set(&mut s.keeps_dates, true)),
+        flag("-I+ --input-target=", "binary: wrap the input as data", |s, v| s.read_as(v)),
+        flag("-O+ --output-target=", "write binary, ihex, srec or an ELF format", |s, v| s.write_as(v)),
+        flag("-F+ --target=", "both of those", |s, v| s.read_as(v).and_then(|()| s.write_as(v))),
+        HARMLESS,
+    ] };
+}
+
+const HARMLESS: Flag<Settings> = harmless("-D -U -X --enable-deterministic-archives --discard-locals -v --verbose");
+
+#[rustfmt::skip]
+pub const OBJCOPY: Table<Settings> = Table {
+    usage: "Usage: tc objcopy [OPTION]... INPUT [OUTPUT]\n\nCopies an object, archive or program, with changes.",
+    dashes: Dashes::Clustered,
+    operand: |s, word| add(&mut s.files, word.into()),
+    flags: with_common_flags![
+        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(help(&OBJCOPY)))),
+        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(format!("tc objcopy {VERSION}\n")))),
+        flag("-j+ --only-section=", "keep only matching sections", |s, v| add(&mut s.only_sections, pattern(v))),
+        flag("--gap-fill=", "fill a flat image's gaps with this byte", |s, v| {
+            set(&mut s.gap_fill, Some(number(v)?.try_into().context("expected one byte")?))
+        }),
+        flag("--pad-to=", "pad a flat image up to this address", |s, v| set(&mut s.pad_to, Some(number(v)?))),
+        flag("--add-section=", "add SECTION=FILE", |s, v| add(&mut s.added_sections, section_from_file(v)?)),
+        flag("--update-section=", "replace SECTION=FILE", |s, v| {
+            let (name, data) = section_from_file(v)?;
+            add(&mut s.section_changes, (Glob::Exact(name), SectionChange::Contents(data)))
+        }),
+        flag("--dump-section=", "save SECTION=FILE", |s, v| {
+            let (name, path) = pair(v)?;
+            add(&mut s.dumped_sections, (name, OsStr::from_bytes(path).into()))
+        }),
+        flag("--rename-section=", "rename OLD=NEW[,FLAG]...", rename_section),
+        flag("--set-section-flags=", "set SECTION=FLAG,...", |s, v| {
+            let (name, flags) = pair(v)?;
+            add(&mut s.section_changes, (Glob::new(name), section_flags(flags)?))
+        }),
+        flag("--set-section-alignment=", "set SECTION=BYTES", |s, v| {
+            let (name, align) = pair(v)?;
+            let align = number(OsStr::from_bytes(align))?;
+            ensure!(align.is_power_of_two(), "an alignment must be a power of two");
+            add(&mut s.section_changes, (Glob::new(name), SectionChange::Align(align)))
+        }),
+        flag("--add-gnu-debuglink=", "name the file with the debug information", debug_link),
+        flag("--redefine-sym=", "rename the symbol OLD=NEW", |s, v| {
+            let (old, new) = pair(v)?;
+            add(&mut s.symbol_changes, (old, SymbolChange::Rename(new)))
+        }),
+        flag("--prefix-symbols=", "start all symbols' names with this", |s, v| set(&mut s.symbol_prefix, leak(v))),
+        flag("-L+ --localize-symbol=", "make this symbol local", |s, v| s.symbol(v, SymbolChange::Localize)),
+        flag("-G+ --keep-global-symbol=", "make all other symbols local", |s, v| s.symbol(v, SymbolChange::KeepGlobal)),
+        flag("--localize-hidden", "make hidden symbols local", |s, _| set(&mut s.localizes_hidden, true)),
+        flag("--globalize-symbol=", "make this symbol global", |s, v| s.symbol(v, SymbolChange::Globalize)),
+        flag("-W+ --weaken-symbol=", "make this symbol weak", |s, v| s.symbol(v, SymbolChange::Weaken)),
+        flag("-S --strip-all", "remove symbols, relocations and debug information", |s, _| s.strip(Strip::All)),
+        flag("-g --strip-debug", "remove debug information", |s, _| s.strip(Strip::Debug)),
+        harmless("-B+ --binary-architecture="),
+    ],
+};
+
+#[rustfmt::skip]
+pub const STRIP: Table<Settings> = Table {
+    usage: "Usage: tc strip [OPTION]... FILE...\n\nRemoves symbols and debug information.",
+    dashes: Dashes::Clustered,
+    operand: |s, word| add(&mut s.files, word.into()),
+    flags: with_common_flags![
+        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(help(&STRIP)))),
+        // libtool strips libraries only if this names GNU strip.
+        flag("-V --version", "show the version", |s, _| {
+            set(&mut s.answer, Some(format!("tc strip {VERSION} (compatible with GNU strip)\n")))
+        }),
+        flag("-o+", "write here, not in place", |s, v| set(&mut s.output, Some(v.into()))),
+        flag("-s --strip-all", "remove all symbols (the default)", |s, _| s.strip(Strip::All)),
+        flag("-g -S -d --strip-debug", "remove only debug information", |s, _| s.strip(Strip::Debug)),
+    ],
+};
+
+fn help(table: &Table<Settings>) -> String {
+    format!("{}\nsupported targets: {}\n", table.help(), Format::names())
+}
+
+impl Settings {
+    fn strip(&mut self, strip: Strip) -> Result<()> {
+        set(&mut self.strip, Some(strip))
+    }
+
+    fn symbol(&mut self, name: &OsStr, change: SymbolChange) -> Result<()> {
+        add(&mut self.symbol_changes, (leak(name), change))
+    }
+
+    fn read_as(&mut self, format: &OsStr) -> Result<()> {
+        let is_readable = format == "binary" || Format::parse(format.as_bytes())? == Format::Elf;
+        ensure!(is_readable, "'{}' can be written but not read", format.display());
+        set(&mut self.is_raw, format == "binary")
+    }
+
+    fn write_as(&mut self, format: &OsStr) -> Result<()> {
+        self.arch = Machine::with_format(format.as_bytes()).map(|machine| machine.arch);
+        set(&mut self.format, Some(Format::parse(format.as_bytes())?))
+    }
+}
+
+fn pattern(word: &OsStr) -> (Glob, bool) {
+    let word = leak(word);
+    word.strip_prefix(b"!").map_or((Glob::new(word), true), |rest| (Glob::new(rest), false))
+}
+
+fn split(word: Name, separator: u8) -> Option<(Name, Name)> {
+    memchr::memchr(separator, word).map(|at| (&word[..at], &word[at + 1..]))
+}
+
+fn pair(word: &OsStr) -> Result<(Name, Name)> {
+    split(leak(word), b'=').context("expected two parts with '=' between them")
+}
+
+fn section_from_file(word: &OsStr) -> Result<(Name, Name)> {
+    let (name, path) = pair(word)?;
+    Ok((name, file::read(OsStr::from_bytes(path).as_ref())?.to_vec().leak()))
+}
+
+fn rename_section(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    let (old, mut new) = pair(word)?;
+    if let Some((name, flags)) = split(new, b',') {
+        settings.section_changes.push((Glob::Exact(old), section_flags(flags)?));
+        new = name;
+    }
+    add(&mut settings.section_changes, (Glob::Exact(old), SectionChange::Rename(new)))
+}
+
+fn section_flags(list: &[u8]) -> Result<SectionChange> {
+    let mut wanted = SectionFlags { flags: SHF_WRITE, has_contents: false };
+    for word in list.to_ascii_lowercase().split(|&byte| byte == b',') {
+        match word {
+            b"alloc" => wanted.flags |= SHF_ALLOC,
+            b"code" => wanted.flags |= SHF_EXECINSTR,
+            b"exclude" => wanted.flags |= SHF_EXCLUDE,
+            b"readonly" => wanted.flags &= !SHF_WRITE,
+            b"contents" | b"load" => wanted.has_contents = true,
+            // ELF has no way to say these.
+            b"data" | b"rom" | b"debug" | b"noload" => {}
+            _ => bail!("the section flag '{}' is unknown or not supported", text(word)),
+        }
+    }
+    Ok(SectionChange::Flags(wanted))
+}
+
+/// The section holds the file's name and its CRC-32.
+fn debug_link(settings: &mut Settings, path: &OsStr) -> Result<()> {
+    let checksum = crc32fast::hash(&file::read(path.as_ref())?);
+    let mut data = Path::new(path).file_name().unwrap_or_default().as_bytes().to_vec();
+    data.resize((data.len() + 1).next_multiple_of(4), 0);
+    data.extend(checksum.to_le_bytes());
+    add(&mut settings.added_sections, (DEBUG_LINK, data.leak()))
+}

@@ -1,0 +1,114 @@
+//! `objcopy`, `strip`, `nm` and `size` against GNU's.
+
+mod common;
+
+use common::Scratch;
+use pretty_assertions::assert_eq;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/link");
+
+/// Makes `features.o`, `other.o`, `both.a`, the program `hosted`, and the kernels `rom` (i386) and `wide`.
+fn samples() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run(&format!(
+        "cp -r '{FOLDER}'/* .
+        gcc -g -O1 -c features.c other.c; ar rc both.a features.o other.o; gcc features.o other.o -lm -o hosted
+        as first.s -o first.o; as second.s -o second.o; ld -T scripts/higher_half.ld first.o second.o -o wide 2>&1
+        as --32 first.s -o first.o; as --32 second.s -o second.o
+        ld -m elf_i386 -T scripts/regions.ld first.o second.o -o rom 2>&1"
+    ));
+    scratch
+}
+
+/// Runs a command line that starts with a tool's name, with GNU's tool and with tc's.
+#[track_caller]
+fn compare(scratch: &Scratch, line: &str) {
+    assert_eq!(scratch.run(&format!("export LC_ALL=C; {line}")), scratch.run(&format!("tc {line}")), "{line}");
+}
+
+#[test]
+fn flat_images() {
+    let scratch = samples();
+    let choices = ["", "-j .text -j '.ro*'", "-S -R .vectors", "--gap-fill 0xff", "-R .data --gap-fill=1"];
+    for format in ["binary", "ihex", "srec"] {
+        for (file, flags) in ["rom", "wide"].into_iter().flat_map(|file| choices.map(|flags| (file, flags))) {
+            compare(&scratch, &format!("objcopy -O {format} {flags} {file} out; od -Ax -tx1 out"));
+        }
+    }
+    for arguments in [
+        "--pad-to 0x8001000 rom",
+        "--set-section-flags .bss=alloc,load,contents wide",
+        "hosted",
+        "-j .text other.o",
+        "-I binary --pad-to 5000 --gap-fill 7 first.s",
+    ] {
+        compare(&scratch, &format!("objcopy -O binary {arguments} out; od -Ax -tx1 out"));
+    }
+}
+
+#[test]
+fn edits() {
+    let scratch = samples();
+    let show = "objdump -hw out | awk '/^ +[0-9]/ { $1 = $6 = \"\"; print }'; objdump -rs out; nm out";
+    for arguments in [
+        "-I binary -O elf32-i386 -B i386 --rename-section .data=.rodata,alloc,load,readonly,data,contents first.s",
+        "-I binary -O elf64-x86-64 --redefine-sym _binary_first_s_start=blob first.s",
+        "-R .remarks --add-section .extra=first.s --prefix-symbols=k_ second.o",
+        "-g -L bump -W greeting --globalize-symbol=choice other.o",
+        "-G bump -R .comment --set-section-alignment .data=64 other.o",
+        "--strip-unneeded features.o",
+        "-O elf32-i386 wide",
+        "-S -j .text -j .data rom",
+        "-S -K work rom",
+        "-g --add-gnu-debuglink=rom hosted",
+    ] {
+        compare(&scratch, &format!("objcopy {arguments} out; {show}"));
+    }
+}
+
+#[test]
+fn stripped_files_still_work() {
+    let scratch = samples();
+    let expected = scratch.run("./hosted");
+    for line in [
+        "cp hosted a.out; ln -s a.out alias; tc strip alias; test -L alias; test -z \"$(nm a.out)\"",
+        "tc strip -R .comment -R '.note*' hosted -o a.out",
+        "cp both.a lean.a; tc strip --strip-unneeded lean.a; gcc lean.a -lm; ! readelf -S a.out | grep debug_",
+    ] {
+        assert_eq!(scratch.run(&format!("{line}; ./a.out")), expected, "{line}");
+    }
+    scratch.run("tc objcopy --only-keep-debug hosted facts; tc objcopy -S --add-gnu-debuglink=facts hosted lean");
+    let place = scratch.run("addr2line -se lean $(nm facts | awk '/ T bump/ { print $1 }')");
+    assert_eq!(place, "other.c:9\n");
+}
+
+#[test]
+fn listings() {
+    let scratch = samples();
+    for files in ["features.o", "both.a", "hosted rom first.o"] {
+        for flags in
+            ["", "-gn", "-u", "-S --defined-only -r", "-A", "-P", "-p", "--size-sort", "-t d", "-j", "-a", "-D"]
+        {
+            compare(&scratch, &format!("nm {flags} {files}"));
+        }
+        for flags in ["", "-A", "-t", "-x", "-Ax", "-o"] {
+            compare(&scratch, &format!("size {flags} {files}"));
+        }
+    }
+}
+
+#[test]
+fn refusals() {
+    let scratch = samples();
+    for (line, expected) in [
+        ("objcopy -R .data other.o out", "other.o: section '.data' cannot be removed, because"),
+        ("objcopy -O elf32-i386 other.o out", "cannot be converted to i386"),
+        ("objcopy -O pe-i386 rom out", "the format 'pe-i386' is not supported"),
+        ("objcopy --update-section .text=first.s rom out", "its size in the file cannot change"),
+        ("strip -N puts other.o -o out", "'puts' cannot be removed"),
+        ("nm first.s rom", "first.s: not an ELF file"),
+    ] {
+        let message = scratch.fail(&format!("tc {line}"));
+        assert!(message.contains(expected) && !scratch.path("out").exists(), "{line}\n{message}");
+    }
+}

@@ -1,0 +1,1 @@
+SECTIONS { . = 0x1000; .text : { *(.text) } }

@@ -1,0 +1,167 @@
+//! `tc ld` behind gcc, on gcc's objects and glibc.
+
+mod common;
+
+use common::Scratch;
+use pretty_assertions::assert_eq;
+
+const FEATURES: &str = "first second third\nthread 13 15 1 0\nmain 3 9 0\nsymbols 9 2 -1\nifunc 7 7 1\nsection 2 42\n\
+                        libc 1 1 1 3\nthird 1\natexit\ndestructor\n";
+const GCC: &str = "gcc -B bin";
+const GCC_I386: &str = "i686-linux-gnu-gcc -B bin";
+/// Debian's cross glibc is not where its programs look for it.
+const LOADER_I386: &str =
+    "-Wl,-I/usr/i686-linux-gnu/lib/ld-linux.so.2,-rpath,/usr/i686-linux-gnu/lib,--disable-new-dtags";
+
+fn scratch() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("features.c", include_str!("link/features.c")).write("other.c", include_str!("link/other.c"));
+    scratch.run("mkdir bin; ln -s \"$(command -v tc)\" bin/ld");
+    scratch
+}
+
+/// Links each kind of code into each kind of executable that can hold it.
+fn every_executable(gcc: &str, loader: &str) {
+    let scratch = scratch();
+    for code in ["-O0 -fno-pie", "-O2 -fPIE -g", "-O2 -fPIC", "-O2 -fPIC -fno-plt", "-O2 -fPIC -mtls-dialect=gnu2"] {
+        scratch.run(&format!("{gcc} {code} -ffunction-sections -c features.c other.c"));
+        let kinds =
+            [&format!("-no-pie {loader}"), "-static", &format!("-pie {loader}"), "-static-pie -Wl,--gc-sections"];
+        for kind in &kinds[..if code.contains("no-pie") { 2 } else { 4 }] {
+            assert_eq!(
+                scratch.run(&format!("{gcc} {kind} features.o other.o -lm; ./a.out")),
+                FEATURES,
+                "{code} {kind}"
+            );
+        }
+    }
+}
+
+#[test]
+fn x86_64_executables() {
+    every_executable(GCC, "");
+}
+
+#[test]
+fn i386_executables() {
+    every_executable(GCC_I386, LOADER_I386);
+}
+
+#[test]
+fn shared_libraries() {
+    let scratch = scratch();
+    scratch.write("library.c", "#include \"other.c\"\nint offered(void) { return bump(); }");
+    scratch.write(
+        "main.c",
+        "#include <stdio.h>
+        extern __thread int far_tls; extern int tentative;
+        int offered(void), picked(void); void *address_of_puts(void);
+        int main(void) { far_tls += 10; printf(\"%d %d %d %d\", offered(), tentative, picked(), address_of_puts() == puts); }",
+    );
+    for (gcc, loader) in [(GCC, ""), (GCC_I386, LOADER_I386)] {
+        for model in ["", "-mtls-dialect=gnu2", "-ftls-model=initial-exec -Wl,-z,now,--hash-style=sysv"] {
+            scratch.run(&format!("{gcc} -O2 -fPIC {model} -shared -Wl,-soname,libx.so library.c -o libx.so"));
+            for code in ["-fno-pie -no-pie", "-fPIC"] {
+                let line = format!("{gcc} {code} {loader} main.c -L. -lx '-Wl,-rpath,$ORIGIN'; ./a.out");
+                assert_eq!(scratch.run(&line), "first 19 9 7 1", "{gcc} {model} {code}");
+            }
+        }
+    }
+}
+
+#[test]
+fn versions_choose_exports() {
+    let scratch = scratch();
+    scratch.write("map", "V1 { global: f; local: *; }; V2 { global: f; g*; } V1;");
+    scratch.write(
+        "x.c",
+        "int old(void) { return 1; } int new(void) { return 2; } int go(void) { return 3; }
+        __asm__(\".symver old, f@V1; .symver new, f@@V2\");",
+    );
+    scratch.write(
+        "main.c",
+        "int f(void), f1(void); __asm__(\".symver f1, f@V1\"); int main() { return f() * 10 + f1(); }",
+    );
+    scratch.run(&format!("{GCC} -shared -fPIC x.c -Wl,--version-script=map -o libx.so; {GCC} main.c ./libx.so"));
+    assert_eq!(scratch.run("./a.out || echo $?; nm -Dj --defined-only libx.so | grep @"), "21\nf@V1\nf@@V2\ngo@@V2\n");
+}
+
+#[test]
+fn cpp_exceptions_and_comdats() {
+    let scratch = scratch();
+    scratch.write("both.h", "inline int &counter() { static int count; return count; }\nvoid fail();\n");
+    scratch.write("a.cc", "#include \"both.h\"\nvoid fail() { counter() += 4; throw 3; }");
+    scratch
+        .write("b.cc", "#include \"both.h\"\nint main() { try { fail(); } catch (int n) { return n + counter(); } }");
+    for kind in ["", "-static", "-ffunction-sections -Wl,--gc-sections"] {
+        assert_eq!(scratch.run(&format!("g++ -B bin -g {kind} a.cc b.cc; ./a.out || echo $?")), "7\n", "{kind}");
+    }
+}
+
+#[test]
+fn partial_links_serve_gnu_ld() {
+    let scratch = scratch();
+    for (gcc, link) in [("gcc", "gcc"), ("i686-linux-gnu-gcc", "i686-linux-gnu-gcc -static")] {
+        scratch.run(&format!("{gcc} -O2 -g -c features.c other.c; tc ld -r features.o other.o -o both.o"));
+        let output = |objects| scratch.run(&format!("{link} {objects} -lm; ./a.out"));
+        assert_eq!(output("both.o"), output("features.o other.o"));
+    }
+}
+
+#[test]
+fn programs_are_hardened_lean_and_reproducible() {
+    let scratch = scratch();
+    let link = format!("{GCC} features.o other.o -lm -Wl,--gc-sections,--as-needed -lresolv");
+    scratch
+        .run(&format!("gcc -g -ffunction-sections -c features.c other.c; {link} -o one; TC_THREADS=1 {link} -o two"));
+    assert!(scratch.read("one") == scratch.read("two"));
+    let facts = scratch.run("readelf -ldW one; nm one; addr2line -se one $(nm one | awk '/ T bump/ { print $1 }')");
+    for fact in ["GNU_RELRO", "GNU_EH_FRAME", "RW  0x10\n", "[libm.so.6]", "other.c:9\n"] {
+        assert!(facts.contains(fact), "{fact}\n{facts}");
+    }
+    assert!(!facts.contains("never_called") && !facts.contains("libresolv"));
+}
+
+#[test]
+fn archives_give_only_what_is_wanted() {
+    let scratch = scratch();
+    scratch.write(
+        "main.c",
+        "int a(void), __real_a(void); int __wrap_a(void) { return __real_a() + 1; } int b(void);
+                             int main(void) { return b(); }",
+    );
+    scratch.write("a.c", "int a(void) { return 4; }").write("b.c", "int a(void); int b(void) { return a() * 2; }");
+    scratch.write("unused.c", "int missing(void); int unused(void) { return missing(); }");
+    scratch.run("gcc -c *.c; tc ar rc liba.a a.o unused.o; tc ar rcT libb.a b.o");
+    assert_eq!(scratch.run(&format!("{GCC} main.o -L. -la -lb -Wl,--wrap=a; ./a.out || echo $?")), "10\n");
+    let message =
+        scratch.fail(&format!("{GCC} main.o -Wl,--wrap=a,--whole-archive liba.a libb.a -Wl,--no-whole-archive"));
+    assert!(
+        message
+            .contains("undefined reference to 'missing'\n  used at liba.a(unused.o):(.text+0x5), in function 'unused'")
+    );
+}
+
+#[test]
+fn faults_name_their_files() {
+    let scratch = scratch();
+    scratch.write("a.c", "int x = 1; int *f(void) { return &x; }").write("text.o", "not an object\0");
+    scratch.run("gcc -fno-pie -c a.c; cp a.o b.o; gcc -m32 -c a.c -o narrow.o; gcc -flto -c a.c -o lto.o; head -c 99 a.o >cut.o");
+    let cases = [
+        ("a.o b.o", "multiple definition of 'x'\n  in a.o\n  and in b.o"),
+        ("a.o narrow.o", "narrow.o: it is for i386, but the output is for x86_64"),
+        ("-pie a.o", "compile with -fPIE, or link with -no-pie"),
+        ("a.o -lnowhere", "cannot find -lnowhere"),
+        ("lto.o", "lto.o: it holds only gcc's intermediate code"),
+        ("cut.o", "cut.o: the section headers lie past the end of the file"),
+        ("text.o", "text.o: not an object"),
+        ("a.o --frobnicate", "unrecognized command-line option '--frobnicate'"),
+        ("a.o -o a.o", "'a.o' is both an input and the output"),
+        ("", "no input files"),
+    ];
+    for (arguments, expected) in cases {
+        let message = scratch.fail(&format!("tc ld {arguments}"));
+        assert!(message.contains(expected), "{arguments}\n{message}");
+        assert!(!scratch.path("a.out").exists());
+    }
+}
