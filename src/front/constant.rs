@@ -1,0 +1,183 @@
+//! Arithmetic on constants, exactly as the target would do it. The parser and `#if` both fold through here.
+
+use std::cmp::Ordering;
+
+use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
+
+use super::token::Kind;
+use crate::ir::{BinaryOp, Condition, Sign, Type, UnaryOp};
+
+/// An integer, extended as its type is signed, or the encoding of a float.
+pub type Bits = i128;
+
+/// Evaluates `$body` with `$float` standing for the soft-float type of `$ty`.
+macro_rules! with_float {
+    ($ty:expr, $float:ident => $body:expr) => {
+        match $ty {
+            Type::F32 => with_float!(@as Single, $float, $body),
+            Type::F64 => with_float!(@as Double, $float, $body),
+            Type::F80 => with_float!(@as X87DoubleExtended, $float, $body),
+            _ => with_float!(@as Quad, $float, $body),
+        }
+    };
+    (@as $format:ty, $float:ident, $body:expr) => {{
+        type $float = $format;
+        $body
+    }};
+}
+
+/// What one of C's binary operators does to operands of a given signedness. Floats count as signed.
+#[derive(Clone, Copy)]
+pub enum Operator {
+    Arithmetic(BinaryOp),
+    Comparison(Condition),
+}
+
+impl Operator {
+    pub fn new(token: Kind, sign: Sign) -> Self {
+        use {BinaryOp::*, Condition::*, Operator::*};
+        let (signed, unsigned) = match token {
+            Kind::Plus => return Arithmetic(Add),
+            Kind::Minus => return Arithmetic(Sub),
+            Kind::Star => return Arithmetic(Mul),
+            Kind::Ampersand => return Arithmetic(And),
+            Kind::Pipe => return Arithmetic(Or),
+            Kind::Caret => return Arithmetic(Xor),
+            Kind::ShiftLeft => return Arithmetic(ShiftLeft),
+            Kind::EqualEqual => return Comparison(Equal),
+            Kind::BangEqual => return Comparison(NotEqual),
+            Kind::Slash => (Arithmetic(Div), Arithmetic(UnsignedDiv)),
+            Kind::Percent => (Arithmetic(Rem), Arithmetic(UnsignedRem)),
+            Kind::ShiftRight => (Arithmetic(ShiftRight), Arithmetic(UnsignedShiftRight)),
+            Kind::Less => (Comparison(Less), Comparison(Below)),
+            Kind::LessEqual => (Comparison(LessEqual), Comparison(BelowEqual)),
+            Kind::Greater => (Comparison(Greater), Comparison(Above)),
+            Kind::GreaterEqual => (Comparison(GreaterEqual), Comparison(AboveEqual)),
+            _ => unreachable!("{token:?} is no arithmetic operator"),
+        };
+        if sign == Sign::Signed { signed } else { unsigned }
+    }
+}
+
+/// Reduces an integer to the range of a type.
+#[inline]
+pub fn wrap(value: Bits, ty: Type, sign: Sign) -> Bits {
+    let unused = 128 - 8 * ty.size();
+    match sign {
+        Sign::Signed => value << unused >> unused,
+        Sign::Unsigned => ((value as u128) << unused >> unused) as Bits,
+    }
+}
+
+/// On integers. `None` where the result is undefined: dividing by zero, or shifting too far.
+pub fn binary(op: BinaryOp, ty: Type, sign: Sign, a: Bits, b: Bits) -> Option<Bits> {
+    let count = || u32::try_from(b).ok().filter(|&count| count < 8 * ty.size());
+    let exact = match op {
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Sub => a.wrapping_sub(b),
+        BinaryOp::Mul => a.wrapping_mul(b),
+        BinaryOp::Div => a.checked_div(b)?,
+        BinaryOp::Rem => a.checked_rem(b)?,
+        BinaryOp::UnsignedDiv => (a as u128).checked_div(b as u128)? as Bits,
+        BinaryOp::UnsignedRem => (a as u128).checked_rem(b as u128)? as Bits,
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+        BinaryOp::ShiftLeft => a << count()?,
+        BinaryOp::ShiftRight => a >> count()?,
+        BinaryOp::UnsignedShiftRight => (a as u128 >> count()?) as Bits,
+        _ => return None,
+    };
+    Some(wrap(exact, ty, sign))
+}
+
+/// Also says whether the operation raises an exception that a running program could test for.
+pub fn float_binary(op: BinaryOp, ty: Type, a: Bits, b: Bits) -> (Bits, bool) {
+    with_float!(ty, F => {
+        let (a, b) = (F::from_bits(a as u128), F::from_bits(b as u128));
+        let result = match op {
+            BinaryOp::Add => a + b,
+            BinaryOp::Sub => a - b,
+            BinaryOp::Mul => a * b,
+            _ => a / b,
+        };
+        let raises = result.status.intersects(Status::INVALID_OP | Status::DIV_BY_ZERO | Status::OVERFLOW);
+        (result.value.to_bits() as Bits, raises)
+    })
+}
+
+/// `None` where the result is undefined.
+pub fn unary(op: UnaryOp, ty: Type, sign: Sign, a: Bits) -> Option<Bits> {
+    let unused = 128 - 8 * ty.size();
+    let (unsigned, sign_bit) = (wrap(a, ty, Sign::Unsigned), Bits::MIN as u128 >> unused);
+    let exact = match op {
+        UnaryOp::Negate if ty.is_float() => return Some(a ^ sign_bit as Bits),
+        UnaryOp::Abs => return Some(a & !sign_bit as Bits),
+        UnaryOp::Negate => a.wrapping_neg(),
+        UnaryOp::Not => !a,
+        UnaryOp::LeadingZeros | UnaryOp::TrailingZeros if a == 0 => return None,
+        UnaryOp::LeadingZeros => (unsigned.leading_zeros() - unused).into(),
+        UnaryOp::TrailingZeros => a.trailing_zeros().into(),
+        UnaryOp::CountOnes => unsigned.count_ones().into(),
+        UnaryOp::SwapBytes => a.swap_bytes() >> unused,
+    };
+    Some(wrap(exact, ty, sign))
+}
+
+pub fn compare(condition: Condition, ty: Type, a: Bits, b: Bits) -> bool {
+    use Condition::*;
+    let order = match condition {
+        _ if ty.is_float() => with_float!(ty, F => F::from_bits(a as u128).partial_cmp(&F::from_bits(b as u128))),
+        Below | BelowEqual | Above | AboveEqual => Some((a as u128).cmp(&(b as u128))),
+        _ => Some(a.cmp(&b)),
+    };
+    match condition {
+        Equal => order.is_some_and(Ordering::is_eq),
+        NotEqual => order.is_none_or(Ordering::is_ne),
+        Less | Below => order.is_some_and(Ordering::is_lt),
+        LessEqual | BelowEqual => order.is_some_and(Ordering::is_le),
+        Greater | Above => order.is_some_and(Ordering::is_gt),
+        GreaterEqual | AboveEqual => order.is_some_and(Ordering::is_ge),
+    }
+}
+
+/// A float that is out of an integer type's range saturates, as in gcc.
+pub fn convert(value: Bits, (from, from_sign): (Type, Sign), (to, to_sign): (Type, Sign)) -> Bits {
+    match (from.is_float(), to.is_float()) {
+        (false, false) => wrap(value, to, to_sign),
+        (false, true) => with_float!(to, F => match from_sign {
+            Sign::Signed => F::from_i128(value).value.to_bits() as Bits,
+            Sign::Unsigned => F::from_u128(value as u128).value.to_bits() as Bits,
+        }),
+        (true, false) => with_float!(from, F => match (F::from_bits(value as u128), 8 * to.size() as usize, to_sign) {
+            (float, width, Sign::Signed) => float.to_i128(width).value,
+            (float, width, Sign::Unsigned) => float.to_u128(width).value as Bits,
+        }),
+        (true, true) if from == to => value,
+        (true, true) => with_float!(from, F => with_float!(to, T => {
+            let converted: T = F::from_bits(value as u128).convert(&mut false).value;
+            converted.to_bits() as Bits
+        })),
+    }
+}
+
+/// Reads a decimal or hexadecimal float, correctly rounded.
+pub fn parse_float(text: &str, ty: Type) -> Option<Bits> {
+    with_float!(ty, F => Some(F::from_str_r(text, Round::NearestTiesToEven).ok()?.value.to_bits() as Bits))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Special {
+    Infinity,
+    QuietNan,
+    SignalingNan,
+}
+
+pub fn special_float(special: Special, ty: Type, payload: u128) -> Bits {
+    with_float!(ty, F => match special {
+        Special::Infinity => F::INFINITY.to_bits() as Bits,
+        Special::QuietNan => F::qnan(Some(payload)).to_bits() as Bits,
+        Special::SignalingNan => F::snan(Some(payload)).to_bits() as Bits,
+    })
+}

@@ -1,0 +1,136 @@
+//! The C front end: text to tokens to a typed tree to [`ir`].
+//!
+//! [`parse`] hands over each function's [`Body`] as soon as it is read. A body stands alone, so [`Lowerer`] can turn
+//! it into IR on another thread while parsing goes on.
+
+mod constant;
+mod lex;
+mod literal;
+mod lower;
+mod names;
+mod parse;
+mod pp;
+mod token;
+mod tree;
+mod types;
+
+use std::sync::Arc;
+
+pub use self::lower::Lowerer;
+use self::pp::Preprocessor;
+pub use self::pp::{Dependency, Folder, SearchPath};
+pub use self::tree::Body;
+use crate::diag::{Diagnostics, Loc};
+use crate::host::file::Bytes;
+use crate::ir;
+use crate::target::Target;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standard {
+    C89,
+    C99,
+    C11,
+    #[default]
+    C17,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Language {
+    pub standard: Standard,
+    /// `asm` and `typeof` are keywords, and `linux` and its like are macros.
+    pub is_gnu: bool,
+    pub has_trigraphs: bool,
+}
+
+impl Default for Language {
+    fn default() -> Self {
+        Self { standard: Standard::default(), is_gnu: true, has_trigraphs: false }
+    }
+}
+
+/// `-D` with `NAME` or `NAME=VALUE`, or `-U`.
+#[derive(Clone)]
+pub enum MacroChange {
+    Define(Vec<u8>),
+    Undefine(Vec<u8>),
+}
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub target: Target,
+    pub language: Language,
+    pub search_path: SearchPath,
+    pub macros: Vec<MacroChange>,
+    pub forced_includes: Vec<Vec<u8>>,
+    pub is_freestanding: bool,
+    /// Library functions such as `memcpy` are not assumed to do what the standard says.
+    pub has_no_builtins: bool,
+    /// Tentative definitions are common symbols.
+    pub has_common_symbols: bool,
+    /// Overrides the standard's meaning of `inline`.
+    pub gnu89_inline: Option<bool>,
+    /// Overrides the target's signedness of `char`.
+    pub char_sign: Option<ir::Sign>,
+    /// Of definitions that state none.
+    pub visibility: ir::Visibility,
+}
+
+impl Options {
+    fn has_gnu89_inline(&self) -> bool {
+        self.gnu89_inline.unwrap_or(self.language.standard == Standard::C89)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    C,
+    /// C that needs no predefined macros.
+    Preprocessed,
+    /// Assembly that is to be preprocessed.
+    Assembly,
+}
+
+pub struct Input {
+    pub name: Vec<u8>,
+    pub text: Bytes,
+    pub syntax: Syntax,
+}
+
+/// What preprocessing alone writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Listing {
+    /// Text with line markers.
+    #[default]
+    Marked,
+    Bare,
+    /// Only the macros that are defined at the end.
+    Macros,
+}
+
+/// Something that goes into the output in source order.
+pub enum Definition {
+    Function(Box<Body>),
+    Asm(Arc<[u8]>, Loc),
+}
+
+/// What is known once a translation unit has been read.
+pub struct Unit {
+    pub module: ir::Module,
+    /// Inline functions, to be compiled only if something that is emitted refers to them.
+    pub on_demand: Vec<Box<Body>>,
+}
+
+pub fn preprocess(input: Input, options: &Options, listing: Listing, diag: &mut Diagnostics) -> (Vec<u8>, Vec<Dependency>) {
+    let mut pp = Preprocessor::new(input, options, diag);
+    (pp.print(listing), pp.take_dependencies())
+}
+
+/// Reads a translation unit. After the first error, nothing more is given to `define` and the result is incomplete.
+pub fn parse(
+    input: Input,
+    options: &Options,
+    diag: &mut Diagnostics,
+    define: &mut dyn FnMut(Definition),
+) -> (Unit, Vec<Dependency>) {
+    parse::translation_unit(Preprocessor::new(input, options, diag), options, define)
+}

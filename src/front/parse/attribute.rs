@@ -1,0 +1,304 @@
+//! GNU attributes. Each is honoured, known to be harmless to ignore, or refused; unknown ones draw a warning.
+
+use super::{Parsed, Parser};
+use crate::diag::{self, Loc, Warning};
+use crate::front::names::Name;
+use crate::front::token::{Kind, Token};
+use crate::front::tree::ExprId;
+use crate::front::types::{Class, Model, Signature, Type};
+use crate::ir::{self, CallStyle, Convention, Visibility};
+use crate::target::Arch;
+
+/// As in gcc.
+const LARGEST_ALIGNMENT: u32 = 1 << 28;
+
+bitflags::bitflags! {
+    /// The attributes that take no argument.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u16 {
+        const PACKED = 1;
+        const WEAK = 1 << 1;
+        const WEAK_REFERENCE = 1 << 2;
+        const USED = 1 << 3;
+        const NO_RETURN = 1 << 4;
+        const RETURNS_TWICE = 1 << 5;
+        const ALWAYS_INLINE = 1 << 6;
+        const GNU_INLINE = 1 << 7;
+        const TRANSPARENT_UNION = 1 << 8;
+        const COMMON = 1 << 9;
+        const NOT_COMMON = 1 << 10;
+        /// The alias names a resolver.
+        const INDIRECT_FUNCTION = 1 << 11;
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub marks: Marks,
+    /// From `aligned` or `_Alignas`; otherwise 0.
+    pub align: u32,
+    pub section: Option<Name>,
+    pub alias: Option<Name>,
+    pub visibility: Option<Visibility>,
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    pub cleanup: Option<ExprId>,
+    pub convention: Convention,
+    /// The real class that `mode` asks for, and whether it asks for a complex number of it.
+    mode: Option<(Class, bool)>,
+    vector_size: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Effect {
+    Mark(Marks),
+    Aligned,
+    Section,
+    Alias(Marks),
+    Visibility,
+    Constructor,
+    Destructor,
+    Cleanup,
+    Mode,
+    VectorSize,
+    Style(CallStyle),
+    RegisterParameters,
+    /// It only guides optimisation or warnings, or asks for what tc does anyway.
+    Harmless,
+    /// It changes the meaning of the program in a way that tc cannot give.
+    Refused,
+}
+
+fn without_underscores(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name)
+}
+
+#[rustfmt::skip]
+fn effect(name: &[u8]) -> Option<Effect> {
+    Some(match without_underscores(name) {
+        b"alias" => Effect::Alias(Marks::empty()),
+        b"aligned" => Effect::Aligned,
+        b"always_inline" => Effect::Mark(Marks::ALWAYS_INLINE),
+        b"cleanup" => Effect::Cleanup,
+        b"common" => Effect::Mark(Marks::COMMON),
+        b"constructor" => Effect::Constructor,
+        b"destructor" => Effect::Destructor,
+        b"fastcall" => Effect::Style(CallStyle::Fastcall),
+        b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
+        b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
+        b"mode" => Effect::Mode,
+        b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
+        b"noreturn" => Effect::Mark(Marks::NO_RETURN),
+        b"packed" => Effect::Mark(Marks::PACKED),
+        b"regparm" => Effect::RegisterParameters,
+        b"returns_twice" => Effect::Mark(Marks::RETURNS_TWICE),
+        b"section" => Effect::Section,
+        b"stdcall" => Effect::Style(CallStyle::Stdcall),
+        b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
+        b"used" => Effect::Mark(Marks::USED),
+        b"vector_size" => Effect::VectorSize,
+        b"visibility" => Effect::Visibility,
+        b"weak" => Effect::Mark(Marks::WEAK),
+        b"weakref" => Effect::Alias(Marks::WEAK_REFERENCE),
+
+        b"access" | b"alloc_align" | b"alloc_size" | b"artificial" | b"assume_aligned" | b"cdecl" | b"cold" | b"const"
+        | b"deprecated" | b"designated_init" | b"error" | b"externally_visible" | b"fallthrough" | b"flatten"
+        | b"format" | b"format_arg" | b"gcc_struct" | b"hot" | b"leaf" | b"malloc" | b"may_alias"
+        | b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
+        | b"no_reorder" | b"no_sanitize" | b"no_sanitize_address" | b"no_sanitize_thread" | b"no_sanitize_undefined"
+        | b"no_split_stack" | b"no_stack_protector" | b"nocf_check" | b"noclone" | b"noinline" | b"noipa" | b"nonnull"
+        | b"nonstring" | b"noplt" | b"nothrow" | b"optimize" | b"pure" | b"returns_nonnull" | b"sentinel" | b"simd"
+        | b"sysv_abi" | b"target" | b"tls_model" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
+        | b"warn_unused_result" | b"warning" => Effect::Harmless,
+
+        b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_abi" | b"ms_struct" | b"naked"
+        | b"no_caller_saved_registers" | b"retain" | b"scalar_storage_order" | b"sseregparm" | b"symver"
+        | b"target_clones" | b"thiscall" => Effect::Refused,
+        _ => return None,
+    })
+}
+
+pub fn has_attribute(name: &[u8]) -> bool {
+    effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused))
+}
+
+pub fn visibility_named(name: &[u8]) -> Option<Visibility> {
+    Some(match name {
+        b"default" => Visibility::Default,
+        b"hidden" => Visibility::Hidden,
+        b"internal" => Visibility::Internal,
+        b"protected" => Visibility::Protected,
+        _ => return None,
+    })
+}
+
+impl Parser<'_, '_> {
+    /// Any number of `__attribute__ (( attribute, ... ))`
+    #[inline]
+    pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        while self.eat(Kind::Attribute) {
+            self.attribute_list(into)?;
+        }
+        Ok(())
+    }
+
+    /// Reads attributes in a place where none that tc honours applies.
+    pub(super) fn ignored_attributes(&mut self) -> Parsed<()> {
+        self.attributes(&mut Attributes::default())
+    }
+
+    fn attribute_list(&mut self, into: &mut Attributes) -> Parsed<()> {
+        self.expect(Kind::LeftParen)?;
+        self.parenthesized(|this| {
+            loop {
+                if this.at(Kind::Identifier) || this.token.kind.is_keyword() {
+                    let name = this.advance();
+                    this.attribute(name, into)?;
+                }
+                if !this.eat(Kind::Comma) {
+                    return Ok(());
+                }
+            }
+        })?;
+        self.expect(Kind::RightParen).map(drop)
+    }
+
+    fn attribute(&mut self, name: Token, into: &mut Attributes) -> Parsed<()> {
+        let Some(effect) = effect(self.pp.names.bytes(name.name)) else {
+            self.warn(Warning::Attributes, name.loc, format!("unknown attribute {} ignored", self.quote(name.name)));
+            return self.skip_arguments();
+        };
+        let is_i386 = self.model.arch == Arch::I386;
+        match effect {
+            Effect::Mark(mark) => into.marks |= mark,
+            Effect::Aligned => {
+                into.align = into.align.max(self.optional_argument(Self::alignment)?.unwrap_or(Model::LARGEST_ALIGN));
+            }
+            Effect::Section => into.section = Some(self.parenthesized(Self::string_as_name)?),
+            Effect::Alias(mark) => {
+                into.marks |= mark;
+                into.alias = self.optional_argument(Self::string_as_name)?.or(into.alias);
+            }
+            Effect::Visibility => {
+                let visibility = visibility_named(&self.parenthesized(Self::narrow_string)?);
+                into.visibility = Some(visibility.ok_or_else(|| self.error(name.loc, "unknown visibility"))?);
+            }
+            Effect::Constructor => into.constructor = Some(self.priority(name.loc)?),
+            Effect::Destructor => into.destructor = Some(self.priority(name.loc)?),
+            Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),
+            Effect::Mode => into.mode = Some(self.parenthesized(Self::machine_mode)?),
+            Effect::VectorSize => into.vector_size = self.parenthesized(Self::alignment)?,
+            Effect::Style(style) if is_i386 => into.convention.style = style,
+            Effect::RegisterParameters if is_i386 => match self.parenthesized(Self::integer_constant)? {
+                count @ 0..=3 => into.convention.register_parameters = Some(count as u8),
+                _ => return self.fail(name.loc, "'regparm' takes a number from 0 to 3"),
+            },
+            Effect::Harmless | Effect::Style(_) | Effect::RegisterParameters => {}
+            Effect::Refused => {
+                return self.fail(name.loc, format!("tc does not support the attribute {}", self.quote(name.name)));
+            }
+        }
+        self.skip_arguments()
+    }
+
+    fn optional_argument<T>(&mut self, argument: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+        let is_given = self.at(Kind::LeftParen) && self.peek().kind != Kind::RightParen;
+        is_given.then(|| self.parenthesized(argument)).transpose()
+    }
+
+    fn skip_arguments(&mut self) -> Parsed<()> {
+        let mut depth = usize::from(self.eat(Kind::LeftParen));
+        while depth > 0 {
+            match self.token.kind {
+                Kind::LeftParen => depth += 1,
+                Kind::RightParen => depth -= 1,
+                Kind::End | Kind::Semicolon => return Err(self.missing(Kind::RightParen)),
+                _ => {}
+            }
+            self.advance();
+        }
+        Ok(())
+    }
+
+    /// A constant expression that is a power of two, or zero.
+    pub(super) fn alignment(&mut self) -> Parsed<u32> {
+        let loc = self.token.loc;
+        match u32::try_from(self.integer_constant()?) {
+            Ok(align) if align.count_ones() <= 1 && align <= LARGEST_ALIGNMENT => Ok(align),
+            _ => self.fail(loc, format!("this must be a power of two, and at most {LARGEST_ALIGNMENT}")),
+        }
+    }
+
+    fn priority(&mut self, loc: Loc) -> Parsed<u16> {
+        let priority = self.optional_argument(Self::integer_constant)?.map_or(Ok(ir::Symbol::DEFAULT_PRIORITY), u16::try_from);
+        priority.map_err(|_| self.error(loc, "a priority is a number from 0 to 65535"))
+    }
+
+    fn machine_mode(&mut self) -> Parsed<(Class, bool)> {
+        let token = self.expect(Kind::Identifier)?;
+        let name = without_underscores(self.pp.names.bytes(token.name));
+        let integer = |size: u32| self.model.integer_class(size.into(), ir::Sign::Signed);
+        let class = match name {
+            b"QI" | b"byte" => integer(1),
+            b"HI" => integer(2),
+            b"SI" => integer(4),
+            b"DI" => integer(8),
+            b"TI" => integer(16),
+            b"word" | b"pointer" | b"unwind_word" => integer(self.model.word.size()),
+            b"SF" | b"SC" => Some(Class::Float),
+            b"DF" | b"DC" => Some(Class::Double),
+            b"XF" | b"XC" => Some(Class::LongDouble),
+            b"TF" | b"TC" => Some(Class::Float128),
+            _ => None,
+        };
+        match class {
+            Some(class) => Ok((class, name.ends_with(b"C"))),
+            None => self.fail(token.loc, format!("tc does not support the machine mode '{}'", diag::text(name))),
+        }
+    }
+
+    /// Applies `mode` and `vector_size`, which change the type that the specifiers name.
+    #[inline]
+    pub(super) fn attributed_base(&mut self, base: Type, attributes: &Attributes, loc: Loc) -> Parsed<Type> {
+        if attributes.mode.is_none() && attributes.vector_size == 0 {
+            return Ok(base);
+        }
+        let mut ty = match attributes.mode {
+            None => base.unqualified(),
+            Some((class, true)) if base.is(Class::Complex) => self.types.complex_of(Type::basic(class)),
+            Some((class, false)) if class.is_floating() && base.class().is_floating() => Type::basic(class),
+            Some((class, false)) if class.is_integer() && base.class().is_integer() => {
+                Type::basic(class.with_sign(self.model.sign(base.class())))
+            }
+            Some(_) => return self.fail(loc, format!("this machine mode does not suit {}", self.show(base))),
+        };
+        if attributes.vector_size != 0 {
+            let (size, element_size) = (u64::from(attributes.vector_size), self.types.size(ty));
+            if !ty.class().is_real() || ty.is(Class::Bool) || !size.is_multiple_of(element_size) {
+                return self.fail(loc, format!("a vector of {size} bytes cannot be made of {}", self.show(ty)));
+            }
+            ty = self.types.vector_of(ty, size / element_size);
+        }
+        Ok(ty.with(base.qualifiers()))
+    }
+
+    /// Gives a calling convention to a function, or to the one that a pointer or array leads to.
+    pub(super) fn with_convention(&mut self, ty: Type, convention: Convention) -> Type {
+        match ty.class() {
+            _ if convention == Convention::default() => ty,
+            Class::Function => {
+                let signature = Signature { convention, ..self.types.signature(ty).clone() };
+                self.types.function_returning(self.types.base(ty), signature)
+            }
+            Class::Pointer => {
+                let pointee = self.with_convention(self.types.base(ty), convention);
+                self.types.pointer_to(pointee).with(ty.qualifiers())
+            }
+            Class::Array => {
+                let element = self.with_convention(self.types.base(ty), convention);
+                self.types.array_of(element, self.types.length(ty))
+            }
+            _ => ty,
+        }
+    }
+}

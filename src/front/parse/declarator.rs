@@ -1,0 +1,317 @@
+//! Declarators and type names (C17 6.7.6, 6.7.7).
+//!
+//! A declarator reads from the name outward, but its type is built from the specifiers inward. So the derivations
+//! are pushed on a stack in the first order and popped in the second.
+
+use smallvec::SmallVec;
+
+use super::attribute::Attributes;
+use super::scope::Meaning;
+use super::specifier::{Specifiers, Storage, TypeSource, qualifier};
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::names::Name;
+use crate::front::token::Kind;
+use crate::front::tree::ExprId;
+use crate::front::types::{Class, Length, Qualifiers, Signature, Type};
+use crate::ir::Convention;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    /// At file scope, where a function's body may follow.
+    External,
+    Named,
+    /// The name may be left out, and an array or function is adjusted to a pointer.
+    Parameter,
+    Abstract,
+}
+
+pub struct Declarator {
+    pub name: Name,
+    pub loc: Loc,
+    pub ty: Type,
+    /// Its own and those of the specifiers.
+    pub attributes: Attributes,
+    pub asm_name: Option<Name>,
+    /// It ends in a parameter list of its own, as a function definition's must.
+    pub has_parameters: bool,
+}
+
+pub enum Derivation {
+    Pointer(Qualifiers),
+    /// The qualifiers are those in a parameter's brackets.
+    Array(Extent, Qualifiers),
+    Function(Signature),
+}
+
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Unknown,
+    Given(ExprId),
+    /// `[*]`
+    Unspecified,
+}
+
+/// A parameter as declared, for the function's body.
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub name: Name,
+    pub loc: Loc,
+    pub ty: Type,
+    pub slot: crate::ir::SlotId,
+}
+
+impl Parser<'_, '_> {
+    /// `specifier-qualifier-list [abstract-declarator]`
+    pub(super) fn type_name(&mut self) -> Parsed<Type> {
+        let specifiers = self.type_specifiers()?;
+        let Declarator { ty, attributes, .. } = self.declarator(&specifiers, Context::Abstract)?;
+        Ok(if attributes.align == 0 { ty } else { self.types.realigned(ty, attributes.align) })
+    }
+
+    /// `declarator [asm ( string )] [attributes]`
+    pub(super) fn declarator(&mut self, specifiers: &Specifiers, context: Context) -> Parsed<Declarator> {
+        let mut result = Declarator {
+            name: Name::NONE,
+            loc: self.token.loc,
+            ty: specifiers.ty,
+            attributes: specifiers.attributes,
+            asm_name: None,
+            has_parameters: false,
+        };
+        let start = self.derivations.len();
+        self.derive(&mut result, context, start)?;
+        if context != Context::Abstract && self.eat(Kind::Asm) {
+            result.asm_name = Some(self.parenthesized(Self::string_as_name)?);
+        }
+        self.attributes(&mut result.attributes)?;
+        if specifiers.source == TypeSource::Implicit {
+            self.warn_of_implicit_int(result.loc);
+        }
+
+        result.has_parameters = matches!(self.derivations.get(start), Some(Derivation::Function(_)));
+        let mut ty = self.attributed_base(specifiers.ty, &result.attributes, result.loc)?;
+        let mut bracket_qualifiers = Qualifiers::empty();
+        while self.derivations.len() > start {
+            ty = match self.derivations.pop().expect("there is one") {
+                Derivation::Pointer(qualifiers) => self.types.pointer_to(ty).with(qualifiers),
+                Derivation::Array(extent, qualifiers) => {
+                    bracket_qualifiers = qualifiers;
+                    self.array_type(ty, extent, result.loc)?
+                }
+                Derivation::Function(_) if ty.class() >= Class::Array => {
+                    return self.fail(result.loc, format!("a function cannot return {}", self.show(ty)));
+                }
+                Derivation::Function(signature) => self.types.function_returning(ty.unqualified(), signature),
+            };
+        }
+        ty = self.with_convention(ty, result.attributes.convention);
+        result.ty = match ty.class() {
+            Class::Array if context == Context::Parameter => {
+                self.types.pointer_to(self.types.base(ty)).with(bracket_qualifiers)
+            }
+            Class::Function if context == Context::Parameter => self.types.pointer_to(ty),
+            _ => ty,
+        };
+        Ok(result)
+    }
+
+    /// `* qualifiers declarator`, or `identifier` or `( declarator )` followed by brackets and parameter lists.
+    fn derive(&mut self, result: &mut Declarator, context: Context, start: usize) -> Parsed<()> {
+        self.attributes(&mut result.attributes)?;
+        if self.eat(Kind::Star) {
+            let qualifiers = self.qualifier_list(&mut result.attributes)?;
+            self.nested(|this| this.derive(result, context, start))?;
+            self.derivations.push(Derivation::Pointer(qualifiers));
+            return Ok(());
+        }
+        let needs_name = matches!(context, Context::External | Context::Named);
+        match self.token.kind {
+            Kind::Identifier if context != Context::Abstract => {
+                let name = self.advance();
+                (result.name, result.loc) = (name.name, name.loc);
+            }
+            Kind::LeftParen => {
+                self.advance();
+                self.attributes(&mut result.attributes)?;
+                if !needs_name && (self.at(Kind::RightParen) || self.starts_declaration(self.token)) {
+                    self.parameter_list(false)?;
+                } else {
+                    self.nested(|this| this.derive(result, context, start))?;
+                    self.expect(Kind::RightParen)?;
+                }
+            }
+            _ if needs_name => return Err(self.expected("an identifier or '('")),
+            _ => {}
+        }
+        loop {
+            if self.eat(Kind::LeftBracket) {
+                self.array_brackets(context)?;
+            } else if self.eat(Kind::LeftParen) {
+                self.parameter_list(context == Context::External && self.derivations.len() == start)?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn qualifier_list(&mut self, attributes: &mut Attributes) -> Parsed<Qualifiers> {
+        let mut qualifiers = Qualifiers::empty();
+        loop {
+            self.attributes(attributes)?;
+            let Some(qualifier) = qualifier(self.token.kind) else { return Ok(qualifiers) };
+            qualifiers |= qualifier;
+            self.advance();
+        }
+    }
+
+    /// After `[`: `[static] qualifiers [assignment-expression | *] ]`
+    fn array_brackets(&mut self, context: Context) -> Parsed<()> {
+        let (loc, mut qualifiers) = (self.token.loc, Qualifiers::empty());
+        for _ in 0..2 {
+            self.eat(Kind::Static);
+            qualifiers |= self.qualifier_list(&mut Attributes::default())?;
+        }
+        let is_plain = self.token.loc == loc;
+        let extent = match self.token.kind {
+            Kind::RightBracket => Extent::Unknown,
+            Kind::Star if self.peek().kind == Kind::RightBracket => {
+                self.advance();
+                Extent::Unspecified
+            }
+            _ => Extent::Given(self.assignment_expression()?),
+        };
+        if context != Context::Parameter && (!is_plain || matches!(extent, Extent::Unspecified)) {
+            return self.fail(loc, "only a parameter's brackets may hold 'static', qualifiers or '*'");
+        }
+        self.derivations.push(Derivation::Array(extent, qualifiers));
+        self.expect(Kind::RightBracket).map(drop)
+    }
+
+    fn array_type(&mut self, element: Type, extent: Extent, loc: Loc) -> Parsed<Type> {
+        if !self.types.is_complete(element) {
+            return self.fail(loc, format!("an array cannot have elements of type {}", self.show(element)));
+        }
+        let count = match extent {
+            Extent::Unknown => return Ok(self.types.array_of(element, Length::Unknown)),
+            Extent::Unspecified => return Ok(self.variable_array(element, None)),
+            Extent::Given(count) => self.rvalue(count)?,
+        };
+        if !self.ty(count).class().is_integer() {
+            return self.fail(self.loc(count), format!("an array's size has type {}", self.show(self.ty(count))));
+        }
+        match self.body.constant(count) {
+            Some(..0) => self.fail(self.loc(count), "the size of this array is negative"),
+            Some(count) if !matches!(self.types.length(element), Length::Variable(_)) => {
+                self.fixed_array(element, count.try_into().unwrap_or(u64::MAX), loc)
+            }
+            _ => Ok(self.variable_array(element, Some(count))),
+        }
+    }
+
+    pub(super) fn fixed_array(&mut self, element: Type, count: u64, loc: Loc) -> Parsed<Type> {
+        let largest = self.model.largest_size();
+        match count.checked_mul(self.types.size(element)) {
+            Some(size) if size <= largest => Ok(self.types.array_of(element, Length::Known(count))),
+            _ => self.fail(loc, format!("this array exceeds the largest object size, {largest} bytes")),
+        }
+    }
+
+    fn variable_array(&mut self, element: Type, count: Option<ExprId>) -> Type {
+        let size_t = Type::basic(self.model.size_t());
+        let slot = self.new_slot(size_t);
+        if let Some(count) = count {
+            let loc = self.loc(count);
+            let (count, element_size) = (self.convert(count, size_t), self.size_of(element, loc));
+            let (target, size) = (self.local(slot, size_t, loc), self.arithmetic(Kind::Star, count, element_size, loc));
+            let computation = self.store(target, size, loc);
+            self.size_computations.push(computation);
+        }
+        self.types.array_of(element, Length::Variable(slot))
+    }
+
+    /// After `(`: `parameter-declaration, ... [, ...] )`, `identifier, ... )` or `)`
+    ///
+    /// If the list `may_be_defined`, its scope is kept for the function's body.
+    fn parameter_list(&mut self, may_be_defined: bool) -> Parsed<()> {
+        let (mut parameters, computations) = (SmallVec::<[Parameter; 8]>::new(), self.size_computations.len());
+        let is_identifier_list = self.at(Kind::Identifier)
+            && !self.starts_type_name(self.token)
+            && matches!(self.peek().kind, Kind::Comma | Kind::RightParen);
+        let is_prototype = !is_identifier_list && !self.at(Kind::RightParen);
+        let is_variadic = self.nested(|this| {
+            this.scoped(|this| {
+                let is_variadic = match is_prototype {
+                    true => this.parameter_declarations(&mut parameters)?,
+                    false => this.identifier_list(&mut parameters).map(|()| false)?,
+                };
+                if may_be_defined {
+                    this.function.keep_parameters(&parameters, this.scopes.innermost());
+                }
+                Ok(is_variadic)
+            })
+        })?;
+        if !may_be_defined {
+            self.size_computations.truncate(computations);
+        }
+        self.expect(Kind::RightParen)?;
+
+        let types = &mut self.types.parameter_types;
+        let start = types.len() as u32;
+        types.extend(parameters.iter().filter(|_| is_prototype).map(|parameter| parameter.ty.unqualified()));
+        let parameters = start..types.len() as u32;
+        let signature = Signature { parameters, is_variadic, is_prototype, convention: Convention::default() };
+        self.derivations.push(Derivation::Function(signature));
+        Ok(())
+    }
+
+    /// Returns whether the list ends in `...`.
+    fn parameter_declarations(&mut self, parameters: &mut SmallVec<[Parameter; 8]>) -> Parsed<bool> {
+        loop {
+            if !self.starts_declaration(self.token) && !self.at(Kind::Extension) {
+                return Err(match self.token.kind {
+                    Kind::Identifier => self.error(self.token.loc, format!("unknown type name {}", self.quote(self.token.name))),
+                    _ => self.expected("a parameter declaration"),
+                });
+            }
+            let specifiers = self.specifiers()?;
+            let Declarator { name, loc, ty, .. } = self.declarator(&specifiers, Context::Parameter)?;
+            if ty == Type::VOID && name == Name::NONE && parameters.is_empty() && self.at(Kind::RightParen) {
+                return Ok(false);
+            }
+            parameters.push(self.parameter(name, loc, ty, specifiers.storage)?);
+            if !self.eat(Kind::Comma) {
+                return Ok(false);
+            }
+            if self.eat(Kind::Ellipsis) {
+                return Ok(true);
+            }
+        }
+    }
+
+    pub(super) fn parameter(&mut self, name: Name, loc: Loc, ty: Type, storage: Storage) -> Parsed<Parameter> {
+        if !matches!(storage, Storage::None | Storage::Register) {
+            return self.fail(loc, "a parameter can have no storage class but 'register'");
+        }
+        if ty.is(Class::Void) {
+            return self.fail(loc, "'void' must be the only parameter, with no name or qualifier");
+        }
+        let slot = self.new_slot(ty);
+        if storage == Storage::Register {
+            self.function.registers.insert(slot, None);
+        }
+        if name != Name::NONE {
+            self.declare(name, loc, ty, Meaning::Local(slot))?;
+        }
+        Ok(Parameter { name, loc, ty, slot })
+    }
+
+    /// The names of an old-style definition, which are `int` until declared otherwise.
+    fn identifier_list(&mut self, parameters: &mut SmallVec<[Parameter; 8]>) -> Parsed<()> {
+        while !self.at(Kind::RightParen) && (parameters.is_empty() || self.eat(Kind::Comma)) {
+            let name = self.expect(Kind::Identifier)?;
+            parameters.push(self.parameter(name.name, name.loc, Type::INT, Storage::None)?);
+        }
+        Ok(())
+    }
+}

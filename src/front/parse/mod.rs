@@ -1,0 +1,289 @@
+//! The parser, which checks and types each construct as it reads it.
+//!
+//! Every rule returns [`Parsed`]. An error is reported where it is found, and unwinds to the enclosing statement
+//! or declaration, which skips to its end so that parsing can go on.
+
+mod asm;
+mod assignment;
+mod atomic;
+mod attribute;
+mod builtin;
+mod call;
+mod composite;
+mod conversion;
+mod data;
+mod declaration;
+mod declarator;
+mod expression;
+mod function;
+mod initializer;
+mod jump;
+mod library;
+mod node;
+mod operator;
+mod pragma;
+mod primary;
+mod scope;
+mod specifier;
+mod statement;
+mod symbol;
+mod tag;
+mod template;
+
+pub use self::attribute::has_attribute;
+pub use self::builtin::has_builtin;
+use self::declarator::Derivation;
+use self::function::FunctionState;
+use self::pragma::Pragmas;
+use self::scope::Scopes;
+use self::symbol::Symbols;
+use super::names::Name;
+use super::pp::Preprocessor;
+use super::token::{Kind, Token};
+use super::tree::{Body, ExprId, StmtId};
+use super::types::{MOST_TYPES, Model, Type, Types};
+use super::{Definition, Dependency, Options, Unit};
+use crate::diag::{self, Loc, Reported, Warning};
+use crate::ir::SlotId;
+
+/// How deep statements, expressions, declarators and initialisers may nest, all counted together.
+pub const DEEPEST_NESTING: usize = 2048;
+
+type Parsed<T> = Result<T, Reported>;
+
+struct Parser<'a, 'p> {
+    pp: Preprocessor<'p>,
+    options: &'a Options,
+    define: &'a mut dyn FnMut(Definition),
+    token: Token,
+    lookahead: Option<Token>,
+    previous: Token,
+    nesting: usize,
+    /// Braces opened and not yet closed, for recovery.
+    open_braces: usize,
+
+    model: Model,
+    types: Types,
+    scopes: Scopes,
+    symbols: Symbols,
+    pragmas: Pragmas,
+    /// Holds the nodes of the current external declaration.
+    body: Body,
+    function: FunctionState,
+
+    // Stacks on which nested constructs collect their parts.
+    derivations: Vec<Derivation>,
+    statements: Vec<StmtId>,
+    scope_slots: Vec<SlotId>,
+    /// Assignments that compute the sizes of the variable-length array types just read.
+    size_computations: Vec<ExprId>,
+    /// In a static object's initialiser, everything that can be folded is.
+    is_in_static_initializer: bool,
+}
+
+pub fn translation_unit(
+    pp: Preprocessor<'_>,
+    options: &Options,
+    define: &mut dyn FnMut(Definition),
+) -> (Unit, Vec<Dependency>) {
+    let (model, start) = (Model::new(options), Token::new(Kind::Semicolon, Name::NONE, Loc::NONE));
+    let mut parser = Parser {
+        pp,
+        options,
+        define,
+        token: start,
+        lookahead: None,
+        previous: start,
+        nesting: 0,
+        open_braces: 0,
+        model,
+        types: Types::new(model),
+        scopes: Scopes::default(),
+        symbols: Symbols::default(),
+        pragmas: Pragmas::default(),
+        body: Body::default(),
+        function: FunctionState::default(),
+        derivations: Vec::new(),
+        statements: Vec::new(),
+        scope_slots: Vec::new(),
+        size_computations: Vec::new(),
+        is_in_static_initializer: false,
+    };
+    parser.declare_builtin_types();
+    while !parser.at(Kind::End) {
+        parser.recovering(Parser::external_declaration);
+        parser.forget_nodes();
+    }
+    (parser.finish_unit(), parser.pp.take_dependencies())
+}
+
+impl Parser<'_, '_> {
+    /// Moves to the next token, and returns the one passed.
+    #[inline]
+    fn advance(&mut self) -> Token {
+        self.previous = self.token;
+        self.token = match self.lookahead {
+            None => self.pp.next_for_parser(),
+            Some(token) => {
+                self.lookahead = None;
+                token
+            }
+        };
+        if self.token.kind == Kind::Pragma {
+            self.token = self.after_pragmas(self.token);
+        }
+        self.previous
+    }
+
+    /// The token after the current one.
+    fn peek(&mut self) -> Token {
+        let next = self.lookahead.unwrap_or_else(|| self.pp.next_for_parser());
+        let next = if next.kind == Kind::Pragma { self.after_pragmas(next) } else { next };
+        *self.lookahead.insert(next)
+    }
+
+    #[inline]
+    fn at(&self, kind: Kind) -> bool {
+        self.token.kind == kind
+    }
+
+    #[inline]
+    fn eat(&mut self, kind: Kind) -> bool {
+        let found = self.at(kind);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    #[inline]
+    fn expect(&mut self, kind: Kind) -> Parsed<Token> {
+        if self.at(kind) { Ok(self.advance()) } else { Err(self.missing(kind)) }
+    }
+
+    #[cold]
+    fn missing(&mut self, kind: Kind) -> Reported {
+        if kind == Kind::Semicolon && !self.at(Kind::Stray) && !self.at(Kind::End) {
+            let length = self.pp.names.spelling(self.previous).len();
+            let is_expanded = self.pp.diag.sources.unexpand(self.previous.loc).is_some();
+            let loc = self.previous.loc.plus(if is_expanded { 0 } else { length });
+            return self.error(loc, format!("expected ';' before '{}'", diag::text(self.pp.names.spelling(self.token))));
+        }
+        match kind {
+            Kind::Identifier => self.expected("an identifier"),
+            Kind::String => self.expected("a string literal"),
+            _ => self.expected(&format!("'{}'", diag::text(kind.spelling()))),
+        }
+    }
+
+    #[cold]
+    fn expected(&mut self, what: &str) -> Reported {
+        let (loc, message) = match (self.token.kind, self.pp.names.spelling(self.token)) {
+            (Kind::End, _) => (self.previous.loc, format!("expected {what} at the end of the input")),
+            (Kind::Stray, [.., quote @ (b'"' | b'\'')]) => {
+                (self.token.loc, format!("missing terminating {} character", char::from(*quote)))
+            }
+            (Kind::Stray, byte) => (self.token.loc, format!("stray '{}' in program", byte.escape_ascii())),
+            (_, spelling) => (self.token.loc, format!("expected {what} before '{}'", diag::text(spelling))),
+        };
+        self.error(loc, message)
+    }
+
+    #[cold]
+    fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
+        self.pp.error(loc, message)
+    }
+
+    /// Reports an error, as a result.
+    #[cold]
+    fn fail<T>(&mut self, loc: Loc, message: impl AsRef<str>) -> Parsed<T> {
+        Err(self.error(loc, message))
+    }
+
+    /// Reports an error about something that clashes with an earlier declaration.
+    #[cold]
+    fn clash<T>(&mut self, loc: Loc, message: impl AsRef<str>, earlier: Loc) -> Parsed<T> {
+        self.error(loc, message);
+        self.pp.diag.note(earlier, "the earlier one is here");
+        Err(Reported)
+    }
+
+    #[cold]
+    fn warn(&mut self, warning: Warning, loc: Loc, message: impl AsRef<str>) {
+        self.pp.diag.warn(warning, loc, message);
+    }
+
+    /// A type in quotes, for a message.
+    fn show(&self, ty: Type) -> String {
+        format!("'{}'", self.types.show(ty, &self.pp.names))
+    }
+
+    /// A name in quotes, for a message.
+    fn quote(&self, name: Name) -> String {
+        format!("'{}'", self.pp.names.show(name))
+    }
+
+    /// `( inner )`
+    #[inline]
+    fn parenthesized<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Kind::LeftParen)?;
+        let value = inner(self)?;
+        self.expect(Kind::RightParen)?;
+        Ok(value)
+    }
+
+    /// `{ inner }`
+    #[inline]
+    fn braced<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Kind::LeftBrace)?;
+        self.open_braces += 1;
+        let value = self.nested(inner)?;
+        self.expect(Kind::RightBrace)?;
+        self.open_braces -= 1;
+        Ok(value)
+    }
+
+    /// Runs a rule that may recurse, within the limit that keeps the stack from overflowing.
+    #[inline]
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.nesting == DEEPEST_NESTING {
+            return Err(self.pp.stop(self.token.loc, format!("constructs are nested more than {DEEPEST_NESTING} deep")));
+        }
+        self.nesting += 1;
+        let result = rule(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Runs the rule for a statement or declaration. After an error, skips to its end.
+    #[inline]
+    fn recovering(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) {
+        let (open_braces, derivations, start) = (self.open_braces, self.derivations.len(), self.token.loc);
+        if self.types.count() > MOST_TYPES / 2 {
+            self.pp.stop(start, format!("this file has more than {} types", MOST_TYPES / 2));
+        }
+        if rule(self).is_err() {
+            self.derivations.truncate(derivations);
+            self.skip_rest(open_braces, start);
+        }
+    }
+
+    #[cold]
+    fn skip_rest(&mut self, outer_braces: usize, start: Loc) {
+        let mut depth = std::mem::replace(&mut self.open_braces, outer_braces) - outer_braces;
+        let is_finished = |this: &Self, depth: usize| match this.previous.kind {
+            _ if depth > 0 || this.token.loc == start => false,
+            Kind::RightBrace => !matches!(this.token.kind, Kind::Semicolon | Kind::Comma | Kind::RightParen),
+            kind => kind == Kind::Semicolon,
+        };
+        while !self.at(Kind::End) && !is_finished(self, depth) {
+            match self.token.kind {
+                Kind::LeftBrace => depth += 1,
+                Kind::RightBrace if depth == 0 && outer_braces > 0 => return,
+                Kind::RightBrace => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            self.advance();
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The pragmas that change declarations. Others are ignored, as C17 6.10.6 asks.
+
+use super::Parser;
+use super::attribute::visibility_named;
+use crate::diag::{Loc, Warning};
+use crate::front::literal;
+use crate::front::names::Name;
+use crate::front::pp::pragma_words;
+use crate::front::token::{Kind, Token};
+use crate::ir::Visibility;
+
+#[derive(Default)]
+pub struct Pragmas {
+    /// The largest alignment of members.
+    pub pack: Option<u32>,
+    saved_packs: Vec<Option<u32>>,
+    pub visibilities: Vec<Visibility>,
+    /// Names made weak, and what each is an alias of.
+    pub weak: Vec<(Name, Option<Name>, Loc)>,
+    /// Names, and what each is called in assembly.
+    pub renamed: Vec<(Name, Name)>,
+}
+
+impl Parser<'_, '_> {
+    /// Carries out pragmas, starting with `token`, and returns the first other token.
+    #[cold]
+    pub(super) fn after_pragmas(&mut self, mut token: Token) -> Token {
+        while token.kind == Kind::Pragma {
+            let text = self.pp.names.bytes(token.name).to_vec();
+            if self.pragma(&pragma_words(&text)[1..], token.loc).is_none() {
+                self.warn(Warning::Pragmas, token.loc, "this pragma is malformed, and is ignored");
+            }
+            token = self.pp.next_for_parser();
+        }
+        token
+    }
+
+    fn pragma(&mut self, words: &[&[u8]], loc: Loc) -> Option<()> {
+        let (pragmas, names) = (&mut self.pragmas, &mut self.pp.names);
+        match *words {
+            [b"pack", b"pop", ..] => pragmas.pack = pragmas.saved_packs.pop()?,
+            [b"pack", b"push", ref rest @ ..] => {
+                pragmas.saved_packs.push(pragmas.pack);
+                if let Some(number) = rest.last().filter(|word| word[0].is_ascii_digit()) {
+                    self.pragmas.pack = self.pack_value(number)?;
+                }
+            }
+            [b"pack"] => pragmas.pack = None,
+            [b"pack", number] => self.pragmas.pack = self.pack_value(number)?,
+            [b"weak", name] => pragmas.weak.push((names.intern(name), None, loc)),
+            [b"weak", name, target] => pragmas.weak.push((names.intern(name), Some(names.intern(target)), loc)),
+            [b"redefine_extname", name, new] => pragmas.renamed.push((names.intern(name), names.intern(new))),
+            [b"GCC", b"visibility", b"push", name] => pragmas.visibilities.push(visibility_named(name)?),
+            [b"GCC", b"visibility", b"pop"] => _ = pragmas.visibilities.pop()?,
+            [b"pack" | b"weak" | b"redefine_extname", ..] | [b"GCC", b"visibility", ..] => return None,
+            [b"scalar_storage_order", b"big-endian"] => _ = self.error(loc, "tc does not support this pragma"),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn pack_value(&self, number: &[u8]) -> Option<Option<u32>> {
+        match literal::number(number, self.model).ok()?.bits {
+            0 => Some(None),
+            align @ (1 | 2 | 4 | 8 | 16) => Some(Some(align as u32)),
+            _ => None,
+        }
+    }
+}

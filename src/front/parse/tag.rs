@@ -1,0 +1,205 @@
+//! Struct, union and enum specifiers (C17 6.7.2.1 to 6.7.2.3).
+
+use super::attribute::{Attributes, Marks};
+use super::declarator::Context;
+use super::scope::Meaning;
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::constant::Bits;
+use crate::front::names::Name;
+use crate::front::token::Kind;
+use crate::front::types::{Class, Declared, Length, Packing, Qualifiers, RecordKind, Type};
+use crate::id::Id;
+use crate::ir::Sign;
+
+impl Parser<'_, '_> {
+    /// Reads the tag, if there is one, and finds or makes its type. `kind` is `None` for an enum.
+    fn tagged_type(&mut self, kind: Option<RecordKind>) -> Parsed<Type> {
+        let loc = self.token.loc;
+        let tag = if self.at(Kind::LeftBrace) { Name::NONE } else { self.expect(Kind::Identifier)?.name };
+        let declares = self.at(Kind::LeftBrace) || self.at(Kind::Semicolon);
+        let earlier = if declares { self.in_innermost_scope(self.pp.names[tag].tag) } else { self.lookup_tag(tag) };
+        let Some(earlier) = earlier else {
+            let ty = match kind {
+                Some(kind) => self.types.new_record(kind, tag),
+                None => self.types.new_enum(tag),
+            };
+            if tag != Name::NONE {
+                self.bind(tag, loc, ty, Meaning::Tag);
+            }
+            return Ok(ty);
+        };
+        let record = earlier.ty.is(Class::Record).then(|| self.types.record(earlier.ty));
+        if record.map(|record| record.kind) != kind {
+            return self.clash(loc, format!("{} is the wrong kind of tag", self.quote(tag)), earlier.loc);
+        }
+        let is_defined = self.types.is_complete(earlier.ty) || record.is_some_and(|record| record.is_being_defined);
+        if is_defined && self.at(Kind::LeftBrace) {
+            return self.clash(loc, format!("redefinition of {}", self.show(earlier.ty)), earlier.loc);
+        }
+        Ok(earlier.ty)
+    }
+
+    /// After `struct` or `union`: `[identifier] { member-declaration ... }` or `identifier`
+    pub(super) fn record_specifier(&mut self, kind: RecordKind) -> Parsed<Type> {
+        let (loc, mut attributes) = (self.previous.loc, Attributes::default());
+        self.attributes(&mut attributes)?;
+        let ty = self.tagged_type(Some(kind))?;
+        if !self.at(Kind::LeftBrace) {
+            return Ok(ty);
+        }
+        let id = self.types.record_id(ty);
+        self.types.records[id].is_being_defined = true;
+        let (mut members, mut names) = (Vec::new(), Vec::new());
+        let largest_align = self.braced(|this| {
+            while !this.at(Kind::RightBrace) && !this.at(Kind::End) {
+                this.recovering(|this| this.member_declaration(kind, &mut members, &mut names));
+            }
+            Ok(this.pragmas.pack)
+        })?;
+        self.attributes(&mut attributes)?;
+
+        names.sort_unstable();
+        if let Some(pair) = names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            let _ = self.clash::<()>(pair[1].1, format!("duplicate member {}", self.quote(pair[1].0)), pair[0].1);
+        }
+        let packing = Packing { is_packed: attributes.marks.contains(Marks::PACKED), align: attributes.align, largest_align };
+        self.types.records[id].is_transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION);
+        match self.types.lay_out(id, &members, packing) {
+            Some(()) => Ok(ty),
+            None => self.fail(loc, format!("{} is too large", self.show(ty))),
+        }
+    }
+
+    /// `specifier-qualifier-list [member-declarator, ...] ;`
+    fn member_declaration(
+        &mut self,
+        kind: RecordKind,
+        members: &mut Vec<Declared>,
+        names: &mut Vec<(Name, Loc)>,
+    ) -> Parsed<()> {
+        if self.eat(Kind::Semicolon) {
+            return Ok(());
+        }
+        if self.at(Kind::StaticAssert) {
+            return self.static_assertion();
+        }
+        let specifiers = self.type_specifiers()?;
+        if self.eat(Kind::Semicolon) {
+            if specifiers.is_untagged_record {
+                self.member_names(specifiers.ty, specifiers.loc, names);
+                members.push(declared(Name::NONE, specifiers.ty, None, &specifiers.attributes));
+            }
+            return Ok(());
+        }
+        loop {
+            let context = if self.at(Kind::Colon) { Context::Abstract } else { Context::Named };
+            let mut member = self.declarator(&specifiers, context)?;
+            let width = self.eat(Kind::Colon).then(|| self.bit_field_width(member.ty, member.name)).transpose()?;
+            self.attributes(&mut member.attributes)?;
+            if members.last().is_some_and(|last| !self.types.is_complete(last.ty)) {
+                return self.fail(member.loc, "a flexible array member must be the last member");
+            }
+            self.check_member_type(member.ty, member.loc, kind == RecordKind::Struct && !members.is_empty())?;
+            names.extend((member.name != Name::NONE).then_some((member.name, member.loc)));
+            members.push(declared(member.name, member.ty, width, &member.attributes));
+            if !self.eat(Kind::Comma) {
+                break;
+            }
+        }
+        // gcc lets the last member go without its semicolon.
+        if self.at(Kind::RightBrace) { Ok(()) } else { self.expect(Kind::Semicolon).map(drop) }
+    }
+
+    fn check_member_type(&mut self, ty: Type, loc: Loc, may_be_flexible: bool) -> Parsed<()> {
+        if self.types.is_variably_modified(ty) {
+            return self.fail(loc, "tc does not support members of variably modified type");
+        }
+        let is_flexible = may_be_flexible && ty.is(Class::Array) && self.types.length(ty) == Length::Unknown;
+        if !self.types.is_complete(ty) && !is_flexible {
+            return self.fail(loc, format!("a member cannot have the incomplete type {}", self.show(ty)));
+        }
+        Ok(())
+    }
+
+    /// Collects the names that an anonymous struct or union brings.
+    fn member_names(&self, record: Type, loc: Loc, names: &mut Vec<(Name, Loc)>) {
+        for member in self.types.record(record).members.iter().filter(|member| !member.is_padding()) {
+            match member.name {
+                Name::NONE => self.member_names(member.ty, loc, names),
+                name => names.push((name, loc)),
+            }
+        }
+    }
+
+    fn bit_field_width(&mut self, ty: Type, name: Name) -> Parsed<u8> {
+        let loc = self.token.loc;
+        let width = self.integer_constant()?;
+        let widest = if ty.is(Class::Bool) { 1 } else { 8 * Bits::from(self.types.size(ty)) };
+        match width {
+            _ if !ty.class().is_integer() || ty.has(Qualifiers::ATOMIC) => {
+                self.fail(loc, format!("a bit-field cannot have type {}", self.show(ty)))
+            }
+            0 if name != Name::NONE => self.fail(loc, "a bit-field with a name cannot have zero width"),
+            _ if (0..=widest).contains(&width) => Ok(width as u8),
+            _ => self.fail(loc, format!("the width of a bit-field of type {} is from 0 to {widest}", self.show(ty))),
+        }
+    }
+
+    /// After `enum`: `[identifier] { enumerator, ... }` or `identifier`
+    pub(super) fn enum_specifier(&mut self) -> Parsed<Type> {
+        let (loc, mut attributes) = (self.previous.loc, Attributes::default());
+        self.attributes(&mut attributes)?;
+        let (first_binding, types_before) = (self.scopes.bindings.len(), self.types.count());
+        let ty = self.tagged_type(None)?;
+        if !self.at(Kind::LeftBrace) {
+            return Ok(ty);
+        }
+        let was_declared = self.types.count() == types_before;
+        let (least, greatest) = self.braced(|this| this.enumerators(ty))?;
+        self.attributes(&mut attributes)?;
+
+        let sign = if least < 0 { Sign::Signed } else { Sign::Unsigned };
+        let smallest = if attributes.marks.contains(Marks::PACKED) { 1 } else { 4 };
+        let classes = [1, 2, 4, 8].into_iter().filter(|&size| size >= smallest);
+        let fits = |&class: &Class| [least, greatest].into_iter().all(|value| self.model.wrap(value, class) == value);
+        let Some(class) = classes.filter_map(|size| self.model.integer_class(size, sign)).find(fits) else {
+            return self.fail(loc, "no integer type can hold all of these enumerators");
+        };
+        let class = self.attributed_base(Type::basic(class), &attributes, loc)?.class();
+        let complete = self.types.complete_enum(ty, class);
+        for binding in &mut self.scopes.bindings[if was_declared { 0 } else { first_binding }..] {
+            if binding.ty.unqualified() == ty {
+                binding.ty = complete.with(binding.ty.qualifiers());
+            }
+        }
+        Ok(complete)
+    }
+
+    /// `identifier [= constant-expression], ...` Returns the least and greatest values.
+    fn enumerators(&mut self, enumeration: Type) -> Parsed<(Bits, Bits)> {
+        let (mut value, mut least, mut greatest, mut wide) = (0, 0, 0, Vec::new());
+        loop {
+            let name = self.expect(Kind::Identifier)?;
+            self.ignored_attributes()?;
+            if self.eat(Kind::Equal) {
+                value = self.integer_constant()?;
+            }
+            // As in gcc, one that `int` cannot hold gets the enumerated type once that is complete.
+            let classes = [Class::Int, Class::UnsignedInt, Class::LongLong];
+            let class = classes.into_iter().find(|&class| self.model.wrap(value, class) == value);
+            let ty = Type::basic(class.unwrap_or(Class::UnsignedLongLong));
+            let link = self.declare(name.name, name.loc, ty, Meaning::Enumerator(value as i64))?;
+            wide.extend((ty != Type::INT).then_some(link));
+            (least, greatest, value) = (least.min(value), greatest.max(value), value.wrapping_add(1));
+            if !self.eat(Kind::Comma) || self.at(Kind::RightBrace) {
+                wide.into_iter().for_each(|link| self.scopes.bindings[link.index()].ty = enumeration);
+                return Ok((least, greatest));
+            }
+        }
+    }
+}
+
+fn declared(name: Name, ty: Type, width: Option<u8>, attributes: &Attributes) -> Declared {
+    Declared { name, ty, width, align: attributes.align, is_packed: attributes.marks.contains(Marks::PACKED) }
+}

@@ -1,0 +1,142 @@
+//! Macros whose expansion is computed.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use super::Preprocessor;
+use super::define::{Body, Form, Macro, MacroId, Tokens};
+use crate::diag::{Loc, Reported};
+use crate::front::token::{Kind, Token};
+use crate::front::{literal, parse};
+use crate::id::Id;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    File,
+    FileName,
+    BaseFile,
+    Line,
+    Counter,
+    IncludeLevel,
+    Date,
+    Time,
+    Pragma,
+    HasInclude,
+    HasIncludeNext,
+    HasAttribute,
+    HasBuiltin,
+}
+
+const BUILTINS: &[(&str, Builtin)] = &[
+    ("__FILE__", Builtin::File),
+    ("__FILE_NAME__", Builtin::FileName),
+    ("__BASE_FILE__", Builtin::BaseFile),
+    ("__LINE__", Builtin::Line),
+    ("__COUNTER__", Builtin::Counter),
+    ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
+    ("__DATE__", Builtin::Date),
+    ("__TIME__", Builtin::Time),
+    ("_Pragma", Builtin::Pragma),
+    ("__has_include", Builtin::HasInclude),
+    ("__has_include_next", Builtin::HasIncludeNext),
+    ("__has_attribute", Builtin::HasAttribute),
+    ("__has_builtin", Builtin::HasBuiltin),
+];
+
+impl Preprocessor<'_> {
+    pub(super) fn define_builtins(&mut self) {
+        for &(name, builtin) in BUILTINS {
+            let (name, body) = (self.names.intern(name.as_bytes()), Body::Read(Tokens::default()));
+            let definition = Macro { name, loc: Loc::NONE, form: Form::Builtin(builtin), parameters: 0..0, body };
+            self.names[name].macro_definition = Some(MacroId::push(&mut self.macros, definition));
+        }
+    }
+
+    /// Returns false if the name stands for itself.
+    pub(super) fn expand_builtin(&mut self, name: Token, builtin: Builtin) -> bool {
+        if builtin == Builtin::Pragma {
+            // In an argument it waits until the body is rescanned, so that pragmas take effect in order.
+            let is_due = self.argument_depth == 0 && !self.in_directive;
+            if is_due {
+                let _ = self.pragma_operator(name.loc);
+            }
+            return is_due;
+        }
+        let (kind, text) = self.builtin_value(name, builtin).unwrap_or((Kind::Number, b"0".to_vec()));
+        let token = Token::new(kind, self.names.intern(&text), name.loc);
+        self.pending.push(token.spaced_as(name));
+        true
+    }
+
+    fn builtin_value(&mut self, name: Token, builtin: Builtin) -> Result<(Kind, Vec<u8>), Reported> {
+        let number = |value: u32| (Kind::Number, value.to_string().into_bytes());
+        let string = |text: &[u8]| (Kind::String, literal::quote(text));
+        let position = || self.diag.sources.position(name.loc).ok_or(Reported);
+        Ok(match builtin {
+            Builtin::File => string(position()?.name),
+            Builtin::FileName => string(position()?.name.rsplit(|&byte| byte == b'/').next().unwrap_or_default()),
+            Builtin::BaseFile => string(&self.main_file_name),
+            Builtin::Line => number(position()?.line),
+            Builtin::Counter => {
+                self.counter += 1;
+                number(self.counter - 1)
+            }
+            Builtin::IncludeLevel => number(self.open_files.len().saturating_sub(1) as u32),
+            Builtin::Date => string(date(self.seconds_since_epoch(name.loc)? / SECONDS_PER_DAY).as_bytes()),
+            Builtin::Time => {
+                let now = self.seconds_since_epoch(name.loc)?;
+                string(format!("{:02}:{:02}:{:02}", now / 3600 % 24, now / 60 % 60, now % 60).as_bytes())
+            }
+            Builtin::HasInclude | Builtin::HasIncludeNext => {
+                number(self.has_include(name, builtin == Builtin::HasIncludeNext)?.into())
+            }
+            Builtin::HasAttribute | Builtin::HasBuiltin => {
+                let subject = self.operator_operand(name.loc, Kind::Identifier, "an identifier")?;
+                let knows = if builtin == Builtin::HasAttribute { parse::has_attribute } else { parse::has_builtin };
+                number(knows(self.names.bytes(subject.name)).into())
+            }
+            Builtin::Pragma => unreachable!("it has no value"),
+        })
+    }
+
+    /// `( token )`
+    pub(super) fn operator_operand(&mut self, loc: Loc, kind: Kind, what: &str) -> Result<Token, Reported> {
+        let mut take = |kind: Kind| match self.next() {
+            token if token.kind == kind => Ok(token),
+            token => {
+                self.pending.push(token);
+                Err(self.error(loc, format!("this operator takes {what} in parentheses")))
+            }
+        };
+        take(Kind::LeftParen)?;
+        let operand = take(kind)?;
+        take(Kind::RightParen)?;
+        Ok(operand)
+    }
+
+    fn seconds_since_epoch(&mut self, loc: Loc) -> Result<u64, Reported> {
+        match std::env::var("SOURCE_DATE_EPOCH") {
+            Ok(text) => text.parse().map_err(|_| self.error(loc, "SOURCE_DATE_EPOCH is not a number of seconds")),
+            Err(_) => Ok(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()),
+        }
+    }
+}
+
+const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
+
+/// `Mmm dd yyyy` for a day counted from 1970.
+fn date(days: u64) -> String {
+    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    const DAYS_IN_400_YEARS: u64 = 146_097;
+    let (mut year, mut day) = (1970 + days / DAYS_IN_400_YEARS * 400, days % DAYS_IN_400_YEARS);
+    loop {
+        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        let lengths = [31, 28 + u64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+        for (month, length) in MONTHS.into_iter().zip(lengths) {
+            if day < length {
+                return format!("{month} {:2} {year}", day + 1);
+            }
+            day -= length;
+        }
+        year += 1;
+    }
+}

@@ -1,0 +1,212 @@
+//! `#define` (C17 6.10.3).
+//!
+//! Most macros in headers are never used, so a body that cannot be malformed is scanned only when first needed.
+
+use std::ops::Range;
+
+use super::Preprocessor;
+use super::builtin::Builtin;
+use crate::diag::{Loc, Reported, SourceId, Warning};
+use crate::front::Syntax;
+use crate::front::lex::Lexer;
+use crate::front::names::{Link, Name};
+use crate::front::token::{Flags, Kind, Token};
+use crate::id::Id;
+
+pub type MacroId = Link;
+
+#[derive(Clone)]
+pub struct Macro {
+    pub name: Name,
+    pub loc: Loc,
+    pub form: Form,
+    /// A range of `macro_parameters`.
+    pub parameters: Range<u32>,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Object,
+    Function,
+    /// The last parameter takes all remaining arguments.
+    Variadic,
+    Builtin(Builtin),
+}
+
+#[derive(Clone)]
+pub enum Body {
+    Unread { source: SourceId, offset: u32 },
+    Read(Tokens),
+}
+
+#[derive(Clone, Default)]
+pub struct Tokens {
+    /// A range of `macro_bodies`.
+    pub range: Range<u32>,
+    /// It has `##` or `__VA_OPT__`, or refers to a parameter.
+    pub needs_substitution: bool,
+}
+
+pub fn indices(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Preprocessor<'_> {
+    /// `# define identifier [( parameters )] replacement-list`
+    pub(super) fn define(&mut self) -> Result<(), Reported> {
+        let name = self.macro_name("define")?;
+        let first_parameter = self.macro_parameters.len() as u32;
+        let form = if self.lexer().is_at_parenthesis() { self.parameter_list()? } else { Form::Object };
+        let parameters = first_parameter..self.macro_parameters.len() as u32;
+        let source = self.current_file().source;
+        let line = self.lexer().skip_line();
+        let body = Body::Unread { source, offset: line.start as u32 };
+        let id = MacroId::push(&mut self.macros, Macro { name: name.name, loc: name.loc, form, parameters, body });
+        if memchr::memchr2(b'#', b'%', &self.lexer().text()[line]).is_some() {
+            self.read_body(id)?;
+        }
+        if let Some(old) = self.names[name.name].macro_definition.replace(id)
+            && !self.same_definition(old, id)
+        {
+            self.diag.warn(Warning::Unnamed, name.loc, format!("'{}' redefined", self.show(name)));
+            self.diag.note(self.macros[old.index()].loc, "the previous definition is here");
+        }
+        Ok(())
+    }
+
+    pub(super) fn macro_name(&mut self, directive: &str) -> Result<Token, Reported> {
+        let token = self.next_raw();
+        match token.kind {
+            Kind::Identifier if self.names.bytes(token.name) != b"defined" || directive.starts_with("if") => Ok(token),
+            Kind::Identifier => Err(self.error(token.loc, "'defined' cannot be used as a macro name")),
+            Kind::EndOfLine => Err(self.error(token.loc, format!("no macro name given in #{directive} directive"))),
+            _ => Err(self.error(token.loc, "macro names must be identifiers")),
+        }
+    }
+
+    /// `( )`, `( identifier-list [, ...] )`, `( ... )`, or GNU's `( identifier-list ... )`
+    fn parameter_list(&mut self) -> Result<Form, Reported> {
+        let first = self.macro_parameters.len();
+        self.next_raw();
+        loop {
+            let mut token = self.next_raw();
+            let name = match token.kind {
+                Kind::RightParen if self.macro_parameters.len() == first => return Ok(Form::Function),
+                Kind::Ellipsis => self.names.intern(b"__VA_ARGS__"),
+                Kind::Identifier if self.macro_parameters[first..].contains(&token.name) => {
+                    return Err(self.error(token.loc, format!("duplicate macro parameter '{}'", self.show(token))));
+                }
+                Kind::Identifier => std::mem::replace(&mut token, self.next_raw()).name,
+                _ => return Err(self.error(token.loc, "expected a parameter name")),
+            };
+            self.macro_parameters.push(name);
+            match token.kind {
+                Kind::Comma => {}
+                Kind::RightParen => return Ok(Form::Function),
+                Kind::Ellipsis if self.next_raw().kind == Kind::RightParen => return Ok(Form::Variadic),
+                _ => return Err(self.error(token.loc, "expected ')' at the end of the macro's parameters")),
+            }
+        }
+    }
+
+    /// The macro's replacement list.
+    #[inline]
+    pub(super) fn body(&mut self, id: MacroId) -> Tokens {
+        match &self.macros[id.index()].body {
+            Body::Read(tokens) => tokens.clone(),
+            Body::Unread { .. } => self.read_body(id).unwrap_or_default(),
+        }
+    }
+
+    fn read_body(&mut self, id: MacroId) -> Result<Tokens, Reported> {
+        let definition = self.macros[id.index()].clone();
+        let (source, offset) = match definition.body {
+            Body::Read(tokens) => return Ok(tokens),
+            Body::Unread { source, offset } => (&self.diag.sources[source], offset),
+        };
+        let mut lexer = Lexer::new(source.text.clone(), source.start, offset as usize, self.alphabet());
+        let start = self.macro_bodies.len();
+        self.replacement_list(&mut lexer, &definition, Kind::EndOfLine)?;
+        let needs_substitution = self.macro_bodies[start..].iter().any(|token| {
+            token.flags.contains(Flags::PASTE) || matches!(token.kind, Kind::Parameter | Kind::Stringified | Kind::VaOpt)
+        });
+        let tokens = Tokens { range: start as u32..self.macro_bodies.len() as u32, needs_substitution };
+        self.macros[id.index()].body = Body::Read(tokens.clone());
+        Ok(tokens)
+    }
+
+    /// Appends tokens to `macro_bodies` up to `closer`, with parameters and operators resolved.
+    fn replacement_list(&mut self, lexer: &mut Lexer, definition: &Macro, closer: Kind) -> Result<(), Reported> {
+        let start = self.macro_bodies.len();
+        // The last operand: a token, or a whole `__VA_OPT__`.
+        let mut previous: Option<usize> = None;
+        let mut depth = 0;
+        loop {
+            let mut token = self.body_token(lexer, definition);
+            match token.kind {
+                kind if kind == closer && (depth == 0 || kind == Kind::EndOfLine) => break,
+                Kind::EndOfLine => return Err(self.error(token.loc, "unterminated '__VA_OPT__'")),
+                Kind::UnterminatedComment => return Err(self.stop(token.loc, "unterminated comment")),
+                Kind::LeftParen => depth += 1,
+                Kind::RightParen => depth -= 1,
+                Kind::HashHash => {
+                    let left = previous.ok_or_else(|| self.error(token.loc, "'##' cannot start a macro's body"))?;
+                    self.macro_bodies[left].flags |= Flags::PASTE;
+                    continue;
+                }
+                Kind::Hash if definition.form != Form::Object => {
+                    let operand = self.body_token(&mut lexer.clone(), definition);
+                    if operand.kind == Kind::Parameter {
+                        lexer.next_in_line(&mut self.names);
+                        token = Token::new(Kind::Stringified, operand.name, token.loc).spaced_as(token);
+                    } else if self.syntax != Syntax::Assembly {
+                        return Err(self.error(token.loc, "'#' is not followed by a macro parameter"));
+                    }
+                }
+                _ => {}
+            }
+            let index = self.macro_bodies.len();
+            previous = Some(index);
+            self.macro_bodies.push(token);
+            if token.kind == Kind::VaOpt {
+                if closer != Kind::EndOfLine || lexer.next_in_line(&mut self.names).kind != Kind::LeftParen {
+                    return Err(self.error(token.loc, "'__VA_OPT__' must be followed by '(', and cannot be nested"));
+                }
+                self.replacement_list(lexer, definition, Kind::RightParen)?;
+                self.macro_bodies[index].name = Name::new(self.macro_bodies.len() - index - 1);
+            }
+        }
+        if let Some(first) = self.macro_bodies.get_mut(start) {
+            first.flags -= Flags::SPACE;
+        }
+        match previous.map(|index| self.macro_bodies[index]).filter(|last| last.flags.contains(Flags::PASTE)) {
+            Some(last) => Err(self.error(last.loc, "'##' cannot end a macro's body")),
+            None => Ok(()),
+        }
+    }
+
+    fn body_token(&mut self, lexer: &mut Lexer, definition: &Macro) -> Token {
+        let token = lexer.next_in_line(&mut self.names);
+        if token.kind != Kind::Identifier {
+            return token;
+        }
+        match self.macro_parameters[indices(&definition.parameters)].iter().position(|&name| name == token.name) {
+            Some(index) => Token { kind: Kind::Parameter, name: Name::new(index), ..token },
+            None if definition.form == Form::Variadic && self.names.bytes(token.name) == b"__VA_OPT__" => {
+                Token { kind: Kind::VaOpt, ..token }
+            }
+            None => token,
+        }
+    }
+
+    /// C17 6.10.3p2
+    fn same_definition(&mut self, a: MacroId, b: MacroId) -> bool {
+        let [a_body, b_body] = [a, b].map(|id| indices(&self.body(id).range));
+        let [a, b] = [a, b].map(|id| &self.macros[id.index()]);
+        let essence = |token: &Token| (token.kind, token.name, token.flags);
+        a.form == b.form
+            && self.macro_parameters[indices(&a.parameters)] == self.macro_parameters[indices(&b.parameters)]
+            && self.macro_bodies[a_body].iter().map(essence).eq(self.macro_bodies[b_body].iter().map(essence))
+    }
+}

@@ -1,0 +1,237 @@
+//! Directives: dispatch, conditional inclusion (C17 6.10.1), `#line` and `#error`.
+
+use super::Preprocessor;
+use crate::diag::{self, Loc, Reported, Warning};
+use crate::front::lex::Lexer;
+use crate::front::names::Name;
+use crate::front::token::{Kind, Token};
+use crate::front::{Syntax, literal};
+
+/// An `#if` whose `#endif` is still to come.
+pub struct Conditional {
+    pub loc: Loc,
+    has_else: bool,
+    /// The macro tested, if this is an `#ifndef` that opens its file and so may guard all of it.
+    guard: Option<Name>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Test {
+    Expression,
+    Defined,
+    Undefined,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Directive {
+    If(Test),
+    Elif(Test),
+    Else,
+    Endif,
+    Define,
+    Undef,
+    Include,
+    IncludeNext,
+    Line,
+    Error,
+    Warning,
+    Pragma,
+    Ident,
+}
+
+impl Directive {
+    fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"if" => Self::If(Test::Expression),
+            b"ifdef" => Self::If(Test::Defined),
+            b"ifndef" => Self::If(Test::Undefined),
+            b"elif" => Self::Elif(Test::Expression),
+            b"elifdef" => Self::Elif(Test::Defined),
+            b"elifndef" => Self::Elif(Test::Undefined),
+            b"else" => Self::Else,
+            b"endif" => Self::Endif,
+            b"define" => Self::Define,
+            b"undef" => Self::Undef,
+            b"include" => Self::Include,
+            b"include_next" => Self::IncludeNext,
+            b"line" => Self::Line,
+            b"error" => Self::Error,
+            b"warning" => Self::Warning,
+            b"pragma" => Self::Pragma,
+            b"ident" | b"sccs" => Self::Ident,
+            _ => return None,
+        })
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn lexer(&mut self) -> &mut Lexer {
+        &mut self.current_file().lexer
+    }
+
+    /// Carries out the directive whose `#` was just read.
+    pub(super) fn directive(&mut self, hash: Token) {
+        self.in_directive = true;
+        let word = self.next_raw();
+        let outcome = match Directive::named(self.names.bytes(word.name)) {
+            Some(directive) => self.known_directive(directive, hash, word.loc),
+            None if word.kind == Kind::EndOfLine => Ok(()),
+            // In assembly, `#` also opens a comment.
+            None if self.syntax == Syntax::Assembly => Ok(()),
+            None if word.kind == Kind::Number => self.line(word),
+            None => Err(self.error(word.loc, format!("invalid preprocessing directive #{}", self.show(word)))),
+        };
+        if self.in_directive || outcome.is_err() {
+            self.finish_directive();
+        }
+    }
+
+    /// Drops what is left of the line.
+    pub(super) fn finish_directive(&mut self) {
+        while let Some(token) = self.pending.pop() {
+            if token.kind == Kind::EndOfMacro {
+                self.names[token.name].is_being_expanded = false;
+            }
+        }
+        self.lexer().skip_line();
+        self.in_directive = false;
+    }
+
+    fn known_directive(&mut self, directive: Directive, hash: Token, loc: Loc) -> Result<(), Reported> {
+        match directive {
+            Directive::If(test) => {
+                let (holds, tested) = self.test(test);
+                let guard = tested.filter(|_| hash.loc == self.current_file().first_token);
+                self.conditionals.push(Conditional { loc, has_else: false, guard });
+                if !holds {
+                    self.skip_groups(false)?;
+                }
+            }
+            Directive::Elif(_) | Directive::Else => {
+                self.next_group(directive, loc)?;
+                self.skip_groups(true)?;
+            }
+            Directive::Endif => self.endif(loc)?,
+            Directive::Define => self.define()?,
+            Directive::Undef => {
+                let name = self.macro_name("undef")?.name;
+                self.names[name].macro_definition = None;
+            }
+            Directive::Include | Directive::IncludeNext => self.include(loc, directive == Directive::IncludeNext)?,
+            Directive::Line => {
+                let number = self.next();
+                self.line(number)?;
+            }
+            Directive::Error => {
+                let message = self.rest_of_line();
+                self.error(loc, format!("#error {}", diag::text(&message)));
+            }
+            Directive::Warning => {
+                let message = self.rest_of_line();
+                self.diag.warn(Warning::Cpp, loc, format!("#warning {}", diag::text(&message)));
+            }
+            Directive::Pragma => {
+                let text = self.rest_of_line();
+                self.finish_directive();
+                self.pragma(&text, hash.loc);
+            }
+            Directive::Ident => {}
+        }
+        Ok(())
+    }
+
+    fn rest_of_line(&mut self) -> Vec<u8> {
+        let next = || Some(self.next_raw()).filter(|token| token.kind != Kind::EndOfLine);
+        let (tokens, mut text): (Vec<Token>, _) = (std::iter::from_fn(next).collect(), Vec::new());
+        self.spell(&tokens, &mut text);
+        text
+    }
+
+    /// Whether the condition holds, and for `#ifndef`, the name. A faulty condition does not hold.
+    fn test(&mut self, test: Test) -> (bool, Option<Name>) {
+        if test == Test::Expression {
+            return (self.condition().unwrap_or(false), None);
+        }
+        let Ok(token) = self.macro_name("ifdef") else { return (false, None) };
+        let is_defined = self.names[token.name].macro_definition.is_some();
+        if test == Test::Defined { (is_defined, None) } else { (!is_defined, Some(token.name)) }
+    }
+
+    fn open_conditional(&mut self, loc: Loc) -> Result<&mut Conditional, Reported> {
+        if self.conditionals.len() == self.current_file().outer_conditionals {
+            return Err(self.error(loc, "this directive has no matching #if"));
+        }
+        Ok(self.conditionals.last_mut().expect("one is open"))
+    }
+
+    /// Notes an `#elif` or `#else`.
+    fn next_group(&mut self, directive: Directive, loc: Loc) -> Result<(), Reported> {
+        let conditional = self.open_conditional(loc)?;
+        conditional.guard = None;
+        if std::mem::replace(&mut conditional.has_else, directive == Directive::Else) {
+            self.error(loc, "this directive comes after #else");
+        }
+        Ok(())
+    }
+
+    fn endif(&mut self, loc: Loc) -> Result<(), Reported> {
+        let guard = self.open_conditional(loc)?.guard;
+        self.conditionals.pop();
+        self.finish_directive();
+        if let Some(guard) = guard.filter(|_| self.lexer().next_token_offset() == self.lexer().text().len()) {
+            self.guard_current_file(guard);
+        }
+        Ok(())
+    }
+
+    /// Skips to the group that is to be read, or to the `#endif` if one `was_taken`.
+    fn skip_groups(&mut self, was_taken: bool) -> Result<(), Reported> {
+        let mut depth = 0;
+        loop {
+            self.finish_directive();
+            if self.has_stopped || !self.lexer().skip_to_directive() {
+                return Ok(());
+            }
+            self.in_directive = true;
+            let word = self.next_raw();
+            match Directive::named(self.names.bytes(word.name)) {
+                Some(Directive::If(_)) => depth += 1,
+                Some(Directive::Endif) if depth > 0 => depth -= 1,
+                Some(Directive::Endif) => return self.endif(word.loc),
+                Some(directive @ (Directive::Elif(_) | Directive::Else)) if depth == 0 => {
+                    self.next_group(directive, word.loc)?;
+                    match directive {
+                        _ if was_taken => {}
+                        Directive::Elif(test) if !self.test(test).0 => {}
+                        _ => return Ok(()),
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `# line number ["name"]`, or the marker `# number ["name" [flags]]`, whose flag 3 means a system header.
+    fn line(&mut self, number: Token) -> Result<(), Reported> {
+        let Ok(line) = self.show(number).parse() else {
+            return Err(self.error(number.loc, format!("'{}' is not a line number", self.show(number))));
+        };
+        let here = self.diag.sources.position(number.loc).ok_or(Reported)?;
+        let (mut name, mut is_system) = (here.name.clone(), here.is_system);
+        let token = self.next();
+        match token.kind {
+            Kind::EndOfLine => {}
+            Kind::String => {
+                let bytes = literal::narrow_string(self.names.bytes(token.name));
+                name = bytes.map_err(|message| self.error(token.loc, message))?.into();
+                is_system = self.current_file().is_system || self.rest_of_line().contains(&b'3');
+            }
+            _ => return Err(self.error(token.loc, format!("'{}' is not a valid file name", self.show(token)))),
+        }
+        self.finish_directive();
+        let file = self.current_file();
+        let (source, next_line) = (file.source, (file.lexer.position() + 1).min(file.lexer.text().len()));
+        self.diag.sources.mark_line(source, next_line, line, name, is_system);
+        Ok(())
+    }
+}

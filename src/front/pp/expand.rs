@@ -1,0 +1,271 @@
+//! Macro expansion (C17 6.10.3.1 to 6.10.3.4).
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Preprocessor;
+use super::define::{Form, MacroId, indices};
+use crate::diag::{Loc, Reported};
+use crate::front::names::Name;
+use crate::front::token::{Flags, Kind, Token};
+use crate::front::{Syntax, lex};
+use crate::id::Id;
+
+/// Macro uses inside macro arguments may nest this deep.
+const DEEPEST_ARGUMENT: usize = 1024;
+/// One use of a macro may make this many tokens, which stops exponential ones early.
+const MOST_EXPANDED_TOKENS: usize = 1 << 24;
+
+/// One argument, as ranges of the preprocessor's `scratch`.
+struct Argument {
+    raw: Range<usize>,
+    expanded: Option<Range<usize>>,
+}
+
+/// One use of a macro.
+struct Use {
+    arguments: SmallVec<[Argument; 4]>,
+    is_variadic: bool,
+    /// No variable argument was given, not even an empty one.
+    omits_variable_argument: bool,
+    /// Added to a location in the body, this gives the location in this expansion.
+    relocation: u32,
+}
+
+impl Use {
+    fn locate(&self, token: Token) -> Token {
+        Token { loc: Loc(token.loc.0.wrapping_add(self.relocation)), ..token }
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Replaces a macro's name, and its arguments, by its expansion. Returns false if the name stands for itself.
+    pub(super) fn expand(&mut self, name: Token, id: MacroId) -> bool {
+        match self.macros[id.index()].form {
+            Form::Builtin(builtin) => return self.expand_builtin(name, builtin),
+            Form::Object => {}
+            Form::Function | Form::Variadic => {
+                let next = self.next_raw();
+                if next.kind != Kind::LeftParen {
+                    self.pending.push(next);
+                    return false;
+                }
+            }
+        }
+        let scratch_length = self.scratch.len();
+        // After an error the use vanishes.
+        let _ = self.replace(name, id);
+        self.scratch.truncate(scratch_length);
+        true
+    }
+
+    fn replace(&mut self, name: Token, id: MacroId) -> Result<(), Reported> {
+        let form = self.macros[id.index()].form;
+        let is_variadic = form == Form::Variadic;
+        let mut usage = Use { arguments: SmallVec::new(), is_variadic, omits_variable_argument: false, relocation: 0 };
+        if form != Form::Object {
+            self.collect_arguments(name, self.macros[id.index()].parameters.len(), &mut usage)?;
+        }
+        let body = self.body(id);
+        let range = indices(&body.range);
+        if !range.is_empty() {
+            let (first, last) = (self.macro_bodies[range.start].loc, self.macro_bodies[range.end - 1].loc);
+            let start = self.diag.sources.add_expansion(first, last.0 - first.0, name.loc);
+            let start = start.ok_or_else(|| self.stop(name.loc, "macro expansions in this file exceed 2 GiB"))?;
+            usage.relocation = start.0.wrapping_sub(first.0);
+        }
+
+        let marker = Token::new(Kind::EndOfMacro, name.name, name.loc);
+        let length = if body.needs_substitution {
+            self.expand_arguments(range.clone(), &mut usage, name.loc)?;
+            let start = self.scratch.len();
+            self.substitute(range, &usage, &mut None);
+            self.pending.push(marker);
+            self.pending.extend(self.scratch[start..].iter().rev());
+            self.scratch.len() - start
+        } else {
+            self.pending.push(marker);
+            self.pending.extend(self.macro_bodies[range.clone()].iter().rev().map(|&token| usage.locate(token)));
+            range.len()
+        };
+        // If the expansion is empty, the marker hands the white space on.
+        let first = self.pending.last_mut().expect("the marker is there");
+        *first = first.spaced_as(name);
+        self.names[name.name].is_being_expanded = true;
+
+        self.expanded_tokens += length + 1;
+        if self.expanded_tokens > MOST_EXPANDED_TOKENS {
+            return Err(self.stop(name.loc, format!("macro expands to more than {MOST_EXPANDED_TOKENS} tokens")));
+        }
+        Ok(())
+    }
+
+    /// Reads the arguments after `(` into `scratch`.
+    fn collect_arguments(&mut self, name: Token, wanted: usize, usage: &mut Use) -> Result<(), Reported> {
+        let (mut start, mut depth) = (self.scratch.len(), 0);
+        loop {
+            let mut token = self.next_raw();
+            let takes_the_rest = usage.is_variadic && usage.arguments.len() + 1 == wanted;
+            match token.kind {
+                Kind::RightParen | Kind::Comma if depth == 0 && !(token.kind == Kind::Comma && takes_the_rest) => {
+                    usage.arguments.push(Argument { raw: start..self.scratch.len(), expanded: None });
+                    start = self.scratch.len();
+                    if token.kind == Kind::RightParen {
+                        break;
+                    }
+                    continue;
+                }
+                Kind::LeftParen => depth += 1,
+                Kind::RightParen => depth -= 1,
+                Kind::End | Kind::EndOfLine => {
+                    self.pending.push(token);
+                    let message = format!("unterminated argument list invoking macro '{}'", self.show(name));
+                    return Err(self.error(name.loc, message));
+                }
+                _ => {}
+            }
+            if token.flags.contains(Flags::LINE_START) {
+                token.flags = (token.flags - Flags::LINE_START) | Flags::SPACE;
+            }
+            self.scratch.push(token);
+        }
+
+        let given = usage.arguments.len();
+        let gives_nothing = given == 1 && usage.arguments[0].raw.is_empty();
+        if usage.is_variadic && given + 1 == wanted {
+            usage.arguments.push(Argument { raw: start..start, expanded: None });
+        } else if given != wanted && !(gives_nothing && wanted == 0) {
+            let message = format!("macro '{}' takes {wanted} argument(s), but {given} given", self.show(name));
+            return Err(self.error(name.loc, message));
+        }
+        usage.omits_variable_argument = given < wanted || (gives_nothing && wanted == 1 && self.options.language.is_gnu);
+        Ok(())
+    }
+
+    /// Expands each argument that the body uses other than with `#` or `##`.
+    fn expand_arguments(&mut self, body: Range<usize>, usage: &mut Use, loc: Loc) -> Result<(), Reported> {
+        let mut follows_paste = false;
+        for index in body {
+            let token = self.macro_bodies[index];
+            let precedes_paste = token.flags.contains(Flags::PASTE);
+            let argument = match token.kind {
+                Kind::Parameter if !follows_paste && !precedes_paste => Some(&mut usage.arguments[token.name.index()]),
+                Kind::VaOpt => usage.arguments.last_mut(),
+                _ => None,
+            };
+            if let Some(argument) = argument.filter(|argument| argument.expanded.is_none()) {
+                argument.expanded = Some(self.expand_fully(argument.raw.clone(), loc)?);
+            }
+            follows_paste = precedes_paste && token.kind != Kind::VaOpt;
+        }
+        Ok(())
+    }
+
+    fn expand_fully(&mut self, raw: Range<usize>, loc: Loc) -> Result<Range<usize>, Reported> {
+        let is_macro = |token: &Token| self.names[token.name].macro_definition.is_some();
+        if !self.scratch[raw.clone()].iter().any(is_macro) {
+            return Ok(raw);
+        }
+        if self.argument_depth == DEEPEST_ARGUMENT {
+            return Err(self.stop(loc, format!("macro arguments are nested more than {DEEPEST_ARGUMENT} deep")));
+        }
+        self.argument_depth += 1;
+        self.pending.push(Token::new(Kind::EndOfLine, Name::NONE, loc));
+        self.pending.extend(self.scratch[raw].iter().rev());
+        let start = self.scratch.len();
+        loop {
+            match self.next() {
+                token if matches!(token.kind, Kind::EndOfLine | Kind::End) => break,
+                token => self.scratch.push(token),
+            }
+        }
+        self.argument_depth -= 1;
+        if self.has_stopped { Err(Reported) } else { Ok(start..self.scratch.len()) }
+    }
+
+    /// Appends the body to `scratch`, with parameters replaced and tokens pasted.
+    /// `paste_onto` is set after `##`, to the index at which its left operand begins.
+    fn substitute(&mut self, mut body: Range<usize>, usage: &Use, paste_onto: &mut Option<usize>) {
+        while let Some(index) = body.next() {
+            let token = self.macro_bodies[index];
+            let precedes_paste = token.flags.contains(Flags::PASTE);
+            let start = self.scratch.len();
+            let mut left = paste_onto.take();
+            match token.kind {
+                Kind::Parameter => {
+                    let argument = &usage.arguments[token.name.index()];
+                    let expanded = argument.expanded.clone().filter(|_| left.is_none() && !precedes_paste);
+                    self.scratch.extend_from_within(expanded.unwrap_or(argument.raw.clone()));
+                    // GNU: in `, ## __VA_ARGS__` nothing is pasted, and the comma goes if the argument is missing.
+                    let is_variable = usage.is_variadic && token.name.index() + 1 == usage.arguments.len();
+                    if is_variable && left.is_some_and(|left| left < start && self.scratch[start - 1].kind == Kind::Comma) {
+                        self.scratch.truncate(self.scratch.len() - usize::from(usage.omits_variable_argument));
+                        left = None;
+                    } else if let Some(first) = self.scratch.get_mut(start) {
+                        *first = first.spaced_as(token);
+                    }
+                }
+                Kind::Stringified => {
+                    let name = self.stringify(usage.arguments[token.name.index()].raw.clone());
+                    self.scratch.push(usage.locate(Token::new(Kind::String, name, token.loc).spaced_as(token)));
+                }
+                Kind::VaOpt => {
+                    let governed = body.start..body.start + token.name.index();
+                    body.start = governed.end;
+                    if usage.arguments.last().and_then(|last| last.expanded.as_ref()).is_some_and(|e| !e.is_empty()) {
+                        self.substitute(governed, usage, &mut None);
+                    }
+                    if let Some(first) = self.scratch.get_mut(start) {
+                        *first = first.spaced_as(token);
+                    }
+                }
+                _ => self.scratch.push(usage.locate(Token { flags: token.flags - Flags::PASTE, ..token })),
+            }
+            if left.is_some_and(|left| left < start) && start < self.scratch.len() {
+                self.paste(start - 1, usage.locate(token).loc);
+            }
+            *paste_onto = precedes_paste.then(|| left.unwrap_or(start));
+        }
+    }
+
+    /// Joins the token at `index` in `scratch` with the next.
+    fn paste(&mut self, index: usize, loc: Loc) {
+        let (left, right) = (self.scratch[index], self.scratch[index + 1]);
+        let mut text = SmallVec::<[u8; 64]>::from_slice(self.names.spelling(left));
+        text.extend_from_slice(self.names.spelling(right));
+        let (kind, length) = lex::scan(&text, self.alphabet());
+        if length == text.len() && kind != Kind::UnterminatedComment {
+            let name = if kind.is_punctuator() { Name::NONE } else { self.names.intern(&text) };
+            self.scratch[index] = Token::new(kind, name, loc).spaced_as(left);
+            self.scratch.remove(index + 1);
+        } else if self.syntax == Syntax::Assembly {
+            self.scratch[index + 1].flags -= Flags::SPACE;
+        } else {
+            let (left, right) = (self.show(left), self.show(right));
+            self.error(loc, format!("pasting '{left}' and '{right}' does not give a valid preprocessing token"));
+        }
+    }
+
+    /// The `#` operator.
+    fn stringify(&mut self, argument: Range<usize>) -> Name {
+        let mut text = vec![b'"'];
+        for (index, &token) in self.scratch[argument].iter().enumerate() {
+            if index > 0 && token.flags.intersects(Flags::SPACING) {
+                text.push(b' ');
+            }
+            for &byte in self.names.spelling(token) {
+                if byte == b'"' || (byte == b'\\' && token.kind != Kind::Stray) {
+                    text.push(b'\\');
+                }
+                text.push(byte);
+            }
+        }
+        // A lone backslash at the end would escape the closing quote.
+        if text.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {
+            text.pop();
+        }
+        text.push(b'"');
+        self.names.intern(&text)
+    }
+}

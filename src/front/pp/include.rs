@@ -1,0 +1,301 @@
+//! Source files: the search for headers (C17 6.10.2), and the stack of files being read.
+//!
+//! Each path is tried on disk once. A header that is guarded by `#ifndef` or `#pragma once` is not read again.
+
+use std::ffi::OsStr;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::{Preprocessor, predefined};
+use crate::diag::{self, Loc, Reported, SourceId};
+use crate::front::lex::{self, Lexer};
+use crate::front::names::Name;
+use crate::front::token::{Kind, Token};
+use crate::front::{Input, Syntax};
+use crate::host::file::{self, Bytes};
+use crate::id::Id;
+
+/// As in gcc.
+const DEEPEST_INCLUDE: usize = 200;
+/// Stands for the folder of the built-in headers in messages and line markers.
+const BUILT_IN_FOLDER: &[u8] = b"<tc>";
+
+#[derive(Clone)]
+pub enum Folder {
+    User(PathBuf),
+    System(PathBuf),
+    /// The compiler's own headers, served from memory.
+    BuiltIn(fn(&[u8]) -> Option<&'static [u8]>),
+}
+
+#[derive(Clone, Default)]
+pub struct SearchPath {
+    pub folders: Vec<Folder>,
+    /// The folders before this one serve `#include "..."` only.
+    pub first_for_angles: usize,
+}
+
+/// A header that was read from disk.
+pub struct Dependency {
+    pub path: Vec<u8>,
+    pub is_system: bool,
+}
+
+id_type!(FileId => File);
+
+struct File {
+    path: Vec<u8>,
+    text: Arc<Bytes>,
+    is_built_in: bool,
+    was_read: bool,
+    /// While this macro is defined, the file has nothing to give.
+    guard: Option<Name>,
+    is_once_only: bool,
+}
+
+#[derive(Default)]
+pub struct Files {
+    all: Vec<File>,
+    by_path: HashMap<Vec<u8>, Option<FileId>>,
+    once_only: Vec<FileId>,
+    dependencies: Vec<Dependency>,
+}
+
+pub struct OpenFile {
+    pub lexer: Lexer,
+    pub source: SourceId,
+    pub is_system: bool,
+    pub first_token: Loc,
+    /// How many conditionals were open when the file was entered.
+    pub outer_conditionals: usize,
+    file: FileId,
+    /// Where `#include_next` goes on searching.
+    next_folder: Option<usize>,
+}
+
+struct Found {
+    file: FileId,
+    is_system: bool,
+    next_folder: Option<usize>,
+}
+
+/// What a directive asks for.
+struct Request {
+    name: Vec<u8>,
+    is_quoted: bool,
+    is_next: bool,
+    loc: Loc,
+}
+
+fn as_path(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
+fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
+    let separator: &[u8] = if folder.is_empty() || folder.ends_with(b"/") { b"" } else { b"/" };
+    [folder, separator, name].concat()
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn current_file(&mut self) -> &mut OpenFile {
+        self.open_files.last_mut().expect("a directive is in a file")
+    }
+
+    pub fn take_dependencies(&mut self) -> Vec<Dependency> {
+        std::mem::take(&mut self.files.dependencies)
+    }
+
+    /// Opens the input, and on top of it the text that defines the predefined macros.
+    pub(super) fn open_main_file(&mut self, input: Input) {
+        self.open_text(input.name, input.text);
+        let lexer = self.lexer();
+        if lexer.text()[lexer.position()..].starts_with(b"#!") {
+            lexer.skip_raw_line();
+        }
+        if self.syntax != Syntax::Preprocessed {
+            self.define_builtins();
+            self.forced_includes = self.options.forced_includes.iter().rev().cloned().collect();
+            let definitions = predefined::definitions(self.options, self.model, self.syntax);
+            self.open_text(b"<command-line>".to_vec(), Bytes::Owned(definitions));
+        }
+    }
+
+    fn open_text(&mut self, name: Vec<u8>, text: Bytes) {
+        let file = self.add_file(name, text, false);
+        self.files.all[file].was_read = true;
+        self.open(Found { file, is_system: false, next_folder: None }, Loc::NONE);
+    }
+
+    fn add_file(&mut self, path: Vec<u8>, text: Bytes, is_built_in: bool) -> FileId {
+        let replaced = self.options.language.has_trigraphs.then(|| lex::replace_trigraphs(&text)).flatten();
+        let text = Arc::new(replaced.map_or(text, Bytes::Owned));
+        let file = File { path, text, is_built_in, was_read: false, guard: None, is_once_only: false };
+        FileId::push(&mut self.files.all, file)
+    }
+
+    fn open(&mut self, Found { file: id, is_system, next_folder }: Found, from: Loc) {
+        let file = &mut self.files.all[id];
+        if !std::mem::replace(&mut file.was_read, true) && !file.is_built_in {
+            self.files.dependencies.push(Dependency { path: file.path.clone(), is_system });
+        }
+        let Some(source) = self.diag.sources.add(&file.path, file.text.clone(), from) else {
+            self.stop(from, "this file and its headers exceed 2 GiB");
+            return;
+        };
+        let alphabet = self.alphabet();
+        let text = &mut self.diag.sources[source];
+        text.is_system = is_system;
+        let lexer = Lexer::new(text.text.clone(), text.start, text.first_offset(), alphabet);
+        let (first_token, outer_conditionals) = (text.start.plus(lexer.next_token_offset()), self.conditionals.len());
+        self.open_files.push(OpenFile { lexer, source, is_system, first_token, outer_conditionals, file: id, next_folder });
+    }
+
+    pub(super) fn close_file(&mut self, end: Loc) {
+        let file = self.open_files.pop().expect("the end belongs to a file");
+        for conditional in self.conditionals.split_off(file.outer_conditionals) {
+            self.error(conditional.loc, "unterminated conditional directive");
+        }
+        while self.open_files.len() == 1 {
+            let Some(name) = self.forced_includes.pop() else { break };
+            let request = Request { name, is_quoted: true, is_next: false, loc: Loc::NONE };
+            let _ = self.search(&request, Some(Vec::new())).and_then(|found| self.enter(found, &request));
+        }
+        if self.open_files.is_empty() {
+            self.pending.push(Token::new(Kind::End, Name::NONE, end));
+        }
+    }
+
+    /// `# include <name>`, `# include "name"`, or `# include tokens` that expand to either.
+    pub(super) fn include(&mut self, loc: Loc, is_next: bool) -> Result<(), Reported> {
+        let request = self.request(loc, is_next)?;
+        self.finish_directive();
+        let found = self.search(&request, None)?;
+        self.enter(found, &request)
+    }
+
+    /// `__has_include ( header-name )`
+    pub(super) fn has_include(&mut self, operator: Token, is_next: bool) -> Result<bool, Reported> {
+        if !self.in_directive || self.next().kind != Kind::LeftParen {
+            let message = format!("'{}' is used in a directive, with a header name in parentheses", self.show(operator));
+            return Err(self.error(operator.loc, message));
+        }
+        let request = self.request(operator.loc, is_next)?;
+        if self.next().kind != Kind::RightParen {
+            return Err(self.error(operator.loc, "missing ')' after the header name"));
+        }
+        Ok(self.search(&request, None)?.is_some())
+    }
+
+    fn request(&mut self, loc: Loc, is_next: bool) -> Result<Request, Reported> {
+        let direct = if self.pending.is_empty() { self.lexer().header_name().map(<[u8]>::to_vec) } else { None };
+        let spelling = direct.unwrap_or_else(|| {
+            let (mut tokens, mut text) = (vec![self.next()], Vec::new());
+            while tokens[0].kind == Kind::Less && !matches!(tokens[tokens.len() - 1].kind, Kind::Greater | Kind::EndOfLine) {
+                tokens.push(self.next());
+            }
+            self.spell(&tokens, &mut text);
+            text
+        });
+        match &spelling[..] {
+            [b'"', name @ .., b'"'] | [b'<', name @ .., b'>'] if !name.is_empty() => {
+                Ok(Request { name: name.to_vec(), is_quoted: spelling[0] == b'"', is_next, loc })
+            }
+            _ => Err(self.error(loc, "expected \"FILENAME\" or <FILENAME>")),
+        }
+    }
+
+    fn enter(&mut self, found: Option<Found>, request: &Request) -> Result<(), Reported> {
+        let Some(found) = found else {
+            return Err(self.stop(request.loc, format!("{}: No such file or directory", diag::text(&request.name))));
+        };
+        let file = &self.files.all[found.file];
+        if file.is_once_only || file.guard.is_some_and(|guard| self.names[guard].macro_definition.is_some()) {
+            return Ok(());
+        }
+        if self.open_files.len() > DEEPEST_INCLUDE {
+            return Err(self.stop(request.loc, format!("#include is nested more than {DEEPEST_INCLUDE} deep")));
+        }
+        self.open(found, request.loc);
+        Ok(())
+    }
+
+    /// A quoted name is first looked for in `nearby`, which by default is the folder of the current file.
+    fn search(&mut self, request: &Request, nearby: Option<Vec<u8>>) -> Result<Option<Found>, Reported> {
+        let search_path = &self.options.search_path;
+        let &mut OpenFile { file: current, is_system, next_folder, .. } = self.current_file();
+        let resumed = next_folder.filter(|_| request.is_next);
+        let is_absolute = request.name.starts_with(b"/");
+        if is_absolute || (request.is_quoted && resumed.is_none()) {
+            let current = &self.files.all[current].path;
+            let beside = &current[..memchr::memrchr(b'/', current).map_or(0, |slash| slash + 1)];
+            let path = join(if is_absolute { b"" } else { nearby.as_deref().unwrap_or(beside) }, &request.name);
+            match self.load(path, request.loc)? {
+                Some(file) => return Ok(Some(Found { file, is_system, next_folder: Some(0) })),
+                None if is_absolute => return Ok(None),
+                None => {}
+            }
+        }
+        let first = resumed.unwrap_or(if request.is_quoted { 0 } else { search_path.first_for_angles });
+        for (index, folder) in search_path.folders.iter().enumerate().skip(first) {
+            let file = match folder {
+                Folder::User(path) | Folder::System(path) => {
+                    self.load(join(path.as_os_str().as_bytes(), &request.name), request.loc)?
+                }
+                Folder::BuiltIn(header) => header(&request.name).map(|text| self.load_built_in(&request.name, text)),
+            };
+            if let Some(file) = file {
+                let is_system = is_system || !matches!(folder, Folder::User(_));
+                return Ok(Some(Found { file, is_system, next_folder: Some(index + 1) }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn load_built_in(&mut self, name: &[u8], text: &'static [u8]) -> FileId {
+        let path = join(BUILT_IN_FOLDER, name);
+        self.files.by_path.get(&path).copied().flatten().unwrap_or_else(|| {
+            let file = self.add_file(path.clone(), Bytes::Static(text), true);
+            self.files.by_path.insert(path, Some(file));
+            file
+        })
+    }
+
+    fn load(&mut self, path: Vec<u8>, loc: Loc) -> Result<Option<FileId>, Reported> {
+        if let Some(&known) = self.files.by_path.get(&path) {
+            return Ok(known);
+        }
+        let file = match file::try_read(as_path(&path)) {
+            Ok(text) => Some(self.once_only_twin(&path, &text).unwrap_or_else(|| self.add_file(path.clone(), text, false))),
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => None,
+                _ => return Err(self.stop(loc, format!("{}: {error}", diag::text(&path)))),
+            },
+        };
+        self.files.by_path.insert(path, file);
+        Ok(file)
+    }
+
+    /// A file with `#pragma once` that `path` is another way to reach.
+    fn once_only_twin(&self, path: &[u8], text: &[u8]) -> Option<FileId> {
+        let canonical = |path| as_path(path).canonicalize().ok();
+        self.files.once_only.iter().copied().find(|&id| {
+            let file = &self.files.all[id];
+            **file.text == *text && canonical(&file.path) == canonical(path)
+        })
+    }
+
+    pub(super) fn guard_current_file(&mut self, guard: Name) {
+        let file = self.current_file().file;
+        self.files.all[file].guard = Some(guard);
+    }
+
+    pub(super) fn read_current_file_once(&mut self) {
+        let file = self.current_file().file;
+        self.files.all[file].is_once_only = true;
+        self.files.once_only.push(file);
+    }
+}

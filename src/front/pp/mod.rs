@@ -1,0 +1,211 @@
+//! The preprocessor (C17 6.10): tokens are pulled from it one at a time.
+//!
+//! All tokens that are still to be read wait on one stack, next on top: a run from the lexer at the bottom, and
+//! above it the expansions in progress, each closed by a marker that lets its macro expand again.
+
+mod builtin;
+mod condition;
+mod define;
+mod directive;
+mod expand;
+mod include;
+mod pragma;
+mod predefined;
+mod print;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use self::define::{Macro, MacroId};
+use self::directive::Conditional;
+use self::include::{Files, OpenFile};
+pub use self::include::{Dependency, Folder, SearchPath};
+pub use self::pragma::pragma_words;
+use super::lex::Alphabet;
+use super::names::{Name, Names};
+use super::token::{Flags, Kind, Token};
+use super::types::Model;
+use super::{Input, Options, Syntax};
+use crate::diag::{Diagnostics, Loc, Reported};
+
+pub struct Preprocessor<'a> {
+    pub names: Names,
+    pub diag: &'a mut Diagnostics,
+    options: &'a Options,
+    model: Model,
+    syntax: Syntax,
+    pending: Vec<Token>,
+    /// The file being read, and below it those that included it.
+    open_files: Vec<OpenFile>,
+    files: Files,
+    /// The `-include` files that are still to be read, last first.
+    forced_includes: Vec<Vec<u8>>,
+    conditionals: Vec<Conditional>,
+    macros: Vec<Macro>,
+    macro_parameters: Vec<Name>,
+    macro_bodies: Vec<Token>,
+    /// For `#pragma push_macro`.
+    saved_macros: HashMap<Name, Vec<Option<MacroId>>>,
+    /// Holds the arguments and the result of each expansion that is being put together.
+    scratch: Vec<Token>,
+    argument_depth: usize,
+    /// Tokens that macros have made since the lexer last ran.
+    expanded_tokens: usize,
+    in_directive: bool,
+    /// Reading cannot go on, and only `End` follows.
+    has_stopped: bool,
+    counter: u32,
+    main_file_name: Arc<[u8]>,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(input: Input, options: &'a Options, diag: &'a mut Diagnostics) -> Self {
+        let mut this = Self {
+            names: Names::new(options.language),
+            diag,
+            options,
+            model: Model::new(options),
+            syntax: input.syntax,
+            pending: Vec::new(),
+            open_files: Vec::new(),
+            files: Files::default(),
+            forced_includes: Vec::new(),
+            conditionals: Vec::new(),
+            macros: Vec::new(),
+            macro_parameters: Vec::new(),
+            macro_bodies: Vec::new(),
+            saved_macros: HashMap::new(),
+            scratch: Vec::new(),
+            argument_depth: 0,
+            expanded_tokens: 0,
+            in_directive: false,
+            has_stopped: false,
+            counter: 0,
+            main_file_name: input.name.as_slice().into(),
+        };
+        this.open_main_file(input);
+        this
+    }
+
+    /// The next token after macro expansion, with keywords told from identifiers.
+    #[inline(always)]
+    pub fn next_for_parser(&mut self) -> Token {
+        if let Some(&(mut token)) = self.pending.last() {
+            let entry = &self.names[token.name];
+            if token.kind >= Kind::Identifier && entry.macro_definition.is_none() {
+                token.kind = if token.kind == Kind::Identifier { entry.keyword } else { token.kind };
+                self.pending.pop();
+                return token;
+            }
+        }
+        self.next_for_parser_slowly()
+    }
+
+    #[inline(never)]
+    fn next_for_parser_slowly(&mut self) -> Token {
+        let token = self.next();
+        if token.kind == Kind::Identifier { Token { kind: self.names[token.name].keyword, ..token } } else { token }
+    }
+
+    /// The next token after macro expansion.
+    fn next(&mut self) -> Token {
+        loop {
+            let token = self.next_raw();
+            if token.kind != Kind::Identifier || token.flags.contains(Flags::INERT) {
+                return token;
+            }
+            match self.names[token.name].macro_definition {
+                Some(id) if self.expand(token, id) => {}
+                _ => return token,
+            }
+        }
+    }
+
+    /// The next token as it stands, after any directives.
+    #[inline]
+    fn next_raw(&mut self) -> Token {
+        let mut carried = Flags::empty();
+        loop {
+            let Some(mut token) = self.pending.pop() else {
+                self.refill();
+                continue;
+            };
+            match token.kind {
+                Kind::Identifier if self.names[token.name].is_being_expanded => token.flags |= Flags::INERT,
+                Kind::EndOfMacro => {
+                    self.names[token.name].is_being_expanded = false;
+                    carried |= token.flags;
+                    continue;
+                }
+                Kind::Directive | Kind::EndOfFile | Kind::UnterminatedComment => {
+                    self.interruption(token);
+                    continue;
+                }
+                _ => {}
+            }
+            token.flags |= carried;
+            return token;
+        }
+    }
+
+    #[inline(never)]
+    fn interruption(&mut self, token: Token) {
+        match token.kind {
+            Kind::Directive => self.directive(token),
+            Kind::EndOfFile => self.close_file(token.loc),
+            _ => _ = self.stop(token.loc, "unterminated comment"),
+        }
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) {
+        self.expanded_tokens = 0;
+        match self.open_files.last_mut().filter(|_| !self.has_stopped) {
+            Some(file) if self.in_directive => self.pending.push(file.lexer.next_in_line(&mut self.names)),
+            Some(file) => {
+                file.lexer.scan_run(&mut self.names, &mut self.pending);
+                self.pending.reverse();
+            }
+            None if self.in_directive => self.pending.push(Token::new(Kind::EndOfLine, Name::NONE, Loc::NONE)),
+            None => self.pending.push(Token::new(Kind::End, Name::NONE, Loc::NONE)),
+        }
+    }
+
+    /// Reports an error after which nothing more can be read.
+    #[cold]
+    pub fn stop(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
+        self.error(loc, message);
+        self.has_stopped = true;
+        self.pending.clear();
+        Reported
+    }
+
+    /// Reports an error, unless reading has stopped: what is missing then is no news.
+    #[cold]
+    pub fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
+        if !self.has_stopped {
+            self.diag.error(loc, message);
+            self.has_stopped = self.diag.is_saturated();
+        }
+        Reported
+    }
+
+    fn alphabet(&self) -> &'static Alphabet {
+        if self.syntax == Syntax::Assembly { Alphabet::ASSEMBLY } else { Alphabet::C }
+    }
+
+    fn show(&self, token: Token) -> String {
+        crate::diag::text(self.names.spelling(token)).into_owned()
+    }
+
+    /// Appends the spellings of `tokens`, with one space wherever the source had any.
+    fn spell(&self, tokens: &[Token], out: &mut Vec<u8>) {
+        for (index, &token) in tokens.iter().enumerate() {
+            if index > 0 && token.flags.intersects(Flags::SPACING) {
+                out.push(b' ');
+            }
+            out.extend_from_slice(self.names.spelling(token));
+        }
+    }
+}

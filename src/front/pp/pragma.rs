@@ -1,0 +1,56 @@
+//! `#pragma` and `_Pragma` (C17 6.10.6, 6.10.9). Those that are not the preprocessor's go on to the parser.
+
+use super::Preprocessor;
+use crate::diag::{self, Loc, Reported, Warning};
+use crate::front::token::{Flags, Kind, Token};
+
+/// Splits a pragma's text into its words and the contents of its strings.
+pub fn pragma_words(text: &[u8]) -> Vec<&[u8]> {
+    text.split(|byte| b" \t(),=\"".contains(byte)).filter(|word| !word.is_empty()).collect()
+}
+
+impl Preprocessor<'_> {
+    /// `_Pragma ( string-literal )`
+    pub(super) fn pragma_operator(&mut self, loc: Loc) -> Result<(), Reported> {
+        let string = self.operator_operand(loc, Kind::String, "a string literal")?;
+        let spelling = self.names.bytes(string.name);
+        let quote = spelling.iter().position(|&byte| byte == b'"').unwrap_or_default();
+        let mut bytes = spelling[quote + 1..spelling.len() - 1].iter().copied().peekable();
+        let mut text = Vec::new();
+        while let Some(byte) = bytes.next() {
+            text.push(bytes.next_if(|next| byte == b'\\' && matches!(next, b'\\' | b'"')).unwrap_or(byte));
+        }
+        self.pragma(text.trim_ascii(), loc);
+        Ok(())
+    }
+
+    pub(super) fn pragma(&mut self, text: &[u8], loc: Loc) {
+        let message = || diag::text(text.split(|&byte| byte == b'"').nth(1).unwrap_or_default());
+        match pragma_words(text)[..] {
+            _ if self.open_files.is_empty() => {}
+            [b"once"] => self.read_current_file_once(),
+            [b"push_macro", name] => {
+                let name = self.names.intern(name);
+                self.saved_macros.entry(name).or_default().push(self.names[name].macro_definition);
+            }
+            [b"pop_macro", name] => {
+                let name = self.names.intern(name);
+                if let Some(saved) = self.saved_macros.get_mut(&name).and_then(Vec::pop) {
+                    self.names[name].macro_definition = saved;
+                }
+            }
+            [b"GCC", b"system_header"] => {
+                let file = self.current_file();
+                file.is_system = true;
+                let source = file.source;
+                self.diag.sources[source].is_system = true;
+            }
+            [b"GCC", b"error", ..] => _ = self.error(loc, message()),
+            [b"GCC", b"warning", ..] => self.diag.warn(Warning::Unnamed, loc, message()),
+            _ => {
+                let name = self.names.intern(&[b"#pragma ", text].concat());
+                self.pending.push(Token { kind: Kind::Pragma, flags: Flags::LINE_START, name, loc });
+            }
+        }
+    }
+}

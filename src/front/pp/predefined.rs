@@ -1,0 +1,257 @@
+//! The macros that are defined before the first line, as text for the preprocessor to read.
+//!
+//! They claim only what works. `__GNUC__` says 4.2, the last version whose every feature that headers assume is here.
+
+use std::fmt::Write;
+
+use crate::front::types::{Class, Model};
+use crate::front::{MacroChange, Options, Standard, Syntax};
+use crate::ir::{Sign, Type};
+use crate::target::Arch;
+
+const EVERYWHERE: &str = concat!(
+    "#define __tc__ 1\n#define __VERSION__ \"tc ",
+    env!("CARGO_PKG_VERSION"),
+    "\"\n",
+    "\
+#define __STDC__ 1
+#define __STDC_UTF_16__ 1
+#define __STDC_UTF_32__ 1
+#define __GNUC__ 4
+#define __GNUC_MINOR__ 2
+#define __GNUC_PATCHLEVEL__ 1
+#define __NO_INLINE__ 1
+#define __ELF__ 1
+#define __USER_LABEL_PREFIX__
+#define __REGISTER_PREFIX__
+#define __CHAR_BIT__ 8
+#define __BIGGEST_ALIGNMENT__ 16
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __ORDER_PDP_ENDIAN__ 3412
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __FINITE_MATH_ONLY__ 0
+#define __FLT_RADIX__ 2
+#define __DECIMAL_DIG__ __LDBL_DECIMAL_DIG__
+#define __ATOMIC_RELAXED 0
+#define __ATOMIC_CONSUME 1
+#define __ATOMIC_ACQUIRE 2
+#define __ATOMIC_RELEASE 3
+#define __ATOMIC_ACQ_REL 4
+#define __ATOMIC_SEQ_CST 5
+#define __GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1
+#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1
+#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1
+#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1
+#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 1
+#define __GCC_ATOMIC_BOOL_LOCK_FREE 2
+#define __GCC_ATOMIC_CHAR_LOCK_FREE 2
+#define __GCC_ATOMIC_CHAR16_T_LOCK_FREE 2
+#define __GCC_ATOMIC_CHAR32_T_LOCK_FREE 2
+#define __GCC_ATOMIC_WCHAR_T_LOCK_FREE 2
+#define __GCC_ATOMIC_SHORT_LOCK_FREE 2
+#define __GCC_ATOMIC_INT_LOCK_FREE 2
+#define __GCC_ATOMIC_LONG_LOCK_FREE 2
+#define __GCC_ATOMIC_LLONG_LOCK_FREE 2
+#define __GCC_ATOMIC_POINTER_LOCK_FREE 2
+#define __WCHAR_MIN__ (-__WCHAR_MAX__ - 1)
+#define __WINT_MIN__ 0U
+#define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
+"
+);
+
+/// The characteristics of C17 5.2.4.2.2, in the order of [`FloatFormat::values`].
+const FLOAT_COUNTS: [&str; 7] = ["MANT_DIG", "DIG", "DECIMAL_DIG", "MIN_EXP", "MIN_10_EXP", "MAX_EXP", "MAX_10_EXP"];
+const FLOAT_LIMITS: [&str; 4] = ["MAX", "MIN", "EPSILON", "DENORM_MIN"];
+
+struct FloatFormat {
+    values: [&'static str; 7],
+    limits: [&'static str; 4],
+}
+
+fn float_format(ty: Type) -> FloatFormat {
+    match ty {
+        Type::F32 => FloatFormat {
+            values: ["24", "6", "9", "(-125)", "(-37)", "128", "38"],
+            limits: ["0x1.fffffep+127", "0x1p-126", "0x1p-23", "0x1p-149"],
+        },
+        Type::F64 => FloatFormat {
+            values: ["53", "15", "17", "(-1021)", "(-307)", "1024", "308"],
+            limits: ["0x1.fffffffffffffp+1023", "0x1p-1022", "0x1p-52", "0x1p-1074"],
+        },
+        _ => FloatFormat {
+            values: ["64", "18", "21", "(-16381)", "(-4931)", "16384", "4932"],
+            limits: ["0xf.fffffffffffffffp+16380", "0x1p-16382", "0x1p-63", "0x1p-16445"],
+        },
+    }
+}
+
+struct Definitions {
+    text: String,
+    model: Model,
+}
+
+/// The predefined macros, followed by `-D` and `-U` in order.
+pub fn definitions(options: &Options, model: Model, syntax: Syntax) -> Vec<u8> {
+    let mut out = Definitions { text: String::with_capacity(16 << 10), model };
+    out.text += EVERYWHERE;
+    out.language(options, syntax);
+    out.target(options);
+    out.integer_types();
+    out.floating_types();
+
+    let mut text = out.text.into_bytes();
+    for change in &options.macros {
+        let (MacroChange::Define(spelled) | MacroChange::Undefine(spelled)) = change;
+        let line = spelled.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let mut sides = line.splitn(2, |&byte| byte == b'=');
+        let (name, value) = (sides.next().unwrap_or_default(), sides.next().unwrap_or(b"1"));
+        // The empty comment keeps a final backslash from joining the next line.
+        text.extend(match change {
+            MacroChange::Define(_) => [b"#define ", name, b" ", value, b" /**/\n"].concat(),
+            MacroChange::Undefine(_) => [b"#undef ", name, b" /**/\n"].concat(),
+        });
+    }
+    text
+}
+
+impl Definitions {
+    /// Defines the concatenation of `name` as the concatenation of `value`.
+    fn define(&mut self, name: &[&str], value: &[&str]) {
+        self.text.extend([&["#define "], name, &[" "], value, &["\n"]].into_iter().flatten().copied());
+    }
+
+    fn flags(&mut self, names: &[&str]) {
+        names.iter().for_each(|name| self.define(&[name], &["1"]));
+    }
+
+    fn language(&mut self, options: &Options, syntax: Syntax) {
+        let language = options.language;
+        match language.standard {
+            _ if syntax == Syntax::Assembly => self.flags(&["__ASSEMBLER__"]),
+            Standard::C89 => {}
+            Standard::C99 => self.define(&["__STDC_VERSION__"], &["199901L"]),
+            Standard::C11 => self.define(&["__STDC_VERSION__"], &["201112L"]),
+            Standard::C17 => self.define(&["__STDC_VERSION__"], &["201710L"]),
+        }
+        self.define(&["__STDC_HOSTED__"], &[if options.is_freestanding { "0" } else { "1" }]);
+        self.flags(&[if options.has_gnu89_inline() { "__GNUC_GNU_INLINE__" } else { "__GNUC_STDC_INLINE__" }]);
+        if !language.is_gnu {
+            self.flags(&["__STRICT_ANSI__"]);
+        }
+    }
+
+    fn target(&mut self, options: &Options) {
+        let is_gnu = options.language.is_gnu;
+        match options.target.arch {
+            Arch::X86_64 => {
+                self.flags(&["__x86_64__", "__x86_64", "__amd64__", "__amd64", "__LP64__", "_LP64"]);
+                self.define(&["__FLT_EVAL_METHOD__"], &["0"]);
+            }
+            Arch::I386 => {
+                self.flags(&["__i386__", "__i386", "__i686__", "__i686", "__ILP32__", "_ILP32"]);
+                self.flags(if is_gnu { &["i386"] } else { &[] });
+                self.define(&["__FLT_EVAL_METHOD__"], &["0"]);
+            }
+        }
+        if options.target.is_linux() {
+            self.flags(&["__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix"]);
+            self.flags(if is_gnu { &["linux", "unix"] } else { &[] });
+        }
+        if self.model.sign(Class::Char) == Sign::Unsigned {
+            self.flags(&["__CHAR_UNSIGNED__"]);
+        }
+    }
+
+    fn integer_types(&mut self) {
+        let model = self.model;
+        let word = model.ptrdiff();
+        let int64 = model.integer_class(8, Sign::Signed).expect("every target has one");
+        for (name, class) in [("SHORT", Class::Short), ("INT", Class::Int), ("LONG", Class::Long)] {
+            self.size(name, class);
+        }
+        for (name, class) in [("LONG_LONG", Class::LongLong), ("POINTER", Class::Pointer), ("SIZE_T", word)] {
+            self.size(name, class);
+        }
+        for (name, class) in [("PTRDIFF_T", word), ("WCHAR_T", model.wchar()), ("WINT_T", Class::Int)] {
+            self.size(name, class);
+        }
+        if model.has_int128() {
+            self.size("INT128", Class::Int128);
+        }
+        for (name, class) in [("SCHAR", Class::SignedChar), ("SHRT", Class::Short), ("INT", Class::Int)] {
+            self.maximum(&[name], class);
+        }
+        self.maximum(&["LONG"], Class::Long);
+        self.maximum(&["LONG_LONG"], Class::LongLong);
+        for (name, class) in [("SIZE", model.size_t()), ("PTRDIFF", word), ("WCHAR", model.wchar())] {
+            self.typedef(&[name], class);
+        }
+        self.typedef(&["WINT"], Class::UnsignedInt);
+        self.typedef(&["SIG_ATOMIC"], Class::Int);
+        self.define(&["__CHAR16_TYPE__"], &[Class::UnsignedShort.spelling()]);
+        self.define(&["__CHAR32_TYPE__"], &[Class::UnsignedInt.spelling()]);
+
+        let exact = [("8", Class::SignedChar), ("16", Class::Short), ("32", Class::Int), ("64", int64), ("MAX", int64)];
+        for (prefix, sign) in [("INT", Sign::Signed), ("UINT", Sign::Unsigned)] {
+            self.typedef(&[prefix, "PTR"], word.with_sign(sign));
+            for (width, class) in exact {
+                let fast = if matches!(width, "16" | "32") { word } else { class }.with_sign(sign);
+                let class = class.with_sign(sign);
+                self.typedef(&[prefix, width], class);
+                let paste = if suffix(class).is_empty() { "c" } else { "c ## " };
+                self.define(&["__", prefix, width, "_C(c)"], &[paste, suffix(class)]);
+                if width != "MAX" {
+                    self.typedef(&[prefix, "_LEAST", width], class);
+                    self.typedef(&[prefix, "_FAST", width], fast);
+                }
+            }
+        }
+    }
+
+    fn size(&mut self, name: &str, class: Class) {
+        let _ = writeln!(self.text, "#define __SIZEOF_{name}__ {}", self.model.size(class));
+    }
+
+    fn typedef(&mut self, name: &[&str], class: Class) {
+        self.define(&[&["__"], name, &["_TYPE__"]].concat(), &[class.spelling()]);
+        self.maximum(name, class);
+    }
+
+    fn maximum(&mut self, name: &[&str], class: Class) {
+        let first_digit = if self.model.sign(class) == Sign::Signed { "0x7" } else { "0xf" };
+        let other_digits = &"fffffffffffffff"[..self.model.size(class) as usize * 2 - 1];
+        self.define(&[&["__"], name, &["_MAX__"]].concat(), &[first_digit, other_digits, suffix(class)]);
+    }
+
+    fn floating_types(&mut self) {
+        let types =
+            [("FLT", "FLOAT", Class::Float, "F"), ("DBL", "DOUBLE", Class::Double, ""), ("LDBL", "LONG_DOUBLE", Class::LongDouble, "L")];
+        for (prefix, long_name, class, suffix) in types {
+            self.size(long_name, class);
+            let format = float_format(self.model.machine_type(class));
+            for (name, value) in FLOAT_COUNTS.into_iter().zip(format.values) {
+                self.define(&["__", prefix, "_", name, "__"], &[value]);
+            }
+            for (name, value) in FLOAT_LIMITS.into_iter().zip(format.limits) {
+                self.define(&["__", prefix, "_", name, "__"], &[value, suffix]);
+            }
+            for name in ["DENORM", "INFINITY", "QUIET_NAN"] {
+                self.define(&["__", prefix, "_HAS_", name, "__"], &["1"]);
+            }
+        }
+    }
+}
+
+/// What gives a constant the type that `class` has after promotion.
+fn suffix(class: Class) -> &'static str {
+    match class {
+        Class::UnsignedInt => "U",
+        Class::Long => "L",
+        Class::UnsignedLong => "UL",
+        Class::LongLong => "LL",
+        Class::UnsignedLongLong => "ULL",
+        _ => "",
+    }
+}

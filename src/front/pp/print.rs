@@ -1,0 +1,141 @@
+//! Writes preprocessed text, for `-E` and for the assembler.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use super::Preprocessor;
+use super::define::{Form, MacroId, indices};
+use crate::diag::Loc;
+use crate::front::token::{Flags, Kind, Token};
+use crate::front::{Listing, Syntax, lex, literal};
+use crate::id::Id;
+
+/// Up to this many blank lines are written instead of a line marker.
+const MOST_BLANK_LINES: u32 = 8;
+
+struct Page {
+    text: Vec<u8>,
+    has_markers: bool,
+    name: Arc<[u8]>,
+    line: u32,
+}
+
+impl Page {
+    fn end_line(&mut self) {
+        if self.text.last().is_some_and(|&last| last != b'\n') {
+            self.text.push(b'\n');
+            self.line += 1;
+        }
+    }
+
+    fn mark(&mut self, name: &Arc<[u8]>, line: u32, flags: &str) {
+        let _ = write!(self.text, "# {line} ");
+        self.text.extend(literal::quote(name));
+        let _ = writeln!(self.text, "{flags}");
+        (self.name, self.line) = (name.clone(), line);
+    }
+}
+
+impl Preprocessor<'_> {
+    pub fn print(&mut self, listing: Listing) -> Vec<u8> {
+        let name = self.main_file_name.clone();
+        let mut page = Page { text: Vec::new(), has_markers: listing == Listing::Marked, name: name.clone(), line: 1 };
+        if page.has_markers {
+            page.mark(&name, 1, "");
+        }
+        let mut previous: Option<Token> = None;
+        loop {
+            let token = self.next();
+            match previous {
+                _ if token.kind == Kind::End => break,
+                _ if listing == Listing::Macros => {}
+                Some(last) if last.kind != Kind::Pragma && !token.flags.contains(Flags::LINE_START) => {
+                    if token.flags.contains(Flags::SPACE) || self.would_paste(last, token) {
+                        page.text.push(b' ');
+                    }
+                }
+                _ => self.start_line(&mut page, token),
+            }
+            if listing != Listing::Macros {
+                page.text.extend_from_slice(self.names.spelling(token));
+            }
+            previous = Some(token);
+        }
+        page.end_line();
+        if listing == Listing::Macros {
+            (0..self.macros.len()).for_each(|index| self.print_macro(MacroId::new(index), &mut page.text));
+        }
+        page.text
+    }
+
+    fn start_line(&self, page: &mut Page, token: Token) {
+        page.end_line();
+        let Some(at) = self.diag.sources.position(token.loc) else { return };
+        match at.line.checked_sub(page.line) {
+            _ if !page.has_markers => {}
+            Some(gap) if gap <= MOST_BLANK_LINES && *at.name == page.name => {
+                page.text.extend((0..gap).map(|_| b'\n'));
+                page.line = at.line;
+            }
+            _ => page.mark(at.name, at.line, if at.is_system { " 3" } else { "" }),
+        }
+        // Indentation is kept, and a `#` from a macro must not pass for a directive.
+        let before = &at.source.text[..at.offset];
+        let indent = before.iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        if token.kind != Kind::Pragma {
+            page.text.extend((0..indent.max((token.kind == Kind::Hash).into())).map(|_| b' '));
+        }
+    }
+
+    /// Whether two tokens would be read differently with nothing between them.
+    fn would_paste(&self, left: Token, right: Token) -> bool {
+        let (left_text, right_text) = (self.names.spelling(left), self.names.spelling(right));
+        if Loc(left.loc.0.wrapping_add(left_text.len() as u32)) == right.loc || left.kind == Kind::Stray {
+            return false;
+        }
+        match (left.kind, right.kind) {
+            (Kind::Dot, Kind::Dot) | (Kind::Slash, Kind::Slash | Kind::SlashEqual) => self.syntax != Syntax::Assembly,
+            _ => lex::scan(&[left_text, right_text].concat(), self.alphabet()).1 != left_text.len(),
+        }
+    }
+
+    fn print_macro(&mut self, id: MacroId, out: &mut Vec<u8>) {
+        let definition = self.macros[id.index()].clone();
+        if self.names[definition.name].macro_definition != Some(id) || matches!(definition.form, Form::Builtin(_)) {
+            return;
+        }
+        let body = indices(&self.body(id).range);
+        let parameters = &self.macro_parameters[indices(&definition.parameters)];
+        let parameters: Vec<_> = parameters.iter().map(|&name| self.names.bytes(name)).collect();
+        out.extend([b"#define ", self.names.bytes(definition.name)].concat());
+        if definition.form != Form::Object {
+            let list = parameters.join(&b',');
+            let dots: &[u8] = if definition.form == Form::Variadic { b"..." } else { b"" };
+            out.extend([b"(", list.strip_suffix(b"__VA_ARGS__").unwrap_or(&list), dots, b")"].concat());
+        }
+        out.push(b' ');
+        self.print_body(&self.macro_bodies[body], &parameters, out);
+        out.push(b'\n');
+    }
+
+    fn print_body(&self, mut body: &[Token], parameters: &[&[u8]], out: &mut Vec<u8>) {
+        while let Some(&token) = body.split_off_first() {
+            if token.flags.contains(Flags::SPACE) {
+                out.push(b' ');
+            }
+            match token.kind {
+                Kind::Parameter => out.extend(parameters[token.name.index()]),
+                Kind::Stringified => out.extend([b"#", parameters[token.name.index()]].concat()),
+                Kind::VaOpt => {
+                    out.extend(b"__VA_OPT__(");
+                    self.print_body(body.split_off(..token.name.index()).unwrap_or_default(), parameters, out);
+                    out.push(b')');
+                }
+                _ => out.extend(self.names.spelling(token)),
+            }
+            if token.flags.contains(Flags::PASTE) {
+                out.extend(b" ##");
+            }
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Tokens, shared by the preprocessor and the parser.
+
+use super::names::Name;
+use super::{Language, Standard};
+use crate::diag::Loc;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub flags: Flags,
+    /// The spelling, unless the token is a punctuator.
+    pub name: Name,
+    pub loc: Loc,
+}
+
+const _: () = assert!(size_of::<Token>() == 12);
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Flags: u8 {
+        /// White space or a comment comes before it.
+        const SPACE = 1;
+        const LINE_START = 2;
+        /// It named a macro while that macro was being expanded, and so never expands (C17 6.10.3.4).
+        const INERT = 4;
+        /// In a macro's body, `##` follows it.
+        const PASTE = 8;
+        /// A punctuator that was spelled as a digraph, which `name` then holds.
+        const DIGRAPH = 16;
+        const SPACING = Self::SPACE.bits() | Self::LINE_START.bits();
+    }
+}
+
+impl Token {
+    pub fn new(kind: Kind, name: Name, loc: Loc) -> Self {
+        Self { kind, flags: Flags::empty(), name, loc }
+    }
+
+    /// The same token, with the white space that comes before `other`.
+    pub fn spaced_as(self, other: Token) -> Self {
+        Self { flags: self.flags.difference(Flags::SPACING) | (other.flags & Flags::SPACING), ..self }
+    }
+}
+
+macro_rules! kinds {
+    (
+        others { $($(#[$meta:meta])* $other:ident,)* }
+        punctuators { $($punctuator:ident $symbol:literal,)* }
+        keywords { $($keyword:ident $word:literal $(| $alias:literal)*,)* }
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Kind {
+            $($(#[$meta])* $other,)*
+            $($punctuator,)*
+            $($keyword,)*
+        }
+
+        impl Kind {
+            /// The usual spelling of a punctuator or keyword, or else nothing.
+            pub fn spelling(self) -> &'static [u8] {
+                match self {
+                    $(Self::$punctuator => $symbol,)*
+                    $(Self::$keyword => $word,)*
+                    _ => b"",
+                }
+            }
+
+            fn keyword(word: &[u8]) -> Self {
+                match word {
+                    $($word $(| $alias)* => Self::$keyword,)*
+                    _ => Self::Identifier,
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    others {
+        /// The `#` that opens a directive. This and the kinds up to `Identifier` need the preprocessor's attention.
+        Directive,
+        EndOfFile,
+        UnterminatedComment,
+        /// Follows the expansion of the macro `name`.
+        EndOfMacro,
+        Identifier,
+        /// Ends a directive or a macro's argument.
+        EndOfLine,
+        /// Ends the translation unit.
+        End,
+        /// In a macro's body: the parameter whose index is in `name`.
+        Parameter,
+        /// In a macro's body: `#` and a parameter.
+        Stringified,
+        /// In a macro's body: `__VA_OPT__`, with the number of tokens that it governs in `name`.
+        VaOpt,
+        /// A pragma for the parser, with its text in `name`.
+        Pragma,
+        Number,
+        Character,
+        String,
+        /// A byte that starts no token, or a quote that is never closed.
+        Stray,
+    }
+    punctuators {
+        LeftParen b"(", RightParen b")", LeftBracket b"[", RightBracket b"]", LeftBrace b"{", RightBrace b"}",
+        Dot b".", Arrow b"->", Comma b",", Semicolon b";", Colon b":", Question b"?", Ellipsis b"...",
+        PlusPlus b"++", MinusMinus b"--", Tilde b"~", Bang b"!", Hash b"#", HashHash b"##",
+        Star b"*", Slash b"/", Percent b"%", Plus b"+", Minus b"-", ShiftLeft b"<<", ShiftRight b">>",
+        Less b"<", Greater b">", LessEqual b"<=", GreaterEqual b">=", EqualEqual b"==", BangEqual b"!=",
+        Ampersand b"&", Caret b"^", Pipe b"|", AndAnd b"&&", OrOr b"||",
+        Equal b"=", StarEqual b"*=", SlashEqual b"/=", PercentEqual b"%=", PlusEqual b"+=", MinusEqual b"-=",
+        ShiftLeftEqual b"<<=", ShiftRightEqual b">>=", AmpersandEqual b"&=", CaretEqual b"^=", PipeEqual b"|=",
+    }
+    keywords {
+        Alignof b"_Alignof",
+        GnuAlignof b"__alignof__" | b"__alignof",
+        Asm b"asm" | b"__asm" | b"__asm__",
+        Break b"break",
+        Case b"case",
+        Continue b"continue",
+        Default b"default",
+        Do b"do",
+        Else b"else",
+        Extension b"__extension__",
+        For b"for",
+        Generic b"_Generic",
+        Goto b"goto",
+        If b"if",
+        Imag b"__imag__" | b"__imag",
+        LocalLabel b"__label__",
+        Real b"__real__" | b"__real",
+        Return b"return",
+        Sizeof b"sizeof",
+        StaticAssert b"_Static_assert",
+        Switch b"switch",
+        While b"while",
+        // From here on, they start a declaration.
+        Alignas b"_Alignas",
+        Auto b"auto",
+        Extern b"extern",
+        Inline b"inline" | b"__inline" | b"__inline__",
+        Noreturn b"_Noreturn",
+        Register b"register",
+        Static b"static",
+        ThreadLocal b"_Thread_local" | b"__thread",
+        Typedef b"typedef",
+        AutoType b"__auto_type",
+        // From here on, they start a type name.
+        Atomic b"_Atomic",
+        Attribute b"__attribute__" | b"__attribute",
+        Bool b"_Bool",
+        Char b"char",
+        Complex b"_Complex" | b"__complex" | b"__complex__",
+        Const b"const" | b"__const" | b"__const__",
+        Double b"double",
+        Enum b"enum",
+        Float b"float",
+        Float128 b"__float128",
+        Int b"int",
+        Int128 b"__int128",
+        Long b"long",
+        Restrict b"restrict" | b"__restrict" | b"__restrict__",
+        Short b"short",
+        Signed b"signed" | b"__signed" | b"__signed__",
+        Struct b"struct",
+        Typeof b"typeof" | b"__typeof" | b"__typeof__",
+        Union b"union",
+        Unsigned b"unsigned",
+        Void b"void",
+        Volatile b"volatile" | b"__volatile" | b"__volatile__",
+    }
+}
+
+impl Kind {
+    /// What the parser sees in an identifier spelled `word`.
+    pub fn of_word(word: &[u8], language: Language) -> Self {
+        let is_c99 = language.standard >= Standard::C99;
+        match (Self::keyword(word), word) {
+            (Self::Asm | Self::Typeof, b"asm" | b"typeof") if !language.is_gnu => Self::Identifier,
+            (Self::Inline, b"inline") if !language.is_gnu && !is_c99 => Self::Identifier,
+            (Self::Restrict, b"restrict") if !is_c99 => Self::Identifier,
+            (kind, _) => kind,
+        }
+    }
+
+    pub fn is_punctuator(self) -> bool {
+        (Self::LeftParen..=Self::PipeEqual).contains(&self)
+    }
+
+    pub fn is_keyword(self) -> bool {
+        self >= Self::Alignof
+    }
+
+    pub fn starts_declaration(self) -> bool {
+        self >= Self::Alignas
+    }
+
+    pub fn starts_type_name(self) -> bool {
+        self >= Self::Atomic
+    }
+
+    /// How tightly a binary operator binds, from 1 for `||`; 0 for any other token.
+    pub fn precedence(self) -> u8 {
+        match self {
+            Self::OrOr => 1,
+            Self::AndAnd => 2,
+            Self::Pipe => 3,
+            Self::Caret => 4,
+            Self::Ampersand => 5,
+            Self::EqualEqual | Self::BangEqual => 6,
+            Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual => 7,
+            Self::ShiftLeft | Self::ShiftRight => 8,
+            Self::Plus | Self::Minus => 9,
+            Self::Star | Self::Slash | Self::Percent => 10,
+            _ => 0,
+        }
+    }
+
+    /// The operator in a compound assignment.
+    pub fn compound_operator(self) -> Option<Self> {
+        Some(match self {
+            Self::StarEqual => Self::Star,
+            Self::SlashEqual => Self::Slash,
+            Self::PercentEqual => Self::Percent,
+            Self::PlusEqual => Self::Plus,
+            Self::MinusEqual => Self::Minus,
+            Self::ShiftLeftEqual => Self::ShiftLeft,
+            Self::ShiftRightEqual => Self::ShiftRight,
+            Self::AmpersandEqual => Self::Ampersand,
+            Self::CaretEqual => Self::Caret,
+            Self::PipeEqual => Self::Pipe,
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,277 @@
+//! The typed tree of one function.
+//!
+//! The parser has already checked everything, made conversions explicit, folded constants, scaled pointer
+//! arithmetic and resolved members and jumps. Sizes are in the nodes, so a [`Body`] needs no other table.
+//! An lvalue that stands where a value is wanted is read.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::constant::Bits;
+use super::types::{BitField, Type};
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
+
+id_type!(pub ExprId => Expr);
+id_type!(pub StmtId => Stmt);
+id_type!(pub LabelId => Label);
+id_type!(pub GuardId => Guard);
+id_type!(pub CallId => Call);
+id_type!(pub SwitchId => Switch);
+id_type!(pub AsmId => Asm);
+
+#[derive(Clone, Default)]
+pub struct Body {
+    pub symbol: SymbolId,
+    pub loc: Loc,
+    pub signature: ir::Signature,
+    pub parameters: Vec<(Passing, SlotId)>,
+    pub root: Option<StmtId>,
+    pub exprs: Vec<Expr>,
+    pub stmts: Vec<Stmt>,
+    /// Variables and temporaries. Lowering finds out how they are used.
+    pub slots: Vec<ir::Slot>,
+    pub labels: Vec<Label>,
+    pub guards: Vec<Guard>,
+    pub calls: Vec<Call>,
+    pub arguments: Vec<(Passing, ExprId)>,
+    pub aggregates: Vec<Arc<ir::Aggregate>>,
+    pub switches: Vec<Switch>,
+    pub asms: Vec<Asm>,
+    /// The members of every [`List`].
+    pub lists: Vec<u32>,
+    pub calls_returns_twice: bool,
+    /// A statement expression holds a label, so no expression can be dropped as unreachable.
+    pub has_labels_in_expressions: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct List<T> {
+    start: u32,
+    end: u32,
+    item: PhantomData<T>,
+}
+
+impl Body {
+    /// Empties the body and keeps its memory.
+    pub fn clear(&mut self) {
+        self.parameters.clear();
+        self.exprs.clear();
+        self.stmts.clear();
+        self.slots.clear();
+        self.labels.clear();
+        self.guards.clear();
+        self.calls.clear();
+        self.arguments.clear();
+        self.aggregates.clear();
+        self.switches.clear();
+        self.asms.clear();
+        self.lists.clear();
+        (self.calls_returns_twice, self.has_labels_in_expressions) = (false, false);
+    }
+
+    pub fn add_list<T: Id>(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
+        let start = self.lists.len() as u32;
+        self.lists.extend(items.into_iter().map(|item| item.index() as u32));
+        List { start, end: self.lists.len() as u32, item: PhantomData }
+    }
+
+    pub fn list<T: Id>(&self, list: List<T>) -> impl ExactSizeIterator<Item = T> + Clone + use<'_, T> {
+        self.lists[list.start as usize..list.end as usize].iter().map(|&index| T::new(index as usize))
+    }
+
+    /// A measure of the work that compiling it takes.
+    pub fn size(&self) -> usize {
+        self.exprs.len() + self.stmts.len()
+    }
+
+    #[inline]
+    pub fn constant(&self, expr: ExprId) -> Option<Bits> {
+        if let ExprKind::Constant(bits) = self.exprs[expr].kind { Some(bits.get()) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    /// Only an lvalue's is qualified.
+    pub ty: Type,
+    pub loc: Loc,
+}
+
+const _: () = assert!(size_of::<Expr>() == 32);
+
+/// [`Bits`], without the 16-byte alignment.
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(4))]
+pub struct PackedBits(pub Bits);
+
+impl PackedBits {
+    pub fn get(self) -> Bits {
+        self.0
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExprKind {
+    /// Of any scalar type.
+    Constant(PackedBits),
+
+    Local(SlotId),
+    Global { symbol: SymbolRef, align: u32 },
+    Deref { pointer: ExprId, align: u32 },
+    /// An lvalue if `base` is one.
+    Member { base: ExprId, offset: u64, bits: Option<BitField>, align: u32 },
+    /// A compound literal: the slot, after `setup` has run.
+    Literal { setup: ExprId, slot: SlotId },
+    /// The scalar at `pointer`, accessed atomically.
+    Atomic { pointer: ExprId, ordering: Ordering },
+
+    AddressOf(ExprId),
+    /// Between scalars, or to `void`. Of an aggregate, it only says that the result is no lvalue.
+    Convert(ExprId),
+    Unary(UnaryOp, ExprId),
+    Binary(BinaryOp, ExprId, ExprId),
+    Compare(Condition, ExprId, ExprId),
+    And(ExprId, ExprId),
+    Or(ExprId, ExprId),
+    Conditional { condition: ExprId, then: ExprId, otherwise: ExprId },
+    Comma(ExprId, ExprId),
+    /// Runs each for its effects.
+    Sequence(List<ExprId>),
+    /// Runs a statement.
+    Statement(StmtId),
+    /// A complex number or vector that is put together in `slot`.
+    Elements { elements: List<ExprId>, slot: SlotId },
+
+    Assign { target: ExprId, value: ExprId },
+    /// The assignment of an aggregate.
+    Copy { target: ExprId, value: ExprId, size: u64 },
+    Zero { target: ExprId, size: u64 },
+    /// Evaluates `operand` and `target` once, and stores `value`, which is made of `Old`, `Operand` and constants.
+    Update { target: ExprId, operand: ExprId, value: ExprId, yields: Yields },
+    /// In an `Update`, what the target held.
+    Old,
+    /// In an `Update`, its operand.
+    Operand,
+
+    Call(CallId),
+    Intrinsic(Intrinsic),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Yields {
+    Old,
+    New,
+}
+
+/// Builtins that are one IR operation each.
+#[derive(Clone, Copy, Debug)]
+pub enum Intrinsic {
+    VaStart(ExprId),
+    VaArg { list: ExprId, passing: Passing, into: Option<SlotId> },
+    Alloca { size: ExprId, align: u32 },
+    StackSave,
+    StackRestore(ExprId),
+    FrameAddress(u32),
+    ReturnAddress(u32),
+    Fence(Ordering),
+    /// Gives the old value.
+    CompareExchange { pointer: ExprId, expected: ExprId, new: ExprId },
+    Trap,
+    Unreachable,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    /// A pointer to the function.
+    pub callee: ExprId,
+    pub signature: ir::Signature,
+    /// A range of [`Body::arguments`].
+    pub arguments: std::ops::Range<u32>,
+    /// Receives an aggregate result.
+    pub result: Option<SlotId>,
+    pub never_returns: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Stmt {
+    Empty,
+    Expr(ExprId),
+    /// At its end, the guards from `inner` out to `outer` are left.
+    Block { statements: List<StmtId>, slots: List<SlotId>, inner: Option<GuardId>, outer: Option<GuardId> },
+    If { condition: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    Loop(Loop),
+    Switch { value: ExprId, switch: SwitchId, body: StmtId },
+    Label(LabelId),
+    /// Also `break` and `continue`.
+    Goto { label: LabelId, from: Option<GuardId> },
+    IndirectGoto(ExprId),
+    Return { value: Option<ExprId>, from: Option<GuardId> },
+    Asm(AsmId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Loop {
+    pub condition: ExprId,
+    pub body: StmtId,
+    pub step: Option<ExprId>,
+    /// Where `continue` goes.
+    pub next: LabelId,
+    pub exit: LabelId,
+    /// False for `do`.
+    pub tests_first: bool,
+    /// The body has a label or a `case`, so it can be entered from the side.
+    pub has_labels: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Label {
+    /// The innermost guard in force at the label.
+    pub guard: Option<GuardId>,
+    /// A `goto` or `&&` names it, perhaps further down.
+    pub is_named: bool,
+    /// Set if its address is taken.
+    pub symbol: Option<SymbolId>,
+}
+
+/// Something to do on leaving a scope: call a `cleanup` function, or free a variable-length array.
+/// Guards form a tree, and a child's id is larger than its parent's.
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    pub parent: Option<GuardId>,
+    pub action: ExprId,
+}
+
+#[derive(Clone)]
+pub struct Switch {
+    pub cases: Vec<Case>,
+    pub default: Option<LabelId>,
+    pub exit: LabelId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Case {
+    pub low: Bits,
+    pub high: Bits,
+    pub label: LabelId,
+    pub loc: Loc,
+}
+
+#[derive(Clone)]
+pub struct Asm {
+    /// Lowering fills in each operand's source, and the labels' blocks.
+    pub asm: ir::InlineAsm,
+    pub operands: Vec<(ExprId, AsmRole)>,
+    pub labels: Vec<LabelId>,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AsmRole {
+    Input,
+    Output,
+    InputOutput,
+    Memory,
+}

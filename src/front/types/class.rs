@@ -1,0 +1,191 @@
+//! The classes of C types, and what the target makes of the basic ones.
+
+use crate::front::Options;
+use crate::front::constant::{self, Bits};
+use crate::ir::{self, Sign};
+use crate::target::Arch;
+
+macro_rules! classes {
+    ($($class:ident $spelling:literal,)*) => {
+        /// The integer classes are in order of rank, each signed one just before its unsigned twin.
+        /// An enumerated type has the class of its underlying type.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Class {
+            $($class,)*
+        }
+
+        impl Class {
+            pub const ALL: &[Self] = &[$(Self::$class,)*];
+
+            pub fn spelling(self) -> &'static str {
+                match self {
+                    $(Self::$class => $spelling,)*
+                }
+            }
+        }
+    };
+}
+
+classes! {
+    Void "void",
+    Bool "_Bool",
+    Char "char",
+    SignedChar "signed char",
+    UnsignedChar "unsigned char",
+    Short "short int",
+    UnsignedShort "short unsigned int",
+    Int "int",
+    UnsignedInt "unsigned int",
+    Long "long int",
+    UnsignedLong "long unsigned int",
+    LongLong "long long int",
+    UnsignedLongLong "long long unsigned int",
+    Int128 "__int128",
+    UnsignedInt128 "unsigned __int128",
+    Float "float",
+    Double "double",
+    LongDouble "long double",
+    Float128 "__float128",
+    Pointer "pointer",
+    Complex "_Complex",
+    Vector "vector",
+    Record "struct or union",
+    Array "array",
+    Function "function",
+}
+
+impl Class {
+    #[inline]
+    pub fn is_integer(self) -> bool {
+        (Self::Bool..=Self::UnsignedInt128).contains(&self)
+    }
+
+    #[inline]
+    pub fn is_floating(self) -> bool {
+        (Self::Float..=Self::Float128).contains(&self)
+    }
+
+    /// Arithmetic, and not complex.
+    #[inline]
+    pub fn is_real(self) -> bool {
+        (Self::Bool..=Self::Float128).contains(&self)
+    }
+
+    /// Held in one IR value.
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        (Self::Bool..=Self::Pointer).contains(&self)
+    }
+
+    /// Held in memory, and assigned and passed whole.
+    #[inline]
+    pub fn is_aggregate(self) -> bool {
+        (Self::Complex..=Self::Record).contains(&self)
+    }
+
+    /// The integer class of the same rank with the given signedness.
+    pub fn with_sign(self, sign: Sign) -> Self {
+        let pair = (self.max(Self::SignedChar) as usize - Self::SignedChar as usize) / 2;
+        Self::ALL[Self::SignedChar as usize + 2 * pair + usize::from(sign == Sign::Unsigned)]
+    }
+}
+
+/// The target's data model.
+#[derive(Clone, Copy)]
+pub struct Model {
+    pub arch: Arch,
+    /// The machine type of pointers.
+    pub word: ir::Type,
+    char_sign: Sign,
+}
+
+impl Model {
+    /// What `__attribute__((aligned))` asks for.
+    pub const LARGEST_ALIGN: u32 = 16;
+
+    pub fn new(options: &Options) -> Self {
+        let arch = options.target.arch;
+        let word = if arch.word_size() == 8 { ir::Type::I64 } else { ir::Type::I32 };
+        Self { arch, word, char_sign: options.char_sign.unwrap_or(Sign::Signed) }
+    }
+
+    /// The type in memory of a scalar. Other classes have none.
+    #[inline]
+    pub fn machine_type(self, class: Class) -> ir::Type {
+        use Class::*;
+        match class {
+            Bool | Char | SignedChar | UnsignedChar => ir::Type::I8,
+            Short | UnsignedShort => ir::Type::I16,
+            Int | UnsignedInt => ir::Type::I32,
+            Long | UnsignedLong | Pointer => self.word,
+            LongLong | UnsignedLongLong => ir::Type::I64,
+            Int128 | UnsignedInt128 => ir::Type::I128,
+            Float => ir::Type::F32,
+            Double => ir::Type::F64,
+            LongDouble => ir::Type::F80,
+            Float128 => ir::Type::F128,
+            Void | Complex | Vector | Record | Array | Function => ir::Type::Void,
+        }
+    }
+
+    #[inline]
+    pub fn sign(self, class: Class) -> Sign {
+        use Class::*;
+        match class {
+            Char => self.char_sign,
+            Bool | UnsignedChar | UnsignedShort | UnsignedInt | UnsignedLong | UnsignedLongLong | UnsignedInt128
+            | Pointer => Sign::Unsigned,
+            _ => Sign::Signed,
+        }
+    }
+
+    /// Of a scalar. As in GNU C, `void` and functions have size 1.
+    #[inline]
+    pub fn size(self, class: Class) -> u32 {
+        match self.machine_type(class) {
+            ir::Type::F80 => ir::Type::F80.size().next_multiple_of(self.word.size()),
+            ty => ty.size().max(1),
+        }
+    }
+
+    #[inline]
+    pub fn align(self, class: Class) -> u32 {
+        match self.arch {
+            Arch::I386 if class != Class::Float128 => self.size(class).min(4),
+            _ => self.size(class),
+        }
+    }
+
+    #[inline]
+    pub fn wrap(self, value: Bits, class: Class) -> Bits {
+        constant::wrap(value, self.machine_type(class), self.sign(class))
+    }
+
+    /// The integer class of least rank that has this size.
+    pub fn integer_class(self, size: u64, sign: Sign) -> Option<Class> {
+        let classes = [Class::SignedChar, Class::Short, Class::Int, Class::Long, Class::LongLong, Class::Int128];
+        let class = classes.into_iter().find(|&class| u64::from(self.size(class)) == size)?;
+        (class != Class::Int128 || self.has_int128()).then(|| class.with_sign(sign))
+    }
+
+    pub fn has_int128(self) -> bool {
+        self.word == ir::Type::I64
+    }
+
+    pub fn ptrdiff(self) -> Class {
+        if self.word == ir::Type::I64 { Class::Long } else { Class::Int }
+    }
+
+    pub fn size_t(self) -> Class {
+        self.ptrdiff().with_sign(Sign::Unsigned)
+    }
+
+    pub fn wchar(self) -> Class {
+        if self.arch == Arch::I386 { Class::Long } else { Class::Int }
+    }
+
+    /// The size of the largest object.
+    pub fn largest_size(self) -> u64 {
+        u64::MAX >> (65 - 8 * self.word.size())
+    }
+}

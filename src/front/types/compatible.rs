@@ -1,0 +1,102 @@
+//! Compatible and composite types (C17 6.2.7), and the arithmetic conversions (C17 6.3.1).
+
+use super::{Class, Length, Signature, Type, Types};
+use crate::ir::Sign;
+
+impl Types {
+    #[inline]
+    pub fn compatible(&self, a: Type, b: Type) -> bool {
+        a == b || (a.qualifiers() == b.qualifiers() && a.class() == b.class() && self.same_structure(a, b))
+    }
+
+    /// Ignores the outermost qualifiers, which for an array are those of its elements.
+    pub fn compatible_unqualified(&self, a: Type, b: Type) -> bool {
+        match (a.class(), b.class()) {
+            (Class::Array, Class::Array) => {
+                self.lengths_agree(a, b) && self.compatible_unqualified(self.base(a), self.base(b))
+            }
+            _ => self.compatible(a.unqualified(), b.unqualified()),
+        }
+    }
+
+    fn same_structure(&self, a: Type, b: Type) -> bool {
+        let bases_agree = || self.compatible(self.base(a), self.base(b));
+        match a.class() {
+            Class::Pointer | Class::Complex => bases_agree(),
+            Class::Array | Class::Vector => self.lengths_agree(a, b) && bases_agree(),
+            Class::Record => self.record_id(a) == self.record_id(b),
+            Class::Function => bases_agree() && self.signatures_agree(self.signature(a), self.signature(b)),
+            _ => self.enum_id(a).zip(self.enum_id(b)).is_none_or(|(a, b)| a == b),
+        }
+    }
+
+    fn lengths_agree(&self, a: Type, b: Type) -> bool {
+        !matches!((self.length(a), self.length(b)), (Length::Known(a), Length::Known(b)) if a != b)
+    }
+
+    fn signatures_agree(&self, a: &Signature, b: &Signature) -> bool {
+        let survives_promotion = |prototype: &Signature| {
+            let is_promoted = |&ty: &Type| ty.as_default_argument().class() == ty.class();
+            !prototype.is_variadic && self.parameters(prototype).iter().all(is_promoted)
+        };
+        let (a_types, b_types) = (self.parameters(a), self.parameters(b));
+        a.convention == b.convention
+            && match (a.is_prototype, b.is_prototype) {
+                (true, true) => {
+                    (a.is_variadic == b.is_variadic && a_types.len() == b_types.len())
+                        && a_types.iter().zip(b_types).all(|(&a, &b)| self.parameters_agree(a, b))
+                }
+                (true, false) => survives_promotion(a),
+                (false, true) => survives_promotion(b),
+                (false, false) => true,
+            }
+    }
+
+    fn parameters_agree(&self, a: Type, b: Type) -> bool {
+        let stands_for = |union: Type, other: Type| {
+            (union.is(Class::Record) && self.record(union).is_transparent)
+                && self.record(union).members.iter().any(|member| self.compatible(member.ty, other))
+        };
+        self.compatible(a, b) || stands_for(a, b) || stands_for(b, a)
+    }
+
+    /// The type that has what either of two compatible types knows.
+    pub fn composite(&mut self, a: Type, b: Type) -> Type {
+        if a == b || a.class() != b.class() || !matches!(a.class(), Class::Pointer | Class::Array | Class::Function) {
+            return a;
+        }
+        let base = self.composite(self.base(a), self.base(b));
+        let prefers_b = match a.class() {
+            Class::Array => matches!((self.length(a), self.length(b)), (Length::Unknown, _) | (_, Length::Known(_))),
+            Class::Function => !self.signature(a).is_prototype,
+            _ => false,
+        };
+        let best = if prefers_b { b } else { a };
+        if base == self.base(best) {
+            return best;
+        }
+        let entry = self.entry(best);
+        self.add(a.class(), base, entry.align, entry.shape.clone()).with(a.qualifiers())
+    }
+
+    /// The usual arithmetic conversions, for real types.
+    #[inline]
+    pub fn common(&self, a: Type, b: Type) -> Type {
+        let (low, high) = (a.class().min(b.class()).max(Class::Int), a.class().max(b.class()).max(Class::Int));
+        let loses_values = high.is_integer()
+            && self.model.sign(low) == Sign::Unsigned
+            && self.model.size(low) == self.model.size(high);
+        Type::basic(if loses_values { high.with_sign(Sign::Unsigned) } else { high })
+    }
+}
+
+impl Type {
+    /// The default argument promotions: how an argument is passed where no prototype says otherwise.
+    pub fn as_default_argument(self) -> Self {
+        match self.class() {
+            Class::Float => Self::basic(Class::Double),
+            class if class.is_integer() && class < Class::Int => Self::INT,
+            _ => self.unqualified(),
+        }
+    }
+}

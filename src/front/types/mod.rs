@@ -1,0 +1,331 @@
+//! C's types (C17 6.2.5).
+//!
+//! A [`Type`] carries its qualifiers and class in its own bits, so most questions need no table. That is also what
+//! lets a function be lowered without the table. Handles are not unique: compare them with [`Types::compatible`].
+
+mod class;
+mod compatible;
+mod describe;
+mod display;
+mod record;
+
+use std::ops::Range;
+
+pub use self::class::{Class, Model};
+pub use self::record::{BitField, Declared, Member, Packing, Record, RecordId, RecordKind};
+use super::names::Name;
+use crate::id::Id;
+use crate::ir::{Convention, SlotId};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Qualifiers: u8 {
+        const CONST = 1;
+        const VOLATILE = 2;
+        const RESTRICT = 4;
+        const ATOMIC = 8;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Type(u32);
+
+const QUALIFIER_BITS: u32 = 4;
+const CLASS_BITS: u32 = 5;
+/// How many types a handle can tell apart.
+pub const MOST_TYPES: usize = 1 << (32 - QUALIFIER_BITS - CLASS_BITS);
+
+impl Type {
+    pub const VOID: Self = Self::basic(Class::Void);
+    pub const BOOL: Self = Self::basic(Class::Bool);
+    pub const CHAR: Self = Self::basic(Class::Char);
+    pub const INT: Self = Self::basic(Class::Int);
+
+    /// `void`, or an integer or real floating type.
+    pub const fn basic(class: Class) -> Self {
+        Self::new(class, class as usize)
+    }
+
+    const fn new(class: Class, index: usize) -> Self {
+        Self(((index as u32) << CLASS_BITS | class as u32) << QUALIFIER_BITS)
+    }
+
+    fn index(self) -> usize {
+        (self.0 >> (QUALIFIER_BITS + CLASS_BITS)) as usize
+    }
+
+    #[inline]
+    pub fn class(self) -> Class {
+        let class = (self.0 >> QUALIFIER_BITS) as usize % (1 << CLASS_BITS);
+        Class::ALL.get(class).copied().unwrap_or(Class::Void)
+    }
+
+    #[inline]
+    pub fn is(self, class: Class) -> bool {
+        self.class() == class
+    }
+
+    /// An array has none of its own: its elements have them.
+    #[inline]
+    pub fn qualifiers(self) -> Qualifiers {
+        Qualifiers::from_bits_truncate(self.0 as u8)
+    }
+
+    #[inline]
+    pub fn has(self, qualifier: Qualifiers) -> bool {
+        self.qualifiers().contains(qualifier)
+    }
+
+    #[inline]
+    pub fn unqualified(self) -> Self {
+        Self(self.0 & !u32::from(Qualifiers::all().bits()))
+    }
+
+    /// For arrays, see [`Types::qualify`].
+    #[inline]
+    pub fn with(self, qualifiers: Qualifiers) -> Self {
+        Self(self.0 | u32::from(qualifiers.bits()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    Known(u64),
+    Unknown,
+    /// The array or its element has a variable length. The slot holds the whole size in bytes.
+    Variable(SlotId),
+}
+
+#[derive(Clone)]
+pub struct Signature {
+    /// A range of [`Types::parameter_types`].
+    pub parameters: Range<u32>,
+    pub is_variadic: bool,
+    pub is_prototype: bool,
+    pub convention: Convention,
+}
+
+id_type!(pub EnumId => Enum);
+
+pub struct Enum {
+    pub tag: Name,
+    pub is_complete: bool,
+}
+
+#[derive(Clone)]
+enum Shape {
+    Plain,
+    Enum(EnumId),
+    Record(RecordId),
+    /// Of arrays, vectors and complex numbers.
+    Elements { length: Length, size: u64 },
+    Function(Signature),
+}
+
+#[derive(Clone)]
+struct Entry {
+    /// The pointee, element or result.
+    base: Type,
+    /// Set by an attribute; 0 for the natural alignment.
+    align: u32,
+    shape: Shape,
+    /// The pointers to the plain and to the `const` type, once made; `VOID` until then.
+    pointers: [Type; 2],
+}
+
+pub struct Types {
+    model: Model,
+    entries: Vec<Entry>,
+    pub parameter_types: Vec<Type>,
+    pub records: Vec<Record>,
+    pub enums: Vec<Enum>,
+}
+
+impl Types {
+    pub fn new(model: Model) -> Self {
+        let basic = Entry { base: Type::VOID, align: 0, shape: Shape::Plain, pointers: [Type::VOID; 2] };
+        let entries = vec![basic; Class::Pointer as usize];
+        Self { model, entries, parameter_types: Vec::new(), records: Vec::new(), enums: Vec::new() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn add(&mut self, class: Class, base: Type, align: u32, shape: Shape) -> Type {
+        self.entries.push(Entry { base, align, shape, pointers: [Type::VOID; 2] });
+        Type::new(class, self.entries.len() - 1)
+    }
+
+    #[inline]
+    fn entry(&self, ty: Type) -> &Entry {
+        &self.entries[ty.index()]
+    }
+
+    #[inline]
+    pub fn pointer_to(&mut self, pointee: Type) -> Type {
+        let variant = usize::from(pointee.qualifiers().bits());
+        if let Some(&known) = self.entry(pointee).pointers.get(variant).filter(|&&known| known != Type::VOID) {
+            return known;
+        }
+        let pointer = self.add(Class::Pointer, pointee, 0, Shape::Plain);
+        if let Some(cached) = self.entries[pointee.index()].pointers.get_mut(variant) {
+            *cached = pointer;
+        }
+        pointer
+    }
+
+    /// The caller has checked that the size does not overflow.
+    pub fn array_of(&mut self, element: Type, length: Length) -> Type {
+        self.sequence_of(Class::Array, element, length)
+    }
+
+    pub fn vector_of(&mut self, element: Type, count: u64) -> Type {
+        self.sequence_of(Class::Vector, element, Length::Known(count))
+    }
+
+    pub fn complex_of(&mut self, part: Type) -> Type {
+        self.sequence_of(Class::Complex, part, Length::Known(2))
+    }
+
+    fn sequence_of(&mut self, class: Class, element: Type, length: Length) -> Type {
+        let size = if let Length::Known(count) = length { count * self.size(element) } else { 0 };
+        self.add(class, element, 0, Shape::Elements { length, size })
+    }
+
+    pub fn function_returning(&mut self, result: Type, signature: Signature) -> Type {
+        self.add(Class::Function, result, 0, Shape::Function(signature))
+    }
+
+    /// A new enumerated type, which is `unsigned int` until its values are known.
+    pub fn new_enum(&mut self, tag: Name) -> Type {
+        let id = EnumId::push(&mut self.enums, Enum { tag, is_complete: false });
+        self.add(Class::UnsignedInt, Type::VOID, 0, Shape::Enum(id))
+    }
+
+    /// Gives an enumerated type its underlying class. The result replaces `ty`, also in types derived from it.
+    pub fn complete_enum(&mut self, ty: Type, class: Class) -> Type {
+        let id = self.enum_id(ty).expect("it is an enumerated type");
+        self.enums[id].is_complete = true;
+        let complete = Type::new(class, ty.index());
+        let bases = self.entries[ty.index()..].iter_mut().map(|entry| &mut entry.base);
+        if complete != ty {
+            let uses = bases.chain(&mut self.parameter_types).filter(|other| other.unqualified() == ty);
+            uses.for_each(|stale| *stale = complete.with(stale.qualifiers()));
+        }
+        complete
+    }
+
+    /// Adds qualifiers, which an array passes on to its elements.
+    #[inline]
+    pub fn qualify(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
+        if qualifiers.is_empty() || ty.class() < Class::Array {
+            return ty.with(qualifiers);
+        }
+        let Entry { base, align, shape, .. } = self.entry(ty).clone();
+        if ty.is(Class::Function) {
+            return ty;
+        }
+        let element = self.qualify(base, qualifiers);
+        self.add(Class::Array, element, align, shape)
+    }
+
+    /// The same type with another alignment, as a typedef may ask for.
+    pub fn realigned(&mut self, ty: Type, align: u32) -> Type {
+        let Entry { base, shape, .. } = self.entry(ty).clone();
+        self.add(ty.class(), base, align, shape).with(ty.qualifiers())
+    }
+
+    /// What a pointer points to, an array, vector or complex number holds, or a function returns.
+    #[inline]
+    pub fn base(&self, ty: Type) -> Type {
+        self.entry(ty).base
+    }
+
+    /// What is left of an array type without all its dimensions.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while ty.is(Class::Array) {
+            ty = self.base(ty);
+        }
+        ty
+    }
+
+    /// `Unknown` for a type that has no elements.
+    #[inline]
+    pub fn length(&self, ty: Type) -> Length {
+        if let Shape::Elements { length, .. } = self.entry(ty).shape { length } else { Length::Unknown }
+    }
+
+    #[inline]
+    pub fn signature(&self, function: Type) -> &Signature {
+        let Shape::Function(signature) = &self.entry(function).shape else { unreachable!("not a function type") };
+        signature
+    }
+
+    pub fn parameters(&self, signature: &Signature) -> &[Type] {
+        &self.parameter_types[signature.parameters.start as usize..signature.parameters.end as usize]
+    }
+
+    pub fn enum_id(&self, ty: Type) -> Option<EnumId> {
+        if let Shape::Enum(id) = self.entry(ty).shape { Some(id) } else { None }
+    }
+
+    #[inline]
+    pub fn record_id(&self, record: Type) -> RecordId {
+        let Shape::Record(id) = self.entry(record).shape else { unreachable!("not a struct or union") };
+        id
+    }
+
+    #[inline]
+    pub fn record(&self, record: Type) -> &Record {
+        &self.records[self.record_id(record)]
+    }
+
+    /// Whether objects can have this type.
+    #[inline]
+    pub fn is_complete(&self, ty: Type) -> bool {
+        match self.entry(ty).shape {
+            Shape::Plain => !ty.is(Class::Void),
+            Shape::Enum(id) => self.enums[id].is_complete,
+            Shape::Record(id) => self.records[id].is_complete,
+            Shape::Elements { length, .. } => length != Length::Unknown,
+            Shape::Function(_) => false,
+        }
+    }
+
+    /// Whether a variable-length array is somewhere in the type's derivation.
+    pub fn is_variably_modified(&self, mut ty: Type) -> bool {
+        while matches!(ty.class(), Class::Pointer | Class::Array | Class::Function) {
+            if let Length::Variable(_) = self.length(ty) {
+                return true;
+            }
+            ty = self.base(ty);
+        }
+        false
+    }
+
+    /// Zero for an incomplete aggregate or a variable-length array.
+    #[inline]
+    pub fn size(&self, ty: Type) -> u64 {
+        match self.entry(ty).shape {
+            Shape::Record(id) => self.records[id].size,
+            Shape::Elements { size, .. } => size,
+            _ => self.model.size(ty.class()).into(),
+        }
+    }
+
+    pub fn align(&self, ty: Type) -> u32 {
+        let entry = self.entry(ty);
+        let natural = match entry.shape {
+            _ if entry.align != 0 => entry.align,
+            Shape::Record(id) => self.records[id].align,
+            Shape::Elements { size, .. } if ty.is(Class::Vector) => size as u32,
+            Shape::Elements { .. } => self.align(entry.base),
+            _ => self.model.align(ty.class()),
+        };
+        match ty.has(Qualifiers::ATOMIC).then(|| self.size(ty)) {
+            Some(size @ (2 | 4 | 8 | 16)) => natural.max(size as u32),
+            _ => natural,
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Structs and unions, and their layout under the System V rules.
+
+use std::sync::Arc;
+
+use super::{Class, Qualifiers, Shape, Type, Types};
+use crate::front::names::Name;
+use crate::id::Id;
+use crate::ir::Aggregate;
+
+id_type!(pub RecordId => Record);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordKind {
+    Struct,
+    Union,
+}
+
+pub struct Record {
+    pub kind: RecordKind,
+    pub tag: Name,
+    pub is_complete: bool,
+    pub is_being_defined: bool,
+    /// As a parameter, it takes a value of any member's type.
+    pub is_transparent: bool,
+    pub has_const_member: bool,
+    pub size: u64,
+    pub align: u32,
+    /// A member without a name is an anonymous struct or union, or a bit-field that only pads.
+    pub members: Vec<Member>,
+    pub(super) description: Option<Arc<Aggregate>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub name: Name,
+    pub ty: Type,
+    /// For a bit-field, of the first byte that it touches.
+    pub offset: u64,
+    pub bits: Option<BitField>,
+    pub align: u32,
+}
+
+impl Member {
+    pub fn is_padding(&self) -> bool {
+        self.name == Name::NONE && self.bits.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BitField {
+    /// From the least significant bit of its first byte.
+    pub shift: u8,
+    pub width: u8,
+}
+
+impl BitField {
+    pub fn bytes_touched(self) -> u32 {
+        (u32::from(self.shift) + u32::from(self.width)).div_ceil(8)
+    }
+}
+
+/// A member as it was declared.
+pub struct Declared {
+    pub name: Name,
+    pub ty: Type,
+    pub width: Option<u8>,
+    /// From `aligned` or `_Alignas`; otherwise 0.
+    pub align: u32,
+    pub is_packed: bool,
+}
+
+/// What changes the layout of a whole record.
+#[derive(Clone, Copy)]
+pub struct Packing {
+    pub is_packed: bool,
+    /// From `aligned`; otherwise 0.
+    pub align: u32,
+    /// From `#pragma pack`.
+    pub largest_align: Option<u32>,
+}
+
+impl Types {
+    pub fn new_record(&mut self, kind: RecordKind, tag: Name) -> Type {
+        let record = Record {
+            kind,
+            tag,
+            is_complete: false,
+            is_being_defined: false,
+            is_transparent: false,
+            has_const_member: false,
+            size: 0,
+            align: 1,
+            members: Vec::new(),
+            description: None,
+        };
+        let id = RecordId::push(&mut self.records, record);
+        self.add(Class::Record, Type::VOID, 0, Shape::Record(id))
+    }
+
+    /// Completes a record. Returns `None` if it would be larger than any object can be.
+    pub fn lay_out(&mut self, id: RecordId, declared: &[Declared], packing: Packing) -> Option<()> {
+        let (mut end, mut align) = (0_u128, packing.align.max(1));
+        let mut members = Vec::with_capacity(declared.len());
+        for member in declared {
+            let free = if self.records[id].kind == RecordKind::Union { 0 } else { end };
+            let (start, member_align) = self.place(member, free, packing);
+            let bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width });
+            let placed = Member { name: member.name, ty: member.ty, offset: (start / 8) as u64, bits, align: member_align };
+            end = end.max(start + member.width.map_or(8 * u128::from(self.size(member.ty)), u128::from));
+            align = if placed.is_padding() { align } else { align.max(member_align) };
+            members.push(placed);
+        }
+        let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).ok()?;
+        let has_const_member = members.iter().any(|member| self.is_read_only(member.ty));
+        let record = &mut self.records[id];
+        (record.members, record.size, record.align) = (members, size, align);
+        (record.is_complete, record.has_const_member) = (true, has_const_member);
+        (size <= self.model.largest_size()).then_some(())
+    }
+
+    /// The bit at which a member starts, given the first free one, and the alignment that it asks of the record.
+    fn place(&self, member: &Declared, free: u128, packing: Packing) -> (u128, u32) {
+        let natural = self.align(member.ty);
+        let is_packed = packing.is_packed || member.is_packed;
+        let limited = |align: u32| packing.largest_align.map_or(align, |largest| align.min(largest));
+        let align = limited(member.align.max(if is_packed { 1 } else { natural }));
+        let round_up = |bit: u128, align: u32| bit.next_multiple_of(8 * u128::from(align));
+        let start = match member.width {
+            None => round_up(free, align),
+            Some(0) => round_up(free, natural.max(member.align)),
+            Some(width) => {
+                // A bit-field may not span more units of its type's alignment than the type itself does.
+                let start = if member.align == 0 { free } else { round_up(free, limited(member.align)) };
+                let straddles = start % (8 * u128::from(natural)) + u128::from(width) > 8 * u128::from(self.size(member.ty));
+                if straddles && !is_packed && packing.largest_align.is_none() { round_up(start, natural) } else { start }
+            }
+        };
+        (start, align)
+    }
+
+    /// Whether any part of an object of this type is `const`.
+    pub fn is_read_only(&self, ty: Type) -> bool {
+        let ty = self.innermost(ty);
+        ty.has(Qualifiers::CONST) || (ty.is(Class::Record) && self.record(ty).has_const_member)
+    }
+
+    /// The member called `name`, or the anonymous struct or union that holds it, and its index.
+    #[inline]
+    pub fn find_member(&self, record: Type, name: Name) -> Option<(usize, Member)> {
+        let members = &self.record(record).members;
+        let holds = |member: &Member| {
+            member.name == Name::NONE && member.bits.is_none() && self.find_member(member.ty, name).is_some()
+        };
+        let index = members.iter().position(|member| member.name == name).or_else(|| members.iter().position(holds))?;
+        Some((index, members[index]))
+    }
+}
