@@ -1,0 +1,99 @@
+//! Assignment, compound assignment, increment and decrement (C17 6.5.2.4, 6.5.3.1, 6.5.16).
+
+use super::conversion::Purpose;
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::token::Kind;
+use crate::front::tree::{ExprId, ExprKind, Yields};
+use crate::front::types::Class;
+
+impl Parser<'_, '_> {
+    #[inline]
+    pub(super) fn check_modifiable(&mut self, target: ExprId, loc: Loc) -> Parsed<()> {
+        let ty = self.ty(target);
+        match ty.class() {
+            _ if !self.is_lvalue(target) => self.fail(loc, "only an lvalue can be assigned to"),
+            Class::Array | Class::Function | Class::Void => {
+                self.fail(loc, format!("something of type {} cannot be assigned to", self.show(ty)))
+            }
+            _ if self.types.is_read_only(ty) => self.fail(loc, format!("this {} is read-only", self.show(ty))),
+            Class::Record if !self.types.is_complete(ty) => self.fail(loc, format!("{} is incomplete", self.show(ty))),
+            _ => Ok(()),
+        }
+    }
+
+    /// `target = value`
+    pub(super) fn assignment(&mut self, target: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+        self.check_modifiable(target, loc)?;
+        let value = self.assignable(value, self.ty(target), Purpose::Assignment)?;
+        match self.is_wide_atomic(self.ty(target)) {
+            true => self.wide_atomic_store(target, value, loc),
+            false => Ok(self.store(target, value, loc)),
+        }
+    }
+
+    /// `++` or `--`
+    pub(super) fn increment(&mut self, step: Kind, target: ExprId, yields: Yields, loc: Loc) -> Parsed<ExprId> {
+        let (operator, one) = (if step == Kind::PlusPlus { Kind::Plus } else { Kind::Minus }, self.int(1, loc));
+        self.update(operator, target, one, yields, loc)
+    }
+
+    /// `target operator= operand`
+    pub(super) fn update(
+        &mut self,
+        operator: Kind,
+        target: ExprId,
+        operand: ExprId,
+        yields: Yields,
+        loc: Loc,
+    ) -> Parsed<ExprId> {
+        self.check_modifiable(target, loc)?;
+        let (ty, operand) = (self.ty(target), self.rvalue(operand)?);
+        if self.is_wide_atomic(ty) {
+            return self.wide_atomic_update(operator, target, operand, yields, loc);
+        }
+        if !ty.class().is_scalar() || !self.class(operand).is_scalar() {
+            return self.update_aggregate(operator, target, operand, yields, loc);
+        }
+        let (old, operand) = (self.add(ExprKind::Old, ty.unqualified(), loc), self.promote(operand));
+        let old = self.convert(old, self.promoted_type(target));
+        let stand_in = self.stand_in(operand);
+        let value = self.binary_operator(operator, old, stand_in, loc)?;
+        let value = self.assignable(value, ty, Purpose::Assignment)?;
+        Ok(self.add(ExprKind::Update { target, operand, value, yields }, ty.unqualified(), loc))
+    }
+
+    /// What stands for the operand of an `Update` in its new value.
+    pub(super) fn stand_in(&mut self, operand: ExprId) -> ExprId {
+        match self.body.constant(operand) {
+            Some(_) => operand,
+            None => self.add(ExprKind::Operand, self.ty(operand).unqualified(), self.loc(operand)),
+        }
+    }
+
+    /// An update that involves a complex number or a vector goes through a pointer to the target.
+    fn update_aggregate(
+        &mut self,
+        operator: Kind,
+        target: ExprId,
+        operand: ExprId,
+        yields: Yields,
+        loc: Loc,
+    ) -> Parsed<ExprId> {
+        if self.bit_field(target).is_some() {
+            return self.fail(loc, "tc does not support this operation on a bit-field");
+        }
+        let mut setup = Vec::new();
+        let (operand, address) = (self.saved(operand, &mut setup), self.address_of(target, loc));
+        let address = self.saved(address, &mut setup);
+        let target = self.deref(address, loc);
+        let old = self.saved(target, &mut setup);
+        let value = self.binary_operator(operator, old, operand, loc)?;
+        let new = self.assignment(target, value, loc)?;
+        if yields == Yields::New {
+            return Ok(self.after(setup, new));
+        }
+        setup.push(new);
+        Ok(self.after(setup, old))
+    }
+}

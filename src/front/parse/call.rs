@@ -1,0 +1,108 @@
+//! Function calls (C17 6.5.2.2).
+
+use smallvec::SmallVec;
+
+use super::attribute::Marks;
+use super::conversion::Purpose;
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::token::{Kind, Token};
+use crate::front::tree::{Call, CallId, ExprId, ExprKind};
+use crate::front::types::{Class, Type};
+use crate::id::Id;
+use crate::ir::{self, SymbolId};
+
+pub type Arguments = SmallVec<[ExprId; 8]>;
+
+impl Parser<'_, '_> {
+    /// What a name that is followed by `(` stands for: its function, or the whole call if it is a builtin.
+    pub(super) fn callee(&mut self, name: Token, symbol: SymbolId, ty: Type) -> Parsed<ExprId> {
+        let entity = &self.symbols.entities[symbol.index()];
+        let called = entity.inline_copy.unwrap_or(symbol);
+        if entity.is_builtin
+            && let Some(builtin) = self.builtin_named(name)
+        {
+            return self.builtin_call(builtin, name);
+        }
+        Ok(self.global(called, ty, name.loc))
+    }
+
+    /// `( assignment-expression, ... )`
+    pub(super) fn arguments(&mut self) -> Parsed<Arguments> {
+        let mut arguments = Arguments::new();
+        self.expect(Kind::LeftParen)?;
+        while !self.at(Kind::RightParen) && (arguments.is_empty() || self.eat(Kind::Comma)) {
+            arguments.push(self.nested(Self::assignment_expression)?);
+        }
+        self.expect(Kind::RightParen)?;
+        Ok(arguments)
+    }
+
+    /// `function ( arguments )`
+    pub(super) fn call(&mut self, function: ExprId) -> Parsed<ExprId> {
+        let arguments = self.arguments()?;
+        self.call_with(function, arguments, self.loc(function))
+    }
+
+    pub(super) fn call_with(&mut self, function: ExprId, mut arguments: Arguments, loc: Loc) -> Parsed<ExprId> {
+        let callee = self.rvalue(function)?;
+        let ty = self.types.base(self.ty(callee));
+        if self.class(callee) != Class::Pointer || !ty.is(Class::Function) {
+            return self.fail(loc, format!("something of type {} cannot be called", self.show(self.ty(function))));
+        }
+        let (signature, result) = (self.types.signature(ty).clone(), self.types.base(ty));
+        let named = signature.parameters.len();
+        if signature.is_prototype && (arguments.len() < named || (arguments.len() > named && !signature.is_variadic)) {
+            let excess = if arguments.len() < named { "few" } else { "many" };
+            return self.fail(loc, format!("too {excess} arguments for a function of type {}", self.show(ty)));
+        }
+        if !result.is(Class::Void) && !self.types.is_complete(result) {
+            return self.fail(loc, format!("the function returns the incomplete type {}", self.show(result)));
+        }
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            let parameter = self.types.parameters(&signature).get(index).copied();
+            *argument = self.argument(*argument, parameter, index + 1)?;
+        }
+
+        let start = self.body.arguments.len() as u32;
+        for &argument in &arguments {
+            let passing = self.passing(self.ty(argument));
+            self.body.arguments.push((passing, argument));
+        }
+        let named = if signature.is_prototype { signature.is_variadic.then_some(named) } else { Some(arguments.len()) };
+        let marks = self.marks_of(function);
+        self.body.calls_returns_twice |= marks.contains(Marks::RETURNS_TWICE);
+        let call = Call {
+            callee,
+            signature: ir::Signature {
+                result: self.passing(result),
+                named: named.map(|count| count as u32),
+                convention: signature.convention,
+            },
+            arguments: start..self.body.arguments.len() as u32,
+            result: result.class().is_aggregate().then(|| self.new_slot(result)),
+            never_returns: marks.contains(Marks::NO_RETURN),
+        };
+        let call = CallId::push(&mut self.body.calls, call);
+        Ok(self.add(ExprKind::Call(call), result, loc))
+    }
+
+    /// The attributes of a function that is called by name.
+    fn marks_of(&self, function: ExprId) -> Marks {
+        match self.kind(function) {
+            ExprKind::Global { symbol, .. } => self.symbols.entities[symbol.id.index()].attributes.marks,
+            _ => Marks::empty(),
+        }
+    }
+
+    fn argument(&mut self, expr: ExprId, parameter: Option<Type>, number: usize) -> Parsed<ExprId> {
+        let (value, ty) = match parameter {
+            Some(ty) => (expr, ty),
+            None => self.rvalue(expr).map(|value| (value, self.promoted_type(value).as_default_argument()))?,
+        };
+        if !self.types.is_complete(ty) {
+            return self.fail(self.loc(expr), format!("argument {number} has the incomplete type {}", self.show(ty)));
+        }
+        self.assignable(value, ty, Purpose::Argument(number))
+    }
+}

@@ -1,0 +1,243 @@
+//! Conversions (C17 6.3), casts (6.5.4), and the conversion as if by assignment (6.5.16.1).
+
+use super::{Parsed, Parser};
+use crate::diag::{Loc, Warning};
+use crate::front::constant;
+use crate::front::token::Kind;
+use crate::front::tree::{ExprId, ExprKind};
+use crate::front::types::{Class, Qualifiers, RecordKind, Type};
+use crate::ir::{self, Sign};
+
+/// Where a value is converted as if by assignment.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Assignment,
+    Initialization,
+    /// Counted from 1.
+    Argument(usize),
+    Return,
+}
+
+impl Purpose {
+    fn describe(self, from: &str, to: &str) -> String {
+        match self {
+            Self::Assignment => format!("assigning {from} to {to}"),
+            Self::Initialization => format!("initializing {to} with {from}"),
+            Self::Argument(number) => format!("passing {from} as argument {number}, which has type {to},"),
+            Self::Return => format!("returning {from} from a function that returns {to}"),
+        }
+    }
+}
+
+impl Parser<'_, '_> {
+    /// Prepares an expression for use as a value: arrays and functions become pointers (C17 6.3.2.1).
+    #[inline]
+    pub(super) fn rvalue(&mut self, expr: ExprId) -> Parsed<ExprId> {
+        let ty = self.ty(expr);
+        let is_plain = ty.class().is_scalar() && !ty.has(Qualifiers::ATOMIC) && !self.is_in_static_initializer;
+        if is_plain { Ok(expr) } else { self.unusual_rvalue(expr) }
+    }
+
+    fn unusual_rvalue(&mut self, expr: ExprId) -> Parsed<ExprId> {
+        let (ty, loc) = (self.ty(expr), self.loc(expr));
+        match ty.class() {
+            Class::Void => Ok(expr),
+            Class::Function => Ok(self.address_of(expr, loc)),
+            Class::Array => {
+                let pointer = self.types.pointer_to(self.types.base(ty));
+                Ok(self.address_as(expr, pointer, loc))
+            }
+            _ if !self.types.is_complete(ty) => {
+                self.fail(loc, format!("this has the incomplete type {}", self.show(ty)))
+            }
+            _ if self.is_wide_atomic(ty) => self.wide_atomic_load(expr),
+            _ if self.is_in_static_initializer => Ok(self.known_contents(expr).unwrap_or(expr)),
+            _ => Ok(expr),
+        }
+    }
+
+    /// The type of a value after the integer promotions (C17 6.3.1.1).
+    #[inline]
+    pub(super) fn promoted_type(&self, value: ExprId) -> Type {
+        let mut source = value;
+        while let ExprKind::Assign { target: inner, .. }
+        | ExprKind::Update { target: inner, .. }
+        | ExprKind::Comma(_, inner) = self.kind(source)
+        {
+            source = inner;
+        }
+        let class = self.class(value);
+        match self.bit_field(source).map(|bits| bits.width) {
+            Some(..32) => Type::INT,
+            Some(32) => Type::basic(Class::Int.with_sign(self.model.sign(class))),
+            _ if class.is_integer() => Type::basic(class.max(Class::Int)),
+            _ => self.ty(value).unqualified(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn promote(&mut self, value: ExprId) -> ExprId {
+        self.convert(value, self.promoted_type(value))
+    }
+
+    /// Converts between scalars and complex numbers, or anything to `void` or to its own type.
+    #[inline]
+    pub(super) fn convert(&mut self, value: ExprId, to: Type) -> ExprId {
+        let to = to.unqualified();
+        if self.ty(value).unqualified() == to { value } else { self.change_type(value, to) }
+    }
+
+    fn change_type(&mut self, value: ExprId, to: Type) -> ExprId {
+        let (from, loc) = (self.class(value), self.loc(value));
+        if to.is(Class::Bool) && from != Class::Bool {
+            let truth = self.boolean(value);
+            return match self.body.constant(truth) {
+                Some(bits) => self.constant(bits, to, loc),
+                None => self.add(ExprKind::Convert(truth), to, loc),
+            };
+        }
+        if (from == Class::Complex || to.is(Class::Complex)) && !to.is(Class::Void) {
+            return self.convert_complex(value, to);
+        }
+        match self.body.constant(value).filter(|_| to.class().is_scalar()) {
+            Some(bits) => {
+                let (machine, sign) = self.model.as_converted(from);
+                let source = if machine.is_float() { bits } else { constant::wrap(bits, machine, sign) };
+                let target = (self.model.machine_type(to.class()), self.model.sign(to.class()));
+                self.constant(constant::convert(source, (machine, sign), target), to, loc)
+            }
+            None => self.add(ExprKind::Convert(value), to, loc),
+        }
+    }
+
+    /// An `int` that is 1 unless the scalar or complex `value` is zero.
+    pub(super) fn boolean(&mut self, value: ExprId) -> ExprId {
+        match self.kind(value) {
+            ExprKind::Compare(..) | ExprKind::And(..) | ExprKind::Or(..) => value,
+            _ if self.class(value) == Class::Complex => self.complex_truth(value),
+            _ => self.against_zero(Kind::BangEqual, value, self.loc(value)),
+        }
+    }
+
+    /// Checks an expression that is tested against zero, and gives an integer or pointer that a branch can test.
+    #[inline]
+    pub(super) fn condition(&mut self, expr: ExprId) -> Parsed<ExprId> {
+        let value = self.rvalue(expr)?;
+        match self.model.machine_type(self.class(value)) {
+            ir::Type::Void if self.class(value) != Class::Complex => {
+                self.fail(self.loc(value), format!("a scalar is needed here, not {}", self.show(self.ty(value))))
+            }
+            ir::Type::I8 | ir::Type::I16 | ir::Type::I32 | ir::Type::I64 if !self.is_in_static_initializer => Ok(value),
+            _ => Ok(self.boolean(value)),
+        }
+    }
+
+    pub(super) fn is_null_pointer_constant(&self, value: ExprId) -> bool {
+        let ty = self.ty(value);
+        self.body.constant(value) == Some(0)
+            && (ty.class().is_integer() || (ty.is(Class::Pointer) && self.types.base(ty) == Type::VOID))
+    }
+
+    /// `( type-name ) operand`
+    pub(super) fn cast(&mut self, operand: ExprId, to: Type, loc: Loc) -> Parsed<ExprId> {
+        let (value, to) = (self.rvalue(operand)?, to.unqualified());
+        let from = self.ty(value);
+        let result = match (from.class(), to.class()) {
+            (_, Class::Void) => self.add(ExprKind::Convert(value), to, loc),
+            _ if !self.types.is_complete(to) => return self.fail(loc, format!("{} is incomplete", self.show(to))),
+            (a, b) if a.is_arithmetic() && b.is_arithmetic() => self.change_type(value, to),
+            (a, b) if a.is_integer_or_pointer() && b.is_integer_or_pointer() => self.change_type(value, to),
+            (Class::Record | Class::Vector, _) if self.types.compatible_unqualified(from, to) => value,
+            (Class::Vector, other) | (other, Class::Vector)
+                if (other == Class::Vector || other.is_integer()) && self.types.size(from) == self.types.size(to) =>
+            {
+                self.reinterpret(value, to)
+            }
+            _ if self.union_member_for(to, |this, member| this.types.compatible_unqualified(member, from)).is_some() => {
+                self.reinterpret(value, to)
+            }
+            _ => return self.fail(loc, format!("{} cannot be cast to {}", self.show(from), self.show(to))),
+        };
+        Ok(self.not_lvalue(result))
+    }
+
+    /// The type of the first member that `fits`, if `ty` is a union.
+    fn union_member_for(&self, ty: Type, fits: impl Fn(&Self, Type) -> bool) -> Option<Type> {
+        let union = ty.is(Class::Record).then(|| self.types.record(ty)).filter(|it| it.kind == RecordKind::Union)?;
+        union.members.iter().map(|member| member.ty).find(|&member| fits(self, member))
+    }
+
+    /// An object of type `to` that starts with the bytes of `value`.
+    fn reinterpret(&mut self, value: ExprId, to: Type) -> ExprId {
+        let (from, loc) = (self.ty(value).unqualified(), self.loc(value));
+        if self.is_in_static_initializer
+            && let Some(object) = self.static_copy(value, to)
+        {
+            return object;
+        }
+        let object = self.temporary(to, loc);
+        let start = self.part(object, 0, None, from);
+        let setup = self.store(start, value, loc);
+        self.after(vec![setup], object)
+    }
+
+    /// Converts as if by assignment. A pointer keeps its own type, since no bit of it changes.
+    #[inline]
+    pub(super) fn assignable(&mut self, expr: ExprId, to: Type, purpose: Purpose) -> Parsed<ExprId> {
+        let value = self.rvalue(expr)?;
+        if self.ty(value).unqualified() == to.unqualified() {
+            return Ok(value);
+        }
+        self.convert_for(purpose, value, to.unqualified())
+    }
+
+    fn convert_for(&mut self, purpose: Purpose, value: ExprId, to: Type) -> Parsed<ExprId> {
+        let (from, loc) = (self.ty(value).unqualified(), self.loc(value));
+        let describe = |this: &Self| purpose.describe(&this.show(from), &this.show(to));
+        match (from.class(), to.class()) {
+            (a, b) if a.is_arithmetic() && b.is_arithmetic() => {}
+            (Class::Pointer, Class::Bool) => {}
+            (Class::Pointer, Class::Pointer) => {
+                if let Some((warning, problem)) = self.pointer_mismatch(from, to) {
+                    self.warn(warning, loc, format!("{} {problem}", describe(self)));
+                }
+                return Ok(value);
+            }
+            (a, b) if a.is_integer_or_pointer() && b.is_integer_or_pointer() => {
+                if !(b == Class::Pointer && self.is_null_pointer_constant(value)) {
+                    self.warn(Warning::IntConversion, loc, format!("{} needs a cast", describe(self)));
+                }
+            }
+            (Class::Record | Class::Vector, _) if self.types.compatible(from, to) => return Ok(value),
+            (Class::Vector, Class::Vector) if self.vectors_agree(from, to) => return Ok(self.reinterpret(value, to)),
+            (_, Class::Record) if matches!(purpose, Purpose::Argument(_)) && self.types.record(to).is_transparent => {
+                let fits = |this: &Self, member: Type| match (from.class(), member.class()) {
+                    (_, Class::Pointer) if this.is_null_pointer_constant(value) => true,
+                    (Class::Pointer, Class::Pointer) => this.pointer_mismatch(from, member).is_none(),
+                    _ => this.types.compatible_unqualified(from, member),
+                };
+                let Some(member) = self.union_member_for(to, fits) else {
+                    return self.fail(loc, format!("{} matches no member of the union", describe(self)));
+                };
+                let value = self.convert(value, member);
+                return Ok(self.reinterpret(value, to));
+            }
+            (Class::Void, _) => return self.fail(loc, "this expression is 'void', and has no value"),
+            _ => return self.fail(loc, format!("{} mixes incompatible types", describe(self))),
+        }
+        Ok(self.convert(value, to))
+    }
+
+    /// What is wrong with assigning one pointer to another.
+    fn pointer_mismatch(&self, from: Type, to: Type) -> Option<(Warning, &'static str)> {
+        let (from, to) = (self.types.base(from), self.types.base(to));
+        let (a, b) = (from.class(), to.class());
+        // gcc lets pointers differ in signedness alone unless it is asked to be pedantic.
+        let differ_in_sign = a.is_integer() && b.is_integer() && a.with_sign(Sign::Signed) == b.with_sign(Sign::Signed);
+        if a != Class::Void && b != Class::Void && !differ_in_sign && !self.types.compatible_unqualified(from, to) {
+            return Some((Warning::IncompatiblePointerTypes, "mixes incompatible pointer types"));
+        }
+        let lost = from.qualifiers() - self.types.innermost(to).qualifiers() - Qualifiers::ATOMIC;
+        (!lost.is_empty()).then_some((Warning::DiscardedQualifiers, "discards a qualifier"))
+    }
+}

@@ -1,0 +1,290 @@
+//! Makes the nodes of the tree from operands that have been checked, folding constants on the way.
+//!
+//! Folding here is what makes a constant expression: it is one exactly if it comes out as a `Constant` node.
+
+use super::Parser;
+use crate::diag::Loc;
+use crate::front::constant::{self, Bits, Operator};
+use crate::front::token::Kind;
+use crate::front::tree::{Expr, ExprId, ExprKind, Intrinsic, PackedBits, Stmt, StmtId};
+use crate::front::types::{BitField, Class, Length, Member, Qualifiers, Type};
+use crate::id::Id;
+use crate::ir::{self, AggregateId, Passing, SlotId, UnaryOp};
+
+impl Parser<'_, '_> {
+    #[inline]
+    pub(super) fn add(&mut self, kind: ExprKind, ty: Type, loc: Loc) -> ExprId {
+        ExprId::push(&mut self.body.exprs, Expr { kind, ty, loc })
+    }
+
+    #[inline]
+    pub(super) fn add_statement(&mut self, statement: Stmt) -> StmtId {
+        StmtId::push(&mut self.body.stmts, statement)
+    }
+
+    /// Appends a statement to the block that is being read.
+    #[inline]
+    pub(super) fn push_statement(&mut self, statement: Stmt) -> StmtId {
+        let id = self.add_statement(statement);
+        self.statements.push(id);
+        id
+    }
+
+    #[inline]
+    pub(super) fn kind(&self, expr: ExprId) -> ExprKind {
+        self.body.exprs[expr].kind
+    }
+
+    #[inline]
+    pub(super) fn ty(&self, expr: ExprId) -> Type {
+        self.body.exprs[expr].ty
+    }
+
+    #[inline]
+    pub(super) fn class(&self, expr: ExprId) -> Class {
+        self.ty(expr).class()
+    }
+
+    #[inline]
+    pub(super) fn loc(&self, expr: ExprId) -> Loc {
+        self.body.exprs[expr].loc
+    }
+
+    pub(super) fn size_t(&self) -> Type {
+        Type::basic(self.model.size_t())
+    }
+
+    pub(super) fn ptrdiff_t(&self) -> Type {
+        Type::basic(self.model.ptrdiff())
+    }
+
+    pub(super) fn void_pointer(&mut self) -> Type {
+        self.types.pointer_to(Type::VOID)
+    }
+
+    #[inline]
+    pub(super) fn constant(&mut self, bits: Bits, ty: Type, loc: Loc) -> ExprId {
+        self.add(ExprKind::Constant(PackedBits(bits)), ty.unqualified(), loc)
+    }
+
+    pub(super) fn int(&mut self, value: impl Into<Bits>, loc: Loc) -> ExprId {
+        self.constant(value.into(), Type::INT, loc)
+    }
+
+    pub(super) fn size_constant(&mut self, size: u64, loc: Loc) -> ExprId {
+        self.constant(size.into(), self.size_t(), loc)
+    }
+
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, loc: Loc) -> ExprId {
+        self.add(ExprKind::Intrinsic(intrinsic), ty.unqualified(), loc)
+    }
+
+    /// The size of a complete type, which for a variable-length array was computed where the type was declared.
+    pub(super) fn size_of(&mut self, ty: Type, loc: Loc) -> ExprId {
+        match self.types.length(ty) {
+            Length::Variable(slot) => {
+                let size = self.local(slot, self.size_t(), loc);
+                self.not_lvalue(size)
+            }
+            _ => self.size_constant(self.types.size(ty), loc),
+        }
+    }
+
+    /// Room for a variable or temporary, until the end of the innermost block.
+    pub(super) fn new_slot(&mut self, ty: Type) -> SlotId {
+        let id = SlotId::new(self.body.slots.len());
+        let slot = self.slot_for(ty);
+        self.body.slots.push(slot);
+        self.scope_slots.push(id);
+        id
+    }
+
+    pub(super) fn slot_for(&self, ty: Type) -> ir::Slot {
+        let scalar = ty.class().is_scalar().then(|| self.model.machine_type(ty.class()));
+        let scalar = scalar.filter(|_| !ty.qualifiers().intersects(Qualifiers::VOLATILE | Qualifiers::ATOMIC));
+        ir::Slot { size: self.types.size(ty), align: self.types.align(ty), scalar, weight: 0, live: 0..u32::MAX }
+    }
+
+    #[inline]
+    pub(super) fn local(&mut self, slot: SlotId, ty: Type, loc: Loc) -> ExprId {
+        self.add(ExprKind::Local(slot), ty, loc)
+    }
+
+    pub(super) fn temporary(&mut self, ty: Type, loc: Loc) -> ExprId {
+        let slot = self.new_slot(ty.unqualified());
+        self.local(slot, ty.unqualified(), loc)
+    }
+
+    /// An expression for the value of `value` that can be repeated. What must run first is added to `setup`.
+    pub(super) fn saved(&mut self, value: ExprId, setup: &mut Vec<ExprId>) -> ExprId {
+        let is_repeatable = match self.kind(value) {
+            ExprKind::Constant(_) => true,
+            ExprKind::AddressOf(place) => matches!(self.kind(place), ExprKind::Local(_) | ExprKind::Global { .. }),
+            ExprKind::Elements { elements, .. } => self.body.list(elements).all(|e| self.body.constant(e).is_some()),
+            _ => false,
+        };
+        if is_repeatable {
+            return value;
+        }
+        let temporary = self.temporary(self.ty(value), self.loc(value));
+        setup.push(self.store(temporary, value, self.loc(value)));
+        temporary
+    }
+
+    /// Runs `setup`, and then gives `value`.
+    pub(super) fn after(&mut self, setup: Vec<ExprId>, value: ExprId) -> ExprId {
+        if setup.is_empty() {
+            return value;
+        }
+        let setup = self.sequence(setup, self.loc(value));
+        self.add(ExprKind::Comma(setup, value), self.ty(value).unqualified(), self.loc(value))
+    }
+
+    pub(super) fn sequence(&mut self, steps: Vec<ExprId>, loc: Loc) -> ExprId {
+        let steps = self.body.add_list(steps);
+        self.add(ExprKind::Sequence(steps), Type::VOID, loc)
+    }
+
+    /// Stores a value of the target's type, whether or not the target is `const`.
+    #[inline]
+    pub(super) fn store(&mut self, target: ExprId, value: ExprId, loc: Loc) -> ExprId {
+        let ty = self.ty(target).unqualified();
+        let kind = match ty.class().is_scalar() {
+            true => ExprKind::Assign { target, value },
+            false => ExprKind::Copy { target, value, size: self.types.size(ty) },
+        };
+        self.add(kind, ty, loc)
+    }
+
+    #[inline]
+    pub(super) fn deref(&mut self, pointer: ExprId, loc: Loc) -> ExprId {
+        let ty = self.types.base(self.ty(pointer));
+        self.add(ExprKind::Deref { pointer, align: self.types.align(ty) }, ty, loc)
+    }
+
+    #[inline]
+    pub(super) fn address_of(&mut self, place: ExprId, loc: Loc) -> ExprId {
+        let ty = self.types.pointer_to(self.ty(place));
+        self.address_as(place, ty, loc)
+    }
+
+    /// The address of `place` as a `pointer`. It is folded if it is a number, as in the classic `offsetof`.
+    pub(super) fn address_as(&mut self, place: ExprId, pointer: Type, loc: Loc) -> ExprId {
+        let (root, offset) = self.root_of(place);
+        if let ExprKind::Deref { pointer: base, .. } = self.kind(root)
+            && let Some(base) = self.body.constant(base)
+        {
+            return self.constant(self.model.wrap(base + Bits::from(offset), Class::Pointer), pointer, loc);
+        }
+        self.add(ExprKind::AddressOf(place), pointer, loc)
+    }
+
+    /// What is left of an expression without its member selections, and the sum of their offsets.
+    #[inline]
+    pub(super) fn root_of(&self, mut expr: ExprId) -> (ExprId, u64) {
+        let mut total = 0_u64;
+        while let ExprKind::Member { base, offset, .. } = self.kind(expr) {
+            (expr, total) = (base, total.wrapping_add(offset));
+        }
+        (expr, total)
+    }
+
+    #[inline]
+    pub(super) fn member(&mut self, base: ExprId, member: &Member, loc: Loc) -> ExprId {
+        let ty = self.types.qualify(member.ty, self.ty(base).qualifiers() - Qualifiers::ATOMIC);
+        let align = member.align.min(self.alignment_of(base));
+        self.add(ExprKind::Member { base, offset: member.offset, bits: member.bits, align }, ty, loc)
+    }
+
+    /// The bytes at `offset` in `base`, seen as a `ty`.
+    pub(super) fn part(&mut self, base: ExprId, offset: u64, bits: Option<BitField>, ty: Type) -> ExprId {
+        let align = 1 << (u64::from(self.alignment_of(base)) | offset).trailing_zeros();
+        self.add(ExprKind::Member { base, offset, bits, align }, ty, self.loc(base))
+    }
+
+    /// What is known of the alignment of the object that `expr` designates.
+    #[inline]
+    pub(super) fn alignment_of(&self, expr: ExprId) -> u32 {
+        self.body.alignment(expr).unwrap_or_else(|| self.types.align(self.ty(expr)))
+    }
+
+    #[inline]
+    pub(super) fn is_lvalue(&self, expr: ExprId) -> bool {
+        self.body.exprs[self.root_of(expr).0].kind.is_object()
+    }
+
+    /// The value of `expr`, in a form that cannot be assigned to.
+    pub(super) fn not_lvalue(&mut self, expr: ExprId) -> ExprId {
+        match self.is_lvalue(expr) {
+            true => self.add(ExprKind::Convert(expr), self.ty(expr).unqualified(), self.loc(expr)),
+            false => expr,
+        }
+    }
+
+    #[inline]
+    pub(super) fn bit_field(&self, expr: ExprId) -> Option<BitField> {
+        if let ExprKind::Member { bits, .. } = self.kind(expr) { bits } else { None }
+    }
+
+    /// Applies a binary operator to scalars of one machine type. The count of a shift is an `int`.
+    pub(super) fn arithmetic(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let ty = self.ty(left).unqualified();
+        let (machine, sign) = (self.model.machine_type(ty.class()), self.model.sign(ty.class()));
+        let constants = self.body.constant(left).zip(self.body.constant(right));
+        let op = match Operator::new(operator, sign) {
+            Operator::Arithmetic(op) => op,
+            Operator::Comparison(condition) => {
+                return match constants.or_else(|| self.comparable_addresses(left, right)) {
+                    Some((a, b)) => self.int(constant::compare(condition, machine, a, b), loc),
+                    None => self.add(ExprKind::Compare(condition, left, right), Type::INT, loc),
+                };
+            }
+        };
+        let folded = constants.and_then(|(a, b)| match machine.is_float() {
+            true => Some(constant::float_binary(op, machine, a, b))
+                .and_then(|(bits, raises)| (!raises || self.is_in_static_initializer).then_some(bits)),
+            false => constant::binary(op, machine, sign, a, b),
+        });
+        match folded {
+            Some(bits) => self.constant(bits, ty, loc),
+            None => self.add(ExprKind::Binary(op, left, right), ty, loc),
+        }
+    }
+
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: ExprId, loc: Loc) -> ExprId {
+        let ty = self.ty(operand).unqualified();
+        let (machine, sign) = (self.model.machine_type(ty.class()), self.model.sign(ty.class()));
+        match self.body.constant(operand).and_then(|bits| constant::unary(op, machine, sign, bits)) {
+            Some(bits) => self.constant(bits, ty, loc),
+            None => self.add(ExprKind::Unary(op, operand), ty, loc),
+        }
+    }
+
+    /// Compares a scalar with zero.
+    pub(super) fn against_zero(&mut self, operator: Kind, operand: ExprId, loc: Loc) -> ExprId {
+        let zero = self.constant(0, self.ty(operand), loc);
+        self.arithmetic(operator, operand, zero, loc)
+    }
+
+    /// Whether an expression that never runs can be left out. It cannot if a `goto` may lead into it.
+    pub(super) fn can_drop(&self, expr: ExprId) -> bool {
+        !self.body.has_labels_in_expressions || self.body.constant(expr).is_some()
+    }
+
+    pub(super) fn passing(&mut self, ty: Type) -> Passing {
+        match ty.class() {
+            Class::Void => Passing::Void,
+            class if class.is_scalar() => Passing::Scalar(self.model.machine_type(class), self.model.sign(class)),
+            _ => Passing::Aggregate(AggregateId::push(&mut self.body.aggregates, self.types.describe(ty))),
+        }
+    }
+
+    /// Drops the nodes of the external declaration just read.
+    pub(super) fn forget_nodes(&mut self) {
+        self.body.clear();
+        self.statements.clear();
+        self.scope_slots.clear();
+        self.size_computations.clear();
+        self.function.registers.clear();
+    }
+}

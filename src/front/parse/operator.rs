@@ -1,0 +1,244 @@
+//! The typing rules of the unary, binary and conditional operators (C17 6.5.3, 6.5.5 to 6.5.15).
+
+use super::{Parsed, Parser};
+use crate::diag::{self, Loc, Warning};
+use crate::front::constant::Bits;
+use crate::front::token::Kind;
+use crate::front::tree::{ExprId, ExprKind};
+use crate::front::types::{Class, Qualifiers, Type};
+use crate::ir::UnaryOp;
+
+impl Kind {
+    pub(super) fn is_comparison(self) -> bool {
+        (Self::Less..=Self::BangEqual).contains(&self)
+    }
+
+    pub(super) fn needs_integers(self) -> bool {
+        matches!(self, Self::Percent | Self::ShiftLeft | Self::ShiftRight | Self::Ampersand | Self::Caret | Self::Pipe)
+    }
+}
+
+impl Parser<'_, '_> {
+    /// `+`, `-`, `~` or `!`
+    pub(super) fn unary_operator(&mut self, operator: Kind, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        if operator == Kind::Bang {
+            let condition = self.condition(operand)?;
+            return Ok(self.against_zero(Kind::EqualEqual, condition, loc));
+        }
+        let value = self.rvalue(operand)?;
+        let (ty, value) = (self.ty(value), self.promote(value));
+        let is_valid = match ty.class() {
+            Class::Complex => true,
+            Class::Vector => operator != Kind::Tilde || self.types.base(ty).class().is_integer(),
+            class => class.is_integer() || (class.is_floating() && operator != Kind::Tilde),
+        };
+        let op = if operator == Kind::Tilde { UnaryOp::Not } else { UnaryOp::Negate };
+        match ty.class() {
+            _ if !is_valid => {
+                self.fail(loc, format!("unary '{}' cannot be applied to {}", diag::text(operator.spelling()), self.show(ty)))
+            }
+            _ if operator == Kind::Plus => Ok(self.not_lvalue(value)),
+            Class::Complex | Class::Vector => Ok(self.elementwise_unary(op, value, loc)),
+            _ => Ok(self.unary(op, value, loc)),
+        }
+    }
+
+    /// `& operand`
+    pub(super) fn address_operator(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let is_register = |slot| !self.function.registers.is_empty() && self.function.registers.contains_key(&slot);
+        match self.kind(self.root_of(operand).0) {
+            _ if !self.is_lvalue(operand) => self.fail(loc, "'&' needs an lvalue"),
+            _ if self.bit_field(operand).is_some() => self.fail(loc, "a bit-field has no address"),
+            ExprKind::Local(slot) if is_register(slot) => self.fail(loc, "a 'register' variable has no address"),
+            _ => Ok(self.address_of(operand, loc)),
+        }
+    }
+
+    /// `* operand`
+    pub(super) fn indirection(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let pointer = self.rvalue(operand)?;
+        match self.class(pointer) {
+            Class::Pointer => Ok(self.deref(pointer, loc)),
+            _ => self.fail(loc, format!("'*' needs a pointer, not {}", self.show(self.ty(pointer)))),
+        }
+    }
+
+    /// `base [ index ]`
+    pub(super) fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (ty, index) = (self.ty(base), self.rvalue(index)?);
+        let start = match ty.class() {
+            Class::Vector => {
+                let pointer = self.types.pointer_to(self.types.base(ty).with(ty.qualifiers()));
+                self.address_as(base, pointer, loc)
+            }
+            _ => self.rvalue(base)?,
+        };
+        let (pointer, index) = if self.class(index) == Class::Pointer { (index, start) } else { (start, index) };
+        if self.class(pointer) != Class::Pointer {
+            return self.fail(loc, format!("{} cannot be subscripted", self.show(ty)));
+        }
+        if !self.class(index).is_integer() {
+            return self.fail(self.loc(index), format!("a subscript is an integer, not {}", self.show(self.ty(index))));
+        }
+        let (pointer, element) = (self.displace(Kind::Plus, pointer, index, loc)?, self.types.base(self.ty(pointer)));
+        // An array in a packed struct may be less aligned than its elements' type.
+        let limit = if ty.is(Class::Array) { self.alignment_of(base) } else { u32::MAX };
+        Ok(self.add(ExprKind::Deref { pointer, align: self.types.align(element).min(limit) }, element, loc))
+    }
+
+    pub(super) fn binary_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Parsed<ExprId> {
+        if matches!(operator, Kind::AndAnd | Kind::OrOr) {
+            let (left, right) = (self.condition(left)?, self.condition(right)?);
+            return Ok(self.logical(operator, left, right, loc));
+        }
+        let (left, right) = (self.rvalue(left)?, self.rvalue(right)?);
+        let result = match (self.class(left), self.class(right)) {
+            (a, b) if a.is_integer() && b.is_integer() => Some(self.real_operator(operator, left, right, loc)),
+            (a, b) if a.is_real() && b.is_real() => {
+                (!operator.needs_integers()).then(|| self.real_operator(operator, left, right, loc))
+            }
+            (Class::Pointer, _) | (_, Class::Pointer) => self.pointer_operator(operator, left, right, loc)?,
+            (Class::Vector, _) | (_, Class::Vector) => self.vector_operator(operator, left, right, loc),
+            (a, b) if a.is_arithmetic() && b.is_arithmetic() => self.complex_operator(operator, left, right, loc),
+            _ => None,
+        };
+        result.ok_or_else(|| {
+            let (left, right) = (self.show(self.ty(left)), self.show(self.ty(right)));
+            self.error(loc, format!("'{}' cannot be applied to {left} and {right}", diag::text(operator.spelling())))
+        })
+    }
+
+    /// Applies an operator after the usual arithmetic conversions.
+    pub(super) fn real_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let (left_type, right_type) = match operator {
+            Kind::ShiftLeft | Kind::ShiftRight => (self.promoted_type(left), Type::INT),
+            _ => [self.types.common(self.promoted_type(left), self.promoted_type(right)); 2].into(),
+        };
+        let (left, right) = (self.convert(left, left_type), self.convert(right, right_type));
+        self.arithmetic(operator, left, right, loc)
+    }
+
+    /// `&&` or `||`, on conditions.
+    pub(super) fn logical(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let deciding = operator == Kind::OrOr;
+        match self.body.constant(left) {
+            Some(bits) if (bits != 0) != deciding => self.boolean(right),
+            Some(_) if self.can_drop(right) => self.int(deciding, loc),
+            _ if deciding => self.add(ExprKind::Or(left, right), Type::INT, loc),
+            _ => self.add(ExprKind::And(left, right), Type::INT, loc),
+        }
+    }
+
+    fn pointer_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Parsed<Option<ExprId>> {
+        let (a, b) = (self.class(left), self.class(right));
+        match operator {
+            Kind::Plus | Kind::Minus if b.is_integer() => self.displace(operator, left, right, loc).map(Some),
+            Kind::Plus if a.is_integer() => self.displace(operator, right, left, loc).map(Some),
+            Kind::Minus if a == b && self.pointees_agree(left, right) => self.distance(left, right, loc).map(Some),
+            _ if operator.is_comparison() && a.is_integer_or_pointer() && b.is_integer_or_pointer() => {
+                let is_void = |pointer| self.types.base(self.ty(pointer)).is(Class::Void);
+                let (pointer, other) = if a == Class::Pointer { (left, right) } else { (right, left) };
+                if a != b && !self.is_null_pointer_constant(other) {
+                    self.warn(Warning::Unnamed, loc, "a pointer is compared with an integer");
+                } else if a == b && !is_void(left) && !is_void(right) && !self.pointees_agree(left, right) {
+                    self.warn(Warning::Unnamed, loc, "pointers of different types are compared without a cast");
+                }
+                let other = if a == b { other } else { self.convert(other, self.ty(pointer)) };
+                let (left, right) = if a == Class::Pointer { (pointer, other) } else { (other, pointer) };
+                Ok(Some(self.arithmetic(operator, left, right, loc)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn pointees_agree(&self, a: ExprId, b: ExprId) -> bool {
+        self.types.compatible_unqualified(self.types.base(self.ty(a)), self.types.base(self.ty(b)))
+    }
+
+    /// The size of what a pointer points to, as a `ptrdiff_t`.
+    fn stride(&mut self, pointer: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let pointee = self.types.base(self.ty(pointer));
+        if !self.types.is_complete(pointee) && !matches!(pointee.class(), Class::Void | Class::Function) {
+            return self.fail(loc, format!("arithmetic on a pointer to the incomplete type {}", self.show(pointee)));
+        }
+        let size = self.size_of(pointee, loc);
+        Ok(self.convert(size, self.ptrdiff_t()))
+    }
+
+    /// Multiplies or divides by a stride, which divides exactly.
+    fn scale(&mut self, operator: Kind, value: ExprId, stride: ExprId, loc: Loc) -> ExprId {
+        match self.body.constant(stride) {
+            Some(1) => value,
+            Some(size) if size.count_ones() == 1 => {
+                let count = self.int(size.ilog2(), loc);
+                self.arithmetic(if operator == Kind::Star { Kind::ShiftLeft } else { Kind::ShiftRight }, value, count, loc)
+            }
+            _ => self.arithmetic(operator, value, stride, loc),
+        }
+    }
+
+    /// `pointer + count` or `pointer - count`
+    fn displace(&mut self, operator: Kind, pointer: ExprId, count: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (count, stride) = (self.convert(count, self.ptrdiff_t()), self.stride(pointer, loc)?);
+        let offset = self.scale(Kind::Star, count, stride, loc);
+        Ok(self.arithmetic(operator, pointer, offset, loc))
+    }
+
+    /// `left - right`, for pointers.
+    fn distance(&mut self, left: ExprId, right: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (ty, stride) = (self.ptrdiff_t(), self.stride(left, loc)?);
+        let bytes = match self.static_distance(left, right) {
+            Some(bytes) => self.constant(Bits::from(bytes), ty, loc),
+            None => {
+                let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+                self.arithmetic(Kind::Minus, left, right, loc)
+            }
+        };
+        Ok(self.scale(Kind::Slash, bytes, stride, loc))
+    }
+
+    /// `condition ? then : otherwise`, where the condition has been checked.
+    pub(super) fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (then, otherwise) = (self.rvalue(then)?, self.rvalue(otherwise)?);
+        let ty = self.conditional_type(then, otherwise, loc)?;
+        let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
+        Ok(match self.body.constant(condition) {
+            Some(0) if self.can_drop(then) => self.not_lvalue(otherwise),
+            Some(bits) if bits != 0 && self.can_drop(otherwise) => self.not_lvalue(then),
+            _ => self.add(ExprKind::Conditional { condition, then, otherwise }, ty, loc),
+        })
+    }
+
+    fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, loc: Loc) -> Parsed<Type> {
+        let (a, b) = (self.promoted_type(then), self.promoted_type(otherwise));
+        Ok(match (a.class(), b.class()) {
+            (x, y) if x.is_real() && y.is_real() => self.types.common(a, b),
+            (x, y) if x.is_arithmetic() && y.is_arithmetic() => self.common_complex(a, b),
+            (Class::Void, _) | (_, Class::Void) => Type::VOID,
+            (Class::Pointer, _) if self.is_null_pointer_constant(otherwise) => a,
+            (_, Class::Pointer) if self.is_null_pointer_constant(then) => b,
+            (Class::Pointer, Class::Pointer) => self.common_pointer(a, b, loc),
+            (x, y) if x.is_integer_or_pointer() && y.is_integer_or_pointer() => {
+                self.warn(Warning::Unnamed, loc, "'?:' chooses between a pointer and an integer");
+                if x == Class::Pointer { a } else { b }
+            }
+            _ if self.types.compatible(a, b) => a,
+            _ => return self.fail(loc, format!("'?:' cannot choose between {} and {}", self.show(a), self.show(b))),
+        })
+    }
+
+    fn common_pointer(&mut self, a: Type, b: Type, loc: Loc) -> Type {
+        let (x, y) = (self.types.base(a), self.types.base(b));
+        let qualifiers = self.types.innermost(x).qualifiers() | self.types.innermost(y).qualifiers();
+        let pointee = if x.is(Class::Void) || y.is(Class::Void) {
+            Type::VOID.with(qualifiers - Qualifiers::ATOMIC)
+        } else if self.types.compatible_unqualified(x, y) {
+            let composite = self.types.composite(x.unqualified(), y.unqualified());
+            self.types.qualify(composite, qualifiers)
+        } else {
+            self.warn(Warning::Unnamed, loc, "'?:' chooses between pointers of different types");
+            Type::VOID
+        };
+        self.types.pointer_to(pointee)
+    }
+}

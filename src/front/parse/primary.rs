@@ -1,0 +1,173 @@
+//! Primary expressions (C17 6.5.1): names, constants, strings and generic selections.
+
+use super::scope::Meaning;
+use super::{Parsed, Parser};
+use crate::diag::{Loc, Reported, Warning};
+use crate::front::literal::{self, Encoding};
+use crate::front::names::Name;
+use crate::front::token::{Kind, Token};
+use crate::front::tree::ExprId;
+use crate::front::types::{Class, Qualifiers, Type};
+
+impl Parser<'_, '_> {
+    /// The primary expressions other than names and numbers.
+    pub(super) fn primary(&mut self) -> Parsed<ExprId> {
+        match self.token.kind {
+            Kind::String => self.string_literal(),
+            Kind::Character => self.character(),
+            Kind::Generic => self.generic_selection(),
+            _ => Err(self.expected("an expression")),
+        }
+    }
+
+    /// A name, or the call of a builtin.
+    pub(super) fn identifier(&mut self) -> Parsed<ExprId> {
+        let Token { name, loc, .. } = self.token;
+        let Some(&binding) = self.lookup(name) else { return self.undeclared() };
+        if binding.meaning == Meaning::Typedef {
+            return Err(self.expected("an expression"));
+        }
+        let token = self.advance();
+        match binding.meaning {
+            Meaning::Local(slot) => Ok(self.local(slot, binding.ty, loc)),
+            Meaning::Global(symbol) if self.at(Kind::LeftParen) => self.callee(token, symbol, binding.ty),
+            Meaning::Global(symbol) => Ok(self.global(symbol, binding.ty, loc)),
+            Meaning::Enumerator(value) => {
+                Ok(self.constant(self.model.wrap(value.into(), binding.ty.class()), binding.ty, loc))
+            }
+            Meaning::VariableArray(slot) => {
+                let pointer = self.types.pointer_to(binding.ty);
+                let pointer = self.local(slot, pointer, loc);
+                Ok(self.deref(pointer, loc))
+            }
+            Meaning::Argument(expr) => Ok(expr),
+            Meaning::Typedef | Meaning::Tag | Meaning::Undeclared => Err(Reported),
+        }
+    }
+
+    fn undeclared(&mut self) -> Parsed<ExprId> {
+        let token = self.advance();
+        if matches!(self.pp.names.bytes(token.name), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") {
+            return Ok(self.function_name(token.loc));
+        }
+        if let Some(builtin) = self.undeclared_builtin(token)? {
+            return Ok(builtin);
+        }
+        if self.at(Kind::LeftParen) {
+            let (symbol, ty) = self.declare_implicitly(token)?;
+            return self.callee(token, symbol, ty);
+        }
+        self.bind(token.name, token.loc, Type::INT, Meaning::Undeclared);
+        self.fail(token.loc, format!("{} is undeclared", self.quote(token.name)))
+    }
+
+    fn function_name(&mut self, loc: Loc) -> ExprId {
+        let (symbol, ty) = self.function.name_string.unwrap_or_else(|| {
+            let bytes = self.pp.names.bytes(self.function.name).to_vec();
+            self.string_object(bytes, Type::CHAR.with(Qualifiers::CONST), loc)
+        });
+        self.function.name_string = Some((symbol, ty));
+        self.global(symbol, ty, loc)
+    }
+
+    pub(super) fn number(&mut self) -> Parsed<ExprId> {
+        let Token { name, loc, .. } = self.advance();
+        let number = literal::number(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
+        let value = self.constant(number.bits, Type::basic(number.class), loc);
+        if !number.is_imaginary {
+            return Ok(value);
+        }
+        let (zero, ty) = (self.constant(0, self.ty(value), loc), self.types.complex_of(Type::basic(number.class)));
+        Ok(self.elements(vec![zero, value], ty, loc))
+    }
+
+    fn character(&mut self) -> Parsed<ExprId> {
+        let Token { name, loc, .. } = self.advance();
+        let value = literal::character(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
+        if value.is_multiple {
+            self.warn(Warning::Multichar, loc, "this constant has more than one character");
+        }
+        Ok(self.constant(value.bits, Type::basic(value.class), loc))
+    }
+
+    /// `string-literal ...`. A literal that is spelled the same twice is one object.
+    fn string_literal(&mut self) -> Parsed<ExprId> {
+        let Token { name, loc, .. } = self.token;
+        let is_single = self.peek().kind != Kind::String;
+        if is_single && let Some(&(symbol, ty)) = self.symbols.strings.get(&name) {
+            self.advance();
+            return Ok(self.global(symbol, ty, loc));
+        }
+        let (bytes, unit) = self.joined_strings()?;
+        let (symbol, ty) = self.string_object(bytes, Type::basic(unit), loc);
+        if is_single {
+            self.symbols.strings.insert(name, (symbol, ty));
+        }
+        Ok(self.global(symbol, ty, loc))
+    }
+
+    /// The bytes of adjacent string literals without the final zero, and the class of their characters.
+    fn joined_strings(&mut self) -> Parsed<(Vec<u8>, Class)> {
+        let mut tokens = smallvec::SmallVec::<[Token; 4]>::from_slice(&[self.expect(Kind::String)?]);
+        while self.at(Kind::String) {
+            tokens.push(self.advance());
+        }
+        let mut encoding = Encoding::Plain;
+        for token in &tokens {
+            encoding = match (encoding, Encoding::of(self.pp.names.bytes(token.name))) {
+                (Encoding::Plain, other) | (other, Encoding::Plain) => other,
+                (a, b) if a == b => a,
+                _ => return self.fail(token.loc, "strings with different prefixes cannot be joined"),
+            };
+        }
+        let unit = encoding.unit(self.model);
+        let mut bytes = Vec::with_capacity(self.pp.names.bytes(tokens[0].name).len());
+        for token in tokens {
+            literal::decode(self.pp.names.bytes(token.name), self.model.size(unit) as usize, &mut bytes)
+                .map_err(|fault| self.error(token.loc, fault))?;
+        }
+        Ok((bytes, unit))
+    }
+
+    /// String literals that are text for the toolchain, and no object.
+    pub(super) fn narrow_string(&mut self) -> Parsed<Vec<u8>> {
+        match self.joined_strings()? {
+            (bytes, Class::Char) => Ok(bytes),
+            _ => self.fail(self.previous.loc, "a wide string is not allowed here"),
+        }
+    }
+
+    pub(super) fn string_as_name(&mut self) -> Parsed<Name> {
+        self.narrow_string().map(|bytes| self.pp.names.intern(&bytes))
+    }
+
+    /// `_Generic ( assignment-expression , type-name : assignment-expression, ... )`
+    fn generic_selection(&mut self) -> Parsed<ExprId> {
+        let loc = self.advance().loc;
+        self.expect(Kind::LeftParen)?;
+        let subject = self.assignment_expression()?;
+        let subject = self.rvalue(subject).map(|value| self.ty(value).unqualified())?;
+        let (mut seen, mut chosen, mut default) = (Vec::<Option<Type>>::new(), None, None);
+        while self.eat(Kind::Comma) {
+            let loc = self.token.loc;
+            let ty = if self.eat(Kind::Default) { None } else { Some(self.type_name()?) };
+            if ty.is_some_and(|ty| !self.types.is_complete(ty) || self.types.is_variably_modified(ty)) {
+                return self.fail(loc, "an association needs a complete type that is not variably modified");
+            }
+            let is_same = |&other: &Option<Type>| ty.zip(other).map_or(ty == other, |(a, b)| self.types.compatible(a, b));
+            if seen.iter().any(is_same) {
+                return self.fail(loc, "this association repeats an earlier one");
+            }
+            seen.push(ty);
+            self.expect(Kind::Colon)?;
+            let result = Some(self.assignment_expression()?);
+            match ty {
+                None => default = result,
+                Some(ty) if self.types.compatible(ty, subject) => chosen = result,
+                Some(_) => {}
+            }
+        }
+        self.expect(Kind::RightParen)?;
+        chosen.or(default).ok_or_else(|| self.error(loc, format!("no association matches {}", self.show(subject))))
+    }
+}
