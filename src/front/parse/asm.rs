@@ -1,0 +1,136 @@
+//! GNU `asm` statements. Constraints are read here only far enough to tell values from places in memory.
+
+use std::sync::Arc;
+
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::Definition;
+use crate::front::names::Name;
+use crate::front::token::Kind;
+use crate::front::tree::{Asm, AsmId, AsmRole, ExprId, ExprKind, Stmt};
+use crate::front::types::{Class, Type};
+use crate::id::Id;
+use crate::ir::{self, AsmOperand, AsmSource, BlockId, InlineAsm};
+
+const MEMORY_LETTERS: &[u8] = b"moV<>";
+/// They allow memory among other places.
+const GENERAL_LETTERS: &[u8] = b"gX";
+const MODIFIERS: &[u8] = b"=+&%,?! ";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    In,
+    Out,
+}
+
+impl Parser<'_, '_> {
+    /// `asm ( string ) ;`
+    pub(super) fn file_scope_asm(&mut self) -> Parsed<()> {
+        let loc = self.advance().loc;
+        self.eat(Kind::Volatile);
+        let text = self.parenthesized(Self::narrow_string)?;
+        self.expect(Kind::Semicolon)?;
+        self.emit(Definition::Asm(text.into(), loc));
+        Ok(())
+    }
+
+    /// `asm qualifiers ( string [: outputs [: inputs [: clobbers [: labels]]]] )`
+    pub(super) fn asm_statement(&mut self) -> Parsed<Stmt> {
+        let (loc, mut is_volatile, mut is_goto) = (self.advance().loc, false, false);
+        while matches!(self.token.kind, Kind::Volatile | Kind::Inline | Kind::Goto) {
+            is_volatile |= !self.at(Kind::Inline);
+            is_goto |= self.advance().kind == Kind::Goto;
+        }
+        self.expect(Kind::LeftParen)?;
+        let (template, is_basic) = (self.narrow_string()?.into(), !self.at(Kind::Colon));
+        let outputs = self.asm_section(|this| this.asm_operand(Direction::Out))?;
+        let inputs = self.asm_section(|this| this.asm_operand(Direction::In))?;
+        let clobbers = self.asm_section(|this| this.narrow_string().map(Arc::from))?;
+        let targets = match is_goto {
+            true => self.asm_section(|this| Ok((this.text_of(this.token.name), this.jump_target()?)))?,
+            false => Vec::new(),
+        };
+        self.expect(Kind::RightParen)?;
+        if is_goto && outputs.iter().any(|(_, (_, role))| *role != AsmRole::Memory) {
+            return self.fail(loc, "tc does not support 'asm goto' with outputs in registers");
+        }
+        let is_volatile = is_volatile || outputs.is_empty();
+        let (described, operands) = outputs.into_iter().chain(inputs).unzip();
+        let (names, labels) = targets.into_iter().map(|(name, label)| ((name, BlockId::new(0)), label)).unzip();
+        let asm = InlineAsm { template, is_basic, is_volatile, operands: described, clobbers, labels: names };
+        Ok(Stmt::Asm(AsmId::push(&mut self.body.asms, Asm { asm, operands, labels, loc })))
+    }
+
+    fn text_of(&self, name: Name) -> Arc<[u8]> {
+        self.pp.names.bytes(name).into()
+    }
+
+    /// `[: [item, ...]]`
+    fn asm_section<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        if self.eat(Kind::Colon) && !self.at(Kind::Colon) && !self.at(Kind::RightParen) {
+            while items.is_empty() || self.eat(Kind::Comma) {
+                items.push(item(self)?);
+            }
+        }
+        Ok(items)
+    }
+
+    /// `[[ identifier ]] string ( expression )`
+    fn asm_operand(&mut self, direction: Direction) -> Parsed<(AsmOperand, (ExprId, AsmRole))> {
+        let mut name = None;
+        if self.eat(Kind::LeftBracket) {
+            let token = self.expect(Kind::Identifier)?;
+            name = Some(self.text_of(token.name));
+            self.expect(Kind::RightBracket)?;
+        }
+        let (loc, constraint) = (self.token.loc, self.narrow_string()?);
+        let expr = self.parenthesized(Self::expression)?;
+        if (direction == Direction::Out) != constraint.iter().any(|letter| b"=+".contains(letter)) {
+            return self.fail(loc, "the constraint of an output has '=' or '+', and that of an input has neither");
+        }
+        let register = match self.kind(expr) {
+            ExprKind::Local(slot) => self.function.registers.get(&slot).copied().flatten().map(|name| self.text_of(name)),
+            _ => None,
+        };
+        let mut letters = constraint.iter().filter(|letter| !MODIFIERS.contains(letter));
+        let allows_memory = letters.clone().any(|letter| MEMORY_LETTERS.contains(letter) || GENERAL_LETTERS.contains(letter));
+        let needs_memory = letters.all(|letter| MEMORY_LETTERS.contains(letter));
+        let role = match direction {
+            _ if allows_memory && (needs_memory || self.class(expr).is_aggregate()) => AsmRole::Memory,
+            Direction::In => AsmRole::Input,
+            Direction::Out if constraint.contains(&b'+') => AsmRole::InputOutput,
+            Direction::Out => AsmRole::Output,
+        };
+        let expr = self.checked_asm_operand(expr, direction, role, loc)?;
+        let ty = self.asm_operand_type(self.ty(expr));
+        if ty == ir::Type::Void && role != AsmRole::Memory {
+            return self.fail(loc, format!("no register can hold {}", self.show(self.ty(expr))));
+        }
+        Ok((AsmOperand { name, constraint: constraint.into(), register, ty, source: AsmSource::None, loc }, (expr, role)))
+    }
+
+    fn checked_asm_operand(&mut self, expr: ExprId, direction: Direction, role: AsmRole, loc: Loc) -> Parsed<ExprId> {
+        match (role, direction) {
+            (AsmRole::Input, _) => self.rvalue(expr),
+            (AsmRole::Memory, _) if self.bit_field(expr).is_some() => self.fail(loc, "a bit-field has no address"),
+            (AsmRole::Memory, _) if self.is_lvalue(expr) => Ok(expr),
+            (_, Direction::Out) => self.check_modifiable(expr, loc).map(|()| expr),
+            (_, Direction::In) if self.class(expr) == Class::Void => self.fail(loc, "this operand has no value"),
+            (_, Direction::In) => {
+                let value = self.rvalue(expr)?;
+                let copy = self.temporary(self.ty(value), loc);
+                let setup = self.store(copy, value, loc);
+                Ok(self.after(vec![setup], copy))
+            }
+        }
+    }
+
+    fn asm_operand_type(&self, ty: Type) -> ir::Type {
+        match (ty.class(), self.types.size(ty)) {
+            (Class::Vector, 16) => ir::Type::V128,
+            (class, size) if class.is_aggregate() => ir::Type::integer(size).unwrap_or(ir::Type::Void),
+            (class, _) => self.model.machine_type(class),
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Declarations (C17 6.7), at file scope and in blocks.
+
+use super::attribute::Marks;
+use super::call::Arguments;
+use super::declarator::{Context, Declarator};
+use super::jump::GuardKind;
+use super::scope::Meaning;
+use super::specifier::{Specifiers, Storage, TypeSource};
+use super::symbol::{Origin, State};
+use super::{Parsed, Parser};
+use crate::diag::{self, Loc, Warning};
+use crate::front::token::Kind;
+use crate::front::tree::{ExprId, Intrinsic, Stmt};
+use crate::front::types::{Class, Length, Type};
+use crate::ir::SymbolId;
+use crate::target::Arch;
+
+impl Parser<'_, '_> {
+    /// Declares the types that every file starts with.
+    pub(super) fn declare_builtin_types(&mut self) {
+        let declarations = match self.model.arch {
+            Arch::X86_64 => {
+                "typedef struct __va_list_tag { unsigned gp_offset, fp_offset; void *overflow_arg_area, *reg_save_area; }
+                    __builtin_va_list[1];
+                typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t; typedef long double __float80;"
+            }
+            Arch::I386 => "typedef char *__builtin_va_list; typedef long double __float80;",
+        };
+        self.pp.insert(declarations, Loc::NONE);
+    }
+
+    /// `function-definition`, `declaration` or `asm ( string ) ;`
+    pub(super) fn external_declaration(&mut self) -> Parsed<()> {
+        match self.token.kind {
+            Kind::Semicolon | Kind::Extension => _ = self.advance(),
+            Kind::Asm => self.file_scope_asm()?,
+            Kind::Identifier | Kind::Star | Kind::LeftParen | Kind::StaticAssert => self.declaration()?,
+            kind if kind.starts_declaration() => self.declaration()?,
+            _ => return Err(self.expected("a declaration")),
+        }
+        Ok(())
+    }
+
+    /// `declaration-specifiers [init-declarator, ...] ;`, or at file scope a function's definition
+    pub(super) fn declaration(&mut self) -> Parsed<()> {
+        if self.at(Kind::StaticAssert) {
+            return self.static_assertion();
+        }
+        let (is_file_scope, first_size) = (self.scopes.is_file_scope(), self.size_computations.len());
+        let specifiers = self.specifiers()?;
+        let mut context = if is_file_scope { Context::External } else { Context::Named };
+        if self.eat(Kind::Semicolon) {
+            self.size_computations.truncate(first_size);
+            return Ok(());
+        }
+        loop {
+            let declarator = self.declarator(&specifiers, context)?;
+            if declarator.has_parameters && (self.at(Kind::LeftBrace) || self.starts_parameter_declaration()) {
+                return match context {
+                    Context::External => self.function_definition(&specifiers, declarator),
+                    _ if is_file_scope => Err(self.missing(Kind::Semicolon)),
+                    _ => self.fail(declarator.loc, "tc does not support nested functions"),
+                };
+            }
+            self.compute_sizes(first_size);
+            self.init_declarator(&specifiers, declarator)?;
+            if !self.eat(Kind::Comma) {
+                return self.expect(Kind::Semicolon).map(drop);
+            }
+            context = Context::Named;
+        }
+    }
+
+    /// Adds the statements that compute the sizes of the variable-length array types just read.
+    pub(super) fn compute_sizes(&mut self, first: usize) {
+        for index in first..self.size_computations.len() {
+            self.push_statement(Stmt::Expr(self.size_computations[index]));
+        }
+        self.size_computations.truncate(first);
+    }
+
+    /// `_Static_assert ( constant-expression [, string] ) ;`
+    pub(super) fn static_assertion(&mut self) -> Parsed<()> {
+        let loc = self.advance().loc;
+        let (value, message) = self.parenthesized(|this| {
+            Ok((this.integer_constant()?, this.eat(Kind::Comma).then(|| this.narrow_string()).transpose()?))
+        })?;
+        self.expect(Kind::Semicolon)?;
+        if value == 0 {
+            let reason = message.map(|message| format!(": {}", diag::text(&message))).unwrap_or_default();
+            self.error(loc, format!("static assertion failed{reason}"));
+        }
+        Ok(())
+    }
+
+    /// `[= initializer]`, after a declarator
+    fn init_declarator(&mut self, specifiers: &Specifiers, mut declarator: Declarator) -> Parsed<()> {
+        let (is_file_scope, loc) = (self.scopes.is_file_scope(), declarator.loc);
+        let deduced = match specifiers.source {
+            TypeSource::Initializer => Some(self.deduce_type(specifiers, &mut declarator)?),
+            _ => None,
+        };
+        let is_function = declarator.ty.is(Class::Function);
+        if (is_file_scope || specifiers.storage == Storage::Extern) && self.types.is_variably_modified(declarator.ty) {
+            return self.fail(loc, "only a local variable or type can have a size that is not constant");
+        }
+        if self.at(Kind::Equal) && (is_function || specifiers.storage == Storage::Typedef) {
+            return self.fail(loc, "only a variable can have an initializer");
+        }
+        if specifiers.is_thread_local && (is_function || !(is_file_scope || specifiers.storage.is_static_or_extern())) {
+            return self.fail(loc, "only a variable with static storage can be thread-local");
+        }
+        match specifiers.storage {
+            Storage::Typedef => self.type_definition(&declarator),
+            Storage::Register if is_file_scope && declarator.asm_name.is_some() => {
+                self.fail(loc, "tc does not support global register variables")
+            }
+            Storage::Auto | Storage::Register if is_file_scope || is_function => {
+                self.fail(loc, "only a local variable can be 'auto' or 'register'")
+            }
+            Storage::Static if is_function && !is_file_scope => self.fail(loc, "a function in a block cannot be 'static'"),
+            Storage::Extern if !is_file_scope && self.at(Kind::Equal) => {
+                self.fail(loc, "an 'extern' variable in a block cannot have an initializer")
+            }
+            storage if is_file_scope || is_function || storage == Storage::Extern => {
+                let symbol = self.declare_linked(specifiers, &declarator)?;
+                self.static_object(symbol, specifiers, &declarator, deduced)
+            }
+            Storage::Static => self.block_static(specifiers, &declarator, deduced),
+            _ => self.local_variable(specifiers, &declarator, deduced),
+        }
+    }
+
+    /// `= assignment-expression`, whose type an `__auto_type` variable takes.
+    fn deduce_type(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> Parsed<ExprId> {
+        if declarator.ty != specifiers.ty {
+            return self.fail(declarator.loc, "'__auto_type' needs a plain name");
+        }
+        self.expect(Kind::Equal)?;
+        let value = self.assignment_expression()?;
+        let value = self.rvalue(value)?;
+        declarator.ty = self.ty(value).unqualified().with(specifiers.ty.qualifiers());
+        Ok(value)
+    }
+
+    fn type_definition(&mut self, declarator: &Declarator) -> Parsed<()> {
+        let &Declarator { name, loc, mut ty, attributes, .. } = declarator;
+        if attributes.align != 0 {
+            ty = self.types.realigned(ty, attributes.align);
+        }
+        if attributes.marks.contains(Marks::TRANSPARENT_UNION) && ty.is(Class::Record) {
+            let id = self.types.record_id(ty);
+            self.types.records[id].is_transparent = true;
+        }
+        match self.in_innermost_scope(self.pp.names[name].ordinary) {
+            Some(earlier) if earlier.meaning == Meaning::Typedef && self.types.compatible(earlier.ty, ty) => Ok(()),
+            _ => self.declare(name, loc, ty, Meaning::Typedef).map(drop),
+        }
+    }
+
+    fn block_static(&mut self, specifiers: &Specifiers, declarator: &Declarator, deduced: Option<ExprId>) -> Parsed<()> {
+        let &Declarator { name, loc, ty, .. } = declarator;
+        if let Length::Variable(_) = self.types.length(ty) {
+            return self.fail(loc, "the size of a static array must be constant");
+        }
+        let symbol = self.new_entity(name, loc, ty, Origin::Block);
+        self.entity(symbol).is_thread_local = specifiers.is_thread_local;
+        self.add_attributes(symbol, declarator)?;
+        self.declare(name, loc, ty, Meaning::Global(symbol))?;
+        if !self.at(Kind::Equal) {
+            self.check_complete(declarator)?;
+        }
+        self.static_object(symbol, specifiers, declarator, deduced)
+    }
+
+    /// Reads the initializer of something with static storage, or notes a tentative definition.
+    fn static_object(
+        &mut self,
+        symbol: SymbolId,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        deduced: Option<ExprId>,
+    ) -> Parsed<()> {
+        if deduced.is_some() || self.eat(Kind::Equal) {
+            self.check_undefined(symbol, declarator.loc)?;
+            let ty = self.static_initializer(symbol, deduced)?;
+            self.retype(declarator.name, ty);
+            self.entity(symbol).loc = declarator.loc;
+        } else if specifiers.storage != Storage::Extern && !declarator.ty.is(Class::Function) {
+            let entity = self.entity(symbol);
+            if entity.state == State::Declared {
+                entity.state = State::Tentative;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_complete(&mut self, &Declarator { name, loc, ty, .. }: &Declarator) -> Parsed<()> {
+        match self.types.is_complete(ty) {
+            true => Ok(()),
+            false => self.fail(loc, format!("{} has the incomplete type {}", self.quote(name), self.show(ty))),
+        }
+    }
+
+    fn local_variable(&mut self, specifiers: &Specifiers, declarator: &Declarator, deduced: Option<ExprId>) -> Parsed<()> {
+        let &Declarator { name, loc, mut ty, attributes, asm_name, .. } = declarator;
+        if let Length::Variable(_) = self.types.length(ty) {
+            return self.variable_length_array(declarator);
+        }
+        let slot = self.new_slot(ty);
+        self.body.slots[slot].align = self.body.slots[slot].align.max(attributes.align);
+        self.declare(name, loc, ty, Meaning::Local(slot))?;
+        if !(ty.is(Class::Array) && self.at(Kind::Equal)) {
+            self.check_complete(declarator)?;
+        }
+        match specifiers.storage {
+            Storage::Register => _ = self.function.registers.insert(slot, asm_name),
+            _ if asm_name.is_some() => self.warn(Warning::Unnamed, loc, "'asm' is ignored without 'register'"),
+            _ => {}
+        }
+        if deduced.is_some() || self.eat(Kind::Equal) {
+            let setup;
+            (setup, ty) = self.automatic_initializer(slot, ty, deduced, loc)?;
+            self.push_statement(Stmt::Expr(setup));
+            self.retype(name, ty);
+        }
+        let Some(function) = attributes.cleanup else { return Ok(()) };
+        let variable = self.local(slot, ty, loc);
+        self.clean_up(variable, function, loc)
+    }
+
+    fn variable_length_array(&mut self, declarator: &Declarator) -> Parsed<()> {
+        let &Declarator { name, loc, ty, attributes, .. } = declarator;
+        let pointer = self.types.pointer_to(ty);
+        let slot = self.new_slot(pointer);
+        self.declare(name, loc, ty, Meaning::VariableArray(slot))?;
+        if self.at(Kind::Equal) {
+            return self.fail(loc, "a variable-length array cannot have an initializer");
+        }
+        let (mut setup, top) = (Vec::new(), self.intrinsic(Intrinsic::StackSave, pointer, loc));
+        let top = self.saved(top, &mut setup);
+        let (size, align) = (self.size_of(ty, loc), self.types.align(ty).max(attributes.align));
+        let (start, room) = (self.local(slot, pointer, loc), self.intrinsic(Intrinsic::Alloca { size, align }, pointer, loc));
+        setup.push(self.store(start, room, loc));
+        let setup = self.sequence(setup, loc);
+        self.push_statement(Stmt::Expr(setup));
+        let release = self.intrinsic(Intrinsic::StackRestore(top), Type::VOID, loc);
+        self.add_guard(release, GuardKind::VariableArray);
+
+        let Some(function) = attributes.cleanup else { return Ok(()) };
+        let variable = self.deref(start, loc);
+        self.clean_up(variable, function, loc)
+    }
+
+    /// Has `function` called with the variable's address whenever its scope is left.
+    fn clean_up(&mut self, variable: ExprId, function: ExprId, loc: Loc) -> Parsed<()> {
+        let address = self.address_of(variable, loc);
+        let call = self.call_with(function, Arguments::from_slice(&[address]), loc)?;
+        self.add_guard(call, GuardKind::Cleanup);
+        Ok(())
+    }
+}
+
+impl Storage {
+    fn is_static_or_extern(self) -> bool {
+        matches!(self, Self::Static | Self::Extern)
+    }
+}

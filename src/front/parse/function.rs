@@ -1,0 +1,202 @@
+//! Function definitions (C17 6.9.1), old-style ones included.
+
+use hashbrown::HashMap;
+
+use super::attribute::Marks;
+use super::declarator::{Context, Declarator, Parameter};
+use super::jump::Jumps;
+use super::scope::Binding;
+use super::specifier::{Specifiers, Storage};
+use super::symbol::{Origin, State};
+use super::{Parsed, Parser};
+use crate::front::Definition;
+use crate::front::names::Name;
+use crate::front::token::Kind;
+use crate::front::tree::{Stmt, StmtId};
+use crate::front::types::{Class, Type};
+use crate::ir::{self, SlotId, SymbolId};
+
+/// What is known of the function being read.
+#[derive(Default)]
+pub struct FunctionState {
+    /// `NONE` outside a function.
+    pub name: Name,
+    /// The object for `__func__`, once it is used.
+    pub name_string: Option<(SymbolId, Type)>,
+    pub result: Type,
+    /// The variables declared `register`, and the register that each asks for.
+    pub registers: HashMap<SlotId, Option<Name>>,
+    pub jumps: Jumps,
+    /// The last expression statement, which may give a statement expression its value.
+    pub last_expression: Option<StmtId>,
+    /// The parameters of the last declarator that a body could follow, and everything declared among them.
+    parameters: Vec<Parameter>,
+    parameter_scope: Vec<Binding>,
+    has_identifier_list: bool,
+}
+
+impl FunctionState {
+    pub fn keep_parameters(&mut self, parameters: &[Parameter], scope: &[Binding], is_prototype: bool) {
+        parameters.clone_into(&mut self.parameters);
+        scope.clone_into(&mut self.parameter_scope);
+        self.has_identifier_list = !is_prototype && !parameters.is_empty();
+    }
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn starts_parameter_declaration(&self) -> bool {
+        self.function.has_identifier_list && self.scopes.is_file_scope() && self.starts_declaration(self.token)
+    }
+
+    /// `[declaration ...] { block-item ... }`, after the declarator
+    pub(super) fn function_definition(&mut self, specifiers: &Specifiers, mut declarator: Declarator) -> Parsed<()> {
+        if !matches!(specifiers.storage, Storage::None | Storage::Static | Storage::Extern) || specifiers.is_thread_local {
+            return self.fail(specifiers.loc, "a function cannot have this storage class");
+        }
+        self.adopt_prototype(&mut declarator)?;
+        let symbol = self.declare_linked(specifiers, &declarator)?;
+        self.supersede_inline_definition(symbol, specifiers);
+        self.check_undefined(symbol, declarator.loc)?;
+        let entity = self.entity(symbol);
+        (entity.loc, entity.is_builtin) = (declarator.loc, false);
+        (entity.state, self.body.symbol, self.body.loc) = (State::Defined, symbol, declarator.loc);
+        if specifiers.is_inline {
+            self.add_inline_copy(symbol);
+        }
+
+        (self.function.name, self.function.name_string) = (declarator.name, None);
+        let root = self.scoped(|this| this.function_body(&declarator));
+        (self.function.name, self.function.name_string) = (Name::NONE, None);
+        self.finish_jumps();
+        self.body.root = Some(root?);
+        if specifiers.is_inline {
+            self.symbols.inline_bodies.push(self.body.clone());
+        } else if !self.pp.diag.has_errors() {
+            (self.define)(Definition::Function(&self.body));
+        }
+        Ok(())
+    }
+
+    /// An old-style definition takes the type of an earlier prototype, as in gcc.
+    fn adopt_prototype(&mut self, declarator: &mut Declarator) -> Parsed<()> {
+        let earlier = self.linked(declarator.name).map(|symbol| self.entity(symbol));
+        let earlier = earlier.filter(|it| it.state != State::Assumed && it.ty.is(Class::Function)).map(|it| (it.ty, it.loc));
+        let Some((ty, loc)) = earlier.filter(|_| !self.types.signature(declarator.ty).is_prototype) else { return Ok(()) };
+        let signature = self.types.signature(ty);
+        if signature.is_prototype && signature.parameters.len() != self.function.parameters.len() {
+            return self.clash(declarator.loc, "the number of parameters differs from that in the prototype", loc);
+        }
+        if self.types.compatible(self.types.base(ty), self.types.base(declarator.ty)) {
+            declarator.ty = ty;
+        }
+        Ok(())
+    }
+
+    /// Under the GNU rules, an `extern inline` definition gives way to an ordinary one.
+    fn supersede_inline_definition(&mut self, symbol: SymbolId, specifiers: &Specifiers) {
+        let is_extern_inline = specifiers.is_inline && specifiers.storage == Storage::Extern;
+        if !self.entity(symbol).is_defined() || !self.has_gnu_inline(symbol) || is_extern_inline {
+            return;
+        }
+        let Some(index) = self.symbols.inline_bodies.iter().position(|body| body.symbol == symbol) else { return };
+        let entity = self.entity(symbol);
+        if entity.origin == Origin::External && (specifiers.is_inline || !entity.needs_external_definition) {
+            entity.state = State::Declared;
+            match entity.inline_copy.take() {
+                Some(copy) => self.symbols.inline_bodies[index].symbol = copy,
+                None => _ = self.symbols.inline_bodies.remove(index),
+            }
+        }
+    }
+
+    /// Where gcc would inline a call, the program may have no external definition for it to reach.
+    fn add_inline_copy(&mut self, symbol: SymbolId) {
+        let is_optimizing = self.options.is_optimizing;
+        let entity = self.entity(symbol);
+        let is_inlined = is_optimizing || entity.attributes.marks.contains(Marks::ALWAYS_INLINE);
+        if entity.origin == Origin::External && is_inlined && !entity.needs_external_definition {
+            let (name, loc, ty, marks) = (entity.name, entity.loc, entity.ty, entity.attributes.marks);
+            let copy = self.new_entity(name, loc, ty, Origin::Block);
+            self.entity(copy).state = State::Defined;
+            self.entity(copy).attributes.marks = marks & (Marks::NO_RETURN | Marks::RETURNS_TWICE);
+            self.entity(symbol).inline_copy = Some(copy);
+        }
+    }
+
+    fn function_body(&mut self, declarator: &Declarator) -> Parsed<StmtId> {
+        for index in 0..self.function.parameter_scope.len() {
+            let binding = self.function.parameter_scope[index];
+            self.bind(binding.name, binding.loc, binding.ty, binding.meaning);
+        }
+        while !self.at(Kind::LeftBrace) {
+            self.parameter_declaration()?;
+        }
+        let result = self.types.base(declarator.ty);
+        if !result.is(Class::Void) && !self.types.is_complete(result) {
+            return self.fail(declarator.loc, format!("the function returns the incomplete type {}", self.show(result)));
+        }
+        self.function.result = result;
+        self.block(|this| {
+            this.receive_parameters(declarator.ty)?;
+            this.compute_sizes(0);
+            this.braced(Self::block_items)?;
+            if this.pp.names.bytes(declarator.name) == b"main" && result == Type::INT {
+                let value = Some(this.int(0, this.previous.loc));
+                this.push_statement(Stmt::Return { value, from: this.function.jumps.guard });
+            }
+            Ok(())
+        })
+    }
+
+    /// `declaration-specifiers declarator, ... ;`, which gives types to the names in an identifier list.
+    fn parameter_declaration(&mut self) -> Parsed<()> {
+        if !self.starts_declaration(self.token) {
+            return Err(self.missing(Kind::LeftBrace));
+        }
+        let specifiers = self.specifiers()?;
+        loop {
+            let Declarator { name, loc, ty, .. } = self.declarator(&specifiers, Context::Parameter)?;
+            let Some(parameter) = self.function.parameters.iter_mut().find(|parameter| parameter.name == name) else {
+                return self.fail(loc, "this declares none of the function's parameters");
+            };
+            parameter.ty = ty;
+            let slot = parameter.slot;
+            self.body.slots[slot] = self.slot_for(ty);
+            self.retype(name, ty);
+            if !self.eat(Kind::Comma) {
+                return self.expect(Kind::Semicolon).map(drop);
+            }
+        }
+    }
+
+    /// Sets the body's signature. An old-style parameter that arrives as another type is converted on entry.
+    fn receive_parameters(&mut self, function: Type) -> Parsed<()> {
+        let signature = self.types.signature(function).clone();
+        for index in 0..self.function.parameters.len() {
+            let Parameter { loc, ty, mut slot, .. } = self.function.parameters[index];
+            if !self.types.is_complete(ty) {
+                return self.fail(loc, format!("this parameter has the incomplete type {}", self.show(ty)));
+            }
+            let passed = self.types.parameters(&signature).get(index).copied().unwrap_or(ty.as_default_argument());
+            if passed.class() != ty.class() {
+                if !passed.class().is_scalar() || !ty.class().is_scalar() {
+                    return self.fail(loc, format!("the prototype gives this parameter the type {}", self.show(passed)));
+                }
+                let variable = self.local(slot, ty, loc);
+                slot = self.new_slot(passed);
+                // A parameter's slot is in use before the body's block starts.
+                self.scope_slots.pop();
+                let incoming = self.local(slot, passed, loc);
+                let value = self.convert(incoming, ty);
+                let store = self.store(variable, value, loc);
+                self.push_statement(Stmt::Expr(store));
+            }
+            let passing = self.passing(if ty.class().is_scalar() { passed } else { ty });
+            self.body.parameters.push((passing, slot));
+        }
+        let named = signature.is_variadic.then_some(self.body.parameters.len() as u32);
+        let result = self.passing(self.function.result);
+        self.body.signature = ir::Signature { result, named, convention: signature.convention };
+        Ok(())
+    }
+}

@@ -1,0 +1,397 @@
+//! Initializers (C17 6.7.9) and compound literals (6.5.2.5).
+//!
+//! An initializer is read as a series of [`Step`]s, each of which sets or clears a part of the object. Later steps
+//! override earlier ones, and what no step sets is zero.
+
+use hashbrown::HashMap;
+
+use super::conversion::Purpose;
+use super::image::Image;
+use super::symbol::Origin;
+use super::{Parsed, Parser};
+use crate::diag::{Loc, Warning};
+use crate::front::names::Name;
+use crate::front::token::Kind;
+use crate::front::tree::{ExprId, ExprKind};
+use crate::front::types::{BitField, Class, Length, RecordKind, Type};
+use crate::id::Id;
+use crate::ir::{SlotId, SymbolId};
+
+/// A part of the object that is being initialized.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub ty: Type,
+    pub offset: u64,
+    pub bits: Option<BitField>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub part: Part,
+    pub size: u64,
+    /// `None` clears the part.
+    pub value: Option<ExprId>,
+}
+
+/// An aggregate whose members are being initialized, and the index of the one that is due.
+#[derive(Clone, Copy)]
+struct Level {
+    part: Part,
+    index: u64,
+}
+
+/// `[first ... last]`
+struct Repeat {
+    count: u64,
+    stride: u64,
+}
+
+#[derive(Default)]
+struct Initializer {
+    /// A static object's steps go straight into its image, unless they are to be repeated.
+    image: Option<Image>,
+    steps: Vec<Step>,
+    open_repeats: u32,
+    /// Computes the values that are repeated.
+    setup: Vec<ExprId>,
+    /// The innermost aggregate is on top. Those whose braces were left out are here too.
+    levels: Vec<Level>,
+    /// No step has reached beyond this offset.
+    end: u64,
+    has_gaps: bool,
+    has_overlaps: bool,
+    /// The member that each union holds, unless it is the first.
+    union_members: HashMap<(u64, usize), u64>,
+}
+
+impl Parser<'_, '_> {
+    /// Reads a static object's `initializer`, unless its `value` is given, and defines it. Returns its complete type.
+    pub(super) fn static_initializer(&mut self, symbol: SymbolId, value: Option<ExprId>) -> Parsed<Type> {
+        let mut state = Initializer { image: Some(Image::default()), ..Initializer::default() };
+        let (ty, was_static) = (self.entity(symbol).ty, std::mem::replace(&mut self.is_in_static_initializer, true));
+        let ty = self.initializer(&mut state, ty, value);
+        self.is_in_static_initializer = was_static;
+        self.entity(symbol).ty = ty?;
+        // A flexible array member makes the object larger than its type.
+        let size = self.types.size(ty?).max(state.end);
+        self.define_object(symbol, size, state.image.unwrap_or_default().into_pieces());
+        ty
+    }
+
+    /// The same for an object in a slot. Returns what initializes it, and its complete type.
+    pub(super) fn automatic_initializer(
+        &mut self,
+        slot: SlotId,
+        ty: Type,
+        value: Option<ExprId>,
+        loc: Loc,
+    ) -> Parsed<(ExprId, Type)> {
+        if ty.class().is_scalar() && !self.at(Kind::LeftBrace) {
+            let value = value.map_or_else(|| self.nested(Self::assignment_expression), Ok)?;
+            let (value, object) = (self.assignable(value, ty, Purpose::Initialization)?, self.local(slot, ty, loc));
+            return Ok((self.store(object, value, loc), ty));
+        }
+        let mut state = Initializer::default();
+        let ty = self.initializer(&mut state, ty, value)?;
+        let (size, object) = (self.types.size(ty), self.local(slot, ty.unqualified(), loc));
+        self.body.slots[slot].size = size;
+        if state.end > size {
+            return self.fail(loc, "only a static object can have its flexible array member initialized");
+        }
+        let is_cleared = state.has_gaps || state.has_overlaps || state.end < size;
+        let mut setup = state.setup;
+        setup.extend(is_cleared.then(|| self.add(ExprKind::Zero { target: object, size }, Type::VOID, loc)));
+        for Step { part, size, value } in state.steps {
+            let target = self.part(object, part.offset, part.bits, part.ty.unqualified());
+            let kind = match value {
+                Some(value) if is_cleared && !state.has_overlaps && self.body.constant(value) == Some(0) => continue,
+                Some(value) if part.ty.class().is_scalar() => ExprKind::Assign { target, value },
+                Some(value) => ExprKind::Copy { target, value, size },
+                None => ExprKind::Zero { target, size },
+            };
+            setup.push(self.add(kind, part.ty.unqualified(), loc));
+        }
+        Ok((self.sequence(setup, loc), ty))
+    }
+
+    /// `{ initializer-list }`, after `( type-name )`
+    pub(super) fn compound_literal(&mut self, ty: Type, mut setup: Vec<ExprId>, loc: Loc) -> Parsed<ExprId> {
+        if let Length::Variable(_) = self.types.length(ty) {
+            return self.fail(loc, "a compound literal cannot have a variable length");
+        }
+        if self.function.name == Name::NONE && self.scopes.is_file_scope() || self.is_in_static_initializer {
+            let symbol = self.new_entity(Name::NONE, loc, ty, Origin::CompoundLiteral);
+            let ty = self.static_initializer(symbol, None)?;
+            return Ok(self.global(symbol, ty, loc));
+        }
+        let slot = self.new_slot(ty);
+        let (initializer, ty) = self.automatic_initializer(slot, ty, None, loc)?;
+        setup.push(initializer);
+        let setup = self.sequence(setup, loc);
+        Ok(self.add(ExprKind::Literal { setup, slot }, ty, loc))
+    }
+
+    /// `assignment-expression` or `{ initializer-list }`, for a whole object
+    fn initializer(&mut self, state: &mut Initializer, ty: Type, value: Option<ExprId>) -> Parsed<Type> {
+        let (whole, loc) = (Part { ty, offset: 0, bits: None }, self.token.loc);
+        let is_open = ty.is(Class::Array) && self.types.length(ty) == Length::Unknown;
+        if !is_open && !self.types.is_complete(ty) {
+            return self.fail(loc, format!("the incomplete type {} cannot be initialized", self.show(ty)));
+        }
+        let count = if value.is_none() && self.at(Kind::LeftBrace) {
+            self.initializer_list(state, whole)?
+        } else {
+            let value = value.map_or_else(|| self.nested(Self::assignment_expression), Ok)?;
+            if ty.is(Class::Array) && !self.initializes_whole(ty, value) {
+                return self.fail(loc, format!("{} needs an initializer in braces, or a suitable string", self.show(ty)));
+            }
+            self.set(state, whole, value)?
+        };
+        if is_open { self.fixed_array(self.types.base(ty), count, loc) } else { Ok(ty) }
+    }
+
+    /// `{ [designation] initializer, ... [,] }`. Returns how many elements an array needs for it.
+    fn initializer_list(&mut self, state: &mut Initializer, part: Part) -> Parsed<u64> {
+        if part.ty.class() >= Class::Vector {
+            self.clear(state, part)?;
+        }
+        let (base, mut count) = (state.levels.len(), 0);
+        state.levels.push(Level { part, index: 0 });
+        self.braced(|this| {
+            while !this.at(Kind::RightBrace) {
+                let nodes = this.body.exprs.len();
+                count = count.max(this.list_item(state, base)?);
+                if state.image.is_some() && state.open_repeats == 0 {
+                    this.body.exprs.truncate(nodes);
+                }
+                if !this.eat(Kind::Comma) {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        state.levels.truncate(base);
+        Ok(count)
+    }
+
+    /// `[designation] initializer`. Returns how many elements of the list's array it reaches.
+    fn list_item(&mut self, state: &mut Initializer, base: usize) -> Parsed<u64> {
+        let is_designated = match self.token.kind {
+            Kind::Identifier => self.peek().kind == Kind::Colon,
+            kind => kind == Kind::Dot || kind == Kind::LeftBracket,
+        };
+        let (first_step, mut repeats) = (state.steps.len(), Vec::new());
+        if is_designated {
+            state.levels.truncate(base + 1);
+            self.designation(state, &mut repeats)?;
+        }
+        while state.levels.len() > base + 1 && self.part_due(state).is_none() {
+            state.levels.pop();
+            self.move_on(state);
+        }
+        state.open_repeats += repeats.len() as u32;
+        let count = self.item_value(state, base, is_designated)?;
+        for (depth, repeat) in repeats.into_iter().rev() {
+            self.repeat(state, first_step, &repeat)?;
+            state.levels[depth].index += repeat.count - 1;
+            state.levels[depth + 1..].iter_mut().for_each(|level| level.part.offset += (repeat.count - 1) * repeat.stride);
+        }
+        let count = count.unwrap_or(state.levels[base].index.saturating_add(1));
+        self.move_on(state);
+        Ok(count)
+    }
+
+    /// Initializes the part that is due. If a string fills the list's whole array, returns its length.
+    fn item_value(&mut self, state: &mut Initializer, base: usize, is_designated: bool) -> Parsed<Option<u64>> {
+        let loc = self.token.loc;
+        let value = (!self.at(Kind::LeftBrace)).then(|| self.assignment_expression()).transpose()?;
+        let list = state.levels[base];
+        if let Some(value) = value.filter(|_| !is_designated && state.levels.len() == base + 1 && list.index == 0)
+            && (list.part.ty.is(Class::Array) && self.is_string(value) && self.initializes_whole(list.part.ty, value))
+        {
+            let count = self.set(state, list.part, value)?;
+            state.levels[base].index = u64::MAX;
+            return Ok(Some(count));
+        }
+        while let Some(part) = self.part_due(state) {
+            match value {
+                None => _ = self.initializer_list(state, part)?,
+                Some(value) if self.initializes_whole(part.ty, value) => _ = self.set(state, part, value)?,
+                Some(_) => {
+                    state.levels.push(Level { part, index: 0 });
+                    continue;
+                }
+            }
+            return Ok(None);
+        }
+        self.warn(Warning::Unnamed, loc, "this initializer is one too many, and is ignored");
+        if value.is_none() {
+            self.initializer_list(&mut Initializer::default(), list.part)?;
+        }
+        Ok(Some(0))
+    }
+
+    /// The part at the innermost level's index, unless that is past the end.
+    fn part_due(&self, state: &mut Initializer) -> Option<Part> {
+        let Level { part, index } = state.levels.last_mut()?;
+        match part.ty.class() {
+            Class::Record => {
+                let members = self.types.record(part.ty).members.get(usize::try_from(*index).ok()?..)?;
+                let skipped = members.iter().position(|member| !member.is_padding())?;
+                *index += skipped as u64;
+                Some(Part { ty: members[skipped].ty, offset: part.offset + members[skipped].offset, bits: members[skipped].bits })
+            }
+            Class::Array | Class::Vector => {
+                let ty = self.types.base(part.ty);
+                let offset = index.checked_mul(self.types.size(ty))?.checked_add(part.offset)?;
+                let length = if let Length::Known(length) = self.types.length(part.ty) { length } else { u64::MAX };
+                (*index < length && offset <= self.model.largest_size()).then_some(Part { ty, offset, bits: None })
+            }
+            _ => (*index == 0).then_some(*part),
+        }
+    }
+
+    fn move_on(&self, state: &mut Initializer) {
+        let level = state.levels.last_mut().expect("a list is open");
+        level.index = if self.is_union(level.part.ty) { u64::MAX } else { level.index.saturating_add(1) };
+    }
+
+    fn is_union(&self, ty: Type) -> bool {
+        ty.is(Class::Record) && self.types.record(ty).kind == RecordKind::Union
+    }
+
+    /// `designator ... =`, where each is `. identifier`, `[ index ]` or `[ first ... last ]`; or `identifier :`
+    fn designation(&mut self, state: &mut Initializer, repeats: &mut Vec<(usize, Repeat)>) -> Parsed<()> {
+        if self.at(Kind::Identifier) {
+            self.member_designator(state)?;
+            return self.expect(Kind::Colon).map(drop);
+        }
+        loop {
+            let is_member = self.advance().kind == Kind::Dot;
+            match is_member {
+                true => self.member_designator(state)?,
+                false => repeats.extend(self.index_designator(state)?.map(|repeat| (state.levels.len() - 1, repeat))),
+            }
+            if !self.at(Kind::Dot) && !self.at(Kind::LeftBracket) {
+                // gcc lets `=` be left out after an index.
+                return if is_member || self.at(Kind::Equal) { self.expect(Kind::Equal).map(drop) } else { Ok(()) };
+            }
+            let part = self.part_due(state).expect("the designator was in range");
+            state.levels.push(Level { part, index: 0 });
+        }
+    }
+
+    fn member_designator(&mut self, state: &mut Initializer) -> Parsed<()> {
+        let name = self.expect(Kind::Identifier)?;
+        loop {
+            let level = state.levels.last_mut().expect("a list is open");
+            let record = level.part;
+            let found = record.ty.is(Class::Record).then(|| self.types.find_member(record.ty, name.name)).flatten();
+            let Some((index, member)) = found else { return Err(self.no_member(record.ty, name.name, name.loc)) };
+            level.index = index as u64;
+            if self.is_union(record.ty) {
+                let key = (record.offset, self.types.record_id(record.ty).index());
+                if state.union_members.insert(key, index as u64).unwrap_or(0) != index as u64 {
+                    self.clear(state, record)?;
+                }
+            }
+            if member.name == name.name {
+                return Ok(());
+            }
+            state.levels.push(Level { part: Part { ty: member.ty, offset: record.offset + member.offset, bits: None }, index: 0 });
+        }
+    }
+
+    fn index_designator(&mut self, state: &mut Initializer) -> Parsed<Option<Repeat>> {
+        let (loc, first) = (self.token.loc, self.integer_constant()?);
+        let last = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { first };
+        self.expect(Kind::RightBracket)?;
+        let depth = state.levels.len() - 1;
+        let ty = state.levels[depth].part.ty;
+        if !ty.is(Class::Array) {
+            return self.fail(loc, format!("{} is no array, and takes no index", self.show(ty)));
+        }
+        state.levels[depth].index = u64::try_from(last).unwrap_or(u64::MAX);
+        if first < 0 || first > last || self.part_due(state).is_none() {
+            return self.fail(loc, format!("this index is outside {}", self.show(ty)));
+        }
+        state.levels[depth].index = first as u64;
+        Ok((first < last).then(|| Repeat { count: (last - first + 1) as u64, stride: self.types.size(self.types.base(ty)) }))
+    }
+
+    /// Makes the steps from `first` on apply to each element of a range. Their values are computed once.
+    fn repeat(&mut self, state: &mut Initializer, first: usize, repeat: &Repeat) -> Parsed<()> {
+        state.open_repeats -= 1;
+        let mut steps = state.steps.split_off(first);
+        for step in steps.iter_mut().filter(|step| state.image.is_none() && !step.part.ty.is(Class::Array)) {
+            step.value = step.value.map(|value| self.saved(value, &mut state.setup));
+        }
+        for shift in (0..repeat.count).map(|index| index * repeat.stride) {
+            for &step in &steps {
+                self.take_step(state, Step { part: Part { offset: step.part.offset + shift, ..step.part }, ..step })?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_string(&self, expr: ExprId) -> bool {
+        matches!(self.kind(expr), ExprKind::Global { symbol, .. } if self.symbols.entities[symbol.id.index()].origin == Origin::String)
+    }
+
+    /// Whether `value` is for all of something of type `ty`, and not for its first member.
+    fn initializes_whole(&self, ty: Type, value: ExprId) -> bool {
+        let given = self.ty(value);
+        match ty.class() {
+            Class::Array if self.is_string(value) => {
+                let (element, unit) = (self.types.base(ty), self.types.base(given));
+                let is_character = element.class().is_integer() && !element.is(Class::Bool);
+                is_character && self.types.size(element) == self.types.size(unit)
+            }
+            Class::Array => {
+                let is_literal = self.is_in_static_initializer && self.is_static_literal(value);
+                is_literal && self.types.compatible_unqualified(ty, given)
+            }
+            Class::Record => self.types.compatible_unqualified(ty, given),
+            Class::Vector => given.is(Class::Vector),
+            _ => true,
+        }
+    }
+
+    /// Gives a part its value. Returns the number of elements, if the value is an array.
+    fn set(&mut self, state: &mut Initializer, part: Part, value: ExprId) -> Parsed<u64> {
+        if !part.ty.is(Class::Array) {
+            let value = self.assignable(value, part.ty, Purpose::Initialization)?;
+            let size = part.bits.map_or(self.types.size(part.ty), |bits| bits.bytes_touched().into());
+            return self.take_step(state, Step { part, size, value: Some(value) }).map(|()| 1);
+        }
+        let (given, unit) = (self.types.size(self.ty(value)), self.types.size(self.types.base(part.ty)));
+        let room = if self.types.is_complete(part.ty) { self.types.size(part.ty) } else { given };
+        if given > room + unit {
+            self.warn(Warning::Unnamed, self.loc(value), format!("this string is too long for {}", self.show(part.ty)));
+        }
+        self.clear(state, part)?;
+        self.take_step(state, Step { part, size: given.min(room), value: Some(value) })?;
+        Ok(given / unit.max(1))
+    }
+
+    /// Undoes what earlier steps did to a part.
+    fn clear(&mut self, state: &mut Initializer, part: Part) -> Parsed<()> {
+        match part.offset < state.end {
+            true => self.take_step(state, Step { part, size: self.types.size(part.ty), value: None }),
+            false => Ok(()),
+        }
+    }
+
+    fn take_step(&mut self, state: &mut Initializer, step: Step) -> Parsed<()> {
+        state.has_gaps |= step.part.offset > state.end || step.part.bits.is_some();
+        state.has_overlaps |= step.part.offset < state.end;
+        state.end = state.end.max(step.part.offset + step.size);
+        match &mut state.image {
+            Some(image) if state.open_repeats == 0 => self.write_step(image, step),
+            _ => {
+                state.steps.push(step);
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Labels, `switch` and jump statements (C17 6.8.1, 6.8.4.2, 6.8.6), and the guards that jumps must run.
+
+use hashbrown::HashMap;
+
+use super::conversion::Purpose;
+use super::symbol::Origin;
+use super::{Parsed, Parser};
+use crate::diag::{Loc, Warning};
+use crate::front::constant::Bits;
+use crate::front::names::Name;
+use crate::front::token::{Kind, Token};
+use crate::front::tree::{Case, ExprId, Guard, GuardId, Label, LabelId, Stmt, StmtId, Switch, SwitchId};
+use crate::front::types::{Class, Type};
+use crate::id::Id;
+use crate::ir::Sign;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GuardKind {
+    Cleanup,
+    VariableArray,
+}
+
+#[derive(Clone, Copy)]
+struct NamedLabel {
+    id: LabelId,
+    /// Of its definition, or until then of its first mention.
+    loc: Loc,
+    is_defined: bool,
+}
+
+#[derive(Clone, Copy)]
+struct OpenSwitch {
+    id: SwitchId,
+    class: Class,
+    guard: Option<GuardId>,
+}
+
+#[derive(Default)]
+pub struct Jumps {
+    pub guard: Option<GuardId>,
+    pub break_target: Option<LabelId>,
+    pub continue_target: Option<LabelId>,
+    /// How many labels and cases have been read.
+    pub placed_labels: u32,
+    switch: Option<OpenSwitch>,
+    named: HashMap<Name, NamedLabel>,
+    /// What each `__label__` in force hides.
+    hidden: Vec<(Name, Option<NamedLabel>)>,
+    gotos: Vec<(LabelId, Option<GuardId>, Loc)>,
+    /// Indexed by [`GuardId`].
+    guard_kinds: Vec<GuardKind>,
+}
+
+impl Jumps {
+    pub fn local_label_count(&self) -> usize {
+        self.hidden.len()
+    }
+}
+
+impl Parser<'_, '_> {
+    /// Has `action` run whenever the rest of the current block is left.
+    pub(super) fn add_guard(&mut self, action: ExprId, kind: GuardKind) {
+        let jumps = &mut self.function.jumps;
+        jumps.guard_kinds.truncate(self.body.guards.len());
+        jumps.guard_kinds.push(kind);
+        jumps.guard = Some(GuardId::push(&mut self.body.guards, Guard { parent: jumps.guard, action }));
+    }
+
+    pub(super) fn new_label(&mut self) -> LabelId {
+        LabelId::push(&mut self.body.labels, Label { guard: self.function.jumps.guard, ..Label::default() })
+    }
+
+    fn label_named(&mut self, Token { name, loc, .. }: Token) -> &mut NamedLabel {
+        let new = || NamedLabel { id: LabelId::push(&mut self.body.labels, Label::default()), loc, is_defined: false };
+        self.function.jumps.named.entry(name).or_insert_with(new)
+    }
+
+    /// The name of a label that is jumped to from here.
+    pub(super) fn jump_target(&mut self) -> Parsed<LabelId> {
+        let name = self.expect(Kind::Identifier)?;
+        let label = self.label_named(name).id;
+        self.body.labels[label].is_named = true;
+        self.function.jumps.gotos.push((label, self.function.jumps.guard, name.loc));
+        Ok(label)
+    }
+
+    #[inline]
+    pub(super) fn at_label(&mut self) -> bool {
+        match self.token.kind {
+            Kind::Identifier => self.peek().kind == Kind::Colon,
+            kind => kind == Kind::Case || kind == Kind::Default,
+        }
+    }
+
+    /// `identifier :`, `case constant-expression [... constant-expression] :` or `default :`
+    pub(super) fn label(&mut self) -> Parsed<()> {
+        let token = self.advance();
+        let label = if token.kind == Kind::Identifier { self.define_label(token)? } else { self.switch_label(token)? };
+        self.expect(Kind::Colon)?;
+        if token.kind == Kind::Identifier {
+            self.ignored_attributes()?;
+        }
+        self.function.jumps.placed_labels += 1;
+        self.push_statement(Stmt::Label(label));
+        Ok(())
+    }
+
+    fn define_label(&mut self, name: Token) -> Parsed<LabelId> {
+        let label = self.label_named(name);
+        let NamedLabel { id, loc, is_defined } = *label;
+        (label.loc, label.is_defined) = (name.loc, true);
+        if is_defined {
+            return self.clash(name.loc, format!("duplicate label {}", self.quote(name.name)), loc);
+        }
+        self.body.labels[id].guard = self.function.jumps.guard;
+        Ok(id)
+    }
+
+    fn switch_label(&mut self, Token { kind, loc, .. }: Token) -> Parsed<LabelId> {
+        let Some(switch) = self.function.jumps.switch else { return self.fail(loc, "this label is not inside a 'switch'") };
+        let label = self.new_label();
+        self.check_entry(label, switch.guard, loc);
+        if kind == Kind::Default {
+            let earlier = self.body.switches[switch.id].default.replace(label);
+            return if earlier.is_none() { Ok(label) } else { self.fail(loc, "this 'switch' already has a 'default'") };
+        }
+        let low = self.integer_constant()?;
+        let high = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { low };
+        let (low, high) = (self.model.wrap(low, switch.class), self.model.wrap(high, switch.class));
+        if self.rank(low, switch.class) <= self.rank(high, switch.class) {
+            self.body.switches[switch.id].cases.push(Case { low, high, label, loc });
+        } else {
+            self.warn(Warning::Unnamed, loc, "this range is empty");
+        }
+        Ok(label)
+    }
+
+    /// A key that orders values as their class does.
+    fn rank(&self, value: Bits, class: Class) -> Bits {
+        if self.model.sign(class) == Sign::Signed { value } else { value ^ Bits::MIN }
+    }
+
+    /// `switch ( expression ) statement`
+    pub(super) fn switch_statement(&mut self) -> Parsed<StmtId> {
+        self.advance();
+        let value = self.parenthesized(Self::expression)?;
+        let value = self.rvalue(value)?;
+        if !self.class(value).is_integer() {
+            return self.fail(self.loc(value), format!("'switch' needs an integer, not {}", self.show(self.ty(value))));
+        }
+        let (value, exit) = (self.promote(value), self.new_label());
+        let id = SwitchId::push(&mut self.body.switches, Switch { cases: Vec::new(), default: None, exit });
+        let (class, guard) = (self.class(value), self.function.jumps.guard);
+        let outer = self.function.jumps.switch.replace(OpenSwitch { id, class, guard });
+        let body = self.breakable(exit);
+        self.function.jumps.switch = outer;
+
+        let mut cases = std::mem::take(&mut self.body.switches[id].cases);
+        cases.sort_by_key(|case| self.rank(case.low, class));
+        for pair in cases.windows(2) {
+            if self.rank(pair[1].low, class) <= self.rank(pair[0].high, class) {
+                let _ = self.clash::<()>(pair[1].loc, "duplicate case value", pair[0].loc);
+            }
+        }
+        self.body.switches[id].cases = cases;
+        Ok(self.add_statement(Stmt::Switch { value, switch: id, body: body? }))
+    }
+
+    /// `goto identifier` or `goto * expression`
+    pub(super) fn goto_statement(&mut self) -> Parsed<Stmt> {
+        self.advance();
+        if !self.eat(Kind::Star) {
+            return Ok(Stmt::Goto { label: self.jump_target()?, from: self.function.jumps.guard });
+        }
+        let (target, any) = (self.expression()?, self.void_pointer());
+        let target = self.rvalue(target)?;
+        match self.class(target).is_integer_or_pointer() {
+            true => Ok(Stmt::IndirectGoto(self.convert(target, any))),
+            false => self.fail(self.loc(target), "'goto *' needs a pointer"),
+        }
+    }
+
+    pub(super) fn break_or_continue(&mut self) -> Parsed<Stmt> {
+        let (Token { kind, loc, .. }, jumps) = (self.advance(), &self.function.jumps);
+        match (kind, jumps.break_target, jumps.continue_target) {
+            (Kind::Break, Some(label), _) | (Kind::Continue, _, Some(label)) => Ok(Stmt::Goto { label, from: jumps.guard }),
+            (Kind::Break, ..) => self.fail(loc, "'break' is not inside a loop or 'switch'"),
+            _ => self.fail(loc, "'continue' is not inside a loop"),
+        }
+    }
+
+    /// `return [expression]`
+    pub(super) fn return_statement(&mut self) -> Parsed<Stmt> {
+        let (loc, result, from) = (self.advance().loc, self.function.result, self.function.jumps.guard);
+        if self.at(Kind::Semicolon) {
+            if !result.is(Class::Void) {
+                self.warn(Warning::ReturnType, loc, format!("'return' has no value, but {} is due", self.show(result)));
+            }
+            return Ok(Stmt::Return { value: None, from });
+        }
+        let expr = self.expression()?;
+        if result.is(Class::Void) {
+            if self.class(expr) != Class::Void {
+                self.warn(Warning::ReturnType, loc, "'return' has a value in a function that returns 'void'");
+            }
+            return Ok(Stmt::Return { value: Some(self.cast(expr, Type::VOID, loc)?), from });
+        }
+        let mut value = self.assignable(expr, result, Purpose::Return)?;
+        if from.is_some() && result.class().is_aggregate() {
+            // The guards run first, and may change or free the object.
+            let copy = self.temporary(result, loc);
+            value = self.store(copy, value, loc);
+        }
+        Ok(Stmt::Return { value: Some(value), from })
+    }
+
+    /// `&& identifier`
+    pub(super) fn label_address(&mut self) -> Parsed<ExprId> {
+        let (loc, name) = (self.advance().loc, self.expect(Kind::Identifier)?);
+        if self.function.name == Name::NONE {
+            return self.fail(loc, "a label has an address only inside its function");
+        }
+        let id = self.label_named(name).id;
+        let symbol = self.body.labels[id].symbol.unwrap_or_else(|| self.new_entity(Name::NONE, loc, Type::VOID, Origin::Label));
+        self.body.labels[id] = Label { is_named: true, symbol: Some(symbol), ..self.body.labels[id] };
+        let place = self.global(symbol, Type::VOID, loc);
+        Ok(self.address_of(place, loc))
+    }
+
+    /// `__label__ identifier, ... ;`
+    pub(super) fn local_labels(&mut self) -> Parsed<()> {
+        self.advance();
+        loop {
+            let (name, jumps) = (self.expect(Kind::Identifier)?.name, &mut self.function.jumps);
+            jumps.hidden.push((name, jumps.named.remove(&name)));
+            if !self.eat(Kind::Comma) {
+                return self.expect(Kind::Semicolon).map(drop);
+            }
+        }
+    }
+
+    /// Ends the scope of all `__label__` names but the first `count`.
+    #[inline]
+    pub(super) fn close_local_labels(&mut self, count: usize) {
+        while self.function.jumps.hidden.len() > count {
+            let jumps = &mut self.function.jumps;
+            let (name, outer) = jumps.hidden.pop().expect("there is one");
+            let local = jumps.named.remove(&name);
+            jumps.named.extend(outer.map(|outer| (name, outer)));
+            local.into_iter().for_each(|label| self.check_defined(name, label));
+        }
+    }
+
+    fn check_defined(&mut self, name: Name, label: NamedLabel) {
+        if !label.is_defined {
+            self.error(label.loc, format!("the label {} is used but not defined", self.quote(name)));
+        }
+    }
+
+    /// Checks a function's labels and jumps, once all are known, and forgets them.
+    pub(super) fn finish_jumps(&mut self) {
+        let mut undefined: Vec<_> = self.function.jumps.named.drain().filter(|(_, label)| !label.is_defined).collect();
+        undefined.sort_by_key(|(_, label)| label.id);
+        undefined.into_iter().for_each(|(name, label)| self.check_defined(name, label));
+        for (label, from, loc) in std::mem::take(&mut self.function.jumps.gotos) {
+            self.check_entry(label, from, loc);
+        }
+    }
+
+    /// A jump must not pass over the declaration of a variable-length array that is in scope at the label.
+    fn check_entry(&mut self, label: LabelId, from: Option<GuardId>, loc: Loc) {
+        let is_array = |guard: GuardId| self.function.jumps.guard_kinds[guard.index()] == GuardKind::VariableArray;
+        if self.body.guards_left(self.body.labels[label].guard, from).any(is_array) {
+            self.error(loc, "this jumps into the scope of a variable-length array");
+        }
+    }
+}

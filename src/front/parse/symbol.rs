@@ -1,0 +1,233 @@
+//! Functions and objects with static storage: linkage (C17 6.2.2), and what is known of each by the end of the file.
+
+use hashbrown::HashMap;
+
+use super::attribute::{Attributes, Marks};
+use super::declarator::Declarator;
+use super::scope::Meaning;
+use super::specifier::{Specifiers, Storage};
+use super::{Parsed, Parser};
+use crate::diag::{Loc, Warning};
+use crate::front::names::{Link, Name};
+use crate::front::tree::{Body, ExprId, ExprKind};
+use crate::front::types::{Class, Type};
+use crate::id::Id;
+use crate::ir::{self, Reach, SymbolId, SymbolRef, Visibility};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    External,
+    Internal,
+    /// Declared `static` in a function.
+    Block,
+    String,
+    CompoundLiteral,
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// tc declared it by itself, for a call. The program's own declaration takes precedence.
+    Assumed,
+    Declared,
+    Tentative,
+    Defined,
+    /// The object's contents are `Symbols::data[index]`.
+    Initialized(u32),
+}
+
+pub struct Entity {
+    pub name: Name,
+    pub asm_name: Option<Name>,
+    pub loc: Loc,
+    pub ty: Type,
+    pub origin: Origin,
+    pub state: State,
+    pub attributes: Attributes,
+    pub is_thread_local: bool,
+    pub is_referenced: bool,
+    /// A call by name may be compiled in place.
+    pub is_builtin: bool,
+    /// A declaration at file scope asks for an external definition, even if the definition is `inline`.
+    pub needs_external_definition: bool,
+    /// Stands for the inline definition in calls by name, so that they work without an external one.
+    pub inline_copy: Option<SymbolId>,
+}
+
+impl Entity {
+    pub fn is_weak(&self) -> bool {
+        self.attributes.marks.intersects(Marks::WEAK | Marks::WEAK_REFERENCE)
+    }
+
+    pub fn is_defined(&self) -> bool {
+        matches!(self.state, State::Defined | State::Initialized(_))
+    }
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    /// Indexed by [`SymbolId`].
+    pub entities: Vec<Entity>,
+    pub data: Vec<ir::Data>,
+    /// String literals, by their spelling.
+    pub strings: HashMap<Name, (SymbolId, Type)>,
+    /// The bodies of inline functions. Whether each is emitted is settled at the end of the file.
+    pub inline_bodies: Vec<Body>,
+}
+
+impl Parser<'_, '_> {
+    #[inline]
+    pub(super) fn entity(&mut self, symbol: SymbolId) -> &mut Entity {
+        &mut self.symbols.entities[symbol.index()]
+    }
+
+    pub(super) fn new_entity(&mut self, name: Name, loc: Loc, ty: Type, origin: Origin) -> SymbolId {
+        let entity = Entity {
+            name,
+            asm_name: None,
+            loc,
+            ty,
+            origin,
+            state: State::Declared,
+            attributes: Attributes::default(),
+            is_thread_local: false,
+            is_referenced: false,
+            is_builtin: false,
+            needs_external_definition: false,
+            inline_copy: None,
+        };
+        SymbolId::push(&mut self.symbols.entities, entity)
+    }
+
+    /// The function or object with linkage that has this name.
+    pub(super) fn linked(&self, name: Name) -> Option<SymbolId> {
+        self.pp.names[name].linked.map(|link| SymbolId::new(link.index()))
+    }
+
+    /// The entity that is linked as `name`. If the program has declared none, one of type `ty` is assumed.
+    pub(super) fn linked_or_assumed(&mut self, name: Name, ty: Type, loc: Loc) -> SymbolId {
+        self.linked(name).unwrap_or_else(|| {
+            let symbol = self.new_entity(name, loc, ty, Origin::External);
+            self.pp.names[name].linked = Some(Link::new(symbol.index()));
+            self.entity(symbol).state = State::Assumed;
+            self.recognize_function(symbol);
+            symbol
+        })
+    }
+
+    /// The lvalue or function designator for a symbol.
+    #[inline]
+    pub(super) fn global(&mut self, id: SymbolId, ty: Type, loc: Loc) -> ExprId {
+        let entity = &mut self.symbols.entities[id.index()];
+        entity.is_referenced = true;
+        let reach = match entity.origin {
+            _ if entity.is_weak() || entity.attributes.marks.contains(Marks::INDIRECT_FUNCTION) => Reach::Anywhere,
+            Origin::External if entity.attributes.visibility.is_none_or(|it| it == Visibility::Default) => {
+                let is_here = entity.is_defined() || (entity.state == State::Tentative && !self.options.has_common_symbols);
+                if is_here && !entity.attributes.marks.contains(Marks::COMMON) { Reach::Defined } else { Reach::Anywhere }
+            }
+            _ => Reach::Local,
+        };
+        let symbol = SymbolRef { id, reach, is_thread_local: entity.is_thread_local };
+        let align = if entity.attributes.align == 0 { self.types.align(ty) } else { entity.attributes.align };
+        self.add(ExprKind::Global { symbol, align }, ty, loc)
+    }
+
+    /// Declares a function or object with linkage in the current scope, or adds to what is known of it.
+    pub(super) fn declare_linked(&mut self, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<SymbolId> {
+        let &Declarator { name, loc, ty, .. } = declarator;
+        let visible = self.in_innermost_scope(self.pp.names[name].ordinary);
+        if let Some(earlier) = visible.filter(|earlier| !self.has_linkage(earlier.meaning)) {
+            return self.clash(loc, format!("{} is redeclared as a different kind of thing", self.quote(name)), earlier.loc);
+        }
+        let symbol = self.linked_or_assumed(name, ty, loc);
+        let ty = match self.entity(symbol).state {
+            State::Assumed => self.first_declaration(symbol, specifiers, declarator)?,
+            _ => self.redeclaration(symbol, specifiers, declarator)?,
+        };
+        self.entity(symbol).ty = ty;
+        self.add_attributes(symbol, declarator)?;
+        if ty.is(Class::Function) && self.scopes.is_file_scope() {
+            let is_extern = specifiers.storage == Storage::Extern;
+            let is_inline_only = specifiers.is_inline && is_extern == self.has_gnu_inline(symbol);
+            // Under the GNU rules, a declaration without `inline` says nothing about an inline definition.
+            let counts = specifiers.is_inline || !self.has_gnu_inline(symbol);
+            self.entity(symbol).needs_external_definition |= counts && !is_inline_only;
+        }
+        match visible {
+            Some(_) => self.retype(name, ty),
+            None => _ = self.bind(name, loc, ty, Meaning::Global(symbol)),
+        }
+        Ok(symbol)
+    }
+
+    fn has_linkage(&self, meaning: Meaning) -> bool {
+        matches!(meaning, Meaning::Global(symbol) if self.symbols.entities[symbol.index()].origin != Origin::Block)
+    }
+
+    pub(super) fn has_gnu_inline(&self, symbol: SymbolId) -> bool {
+        self.options.has_gnu89_inline() || self.symbols.entities[symbol.index()].attributes.marks.contains(Marks::GNU_INLINE)
+    }
+
+    fn first_declaration(&mut self, symbol: SymbolId, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<Type> {
+        let (&Declarator { name, loc, ty, .. }, assumed) = (declarator, self.entity(symbol).ty);
+        // Calls that were made on the assumption of an `int` result must not turn out wrong.
+        if assumed.is(Class::Function) && !self.types.signature(assumed).is_prototype && !self.types.compatible(assumed, ty) {
+            let message = format!("{} conflicts with its implicit declaration", self.quote(name));
+            if !ty.is(Class::Function) || !self.types.base(ty).is(Class::Void) {
+                let earlier = self.entity(symbol).loc;
+                return self.clash(loc, message, earlier);
+            }
+            self.warn(Warning::Unnamed, loc, message);
+        }
+        let visibility = self.pragmas.visibilities.last().copied();
+        let entity = self.entity(symbol);
+        (entity.state, entity.loc, entity.is_thread_local) = (State::Declared, loc, specifiers.is_thread_local);
+        match specifiers.storage {
+            Storage::Static => (entity.origin, entity.is_builtin) = (Origin::Internal, false),
+            _ => entity.attributes.visibility = visibility,
+        }
+        Ok(ty)
+    }
+
+    fn redeclaration(&mut self, symbol: SymbolId, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<Type> {
+        let &Declarator { name, loc, ty, .. } = declarator;
+        let earlier = &self.symbols.entities[symbol.index()];
+        let problem = match (earlier.origin, specifiers.storage) {
+            _ if !self.types.compatible(earlier.ty, ty) => {
+                format!("has type {}, which conflicts with {}", self.show(ty), self.show(earlier.ty))
+            }
+            _ if earlier.is_thread_local != specifiers.is_thread_local => "is thread-local in only one declaration".into(),
+            (Origin::External, Storage::Static) => "is declared 'static' after a declaration that is not".into(),
+            (Origin::Internal, Storage::None) if !ty.is(Class::Function) => "was declared 'static' before".into(),
+            _ => return Ok(self.types.composite(earlier.ty, ty)),
+        };
+        self.clash(loc, format!("{} {problem}", self.quote(name)), earlier.loc)
+    }
+
+    pub(super) fn add_attributes(&mut self, symbol: SymbolId, declarator: &Declarator) -> Parsed<()> {
+        let (new, entity) = (&declarator.attributes, self.entity(symbol));
+        let known = &mut entity.attributes;
+        known.marks |= new.marks;
+        known.align = known.align.max(new.align);
+        known.section = new.section.or(known.section);
+        known.alias = new.alias.or(known.alias);
+        known.visibility = new.visibility.or(known.visibility);
+        known.constructor = new.constructor.or(known.constructor);
+        known.destructor = new.destructor.or(known.destructor);
+        entity.asm_name = entity.asm_name.or(declarator.asm_name);
+        if new.marks.contains(Marks::WEAK) && entity.origin != Origin::External {
+            return self.fail(declarator.loc, "only something with external linkage can be weak");
+        }
+        Ok(())
+    }
+
+    /// Fails if the symbol already has a definition.
+    pub(super) fn check_undefined(&mut self, symbol: SymbolId, loc: Loc) -> Parsed<()> {
+        let entity = &self.symbols.entities[symbol.index()];
+        match entity.is_defined() || entity.attributes.alias.is_some() {
+            true => self.clash(loc, format!("redefinition of {}", self.quote(entity.name)), entity.loc),
+            false => Ok(()),
+        }
+    }
+}

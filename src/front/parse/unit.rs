@@ -1,0 +1,184 @@
+//! The end of a translation unit: settles each symbol's name and binding, and which definitions are emitted.
+
+use std::sync::Arc;
+
+use super::Parser;
+use super::attribute::Marks;
+use super::symbol::{Entity, Origin, State};
+use crate::diag::Warning;
+use crate::front::names::Name;
+use crate::front::tree::Body;
+use crate::front::types::{Class, Length, Type};
+use crate::front::{Definition, Unit};
+use crate::id::Id;
+use crate::ir::{self, Linkage, SymbolId, SymbolKind, Visibility};
+use crate::target::Arch;
+
+/// The x86-64 psABI aligns every array of at least this size to it, and other compilers' code relies on that.
+const ARRAY_ALIGN: u32 = 16;
+
+impl Parser<'_, '_> {
+    pub(super) fn finish_unit(&mut self) -> Unit {
+        self.apply_pragmas();
+        let mut aliases = Vec::new();
+        for symbol in (0..self.symbols.entities.len()).map(SymbolId::new) {
+            if self.entity(symbol).state == State::Tentative {
+                self.define_tentative(symbol);
+            }
+            if let Some(target) = self.entity(symbol).attributes.alias {
+                aliases.extend(self.alias_target(symbol, target).map(|target| (symbol, target)));
+            }
+        }
+        let bodies = std::mem::take(&mut self.symbols.inline_bodies);
+        let on_demand = bodies.into_iter().filter_map(|body| self.settle_inline(body, &mut aliases)).collect();
+
+        let entities = self.symbols.entities.iter().enumerate();
+        let mut symbols: Vec<_> = entities.map(|(index, entity)| self.symbol_for(index, entity)).collect();
+        for (alias, target) in aliases {
+            symbols[alias].alias_of = Some(target);
+        }
+        Unit { module: ir::Module { symbols, data: std::mem::take(&mut self.symbols.data) }, on_demand }
+    }
+
+    fn apply_pragmas(&mut self) {
+        for (name, new) in std::mem::take(&mut self.pragmas.renamed) {
+            if let Some(symbol) = self.linked(name) {
+                self.entity(symbol).asm_name.get_or_insert(new);
+            }
+        }
+        for (name, target, loc) in std::mem::take(&mut self.pragmas.weak) {
+            let ty = target.and_then(|target| self.linked(target)).map_or(Type::INT, |target| self.entity(target).ty);
+            let symbol = self.linked_or_assumed(name, ty, loc);
+            let attributes = &mut self.entity(symbol).attributes;
+            attributes.marks |= Marks::WEAK;
+            attributes.alias = target.or(attributes.alias);
+        }
+    }
+
+    /// C17 6.9.2
+    fn define_tentative(&mut self, symbol: SymbolId) {
+        let &mut Entity { name, loc, mut ty, .. } = self.entity(symbol);
+        if ty.is(Class::Array) && self.types.length(ty) == Length::Unknown {
+            self.warn(Warning::Unnamed, loc, format!("the array {} is taken to have one element", self.quote(name)));
+            ty = self.types.array_of(self.types.base(ty), Length::Known(1));
+        } else if !self.types.is_complete(ty) {
+            self.error(loc, format!("{} has the incomplete type {}", self.quote(name), self.show(ty)));
+        }
+        let has_common_symbols = self.options.has_common_symbols;
+        let entity = self.entity(symbol);
+        if entity.attributes.alias.is_some() {
+            return;
+        }
+        let marks = entity.attributes.marks;
+        let is_common = (marks.contains(Marks::COMMON) || has_common_symbols)
+            && !marks.intersects(Marks::NOT_COMMON | Marks::WEAK)
+            && (entity.origin == Origin::External && entity.attributes.section.is_none() && !entity.is_thread_local);
+        entity.ty = ty;
+        self.define_object(symbol, self.types.size(ty), Vec::new());
+        self.entity(symbol).attributes.marks.set(Marks::COMMON, is_common);
+    }
+
+    /// What `alias`, `weakref` or `ifunc` names. Only `weakref` may name something that is not defined here.
+    fn alias_target(&mut self, alias: SymbolId, name: Name) -> Option<SymbolId> {
+        let &mut Entity { ty, loc, attributes, .. } = self.entity(alias);
+        let is_renamed = |entity: &Entity| entity.asm_name == Some(name) && entity.state != State::Declared;
+        let renamed = self.symbols.entities.iter().position(is_renamed).map(SymbolId::new);
+        let symbol = renamed.unwrap_or_else(|| self.linked_or_assumed(name, ty, loc));
+        let target = self.entity(symbol);
+        if matches!(target.state, State::Assumed | State::Declared) && target.attributes.alias.is_none() {
+            if !attributes.marks.contains(Marks::WEAK_REFERENCE) {
+                self.error(loc, format!("this is an alias of {}, which is not defined in this file", self.quote(name)));
+                return None;
+            }
+            if !target.is_referenced {
+                target.attributes.marks |= Marks::WEAK;
+            }
+        }
+        target.is_referenced = true;
+        Some(symbol)
+    }
+
+    /// Emits or drops an inline function, or returns it if that depends on whether it is used (C17 6.7.4).
+    fn settle_inline(&mut self, mut body: Body, aliases: &mut Vec<(SymbolId, SymbolId)>) -> Option<Body> {
+        let entity = self.entity(body.symbol);
+        let attributes = entity.attributes;
+        let is_wanted = match entity.origin {
+            Origin::External => entity.needs_external_definition,
+            _ => attributes.marks.contains(Marks::USED) || attributes.constructor.or(attributes.destructor).is_some(),
+        };
+        if is_wanted {
+            aliases.extend(entity.inline_copy.map(|copy| (copy, body.symbol)));
+            self.emit(Definition::Function(&body));
+            return None;
+        }
+        if entity.origin == Origin::External {
+            entity.state = State::Declared;
+            body.symbol = entity.inline_copy?;
+        }
+        Some(body)
+    }
+
+    pub(super) fn emit(&mut self, definition: Definition<'_>) {
+        if !self.pp.diag.has_errors() {
+            (self.define)(definition);
+        }
+    }
+
+    fn symbol_for(&self, index: usize, entity: &Entity) -> ir::Symbol {
+        let attributes = &entity.attributes;
+        let is_here = entity.is_defined() || attributes.alias.is_some();
+        if !is_here && !entity.is_referenced {
+            return ir::Symbol::default();
+        }
+        let text = |name: Name| Arc::<[u8]>::from(self.pp.names.bytes(name));
+        let name = match (entity.asm_name, entity.origin) {
+            (Some(name), _) => Some(text(name)),
+            (_, Origin::External | Origin::Internal) => Some(text(entity.name)),
+            (_, Origin::Block) => Some([self.pp.names.bytes(entity.name), format!(".{index}").as_bytes()].concat().into()),
+            _ => None,
+        };
+        let linkage = match entity.origin {
+            Origin::External if entity.is_weak() => Linkage::Weak,
+            Origin::External if attributes.marks.contains(Marks::COMMON) && is_here => Linkage::Common,
+            Origin::External => Linkage::External,
+            Origin::Internal if !is_here => Linkage::External,
+            _ => Linkage::Internal,
+        };
+        let is_exported = is_here && linkage != Linkage::Internal;
+        ir::Symbol {
+            name,
+            loc: entity.loc,
+            kind: symbol_kind(entity),
+            linkage,
+            visibility: attributes.visibility.unwrap_or(if is_exported { self.options.visibility } else { Visibility::Default }),
+            section: attributes.section.map(text),
+            align: self.placement_align(entity),
+            alias_of: None,
+            constructor: attributes.constructor.filter(|_| is_here),
+            destructor: attributes.destructor.filter(|_| is_here),
+        }
+    }
+
+    fn placement_align(&self, entity: &Entity) -> u32 {
+        let (ty, is_named) = (entity.ty, entity.name != Name::NONE);
+        let is_large_array = ty.is(Class::Array) && self.types.size(ty) >= ARRAY_ALIGN.into();
+        match entity.attributes.align {
+            0 if ty.is(Class::Function) => 0,
+            // Objects that a program gathers in a section of its own must follow each other without gaps.
+            0 if entity.attributes.section.is_some() => self.types.align(ty),
+            0 if is_large_array && is_named && self.model.arch == Arch::X86_64 => self.types.align(ty).max(ARRAY_ALIGN),
+            0 => self.types.preferred_align(ty),
+            align => align,
+        }
+    }
+}
+
+fn symbol_kind(entity: &Entity) -> SymbolKind {
+    match entity.origin {
+        Origin::Label => SymbolKind::Label,
+        _ if entity.attributes.marks.contains(Marks::INDIRECT_FUNCTION) => SymbolKind::IndirectFunction,
+        _ if entity.ty.is(Class::Function) => SymbolKind::Function,
+        _ if entity.is_thread_local => SymbolKind::ThreadLocal,
+        _ => SymbolKind::Object,
+    }
+}
