@@ -13,6 +13,8 @@ mod codegen;
 
 mod diag;
 
+mod front;
+
 mod host;
 
 mod image;

@@ -65,6 +65,8 @@ pub struct Options {
     pub is_freestanding: bool,
     /// Library functions such as `memcpy` are not assumed to do what the standard says.
     pub has_no_builtins: bool,
+    /// An optimisation level was asked for, so the program may count on inline functions being inlined.
+    pub is_optimizing: bool,
     /// Tentative definitions are common symbols.
     pub has_common_symbols: bool,
     /// Overrides the standard's meaning of `inline`.
@@ -108,8 +110,8 @@ pub enum Listing {
 }
 
 /// Something that goes into the output in source order.
-pub enum Definition {
-    Function(Box<Body>),
+pub enum Definition<'a> {
+    Function(&'a Body),
     Asm(Arc<[u8]>, Loc),
 }
 
@@ -117,7 +119,7 @@ pub enum Definition {
 pub struct Unit {
     pub module: ir::Module,
     /// Inline functions, to be compiled only if something that is emitted refers to them.
-    pub on_demand: Vec<Box<Body>>,
+    pub on_demand: Vec<Body>,
 }
 
 pub fn preprocess(input: Input, options: &Options, listing: Listing, diag: &mut Diagnostics) -> (Vec<u8>, Vec<Dependency>) {
@@ -130,7 +132,7 @@ pub fn parse(
     input: Input,
     options: &Options,
     diag: &mut Diagnostics,
-    define: &mut dyn FnMut(Definition),
+    define: &mut dyn FnMut(Definition<'_>),
 ) -> (Unit, Vec<Dependency>) {
     parse::translation_unit(Preprocessor::new(input, options, diag), options, define)
 }

@@ -16,7 +16,10 @@ use crate::id::Id;
 const INITIAL_CAPACITY: usize = 7000;
 const PREFIX_LENGTH: usize = 16;
 
-id_type!(pub Name);
+id_type!(
+    #[derive(Default)]
+    pub Name
+);
 
 impl Name {
     /// The empty spelling.

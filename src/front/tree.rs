@@ -56,6 +56,7 @@ pub struct List<T> {
 impl Body {
     /// Empties the body and keeps its memory.
     pub fn clear(&mut self) {
+        self.signature = ir::Signature::default();
         self.parameters.clear();
         self.exprs.clear();
         self.stmts.clear();
@@ -79,6 +80,29 @@ impl Body {
 
     pub fn list<T: Id>(&self, list: List<T>) -> impl ExactSizeIterator<Item = T> + Clone + use<'_, T> {
         self.lists[list.start as usize..list.end as usize].iter().map(|&index| T::new(index as usize))
+    }
+
+    /// What the tree knows of the alignment of the object that `expr` designates.
+    #[inline]
+    pub fn alignment(&self, expr: ExprId) -> Option<u32> {
+        match self.exprs[expr].kind {
+            ExprKind::Local(slot) | ExprKind::Literal { slot, .. } => Some(self.slots[slot].align),
+            ExprKind::Global { align, .. } | ExprKind::Deref { align, .. } | ExprKind::Member { align, .. } => Some(align),
+            _ => None,
+        }
+    }
+
+    /// The guards that are in force at `from` and not at `to`, innermost first.
+    #[inline]
+    pub fn guards_left(&self, mut from: Option<GuardId>, mut to: Option<GuardId>) -> impl Iterator<Item = GuardId> {
+        std::iter::from_fn(move || {
+            while to > from {
+                to = self.guards[to?].parent;
+            }
+            let guard = from.filter(|_| from != to)?;
+            from = self.guards[guard].parent;
+            Some(guard)
+        })
     }
 
     /// A measure of the work that compiling it takes.
@@ -158,6 +182,14 @@ pub enum ExprKind {
 
     Call(CallId),
     Intrinsic(Intrinsic),
+}
+
+impl ExprKind {
+    /// Whether it designates an object or function of its own, and so is an lvalue.
+    #[inline]
+    pub fn is_object(&self) -> bool {
+        matches!(self, Self::Local(_) | Self::Global { .. } | Self::Deref { .. } | Self::Literal { .. } | Self::Atomic { .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -112,7 +112,7 @@ pub struct Piece {
     pub contents: Contents,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Contents {
     Bytes(Vec<u8>),
     /// `symbol - minus + addend`, in `size` bytes.
@@ -122,6 +122,15 @@ pub enum Contents {
         addend: i64,
         size: u32,
     },
+}
+
+impl Contents {
+    pub fn size(&self) -> u64 {
+        match *self {
+            Self::Bytes(ref bytes) => bytes.len() as u64,
+            Self::Address { size, .. } => size.into(),
+        }
+    }
 }
 
 /// Everything about a unit that is known only at its end.

@@ -246,7 +246,7 @@ impl Parser<'_, '_> {
                     false => this.identifier_list(&mut parameters).map(|()| false)?,
                 };
                 if may_be_defined {
-                    this.function.keep_parameters(&parameters, this.scopes.innermost());
+                    this.function.keep_parameters(&parameters, this.scopes.innermost(), is_prototype);
                 }
                 Ok(is_variadic)
             })

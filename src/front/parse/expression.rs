@@ -191,7 +191,7 @@ impl Parser<'_, '_> {
     }
 
     /// Any number of `[ index ]`, `( arguments )`, `. member`, `-> member`, `++` and `--`
-    fn postfix_operators(&mut self, mut expr: ExprId) -> Parsed<ExprId> {
+    pub(super) fn postfix_operators(&mut self, mut expr: ExprId) -> Parsed<ExprId> {
         loop {
             let Token { kind, loc, .. } = self.token;
             expr = match kind {

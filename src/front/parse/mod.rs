@@ -9,6 +9,7 @@ mod atomic;
 mod attribute;
 mod builtin;
 mod call;
+mod catalog;
 mod composite;
 mod conversion;
 mod data;
@@ -16,6 +17,7 @@ mod declaration;
 mod declarator;
 mod expression;
 mod function;
+mod image;
 mod initializer;
 mod jump;
 mod library;
@@ -29,9 +31,10 @@ mod statement;
 mod symbol;
 mod tag;
 mod template;
+mod unit;
 
 pub use self::attribute::has_attribute;
-pub use self::builtin::has_builtin;
+pub use self::catalog::has_builtin;
 use self::declarator::Derivation;
 use self::function::FunctionState;
 use self::pragma::Pragmas;
@@ -54,7 +57,7 @@ type Parsed<T> = Result<T, Reported>;
 struct Parser<'a, 'p> {
     pp: Preprocessor<'p>,
     options: &'a Options,
-    define: &'a mut dyn FnMut(Definition),
+    define: &'a mut dyn FnMut(Definition<'_>),
     token: Token,
     lookahead: Option<Token>,
     previous: Token,
@@ -84,7 +87,7 @@ struct Parser<'a, 'p> {
 pub fn translation_unit(
     pp: Preprocessor<'_>,
     options: &Options,
-    define: &mut dyn FnMut(Definition),
+    define: &mut dyn FnMut(Definition<'_>),
 ) -> (Unit, Vec<Dependency>) {
     let (model, start) = (Model::new(options), Token::new(Kind::Semicolon, Name::NONE, Loc::NONE));
     let mut parser = Parser {

@@ -89,6 +89,13 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Gives the visible declaration of an ordinary name a type that says more.
+    pub(super) fn retype(&mut self, name: Name, ty: Type) {
+        if let Some(link) = self.pp.names[name].ordinary {
+            self.scopes.bindings[link.index()].ty = ty;
+        }
+    }
+
     #[inline]
     pub(super) fn lookup(&self, name: Name) -> Option<&Binding> {
         self.pp.names[name].ordinary.map(|link| &self.scopes.bindings[link.index()])

@@ -1,6 +1,6 @@
 //! Statements (C17 6.8), apart from labels and jumps. Each rule appends what it reads to the open block.
 
-use super::specifier::Storage;
+use super::scope::{Binding, Meaning};
 use super::{Parsed, Parser};
 use crate::front::names::Name;
 use crate::front::token::Kind;
@@ -172,9 +172,12 @@ impl Parser<'_, '_> {
     fn first_for_clause(&mut self) -> Parsed<()> {
         while self.eat(Kind::Extension) {}
         if self.at_declaration() {
-            return self.declaration_if(|specifiers, ty| {
-                matches!(specifiers.storage, Storage::None | Storage::Auto | Storage::Register) && !ty.is(Class::Function)
-            });
+            self.declaration()?;
+            let is_static = |binding: &&Binding| matches!(binding.meaning, Meaning::Global(_) | Meaning::Typedef);
+            return match self.scopes.innermost().iter().find(is_static) {
+                Some(binding) => self.fail(binding.loc, "a 'for' loop can declare only automatic variables"),
+                None => Ok(()),
+            };
         }
         if !self.at(Kind::Semicolon) {
             let expr = self.evaluated_expression()?;

@@ -91,8 +91,10 @@ impl Preprocessor<'_> {
             }
             Builtin::HasAttribute | Builtin::HasBuiltin => {
                 let subject = self.operator_operand(name.loc, Kind::Identifier, "an identifier")?;
-                let knows = if builtin == Builtin::HasAttribute { parse::has_attribute } else { parse::has_builtin };
-                number(knows(self.names.bytes(subject.name)).into())
+                number(u32::from(match (builtin, self.names.bytes(subject.name)) {
+                    (Builtin::HasAttribute, name) => parse::has_attribute(name),
+                    (_, name) => parse::has_builtin(name, self.options.target),
+                }))
             }
             Builtin::Pragma => unreachable!("it has no value"),
         })

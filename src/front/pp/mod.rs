@@ -22,7 +22,7 @@ use self::directive::Conditional;
 use self::include::{Files, OpenFile};
 pub use self::include::{Dependency, Folder, SearchPath};
 pub use self::pragma::pragma_words;
-use super::lex::Alphabet;
+use super::lex::{self, Alphabet};
 use super::names::{Name, Names};
 use super::token::{Flags, Kind, Token};
 use super::types::Model;
@@ -170,6 +170,23 @@ impl<'a> Preprocessor<'a> {
             None if self.in_directive => self.pending.push(Token::new(Kind::EndOfLine, Name::NONE, Loc::NONE)),
             None => self.pending.push(Token::new(Kind::End, Name::NONE, Loc::NONE)),
         }
+    }
+
+    /// Has the tokens of `text` read next. None is expanded, and all are said to be at `loc`.
+    pub fn insert(&mut self, text: &str, loc: Loc) {
+        let (first, mut rest) = (self.pending.len(), text.as_bytes().trim_ascii_start());
+        while !rest.is_empty() {
+            let (kind, length) = lex::scan(rest, Alphabet::C);
+            let name = if kind.is_punctuator() { Name::NONE } else { self.names.intern(&rest[..length]) };
+            self.pending.push(Token { kind, flags: Flags::INERT, name, loc });
+            rest = rest[length..].trim_ascii_start();
+        }
+        self.pending[first..].reverse();
+    }
+
+    /// Has `End` read next, which no rule of the parser reads past.
+    pub fn insert_end(&mut self, loc: Loc) {
+        self.pending.push(Token::new(Kind::End, Name::NONE, loc));
     }
 
     /// Reports an error after which nothing more can be read.

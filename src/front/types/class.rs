@@ -71,6 +71,16 @@ impl Class {
         (Self::Bool..=Self::Float128).contains(&self)
     }
 
+    #[inline]
+    pub fn is_arithmetic(self) -> bool {
+        self.is_real() || self == Self::Complex
+    }
+
+    #[inline]
+    pub fn is_integer_or_pointer(self) -> bool {
+        self.is_integer() || self == Self::Pointer
+    }
+
     /// Held in one IR value.
     #[inline]
     pub fn is_scalar(self) -> bool {
@@ -137,6 +147,12 @@ impl Model {
             | Pointer => Sign::Unsigned,
             _ => Sign::Signed,
         }
+    }
+
+    /// How a scalar is read when it is converted. As in gcc, a pointer extends to a wider integer by its sign.
+    #[inline]
+    pub fn as_converted(self, class: Class) -> (ir::Type, Sign) {
+        (self.machine_type(class), if class == Class::Pointer { Sign::Signed } else { self.sign(class) })
     }
 
     /// Of a scalar. As in GNU C, `void` and functions have size 1.

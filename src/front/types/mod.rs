@@ -27,7 +27,8 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The default is `void`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Type(u32);
 
 const QUALIFIER_BITS: u32 = 4;
@@ -312,6 +313,14 @@ impl Types {
             Shape::Elements { size, .. } => size,
             _ => self.model.size(ty.class()).into(),
         }
+    }
+
+    /// The alignment of a whole object, which on i386 exceeds that of a member for the 8-byte scalars.
+    pub fn preferred_align(&self, ty: Type) -> u32 {
+        let element = self.innermost(ty);
+        let scalar = if element.is(Class::Complex) { self.base(element) } else { element };
+        let is_wide = scalar.class().is_scalar() && self.size(scalar) == 8 && self.entry(element).align == 0;
+        self.align(ty).max(if is_wide { 8 } else { 1 })
     }
 
     pub fn align(&self, ty: Type) -> u32 {

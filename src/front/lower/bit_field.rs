@@ -1,0 +1,79 @@
+//! Bit-fields. Only the bytes that a field touches are accessed, so no neighbour that C11 calls another memory
+//! location is disturbed, and nothing past the end of a packed struct is read.
+
+use super::Builder;
+use super::memory::Place;
+use crate::front::constant::Bits;
+use crate::front::types::BitField;
+use crate::ir::{Access, Address, BinaryOp, Op, Sign, Type, Value};
+
+/// Part of a field that one access reaches.
+struct Chunk {
+    address: Address,
+    access: Access,
+    /// The field's bits in the chunk.
+    shift: u32,
+    width: u32,
+    /// How many of the field's bits come before them.
+    done: u32,
+}
+
+fn mask(width: u32) -> Bits {
+    (u128::MAX >> (Bits::BITS - width)) as Bits
+}
+
+impl Builder<'_> {
+    fn chunks(&self, place: Place, field: BitField) -> impl Iterator<Item = Chunk> + use<> {
+        let (largest, mut start, mut done) = (self.model.word.size(), 0, 0);
+        std::iter::from_fn(move || {
+            let size = (1 << (field.bytes_touched() - start).checked_ilog2()?).min(largest);
+            let shift = if start == 0 { field.shift.into() } else { 0 };
+            let width = (8 * size - shift).min(u32::from(field.width) - done);
+            let address = Address { offset: place.address.offset + start as i32, ..place.address };
+            let access = Access { ty: Type::integer(size.into())?, is_unaligned: size > 1, ..place.access };
+            let chunk = Chunk { address, access, shift, width, done };
+            (start, done) = (start + size, done + width);
+            Some(chunk)
+        })
+    }
+
+    pub(super) fn read_bit_field(&mut self, place: Place, field: BitField) -> Value {
+        let (ty, mut whole) = (place.access.ty.widened(), None);
+        for chunk in self.chunks(place, field) {
+            let (bytes, held) = (self.load(chunk.address, chunk.access, Sign::Unsigned), chunk.access.ty.widened());
+            let part = self.with_constant(BinaryOp::UnsignedShiftRight, bytes, chunk.shift.into(), held);
+            let part = self.resize(part, (held, Sign::Unsigned), (ty, Sign::Unsigned));
+            let part = self.with_constant(BinaryOp::ShiftLeft, part, chunk.done.into(), ty);
+            whole = Some(whole.map_or(part, |low| self.emit(Op::Binary(BinaryOp::Or, low, part), ty)));
+        }
+        self.reduce_to_field(whole.expect("a field with a name has bits"), place, field)
+    }
+
+    /// What the field holds once `value` is stored in it.
+    pub(super) fn reduce_to_field(&mut self, value: Value, place: Place, field: BitField) -> Value {
+        let ty = place.access.ty.widened();
+        if place.sign == Sign::Unsigned {
+            return self.with_constant(BinaryOp::And, value, mask(field.width.into()), ty);
+        }
+        let unused = Bits::from(8 * ty.size() - u32::from(field.width));
+        let at_top = self.with_constant(BinaryOp::ShiftLeft, value, unused, ty);
+        self.with_constant(BinaryOp::ShiftRight, at_top, unused, ty)
+    }
+
+    pub(super) fn write_bit_field(&mut self, place: Place, field: BitField, value: Value) {
+        let ty = place.access.ty.widened();
+        for chunk in self.chunks(place, field) {
+            let held = chunk.access.ty.widened();
+            let part = self.with_constant(BinaryOp::UnsignedShiftRight, value, chunk.done.into(), ty);
+            let mut part = self.resize(part, (ty, Sign::Unsigned), (held, Sign::Unsigned));
+            if chunk.width < 8 * chunk.access.ty.size() {
+                part = self.with_constant(BinaryOp::And, part, mask(chunk.width), held);
+                part = self.with_constant(BinaryOp::ShiftLeft, part, chunk.shift.into(), held);
+                let old = self.load(chunk.address, chunk.access, Sign::Unsigned);
+                let others = self.with_constant(BinaryOp::And, old, !(mask(chunk.width) << chunk.shift), held);
+                part = self.emit(Op::Binary(BinaryOp::Or, others, part), held);
+            }
+            self.store(chunk.address, part, chunk.access);
+        }
+    }
+}

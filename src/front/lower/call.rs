@@ -1,0 +1,95 @@
+//! Calls and intrinsics.
+
+use smallvec::SmallVec;
+
+use super::memory::atomic;
+use super::{Builder, NO_VALUE};
+use crate::front::tree::{CallId, ExprId, ExprKind, Intrinsic};
+use crate::front::types::Class;
+use crate::id::Id;
+use crate::ir::{self, Base, Callee, Op, Ordering, Passing, SlotId, Type, Value};
+
+impl Builder<'_> {
+    /// Gives the scalar result, if there is one, with unspecified upper bits.
+    pub(super) fn call(&mut self, call: CallId, expr: ExprId) -> Value {
+        let (body, call) = (self.body, &self.body.calls[call]);
+        let arguments = &body.arguments[call.arguments.start as usize..call.arguments.end as usize];
+        let mut values = SmallVec::<[Value; 8]>::from_elem(NO_VALUE, arguments.len());
+        // Last first, as gcc does on x86. What needs no computing waits until the end, so that it holds no register.
+        for is_late in [false, true] {
+            for (value, &(_, argument)) in values.iter_mut().zip(arguments).rev() {
+                if self.is_at_hand(argument) == is_late {
+                    *value = self.operand(argument);
+                }
+            }
+        }
+        let callee = match body.exprs[call.callee].kind {
+            ExprKind::AddressOf(function) if let ExprKind::Global { symbol, .. } = body.exprs[function].kind => Callee::Direct(symbol),
+            _ => Callee::Indirect(self.value(call.callee)),
+        };
+        if !self.is_live() {
+            return NO_VALUE;
+        }
+        self.receive_in(call.result);
+        let start = self.out.arguments.len() as u32;
+        self.out.arguments.extend(arguments.iter().map(|&(passing, _)| passing).zip(values));
+        let arguments = start..self.out.arguments.len() as u32;
+        let id = ir::CallId::push(&mut self.out.calls, ir::Call { callee, signature: call.signature, arguments, result: call.result });
+        self.loc = body.exprs[expr].loc;
+        let result = self.emit(Op::Call(id), scalar_type(call.signature.result));
+        if call.never_returns {
+            self.terminate(Op::Unreachable);
+        }
+        result
+    }
+
+    /// Whether nothing that other arguments do can change the value of this one.
+    fn is_at_hand(&self, argument: ExprId) -> bool {
+        let is_named = |object: ExprId| matches!(self.body.exprs[object].kind, ExprKind::Local(_) | ExprKind::Global { .. });
+        match self.body.exprs[argument].kind {
+            ExprKind::Constant(_) => true,
+            ExprKind::AddressOf(object) => is_named(object),
+            _ => self.body.exprs[argument].ty.class() > Class::Pointer && is_named(argument),
+        }
+    }
+
+    fn receive_in(&mut self, slot: Option<SlotId>) {
+        slot.into_iter().for_each(|slot| self.touch(Base::Slot(slot).into(), None));
+    }
+
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, expr: ExprId) -> Value {
+        let ty = self.machine_type(expr);
+        let op = match intrinsic {
+            Intrinsic::VaStart(list) => Op::VaStart(self.value(list)),
+            Intrinsic::VaArg { list, passing, into } => {
+                self.receive_in(into);
+                Op::VaArg { list: self.value(list), passing, into }
+            }
+            Intrinsic::Alloca { size, align } => Op::Alloca { size: self.value(size), align },
+            Intrinsic::StackSave => Op::StackSave,
+            Intrinsic::StackRestore(top) => Op::StackRestore(self.value(top)),
+            Intrinsic::FrameAddress(level) => Op::FrameAddress(level),
+            Intrinsic::ReturnAddress(level) => Op::ReturnAddress(level),
+            Intrinsic::Fence(ordering) => Op::Fence(ordering),
+            Intrinsic::CompareExchange { pointer, expected, new } => Op::CompareExchange {
+                address: self.value(pointer),
+                expected: self.value(expected),
+                new: self.value(new),
+                access: atomic(ty, Ordering::Sequential),
+            },
+            Intrinsic::Trap => Op::Trap,
+            Intrinsic::Unreachable => Op::Unreachable,
+        };
+        self.loc = self.body.exprs[expr].loc;
+        if op.is_terminator() {
+            self.terminate(op);
+            return NO_VALUE;
+        }
+        let result = self.emit(op, ty.widened());
+        self.extended(result, ty, self.sign(expr))
+    }
+}
+
+fn scalar_type(passing: Passing) -> Type {
+    if let Passing::Scalar(ty, _) = passing { ty.widened() } else { Type::Void }
+}

@@ -1,0 +1,248 @@
+//! Turns a function's typed tree into IR.
+//!
+//! Code that cannot run is never emitted, at any level: programs rely on `if (0)` to hide calls of functions that
+//! do not exist. Each slot learns here whether it can live in a register, and how much it would gain by that.
+
+mod asm;
+mod bit_field;
+mod call;
+mod condition;
+mod expression;
+mod memory;
+mod statement;
+mod update;
+
+use std::ops::Range;
+
+use super::Options;
+use super::constant::Bits;
+use super::tree::{Body, ExprId, LabelId};
+use super::types::Model;
+use crate::diag::{Fault, Loc};
+use crate::id::Id;
+use crate::ir::{self, Address, Base, BinaryOp, BlockId, Inst, Op, SlotId, Type, Value, WideId};
+
+/// Parsing limits nesting, but `a + b + c ...` and `p->next->next ...` deepen the tree without it.
+/// Sums are lowered in a loop; this bounds the rest.
+const DEEPEST_TREE: u32 = 8192;
+/// What one use of a slot counts for in a loop, compared with a use just outside it.
+const LOOP_WEIGHT: u32 = 6;
+
+/// Lowers one function after another, reusing its memory.
+pub struct Lowerer {
+    model: Model,
+    function: ir::Function,
+    is_target: Vec<bool>,
+}
+
+struct Builder<'a> {
+    model: Model,
+    body: &'a Body,
+    out: &'a mut ir::Function,
+    /// For each block, whether code that can run jumps to it. The first blocks are the body's labels.
+    is_target: &'a mut Vec<bool>,
+    /// Whether a block is open. When none is, the code that is being lowered cannot run.
+    is_open: bool,
+    loc: Loc,
+    /// What a use of a slot counts for here.
+    weight: u32,
+    depth: u32,
+    fault: Option<Fault>,
+    /// What `Old` and `Operand` stand for.
+    update: (Value, Value),
+    /// The left operands that are waiting in chains of binary operators.
+    chain: Vec<ExprId>,
+}
+
+/// Stands for the result of code that cannot run.
+const NO_VALUE: Value = Value(0);
+
+impl Lowerer {
+    pub fn new(options: &Options) -> Self {
+        Self { model: Model::new(options), function: ir::Function::default(), is_target: Vec::new() }
+    }
+
+    pub fn lower(&mut self, body: &Body) -> Result<&mut ir::Function, Fault> {
+        self.start(body);
+        let mut builder = Builder {
+            model: self.model,
+            body,
+            out: &mut self.function,
+            is_target: &mut self.is_target,
+            is_open: false,
+            loc: body.loc,
+            weight: 1,
+            depth: 0,
+            fault: None,
+            update: (NO_VALUE, NO_VALUE),
+            chain: Vec::new(),
+        };
+        let entry = builder.new_block();
+        builder.open(entry);
+        builder.statement(body.root.expect("the function was read without errors"));
+        builder.terminate(Op::Return(None));
+        if let Some(fault) = builder.fault {
+            return Err(fault);
+        }
+        self.finish_slots();
+        Ok(&mut self.function)
+    }
+
+    fn start(&mut self, body: &Body) {
+        let out = &mut self.function;
+        (out.symbol, out.loc, out.signature) = (body.symbol, body.loc, body.signature);
+        out.calls_returns_twice = body.calls_returns_twice;
+        out.parameters.clone_from(&body.parameters);
+        out.slots.clone_from(&body.slots);
+        out.aggregates.clone_from(&body.aggregates);
+        out.blocks.clear();
+        out.blocks.extend(body.labels.iter().map(|label| ir::Block { symbol: label.symbol }));
+        out.insts.clear();
+        out.calls.clear();
+        out.arguments.clear();
+        out.switches.clear();
+        out.asms.clear();
+        out.wide_constants.clear();
+        self.is_target.clear();
+        self.is_target.extend(body.labels.iter().map(|label| label.is_named));
+    }
+
+    /// Slots that no emitted code uses take no room.
+    fn finish_slots(&mut self) {
+        let ir::Function { slots, parameters, .. } = &mut self.function;
+        for &(_, slot) in parameters.iter() {
+            slots[slot].weight = slots[slot].weight.max(1);
+        }
+        for slot in slots.iter_mut().filter(|slot| slot.weight == 0) {
+            *slot = ir::Slot { size: 0, align: 1, scalar: None, weight: 0, live: 0..0 };
+        }
+    }
+}
+
+impl From<LabelId> for BlockId {
+    fn from(label: LabelId) -> Self {
+        Self(label.0)
+    }
+}
+
+impl Builder<'_> {
+    /// Whether the next instruction has a block to go into.
+    #[inline]
+    fn is_live(&mut self) -> bool {
+        if !self.is_open && self.body.has_labels_in_expressions {
+            let block = self.new_block();
+            self.open(block);
+        }
+        self.is_open
+    }
+
+    #[inline]
+    fn emit(&mut self, op: Op, ty: Type) -> Value {
+        if self.is_live() { Value::push(&mut self.out.insts, Inst { op, ty, loc: self.loc }) } else { NO_VALUE }
+    }
+
+    #[inline]
+    fn terminate(&mut self, op: Op) {
+        if std::mem::take(&mut self.is_open) {
+            self.out.insts.push(Inst { op, ty: Type::Void, loc: self.loc });
+        }
+    }
+
+    fn new_block(&mut self) -> BlockId {
+        self.is_target.push(false);
+        BlockId::push(&mut self.out.blocks, ir::Block::default())
+    }
+
+    /// Notes that the open block, if there is one, may go to `block`.
+    #[inline]
+    fn target(&mut self, block: BlockId) -> BlockId {
+        self.is_target[block.index()] |= self.is_open;
+        block
+    }
+
+    fn jump(&mut self, block: BlockId) {
+        self.target(block);
+        self.terminate(Op::Jump(block));
+    }
+
+    fn open(&mut self, block: BlockId) {
+        self.jump(block);
+        self.out.insts.push(Inst { op: Op::Label(block), ty: Type::Void, loc: self.loc });
+        self.is_open = true;
+    }
+
+    /// Puts a block here, unless nothing jumps to it.
+    #[inline]
+    fn label(&mut self, block: BlockId) {
+        if self.is_target[block.index()] {
+            self.open(block);
+        }
+    }
+
+    fn position(&self) -> u32 {
+        self.out.insts.len() as u32
+    }
+
+    /// Room for a value that several paths give.
+    fn new_slot(&mut self, ty: Type) -> SlotId {
+        let size = ty.size().next_power_of_two();
+        let live = Range { start: self.position(), end: u32::MAX };
+        SlotId::push(&mut self.out.slots, ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live })
+    }
+
+    fn set_slot(&mut self, slot: SlotId, value: Value, ty: Type) {
+        self.store(Address::from(Base::Slot(slot)), value, ir::Access::plain(ty));
+    }
+
+    /// Reads a slot of [`Builder::new_slot`] for the last time.
+    fn take_slot(&mut self, slot: SlotId, ty: Type) -> Value {
+        let value = self.load(Address::from(Base::Slot(slot)), ir::Access::plain(ty), ir::Sign::Signed);
+        self.out.slots[slot].live.end = self.position();
+        value
+    }
+
+    #[inline]
+    fn constant(&mut self, bits: Bits, ty: Type) -> Value {
+        let op = match ty {
+            Type::I32 => Op::Const((bits as i32).into()),
+            Type::I64 | Type::F32 | Type::F64 => Op::Const(bits as i64),
+            _ => Op::WideConst(WideId::push(&mut self.out.wide_constants, bits as u128)),
+        };
+        self.emit(op, ty)
+    }
+
+    /// `value op constant`
+    fn with_constant(&mut self, op: BinaryOp, value: Value, bits: Bits, ty: Type) -> Value {
+        let is_shift = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight);
+        if is_shift && bits == 0 {
+            return value;
+        }
+        let constant = self.constant(bits, if is_shift { Type::I32 } else { ty });
+        self.emit(Op::Binary(op, value, constant), ty)
+    }
+
+    /// The type of a scalar expression in memory.
+    #[inline]
+    fn machine_type(&self, expr: ExprId) -> Type {
+        self.model.machine_type(self.body.exprs[expr].ty.class())
+    }
+
+    #[inline]
+    fn sign(&self, expr: ExprId) -> ir::Sign {
+        self.model.sign(self.body.exprs[expr].ty.class())
+    }
+
+    /// Lowers the operands of `expr`, or gives `instead` if the tree is too deep.
+    #[inline]
+    fn descend<T>(&mut self, expr: ExprId, instead: T, lower: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth == DEEPEST_TREE {
+            let message = format!("this expression is nested more than {DEEPEST_TREE} deep");
+            self.fault.get_or_insert(Fault::new(self.body.exprs[expr].loc, message));
+            return instead;
+        }
+        self.depth += 1;
+        let result = lower(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,333 @@
+//! Calls of builtins. [`catalog`](super::catalog) has their names.
+
+use super::call::Arguments;
+use super::catalog::{Builtin, Form, Primitive, builtin_named, system_call_template};
+use super::conversion::Purpose;
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::constant::{self, Bits, Special};
+use crate::front::literal;
+use crate::front::token::{Kind, Token};
+use crate::front::tree::{ExprId, ExprKind, Intrinsic};
+use crate::front::types::{Class, Model, RecordKind, Type};
+use crate::ir::{Sign, UnaryOp};
+
+/// `U` is an unsigned type as wide as any of the three. The exact result is `high` and `low` together.
+const SUM_OVERFLOW: &str = "(a, b, p) ({
+    U low = (U) a + (U) b; int high = (low < (U) a) - (a < 0) - (b < 0); T r = *p = low;
+    (_Bool) ((U) r != low || high != -(r < 0)); })";
+const DIFFERENCE_OVERFLOW: &str = "(a, b, p) ({
+    U low = (U) a - (U) b; int high = (b < 0) - (a < 0) - ((U) a < (U) b); T r = *p = low;
+    (_Bool) ((U) r != low || high != -(r < 0)); })";
+const PRODUCT_OVERFLOW: &str = "(a, b, p) ({
+    U x = a < 0 ? -(U) a : (U) a, y = b < 0 ? -(U) b : (U) b, low = (U) a * (U) b; T r = *p = low;
+    (_Bool) ((x && x * y / x != y) || (U) r != low || (r < 0) != (low && (a < 0) != (b < 0))); })";
+
+impl Parser<'_, '_> {
+    /// What an undeclared name stands for, if it is that of a builtin.
+    pub(super) fn undeclared_builtin(&mut self, token: Token) -> Parsed<Option<ExprId>> {
+        let name = self.pp.names.bytes(token.name);
+        let is_reserved = [&b"__builtin_"[..], b"__atomic_", b"__sync_", b"__sys_"].iter().any(|prefix| name.starts_with(prefix));
+        if let Some(builtin) = is_reserved.then(|| self.builtin_named(token)).flatten() {
+            return self.builtin_call(builtin, token).map(Some);
+        }
+        let Some(name) = self.pp.names.bytes(token.name).strip_prefix(b"__builtin_").map(<[u8]>::to_vec) else { return Ok(None) };
+        match self.library_function(&name, token.loc)? {
+            None => self.fail(token.loc, format!("tc does not support the builtin {}", self.quote(token.name))),
+            function => Ok(function),
+        }
+    }
+
+    pub(super) fn builtin_named(&self, token: Token) -> Option<Builtin> {
+        builtin_named(self.pp.names.bytes(token.name), self.options.target)
+    }
+
+    /// `( arguments )`, after the name
+    pub(super) fn builtin_call(&mut self, builtin: Builtin, name: Token) -> Parsed<ExprId> {
+        let arguments = match builtin {
+            Builtin::Form(form) => return self.nested(|this| this.parenthesized(|this| this.form(form, name.loc))),
+            _ => self.arguments()?,
+        };
+        self.apply_builtin(builtin, &arguments, name.loc)
+    }
+
+    fn apply_builtin(&mut self, builtin: Builtin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        match builtin {
+            Builtin::Template(text, class) => self.template(text, &[("T", Type::basic(class))], arguments, loc),
+            Builtin::SystemCall(text, number) => {
+                self.template(&system_call_template(text, number, self.model.arch), &[], arguments, loc)
+            }
+            Builtin::Unary(op, class) => {
+                let [operand] = self.exactly(arguments, loc)?;
+                let operand = self.assignable(operand, Type::basic(class), Purpose::Argument(1))?;
+                let result = self.unary(op, operand, loc);
+                Ok(match op {
+                    UnaryOp::Abs => result,
+                    UnaryOp::SwapBytes => self.convert(result, self.unsigned_type(self.model.size(class).into())),
+                    _ => self.convert(result, Type::INT),
+                })
+            }
+            Builtin::Float(special, class) => self.special_float(special, class, arguments, loc),
+            Builtin::Overflow(operator, class) => self.overflow(operator, class, arguments, loc),
+            Builtin::Atomic(builtin) => self.atomic_builtin(builtin, arguments, loc),
+            Builtin::Primitive(primitive) => self.primitive(primitive, arguments, loc),
+            Builtin::Form(_) => unreachable!("it reads its own arguments"),
+        }
+    }
+
+    pub(super) fn exactly<const COUNT: usize>(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<[ExprId; COUNT]> {
+        let excess = if arguments.len() < COUNT { "few" } else { "many" };
+        arguments.try_into().map_err(|_| self.error(loc, format!("too {excess} arguments for this builtin")))
+    }
+
+    pub(super) fn unsigned_type(&self, size: u64) -> Type {
+        Type::basic(self.model.integer_class(size, Sign::Unsigned).expect("an integer has this size"))
+    }
+
+    fn form(&mut self, form: Form, loc: Loc) -> Parsed<ExprId> {
+        match form {
+            Form::ChooseExpression => {
+                let condition = self.integer_constant()?;
+                let then = self.after_comma(Self::assignment_expression)?;
+                let otherwise = self.after_comma(Self::assignment_expression)?;
+                Ok(if condition != 0 { then } else { otherwise })
+            }
+            Form::TypesCompatible => {
+                let ((a, _), (b, _)) = (self.type_in_expression()?, self.after_comma(Self::type_in_expression)?);
+                Ok(self.int(self.types.compatible_unqualified(a, b), loc))
+            }
+            Form::Offset => self.offset_of(loc),
+            Form::VaArg => {
+                let list = self.assignment_expression()?;
+                let (list, (ty, sizes)) = (self.va_list(list)?, self.after_comma(Self::type_in_expression)?);
+                if !self.types.is_complete(ty) || ty.is(Class::Array) {
+                    return self.fail(loc, format!("no argument can have type {}", self.show(ty)));
+                }
+                let passed = ty.as_default_argument();
+                let (passing, into) = (self.passing(passed), ty.class().is_aggregate().then(|| self.new_slot(ty)));
+                let value = self.intrinsic(Intrinsic::VaArg { list, passing, into }, passed, loc);
+                let value = self.convert(value, ty);
+                Ok(self.after(sizes, value))
+            }
+        }
+    }
+
+    fn after_comma<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Kind::Comma)?;
+        rule(self)
+    }
+
+    /// `type-name , identifier` and any number of `. identifier` and `[ expression ]`
+    fn offset_of(&mut self, loc: Loc) -> Parsed<ExprId> {
+        let (ty, _) = self.type_in_expression()?;
+        let (pointer, name) = (self.types.pointer_to(ty), self.after_comma(|this| this.expect(Kind::Identifier))?);
+        let null = self.constant(0, pointer, loc);
+        let record = self.deref(null, loc);
+        let member = self.select(record, name.name, name.loc)?;
+        let member = self.postfix_operators(member)?;
+        let address = self.address_operator(member, loc)?;
+        Ok(self.convert(address, self.size_t()))
+    }
+
+    fn va_list_type(&mut self) -> Type {
+        let name = self.pp.names.intern(b"__builtin_va_list");
+        self.typedef_named(name).unwrap_or(Type::VOID)
+    }
+
+    /// The address of the `va_list` that an argument designates.
+    fn va_list(&mut self, list: ExprId) -> Parsed<ExprId> {
+        let (ty, loc) = (self.va_list_type(), self.loc(list));
+        let (address, pointee) = match ty.class() {
+            Class::Array => (self.rvalue(list)?, self.types.base(ty)),
+            _ => (self.address_operator(list, loc)?, ty),
+        };
+        match self.class(address) == Class::Pointer && self.types.compatible_unqualified(self.types.base(self.ty(address)), pointee) {
+            true => Ok(address),
+            false => self.fail(loc, format!("a 'va_list' is needed here, not {}", self.show(self.ty(list)))),
+        }
+    }
+
+    fn primitive(&mut self, primitive: Primitive, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let any = self.void_pointer();
+        Ok(match primitive {
+            Primitive::Expect => self.first_argument(arguments, Type::basic(Class::Long), loc)?,
+            Primitive::FirstPointer => self.first_argument(arguments, any, loc)?,
+            Primitive::Hint => self.first_argument(arguments, Type::VOID, loc)?,
+            Primitive::Trap => self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Trap, Type::VOID, loc))?,
+            Primitive::Unreachable => {
+                self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Unreachable, Type::VOID, loc))?
+            }
+            Primitive::Alloca => {
+                let [size] = self.exactly(arguments, loc)?;
+                let size = self.assignable(size, self.size_t(), Purpose::Argument(1))?;
+                self.intrinsic(Intrinsic::Alloca { size, align: Model::LARGEST_ALIGN }, any, loc)
+            }
+            Primitive::FrameAddress | Primitive::ReturnAddress => {
+                let [level] = self.exactly(arguments, loc)?;
+                let kind = if matches!(primitive, Primitive::FrameAddress) { Intrinsic::FrameAddress } else { Intrinsic::ReturnAddress };
+                let level = self.small_constant(level)?;
+                self.intrinsic(kind(level.into()), any, loc)
+            }
+            Primitive::ConstantP => {
+                let [value] = self.exactly(arguments, loc)?;
+                self.int(self.body.constant(value).is_some() || self.is_string(value), loc)
+            }
+            Primitive::ObjectSize => {
+                // No size is known, so the upper bound is the largest and the lower bound is zero.
+                let [_, kind] = self.exactly(arguments, loc)?;
+                let bound = if self.small_constant(kind)? & 2 == 0 { -1 } else { 0 };
+                self.constant(self.model.wrap(bound, self.model.size_t()), self.size_t(), loc)
+            }
+            Primitive::ClassifyType => self.exactly(arguments, loc).map(|[value]| self.int(self.type_class(value), loc))?,
+            Primitive::Complex => {
+                let [real, imaginary] = self.exactly(arguments, loc)?;
+                if !self.class(real).is_floating() || self.class(real) != self.class(imaginary) {
+                    return self.fail(loc, "the parts of a complex number have the same floating type");
+                }
+                let ty = self.types.complex_of(Type::basic(self.class(real)));
+                self.elements(vec![real, imaginary], ty, loc)
+            }
+            Primitive::SignBit => self.exactly(arguments, loc).and_then(|[value]| self.sign_bit(value, loc))?,
+            Primitive::VaStart => {
+                let [list, _] = self.exactly(arguments, loc)?;
+                if self.body.signature.named.is_none() {
+                    return self.fail(loc, "'va_start' is used in a function that has no '...'");
+                }
+                self.va_list(list).map(|list| self.intrinsic(Intrinsic::VaStart(list), Type::VOID, loc))?
+            }
+            Primitive::VaCopy => {
+                let ([to, from], ty) = (self.exactly(arguments, loc)?, self.va_list_type());
+                let (to, from) = (self.va_list(to)?, self.va_list(from)?);
+                let (target, value) = (self.deref(to, loc), self.deref(from, loc));
+                self.add(ExprKind::Copy { target, value, size: self.types.size(ty) }, Type::VOID, loc)
+            }
+            Primitive::Memcpy => self.library_call(b"memcpy", arguments, loc, Self::copy_in_place)?,
+            Primitive::Memset => self.library_call(b"memset", arguments, loc, Self::clear_in_place)?,
+            Primitive::Strlen => self.library_call(b"strlen", arguments, loc, |this, arguments, loc| {
+                this.known_text(arguments[0]).map(|text| this.size_constant(text.len() as u64, loc))
+            })?,
+        })
+    }
+
+    fn small_constant(&mut self, expr: ExprId) -> Parsed<u8> {
+        let value = self.body.constant(expr).and_then(|bits| u8::try_from(bits).ok());
+        value.ok_or_else(|| self.error(self.loc(expr), "a constant from 0 to 255 is needed here"))
+    }
+
+    /// Evaluates all of the arguments, and gives the first as a `ty`.
+    fn first_argument(&mut self, arguments: &[ExprId], ty: Type, loc: Loc) -> Parsed<ExprId> {
+        let [first] = self.exactly(&arguments[..arguments.len().min(1)], loc)?;
+        let others = arguments[1..].iter().copied().filter(|&other| self.body.constant(other).is_none()).collect();
+        let value = self.cast(first, ty, loc)?;
+        Ok(self.after(others, value))
+    }
+
+    /// The numbers that gcc gives the classes of types.
+    fn type_class(&self, value: ExprId) -> i32 {
+        match self.class(value) {
+            Class::Void => 0,
+            class if class.is_integer() => 1,
+            class if class.is_floating() => 8,
+            Class::Complex => 9,
+            Class::Record if self.types.record(self.ty(value)).kind == RecordKind::Struct => 12,
+            Class::Record => 13,
+            Class::Vector => -1,
+            _ => 5,
+        }
+    }
+
+    fn sign_bit(&mut self, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let value = self.rvalue(value)?;
+        if !self.class(value).is_floating() {
+            return self.fail(loc, "this builtin needs a floating-point argument");
+        }
+        let size = self.model.machine_type(self.class(value)).size();
+        if let Some(bits) = self.body.constant(value) {
+            return Ok(self.int(bits >> (8 * size - 1) & 1, loc));
+        }
+        let mut setup = Vec::new();
+        let object = self.saved(value, &mut setup);
+        let top = self.part(object, u64::from(size) - 1, None, Type::basic(Class::SignedChar));
+        let is_negative = self.against_zero(Kind::Less, top, loc);
+        Ok(self.after(setup, is_negative))
+    }
+
+    fn special_float(&mut self, special: Special, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let mut payload: Bits = 0;
+        if special == Special::Infinity {
+            self.exactly::<0>(arguments, loc)?;
+        } else {
+            let [text] = self.exactly(arguments, loc)?;
+            let text = self.rvalue(text).map(|pointer| self.known_text(pointer))?;
+            let number = |text: Vec<u8>| literal::number(&text, self.model).ok().filter(|it| it.class.is_integer());
+            match text.and_then(|text| if text.is_empty() { Some(0) } else { number(text).map(|it| it.bits) }) {
+                Some(bits) => payload = bits,
+                None => return self.fail(loc, "this builtin takes a string literal that is empty or holds an integer"),
+            }
+        }
+        let bits = constant::special_float(special, self.model.machine_type(class), payload as u128);
+        Ok(self.constant(bits, Type::basic(class), loc))
+    }
+
+    fn overflow(&mut self, operator: Kind, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let [mut a, mut b, pointer] = self.exactly(arguments, loc)?;
+        if class != Class::Void {
+            a = self.assignable(a, Type::basic(class), Purpose::Argument(1))?;
+            b = self.assignable(b, Type::basic(class), Purpose::Argument(2))?;
+        }
+        let pointer = self.rvalue(pointer)?;
+        let types = [self.ty(a), self.ty(b), self.types.base(self.ty(pointer)).unqualified()];
+        if self.class(pointer) != Class::Pointer || !types.iter().all(|ty| ty.class().is_integer()) || types[2].is(Class::Bool) {
+            return self.fail(loc, "this builtin takes two integers and a pointer to an integer");
+        }
+        let widest = types.iter().map(|&ty| self.types.size(ty)).fold(self.types.size(Type::INT), u64::max);
+        let text = match operator {
+            Kind::Plus => SUM_OVERFLOW,
+            Kind::Minus => DIFFERENCE_OVERFLOW,
+            _ => PRODUCT_OVERFLOW,
+        };
+        self.template(text, &[("T", types[2]), ("U", self.unsigned_type(widest))], &[a, b, pointer], loc)
+    }
+
+    /// Calls the library, unless `in_place` can do the same with the checked arguments.
+    fn library_call(
+        &mut self,
+        name: &[u8],
+        arguments: &[ExprId],
+        loc: Loc,
+        in_place: impl FnOnce(&mut Self, &[ExprId], Loc) -> Option<ExprId>,
+    ) -> Parsed<ExprId> {
+        let function = self.library_function(name, loc)?.expect("the library has it");
+        let call = self.call_with(function, Arguments::from_slice(arguments), loc)?;
+        let first = self.body.arguments.len() - arguments.len();
+        let checked: Arguments = self.body.arguments[first..].iter().map(|&(_, argument)| argument).collect();
+        Ok(in_place(self, &checked, loc).unwrap_or(call))
+    }
+
+    fn copy_in_place(&mut self, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+        let value = self.bytes_at(arguments[1], loc);
+        self.block_operation(arguments, loc, |target, size| ExprKind::Copy { target, value, size })
+    }
+
+    fn clear_in_place(&mut self, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+        self.body.constant(arguments[1]).filter(|&byte| byte == 0)?;
+        self.block_operation(arguments, loc, |target, size| ExprKind::Zero { target, size })
+    }
+
+    /// Applies an operation to the first argument's bytes, if the last is a small constant, and gives the first.
+    fn block_operation(&mut self, arguments: &[ExprId], loc: Loc, operation: impl FnOnce(ExprId, u64) -> ExprKind) -> Option<ExprId> {
+        /// Above this, the call costs little beside the work.
+        const LARGEST_IN_PLACE: Bits = 64;
+        let size = self.body.constant(arguments[2]).filter(|&size| size <= LARGEST_IN_PLACE)?;
+        let (mut setup, any) = (Vec::new(), self.void_pointer());
+        let start = self.saved(arguments[0], &mut setup);
+        let target = self.bytes_at(start, loc);
+        setup.push(self.add(operation(target, size as u64), Type::VOID, loc));
+        let result = self.convert(start, any);
+        Some(self.after(setup, result))
+    }
+
+    fn bytes_at(&mut self, pointer: ExprId, loc: Loc) -> ExprId {
+        self.add(ExprKind::Deref { pointer, align: 1 }, Type::CHAR, loc)
+    }
+}

@@ -1,0 +1,148 @@
+//! The functions of the C library whose types tc knows. They can be called as `__builtin_name`, and get the right
+//! type when a program calls them without a declaration.
+
+use super::attribute::Marks;
+
+use super::call::Arguments;
+use super::catalog::is_builtin;
+use super::scope::Meaning;
+use super::{Parsed, Parser};
+use crate::diag::{Loc, Warning};
+use crate::front::Standard;
+use crate::front::names::Name;
+use crate::front::token::Token;
+use crate::front::tree::ExprId;
+use crate::front::types::{Class, Signature, Type};
+use crate::id::Id;
+use crate::ir::{Convention, SymbolId};
+
+/// The names, and the type of each.
+const FUNCTIONS: &[(&str, &str)] = &[
+    ("abort", "void (void)"),
+    ("exit _exit _Exit", "void (int)"),
+    ("abs ffs putchar tolower toupper isalnum isalpha isascii isblank iscntrl isdigit isgraph islower", "int (int)"),
+    ("isprint ispunct isspace isupper isxdigit", "int (int)"),
+    ("labs", "long (long)"),
+    ("llabs", "long long (long long)"),
+    ("malloc alloca", "void *(size_t)"),
+    ("calloc aligned_alloc", "void *(size_t, size_t)"),
+    ("realloc", "void *(void *, size_t)"),
+    ("free", "void (void *)"),
+    ("memcpy memmove mempcpy", "void *(void *, const void *, size_t)"),
+    ("memset", "void *(void *, int, size_t)"),
+    ("memchr", "void *(const void *, int, size_t)"),
+    ("memcmp bcmp", "int (const void *, const void *, size_t)"),
+    ("bcopy", "void (const void *, void *, size_t)"),
+    ("bzero", "void (void *, size_t)"),
+    ("strlen", "size_t (const char *)"),
+    ("strnlen", "size_t (const char *, size_t)"),
+    ("strspn strcspn", "size_t (const char *, const char *)"),
+    ("strcpy stpcpy strcat", "char *(char *, const char *)"),
+    ("strncpy stpncpy strncat", "char *(char *, const char *, size_t)"),
+    ("strcmp strcasecmp", "int (const char *, const char *)"),
+    ("strncmp strncasecmp", "int (const char *, const char *, size_t)"),
+    ("strchr strrchr index rindex", "char *(const char *, int)"),
+    ("strstr strpbrk", "char *(const char *, const char *)"),
+    ("strdup", "char *(const char *)"),
+    ("strndup", "char *(const char *, size_t)"),
+    ("puts", "int (const char *)"),
+    ("printf scanf", "int (const char *, ...)"),
+    ("sprintf", "int (char *, const char *, ...)"),
+    ("sscanf", "int (const char *, const char *, ...)"),
+    ("snprintf", "int (char *, size_t, const char *, ...)"),
+    ("fprintf", "int (void *, const char *, ...)"),
+    ("fputs", "int (const char *, void *)"),
+    ("fputc putc", "int (int, void *)"),
+    ("fwrite", "size_t (const void *, size_t, size_t, void *)"),
+    ("vprintf", "int (const char *, __builtin_va_list)"),
+    ("vsprintf", "int (char *, const char *, __builtin_va_list)"),
+    ("vsnprintf", "int (char *, size_t, const char *, __builtin_va_list)"),
+    ("vfprintf", "int (void *, const char *, __builtin_va_list)"),
+];
+
+/// The same for those that come in three kinds: `T` is `double`, or `float` or `long double` with a suffix.
+const MATH_FUNCTIONS: &[(&str, &str)] = &[
+    ("acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor lgamma log", "T (T)"),
+    ("log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc", "T (T)"),
+    ("atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder", "T (T, T)"),
+    ("fma", "T (T, T, T)"),
+    ("ldexp scalbn", "T (T, int)"),
+    ("frexp", "T (T, int *)"),
+    ("modf", "T (T, T *)"),
+    ("ilogb", "int (T)"),
+    ("lrint lround", "long (T)"),
+    ("llrint llround", "long long (T)"),
+    ("cabs carg cimag creal", "T (_Complex T)"),
+    ("conj cexp clog csqrt", "_Complex T (_Complex T)"),
+];
+
+/// Known by name, as in gcc, since headers do not mark them.
+const RETURNS_TWICE: &[&[u8]] = &[b"setjmp", b"_setjmp", b"sigsetjmp", b"__sigsetjmp", b"savectx", b"vfork", b"getcontext"];
+
+/// Each way to read `name` as a stem and a suffix for a floating type.
+pub fn floating_variants(name: &[u8]) -> impl Iterator<Item = (&[u8], Class)> {
+    let suffixes = [(&b""[..], Class::Double), (b"f", Class::Float), (b"l", Class::LongDouble), (b"q", Class::Float128)];
+    suffixes.into_iter().filter_map(move |(suffix, class)| Some((name.strip_suffix(suffix)?, class)))
+}
+
+/// The type of a library function as text, and what `T` stands for in it.
+pub fn library_signature(name: &[u8]) -> Option<(&'static str, Class)> {
+    let find = |table: &[(&str, &'static str)], name: &[u8]| {
+        table.iter().find(|row| row.0.split(' ').any(|listed| listed.as_bytes() == name)).map(|row| row.1)
+    };
+    let in_math = || floating_variants(name).find_map(|(stem, class)| Some((find(MATH_FUNCTIONS, stem)?, class)));
+    find(FUNCTIONS, name).map(|text| (text, Class::Void)).or_else(in_math)
+}
+
+impl Parser<'_, '_> {
+    /// Notes what follows from the name alone of a function with linkage.
+    pub(super) fn recognize_function(&mut self, symbol: SymbolId) {
+        let entity = &mut self.symbols.entities[symbol.index()];
+        let name = self.pp.names.bytes(entity.name);
+        entity.is_builtin = is_builtin(name, self.options);
+        if RETURNS_TWICE.contains(&name) {
+            entity.attributes.marks |= Marks::RETURNS_TWICE;
+        }
+    }
+
+    fn library_type(&mut self, name: Name, loc: Loc) -> Parsed<Option<Type>> {
+        let Some((text, class)) = library_signature(self.pp.names.bytes(name)) else { return Ok(None) };
+        // `_Complex` goes with keywords only.
+        let text = text.replace('T', class.spelling());
+        self.reading(&text, &[], loc, Self::type_name).map(Some)
+    }
+
+    /// The library's function of this name, whatever the program has declared.
+    pub(super) fn library_function(&mut self, name: &[u8], loc: Loc) -> Parsed<Option<ExprId>> {
+        let name = self.pp.names.intern(name);
+        let Some(ty) = self.library_type(name, loc)? else { return Ok(None) };
+        let symbol = self.linked_or_assumed(name, ty, loc);
+        Ok(Some(self.global(symbol, ty, loc)))
+    }
+
+    /// Declares a function that is called without a declaration (C89 3.3.2.2).
+    pub(super) fn declare_implicitly(&mut self, Token { name, loc, .. }: Token) -> Parsed<(SymbolId, Type)> {
+        if self.options.language.standard >= Standard::C99 {
+            self.warn(Warning::ImplicitFunctionDeclaration, loc, format!("implicit declaration of {}", self.quote(name)));
+        }
+        let known = if self.options.has_no_builtins { None } else { self.library_type(name, loc)? };
+        let unknown = Signature { parameters: 0..0, is_variadic: false, is_prototype: false, convention: Convention::default() };
+        let assumed = known.unwrap_or_else(|| self.types.function_returning(Type::INT, unknown));
+        let symbol = self.linked_or_assumed(name, assumed, loc);
+        let ty = Some(self.entity(symbol).ty).filter(|ty| ty.is(Class::Function)).unwrap_or(assumed);
+        self.bind(name, loc, ty, Meaning::Global(symbol));
+        Ok((symbol, ty))
+    }
+
+    /// Calls a routine of the runtime, whose parameters have the types of the arguments.
+    pub(super) fn call_routine(&mut self, name: &str, result: Type, arguments: Arguments, loc: Loc) -> ExprId {
+        let start = self.types.parameter_types.len() as u32;
+        self.types.parameter_types.extend(arguments.iter().map(|&argument| self.body.exprs[argument].ty.unqualified()));
+        let parameters = start..self.types.parameter_types.len() as u32;
+        let signature = Signature { parameters, is_variadic: false, is_prototype: true, convention: Convention::default() };
+        let (ty, name) = (self.types.function_returning(result, signature), self.pp.names.intern(name.as_bytes()));
+        let symbol = self.linked_or_assumed(name, ty, loc);
+        let function = self.global(symbol, ty, loc);
+        self.call_with(function, arguments, loc).expect("the arguments have the parameters' types")
+    }
+}
