@@ -173,7 +173,8 @@ impl Parser<'_, '_> {
             qualifiers |= self.qualifier_list(&mut Attributes::default())?;
         }
         let is_plain = self.token.loc == loc;
-        let extent = match self.token.kind {
+        let next = self.token.kind;
+        let extent = match next {
             Kind::RightBracket => Extent::Unknown,
             Kind::Star if self.peek().kind == Kind::RightBracket => {
                 self.advance();

@@ -153,7 +153,8 @@ impl Parser<'_, '_> {
         };
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::empty());
         loop {
-            match self.token.kind {
+            let keyword = self.token.kind;
+            match keyword {
                 Kind::Identifier if words.is_empty() => match self.typedef_named(self.token.name) {
                     Some(ty) => words.set_base(ty),
                     None => break self.reject_unknown_type_name()?,

@@ -35,11 +35,14 @@ impl Parser<'_, '_> {
     /// `label`, `declaration` or `statement`
     fn block_item(&mut self) -> Parsed<()> {
         while self.eat(Kind::Extension) {}
-        match self.token.kind {
-            _ if self.at_label() => self.label(),
-            Kind::LocalLabel => self.local_labels(),
-            _ if self.at_declaration() => self.declaration(),
-            _ => self.statement(),
+        if self.at_label() {
+            self.label()
+        } else if self.at_declaration() {
+            self.declaration()
+        } else if self.at(Kind::LocalLabel) {
+            self.local_labels()
+        } else {
+            self.statement()
         }
     }
 

@@ -115,9 +115,8 @@ impl<'a> Preprocessor<'a> {
             if token.kind != Kind::Identifier || token.flags.contains(Flags::INERT) {
                 return token;
             }
-            match self.names[token.name].macro_definition {
-                Some(id) if self.expand(token, id) => {}
-                _ => return token,
+            if !self.names[token.name].macro_definition.is_some_and(|id| self.expand(token, id)) {
+                return token;
             }
         }
     }
