@@ -11,6 +11,8 @@ mod asm;
 
 mod codegen;
 
+mod compile;
+
 mod diag;
 
 mod front;

@@ -86,6 +86,13 @@ pub fn run(invocation: Invocation) -> Result<()> {
     file::write(&settings.output.unwrap_or("a.out".into()), Mode::Data, &elf::write(&object?))
 }
 
+/// What the words that `cc` passes on with `-Wa,` ask for.
+pub fn options(words: &[std::ffi::OsString]) -> Result<gnu::Options> {
+    let mut settings = Settings::default();
+    FLAGS.parse(&mut settings, words).context("in the options for the assembler")?;
+    Ok(settings.options)
+}
+
 pub fn load(path: &Path, diagnostics: &mut Diagnostics) -> Result<SourceId> {
     let name = if path == Path::new("-") { b"<stdin>" } else { path.as_os_str().as_bytes() };
     diagnostics.sources.add(name, file::read(path)?.into(), Loc::NONE).context("the sources are too large")

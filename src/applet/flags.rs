@@ -103,18 +103,24 @@ pub struct Table<S: 'static> {
 }
 
 impl<S> Table<S> {
-    pub fn parse(&self, settings: &mut S, words: &[OsString]) -> Result<()> {
+    pub fn parse(&self, settings: &mut S, mut words: &[OsString]) -> Result<()> {
+        while let [operand, rest @ ..] = self.parse_flags(settings, words)? {
+            (self.operand)(settings, operand)?;
+            words = rest;
+        }
+        Ok(())
+    }
+
+    /// Applies the flags before the first operand, and returns the words from that on.
+    pub fn parse_flags<'w>(&self, settings: &mut S, words: &'w [OsString]) -> Result<&'w [OsString]> {
         let mut words = words.iter();
-        while let Some(word) = words.next() {
+        while let Some(word) = words.as_slice().first().filter(|word| matches!(word.as_bytes(), [b'-', _, ..])) {
+            words.next();
             let bytes = word.as_bytes();
-            if bytes.len() < 2 || bytes[0] != b'-' {
-                (self.operand)(settings, word)?;
-                continue;
-            }
             let Some((flag, value)) = self.find(bytes) else {
                 if self.dashes == Dashes::Clustered && bytes.len() > 2 && self.find(&bytes[..2]).is_some() {
                     let parts = [bytes[..2].to_vec(), [b"-", &bytes[2..]].concat()].map(OsString::from_vec);
-                    return self.parse(settings, &[&parts, words.as_slice()].concat());
+                    return self.parse(settings, &[&parts, words.as_slice()].concat()).map(|()| &[][..]);
                 }
                 bail!("unrecognized command-line option '{}'", word.display());
             };
@@ -124,7 +130,7 @@ impl<S> Table<S> {
             };
             (flag.apply)(settings, value).with_context(|| format!("option '{}'", word.display()))?;
         }
-        Ok(())
+        Ok(words.as_slice())
     }
 
     /// The flag that `word` names, and its value unless that is the next word.

@@ -2,7 +2,9 @@
 
 mod ar;
 mod assemble;
+mod cc;
 mod flags;
+mod install;
 mod ld;
 mod nm;
 mod objcopy;
@@ -40,7 +42,10 @@ struct Applet {
 
 const APPLETS: &[Applet] = &[
     // compiler
-
+    Applet { names: &["cc", "gcc"], summary: "compile C and assembly, and link", run: cc::run },
+    Applet { names: &["cpp"], summary: "preprocess C", run: cc::run_preprocessor },
+    Applet { names: &["run"], summary: "build a C program and run it", run: cc::build_and_run },
+    Applet { names: &["install"], summary: "make links to tc under the tools' usual names", run: install::run },
     // assemblers
     Applet { names: &["as"], summary: "assemble GNU or NASM assembly", run: assemble::run },
     // linker and binary tools
@@ -82,6 +87,8 @@ fn choose(command_line: Vec<OsString>) -> Result<Option<(&'static Applet, Invoca
         let target = if prefix == "tc" { None } else { Some(parse()?) };
         return Ok(Some((applet, Invocation { target, arguments: words.collect() })));
     }
+    // Linux hands over all that follows the path in a `#!` line as one word.
+    let mut words = flags::split_words(words.next().unwrap_or_default().as_encoded_bytes()).into_iter().chain(words);
     match &*words.next().unwrap_or("--help".into()).to_string_lossy() {
         "--help" | "-h" | "help" => print(&overview()).map(|()| None),
         "--version" | "-V" => print(&format!("tc {VERSION}\n")).map(|()| None),

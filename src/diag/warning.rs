@@ -15,7 +15,6 @@ warnings! {
     /// Has no switch of its own.
     Unnamed "",
     Attributes "attributes",
-    BuiltinDeclarationMismatch "builtin-declaration-mismatch",
     /// `#warning`, which also speaks in system headers.
     Cpp "cpp",
     DiscardedQualifiers "discarded-qualifiers",

@@ -87,7 +87,6 @@ pub fn binary(op: BinaryOp, ty: Type, sign: Sign, a: Bits, b: Bits) -> Option<Bi
         BinaryOp::ShiftLeft => a << count()?,
         BinaryOp::ShiftRight => a >> count()?,
         BinaryOp::UnsignedShiftRight => (a as u128 >> count()?) as Bits,
-        _ => return None,
     };
     Some(wrap(exact, ty, sign))
 }

@@ -27,7 +27,8 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
 
     let mut value: u64 = 0;
     for &byte in digits {
-        let digit = char::from(byte).to_digit(radix).ok_or_else(|| format!("invalid digit '{}' in constant", byte as char))?;
+        let digit =
+            char::from(byte).to_digit(radix).ok_or_else(|| format!("invalid digit '{}' in constant", byte as char))?;
         let longer = value.checked_mul(radix.into()).and_then(|shifted| shifted.checked_add(digit.into()));
         value = longer.ok_or("integer constant is too large for any type")?;
     }
@@ -50,7 +51,8 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
     let allowed = |sign| if sign == Sign::Signed { !is_unsigned } else { is_unsigned || radix != 10 };
     let signs = [Sign::Signed, Sign::Unsigned].into_iter().filter(|&sign| allowed(sign));
     let mut classes = ranks.iter().flat_map(|rank| signs.clone().map(|sign| rank.with_sign(sign)));
-    let class = classes.find(|&class| model.wrap(value.into(), class) == value.into()).unwrap_or(Class::UnsignedLongLong);
+    let class =
+        classes.find(|&class| model.wrap(value.into(), class) == value.into()).unwrap_or(Class::UnsignedLongLong);
     Ok(Number { bits: value.into(), class, is_imaginary })
 }
 

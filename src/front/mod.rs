@@ -17,6 +17,7 @@ mod types;
 use std::sync::Arc;
 
 pub use self::lower::Lowerer;
+pub use self::parse::visibility_named;
 use self::pp::Preprocessor;
 pub use self::pp::{Dependency, Folder, SearchPath};
 pub use self::tree::Body;
@@ -99,7 +100,7 @@ pub struct Input {
 }
 
 /// What preprocessing alone writes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Listing {
     /// Text with line markers.
     #[default]
@@ -122,7 +123,12 @@ pub struct Unit {
     pub on_demand: Vec<Body>,
 }
 
-pub fn preprocess(input: Input, options: &Options, listing: Listing, diag: &mut Diagnostics) -> (Vec<u8>, Vec<Dependency>) {
+pub fn preprocess(
+    input: Input,
+    options: &Options,
+    listing: Listing,
+    diag: &mut Diagnostics,
+) -> (Vec<u8>, Vec<Dependency>) {
     let mut pp = Preprocessor::new(input, options, diag);
     (pp.print(listing), pp.take_dependencies())
 }

@@ -87,7 +87,9 @@ impl Body {
     pub fn alignment(&self, expr: ExprId) -> Option<u32> {
         match self.exprs[expr].kind {
             ExprKind::Local(slot) | ExprKind::Literal { slot, .. } => Some(self.slots[slot].align),
-            ExprKind::Global { align, .. } | ExprKind::Deref { align, .. } | ExprKind::Member { align, .. } => Some(align),
+            ExprKind::Global { align, .. } | ExprKind::Deref { align, .. } | ExprKind::Member { align, .. } => {
+                Some(align)
+            }
             _ => None,
         }
     }
@@ -143,14 +145,31 @@ pub enum ExprKind {
     Constant(PackedBits),
 
     Local(SlotId),
-    Global { symbol: SymbolRef, align: u32 },
-    Deref { pointer: ExprId, align: u32 },
+    Global {
+        symbol: SymbolRef,
+        align: u32,
+    },
+    Deref {
+        pointer: ExprId,
+        align: u32,
+    },
     /// An lvalue if `base` is one.
-    Member { base: ExprId, offset: u64, bits: Option<BitField>, align: u32 },
+    Member {
+        base: ExprId,
+        offset: u64,
+        bits: Option<BitField>,
+        align: u32,
+    },
     /// A compound literal: the slot, after `setup` has run.
-    Literal { setup: ExprId, slot: SlotId },
+    Literal {
+        setup: ExprId,
+        slot: SlotId,
+    },
     /// The scalar at `pointer`, accessed atomically.
-    Atomic { pointer: ExprId, ordering: Ordering },
+    Atomic {
+        pointer: ExprId,
+        ordering: Ordering,
+    },
 
     AddressOf(ExprId),
     /// Between scalars, or to `void`. Of an aggregate, it only says that the result is no lvalue.
@@ -160,21 +179,43 @@ pub enum ExprKind {
     Compare(Condition, ExprId, ExprId),
     And(ExprId, ExprId),
     Or(ExprId, ExprId),
-    Conditional { condition: ExprId, then: ExprId, otherwise: ExprId },
+    Conditional {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
     Comma(ExprId, ExprId),
     /// Runs each for its effects.
     Sequence(List<ExprId>),
     /// Runs a statement.
     Statement(StmtId),
     /// A complex number or vector that is put together in `slot`.
-    Elements { elements: List<ExprId>, slot: SlotId },
+    Elements {
+        elements: List<ExprId>,
+        slot: SlotId,
+    },
 
-    Assign { target: ExprId, value: ExprId },
+    Assign {
+        target: ExprId,
+        value: ExprId,
+    },
     /// The assignment of an aggregate.
-    Copy { target: ExprId, value: ExprId, size: u64 },
-    Zero { target: ExprId, size: u64 },
+    Copy {
+        target: ExprId,
+        value: ExprId,
+        size: u64,
+    },
+    Zero {
+        target: ExprId,
+        size: u64,
+    },
     /// Evaluates `operand` and `target` once, and stores `value`, which is made of `Old`, `Operand` and constants.
-    Update { target: ExprId, operand: ExprId, value: ExprId, yields: Yields },
+    Update {
+        target: ExprId,
+        operand: ExprId,
+        value: ExprId,
+        yields: Yields,
+    },
     /// In an `Update`, what the target held.
     Old,
     /// In an `Update`, its operand.
@@ -188,7 +229,10 @@ impl ExprKind {
     /// Whether it designates an object or function of its own, and so is an lvalue.
     #[inline]
     pub fn is_object(&self) -> bool {
-        matches!(self, Self::Local(_) | Self::Global { .. } | Self::Deref { .. } | Self::Literal { .. } | Self::Atomic { .. })
+        matches!(
+            self,
+            Self::Local(_) | Self::Global { .. } | Self::Deref { .. } | Self::Literal { .. } | Self::Atomic { .. }
+        )
     }
 }
 
@@ -202,15 +246,26 @@ pub enum Yields {
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
     VaStart(ExprId),
-    VaArg { list: ExprId, passing: Passing, into: Option<SlotId> },
-    Alloca { size: ExprId, align: u32 },
+    VaArg {
+        list: ExprId,
+        passing: Passing,
+        into: Option<SlotId>,
+    },
+    Alloca {
+        size: ExprId,
+        align: u32,
+    },
     StackSave,
     StackRestore(ExprId),
     FrameAddress(u32),
     ReturnAddress(u32),
     Fence(Ordering),
     /// Gives the old value.
-    CompareExchange { pointer: ExprId, expected: ExprId, new: ExprId },
+    CompareExchange {
+        pointer: ExprId,
+        expected: ExprId,
+        new: ExprId,
+    },
     Trap,
     Unreachable,
 }
@@ -232,15 +287,34 @@ pub enum Stmt {
     Empty,
     Expr(ExprId),
     /// At its end, the guards from `inner` out to `outer` are left.
-    Block { statements: List<StmtId>, slots: List<SlotId>, inner: Option<GuardId>, outer: Option<GuardId> },
-    If { condition: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    Block {
+        statements: List<StmtId>,
+        slots: List<SlotId>,
+        inner: Option<GuardId>,
+        outer: Option<GuardId>,
+    },
+    If {
+        condition: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
     Loop(Loop),
-    Switch { value: ExprId, switch: SwitchId, body: StmtId },
+    Switch {
+        value: ExprId,
+        switch: SwitchId,
+        body: StmtId,
+    },
     Label(LabelId),
     /// Also `break` and `continue`.
-    Goto { label: LabelId, from: Option<GuardId> },
+    Goto {
+        label: LabelId,
+        from: Option<GuardId>,
+    },
     IndirectGoto(ExprId),
-    Return { value: Option<ExprId>, from: Option<GuardId> },
+    Return {
+        value: Option<ExprId>,
+        from: Option<GuardId>,
+    },
     Asm(AsmId),
 }
 

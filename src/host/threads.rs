@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::OnceLock;
+use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -23,6 +24,14 @@ pub fn pool() -> Option<&'static ThreadPool> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     let start = || ThreadPoolBuilder::new().num_threads(count()).stack_size(STACK_SIZE).build().ok();
     POOL.get_or_init(|| if count() > 1 { start() } else { None }).as_ref()
+}
+
+/// Starts a thread that stays busy for as long as its scope lasts, unless the system refuses.
+pub fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, T>> {
+    Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()
 }
 
 /// Whether a job is large enough to repay starting threads, which takes about 0.2 ms.

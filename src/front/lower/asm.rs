@@ -33,7 +33,8 @@ impl Builder<'_> {
         self.loc = statement.loc;
         let id = ir::AsmId::push(&mut self.out.asms, asm);
         self.emit(Op::Asm(id), Type::Void);
-        let values: Vec<_> = outputs.iter().map(|&(index, place)| self.emit(Op::AsmOutput(index), place.access.ty.widened())).collect();
+        let values: Vec<_> =
+            outputs.iter().map(|&(index, place)| self.emit(Op::AsmOutput(index), place.access.ty.widened())).collect();
         if !statement.labels.is_empty() {
             let next = self.new_block();
             self.open(next);

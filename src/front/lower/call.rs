@@ -24,7 +24,9 @@ impl Builder<'_> {
             }
         }
         let callee = match body.exprs[call.callee].kind {
-            ExprKind::AddressOf(function) if let ExprKind::Global { symbol, .. } = body.exprs[function].kind => Callee::Direct(symbol),
+            ExprKind::AddressOf(function) if let ExprKind::Global { symbol, .. } = body.exprs[function].kind => {
+                Callee::Direct(symbol)
+            }
             _ => Callee::Indirect(self.value(call.callee)),
         };
         if !self.is_live() {
@@ -34,7 +36,10 @@ impl Builder<'_> {
         let start = self.out.arguments.len() as u32;
         self.out.arguments.extend(arguments.iter().map(|&(passing, _)| passing).zip(values));
         let arguments = start..self.out.arguments.len() as u32;
-        let id = ir::CallId::push(&mut self.out.calls, ir::Call { callee, signature: call.signature, arguments, result: call.result });
+        let id = ir::CallId::push(
+            &mut self.out.calls,
+            ir::Call { callee, signature: call.signature, arguments, result: call.result },
+        );
         self.loc = body.exprs[expr].loc;
         let result = self.emit(Op::Call(id), scalar_type(call.signature.result));
         if call.never_returns {
@@ -45,7 +50,8 @@ impl Builder<'_> {
 
     /// Whether nothing that other arguments do can change the value of this one.
     fn is_at_hand(&self, argument: ExprId) -> bool {
-        let is_named = |object: ExprId| matches!(self.body.exprs[object].kind, ExprKind::Local(_) | ExprKind::Global { .. });
+        let is_named =
+            |object: ExprId| matches!(self.body.exprs[object].kind, ExprKind::Local(_) | ExprKind::Global { .. });
         match self.body.exprs[argument].kind {
             ExprKind::Constant(_) => true,
             ExprKind::AddressOf(object) => is_named(object),

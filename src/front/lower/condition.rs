@@ -40,7 +40,8 @@ impl Builder<'_> {
 
     /// Whether a conversion between integers gives zero only for zero.
     fn keeps_zero(&self, from: ExprId, to: ExprId) -> bool {
-        let is_truth = matches!(self.body.exprs[from].kind, ExprKind::Compare(..) | ExprKind::And(..) | ExprKind::Or(..));
+        let is_truth =
+            matches!(self.body.exprs[from].kind, ExprKind::Compare(..) | ExprKind::And(..) | ExprKind::Or(..));
         is_truth || self.machine_type(from).size() <= self.machine_type(to).size()
     }
 
@@ -48,7 +49,9 @@ impl Builder<'_> {
     fn logical_chain(&mut self, whole: ExprId, yes: BlockId, no: BlockId) {
         let is_and = matches!(self.body.exprs[whole].kind, ExprKind::And(..));
         let (outer, mut next) = (self.chain.len(), whole);
-        while let (ExprKind::And(left, right), true) | (ExprKind::Or(left, right), false) = (self.body.exprs[next].kind, is_and) {
+        while let (ExprKind::And(left, right), true) | (ExprKind::Or(left, right), false) =
+            (self.body.exprs[next].kind, is_and)
+        {
             self.chain.push(right);
             next = left;
         }
@@ -74,7 +77,13 @@ impl Builder<'_> {
     }
 
     /// The same, for a value of type `ty`.
-    pub(super) fn choose<T>(&mut self, condition: ExprId, sides: [T; 2], ty: Type, mut value: impl FnMut(&mut Self, T) -> Value) -> Value {
+    pub(super) fn choose<T>(
+        &mut self,
+        condition: ExprId,
+        sides: [T; 2],
+        ty: Type,
+        mut value: impl FnMut(&mut Self, T) -> Value,
+    ) -> Value {
         let slot = self.new_slot(ty);
         self.either(condition, sides, |this, side| {
             let value = value(this, side);

@@ -38,7 +38,9 @@ impl Builder<'_> {
             }
             ExprKind::Unary(op, operand) => Op::Unary(op, self.value(operand)),
             ExprKind::Compare(condition, left, right) => Op::Compare(condition, self.value(left), self.value(right)),
-            ExprKind::And(..) | ExprKind::Or(..) => return self.choose(expr, [1, 0], ty, |this, bit| this.constant(bit, ty)),
+            ExprKind::And(..) | ExprKind::Or(..) => {
+                return self.choose(expr, [1, 0], ty, |this, bit| this.constant(bit, ty));
+            }
             ExprKind::Conditional { condition, then, otherwise } => {
                 return self.choose(condition, [then, otherwise], ty, Self::value);
             }
@@ -51,7 +53,9 @@ impl Builder<'_> {
                 self.write(place, value);
                 return place.bits.map_or(value, |field| self.reduce_to_field(value, place, field));
             }
-            ExprKind::Update { target, operand, value, yields } => return self.update(target, operand, value, Some(yields)),
+            ExprKind::Update { target, operand, value, yields } => {
+                return self.update(target, operand, value, Some(yields));
+            }
             ExprKind::Old => return self.update.0,
             ExprKind::Operand => return self.update.1,
             ExprKind::Call(call) => {
@@ -93,7 +97,9 @@ impl Builder<'_> {
         let mut result = self.body.constant(first).is_none().then(|| self.value(first));
         while self.chain.len() > outer {
             let link = self.chain.pop().expect("there is one");
-            let ExprKind::Binary(op, _, right) = self.body.exprs[link].kind else { unreachable!("the chain has no others") };
+            let ExprKind::Binary(op, _, right) = self.body.exprs[link].kind else {
+                unreachable!("the chain has no others")
+            };
             let (right, ty) = (self.value(right), self.machine_type(link).widened());
             let commutes = matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
             let (left, right) = match result {
@@ -132,7 +138,9 @@ impl Builder<'_> {
             ExprKind::Comma(first, last) => [first, last].into_iter().for_each(|side| self.effect(side)),
             ExprKind::Convert(operand) => self.effect(operand),
             ExprKind::AddressOf(object) => _ = self.address(object),
-            ExprKind::Conditional { condition, then, otherwise } => self.either(condition, [then, otherwise], Self::effect),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                self.either(condition, [then, otherwise], Self::effect)
+            }
             ExprKind::And(first, second) => self.either(first, [Some(second), None], Self::optional_effect),
             ExprKind::Or(first, second) => self.either(first, [None, Some(second)], Self::optional_effect),
             ExprKind::Constant(_) => {}
@@ -164,13 +172,19 @@ impl Builder<'_> {
     }
 
     /// Converts between integer types.
-    pub(super) fn resize(&mut self, value: Value, (from, from_sign): (Type, Sign), (to, to_sign): (Type, Sign)) -> Value {
+    pub(super) fn resize(
+        &mut self,
+        value: Value,
+        (from, from_sign): (Type, Sign),
+        (to, to_sign): (Type, Sign),
+    ) -> Value {
         let (held, wanted) = (from.widened(), to.widened());
         if wanted.size() > held.size() {
             return self.emit(Op::Extend { value, from: held, sign: from_sign }, wanted);
         }
         let low = if wanted == held { value } else { self.emit(Op::Truncate(value), wanted) };
-        let fits = (from, from_sign) == (to, to_sign) || (from.size() < to.size() && (from_sign, to_sign) != (Sign::Signed, Sign::Unsigned));
+        let fits = (from, from_sign) == (to, to_sign)
+            || (from.size() < to.size() && (from_sign, to_sign) != (Sign::Signed, Sign::Unsigned));
         if fits { low } else { self.extended(low, to, to_sign) }
     }
 

@@ -77,7 +77,9 @@ impl Builder<'_> {
             pointer = match body.exprs[pointer].kind {
                 ExprKind::AddressOf(object) => break self.address(object),
                 ExprKind::Convert(inner) if self.machine_type(inner) == self.model.word => inner,
-                ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right) if let Some(bits) = body.constant(right) => {
+                ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)
+                    if let Some(bits) = body.constant(right) =>
+                {
                     let bits = self.model.wrap(if op == BinaryOp::Add { bits } else { -bits }, self.model.ptrdiff());
                     distance = distance.wrapping_add(bits as i64);
                     left
@@ -149,7 +151,9 @@ impl Builder<'_> {
         let is_atomic = node.ty.has(Qualifiers::ATOMIC) && ty.size() <= Type::I64.size();
         let (mut ordering, mut bits) = (is_atomic.then_some(Ordering::Sequential), None);
         let align = match node.kind {
-            ExprKind::Atomic { ordering: given, .. } => return Place { access: atomic(ty, given), ..self.plain_place(expr, ty) },
+            ExprKind::Atomic { ordering: given, .. } => {
+                return Place { access: atomic(ty, given), ..self.plain_place(expr, ty) };
+            }
             ExprKind::Member { align, bits: field, .. } => {
                 bits = field;
                 align

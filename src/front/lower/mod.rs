@@ -187,7 +187,10 @@ impl Builder<'_> {
     fn new_slot(&mut self, ty: Type) -> SlotId {
         let size = ty.size().next_power_of_two();
         let live = Range { start: self.position(), end: u32::MAX };
-        SlotId::push(&mut self.out.slots, ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live })
+        SlotId::push(
+            &mut self.out.slots,
+            ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live },
+        )
     }
 
     fn set_slot(&mut self, slot: SlotId, value: Value, ty: Type) {

@@ -106,7 +106,9 @@ impl Builder<'_> {
         let (ty, default) = (self.machine_type(value), BlockId::from(switch.default.unwrap_or(switch.exit)));
         if let Some(bits) = self.body.constant(value) {
             let holds = |low: Bits, high: Bits| bits.wrapping_sub(low) as u128 <= high.wrapping_sub(low) as u128;
-            return self.jump(switch.cases.iter().find(|case| holds(case.low, case.high)).map_or(default, |case| case.label.into()));
+            return self.jump(
+                switch.cases.iter().find(|case| holds(case.low, case.high)).map_or(default, |case| case.label.into()),
+            );
         }
         let value = self.value(value);
         if !self.is_open {
@@ -133,7 +135,8 @@ impl Builder<'_> {
         for case in &switch.cases {
             let offset = self.with_constant(BinaryOp::Sub, value, case.low, Type::I128);
             let span = self.constant(case.high.wrapping_sub(case.low), Type::I128);
-            let (condition, next) = (self.emit(Op::Compare(Condition::BelowEqual, offset, span), Type::I32), self.new_block());
+            let (condition, next) =
+                (self.emit(Op::Compare(Condition::BelowEqual, offset, span), Type::I32), self.new_block());
             let (nonzero, zero) = (self.target(case.label.into()), self.target(next));
             self.terminate(Op::Branch { condition, nonzero, zero });
             self.label(next);

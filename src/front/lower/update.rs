@@ -46,7 +46,8 @@ impl Builder<'_> {
     /// The one instruction that makes `value` of an integer of type `ty`, if there is one, and its operand.
     fn atomic_operation(&mut self, value: ExprId, operand: Value, ty: Type) -> Option<(AtomicOp, Value)> {
         let (body, wanted) = (self.body, (ty.widened(), Sign::Signed));
-        let is_integer = |expr: ExprId| body.exprs[expr].ty.class().is_integer_or_pointer() && !body.exprs[expr].ty.is(Class::Bool);
+        let is_integer =
+            |expr: ExprId| body.exprs[expr].ty.class().is_integer_or_pointer() && !body.exprs[expr].ty.is(Class::Bool);
         let bare = |mut expr: ExprId| {
             while let ExprKind::Convert(inner) = body.exprs[expr].kind
                 && is_integer(expr)
@@ -57,7 +58,9 @@ impl Builder<'_> {
         };
         let (op, amount, is_negated) = match bare(value)? {
             ExprKind::Operand | ExprKind::Constant(_) => (AtomicOp::Exchange, value, false),
-            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), old, amount) if matches!(bare(old)?, ExprKind::Old) => {
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), old, amount)
+                if matches!(bare(old)?, ExprKind::Old) =>
+            {
                 (AtomicOp::Add, amount, op == BinaryOp::Sub)
             }
             _ => return None,
@@ -72,7 +75,8 @@ impl Builder<'_> {
         self.jump(again);
         self.label(again);
         let expected = self.load(place.address, access, Sign::Unsigned);
-        let old = if ty.is_float() { self.emit(Op::Bitcast(expected), ty) } else { self.extended(expected, ty, place.sign) };
+        let old =
+            if ty.is_float() { self.emit(Op::Bitcast(expected), ty) } else { self.extended(expected, ty, place.sign) };
         let new = self.new_value(value, old, operand);
         let bits = if ty.is_float() { self.emit(Op::Bitcast(new), access.ty) } else { new };
         let found = self.emit(Op::CompareExchange { address, expected, new: bits, access }, access.ty.widened());

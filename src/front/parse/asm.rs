@@ -90,11 +90,14 @@ impl Parser<'_, '_> {
             return self.fail(loc, "the constraint of an output has '=' or '+', and that of an input has neither");
         }
         let register = match self.kind(expr) {
-            ExprKind::Local(slot) => self.function.registers.get(&slot).copied().flatten().map(|name| self.text_of(name)),
+            ExprKind::Local(slot) => {
+                self.function.registers.get(&slot).copied().flatten().map(|name| self.text_of(name))
+            }
             _ => None,
         };
         let mut letters = constraint.iter().filter(|letter| !MODIFIERS.contains(letter));
-        let allows_memory = letters.clone().any(|letter| MEMORY_LETTERS.contains(letter) || GENERAL_LETTERS.contains(letter));
+        let allows_memory =
+            letters.clone().any(|letter| MEMORY_LETTERS.contains(letter) || GENERAL_LETTERS.contains(letter));
         let needs_memory = letters.all(|letter| MEMORY_LETTERS.contains(letter));
         let role = match direction {
             _ if allows_memory && (needs_memory || self.class(expr).is_aggregate()) => AsmRole::Memory,
@@ -107,7 +110,10 @@ impl Parser<'_, '_> {
         if ty == ir::Type::Void && role != AsmRole::Memory {
             return self.fail(loc, format!("no register can hold {}", self.show(self.ty(expr))));
         }
-        Ok((AsmOperand { name, constraint: constraint.into(), register, ty, source: AsmSource::None, loc }, (expr, role)))
+        Ok((
+            AsmOperand { name, constraint: constraint.into(), register, ty, source: AsmSource::None, loc },
+            (expr, role),
+        ))
     }
 
     fn checked_asm_operand(&mut self, expr: ExprId, direction: Direction, role: AsmRole, loc: Loc) -> Parsed<ExprId> {

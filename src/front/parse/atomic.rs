@@ -20,7 +20,11 @@ pub enum AtomicBuiltin {
     Load,
     Store,
     /// `__sync` builtins take no ordering.
-    Update { change: Change, yields: Yields, has_ordering: bool },
+    Update {
+        change: Change,
+        yields: Yields,
+        has_ordering: bool,
+    },
     CompareAndSwap,
     Fence,
     /// A builtin that takes its values through pointers: its name in the runtime, and a template for integers.
@@ -44,7 +48,9 @@ impl AtomicBuiltin {
             b"__sync_lock_test_and_set" => exchange(false),
             b"__sync_val_compare_and_swap" => Self::CompareAndSwap,
             b"__atomic_thread_fence" => Self::Fence,
-            b"__atomic_load" => Self::Generic("__atomic_load", "(p, r, o) (void) (*(T *) r = __atomic_load_n((T *) p, o))"),
+            b"__atomic_load" => {
+                Self::Generic("__atomic_load", "(p, r, o) (void) (*(T *) r = __atomic_load_n((T *) p, o))")
+            }
             b"__atomic_store" => Self::Generic("__atomic_store", "(p, v, o) __atomic_store_n((T *) p, *(T *) v, o)"),
             b"__atomic_exchange" => Self::Generic(
                 "__atomic_exchange",
@@ -121,7 +127,9 @@ impl Parser<'_, '_> {
             }
             AtomicBuiltin::Update { change, yields, has_ordering } => {
                 let (pointer, operand, ordering) = match has_ordering {
-                    true => self.exactly(arguments, loc).map(|[pointer, operand, ordering]| (pointer, operand, Some(ordering)))?,
+                    true => self
+                        .exactly(arguments, loc)
+                        .map(|[pointer, operand, ordering]| (pointer, operand, Some(ordering)))?,
                     false => self.exactly(arguments, loc).map(|[pointer, operand]| (pointer, operand, None))?,
                 };
                 let object = self.atomic_object(pointer, ordering, &mut setup)?;
@@ -161,16 +169,29 @@ impl Parser<'_, '_> {
     fn atomic_object(&mut self, pointer: ExprId, ordering: Option<ExprId>, setup: &mut Vec<ExprId>) -> Parsed<ExprId> {
         let (pointer, loc) = (self.rvalue(pointer)?, self.loc(pointer));
         let ty = self.types.base(self.ty(pointer)).unqualified();
-        if self.class(pointer) != Class::Pointer || !ty.class().is_integer_or_pointer() || self.types.size(ty) > LARGEST_PRIMITIVE {
+        if self.class(pointer) != Class::Pointer
+            || !ty.class().is_integer_or_pointer()
+            || self.types.size(ty) > LARGEST_PRIMITIVE
+        {
             let given = self.show(self.ty(pointer));
-            return self.fail(loc, format!("this builtin needs a pointer to an integer or pointer of at most 8 bytes, not {given}"));
+            return self.fail(
+                loc,
+                format!("this builtin needs a pointer to an integer or pointer of at most 8 bytes, not {given}"),
+            );
         }
         let ordering = ordering.map_or(Ok(Ordering::Sequential), |ordering| self.ordering(ordering, setup))?;
         Ok(self.add(ExprKind::Atomic { pointer, ordering }, ty, loc))
     }
 
     /// A pointer changes as an integer does, without scaling.
-    fn atomic_update(&mut self, change: Change, target: ExprId, operand: ExprId, yields: Yields, loc: Loc) -> Parsed<ExprId> {
+    fn atomic_update(
+        &mut self,
+        change: Change,
+        target: ExprId,
+        operand: ExprId,
+        yields: Yields,
+        loc: Loc,
+    ) -> Parsed<ExprId> {
         let ty = self.ty(target);
         let integer = if ty.is(Class::Pointer) { self.size_t() } else { ty };
         let (operand, old) = (self.cast(operand, integer, loc)?, self.add(ExprKind::Old, integer, loc));
@@ -199,15 +220,27 @@ impl Parser<'_, '_> {
             return self.template(text, &[("T", self.unsigned_type(size))], arguments, loc);
         }
         let is_comparison = routine.ends_with("compare_exchange");
-        let (pointers, count) = if is_comparison { (3, 6) } else if routine.ends_with("exchange") { (3, 4) } else { (2, 3) };
+        let (pointers, count) = if is_comparison {
+            (3, 6)
+        } else if routine.ends_with("exchange") {
+            (3, 4)
+        } else {
+            (2, 3)
+        };
         if arguments.len() != count {
             return self.fail(loc, format!("this builtin takes {count} arguments"));
         }
         let any = self.types.pointer_to(Type::VOID.with(Qualifiers::CONST | Qualifiers::VOLATILE));
         let mut passed = Arguments::from_slice(&[self.size_constant(size, loc)]);
         // The runtime's comparison is always strong, and has no parameter that asks for a weak one.
-        for (index, &argument) in arguments.iter().enumerate().filter(|&(index, _)| !(is_comparison && index == pointers)) {
-            passed.push(self.assignable(argument, if index < pointers { any } else { Type::INT }, Purpose::Argument(index + 1))?);
+        for (index, &argument) in
+            arguments.iter().enumerate().filter(|&(index, _)| !(is_comparison && index == pointers))
+        {
+            passed.push(self.assignable(
+                argument,
+                if index < pointers { any } else { Type::INT },
+                Purpose::Argument(index + 1),
+            )?);
         }
         Ok(self.call_routine(routine, if is_comparison { Type::BOOL } else { Type::VOID }, passed, loc))
     }

@@ -230,7 +230,8 @@ impl Parser<'_, '_> {
     }
 
     fn priority(&mut self, loc: Loc) -> Parsed<u16> {
-        let priority = self.optional_argument(Self::integer_constant)?.map_or(Ok(ir::Symbol::DEFAULT_PRIORITY), u16::try_from);
+        let priority =
+            self.optional_argument(Self::integer_constant)?.map_or(Ok(ir::Symbol::DEFAULT_PRIORITY), u16::try_from);
         priority.map_err(|_| self.error(loc, "a priority is a number from 0 to 65535"))
     }
 

@@ -27,11 +27,14 @@ impl Parser<'_, '_> {
     /// What an undeclared name stands for, if it is that of a builtin.
     pub(super) fn undeclared_builtin(&mut self, token: Token) -> Parsed<Option<ExprId>> {
         let name = self.pp.names.bytes(token.name);
-        let is_reserved = [&b"__builtin_"[..], b"__atomic_", b"__sync_", b"__sys_"].iter().any(|prefix| name.starts_with(prefix));
+        let is_reserved =
+            [&b"__builtin_"[..], b"__atomic_", b"__sync_", b"__sys_"].iter().any(|prefix| name.starts_with(prefix));
         if let Some(builtin) = is_reserved.then(|| self.builtin_named(token)).flatten() {
             return self.builtin_call(builtin, token).map(Some);
         }
-        let Some(name) = self.pp.names.bytes(token.name).strip_prefix(b"__builtin_").map(<[u8]>::to_vec) else { return Ok(None) };
+        let Some(name) = self.pp.names.bytes(token.name).strip_prefix(b"__builtin_").map(<[u8]>::to_vec) else {
+            return Ok(None);
+        };
         match self.library_function(&name, token.loc)? {
             None => self.fail(token.loc, format!("tc does not support the builtin {}", self.quote(token.name))),
             function => Ok(function),
@@ -141,7 +144,9 @@ impl Parser<'_, '_> {
             Class::Array => (self.rvalue(list)?, self.types.base(ty)),
             _ => (self.address_operator(list, loc)?, ty),
         };
-        match self.class(address) == Class::Pointer && self.types.compatible_unqualified(self.types.base(self.ty(address)), pointee) {
+        match self.class(address) == Class::Pointer
+            && self.types.compatible_unqualified(self.types.base(self.ty(address)), pointee)
+        {
             true => Ok(address),
             false => self.fail(loc, format!("a 'va_list' is needed here, not {}", self.show(self.ty(list)))),
         }
@@ -153,7 +158,9 @@ impl Parser<'_, '_> {
             Primitive::Expect => self.first_argument(arguments, Type::basic(Class::Long), loc)?,
             Primitive::FirstPointer => self.first_argument(arguments, any, loc)?,
             Primitive::Hint => self.first_argument(arguments, Type::VOID, loc)?,
-            Primitive::Trap => self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Trap, Type::VOID, loc))?,
+            Primitive::Trap => {
+                self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Trap, Type::VOID, loc))?
+            }
             Primitive::Unreachable => {
                 self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Unreachable, Type::VOID, loc))?
             }
@@ -164,7 +171,11 @@ impl Parser<'_, '_> {
             }
             Primitive::FrameAddress | Primitive::ReturnAddress => {
                 let [level] = self.exactly(arguments, loc)?;
-                let kind = if matches!(primitive, Primitive::FrameAddress) { Intrinsic::FrameAddress } else { Intrinsic::ReturnAddress };
+                let kind = if matches!(primitive, Primitive::FrameAddress) {
+                    Intrinsic::FrameAddress
+                } else {
+                    Intrinsic::ReturnAddress
+                };
                 let level = self.small_constant(level)?;
                 self.intrinsic(kind(level.into()), any, loc)
             }
@@ -178,7 +189,9 @@ impl Parser<'_, '_> {
                 let bound = if self.small_constant(kind)? & 2 == 0 { -1 } else { 0 };
                 self.constant(self.model.wrap(bound, self.model.size_t()), self.size_t(), loc)
             }
-            Primitive::ClassifyType => self.exactly(arguments, loc).map(|[value]| self.int(self.type_class(value), loc))?,
+            Primitive::ClassifyType => {
+                self.exactly(arguments, loc).map(|[value]| self.int(self.type_class(value), loc))?
+            }
             Primitive::Complex => {
                 let [real, imaginary] = self.exactly(arguments, loc)?;
                 if !self.class(real).is_floating() || self.class(real) != self.class(imaginary) {
@@ -277,7 +290,10 @@ impl Parser<'_, '_> {
         }
         let pointer = self.rvalue(pointer)?;
         let types = [self.ty(a), self.ty(b), self.types.base(self.ty(pointer)).unqualified()];
-        if self.class(pointer) != Class::Pointer || !types.iter().all(|ty| ty.class().is_integer()) || types[2].is(Class::Bool) {
+        if self.class(pointer) != Class::Pointer
+            || !types.iter().all(|ty| ty.class().is_integer())
+            || types[2].is(Class::Bool)
+        {
             return self.fail(loc, "this builtin takes two integers and a pointer to an integer");
         }
         let widest = types.iter().map(|&ty| self.types.size(ty)).fold(self.types.size(Type::INT), u64::max);
@@ -315,7 +331,12 @@ impl Parser<'_, '_> {
     }
 
     /// Applies an operation to the first argument's bytes, if the last is a small constant, and gives the first.
-    fn block_operation(&mut self, arguments: &[ExprId], loc: Loc, operation: impl FnOnce(ExprId, u64) -> ExprKind) -> Option<ExprId> {
+    fn block_operation(
+        &mut self,
+        arguments: &[ExprId],
+        loc: Loc,
+        operation: impl FnOnce(ExprId, u64) -> ExprKind,
+    ) -> Option<ExprId> {
         /// Above this, the call costs little beside the work.
         const LARGEST_IN_PLACE: Bits = 64;
         let size = self.body.constant(arguments[2]).filter(|&size| size <= LARGEST_IN_PLACE)?;

@@ -61,7 +61,16 @@ pub enum Primitive {
 pub fn is_builtin(name: &[u8], options: &Options) -> bool {
     let is_inlined = matches!(
         name,
-        b"memcpy" | b"memset" | b"fabs" | b"fabsf" | b"fabsl" | b"copysign" | b"copysignf" | b"copysignl" | b"abs" | b"labs"
+        b"memcpy"
+            | b"memset"
+            | b"fabs"
+            | b"fabsf"
+            | b"fabsl"
+            | b"copysign"
+            | b"copysignf"
+            | b"copysignl"
+            | b"abs"
+            | b"labs"
     ) || (name == b"alloca" && options.language.is_gnu);
     (is_inlined && !options.has_no_builtins) || name.starts_with(b"__builtin_") || name.starts_with(b"__sys_")
 }
@@ -130,7 +139,9 @@ fn integer(name: &[u8]) -> Option<Builtin> {
             b"popcount" => Builtin::Unary(UnaryOp::CountOnes, unsigned),
             b"parity" => Builtin::Template("(T x) __builtin_popcountll(x) & 1", unsigned),
             b"ffs" => Builtin::Template("(T x) x ? __builtin_ctzll(x) + 1 : 0", unsigned),
-            b"clrsb" => Builtin::Template("(T x) __builtin_clzll((x < 0 ? ~x : x) * 2ULL + 1) - 64 + 8 * (int) sizeof x", class),
+            b"clrsb" => {
+                Builtin::Template("(T x) __builtin_clzll((x < 0 ? ~x : x) * 2ULL + 1) - 64 + 8 * (int) sizeof x", class)
+            }
             b"abs" if class == Class::Int => Builtin::Template(ABS, Class::Int),
             b"labs" if class == Class::Int => Builtin::Template(ABS, Class::Long),
             b"llabs" if class == Class::Int => Builtin::Template(ABS, Class::LongLong),
@@ -184,10 +195,16 @@ fn type_generic(name: &[u8]) -> Option<&'static str> {
 fn x86(name: &[u8]) -> Option<&'static str> {
     Some(match name {
         b"inb" => r#"(unsigned short p) ({ unsigned char v; __asm__ volatile("inb %1, %0" : "=a"(v) : "Nd"(p)); v; })"#,
-        b"inw" => r#"(unsigned short p) ({ unsigned short v; __asm__ volatile("inw %1, %0" : "=a"(v) : "Nd"(p)); v; })"#,
+        b"inw" => {
+            r#"(unsigned short p) ({ unsigned short v; __asm__ volatile("inw %1, %0" : "=a"(v) : "Nd"(p)); v; })"#
+        }
         b"inl" => r#"(unsigned short p) ({ unsigned v; __asm__ volatile("inl %1, %0" : "=a"(v) : "Nd"(p)); v; })"#,
-        b"outb" => r#"(unsigned short p, unsigned char v) ({ __asm__("outb %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#,
-        b"outw" => r#"(unsigned short p, unsigned short v) ({ __asm__("outw %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#,
+        b"outb" => {
+            r#"(unsigned short p, unsigned char v) ({ __asm__("outb %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#
+        }
+        b"outw" => {
+            r#"(unsigned short p, unsigned short v) ({ __asm__("outw %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#
+        }
         b"outl" => r#"(unsigned short p, unsigned v) ({ __asm__("outl %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#,
         b"hlt" => r#"() ({ __asm__("hlt" : : : "memory"); })"#,
         b"lidt" => r#"(const volatile void *p) ({ __asm__("lidt (%0)" : : "r"(p) : "memory"); })"#,
@@ -245,7 +262,12 @@ pub fn system_call_template(text: &str, number: u32, arch: Arch) -> String {
         Arch::X86_64 => ("syscall", ["D", "S", "d"], r#""rcx", "r11", "memory""#),
         Arch::I386 => ("int $0x80", ["b", "c", "d"], r#""memory""#),
     };
-    let inputs = registers.into_iter().zip(arguments.split(',')).map(|(register, value)| format!(r#""{register}"((long) {value})"#));
+    let inputs = registers
+        .into_iter()
+        .zip(arguments.split(','))
+        .map(|(register, value)| format!(r#""{register}"((long) {value})"#));
     let inputs = inputs.collect::<Vec<_>>().join(", ");
-    format!(r#"{before}({{ long r = {number}; __asm__ volatile("{instruction}" : "+a"(r) : {inputs} : {clobbers}); r; }}){after}"#)
+    format!(
+        r#"{before}({{ long r = {number}; __asm__ volatile("{instruction}" : "+a"(r) : {inputs} : {clobbers}); r; }}){after}"#
+    )
 }

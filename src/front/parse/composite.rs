@@ -37,7 +37,8 @@ impl Parser<'_, '_> {
 
     /// The real and, unless `value` is real, the imaginary part of an arithmetic value, converted to `ty`.
     fn complex_parts(&mut self, value: ExprId, ty: Type, setup: &mut Vec<ExprId>) -> (ExprId, Option<ExprId>) {
-        let parts = if self.class(value) == Class::Complex { self.split(value, setup) } else { vec![self.saved(value, setup)] };
+        let parts =
+            if self.class(value) == Class::Complex { self.split(value, setup) } else { vec![self.saved(value, setup)] };
         (self.convert(parts[0], ty), parts.get(1).map(|&imaginary| self.convert(imaginary, ty)))
     }
 
@@ -109,7 +110,8 @@ impl Parser<'_, '_> {
     pub(super) fn complex_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
         let (ty, mut setup) = (self.common_complex(self.ty(left), self.ty(right)), Vec::new());
         let part = self.types.base(ty);
-        let ((a, given_b), (c, given_d)) = (self.complex_parts(left, part, &mut setup), self.complex_parts(right, part, &mut setup));
+        let ((a, given_b), (c, given_d)) =
+            (self.complex_parts(left, part, &mut setup), self.complex_parts(right, part, &mut setup));
         let zero = self.constant(0, part, loc);
         let (b, d) = (given_b.unwrap_or(zero), given_d.unwrap_or(zero));
         let routines = COMPLEX_ROUTINES.into_iter().find(|row| row.0 == part.class() && !setup.is_empty());
@@ -137,7 +139,8 @@ impl Parser<'_, '_> {
                     [apply(ac, Kind::Minus, bd), apply(bc, Kind::Plus, ad)]
                 } else {
                     let (cc, dd) = (apply(c, Kind::Star, c), apply(d, Kind::Star, d));
-                    let (norm, numerators) = (apply(cc, Kind::Plus, dd), [apply(ac, Kind::Plus, bd), apply(bc, Kind::Minus, ad)]);
+                    let (norm, numerators) =
+                        (apply(cc, Kind::Plus, dd), [apply(ac, Kind::Plus, bd), apply(bc, Kind::Minus, ad)]);
                     numerators.map(|numerator| apply(numerator, Kind::Slash, norm))
                 }
             }
@@ -155,7 +158,8 @@ impl Parser<'_, '_> {
 
     /// A binary operator on two vectors, or on a vector and a real number that stands for each element.
     pub(super) fn vector_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
-        let (mut ty, other) = if self.class(left) == Class::Vector { (self.ty(left), right) } else { (self.ty(right), left) };
+        let (mut ty, other) =
+            if self.class(left) == Class::Vector { (self.ty(left), right) } else { (self.ty(right), left) };
         let (element, Length::Known(count)) = (self.types.base(ty), self.types.length(ty)) else { return None };
         let fits = match self.class(other) {
             Class::Vector => self.vectors_agree(ty, self.ty(other)),
@@ -176,7 +180,9 @@ impl Parser<'_, '_> {
             results.push(if operator.is_comparison() { self.unary(UnaryOp::Negate, result, loc) } else { result });
         }
         if operator.is_comparison() {
-            ty = self.types.vector_of(Type::basic(self.model.integer_class(self.types.size(element), Sign::Signed)?), count);
+            ty = self
+                .types
+                .vector_of(Type::basic(self.model.integer_class(self.types.size(element), Sign::Signed)?), count);
         }
         let result = self.elements(results, ty, loc);
         Some(self.after(setup, result))

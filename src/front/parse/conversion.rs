@@ -153,7 +153,10 @@ impl Parser<'_, '_> {
             {
                 self.reinterpret(value, to)
             }
-            _ if self.union_member_for(to, |this, member| this.types.compatible_unqualified(member, from)).is_some() => {
+            _ if self
+                .union_member_for(to, |this, member| this.types.compatible_unqualified(member, from))
+                .is_some() =>
+            {
                 self.reinterpret(value, to)
             }
             _ => return self.fail(loc, format!("{} cannot be cast to {}", self.show(from), self.show(to))),

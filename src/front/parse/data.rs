@@ -71,7 +71,8 @@ impl Parser<'_, '_> {
     fn relocatable(&self, mut expr: ExprId) -> Option<Relocatable> {
         let (mut total, mut is_narrowed) = (Relocatable::default(), false);
         loop {
-            let class = Some(self.class(expr)).filter(|class| class.is_integer_or_pointer() && *class != Class::Bool)?;
+            let class =
+                Some(self.class(expr)).filter(|class| class.is_integer_or_pointer() && *class != Class::Bool)?;
             is_narrowed |= self.model.size(class) < self.model.word.size();
             expr = match self.kind(expr) {
                 ExprKind::Constant(bits) => break total = total.plus(number(bits.get() as i64))?,
@@ -110,7 +111,8 @@ impl Parser<'_, '_> {
             return None;
         }
         let (left, right) = (self.relocatable(left)?, self.relocatable(right)?);
-        let is_nonzero = |it: Relocatable| it.symbol.is_some_and(|symbol| !self.symbols.entities[symbol.index()].is_weak());
+        let is_nonzero =
+            |it: Relocatable| it.symbol.is_some_and(|symbol| !self.symbols.entities[symbol.index()].is_weak());
         match (left.as_number(), right.as_number(), left.plus(right.negated()).and_then(Relocatable::as_number)) {
             (.., Some(distance)) => Some((distance.max(0).into(), -Bits::from(distance.min(0)))),
             (None, Some(0), _) if is_nonzero(left) => Some((1, 0)),
@@ -129,13 +131,16 @@ impl Parser<'_, '_> {
         let entity = &self.symbols.entities[address.symbol.filter(|_| address.minus.is_none())?.index()];
         let State::Initialized(index) = entity.state else { return None };
         let (data, start) = (&self.symbols.data[index as usize], u64::try_from(address.addend).ok()?);
-        let is_fixed = (data.kind != DataKind::Writable && !entity.is_weak()) || entity.origin == Origin::CompoundLiteral;
+        let is_fixed =
+            (data.kind != DataKind::Writable && !entity.is_weak()) || entity.origin == Origin::CompoundLiteral;
         let end = start.checked_add(size).filter(|&end| is_fixed && end <= data.size)?;
         let first = data.pieces.partition_point(|piece| piece.offset + piece.contents.size() <= start);
         let clip = |Piece { offset, contents }: &Piece| {
             let (from, to) = (start.max(*offset), end.min(offset + contents.size()));
             let contents = match contents {
-                Contents::Bytes(bytes) => Contents::Bytes(bytes[(from - offset) as usize..(to - offset) as usize].to_vec()),
+                Contents::Bytes(bytes) => {
+                    Contents::Bytes(bytes[(from - offset) as usize..(to - offset) as usize].to_vec())
+                }
                 address => (to - from == address.size()).then(|| address.clone())?,
             };
             Some(Piece { offset: from - start, contents })
@@ -167,7 +172,8 @@ impl Parser<'_, '_> {
             match piece.contents {
                 Contents::Bytes(run) => bytes[piece.offset as usize..][..run.len()].copy_from_slice(&run),
                 Contents::Address { symbol, minus: None, addend, .. } if ty.class().is_integer_or_pointer() => {
-                    let (object, addend) = (self.global(symbol, Type::CHAR, loc), self.constant(addend.into(), ty, loc));
+                    let (object, addend) =
+                        (self.global(symbol, Type::CHAR, loc), self.constant(addend.into(), ty, loc));
                     let address = self.address_as(object, ty, loc);
                     return Some(self.arithmetic(Kind::Plus, address, addend, loc));
                 }
@@ -210,7 +216,9 @@ impl Parser<'_, '_> {
     fn write_value(&self, image: &mut Image, part: Part, size: u64, value: ExprId) -> Option<()> {
         match (self.kind(value), part.bits) {
             (ExprKind::Constant(bits), Some(field)) => image.write_bit_field(part.offset, field, bits.get()),
-            (ExprKind::Constant(bits), None) => image.write_bytes(part.offset, &bits.get().to_le_bytes()[..size as usize]),
+            (ExprKind::Constant(bits), None) => {
+                image.write_bytes(part.offset, &bits.get().to_le_bytes()[..size as usize])
+            }
             (_, Some(_)) => return None,
             (ExprKind::Elements { elements, .. }, _) => {
                 let ty = self.types.base(part.ty);

@@ -118,7 +118,9 @@ impl Parser<'_, '_> {
             Storage::Auto | Storage::Register if is_file_scope || is_function => {
                 self.fail(loc, "only a local variable can be 'auto' or 'register'")
             }
-            Storage::Static if is_function && !is_file_scope => self.fail(loc, "a function in a block cannot be 'static'"),
+            Storage::Static if is_function && !is_file_scope => {
+                self.fail(loc, "a function in a block cannot be 'static'")
+            }
             Storage::Extern if !is_file_scope && self.at(Kind::Equal) => {
                 self.fail(loc, "an 'extern' variable in a block cannot have an initializer")
             }
@@ -158,7 +160,12 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn block_static(&mut self, specifiers: &Specifiers, declarator: &Declarator, deduced: Option<ExprId>) -> Parsed<()> {
+    fn block_static(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        deduced: Option<ExprId>,
+    ) -> Parsed<()> {
         let &Declarator { name, loc, ty, .. } = declarator;
         if let Length::Variable(_) = self.types.length(ty) {
             return self.fail(loc, "the size of a static array must be constant");
@@ -202,7 +209,12 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn local_variable(&mut self, specifiers: &Specifiers, declarator: &Declarator, deduced: Option<ExprId>) -> Parsed<()> {
+    fn local_variable(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        deduced: Option<ExprId>,
+    ) -> Parsed<()> {
         let &Declarator { name, loc, mut ty, attributes, asm_name, .. } = declarator;
         if let Length::Variable(_) = self.types.length(ty) {
             return self.variable_length_array(declarator);
@@ -240,7 +252,8 @@ impl Parser<'_, '_> {
         let (mut setup, top) = (Vec::new(), self.intrinsic(Intrinsic::StackSave, pointer, loc));
         let top = self.saved(top, &mut setup);
         let (size, align) = (self.size_of(ty, loc), self.types.align(ty).max(attributes.align));
-        let (start, room) = (self.local(slot, pointer, loc), self.intrinsic(Intrinsic::Alloca { size, align }, pointer, loc));
+        let (start, room) =
+            (self.local(slot, pointer, loc), self.intrinsic(Intrinsic::Alloca { size, align }, pointer, loc));
         setup.push(self.store(start, room, loc));
         let setup = self.sequence(setup, loc);
         self.push_statement(Stmt::Expr(setup));

@@ -271,7 +271,9 @@ impl Parser<'_, '_> {
         loop {
             if !self.starts_declaration(self.token) && !self.at(Kind::Extension) {
                 return Err(match self.token.kind {
-                    Kind::Identifier => self.error(self.token.loc, format!("unknown type name {}", self.quote(self.token.name))),
+                    Kind::Identifier => {
+                        self.error(self.token.loc, format!("unknown type name {}", self.quote(self.token.name)))
+                    }
                     _ => self.expected("a parameter declaration"),
                 });
             }

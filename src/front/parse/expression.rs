@@ -155,7 +155,8 @@ impl Parser<'_, '_> {
         if operand.is_some_and(|operand| self.bit_field(operand).is_some()) {
             return self.fail(loc, "a bit-field has no size or alignment in bytes");
         }
-        let is_lenient = matches!(ty.class(), Class::Void | Class::Function) || (kind != Kind::Sizeof && operand.is_some());
+        let is_lenient =
+            matches!(ty.class(), Class::Void | Class::Function) || (kind != Kind::Sizeof && operand.is_some());
         if !self.types.is_complete(ty) && !is_lenient {
             return self.fail(loc, format!("{} is incomplete", self.show(ty)));
         }

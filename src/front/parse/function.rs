@@ -50,7 +50,9 @@ impl Parser<'_, '_> {
 
     /// `[declaration ...] { block-item ... }`, after the declarator
     pub(super) fn function_definition(&mut self, specifiers: &Specifiers, mut declarator: Declarator) -> Parsed<()> {
-        if !matches!(specifiers.storage, Storage::None | Storage::Static | Storage::Extern) || specifiers.is_thread_local {
+        if !matches!(specifiers.storage, Storage::None | Storage::Static | Storage::Extern)
+            || specifiers.is_thread_local
+        {
             return self.fail(specifiers.loc, "a function cannot have this storage class");
         }
         self.adopt_prototype(&mut declarator)?;
@@ -80,8 +82,11 @@ impl Parser<'_, '_> {
     /// An old-style definition takes the type of an earlier prototype, as in gcc.
     fn adopt_prototype(&mut self, declarator: &mut Declarator) -> Parsed<()> {
         let earlier = self.linked(declarator.name).map(|symbol| self.entity(symbol));
-        let earlier = earlier.filter(|it| it.state != State::Assumed && it.ty.is(Class::Function)).map(|it| (it.ty, it.loc));
-        let Some((ty, loc)) = earlier.filter(|_| !self.types.signature(declarator.ty).is_prototype) else { return Ok(()) };
+        let earlier =
+            earlier.filter(|it| it.state != State::Assumed && it.ty.is(Class::Function)).map(|it| (it.ty, it.loc));
+        let Some((ty, loc)) = earlier.filter(|_| !self.types.signature(declarator.ty).is_prototype) else {
+            return Ok(());
+        };
         let signature = self.types.signature(ty);
         if signature.is_prototype && signature.parameters.len() != self.function.parameters.len() {
             return self.clash(declarator.loc, "the number of parameters differs from that in the prototype", loc);
@@ -133,7 +138,8 @@ impl Parser<'_, '_> {
         }
         let result = self.types.base(declarator.ty);
         if !result.is(Class::Void) && !self.types.is_complete(result) {
-            return self.fail(declarator.loc, format!("the function returns the incomplete type {}", self.show(result)));
+            return self
+                .fail(declarator.loc, format!("the function returns the incomplete type {}", self.show(result)));
         }
         self.function.result = result;
         self.block(|this| {
@@ -180,7 +186,8 @@ impl Parser<'_, '_> {
             let passed = self.types.parameters(&signature).get(index).copied().unwrap_or(ty.as_default_argument());
             if passed.class() != ty.class() {
                 if !passed.class().is_scalar() || !ty.class().is_scalar() {
-                    return self.fail(loc, format!("the prototype gives this parameter the type {}", self.show(passed)));
+                    return self
+                        .fail(loc, format!("the prototype gives this parameter the type {}", self.show(passed)));
                 }
                 let variable = self.local(slot, ty, loc);
                 slot = self.new_slot(passed);

@@ -143,7 +143,8 @@ impl Parser<'_, '_> {
         } else {
             let value = value.map_or_else(|| self.nested(Self::assignment_expression), Ok)?;
             if ty.is(Class::Array) && !self.initializes_whole(ty, value) {
-                return self.fail(loc, format!("{} needs an initializer in braces, or a suitable string", self.show(ty)));
+                return self
+                    .fail(loc, format!("{} needs an initializer in braces, or a suitable string", self.show(ty)));
             }
             self.set(state, whole, value)?
         };
@@ -194,7 +195,9 @@ impl Parser<'_, '_> {
         for (depth, repeat) in repeats.into_iter().rev() {
             self.repeat(state, first_step, &repeat)?;
             state.levels[depth].index += repeat.count - 1;
-            state.levels[depth + 1..].iter_mut().for_each(|level| level.part.offset += (repeat.count - 1) * repeat.stride);
+            state.levels[depth + 1..]
+                .iter_mut()
+                .for_each(|level| level.part.offset += (repeat.count - 1) * repeat.stride);
         }
         let count = count.unwrap_or(state.levels[base].index.saturating_add(1));
         self.move_on(state);
@@ -239,7 +242,11 @@ impl Parser<'_, '_> {
                 let members = self.types.record(part.ty).members.get(usize::try_from(*index).ok()?..)?;
                 let skipped = members.iter().position(|member| !member.is_padding())?;
                 *index += skipped as u64;
-                Some(Part { ty: members[skipped].ty, offset: part.offset + members[skipped].offset, bits: members[skipped].bits })
+                Some(Part {
+                    ty: members[skipped].ty,
+                    offset: part.offset + members[skipped].offset,
+                    bits: members[skipped].bits,
+                })
             }
             Class::Array | Class::Vector => {
                 let ty = self.types.base(part.ty);
@@ -298,7 +305,10 @@ impl Parser<'_, '_> {
             if member.name == name.name {
                 return Ok(());
             }
-            state.levels.push(Level { part: Part { ty: member.ty, offset: record.offset + member.offset, bits: None }, index: 0 });
+            state.levels.push(Level {
+                part: Part { ty: member.ty, offset: record.offset + member.offset, bits: None },
+                index: 0,
+            });
         }
     }
 
@@ -316,7 +326,8 @@ impl Parser<'_, '_> {
             return self.fail(loc, format!("this index is outside {}", self.show(ty)));
         }
         state.levels[depth].index = first as u64;
-        Ok((first < last).then(|| Repeat { count: (last - first + 1) as u64, stride: self.types.size(self.types.base(ty)) }))
+        Ok((first < last)
+            .then(|| Repeat { count: (last - first + 1) as u64, stride: self.types.size(self.types.base(ty)) }))
     }
 
     /// Makes the steps from `first` on apply to each element of a range. Their values are computed once.

@@ -117,7 +117,9 @@ impl Parser<'_, '_> {
     }
 
     fn switch_label(&mut self, Token { kind, loc, .. }: Token) -> Parsed<LabelId> {
-        let Some(switch) = self.function.jumps.switch else { return self.fail(loc, "this label is not inside a 'switch'") };
+        let Some(switch) = self.function.jumps.switch else {
+            return self.fail(loc, "this label is not inside a 'switch'");
+        };
         let label = self.new_label();
         self.check_entry(label, switch.guard, loc);
         if kind == Kind::Default {
@@ -183,7 +185,9 @@ impl Parser<'_, '_> {
     pub(super) fn break_or_continue(&mut self) -> Parsed<Stmt> {
         let (Token { kind, loc, .. }, jumps) = (self.advance(), &self.function.jumps);
         match (kind, jumps.break_target, jumps.continue_target) {
-            (Kind::Break, Some(label), _) | (Kind::Continue, _, Some(label)) => Ok(Stmt::Goto { label, from: jumps.guard }),
+            (Kind::Break, Some(label), _) | (Kind::Continue, _, Some(label)) => {
+                Ok(Stmt::Goto { label, from: jumps.guard })
+            }
             (Kind::Break, ..) => self.fail(loc, "'break' is not inside a loop or 'switch'"),
             _ => self.fail(loc, "'continue' is not inside a loop"),
         }
@@ -221,7 +225,8 @@ impl Parser<'_, '_> {
             return self.fail(loc, "a label has an address only inside its function");
         }
         let id = self.label_named(name).id;
-        let symbol = self.body.labels[id].symbol.unwrap_or_else(|| self.new_entity(Name::NONE, loc, Type::VOID, Origin::Label));
+        let symbol =
+            self.body.labels[id].symbol.unwrap_or_else(|| self.new_entity(Name::NONE, loc, Type::VOID, Origin::Label));
         self.body.labels[id] = Label { is_named: true, symbol: Some(symbol), ..self.body.labels[id] };
         let place = self.global(symbol, Type::VOID, loc);
         Ok(self.address_of(place, loc))

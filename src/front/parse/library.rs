@@ -77,11 +77,13 @@ const MATH_FUNCTIONS: &[(&str, &str)] = &[
 ];
 
 /// Known by name, as in gcc, since headers do not mark them.
-const RETURNS_TWICE: &[&[u8]] = &[b"setjmp", b"_setjmp", b"sigsetjmp", b"__sigsetjmp", b"savectx", b"vfork", b"getcontext"];
+const RETURNS_TWICE: &[&[u8]] =
+    &[b"setjmp", b"_setjmp", b"sigsetjmp", b"__sigsetjmp", b"savectx", b"vfork", b"getcontext"];
 
 /// Each way to read `name` as a stem and a suffix for a floating type.
 pub fn floating_variants(name: &[u8]) -> impl Iterator<Item = (&[u8], Class)> {
-    let suffixes = [(&b""[..], Class::Double), (b"f", Class::Float), (b"l", Class::LongDouble), (b"q", Class::Float128)];
+    let suffixes =
+        [(&b""[..], Class::Double), (b"f", Class::Float), (b"l", Class::LongDouble), (b"q", Class::Float128)];
     suffixes.into_iter().filter_map(move |(suffix, class)| Some((name.strip_suffix(suffix)?, class)))
 }
 
@@ -123,10 +125,15 @@ impl Parser<'_, '_> {
     /// Declares a function that is called without a declaration (C89 3.3.2.2).
     pub(super) fn declare_implicitly(&mut self, Token { name, loc, .. }: Token) -> Parsed<(SymbolId, Type)> {
         if self.options.language.standard >= Standard::C99 {
-            self.warn(Warning::ImplicitFunctionDeclaration, loc, format!("implicit declaration of {}", self.quote(name)));
+            self.warn(
+                Warning::ImplicitFunctionDeclaration,
+                loc,
+                format!("implicit declaration of {}", self.quote(name)),
+            );
         }
         let known = if self.options.has_no_builtins { None } else { self.library_type(name, loc)? };
-        let unknown = Signature { parameters: 0..0, is_variadic: false, is_prototype: false, convention: Convention::default() };
+        let unknown =
+            Signature { parameters: 0..0, is_variadic: false, is_prototype: false, convention: Convention::default() };
         let assumed = known.unwrap_or_else(|| self.types.function_returning(Type::INT, unknown));
         let symbol = self.linked_or_assumed(name, assumed, loc);
         let ty = Some(self.entity(symbol).ty).filter(|ty| ty.is(Class::Function)).unwrap_or(assumed);
@@ -139,7 +146,8 @@ impl Parser<'_, '_> {
         let start = self.types.parameter_types.len() as u32;
         self.types.parameter_types.extend(arguments.iter().map(|&argument| self.body.exprs[argument].ty.unqualified()));
         let parameters = start..self.types.parameter_types.len() as u32;
-        let signature = Signature { parameters, is_variadic: false, is_prototype: true, convention: Convention::default() };
+        let signature =
+            Signature { parameters, is_variadic: false, is_prototype: true, convention: Convention::default() };
         let (ty, name) = (self.types.function_returning(result, signature), self.pp.names.intern(name.as_bytes()));
         let symbol = self.linked_or_assumed(name, ty, loc);
         let function = self.global(symbol, ty, loc);

@@ -33,7 +33,7 @@ mod tag;
 mod template;
 mod unit;
 
-pub use self::attribute::has_attribute;
+pub use self::attribute::{has_attribute, visibility_named};
 pub use self::catalog::has_builtin;
 use self::declarator::Derivation;
 use self::function::FunctionState;
@@ -170,7 +170,8 @@ impl Parser<'_, '_> {
             let length = self.pp.names.spelling(self.previous).len();
             let is_expanded = self.pp.diag.sources.unexpand(self.previous.loc).is_some();
             let loc = self.previous.loc.plus(if is_expanded { 0 } else { length });
-            return self.error(loc, format!("expected ';' before '{}'", diag::text(self.pp.names.spelling(self.token))));
+            return self
+                .error(loc, format!("expected ';' before '{}'", diag::text(self.pp.names.spelling(self.token))));
         }
         match kind {
             Kind::Identifier => self.expected("an identifier"),
@@ -250,7 +251,9 @@ impl Parser<'_, '_> {
     #[inline]
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == DEEPEST_NESTING {
-            return Err(self.pp.stop(self.token.loc, format!("constructs are nested more than {DEEPEST_NESTING} deep")));
+            return Err(self
+                .pp
+                .stop(self.token.loc, format!("constructs are nested more than {DEEPEST_NESTING} deep")));
         }
         self.nesting += 1;
         let result = rule(self);

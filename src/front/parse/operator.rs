@@ -34,9 +34,10 @@ impl Parser<'_, '_> {
         };
         let op = if operator == Kind::Tilde { UnaryOp::Not } else { UnaryOp::Negate };
         match ty.class() {
-            _ if !is_valid => {
-                self.fail(loc, format!("unary '{}' cannot be applied to {}", diag::text(operator.spelling()), self.show(ty)))
-            }
+            _ if !is_valid => self.fail(
+                loc,
+                format!("unary '{}' cannot be applied to {}", diag::text(operator.spelling()), self.show(ty)),
+            ),
             _ if operator == Kind::Plus => Ok(self.not_lvalue(value)),
             Class::Complex | Class::Vector => Ok(self.elementwise_unary(op, value, loc)),
             _ => Ok(self.unary(op, value, loc)),
@@ -171,7 +172,12 @@ impl Parser<'_, '_> {
             Some(1) => value,
             Some(size) if size.count_ones() == 1 => {
                 let count = self.int(size.ilog2(), loc);
-                self.arithmetic(if operator == Kind::Star { Kind::ShiftLeft } else { Kind::ShiftRight }, value, count, loc)
+                self.arithmetic(
+                    if operator == Kind::Star { Kind::ShiftLeft } else { Kind::ShiftRight },
+                    value,
+                    count,
+                    loc,
+                )
             }
             _ => self.arithmetic(operator, value, stride, loc),
         }
@@ -198,7 +204,13 @@ impl Parser<'_, '_> {
     }
 
     /// `condition ? then : otherwise`, where the condition has been checked.
-    pub(super) fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn conditional(
+        &mut self,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+        loc: Loc,
+    ) -> Parsed<ExprId> {
         let (then, otherwise) = (self.rvalue(then)?, self.rvalue(otherwise)?);
         let ty = self.conditional_type(then, otherwise, loc)?;
         let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));

@@ -83,7 +83,8 @@ impl Parser<'_, '_> {
 
     fn character(&mut self) -> Parsed<ExprId> {
         let Token { name, loc, .. } = self.advance();
-        let value = literal::character(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
+        let value =
+            literal::character(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
         if value.is_multiple {
             self.warn(Warning::Multichar, loc, "this constant has more than one character");
         }
@@ -154,7 +155,8 @@ impl Parser<'_, '_> {
             if ty.is_some_and(|ty| !self.types.is_complete(ty) || self.types.is_variably_modified(ty)) {
                 return self.fail(loc, "an association needs a complete type that is not variably modified");
             }
-            let is_same = |&other: &Option<Type>| ty.zip(other).map_or(ty == other, |(a, b)| self.types.compatible(a, b));
+            let is_same =
+                |&other: &Option<Type>| ty.zip(other).map_or(ty == other, |(a, b)| self.types.compatible(a, b));
             if seen.iter().any(is_same) {
                 return self.fail(loc, "this association repeats an earlier one");
             }

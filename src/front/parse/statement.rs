@@ -50,7 +50,9 @@ impl Parser<'_, '_> {
     fn at_declaration(&mut self) -> bool {
         self.starts_declaration(self.token)
             || self.at(Kind::StaticAssert)
-            || (self.at(Kind::Identifier) && self.peek().kind == Kind::Identifier && self.lookup(self.token.name).is_none())
+            || (self.at(Kind::Identifier)
+                && self.peek().kind == Kind::Identifier
+                && self.lookup(self.token.name).is_none())
     }
 
     fn statement(&mut self) -> Parsed<()> {

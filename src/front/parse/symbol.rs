@@ -123,8 +123,13 @@ impl Parser<'_, '_> {
         let reach = match entity.origin {
             _ if entity.is_weak() || entity.attributes.marks.contains(Marks::INDIRECT_FUNCTION) => Reach::Anywhere,
             Origin::External if entity.attributes.visibility.is_none_or(|it| it == Visibility::Default) => {
-                let is_here = entity.is_defined() || (entity.state == State::Tentative && !self.options.has_common_symbols);
-                if is_here && !entity.attributes.marks.contains(Marks::COMMON) { Reach::Defined } else { Reach::Anywhere }
+                let is_here =
+                    entity.is_defined() || (entity.state == State::Tentative && !self.options.has_common_symbols);
+                if is_here && !entity.attributes.marks.contains(Marks::COMMON) {
+                    Reach::Defined
+                } else {
+                    Reach::Anywhere
+                }
             }
             _ => Reach::Local,
         };
@@ -138,7 +143,11 @@ impl Parser<'_, '_> {
         let &Declarator { name, loc, ty, .. } = declarator;
         let visible = self.in_innermost_scope(self.pp.names[name].ordinary);
         if let Some(earlier) = visible.filter(|earlier| !self.has_linkage(earlier.meaning)) {
-            return self.clash(loc, format!("{} is redeclared as a different kind of thing", self.quote(name)), earlier.loc);
+            return self.clash(
+                loc,
+                format!("{} is redeclared as a different kind of thing", self.quote(name)),
+                earlier.loc,
+            );
         }
         let symbol = self.linked_or_assumed(name, ty, loc);
         let ty = match self.entity(symbol).state {
@@ -166,13 +175,22 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn has_gnu_inline(&self, symbol: SymbolId) -> bool {
-        self.options.has_gnu89_inline() || self.symbols.entities[symbol.index()].attributes.marks.contains(Marks::GNU_INLINE)
+        self.options.has_gnu89_inline()
+            || self.symbols.entities[symbol.index()].attributes.marks.contains(Marks::GNU_INLINE)
     }
 
-    fn first_declaration(&mut self, symbol: SymbolId, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<Type> {
+    fn first_declaration(
+        &mut self,
+        symbol: SymbolId,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+    ) -> Parsed<Type> {
         let (&Declarator { name, loc, ty, .. }, assumed) = (declarator, self.entity(symbol).ty);
         // Calls that were made on the assumption of an `int` result must not turn out wrong.
-        if assumed.is(Class::Function) && !self.types.signature(assumed).is_prototype && !self.types.compatible(assumed, ty) {
+        if assumed.is(Class::Function)
+            && !self.types.signature(assumed).is_prototype
+            && !self.types.compatible(assumed, ty)
+        {
             let message = format!("{} conflicts with its implicit declaration", self.quote(name));
             if !ty.is(Class::Function) || !self.types.base(ty).is(Class::Void) {
                 let earlier = self.entity(symbol).loc;
@@ -197,7 +215,9 @@ impl Parser<'_, '_> {
             _ if !self.types.compatible(earlier.ty, ty) => {
                 format!("has type {}, which conflicts with {}", self.show(ty), self.show(earlier.ty))
             }
-            _ if earlier.is_thread_local != specifiers.is_thread_local => "is thread-local in only one declaration".into(),
+            _ if earlier.is_thread_local != specifiers.is_thread_local => {
+                "is thread-local in only one declaration".into()
+            }
             (Origin::External, Storage::Static) => "is declared 'static' after a declaration that is not".into(),
             (Origin::Internal, Storage::None) if !ty.is(Class::Function) => "was declared 'static' before".into(),
             _ => return Ok(self.types.composite(earlier.ty, ty)),

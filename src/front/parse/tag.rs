@@ -63,7 +63,8 @@ impl Parser<'_, '_> {
         if let Some(pair) = names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             let _ = self.clash::<()>(pair[1].1, format!("duplicate member {}", self.quote(pair[1].0)), pair[0].1);
         }
-        let packing = Packing { is_packed: attributes.marks.contains(Marks::PACKED), align: attributes.align, largest_align };
+        let packing =
+            Packing { is_packed: attributes.marks.contains(Marks::PACKED), align: attributes.align, largest_align };
         self.types.records[id].is_transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION);
         match self.types.lay_out(id, &members, packing) {
             Some(()) => Ok(ty),

@@ -42,12 +42,20 @@ impl Parser<'_, '_> {
         result
     }
 
-    pub(super) fn template(&mut self, text: &str, typedefs: Typedefs, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn template(
+        &mut self,
+        text: &str,
+        typedefs: Typedefs,
+        arguments: &[ExprId],
+        loc: Loc,
+    ) -> Parsed<ExprId> {
         self.reading(text, typedefs, loc, |this| {
             let (mut setup, mut count) = (Vec::new(), 0);
             this.expect(Kind::LeftParen)?;
             while !this.eat(Kind::RightParen) {
-                let Some(&argument) = arguments.get(count) else { return this.fail(loc, "too few arguments for this builtin") };
+                let Some(&argument) = arguments.get(count) else {
+                    return this.fail(loc, "too few arguments for this builtin");
+                };
                 count += 1;
                 this.template_parameter(argument, count, &mut setup)?;
                 this.eat(Kind::Comma);

@@ -134,7 +134,9 @@ impl Parser<'_, '_> {
         let name = match (entity.asm_name, entity.origin) {
             (Some(name), _) => Some(text(name)),
             (_, Origin::External | Origin::Internal) => Some(text(entity.name)),
-            (_, Origin::Block) => Some([self.pp.names.bytes(entity.name), format!(".{index}").as_bytes()].concat().into()),
+            (_, Origin::Block) => {
+                Some([self.pp.names.bytes(entity.name), format!(".{index}").as_bytes()].concat().into())
+            }
             _ => None,
         };
         let linkage = match entity.origin {
@@ -150,7 +152,11 @@ impl Parser<'_, '_> {
             loc: entity.loc,
             kind: symbol_kind(entity),
             linkage,
-            visibility: attributes.visibility.unwrap_or(if is_exported { self.options.visibility } else { Visibility::Default }),
+            visibility: attributes.visibility.unwrap_or(if is_exported {
+                self.options.visibility
+            } else {
+                Visibility::Default
+            }),
             section: attributes.section.map(text),
             align: self.placement_align(entity),
             alias_of: None,

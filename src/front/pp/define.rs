@@ -129,7 +129,8 @@ impl Preprocessor<'_> {
         let start = self.macro_bodies.len();
         self.replacement_list(&mut lexer, &definition, Kind::EndOfLine)?;
         let needs_substitution = self.macro_bodies[start..].iter().any(|token| {
-            token.flags.contains(Flags::PASTE) || matches!(token.kind, Kind::Parameter | Kind::Stringified | Kind::VaOpt)
+            token.flags.contains(Flags::PASTE)
+                || matches!(token.kind, Kind::Parameter | Kind::Stringified | Kind::VaOpt)
         });
         let tokens = Tokens { range: start as u32..self.macro_bodies.len() as u32, needs_substitution };
         self.macros[id.index()].body = Body::Read(tokens.clone());

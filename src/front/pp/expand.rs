@@ -139,7 +139,8 @@ impl Preprocessor<'_> {
             let message = format!("macro '{}' takes {wanted} argument(s), but {given} given", self.show(name));
             return Err(self.error(name.loc, message));
         }
-        usage.omits_variable_argument = given < wanted || (gives_nothing && wanted == 1 && self.options.language.is_gnu);
+        usage.omits_variable_argument =
+            given < wanted || (gives_nothing && wanted == 1 && self.options.language.is_gnu);
         Ok(())
     }
 
@@ -199,7 +200,9 @@ impl Preprocessor<'_> {
                     self.scratch.extend_from_within(expanded.unwrap_or(argument.raw.clone()));
                     // GNU: in `, ## __VA_ARGS__` nothing is pasted, and the comma goes if the argument is missing.
                     let is_variable = usage.is_variadic && token.name.index() + 1 == usage.arguments.len();
-                    if is_variable && left.is_some_and(|left| left < start && self.scratch[start - 1].kind == Kind::Comma) {
+                    if is_variable
+                        && left.is_some_and(|left| left < start && self.scratch[start - 1].kind == Kind::Comma)
+                    {
                         self.scratch.truncate(self.scratch.len() - usize::from(usage.omits_variable_argument));
                         left = None;
                     } else if let Some(first) = self.scratch.get_mut(start) {

@@ -151,7 +151,15 @@ impl Preprocessor<'_> {
         text.is_system = is_system;
         let lexer = Lexer::new(text.text.clone(), text.start, text.first_offset(), alphabet);
         let (first_token, outer_conditionals) = (text.start.plus(lexer.next_token_offset()), self.conditionals.len());
-        self.open_files.push(OpenFile { lexer, source, is_system, first_token, outer_conditionals, file: id, next_folder });
+        self.open_files.push(OpenFile {
+            lexer,
+            source,
+            is_system,
+            first_token,
+            outer_conditionals,
+            file: id,
+            next_folder,
+        });
     }
 
     pub(super) fn close_file(&mut self, end: Loc) {
@@ -180,7 +188,8 @@ impl Preprocessor<'_> {
     /// `__has_include ( header-name )`
     pub(super) fn has_include(&mut self, operator: Token, is_next: bool) -> Result<bool, Reported> {
         if !self.in_directive || self.next().kind != Kind::LeftParen {
-            let message = format!("'{}' is used in a directive, with a header name in parentheses", self.show(operator));
+            let message =
+                format!("'{}' is used in a directive, with a header name in parentheses", self.show(operator));
             return Err(self.error(operator.loc, message));
         }
         let request = self.request(operator.loc, is_next)?;
@@ -194,7 +203,9 @@ impl Preprocessor<'_> {
         let direct = if self.pending.is_empty() { self.lexer().header_name().map(<[u8]>::to_vec) } else { None };
         let spelling = direct.unwrap_or_else(|| {
             let (mut tokens, mut text) = (vec![self.next()], Vec::new());
-            while tokens[0].kind == Kind::Less && !matches!(tokens[tokens.len() - 1].kind, Kind::Greater | Kind::EndOfLine) {
+            while tokens[0].kind == Kind::Less
+                && !matches!(tokens[tokens.len() - 1].kind, Kind::Greater | Kind::EndOfLine)
+            {
                 tokens.push(self.next());
             }
             self.spell(&tokens, &mut text);
@@ -269,7 +280,9 @@ impl Preprocessor<'_> {
             return Ok(known);
         }
         let file = match file::try_read(as_path(&path)) {
-            Ok(text) => Some(self.once_only_twin(&path, &text).unwrap_or_else(|| self.add_file(path.clone(), text, false))),
+            Ok(text) => {
+                Some(self.once_only_twin(&path, &text).unwrap_or_else(|| self.add_file(path.clone(), text, false)))
+            }
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => None,
                 _ => return Err(self.stop(loc, format!("{}: {error}", diag::text(&path)))),

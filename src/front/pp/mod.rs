@@ -19,8 +19,8 @@ use hashbrown::HashMap;
 
 use self::define::{Macro, MacroId};
 use self::directive::Conditional;
-use self::include::{Files, OpenFile};
 pub use self::include::{Dependency, Folder, SearchPath};
+use self::include::{Files, OpenFile};
 pub use self::pragma::pragma_words;
 use super::lex::{self, Alphabet};
 use super::names::{Name, Names};

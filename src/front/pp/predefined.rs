@@ -226,8 +226,11 @@ impl Definitions {
     }
 
     fn floating_types(&mut self) {
-        let types =
-            [("FLT", "FLOAT", Class::Float, "F"), ("DBL", "DOUBLE", Class::Double, ""), ("LDBL", "LONG_DOUBLE", Class::LongDouble, "L")];
+        let types = [
+            ("FLT", "FLOAT", Class::Float, "F"),
+            ("DBL", "DOUBLE", Class::Double, ""),
+            ("LDBL", "LONG_DOUBLE", Class::LongDouble, "L"),
+        ];
         for (prefix, long_name, class, suffix) in types {
             self.size(long_name, class);
             let format = float_format(self.model.machine_type(class));

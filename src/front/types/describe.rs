@@ -33,8 +33,9 @@ impl Types {
                     let offset = offset + member.offset as u32;
                     match member.bits {
                         Some(bits) if bits.width == 0 => {}
-                        Some(bits) => fields
-                            .extend((0..bits.bytes_touched()).map(|byte| Field { offset: offset + byte, ty: ir::Type::I8 })),
+                        Some(bits) => fields.extend(
+                            (0..bits.bytes_touched()).map(|byte| Field { offset: offset + byte, ty: ir::Type::I8 }),
+                        ),
                         None => self.flatten(member.ty, offset, fields),
                     }
                 }
@@ -42,7 +43,8 @@ impl Types {
             (Class::Vector, 8, _) => fields.push(Field { offset, ty: ir::Type::F64 }),
             (Class::Vector, 16, _) => fields.push(Field { offset, ty: ir::Type::V128 }),
             (_, size, Length::Known(count)) => {
-                (0..count).for_each(|index| self.flatten(self.base(ty), offset + (index * size / count) as u32, fields));
+                (0..count)
+                    .for_each(|index| self.flatten(self.base(ty), offset + (index * size / count) as u32, fields));
             }
             (class, ..) => fields.push(Field { offset, ty: self.model.machine_type(class) }),
         }

@@ -119,7 +119,10 @@ enum Shape {
     Enum(EnumId),
     Record(RecordId),
     /// Of arrays, vectors and complex numbers.
-    Elements { length: Length, size: u64 },
+    Elements {
+        length: Length,
+        size: u64,
+    },
     Function(Signature),
 }
 

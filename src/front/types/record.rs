@@ -105,7 +105,8 @@ impl Types {
             let free = if self.records[id].kind == RecordKind::Union { 0 } else { end };
             let (start, member_align) = self.place(member, free, packing);
             let bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width });
-            let placed = Member { name: member.name, ty: member.ty, offset: (start / 8) as u64, bits, align: member_align };
+            let placed =
+                Member { name: member.name, ty: member.ty, offset: (start / 8) as u64, bits, align: member_align };
             end = end.max(start + member.width.map_or(8 * u128::from(self.size(member.ty)), u128::from));
             align = if placed.is_padding() { align } else { align.max(member_align) };
             members.push(placed);
@@ -131,8 +132,13 @@ impl Types {
             Some(width) => {
                 // A bit-field may not span more units of its type's alignment than the type itself does.
                 let start = if member.align == 0 { free } else { round_up(free, limited(member.align)) };
-                let straddles = start % (8 * u128::from(natural)) + u128::from(width) > 8 * u128::from(self.size(member.ty));
-                if straddles && !is_packed && packing.largest_align.is_none() { round_up(start, natural) } else { start }
+                let straddles =
+                    start % (8 * u128::from(natural)) + u128::from(width) > 8 * u128::from(self.size(member.ty));
+                if straddles && !is_packed && packing.largest_align.is_none() {
+                    round_up(start, natural)
+                } else {
+                    start
+                }
             }
         };
         (start, align)

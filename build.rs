@@ -1,0 +1,31 @@
+//! Packs `runtime/` into the binary, and names the build by a hash of its sources for the runtime cache.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    let (mut hasher, mut table) = (DefaultHasher::new(), String::new());
+    for folder in ["runtime", "src"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for path in files_in(Path::new(folder))? {
+            (&path, fs::read(&path)?).hash(&mut hasher);
+            if let Ok(name) = path.strip_prefix("runtime") {
+                table += &format!("({name:?}, include_bytes!({:?})),\n", path.canonicalize()?);
+            }
+        }
+    }
+    println!("cargo::rustc-env=TC_BUILD={:016x}", hasher.finish());
+    fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("runtime.rs"), format!("&[{table}]"))
+}
+
+/// Sorted, and with those in subfolders.
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        files.extend(if path.is_dir() { files_in(&path)? } else { vec![path] });
+    }
+    files.sort();
+    Ok(files)
+}

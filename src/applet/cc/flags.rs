@@ -1,0 +1,252 @@
+//! The flags of `cc`. A flag that would change the meaning of a program is honoured or refused, never dropped.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use anyhow::{Context, Result, bail};
+
+use super::depfile::{self, Headers};
+use super::job::Language;
+use super::link::Product;
+use super::{Goal, Operand, Question, Settings};
+use crate::applet::VERSION;
+use crate::applet::flags::{Dashes, Table, add, flag, harmless, set, utf8};
+use crate::codegen::{CodeModel, Position};
+use crate::compile::Timings;
+use crate::front::{self, Listing, MacroChange, Standard};
+use crate::ir::Sign;
+use crate::target::{Arch, Target};
+
+/// The libraries of gcc's installation whose routines tc's own runtime has.
+const RUNTIME_LIBRARIES: [&str; 4] = ["gcc", "gcc_eh", "gcc_s", "atomic"];
+
+#[rustfmt::skip]
+pub const TABLE: Table<Settings> = Table {
+    usage: "Usage: tc cc [OPTION]... FILE...\n\n\
+        Compiles C (.c .i) and assembly (.s .S), and links them with objects and libraries.\n\
+        'tc cpp [OPTION]... [INPUT [OUTPUT]]' only preprocesses. '-' is standard input, and @FILE holds more options.",
+    flags: &[
+        flag("-o+", "write to this file", |s, path| set(&mut s.output, Some(path.into()))),
+        flag("-c", "stop at object files", |s, _| s.stop_at(Goal::Object)),
+        flag("-S", "stop at assembly", |s, _| s.stop_at(Goal::Assembly)),
+        flag("-E", "only preprocess", |s, _| s.stop_at(Goal::Preprocessed)),
+        flag("-fsyntax-only --parse-only", "only check the sources", |s, _| s.stop_at(Goal::Checked)),
+        flag("-x+", "read the next files as this language", |s, name| set(&mut s.language, Language::named(name)?)),
+        flag("--target= -target=", "build for this triple, 'kernel' or 'host'", Settings::choose_target),
+        flag("-m32", "build for i386", |s, _| set(&mut s.arch, Some(Arch::I386))),
+        flag("-m64", "build for x86-64", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
+        flag("--sysroot=", "find headers and libraries under this folder", |s, path| set(&mut s.sysroot, Some(path.into()))),
+
+        flag("-D+", "define a macro", |s, text| s.change_macro(MacroChange::Define, text)),
+        flag("-U+", "undefine a macro", |s, text| s.change_macro(MacroChange::Undefine, text)),
+        flag("-I+", "search this folder for headers", |s, path| add(&mut s.compiling.user_folders, path.into())),
+        flag("-iquote+", "the same, for \"...\" only", |s, path| add(&mut s.compiling.quote_folders, path.into())),
+        flag("-isystem+", "the same, for system headers", |s, path| add(&mut s.compiling.system_folders, path.into())),
+        flag("-idirafter+", "the same, after all others", |s, path| add(&mut s.compiling.last_folders, path.into())),
+        flag("-nostdinc", "search no standard folder", |s, _| set(&mut s.compiling.has_no_standard_folders, true)),
+        flag("-include+", "read this file first", |s, path| add(&mut s.compiling.front.forced_includes, path.as_bytes().into())),
+        flag("-P", "with -E, write no line markers", |s, _| { s.listing = s.listing.max(Listing::Bare); Ok(()) }),
+        flag("-dM", "with -E, write only the macros", |s, _| set(&mut s.listing, Listing::Macros)),
+        flag("-Wp,*", "pass options to the preprocessor", Settings::preprocessor_options),
+        flag("-M", "write a rule for make in place of any output", |s, _| s.only_dependencies(Headers::All)),
+        flag("-MM", "the same, without system headers", |s, _| s.only_dependencies(Headers::Own)),
+        flag("-MD", "write a rule for make beside the output", |s, _| set(&mut s.dependencies.headers, Some(Headers::All))),
+        flag("-MMD", "the same, without system headers", |s, _| set(&mut s.dependencies.headers, Some(Headers::Own))),
+        flag("-MF+", "write the rule to this file", |s, path| set(&mut s.dependencies.path, Some(path.into()))),
+        flag("-MT+", "give the rule this target", |s, name| add(&mut s.dependencies.targets, name.as_bytes().into())),
+        flag("-MQ+", "the same, quoted for make", |s, name| add(&mut s.dependencies.targets, depfile::quote(name.as_bytes())?)),
+        flag("-MP", "add an empty rule for each header", |s, _| set(&mut s.dependencies.has_phony_targets, true)),
+
+        flag("-std=* --std=*", "c89, c99, c11 or c17, or gnu89 and so on", Settings::choose_standard),
+        flag("-ansi", "the same as -std=c89", |s, _| s.choose_standard("c89".as_ref())),
+        flag("-trigraphs", "replace trigraphs", |s, _| set(&mut s.compiling.front.language.has_trigraphs, true)),
+        flag("-ffreestanding", "assume no C library", |s, _| set(&mut s.compiling.is_freestanding, Some(true))),
+        flag("-fhosted", "assume a C library", |s, _| set(&mut s.compiling.is_freestanding, Some(false))),
+        flag("-fno-builtin*", "assume nothing of library functions", |s, _| set(&mut s.compiling.front.has_no_builtins, true)),
+        flag("-fcommon", "merge tentative definitions", |s, _| set(&mut s.compiling.front.has_common_symbols, true)),
+        flag("-fno-common", "do not", |s, _| set(&mut s.compiling.front.has_common_symbols, false)),
+        flag("-fgnu89-inline", "give 'inline' its GNU meaning", |s, _| set(&mut s.compiling.front.gnu89_inline, Some(true))),
+        flag("-fno-gnu89-inline", "give it C99's", |s, _| set(&mut s.compiling.front.gnu89_inline, Some(false))),
+        flag("-fsigned-char", "make 'char' signed", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Signed))),
+        flag("-funsigned-char", "make it unsigned", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Unsigned))),
+        flag("-fvisibility=*", "give definitions this visibility", |s, name| {
+            set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
+        }),
+        flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
+        flag("-W*", "turn a warning on or off, or make it an error", |s, name| utf8(name).map(|name| s.warnings.apply(name))),
+
+        flag("-O*", "every level makes the same code as -O0", Settings::choose_level),
+        flag("-fPIC -fpic", "make code for a shared library", |s, _| set(&mut s.compiling.position, Some(Position::Pic))),
+        flag("-fPIE -fpie", "make code for a PIE", |s, _| set(&mut s.compiling.position, Some(Position::Pie))),
+        flag("-fno-pic -fno-PIC -fno-pie -fno-PIE", "make code for a fixed address", |s, _| {
+            set(&mut s.compiling.position, Some(Position::Fixed))
+        }),
+        flag("-ffunction-sections", "give each function a section", |s, _| set(&mut s.compiling.function_sections, true)),
+        flag("-fdata-sections", "give each object a section", |s, _| set(&mut s.compiling.data_sections, true)),
+        flag("-fasynchronous-unwind-tables -funwind-tables", "write .eh_frame", |s, _| {
+            set(&mut s.compiling.unwind_tables, Some(true))
+        }),
+        flag("-fno-asynchronous-unwind-tables", "do not", |s, _| set(&mut s.compiling.unwind_tables, Some(false))),
+        flag("-mcmodel=small", "symbols are in the lowest 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Small))),
+        flag("-mcmodel=kernel", "they are in the highest", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Kernel))),
+        flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
+        flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
+        flag("-mno-sse -mno-sse2", "use no vector register", |s, _| set(&mut s.compiling.has_no_sse, true)),
+        flag("-mno-80387 -msoft-float", "use no x87 register", |s, _| set(&mut s.compiling.has_no_x87, true)),
+        flag("-mgeneral-regs-only", "use neither", |s, _| set(&mut s.compiling.has_no_sse, true).and(set(&mut s.compiling.has_no_x87, true))),
+        flag("-mregparm=*", "on i386, pass up to 3 words in registers", |s, count| {
+            set(&mut s.compiling.register_parameters, number_up_to(3, count)?)
+        }),
+        flag("-mpreferred-stack-boundary=*", "align the stack to 2 to this power", |s, power| {
+            set(&mut s.compiling.stack_align, Some(1 << number_up_to(4, power)?.max(2)))
+        }),
+        flag("-Wa,*", "pass options to the assembler", |s, list| split(list).try_for_each(|word| add(&mut s.compiling.assembler_words, word))),
+        flag("-Xassembler=", "pass one option to it", |s, word| add(&mut s.compiling.assembler_words, word.into())),
+
+        flag("-l+", "link this library", |s, name| match RUNTIME_LIBRARIES.iter().any(|&library| name == library) {
+            true => Ok(()),
+            false => s.pass_on("-l", name),
+        }),
+        flag("-L+ -B+", "search this folder for libraries", |s, path| s.pass_on("-L", path)),
+        flag("-static", "use no shared library", |s, _| set(&mut s.linking.is_static, true)),
+        flag("-pie", "make a position-independent executable", |s, _| s.make(Product::PositionIndependent)),
+        flag("-no-pie", "make one at a fixed address", |s, _| s.make(Product::Executable)),
+        flag("-static-pie", "make a static PIE", |s, _| set(&mut s.linking.is_static, true).and(s.make(Product::PositionIndependent))),
+        flag("-shared", "make a shared library", |s, _| set(&mut s.linking.product, Some(Product::SharedLibrary))),
+        flag("-r", "join the inputs into one object", |s, _| set(&mut s.linking.product, Some(Product::Relocatable))),
+        flag("-pthread", "use POSIX threads", |s, _| {
+            s.linking.uses_threads = true;
+            s.change_macro(MacroChange::Define, "_REENTRANT".as_ref())
+        }),
+        flag("-nostartfiles", "link no start files", |s, _| set(&mut s.linking.has_no_start_files, true)),
+        flag("-nodefaultlibs -nolibc", "link no C library", |s, _| set(&mut s.linking.has_no_libraries, true)),
+        flag("-nostdlib", "link neither", |s, _| set(&mut s.linking.has_no_start_files, true).and(set(&mut s.linking.has_no_libraries, true))),
+        flag("-T+", "use this linker script; also -Ttext=ADDRESS", Settings::script_or_address),
+        flag("-Ttext=", "start the code at this address", |s, address| s.pass_on("-Ttext", address)),
+        flag("-e= --entry=", "start at this symbol", |s, name| s.pass_on("-e", name)),
+        flag("-u=", "link the definition of this symbol", |s, name| s.pass_on("-u", name)),
+        flag("-z=", "pass a keyword to the linker", |s, keyword| s.pass_on("-z", keyword)),
+        flag("-s", "leave out the symbol table", |s, _| s.linker_word("-s".into())),
+        flag("-rdynamic", "export every symbol", |s, _| s.linker_word("--export-dynamic".into())),
+        flag("--format=", "write 'elf' or a flat 'bin' image", |s, name| {
+            s.linking.is_flat |= name == "bin";
+            s.pass_on("--format", name)
+        }),
+        flag("--flat-base=", "lay the image out from this address", |s, address| {
+            s.linking.is_flat = true;
+            s.pass_on("--flat-base", address)
+        }),
+        flag("-Wl,*", "pass options to the linker", |s, list| split(list).try_for_each(|word| s.linker_word(word))),
+        flag("-Xlinker=", "pass one option to it", |s, word| s.linker_word(word.into())),
+
+        flag("-v", "print the version and the target", |s, _| set(&mut s.is_verbose, true)),
+        flag("-ftime-report", "print the time that each phase takes", |s, _| set(&mut s.timings, Timings::enabled())),
+        flag("--help", "print this page", |s, _| s.ask(Question::Help)),
+        flag("--version", "print the version", |s, _| s.ask(Question::Text(format!("tc cc {VERSION} (compatible with gcc)")))),
+        flag("-dumpversion", "print the version of gcc that tc claims", |s, _| s.ask(Question::Text("4.2.1".into()))),
+        flag("-dumpmachine", "print the target", |s, _| s.ask(Question::Machine)),
+        flag("-print-libgcc-file-name", "print the path of tc's helper routines", |s, _| s.ask(Question::RuntimePath)),
+
+        harmless("-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -fdebug-prefix-map=* -fno-dwarf2-cfi-asm"),
+        harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -fmax-errors=*"),
+        harmless("-fwrapv -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
+        harmless("-fomit-frame-pointer -fno-omit-frame-pointer -finline* -fno-inline* -funroll-* -fno-unroll-loops"),
+        harmless("-fno-optimize-sibling-calls -falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
+        harmless("-fno-stack-protector -fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
+        harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
+        harmless("-march=* -mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
+        harmless("-static-libgcc -shared-libgcc -fuse-ld=*"),
+    ],
+    dashes: Dashes::AsSpelled,
+    operand: |s, path| match s.language.map_or_else(|| Language::of(path.as_ref()), |chosen| Ok(Some(chosen)))? {
+        Some(language) => add(&mut s.operands, Operand::Source(path.into(), language)),
+        None => add(&mut s.operands, Operand::File(path.into())),
+    },
+};
+
+fn split(list: &OsStr) -> impl Iterator<Item = OsString> {
+    list.as_bytes().split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into())
+}
+
+fn number_up_to(largest: u8, text: &OsStr) -> Result<u8> {
+    utf8(text)?
+        .parse()
+        .ok()
+        .filter(|&number| number <= largest)
+        .with_context(|| format!("expected a number up to {largest}"))
+}
+
+impl Settings {
+    fn stop_at(&mut self, goal: Goal) -> Result<()> {
+        self.goal = self.goal.min(goal);
+        Ok(())
+    }
+
+    fn ask(&mut self, question: Question) -> Result<()> {
+        set(&mut self.question, Some(question))
+    }
+
+    fn choose_target(&mut self, name: &OsStr) -> Result<()> {
+        set(
+            &mut self.target,
+            Target::parse(utf8(name)?).with_context(|| format!("unknown target '{}'", name.display()))?,
+        )
+    }
+
+    fn change_macro(&mut self, change: fn(Vec<u8>) -> MacroChange, text: &OsStr) -> Result<()> {
+        add(&mut self.compiling.front.macros, change(text.as_bytes().into()))
+    }
+
+    fn only_dependencies(&mut self, headers: Headers) -> Result<()> {
+        (self.dependencies.headers, self.dependencies.replaces_output) = (Some(headers), true);
+        self.stop_at(Goal::Preprocessed)
+    }
+
+    /// The preprocessor's own `-MD` and `-MMD` take the name of a file.
+    fn preprocessor_options(&mut self, list: &OsStr) -> Result<()> {
+        let with_file =
+            |word: OsString| if word == "-MD" || word == "-MMD" { vec![word, "-MF".into()] } else { vec![word] };
+        TABLE.parse(self, &split(list).flat_map(with_file).collect::<Vec<_>>())
+    }
+
+    fn choose_standard(&mut self, name: &OsStr) -> Result<()> {
+        let name = utf8(name)?;
+        let standard = match name.trim_start_matches("gnu").trim_start_matches('c').trim_start_matches("iso9899:") {
+            "89" | "90" | "1990" | "199409" => Standard::C89,
+            "99" | "9x" | "1999" => Standard::C99,
+            "11" | "1x" | "2011" => Standard::C11,
+            "17" | "18" | "2017" | "2018" => Standard::C17,
+            _ => bail!("tc knows C89, C99, C11 and C17"),
+        };
+        let is_gnu = name.starts_with("gnu");
+        set(&mut self.compiling.front.language, front::Language { standard, is_gnu, has_trigraphs: !is_gnu })
+    }
+
+    fn choose_level(&mut self, level: &OsStr) -> Result<()> {
+        match utf8(level)? {
+            "" | "s" | "z" | "g" | "fast" => set(&mut self.compiling.front.is_optimizing, true),
+            number => set(&mut self.compiling.front.is_optimizing, number.parse::<u32>().context("unknown level")? > 0),
+        }
+    }
+
+    /// `-shared` and `-r` outrank the choice between kinds of executable, whatever their order.
+    fn make(&mut self, product: Product) -> Result<()> {
+        if !matches!(self.linking.product, Some(Product::SharedLibrary | Product::Relocatable)) {
+            self.linking.product = Some(product);
+        }
+        Ok(())
+    }
+
+    fn linker_word(&mut self, word: OsString) -> Result<()> {
+        add(&mut self.operands, Operand::LinkerWord(word))
+    }
+
+    fn pass_on(&mut self, flag: &str, value: &OsStr) -> Result<()> {
+        self.linker_word(flag.into()).and(self.linker_word(value.into()))
+    }
+
+    /// The linker tells `-Tdata=ADDRESS` from the name of a script.
+    fn script_or_address(&mut self, rest: &OsStr) -> Result<()> {
+        self.linker_word(["-T".as_ref(), rest].into_iter().collect())
+    }
+}

@@ -1,0 +1,166 @@
+//! What the driver does with one source file.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::{Goal, Settings};
+use crate::codegen::Output;
+use crate::compile::{Compilation, Cores, Options, Phase, Timings};
+use crate::diag::{Diagnostics, Reported};
+use crate::front::{Input, Syntax};
+use crate::host::file::{self, Mode};
+use crate::object::{Object, elf};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Header,
+    PreprocessedC,
+    Assembly,
+    AssemblyWithMacros,
+}
+
+/// Each language, its name for `-x`, and its suffixes.
+const LANGUAGES: [(Language, &str, &[&str]); 5] = [
+    (Language::C, "c", &["c"]),
+    (Language::Header, "c-header", &["h"]),
+    (Language::PreprocessedC, "cpp-output", &["i"]),
+    (Language::Assembly, "assembler", &["s"]),
+    (Language::AssemblyWithMacros, "assembler-with-cpp", &["S", "sx"]),
+];
+
+/// They would otherwise be handed to the linker, whose message would not help.
+const FOREIGN_SUFFIXES: [&str; 8] = ["cc", "cpp", "cxx", "c++", "C", "m", "mm", "f90"];
+
+impl Language {
+    /// `None` for `-x none`.
+    pub fn named(name: &OsStr) -> Result<Option<Self>> {
+        match LANGUAGES.iter().find(|row| row.1 == name) {
+            None if name != "none" => bail!("tc does not know the language '{}'", name.display()),
+            found => Ok(found.map(|row| row.0)),
+        }
+    }
+
+    /// `None` for a file that is for the linker.
+    pub fn of(path: &Path) -> Result<Option<Self>> {
+        let is_suffix = |&suffix: &&str| path.extension().is_some_and(|extension| extension == suffix);
+        if FOREIGN_SUFFIXES.iter().any(is_suffix) {
+            bail!("'{}' is neither C nor assembly", path.display());
+        }
+        Ok(LANGUAGES
+            .iter()
+            .find(|row| row.2.iter().any(is_suffix))
+            .map(|row| row.0)
+            .or((path == "-").then_some(Self::C)))
+    }
+}
+
+pub struct Job<'a> {
+    settings: &'a Settings,
+    compilation: Compilation<'a>,
+    path: &'a Path,
+    language: Language,
+    /// What goes to standard output, once it is this job's turn.
+    printed: Vec<u8>,
+}
+
+pub struct Outcome {
+    pub timings: Timings,
+    diagnostics: Diagnostics,
+    printed: Vec<u8>,
+    /// The object, if it is to be linked.
+    result: Result<Option<Object<'static>>>,
+}
+
+impl Outcome {
+    /// Prints what the job has to say.
+    pub fn conclude(self) -> Result<Option<Object<'static>>, Reported> {
+        self.diagnostics.finish()?;
+        let result =
+            self.result.and_then(|object| file::write(Path::new("-"), Mode::Data, &self.printed).map(|()| object));
+        result.map_err(|error| {
+            eprintln!("tc cc: error: {error:#}");
+            Reported
+        })
+    }
+}
+
+impl<'a> Job<'a> {
+    pub fn new(settings: &'a Settings, options: &'a Options, cores: Cores, path: &'a Path, language: Language) -> Self {
+        let compilation =
+            Compilation::new(options, cores, Diagnostics::new(settings.warnings.clone()), settings.timings.blank());
+        Self { settings, compilation, path, language, printed: Vec::new() }
+    }
+
+    pub fn run(mut self) -> Outcome {
+        let result = self.reach_goal();
+        Outcome {
+            timings: self.compilation.timings,
+            diagnostics: self.compilation.diagnostics,
+            printed: self.printed,
+            result,
+        }
+    }
+
+    fn reach_goal(&mut self) -> Result<Option<Object<'static>>> {
+        let (settings, output) = (self.settings, self.translate()?);
+        if settings.dependencies.is_wanted() && self.language != Language::Assembly {
+            let (path, rules) = settings.depfile(self.path, &self.compilation.dependencies)?;
+            self.write(&path, &rules)?;
+        }
+        let (bytes, usual_path) = match output {
+            None => return Ok(None),
+            Some(Output::Object(object)) if settings.goal == Goal::Linked => return Ok(Some(object)),
+            Some(Output::Object(object)) => {
+                (self.compilation.timings.measure(Phase::Write, || elf::write(&object)), with_suffix(self.path, "o"))
+            }
+            Some(Output::Text(text)) if settings.goal == Goal::Assembly => (text, with_suffix(self.path, "s")),
+            Some(Output::Text(text)) => (text, "-".into()),
+        };
+        self.write(settings.output.as_ref().unwrap_or(&usual_path), &bytes)?;
+        Ok(None)
+    }
+
+    fn translate(&mut self) -> Result<Option<Output>> {
+        let name = if self.path == "-" { b"<stdin>" } else { self.path.as_os_str().as_bytes() };
+        let syntax = match self.language {
+            Language::C | Language::Header => Syntax::C,
+            Language::PreprocessedC => Syntax::Preprocessed,
+            Language::Assembly | Language::AssemblyWithMacros => Syntax::Assembly,
+        };
+        let input = Input { name: name.to_vec(), text: file::read(self.path)?, syntax };
+        let (settings, compilation) = (self.settings, &mut self.compilation);
+        Ok(match (self.language, settings.goal) {
+            (Language::Assembly, Goal::Object | Goal::Linked) => {
+                Some(Output::Object(compilation.assemble(name, input.text)?))
+            }
+            (Language::Assembly, _) | (Language::AssemblyWithMacros, Goal::Checked) => None,
+            (_, Goal::Preprocessed) | (Language::AssemblyWithMacros, Goal::Assembly) => {
+                let text = compilation.preprocess(input, settings.listing)?;
+                (!settings.dependencies.replaces_output).then_some(Output::Text(text))
+            }
+            (Language::AssemblyWithMacros, _) => Some(Output::Object(compilation.assemble_with_macros(input)?)),
+            (_, Goal::Checked) => compilation.check(input).map(|()| None)?,
+            (Language::Header, _) => {
+                bail!("tc does not precompile headers; '-x c' compiles '{}' as C", self.path.display())
+            }
+            _ => Some(compilation.compile(input)?),
+        })
+    }
+
+    fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        if path == "-" {
+            self.printed.extend_from_slice(bytes);
+            return Ok(());
+        }
+        self.compilation.timings.measure(Phase::Write, || file::write(path, Mode::Data, bytes))
+    }
+}
+
+/// The name in the current folder that an output has by default.
+pub fn with_suffix(source: &Path, suffix: &str) -> PathBuf {
+    Path::new(source.file_name().unwrap_or_default()).with_extension(suffix)
+}

@@ -1,0 +1,115 @@
+//! The linker's command line: start files, the C library and tc's own runtime around the program's inputs.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Settings;
+use crate::applet::ld::Argument;
+use crate::codegen::Position;
+use crate::compile::runtime::Library;
+use crate::target::{Arch, System};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Product {
+    Executable,
+    PositionIndependent,
+    SharedLibrary,
+    Relocatable,
+}
+
+#[derive(Default)]
+pub struct Linking {
+    pub product: Option<Product>,
+    pub is_static: bool,
+    pub has_no_start_files: bool,
+    pub has_no_libraries: bool,
+    pub uses_threads: bool,
+    /// The output is a flat image, or is laid out as one.
+    pub is_flat: bool,
+}
+
+fn words<const COUNT: usize>(words: [&str; COUNT]) -> [Argument; COUNT] {
+    words.map(|word| Argument::Word(word.into()))
+}
+
+impl Settings {
+    pub(super) fn runtime(&self) -> Library {
+        let target = self.target();
+        Library {
+            target,
+            register_parameters: if target.arch == Arch::I386 { self.compiling.register_parameters } else { 0 },
+        }
+    }
+
+    /// Makefiles that link by themselves ask for the runtime as a file.
+    pub(super) fn runtime_path(&self) -> Result<PathBuf> {
+        self.runtime().load()?;
+        self.runtime()
+            .cache_path()
+            .filter(|path| path.exists())
+            .context("the cache cannot be written; set TC_CACHE to a folder")
+    }
+
+    fn product(&self) -> Product {
+        let is_fixed = self.position() == Position::Fixed || self.linking.is_static || self.linking.is_flat;
+        let is_usual_pie = !is_fixed && self.target().system == System::LinuxGnu;
+        self.linking.product.unwrap_or(if is_usual_pie { Product::PositionIndependent } else { Product::Executable })
+    }
+
+    pub(super) fn linker_arguments(&self, inputs: Vec<Argument>) -> Result<Vec<Argument>> {
+        let (chosen, product, system) = (&self.linking, self.product(), self.target().system);
+        ensure!(
+            system != System::LinuxTc || matches!(product, Product::Executable | Product::Relocatable),
+            "this target links statically"
+        );
+        let is_static = chosen.is_static || system != System::LinuxGnu;
+        let mut arguments = Vec::new();
+        for (flag, path) in [("--output=", &self.output), ("--sysroot=", &self.sysroot)] {
+            arguments.extend(
+                path.iter()
+                    .map(|path| Argument::Word([flag.as_ref(), path.as_os_str()].into_iter().collect::<OsString>())),
+            );
+        }
+        arguments.extend(words([if is_static { "-static" } else { "--as-needed" }]));
+        match product {
+            Product::Executable => {}
+            Product::PositionIndependent if is_static => arguments.extend(words(["-pie", "--no-dynamic-linker"])),
+            Product::PositionIndependent => arguments.extend(words(["-pie"])),
+            Product::SharedLibrary => arguments.extend(words(["-shared"])),
+            Product::Relocatable => return Ok(arguments.into_iter().chain(words(["-r"])).chain(inputs).collect()),
+        }
+        match system {
+            System::LinuxGnu => self.add_glibc(&mut arguments, inputs, product),
+            System::LinuxTc if !chosen.has_no_start_files => {
+                arguments.extend(words(["-u", "_start"]).into_iter().chain(inputs))
+            }
+            System::LinuxTc | System::None => arguments.extend(inputs),
+        }
+        let runtime = self.runtime();
+        arguments.push(Argument::LastResort { name: Library::NAME.into(), archive: Box::new(move || runtime.load()) });
+        Ok(arguments)
+    }
+
+    fn add_glibc(&self, arguments: &mut Vec<Argument>, inputs: Vec<Argument>, product: Product) {
+        let chosen = &self.linking;
+        let start = match (product, chosen.is_static) {
+            (Product::Executable, _) => Some("-l:crt1.o"),
+            (Product::PositionIndependent, false) => Some("-l:Scrt1.o"),
+            (Product::PositionIndependent, true) => Some("-l:rcrt1.o"),
+            _ => None,
+        };
+        let before = [(!chosen.is_flat).then_some("--eh-frame-hdr"), start, Some("-l:crti.o")];
+        let after = [chosen.uses_threads.then_some("-lpthread"), Some("-lc"), Some("-l:crtn.o")];
+        let is_wanted = |word: &&str| match word.strip_prefix("-l") {
+            Some(name) if name.starts_with(':') => !chosen.has_no_start_files,
+            Some(_) => !chosen.has_no_libraries,
+            None => true,
+        };
+        let wanted = |list: [Option<&'static str>; 3]| {
+            list.into_iter().flatten().filter(is_wanted).flat_map(|word| words([word]))
+        };
+        arguments.extend(wanted(before).chain(inputs).chain(wanted(after)));
+    }
+}

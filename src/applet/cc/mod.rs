@@ -1,0 +1,186 @@
+//! `cc` and `cpp`: the driver, which takes each input as far as the command line asks.
+
+mod depfile;
+mod flags;
+mod job;
+mod link;
+mod options;
+mod run;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use self::depfile::Dependencies;
+use self::job::{Job, Language};
+use self::link::Linking;
+use self::options::Compiling;
+pub use self::run::run as build_and_run;
+use super::flags::expand_response_files;
+use super::ld::{self, Argument};
+use super::{Invocation, VERSION, print};
+use crate::compile::{Cores, Phase, Timings};
+use crate::diag::{Reported, WarningPolicy};
+use crate::front::Listing;
+use crate::host::threads::{self, Effort};
+use crate::target::{Arch, Target};
+
+/// Where the driver stops. Of several, the earliest counts.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Goal {
+    Preprocessed,
+    Checked,
+    Assembly,
+    Object,
+    #[default]
+    Linked,
+}
+
+/// Something whose place on the command line matters to the linker.
+enum Operand {
+    Source(PathBuf, Language),
+    /// An object or library.
+    File(PathBuf),
+    LinkerWord(OsString),
+}
+
+/// Something to print in place of any work.
+enum Question {
+    Help,
+    Text(String),
+    Machine,
+    RuntimePath,
+}
+
+#[derive(Default)]
+struct Settings {
+    goal: Goal,
+    target: Target,
+    /// `-m32` or `-m64`
+    arch: Option<Arch>,
+    sysroot: Option<PathBuf>,
+    operands: Vec<Operand>,
+    /// `-x`
+    language: Option<Language>,
+    output: Option<PathBuf>,
+    listing: Listing,
+    compiling: Compiling,
+    linking: Linking,
+    dependencies: Dependencies,
+    warnings: WarningPolicy,
+    timings: Timings,
+    is_verbose: bool,
+    question: Option<Question>,
+}
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    let mut settings = Settings { target: invocation.target.unwrap_or_default(), ..Settings::default() };
+    flags::TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    settings.carry_out()
+}
+
+/// `cpp [INPUT [OUTPUT]]`, which reads C whatever the input's suffix.
+pub fn run_preprocessor(invocation: Invocation) -> Result<()> {
+    let target = invocation.target.unwrap_or_default();
+    let mut settings = Settings { target, goal: Goal::Preprocessed, ..Settings::default() };
+    flags::TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    let mut files = std::mem::take(&mut settings.operands).into_iter().filter_map(|operand| match operand {
+        Operand::Source(path, language @ Language::AssemblyWithMacros) => Some((path, language)),
+        Operand::Source(path, _) | Operand::File(path) => Some((path, Language::C)),
+        Operand::LinkerWord(_) => None,
+    });
+    let (input, language) = files.next().unwrap_or(("-".into(), settings.language.unwrap_or(Language::C)));
+    settings.operands.push(Operand::Source(input, language));
+    settings.output = files.next().map(|(path, _)| path).or(settings.output);
+    ensure!(files.next().is_none(), "there is one input, and at most one output");
+    settings.carry_out()
+}
+
+impl Settings {
+    fn target(&self) -> Target {
+        Target { arch: self.arch.unwrap_or(self.target.arch), ..self.target }
+    }
+
+    fn carry_out(mut self) -> Result<()> {
+        if self.is_verbose {
+            eprint!("tc version {VERSION} (compatible with gcc)\nTarget: {}\n", self.target());
+        }
+        if let Some(question) = &self.question {
+            return print(&self.answer(question)?);
+        }
+        if self.operands.is_empty() && self.is_verbose {
+            return Ok(());
+        }
+        let inputs = self.build_inputs()?;
+        if self.goal == Goal::Linked {
+            let arguments = self.linker_arguments(inputs)?;
+            let target = Some(self.target());
+            self.timings.measure(Phase::Link, || ld::link(target, arguments))?;
+        }
+        eprint!("{}", self.timings);
+        Ok(())
+    }
+
+    fn answer(&self, question: &Question) -> Result<String> {
+        Ok(match question {
+            Question::Help => flags::TABLE.help(),
+            Question::Text(text) => format!("{text}\n"),
+            Question::Machine => format!("{}\n", self.target()),
+            Question::RuntimePath => format!("{}\n", self.runtime_path()?.display()),
+        })
+    }
+
+    /// Takes every source to the goal. If that is linking, returns the linker's inputs.
+    fn build_inputs(&mut self) -> Result<Vec<Argument>> {
+        let sources = self.operands.iter().filter_map(|operand| match operand {
+            Operand::Source(path, language) => Some((path.as_path(), *language)),
+            _ => None,
+        });
+        let (sources, options): (Vec<_>, _) = (sources.collect(), self.options()?);
+        self.check_files(sources.len())?;
+        let cores = if sources.len() > 1 { Cores::Busy } else { Cores::Free };
+        let outcomes = threads::map(sources, Effort::Large, |(path, language)| {
+            Job::new(self, &options, cores, path, language).run()
+        });
+
+        let (mut objects, mut has_failed) = (Vec::new(), false);
+        for outcome in outcomes {
+            self.timings.add(&outcome.timings);
+            match outcome.conclude() {
+                Ok(object) => objects.push(object),
+                Err(Reported) => has_failed = true,
+            }
+        }
+        ensure!(!has_failed, Reported);
+        let mut objects = objects.into_iter();
+        let inputs = self.operands.iter().filter_map(|operand| match operand {
+            Operand::Source(path, _) => {
+                Some(Argument::Object { name: path.display().to_string(), object: objects.next()?? })
+            }
+            Operand::File(path) => Some(Argument::Word(path.into())),
+            Operand::LinkerWord(word) => Some(Argument::Word(word.clone())),
+        });
+        Ok(inputs.collect())
+    }
+
+    fn check_files(&self, sources: usize) -> Result<()> {
+        ensure!(!self.operands.is_empty(), "no input files");
+        let has_one_output = matches!(self.goal, Goal::Linked | Goal::Checked) || sources <= 1;
+        ensure!(self.output.is_none() || has_one_output, "'-o' cannot name the outputs of several inputs");
+        let output = self.output.as_ref().filter(|path| path.is_file()).and_then(|path| path.canonicalize().ok());
+        for operand in &self.operands {
+            let (Operand::Source(path, _) | Operand::File(path)) = operand else { continue };
+            ensure!(
+                output.is_none() || path.canonicalize().ok() != output,
+                "the output would replace the input '{}'",
+                path.display()
+            );
+            if matches!(operand, Operand::File(_)) && self.goal != Goal::Linked {
+                ensure!(path.exists(), "cannot read '{}': No such file or directory", path.display());
+                eprintln!("tc cc: warning: '{}' is for the linker, and nothing is linked", path.display());
+            }
+        }
+        Ok(())
+    }
+}

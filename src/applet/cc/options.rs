@@ -1,0 +1,127 @@
+//! Turns the command line's choices into the options of the compiler's stages, once the target is known.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::{Goal, Settings};
+use crate::applet::assemble;
+use crate::codegen::{self, CodeModel, Format, Position};
+use crate::compile::{Options, runtime};
+use crate::front::{self, Folder, MacroChange, SearchPath};
+use crate::target::{Arch, System, Target};
+
+/// A choice whose default depends on the target is `None` until it is made.
+#[derive(Default)]
+pub struct Compiling {
+    pub front: front::Options,
+    pub quote_folders: Vec<PathBuf>,
+    pub user_folders: Vec<PathBuf>,
+    pub system_folders: Vec<PathBuf>,
+    pub last_folders: Vec<PathBuf>,
+    pub has_no_standard_folders: bool,
+    pub is_freestanding: Option<bool>,
+    pub position: Option<Position>,
+    pub unwind_tables: Option<bool>,
+    pub red_zone: Option<bool>,
+    pub code_model: Option<CodeModel>,
+    pub stack_align: Option<u32>,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub has_no_sse: bool,
+    pub has_no_x87: bool,
+    pub register_parameters: u8,
+    /// `-Wa,`
+    pub assembler_words: Vec<OsString>,
+}
+
+impl Settings {
+    pub(super) fn options(&self) -> Result<Options> {
+        let (chosen, target, back) = (&self.compiling, self.target(), self.code_options()?);
+        let is_freestanding = chosen.is_freestanding.unwrap_or(target.system != System::LinuxGnu);
+        let position_macros: &[&str] = match back.position {
+            Position::Fixed => &[],
+            Position::Pic => &["__pic__=2", "__PIC__=2"],
+            Position::Pie => &["__pic__=2", "__PIC__=2", "__pie__=2", "__PIE__=2"],
+        };
+        let implied = position_macros.iter().map(|&text| MacroChange::Define(text.into()));
+        let front = front::Options {
+            target,
+            search_path: self.search_path(target),
+            macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
+            is_freestanding,
+            has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
+            ..chosen.front.clone()
+        };
+        let mut assembler = assemble::options(&chosen.assembler_words)?;
+        assembler.include_folders.extend(chosen.user_folders.iter().cloned());
+        Ok(Options { front, back, assembler })
+    }
+
+    /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.
+    pub(super) fn position(&self) -> Position {
+        let is_hosted =
+            self.target().system == System::LinuxGnu && self.compiling.code_model != Some(CodeModel::Kernel);
+        self.compiling.position.unwrap_or(if is_hosted { Position::Pie } else { Position::Fixed })
+    }
+
+    fn code_options(&self) -> Result<codegen::Options> {
+        let (chosen, target) = (&self.compiling, self.target());
+        let usual = codegen::Options::new(target);
+        let code_model = chosen.code_model.unwrap_or(usual.code_model);
+        if code_model == CodeModel::Kernel {
+            ensure!(target.arch == Arch::X86_64, "'-mcmodel=kernel' is for x86-64");
+            ensure!(self.position() == Position::Fixed, "'-mcmodel=kernel' cannot make position-independent code");
+        }
+        Ok(codegen::Options {
+            position: self.position(),
+            format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },
+            function_sections: chosen.function_sections,
+            data_sections: chosen.data_sections,
+            unwind_tables: chosen.unwind_tables.unwrap_or(target.system == System::LinuxGnu),
+            code_model,
+            // On bare metal, an interrupt would overwrite the red zone.
+            red_zone: chosen.red_zone.unwrap_or(target.is_linux()),
+            sse: !chosen.has_no_sse,
+            x87: !chosen.has_no_x87,
+            register_parameters: self.runtime().register_parameters,
+            stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
+            ..usual
+        })
+    }
+
+    fn search_path(&self, target: Target) -> SearchPath {
+        let chosen = &self.compiling;
+        let standard = if chosen.has_no_standard_folders { Vec::new() } else { self.library_headers(target) };
+        let is_system = |path: &PathBuf| standard.contains(path) || chosen.system_folders.contains(path);
+        let mut folders: Vec<_> = chosen.quote_folders.iter().cloned().map(Folder::User).collect();
+        // As in gcc, a folder is searched once, and `-I` does not move a system folder forward.
+        for (index, path) in chosen.user_folders.iter().enumerate() {
+            folders.extend(
+                (!is_system(path) && !chosen.user_folders[..index].contains(path)).then(|| Folder::User(path.clone())),
+            );
+        }
+        folders.extend(chosen.system_folders.iter().cloned().map(Folder::System));
+        folders.extend((!chosen.has_no_standard_folders).then_some(runtime::HEADERS));
+        folders.extend(standard.iter().chain(&chosen.last_folders).cloned().map(Folder::System));
+        SearchPath { folders, first_for_angles: chosen.quote_folders.len() }
+    }
+
+    /// The folders that hold the C library's headers.
+    fn library_headers(&self, target: Target) -> Vec<PathBuf> {
+        let root = self.sysroot.as_deref().unwrap_or(Path::new("/"));
+        let folders: &[&str] = match (target.system, target.arch) {
+            (System::LinuxGnu, Arch::X86_64) => &["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"],
+            (System::LinuxGnu, Arch::I386) => &[
+                "usr/i686-linux-gnu/include",
+                "usr/include/i386-linux-gnu",
+                "usr/include/x86_64-linux-gnu",
+                "usr/include",
+            ],
+            _ if self.sysroot.is_some() => &["usr/include", "include"],
+            _ => &[],
+        };
+        folders.iter().map(|folder| root.join(folder)).filter(|folder| folder.is_dir()).collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! `install`: makes a link to tc for each tool, so that builds find them under their usual names.
+
+use std::ffi::OsString;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::flags::{Dashes, Table, add, flag, set, utf8};
+use super::{APPLETS, Invocation, VERSION, print};
+use crate::target::Target;
+
+/// They are tc's own, and `install` would hide the system's program of that name.
+const UNLINKED: [&str; 2] = ["run", "install"];
+
+#[derive(Default)]
+struct Settings {
+    folders: Vec<PathBuf>,
+    prefix: String,
+    answer: Option<String>,
+}
+
+const FLAGS: Table<Settings> = Table {
+    usage: "Usage: tc install FOLDER [--prefix TRIPLE-]\n\nMakes links to tc in FOLDER, named cc, gcc, as, ld and so on.",
+    flags: &[
+        flag("--prefix=", "put this before each name; it sets the target", |s, prefix| {
+            let triple = utf8(prefix)?.trim_end_matches('-');
+            ensure!(triple == "tc" || Target::parse(triple).is_some(), "unknown target '{triple}'");
+            set(&mut s.prefix, format!("{triple}-"))
+        }),
+        flag("--help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
+        flag("--version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc install {VERSION}\n")))),
+    ],
+    dashes: Dashes::AsSpelled,
+    operand: |s, path| add(&mut s.folders, path.into()),
+};
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    let mut settings = Settings::default();
+    FLAGS.parse(&mut settings, &invocation.arguments)?;
+    if let Some(answer) = settings.answer {
+        return print(&answer);
+    }
+    let [folder] = &settings.folders[..] else { bail!("name one folder for the links") };
+    let names = APPLETS.iter().flat_map(|applet| applet.names).filter(|name| !UNLINKED.contains(name));
+    let links: Vec<_> = names.map(|name| folder.join(OsString::from(format!("{}{name}", settings.prefix)))).collect();
+    let program = std::env::current_exe().context("cannot find tc's own path")?;
+    // A link to an older tc is replaced. Anything else is somebody's compiler.
+    let is_ours = |link: &PathBuf| link.read_link().is_ok_and(|target| target.file_name() == program.file_name());
+    if let Some(other) = links.iter().find(|link| link.symlink_metadata().is_ok() && !is_ours(link)) {
+        bail!("'{}' exists and is not a link to tc; nothing was changed", other.display());
+    }
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make '{}'", folder.display()))?;
+    for link in links {
+        let cleared = if is_ours(&link) { std::fs::remove_file(&link) } else { Ok(()) };
+        cleared.and_then(|()| symlink(&program, &link)).with_context(|| format!("cannot make '{}'", link.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! Compiles one source file: joins the front end to the back end, and preprocessing to the assembler.
+
+pub mod runtime;
+mod timing;
+mod workers;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+pub use self::timing::{Phase, Timings};
+pub use self::workers::Cores;
+use crate::asm::gnu;
+use crate::codegen::{self, Item, Output};
+use crate::diag::{Diagnostics, Loc, Reported};
+use crate::front::{self, Body, Definition, Dependency, Input, Listing, Unit};
+use crate::host::file::Bytes;
+use crate::ir::{Contents, Data, Module, SymbolId};
+use crate::object::Object;
+
+#[derive(Clone)]
+pub struct Options {
+    pub front: front::Options,
+    pub back: codegen::Options,
+    pub assembler: gnu::Options,
+}
+
+/// The work on one source file, and what it finds besides its output.
+pub struct Compilation<'a> {
+    options: &'a Options,
+    cores: Cores,
+    pub diagnostics: Diagnostics,
+    pub dependencies: Vec<Dependency>,
+    pub timings: Timings,
+}
+
+impl<'a> Compilation<'a> {
+    pub fn new(options: &'a Options, cores: Cores, diagnostics: Diagnostics, timings: Timings) -> Self {
+        Self { options, cores, diagnostics, dependencies: Vec::new(), timings }
+    }
+
+    fn unless_failed<T>(&self, value: T) -> Result<T, Reported> {
+        if self.diagnostics.has_errors() { Err(Reported) } else { Ok(value) }
+    }
+
+    pub fn preprocess(&mut self, input: Input, listing: Listing) -> Result<Vec<u8>, Reported> {
+        let text;
+        (text, self.dependencies) = self
+            .timings
+            .measure(Phase::Parse, || front::preprocess(input, &self.options.front, listing, &mut self.diagnostics));
+        self.unless_failed(text)
+    }
+
+    pub fn check(&mut self, input: Input) -> Result<(), Reported> {
+        (_, self.dependencies) = self
+            .timings
+            .measure(Phase::Parse, || front::parse(input, &self.options.front, &mut self.diagnostics, &mut |_| {}));
+        self.unless_failed(())
+    }
+
+    /// Assembles GNU syntax that needs no preprocessing.
+    pub fn assemble(&mut self, name: &[u8], text: Bytes) -> Result<Object<'static>, Reported> {
+        let source = self.diagnostics.sources.add(name, Arc::new(text), Loc::NONE);
+        let source = source.ok_or_else(|| self.diagnostics.error(Loc::NONE, "the source exceeds 2 GiB"))?;
+        let Options { front, assembler, .. } = self.options;
+        self.timings
+            .measure(Phase::Assemble, || gnu::assemble(front.target.arch, &[source], assembler, &mut self.diagnostics))
+    }
+
+    /// Assembles GNU syntax, after preprocessing it.
+    pub fn assemble_with_macros(&mut self, input: Input) -> Result<Object<'static>, Reported> {
+        let name = input.name.clone();
+        let text = self.preprocess(input, Listing::Marked)?;
+        self.assemble(&name, Bytes::Owned(text))
+    }
+
+    /// Compiles C.
+    pub fn compile(&mut self, input: Input) -> Result<Output, Reported> {
+        let (name, mut asms, mut count) = (input.name.clone(), Vec::new(), 0);
+        let (Unit { module, on_demand }, mut items) = self.compile_functions(|this, submit| {
+            let unit;
+            (unit, this.dependencies) =
+                front::parse(input, &this.options.front, &mut this.diagnostics, &mut |definition| {
+                    match definition {
+                        Definition::Function(body) => submit(body),
+                        Definition::Asm(text, loc) => asms.push((count, Item::Asm(text, loc))),
+                    }
+                    count += 1;
+                });
+            unit
+        })?;
+        for (position, asm) in asms {
+            items.insert(position, asm);
+        }
+        self.add_used_functions(&mut items, &module, &on_demand)?;
+        self.timings.measure(Phase::Assemble, || {
+            codegen::finish(&self.options.back, &name, items, module, &mut self.diagnostics)
+        })
+    }
+
+    /// Compiles the bodies that `feed` submits, and returns them in that order.
+    fn compile_functions<T>(
+        &mut self,
+        feed: impl FnOnce(&mut Self, &mut dyn FnMut(&Body)) -> T,
+    ) -> Result<(T, Vec<Item>), Reported> {
+        let mut timings = std::mem::take(&mut self.timings);
+        let (fed, results) = workers::compile(self.options, self.cores, &mut timings, |submit| feed(self, submit));
+        self.timings = timings;
+        let compiled =
+            results.into_iter().filter_map(|result| result.map_err(|fault| self.diagnostics.report(fault)).ok());
+        let items = compiled.map(Item::Function).collect();
+        self.unless_failed((fed, items))
+    }
+
+    /// Adds the inline functions that emitted code or data refers to, and those that they refer to in turn.
+    fn add_used_functions(
+        &mut self,
+        items: &mut Vec<Item>,
+        module: &Module,
+        on_demand: &[Body],
+    ) -> Result<(), Reported> {
+        let mut unused: HashMap<SymbolId, &Body> = on_demand.iter().map(|body| (body.symbol, body)).collect();
+        let (mut optional_data, mut wanted, mut seen) = (HashMap::new(), Vec::new(), 0);
+        for data in module.data.iter().filter(|_| !unused.is_empty()) {
+            match data.is_on_demand {
+                true => optional_data.extend(addresses_in(data).next().map(|_| (data.symbol, data))),
+                false => wanted.extend(addresses_in(data)),
+            }
+        }
+        wanted.extend(module.symbols.iter().filter_map(|symbol| symbol.alias_of));
+        while !unused.is_empty() {
+            for item in &items[seen..] {
+                if let Item::Function(function) = item {
+                    wanted.extend(function.references());
+                }
+            }
+            let mut wave = Vec::new();
+            while let Some(symbol) = wanted.pop() {
+                wave.extend(unused.remove(&symbol));
+                wanted.extend(optional_data.remove(&symbol).into_iter().flat_map(addresses_in));
+            }
+            if wave.is_empty() {
+                break;
+            }
+            wave.sort_unstable_by_key(|body| body.symbol);
+            seen = items.len();
+            items.extend(self.compile_functions(|_, submit| wave.into_iter().for_each(submit))?.1);
+        }
+        Ok(())
+    }
+}
+
+fn addresses_in(data: &Data) -> impl Iterator<Item = SymbolId> {
+    data.pieces.iter().filter_map(|piece| match piece.contents {
+        Contents::Address { symbol, .. } => Some(symbol),
+        Contents::Bytes(_) => None,
+    })
+}
