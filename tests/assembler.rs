@@ -7,28 +7,10 @@ use pretty_assertions::assert_eq;
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/assembler");
 
-/// What binutils sees in an object, but for the order of sections and symbols.
-fn contents(scratch: &Scratch, object: &str) -> Vec<String> {
-    let dump = scratch.run(&format!("objdump -s {object}; objdump -r {object}; nm -S {object}"));
-    let lines = dump.lines().filter(|line| !line.contains("file format") && !line.is_empty());
-    let mut heading = "";
-    let mut lines: Vec<_> = lines
-        .map(|line| {
-            heading = if line.ends_with(':') { line } else { heading };
-            let is_symbol = line.split(' ').rev().nth(1).is_some_and(|kind| kind.len() == 1);
-            format!("{} {line}", if is_symbol { "" } else { heading })
-        })
-        .collect();
-    // Groups hold section numbers, and GNU as lists the GOT's symbol even where nothing refers to it.
-    lines.retain(|line| !line.contains("section .group") && !line.ends_with("U _GLOBAL_OFFSET_TABLE_"));
-    lines.sort();
-    lines
-}
-
 #[track_caller]
 fn assert_like_gnu(scratch: &Scratch, arguments: &str) {
     scratch.run(&format!("as {arguments} -o theirs.o; tc as {arguments} -o ours.o"));
-    assert_eq!(contents(scratch, "ours.o"), contents(scratch, "theirs.o"), "{arguments}");
+    assert_eq!(scratch.object_contents("ours.o"), scratch.object_contents("theirs.o"), "{arguments}");
 }
 
 #[test]

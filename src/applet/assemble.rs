@@ -42,7 +42,8 @@ impl Settings {
 }
 
 const FLAGS: Table<Settings> = Table {
-    usage: "Usage: tc as [OPTION]... [FILE]...\n\nAssembles the files, or standard input, into one object.",
+    usage: "Usage: tc as [OPTION]... [FILE]...\n\nAssembles the files, or standard input, into one object.\n\
+            With -f bin, -f elf32 or -f elf64, the syntax and the options are those of 'tc nasm'.",
     flags: &[
         flag("-o+", "write to this file, not a.out", |s, path| set(&mut s.output, Some(path.into()))),
         flag("--32", "make an i386 object", |s, _| set(&mut s.arch, Some(Arch::I386))),
@@ -70,8 +71,11 @@ const FLAGS: Table<Settings> = Table {
 };
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    FLAGS.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    let (mut settings, arguments) = (Settings::default(), expand_response_files(invocation.arguments)?);
+    if arguments.iter().any(|word| word.as_bytes().starts_with(b"-f")) {
+        return super::nasm::run(Invocation { arguments, ..invocation });
+    }
+    FLAGS.parse(&mut settings, &arguments)?;
     if let Some(answer) = settings.answer {
         return print(&answer);
     }

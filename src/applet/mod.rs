@@ -6,6 +6,7 @@ mod cc;
 mod flags;
 mod install;
 mod ld;
+mod nasm;
 mod nm;
 mod objcopy;
 mod size;
@@ -48,6 +49,7 @@ const APPLETS: &[Applet] = &[
     Applet { names: &["install"], summary: "make links to tc under the tools' usual names", run: install::run },
     // assemblers
     Applet { names: &["as"], summary: "assemble GNU or NASM assembly", run: assemble::run },
+    Applet { names: &["nasm"], summary: "assemble NASM assembly", run: nasm::run },
     // linker and binary tools
     Applet { names: &["ld"], summary: "link objects and libraries", run: ld::run },
     Applet { names: &["ar"], summary: "make, list and unpack archives", run: ar::run },

@@ -1,10 +1,12 @@
 //! Floating-point literals as bytes, for both syntaxes.
 
 use rustc_apfloat::Float;
-use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{BFloat, Double, Half, IeeeFloat, Quad, Semantics, Single, X87DoubleExtended};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FloatFormat {
+    /// One sign bit, four of exponent and three of fraction.
+    Quarter,
     Half,
     Brain,
     Single,
@@ -13,9 +15,24 @@ pub enum FloatFormat {
     Quad,
 }
 
+struct QuarterSemantics;
+
+impl Semantics for QuarterSemantics {
+    const BITS: usize = 8;
+    const EXP_BITS: usize = 4;
+}
+
 impl FloatFormat {
+    /// The usual format of this many bytes.
+    pub fn of_size(size: usize) -> Option<Self> {
+        [Self::Quarter, Self::Half, Self::Single, Self::Double, Self::Extended, Self::Quad]
+            .into_iter()
+            .find(|it| it.size() == size)
+    }
+
     pub fn size(self) -> usize {
         match self {
+            Self::Quarter => 1,
             Self::Half | Self::Brain => 2,
             Self::Single => 4,
             Self::Double => 8,
@@ -27,6 +44,7 @@ impl FloatFormat {
     /// The nearest value to a literal in C's spelling, or to `inf`, `nan` or `snan`, with any sign.
     pub fn bits(self, literal: &str) -> Result<u128, String> {
         let bits = match self {
+            Self::Quarter => parse::<IeeeFloat<QuarterSemantics>>(literal),
             Self::Half => parse::<Half>(literal),
             Self::Brain => parse::<BFloat>(literal),
             Self::Single => parse::<Single>(literal),

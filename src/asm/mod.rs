@@ -30,6 +30,7 @@ mod frame;
 pub mod gnu;
 mod lines;
 mod listing;
+pub mod nasm;
 mod output;
 mod section;
 mod stream;

@@ -15,6 +15,8 @@ pub struct SectionSpec<'a> {
     pub entry_size: u64,
 }
 
+/// ELF32 can hold no more.
+const LARGEST_ALIGNMENT: u64 = 1 << 31;
 const DATA: u32 = SHF_ALLOC | SHF_WRITE;
 const CODE: u32 = SHF_ALLOC | SHF_EXECINSTR;
 
@@ -75,5 +77,13 @@ impl Section {
 
     pub fn is_code(&self) -> bool {
         self.flags & SHF_EXECINSTR != 0
+    }
+}
+
+/// Checks an alignment in bytes, where 0 means 1.
+pub fn alignment(bytes: i64) -> Result<u64, String> {
+    match (bytes as u64).max(1) {
+        bytes if bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT => Ok(bytes),
+        _ => Err(format!("an alignment must be a power of two, up to {LARGEST_ALIGNMENT}")),
     }
 }

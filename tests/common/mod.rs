@@ -53,6 +53,24 @@ impl Scratch {
         stdout.into_owned()
     }
 
+    /// What binutils sees in an object, but for the order of sections and symbols.
+    pub fn object_contents(&self, object: &str) -> Vec<String> {
+        let dump = self.run(&format!("objdump -s {object}; objdump -r {object}; nm -S {object}"));
+        let lines = dump.lines().filter(|line| !line.contains("file format") && !line.is_empty());
+        let mut heading = "";
+        let mut lines: Vec<_> = lines
+            .map(|line| {
+                heading = if line.ends_with(':') { line } else { heading };
+                let is_symbol = line.split(' ').rev().nth(1).is_some_and(|kind| kind.len() == 1);
+                format!("{} {line}", if is_symbol { "" } else { heading })
+            })
+            .collect();
+        // Groups hold section numbers, and GNU as lists the GOT's symbol even where nothing refers to it.
+        lines.retain(|line| !line.contains("section .group") && !line.ends_with("U _GLOBAL_OFFSET_TABLE_"));
+        lines.sort();
+        lines
+    }
+
     /// Runs a command line that must exit with status 1, and returns its standard error.
     #[track_caller]
     pub fn fail(&self, line: &str) -> String {

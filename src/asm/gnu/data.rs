@@ -3,13 +3,11 @@
 use super::cursor::Cursor;
 use super::{Parsed, Parser, expression};
 use crate::asm::float::FloatFormat;
+use crate::asm::section::alignment;
 use crate::asm::stream::{Fill, GapKind};
 use crate::asm::symbol::Operator;
 use crate::diag;
 use crate::isa::{Field, Value};
-
-/// ELF32 can hold no more.
-const LARGEST_ALIGNMENT: u64 = 1 << 31;
 
 /// How an alignment is given.
 #[derive(Clone, Copy)]
@@ -139,13 +137,5 @@ impl Parser<'_> {
         let most = self.optional_number(cursor)?.filter(|&most| most > 0).map_or(u64::MAX, |most| most as u64);
         self.assembler.align(boundary, most, pattern.map(|pattern| Fill::Pattern { pattern, size }), self.loc);
         Ok(())
-    }
-}
-
-/// Checks an alignment in bytes, where 0 means 1.
-pub fn alignment(bytes: i64) -> Parsed<u64> {
-    match (bytes as u64).max(1) {
-        bytes if bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT => Ok(bytes),
-        _ => Err(format!("an alignment must be a power of two, up to {LARGEST_ALIGNMENT}")),
     }
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use goblin::elf::sym::{STT_COMMON, STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS};
 
 use super::cursor::{Cursor, is_name_byte};
-use super::{Parsed, Parser, data};
+use super::{Parsed, Parser};
 use crate::asm::listing;
-use crate::asm::section::{Identity, SectionSpec};
+use crate::asm::section::{Identity, SectionSpec, alignment};
 use crate::asm::stream::Fill;
 use crate::asm::symbol::{Definition, Symbol, SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Loc};
@@ -195,7 +195,7 @@ impl Parser<'_> {
     pub(super) fn common(&mut self, cursor: &mut Cursor, binding: Option<Binding>) -> Parsed {
         let id = self.first_symbol(cursor)?;
         let size: u64 = self.bounded(cursor)?;
-        let given = self.optional_number(cursor)?.map(data::alignment).transpose()?;
+        let given = self.optional_number(cursor)?.map(alignment).transpose()?;
         let (assembler, loc) = (&mut *self.assembler, self.loc);
         let symbol = &mut assembler.symbols[id];
         let is_repeated = matches!(symbol.definition, Definition::Common { .. }) && symbol.size == (size as i64).into();

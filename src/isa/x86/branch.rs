@@ -65,6 +65,11 @@ impl Op {
         Self::Jo.later(condition as usize)
     }
 
+    /// For `jCC`, the jump that is taken when this one is not.
+    pub fn negated_jump(self) -> Self {
+        Self::Jo.later((self as usize - Self::Jo as usize) ^ 1)
+    }
+
     /// `setCC`
     #[inline]
     pub fn set(condition: Condition) -> Self {

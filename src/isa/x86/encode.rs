@@ -226,8 +226,7 @@ impl<'a> Instruction<'a> {
 
     #[inline]
     fn write_prefixes(&self, Choice { form, size }: Choice, parts: &Parts, out: &mut Vec<u8>) {
-        let other_size = if self.mode == Mode::Bits16 { Size::Dword } else { Size::Word };
-        let resizes_operand = size == Some(other_size) && !form.has(Traits::NO_SIZE_PREFIX);
+        let resizes_operand = size == Some(self.mode.other_operand_size()) && !form.has(Traits::NO_SIZE_PREFIX);
         let resizes_address = parts.address_size.is_some_and(|size| size != self.mode.word());
         if !resizes_operand && !resizes_address && self.prefixes.is_empty() && parts.segment.is_none() {
             if form.prefix == WAIT {
@@ -263,6 +262,7 @@ impl<'a> Instruction<'a> {
     ) {
         let asked = |prefix, byte| self.prefixes.contains(prefix).then_some(byte);
         let segment = segment.map(|segment| SEGMENT_PREFIXES[usize::from(segment.number)]);
+        let resizes_operand = resizes_operand && !self.prefixes.contains(Prefixes::USUAL_OPERAND_SIZE);
         let operand = resizes_operand.then_some(0x66).or(asked(Prefixes::OPERAND_SIZE, 0x66));
         let address = resizes_address.then_some(0x67);
         let (repeat, lock) = (asked(Prefixes::REP, 0xf3).or(asked(Prefixes::REPNE, 0xf2)), asked(Prefixes::LOCK, 0xf0));

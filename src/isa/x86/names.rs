@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::form::{Place, Slot, Width};
 use super::{Class, Condition, Op, Operand, Prefixes, Reg, Size};
 
 pub type Operands = SmallVec<[Operand; 4]>;
@@ -158,6 +159,19 @@ impl Mnemonic {
         if let (Op::Imul, &[product @ Operand::Reg(_), Operand::Imm(_)]) = (self.op, &operands[..]) {
             operands.insert(0, product);
         }
+    }
+}
+
+impl Op {
+    /// Whether a form has its first source in VEX's register field, or its destination if that has an immediate.
+    pub fn has_vex_source(self) -> bool {
+        self.forms().iter().any(|form| form.slots[..2].iter().any(|slot| slot.place == Place::Vvvv))
+    }
+
+    /// Whether a form has an immediate of the operand size.
+    pub fn has_full_immediate(self) -> bool {
+        let is_full = |slot: &Slot| (slot.place, slot.width) == (Place::Immediate, Width::Operand);
+        self.forms().iter().any(|form| form.slots.iter().any(is_full))
     }
 }
 

@@ -35,6 +35,12 @@ impl Mode {
     pub fn operand_size(self) -> Size {
         if self == Self::Bits16 { Size::Word } else { Size::Dword }
     }
+
+    /// The operand size that the 0x66 prefix gives.
+    #[inline]
+    pub fn other_operand_size(self) -> Size {
+        if self == Self::Bits16 { Size::Dword } else { Size::Word }
+    }
 }
 
 /// Numbered in bytes.
@@ -162,6 +168,8 @@ bitflags::bitflags! {
         const REX = 16;
         const REX_W = 32;
         const LONG_VEX = 64;
+        /// No operand-size prefix, whatever the operands are.
+        const USUAL_OPERAND_SIZE = 128;
     }
 }
 

@@ -153,8 +153,13 @@ impl Instruction<'_> {
 
     /// Whether an address with no registers is better off without a ModRM byte.
     fn prefers_offset(&self, mem: &Mem) -> bool {
-        if self.address_size.unwrap_or(self.mode.word()) != Size::Qword {
-            return mem.displacement.modifier != Modifier::Got;
+        let address_size = self.address_size.unwrap_or(self.mode.word());
+        // Hints for lock elision need a ModRM byte.
+        if self.prefixes.intersects(Prefixes::REP.union(Prefixes::REPNE)) {
+            return false;
+        } else if address_size != Size::Qword {
+            let is_other_size = self.displacement_size.is_some_and(|size| size != address_size);
+            return mem.displacement.modifier != Modifier::Got && !is_other_size;
         }
         let is_far = mem.displacement.constant().is_some_and(|address| i32::try_from(address).is_err());
         self.op == super::Op::Movabs || self.displacement_size == Some(Size::Qword) || is_far && !self.truncates

@@ -1,0 +1,151 @@
+//! `nasm`: NASM's command line, which `as -f` takes too.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+
+use super::assemble::load;
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::{Invocation, VERSION, print};
+use crate::asm::nasm::{self, Format, Product};
+use crate::diag::{Diagnostics, WarningPolicy};
+use crate::host::file::{self, Mode};
+use crate::object::elf;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Dependencies {
+    #[default]
+    None,
+    Instead,
+    Besides,
+}
+
+#[derive(Default)]
+struct Settings {
+    format: Format,
+    inputs: Vec<PathBuf>,
+    output: Option<PathBuf>,
+    listing: Option<PathBuf>,
+    options: nasm::Options,
+    warnings: WarningPolicy,
+    dependencies: Dependencies,
+    dependency_file: Option<PathBuf>,
+    /// As it stands in the rule.
+    rule_target: Option<Vec<u8>>,
+    has_phony_rules: bool,
+    /// Printed in place of any work.
+    answer: Option<String>,
+}
+
+impl Settings {
+    fn set_format(&mut self, name: &OsStr) -> Result<()> {
+        let row = Format::NAMES.iter().find(|row| name.eq_ignore_ascii_case(row.0));
+        set(&mut self.format, row.with_context(|| format!("'{}' is not bin, elf32 or elf64", name.display()))?.1)
+    }
+
+    fn warning(&mut self, switch: &OsStr) -> Result<()> {
+        match switch.as_bytes() {
+            b"error" | b"+error" => self.warnings.apply("error"),
+            b"no-all" | b"-all" => self.warnings.silent = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn prepend(&mut self, line: fn(&mut nasm::Options, &[u8]), value: &OsStr) -> Result<()> {
+        line(&mut self.options, value.as_bytes());
+        Ok(())
+    }
+}
+
+const FLAGS: Table<Settings> = Table {
+    usage: "Usage: tc nasm [OPTION]... FILE\n\nAssembles NASM syntax to a flat binary or an ELF object.",
+    flags: &[
+        flag("-f+", "make this format: bin (the default), elf32 or elf64", Settings::set_format),
+        flag("-o+", "write to this file", |s, path| set(&mut s.output, Some(path.into()))),
+        flag("-l+", "write a listing to this file", |s, path| set(&mut s.listing, Some(path.into()))),
+        flag("-I+ -i+", "search this folder for included files", |s, path| {
+            add(&mut s.options.include_folders, path.into())
+        }),
+        flag("-D+ -d+", "define a macro, as NAME or NAME=VALUE", |s, text| s.prepend(nasm::Options::define, text)),
+        flag("-U+ -u+", "undefine a macro", |s, name| s.prepend(nasm::Options::undefine, name)),
+        flag("-P+ -p+ --include=", "include this file first", |s, path| s.prepend(nasm::Options::include, path)),
+        flag("-E -e", "only preprocess", |s, _| set(&mut s.options.only_preprocesses, true)),
+        flag("-M", "only write a make rule", |s, _| set(&mut s.dependencies, Dependencies::Instead)),
+        flag("-MD", "also write a make rule, to any file named next", |s, _| {
+            set(&mut s.dependencies, Dependencies::Besides)
+        }),
+        flag("-MF+", "write the rule to this file", |s, path| set(&mut s.dependency_file, Some(path.into()))),
+        flag("-MT+", "the rule's target", |s, name| set(&mut s.rule_target, Some(name.as_bytes().into()))),
+        flag("-MQ+", "the rule's target, to be quoted", |s, name| {
+            set(&mut s.rule_target, Some(for_make(name.as_bytes())))
+        }),
+        flag("-MP", "add an empty rule for each file", |s, _| set(&mut s.has_phony_rules, true)),
+        flag("-w* -W*", "-Werror makes warnings errors, and -w-all silences them", Settings::warning),
+        flag("-h --help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
+        flag("-v --version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc nasm {VERSION}\n")))),
+        harmless("-Ox -O2 -O3 -g -gdwarf -F+ -X+ -s --reproducible"),
+    ],
+    dashes: Dashes::AsSpelled,
+    operand: |s, path| add(&mut s.inputs, path.into()),
+};
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    let mut settings = Settings::default();
+    FLAGS.parse(&mut settings, &name_rule_file(expand_response_files(invocation.arguments)?))?;
+    if let Some(answer) = settings.answer {
+        return print(&answer);
+    }
+    let [input] = &settings.inputs[..] else { bail!("expected one source file") };
+    let output = settings.output.clone().unwrap_or_else(|| match settings.format {
+        _ if settings.options.only_preprocesses => "-".into(),
+        Format::Flat if input.extension().is_none() => "nasm.out".into(),
+        Format::Flat => input.with_extension(""),
+        Format::Elf(_) => input.with_extension("o"),
+    });
+    anyhow::ensure!(output != *input || output.as_os_str() == "-", "the output would overwrite the source");
+    settings.options.wants_listing = settings.listing.is_some();
+    let mut diagnostics = Diagnostics::new(settings.warnings.clone());
+    let source = load(input, &mut diagnostics)?;
+    let assembled = nasm::assemble(settings.format, source, &settings.options, &mut diagnostics);
+    diagnostics.finish()?;
+    let assembled = assembled?;
+    if settings.dependencies != Dependencies::None {
+        let usual =
+            if settings.dependencies == Dependencies::Instead { "-".into() } else { output.with_extension("d") };
+        let files = [input.as_os_str().as_bytes()].into_iter().chain(assembled.files.iter().map(Vec::as_slice));
+        let target = settings.rule_target.unwrap_or_else(|| for_make(output.as_os_str().as_bytes()));
+        let rule = rule(target, files.map(for_make).collect(), settings.has_phony_rules);
+        file::write(&settings.dependency_file.unwrap_or(usual), Mode::Data, &rule)?;
+    }
+    if let Some(path) = &settings.listing {
+        file::write(path, Mode::Data, &assembled.listing)?;
+    }
+    match assembled.product {
+        _ if settings.dependencies == Dependencies::Instead => Ok(()),
+        Product::Object(object) => file::write(&output, Mode::Data, &elf::write(&object)),
+        Product::Bytes(bytes) => file::write(&output, Mode::Data, &bytes),
+    }
+}
+
+/// Turns `-MD FILE` into `-MD -MF FILE`, since a flag table has no optional values.
+fn name_rule_file(mut words: Vec<OsString>) -> Vec<OsString> {
+    if let Some(index) = words.windows(2).position(|pair| pair[0] == "-MD" && !pair[1].as_bytes().starts_with(b"-")) {
+        words.insert(index + 1, "-MF".into());
+    }
+    words
+}
+
+fn rule(target: Vec<u8>, files: Vec<Vec<u8>>, has_phony_rules: bool) -> Vec<u8> {
+    let mut rule = [&target[..], b" : ", &files.join(&b' '), b"\n\n"].concat();
+    rule.extend(files.iter().filter(|_| has_phony_rules).flat_map(|file| file.iter().chain(b" :\n\n")));
+    rule
+}
+
+/// A file's name as make reads it.
+fn for_make(name: &[u8]) -> Vec<u8> {
+    let escaped = |&byte: &u8| [(byte == b'$').then_some(b'$'), b" \t#".contains(&byte).then_some(b'\\'), Some(byte)];
+    name.iter().flat_map(escaped).flatten().collect()
+}

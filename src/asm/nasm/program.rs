@@ -1,0 +1,235 @@
+//! One pass over the preprocessed lines: what it has assembled so far, and how a line is taken apart.
+
+use hashbrown::HashMap;
+
+use super::flat::Placement;
+use super::label::{Address, Base, Labels};
+use super::token::{Cursor, Kind, Token};
+use super::{Format, Options, Parsed, data, directive, instruction};
+use crate::asm::assembler::{Assembler, LARGEST_SECTION};
+use crate::asm::section::SectionSpec;
+use crate::asm::stream::Fill;
+use crate::asm::symbol::SymbolRef;
+use crate::diag::{Diagnostics, Loc, Warning};
+use crate::isa::x86::Mode;
+use crate::target::Arch;
+
+/// Where a line comes from.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    /// The line itself, or the outermost macro call that led to it.
+    pub loc: Loc,
+    /// The line of the macro.
+    pub within: Loc,
+}
+
+/// Held back until the pass proves to be the last.
+struct Message {
+    place: Place,
+    is_error: bool,
+    text: String,
+}
+
+/// After `absolute`: addresses are counted, and nothing is stored.
+#[derive(Clone, Copy)]
+pub struct Absolute {
+    pub start: Address,
+    pub size: i64,
+}
+
+pub struct Program<'a> {
+    pub format: Format,
+    pub options: &'a Options,
+    pub diagnostics: &'a mut Diagnostics,
+    pub labels: &'a mut Labels,
+    pub assembler: Assembler,
+    /// The assembler's symbol for each base that is in use.
+    pub anchors: HashMap<Base, SymbolRef>,
+    /// By section, for a flat file.
+    pub placements: Vec<Placement>,
+    pub origin: Option<i64>,
+    pub absolute: Option<Absolute>,
+    /// `default rel`
+    pub is_relative: bool,
+    /// `cpu` names a processor before the 386.
+    pub lacks_long_conditionals: bool,
+    pub place: Place,
+    /// The value of `$`.
+    pub line_start: Address,
+    /// Every file that the source has named.
+    pub files: Vec<Vec<u8>>,
+    messages: Vec<Message>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(format: Format, options: &'a Options, labels: &'a mut Labels, diagnostics: &'a mut Diagnostics) -> Self {
+        let (arch, mode) = match format {
+            Format::Flat => (Arch::X86_64, Mode::Bits16),
+            Format::Elf(arch) => (arch, Mode::of(arch)),
+        };
+        let assembler = Assembler::new(arch, SectionSpec::named(b".text"));
+        let mut program = Self {
+            format,
+            options,
+            diagnostics,
+            labels,
+            assembler,
+            anchors: HashMap::new(),
+            placements: Vec::new(),
+            origin: None,
+            absolute: None,
+            is_relative: false,
+            lacks_long_conditionals: false,
+            place: Place::default(),
+            line_start: Address { base: None, offset: 0 },
+            files: Vec::new(),
+            messages: Vec::new(),
+        };
+        program.assembler.mode = mode;
+        program.begin_section().expect("no label is defined yet");
+        program
+    }
+
+    pub fn error(&mut self, text: impl Into<String>) {
+        self.messages.push(Message { place: self.place, is_error: true, text: text.into() });
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.messages.push(Message { place: self.place, is_error: false, text: text.into() });
+    }
+
+    pub fn report(&mut self) {
+        self.messages.dedup_by(|a, b| a.place.loc == b.place.loc && a.text == b.text);
+        for Message { place, is_error, text } in self.messages.drain(..) {
+            match is_error {
+                true => _ = self.diagnostics.error(place.loc, text),
+                false => self.diagnostics.warn(Warning::Unnamed, place.loc, text),
+            }
+            if place.within != Loc::NONE && place.within != place.loc {
+                self.diagnostics.note(place.within, "from this line of a macro");
+            }
+        }
+    }
+
+    pub fn section_start(&self) -> Address {
+        let section = Base::Section(self.assembler.section_of(self.assembler.current));
+        self.absolute.map_or(Address { base: Some(section), offset: 0 }, |absolute| absolute.start)
+    }
+
+    pub fn here(&self) -> Address {
+        let (start, size) = (self.section_start(), self.assembler.position().offset as i64);
+        Address { offset: start.offset.wrapping_add(self.absolute.map_or(size, |absolute| absolute.size)), ..start }
+    }
+
+    pub fn reserve(&mut self, count: u64) -> Parsed {
+        match &mut self.absolute {
+            Some(absolute) => absolute.size = absolute.size.wrapping_add(count as i64),
+            None => self.assembler.fill(count, Fill::byte(0))?,
+        }
+        Ok(())
+    }
+
+    /// `[DIRECTIVE]`, or `[LABEL[:]] [times COUNT] [OPERATION]`
+    pub fn line(&mut self, tokens: &[Token]) -> Parsed {
+        if let [open, inside @ .., close] = super::token::trim(tokens)
+            && open.is("[")
+            && close.is("]")
+        {
+            let cursor = &mut Cursor::new(inside);
+            let directive = cursor.take_if(directive::find_bracketed).ok_or_else(|| cursor.expected("a directive"))?;
+            return directive(self, cursor).and_then(|()| cursor.expect_end());
+        }
+        let (cursor, mut after) = (&mut Cursor::new(tokens), Cursor::new(tokens));
+        if let Some(first) = after.take().filter(|first| first.kind == Kind::Name) {
+            let has_colon = after.eat(":");
+            if after.eat("equ") {
+                let value = self.expression(&mut after)?;
+                self.define(&first.text, Some(value.address()?).filter(|_| !value.is_unknown))?;
+                return after.expect_end();
+            }
+            if has_colon && instruction::is_prefix(first) {
+                return Err(format!("'{}' is a prefix, and cannot be a label", first.shown()));
+            }
+            if has_colon || !starts_operation(first) {
+                if !has_colon && after.peek().is_some_and(|second| !starts_operation(second)) {
+                    return Err(format!("unknown instruction '{}'", first.shown()));
+                }
+                self.label(&first.text, !has_colon && after.is_at_end())?;
+                *cursor = after;
+            }
+        }
+        match cursor.take_if(directive::find) {
+            Some(directive) => directive(self, cursor)?,
+            None if cursor.eat("times") => self.times(cursor)?,
+            None => self.repeat(1, cursor, &mut Self::operation)?,
+        }
+        cursor.expect_end()
+    }
+
+    /// `times COUNT OPERATION`
+    fn times(&mut self, cursor: &mut Cursor) -> Parsed {
+        match self.number(cursor)? {
+            count @ 0.. => self.repeat(count as u64, cursor, &mut Self::operation),
+            count => Err(format!(
+                "the count of 'times' is negative: what comes before is {} bytes too long",
+                count.unsigned_abs()
+            )),
+        }
+    }
+
+    /// Assembles what `item` reads `count` times over.
+    pub fn repeat(
+        &mut self,
+        count: u64,
+        cursor: &mut Cursor,
+        item: &mut dyn FnMut(&mut Self, &mut Cursor) -> Parsed,
+    ) -> Parsed {
+        let (text, start, absolute) = (*cursor, self.here().offset, self.absolute);
+        let (reserved, buffer) = (self.assembler.stream().reserved, self.assembler.buffer());
+        let (stored, fixups) = (buffer.data.len(), buffer.fixups.len());
+        item(self, cursor)?;
+        let (size, buffer) = (self.here().offset.wrapping_sub(start) as u64, self.assembler.buffer());
+        let (is_reserved, has_fixups) = (buffer.data.len() == stored, buffer.fixups.len() > fixups);
+        if !is_reserved && self.absolute.is_some() {
+            return Err("only space can be reserved in a 'struc' or after 'absolute'".into());
+        }
+        if count == 0 {
+            buffer.data.truncate(stored);
+            buffer.fixups.truncate(fixups);
+            (self.assembler.stream().reserved, self.absolute) = (reserved, absolute);
+        } else if is_reserved {
+            self.reserve(size.saturating_mul(count - 1))?;
+        } else if size.saturating_mul(count).saturating_add(stored as u64) > LARGEST_SECTION {
+            return Err(format!("{count} repetitions would pass the limit of {LARGEST_SECTION} bytes for a section"));
+        } else if has_fixups {
+            (1..count).try_for_each(|_| item(self, &mut { text }))?;
+        } else if count > 1 {
+            buffer.data.extend(buffer.data[stored..].repeat(count as usize - 1));
+        }
+        Ok(())
+    }
+
+    fn operation(&mut self, cursor: &mut Cursor) -> Parsed {
+        match cursor.take_if(data::find) {
+            Some(operation) => self.data(operation, cursor),
+            None if cursor.is_at_end() => Ok(()),
+            None => self.instruction(cursor),
+        }
+    }
+
+    /// Reads a file that the source names.
+    pub fn named_file(&mut self, name: &[u8]) -> Parsed<(Vec<u8>, crate::host::file::Bytes)> {
+        let (path, bytes) = crate::asm::find_file(name, &self.options.include_folders)?;
+        if !self.files.contains(&path) {
+            self.files.push(path.clone());
+        }
+        Ok((path, bytes))
+    }
+}
+
+fn starts_operation(token: &Token) -> bool {
+    instruction::starts_instruction(token)
+        || data::find(token).is_some()
+        || token.is("times")
+        || directive::find(token).is_some()
+}

@@ -1,0 +1,94 @@
+//! `tc nasm` against NASM: the same flat files and objects, and a clear refusal of bad input.
+
+mod common;
+
+use common::Scratch;
+use pretty_assertions::assert_eq;
+
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/nasm");
+
+#[test]
+fn flat_files_match_nasm() {
+    let scratch = Scratch::new();
+    for name in ["boot", "macros"] {
+        scratch.run(&format!("nasm '{SOURCES}/{name}.asm' -o theirs; tc as -f bin '{SOURCES}/{name}.asm' -o ours"));
+        assert_eq!(scratch.run("od -Ax -tx1 ours"), scratch.run("od -Ax -tx1 theirs"), "{name}");
+    }
+}
+
+#[test]
+fn objects_match_nasm() {
+    let scratch = Scratch::new();
+    for format in ["elf32", "elf64"] {
+        let arguments = format!("-f {format} '{SOURCES}/object.asm'");
+        scratch.run(&format!("nasm {arguments} -o theirs.o; tc nasm {arguments} -o ours.o"));
+        assert_eq!(scratch.object_contents("ours.o"), scratch.object_contents("theirs.o"), "{format}");
+        let headers = |object| {
+            scratch.run(&format!("objdump -hw {object} | tail -n +6 | cut -c5- | awk '{{$5 = \"\"; print}}' | sort"))
+        };
+        assert_eq!(headers("ours.o"), headers("theirs.o"), "{format}");
+    }
+}
+
+#[test]
+fn old_processors_get_no_long_conditional_jump() {
+    let scratch = Scratch::new();
+    scratch
+        .write("old.asm", "cpu 8086\njz away\ntimes 200 nop\naway:\n")
+        .run("nasm old.asm -o theirs; tc nasm old.asm; cmp old theirs");
+}
+
+#[test]
+fn definitions_includes_listings_and_rules() {
+    let scratch = Scratch::new();
+    scratch
+        .write("my files/part $1.inc", b"\xef\xbb\xbfdb VALUE ; caf\xe9\r\n%ifdef GONE\r\ndb 9\r\n%endif")
+        .write("blob", "abc");
+    scratch.write("main.asm", "%include \"part $1.inc\"\nincbin 'blob', 1\n");
+    let command = "tc nasm -DVALUE=5 -DGONE -UGONE -I 'my files' main.asm";
+    let rule = "main : main.asm my\\ files/part\\ $$1.inc blob\n\n";
+    assert_eq!(scratch.run(&format!("{command} -M")), rule);
+    assert!(!scratch.path("main").exists());
+    scratch.run(&format!("{command} -MD main.dep -l main.lst"));
+    assert_eq!((scratch.read("main"), scratch.read("main.dep")), (b"\x05bc".to_vec(), rule.into()));
+    assert!(scratch.run("tr -s ' ' < main.lst").contains(" 2 00000001 6263 incbin 'blob', 1\n"));
+    assert!(scratch.run(&format!("{command} -E")).contains("db 5\n"));
+}
+
+#[test]
+fn bad_input_is_refused_with_its_place() {
+    let cases = [
+        (
+            "times 513 nop\ntimes 510-($-$$) db 0",
+            "3:1: error: the count of 'times' is negative: what comes before is 3 bytes",
+        ),
+        ("  frobnicate ax, 1", "2:3: error: unknown instruction 'frobnicate'"),
+        ("clii", "unknown instruction 'clii'"),
+        ("cli ax", "wrong number of operands"),
+        ("mov ax, bx, cx", "wrong number of operands"),
+        ("mov [bx], 1", "the operand size is not specified"),
+        ("mov ax, [bx+cx]", "invalid effective address"),
+        ("mov rax, 1", "64-bit mode"),
+        ("jmp nowhere", "symbol 'nowhere' is not defined"),
+        ("a: nop\na: nop", "symbol 'a' is already defined"),
+        ("jmp short away\ntimes 200 nop\naway:", "too far for this jump"),
+        ("extern a\ndw a", "cannot refer to the external symbol 'a'"),
+        ("a: times 1 - (b - a) nop\nb:", "never settles"),
+        ("db 1\nsection a start=0\ndb 2", "overlaps"),
+        ("db 1 / 0", "division by zero"),
+        ("db 'open", "no closing quote"),
+        ("%macro m 0\nbad ax\n%endmacro\nm", "5:1: error: unknown instruction 'bad'"),
+        ("%if 1", "no '%endif'"),
+        ("%rep 2", "no '%endmacro' or '%endrep'"),
+        ("%include 'bad.asm'", "nest too deeply"),
+        ("%include 'missing'", "cannot find 'missing'"),
+        ("%error stop here", "error: stop here"),
+        ("%frobnicate", "unknown directive '%frobnicate'"),
+    ];
+    let scratch = Scratch::new();
+    for (text, expected) in cases {
+        let message = scratch.write("bad.asm", format!("\n{text}\n")).fail("tc nasm bad.asm");
+        assert!(message.contains(expected), "{text}: {message}");
+        assert!(!scratch.path("bad").exists());
+    }
+}
