@@ -1,0 +1,200 @@
+//! Calls between tc's code and gcc's, in both directions, through seeded random signatures.
+//!
+//! `TC_ABI_SEEDS=100 cargo test --test abi` tries more of them.
+
+mod common;
+
+use std::fmt::Write;
+
+use common::Scratch;
+use fastrand::Rng;
+
+const FUNCTIONS_PER_SEED: usize = 120;
+
+struct Machine {
+    tc: &'static str,
+    gcc: &'static str,
+    extra_scalars: &'static [&'static str],
+    conventions: &'static [&'static str],
+}
+
+const X86_64: Machine = Machine { tc: "tc cc", gcc: "gcc", extra_scalars: &["__int128"], conventions: &[""] };
+
+const I386: Machine = Machine {
+    tc: "tc cc -m32",
+    gcc: "i686-linux-gnu-gcc -static",
+    extra_scalars: &[],
+    conventions: &["", "", "", "stdcall", "fastcall", "regparm(1)", "regparm(2)", "regparm(3)", "stdcall, regparm(2)"],
+};
+
+const SCALARS: [&str; 13] = [
+    "signed char",
+    "unsigned char",
+    "short",
+    "unsigned short",
+    "int",
+    "long",
+    "long long",
+    "void *",
+    "float",
+    "float",
+    "double",
+    "double",
+    "long double",
+];
+
+/// A C type, with the path to each scalar that a value of it holds, and that scalar's type.
+#[derive(Clone)]
+struct Type {
+    name: String,
+    leaves: Vec<(String, &'static str)>,
+}
+
+impl Type {
+    fn scalar(name: &'static str) -> Self {
+        Self { name: name.into(), leaves: vec![(String::new(), name)] }
+    }
+
+    /// As it is passed in place of `...`.
+    fn promoted(self) -> Self {
+        match self.name.as_str() {
+            "float" => Self::scalar("double"),
+            name if name.ends_with("char") || name.ends_with("short") => Self::scalar("int"),
+            _ => self,
+        }
+    }
+}
+
+struct Generator {
+    rng: Rng,
+    machine: &'static Machine,
+    records: usize,
+    header: String,
+    caller: String,
+    callee: String,
+}
+
+impl Generator {
+    fn any_type(&mut self, depth: u32) -> Type {
+        if depth > 0 && self.rng.u8(..5) < 2 {
+            return self.record(depth - 1);
+        }
+        let scalars: Vec<_> = SCALARS.iter().chain(self.machine.extra_scalars).collect();
+        Type::scalar(scalars[self.rng.usize(..scalars.len())])
+    }
+
+    fn record(&mut self, depth: u32) -> Type {
+        let is_union = self.rng.u8(..6) == 0;
+        let (mut members, mut leaves) = (String::new(), Vec::new());
+        for index in 0..[1, 1, 2, 2, 2, 3, 3, 5][self.rng.usize(..8)] {
+            let member = self.any_type(depth);
+            let (suffix, paths) = match self.rng.u8(..8) {
+                0 if member.name == "int" => (": 9".into(), vec![String::new()]),
+                1 => {
+                    let length = self.rng.usize(1..=[3, 7][usize::from(member.name.ends_with("char"))]);
+                    (format!("[{length}]"), (0..length).map(|element| format!("[{element}]")).collect())
+                }
+                _ => (String::new(), vec![String::new()]),
+            };
+            write!(members, " {} m{index}{suffix};", member.name).unwrap();
+            if !is_union || index == 0 {
+                for path in paths {
+                    leaves.extend(member.leaves.iter().map(|(rest, ty)| (format!(".m{index}{path}{rest}"), *ty)));
+                }
+            }
+        }
+        let attribute = match self.rng.u8(..24) {
+            0..=2 => "packed",
+            3 => "aligned(16)",
+            4 => "aligned(32)",
+            _ => "",
+        };
+        self.records += 1;
+        let name = format!("{} r{}", if is_union { "union" } else { "struct" }, self.records);
+        writeln!(self.header, "{name} {{{members} }} __attribute__(({attribute}));").unwrap();
+        Type { name, leaves }
+    }
+
+    /// Statements that define a variable with a random value, and others that check for that value.
+    fn value(&mut self, ty: &Type, variable: &str) -> (String, String) {
+        let (mut define, mut check) = (format!("    {} {variable};\n", ty.name), String::new());
+        for &(ref path, scalar) in &ty.leaves {
+            let number = match scalar {
+                "float" | "double" | "long double" => format!("{}.25", self.rng.i16(..)),
+                "int" if !path.is_empty() => self.rng.i8(..).to_string(),
+                "__int128" => format!("(__int128){}ull << 60 | 77", self.rng.u64(..)),
+                _ => format!("({scalar}){}ull", self.rng.u64(..)),
+            };
+            writeln!(define, "    {variable}{path} = {number};").unwrap();
+            writeln!(check, "    CHECK({variable}{path} == ({scalar})({number}));").unwrap();
+        }
+        (define, check)
+    }
+
+    fn function(&mut self, index: usize) {
+        let (result, count) = (self.any_type(2), self.rng.usize(..14));
+        let named = if count > 1 && self.rng.u8(..4) == 0 { self.rng.usize(1..count) } else { count };
+        let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+        let (mut setup, mut body) = (String::new(), String::new());
+        for position in 0..count {
+            let (ty, variable) = (self.any_type(2), format!("a{position}"));
+            let ty = if position + 1 >= named && named < count { ty.promoted() } else { ty };
+            if position == named {
+                writeln!(body, "    va_list list;\n    va_start(list, a{});", named - 1).unwrap();
+            }
+            if position < named {
+                parameters.push(format!("{} {variable}", ty.name));
+            } else {
+                writeln!(body, "    {0} {variable} = va_arg(list, {0});", ty.name).unwrap();
+            }
+            let (define, check) = self.value(&ty, &variable);
+            (setup, body) = (setup + &define, body + &check);
+            arguments.push(variable);
+        }
+        parameters
+            .extend([(named < count, "..."), (count == 0, "void")].iter().filter(|row| row.0).map(|row| row.1.into()));
+        let convention = self.rng.choice(self.machine.conventions).unwrap();
+        let head = format!("__attribute__(({convention})) {} f{index}({})", result.name, parameters.join(", "));
+        let (define, check) = self.value(&result, "r");
+        let call = format!("{} r = f{index}({})", result.name, arguments.join(", "));
+        writeln!(self.header, "{head};").unwrap();
+        writeln!(self.callee, "{head} {{\n{body}{define}    return r;\n}}").unwrap();
+        writeln!(self.caller, "void call{index}(void) {{\n{setup}    {call};\n{check}}}").unwrap();
+    }
+}
+
+fn write_sources(scratch: &Scratch, machine: &'static Machine, seed: u64) {
+    let header = "#include <stdarg.h>
+int printf(const char *, ...);
+#define CHECK(truth) ((truth) || printf(\"%s: %s\\n\", __func__, #truth))\n";
+    let include = String::from("#include \"abi.h\"\n");
+    let (rng, caller, callee) = (Rng::with_seed(seed), include.clone(), include);
+    let mut generator = Generator { rng, machine, records: 0, header: header.into(), caller, callee };
+    (0..FUNCTIONS_PER_SEED).for_each(|index| generator.function(index));
+    let calls: String = (0..FUNCTIONS_PER_SEED).map(|index| format!("    call{index}();\n")).collect();
+    writeln!(generator.caller, "int main(void) {{\n{calls}    printf(\"done\\n\");\n    return 0;\n}}").unwrap();
+    scratch.write("abi.h", generator.header).write("caller.c", generator.caller).write("callee.c", generator.callee);
+}
+
+fn cross_call(machine: &'static Machine) {
+    let Machine { tc, gcc, .. } = machine;
+    for seed in 0..std::env::var("TC_ABI_SEEDS").map_or(2, |count| count.parse().unwrap()) {
+        let scratch = Scratch::new();
+        write_sources(&scratch, machine, seed);
+        for (ours, theirs) in [("caller", "callee"), ("callee", "caller")] {
+            // Optimised code relies on more of the ABI, such as preserved registers and an aligned stack.
+            let build = format!("{tc} -w -c {ours}.c; {gcc} -w -Wno-psabi -O1 {theirs}.c {ours}.o -o test");
+            assert_eq!(scratch.run(&format!("{build}; ./test")), "done\n", "seed {seed}, with tc's {ours}");
+        }
+    }
+}
+
+#[test]
+fn x86_64_calls_agree_with_gcc() {
+    cross_call(&X86_64);
+}
+
+#[test]
+fn i386_calls_agree_with_gcc() {
+    cross_call(&I386);
+}
