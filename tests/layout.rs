@@ -86,7 +86,7 @@ fn flat_base_packs_from_the_address() {
 #[test]
 fn includes_and_raw_inputs() {
     let scratch = objects("--32");
-    scratch.write("main.ld", "\u{feff}OUTPUT_FORMAT(binary)\r\nOUTPUT_ARCH(i386)\r\nSECTIONS { INCLUDE part.ld }");
+    scratch.write("main.ld", "\u{feff}OUTPUT_FORMAT(binary)\r\nOUTPUT_ARCH(i386)\r\nSECTIONS\u{a0}{ INCLUDE part.ld }");
     scratch.write("more/part.ld", ".data 16 : { *.txt(.data) BYTE(_binary_a_txt_end) } /DISCARD/ : { *(*) }");
     scratch.write("a.txt", "abc").run("tc ld -m elf_i386 -L more -T main.ld -b binary a.txt -o flat -Map map");
     assert_eq!(scratch.read("flat"), b"abc\x13");

@@ -143,6 +143,18 @@ fn archives_give_only_what_is_wanted() {
 }
 
 #[test]
+fn undefined_symbols_get_advice() {
+    let scratch = scratch();
+    scratch.write("a.c", "double cbrt(double); int hidden(), kernel_mian(); int main(int n) { return cbrt(n) + hidden() + kernel_mian(); }");
+    let message =
+        scratch.write("b.c", "static int hidden; int kernel_main;").fail(&format!("gcc -c a.c b.c; {GCC} a.o b.o"));
+    for advice in ["link with -lm", "b.o defines it only for itself", "did you mean 'kernel_main', which b.o defines?"]
+    {
+        assert!(message.contains(advice), "{message}");
+    }
+}
+
+#[test]
 fn faults_name_their_files() {
     let scratch = scratch();
     scratch.write("a.c", "int x = 1; int *f(void) { return &x; }").write("text.o", "not an object\0");

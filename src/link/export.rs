@@ -3,6 +3,7 @@
 use anyhow::Result;
 use hashbrown::HashMap;
 
+use super::library::HashedName;
 use super::script::VersionNode;
 use super::symbol::{Definition, Symbol, Traits};
 use super::{Glob, Link, Name, Product, Symbolic, fail_with, path_of};
@@ -93,13 +94,13 @@ impl Link {
         let archive = self.files[symbol.file].archive.and_then(|archive| path_of(archive).file_name());
         let is_excluded = |name: &Name| archive.is_some_and(|it| *name == b"ALL" || it == path_of(name));
         // A library that defines the name too must be made to use this definition.
-        let overrides = || self.libraries.iter().any(|it| it.is_needed && it.find(symbol.name, None).is_some());
+        let overrides = |name| self.libraries.iter().any(|it| it.is_needed && it.find(name, None).is_some());
         !self.options.excluded_libraries.iter().any(is_excluded)
             && (self.options.product == Product::SharedLibrary
                 || self.options.exports_all
                 || symbol.is(Traits::WANTED_BY_LIBRARY)
                 || self.is_listed(symbol)
-                || overrides())
+                || overrides(HashedName::new(symbol.name)))
     }
 
     fn version_of(&self, symbol: &Symbol, versions: &Versions) -> Result<u16, String> {

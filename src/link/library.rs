@@ -34,8 +34,22 @@ enum Index {
     Built(HashMap<Name, Vec<usize>>),
 }
 
+/// `hash * 33 + byte` for each byte, taken four at a time so that the multiplications overlap.
 pub fn gnu_hash(name: &[u8]) -> u32 {
-    name.iter().fold(5381, |hash: u32, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
+    let step = |hash: u32, &byte: &u8| hash.wrapping_mul(33).wrapping_add(byte.into());
+    let (groups, rest) = name.as_chunks::<4>();
+    let leap = |hash: u32, group: &[u8; 4]| hash.wrapping_mul(33u32.pow(4)).wrapping_add(group.iter().fold(0, step));
+    rest.iter().fold(groups.iter().fold(5381, leap), step)
+}
+
+/// A name that is ready to be looked up in several libraries.
+#[derive(Clone, Copy)]
+pub struct HashedName(Name, u32);
+
+impl HashedName {
+    pub fn new(name: Name) -> Self {
+        Self(name, gnu_hash(name))
+    }
 }
 
 impl Library {
@@ -70,7 +84,7 @@ impl Library {
     }
 
     /// The definition of `name` with the given version, or else with its default one.
-    pub fn find(&self, name: &[u8], wanted: Option<Name>) -> Option<(SymbolRecord, u16)> {
+    pub fn find(&self, HashedName(name, hash): HashedName, wanted: Option<Name>) -> Option<(SymbolRecord, u16)> {
         let check = |index: usize| {
             let (record, version) = (self.symbols.record(index)?, self.versions.of(index));
             let has_version = match wanted {
@@ -83,7 +97,6 @@ impl Library {
         match self.index {
             Index::Built(ref indices) => indices.get(name)?.iter().copied().find_map(check),
             Index::Gnu { first_symbol, buckets, hashes } => {
-                let hash = gnu_hash(name);
                 let start = u32::from_le_bytes(buckets[(hash as usize).checked_rem(buckets.len())?]) as usize;
                 for (index, &stored) in (start..).zip(hashes.get(start.checked_sub(first_symbol)?..)?) {
                     let stored = u32::from_le_bytes(stored);
@@ -160,6 +173,7 @@ impl Link {
     pub(super) fn bind(&mut self, id: SymbolId, is_eligible: impl Fn(LibraryId, &Library) -> bool) -> bool {
         let symbol = &mut self.symbols[id];
         let (name, version) = symbol.split_version();
+        let name = HashedName::new(name);
         let libraries = self.libraries.iter().enumerate().map(|(index, library)| (LibraryId::new(index), library));
         let mut eligible =
             libraries.filter(|&(id, it)| symbol.visibility == Visibility::Default && is_eligible(id, it));

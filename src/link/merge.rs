@@ -1,10 +1,13 @@
 //! Keeps one copy of each string or constant in `SHF_MERGE` sections: the first, in the section that had it.
 
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::section::{InputSection, OffsetMap, Piece};
 use super::{Link, Name, OutputId};
-use crate::host::threads;
+use crate::host::threads::{self, Effort};
 use crate::id::Id;
 use crate::object::SectionId;
 use crate::object::elf::names::*;
@@ -47,6 +50,20 @@ impl Kind {
         is_sound.then_some(Self { destination: section.output.ok_or(section.name), holds_strings, entry_size, align })
     }
 
+    /// Where each entry lies, and its hash.
+    fn split(self, data: &[u8], hasher: &DefaultHashBuilder) -> Vec<(Range<u32>, u64)> {
+        let (mut parts, mut offset) = (Vec::new(), 0);
+        while offset < data.len() {
+            let bytes = &data[offset..][..self.measure(&data[offset..])];
+            let is_padding = self.holds_strings && bytes.len() == self.entry_size && offset % self.align != 0;
+            if !is_padding {
+                parts.push((offset as u32..(offset + bytes.len()) as u32, hasher.hash_one(bytes)));
+            }
+            offset += bytes.len();
+        }
+        parts
+    }
+
     /// The size of the entry at the start of `data`.
     #[inline]
     fn measure(self, data: &[u8]) -> usize {
@@ -76,8 +93,9 @@ impl Link {
             }
         }
         let merges_tails = self.options.merges_string_tails;
-        let merged =
-            threads::map(kinds.into_iter().collect(), self.effort, |(kind, all)| merge(kind, &all, merges_tails));
+        let merged = threads::map(kinds.into_iter().collect(), self.effort, |(kind, all)| {
+            merge(kind, &all, merges_tails, self.effort)
+        });
         for (id, data, moves) in merged.into_iter().flatten() {
             let section = &mut self.sections[id];
             section.align = if data.is_empty() { 1 } else { section.align };
@@ -91,25 +109,28 @@ fn merge(
     kind: Kind,
     sections: &[(SectionId, &'static [u8])],
     merges_tails: bool,
+    effort: Effort,
 ) -> Vec<(SectionId, Vec<u8>, OffsetMap)> {
-    let (mut entries, mut indices) = (Vec::new(), HashMap::<&[u8], u32>::new());
-    let mut results = Vec::with_capacity(sections.len());
-    for (home, &(id, data)) in sections.iter().enumerate() {
-        let (mut pieces, mut offset) = (Vec::new(), 0);
-        while offset < data.len() {
-            let bytes = &data[offset..][..kind.measure(&data[offset..])];
-            let is_padding = kind.holds_strings && offset % kind.align != 0 && bytes.len() == kind.entry_size;
-            if !is_padding {
-                let index = *indices.entry(bytes).or_insert_with(|| {
-                    entries.push(Entry { bytes, home: home as u32, offset: 0, host: None });
-                    entries.len() as u32 - 1
-                });
-                // Until entries have their places, `new_offset` says which entry is meant.
-                pieces.push(Piece { old_offset: offset as u32, home: id, new_offset: index });
+    let hasher = DefaultHashBuilder::default();
+    let parts = threads::map(sections.to_vec(), effort, |(_, data)| kind.split(data, &hasher));
+    let mut indices = HashTable::<u32>::with_capacity(parts.iter().map(Vec::len).sum());
+    let (mut entries, mut results) = (Vec::<Entry>::new(), Vec::with_capacity(sections.len()));
+    for (home, (&(id, data), parts)) in sections.iter().zip(parts).enumerate() {
+        let pieces = parts.into_iter().map(|(range, hash)| {
+            let bytes = &data[range.start as usize..range.end as usize];
+            let slot = indices.entry(
+                hash,
+                |&it| entries[it as usize].bytes == bytes,
+                |&it| hasher.hash_one(entries[it as usize].bytes),
+            );
+            let index = *slot.or_insert(entries.len() as u32).get();
+            if index as usize == entries.len() {
+                entries.push(Entry { bytes, home: home as u32, offset: 0, host: None });
             }
-            offset += bytes.len();
-        }
-        results.push((id, Vec::new(), OffsetMap(pieces)));
+            // Until entries have their places, `new_offset` says which entry is meant.
+            Piece { old_offset: range.start, home: id, new_offset: index }
+        });
+        results.push((id, Vec::with_capacity(data.len()), OffsetMap(pieces.collect())));
     }
     if kind.holds_strings && merges_tails {
         find_hosts(&mut entries, kind.align);

@@ -4,6 +4,7 @@
 //! the later steps see one large object. [`Link::new`] lists those steps. Input files are never released, which
 //! lets everything borrow from them freely and saves unmapping them.
 
+mod advice;
 pub mod arch;
 mod define;
 mod dynamic;
@@ -35,7 +36,7 @@ use anyhow::{Result, anyhow};
 
 pub use layout::{Layout, OutputId};
 pub use options::{BuildId, Input, InputStyle, Options, OrphanPolicy, Product, Source, Strip, Symbolic};
-pub use script::{Glob, number};
+pub use script::{Glob, builtin as builtin_script, number};
 pub use synthetic::Synthetic;
 
 use crate::diag::{Diagnostics, Reported, Sources};
@@ -50,6 +51,8 @@ use symbol::Symbols;
 
 /// Links with more relocations than this use threads.
 const LARGE_LINK_RELOCATIONS: usize = 50_000;
+/// How many sections a thread takes at a time.
+const BATCH: usize = 64;
 /// Beyond this many errors, more would only bury the first.
 const MOST_ERRORS: usize = 20;
 
@@ -117,7 +120,7 @@ impl Link {
 
     fn empty(options: Options) -> Self {
         Self {
-            arch: Architecture::of(options.arch.unwrap_or(crate::target::Target::default().arch)),
+            arch: options.architecture(),
             options,
             layout: Layout::default(),
             script: Box::leak(Box::default()),

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::arch::Architecture;
 use super::{Glob, Name};
 use crate::host::file::Bytes;
 use crate::object::Object;
-use crate::target::Arch;
+use crate::target::{Arch, Target};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Product {
@@ -126,7 +127,9 @@ impl Options {
         Self { arch, separates_code: true, has_relro: true, ..Self::default() }
     }
 
-    pub fn is_position_independent(&self) -> bool {
+    pub fn architecture(&self) -> &'static Architecture { Architecture::of(self.arch.unwrap_or(Target::default().arch)) }
+
+pub fn is_position_independent(&self) -> bool {
         matches!(self.product, Product::PositionIndependentExecutable | Product::SharedLibrary)
     }
 

@@ -10,15 +10,13 @@ use super::arch::{Base, Formula, Goal, NO_RELOCATION, Quantity, Site, Slot};
 use super::got::{DynamicSite, Fixup};
 use super::section::InputSection;
 use super::symbol::{Definition, MODULE_BASE, NULL, Symbol, Traits};
-use super::{Link, Product, fail_with};
+use super::{BATCH, Link, Product, fail_with};
 use crate::diag::text;
 use crate::host::threads;
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::{Relocation, SectionId, SymbolId};
 
-/// How many sections a thread takes at a time.
-const BATCH: usize = 64;
 /// How many places are listed for one undefined symbol.
 const MOST_PLACES: usize = 3;
 
@@ -120,6 +118,10 @@ impl Link {
             }
             if faults.len() > MOST_PLACES {
                 message += &format!("\n  and at {} more places", faults.len() - MOST_PLACES);
+            }
+            if faults[0].problem == Problem::Undefined && index < super::MOST_ERRORS {
+                let advice = self.advise_on_undefined(self.symbols[faults[0].relocation.symbol].name);
+                message.extend(advice.map(|advice| format!("\n  {advice}")));
             }
             message
         };

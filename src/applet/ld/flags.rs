@@ -108,6 +108,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-fatal-warnings", "do not fail after one", |s, _| set(&mut s.has_fatal_warnings, false)),
         flag("-v", "show the version", |s, _| set(&mut s.banner, Some(Banner::Version))),
         flag("-V", "show it with the emulations", |s, _| set(&mut s.banner, Some(Banner::WithEmulations))),
+        flag("--verbose", "show it with the built-in script", |s, _| set(&mut s.banner, Some(Banner::WithScript))),
         flag("--version", "show it and stop", |s, _| set(&mut s.banner, Some(Banner::VersionOnly))),
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
 
@@ -115,7 +116,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("--rpath-link= --allow-shlib-undefined --no-allow-shlib-undefined --no-copy-dt-needed-entries"),
         harmless("--warn-common --warn-once --no-warn-mismatch --no-warn-rwx-segments --no-warn-execstack"),
         harmless("--undefined-version --no-undefined-version --demangle --no-demangle --no-keep-memory --cref"),
-        harmless("--compress-debug-sections= --no-print-gc-sections"),
+        harmless("--compress-debug-sections= --no-print-gc-sections -EL --no-ld-generated-unwind-info"),
     ],
 };
 

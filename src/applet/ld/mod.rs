@@ -12,7 +12,7 @@ use super::{Invocation, VERSION, print};
 use crate::host::file::{self, Bytes, Mode};
 use crate::image::{self, Format};
 use crate::link::arch::ARCHITECTURES;
-use crate::link::{Input, InputStyle, Link, Options, Product, Source};
+use crate::link::{Input, InputStyle, Link, Options, Product, Source, builtin_script};
 use crate::object::Object;
 use crate::target::{System, Target};
 
@@ -35,7 +35,8 @@ pub enum Argument {
 enum Banner {
     Version,
     WithEmulations,
-    /// These two end the run.
+WithScript,
+/// These two end the run.
     VersionOnly,
     Help,
 }
@@ -97,7 +98,7 @@ impl Settings {
     /// Returns `None` if only a question was asked.
     fn carry_out(self) -> Result<Option<(&'static Link, Vec<u8>)>> {
         if let Some(banner) = self.banner {
-            print(&banner.text())?;
+            print(&banner.text(&self.options))?;
             if banner >= Banner::VersionOnly || self.inputs.is_empty() {
                 return Ok(None);
             }
@@ -118,13 +119,16 @@ impl Settings {
 
 impl Banner {
     /// Build systems look for "GNU" in the version, and libtool for the supported targets in the help.
-    fn text(self) -> String {
+    fn text(self, options: &Options) -> String {
         let version = format!("tc ld {VERSION} (compatible with GNU linkers)\n");
         let emulations = ARCHITECTURES.iter().map(|arch| arch.emulation).collect::<Vec<_>>();
         match self {
             Self::Version | Self::VersionOnly => version,
             Self::WithEmulations => format!("{version}  Supported emulations:\n   {}\n", emulations.join("\n   ")),
-            Self::Help => format!(
+            Self::WithScript => {
+let (rule, script) = ("=".repeat(50), builtin_script(options, options.architecture()));
+format!("{version}using internal linker script:\n{rule}\n{script}{rule}\n") }
+Self::Help => format!(
                 "{}\n{}\nld: supported targets: {}\nld: supported emulations: {}\n",
                 flags::TABLE.help(),
                 flags::keyword_help(),

@@ -44,6 +44,7 @@ impl Architecture {
         Machine::of(self.arch)
     }
 
+    #[inline]
     pub fn word_size(&self) -> u64 {
         self.arch.word_size().into()
     }

@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use anyhow::Result;
 
 use super::{Item, OutputId, OutputSection, Step};
+use crate::host::threads;
 use crate::id::Id;
 use crate::link::script::{Command, FilePattern, InputRule, OutputKind, OutputRule, SectionPattern, SortKey};
 use crate::link::section::{FileId, InputFile, InputSection};
-use crate::link::{Glob, Link, Product};
+use crate::link::{BATCH, Glob, Link, Product};
 use crate::object::SectionId;
 use crate::object::elf::names::*;
 
@@ -108,13 +109,23 @@ impl Link {
             }
         }
         rules.sort_by_key(|(rule, _)| rule.number);
-        for section in self.sections.iter_mut().filter(|section| section.is_live) {
-            let file = self.files[section.file];
-            if let Some(&(rule, output)) = rules.iter().find(|(rule, _)| rule.pattern_for(section, file).is_some()) {
-                (section.rule, section.output) = (Some(rule.number), output);
-                (section.is_kept, section.is_live) = (rule.keeps, output.is_some());
+        let patterns: Vec<_> = rules
+            .iter()
+            .flat_map(|&(rule, output)| rule.sections.iter().map(move |it| (it.name, rule, output)))
+            .collect();
+        threads::map(self.sections.chunks_mut(BATCH).collect(), self.effort, |sections| {
+            for section in sections.iter_mut().filter(|section| section.is_live) {
+                let file = self.files[section.file];
+                let is_named = |(glob, ..): &&(Glob, _, _)| glob.matches(section.name);
+                let mut candidates = patterns.iter().filter(is_named);
+                if let Some(&(_, rule, output)) =
+                    candidates.find(|(_, rule, _)| rule.pattern_for(section, file).is_some())
+                {
+                    (section.rule, section.output) = (Some(rule.number), output);
+                    (section.is_kept, section.is_live) = (rule.keeps, output.is_some());
+                }
             }
-        }
+        });
         for index in 0..self.sections.len() {
             if self.sections[index].link.is_some_and(|owner| !self.sections[owner].is_live) {
                 self.sections[index].is_live = false;

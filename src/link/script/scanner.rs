@@ -7,6 +7,9 @@ use super::fault;
 use crate::diag::{Loc, text};
 use crate::link::Name;
 
+/// Scripts that are pasted from web pages have these for spaces.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
 #[derive(Clone, Copy)]
 pub struct Scanner {
     /// Never starts with white space or a closed comment.
@@ -59,7 +62,7 @@ impl Scanner {
             let comment_size = match self.rest {
                 [b'#', ..] => memchr::memchr(b'\n', self.rest).or(Some(self.rest.len())),
                 [b'/', b'*', body @ ..] => body.windows(2).position(|pair| pair == b"*/").map(|size| size + 4),
-                _ => None,
+                rest => rest.starts_with(NO_BREAK_SPACE).then_some(NO_BREAK_SPACE.len()),
             };
             let Some(size) = comment_size else { return };
             self.rest = &self.rest[size..];
@@ -96,7 +99,8 @@ impl Scanner {
 
     /// The unquoted word that comes next, which may be empty.
     pub fn peek(&self, kind: Word) -> Name {
-        &self.rest[..self.rest.iter().position(|&byte| !kind.admits(byte)).unwrap_or(self.rest.len())]
+        let ends = |&at: &usize| !kind.admits(self.rest[at]) || self.rest[at..].starts_with(NO_BREAK_SPACE);
+        &self.rest[..(0..self.rest.len()).find(ends).unwrap_or(self.rest.len())]
     }
 
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
