@@ -52,7 +52,12 @@ fn archives() {
 fn shared_libraries() {
     check(
         "gcc -shared -fPIC -Wl,-z,noseparate-code,-z,norelro -nostartfiles other.c -o sound; gcc -c features.c",
-        &["ld --unresolved-symbols=ignore-all features.o bad", "nm -D bad", "objcopy -R .data bad", "objcopy -O ihex bad"],
+        &[
+            "ld --unresolved-symbols=ignore-all features.o bad",
+            "nm -D bad",
+            "objcopy -R .data bad",
+            "objcopy -O ihex bad",
+        ],
     );
 }
 

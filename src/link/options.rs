@@ -127,9 +127,11 @@ impl Options {
         Self { arch, separates_code: true, has_relro: true, ..Self::default() }
     }
 
-    pub fn architecture(&self) -> &'static Architecture { Architecture::of(self.arch.unwrap_or(Target::default().arch)) }
+    pub fn architecture(&self) -> &'static Architecture {
+        Architecture::of(self.arch.unwrap_or(Target::default().arch))
+    }
 
-pub fn is_position_independent(&self) -> bool {
+    pub fn is_position_independent(&self) -> bool {
         matches!(self.product, Product::PositionIndependentExecutable | Product::SharedLibrary)
     }
 

@@ -35,8 +35,8 @@ pub enum Argument {
 enum Banner {
     Version,
     WithEmulations,
-WithScript,
-/// These two end the run.
+    WithScript,
+    /// These two end the run.
     VersionOnly,
     Help,
 }
@@ -126,9 +126,10 @@ impl Banner {
             Self::Version | Self::VersionOnly => version,
             Self::WithEmulations => format!("{version}  Supported emulations:\n   {}\n", emulations.join("\n   ")),
             Self::WithScript => {
-let (rule, script) = ("=".repeat(50), builtin_script(options, options.architecture()));
-format!("{version}using internal linker script:\n{rule}\n{script}{rule}\n") }
-Self::Help => format!(
+                let (rule, script) = ("=".repeat(50), builtin_script(options, options.architecture()));
+                format!("{version}using internal linker script:\n{rule}\n{script}{rule}\n")
+            }
+            Self::Help => format!(
                 "{}\n{}\nld: supported targets: {}\nld: supported emulations: {}\n",
                 flags::TABLE.help(),
                 flags::keyword_help(),
