@@ -56,6 +56,16 @@ fn definitions_includes_listings_and_rules() {
 }
 
 #[test]
+fn the_compiler_driver_takes_nasm_files() {
+    let scratch = Scratch::new();
+    scratch.write("parts/answer.inc", "mov eax, ANSWER\n");
+    scratch.write("answer.asm", "global answer\nanswer:\n%include 'answer.inc'\nret\n");
+    scratch.write("main.c", "int answer(void);\nint main(void) { return answer() != 42; }\n");
+    scratch.run("tc cc -DANSWER=42 -Iparts main.c answer.asm && ./a.out");
+    assert!(scratch.run("tc cc -M -DANSWER=1 -Iparts answer.asm").contains("parts/answer.inc"));
+}
+
+#[test]
 fn bad_input_is_refused_with_its_place() {
     let cases = [
         (

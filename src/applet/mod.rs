@@ -9,6 +9,7 @@ mod ld;
 mod nasm;
 mod nm;
 mod objcopy;
+mod objdump;
 mod size;
 mod survey;
 
@@ -57,6 +58,7 @@ const APPLETS: &[Applet] = &[
     Applet { names: &["objcopy"], summary: "convert and edit objects and programs", run: objcopy::run },
     Applet { names: &["strip"], summary: "remove symbols and debug information", run: objcopy::run_strip },
     Applet { names: &["nm"], summary: "list symbols", run: nm::run },
+    Applet { names: &["objdump"], summary: "show headers and symbols, and disassemble", run: objdump::run },
     Applet { names: &["size"], summary: "show the sizes of sections", run: size::run },
 ];
 

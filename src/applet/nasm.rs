@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::assemble::load;
+use super::cc::depfile::quote;
 use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
 use super::{Invocation, VERSION, print};
 use crate::asm::nasm::{self, Format, Product};
@@ -80,7 +81,7 @@ const FLAGS: Table<Settings> = Table {
         flag("-MF+", "write the rule to this file", |s, path| set(&mut s.dependency_file, Some(path.into()))),
         flag("-MT+", "the rule's target", |s, name| set(&mut s.rule_target, Some(name.as_bytes().into()))),
         flag("-MQ+", "the rule's target, to be quoted", |s, name| {
-            set(&mut s.rule_target, Some(for_make(name.as_bytes())))
+            set(&mut s.rule_target, Some(quote(name.as_bytes())?))
         }),
         flag("-MP", "add an empty rule for each file", |s, _| set(&mut s.has_phony_rules, true)),
         flag("-w* -W*", "-Werror makes warnings errors, and -w-all silences them", Settings::warning),
@@ -116,8 +117,8 @@ pub fn run(invocation: Invocation) -> Result<()> {
         let usual =
             if settings.dependencies == Dependencies::Instead { "-".into() } else { output.with_extension("d") };
         let files = [input.as_os_str().as_bytes()].into_iter().chain(assembled.files.iter().map(Vec::as_slice));
-        let target = settings.rule_target.unwrap_or_else(|| for_make(output.as_os_str().as_bytes()));
-        let rule = rule(target, files.map(for_make).collect(), settings.has_phony_rules);
+        let target = settings.rule_target.map_or_else(|| quote(output.as_os_str().as_bytes()), Ok)?;
+        let rule = rule(target, files.map(quote).collect::<Result<_>>()?, settings.has_phony_rules);
         file::write(&settings.dependency_file.unwrap_or(usual), Mode::Data, &rule)?;
     }
     if let Some(path) = &settings.listing {
@@ -142,10 +143,4 @@ fn rule(target: Vec<u8>, files: Vec<Vec<u8>>, has_phony_rules: bool) -> Vec<u8> 
     let mut rule = [&target[..], b" : ", &files.join(&b' '), b"\n\n"].concat();
     rule.extend(files.iter().filter(|_| has_phony_rules).flat_map(|file| file.iter().chain(b" :\n\n")));
     rule
-}
-
-/// A file's name as make reads it.
-fn for_make(name: &[u8]) -> Vec<u8> {
-    let escaped = |&byte: &u8| [(byte == b'$').then_some(b'$'), b" \t#".contains(&byte).then_some(b'\\'), Some(byte)];
-    name.iter().flat_map(escaped).flatten().collect()
 }

@@ -1,4 +1,4 @@
-//! What `nm` and `size` share: visiting each ELF file that the command line names, also inside archives.
+//! What `nm`, `size` and `objdump` share: visiting each ELF file that the command line names, also inside archives.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

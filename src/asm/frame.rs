@@ -176,7 +176,7 @@ impl Assembler {
         let (section, word) = (self.section(spec, Identity::default()), self.arch.word_size() as usize);
         self.switch_to(section, 0);
         self.align(word as u64, u64::MAX, None, Loc::NONE);
-        let mut entries: Vec<(Common, &[(Position, Cfi)], Position)> = Vec::new();
+        let mut entries: Vec<(Common, &[_], Position)> = Vec::new();
         for (index, frame) in frames.closed.iter().enumerate() {
             let records = &frames.records[frame.records.clone()];
             let is_initial = |(at, record): &&(Position, Cfi)| {

@@ -10,10 +10,10 @@ use hashbrown::HashMap;
 
 pub use self::timing::{Phase, Timings};
 pub use self::workers::Cores;
-use crate::asm::gnu;
+use crate::asm::{Sink, gnu, nasm};
 use crate::codegen::{self, Item, Output};
-use crate::diag::{Diagnostics, Loc, Reported};
-use crate::front::{self, Body, Definition, Dependency, Input, Listing, Unit};
+use crate::diag::{Diagnostics, Loc, Reported, SourceId};
+use crate::front::{self, Body, Definition, Dependency, Input, Listing, MacroChange, Unit};
 use crate::host::file::Bytes;
 use crate::ir::{Contents, Data, Module, SymbolId};
 use crate::object::Object;
@@ -58,10 +58,34 @@ impl<'a> Compilation<'a> {
         self.unless_failed(())
     }
 
+    fn add_source(&mut self, name: &[u8], text: Bytes) -> Result<SourceId, Reported> {
+        let source = self.diagnostics.sources.add(name, Arc::new(text), Loc::NONE);
+        source.ok_or_else(|| self.diagnostics.error(Loc::NONE, "the source exceeds 2 GiB"))
+    }
+
+    /// Assembles NASM syntax, or as text only preprocesses it.
+    pub fn assemble_nasm(&mut self, name: &[u8], text: Bytes, sink: Sink) -> Result<Output, Reported> {
+        let (source, Options { front, assembler, .. }) = (self.add_source(name, text)?, self.options);
+        let mut options = nasm::Options::default();
+        (options.include_folders, options.only_preprocesses) = (assembler.include_folders.clone(), sink == Sink::Text);
+        for change in &front.macros {
+            match change {
+                MacroChange::Define(definition) => options.define(definition),
+                MacroChange::Undefine(name) => options.undefine(name),
+            }
+        }
+        let assemble = || nasm::assemble(nasm::Format::Elf(front.target.arch), source, &options, &mut self.diagnostics);
+        let assembled = self.timings.measure(Phase::Assemble, assemble)?;
+        self.dependencies = assembled.files.into_iter().map(|path| Dependency { path, is_system: false }).collect();
+        Ok(match assembled.product {
+            nasm::Product::Object(object) => Output::Object(object),
+            nasm::Product::Bytes(text) => Output::Text(text),
+        })
+    }
+
     /// Assembles GNU syntax that needs no preprocessing.
     pub fn assemble(&mut self, name: &[u8], text: Bytes) -> Result<Object<'static>, Reported> {
-        let source = self.diagnostics.sources.add(name, Arc::new(text), Loc::NONE);
-        let source = source.ok_or_else(|| self.diagnostics.error(Loc::NONE, "the source exceeds 2 GiB"))?;
+        let source = self.add_source(name, text)?;
         let Options { front, assembler, .. } = self.options;
         self.timings
             .measure(Phase::Assemble, || gnu::assemble(front.target.arch, &[source], assembler, &mut self.diagnostics))

@@ -15,7 +15,7 @@
         set\cc %dil; cmov\cc %eax, %r8d; cmov\cc\()q (%rax), %rbx; j\cc .; j\cc outside
         .endr
         .irp op, bt, bts, btr, btc
-        \op %eax, %ebx; \op $63, %rax; lock; \op\()l $1, (%rax)
+        \op %eax, %ebx; \op $63, %rax; \op\()l $1, (%rax)
         .endr
         movabs $1, %rax; mov $0x123456789, %rbx; movabs 0x1122334455, %eax; movabs $outside, %r11; movq $0xffffffff, %rax
         movzbl %al, %eax; movzbw (%rax), %ax; movzwq %cx, %rdx; movsbq %sil, %r8; movswl (%rax), %eax

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::{Goal, Settings};
+use crate::asm::Sink;
 use crate::codegen::Output;
 use crate::compile::{Compilation, Cores, Options, Phase, Timings};
 use crate::diag::{Diagnostics, Reported};
@@ -21,15 +22,17 @@ pub enum Language {
     PreprocessedC,
     Assembly,
     AssemblyWithMacros,
+    Nasm,
 }
 
 /// Each language, its name for `-x`, and its suffixes.
-const LANGUAGES: [(Language, &str, &[&str]); 5] = [
+const LANGUAGES: [(Language, &str, &[&str]); 6] = [
     (Language::C, "c", &["c"]),
     (Language::Header, "c-header", &["h"]),
     (Language::PreprocessedC, "cpp-output", &["i"]),
     (Language::Assembly, "assembler", &["s"]),
     (Language::AssemblyWithMacros, "assembler-with-cpp", &["S", "sx"]),
+    (Language::Nasm, "nasm", &["asm", "nasm"]),
 ];
 
 /// They would otherwise be handed to the linker, whose message would not help.
@@ -129,13 +132,19 @@ impl<'a> Job<'a> {
         let syntax = match self.language {
             Language::C | Language::Header => Syntax::C,
             Language::PreprocessedC => Syntax::Preprocessed,
-            Language::Assembly | Language::AssemblyWithMacros => Syntax::Assembly,
+            Language::Assembly | Language::AssemblyWithMacros | Language::Nasm => Syntax::Assembly,
         };
         let input = Input { name: name.to_vec(), text: file::read(self.path)?, syntax };
         let (settings, compilation) = (self.settings, &mut self.compilation);
         Ok(match (self.language, settings.goal) {
             (Language::Assembly, Goal::Object | Goal::Linked) => {
                 Some(Output::Object(compilation.assemble(name, input.text)?))
+            }
+            (Language::Nasm, goal) => {
+                let is_text = matches!(goal, Goal::Preprocessed | Goal::Assembly);
+                let output =
+                    compilation.assemble_nasm(name, input.text, if is_text { Sink::Text } else { Sink::Object })?;
+                (goal != Goal::Checked && !settings.dependencies.replaces_output).then_some(output)
             }
             (Language::Assembly, _) | (Language::AssemblyWithMacros, Goal::Checked) => None,
             (_, Goal::Preprocessed) | (Language::AssemblyWithMacros, Goal::Assembly) => {

@@ -6,7 +6,7 @@ use crate::asm::assembler::LARGEST_SECTION;
 use crate::asm::symbol::Term;
 use crate::diag::{self, Fault, Loc, Warning};
 use crate::id::Id;
-use crate::isa::{Fixup, Reading};
+use crate::isa::{Field, Fixup, Reading};
 
 const USUAL_ALIGNMENT: u64 = 4;
 
@@ -153,7 +153,7 @@ impl Program<'_> {
         let size = usize::from(field.size);
         if field.reading == Reading::Branch && size == 1 && !field.holds(number) {
             return Err(format!("the target is {number} bytes away, too far for this jump"));
-        } else if !field.holds(number) && !(field.is_relative() && crate::isa::Field::data(field.size).holds(number)) {
+        } else if !(field.holds(number) || field.is_relative() && Field::data(field.size).holds(number)) {
             self.diagnostics.warn(
                 Warning::Unnamed,
                 fixup.loc,

@@ -140,16 +140,3 @@ fn finish(mut program: Program, source: SourceId, transcript: listing::Transcrip
     };
     Ok(Assembled { product, files, listing })
 }
-
-/// Assembles a source for the linker.
-pub fn assemble_object(
-    arch: Arch,
-    source: SourceId,
-    options: &Options,
-    diagnostics: &mut Diagnostics,
-) -> Result<Object<'static>, Reported> {
-    match assemble(Format::Elf(arch), source, options, diagnostics)?.product {
-        Product::Object(object) => Ok(object),
-        Product::Bytes(_) => unreachable!("the caller does not ask for preprocessed text"),
-    }
-}

@@ -101,10 +101,14 @@ impl Instruction<'_> {
 
     pub(super) fn write_chosen<S: Style>(&self, choice: Choice, style: &S, out: &mut Vec<u8>) {
         let start = out.len();
-        if let Some(segment) = self.segment {
-            let _ = write!(out, "{segment} ");
+        match self.segment {
+            Some(Reg::DS) if self.op.is_call_or_jump() => out.extend(b"notrack "),
+            Some(segment) => _ = write!(out, "{segment} "),
+            None => {}
         }
-        for (prefix, name) in [(Prefixes::LOCK, "lock "), (Prefixes::REP, "rep "), (Prefixes::REPNE, "repnz ")] {
+        let resize = (Prefixes::OPERAND_SIZE, if self.mode == super::Mode::Bits16 { "data32 " } else { "data16 " });
+        for (prefix, name) in [resize, (Prefixes::LOCK, "lock "), (Prefixes::REP, "rep "), (Prefixes::REPNE, "repnz ")]
+        {
             if self.prefixes.contains(prefix) {
                 out.extend(name.bytes());
             }
@@ -171,7 +175,7 @@ impl Instruction<'_> {
             return size != self.mode.word();
         }
         if form.has(Traits::DEFAULT_SIZE) {
-            return size != self.mode.operand_size() && !form.has(Traits::NO_SIZE_PREFIX);
+            return self.op == Op::Nop || size != self.mode.operand_size() && !form.has(Traits::NO_W);
         }
         let sizes = if self.mode == super::Mode::Bits64 { form.sizes } else { form.sizes & !sizes::Q };
         sizes.count_ones() > 1 || self.op == Op::Crc32

@@ -19,6 +19,7 @@
 
 pub mod att;
 mod branch;
+mod decode;
 mod encode;
 mod family;
 mod form;
@@ -30,6 +31,7 @@ mod select;
 mod table;
 
 pub use branch::{Branch, Condition, write_nops};
+pub use decode::decode;
 pub use names::{Mnemonic, Operands};
 pub use operand::{Dialect, Instruction, Mem, Mode, Operand, Prefixes, Size};
 pub use register::*;

@@ -1,0 +1,229 @@
+//! The disassembly: instructions under their symbols, with their bytes, relocations and source lines.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::source::Source;
+use super::view::{Section, View};
+use super::{Parts, Settings};
+use crate::diag::text;
+use crate::isa::Value;
+use crate::isa::x86::att::{Role, Style};
+use crate::isa::x86::{Mode, decode};
+use crate::object::elf::names::*;
+use crate::object::elf::relocation_records;
+use crate::object::{Binding, Symbol};
+
+const BYTES_PER_ROW: usize = 7;
+/// A run of zeros that is at least this long is padding.
+const SHORTEST_SKIPPED: usize = 8;
+
+struct Name<'a> {
+    /// In an object each section counts from zero, so this is its index. Otherwise it is 0.
+    space: usize,
+    address: u64,
+    section: usize,
+    text: Cow<'a, str>,
+}
+
+struct Listing<'a> {
+    settings: &'a Settings,
+    view: &'a View<'a>,
+    mode: Mode,
+    /// In order, one for each address.
+    names: Vec<Name<'a>>,
+    source: Source,
+}
+
+pub fn disassemble(settings: &Settings, view: &View, page: &mut Vec<u8>) -> Result<()> {
+    let source = view.file.filter(|_| settings.parts.contains(Parts::SOURCE)).map(Source::read).transpose()?;
+    let (mode, names) = (settings.mode.unwrap_or(view.mode), names(view)?);
+    let mut listing = Listing { settings, view, mode, names, source: source.unwrap_or_default() };
+    let takes_data = settings.parts.contains(Parts::DATA_AS_CODE) || !settings.sections.is_empty();
+    let mut sections = settings.chosen(view).filter(|section| takes_data || section.header.flags & SHF_EXECINSTR != 0);
+    sections.try_for_each(|section| listing.section(section, page))
+}
+
+fn names<'a>(view: &'a View) -> Result<Vec<Name<'a>>> {
+    let is_named = |symbol: &&Symbol| !symbol.name.is_empty() && !matches!(symbol.kind, STT_SECTION | STT_TLS);
+    let mut symbols: Vec<_> = view.symbols.iter().filter(is_named).collect();
+    symbols.sort_by_key(|it| {
+        (
+            it.kind != STT_FUNC,
+            it.kind != STT_OBJECT,
+            it.binding == Binding::Local,
+            it.binding == Binding::Weak,
+            &it.name,
+        )
+    });
+    let name = |symbol: &'a Symbol| {
+        let section = view.section_of(symbol)?.index;
+        Some(Name {
+            space: if view.is_relocatable() { section } else { 0 },
+            address: symbol.value,
+            section,
+            text: text(&symbol.name),
+        })
+    };
+    let mut names: Vec<_> = symbols.into_iter().filter_map(name).chain(linkage_names(view)?).collect();
+    names.sort_by_key(|name| (name.space, name.address));
+    names.dedup_by_key(|name| (name.space, name.address, name.section));
+    Ok(names)
+}
+
+/// Names each slot that the dynamic linker fills after its symbol, and each entry of the PLT after its slot.
+fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
+    let Some(file) = view.file else { return Ok(Vec::new()) };
+    let (symbols, mut slots, mut names) = (file.symbols(SHT_DYNSYM)?, hashbrown::HashMap::new(), Vec::new());
+    for table in view.sections.iter().filter(|section| section.header.kind == SHT_RELA) {
+        slots.extend(
+            relocation_records(file, &table.header)?.filter(|it| it.symbol != 0).map(|it| (it.offset, it.symbol)),
+        );
+    }
+    for (&address, &symbol) in &slots {
+        let text = format!("{}@got", text(&symbols.get(symbol as usize)?.name)).into();
+        names.push(Name { space: 0, address, section: 0, text });
+    }
+    for section in view.sections.iter().filter(|section| section.name.starts_with(b".plt")) {
+        let size = if section.header.entry_size == 8 { 8 } else { 16 };
+        for (index, entry) in section.data.chunks(size).enumerate() {
+            let address = section.header.address.wrapping_add((index * size) as u64);
+            if let Some(&symbol) = decode(entry, view.mode, address).and_then(|jump| slots.get(&jump.target?)) {
+                let text = format!("{}@plt", text(&symbols.get(symbol as usize)?.name)).into();
+                names.push(Name { space: 0, address, section: section.index, text });
+            }
+        }
+    }
+    Ok(names)
+}
+
+impl Listing<'_> {
+    fn section(&mut self, section: &Section, page: &mut Vec<u8>) -> Result<()> {
+        let offset =
+            |address: u64| address.saturating_sub(section.header.address).min(section.data.len() as u64) as usize;
+        let (start, end) = (offset(self.settings.start), offset(self.settings.stop.unwrap_or(u64::MAX)));
+        if start >= end {
+            return Ok(());
+        }
+        writeln!(page, "\nDisassembly of section {}:", text(section.name))?;
+        let inside = self.names.iter().filter(|name| name.section == section.index).map(|name| offset(name.address));
+        let cuts: Vec<_> =
+            [start].into_iter().chain(inside.filter(|&at| start < at && at < end)).chain([end]).collect();
+        for pair in cuts.windows(2) {
+            let address = section.header.address.wrapping_add(pair[0] as u64);
+            writeln!(page, "\n{address:0digits$x} <{}>:", self.place(section, address), digits = self.view.digits())?;
+            self.instructions(section, pair[0]..pair[1], page)?;
+        }
+        Ok(())
+    }
+
+    /// An address as a name and a distance.
+    fn place(&self, section: &Section, address: u64) -> String {
+        let space = if self.view.is_relocatable() { section.index } else { 0 };
+        let is_inside = address.wrapping_sub(section.header.address) < section.header.size;
+        let before = &self.names[..self.names.partition_point(|name| (name.space, name.address) <= (space, address))];
+        let name = before.last().filter(|name| name.space == space && (name.section == section.index || !is_inside));
+        let (name, start) =
+            name.map_or((text(section.name), section.header.address), |it| (it.text.clone(), it.address));
+        match address.wrapping_sub(start) as i64 {
+            0 => name.into(),
+            distance => format!("{name}{}{:#x}", if distance < 0 { '-' } else { '+' }, distance.unsigned_abs()),
+        }
+    }
+
+    fn instructions(
+        &mut self,
+        section: &Section,
+        Range { start: mut at, end }: Range<usize>,
+        page: &mut Vec<u8>,
+    ) -> Result<()> {
+        let last = section.header.address.wrapping_add(section.header.size);
+        let width = (format!("{last:x}").len() + 1).next_multiple_of(4).min(self.view.digits());
+        let shown = if self.settings.parts.contains(Parts::RELOCATIONS) { &section.relocations[..] } else { &[] };
+        let mut relocations = shown[shown.partition_point(|it| it.offset < at as u64)..].iter().peekable();
+        while at < end {
+            let (rest, address) = (&section.data[at..end], section.header.address.wrapping_add(at as u64));
+            let zeros = rest.iter().take_while(|&&byte| byte == 0).count();
+            if !self.settings.shows_zeros && (zeros >= SHORTEST_SKIPPED || zeros == rest.len() && zeros < 3) {
+                writeln!(page, "\t...")?;
+                at += if zeros == rest.len() { zeros } else { zeros & !3 };
+                continue;
+            }
+            self.source.write(section, at as u64, page);
+            let (length, line) = self.instruction(section, rest, address);
+            let per_row = if self.settings.is_wide || self.settings.hides_bytes { length } else { BYTES_PER_ROW };
+            for (index, row) in rest[..length].chunks(per_row).enumerate() {
+                write!(
+                    page,
+                    "{}{:width$x}:\t",
+                    if index == 0 { "" } else { "\n" },
+                    address.wrapping_add((index * per_row) as u64)
+                )?;
+                let bytes: String = row.iter().map(|byte| format!("{byte:02x} ")).collect();
+                match index {
+                    0 if self.settings.hides_bytes => page.extend(&line),
+                    0 => write!(page, "{bytes:21}\t{}", text(&line))?,
+                    _ => page.extend(bytes.bytes()),
+                }
+            }
+            at += length;
+            while let Some(relocation) = relocations.next_if(|it| it.offset < at as u64) {
+                let gap = if self.settings.is_wide { "\t" } else { "\n\t\t\t" };
+                write!(page, "{gap}{:x}: {}\t{}", relocation.offset, relocation.kind, self.view.target(relocation, 1))?;
+            }
+            writeln!(page)?;
+        }
+        Ok(())
+    }
+
+    /// The length and the text of the first instruction.
+    fn instruction(&self, section: &Section, bytes: &[u8], address: u64) -> (usize, Vec<u8>) {
+        let Some(decoded) = decode(bytes, self.mode, address) else {
+            return (1, format!(".byte {:#x}", bytes[0]).into());
+        };
+        let target = decoded.target.map_or(String::new(), |target| match self.names.is_empty() {
+            true => format!("{target:#x}"),
+            false => format!("{target:x} <{}>", self.place(section, target)),
+        });
+        let mut line = Vec::new();
+        decoded.write_att(
+            &Hexadecimal { mode: self.mode, target: &target, shows_zero: decoded.has_displacement },
+            &mut line,
+        );
+        if decoded.target.is_some() && !decoded.is_branch() {
+            line.extend(format!("        # {target}").bytes());
+        }
+        (decoded.length, line)
+    }
+}
+
+struct Hexadecimal<'a> {
+    mode: Mode,
+    target: &'a str,
+    shows_zero: bool,
+}
+
+impl Style for Hexadecimal<'_> {
+    const COMMA: &'static str = ",";
+
+    fn gap(&self, start: usize, out: &mut Vec<u8>) {
+        out.resize(out.len().max(start + 6) + 1, b' ');
+    }
+
+    fn value(&self, &Value { addend: number, .. }: &Value, role: Role, out: &mut Vec<u8>) {
+        let unsigned = |size| number as u64 & u64::MAX >> (64 - 8 * size as u32);
+        let _ = match role {
+            Role::BranchTarget => write!(out, "{}", self.target),
+            Role::Immediate(size) => write!(out, "{:#x}", unsigned(size)),
+            Role::Address if number < 0 => write!(out, "{:#x}", unsigned(self.mode.word())),
+            _ => write!(out, "{}{:#x}", if number < 0 { "-" } else { "" }, number.unsigned_abs()),
+        };
+    }
+
+    fn shows_zero(&self) -> bool {
+        self.shows_zero
+    }
+}

@@ -1,0 +1,184 @@
+//! `objdump`: shows the sections, symbols, relocations and code of ELF files, laid out as GNU's does.
+
+mod code;
+mod source;
+mod tables;
+mod view;
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use self::view::{Section, View};
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, utf8};
+use super::survey::survey;
+use super::{Invocation, VERSION, print};
+use crate::diag::text;
+use crate::host::file;
+use crate::isa::x86::Mode;
+use crate::object::elf::MACHINES;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default)]
+    struct Parts: u16 {
+        const FILE = 1;
+        const SEGMENTS = 1 << 1;
+        const SECTIONS = 1 << 2;
+        const SYMBOLS = 1 << 3;
+        const RELOCATIONS = 1 << 4;
+        const CONTENTS = 1 << 5;
+        const CODE = 1 << 6;
+        /// Every section counts as code.
+        const DATA_AS_CODE = 1 << 7;
+        const SOURCE = 1 << 8;
+    }
+}
+
+const MODES: [(&str, Mode); 4] =
+    [("i8086", Mode::Bits16), ("i386", Mode::Bits32), ("x86-64", Mode::Bits64), ("i386:x86-64", Mode::Bits64)];
+
+#[derive(Default)]
+struct Settings {
+    files: Vec<PathBuf>,
+    answer: Option<String>,
+    parts: Parts,
+    /// With none, all are shown.
+    sections: Vec<Vec<u8>>,
+    is_wide: bool,
+    hides_bytes: bool,
+    shows_zeros: bool,
+    is_raw: bool,
+    mode: Option<Mode>,
+    /// Added to the addresses of a raw file.
+    origin: u64,
+    start: u64,
+    stop: Option<u64>,
+}
+
+#[rustfmt::skip]
+const TABLE: Table<Settings> = Table {
+    usage: "Usage: tc objdump OPTION... [FILE]...\n\nShows what objects, programs and archives hold.",
+    dashes: Dashes::Clustered,
+    operand: |s, word| add(&mut s.files, word.into()),
+    flags: &[
+        flag("-f --file-headers", "show the file's header", |s, _| s.show(Parts::FILE)),
+        flag("-p --private-headers", "show the segments", |s, _| s.show(Parts::SEGMENTS)),
+        flag("-h --section-headers --headers", "show the sections", |s, _| s.show(Parts::SECTIONS)),
+        flag("-t --syms", "show the symbols", |s, _| s.show(Parts::SYMBOLS)),
+        flag("-r --reloc", "show the relocations", |s, _| s.show(Parts::RELOCATIONS)),
+        flag("-x --all-headers", "show all of those", |s, _| {
+            s.show(Parts::FILE | Parts::SEGMENTS | Parts::SECTIONS | Parts::SYMBOLS | Parts::RELOCATIONS)
+        }),
+        flag("-s --full-contents", "show the bytes of sections", |s, _| s.show(Parts::CONTENTS)),
+        flag("-d --disassemble", "disassemble the code", |s, _| s.show(Parts::CODE)),
+        flag("-D --disassemble-all", "disassemble every section", |s, _| s.show(Parts::CODE | Parts::DATA_AS_CODE)),
+        flag("-S --source", "disassemble, with the lines of the source", |s, _| s.show(Parts::CODE | Parts::SOURCE)),
+        flag("-j+ --section=", "show only this section", |s, name| add(&mut s.sections, name.as_bytes().into())),
+        flag("-w --wide", "do not fold lines", |s, _| set(&mut s.is_wide, true)),
+        flag("-z --disassemble-zeroes", "do not skip runs of zeros", |s, _| set(&mut s.shows_zeros, true)),
+        flag("--no-show-raw-insn", "leave out the bytes of instructions", |s, _| set(&mut s.hides_bytes, true)),
+        flag("-b+ --target=", "with binary, read raw bytes", |s, format| set(&mut s.is_raw, format == "binary")),
+        flag("-m+ --architecture=", "i8086, i386 or i386:x86-64", Settings::choose),
+        flag("-M+ --disassembler-options=", "att, i8086, i386, x86-64 or addr16,data16", Settings::choose),
+        flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, address(word)?)),
+        flag("--start-address=", "disassemble from here", |s, word| set(&mut s.start, address(word)?)),
+        flag("--stop-address=", "disassemble up to here", |s, word| set(&mut s.stop, Some(address(word)?))),
+        flag("-i --info", "list the formats", |s, _| set(&mut s.answer, Some(formats()))),
+        flag("-H --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
+        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(format!("tc objdump {VERSION}\n")))),
+        harmless("-C --demangle --show-raw-insn"),
+    ],
+};
+
+fn address(word: &OsStr) -> Result<u64> {
+    let word = utf8(word)?;
+    word.strip_prefix("0x")
+        .map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16))
+        .context("expected a number")
+}
+
+fn formats() -> String {
+    let entry = |format| format!("{format}\n (header little endian, data little endian)\n  i386\n");
+    format!("tc {VERSION}\n{}", MACHINES.iter().map(|machine| entry(machine.format)).collect::<String>())
+}
+
+pub fn run(invocation: Invocation) -> Result<()> {
+    let mut settings = Settings::default();
+    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    if let Some(answer) = &settings.answer {
+        return print(answer);
+    }
+    ensure!(!settings.parts.is_empty(), "nothing to show: give -d, -h, -r, -s, -t or the like");
+    if settings.is_raw {
+        let (mode, mut page) = (settings.mode.context("raw bytes need -m, such as '-m i8086'")?, Vec::new());
+        for path in &settings.files {
+            settings.describe(
+                path.as_os_str().as_bytes(),
+                &View::raw(&file::read(path)?, mode, settings.origin),
+                &mut page,
+            )?;
+        }
+        return file::write("-".as_ref(), file::Mode::Data, &page);
+    }
+    ensure!(settings.origin == 0, "--adjust-vma needs '-b binary'");
+    let mut archive = Vec::new();
+    survey("objdump", &settings.files, |subject, page| {
+        if subject.member.is_some() && std::mem::replace(&mut archive, subject.path.to_vec()) != subject.path {
+            writeln!(page, "In archive {}:", text(subject.path))?;
+        }
+        settings.describe(subject.member.unwrap_or(subject.path), &View::of(&subject.file)?, page)
+    })
+}
+
+impl Settings {
+    fn show(&mut self, parts: Parts) -> Result<()> {
+        self.parts |= parts;
+        Ok(())
+    }
+
+    fn choose(&mut self, word: &OsStr) -> Result<()> {
+        match MODES.iter().find(|row| row.0 == word) {
+            Some(row) => set(&mut self.mode, Some(row.1)),
+            None if word == "addr16,data16" || word == "data16,addr16" => set(&mut self.mode, Some(Mode::Bits16)),
+            None if word == "att" => Ok(()),
+            None => bail!("'{}' is not supported", word.display()),
+        }
+    }
+
+    fn chosen<'v, 'a>(&self, view: &'v View<'a>) -> impl Iterator<Item = &'v Section<'a>> {
+        view.sections
+            .iter()
+            .filter(|section| self.sections.is_empty() || self.sections.iter().any(|it| it == section.name))
+    }
+
+    fn describe(&self, name: &[u8], view: &View, page: &mut Vec<u8>) -> Result<()> {
+        let has = |part| self.parts.contains(part);
+        writeln!(page, "\n{}:     file format {}", text(name), view.format)?;
+        if has(Parts::FILE) {
+            view.write_header(page)?;
+        }
+        if has(Parts::SEGMENTS) && !view.segments.is_empty() {
+            view.write_segments(page)?;
+        }
+        writeln!(page)?;
+        if has(Parts::SECTIONS) {
+            view.write_sections(self, page)?;
+        }
+        if has(Parts::SYMBOLS) {
+            view.write_symbols(page)?;
+        }
+        if has(Parts::RELOCATIONS) && !has(Parts::CODE) {
+            self.chosen(view).try_for_each(|section| view.write_relocations(section, page))?;
+        }
+        if has(Parts::CONTENTS) {
+            self.chosen(view).try_for_each(|section| section.write_contents(page))?;
+        }
+        if has(Parts::CODE) {
+            code::disassemble(self, view, page)?;
+        }
+        Ok(())
+    }
+}

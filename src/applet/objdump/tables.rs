@@ -1,0 +1,206 @@
+//! The headers, symbols, relocations and bytes. Makefiles parse these, so the columns are exactly GNU's.
+
+use std::io::{Result, Write};
+
+use super::Settings;
+use super::view::{Section, View};
+use crate::diag::text;
+use crate::isa::x86::Mode;
+use crate::object::elf::names::*;
+use crate::object::{Binding, Place, Symbol, Visibility};
+
+const SEGMENT_KINDS: &[(u32, &str)] = &[
+    (PT_NULL, "NULL"),
+    (PT_LOAD, "LOAD"),
+    (PT_DYNAMIC, "DYNAMIC"),
+    (PT_INTERP, "INTERP"),
+    (PT_NOTE, "NOTE"),
+    (PT_PHDR, "PHDR"),
+    (PT_TLS, "TLS"),
+    (PT_GNU_EH_FRAME, "EH_FRAME"),
+    (PT_GNU_STACK, "STACK"),
+    (PT_GNU_RELRO, "RELRO"),
+];
+
+fn names_of<const N: usize>(flags: [(bool, &str); N]) -> String {
+    flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect::<Vec<_>>().join(", ")
+}
+
+impl View<'_> {
+    pub fn write_header(&self, page: &mut Vec<u8>) -> Result<()> {
+        let (kind, entry) = self.file.map_or((ET_NONE, 0), |file| (file.header.kind, file.header.entry));
+        let flags = [
+            (self.sections.iter().any(|section| !section.relocations.is_empty()), "HAS_RELOC", 1),
+            (kind == ET_EXEC, "EXEC_P", 2),
+            (!self.symbols.is_empty() || kind == ET_DYN, "HAS_SYMS", 0x10),
+            (kind == ET_DYN, "DYNAMIC", 0x40),
+            (!self.segments.is_empty(), "D_PAGED", 0x100),
+        ];
+        let bits: u32 = flags.iter().filter(|flag| flag.0).map(|flag| flag.2).sum();
+        let architecture = if self.mode == Mode::Bits64 { "i386:x86-64" } else { "i386" };
+        writeln!(
+            page,
+            "architecture: {architecture}, flags {bits:#010x}:\n{}",
+            names_of(flags.map(|it| (it.0, it.1)))
+        )?;
+        writeln!(page, "start address 0x{entry:0digits$x}", digits = self.digits())
+    }
+
+    pub fn write_segments(&self, page: &mut Vec<u8>) -> Result<()> {
+        writeln!(page, "\nProgram Header:")?;
+        for segment in &self.segments {
+            let kind = SEGMENT_KINDS.iter().find(|row| row.0 == segment.kind);
+            let kind = kind.map_or_else(|| format!("{:#x}", segment.kind), |row| row.1.into());
+            let [offset, address, stored, file_size, size] =
+                [segment.offset, segment.address, segment.load_address, segment.file_size, segment.memory_size]
+                    .map(|number| format!("0x{number:0digits$x}", digits = self.digits()));
+            let letter = |&(flag, letter): &(u32, char)| if segment.flags & flag != 0 { letter } else { '-' };
+            let flags: String = [(PF_R, 'r'), (PF_W, 'w'), (PF_X, 'x')].iter().map(letter).collect();
+            writeln!(
+                page,
+                "{kind:>8} off    {offset} vaddr {address} paddr {stored} align 2**{}",
+                segment.align.max(1).ilog2()
+            )?;
+            writeln!(page, "         filesz {file_size} memsz {size} flags {flags}")?;
+        }
+        Ok(())
+    }
+
+    pub fn write_sections(&self, settings: &Settings, page: &mut Vec<u8>) -> Result<()> {
+        let longest = settings.chosen(self).map(|section| section.name.len()).filter(|_| settings.is_wide).max();
+        let (width, digits) = (longest.unwrap_or(0).max(13), self.digits());
+        let (last, gap) = if settings.is_wide { ("  Flags", "  ") } else { ("", "\n                  ") };
+        writeln!(
+            page,
+            "Sections:\nIdx {:width$} Size      {:digits$}  {:digits$}  File off  Algn{last}",
+            "Name", "VMA", "LMA"
+        )?;
+        for section in settings.chosen(self) {
+            let (header, name, stored) = (&section.header, text(section.name), self.load_address(section));
+            write!(page, "{:3} {name:width$} {:08x}  {:0digits$x}  ", section.number, header.size, header.address)?;
+            writeln!(
+                page,
+                "{stored:0digits$x}  {:08x}  2**{}{gap}{}",
+                header.offset,
+                header.align.max(1).ilog2(),
+                section.flags()
+            )?;
+        }
+        Ok(())
+    }
+
+    fn load_address(&self, Section { header, .. }: &Section) -> u64 {
+        let holder = self.segments.iter().filter(|it| it.kind == PT_LOAD && header.flags & SHF_ALLOC != 0).find(|it| {
+            let is_inside =
+                |at: u64, start, size| at.checked_sub(start).is_some_and(|at| at.saturating_add(header.size) <= size);
+            is_inside(header.address, it.address, it.memory_size)
+                && (header.kind == SHT_NOBITS || is_inside(header.offset, it.offset, it.file_size))
+        });
+        holder.map_or(header.address, |it| it.load_address.wrapping_add(header.address - it.address))
+    }
+
+    pub fn write_symbols(&self, page: &mut Vec<u8>) -> Result<()> {
+        writeln!(page, "SYMBOL TABLE:{}", if self.symbols.len() > 1 { "" } else { "\nno symbols" })?;
+        let (digits, is_versioned) = (self.digits(), self.file.is_some_and(|file| file.find(SHT_GNU_VERSYM).is_some()));
+        for symbol in self.symbols.iter().skip(1) {
+            let (section, value, size) = match (symbol.place, self.section_of(symbol)) {
+                (_, Some(section)) => (text(section.name), symbol.value, symbol.size),
+                (Place::Undefined, _) => ("*UND*".into(), symbol.value, symbol.size),
+                (Place::Common, _) => ("*COM*".into(), symbol.size, symbol.value),
+                _ => ("*ABS*".into(), symbol.value, symbol.size),
+            };
+            let visibility = match symbol.visibility {
+                Visibility::Default => "",
+                Visibility::Internal => " .internal",
+                Visibility::Hidden => " .hidden",
+                Visibility::Protected => " .protected",
+            };
+            let version = if is_versioned { "             " } else { "" };
+            write!(page, "{value:0digits$x} {} {section}\t{size:0digits$x}{version}{visibility} ", letters(symbol))?;
+            page.extend(symbol.name.iter().chain(b"\n"));
+        }
+        writeln!(page, "\n")
+    }
+
+    pub fn write_relocations(&self, section: &Section, page: &mut Vec<u8>) -> Result<()> {
+        if section.relocations.is_empty() {
+            return Ok(());
+        }
+        let digits = self.digits();
+        writeln!(
+            page,
+            "RELOCATION RECORDS FOR [{}]:\n{:digits$} TYPE              VALUE",
+            text(section.name),
+            "OFFSET"
+        )?;
+        for relocation in &section.relocations {
+            writeln!(
+                page,
+                "{:0digits$x} {:16}  {}",
+                relocation.offset,
+                relocation.kind,
+                self.target(relocation, digits)
+            )?;
+        }
+        writeln!(page, "\n")
+    }
+}
+
+fn letters(symbol: &Symbol) -> String {
+    let binding = match symbol.binding {
+        Binding::Local => "l ",
+        Binding::Weak => " w",
+        Binding::Global if matches!(symbol.place, Place::Undefined | Place::Common) => "  ",
+        Binding::Global => "g ",
+    };
+    let kind = match symbol.kind {
+        STT_GNU_IFUNC => "i  ",
+        STT_FILE => " df",
+        STT_SECTION => " d ",
+        STT_FUNC => "  F",
+        STT_OBJECT | STT_COMMON => "  O",
+        _ => "   ",
+    };
+    format!("{binding}  {kind}")
+}
+
+impl Section<'_> {
+    fn flags(&self) -> String {
+        let (has, is_stored) = (|flag| self.header.flags & flag != 0, self.header.kind != SHT_NOBITS);
+        let is_debugging = !has(SHF_ALLOC) && self.name.starts_with(b".debug");
+        names_of([
+            (is_stored, "CONTENTS"),
+            (has(SHF_ALLOC), "ALLOC"),
+            (has(SHF_ALLOC) && is_stored, "LOAD"),
+            (!self.relocations.is_empty(), "RELOC"),
+            (!has(SHF_WRITE), "READONLY"),
+            (has(SHF_EXECINSTR), "CODE"),
+            (has(SHF_ALLOC) && is_stored && !has(SHF_EXECINSTR), "DATA"),
+            (is_debugging, "DEBUGGING, OCTETS"),
+            (has(SHF_EXCLUDE), "EXCLUDE"),
+            (has(SHF_TLS), "THREAD_LOCAL"),
+            (self.header.kind == SHT_GROUP, "GROUP, LINK_ONCE_DISCARD"),
+        ])
+    }
+
+    pub fn write_contents(&self, page: &mut Vec<u8>) -> Result<()> {
+        if self.data.is_empty() {
+            return Ok(());
+        }
+        writeln!(page, "Contents of section {}:", text(self.name))?;
+        let address = |offset: usize| self.header.address.wrapping_add(offset as u64);
+        let digits = format!("{:04x}", address(self.data.len() - 1)).len();
+        for (index, row) in self.data.chunks(16).enumerate() {
+            let words = row.chunks(4).map(|word| word.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+            let shown: String =
+                row.iter().map(|&byte| if matches!(byte, b' '..=b'~') { byte.into() } else { '.' }).collect();
+            writeln!(
+                page,
+                " {:0digits$x} {:35}  {shown:16}",
+                address(16 * index),
+                words.collect::<Vec<_>>().join(" ")
+            )?;
+        }
+        Ok(())
+    }
+}

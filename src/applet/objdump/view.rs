@@ -1,0 +1,100 @@
+//! A file as `objdump` sees it: the sections with contents of their own, each with its relocations.
+
+use anyhow::Result;
+
+use crate::id::Id;
+use crate::isa::x86::Mode;
+use crate::object::elf::names::*;
+use crate::object::elf::{File, ProgramHeader, SectionHeader, relocation_records};
+use crate::object::{Place, Symbol};
+
+pub struct View<'a> {
+    /// None for raw bytes.
+    pub file: Option<&'a File<'a>>,
+    pub format: &'static str,
+    pub mode: Mode,
+    pub segments: Vec<ProgramHeader>,
+    pub sections: Vec<Section<'a>>,
+    /// By ELF index. That of a section has the section's name.
+    pub symbols: Vec<Symbol<'a>>,
+}
+
+pub struct Section<'a> {
+    /// Its index in the ELF file, and its number among those that are shown.
+    pub index: usize,
+    pub number: usize,
+    pub name: &'a [u8],
+    pub header: SectionHeader,
+    pub data: &'a [u8],
+    pub relocations: Vec<Relocation>,
+}
+
+pub struct Relocation {
+    pub offset: u64,
+    pub kind: String,
+    pub symbol: usize,
+    pub addend: i64,
+}
+
+impl<'a> View<'a> {
+    pub fn raw(data: &'a [u8], mode: Mode, address: u64) -> Self {
+        let (kind, flags, size) = (SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, data.len() as u64);
+        let header = SectionHeader { kind, flags, address, size, ..SectionHeader::default() };
+        let sections = vec![Section { index: 1, number: 0, name: b".data", header, data, relocations: Vec::new() }];
+        Self { file: None, format: "binary", mode, segments: Vec::new(), sections, symbols: Vec::new() }
+    }
+
+    pub fn of(file: &'a File<'a>) -> Result<Self> {
+        let mut sections = Vec::new();
+        for (index, header) in file.sections.iter().enumerate() {
+            let is_table =
+                matches!(header.kind, SHT_NULL | SHT_SYMTAB | SHT_SYMTAB_SHNDX | SHT_STRTAB | SHT_REL | SHT_RELA);
+            if !is_table || header.flags & SHF_ALLOC != 0 {
+                let (name, data, number) = (file.name(header)?, file.data(header)?, sections.len());
+                sections.push(Section { index, number, name, header: *header, data, relocations: Vec::new() });
+            }
+        }
+        for header in
+            file.sections.iter().filter(|it| matches!(it.kind, SHT_REL | SHT_RELA) && it.flags & SHF_ALLOC == 0)
+        {
+            let Ok(found) = sections.binary_search_by_key(&(header.info as usize), |it| it.index) else { continue };
+            sections[found].relocations.extend(relocation_records(file, header)?.map(|record| {
+                let name = r_to_str(record.kind, file.machine.number);
+                let kind = format!("R_{name}");
+                Relocation { offset: record.offset, kind, symbol: record.symbol as usize, addend: record.addend }
+            }));
+        }
+        let mut symbols = file.symbols(SHT_SYMTAB)?.iter().collect::<Result<Vec<_>>>()?;
+        for symbol in symbols.iter_mut().filter(|symbol| symbol.kind == STT_SECTION) {
+            if let Place::Section(index) = symbol.place {
+                symbol.name = file.name(file.section(index.0)?)?.into();
+            }
+        }
+        let (format, mode) = (file.machine.format, Mode::of(file.machine.arch));
+        Ok(Self { file: Some(file), format, mode, segments: file.segments()?, sections, symbols })
+    }
+
+    /// How many digits an address has.
+    pub fn digits(&self) -> usize {
+        if self.mode == Mode::Bits64 { 16 } else { 8 }
+    }
+
+    pub fn is_relocatable(&self) -> bool {
+        self.file.is_some_and(|file| file.header.kind == ET_REL)
+    }
+
+    pub fn section_of(&self, symbol: &Symbol) -> Option<&Section<'a>> {
+        let Place::Section(index) = symbol.place else { return None };
+        Some(&self.sections[self.sections.binary_search_by_key(&index.index(), |section| section.index).ok()?])
+    }
+
+    /// The symbol of a relocation and any addend, which has at least `digits` digits.
+    pub fn target(&self, relocation: &Relocation, digits: usize) -> String {
+        let name = self.symbols.get(relocation.symbol).map(|symbol| &symbol.name).filter(|name| !name.is_empty());
+        let name = name.map_or("*ABS*".into(), |name| crate::diag::text(name));
+        match relocation.addend {
+            0 => name.into(),
+            addend => format!("{name}{}0x{:0digits$x}", if addend < 0 { '-' } else { '+' }, addend.unsigned_abs()),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `tc objdump` against GNU's, and the decoder against the encoder.
+
+mod common;
+
+use common::Scratch;
+use pretty_assertions::assert_eq;
+
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/assembler");
+
+#[track_caller]
+fn assert_like_gnu(scratch: &Scratch, arguments: &str) {
+    assert_eq!(
+        scratch.run(&format!("tc objdump {arguments}")),
+        scratch.run(&format!("objdump {arguments}")),
+        "{arguments}"
+    );
+}
+
+#[test]
+fn objects_and_archives_are_shown_as_by_gnu_objdump() {
+    let scratch = Scratch::new();
+    for flags in ["-m32 -fno-pic", "-m64 -fcommon"] {
+        scratch.run(&format!("gcc {flags} -O1 -g -c '{SOURCES}/sample.c'; rm -f all.a; ar rc all.a sample.o"));
+        for arguments in ["-fhtr", "-hw", "-s -j .rodata", "-dr", "-S --no-show-raw-insn"] {
+            assert_like_gnu(&scratch, &format!("{arguments} sample.o"));
+        }
+        assert_like_gnu(&scratch, "-t all.a");
+    }
+}
+
+#[test]
+fn a_kernel_is_shown_as_by_gnu_objdump() {
+    let scratch = Scratch::new();
+    scratch.write("kernel.c", "int count = 1, zeroed[9];\nint step(int n) { return n + count; }\nvoid start(void) {\n  for (;;)\n    zeroed[1] = step(2);\n}\n");
+    scratch.write("kernel.ld", "SECTIONS { . = 0xc0100000; .text : AT(0x100000) { *(.text) } .data : { *(.data) } }");
+    scratch.run("gcc -m32 -g -fno-pic -c kernel.c; ld -m elf_i386 -T kernel.ld -e start kernel.o -o kernel 2>&1");
+    for arguments in ["-fpht", "-S", "-d --start-address=0xc0100003 --stop-address=0xc010000a"] {
+        assert_like_gnu(&scratch, &format!("{arguments} kernel"));
+    }
+    assert!(scratch.run("tc objdump -i").lines().any(|line| line == "elf32-i386"));
+}
+
+#[test]
+fn a_boot_sector_is_shown_as_by_gnu_objdump() {
+    let scratch = Scratch::new();
+    scratch
+        .write("boot.asm", "a: mov eax, [bp+si+4]\nmov ds, ax\njz a\njmp 8:0x7c00\no32 lgdt [5]\ntimes 99 db 0\n")
+        .run("tc nasm boot.asm");
+    assert_like_gnu(&scratch, "-D -b binary -m i8086 --adjust-vma=0x7c00 boot");
+    assert!(scratch.fail("tc objdump -d boot").contains("not an ELF file"));
+}
+
+#[test]
+fn gnu_as_turns_the_disassembly_back_into_the_same_instructions() {
+    let scratch = Scratch::new();
+    for name in ["general64", "vector"] {
+        // A branch's target is shown as an address, which means something else to an assembler.
+        let text = |tool| {
+            format!("{tool} -d --no-show-raw-insn | cut -sf2 | sed 's/ *#.*//' | grep -Ev '(j[a-z]*|call|loop) +0x'")
+        };
+        scratch.run(&format!("as '{SOURCES}/{name}.s'; strip a.out"));
+        let original = scratch.run(&text("objdump"));
+        scratch.run(&format!("{} | as", text("tc objdump")));
+        assert_eq!(scratch.run(&text("objdump")).replace("0x0(", "("), original.replace("0x0(", "("), "{name}");
+    }
+}
