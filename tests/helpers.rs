@@ -7,26 +7,17 @@ use pretty_assertions::assert_eq;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Makes `helpers.a`, and lets gcc link with tc.
-fn build(gcc: &str) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.run(&format!(
-        "mkdir bin; ln -s \"$(command -v tc)\" bin/ld
-        {gcc} -O1 -Wall -Werror -fPIC -ffreestanding -c '{ROOT}'/runtime/helpers/*.[cS]; tc ar rc helpers.a *.o"
-    ));
-    scratch
-}
-
 fn check(gcc: &str, kinds: &[&str]) {
-    let scratch = build(gcc);
+    let scratch = Scratch::new();
+    scratch.run("mkdir bin; ln -s \"$(command -v tc)\" bin/ld");
     let link = format!("{gcc} -B bin -Wl,--eh-frame-hdr -nodefaultlibs");
     scratch.run(&format!("{gcc} -frounding-math -c '{ROOT}/tests/helpers/arithmetic.c'"));
     assert_eq!(
         scratch.run(&format!("{gcc} -static arithmetic.o -lm; ./a.out")),
-        scratch.run(&format!("{link} -static arithmetic.o -lm -lc helpers.a; ./a.out"))
+        scratch.run(&format!("{link} -static arithmetic.o -lm -lc; ./a.out"))
     );
     for kind in kinds {
-        let output = scratch.run(&format!("{link} {kind} '{ROOT}/tests/helpers/threads.c' -lc helpers.a; ./a.out"));
+        let output = scratch.run(&format!("{link} {kind} '{ROOT}/tests/helpers/threads.c' -lc; ./a.out"));
         assert_eq!(output, "inner\nouter\nleft\ncancelled\n1 0\n40000 120000 7 79994\n4\n", "{kind}");
     }
 }
@@ -39,4 +30,24 @@ fn x86_64() {
 #[test]
 fn i386() {
     check("i686-linux-gnu-gcc", &["-static", "-static -O2 -fexceptions"]);
+}
+
+#[test]
+fn a_kernel_takes_only_what_it_lacks() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "kernel.c",
+        r#"void *memmove(void *, const void *, unsigned), *memset(void *, int, unsigned);
+        int memcmp(const void *, const void *, unsigned);
+        void *memcpy(void *to, const void *from, unsigned size) { __builtin_trap(); }
+        volatile long long large = 42LL << 33, unit = 1LL << 33;
+        char text[] = "abcdef";
+        void _start(void) {
+            memmove(text + 1, text, 3), memmove(text + 3, text + 4, 2), memset(text, 'x', 1);
+            int status = memcmp(text, "xabeff", 7) == 0 && memcmp(text, "xb", 2) < 0 ? large / unit : 1;
+            __asm__("int $0x80" : : "a"(1), "b"(status));
+        }"#,
+    );
+    scratch.run("tc cc --target=kernel -c kernel.c; tc ld -nostdlib kernel.o -lgcc");
+    assert_eq!(scratch.run("./a.out || echo $?"), "42\n");
 }

@@ -27,6 +27,8 @@ use crate::target::Arch;
 /// Scripts that name each other as inputs deeper than this are taken to loop.
 const DEEPEST_SCRIPT: u32 = 16;
 
+const GCC_LIBRARIES: &[Name] = &[b"gcc", b"gcc_eh", b"gcc_s", b"atomic"];
+
 struct Loader<'l> {
     link: &'l mut Link,
     sources: &'l mut Sources,
@@ -70,10 +72,13 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
     };
     let mut last_resorts = Vec::new();
+    let has_last_resort = inputs.iter().any(|input| matches!(input.source, Source::LastResort { .. }));
     for Input { source, style } in inputs {
         match source {
             Source::File(path) if loader.named_by_script.contains(&path) => {}
             Source::File(path) => loader.add_file(&path, keep(file::read(&path)?), style)?,
+            Source::Library(name)
+                if has_last_resort && GCC_LIBRARIES.contains(&name) && loader.find_library(name, style)?.is_none() => {}
             Source::Library(name) => loader.add_library(name, style)?,
             Source::Object { name, object } => {
                 loader.add_object(InputFile { name: name.leak().as_bytes(), archive: None }, object)?;
@@ -95,7 +100,11 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
     loader.settle()?;
     for (name, archive) in last_resorts {
         if loader.link.symbols.globals.iter().any(|&id| loader.is_missing(id)) {
-            loader.add_archive(name.leak().as_bytes(), keep(archive()?), InputStyle::default())?;
+            loader.add_archive(
+                name.leak().as_bytes(),
+                keep(archive(loader.link.apparent_target())?),
+                InputStyle::default(),
+            )?;
             loader.settle()?;
         }
     }
@@ -210,16 +219,17 @@ impl Loader<'_> {
         Ok(None)
     }
 
-    fn add_library(&mut self, name: Name, style: InputStyle) -> Result<()> {
+    fn find_library(&self, name: Name, style: InputStyle) -> Result<Option<(PathBuf, Bytes)>> {
         let [shared, archive] = [&b".so"[..], b".a"].map(|suffix| [b"lib", name, suffix].concat());
-        let found = match name.strip_prefix(b":") {
-            Some(exact) => self.search(&[exact])?,
-            None if style.static_only || self.link.options.product == Product::Relocatable => {
-                self.search(&[&archive])?
-            }
-            None => self.search(&[&shared, &archive])?,
-        };
-        let (path, bytes) = found.with_context(|| format!("cannot find -l{}", text(name)))?;
+        match name.strip_prefix(b":") {
+            Some(exact) => self.search(&[exact]),
+            None if style.static_only || self.link.options.product == Product::Relocatable => self.search(&[&archive]),
+            None => self.search(&[&shared, &archive]),
+        }
+    }
+
+    fn add_library(&mut self, name: Name, style: InputStyle) -> Result<()> {
+        let (path, bytes) = self.find_library(name, style)?.with_context(|| format!("cannot find -l{}", text(name)))?;
         let short_name = name_of(path.file_name().unwrap_or_default().as_ref());
         self.add_named_file(name_of(&path), short_name, keep(bytes), style)
     }

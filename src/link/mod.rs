@@ -44,6 +44,7 @@ use crate::host::file::Bytes;
 use crate::host::threads::Effort;
 use crate::object::Group;
 use crate::object::elf::names::STT_GNU_IFUNC;
+use crate::target::{System, Target};
 use arch::Architecture;
 use script::{Script, ScriptFault};
 use section::{InputFile, InputSection};
@@ -143,6 +144,11 @@ impl Link {
     /// Whether the user chose addresses, as for a kernel.
     pub fn has_custom_layout(&self) -> bool {
         !self.script.is_builtin || self.options.flat_base.is_some() || !self.options.section_starts.is_empty()
+    }
+
+    fn apparent_target(&self) -> Target {
+        let is_hosted = self.is_dynamic() || self.symbols.find(b"__libc_start_main").is_some();
+        Target { arch: self.arch.arch, system: if is_hosted { System::LinuxGnu } else { System::None } }
     }
 
     pub fn has_indirect_functions(&self) -> bool {

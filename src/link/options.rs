@@ -155,9 +155,10 @@ pub enum Source {
         object: Object<'static>,
     },
     /// An archive that is asked for only if strong symbols are undefined after all other inputs.
+    /// It is told what the inputs seem to be for, and stands in for any of gcc's libraries that are missing.
     LastResort {
         name: String,
-        archive: Box<dyn FnOnce() -> Result<Bytes>>,
+        archive: Box<dyn FnOnce(Target) -> Result<Bytes>>,
     },
     /// `-T`
     Script(PathBuf),

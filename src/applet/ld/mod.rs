@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 
 use super::flags::expand_response_files;
 use super::{Invocation, VERSION, print};
+use crate::compile::runtime::Library;
 use crate::host::file::{self, Bytes, Mode};
 use crate::image::{self, Format};
 use crate::link::arch::ARCHITECTURES;
@@ -54,14 +55,22 @@ struct Settings {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    link(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())
+    let mut settings =
+        Settings::parse(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())?;
+    // Kernels' Makefiles call the linker themselves. Other products may leave symbols for a later link to define.
+    if matches!(settings.options.product, Product::Executable | Product::PositionIndependentExecutable) {
+        let load = move |guess: Target| {
+            let system = invocation.target.map_or(guess.system, |target| target.system);
+            Library { target: Target { system, ..guess }, register_parameters: 0 }.load()
+        };
+        settings.add(Source::LastResort { name: Library::NAME.into(), archive: Box::new(load) })?;
+    }
+    settings.link()
 }
 
 /// Links and writes the output file.
 pub fn link(target: Option<Target>, arguments: Vec<Argument>) -> Result<()> {
-    let Some((link, bytes)) = Settings::parse(target, arguments)?.carry_out()? else { return Ok(()) };
-    let mode = if link.options.product == Product::Relocatable { Mode::Data } else { Mode::Executable };
-    file::write(link.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
+    Settings::parse(target, arguments)?.link()
 }
 
 /// Links, and returns what the output file would hold.
@@ -81,7 +90,7 @@ impl Settings {
                     continue;
                 }
                 Argument::Object { name, object } => Source::Object { name, object },
-                Argument::LastResort { name, archive } => Source::LastResort { name, archive },
+                Argument::LastResort { name, archive } => Source::LastResort { name, archive: Box::new(|_| archive()) },
             };
             flags::TABLE.parse(&mut settings, &expand_response_files(std::mem::take(&mut words))?)?;
             settings.add(source)?;
@@ -93,6 +102,12 @@ impl Settings {
     fn add(&mut self, source: Source) -> Result<()> {
         self.inputs.push(Input { source, style: self.style });
         Ok(())
+    }
+
+    fn link(self) -> Result<()> {
+        let Some((link, bytes)) = self.carry_out()? else { return Ok(()) };
+        let mode = if link.options.product == Product::Relocatable { Mode::Data } else { Mode::Executable };
+        file::write(link.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
     }
 
     /// Returns `None` if only a question was asked.

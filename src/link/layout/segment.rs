@@ -96,7 +96,7 @@ impl Link {
         let first = sections.iter().map(|&id| &self.layout.outputs[id]).min_by_key(|output| output.load_address)?;
         // A kernel that is linked with just `-Ttext` has no use for a page below that address.
         let is_moved = self.options.section_starts.iter().any(|&(name, _)| name == first.name);
-        let is_hosted = self.is_dynamic() || self.symbols.find(b"__libc_start_main").is_some();
+        let is_hosted = self.apparent_target().is_linux();
         let is_wanted = match &self.script.segments[..] {
             [] => self.options.is_paged() && (is_hosted || (self.script.loads_headers && !is_moved)),
             rules => rules.iter().any(|rule| rule.has_headers),

@@ -155,7 +155,7 @@ impl<'a> SymbolTable<'a> {
         let place = match u32::from(record.section) {
             SHN_UNDEF => Place::Undefined,
             SHN_ABS => Place::Absolute,
-            SHN_COMMON => Place::Common,
+            SHN_COMMON | SHN_X86_64_LCOMMON => Place::Common,
             SHN_XINDEX => {
                 let large = self.large_indices.get(index).context("the table of large section numbers is too short")?;
                 Place::Section(SectionId(u32::from_le_bytes(*large)))

@@ -42,6 +42,8 @@ pub mod names {
     pub const SHF_COMPRESSED: u64 = narrow::SHF_COMPRESSED as u64;
     pub const SHF_EXCLUDE: u64 = narrow::SHF_EXCLUDE as u64;
     pub const SHF_GNU_RETAIN: u64 = 1 << 21;
+    /// Common symbols of `-mcmodel=medium`.
+    pub const SHN_X86_64_LCOMMON: u32 = 0xff02;
     pub const GRP_COMDAT: u32 = 1;
     pub const VERSION_LOCAL: u16 = 0;
     pub const VERSION_GLOBAL: u16 = 1;
