@@ -132,7 +132,7 @@ impl<'a> Assigner<'a> {
                 let is_vector = |field: &Field| matches!(field.ty, Type::F128 | Type::V128);
                 (!is_like_a_float(aggregate), aggregate.fields.iter().any(is_vector))
             }
-            Passing::Scalar(ty, _) => (ty.is_integer(), false),
+            Passing::Scalar(ty, _) => (ty.is_integer(), ty == Type::F128),
             Passing::Void => (false, false),
         };
         if is_integer {
