@@ -71,6 +71,7 @@ pub fn is_builtin(name: &[u8], options: &Options) -> bool {
             | b"copysignl"
             | b"abs"
             | b"labs"
+            | b"llabs"
     ) || (name == b"alloca" && options.language.is_gnu);
     (is_inlined && !options.has_no_builtins) || name.starts_with(b"__builtin_") || name.starts_with(b"__sys_")
 }

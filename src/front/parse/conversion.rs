@@ -56,18 +56,23 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// The width of the bit-field that a value comes from.
+    #[inline]
+    pub(super) fn field_width(&self, mut value: ExprId) -> Option<u8> {
+        while let ExprKind::Assign { target: inner, .. }
+        | ExprKind::Update { target: inner, .. }
+        | ExprKind::Comma(_, inner) = self.kind(value)
+        {
+            value = inner;
+        }
+        self.bit_field(value).map(|bits| bits.width)
+    }
+
     /// The type of a value after the integer promotions (C17 6.3.1.1).
     #[inline]
     pub(super) fn promoted_type(&self, value: ExprId) -> Type {
-        let mut source = value;
-        while let ExprKind::Assign { target: inner, .. }
-        | ExprKind::Update { target: inner, .. }
-        | ExprKind::Comma(_, inner) = self.kind(source)
-        {
-            source = inner;
-        }
         let class = self.class(value);
-        match self.bit_field(source).map(|bits| bits.width) {
+        match self.field_width(value) {
             Some(..32) => Type::INT,
             Some(32) => Type::basic(Class::Int.with_sign(self.model.sign(class))),
             _ if class.is_integer() => Type::basic(class.max(Class::Int)),

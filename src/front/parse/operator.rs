@@ -5,7 +5,7 @@ use crate::diag::{self, Loc, Warning};
 use crate::front::constant::Bits;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{Class, Qualifiers, Type};
+use crate::front::types::{BitField, Class, Qualifiers, Type};
 use crate::ir::UnaryOp;
 
 impl Kind {
@@ -40,7 +40,10 @@ impl Parser<'_, '_> {
             ),
             _ if operator == Kind::Plus => Ok(self.not_lvalue(value)),
             Class::Complex | Class::Vector => Ok(self.elementwise_unary(op, value, loc)),
-            _ => Ok(self.unary(op, value, loc)),
+            _ => {
+                let result = self.unary(op, value, loc);
+                Ok(self.in_precision_of(&[value], result))
+            }
         }
     }
 
@@ -115,8 +118,27 @@ impl Parser<'_, '_> {
             Kind::ShiftLeft | Kind::ShiftRight => (self.promoted_type(left), Type::INT),
             _ => [self.types.common(self.promoted_type(left), self.promoted_type(right)); 2].into(),
         };
-        let (left, right) = (self.convert(left, left_type), self.convert(right, right_type));
-        self.arithmetic(operator, left, right, loc)
+        let operands = (self.convert(left, left_type), self.convert(right, right_type));
+        let result = self.arithmetic(operator, operands.0, operands.1, loc);
+        match operator {
+            _ if self.class(result) < Class::Long => result,
+            Kind::ShiftLeft | Kind::ShiftRight => self.in_precision_of(&[left], result),
+            _ => self.in_precision_of(&[left, right], result),
+        }
+    }
+
+    /// As in gcc, a bit-field that is wider than `int` is a type of its own width, and arithmetic wraps at that.
+    fn in_precision_of(&mut self, operands: &[ExprId], result: ExprId) -> ExprId {
+        let bits_in = |ty: Type| 8 * self.types.size(ty);
+        let precision = |&operand: &ExprId| self.field_width(operand).map_or(bits_in(self.ty(operand)), u64::from);
+        let (ty, width) = (self.ty(result), operands.iter().map(precision).fold(0, u64::max));
+        if !ty.class().is_integer() || width >= bits_in(ty) || width <= bits_in(Type::INT) {
+            return result;
+        }
+        let mut setup = Vec::new();
+        let whole = self.saved(result, &mut setup);
+        let field = self.part(whole, 0, Some(BitField { shift: 0, width: width as u8 }), ty);
+        self.after(setup, field)
     }
 
     /// `&&` or `||`, on conditions.
