@@ -62,6 +62,11 @@ impl Entity {
     pub fn is_defined(&self) -> bool {
         matches!(self.state, State::Defined | State::Initialized(_))
     }
+
+    /// Whether this file defines it, or makes it an alias.
+    pub fn is_here(&self) -> bool {
+        self.is_defined() || self.attributes.alias.is_some()
+    }
 }
 
 #[derive(Default)]
@@ -245,7 +250,7 @@ impl Parser<'_, '_> {
     /// Fails if the symbol already has a definition.
     pub(super) fn check_undefined(&mut self, symbol: SymbolId, loc: Loc) -> Parsed<()> {
         let entity = &self.symbols.entities[symbol.index()];
-        match entity.is_defined() || entity.attributes.alias.is_some() {
+        match entity.is_here() {
             true => self.clash(loc, format!("redefinition of {}", self.quote(entity.name)), entity.loc),
             false => Ok(()),
         }

@@ -35,7 +35,11 @@ impl Parser<'_, '_> {
         let entities = self.symbols.entities.iter().enumerate();
         let mut symbols: Vec<_> = entities.map(|(index, entity)| self.symbol_for(index, entity)).collect();
         for (alias, target) in aliases {
-            symbols[alias].alias_of = Some(target);
+            // A weak reference to something that is not defined here is just another way to say its name.
+            match self.entity(target).is_here() {
+                true => symbols[alias].alias_of = Some(target),
+                false => symbols[alias] = symbols[target].clone(),
+            }
         }
         Unit { module: ir::Module { symbols, data: std::mem::take(&mut self.symbols.data) }, on_demand }
     }
@@ -126,7 +130,7 @@ impl Parser<'_, '_> {
 
     fn symbol_for(&self, index: usize, entity: &Entity) -> ir::Symbol {
         let attributes = &entity.attributes;
-        let is_here = entity.is_defined() || attributes.alias.is_some();
+        let is_here = entity.is_here();
         if !is_here && !entity.is_referenced {
             return ir::Symbol::default();
         }

@@ -1,0 +1,29 @@
+tc := justfile_directory() / "target/release/tc"
+
+# Build target/release/tc
+build:
+    cargo build --release
+
+# Install what the tests need, and run them
+test *arguments:
+    tools/test.sh {{ arguments }}
+
+# Check format, lints and types
+lint:
+    tools/lint.sh
+
+# Compare compile time with TinyCC's, code speed with gcc's and link time with mold's
+bench: build
+    tools/install-packages.sh dpkg-dev tcl time tcc gcc mold
+    tools/yardstick.py compile "'{{ tc }}' cc -O0" tcc
+    tools/yardstick.py run "'{{ tc }}' cc -O0" 'gcc -O0'
+    tools/yardstick.py link --only sqlite "'{{ tc }}' ld" 'mold --no-fork'
+
+# Build Debian's packages with tc, and run their own tests
+world *packages: build
+    tools/world.sh '{{ tc }}' {{ packages }}
+
+# Compare tc with gcc on random programs
+csmith first="1" count="300": build
+    tools/install-packages.sh csmith libcsmith-dev
+    tools/conform.py random {{ first }} {{ count }} --cc "'{{ tc }}' cc"

@@ -1,0 +1,28 @@
+int function(int);
+long function(int);             // error: conflicts
+int twice = 1, twice = 2;       // error: redefinition of 'twice'
+int external;
+static int external;            // error: 'static' after
+int computed = function(1);     // error: must be constant
+int negative[-1];               // error: negative
+int variable[twice];            // error: not constant
+int table[2] = {[2] = 1};       // error: outside
+int extra[1] = {1, 2};          // warning: one too many
+struct Twice { int a, a; };     // error: duplicate member 'a'
+struct Wide { int a : 33; };    // error: from 0 to 32
+struct Absent absent;           // error: incomplete type
+unsigned float mixed;           // error: do not go together
+Unknown name;                   // error: unknown type name 'Unknown'
+_Static_assert(0, "why");       // error: static assertion failed: why
+int lost(void) __attribute__((alias("nowhere")));   // error: not defined in this file
+void bare(void) __attribute__((naked));             // error: does not support the attribute
+register long stack __asm__("rsp");                 // error: global register variables
+void body(void) {}
+void body(void) {}              // error: redefinition of 'body'
+
+void outer(int parameter) {
+    int parameter;              // error: redeclaration
+    void inner(void) {}         // error: nested functions
+    char sized[twice] = {0};    // error: cannot have an initializer
+    void empty;                 // error: incomplete type
+}

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Usage: test.sh [ARGUMENT FOR CARGO TEST]...
+# Installs the tools that the tests compare tc with, and runs the tests.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/install-packages.sh gcc libc6-dev binutils make nasm strace \
+  gcc-i686-linux-gnu libc6-dev-i386-cross qemu-system-x86 qemu-user
+cargo test --locked "$@"
