@@ -1,0 +1,48 @@
+//! Builds `examples/os` with tc alone, boots it in QEMU and talks to it.
+
+mod common;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::Stdio;
+
+use common::Scratch;
+
+const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/os");
+
+/// Builds with nothing on PATH but tc, `make` and `mkdir`.
+fn build() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run(&format!("cp -r '{EXAMPLE}/.' .; rm -rf build; mkdir bin"));
+    scratch.run("for tool in tc make mkdir; do ln -s \"$(command -v $tool)\" bin; done; PATH=$PWD/bin make");
+    scratch
+}
+
+#[test]
+fn the_example_boots_and_answers_commands() {
+    let scratch = build();
+    let mut command = scratch.command("make -s boot QEMU='timeout 120 qemu-system-i386'");
+    let mut machine = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut console, mut greeting, mut answers) =
+        (BufReader::new(machine.stdout.take().unwrap()), Vec::new(), String::new());
+    console.read_until(b'>', &mut greeting).unwrap();
+    let greeting = String::from_utf8_lossy(&greeting);
+    assert!(greeting.contains("SELFTEST PASS"), "{greeting}");
+    machine.stdin.as_mut().unwrap().write_all(b"ls\ncat hello.txt\ncat gone\nfly\nquit\n").unwrap();
+    console.read_to_string(&mut answers).unwrap();
+    assert!(machine.wait().unwrap().success());
+    for expected in ["\nhello.txt\t21\r", "\nHello from the disk.\r", "no such file: gone", "unknown command: fly"] {
+        assert!(answers.contains(expected), "{answers}");
+    }
+}
+
+#[test]
+fn its_flat_binaries_equal_those_of_nasm_and_gnu_objcopy() {
+    let scratch = build();
+    scratch.run("for stage in boot stage2; do nasm $stage.asm; cmp $stage build/$stage.bin; done");
+    scratch.run(
+        "tc cc --target=kernel --flat-base 0x10000 --format elf entry.asm main.c cpu.c serial.c disk.c shell.c fs.c",
+    );
+    scratch.run(
+        "objcopy -O binary a.out theirs; tc objcopy -O binary a.out ours; cmp ours theirs; cmp ours build/kernel.bin",
+    );
+}
