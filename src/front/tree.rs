@@ -260,6 +260,7 @@ pub enum Intrinsic {
     FrameAddress(u32),
     ReturnAddress(u32),
     Fence(Ordering),
+    Prefetch(ExprId),
     /// Gives the old value.
     CompareExchange {
         pointer: ExprId,

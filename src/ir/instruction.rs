@@ -98,6 +98,8 @@ pub enum Op {
         access: Access,
     },
     Fence(Ordering),
+    /// Hints that the memory at this address, which may be invalid, is soon needed.
+    Prefetch(Value),
 
     /// Initialises the `va_list` at this address.
     VaStart(Value),

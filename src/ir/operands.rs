@@ -34,6 +34,7 @@ macro_rules! direct_operands {
             | Op::FloatToFloat(value)
             | Op::Bitcast(value)
             | Op::High(value)
+            | Op::Prefetch(value)
             | Op::VaStart(value)
             | Op::VaArg { list: value, .. }
             | Op::Alloca { size: value, .. }

@@ -102,6 +102,7 @@ impl Verifier<'_> {
             Op::AtomicUpdate { address, value, access, .. } => is_word(address) && is(value, access.ty.widened()),
             Op::CompareExchange { address, expected, new, .. } => is_word(address) && is(expected, ty) && is(new, ty),
             Op::Zero { to: value, .. }
+            | Op::Prefetch(value)
             | Op::VaStart(value)
             | Op::VaArg { list: value, .. }
             | Op::Alloca { size: value, .. }

@@ -70,7 +70,12 @@ impl Selector<'_> {
             BinaryOp::Xor => (Xor, self.commuted(left, right)),
         };
         let (left, right) = (self.register(left), self.source(right, size));
-        self.modify(op, left, right, size)
+        match (op, right) {
+            (Sub, Imm(number @ 1..)) => self.add_arg(left, Imm(-number), size),
+            (And, Imm(0xff)) => self.compute(Movzx, [Def(Size::Dword), Use(left, Size::Byte)]),
+            (And, Imm(0xffff)) => self.compute(Movzx, [Def(Size::Dword), Use(left, Size::Word)]),
+            _ => self.modify(op, left, right, size),
+        }
     }
 
     pub(super) fn modify(&mut self, op: X, left: VReg, right: Arg, size: Size) -> VReg {
@@ -85,7 +90,11 @@ impl Selector<'_> {
         }
         let (left, right) = self.commuted(left, right);
         let (left, right) = (self.register(left), self.source(right, size));
-        // `lea` leaves a variable as it is without a copy.
+        self.add_arg(left, right, size)
+    }
+
+    /// `lea` leaves a variable as it is without a copy.
+    fn add_arg(&mut self, left: VReg, right: Arg, size: Size) -> VReg {
         let sum = match right {
             Imm(number) if left.physical().is_some() => Memory::at(left, number as i32),
             Use(right, _) if left.physical().is_some() => Memory::at(left, 0).indexed(right, 1),
@@ -127,8 +136,10 @@ impl Selector<'_> {
 
     fn shift(&mut self, op: X, value: Value, count: Value, size: Size) -> VReg {
         let value = self.register(value);
-        if let Some(count) = self.constant(count) {
-            return self.modify(op, value, Imm(count & (8 * size as i64 - 1)), size);
+        match self.constant(count).map(|count| count & (8 * size as i64 - 1)) {
+            Some(0) => return self.compute(Mov, [Def(size), Use(value, size)]),
+            Some(count) => return self.modify(op, value, Imm(count), size),
+            None => {}
         }
         let (count, others) = (self.register(count), self.registers.general - CX);
         self.code.read_in(count, CX);

@@ -239,6 +239,14 @@ impl Selector<'_> {
         self.emit(move_of(ty), [Mem(to, size_of(ty)), Use(vreg, register_size(ty))]);
     }
 
+    /// Not every i386 has the instruction.
+    pub(super) fn prefetch(&mut self, pointer: Value) {
+        if self.is_64_bit() {
+            let memory = self.pointer(pointer, 0);
+            self.emit(Prefetcht0, [Mem(memory, Size::Byte)]);
+        }
+    }
+
     /// A kernel may not have set up the vector registers, so on bare metal only floating-point code uses them.
     fn widest_chunk(&self) -> u32 {
         if self.registers.vector.is_empty() || !self.options.target.is_linux() { self.registers.word_size } else { 16 }

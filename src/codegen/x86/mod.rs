@@ -193,6 +193,7 @@ impl Selector<'_> {
             }
             Op::Asm(asm) => self.inline_asm(asm, loc),
             Op::Fence(ordering) => self.fence(ordering),
+            Op::Prefetch(pointer) => self.prefetch(pointer),
             Op::VaStart(list) => self.va_start(list),
             Op::StackRestore(saved) => self.stack_restore(saved),
             Op::IndirectJump(target) => {

@@ -77,6 +77,7 @@ impl Builder<'_> {
             Intrinsic::FrameAddress(level) => Op::FrameAddress(level),
             Intrinsic::ReturnAddress(level) => Op::ReturnAddress(level),
             Intrinsic::Fence(ordering) => Op::Fence(ordering),
+            Intrinsic::Prefetch(pointer) => Op::Prefetch(self.value(pointer)),
             Intrinsic::CompareExchange { pointer, expected, new } => Op::CompareExchange {
                 address: self.value(pointer),
                 expected: self.value(expected),

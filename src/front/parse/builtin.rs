@@ -158,6 +158,10 @@ impl Parser<'_, '_> {
             Primitive::Expect => self.first_argument(arguments, Type::basic(Class::Long), loc)?,
             Primitive::FirstPointer => self.first_argument(arguments, any, loc)?,
             Primitive::Hint => self.first_argument(arguments, Type::VOID, loc)?,
+            Primitive::Prefetch => {
+                let pointer = self.first_argument(arguments, any, loc)?;
+                self.intrinsic(Intrinsic::Prefetch(pointer), Type::VOID, loc)
+            }
             Primitive::Trap => {
                 self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Trap, Type::VOID, loc))?
             }

@@ -45,6 +45,7 @@ pub enum Primitive {
     FrameAddress,
     /// Only evaluates its arguments.
     Hint,
+    Prefetch,
     Memcpy,
     Memset,
     ObjectSize,
@@ -112,7 +113,8 @@ fn parser_rule(name: &[u8]) -> Option<Builtin> {
         b"memcpy" => Primitive::Memcpy,
         b"memset" => Primitive::Memset,
         b"object_size" | b"dynamic_object_size" => Primitive::ObjectSize,
-        b"prefetch" | b"va_end" | b"__clear_cache" => Primitive::Hint,
+        b"prefetch" => Primitive::Prefetch,
+        b"va_end" | b"__clear_cache" => Primitive::Hint,
         b"return_address" => Primitive::ReturnAddress,
         b"signbit" | b"signbitf" | b"signbitl" => Primitive::SignBit,
         b"strlen" => Primitive::Strlen,
