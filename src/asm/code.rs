@@ -21,7 +21,7 @@ use super::listing::{self, Spelling};
 use super::stream::{Fill, GapKind, Position, Resolver, Stream};
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::isa::x86::{Branch, Condition, Instruction, Mode, Op, Operand, Prefixes};
+use crate::isa::x86::{Branch, Condition, Instruction, Memo, Mode, Op, Operand, Prefixes};
 use crate::isa::{Buffer, Field, Label, Modifier, Ref, UnitSymbol, Value};
 use crate::target::Arch;
 
@@ -74,6 +74,7 @@ pub struct Code {
     pub(super) text: Vec<u8>,
     /// Swaps with the stream's buffer in [`Self::finish`].
     spare: Buffer,
+    memo: Memo,
 }
 
 impl Code {
@@ -92,6 +93,7 @@ impl Code {
             statements: Vec::new(),
             text: Vec::new(),
             spare: Buffer::default(),
+            memo: Memo::new(Mode::of(arch)),
         }
     }
 
@@ -125,6 +127,7 @@ impl Code {
             statements: take(&mut self.statements),
             text: take(&mut self.text),
             spare: Buffer::default(),
+            memo: Memo::new(self.mode),
             ..*self
         }
     }
@@ -160,11 +163,12 @@ impl Code {
 
     /// An instruction with `LOCK`, `REP` or `REPNE`.
     pub fn prefixed(&mut self, prefixes: Prefixes, op: Op, operands: &[Operand]) {
-        let instruction = Instruction { prefixes, ..Instruction::new(self.mode, op, operands) };
-        debug_assert!(!instruction.is_ambiguous(), "{op:?} {operands:?} needs the size of its memory");
+        let instruction = || Instruction { prefixes, ..Instruction::new(self.mode, op, operands) };
+        debug_assert!(!instruction().is_ambiguous(), "{op:?} {operands:?} needs the size of its memory");
         let outcome = match self.sink {
-            Sink::Object => instruction.encode(&mut self.stream.buffer),
-            Sink::Text => listing::write_instruction(&instruction, &self.names, &mut self.text),
+            Sink::Object if prefixes.is_empty() => self.memo.encode(op, operands, &mut self.stream.buffer),
+            Sink::Object => instruction().encode(&mut self.stream.buffer),
+            Sink::Text => listing::write_instruction(&instruction(), &self.names, &mut self.text),
         };
         if let Err(mismatch) = outcome {
             panic!("cannot encode {op:?} {operands:?}: {mismatch}");

@@ -81,6 +81,12 @@ impl<'a> Instruction<'a> {
         Ok(())
     }
 
+    /// The bytes of the displacement, and the bytes after it.
+    pub(super) fn value_sizes(&self) -> Result<(u8, u8), Mismatch> {
+        let parts = self.gather(self.choose()?)?;
+        Ok((parts.displacement.map_or(0, |(_, size, _)| size as u8), parts.tail))
+    }
+
     #[inline]
     fn gather(&self, Choice { form, size }: Choice) -> Result<Parts<'a>, Mismatch> {
         let mut parts = Parts {

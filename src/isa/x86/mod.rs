@@ -23,6 +23,7 @@ mod decode;
 mod encode;
 mod family;
 mod form;
+mod memo;
 mod names;
 mod operand;
 mod register;
@@ -32,6 +33,7 @@ mod table;
 
 pub use branch::{Branch, Condition, write_nops};
 pub use decode::decode;
+pub use memo::Memo;
 pub use names::{Mnemonic, Operands};
 pub use operand::{Dialect, Instruction, Mem, Mode, Operand, Prefixes, Size};
 pub use register::*;
