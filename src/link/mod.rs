@@ -148,7 +148,7 @@ impl Link {
 
     fn apparent_target(&self) -> Target {
         let is_hosted = self.is_dynamic() || self.symbols.find(b"__libc_start_main").is_some();
-        Target { arch: self.arch.arch, system: if is_hosted { System::LinuxGnu } else { System::None } }
+        Target::new(self.arch.arch, if is_hosted { System::LinuxGnu } else { System::None })
     }
 
     pub fn has_indirect_functions(&self) -> bool {

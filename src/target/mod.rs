@@ -1,11 +1,16 @@
 //! The machines and systems that tc builds for.
 
+pub mod riscv;
+
 use std::fmt;
+
+use self::riscv::Riscv;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arch {
     X86_64,
     I386,
+    Riscv64,
 }
 
 impl Arch {
@@ -13,13 +18,27 @@ impl Arch {
         match self {
             Self::X86_64 => "x86_64",
             Self::I386 => "i386",
+            Self::Riscv64 => "riscv64",
         }
+    }
+
+    /// What Debian calls it in the names of cross packages and their folders.
+    pub fn debian_triple(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64-linux-gnu",
+            Self::I386 => "i686-linux-gnu",
+            Self::Riscv64 => "riscv64-linux-gnu",
+        }
+    }
+
+    pub fn is_x86(self) -> bool {
+        matches!(self, Self::X86_64 | Self::I386)
     }
 
     /// The size of a pointer, of `long` and of a general register, in bytes.
     pub fn word_size(self) -> u32 {
         match self {
-            Self::X86_64 => 8,
+            Self::X86_64 | Self::Riscv64 => 8,
             Self::I386 => 4,
         }
     }
@@ -39,15 +58,21 @@ pub enum System {
 pub struct Target {
     pub arch: Arch,
     pub system: System,
+    /// The default for other architectures.
+    pub riscv: Riscv,
 }
 
 impl Default for Target {
     fn default() -> Self {
-        Self { arch: Arch::X86_64, system: System::LinuxGnu }
+        Self::new(Arch::X86_64, System::LinuxGnu)
     }
 }
 
 impl Target {
+    pub fn new(arch: Arch, system: System) -> Self {
+        Self { arch, system, riscv: Riscv::default() }
+    }
+
     /// Parses a triple, with or without a vendor, or a short name.
     pub fn parse(name: &str) -> Option<Self> {
         let (arch, rest) = match name {
@@ -58,6 +83,7 @@ impl Target {
         let arch = match arch {
             "x86_64" | "amd64" => Arch::X86_64,
             "i386" | "i486" | "i586" | "i686" => Arch::I386,
+            "riscv64" => Arch::Riscv64,
             _ => return None,
         };
         let system = match rest.strip_prefix("pc-").or(rest.strip_prefix("unknown-")).unwrap_or(rest) {
@@ -66,7 +92,7 @@ impl Target {
             "none" | "elf" | "none-elf" => System::None,
             _ => return None,
         };
-        Some(Self { arch, system })
+        Some(Self::new(arch, system))
     }
 
     pub fn is_linux(self) -> bool {

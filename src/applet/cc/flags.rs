@@ -35,6 +35,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--target= -target=", "build for this triple, 'kernel' or 'host'", Settings::choose_target),
         flag("-m32", "build for i386", |s, _| set(&mut s.arch, Some(Arch::I386))),
         flag("-m64", "build for x86-64", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
+        flag("-march=*", "on RISC-V, use these extensions, as in rv64imac", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
+        flag("-mabi=*", "on RISC-V, lp64d or soft-float lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("--sysroot=", "find headers and libraries under this folder", |s, path| set(&mut s.sysroot, Some(path.into()))),
 
         flag("-D+", "define a macro", |s, text| s.change_macro(MacroChange::Define, text)),
@@ -154,7 +156,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-optimize-sibling-calls -falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
         harmless("-fno-stack-protector -fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
-        harmless("-march=* -mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
+        harmless("-mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
         harmless("-static-libgcc -shared-libgcc -fuse-ld=*"),
     ],
     dashes: Dashes::AsSpelled,

@@ -36,7 +36,7 @@ fn words<const COUNT: usize>(words: [&str; COUNT]) -> [Argument; COUNT] {
 
 impl Settings {
     pub(super) fn runtime(&self) -> Library {
-        let target = self.target();
+        let target = self.target;
         Library {
             target,
             register_parameters: if target.arch == Arch::I386 { self.compiling.register_parameters } else { 0 },
@@ -54,12 +54,12 @@ impl Settings {
 
     fn product(&self) -> Product {
         let is_fixed = self.position() == Position::Fixed || self.linking.is_static || self.linking.is_flat;
-        let is_usual_pie = !is_fixed && self.target().system == System::LinuxGnu;
+        let is_usual_pie = !is_fixed && self.target.system == System::LinuxGnu;
         self.linking.product.unwrap_or(if is_usual_pie { Product::PositionIndependent } else { Product::Executable })
     }
 
     pub(super) fn linker_arguments(&self, inputs: Vec<Argument>) -> Result<Vec<Argument>> {
-        let (chosen, product, system) = (&self.linking, self.product(), self.target().system);
+        let (chosen, product, system) = (&self.linking, self.product(), self.target.system);
         ensure!(
             system != System::LinuxTc || matches!(product, Product::Executable | Product::Relocatable),
             "this target links statically"

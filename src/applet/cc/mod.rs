@@ -24,6 +24,7 @@ use crate::compile::{Cores, Phase, Timings};
 use crate::diag::{Reported, WarningPolicy};
 use crate::front::Listing;
 use crate::host::threads::{self, Effort};
+use crate::target::riscv::{Extensions, FloatAbi, Riscv};
 use crate::target::{Arch, Target};
 
 /// Where the driver stops. Of several, the earliest counts.
@@ -59,6 +60,9 @@ struct Settings {
     target: Target,
     /// `-m32` or `-m64`
     arch: Option<Arch>,
+    /// `-march` and `-mabi`, whose meaning depends on the target.
+    machine: Option<String>,
+    abi: Option<String>,
     sysroot: Option<PathBuf>,
     operands: Vec<Operand>,
     /// `-x`
@@ -98,13 +102,27 @@ pub fn run_preprocessor(invocation: Invocation) -> Result<()> {
 }
 
 impl Settings {
-    fn target(&self) -> Target {
-        Target { arch: self.arch.unwrap_or(self.target.arch), ..self.target }
+    /// Completes the target, once all flags are read. On x86, `-march` changes nothing: the code suits every model.
+    fn settle_target(&mut self) -> Result<()> {
+        if self.target.arch.is_x86() {
+            ensure!(self.abi.as_deref().is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
+            ensure!(
+                !self.machine.as_ref().is_some_and(|name| name.starts_with("rv")),
+                "this '-march' needs a RISC-V target"
+            );
+            self.target.arch = self.arch.unwrap_or(self.target.arch);
+            return Ok(());
+        }
+        ensure!(self.arch.is_none(), "'-m32' and '-m64' are for x86");
+        let extensions = self.machine.as_deref().map(Extensions::parse).transpose()?;
+        self.target.riscv = Riscv::new(extensions, self.abi.as_deref().map(FloatAbi::parse).transpose()?)?;
+        Ok(())
     }
 
     fn carry_out(mut self) -> Result<()> {
+        self.settle_target()?;
         if self.is_verbose {
-            eprint!("tc version {VERSION} (compatible with gcc)\nTarget: {}\n", self.target());
+            eprint!("tc version {VERSION} (compatible with gcc)\nTarget: {}\n", self.target);
         }
         if let Some(question) = &self.question {
             return print(&self.answer(question)?);
@@ -115,7 +133,7 @@ impl Settings {
         let inputs = self.build_inputs()?;
         if self.goal == Goal::Linked {
             let arguments = self.linker_arguments(inputs)?;
-            let target = Some(self.target());
+            let target = Some(self.target);
             self.timings.measure(Phase::Link, || ld::link(target, arguments))?;
         }
         eprint!("{}", self.timings);
@@ -126,7 +144,7 @@ impl Settings {
         Ok(match question {
             Question::Help => flags::TABLE.help(),
             Question::Text(text) => format!("{text}\n"),
-            Question::Machine => format!("{}\n", self.target()),
+            Question::Machine => format!("{}\n", self.target),
             Question::RuntimePath => format!("{}\n", self.runtime_path()?.display()),
         })
     }

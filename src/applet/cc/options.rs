@@ -38,7 +38,7 @@ pub struct Compiling {
 
 impl Settings {
     pub(super) fn options(&self) -> Result<Options> {
-        let (chosen, target, back) = (&self.compiling, self.target(), self.code_options()?);
+        let (chosen, target, back) = (&self.compiling, self.target, self.code_options()?);
         let is_freestanding = chosen.is_freestanding.unwrap_or(target.system != System::LinuxGnu);
         let position_macros: &[&str] = match back.position {
             Position::Fixed => &[],
@@ -61,13 +61,12 @@ impl Settings {
 
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.
     pub(super) fn position(&self) -> Position {
-        let is_hosted =
-            self.target().system == System::LinuxGnu && self.compiling.code_model != Some(CodeModel::Kernel);
+        let is_hosted = self.target.system == System::LinuxGnu && self.compiling.code_model != Some(CodeModel::Kernel);
         self.compiling.position.unwrap_or(if is_hosted { Position::Pie } else { Position::Fixed })
     }
 
     fn code_options(&self) -> Result<codegen::Options> {
-        let (chosen, target) = (&self.compiling, self.target());
+        let (chosen, target) = (&self.compiling, self.target);
         let usual = codegen::Options::new(target);
         let code_model = chosen.code_model.unwrap_or(usual.code_model);
         if code_model == CodeModel::Kernel {
@@ -119,6 +118,9 @@ impl Settings {
                 "usr/include/x86_64-linux-gnu",
                 "usr/include",
             ],
+            (System::LinuxGnu, Arch::Riscv64) => {
+                &["usr/riscv64-linux-gnu/include", "usr/include/riscv64-linux-gnu", "usr/include"]
+            }
             _ if self.sysroot.is_some() => &["usr/include", "include"],
             _ => &[],
         };

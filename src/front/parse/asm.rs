@@ -11,11 +11,15 @@ use crate::front::tree::{Asm, AsmId, AsmRole, ExprId, ExprKind, Stmt};
 use crate::front::types::{Class, Type};
 use crate::id::Id;
 use crate::ir::{self, AsmOperand, AsmSource, BlockId, InlineAsm};
+use crate::target::Arch;
 
-const MEMORY_LETTERS: &[u8] = b"moV<>";
 /// They allow memory among other places.
 const GENERAL_LETTERS: &[u8] = b"gX";
 const MODIFIERS: &[u8] = b"=+&%,?! ";
+
+fn memory_letters(arch: Arch) -> &'static [u8] {
+    if arch == Arch::Riscv64 { b"moV<>A" } else { b"moV<>" }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Direction {
@@ -95,10 +99,10 @@ impl Parser<'_, '_> {
             }
             _ => None,
         };
+        let memory = memory_letters(self.model.arch);
         let mut letters = constraint.iter().filter(|letter| !MODIFIERS.contains(letter));
-        let allows_memory =
-            letters.clone().any(|letter| MEMORY_LETTERS.contains(letter) || GENERAL_LETTERS.contains(letter));
-        let needs_memory = letters.all(|letter| MEMORY_LETTERS.contains(letter));
+        let allows_memory = letters.clone().any(|letter| memory.contains(letter) || GENERAL_LETTERS.contains(letter));
+        let needs_memory = letters.all(|letter| memory.contains(letter));
         let role = match direction {
             _ if allows_memory && (needs_memory || self.class(expr).is_aggregate()) => AsmRole::Memory,
             Direction::In => AsmRole::Input,

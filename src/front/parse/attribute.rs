@@ -248,8 +248,8 @@ impl Parser<'_, '_> {
             b"word" | b"pointer" | b"unwind_word" => integer(self.model.word.size()),
             b"SF" | b"SC" => Some(Class::Float),
             b"DF" | b"DC" => Some(Class::Double),
-            b"XF" | b"XC" => Some(Class::LongDouble),
-            b"TF" | b"TC" => Some(Class::Float128),
+            b"XF" | b"XC" => self.model.arch.is_x86().then_some(Class::LongDouble),
+            b"TF" | b"TC" => Some(if self.model.arch.is_x86() { Class::Float128 } else { Class::LongDouble }),
             _ => None,
         };
         match class {

@@ -91,7 +91,11 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
         return AtomicBuiltin::named(name);
     }
     let name = name.strip_prefix(b"__builtin_").unwrap_or(name);
-    let template = || type_generic(name).or_else(|| x86(name)).map(|text| Builtin::Template(text, Class::Void));
+    let template = || {
+        type_generic(name)
+            .or_else(|| x86(name).filter(|_| target.arch.is_x86()))
+            .map(|text| Builtin::Template(text, Class::Void))
+    };
     parser_rule(name).or_else(|| integer(name)).or_else(|| floating(name)).or_else(template).or_else(|| overflow(name))
 }
 
@@ -253,7 +257,8 @@ const SYSTEM_CALLS: [(&[u8], u32, u32, &str); 8] = [
 ];
 
 fn system_call(name: &[u8], target: Target) -> Option<Builtin> {
-    let &(_, on_x86_64, on_i386, text) = SYSTEM_CALLS.iter().find(|row| row.0 == name && target.is_linux())?;
+    let &(_, on_x86_64, on_i386, text) =
+        SYSTEM_CALLS.iter().find(|row| row.0 == name && target.is_linux() && target.arch.is_x86())?;
     Some(Builtin::SystemCall(text, if target.arch == Arch::I386 { on_i386 } else { on_x86_64 }))
 }
 
@@ -262,8 +267,8 @@ pub fn system_call_template(text: &str, number: u32, arch: Arch) -> String {
     let (before, rest) = text.split_once("CALL(").expect("each has a call");
     let (arguments, after) = rest.split_once(')').expect("the call is closed");
     let (instruction, registers, clobbers) = match arch {
-        Arch::X86_64 => ("syscall", ["D", "S", "d"], r#""rcx", "r11", "memory""#),
         Arch::I386 => ("int $0x80", ["b", "c", "d"], r#""memory""#),
+        _ => ("syscall", ["D", "S", "d"], r#""rcx", "r11", "memory""#),
     };
     let inputs = registers
         .into_iter()

@@ -6,14 +6,14 @@ use crate::diag::Loc;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Length, Type};
-use crate::ir::{Sign, UnaryOp};
+use crate::ir::{self, Sign, UnaryOp};
 
-/// The runtime's routines, which get infinities and extreme magnitudes right (C17 G.5.1): class, product, quotient.
-const COMPLEX_ROUTINES: [(Class, &str, &str); 4] = [
-    (Class::Float, "__mulsc3", "__divsc3"),
-    (Class::Double, "__muldc3", "__divdc3"),
-    (Class::LongDouble, "__mulxc3", "__divxc3"),
-    (Class::Float128, "__multc3", "__divtc3"),
+/// The runtime's routines, which get infinities and extreme magnitudes right (C17 G.5.1): type, product, quotient.
+const COMPLEX_ROUTINES: [(ir::Type, &str, &str); 4] = [
+    (ir::Type::F32, "__mulsc3", "__divsc3"),
+    (ir::Type::F64, "__muldc3", "__divdc3"),
+    (ir::Type::F80, "__mulxc3", "__divxc3"),
+    (ir::Type::F128, "__multc3", "__divtc3"),
 ];
 
 impl Parser<'_, '_> {
@@ -114,7 +114,9 @@ impl Parser<'_, '_> {
             (self.complex_parts(left, part, &mut setup), self.complex_parts(right, part, &mut setup));
         let zero = self.constant(0, part, loc);
         let (b, d) = (given_b.unwrap_or(zero), given_d.unwrap_or(zero));
-        let routines = COMPLEX_ROUTINES.into_iter().find(|row| row.0 == part.class() && !setup.is_empty());
+        let routines = COMPLEX_ROUTINES
+            .into_iter()
+            .find(|row| row.0 == self.model.machine_type(part.class()) && !setup.is_empty());
         let mut apply = |x, operator, y| self.real_operator(operator, x, y, loc);
         let parts = match (operator, given_b, given_d) {
             (Kind::EqualEqual | Kind::BangEqual, ..) => {

@@ -25,6 +25,7 @@ impl Parser<'_, '_> {
                 typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t; typedef long double __float80;"
             }
             Arch::I386 => "typedef char *__builtin_va_list; typedef long double __float80;",
+            Arch::Riscv64 => "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
         };
         self.pp.insert(declarations, Loc::NONE);
     }
@@ -156,6 +157,11 @@ impl Parser<'_, '_> {
         }
         match self.in_innermost_scope(self.pp.names[name].ordinary) {
             Some(earlier) if earlier.meaning == Meaning::Typedef && self.types.compatible(earlier.ty, ty) => Ok(()),
+            // As in gcc, a program may define a built-in type's name for itself.
+            Some(earlier) if earlier.loc == Loc::NONE => {
+                self.retype(name, ty);
+                Ok(())
+            }
             _ => self.declare(name, loc, ty, Meaning::Typedef).map(drop),
         }
     }

@@ -8,6 +8,7 @@ use crate::front::types::{Class, Model};
 use crate::front::{MacroChange, Options, Standard, Syntax};
 use crate::ir::{Sign, Type};
 use crate::target::Arch;
+use crate::target::riscv::{Extensions, FloatAbi, Riscv};
 
 const EVERYWHERE: &str = concat!(
     "#define __tc__ 1\n#define __VERSION__ \"tc ",
@@ -33,6 +34,7 @@ const EVERYWHERE: &str = concat!(
 #define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__
 #define __FINITE_MATH_ONLY__ 0
 #define __FLT_RADIX__ 2
+#define __FLT_EVAL_METHOD__ 0
 #define __DECIMAL_DIG__ __LDBL_DECIMAL_DIG__
 #define __ATOMIC_RELAXED 0
 #define __ATOMIC_CONSUME 1
@@ -79,6 +81,10 @@ fn float_format(ty: Type) -> FloatFormat {
         Type::F64 => FloatFormat {
             values: ["53", "15", "17", "(-1021)", "(-307)", "1024", "308"],
             limits: ["0x1.fffffffffffffp+1023", "0x1p-1022", "0x1p-52", "0x1p-1074"],
+        },
+        Type::F128 => FloatFormat {
+            values: ["113", "33", "36", "(-16381)", "(-4931)", "16384", "4932"],
+            limits: ["0x1.ffffffffffffffffffffffffffffp+16383", "0x1p-16382", "0x1p-112", "0x1p-16494"],
         },
         _ => FloatFormat {
             values: ["64", "18", "21", "(-16381)", "(-4931)", "16384", "4932"],
@@ -147,13 +153,12 @@ impl Definitions {
         match options.target.arch {
             Arch::X86_64 => {
                 self.flags(&["__x86_64__", "__x86_64", "__amd64__", "__amd64", "__LP64__", "_LP64"]);
-                self.define(&["__FLT_EVAL_METHOD__"], &["0"]);
             }
             Arch::I386 => {
                 self.flags(&["__i386__", "__i386", "__i686__", "__i686", "__ILP32__", "_ILP32"]);
                 self.flags(if is_gnu { &["i386"] } else { &[] });
-                self.define(&["__FLT_EVAL_METHOD__"], &["0"]);
             }
+            Arch::Riscv64 => self.riscv(options.target.riscv),
         }
         if options.target.is_linux() {
             self.flags(&["__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix"]);
@@ -161,6 +166,22 @@ impl Definitions {
         }
         if self.model.sign(Class::Char) == Sign::Unsigned {
             self.flags(&["__CHAR_UNSIGNED__"]);
+        }
+    }
+
+    fn riscv(&mut self, Riscv { extensions, abi }: Riscv) {
+        self.flags(&["__riscv", "__LP64__", "_LP64"]);
+        self.define(&["__riscv_xlen"], &["64"]);
+        self.flags(&[if abi == FloatAbi::Soft { "__riscv_float_abi_soft" } else { "__riscv_float_abi_double" }]);
+        let names: [(Extensions, &[&str]); 4] = [
+            (Extensions::MULTIPLY, &["__riscv_mul", "__riscv_div", "__riscv_muldiv"]),
+            (Extensions::ATOMIC, &["__riscv_atomic"]),
+            (Extensions::SINGLE, &["__riscv_fdiv", "__riscv_fsqrt"]),
+            (Extensions::COMPRESSED, &["__riscv_compressed"]),
+        ];
+        names.into_iter().filter(|row| extensions.contains(row.0)).for_each(|row| self.flags(row.1));
+        if extensions.contains(Extensions::SINGLE) {
+            self.define(&["__riscv_flen"], &[if extensions.contains(Extensions::DOUBLE) { "64" } else { "32" }]);
         }
     }
 

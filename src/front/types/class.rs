@@ -116,7 +116,11 @@ impl Model {
     pub fn new(options: &Options) -> Self {
         let arch = options.target.arch;
         let word = if arch.word_size() == 8 { ir::Type::I64 } else { ir::Type::I32 };
-        Self { arch, word, char_sign: options.char_sign.unwrap_or(Sign::Signed) }
+        Self {
+            arch,
+            word,
+            char_sign: options.char_sign.unwrap_or(if arch.is_x86() { Sign::Signed } else { Sign::Unsigned }),
+        }
     }
 
     /// The type in memory of a scalar. Other classes have none.
@@ -132,8 +136,8 @@ impl Model {
             Int128 | UnsignedInt128 => ir::Type::I128,
             Float => ir::Type::F32,
             Double => ir::Type::F64,
-            LongDouble => ir::Type::F80,
-            Float128 => ir::Type::F128,
+            LongDouble if self.arch.is_x86() => ir::Type::F80,
+            LongDouble | Float128 => ir::Type::F128,
             Void | Complex | Vector | Record | Array | Function => ir::Type::Void,
         }
     }

@@ -15,7 +15,7 @@ pub enum Mode {
 impl Mode {
     pub fn of(arch: Arch) -> Self {
         match arch {
-            Arch::X86_64 => Self::Bits64,
+            Arch::X86_64 | Arch::Riscv64 => Self::Bits64,
             Arch::I386 => Self::Bits32,
         }
     }

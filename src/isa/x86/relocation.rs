@@ -8,7 +8,7 @@ use crate::target::Arch;
 /// `is_relative` says that the value is a distance from the field, which a datum such as `x - .` can be too.
 pub fn kind(arch: Arch, field: Field, modifier: Modifier, is_relative: bool) -> Option<u32> {
     match arch {
-        Arch::X86_64 => x86_64(field, modifier, is_relative),
+        Arch::X86_64 | Arch::Riscv64 => x86_64(field, modifier, is_relative),
         Arch::I386 => i386(field, modifier, is_relative),
     }
 }

@@ -85,6 +85,13 @@ pub const MACHINES: &[Machine] = &[
             _ => 4,
         }),
     },
+    Machine {
+        arch: Arch::Riscv64,
+        number: goblin::elf::header::EM_RISCV,
+        class: Class::Elf64,
+        format: "elf64-littleriscv",
+        implicit_addend_size: None,
+    },
 ];
 
 impl Machine {

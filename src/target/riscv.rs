@@ -1,0 +1,82 @@
+//! What `-march` and `-mabi` choose on RISC-V.
+
+use anyhow::{Context, Result, bail, ensure};
+
+bitflags::bitflags! {
+    /// Those beyond the base integer set that change the code. `Zicsr` and `Zifencei` are always allowed.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Extensions: u8 {
+        const MULTIPLY = 1;
+        const ATOMIC = 1 << 1;
+        const SINGLE = 1 << 2;
+        const DOUBLE = 1 << 3;
+        const COMPRESSED = 1 << 4;
+    }
+}
+
+/// Whether floating-point arguments travel in floating-point registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatAbi {
+    /// LP64
+    Soft,
+    /// LP64D
+    Double,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Riscv {
+    pub extensions: Extensions,
+    pub abi: FloatAbi,
+}
+
+impl Default for Riscv {
+    fn default() -> Self {
+        Self { extensions: Extensions::all(), abi: FloatAbi::Double }
+    }
+}
+
+impl Riscv {
+    /// Without `-mabi`, the convention is the best that the extensions allow.
+    pub fn new(extensions: Option<Extensions>, abi: Option<FloatAbi>) -> Result<Self> {
+        let extensions = extensions.unwrap_or(Extensions::all());
+        let has_double = extensions.contains(Extensions::DOUBLE);
+        let abi = abi.unwrap_or(if has_double { FloatAbi::Double } else { FloatAbi::Soft });
+        ensure!(has_double || abi == FloatAbi::Soft, "'-mabi=lp64d' needs the D extension in '-march'");
+        Ok(Self { extensions, abi })
+    }
+}
+
+impl Extensions {
+    /// Reads a name such as `rv64gc` or `rv64i2p1_m2p0_zicsr`. Other extensions only permit more, and go unused.
+    pub fn parse(name: &str) -> Result<Self> {
+        let rest = name.strip_prefix("rv64").filter(|rest| rest.starts_with(['i', 'g']));
+        let rest = rest.with_context(|| format!("'{name}' does not start with 'rv64i' or 'rv64g'"))?;
+        // These two move floating-point values to the integer registers.
+        ensure!(!rest.contains("zfinx") && !rest.contains("zdinx"), "tc does not support Zfinx and Zdinx");
+        let letters = rest.split('_').flat_map(|part| part.split(['z', 's', 'x']).take(1)).flat_map(str::chars);
+        letters.map(Self::named).collect()
+    }
+
+    fn named(letter: char) -> Result<Self> {
+        Ok(match letter {
+            'g' => Self::MULTIPLY | Self::ATOMIC | Self::SINGLE | Self::DOUBLE,
+            'm' => Self::MULTIPLY,
+            'a' => Self::ATOMIC,
+            'f' => Self::SINGLE,
+            'd' | 'q' => Self::SINGLE | Self::DOUBLE,
+            'c' => Self::COMPRESSED,
+            'i' | 'b' | 'h' | 'v' | 'p' | '0'..='9' => Self::empty(),
+            _ => bail!("unknown RISC-V extension '{letter}'"),
+        })
+    }
+}
+
+impl FloatAbi {
+    pub fn parse(name: &str) -> Result<Self> {
+        match name {
+            "lp64" => Ok(Self::Soft),
+            "lp64d" => Ok(Self::Double),
+            _ => bail!("tc supports the ABIs 'lp64' and 'lp64d', not '{name}'"),
+        }
+    }
+}
