@@ -158,6 +158,7 @@ impl<'l> Pass<'l> {
             pass.step = step;
             match pass.link.layout.steps[step] {
                 Step::Output(id) => pass.output(id),
+                Step::Command(Command::Output(_)) => {}
                 Step::Command(command) => {
                     pass.command(command);
                     pass.next = pass.dot;
@@ -300,7 +301,9 @@ impl<'l> Pass<'l> {
         let output = &mut layout.outputs[id];
         output.items = items;
         update(&mut self.has_changed, &mut output.size, self.dot.wrapping_sub(address));
-        let is_present = output.size != 0 || rule.keeps_empty() || self.link.options.product == Product::Relocatable;
+        let is_present = output.size != 0
+            || (rule.keeps_empty() && output.members().next().is_some())
+            || self.link.options.product == Product::Relocatable;
         update(&mut self.has_changed, &mut output.position, is_present.then_some(layout.order.len()));
         layout.order.extend(is_present.then_some(id));
 
@@ -374,7 +377,9 @@ impl<'l> Pass<'l> {
         let layout = &mut self.link.layout;
         let output = &layout.outputs[id];
         if output.position.is_none() {
-            self.dot = dot_before;
+            // An empty section takes no room, but if it assigns anything, what follows sees its start.
+            let is_visited = output.rule.assignments().next().is_some();
+            self.dot = if is_visited { self.dot } else { dot_before };
         } else if output.is_phantom() {
             (self.phantom_end, self.dot) = (self.dot, output.address);
         } else if output.is_allocated() || output.kind == SHT_NULL {

@@ -98,7 +98,10 @@ impl Link {
         let mut rules: Vec<(&InputRule, Option<OutputId>)> = Vec::new();
         for command in &self.script.commands {
             match command {
-                Command::Output(rule) if rule.discards() => rules.extend(rule.input_rules().map(|it| (it, None))),
+                Command::Output(rule) if rule.discards() => {
+                    self.layout.steps.push(Step::Command(command));
+                    rules.extend(rule.input_rules().map(|it| (it, None)));
+                }
                 Command::Output(rule) if self.meets_condition(rule) => {
                     let id = OutputId::push(&mut self.layout.outputs, OutputSection::new(rule));
                     self.layout.steps.push(Step::Output(id));

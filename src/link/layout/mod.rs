@@ -41,6 +41,7 @@ pub struct Layout {
 
 #[derive(Clone, Copy)]
 enum Step {
+    /// Among these is `/DISCARD/`, which lays nothing out but bounds the places of orphans.
     Command(&'static Command),
     Output(OutputId),
 }

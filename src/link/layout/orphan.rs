@@ -158,6 +158,7 @@ impl Link {
                     moves_to_skip = 0
                 }
                 Step::Command(Command::Assign(Assignment { symbol: None, .. })) => _ = first_move.get_or_insert(index),
+                Step::Command(Command::Output(_)) => return first_move.unwrap_or(index),
                 Step::Command(_) => {}
                 Step::Output(id) => {
                     let next = &self.layout.outputs[id];

@@ -112,7 +112,7 @@ impl OutputRule {
         self.name == b"/DISCARD/"
     }
 
-    fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
         self.body.iter().filter_map(|command| if let Command::Assign(it) = command { Some(it) } else { None })
     }
 
