@@ -31,7 +31,11 @@ fn objects_and_archives_are_shown_as_by_gnu_objdump() {
 #[test]
 fn a_kernel_is_shown_as_by_gnu_objdump() {
     let scratch = Scratch::new();
-    scratch.write("kernel.c", "int count = 1, zeroed[9];\nint step(int n) { return n + count; }\nvoid start(void) {\n  for (;;)\n    zeroed[1] = step(2);\n}\n");
+    scratch.write(
+        "kernel.c",
+        "int count = 1, zeroed[9];\nint step(int n) { return n + count; }\n\
+         void start(void) {\n  for (;;)\n    zeroed[1] = step(2);\n}\n",
+    );
     scratch.write("kernel.ld", "SECTIONS { . = 0xc0100000; .text : AT(0x100000) { *(.text) } .data : { *(.data) } }");
     scratch.run("gcc -m32 -g -fno-pic -c kernel.c; ld -m elf_i386 -T kernel.ld -e start kernel.o -o kernel 2>&1");
     for arguments in ["-fpht", "-S", "-d --start-address=0xc0100003 --stop-address=0xc010000a"] {

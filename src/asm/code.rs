@@ -1,6 +1,6 @@
 //! One function's machine code, built with no access to the unit and so on any thread.
 //!
-//! - **Instructions:** [`Code::op0`] to [`Code::op3`], or [`Code::emit`] and [`Code::prefixed`]. `isa::x86` shows how
+//! - **Instructions:** [`Code::op0`] to [`Code::op2`], or [`Code::emit`] and [`Code::prefixed`]. `isa::x86` shows how
 //!   operands are written. One that has no encoding is a fault in tc, and panics.
 //! - **Values:** a number, a [`UnitSymbol`], a [`Label`] or a [`Code::name`], with [`Value::plus`] and
 //!   [`Value::with`]. As in GNU as, `add $_GLOBAL_OFFSET_TABLE_+N, %ebx` adds the distance to the GOT from N bytes
@@ -149,11 +149,6 @@ impl Code {
     #[inline]
     pub fn op2(&mut self, op: Op, destination: impl Into<Operand>, source: impl Into<Operand>) {
         self.emit(op, &[destination.into(), source.into()]);
-    }
-
-    #[inline]
-    pub fn op3(&mut self, op: Op, first: impl Into<Operand>, second: impl Into<Operand>, third: impl Into<Operand>) {
-        self.emit(op, &[first.into(), second.into(), third.into()]);
     }
 
     #[inline]

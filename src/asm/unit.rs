@@ -60,8 +60,6 @@ pub struct Declaration<'a> {
 #[derive(Default)]
 struct Usage {
     states: Vec<State>,
-    /// Those used since [`Unit::next_referenced`] last said so.
-    fresh: Vec<UnitSymbol>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -83,9 +81,7 @@ impl Usage {
 
     #[inline]
     fn reference(&mut self, symbol: UnitSymbol) {
-        if !std::mem::replace(&mut self.state(symbol).is_referenced, true) {
-            self.fresh.push(symbol);
-        }
+        self.state(symbol).is_referenced = true;
     }
 
     #[inline]
@@ -287,11 +283,6 @@ impl Unit {
     /// Whether any code or data so far mentions `symbol`.
     pub fn is_referenced(&self, symbol: UnitSymbol) -> bool {
         self.usage.states.get(symbol.index()).is_some_and(|state| state.is_referenced)
-    }
-
-    /// Gives each referenced symbol once: a work list for compiling functions on demand.
-    pub fn next_referenced(&mut self) -> Option<UnitSymbol> {
-        self.usage.fresh.pop()
     }
 
     /// Names a symbol, once, after it has been defined or last used.

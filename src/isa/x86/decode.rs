@@ -156,7 +156,7 @@ impl Reader<'_> {
         let second = self.byte()?;
         let (middle, last) = if first == 0xc4 { (second, self.byte()?) } else { (second & 0x80 | 0x61, second & 0x7f) };
         let is_64 = self.mode == Mode::Bits64;
-        self.rex = (last >> 7) * REX_W | if is_64 { !middle >> 5 } else { 0 };
+        self.rex = ((last >> 7) * REX_W) | if is_64 { !middle >> 5 } else { 0 };
         self.vex = Some((VEX_PREFIXES[usize::from(last & 3)], !last >> 3 & if is_64 { 15 } else { 7 }, last & 4 != 0));
         Some(middle & 0x1f)
     }

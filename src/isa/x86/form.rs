@@ -127,7 +127,6 @@ pub mod slots {
     pub const SELECTOR: Slot = slot(shape::WORD | shape::DWORD | shape::QWORD, Rm, Any).or_memory(Word);
 
     pub const MEM: Slot = slot(shape::MEMORY, Rm, Any);
-    pub const M8: Slot = memory(Byte);
     pub const M16: Slot = memory(Word);
     pub const M32: Slot = memory(Dword);
     pub const M64: Slot = memory(Qword);

@@ -221,8 +221,4 @@ impl<'a> Instruction<'a> {
             loc: Loc::NONE,
         }
     }
-
-    pub fn memory(&self) -> Option<&'a Mem> {
-        self.operands.iter().find_map(|operand| if let Operand::Mem(mem) = operand { Some(mem) } else { None })
-    }
 }

@@ -74,7 +74,6 @@ impl Reg {
     pub const RIP: Self = Self::new(Class::Pointer, 0);
     pub const EIP: Self = Self::new(Class::Pointer, 1);
     pub const ES: Self = Self::new(Class::Segment, 0);
-    pub const CS: Self = Self::new(Class::Segment, 1);
     pub const SS: Self = Self::new(Class::Segment, 2);
     pub const DS: Self = Self::new(Class::Segment, 3);
     pub const FS: Self = Self::new(Class::Segment, 4);
