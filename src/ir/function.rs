@@ -100,8 +100,10 @@ pub struct Field {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Signature {
     pub result: Passing,
-    /// For a variadic function, the number of named parameters. A call without a prototype names them all.
+    /// For a variadic function, the number of named parameters.
     pub named: Option<u32>,
+    /// A call passes its arguments as named ones, but the callee may turn out to be variadic.
+    pub lacks_prototype: bool,
     pub convention: Convention,
 }
 

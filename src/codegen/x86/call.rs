@@ -261,7 +261,7 @@ impl Selector<'_> {
                 }
             }
         }
-        if self.is_64_bit() && call.signature.named.is_some() {
+        if self.is_64_bit() && (call.signature.named.is_some() || call.signature.lacks_prototype) {
             carried.push((self.integer(assigner.vectors_used.into(), Size::Dword), AX));
         }
         self.frame.note_call(assigner.stack.size, assigner.stack.align);

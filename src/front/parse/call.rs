@@ -69,7 +69,7 @@ impl Parser<'_, '_> {
             let passing = self.passing(self.ty(argument));
             self.body.arguments.push((passing, argument));
         }
-        let named = if signature.is_prototype { signature.is_variadic.then_some(named) } else { Some(arguments.len()) };
+        let named = signature.is_variadic.then_some(named);
         let marks = self.marks_of(function);
         self.body.calls_returns_twice |= marks.contains(Marks::RETURNS_TWICE);
         let call = Call {
@@ -77,6 +77,7 @@ impl Parser<'_, '_> {
             signature: ir::Signature {
                 result: self.passing(result),
                 named: named.map(|count| count as u32),
+                lacks_prototype: !signature.is_prototype,
                 convention: signature.convention,
             },
             arguments: start..self.body.arguments.len() as u32,

@@ -203,7 +203,7 @@ impl Parser<'_, '_> {
         }
         let named = signature.is_variadic.then_some(self.body.parameters.len() as u32);
         let result = self.passing(self.function.result);
-        self.body.signature = ir::Signature { result, named, convention: signature.convention };
+        self.body.signature = ir::Signature { result, named, lacks_prototype: false, convention: signature.convention };
         Ok(())
     }
 }
