@@ -5,7 +5,7 @@ mod common;
 use common::Scratch;
 use pretty_assertions::assert_eq;
 
-const PROGRAMS: [&str; 4] = ["integers", "floats", "inline_asm", "memory"];
+const PROGRAMS: [&str; 5] = ["integers", "floats", "inline_asm", "memory", "calls"];
 const POSITIONS: [&str; 3] = ["-fno-pic -no-pie", "-fPIE -pie", "-fPIC -pie"];
 
 fn source(program: &str) -> String {
@@ -53,5 +53,47 @@ fn assembling_the_listing_gives_the_same_object() {
                 assert_eq!(contents("text.o"), contents("direct.o"), "{compile}");
             }
         }
+    }
+}
+
+/// Integer code that could tempt a compiler into vector registers and the red zone.
+const KERNEL: &str = "
+    struct big { long words[9]; } first, second;
+    void *copy(void) { struct big zero = {0}; first = second; second = zero; return &first; }
+    long leaf(long value) { volatile long kept = value; return kept; }
+    long long next(int count, ...) {
+        __builtin_va_list list;
+        __builtin_va_start(list, count);
+        return __builtin_va_arg(list, long long);
+    }";
+
+#[test]
+fn kernel_code_keeps_to_general_registers_and_its_own_stack() {
+    let scratch = Scratch::new();
+    scratch.write("kernel.c", KERNEL);
+    for flags in ["--target=kernel", "--target=x86_64-none -mcmodel=kernel -mno-red-zone -mgeneral-regs-only"] {
+        let code = scratch.run(&format!("tc cc {flags} -c kernel.c; objdump -dr --no-show-raw-insn kernel.o"));
+        assert!(!code.contains("mm") && !code.contains(":\tf"), "{code}");
+        let leaf = code.split("<leaf>:").nth(1).unwrap().split("ret").next().unwrap();
+        assert!(leaf.contains("sub "), "{code}");
+    }
+    scratch.run("ld -Ttext=0xffffffff80100000 -e leaf kernel.o -o kernel");
+}
+
+#[test]
+fn what_cannot_be_compiled_is_refused() {
+    let scratch = Scratch::new();
+    for (flags, source, message) in [
+        ("-mno-sse", "double f(double x) { return x; }", "SSE register"),
+        ("-mgeneral-regs-only", "int f(int x) { return x * 1.5; }", "x87"),
+        ("", r#"void f(int x) { asm("" :: "i"(x)); }"#, "is impossible"),
+        ("", r#"void f(int x) { asm("" :: "y"(x)); }"#, "unsupported letter 'y'"),
+        ("", r#"void f(int x) { asm("inc %1" : "=r"(x)); }"#, "out of range"),
+        ("", r#"void f(int x) { asm("" :: "a"(x), "a"(x + 1)); }"#, "more registers"),
+        ("", r#"void f(void) { asm("" ::: "zax"); }"#, "unknown register name 'zax'"),
+        ("", "void g(char *); void f(void) { char a[3L << 30]; g(a); }", "2 GiB"),
+    ] {
+        let errors = scratch.write("bad.c", source).fail(&format!("tc cc {flags} -c bad.c"));
+        assert!(errors.starts_with("bad.c:1:") && errors.contains(message), "{source}: {errors}");
     }
 }

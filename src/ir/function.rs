@@ -77,6 +77,12 @@ pub struct Aggregate {
     /// Every scalar in it, nested ones and array elements too. Those of a union overlap.
     /// Empty above [`Aggregate::LARGEST_DESCRIBED`] bytes, where no convention looks.
     pub fields: Vec<Field>,
+    /// The range of `fields` that each struct or union with any covers, outer ones before inner ones.
+    pub records: Vec<Range<usize>>,
+    /// It is a complex number, or one such or floating member fills it, with no union on the way there.
+    pub is_lone_float: bool,
+    /// It holds a scalar or vector that is aligned to 16 bytes, and is not packed around it.
+    pub has_aligned_member: bool,
 }
 
 impl Aggregate {
@@ -94,6 +100,12 @@ pub enum AggregateKind {
 pub struct Field {
     pub offset: u32,
     pub ty: Type,
+}
+
+impl Field {
+    pub fn is_aligned(self) -> bool {
+        self.offset.is_multiple_of(self.ty.size().next_power_of_two())
+    }
 }
 
 /// What a caller and its callee agree on, apart from the arguments.

@@ -1,13 +1,14 @@
 //! The System V calling conventions of x86-64 and i386, with gcc's `regparm`, `stdcall` and `fastcall`.
 
+use std::ops::Range;
+
 use super::registers::{AX, CX, DI, DX, R8, R9, SI, xmm};
 use crate::codegen::Options;
 use crate::codegen::abi::{Location, Part, PartList, StackArguments};
 use crate::codegen::legalize::Builder;
 use crate::codegen::mir::Reg;
 use crate::ir::{
-    Aggregate, AggregateKind, Base, BinaryOp, CallStyle, Condition, Field, Function, Op, Passing, Sign, Signature,
-    Type, Value,
+    AggregateKind, Base, BinaryOp, CallStyle, Condition, Field, Function, Op, Passing, Sign, Signature, Type, Value,
 };
 
 pub const INTEGER_ARGUMENTS: [Reg; 6] = [DI, SI, DX, CX, R8, R9];
@@ -126,11 +127,10 @@ impl<'a> Assigner<'a> {
             Passing::Scalar(Type::F80, _) => (12, 4),
             _ => layout(self.function, passing),
         };
-        let (is_integer, has_vector) = match passing {
+        let (is_integer, is_aligned) = match passing {
             Passing::Aggregate(id) => {
                 let aggregate = &self.function.aggregates[id];
-                let is_vector = |field: &Field| matches!(field.ty, Type::F128 | Type::V128);
-                (!is_like_a_float(aggregate), aggregate.fields.iter().any(is_vector))
+                (!aggregate.is_lone_float, aggregate.has_aligned_member)
             }
             Passing::Scalar(ty, _) => (ty.is_integer(), ty == Type::F128),
             Passing::Void => (false, false),
@@ -146,7 +146,7 @@ impl<'a> Assigner<'a> {
                 return Location::Registers(in_words(free, size));
             }
         }
-        self.stack.push(size, if has_vector && align >= 16 { align } else { 4 }, 4)
+        self.stack.push(size, if is_aligned { align } else { 4 }, 4)
     }
 }
 
@@ -157,12 +157,6 @@ fn layout(function: &Function, passing: Passing) -> (u64, u32) {
         Passing::Scalar(ty, _) => (ty.size().next_power_of_two().into(), ty.size().next_power_of_two()),
         Passing::Aggregate(id) => (function.aggregates[id].size, function.aggregates[id].align),
     }
-}
-
-/// Whether gcc treats the aggregate as a floating or complex value, which `regparm` leaves on the stack.
-fn is_like_a_float(aggregate: &Aggregate) -> bool {
-    aggregate.kind == AggregateKind::Complex
-        || matches!(aggregate.fields[..], [Field { ty, .. }] if ty.is_float() && u64::from(ty.size().next_multiple_of(4)) == aggregate.size)
 }
 
 fn in_words(registers: &[Reg], size: u64) -> PartList {
@@ -247,14 +241,26 @@ fn classify(function: &Function, passing: Passing) -> Option<[Class; 2]> {
     if aggregate.size > 16 {
         return None;
     }
+    classify_fields(&aggregate.fields, 0..aggregate.fields.len(), &mut &aggregate.records[..])
+}
+
+/// Classifies some `range` of the fields. Each of the `records` in it is classified on its own first, since merging
+/// is not associative where a union holds a `long double`.
+fn classify_fields(fields: &[Field], mut range: Range<usize>, records: &mut &[Range<usize>]) -> Option<[Class; 2]> {
     let mut classes = [Class::None; 2];
-    for field in &aggregate.fields {
-        if !field.offset.is_multiple_of(field.ty.size().next_power_of_two()) {
-            return None;
-        }
-        for (class, own) in classes[field.offset as usize / 8..].iter_mut().zip(Class::of(field.ty)) {
-            *class = class.merge(own);
-        }
+    while !range.is_empty() {
+        let field = fields[range.start];
+        let (own, end) = match *records {
+            [record, rest @ ..] if record.start == range.start => {
+                *records = rest;
+                (classify_fields(fields, record.clone(), records)?, record.end)
+            }
+            _ if !field.is_aligned() => return None,
+            _ if field.offset < 8 => (Class::of(field.ty), range.start + 1),
+            _ => ([Class::None, Class::of(field.ty)[0]], range.start + 1),
+        };
+        classes = [classes[0].merge(own[0]), classes[1].merge(own[1])];
+        range.start = end;
     }
     match classes {
         [Class::X87, Class::X87Up] | [Class::Sse, Class::SseUp] => Some(classes),

@@ -1,8 +1,9 @@
 //! Describes aggregates to the code generator, whose calling conventions know no C types.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Class, Length, Type, Types};
+use super::{Class, Length, RecordKind, Type, Types};
 use crate::ir::{self, Aggregate, AggregateKind, Field};
 
 impl Types {
@@ -11,24 +12,48 @@ impl Types {
         if let Some(known) = record.and_then(|id| self.records[id].description.clone()) {
             return known;
         }
-        let (size, mut fields) = (self.size(ty), Vec::new());
+        let (size, mut fields, mut records) = (self.size(ty), Vec::new(), Vec::new());
         if size <= Aggregate::LARGEST_DESCRIBED {
-            self.flatten(ty, 0, &mut fields);
+            self.flatten(ty, 0, &mut fields, &mut records);
+            records.retain(|range| !range.is_empty());
         }
         let kind = if ty.is(Class::Complex) { AggregateKind::Complex } else { AggregateKind::Record };
         // An alignment that only a typedef asks for does not change how a value is passed.
         let align = record.map_or_else(|| self.align(ty.unqualified()), |id| self.records[id].align);
-        let description = Arc::new(Aggregate { size, align, kind, fields });
+        let (is_lone_float, has_aligned_member) = (self.is_lone_float(ty), self.has_aligned_member(ty));
+        let description = Arc::new(Aggregate { size, align, kind, fields, records, is_lone_float, has_aligned_member });
         if let Some(id) = record {
             self.records[id].description = Some(description.clone());
         }
         description
     }
 
-    fn flatten(&self, ty: Type, offset: u32, fields: &mut Vec<Field>) {
+    fn is_lone_float(&self, ty: Type) -> bool {
+        let fills = |part: Type| self.size(part) == self.size(ty) && self.size(ty) > 0 && self.is_lone_float(part);
+        match ty.class() {
+            Class::Record if self.record(ty).kind == RecordKind::Struct => {
+                self.record(ty).members.iter().any(|member| fills(member.ty))
+            }
+            Class::Array => fills(self.base(ty)),
+            class => class.is_floating() || class == Class::Complex,
+        }
+    }
+
+    fn has_aligned_member(&self, ty: Type) -> bool {
+        self.align(ty) >= 16
+            && match ty.class() {
+                Class::Record => self.record(ty).members.iter().any(|member| self.has_aligned_member(member.ty)),
+                Class::Array => self.has_aligned_member(self.base(ty)),
+                _ => true,
+            }
+    }
+
+    fn flatten(&self, ty: Type, offset: u32, fields: &mut Vec<Field>, records: &mut Vec<Range<usize>>) {
         match (ty.class(), self.size(ty), self.length(ty)) {
             (_, 0, _) => {}
             (Class::Record, ..) => {
+                let own = records.len();
+                records.push(fields.len()..fields.len());
                 for member in &self.record(ty).members {
                     let offset = offset + member.offset as u32;
                     match member.bits {
@@ -36,15 +61,23 @@ impl Types {
                         Some(bits) => fields.extend(
                             (0..bits.bytes_touched()).map(|byte| Field { offset: offset + byte, ty: ir::Type::I8 }),
                         ),
-                        None => self.flatten(member.ty, offset, fields),
+                        None => self.flatten(member.ty, offset, fields, records),
                     }
                 }
+                records[own].end = fields.len();
             }
             (Class::Vector, 8, _) => fields.push(Field { offset, ty: ir::Type::F64 }),
             (Class::Vector, 16, _) => fields.push(Field { offset, ty: ir::Type::V128 }),
             (_, size, Length::Known(count)) => {
-                (0..count)
-                    .for_each(|index| self.flatten(self.base(ty), offset + (index * size / count) as u32, fields));
+                self.flatten(self.base(ty), offset, fields, records);
+                let later = fields.len();
+                for index in 1..count {
+                    self.flatten(self.base(ty), offset + (index * size / count) as u32, fields, records);
+                }
+                // gcc looks for misaligned scalars in the first element only. Later ones travel as plain bytes.
+                for field in fields[later..].iter_mut().filter(|field| !field.is_aligned()) {
+                    *field = Field { offset: field.offset + field.ty.size() - 1, ty: ir::Type::I8 };
+                }
             }
             (class, ..) => fields.push(Field { offset, ty: self.model.machine_type(class) }),
         }
