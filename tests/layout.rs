@@ -76,6 +76,16 @@ fn flat_output_and_memory_usage() {
 }
 
 #[test]
+fn compiled_code_gives_the_same_flat_image() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "char *b(void); int count = 3; char *a(void) { return count ? b() : \"same\"; }");
+    scratch.write("b.c", "char *b(void) { return \"same\"; }").run("gcc -m32 -O2 -fno-pie -c a.c b.c");
+    scratch
+        .run("flags='-m elf_i386 -Ttext 0x1000 -e a --oformat binary a.o b.o'; ld $flags -o gnu; tc ld $flags -o own");
+    assert!(scratch.read("gnu") == scratch.read("own"));
+}
+
+#[test]
 fn flat_base_packs_from_the_address() {
     let scratch = Scratch::new();
     scratch.write("a.s", "nop; .section .rodata; .byte 1; .data; .long _bss_start, _bss_end; .bss; .zero 5\n");

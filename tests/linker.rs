@@ -70,6 +70,21 @@ fn shared_libraries() {
 }
 
 #[test]
+fn a_plugin_calls_back_into_its_program() {
+    let scratch = scratch();
+    scratch.write("plugin.c", "extern int base; static _Thread_local int own = 2; int twice(int); int run(void) { return twice(base + own); }");
+    scratch.write(
+        "main.c",
+        "#include <dlfcn.h>
+        int base = 19; int twice(int n) { return 2 * n; }
+        int main(void) { return ((int (*)(void))dlsym(dlopen(\"./plugin.so\", RTLD_NOW), \"run\"))(); }",
+    );
+    scratch.run("tc cc -shared -fPIC plugin.c -o plugin.so; tc cc -rdynamic main.c -ldl");
+    assert_eq!(scratch.run("./a.out || echo $?"), "42\n");
+    assert!(scratch.fail("tc cc -shared -fPIC -Wl,-z,defs plugin.c").contains("undefined reference to 'twice'"));
+}
+
+#[test]
 fn versions_choose_exports() {
     let scratch = scratch();
     scratch.write("map", "V1 { global: f; local: *; }; V2 { global: f; g*; } V1;");

@@ -116,6 +116,9 @@ impl Link {
         // Archive members may follow the file that brings the terminator, so it moves to the very end.
         let is_terminated = inputs.iter().flat_map(|(_, records)| records).any(|it| it.kind == RecordKind::Terminator);
         for (index, (section, records)) in inputs.iter().enumerate() {
+            if !self.options.shares_duplicates() {
+                cies.clear();
+            }
             self.prune(*section, records, &mut cies, is_terminated && index + 1 == inputs.len());
         }
         // A gap between two inputs would read as a terminator, and records need no more alignment than this.

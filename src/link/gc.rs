@@ -53,7 +53,7 @@ impl Link {
     fn mark(&self) -> Vec<bool> {
         // These stay, but keep nothing else: frames and debug information describe code without using it.
         let is_exempt = |(index, section): (usize, &InputSection)| {
-            let is_used_blindly = !section.is_allocated() && !(section.is_kept && !section.name.starts_with(b".debug"));
+            let is_used_blindly = !section.is_allocated() && (!section.is_kept || section.name.starts_with(b".debug"));
             is_used_blindly || section.name == b".eh_frame" || self.synthetic.contains(SectionId::new(index))
         };
         let bounds = self.definitions.anchors.iter().filter_map(|&(id, anchor)| match anchor {

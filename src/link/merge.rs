@@ -82,8 +82,7 @@ fn is_zero(bytes: &[u8]) -> bool {
 
 impl Link {
     pub(super) fn merge_constants(&mut self) {
-        // GNU ld merges only when it writes ELF, and addresses should agree with its.
-        if self.options.output_format.is_some_and(|format| !format.starts_with(b"elf")) {
+        if !self.options.shares_duplicates() {
             return;
         }
         let mut kinds = HashMap::<Kind, Vec<(SectionId, &'static [u8])>>::new();

@@ -135,6 +135,11 @@ impl Options {
         matches!(self.product, Product::PositionIndependentExecutable | Product::SharedLibrary)
     }
 
+    /// GNU ld shares constants and CIEs only when it writes ELF, and flat images should equal its.
+    pub fn shares_duplicates(&self) -> bool {
+        self.output_format.is_none_or(|format| format.starts_with(b"elf"))
+    }
+
     pub fn is_paged(&self) -> bool {
         !self.is_packed && !self.has_writable_code
     }

@@ -71,7 +71,8 @@ impl Link {
         };
         let value = if self.arch.word_size() == 4 { value as i32 as i64 } else { value as i64 };
         // Code tests whether a weak function exists before it calls it, so that call need not reach.
-        if !field.range().contains(&value) && !(symbol.definition == Definition::Undefined && base == Base::Place) {
+        let must_reach = symbol.definition != Definition::Undefined || base != Base::Place;
+if must_reach && !field.range().contains(&value) {
             return Err(Problem::OutOfRange(value));
         }
         out.get_mut(relocation.offset as usize..)
