@@ -147,3 +147,40 @@ fn a_relocation_out_of_range_names_the_flag() {
         "{message}"
     );
 }
+
+#[test]
+fn riscv_code_shrinks_as_with_gnu_ld() {
+    let scratch = Scratch::new();
+    scratch.write("a.ld", "SECTIONS { . = 0x80200000; .text : { *(.text*) } .data : { *(.data) } }");
+    for (march, relax) in [("rv64gc", "--relax"), ("rv64g", "--relax"), ("rv64gc", "--no-relax")] {
+        scratch.run(&format!("riscv64-linux-gnu-as -march={march} '{FOLDER}/riscv.s' -o a.o"));
+        let link = |linker| {
+            scratch.run(&format!(
+                "{linker} {relax} -T a.ld a.o -o out; riscv64-linux-gnu-objcopy -O binary out flat; od -Ax -tx1 flat
+                tc nm -S out; readelf -h out | grep Flags"
+            ))
+        };
+        assert_eq!(link("riscv64-linux-gnu-ld"), link("tc ld"), "{march} {relax}");
+    }
+    scratch
+        .write("b.s", "lui a0, %hi(_start)\n")
+        .run("riscv64-linux-gnu-as b.s -o b.o; riscv64-linux-gnu-as -mabi=lp64 b.s -o c.o");
+    assert!(scratch.fail("tc ld -T a.ld a.o b.o").contains("compile with -mcmodel=medany"));
+    assert!(scratch.fail("tc ld a.o c.o").contains("c.o: it was compiled for another -mabi than a.o"));
+}
+
+#[test]
+fn riscv_differences_fill_leb128() {
+    let scratch = Scratch::new();
+    let source =
+        ".text; a: call b; .zero 200; b: .data; .reloc ., R_RISCV_SET6, b; .reloc ., R_RISCV_SUB6, a; .byte 0x80, 0\n";
+    scratch.write("a.s", source).run("riscv64-linux-gnu-as a.s -o a.o");
+    // This assembler has no names for the two relocations, so they are renumbered in the file.
+    let mut object = scratch.read("a.o");
+    for (old, new) in [(53, 60), (52, 61)] {
+        let record = object.windows(12).position(|it| it == [0, 0, 0, 0, 0, 0, 0, 0, old, 0, 0, 0]).unwrap();
+        object[record + 8] = new;
+    }
+    scratch.write("a.o", object).run("tc ld -e 0 a.o; tc objcopy -O binary -j .data a.out flat");
+    assert_eq!(scratch.read("flat"), [0xcc, 0x01]);
+}

@@ -9,9 +9,12 @@ const FEATURES: &str = "first second third\nthread 13 15 1 0\nmain 3 9 0\nsymbol
                         libc 1 1 1 3\nthird 1\natexit\ndestructor\n";
 const GCC: &str = "gcc -B bin";
 const GCC_I386: &str = "i686-linux-gnu-gcc -B bin";
+const GCC_RISCV: &str = "riscv64-linux-gnu-gcc -B bin";
 /// Debian's cross glibc is not where its programs look for it.
 const LOADER_I386: &str =
     "-Wl,-I/usr/i686-linux-gnu/lib/ld-linux.so.2,-rpath,/usr/i686-linux-gnu/lib,--disable-new-dtags";
+
+const QEMU_RISCV: &str = "qemu-riscv64 -L /usr/riscv64-linux-gnu";
 
 fn scratch() -> Scratch {
     let scratch = Scratch::new();
@@ -45,6 +48,26 @@ fn x86_64_executables() {
 #[test]
 fn i386_executables() {
     every_executable(GCC_I386, LOADER_I386);
+}
+
+#[test]
+fn riscv_executables() {
+    let scratch = scratch();
+    for code in
+        ["-O0 -fno-pie", "-O2 -fno-pie -mcmodel=medany", "-O2 -fPIE -g -falign-functions=16", "-Os -fPIC -march=rv64g"]
+    {
+        scratch.run(&format!("{GCC_RISCV} {code} -funwind-tables -c features.c other.c"));
+        for kind in &["-no-pie", "-static -Wl,--gc-sections", "-pie -Wl,--no-relax", "-pie"]
+            [..if code.contains("no-pie") { 2 } else { 4 }]
+        {
+            let output = scratch.run(&format!("{GCC_RISCV} {kind} features.o other.o -lm; {QEMU_RISCV} a.out"));
+            assert_eq!(output, FEATURES, "{code} {kind}");
+        }
+        scratch.run(&format!(
+            "{GCC_RISCV} -fPIC -shared other.c -o libother.so; {GCC_RISCV} -no-pie features.o ./libother.so -lm"
+        ));
+        assert!(scratch.run(&format!("{QEMU_RISCV} a.out")).contains("thread 13 15 1 0\nmain 3 9 0\n"), "{code}");
+    }
 }
 
 #[test]

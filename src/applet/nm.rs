@@ -13,6 +13,7 @@ use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, Versions};
 use crate::object::{Binding, Place, Symbol, is_debug_section};
+use crate::target::Arch;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Order {
@@ -147,7 +148,10 @@ impl Settings {
                 let name = versions.name(versions.of(index)).filter(|&name| *name != *symbol.name)?;
                 Some([if versions.is_default(versions.of(index)) { &b"@@"[..] } else { b"@" }, name].concat())
             });
-            if self.shows(&symbol) {
+            // RISC-V objects keep the assembler's own labels, and mark code and data with symbols.
+            let is_marker = file.machine.arch == Arch::Riscv64
+                && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
+            if self.shows(&symbol) && !is_marker {
                 lines.push(Line { letter: letter(file, &symbol)?, symbol, version: version.unwrap_or_default() });
             }
         }

@@ -133,7 +133,7 @@ impl Writer<'_> {
         }
         let sections = (0..assembler.sections.len()).map(|index| self.section(SectionId::new(index))).collect();
         let groups = self.groups();
-        Object { arch: assembler.arch, sections, symbols: std::mem::take(&mut self.symbols), groups }
+        Object { arch: assembler.arch, flags: 0, sections, symbols: std::mem::take(&mut self.symbols), groups }
     }
 
     /// Whether `symbol` stands for something that no symbol table entry can say, such as an undefined symbol.

@@ -14,6 +14,7 @@ use crate::front::{self, Folder, Input, SearchPath, Syntax};
 use crate::host::file::{self, Bytes, Mode};
 use crate::host::threads::{self, Effort};
 use crate::object::{archive, elf};
+use crate::target::riscv::Riscv;
 use crate::target::{Arch, System, Target};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
@@ -48,7 +49,9 @@ impl Library {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
         let folder = variable("TC_CACHE").or_else(|| Some(shared()?.join("tc")))?;
-        Some(folder.join(format!("{}-{}-{}.a", env!("TC_BUILD"), self.target, self.register_parameters)))
+        let Riscv { extensions, abi } = self.target.riscv;
+        let convention = format!("{}-{:x}-{}", self.register_parameters, extensions.bits(), abi as u8);
+        Some(folder.join(format!("{}-{}-{convention}.a", env!("TC_BUILD"), self.target)))
     }
 
     /// As an archive.

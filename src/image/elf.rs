@@ -86,6 +86,7 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
         os_abi: if link.has_indirect_functions() { ELFOSABI_GNU } else { ELFOSABI_NONE },
         kind: if link.options.is_position_independent() { ET_DYN } else { ET_EXEC },
         machine: machine.number,
+        flags: link.machine_flags(),
         entry,
         segments_offset: segments_offset as u64,
         segment_count: offsets.segments.len() as u16,

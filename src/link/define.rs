@@ -181,7 +181,7 @@ impl Link {
             binding: Binding::Weak,
             visibility: Visibility::Hidden,
         };
-        Object { arch: self.arch.arch, sections: vec![section], symbols: vec![symbol], groups: Vec::new() }
+        Object { arch: self.arch.arch, flags: 0, sections: vec![section], symbols: vec![symbol], groups: Vec::new() }
     }
 
     pub(super) fn check_required_symbols(&self) -> Result<()> {

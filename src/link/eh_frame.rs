@@ -178,6 +178,10 @@ impl Link {
         }
     }
 
+    pub(super) fn has_frames(&self) -> bool {
+        !self.frames.functions.is_empty()
+    }
+
     pub(super) fn frame_header_size(&self) -> u64 {
         let count = self.frames.functions.len() as u64;
         if self.options.has_frame_header && count > 0 { 12 + 8 * count } else { 0 }
@@ -187,8 +191,7 @@ impl Link {
         let functions = &self.frames.functions;
         let header = self.sections[self.synthetic.id(Synthetic::FrameHeader)].address;
         let relative = |address: u64| address.wrapping_sub(header) as i32;
-        let code =
-            |function: &Function| self.symbols[function.code.symbol].address.wrapping_add_signed(function.code.addend);
+        let code = |function: &Function| self.target_address(function.code);
         let mut table: Vec<_> =
             functions.iter().map(|it| [code(it), self.address_of_position(it.fde)].map(relative)).collect();
         table.sort();

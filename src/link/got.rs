@@ -11,9 +11,6 @@ use crate::object::elf::RelocationRecord;
 use crate::object::elf::names::*;
 use crate::object::{Relocation, SectionId, SymbolId};
 
-/// The start of `.got.plt` holds the address of `.dynamic` and two words for the loader.
-const RESERVED_SLOTS: u64 = 3;
-
 #[derive(Default)]
 pub struct Tables {
     slots: Vec<(SymbolId, Slot)>,
@@ -116,7 +113,7 @@ impl Link {
             self.section_mut(Synthetic::Plt).size = self.plt_header_size() + count * self.arch.plt.entry_size;
         }
         if count > 0 || self.tables.uses_got_base || !self.tables.slots.is_empty() {
-            self.section_mut(Synthetic::GotPlt).size = (RESERVED_SLOTS + count) * self.arch.word_size();
+            self.section_mut(Synthetic::GotPlt).size = (self.arch.plt.reserved_slots + count) * self.arch.word_size();
         }
         let (mut counts, mut relative_count) = ([0; 2], 0);
         self.for_each_dynamic_relocation(|relocation| {
@@ -148,6 +145,7 @@ impl Link {
         let (symbol, kinds) = (&self.symbols[id], &self.arch.dynamic);
         let is_library = self.options.product == Product::SharedLibrary;
         let in_module = symbol.address.wrapping_sub(self.layout.tls_start);
+        let biased = in_module.wrapping_sub(self.arch.module_offset_bias);
         let imported = |kind| (0, Some((kind, id)));
         match (slot, symbol.is(Traits::PREEMPTIBLE)) {
             (Slot::Address, true) => smallvec![imported(kinds.slot)],
@@ -159,9 +157,9 @@ impl Link {
             (Slot::ThreadOffset, false) if is_library => smallvec![(in_module, Some((kinds.thread_offset, NULL)))],
             (Slot::ThreadOffset, false) => smallvec![(symbol.address.wrapping_sub(self.layout.thread_pointer), None)],
             (Slot::TlsIndex, true) => smallvec![imported(kinds.module), imported(kinds.module_offset)],
-            (Slot::TlsIndex, false) if is_library => smallvec![(0, Some((kinds.module, NULL))), (in_module, None)],
+            (Slot::TlsIndex, false) if is_library => smallvec![(0, Some((kinds.module, NULL))), (biased, None)],
             // The executable is always module 1.
-            (Slot::TlsIndex, false) => smallvec![(1, None), (in_module, None)],
+            (Slot::TlsIndex, false) => smallvec![(1, None), (biased, None)],
             (Slot::TlsDescriptor, true) => smallvec![imported(kinds.descriptor), (0, None)],
             // REL formats read this addend from the second word.
             (Slot::TlsDescriptor, false) => smallvec![(in_module, Some((kinds.descriptor, NULL))), (in_module, None)],
@@ -190,7 +188,7 @@ impl Link {
     fn plt_site(&self, index: u32) -> PltSite {
         let (plt, got) = (self.address_of(Synthetic::Plt), self.address_of(Synthetic::GotPlt));
         let entry = plt + self.plt_header_size() + u64::from(index) * self.arch.plt.entry_size;
-        let slot = got + (RESERVED_SLOTS + u64::from(index)) * self.arch.word_size();
+        let slot = got + (self.arch.plt.reserved_slots + u64::from(index)) * self.arch.word_size();
         PltSite { plt, got, entry, slot, index, is_position_independent: self.options.is_position_independent() }
     }
 
@@ -213,7 +211,8 @@ impl Link {
             true => self.defined_address(&self.symbols[id]),
             false => (self.arch.plt.unbound_target)(&self.plt_site(index)),
         });
-        self.encode_words([self.address_of(Synthetic::Dynamic), 0, 0].into_iter().chain(slots))
+        let reserved = [self.address_of(Synthetic::Dynamic), 0, 0].into_iter();
+        self.encode_words(reserved.take(self.arch.plt.reserved_slots as usize).chain(slots))
     }
 
     /// Visits them with addresses as their offsets, and the PLT's own first.

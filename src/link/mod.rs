@@ -24,6 +24,7 @@ mod resolve;
 mod scan;
 mod script;
 mod section;
+mod shorten;
 mod symbol;
 mod synthetic;
 
@@ -43,8 +44,9 @@ use crate::diag::{Diagnostics, Reported, Sources};
 use crate::host::file::Bytes;
 use crate::host::threads::Effort;
 use crate::object::Group;
-use crate::object::elf::names::STT_GNU_IFUNC;
-use crate::target::{System, Target};
+use crate::object::elf::names::*;
+use crate::target::riscv::{Extensions, FloatAbi};
+use crate::target::{Arch, System, Target};
 use arch::Architecture;
 use script::{Script, ScriptFault};
 use section::{InputFile, InputSection};
@@ -65,6 +67,8 @@ pub struct Link {
     pub layout: Layout,
     script: &'static Script,
     files: Vec<InputFile>,
+    /// By file: its `EF_*`, if it has code.
+    file_flags: Vec<u32>,
     sections: Vec<InputSection>,
     symbols: Symbols,
     /// Those that were kept.
@@ -112,6 +116,7 @@ impl Link {
             link.size_synthetic_sections();
             link.gather_sections()?;
             link.size_dynamic_section();
+            link.shorten_code()?;
         }
         link.assign_addresses()?;
         link.settle_symbols();
@@ -126,6 +131,7 @@ impl Link {
             layout: Layout::default(),
             script: Box::leak(Box::default()),
             files: vec![InputFile { name: b"the linker", archive: None }],
+            file_flags: vec![0],
             sections: Vec::new(),
             symbols: Symbols::new(),
             groups: Vec::new(),
@@ -148,7 +154,20 @@ impl Link {
 
     fn apparent_target(&self) -> Target {
         let is_hosted = self.is_dynamic() || self.symbols.find(b"__libc_start_main").is_some();
-        Target::new(self.arch.arch, if is_hosted { System::LinuxGnu } else { System::None })
+        let mut target = Target::new(self.arch.arch, if is_hosted { System::LinuxGnu } else { System::None });
+        if target.arch == Arch::Riscv64 {
+            target.riscv.extensions.set(Extensions::COMPRESSED, self.machine_flags() & EF_RISCV_RVC != 0);
+            if self.machine_flags() & EF_RISCV_FLOAT_ABI == 0 {
+                target.riscv.extensions -= Extensions::SINGLE | Extensions::DOUBLE;
+                target.riscv.abi = FloatAbi::Soft;
+            }
+        }
+        target
+    }
+
+    /// `EF_*`
+    pub fn machine_flags(&self) -> u32 {
+        self.file_flags.iter().fold(0, |all, flags| all | flags)
     }
 
     pub fn has_indirect_functions(&self) -> bool {

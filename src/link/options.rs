@@ -77,7 +77,7 @@ pub struct Options {
     pub allows_duplicates: bool,
     pub collects_garbage: bool,
     pub prints_garbage: bool,
-    pub keeps_got_accesses: bool,
+    pub keeps_long_code: bool,
     pub merges_string_tails: bool,
 
     pub interpreter: Option<Name>,

@@ -41,7 +41,7 @@ impl Link {
             sections: group.sections.iter().filter_map(|&member| self.partial_id(member)).collect(),
         });
         let groups = groups.filter(|group| !group.sections.is_empty()).collect();
-        Ok(Object { arch: self.arch.arch, sections, symbols, groups })
+        Ok(Object { arch: self.arch.arch, flags: self.machine_flags(), sections, symbols, groups })
     }
 
     fn partial_id(&self, input: SectionId) -> Option<SectionId> {

@@ -56,28 +56,51 @@ impl Link {
 
     #[inline]
     fn apply(&self, section: &InputSection, relocation: Relocation, out: &mut [u8]) -> Result<(), Problem> {
-        let Formula { quantity, base, field } = (self.arch.classify)(relocation.kind).ok_or(Problem::Unsupported)?;
-        let symbol = &self.symbols[relocation.symbol];
+        let formula = (self.arch.classify)(relocation.kind).ok_or(Problem::Unsupported)?;
+        let (field, symbol) = (formula.field, &self.symbols[relocation.symbol]);
         let value = match symbol.definition {
-            _ if quantity == Quantity::Nothing => return Ok(()),
+            _ if formula.quantity == Quantity::Nothing => return Ok(()),
             // Debug information about dropped code. In these two lists, a zero would end the list.
             Definition::Discarded(_) => matches!(section.name, b".debug_ranges" | b".debug_loc").into(),
             Definition::Undefined if self.is_missing(symbol) => return Err(Problem::Undefined),
-            _ => self.quantity(quantity, relocation)?.wrapping_sub(match base {
-                Base::Zero => 0,
-                Base::Place => section.address + relocation.offset,
-                Base::Got => self.address_of(Synthetic::GotPlt),
-            }),
+            _ => self.evaluate(formula, section, relocation)?,
         };
         let value = if self.arch.word_size() == 4 { value as i32 as i64 } else { value as i64 };
         // Code tests whether a weak function exists before it calls it, so that call need not reach.
-        let must_reach = symbol.definition != Definition::Undefined || base != Base::Place;
-if must_reach && !field.range().contains(&value) {
+        let must_reach = symbol.definition != Definition::Undefined || formula.quantity != Quantity::Callee;
+        if must_reach && !field.holds(value) {
             return Err(Problem::OutOfRange(value));
         }
-        out.get_mut(relocation.offset as usize..)
-            .and_then(|rest| field.store(rest, value as u64))
-            .ok_or(Problem::OutOfSection)
+        let place = out.get_mut(relocation.offset as usize..);
+        place.and_then(|rest| field.store(rest, value as u64)).ok_or(Problem::OutOfSection)
+    }
+
+    #[inline]
+    fn evaluate(&self, formula: Formula, section: &InputSection, relocation: Relocation) -> Result<u64, Problem> {
+        Ok(self.quantity(formula.quantity, relocation)?.wrapping_sub(match formula.base {
+            Base::Zero => 0,
+            Base::Place => section.address + relocation.offset,
+            Base::Got => self.address_of(Synthetic::GotPlt),
+        }))
+    }
+
+    /// The value of the relocation at the label that `relocation` names, plus any addend of its own.
+    fn paired_value(&self, relocation: Relocation) -> Result<u64, Problem> {
+        let label = &self.symbols[relocation.symbol];
+        let Definition::Section(home) = label.definition else { return Err(Problem::Unpaired) };
+        let (address, addend) = match label.kind {
+            STT_SECTION => (self.target_address(relocation), 0),
+            _ => (label.address, relocation.addend),
+        };
+        let (section, offset) = (&self.sections[home], address.wrapping_sub(self.sections[home].address));
+        let later = &section.relocations[section.relocations.partition_point(|other| other.offset < offset)..];
+        let mut here = later.iter().take_while(|other| other.offset == offset);
+        let found = here.find_map(|&other| {
+            let formula = (self.arch.classify)(other.kind)?;
+            matches!(formula.quantity, Quantity::Address | Quantity::Slot(_)).then_some((formula, other))
+        });
+        let (formula, partner) = found.ok_or(Problem::Unpaired)?;
+        Ok(self.evaluate(formula, section, partner)?.wrapping_add_signed(addend))
     }
 
     /// Includes the addend.
@@ -86,7 +109,8 @@ if must_reach && !field.range().contains(&value) {
         let (id, symbol) = (relocation.symbol, &self.symbols[relocation.symbol]);
         let plain = match quantity {
             Quantity::Callee if symbol.is(Traits::HAS_PLT) => self.plt_entry(id),
-            Quantity::Address | Quantity::Callee => return Ok(self.target_address(relocation)),
+            Quantity::Address | Quantity::Callee | Quantity::Term => return Ok(self.target_address(relocation)),
+            Quantity::Paired => return self.paired_value(relocation),
             Quantity::Nothing | Quantity::DescriptorCall => 0,
             Quantity::Size => symbol.size,
             Quantity::Got => self.address_of(Synthetic::GotPlt),
@@ -94,7 +118,9 @@ if must_reach && !field.range().contains(&value) {
             Quantity::ModuleSlot => self.slot_address(id, Slot::TlsIndex).ok_or(Problem::Unsupported)?,
             Quantity::ThreadOffset => symbol.address.wrapping_sub(self.layout.thread_pointer),
             Quantity::NegatedThreadOffset => self.layout.thread_pointer.wrapping_sub(symbol.address),
-            Quantity::ModuleOffset => symbol.address.wrapping_sub(self.layout.tls_start),
+            Quantity::ModuleOffset => {
+                symbol.address.wrapping_sub(self.layout.tls_start).wrapping_sub(self.arch.module_offset_bias)
+            }
         };
         Ok(plain.wrapping_add_signed(relocation.addend))
     }
@@ -118,6 +144,14 @@ if must_reach && !field.range().contains(&value) {
         let is_debug = self.output_of(symbol).is_some_and(|output| self.layout.outputs[output].flags & SHF_ALLOC == 0);
         let advice = match field {
             _ if is_debug => "its section is not allocated, and so has no address; give the section the \"a\" flag",
+            Field::Encoded(_) if base == Base::Zero => {
+                "the code assumes addresses below 2 GiB; compile with -mcmodel=medany"
+            }
+            Field::Encoded(_) if value % 2 != 0 && field.bits() < 32 => "its target is at an odd address",
+            Field::Encoded(_) if field.bits() < 32 => {
+                "the target is too far for this instruction; use 'call' or 'tail'"
+            }
+            Field::Encoded(_) => "it lies more than 2 GiB away; reach it through the GOT, with -fPIC",
             _ if field.size() == 1 => "only a short jump or a byte is there; use a wider one",
             _ if field.size() == 2 => "16-bit code reaches only the first 64 KiB; link it lower, as with -Ttext",
             Field::Unsigned(_) if i32::try_from(value).is_ok() => "for the top 2 GiB, compile with -mcmodel=kernel",
@@ -126,6 +160,6 @@ if must_reach && !field.range().contains(&value) {
                 "it lies more than 2 GiB away; compile with -mcmodel=large, or link with --no-relax if it is in the GOT"
             }
         };
-        format!("{value:#x} does not fit in {} bits\n  {advice}", 8 * field.size())
+        format!("{value:#x} does not fit in {} bits\n  {advice}", field.bits())
     }
 }

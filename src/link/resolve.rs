@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use hashbrown::HashMap;
 
 use super::section::{FileId, InputFile, InputSection};
@@ -27,6 +27,8 @@ pub struct Resolver {
     comdats: HashMap<Name, Option<usize>>,
     /// What `--wrap` turns references into.
     renames: HashMap<Name, Name>,
+    /// The first file with code, and its `EF_*`.
+    first_code: Option<(InputFile, u32)>,
     pub duplicates: Vec<String>,
 }
 
@@ -45,7 +47,13 @@ impl Resolver {
     }
 
     pub fn add(&mut self, link: &mut Link, file: InputFile, object: Object<'static>) -> Result<()> {
-        let Object { sections, symbols, groups, .. } = object;
+        let Object { flags, sections, symbols, groups, .. } = object;
+        let has_code = sections.iter().any(|section| section.flags & SHF_EXECINSTR != 0 && section.size != 0);
+        if has_code {
+            let (first, first_flags) = *self.first_code.get_or_insert((file, flags));
+            ensure!((flags ^ first_flags) & link.arch.abi_flags == 0, "it was compiled for another -mabi than {first}");
+        }
+        link.file_flags.push(if has_code { flags } else { 0 });
         let file = FileId::push(&mut link.files, file);
         let first = link.sections.len() as u32;
         for section in sections {
@@ -85,7 +93,10 @@ impl Resolver {
         Ok(())
     }
 
-    fn add_section(&mut self, link: &mut Link, file: FileId, first: u32, section: object::Section<'static>) {
+    fn add_section(&mut self, link: &mut Link, file: FileId, first: u32, mut section: object::Section<'static>) {
+        if link.arch.shorten.is_some() {
+            section.relocations.sort_by_key(|relocation| relocation.offset);
+        }
         let (name, is_final) = (leak(section.name), link.options.product != Product::Relocatable);
         let is_live = match name {
             b".note.GNU-stack" => {
@@ -95,6 +106,8 @@ impl Resolver {
             }
             // Properties hold for a program only if all its parts have them, and tc's own code claims none.
             b".note.gnu.property" => false,
+            // Without these, tools assume the usual extensions.
+            _ if section.kind == SHT_RISCV_ATTRIBUTES => false,
             _ if let Some(rest) = name.strip_prefix(b".gnu.linkonce.") => {
                 // Old code names its thunks this way where new code uses a group, and the two must meet.
                 self.comdats.try_insert(rest.strip_prefix(b"t.").unwrap_or(name), None).is_ok()

@@ -37,6 +37,7 @@ pub enum Problem {
     TlsMismatch,
     TextRelocation,
     OutOfSection,
+    Unpaired,
     OutOfRange(i64),
 }
 
@@ -154,6 +155,7 @@ impl Link {
             (Problem::TextRelocation, _) => {
                 format!("{subject} would change a read-only section at run time; compile with -fPIC")
             }
+            (Problem::Unpaired, _) => format!("{subject} finds no relocation for the upper bits at that label"),
             (Problem::OutOfSection, _) => format!("{subject} reaches past the end of its section"),
             (Problem::OutOfRange(value), _) => {
                 format!("{subject} is out of range: {}", self.explain_range(relocation, value))
@@ -197,6 +199,7 @@ impl Scanner<'_> {
         let symbol = &self.link.symbols[relocation.symbol];
         let wants_tls = match formula.quantity {
             Quantity::Nothing => return Ok(formula),
+            Quantity::Term | Quantity::Paired if !self.link.is_missing(symbol) => return Ok(formula),
             Quantity::ModuleSlot => {
                 relocation.symbol = MODULE_BASE;
                 return Ok(formula);
@@ -221,7 +224,7 @@ impl Scanner<'_> {
         Some(match formula.quantity {
             Quantity::Slot(Slot::Address) => {
                 let is_near = symbol.moves() && !symbol.is(Traits::PREEMPTIBLE) && symbol.kind != STT_GNU_IFUNC;
-                if is_near && !self.link.options.keeps_got_accesses { Goal::Direct } else { Goal::Indirect }
+                if is_near && !self.link.options.keeps_long_code { Goal::Direct } else { Goal::Indirect }
             }
             Quantity::Slot(_) | Quantity::ModuleSlot | Quantity::DescriptorCall => match symbol.is(Traits::PREEMPTIBLE)
             {

@@ -111,7 +111,7 @@ pub struct Piece {
 
 impl OffsetMap {
     #[inline]
-    fn translate(&self, offset: u64) -> (SectionId, u64) {
+    pub fn translate(&self, offset: u64) -> (SectionId, u64) {
         let piece = self.0[self.0.partition_point(|piece| i64::from(piece.old_offset) <= offset as i64).max(1) - 1];
         (piece.home, offset.wrapping_sub(piece.old_offset.into()).wrapping_add(piece.new_offset.into()))
     }

@@ -17,6 +17,8 @@ id_type!(pub SymbolId);
 
 pub struct Object<'a> {
     pub arch: Arch,
+    /// `EF_*`
+    pub flags: u32,
     pub sections: Vec<Section<'a>>,
     /// In any order: the ELF writer puts local symbols first.
     pub symbols: Vec<Symbol<'a>>,
@@ -38,7 +40,7 @@ impl<'a> Object<'a> {
         let inside = Place::Section(SectionId(0));
         let symbols =
             vec![symbol(b"_start", inside, 0), symbol(b"_end", inside, size), symbol(b"_size", Place::Absolute, size)];
-        Self { arch, sections: vec![section], symbols, groups: Vec::new() }
+        Self { arch, flags: 0, sections: vec![section], symbols, groups: Vec::new() }
     }
 }
 

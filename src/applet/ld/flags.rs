@@ -53,8 +53,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--gc-sections", "drop unused sections", |s, _| set(&mut s.options.collects_garbage, true)),
         flag("--no-gc-sections", "keep unused sections", |s, _| set(&mut s.options.collects_garbage, false)),
         flag("--print-gc-sections", "list the dropped sections", |s, _| set(&mut s.options.prints_garbage, true)),
-        flag("--relax", "bypass the GOT where possible", |s, _| set(&mut s.options.keeps_got_accesses, false)),
-        flag("--no-relax", "keep loads from the GOT", |s, _| set(&mut s.options.keeps_got_accesses, true)),
+        flag("--relax", "shorten calls and GOT accesses", |s, _| set(&mut s.options.keeps_long_code, false)),
+        flag("--no-relax", "keep them as they are", |s, _| set(&mut s.options.keeps_long_code, true)),
         flag("-O+", "from 2, share the ends of strings", |s, v| set(&mut s.options.merges_string_tails, number(v)? > 1)),
 
         flag("-I+ --dynamic-linker=", "name the loader", |s, v| set(&mut s.options.interpreter, Some(leak(v)))),
@@ -116,7 +116,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("--rpath-link= --allow-shlib-undefined --no-allow-shlib-undefined --no-copy-dt-needed-entries"),
         harmless("--warn-common --warn-once --no-warn-mismatch --no-warn-rwx-segments --no-warn-execstack"),
         harmless("--undefined-version --no-undefined-version --demangle --no-demangle --no-keep-memory --cref"),
-        harmless("--compress-debug-sections= --no-print-gc-sections -EL --no-ld-generated-unwind-info"),
+        harmless("--compress-debug-sections= --no-print-gc-sections -EL --relax-gp --no-relax-gp --no-ld-generated-unwind-info"),
     ],
 };
 

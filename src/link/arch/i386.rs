@@ -27,6 +27,9 @@ pub const ARCHITECTURE: Architecture = Architecture {
     page_size: 0x1000,
     classify,
     relax,
+    shorten: None,
+    abi_flags: 0,
+    module_offset_bias: 0,
     thread_pointer: after_tls_block,
     dynamic: DynamicKinds {
         absolute: R_386_32,
@@ -44,6 +47,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     plt: PltShape {
         header_size: 16,
         entry_size: 16,
+        reserved_slots: 3,
         // push GOT+4; jmp *GOT+8
         header: |at, out| {
             through_slot(at, PUSH, at.got + 4, out);

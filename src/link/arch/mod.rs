@@ -1,6 +1,7 @@
 //! What the linker must know about each architecture. The rest of it sees only the neutral terms defined here.
 
 mod i386;
+mod riscv64;
 mod x86_64;
 
 use smallvec::SmallVec;
@@ -9,7 +10,7 @@ use crate::object::Relocation;
 use crate::object::elf::Machine;
 use crate::target::Arch;
 
-pub const ARCHITECTURES: &[&Architecture] = &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE];
+pub const ARCHITECTURES: &[&Architecture] = &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE, &riscv64::ARCHITECTURE];
 
 /// `R_*_NONE` on every architecture.
 pub const NO_RELOCATION: u32 = 0;
@@ -27,6 +28,12 @@ pub struct Architecture {
     pub classify: fn(u32) -> Option<Formula>,
     /// Rewrites the code at a relocation that uses the GOT. `None` leaves it as it is.
     pub relax: fn(&Site, Goal) -> Option<Rewrite>,
+    /// Where the linker decides the size of code: replaces the code at a relocation by some that is no longer.
+    pub shorten: Option<fn(&Stretch) -> Option<Change>>,
+    /// The `EF_*` on which all code must agree.
+    pub abi_flags: u32,
+    /// What the ABI takes off an offset in a module's TLS block.
+    pub module_offset_bias: u64,
     /// Where the thread pointer points, given the address, size and alignment of the TLS segment.
     pub thread_pointer: fn(u64, u64, u64) -> u64,
     pub dynamic: DynamicKinds,
@@ -77,6 +84,10 @@ pub enum Quantity {
     /// The symbol's PLT entry if it has one, and else its address.
     Callee,
     Size,
+    /// An address that is one side of a difference, and so does not depend on where the image is loaded.
+    Term,
+    /// The value of another relocation, whose place the symbol marks.
+    Paired,
     /// The address of the GOT itself.
     Got,
     /// The address of one of the symbol's GOT slots.
@@ -111,30 +122,51 @@ pub enum Base {
     Got,
 }
 
-/// A little-endian integer of so many bytes, and the values that it may hold.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Where a value goes: mostly into a little-endian integer of so many bytes.
+#[derive(Clone, Copy)]
 pub enum Field {
     /// Any value, cut to fit.
     Wrapping(u8),
     Signed(u8),
     Unsigned(u8),
     SignedOrUnsigned(u8),
+    Encoded(&'static Encoding),
+}
+
+/// A field that is part of an instruction, or that combines the value with what it holds.
+pub struct Encoding {
+    size: u8,
+    /// A value must be a multiple of `step`, and must fit so many `bits`, with its sign, once `bias` is added.
+    bits: u8,
+    bias: i64,
+    step: i64,
+    store: fn(&mut [u8], u64) -> Option<()>,
 }
 
 impl Field {
     #[inline]
     pub fn size(self) -> usize {
-        let (Self::Wrapping(size) | Self::Signed(size) | Self::Unsigned(size) | Self::SignedOrUnsigned(size)) = self;
+        let (Self::Wrapping(size)
+        | Self::Signed(size)
+        | Self::Unsigned(size)
+        | Self::SignedOrUnsigned(size)
+        | Self::Encoded(&Encoding { size, .. })) = self;
         size.into()
     }
 
+    pub fn bits(self) -> usize {
+        if let Self::Encoded(encoding) = self { encoding.bits.into() } else { 8 * self.size() }
+    }
+
     #[inline]
-    pub fn range(self) -> std::ops::RangeInclusive<i64> {
+    pub fn holds(self, value: i64) -> bool {
+        let fits_signed = |value: i64, bits: u8| matches!(value >> (bits - 1), 0 | -1);
         match self {
-            Self::Wrapping(_) => i64::MIN..=i64::MAX,
-            Self::Signed(size) => -1 << (8 * size - 1)..=(1 << (8 * size - 1)) - 1,
-            Self::Unsigned(size) => 0..=(1 << (8 * size)) - 1,
-            Self::SignedOrUnsigned(size) => -1 << (8 * size)..=(1 << (8 * size)) - 1,
+            Self::Wrapping(_) => true,
+            Self::Signed(size) => fits_signed(value, 8 * size),
+            Self::Unsigned(size) => value >> (8 * size) == 0,
+            Self::SignedOrUnsigned(size) => fits_signed(value, 8 * size + 1),
+            Self::Encoded(it) => fits_signed(value.wrapping_add(it.bias), it.bits) && value & (it.step - 1) == 0,
         }
     }
 
@@ -142,6 +174,7 @@ impl Field {
     #[inline]
     pub fn store(self, bytes: &mut [u8], value: u64) -> Option<()> {
         match self.size() {
+            _ if let Self::Encoded(encoding) = self => (encoding.store)(bytes, value)?,
             4 => *bytes.first_chunk_mut()? = (value as u32).to_le_bytes(),
             8 => *bytes.first_chunk_mut()? = value.to_le_bytes(),
             size => bytes.get_mut(..size)?.copy_from_slice(&value.to_le_bytes()[..size]),
@@ -187,7 +220,7 @@ impl Site<'_> {
     }
 }
 
-/// Code that replaces some of the same size, and with it any further relocations there.
+/// Code that replaces what is at `start`, and with it any further relocations there.
 pub struct Patch {
     pub start: u64,
     pub code: SmallVec<[u8; 16]>,
@@ -196,6 +229,29 @@ pub struct Patch {
 pub struct Rewrite {
     pub patch: Patch,
     pub relocation: Relocation,
+}
+
+/// A relocation in code whose size is still open.
+pub struct Stretch<'a> {
+    pub code: &'a [u8],
+    pub relocation: Relocation,
+    /// That of the next relocation, if it is at the same place.
+    pub next_kind: Option<u32>,
+    /// Where the place is, after the changes before it.
+    pub new_offset: u64,
+    /// How far it reaches, if it is a call that may be shortened.
+    pub distance: Option<i64>,
+    /// Its symbol is weak and undefined.
+    pub is_absent: bool,
+    /// The `EF_*` of its file.
+    pub file_flags: u32,
+}
+
+/// Code that replaces `old_size` bytes, and that relies on its section being aligned to `align`.
+pub struct Change {
+    pub rewrite: Rewrite,
+    pub old_size: u64,
+    pub align: u64,
 }
 
 /// The `R_*` that the dynamic loader applies.
@@ -217,6 +273,8 @@ pub struct DynamicKinds {
 pub struct PltShape {
     pub header_size: u64,
     pub entry_size: u64,
+    /// The words at the start of `.got.plt` that belong to the loader.
+    pub reserved_slots: u64,
     pub header: fn(&PltSite, &mut Vec<u8>),
     pub entry: fn(&PltSite, &mut Vec<u8>),
     /// What an entry's slot holds until the function is bound.

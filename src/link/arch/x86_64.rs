@@ -24,6 +24,9 @@ pub const ARCHITECTURE: Architecture = Architecture {
     page_size: 0x1000,
     classify,
     relax,
+    shorten: None,
+    abi_flags: 0,
+    module_offset_bias: 0,
     thread_pointer: after_tls_block,
     dynamic: DynamicKinds {
         absolute: R_X86_64_64,
@@ -41,6 +44,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     plt: PltShape {
         header_size: 16,
         entry_size: 16,
+        reserved_slots: 3,
         // push GOT+8(%rip); jmp *GOT+16(%rip); nop
         header: |at, out| {
             let to = |slot: u64, next: u64| (at.got + slot).wrapping_sub(at.plt + next);

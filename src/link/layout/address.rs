@@ -52,12 +52,17 @@ pub struct Pass<'l> {
 
 impl Link {
     pub(in crate::link) fn assign_addresses(&mut self) -> Result<()> {
+        let first_fault = self.settle_addresses()?;
+        self.check_regions()?;
+        first_fault.map_or_else(|| self.check_layout(), |fault| Err(ScriptFault(fault).into()))
+    }
+
+    /// Returns the first fault of the last pass.
+    pub(in crate::link) fn settle_addresses(&mut self) -> Result<Option<Fault>> {
         self.choose_regions()?;
         for _ in 0..MOST_PASSES {
-            let (has_changed, first_fault) = Pass::run(self);
-            if !has_changed {
-                self.check_regions()?;
-                return first_fault.map_or_else(|| self.check_layout(), |fault| Err(ScriptFault(fault).into()));
+            if let (false, first_fault) = Pass::run(self) {
+                return Ok(first_fault);
             }
         }
         bail!("the script's addresses never settle: one of them depends on itself")
@@ -416,6 +421,9 @@ impl<'l> Pass<'l> {
             let precede =
                 |end: u64, output: &OutputSection| end.wrapping_sub(output.size) / output.align * output.align;
             protected.into_iter().rev().fold(end.wrapping_sub(relro_excess), precede)
+        } else if self.link.options.has_relro && self.link.script.is_builtin && self.link.has_frames() {
+            // GNU ld's own script has room for writable frames here, which it counts as protected though it stays empty.
+            next_page
         } else {
             let end = self.sections_between(self.step, end_step).into_iter().fold(natural, extend);
             let (head, tail) = (natural.wrapping_neg() % common_page, end % common_page);

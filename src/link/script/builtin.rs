@@ -3,6 +3,7 @@
 use crate::link::arch::Architecture;
 use crate::link::{Options, Product};
 use crate::object::elf::{Machine, RelocationFormat};
+use crate::target::Arch;
 
 pub fn builtin(options: &Options, arch: &Architecture) -> String {
     match options.flat_base {
@@ -17,9 +18,9 @@ fn flat(base: u64) -> String {
     format!(
         "SECTIONS {{
   .text {base:#x} : {{ *(.text .text.*) }}
-  .rodata : ALIGN(4) {{ *(.rodata .rodata.*) }}
-  .data : ALIGN(4) {{ *(.data .data.*) *(.got .got.plt) }}
-  .bss : ALIGN(4) {{ _bss_start = .; *(.bss .bss.*) *(COMMON) . = ALIGN(4); _bss_end = .; }}
+  .rodata : ALIGN(4) {{ *(.rodata .rodata.* .srodata .srodata.*) }}
+  .data : ALIGN(4) {{ *(.data .data.* .sdata .sdata.*) *(.got .got.plt) }}
+  .bss : ALIGN(4) {{ _bss_start = .; *(.bss .bss.* .sbss .sbss.*) *(COMMON) . = ALIGN(4); _bss_end = .; }}
   /DISCARD/ : {{ *(.eh_frame .note.* .comment) }}
 }}
 "
@@ -37,7 +38,8 @@ fn hosted(options: &Options, arch: &Architecture) -> String {
     let data_start =
         when(!options.has_writable_code, ". = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));");
     let (eager_slots, lazy_slots) = (when(options.binds_now, "*(.got.plt) "), when(!options.binds_now, "*(.got.plt)"));
-    let reserved = 3 * word;
+    let reserved = arch.plt.reserved_slots * arch.word_size();
+    let global_pointer = when(arch.arch == Arch::Riscv64, "PROVIDE(__global_pointer$ = . + 0x800);");
     format!(
         "ENTRY(_start)
 SECTIONS {{
@@ -94,7 +96,9 @@ SECTIONS {{
   .got.plt : {{ {lazy_slots} }}
   .data : {{ *(.data .data.*) }}
   .data1 : {{ *(.data1) }}
+  .sdata : {{ {global_pointer} *(.srodata .srodata.*) *(.sdata .sdata.*) }}
   {}
+  .sbss : {{ *(.sbss .sbss.*) }}
   .bss : {{ *(.dynbss) *(.bss .bss.*) *(COMMON) . = ALIGN(. != 0 ? {word} : 1); }}
   .lbss : {{ *(.lbss .lbss.*) }}
   .lrodata ALIGN(CONSTANT(MAXPAGESIZE)) : {{ *(.lrodata .lrodata.*) }}

@@ -69,7 +69,7 @@ impl<'a> Program<'a> {
         ensure!(program.segments.iter().all(is_whole), "a segment lies past the end of the file");
         program.relink(|old| indices.get(old as usize).copied().flatten());
         retain(&mut program.originals, &keeps);
-        Ok((Object { arch: file.machine.arch, sections, symbols, groups: Vec::new() }, program))
+        Ok((Object { arch: file.machine.arch, flags: header.flags, sections, symbols, groups: Vec::new() }, program))
     }
 
     /// `position` gives the new `SectionId` for an old ELF index.

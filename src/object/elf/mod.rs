@@ -44,6 +44,11 @@ pub mod names {
     pub const SHF_GNU_RETAIN: u64 = 1 << 21;
     /// Common symbols of `-mcmodel=medium`.
     pub const SHN_X86_64_LCOMMON: u32 = 0xff02;
+    pub const SHT_RISCV_ATTRIBUTES: u32 = 0x7000_0003;
+    /// The file may hold compressed instructions.
+    pub const EF_RISCV_RVC: u32 = 1;
+    /// 0 for soft float, and 4 for double precision.
+    pub const EF_RISCV_FLOAT_ABI: u32 = 6;
     pub const GRP_COMDAT: u32 = 1;
     pub const VERSION_LOCAL: u16 = 0;
     pub const VERSION_GLOBAL: u16 = 1;

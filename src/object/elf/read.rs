@@ -42,7 +42,7 @@ impl<'a> File<'a> {
                 _ => {}
             }
         }
-        Ok(Object { arch: self.machine.arch, sections, symbols, groups })
+        Ok(Object { arch: self.machine.arch, flags: self.header.flags, sections, symbols, groups })
     }
 }
 

@@ -39,7 +39,10 @@ pub fn write(object: &Object) -> Vec<u8> {
         || object.sections.iter().any(|section| section.flags & SHF_GNU_RETAIN != 0);
     let os_abi = if is_gnu { ELFOSABI_GNU } else { ELFOSABI_NONE };
     symbols.finish(&mut table, &mut out);
-    table.finish(FileHeader { os_abi, kind: ET_REL, machine: machine.number, ..FileHeader::default() }, &mut out);
+    table.finish(
+        FileHeader { os_abi, kind: ET_REL, machine: machine.number, flags: object.flags, ..FileHeader::default() },
+        &mut out,
+    );
     out
 }
 
