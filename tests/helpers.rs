@@ -7,29 +7,59 @@ use pretty_assertions::assert_eq;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-fn check(gcc: &str, kinds: &[&str]) {
-    let scratch = Scratch::new();
+/// `helpers` may name an archive; otherwise the linker supplies them.
+fn check(scratch: &Scratch, gcc: &str, emulator: &str, helpers: &str, kinds: &[&str]) {
     scratch.run("mkdir bin; ln -s \"$(command -v tc)\" bin/ld");
     let link = format!("{gcc} -B bin -Wl,--eh-frame-hdr -nodefaultlibs");
     scratch.run(&format!("{gcc} -frounding-math -c '{ROOT}/tests/helpers/arithmetic.c'"));
     assert_eq!(
-        scratch.run(&format!("{gcc} -static arithmetic.o -lm; ./a.out")),
-        scratch.run(&format!("{link} -static arithmetic.o -lm -lc; ./a.out"))
+        scratch.run(&format!("{gcc} -static arithmetic.o -lm; {emulator} ./a.out")),
+        scratch.run(&format!("{link} -static arithmetic.o -lm -lc {helpers}; {emulator} ./a.out"))
     );
     for kind in kinds {
-        let output = scratch.run(&format!("{link} {kind} '{ROOT}/tests/helpers/threads.c' -lc; ./a.out"));
-        assert_eq!(output, "inner\nouter\nleft\ncancelled\n1 0\n40000 120000 7 79994\n4\n", "{kind}");
+        let output =
+            scratch.run(&format!("{link} {kind} '{ROOT}/tests/helpers/threads.c' -lc {helpers}; {emulator} ./a.out"));
+        assert_eq!(output, "inner\nouter\nleft\ncancelled\n1 0\n40000 120000 7 79994\n0 40000\n4\n", "{kind}");
     }
 }
 
 #[test]
 fn x86_64() {
-    check("gcc", &["-static", "-static -O2 -fexceptions", "-fexceptions"]);
+    check(&Scratch::new(), "gcc", "", "", &["-static", "-static -O2 -fexceptions", "-fexceptions"]);
 }
 
 #[test]
 fn i386() {
-    check("i686-linux-gnu-gcc", &["-static", "-static -O2 -fexceptions"]);
+    check(&Scratch::new(), "i686-linux-gnu-gcc", "", "", &["-static", "-static -O2 -fexceptions"]);
+}
+
+/// Makes `helpers.a` with gcc.
+fn build_for_riscv(flags: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run(&format!(
+        "riscv64-linux-gnu-gcc {flags} -O1 -Wall -Werror -ffreestanding -funwind-tables -c '{ROOT}'/runtime/helpers/*.[cS] \\
+            '{ROOT}'/runtime/freestanding/*.c
+        tc ar rc helpers.a *.o"
+    ));
+    scratch
+}
+
+#[test]
+fn riscv() {
+    let kinds = ["-static -funwind-tables", "-static -O2 -fexceptions"];
+    check(&build_for_riscv(""), "riscv64-linux-gnu-gcc", "qemu-riscv64", "helpers.a", &kinds);
+}
+
+#[test]
+fn riscv_without_extensions() {
+    let scratch = build_for_riscv("-march=rv64i -mabi=lp64");
+    let digest = |march| {
+        scratch.run(&format!(
+            "riscv64-linux-gnu-gcc -march={march} -mabi=lp64 -ffreestanding -c '{ROOT}/tests/helpers/narrow_machine.c'
+            tc ld narrow_machine.o helpers.a; qemu-riscv64 a.out >digest; od -An -tx8 digest"
+        ))
+    };
+    assert_eq!(digest("rv64g"), digest("rv64i"));
 }
 
 #[test]

@@ -1,21 +1,23 @@
-/* libatomic's operations on objects wider than a register. All are sequentially consistent, whatever is asked. */
+/* libatomic's operations, for sizes that a compiler may not do in line. All are sequentially consistent. */
 #include "helper.h"
 
+#if defined X86 || defined __riscv_atomic
 enum { LOCK_COUNT = 64, CACHE_LINE = 64 };
 
 static struct { _Alignas(CACHE_LINE) int is_held; } locks[LOCK_COUNT];
-
-/* Compilers do these in line, so they must take no lock here either. */
-static int is_lock_free_pair(word size, const void *object) {
-    return size == sizeof(pair) && (word)object % sizeof(pair) == 0;
-}
 
 static void copy(void *to, const void *from, word size) {
     for (word index = 0; index < size; index++)
         ((u8 *)to)[index] = ((const u8 *)from)[index];
 }
 
-static _Bool swap_pair(void *object, pair *expected, pair desired) {
+/* Where compilers may work in line, these routines must take no lock either. */
+#ifdef X86
+enum { WIDEST_LOCK_FREE = sizeof(pair) };
+
+static int can_swap(word size, const void *object) { return size == sizeof(pair) && (word)object % size == 0; }
+
+static _Bool swap(word size, void *object, pair *expected, pair desired) {
     word low = (word)*expected, high = high_word(*expected);
     pair wanted = *expected;
 #ifdef __x86_64__
@@ -30,24 +32,41 @@ static _Bool swap_pair(void *object, pair *expected, pair desired) {
     *expected = make_pair(high, low);
     return *expected == wanted;
 }
+#else
+enum { WIDEST_LOCK_FREE = sizeof(word) };
+
+static int can_swap(word size, const void *object) { return (size == 1 || size == 2) && (word)object % size == 0; }
+
+/* Works on the four bytes around the object. */
+static _Bool swap(word size, void *object, pair *expected, pair desired) {
+    u32 *whole = (u32 *)((word)object & -4), shift = (word)object % 4 * 8, mask = ((1u << 8 * size) - 1) << shift;
+    u32 old = __atomic_load_n(whole, __ATOMIC_SEQ_CST);
+    while ((old & mask) >> shift == *expected) {
+        u32 new = (old & ~mask) | (u32)desired << shift;
+        if (__atomic_compare_exchange_n(whole, &old, new, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+            return 1;
+    }
+    *expected = (old & mask) >> shift;
+    return 0;
+}
+#endif
 
 /* Reads the object into `old`, and then stores `desired`, unless that is null or `expected` differs from the object.
    Any of the three may be null, and they may be the same. Returns whether `expected` was right. */
 static _Bool transact(word size, void *object, void *old, const void *expected, const void *desired) {
     _Bool is_expected = 1;
-    if (is_lock_free_pair(size, object)) {
+    if (can_swap(size, object)) {
         pair seen = 0, next = 0;
         copy(&seen, expected, expected ? size : 0);
         copy(&next, desired, desired ? size : 0);
         do
-            is_expected = swap_pair(object, &seen, next);
+            is_expected = swap(size, object, &seen, next);
         while (!is_expected && desired && !expected);
         copy(old, &seen, old ? size : 0);
         return is_expected;
     }
     int *lock = &locks[(word)object / CACHE_LINE % LOCK_COUNT].is_held;
-    while (__atomic_exchange_n(lock, 1, __ATOMIC_SEQ_CST))
-        __asm__ __volatile__("pause");
+    while (__atomic_exchange_n(lock, 1, __ATOMIC_SEQ_CST)) {}
     u8 *bytes = object;
     for (word index = 0; expected && index < size; index++)
         is_expected &= bytes[index] == ((const u8 *)expected)[index];
@@ -85,51 +104,60 @@ ROUTINE(_Bool, compare_exchange, "__atomic_compare_exchange",
 }
 
 ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *object)) {
-    return size <= sizeof(pair) && (size & (size - 1)) == 0 && ((word)object & (size - 1)) == 0;
+    return size <= WIDEST_LOCK_FREE && (size & (size - 1)) == 0 && ((word)object & (size - 1)) == 0;
 }
 
-#ifdef __SIZEOF_INT128__
-#define SIZED(name) "__atomic_" name "_16"
-#else
-#define SIZED(name) "__atomic_" name "_8"
-#endif
+/* The __atomic_ and __sync_ routines for one size. The latter ignore their last parameters. */
+#define SIZED(result, name, size, parameters) ROUTINE(result, name##_##size, "__" #name "_" #size, parameters)
 
-ROUTINE(pair, load_pair, SIZED("load"), (void *object, int order)) {
-    pair value;
-    transact(sizeof value, object, &value, 0, 0);
-    return value;
-}
-
-ROUTINE(void, store_pair, SIZED("store"), (void *object, pair value, int order)) {
-    transact(sizeof value, object, 0, 0, &value);
-}
-
-ROUTINE(pair, exchange_pair, SIZED("exchange"), (void *object, pair value, int order)) {
-    transact(sizeof value, object, &value, 0, &value);
-    return value;
-}
-
-ROUTINE(_Bool, compare_exchange_pair, SIZED("compare_exchange"),
-        (void *object, void *expected, pair desired, int success, int failure)) {
-    return transact(sizeof desired, object, expected, expected, &desired);
-}
-
-#define UPDATE(name, label, next, result)                                      \
-    ROUTINE(pair, name, SIZED(label), (void *object, pair value, int order)) { \
-        pair old = 0, new;                                                     \
-        do                                                                     \
-            new = next;                                                        \
-        while (!transact(sizeof old, object, &old, &old, &new));               \
-        return result;                                                         \
+#define UPDATE(name, type, size, next, result)                       \
+    SIZED(type, name, size, (void *object, type value, int order)) { \
+        type old = 0, new;                                           \
+        do                                                           \
+            new = next;                                              \
+        while (!transact(size, object, &old, &old, &new));           \
+        return result;                                               \
     }
 
-#define UPDATES(operation, next)                              \
-    UPDATE(fetch_##operation, "fetch_" #operation, next, old) \
-    UPDATE(operation##_fetch, #operation "_fetch", next, new)
+#define UPDATES(operation, type, size, next)                  \
+    UPDATE(atomic_fetch_##operation, type, size, next, old)   \
+    UPDATE(sync_fetch_and_##operation, type, size, next, old) \
+    UPDATE(atomic_##operation##_fetch, type, size, next, new) \
+    UPDATE(sync_##operation##_and_fetch, type, size, next, new)
 
-UPDATES(add, old + value)
-UPDATES(sub, old - value)
-UPDATES(and, old & value)
-UPDATES(or, old | value)
-UPDATES(xor, old ^ value)
-UPDATES(nand, ~(old & value))
+#define OPERATIONS(type, size)                                                                                   \
+    SIZED(type, atomic_load, size, (void *object, int order)) {                                                  \
+        type value;                                                                                              \
+        return transact(size, object, &value, 0, 0), value;                                                      \
+    }                                                                                                            \
+    SIZED(void, atomic_store, size, (void *object, type value, int order)) {                                     \
+        transact(size, object, 0, 0, &value);                                                                    \
+    }                                                                                                            \
+    SIZED(_Bool, atomic_compare_exchange, size, (void *object, void *old, type new, int success, int failure)) { \
+        return transact(size, object, old, old, &new);                                                           \
+    }                                                                                                            \
+    SIZED(_Bool, sync_bool_compare_and_swap, size, (void *object, type old, type new)) {                         \
+        return transact(size, object, 0, &old, &new);                                                            \
+    }                                                                                                            \
+    SIZED(type, sync_val_compare_and_swap, size, (void *object, type old, type new)) {                           \
+        return transact(size, object, &old, &old, &new), old;                                                    \
+    }                                                                                                            \
+    UPDATE(atomic_exchange, type, size, value, old)                                                              \
+    UPDATE(sync_lock_test_and_set, type, size, value, old)                                                       \
+    UPDATES(add, type, size, old + value)                                                                        \
+    UPDATES(sub, type, size, old - value)                                                                        \
+    UPDATES(and, type, size, old & value)                                                                        \
+    UPDATES(or, type, size, old | value)                                                                         \
+    UPDATES(xor, type, size, old ^ value)                                                                        \
+    UPDATES(nand, type, size, ~(old & value))
+
+#ifdef __SIZEOF_INT128__
+OPERATIONS(pair, 16)
+#else
+OPERATIONS(pair, 8)
+#endif
+#ifdef __riscv
+OPERATIONS(u8, 1)
+OPERATIONS(u16, 2)
+#endif
+#endif

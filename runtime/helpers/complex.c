@@ -18,6 +18,7 @@
 #define POWER __powidf2
 #include "arithmetic.h"
 
+#ifdef X86
 #define REAL long double
 #define COMPLEX _Complex long double
 #define WIDE long double
@@ -26,3 +27,4 @@
 #define NAMED(stem) stem##xc3
 #define POWER __powixf2
 #include "arithmetic.h"
+#endif

@@ -1,15 +1,5 @@
-/* The conversions that involve binary128 or an integer of two registers. */
+/* The conversions that the machine lacks. */
 #include "number.h"
-
-/* libgcc's names for the types: each has its C type and its format. */
-typedef float sf;
-typedef double df;
-typedef long double xf;
-typedef __float128 tf;
-#define FORMAT_sf BINARY32
-#define FORMAT_df BINARY64
-#define FORMAT_xf EXTENDED80
-#define FORMAT_tf BINARY128
 
 static Bits negate_if(int condition, Bits bits) { return condition ? minus((Bits){0, 0}, bits) : bits; }
 
@@ -43,9 +33,9 @@ static pair to_integer(Number number, int width, int is_signed) {
         return result;                             \
     }
 
-#define WITH_QUAD(narrow)                                                            \
-    PACKING(__extend##narrow##tf2, tf, narrow, __tc_unpack(FORMAT_##narrow, &value)) \
-    PACKING(__trunctf##narrow##2, narrow, tf, __tc_unpack(BINARY128, &value))
+#define BETWEEN(narrow, wide)                                                              \
+    PACKING(__extend##narrow##wide##2, wide, narrow, __tc_unpack(FORMAT_##narrow, &value)) \
+    PACKING(__trunc##wide##narrow##2, narrow, wide, __tc_unpack(FORMAT_##wide, &value))
 
 #define WITH_INTEGER(mode, integer, real)                                              \
     PACKING(__float##mode##real, real, integer, from_integer(value, value < 0))        \
@@ -57,18 +47,24 @@ static pair to_integer(Number number, int width, int is_signed) {
         return to_integer(__tc_unpack(FORMAT_##real, &value), 8 * sizeof(integer), 0); \
     }
 
-WITH_QUAD(sf)
-WITH_QUAD(df)
-WITH_QUAD(xf)
-WITH_INTEGER(si, int, tf)
-WITH_INTEGER(di, long long, tf)
 #ifdef __SIZEOF_INT128__
-WITH_INTEGER(ti, __int128, sf)
-WITH_INTEGER(ti, __int128, df)
-WITH_INTEGER(ti, __int128, xf)
-WITH_INTEGER(ti, __int128, tf)
+#define WITH_PAIR(real) WITH_INTEGER(ti, __int128, real)
+WITH_PAIR(tf)
 #else
-WITH_INTEGER(di, long long, sf)
-WITH_INTEGER(di, long long, df)
-WITH_INTEGER(di, long long, xf)
+#define WITH_PAIR(real) WITH_INTEGER(di, long long, real)
+#endif
+#define WITH_WORDS(real) WITH_INTEGER(si, int, real) WITH_INTEGER(di, long long, real)
+
+BETWEEN(sf, tf)
+BETWEEN(df, tf)
+WITH_WORDS(tf)
+WITH_PAIR(sf)
+WITH_PAIR(df)
+#ifdef X86
+BETWEEN(xf, tf)
+WITH_PAIR(xf)
+#elif __riscv_flen < 64
+BETWEEN(sf, df)
+WITH_WORDS(sf)
+WITH_WORDS(df)
 #endif

@@ -1,12 +1,39 @@
 /* Division of integers that fill two registers. */
 #include "helper.h"
 
+#ifdef X86
 /* Needs high < divisor. Division by zero traps, as it does for narrower integers. */
 static word divide_by_word(word high, word low, word divisor, word *remainder) {
     __asm__("div %2" : "+a"(low), "+d"(high) : "r"(divisor) : "cc");
     *remainder = high;
     return low;
 }
+#else
+enum { HALF_BITS = WORD_BITS / 2 };
+
+/* One step of long division in half words: brings down `digit`. Needs *rest < divisor, whose top bit is set. */
+static word divide_step(word *rest, word digit, word divisor) {
+    word upper = divisor >> HALF_BITS, lower = (u32)divisor, guess = *rest / upper, spare = *rest % upper;
+    while (spare >> HALF_BITS == 0 && (guess >> HALF_BITS || guess * lower > (spare << HALF_BITS | digit)))
+        guess--, spare += upper;
+    *rest = (*rest << HALF_BITS | digit) - guess * divisor;
+    return guess;
+}
+
+/* Needs high < divisor, except that division by zero gives all ones, as it does for narrower integers. */
+static word divide_by_word(word high, word low, word divisor, word *remainder) {
+    if (high == 0 || divisor == 0) {
+        *remainder = low % divisor;
+        return low / divisor;
+    }
+    int shift = __builtin_clzl(divisor);
+    pair dividend = make_pair(high, low) << shift;
+    word rest = high_word(dividend), first = divide_step(&rest, (word)dividend >> HALF_BITS, divisor << shift);
+    word second = divide_step(&rest, (u32)dividend, divisor << shift);
+    *remainder = rest >> shift;
+    return first << HALF_BITS | second;
+}
+#endif
 
 static pair divide(pair dividend, pair divisor, pair *remainder) {
     word high = high_word(dividend), rest;

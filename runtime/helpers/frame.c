@@ -15,7 +15,7 @@ typedef struct {
 
 /* What a CIE says. */
 typedef struct {
-    word code_factor, data_factor, personality;
+    word code_factor, data_factor, return_column, personality;
     int address_encoding, language_encoding, has_augmentation, is_signal_handler;
     const u8 *instructions, *end;
 } Common;
@@ -54,7 +54,7 @@ typedef struct {
     word base;
     const char *name;
     const struct Segment {
-#ifdef __x86_64__
+#ifdef __LP64__
         u32 kind, flags;
         word offset, address, load_address, file_size, memory_size, align;
 #else
@@ -111,8 +111,8 @@ static void read_common(const u8 *at, Common *common) {
     while (*at++) {}
     common->code_factor = __tc_read_leb(&at, 0);
     common->data_factor = __tc_read_leb(&at, 1);
-    /* The column of the return address, which is always the same. */
-    common->instructions = ++at;
+    common->return_column = *at++;
+    common->instructions = at;
     for (; *letters; letters++) {
         switch (*letters) {
         case 'z':
@@ -147,7 +147,7 @@ static int evaluate(const u8 *at, const Frame *frame, word *value) {
         case GE: top--; top[0] = (long)top[0] >= (long)top[1]; break;
         case CONST1U ... CONST8S: *++top = read_fixed(&at, 1 << (operation - CONST1U) / 2, operation & 1); break;
         case LIT0 ... LIT0 + 31: *++top = operation - LIT0; break;
-        case BREG0 ... BREG0 + RETURN_ADDRESS:
+        case BREG0 ... BREG0 + (RETURN_ADDRESS < 31 ? RETURN_ADDRESS : 31):
             *++top = frame->registers[operation - BREG0] + __tc_read_leb(&at, 1);
             break;
         default: return 0;
@@ -288,11 +288,35 @@ static int step_at(word address, Frame *frame, Frame *caller) {
         return 0;
     machine.initial = machine.row;
     *caller = (Frame){.is_interrupted = common.is_signal_handler};
-    return run(&machine, at, end, address) && apply(&machine.row, frame, caller);
+    if (!run(&machine, at, end, address) || !apply(&machine.row, frame, caller))
+        return 0;
+    caller->registers[RETURN_ADDRESS] = caller->registers[common.return_column];
+    return 1;
 }
+
+#ifdef __riscv
+/* No table describes Linux's signal frame. It is known by the code that the handler returns to. */
+static int step_over_signal(const Frame *frame, Frame *caller) {
+    /* li a7, SYS_rt_sigreturn; ecall */
+    static const u16 CODE[] = {0x0893, 0x08b0, 0x0073, 0x0000};
+    /* The registers follow a siginfo_t and the start of a ucontext_t, with the address in the place of x0. */
+    const word *saved = (const word *)(frame->registers[STACK_POINTER] + 128 + 176);
+    for (int index = 0; index < 4; index++)
+        if (((const u16 *)frame->registers[RETURN_ADDRESS])[index] != CODE[index])
+            return 0;
+    *caller = (Frame){.is_interrupted = 1};
+    for (int column = 0; column < RETURN_ADDRESS; column++)
+        caller->registers[column ? column : RETURN_ADDRESS] = saved[column];
+    return 1;
+}
+#endif
 
 int __tc_step(Frame *frame, Frame *caller) {
     word address = frame->registers[RETURN_ADDRESS];
+#ifdef __riscv
+    if (address && step_over_signal(frame, caller))
+        return 1;
+#endif
     /* A call may be the last instruction of its function, but a signal handler returns to the first of another. */
     return address && (step_at(address - !frame->is_interrupted, frame, caller) || step_at(address, frame, caller));
 }

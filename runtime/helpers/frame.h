@@ -2,11 +2,13 @@
 #pragma once
 #include "helper.h"
 
-/* DWARF's numbers. The last register is the return address. */
+/* DWARF's numbers. RETURN_ADDRESS holds where a frame goes on, and EXCEPTION what a landing pad reads. */
 #ifdef __x86_64__
-enum { STACK_POINTER = 7, RETURN_ADDRESS = 16, REGISTER_COUNT };
+enum { EXCEPTION = 0, STACK_POINTER = 7, RETURN_ADDRESS = 16, REGISTER_COUNT };
+#elif defined __i386__
+enum { EXCEPTION = 0, STACK_POINTER = 4, RETURN_ADDRESS = 8, REGISTER_COUNT };
 #else
-enum { STACK_POINTER = 4, RETURN_ADDRESS = 8, REGISTER_COUNT };
+enum { STACK_POINTER = 2, EXCEPTION = 10, RETURN_ADDRESS = 64, REGISTER_COUNT };
 #endif
 
 /* One activation of a function. */

@@ -7,6 +7,10 @@
 /* Declares what one file of helpers offers another. A weak reference would not bring that file into the link. */
 #define INTERNAL __attribute__((visibility("hidden")))
 
+#if defined __x86_64__ || defined __i386__
+#define X86
+#endif
+
 typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned int u32;

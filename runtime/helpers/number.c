@@ -67,7 +67,7 @@ static int round_finite(const struct Layout *layout, Number number, Bits *signif
     int spare = 128 - layout->precision;
     *significand = round_off(number, spare, exceptions);
     int carry = (int)shift_right(*significand, layout->precision).low;
-    /* As on x86, a result is tiny if it would still be so after rounding to full precision. */
+    /* As on x86 and RISC-V, a result is tiny if it would still be so after rounding to full precision. */
     if (biased + carry <= 0) {
         *significand = round_off(number, spare + 1 - biased, exceptions);
         *exceptions |= *exceptions ? UNDERFLOW : 0;
@@ -86,6 +86,11 @@ void __tc_pack(Format format, void *value, Number number) {
     const struct Layout *layout = &LAYOUTS[format];
     int biased = 0, exceptions = number.kind == SIGNALLING_NAN ? INVALID : 0;
     Bits bits = {0, 0};
+#ifdef __riscv
+    /* Every operation gives the one canonical NaN. */
+    if (is_nan(number))
+        number = (Number){QUIET_NAN};
+#endif
     if (number.kind == FINITE)
         number = normalised(number);
     if (number.kind == FINITE) {
@@ -104,8 +109,10 @@ void __tc_pack(Format format, void *value, Number number) {
         __sfp_handle_exceptions(exceptions);
 }
 
-/* Raises them by real arithmetic, so that traps work too. glibc's libm also calls this. */
+/* Raises them. glibc's libm also calls this. */
 HELPER void __sfp_handle_exceptions(int exceptions) {
+#ifdef X86
+    /* Real arithmetic makes traps work too. */
     static const struct { int exception; float dividend, divisor; } CAUSES[] = {
         {INVALID, 0, 0}, {DIVISION_BY_ZERO, 1, 0},
         {OVERFLOW, 1e30f, 1e-30f}, {UNDERFLOW, 1e-30f, 1e30f}, {INEXACT, 1, 3},
@@ -115,6 +122,9 @@ HELPER void __sfp_handle_exceptions(int exceptions) {
         if (exceptions & CAUSES[index].exception)
             value = value / CAUSES[index].divisor;
     }
+#elif defined __riscv_flen
+    __asm__ __volatile__("csrs fflags, %0" : : "r"(exceptions));
+#endif
 }
 
 /* gcc calls this after a compound assignment to an atomic float. */

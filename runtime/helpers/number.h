@@ -18,8 +18,23 @@ typedef struct {
 
 typedef enum { BINARY32, BINARY64, EXTENDED80, BINARY128 } Format;
 
-/* The bits of the x87 status word. */
+/* libgcc's names for the types: each has its C type and its format. */
+typedef float sf;
+typedef double df;
+#define FORMAT_sf BINARY32
+#define FORMAT_df BINARY64
+#define FORMAT_xf EXTENDED80
+#define FORMAT_tf BINARY128
+
+/* Exceptions have their bits in the machine's status register. */
+#ifdef X86
+typedef long double xf;
+typedef __float128 tf;
 enum { INVALID = 1, DIVISION_BY_ZERO = 4, OVERFLOW = 8, UNDERFLOW = 16, INEXACT = 32 };
+#else
+typedef long double tf;
+enum { INEXACT = 1, UNDERFLOW = 2, OVERFLOW = 4, DIVISION_BY_ZERO = 8, INVALID = 16 };
+#endif
 
 typedef enum { TO_NEAREST, DOWNWARD, UPWARD, TOWARD_ZERO } Rounding;
 
@@ -29,9 +44,17 @@ INTERNAL void __tc_pack(Format format, void *value, Number number);
 INTERNAL void __sfp_handle_exceptions(int exceptions);
 
 static inline Rounding rounding(void) {
+#ifdef X86
     u16 control;
     __asm__ __volatile__("fnstcw %0" : "=m"(control));
     return (Rounding)(control >> 10 & 3);
+#elif defined __riscv_flen
+    word mode;
+    __asm__ __volatile__("frrm %0" : "=r"(mode));
+    return mode == 1 ? TOWARD_ZERO : mode == 2 ? DOWNWARD : mode == 3 ? UPWARD : TO_NEAREST;
+#else
+    return TO_NEAREST;
+#endif
 }
 
 static inline int is_nan(Number number) { return number.kind >= QUIET_NAN; }

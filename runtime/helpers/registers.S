@@ -30,7 +30,7 @@ FUNCTION(__tc_load_registers)
     mov 16*8(%rdi), %rcx
     mov 7*8(%rdi), %rsp
     jmp *%rcx
-#else
+#elif defined __i386__
 FUNCTION(__tc_save_registers)
     mov 4(%esp), %ecx
     mov %ebx, 3*4(%ecx)
@@ -57,6 +57,30 @@ FUNCTION(__tc_load_registers)
     mov 0*4(%eax), %eax
     lea -4(%ecx), %esp
     ret
+#else
+/* Moves the stack pointer last; see above. */
+    .macro preserved integer, float
+#if __riscv_flen >= 64
+    .irp number, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
+    \float f\number, (32 + \number) * 8(t0)
+    .endr
+#endif
+    .irp number, 1, 8, 9, 10, 11, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 2
+    \integer x\number, \number * 8(t0)
+    .endr
+    .endm
+
+FUNCTION(__tc_save_registers)
+    mv t0, a0
+    sd ra, 64 * 8(t0)
+    preserved sd, fsd
+    ret
+
+FUNCTION(__tc_load_registers)
+    mv t0, a0
+    ld t1, 64 * 8(t0)
+    preserved ld, fld
+    jr t1
 #endif
 
     .section .note.GNU-stack, "", @progbits

@@ -140,7 +140,7 @@ HELPER Reason __gcc_personality_v0(int version, int actions, u64 class, Exceptio
     word pad = actions & CLEANUP_PHASE && frame->language_data ? find_landing_pad(frame) : 0;
     if (!pad)
         return CONTINUE;
-    frame->registers[0] = (word)exception;
+    frame->registers[EXCEPTION] = (word)exception;
     frame->registers[RETURN_ADDRESS] = pad;
     return INSTALL_CONTEXT;
 }

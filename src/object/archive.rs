@@ -33,6 +33,9 @@ pub enum Storage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemberOffset(usize);
 
+/// A symbol, and the member that defines it.
+pub type Offer<'a> = (&'a [u8], MemberOffset);
+
 pub struct Archive<'a> {
     bytes: &'a [u8],
     pub storage: Storage,
@@ -118,8 +121,8 @@ impl<'a> Archive<'a> {
         Ok(members)
     }
 
-    /// Each symbol with the member that defines it, or `None` if the archive has no index.
-    pub fn index(&self) -> Result<Option<Vec<(&'a [u8], MemberOffset)>>> {
+    /// `None` if the archive has no index.
+    pub fn index(&self) -> Result<Option<Vec<Offer<'a>>>> {
         let Some((index, width)) = self.index else { return Ok(None) };
         let number = |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | usize::from(byte));
         let entries = || {

@@ -9,7 +9,13 @@ typedef unsigned long long u64;
 #else
 #define PAIR long long
 #endif
+#ifdef __riscv
+typedef long double quad;
+enum { LONG_DOUBLE_BYTES = 16 };
+#else
 typedef __float128 quad;
+enum { LONG_DOUBLE_BYTES = 10 };
+#endif
 typedef _Complex float __attribute__((mode(TC))) complex_quad;
 
 static u64 state = 88172645463325252, digest;
@@ -57,31 +63,31 @@ static void absorb(const volatile void *value, size_t size) {
 }
 
 /* Which NaN comes out is not specified. */
-#define ABSORB(expression)                                                     \
-    do {                                                                       \
-        volatile __typeof__(expression) result = (expression);                 \
-        if (result == result)                                                  \
-            absorb(&result, _Generic(result, long double: 10, default: sizeof result)); \
-        digest = digest * 3 + 1;                                               \
+#define ABSORB(expression)                                                                             \
+    do {                                                                                               \
+        volatile __typeof__(expression) result = (expression);                                         \
+        if (result == result)                                                                          \
+            absorb(&result, _Generic(result, long double: LONG_DOUBLE_BYTES, default: sizeof result)); \
+        digest = digest * 3 + 1;                                                                       \
     } while (0)
 
-#define CHECK(condition, expression)                                   \
-    digest = 0;                                                        \
-    for (int round = 0; round < 20000; round++) {                      \
-        volatile PAIR i = integer(), j = integer();                    \
-        volatile unsigned PAIR u = i, v = j;                           \
-        volatile quad a = real(), b = real();                          \
-        volatile float f = a;                                          \
-        volatile double d = a;                                         \
-        volatile long double x = a;                                    \
-        if (condition) {                                               \
+#define CHECK(condition, expression)                                                             \
+    digest = 0;                                                                                  \
+    for (int round = 0; round < 20000; round++) {                                                \
+        volatile PAIR i = integer(), j = integer();                                              \
+        volatile unsigned PAIR u = i, v = j;                                                     \
+        volatile quad a = real(), b = real();                                                    \
+        volatile float f = a;                                                                    \
+        volatile double d = a;                                                                   \
+        volatile long double x = a;                                                              \
+        if (condition) {                                                                         \
             fesetround((int[]){FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}[round % 4]); \
-            feclearexcept(FE_ALL_EXCEPT);                              \
-            ABSORB(expression);                                        \
-            ABSORB(fetestexcept(exceptions));                          \
-            fesetround(FE_TONEAREST);                                  \
-        }                                                              \
-    }                                                                  \
+            feclearexcept(FE_ALL_EXCEPT);                                                        \
+            ABSORB(expression);                                                                  \
+            ABSORB(fetestexcept(exceptions));                                                    \
+            fesetround(FE_TONEAREST);                                                            \
+        }                                                                                        \
+    }                                                                                            \
     printf("%s %llx\n", #expression, digest);
 
 #define FITS(value, type) (value > ((type)-1 < 0 ? -LIMIT(type) : -1) && value < LIMIT(type))
@@ -89,18 +95,18 @@ static void absorb(const volatile void *value, size_t size) {
 #define BOTH_WAYS(value, type) CHECK(1, (__typeof__(+value))(type)i) CHECK(FITS(value, type), (type)value)
 
 /* Every mix of these parts, where results are exact or not finite. */
-#define COMPLEX(type, complex)                                                                        \
-    digest = 0;                                                                                       \
-    for (int index = 0; index < 7 * 7 * 7 * 7; index++) {                                             \
+#define COMPLEX(type, complex)                                                                               \
+    digest = 0;                                                                                              \
+    for (int index = 0; index < 7 * 7 * 7 * 7; index++) {                                                    \
         static const float PARTS[] = {0, -0.0, 2, -2, __builtin_inf(), -__builtin_inf(), __builtin_nan("")}; \
-        union { type parts[2]; complex whole; } left = {{PARTS[index % 7], PARTS[index / 7 % 7]}},    \
-                                                right = {{PARTS[index / 49 % 7], PARTS[index / 343]}}; \
-        complex product = left.whole * right.whole, quotient = left.whole / right.whole;              \
-        ABSORB(__real__ product);                                                                     \
-        ABSORB(__imag__ product);                                                                     \
-        ABSORB(__real__ quotient + 0);                                                                \
-        ABSORB(__imag__ quotient + 0);                                                                \
-    }                                                                                                 \
+        union { type parts[2]; complex whole; } left = {{PARTS[index % 7], PARTS[index / 7 % 7]}},           \
+                                                right = {{PARTS[index / 49 % 7], PARTS[index / 343]}};       \
+        complex product = left.whole * right.whole, quotient = left.whole / right.whole;                     \
+        ABSORB(__real__ product);                                                                            \
+        ABSORB(__imag__ product);                                                                            \
+        ABSORB(__real__ quotient + 0);                                                                       \
+        ABSORB(__imag__ quotient + 0);                                                                       \
+    }                                                                                                        \
     printf("%s %llx\n", #complex, digest);
 
 int main(void) {
@@ -108,8 +114,9 @@ int main(void) {
     CHECK(j != 0, i / j) CHECK(j != 0, i % j) CHECK(v != 0, u / v) CHECK(v != 0, u % v)
     CHECK(1, __builtin_popcountll(i)) CHECK(1, __builtin_popcount(i)) CHECK(1, __builtin_clrsbll(i))
     CHECK((u64)i != 0, __builtin_ctzll(i)) CHECK(1, __builtin_ffsll(i))
+    CHECK((u64)i != 0, __builtin_clzll(i)) CHECK(1, __builtin_bswap64(i)) CHECK(1, __builtin_bswap32(i))
     CHECK(1, a + b) CHECK(1, a - b) CHECK(1, a * b)
-#ifdef __x86_64__
+#ifndef __i386__
     /* libgcc for i386 takes some inexact quotients for exact. */
     CHECK(1, a / b)
 #endif

@@ -11,6 +11,7 @@ static _Atomic unsigned __int128 pair = -1ull - 5;
 static _Atomic unsigned long long pair = -1ull - 5;
 #endif
 static _Atomic struct Triple { long a, b, c; } triple;
+static _Atomic unsigned short halves[2];
 static int channel[2];
 
 static void say(void *text) { puts(text); }
@@ -37,6 +38,7 @@ static void *count(void *unused) {
         struct Triple old = triple;
         while (!atomic_compare_exchange_weak(&triple, &old, ((struct Triple){old.a + 1, old.b + 2, old.c + 3}))) {}
         pair += 2;
+        halves[1]++;
     }
     return 0;
 }
@@ -68,5 +70,6 @@ int main(void) {
     pthread_join(thread, 0);
     struct Triple last = atomic_exchange(&triple, ((struct Triple){7}));
     printf("%ld %ld %ld %d\n", last.a, last.c, ((struct Triple)triple).a, (int)pair);
+    printf("%d %d\n", halves[0], halves[1]);
     printf("%d\n", depth(5) - depth(1));
 }

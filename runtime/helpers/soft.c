@@ -1,15 +1,5 @@
-/* Arithmetic and comparisons in binary128. */
+/* Arithmetic and comparisons in the formats that the machine lacks. */
 #include "number.h"
-
-typedef __float128 quad;
-
-static Number unpack(quad value) { return __tc_unpack(BINARY128, &value); }
-
-static quad pack(Number number) {
-    quad value;
-    __tc_pack(BINARY128, &value, number);
-    return value;
-}
 
 /* x86's default NaN is negative. */
 static Number invalid(void) { return (Number){SIGNALLING_NAN, 1}; }
@@ -94,20 +84,9 @@ static Number negated(Number number) {
     return number;
 }
 
-HELPER quad __addtf3(quad a, quad b) { return pack(add(unpack(a), unpack(b))); }
-HELPER quad __subtf3(quad a, quad b) { return pack(add(unpack(a), negated(unpack(b)))); }
-HELPER quad __multf3(quad a, quad b) { return pack(multiply(unpack(a), unpack(b))); }
-HELPER quad __divtf3(quad a, quad b) { return pack(divide(unpack(a), unpack(b))); }
-
-HELPER quad __negtf2(quad value) {
-    ((u8 *)&value)[15] ^= 0x80;
-    return value;
-}
-
 /* -1, 0 or 1; or `if_unordered`. NaNs of the kind `offending` and worse are invalid operands.
    gcc's code reads a whole register of the result. */
-static long compare(quad left, quad right, long if_unordered, Kind offending) {
-    Number a = unpack(left), b = unpack(right);
+static long compare(Number a, Number b, long if_unordered, Kind offending) {
     if (a.kind >= offending || b.kind >= offending)
         __sfp_handle_exceptions(INVALID);
     if (is_nan(a) || is_nan(b))
@@ -118,10 +97,38 @@ static long compare(quad left, quad right, long if_unordered, Kind offending) {
     return a.is_negative ? -order : order;
 }
 
-HELPER long __eqtf2(quad a, quad b) { return compare(a, b, 1, SIGNALLING_NAN) != 0; }
-HELPER long __netf2(quad a, quad b) { return compare(a, b, 1, SIGNALLING_NAN) != 0; }
-HELPER long __lttf2(quad a, quad b) { return compare(a, b, 2, QUIET_NAN); }
-HELPER long __letf2(quad a, quad b) { return compare(a, b, 2, QUIET_NAN); }
-HELPER long __gttf2(quad a, quad b) { return compare(a, b, -2, QUIET_NAN); }
-HELPER long __getf2(quad a, quad b) { return compare(a, b, -2, QUIET_NAN); }
-HELPER long __unordtf2(quad a, quad b) { return compare(a, b, 2, SIGNALLING_NAN) == 2; }
+#define UNPACK(real, value) __tc_unpack(FORMAT_##real, &value)
+
+#define OPERATION(name, real, number)               \
+    HELPER real __##name##real##3(real a, real b) { \
+        __tc_pack(FORMAT_##real, &a, number);       \
+        return a;                                   \
+    }
+
+#define COMPARISON(name, real, if_unordered, offending, test)                           \
+    HELPER long __##name##real##2(real a, real b) {                                     \
+        return compare(UNPACK(real, a), UNPACK(real, b), if_unordered, offending) test; \
+    }
+
+#define IN_SOFTWARE(real)                                                \
+    OPERATION(add, real, add(UNPACK(real, a), UNPACK(real, b)))          \
+    OPERATION(sub, real, add(UNPACK(real, a), negated(UNPACK(real, b)))) \
+    OPERATION(mul, real, multiply(UNPACK(real, a), UNPACK(real, b)))     \
+    OPERATION(div, real, divide(UNPACK(real, a), UNPACK(real, b)))       \
+    COMPARISON(eq, real, 1, SIGNALLING_NAN, != 0)                        \
+    COMPARISON(ne, real, 1, SIGNALLING_NAN, != 0)                        \
+    COMPARISON(lt, real, 2, QUIET_NAN, )                                 \
+    COMPARISON(le, real, 2, QUIET_NAN, )                                 \
+    COMPARISON(gt, real, -2, QUIET_NAN, )                                \
+    COMPARISON(ge, real, -2, QUIET_NAN, )                                \
+    COMPARISON(unord, real, 2, SIGNALLING_NAN, == 2)                     \
+    HELPER real __neg##real##2(real value) {                             \
+        ((u8 *)&value)[sizeof value - 1] ^= 0x80;                        \
+        return value;                                                    \
+    }
+
+IN_SOFTWARE(tf)
+#if defined __riscv && __riscv_flen < 64
+IN_SOFTWARE(sf)
+IN_SOFTWARE(df)
+#endif
