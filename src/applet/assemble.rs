@@ -82,10 +82,11 @@ pub fn run(invocation: Invocation) -> Result<()> {
     if settings.inputs.is_empty() {
         settings.inputs.push("-".into());
     }
-    let arch = settings.arch.unwrap_or(invocation.target.unwrap_or_default().arch);
+    let mut target = invocation.target.unwrap_or_default();
+    target.arch = settings.arch.unwrap_or(target.arch);
     let mut diagnostics = Diagnostics::new(settings.warnings);
     let sources = settings.inputs.iter().map(|path| load(path, &mut diagnostics)).collect::<Result<Vec<_>>>()?;
-    let object = gnu::assemble(arch, &sources, &settings.options, &mut diagnostics);
+    let object = gnu::assemble(target, &sources, &settings.options, &mut diagnostics);
     diagnostics.finish()?;
     file::write(&settings.output.unwrap_or("a.out".into()), Mode::Data, &elf::write(&object?))
 }

@@ -12,14 +12,18 @@ use crate::id::Id;
 use crate::isa::x86::Mode;
 use crate::isa::{Buffer, Field, Value};
 use crate::object::SectionId;
-use crate::target::Arch;
+use crate::target::riscv::Riscv;
+use crate::target::{Arch, Target};
 
 /// The most bytes that one section may store: far above real use, and far below what would exhaust memory.
 pub const LARGEST_SECTION: u64 = 1 << 31;
 
 pub struct Assembler {
     pub arch: Arch,
+    /// For x86.
     pub mode: Mode,
+    /// What the object as a whole needs. `.option` can add to it.
+    pub riscv: Riscv,
     pub symbols: Symbols,
     pub sections: Vec<Section>,
     pub frames: Frames,
@@ -33,11 +37,11 @@ pub struct Assembler {
 
 impl Assembler {
     /// Starts in the section `first`.
-    pub fn new(arch: Arch, first: SectionSpec) -> Self {
+    pub fn new(Target { arch, riscv, .. }: Target, first: SectionSpec) -> Self {
         let (symbols, sections, frames, lines, streams, sections_by_name) = Default::default();
         let mode = Mode::of(arch);
         let mut assembler =
-            Self { arch, mode, symbols, sections, frames, lines, streams, current: 0, sections_by_name };
+            Self { arch, mode, riscv, symbols, sections, frames, lines, streams, current: 0, sections_by_name };
         assembler.section(first, Identity::default());
         assembler
     }
@@ -130,10 +134,10 @@ impl Assembler {
 
     /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes. Code is padded with no-ops.
     pub fn align(&mut self, boundary: u64, most: u64, fill: Option<Fill>, loc: Loc) {
-        let (mode, position) = (self.mode, self.position());
+        let (nops, position) = (Fill::nops(self.arch, self.mode), self.position());
         let section = self.current_section();
         section.align = section.align.max(boundary);
-        let fill = fill.unwrap_or(if section.is_code() { Fill::Nops(mode) } else { Fill::byte(0) });
+        let fill = fill.unwrap_or(if section.is_code() { nops } else { Fill::byte(0) });
         let is_settled = position.gaps == 0 && section.streams[0].1 == position.stream;
         // Padding that does not fit is reported with the rest of the layout.
         if boundary > 1 && !(is_settled && self.fill(stream::padding(position.offset, boundary, most), fill).is_ok()) {

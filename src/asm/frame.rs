@@ -111,6 +111,9 @@ impl Frames {
         if record == Cfi::Start {
             let (stack_pointer, return_address) = special_registers(arch);
             self.start(arch, at, loc)?;
+            if !arch.is_x86() {
+                return self.add(arch, at, Cfi::DefCfa(stack_pointer, 0), loc);
+            }
             self.add(arch, at, Cfi::DefCfa(stack_pointer, word), loc)?;
             return self.add(arch, at, Cfi::Offset(return_address, -word), loc);
         }

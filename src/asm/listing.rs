@@ -1,4 +1,4 @@
-//! The `-S` sink: the same calls that fill an object, written as AT&T text.
+//! The `-S` sink: the same calls that fill an object, written as GNU assembly.
 //!
 //! Names bind late, so text first holds placeholders: `.L$s7` is a use of unit symbol 7, `.L$n7` its name where
 //! that is no use, `.L$d7` the directives that declare it, and `.L$l7` label 7 of the function at hand. Inline `asm`
@@ -14,9 +14,10 @@ use super::frame::Cfi;
 use super::section::SectionSpec;
 use super::unit::{Declaration, SymbolKind};
 use crate::id::Id;
+use crate::isa::riscv::relocation::MODIFIERS;
 use crate::isa::x86::att::{Role, Style};
 use crate::isa::x86::{Instruction, Mismatch, Op, Operand};
-use crate::isa::{Label, Ref, UnitSymbol, Value};
+use crate::isa::{Label, Modifier, Ref, UnitSymbol, Value};
 use crate::object::{Binding, SectionId, Visibility};
 
 const PLACEHOLDER: &str = ".L$";
@@ -81,6 +82,11 @@ pub struct Spelling<'a>(pub &'a [&'static str]);
 
 impl Spelling<'_> {
     pub fn write(&self, value: &Value, out: &mut Vec<u8>) {
+        if let Some((name, _)) = MODIFIERS.iter().find(|row| row.1 == value.modifier) {
+            let _ = write!(out, "%{name}(");
+            self.write(&value.with(Modifier::None), out);
+            return out.push(b')');
+        }
         let _ = match value.target {
             Ref::None => return out.extend(value.addend.to_string().bytes()),
             Ref::Unit(symbol) => write!(out, "{PLACEHOLDER}s{}", symbol.0),
@@ -338,8 +344,8 @@ impl Listing {
 /// Writes `value`, or `value - minus`, as a datum of `size` bytes.
 pub fn write_datum(value: Value, minus: Option<Value>, size: u8, out: &mut Vec<u8>) {
     out.extend(match size {
-        1 => b"\t.byte\t",
-        2 => b"\t.word\t",
+        1 => &b"\t.byte\t"[..],
+        2 => b"\t.short\t",
         4 => b"\t.long\t",
         _ => b"\t.quad\t",
     });

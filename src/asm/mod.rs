@@ -4,7 +4,7 @@
 //! functions, data and top-level `asm` in source order on one thread, and gives an object or, for `-S`, text.
 //!
 //! ```text
-//! let mut code = Code::new(arch, sink);             // on a worker
+//! let mut code = Code::new(target, sink);           // on a worker
 //! code.align(16);
 //! code.define(function);
 //! code.cfi(Cfi::Start);
@@ -14,7 +14,7 @@
 //! code.set_size(function);
 //! code.finish();
 //!
-//! let mut unit = Unit::new(arch, sink);             // on the main thread
+//! let mut unit = Unit::new(target, sink);           // on the main thread
 //! let text = unit.section(SectionSpec::named(b".text"));
 //! let constants = unit.section(SectionSpec::named(b".rodata"));
 //! unit.switch_to(text);

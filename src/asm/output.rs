@@ -11,13 +11,15 @@ use super::stream::{GapKind, Position, Resolver, Stream};
 use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
 use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::id::Id;
-use crate::isa::x86::relocation;
+use crate::isa::riscv::relocation as riscv;
 use crate::isa::{Buffer, Fixup, Modifier, Reading, Value};
 use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId, Visibility};
 use crate::target::Arch;
 
 /// Layout that still moves after this many passes, beyond one for each gap, depends on itself.
 const SPARE_PASSES: usize = 64;
+/// What GNU as calls a place that RISC-V relocations need. Linkers and `nm` pass over it.
+const NAMELESS: &[u8] = b".L0 ";
 const GOT: &[u8] = b"_GLOBAL_OFFSET_TABLE_";
 
 impl Resolver for Assembler {
@@ -133,7 +135,8 @@ impl Writer<'_> {
         }
         let sections = (0..assembler.sections.len()).map(|index| self.section(SectionId::new(index))).collect();
         let groups = self.groups();
-        Object { arch: assembler.arch, flags: 0, sections, symbols: std::mem::take(&mut self.symbols), groups }
+        let flags = if assembler.arch == Arch::Riscv64 { assembler.riscv.elf_flags() } else { 0 };
+        Object { arch: assembler.arch, flags, sections, symbols: std::mem::take(&mut self.symbols), groups }
     }
 
     /// Whether `symbol` stands for something that no symbol table entry can say, such as an undefined symbol.
@@ -164,9 +167,8 @@ impl Writer<'_> {
         }
         let mut relocations = Vec::with_capacity(contents.fixups.len());
         for fixup in &contents.fixups {
-            match self.resolve(id, fixup, &mut contents.data) {
-                Ok(relocation) => relocations.extend(relocation),
-                Err(message) => _ = self.diagnostics.error(fixup.loc, message),
+            if let Err(message) = self.resolve(id, fixup, &mut contents.data, &mut relocations) {
+                self.diagnostics.error(fixup.loc, message);
             }
         }
         let linked = section.identity.link.and_then(|symbol| assembler.evaluate(&symbol.into()).ok()?.plus);
@@ -207,8 +209,14 @@ impl Writer<'_> {
         }
     }
 
-    /// Fills in a field, or returns the relocation that will.
-    fn resolve(&mut self, section: SectionId, fixup: &Fixup, data: &mut [u8]) -> Result<Option<Relocation>, String> {
+    /// Fills in a field, or adds the relocation that will.
+    fn resolve(
+        &mut self,
+        section: SectionId,
+        fixup: &Fixup,
+        data: &mut [u8],
+        relocations: &mut Vec<Relocation>,
+    ) -> Result<(), String> {
         let (assembler, field, offset) = (self.assembler, fixup.field, fixup.offset as i64);
         let Sum { plus, minus, mut addend, modifier } = assembler.evaluate(&fixup.value)?;
         let mut is_relative = field.is_relative();
@@ -216,6 +224,15 @@ impl Writer<'_> {
             addend = addend.wrapping_sub(field.rest.into());
         }
         if let Some(minus) = minus {
+            let is_here = |term| assembler.locate(term).is_some_and(|place| place.0 == section);
+            if let (Arch::Riscv64, Modifier::None, Some(plus)) = (assembler.arch, modifier, plus)
+                && let Some(kinds) = riscv::difference(field).filter(|_| field.size != 4 || !is_here(minus))
+            {
+                for (kind, (term, addend)) in kinds.into_iter().zip([(plus, addend), (minus, 0)]) {
+                    relocations.push(Relocation { offset: offset as u64, kind, symbol: self.target(term)?, addend });
+                }
+                return Ok(());
+            }
             let Some((_, address)) = assembler.locate(minus).filter(|place| place.0 == section && !is_relative) else {
                 let name = assembler.symbols[minus.symbol].shown();
                 return Err(format!("cannot subtract '{name}', which is not defined in this section"));
@@ -231,16 +248,18 @@ impl Writer<'_> {
             Some(_) => None,
         };
         let Some(number) = number else {
-            return self.relocation(fixup, Sum { plus, minus: None, addend, modifier }, is_relative).map(Some);
+            relocations.push(self.relocation(fixup, Sum { plus, minus: None, addend, modifier }, is_relative)?);
+            return Ok(());
         };
+        let bytes = &mut data[fixup.offset..][..field.size.into()];
         match field.reading {
+            Reading::Riscv(immediate) => return riscv::fill(immediate, modifier, number, bytes),
             _ if field.holds(number) => {}
             Reading::Branch => return Err(format!("the target is {number} bytes away, too far for this jump")),
             _ => return Err(format!("the value {number} does not fit in {} bits", 8 * field.size)),
         }
-        let size = usize::from(field.size);
-        data[fixup.offset..][..size].copy_from_slice(&number.to_le_bytes()[..size]);
-        Ok(None)
+        bytes.copy_from_slice(&number.to_le_bytes()[..bytes.len()]);
+        Ok(())
     }
 
     /// Whether `term@modifier` is the term's own address, whatever the linker meets.
@@ -257,6 +276,8 @@ impl Writer<'_> {
         let unless_got_offset = if is_got_offset { Modifier::None } else { modifier };
         let symbol = match sum.plus {
             None => self.section_symbol(None),
+            // A linker may delete bytes from RISC-V code, and moves symbols but not addends when it does.
+            Some(term) if assembler.arch == Arch::Riscv64 => self.target(term)?,
             Some(term) => match assembler.locate(term) {
                 // The linker finds a piece of a mergeable section by the symbol, so no addend may blur that.
                 Some((section, address))
@@ -268,11 +289,6 @@ impl Writer<'_> {
                     modifier = if is_got_offset { modifier } else { Modifier::None };
                     self.section_symbol(Some(section))
                 }
-                None if assembler.symbols[term.symbol].is_temporary()
-                    && !assembler.symbols[term.symbol].is_defined() =>
-                {
-                    return Err(format!("local label '{}' is not defined", assembler.symbols[term.symbol].shown()));
-                }
                 _ => {
                     if modifier == Modifier::None && Some(term.symbol) == self.got {
                         modifier = Modifier::GotPc;
@@ -281,18 +297,27 @@ impl Writer<'_> {
                         let is_call = assembler.arch == Arch::X86_64 && field.size == 4 && addend == -4;
                         modifier = if is_call { Modifier::Plt } else { modifier };
                     }
-                    self.symbol(term.symbol)
+                    self.target(term)?
                 }
             },
         };
         if modifier.is_thread_local() {
             self.symbols[symbol.index()].kind = STT_TLS;
         }
-        let kind = relocation::kind(assembler.arch, field, modifier, is_relative).ok_or_else(|| {
+        let kind = field.relocation(assembler.arch, modifier, is_relative).ok_or_else(|| {
             let modifier = modifier.name().map(|name| format!(" with @{name}")).unwrap_or_default();
             format!("no relocation puts an address{modifier} in this {}-bit field", 8 * field.size)
         })?;
         Ok(Relocation { offset: fixup.offset as u64, kind, symbol, addend })
+    }
+
+    /// The symbol by which a relocation names `term`.
+    fn target(&mut self, term: Term) -> Result<SymbolId, String> {
+        let symbol = &self.assembler.symbols[term.symbol];
+        if symbol.is_temporary() && !symbol.is_defined() {
+            return Err(format!("local label '{}' is not defined", symbol.shown()));
+        }
+        Ok(self.symbol(term.symbol))
     }
 
     fn section_symbol(&mut self, section: Option<SectionId>) -> SymbolId {
@@ -343,7 +368,11 @@ impl Writer<'_> {
             _ => Binding::Global,
         };
         let size = size.ok_or_else(|| format!("the size of '{}' is not a number", symbol.shown()))? as u64;
-        let name = Cow::Owned(symbol.name.clone());
+        let name = if symbol.name.is_empty() && assembler.arch == Arch::Riscv64 {
+            Cow::Borrowed(NAMELESS)
+        } else {
+            Cow::Owned(symbol.name.clone())
+        };
         Ok(object::Symbol { name, place, value, size, kind, binding, visibility: symbol.visibility })
     }
 

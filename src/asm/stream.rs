@@ -6,8 +6,9 @@
 use std::cell::Cell;
 
 use crate::diag::Loc;
-use crate::isa::x86::{self, Branch, Mode};
-use crate::isa::{Buffer, Fixup, Value};
+use crate::isa::x86::{self, Mode};
+use crate::isa::{Branch, Buffer, Fixup, Value, riscv};
+use crate::target::Arch;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
@@ -20,7 +21,8 @@ pub struct Position {
 /// What padding is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fill {
-    Nops(Mode),
+    X86Nops(Mode),
+    RiscvNops,
     /// The low `size` bytes of `pattern`, over and over.
     Pattern {
         pattern: i64,
@@ -29,13 +31,18 @@ pub enum Fill {
 }
 
 impl Fill {
+    pub fn nops(arch: Arch, mode: Mode) -> Self {
+        if arch.is_x86() { Self::X86Nops(mode) } else { Self::RiscvNops }
+    }
+
     pub const fn byte(byte: u8) -> Self {
         Self::Pattern { pattern: byte as i64, size: 1 }
     }
 
     pub fn write(self, count: usize, out: &mut Vec<u8>) {
         match self {
-            Self::Nops(mode) => x86::write_nops(mode, count, out),
+            Self::X86Nops(mode) => x86::write_nops(mode, count, out),
+            Self::RiscvNops => riscv::write_nops(count, out),
             Self::Pattern { pattern, size: 1 } => out.resize(out.len() + count, pattern as u8),
             Self::Pattern { pattern, size } => {
                 let size = usize::from(size);
@@ -110,7 +117,7 @@ impl Stream {
     #[inline]
     pub fn add_gap(&mut self, kind: GapKind, loc: Loc) {
         let size = match kind {
-            GapKind::Branch(..) => Branch::SHORT_SIZE,
+            GapKind::Branch(branch, _) => branch.size(Some(0)),
             GapKind::Leb128 { .. } => 1,
             _ => 0,
         };
@@ -143,7 +150,7 @@ impl Stream {
     /// Sizes the padding while every branch that can be is still short. Call it once, before [`Self::relax`].
     pub fn estimate(&self, resolver: &impl Resolver) {
         self.resize_gaps(|_, gap, address, _| match gap.kind {
-            GapKind::Branch(branch, target) if resolver.branch_target(self, &target).is_none() => branch.long_size(),
+            GapKind::Branch(branch, target) if resolver.branch_target(self, &target).is_none() => branch.size(None),
             GapKind::Align { boundary, most, .. } => padding(address, boundary, most),
             _ => gap.size.get(),
         });
@@ -153,11 +160,9 @@ impl Stream {
     pub fn relax(&self, resolver: &impl Resolver) -> bool {
         self.resize_gaps(|index, gap, address, growth| match &gap.kind {
             GapKind::Branch(branch, target) => {
-                let stays_short = gap.size.get() == Branch::SHORT_SIZE
-                    && resolver
-                        .branch_target(self, target)
-                        .is_some_and(|(place, target)| self.is_within_reach(index, address, growth, place, target));
-                if stays_short { Branch::SHORT_SIZE } else { branch.long_size() }
+                let target = resolver.branch_target(self, target);
+                let distance = target.map(|(place, target)| self.distance(index, address, growth, place, target));
+                branch.size(distance).max(gap.size.get())
             }
             GapKind::Align { boundary, most, .. } => padding(address, *boundary, *most),
             GapKind::Origin(target, _) => {
@@ -173,16 +178,16 @@ impl Stream {
 
     /// A target further on has not yet moved by this pass's `growth`, and may never if padding lies between.
     #[inline]
-    fn is_within_reach(&self, index: usize, address: u64, growth: i64, place: Position, target: u64) -> bool {
+    fn distance(&self, index: usize, address: u64, growth: i64, place: Position, target: u64) -> i64 {
         let mut distance = target.wrapping_sub(address) as i64;
         if growth != 0 && place.stream == self.id && place.gaps as usize > index {
             if growth < 0 || self.gap_before(place).is_some_and(|gap| gap.cushions == self.gaps[index].cushions) {
                 distance = distance.wrapping_add(growth);
             } else if distance < 0 {
-                return true;
+                return 0;
             }
         }
-        Branch::short_reaches(distance)
+        distance
     }
 
     /// Gives each gap the size that `measure` finds from its index, its address and how far that has just moved.
@@ -207,11 +212,8 @@ impl Stream {
             runs.copy_until(gap.offset as usize, out, |value| value);
             match &gap.kind {
                 GapKind::Branch(branch, target) => {
-                    let field = branch.write_opcode(size, &mut out.data);
-                    match resolver.branch_target(self, target) {
-                        Some((_, target)) => out.integer(target.wrapping_sub(address + size) as i64, field.size.into()),
-                        None => out.hole(field, *target, gap.loc),
-                    }
+                    let distance = resolver.branch_target(self, target).map(|(_, to)| to.wrapping_sub(address) as i64);
+                    branch.write(size, distance, *target, gap.loc, out);
                 }
                 GapKind::Align { fill, .. } | GapKind::Origin(_, fill) | GapKind::Space(_, fill) => {
                     fill.write(size as usize, &mut out.data);

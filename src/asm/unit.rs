@@ -20,13 +20,13 @@ use crate::diag::{Diagnostics, Fault, Loc, Reported};
 use crate::id::Id;
 use crate::isa::{Label, Ref, UnitSymbol, Value};
 use crate::object::{Binding, Object, SectionId, Visibility};
-use crate::target::Arch;
+use crate::target;
 
 /// What the calls on a [`Code`] or [`Unit`] make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sink {
     Object,
-    /// AT&T text, for `-S`.
+    /// GNU assembly, for `-S`.
     Text,
 }
 
@@ -123,9 +123,9 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn new(arch: Arch, sink: Sink) -> Self {
+    pub fn new(target: target::Target, sink: Sink) -> Self {
         let target = match sink {
-            Sink::Object => Target::Object(Box::new(Builder::new(arch))),
+            Sink::Object => Target::Object(Box::new(Builder::new(target))),
             Sink::Text => Target::Text(Listing::default()),
         };
         Self { usage: Usage::default(), target }
@@ -334,8 +334,8 @@ struct Builder {
 }
 
 impl Builder {
-    fn new(arch: Arch) -> Self {
-        let assembler = Assembler::new(arch, SectionSpec::named(b".text"));
+    fn new(target: target::Target) -> Self {
+        let assembler = Assembler::new(target, SectionSpec::named(b".text"));
         Self { assembler, syntax: gnu::State::default(), labels: Vec::new(), runs: Vec::new(), faults: Vec::new() }
     }
 

@@ -83,7 +83,7 @@ impl Compiler {
             code: mir::Code::default(),
             allocator: LocalAllocator::default(),
             allocation: Allocation::default(),
-            out: asm::Code::new(options.target.arch, options.format),
+            out: asm::Code::new(options.target, options.format),
         }
     }
 

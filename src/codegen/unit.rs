@@ -49,7 +49,7 @@ pub fn finish(
     module: Module,
     diagnostics: &mut Diagnostics,
 ) -> Result<Output, Reported> {
-    let unit = Unit::new(options.target.arch, options.format);
+    let unit = Unit::new(options.target, options.format);
     let (symbols, named_flags) = (&module.symbols[..], HashMap::new());
     let mut joiner = Joiner { options, symbols, unit, usual: Default::default(), named_flags, diagnostics };
     joiner.unit.file(source_name);

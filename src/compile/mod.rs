@@ -88,7 +88,7 @@ impl<'a> Compilation<'a> {
         let source = self.add_source(name, text)?;
         let Options { front, assembler, .. } = self.options;
         self.timings
-            .measure(Phase::Assemble, || gnu::assemble(front.target.arch, &[source], assembler, &mut self.diagnostics))
+            .measure(Phase::Assemble, || gnu::assemble(front.target, &[source], assembler, &mut self.diagnostics))
     }
 
     /// Assembles GNU syntax, after preprocessing it.

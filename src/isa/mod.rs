@@ -2,9 +2,14 @@
 //!
 //! An encoder appends to a [`Buffer`]. Where a [`Value`] is not yet a number it leaves zeros and a [`Fixup`].
 
+mod branch;
+pub mod riscv;
 pub mod x86;
 
+pub use branch::Branch;
+
 use crate::diag::Loc;
+use crate::target::Arch;
 
 id_type!(
     /// A symbol of the C file, numbered densely from 0 by the front end. Its name comes at the end of the file.
@@ -54,6 +59,18 @@ pub enum Modifier {
     TlsDesc,
     TlsCall,
     Size,
+    // RISC-V writes these around the value, as in `%hi(symbol)`.
+    Hi,
+    Lo,
+    PcrelHi,
+    /// Its symbol is the label of the `auipc` that has the upper part.
+    PcrelLo,
+    GotPcrelHi,
+    TprelHi,
+    TprelLo,
+    TprelAdd,
+    TlsIePcrelHi,
+    TlsGdPcrelHi,
 }
 
 impl Modifier {
@@ -87,6 +104,7 @@ impl Modifier {
         use Modifier::*;
         matches!(self, GotTpOff | GotNtpOff | IndNtpOff | TpOff | NtpOff | DtpOff)
             || matches!(self, TlsGd | TlsLd | TlsLdm | TlsDesc | TlsCall)
+            || matches!(self, TprelHi | TprelLo | TprelAdd | TlsIePcrelHi | TlsGdPcrelHi)
     }
 }
 
@@ -99,6 +117,11 @@ pub struct Value {
 }
 
 impl Value {
+    #[inline]
+    pub const fn number(addend: i64) -> Self {
+        Self { target: Ref::None, addend, modifier: Modifier::None }
+    }
+
     #[inline]
     pub fn plus(self, offset: i64) -> Self {
         Self { addend: self.addend.wrapping_add(offset), ..self }
@@ -118,7 +141,7 @@ impl Value {
 impl From<i64> for Value {
     #[inline]
     fn from(addend: i64) -> Self {
-        Self { addend, ..Self::default() }
+        Self::number(addend)
     }
 }
 
@@ -153,6 +176,8 @@ pub enum Reading {
     Relative,
     /// Like `Relative`, by a call or jump, which may go through the PLT.
     Branch,
+    /// As bits strewn over the instruction, which is the field.
+    Riscv(riscv::Immediate),
 }
 
 /// Whether a linker may rewrite an instruction that reads the GOT.
@@ -180,8 +205,15 @@ impl Field {
         Self { size, reading: Reading::Plain, rewrite: Rewrite::Never, lead: 0, rest: 0 }
     }
 
+    pub const fn riscv(immediate: riscv::Immediate, size: u8) -> Self {
+        Self { reading: Reading::Riscv(immediate), ..Self::data(size) }
+    }
+
     pub fn is_relative(self) -> bool {
-        matches!(self.reading, Reading::Relative | Reading::Branch)
+        match self.reading {
+            Reading::Riscv(immediate) => immediate.is_relative(),
+            reading => matches!(reading, Reading::Relative | Reading::Branch),
+        }
     }
 
     pub fn holds(self, number: i64) -> bool {
@@ -192,6 +224,16 @@ impl Field {
             // A 16-bit instruction pointer wraps around.
             Reading::Branch if bits == 16 => matches!(number >> bits, 0 | -1),
             _ => matches!(number >> (bits - 1), 0 | -1),
+        }
+    }
+
+    /// The ELF relocation that fills it. `is_relative` says that the value is a distance from the field, which a
+    /// datum such as `x - .` can be too.
+    pub fn relocation(self, arch: Arch, modifier: Modifier, is_relative: bool) -> Option<u32> {
+        match arch {
+            Arch::X86_64 => x86::relocation::x86_64(self, modifier, is_relative),
+            Arch::I386 => x86::relocation::i386(self, modifier, is_relative),
+            Arch::Riscv64 => riscv::relocation::kind(self, modifier, is_relative),
         }
     }
 }

@@ -44,6 +44,11 @@ impl Riscv {
         ensure!(has_double || abi == FloatAbi::Soft, "'-mabi=lp64d' needs the D extension in '-march'");
         Ok(Self { extensions, abi })
     }
+
+    /// `e_flags`: `EF_RISCV_RVC` and `EF_RISCV_FLOAT_ABI_DOUBLE`.
+    pub fn elf_flags(self) -> u32 {
+        u32::from(self.extensions.contains(Extensions::COMPRESSED)) | if self.abi == FloatAbi::Double { 4 } else { 0 }
+    }
 }
 
 impl Extensions {

@@ -113,7 +113,7 @@ impl Parser<'_> {
         match *instruction.operands {
             [Operand::Imm(target)] if op.has_two_lengths() && is_free => {
                 instruction.write_prefixes_alone(&mut self.assembler.buffer().data);
-                self.assembler.stream().add_gap(GapKind::Branch(Branch { op, mode }, target), loc);
+                self.assembler.stream().add_gap(GapKind::Branch(Branch { op, mode }.into(), target), loc);
                 return Ok(());
             }
             // This marks the call for the linker, and adds nothing to the address.

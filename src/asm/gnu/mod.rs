@@ -27,7 +27,7 @@ use super::symbol::{SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Loc, Reported, SourceId, Warning};
 use crate::isa::x86::Reg;
 use crate::object::Object;
-use crate::target::Arch;
+use crate::target::Target;
 
 /// Macros and includes that nest deeper than this are taken to be endless.
 const DEEPEST_NESTING: u32 = 100;
@@ -45,12 +45,12 @@ pub struct Options {
 
 /// Assembles sources, one after the other, into one object. They may hold the C preprocessor's line markers.
 pub fn assemble(
-    arch: Arch,
+    target: Target,
     sources: &[SourceId],
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Object<'static>, Reported> {
-    let mut assembler = Assembler::new(arch, SectionSpec::named(b".text"));
+    let mut assembler = Assembler::new(target, SectionSpec::named(b".text"));
     for name in [".data", ".bss"] {
         assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
     }

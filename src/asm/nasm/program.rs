@@ -12,7 +12,7 @@ use crate::asm::stream::Fill;
 use crate::asm::symbol::SymbolRef;
 use crate::diag::{Diagnostics, Loc, Warning};
 use crate::isa::x86::Mode;
-use crate::target::Arch;
+use crate::target::{Arch, System, Target};
 
 /// Where a line comes from.
 #[derive(Clone, Copy, Default)]
@@ -67,7 +67,7 @@ impl<'a> Program<'a> {
             Format::Flat => (Arch::X86_64, Mode::Bits16),
             Format::Elf(arch) => (arch, Mode::of(arch)),
         };
-        let assembler = Assembler::new(arch, SectionSpec::named(b".text"));
+        let assembler = Assembler::new(Target::new(arch, System::None), SectionSpec::named(b".text"));
         let mut program = Self {
             format,
             options,

@@ -13,11 +13,9 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// The mode whose words are those of `arch`.
     pub fn of(arch: Arch) -> Self {
-        match arch {
-            Arch::X86_64 | Arch::Riscv64 => Self::Bits64,
-            Arch::I386 => Self::Bits32,
-        }
+        if arch.word_size() == 8 { Self::Bits64 } else { Self::Bits32 }
     }
 
     /// The size of an address, and of what `push` pushes.

@@ -3,17 +3,8 @@
 use goblin::elf::reloc::*;
 
 use crate::isa::{Field, Modifier, Reading, Rewrite};
-use crate::target::Arch;
 
-/// `is_relative` says that the value is a distance from the field, which a datum such as `x - .` can be too.
-pub fn kind(arch: Arch, field: Field, modifier: Modifier, is_relative: bool) -> Option<u32> {
-    match arch {
-        Arch::X86_64 | Arch::Riscv64 => x86_64(field, modifier, is_relative),
-        Arch::I386 => i386(field, modifier, is_relative),
-    }
-}
-
-fn x86_64(field: Field, modifier: Modifier, is_relative: bool) -> Option<u32> {
+pub fn x86_64(field: Field, modifier: Modifier, is_relative: bool) -> Option<u32> {
     Some(match (modifier, field.size, is_relative) {
         (Modifier::None, 1, false) => R_X86_64_8,
         (Modifier::None, 2, false) => R_X86_64_16,
@@ -51,7 +42,7 @@ fn x86_64(field: Field, modifier: Modifier, is_relative: bool) -> Option<u32> {
     })
 }
 
-fn i386(field: Field, modifier: Modifier, is_relative: bool) -> Option<u32> {
+pub fn i386(field: Field, modifier: Modifier, is_relative: bool) -> Option<u32> {
     Some(match (modifier, field.size, is_relative) {
         (Modifier::None, 1, false) => R_386_8,
         (Modifier::None, 2, false) => R_386_16,

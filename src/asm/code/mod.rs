@@ -2,6 +2,7 @@
 //!
 //! - **Instructions:** [`Code::op0`] to [`Code::op2`], or [`Code::emit`] and [`Code::prefixed`]. `isa::x86` shows how
 //!   operands are written. One that has no encoding is a fault in tc, and panics.
+//!   `riscv.rs` has the instructions and jumps of RISC-V.
 //! - **Values:** a number, a [`UnitSymbol`], a [`Label`] or a [`Code::name`], with [`Value::plus`] and
 //!   [`Value::with`]. As in GNU as, `add $_GLOBAL_OFFSET_TABLE_+N, %ebx` adds the distance to the GOT from N bytes
 //!   before that instruction, so N is 1 after `call 1f; 1: pop %ebx`.
@@ -11,6 +12,8 @@
 //!   names. It is parsed when the function joins its unit.
 //!
 //! [`Code::finish`] ends the work, and [`Code::clear`] makes the buffers ready for another function.
+
+mod riscv;
 
 use std::mem::take;
 use std::ops::Range;
@@ -23,7 +26,7 @@ use crate::diag::Loc;
 use crate::id::Id;
 use crate::isa::x86::{Branch, Condition, Instruction, Memo, Mode, Op, Operand, Prefixes};
 use crate::isa::{Buffer, Field, Label, Modifier, Ref, UnitSymbol, Value};
-use crate::target::Arch;
+use crate::target::Target;
 
 /// What each entry of a jump table holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +60,8 @@ pub(super) enum Contents {
 }
 
 pub struct Code {
+    target: Target,
+    /// For x86.
     mode: Mode,
     sink: Sink,
     pub(super) stream: Stream,
@@ -78,9 +83,10 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn new(arch: Arch, sink: Sink) -> Self {
+    pub fn new(target: Target, sink: Sink) -> Self {
         Self {
-            mode: Mode::of(arch),
+            target,
+            mode: Mode::of(target.arch),
             sink,
             stream: Stream::default(),
             align: 1,
@@ -93,7 +99,7 @@ impl Code {
             statements: Vec::new(),
             text: Vec::new(),
             spare: Buffer::default(),
-            memo: Memo::new(Mode::of(arch)),
+            memo: Memo::new(Mode::of(target.arch)),
         }
     }
 
@@ -215,7 +221,7 @@ impl Code {
     fn branch(&mut self, op: Op, target: Label) {
         match self.sink {
             Sink::Object => {
-                self.stream.add_gap(GapKind::Branch(Branch { op, mode: self.mode }, target.into()), Loc::NONE)
+                self.stream.add_gap(GapKind::Branch(Branch { op, mode: self.mode }.into(), target.into()), Loc::NONE)
             }
             Sink::Text => listing::write_branch(op, target, &mut self.text),
         }
@@ -228,7 +234,8 @@ impl Code {
         } else if self.stream.position() == Position::default() && self.marks.is_empty() {
             self.align = self.align.max(boundary);
         } else {
-            self.stream.add_gap(GapKind::Align { boundary, most: u64::MAX, fill: Fill::Nops(self.mode) }, Loc::NONE);
+            let fill = Fill::nops(self.target.arch, self.mode);
+            self.stream.add_gap(GapKind::Align { boundary, most: u64::MAX, fill }, Loc::NONE);
         }
     }
 
@@ -268,7 +275,7 @@ impl Code {
     pub fn jump_table(&mut self, kind: TableKind, targets: impl IntoIterator<Item = Label>) -> Label {
         let (label, start) = (self.new_label(), self.table_entries.len());
         self.table_entries.extend(targets);
-        let align = if kind == TableKind::Absolute { self.mode.word() as u64 } else { 4 };
+        let align = if kind == TableKind::Absolute { self.target.arch.word_size().into() } else { 4 };
         self.constants.push(Constant {
             label,
             align,
@@ -322,7 +329,7 @@ impl Code {
 
     /// The field of a jump table's entry.
     pub(super) fn entry_field(&self, kind: TableKind) -> Field {
-        Field::data(if kind == TableKind::Absolute { self.mode.word() as u8 } else { 4 })
+        Field::data(if kind == TableKind::Absolute { self.target.arch.word_size() as u8 } else { 4 })
     }
 }
 
