@@ -23,6 +23,10 @@ bench: build
 world *packages: build
     tools/world.sh '{{ tc }}' {{ packages }}
 
+# Build TinyCC in three stages, from tc and from gcc, and compare the results
+bootstrap *architectures: build
+    tools/bootstrap.sh '{{ tc }}' {{ architectures }}
+
 # Compare tc with gcc on random programs
 csmith first="1" count="300": build
     tools/install-packages.sh csmith libcsmith-dev
