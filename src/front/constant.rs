@@ -106,6 +106,22 @@ pub fn float_binary(op: BinaryOp, ty: Type, a: Bits, b: Bits) -> (Bits, bool) {
     })
 }
 
+/// The product or quotient of `a + bi` and `c + di`, worked out in binary128. `None` unless it is finite.
+pub fn complex_binary(is_product: bool, ty: Type, parts: [Bits; 4]) -> Option<[Bits; 2]> {
+    let (own, wide) = ((ty, Sign::Signed), (Type::F128, Sign::Signed));
+    let [a, b, c, d] = parts.map(|part| Quad::from_bits(convert(part, own, wide) as u128));
+    let sum = |w: Quad, x: Quad, y: Quad, z: Quad| ((w * x).value + (y * z).value).value;
+    let result = if is_product {
+        [sum(a, c, -b, d), sum(a, d, b, c)]
+    } else {
+        // Scaled, the divisor's square stays in range.
+        let scale = c.ilogb().max(d.ilogb()).saturating_neg();
+        let (c, d) = (c.scalbn(scale), d.scalbn(scale));
+        [sum(a, c, b, d), sum(b, c, -a, d)].map(|part| (part / sum(c, c, d, d)).value.scalbn(scale))
+    };
+    result.iter().all(|part| part.is_finite()).then(|| result.map(|part| convert(part.to_bits() as Bits, wide, own)))
+}
+
 /// `None` where the result is undefined.
 pub fn unary(op: UnaryOp, ty: Type, sign: Sign, a: Bits) -> Option<Bits> {
     let unused = 128 - 8 * ty.size();

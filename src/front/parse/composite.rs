@@ -3,6 +3,7 @@
 use super::call::Arguments;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
+use crate::front::constant;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Length, Type};
@@ -114,9 +115,6 @@ impl Parser<'_, '_> {
             (self.complex_parts(left, part, &mut setup), self.complex_parts(right, part, &mut setup));
         let zero = self.constant(0, part, loc);
         let (b, d) = (given_b.unwrap_or(zero), given_d.unwrap_or(zero));
-        let routines = COMPLEX_ROUTINES
-            .into_iter()
-            .find(|row| row.0 == self.model.machine_type(part.class()) && !setup.is_empty());
         let mut apply = |x, operator, y| self.real_operator(operator, x, y, loc);
         let parts = match (operator, given_b, given_d) {
             (Kind::EqualEqual | Kind::BangEqual, ..) => {
@@ -130,9 +128,8 @@ impl Parser<'_, '_> {
             (Kind::Plus | Kind::Minus, ..) => [apply(a, operator, c), apply(b, operator, d)],
             (Kind::Star | Kind::Slash, _, None) => [apply(a, operator, c), apply(b, operator, c)],
             (Kind::Star, None, _) => [apply(a, operator, c), apply(a, operator, d)],
-            (Kind::Star | Kind::Slash, ..) if let Some((_, product, quotient)) = routines => {
-                let name = if operator == Kind::Star { product } else { quotient };
-                let result = self.call_routine(name, ty, Arguments::from_slice(&[a, b, c, d]), loc);
+            (Kind::Star | Kind::Slash, ..) if part.class().is_floating() => {
+                let result = self.complex_product_or_quotient(operator == Kind::Star, [a, b, c, d], ty, loc);
                 return Some(self.after(setup, result));
             }
             (Kind::Star | Kind::Slash, ..) => {
@@ -150,6 +147,21 @@ impl Parser<'_, '_> {
         };
         let result = self.elements(parts.to_vec(), ty, loc);
         Some(self.after(setup, result))
+    }
+
+    /// Of two floating complex numbers, given by their parts.
+    fn complex_product_or_quotient(&mut self, is_product: bool, parts: [ExprId; 4], ty: Type, loc: Loc) -> ExprId {
+        let part = self.types.base(ty);
+        let machine_type = self.model.machine_type(part.class());
+        if let [Some(a), Some(b), Some(c), Some(d)] = parts.map(|part| self.body.constant(part))
+            && let Some(folded) = constant::complex_binary(is_product, machine_type, [a, b, c, d])
+        {
+            let folded = folded.map(|bits| self.constant(bits, part, loc));
+            return self.elements(folded.to_vec(), ty, loc);
+        }
+        let routines = COMPLEX_ROUTINES.into_iter().find(|row| row.0 == machine_type);
+        let (_, product, quotient) = routines.expect("every floating type has a row");
+        self.call_routine(if is_product { product } else { quotient }, ty, Arguments::from_slice(&parts), loc)
     }
 
     /// Whether two vectors differ at most in the signedness or the name of their elements' type.

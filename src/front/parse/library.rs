@@ -73,7 +73,9 @@ const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("lrint lround", "long (T)"),
     ("llrint llround", "long long (T)"),
     ("cabs carg cimag creal", "T (_Complex T)"),
-    ("conj cexp clog csqrt", "_Complex T (_Complex T)"),
+    ("cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj", "_Complex T (_Complex T)"),
+    ("csin csinh csqrt ctan ctanh", "_Complex T (_Complex T)"),
+    ("cpow", "_Complex T (_Complex T, _Complex T)"),
 ];
 
 /// Known by name, as in gcc, since headers do not mark them.
