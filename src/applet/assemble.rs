@@ -6,17 +6,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, utf8};
 use super::{Invocation, VERSION, print};
 use crate::asm::gnu;
 use crate::diag::{Diagnostics, Loc, SourceId, WarningPolicy};
 use crate::host::file::{self, Mode};
 use crate::object::elf;
-use crate::target::Arch;
+use crate::target::{Arch, Target};
 
 #[derive(Default)]
 struct Settings {
     arch: Option<Arch>,
+    target: Option<Target>,
+    machine: Option<String>,
+    abi: Option<String>,
+    is_pic: bool,
+    takes_tcc_syntax: bool,
     inputs: Vec<PathBuf>,
     output: Option<PathBuf>,
     options: gnu::Options,
@@ -36,6 +41,21 @@ impl Settings {
         self.prepend(definition.as_bytes())
     }
 
+    fn choose_target(&mut self, name: &OsStr) -> Result<()> {
+        set(&mut self.target, Some(Target::parse(utf8(name)?).context("unknown target")?))
+    }
+
+    fn take_options(&mut self, arch: Arch) -> Result<gnu::Options> {
+        if self.is_pic && arch == Arch::Riscv64 {
+            self.prepend(b"\t.option pic")?;
+        }
+        if self.takes_tcc_syntax {
+            anyhow::ensure!(arch == Arch::Riscv64, "'-mtcc-syntax' is for RISC-V");
+            self.prepend(b"\t.option tcc-syntax")?;
+        }
+        Ok(std::mem::take(&mut self.options))
+    }
+
     fn mark_stack(&mut self, flags: &str) -> Result<()> {
         self.prepend(format!(".pushsection .note.GNU-stack, \"{flags}\"; .popsection").as_bytes())
     }
@@ -48,6 +68,14 @@ const FLAGS: Table<Settings> = Table {
         flag("-o+", "write to this file, not a.out", |s, path| set(&mut s.output, Some(path.into()))),
         flag("--32", "make an i386 object", |s, _| set(&mut s.arch, Some(Arch::I386))),
         flag("--64", "make an x86-64 object", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
+        flag("--target=", "assemble for this triple, such as riscv64-elf", Settings::choose_target),
+        flag("-march=*", "on RISC-V, allow these extensions", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
+        flag("-mabi=*", "on RISC-V, lp64d or lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
+        flag("-fpic -fPIC", "on RISC-V, let 'la' read the GOT", |s, _| set(&mut s.is_pic, true)),
+        flag("-fno-pic", "do not", |s, _| set(&mut s.is_pic, false)),
+        flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| {
+            set(&mut s.takes_tcc_syntax, true)
+        }),
         flag("-I+", "search this folder for included files", |s, path| {
             add(&mut s.options.include_folders, path.into())
         }),
@@ -64,7 +92,8 @@ const FLAGS: Table<Settings> = Table {
         flag("--version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc as {VERSION}\n")))),
         harmless("-v -V -Qy -Qn -k -s --warn --divide --traditional-format -msyntax=att -mnaked-reg"),
         harmless("-g --gen-debug --gdwarf* --debug-prefix-map= --compress-debug-sections* --nocompress-debug-sections"),
-        harmless("-march=* -mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
+        harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
+        harmless("-mrelax -mno-relax -misa-spec=* -mpriv-spec=* -mlittle-endian -mno-csr-check -march-attr"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.inputs, path.into()),
@@ -72,7 +101,8 @@ const FLAGS: Table<Settings> = Table {
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let (mut settings, arguments) = (Settings::default(), expand_response_files(invocation.arguments)?);
-    if arguments.iter().any(|word| word.as_bytes().starts_with(b"-f")) {
+    let names_format = |word: &[u8]| word.starts_with(b"-f") && !word.to_ascii_lowercase().ends_with(b"pic");
+    if arguments.iter().any(|word| names_format(word.as_bytes())) {
         return super::nasm::run(Invocation { arguments, ..invocation });
     }
     FLAGS.parse(&mut settings, &arguments)?;
@@ -82,20 +112,24 @@ pub fn run(invocation: Invocation) -> Result<()> {
     if settings.inputs.is_empty() {
         settings.inputs.push("-".into());
     }
-    let mut target = invocation.target.unwrap_or_default();
-    target.arch = settings.arch.unwrap_or(target.arch);
+    let target = settings.target.or(invocation.target).unwrap_or_default();
+    let target = target.refined(settings.arch, settings.machine.as_deref(), settings.abi.as_deref())?;
+    let options = settings.take_options(target.arch)?;
     let mut diagnostics = Diagnostics::new(settings.warnings);
     let sources = settings.inputs.iter().map(|path| load(path, &mut diagnostics)).collect::<Result<Vec<_>>>()?;
-    let object = gnu::assemble(target, &sources, &settings.options, &mut diagnostics);
+    let object = gnu::assemble(target, &sources, &options, &mut diagnostics);
     diagnostics.finish()?;
     file::write(&settings.output.unwrap_or("a.out".into()), Mode::Data, &elf::write(&object?))
 }
 
 /// What the words that `cc` passes on with `-Wa,` ask for.
-pub fn options(words: &[std::ffi::OsString]) -> Result<gnu::Options> {
-    let mut settings = Settings::default();
+pub fn options(words: &[std::ffi::OsString], arch: Arch, is_pic: bool) -> Result<gnu::Options> {
+    let mut settings = Settings { is_pic, ..Settings::default() };
     FLAGS.parse(&mut settings, words).context("in the options for the assembler")?;
-    Ok(settings.options)
+    if let Some(name) = settings.machine.take().filter(|_| arch == Arch::Riscv64) {
+        settings.prepend(format!("\t.option arch, {name}").as_bytes())?;
+    }
+    settings.take_options(arch)
 }
 
 pub fn load(path: &Path, diagnostics: &mut Diagnostics) -> Result<SourceId> {

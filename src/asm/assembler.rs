@@ -1,7 +1,10 @@
 //! The sections and symbols of one object while it is assembled. The compiler and both syntaxes fill it.
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 
+use super::attributes::Attribute;
 use super::frame::Frames;
 use super::lines::Lines;
 use super::section::{Identity, Section, SectionSpec};
@@ -24,6 +27,8 @@ pub struct Assembler {
     pub mode: Mode,
     /// What the object as a whole needs. `.option` can add to it.
     pub riscv: Riscv,
+    /// For RISC-V, by tag.
+    pub attributes: BTreeMap<u64, Attribute>,
     pub symbols: Symbols,
     pub sections: Vec<Section>,
     pub frames: Frames,
@@ -38,10 +43,21 @@ pub struct Assembler {
 impl Assembler {
     /// Starts in the section `first`.
     pub fn new(Target { arch, riscv, .. }: Target, first: SectionSpec) -> Self {
-        let (symbols, sections, frames, lines, streams, sections_by_name) = Default::default();
+        let (attributes, symbols, sections, frames, lines, streams, sections_by_name) = Default::default();
         let mode = Mode::of(arch);
-        let mut assembler =
-            Self { arch, mode, riscv, symbols, sections, frames, lines, streams, current: 0, sections_by_name };
+        let mut assembler = Self {
+            arch,
+            mode,
+            riscv,
+            attributes,
+            symbols,
+            sections,
+            frames,
+            lines,
+            streams,
+            current: 0,
+            sections_by_name,
+        };
         assembler.section(first, Identity::default());
         assembler
     }

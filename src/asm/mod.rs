@@ -24,6 +24,7 @@
 //! ```
 
 mod assembler;
+mod attributes;
 mod code;
 mod float;
 mod frame;

@@ -50,6 +50,9 @@ impl Assembler {
         self.lay_out(diagnostics)?;
         self.write_frames().map_err(|(loc, message)| diagnostics.error(loc, message))?;
         self.write_lines();
+        if self.arch == Arch::Riscv64 {
+            self.write_attributes();
+        }
         self.lay_out(diagnostics)?;
         let mut writer = Writer {
             assembler: &self,

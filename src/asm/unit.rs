@@ -336,7 +336,7 @@ struct Builder {
 impl Builder {
     fn new(target: target::Target) -> Self {
         let assembler = Assembler::new(target, SectionSpec::named(b".text"));
-        Self { assembler, syntax: gnu::State::default(), labels: Vec::new(), runs: Vec::new(), faults: Vec::new() }
+        Self { assembler, syntax: gnu::State::new(target), labels: Vec::new(), runs: Vec::new(), faults: Vec::new() }
     }
 
     fn note(&mut self, outcome: Result<(), impl Into<String>>, loc: Loc) {

@@ -116,6 +116,9 @@ impl<'a> Compilation<'a> {
         for (position, asm) in asms {
             items.insert(position, asm);
         }
+        if !self.options.assembler.prelude.is_empty() {
+            items.insert(0, Item::Asm(self.options.assembler.prelude[..].into(), Loc::NONE));
+        }
         self.add_used_functions(&mut items, &module, &on_demand)?;
         self.timings.measure(Phase::Assemble, || {
             codegen::finish(&self.options.back, &name, items, module, &mut self.diagnostics)

@@ -4,7 +4,9 @@ pub mod riscv;
 
 use std::fmt;
 
-use self::riscv::Riscv;
+use anyhow::{Result, ensure};
+
+use self::riscv::{Extensions, FloatAbi, Riscv};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arch {
@@ -93,6 +95,18 @@ impl Target {
             _ => return None,
         };
         Some(Self::new(arch, system))
+    }
+
+    /// Applies `-m32` or `-m64`, `-march` and `-mabi`. On x86, `-march` changes nothing: the code suits every model.
+    pub fn refined(self, arch: Option<Arch>, machine: Option<&str>, abi: Option<&str>) -> Result<Self> {
+        if self.arch.is_x86() {
+            ensure!(abi.is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
+            ensure!(!machine.is_some_and(|name| name.starts_with("rv")), "this '-march' needs a RISC-V target");
+            return Ok(Self { arch: arch.unwrap_or(self.arch), ..self });
+        }
+        ensure!(arch.is_none(), "'-m32' and '-m64' are for x86");
+        let riscv = Riscv::new(machine.map(Extensions::parse).transpose()?, abi.map(FloatAbi::parse).transpose()?)?;
+        Ok(Self { riscv, ..self })
     }
 
     pub fn is_linux(self) -> bool {

@@ -62,6 +62,30 @@ impl Extensions {
         letters.map(Self::named).collect()
     }
 
+    /// Applies `+NAME` or `-NAME`, or else starts anew from a whole name.
+    pub fn changed(self, change: &str) -> Result<Self> {
+        let one = || Self::parse(&format!("rv64i_{}", &change[1..]));
+        Ok(match change.as_bytes() {
+            [b'+', ..] => self | one()?,
+            b"-d" => self - Self::DOUBLE,
+            b"-f" => self - Self::SINGLE - Self::DOUBLE,
+            [b'-', ..] => self - one()?,
+            _ => Self::parse(change)?,
+        })
+    }
+
+    /// Of one extension.
+    pub fn letter(self) -> char {
+        char::from(b"MAFDC"[self.bits().trailing_zeros() as usize])
+    }
+
+    /// With the version of each part, as objects record it.
+    pub fn name(self) -> String {
+        let parts = Self::all().iter().zip(["_m2p0", "_a2p1", "_f2p2", "_d2p2", "_c2p0"]);
+        let parts: String = parts.filter(|part| self.contains(part.0)).map(|part| part.1).collect();
+        format!("rv64i2p1{parts}_zicsr2p0_zifencei2p0")
+    }
+
     fn named(letter: char) -> Result<Self> {
         Ok(match letter {
             'g' => Self::MULTIPLY | Self::ATOMIC | Self::SINGLE | Self::DOUBLE,

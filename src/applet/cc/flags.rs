@@ -103,6 +103,7 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.compiling.stack_align, Some(1 << number_up_to(4, power)?.max(2)))
         }),
         flag("-Wa,*", "pass options to the assembler", |s, list| split(list).try_for_each(|word| add(&mut s.compiling.assembler_words, word))),
+        flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| add(&mut s.compiling.assembler_words, "-mtcc-syntax".into())),
         flag("-Xassembler=", "pass one option to it", |s, word| add(&mut s.compiling.assembler_words, word.into())),
 
         flag("-l+", "link this library", |s, name| match RUNTIME_LIBRARIES.iter().any(|&library| name == library) {

@@ -24,7 +24,6 @@ use crate::compile::{Cores, Phase, Timings};
 use crate::diag::{Reported, WarningPolicy};
 use crate::front::Listing;
 use crate::host::threads::{self, Effort};
-use crate::target::riscv::{Extensions, FloatAbi, Riscv};
 use crate::target::{Arch, Target};
 
 /// Where the driver stops. Of several, the earliest counts.
@@ -102,20 +101,9 @@ pub fn run_preprocessor(invocation: Invocation) -> Result<()> {
 }
 
 impl Settings {
-    /// Completes the target, once all flags are read. On x86, `-march` changes nothing: the code suits every model.
+    /// Completes the target, once all flags are read.
     fn settle_target(&mut self) -> Result<()> {
-        if self.target.arch.is_x86() {
-            ensure!(self.abi.as_deref().is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
-            ensure!(
-                !self.machine.as_ref().is_some_and(|name| name.starts_with("rv")),
-                "this '-march' needs a RISC-V target"
-            );
-            self.target.arch = self.arch.unwrap_or(self.target.arch);
-            return Ok(());
-        }
-        ensure!(self.arch.is_none(), "'-m32' and '-m64' are for x86");
-        let extensions = self.machine.as_deref().map(Extensions::parse).transpose()?;
-        self.target.riscv = Riscv::new(extensions, self.abi.as_deref().map(FloatAbi::parse).transpose()?)?;
+        self.target = self.target.refined(self.arch, self.machine.as_deref(), self.abi.as_deref())?;
         Ok(())
     }
 

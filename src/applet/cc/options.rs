@@ -54,7 +54,7 @@ impl Settings {
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
             ..chosen.front.clone()
         };
-        let mut assembler = assemble::options(&chosen.assembler_words)?;
+        let mut assembler = assemble::options(&chosen.assembler_words, target.arch, back.position != Position::Fixed)?;
         assembler.include_folders.extend(chosen.user_folders.iter().cloned());
         Ok(Options { front, back, assembler })
     }

@@ -7,15 +7,12 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::source::Source;
-use super::view::{Section, View};
-use super::{Parts, Settings};
+use super::view::{Machine, Section, View};
+use super::{Parts, Settings, riscv, x86};
 use crate::diag::text;
-use crate::isa::Value;
-use crate::isa::x86::att::{Role, Style};
-use crate::isa::x86::{Mode, decode};
 use crate::object::elf::names::*;
 use crate::object::elf::relocation_records;
-use crate::object::{Binding, Symbol};
+use crate::object::{Binding, Place, Symbol};
 
 const BYTES_PER_ROW: usize = 7;
 /// A run of zeros that is at least this long is padding.
@@ -32,7 +29,8 @@ struct Name<'a> {
 struct Listing<'a> {
     settings: &'a Settings,
     view: &'a View<'a>,
-    mode: Mode,
+    machine: Machine,
+    riscv: riscv::Disassembler,
     /// In order, one for each address.
     names: Vec<Name<'a>>,
     source: Source,
@@ -40,15 +38,22 @@ struct Listing<'a> {
 
 pub fn disassemble(settings: &Settings, view: &View, page: &mut Vec<u8>) -> Result<()> {
     let source = view.file.filter(|_| settings.parts.contains(Parts::SOURCE)).map(Source::read).transpose()?;
-    let (mode, names) = (settings.mode.unwrap_or(view.mode), names(view)?);
-    let mut listing = Listing { settings, view, mode, names, source: source.unwrap_or_default() };
+    let (machine, names) = (settings.machine.unwrap_or(view.machine), names(view)?);
+    let global_pointer =
+        view.symbols.iter().find(|it| *it.name == *b"__global_pointer$" && it.place != Place::Undefined);
+    let riscv = riscv::Disassembler::new(settings.shows_forms, global_pointer.map(|symbol| symbol.value));
+    let mut listing = Listing { settings, view, machine, riscv, names, source: source.unwrap_or_default() };
     let takes_data = settings.parts.contains(Parts::DATA_AS_CODE) || !settings.sections.is_empty();
     let mut sections = settings.chosen(view).filter(|section| takes_data || section.header.flags & SHF_EXECINSTR != 0);
     sections.try_for_each(|section| listing.section(section, page))
 }
 
 fn names<'a>(view: &'a View) -> Result<Vec<Name<'a>>> {
-    let is_named = |symbol: &&Symbol| !symbol.name.is_empty() && !matches!(symbol.kind, STT_SECTION | STT_TLS);
+    // RISC-V objects have symbols that only mark code, data and the places that relocations need.
+    let is_marker = |name: &[u8]| view.machine == Machine::Riscv && matches!(name, b".L0 " | [b'$', b'x' | b'd', ..]);
+    let is_named = |symbol: &&Symbol| {
+        !symbol.name.is_empty() && !is_marker(&symbol.name) && !matches!(symbol.kind, STT_SECTION | STT_TLS)
+    };
     let mut symbols: Vec<_> = view.symbols.iter().filter(is_named).collect();
     symbols.sort_by_key(|it| {
         (
@@ -91,7 +96,11 @@ fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
         let size = if section.header.entry_size == 8 { 8 } else { 16 };
         for (index, entry) in section.data.chunks(size).enumerate() {
             let address = section.header.address.wrapping_add((index * size) as u64);
-            if let Some(&symbol) = decode(entry, view.mode, address).and_then(|jump| slots.get(&jump.target?)) {
+            let slot = match view.machine {
+                Machine::X86(mode) => x86::slot(mode, entry, address),
+                Machine::Riscv => riscv::slot(entry, address),
+            };
+            if let Some(&symbol) = slot.and_then(|slot| slots.get(&slot)) {
                 let text = format!("{}@plt", text(&symbols.get(symbol as usize)?.name)).into();
                 names.push(Name { space: 0, address, section: section.index, text });
             }
@@ -154,7 +163,8 @@ impl Listing<'_> {
             }
             self.source.write(section, at as u64, page);
             let (length, line) = self.instruction(section, rest, address);
-            let per_row = if self.settings.is_wide || self.settings.hides_bytes { length } else { BYTES_PER_ROW };
+            let is_one_row = self.settings.is_wide || self.settings.hides_bytes || self.machine == Machine::Riscv;
+            let per_row = if is_one_row { length } else { BYTES_PER_ROW };
             for (index, row) in rest[..length].chunks(per_row).enumerate() {
                 write!(
                     page,
@@ -165,6 +175,7 @@ impl Listing<'_> {
                 let bytes: String = row.iter().map(|byte| format!("{byte:02x} ")).collect();
                 match index {
                     0 if self.settings.hides_bytes => page.extend(&line),
+                    0 if self.machine == Machine::Riscv => write!(page, "{}\t{}", riscv::column(row), text(&line))?,
                     0 => write!(page, "{bytes:21}\t{}", text(&line))?,
                     _ => page.extend(bytes.bytes()),
                 }
@@ -181,49 +192,13 @@ impl Listing<'_> {
 
     /// The length and the text of the first instruction.
     fn instruction(&self, section: &Section, bytes: &[u8], address: u64) -> (usize, Vec<u8>) {
-        let Some(decoded) = decode(bytes, self.mode, address) else {
-            return (1, format!(".byte {:#x}", bytes[0]).into());
-        };
-        let target = decoded.target.map_or(String::new(), |target| match self.names.is_empty() {
+        let name = |target: u64| match self.names.is_empty() {
             true => format!("{target:#x}"),
             false => format!("{target:x} <{}>", self.place(section, target)),
-        });
-        let mut line = Vec::new();
-        decoded.write_att(
-            &Hexadecimal { mode: self.mode, target: &target, shows_zero: decoded.has_displacement },
-            &mut line,
-        );
-        if decoded.target.is_some() && !decoded.is_branch() {
-            line.extend(format!("        # {target}").bytes());
-        }
-        (decoded.length, line)
-    }
-}
-
-struct Hexadecimal<'a> {
-    mode: Mode,
-    target: &'a str,
-    shows_zero: bool,
-}
-
-impl Style for Hexadecimal<'_> {
-    const COMMA: &'static str = ",";
-
-    fn gap(&self, start: usize, out: &mut Vec<u8>) {
-        out.resize(out.len().max(start + 6) + 1, b' ');
-    }
-
-    fn value(&self, &Value { addend: number, .. }: &Value, role: Role, out: &mut Vec<u8>) {
-        let unsigned = |size| number as u64 & u64::MAX >> (64 - 8 * size as u32);
-        let _ = match role {
-            Role::BranchTarget => write!(out, "{}", self.target),
-            Role::Immediate(size) => write!(out, "{:#x}", unsigned(size)),
-            Role::Address if number < 0 => write!(out, "{:#x}", unsigned(self.mode.word())),
-            _ => write!(out, "{}{:#x}", if number < 0 { "-" } else { "" }, number.unsigned_abs()),
         };
-    }
-
-    fn shows_zero(&self) -> bool {
-        self.shows_zero
+        match self.machine {
+            Machine::X86(mode) => x86::instruction(mode, bytes, address, &name),
+            Machine::Riscv => self.riscv.instruction(bytes, address, &name),
+        }
     }
 }

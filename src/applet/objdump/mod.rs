@@ -1,9 +1,11 @@
 //! `objdump`: shows the sections, symbols, relocations and code of ELF files, laid out as GNU's does.
 
 mod code;
+mod riscv;
 mod source;
 mod tables;
 mod view;
+mod x86;
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -12,7 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::view::{Section, View};
+use self::view::{Machine, Section, View};
 use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, utf8};
 use super::survey::survey;
 use super::{Invocation, VERSION, print};
@@ -20,6 +22,7 @@ use crate::diag::text;
 use crate::host::file;
 use crate::isa::x86::Mode;
 use crate::object::elf::MACHINES;
+use crate::target::Arch;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default)]
@@ -37,8 +40,12 @@ bitflags::bitflags! {
     }
 }
 
-const MODES: [(&str, Mode); 4] =
-    [("i8086", Mode::Bits16), ("i386", Mode::Bits32), ("x86-64", Mode::Bits64), ("i386:x86-64", Mode::Bits64)];
+const MACHINE_NAMES: &[(&str, Machine)] = &[
+    ("i8086 addr16,data16 data16,addr16", Machine::X86(Mode::Bits16)),
+    ("i386", Machine::X86(Mode::Bits32)),
+    ("x86-64 i386:x86-64", Machine::X86(Mode::Bits64)),
+    ("riscv riscv:rv64", Machine::Riscv),
+];
 
 #[derive(Default)]
 struct Settings {
@@ -51,7 +58,8 @@ struct Settings {
     hides_bytes: bool,
     shows_zeros: bool,
     is_raw: bool,
-    mode: Option<Mode>,
+    machine: Option<Machine>,
+    shows_forms: bool,
     /// Added to the addresses of a raw file.
     origin: u64,
     start: u64,
@@ -81,8 +89,8 @@ const TABLE: Table<Settings> = Table {
         flag("-z --disassemble-zeroes", "do not skip runs of zeros", |s, _| set(&mut s.shows_zeros, true)),
         flag("--no-show-raw-insn", "leave out the bytes of instructions", |s, _| set(&mut s.hides_bytes, true)),
         flag("-b+ --target=", "with binary, read raw bytes", |s, format| set(&mut s.is_raw, format == "binary")),
-        flag("-m+ --architecture=", "i8086, i386 or i386:x86-64", Settings::choose),
-        flag("-M+ --disassembler-options=", "att, i8086, i386, x86-64 or addr16,data16", Settings::choose),
+        flag("-m+ --architecture=", "i8086, i386, i386:x86-64 or riscv", Settings::choose),
+        flag("-M+ --disassembler-options=", "att, i8086, i386, x86-64, addr16,data16 or no-aliases", Settings::choose),
         flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, address(word)?)),
         flag("--start-address=", "disassemble from here", |s, word| set(&mut s.start, address(word)?)),
         flag("--stop-address=", "disassemble up to here", |s, word| set(&mut s.stop, Some(address(word)?))),
@@ -101,8 +109,9 @@ fn address(word: &OsStr) -> Result<u64> {
 }
 
 fn formats() -> String {
-    let entry = |format| format!("{format}\n (header little endian, data little endian)\n  i386\n");
-    format!("tc {VERSION}\n{}", MACHINES.iter().map(|machine| entry(machine.format)).collect::<String>())
+    let family = |arch: Arch| if arch.is_x86() { "i386" } else { "riscv" };
+    let entry = |format, arch| format!("{format}\n (header little endian, data little endian)\n  {}\n", family(arch));
+    format!("tc {VERSION}\n{}", MACHINES.iter().map(|machine| entry(machine.format, machine.arch)).collect::<String>())
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
@@ -113,11 +122,11 @@ pub fn run(invocation: Invocation) -> Result<()> {
     }
     ensure!(!settings.parts.is_empty(), "nothing to show: give -d, -h, -r, -s, -t or the like");
     if settings.is_raw {
-        let (mode, mut page) = (settings.mode.context("raw bytes need -m, such as '-m i8086'")?, Vec::new());
+        let (machine, mut page) = (settings.machine.context("raw bytes need -m, such as '-m i8086'")?, Vec::new());
         for path in &settings.files {
             settings.describe(
                 path.as_os_str().as_bytes(),
-                &View::raw(&file::read(path)?, mode, settings.origin),
+                &View::raw(&file::read(path)?, machine, settings.origin),
                 &mut page,
             )?;
         }
@@ -140,9 +149,9 @@ impl Settings {
     }
 
     fn choose(&mut self, word: &OsStr) -> Result<()> {
-        match MODES.iter().find(|row| row.0 == word) {
-            Some(row) => set(&mut self.mode, Some(row.1)),
-            None if word == "addr16,data16" || word == "data16,addr16" => set(&mut self.mode, Some(Mode::Bits16)),
+        match MACHINE_NAMES.iter().find(|row| row.0.split(' ').any(|name| name == word)) {
+            Some(row) => set(&mut self.machine, Some(row.1)),
+            None if word == "no-aliases" => set(&mut self.shows_forms, true),
             None if word == "att" => Ok(()),
             None => bail!("'{}' is not supported", word.display()),
         }

@@ -13,10 +13,10 @@ use hashbrown::HashMap;
 use super::view::Section;
 use crate::host::file;
 use crate::id::Id;
+use crate::link::arch::Architecture;
 use crate::object::Place;
 use crate::object::elf::File;
 use crate::object::elf::names::*;
-use crate::target::Arch;
 
 /// How many lines before the wanted one are shown with it, if they have not been shown yet.
 const CONTEXT: usize = 5;
@@ -55,9 +55,10 @@ fn load<'a>(file: &File<'a>, name: &str) -> Result<Cow<'a, [u8]>> {
         let start = header_of(&object.sections[id.index()].name)
             .filter(|it| it.flags & SHF_ALLOC != 0)
             .map_or(0, |it| it.offset);
-        let value = start.wrapping_add(symbol.value).wrapping_add_signed(relocation.addend).to_le_bytes();
-        let size = if (object.arch, relocation.kind) == (Arch::X86_64, R_X86_64_64) { 8 } else { 4 };
-        data[relocation.offset as usize..].iter_mut().zip(&value[..size]).for_each(|(byte, new)| *byte = *new);
+        let value = start.wrapping_add(symbol.value).wrapping_add_signed(relocation.addend);
+        if let Some(formula) = (Architecture::of(object.arch).classify)(relocation.kind) {
+            formula.field.store(&mut data[relocation.offset as usize..], value);
+        }
     }
     Ok(data.into())
 }

@@ -3,7 +3,7 @@
 use std::io::{Result, Write};
 
 use super::Settings;
-use super::view::{Section, View};
+use super::view::{Machine, Section, View};
 use crate::diag::text;
 use crate::isa::x86::Mode;
 use crate::object::elf::names::*;
@@ -37,7 +37,11 @@ impl View<'_> {
             (!self.segments.is_empty(), "D_PAGED", 0x100),
         ];
         let bits: u32 = flags.iter().filter(|flag| flag.0).map(|flag| flag.2).sum();
-        let architecture = if self.mode == Mode::Bits64 { "i386:x86-64" } else { "i386" };
+        let architecture = match self.machine {
+            Machine::X86(Mode::Bits64) => "i386:x86-64",
+            Machine::X86(_) => "i386",
+            Machine::Riscv => "riscv:rv64",
+        };
         writeln!(
             page,
             "architecture: {architecture}, flags {bits:#010x}:\n{}",

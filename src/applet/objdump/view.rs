@@ -4,15 +4,23 @@ use anyhow::Result;
 
 use crate::id::Id;
 use crate::isa::x86::Mode;
+use crate::link::arch::Architecture;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, ProgramHeader, SectionHeader, relocation_records};
 use crate::object::{Place, Symbol};
+
+/// Which instructions the code holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Machine {
+    X86(Mode),
+    Riscv,
+}
 
 pub struct View<'a> {
     /// None for raw bytes.
     pub file: Option<&'a File<'a>>,
     pub format: &'static str,
-    pub mode: Mode,
+    pub machine: Machine,
     pub segments: Vec<ProgramHeader>,
     pub sections: Vec<Section<'a>>,
     /// By ELF index. That of a section has the section's name.
@@ -37,11 +45,11 @@ pub struct Relocation {
 }
 
 impl<'a> View<'a> {
-    pub fn raw(data: &'a [u8], mode: Mode, address: u64) -> Self {
+    pub fn raw(data: &'a [u8], machine: Machine, address: u64) -> Self {
         let (kind, flags, size) = (SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, data.len() as u64);
         let header = SectionHeader { kind, flags, address, size, ..SectionHeader::default() };
         let sections = vec![Section { index: 1, number: 0, name: b".data", header, data, relocations: Vec::new() }];
-        Self { file: None, format: "binary", mode, segments: Vec::new(), sections, symbols: Vec::new() }
+        Self { file: None, format: "binary", machine, segments: Vec::new(), sections, symbols: Vec::new() }
     }
 
     pub fn of(file: &'a File<'a>) -> Result<Self> {
@@ -59,8 +67,7 @@ impl<'a> View<'a> {
         {
             let Ok(found) = sections.binary_search_by_key(&(header.info as usize), |it| it.index) else { continue };
             sections[found].relocations.extend(relocation_records(file, header)?.map(|record| {
-                let name = r_to_str(record.kind, file.machine.number);
-                let kind = format!("R_{name}");
+                let kind = Architecture::of(file.machine.arch).relocation_name(record.kind);
                 Relocation { offset: record.offset, kind, symbol: record.symbol as usize, addend: record.addend }
             }));
         }
@@ -70,13 +77,14 @@ impl<'a> View<'a> {
                 symbol.name = file.name(file.section(index.0)?)?.into();
             }
         }
-        let (format, mode) = (file.machine.format, Mode::of(file.machine.arch));
-        Ok(Self { file: Some(file), format, mode, segments: file.segments()?, sections, symbols })
+        let (format, arch) = (file.machine.format, file.machine.arch);
+        let machine = if arch.is_x86() { Machine::X86(Mode::of(arch)) } else { Machine::Riscv };
+        Ok(Self { file: Some(file), format, machine, segments: file.segments()?, sections, symbols })
     }
 
     /// How many digits an address has.
     pub fn digits(&self) -> usize {
-        if self.mode == Mode::Bits64 { 16 } else { 8 }
+        if matches!(self.machine, Machine::X86(Mode::Bits16 | Mode::Bits32)) { 8 } else { 16 }
     }
 
     pub fn is_relocatable(&self) -> bool {

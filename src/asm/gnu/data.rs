@@ -131,8 +131,8 @@ impl Parser<'_> {
             (bytes, Unit::Bytes) => alignment(bytes.into())?,
             (power, Unit::PowerOfTwo) => alignment(1 << power.min(62))?,
         };
-        let is_code = self.assembler.current_section().is_code();
-        // In code, a fill of `nop` asks for no-ops of any length.
+        let is_code = self.assembler.current_section().is_code() && self.assembler.arch.is_x86();
+        // In x86 code, a fill of `nop` asks for no-ops of any length.
         let pattern = self.optional_number(cursor)?.filter(|&pattern| !(is_code && size == 1 && pattern == 0x90));
         let most = self.optional_number(cursor)?.filter(|&most| most > 0).map_or(u64::MAX, |most| most as u64);
         self.assembler.align(boundary, most, pattern.map(|pattern| Fill::Pattern { pattern, size }), self.loc);

@@ -6,8 +6,8 @@ use super::{Parsed, Parser};
 use crate::asm::frame::{Cfi, Frame, encoding};
 use crate::asm::lines::Row;
 use crate::asm::symbol::Definition;
-use crate::isa::Value;
 use crate::isa::x86::{Class, Reg};
+use crate::isa::{Value, riscv};
 use crate::target::Arch;
 
 /// The table of files has a row for every number up to the largest.
@@ -124,8 +124,12 @@ impl Parser<'_> {
     fn dwarf_register(&mut self, cursor: &mut Cursor) -> Parsed<u16> {
         let mut after = *cursor;
         after.eat(b'%');
-        let Some(register) = Reg::find(after.word()) else { return self.bounded(cursor) };
-        let number = dwarf_number(self.assembler.arch, register).ok_or("this register has no DWARF number")?;
+        let number = match self.assembler.arch {
+            Arch::Riscv64 => riscv::Reg::find(after.word()).map(|register| Some(register.0)),
+            arch => Reg::find(after.word()).map(|register| dwarf_number(arch, register)),
+        };
+        let Some(number) = number else { return self.bounded(cursor) };
+        let number = number.ok_or("this register has no DWARF number")?;
         *cursor = after;
         Ok(number.into())
     }

@@ -12,6 +12,7 @@ use crate::asm::frame::Cfi;
 use crate::diag;
 use crate::isa::x86::Mode;
 use crate::object::{Binding, Visibility};
+use crate::target::Arch;
 
 /// Reads the operands, and acts on them.
 pub type Directive = fn(&mut Parser, &mut Cursor) -> Parsed;
@@ -20,18 +21,17 @@ pub type Directive = fn(&mut Parser, &mut Cursor) -> Parsed;
 const DIRECTIVES: &[(&str, Directive)] = &[
     // Data
     ("byte dc.b", |p, c| p.integers(c, 1)),
-    ("short word value hword 2byte dc.w dc", |p, c| p.integers(c, 2)),
+    ("short value hword 2byte dc.w dc", |p, c| p.integers(c, 2)),
     ("long int 4byte dc.l slong", |p, c| p.integers(c, 4)),
     ("quad 8byte", |p, c| p.integers(c, 8)),
     ("dc.a", |p, c| p.integers(c, p.assembler.arch.word_size() as u8)),
     ("octa", |p, c| p.wide_integers(c)),
     ("uleb128", |p, c| p.leb128(c, false)),
     ("sleb128", |p, c| p.leb128(c, true)),
-    ("hfloat", |p, c| p.floats(c, FloatFormat::Half)),
+    ("hfloat float16", |p, c| p.floats(c, FloatFormat::Half)),
     ("bfloat16", |p, c| p.floats(c, FloatFormat::Brain)),
     ("float single ffloat", |p, c| p.floats(c, FloatFormat::Single)),
     ("double dfloat", |p, c| p.floats(c, FloatFormat::Double)),
-    ("tfloat", |p, c| p.floats(c, FloatFormat::Extended)),
     ("ascii", |p, c| p.strings(c, 1, b"")),
     ("asciz string string8", |p, c| p.strings(c, 1, b"\0")),
     ("string16", |p, c| p.strings(c, 2, b"\0")),
@@ -42,7 +42,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("fill", |p, c| p.fill(c)),
     ("nops", |p, c| p.nops(c)),
     ("org", |p, c| p.origin(c)),
-    ("align balign", |p, c| p.align(c, Bytes, 1)),
+    ("balign", |p, c| p.align(c, Bytes, 1)),
     ("balignw", |p, c| p.align(c, Bytes, 2)),
     ("balignl", |p, c| p.align(c, Bytes, 4)),
     ("p2align", |p, c| p.align(c, PowerOfTwo, 1)),
@@ -109,13 +109,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("cfi_lsda", |p, c| p.language_data(c)),
     ("cfi_return_column", |p, c| p.return_column(c)),
     ("cfi_signal_frame", |p, _| p.frame().map(|frame| frame.common.is_signal_frame = true)),
-    // Modes and messages
-    ("code16", |p, _| p.set_mode(Mode::Bits16)),
-    ("code16gcc", |p, _| p.set_mode(Mode::Bits16).map(|()| p.state.has_wide_stack = true)),
-    ("code32", |p, _| p.set_mode(Mode::Bits32)),
-    ("code64", |p, _| p.set_mode(Mode::Bits64)),
-    ("att_syntax", |p, c| p.set_syntax(c, Syntax::Att)),
-    ("intel_syntax", |p, c| p.set_syntax(c, Syntax::Intel)),
+    // Messages
     ("err error abort", |_, c| Err(message(c)?)),
     ("warning print", |p, c| message(c).map(|message| p.warn(message))),
     ("end", |p, _| p.end()),
@@ -125,16 +119,36 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("addrsig addrsig_sym loc_mark_labels", |_, c| ignore(c)),
 ];
 
-static BY_NAME: LazyLock<HashMap<&[u8], Directive>> = LazyLock::new(|| {
+const X86: &[(&str, Directive)] = &[
+    ("word", |p, c| p.integers(c, 2)),
+    ("tfloat", |p, c| p.floats(c, FloatFormat::Extended)),
+    ("align", |p, c| p.align(c, Bytes, 1)),
+    ("code16", |p, _| p.set_mode(Mode::Bits16)),
+    ("code16gcc", |p, _| p.set_mode(Mode::Bits16).map(|()| p.state.has_wide_stack = true)),
+    ("code32", |p, _| p.set_mode(Mode::Bits32)),
+    ("code64", |p, _| p.set_mode(Mode::Bits64)),
+    ("att_syntax", |p, c| p.set_syntax(c, Syntax::Att)),
+    ("intel_syntax", |p, c| p.set_syntax(c, Syntax::Intel)),
+];
+
+type ByName = HashMap<&'static [u8], Directive>;
+
+fn by_name(own: &[(&'static str, Directive)]) -> ByName {
     let spellings =
         |&(names, directive): &(&'static str, _)| names.split(' ').map(move |name| (name.as_bytes(), directive));
-    DIRECTIVES.iter().chain(super::macros::CONDITIONALS).flat_map(spellings).collect()
-});
+    DIRECTIVES.iter().chain(super::macros::CONDITIONALS).chain(own).flat_map(spellings).collect()
+}
 
 #[inline]
-pub fn find(name: &[u8]) -> Option<Directive> {
+pub fn find(arch: Arch, name: &[u8]) -> Option<Directive> {
+    static FOR_X86: LazyLock<ByName> = LazyLock::new(|| by_name(X86));
+    static FOR_RISCV: LazyLock<ByName> = LazyLock::new(|| by_name(super::riscv::DIRECTIVES));
     let name = name.strip_prefix(b".")?;
-    BY_NAME.get(name).or_else(|| BY_NAME.get(&name.to_ascii_lowercase()[..])).copied()
+    let table = match arch {
+        Arch::X86_64 | Arch::I386 => &FOR_X86,
+        Arch::Riscv64 => &FOR_RISCV,
+    };
+    table.get(name).or_else(|| table.get(&name.to_ascii_lowercase()[..])).copied()
 }
 
 fn ignore(cursor: &mut Cursor) -> Parsed {

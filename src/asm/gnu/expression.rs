@@ -5,6 +5,7 @@ use super::{Parsed, Parser, Syntax};
 use crate::asm::symbol::{Operator, fixed_distance};
 use crate::diag;
 use crate::isa::{Modifier, Value};
+use crate::target::Arch;
 
 /// Keeps the parser's own stack small.
 const DEEPEST_EXPRESSION: u32 = 200;
@@ -138,6 +139,11 @@ impl Parser<'_> {
                 let inner = self.binary(cursor, 0, context)?;
                 cursor.expect(if open == b'(' { b')' } else { b']' })?;
                 inner
+            }
+            b'%' if self.assembler.arch == Arch::Riscv64 => {
+                cursor.advance(1);
+                context.modifier = Self::riscv_modifier(cursor)?;
+                self.unary(cursor, context)?
             }
             b'\'' => i64::from(cursor.character()?).into(),
             b'0'..=b'9' => self.numeral(cursor.word())?,

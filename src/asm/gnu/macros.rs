@@ -110,7 +110,7 @@ impl Parser<'_> {
         }
         let (name, state) = (name.to_ascii_lowercase(), &mut self.state.macros);
         let Some(block) = &mut state.block else {
-            match (&name[..], directive::find(&name)) {
+            match (&name[..], directive::find(self.assembler.arch, &name)) {
                 (b".else" | b".elseif" | b".endif", Some(directive)) => return directive(self, cursor),
                 ([b'.', b'i', b'f', ..], Some(_)) => state.conditionals.push((Branch::Done, self.loc)),
                 _ => {}

@@ -1,4 +1,4 @@
-//! GNU assembly: AT&T syntax, and Intel's after `.intel_syntax`.
+//! GNU assembly. For x86 that is AT&T syntax, and Intel's after `.intel_syntax`.
 //!
 //! Text is read once, a statement at a time, straight into an [`Assembler`]. What must outlast one text, such as
 //! macros and numbered labels, is in [`State`], so each `asm` statement of a C file sees those before it.
@@ -9,11 +9,12 @@ mod data;
 mod debug;
 mod directive;
 mod expression;
-mod instruction;
 mod intel;
 mod macros;
+mod riscv;
 mod sections;
 mod symbols;
+mod x86;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,7 +28,7 @@ use super::symbol::{SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Loc, Reported, SourceId, Warning};
 use crate::isa::x86::Reg;
 use crate::object::Object;
-use crate::target::Target;
+use crate::target::{Arch, Target};
 
 /// Macros and includes that nest deeper than this are taken to be endless.
 const DEEPEST_NESTING: u32 = 100;
@@ -54,7 +55,7 @@ pub fn assemble(
     for name in [".data", ".bss"] {
         assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
     }
-    let mut state = State { include_folders: options.include_folders.clone(), ..State::default() };
+    let mut state = State { include_folders: options.include_folders.clone(), ..State::new(target) };
     let mut no_placeholders = |_, _, _: &mut Symbols| None;
     let mut parser = Parser::new(&mut assembler, &mut state, diagnostics, &mut no_placeholders);
     parser.read(&options.prelude, Origin::At(Loc::NONE));
@@ -62,14 +63,12 @@ pub fn assemble(
     state.finish(assembler, diagnostics)
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Syntax {
-    #[default]
     Att,
     Intel,
 }
 
-#[derive(Default)]
 pub struct State {
     syntax: Syntax,
     /// Whether a register needs no `%`.
@@ -86,9 +85,26 @@ pub struct State {
     macros: macros::State,
     /// How many `.loc` directives came before the last at its address.
     view: i64,
+    riscv: riscv::State,
 }
 
 impl State {
+    pub fn new(target: Target) -> Self {
+        Self {
+            syntax: Syntax::Att,
+            has_bare_registers: false,
+            has_wide_stack: false,
+            has_ended: false,
+            include_folders: Vec::new(),
+            register_names: HashMap::new(),
+            symbols: symbols::State::default(),
+            sections: sections::State::default(),
+            macros: macros::State::default(),
+            view: 0,
+            riscv: riscv::State::new(target.riscv.extensions),
+        }
+    }
+
     /// Reports what the text left open, and makes the object.
     pub fn finish(self, mut assembler: Assembler, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
         self.macros.finish(diagnostics);
@@ -207,7 +223,7 @@ impl<'a> Parser<'a> {
             }
             if cursor.eat(b'=') {
                 self.assign(name, cursor)?;
-            } else if let Some(directive) = directive::find(name) {
+            } else if let Some(directive) = directive::find(self.assembler.arch, name) {
                 directive(self, cursor)?;
             } else if let Some(called) = self.state.macros.find(name) {
                 self.call(&called, cursor)?;
@@ -216,7 +232,10 @@ impl<'a> Parser<'a> {
                 if name.starts_with(b".") {
                     return Err(format!("unknown directive '{}'", diag::text(name)));
                 }
-                self.instruction(cursor)?;
+                match self.assembler.arch {
+                    Arch::X86_64 | Arch::I386 => self.x86_instruction(cursor)?,
+                    Arch::Riscv64 => self.riscv_instruction(cursor)?,
+                }
             }
             return cursor.expect_end();
         }

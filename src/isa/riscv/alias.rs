@@ -172,5 +172,4 @@ pub const ACCEPTED: &[Alias] = &[
     alias("fmv.s.x", Op::FmvWX, &[FD, RS1]),
     alias("scall", Op::Ecall, &[]),
     alias("sbreak", Op::Ebreak, &[]),
-    alias("pause", Op::Fence, &[]).control(0x10),
 ];

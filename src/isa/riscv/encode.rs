@@ -134,6 +134,11 @@ impl Instruction {
         }
     }
 
+    /// How many bytes an instruction has, by its first one, if that is at most 8.
+    pub fn size_of(first: u8) -> Option<usize> {
+        [2, 2, 4, 4, 4, 6, 8].get(first.trailing_ones() as usize).copied()
+    }
+
     /// The instruction that `bits` are, and its form.
     pub fn decode(bits: u32) -> Option<(Self, &'static Form)> {
         let forms = if bits & 3 == 3 { FORMS } else { COMPRESSED };

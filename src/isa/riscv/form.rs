@@ -55,6 +55,15 @@ pub enum Slot {
     Implied(Role, Reg),
 }
 
+impl Slot {
+    pub fn immediate(self) -> Option<Immediate> {
+        match self {
+            Self::Number(immediate) | Self::Memory(Some(immediate), _) => Some(immediate),
+            _ => None,
+        }
+    }
+}
+
 pub const fn field(role: Role, first: Reg, width: u8, shift: u8) -> RegisterField {
     RegisterField { role, first, width, shift }
 }
@@ -94,9 +103,6 @@ impl Form {
     }
 
     pub fn immediate(&self) -> Option<Immediate> {
-        self.slots.iter().find_map(|slot| match *slot {
-            Slot::Number(immediate) | Slot::Memory(Some(immediate), _) => Some(immediate),
-            _ => None,
-        })
+        self.slots.iter().find_map(|slot| slot.immediate())
     }
 }

@@ -24,8 +24,14 @@ pub enum Immediate {
     CStoreStackDouble,
     Cb,
     Cj,
-    /// The `U` of an `auipc` and the `I` of the `jalr` after it, as one relocation. It is never a number.
+    // Unscaled fields, for `.insn`.
+    CRawWide,
+    CRawStack,
+    CRawMemory,
+    /// The `U` of an `auipc` and the `I` of the `jalr` after it, as one relocation.
     Call,
+    /// The operand of `li`, which takes as many instructions as it needs.
+    Any,
     /// No bits, only a relocation that tells the linker what the instruction is for.
     Marker,
 }
@@ -57,14 +63,17 @@ impl Immediate {
             Self::CStoreStackDouble => &[(3, 3, 10), (6, 3, 7)],
             Self::Cb => &[(1, 2, 3), (3, 2, 10), (5, 1, 2), (6, 2, 5), (8, 1, 12)],
             Self::Cj => &[(1, 3, 3), (4, 1, 11), (5, 1, 2), (6, 1, 7), (7, 1, 6), (8, 2, 9), (10, 1, 8), (11, 1, 12)],
-            Self::Call | Self::Marker => &[],
+            Self::CRawWide => &[(0, 8, 5)],
+            Self::CRawStack => &[(0, 6, 7)],
+            Self::CRawMemory => &[(0, 2, 5), (2, 3, 10)],
+            Self::Call | Self::Any | Self::Marker => &[],
         }
     }
 
     /// Whether it is the distance to the target of a jump.
     #[inline]
     pub fn is_relative(self) -> bool {
-        matches!(self, Self::B | Self::J | Self::Cb | Self::Cj)
+        matches!(self, Self::B | Self::J | Self::Cb | Self::Cj | Self::Call)
     }
 
     /// The bits of an instruction that hold `number`.

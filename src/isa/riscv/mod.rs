@@ -11,21 +11,22 @@
 //! Instruction::r(Op::AmoaddW, A0, T0, T1).ordering(true, true) amoadd.w.aqrl a0, t1, (t0)
 //! ```
 
-mod alias;
+pub mod alias;
 mod branch;
 mod constant;
+pub mod csr;
 mod encode;
-mod form;
+pub mod form;
 mod immediate;
 mod instruction;
 mod register;
 pub mod relocation;
-mod table;
+pub mod table;
 pub mod text;
 
 pub use branch::{Branch, call, write_nops};
 pub use constant::load_constant;
 pub use immediate::Immediate;
-pub use instruction::{Instruction, Rounding};
+pub use instruction::{Instruction, Role, Rounding};
 pub use register::*;
 pub use table::Op;

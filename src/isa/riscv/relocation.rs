@@ -80,6 +80,11 @@ pub fn apply(modifier: Modifier, number: i64) -> Result<i64, String> {
 /// Fills in the immediate of the instruction in `bytes`.
 pub fn fill(immediate: Immediate, modifier: Modifier, number: i64, bytes: &mut [u8]) -> Result<(), String> {
     let number = apply(modifier, number)?;
+    if immediate == Immediate::Call {
+        i32::try_from(number.saturating_add(0x800)).map_err(|_| "the target is more than 2 GiB away")?;
+        fill(Immediate::U, Modifier::Hi, number, bytes)?;
+        return fill(Immediate::I, Modifier::Lo, number, &mut bytes[4..]);
+    }
     let bits = immediate.encode(number).ok_or_else(|| match immediate.is_relative() {
         true => format!("the target is {number} bytes away, which this jump cannot reach"),
         false => format!("the value {number} does not fit this instruction"),

@@ -77,6 +77,7 @@ instructions! {
     Sllw       = "sllw",        I, 0x0000_103b, [RD, RS1, RS2];
     Srlw       = "srlw",        I, 0x0000_503b, [RD, RS1, RS2];
     Sraw       = "sraw",        I, 0x4000_503b, [RD, RS1, RS2];
+    Pause      = "pause",       I, 0x0100_000f, [];
     Fence      = "fence",       I, 0x0000_000f, [SETS];
     FenceTso   = "fence.tso",   I, 0x8330_000f, [];
     Ecall      = "ecall",       I, 0x0000_0073, [];

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::alias::PREFERRED;
 use super::form::{Control, Slot};
-use super::{Immediate, Instruction, Rounding};
+use super::{Immediate, Instruction, Rounding, csr};
 use crate::isa::Value;
 
 pub const ROUNDING_MODES: [&str; 8] = ["rne", "rtz", "rdn", "rup", "rmm", "unknown", "unknown", "dyn"];
@@ -45,7 +45,7 @@ impl Instruction {
                 Slot::Control(Control::Ordering) => out.extend(ORDERINGS[usize::from(control)].bytes()),
                 Slot::Control(Control::Rounding) => out.extend(ROUNDING_MODES[usize::from(control)].bytes()),
                 Slot::Control(Control::Fence) => _ = write!(out, "{}{comma}{}", set(control >> 4), set(control & 15)),
-                _ => _ = write!(out, "{control:#x}"),
+                _ => out.extend(csr::name(control).bytes()),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Instructions: prefixes, the mnemonic and operands become one call on the encoder.
+//! x86 instructions: prefixes, the mnemonic and operands become one call on the encoder.
 
 use smallvec::SmallVec;
 
@@ -25,7 +25,7 @@ const STRINGS: &[(&str, &[Op])] = &[
 
 impl Parser<'_> {
     /// `PREFIX... MNEMONIC OPERAND, ...`
-    pub(super) fn instruction(&mut self, cursor: &mut Cursor) -> Parsed {
+    pub(super) fn x86_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
         let mut head = Instruction { loc: self.loc, ..Instruction::new(self.assembler.mode, Op::Nop, &[]) };
         let (start, name) = loop {
             pseudo_prefixes(cursor, &mut head)?;

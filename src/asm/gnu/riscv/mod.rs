@@ -1,0 +1,136 @@
+//! RISC-V instructions. A mnemonic has several spellings, and the first whose operands fit is taken.
+
+mod directive;
+mod operand;
+mod raw;
+mod sequence;
+
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+pub use self::directive::{DIRECTIVES, State};
+use super::cursor::Cursor;
+use super::{Parsed, Parser};
+use crate::asm::stream::GapKind;
+use crate::diag;
+use crate::isa::Value;
+use crate::isa::riscv::form::{Form, Slot, slots};
+use crate::isa::riscv::table::{COMPRESSED, FORMS};
+use crate::isa::riscv::{Branch, Instruction, Op, Role, ZERO, alias, text};
+use crate::target::riscv::Extensions;
+
+/// What is made of the operands.
+#[derive(Clone, Copy)]
+enum Meaning {
+    /// One instruction, in its shortest form.
+    Single,
+    /// The same, with `rs1` as `rs2` too.
+    RepeatedSource,
+    Exactly(&'static Form),
+    Other(fn(&mut Parser, Instruction) -> Parsed),
+}
+
+#[derive(Clone, Copy)]
+struct Spelling {
+    /// Has what is not written.
+    pattern: Instruction,
+    slots: &'static [Slot],
+    meaning: Meaning,
+}
+
+static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Spelling>>> = LazyLock::new(|| {
+    let mut table = HashMap::<_, Vec<_>>::new();
+    let mut add = |name: &str, spelling| table.entry(name.into()).or_default().push(spelling);
+    for form in FORMS.iter().chain(COMPRESSED) {
+        let (pattern, slots) = (Instruction::bare(form.op), form.slots);
+        let meaning = if form.size() == 2 { Meaning::Exactly(form) } else { Meaning::Single };
+        add(form.name, Spelling { pattern, slots, meaning });
+        for (control, suffix) in (0..).zip(text::ORDERINGS).skip(1).filter(|_| slots.contains(&slots::AQRL)) {
+            let pattern = Instruction { control: Some(control), ..pattern };
+            add(&[form.name, suffix].concat(), Spelling { pattern, slots, meaning });
+        }
+    }
+    for alias in alias::PREFERRED.iter().chain(alias::ACCEPTED) {
+        let meaning = if alias.repeats_source { Meaning::RepeatedSource } else { Meaning::Single };
+        add(alias.name, Spelling { pattern: alias.pattern, slots: alias.slots, meaning });
+    }
+    sequence::spellings().for_each(|(name, spelling)| add(name, spelling));
+    table
+});
+
+impl Parser<'_> {
+    /// `MNEMONIC OPERAND, ...`
+    pub fn riscv_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
+        let start = *cursor;
+        let name: SmallVec<[u8; 16]> = cursor.word().iter().map(u8::to_ascii_lowercase).collect();
+        let Some(spellings) = BY_NAME.get(&name[..]) else {
+            *cursor = start;
+            return Err(format!("unknown instruction '{}'", diag::text(&name)));
+        };
+        // The message is that of the spelling that got furthest.
+        let (operands, mut message) = (*cursor, None);
+        for spelling in spellings {
+            let mut attempt = operands;
+            match self.operands(&mut attempt, spelling.slots, spelling.pattern) {
+                Ok(instruction) => {
+                    let outcome = self.carry_out(spelling.meaning, instruction);
+                    *cursor = if outcome.is_ok() { attempt } else { start };
+                    return outcome.map_err(|why| format!("'{}': {why}", diag::text(&name)));
+                }
+                Err(why) if message.is_none() || attempt.offset() > cursor.offset() => {
+                    (*cursor, message) = (attempt, Some(why));
+                }
+                Err(_) => {}
+            }
+        }
+        Err(format!("'{}': {}", diag::text(&name), message.unwrap_or_default()))
+    }
+
+    fn carry_out(&mut self, meaning: Meaning, mut instruction: Instruction) -> Parsed {
+        let needs = if let Meaning::Exactly(form) = meaning { form.needs } else { instruction.op.form().needs };
+        if let Some(missing) = (needs - self.extensions()).iter().next() {
+            return Err(format!("needs the {} extension, which '-march' or '.option' leaves out", missing.letter()));
+        }
+        let smallest = if self.extensions().contains(Extensions::COMPRESSED) { 2 } else { 4 };
+        let section = self.assembler.current_section();
+        section.align = section.align.max(smallest);
+        match meaning {
+            Meaning::Single => self.single(instruction),
+            Meaning::RepeatedSource => {
+                instruction[Role::Rs2] = instruction[Role::Rs1];
+                self.single(instruction)
+            }
+            Meaning::Exactly(form) => self.exactly(form, instruction),
+            Meaning::Other(expand) => expand(self, instruction),
+        }
+    }
+
+    fn extensions(&self) -> Extensions {
+        self.state.riscv.current.extensions
+    }
+
+    fn single(&mut self, instruction: Instruction) -> Parsed {
+        let (Instruction { op, value, .. }, extensions) = (instruction, self.extensions());
+        if op.is_conditional_branch() || (op, instruction[Role::Rd]) == (Op::Jal, ZERO) {
+            let compared = [instruction[Role::Rs1], instruction[Role::Rs2]];
+            let branch = Branch { op, compared, scratch: None, extensions };
+            self.assembler.stream().add_gap(GapKind::Branch(branch.into(), value), self.loc);
+            return Ok(());
+        }
+        Ok(instruction.write(extensions, self.loc, self.assembler.buffer()).ok_or("the operands do not fit")?)
+    }
+
+    fn exactly(&mut self, form: &Form, instruction: Instruction) -> Parsed {
+        Ok(form.write(&instruction, self.loc, self.assembler.buffer()).ok_or("the operands do not fit")?)
+    }
+
+    /// The same place as a symbol: a number that is the target of a jump is an address, not a distance.
+    fn as_address(&mut self, value: Value) -> Value {
+        match value.constant() {
+            Some(_) => self.assembler.symbols.nameless(crate::asm::symbol::Definition::Equal(value)).into(),
+            None => value,
+        }
+    }
+}
