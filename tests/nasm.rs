@@ -39,6 +39,20 @@ fn old_processors_get_no_long_conditional_jump() {
 }
 
 #[test]
+fn size_keywords_give_the_bytes_of_nasm_or_an_error() {
+    let scratch = Scratch::new();
+    scratch
+        .write(
+            "sizes.asm",
+            "bits 64\nimul rax, dword 1\nimul rcx, [rax], dword 1\nimul eax, dword 1\no64 push 1\no64 jrcxz $\n",
+        )
+        .run("nasm sizes.asm -o theirs; tc nasm sizes.asm; cmp sizes theirs");
+    for text in ["a32 jcxz $", "a32 loop $, cx", "bits 64\no64 cbw", "bits 64\no64 mov ax, 1"] {
+        assert!(scratch.write("bad.asm", text).fail("tc nasm bad.asm").contains("prefix contradicts"), "{text}");
+    }
+}
+
+#[test]
 fn definitions_includes_listings_and_rules() {
     let scratch = Scratch::new();
     scratch

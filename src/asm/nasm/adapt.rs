@@ -88,6 +88,7 @@ fn size_immediate(head: &mut Instruction, written: &Written) -> Result<(), Misma
         Some(size) if full.is_some() && Some(size) != full && Some(size) != operand_size => {
             return Err(Mismatch::Sizes);
         }
+        Some(Size::Dword) if (head.op, operand_size) == (Op::Imul, Some(Size::Qword)) => full,
         _ if written.is_strict && head.op.has_full_immediate() => full,
         _ => None,
     };

@@ -67,6 +67,12 @@ impl Program<'_> {
         (head.op, head.size) = (mnemonic.op, mnemonic.size);
         let mut written = self.operands(cursor, &mut head)?;
         mnemonic.complete(&mut written.operands);
+        // These have 64 bits without being told.
+        if matches!((head.op, &written.operands[..]), (Op::Push | Op::Jrcxz, [Operand::Imm(_)]))
+            && head.mode == Mode::Bits64
+        {
+            head.prefixes -= Prefixes::REX_W;
+        }
         let outcome = match head.op.is_relative_branch() {
             true => self.branch(head, written),
             false => adapt(&mut head, &mut written).and_then(|()| self.emit(head, written)),
@@ -87,7 +93,11 @@ impl Program<'_> {
             ([Operand::Imm(_), Operand::Reg(counter)], Op::Loop | Op::Loope | Op::Loopne, _)
                 if counter.number == RCX =>
             {
-                head.address_size = counter.size();
+                if std::mem::replace(&mut head.address_size, counter.size())
+                    .is_some_and(|it| Some(it) != counter.size())
+                {
+                    return Err(Mismatch::Prefix);
+                }
                 written.operands.pop();
             }
             ([Operand::Imm(_)], op, reach) => {

@@ -104,6 +104,9 @@ impl<'a> Instruction<'a> {
                 Operand::Imm(_) => parts.tail += slot.immediate_size(size).map_or(0, |size| size as u8),
             }
         }
+        if self.dialect == Dialect::Nasm {
+            self.check_size_prefixes(form, size)?;
+        }
         parts.rex |= self.asked_rex();
         if self.mode != Mode::Bits64 {
             if parts.rex != 0 || parts.vvvv >= 8 || parts.address_size == Some(Size::Qword) {
@@ -116,6 +119,13 @@ impl<'a> Instruction<'a> {
             parts.rex |= REX_W;
         }
         if parts.has_high_byte && parts.rex != 0 { Err(Mismatch::HighByte) } else { Ok(parts) }
+    }
+
+    /// Refuses `a32 jcxz` and `o64 cbw`, where a prefix makes another instruction of the one that is named.
+    fn check_size_prefixes(&self, form: &Form, size: Option<Size>) -> Result<(), Mismatch> {
+        let resizes_counter = form.address_size.zip(self.address_size).is_some_and(|(own, asked)| own != asked);
+        let widens_word = self.prefixes.contains(Prefixes::REX_W) && size == Some(Size::Word);
+        if resizes_counter || widens_word { Err(Mismatch::Prefix) } else { Ok(()) }
     }
 
     #[inline]

@@ -21,6 +21,7 @@ pub enum Mismatch {
     Displacement,
     HighByte,
     Needs64,
+    Prefix,
 }
 
 impl fmt::Display for Mismatch {
@@ -36,6 +37,7 @@ impl fmt::Display for Mismatch {
             Self::Displacement => "the displacement is out of range",
             Self::HighByte => "ah, bh, ch and dh cannot be used where a REX prefix is needed",
             Self::Needs64 => "a register or operand size needs 64-bit mode",
+            Self::Prefix => "the size prefix contradicts the instruction",
         })
     }
 }
