@@ -1,0 +1,163 @@
+//! Which accesses may touch the same memory. Types play no part, so `-fno-strict-aliasing` is always in force.
+
+use super::Context;
+use super::graph::Graph;
+use crate::id::Id;
+use crate::ir::{Address, AsmSource, Base, BinaryOp, Callee, Effects, Op, SlotId, Value};
+
+/// Some bytes of memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Region {
+    pub address: Address,
+    pub size: u64,
+    /// Set if they are in a slot whose address stays within the function's own loads and stores.
+    private: Option<SlotId>,
+}
+
+impl Region {
+    pub fn is_private(&self) -> bool {
+        self.private.is_some()
+    }
+
+    pub fn slot(&self) -> Option<SlotId> {
+        if let Base::Slot(slot) = self.address.base { Some(slot) } else { self.private }
+    }
+
+    fn end(&self) -> i64 {
+        i64::from(self.address.offset).saturating_add_unsigned(self.size)
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        self.address.base == other.address.base && self.address.offset <= other.address.offset && other.end() <= self.end()
+    }
+}
+
+/// What an instruction may read or write.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Nothing,
+    Region(Region),
+    /// Everything but private slots.
+    Shared,
+}
+
+pub struct Aliases<'a> {
+    context: &'a Context<'a>,
+    /// For each slot.
+    escapes: Vec<bool>,
+}
+
+impl<'a> Aliases<'a> {
+    pub fn new(graph: &Graph, context: &'a Context<'a>) -> Self {
+        let mut escapes = vec![false; graph.function.slots.len()];
+        let mut escape = |slot: Option<SlotId>| slot.into_iter().for_each(|slot| escapes[slot.index()] = true);
+        for value in graph.instructions() {
+            match graph[value].op {
+                Op::Load { access, .. } if access.is_ordinary() => {}
+                Op::Store { value, access, .. } if access.is_ordinary() => escape(root(graph, value)),
+                Op::Copy { .. } | Op::Zero { .. } | Op::Compare(..) | Op::Address(_) => {}
+                Op::Binary(BinaryOp::Add, left, right) => {
+                    [left, right].into_iter().filter_map(|it| root(graph, it)).for_each(|slot| escape(Some(slot).filter(|_| Some(slot) != root(graph, value))));
+                }
+                op => {
+                    graph.for_each_operand(value, |operand| escape(root(graph, operand)));
+                    named_slots(graph, op, |slot| escape(Some(slot)));
+                }
+            }
+        }
+        Self { context, escapes }
+    }
+
+    /// Whether a called function could be using any of the frame.
+    pub fn frame_escapes(&self) -> bool {
+        self.escapes.contains(&true)
+    }
+
+    pub fn region(&self, graph: &Graph, address: Address, size: u64) -> Region {
+        let address = match address.base {
+            Base::Value(pointer) if let Op::Address(start) = graph[pointer].op && address.offset == 0 => start,
+            _ => address,
+        };
+        let slot = match address.base {
+            Base::Slot(slot) => Some(slot),
+            Base::Value(pointer) => root(graph, pointer),
+            Base::Symbol(_) => None,
+        };
+        Region { address, size, private: slot.filter(|slot| self.escapes.get(slot.index()) == Some(&false)) }
+    }
+
+    /// What an instruction may read, and what it may write.
+    pub fn accesses(&self, graph: &Graph, op: &Op) -> (Reach, Reach) {
+        let at = |address: Address, size: u64| Reach::Region(self.region(graph, address, size));
+        match *op {
+            Op::Load { from, access, .. } if access.ordering.is_none() => (at(from, access.ty.size().into()), Reach::Nothing),
+            Op::Store { to, access, .. } if access.ordering.is_none() => (Reach::Nothing, at(to, access.ty.size().into())),
+            Op::Copy { to, from, size, .. } => (at(Base::Value(from).into(), size), at(Base::Value(to).into(), size)),
+            Op::Zero { to, size, .. } => (Reach::Nothing, at(Base::Value(to).into(), size)),
+            Op::Call(_) if self.context.effects(graph, op) != Effects::Any => (Reach::Shared, Reach::Nothing),
+            Op::Phi(_) | Op::AsmOutput(_) | Op::Unlikely | Op::Prefetch(_) => (Reach::Nothing, Reach::Nothing),
+            _ if op.is_pure() || op.is_terminator() => (Reach::Nothing, Reach::Nothing),
+            // Any `asm` is taken to clobber memory: much code forgets to say so, and gcc's choices forgive it.
+            _ => (Reach::Shared, Reach::Shared),
+        }
+    }
+
+    #[inline]
+    pub fn touches(&self, reach: &Reach, region: &Region) -> bool {
+        let Reach::Region(other) = reach else { return matches!(reach, Reach::Shared) && !region.is_private() };
+        match (other.address.base, region.address.base) {
+            _ if other.private != region.private => false,
+            (Base::Symbol(a), Base::Symbol(b)) if a.id != b.id => !self.context.are_distinct(a.id, b.id),
+            (Base::Symbol(_), Base::Symbol(_)) => overlap(other, region),
+            (a, b) if a == b => overlap(other, region),
+            (Base::Value(_), _) | (_, Base::Value(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+fn overlap(a: &Region, b: &Region) -> bool {
+    i64::from(a.address.offset) < b.end() && i64::from(b.address.offset) < a.end()
+}
+
+/// The slot whose address a sum starts from.
+#[inline]
+fn root(graph: &Graph, mut pointer: Value) -> Option<SlotId> {
+    loop {
+        pointer = match graph[pointer].op {
+            Op::Address(Address { base: Base::Slot(slot), .. }) => return Some(slot),
+            Op::Binary(BinaryOp::Add, _, right) if matches!(graph[right].op, Op::Address(Address { base: Base::Slot(_), .. })) => right,
+            Op::Address(Address { base: Base::Value(left), .. }) | Op::Binary(BinaryOp::Add, left, _) if graph[left].ty == graph.word => left,
+            _ => return None,
+        };
+    }
+}
+
+/// The slots that an instruction names itself, and not through an operand.
+pub fn named_slots(graph: &Graph, op: Op, mut visit: impl FnMut(SlotId)) {
+    match op {
+        Op::Load { from: Address { base: Base::Slot(slot), .. }, .. }
+        | Op::Store { to: Address { base: Base::Slot(slot), .. }, .. }
+        | Op::VaArg { into: Some(slot), .. } => visit(slot),
+        Op::Call(call) => graph.function.calls[call].result.into_iter().for_each(visit),
+        Op::Asm(asm) => {
+            for operand in &graph.function.asms[asm].operands {
+                if let AsmSource::Memory(Address { base: Base::Slot(slot), .. }) = operand.source {
+                    visit(slot);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+impl Context<'_> {
+    /// What a call may do, by its callee's attributes.
+    pub fn effects(&self, graph: &Graph, op: &Op) -> Effects {
+        let Op::Call(call) = *op else { return Effects::Any };
+        match &graph.function.calls[call] {
+            crate::ir::Call { callee: Callee::Direct(symbol), result: None, .. } => self.symbols[symbol.id].hints.effects,
+            _ => Effects::Any,
+        }
+    }
+}

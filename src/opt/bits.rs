@@ -1,0 +1,82 @@
+//! What the instructions that compute an `I32` or `I64` show about its bits.
+
+use super::graph::Graph;
+use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+
+/// How many instructions back the questions look.
+const DEPTH: u32 = 4;
+/// A phi with more inputs is not looked through.
+const MOST_INPUTS: usize = 6;
+
+pub fn width(ty: Type) -> u32 {
+    8 * ty.size()
+}
+
+/// Ones in the low `count` bits, from 1 to 64.
+pub fn low_bits(count: u32) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
+impl Graph {
+    /// The bits that may be one.
+    pub fn possible_ones(&self, value: Value) -> u64 {
+        self.ones(value, DEPTH)
+    }
+
+    pub fn is_non_negative(&self, value: Value) -> bool {
+        self.possible_ones(value) >> (width(self[value].ty) - 1) == 0
+    }
+
+    /// Whether extending the low `from` part of a value by `sign` would give it back.
+    pub fn is_extended(&self, value: Value, from: Type, sign: Sign) -> bool {
+        match sign {
+            Sign::Unsigned => self.possible_ones(value) <= low_bits(width(from)),
+            Sign::Signed => self.is_sign_extended(value, from, DEPTH),
+        }
+    }
+
+    fn ones(&self, value: Value, depth: u32) -> u64 {
+        let (value, bits) = (self.current(value), width(self[value].ty));
+        let all = low_bits(bits.min(64));
+        let of = |operand: Value| if depth == 0 { u64::MAX } else { self.ones(operand, depth - 1) };
+        let count = |count: Value| self.integer(count).and_then(|count| u32::try_from(count).ok()).filter(|&count| count < bits);
+        let up_to = |largest: u64| u64::MAX.checked_shr(largest.leading_zeros()).unwrap_or(0);
+        all & match self[value].op {
+            _ if bits > 64 => all,
+            Op::Const(bits) => bits as u64,
+            Op::Compare(..) => 1,
+            Op::Load { access, sign: Sign::Unsigned, .. } => low_bits(width(access.ty)),
+            Op::Extend { value, from, sign } => match of(value) & low_bits(width(from)) {
+                low if sign == Sign::Unsigned || low >> (width(from) - 1) == 0 => low,
+                _ => all,
+            },
+            Op::Truncate(value) => of(value),
+            Op::Unary(UnaryOp::CountOnes, _) => 2 * u64::from(bits) - 1,
+            Op::Binary(BinaryOp::And, left, right) => of(right) & of(left),
+            Op::Binary(BinaryOp::Or | BinaryOp::Xor, left, right) | Op::Select(_, left, right) => of(left) | of(right),
+            Op::Binary(BinaryOp::ShiftLeft, value, by) if let Some(by) = count(by) => of(value) << by,
+            Op::Binary(BinaryOp::UnsignedShiftRight, value, by) => count(by).map_or_else(|| up_to(of(value)), |by| (of(value) & all) >> by),
+            Op::Binary(BinaryOp::UnsignedDiv, value, _) | Op::Binary(BinaryOp::UnsignedRem, _, value) => up_to(of(value)),
+            Op::Binary(BinaryOp::Add, left, right) => match of(left) {
+                left if left >= all => all,
+                left => left.checked_add(of(right)).map_or(all, up_to),
+            },
+            Op::Phi(phi) if depth > 1 && self.function.phis[phi].len() <= MOST_INPUTS => {
+                self.function.phis[phi].iter().fold(0, |ones, &(_, input)| ones | self.ones(input, 1))
+            }
+            _ => all,
+        }
+    }
+
+    fn is_sign_extended(&self, value: Value, from: Type, depth: u32) -> bool {
+        let (value, holds) = (self.current(value), |operand| depth > 0 && self.is_sign_extended(operand, from, depth - 1));
+        match self[value].op {
+            Op::Const(bits) => matches!(bits >> (width(from) - 1), 0 | -1),
+            Op::Load { access, sign: Sign::Signed, .. } => access.ty.size() <= from.size(),
+            Op::Extend { from: narrow, sign: Sign::Signed, .. } if narrow.size() <= from.size() => true,
+            Op::Select(_, then, otherwise) => holds(then) && holds(otherwise),
+            Op::Phi(phi) => self.function.phis[phi].len() <= MOST_INPUTS && self.function.phis[phi].iter().all(|input| holds(input.1)),
+            _ => self.ones(value, depth) >> (width(from) - 1) == 0,
+        }
+    }
+}

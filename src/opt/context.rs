@@ -1,0 +1,83 @@
+//! What passes may know about the unit beyond the function in hand.
+
+use super::Options;
+use crate::id::Id;
+use crate::ir::{Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Symbol, SymbolId, SymbolKind, SymbolRef, Visibility};
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub symbols: &'a [Symbol],
+    facts: &'a [Facts<'a>],
+    /// No more inlining can make a value constant.
+    pub is_final: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Facts<'a> {
+    data: Option<&'a Data>,
+    has_body: bool,
+    has_alias: bool,
+}
+
+/// For each symbol.
+pub fn gather(module: &Module, functions: impl Iterator<Item = SymbolId>) -> Vec<Facts<'_>> {
+    let mut facts = vec![Facts::default(); module.symbols.len()];
+    module.data.iter().for_each(|data| facts[data.symbol.index()].data = Some(data));
+    functions.for_each(|symbol| facts[symbol.index()].has_body = true);
+    module.symbols.iter().filter_map(|symbol| symbol.alias_of).for_each(|target| facts[target.index()].has_alias = true);
+    facts
+}
+
+impl<'a> Context<'a> {
+    pub fn new(options: &'a Options, symbols: &'a [Symbol], facts: &'a [Facts<'a>]) -> Self {
+        Self { options, symbols, facts, is_final: false }
+    }
+
+    pub fn finally(self) -> Self {
+        Self { is_final: true, ..self }
+    }
+
+    /// Whether the program will use this unit's definition, and not one from another object or library.
+    pub fn is_settled(&self, id: SymbolId) -> bool {
+        let (symbol, facts) = (&self.symbols[id], &self.facts[id.index()]);
+        let is_exposed = self.options.allows_interposition && symbol.visibility == Visibility::Default;
+        (facts.has_body || facts.data.is_some())
+            && (symbol.linkage == Linkage::Internal || (symbol.linkage == Linkage::External && !is_exposed))
+    }
+
+    pub fn constant(&self, id: SymbolId) -> Option<&'a Data> {
+        self.facts[id.index()].data.filter(|data| data.kind != DataKind::Writable && self.is_settled(id))
+    }
+
+    /// Whether two different symbols name different objects. Those of other units may be aliases, or linker symbols
+    /// that mark the ends of a section.
+    pub fn are_distinct(&self, a: SymbolId, b: SymbolId) -> bool {
+        [a, b].into_iter().all(|id| self.is_settled(id) && !self.facts[id.index()].has_alias)
+    }
+
+    /// On bare metal, an object may well be at address zero.
+    pub fn is_never_null(&self, address: Address) -> bool {
+        match address.base {
+            Base::Slot(_) => address.offset >= 0,
+            Base::Symbol(symbol) => address.offset >= 0 && self.options.is_hosted && self.is_settled(symbol.id),
+            Base::Value(_) => false,
+        }
+    }
+
+    /// How code can reach a symbol that data refers to.
+    pub fn reference(&self, id: SymbolId) -> Option<SymbolRef> {
+        let reach = match self.symbols[id].linkage {
+            _ if !self.is_settled(id) => Reach::Anywhere,
+            Linkage::Internal => Reach::Local,
+            _ => Reach::Defined,
+        };
+        matches!(self.symbols[id].kind, SymbolKind::Object | SymbolKind::Function).then_some(SymbolRef { id, reach, is_thread_local: false })
+    }
+
+    /// The function whose address an operation gives.
+    pub fn function_at(&self, op: &Op) -> Option<SymbolRef> {
+        let Op::Address(Address { base: Base::Symbol(symbol), offset: 0 }) = *op else { return None };
+        (self.symbols[symbol.id].kind == SymbolKind::Function).then_some(symbol)
+    }
+}

@@ -1,0 +1,88 @@
+//! Divides words by constants through a multiplication (Granlund and Montgomery, "Division by Invariant Integers
+//! using Multiplication", figures 4.1 and 5.1). Selection sees to powers of two and to narrower integers.
+
+use super::Context;
+use super::bits::{low_bits, width};
+use super::graph::Graph;
+use crate::ir::BinaryOp::{self, *};
+use crate::ir::{Inst, Op, Type, Value};
+
+pub fn run(graph: &mut Graph, context: &Context) {
+    graph.rewrite(|graph, _, value, out| {
+        if let Inst { op: Op::Binary(op @ (Div | UnsignedDiv | Rem | UnsignedRem), dividend, constant), ty, .. } = graph[value]
+            && let Some(divisor @ 3..) = graph.integer(constant)
+            && (ty == graph.word && divisor.count_ones() > 1 && context.options.has_multiply)
+        {
+            let mut builder = Builder { graph, out, like: value };
+            let quotient = match op {
+                Div | Rem => builder.signed_quotient(dividend, divisor as u128),
+                _ => builder.unsigned_quotient(dividend, divisor as u128),
+            };
+            let result = match op {
+                Div | UnsignedDiv => quotient,
+                _ => {
+                    let multiple = builder.apply(Mul, quotient, constant);
+                    builder.apply(Sub, dividend, multiple)
+                }
+            };
+            return graph.replace(value, result);
+        }
+        out.push(value);
+    });
+    graph.apply_replacements();
+}
+
+struct Builder<'a> {
+    graph: &'a mut Graph,
+    out: &'a mut Vec<Value>,
+    like: Value,
+}
+
+impl Builder<'_> {
+    fn push(&mut self, op: Op, ty: Type) -> Value {
+        self.out.push(self.graph.add(op, ty, self.graph[self.like].loc));
+        self.out[self.out.len() - 1]
+    }
+
+    fn apply(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        self.push(Op::Binary(op, left, right), self.graph.word)
+    }
+
+    fn shift(&mut self, op: BinaryOp, value: Value, count: u32) -> Value {
+        let count = self.graph.constant(count, Type::I32);
+        self.apply(op, value, count)
+    }
+
+    /// The upper word of an unsigned product, and the factor as a value.
+    fn multiply_high(&mut self, value: Value, factor: u128) -> (Value, Value) {
+        let (word, double) = (self.graph.word, Type::integer(2 * u64::from(self.graph.word.size())).expect("there is one"));
+        let factor = self.graph.constant(factor as u64 & low_bits(width(word)), word);
+        let product = self.push(Op::WideningMul(factor, value), double);
+        (self.push(Op::High(product), word), factor)
+    }
+
+    fn unsigned_quotient(&mut self, dividend: Value, divisor: u128) -> Value {
+        let (bits, log) = (width(self.graph.word), divisor.ilog2());
+        let short = (1 << (bits + log)) / divisor + 1;
+        if short * divisor - (1 << (bits + log)) <= 1 << log {
+            let (high, _) = self.multiply_high(dividend, short);
+            return self.shift(UnsignedShiftRight, high, log);
+        }
+        let (high, _) = self.multiply_high(dividend, (((2 << log) - divisor) << bits) / divisor + 1);
+        let difference = self.apply(Sub, dividend, high);
+        let half = self.shift(UnsignedShiftRight, difference, 1);
+        let mean = self.apply(Add, half, high);
+        self.shift(UnsignedShiftRight, mean, log)
+    }
+
+    fn signed_quotient(&mut self, dividend: Value, divisor: u128) -> Value {
+        let (bits, log) = (width(self.graph.word), divisor.ilog2());
+        let (high, factor) = self.multiply_high(dividend, (1 << (bits + log)) / divisor + 1);
+        // Read as unsigned, a negative dividend adds the factor to the upper word.
+        let sign = self.shift(ShiftRight, dividend, bits - 1);
+        let excess = self.apply(And, sign, factor);
+        let exact = self.apply(Sub, high, excess);
+        let floor = self.shift(ShiftRight, exact, log);
+        self.apply(Sub, floor, sign)
+    }
+}

@@ -1,0 +1,382 @@
+//! A function as the optimiser holds it: in SSA form, with a list of instructions for each block.
+//!
+//! [`Function::insts`] is only an arena here. Constants and the addresses of slots and symbols *float*: they are in
+//! no block, and equal ones are one value. A block starts with its phis, which have an input for each predecessor.
+
+use std::ops::{Index, IndexMut};
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::ir::constant::Bits;
+use crate::ir::{self, Access, Address, Base, BlockId, Function, Inst, Op, PhiId, Sign, SlotId, Type, Value, WideId};
+
+pub type Inputs = Vec<(BlockId, Value)>;
+
+/// All but `insts` is set by [`Graph::analyze`].
+#[derive(Clone, Default)]
+pub struct Block {
+    pub insts: Vec<Value>,
+    /// Each appears once, however many edges there are.
+    pub predecessors: SmallVec<[BlockId; 2]>,
+    pub successors: SmallVec<[BlockId; 2]>,
+    /// Its position in [`Graph::order`].
+    pub rank: u32,
+    /// It dominates the blocks from its own rank up to this one.
+    pub last_dominated: u32,
+    /// The rank of its immediate dominator.
+    pub dominator: u32,
+}
+
+#[derive(Clone)]
+pub struct Graph {
+    pub function: Function,
+    pub blocks: Vec<Block>,
+    pub entry: BlockId,
+    /// The reachable blocks. Each is followed by those that it dominates, and only edges into loops lead back.
+    pub order: Vec<BlockId>,
+    /// The type of pointers.
+    pub word: Type,
+    /// Where each call stands among the slots' scopes, which no longer count instructions but keep their nesting.
+    pub call_positions: Vec<u32>,
+    pub scope_end: u32,
+    floating: HashMap<(Op, Type), Value>,
+    /// What replaces each value, until [`Graph::apply_replacements`].
+    replacements: Vec<Option<Value>>,
+}
+
+impl Index<Value> for Graph {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Inst {
+        &self.function.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Graph {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.function.insts[value]
+    }
+}
+
+impl Index<BlockId> for Graph {
+    type Output = Block;
+
+    #[inline]
+    fn index(&self, block: BlockId) -> &Block {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<BlockId> for Graph {
+    #[inline]
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.index()]
+    }
+}
+
+impl Op {
+    #[inline]
+    pub(super) fn floats(&self) -> bool {
+        matches!(self, Op::Const(_) | Op::WideConst(_) | Op::Address(Address { base: Base::Slot(_) | Base::Symbol(_), .. }))
+    }
+
+    /// Whether its result depends on its operands alone, and it has no effect but perhaps to trap.
+    #[inline]
+    pub(super) fn is_pure(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Address(_) | Unary(..) | Binary(..) | Compare(..) | Extend { .. } | Truncate(_) | IntToFloat(..) | FloatToInt(..)
+                | FloatToFloat(_) | Bitcast(_) | Select(..) | IsConstant(_) | High(_) | WideningMul(..)
+        )
+    }
+
+    /// Whether it may run where the program would not have run it. Floating-point operations raise exceptions.
+    pub(super) fn is_harmless(&self, ty: Type) -> bool {
+        use ir::BinaryOp::*;
+        let may_trap = matches!(self, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::FloatToInt(..));
+        self.is_pure() && ty.is_integer() && !may_trap
+    }
+}
+
+impl Access {
+    /// Whether nothing but this thread's own code can tell if and when it happens.
+    #[inline]
+    pub(super) fn is_ordinary(self) -> bool {
+        !self.is_volatile && self.ordering.is_none()
+    }
+}
+
+impl Graph {
+    pub fn new(function: Function, word: Type) -> Self {
+        let Op::Label(entry) = function.insts[0].op else { unreachable!("a function starts with a label") };
+        let (blocks, count) = (vec![Block::default(); function.blocks.len()], function.insts.len());
+        let (call_positions, scope_end) = (vec![0; function.calls.len()], count as u32);
+        let (order, floating, replacements) = Default::default();
+        let mut graph = Self { function, blocks, entry, order, word, call_positions, scope_end, floating, replacements };
+        graph.receive_parameters();
+        let mut block = entry;
+        for value in (0..count).map(Value::new) {
+            match graph[value] {
+                Inst { op: Op::Label(label), .. } => block = label,
+                Inst { op, ty, .. } if op.floats() => {
+                    let shared = graph.float(op, ty);
+                    graph.replace(value, shared);
+                }
+                Inst { op, .. } => {
+                    if let Op::Call(call) = op {
+                        graph.call_positions[call.index()] = value.0;
+                    }
+                    graph[block].insts.push(value);
+                }
+            }
+        }
+        graph.join_indirect_jumps();
+        graph.analyze();
+        graph.apply_replacements();
+        graph
+    }
+
+    /// Gives each scalar parameter a slot that is only read, so that its variable is like any other.
+    fn receive_parameters(&mut self) {
+        for index in 0..self.function.parameters.len() {
+            let (passing, variable) = self.function.parameters[index];
+            let (ir::Passing::Scalar(ty, sign), Some(_)) = (passing, self.function.slots[variable].scalar) else { continue };
+            let (incoming, entry) = (self.new_variable(ty), self.entry);
+            self.function.parameters[index].1 = incoming;
+            let from = Base::Slot(incoming).into();
+            let value = self.add(Op::Load { from, access: Access::plain(ty), sign }, ty.widened(), self.function.loc);
+            let store = self.store_variable(variable, value);
+            self[entry].insts.extend([value, store]);
+        }
+    }
+
+    /// Leaves one `IndirectJump`, which is the only way into the blocks that have symbols. With one for each of an
+    /// interpreter's instructions, the number of edges would be quadratic.
+    fn join_indirect_jumps(&mut self) {
+        let ends_indirectly = |block: &BlockId| self[*block].insts.last().is_some_and(|&last| matches!(self[last].op, Op::IndirectJump(_)));
+        let jumping: Vec<_> = (0..self.blocks.len()).map(BlockId::new).filter(ends_indirectly).collect();
+        if jumping.is_empty() {
+            return;
+        }
+        for labelled in (0..self.blocks.len()).map(BlockId::new) {
+            if let Some(symbol) = self.function.blocks[labelled].symbol.take() {
+                let door = self.new_block_before(labelled);
+                self.function.blocks[door].symbol = Some(symbol);
+            }
+        }
+        let (dispatch, target) = (self.new_block(), self.new_variable(self.word));
+        for block in jumping {
+            let jump = self.terminator(block);
+            let Op::IndirectJump(address) = std::mem::replace(&mut self[jump].op, Op::Jump(dispatch)) else { continue };
+            let store = self.store_variable(target, address);
+            self.insert_before_exit(block, store);
+        }
+        let address = self.load_variable(target);
+        self[dispatch].insts = vec![address, self.add(Op::IndirectJump(address), Type::Void, Loc::NONE)];
+    }
+
+    /// An instruction that is in no block yet.
+    #[inline]
+    pub fn add(&mut self, op: Op, ty: Type, loc: Loc) -> Value {
+        Value::push(&mut self.function.insts, Inst { op, ty, loc })
+    }
+
+    pub fn float(&mut self, op: Op, ty: Type) -> Value {
+        *self.floating.entry((op, ty)).or_insert_with(|| Value::push(&mut self.function.insts, Inst { op, ty, loc: Loc::NONE }))
+    }
+
+    /// Of any scalar type, reduced to its width.
+    pub fn constant(&mut self, bits: impl Into<Bits>, ty: Type) -> Value {
+        let op = match (bits.into(), ty) {
+            (bits, Type::I32) => Op::Const((bits as i32).into()),
+            (bits, Type::F32) => Op::Const((bits as u32).into()),
+            (bits, Type::I64 | Type::F64) => Op::Const(bits as i64),
+            (bits, _) => Op::WideConst(WideId::push(&mut self.function.wide_constants, bits as u128)),
+        };
+        self.float(op, ty)
+    }
+
+    /// The bits of a constant. Those of an integer are sign-extended.
+    #[inline]
+    pub fn bits(&self, value: Value) -> Option<Bits> {
+        match self[value] {
+            Inst { op: Op::Const(bits), ty: Type::F64, .. } => Some((bits as u64).into()),
+            Inst { op: Op::Const(bits), .. } => Some(bits.into()),
+            Inst { op: Op::WideConst(id), .. } => Some(self.function.wide_constants[id.index()] as Bits),
+            _ => None,
+        }
+    }
+
+    /// The value of an `I32` or `I64` constant.
+    #[inline]
+    pub fn integer(&self, value: Value) -> Option<i64> {
+        if let Inst { op: Op::Const(bits), ty: Type::I32 | Type::I64, .. } = self[value] { Some(bits) } else { None }
+    }
+
+    pub fn new_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId::push(&mut self.function.blocks, ir::Block::default())
+    }
+
+    /// A block that only jumps to `target`, whose phis the caller must see to.
+    pub fn new_block_before(&mut self, target: BlockId) -> BlockId {
+        let (block, jump) = (self.new_block(), self.add(Op::Jump(target), Type::Void, Loc::NONE));
+        self[block].insts.push(jump);
+        block
+    }
+
+    pub fn new_variable(&mut self, ty: Type) -> SlotId {
+        let size = ty.size().next_power_of_two();
+        SlotId::push(&mut self.function.slots, ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live: 0..u32::MAX })
+    }
+
+    pub fn load_variable(&mut self, slot: SlotId) -> Value {
+        let ty = self.function.slots[slot].scalar.expect("it is a variable");
+        self.add(Op::Load { from: Base::Slot(slot).into(), access: Access::plain(ty), sign: Sign::Signed }, ty.widened(), Loc::NONE)
+    }
+
+    pub fn store_variable(&mut self, slot: SlotId, value: Value) -> Value {
+        let ty = self.function.slots[slot].scalar.expect("it is a variable");
+        self.add(Op::Store { to: Base::Slot(slot).into(), value, access: Access::plain(ty) }, Type::Void, Loc::NONE)
+    }
+
+    pub fn new_phi(&mut self, inputs: Inputs, ty: Type) -> Value {
+        let phi = PhiId::push(&mut self.function.phis, inputs);
+        self.add(Op::Phi(phi), ty, Loc::NONE)
+    }
+
+    /// The phis of a block, each with its inputs' id.
+    pub fn phis(&self, block: BlockId) -> SmallVec<[(Value, PhiId); 4]> {
+        let as_phi = |&value: &Value| if let Op::Phi(phi) = self[value].op { Some((value, phi)) } else { None };
+        self[block].insts.iter().map_while(as_phi).collect()
+    }
+
+    pub fn input(&self, phi: PhiId, predecessor: BlockId) -> Value {
+        self.function.phis[phi].iter().find(|input| input.0 == predecessor).expect("it has one for each predecessor").1
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: BlockId) -> Value {
+        *self[block].insts.last().expect("a block is closed")
+    }
+
+    /// The instructions that leave a block: its terminator, and any `asm goto` before that.
+    #[inline]
+    pub fn exit(&self, block: BlockId) -> &[Value] {
+        let insts = &self[block].insts[..];
+        let jumps = |value: Value| matches!(self[value].op, Op::Asm(asm) if !self.function.asms[asm].labels.is_empty());
+        &insts[insts.len() - 1 - usize::from(matches!(*insts, [.., before, _] if jumps(before)))..]
+    }
+
+    /// Where a block goes, if it ends in nothing but a `Jump`.
+    #[inline]
+    pub fn sole_jump(&self, block: BlockId) -> Option<BlockId> {
+        match *self.exit(block) {
+            [jump] if let Op::Jump(target) = self[jump].op => Some(target),
+            _ => None,
+        }
+    }
+
+    pub fn insert_before_exit(&mut self, block: BlockId, value: Value) {
+        let position = self[block].insts.len() - self.exit(block).len();
+        self[block].insts.insert(position, value);
+    }
+
+    /// Changes where the edges of a block lead, and leaves phis alone.
+    pub fn map_targets(&mut self, block: BlockId, mut replace: impl FnMut(BlockId) -> BlockId) {
+        for value in SmallVec::<[Value; 2]>::from_slice(self.exit(block)) {
+            let mut op = self[value].op;
+            self.function.map_targets(&mut op, &mut replace);
+            self[value].op = op;
+        }
+    }
+
+    #[inline]
+    pub fn map_operands(&mut self, value: Value, mut replace: impl FnMut(Value) -> Value) {
+        let mut op = self[value].op;
+        self.function.map_operands(&mut op, &mut replace);
+        self[value].op = op;
+    }
+
+    #[inline]
+    pub fn for_each_operand(&self, value: Value, visit: impl FnMut(Value)) {
+        self.function.for_each_operand(&self[value].op, visit);
+    }
+
+    /// The instructions of all reachable blocks.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.order.iter().flat_map(|&block| self[block].insts.iter().copied())
+    }
+
+    /// For each value, the block that holds it.
+    pub fn homes(&self) -> Vec<Option<BlockId>> {
+        let mut homes = vec![None; self.function.insts.len()];
+        self.order.iter().for_each(|&block| self[block].insts.iter().for_each(|value| homes[value.index()] = Some(block)));
+        homes
+    }
+
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.function.insts.len()];
+        self.instructions().for_each(|value| self.for_each_operand(value, |operand| counts[operand.index()] += 1));
+        counts
+    }
+
+    /// Notes that `new` is to stand for `old`, which is to leave its block.
+    #[inline]
+    pub fn replace(&mut self, old: Value, new: Value) {
+        if self.replacements.len() <= old.index() {
+            self.replacements.resize(self.function.insts.len(), None);
+        }
+        self.replacements[old.index()] = Some(self.current(new)).filter(|&new| new != old);
+    }
+
+    /// What stands for `value` now.
+    #[inline]
+    pub fn current(&self, value: Value) -> Value {
+        follow(&self.replacements, value)
+    }
+
+    /// Brings the operands of one instruction up to date.
+    #[inline]
+    pub fn refresh(&mut self, value: Value) {
+        let mut op = self[value].op;
+        self.function.map_operands(&mut op, |operand| follow(&self.replacements, operand));
+        self[value].op = op;
+    }
+
+    pub fn apply_replacements(&mut self) {
+        for rank in 0..if self.replacements.is_empty() { 0 } else { self.order.len() } {
+            let block = self.order[rank];
+            let mut insts = std::mem::take(&mut self[block].insts);
+            insts.retain(|&value| self.current(value) == value);
+            insts.iter().for_each(|&value| self.refresh(value));
+            self[block].insts = insts;
+        }
+        self.replacements.clear();
+    }
+
+    /// Gives each block the instructions that `rewrite` appends for each of its present ones.
+    pub fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Self, BlockId, Value, &mut Vec<Value>)) {
+        let mut spare = Vec::new();
+        for rank in 0..self.order.len() {
+            let block = self.order[rank];
+            let mut old = std::mem::take(&mut self[block].insts);
+            old.drain(..).for_each(|value| rewrite(self, block, value, &mut spare));
+            self[block].insts = std::mem::replace(&mut spare, old);
+        }
+    }
+}
+
+#[inline]
+fn follow(replacements: &[Option<Value>], mut value: Value) -> Value {
+    while let Some(&Some(next)) = replacements.get(value.index()) {
+        value = next;
+    }
+    value
+}

@@ -1,0 +1,286 @@
+//! Inlining: chooses the calls that are worth it, and puts a copy of the callee in place of each.
+//!
+//! Needs: callees that are simplified already. Leaves: their parameters in slots, for `promote`.
+
+use std::ops::Range;
+
+use super::graph::Graph;
+use super::{Context, Goal, frequency};
+use crate::id::Id;
+use crate::ir::{Address, AggregateId, AsmId, AsmSource, Base, BlockId, Call, CallId, Callee, Function, Inlining, Inst, Op, Passing, PhiId, SlotId, SwitchId, SymbolId, Type, Value};
+
+/// The sizes up to which a callee is inlined, in instructions beyond what its call takes.
+const SMALL: usize = 24;
+const DECLARED_INLINE: usize = 120;
+const CALLED_ONCE: usize = 1200;
+/// What a constant argument is expected to save.
+const CONSTANT_BONUS: usize = 6;
+/// A caller stops growing here, since its registers would be allocated worse.
+const LARGEST_CALLER: usize = 12_000;
+/// A callee's frame would burden every call of its caller.
+const LARGEST_FRAME: u64 = 1024;
+
+/// A function that is ready to be inlined.
+pub struct Candidate {
+    pub graph: Graph,
+    /// `None` if it cannot be.
+    size: Option<usize>,
+    frame_size: u64,
+    /// One call is all that refers to it, so inlining that leaves no second copy.
+    is_called_once: bool,
+}
+
+impl Candidate {
+    pub fn new(graph: Graph, is_called_once: bool) -> Self {
+        let is_bound_to_frame = |value: Value| matches!(graph[value].op, Op::VaStart(_) | Op::Alloca { .. } | Op::FrameAddress(_) | Op::ReturnAddress(_));
+        let is_movable = graph.function.signature.named.is_none()
+            && graph.function.blocks.iter().all(|block| block.symbol.is_none())
+            && !graph.instructions().any(is_bound_to_frame);
+        let frame_size = graph.function.slots.iter().filter(|slot| slot.scalar.is_none()).fold(0, |sum, slot| slot.size.saturating_add(sum));
+        Self { size: is_movable.then(|| size(&graph)), frame_size, is_called_once, graph }
+    }
+}
+
+fn size(graph: &Graph) -> usize {
+    let size = |value: Value| match graph[value].op {
+        Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable | Op::Unlikely | Op::Truncate(_) | Op::IsConstant(_) => 0,
+        Op::Call(call) => call_size(&graph.function.calls[call]),
+        Op::Switch(_, switch) => 2 + graph.function.switches[switch].cases.len(),
+        Op::Copy { .. } | Op::Zero { .. } | Op::Asm(_) => 4,
+        _ => 1,
+    };
+    graph.instructions().map(size).sum::<usize>().saturating_sub(graph.function.parameters.len())
+}
+
+fn call_size(call: &Call) -> usize {
+    2 + call.arguments.len()
+}
+
+/// Returns whether any call was inlined.
+pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId) -> Option<&'a Candidate>) -> bool {
+    let (is_cold, mut total, mut chosen) = (frequency::cold_blocks(graph, context), size(graph), Vec::new());
+    for &block in &graph.order {
+        for &value in &graph[block].insts {
+            if let Op::Call(call) = graph[value].op
+                && let Callee::Direct(symbol) = graph.function.calls[call].callee
+                && let Some(callee) = candidate(symbol.id).filter(|callee| fits(&graph.function, call, &callee.graph.function))
+                && let Some(size) = callee.size
+                && allowance(graph, call, callee, context, is_cold[block.index()], total).is_some_and(|most| size <= most)
+            {
+                total += size;
+                chosen.push((block, value, call, &callee.graph));
+            }
+        }
+    }
+    if chosen.is_empty() {
+        return false;
+    }
+    let scopes = make_room(graph, chosen.iter().map(|&(_, _, call, callee)| (call, callee.scope_end)).collect());
+    let mut ends: Vec<Option<BlockId>> = vec![None; graph.blocks.len()];
+    // The last call of a block goes first, so that each cut moves only the instructions up to the next.
+    for &(block, value, call, callee) in chosen.iter().rev() {
+        let rest = cut_after(graph, block, value);
+        ends[block.index()].get_or_insert(rest);
+        Copier::new(graph, callee, scopes[call.index()]).replace_call(block, value, call, rest);
+    }
+    for block in graph.order.clone() {
+        for (_, phi) in graph.phis(block) {
+            graph.function.phis[phi].iter_mut().for_each(|(from, _)| *from = ends[from.index()].unwrap_or(*from));
+        }
+    }
+    graph.analyze();
+    graph.apply_replacements();
+    true
+}
+
+/// The largest size at which a call is inlined.
+fn allowance(graph: &Graph, call: CallId, callee: &Candidate, context: &Context, is_cold: bool, total: usize) -> Option<usize> {
+    let (call, symbol) = (&graph.function.calls[call], &context.symbols[callee.graph.function.symbol]);
+    let own = &context.symbols[graph.function.symbol];
+    let constants = graph.function.arguments_of(call).iter().filter(|(_, value)| graph[*value].op.floats()).count();
+    let beyond_call = match symbol.hints.inlining {
+        Inlining::Always => return Some(usize::MAX),
+        Inlining::Never => return None,
+        _ if context.options.goal == Goal::Debugging || (symbol.section.is_some() && symbol.section != own.section) => return None,
+        _ if total > LARGEST_CALLER || callee.frame_size > LARGEST_FRAME => 0,
+        _ if callee.is_called_once && (context.options.goal == Goal::Size || !(is_cold || symbol.hints.is_cold)) => CALLED_ONCE,
+        _ if is_cold || context.options.goal == Goal::Size => constants,
+        Inlining::Wanted => DECLARED_INLINE + CONSTANT_BONUS * constants,
+        Inlining::Allowed => SMALL + CONSTANT_BONUS * constants,
+    };
+    Some(call_size(call) + beyond_call)
+}
+
+/// Whether a call passes what the definition takes. Without a prototype, it need not.
+fn fits(caller: &Function, call: CallId, callee: &Function) -> bool {
+    let agree = |given: Passing, taken: Passing| match (given, taken) {
+        (Passing::Scalar(a, _), Passing::Scalar(b, _)) => a.widened() == b.widened(),
+        (Passing::Aggregate(a), Passing::Aggregate(b)) => caller.aggregates[a].size == callee.aggregates[b].size,
+        _ => given == taken,
+    };
+    let (call, arguments) = (&caller.calls[call], caller.arguments_of(&caller.calls[call]));
+    (agree(call.signature.result, callee.signature.result) && arguments.len() == callee.parameters.len())
+        && arguments.iter().zip(&callee.parameters).all(|(given, taken)| agree(given.0, taken.0))
+}
+
+/// Opens a gap among the scopes at each call, as wide as its callee's scopes. Returns where each call's gap starts.
+fn make_room(graph: &mut Graph, mut widths: Vec<(CallId, u32)>) -> Vec<u32> {
+    widths.sort_by_key(|(call, _)| graph.call_positions[call.index()]);
+    let (mut starts, mut shifts, mut total) = (vec![0; graph.function.calls.len()], Vec::new(), 0_u32);
+    for (call, width) in widths {
+        let position = graph.call_positions[call.index()];
+        starts[call.index()] = position.saturating_add(total);
+        total = total.saturating_add(width + 1);
+        shifts.push((position, total));
+    }
+    let shifted = |position: u32| position.saturating_add(shifts[..shifts.partition_point(|it| it.0 < position)].last().map_or(0, |it| it.1));
+    graph.function.slots.iter_mut().for_each(|slot| slot.live = shifted(slot.live.start)..shifted(slot.live.end));
+    graph.call_positions.iter_mut().for_each(|position| *position = shifted(*position));
+    graph.scope_end = graph.scope_end.saturating_add(total);
+    starts
+}
+
+/// Takes a call out of its block, and moves what follows to a new one.
+fn cut_after(graph: &mut Graph, block: BlockId, call: Value) -> BlockId {
+    let (rest, position) = (graph.new_block(), graph[block].insts.iter().rposition(|&value| value == call).expect("it is there"));
+    graph[rest].insts = graph[block].insts.split_off(position + 1);
+    graph[block].insts.pop();
+    rest
+}
+
+/// Copies a callee into a graph. Slots and aggregates keep their order, from the given first ones on.
+struct Copier<'a> {
+    graph: &'a mut Graph,
+    callee: &'a Graph,
+    scope: u32,
+    first_slot: u32,
+    first_aggregate: u32,
+    blocks: Vec<BlockId>,
+    values: Vec<Option<Value>>,
+}
+
+impl<'a> Copier<'a> {
+    fn new(graph: &'a mut Graph, callee: &'a Graph, scope: u32) -> Self {
+        let (first_slot, first_aggregate) = (graph.function.slots.len() as u32, graph.function.aggregates.len() as u32);
+        let nested = |live: &Range<u32>| scope.saturating_add(live.start)..scope.saturating_add(live.end.min(callee.scope_end) + 1);
+        graph.function.slots.extend(callee.function.slots.iter().map(|slot| crate::ir::Slot { live: nested(&slot.live), ..slot.clone() }));
+        graph.function.aggregates.extend_from_slice(&callee.function.aggregates);
+        let mut blocks = vec![graph.entry; callee.blocks.len()];
+        callee.order.iter().for_each(|block| blocks[block.index()] = graph.new_block());
+        Self { graph, callee, scope, first_slot, first_aggregate, blocks, values: vec![None; callee.function.insts.len()] }
+    }
+
+    fn replace_call(mut self, block: BlockId, value: Value, call: CallId, rest: BlockId) {
+        let (call, Inst { ty, loc, .. }) = (self.graph.function.calls[call].clone(), self.graph[value]);
+        for (index, &(passing, slot)) in self.callee.function.parameters.iter().enumerate() {
+            let argument = self.graph.function.arguments_of(&call)[index].1;
+            let pass = self.transfer(self.slot(slot), argument, passing);
+            let pass = self.graph.add(pass, Type::Void, loc);
+            self.graph[block].insts.push(pass);
+        }
+        let enter = self.graph.add(Op::Jump(self.blocks[self.callee.entry.index()]), Type::Void, loc);
+        self.graph[block].insts.push(enter);
+
+        let mut results = Vec::new();
+        for copy in self.copy_blocks() {
+            let terminator = self.graph.terminator(copy);
+            let Op::Return(result) = self.graph[terminator].op else { continue };
+            self.graph[terminator].op = Op::Jump(rest);
+            if let Some((slot, address)) = call.result.zip(result) {
+                let deliver = self.transfer(slot, address, self.callee.function.signature.result);
+                let deliver = self.graph.add(deliver, Type::Void, loc);
+                self.graph.insert_before_exit(copy, deliver);
+            }
+            results.extend((ty != Type::Void).then(|| (copy, result.unwrap_or_else(|| self.graph.constant(0, ty)))));
+        }
+        if ty != Type::Void {
+            let result = self.graph.new_phi(results, ty);
+            self.graph[rest].insts.insert(0, result);
+            self.graph.replace(value, result);
+        }
+    }
+
+    /// What puts an argument or result, passed as the callee says, in a slot.
+    fn transfer(&mut self, slot: SlotId, value: Value, passing: Passing) -> Op {
+        let Passing::Aggregate(id) = passing else {
+            let Passing::Scalar(ty, _) = passing else { unreachable!("it has a value") };
+            return Op::Store { to: Base::Slot(slot).into(), value, access: crate::ir::Access::plain(ty) };
+        };
+        let to = self.graph.float(Op::Address(Base::Slot(slot).into()), self.graph.word);
+        Op::Copy { to, from: value, size: self.callee.function.aggregates[id].size, align: 1 }
+    }
+
+    fn copy_blocks(&mut self) -> Vec<BlockId> {
+        let (callee, first) = (self.callee, self.graph.function.insts.len());
+        for &block in &callee.order {
+            for &value in &callee[block].insts {
+                let op = self.adopt(callee[value].op);
+                let copy = self.graph.add(op, callee[value].ty, callee[value].loc);
+                self.graph[self.blocks[block.index()]].insts.push(copy);
+                self.values[value.index()] = Some(copy);
+            }
+        }
+        let copies = (first..self.graph.function.insts.len()).map(Value::new);
+        callee.instructions().for_each(|value| callee.for_each_operand(value, |operand| self.adopt_floating(operand)));
+        copies.for_each(|copy| self.graph.map_operands(copy, |operand| self.values[operand.index()].expect("it was copied")));
+        let blocks: Vec<_> = callee.order.iter().map(|block| self.blocks[block.index()]).collect();
+        blocks.iter().for_each(|&block| self.graph.map_targets(block, |target| self.blocks[target.index()]));
+        blocks
+    }
+
+    fn adopt_floating(&mut self, value: Value) {
+        if self.values[value.index()].is_none() {
+            let (Inst { op, ty, .. }, bits) = (self.callee[value], self.callee.bits(value));
+            let op = self.adopt(op);
+            self.values[value.index()] = Some(if let Some(bits) = bits { self.graph.constant(bits, ty) } else { self.graph.float(op, ty) });
+        }
+    }
+
+    fn slot(&self, slot: SlotId) -> SlotId {
+        SlotId(self.first_slot + slot.0)
+    }
+
+    fn address(&self, address: Address) -> Address {
+        if let Base::Slot(slot) = address.base { Address { base: Base::Slot(self.slot(slot)), ..address } } else { address }
+    }
+
+    fn passing(&self, passing: Passing) -> Passing {
+        if let Passing::Aggregate(id) = passing { Passing::Aggregate(AggregateId(self.first_aggregate + id.0)) } else { passing }
+    }
+
+    /// Copies what an operation keeps in the function's tables, and renumbers all in it but values and targets.
+    fn adopt(&mut self, mut op: Op) -> Op {
+        let source = &self.callee.function;
+        match &mut op {
+            Op::Address(address) | Op::Load { from: address, .. } | Op::Store { to: address, .. } => *address = self.address(*address),
+            Op::VaArg { passing, into, .. } => (*passing, *into) = (self.passing(*passing), into.map(|slot| self.slot(slot))),
+            Op::Switch(_, id) => *id = SwitchId::push(&mut self.graph.function.switches, source.switches[*id].clone()),
+            Op::Phi(id) => {
+                let inputs = source.phis[*id].iter().map(|&(from, value)| (self.blocks[from.index()], value)).collect();
+                *id = PhiId::push(&mut self.graph.function.phis, inputs);
+            }
+            Op::Asm(id) => {
+                let mut asm = source.asms[*id].clone();
+                for operand in &mut asm.operands {
+                    if let AsmSource::Memory(address) = &mut operand.source {
+                        *address = self.address(*address);
+                    }
+                }
+                *id = AsmId::push(&mut self.graph.function.asms, asm);
+            }
+            Op::Call(id) => {
+                let (mut call, start) = (source.calls[*id].clone(), self.graph.function.arguments.len() as u32);
+                for &(passing, value) in source.arguments_of(&call) {
+                    let passing = self.passing(passing);
+                    self.graph.function.arguments.push((passing, value));
+                }
+                call.arguments = start..self.graph.function.arguments.len() as u32;
+                (call.signature.result, call.result) = (self.passing(call.signature.result), call.result.map(|slot| self.slot(slot)));
+                self.graph.call_positions.push(self.scope.saturating_add(self.callee.call_positions[id.index()]));
+                *id = CallId::push(&mut self.graph.function.calls, call);
+            }
+            _ => {}
+        }
+        op
+    }
+}

@@ -1,0 +1,108 @@
+//! Leaves SSA form, and lays the graph out as the flat list that the code generator takes.
+//!
+//! Each phi becomes a variable of its own, which its predecessors write and its block reads at once. That is right
+//! whatever the edges, and the register allocator removes most of the copies.
+
+use hashbrown::HashMap;
+
+use super::frequency::Frequencies;
+use super::graph::Graph;
+use super::{Context, layout, schedule};
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::ir::{BlockId, Function, Inst, Op, Type, Value};
+
+pub fn run(mut graph: Graph, context: &Context) -> Function {
+    let frequencies = Frequencies::new(&graph, context);
+    let (order, Frequencies { counts, loops, is_cold, .. }) = (layout::order(&graph, &frequencies), frequencies);
+    for &block in &order {
+        let starts_loop = loops.is_header(block) && loops.of(block).is_some_and(|id| loops.all[id].is_innermost);
+        let described = &mut graph.function.blocks[block];
+        (described.frequency, described.starts_hot_loop) = (counts[block.index()], starts_loop && !is_cold[block.index()]);
+    }
+    graph.order = split_edges(&mut graph, order);
+    replace_phis(&mut graph);
+    schedule::run(&mut graph);
+    let mut function = graph.flatten();
+    function.is_optimized = true;
+    function
+}
+
+/// Puts a block on each edge from a choice to a meeting, where copies and spills then have a place of their own.
+/// It goes last unless the edge falls through, and vanishes again if it stays empty.
+fn split_edges(graph: &mut Graph, order: Vec<BlockId>) -> Vec<BlockId> {
+    let (mut placed, mut last, mut between) = (Vec::new(), Vec::new(), HashMap::new());
+    for (position, &block) in order.iter().enumerate() {
+        placed.push(block);
+        let successors = graph[block].successors.clone();
+        let (frequency, is_branch) = (graph.function.blocks[block].frequency, successors.len() == 2);
+        for &target in successors.iter().filter(|_| successors.len() > 1) {
+            let is_next = order.get(position + 1) == Some(&target);
+            let is_described = |graph: &Graph| graph.function.blocks[target].symbol.is_some();
+            if graph[target].predecessors.len() == 1 || is_described(graph) || (is_branch && !is_next && copies_before_branch(graph, block, target)) {
+                continue;
+            }
+            let new = graph.new_block_before(target);
+            graph.function.blocks[new].frequency = (frequency / successors.len() as f32).min(graph.function.blocks[target].frequency);
+            between.insert((block, target), new);
+            if is_next { placed.push(new) } else { last.push(new) }
+        }
+        graph.map_targets(block, |target| between.get(&(block, target)).copied().unwrap_or(target));
+    }
+    for &block in &order {
+        for (_, phi) in graph.phis(block) {
+            graph.function.phis[phi].iter_mut().for_each(|(from, _)| *from = between.get(&(*from, block)).copied().unwrap_or(*from));
+        }
+    }
+    placed.into_iter().chain(last).collect()
+}
+
+/// Whether an edge's copies are better made on both ways than at the price of a jump.
+fn copies_before_branch(graph: &Graph, from: BlockId, to: BlockId) -> bool {
+    /// Searching the inputs of more for each edge would be quadratic.
+    const MOST_INPUTS: usize = 16;
+    let frequency = |block: BlockId| graph.function.blocks[block].frequency;
+    let sets_constant = || graph.phis(to).iter().any(|&(_, phi)| graph[graph.input(phi, from)].op.floats());
+    graph.dominates(to, from) || (frequency(to) >= frequency(from) / 2.0 && graph[to].predecessors.len() <= MOST_INPUTS && sets_constant())
+}
+
+fn replace_phis(graph: &mut Graph) {
+    for block in graph.order.clone() {
+        for (value, phi) in graph.phis(block) {
+            let variable = graph.new_variable(graph[value].ty);
+            graph.function.slots[variable].weight = (4.0 * graph.function.blocks[block].frequency) as u32;
+            for (from, input) in std::mem::take(&mut graph.function.phis[phi]) {
+                let store = graph.store_variable(variable, input);
+                graph.insert_before_exit(from, store);
+            }
+            let load = graph.load_variable(variable);
+            graph[value].op = graph[load].op;
+        }
+    }
+}
+
+impl Graph {
+    /// The blocks of [`Graph::order`] as one list, which starts with the values that float.
+    pub fn flatten(mut self) -> Function {
+        let (mut numbers, mut insts) = (vec![None; self.function.insts.len()], Vec::new());
+        let mark = |op: Op| Inst { op, ty: Type::Void, loc: Loc::NONE };
+        let mut is_placed = vec![false; self.blocks.len()];
+        for &block in &self.order {
+            is_placed[block.index()] = true;
+            insts.push(mark(Op::Label(block)));
+            let mut add = |value: Value| _ = numbers[value.index()].get_or_insert_with(|| Value::push(&mut insts, self[value]));
+            if block == self.entry {
+                self.instructions().for_each(|value| self.for_each_operand(value, |it| self[it].op.floats().then(|| add(it)).unwrap_or(())));
+            }
+            self[block].insts.iter().filter(|&&value| self[value].op != Op::Unlikely).for_each(|&value| add(value));
+        }
+        // A label that no jump reaches any more may still have had its address taken.
+        for (block, _) in (0..).map(BlockId).zip(&self.function.blocks).filter(|(id, it)| it.symbol.is_some() && !is_placed[id.index()]) {
+            insts.extend([Op::Label(block), Op::Unreachable].map(mark));
+        }
+        for inst in &mut insts {
+            self.function.map_operands(&mut inst.op, |operand| numbers[operand.index()].unwrap_or(Value(u32::MAX)));
+        }
+        Function { insts, ..self.function }
+    }
+}

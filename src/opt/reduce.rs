@@ -1,0 +1,93 @@
+//! Strength reduction: a loop's counter that is widened or multiplied in each round gets a twin that only adds.
+//!
+//! Leaves: starting values for `simplify` to fold.
+
+use super::Context;
+use super::graph::Graph;
+use super::loops::{self, LoopId, Loops};
+use crate::id::Id;
+use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, Type, Value};
+
+/// Each twin takes a register.
+const MOST_TWINS: usize = 3;
+
+/// A phi that grows by a constant in each round.
+#[derive(Clone, Copy)]
+struct Counter {
+    value: Value,
+    start: Value,
+    next: Value,
+    step: i64,
+}
+
+pub fn run(graph: &mut Graph, _: &Context) {
+    loops::add_preheaders(graph);
+    let loops = Loops::new(graph);
+    for id in (0..loops.all.len()).map(LoopId::new).filter(|&id| loops.all[id].is_innermost) {
+        let header = loops.all[id].header;
+        let (Some(preheader), [latch]) = (loops::preheader(graph, header), &loops::latches(graph, header).collect::<Vec<_>>()[..]) else { continue };
+        let mut counters = counters(graph, header, preheader, *latch);
+        let (most, blocks) = (counters.len() + MOST_TWINS, loops.blocks(graph, id));
+        let insts: Vec<_> = blocks.iter().flat_map(|&block| graph[block].insts.clone()).collect();
+        for value in insts {
+            graph.refresh(value);
+            if counters.len() < most {
+                counters.extend(add_twin(graph, value, &counters, [preheader, header, *latch]));
+            }
+        }
+    }
+    graph.apply_replacements();
+}
+
+fn counters(graph: &Graph, header: BlockId, preheader: BlockId, latch: BlockId) -> Vec<Counter> {
+    let counter = |(value, phi)| {
+        let next = graph.input(phi, latch);
+        let Op::Binary(BinaryOp::Add, base, step) = graph[next].op else { return None };
+        (base == value).then_some(Counter { value, start: graph.input(phi, preheader), next, step: graph.integer(step)? })
+    };
+    graph.phis(header).into_iter().filter_map(counter).collect()
+}
+
+/// Whether a counter goes up by 1 while `next < limit`, so that it cannot wrap as a number of this sign.
+fn is_bounded(graph: &Graph, counter: &Counter, sign: Sign, [preheader, header, latch]: [BlockId; 3]) -> bool {
+    let less = if sign == Sign::Signed { Condition::Less } else { Condition::Below };
+    let is_tested = |block: BlockId, onward: BlockId, value: Value| {
+        let Op::Branch { condition, nonzero, .. } = graph[graph.terminator(block)].op else { return false };
+        let Op::Compare(test, left, right) = graph[condition].op else { return false };
+        let test = if nonzero == onward { test } else { test.negated() };
+        (test, left) == (less, value) || (test.swapped(), right) == (less, value)
+    };
+    // The first round is safe if the start is small, or was tested as well.
+    let is_guarded = matches!(graph[preheader].predecessors[..], [guard] if is_tested(guard, preheader, counter.start));
+    let starts_low = graph.integer(counter.start).is_some_and(|start| (0..i32::MAX.into()).contains(&start));
+    counter.step == 1 && is_tested(latch, header, counter.next) && (starts_low || is_guarded)
+}
+
+fn add_twin(graph: &mut Graph, value: Value, counters: &[Counter], blocks: [BlockId; 3]) -> Option<Counter> {
+    let (Inst { op, ty, loc }, [preheader, header, latch]) = (graph[value], blocks);
+    let find = |operand: Value| counters.iter().find(|counter| counter.value == operand && ty.size() <= graph.word.size()).copied();
+    let (counter, step) = match op {
+        Op::Binary(BinaryOp::Mul, operand, factor) => find(operand).zip(graph.integer(factor)).map(|(it, factor)| (it, it.step.wrapping_mul(factor)))?,
+        Op::Extend { value, from: Type::I32, sign } => (find(value).filter(|it| graph[value].ty == Type::I32 && is_bounded(graph, it, sign, blocks))?, 1),
+        _ => return None,
+    };
+    let start = graph.add(op, ty, loc);
+    graph.map_operands(start, |operand| if operand == counter.value { counter.start } else { operand });
+    graph.insert_before_exit(preheader, start);
+    let (twin, increment) = (graph.new_phi(vec![(preheader, start)], ty), graph.constant(step, ty));
+    let next = graph.add(Op::Binary(BinaryOp::Add, twin, increment), ty, loc);
+    graph.function.phis.last_mut().expect("it was just made").push((latch, next));
+    let position = graph.phis(header).len();
+    graph[header].insts.splice(position..position, [twin, next]);
+    graph.replace(value, twin);
+    if let Op::Extend { .. } = op {
+        // The narrow counter is the low half of the wide one, and so need not be kept.
+        let [low, low_next] = [twin, next].map(|wide| graph.add(Op::Truncate(wide), Type::I32, loc));
+        graph[header].insts.retain(|&phi| phi != counter.value);
+        let position = graph.phis(header).len() + 1;
+        graph[header].insts.splice(position..position, [low, low_next]);
+        graph.replace(counter.value, low);
+        graph.replace(counter.next, low_next);
+    }
+    Some(Counter { value: twin, start, next, step })
+}

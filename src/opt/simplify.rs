@@ -1,0 +1,219 @@
+//! One walk down the dominator tree that folds constants, applies [`algebra`](super::algebra), gives equal
+//! expressions one value, reuses what memory is known to hold, and decides the branches that it can.
+//!
+//! Leaves: no unreachable blocks, and some instructions that nothing uses.
+
+use hashbrown::HashMap;
+
+use super::Context;
+use super::alias::Aliases;
+use super::graph::Graph;
+use super::memory::Known;
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::ir::{BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
+
+/// What the walk has found out about a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visit {
+    Pending,
+    Dead,
+    Live,
+    /// Its branch was decided.
+    LeadsOnlyTo(BlockId),
+}
+
+pub struct Simplifier<'a> {
+    pub graph: &'a mut Graph,
+    pub context: &'a Context<'a>,
+    pub aliases: Aliases<'a>,
+    /// What memory holds here.
+    pub known: Vec<Known>,
+    block: BlockId,
+    out: Vec<Value>,
+    loc: Loc,
+    visits: Vec<Visit>,
+    /// The latest value of each pure expression, and its block. In this walk, an earlier one is of no more use.
+    numbers: HashMap<(Op, Type), (Value, BlockId)>,
+    /// Whether a value is not zero, in the blocks that this one dominates.
+    truths: HashMap<Value, (BlockId, bool)>,
+    has_changed_edges: bool,
+}
+
+pub fn run(graph: &mut Graph, context: &Context) {
+    let (aliases, block, visits) = (Aliases::new(graph, context), graph.entry, vec![Visit::Pending; graph.blocks.len()]);
+    let mut at_ends: Vec<Vec<Known>> = vec![Vec::new(); graph.blocks.len()];
+    let (known, out, numbers, truths) = Default::default();
+    let mut this = Simplifier { graph, context, aliases, known, block, out, loc: Loc::NONE, visits, numbers, truths, has_changed_edges: false };
+    for rank in 0..this.graph.order.len() {
+        this.block = this.graph.order[rank];
+        this.visit_block(&mut at_ends);
+    }
+    if this.has_changed_edges {
+        graph.analyze();
+    }
+    graph.apply_replacements();
+}
+
+impl Simplifier<'_> {
+    fn may_come_from(&self, predecessor: BlockId) -> bool {
+        match self.visits[predecessor.index()] {
+            Visit::Dead => false,
+            Visit::LeadsOnlyTo(only) => only == self.block,
+            Visit::Pending | Visit::Live => true,
+        }
+    }
+
+    fn visit_block(&mut self, at_ends: &mut [Vec<Known>]) {
+        let (block, graph) = (self.block, &*self.graph);
+        let live = || graph[block].predecessors.iter().copied().filter(|&from| self.may_come_from(from));
+        if block != graph.entry && live().all(|from| graph.dominates(block, from)) {
+            self.visits[block.index()] = Visit::Dead;
+            return;
+        }
+        let mut known = live().next().map_or_else(Vec::new, |first| at_ends[first.index()].clone());
+        live().skip(1).for_each(|other| known.retain(|it| at_ends[other.index()].contains(it)));
+        if let [only] = graph[block].predecessors[..]
+            && let Op::Branch { condition, nonzero, zero } = graph[graph.terminator(only)].op
+            && nonzero != zero
+        {
+            self.truths.insert(condition, (block, block == nonzero));
+        }
+        (self.known, self.visits[block.index()]) = (known, Visit::Live);
+
+        let mut insts = std::mem::take(&mut self.graph[block].insts);
+        insts.drain(..).for_each(|value| self.visit(value));
+        self.graph[block].insts = std::mem::replace(&mut self.out, insts);
+        at_ends[block.index()] = std::mem::take(&mut self.known);
+    }
+
+    fn visit(&mut self, value: Value) {
+        self.graph.refresh(value);
+        let Inst { op, ty, loc } = self.graph[value];
+        self.loc = loc;
+        let simpler = match op {
+            _ if op.is_pure() => self.fold(op, ty).or_else(|| self.number(op, ty, value)),
+            Op::Phi(phi) => self.sole_input(value, phi),
+            Op::Branch { condition, nonzero, zero } => self.set(value, |this| this.branch(condition, nonzero, zero)),
+            Op::Switch(tested, switch) => self.set(value, |this| this.switch(tested, switch)),
+            Op::Call(call) => {
+                if let Callee::Indirect(pointer) = self.graph.function.calls[call].callee
+                    && let Some(symbol) = self.context.function_at(&self.graph[pointer].op)
+                {
+                    self.graph.function.calls[call].callee = Callee::Direct(symbol);
+                }
+                self.access_memory(value)
+            }
+            _ => self.access_memory(value),
+        };
+        match simpler {
+            Some(simpler) => self.graph.replace(value, simpler),
+            None => self.out.push(value),
+        }
+    }
+
+    fn set(&mut self, terminator: Value, simplified: impl FnOnce(&mut Self) -> Op) -> Option<Value> {
+        let op = simplified(self);
+        if let Op::Jump(target) = op {
+            (self.visits[self.block.index()], self.has_changed_edges) = (Visit::LeadsOnlyTo(target), true);
+        }
+        self.graph[terminator].op = op;
+        None
+    }
+
+    /// The value of a pure operation, which is added to the block unless something simpler or earlier has it.
+    pub fn make(&mut self, op: Op, ty: Type) -> Value {
+        if op.floats() {
+            return self.graph.float(op, ty);
+        }
+        self.fold(op, ty).or_else(|| self.earlier(op, ty)).unwrap_or_else(|| {
+            let value = self.graph.add(op, ty, self.loc);
+            self.number(op, ty, value);
+            self.out.push(value);
+            value
+        })
+    }
+
+    fn earlier(&self, op: Op, ty: Type) -> Option<Value> {
+        self.numbers.get(&(key(op), ty)).filter(|(_, home)| self.graph.dominates(*home, self.block)).map(|&(value, _)| value)
+    }
+
+    /// Gives an earlier value of the same expression, or else remembers this one.
+    fn number(&mut self, op: Op, ty: Type, value: Value) -> Option<Value> {
+        let entry = self.numbers.entry((key(op), ty)).or_insert((value, self.block));
+        if !self.graph.dominates(entry.1, self.block) {
+            *entry = (value, self.block);
+        }
+        Some(entry.0).filter(|&earlier| earlier != value)
+    }
+
+    fn sole_input(&self, value: Value, phi: PhiId) -> Option<Value> {
+        let live = self.graph.function.phis[phi].iter().filter(|&&(from, input)| input != value && self.may_come_from(from));
+        let mut inputs = live.map(|&(_, input)| input);
+        inputs.next().filter(|&first| inputs.all(|other| other == first))
+    }
+
+    /// Whether `value` is not zero, if that is known here.
+    pub fn truth(&self, value: Value) -> Option<bool> {
+        let tested = |value: Value| self.truths.get(&value).filter(|(from, _)| self.graph.dominates(*from, self.block)).map(|it| it.1);
+        match self.graph[value].op {
+            Op::Const(bits) => Some(bits != 0),
+            Op::Address(address) if self.context.is_never_null(address) => Some(true),
+            Op::Compare(condition, left, right) if self.graph[left].ty.is_integer() => tested(value).or_else(|| {
+                tested(self.earlier(Op::Compare(condition.negated(), left, right), Type::I32)?).map(|holds| !holds)
+            }),
+            _ => tested(value),
+        }
+    }
+
+    /// A simpler value that is zero exactly when `condition` is, or exactly when it is not if the flag is set.
+    pub fn plain_condition(&self, mut condition: Value) -> (Value, bool) {
+        let (graph, mut is_negated) = (&*self.graph, false);
+        loop {
+            condition = match graph[condition].op {
+                Op::Compare(test @ (Condition::Equal | Condition::NotEqual), value, zero) if graph.integer(zero) == Some(0) => {
+                    is_negated ^= test == Condition::Equal;
+                    value
+                }
+                Op::Extend { value, from, .. } if from == graph[value].ty => value,
+                Op::Extend { value, from, .. } if graph[value].ty != Type::I128 && graph.is_extended(value, from, Sign::Unsigned) => value,
+                _ => return (condition, is_negated),
+            };
+        }
+    }
+
+    fn branch(&mut self, condition: Value, nonzero: BlockId, zero: BlockId) -> Op {
+        let (condition, is_negated) = self.plain_condition(condition);
+        let (nonzero, zero) = if is_negated { (zero, nonzero) } else { (nonzero, zero) };
+        match self.truth(condition).or((nonzero == zero).then_some(true)) {
+            Some(holds) => Op::Jump(if holds { nonzero } else { zero }),
+            None => Op::Branch { condition, nonzero, zero },
+        }
+    }
+
+    fn switch(&mut self, tested: Value, id: SwitchId) -> Op {
+        let switch = &mut self.graph.function.switches[id];
+        switch.cases.retain(|case| case.target != switch.default);
+        let (switch, ty) = (&self.graph.function.switches[id], self.graph[tested].ty);
+        match (self.graph.integer(tested), &switch.cases[..]) {
+            (Some(number), _) => Op::Jump(switch.target(number)),
+            (_, []) => Op::Jump(switch.default),
+            (_, &[case]) if case.low == case.high => {
+                let (default, number) = (switch.default, self.graph.constant(case.low, ty));
+                let condition = self.make(Op::Compare(Condition::Equal, tested, number), Type::I32);
+                self.branch(condition, case.target, default)
+            }
+            _ => Op::Switch(tested, id),
+        }
+    }
+}
+
+/// The same for both orders of an operation's operands.
+#[inline]
+fn key(op: Op) -> Op {
+    match op {
+        Op::Binary(operator, left, right) if operator.commutes() && left > right => Op::Binary(operator, right, left),
+        Op::Compare(condition, left, right) if left > right => Op::Compare(condition.swapped(), right, left),
+        _ => op,
+    }
+}

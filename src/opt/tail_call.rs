@@ -1,0 +1,41 @@
+//! Marks the calls that end a function, so that the code generator can jump to them.
+
+use super::Context;
+use super::alias::Aliases;
+use super::graph::Graph;
+use crate::ir::{BlockId, Op, Passing, Value};
+
+pub fn run(graph: &mut Graph, context: &Context) {
+    let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
+    if !context.options.makes_tail_calls || graph.instructions().any(uses_frame) || Aliases::new(graph, context).frame_escapes() {
+        return;
+    }
+    let mut has_changed = false;
+    for block in graph.order.clone() {
+        let [.., value, terminator] = graph[block].insts[..] else { continue };
+        let (Op::Call(call), Some(returned)) = (graph[value].op, returned_after(graph, block)) else { continue };
+        let (given, promised) = (graph.function.calls[call].signature.result, graph.function.signature.result);
+        let agrees = match returned {
+            None => promised == Passing::Void && !matches!(given, Passing::Aggregate(_)),
+            Some(result) => result == value && matches!(promised, Passing::Scalar(ty, _) if ty == graph[value].ty),
+        };
+        if agrees {
+            (graph.function.calls[call].is_tail, graph[terminator].op, has_changed) = (true, Op::Return(returned), true);
+        }
+    }
+    if has_changed {
+        graph.analyze();
+    }
+}
+
+/// What the function returns, if it does nothing else after this block.
+fn returned_after(graph: &Graph, block: BlockId) -> Option<Option<Value>> {
+    let Some(next) = graph.sole_jump(block) else {
+        return if let Op::Return(result) = graph[graph.terminator(block)].op { Some(result) } else { None };
+    };
+    match (&graph[next].insts[..], graph[graph.terminator(next)].op) {
+        ([_], Op::Return(result)) => Some(result),
+        (&[only, _], Op::Return(Some(result))) if let Op::Phi(phi) = graph[only].op && only == result => Some(Some(graph.input(phi, block))),
+        _ => None,
+    }
+}

@@ -1,0 +1,90 @@
+//! Tidies the control-flow graph: joins blocks that always run together, and leads edges past empty blocks.
+
+use super::Context;
+use super::graph::Graph;
+use crate::id::Id;
+use crate::ir::{BlockId, Op};
+
+/// Each round shortens every chain of empty blocks by half or so.
+const MOST_ROUNDS: usize = 4;
+
+pub fn run(graph: &mut Graph, _: &Context) {
+    for _ in 0..MOST_ROUNDS {
+        if join_blocks(graph) {
+            graph.analyze();
+            graph.apply_replacements();
+        }
+        if !bypass_empty_blocks(graph) {
+            return;
+        }
+        graph.analyze();
+    }
+}
+
+fn join_blocks(graph: &mut Graph) -> bool {
+    let mut absorbed_by = vec![None; graph.blocks.len()];
+    for block in graph.order.clone() {
+        while absorbed_by[block.index()].is_none()
+            && let Some(next) = graph.sole_jump(block)
+            && (graph[next].predecessors.len() == 1 && graph.function.blocks[next].symbol.is_none())
+        {
+            let phis = graph.phis(next);
+            phis.iter().for_each(|&(value, phi)| graph.replace(value, graph.function.phis[phi][0].1));
+            let insts = std::mem::take(&mut graph[next].insts);
+            graph[block].insts.pop();
+            graph[block].insts.extend(&insts[phis.len()..]);
+            absorbed_by[next.index()] = Some(block);
+        }
+    }
+    let has_joined = absorbed_by.iter().any(Option::is_some);
+    for rank in 0..if has_joined { graph.order.len() } else { 0 } {
+        for (_, phi) in graph.phis(graph.order[rank]) {
+            graph.function.phis[phi].iter_mut().for_each(|(from, _)| *from = absorbed_by[from.index()].unwrap_or(*from));
+        }
+    }
+    has_joined
+}
+
+fn bypass_empty_blocks(graph: &mut Graph) -> bool {
+    let (mut leads_to, mut reaches) = (vec![None; graph.blocks.len()], vec![None; graph.blocks.len()]);
+    let (mut is_fixed, mut has_changed) = (vec![false; graph.blocks.len()], false);
+    for target in graph.order.clone().into_iter().rev() {
+        if leads_to[target.index()].is_some() {
+            continue;
+        }
+        let (phis, mut has_bypassed) = (graph.phis(target), false);
+        graph[target].predecessors.iter().for_each(|from| reaches[from.index()] = Some(target));
+        for &empty in graph[target].predecessors.iter().filter(|&&from| from != target && is_empty(graph, from) && !is_fixed[from.index()]) {
+            // A phi could not tell two edges from the same block apart.
+            if phis.is_empty() || graph[empty].predecessors.iter().all(|from| reaches[from.index()] != Some(target)) {
+                graph[empty].predecessors.iter().for_each(|from| reaches[from.index()] = Some(target));
+                (leads_to[empty.index()], has_bypassed) = (Some(target), true);
+            }
+        }
+        (is_fixed[target.index()], has_changed) = (has_bypassed, has_changed || has_bypassed);
+        for (_, phi) in phis.into_iter().filter(|_| has_bypassed) {
+            let bypassed = graph.function.phis[phi].iter().filter(|(from, _)| leads_to[from.index()] == Some(target));
+            let more: Vec<_> = bypassed.flat_map(|&(empty, value)| graph[empty].predecessors.iter().map(move |&from| (from, value))).collect();
+            graph.function.phis[phi].extend(more);
+        }
+    }
+    for block in graph.order.clone() {
+        graph.map_targets(block, |target| leads_to[target.index()].unwrap_or(target));
+        has_changed |= decide_branch(graph, block);
+    }
+    has_changed
+}
+
+fn is_empty(graph: &Graph, block: BlockId) -> bool {
+    let is_plain = block != graph.entry && graph.function.blocks[block].symbol.is_none();
+    graph[block].insts.len() == 1 && is_plain && graph.sole_jump(block).is_some()
+}
+
+/// A branch is no choice if both ways are the same, or if the program promises that one is never taken.
+fn decide_branch(graph: &mut Graph, block: BlockId) -> bool {
+    let terminator = graph.terminator(block);
+    let Op::Branch { nonzero, zero, .. } = graph[terminator].op else { return false };
+    let is_excluded = |target: BlockId| graph[target].insts.iter().all(|&value| matches!(graph[value].op, Op::Unreachable | Op::Unlikely));
+    let target = if nonzero == zero || is_excluded(zero) { Some(nonzero) } else { is_excluded(nonzero).then_some(zero) };
+    target.inspect(|&target| graph[terminator].op = Op::Jump(target)).is_some()
+}

@@ -1,0 +1,192 @@
+//! Takes a unit's functions through the optimiser: in what order, and which of them at all.
+
+use std::sync::OnceLock;
+
+use super::graph::Graph;
+use super::inline::{self, Candidate};
+use super::passes::{self, Runner};
+use super::{Context, Options, context, leave};
+use crate::host::threads::{self, Effort};
+use crate::id::Id;
+use crate::ir::{Address, AsmSource, Base, Callee, Data, Function, Inlining, Linkage, Module, Op, SymbolId};
+
+/// Fewer instructions than this are not worth sharing among threads.
+const SMALLEST_SHARED: usize = 2000;
+/// Inlining may show where an indirect call goes, and that call is then worth a second look.
+const INLINING_ROUNDS: usize = 2;
+
+/// A symbol that code or data mentions.
+#[derive(Clone, Copy)]
+struct Reference {
+    symbol: SymbolId,
+    is_call: bool,
+}
+
+/// Optimises the functions that the unit needs, and passes each to `finish` on some thread. Returns its results
+/// with their positions among `functions`, and what `-fopt-print` asks for.
+pub fn optimize<T: Send>(
+    functions: Vec<Function>,
+    module: &Module,
+    options: &Options,
+    finish: impl Fn(Function) -> T + Sync,
+) -> (Vec<(usize, T)>, String) {
+    let facts = context::gather(module, functions.iter().map(|function| function.symbol));
+    let context = Context::new(options, &module.symbols, &facts);
+    let mut unit = Unit::new(&functions, module);
+    let (candidates, mut printed) = (functions.iter().map(|_| OnceLock::new()).collect::<Vec<_>>(), String::new());
+    let (counts, mut waiting): (_, Vec<_>) = (unit.count_references(), functions.into_iter().map(Some).collect());
+
+    for level in unit.levels(&counts) {
+        let is_plain = |index: &usize| waiting[*index].as_ref().is_some_and(|function| !function.calls_returns_twice);
+        let level: Vec<_> = level.into_iter().filter(is_plain).collect();
+        let work: Vec<_> = level.into_iter().filter_map(|index| Some((index, waiting[index].take()?))).collect();
+        let effort = effort(work.iter().map(|(_, function)| function));
+        let done = threads::map(work, effort, |(index, function)| {
+            let candidate = |symbol: SymbolId| candidates[unit.positions[symbol.index()]?].get().filter(|_| may_inline(symbol, &context));
+            let (is_called_once, mut runner) = (counts[function.symbol.index()] == 1, Runner { context: &context, printed: String::new() });
+            (index, Candidate::new(simplify_and_inline(function, &mut runner, candidate), is_called_once), runner.printed)
+        });
+        for (index, candidate, text) in done {
+            printed += &text;
+            candidates[index].get_or_init(|| candidate);
+        }
+    }
+
+    let graphs = candidates.into_iter().map(|candidate| candidate.into_inner().map(|it| it.graph));
+    let mut work: Vec<_> = graphs.zip(waiting).enumerate().collect();
+    for (index, (graph, _)) in &work {
+        graph.iter().for_each(|graph| unit.references[*index] = graph_references(graph));
+    }
+    let counts = unit.count_references();
+    work.retain(|(index, _)| counts[unit.symbols[*index].index()] > 0);
+    let (context, effort) = (context.finally(), effort(work.iter().filter_map(|(_, (graph, _))| Some(&graph.as_ref()?.function))));
+    let done = threads::map(work, effort, |(index, (graph, untouched))| {
+        let mut runner = Runner { context: &context, printed: String::new() };
+        let function = untouched.or_else(|| graph.map(|graph| complete(graph, &mut runner))).expect("it is one or the other");
+        (index, references(&function, function.insts.iter().map(|inst| inst.op)), finish(function), runner.printed)
+    });
+    let mut results = Vec::new();
+    for (index, references, result, text) in done {
+        (unit.references[index], printed) = (references, printed + &text);
+        results.push((index, result));
+    }
+    let counts = unit.count_references();
+    results.retain(|(index, _)| counts[unit.symbols[*index].index()] > 0);
+    (results, printed)
+}
+
+fn effort<'a>(functions: impl Iterator<Item = &'a Function>) -> Effort {
+    if functions.map(|function| function.insts.len()).sum::<usize>() < SMALLEST_SHARED { Effort::Small } else { Effort::Large }
+}
+
+fn may_inline(id: SymbolId, context: &Context) -> bool {
+    let symbol = &context.symbols[id];
+    context.is_settled(id) || (symbol.linkage != Linkage::Weak && symbol.hints.inlining >= Inlining::Wanted)
+}
+
+fn simplify_and_inline<'a>(function: Function, runner: &mut Runner, candidate: impl Fn(SymbolId) -> Option<&'a Candidate>) -> Graph {
+    let mut graph = Graph::new(function, runner.context.options.word);
+    runner.run(&mut graph, passes::EARLY);
+    for _ in 0..INLINING_ROUNDS {
+        if runner.is_skipped("inline") || !inline::run(&mut graph, runner.context, &candidate) {
+            break;
+        }
+        runner.after("inline", &graph);
+        runner.run(&mut graph, passes::EARLY);
+    }
+    graph
+}
+
+fn complete(mut graph: Graph, runner: &mut Runner) -> Function {
+    runner.run(&mut graph, passes::LATE);
+    leave::run(graph, runner.context)
+}
+
+fn graph_references(graph: &Graph) -> Vec<Reference> {
+    let mut ops = Vec::new();
+    for value in graph.instructions() {
+        ops.push(graph[value].op);
+        graph.for_each_operand(value, |operand| ops.extend(Some(graph[operand].op).filter(Op::floats)));
+    }
+    references(&graph.function, ops.into_iter())
+}
+
+fn references(function: &Function, ops: impl Iterator<Item = Op>) -> Vec<Reference> {
+    let mut found = Vec::new();
+    for op in ops {
+        let mut note = |address: Address| {
+            if let Base::Symbol(symbol) = address.base {
+                found.push(Reference { symbol: symbol.id, is_call: false });
+            }
+        };
+        match op {
+            Op::Address(address) | Op::Load { from: address, .. } | Op::Store { to: address, .. } => note(address),
+            Op::Asm(asm) => {
+                let sources = function.asms[asm].operands.iter().map(|operand| operand.source);
+                sources.for_each(|source| if let AsmSource::Memory(address) = source { note(address) });
+            }
+            Op::Call(call) if let Callee::Direct(symbol) = function.calls[call].callee => found.push(Reference { symbol: symbol.id, is_call: true }),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Who refers to whom. Functions are known by their positions.
+struct Unit<'a> {
+    module: &'a Module,
+    symbols: Vec<SymbolId>,
+    references: Vec<Vec<Reference>>,
+    /// For each symbol.
+    positions: Vec<Option<usize>>,
+    data: Vec<Option<&'a Data>>,
+}
+
+impl<'a> Unit<'a> {
+    fn new(functions: &[Function], module: &'a Module) -> Self {
+        let (mut positions, mut data) = (vec![None; module.symbols.len()], vec![None; module.symbols.len()]);
+        functions.iter().enumerate().for_each(|(index, function)| positions[function.symbol.index()] = Some(index));
+        module.data.iter().for_each(|object| data[object.symbol.index()] = Some(object));
+        let references = functions.iter().map(|function| references(function, function.insts.iter().map(|inst| inst.op))).collect();
+        Self { module, symbols: functions.iter().map(|function| function.symbol).collect(), references, positions, data }
+    }
+
+    /// For each symbol, 0 if it is not needed, 1 if a single call is all that needs it, and otherwise more.
+    fn count_references(&self) -> Vec<u32> {
+        let (mut counts, mut pending) = (vec![0_u32; self.module.symbols.len()], Vec::new());
+        let by_address = |symbol: SymbolId| Reference { symbol, is_call: false };
+        for (id, symbol) in (0..).map(SymbolId).zip(&self.module.symbols) {
+            pending.extend(symbol.is_root().then_some(id).into_iter().chain(symbol.alias_of).map(by_address));
+        }
+        while let Some(Reference { symbol, is_call }) = pending.pop() {
+            if counts[symbol.index()] == 0 {
+                pending.extend(self.positions[symbol.index()].iter().flat_map(|&index| &self.references[index]));
+                pending.extend(self.data[symbol.index()].iter().flat_map(|data| data.addresses()).map(by_address));
+            }
+            counts[symbol.index()] += if is_call { 1 } else { 2 };
+        }
+        counts
+    }
+
+    /// The needed functions, in groups. Those that a function mentions are in earlier groups, except in a cycle.
+    fn levels(&self, counts: &[u32]) -> Vec<Vec<usize>> {
+        let (mut level_of, mut is_seen) = (vec![None; self.symbols.len()], vec![false; self.symbols.len()]);
+        let mut levels: Vec<Vec<usize>> = Vec::new();
+        let callees = |index: usize| self.references[index].iter().filter_map(|it| self.positions[it.symbol.index()]);
+        for root in (0..self.symbols.len()).filter(|&index| counts[self.symbols[index].index()] > 0) {
+            let mut path = Vec::from_iter((!std::mem::replace(&mut is_seen[root], true)).then(|| (root, callees(root))));
+            while let Some((index, rest)) = path.last_mut() {
+                if let Some(callee) = rest.find(|&callee| !std::mem::replace(&mut is_seen[callee], true)) {
+                    path.push((callee, callees(callee)));
+                    continue;
+                }
+                let level = callees(*index).filter_map(|callee| level_of[callee]).max().map_or(0, |deepest: usize| deepest + 1);
+                levels.resize_with(levels.len().max(level + 1), Vec::new);
+                levels[level].push(*index);
+                level_of[*index] = Some(level);
+                path.pop();
+            }
+        }
+        levels
+    }
+}
