@@ -29,6 +29,8 @@ mod link;
 
 mod object;
 
+mod opt;
+
 mod target;
 
 use std::ffi::OsString;

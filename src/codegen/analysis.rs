@@ -217,6 +217,7 @@ impl Analysis {
             | Op::FloatToInt(..)
             | Op::FloatToFloat(_)
             | Op::Bitcast(_)
+            | Op::Select(..)
             | Op::Pair(..)
             | Op::High(_)
             | Op::WideningMul(..) => Timing::Never,

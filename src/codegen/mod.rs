@@ -43,7 +43,7 @@ use select::{Place, Selector};
 use variables::Variables;
 
 pub struct CompiledFunction {
-    symbol: SymbolId,
+    pub symbol: SymbolId,
     code: asm::Code,
     references: Vec<SymbolId>,
 }

@@ -1,9 +1,11 @@
 //! Compiles one source file: joins the front end to the back end, and preprocessing to the assembler.
 
 pub mod runtime;
+mod optimized;
 mod timing;
 mod workers;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -12,16 +14,19 @@ pub use self::timing::{Phase, Timings};
 pub use self::workers::Cores;
 use crate::asm::{Sink, gnu, nasm};
 use crate::codegen::{self, Item, Output};
-use crate::diag::{Diagnostics, Loc, Reported, SourceId};
+use crate::diag::{self, Diagnostics, Loc, Reported, SourceId};
 use crate::front::{self, Body, Definition, Dependency, Input, Listing, MacroChange, Unit};
 use crate::host::file::Bytes;
-use crate::ir::{Contents, Data, Module, SymbolId};
+use crate::ir::{Data, Module, SymbolId};
 use crate::object::Object;
+use crate::opt;
 
 #[derive(Clone)]
 pub struct Options {
     pub front: front::Options,
     pub back: codegen::Options,
+    /// `None` at `-O0`.
+    pub optimizer: Option<opt::Options>,
     pub assembler: gnu::Options,
 }
 
@@ -100,29 +105,59 @@ impl<'a> Compilation<'a> {
 
     /// Compiles C.
     pub fn compile(&mut self, input: Input) -> Result<Output, Reported> {
-        let (name, mut asms, mut count) = (input.name.clone(), Vec::new(), 0);
-        let (Unit { module, on_demand }, mut items) = self.compile_functions(|this, submit| {
-            let unit;
-            (unit, this.dependencies) =
-                front::parse(input, &this.options.front, &mut this.diagnostics, &mut |definition| {
-                    match definition {
-                        Definition::Function(body) => submit(body),
-                        Definition::Asm(text, loc) => asms.push((count, Item::Asm(text, loc))),
-                    }
-                    count += 1;
-                });
-            unit
-        })?;
-        for (position, asm) in asms {
-            items.insert(position, asm);
-        }
+        let name = input.name.clone();
+        let (mut items, module) = match &self.options.optimizer {
+            Some(optimizer) => self.optimized_items(input, optimizer)?,
+            None => self.items(input)?,
+        };
+        self.report_forbidden_uses(&items, &module);
         if !self.options.assembler.prelude.is_empty() {
             items.insert(0, Item::Asm(self.options.assembler.prelude[..].into(), Loc::NONE));
         }
-        self.add_used_functions(&mut items, &module, &on_demand)?;
         self.timings.measure(Phase::Assemble, || {
             codegen::finish(&self.options.back, &name, items, module, &mut self.diagnostics)
         })
+    }
+
+    /// Submits each function as it is read. Returns each top-level `asm`, with the number of functions before it.
+    fn parse(&mut self, input: Input, submit: &mut dyn FnMut(&Body)) -> (Unit, Vec<(usize, Item)>) {
+        let (mut asms, mut count) = (Vec::new(), 0);
+        let unit;
+        (unit, self.dependencies) = front::parse(input, &self.options.front, &mut self.diagnostics, &mut |definition| match definition {
+            Definition::Function(body) => {
+                submit(body);
+                count += 1;
+            }
+            Definition::Asm(text, loc) => asms.push((count, Item::Asm(text, loc))),
+        });
+        (unit, asms)
+    }
+
+    fn items(&mut self, input: Input) -> Result<(Vec<Item>, Module), Reported> {
+        let ((Unit { module, on_demand }, asms), mut items) = self.compile_functions(|this, submit| this.parse(input, submit))?;
+        asms.into_iter().rev().for_each(|(position, asm)| items.insert(position, asm));
+        self.add_used_functions(&mut items, &module, &on_demand)?;
+        Ok((items, module))
+    }
+
+    /// The attributes `error` and `warning` speak of the uses that are left in the code.
+    fn report_forbidden_uses(&mut self, items: &[Item], module: &Module) {
+        if module.symbols.iter().all(|symbol| symbol.hints.complaint.is_none()) {
+            return;
+        }
+        for item in items {
+            let Item::Function(function) = item else { continue };
+            let (user, used) = (&module.symbols[function.symbol], function.references().collect::<BTreeSet<_>>());
+            for symbol in used.into_iter().map(|id| &module.symbols[id]) {
+                let Some((reason, is_error)) = &symbol.hints.complaint else { continue };
+                let name = diag::text(symbol.name.as_deref().unwrap_or_default());
+                let message = format!("this function uses '{name}': {}", diag::text(reason));
+                match is_error {
+                    true => _ = self.diagnostics.error(user.loc, message),
+                    false => self.diagnostics.warn(Warning::Unnamed, user.loc, message),
+                }
+            }
+        }
     }
 
     /// Compiles the bodies that `feed` submits, and returns them in that order.
@@ -150,8 +185,8 @@ impl<'a> Compilation<'a> {
         let (mut optional_data, mut wanted, mut seen) = (HashMap::new(), Vec::new(), 0);
         for data in module.data.iter().filter(|_| !unused.is_empty()) {
             match data.is_on_demand {
-                true => optional_data.extend(addresses_in(data).next().map(|_| (data.symbol, data))),
-                false => wanted.extend(addresses_in(data)),
+                true => optional_data.extend(data.addresses().next().map(|_| (data.symbol, data))),
+                false => wanted.extend(data.addresses()),
             }
         }
         wanted.extend(module.symbols.iter().filter_map(|symbol| symbol.alias_of));
@@ -164,7 +199,7 @@ impl<'a> Compilation<'a> {
             let mut wave = Vec::new();
             while let Some(symbol) = wanted.pop() {
                 wave.extend(unused.remove(&symbol));
-                wanted.extend(optional_data.remove(&symbol).into_iter().flat_map(addresses_in));
+                wanted.extend(optional_data.remove(&symbol).into_iter().flat_map(Data::addresses));
             }
             if wave.is_empty() {
                 break;
@@ -175,11 +210,4 @@ impl<'a> Compilation<'a> {
         }
         Ok(())
     }
-}
-
-fn addresses_in(data: &Data) -> impl Iterator<Item = SymbolId> {
-    data.pieces.iter().filter_map(|piece| match piece.contents {
-        Contents::Address { symbol, .. } => Some(symbol),
-        Contents::Bytes(_) => None,
-    })
 }

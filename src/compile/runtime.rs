@@ -96,7 +96,7 @@ impl Library {
             register_parameters,
             ..codegen::Options::new(target)
         };
-        Options { front, back, assembler: Default::default() }
+        Options { front, back, optimizer: None, assembler: Default::default() }
     }
 }
 

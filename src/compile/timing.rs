@@ -8,12 +8,13 @@ pub enum Phase {
     Parse,
     Lower,
     Generate,
+    Optimize,
     Assemble,
     Write,
     Link,
 }
 
-const PHASE_NAMES: [&str; 6] = ["preprocess and parse", "lower", "generate code", "assemble", "write output", "link"];
+const PHASE_NAMES: [&str; 7] = ["preprocess and parse", "lower", "generate code", "optimise and generate", "assemble", "write output", "link"];
 
 /// The clock is read only if a report was asked for.
 #[derive(Clone, Copy, Default)]

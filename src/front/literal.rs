@@ -1,6 +1,6 @@
 //! The values of numbers, character constants and string literals (C17 6.4.4, 6.4.5).
 
-use super::constant::{self, Bits};
+use crate::ir::constant::{self, Bits};
 use super::types::{Class, Model};
 use crate::diag::text;
 use crate::ir::Sign;

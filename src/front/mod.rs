@@ -3,7 +3,6 @@
 //! [`parse`] hands over each function's [`Body`] as soon as it is read. A body stands alone, so [`Lowerer`] can turn
 //! it into IR on another thread while parsing goes on.
 
-mod constant;
 mod lex;
 mod literal;
 mod lower;

@@ -3,6 +3,7 @@
 use super::names::Name;
 use super::{Language, Standard};
 use crate::diag::Loc;
+use crate::ir::{BinaryOp, Condition, Sign};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
@@ -232,5 +233,38 @@ impl Kind {
             Self::PipeEqual => Self::Pipe,
             _ => return None,
         })
+    }
+}
+
+/// What one of C's binary operators does to operands of a given signedness. Floats count as signed.
+#[derive(Clone, Copy)]
+pub enum Operator {
+    Arithmetic(BinaryOp),
+    Comparison(Condition),
+}
+
+impl Operator {
+    pub fn new(token: Kind, sign: Sign) -> Self {
+        use {BinaryOp::*, Condition::*, Operator::*};
+        let (signed, unsigned) = match token {
+            Kind::Plus => return Arithmetic(Add),
+            Kind::Minus => return Arithmetic(Sub),
+            Kind::Star => return Arithmetic(Mul),
+            Kind::Ampersand => return Arithmetic(And),
+            Kind::Pipe => return Arithmetic(Or),
+            Kind::Caret => return Arithmetic(Xor),
+            Kind::ShiftLeft => return Arithmetic(ShiftLeft),
+            Kind::EqualEqual => return Comparison(Equal),
+            Kind::BangEqual => return Comparison(NotEqual),
+            Kind::Slash => (Arithmetic(Div), Arithmetic(UnsignedDiv)),
+            Kind::Percent => (Arithmetic(Rem), Arithmetic(UnsignedRem)),
+            Kind::ShiftRight => (Arithmetic(ShiftRight), Arithmetic(UnsignedShiftRight)),
+            Kind::Less => (Comparison(Less), Comparison(Below)),
+            Kind::LessEqual => (Comparison(LessEqual), Comparison(BelowEqual)),
+            Kind::Greater => (Comparison(Greater), Comparison(Above)),
+            Kind::GreaterEqual => (Comparison(GreaterEqual), Comparison(AboveEqual)),
+            _ => unreachable!("{token:?} is no arithmetic operator"),
+        };
+        if sign == Sign::Signed { signed } else { unsigned }
     }
 }

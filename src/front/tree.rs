@@ -7,7 +7,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::constant::Bits;
+use crate::ir::constant::Bits;
 use super::types::{BitField, Type};
 use crate::diag::Loc;
 use crate::id::Id;
@@ -245,6 +245,9 @@ pub enum Yields {
 /// Builtins that are one IR operation each.
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
+    /// These two are made only for the optimiser.
+    Expect { value: ExprId, is_likely: bool },
+    IsConstant(ExprId),
     VaStart(ExprId),
     VaArg {
         list: ExprId,

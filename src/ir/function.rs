@@ -10,6 +10,7 @@ id_type!(pub BlockId => Block);
 id_type!(pub SlotId => Slot);
 id_type!(pub CallId => Call);
 id_type!(pub SwitchId => Switch);
+id_type!(pub PhiId => Vec<(BlockId, Value)>);
 id_type!(pub AsmId => InlineAsm);
 id_type!(pub AggregateId => Arc<Aggregate>);
 id_type!(
@@ -18,7 +19,7 @@ id_type!(
 );
 
 /// Reused from one function to the next, so its tables are rarely allocated.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Function {
     pub symbol: SymbolId,
     pub loc: Loc,
@@ -35,6 +36,10 @@ pub struct Function {
     pub asms: Vec<InlineAsm>,
     pub aggregates: Vec<Arc<Aggregate>>,
     pub wide_constants: Vec<u128>,
+    pub phis: Vec<Vec<(BlockId, Value)>>,
+    /// It has been through the optimiser: most values outlive their blocks, blocks have frequencies, and the slots'
+    /// ranges only show which are disjoint.
+    pub is_optimized: bool,
     /// It calls `setjmp` or the like, so its variables must stay in memory and share no place.
     pub calls_returns_twice: bool,
 }
@@ -43,6 +48,9 @@ pub struct Function {
 pub struct Block {
     /// Names the block, if its address is taken. The code generator defines the symbol.
     pub symbol: Option<SymbolId>,
+    /// How often it is expected to run in one call of the function.
+    pub frequency: f32,
+    pub starts_hot_loop: bool,
 }
 
 /// A variable or temporary in the function's frame.
@@ -60,7 +68,7 @@ pub struct Slot {
 }
 
 /// How a parameter, argument or result travels. The value of an aggregate argument is its address.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Passing {
     #[default]
     Void,
@@ -143,6 +151,8 @@ pub struct Call {
     pub arguments: Range<u32>,
     /// Receives an aggregate result. Nothing else refers to the slot until the call returns.
     pub result: Option<SlotId>,
+    /// The function returns its result at once, and it needs nothing in the frame.
+    pub is_tail: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -158,6 +168,13 @@ pub struct Switch {
     /// Disjoint, and sorted as signed numbers of the value's type.
     pub cases: Vec<Case>,
     pub default: BlockId,
+}
+
+impl Switch {
+    pub fn target(&self, value: i64) -> BlockId {
+        let next = self.cases.get(self.cases.partition_point(|case| case.high < value));
+        next.filter(|case| case.low <= value).map_or(self.default, |case| case.target)
+    }
 }
 
 /// The values from `low` to `high` inclusive, sign-extended from the value's type.

@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use super::{AsmId, BlockId, CallId, Passing, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
+use super::{AsmId, BlockId, CallId, Passing, PhiId, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
 use crate::diag::Loc;
 
 id_type!(pub Value => Inst);
@@ -16,7 +16,7 @@ pub struct Inst {
 const _: () = assert!(size_of::<Inst>() <= 40);
 
 /// Operands have the result's type, except where a variant says otherwise. A result may be unused.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// An `I32` (sign-extended) or `I64`, or the bits of an `F32` or `F64`.
     Const(i64),
@@ -74,6 +74,17 @@ pub enum Op {
     High(Value),
     /// The double-word product of two unsigned words.
     WideningMul(Value, Value),
+
+    /// The second if the first is not zero, and otherwise the third. Only for integers of at most a word, and only
+    /// on targets that have a conditional move.
+    Select(Value, Value, Value),
+
+    /// The input that belongs to the block that control came from. This and the next two stay within the optimiser.
+    Phi(PhiId),
+    /// The `I32` 1 if the value turns out to be a constant, and otherwise 0.
+    IsConstant(Value),
+    /// Says that control seldom gets here.
+    Unlikely,
 
     /// Gives the scalar result, if there is one. A narrow result's upper bits are unspecified.
     Call(CallId),
@@ -146,13 +157,13 @@ impl Op {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Base,
     pub offset: i32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Slot(SlotId),
     Symbol(SymbolRef),
@@ -166,7 +177,7 @@ impl From<Base> for Address {
 }
 
 /// How memory is read or written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub ty: Type,
     pub is_volatile: bool,
@@ -182,7 +193,7 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ordering {
     Relaxed,
     Acquire,
@@ -191,7 +202,7 @@ pub enum Ordering {
     Sequential,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
     Exchange,
     Add,
@@ -245,4 +256,49 @@ pub enum Condition {
     BelowEqual,
     Above,
     AboveEqual,
+}
+
+impl BinaryOp {
+    #[inline]
+    pub fn commutes(self) -> bool {
+        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
+    }
+
+    #[inline]
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::UnsignedShiftRight)
+    }
+}
+
+impl Condition {
+    /// For each condition: its opposite on integers, its equal with the operands swapped, and its unsigned kind.
+    #[inline]
+    fn relatives(self) -> [Self; 3] {
+        use Condition::*;
+        match self {
+            Equal => [NotEqual, Equal, Equal],
+            NotEqual => [Equal, NotEqual, NotEqual],
+            Less => [GreaterEqual, Greater, Below],
+            LessEqual => [Greater, GreaterEqual, BelowEqual],
+            Greater => [LessEqual, Less, Above],
+            GreaterEqual => [Less, LessEqual, AboveEqual],
+            Below => [AboveEqual, Above, Below],
+            BelowEqual => [Above, AboveEqual, BelowEqual],
+            Above => [BelowEqual, Below, Above],
+            AboveEqual => [Below, BelowEqual, AboveEqual],
+        }
+    }
+
+    /// Only for integers.
+    pub fn negated(self) -> Self {
+        self.relatives()[0]
+    }
+
+    pub fn swapped(self) -> Self {
+        self.relatives()[1]
+    }
+
+    pub fn unsigned(self) -> Self {
+        self.relatives()[2]
+    }
 }

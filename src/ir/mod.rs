@@ -12,6 +12,7 @@
 //! narrow value is always held extended to `I32` as its C type is signed. Narrow arguments and return values leave
 //! a function so extended, and are never trusted to arrive so. Pointers are integers of the target's word size.
 
+pub mod constant;
 mod function;
 mod instruction;
 mod operands;

@@ -17,10 +17,10 @@ macro_rules! direct_operands {
                 $visit(first);
                 $visit(second);
             }
-            Op::CompareExchange { address, expected, new, .. } => {
-                $visit(address);
-                $visit(expected);
-                $visit(new);
+            Op::CompareExchange { address: first, expected: second, new: third, .. } | Op::Select(first, second, third) => {
+                $visit(first);
+                $visit(second);
+                $visit(third);
             }
             Op::Address(Address { base: Base::Value(value), .. })
             | Op::Load { from: Address { base: Base::Value(value), .. }, .. }
@@ -34,6 +34,7 @@ macro_rules! direct_operands {
             | Op::FloatToFloat(value)
             | Op::Bitcast(value)
             | Op::High(value)
+| Op::IsConstant(value)
             | Op::Prefetch(value)
             | Op::VaStart(value)
             | Op::VaArg { list: value, .. }
@@ -50,7 +51,9 @@ macro_rules! direct_operands {
             | Op::Call(_)
             | Op::Asm(_)
             | Op::AsmOutput(_)
-            | Op::Fence(_)
+            | Op::Phi(_)
+| Op::Unlikely
+| Op::Fence(_)
             | Op::StackSave
             | Op::FrameAddress(_)
             | Op::ReturnAddress(_)
@@ -89,6 +92,7 @@ impl Function {
                     }
                 }
             }
+            Op::Phi(phi) => self.phis[*phi].iter().for_each(|(_, input)| visit(input)),
             _ => direct_operands!(op, visit),
         }
     }
@@ -114,7 +118,22 @@ impl Function {
                     }
                 }
             }
+            Op::Phi(phi) => self.phis[*phi].iter_mut().for_each(|(_, input)| visit(input)),
             _ => direct_operands!(op, visit),
+        }
+    }
+
+    pub fn map_targets(&mut self, op: &mut Op, mut replace: impl FnMut(BlockId) -> BlockId) {
+        let mut visit = |target: &mut BlockId| *target = replace(*target);
+        match op {
+            Op::Jump(target) => visit(target),
+            Op::Branch { nonzero, zero, .. } => [nonzero, zero].into_iter().for_each(visit),
+            Op::Switch(_, switch) => {
+                let switch = &mut self.switches[*switch];
+                switch.cases.iter_mut().map(|case| &mut case.target).chain([&mut switch.default]).for_each(visit);
+            }
+            Op::Asm(asm) => self.asms[*asm].labels.iter_mut().for_each(|(_, target)| visit(target)),
+            _ => {}
         }
     }
 

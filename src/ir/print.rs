@@ -14,7 +14,7 @@ impl Display for Function {
             write!(f, " {slot}: {passing:?}")?;
         }
         writeln!(f, " ) -> {:?}", self.signature.result)?;
-        for (index, slot) in self.slots.iter().enumerate() {
+        for (index, slot) in self.slots.iter().enumerate().filter(|_| !self.is_optimized) {
             write!(
                 f,
                 "  ${index}: size {} align {} weight {} live {:?}",
@@ -51,6 +51,8 @@ impl Function {
             Op::Compare(condition, left, right) => write!(f, "{condition:?} {left}, {right}"),
             Op::Extend { value, from, sign } => write!(f, "Extend {sign:?} {from:?} {value}"),
             Op::Truncate(value) => write!(f, "Truncate {value}"),
+            Op::Select(condition, then, otherwise) => write!(f, "Select {condition} ? {then} : {otherwise}"),
+            Op::Phi(phi) => write!(f, "Phi").and(self.phis[phi].iter().try_for_each(|(from, value)| write!(f, " {from}:{value}"))),
             Op::Call(call) => self.print_call(call, f),
             Op::Asm(asm) => write!(f, "Asm {:?} {:?}", diag::text(&self.asms[asm].template), self.asms[asm].operands),
             Op::Label(block) => write!(f, "{block}:"),

@@ -13,14 +13,14 @@ id_type!(
 );
 
 /// A symbol, with what was known at the point of use about how code can reach it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolRef {
     pub id: SymbolId,
     pub reach: Reach,
     pub is_thread_local: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// It is `static`, or hidden and not weak, so it is in the same executable or shared library as the code.
     Local,
@@ -48,11 +48,46 @@ pub struct Symbol {
     pub constructor: Option<u16>,
     /// The priority with which the function runs at exit.
     pub destructor: Option<u16>,
+    pub hints: Hints,
+}
+
+/// What a symbol's declarations tell the optimiser.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    pub inlining: Inlining,
+    pub effects: Effects,
+    pub is_cold: bool,
+    /// Something that the compiler cannot see may refer to it.
+    pub is_used: bool,
+    /// What to say of a use that is not optimised away, and whether that is an error.
+    pub complaint: Option<(Arc<[u8]>, bool)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Inlining {
+    Never,
+    #[default]
+    Allowed,
+    Wanted,
+    Always,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effects {
+    #[default]
+    Any,
+    /// `pure` or `const`: a call writes no memory, and need not be made if its result is unused.
+    Reads,
 }
 
 impl Symbol {
     /// Of a constructor or destructor that states none.
     pub const DEFAULT_PRIORITY: u16 = u16::MAX;
+
+    /// Whether it is emitted even if nothing in the unit refers to it.
+    pub fn is_root(&self) -> bool {
+        self.linkage != Linkage::Internal || self.hints.is_used || self.constructor.or(self.destructor).is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -96,6 +131,16 @@ pub struct Data {
     pub is_on_demand: bool,
     /// Sorted and disjoint. All other bytes are zero.
     pub pieces: Vec<Piece>,
+}
+
+impl Data {
+    /// The symbols whose addresses it holds.
+    pub fn addresses(&self) -> impl Iterator<Item = SymbolId> {
+        self.pieces.iter().filter_map(|piece| match piece.contents {
+            Contents::Address { symbol, .. } => Some(symbol),
+            Contents::Bytes(_) => None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

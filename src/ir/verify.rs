@@ -59,7 +59,8 @@ impl Verifier<'_> {
         }
         let mut are_defined = true;
         self.function.for_each_operand(&inst.op, |value| {
-            are_defined &= (value.0 as usize) < index && self.type_of(value) != Type::Void;
+            let limit = if let Op::Phi(_) = inst.op { self.function.insts.len() } else { index };
+            are_defined &= (value.0 as usize) < limit && self.type_of(value) != Type::Void;
         });
         require(are_defined, "uses a value that is not defined before it")?;
         let mut are_labelled = true;
@@ -94,6 +95,8 @@ impl Verifier<'_> {
             Op::FloatToInt(value, _) => ty.is_integer() && self.type_of(value).is_float(),
             Op::FloatToFloat(value) => ty.is_float() && self.type_of(value).is_float(),
             Op::Bitcast(value) => self.type_of(value).size() == ty.size(),
+            Op::Select(_, then, otherwise) => ty.is_integer() && is(then, ty) && is(otherwise, ty),
+            Op::Phi(phi) => self.function.phis[phi].iter().all(|&(_, input)| is(input, ty)),
             Op::Call(call) => {
                 let call = &self.function.calls[call];
                 !matches!(call.callee, Callee::Indirect(callee) if !is_word(callee))
@@ -130,7 +133,7 @@ impl Verifier<'_> {
             let is_plain = |access| matches!(access, Access { is_volatile: false, ordering: None, .. });
             let is_whole = offset == 0 && Option::is_some_and(access, |access| is_plain(access) && access.ty == ty);
             require(is_whole, "treats a scalar slot as memory")?;
-            require(slot.live.contains(&(index as u32)), "uses a scalar slot outside its range")
+            require(self.function.is_optimized || slot.live.contains(&(index as u32)), "uses a scalar slot outside its range")
         };
         match inst.op {
             Op::Load { from: Address { base: Base::Slot(slot), offset }, access, .. }

@@ -23,9 +23,7 @@ pub fn run(mut graph: Graph, context: &Context) -> Function {
     graph.order = split_edges(&mut graph, order);
     replace_phis(&mut graph);
     schedule::run(&mut graph);
-    let mut function = graph.flatten();
-    function.is_optimized = true;
-    function
+    graph.flatten()
 }
 
 /// Puts a block on each edge from a choice to a meeting, where copies and spills then have a place of their own.
@@ -103,6 +101,6 @@ impl Graph {
         for inst in &mut insts {
             self.function.map_operands(&mut inst.op, |operand| numbers[operand.index()].unwrap_or(Value(u32::MAX)));
         }
-        Function { insts, ..self.function }
+        Function { insts, is_optimized: true, ..self.function }
     }
 }

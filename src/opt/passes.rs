@@ -4,7 +4,7 @@ use super::graph::Graph;
 use super::{Context, Goal, convert, dead_code, dead_store, divide, hoist, promote, reduce, rotate, simplify, split, tail_call, thread, tidy};
 use crate::diag;
 use crate::id::Id;
-use crate::ir::{Function, Op, Value};
+use crate::ir::{Op, Value};
 
 pub struct Pass {
     name: &'static str,
@@ -116,5 +116,5 @@ fn verify(graph: &Graph) -> Result<(), String> {
             return Err(format!("{block} has a late phi, or uses a value that does not dominate it"));
         }
     }
-    Function { is_optimized: true, ..graph.clone().flatten() }.verify(graph.word)
+    graph.clone().flatten().verify(graph.word)
 }

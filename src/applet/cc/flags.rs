@@ -15,6 +15,7 @@ use crate::codegen::{CodeModel, Position};
 use crate::compile::Timings;
 use crate::front::{self, Listing, MacroChange, Standard};
 use crate::ir::Sign;
+use crate::opt;
 use crate::target::{Arch, Target};
 
 /// The libraries of gcc's installation whose routines tc's own runtime has.
@@ -77,7 +78,13 @@ pub const TABLE: Table<Settings> = Table {
         flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
         flag("-W*", "turn a warning on or off, or make it an error", |s, name| utf8(name).map(|name| s.warnings.apply(name))),
 
-        flag("-O*", "every level makes the same code as -O0", Settings::choose_level),
+        flag("-O*", "optimise: 0 not at all, 1 to 3 for speed, s and z for size, g a little", Settings::choose_level),
+        flag("-fno-optimize-sibling-calls", "make no tail calls", |s, _| set(&mut s.compiling.has_no_tail_calls, true)),
+        flag("-fno-omit-frame-pointer", "keep a frame pointer", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(true))),
+        flag("-fomit-frame-pointer", "do not", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(false))),
+        flag("-fopt-print=*", "print the IR after these passes", |s, list| add_passes(&mut s.compiling.printed_passes, list)),
+        flag("-fopt-skip=*", "leave these passes out", |s, list| add_passes(&mut s.compiling.skipped_passes, list)),
+        flag("-fopt-verify", "check the IR after each pass, and the registers", |s, _| set(&mut s.compiling.verifies, true)),
         flag("-fPIC -fpic", "make code for a shared library", |s, _| set(&mut s.compiling.position, Some(Position::Pic))),
         flag("-fPIE -fpie", "make code for a PIE", |s, _| set(&mut s.compiling.position, Some(Position::Pie))),
         flag("-fno-pic -fno-PIC -fno-pie -fno-PIE", "make code for a fixed address", |s, _| {
@@ -153,8 +160,8 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -fdebug-prefix-map=* -fno-dwarf2-cfi-asm"),
         harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -fmax-errors=*"),
         harmless("-fwrapv -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
-        harmless("-fomit-frame-pointer -fno-omit-frame-pointer -finline* -fno-inline* -funroll-* -fno-unroll-loops"),
-        harmless("-fno-optimize-sibling-calls -falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
+        harmless("-foptimize-sibling-calls -finline* -fno-inline* -funroll-* -fno-unroll-loops"),
+        harmless("-falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
         harmless("-fno-stack-protector -fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
         harmless("-mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
@@ -169,6 +176,13 @@ pub const TABLE: Table<Settings> = Table {
 
 fn split(list: &OsStr) -> impl Iterator<Item = OsString> {
     list.as_bytes().split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into())
+}
+
+fn add_passes(passes: &mut Vec<String>, list: &OsStr) -> Result<()> {
+    utf8(list)?.split(',').try_for_each(|name| match opt::is_pass(name) {
+        true => add(passes, name.into()),
+        false => bail!("no pass is called '{name}'"),
+    })
 }
 
 fn number_up_to(largest: u8, text: &OsStr) -> Result<u8> {
@@ -226,10 +240,13 @@ impl Settings {
     }
 
     fn choose_level(&mut self, level: &OsStr) -> Result<()> {
-        match utf8(level)? {
-            "" | "s" | "z" | "g" | "fast" => set(&mut self.compiling.front.is_optimizing, true),
-            number => set(&mut self.compiling.front.is_optimizing, number.parse::<u32>().context("unknown level")? > 0),
-        }
+        let goal = match utf8(level)? {
+            "g" => Some(opt::Goal::Debugging),
+            "s" | "z" => Some(opt::Goal::Size),
+            "" | "fast" => Some(opt::Goal::Speed),
+            number => (number.parse::<u32>().context("unknown level")? > 0).then_some(opt::Goal::Speed),
+        };
+        set(&mut self.compiling.goal, goal)
     }
 
     /// `-shared` and `-r` outrank the choice between kinds of executable, whatever their order.

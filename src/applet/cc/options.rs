@@ -10,6 +10,9 @@ use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::front::{self, Folder, MacroChange, SearchPath};
+use crate::ir::{Sign, Type};
+use crate::opt;
+use crate::target::riscv::Extensions;
 use crate::target::{Arch, System, Target};
 
 /// A choice whose default depends on the target is `None` until it is made.
@@ -27,6 +30,13 @@ pub struct Compiling {
     pub red_zone: Option<bool>,
     pub code_model: Option<CodeModel>,
     pub stack_align: Option<u32>,
+    /// `None` at `-O0`.
+    pub goal: Option<opt::Goal>,
+    pub has_no_tail_calls: bool,
+    pub keeps_frame_pointer: Option<bool>,
+    pub verifies: bool,
+    pub printed_passes: Vec<String>,
+    pub skipped_passes: Vec<String>,
     pub function_sections: bool,
     pub data_sections: bool,
     pub has_no_sse: bool,
@@ -51,12 +61,13 @@ impl Settings {
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
+            is_optimizing: chosen.goal.is_some(),
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
             ..chosen.front.clone()
         };
         let mut assembler = assemble::options(&chosen.assembler_words, target.arch, back.position != Position::Fixed)?;
         assembler.include_folders.extend(chosen.user_folders.iter().cloned());
-        Ok(Options { front, back, assembler })
+        Ok(Options { front, optimizer: chosen.goal.map(|goal| self.optimizer_options(goal)), back, assembler })
     }
 
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.
@@ -88,6 +99,23 @@ impl Settings {
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
             ..usual
         })
+    }
+
+    fn optimizer_options(&self, goal: opt::Goal) -> opt::Options {
+        let (chosen, Target { arch, riscv, .. }) = (&self.compiling, self.target);
+        opt::Options {
+            goal,
+            word: Type::integer(arch.word_size().into()).expect("a word is an integer"),
+            has_select: arch.is_x86(),
+            has_multiply: riscv.extensions.contains(Extensions::MULTIPLY),
+            free_extension: if arch.is_x86() { Sign::Unsigned } else { Sign::Signed },
+            is_hosted: self.target.is_linux(),
+            allows_interposition: self.position() == Position::Pic,
+            makes_tail_calls: !chosen.has_no_tail_calls,
+            verifies: chosen.verifies || cfg!(debug_assertions),
+            printed: chosen.printed_passes.clone(),
+            skipped: chosen.skipped_passes.clone(),
+        }
     }
 
     fn search_path(&self, target: Target) -> SearchPath {

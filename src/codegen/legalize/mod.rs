@@ -62,7 +62,9 @@ impl Legalizer {
         let end = function.insts.len() as u32;
         let position = |index: u32| self.positions.get(index as usize).copied().unwrap_or(end);
         for slot in &mut function.slots {
-            slot.live = position(slot.live.start)..position(slot.live.end);
+            if !function.is_optimized {
+                slot.live = position(slot.live.start)..position(slot.live.end);
+            }
             slot.scalar = slot.scalar.filter(|&ty| ty != double);
         }
     }
@@ -99,6 +101,11 @@ impl Builder<'_> {
             Op::Compare(condition, left, right) => Parts::One(self.compare_any(condition, parts(left), parts(right))),
             Op::Extend { value, from, sign } => self.extend(parts(value), from, sign, ty),
             Op::Truncate(value) => Parts::One(self.truncate(one(value), ty)),
+            Op::High(value) => Parts::One(parts(value).high()),
+            Op::Select(condition, then, otherwise) => {
+                let condition = self.either_word(parts(condition));
+                Parts::One(self.push(Op::Select(condition, one(then), one(otherwise)), ty))
+            }
             Op::IntToFloat(value, sign) => Parts::One(self.int_to_float(parts(value), sign, ty)),
             Op::FloatToInt(value, sign) => self.float_to_int(one(value), sign, ty),
             Op::FloatToFloat(value) => Parts::One(self.float_to_float(one(value), ty)),
@@ -212,6 +219,7 @@ impl Builder<'_> {
             signature: Signature { result: Passing::Scalar(result, Sign::Signed), ..Signature::default() },
             arguments: start..self.function.arguments.len() as u32,
             result: None,
+            is_tail: false,
         };
         let call = CallId::push(&mut self.function.calls, call);
         self.push_any(Op::Call(call), result)
@@ -284,8 +292,7 @@ impl Builder<'_> {
     }
 
     pub fn with_constant(&mut self, op: BinaryOp, left: Value, right: i64) -> Value {
-        let is_shift = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight);
-        let right = self.constant(if is_shift { Type::I32 } else { self.type_of(left) }, right);
+        let right = self.constant(if op.is_shift() { Type::I32 } else { self.type_of(left) }, right);
         self.binary(op, left, right)
     }
 

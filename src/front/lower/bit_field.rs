@@ -3,7 +3,7 @@
 
 use super::Builder;
 use super::memory::Place;
-use crate::front::constant::Bits;
+use crate::ir::constant::Bits;
 use crate::front::types::BitField;
 use crate::ir::{Access, Address, BinaryOp, Op, Sign, Type, Value};
 

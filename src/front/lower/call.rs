@@ -38,7 +38,7 @@ impl Builder<'_> {
         let arguments = start..self.out.arguments.len() as u32;
         let id = ir::CallId::push(
             &mut self.out.calls,
-            ir::Call { callee, signature: call.signature, arguments, result: call.result },
+            ir::Call { callee, signature: call.signature, arguments, result: call.result, is_tail: false },
         );
         self.loc = body.exprs[expr].loc;
         let result = self.emit(Op::Call(id), scalar_type(call.signature.result));
@@ -66,6 +66,10 @@ impl Builder<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, expr: ExprId) -> Value {
         let ty = self.machine_type(expr);
         let op = match intrinsic {
+            Intrinsic::Expect { value, .. } => return self.value(value),
+            // The optimiser leaves a function that calls `setjmp` alone.
+            Intrinsic::IsConstant(_) if self.body.calls_returns_twice => Op::Const(0),
+            Intrinsic::IsConstant(value) => Op::IsConstant(self.value(value)),
             Intrinsic::VaStart(list) => Op::VaStart(self.value(list)),
             Intrinsic::VaArg { list, passing, into } => {
                 self.receive_in(into);

@@ -1,7 +1,7 @@
 //! Conditions, which become branches without first becoming values.
 
 use super::Builder;
-use crate::front::tree::{ExprId, ExprKind};
+use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::ir::{BlockId, Condition, Op, Type, Value};
 
 impl Builder<'_> {
@@ -25,6 +25,13 @@ impl Builder<'_> {
             }
             ExprKind::Convert(operand) if is_testable(operand) && self.keeps_zero(operand, condition) => {
                 self.branch(operand, yes, no);
+            }
+            ExprKind::Intrinsic(Intrinsic::Expect { value, is_likely }) if !self.body.calls_returns_twice => {
+                let rare = self.new_block();
+                self.branch(value, if is_likely { yes } else { rare }, if is_likely { rare } else { no });
+                self.label(rare);
+                self.emit(Op::Unlikely, Type::Void);
+                self.jump(if is_likely { no } else { yes });
             }
             ExprKind::Comma(first, last) => {
                 self.effect(first);

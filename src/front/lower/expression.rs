@@ -101,10 +101,9 @@ impl Builder<'_> {
                 unreachable!("the chain has no others")
             };
             let (right, ty) = (self.value(right), self.machine_type(link).widened());
-            let commutes = matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
             let (left, right) = match result {
                 Some(left) => (left, right),
-                None if commutes && ty.is_integer() => (right, self.value(first)),
+                None if op.commutes() && ty.is_integer() => (right, self.value(first)),
                 None => (self.value(first), right),
             };
             self.loc = self.body.exprs[link].loc;

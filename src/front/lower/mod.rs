@@ -15,7 +15,7 @@ mod update;
 use std::ops::Range;
 
 use super::Options;
-use super::constant::Bits;
+use crate::ir::constant::Bits;
 use super::tree::{Body, ExprId, LabelId};
 use super::types::Model;
 use crate::diag::{Fault, Loc};
@@ -96,7 +96,7 @@ impl Lowerer {
         out.slots.clone_from(&body.slots);
         out.aggregates.clone_from(&body.aggregates);
         out.blocks.clear();
-        out.blocks.extend(body.labels.iter().map(|label| ir::Block { symbol: label.symbol }));
+        out.blocks.extend(body.labels.iter().map(|label| ir::Block { symbol: label.symbol, ..Default::default() }));
         out.insts.clear();
         out.calls.clear();
         out.arguments.clear();
@@ -216,11 +216,10 @@ impl Builder<'_> {
 
     /// `value op constant`
     fn with_constant(&mut self, op: BinaryOp, value: Value, bits: Bits, ty: Type) -> Value {
-        let is_shift = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight);
-        if is_shift && bits == 0 {
+        if op.is_shift() && bits == 0 {
             return value;
         }
-        let constant = self.constant(bits, if is_shift { Type::I32 } else { ty });
+        let constant = self.constant(bits, if op.is_shift() { Type::I32 } else { ty });
         self.emit(Op::Binary(op, value, constant), ty)
     }
 

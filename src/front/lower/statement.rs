@@ -1,7 +1,7 @@
 //! Statements. Those that cannot run are still walked, since a label inside may bring them back to life.
 
 use super::{Builder, LOOP_WEIGHT};
-use crate::front::constant::{self, Bits};
+use crate::ir::constant::{self, Bits};
 use crate::front::tree::{ExprId, GuardId, Loop, Stmt, StmtId, Switch};
 use crate::front::types::Class;
 use crate::id::Id;

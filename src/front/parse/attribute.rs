@@ -29,6 +29,11 @@ bitflags::bitflags! {
         const NOT_COMMON = 1 << 10;
         /// The alias names a resolver.
         const INDIRECT_FUNCTION = 1 << 11;
+        const NEVER_INLINE = 1 << 12;
+        /// The keyword.
+        const INLINE = 1 << 13;
+        const COLD = 1 << 14;
+        const PURE = 1 << 15;
     }
 }
 
@@ -42,6 +47,8 @@ pub struct Attributes {
     pub visibility: Option<Visibility>,
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
+    /// From `error` or `warning`, and whether it is the first.
+    pub complaint: Option<(Name, bool)>,
     pub cleanup: Option<ExprId>,
     pub convention: Convention,
     /// The real class that `mode` asks for, and whether it asks for a complex number of it.
@@ -59,6 +66,7 @@ enum Effect {
     Constructor,
     Destructor,
     Cleanup,
+    Complaint { is_error: bool },
     Mode,
     VectorSize,
     Style(CallStyle),
@@ -80,14 +88,18 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"aligned" => Effect::Aligned,
         b"always_inline" => Effect::Mark(Marks::ALWAYS_INLINE),
         b"cleanup" => Effect::Cleanup,
+        b"cold" => Effect::Mark(Marks::COLD),
         b"common" => Effect::Mark(Marks::COMMON),
+        b"const" | b"pure" => Effect::Mark(Marks::PURE),
         b"constructor" => Effect::Constructor,
         b"destructor" => Effect::Destructor,
+        b"error" => Effect::Complaint { is_error: true },
         b"fastcall" => Effect::Style(CallStyle::Fastcall),
         b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
         b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
         b"mode" => Effect::Mode,
         b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
+        b"noinline" | b"noipa" => Effect::Mark(Marks::NEVER_INLINE),
         b"noreturn" => Effect::Mark(Marks::NO_RETURN),
         b"packed" => Effect::Mark(Marks::PACKED),
         b"regparm" => Effect::RegisterParameters,
@@ -98,18 +110,19 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"used" => Effect::Mark(Marks::USED),
         b"vector_size" => Effect::VectorSize,
         b"visibility" => Effect::Visibility,
+        b"warning" => Effect::Complaint { is_error: false },
         b"weak" => Effect::Mark(Marks::WEAK),
         b"weakref" => Effect::Alias(Marks::WEAK_REFERENCE),
 
-        b"access" | b"alloc_align" | b"alloc_size" | b"artificial" | b"assume_aligned" | b"cdecl" | b"cold" | b"const"
-        | b"deprecated" | b"designated_init" | b"error" | b"externally_visible" | b"fallthrough" | b"flatten"
+        b"access" | b"alloc_align" | b"alloc_size" | b"artificial" | b"assume_aligned" | b"cdecl"
+        | b"deprecated" | b"designated_init" | b"externally_visible" | b"fallthrough" | b"flatten"
         | b"format" | b"format_arg" | b"gcc_struct" | b"hot" | b"leaf" | b"malloc" | b"may_alias"
         | b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
         | b"no_reorder" | b"no_sanitize" | b"no_sanitize_address" | b"no_sanitize_thread" | b"no_sanitize_undefined"
-        | b"no_split_stack" | b"no_stack_protector" | b"nocf_check" | b"noclone" | b"noinline" | b"noipa" | b"nonnull"
-        | b"nonstring" | b"noplt" | b"nothrow" | b"optimize" | b"pure" | b"returns_nonnull" | b"sentinel" | b"simd"
+        | b"no_split_stack" | b"no_stack_protector" | b"nocf_check" | b"noclone" | b"nonnull"
+        | b"nonstring" | b"noplt" | b"nothrow" | b"optimize" | b"returns_nonnull" | b"sentinel" | b"simd"
         | b"sysv_abi" | b"target" | b"tls_model" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
-        | b"warn_unused_result" | b"warning" => Effect::Harmless,
+        | b"warn_unused_result" => Effect::Harmless,
 
         b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_abi" | b"ms_struct" | b"naked"
         | b"no_caller_saved_registers" | b"retain" | b"scalar_storage_order" | b"sseregparm" | b"symver"
@@ -186,6 +199,7 @@ impl Parser<'_, '_> {
             Effect::Constructor => into.constructor = Some(self.priority(name.loc)?),
             Effect::Destructor => into.destructor = Some(self.priority(name.loc)?),
             Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),
+            Effect::Complaint { is_error } => into.complaint = Some((self.parenthesized(Self::string_as_name)?, is_error)),
             Effect::Mode => into.mode = Some(self.parenthesized(Self::machine_mode)?),
             Effect::VectorSize => into.vector_size = self.parenthesized(Self::alignment)?,
             Effect::Style(style) if is_i386 => into.convention.style = style,

@@ -3,7 +3,7 @@
 use super::atomic::AtomicBuiltin;
 use super::library::{floating_variants, library_signature};
 use crate::front::Options;
-use crate::front::constant::Special;
+use crate::ir::constant::Special;
 use crate::front::token::Kind;
 use crate::front::types::Class;
 use crate::ir::{Sign, UnaryOp};

@@ -3,7 +3,7 @@
 use super::call::Arguments;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::front::constant;
+use crate::ir::constant;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Length, Type};

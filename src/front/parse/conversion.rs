@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
-use crate::front::constant;
+use crate::ir::constant;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers, RecordKind, Type};

@@ -6,7 +6,7 @@ use super::initializer::{Part, Step};
 use super::symbol::{Origin, State};
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::front::constant::Bits;
+use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};

@@ -180,7 +180,7 @@ impl Parser<'_, '_> {
                 self.advance();
                 Extent::Unspecified
             }
-            _ => Extent::Given(self.assignment_expression()?),
+            _ => Extent::Given(self.preferring_constant(Self::assignment_expression)?),
         };
         if context != Context::Parameter && (!is_plain || matches!(extent, Extent::Unspecified)) {
             return self.fail(loc, "only a parameter's brackets may hold 'static', qualifiers or '*'");

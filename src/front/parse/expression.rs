@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::front::constant::Bits;
+use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, Yields};
@@ -43,9 +43,17 @@ impl Parser<'_, '_> {
     /// A `conditional-expression` that is an integer constant.
     pub(super) fn integer_constant(&mut self) -> Parsed<Bits> {
         let loc = self.token.loc;
-        let value = self.conditional_expression()?;
+        let value = self.preferring_constant(Self::conditional_expression)?;
         let bits = self.body.constant(value).filter(|_| self.class(value).is_integer());
         bits.ok_or_else(|| self.error(loc, "an integer constant is needed here"))
+    }
+
+    /// Reads an expression in which `__builtin_constant_p` cannot wait for the optimiser.
+    pub(super) fn preferring_constant(&mut self, rule: fn(&mut Self) -> Parsed<ExprId>) -> Parsed<ExprId> {
+        let outer = std::mem::replace(&mut self.needs_constant, true);
+        let value = rule(self);
+        self.needs_constant = outer;
+        value
     }
 
     /// `binary-expression [? [expression] : conditional-expression]`

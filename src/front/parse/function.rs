@@ -123,7 +123,7 @@ impl Parser<'_, '_> {
             let (name, loc, ty, marks) = (entity.name, entity.loc, entity.ty, entity.attributes.marks);
             let copy = self.new_entity(name, loc, ty, Origin::Block);
             self.entity(copy).state = State::Defined;
-            self.entity(copy).attributes.marks = marks & (Marks::NO_RETURN | Marks::RETURNS_TWICE);
+            self.entity(copy).attributes.marks = marks - Marks::WEAK - Marks::USED;
             self.entity(symbol).inline_copy = Some(copy);
         }
     }

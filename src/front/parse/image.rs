@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::front::constant::Bits;
+use crate::ir::constant::Bits;
 use crate::front::types::BitField;
 use crate::ir::{Contents, Piece};
 

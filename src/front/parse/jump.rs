@@ -6,7 +6,7 @@ use super::conversion::Purpose;
 use super::symbol::Origin;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
-use crate::front::constant::Bits;
+use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{Case, ExprId, Guard, GuardId, Label, LabelId, Stmt, StmtId, Switch, SwitchId};

@@ -82,6 +82,8 @@ struct Parser<'a, 'p> {
     size_computations: Vec<ExprId>,
     /// In a static object's initialiser, everything that can be folded is.
     is_in_static_initializer: bool,
+    /// In an array's size or an integer constant expression.
+    needs_constant: bool,
 }
 
 pub fn translation_unit(
@@ -111,6 +113,7 @@ pub fn translation_unit(
         scope_slots: Vec::new(),
         size_computations: Vec::new(),
         is_in_static_initializer: false,
+        needs_constant: false,
     };
     parser.declare_builtin_types();
     while !parser.at(Kind::End) {

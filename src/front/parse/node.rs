@@ -4,8 +4,8 @@
 
 use super::Parser;
 use crate::diag::Loc;
-use crate::front::constant::{self, Bits, Operator};
-use crate::front::token::Kind;
+use crate::ir::constant::{self, Bits};
+use crate::front::token::{Kind, Operator};
 use crate::front::tree::{Expr, ExprId, ExprKind, Intrinsic, PackedBits, Stmt, StmtId};
 use crate::front::types::{BitField, Class, Length, Member, Qualifiers, Type};
 use crate::id::Id;

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
-use crate::front::constant::Bits;
+use crate::ir::constant::Bits;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{BitField, Class, Qualifiers, Type};

@@ -236,6 +236,7 @@ impl Parser<'_, '_> {
         known.marks |= new.marks;
         known.align = known.align.max(new.align);
         known.section = new.section.or(known.section);
+        known.complaint = new.complaint.or(known.complaint);
         known.alias = new.alias.or(known.alias);
         known.visibility = new.visibility.or(known.visibility);
         known.constructor = new.constructor.or(known.constructor);

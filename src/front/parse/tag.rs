@@ -5,7 +5,7 @@ use super::declarator::Context;
 use super::scope::Meaning;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::front::constant::Bits;
+use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::types::{Class, Declared, Length, Packing, Qualifiers, RecordKind, Type};

@@ -11,7 +11,7 @@ use crate::front::tree::Body;
 use crate::front::types::{Class, Length, Type};
 use crate::front::{Definition, Unit};
 use crate::id::Id;
-use crate::ir::{self, Linkage, SymbolId, SymbolKind, Visibility};
+use crate::ir::{self, Effects, Hints, Inlining, Linkage, SymbolId, SymbolKind, Visibility};
 use crate::target::Arch;
 
 /// The x86-64 psABI aligns every array of at least this size to it, and other compilers' code relies on that.
@@ -166,6 +166,7 @@ impl Parser<'_, '_> {
             alias_of: None,
             constructor: attributes.constructor.filter(|_| is_here),
             destructor: attributes.destructor.filter(|_| is_here),
+            hints: Hints { complaint: attributes.complaint.map(|(message, is_error)| (text(message), is_error)), ..hints(entity) },
         }
     }
 
@@ -180,6 +181,18 @@ impl Parser<'_, '_> {
             0 => self.types.preferred_align(ty),
             align => align,
         }
+    }
+}
+
+fn hints(entity: &Entity) -> Hints {
+    let has = |mark| entity.attributes.marks.contains(mark);
+    let choices = [(Marks::NEVER_INLINE, Inlining::Never), (Marks::ALWAYS_INLINE, Inlining::Always), (Marks::INLINE, Inlining::Wanted)];
+    Hints {
+        inlining: choices.into_iter().find(|choice| has(choice.0)).map_or(Inlining::Allowed, |choice| choice.1),
+        effects: if has(Marks::PURE) && !has(Marks::NO_RETURN) { Effects::Reads } else { Effects::Any },
+        is_cold: has(Marks::COLD),
+        is_used: has(Marks::USED) || (entity.attributes.section.is_some() && !entity.ty.is(Class::Function)),
+        complaint: None,
     }
 }
 

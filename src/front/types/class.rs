@@ -1,7 +1,7 @@
 //! The classes of C types, and what the target makes of the basic ones.
 
 use crate::front::Options;
-use crate::front::constant::{self, Bits};
+use crate::ir::constant::{self, Bits};
 use crate::ir::{self, Sign};
 use crate::target::Arch;
 

@@ -1,12 +1,11 @@
-//! Arithmetic on constants, exactly as the target would do it. The parser and `#if` both fold through here.
+//! Arithmetic on constants, exactly as the target would do it. The parser, `#if` and the optimiser all fold through here.
 
 use std::cmp::Ordering;
 
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use super::token::Kind;
-use crate::ir::{BinaryOp, Condition, Sign, Type, UnaryOp};
+use super::{BinaryOp, Condition, Sign, Type, UnaryOp};
 
 /// An integer, extended as its type is signed, or the encoding of a float.
 pub type Bits = i128;
@@ -25,39 +24,6 @@ macro_rules! with_float {
         type $float = $format;
         $body
     }};
-}
-
-/// What one of C's binary operators does to operands of a given signedness. Floats count as signed.
-#[derive(Clone, Copy)]
-pub enum Operator {
-    Arithmetic(BinaryOp),
-    Comparison(Condition),
-}
-
-impl Operator {
-    pub fn new(token: Kind, sign: Sign) -> Self {
-        use {BinaryOp::*, Condition::*, Operator::*};
-        let (signed, unsigned) = match token {
-            Kind::Plus => return Arithmetic(Add),
-            Kind::Minus => return Arithmetic(Sub),
-            Kind::Star => return Arithmetic(Mul),
-            Kind::Ampersand => return Arithmetic(And),
-            Kind::Pipe => return Arithmetic(Or),
-            Kind::Caret => return Arithmetic(Xor),
-            Kind::ShiftLeft => return Arithmetic(ShiftLeft),
-            Kind::EqualEqual => return Comparison(Equal),
-            Kind::BangEqual => return Comparison(NotEqual),
-            Kind::Slash => (Arithmetic(Div), Arithmetic(UnsignedDiv)),
-            Kind::Percent => (Arithmetic(Rem), Arithmetic(UnsignedRem)),
-            Kind::ShiftRight => (Arithmetic(ShiftRight), Arithmetic(UnsignedShiftRight)),
-            Kind::Less => (Comparison(Less), Comparison(Below)),
-            Kind::LessEqual => (Comparison(LessEqual), Comparison(BelowEqual)),
-            Kind::Greater => (Comparison(Greater), Comparison(Above)),
-            Kind::GreaterEqual => (Comparison(GreaterEqual), Comparison(AboveEqual)),
-            _ => unreachable!("{token:?} is no arithmetic operator"),
-        };
-        if sign == Sign::Signed { signed } else { unsigned }
-    }
 }
 
 /// Reduces an integer to the range of a type.
