@@ -1,0 +1,128 @@
+//! The register allocator for optimised code, which sees the whole function.
+//!
+//! | Stage | Leaves |
+//! |---|---|
+//! | `blocks` | the control-flow graph of the machine code |
+//! | `liveness` | where each virtual register is live, and what its instructions ask of it |
+//! | `coalesce` | *webs*: sets of virtual registers that copies join and that can share a place |
+//! | `assign`, `region` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
+//! | `resolve` | a register in every operand, and the moves between pieces |
+//! | `jumps` | no blocks that only jump on |
+//!
+//! A web has the same place at both ends of every edge, so all moves are inside blocks. An operand that must be in
+//! one certain register gets there by a move too, which vanishes if the web's piece is given that register.
+
+mod assign;
+mod blocks;
+mod check;
+mod coalesce;
+mod jumps;
+mod liveness;
+mod region;
+mod resolve;
+
+use smallvec::SmallVec;
+
+use super::Options;
+use super::frame::Frame;
+use super::local_allocator::Exhausted;
+use super::mir::{Allocation, Code, Reg, RegSet, RegisterFile, VReg};
+use super::select::Machine;
+
+/// A moment in the code: an instruction's index times [`STEPS`], plus one of the steps below.
+type Position = u32;
+
+const STEPS: u32 = 8;
+/// The moves that come before an instruction. Their sources are live until here, and their targets from here.
+const MOVES_IN: u32 = 1;
+const EARLY_WRITE: u32 = 2;
+/// Uses are live until here.
+const CLOBBER: u32 = 3;
+const WRITE: u32 = 4;
+/// The moves that come after an instruction.
+const MOVES_OUT: u32 = 5;
+
+fn at(inst: u32, step: u32) -> Position {
+    inst * STEPS + step
+}
+
+/// From `start` up to `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Segment {
+    start: Position,
+    end: Position,
+}
+
+/// Sorted and disjoint.
+type Segments = SmallVec<[Segment; 2]>;
+
+/// What an instruction asks of a virtual register.
+#[derive(Clone, Copy, Debug)]
+struct Mention {
+    span: Segment,
+    frequency: f32,
+    is_write: bool,
+    /// Empty if memory will do.
+    allowed: RegSet,
+    hint: Hint,
+}
+
+/// The place that would save a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Hint {
+    None,
+    Register(Reg),
+    /// That of another virtual register, or after coalescing of another web.
+    Like(VReg),
+}
+
+/// Known by one of its virtual registers. The others have empty entries.
+#[derive(Clone, Default)]
+struct Web {
+    segments: Segments,
+    /// In order.
+    mentions: SmallVec<[Mention; 2]>,
+    /// All general or all vector registers.
+    class: RegSet,
+}
+
+impl Web {
+    fn mentions_in(&self, segment: Segment) -> &[Mention] {
+        let from = |position: Position| self.mentions.partition_point(|mention| mention.span.start < position);
+        &self.mentions[from(segment.start)..from(segment.end)]
+    }
+
+    fn is_live_at(&self, position: Position) -> bool {
+        self.segments.get(self.segments.partition_point(|it| it.end <= position)).is_some_and(|it| it.start <= position)
+    }
+}
+
+/// Appends a segment that starts no earlier than the last.
+fn append(segments: &mut Segments, next: Segment) {
+    match segments.last_mut().filter(|last| last.end >= next.start) {
+        Some(last) => last.end = last.end.max(next.end),
+        None => segments.push(next),
+    }
+}
+
+pub fn allocate<M: Machine>(
+    code: &mut Code<M::Op>,
+    registers: &RegisterFile,
+    options: &Options,
+    frame: &mut Frame,
+    allocation: &mut Allocation,
+) -> Result<(), Exhausted> {
+    let blocks = blocks::find(code, options.favors_size);
+    let mut liveness = liveness::analyze::<M>(code, &blocks, registers);
+    let (webs, leaders) = coalesce::run(&mut liveness);
+    let assignment = assign::run(&webs, &blocks, liveness.reserved, registers)?;
+    allocation.written = assignment.written;
+    let folded = resolve::run::<M>(code, &blocks, (&webs, &leaders), &assignment, registers, frame, &mut allocation.edits);
+    if options.verifies
+        && let Err(complaint) = check::run(code, &blocks, &allocation.edits, &folded)
+    {
+        panic!("invalid register allocation: {complaint}");
+    }
+    jumps::run::<M>(code, &blocks, &mut allocation.edits);
+    Ok(())
+}
