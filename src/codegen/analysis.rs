@@ -92,6 +92,8 @@ bitflags! {
         const THREAD_LOCALS = 1 << 2;
         const ATOMICS = 1 << 3;
         const VA_START = 1 << 4;
+        /// An operation that moves the stack pointer, or looks at frames.
+        const FRAMES = 1 << 5;
     }
 }
 
@@ -263,7 +265,9 @@ impl Analysis {
                 if function.blocks[block].symbol.is_some() {
                     self.blocks[block.index()].is_target = true;
                     self.indirect.0.get_or_insert(step);
-                } else if let (1.., Op::Jump(target)) = (index, function.insts[index as usize + 1].op) {
+                } else if let (1.., Op::Jump(target)) = (index, function.insts[index as usize + 1].op)
+                    && !function.is_optimized
+                {
                     self.blocks[block.index()].destination = self.destination(target);
                 }
             }
@@ -285,6 +289,9 @@ impl Analysis {
             Op::Copy { size, .. } | Op::Zero { size, .. } => self.largest_block = self.largest_block.max(size),
             Op::AtomicUpdate { .. } | Op::CompareExchange { .. } => self.features |= Features::ATOMICS,
             Op::VaStart(_) => self.features |= Features::VA_START,
+            Op::Alloca { .. } | Op::StackSave | Op::FrameAddress(_) | Op::ReturnAddress(_) => {
+                self.features |= Features::FRAMES;
+            }
             Op::IndirectJump(_) => self.indirect.1 = Some(step),
             _ => {}
         }

@@ -21,6 +21,8 @@ pub struct Frame {
     pub is_dynamic: bool,
     /// Something refers to the frame pointer, even if there are no locals.
     pub needs_pointer: bool,
+    /// The frame pointer is an ordinary register, so all is found from the stack pointer.
+    pub omits_pointer: bool,
 }
 
 impl Frame {

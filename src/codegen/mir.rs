@@ -6,6 +6,9 @@
 //!
 //! A virtual register is written once, before its uses in the list. The first [`Reg::COUNT`] of them stand for the
 //! physical registers: they are only read, and only while they hold a variable (see [`Kind::Reserve`]).
+//!
+//! For the global allocator, variables are instead the next virtual registers, and copies write them any number of
+//! times. That allocator also needs the [`Exit`]s, which make the control-flow graph.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub, SubAssign};
 
@@ -122,7 +125,7 @@ impl<T: Into<RegSet>> SubAssign<T> for RegSet {
     }
 }
 
-/// The registers that a target lets an allocator use: neither the stack pointer nor the frame pointer.
+/// The registers that a target lets an allocator use: neither the stack pointer nor a frame pointer in use.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RegisterFile {
     pub general: RegSet,
@@ -224,6 +227,27 @@ pub struct Inst<T> {
     pub clobbers: RegSet,
 }
 
+/// An instruction that may send control elsewhere. It is the last of its block.
+#[derive(Clone)]
+pub struct Exit {
+    pub inst: u32,
+    pub flow: Flow,
+    /// A range of [`Code::targets`].
+    targets: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// To its one target.
+    Jump,
+    /// To a target, or on to the next instruction.
+    Branch,
+    /// To any of its targets.
+    Indirect,
+    /// Out of the function, or nowhere.
+    Away,
+}
+
 /// The instructions of one function, where `T` is the target's own part of an instruction.
 ///
 /// To add an instruction, state its operands and then [`Code::push`] it.
@@ -231,7 +255,16 @@ pub struct Code<T> {
     pub insts: Vec<Inst<T>>,
     pub operands: Vec<Operand>,
     pub lifetimes: Vec<Lifetime>,
+    pub block_count: u32,
     pub label_count: u32,
+    /// It is for the global allocator. Otherwise the next four stay empty.
+    pub is_global: bool,
+    /// For each variable, the registers that can hold it.
+    variables: Vec<RegSet>,
+    pub exits: Vec<Exit>,
+    targets: Vec<Label>,
+    /// How often the instructions run from each of these on.
+    pub frequencies: Vec<(u32, f32)>,
     /// The first operand of the instruction being built.
     first_operand: u32,
     /// The index of the instruction after the latest label.
@@ -240,18 +273,56 @@ pub struct Code<T> {
 
 impl<T> Default for Code<T> {
     fn default() -> Self {
-        let lifetimes = vec![Lifetime::default(); Reg::COUNT];
-        Self { insts: Vec::new(), operands: Vec::new(), lifetimes, label_count: 0, first_operand: 0, block_start: 0 }
+        Self {
+            insts: Vec::new(),
+            operands: Vec::new(),
+            lifetimes: Vec::new(),
+            block_count: 0,
+            label_count: 0,
+            is_global: false,
+            variables: Vec::new(),
+            exits: Vec::new(),
+            targets: Vec::new(),
+            frequencies: Vec::new(),
+            first_operand: 0,
+            block_start: 0,
+        }
     }
 }
 
 impl<T> Code<T> {
     /// Starts a function whose IR has this many blocks.
-    pub fn reset(&mut self, blocks: usize) {
+    pub fn reset(&mut self, blocks: usize, is_global: bool) {
         self.insts.clear();
         self.operands.clear();
-        self.lifetimes.truncate(Reg::COUNT);
-        (self.label_count, self.first_operand, self.block_start) = (blocks as u32, 0, 0);
+        self.lifetimes.resize(Reg::COUNT, Lifetime::default());
+        self.variables.clear();
+        self.exits.clear();
+        self.targets.clear();
+        self.frequencies.clear();
+        (self.block_count, self.label_count, self.is_global) = (blocks as u32, blocks as u32, is_global);
+        (self.first_operand, self.block_start) = (0, 0);
+    }
+
+    /// All variables come before any other virtual register.
+    pub fn new_variable(&mut self, class: RegSet) -> VReg {
+        self.variables.push(class);
+        VReg::push(&mut self.lifetimes, Lifetime::default())
+    }
+
+    /// The first virtual register that is written only once.
+    #[inline]
+    pub fn first_temporary(&self) -> VReg {
+        VReg::new(Reg::COUNT + self.variables.len())
+    }
+
+    /// The registers that can hold `vreg`, if it is a variable.
+    #[inline]
+    pub fn variable_class(&self, vreg: VReg, registers: &RegisterFile) -> Option<RegSet> {
+        match vreg.physical() {
+            Some(reg) => Some(registers.class_of(reg)),
+            None => self.variables.get(vreg.index() - Reg::COUNT).copied(),
+        }
     }
 
     #[inline]
@@ -313,11 +384,41 @@ impl<T> Code<T> {
         copy
     }
 
-    /// Makes `vreg` the value of the variable that lives in `variable`.
+    /// Makes `vreg` the value of a variable.
     #[inline]
-    pub fn assign(&mut self, variable: Reg, vreg: VReg) {
-        self.read_in(vreg, variable);
-        self.push(Kind::Assign);
+    pub fn assign(&mut self, variable: VReg, vreg: VReg) {
+        if let Some(reg) = variable.physical() {
+            self.read_in(vreg, reg);
+            return self.push(Kind::Assign);
+        }
+        let allowed = self.variables[variable.index() - Reg::COUNT];
+        self.read(vreg, allowed);
+        self.operands.push(Operand { vreg: variable, role: Role::TiedDef(0), allowed, reg: Reg(0) });
+        self.push(Kind::Nothing);
+    }
+
+    /// Says where the latest instruction may go.
+    #[inline]
+    pub fn mark_exit(&mut self, flow: Flow, targets: &[Label]) {
+        if self.is_global {
+            let start = self.targets.len() as u32;
+            self.targets.extend_from_slice(targets);
+            self.exits.push(Exit {
+                inst: self.insts.len() as u32 - 1,
+                flow,
+                targets: start..self.targets.len() as u32,
+            });
+        }
+    }
+
+    pub fn targets_of(&self, exit: &Exit) -> &[Label] {
+        &self.targets[exit.targets.start as usize..exit.targets.end as usize]
+    }
+
+    /// How control leaves the latest instruction, if that is marked as an exit.
+    #[inline]
+    pub fn latest_flow(&self) -> Option<Flow> {
+        self.exits.last().filter(|exit| exit.inst as usize + 1 == self.insts.len()).map(|exit| exit.flow)
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -326,6 +427,10 @@ impl<T> Code<T> {
     }
 
     pub fn bind(&mut self, label: Label) {
+        // The moves for the edge that falls into the label go in front of this.
+        if self.is_global && matches!(self.latest_flow(), None | Some(Flow::Branch)) {
+            self.push(Kind::Nothing);
+        }
         self.push(Kind::Label(label));
         self.block_start = self.insts.len() as u32;
     }

@@ -25,6 +25,12 @@ pub struct Options {
     pub register_parameters: u8,
     /// The stack's alignment at calls, in bytes: `-mpreferred-stack-boundary`.
     pub stack_align: u32,
+    /// Even in optimised code that could do without.
+    pub keeps_frame_pointer: bool,
+    /// `-Os`
+    pub favors_size: bool,
+    /// Checks each global register allocation.
+    pub verifies: bool,
 }
 
 /// Where the code may be loaded.
@@ -71,6 +77,9 @@ impl Options {
             x87: true,
             register_parameters: 0,
             stack_align: 16,
+            keeps_frame_pointer: false,
+            favors_size: false,
+            verifies: cfg!(debug_assertions),
         }
     }
 

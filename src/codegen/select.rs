@@ -6,21 +6,22 @@
 use super::Options;
 use super::analysis::{Analysis, Timing};
 use super::frame::Frame;
-use super::mir::{Code, FrameOffset, Kind, Label, RegSet, RegisterFile, VReg};
+use super::mir::{Code, Flow, FrameOffset, Kind, Label, RegSet, RegisterFile, VReg};
 use super::switch::Scrutinee;
-use super::variables::Variables;
+use super::variables::{Home, Variables};
 use crate::diag::{Fault, Loc};
 use crate::id::Id;
-use crate::ir::{BlockId, Condition, Function, Op, Type, Value};
+use crate::ir::{Address, Base, BlockId, Condition, Function, Op, Type, Value};
 
-/// What a target's selector provides.
+/// What a target's selector provides. Whatever jumps must do so in the last instruction that it adds.
 pub trait Machine: Sized {
     /// The target's own part of a machine instruction.
-    type Op;
+    type Op: Clone;
 
     /// Brings the parameters to their homes.
     fn enter(selector: &mut Selector<'_, Self>);
-    /// Selects any instruction but a `Label`, `Jump`, `Branch` or `Switch`.
+    /// Selects any instruction but a `Label`, `Jump`, `Branch` or `Switch`. It marks the exit that an `asm goto` or
+    /// a tail call is.
     fn select(selector: &mut Selector<'_, Self>, value: Value) -> Place;
     fn jump(selector: &mut Selector<'_, Self>, target: Label);
     /// Jumps if the truth of `condition` is `when`.
@@ -34,7 +35,17 @@ pub trait Machine: Sized {
     );
     fn subtract_constant(selector: &mut Selector<'_, Self>, left: Scrutinee, right: i64) -> Scrutinee;
     /// `index` is known to be within the table.
-    fn jump_through_table(selector: &mut Selector<'_, Self>, index: Scrutinee, table: Vec<Label>);
+    fn jump_through_table(selector: &mut Selector<'_, Self>, index: Scrutinee, table: &[Label]);
+
+    /// The conditional jump to `target` that is taken exactly when this one is not.
+    fn inverted(branch: &Self::Op, target: Label) -> Option<Self::Op>;
+
+    /// The position of a use that could as well be read from the frame, which `fold_use` then arranges.
+    fn foldable_use(_: &Self::Op) -> Option<u8> {
+        None
+    }
+
+    fn fold_use(_: &mut Self::Op, _position: u8, _: FrameOffset) {}
 }
 
 /// Where selection has put a value.
@@ -67,7 +78,6 @@ pub struct Selector<'a, M: Machine> {
 impl<'a, M: Machine> Selector<'a, M> {
     pub fn run(mut self) -> Result<(), Fault> {
         let insts = &self.function.insts[..];
-        self.code.reset(self.function.blocks.len());
         if self.places.len() < insts.len() {
             self.places.resize(insts.len(), Place::Nowhere);
         }
@@ -109,6 +119,9 @@ impl<'a, M: Machine> Selector<'a, M> {
                 if note.is_target {
                     self.code.bind(Label(block.0));
                 }
+                if self.code.is_global {
+                    self.code.frequencies.push((self.code.insts.len() as u32, function.blocks[block].frequency));
+                }
             }
             Op::Jump(target) => self.jump_unless_next(target, self.block_after(index)),
             Op::Branch { condition, nonzero, zero } => {
@@ -117,11 +130,27 @@ impl<'a, M: Machine> Selector<'a, M> {
                 let (taken, other) = if when { (nonzero, zero) } else { (zero, nonzero) };
                 let taken = self.label(taken);
                 M::branch(self, condition, when, taken);
+                self.code.mark_exit(Flow::Branch, &[taken]);
                 self.jump_unless_next(other, next);
             }
             Op::Switch(value, switch) => {
                 let scrutinee = Scrutinee { vreg: self.register(value), ty: self.type_of(value) };
                 self.switch(scrutinee, &function.switches[switch]);
+            }
+            Op::IndirectJump(_) if self.code.is_global => {
+                M::select(self, value);
+                let labelled = (0..).zip(&function.blocks).filter(|(_, block)| block.symbol.is_some());
+                self.code.mark_exit(Flow::Indirect, &labelled.map(|(index, _)| Label(index)).collect::<Vec<_>>());
+            }
+            Op::Return(_) if self.code.latest_flow() == Some(Flow::Away) => {}
+            Op::Return(_) | Op::Trap | Op::Unreachable => {
+                // An exit must be an instruction, even where the target needs none.
+                let before = self.code.insts.len();
+                M::select(self, value);
+                if self.code.insts.len() == before {
+                    self.code.push(Kind::Nothing);
+                }
+                self.code.mark_exit(Flow::Away, &[]);
             }
             _ => self.places[index] = self.select_for_keeps(value),
         }
@@ -141,7 +170,15 @@ impl<'a, M: Machine> Selector<'a, M> {
     /// Copies `vreg` if it is a variable's register.
     #[inline]
     pub fn detach(&mut self, vreg: VReg) -> VReg {
-        vreg.physical().map_or(vreg, |reg| self.code.copy(vreg, self.registers.class_of(reg)))
+        self.code.variable_class(vreg, &self.registers).map_or(vreg, |class| self.code.copy(vreg, class))
+    }
+
+    /// The variable at `address`, if it is not in memory at all.
+    #[inline]
+    pub fn variable(&self, address: Address) -> Option<VReg> {
+        let Base::Slot(slot) = address.base else { return None };
+        let Home::Register(variable) = self.variables.homes[slot.index()] else { return None };
+        Some(variable)
     }
 
     #[inline]
@@ -165,8 +202,14 @@ impl<'a, M: Machine> Selector<'a, M> {
     fn jump_unless_next(&mut self, target: BlockId, next: Option<BlockId>) {
         if Some(self.destination(target)) != next {
             let label = self.label(target);
-            M::jump(self, label);
+            self.jump(label);
         }
+    }
+
+    #[inline]
+    pub fn jump(&mut self, target: Label) {
+        M::jump(self, target);
+        self.code.mark_exit(Flow::Jump, &[target]);
     }
 
     /// The label for a jump to `block`.

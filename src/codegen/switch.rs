@@ -1,6 +1,6 @@
 //! Turns a `Switch` into a binary search whose leaves are jump tables and single comparisons.
 
-use super::mir::{Label, VReg};
+use super::mir::{Flow, Label, VReg};
 use super::select::{Machine, Selector};
 use crate::ir::{Case, Condition, Switch, Type};
 
@@ -30,7 +30,7 @@ impl<M: Machine> Selector<'_, M> {
         if clusters.len() > MOST_IN_CHAIN {
             let (lower, upper) = clusters.split_at(clusters.len() / 2);
             let upper_label = self.code.new_label();
-            M::branch_on_constant(self, value, Condition::GreaterEqual, upper[0][0].low, upper_label);
+            self.branch_if(value, Condition::GreaterEqual, upper[0][0].low, upper_label);
             self.search(value, lower, default);
             self.code.bind(upper_label);
             return self.search(value, upper, default);
@@ -46,16 +46,21 @@ impl<M: Machine> Selector<'_, M> {
                 }
             }
         }
-        M::jump(self, default);
+        self.jump(default);
+    }
+
+    fn branch_if(&mut self, left: Scrutinee, test: Condition, right: i64, target: Label) {
+        M::branch_on_constant(self, left, test, right, target);
+        self.code.mark_exit(Flow::Branch, &[target]);
     }
 
     fn test_case(&mut self, value: Scrutinee, case: Case) {
         let target = self.label(case.target);
         if case.low == case.high {
-            M::branch_on_constant(self, value, Condition::Equal, case.low, target);
+            self.branch_if(value, Condition::Equal, case.low, target);
         } else {
             let distance = M::subtract_constant(self, value, case.low);
-            M::branch_on_constant(self, distance, Condition::BelowEqual, case.high.wrapping_sub(case.low), target);
+            self.branch_if(distance, Condition::BelowEqual, case.high.wrapping_sub(case.low), target);
         }
     }
 
@@ -66,8 +71,9 @@ impl<M: Machine> Selector<'_, M> {
             table[(case.low - low) as usize..=(case.high - low) as usize].fill(self.label(case.target));
         }
         let index = M::subtract_constant(self, value, low);
-        M::branch_on_constant(self, index, Condition::AboveEqual, table.len() as i64, outside);
-        M::jump_through_table(self, index, table);
+        self.branch_if(index, Condition::AboveEqual, table.len() as i64, outside);
+        M::jump_through_table(self, index, &table);
+        self.code.mark_exit(Flow::Indirect, &table);
     }
 }
 

@@ -1,13 +1,13 @@
 //! Gives every slot a home for the whole function, before selection.
 //!
 //! Scalar slots, heaviest first, take a register that is free over their span: a caller-saved one if no call falls in
-//! it. The rest go in the frame, where slots with disjoint scopes overlap.
+//! it. For the global allocator, each gets a virtual register instead. The rest go in the frame, where slots with disjoint scopes overlap.
 
 use std::ops::Range;
 
 use super::analysis::{Analysis, Moment, reading, writing};
 use super::frame::Frame;
-use super::mir::{FrameOffset, Reg, RegSet, RegisterFile};
+use super::mir::{Code, FrameOffset, Reg, RegSet, RegisterFile, VReg};
 use crate::id::Id;
 use crate::ir::{Function, Slot, SlotId, Type};
 
@@ -21,7 +21,7 @@ const SMALL_SLOT: u64 = 16;
 pub enum Home {
     /// Nothing mentions the slot.
     Nowhere,
-    Register(Reg),
+    Register(VReg),
     Frame(FrameOffset),
     /// At the first multiple of the slot's alignment from here up, for an alignment above the frame's.
     Realigned(FrameOffset),
@@ -61,16 +61,8 @@ pub struct Variables {
 }
 
 impl Variables {
-    /// `arrivals` has an entry for each parameter. Variables may have any of the `available` registers.
-    pub fn place(
-        &mut self,
-        function: &Function,
-        analysis: &Analysis,
-        arrivals: impl Iterator<Item = Arrival>,
-        registers: &RegisterFile,
-        available: RegSet,
-        frame: &mut Frame,
-    ) {
+    /// Starts a function. `arrivals` has an entry for each parameter.
+    pub fn reset(&mut self, function: &Function, analysis: &Analysis, arrivals: impl Iterator<Item = Arrival>) {
         self.homes.clear();
         self.homes.resize(function.slots.len(), Home::Nowhere);
         self.arrivals.clear();
@@ -80,10 +72,21 @@ impl Variables {
         }
         self.reserved.clear();
         self.reserved.resize(analysis.steps as usize + 1, RegSet::EMPTY);
-        if !function.calls_returns_twice {
-            self.place_in_registers(function, analysis, registers, available);
+    }
+
+    pub fn place_in_virtual_registers<T>(
+        &mut self,
+        function: &Function,
+        analysis: &Analysis,
+        file: &RegisterFile,
+        code: &mut Code<T>,
+    ) {
+        for (index, slot) in function.slots.iter().enumerate().filter(|&(index, _)| analysis.slots[index].any()) {
+            let class = class_of(slot, file);
+            if !class.is_empty() {
+                self.homes[index] = Home::Register(code.new_variable(class));
+            }
         }
-        self.place_in_memory(function, analysis, registers.word_size, frame);
     }
 
     /// Queues the mentioned slots that have a key, in its order.
@@ -97,18 +100,24 @@ impl Variables {
         self.queue.sort_unstable();
     }
 
-    fn place_in_registers(&mut self, function: &Function, analysis: &Analysis, file: &RegisterFile, available: RegSet) {
+    /// Variables may have any of the `available` registers.
+    pub fn place_in_registers(
+        &mut self,
+        function: &Function,
+        analysis: &Analysis,
+        file: &RegisterFile,
+        available: RegSet,
+    ) {
         self.sort_slots(function, analysis, |slot, _| slot.scalar.map(|_| !slot.weight));
         self.spans.resize_with(Reg::COUNT, Vec::new);
         let mut used = RegSet::EMPTY;
         for position in 0..self.queue.len() {
             let id = SlotId(self.queue[position] as u32);
             let slot = &function.slots[id];
-            let class = match slot.scalar {
-                Some(ty) if ty.is_integer() && ty.size() <= file.word_size => file.general & available,
-                Some(Type::F32 | Type::F64 | Type::F128 | Type::V128) => file.vector & available,
-                _ => continue,
-            };
+            let class = class_of(slot, file) & available;
+            if class.is_empty() {
+                continue;
+            }
             let span = self.span(id, slot, analysis);
             let next_call = analysis.calls.get(analysis.calls.partition_point(|&call| call < span.first));
             let unsaved = if next_call.is_some_and(|&call| call <= span.last) { RegSet::EMPTY } else { class };
@@ -121,7 +130,7 @@ impl Variables {
             let worth_saving = if slot.weight > COST_OF_SAVING { saved - used } else { RegSet::EMPTY };
             let choices = [arrives_in, unsaved - arrives_in, saved & used, worth_saving];
             if let Some(reg) = choices.into_iter().find_map(|choice| self.claim(choice, span)) {
-                self.homes[id.index()] = Home::Register(reg);
+                self.homes[id.index()] = Home::Register(reg.into());
                 used |= reg;
             }
         }
@@ -165,7 +174,8 @@ impl Variables {
         None
     }
 
-    fn place_in_memory(&mut self, function: &Function, analysis: &Analysis, word_size: u32, frame: &mut Frame) {
+    /// Places all the slots that have no register.
+    pub fn place_in_memory(&mut self, function: &Function, analysis: &Analysis, word_size: u32, frame: &mut Frame) {
         const LARGE: u32 = 1 << 31;
         self.sort_slots(function, analysis, |slot, home| {
             (home == Home::Nowhere).then_some(slot.live.start | if slot.size > SMALL_SLOT { LARGE } else { 0 })
@@ -200,5 +210,14 @@ impl Variables {
         let (offset, depth) = frame.allocate_below(above, size.saturating_add(slack.into()), slot.align);
         self.scopes.push((live.end, depth));
         if is_realigned { Home::Realigned(offset) } else { Home::Frame(offset) }
+    }
+}
+
+/// The registers that could hold a slot.
+fn class_of(slot: &Slot, file: &RegisterFile) -> RegSet {
+    match slot.scalar {
+        Some(ty) if ty.is_integer() && ty.size() <= file.word_size => file.general,
+        Some(Type::F32 | Type::F64 | Type::F128 | Type::V128) => file.vector,
+        _ => RegSet::EMPTY,
     }
 }

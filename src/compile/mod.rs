@@ -1,7 +1,7 @@
 //! Compiles one source file: joins the front end to the back end, and preprocessing to the assembler.
 
-pub mod runtime;
 mod optimized;
+pub mod runtime;
 mod timing;
 mod workers;
 
@@ -14,7 +14,7 @@ pub use self::timing::{Phase, Timings};
 pub use self::workers::Cores;
 use crate::asm::{Sink, gnu, nasm};
 use crate::codegen::{self, Item, Output};
-use crate::diag::{self, Diagnostics, Loc, Reported, SourceId};
+use crate::diag::{self, Diagnostics, Loc, Reported, SourceId, Warning};
 use crate::front::{self, Body, Definition, Dependency, Input, Listing, MacroChange, Unit};
 use crate::host::file::Bytes;
 use crate::ir::{Data, Module, SymbolId};
@@ -123,18 +123,20 @@ impl<'a> Compilation<'a> {
     fn parse(&mut self, input: Input, submit: &mut dyn FnMut(&Body)) -> (Unit, Vec<(usize, Item)>) {
         let (mut asms, mut count) = (Vec::new(), 0);
         let unit;
-        (unit, self.dependencies) = front::parse(input, &self.options.front, &mut self.diagnostics, &mut |definition| match definition {
-            Definition::Function(body) => {
-                submit(body);
-                count += 1;
-            }
-            Definition::Asm(text, loc) => asms.push((count, Item::Asm(text, loc))),
-        });
+        (unit, self.dependencies) =
+            front::parse(input, &self.options.front, &mut self.diagnostics, &mut |definition| match definition {
+                Definition::Function(body) => {
+                    submit(body);
+                    count += 1;
+                }
+                Definition::Asm(text, loc) => asms.push((count, Item::Asm(text, loc))),
+            });
         (unit, asms)
     }
 
     fn items(&mut self, input: Input) -> Result<(Vec<Item>, Module), Reported> {
-        let ((Unit { module, on_demand }, asms), mut items) = self.compile_functions(|this, submit| this.parse(input, submit))?;
+        let ((Unit { module, on_demand }, asms), mut items) =
+            self.compile_functions(|this, submit| this.parse(input, submit))?;
         asms.into_iter().rev().for_each(|(position, asm)| items.insert(position, asm));
         self.add_used_functions(&mut items, &module, &on_demand)?;
         Ok((items, module))

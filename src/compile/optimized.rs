@@ -10,13 +10,18 @@ use crate::ir::{Function, Module};
 use crate::opt;
 
 impl Compilation<'_> {
-    pub(super) fn optimized_items(&mut self, input: Input, optimizer: &opt::Options) -> Result<(Vec<Item>, Module), Reported> {
+    pub(super) fn optimized_items(
+        &mut self,
+        input: Input,
+        optimizer: &opt::Options,
+    ) -> Result<(Vec<Item>, Module), Reported> {
         let (mut lowerer, mut lowered, mut timings) = (Lowerer::new(&self.options.front), Vec::new(), self.timings);
         let mut lower = |body: &Body| lowered.push(lowerer.lower(body).cloned());
         let (Unit { mut module, on_demand }, asms) = timings.measure(Phase::Parse, || self.parse(input, &mut lower));
         self.unless_failed(())?;
         timings.measure(Phase::Lower, || on_demand.into_iter().for_each(|body| lower(&body)));
-        let functions = lowered.into_iter().collect::<Result<_, _>>().map_err(|fault| self.diagnostics.report(fault))?;
+        let functions =
+            lowered.into_iter().collect::<Result<_, _>>().map_err(|fault| self.diagnostics.report(fault))?;
 
         let (idle, back) = (Mutex::new(Vec::new()), &self.options.back);
         let compile = |mut function: Function| {
@@ -27,13 +32,18 @@ impl Compilation<'_> {
             idle().push(compiler);
             result
         };
-        let (results, printed) = timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
+        let (results, printed) =
+            timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
         self.timings = timings;
         eprint!("{printed}");
 
         let mut items = asms;
         for (position, result) in results {
-            items.extend(result.map_err(|fault| self.diagnostics.report(fault)).map(|function| (position, Item::Function(function))));
+            items.extend(
+                result
+                    .map_err(|fault| self.diagnostics.report(fault))
+                    .map(|function| (position, Item::Function(function))),
+            );
         }
         items.sort_by_key(|&(position, _)| position);
         drop_unused_data(&mut module);

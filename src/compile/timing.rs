@@ -14,7 +14,8 @@ pub enum Phase {
     Link,
 }
 
-const PHASE_NAMES: [&str; 7] = ["preprocess and parse", "lower", "generate code", "optimise and generate", "assemble", "write output", "link"];
+const PHASE_NAMES: [&str; 7] =
+    ["preprocess and parse", "lower", "generate code", "optimise and generate", "assemble", "write output", "link"];
 
 /// The clock is read only if a report was asked for.
 #[derive(Clone, Copy, Default)]

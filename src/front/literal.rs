@@ -1,9 +1,9 @@
 //! The values of numbers, character constants and string literals (C17 6.4.4, 6.4.5).
 
-use crate::ir::constant::{self, Bits};
 use super::types::{Class, Model};
 use crate::diag::text;
 use crate::ir::Sign;
+use crate::ir::constant::{self, Bits};
 
 pub struct Number {
     pub bits: Bits,

@@ -7,10 +7,10 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::ir::constant::Bits;
 use super::types::{BitField, Type};
 use crate::diag::Loc;
 use crate::id::Id;
+use crate::ir::constant::Bits;
 use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
 
 id_type!(pub ExprId => Expr);
@@ -246,7 +246,10 @@ pub enum Yields {
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
     /// These two are made only for the optimiser.
-    Expect { value: ExprId, is_likely: bool },
+    Expect {
+        value: ExprId,
+        is_likely: bool,
+    },
     IsConstant(ExprId),
     VaStart(ExprId),
     VaArg {

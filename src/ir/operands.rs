@@ -17,7 +17,8 @@ macro_rules! direct_operands {
                 $visit(first);
                 $visit(second);
             }
-            Op::CompareExchange { address: first, expected: second, new: third, .. } | Op::Select(first, second, third) => {
+            Op::CompareExchange { address: first, expected: second, new: third, .. }
+            | Op::Select(first, second, third) => {
                 $visit(first);
                 $visit(second);
                 $visit(third);
@@ -34,7 +35,7 @@ macro_rules! direct_operands {
             | Op::FloatToFloat(value)
             | Op::Bitcast(value)
             | Op::High(value)
-| Op::IsConstant(value)
+            | Op::IsConstant(value)
             | Op::Prefetch(value)
             | Op::VaStart(value)
             | Op::VaArg { list: value, .. }
@@ -52,8 +53,8 @@ macro_rules! direct_operands {
             | Op::Asm(_)
             | Op::AsmOutput(_)
             | Op::Phi(_)
-| Op::Unlikely
-| Op::Fence(_)
+            | Op::Unlikely
+            | Op::Fence(_)
             | Op::StackSave
             | Op::FrameAddress(_)
             | Op::ReturnAddress(_)

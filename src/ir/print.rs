@@ -52,7 +52,9 @@ impl Function {
             Op::Extend { value, from, sign } => write!(f, "Extend {sign:?} {from:?} {value}"),
             Op::Truncate(value) => write!(f, "Truncate {value}"),
             Op::Select(condition, then, otherwise) => write!(f, "Select {condition} ? {then} : {otherwise}"),
-            Op::Phi(phi) => write!(f, "Phi").and(self.phis[phi].iter().try_for_each(|(from, value)| write!(f, " {from}:{value}"))),
+            Op::Phi(phi) => {
+                write!(f, "Phi").and(self.phis[phi].iter().try_for_each(|(from, value)| write!(f, " {from}:{value}")))
+            }
             Op::Call(call) => self.print_call(call, f),
             Op::Asm(asm) => write!(f, "Asm {:?} {:?}", diag::text(&self.asms[asm].template), self.asms[asm].operands),
             Op::Label(block) => write!(f, "{block}:"),

@@ -133,7 +133,10 @@ impl Verifier<'_> {
             let is_plain = |access| matches!(access, Access { is_volatile: false, ordering: None, .. });
             let is_whole = offset == 0 && Option::is_some_and(access, |access| is_plain(access) && access.ty == ty);
             require(is_whole, "treats a scalar slot as memory")?;
-            require(self.function.is_optimized || slot.live.contains(&(index as u32)), "uses a scalar slot outside its range")
+            require(
+                self.function.is_optimized || slot.live.contains(&(index as u32)),
+                "uses a scalar slot outside its range",
+            )
         };
         match inst.op {
             Op::Load { from: Address { base: Base::Slot(slot), offset }, access, .. }

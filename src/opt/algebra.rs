@@ -16,16 +16,20 @@ impl Simplifier<'_> {
         }
         let is_small = |value: Value| matches!(self.graph[value].ty, Type::I32 | Type::I64);
         match op {
-            Op::Address(address) if let Base::Value(base) = address.base => Some(self.with_number(Add, base, address.offset.into())),
+            Op::Address(address) if let Base::Value(base) = address.base => {
+                Some(self.with_number(Add, base, address.offset.into()))
+            }
             Op::Binary(op, left, right) if is_small(left) => self.binary(op, left, right, ty),
             Op::Compare(condition, left, right) if is_small(left) => self.compare(condition, left, right),
             Op::Extend { value, from, sign } if is_small(value) => self.extend(value, from, sign, ty),
             Op::Truncate(value) => self.truncate(value, ty),
             Op::Select(condition, then, otherwise) => self.select(condition, then, otherwise, ty),
-            Op::Unary(op @ (UnaryOp::Negate | UnaryOp::Not | UnaryOp::SwapBytes), value) => match self.graph[value].op {
-                Op::Unary(inner, original) if inner == op => Some(original),
-                _ => None,
-            },
+            Op::Unary(op @ (UnaryOp::Negate | UnaryOp::Not | UnaryOp::SwapBytes), value) => {
+                match self.graph[value].op {
+                    Op::Unary(inner, original) if inner == op => Some(original),
+                    _ => None,
+                }
+            }
             Op::Bitcast(value) if let Op::Bitcast(original) = self.graph[value].op => Some(original),
             _ => None,
         }
@@ -38,18 +42,25 @@ impl Simplifier<'_> {
             ty if ty.is_integer() => graph.bits(value).map(|bits| constant::wrap(bits, ty, sign)),
             _ => graph.bits(value),
         };
-        let convert = |value: Value, sign: Sign| Some(constant::convert(read(value, sign)?, (graph[value].ty, sign), (ty, sign)));
+        let convert =
+            |value: Value, sign: Sign| Some(constant::convert(read(value, sign)?, (graph[value].ty, sign), (ty, sign)));
         match op {
             Op::Binary(op, left, right) if ty.is_float() => {
                 let (bits, raises) = constant::float_binary(op, ty, graph.bits(left)?, graph.bits(right)?);
                 (!raises).then_some(bits)
             }
             Op::Binary(op, left, right) => {
-                let sign = if matches!(op, UnsignedDiv | UnsignedRem | UnsignedShiftRight) { Sign::Unsigned } else { Sign::Signed };
+                let sign = if matches!(op, UnsignedDiv | UnsignedRem | UnsignedShiftRight) {
+                    Sign::Unsigned
+                } else {
+                    Sign::Signed
+                };
                 constant::binary(op, ty, sign, read(left, sign)?, read(right, sign)?)
             }
             Op::Unary(op, value) => constant::unary(op, ty, Sign::Signed, graph.bits(value)?),
-            Op::Compare(condition, left, right) => Some(constant::compare(condition, graph[left].ty, graph.bits(left)?, graph.bits(right)?).into()),
+            Op::Compare(condition, left, right) => {
+                Some(constant::compare(condition, graph[left].ty, graph.bits(left)?, graph.bits(right)?).into())
+            }
             Op::Extend { value, from, sign } => Some(constant::wrap(graph.bits(value)?, from, sign)),
             Op::Truncate(value) | Op::Bitcast(value) => graph.bits(value),
             Op::IntToFloat(value, sign) | Op::FloatToInt(value, sign) => convert(value, sign),
@@ -89,7 +100,13 @@ impl Simplifier<'_> {
             (Sub | Xor, ..) if left == right => self.graph.constant(0, ty),
             (And | Or, ..) if left == right => left,
             (Sub, Op::Const(0), _) => self.make(Op::Unary(UnaryOp::Negate, right), ty),
-            (Sub, Op::Binary(Add, a, b), _) if a == right || b == right => if a == right { b } else { a },
+            (Sub, Op::Binary(Add, a, b), _) if a == right || b == right => {
+                if a == right {
+                    b
+                } else {
+                    a
+                }
+            }
             (Sub, Op::Address(a), Op::Address(b)) if a.base == b.base => self.graph.constant(a.offset - b.offset, ty),
             (Add, _, Op::Unary(UnaryOp::Negate, negated)) => self.apply(Sub, left, negated),
             (Sub, _, Op::Unary(UnaryOp::Negate, negated)) => self.apply(Add, left, negated),
@@ -101,33 +118,52 @@ impl Simplifier<'_> {
         let (bits, all) = (i64::from(width(ty)), low_bits(width(ty)));
         let (unsigned, inner) = (number as u64 & all, self.as_with_number(left));
         Some(match (op, number) {
-            (Add | Sub | Or | Xor | ShiftLeft | ShiftRight | UnsignedShiftRight, 0) | (Mul | Div | UnsignedDiv, 1) => left,
+            (Add | Sub | Or | Xor | ShiftLeft | ShiftRight | UnsignedShiftRight, 0) | (Mul | Div | UnsignedDiv, 1) => {
+                left
+            }
             (Mul, 0) | (Rem | UnsignedRem, 1) => self.graph.constant(0, ty),
             (Or, -1) => self.graph.constant(-1, ty),
             (Xor, -1) => self.make(Op::Unary(UnaryOp::Not, left), ty),
             (Mul, -1) => self.make(Op::Unary(UnaryOp::Negate, left), ty),
             (Sub, _) => self.with_number(Add, left, number.wrapping_neg()),
-            (Add, _) if let Op::Address(address) = self.graph[left].op => self.graph.float(Op::Address(displaced(address, number)?), ty),
+            (Add, _) if let Op::Address(address) = self.graph[left].op => {
+                self.graph.float(Op::Address(displaced(address, number)?), ty)
+            }
             (Mul, _) if unsigned.is_power_of_two() => self.with_number(ShiftLeft, left, unsigned.ilog2().into()),
-            (UnsignedDiv, _) if unsigned.is_power_of_two() => self.with_number(UnsignedShiftRight, left, unsigned.ilog2().into()),
+            (UnsignedDiv, _) if unsigned.is_power_of_two() => {
+                self.with_number(UnsignedShiftRight, left, unsigned.ilog2().into())
+            }
             (UnsignedRem, _) if unsigned.is_power_of_two() => self.with_number(And, left, number.wrapping_sub(1)),
             (And, _) if self.graph.possible_ones(left) & !unsigned == 0 => left,
             (And, _) if self.graph.possible_ones(left) & unsigned == 0 => self.graph.constant(0, ty),
-            (And, _) if let Op::Extend { value, from, .. } = self.graph[left].op
-                && self.graph[value].ty == ty
-                && unsigned <= low_bits(width(from)) => self.with_number(And, value, number),
+            (And, _)
+                if let Op::Extend { value, from, .. } = self.graph[left].op
+                    && self.graph[value].ty == ty
+                    && unsigned <= low_bits(width(from)) =>
+            {
+                self.with_number(And, value, number)
+            }
             _ if op.is_shift() => {
-                let (first, value, earlier) = inner.filter(|it| (0..bits).contains(&it.2) && (0..bits).contains(&number))?;
+                let (first, value, earlier) =
+                    inner.filter(|it| (0..bits).contains(&it.2) && (0..bits).contains(&number))?;
                 match (first, op) {
                     _ if first == op && earlier + number < bits => self.with_number(op, value, earlier + number),
-                    (ShiftLeft, UnsignedShiftRight) if earlier == number => self.with_number(And, value, (all >> number) as i64),
-                    (ShiftRight | UnsignedShiftRight, ShiftLeft) if earlier == number => self.with_number(And, value, -1 << number),
+                    (ShiftLeft, UnsignedShiftRight) if earlier == number => {
+                        self.with_number(And, value, (all >> number) as i64)
+                    }
+                    (ShiftRight | UnsignedShiftRight, ShiftLeft) if earlier == number => {
+                        self.with_number(And, value, -1 << number)
+                    }
                     _ => return None,
                 }
             }
             _ => {
                 let (_, value, earlier) = inner.filter(|it| it.0 == op && op.commutes())?;
-                self.with_number(op, value, constant::binary(op, ty, Sign::Signed, earlier.into(), number.into())? as i64)
+                self.with_number(
+                    op,
+                    value,
+                    constant::binary(op, ty, Sign::Signed, earlier.into(), number.into())? as i64,
+                )
             }
         })
     }
@@ -138,10 +174,19 @@ impl Simplifier<'_> {
             _ if held == ty && self.graph.is_extended(value, from, sign) => return Some(value),
             Op::Extend { value, from: inner, .. } if inner.size() > from.size() => Op::Extend { value, from, sign },
             Op::Extend { value, from: inner, .. } if inner == from => Op::Extend { value, from, sign },
-            Op::Extend { value, from, sign: inner } if inner == Sign::Unsigned || sign == Sign::Signed => Op::Extend { value, from, sign: inner },
-            Op::Truncate(wide) if self.graph[wide].ty == ty && ty != Type::I128 && self.graph.is_extended(wide, from, sign) => return Some(wide),
+            Op::Extend { value, from, sign: inner } if inner == Sign::Unsigned || sign == Sign::Signed => {
+                Op::Extend { value, from, sign: inner }
+            }
+            Op::Truncate(wide)
+                if self.graph[wide].ty == ty && ty != Type::I128 && self.graph.is_extended(wide, from, sign) =>
+            {
+                return Some(wide);
+            }
             // Either kind does for a number that is not negative, and one of them is free.
-            _ if from == Type::I32 && sign != self.context.options.free_extension && self.graph.possible_ones(value) >> 31 & 1 == 0 => {
+            _ if from == Type::I32
+                && sign != self.context.options.free_extension
+                && self.graph.possible_ones(value) >> 31 & 1 == 0 =>
+            {
                 Op::Extend { value, from, sign: self.context.options.free_extension }
             }
             _ => return None,
@@ -156,7 +201,9 @@ impl Simplifier<'_> {
         };
         let op = match self.graph[value].op {
             Op::Extend { value, from, .. } if self.graph[value].ty == ty && from == ty => return Some(value),
-            Op::Extend { value, from, sign } if self.graph[value].ty.size() <= ty.size() => Op::Extend { value, from, sign },
+            Op::Extend { value, from, sign } if self.graph[value].ty.size() <= ty.size() => {
+                Op::Extend { value, from, sign }
+            }
             Op::Truncate(wider) => Op::Truncate(wider),
             Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor), left, right) if is_narrow(left) && is_narrow(right) => {
                 Op::Binary(op, self.make(Op::Truncate(left), ty), self.make(Op::Truncate(right), ty))
@@ -177,7 +224,9 @@ impl Simplifier<'_> {
             _ if left == right => return Some(self.graph.constant(constant::compare(condition, ty, 0, 0), Type::I32)),
             (None, ..) if graph.integer(left).is_some() => Op::Compare(condition.swapped(), right, left),
             (None, Some((a, sign)), Some((b, other))) if sign == other => Op::Compare(narrowed(sign), a, b),
-            (Some(number), Some((value, sign)), _) if constant::wrap(number.into(), Type::I32, sign) == number.into() => {
+            (Some(number), Some((value, sign)), _)
+                if constant::wrap(number.into(), Type::I32, sign) == number.into() =>
+            {
                 Op::Compare(narrowed(sign), value, self.graph.constant(number, Type::I32))
             }
             (Some(number), ..) => return self.compare_with_number(condition, left, number, ty),
@@ -189,7 +238,9 @@ impl Simplifier<'_> {
     fn compare_with_number(&mut self, condition: Condition, left: Value, number: i64, ty: Type) -> Option<Value> {
         use Condition::*;
         let (ones, is_equality) = (self.graph.possible_ones(left), matches!(condition, Equal | NotEqual));
-        let holds_for = |value: u64| constant::compare(condition, ty, constant::wrap(value.into(), ty, Sign::Signed), number.into());
+        let holds_for = |value: u64| {
+            constant::compare(condition, ty, constant::wrap(value.into(), ty, Sign::Signed), number.into())
+        };
         let is_bounded = condition == condition.unsigned() || ones >> (width(ty) - 1) == 0;
         let known = match is_equality {
             true if number as u64 & low_bits(width(ty)) & !ones != 0 => Some(condition == NotEqual),
@@ -202,7 +253,9 @@ impl Simplifier<'_> {
             (Above, 0, _) | (AboveEqual, 1, _) => Op::Compare(NotEqual, left, self.graph.constant(0, ty)),
             (BelowEqual, 0, _) | (Below, 1, _) => Op::Compare(Equal, left, self.graph.constant(0, ty)),
             (Equal, 0, Op::Compare(inner, a, b)) if self.graph[a].ty.is_integer() => Op::Compare(inner.negated(), a, b),
-            (Equal | NotEqual, 0, Op::Binary(Xor, a, b)) if self.graph.integer(b).is_some() => Op::Compare(condition, a, b),
+            (Equal | NotEqual, 0, Op::Binary(Xor, a, b)) if self.graph.integer(b).is_some() => {
+                Op::Compare(condition, a, b)
+            }
             _ => return None,
         };
         Some(self.make(op, Type::I32))
@@ -220,6 +273,10 @@ impl Simplifier<'_> {
         };
         let zero = self.graph.constant(0, self.graph[condition].ty);
         let value = self.make(Op::Compare(test, condition, zero), Type::I32);
-        Some(if ty == Type::I32 { value } else { self.make(Op::Extend { value, from: Type::I32, sign: Sign::Unsigned }, ty) })
+        Some(if ty == Type::I32 {
+            value
+        } else {
+            self.make(Op::Extend { value, from: Type::I32, sign: Sign::Unsigned }, ty)
+        })
     }
 }

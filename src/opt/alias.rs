@@ -28,7 +28,9 @@ impl Region {
     }
 
     pub fn covers(&self, other: &Self) -> bool {
-        self.address.base == other.address.base && self.address.offset <= other.address.offset && other.end() <= self.end()
+        self.address.base == other.address.base
+            && self.address.offset <= other.address.offset
+            && other.end() <= self.end()
     }
 }
 
@@ -49,7 +51,7 @@ pub struct Aliases<'a> {
 
 impl<'a> Aliases<'a> {
     pub fn new(graph: &Graph, context: &'a Context<'a>) -> Self {
-        let mut escapes = vec![false; graph.function.slots.len()];
+        let mut escapes = vec![graph.function.calls_returns_twice; graph.function.slots.len()];
         let mut escape = |slot: Option<SlotId>| slot.into_iter().for_each(|slot| escapes[slot.index()] = true);
         for value in graph.instructions() {
             match graph[value].op {
@@ -57,7 +59,10 @@ impl<'a> Aliases<'a> {
                 Op::Store { value, access, .. } if access.is_ordinary() => escape(root(graph, value)),
                 Op::Copy { .. } | Op::Zero { .. } | Op::Compare(..) | Op::Address(_) => {}
                 Op::Binary(BinaryOp::Add, left, right) => {
-                    [left, right].into_iter().filter_map(|it| root(graph, it)).for_each(|slot| escape(Some(slot).filter(|_| Some(slot) != root(graph, value))));
+                    [left, right]
+                        .into_iter()
+                        .filter_map(|it| root(graph, it))
+                        .for_each(|slot| escape(Some(slot).filter(|_| Some(slot) != root(graph, value))));
                 }
                 op => {
                     graph.for_each_operand(value, |operand| escape(root(graph, operand)));
@@ -75,7 +80,12 @@ impl<'a> Aliases<'a> {
 
     pub fn region(&self, graph: &Graph, address: Address, size: u64) -> Region {
         let address = match address.base {
-            Base::Value(pointer) if let Op::Address(start) = graph[pointer].op && address.offset == 0 => start,
+            Base::Value(pointer)
+                if let Op::Address(start) = graph[pointer].op
+                    && address.offset == 0 =>
+            {
+                start
+            }
             _ => address,
         };
         let slot = match address.base {
@@ -90,8 +100,12 @@ impl<'a> Aliases<'a> {
     pub fn accesses(&self, graph: &Graph, op: &Op) -> (Reach, Reach) {
         let at = |address: Address, size: u64| Reach::Region(self.region(graph, address, size));
         match *op {
-            Op::Load { from, access, .. } if access.ordering.is_none() => (at(from, access.ty.size().into()), Reach::Nothing),
-            Op::Store { to, access, .. } if access.ordering.is_none() => (Reach::Nothing, at(to, access.ty.size().into())),
+            Op::Load { from, access, .. } if access.ordering.is_none() => {
+                (at(from, access.ty.size().into()), Reach::Nothing)
+            }
+            Op::Store { to, access, .. } if access.ordering.is_none() => {
+                (Reach::Nothing, at(to, access.ty.size().into()))
+            }
             Op::Copy { to, from, size, .. } => (at(Base::Value(from).into(), size), at(Base::Value(to).into(), size)),
             Op::Zero { to, size, .. } => (Reach::Nothing, at(Base::Value(to).into(), size)),
             Op::Call(_) if self.context.effects(graph, op) != Effects::Any => (Reach::Shared, Reach::Nothing),
@@ -126,8 +140,16 @@ fn root(graph: &Graph, mut pointer: Value) -> Option<SlotId> {
     loop {
         pointer = match graph[pointer].op {
             Op::Address(Address { base: Base::Slot(slot), .. }) => return Some(slot),
-            Op::Binary(BinaryOp::Add, _, right) if matches!(graph[right].op, Op::Address(Address { base: Base::Slot(_), .. })) => right,
-            Op::Address(Address { base: Base::Value(left), .. }) | Op::Binary(BinaryOp::Add, left, _) if graph[left].ty == graph.word => left,
+            Op::Binary(BinaryOp::Add, _, right)
+                if matches!(graph[right].op, Op::Address(Address { base: Base::Slot(_), .. })) =>
+            {
+                right
+            }
+            Op::Address(Address { base: Base::Value(left), .. }) | Op::Binary(BinaryOp::Add, left, _)
+                if graph[left].ty == graph.word =>
+            {
+                left
+            }
             _ => return None,
         };
     }
@@ -156,7 +178,9 @@ impl Context<'_> {
     pub fn effects(&self, graph: &Graph, op: &Op) -> Effects {
         let Op::Call(call) = *op else { return Effects::Any };
         match &graph.function.calls[call] {
-            crate::ir::Call { callee: Callee::Direct(symbol), result: None, .. } => self.symbols[symbol.id].hints.effects,
+            crate::ir::Call { callee: Callee::Direct(symbol), result: None, .. } => {
+                self.symbols[symbol.id].hints.effects
+            }
             _ => Effects::Any,
         }
     }

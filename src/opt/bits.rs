@@ -39,7 +39,9 @@ impl Graph {
         let (value, bits) = (self.current(value), width(self[value].ty));
         let all = low_bits(bits.min(64));
         let of = |operand: Value| if depth == 0 { u64::MAX } else { self.ones(operand, depth - 1) };
-        let count = |count: Value| self.integer(count).and_then(|count| u32::try_from(count).ok()).filter(|&count| count < bits);
+        let count = |count: Value| {
+            self.integer(count).and_then(|count| u32::try_from(count).ok()).filter(|&count| count < bits)
+        };
         let up_to = |largest: u64| u64::MAX.checked_shr(largest.leading_zeros()).unwrap_or(0);
         all & match self[value].op {
             _ if bits > 64 => all,
@@ -55,8 +57,12 @@ impl Graph {
             Op::Binary(BinaryOp::And, left, right) => of(right) & of(left),
             Op::Binary(BinaryOp::Or | BinaryOp::Xor, left, right) | Op::Select(_, left, right) => of(left) | of(right),
             Op::Binary(BinaryOp::ShiftLeft, value, by) if let Some(by) = count(by) => of(value) << by,
-            Op::Binary(BinaryOp::UnsignedShiftRight, value, by) => count(by).map_or_else(|| up_to(of(value)), |by| (of(value) & all) >> by),
-            Op::Binary(BinaryOp::UnsignedDiv, value, _) | Op::Binary(BinaryOp::UnsignedRem, _, value) => up_to(of(value)),
+            Op::Binary(BinaryOp::UnsignedShiftRight, value, by) => {
+                count(by).map_or_else(|| up_to(of(value)), |by| (of(value) & all) >> by)
+            }
+            Op::Binary(BinaryOp::UnsignedDiv, value, _) | Op::Binary(BinaryOp::UnsignedRem, _, value) => {
+                up_to(of(value))
+            }
             Op::Binary(BinaryOp::Add, left, right) => match of(left) {
                 left if left >= all => all,
                 left => left.checked_add(of(right)).map_or(all, up_to),
@@ -69,13 +75,17 @@ impl Graph {
     }
 
     fn is_sign_extended(&self, value: Value, from: Type, depth: u32) -> bool {
-        let (value, holds) = (self.current(value), |operand| depth > 0 && self.is_sign_extended(operand, from, depth - 1));
+        let (value, holds) =
+            (self.current(value), |operand| depth > 0 && self.is_sign_extended(operand, from, depth - 1));
         match self[value].op {
             Op::Const(bits) => matches!(bits >> (width(from) - 1), 0 | -1),
             Op::Load { access, sign: Sign::Signed, .. } => access.ty.size() <= from.size(),
             Op::Extend { from: narrow, sign: Sign::Signed, .. } if narrow.size() <= from.size() => true,
             Op::Select(_, then, otherwise) => holds(then) && holds(otherwise),
-            Op::Phi(phi) => self.function.phis[phi].len() <= MOST_INPUTS && self.function.phis[phi].iter().all(|input| holds(input.1)),
+            Op::Phi(phi) => {
+                self.function.phis[phi].len() <= MOST_INPUTS
+                    && self.function.phis[phi].iter().all(|input| holds(input.1))
+            }
             _ => self.ones(value, depth) >> (width(from) - 1) == 0,
         }
     }

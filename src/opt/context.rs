@@ -2,7 +2,9 @@
 
 use super::Options;
 use crate::id::Id;
-use crate::ir::{Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Symbol, SymbolId, SymbolKind, SymbolRef, Visibility};
+use crate::ir::{
+    Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Symbol, SymbolId, SymbolKind, SymbolRef, Visibility,
+};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -25,7 +27,11 @@ pub fn gather(module: &Module, functions: impl Iterator<Item = SymbolId>) -> Vec
     let mut facts = vec![Facts::default(); module.symbols.len()];
     module.data.iter().for_each(|data| facts[data.symbol.index()].data = Some(data));
     functions.for_each(|symbol| facts[symbol.index()].has_body = true);
-    module.symbols.iter().filter_map(|symbol| symbol.alias_of).for_each(|target| facts[target.index()].has_alias = true);
+    module
+        .symbols
+        .iter()
+        .filter_map(|symbol| symbol.alias_of)
+        .for_each(|target| facts[target.index()].has_alias = true);
     facts
 }
 
@@ -72,7 +78,11 @@ impl<'a> Context<'a> {
             Linkage::Internal => Reach::Local,
             _ => Reach::Defined,
         };
-        matches!(self.symbols[id].kind, SymbolKind::Object | SymbolKind::Function).then_some(SymbolRef { id, reach, is_thread_local: false })
+        matches!(self.symbols[id].kind, SymbolKind::Object | SymbolKind::Function).then_some(SymbolRef {
+            id,
+            reach,
+            is_thread_local: false,
+        })
     }
 
     /// The function whose address an operation gives.

@@ -36,19 +36,22 @@ fn convert(graph: &mut Graph, block: BlockId, has_select: bool) -> Option<()> {
         return None;
     }
     let between = [then, otherwise].into_iter().flatten();
-    let moved: Vec<_> = between.flat_map(|side| graph[side].insts.split_last().into_iter().flat_map(|it| it.1)).copied().collect();
+    let moved: Vec<_> =
+        between.flat_map(|side| graph[side].insts.split_last().into_iter().flat_map(|it| it.1)).copied().collect();
     let is_cheap = |op: Op, ty: Type| match op {
         Op::Compare(_, operand, _) => graph[operand].ty.is_integer(),
         _ => op.is_harmless(ty) && ty.size() <= graph.word.size() && !matches!(op, Op::Binary(BinaryOp::Mul, ..)),
     };
-    let inputs = |(_, phi)| (phi, graph.input(phi, then.unwrap_or(block)), graph.input(phi, otherwise.unwrap_or(block)));
+    let inputs =
+        |(_, phi)| (phi, graph.input(phi, then.unwrap_or(block)), graph.input(phi, otherwise.unwrap_or(block)));
     let choices: Vec<_> = graph.phis(join).into_iter().map(inputs).collect();
     let differing = || choices.iter().filter(|(_, a, b)| a != b);
     let can_choose = |&(_, a, b): &_| match (graph.integer(a), graph.integer(b)) {
         (Some(0), Some(1)) | (Some(1), Some(0)) => true,
         _ => has_select && graph[a].ty.is_integer() && graph[a].ty.size() <= graph.word.size(),
     };
-    let is_affordable = moved.len() + differing().count() <= BUDGET && moved.iter().all(|&it| is_cheap(graph[it].op, graph[it].ty));
+    let is_affordable =
+        moved.len() + differing().count() <= BUDGET && moved.iter().all(|&it| is_cheap(graph[it].op, graph[it].ty));
     if !is_affordable || !differing().all(can_choose) {
         return None;
     }

@@ -30,7 +30,9 @@ pub fn run(graph: &mut Graph, context: &Context) {
             match (op, written) {
                 // A device may be told to look at memory.
                 (Op::Store { access, .. } | Op::Load { access, .. }, _) if !access.is_ordinary() => overwritten.clear(),
-                (_, Reach::Region(region)) if is_unread(&region) || overwritten.iter().any(|it| it.covers(&region)) => return false,
+                (_, Reach::Region(region)) if is_unread(&region) || overwritten.iter().any(|it| it.covers(&region)) => {
+                    return false;
+                }
                 (_, Reach::Region(region)) if overwritten.len() < MOST_OVERWRITTEN => overwritten.push(region),
                 _ => {}
             }

@@ -9,7 +9,8 @@ use crate::ir::{Inst, Op, Type, Value};
 
 pub fn run(graph: &mut Graph, context: &Context) {
     graph.rewrite(|graph, _, value, out| {
-        if let Inst { op: Op::Binary(op @ (Div | UnsignedDiv | Rem | UnsignedRem), dividend, constant), ty, .. } = graph[value]
+        if let Inst { op: Op::Binary(op @ (Div | UnsignedDiv | Rem | UnsignedRem), dividend, constant), ty, .. } =
+            graph[value]
             && let Some(divisor @ 3..) = graph.integer(constant)
             && (ty == graph.word && divisor.count_ones() > 1 && context.options.has_multiply)
         {
@@ -55,7 +56,8 @@ impl Builder<'_> {
 
     /// The upper word of an unsigned product, and the factor as a value.
     fn multiply_high(&mut self, value: Value, factor: u128) -> (Value, Value) {
-        let (word, double) = (self.graph.word, Type::integer(2 * u64::from(self.graph.word.size())).expect("there is one"));
+        let (word, double) =
+            (self.graph.word, Type::integer(2 * u64::from(self.graph.word.size())).expect("there is one"));
         let factor = self.graph.constant(factor as u64 & low_bits(width(word)), word);
         let product = self.push(Op::WideningMul(factor, value), double);
         (self.push(Op::High(product), word), factor)

@@ -12,7 +12,13 @@ use crate::ir::{BlockId, Inst, Op, SlotId, SwitchId, Value};
 /// How many instructions a copy adds, besides the terminator. `None` if the block must stay unique.
 pub fn cost(graph: &Graph, block: BlockId) -> Option<usize> {
     let cost = |&value: &Value| match graph[value].op {
-        Op::Phi(_) | Op::Unlikely | Op::Compare(..) | Op::Branch { .. } | Op::Switch(..) | Op::Jump(_) | Op::Return(_) => Some(0),
+        Op::Phi(_)
+        | Op::Unlikely
+        | Op::Compare(..)
+        | Op::Branch { .. }
+        | Op::Switch(..)
+        | Op::Jump(_)
+        | Op::Return(_) => Some(0),
         Op::Load { .. } | Op::Store { .. } => Some(1),
         op => op.is_pure().then_some(1),
     };
@@ -41,7 +47,8 @@ pub fn run(graph: &mut Graph, context: &Context, mut wishes: Vec<(BlockId, Vec<B
 fn demote_outside_uses(graph: &mut Graph, is_copied: &[bool]) {
     let (homes, mut variables, mut appended) = (graph.homes(), HashMap::<Value, SlotId>::new(), Vec::new());
     let mut load_for = |graph: &mut Graph, value: Value, user: BlockId, appended: &mut Vec<(BlockId, Value)>| {
-        let home = homes.get(value.index()).copied().flatten().filter(|&home| home != user && is_copied[home.index()])?;
+        let home =
+            homes.get(value.index()).copied().flatten().filter(|&home| home != user && is_copied[home.index()])?;
         let variable = *variables.entry(value).or_insert_with(|| {
             let variable = graph.new_variable(graph[value].ty);
             appended.push((home, graph.store_variable(variable, value)));
@@ -61,7 +68,9 @@ fn demote_outside_uses(graph: &mut Graph, is_copied: &[bool]) {
             }
         } else {
             graph.for_each_operand(value, |operand| operands.push(operand));
-            operands.iter_mut().for_each(|it| *it = load_for(graph, *it, block, &mut appended).inspect(|&load| out.push(load)).unwrap_or(*it));
+            operands.iter_mut().for_each(|it| {
+                *it = load_for(graph, *it, block, &mut appended).inspect(|&load| out.push(load)).unwrap_or(*it)
+            });
             let mut operands = operands.drain(..);
             graph.map_operands(value, |_| operands.next().expect("there are as many as before"));
         }

@@ -74,7 +74,10 @@ impl Graph {
         for &value in self.exit(block) {
             self.function.for_each_target(&self[value].op, &mut visit);
             if let Op::IndirectJump(_) = self[value].op {
-                (0..).zip(&self.function.blocks).filter(|(_, it)| it.symbol.is_some()).for_each(|(index, _)| visit(BlockId(index)));
+                (0..)
+                    .zip(&self.function.blocks)
+                    .filter(|(_, it)| it.symbol.is_some())
+                    .for_each(|(index, _)| visit(BlockId(index)));
             }
         }
     }
@@ -106,7 +109,8 @@ impl Graph {
                 };
                 // Taking the latest predecessor first climbs a long chain of tests once, and not once for each.
                 let known = self[block].predecessors.iter().rev().map(|&predecessor| self[predecessor].rank);
-                let found = known.filter(|&rank| dominators[rank as usize] != UNREACHED).reduce(meet).expect("it is reachable");
+                let found =
+                    known.filter(|&rank| dominators[rank as usize] != UNREACHED).reduce(meet).expect("it is reachable");
                 has_changed |= std::mem::replace(&mut dominators[rank], found) != found;
             }
         }

@@ -20,17 +20,22 @@ const RANGE: (f32, f32) = (1e-4, 1e6);
 pub fn cold_blocks(graph: &Graph, context: &Context) -> Vec<bool> {
     let is_sign = |&value: &Value| match graph[value].op {
         Op::Unlikely | Op::Trap | Op::Unreachable => true,
-        Op::Call(call) => matches!(graph.function.calls[call].callee, Callee::Direct(symbol) if context.symbols[symbol.id].hints.is_cold),
+        Op::Call(call) => {
+            matches!(graph.function.calls[call].callee, Callee::Direct(symbol) if context.symbols[symbol.id].hints.is_cold)
+        }
         _ => false,
     };
     let (mut is_cold, mut is_doomed) = (vec![false; graph.blocks.len()], vec![false; graph.blocks.len()]);
     for &block in graph.order[1..].iter().rev() {
-        let (successors, ends) = (&graph[block].successors, matches!(graph[graph.terminator(block)].op, Op::Trap | Op::Unreachable));
-        is_doomed[block.index()] = ends || (!successors.is_empty() && successors.iter().all(|next| is_doomed[next.index()]));
+        let (successors, ends) =
+            (&graph[block].successors, matches!(graph[graph.terminator(block)].op, Op::Trap | Op::Unreachable));
+        is_doomed[block.index()] =
+            ends || (!successors.is_empty() && successors.iter().all(|next| is_doomed[next.index()]));
     }
     for &block in &graph.order[1..] {
         let mut entrances = graph[block].predecessors.iter().filter(|&&from| graph[from].rank < graph[block].rank);
-        let is_marked = is_doomed[block.index()] || (graph[block].predecessors.len() == 1 && graph[block].insts.iter().any(is_sign));
+        let is_marked = is_doomed[block.index()]
+            || (graph[block].predecessors.len() == 1 && graph[block].insts.iter().any(is_sign));
         is_cold[block.index()] = is_marked || entrances.all(|from| is_cold[from.index()]);
     }
     is_cold
@@ -46,10 +51,16 @@ pub struct Frequencies<'a> {
 
 impl<'a> Frequencies<'a> {
     pub fn new(graph: &'a Graph, context: &Context) -> Self {
-        let mut this = Self { graph, loops: Loops::new(graph), is_cold: cold_blocks(graph, context), counts: vec![0.0; graph.blocks.len()] };
+        let mut this = Self {
+            graph,
+            loops: Loops::new(graph),
+            is_cold: cold_blocks(graph, context),
+            counts: vec![0.0; graph.blocks.len()],
+        };
         this.counts[graph.entry.index()] = 1.0;
         for &block in &graph.order {
-            let (innermost, count) = (this.loops.of(block).map(|id| this.loops.all[id].header), this.counts[block.index()]);
+            let (innermost, count) =
+                (this.loops.of(block).map(|id| this.loops.all[id].header), this.counts[block.index()]);
             let count = match innermost {
                 Some(header) if header == block => count * ROUNDS,
                 _ => count.min(this.counts[innermost.unwrap_or(graph.entry).index()]),

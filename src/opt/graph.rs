@@ -82,7 +82,10 @@ impl IndexMut<BlockId> for Graph {
 impl Op {
     #[inline]
     pub(super) fn floats(&self) -> bool {
-        matches!(self, Op::Const(_) | Op::WideConst(_) | Op::Address(Address { base: Base::Slot(_) | Base::Symbol(_), .. }))
+        matches!(
+            self,
+            Op::Const(_) | Op::WideConst(_) | Op::Address(Address { base: Base::Slot(_) | Base::Symbol(_), .. })
+        )
     }
 
     /// Whether its result depends on its operands alone, and it has no effect but perhaps to trap.
@@ -91,8 +94,20 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Address(_) | Unary(..) | Binary(..) | Compare(..) | Extend { .. } | Truncate(_) | IntToFloat(..) | FloatToInt(..)
-                | FloatToFloat(_) | Bitcast(_) | Select(..) | IsConstant(_) | High(_) | WideningMul(..)
+            Address(_)
+                | Unary(..)
+                | Binary(..)
+                | Compare(..)
+                | Extend { .. }
+                | Truncate(_)
+                | IntToFloat(..)
+                | FloatToInt(..)
+                | FloatToFloat(_)
+                | Bitcast(_)
+                | Select(..)
+                | IsConstant(_)
+                | High(_)
+                | WideningMul(..)
         )
     }
 
@@ -113,12 +128,16 @@ impl Access {
 }
 
 impl Graph {
-    pub fn new(function: Function, word: Type) -> Self {
+    pub fn new(mut function: Function, word: Type) -> Self {
+        if function.calls_returns_twice {
+            function.slots.iter_mut().for_each(|slot| slot.scalar = None);
+        }
         let Op::Label(entry) = function.insts[0].op else { unreachable!("a function starts with a label") };
         let (blocks, count) = (vec![Block::default(); function.blocks.len()], function.insts.len());
         let (call_positions, scope_end) = (vec![0; function.calls.len()], count as u32);
         let (order, floating, replacements) = Default::default();
-        let mut graph = Self { function, blocks, entry, order, word, call_positions, scope_end, floating, replacements };
+        let mut graph =
+            Self { function, blocks, entry, order, word, call_positions, scope_end, floating, replacements };
         graph.receive_parameters();
         let mut block = entry;
         for value in (0..count).map(Value::new) {
@@ -146,7 +165,9 @@ impl Graph {
     fn receive_parameters(&mut self) {
         for index in 0..self.function.parameters.len() {
             let (passing, variable) = self.function.parameters[index];
-            let (ir::Passing::Scalar(ty, sign), Some(_)) = (passing, self.function.slots[variable].scalar) else { continue };
+            let (ir::Passing::Scalar(ty, sign), Some(_)) = (passing, self.function.slots[variable].scalar) else {
+                continue;
+            };
             let (incoming, entry) = (self.new_variable(ty), self.entry);
             self.function.parameters[index].1 = incoming;
             let from = Base::Slot(incoming).into();
@@ -159,7 +180,9 @@ impl Graph {
     /// Leaves one `IndirectJump`, which is the only way into the blocks that have symbols. With one for each of an
     /// interpreter's instructions, the number of edges would be quadratic.
     fn join_indirect_jumps(&mut self) {
-        let ends_indirectly = |block: &BlockId| self[*block].insts.last().is_some_and(|&last| matches!(self[last].op, Op::IndirectJump(_)));
+        let ends_indirectly = |block: &BlockId| {
+            self[*block].insts.last().is_some_and(|&last| matches!(self[last].op, Op::IndirectJump(_)))
+        };
         let jumping: Vec<_> = (0..self.blocks.len()).map(BlockId::new).filter(ends_indirectly).collect();
         if jumping.is_empty() {
             return;
@@ -188,7 +211,10 @@ impl Graph {
     }
 
     pub fn float(&mut self, op: Op, ty: Type) -> Value {
-        *self.floating.entry((op, ty)).or_insert_with(|| Value::push(&mut self.function.insts, Inst { op, ty, loc: Loc::NONE }))
+        *self
+            .floating
+            .entry((op, ty))
+            .or_insert_with(|| Value::push(&mut self.function.insts, Inst { op, ty, loc: Loc::NONE }))
     }
 
     /// Of any scalar type, reduced to its width.
@@ -233,12 +259,19 @@ impl Graph {
 
     pub fn new_variable(&mut self, ty: Type) -> SlotId {
         let size = ty.size().next_power_of_two();
-        SlotId::push(&mut self.function.slots, ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live: 0..u32::MAX })
+        SlotId::push(
+            &mut self.function.slots,
+            ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live: 0..u32::MAX },
+        )
     }
 
     pub fn load_variable(&mut self, slot: SlotId) -> Value {
         let ty = self.function.slots[slot].scalar.expect("it is a variable");
-        self.add(Op::Load { from: Base::Slot(slot).into(), access: Access::plain(ty), sign: Sign::Signed }, ty.widened(), Loc::NONE)
+        self.add(
+            Op::Load { from: Base::Slot(slot).into(), access: Access::plain(ty), sign: Sign::Signed },
+            ty.widened(),
+            Loc::NONE,
+        )
     }
 
     pub fn store_variable(&mut self, slot: SlotId, value: Value) -> Value {
@@ -266,12 +299,13 @@ impl Graph {
         *self[block].insts.last().expect("a block is closed")
     }
 
-    /// The instructions that leave a block: its terminator, and any `asm goto` before that.
+    /// The instructions that leave a block: its terminator, and any `asm goto` with its outputs before that.
     #[inline]
     pub fn exit(&self, block: BlockId) -> &[Value] {
         let insts = &self[block].insts[..];
         let jumps = |value: Value| matches!(self[value].op, Op::Asm(asm) if !self.function.asms[asm].labels.is_empty());
-        &insts[insts.len() - 1 - usize::from(matches!(*insts, [.., before, _] if jumps(before)))..]
+        let before = insts[..insts.len() - 1].iter().rposition(|&value| !matches!(self[value].op, Op::AsmOutput(_)));
+        &insts[before.filter(|&position| jumps(insts[position])).unwrap_or(insts.len() - 1)..]
     }
 
     /// Where a block goes, if it ends in nothing but a `Jump`.
@@ -317,7 +351,9 @@ impl Graph {
     /// For each value, the block that holds it.
     pub fn homes(&self) -> Vec<Option<BlockId>> {
         let mut homes = vec![None; self.function.insts.len()];
-        self.order.iter().for_each(|&block| self[block].insts.iter().for_each(|value| homes[value.index()] = Some(block)));
+        self.order
+            .iter()
+            .for_each(|&block| self[block].insts.iter().for_each(|value| homes[value.index()] = Some(block)));
         homes
     }
 

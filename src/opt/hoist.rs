@@ -19,13 +19,15 @@ pub fn run(graph: &mut Graph, context: &Context) {
     if loops.all.is_empty() {
         return;
     }
-    let (aliases, mut homes, mut is_too_large) = (Aliases::new(graph, context), graph.homes(), vec![false; loops.all.len()]);
+    let (aliases, mut homes, mut is_too_large) =
+        (Aliases::new(graph, context), graph.homes(), vec![false; loops.all.len()]);
     for id in (0..loops.all.len()).map(LoopId::new) {
         let blocks = if is_too_large[id.index()] { Vec::new() } else { loops.blocks(graph, id) };
         if blocks.is_empty() || blocks.iter().map(|&block| graph[block].insts.len()).sum::<usize>() > LARGEST_LOOP {
             loops.all[id].parent.into_iter().for_each(|parent| is_too_large[parent.index()] = true);
         } else if let Some(preheader) = loops::preheader(graph, blocks[0]) {
-            let invariants = Body { graph, loops: &loops, id, blocks: &blocks }.invariants(&aliases, &mut homes, preheader);
+            let invariants =
+                Body { graph, loops: &loops, id, blocks: &blocks }.invariants(&aliases, &mut homes, preheader);
             blocks.iter().for_each(|&block| graph[block].insts.retain(|value| homes[value.index()] == Some(block)));
             invariants.into_iter().for_each(|value| graph.insert_before_exit(preheader, value));
         }
@@ -44,17 +46,23 @@ impl Body<'_> {
     fn invariants(&self, aliases: &Aliases, homes: &mut [Option<BlockId>], preheader: BlockId) -> Vec<Value> {
         let Self { graph, loops, id, blocks } = *self;
         let insts = || blocks.iter().flat_map(|&block| &graph[block].insts).map(|&value| &graph[value].op);
-        let writes: Vec<_> = insts().map(|op| aliases.accesses(graph, op).1).filter(|it| !matches!(it, Reach::Nothing)).collect();
+        let writes: Vec<_> =
+            insts().map(|op| aliases.accesses(graph, op).1).filter(|it| !matches!(it, Reach::Nothing)).collect();
         let may_stop = insts().any(|op| matches!(op, Op::Call(_) | Op::Asm(_)));
-        let exits: Vec<_> = blocks.iter().filter(|&&block| graph[block].successors.iter().any(|&it| !loops.contains(id, it))).collect();
+        let exits: Vec<_> =
+            blocks.iter().filter(|&&block| graph[block].successors.iter().any(|&it| !loops.contains(id, it))).collect();
 
         let mut found = Vec::new();
-        for &block in blocks.iter().filter(|&&block| loops::latches(graph, blocks[0]).all(|latch| graph.dominates(block, latch))) {
+        for &block in
+            blocks.iter().filter(|&&block| loops::latches(graph, blocks[0]).all(|latch| graph.dominates(block, latch)))
+        {
             let is_certain = !may_stop && exits.iter().all(|&&exit| graph.dominates(block, exit));
             for &value in &graph[block].insts {
                 let (op, ty) = (graph[value].op, graph[value].ty);
                 let can_move = match (op, aliases.accesses(graph, &op).0) {
-                    (Op::Load { access, .. }, Reach::Region(region)) if access.is_ordinary() && writes.len() <= MOST_WRITES => {
+                    (Op::Load { access, .. }, Reach::Region(region))
+                        if access.is_ordinary() && writes.len() <= MOST_WRITES =>
+                    {
                         is_certain && !writes.iter().any(|write| aliases.touches(write, &region))
                     }
                     (Op::Compare(..) | Op::IsConstant(_), _) => false,
@@ -62,7 +70,9 @@ impl Body<'_> {
                     _ => !may_stop && (op.is_harmless(ty) || (op.is_pure() && is_certain)),
                 };
                 let mut is_invariant = can_move;
-                graph.for_each_operand(value, |operand| is_invariant &= homes[operand.index()].is_none_or(|home| !loops.contains(id, home)));
+                graph.for_each_operand(value, |operand| {
+                    is_invariant &= homes[operand.index()].is_none_or(|home| !loops.contains(id, home))
+                });
                 if is_invariant {
                     homes[value.index()] = Some(preheader);
                     found.push(value);

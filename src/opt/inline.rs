@@ -7,7 +7,10 @@ use std::ops::Range;
 use super::graph::Graph;
 use super::{Context, Goal, frequency};
 use crate::id::Id;
-use crate::ir::{Address, AggregateId, AsmId, AsmSource, Base, BlockId, Call, CallId, Callee, Function, Inlining, Inst, Op, Passing, PhiId, SlotId, SwitchId, SymbolId, Type, Value};
+use crate::ir::{
+    Address, AggregateId, AsmId, AsmSource, Base, BlockId, Call, CallId, Callee, Function, Inlining, Inst, Op, Passing,
+    PhiId, SlotId, SwitchId, SymbolId, Type, Value,
+};
 
 /// The sizes up to which a callee is inlined, in instructions beyond what its call takes.
 const SMALL: usize = 24;
@@ -32,18 +35,32 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(graph: Graph, is_called_once: bool) -> Self {
-        let is_bound_to_frame = |value: Value| matches!(graph[value].op, Op::VaStart(_) | Op::Alloca { .. } | Op::FrameAddress(_) | Op::ReturnAddress(_));
+        let is_bound_to_frame = |value: Value| {
+            matches!(graph[value].op, Op::VaStart(_) | Op::Alloca { .. } | Op::FrameAddress(_) | Op::ReturnAddress(_))
+        };
         let is_movable = graph.function.signature.named.is_none()
+            && !graph.function.calls_returns_twice
             && graph.function.blocks.iter().all(|block| block.symbol.is_none())
             && !graph.instructions().any(is_bound_to_frame);
-        let frame_size = graph.function.slots.iter().filter(|slot| slot.scalar.is_none()).fold(0, |sum, slot| slot.size.saturating_add(sum));
+        let frame_size = graph
+            .function
+            .slots
+            .iter()
+            .filter(|slot| slot.scalar.is_none())
+            .fold(0, |sum, slot| slot.size.saturating_add(sum));
         Self { size: is_movable.then(|| size(&graph)), frame_size, is_called_once, graph }
     }
 }
 
 fn size(graph: &Graph) -> usize {
     let size = |value: Value| match graph[value].op {
-        Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable | Op::Unlikely | Op::Truncate(_) | Op::IsConstant(_) => 0,
+        Op::Phi(_)
+        | Op::Jump(_)
+        | Op::Return(_)
+        | Op::Unreachable
+        | Op::Unlikely
+        | Op::Truncate(_)
+        | Op::IsConstant(_) => 0,
         Op::Call(call) => call_size(&graph.function.calls[call]),
         Op::Switch(_, switch) => 2 + graph.function.switches[switch].cases.len(),
         Op::Copy { .. } | Op::Zero { .. } | Op::Asm(_) => 4,
@@ -63,9 +80,11 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
         for &value in &graph[block].insts {
             if let Op::Call(call) = graph[value].op
                 && let Callee::Direct(symbol) = graph.function.calls[call].callee
-                && let Some(callee) = candidate(symbol.id).filter(|callee| fits(&graph.function, call, &callee.graph.function))
+                && let Some(callee) =
+                    candidate(symbol.id).filter(|callee| fits(&graph.function, call, &callee.graph.function))
                 && let Some(size) = callee.size
-                && allowance(graph, call, callee, context, is_cold[block.index()], total).is_some_and(|most| size <= most)
+                && allowance(graph, call, callee, context, is_cold[block.index()], total)
+                    .is_some_and(|most| size <= most)
             {
                 total += size;
                 chosen.push((block, value, call, &callee.graph));
@@ -94,16 +113,27 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
 }
 
 /// The largest size at which a call is inlined.
-fn allowance(graph: &Graph, call: CallId, callee: &Candidate, context: &Context, is_cold: bool, total: usize) -> Option<usize> {
+fn allowance(
+    graph: &Graph,
+    call: CallId,
+    callee: &Candidate,
+    context: &Context,
+    is_cold: bool,
+    total: usize,
+) -> Option<usize> {
     let (call, symbol) = (&graph.function.calls[call], &context.symbols[callee.graph.function.symbol]);
     let own = &context.symbols[graph.function.symbol];
     let constants = graph.function.arguments_of(call).iter().filter(|(_, value)| graph[*value].op.floats()).count();
     let beyond_call = match symbol.hints.inlining {
         Inlining::Always => return Some(usize::MAX),
         Inlining::Never => return None,
-        _ if context.options.goal == Goal::Debugging || (symbol.section.is_some() && symbol.section != own.section) => return None,
+        _ if context.options.goal == Goal::Debugging || (symbol.section.is_some() && symbol.section != own.section) => {
+            return None;
+        }
         _ if total > LARGEST_CALLER || callee.frame_size > LARGEST_FRAME => 0,
-        _ if callee.is_called_once && (context.options.goal == Goal::Size || !(is_cold || symbol.hints.is_cold)) => CALLED_ONCE,
+        _ if callee.is_called_once && (context.options.goal == Goal::Size || !(is_cold || symbol.hints.is_cold)) => {
+            CALLED_ONCE
+        }
         _ if is_cold || context.options.goal == Goal::Size => constants,
         Inlining::Wanted => DECLARED_INLINE + CONSTANT_BONUS * constants,
         Inlining::Allowed => SMALL + CONSTANT_BONUS * constants,
@@ -133,7 +163,9 @@ fn make_room(graph: &mut Graph, mut widths: Vec<(CallId, u32)>) -> Vec<u32> {
         total = total.saturating_add(width + 1);
         shifts.push((position, total));
     }
-    let shifted = |position: u32| position.saturating_add(shifts[..shifts.partition_point(|it| it.0 < position)].last().map_or(0, |it| it.1));
+    let shifted = |position: u32| {
+        position.saturating_add(shifts[..shifts.partition_point(|it| it.0 < position)].last().map_or(0, |it| it.1))
+    };
     graph.function.slots.iter_mut().for_each(|slot| slot.live = shifted(slot.live.start)..shifted(slot.live.end));
     graph.call_positions.iter_mut().for_each(|position| *position = shifted(*position));
     graph.scope_end = graph.scope_end.saturating_add(total);
@@ -142,7 +174,8 @@ fn make_room(graph: &mut Graph, mut widths: Vec<(CallId, u32)>) -> Vec<u32> {
 
 /// Takes a call out of its block, and moves what follows to a new one.
 fn cut_after(graph: &mut Graph, block: BlockId, call: Value) -> BlockId {
-    let (rest, position) = (graph.new_block(), graph[block].insts.iter().rposition(|&value| value == call).expect("it is there"));
+    let (rest, position) =
+        (graph.new_block(), graph[block].insts.iter().rposition(|&value| value == call).expect("it is there"));
     graph[rest].insts = graph[block].insts.split_off(position + 1);
     graph[block].insts.pop();
     rest
@@ -162,12 +195,24 @@ struct Copier<'a> {
 impl<'a> Copier<'a> {
     fn new(graph: &'a mut Graph, callee: &'a Graph, scope: u32) -> Self {
         let (first_slot, first_aggregate) = (graph.function.slots.len() as u32, graph.function.aggregates.len() as u32);
-        let nested = |live: &Range<u32>| scope.saturating_add(live.start)..scope.saturating_add(live.end.min(callee.scope_end) + 1);
-        graph.function.slots.extend(callee.function.slots.iter().map(|slot| crate::ir::Slot { live: nested(&slot.live), ..slot.clone() }));
+        let nested = |live: &Range<u32>| {
+            scope.saturating_add(live.start)..scope.saturating_add(live.end.min(callee.scope_end) + 1)
+        };
+        graph.function.slots.extend(
+            callee.function.slots.iter().map(|slot| crate::ir::Slot { live: nested(&slot.live), ..slot.clone() }),
+        );
         graph.function.aggregates.extend_from_slice(&callee.function.aggregates);
         let mut blocks = vec![graph.entry; callee.blocks.len()];
         callee.order.iter().for_each(|block| blocks[block.index()] = graph.new_block());
-        Self { graph, callee, scope, first_slot, first_aggregate, blocks, values: vec![None; callee.function.insts.len()] }
+        Self {
+            graph,
+            callee,
+            scope,
+            first_slot,
+            first_aggregate,
+            blocks,
+            values: vec![None; callee.function.insts.len()],
+        }
     }
 
     fn replace_call(mut self, block: BlockId, value: Value, call: CallId, rest: BlockId) {
@@ -222,7 +267,9 @@ impl<'a> Copier<'a> {
         }
         let copies = (first..self.graph.function.insts.len()).map(Value::new);
         callee.instructions().for_each(|value| callee.for_each_operand(value, |operand| self.adopt_floating(operand)));
-        copies.for_each(|copy| self.graph.map_operands(copy, |operand| self.values[operand.index()].expect("it was copied")));
+        copies.for_each(|copy| {
+            self.graph.map_operands(copy, |operand| self.values[operand.index()].expect("it was copied"))
+        });
         let blocks: Vec<_> = callee.order.iter().map(|block| self.blocks[block.index()]).collect();
         blocks.iter().for_each(|&block| self.graph.map_targets(block, |target| self.blocks[target.index()]));
         blocks
@@ -232,7 +279,8 @@ impl<'a> Copier<'a> {
         if self.values[value.index()].is_none() {
             let (Inst { op, ty, .. }, bits) = (self.callee[value], self.callee.bits(value));
             let op = self.adopt(op);
-            self.values[value.index()] = Some(if let Some(bits) = bits { self.graph.constant(bits, ty) } else { self.graph.float(op, ty) });
+            self.values[value.index()] =
+                Some(if let Some(bits) = bits { self.graph.constant(bits, ty) } else { self.graph.float(op, ty) });
         }
     }
 
@@ -241,19 +289,31 @@ impl<'a> Copier<'a> {
     }
 
     fn address(&self, address: Address) -> Address {
-        if let Base::Slot(slot) = address.base { Address { base: Base::Slot(self.slot(slot)), ..address } } else { address }
+        if let Base::Slot(slot) = address.base {
+            Address { base: Base::Slot(self.slot(slot)), ..address }
+        } else {
+            address
+        }
     }
 
     fn passing(&self, passing: Passing) -> Passing {
-        if let Passing::Aggregate(id) = passing { Passing::Aggregate(AggregateId(self.first_aggregate + id.0)) } else { passing }
+        if let Passing::Aggregate(id) = passing {
+            Passing::Aggregate(AggregateId(self.first_aggregate + id.0))
+        } else {
+            passing
+        }
     }
 
     /// Copies what an operation keeps in the function's tables, and renumbers all in it but values and targets.
     fn adopt(&mut self, mut op: Op) -> Op {
         let source = &self.callee.function;
         match &mut op {
-            Op::Address(address) | Op::Load { from: address, .. } | Op::Store { to: address, .. } => *address = self.address(*address),
-            Op::VaArg { passing, into, .. } => (*passing, *into) = (self.passing(*passing), into.map(|slot| self.slot(slot))),
+            Op::Address(address) | Op::Load { from: address, .. } | Op::Store { to: address, .. } => {
+                *address = self.address(*address)
+            }
+            Op::VaArg { passing, into, .. } => {
+                (*passing, *into) = (self.passing(*passing), into.map(|slot| self.slot(slot)))
+            }
             Op::Switch(_, id) => *id = SwitchId::push(&mut self.graph.function.switches, source.switches[*id].clone()),
             Op::Phi(id) => {
                 let inputs = source.phis[*id].iter().map(|&(from, value)| (self.blocks[from.index()], value)).collect();
@@ -275,7 +335,8 @@ impl<'a> Copier<'a> {
                     self.graph.function.arguments.push((passing, value));
                 }
                 call.arguments = start..self.graph.function.arguments.len() as u32;
-                (call.signature.result, call.result) = (self.passing(call.signature.result), call.result.map(|slot| self.slot(slot)));
+                (call.signature.result, call.result) =
+                    (self.passing(call.signature.result), call.result.map(|slot| self.slot(slot)));
                 self.graph.call_positions.push(self.scope.saturating_add(self.callee.call_positions[id.index()]));
                 *id = CallId::push(&mut self.graph.function.calls, call);
             }

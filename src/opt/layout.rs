@@ -11,7 +11,8 @@ use crate::ir::BlockId;
 
 pub fn order(graph: &Graph, frequencies: &Frequencies) -> Vec<BlockId> {
     let is_cold = |block: BlockId| frequencies.is_cold[block.index()];
-    let waits_for = |block: BlockId, from: BlockId| graph[from].rank < graph[block].rank && (is_cold(block) || !is_cold(from));
+    let waits_for =
+        |block: BlockId, from: BlockId| graph[from].rank < graph[block].rank && (is_cold(block) || !is_cold(from));
     let mut waiting = vec![0; graph.blocks.len()];
     for &block in &graph.order {
         waiting[block.index()] = graph[block].predecessors.iter().filter(|&&from| waits_for(block, from)).count();
@@ -29,7 +30,12 @@ pub fn order(graph: &Graph, frequencies: &Frequencies) -> Vec<BlockId> {
             waiting[next.index()] -= 1;
             if waiting[next.index()] == 0 {
                 freed += 1;
-                ready.push((!is_cold(next), if is_cold(next) { 0 } else { frequencies.loops.depth(next) }, freed, next));
+                ready.push((
+                    !is_cold(next),
+                    if is_cold(next) { 0 } else { frequencies.loops.depth(next) },
+                    freed,
+                    next,
+                ));
             }
         }
     }

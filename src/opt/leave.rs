@@ -18,7 +18,8 @@ pub fn run(mut graph: Graph, context: &Context) -> Function {
     for &block in &order {
         let starts_loop = loops.is_header(block) && loops.of(block).is_some_and(|id| loops.all[id].is_innermost);
         let described = &mut graph.function.blocks[block];
-        (described.frequency, described.starts_hot_loop) = (counts[block.index()], starts_loop && !is_cold[block.index()]);
+        (described.frequency, described.starts_hot_loop) =
+            (counts[block.index()], starts_loop && !is_cold[block.index()]);
     }
     graph.order = split_edges(&mut graph, order);
     replace_phis(&mut graph);
@@ -33,15 +34,20 @@ fn split_edges(graph: &mut Graph, order: Vec<BlockId>) -> Vec<BlockId> {
     for (position, &block) in order.iter().enumerate() {
         placed.push(block);
         let successors = graph[block].successors.clone();
-        let (frequency, is_branch) = (graph.function.blocks[block].frequency, successors.len() == 2);
+        let (frequency, is_branch) =
+            (graph.function.blocks[block].frequency, matches!(graph[graph.terminator(block)].op, Op::Branch { .. }));
         for &target in successors.iter().filter(|_| successors.len() > 1) {
             let is_next = order.get(position + 1) == Some(&target);
             let is_described = |graph: &Graph| graph.function.blocks[target].symbol.is_some();
-            if graph[target].predecessors.len() == 1 || is_described(graph) || (is_branch && !is_next && copies_before_branch(graph, block, target)) {
+            if graph[target].predecessors.len() == 1
+                || is_described(graph)
+                || (is_branch && !is_next && copies_before_branch(graph, block, target))
+            {
                 continue;
             }
             let new = graph.new_block_before(target);
-            graph.function.blocks[new].frequency = (frequency / successors.len() as f32).min(graph.function.blocks[target].frequency);
+            graph.function.blocks[new].frequency =
+                (frequency / successors.len() as f32).min(graph.function.blocks[target].frequency);
             between.insert((block, target), new);
             if is_next { placed.push(new) } else { last.push(new) }
         }
@@ -49,7 +55,9 @@ fn split_edges(graph: &mut Graph, order: Vec<BlockId>) -> Vec<BlockId> {
     }
     for &block in &order {
         for (_, phi) in graph.phis(block) {
-            graph.function.phis[phi].iter_mut().for_each(|(from, _)| *from = between.get(&(*from, block)).copied().unwrap_or(*from));
+            graph.function.phis[phi]
+                .iter_mut()
+                .for_each(|(from, _)| *from = between.get(&(*from, block)).copied().unwrap_or(*from));
         }
     }
     placed.into_iter().chain(last).collect()
@@ -61,7 +69,8 @@ fn copies_before_branch(graph: &Graph, from: BlockId, to: BlockId) -> bool {
     const MOST_INPUTS: usize = 16;
     let frequency = |block: BlockId| graph.function.blocks[block].frequency;
     let sets_constant = || graph.phis(to).iter().any(|&(_, phi)| graph[graph.input(phi, from)].op.floats());
-    graph.dominates(to, from) || (frequency(to) >= frequency(from) / 2.0 && graph[to].predecessors.len() <= MOST_INPUTS && sets_constant())
+    graph.dominates(to, from)
+        || (frequency(to) >= frequency(from) / 2.0 && graph[to].predecessors.len() <= MOST_INPUTS && sets_constant())
 }
 
 fn replace_phis(graph: &mut Graph) {
@@ -88,14 +97,21 @@ impl Graph {
         for &block in &self.order {
             is_placed[block.index()] = true;
             insts.push(mark(Op::Label(block)));
-            let mut add = |value: Value| _ = numbers[value.index()].get_or_insert_with(|| Value::push(&mut insts, self[value]));
+            let mut add =
+                |value: Value| _ = numbers[value.index()].get_or_insert_with(|| Value::push(&mut insts, self[value]));
             if block == self.entry {
-                self.instructions().for_each(|value| self.for_each_operand(value, |it| self[it].op.floats().then(|| add(it)).unwrap_or(())));
+                self.instructions().for_each(|value| {
+                    self.for_each_operand(value, |it| self[it].op.floats().then(|| add(it)).unwrap_or(()))
+                });
             }
             self[block].insts.iter().filter(|&&value| self[value].op != Op::Unlikely).for_each(|&value| add(value));
         }
         // A label that no jump reaches any more may still have had its address taken.
-        for (block, _) in (0..).map(BlockId).zip(&self.function.blocks).filter(|(id, it)| it.symbol.is_some() && !is_placed[id.index()]) {
+        for (block, _) in (0..)
+            .map(BlockId)
+            .zip(&self.function.blocks)
+            .filter(|(id, it)| it.symbol.is_some() && !is_placed[id.index()])
+        {
             insts.extend([Op::Label(block), Op::Unreachable].map(mark));
         }
         for inst in &mut insts {

@@ -35,14 +35,17 @@ impl Loops {
             around.push(id);
             loops.innermost[header.index()] = Some(id);
             while let Some(mut block) = pending.pop() {
-                if let Some(mut inner) = loops.innermost[block.index()].or_else(|| loops.innermost[block.index()].replace(id)) {
+                if let Some(mut inner) =
+                    loops.innermost[block.index()].or_else(|| loops.innermost[block.index()].replace(id))
+                {
                     while around[inner.index()] != inner {
                         inner = std::mem::replace(&mut around[inner.index()], id);
                     }
                     if inner == id {
                         continue;
                     }
-                    (loops.all[inner].parent, around[inner.index()], loops.all[id].is_innermost) = (Some(id), id, false);
+                    (loops.all[inner].parent, around[inner.index()], loops.all[id].is_innermost) =
+                        (Some(id), id, false);
                     block = loops.all[inner].header;
                 }
                 pending.extend(&graph[block].predecessors);
@@ -75,9 +78,14 @@ impl Loops {
     /// In the graph's order.
     pub fn blocks(&self, graph: &Graph, id: LoopId) -> Vec<BlockId> {
         let header = self.all[id].header;
-        let (mut found, mut seen, mut next) = (vec![header], hashbrown::HashSet::from([header]), 0);
+        let (mut found, mut seen, mut next) = (vec![header], hashbrown::HashSet::<BlockId>::from([header]), 0);
         while let Some(&block) = found.get(next) {
-            found.extend(graph[block].successors.iter().filter(|&&successor| self.contains(id, successor) && seen.insert(successor)));
+            found.extend(
+                graph[block]
+                    .successors
+                    .iter()
+                    .filter(|&&successor| self.contains(id, successor) && seen.insert(successor)),
+            );
             next += 1;
         }
         found.sort_unstable_by_key(|&block| graph[block].rank);
@@ -104,10 +112,13 @@ pub fn preheader(graph: &Graph, header: BlockId) -> Option<BlockId> {
 /// Gives every loop a preheader, unless an indirect jump enters it.
 pub fn add_preheaders(graph: &mut Graph) {
     let needs_one = |&header: &BlockId| {
-        latches(graph, header).next().is_some() && preheader(graph, header).is_none() && graph.function.blocks[header].symbol.is_none()
+        latches(graph, header).next().is_some()
+            && preheader(graph, header).is_none()
+            && graph.function.blocks[header].symbol.is_none()
     };
     let headers = graph.order.iter().copied().filter(needs_one);
-    let work: Vec<_> = headers.map(|header| (header, entrances(graph, header).collect::<hashbrown::HashSet<_>>())).collect();
+    let work: Vec<_> =
+        headers.map(|header| (header, entrances(graph, header).collect::<hashbrown::HashSet<_>>())).collect();
     for (header, entrances) in &work {
         let preheader = graph.new_block_before(*header);
         for (value, phi) in graph.phis(*header) {
@@ -118,7 +129,9 @@ pub fn add_preheaders(graph: &mut Graph) {
             }
             graph.function.phis[phi].push((preheader, merged));
         }
-        entrances.iter().for_each(|&from| graph.map_targets(from, |target| if target == *header { preheader } else { target }));
+        entrances
+            .iter()
+            .for_each(|&from| graph.map_targets(from, |target| if target == *header { preheader } else { target }));
     }
     if !work.is_empty() {
         graph.analyze();

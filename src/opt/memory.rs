@@ -18,7 +18,9 @@ pub struct Known {
 }
 
 pub fn displaced(address: Address, distance: i64) -> Option<Address> {
-    let offset = distance.checked_add(address.offset.into()).filter(|offset| (-LARGEST_OFFSET..LARGEST_OFFSET).contains(offset))?;
+    let offset = distance
+        .checked_add(address.offset.into())
+        .filter(|offset| (-LARGEST_OFFSET..LARGEST_OFFSET).contains(offset))?;
     Some(Address { offset: offset as i32, ..address })
 }
 
@@ -45,13 +47,16 @@ impl Simplifier<'_> {
         }
         match (op, read, written) {
             (Op::Load { access, sign, .. }, Reach::Region(region), _) if access.is_ordinary() => {
-                let found = self.recall(region, access, sign).or_else(|| self.constant_at(region.address, access.ty, sign));
+                let found =
+                    self.recall(region, access, sign).or_else(|| self.constant_at(region.address, access.ty, sign));
                 if found.is_none() {
                     self.remember(Known { region, value });
                 }
                 return found;
             }
-            (Op::Store { value, access, .. }, _, Reach::Region(region)) if access.is_ordinary() => self.remember(Known { region, value }),
+            (Op::Store { value, access, .. }, _, Reach::Region(region)) if access.is_ordinary() => {
+                self.remember(Known { region, value })
+            }
             _ => {}
         }
         None
@@ -77,7 +82,8 @@ impl Simplifier<'_> {
     fn constant_at(&mut self, address: Address, ty: Type, sign: Sign) -> Option<Value> {
         let Base::Symbol(symbol) = address.base else { return None };
         let (data, start) = (self.context.constant(symbol.id)?, u64::try_from(address.offset).ok()?);
-        let (end, mut bytes) = (Some(start + u64::from(ty.size())).filter(|&end| end <= data.size)?, [0; size_of::<Bits>()]);
+        let (end, mut bytes) =
+            (Some(start + u64::from(ty.size())).filter(|&end| end <= data.size)?, [0; size_of::<Bits>()]);
         let first = data.pieces.partition_point(|piece| piece.offset + piece.contents.size() <= start);
         for piece in data.pieces[first..].iter().take_while(|piece| piece.offset < end) {
             match piece.contents {
@@ -85,7 +91,9 @@ impl Simplifier<'_> {
                     let overlap = start.max(piece.offset)..end.min(piece.offset + run.len() as u64);
                     overlap.for_each(|at| bytes[(at - start) as usize] = run[(at - piece.offset) as usize]);
                 }
-                Contents::Address { symbol, minus: None, addend, .. } if piece.offset == start && ty == self.graph.word => {
+                Contents::Address { symbol, minus: None, addend, .. }
+                    if piece.offset == start && ty == self.graph.word =>
+                {
                     let address = displaced(Base::Symbol(self.context.reference(symbol)?).into(), addend)?;
                     return Some(self.graph.float(Op::Address(address), ty));
                 }
@@ -99,8 +107,16 @@ impl Simplifier<'_> {
     /// Skips what changes only bits that are not stored.
     fn low_part(&self, value: Value, ty: Type) -> Value {
         match self.graph[value].op {
-            Op::Extend { value: inner, from, .. } if from.size() >= ty.size() && self.graph[inner].ty == ty.widened() => inner,
-            Op::Binary(BinaryOp::And, inner, mask) if ty.size() < 4 && self.graph.integer(mask).is_some_and(|it| it.trailing_ones() >= 8 * ty.size()) => inner,
+            Op::Extend { value: inner, from, .. }
+                if from.size() >= ty.size() && self.graph[inner].ty == ty.widened() =>
+            {
+                inner
+            }
+            Op::Binary(BinaryOp::And, inner, mask)
+                if ty.size() < 4 && self.graph.integer(mask).is_some_and(|it| it.trailing_ones() >= 8 * ty.size()) =>
+            {
+                inner
+            }
             _ => value,
         }
     }
@@ -123,7 +139,8 @@ impl Simplifier<'_> {
             Op::Binary(BinaryOp::Add, ..) => self.without_constant(pointer),
             _ => return address,
         };
-        displaced(Address { base: Base::Value(rest), ..address }, distance).map_or(address, |simpler| self.folded(simpler))
+        displaced(Address { base: Base::Value(rest), ..address }, distance)
+            .map_or(address, |simpler| self.folded(simpler))
     }
 
     /// Splits a word into a sum of something and a constant.
@@ -131,7 +148,8 @@ impl Simplifier<'_> {
         match self.graph[value].op {
             Op::Binary(BinaryOp::Add, rest, number) if let Some(number) = self.graph.integer(number) => (rest, number),
             Op::Binary(BinaryOp::ShiftLeft, sum, by)
-                if let (Op::Binary(BinaryOp::Add, rest, number), Some(count @ 0..16)) = (self.graph[sum].op, self.graph.integer(by))
+                if let (Op::Binary(BinaryOp::Add, rest, number), Some(count @ 0..16)) =
+                    (self.graph[sum].op, self.graph.integer(by))
                     && let Some(number) = self.graph.integer(number) =>
             {
                 (self.make(Op::Binary(BinaryOp::ShiftLeft, rest, by), self.graph.word), number << count)

@@ -1,7 +1,10 @@
 //! The passes, in the order in which they run on a function.
 
 use super::graph::Graph;
-use super::{Context, Goal, convert, dead_code, dead_store, divide, hoist, promote, reduce, rotate, simplify, split, tail_call, thread, tidy};
+use super::{
+    Context, Goal, convert, dead_code, dead_store, divide, hoist, promote, reduce, rotate, simplify, split, tail_call,
+    thread, tidy,
+};
 use crate::diag;
 use crate::id::Id;
 use crate::ir::{Op, Value};
@@ -65,8 +68,8 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     pub fn run(&mut self, graph: &mut Graph, passes: &[Pass]) {
         for pass in passes.iter().filter(|pass| self.context.options.goal >= pass.least) {
-            // Only `simplify` can settle `__builtin_constant_p`, so its first late run is never left out.
-            let is_needed = self.context.is_final && std::ptr::eq(pass, &passes[0]);
+            // The code generator needs variables in SSA form, and `__builtin_constant_p` settled by the first late pass.
+            let is_needed = pass.name == PROMOTE.name || self.context.is_final && std::ptr::eq(pass, &passes[0]);
             if is_needed || !self.is_skipped(pass.name) {
                 (pass.run)(graph, self.context);
                 self.after(pass.name, graph);
@@ -95,11 +98,14 @@ impl Runner<'_> {
 /// Checks that definitions dominate their uses and that phis match their blocks, and then the rules for all IR.
 fn verify(graph: &Graph) -> Result<(), String> {
     let homes = graph.homes();
-    let reaches = |value: Value, block| homes[value.index()].map_or(graph[value].op.floats(), |home| graph.dominates(home, block));
+    let reaches = |value: Value, block| {
+        homes[value.index()].map_or(graph[value].op.floats(), |home| graph.dominates(home, block))
+    };
     for &block in &graph.order {
         let phis = graph.phis(block);
         for &(_, phi) in &phis {
-            let mut sources: Vec<_> = graph.function.phis[phi].iter().filter(|&&(from, input)| reaches(input, from)).map(|it| it.0).collect();
+            let mut sources: Vec<_> =
+                graph.function.phis[phi].iter().filter(|&&(from, input)| reaches(input, from)).map(|it| it.0).collect();
             let mut predecessors = graph[block].predecessors.to_vec();
             sources.sort_unstable();
             predecessors.sort_unstable();

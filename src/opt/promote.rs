@@ -20,7 +20,10 @@ struct Variable {
 
 pub fn run(graph: &mut Graph, _: &Context) {
     let mut variables = vec![Variable::default(); graph.function.slots.len()];
-    variables.iter_mut().zip(&graph.function.slots).for_each(|(variable, slot)| variable.is_promoted = slot.scalar.is_some());
+    variables
+        .iter_mut()
+        .zip(&graph.function.slots)
+        .for_each(|(variable, slot)| variable.is_promoted = slot.scalar.is_some());
     graph.function.parameters.iter().for_each(|(_, slot)| variables[slot.index()].is_promoted = false);
     let mut is_needed = false;
     for &block in &graph.order {
@@ -45,7 +48,8 @@ pub fn run(graph: &mut Graph, _: &Context) {
 #[inline]
 fn slot_of(op: &Op) -> Option<SlotId> {
     match *op {
-        Op::Load { from: Address { base: Base::Slot(slot), .. }, .. } | Op::Store { to: Address { base: Base::Slot(slot), .. }, .. } => Some(slot),
+        Op::Load { from: Address { base: Base::Slot(slot), .. }, .. }
+        | Op::Store { to: Address { base: Base::Slot(slot), .. }, .. } => Some(slot),
         _ => None,
     }
 }
@@ -67,7 +71,8 @@ fn frontiers(graph: &Graph) -> Vec<SmallVec<[BlockId; 2]>> {
 type NewPhis = Vec<Vec<(SlotId, Value, PhiId)>>;
 
 fn place_phis(graph: &mut Graph, variables: &[Variable]) -> NewPhis {
-    let (frontiers, mut phis, mut pending) = (frontiers(graph), vec![Vec::new(); graph.blocks.len()], Vec::new());
+    let mut phis: NewPhis = vec![Vec::new(); graph.blocks.len()];
+    let (frontiers, mut pending) = (frontiers(graph), Vec::new());
     for (slot, variable) in (0..).map(SlotId).zip(variables).filter(|(_, it)| it.is_promoted && it.crosses_blocks) {
         let ty = graph.function.slots[slot].scalar.expect("it is promoted").widened();
         pending.extend_from_slice(&variable.written_in);
@@ -101,7 +106,9 @@ fn rename(graph: &mut Graph, variables: &[Variable], phis: &NewPhis) {
         for value in std::mem::take(&mut graph[block].insts) {
             let Inst { op, ty, .. } = graph[value];
             match (op, slot_of(&op).filter(|slot| variables[slot.index()].is_promoted)) {
-                (Op::Store { value, .. }, Some(slot)) => hidden.push((last, slot, current[slot.index()].replace(graph.current(value)))),
+                (Op::Store { value, .. }, Some(slot)) => {
+                    hidden.push((last, slot, current[slot.index()].replace(graph.current(value))))
+                }
                 (Op::Load { access, sign, .. }, Some(slot)) => {
                     let held = current[slot.index()].unwrap_or_else(|| graph.constant(0, ty));
                     if access.ty == ty {

@@ -25,7 +25,11 @@ pub fn run(graph: &mut Graph, _: &Context) {
     let loops = Loops::new(graph);
     for id in (0..loops.all.len()).map(LoopId::new).filter(|&id| loops.all[id].is_innermost) {
         let header = loops.all[id].header;
-        let (Some(preheader), [latch]) = (loops::preheader(graph, header), &loops::latches(graph, header).collect::<Vec<_>>()[..]) else { continue };
+        let (Some(preheader), [latch]) =
+            (loops::preheader(graph, header), &loops::latches(graph, header).collect::<Vec<_>>()[..])
+        else {
+            continue;
+        };
         let mut counters = counters(graph, header, preheader, *latch);
         let (most, blocks) = (counters.len() + MOST_TWINS, loops.blocks(graph, id));
         let insts: Vec<_> = blocks.iter().flat_map(|&block| graph[block].insts.clone()).collect();
@@ -43,7 +47,12 @@ fn counters(graph: &Graph, header: BlockId, preheader: BlockId, latch: BlockId) 
     let counter = |(value, phi)| {
         let next = graph.input(phi, latch);
         let Op::Binary(BinaryOp::Add, base, step) = graph[next].op else { return None };
-        (base == value).then_some(Counter { value, start: graph.input(phi, preheader), next, step: graph.integer(step)? })
+        (base == value).then_some(Counter {
+            value,
+            start: graph.input(phi, preheader),
+            next,
+            step: graph.integer(step)?,
+        })
     };
     graph.phis(header).into_iter().filter_map(counter).collect()
 }
@@ -65,10 +74,16 @@ fn is_bounded(graph: &Graph, counter: &Counter, sign: Sign, [preheader, header, 
 
 fn add_twin(graph: &mut Graph, value: Value, counters: &[Counter], blocks: [BlockId; 3]) -> Option<Counter> {
     let (Inst { op, ty, loc }, [preheader, header, latch]) = (graph[value], blocks);
-    let find = |operand: Value| counters.iter().find(|counter| counter.value == operand && ty.size() <= graph.word.size()).copied();
+    let find = |operand: Value| {
+        counters.iter().find(|counter| counter.value == operand && ty.size() <= graph.word.size()).copied()
+    };
     let (counter, step) = match op {
-        Op::Binary(BinaryOp::Mul, operand, factor) => find(operand).zip(graph.integer(factor)).map(|(it, factor)| (it, it.step.wrapping_mul(factor)))?,
-        Op::Extend { value, from: Type::I32, sign } => (find(value).filter(|it| graph[value].ty == Type::I32 && is_bounded(graph, it, sign, blocks))?, 1),
+        Op::Binary(BinaryOp::Mul, operand, factor) => {
+            find(operand).zip(graph.integer(factor)).map(|(it, factor)| (it, it.step.wrapping_mul(factor)))?
+        }
+        Op::Extend { value, from: Type::I32, sign } => {
+            (find(value).filter(|it| graph[value].ty == Type::I32 && is_bounded(graph, it, sign, blocks))?, 1)
+        }
         _ => return None,
     };
     let start = graph.add(op, ty, loc);

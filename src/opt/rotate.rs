@@ -5,7 +5,7 @@ use super::graph::Graph;
 use super::loops::{self, LoopId, Loops};
 use super::{Context, duplicate};
 use crate::id::Id;
-use crate::ir::Op;
+use crate::ir::{BlockId, Op};
 
 const LARGEST_HEADER: usize = 12;
 
@@ -14,9 +14,11 @@ pub fn run(graph: &mut Graph, context: &Context) {
     let loops = Loops::new(graph);
     let wish = |id: LoopId| {
         let header = loops.all[id].header;
-        let leaves = |block| graph[block].successors.iter().any(|&successor| !loops.contains(id, successor));
+        let leaves = |block: BlockId| graph[block].successors.iter().any(|&successor| !loops.contains(id, successor));
         let tests_first = matches!(graph[graph.terminator(header)].op, Op::Branch { .. }) && leaves(header);
-        let is_worthwhile = tests_first && !loops::latches(graph, header).all(leaves) && duplicate::cost(graph, header)? <= LARGEST_HEADER;
+        let is_worthwhile = tests_first
+            && !loops::latches(graph, header).all(leaves)
+            && duplicate::cost(graph, header)? <= LARGEST_HEADER;
         is_worthwhile.then_some((header, vec![loops::preheader(graph, header)?]))
     };
     let wishes = (0..loops.all.len()).map(LoopId::new).filter_map(wish).collect();

@@ -12,7 +12,9 @@ pub fn run(graph: &mut Graph) {
     let (uses, mut is_waiting) = (graph.use_counts(), vec![false; graph.function.insts.len()]);
     let mut is_address = vec![false; graph.function.insts.len()];
     for value in graph.instructions() {
-        if let Op::Load { from: Address { base: Base::Value(base), .. }, .. } | Op::Store { to: Address { base: Base::Value(base), .. }, .. } = graph[value].op {
+        if let Op::Load { from: Address { base: Base::Value(base), .. }, .. }
+        | Op::Store { to: Address { base: Base::Value(base), .. }, .. } = graph[value].op
+        {
             is_address[base.index()] = uses[base.index()] == 1;
         }
     }
@@ -27,7 +29,10 @@ pub fn run(graph: &mut Graph) {
             }
             if value == exit {
                 let tested = |it: &Value| matches!(graph[exit].op, Op::Branch { condition, .. } if condition == *it);
-                delayed.iter().filter(|it| uses[it.index()] > 0 && !tested(it)).for_each(|&it| release(graph, it, &mut is_waiting, &mut out));
+                delayed
+                    .iter()
+                    .filter(|it| uses[it.index()] > 0 && !tested(it))
+                    .for_each(|&it| release(graph, it, &mut is_waiting, &mut out));
             }
             if !matches!(graph[value].op, Op::Phi(_)) {
                 graph.for_each_operand(value, |operand| release(graph, operand, &mut is_waiting, &mut out));
@@ -78,5 +83,7 @@ fn repeat_comparisons(graph: &mut Graph) {
         out.push(value);
     });
     let uses = graph.use_counts();
-    graph.rewrite(|graph, _, value, out| out.extend((uses[value.index()] > 0 || !graph[value].op.is_pure()).then_some(value)));
+    graph.rewrite(|graph, _, value, out| {
+        out.extend((uses[value.index()] > 0 || !graph[value].op.is_pure()).then_some(value))
+    });
 }

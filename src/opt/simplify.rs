@@ -41,10 +41,23 @@ pub struct Simplifier<'a> {
 }
 
 pub fn run(graph: &mut Graph, context: &Context) {
-    let (aliases, block, visits) = (Aliases::new(graph, context), graph.entry, vec![Visit::Pending; graph.blocks.len()]);
+    let (aliases, block, visits) =
+        (Aliases::new(graph, context), graph.entry, vec![Visit::Pending; graph.blocks.len()]);
     let mut at_ends: Vec<Vec<Known>> = vec![Vec::new(); graph.blocks.len()];
     let (known, out, numbers, truths) = Default::default();
-    let mut this = Simplifier { graph, context, aliases, known, block, out, loc: Loc::NONE, visits, numbers, truths, has_changed_edges: false };
+    let mut this = Simplifier {
+        graph,
+        context,
+        aliases,
+        known,
+        block,
+        out,
+        loc: Loc::NONE,
+        visits,
+        numbers,
+        truths,
+        has_changed_edges: false,
+    };
     for rank in 0..this.graph.order.len() {
         this.block = this.graph.order[rank];
         this.visit_block(&mut at_ends);
@@ -135,7 +148,10 @@ impl Simplifier<'_> {
     }
 
     fn earlier(&self, op: Op, ty: Type) -> Option<Value> {
-        self.numbers.get(&(key(op), ty)).filter(|(_, home)| self.graph.dominates(*home, self.block)).map(|&(value, _)| value)
+        self.numbers
+            .get(&(key(op), ty))
+            .filter(|(_, home)| self.graph.dominates(*home, self.block))
+            .map(|&(value, _)| value)
     }
 
     /// Gives an earlier value of the same expression, or else remembers this one.
@@ -148,14 +164,17 @@ impl Simplifier<'_> {
     }
 
     fn sole_input(&self, value: Value, phi: PhiId) -> Option<Value> {
-        let live = self.graph.function.phis[phi].iter().filter(|&&(from, input)| input != value && self.may_come_from(from));
+        let live =
+            self.graph.function.phis[phi].iter().filter(|&&(from, input)| input != value && self.may_come_from(from));
         let mut inputs = live.map(|&(_, input)| input);
         inputs.next().filter(|&first| inputs.all(|other| other == first))
     }
 
     /// Whether `value` is not zero, if that is known here.
     pub fn truth(&self, value: Value) -> Option<bool> {
-        let tested = |value: Value| self.truths.get(&value).filter(|(from, _)| self.graph.dominates(*from, self.block)).map(|it| it.1);
+        let tested = |value: Value| {
+            self.truths.get(&value).filter(|(from, _)| self.graph.dominates(*from, self.block)).map(|it| it.1)
+        };
         match self.graph[value].op {
             Op::Const(bits) => Some(bits != 0),
             Op::Address(address) if self.context.is_never_null(address) => Some(true),
@@ -171,12 +190,18 @@ impl Simplifier<'_> {
         let (graph, mut is_negated) = (&*self.graph, false);
         loop {
             condition = match graph[condition].op {
-                Op::Compare(test @ (Condition::Equal | Condition::NotEqual), value, zero) if graph.integer(zero) == Some(0) => {
+                Op::Compare(test @ (Condition::Equal | Condition::NotEqual), value, zero)
+                    if graph.integer(zero) == Some(0) =>
+                {
                     is_negated ^= test == Condition::Equal;
                     value
                 }
                 Op::Extend { value, from, .. } if from == graph[value].ty => value,
-                Op::Extend { value, from, .. } if graph[value].ty != Type::I128 && graph.is_extended(value, from, Sign::Unsigned) => value,
+                Op::Extend { value, from, .. }
+                    if graph[value].ty != Type::I128 && graph.is_extended(value, from, Sign::Unsigned) =>
+                {
+                    value
+                }
                 _ => return (condition, is_negated),
             };
         }

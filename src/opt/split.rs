@@ -38,12 +38,15 @@ struct Usage {
 
 impl Usage {
     fn add(&mut self, offset: i64, ty: Type) -> Option<()> {
-        let (new, position) = (Field { offset, ty, slot: SlotId(0) }, self.fields.partition_point(|field| field.end() <= offset));
+        let (new, position) =
+            (Field { offset, ty, slot: SlotId(0) }, self.fields.partition_point(|field| field.end() <= offset));
         match self.fields.get_mut(position).filter(|next| next.offset < new.end()) {
             None => self.fields.insert(position, new),
             Some(same) if (same.offset, same.ty) == (offset, ty) => {}
             // A union may be read as an integer and as a float.
-            Some(same) if (same.offset, same.end()) == (offset, new.end()) && ty.size() <= 8 => same.ty = Type::integer(ty.size().into())?,
+            Some(same) if (same.offset, same.end()) == (offset, new.end()) && ty.size() <= 8 => {
+                same.ty = Type::integer(ty.size().into())?
+            }
             Some(_) => return None,
         }
         (self.fields.len() <= MOST_FIELDS).then_some(())
@@ -60,7 +63,8 @@ impl Usage {
                     offset = Some(field.end()).filter(|&after| field.offset == offset && after <= end)?;
                     continue;
                 }
-                let limit = edges[edges.partition_point(|&edge| edge <= offset)].min(next.map_or(end, |field| field.offset));
+                let limit =
+                    edges[edges.partition_point(|&edge| edge <= offset)].min(next.map_or(end, |field| field.offset));
                 let bytes = 1 << (limit - offset).ilog2().min(offset.trailing_zeros()).min(word.size().ilog2());
                 self.add(offset, Type::integer(bytes)?)?;
             }
@@ -71,12 +75,16 @@ impl Usage {
 }
 
 pub fn run(graph: &mut Graph, _: &Context) {
-    for _ in 0..ROUNDS {
+    for _ in 0..if graph.function.calls_returns_twice { 0 } else { ROUNDS } {
         let (mut plans, has_postponed) = plan(graph);
         if plans.iter().all(Option::is_none) {
             return;
         }
-        plans.iter_mut().flatten().flat_map(|usage| &mut usage.fields).for_each(|field| field.slot = graph.new_variable(field.ty));
+        plans
+            .iter_mut()
+            .flatten()
+            .flat_map(|usage| &mut usage.fields)
+            .for_each(|field| field.slot = graph.new_variable(field.ty));
         graph.rewrite(|graph, _, value, out| Splitter { graph, plans: &plans, out }.instruction(value));
         if !has_postponed {
             return;
@@ -85,7 +93,11 @@ pub fn run(graph: &mut Graph, _: &Context) {
 }
 
 fn in_slot(graph: &Graph, pointer: Value) -> Option<(SlotId, i64)> {
-    if let Op::Address(Address { base: Base::Slot(slot), offset }) = graph[pointer].op { Some((slot, offset.into())) } else { None }
+    if let Op::Address(Address { base: Base::Slot(slot), offset }) = graph[pointer].op {
+        Some((slot, offset.into()))
+    } else {
+        None
+    }
 }
 
 /// Also says whether another round could split more.
@@ -112,19 +124,24 @@ fn plan(graph: &Graph) -> (Vec<Option<Usage>>, bool) {
 fn note_uses(graph: &Graph, value: Value, usages: &mut [Option<Usage>], pairs: &mut Vec<(SlotId, SlotId)>) {
     let mut note_block = |pointer: Value, size: u64| {
         let (slot, offset) = in_slot(graph, pointer)?;
-        usages[slot.index()].iter_mut().for_each(|usage| usage.blocks.push((offset, offset.saturating_add_unsigned(size))));
+        usages[slot.index()]
+            .iter_mut()
+            .for_each(|usage| usage.blocks.push((offset, offset.saturating_add_unsigned(size))));
         Some(slot)
     };
     match graph[value].op {
         Op::Copy { to, from, size, .. } => return pairs.extend(note_block(to, size).zip(note_block(from, size))),
-        Op::Zero { to, size, .. } => return _ = note_block(to, size),
+        Op::Zero { to, size, .. } => return note_block(to, size).map_or((), drop),
         Op::Load { from: Address { base: Base::Slot(slot), offset }, access, .. }
         | Op::Store { to: Address { base: Base::Slot(slot), offset }, access, .. } => {
-            usages[slot.index()].take_if(|usage| !access.is_ordinary() || usage.add(offset.into(), access.ty).is_none());
+            usages[slot.index()]
+                .take_if(|usage| !access.is_ordinary() || usage.add(offset.into(), access.ty).is_none());
         }
         op => named_slots(graph, op, |slot| usages[slot.index()] = None),
     }
-    graph.for_each_operand(value, |operand| in_slot(graph, operand).into_iter().for_each(|(slot, _)| usages[slot.index()] = None));
+    graph.for_each_operand(value, |operand| {
+        in_slot(graph, operand).into_iter().for_each(|(slot, _)| usages[slot.index()] = None)
+    });
 }
 
 struct Splitter<'a> {
@@ -136,7 +153,11 @@ struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     fn fields(&self, (slot, start): (SlotId, i64), size: u64) -> Option<impl Iterator<Item = Field> + use<'a>> {
         let fields = self.plans.get(slot.index())?.as_ref()?.fields.iter();
-        Some(fields.filter(move |field| (start..start + size as i64).contains(&field.offset)).map(move |field| Field { offset: field.offset - start, ..*field }))
+        Some(
+            fields
+                .filter(move |field| (start..start + size as i64).contains(&field.offset))
+                .map(move |field| Field { offset: field.offset - start, ..*field }),
+        )
     }
 
     fn fields_at(&self, pointer: Value, size: u64) -> Option<impl Iterator<Item = Field> + use<'a>> {
@@ -170,9 +191,13 @@ impl<'a> Splitter<'a> {
 
     /// Where a field is in the other object of a copy.
     fn counterpart(&self, pointer: Value, field: Field, align: u32) -> (Address, Access) {
-        let start = if let Op::Address(address) = self.graph[pointer].op { address } else { Base::Value(pointer).into() };
+        let start =
+            if let Op::Address(address) = self.graph[pointer].op { address } else { Base::Value(pointer).into() };
         let is_unaligned = (field.offset | i64::from(align)).trailing_zeros() < field.ty.size().ilog2();
-        (Address { offset: start.offset + field.offset as i32, ..start }, Access { is_unaligned, ..Access::plain(field.ty) })
+        (
+            Address { offset: start.offset + field.offset as i32, ..start },
+            Access { is_unaligned, ..Access::plain(field.ty) },
+        )
     }
 
     fn instruction(&mut self, value: Value) {

@@ -7,7 +7,11 @@ use crate::ir::{BlockId, Op, Passing, Value};
 
 pub fn run(graph: &mut Graph, context: &Context) {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
-    if !context.options.makes_tail_calls || graph.instructions().any(uses_frame) || Aliases::new(graph, context).frame_escapes() {
+    if !context.options.makes_tail_calls
+        || graph.function.calls_returns_twice
+        || graph.instructions().any(uses_frame)
+        || Aliases::new(graph, context).frame_escapes()
+    {
         return;
     }
     let mut has_changed = false;
@@ -20,7 +24,8 @@ pub fn run(graph: &mut Graph, context: &Context) {
             Some(result) => result == value && matches!(promised, Passing::Scalar(ty, _) if ty == graph[value].ty),
         };
         if agrees {
-            (graph.function.calls[call].is_tail, graph[terminator].op, has_changed) = (true, Op::Return(returned), true);
+            (graph.function.calls[call].is_tail, graph[terminator].op, has_changed) =
+                (true, Op::Return(returned), true);
         }
     }
     if has_changed {
@@ -35,7 +40,12 @@ fn returned_after(graph: &Graph, block: BlockId) -> Option<Option<Value>> {
     };
     match (&graph[next].insts[..], graph[graph.terminator(next)].op) {
         ([_], Op::Return(result)) => Some(result),
-        (&[only, _], Op::Return(Some(result))) if let Op::Phi(phi) = graph[only].op && only == result => Some(Some(graph.input(phi, block))),
+        (&[only, _], Op::Return(Some(result)))
+            if let Op::Phi(phi) = graph[only].op
+                && only == result =>
+        {
+            Some(Some(graph.input(phi, block)))
+        }
         _ => None,
     }
 }

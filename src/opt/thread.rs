@@ -15,10 +15,13 @@ pub fn run(graph: &mut Graph, context: &Context) {
     let budget = if context.options.goal == Goal::Size { 0 } else { BUDGET };
     let wish = |&block: &BlockId| {
         let node = &graph[block];
-        let is_candidate = (2..=MOST_EDGES).contains(&node.predecessors.len()) && (2..=MOST_EDGES).contains(&node.successors.len());
+        let is_candidate =
+            (2..=MOST_EDGES).contains(&node.predecessors.len()) && (2..=MOST_EDGES).contains(&node.successors.len());
         // A copy of a header would enter its loop from the side.
-        let tested = tested_value(graph, block).filter(|_| is_candidate && loops::latches(graph, block).next().is_none())?;
-        let deciding: Vec<_> = node.predecessors.iter().copied().filter(|&from| decides(graph, from, block, tested)).collect();
+        let tested =
+            tested_value(graph, block).filter(|_| is_candidate && loops::latches(graph, block).next().is_none())?;
+        let deciding: Vec<_> =
+            node.predecessors.iter().copied().filter(|&from| decides(graph, from, block, tested)).collect();
         (!deciding.is_empty() && duplicate::cost(graph, block)? * deciding.len() <= budget).then_some((block, deciding))
     };
     let wishes = graph.order.iter().filter_map(wish).collect();
@@ -36,7 +39,9 @@ fn tested_value(graph: &Graph, block: BlockId) -> Option<Tested> {
     Some(match graph[graph.terminator(block)].op {
         Op::Switch(value, _) => Tested::AgainstConstants(value),
         Op::Branch { condition, .. } => match graph[condition].op {
-            Op::Compare(_, value, constant) if graph.integer(constant).is_some() && graph.phis(block).iter().any(|it| it.0 == value) => {
+            Op::Compare(_, value, constant)
+                if graph.integer(constant).is_some() && graph.phis(block).iter().any(|it| it.0 == value) =>
+            {
                 Tested::AgainstConstants(value)
             }
             _ => Tested::AgainstZero(condition),

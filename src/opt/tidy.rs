@@ -39,7 +39,9 @@ fn join_blocks(graph: &mut Graph) -> bool {
     let has_joined = absorbed_by.iter().any(Option::is_some);
     for rank in 0..if has_joined { graph.order.len() } else { 0 } {
         for (_, phi) in graph.phis(graph.order[rank]) {
-            graph.function.phis[phi].iter_mut().for_each(|(from, _)| *from = absorbed_by[from.index()].unwrap_or(*from));
+            graph.function.phis[phi]
+                .iter_mut()
+                .for_each(|(from, _)| *from = absorbed_by[from.index()].unwrap_or(*from));
         }
     }
     has_joined
@@ -54,7 +56,11 @@ fn bypass_empty_blocks(graph: &mut Graph) -> bool {
         }
         let (phis, mut has_bypassed) = (graph.phis(target), false);
         graph[target].predecessors.iter().for_each(|from| reaches[from.index()] = Some(target));
-        for &empty in graph[target].predecessors.iter().filter(|&&from| from != target && is_empty(graph, from) && !is_fixed[from.index()]) {
+        for &empty in graph[target]
+            .predecessors
+            .iter()
+            .filter(|&&from| from != target && is_empty(graph, from) && !is_fixed[from.index()])
+        {
             // A phi could not tell two edges from the same block apart.
             if phis.is_empty() || graph[empty].predecessors.iter().all(|from| reaches[from.index()] != Some(target)) {
                 graph[empty].predecessors.iter().for_each(|from| reaches[from.index()] = Some(target));
@@ -64,7 +70,9 @@ fn bypass_empty_blocks(graph: &mut Graph) -> bool {
         (is_fixed[target.index()], has_changed) = (has_bypassed, has_changed || has_bypassed);
         for (_, phi) in phis.into_iter().filter(|_| has_bypassed) {
             let bypassed = graph.function.phis[phi].iter().filter(|(from, _)| leads_to[from.index()] == Some(target));
-            let more: Vec<_> = bypassed.flat_map(|&(empty, value)| graph[empty].predecessors.iter().map(move |&from| (from, value))).collect();
+            let more: Vec<_> = bypassed
+                .flat_map(|&(empty, value)| graph[empty].predecessors.iter().map(move |&from| (from, value)))
+                .collect();
             graph.function.phis[phi].extend(more);
         }
     }
@@ -84,7 +92,10 @@ fn is_empty(graph: &Graph, block: BlockId) -> bool {
 fn decide_branch(graph: &mut Graph, block: BlockId) -> bool {
     let terminator = graph.terminator(block);
     let Op::Branch { nonzero, zero, .. } = graph[terminator].op else { return false };
-    let is_excluded = |target: BlockId| graph[target].insts.iter().all(|&value| matches!(graph[value].op, Op::Unreachable | Op::Unlikely));
-    let target = if nonzero == zero || is_excluded(zero) { Some(nonzero) } else { is_excluded(nonzero).then_some(zero) };
+    let is_excluded = |target: BlockId| {
+        graph[target].insts.iter().all(|&value| matches!(graph[value].op, Op::Unreachable | Op::Unlikely))
+    };
+    let target =
+        if nonzero == zero || is_excluded(zero) { Some(nonzero) } else { is_excluded(nonzero).then_some(zero) };
     target.inspect(|&target| graph[terminator].op = Op::Jump(target)).is_some()
 }

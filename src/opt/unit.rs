@@ -37,14 +37,19 @@ pub fn optimize<T: Send>(
     let (counts, mut waiting): (_, Vec<_>) = (unit.count_references(), functions.into_iter().map(Some).collect());
 
     for level in unit.levels(&counts) {
-        let is_plain = |index: &usize| waiting[*index].as_ref().is_some_and(|function| !function.calls_returns_twice);
-        let level: Vec<_> = level.into_iter().filter(is_plain).collect();
         let work: Vec<_> = level.into_iter().filter_map(|index| Some((index, waiting[index].take()?))).collect();
         let effort = effort(work.iter().map(|(_, function)| function));
         let done = threads::map(work, effort, |(index, function)| {
-            let candidate = |symbol: SymbolId| candidates[unit.positions[symbol.index()]?].get().filter(|_| may_inline(symbol, &context));
-            let (is_called_once, mut runner) = (counts[function.symbol.index()] == 1, Runner { context: &context, printed: String::new() });
-            (index, Candidate::new(simplify_and_inline(function, &mut runner, candidate), is_called_once), runner.printed)
+            let candidate = |symbol: SymbolId| {
+                candidates[unit.positions[symbol.index()]?].get().filter(|_| may_inline(symbol, &context))
+            };
+            let (is_called_once, mut runner) =
+                (counts[function.symbol.index()] == 1, Runner { context: &context, printed: String::new() });
+            (
+                index,
+                Candidate::new(simplify_and_inline(function, &mut runner, candidate), is_called_once),
+                runner.printed,
+            )
         });
         for (index, candidate, text) in done {
             printed += &text;
@@ -52,17 +57,18 @@ pub fn optimize<T: Send>(
         }
     }
 
-    let graphs = candidates.into_iter().map(|candidate| candidate.into_inner().map(|it| it.graph));
-    let mut work: Vec<_> = graphs.zip(waiting).enumerate().collect();
-    for (index, (graph, _)) in &work {
-        graph.iter().for_each(|graph| unit.references[*index] = graph_references(graph));
-    }
+    let graphs = candidates
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, candidate)| Some((index, candidate.into_inner()?.graph)));
+    let mut work: Vec<_> = graphs.collect();
+    work.iter().for_each(|(index, graph)| unit.references[*index] = graph_references(graph));
     let counts = unit.count_references();
     work.retain(|(index, _)| counts[unit.symbols[*index].index()] > 0);
-    let (context, effort) = (context.finally(), effort(work.iter().filter_map(|(_, (graph, _))| Some(&graph.as_ref()?.function))));
-    let done = threads::map(work, effort, |(index, (graph, untouched))| {
+    let (context, effort) = (context.finally(), effort(work.iter().map(|(_, graph)| &graph.function)));
+    let done = threads::map(work, effort, |(index, graph)| {
         let mut runner = Runner { context: &context, printed: String::new() };
-        let function = untouched.or_else(|| graph.map(|graph| complete(graph, &mut runner))).expect("it is one or the other");
+        let function = complete(graph, &mut runner);
         (index, references(&function, function.insts.iter().map(|inst| inst.op)), finish(function), runner.printed)
     });
     let mut results = Vec::new();
@@ -76,7 +82,11 @@ pub fn optimize<T: Send>(
 }
 
 fn effort<'a>(functions: impl Iterator<Item = &'a Function>) -> Effort {
-    if functions.map(|function| function.insts.len()).sum::<usize>() < SMALLEST_SHARED { Effort::Small } else { Effort::Large }
+    if functions.map(|function| function.insts.len()).sum::<usize>() < SMALLEST_SHARED {
+        Effort::Small
+    } else {
+        Effort::Large
+    }
 }
 
 fn may_inline(id: SymbolId, context: &Context) -> bool {
@@ -84,7 +94,11 @@ fn may_inline(id: SymbolId, context: &Context) -> bool {
     context.is_settled(id) || (symbol.linkage != Linkage::Weak && symbol.hints.inlining >= Inlining::Wanted)
 }
 
-fn simplify_and_inline<'a>(function: Function, runner: &mut Runner, candidate: impl Fn(SymbolId) -> Option<&'a Candidate>) -> Graph {
+fn simplify_and_inline<'a>(
+    function: Function,
+    runner: &mut Runner,
+    candidate: impl Fn(SymbolId) -> Option<&'a Candidate>,
+) -> Graph {
     let mut graph = Graph::new(function, runner.context.options.word);
     runner.run(&mut graph, passes::EARLY);
     for _ in 0..INLINING_ROUNDS {
@@ -123,9 +137,15 @@ fn references(function: &Function, ops: impl Iterator<Item = Op>) -> Vec<Referen
             Op::Address(address) | Op::Load { from: address, .. } | Op::Store { to: address, .. } => note(address),
             Op::Asm(asm) => {
                 let sources = function.asms[asm].operands.iter().map(|operand| operand.source);
-                sources.for_each(|source| if let AsmSource::Memory(address) = source { note(address) });
+                sources.for_each(|source| {
+                    if let AsmSource::Memory(address) = source {
+                        note(address)
+                    }
+                });
             }
-            Op::Call(call) if let Callee::Direct(symbol) = function.calls[call].callee => found.push(Reference { symbol: symbol.id, is_call: true }),
+            Op::Call(call) if let Callee::Direct(symbol) = function.calls[call].callee => {
+                found.push(Reference { symbol: symbol.id, is_call: true })
+            }
             _ => {}
         }
     }
@@ -147,8 +167,15 @@ impl<'a> Unit<'a> {
         let (mut positions, mut data) = (vec![None; module.symbols.len()], vec![None; module.symbols.len()]);
         functions.iter().enumerate().for_each(|(index, function)| positions[function.symbol.index()] = Some(index));
         module.data.iter().for_each(|object| data[object.symbol.index()] = Some(object));
-        let references = functions.iter().map(|function| references(function, function.insts.iter().map(|inst| inst.op))).collect();
-        Self { module, symbols: functions.iter().map(|function| function.symbol).collect(), references, positions, data }
+        let references =
+            functions.iter().map(|function| references(function, function.insts.iter().map(|inst| inst.op))).collect();
+        Self {
+            module,
+            symbols: functions.iter().map(|function| function.symbol).collect(),
+            references,
+            positions,
+            data,
+        }
     }
 
     /// For each symbol, 0 if it is not needed, 1 if a single call is all that needs it, and otherwise more.
@@ -174,13 +201,15 @@ impl<'a> Unit<'a> {
         let mut levels: Vec<Vec<usize>> = Vec::new();
         let callees = |index: usize| self.references[index].iter().filter_map(|it| self.positions[it.symbol.index()]);
         for root in (0..self.symbols.len()).filter(|&index| counts[self.symbols[index].index()] > 0) {
-            let mut path = Vec::from_iter((!std::mem::replace(&mut is_seen[root], true)).then(|| (root, callees(root))));
+            let mut path =
+                Vec::from_iter((!std::mem::replace(&mut is_seen[root], true)).then(|| (root, callees(root))));
             while let Some((index, rest)) = path.last_mut() {
                 if let Some(callee) = rest.find(|&callee| !std::mem::replace(&mut is_seen[callee], true)) {
                     path.push((callee, callees(callee)));
                     continue;
                 }
-                let level = callees(*index).filter_map(|callee| level_of[callee]).max().map_or(0, |deepest: usize| deepest + 1);
+                let level =
+                    callees(*index).filter_map(|callee| level_of[callee]).max().map_or(0, |deepest: usize| deepest + 1);
                 levels.resize_with(levels.len().max(level + 1), Vec::new);
                 levels[level].push(*index);
                 level_of[*index] = Some(level);

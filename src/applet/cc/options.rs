@@ -97,6 +97,9 @@ impl Settings {
             x87: !chosen.has_no_x87,
             register_parameters: self.runtime().register_parameters,
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
+            keeps_frame_pointer: chosen.keeps_frame_pointer.unwrap_or(usual.keeps_frame_pointer),
+            favors_size: chosen.goal == Some(opt::Goal::Size),
+            verifies: chosen.verifies || usual.verifies,
             ..usual
         })
     }

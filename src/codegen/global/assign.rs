@@ -74,8 +74,14 @@ struct Assigner<'a> {
     regions: region::Finder,
 }
 
-pub fn run(webs: &[Web], blocks: &Blocks, reserved: Vec<Vec<Segment>>, registers: &RegisterFile) -> Result<Assignment, Exhausted> {
-    let written = (0..).map(Reg).zip(&reserved).filter(|(_, it)| !it.is_empty()).fold(RegSet::EMPTY, |set, (reg, _)| set | reg);
+pub fn run(
+    webs: &[Web],
+    blocks: &Blocks,
+    reserved: Vec<Vec<Segment>>,
+    registers: &RegisterFile,
+) -> Result<Assignment, Exhausted> {
+    let written =
+        (0..).map(Reg).zip(&reserved).filter(|(_, it)| !it.is_empty()).fold(RegSet::EMPTY, |set, (reg, _)| set | reg);
     let occupancy = reserved.into_iter().map(|mut segments| {
         let mut joined = Segments::new();
         segments.sort_by_key(|segment| segment.start);
@@ -118,7 +124,17 @@ impl<'a> Assigner<'a> {
             0 | 1 if needs_register => f32::MAX / (allowed.len() + 1 + Reg::COUNT as u32 * insts) as f32,
             _ => benefit / (length as f32 + LENGTH_BIAS),
         };
-        self.result.pieces.push(Piece { web, segments, reg: None, allowed, benefit, weight, stage, round, is_region: false });
+        self.result.pieces.push(Piece {
+            web,
+            segments,
+            reg: None,
+            allowed,
+            benefit,
+            weight,
+            stage,
+            round,
+            is_region: false,
+        });
         self.result.pieces.len() as u32 - 1
     }
 
@@ -158,7 +174,8 @@ impl<'a> Assigner<'a> {
 
     fn occupy(&mut self, id: u32, reg: Reg) {
         let piece = &mut self.result.pieces[id as usize];
-        self.result.occupancy[reg.index()].extend(piece.segments.iter().map(|segment| (segment.start, (segment.end, id))));
+        self.result.occupancy[reg.index()]
+            .extend(piece.segments.iter().map(|segment| (segment.start, (segment.end, id))));
         (piece.reg, self.latest[piece.web as usize]) = (Some(reg), Some(reg));
         self.result.written |= reg;
     }
@@ -171,7 +188,10 @@ impl<'a> Assigner<'a> {
             Hint::Register(reg) => Some((reg, mention.frequency)),
             Hint::Like(web) => Some((self.latest[web.index()]?, mention.frequency)),
         });
-        for (reg, frequency) in hinted.chain(self.latest[piece.web as usize].map(|reg| (reg, 0.0))).filter(|it| piece.allowed.contains(it.0)) {
+        for (reg, frequency) in hinted
+            .chain(self.latest[piece.web as usize].map(|reg| (reg, 0.0)))
+            .filter(|it| piece.allowed.contains(it.0))
+        {
             match hints.iter_mut().find(|hint| hint.0 == reg) {
                 Some(hint) => hint.1 += frequency,
                 None => hints.push((reg, frequency)),
@@ -179,10 +199,18 @@ impl<'a> Assigner<'a> {
         }
         hints.sort_by(|a, b| b.1.total_cmp(&a.1));
         let others = hints.iter().fold(piece.allowed, |set, hint| set - hint.0);
-        let (mut unsaved, saved, is_local) = (others - self.registers.callee_saved, others & self.registers.callee_saved, self.is_local(piece));
+        let (mut unsaved, saved, is_local) =
+            (others - self.registers.callee_saved, others & self.registers.callee_saved, self.is_local(piece));
         // Instructions demand the low registers, so what lives long keeps away from those.
-        let unsaved = std::iter::from_fn(move || if is_local { unsaved.first() } else { unsaved.last() }.inspect(|&reg| unsaved -= reg));
-        hints.into_iter().map(|hint| hint.0).chain(unsaved).chain((saved & self.result.written).iter()).chain((saved - self.result.written).iter())
+        let unsaved = std::iter::from_fn(move || {
+            if is_local { unsaved.first() } else { unsaved.last() }.inspect(|&reg| unsaved -= reg)
+        });
+        hints
+            .into_iter()
+            .map(|hint| hint.0)
+            .chain(unsaved)
+            .chain((saved & self.result.written).iter())
+            .chain((saved - self.result.written).iter())
     }
 
     fn cost_of_using(&self, reg: Reg) -> f32 {
@@ -191,8 +219,14 @@ impl<'a> Assigner<'a> {
 
     fn free_register(&self, id: u32) -> Option<Reg> {
         let piece = self.piece(id);
-        let is_free = |reg: Reg| piece.segments.iter().all(|&segment| conflicts(&self.result.occupancy[reg.index()], segment).next().is_none());
-        self.preferences(id).find(|&reg| (self.cost_of_using(reg) <= piece.benefit || self.is_vital(piece)) && is_free(reg))
+        let is_free = |reg: Reg| {
+            piece
+                .segments
+                .iter()
+                .all(|&segment| conflicts(&self.result.occupancy[reg.index()], segment).next().is_none())
+        };
+        self.preferences(id)
+            .find(|&reg| (self.cost_of_using(reg) <= piece.benefit || self.is_vital(piece)) && is_free(reg))
     }
 
     fn is_vital(&self, piece: &Piece) -> bool {
@@ -205,10 +239,14 @@ impl<'a> Assigner<'a> {
         let (mut limit, spares_regions) = (piece.weight, piece.stage == Stage::Split && !self.is_vital(piece));
         for reg in self.preferences(id) {
             let mut victims = SmallVec::<[u32; 4]>::new();
-            let mut holders = piece.segments.iter().flat_map(|&segment| conflicts(&self.result.occupancy[reg.index()], segment));
+            let mut holders =
+                piece.segments.iter().flat_map(|&segment| conflicts(&self.result.occupancy[reg.index()], segment));
             let can_evict = holders.all(|(_, holder)| {
                 victims.extend((!victims.contains(&holder)).then_some(holder));
-                holder != RESERVED && victims.len() <= MOST_EVICTED && self.piece(holder).weight < limit && !(spares_regions && self.piece(holder).is_region)
+                holder != RESERVED
+                    && victims.len() <= MOST_EVICTED
+                    && self.piece(holder).weight < limit
+                    && !(spares_regions && self.piece(holder).is_region)
             });
             if can_evict && !victims.is_empty() {
                 limit = victims.iter().map(|&victim| self.piece(victim).weight).fold(0.0, f32::max);
@@ -230,7 +268,8 @@ impl<'a> Assigner<'a> {
         let piece = &self.result.pieces[id as usize];
         let (web, round) = (piece.web, piece.round + 1);
         self.regions.prepare(&self.webs[web as usize], &piece.segments, self.blocks);
-        let best = (round <= MOST_ROUNDS).then(|| self.regions.best(&candidates, &self.result.occupancy, &self.webs[web as usize], self.blocks));
+        let best = (round <= MOST_ROUNDS)
+            .then(|| self.regions.best(&candidates, &self.result.occupancy, &self.webs[web as usize], self.blocks));
         let Some((reg, inside)) = best.flatten() else {
             return self.regions.used_parts().into_iter().for_each(|part| self.add_local(web, part));
         };
@@ -258,8 +297,12 @@ impl<'a> Assigner<'a> {
         {
             mentions = rest;
         }
-        let (Some(first), Some(end)) = (mentions.first(), mentions.iter().map(|mention| mention.span.end).max()) else { return };
-        let live = whole.segments[whole.segments.partition_point(|it| it.end <= first.span.start)..].iter().take_while(|it| it.start < end);
+        let (Some(first), Some(end)) = (mentions.first(), mentions.iter().map(|mention| mention.span.end).max()) else {
+            return;
+        };
+        let live = whole.segments[whole.segments.partition_point(|it| it.end <= first.span.start)..]
+            .iter()
+            .take_while(|it| it.start < end);
         let segments = live.map(|it| Segment { start: it.start.max(first.span.start), end: it.end.min(end) }).collect();
         let piece = self.new_piece(web, segments, Stage::Split, 0);
         self.enqueue(piece);
@@ -268,15 +311,20 @@ impl<'a> Assigner<'a> {
     /// Splits at the longest stretch without a mention, and of equal ones at that nearest the middle.
     fn split_locally(&mut self, id: u32) -> Result<(), Exhausted> {
         let piece = self.piece(id);
-        let (web, stage, start, end) = (piece.web, piece.stage, piece.segments[0].start, piece.segments[piece.segments.len() - 1].end);
+        let (web, stage, start, end) =
+            (piece.web, piece.stage, piece.segments[0].start, piece.segments[piece.segments.len() - 1].end);
         if stage == Stage::Rest {
             piece.segments.clone().into_iter().for_each(|part| self.add_local(web, part));
             return Ok(());
         }
         let mentions: Vec<_> = self.mentions(web, &piece.segments).collect();
-        let gaps = mentions.windows(2).map(|pair| (pair[1].span.start / STEPS - pair[0].span.start / STEPS, pair[1].span.start));
+        let gaps = mentions
+            .windows(2)
+            .map(|pair| (pair[1].span.start / STEPS - pair[0].span.start / STEPS, pair[1].span.start));
         match gaps.filter(|gap| gap.0 > 0).max_by_key(|&(length, cut)| (length, !cut.abs_diff(start.midpoint(end)))) {
-            Some((_, cut)) => [(start, cut), (cut, end)].into_iter().for_each(|(start, end)| self.add_local(web, Segment { start, end })),
+            Some((_, cut)) => [(start, cut), (cut, end)]
+                .into_iter()
+                .for_each(|(start, end)| self.add_local(web, Segment { start, end })),
             None if mentions.iter().all(|mention| mention.allowed.is_empty()) => {}
             None if start / STEPS == end / STEPS => return Err(Exhausted { inst: (start / STEPS) as usize }),
             None => self.add_local(web, Segment { start, end }),

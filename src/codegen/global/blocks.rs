@@ -63,8 +63,10 @@ impl Blocks {
 
 /// If all that counts is size, every block is as frequent as any other.
 pub fn find<T>(code: &Code<T>, favors_size: bool) -> Blocks {
-    let mut blocks = Blocks { all: Vec::new(), labelled: vec![u32::MAX; code.label_count as usize], of_inst: Vec::new() };
-    let (mut exits, mut frequencies, mut frequency, mut start) = (code.exits.iter().peekable(), code.frequencies.iter().peekable(), 1.0, 0);
+    let mut blocks =
+        Blocks { all: Vec::new(), labelled: vec![u32::MAX; code.label_count as usize], of_inst: Vec::new() };
+    let (mut exits, mut frequencies, mut frequency, mut start) =
+        (code.exits.iter().peekable(), code.frequencies.iter().peekable(), 1.0, 0);
     for (index, inst) in (0..).zip(&code.insts) {
         blocks.of_inst.push(blocks.all.len() as u32);
         while let Some(&(_, given)) = frequencies.next_if(|(from, _)| *from <= index) {
@@ -76,7 +78,14 @@ pub fn find<T>(code: &Code<T>, favors_size: bool) -> Blocks {
         let exit = exits.next_if(|exit| exit.inst == index).cloned();
         if exit.is_some() || code.insts.get(index as usize + 1).is_none_or(|next| matches!(next.kind, Kind::Label(_))) {
             let has_label = matches!(code.insts[start as usize].kind, Kind::Label(_));
-            blocks.all.push(Block { insts: start..index + 1, has_label, exit, predecessors: SmallVec::new(), frequency, bundles: [0; 2] });
+            blocks.all.push(Block {
+                insts: start..index + 1,
+                has_label,
+                exit,
+                predecessors: SmallVec::new(),
+                frequency,
+                bundles: [0; 2],
+            });
             start = index + 1;
         }
     }
@@ -89,7 +98,8 @@ fn connect<T>(Blocks { all, labelled, .. }: &mut Blocks, code: &Code<T>) {
     for from in 0..all.len() as u32 {
         let block = &all[from as usize];
         let next = (block.falls_through() && from + 1 < all.len() as u32).then_some(from + 1);
-        let named = block.exit.clone().into_iter().flat_map(|exit| code.targets_of(&exit)).map(|label| labelled[label.index()]);
+        let named =
+            block.exit.clone().into_iter().flat_map(|exit| code.targets_of(&exit)).map(|label| labelled[label.index()]);
         for to in named.chain(next) {
             if all[to as usize].predecessors.last() != Some(&from) {
                 all[to as usize].predecessors.push(from);

@@ -28,7 +28,9 @@ pub fn run<T>(code: &Code<T>, blocks: &Blocks, edits: &[(u32, Edit)], folded: &[
             let mut arriving = block.predecessors.iter().filter_map(|&from| at_ends[from as usize].as_ref());
             let Some(mut state) = arriving.next().cloned().or((index == 0).then(State::new)) else { continue };
             for other in arriving {
-                state.iter_mut().for_each(|(place, held)| held.retain(|vreg| other.get(place).is_some_and(|it| it.contains(vreg))));
+                state
+                    .iter_mut()
+                    .for_each(|(place, held)| held.retain(|vreg| other.get(place).is_some_and(|it| it.contains(vreg))));
             }
             simulate(code, block, edits, folded, &mut state)?;
             let size = |state: &State| state.values().map(Vec::len).sum::<usize>();
@@ -39,7 +41,13 @@ pub fn run<T>(code: &Code<T>, blocks: &Blocks, edits: &[(u32, Edit)], folded: &[
     Ok(())
 }
 
-fn simulate<T>(code: &Code<T>, block: &Block, edits: &[(u32, Edit)], folded: &[Folded], state: &mut State) -> Result<(), String> {
+fn simulate<T>(
+    code: &Code<T>,
+    block: &Block,
+    edits: &[(u32, Edit)],
+    folded: &[Folded],
+    state: &mut State,
+) -> Result<(), String> {
     let mut edits = edits[edits.partition_point(|edit| edit.0 < block.insts.start)..].iter().peekable();
     for index in block.insts.clone() {
         while let Some(&(_, edit)) = edits.next_if(|edit| edit.0 == index) {
@@ -59,11 +67,16 @@ fn simulate<T>(code: &Code<T>, block: &Block, edits: &[(u32, Edit)], folded: &[F
             }
             continue;
         }
-        operands.iter().filter(|it| it.role == Role::EarlyDef).for_each(|it| _ = state.remove(&Place::Register(it.reg.0)));
+        operands
+            .iter()
+            .filter(|it| it.role == Role::EarlyDef)
+            .for_each(|it| _ = state.remove(&Place::Register(it.reg.0)));
         for (position, operand) in operands.iter().enumerate() {
             let memory = folded.iter().find(|it| (it.0, it.1) == (index, position)).map(|it| Place::Frame(it.2.0));
             let is_right = match operand.role {
-                Role::Use => state.get(&memory.unwrap_or(Place::Register(operand.reg.0))).is_some_and(|held| held.contains(&operand.vreg)),
+                Role::Use => state
+                    .get(&memory.unwrap_or(Place::Register(operand.reg.0)))
+                    .is_some_and(|held| held.contains(&operand.vreg)),
                 Role::TiedDef(tie) => operands[usize::from(tie)].reg == operand.reg,
                 Role::Def | Role::EarlyDef => true,
             };

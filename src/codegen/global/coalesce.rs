@@ -14,13 +14,15 @@ pub fn run(liveness: &mut Liveness) -> (Vec<Web>, Vec<u32>) {
     let Liveness { webs, held, copies, is_copy, .. } = liveness;
     let mut leaders: Vec<u32> = (0..webs.len() as u32).collect();
     let narrow = |allowed: RegSet, more: RegSet| if more.is_empty() { allowed } else { allowed & more };
-    let mut allowed: Vec<_> = webs.iter().map(|web| web.mentions.iter().map(|it| it.allowed).fold(web.class, narrow)).collect();
+    let mut allowed: Vec<_> =
+        webs.iter().map(|web| web.mentions.iter().map(|it| it.allowed).fold(web.class, narrow)).collect();
     copies.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
     for copy in copies.iter() {
         let [a, b] = [copy.from, copy.to].map(|vreg| leader(&mut leaders, vreg.0) as usize);
         let (large, small) = if held[a].len() >= held[b].len() { (a, b) } else { (b, a) };
         let both = allowed[a] & allowed[b];
-        if a == b || (both.len() < FEWEST_CHOICES && allowed[a] != allowed[b]) || interfere(&held[large], &held[small]) {
+        if a == b || (both.len() < FEWEST_CHOICES && allowed[a] != allowed[b]) || interfere(&held[large], &held[small])
+        {
             continue;
         }
         let (more, mentions) = (std::mem::take(&mut held[small]), std::mem::take(&mut webs[small].mentions));

@@ -32,19 +32,32 @@ pub fn run<M: Machine>(code: &mut Code<M::Op>, blocks: &Blocks, edits: &mut Vec<
         let block = &blocks.all[index];
         insts.append(&mut labels[index]);
         for old in block.insts.start + u32::from(block.has_label)..block.insts.end {
-            edits.extend(std::iter::from_fn(|| old_edits.next_if(|edit| edit.0 <= old)).map(|(_, edit)| (insts.len() as u32, edit)));
+            edits.extend(
+                std::iter::from_fn(|| old_edits.next_if(|edit| edit.0 <= old))
+                    .map(|(_, edit)| (insts.len() as u32, edit)),
+            );
             insts.push(code.insts[old as usize].clone());
         }
-        let (last, leads_next) = (insts.len() - 1, |target: usize, skipped: usize| kept.get(position + 1 + skipped).is_some_and(|&next| tidier.destinations[next] == target));
-        match (block.exit.as_ref().map(|exit| exit.flow), tidier.target(block).map(|label| tidier.destination(label)), &insts[last].kind) {
+        let (last, leads_next) = (insts.len() - 1, |target: usize, skipped: usize| {
+            kept.get(position + 1 + skipped).is_some_and(|&next| tidier.destinations[next] == target)
+        });
+        match (
+            block.exit.as_ref().map(|exit| exit.flow),
+            tidier.target(block).map(|label| tidier.destination(label)),
+            &insts[last].kind,
+        ) {
             (Some(Flow::Jump), Some(target), _) if leads_next(target, 0) => insts[last].kind = Kind::Nothing,
             // Each copy of an indirect jump is predicted by itself.
-            (Some(Flow::Jump), Some(target), _) if tidier.is_idle[target] && tidier.flow(target) == Some(Flow::Indirect) => {
+            (Some(Flow::Jump), Some(target), _)
+                if tidier.is_idle[target] && tidier.flow(target) == Some(Flow::Indirect) =>
+            {
                 insts[last] = code.insts[blocks.all[target].insts.end as usize - 1].clone();
             }
             (Some(Flow::Branch), Some(target), Kind::Machine(branch)) if leads_next(target, 1) => {
                 let next = kept[position + 1];
-                let onward = tidier.target(&blocks.all[next]).filter(|_| tidier.destinations[next] != next && tidier.flow(next) == Some(Flow::Jump));
+                let onward = tidier
+                    .target(&blocks.all[next])
+                    .filter(|_| tidier.destinations[next] != next && tidier.flow(next) == Some(Flow::Jump));
                 if let Some(inverted) = onward.and_then(|label| M::inverted(branch, label)) {
                     (insts[last], is_absorbed) = (Inst { kind: Kind::Machine(inverted), ..insts[last].clone() }, true);
                 }
@@ -58,18 +71,26 @@ pub fn run<M: Machine>(code: &mut Code<M::Op>, blocks: &Blocks, edits: &mut Vec<
 impl<'a, T> Tidier<'a, T> {
     fn new(code: &'a Code<T>, blocks: &'a Blocks, edits: &[(u32, Edit)]) -> Self {
         let is_idle = |block: &Block| {
-            let body = &code.insts[block.insts.start as usize..block.insts.end as usize - usize::from(block.exit.is_some())];
+            let body =
+                &code.insts[block.insts.start as usize..block.insts.end as usize - usize::from(block.exit.is_some())];
             let next_edit = edits.get(edits.partition_point(|edit| edit.0 < block.insts.start));
-            !body.iter().any(|inst| matches!(inst.kind, Kind::Machine(_))) && next_edit.is_none_or(|edit| edit.0 >= block.insts.end)
+            !body.iter().any(|inst| matches!(inst.kind, Kind::Machine(_)))
+                && next_edit.is_none_or(|edit| edit.0 >= block.insts.end)
         };
-        let mut this = Self { code, blocks, is_idle: blocks.all.iter().map(is_idle).collect(), destinations: Vec::new() };
+        let mut this =
+            Self { code, blocks, is_idle: blocks.all.iter().map(is_idle).collect(), destinations: Vec::new() };
         let onward = |&index: &usize| match this.flow(index) {
             _ if !this.is_idle[index] => None,
             None => Some(index + 1).filter(|&next| next < blocks.all.len()),
             Some(Flow::Jump) => this.target(&blocks.all[index]).map(|label| blocks.labelled[label.index()] as usize),
             Some(_) => None,
         };
-        let destination = |index: usize| std::iter::successors(Some(index), onward).take(LONGEST_CHAIN).find(|it| onward(it).is_none()).unwrap_or(index);
+        let destination = |index: usize| {
+            std::iter::successors(Some(index), onward)
+                .take(LONGEST_CHAIN)
+                .find(|it| onward(it).is_none())
+                .unwrap_or(index)
+        };
         this.destinations = (0..blocks.all.len()).map(destination).collect();
         this
     }

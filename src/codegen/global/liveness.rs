@@ -80,8 +80,11 @@ pub fn analyze<M: Machine>(code: &Code<M::Op>, blocks: &Blocks, registers: &Regi
             this.joins.push(at(index, 0));
         }
         this.note_operands::<M>(index, inst, code.operands_of(inst), blocks.at(at(index, 0)).frequency, registers);
-        let clobbers = if has_vectors { inst.clobbers } else { inst.clobbers - (registers.vector - registers.callee_saved) };
-        clobbers.iter().for_each(|reg| this.reserved[reg.index()].push(Segment { start: at(index, CLOBBER), end: at(index, WRITE) }));
+        let clobbers =
+            if has_vectors { inst.clobbers } else { inst.clobbers - (registers.vector - registers.callee_saved) };
+        clobbers.iter().for_each(|reg| {
+            this.reserved[reg.index()].push(Segment { start: at(index, CLOBBER), end: at(index, WRITE) })
+        });
     }
     let mut marks = vec![[u32::MAX; 2]; blocks.all.len()];
     for vreg in (0..count).map(VReg::new) {
@@ -93,7 +96,14 @@ pub fn analyze<M: Machine>(code: &Code<M::Op>, blocks: &Blocks, registers: &Regi
 }
 
 impl Liveness {
-    fn note_operands<M: Machine>(&mut self, index: u32, inst: &Inst<M::Op>, operands: &[Operand], frequency: f32, registers: &RegisterFile) {
+    fn note_operands<M: Machine>(
+        &mut self,
+        index: u32,
+        inst: &Inst<M::Op>,
+        operands: &[Operand],
+        frequency: f32,
+        registers: &RegisterFile,
+    ) {
         let span = |start: u32, end: u32| Segment { start: at(index, start), end: at(index, end) };
         let foldable = if let Kind::Machine(op) = &inst.kind { M::foldable_use(op).map(usize::from) } else { None };
         self.is_copy.push(is_copy(inst, operands));
@@ -107,14 +117,22 @@ impl Liveness {
             let (span, among, hint) = match (demand(operands, position), role) {
                 (Demand::Fixed(reg), _) => {
                     self.reserved[reg.index()].push(in_place);
-                    (if role == Role::Use { span(0, MOVES_IN) } else { span(MOVES_OUT, MOVES_OUT + 1) }, RegSet::EMPTY, Hint::Register(reg))
+                    (
+                        if role == Role::Use { span(0, MOVES_IN) } else { span(MOVES_OUT, MOVES_OUT + 1) },
+                        RegSet::EMPTY,
+                        Hint::Register(reg),
+                    )
                 }
-                (Demand::Tied(definition), _) => (span(0, MOVES_IN), RegSet::EMPTY, Hint::Like(operands[definition].vreg)),
+                (Demand::Tied(definition), _) => {
+                    (span(0, MOVES_IN), RegSet::EMPTY, Hint::Like(operands[definition].vreg))
+                }
                 (Demand::Among(among), Role::TiedDef(tie)) => {
                     self.copies.push(Copy { from: operands[usize::from(tie)].vreg, to: vreg, frequency });
                     (in_place, among, Hint::Like(operands[usize::from(tie)].vreg))
                 }
-                (Demand::Among(among), Role::Use) if foldable == Some(position) && among == registers.general => (in_place, RegSet::EMPTY, Hint::None),
+                (Demand::Among(among), Role::Use) if foldable == Some(position) && among == registers.general => {
+                    (in_place, RegSet::EMPTY, Hint::None)
+                }
                 (Demand::Among(among), _) => (in_place, among, Hint::None),
             };
             let web = &mut self.webs[vreg.index()];
@@ -132,14 +150,19 @@ impl Liveness {
     /// A variable holds what was last written to it since the start of the IR's block, or else a value of its own.
     fn value_at(&self, vreg: VReg, position: Position) -> VReg {
         let writes = &self.writes[vreg.index()];
-        let Some(&(written, value)) = writes[..writes.partition_point(|write| write.0 <= position)].last() else { return vreg };
-        let joins_between = || self.joins.get(self.joins.partition_point(|&join| join <= written)).is_some_and(|&join| join <= position);
+        let Some(&(written, value)) = writes[..writes.partition_point(|write| write.0 <= position)].last() else {
+            return vreg;
+        };
+        let joins_between = || {
+            self.joins.get(self.joins.partition_point(|&join| join <= written)).is_some_and(|&join| join <= position)
+        };
         if vreg < self.first_temporary && joins_between() { vreg } else { value }
     }
 
     /// `marks` has, for each block, the last virtual register that was found live at its start and at its end.
     fn walk(&self, vreg: VReg, blocks: &Blocks, marks: &mut [[u32; 2]]) -> SmallVec<[Held; 2]> {
-        let (writes, mut held, mut pending) = (&self.writes[vreg.index()], SmallVec::<[Held; 2]>::new(), SmallVec::<[Position; 8]>::new());
+        let (writes, mut held, mut pending) =
+            (&self.writes[vreg.index()], SmallVec::<[Held; 2]>::new(), SmallVec::<[Position; 8]>::new());
         for mention in &self.webs[vreg.index()].mentions {
             match mention.is_write {
                 true => held.push((mention.span, self.value_at(vreg, mention.span.start))),
@@ -149,11 +172,17 @@ impl Liveness {
         while let Some(end) = pending.pop() {
             let index = blocks.index_at(end - 1) as usize;
             let block = &blocks.all[index];
-            let written = writes[..writes.partition_point(|write| write.0 < end)].last().map(|write| write.0).filter(|&it| it >= block.start());
+            let written = writes[..writes.partition_point(|write| write.0 < end)]
+                .last()
+                .map(|write| write.0)
+                .filter(|&it| it >= block.start());
             let start = written.unwrap_or(block.start());
             held.push((Segment { start, end }, self.value_at(vreg, start)));
             if written.is_none() && std::mem::replace(&mut marks[index][0], vreg.0) != vreg.0 {
-                let unmarked = block.predecessors.iter().filter(|&&from| std::mem::replace(&mut marks[from as usize][1], vreg.0) != vreg.0);
+                let unmarked = block
+                    .predecessors
+                    .iter()
+                    .filter(|&&from| std::mem::replace(&mut marks[from as usize][1], vreg.0) != vreg.0);
                 pending.extend(unmarked.map(|&from| blocks.all[from as usize].end()));
             }
         }

@@ -117,7 +117,8 @@ pub fn allocate<M: Machine>(
     let (webs, leaders) = coalesce::run(&mut liveness);
     let assignment = assign::run(&webs, &blocks, liveness.reserved, registers)?;
     allocation.written = assignment.written;
-    let folded = resolve::run::<M>(code, &blocks, (&webs, &leaders), &assignment, registers, frame, &mut allocation.edits);
+    let folded =
+        resolve::run::<M>(code, &blocks, (&webs, &leaders), &assignment, registers, frame, &mut allocation.edits);
     if options.verifies
         && let Err(complaint) = check::run(code, &blocks, &allocation.edits, &folded)
     {

@@ -57,7 +57,8 @@ impl Part {
     /// How far the register can be kept from the block's start, and whether a mention gains by that.
     fn opening(&self, block: &Block, mentions: &[Mention]) -> Option<(Position, bool)> {
         let limit = self.taken.map_or(Position::MAX, |taken| moves_of(taken.start));
-        let is_possible = self.taken.is_none_or(|taken| taken.start >= block.first_moves()) && self.segment.end >= block.first_moves();
+        let is_possible = self.taken.is_none_or(|taken| taken.start >= block.first_moves())
+            && self.segment.end >= block.first_moves();
         let last = mentions.iter().map(|it| it.span.end).take_while(|&end| end <= limit).max();
         let end = last.map(|end| if end % STEPS > MOVES_OUT { next_moves(end).min(self.segment.end) } else { end });
         is_possible.then_some((end.unwrap_or(0).max(block.first_moves()), last.is_some()))
@@ -81,14 +82,17 @@ impl Finder {
     }
 
     pub fn prepare(&mut self, web: &Web, segments: &[Segment], blocks: &Blocks) {
-        self.parts.drain(..).for_each(|part| blocks.all[part.block as usize].bundles.iter().for_each(|&bundle| self.node_of[bundle as usize] = None));
+        self.parts.drain(..).for_each(|part| {
+            blocks.all[part.block as usize].bundles.iter().for_each(|&bundle| self.node_of[bundle as usize] = None)
+        });
         self.nodes.clear();
         for segment in segments {
             let mut next = web.mentions.partition_point(|mention| mention.span.start < segment.start);
             for index in blocks.index_at(segment.start)..=blocks.index_at(segment.end - 1) {
                 let block = &blocks.all[index as usize];
                 let segment = Segment { start: segment.start.max(block.start()), end: segment.end.min(block.end()) };
-                let mentions = next..next + web.mentions[next..].iter().take_while(|it| it.span.start < segment.end).count();
+                let mentions =
+                    next..next + web.mentions[next..].iter().take_while(|it| it.span.start < segment.end).count();
                 let reaches = [segment.start == block.start(), segment.end == block.end()];
                 let nodes = [0, 1].map(|end| reaches[end].then(|| self.node(block.bundles[end])));
                 next = mentions.end;
@@ -109,7 +113,13 @@ impl Finder {
     }
 
     /// Each candidate comes with the cost of using it at all.
-    pub fn best(&mut self, candidates: &[(Reg, f32)], occupancy: &[Occupancy], web: &Web, blocks: &Blocks) -> Option<(Reg, Segments)> {
+    pub fn best(
+        &mut self,
+        candidates: &[(Reg, f32)],
+        occupancy: &[Occupancy],
+        web: &Web,
+        blocks: &Blocks,
+    ) -> Option<(Reg, Segments)> {
         let (mut best, mut most, mut has_tried_unused) = (None, 0.0, false);
         for &(reg, cost) in candidates {
             if cost > 0.0 && std::mem::replace(&mut has_tried_unused, true) {
@@ -136,7 +146,8 @@ impl Finder {
             *taken = None;
             while let Some(&next) = held.peek().filter(|next| next.start < segment.end) {
                 if next.end > segment.start {
-                    taken.get_or_insert(Segment { start: next.start.max(segment.start), end: 0 }).end = next.end.min(segment.end);
+                    taken.get_or_insert(Segment { start: next.start.max(segment.start), end: 0 }).end =
+                        next.end.min(segment.end);
                 }
                 if next.end > segment.end {
                     break;
@@ -151,7 +162,10 @@ impl Finder {
         for part in &self.parts {
             let (block, mentions) = (&blocks.all[part.block as usize], &web.mentions[part.mentions.clone()]);
             if let ([Some(a), Some(b)], None, []) = (part.nodes, part.taken, mentions) {
-                [(a, b), (b, a)].into_iter().filter(|_| a != b).for_each(|(from, to)| self.nodes[from as usize].links.push((to, block.frequency)));
+                [(a, b), (b, a)]
+                    .into_iter()
+                    .filter(|_| a != b)
+                    .for_each(|(from, to)| self.nodes[from as usize].links.push((to, block.frequency)));
                 continue;
             }
             for (node, end) in part.nodes.into_iter().zip([Part::opening, Part::closing]) {
@@ -171,7 +185,8 @@ impl Finder {
         let mut queue: VecDeque<_> = (0..nodes.len()).filter(|&index| nodes[index].bias != 0.0).collect();
         for _ in 0..UPDATES_PER_NODE * nodes.len() {
             let Some(index) = queue.pop_front() else { break };
-            let pull = nodes[index].bias + nodes[index].links.iter().map(|&(other, weight)| weight * nodes[other as usize].choice).sum::<f32>();
+            let pull = nodes[index].bias
+                + nodes[index].links.iter().map(|&(other, weight)| weight * nodes[other as usize].choice).sum::<f32>();
             let choice = if pull == 0.0 { nodes[index].choice } else { pull.signum() };
             nodes[index].is_queued = false;
             if std::mem::replace(&mut nodes[index].choice, choice) != choice {
@@ -181,7 +196,9 @@ impl Finder {
                 }
             }
         }
-        let cut = |node: &Node| node.links.iter().filter(|link| nodes[link.0 as usize].choice <= 0.0).map(|link| link.1).sum::<f32>();
+        let cut = |node: &Node| {
+            node.links.iter().filter(|link| nodes[link.0 as usize].choice <= 0.0).map(|link| link.1).sum::<f32>()
+        };
         nodes.iter().filter(|node| node.choice > 0.0).map(|node| node.bias - cut(node)).sum()
     }
 
@@ -189,7 +206,8 @@ impl Finder {
         let mut region = Segments::new();
         for part in &self.parts {
             let (block, mentions) = (&blocks.all[part.block as usize], &web.mentions[part.mentions.clone()]);
-            let [opens, closes] = part.nodes.map(|node| node.is_some_and(|node| self.nodes[node as usize].choice > 0.0));
+            let [opens, closes] =
+                part.nodes.map(|node| node.is_some_and(|node| self.nodes[node as usize].choice > 0.0));
             if opens && closes && part.is_free_throughout() {
                 append(&mut region, part.segment);
                 continue;

@@ -60,11 +60,13 @@ pub fn run<M: Machine>(
 ) -> Vec<Folded> {
     let mut homes = vec![SmallVec::<[_; 1]>::new(); webs.len()];
     for piece in &assignment.pieces {
-        homes[piece.web as usize].extend(piece.reg.iter().flat_map(|&reg| piece.segments.iter().map(move |&segment| (segment, reg))));
+        homes[piece.web as usize]
+            .extend(piece.reg.iter().flat_map(|&reg| piece.segments.iter().map(move |&segment| (segment, reg))));
     }
     homes.iter_mut().for_each(|home| home.sort_unstable_by_key(|(segment, _)| segment.start));
     let slots = vec![FrameOffset::default(); webs.len()];
-    let mut this = Resolver { blocks, webs, assignment, registers, frame, homes, slots, moves: Vec::new(), scratch: None };
+    let mut this =
+        Resolver { blocks, webs, assignment, registers, frame, homes, slots, moves: Vec::new(), scratch: None };
     let split: Vec<_> = (0..webs.len() as u32).filter(|&web| this.is_split(web)).collect();
     split.iter().for_each(|&web| this.connect_pieces(web));
     this.share_slots(split);
@@ -86,23 +88,32 @@ impl Resolver<'_> {
     #[inline]
     fn place(&self, web: u32, position: Position) -> Place {
         let homes = &self.homes[web as usize];
-        let home = homes.get(homes.partition_point(|home| home.0.end <= position)).filter(|home| home.0.start <= position);
+        let home =
+            homes.get(homes.partition_point(|home| home.0.end <= position)).filter(|home| home.0.start <= position);
         home.map_or(Place::Memory(web), |home| Place::Register(home.1))
     }
 
     fn connect_pieces(&mut self, id: u32) {
         let (web, memory) = (&self.webs[id as usize], Place::Memory(id));
-        let is_written_at = |position: Position| web.mentions_in(Segment { start: position, end: position + 1 }).iter().any(|it| it.is_write);
-        let continues_at = |position: Position| position % STEPS != 0 && web.is_live_at(position) && !is_written_at(position);
+        let is_written_at = |position: Position| {
+            web.mentions_in(Segment { start: position, end: position + 1 }).iter().any(|it| it.is_write)
+        };
+        let continues_at =
+            |position: Position| position % STEPS != 0 && web.is_live_at(position) && !is_written_at(position);
         let mut on_leaving = Vec::new();
         for &(segment @ Segment { start, end }, reg) in &self.homes[id as usize] {
             let source = continues_at(start).then(|| self.place(id, start - 1));
             self.moves.extend(source.map(|from| Move { position: start, to: Place::Register(reg), from }));
-            let is_clean = source == Some(memory) && self.blocks.index_at(start) == self.blocks.index_at(end - 1)
+            let is_clean = source == Some(memory)
+                && self.blocks.index_at(start) == self.blocks.index_at(end - 1)
                 && !web.mentions_in(segment).iter().any(|it| it.is_write);
             if !is_clean && continues_at(end) && self.place(id, end) == memory {
                 on_leaving.push(match end % STEPS {
-                    ..=CLOBBER => Move { position: at(end / STEPS, MOVES_IN), to: memory, from: self.place(id, at(end / STEPS, 0)) },
+                    ..=CLOBBER => Move {
+                        position: at(end / STEPS, MOVES_IN),
+                        to: memory,
+                        from: self.place(id, at(end / STEPS, 0)),
+                    },
                     _ => Move { position: end, to: memory, from: Place::Register(reg) },
                 });
             }
@@ -111,8 +122,11 @@ impl Resolver<'_> {
             let written = start.max(at(start / STEPS, WRITE));
             Move { position: written + 1, to: memory, from: self.place(id, written) }
         };
-        let on_writing: Vec<_> = web.mentions.iter().filter(|it| it.is_write).map(|it| after_write(it.span.start)).collect();
-        let cost = |stores: &[Move]| stores.iter().filter(|it| it.from != memory).map(|it| self.blocks.at(it.position).frequency).sum::<f32>();
+        let on_writing: Vec<_> =
+            web.mentions.iter().filter(|it| it.is_write).map(|it| after_write(it.span.start)).collect();
+        let cost = |stores: &[Move]| {
+            stores.iter().filter(|it| it.from != memory).map(|it| self.blocks.at(it.position).frequency).sum::<f32>()
+        };
         self.moves.extend(if cost(&on_writing) < cost(&on_leaving) { on_writing } else { on_leaving });
     }
 
@@ -122,9 +136,13 @@ impl Resolver<'_> {
         for id in webs {
             let web = &self.webs[id as usize];
             let (is_vector, start) = (web.class == self.registers.vector, web.segments[0].start);
-            let (in_use, size) = (&mut in_use[usize::from(is_vector)], if is_vector { RegisterFile::VECTOR_SIZE } else { self.registers.word_size });
+            let (in_use, size) = (
+                &mut in_use[usize::from(is_vector)],
+                if is_vector { RegisterFile::VECTOR_SIZE } else { self.registers.word_size },
+            );
             let vacant = if in_use.peek().is_some_and(|Reverse((end, _))| *end < start) { in_use.pop() } else { None };
-            self.slots[id as usize] = vacant.map_or_else(|| self.frame.allocate(size, size), |Reverse((_, offset))| FrameOffset(offset));
+            self.slots[id as usize] =
+                vacant.map_or_else(|| self.frame.allocate(size, size), |Reverse((_, offset))| FrameOffset(offset));
             in_use.push(Reverse((web.segments[web.segments.len() - 1].end, self.slots[id as usize].0)));
         }
     }
@@ -156,7 +174,11 @@ impl Resolver<'_> {
                 };
                 operands[position].reg = reg;
                 if is_use {
-                    self.moves.push(Move { position: at(index, MOVES_IN), to: Place::Register(reg), from: self.place(web, at(index, 0)) });
+                    self.moves.push(Move {
+                        position: at(index, MOVES_IN),
+                        to: Place::Register(reg),
+                        from: self.place(web, at(index, 0)),
+                    });
                 } else if self.webs[web as usize].is_live_at(at(index, MOVES_OUT + 1)) {
                     let position = at(index, MOVES_OUT);
                     self.moves.push(Move { position, to: self.place(web, position), from: Place::Register(reg) });
@@ -173,8 +195,12 @@ impl Resolver<'_> {
         let (mut copies, mut loads) = (SmallVec::<[(Reg, Reg); 8]>::new(), SmallVec::<[(Reg, FrameOffset); 8]>::new());
         for &Move { to, from, .. } in group {
             match (to, from) {
-                (Place::Memory(web), Place::Register(from)) => edits.push((before, Edit::Spill { to: self.slots[web as usize], from })),
-                (Place::Register(to), Place::Register(from)) if !copies.contains(&(to, from)) => copies.push((to, from)),
+                (Place::Memory(web), Place::Register(from)) => {
+                    edits.push((before, Edit::Spill { to: self.slots[web as usize], from }))
+                }
+                (Place::Register(to), Place::Register(from)) if !copies.contains(&(to, from)) => {
+                    copies.push((to, from))
+                }
                 (Place::Register(to), Place::Memory(web)) => loads.push((to, self.slots[web as usize])),
                 _ => {}
             }
@@ -201,6 +227,11 @@ impl Resolver<'_> {
                 copies.remove(0);
             }
         }
-        edits.extend(parked.into_iter().chain(loads.into_iter().map(|(to, from)| Edit::Reload { to, from })).map(|edit| (before, edit)));
+        edits.extend(
+            parked
+                .into_iter()
+                .chain(loads.into_iter().map(|(to, from)| Edit::Reload { to, from }))
+                .map(|edit| (before, edit)),
+        );
     }
 }

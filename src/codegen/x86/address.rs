@@ -4,7 +4,7 @@ use super::Selector;
 use super::instruction::Arg::{self, *};
 use super::instruction::{Base, Constant, Instruction, Memory, Target};
 use super::registers::{AX, BX};
-use crate::codegen::mir::{Kind, Reg, Role, VReg};
+use crate::codegen::mir::{Kind, Role, VReg};
 use crate::codegen::options::TlsModel;
 use crate::codegen::variables::Home;
 use crate::codegen::{CodeModel, Position};
@@ -27,14 +27,6 @@ fn folded_sum(offset: i32, more: i64) -> Option<i32> {
 }
 
 impl Selector<'_> {
-    /// The register of the variable at `address`, if it is not in memory at all.
-    #[inline]
-    pub(super) fn variable(&self, address: ir::Address) -> Option<Reg> {
-        let ir::Base::Slot(slot) = address.base else { return None };
-        let Home::Register(reg) = self.variables.homes[slot.index()] else { return None };
-        Some(reg)
-    }
-
     pub(super) fn address(&mut self, address: ir::Address) -> Memory {
         let Some(offset) = folded_sum(address.offset, 0) else { return self.far_address(address) };
         match address.base {

@@ -9,7 +9,7 @@ use super::instruction::{Base, Field, Instruction, Memory, VECTOR, register_size
 use super::registers::{AX, BP, DX, SP, physical};
 use crate::codegen::Position;
 use crate::codegen::constraint::{Constraint, Match};
-use crate::codegen::mir::{FrameOffset, Kind, Label, Reg, RegSet, Role, VReg};
+use crate::codegen::mir::{Flow, FrameOffset, Kind, Label, Reg, RegSet, Role, VReg};
 use crate::codegen::select::Place;
 use crate::diag::{self, Fault, Loc};
 use crate::ir::{self, AsmId, AsmOperand, AsmSource, InlineAsm, Op, Sign, SymbolRef, Type, Value};
@@ -98,11 +98,14 @@ impl Selector<'_> {
         self.state_operands(&mut plans, &mut demands, clobbers.registers);
         let instruction = Instruction::Asm(self.machine.statements.len() as u32);
         self.code.push_clobbering(Kind::Machine(instruction), clobbers.registers);
+        let labels: Vec<_> = asm.labels.iter().map(|&(_, block)| self.label(block)).collect();
+        if !labels.is_empty() {
+            self.code.mark_exit(Flow::Branch, &labels);
+        }
         self.collect_outputs(&mut plans, &demands);
         (0..left_on_x87).for_each(|_| self.drop_x87());
         let shown =
             |plan: &Plan| if let Choice::Matched(output) = plan.choice { plans[output].shown } else { plan.shown };
-        let labels = asm.labels.iter().map(|&(_, block)| self.label(block)).collect();
         self.machine.statements.push(Statement { asm: id, loc, operands: plans.iter().map(shown).collect(), labels });
     }
 

@@ -4,18 +4,19 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use super::abi::{Assigner, INTEGER_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
+use super::condition::Flags;
 use super::instruction::Arg::*;
-use super::instruction::{Base, Instruction, Memory, VECTOR};
+use super::instruction::{Base, Instruction, Memory, Plain, VECTOR};
 use super::memory::chunks;
-use super::registers::{AX, BP, BX, SP, is_vector, physical, xmm};
+use super::registers::{AX, BP, BX, CX, R11, SP, is_vector, physical, xmm};
 use crate::codegen::abi::{Location, Part};
-use crate::codegen::analysis::Features;
-use crate::codegen::mir::{FrameOffset, Kind, Reg, RegSet, Role, VReg};
+use crate::codegen::analysis::{Analysis, Features};
+use crate::codegen::mir::{Flow, FrameOffset, Kind, Reg, RegSet, Role, VReg};
 use crate::codegen::select::Place;
 use crate::codegen::variables::{Arrival, Home};
 use crate::codegen::{Options, Position};
 use crate::id::Id;
-use crate::ir::{Call, Callee, Function, Passing, Sign, SlotId, Type, Value};
+use crate::ir::{Call, CallStyle, Callee, Function, Passing, Sign, SlotId, Type, Value};
 use crate::isa::Modifier;
 use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Or, Shl, Sub, Test};
 use crate::isa::x86::{Condition, Size};
@@ -45,6 +46,25 @@ pub fn arrivals<'a>(options: &Options, function: &'a Function) -> impl Iterator<
         Location::Registers(_) => Arrival::Otherwise,
         Location::Stack { offset, align } => Arrival::Stack { offset, align },
     })
+}
+
+/// Whether the stack pointer stays at one known distance from the frame. `asm` may push, and on i386 a callee may pop.
+pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
+    let may_pop = |call: &Call| {
+        call.signature.convention.style != CallStyle::C
+            || !matches!(
+                call.signature.result,
+                Passing::Void
+                    | Passing::Scalar(
+                        Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F32 | Type::F64 | Type::F80,
+                        _
+                    )
+            )
+    };
+    let is_realigned = options.stack_align < 16 && (analysis.has_type(Type::F128) || analysis.has_type(Type::V128))
+        || function.aggregates.iter().any(|aggregate| aggregate.align > options.stack_align);
+    let is_disturbed = analysis.features.contains(Features::FRAMES) || !function.asms.is_empty();
+    !(is_disturbed || is_realigned || options.word() == Type::I32 && function.calls.iter().any(may_pop))
 }
 
 /// The type that moves a part in a vector register.
@@ -182,7 +202,7 @@ impl Selector<'_> {
         if has_vectors {
             let done = self.code.new_label();
             self.emit(Test, [Fixed(physical(AX, Size::Byte)), Again]);
-            self.push(Instruction::JumpIf(Condition::Equal, done));
+            self.push(Instruction::JumpIf(Flags::When(Condition::Equal), done));
             for number in vectors..VECTOR_ARGUMENTS {
                 let to = area.plus(va_list::FIRST_VECTOR + 16 * i32::from(number));
                 self.emit(Movups, [Mem(to, VECTOR), Fixed(physical(xmm(number), VECTOR))]);
@@ -264,6 +284,10 @@ impl Selector<'_> {
         if self.is_64_bit() && (call.signature.named.is_some() || call.signature.lacks_prototype) {
             carried.push((self.integer(assigner.vectors_used.into(), Size::Dword), AX));
         }
+        if call.is_tail && self.can_jump_to(call, &assigner, &carried) {
+            self.tail_call(call.callee, carried);
+            return Place::Nowhere;
+        }
         self.frame.note_call(assigner.stack.size, assigner.stack.align);
         let parts = match &assigner.result {
             Returned::Registers(parts) if self.has_registers_for(parts) => &parts[..],
@@ -287,6 +311,43 @@ impl Selector<'_> {
                 temporary.map_or(Place::Nowhere, Place::Frame)
             }
         }
+    }
+
+    /// Whether a call needs nothing of the frame, nor of the registers that the epilogue restores.
+    fn can_jump_to(&self, call: &Call, assigner: &Assigner, carried: &Carried) -> bool {
+        let Entry { popped, result_address, .. } = self.machine.entry;
+        let has_registers = match call.callee {
+            _ if self.is_64_bit() => true,
+            Callee::Direct(symbol) => self.options.binds_directly(symbol),
+            _ => carried.iter().all(|&(_, reg)| reg != CX),
+        };
+        let is_balanced = match assigner.result {
+            Returned::X87(_) => self.function.signature.result != Passing::Void,
+            Returned::Memory(_) => false,
+            _ => true,
+        };
+        self.code.is_global
+            && has_registers
+            && is_balanced
+            && assigner.stack.size == 0
+            && popped == 0
+            && result_address.is_none()
+    }
+
+    fn tail_call(&mut self, callee: Callee, mut carried: Carried) {
+        let plain = if let Callee::Indirect(target) = callee {
+            let scratch = if self.is_64_bit() { R11 } else { CX };
+            carried.push((self.register(target), scratch));
+            carried.iter().for_each(|&(vreg, reg)| self.code.read_in(vreg, reg));
+            self.describe(Op::Jmp, [Fixed(physical(scratch, self.word()))])
+        } else {
+            let Instruction::Plain(plain) = self.describe_call(callee, &mut carried) else {
+                unreachable!("no helper is a tail call")
+            };
+            plain
+        };
+        self.push(Instruction::Plain(Plain { op: Op::Jmp, is_tail_call: true, ..plain }));
+        self.code.mark_exit(Flow::Away, &[]);
     }
 
     /// The call's slot, or else a `temporary`.

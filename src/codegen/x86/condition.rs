@@ -11,7 +11,7 @@ use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{Condition as Code, Size};
 
 /// How to read a truth value from the flags.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Flags {
     When(Code),
     /// Two floats are equal: zero is set and parity is clear.
@@ -129,16 +129,18 @@ impl Selector<'_> {
         flags
     }
 
-    #[inline]
-    pub(super) fn jump_if(&mut self, flags: Flags, target: Label) {
-        match flags {
-            Flags::When(code) => self.push(Instruction::JumpIf(code, target)),
-            Flags::OrderedEqual => self.push(Instruction::JumpIfOrderedEqual(target)),
-            Flags::UnorderedOrUnequal => {
-                self.push(Instruction::JumpIf(Code::NotEqual, target));
-                self.push(Instruction::JumpIf(Code::Parity, target));
+    /// Both values are computed first, since that may change the flags.
+    pub(super) fn choose_integer(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
+        let (then, otherwise, size) = (self.register(then), self.register(otherwise), size_of(ty));
+        let code = match self.test(condition) {
+            Flags::When(code) => code,
+            flags => {
+                let truth = self.truth(flags);
+                self.compare_args(Use(truth, Size::Dword), Imm(0));
+                Code::NotEqual
             }
-        }
+        };
+        self.modify(X::cmov(code), otherwise, Use(then, size), size)
     }
 
     /// The `I32` 0 or 1. A plain condition leaves the flags as they are.
@@ -160,7 +162,7 @@ impl Selector<'_> {
         let size = size_of(left.ty);
         let right = self.number(right, size);
         self.compare_args(Use(left.vreg, size), right);
-        self.push(Instruction::JumpIf(codes(test).0, target));
+        self.push(Instruction::JumpIf(Flags::When(codes(test).0), target));
     }
 
     /// The result has no stray upper bits, so it can index a table.

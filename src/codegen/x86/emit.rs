@@ -10,9 +10,10 @@
 //! rsp ->      stack arguments of calls
 //! ```
 //!
-//! Only a leaf that needs none of this goes without a frame pointer.
+//! Optimised code mostly goes without a frame pointer, and so does any leaf that needs none of this.
 
 use super::X86;
+use super::condition::Flags;
 use super::instruction::{Base, Constant, Field, Instruction, Memory, Plain, Target, VECTOR};
 use super::registers::{AX, BP, BX, DI, SP, dwarf_number, is_vector, physical};
 use crate::asm::{self, Cfi, Modifier, TableKind, UnitSymbol, Value};
@@ -31,6 +32,9 @@ const RED_ZONE: i64 = 128;
 /// Fetching works in blocks of this size. Bare metal, where space is dearer, goes without.
 const FUNCTION_ALIGN: u64 = 16;
 
+/// The same for the start of an innermost loop, in optimised code.
+const LOOP_ALIGN: u64 = 16;
+
 pub struct Emitter<'a> {
     options: &'a Options,
     pub(super) function: &'a Function,
@@ -44,8 +48,10 @@ pub struct Emitter<'a> {
 struct Layout {
     has_pointer: bool,
     saved: RegSet,
-    /// The top of the locals, from the frame pointer.
+    /// The register that the frame is found from, and from it the top of the locals and the stack arguments.
+    base: Reg,
     locals: i64,
+    arguments: i64,
     /// How far the prologue moves the stack pointer after saving registers.
     reserved: i64,
     outgoing_size: i64,
@@ -57,22 +63,32 @@ struct Layout {
 impl Layout {
     fn new(options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self {
         let word = u64::from(options.word().size());
-        let pushed = word * (2 + u64::from(saved.len()));
+        let pushed = word * (2 - u64::from(frame.omits_pointer) + u64::from(saved.len()));
         let above_locals = if frame.size > 0 { pushed.next_multiple_of(frame.align.into()) } else { pushed };
         let is_leaf = !frame.makes_calls && !frame.is_dynamic && function.asms.is_empty();
         let outgoing_size = frame.outgoing_size.next_multiple_of(word);
         let align = if is_leaf { word } else { frame.align.into() };
         let reserved = ((above_locals + frame.size + outgoing_size).next_multiple_of(align) - pushed) as i64;
         let fits_red_zone = is_leaf && word == 8 && options.red_zone && reserved <= RED_ZONE;
+        let reserved = if fits_red_zone { 0 } else { reserved };
+        let (base, arguments) =
+            if frame.omits_pointer { (SP, pushed as i64 + reserved) } else { (BP, 2 * word as i64) };
         Self {
-            has_pointer: !is_leaf || frame.needs_pointer || frame.size > 0 || !saved.is_empty(),
+            has_pointer: !frame.omits_pointer
+                && (!is_leaf || frame.needs_pointer || frame.size > 0 || !saved.is_empty()),
             saved,
-            locals: 2 * word as i64 - above_locals as i64,
-            reserved: if fits_red_zone { 0 } else { reserved },
+            base,
+            locals: arguments - above_locals as i64,
+            arguments,
+            reserved,
             outgoing_size: outgoing_size as i64,
             outgoing_align: frame.outgoing_align.into(),
             is_dynamic: frame.is_dynamic || frame.outgoing_align > frame.align,
         }
+    }
+
+    fn is_empty(&self) -> bool {
+        !self.has_pointer && self.saved.is_empty() && self.reserved == 0
     }
 }
 
@@ -104,33 +120,38 @@ impl<'a> Emitter<'a> {
         (0..code.label_count).for_each(|_| _ = self.out.new_label());
         self.constants();
         let epilogue = self.out.new_label();
-        self.out.align(if self.options.target.is_linux() { FUNCTION_ALIGN } else { 1 });
+        self.align(FUNCTION_ALIGN);
         self.out.define(symbol);
         self.prologue();
-        let (mut edits, mut returns) = (&allocation.edits[..], false);
+        let shares_epilogue = !self.layout.is_empty() && (!code.is_global || self.options.favors_size);
+        let is_return = |inst: &mir::Inst<_>| matches!(inst.kind, Kind::Machine(Instruction::Return));
+        let (mut edits, last_return) = (&allocation.edits[..], code.insts.iter().rposition(is_return));
         for (index, inst) in (0..).zip(&code.insts) {
-            while let [(before, edit), rest @ ..] = edits
-                && *before == index
-            {
-                self.edit(*edit);
-                edits = rest;
+            let moves = edits.split_off(..edits.iter().take_while(|edit| edit.0 == index).count()).unwrap_or_default();
+            let operands = code.operands_of(inst);
+            if let Some((&(_, last), earlier)) = moves.split_last() {
+                earlier.iter().for_each(|&(_, edit)| self.edit(edit));
+                if self.add_to_copy(last, &inst.kind, operands) {
+                    continue;
+                }
+                self.edit(last);
             }
             match &inst.kind {
-                Kind::Machine(Instruction::Plain(plain)) => self.plain(plain, code.operands_of(inst)),
-                Kind::Machine(Instruction::Return) if self.layout.has_pointer => {
-                    returns = true;
-                    if index as usize + 1 < code.insts.len() {
-                        self.out.jump(epilogue);
-                    }
+                Kind::Machine(Instruction::Plain(plain)) if !plain.is_tail_call => self.plain(plain, operands),
+                Kind::Machine(Instruction::Return) if shares_epilogue && last_return != Some(index as usize) => {
+                    self.out.jump(epilogue)
                 }
-                Kind::Machine(instruction) => self.special(instruction, code.operands_of(inst))?,
+                Kind::Machine(Instruction::Return) => {
+                    if last_return == Some(index as usize) {
+                        self.out.bind(epilogue);
+                    }
+                    self.leave(index, Self::ret);
+                }
+                Kind::Machine(Instruction::Plain(jump)) => self.leave(index, |this| this.plain(jump, operands)),
+                Kind::Machine(instruction) => self.special(instruction, operands)?,
                 Kind::Label(place) => self.bind(*place),
                 Kind::Nothing | Kind::Reserve(_) | Kind::Assign => {}
             }
-        }
-        if returns {
-            self.out.bind(epilogue);
-            self.epilogue();
         }
         self.cfi(Cfi::End);
         self.out.set_size(symbol);
@@ -151,10 +172,18 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    fn align(&mut self, boundary: u64) {
+        self.out.align(if self.options.target.is_linux() && !self.options.favors_size { boundary } else { 1 });
+    }
+
     #[inline]
     fn bind(&mut self, place: Label) {
+        let block = self.function.blocks.get(place.index());
+        if block.is_some_and(|block| block.starts_hot_loop) {
+            self.align(LOOP_ALIGN);
+        }
         self.out.bind(label(place));
-        if let Some(symbol) = self.function.blocks.get(place.index()).and_then(|block| block.symbol) {
+        if let Some(symbol) = block.and_then(|block| block.symbol) {
             self.out.define(unit_symbol(symbol));
         }
     }
@@ -173,44 +202,73 @@ impl<'a> Emitter<'a> {
 
     fn prologue(&mut self) {
         self.cfi(Cfi::Start);
-        if !self.layout.has_pointer {
-            return;
-        }
         let (sp, bp, word, size) = (self.whole(SP), self.whole(BP), self.word as i64, self.word);
-        self.out.op1(Push, bp);
-        self.cfi(Cfi::DefCfaOffset(2 * word));
-        self.cfi(Cfi::Offset(dwarf_number(BP, size), -2 * word));
-        self.out.op2(Mov, bp, sp);
-        self.cfi(Cfi::DefCfaRegister(dwarf_number(BP, size)));
-        self.layout.saved.iter().for_each(|reg| self.out.op1(Push, physical(reg, size)));
-        for (depth, reg) in (3..).zip(self.layout.saved.iter()) {
+        if self.layout.has_pointer {
+            self.out.op1(Push, bp);
+            self.cfi(Cfi::DefCfaOffset(2 * word));
+            self.cfi(Cfi::Offset(dwarf_number(BP, size), -2 * word));
+            self.out.op2(Mov, bp, sp);
+            self.cfi(Cfi::DefCfaRegister(dwarf_number(BP, size)));
+        }
+        for reg in self.layout.saved.iter() {
+            self.out.op1(Push, physical(reg, size));
+            self.note_growth(word);
+        }
+        for (depth, reg) in (2 + i64::from(self.layout.has_pointer)..).zip(self.layout.saved.iter()) {
             self.cfi(Cfi::Offset(dwarf_number(reg, size), -depth * word));
         }
         if self.layout.reserved > 0 {
             self.out.op2(Sub, sp, self.layout.reserved);
+            self.note_growth(self.layout.reserved);
         }
         if self.layout.outgoing_align > self.options.stack_align.into() {
             self.out.op2(And, sp, -self.layout.outgoing_align);
         }
     }
 
-    fn epilogue(&mut self) {
-        let (sp, bp, mut saved) = (self.whole(SP), self.whole(BP), self.layout.saved);
-        let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic || !self.function.asms.is_empty();
-        if has_moved && saved.is_empty() {
-            self.out.op0(Leave);
-        } else {
-            if has_moved {
-                self.out.op2(Lea, sp, Mem::at(bp, -i64::from(saved.len()) * self.word as i64));
-            }
-            while let Some(reg) = saved.last() {
-                self.out.op1(Pop, self.whole(reg));
-                saved -= reg;
-            }
-            self.out.op1(Pop, bp);
+    /// Without a frame pointer, unwinding must follow every move of the stack pointer.
+    #[inline]
+    fn note_growth(&mut self, bytes: i64) {
+        if !self.layout.has_pointer {
+            self.cfi(Cfi::AdjustCfaOffset(bytes));
         }
-        self.cfi(Cfi::DefCfa(dwarf_number(SP, self.word), self.word as i64));
-        self.ret();
+    }
+
+    /// Writes the epilogue and then `finish`, for the instruction at `index`.
+    fn leave(&mut self, index: u32, finish: impl FnOnce(&mut Self)) {
+        let is_amid_code = !self.layout.is_empty() && index as usize + 1 < self.code.insts.len();
+        if is_amid_code {
+            self.cfi(Cfi::RememberState);
+        }
+        self.epilogue();
+        finish(self);
+        if is_amid_code {
+            self.cfi(Cfi::RestoreState);
+        }
+    }
+
+    fn epilogue(&mut self) {
+        let (sp, bp, word, mut saved) = (self.whole(SP), self.whole(BP), self.word as i64, self.layout.saved);
+        let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic || !self.function.asms.is_empty();
+        if has_moved && !self.layout.has_pointer {
+            self.out.op2(Add, sp, self.layout.reserved);
+            self.note_growth(-self.layout.reserved);
+        } else if has_moved && !saved.is_empty() {
+            self.out.op2(Lea, sp, Mem::at(bp, -i64::from(saved.len()) * word));
+        }
+        while let Some(reg) = saved.last() {
+            self.out.op1(Pop, self.whole(reg));
+            self.note_growth(-word);
+            saved -= reg;
+        }
+        if self.layout.has_pointer {
+            if has_moved && self.layout.saved.is_empty() {
+                self.out.op0(Leave)
+            } else {
+                self.out.op1(Pop, bp)
+            }
+            self.cfi(Cfi::DefCfa(dwarf_number(SP, self.word), word));
+        }
     }
 
     /// `ret` can pop at most 16 bits' worth. For more, the return address goes by way of `ecx`.
@@ -229,13 +287,34 @@ impl<'a> Emitter<'a> {
 
     #[inline]
     fn edit(&mut self, edit: Edit) {
-        let local = |offset: FrameOffset| Mem::at(self.whole(BP), self.layout.locals + i64::from(offset.0));
+        let local =
+            |offset: FrameOffset| Mem::at(self.whole(self.layout.base), self.layout.locals + i64::from(offset.0));
         let (reg, operands): (_, [Operand; 2]) = match edit {
             Edit::Copy { to, from } => (to, [self.whole(to).into(), self.whole(from).into()]),
             Edit::Spill { to, from } => (from, [local(to).into(), self.whole(from).into()]),
             Edit::Reload { to, from } => (to, [self.whole(to).into(), local(from).into()]),
         };
         self.out.emit(if is_vector(reg) { Movups } else { Mov }, &operands);
+    }
+
+    /// Writes a copy and an addition to it as one `lea`, if that is what they are. Nothing reads an addition's flags.
+    fn add_to_copy(&mut self, edit: Edit, kind: &Kind<Instruction>, registers: &[mir::Operand]) -> bool {
+        let (Edit::Copy { to, from }, Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, .. }))) = (edit, kind)
+        else {
+            return false;
+        };
+        let reg = |position: u8| registers[usize::from(position)].reg;
+        let (sum, size) = match plain.fields {
+            [Field::Register(first, size), Field::Immediate, _] if reg(first) == to => {
+                (Mem::at(self.whole(from), plain.immediate), size)
+            }
+            [Field::Register(first, size), Field::Register(second, _), _] if reg(first) == to && reg(second) != to => {
+                (Mem::at(self.whole(from), 0).indexed(self.whole(reg(second)), 1), size)
+            }
+            _ => return false,
+        };
+        self.out.op2(Lea, physical(to, size), sum);
+        true
     }
 
     #[inline]
@@ -282,11 +361,11 @@ impl<'a> Emitter<'a> {
     #[inline]
     fn memory(&self, memory: &Memory<u8>, registers: &[mir::Operand]) -> Mem {
         let register = |position: u8| physical(registers[usize::from(position)].reg, self.word);
-        let (displacement, bp) = (self.displacement(memory), physical(BP, self.word));
+        let (displacement, frame) = (self.displacement(memory), physical(self.layout.base, self.word));
         let mem = match memory.base {
             Base::Register(position) => Mem::at(register(position), displacement),
-            Base::Locals => Mem::at(bp, displacement.plus(self.layout.locals)),
-            Base::Arguments => Mem::at(bp, displacement.plus(2 * self.word as i64)),
+            Base::Locals => Mem::at(frame, displacement.plus(self.layout.locals)),
+            Base::Arguments => Mem::at(frame, displacement.plus(self.layout.arguments)),
             Base::Outgoing => Mem::at(self.whole(SP), displacement),
             Base::Rip => Mem::rip(displacement),
             Base::Absolute => Mem::absolute(displacement),
@@ -304,8 +383,12 @@ impl<'a> Emitter<'a> {
         match *instruction {
             Instruction::Plain(ref plain) => self.plain(plain, registers),
             Instruction::Jump(target) => self.out.jump(label(target)),
-            Instruction::JumpIf(condition, target) => self.out.jump_if(condition, label(target)),
-            Instruction::JumpIfOrderedEqual(target) => {
+            Instruction::JumpIf(Flags::When(condition), target) => self.out.jump_if(condition, label(target)),
+            Instruction::JumpIf(Flags::UnorderedOrUnequal, target) => {
+                self.out.jump_if(Condition::NotEqual, label(target));
+                self.out.jump_if(Condition::Parity, label(target));
+            }
+            Instruction::JumpIf(Flags::OrderedEqual, target) => {
                 let unordered = self.out.new_label();
                 self.out.jump_if(Condition::Parity, unordered);
                 self.out.jump_if(Condition::Equal, label(target));

@@ -4,11 +4,12 @@
 //! and what stays behind in a [`Plain`] refers to those by position.
 
 use super::Selector;
+use super::condition::Flags;
 use super::registers::ABCD;
 use crate::codegen::mir::{FrameOffset, Kind, Label, RegSet, Role, VReg};
 use crate::ir::{SymbolId, Type};
 use crate::isa::Modifier;
-use crate::isa::x86::{self, Condition, Op, Prefixes, Size};
+use crate::isa::x86::{self, Op, Prefixes, Size};
 
 /// As the size of a register, it means a vector register, whatever part of it is used.
 pub const VECTOR: Size = Size::Xmmword;
@@ -139,15 +140,42 @@ pub struct Plain {
     pub fields: [Field; 3],
     pub memory: Memory<u8>,
     pub immediate: i64,
+    /// The epilogue comes first.
+    pub is_tail_call: bool,
+}
+
+impl Plain {
+    /// The index, operand and size of a register that is only read, and for which memory would do.
+    pub fn foldable_field(&self) -> Option<(usize, u8, Size)> {
+        use Op::*;
+        let index = match (self.op, self.fields) {
+            (Test, [Field::Register(a, _), Field::Register(b, _), _]) if a == b => 0,
+            (Cmp | Test, [_, Field::Immediate, _]) | (Call | Mul | Div | Idiv, _) => 0,
+            (
+                Add | Sub | And | Or | Xor | Cmp | Imul | Mov | Movzx | Movsx | Movsxd,
+                [Field::Register(a, _), Field::Register(b, _), _],
+            ) if a != b => 1,
+            _ => return None,
+        };
+        let Field::Register(position, size) = self.fields[index] else { return None };
+        Some((index, position, size))
+    }
+
+    /// Makes that field a place in the frame.
+    pub fn fold(&mut self, offset: FrameOffset) {
+        let (index, _, size) = self.foldable_field().expect("the allocator has asked");
+        if let (Op::Test, Field::Register(..)) = (self.op, self.fields[1]) {
+            (self.op, self.fields[1], self.immediate) = (Op::Cmp, Field::Immediate, 0);
+        }
+        (self.fields[index], self.memory) = (Field::Memory(size), Memory::new(Base::Locals, offset.0));
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     Plain(Plain),
     Jump(Label),
-    JumpIf(Condition, Label),
-    /// After a floating-point comparison: jumps if it found its operands equal, which a NaN never is.
-    JumpIfOrderedEqual(Label),
+    JumpIf(Flags, Label),
     CallHelper(&'static str, Modifier),
     /// Its uses are the results.
     Return,
@@ -209,7 +237,7 @@ impl Selector<'_> {
     #[inline(always)]
     pub(super) fn describe<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
         let (prefixes, memory) = (Prefixes::empty(), Memory::new(Base::Absolute, 0));
-        let mut plain = Plain { op, prefixes, fields: [Field::None; 3], memory, immediate: 0 };
+        let mut plain = Plain { op, prefixes, fields: [Field::None; 3], memory, immediate: 0, is_tail_call: false };
         let first = self.code.next_operand();
         for (field, arg) in plain.fields.iter_mut().zip(args) {
             *field = match arg {

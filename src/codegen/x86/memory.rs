@@ -134,8 +134,8 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn load(&mut self, value: Value, from: ir::Address, ty: Type, sign: Sign) -> Place {
         match self.variable(from) {
-            Some(reg) if ty == ty.widened() => Place::Register(reg.into()),
-            Some(reg) => Place::Register(self.extend_arg(Use(reg.into(), size_of(ty)), ty, sign, Type::I32)),
+            Some(variable) if ty == ty.widened() => Place::Register(variable),
+            Some(variable) => Place::Register(self.extend_arg(Use(variable, size_of(ty)), ty, sign, Type::I32)),
             None => {
                 let from = self.address(from);
                 self.load_place(value, from, ty, sign)

@@ -18,7 +18,7 @@ mod sse;
 mod x87;
 
 pub use abi::next_argument;
-pub use call::arrivals;
+pub use call::{arrivals, can_omit_frame_pointer};
 pub use emit::{Emitter, unit_symbol};
 pub use instruction::Instruction;
 pub use registers::file as register_file;
@@ -108,7 +108,7 @@ impl Machine for X86 {
     #[inline]
     fn branch(selector: &mut Selector<'_>, condition: Value, when: bool, target: Label) {
         let flags = selector.test(condition);
-        selector.jump_if(if when { flags } else { flags.negated() }, target);
+        selector.push(Instruction::JumpIf(if when { flags } else { flags.negated() }, target));
     }
 
     fn branch_on_constant(selector: &mut Selector<'_>, left: Scrutinee, test: Condition, right: i64, target: Label) {
@@ -119,8 +119,24 @@ impl Machine for X86 {
         selector.subtract_constant(left, right)
     }
 
-    fn jump_through_table(selector: &mut Selector<'_>, index: Scrutinee, table: Vec<Label>) {
-        selector.jump_to_entry(index, table);
+    fn jump_through_table(selector: &mut Selector<'_>, index: Scrutinee, table: &[Label]) {
+        selector.jump_to_entry(index, table.to_vec());
+    }
+
+    fn inverted(branch: &Instruction, target: Label) -> Option<Instruction> {
+        let Instruction::JumpIf(flags, _) = branch else { return None };
+        Some(Instruction::JumpIf(flags.negated(), target))
+    }
+
+    fn foldable_use(instruction: &Instruction) -> Option<u8> {
+        let Instruction::Plain(plain) = instruction else { return None };
+        plain.foldable_field().map(|(_, position, _)| position)
+    }
+
+    fn fold_use(instruction: &mut Instruction, _: u8, offset: FrameOffset) {
+        if let Instruction::Plain(plain) = instruction {
+            plain.fold(offset);
+        }
     }
 }
 
@@ -141,6 +157,7 @@ impl Selector<'_> {
                 let flags = self.compare(condition, left, right);
                 self.truth(flags)
             }
+            Op::Select(condition, then, otherwise) => self.choose_integer(condition, then, otherwise, ty),
             Op::Extend { value, from, sign } => self.extend(value, from, sign, ty),
             Op::Truncate(wide) => match self.place(wide) {
                 Place::Pair(low, _) => low,

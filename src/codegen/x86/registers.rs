@@ -15,6 +15,7 @@ pub const SI: Reg = Reg(6);
 pub const DI: Reg = Reg(7);
 pub const R8: Reg = Reg(8);
 pub const R9: Reg = Reg(9);
+pub const R11: Reg = Reg(11);
 
 pub const fn xmm(number: u8) -> Reg {
     Reg(16 + number)
@@ -31,12 +32,18 @@ const XMM0_TO_XMM15: RegSet = RegSet(0xffff << 16);
 /// No variable lives in these, so that division, shifts, results and temporaries always have room.
 pub const SCRATCH: RegSet = RegSet(RegSet::of(&[AX, CX, DX]).0 | 0xff << 16);
 
-pub fn file(options: &Options) -> RegisterFile {
+pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
+    let bp = if omits_frame_pointer { BP.into() } else { RegSet::EMPTY };
     if options.word() == Type::I64 {
         let vector = if options.sse { XMM0_TO_XMM15 } else { RegSet::EMPTY };
-        RegisterFile { general: LEGACY | R8_TO_R15, vector, callee_saved: R12_TO_R15 | BX, word_size: 8 }
+        RegisterFile { general: LEGACY | R8_TO_R15 | bp, vector, callee_saved: R12_TO_R15 | BX | bp, word_size: 8 }
     } else {
-        RegisterFile { general: LEGACY, vector: RegSet::EMPTY, callee_saved: RegSet::of(&[BX, SI, DI]), word_size: 4 }
+        RegisterFile {
+            general: LEGACY | bp,
+            vector: RegSet::EMPTY,
+            callee_saved: RegSet::of(&[BX, SI, DI]) | bp,
+            word_size: 4,
+        }
     }
 }
 

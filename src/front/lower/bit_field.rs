@@ -3,8 +3,8 @@
 
 use super::Builder;
 use super::memory::Place;
-use crate::ir::constant::Bits;
 use crate::front::types::BitField;
+use crate::ir::constant::Bits;
 use crate::ir::{Access, Address, BinaryOp, Op, Sign, Type, Value};
 
 /// Part of a field that one access reaches.

@@ -1,9 +1,9 @@
 //! Places in memory: their addresses, and loads, stores and copies.
 
 use super::{Builder, NO_VALUE};
-use crate::ir::constant::Bits;
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::front::types::{BitField, Class, Qualifiers};
+use crate::ir::constant::Bits;
 use crate::ir::{Access, Address, Base, BinaryOp, Op, Ordering, Sign, SlotId, Type, Value};
 
 /// The small code model promises room for offsets this large after any symbol.
@@ -202,7 +202,9 @@ impl Builder<'_> {
     /// A `memcpy` as large as a register moves through one, so that a variable need not be in memory for it.
     fn block_access(&self, size: u64, objects: &[ExprId]) -> Result<Access, u32> {
         let align = objects.iter().map(|&object| self.body.alignment(object).unwrap_or(1)).fold(u32::MAX, u32::min);
-        let ty = Type::integer(size).filter(|ty| ty.size() <= self.model.word.size() && self.machine_type(objects[0]) != Type::Void).ok_or(align)?;
+        let ty = Type::integer(size)
+            .filter(|ty| ty.size() <= self.model.word.size() && self.machine_type(objects[0]) != Type::Void)
+            .ok_or(align)?;
         let is_volatile = objects.iter().any(|&object| self.body.exprs[object].ty.has(Qualifiers::VOLATILE));
         Ok(Access { is_volatile, is_unaligned: align < ty.size(), ..Access::plain(ty) })
     }

@@ -15,11 +15,11 @@ mod update;
 use std::ops::Range;
 
 use super::Options;
-use crate::ir::constant::Bits;
 use super::tree::{Body, ExprId, LabelId};
 use super::types::Model;
 use crate::diag::{Fault, Loc};
 use crate::id::Id;
+use crate::ir::constant::Bits;
 use crate::ir::{self, Address, Base, BinaryOp, BlockId, Inst, Op, SlotId, Type, Value, WideId};
 
 /// Parsing limits nesting, but `a + b + c ...` and `p->next->next ...` deepen the tree without it.

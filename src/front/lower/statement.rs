@@ -1,10 +1,10 @@
 //! Statements. Those that cannot run are still walked, since a label inside may bring them back to life.
 
 use super::{Builder, LOOP_WEIGHT};
-use crate::ir::constant::{self, Bits};
 use crate::front::tree::{ExprId, GuardId, Loop, Stmt, StmtId, Switch};
 use crate::front::types::Class;
 use crate::id::Id;
+use crate::ir::constant::{self, Bits};
 use crate::ir::{self, BinaryOp, BlockId, Condition, Op, Sign, Type, Value};
 
 impl Builder<'_> {

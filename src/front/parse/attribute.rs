@@ -66,7 +66,9 @@ enum Effect {
     Constructor,
     Destructor,
     Cleanup,
-    Complaint { is_error: bool },
+    Complaint {
+        is_error: bool,
+    },
     Mode,
     VectorSize,
     Style(CallStyle),
@@ -199,7 +201,9 @@ impl Parser<'_, '_> {
             Effect::Constructor => into.constructor = Some(self.priority(name.loc)?),
             Effect::Destructor => into.destructor = Some(self.priority(name.loc)?),
             Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),
-            Effect::Complaint { is_error } => into.complaint = Some((self.parenthesized(Self::string_as_name)?, is_error)),
+            Effect::Complaint { is_error } => {
+                into.complaint = Some((self.parenthesized(Self::string_as_name)?, is_error))
+            }
             Effect::Mode => into.mode = Some(self.parenthesized(Self::machine_mode)?),
             Effect::VectorSize => into.vector_size = self.parenthesized(Self::alignment)?,
             Effect::Style(style) if is_i386 => into.convention.style = style,

@@ -5,11 +5,11 @@ use super::catalog::{Builtin, Form, Primitive, builtin_named, system_call_templa
 use super::conversion::Purpose;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::ir::constant::{self, Bits, Special};
 use crate::front::literal;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::front::types::{Class, Model, Qualifiers, RecordKind, Type};
+use crate::ir::constant::{self, Bits, Special};
 use crate::ir::{BinaryOp, Sign, UnaryOp};
 
 /// An expression that is nested deeper is never taken for a constant.
@@ -162,7 +162,9 @@ impl Parser<'_, '_> {
                 let value = self.first_argument(arguments, Type::basic(Class::Long), loc)?;
                 let is_hint = self.options.is_optimizing && arguments.len() == 2 && self.body.constant(value).is_none();
                 match arguments.last().and_then(|&expected| self.body.constant(expected)).filter(|_| is_hint) {
-                    Some(expected) => self.intrinsic(Intrinsic::Expect { value, is_likely: expected != 0 }, self.ty(value), loc),
+                    Some(expected) => {
+                        self.intrinsic(Intrinsic::Expect { value, is_likely: expected != 0 }, self.ty(value), loc)
+                    }
                     None => value,
                 }
             }
@@ -235,7 +237,10 @@ impl Parser<'_, '_> {
 
     /// The optimiser decides, unless a constant is needed at once.
     fn is_constant(&mut self, value: ExprId, loc: Loc) -> ExprId {
-        let (is_known, is_urgent) = (self.body.constant(value).is_some() || self.is_string(value), self.needs_constant || self.is_in_static_initializer);
+        let (is_known, is_urgent) = (
+            self.body.constant(value).is_some() || self.is_string(value),
+            self.needs_constant || self.is_in_static_initializer,
+        );
         match !is_known && !is_urgent && self.options.is_optimizing && self.is_harmless(value, LONGEST_PROBE) {
             true => self.intrinsic(Intrinsic::IsConstant(value), Type::INT, loc),
             false => self.int(is_known, loc),
@@ -244,18 +249,24 @@ impl Parser<'_, '_> {
 
     /// Whether a scalar can be computed without any effect or trap.
     fn is_harmless(&self, value: ExprId, depth: u32) -> bool {
-        let all = |operands: &[ExprId]| depth > 0 && operands.iter().all(|&operand| self.is_harmless(operand, depth - 1));
+        let all =
+            |operands: &[ExprId]| depth > 0 && operands.iter().all(|&operand| self.is_harmless(operand, depth - 1));
         let is_plain = self.class(value).is_scalar() && !self.ty(value).has(Qualifiers::VOLATILE);
-        is_plain && match self.kind(self.root_of(value).0) {
-            ExprKind::Constant(_) | ExprKind::Local(_) => true,
-            ExprKind::Convert(a) | ExprKind::Unary(_, a) => all(&[a]),
-            ExprKind::Binary(BinaryOp::Div | BinaryOp::UnsignedDiv | BinaryOp::Rem | BinaryOp::UnsignedRem, a, b) => {
-                self.body.constant(b).is_some_and(|divisor| divisor > 0) && all(&[a])
+        is_plain
+            && match self.kind(self.root_of(value).0) {
+                ExprKind::Constant(_) | ExprKind::Local(_) => true,
+                ExprKind::Convert(a) | ExprKind::Unary(_, a) => all(&[a]),
+                ExprKind::Binary(
+                    BinaryOp::Div | BinaryOp::UnsignedDiv | BinaryOp::Rem | BinaryOp::UnsignedRem,
+                    a,
+                    b,
+                ) => self.body.constant(b).is_some_and(|divisor| divisor > 0) && all(&[a]),
+                ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) | ExprKind::And(a, b) | ExprKind::Or(a, b) => {
+                    all(&[a, b])
+                }
+                ExprKind::Conditional { condition, then, otherwise } => all(&[condition, then, otherwise]),
+                _ => false,
             }
-            ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) | ExprKind::And(a, b) | ExprKind::Or(a, b) => all(&[a, b]),
-            ExprKind::Conditional { condition, then, otherwise } => all(&[condition, then, otherwise]),
-            _ => false,
-        }
     }
 
     fn small_constant(&mut self, expr: ExprId) -> Parsed<u8> {

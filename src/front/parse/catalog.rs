@@ -3,9 +3,9 @@
 use super::atomic::AtomicBuiltin;
 use super::library::{floating_variants, library_signature};
 use crate::front::Options;
-use crate::ir::constant::Special;
 use crate::front::token::Kind;
 use crate::front::types::Class;
+use crate::ir::constant::Special;
 use crate::ir::{Sign, UnaryOp};
 use crate::target::{Arch, Target};
 

@@ -2,10 +2,10 @@
 
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
-use crate::ir::constant;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers, RecordKind, Type};
+use crate::ir::constant;
 use crate::ir::{self, Sign};
 
 /// Where a value is converted as if by assignment.

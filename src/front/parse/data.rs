@@ -6,12 +6,12 @@ use super::initializer::{Part, Step};
 use super::symbol::{Origin, State};
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Length, Qualifiers, Type};
 use crate::id::Id;
+use crate::ir::constant::Bits;
 use crate::ir::{self, BinaryOp, Contents, DataKind, Piece, SymbolId};
 
 /// `symbol - minus + addend`, which the linker can work out.

@@ -2,11 +2,11 @@
 
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, Yields};
 use crate::front::types::{Class, Length, Type};
+use crate::ir::constant::Bits;
 
 impl Parser<'_, '_> {
     /// `assignment-expression, ...`

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::ir::constant::Bits;
 use crate::front::types::BitField;
+use crate::ir::constant::Bits;
 use crate::ir::{Contents, Piece};
 
 /// A run of bytes goes on across a gap this small, since a new piece would take more memory.

@@ -6,13 +6,13 @@ use super::conversion::Purpose;
 use super::symbol::Origin;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
-use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{Case, ExprId, Guard, GuardId, Label, LabelId, Stmt, StmtId, Switch, SwitchId};
 use crate::front::types::{Class, Type};
 use crate::id::Id;
 use crate::ir::Sign;
+use crate::ir::constant::Bits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GuardKind {

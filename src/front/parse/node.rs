@@ -4,11 +4,11 @@
 
 use super::Parser;
 use crate::diag::Loc;
-use crate::ir::constant::{self, Bits};
 use crate::front::token::{Kind, Operator};
 use crate::front::tree::{Expr, ExprId, ExprKind, Intrinsic, PackedBits, Stmt, StmtId};
 use crate::front::types::{BitField, Class, Length, Member, Qualifiers, Type};
 use crate::id::Id;
+use crate::ir::constant::{self, Bits};
 use crate::ir::{self, AggregateId, Passing, SlotId, UnaryOp};
 
 impl Parser<'_, '_> {

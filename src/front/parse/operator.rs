@@ -2,11 +2,11 @@
 
 use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
-use crate::ir::constant::Bits;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{BitField, Class, Qualifiers, Type};
 use crate::ir::UnaryOp;
+use crate::ir::constant::Bits;
 
 impl Kind {
     pub(super) fn is_comparison(self) -> bool {

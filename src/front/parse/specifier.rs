@@ -184,7 +184,9 @@ impl Parser<'_, '_> {
                     found.source = TypeSource::Initializer;
                 }
                 Kind::ThreadLocal => found.is_thread_local = true,
-                Kind::Inline => (found.is_inline, found.attributes.marks) = (true, found.attributes.marks | Marks::INLINE),
+                Kind::Inline => {
+                    (found.is_inline, found.attributes.marks) = (true, found.attributes.marks | Marks::INLINE)
+                }
                 Kind::Noreturn => found.attributes.marks |= Marks::NO_RETURN,
                 Kind::Extension => {}
                 kind => match (qualifier(kind), storage_class(kind)) {

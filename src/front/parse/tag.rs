@@ -5,12 +5,12 @@ use super::declarator::Context;
 use super::scope::Meaning;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::ir::constant::Bits;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::types::{Class, Declared, Length, Packing, Qualifiers, RecordKind, Type};
 use crate::id::Id;
 use crate::ir::Sign;
+use crate::ir::constant::Bits;
 
 impl Parser<'_, '_> {
     /// Reads the tag, if there is one, and finds or makes its type. `kind` is `None` for an enum.

@@ -166,7 +166,10 @@ impl Parser<'_, '_> {
             alias_of: None,
             constructor: attributes.constructor.filter(|_| is_here),
             destructor: attributes.destructor.filter(|_| is_here),
-            hints: Hints { complaint: attributes.complaint.map(|(message, is_error)| (text(message), is_error)), ..hints(entity) },
+            hints: Hints {
+                complaint: attributes.complaint.map(|(message, is_error)| (text(message), is_error)),
+                ..hints(entity)
+            },
         }
     }
 
@@ -186,7 +189,11 @@ impl Parser<'_, '_> {
 
 fn hints(entity: &Entity) -> Hints {
     let has = |mark| entity.attributes.marks.contains(mark);
-    let choices = [(Marks::NEVER_INLINE, Inlining::Never), (Marks::ALWAYS_INLINE, Inlining::Always), (Marks::INLINE, Inlining::Wanted)];
+    let choices = [
+        (Marks::NEVER_INLINE, Inlining::Never),
+        (Marks::ALWAYS_INLINE, Inlining::Always),
+        (Marks::INLINE, Inlining::Wanted),
+    ];
     Hints {
         inlining: choices.into_iter().find(|choice| has(choice.0)).map_or(Inlining::Allowed, |choice| choice.1),
         effects: if has(Marks::PURE) && !has(Marks::NO_RETURN) { Effects::Reads } else { Effects::Any },

@@ -2,10 +2,10 @@
 
 use super::Preprocessor;
 use crate::diag::Reported;
-use crate::ir::constant::{self, Bits};
 use crate::front::literal::{self, Number};
 use crate::front::parse::DEEPEST_NESTING;
-use crate::front::token::{Kind, Token, Operator};
+use crate::front::token::{Kind, Operator, Token};
+use crate::ir::constant::{self, Bits};
 use crate::ir::{BinaryOp, Sign, Type};
 
 #[derive(Clone, Copy)]
