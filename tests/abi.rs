@@ -2,7 +2,7 @@
 //!
 //! `TC_ABI_SEEDS=100 cargo test --test abi` tries more of them.
 
-mod common;
+pub mod common;
 
 use std::fmt::Write;
 

@@ -1,6 +1,6 @@
 //! `tc as` against GNU as: the same sections, relocations and symbols, and a clear refusal of bad input.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

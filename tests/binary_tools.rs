@@ -1,6 +1,6 @@
 //! `objcopy`, `strip`, `nm` and `size` against GNU's.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

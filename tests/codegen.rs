@@ -1,8 +1,8 @@
 //! The code generator against gcc: each program in `tests/codegen` prints the same on every target and position.
 
-mod common;
+pub mod common;
 
-use common::Scratch;
+use common::{LEVELS, Scratch};
 use pretty_assertions::assert_eq;
 
 const PROGRAMS: [&str; 5] = ["integers", "floats", "inline_asm", "memory", "calls"];
@@ -17,9 +17,10 @@ fn agrees_with_gcc(tc: &str, gcc: &str, loader: &str) {
     let scratch = Scratch::new();
     for source in PROGRAMS.map(source) {
         let expected = scratch.run(&format!("{gcc} -w {source} -o expected; {loader} ./expected"));
-        for position in POSITIONS {
-            let build = format!("{tc} -w {position} -c {source} -o actual.o; {gcc} {position} actual.o -o actual");
-            assert_eq!(scratch.run(&format!("{build}; {loader} ./actual")), expected, "{source} with {position}");
+        for (position, level) in POSITIONS.into_iter().flat_map(|position| LEVELS.map(|level| (position, level))) {
+            let build =
+                format!("{tc} -w {level} {position} -c {source} -o actual.o; {gcc} {position} actual.o -o actual");
+            assert_eq!(scratch.run(&format!("{build}; {loader} ./actual")), expected, "{build}");
         }
     }
 }
@@ -45,7 +46,7 @@ fn assembling_the_listing_gives_the_same_object() {
     };
     for source in PROGRAMS.map(source) {
         for (compiler, assembler) in [("-m64", "--64"), ("-m32", "--32")] {
-            for position in ["-fno-pic", "-fPIC"] {
+            for position in ["-fno-pic", "-fPIC", "-fPIE -O2"] {
                 let compile = format!("tc cc -w {compiler} {position} {source}");
                 scratch.run(&format!(
                     "{compile} -c -o direct.o; {compile} -S -o text.s; tc as {assembler} text.s -o text.o"

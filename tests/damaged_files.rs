@@ -1,6 +1,6 @@
 //! Damaged objects, archives, libraries and scripts get an error or a result, never an internal fault.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 

@@ -1,6 +1,6 @@
 //! The `cc`, `cpp`, `run` and `install` applets, as builds use them.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

@@ -1,6 +1,6 @@
 //! The helper routines in `runtime/`, called by gcc's objects and by glibc, against gcc's own libraries.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

@@ -1,6 +1,6 @@
 //! Layouts against GNU ld's: every section, symbol and loaded byte must be where it puts them.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

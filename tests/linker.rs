@@ -1,6 +1,6 @@
 //! `tc ld` behind gcc, on gcc's objects and glibc.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

@@ -1,6 +1,6 @@
 //! `tc nasm` against NASM: the same flat files and objects, and a clear refusal of bad input.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

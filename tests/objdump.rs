@@ -1,6 +1,6 @@
 //! `tc objdump` against GNU's, and the decoder against the encoder.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;

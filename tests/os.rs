@@ -1,6 +1,6 @@
 //! Builds `examples/os` with tc alone, boots it in QEMU and talks to it.
 
-mod common;
+pub mod common;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;

@@ -1,6 +1,6 @@
 //! One test for each file in `tests/programs` and `tests/errors`. Each file says what it expects.
 //!
-//! A program must exit with status 0, on every target, built by tc and by gcc. These lines change that:
+//! A program must exit with status 0, on every target, built by gcc and by tc at each level. These lines change that:
 //!
 //! | Line | Meaning |
 //! |---|---|
@@ -11,12 +11,12 @@
 //!
 //! A file of errors has `// error: text` or `// warning: text` on each line that must draw that message, and only there.
 
-mod common;
+pub mod common;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use common::Scratch;
+use common::{LEVELS, Scratch};
 use libtest_mimic::{Arguments, Trial};
 use pretty_assertions::assert_eq;
 
@@ -59,8 +59,8 @@ fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str>
 fn run_program(path: &Path, text: &str, (_, tc, gcc): (&str, &str, &str)) {
     let flags = directives(text, "flags").collect::<Vec<_>>().join(" ");
     let expected: String = directives(text, "stdout").map(|line| format!("{line}\n")).collect();
-    let peer = directives(text, "peer").next().is_none().then_some(gcc);
-    for compiler in peer.into_iter().chain([tc]) {
+    let peer = directives(text, "peer").next().is_none().then(|| gcc.to_owned());
+    for compiler in peer.into_iter().chain(LEVELS.map(|level| format!("{tc} {level}"))) {
         let printed = Scratch::new().run(&format!("{compiler} -w '{}' {flags} -lm && ./a.out", path.display()));
         assert_eq!(printed, expected, "built by {compiler}");
     }

@@ -1,14 +1,20 @@
-//! Runs tc and its peers in a scratch folder.
-
-// Each test binary compiles this module and uses its own part of it.
-#![allow(dead_code)]
+//! Runs tc and its peers in a scratch folder. Each test binary uses its own part of this, and so makes it public.
 
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
 pub const TC: &str = env!("CARGO_BIN_EXE_tc");
 
+/// One for each distinct pipeline: `-O1` and `-O3` are `-O2`, and `-Oz` is `-Os`.
+pub const LEVELS: [&str; 4] = ["-O0", "-Og", "-Os", "-O2"];
+
 pub struct Scratch(tempfile::TempDir);
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl Scratch {
     pub fn new() -> Self {
