@@ -188,7 +188,9 @@ fn cross_call(machine: &'static Machine) {
         write_sources(&scratch, machine, seed);
         // An optimised caller relies on preserved registers. gcc 12's optimised `va_arg` crashes on aligned structs.
         for (ours, theirs, level) in [("caller", "callee", "-O0"), ("callee", "caller", "-O1")] {
-            let build = format!("{tc} -w -c {ours}.c; {gcc} -w -Wno-psabi {level} {theirs}.c {ours}.o -o test");
+            let own_level = ["-O0", "-O2"][seed as usize % 2];
+            let build =
+                format!("{tc} {own_level} -w -c {ours}.c; {gcc} -w -Wno-psabi {level} {theirs}.c {ours}.o -o test");
             assert_eq!(scratch.run(&format!("{build}; ./test")), "done\n", "seed {seed}, with tc's {ours}");
         }
     }

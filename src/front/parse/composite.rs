@@ -3,10 +3,10 @@
 use super::call::Arguments;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
-use crate::ir::constant;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Length, Type};
+use crate::ir::constant;
 use crate::ir::{self, Sign, UnaryOp};
 
 /// The runtime's routines, which get infinities and extreme magnitudes right (C17 G.5.1): type, product, quotient.
