@@ -55,6 +55,39 @@ pub enum Location {
     Registers(PartList),
     /// At this offset among the stack arguments, which is a multiple of `align`.
     Stack { offset: u32, align: u32 },
+    /// The first word is in this register, and the rest is the first of the stack arguments.
+    Split(Reg),
+    /// The caller passes the address of a copy.
+    Reference(Carrier),
+}
+
+/// Where an address goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carrier {
+    Register(Reg),
+    Stack(u32),
+}
+
+impl Location {
+    /// The registers that it takes.
+    #[inline]
+    pub fn registers(self) -> PartList {
+        match self {
+            Self::Registers(parts) => parts,
+            Self::Split(reg) | Self::Reference(Carrier::Register(reg)) => {
+                PartList::from_iter([Part { reg, offset: 0, size: 8 }])
+            }
+            Self::Stack { .. } | Self::Reference(Carrier::Stack(_)) => PartList::default(),
+        }
+    }
+
+    /// For the location of a pointer.
+    pub fn carrier(self) -> Carrier {
+        match self {
+            Self::Stack { offset, .. } => Carrier::Stack(offset),
+            _ => Carrier::Register(self.registers()[0].reg),
+        }
+    }
 }
 
 /// The stack arguments of one call so far.
@@ -65,12 +98,16 @@ pub struct StackArguments {
 }
 
 impl StackArguments {
-    /// Every argument takes a multiple of `unit` bytes. An offset beyond 32 bits is refused with the frame.
     pub fn push(&mut self, size: u64, align: u32, unit: u32) -> Location {
+        Location::Stack { offset: self.reserve(size, align, unit), align: align.max(unit) }
+    }
+
+    /// Takes a multiple of `unit` bytes, and gives their offset. One beyond 32 bits is refused with the frame.
+    pub fn reserve(&mut self, size: u64, align: u32, unit: u32) -> u32 {
         let align = align.max(unit);
         let offset = self.size.next_multiple_of(align.into());
         self.size = offset.saturating_add(size.next_multiple_of(unit.into())).min(u32::MAX.into());
         self.align = self.align.max(align);
-        Location::Stack { offset: offset as u32, align }
+        offset as u32
     }
 }

@@ -279,7 +279,7 @@ impl Pass<'_> {
             return;
         }
         let is_vector = self.registers.vector.contains(from);
-        let size = if is_vector { RegisterFile::VECTOR_SIZE } else { self.registers.word_size };
+        let size = if is_vector { self.registers.vector_size } else { self.registers.word_size };
         // With loops, a value that crosses a label can be live anywhere, so its place is never shared.
         let vacant = &mut self.vacant_spills[usize::from(is_vector)];
         let reused = if self.lifetimes[vreg].crosses_label { None } else { vacant.pop() };

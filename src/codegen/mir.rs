@@ -129,16 +129,16 @@ impl<T: Into<RegSet>> SubAssign<T> for RegSet {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RegisterFile {
     pub general: RegSet,
+    /// For floats, and for vectors if they fit.
     pub vector: RegSet,
     /// Those that a call preserves.
     pub callee_saved: RegSet,
     /// The bytes in a general register.
     pub word_size: u32,
+    pub vector_size: u32,
 }
 
 impl RegisterFile {
-    pub const VECTOR_SIZE: u32 = 16;
-
     #[inline]
     pub fn caller_saved(&self) -> RegSet {
         (self.general | self.vector) - self.callee_saved

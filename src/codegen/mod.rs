@@ -7,21 +7,26 @@
 //! | `legalize` | only operations that the machine has; skipped for most functions |
 //! | `analysis` | expression trees, and where each slot is used |
 //! | `variables` | a register or a place in the frame for each slot |
-//! | `select`, `x86` | machine instructions over virtual registers (`mir`) |
+//! | `select`, and `x86` or `riscv` | machine instructions over virtual registers (`mir`) |
 //! | `local_allocator`, or `global` for optimised code | a register for each operand, and the moves between |
-//! | `x86::Emitter` | encoded bytes |
+//! | `emit` | encoded bytes |
 //!
 //! [`finish`] then joins the functions with the unit's data and symbols.
 
 mod abi;
+mod address;
 mod analysis;
-mod constraint;
+mod call;
+mod emit;
 mod frame;
 mod global;
+mod inline_asm;
 mod legalize;
 mod local_allocator;
+mod memory;
 mod mir;
 mod options;
+mod riscv;
 mod select;
 mod switch;
 mod unit;
@@ -34,13 +39,16 @@ pub use unit::{Item, finish};
 use crate::asm;
 pub use crate::asm::Output;
 use crate::diag::Fault;
-use crate::ir::{Function, SymbolId, Value};
+use crate::ir::{Function, Passing, SymbolId, Value};
+use crate::target::Arch;
+use abi::Location;
 use analysis::Analysis;
+use emit::{Emit, Emitter};
 use frame::Frame;
-use legalize::Legalizer;
+use legalize::{Abilities, Builder, Legalizer};
 use local_allocator::{Exhausted, LocalAllocator};
-use mir::{Allocation, Kind, RegisterFile};
-use select::{Place, Selector};
+use mir::{Allocation, Kind, RegSet, RegisterFile};
+use select::{Machine, Selector, Tables};
 use variables::Variables;
 
 /// A larger function goes to the local allocator, whose time is linear whatever the code.
@@ -59,32 +67,78 @@ impl CompiledFunction {
     }
 }
 
+/// What a target decides outside selection and emission.
+trait Backend: Machine + Default {
+    fn abilities(options: &Options) -> Abilities;
+    /// `va_arg`: moves the list past its next argument, and gives that argument's address.
+    fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value;
+    /// Where each parameter arrives.
+    fn arrivals(options: &Options, function: &Function) -> impl Iterator<Item = Location>;
+    /// Whether the stack pointer stays at one known distance from the frame.
+    fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool;
+    fn register_file(options: &Options, omits_frame_pointer: bool) -> RegisterFile;
+    /// The registers that the local allocator's variables may have: none that the function's instructions demand.
+    fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet;
+    /// The index of the `asm` statement that an instruction is.
+    fn statement(instruction: &Self::Op) -> Option<u32>;
+    fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self::Layout;
+}
+
 /// Holds every stage's buffers, so that compiling a function allocates little but its result.
-pub struct Compiler {
+pub struct Compiler(ForArch);
+
+enum ForArch {
+    X86(Stages<x86::X86>),
+    Riscv(Stages<riscv::Riscv>),
+}
+
+impl Compiler {
+    pub fn new(options: &Options) -> Self {
+        Self(match options.target.arch {
+            Arch::X86_64 | Arch::I386 => ForArch::X86(Stages::new(options)),
+            Arch::Riscv64 => ForArch::Riscv(Stages::new(options)),
+        })
+    }
+
+    /// May rewrite `function`.
+    pub fn compile(&mut self, function: &mut Function) -> Result<CompiledFunction, Fault> {
+        match &mut self.0 {
+            ForArch::X86(stages) => stages.compile(function),
+            ForArch::Riscv(stages) => stages.compile(function),
+        }
+    }
+}
+
+struct Stages<M: Backend> {
     options: Options,
+    abilities: Abilities,
     /// Those of the function in hand.
     registers: RegisterFile,
     analysis: Analysis,
     legalizer: Legalizer,
     variables: Variables,
-    places: Vec<Place>,
-    machine: x86::X86,
-    code: mir::Code<x86::Instruction>,
+    tables: Tables,
+    machine: M,
+    code: mir::Code<M::Op>,
     allocator: LocalAllocator,
     allocation: Allocation,
     out: asm::Code,
 }
 
-impl Compiler {
-    pub fn new(options: &Options) -> Self {
+impl<M: Backend> Stages<M>
+where
+    for<'a> Emitter<'a, M>: Emit<M::Op>,
+{
+    fn new(options: &Options) -> Self {
         Self {
             options: options.clone(),
+            abilities: M::abilities(options),
             registers: RegisterFile::default(),
             analysis: Analysis::default(),
             legalizer: Legalizer::default(),
             variables: Variables::default(),
-            places: Vec::new(),
-            machine: x86::X86::default(),
+            tables: Tables::default(),
+            machine: M::default(),
             code: mir::Code::default(),
             allocator: LocalAllocator::default(),
             allocation: Allocation::default(),
@@ -92,8 +146,7 @@ impl Compiler {
         }
     }
 
-    /// May rewrite `function`.
-    pub fn compile(&mut self, function: &mut Function) -> Result<CompiledFunction, Fault> {
+    fn compile(&mut self, function: &mut Function) -> Result<CompiledFunction, Fault> {
         if cfg!(debug_assertions)
             && let Err(complaint) = function.verify(self.options.word())
         {
@@ -103,44 +156,54 @@ impl Compiler {
         let is_global =
             function.is_optimized && !function.calls_returns_twice && function.insts.len() <= LARGEST_GLOBAL;
         let frame = self.select_and_allocate(function, is_global)?;
-        let saved = self.allocation.written & self.registers.callee_saved;
-        self.out.clear();
-        x86::Emitter::new(&self.options, function, &self.machine, &self.code, &frame, saved, &mut self.out)
-            .run(&self.allocation)?;
-        self.out.finish();
-        Ok(CompiledFunction {
-            symbol: function.symbol,
-            code: self.out.take(),
-            references: self.machine.references.clone(),
-        })
+        let Self { options, registers, tables, machine, code, allocation, out, .. } = self;
+        let layout = machine.layout(options, function, &frame, allocation.written & registers.callee_saved);
+        out.clear();
+        Emitter { options, function, machine, tables, code, layout, out }.run(allocation)?;
+        out.finish();
+        Ok(CompiledFunction { symbol: function.symbol, code: out.take(), references: tables.references.clone() })
     }
 
     fn analyze(&mut self, function: &mut Function) {
-        let (options, word) = (&self.options, self.options.word());
-        self.analysis.run(function);
-        if legalize::is_needed(&self.analysis, word) {
-            self.legalizer
-                .run(function, word, &|builder, list, passing| x86::next_argument(options, builder, list, passing));
-            self.analysis.run(function);
+        let Self { options, abilities, analysis, legalizer, .. } = self;
+        analysis.run(function);
+        if !abilities.suffice_for(function, analysis) {
+            legalizer
+                .run(function, *abilities, &|builder, list, passing| M::next_argument(options, builder, list, passing));
+            analysis.run(function);
         }
     }
 
     fn select(&mut self, function: &Function, is_global: bool, frame: &mut Frame) -> Result<(), Fault> {
-        let Self { options, analysis, variables, places, machine, code, .. } = self;
+        let Self { options, analysis, variables, tables, machine, code, .. } = self;
         frame.omits_pointer =
-            is_global && !options.keeps_frame_pointer && x86::can_omit_frame_pointer(options, function, analysis);
-        self.registers = x86::register_file(options, frame.omits_pointer);
-        let (registers, root, fault) = (self.registers, Value(0), None);
+            is_global && !options.keeps_frame_pointer && M::can_omit_frame_pointer(options, function, analysis);
+        self.registers = M::register_file(options, frame.omits_pointer);
+        let (abilities, registers, root, fault) = (self.abilities, self.registers, Value(0), None);
         code.reset(function.blocks.len(), is_global);
-        variables.reset(function, analysis, x86::arrivals(options, function));
+        variables.reset(function, analysis, M::arrivals(options, function));
         if is_global {
             variables.place_in_virtual_registers(function, analysis, &registers, code);
         } else if !function.calls_returns_twice {
-            let available = x86::variable_registers(options, &registers, function, analysis);
+            let available = M::variable_registers(options, &registers, function, analysis);
             variables.place_in_registers(function, analysis, &registers, available);
         }
         variables.place_in_memory(function, analysis, registers.word_size, frame);
-        Selector { options, registers, function, analysis, variables, frame, code, machine, places, root, fault }.run()
+        Selector {
+            options,
+            abilities,
+            registers,
+            function,
+            analysis,
+            variables,
+            frame,
+            code,
+            machine,
+            tables,
+            root,
+            fault,
+        }
+        .run()
     }
 
     fn select_and_allocate(&mut self, function: &Function, is_global: bool) -> Result<Frame, Fault> {
@@ -148,7 +211,7 @@ impl Compiler {
         self.select(function, is_global, &mut frame)?;
         let Self { options, registers, code, allocator, allocation, .. } = self;
         let outcome = match is_global {
-            true => global::allocate::<x86::X86>(code, registers, options, &mut frame, allocation),
+            true => global::allocate::<M>(code, registers, options, &mut frame, allocation),
             false => allocator.run(code, registers, &mut frame, !function.calls_returns_twice, allocation),
         };
         match outcome {
@@ -156,9 +219,9 @@ impl Compiler {
             Err(_) if is_global => self.select_and_allocate(function, false),
             Err(Exhausted { inst }) => {
                 let kind = &self.code.insts[inst].kind;
+                let statement = if let Kind::Machine(instruction) = kind { M::statement(instruction) } else { None };
                 let loc =
-                    if let Kind::Machine(instruction) = kind { self.machine.statement_loc(instruction) } else { None };
-                let loc = loc.unwrap_or_else(|| panic!("too few registers for {kind:?}"));
+                    self.tables.statements[statement.expect("only 'asm' can need too many registers") as usize].loc;
                 Err(Fault::new(loc, "the operands of this 'asm' need more registers than there are"))
             }
             Ok(()) if frame.is_too_large() => {

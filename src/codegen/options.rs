@@ -25,6 +25,8 @@ pub struct Options {
     pub register_parameters: u8,
     /// The stack's alignment at calls, in bytes: `-mpreferred-stack-boundary`.
     pub stack_align: u32,
+    /// On RISC-V, data that may be unaligned is accessed byte by byte.
+    pub aligns_strictly: bool,
     /// Even in optimised code that could do without.
     pub keeps_frame_pointer: bool,
     /// `-Os`
@@ -51,6 +53,8 @@ pub enum CodeModel {
     Small,
     /// The highest.
     Kernel,
+    /// Any, on RISC-V.
+    Anywhere,
 }
 
 /// How code finds a thread-local variable, as "ELF Handling For Thread-Local Storage" names the ways.
@@ -77,6 +81,7 @@ impl Options {
             x87: true,
             register_parameters: 0,
             stack_align: 16,
+            aligns_strictly: true,
             keeps_frame_pointer: false,
             favors_size: false,
             verifies: cfg!(debug_assertions),

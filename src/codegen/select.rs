@@ -4,19 +4,27 @@
 //! asking for its operands, and may look into them first to fold them into one machine instruction.
 
 use super::Options;
+use super::address::Constant;
 use super::analysis::{Analysis, Timing};
 use super::frame::Frame;
+use super::inline_asm::Statement;
+use super::legalize::Abilities;
 use super::mir::{Code, Flow, FrameOffset, Kind, Label, RegSet, RegisterFile, VReg};
 use super::switch::Scrutinee;
 use super::variables::{Home, Variables};
 use crate::diag::{Fault, Loc};
 use crate::id::Id;
-use crate::ir::{Address, Base, BlockId, Condition, Function, Op, Type, Value};
+use crate::ir::{Address, Base, BlockId, Condition, Function, Op, SymbolId, Type, Value};
 
 /// What a target's selector provides. Whatever jumps must do so in the last instruction that it adds.
 pub trait Machine: Sized {
     /// The target's own part of a machine instruction.
     type Op: Clone;
+    /// Where things are in a finished frame.
+    type Layout;
+
+    /// Whether an `I32` on the stack is extended to a word.
+    const EXTENDS_ARGUMENTS: bool;
 
     /// Brings the parameters to their homes.
     fn enter(selector: &mut Selector<'_, Self>);
@@ -58,8 +66,39 @@ pub enum Place {
     Frame(FrameOffset),
 }
 
+/// What selection gathers about a function besides its instructions.
+#[derive(Default)]
+pub struct Tables {
+    /// The symbols that the code mentions.
+    pub references: Vec<SymbolId>,
+    pub constants: Vec<Constant>,
+    pub statements: Vec<Statement>,
+    /// For each operand of the latest `asm` statement: where its output is.
+    pub asm_outputs: Vec<Place>,
+    /// Places of 16 bytes for values that die with their tree.
+    pub scratch: Vec<FrameOffset>,
+    /// The root of the tree that is using `scratch`, and how much of it.
+    pub scratch_used: (u32, usize),
+    /// For each value that was selected in place.
+    places: Vec<Place>,
+}
+
+impl Tables {
+    fn reset(&mut self, function: &Function) {
+        self.references.clear();
+        self.constants.clear();
+        self.statements.clear();
+        self.scratch.clear();
+        self.scratch_used = (0, 0);
+        if self.places.len() < function.insts.len() {
+            self.places.resize(function.insts.len(), Place::Nowhere);
+        }
+    }
+}
+
 pub struct Selector<'a, M: Machine> {
     pub options: &'a Options,
+    pub abilities: Abilities,
     pub registers: RegisterFile,
     pub function: &'a Function,
     pub analysis: &'a mut Analysis,
@@ -67,8 +106,7 @@ pub struct Selector<'a, M: Machine> {
     pub frame: &'a mut Frame,
     pub code: &'a mut Code<M::Op>,
     pub machine: &'a mut M,
-    /// For each value that was selected in place.
-    pub places: &'a mut Vec<Place>,
+    pub tables: &'a mut Tables,
     /// The instruction that is being selected in place.
     pub root: Value,
     /// The first thing that could not be compiled. Selection carries on regardless, to keep its hot paths simple.
@@ -78,9 +116,7 @@ pub struct Selector<'a, M: Machine> {
 impl<'a, M: Machine> Selector<'a, M> {
     pub fn run(mut self) -> Result<(), Fault> {
         let insts = &self.function.insts[..];
-        if self.places.len() < insts.len() {
-            self.places.resize(insts.len(), Place::Nowhere);
-        }
+        self.tables.reset(self.function);
         M::enter(&mut self);
         let mut reserved = self.variables.reserved[0];
         let mut index = 1;
@@ -152,7 +188,7 @@ impl<'a, M: Machine> Selector<'a, M> {
                 }
                 self.code.mark_exit(Flow::Away, &[]);
             }
-            _ => self.places[index] = self.select_for_keeps(value),
+            _ => self.tables.places[index] = self.select_for_keeps(value),
         }
         index + 1
     }
@@ -243,7 +279,7 @@ impl<'a, M: Machine> Selector<'a, M> {
     #[inline]
     pub fn place(&mut self, value: Value) -> Place {
         match self.analysis.notes[value.index()].timing {
-            Timing::InPlace => self.places[value.index()],
+            Timing::InPlace => self.tables.places[value.index()],
             _ => M::select(self, value),
         }
     }
@@ -261,6 +297,19 @@ impl<'a, M: Machine> Selector<'a, M> {
             Place::Pair(low, high) => (low, high),
             place => (self.misplaced(place), self.misplaced(place)),
         }
+    }
+
+    #[inline]
+    pub fn push(&mut self, instruction: M::Op) {
+        self.code.push(Kind::Machine(instruction));
+    }
+
+    /// States a use, and gives its position.
+    #[inline]
+    pub fn read(&mut self, vreg: VReg, allowed: RegSet) -> u8 {
+        let position = self.code.next_operand();
+        self.code.read(vreg, allowed);
+        position
     }
 
     /// Stands in for a value that was refused.

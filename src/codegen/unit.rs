@@ -5,7 +5,7 @@ use std::sync::Arc;
 use goblin::elf::section_header::{SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS};
 use hashbrown::HashMap;
 
-use super::x86::unit_symbol;
+use super::emit::unit_symbol;
 use super::{CompiledFunction, Options, Output, Position};
 use crate::asm::{self, Declaration, SectionSpec, Unit, Value};
 use crate::diag::{self, Diagnostics, Loc, Reported};

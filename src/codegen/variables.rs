@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::abi::Location;
 use super::analysis::{Analysis, Moment, reading, writing};
 use super::frame::Frame;
 use super::mir::{Code, FrameOffset, Reg, RegSet, RegisterFile, VReg};
@@ -29,14 +30,6 @@ pub enum Home {
     Argument(u32),
 }
 
-/// How a parameter reaches its function, as far as that suggests a home.
-#[derive(Clone, Copy)]
-pub enum Arrival {
-    Register(Reg),
-    Stack { offset: u32, align: u32 },
-    Otherwise,
-}
-
 /// The moments, `first` to `last` inclusive, during which a variable needs its register.
 #[derive(Clone, Copy)]
 struct Span {
@@ -51,7 +44,7 @@ pub struct Variables {
     /// For each step, the registers that hold variables.
     pub reserved: Vec<RegSet>,
     /// One for each slot: `None` unless it is a parameter.
-    arrivals: Vec<Option<Arrival>>,
+    arrivals: Vec<Option<Location>>,
     /// For each register, the spans that have it, in order.
     spans: Vec<Vec<Span>>,
     /// Slots in the low half, under a key to sort by.
@@ -62,7 +55,7 @@ pub struct Variables {
 
 impl Variables {
     /// Starts a function. `arrivals` has an entry for each parameter.
-    pub fn reset(&mut self, function: &Function, analysis: &Analysis, arrivals: impl Iterator<Item = Arrival>) {
+    pub fn reset(&mut self, function: &Function, analysis: &Analysis, arrivals: impl Iterator<Item = Location>) {
         self.homes.clear();
         self.homes.resize(function.slots.len(), Home::Nowhere);
         self.arrivals.clear();
@@ -123,7 +116,7 @@ impl Variables {
             let unsaved = if next_call.is_some_and(|&call| call <= span.last) { RegSet::EMPTY } else { class };
             let unsaved = unsaved - file.callee_saved;
             let arrives_in = match self.arrivals[id.index()] {
-                Some(Arrival::Register(reg)) => unsaved & reg,
+                Some(Location::Registers(parts)) if parts.len() == 1 => unsaved & parts[0].reg,
                 _ => RegSet::EMPTY,
             };
             let saved = class & file.callee_saved;
@@ -190,7 +183,7 @@ impl Variables {
                 (top, is_large) = (frame.size, true);
             }
             self.homes[id.index()] = match self.arrivals[id.index()] {
-                Some(Arrival::Stack { offset, align }) if slot.align <= align => Home::Argument(offset),
+                Some(Location::Stack { offset, align }) if slot.align <= align => Home::Argument(offset),
                 _ => {
                     let live = if function.calls_returns_twice { 0..u32::MAX } else { slot.live.clone() };
                     self.nest(slot, live, top, word_size, frame)
@@ -204,10 +197,11 @@ impl Variables {
         while self.scopes.pop_if(|(end, _)| *end <= live.start).is_some() {}
         // An aggregate that arrives in registers is stored in whole words.
         let size = if slot.scalar.is_some() { slot.size } else { slot.size.max(1).next_multiple_of(word_size.into()) };
+        let align = if slot.scalar.is_some() { slot.align } else { slot.align.max(word_size) };
         let is_realigned = slot.align > frame.align && slot.scalar.is_none();
         let slack = if is_realigned { slot.align } else { 0 };
         let above = self.scopes.last().map_or(top, |&(_, depth)| depth);
-        let (offset, depth) = frame.allocate_below(above, size.saturating_add(slack.into()), slot.align);
+        let (offset, depth) = frame.allocate_below(above, size.saturating_add(slack.into()), align);
         self.scopes.push((live.end, depth));
         if is_realigned { Home::Realigned(offset) } else { Home::Frame(offset) }
     }

@@ -87,6 +87,8 @@ pub struct Aggregate {
     pub fields: Vec<Field>,
     /// The range of `fields` that each struct or union with any covers, outer ones before inner ones.
     pub records: Vec<Range<usize>>,
+    /// Its integers and floats in order, if they are one or two and it holds no union, pointer or vector.
+    pub leaves: Vec<Leaf>,
     /// It is a complex number, or one such or floating member fills it, with no union on the way there.
     pub is_lone_float: bool,
     /// It holds a scalar or vector that is aligned to 16 bytes, and is not packed around it.
@@ -114,6 +116,14 @@ impl Field {
     pub fn is_aligned(self) -> bool {
         self.offset.is_multiple_of(self.ty.size().next_power_of_two())
     }
+}
+
+/// A member of a small struct, as RISC-V flattens it. A bit-field is one integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    pub offset: u8,
+    pub size: u8,
+    pub is_float: bool,
 }
 
 /// What a caller and its callee agree on, apart from the arguments.

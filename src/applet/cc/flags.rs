@@ -96,8 +96,11 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.compiling.unwind_tables, Some(true))
         }),
         flag("-fno-asynchronous-unwind-tables", "do not", |s, _| set(&mut s.compiling.unwind_tables, Some(false))),
-        flag("-mcmodel=small", "symbols are in the lowest 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Small))),
+        flag("-mcmodel=small -mcmodel=medlow", "symbols are in the lowest 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Small))),
         flag("-mcmodel=kernel", "they are in the highest", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Kernel))),
+        flag("-mcmodel=medany", "on RISC-V, they are in any 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Anywhere))),
+        flag("-mstrict-align", "on RISC-V, make no unaligned access", |s, _| set(&mut s.compiling.allows_unaligned, false)),
+        flag("-mno-strict-align", "do", |s, _| set(&mut s.compiling.allows_unaligned, true)),
         flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
         flag("-mno-sse -mno-sse2", "use no vector register", |s, _| set(&mut s.compiling.has_no_sse, true)),

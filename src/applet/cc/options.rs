@@ -39,6 +39,7 @@ pub struct Compiling {
     pub skipped_passes: Vec<String>,
     pub function_sections: bool,
     pub data_sections: bool,
+    pub allows_unaligned: bool,
     pub has_no_sse: bool,
     pub has_no_x87: bool,
     pub register_parameters: u8,
@@ -84,6 +85,7 @@ impl Settings {
             ensure!(target.arch == Arch::X86_64, "'-mcmodel=kernel' is for x86-64");
             ensure!(self.position() == Position::Fixed, "'-mcmodel=kernel' cannot make position-independent code");
         }
+        ensure!(code_model != CodeModel::Anywhere || target.arch == Arch::Riscv64, "'-mcmodel=medany' is for RISC-V");
         Ok(codegen::Options {
             position: self.position(),
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },
@@ -93,6 +95,7 @@ impl Settings {
             code_model,
             // On bare metal, an interrupt would overwrite the red zone.
             red_zone: chosen.red_zone.unwrap_or(target.is_linux()),
+            aligns_strictly: !chosen.allows_unaligned,
             sse: !chosen.has_no_sse,
             x87: !chosen.has_no_x87,
             register_parameters: self.runtime().register_parameters,

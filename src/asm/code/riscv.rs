@@ -57,15 +57,10 @@ impl Code {
         self.text.push(b'\n');
     }
 
-    /// Overwrites `scratch` only if the target is more than 1 MiB away.
-    pub fn goto(&mut self, target: Label, scratch: Reg) {
-        self.branch_if(Op::Jal, ZERO, ZERO, target, scratch);
-    }
-
-    /// Overwrites `scratch` only if it is taken, and the target is more than 1 MiB away.
-    pub fn branch_if(&mut self, op: Op, left: Reg, right: Reg, target: Label, scratch: Reg) {
+    /// `Jal` stands for `j`. Only one that is taken and goes further than 1 MiB needs `scratch`, and overwrites it.
+    pub fn branch_if(&mut self, op: Op, left: Reg, right: Reg, target: Label, scratch: Option<Reg>) {
         let extensions = self.target.riscv.extensions;
-        let branch = Branch { op, compared: [left, right], scratch: Some(scratch), extensions };
+        let branch = Branch { op, compared: [left, right], scratch, extensions };
         match self.sink {
             Sink::Object => self.stream.add_gap(GapKind::Branch(branch.into(), target.into()), Loc::NONE),
             Sink::Text => self.riscv(branch.instruction(target.into())),

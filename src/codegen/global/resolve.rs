@@ -138,7 +138,7 @@ impl Resolver<'_> {
             let (is_vector, start) = (web.class == self.registers.vector, web.segments[0].start);
             let (in_use, size) = (
                 &mut in_use[usize::from(is_vector)],
-                if is_vector { RegisterFile::VECTOR_SIZE } else { self.registers.word_size },
+                if is_vector { self.registers.vector_size } else { self.registers.word_size },
             );
             let vacant = if in_use.peek().is_some_and(|Reverse((end, _))| *end < start) { in_use.pop() } else { None };
             self.slots[id as usize] =
@@ -220,7 +220,7 @@ impl Resolver<'_> {
                 edits.push((before, Edit::Copy { to: spare, from }));
                 copies[0].1 = spare;
             } else {
-                let size = RegisterFile::VECTOR_SIZE;
+                let size = self.registers.vector_size;
                 let scratch = *self.scratch.get_or_insert_with(|| self.frame.allocate(size, size));
                 edits.push((before, Edit::Spill { to: scratch, from }));
                 parked = Some(Edit::Reload { to, from: scratch });

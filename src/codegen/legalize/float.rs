@@ -1,10 +1,10 @@
 //! Floating-point operations that the machine lacks: by libgcc's helper routines, or by way of signed conversions.
 
-use super::{Builder, Parts};
+use super::{Builder, Lacks, Parts};
 use crate::id::Id;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::Type::{self, *};
-use crate::ir::{Condition, Op, Sign, Value, WideId};
+use crate::ir::{Condition, Op, Sign, UnaryOp, Value, WideId};
 
 /// The helper routines that convert between one integer type and one float type.
 struct Conversions {
@@ -26,74 +26,103 @@ macro_rules! conversions {
     };
 }
 
-const CONVERSIONS: [Conversions; 6] = [
+const CONVERSIONS: [Conversions; 10] = [
+    conversions!(I32 "si", F32 "sf"),
+    conversions!(I32 "si", F64 "df"),
+    conversions!(I32 "si", F128 "tf"),
+    conversions!(I64 "di", F32 "sf"),
+    conversions!(I64 "di", F64 "df"),
+    conversions!(I64 "di", F128 "tf"),
     conversions!(I128 "ti", F32 "sf"),
     conversions!(I128 "ti", F64 "df"),
     conversions!(I128 "ti", F80 "xf"),
     conversions!(I128 "ti", F128 "tf"),
-    conversions!(I64 "di", F128 "tf"),
-    conversions!(I32 "si", F128 "tf"),
 ];
 
-fn conversions(integer: Type, float: Type) -> Option<&'static Conversions> {
-    CONVERSIONS.iter().find(|row| row.integer == integer && row.float == float)
+/// The name of the helper routine for a type.
+macro_rules! helper {
+    ($stem:literal, $ty:expr, $operands:literal) => {
+        match $ty {
+            F32 => concat!("__", $stem, "sf", $operands),
+            F64 => concat!("__", $stem, "df", $operands),
+            _ => concat!("__", $stem, "tf", $operands),
+        }
+    };
 }
 
 impl Builder<'_> {
-    pub(super) fn quad_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Parts {
+    pub(super) fn soft_binary(&mut self, op: BinaryOp, operands: [Parts; 2], ty: Type) -> Parts {
         let helper = match op {
-            Add => "__addtf3",
-            Sub => "__subtf3",
-            Mul => "__multf3",
-            _ => "__divtf3",
+            Add => helper!("add", ty, 3),
+            Sub => helper!("sub", ty, 3),
+            Mul => helper!("mul", ty, 3),
+            _ => helper!("div", ty, 3),
         };
-        self.call_helper(helper, &[Parts::One(left), Parts::One(right)], F128)
+        self.call_helper(helper, &operands, ty)
     }
 
     /// Each helper's result compares with zero as its arguments compare with each other.
-    pub(super) fn quad_compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
+    pub(super) fn soft_compare(&mut self, condition: Condition, operands: [Parts; 2], ty: Type) -> Value {
         let helper = match condition {
-            Condition::Equal => "__eqtf2",
-            Condition::NotEqual => "__netf2",
-            Condition::Less => "__lttf2",
-            Condition::LessEqual => "__letf2",
-            Condition::Greater => "__gttf2",
-            _ => "__getf2",
+            Condition::Equal => helper!("eq", ty, 2),
+            Condition::NotEqual => helper!("ne", ty, 2),
+            Condition::Less => helper!("lt", ty, 2),
+            Condition::LessEqual => helper!("le", ty, 2),
+            Condition::Greater => helper!("gt", ty, 2),
+            _ => helper!("ge", ty, 2),
         };
-        let order = self.call_helper(helper, &[Parts::One(left), Parts::One(right)], I32).low();
+        let order = self.call_helper(helper, &operands, I32).low();
         let zero = self.constant(I32, 0);
         self.compare(condition, order, zero)
     }
 
-    pub(super) fn float_to_float(&mut self, value: Value, ty: Type) -> Value {
-        let helper = match (self.type_of(value), ty) {
-            (from, to) if from == to => return value,
-            (F32, F128) => "__extendsftf2",
-            (F64, F128) => "__extenddftf2",
-            (F80, F128) => "__extendxftf2",
-            (F128, F32) => "__trunctfsf2",
-            (F128, F64) => "__trunctfdf2",
-            (F128, F80) => "__trunctfxf2",
-            _ => return self.push(Op::FloatToFloat(value), ty),
-        };
-        self.call_helper(helper, &[Parts::One(value)], ty).low()
+    /// `Negate` or `Abs`, of a float whose bits an integer holds.
+    pub(super) fn change_sign(&mut self, op: UnaryOp, value: Parts) -> Parts {
+        let sign_bit = i64::MIN >> (64 - 8 * self.type_of(value.high()).size());
+        let (op, mask) = if op == UnaryOp::Abs { (And, !sign_bit) } else { (Xor, sign_bit) };
+        let high = self.with_constant(op, value.high(), mask);
+        if let Parts::Two(low, _) = value { Parts::Two(low, high) } else { Parts::One(high) }
     }
 
-    pub(super) fn int_to_float(&mut self, value: Parts, sign: Sign, ty: Type) -> Value {
-        let from = self.type_of_parts(value);
-        if let Some(helpers) = conversions(from, ty) {
-            return self.call_helper(helpers.to_float[sign as usize], &[value], ty).low();
-        }
-        match (sign, from) {
-            (Sign::Signed, _) => {
-                let value = self.join(value);
-                self.push(Op::IntToFloat(value, sign), ty)
+    pub(super) fn float_to_float(&mut self, value: Parts, from: Type, to: Type) -> Parts {
+        let helper = match (from, to) {
+            _ if from == to => return value,
+            _ if !self.abilities.is_soft(from) && !self.abilities.is_soft(to) => {
+                return Parts::One(self.push(Op::FloatToFloat(value.low()), to));
             }
-            (Sign::Unsigned, I32) => {
+            (F32, F64) => "__extendsfdf2",
+            (F32, _) => "__extendsftf2",
+            (F64, F32) => "__truncdfsf2",
+            (F64, _) => "__extenddftf2",
+            (F80, _) => "__extendxftf2",
+            (_, F32) => "__trunctfsf2",
+            (_, F64) => "__trunctfdf2",
+            _ => "__trunctfxf2",
+        };
+        self.call_helper(helper, &[value], to)
+    }
+
+    /// `None` if the machine converts between the two.
+    fn conversions(&self, integer: Type, float: Type) -> Option<&'static Conversions> {
+        let row = CONVERSIONS.iter().find(|row| row.integer == integer && row.float == float);
+        row.filter(|_| integer == I128 || self.abilities.is_soft(float))
+    }
+
+    pub(super) fn int_to_float(&mut self, value: Parts, sign: Sign, ty: Type) -> Parts {
+        let from = self.type_of_parts(value);
+        if let Some(helpers) = self.conversions(from, ty) {
+            return self.call_helper(helpers.to_float[sign as usize], &[value], ty);
+        }
+        match from {
+            _ if sign == Sign::Signed || !self.lacks(Lacks::UNSIGNED_CONVERSIONS) => {
+                let value = self.join(value);
+                self.push_any(Op::IntToFloat(value, sign), ty)
+            }
+            I32 => {
                 let value = self.extend(value, I32, sign, I64);
                 self.int_to_float(value, Sign::Signed, ty)
             }
-            (Sign::Unsigned, _) => self.u64_to_float(value, ty),
+            _ => Parts::One(self.u64_to_float(value, ty)),
         }
     }
 
@@ -111,26 +140,28 @@ impl Builder<'_> {
             _ => {
                 // Extended precision holds every 64-bit integer, so only the last step rounds.
                 let [signed, top_bit] =
-                    [value, Parts::One(top_bit)].map(|part| self.int_to_float(part, Sign::Signed, F80));
+                    [value, Parts::One(top_bit)].map(|part| self.int_to_float(part, Sign::Signed, F80).low());
                 let modulus = self.power_of_two(64, F80);
                 let correction = self.binary(Mul, top_bit, modulus);
                 let exact = self.binary(Add, signed, correction);
-                self.float_to_float(exact, ty)
+                self.float_to_float(Parts::One(exact), F80, ty).low()
             }
         }
     }
 
-    pub(super) fn float_to_int(&mut self, value: Value, sign: Sign, ty: Type) -> Parts {
-        if let Some(helpers) = conversions(ty, self.type_of(value)) {
-            return self.call_helper(helpers.to_integer[sign as usize], &[Parts::One(value)], ty);
+    pub(super) fn float_to_int(&mut self, value: Parts, from: Type, sign: Sign, ty: Type) -> Parts {
+        if let Some(helpers) = self.conversions(ty, from) {
+            return self.call_helper(helpers.to_integer[sign as usize], &[value], ty);
         }
-        match (sign, ty) {
-            (Sign::Signed, _) => self.push_any(Op::FloatToInt(value, sign), ty),
-            (Sign::Unsigned, I32) => {
-                let wide = self.float_to_int(value, Sign::Signed, I64);
+        match ty {
+            _ if sign == Sign::Signed || !self.lacks(Lacks::UNSIGNED_CONVERSIONS) => {
+                self.push_any(Op::FloatToInt(value.low(), sign), ty)
+            }
+            I32 => {
+                let wide = self.float_to_int(value, from, Sign::Signed, I64);
                 Parts::One(self.truncate(wide.low(), ty))
             }
-            (Sign::Unsigned, _) => self.float_to_u64(value),
+            _ => self.float_to_u64(value.low()),
         }
     }
 
@@ -142,7 +173,7 @@ impl Builder<'_> {
         let factor = self.push(Op::IntToFloat(is_large, Sign::Signed), ty);
         let excess = self.binary(Mul, factor, limit);
         let reduced = self.binary(Sub, value, excess);
-        let low_bits = self.float_to_int(reduced, Sign::Signed, I64);
+        let low_bits = self.float_to_int(Parts::One(reduced), ty, Sign::Signed, I64);
         let (top_bit, position) = (self.extend(Parts::One(is_large), I32, Sign::Unsigned, I64), self.constant(I32, 63));
         let top_bit = self.binary_any(ShiftLeft, top_bit, Parts::One(position));
         self.binary_any(Xor, low_bits, top_bit)

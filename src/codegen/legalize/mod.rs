@@ -1,18 +1,24 @@
 //! Rewrites a function so that it holds only what selection handles.
 //!
-//! Leaves: no arithmetic on integers wider than a register or on `F128`, no unsigned conversions between integers
-//! and floats, no `CountOnes` and no `VaArg`. A double-word integer remains only where it crosses into a call, asm,
-//! atomic or x87 operation, made by `Pair` and taken apart by `Truncate` and `High`.
+//! Leaves: no arithmetic on integers wider than a register or on `F128`, no `CountOnes`, no `VaArg`, and nothing that
+//! the machine [`Lacks`]. A double-word integer remains only where it crosses into a call, asm, atomic or x87
+//! operation, made by `Pair` and taken apart by `Truncate` and `High`. A float that has no registers becomes an integer
+//! everywhere but in signatures.
 
+mod abilities;
 mod float;
+mod integer;
+mod memory;
 mod wide;
 
-use super::analysis::{Analysis, Features};
+pub use abilities::{Abilities, Lacks};
+
+use self::memory::Change;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
-    Access, Address, Base, BinaryOp, Block, BlockId, Call, CallId, Callee, Condition, Function, Inst, Op, Passing,
-    Sign, Signature, Slot, SlotId, Type, UnaryOp, Value,
+    Access, Address, Aggregate, Base, BinaryOp, Block, BlockId, Call, CallId, Callee, Condition, Function, Inst, Op,
+    Passing, Sign, Signature, Slot, SlotId, Type, UnaryOp, Value,
 };
 
 /// A value of the rewritten function.
@@ -26,16 +32,6 @@ pub enum Parts {
 /// A target's `va_arg`: takes the next argument from the list at the given address, and gives its address.
 pub type NextArgument<'a> = &'a dyn Fn(&mut Builder<'_>, Value, Passing) -> Value;
 
-fn double_of(word: Type) -> Type {
-    if word == Type::I64 { Type::I128 } else { Type::I64 }
-}
-
-pub fn is_needed(analysis: &Analysis, word: Type) -> bool {
-    analysis.features.contains(Features::EXPANDED)
-        || analysis.has_type(double_of(word))
-        || analysis.has_type(Type::F128)
-}
-
 /// The buffers that last from one function to the next.
 #[derive(Default)]
 pub struct Legalizer {
@@ -46,17 +42,17 @@ pub struct Legalizer {
 }
 
 impl Legalizer {
-    pub fn run(&mut self, function: &mut Function, word: Type, next_argument: NextArgument<'_>) {
+    pub fn run(&mut self, function: &mut Function, abilities: Abilities, next_argument: NextArgument<'_>) {
         std::mem::swap(&mut self.original, &mut function.insts);
         function.insts.clear();
         self.results.clear();
         self.positions.clear();
-        let double = double_of(word);
-        let mut builder = Builder { function, word, double, loc: Loc::NONE, next_argument };
+        let (word, double) = (abilities.word, abilities.double_word());
+        let mut builder = Builder { function, abilities, word, double, loc: Loc::NONE, next_argument };
         for inst in &self.original {
             self.positions.push(builder.function.insts.len() as u32);
             builder.loc = inst.loc;
-            let result = builder.rewrite(inst, &self.results);
+            let result = builder.rewrite(inst, &self.original, &self.results);
             self.results.push(result);
         }
         let end = function.insts.len() as u32;
@@ -65,7 +61,10 @@ impl Legalizer {
             if !function.is_optimized {
                 slot.live = position(slot.live.start)..position(slot.live.end);
             }
-            slot.scalar = slot.scalar.filter(|&ty| ty != double);
+            slot.scalar = slot.scalar.map(|ty| abilities.held(ty)).filter(|&ty| ty != double);
+        }
+        for operand in function.asms.iter_mut().flat_map(|asm| &mut asm.operands) {
+            operand.ty = abilities.held(operand.ty);
         }
     }
 }
@@ -74,6 +73,7 @@ impl Legalizer {
 /// [`Value`]s need it to be legal already.
 pub struct Builder<'a> {
     pub function: &'a mut Function,
+    abilities: Abilities,
     pub word: Type,
     double: Type,
     loc: Loc,
@@ -81,36 +81,50 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn rewrite(&mut self, inst: &Inst, results: &[Parts]) -> Parts {
+    fn rewrite(&mut self, inst: &Inst, original: &[Inst], results: &[Parts]) -> Parts {
         let parts = |value: Value| results[value.index()];
         let one = |value: Value| parts(value).low();
         let address = |address: Address| match address.base {
             Base::Value(base) => Address { base: Base::Value(one(base)), ..address },
             _ => address,
         };
-        let ty = inst.ty;
+        let (ty, held) = (inst.ty, self.abilities.held(inst.ty));
         match inst.op {
-            Op::Const(bits) if ty == self.double => self.wide_constant(bits as u128),
-            Op::WideConst(id) if ty == self.double => self.wide_constant(self.function.wide_constants[id.index()]),
+            Op::Const(bits) if held == self.double => self.wide_constant(bits as u128),
+            Op::Const(bits) => Parts::One(self.constant(held, bits)),
+            Op::WideConst(id) if held == self.double => self.wide_constant(self.function.wide_constants[id.index()]),
             Op::Load { from, access, sign } => self.load_any(address(from), access, sign),
-            Op::Store { to, value, access } if access.ty == self.double => {
-                self.wide_store(address(to), parts(value), access)
+            Op::Store { to, value, access } => {
+                self.store_any(address(to), parts(value), access);
+                parts(value)
             }
-            Op::Unary(op, value) => self.unary(op, parts(value), ty),
+            Op::Unary(op, value) if held != ty => self.change_sign(op, parts(value)),
+            Op::Unary(op, value) => self.unary(op, parts(value)),
+            Op::Binary(op, left, right) if self.abilities.is_soft(ty) => {
+                self.soft_binary(op, [parts(left), parts(right)], ty)
+            }
             Op::Binary(op, left, right) => self.binary_any(op, parts(left), parts(right)),
-            Op::Compare(condition, left, right) => Parts::One(self.compare_any(condition, parts(left), parts(right))),
+            Op::Compare(condition, left, right) => Parts::One(match original[left].ty {
+                ty if self.abilities.is_soft(ty) => self.soft_compare(condition, [parts(left), parts(right)], ty),
+                _ => self.compare_any(condition, parts(left), parts(right)),
+            }),
             Op::Extend { value, from, sign } => self.extend(parts(value), from, sign, ty),
             Op::Truncate(value) => Parts::One(self.truncate(one(value), ty)),
             Op::High(value) => Parts::One(parts(value).high()),
+            Op::WideningMul(left, right) => self.widening_product(one(left), one(right)),
             Op::Select(condition, then, otherwise) => {
                 let condition = self.either_word(parts(condition));
                 Parts::One(self.push(Op::Select(condition, one(then), one(otherwise)), ty))
             }
-            Op::IntToFloat(value, sign) => Parts::One(self.int_to_float(parts(value), sign, ty)),
-            Op::FloatToInt(value, sign) => self.float_to_int(one(value), sign, ty),
-            Op::FloatToFloat(value) => Parts::One(self.float_to_float(one(value), ty)),
-            Op::AtomicUpdate { op, address, value, access } if ty == self.double => {
-                self.wide_atomic_update(op, one(address), parts(value), access)
+            Op::IntToFloat(value, sign) => self.int_to_float(parts(value), sign, ty),
+            Op::FloatToInt(value, sign) => self.float_to_int(parts(value), original[value].ty, sign, ty),
+            Op::FloatToFloat(value) => self.float_to_float(parts(value), original[value].ty, ty),
+            Op::Bitcast(value) if held != self.double && self.type_of_parts(parts(value)) == held => parts(value),
+            Op::AtomicUpdate { op, address, value, access } => {
+                self.atomic(one(address), Change::Update(op, parts(value)), access)
+            }
+            Op::CompareExchange { address, expected, new, access } => {
+                self.atomic(one(address), Change::Replace { expected: parts(expected), new: parts(new) }, access)
             }
             Op::VaArg { list, passing, into } => self.va_arg(one(list), passing, into),
             Op::Branch { condition, nonzero, zero } => {
@@ -120,19 +134,26 @@ impl Builder<'_> {
             Op::Switch(value, switch) if matches!(parts(value), Parts::Two(..)) => {
                 self.wide_switch(parts(value), switch)
             }
-            mut op => {
-                // The function is borrowed while its operands are replaced, so any `Pair`s wait to be added.
-                let (first, mut pairs) = (self.function.insts.len(), Vec::new());
-                self.function.map_operands(&mut op, |operand| match parts(operand) {
-                    Parts::One(value) => value,
-                    Parts::Two(low, high) => Value::new(first + Value::push(&mut pairs, Op::Pair(low, high)).index()),
-                });
-                for pair in pairs {
-                    self.push(pair, self.double);
-                }
-                self.push_any(op, ty)
-            }
+            op => self.keep(op, held, results),
         }
+    }
+
+    /// Adds an operation that is legal as it is, with its new operands.
+    fn keep(&mut self, mut op: Op, ty: Type, results: &[Parts]) -> Parts {
+        // The function is borrowed while its operands are replaced, so any `Pair`s wait to be added.
+        let (first, mut pairs) = (self.function.insts.len(), Vec::new());
+        self.function.map_operands(&mut op, |operand| match results[operand.index()] {
+            Parts::One(value) => value,
+            Parts::Two(low, high) => Value::new(first + Value::push(&mut pairs, Op::Pair(low, high)).index()),
+        });
+        for pair in pairs {
+            self.push(pair, self.double);
+        }
+        self.push_any(op, ty)
+    }
+
+    fn lacks(&self, ability: Lacks) -> bool {
+        self.abilities.lacks.contains(ability)
     }
 
     fn va_arg(&mut self, list: Value, passing: Passing, into: Option<SlotId>) -> Parts {
@@ -140,47 +161,24 @@ impl Builder<'_> {
         match (passing, into) {
             (Passing::Scalar(ty, sign), _) => self.load_any(Base::Value(from).into(), Access::plain(ty), sign),
             (Passing::Aggregate(aggregate), Some(slot)) => {
-                let size = self.function.aggregates[aggregate].size;
+                let Aggregate { size, align, .. } = *self.function.aggregates[aggregate];
                 let to = self.push(Op::Address(Base::Slot(slot).into()), self.word);
-                Parts::One(self.push(Op::Copy { to, from, size, align: 1 }, Type::Void))
+                Parts::One(self.push(Op::Copy { to, from, size, align: align.min(self.word.size()) }, Type::Void))
             }
             _ => Parts::One(from),
         }
     }
 
-    fn load_any(&mut self, from: Address, access: Access, sign: Sign) -> Parts {
-        if access.ty == self.double {
-            return self.wide_load(from, access);
-        }
-        Parts::One(self.push(Op::Load { from, access, sign }, access.ty.widened()))
-    }
-
-    fn unary(&mut self, op: UnaryOp, operand: Parts, ty: Type) -> Parts {
+    fn unary(&mut self, op: UnaryOp, operand: Parts) -> Parts {
         match operand {
             Parts::Two(low, high) => self.wide_unary(op, low, high),
-            Parts::One(value) if op == UnaryOp::CountOnes => Parts::One(self.count_ones(value)),
-            Parts::One(value) => Parts::One(self.push(Op::Unary(op, value), ty)),
+            Parts::One(value) => Parts::One(self.word_unary(op, value)),
         }
-    }
-
-    /// Sums the bits in twos, fours and eights, and then the bytes by multiplying.
-    fn count_ones(&mut self, value: Value) -> Value {
-        let bits = i64::from(self.type_of(value).size() * 8);
-        let mut sum = value;
-        for (width, mask) in [(1, 0x5555_5555_5555_5555), (2, 0x3333_3333_3333_3333), (4, 0x0f0f_0f0f_0f0f_0f0f)] {
-            let shifted = self.with_constant(BinaryOp::UnsignedShiftRight, sum, width);
-            let (even, odd) =
-                (self.with_constant(BinaryOp::And, sum, mask), self.with_constant(BinaryOp::And, shifted, mask));
-            sum = self.binary(BinaryOp::Add, even, odd);
-        }
-        let total = self.with_constant(BinaryOp::Mul, sum, 0x0101_0101_0101_0101);
-        self.with_constant(BinaryOp::UnsignedShiftRight, total, bits - 8)
     }
 
     fn binary_any(&mut self, op: BinaryOp, left: Parts, right: Parts) -> Parts {
         match left {
             Parts::Two(..) => self.wide_binary(op, left, right),
-            Parts::One(left) if self.type_of(left) == Type::F128 => self.quad_binary(op, left, right.low()),
             Parts::One(left) => Parts::One(self.binary(op, left, right.low())),
         }
     }
@@ -188,7 +186,6 @@ impl Builder<'_> {
     fn compare_any(&mut self, condition: Condition, left: Parts, right: Parts) -> Value {
         match left {
             Parts::Two(..) => self.wide_compare(condition, left, right),
-            Parts::One(left) if self.type_of(left) == Type::F128 => self.quad_compare(condition, left, right.low()),
             Parts::One(left) => self.compare(condition, left, right.low()),
         }
     }
@@ -208,6 +205,10 @@ impl Builder<'_> {
         if self.type_of(value) == ty { value } else { self.push(Op::Truncate(value), ty) }
     }
 
+    fn bitcast(&mut self, value: Value, ty: Type) -> Value {
+        if self.type_of(value) == ty { value } else { self.push(Op::Bitcast(value), ty) }
+    }
+
     fn call_helper(&mut self, name: &'static str, arguments: &[Parts], result: Type) -> Parts {
         let start = self.function.arguments.len() as u32;
         for &argument in arguments {
@@ -222,7 +223,7 @@ impl Builder<'_> {
             is_tail: false,
         };
         let call = CallId::push(&mut self.function.calls, call);
-        self.push_any(Op::Call(call), result)
+        self.push_any(Op::Call(call), self.abilities.held(result))
     }
 
     /// Adds an instruction that selection handles even if its result is a double word.
@@ -288,7 +289,11 @@ impl Builder<'_> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        self.push(Op::Binary(op, left, right), self.type_of(left))
+        let ty = self.type_of(left);
+        if self.lacks(Lacks::MULTIPLY) && ty.is_integer() && abilities::is_multiplicative(op) {
+            return self.soft_multiplicative(op, left, right);
+        }
+        self.push(Op::Binary(op, left, right), ty)
     }
 
     pub fn with_constant(&mut self, op: BinaryOp, left: Value, right: i64) -> Value {
@@ -306,9 +311,16 @@ impl Builder<'_> {
     }
 
     /// Rounds an integer up to a multiple of a power of two.
-    pub fn align_up(&mut self, value: Value, align: u32) -> Value {
+    fn align_up(&mut self, value: Value, align: u32) -> Value {
         let raised = self.with_constant(BinaryOp::Add, value, i64::from(align) - 1);
         self.with_constant(BinaryOp::And, raised, -i64::from(align))
+    }
+
+    /// Finds an argument on the stack, given where the last one ended. Gives its address and its own end.
+    pub fn next_on_stack(&mut self, last_end: Value, size: u64, align: u32) -> (Value, Value) {
+        let word = self.word.size();
+        let start = if align > word { self.align_up(last_end, align) } else { last_end };
+        (start, self.with_constant(BinaryOp::Add, start, size.next_multiple_of(word.into()) as i64))
     }
 
     /// A word of ones if the `I32` is 1, or of zeros if it is 0.

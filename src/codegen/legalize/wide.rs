@@ -1,8 +1,8 @@
 //! Operations on double-word integers, in terms of words. Carries come from comparisons, which every target has.
 
-use super::{Builder, Parts};
+use super::{Builder, Lacks, Parts};
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{Access, Address, AtomicOp, Base, BlockId, Case, Condition, Op, Sign, SwitchId, Type, UnaryOp, Value};
+use crate::ir::{BlockId, Case, Condition, Op, SwitchId, Type, UnaryOp, Value};
 
 impl Builder<'_> {
     pub(super) fn wide_constant(&mut self, bits: u128) -> Parts {
@@ -17,62 +17,12 @@ impl Builder<'_> {
         }
     }
 
-    fn high_address(&mut self, address: Address) -> Address {
-        match address.offset.checked_add_unsigned(self.word.size()) {
-            Some(offset) => Address { offset, ..address },
-            None => Address {
-                base: Base::Value(self.push(Op::Address(address), self.word)),
-                offset: self.word.size() as i32,
-            },
-        }
-    }
-
-    pub(super) fn wide_load(&mut self, from: Address, access: Access) -> Parts {
-        if access.ordering.is_some() {
-            // Swapping zero for zero changes nothing, and gives what is there.
-            let (address, zero) = (self.push(Op::Address(from), self.word), self.wide_constant(0));
-            return self.wide_compare_exchange(address, zero, zero, access);
-        }
-        let (access, sign, high) = (Access { ty: self.word, ..access }, Sign::Unsigned, self.high_address(from));
-        let [low, high] = [from, high].map(|from| self.push(Op::Load { from, access, sign }, self.word));
-        Parts::Two(low, high)
-    }
-
-    pub(super) fn wide_store(&mut self, to: Address, value: Parts, access: Access) -> Parts {
-        if access.ordering.is_some() {
-            let address = self.push(Op::Address(to), self.word);
-            return self.wide_atomic_update(AtomicOp::Exchange, address, value, access);
-        }
-        let (access, high) = (Access { ty: self.word, ..access }, self.high_address(to));
-        self.push(Op::Store { to, value: value.low(), access }, Type::Void);
-        self.push(Op::Store { to: high, value: value.high(), access }, Type::Void);
-        value
-    }
-
-    fn wide_compare_exchange(&mut self, address: Value, expected: Parts, new: Parts, access: Access) -> Parts {
-        let (expected, new) = (self.join(expected), self.join(new));
-        self.push_any(Op::CompareExchange { address, expected, new, access }, self.double)
-    }
-
-    pub(super) fn wide_atomic_update(&mut self, op: AtomicOp, address: Value, value: Parts, access: Access) -> Parts {
-        let (retry, done) = (self.new_block(), self.new_block());
-        self.push(Op::Jump(retry), Type::Void);
-        self.push(Op::Label(retry), Type::Void);
-        let guess = self.wide_load(Base::Value(address).into(), Access { is_volatile: true, ordering: None, ..access });
-        let new = if op == AtomicOp::Add { self.wide_binary(Add, guess, value) } else { value };
-        let old = self.wide_compare_exchange(address, guess, new, access);
-        let condition = self.wide_compare(Condition::Equal, old, guess);
-        self.push(Op::Branch { condition, nonzero: done, zero: retry }, Type::Void);
-        self.push(Op::Label(done), Type::Void);
-        old
-    }
-
     pub(super) fn wide_unary(&mut self, op: UnaryOp, low: Value, high: Value) -> Parts {
         if op == UnaryOp::Negate {
             let zero = self.wide_constant(0);
             return self.wide_binary(Sub, zero, Parts::Two(low, high));
         }
-        let [of_low, of_high] = [low, high].map(|word| self.unary(op, Parts::One(word), self.word).low());
+        let [of_low, of_high] = [low, high].map(|word| self.word_unary(op, word));
         let count = match op {
             UnaryOp::Not => return Parts::Two(of_low, of_high),
             UnaryOp::SwapBytes => return Parts::Two(of_high, of_low),
@@ -101,6 +51,7 @@ impl Builder<'_> {
                 );
             }
             Add | Sub => return self.wide_sum(op, left, right),
+            Mul if self.lacks(Lacks::MULTIPLY) => pick("__muldi3", "__multi3"),
             Mul => return self.wide_product(left, right),
             ShiftLeft | ShiftRight | UnsignedShiftRight => return self.wide_shift(op, left, right.low()),
             Div => pick("__divdi3", "__divti3"),
@@ -133,8 +84,16 @@ impl Builder<'_> {
         Parts::Two(low, self.binary(op, high, carry))
     }
 
+    pub(super) fn widening_product(&mut self, left: Value, right: Value) -> Parts {
+        if !self.lacks(Lacks::MULTIPLY) {
+            return self.push_any(Op::WideningMul(left, right), self.double);
+        }
+        let zero = self.constant(self.word, 0);
+        self.wide_binary(Mul, Parts::Two(left, zero), Parts::Two(right, zero))
+    }
+
     fn wide_product(&mut self, left: Parts, right: Parts) -> Parts {
-        let product = self.push_any(Op::WideningMul(left.low(), right.low()), self.double);
+        let product = self.widening_product(left.low(), right.low());
         let mut high = product.high();
         for (low_factor, high_factor) in [(left.low(), right.high()), (right.low(), left.high())] {
             if self.as_constant(high_factor) != Some(0) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::registers::{AX, CX, DI, DX, R8, R9, SI, xmm};
 use crate::codegen::Options;
-use crate::codegen::abi::{Location, Part, PartList, StackArguments};
+use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
 use crate::codegen::legalize::Builder;
 use crate::codegen::mir::Reg;
 use crate::ir::{
@@ -34,7 +34,13 @@ pub enum Returned {
     /// On the x87 stack, in this many registers: the real part is on top.
     X87(u8),
     /// In memory, whose address is a hidden first argument and comes back in `AX`.
-    Memory(Location),
+    Memory(Carrier),
+}
+
+impl Returned {
+    pub fn hidden(self) -> Option<Carrier> {
+        if let Self::Memory(carrier) = self { Some(carrier) } else { None }
+    }
 }
 
 impl Default for Returned {
@@ -83,7 +89,7 @@ impl<'a> Assigner<'a> {
         let result =
             if is_64_bit { result_64(function, signature.result) } else { result_32(function, signature.result) };
         let address = Passing::Scalar(options.word(), Sign::Unsigned);
-        assigner.result = result.unwrap_or_else(|| Returned::Memory(assigner.next(address)));
+        assigner.result = result.unwrap_or_else(|| Returned::Memory(assigner.next(address).carrier()));
         assigner
     }
 
@@ -287,7 +293,7 @@ fn in_registers(classes: [Class; 2], size: u64, integers: (&[Reg], &mut u8), vec
     Some(parts)
 }
 
-/// `va_arg`: moves the list past its next argument, and gives that argument's address. It has no branches.
+/// It has no branches.
 pub fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {
     let variadic = Signature { named: Some(0), ..Signature::default() };
     let mut assigner = Assigner::new(options, builder.function, &variadic);
@@ -295,17 +301,16 @@ pub fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, 
     let Assigner { integers_used, vectors_used, .. } = assigner;
     let (size, align) = match location {
         Location::Stack { align, .. } => (assigner.stack.size, align),
-        Location::Registers(_) => layout(builder.function, passing),
+        _ => layout(builder.function, passing),
     };
     let word = builder.word;
     let cursor = if word == Type::I64 { va_list::OVERFLOW_ARG_AREA } else { 0 };
     let old = builder.load(word, list, cursor);
-    let on_stack = if align > word.size() { builder.align_up(old, align) } else { old };
-    let new = builder.with_constant(BinaryOp::Add, on_stack, size.next_multiple_of(word.size().into()) as i64);
+    let (on_stack, new) = builder.next_on_stack(old, size, align);
     let parts = match location {
         Location::Registers(parts) if !parts.is_empty() => parts,
         Location::Registers(_) => return old,
-        Location::Stack { .. } => {
+        _ => {
             builder.store(list, cursor, new);
             return on_stack;
         }

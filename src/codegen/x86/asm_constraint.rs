@@ -2,55 +2,50 @@
 
 use std::ops::RangeInclusive;
 
-use super::registers::{ABCD, AX, BX, CX, DI, DX, LEGACY, SI, xmm};
-use crate::codegen::constraint::{Alternative, Constraint};
+use super::X86;
+use super::registers::{ABCD, AX, BP, BX, CX, DI, DX, LEGACY, SI, SP, xmm};
+use crate::codegen::inline_asm::{Allowed, Dialect, Named};
 use crate::codegen::mir::{Reg, RegSet, RegisterFile};
-use crate::ir::InlineAsm;
-use crate::isa::x86::{self, Class};
+use crate::ir::Type;
+use crate::isa::x86::{self, Class, Condition};
 
-/// The letters for integer constants, with their ranges.
-const NUMBERS: [(u8, RangeInclusive<i64>); 12] = [
-    (b'I', 0..=31),
-    (b'J', 0..=63),
-    (b'K', -128..=127),
-    (b'L', 0xff..=0xff),
-    (b'L', 0xffff..=0xffff),
-    (b'L', 0xffff_ffff..=0xffff_ffff),
-    (b'M', 0..=3),
-    (b'N', 0..=255),
-    (b'O', 0..=127),
-    (b'e', i32::MIN as i64..=i32::MAX as i64),
-    (b'Z', 0..=u32::MAX as i64),
-    (b'n', i64::MIN..=i64::MAX),
-];
-
-/// Where an x87 operand must be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum StackPlace {
-    Top,
-    Second,
-    Any,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Special {
+    /// This far from the top of the x87's stack.
+    X87(u8),
+    Flag(Condition),
 }
 
-/// The places that one alternative of a constraint allows.
-#[derive(Clone, Copy, Default)]
-pub struct Allowed {
-    pub registers: RegSet,
-    pub memory: bool,
-    /// The constant that was asked about.
-    pub number: bool,
-    /// The address of a symbol.
-    pub symbol: bool,
-    pub x87: Option<StackPlace>,
-}
+/// Stands for any depth, and sorts after the others.
+pub const ANY_DEPTH: u8 = u8::MAX;
 
-/// `number` is the operand's value, if that is a constant. The error is a letter that has no meaning.
-pub fn allowed(alternative: Alternative<'_>, number: Option<i64>, file: &RegisterFile) -> Result<Allowed, u8> {
-    let mut allowed = Allowed::default();
-    let mut letters = alternative.letters();
-    while let Some(letter) = letters.next() {
+impl Dialect for X86 {
+    type Special = Special;
+
+    const FRAME_POINTER: Reg = BP;
+    const NUMBERS: &'static [(u8, RangeInclusive<i64>)] = &[
+        (b'I', 0..=31),
+        (b'J', 0..=63),
+        (b'K', -128..=127),
+        (b'L', 0xff..=0xff),
+        (b'L', 0xffff..=0xffff),
+        (b'L', 0xffff_ffff..=0xffff_ffff),
+        (b'M', 0..=3),
+        (b'N', 0..=255),
+        (b'O', 0..=127),
+        (b'e', i32::MIN as i64..=i32::MAX as i64),
+        (b'Z', 0..=u32::MAX as i64),
+    ];
+    const NEEDS_PLAIN_ADDRESSES: bool = false;
+
+    fn allow(
+        letter: u8,
+        more: &mut impl Iterator<Item = u8>,
+        file: &RegisterFile,
+        allowed: &mut Allowed<Special>,
+    ) -> Option<()> {
         match letter {
-            b'r' | b'l' | b'p' => allowed.registers |= file.general,
+            b'l' => allowed.registers |= file.general,
             b'q' => allowed.registers |= if file.word_size == 8 { file.general } else { ABCD },
             b'Q' => allowed.registers |= ABCD,
             b'R' => allowed.registers |= LEGACY,
@@ -63,82 +58,51 @@ pub fn allowed(alternative: Alternative<'_>, number: Option<i64>, file: &Registe
             b'D' => allowed.registers |= DI,
             b'A' => allowed.registers |= RegSet::of(&[AX, DX]),
             b'x' | b'v' => allowed.registers |= file.vector,
-            b'Y' if letters.next() == Some(b'z') => allowed.registers |= file.vector & xmm(0),
-            b't' => allowed.x87 = Some(StackPlace::Top),
-            b'u' => allowed.x87 = Some(StackPlace::Second),
-            b'f' => allowed.x87 = Some(StackPlace::Any),
-            b'm' | b'o' | b'V' | b'<' | b'>' => allowed.memory = true,
-            b's' => allowed.symbol = true,
-            b'i' => (allowed.number, allowed.symbol) = (number.is_some(), true),
-            b'g' | b'X' => {
-                (allowed.number, allowed.symbol, allowed.memory) = (number.is_some(), true, true);
-                allowed.registers |= file.general;
-            }
-            // Floating-point constants, which are taken in a register or in memory instead.
-            b'E' | b'F' | b'G' | b'C' => {}
-            _ if NUMBERS.iter().all(|row| row.0 != letter) => return Err(letter),
-            _ => {
-                let holds = |number| NUMBERS.iter().any(|(own, range)| *own == letter && range.contains(&number));
-                allowed.number |= number.is_some_and(holds);
-            }
+            b'Y' if more.next() == Some(b'z') => allowed.registers |= file.vector & xmm(0),
+            b't' => allowed.special = Some(Special::X87(0)),
+            b'u' => allowed.special = Some(Special::X87(1)),
+            b'f' => allowed.special = Some(Special::X87(ANY_DEPTH)),
+            // A vector of zeros, which is taken in a register or in memory instead.
+            b'C' => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn named(name: &[u8]) -> Option<Named<Special>> {
+        let name = str::from_utf8(name).ok()?.trim_start_matches(['%', '#']).replace(['(', ')'], "");
+        let is_numbered = |prefix| name.strip_prefix(prefix).is_some_and(|number| number.parse::<u8>().is_ok());
+        match name.as_str() {
+            "memory" | "cc" | "flags" | "fpsr" | "fpcr" | "dirflag" | "redzone" => return Some(Named::Unused),
+            "st" => return Some(Named::Special(Special::X87(0))),
+            _ if is_numbered("k") => return Some(Named::Unused),
+            _ => {}
+        }
+        let reg = x86::Reg::all().find(|reg| reg.to_string() == name)?;
+        Some(match reg.class {
+            Class::Byte | Class::Word | Class::Dword | Class::Qword if reg.number == SP.0 => Named::Dedicated(SP),
+            Class::Byte | Class::Word | Class::Dword | Class::Qword => Named::Register(Reg(reg.number)),
+            Class::HighByte => Named::Register(Reg(reg.number - 4)),
+            Class::Xmm | Class::Ymm => Named::Register(xmm(reg.number)),
+            Class::Float => Named::Special(Special::X87(reg.number)),
+            Class::Mmx => Named::Unused,
+            _ => return None,
+        })
+    }
+
+    fn flag_output(name: &[u8]) -> Option<Special> {
+        name.strip_prefix(b"cc").and_then(Condition::from_name).map(Special::Flag)
+    }
+
+    fn holds(_: Special, ty: Type) -> bool {
+        matches!(ty, Type::F32 | Type::F64 | Type::F80)
+    }
+
+    fn narrow(registers: RegSet, ty: Type, word: Option<usize>, file: &RegisterFile) -> RegSet {
+        match word {
+            Some(word) if registers == RegSet::of(&[AX, DX]) => [AX, DX][word].into(),
+            None if ty == Type::I8 && file.word_size == 4 && registers.len() > 1 => registers & ABCD,
+            _ => registers,
         }
     }
-    Ok(allowed)
-}
-
-/// What a name in a clobber list or in `register ... asm("name")` stands for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Named {
-    /// It may be the stack or frame pointer, or missing from this target.
-    Register(Reg),
-    X87(u8),
-    /// Something that the code generator keeps nothing in across a statement.
-    Unused,
-}
-
-pub fn named(name: &[u8]) -> Option<Named> {
-    let name = str::from_utf8(name).ok()?.trim_start_matches(['%', '#']).replace(['(', ')'], "");
-    let is_numbered = |prefix| name.strip_prefix(prefix).is_some_and(|number| number.parse::<u8>().is_ok());
-    match name.as_str() {
-        "memory" | "cc" | "flags" | "fpsr" | "fpcr" | "dirflag" | "redzone" => return Some(Named::Unused),
-        "st" => return Some(Named::X87(0)),
-        _ if is_numbered("k") => return Some(Named::Unused),
-        _ => {}
-    }
-    let reg = x86::Reg::all().find(|reg| reg.to_string() == name)?;
-    Some(match reg.class {
-        Class::Byte | Class::Word | Class::Dword | Class::Qword => Named::Register(Reg(reg.number)),
-        Class::HighByte => Named::Register(Reg(reg.number - 4)),
-        Class::Xmm | Class::Ymm => Named::Register(xmm(reg.number)),
-        Class::Float => Named::X87(reg.number),
-        Class::Mmx => Named::Unused,
-        _ => return None,
-    })
-}
-
-/// The registers in which variables can stay across `asm`: callee-saved ones that it neither names nor needs.
-pub fn spared_registers(asm: &InlineAsm, file: &RegisterFile) -> RegSet {
-    let mut spared = file.callee_saved;
-    let names = asm.clobbers.iter().chain(asm.operands.iter().filter_map(|operand| operand.register.as_ref()));
-    let mut needed = 0;
-    for name in names {
-        if let Some(Named::Register(reg)) = named(name) {
-            spared -= reg;
-            needed += u32::from(file.general.contains(reg));
-        }
-    }
-    for operand in &asm.operands {
-        needed += operand.ty.size().div_ceil(file.word_size).max(1);
-        let constraint = Constraint::new(&operand.constraint);
-        for alternative in (0..constraint.alternative_count()).map(|index| constraint.alternative(index)) {
-            let registers = allowed(alternative, None, file).unwrap_or_default().registers;
-            if registers != file.general {
-                spared -= registers;
-            }
-        }
-    }
-    while let Some(reg) = spared.first().filter(|_| (file.general - spared).len() < needed) {
-        spared -= reg;
-    }
-    spared
 }

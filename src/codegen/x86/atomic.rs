@@ -2,8 +2,9 @@
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Base, Instruction, Memory, Plain, size_of};
+use super::instruction::{Instruction, Plain, size_of};
 use super::registers::{AX, BX, CX, DX};
+use crate::codegen::address::{Base, Memory};
 use crate::codegen::mir::{Role, VReg};
 use crate::codegen::select::Place;
 use crate::ir::{AtomicOp, Ordering, Sign, Type, Value};

@@ -1,28 +1,23 @@
 //! Calls, a function's entry and returns, and the operations on its stack frame. `abi.rs` says what goes where.
 
-use smallvec::SmallVec;
-
 use super::Selector;
 use super::abi::{Assigner, INTEGER_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
 use super::condition::Flags;
 use super::instruction::Arg::*;
-use super::instruction::{Base, Instruction, Memory, Plain, VECTOR};
-use super::memory::chunks;
+use super::instruction::{Instruction, Plain, VECTOR};
 use super::registers::{AX, BP, BX, CX, R11, SP, is_vector, physical, xmm};
-use crate::codegen::abi::{Location, Part};
+use crate::codegen::abi::Location;
+use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::{Analysis, Features};
-use crate::codegen::mir::{Flow, FrameOffset, Kind, Reg, RegSet, Role, VReg};
+use crate::codegen::call::{Carried, Locations, Site};
+use crate::codegen::memory::Moves;
+use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
 use crate::codegen::select::Place;
-use crate::codegen::variables::{Arrival, Home};
 use crate::codegen::{Options, Position};
-use crate::id::Id;
-use crate::ir::{Call, CallStyle, Callee, Function, Passing, Sign, SlotId, Type, Value};
+use crate::ir::{Call, CallStyle, Callee, Function, Passing, Type, Value};
 use crate::isa::Modifier;
-use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Or, Shl, Sub, Test};
+use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Sub, Test};
 use crate::isa::x86::{Condition, Size};
-
-/// Values, each with the register that must carry it.
-type Carried = SmallVec<[(VReg, Reg); 8]>;
 
 /// What the rest of a function needs to know about its entry.
 #[derive(Clone, Copy, Default)]
@@ -38,17 +33,7 @@ pub struct Entry {
     save_area: FrameOffset,
 }
 
-/// How each parameter of `function` arrives.
-pub fn arrivals<'a>(options: &Options, function: &'a Function) -> impl Iterator<Item = Arrival> + use<'a> {
-    let mut assigner = Assigner::new(options, function, &function.signature);
-    function.parameters.iter().map(move |&(passing, _)| match assigner.next(passing) {
-        Location::Registers(parts) if parts.len() == 1 => Arrival::Register(parts[0].reg),
-        Location::Registers(_) => Arrival::Otherwise,
-        Location::Stack { offset, align } => Arrival::Stack { offset, align },
-    })
-}
-
-/// Whether the stack pointer stays at one known distance from the frame. `asm` may push, and on i386 a callee may pop.
+/// `asm` may push, and on i386 a callee may pop.
 pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
     let may_pop = |call: &Call| {
         call.signature.convention.style != CallStyle::C
@@ -67,21 +52,11 @@ pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: 
     !(is_disturbed || is_realigned || options.word() == Type::I32 && function.calls.iter().any(may_pop))
 }
 
-/// The type that moves a part in a vector register.
-fn vector_type(part: Part) -> Type {
-    match part.size {
-        16 => Type::V128,
-        8.. => Type::F64,
-        _ => Type::F32,
-    }
-}
-
 impl Selector<'_> {
     pub(super) fn enter(&mut self) {
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);
-        let locations: SmallVec<[_; 8]> =
-            function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
+        let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
         let named = (assigner.integers_used, assigner.vectors_used, assigner.stack.size as u32);
         self.machine.entry =
             Entry { result: assigner.result, popped: assigner.popped_by_callee(), named, ..Entry::default() };
@@ -90,26 +65,10 @@ impl Selector<'_> {
         if is_variadic && self.is_64_bit() {
             self.save_argument_registers();
         }
-        let hidden = if let Returned::Memory(location) = assigner.result { Some(location) } else { None };
-        let mut arrived = SmallVec::<[VReg; 8]>::new();
-        for location in hidden.iter().chain(&locations) {
-            if let Location::Registers(parts) = location {
-                if !self.has_registers_for(parts) {
-                    return;
-                }
-                arrived.extend(parts.iter().map(|part| self.code.write(Role::Def, part.reg)));
-            }
+        if !self.has_registers_for(&locations) {
+            return;
         }
-        self.code.push(Kind::Nothing);
-        let mut arrived = arrived.into_iter();
-        self.machine.entry.result_address = hidden.and_then(|location| match location {
-            Location::Registers(_) => arrived.next(),
-            Location::Stack { offset, .. } => Some(self.load_word(Memory::new(Base::Arguments, offset as i32))),
-        });
-        for (&(passing, slot), location) in function.parameters.iter().zip(locations) {
-            self.receive(passing, slot, location, &mut arrived);
-        }
-        self.code.push(Kind::Reserve(self.variables.reserved[0]));
+        self.machine.entry.result_address = self.receive_parameters(assigner.result.hidden(), &locations);
         if !self.is_64_bit() && self.options.position != Position::Fixed {
             self.machine.got = Some(self.code.write(Role::Def, self.registers.general));
             self.push(Instruction::FindGot);
@@ -118,75 +77,15 @@ impl Selector<'_> {
     }
 
     #[inline]
-    fn has_registers_for(&mut self, parts: &[Part]) -> bool {
-        let is_possible = !self.registers.vector.is_empty() || !parts.iter().any(|part| is_vector(part.reg));
+    fn has_registers_for(&mut self, locations: &[Location]) -> bool {
+        let needs_vector = |location: &Location| location.registers().iter().any(|part| is_vector(part.reg));
+        let is_possible = !self.registers.vector.is_empty() || !locations.iter().any(needs_vector);
         if !is_possible {
             self.refuse(
                 "the ABI passes this value in an SSE register, which '-mno-sse' or '-mgeneral-regs-only' forbids",
             );
         }
         is_possible
-    }
-
-    /// Brings one parameter to its home.
-    fn receive(
-        &mut self,
-        passing: Passing,
-        slot: SlotId,
-        location: Location,
-        arrived: &mut impl Iterator<Item = VReg>,
-    ) {
-        match (location, self.variables.homes[slot.index()], passing) {
-            (Location::Registers(parts), home, _) => {
-                for (&part, vreg) in parts.iter().zip(arrived) {
-                    match home {
-                        Home::Nowhere => {}
-                        Home::Register(variable) => self.code.assign(variable, vreg),
-                        _ => {
-                            let to = self.slot_address(slot);
-                            self.store_part(to, part, vreg, passing);
-                        }
-                    }
-                }
-            }
-            (_, Home::Nowhere | Home::Argument(_), _) => {}
-            (Location::Stack { offset, .. }, Home::Register(variable), Passing::Scalar(ty, sign)) => {
-                let vreg = self.load_register(Memory::new(Base::Arguments, offset as i32), ty, sign);
-                self.code.assign(variable, vreg);
-            }
-            (Location::Stack { offset, .. }, ..) => {
-                let to = self.slot_address(slot);
-                self.copy_block(to, Memory::new(Base::Arguments, offset as i32), self.function.slots[slot].size);
-            }
-        }
-    }
-
-    /// Stores a part of the value at `to`. An aggregate's slot has room for whole words.
-    fn store_part(&mut self, to: Memory, part: Part, vreg: VReg, passing: Passing) {
-        let ty = match passing {
-            Passing::Scalar(ty, _) if !self.is_double_word(ty) => ty,
-            _ if is_vector(part.reg) => vector_type(part),
-            _ => self.options.word(),
-        };
-        self.store_register(to.plus(part.offset.into()), vreg, ty);
-    }
-
-    /// Loads a part of the aggregate at `from`, and reads nothing beyond it.
-    fn load_part(&mut self, from: Memory, part: Part) -> VReg {
-        let (from, word) = (from.plus(part.offset.into()), self.word());
-        if is_vector(part.reg) {
-            return self.load_register(from, vector_type(part), Sign::Unsigned);
-        }
-        let mut whole = None;
-        for (offset, ty) in chunks(part.size.into(), self.registers.word_size) {
-            let mut chunk = self.load_register(from.plus(offset), ty, Sign::Unsigned);
-            if let Some(lower) = whole {
-                chunk = self.modify(Shl, chunk, Imm(8 * i64::from(offset)), word);
-                chunk = self.modify(Or, chunk, Use(lower, word), word);
-            }
-            whole = Some(chunk);
-        }
-        whole.expect("a part has bytes")
     }
 
     /// Runs before any virtual register exists, while the arguments are still where they came.
@@ -228,89 +127,30 @@ impl Selector<'_> {
         }
     }
 
-    /// Computes the parts of an argument or result that goes in registers.
-    #[inline]
-    fn carry(&mut self, value: Value, passing: Passing, parts: &[Part], carried: &mut Carried) {
-        if !self.has_registers_for(parts) {
-            return;
-        }
-        match (passing, parts) {
-            (Passing::Scalar(..), [part]) => carried.push((self.register(value), part.reg)),
-            (Passing::Scalar(..), [low, high]) => {
-                let pair = self.pair(value);
-                carried.extend([(pair.0, low.reg), (pair.1, high.reg)]);
-            }
-            _ => {
-                let from = self.pointer(value, 0);
-                carried.extend(parts.iter().map(|&part| (self.load_part(from, part), part.reg)));
-            }
-        }
-    }
-
-    /// Writes an argument or result to memory.
-    fn pass_in_memory(&mut self, to: Memory, value: Value, passing: Passing) {
-        match passing {
-            Passing::Aggregate(id) => {
-                let from = self.pointer(value, 0);
-                self.copy_block(to, from, self.function.aggregates[id].size);
-            }
-            _ => self.store_value(to, value, self.type_of(value)),
-        }
-    }
-
     pub(super) fn call(&mut self, value: Value, call: &Call) -> Place {
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &call.signature);
-        let mut carried = Carried::new();
-        for &(passing, argument) in function.arguments_of(call) {
-            match assigner.next(passing) {
-                Location::Registers(parts) => self.carry(argument, passing, &parts, &mut carried),
-                Location::Stack { offset, .. } => {
-                    self.pass_in_memory(Memory::new(Base::Outgoing, offset as i32), argument, passing);
-                }
-            }
+        let locations: Locations =
+            function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
+        let parts = if let Returned::Registers(parts) = assigner.result { parts } else { Default::default() };
+        if !self.has_registers_for(&locations) || !self.has_registers_for(&[Location::Registers(parts)]) {
+            return Place::Nowhere;
         }
-        let mut temporary = None;
-        if let Returned::Memory(location) = assigner.result {
-            let result = self.result_memory(call, &mut temporary);
-            let address = self.address_in_register(result);
-            match location {
-                Location::Registers(parts) => carried.push((address, parts[0].reg)),
-                Location::Stack { offset, .. } => {
-                    self.store_register(Memory::new(Base::Outgoing, offset as i32), address, self.options.word());
-                }
-            }
-        }
+        let mut site = self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack);
         if self.is_64_bit() && (call.signature.named.is_some() || call.signature.lacks_prototype) {
-            carried.push((self.integer(assigner.vectors_used.into(), Size::Dword), AX));
+            site.carried.push((self.integer(assigner.vectors_used.into(), Size::Dword), AX));
         }
-        if call.is_tail && self.can_jump_to(call, &assigner, &carried) {
-            self.tail_call(call.callee, carried);
+        if call.is_tail && self.can_jump_to(call, &assigner, &site.carried) {
+            self.tail_call(call.callee, site.carried);
             return Place::Nowhere;
         }
         self.frame.note_call(assigner.stack.size, assigner.stack.align);
-        let parts = match &assigner.result {
-            Returned::Registers(parts) if self.has_registers_for(parts) => &parts[..],
-            _ => &[],
-        };
-        let instruction = self.describe_call(call.callee, &mut carried);
-        let results: SmallVec<[_; 2]> = parts.iter().map(|part| self.code.write(Role::Def, part.reg)).collect();
-        self.code.push_clobbering(Kind::Machine(instruction), self.registers.caller_saved());
+        let instruction = self.describe_call(call.callee, &mut site.carried);
+        let result = self.finish_call(instruction, call, &parts, site);
         if let popped @ 1.. = assigner.popped_by_callee() {
             self.emit(Sub, [Fixed(physical(SP, self.word())), Imm(popped.into())]);
         }
-        match (assigner.result, call.signature.result, &results[..]) {
-            (Returned::Registers(_), Passing::Scalar(..), &[only]) => Place::Register(only),
-            (Returned::Registers(_), Passing::Scalar(..), &[low, high]) => Place::Pair(low, high),
-            (Returned::X87(count), ..) => self.receive_x87(value, call, count),
-            (_, passing, _) => {
-                for (&part, &vreg) in parts.iter().zip(&results) {
-                    let to = self.result_memory(call, &mut temporary);
-                    self.store_part(to, part, vreg, passing);
-                }
-                temporary.map_or(Place::Nowhere, Place::Frame)
-            }
-        }
+        if let Returned::X87(count) = assigner.result { self.receive_x87(value, call, count) } else { result }
     }
 
     /// Whether a call needs nothing of the frame, nor of the registers that the epilogue restores.
@@ -338,7 +178,7 @@ impl Selector<'_> {
         let plain = if let Callee::Indirect(target) = callee {
             let scratch = if self.is_64_bit() { R11 } else { CX };
             carried.push((self.register(target), scratch));
-            carried.iter().for_each(|&(vreg, reg)| self.code.read_in(vreg, reg));
+            self.demand(&carried);
             self.describe(Op::Jmp, [Fixed(physical(scratch, self.word()))])
         } else {
             let Instruction::Plain(plain) = self.describe_call(callee, &mut carried) else {
@@ -350,36 +190,20 @@ impl Selector<'_> {
         self.code.mark_exit(Flow::Away, &[]);
     }
 
-    /// The call's slot, or else a `temporary`.
-    fn result_memory(&mut self, call: &Call, temporary: &mut Option<FrameOffset>) -> Memory {
-        if let Some(slot) = call.result {
-            return self.slot_address(slot);
-        }
-        let size = match call.signature.result {
-            Passing::Aggregate(id) => self.function.aggregates[id].size.next_multiple_of(16),
-            _ => 16,
-        };
-        (*temporary.get_or_insert_with(|| self.frame.allocate_below(self.frame.size, size, 16).0)).into()
-    }
-
     fn receive_x87(&mut self, value: Value, call: &Call, count: u8) -> Place {
         if let Passing::Scalar(ty, _) = call.signature.result {
             let temporary = self.temporary_for(value);
             self.pop_x87(temporary.into(), ty);
             return Place::Frame(temporary);
         }
-        let to = self.result_memory(call, &mut None);
+        let to = self.result_memory(call, &mut Site::default());
         (0..count).for_each(|index| self.pop_x87(to.plus(16 * i32::from(index)), Type::F80));
         Place::Nowhere
     }
 
     /// States the uses of a call.
     fn describe_call(&mut self, callee: Callee, carried: &mut Carried) -> Instruction {
-        let mut demanded = RegSet::EMPTY;
-        for (vreg, reg) in carried.iter_mut() {
-            *vreg = self.clear_of(*vreg, demanded);
-            demanded |= *reg;
-        }
+        let demanded = self.clear_the_way(carried);
         let (target, is_direct) = match callee {
             Callee::Direct(symbol) => (
                 Some(Address(Memory::new(Base::Absolute, 0).toward(self.target(symbol), Modifier::None))),
@@ -399,7 +223,7 @@ impl Selector<'_> {
         };
         // i386's procedure linkage table finds the global offset table in `ebx`.
         carried.extend(self.machine.got.filter(|_| !is_direct).map(|got| (got, BX)));
-        carried.iter().for_each(|&(vreg, reg)| self.code.read_in(vreg, reg));
+        self.demand(carried);
         let modifier = if is_direct { Modifier::None } else { Modifier::Plt };
         match (target, callee) {
             (_, Callee::Helper(name)) => Instruction::CallHelper(name, modifier),
@@ -411,17 +235,13 @@ impl Selector<'_> {
         }
     }
 
-    /// Copies a variable whose register an earlier argument is about to take.
-    #[inline]
-    fn clear_of(&mut self, vreg: VReg, demanded: RegSet) -> VReg {
-        if vreg.physical().is_some_and(|reg| demanded.contains(reg)) { self.detach(vreg) } else { vreg }
-    }
-
     pub(super) fn leave(&mut self, value: Option<Value>) {
         let Entry { result, result_address, .. } = self.machine.entry;
         let (passing, mut carried) = (self.function.signature.result, Carried::new());
         match (result, value, result_address) {
-            (Returned::Registers(parts), Some(value), _) => self.carry(value, passing, &parts, &mut carried),
+            (Returned::Registers(parts), Some(value), _) if self.has_registers_for(&[Location::Registers(parts)]) => {
+                self.carry(value, passing, &parts, &mut carried)
+            }
             (Returned::X87(_), Some(value), _) if matches!(passing, Passing::Scalar(..)) => self.push_x87(value),
             (Returned::X87(count), Some(value), _) => {
                 let from = self.pointer(value, 0);
@@ -437,7 +257,7 @@ impl Selector<'_> {
             }
             _ => {}
         }
-        carried.iter().for_each(|&(vreg, reg)| self.code.read_in(vreg, reg));
+        self.demand(&carried);
         self.push(Instruction::Return);
     }
 
@@ -450,20 +270,10 @@ impl Selector<'_> {
         address
     }
 
-    pub(super) fn stack_save(&mut self) -> VReg {
-        self.copy_of(SP)
-    }
-
     pub(super) fn stack_restore(&mut self, saved: Value) {
         self.frame.is_dynamic = true;
         let saved = self.register_or_memory(saved);
         self.emit(Mov, [Fixed(physical(SP, self.word())), saved]);
-    }
-
-    /// The present value of the stack or frame pointer.
-    pub(super) fn copy_of(&mut self, pointer: Reg) -> VReg {
-        self.frame.needs_pointer = true;
-        self.compute(Mov, [Def(self.word()), Fixed(physical(pointer, self.word()))])
     }
 
     pub(super) fn frame_address(&mut self, level: u32) -> VReg {

@@ -2,8 +2,9 @@
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Constant, Instruction, Memory, size_of};
+use super::instruction::{Instruction, size_of};
 use crate::codegen::Position;
+use crate::codegen::address::{Addressing, Constant, Memory};
 use crate::codegen::mir::{Label, VReg};
 use crate::codegen::switch::Scrutinee;
 use crate::ir::{BinaryOp, Condition, Op, Sign, Type, Value};

@@ -6,7 +6,8 @@
 use super::Selector;
 use super::condition::Flags;
 use super::registers::ABCD;
-use crate::codegen::mir::{FrameOffset, Kind, Label, RegSet, Role, VReg};
+use crate::codegen::address::{Base, Memory};
+use crate::codegen::mir::{FrameOffset, Label, RegSet, Role, VReg};
 use crate::ir::{SymbolId, Type};
 use crate::isa::Modifier;
 use crate::isa::x86::{self, Op, Prefixes, Size};
@@ -24,82 +25,6 @@ pub fn size_of(ty: Type) -> Size {
 #[inline]
 pub fn register_size(ty: Type) -> Size {
     if ty.is_integer() { size_of(ty) } else { VECTOR }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base<R> {
-    Absolute,
-    Register(R),
-    Rip,
-    /// The top of the frame's locals.
-    Locals,
-    /// The function's own stack arguments.
-    Arguments,
-    /// The stack arguments of the next call.
-    Outgoing,
-    /// The segment of thread-local storage.
-    Thread,
-}
-
-/// What a displacement counts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
-    None,
-    Symbol(SymbolId),
-    /// One of the function's [`Constant`]s.
-    Constant(u32),
-}
-
-/// Read-only data of one function.
-#[derive(PartialEq, Eq)]
-pub enum Constant {
-    Bits(u128, Size),
-    JumpTable(Vec<Label>),
-}
-
-/// An address, whose registers are virtual ones or else positions among an instruction's operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Memory<R = VReg> {
-    pub base: Base<R>,
-    pub index: Option<R>,
-    pub scale: u8,
-    pub offset: i32,
-    pub target: Target,
-    pub modifier: Modifier,
-}
-
-impl<R> Memory<R> {
-    #[inline]
-    pub const fn new(base: Base<R>, offset: i32) -> Self {
-        Self { base, index: None, scale: 1, offset, target: Target::None, modifier: Modifier::None }
-    }
-
-    #[inline]
-    pub fn at(register: R, offset: i32) -> Self {
-        Self::new(Base::Register(register), offset)
-    }
-
-    #[inline]
-    pub fn plus(self, offset: i32) -> Self {
-        Self { offset: self.offset.wrapping_add(offset), ..self }
-    }
-
-    #[inline]
-    pub fn indexed(self, index: R, scale: u8) -> Self {
-        Self { index: Some(index), scale, ..self }
-    }
-
-    #[inline]
-    pub fn toward(self, target: Target, modifier: Modifier) -> Self {
-        Self { target, modifier, ..self }
-    }
-}
-
-impl From<FrameOffset> for Memory {
-    #[inline]
-    fn from(offset: FrameOffset) -> Self {
-        Self::new(Base::Locals, offset.0)
-    }
 }
 
 /// An operand as selection states it. Only the first of an instruction's may be written, and only one is memory.
@@ -228,11 +153,6 @@ impl Selector<'_> {
         self.code.newest()
     }
 
-    #[inline]
-    pub(super) fn push(&mut self, instruction: Instruction) {
-        self.code.push(Kind::Machine(instruction));
-    }
-
     /// States the operands in `args`. The caller may state fixed uses before and fixed definitions after.
     #[inline(always)]
     pub(super) fn describe<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
@@ -272,28 +192,5 @@ impl Selector<'_> {
             plain.fields[1] = plain.fields[0];
         }
         plain
-    }
-
-    /// States a use, and gives its position.
-    #[inline]
-    pub(super) fn read(&mut self, vreg: VReg, allowed: RegSet) -> u8 {
-        let position = self.code.next_operand();
-        self.code.read(vreg, allowed);
-        position
-    }
-
-    #[inline]
-    pub(super) fn read_address(&mut self, memory: Memory, allowed: RegSet) -> Memory<u8> {
-        let Memory { base, index, scale, offset, target, modifier } = memory;
-        let base = match base {
-            Base::Register(vreg) => Base::Register(self.read(vreg, allowed)),
-            Base::Absolute => Base::Absolute,
-            Base::Rip => Base::Rip,
-            Base::Locals => Base::Locals,
-            Base::Arguments => Base::Arguments,
-            Base::Outgoing => Base::Outgoing,
-            Base::Thread => Base::Thread,
-        };
-        Memory { base, index: index.map(|vreg| self.read(vreg, allowed)), scale, offset, target, modifier }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Field, Instruction, Memory, size_of};
+use super::instruction::{Field, Instruction, size_of};
 use super::registers::{AX, CX, DX};
+use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::mir::{Role, VReg};
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};

@@ -1,12 +1,13 @@
-//! Loads, stores and block moves, and the places in the frame for values that no register holds.
+//! Loads, stores, block moves, and memory as an operand.
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Constant, Instruction, Memory, Plain, VECTOR, register_size, size_of};
-use super::registers::{AX, CX, DI, SI};
+use super::instruction::{Instruction, Plain, VECTOR, register_size, size_of};
+use super::registers::{AX, CX, DI, SI, physical};
+use crate::codegen::address::{Addressing, Constant, Memory};
+use crate::codegen::memory::{Moves, chunks};
 use crate::codegen::mir::{FrameOffset, Kind, Reg, RegSet, RegisterFile, VReg};
 use crate::codegen::select::Place;
-use crate::id::Id;
 use crate::ir::{self, Access, BinaryOp, Op, Ordering, Sign, Type, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{Prefixes, Size};
@@ -27,76 +28,77 @@ fn move_of(ty: Type) -> X {
     }
 }
 
-/// Covers `size` bytes with integers and vectors of at most `widest` bytes, and gives each with its offset.
-pub fn chunks(size: u32, widest: u32) -> impl Iterator<Item = (i32, Type)> {
-    let mut offset = 0;
-    std::iter::from_fn(move || {
-        let chunk = 1 << (size - offset).min(widest).checked_ilog2()?;
-        offset += chunk;
-        Some(((offset - chunk) as i32, if chunk == 16 { Type::V128 } else { Type::integer(chunk.into())? }))
-    })
+impl Moves for Selector<'_> {
+    fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg {
+        match ty {
+            Type::I8 | Type::I16 => self.extend_arg(Mem(from, size_of(ty)), ty, sign, Type::I32),
+            _ => self.compute(move_of(ty), [Def(register_size(ty)), Mem(from, size_of(ty))]),
+        }
+    }
+
+    fn store_register(&mut self, to: Memory, vreg: VReg, ty: Type) {
+        self.emit(move_of(ty), [Mem(to, size_of(ty)), Use(vreg, register_size(ty))]);
+    }
+
+    fn store_value(&mut self, to: Memory, value: Value, ty: Type) {
+        let size = size_of(ty);
+        if let Some(number) = self.immediate(value, size).filter(|_| size <= self.word()) {
+            self.emit(Mov, [Mem(to, size), Imm(number)]);
+        } else if !self.is_in_memory(ty) {
+            let place = self.place(value);
+            self.store_place(to, place, ty);
+        } else if self.stores_from_x87(value) {
+            self.push_unrounded(value);
+            self.pop_x87(to, ty);
+        } else {
+            let from = self.memory_of(value);
+            self.copy_block(to, from, ty.size().into(), 1);
+        }
+    }
+
+    fn copy_block(&mut self, to: Memory, from: Memory, size: u64, _: u32) {
+        if size > largest_unrolled_block(&self.registers) {
+            let from = self.address_in_register(from);
+            return self.repeat([Movsb, Movsd, Movsq], to, (from, SI), size);
+        }
+        self.copy_chunks(to, from, size as u32, self.widest_chunk());
+    }
+
+    fn zero_block(&mut self, to: Memory, size: u64, _: u32) {
+        if size > largest_unrolled_block(&self.registers) {
+            let zero = self.integer(0, Size::Dword);
+            return self.repeat([Stosb, Stosd, Stosq], to, (zero, AX), size);
+        }
+        let mut zero_vector = None;
+        for (offset, ty) in chunks(size as u32, self.widest_chunk()) {
+            let zero = match ty {
+                Type::V128 => Use(*zero_vector.get_or_insert_with(|| self.zero_vector()), VECTOR),
+                _ => Imm(0),
+            };
+            self.emit(move_of(ty), [Mem(to.plus(offset), size_of(ty)), zero]);
+        }
+    }
+
+    fn reinterpret(&mut self, vreg: VReg, to: Type) -> VReg {
+        let from = if to.is_integer() { VECTOR } else { size_of(to) };
+        self.compute(if to.size() == 4 { Movd } else { Movq }, [Def(register_size(to)), Use(vreg, from)])
+    }
+
+    fn merge(&mut self, left: VReg, right: VReg) -> VReg {
+        self.modify(Or, left, Use(right, self.word()), self.word())
+    }
+
+    fn copy_of(&mut self, reg: Reg) -> VReg {
+        self.frame.needs_pointer = true;
+        self.compute(Mov, [Def(self.word()), Fixed(physical(reg, self.word()))])
+    }
 }
 
 impl Selector<'_> {
-    /// Whether values of this type live in the frame instead of in registers.
-    #[inline]
-    pub(super) fn is_in_memory(&self, ty: Type) -> bool {
-        !ty.is_integer() && (ty == Type::F80 || self.registers.vector.is_empty())
-    }
-
-    #[inline]
-    pub(super) fn is_double_word(&self, ty: Type) -> bool {
-        ty.is_integer() && ty.size() > self.registers.word_size
-    }
-
-    /// Sixteen bytes that last until the current tree is done.
-    pub(super) fn scratch(&mut self) -> FrameOffset {
-        let (root, used) = self.machine.scratch_used;
-        let used = if root == self.root.0 { used } else { 0 };
-        if used == self.machine.scratch.len() {
-            self.machine.scratch.push(self.frame.allocate(16, 16));
-        }
-        self.machine.scratch_used = (self.root.0, used + 1);
-        self.machine.scratch[used]
-    }
-
     /// A place for `value` that lasts as long as it may be needed there.
     pub(super) fn temporary_for(&mut self, value: Value) -> FrameOffset {
         let ty = self.type_of(value);
         if value == self.root && self.is_in_memory(ty) { self.lasting_temporary(ty) } else { self.scratch() }
-    }
-
-    pub(super) fn lasting_temporary(&mut self, ty: Type) -> FrameOffset {
-        let size = ty.size().next_power_of_two().max(self.registers.word_size);
-        self.frame.allocate(size, size)
-    }
-
-    /// The value that was just put in a temporary.
-    pub(super) fn take(&mut self, temporary: FrameOffset, ty: Type) -> Place {
-        if self.is_in_memory(ty) {
-            Place::Frame(temporary)
-        } else if self.is_double_word(ty) {
-            let low = Memory::from(temporary);
-            Place::Pair(self.load_word(low), self.load_word(low.plus(self.word() as i32)))
-        } else {
-            Place::Register(self.load_register(temporary.into(), ty, Sign::Unsigned))
-        }
-    }
-
-    /// The address that `value` is loaded from, if its user may read it there. The load may be narrow.
-    #[inline]
-    pub(super) fn foldable_load(&self, value: Value) -> Option<(ir::Address, Type, Sign)> {
-        let &Op::Load { from, access, sign } = self.foldable(value)? else { return None };
-        self.variable(from).is_none().then_some((from, access.ty, sign))
-    }
-
-    /// The bits of a constant of any type.
-    pub(super) fn bits(&self, value: Value) -> Option<u128> {
-        match self.function.insts[value].op {
-            Op::Const(bits) => Some((bits as u64).into()),
-            Op::WideConst(id) => Some(self.function.wide_constants[id.index()]),
-            _ => None,
-        }
     }
 
     /// Memory that holds `value` already.
@@ -106,7 +108,7 @@ impl Selector<'_> {
         match self.foldable_load(value) {
             Some((from, loaded, _)) if loaded == ty => Some(self.address(from)),
             _ if ty.is_integer() => None,
-            _ => self.bits(value).map(|bits| self.pooled(Constant::Bits(bits, size_of(ty)))),
+            _ => self.bits(value).map(|bits| self.pooled(Constant::Bits(bits, ty))),
         }
     }
 
@@ -149,15 +151,8 @@ impl Selector<'_> {
             return Place::Register(self.load_register(from, ty, sign));
         }
         let temporary = self.temporary_for(value);
-        self.copy_block(temporary.into(), from, ty.size().into());
+        self.copy_block(temporary.into(), from, ty.size().into(), 1);
         Place::Frame(temporary)
-    }
-
-    pub(super) fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg {
-        match ty {
-            Type::I8 | Type::I16 => self.extend_arg(Mem(from, size_of(ty)), ty, sign, Type::I32),
-            _ => self.compute(move_of(ty), [Def(register_size(ty)), Mem(from, size_of(ty))]),
-        }
     }
 
     pub(super) fn store(&mut self, to: ir::Address, value: Value, access: Access) {
@@ -171,15 +166,6 @@ impl Selector<'_> {
         } else if !self.update_in_memory(to, value, access) {
             let to = self.address(to);
             self.store_value(to, value, access.ty);
-        }
-    }
-
-    /// Skips an extension that changes nothing in the low `ty` of `value`.
-    #[inline]
-    fn low_part(&self, value: Value, ty: Type) -> Value {
-        match self.foldable(value) {
-            Some(&Op::Extend { value, from, .. }) if from.size() >= ty.size() => value,
-            _ => value,
         }
     }
 
@@ -205,40 +191,6 @@ impl Selector<'_> {
         true
     }
 
-    /// Stores `value`, or its low part if `ty` is narrower.
-    pub(super) fn store_value(&mut self, to: Memory, value: Value, ty: Type) {
-        let size = size_of(ty);
-        if let Some(number) = self.immediate(value, size).filter(|_| size <= self.word()) {
-            self.emit(Mov, [Mem(to, size), Imm(number)]);
-        } else if !self.is_in_memory(ty) {
-            let place = self.place(value);
-            self.store_place(to, place, ty);
-        } else if self.stores_from_x87(value) {
-            self.push_unrounded(value);
-            self.pop_x87(to, ty);
-        } else {
-            let from = self.memory_of(value);
-            self.copy_block(to, from, ty.size().into());
-        }
-    }
-
-    #[inline]
-    pub(super) fn store_place(&mut self, to: Memory, place: Place, ty: Type) {
-        match place {
-            Place::Register(vreg) => self.store_register(to, vreg, ty),
-            Place::Pair(low, high) => {
-                self.store_register(to, low, self.options.word());
-                self.store_register(to.plus(self.word() as i32), high, self.options.word());
-            }
-            Place::Frame(from) => self.copy_block(to, from.into(), ty.size().into()),
-            Place::Nowhere => _ = self.misplaced(place),
-        }
-    }
-
-    pub(super) fn store_register(&mut self, to: Memory, vreg: VReg, ty: Type) {
-        self.emit(move_of(ty), [Mem(to, size_of(ty)), Use(vreg, register_size(ty))]);
-    }
-
     /// Not every i386 has the instruction.
     pub(super) fn prefetch(&mut self, pointer: Value) {
         if self.is_64_bit() {
@@ -250,33 +202,6 @@ impl Selector<'_> {
     /// A kernel may not have set up the vector registers, so on bare metal only floating-point code uses them.
     fn widest_chunk(&self) -> u32 {
         if self.registers.vector.is_empty() || !self.options.target.is_linux() { self.registers.word_size } else { 16 }
-    }
-
-    pub(super) fn copy_block(&mut self, to: Memory, from: Memory, size: u64) {
-        if size > largest_unrolled_block(&self.registers) {
-            let from = self.address_in_register(from);
-            return self.repeat([Movsb, Movsd, Movsq], to, (from, SI), size);
-        }
-        let (to, from) = (self.without_index(to), self.without_index(from));
-        for (offset, ty) in chunks(size as u32, self.widest_chunk()) {
-            let chunk = self.load_register(from.plus(offset), ty, Sign::Unsigned);
-            self.store_register(to.plus(offset), chunk, ty);
-        }
-    }
-
-    pub(super) fn zero_block(&mut self, to: Memory, size: u64) {
-        if size > largest_unrolled_block(&self.registers) {
-            let zero = self.integer(0, Size::Dword);
-            return self.repeat([Stosb, Stosd, Stosq], to, (zero, AX), size);
-        }
-        let mut zero_vector = None;
-        for (offset, ty) in chunks(size as u32, self.widest_chunk()) {
-            let zero = match ty {
-                Type::V128 => Use(*zero_vector.get_or_insert_with(|| self.zero_vector()), VECTOR),
-                _ => Imm(0),
-            };
-            self.emit(move_of(ty), [Mem(to.plus(offset), size_of(ty)), zero]);
-        }
     }
 
     /// Repeats a string instruction, given in its forms for 1, 4 and 8 bytes, over `size` bytes.

@@ -17,81 +17,93 @@ mod registers;
 mod sse;
 mod x87;
 
-pub use abi::next_argument;
-pub use call::{arrivals, can_omit_frame_pointer};
-pub use emit::{Emitter, unit_symbol};
-pub use instruction::Instruction;
-pub use registers::file as register_file;
-
+use super::abi::Location;
+use super::address::Addressing;
 use super::analysis::{Analysis, Features};
+use super::frame::Frame;
+use super::inline_asm::spared_registers;
+use super::legalize::{Abilities, Builder, Lacks};
+use super::memory::Moves;
 use super::mir::{FrameOffset, Label, RegSet, RegisterFile, VReg};
 use super::select::{self, Machine, Place};
 use super::switch::Scrutinee;
-use super::{Options, Position};
+use super::{Backend, Options, Position};
 use crate::diag::Loc;
-use crate::ir::{Condition, Function, Op, SymbolId, Type, Value};
+use crate::ir::{Condition, Function, Op, Passing, Type, Value};
 use crate::isa::x86::Op::{Jmp, Ud2};
-use instruction::Constant;
-use registers::{BX, DI, SCRATCH, SI};
+use instruction::Instruction;
+use registers::{BX, DI, SCRATCH, SI, SP};
 
 type Selector<'a> = select::Selector<'a, X86>;
+type Emitter<'a> = super::emit::Emitter<'a, X86>;
 
 /// What selection learns about a function besides its instructions.
 #[derive(Default)]
 pub struct X86 {
-    /// The symbols that the code mentions.
-    pub references: Vec<SymbolId>,
-    constants: Vec<Constant>,
-    statements: Vec<asm_select::Statement>,
-    /// For each operand of the latest `asm` statement: where its output is.
-    asm_outputs: Vec<Place>,
-    /// Places of 16 bytes for values that die with their tree.
-    scratch: Vec<FrameOffset>,
-    /// The root of the tree that is using `scratch`, and how much of it.
-    scratch_used: (u32, usize),
     /// The address of the global offset table, in position-independent i386 code.
     got: Option<VReg>,
     entry: call::Entry,
 }
 
-impl X86 {
-    /// Where the `asm` statement is that an instruction came from.
-    pub fn statement_loc(&self, instruction: &Instruction) -> Option<Loc> {
-        let Instruction::Asm(index) = *instruction else { return None };
-        Some(self.statements[index as usize].loc)
+impl Backend for X86 {
+    fn abilities(options: &Options) -> Abilities {
+        Abilities { word: options.word(), lacks: Lacks::UNSIGNED_CONVERSIONS }
     }
-}
 
-/// The registers that variables may have: all but those that the function's instructions can demand.
-pub fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet {
-    let mut available = (file.general | file.vector) - SCRATCH;
-    let largest_block =
-        function.aggregates.iter().map(|aggregate| aggregate.size).fold(analysis.largest_block, u64::max);
-    if largest_block > memory::largest_unrolled_block(file) {
-        available = available - SI - DI;
+    fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {
+        abi::next_argument(options, builder, list, passing)
     }
-    if options.position == Position::Pic && analysis.features.contains(Features::THREAD_LOCALS) {
-        available = available & file.callee_saved;
+
+    fn arrivals(options: &Options, function: &Function) -> impl Iterator<Item = Location> {
+        let mut assigner = abi::Assigner::new(options, function, &function.signature);
+        function.parameters.iter().map(move |&(passing, _)| assigner.next(passing))
     }
-    if options.word() == Type::I32 && options.position != Position::Fixed {
-        available -= BX;
+
+    fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
+        call::can_omit_frame_pointer(options, function, analysis)
     }
-    if options.word() == Type::I32 && analysis.features.contains(Features::ATOMICS) && analysis.has_type(Type::I64) {
-        available = available - BX - SI;
+
+    fn register_file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
+        registers::file(options, omits_frame_pointer)
     }
-    function.asms.iter().fold(available, |available, asm| available & asm_constraint::spared_registers(asm, file))
+
+    fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet {
+        let mut available = (file.general | file.vector) - SCRATCH;
+        let largest_block =
+            function.aggregates.iter().map(|aggregate| aggregate.size).fold(analysis.largest_block, u64::max);
+        if largest_block > memory::largest_unrolled_block(file) {
+            available = available - SI - DI;
+        }
+        if options.position == Position::Pic && analysis.features.contains(Features::THREAD_LOCALS) {
+            available = available & file.callee_saved;
+        }
+        if options.word() == Type::I32 && options.position != Position::Fixed {
+            available -= BX;
+        }
+        if options.word() == Type::I32 && analysis.features.contains(Features::ATOMICS) && analysis.has_type(Type::I64)
+        {
+            available = available - BX - SI;
+        }
+        function.asms.iter().fold(available, |available, asm| available & spared_registers::<Self>(asm, file))
+    }
+
+    fn statement(instruction: &Instruction) -> Option<u32> {
+        if let Instruction::Asm(index) = *instruction { Some(index) } else { None }
+    }
+
+    fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> emit::Layout {
+        emit::Layout::new(options, function, frame, saved)
+    }
 }
 
 impl Machine for X86 {
     type Op = Instruction;
+    type Layout = emit::Layout;
+
+    const EXTENDS_ARGUMENTS: bool = false;
 
     fn enter(selector: &mut Selector<'_>) {
-        let machine = &mut *selector.machine;
-        machine.references.clear();
-        machine.constants.clear();
-        machine.statements.clear();
-        machine.scratch.clear();
-        (machine.scratch_used, machine.got) = ((0, 0), None);
+        selector.machine.got = None;
         selector.enter();
     }
 
@@ -179,13 +191,13 @@ impl Selector<'_> {
             | Op::FloatToFloat(_)
             | Op::Bitcast(_) => return self.floating(value),
             Op::Call(call) => return self.call(value, &self.function.calls[call]),
-            Op::AsmOutput(index) => return self.machine.asm_outputs[index as usize],
+            Op::AsmOutput(index) => return self.tables.asm_outputs[index as usize],
             Op::AtomicUpdate { op, address, value, access } => self.atomic_update(op, address, value, access.ty),
             Op::CompareExchange { address, expected, new, access } => {
                 return self.compare_exchange(address, expected, new, access.ty);
             }
             Op::Alloca { size, align } => self.alloca(size, align),
-            Op::StackSave => self.stack_save(),
+            Op::StackSave => self.copy_of(SP),
             Op::FrameAddress(level) => self.frame_address(level),
             Op::ReturnAddress(level) => self.return_address(level),
             _ => {
@@ -200,13 +212,13 @@ impl Selector<'_> {
     fn effect(&mut self, op: &Op, loc: Loc) {
         match *op {
             Op::Store { to, value, access } => self.store(to, value, access),
-            Op::Copy { to, from, size, .. } => {
+            Op::Copy { to, from, size, align } => {
                 let (to, from) = (self.pointer(to, 0), self.pointer(from, 0));
-                self.copy_block(to, from, size);
+                self.copy_block(to, from, size, align);
             }
-            Op::Zero { to, size, .. } => {
+            Op::Zero { to, size, align } => {
                 let to = self.pointer(to, 0);
-                self.zero_block(to, size);
+                self.zero_block(to, size, align);
             }
             Op::Asm(asm) => self.inline_asm(asm, loc),
             Op::Fence(ordering) => self.fence(ordering),

@@ -36,13 +36,20 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let bp = if omits_frame_pointer { BP.into() } else { RegSet::EMPTY };
     if options.word() == Type::I64 {
         let vector = if options.sse { XMM0_TO_XMM15 } else { RegSet::EMPTY };
-        RegisterFile { general: LEGACY | R8_TO_R15 | bp, vector, callee_saved: R12_TO_R15 | BX | bp, word_size: 8 }
+        RegisterFile {
+            general: LEGACY | R8_TO_R15 | bp,
+            vector,
+            callee_saved: R12_TO_R15 | BX | bp,
+            word_size: 8,
+            vector_size: 16,
+        }
     } else {
         RegisterFile {
             general: LEGACY | bp,
             vector: RegSet::EMPTY,
             callee_saved: RegSet::of(&[BX, SI, DI]) | bp,
             word_size: 4,
+            vector_size: 16,
         }
     }
 }

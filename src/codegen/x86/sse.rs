@@ -2,7 +2,9 @@
 
 use super::Selector;
 use super::instruction::Arg::*;
-use super::instruction::{Constant, Memory, VECTOR, register_size, size_of};
+use super::instruction::{VECTOR, size_of};
+use crate::codegen::address::{Constant, Memory};
+use crate::codegen::memory::Moves;
 use crate::codegen::mir::VReg;
 use crate::codegen::select::Place;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
@@ -22,7 +24,7 @@ impl Selector<'_> {
         match (op, self.bits(value)) {
             (_, Some(0)) if !needs_memory => Place::Register(self.zero_vector()),
             (_, Some(bits)) => {
-                let constant = self.pooled(Constant::Bits(bits, size_of(ty)));
+                let constant = self.pooled(Constant::Bits(bits, ty));
                 self.load_place(value, constant, ty, Sign::Unsigned)
             }
             _ if !needs_memory => Place::Register(self.compute_sse(op, ty)),
@@ -62,7 +64,7 @@ impl Selector<'_> {
             Op::Unary(op, operand) => {
                 let sign_bit = 1 << (8 * ty.size() - 1);
                 let (op, mask) = if op == UnaryOp::Negate { (Xorps, sign_bit) } else { (Andps, sign_bit - 1) };
-                let (operand, mask) = (self.register(operand), self.pooled(Constant::Bits(mask, VECTOR)));
+                let (operand, mask) = (self.register(operand), self.pooled(Constant::Bits(mask, Type::V128)));
                 self.modify(op, operand, Mem(mask, VECTOR), VECTOR)
             }
             Op::IntToFloat(operand, _) => self.convert(by_precision(ty, Cvtsi2ss, Cvtsi2sd), operand),
@@ -74,8 +76,8 @@ impl Selector<'_> {
                 self.compute(op, [Def(size_of(ty)), operand])
             }
             Op::Bitcast(operand) => {
-                let operand = Use(self.register(operand), register_size(self.type_of(operand)));
-                self.compute(if ty.size() == 4 { Movd } else { Movq }, [Def(register_size(ty)), operand])
+                let vreg = self.register(operand);
+                self.reinterpret(vreg, ty)
             }
             _ => unreachable!("{op:?} is no floating-point operation"),
         }

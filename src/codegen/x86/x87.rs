@@ -5,7 +5,9 @@
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Memory, size_of};
+use super::instruction::size_of;
+use crate::codegen::address::Memory;
+use crate::codegen::memory::Moves;
 use crate::codegen::select::Place;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};

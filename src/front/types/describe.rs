@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Class, Length, RecordKind, Type, Types};
-use crate::ir::{self, Aggregate, AggregateKind, Field};
+use crate::ir::{self, Aggregate, AggregateKind, Field, Leaf};
 
 impl Types {
     pub fn describe(&mut self, ty: Type) -> Arc<Aggregate> {
@@ -21,7 +21,12 @@ impl Types {
         // An alignment that only a typedef asks for does not change how a value is passed.
         let align = record.map_or_else(|| self.align(ty.unqualified()), |id| self.records[id].align);
         let (is_lone_float, has_aligned_member) = (self.is_lone_float(ty), self.has_aligned_member(ty));
-        let description = Arc::new(Aggregate { size, align, kind, fields, records, is_lone_float, has_aligned_member });
+        let mut leaves = Vec::new();
+        if size > u8::MAX.into() || self.find_leaves(ty, 0, &mut leaves).is_none() {
+            leaves.clear();
+        }
+        let description =
+            Arc::new(Aggregate { size, align, kind, fields, records, leaves, is_lone_float, has_aligned_member });
         if let Some(id) = record {
             self.records[id].description = Some(description.clone());
         }
@@ -46,6 +51,37 @@ impl Types {
                 Class::Array => self.has_aligned_member(self.base(ty)),
                 _ => true,
             }
+    }
+
+    /// Gives `None` at a third leaf, or at what cannot be one. As in gcc, that includes an array without any.
+    fn find_leaves(&self, ty: Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
+        let (size, before) = (self.size(ty), leaves.len());
+        match (ty.class(), self.length(ty)) {
+            (Class::Record, _) if self.record(ty).kind == RecordKind::Struct => {
+                for member in &self.record(ty).members {
+                    let offset = offset + member.offset;
+                    match member.bits {
+                        Some(bits) if bits.width == 0 => {}
+                        Some(bits) => leaves.push(Leaf {
+                            offset: offset as u8,
+                            size: bits.bytes_touched() as u8,
+                            is_float: false,
+                        }),
+                        None => self.find_leaves(member.ty, offset, leaves)?,
+                    }
+                }
+            }
+            (Class::Array | Class::Complex, Length::Known(count @ 1..=2)) => {
+                (0..count)
+                    .try_for_each(|index| self.find_leaves(self.base(ty), offset + index * size / count, leaves))?;
+                leaves.get(before).filter(|first| first.is_float || ty.is(Class::Array))?;
+            }
+            (class, _) if class.is_real() => {
+                leaves.push(Leaf { offset: offset as u8, size: size as u8, is_float: class.is_floating() })
+            }
+            _ => return None,
+        }
+        (leaves.len() <= 2).then_some(())
     }
 
     fn flatten(&self, ty: Type, offset: u32, fields: &mut Vec<Field>, records: &mut Vec<Range<usize>>) {

@@ -4,11 +4,11 @@
 //! has one row in `table.rs`, and a compressed form is a second way to hold the same fields.
 //!
 //! ```text
-//! Instruction::r(Op::Add, A0, A0, T0)                          add a0, a0, t0
-//! Instruction::i(Op::Ld, A0, SP, 8)                            ld a0, 8(sp)
-//! Instruction::store(Op::Sd, A0, SP, 8)                        sd a0, 8(sp)
-//! Instruction::u(Op::Lui, A0, symbol.with(Modifier::Hi))       lui a0, %hi(symbol)
-//! Instruction::r(Op::AmoaddW, A0, T0, T1).ordering(true, true) amoadd.w.aqrl a0, t1, (t0)
+//! Instruction::r(Op::Add, S0, S0, T0)                          add s0, s0, t0
+//! Instruction::i(Op::Ld, S0, SP, 8)                            ld s0, 8(sp)
+//! Instruction::store(Op::Sd, S0, SP, 8)                        sd s0, 8(sp)
+//! Instruction::u(Op::Lui, S0, symbol.with(Modifier::Hi))       lui s0, %hi(symbol)
+//! Instruction::r(Op::AmoaddW, S0, T0, T1).ordering(true, true) amoadd.w.aqrl s0, t1, (t0)
 //! ```
 
 pub mod alias;
@@ -26,7 +26,7 @@ pub mod text;
 
 pub use branch::{Branch, call, write_nops};
 pub use constant::load_constant;
-pub use immediate::Immediate;
+pub use immediate::{Immediate, split};
 pub use instruction::{Instruction, Role, Rounding};
 pub use register::*;
 pub use table::Op;

@@ -12,8 +12,6 @@ pub const TP: Reg = Reg(4);
 pub const T0: Reg = Reg(5);
 pub const T1: Reg = Reg(6);
 pub const S0: Reg = Reg(8);
-pub const A0: Reg = Reg(10);
-pub const T6: Reg = Reg(31);
 pub const F0: Reg = Reg(32);
 
 const NAMES: [&str; 64] = [

@@ -1,0 +1,166 @@
+//! Hands a function's allocated instructions to the assembler, between its prologue and its epilogues.
+
+use super::Options;
+use super::address::{Constant, Memory, Target};
+use super::mir::{self, Allocation, Edit, Kind, Label, Operand};
+use super::select::{Machine, Tables};
+use crate::asm::{self, Cfi, TableKind, UnitSymbol, Value};
+use crate::diag::Fault;
+use crate::id::Id;
+use crate::ir::{Function, SymbolId};
+
+pub struct Emitter<'a, M: Machine> {
+    pub options: &'a Options,
+    pub function: &'a Function,
+    pub machine: &'a M,
+    pub tables: &'a Tables,
+    pub code: &'a mir::Code<M::Op>,
+    pub layout: M::Layout,
+    pub out: &'a mut asm::Code,
+}
+
+/// How an instruction leaves its function. The epilogue comes first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Departure {
+    Return,
+    TailCall,
+}
+
+/// What a target's emitter provides.
+pub trait Emit<T> {
+    /// The alignment of functions and of hot loops, where speed counts for more than space.
+    const FETCH_ALIGN: u64;
+
+    fn table_kind(&self) -> TableKind;
+    fn departure(instruction: &T) -> Option<Departure>;
+    /// Whether the prologue and the epilogue do anything.
+    fn has_frame(&self) -> bool;
+    fn prologue(&mut self);
+    fn epilogue(&mut self);
+    fn jump(&mut self, target: asm::Label);
+    fn edit(&mut self, edit: Edit);
+    fn instruction(&mut self, instruction: &T, operands: &[Operand]) -> Result<(), Fault>;
+
+    /// Writes an edit and the instruction after it as one, if it can.
+    fn fuse(&mut self, _: Edit, _: &Kind<T>, _: &[Operand]) -> bool {
+        false
+    }
+}
+
+pub fn unit_symbol(symbol: SymbolId) -> UnitSymbol {
+    UnitSymbol(symbol.0)
+}
+
+/// The assembler's first labels have the numbers of the code's.
+pub fn label(label: Label) -> asm::Label {
+    asm::Label(label.0)
+}
+
+impl<M: Machine> Emitter<'_, M>
+where
+    Self: Emit<M::Op>,
+{
+    pub fn run(mut self, allocation: &Allocation) -> Result<(), Fault> {
+        let (code, symbol) = (self.code, unit_symbol(self.function.symbol));
+        (0..code.label_count).for_each(|_| _ = self.out.new_label());
+        self.constants();
+        let epilogue = self.out.new_label();
+        self.align();
+        self.out.define(symbol);
+        self.cfi(Cfi::Start);
+        self.prologue();
+        let shares_epilogue = self.has_frame() && (!code.is_global || self.options.favors_size);
+        let is_return = |inst: &mir::Inst<_>| matches!(&inst.kind, Kind::Machine(op) if Self::departure(op) == Some(Departure::Return));
+        let (mut edits, last_return) = (&allocation.edits[..], code.insts.iter().rposition(is_return));
+        for (index, inst) in code.insts.iter().enumerate() {
+            let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
+            let operands = code.operands_of(inst);
+            if let Some((&(_, last), earlier)) = edits.split_off(..count).unwrap_or_default().split_last() {
+                earlier.iter().for_each(|&(_, edit)| self.edit(edit));
+                if self.fuse(last, &inst.kind, operands) {
+                    continue;
+                }
+                self.edit(last);
+            }
+            match &inst.kind {
+                Kind::Machine(op) => match Self::departure(op) {
+                    None => self.instruction(op, operands)?,
+                    Some(Departure::Return) if last_return == Some(index) => {
+                        self.out.bind(epilogue);
+                        self.leave(index, op, operands)?;
+                    }
+                    Some(Departure::Return) if shares_epilogue => self.jump(epilogue),
+                    Some(_) => self.leave(index, op, operands)?,
+                },
+                Kind::Label(place) => self.bind(*place),
+                Kind::Nothing | Kind::Reserve(_) | Kind::Assign => {}
+            }
+        }
+        self.cfi(Cfi::End);
+        self.out.set_size(symbol);
+        Ok(())
+    }
+
+    /// Their labels follow those of the code, in order.
+    fn constants(&mut self) {
+        for constant in &self.tables.constants {
+            match constant {
+                Constant::Bits(bits, ty) => {
+                    self.out.constant(&bits.to_le_bytes()[..ty.size() as usize], ty.size().next_power_of_two().into())
+                }
+                Constant::JumpTable(targets) => {
+                    self.out.jump_table(self.table_kind(), targets.iter().copied().map(label))
+                }
+            };
+        }
+    }
+
+    /// Bare metal, where space is dearer, goes without.
+    fn align(&mut self) {
+        self.out.align(if self.options.target.is_linux() && !self.options.favors_size { Self::FETCH_ALIGN } else { 1 });
+    }
+
+    #[inline]
+    fn bind(&mut self, place: Label) {
+        let block = self.function.blocks.get(place.index());
+        if block.is_some_and(|block| block.starts_hot_loop) {
+            self.align();
+        }
+        self.out.bind(label(place));
+        if let Some(symbol) = block.and_then(|block| block.symbol) {
+            self.out.define(unit_symbol(symbol));
+        }
+    }
+
+    /// Writes the epilogue, and then the instruction at `index`.
+    fn leave(&mut self, index: usize, op: &M::Op, operands: &[Operand]) -> Result<(), Fault> {
+        let is_amid_code = self.has_frame() && index + 1 < self.code.insts.len();
+        if is_amid_code {
+            self.cfi(Cfi::RememberState);
+        }
+        self.epilogue();
+        self.instruction(op, operands)?;
+        if is_amid_code {
+            self.cfi(Cfi::RestoreState);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn cfi(&mut self, record: Cfi) {
+        if self.options.unwind_tables {
+            self.out.cfi(record);
+        }
+    }
+
+    /// What an address adds to its registers.
+    #[inline]
+    pub fn displacement(&self, memory: &Memory<u8>) -> Value {
+        let target = match memory.target {
+            Target::None => return i64::from(memory.offset).into(),
+            Target::Symbol(symbol) => Value::from(unit_symbol(symbol)),
+            Target::Constant(index) => asm::Label(self.code.label_count + index).into(),
+        };
+        target.with(memory.modifier).plus(memory.offset.into())
+    }
+}

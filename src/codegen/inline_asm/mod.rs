@@ -1,0 +1,97 @@
+//! Inline `asm` (GCC manual, "Extended Asm"): all of it but what a target's letters and register names mean.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `constraint` | the syntax of constraints, and the letters that all targets share |
+//! | `plan` | chooses a kind of place for each operand |
+//! | `select` | fills the inputs and collects the outputs. The allocator then treats it like any other instruction |
+//! | `template` | writes the operands into the text, once they have registers |
+
+mod constraint;
+mod plan;
+mod select;
+mod template;
+
+use std::ops::RangeInclusive;
+
+pub use constraint::{Allowed, spared_registers};
+pub use plan::{Choice, Plan};
+pub use template::Spelling;
+
+use super::address::Memory;
+use super::mir::{Label, Reg, RegSet, RegisterFile};
+use super::select::Machine;
+use crate::asm::Value;
+use crate::diag::Loc;
+use crate::ir::{AsmId, Type};
+
+/// What a target's constraints and register names mean (GCC manual, "Machine Constraints").
+pub trait Dialect: Machine {
+    /// A kind of place that only this target has, and that its own selector fills and reads.
+    type Special: Copy + PartialEq;
+
+    const FRAME_POINTER: Reg;
+    /// The letters for integer constants, with their ranges.
+    const NUMBERS: &'static [(u8, RangeInclusive<i64>)];
+    /// An operand's address goes in a register, even if the target has a mode for it.
+    const NEEDS_PLAIN_ADDRESSES: bool;
+
+    /// Adds what `letter` allows, and may take `more` of a longer name. `None` if it means nothing.
+    fn allow(
+        letter: u8,
+        more: &mut impl Iterator<Item = u8>,
+        file: &RegisterFile,
+        allowed: &mut Allowed<Self::Special>,
+    ) -> Option<()>;
+
+    fn named(name: &[u8]) -> Option<Named<Self::Special>>;
+
+    /// The place of an output such as `=@ccz`, given the name after the `@`.
+    fn flag_output(_name: &[u8]) -> Option<Self::Special> {
+        None
+    }
+
+    /// Whether a special place that a letter allows can hold a `ty`.
+    fn holds(_: Self::Special, _: Type) -> bool {
+        false
+    }
+
+    /// Those of the general `registers` that can hold an integer, or the given word of a double-word one.
+    fn narrow(registers: RegSet, _: Type, _word: Option<usize>, _: &RegisterFile) -> RegSet {
+        registers
+    }
+}
+
+/// What a name in a clobber list or in `register ... asm("name")` stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Named<S> {
+    /// It may be missing from this target.
+    Register(Reg),
+    /// One that holds something for good, such as the stack pointer.
+    Dedicated(Reg),
+    Special(S),
+    /// Something that the code generator keeps nothing in across a statement.
+    Unused,
+}
+
+/// A statement whose template waits for its registers.
+pub struct Statement {
+    pub asm: AsmId,
+    pub loc: Loc,
+    /// `None` for one that the template cannot mention.
+    operands: Vec<Option<Shown>>,
+    labels: Vec<Label>,
+}
+
+/// What the template writes for an operand.
+#[derive(Clone, Copy)]
+pub enum Shown {
+    /// The register of the allocator's operand at this position.
+    Register(u8, Type),
+    Dedicated(Reg, Type),
+    Memory(Memory<u8>, Type),
+    /// A number, a symbol or a label.
+    Constant(Value),
+    /// The register with this number among those that only the target knows.
+    Special(u8),
+}

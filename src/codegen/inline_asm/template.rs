@@ -1,0 +1,124 @@
+//! Fills the operands into the template of a statement.
+
+use super::{Shown, Statement};
+use crate::asm::Value;
+use crate::codegen::emit::{Emitter, label};
+use crate::codegen::mir::Operand;
+use crate::codegen::select::Machine;
+use crate::diag::{self, Fault};
+use crate::ir::InlineAsm;
+
+/// How a target's emitter writes operands.
+pub trait Spelling {
+    /// Whether braces enclose a choice of syntaxes.
+    const HAS_DIALECTS: bool;
+
+    /// `None` if the `modifier` does not suit the operand.
+    fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()>;
+}
+
+impl<M: Machine> Emitter<'_, M>
+where
+    for<'e> Emitter<'e, M>: Spelling,
+{
+    pub fn inline_asm(&mut self, index: u32, registers: &[Operand]) -> Result<(), Fault> {
+        let statement = &self.tables.statements[index as usize];
+        let asm = &self.function.asms[statement.asm];
+        let text = if asm.is_basic {
+            asm.template.to_vec()
+        } else {
+            let expansion =
+                Expansion { emitter: self, asm, statement, registers, rest: &asm.template, text: Vec::new() };
+            expansion.run(index).map_err(|message| Fault::new(statement.loc, message))?
+        };
+        self.out.inline_asm(text, statement.loc);
+        Ok(())
+    }
+}
+
+struct Expansion<'a, 'e, M: Machine> {
+    emitter: &'a Emitter<'e, M>,
+    asm: &'a InlineAsm,
+    statement: &'a Statement,
+    registers: &'a [Operand],
+    rest: &'a [u8],
+    text: Vec<u8>,
+}
+
+impl<'a, M: Machine> Expansion<'a, '_, M>
+where
+    for<'e> Emitter<'e, M>: Spelling,
+{
+    fn run(mut self, index: u32) -> Result<Vec<u8>, String> {
+        let mut has_dialects = false;
+        while let Some(&byte) = self.rest.split_off_first() {
+            match (byte, self.rest.first()) {
+                // Of `{att|intel}`, only the first counts.
+                (b'{', _) if Emitter::<M>::HAS_DIALECTS => has_dialects = true,
+                (b'|', _) if has_dialects => _ = self.take_while(|byte| byte != b'}'),
+                (b'}', _) if has_dialects => has_dialects = false,
+                (b'%', Some(&escaped @ (b'%' | b'{' | b'|' | b'}' | b'=' | b';'))) => {
+                    self.rest = &self.rest[1..];
+                    match escaped {
+                        b'=' => self.text.extend(format!("{}{index:06}", self.emitter.function.symbol.0 + 1).bytes()),
+                        _ => self.text.push(escaped),
+                    }
+                }
+                (b'%', _) => self.substitute()?,
+                _ => self.text.push(byte),
+            }
+        }
+        Ok(self.text)
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a [u8] {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(self.rest.iter().take_while(|&&byte| wanted(byte)).count());
+        taken
+    }
+
+    /// `% letter? (number | [name])`
+    fn substitute(&mut self) -> Result<(), String> {
+        let modifier = self.rest.first().copied().filter(u8::is_ascii_alphabetic);
+        self.rest = &self.rest[usize::from(modifier.is_some())..];
+        let (operands, labels) = (&self.statement.operands, &self.statement.labels);
+        let number = self.operand_number()?;
+        let label_at = |index: usize| labels.get(index).map(|&target| Shown::Constant(label(target).into()));
+        let operand = operands.get(number).copied().unwrap_or_else(|| label_at(number - operands.len()));
+        let operand = operand.ok_or("an operand number in 'asm' is out of range, or is that of a flag output")?;
+        let invalid = || format!("the 'asm' modifier '{}' does not suit its operand", modifier.unwrap_or(b' ') as char);
+        self.write(operand, modifier).ok_or_else(invalid)
+    }
+
+    /// Labels are numbered after the operands. In the source, each `+` output takes a hidden number before them.
+    fn operand_number(&mut self) -> Result<usize, String> {
+        let asm = self.asm;
+        if let Some(rest) = self.rest.strip_prefix(b"[") {
+            self.rest = rest;
+            let name = self.take_while(|byte| byte != b']');
+            self.rest.split_off_first().ok_or("an operand name in 'asm' lacks its ']'")?;
+            let labels = asm.labels.iter().map(|(name, _)| Some(&**name));
+            let mut names = asm.operands.iter().map(|operand| operand.name.as_deref()).chain(labels);
+            return names
+                .position(|own| own == Some(name))
+                .ok_or_else(|| format!("undefined named operand '{}'", diag::text(name)));
+        }
+        let digits = self.take_while(|byte| byte.is_ascii_digit());
+        let number: usize =
+            diag::text(digits).parse().map_err(|_| "'%' in 'asm' lacks an operand; write '%%' for a register")?;
+        let Some(beyond) = number.checked_sub(asm.operands.len()) else { return Ok(number) };
+        let updated: Vec<_> =
+            (0..asm.operands.len()).filter(|&index| asm.operands[index].constraint.contains(&b'+')).collect();
+        Ok(updated.get(beyond).copied().unwrap_or_else(|| number - updated.len()))
+    }
+
+    fn write(&mut self, operand: Shown, modifier: Option<u8>) -> Option<()> {
+        let bare = match (modifier, operand) {
+            (Some(b'c' | b'l' | b'a'), Shown::Constant(value)) => value,
+            (Some(b'n'), Shown::Constant(value)) => Value::from(value.constant()?.wrapping_neg()),
+            _ => return self.emitter.spell(operand, modifier, self.registers, &mut self.text),
+        };
+        self.emitter.out.write_value(bare, &mut self.text);
+        Some(())
+    }
+}

@@ -1,0 +1,78 @@
+//! What a machine does by itself, and so what is left to the legaliser.
+
+use crate::codegen::analysis::{Analysis, Features};
+use crate::ir::{BinaryOp, Function, Inst, Op, Type, UnaryOp};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Lacks: u8 {
+        /// Registers and arithmetic for `F32`.
+        const SINGLE = 1;
+        const DOUBLE = 1 << 1;
+        /// Registers for `F128` and `V128`. No machine has arithmetic for them.
+        const VECTORS = 1 << 2;
+        /// Products, quotients and remainders of integers.
+        const MULTIPLY = 1 << 3;
+        /// Counting zeros, and swapping bytes.
+        const BIT_OPERATIONS = 1 << 4;
+        /// Atomic updates of one or two bytes.
+        const NARROW_ATOMICS = 1 << 5;
+        const UNALIGNED_ACCESS = 1 << 6;
+        /// Between floats and unsigned integers.
+        const UNSIGNED_CONVERSIONS = 1 << 7;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    pub word: Type,
+    pub lacks: Lacks,
+}
+
+impl Abilities {
+    pub fn double_word(self) -> Type {
+        if self.word == Type::I64 { Type::I128 } else { Type::I64 }
+    }
+
+    /// The type that stands for `ty` in legal code: an integer holds the bits of what has no registers.
+    #[inline]
+    pub fn held(self, ty: Type) -> Type {
+        match ty {
+            Type::F32 if self.lacks.contains(Lacks::SINGLE) => Type::I32,
+            Type::F64 if self.lacks.contains(Lacks::DOUBLE) => Type::I64,
+            Type::F128 | Type::V128 if self.lacks.contains(Lacks::VECTORS) => Type::I128,
+            _ => ty,
+        }
+    }
+
+    /// Whether helper routines do the arithmetic of this type.
+    pub fn is_soft(self, ty: Type) -> bool {
+        ty == Type::F128 || self.held(ty) != ty
+    }
+
+    pub fn suffice_for(self, function: &Function, analysis: &Analysis) -> bool {
+        let is_hard = !analysis.features.contains(Features::EXPANDED)
+            && !analysis.has_type(self.double_word())
+            && !analysis.has_type(Type::F128);
+        // The analysis has looked for unsigned conversions.
+        is_hard && (self.lacks == Lacks::UNSIGNED_CONVERSIONS || function.insts.iter().all(|inst| self.include(inst)))
+    }
+
+    fn include(self, inst: &Inst) -> bool {
+        let needs = match inst.op {
+            Op::Binary(op, ..) if is_multiplicative(op) && inst.ty.is_integer() => Lacks::MULTIPLY,
+            Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::SwapBytes, _) => Lacks::BIT_OPERATIONS,
+            Op::Load { access, .. } | Op::Store { access, .. } if access.is_unaligned => Lacks::UNALIGNED_ACCESS,
+            Op::AtomicUpdate { access, .. } | Op::CompareExchange { access, .. } if access.ty != inst.ty => {
+                Lacks::NARROW_ATOMICS
+            }
+            _ => Lacks::empty(),
+        };
+        !self.lacks.intersects(needs) && self.held(inst.ty) == inst.ty
+    }
+}
+
+pub fn is_multiplicative(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(op, Mul | Div | UnsignedDiv | Rem | UnsignedRem)
+}

@@ -1,0 +1,133 @@
+//! The LP64 and LP64D calling conventions (RISC-V psABI, "Procedure Calling Convention").
+
+use std::ops::Range;
+
+use super::registers::{ARGUMENTS, a, fa};
+use crate::codegen::Options;
+use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
+use crate::codegen::legalize::Builder;
+use crate::ir::{Function, Leaf, Passing, Signature, Value};
+use crate::target::riscv::FloatAbi;
+
+pub const WORD: u32 = 8;
+
+/// The most that goes by value under the integer convention, and the most that it is aligned.
+const TWO_WORDS: u32 = 2 * WORD;
+
+/// Assigns a call's result, and then its arguments one by one.
+pub struct Assigner<'a> {
+    function: &'a Function,
+    pub integers_used: u8,
+    floats_left: Range<u8>,
+    named_left: u32,
+    pub stack: StackArguments,
+    /// Empty for a result in memory.
+    pub result: PartList,
+    /// Where the address of a result in memory goes.
+    pub hidden: Option<Carrier>,
+}
+
+impl<'a> Assigner<'a> {
+    pub fn new(options: &Options, function: &'a Function, signature: &Signature) -> Self {
+        let floats = if options.target.riscv.abi == FloatAbi::Double { ARGUMENTS } else { 0 };
+        let fresh = |named_left: u32| Self {
+            function,
+            integers_used: 0,
+            floats_left: 0..floats,
+            named_left,
+            stack: StackArguments::default(),
+            result: PartList::default(),
+            hidden: None,
+        };
+        // A result goes where a first argument of its type would.
+        let assigner = fresh(signature.named.unwrap_or(u32::MAX));
+        match fresh(1).next(signature.result) {
+            Location::Reference(carrier) => Self { integers_used: 1, hidden: Some(carrier), ..assigner },
+            location => Self { result: location.registers(), ..assigner },
+        }
+    }
+
+    pub fn next(&mut self, passing: Passing) -> Location {
+        let is_named = self.named_left > 0;
+        self.named_left -= u32::from(is_named);
+        let flattened = match passing {
+            _ if !is_named => None,
+            Passing::Scalar(ty, _) if ty.is_float() => {
+                self.flatten(&[Leaf { offset: 0, size: ty.size() as u8, is_float: true }])
+            }
+            Passing::Aggregate(id) => self.flatten(&self.function.aggregates[id].leaves),
+            _ => None,
+        };
+        match (flattened, layout(self.function, passing)) {
+            (Some(parts), _) => Location::Registers(parts),
+            (_, (size, _)) if size > TWO_WORDS.into() => Location::Reference(self.in_words(WORD as u8, WORD).carrier()),
+            (_, (size, align)) => {
+                if !is_named && align == TWO_WORDS && size > 0 {
+                    self.integers_used = self.integers_used.next_multiple_of(2);
+                }
+                self.in_words(size as u8, align)
+            }
+        }
+    }
+
+    /// The hardware floating-point convention: a register for each leaf, if one is a float and there are enough.
+    fn flatten(&mut self, leaves: &[Leaf]) -> Option<PartList> {
+        let floats = leaves.iter().filter(|leaf| leaf.is_float).count();
+        let has_room = floats <= self.floats_left.len() && (floats == leaves.len() || self.integers_used < ARGUMENTS);
+        if floats == 0 || !has_room || leaves.iter().any(|leaf| u32::from(leaf.size) > WORD) {
+            return None;
+        }
+        let part = |&Leaf { offset, size, is_float }: &Leaf| {
+            Some(Part {
+                reg: if is_float { fa(self.floats_left.next()?) } else { a(self.next_integer()?) },
+                offset,
+                size,
+            })
+        };
+        leaves.iter().map(part).collect()
+    }
+
+    fn next_integer(&mut self) -> Option<u8> {
+        (self.integers_used < ARGUMENTS).then(|| {
+            self.integers_used += 1;
+            self.integers_used - 1
+        })
+    }
+
+    /// The integer convention.
+    fn in_words(&mut self, size: u8, align: u32) -> Location {
+        let offsets = (0..size).step_by(WORD as usize);
+        let part = |offset| Some(Part { reg: a(self.next_integer()?), offset, size: (size - offset).min(WORD as u8) });
+        let parts: PartList = offsets.clone().map_while(part).collect();
+        match parts[..] {
+            _ if parts.len() == offsets.len() => Location::Registers(parts),
+            [first] => {
+                self.stack.push(WORD.into(), WORD, WORD);
+                Location::Split(first.reg)
+            }
+            _ => self.stack.push(size.into(), align, WORD),
+        }
+    }
+}
+
+/// The size, and the alignment among the arguments.
+fn layout(function: &Function, passing: Passing) -> (u64, u32) {
+    match passing {
+        Passing::Void => (0, 1),
+        Passing::Scalar(ty, _) => (ty.size().into(), ty.size()),
+        Passing::Aggregate(id) => (function.aggregates[id].size, function.aggregates[id].align.min(TWO_WORDS)),
+    }
+}
+
+/// A variadic function saves its registers right below its stack arguments, so a list is just a pointer.
+pub fn next_argument(builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {
+    let (size, align) = layout(builder.function, passing);
+    let (is_reference, cursor) = (size > TWO_WORDS.into(), builder.load(builder.word, list, 0));
+    if size == 0 {
+        return cursor;
+    }
+    let (size, align) = if is_reference { (WORD.into(), WORD) } else { (size, align) };
+    let (argument, end) = builder.next_on_stack(cursor, size, align);
+    builder.store(list, 0, end);
+    if is_reference { builder.load(builder.word, argument, 0) } else { argument }
+}

@@ -1,0 +1,90 @@
+//! Atomic operations and fences (RISC-V psABI, "Atomics Mapping").
+
+use super::Selector;
+use super::float::by_size;
+use super::instruction::{Instruction, Source, ZERO};
+use super::memory::store_of;
+use crate::codegen::mir::Role;
+use crate::codegen::select::Place;
+use crate::ir::{self, Access, AtomicOp, Ordering, Type, Value};
+use crate::isa::riscv::{self, Op::*};
+use crate::target::riscv::Extensions;
+
+const READS: u16 = 2;
+const WRITES: u16 = 1;
+const MEMORY: u16 = READS | WRITES;
+const MEMORY_AND_DEVICES: u16 = 15;
+
+fn acquires(ordering: Ordering) -> bool {
+    !matches!(ordering, Ordering::Relaxed | Ordering::Release)
+}
+
+fn releases(ordering: Ordering) -> bool {
+    !matches!(ordering, Ordering::Relaxed | Ordering::Acquire)
+}
+
+impl Selector<'_> {
+    fn order(&mut self, before: u16, after: u16) {
+        self.emit(riscv::Instruction::bare(Fence).fence(before, after), ZERO);
+    }
+
+    /// Drivers expect `__sync_synchronize` to order their devices too.
+    pub(super) fn fence(&mut self, ordering: Ordering) {
+        match ordering {
+            Ordering::Relaxed => {}
+            Ordering::Acquire => self.order(READS, MEMORY),
+            Ordering::Release => self.order(MEMORY, WRITES),
+            Ordering::AcquireRelease => self.order(MEMORY, MEMORY),
+            Ordering::Sequential => self.order(MEMORY_AND_DEVICES, MEMORY_AND_DEVICES),
+        }
+    }
+
+    #[inline]
+    pub(super) fn fence_before_load(&mut self, ordering: Option<Ordering>) {
+        if ordering == Some(Ordering::Sequential) {
+            self.order(MEMORY, MEMORY);
+        }
+    }
+
+    #[inline]
+    pub(super) fn fence_after_load(&mut self, ordering: Option<Ordering>) {
+        if ordering.is_some_and(acquires) {
+            self.order(READS, MEMORY);
+        }
+    }
+
+    pub(super) fn atomic_store(&mut self, to: ir::Address, value: Value, ty: Type, ordering: Ordering) {
+        let (to, source) = (self.address(to), self.low_source(value, ty));
+        if releases(ordering) {
+            self.order(MEMORY, WRITES);
+        }
+        self.write_memory(store_of(ty), to, source);
+        if ordering == Ordering::Sequential {
+            self.order(MEMORY, MEMORY);
+        }
+    }
+
+    /// The registers of an update's operands, if the target has atomic instructions.
+    fn atomic_operands<const N: usize>(&mut self, values: [Value; N]) -> [Source; N] {
+        if !self.options.target.riscv.extensions.contains(Extensions::ATOMIC) {
+            self.refuse("this atomic operation needs the A extension in '-march'");
+        }
+        values.map(|value| self.source(value))
+    }
+
+    pub(super) fn atomic_update(&mut self, op: AtomicOp, address: Value, value: Value, access: Access) -> Place {
+        let choices = if op == AtomicOp::Add { [AmoaddW, AmoaddD] } else { [AmoswapW, AmoswapD] };
+        let (sources, ordering) =
+            (self.atomic_operands([address, value]), access.ordering.unwrap_or(Ordering::Sequential));
+        let pattern =
+            riscv::Instruction::bare(by_size(access.ty, choices)).ordering(acquires(ordering), releases(ordering));
+        Place::Register(self.compute(pattern, access.ty, sources))
+    }
+
+    pub(super) fn compare_exchange(&mut self, operands: [Value; 3], ty: Type) -> Place {
+        let sources = self.atomic_operands(operands).map(|source| self.field(source));
+        let [(result, old), (_, failed)] = [Role::EarlyDef; 2].map(|role| self.define(role, ty));
+        self.push(Instruction::CompareExchange { ty, sources, old, failed });
+        Place::Register(result)
+    }
+}

@@ -1,0 +1,90 @@
+//! Arithmetic, comparisons and conversions of the floats that the F and D extensions have.
+
+use super::Selector;
+use super::instruction::{Source, ZERO};
+use crate::codegen::address::Constant;
+use crate::codegen::memory::Moves;
+use crate::codegen::mir::VReg;
+use crate::ir::{BinaryOp, Condition, Op, Sign, Type, UnaryOp, Value};
+use crate::isa::riscv::Op::{self as R, *};
+use crate::isa::riscv::{Instruction, Rounding};
+
+/// By the float's type, then the integer's, and then its sign.
+const FROM_INTEGER: [[[R; 2]; 2]; 2] = [[[FcvtSW, FcvtSWu], [FcvtSL, FcvtSLu]], [[FcvtDW, FcvtDWu], [FcvtDL, FcvtDLu]]];
+const TO_INTEGER: [[[R; 2]; 2]; 2] = [[[FcvtWS, FcvtWuS], [FcvtLS, FcvtLuS]], [[FcvtWD, FcvtWuD], [FcvtLD, FcvtLuD]]];
+
+/// The first for a type of four bytes, and the second for one of eight.
+pub fn by_size<T: Copy>(ty: Type, choices: [T; 2]) -> T {
+    choices[usize::from(ty.size() == 8)]
+}
+
+impl Selector<'_> {
+    fn float(&mut self, value: Value) -> Source {
+        Source::Float(self.register(value))
+    }
+
+    /// Selects an operation that takes or gives a float, except a comparison.
+    pub(super) fn floating(&mut self, op: Op, ty: Type) -> VReg {
+        let (pattern, sources) = match op {
+            Op::Const(bits) => return self.float_constant(bits, ty),
+            Op::Bitcast(operand) => {
+                let vreg = self.register(operand);
+                return self.reinterpret(vreg, ty);
+            }
+            Op::Binary(op, left, right) => {
+                let choices = match op {
+                    BinaryOp::Add => [FaddS, FaddD],
+                    BinaryOp::Sub => [FsubS, FsubD],
+                    BinaryOp::Mul => [FmulS, FmulD],
+                    _ => [FdivS, FdivD],
+                };
+                (Instruction::bare(by_size(ty, choices)), [self.float(left), self.float(right)])
+            }
+            Op::Unary(op, operand) => {
+                let choices = if op == UnaryOp::Abs { [FsgnjxS, FsgnjxD] } else { [FsgnjnS, FsgnjnD] };
+                (Instruction::bare(by_size(ty, choices)), [self.float(operand); 2])
+            }
+            Op::IntToFloat(operand, sign) => {
+                let from = self.type_of(operand);
+                let op = by_size(from, by_size(ty, FROM_INTEGER))[sign as usize];
+                (Instruction::bare(op), [self.low_source(operand, from), ZERO])
+            }
+            Op::FloatToInt(operand, sign) => {
+                let op = by_size(ty, by_size(self.type_of(operand), TO_INTEGER))[sign as usize];
+                (Instruction::bare(op).rounding(Rounding::TowardZero), [self.float(operand), ZERO])
+            }
+            Op::FloatToFloat(operand) if self.type_of(operand) == ty => return self.register(operand),
+            Op::FloatToFloat(operand) => {
+                (Instruction::bare(by_size(ty, [FcvtSD, FcvtDS])), [self.float(operand), ZERO])
+            }
+            _ => unreachable!("{op:?} is no floating-point operation"),
+        };
+        self.compute(pattern, ty, sources)
+    }
+
+    fn float_constant(&mut self, bits: i64, ty: Type) -> VReg {
+        let source = match ty {
+            _ if bits == 0 => ZERO,
+            // One `lui` makes it.
+            Type::F32 if bits.trailing_zeros() >= 12 => self.number((bits as i32).into()),
+            _ => {
+                let memory = self.pooled(Constant::Bits(u128::from(bits as u64), ty));
+                return self.load_register(memory, ty, Sign::Signed);
+            }
+        };
+        self.compute(Instruction::bare(by_size(ty, [FmvWX, FmvDX])), ty, [source, ZERO])
+    }
+
+    /// Gives a truth value, and whether it is the opposite of the one that is wanted.
+    pub(super) fn compare_floats(&mut self, condition: Condition, left: Value, right: Value) -> (VReg, bool) {
+        let (ty, left, right) = (self.type_of(left), self.float(left), self.float(right));
+        let (choices, sources) = match condition {
+            Condition::Equal | Condition::NotEqual => ([FeqS, FeqD], [left, right]),
+            Condition::Less | Condition::Below => ([FltS, FltD], [left, right]),
+            Condition::LessEqual | Condition::BelowEqual => ([FleS, FleD], [left, right]),
+            Condition::Greater | Condition::Above => ([FltS, FltD], [right, left]),
+            Condition::GreaterEqual | Condition::AboveEqual => ([FleS, FleD], [right, left]),
+        };
+        (self.compute(Instruction::bare(by_size(ty, choices)), Type::I32, sources), condition == Condition::NotEqual)
+    }
+}

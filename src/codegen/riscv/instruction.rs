@@ -1,0 +1,153 @@
+//! RISC-V's machine instructions between selection and emission, and how selection writes them down.
+
+use super::Selector;
+use crate::codegen::address::Memory;
+use crate::codegen::mir::{Label, RegSet, Role, VReg};
+use crate::ir::{SymbolId, Type};
+use crate::isa::riscv::{self, Immediate, Op};
+
+/// A register that an instruction reads, as selection states it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    General(VReg),
+    Float(VReg),
+    /// One that no allocator manages.
+    Fixed(riscv::Reg),
+}
+
+pub const ZERO: Source = Source::Fixed(riscv::ZERO);
+
+impl Source {
+    pub fn of(vreg: VReg, ty: Type) -> Self {
+        if ty.is_integer() { Self::General(vreg) } else { Self::Float(vreg) }
+    }
+}
+
+impl From<VReg> for Source {
+    fn from(vreg: VReg) -> Self {
+        Self::General(vreg)
+    }
+}
+
+/// A register as it is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Field {
+    /// That of the operand at this position.
+    Operand(u8),
+    Fixed(riscv::Reg),
+}
+
+pub const UNUSED: Field = Field::Fixed(riscv::ZERO);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Destination {
+    Symbol(SymbolId),
+    Helper(&'static str),
+    Register(Field),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    /// The registers are `rd`, `rs1` and `rs2`. The rest of the `pattern` is complete.
+    Plain {
+        pattern: riscv::Instruction,
+        registers: [Field; 3],
+    },
+    /// A load or a store, or `Addi` for the address itself. A symbol's upper bits go in `scratch`.
+    Access {
+        op: Op,
+        register: Field,
+        memory: Memory<u8>,
+        scratch: Option<Field>,
+    },
+    /// Defines a register that holds this number.
+    Constant(i64),
+    Jump(Label),
+    /// To where its one use points.
+    JumpTo,
+    Branch {
+        op: Op,
+        compared: [Field; 2],
+        target: Label,
+    },
+    Call(Destination),
+    TailCall(Destination),
+    /// Its uses are the results.
+    Return,
+    /// Uses the size, and defines the address.
+    Alloca {
+        align: u32,
+    },
+    /// The sources are the address, the expected value and the new one.
+    CompareExchange {
+        ty: Type,
+        sources: [Field; 3],
+        old: Field,
+        failed: Field,
+    },
+    /// Stores units of this type until the first operand reaches the second: zeros, or those where a third points.
+    /// Then it also defines a scratch register, last.
+    Sweep {
+        unit: Type,
+        copies: bool,
+    },
+    /// An index into the function's `asm` statements.
+    Asm(u32),
+}
+
+/// Whether an instruction can hold `number` as its immediate or offset.
+#[inline]
+pub fn is_small(number: i64) -> bool {
+    Immediate::I.encode(number).is_some()
+}
+
+impl Selector<'_> {
+    #[inline]
+    pub(super) fn class(&self, ty: Type) -> RegSet {
+        if ty.is_integer() { self.registers.general } else { self.registers.vector }
+    }
+
+    /// States a use.
+    #[inline]
+    pub(super) fn field(&mut self, source: Source) -> Field {
+        match source {
+            Source::General(vreg) => Field::Operand(self.read(vreg, self.registers.general)),
+            Source::Float(vreg) => Field::Operand(self.read(vreg, self.registers.vector)),
+            Source::Fixed(reg) => Field::Fixed(reg),
+        }
+    }
+
+    /// States a definition.
+    #[inline]
+    pub(super) fn define(&mut self, role: Role, ty: Type) -> (VReg, Field) {
+        let position = self.code.next_operand();
+        (self.code.write(role, self.class(ty)), Field::Operand(position))
+    }
+
+    /// Adds an instruction that writes a new register, of the class for `ty`.
+    #[inline]
+    pub(super) fn compute(&mut self, pattern: riscv::Instruction, ty: Type, sources: [Source; 2]) -> VReg {
+        let [left, right] = sources.map(|source| self.field(source));
+        let (result, field) = self.define(Role::Def, ty);
+        self.push(Instruction::Plain { pattern, registers: [field, left, right] });
+        result
+    }
+
+    /// An integer instruction on two registers.
+    #[inline]
+    pub(super) fn operate(&mut self, op: Op, left: impl Into<Source>, right: impl Into<Source>) -> VReg {
+        self.compute(riscv::Instruction::bare(op), Type::I64, [left.into(), right.into()])
+    }
+
+    /// An integer instruction on a register and an immediate.
+    #[inline]
+    pub(super) fn immediate(&mut self, op: Op, left: impl Into<Source>, right: i64) -> VReg {
+        self.compute(riscv::Instruction::u(op, riscv::ZERO, right), Type::I64, [left.into(), ZERO])
+    }
+
+    /// Adds an instruction that writes no virtual register.
+    pub(super) fn emit(&mut self, pattern: riscv::Instruction, source: Source) {
+        let registers = [Field::Fixed(pattern.registers[0]), self.field(source), UNUSED];
+        self.push(Instruction::Plain { pattern, registers });
+    }
+}

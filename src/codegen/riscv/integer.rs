@@ -1,0 +1,224 @@
+//! Integer arithmetic. An `I32` is always held sign-extended to 64 bits, even if C calls it unsigned.
+
+use super::Selector;
+use super::instruction::{Instruction, Source, ZERO, is_small};
+use crate::codegen::address::Constant;
+use crate::codegen::memory::Moves;
+use crate::codegen::mir::{Role, VReg};
+use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::isa::riscv;
+use crate::isa::riscv::Op::{self as R, *};
+
+/// A constant that takes more instructions than this is loaded from memory.
+const LONGEST_CONSTANT: usize = 4;
+
+/// For each operation: its instruction on words, and that on `I32`s.
+fn instructions(op: BinaryOp) -> [R; 2] {
+    match op {
+        BinaryOp::Add => [Add, Addw],
+        BinaryOp::Sub => [Sub, Subw],
+        BinaryOp::Mul => [Mul, Mulw],
+        BinaryOp::Div => [Div, Divw],
+        BinaryOp::UnsignedDiv => [Divu, Divuw],
+        BinaryOp::Rem => [Rem, Remw],
+        BinaryOp::UnsignedRem => [Remu, Remuw],
+        BinaryOp::And => [And, And],
+        BinaryOp::Or => [Or, Or],
+        BinaryOp::Xor => [Xor, Xor],
+        BinaryOp::ShiftLeft => [Sll, Sllw],
+        BinaryOp::ShiftRight => [Sra, Sraw],
+        BinaryOp::UnsignedShiftRight => [Srl, Srlw],
+    }
+}
+
+pub fn width(ty: Type) -> i64 {
+    i64::from(8 * ty.size())
+}
+
+/// `number` as a register holds it.
+pub fn wrapped(number: i64, ty: Type) -> i64 {
+    if ty == Type::I32 { (number as i32).into() } else { number }
+}
+
+impl Selector<'_> {
+    pub(super) fn integer(&mut self, number: i64) -> VReg {
+        if i32::try_from(number).is_err() {
+            let mut length = 0;
+            riscv::load_constant(riscv::T0, number, &mut |_| length += 1);
+            if length > LONGEST_CONSTANT {
+                let memory = self.pooled(Constant::Bits(u128::from(number as u64), Type::I64));
+                return self.load_word(memory);
+            }
+        }
+        let (result, _) = self.define(Role::Def, Type::I64);
+        self.push(Instruction::Constant(number));
+        result
+    }
+
+    pub(super) fn number(&mut self, number: i64) -> Source {
+        if number == 0 { ZERO } else { self.integer(number).into() }
+    }
+
+    #[inline]
+    pub(super) fn source(&mut self, value: Value) -> Source {
+        if self.constant(value) == Some(0) { ZERO } else { self.register(value).into() }
+    }
+
+    /// A register whose low `ty` is that of `value`, whatever is above.
+    #[inline]
+    pub(super) fn low_source(&mut self, mut value: Value, ty: Type) -> Source {
+        while let Some(&op) = self.foldable(value) {
+            value = match op {
+                Op::Truncate(wide) if self.type_of(wide) == Type::I64 && ty != Type::I64 => wide,
+                Op::Extend { value, from, .. } if from.size() >= ty.size() => value,
+                _ => break,
+            };
+        }
+        self.source(value)
+    }
+
+    /// Whether a glance shows that the sign bit of `value` is clear.
+    pub(super) fn is_nonnegative(&self, value: Value) -> bool {
+        let inst = &self.function.insts[value];
+        match inst.op {
+            Op::Const(number) => number >= 0,
+            Op::Compare(..) => true,
+            Op::Load { access, sign, .. } => sign == Sign::Unsigned && access.ty != inst.ty,
+            Op::Extend { from, sign, .. } => sign == Sign::Unsigned && from != inst.ty,
+            Op::Binary(BinaryOp::And, _, mask) => self.constant(mask).is_some_and(|mask| mask >= 0),
+            Op::Binary(BinaryOp::UnsignedShiftRight, _, count) => self.constant(count).is_some_and(|it| it & 31 != 0),
+            _ => false,
+        }
+    }
+
+    pub(super) fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
+        let (left, right) = if op.commutes() && self.constant(left).is_some() { (right, left) } else { (left, right) };
+        match (op, self.constant(right)) {
+            (_, Some(count)) if op.is_shift() => self.shift(op, left, count & (width(ty) - 1), ty),
+            (BinaryOp::Mul, Some(factor @ 1..)) if factor.count_ones() == 1 => {
+                self.shift(BinaryOp::ShiftLeft, left, factor.ilog2().into(), ty)
+            }
+            (BinaryOp::Add | BinaryOp::Sub, Some(number)) => {
+                let left = self.low_source(left, ty);
+                self.add_constant(left, if op == BinaryOp::Add { number } else { number.wrapping_neg() }, ty)
+            }
+            (BinaryOp::And, Some(mask)) => {
+                let left = self.low_source(left, if mask >= 0 { ty } else { Type::I64 });
+                self.mask(left, mask)
+            }
+            (BinaryOp::Or | BinaryOp::Xor, Some(number)) if is_small(number) => {
+                let left = self.source(left);
+                self.immediate(if op == BinaryOp::Or { Ori } else { Xori }, left, number)
+            }
+            _ => {
+                let [on_words, on_halves] = instructions(op);
+                let (own, read) =
+                    if ty == Type::I32 && on_halves != on_words { (on_halves, ty) } else { (on_words, Type::I64) };
+                let left = self.low_source(left, read);
+                let right = self.low_source(right, if op.is_shift() { Type::I8 } else { read });
+                self.operate(own, left, right)
+            }
+        }
+    }
+
+    pub(super) fn add_constant(&mut self, left: Source, number: i64, ty: Type) -> VReg {
+        let (number, is_half) = (wrapped(number, ty), ty == Type::I32);
+        if is_small(number) {
+            return self.immediate(if is_half { Addiw } else { Addi }, left, number);
+        }
+        let right = self.integer(number);
+        self.operate(if is_half { Addw } else { Add }, left, right)
+    }
+
+    pub(super) fn mask(&mut self, left: Source, mask: i64) -> VReg {
+        if is_small(mask) {
+            self.immediate(Andi, left, mask)
+        } else if mask.leading_zeros() + mask.trailing_ones() == i64::BITS {
+            self.extend_bits(left, mask.trailing_ones().into(), Sign::Unsigned)
+        } else {
+            let right = self.integer(mask);
+            self.operate(And, left, right)
+        }
+    }
+
+    /// Shifts of whole words are preferred, since only they have compressed forms.
+    fn shift(&mut self, op: BinaryOp, value: Value, count: i64, ty: Type) -> VReg {
+        let (own, read) = match (op, ty, self.foldable(value)) {
+            _ if count == 0 => return self.register(value),
+            (BinaryOp::ShiftLeft, Type::I64, Some(&Op::Extend { value, from: Type::I32, sign: Sign::Unsigned }))
+                if count <= 32 && !self.is_nonnegative(value) && self.foldable_load(value).is_none() =>
+            {
+                let narrow = self.low_source(value, Type::I32);
+                let at_top = self.immediate(Slli, narrow, 32);
+                return if count == 32 { at_top } else { self.immediate(Srli, at_top, 32 - count) };
+            }
+            (BinaryOp::ShiftLeft, Type::I32, _) => (Slliw, ty),
+            (BinaryOp::ShiftLeft, ..) => (Slli, if count >= 32 { Type::I32 } else { ty }),
+            (BinaryOp::ShiftRight, Type::I32, Some(Op::Truncate(_))) => (Sraiw, ty),
+            (BinaryOp::ShiftRight, ..) => (Srai, Type::I64),
+            (_, Type::I32, _) if !self.is_nonnegative(value) => (Srliw, ty),
+            _ => (Srli, Type::I64),
+        };
+        let source = self.low_source(value, read);
+        self.immediate(own, source, count)
+    }
+
+    pub(super) fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
+        if op == UnaryOp::Not {
+            let operand = self.source(operand);
+            return self.immediate(Xori, operand, -1);
+        }
+        let operand = self.low_source(operand, ty);
+        self.operate(if ty == Type::I32 { Subw } else { Sub }, ZERO, operand)
+    }
+
+    pub(super) fn extend(&mut self, value: Value, from: Type, sign: Sign) -> VReg {
+        let is_whole = from == self.type_of(value);
+        match self.foldable_load(value) {
+            // Memory is little-endian, so the low part of a wider integer is at the same address.
+            Some((address, loaded, _)) if loaded.size() >= from.size() => {
+                let memory = self.address(address);
+                if sign == Sign::Unsigned {
+                    self.load_bits(memory, from)
+                } else {
+                    self.load_register(memory, from, sign)
+                }
+            }
+            _ if is_whole && (sign == Sign::Signed || self.is_nonnegative(value)) => self.register(value),
+            _ => {
+                let source = self.low_source(value, from);
+                self.extend_bits(source, width(from), sign)
+            }
+        }
+    }
+
+    /// Extends the low `bits` of a register to all of it.
+    pub(super) fn extend_bits(&mut self, source: Source, bits: i64, sign: Sign) -> VReg {
+        match (bits, sign) {
+            (8, Sign::Unsigned) => self.immediate(Andi, source, 0xff),
+            (32, Sign::Signed) => self.immediate(Addiw, source, 0),
+            _ => {
+                let at_top = self.immediate(Slli, source, 64 - bits);
+                self.immediate(if sign == Sign::Signed { Srai } else { Srli }, at_top, 64 - bits)
+            }
+        }
+    }
+
+    /// The `I32` at the bottom of an `I64`.
+    pub(super) fn truncate(&mut self, wide: Value) -> VReg {
+        match self.foldable(wide) {
+            Some(&Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right)) => {
+                if self.constant(right).is_some_and(|number| i32::try_from(number).is_err()) {
+                    return self.extend(wide, Type::I32, Sign::Signed);
+                }
+                self.integer_binary(op, left, right, Type::I32)
+            }
+            Some(&Op::Binary(BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight, left, count))
+                if self.constant(count) == Some(32) =>
+            {
+                self.shift(BinaryOp::ShiftRight, left, 32, Type::I64)
+            }
+            _ => self.extend(wide, Type::I32, Sign::Signed),
+        }
+    }
+}

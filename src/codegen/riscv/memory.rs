@@ -1,0 +1,165 @@
+//! Loads, stores and block moves.
+
+use super::Selector;
+use super::float::by_size;
+use super::instruction::{Instruction, Source, ZERO};
+use super::integer::width;
+use super::registers::{S0, physical};
+use crate::codegen::address::{Addressing, Memory};
+use crate::codegen::memory::{Moves, chunks};
+use crate::codegen::mir::{Reg, Role, VReg};
+use crate::ir::{self, Access, Sign, Type, Value};
+use crate::isa::riscv::{self, Op, Op::*};
+
+/// A block of more chunks than this is moved by a loop.
+const MOST_CHUNKS: u64 = 12;
+const MOST_CHUNKS_FOR_SIZE: u64 = 5;
+
+pub fn load_of(ty: Type, sign: Sign) -> Op {
+    match (ty, sign) {
+        (Type::I8, Sign::Signed) => Lb,
+        (Type::I8, Sign::Unsigned) => Lbu,
+        (Type::I16, Sign::Signed) => Lh,
+        (Type::I16, Sign::Unsigned) => Lhu,
+        _ => by_size(ty, if ty.is_integer() { [Lw, Ld] } else { [Flw, Fld] }),
+    }
+}
+
+pub fn store_of(ty: Type) -> Op {
+    match ty {
+        Type::I8 => Sb,
+        Type::I16 => Sh,
+        _ => by_size(ty, if ty.is_integer() { [Sw, Sd] } else { [Fsw, Fsd] }),
+    }
+}
+
+impl Moves for Selector<'_> {
+    #[inline]
+    fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg {
+        self.read_memory(load_of(ty, sign), from, ty)
+    }
+
+    fn load_bits(&mut self, from: Memory, ty: Type) -> VReg {
+        self.read_memory(if ty == Type::I32 { Lwu } else { load_of(ty, Sign::Unsigned) }, from, ty)
+    }
+
+    fn store_register(&mut self, to: Memory, vreg: VReg, ty: Type) {
+        self.write_memory(store_of(ty), to, Source::of(vreg, ty));
+    }
+
+    fn store_value(&mut self, to: Memory, value: Value, ty: Type) {
+        if self.constant(value) == Some(0) {
+            self.write_memory(store_of(Type::integer(ty.size().into()).unwrap_or(ty)), to, ZERO);
+        } else if ty.is_integer() && !self.is_double_word(ty) {
+            let source = self.low_source(value, ty);
+            self.write_memory(store_of(ty), to, source);
+        } else {
+            let place = self.place(value);
+            self.store_place(to, place, ty);
+        }
+    }
+
+    fn copy_block(&mut self, to: Memory, from: Memory, size: u64, align: u32) {
+        let unit = self.unit_at(to, align).min(self.unit_at(from, align));
+        let swept = self.sweep(to, Some(from), size, unit);
+        if swept < size {
+            let (to, from) = (self.beyond(to, swept), self.beyond(from, swept));
+            self.copy_chunks(to, from, (size - swept) as u32, unit);
+        }
+    }
+
+    fn zero_block(&mut self, to: Memory, size: u64, align: u32) {
+        let unit = self.unit_at(to, align);
+        let swept = self.sweep(to, None, size, unit);
+        if swept < size {
+            let to = self.beyond(to, swept);
+            let to = self.reusable(to);
+            for (offset, ty) in chunks((size - swept) as u32, unit) {
+                self.write_memory(store_of(ty), to.plus(offset), ZERO);
+            }
+        }
+    }
+
+    fn reinterpret(&mut self, vreg: VReg, to: Type) -> VReg {
+        let (choices, source) =
+            if to.is_integer() { ([FmvXW, FmvXD], Source::Float(vreg)) } else { ([FmvWX, FmvDX], vreg.into()) };
+        self.compute(riscv::Instruction::bare(by_size(to, choices)), to, [source, ZERO])
+    }
+
+    fn merge(&mut self, left: VReg, right: VReg) -> VReg {
+        self.operate(Or, left, right)
+    }
+
+    fn copy_of(&mut self, reg: Reg) -> VReg {
+        self.frame.needs_pointer |= reg == S0;
+        self.immediate(Addi, Source::Fixed(physical(reg)), 0)
+    }
+}
+
+impl Selector<'_> {
+    #[inline]
+    pub(super) fn load(&mut self, from: ir::Address, access: Access, sign: Sign) -> VReg {
+        match self.variable(from) {
+            Some(variable) if access.ty == access.ty.widened() => variable,
+            Some(variable) => self.extend_bits(variable.into(), width(access.ty), sign),
+            None => {
+                let from = self.address(from);
+                self.fence_before_load(access.ordering);
+                let value = self.load_register(from, access.ty, sign);
+                self.fence_after_load(access.ordering);
+                value
+            }
+        }
+    }
+
+    pub(super) fn store(&mut self, to: ir::Address, value: Value, access: Access) {
+        match (self.variable(to), access.ordering) {
+            (Some(variable), _) => {
+                // Only loads extend a narrow variable.
+                let value = if access.ty == access.ty.widened() { value } else { self.low_part(value, access.ty) };
+                let vreg = self.register(value);
+                self.code.assign(variable, vreg);
+            }
+            (None, Some(ordering)) => self.atomic_store(to, value, access.ty, ordering),
+            (None, None) => {
+                let to = self.address(to);
+                self.store_value(to, value, access.ty);
+            }
+        }
+    }
+
+    /// The bytes that one access to a block may move.
+    fn unit_at(&self, memory: Memory, align: u32) -> u32 {
+        self.widest_access(memory, align).min(self.registers.word_size)
+    }
+
+    fn beyond(&mut self, memory: Memory, distance: u64) -> Memory {
+        if distance == 0 {
+            return memory;
+        }
+        let start = self.address_in_register(memory);
+        Memory::at(self.add_constant(start.into(), distance as i64, Type::I64), 0)
+    }
+
+    /// Copies or clears the whole units of a block in a loop, if they are many. Gives the bytes that it has done.
+    fn sweep(&mut self, to: Memory, from: Option<Memory>, size: u64, unit: u32) -> u64 {
+        let (count, general) = (size / u64::from(unit), self.registers.general);
+        if count <= if self.options.favors_size { MOST_CHUNKS_FOR_SIZE } else { MOST_CHUNKS } {
+            return 0;
+        }
+        let [to, from] = [Some(to), from].map(|memory| {
+            let start = self.address_in_register(memory?);
+            Some(self.code.copy(start, general))
+        });
+        let swept = count * u64::from(unit);
+        let end = to.map(|start| self.add_constant(start.into(), swept as i64, Type::I64));
+        [to, end, from].into_iter().flatten().for_each(|vreg| self.code.read(vreg, general));
+        self.code.write(Role::TiedDef(0), general);
+        if from.is_some() {
+            self.code.write(Role::TiedDef(2), general);
+            self.code.write(Role::EarlyDef, general);
+        }
+        self.push(Instruction::Sweep { unit: Type::integer(unit.into()).unwrap_or(Type::I8), copies: from.is_some() });
+        swept
+    }
+}

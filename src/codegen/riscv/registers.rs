@@ -1,0 +1,72 @@
+//! RISC-V's registers, numbered for the allocators, which take low ones first: those that compressed instructions
+//! can name lead each group.
+
+use crate::codegen::Options;
+use crate::codegen::mir::{Reg, RegSet, RegisterFile};
+use crate::isa::riscv;
+use crate::target::riscv::{Extensions, FloatAbi};
+
+#[rustfmt::skip]
+const ENCODINGS: [u8; Reg::COUNT] = [
+    10, 11, 12, 13, 14, 15, 16, 17,                 // a0 to a7
+    5, 6, 7, 28, 29, 30, 31,                        // t0 to t6
+    8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27,   // s0 to s11
+    0, 1, 2, 3, 4,                                  // zero, ra, sp, gp, tp
+    42, 43, 44, 45, 46, 47, 48, 49,                 // fa0 to fa7
+    32, 33, 34, 35, 36, 37, 38, 39, 60, 61, 62, 63, // ft0 to ft11
+    40, 41, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, // fs0 to fs11
+];
+
+/// There are as many for integers as for floats.
+pub const ARGUMENTS: u8 = 8;
+
+pub const fn a(number: u8) -> Reg {
+    Reg(number)
+}
+
+pub const fn fa(number: u8) -> Reg {
+    Reg(32 + number)
+}
+
+pub const T0: Reg = Reg(8);
+pub const S0: Reg = Reg(15);
+pub const RA: Reg = Reg(28);
+pub const SP: Reg = Reg(29);
+
+const fn run(first: Reg, count: u8) -> RegSet {
+    RegSet(((1 << count) - 1) << first.0)
+}
+
+const GENERAL: RegSet = run(a(0), 27);
+/// `zero`, `ra`, `sp`, `gp` and `tp`
+pub const DEDICATED: RegSet = run(Reg(27), 5);
+pub const FLOATS: RegSet = run(fa(0), 32);
+const SAVED_GENERAL: RegSet = run(S0, 12);
+const SAVED_FLOATS: RegSet = run(Reg(52), 12);
+
+/// `a5` to `t1`, and `fa5` to `ft0`. No variable lives in these, so that temporaries always have room.
+pub const SCRATCH: RegSet = RegSet(run(a(5), 5).0 | run(fa(5), 4).0);
+
+pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
+    let riscv = options.target.riscv;
+    let general = if omits_frame_pointer { GENERAL } else { GENERAL - S0 };
+    let saved_floats = if riscv.abi == FloatAbi::Double { SAVED_FLOATS } else { RegSet::EMPTY };
+    RegisterFile {
+        general,
+        vector: if riscv.extensions.contains(Extensions::SINGLE) { FLOATS } else { RegSet::EMPTY },
+        callee_saved: SAVED_GENERAL & general | saved_floats,
+        word_size: 8,
+        vector_size: if riscv.extensions.contains(Extensions::DOUBLE) { 8 } else { 4 },
+    }
+}
+
+#[inline]
+pub fn physical(reg: Reg) -> riscv::Reg {
+    riscv::Reg(ENCODINGS[reg.index()])
+}
+
+/// By any name that the assembler knows.
+pub fn named(name: &[u8]) -> Option<Reg> {
+    let wanted = riscv::Reg::find(name)?;
+    ENCODINGS.iter().position(|&number| number == wanted.0).map(|index| Reg(index as u8))
+}
