@@ -6,26 +6,31 @@ pub mod common;
 
 use std::fmt::Write;
 
-use common::Scratch;
+use common::{Machine, Scratch};
 use fastrand::Rng;
 
 const FUNCTIONS_PER_SEED: usize = 120;
 
-struct Machine {
-    tc: &'static str,
-    gcc: &'static str,
+struct Abi {
+    machine: Machine,
+    /// For both compilers.
+    flags: &'static str,
     extra_scalars: &'static [&'static str],
     conventions: &'static [&'static str],
 }
 
-const X86_64: Machine = Machine { tc: "tc cc", gcc: "gcc", extra_scalars: &["__int128"], conventions: &[""] };
+const X86_64: Abi =
+    Abi { machine: common::X86_64, flags: "", extra_scalars: &["__int128", "__float128"], conventions: &[""] };
 
-const I386: Machine = Machine {
-    tc: "tc cc -m32",
-    gcc: "i686-linux-gnu-gcc -static",
-    extra_scalars: &[],
+const I386: Abi = Abi {
+    machine: common::I386,
+    flags: "",
+    extra_scalars: &["__float128"],
     conventions: &["", "", "", "stdcall", "fastcall", "regparm(1)", "regparm(2)", "regparm(3)", "stdcall, regparm(2)"],
 };
+
+const LP64D: Abi =
+    Abi { machine: common::RISCV64, flags: "", extra_scalars: &["__int128", "float", "double"], conventions: &[""] };
 
 const SCALARS: &[&str] = &[
     "signed char",
@@ -41,7 +46,9 @@ const SCALARS: &[&str] = &[
     "double",
     "double",
     "long double",
-    "__float128",
+    "_Complex short",
+    "_Complex int",
+    "_Complex long",
     "_Complex float",
     "_Complex double",
     "_Complex long double",
@@ -71,7 +78,7 @@ impl Type {
 
 struct Generator {
     rng: Rng,
-    machine: &'static Machine,
+    abi: &'static Abi,
     records: usize,
     header: String,
     caller: String,
@@ -83,7 +90,7 @@ impl Generator {
         if depth > 0 && self.rng.u8(..5) < 2 {
             return self.record(depth - 1);
         }
-        let scalars: Vec<_> = SCALARS.iter().chain(self.machine.extra_scalars).collect();
+        let scalars: Vec<_> = SCALARS.iter().chain(self.abi.extra_scalars).collect();
         Type::scalar(scalars[self.rng.usize(..scalars.len())])
     }
 
@@ -94,6 +101,7 @@ impl Generator {
             let member = self.any_type(depth);
             let (suffix, paths) = match self.rng.u8(..8) {
                 0 if member.name == "int" => (": 9".into(), vec![String::new()]),
+                0 if member.name == "long long" => (": 40".into(), vec![String::new()]),
                 1 => {
                     let length = self.rng.usize(1..=[3, 7][usize::from(member.name.ends_with("char"))]);
                     (format!("[{length}]"), (0..length).map(|element| format!("[{element}]")).collect())
@@ -126,7 +134,7 @@ impl Generator {
             let number = match scalar {
                 _ if scalar.starts_with("_Complex") => format!("{}.5 + {}.0i", self.rng.i16(..), self.rng.u8(..)),
                 "float" | "double" | "long double" | "__float128" => format!("{}.25", self.rng.i16(..)),
-                "int" if !path.is_empty() => self.rng.i8(..).to_string(),
+                "int" | "long long" if !path.is_empty() => self.rng.i8(..).to_string(),
                 "__int128" => format!("(__int128){}ull << 60 | 77", self.rng.u64(..)),
                 _ => format!("({scalar}){}ull", self.rng.u64(..)),
             };
@@ -158,7 +166,7 @@ impl Generator {
         }
         parameters
             .extend([(named < count, "..."), (count == 0, "void")].iter().filter(|row| row.0).map(|row| row.1.into()));
-        let convention = self.rng.choice(self.machine.conventions).unwrap();
+        let convention = self.rng.choice(self.abi.conventions).unwrap();
         let head = format!("__attribute__(({convention})) {} f{index}({})", result.name, parameters.join(", "));
         let (define, check) = self.value(&result, "r");
         let call = format!("{} r = f{index}({})", result.name, arguments.join(", "));
@@ -168,30 +176,31 @@ impl Generator {
     }
 }
 
-fn write_sources(scratch: &Scratch, machine: &'static Machine, seed: u64) {
+fn write_sources(scratch: &Scratch, abi: &'static Abi, seed: u64) {
     let header = "#include <stdarg.h>
 int printf(const char *, ...);
 #define CHECK(truth) ((truth) || printf(\"%s: %s\\n\", __func__, #truth))\n";
     let include = String::from("#include \"abi.h\"\n");
     let (rng, caller, callee) = (Rng::with_seed(seed), include.clone(), include);
-    let mut generator = Generator { rng, machine, records: 0, header: header.into(), caller, callee };
+    let mut generator = Generator { rng, abi, records: 0, header: header.into(), caller, callee };
     (0..FUNCTIONS_PER_SEED).for_each(|index| generator.function(index));
     let calls: String = (0..FUNCTIONS_PER_SEED).map(|index| format!("    call{index}();\n")).collect();
     writeln!(generator.caller, "int main(void) {{\n{calls}    printf(\"done\\n\");\n    return 0;\n}}").unwrap();
     scratch.write("abi.h", generator.header).write("caller.c", generator.caller).write("callee.c", generator.callee);
 }
 
-fn cross_call(machine: &'static Machine) {
-    let Machine { tc, gcc, .. } = machine;
+fn cross_call(abi: &'static Abi) {
+    let Abi { machine: Machine { tc, gcc, runner, .. }, flags, .. } = abi;
     for seed in 0..std::env::var("TC_ABI_SEEDS").map_or(2, |count| count.parse().unwrap()) {
         let scratch = Scratch::new();
-        write_sources(&scratch, machine, seed);
+        write_sources(&scratch, abi, seed);
         // An optimised caller relies on preserved registers. gcc 12's optimised `va_arg` crashes on aligned structs.
         for (ours, theirs, level) in [("caller", "callee", "-O0"), ("callee", "caller", "-O1")] {
             let own_level = ["-O0", "-O2"][seed as usize % 2];
-            let build =
-                format!("{tc} {own_level} -w -c {ours}.c; {gcc} -w -Wno-psabi {level} {theirs}.c {ours}.o -o test");
-            assert_eq!(scratch.run(&format!("{build}; ./test")), "done\n", "seed {seed}, with tc's {ours}");
+            let build = format!(
+                "{tc} {flags} {own_level} -w -c {ours}.c; {gcc} {flags} -w -Wno-psabi {level} {theirs}.c {ours}.o -o test"
+            );
+            assert_eq!(scratch.run(&format!("{build}; {runner} ./test")), "done\n", "seed {seed}, with tc's {ours}");
         }
     }
 }
@@ -204,6 +213,11 @@ fn x86_64_calls_agree_with_gcc() {
 #[test]
 fn i386_calls_agree_with_gcc() {
     cross_call(&I386);
+}
+
+#[test]
+fn riscv64_calls_agree_with_gcc() {
+    cross_call(&LP64D);
 }
 
 #[test]

@@ -2,56 +2,65 @@
 
 pub mod common;
 
-use common::{LEVELS, Scratch};
+use common::{I386, LEVELS, Machine, RISCV64, Scratch, X86_64};
 use pretty_assertions::assert_eq;
 
-const PROGRAMS: [&str; 5] = ["integers", "floats", "inline_asm", "memory", "calls"];
 const POSITIONS: [&str; 3] = ["-fno-pic -no-pie", "-fPIE -pie", "-fPIC -pie"];
 
-fn source(program: &str) -> String {
-    format!("'{}/tests/codegen/{program}.c'", env!("CARGO_MANIFEST_DIR"))
+fn sources(machine: Machine) -> [String; 5] {
+    let inline_asm = if machine.name == "riscv64" { "riscv_asm" } else { "x86_asm" };
+    ["integers", "floats", "memory", "calls", inline_asm]
+        .map(|name| format!("'{}/tests/codegen/{name}.c'", env!("CARGO_MANIFEST_DIR")))
 }
 
-/// gcc links, so that its linker also judges the relocations. `loader` runs a dynamic program.
-fn agrees_with_gcc(tc: &str, gcc: &str, loader: &str) {
-    let scratch = Scratch::new();
-    for source in PROGRAMS.map(source) {
-        let expected = scratch.run(&format!("{gcc} -w {source} -o expected; {loader} ./expected"));
+/// gcc links, so that its linker also judges the relocations.
+fn agrees_with_gcc(machine: Machine) {
+    let (scratch, Machine { tc, gcc, runner, .. }) = (Scratch::new(), machine);
+    for source in sources(machine) {
+        let expected =
+            scratch.run(&format!("{gcc} -w -funwind-tables {source} -latomic -o expected; {runner} ./expected"));
         for (position, level) in POSITIONS.into_iter().flat_map(|position| LEVELS.map(|level| (position, level))) {
             let build =
                 format!("{tc} -w {level} {position} -c {source} -o actual.o; {gcc} {position} actual.o -o actual");
-            assert_eq!(scratch.run(&format!("{build}; {loader} ./actual")), expected, "{build}");
+            assert_eq!(scratch.run(&format!("{build}; {runner} ./actual")), expected, "{build}");
         }
     }
 }
 
 #[test]
 fn x86_64_programs_agree_with_gcc() {
-    agrees_with_gcc("tc cc", "gcc", "");
+    agrees_with_gcc(X86_64);
 }
 
 #[test]
 fn i386_programs_agree_with_gcc() {
-    let loader = "/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib";
-    agrees_with_gcc("tc cc -m32", "i686-linux-gnu-gcc", loader);
+    agrees_with_gcc(I386);
+}
+
+#[test]
+fn riscv64_programs_agree_with_gcc() {
+    agrees_with_gcc(RISCV64);
 }
 
 #[test]
 fn assembling_the_listing_gives_the_same_object() {
     let scratch = Scratch::new();
-    let contents = |object: &str| {
+    // The names of local labels differ, so relocations against them show once they are applied.
+    let contents = |objdump: &str, object: &str| {
         let sections = ".text .data .rodata .data.rel.ro .tdata .init_array .eh_frame";
-        let dump = format!("for name in {sections}; do objdump -s -r -j .text -j $name any.o | sort; done");
-        scratch.run(&format!("cp {object} any.o; {dump}; nm -S any.o"))
+        let dump = format!("for name in {sections}; do {objdump} -s -r -j .text -j $name any.o | sort; done");
+        let applied = "tc ld --unresolved-symbols=ignore-all -e main any.o -o any; tc objcopy -O binary any; cksum any";
+        scratch.run(&format!("cp {object} any.o; ({dump}; nm -S any.o) | grep -v ' \\.L'; {applied}"))
     };
-    for source in PROGRAMS.map(source) {
-        for (compiler, assembler) in [("-m64", "--64"), ("-m32", "--32")] {
+    for (machine, assembler) in [(X86_64, "--64"), (I386, "--32"), (RISCV64, "--target=riscv64-linux-gnu")] {
+        let objdump = machine.gcc.replace("gcc", "objdump");
+        for source in sources(machine) {
             for position in ["-fno-pic", "-fPIC", "-fPIE -O2"] {
-                let compile = format!("tc cc -w {compiler} {position} {source}");
+                let compile = format!("{} -w {position} {source}", machine.tc);
                 scratch.run(&format!(
                     "{compile} -c -o direct.o; {compile} -S -o text.s; tc as {assembler} text.s -o text.o"
                 ));
-                assert_eq!(contents("text.o"), contents("direct.o"), "{compile}");
+                assert_eq!(contents(&objdump, "text.o"), contents(&objdump, "direct.o"), "{compile}");
             }
         }
     }

@@ -16,21 +16,17 @@ pub mod common;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use common::{LEVELS, Scratch};
+use common::{LEVELS, MACHINES, Machine, Scratch};
 use libtest_mimic::{Arguments, Trial};
 use pretty_assertions::assert_eq;
-
-/// Name, tc's command and gcc's.
-const TARGETS: [(&str, &str, &str); 2] =
-    [("x86_64", "tc cc", "gcc"), ("i386", "tc cc -m32 -static", "i686-linux-gnu-gcc -static")];
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for (path, text) in sources("programs") {
         let is_wanted = |name: &str| directives(&text, "targets").all(|names| names.contains(name));
-        for target in TARGETS.into_iter().filter(|target| is_wanted(target.0)) {
+        for target in MACHINES.into_iter().filter(|target| is_wanted(target.name)) {
             let (path, text) = (path.clone(), text.clone());
-            trials.push(trial(&path.clone(), target.0, move || run_program(&path, &text, target)));
+            trials.push(trial(&path.clone(), target.name, move || run_program(&path, &text, target)));
         }
     }
     for (path, text) in sources("errors") {
@@ -56,12 +52,13 @@ fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str>
     text.lines().filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(name)?.strip_prefix(": "))
 }
 
-fn run_program(path: &Path, text: &str, (_, tc, gcc): (&str, &str, &str)) {
+fn run_program(path: &Path, text: &str, Machine { tc, gcc, runner, .. }: Machine) {
     let flags = directives(text, "flags").collect::<Vec<_>>().join(" ");
     let expected: String = directives(text, "stdout").map(|line| format!("{line}\n")).collect();
     let peer = directives(text, "peer").next().is_none().then(|| gcc.to_owned());
     for compiler in peer.into_iter().chain(LEVELS.map(|level| format!("{tc} {level}"))) {
-        let printed = Scratch::new().run(&format!("{compiler} -w '{}' {flags} -lm && ./a.out", path.display()));
+        let printed =
+            Scratch::new().run(&format!("{compiler} -w '{}' {flags} -lm && {runner} ./a.out", path.display()));
         assert_eq!(printed, expected, "built by {compiler}");
     }
 }

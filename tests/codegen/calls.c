@@ -1,5 +1,9 @@
 // Calls without prototypes, arguments that change places, and unwinding through frames.
+#ifdef __riscv
+int printf(const char *, ...);
+#else
 int printf();
+#endif
 int backtrace(void **, int);
 
 #ifdef __i386__

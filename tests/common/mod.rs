@@ -8,6 +8,33 @@ pub const TC: &str = env!("CARGO_BIN_EXE_tc");
 /// One for each distinct pipeline: `-O1` and `-O3` are `-O2`, and `-Oz` is `-Os`.
 pub const LEVELS: [&str; 4] = ["-O0", "-Og", "-Os", "-O2"];
 
+/// A target with glibc: how to build for it, and what goes in front of a program to run it.
+#[derive(Clone, Copy)]
+pub struct Machine {
+    pub name: &'static str,
+    pub tc: &'static str,
+    pub gcc: &'static str,
+    pub runner: &'static str,
+}
+
+pub const X86_64: Machine = Machine { name: "x86_64", tc: "tc cc", gcc: "gcc", runner: "" };
+
+pub const I386: Machine = Machine {
+    name: "i386",
+    tc: "tc cc -m32",
+    gcc: "i686-linux-gnu-gcc",
+    runner: "/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib",
+};
+
+pub const RISCV64: Machine = Machine {
+    name: "riscv64",
+    tc: "tc cc --target=riscv64-linux-gnu",
+    gcc: "riscv64-linux-gnu-gcc",
+    runner: "qemu-riscv64 -L /usr/riscv64-linux-gnu",
+};
+
+pub const MACHINES: [Machine; 3] = [X86_64, I386, RISCV64];
+
 pub struct Scratch(tempfile::TempDir);
 
 impl Default for Scratch {

@@ -43,7 +43,7 @@ int main(void) {
 
     CHECK(HAS_TYPE(2147483648, int64_t) && HAS_TYPE(0x80000000, unsigned) && HAS_TYPE('a', int));
     CHECK(HAS_TYPE(+(char)1, int) && HAS_TYPE(1 << 1LL, int) && HAS_TYPE(1 ? 1u : 1LL, long long));
-    CHECK(0b101 == 5 && 017 == 15 && '\377' == -1 && L'\u20ac' == 0x20ac && sizeof u8"\u20ac" == 4);
+    CHECK(0b101 == 5 && 017 == 15 && '\377' == (char)-1 && L'\u20ac' == 0x20ac && sizeof u8"\u20ac" == 4);
     CHECK(DBL_EPSILON == 0x1p-52 && INT_MIN == -2147483648 && SIZE_MAX == (__SIZE_TYPE__)-1);
 
     unsigned char small = 250;

@@ -1,3 +1,4 @@
+// targets: x86_64 i386
 #include "check.h"
 
 __asm__(".macro double_it register\n add \\register, \\register\n .endm\n"

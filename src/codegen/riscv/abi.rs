@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::registers::{ARGUMENTS, a, fa};
 use crate::codegen::Options;
 use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
 use crate::codegen::legalize::Builder;
-use crate::ir::{Function, Leaf, Passing, Signature, Value};
+use crate::ir::{Aggregate, Function, Leaf, Passing, Signature, Type, Value};
 use crate::target::riscv::FloatAbi;
 
 pub const WORD: u32 = 8;
@@ -52,10 +54,8 @@ impl<'a> Assigner<'a> {
         self.named_left -= u32::from(is_named);
         let flattened = match passing {
             _ if !is_named => None,
-            Passing::Scalar(ty, _) if ty.is_float() => {
-                self.flatten(&[Leaf { offset: 0, size: ty.size() as u8, is_float: true }])
-            }
-            Passing::Aggregate(id) => self.flatten(&self.function.aggregates[id].leaves),
+            Passing::Scalar(ty, _) if ty.is_float() => self.flatten(&[float_leaf(0, ty)]),
+            Passing::Aggregate(id) => self.flatten(&leaves(&self.function.aggregates[id])),
             _ => None,
         };
         match (flattened, layout(self.function, passing)) {
@@ -108,6 +108,20 @@ impl<'a> Assigner<'a> {
             _ => self.stack.push(size.into(), align, WORD),
         }
     }
+}
+
+/// gcc passes a struct that one aligned float or complex number fills as that, whatever empty members it has.
+fn leaves(aggregate: &Aggregate) -> SmallVec<[Leaf; 2]> {
+    if aggregate.is_lone_float
+        && aggregate.fields.iter().all(|field| field.ty.is_float() && field.ty.size() <= aggregate.align)
+    {
+        return aggregate.fields.iter().map(|field| float_leaf(field.offset, field.ty)).collect();
+    }
+    SmallVec::from_slice(&aggregate.leaves)
+}
+
+fn float_leaf(offset: u32, ty: Type) -> Leaf {
+    Leaf { offset: offset as u8, size: ty.size() as u8, is_float: true }
 }
 
 /// The size, and the alignment among the arguments.

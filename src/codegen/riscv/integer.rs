@@ -95,7 +95,7 @@ impl Selector<'_> {
         let (left, right) = if op.commutes() && self.constant(left).is_some() { (right, left) } else { (left, right) };
         match (op, self.constant(right)) {
             (_, Some(count)) if op.is_shift() => self.shift(op, left, count & (width(ty) - 1), ty),
-            (BinaryOp::Mul, Some(factor @ 1..)) if factor.count_ones() == 1 => {
+            (BinaryOp::Mul, Some(factor @ 2..)) if factor.count_ones() == 1 => {
                 self.shift(BinaryOp::ShiftLeft, left, factor.ilog2().into(), ty)
             }
             (BinaryOp::Add | BinaryOp::Sub, Some(number)) => {

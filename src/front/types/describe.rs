@@ -37,7 +37,11 @@ impl Types {
         let fills = |part: Type| self.size(part) == self.size(ty) && self.size(ty) > 0 && self.is_lone_float(part);
         match ty.class() {
             Class::Record if self.record(ty).kind == RecordKind::Struct => {
-                self.record(ty).members.iter().any(|member| fills(member.ty))
+                let members = &self.record(ty).members;
+                let is_flexible = members
+                    .last()
+                    .is_some_and(|last| last.ty.is(Class::Array) && self.length(last.ty) == Length::Unknown);
+                !is_flexible && members.iter().any(|member| fills(member.ty))
             }
             Class::Array => fills(self.base(ty)),
             class => class.is_floating() || class == Class::Complex,
