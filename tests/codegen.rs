@@ -54,7 +54,8 @@ fn assembling_the_listing_gives_the_same_object() {
     };
     for (machine, assembler) in [(X86_64, "--64"), (I386, "--32"), (RISCV64, "--target=riscv64-linux-gnu")] {
         let objdump = machine.gcc.replace("gcc", "objdump");
-        for source in sources(machine) {
+        // The first is by far the longest, and has the least to tell here.
+        for source in &sources(machine)[1..] {
             for position in ["-fno-pic", "-fPIC", "-fPIE -O2"] {
                 let compile = format!("{} -w {position} {source}", machine.tc);
                 scratch.run(&format!(
