@@ -27,6 +27,12 @@ world *packages: build
 bootstrap *architectures: build
     tools/bootstrap.sh '{{ tc }}' {{ architectures }}
 
+# Boot an example in QEMU: examples/os on i386, or examples/riscv on riscv64
+boot arch="i386": build
+    @case '{{ arch }}' in i386 | riscv64) ;; *) echo "there are examples for i386 and riscv64" >&2; exit 1 ;; esac
+    tools/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else { "x86" } }}
+    make -C examples/{{ if arch == "riscv64" { "riscv" } else { "os" } }} boot TC='"{{ tc }}"'
+
 # Compare tc with gcc on random programs
 csmith first="1" count="300": build
     tools/install-packages.sh csmith libcsmith-dev

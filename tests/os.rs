@@ -1,4 +1,4 @@
-//! Builds `examples/os` with tc alone, boots it in QEMU and talks to it.
+//! Builds the bare-metal examples with tc alone, and boots them in QEMU.
 
 pub mod common;
 
@@ -7,19 +7,19 @@ use std::process::Stdio;
 
 use common::Scratch;
 
-const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/os");
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples");
 
 /// Builds with nothing on PATH but tc, `make` and `mkdir`.
-fn build() -> Scratch {
+fn build(example: &str) -> Scratch {
     let scratch = Scratch::new();
-    scratch.run(&format!("cp -r '{EXAMPLE}/.' .; rm -rf build; mkdir bin"));
+    scratch.run(&format!("cp -r '{EXAMPLES}/{example}/.' .; rm -rf build; mkdir bin"));
     scratch.run("for tool in tc make mkdir; do ln -s \"$(command -v $tool)\" bin; done; PATH=$PWD/bin make");
     scratch
 }
 
 #[test]
 fn the_example_boots_and_answers_commands() {
-    let scratch = build();
+    let scratch = build("os");
     let mut command = scratch.command("make -s boot QEMU='timeout 120 qemu-system-i386'");
     let mut machine = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut console, mut greeting, mut answers) =
@@ -36,8 +36,18 @@ fn the_example_boots_and_answers_commands() {
 }
 
 #[test]
-fn its_flat_binaries_equal_those_of_nasm_and_gnu_objcopy() {
-    let scratch = build();
+fn the_riscv_example_shares_the_processor_among_its_tasks() {
+    let output = build("riscv").run("make -s boot QEMU='timeout 120 qemu-system-riscv64' < /dev/null");
+    // OEIS A000720, A006877 and A000170.
+    for expected in ["below 200000: 17984,", "below 100000: 77031,", "12 queens: 14200,"] {
+        assert!(output.contains(expected), "{output}");
+    }
+    assert!(output.lines().skip(1).any(|line| !line.ends_with(" 1 turns")), "{output}");
+}
+
+#[test]
+fn the_flat_binaries_of_the_os_equal_those_of_nasm_and_gnu_objcopy() {
+    let scratch = build("os");
     scratch.run("for stage in boot stage2; do nasm $stage.asm; cmp $stage build/$stage.bin; done");
     scratch.run(
         "tc cc --target=kernel --flat-base 0x10000 --format elf entry.asm main.c cpu.c serial.c disk.c shell.c fs.c",

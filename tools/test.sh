@@ -5,6 +5,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/install-packages.sh gcc libc6-dev binutils make nasm strace \
-  gcc-i686-linux-gnu libc6-dev-i386-cross qemu-system-x86 qemu-user \
-  g++ gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
+  gcc-i686-linux-gnu libc6-dev-i386-cross qemu-system-x86 qemu-system-misc qemu-user \
+  g++ gcc-riscv64-linux-gnu libc6-dev-riscv64-cross libmpfr-dev
 cargo test --locked "$@"

@@ -167,6 +167,7 @@ static Wide first_octant(Wide y, Wide x) {
 Wide wide_atan2(Wide y, Wide x) {
     if (!is_number(x) || !is_number(y))
         return add(x, y);
+    x.size = y.size = x.size > y.size ? x.size : y.size;
     Wide pi = constant(PI, y.size), a = magnitude(y), b = magnitude(x);
     Wide angle = compare(a, b) <= 0 ? first_octant(a, b) : subtract(shifted(pi, -1), first_octant(b, a));
     return with_sign(x.is_negative ? subtract(pi, angle) : angle, y.is_negative);
