@@ -5,7 +5,7 @@
 #define ROUNDER 0x1.8p52
 
 /* x = k log(2) / 128 + r */
-Pair pair_exp(double high, double low) {
+INLINE Pair exponential(double high, double low) {
     double sum = high * (128 / M_LN2) + ROUNDER, k = sum - ROUNDER;
     double r = high - k * (LN2_HIGH_35 / 128) + (low - k * (LN2_LOW_35 / 128)), r2 = r * r;
     u64 bits = BITS(sum);
@@ -15,12 +15,14 @@ Pair pair_exp(double high, double low) {
     return (Pair){base, base * growth + power->low * scale};
 }
 
+Pair pair_exp(double high, double low) { return exponential(high, low); }
+
 /* Whether the exponential is to be found by pair_exp. */
 #define IS_MODERATE(x) (IS_WITHIN(x, -100, 10) && __builtin_fabs(x) < LARGEST_EXPONENT)
 
 double exp(double x) {
     if (IS_MODERATE(x)) {
-        Pair power = pair_exp(x, 0);
+        Pair power = exponential(x, 0);
         return power.high + power.low;
     }
     if (IS_BELOW(x, 0))
@@ -99,7 +101,7 @@ double log(double x) {
     return base - high + r + (k * LN2_LOW_42 + row->low) + r2 * curve + high;
 }
 
-Pair pair_log(Pair x) {
+INLINE Pair logarithm_of(Pair x) {
     REDUCE_LOGARITHM(x.high);
     double base = k * LN2_HIGH_42 + row->high, linear = base + r;
     double r1 = UPPER(r), half_square = 0.5 * r1 * r1, high = linear - half_square;
@@ -112,6 +114,8 @@ Pair pair_log(Pair x) {
     double sum = high + low;
     return (Pair){sum, high - sum + low};
 }
+
+Pair pair_log(Pair x) { return logarithm_of(x); }
 
 static double log_in_base(Pair factor, double x, Unary *otherwise) {
     if (!IS_POSITIVE_WITHIN(x, -1022, 1024) || x == 1)
@@ -135,10 +139,10 @@ double pow(double x, double y) {
     if (IS_POSITIVE_WITHIN(-x, -1022, 1024) && IS_BELOW(y, 31) && (int)y == y)
         base = -x, sign = (int)y & 1 ? -1 : 1;
     if (IS_POSITIVE_WITHIN(base, -1022, 1024) && IS_WITHIN(y, -40, 60)) {
-        Pair logarithm = pair_log((Pair){base, 0});
+        Pair logarithm = logarithm_of((Pair){base, 0});
         double y1 = UPPER(y), top = UPPER(logarithm.high), high = y1 * top;
         if (__builtin_fabs(high) < LARGEST_EXPONENT) {
-            Pair power = pair_exp(high, (y - y1) * top + y * (logarithm.high - top + logarithm.low));
+            Pair power = exponential(high, (y - y1) * top + y * (logarithm.high - top + logarithm.low));
             return sign * power.high + sign * power.low;
         }
     }

@@ -16,15 +16,26 @@ static inline float rounded(double exact) {
     return result;
 }
 
+/* For a function that gives a tiny argument back. That is exact as a double, but must underflow as a float. */
+static inline float approximate(double result) {
+    if (isless(__builtin_fabs(result), FLT_MIN) && result != 0)
+        feraiseexcept(UNDERFLOW | INEXACT);
+    return rounded(result);
+}
+
 #define ONE(name) float name##f(float x) { return rounded(name(x)); }
+#define ODD(name) float name##f(float x) { return approximate(name(x)); }
 #define TWO(name) float name##f(float x, float y) { return rounded(name(x, y)); }
 
-ONE(exp) ONE(exp2) ONE(exp10) ONE(expm1) ONE(log) ONE(log2) ONE(log10) ONE(log1p) TWO(pow)
-ONE(sqrt) ONE(cbrt) TWO(hypot) TWO(fmod) ONE(sin) ONE(cos) ONE(tan) ONE(asin) ONE(acos) ONE(atan) TWO(atan2)
-ONE(sinh) ONE(cosh) ONE(tanh) ONE(asinh) ONE(acosh) ONE(atanh)
-ONE(erf) ONE(erfc) ONE(tgamma) ONE(lgamma) ONE(j0) ONE(j1) ONE(y0) ONE(y1)
+ONE(exp) ONE(exp2) ONE(exp10) ODD(expm1) ONE(log) ONE(log2) ONE(log10) ODD(log1p) TWO(pow)
+ONE(cbrt) TWO(hypot) ODD(sin) ONE(cos) ODD(tan) ODD(asin) ONE(acos) ODD(atan)
+ODD(sinh) ONE(cosh) ODD(tanh) ODD(asinh) ONE(acosh) ODD(atanh)
+ONE(erf) ONE(erfc) ONE(tgamma) ONE(lgamma) ONE(j0) ODD(j1) ONE(y0) ONE(y1)
 
-void sincosf(float x, float *sine, float *cosine) { *sine = sin(x), *cosine = cos(x); }
+float sqrtf(float x) { return sqrt(x); }
+float fmodf(float x, float y) { return fmod(x, y); }
+float atan2f(float y, float x) { return approximate(atan2(y, x)); }
+void sincosf(float x, float *sine, float *cosine) { *sine = sinf(x), *cosine = cosf(x); }
 float lgammaf_r(float x, int *sign) { return rounded(lgamma_r(x, sign)); }
 float jnf(int n, float x) { return rounded(jn(n, x)); }
 float ynf(int n, float x) { return rounded(yn(n, x)); }

@@ -19,6 +19,9 @@ typedef struct { double high, low; } Pair;
 /* Zero or normal, and too small for its square to count beside 1. */
 #define IS_TINY(x) (IS_WITHIN(x, -1022, -27) || BITS(x) << 1 == 0)
 
+/* For the steps of exp, pow, sin and cos. */
+#define INLINE static inline __attribute__((always_inline))
+
 #define ONE ((Pair){1, 0})
 
 static inline double rounded(Pair x) { return x.high + x.low; }

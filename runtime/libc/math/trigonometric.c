@@ -1,16 +1,22 @@
 /* Trigonometric functions of double, and their inverses. */
 #include "constants.h"
 
+/* What is left of a large x, still positive, without its whole turns. */
+static Pair without_turns(double x) {
+    double turns = (s64)(x * (0.5 / M_PI) - 1);
+    Pair first = exact_product(turns, 2 * M_PI), second = exact_product(turns, 2 * PAIR_PI.low);
+    Pair rest = pair_add(exact_sum(x - first.high, -first.low), pair_negative(second));
+    return (Pair){rest.high, rest.low - turns * (2 * PI_THIRD_PART)};
+}
+
 /* The sine of |x| + steps * pi / 64, for |x| < 2^50. It is good to 60 bits unless it is below NEAR_ZERO. */
-static Pair pair_sine(double x, int steps) {
+INLINE Pair pair_sine(double x, int steps) {
     double low = 0;
     x = __builtin_fabs(x);
-    /* Whole turns go first, so that the count of steps times 28 bits is exact. */
+    /* The count of steps times 28 bits must be exact. */
     if (x >= 0x1p20) {
-        double turns = (s64)(x * (0.5 / M_PI) - 1);
-        Pair first = exact_product(turns, 2 * M_PI), second = exact_product(turns, 2 * PAIR_PI.low);
-        Pair rest = pair_add(exact_sum(x - first.high, -first.low), pair_negative(second));
-        x = rest.high, low = rest.low - turns * (2 * PI_THIRD_PART);
+        Pair rest = without_turns(x);
+        x = rest.high, low = rest.low;
     }
     int count = x * (64 / M_PI) + 0.5;
     double n = count, first = x - n * (PI_HIGH_28 / 64), second = n * (PI_MIDDLE_28 / 64), high = first - second;

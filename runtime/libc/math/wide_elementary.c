@@ -11,6 +11,8 @@ static Wide plus_one(Wide x) { return add(x, integer(1)); }
 static Wide minus_one(Wide x) { return add(x, integer(-1)); }
 static Wide one_minus(Wide x) { return subtract(integer(1), x); }
 static Wide magnitude(Wide x) { return with_sign(x, 0); }
+/* The steps of a formula can round back to a tiny argument, which is still not the exact result. */
+static Wide inexact(Wide x) { return x.digits[x.size - 1] |= x.kind == FINITE, x; }
 static int is_below(Wide x, int power) { return x.kind == ZERO || (x.kind == FINITE && x.exponent <= power); }
 
 Wide wide_exp2(Wide x) {
@@ -61,7 +63,9 @@ Wide wide_pow(Wide x, Wide y) {
     if (x.kind == FINITE && x.is_negative && !is_integer)
         return domain_error();
     Wide logarithm = x.kind == ZERO ? (Wide){INFINITE, 1, x.size} : wide_log2(magnitude(x));
-    return with_sign(snapped(wide_exp2(multiply(y, logarithm))), is_negative);
+    Wide power = wide_exp2(multiply(y, logarithm));
+    /* Snapping must not hide an underflow. */
+    return with_sign(power.exponent < FLT_MIN_EXP ? power : snapped(power), is_negative);
 }
 
 /* A root that is not exact differs from every rounding boundary within twice the format's bits. */
@@ -86,7 +90,7 @@ Wide wide_sinh(Wide x) {
     if (x.kind != FINITE)
         return x;
     Wide grown = wide_expm1(magnitude(x));
-    return with_sign(shifted(add(grown, divide(grown, plus_one(grown))), -1), x.is_negative);
+    return inexact(with_sign(shifted(add(grown, divide(grown, plus_one(grown))), -1), x.is_negative));
 }
 
 Wide wide_cosh(Wide x) {
@@ -95,15 +99,15 @@ Wide wide_cosh(Wide x) {
 }
 
 Wide wide_tanh(Wide x) {
-    Wide shrunk = wide_expm1(shifted(with_sign(x, 1), 1));
-    return with_sign(divide(shrunk, add(shrunk, integer(2))), x.is_negative);
+    Wide shrunk = wide_expm1(shifted(with_sign(x, 1), 1)), ratio = divide(shrunk, add(shrunk, integer(2)));
+    return with_sign(x.kind == FINITE ? inexact(ratio) : ratio, x.is_negative);
 }
 
 Wide wide_asinh(Wide x) {
     if (x.kind != FINITE)
         return x;
     Wide excess = divide(square(x), plus_one(root(plus_one(square(x)))));
-    return with_sign(wide_log1p(add(magnitude(x), excess)), x.is_negative);
+    return inexact(with_sign(wide_log1p(add(magnitude(x), excess)), x.is_negative));
 }
 
 Wide wide_acosh(Wide x) {
@@ -112,7 +116,7 @@ Wide wide_acosh(Wide x) {
 
 Wide wide_atanh(Wide x) {
     Wide ratio = divide(shifted(magnitude(x), 1), one_minus(magnitude(x)));
-    return with_sign(shifted(wide_log1p(ratio), -1), x.is_negative);
+    return inexact(with_sign(shifted(wide_log1p(ratio), -1), x.is_negative));
 }
 
 /* Takes quarter turns from a positive x, until at most pi / 4 is left on either side of zero (Payne and Hanek). */
@@ -152,7 +156,7 @@ static Wide turned_sine(Wide x, int offset) {
 
 Wide wide_sin(Wide x) { return x.kind == ZERO ? x : turned_sine(x, 2 * x.is_negative); }
 Wide wide_cos(Wide x) { return turned_sine(x, 1); }
-Wide wide_tan(Wide x) { return divide(wide_sin(x), wide_cos(x)); }
+Wide wide_tan(Wide x) { return inexact(divide(wide_sin(x), wide_cos(x))); }
 
 /* The angle of a point in the first eighth of the circle. */
 static Wide first_octant(Wide y, Wide x) {
