@@ -19,13 +19,13 @@ fn main() -> io::Result<()> {
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("runtime.rs"), format!("&[{table}]"))
 }
 
-/// Sorted, and with those in subfolders.
+/// Sorted bytewise, for a binary search, and with those in subfolders.
 fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         files.extend(if path.is_dir() { files_in(&path)? } else { vec![path] });
     }
-    files.sort();
+    files.sort_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
     Ok(files)
 }

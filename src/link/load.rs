@@ -27,8 +27,6 @@ use crate::target::Arch;
 /// Scripts that name each other as inputs deeper than this are taken to loop.
 const DEEPEST_SCRIPT: u32 = 16;
 
-const GCC_LIBRARIES: &[Name] = &[b"gcc", b"gcc_eh", b"gcc_s", b"atomic"];
-
 struct Loader<'l> {
     link: &'l mut Link,
     sources: &'l mut Sources,
@@ -72,18 +70,18 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
     };
     let mut last_resorts = Vec::new();
-    let has_last_resort = inputs.iter().any(|input| matches!(input.source, Source::LastResort { .. }));
+    let optional: Vec<Name> =
+        inputs.iter().flat_map(|input| input.source.stands_for()).map(|it| it.as_bytes()).collect();
     for Input { source, style } in inputs {
         match source {
             Source::File(path) if loader.named_by_script.contains(&path) => {}
             Source::File(path) => loader.add_file(&path, keep(file::read(&path)?), style)?,
-            Source::Library(name)
-                if has_last_resort && GCC_LIBRARIES.contains(&name) && loader.find_library(name, style)?.is_none() => {}
+            Source::Library(name) if optional.contains(&name) && loader.find_library(name, style)?.is_none() => {}
             Source::Library(name) => loader.add_library(name, style)?,
             Source::Object { name, object } => {
                 loader.add_object(InputFile { name: name.leak().as_bytes(), archive: None }, object)?;
             }
-            Source::LastResort { name, archive } => last_resorts.push((name, archive)),
+            Source::LastResort { name, archive, .. } => last_resorts.push((name, archive)),
             Source::Script(path) => loader.add_main_script(&path, style)?,
             Source::Assignment(text) => {
                 let parsed = loader.reader().script(b"--defsym", [text, b";"].concat().leak())?;

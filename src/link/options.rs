@@ -160,9 +160,11 @@ pub enum Source {
         object: Object<'static>,
     },
     /// An archive that is asked for only if strong symbols are undefined after all other inputs.
-    /// It is told what the inputs seem to be for, and stands in for any of gcc's libraries that are missing.
+    /// It is told what the inputs seem to be for.
     LastResort {
         name: String,
+        /// The names for `-l` that it stands in for, if no such library is found.
+        stands_for: Vec<&'static str>,
         archive: Box<dyn FnOnce(Target) -> Result<Bytes>>,
     },
     /// `-T`
@@ -181,4 +183,13 @@ pub struct InputStyle {
     pub static_only: bool,
     /// The file is data, to be wrapped in an object.
     pub is_raw: bool,
+}
+
+impl Source {
+    pub(super) fn stands_for(&self) -> &[&'static str] {
+        match self {
+            Self::LastResort { stands_for, .. } => stands_for,
+            _ => &[],
+        }
+    }
 }

@@ -37,6 +37,8 @@ use self::context::Context;
 pub use self::passes::is_name as is_pass;
 pub use self::unit::optimize;
 use crate::ir::{Sign, Type};
+use crate::target::Target;
+use crate::target::riscv::Extensions;
 
 /// In the order of how much work each allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,4 +69,23 @@ pub struct Options {
     /// The passes after which each function is printed, and those that are left out.
     pub printed: Vec<String>,
     pub skipped: Vec<String>,
+}
+
+impl Options {
+    /// For code in an executable.
+    pub fn new(target: Target, goal: Goal) -> Self {
+        Self {
+            goal,
+            word: Type::integer(target.arch.word_size().into()).expect("a word is an integer"),
+            has_select: target.arch.is_x86(),
+            has_multiply: target.riscv.extensions.contains(Extensions::MULTIPLY),
+            free_extension: if target.arch.is_x86() { Sign::Unsigned } else { Sign::Signed },
+            is_hosted: target.is_linux(),
+            allows_interposition: false,
+            makes_tail_calls: true,
+            verifies: false,
+            printed: Vec::new(),
+            skipped: Vec::new(),
+        }
+    }
 }

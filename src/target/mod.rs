@@ -50,7 +50,8 @@ impl Arch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum System {
     LinuxGnu,
-    /// Linux with tc's own start-up code, always linked statically.
+    LinuxMusl,
+    /// Linux with tc's own C library, always linked statically.
     LinuxTc,
     /// Bare metal.
     None,
@@ -90,6 +91,7 @@ impl Target {
         };
         let system = match rest.strip_prefix("pc-").or(rest.strip_prefix("unknown-")).unwrap_or(rest) {
             "linux-gnu" | "linux" => System::LinuxGnu,
+            "linux-musl" => System::LinuxMusl,
             "linux-tc" => System::LinuxTc,
             "none" | "elf" | "none-elf" => System::None,
             _ => return None,
@@ -118,6 +120,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let system = match self.system {
             System::LinuxGnu => "linux-gnu",
+            System::LinuxMusl => "linux-musl",
             System::LinuxTc => "linux-tc",
             System::None => "none",
         };

@@ -208,6 +208,7 @@ impl Settings {
     }
 
     fn choose_target(&mut self, name: &OsStr) -> Result<()> {
+        self.has_chosen_target = true;
         set(
             &mut self.target,
             Target::parse(utf8(name)?).with_context(|| format!("unknown target '{}'", name.display()))?,

@@ -9,6 +9,7 @@ use super::Settings;
 use crate::applet::ld::Argument;
 use crate::codegen::Position;
 use crate::compile::runtime::Library;
+use crate::target::riscv::FloatAbi;
 use crate::target::{Arch, System};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +65,9 @@ impl Settings {
             system != System::LinuxTc || matches!(product, Product::Executable | Product::Relocatable),
             "this target links statically"
         );
-        let is_static = chosen.is_static || system != System::LinuxGnu;
+        let is_static = chosen.is_static || matches!(system, System::LinuxTc | System::None);
+        let needs_sysroot = system == System::LinuxMusl && !chosen.has_no_libraries && product != Product::Relocatable;
+        ensure!(!needs_sysroot || self.sysroot.is_some(), "'--sysroot' must name the folder that musl is installed in");
         let mut arguments = Vec::new();
         for (flag, path) in [("--output=", &self.output), ("--sysroot=", &self.sysroot)] {
             arguments.extend(
@@ -80,19 +83,39 @@ impl Settings {
             Product::SharedLibrary => arguments.extend(words(["-shared"])),
             Product::Relocatable => return Ok(arguments.into_iter().chain(words(["-r"])).chain(inputs).collect()),
         }
+        let mut runtime = self.runtime();
         match system {
-            System::LinuxGnu => self.add_glibc(&mut arguments, inputs, product),
-            System::LinuxTc if !chosen.has_no_start_files => {
-                arguments.extend(words(["-u", "_start"]).into_iter().chain(inputs))
+            System::LinuxGnu => self.add_installed_library(&mut arguments, inputs, product),
+            System::LinuxMusl => {
+                arguments.extend(words(["-L=/lib", "-L=/usr/lib", "--dynamic-linker", self.musl_loader()]));
+                self.add_installed_library(&mut arguments, inputs, product);
             }
-            System::LinuxTc | System::None => arguments.extend(inputs),
+            System::LinuxTc => {
+                let asks_for_libc = inputs.iter().any(|input| matches!(input, Argument::Word(word) if word == "-lc"));
+                if !chosen.has_no_start_files {
+                    arguments.extend(words(["-u", "_start"]));
+                } else if chosen.has_no_libraries && !asks_for_libc {
+                    runtime.target.system = System::None;
+                }
+                arguments.extend(inputs);
+            }
+            System::None => arguments.extend(inputs),
         }
-        let runtime = self.runtime();
-        arguments.push(Argument::LastResort { name: Library::NAME.into(), archive: Box::new(move || runtime.load()) });
+        arguments.push(Argument::Runtime(runtime));
         Ok(arguments)
     }
 
-    fn add_glibc(&self, arguments: &mut Vec<Argument>, inputs: Vec<Argument>, product: Product) {
+    fn musl_loader(&self) -> &'static str {
+        match (self.target.arch, self.target.riscv.abi) {
+            (Arch::X86_64, _) => "/lib/ld-musl-x86_64.so.1",
+            (Arch::I386, _) => "/lib/ld-musl-i386.so.1",
+            (Arch::Riscv64, FloatAbi::Double) => "/lib/ld-musl-riscv64.so.1",
+            (Arch::Riscv64, FloatAbi::Soft) => "/lib/ld-musl-riscv64-sf.so.1",
+        }
+    }
+
+    /// glibc or musl, which name their files alike.
+    fn add_installed_library(&self, arguments: &mut Vec<Argument>, inputs: Vec<Argument>, product: Product) {
         let chosen = &self.linking;
         let start = match (product, chosen.is_static) {
             (Product::Executable, _) => Some("-l:crt1.o"),

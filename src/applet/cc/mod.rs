@@ -8,7 +8,7 @@ mod options;
 mod run;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -24,7 +24,10 @@ use crate::compile::{Cores, Phase, Timings};
 use crate::diag::{Reported, WarningPolicy};
 use crate::front::Listing;
 use crate::host::threads::{self, Effort};
-use crate::target::{Arch, Target};
+use crate::target::{Arch, System, Target};
+
+/// A machine has this file exactly if it has glibc's development files.
+const GLIBC_HEADER: &str = "/usr/include/gnu-versions.h";
 
 /// Where the driver stops. Of several, the earliest counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,6 +60,8 @@ enum Question {
 struct Settings {
     goal: Goal,
     target: Target,
+    /// Whether the command line or the program's name gave the target.
+    has_chosen_target: bool,
     /// `-m32` or `-m64`
     arch: Option<Arch>,
     /// `-march` and `-mabi`, whose meaning depends on the target.
@@ -78,15 +83,14 @@ struct Settings {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings { target: invocation.target.unwrap_or_default(), ..Settings::default() };
+    let mut settings = Settings::new(invocation.target);
     flags::TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
     settings.carry_out()
 }
 
 /// `cpp [INPUT [OUTPUT]]`, which reads C whatever the input's suffix.
 pub fn run_preprocessor(invocation: Invocation) -> Result<()> {
-    let target = invocation.target.unwrap_or_default();
-    let mut settings = Settings { target, goal: Goal::Preprocessed, ..Settings::default() };
+    let mut settings = Settings { goal: Goal::Preprocessed, ..Settings::new(invocation.target) };
     flags::TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
     let mut files = std::mem::take(&mut settings.operands).into_iter().filter_map(|operand| match operand {
         Operand::Source(path, language @ Language::AssemblyWithMacros) => Some((path, language)),
@@ -101,8 +105,15 @@ pub fn run_preprocessor(invocation: Invocation) -> Result<()> {
 }
 
 impl Settings {
+    fn new(target: Option<Target>) -> Self {
+        Self { target: target.unwrap_or_default(), has_chosen_target: target.is_some(), ..Self::default() }
+    }
+
     /// Completes the target, once all flags are read.
     fn settle_target(&mut self) -> Result<()> {
+        if !self.has_chosen_target && self.sysroot.is_none() && !Path::new(GLIBC_HEADER).exists() {
+            self.target.system = System::LinuxTc;
+        }
         self.target = self.target.refined(self.arch, self.machine.as_deref(), self.abi.as_deref())?;
         Ok(())
     }

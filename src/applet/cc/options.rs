@@ -10,9 +10,7 @@ use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::front::{self, Folder, MacroChange, SearchPath};
-use crate::ir::{Sign, Type};
 use crate::opt;
-use crate::target::riscv::Extensions;
 use crate::target::{Arch, System, Target};
 
 /// A choice whose default depends on the target is `None` until it is made.
@@ -50,7 +48,7 @@ pub struct Compiling {
 impl Settings {
     pub(super) fn options(&self) -> Result<Options> {
         let (chosen, target, back) = (&self.compiling, self.target, self.code_options()?);
-        let is_freestanding = chosen.is_freestanding.unwrap_or(target.system != System::LinuxGnu);
+        let is_freestanding = chosen.is_freestanding.unwrap_or(!target.is_linux());
         let position_macros: &[&str] = match back.position {
             Position::Fixed => &[],
             Position::Pic => &["__pic__=2", "__PIC__=2"],
@@ -91,7 +89,7 @@ impl Settings {
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },
             function_sections: chosen.function_sections,
             data_sections: chosen.data_sections,
-            unwind_tables: chosen.unwind_tables.unwrap_or(target.system == System::LinuxGnu),
+            unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux()),
             code_model,
             // On bare metal, an interrupt would overwrite the red zone.
             red_zone: chosen.red_zone.unwrap_or(target.is_linux()),
@@ -108,25 +106,20 @@ impl Settings {
     }
 
     fn optimizer_options(&self, goal: opt::Goal) -> opt::Options {
-        let (chosen, Target { arch, riscv, .. }) = (&self.compiling, self.target);
+        let chosen = &self.compiling;
         opt::Options {
-            goal,
-            word: Type::integer(arch.word_size().into()).expect("a word is an integer"),
-            has_select: arch.is_x86(),
-            has_multiply: riscv.extensions.contains(Extensions::MULTIPLY),
-            free_extension: if arch.is_x86() { Sign::Unsigned } else { Sign::Signed },
-            is_hosted: self.target.is_linux(),
             allows_interposition: self.position() == Position::Pic,
             makes_tail_calls: !chosen.has_no_tail_calls,
             verifies: chosen.verifies || cfg!(debug_assertions),
             printed: chosen.printed_passes.clone(),
             skipped: chosen.skipped_passes.clone(),
+            ..opt::Options::new(self.target, goal)
         }
     }
 
     fn search_path(&self, target: Target) -> SearchPath {
         let chosen = &self.compiling;
-        let standard = if chosen.has_no_standard_folders { Vec::new() } else { self.library_headers(target) };
+        let standard = if chosen.has_no_standard_folders { Vec::new() } else { self.standard_folders(target) };
         let is_system = |path: &PathBuf| standard.contains(path) || chosen.system_folders.contains(path);
         let mut folders: Vec<_> = chosen.quote_folders.iter().cloned().map(Folder::User).collect();
         // As in gcc, a folder is searched once, and `-I` does not move a system folder forward.
@@ -136,12 +129,17 @@ impl Settings {
             );
         }
         folders.extend(chosen.system_folders.iter().cloned().map(Folder::System));
-        folders.extend((!chosen.has_no_standard_folders).then_some(runtime::HEADERS));
         folders.extend(standard.iter().chain(&chosen.last_folders).cloned().map(Folder::System));
-        SearchPath { folders, first_for_angles: chosen.quote_folders.len() }
+        SearchPath { folders, first_for_angles: chosen.quote_folders.len(), built_in: Some(runtime::file) }
     }
 
-    /// The folders that hold the C library's headers.
+    fn standard_folders(&self, target: Target) -> Vec<PathBuf> {
+        let (built_in, installed) = (runtime::header_folders(target), self.library_headers(target));
+        // musl has its own `stddef.h` and the like, and expects them to be used.
+        if target.system == System::LinuxMusl { [installed, built_in] } else { [built_in, installed] }.concat()
+    }
+
+    /// The folders on disk that hold the C library's headers.
     fn library_headers(&self, target: Target) -> Vec<PathBuf> {
         let root = self.sysroot.as_deref().unwrap_or(Path::new("/"));
         let folders: &[&str] = match (target.system, target.arch) {

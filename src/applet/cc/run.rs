@@ -21,7 +21,7 @@ const USAGE: &str = "Usage: tc run [OPTION]... FILE [ARGUMENT]...\n\n\
     FILE may start with a '#!' line, such as '#!/usr/bin/env -S tc run -lm'.\n";
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings { target: invocation.target.unwrap_or_default(), ..Settings::default() };
+    let mut settings = Settings::new(invocation.target);
     let rest = flags::TABLE.parse_flags(&mut settings, &invocation.arguments)?;
     settings.settle_target()?;
     match &settings.question {

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use super::flags::expand_response_files;
 use super::{Invocation, VERSION, print};
 use crate::compile::runtime::Library;
-use crate::host::file::{self, Bytes, Mode};
+use crate::host::file::{self, Mode};
 use crate::image::{self, Format};
 use crate::link::arch::ARCHITECTURES;
 use crate::link::{Input, InputStyle, Link, Options, Product, Source, builtin_script};
@@ -25,11 +25,8 @@ pub enum Argument {
         name: String,
         object: Object<'static>,
     },
-    /// An archive that is produced and searched only if symbols are still undefined after all other inputs.
-    LastResort {
-        name: String,
-        archive: Box<dyn FnOnce() -> Result<Bytes>>,
-    },
+    /// Searched, and built if need be, only if symbols are still undefined after all other inputs.
+    Runtime(Library),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,11 +56,12 @@ pub fn run(invocation: Invocation) -> Result<()> {
         Settings::parse(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())?;
     // Kernels' Makefiles call the linker themselves. Other products may leave symbols for a later link to define.
     if matches!(settings.options.product, Product::Executable | Product::PositionIndependentExecutable) {
-        let load = move |guess: Target| {
+        let (stands_for, name) = (Library::GCC_LIBRARIES.into(), Library::NAME.into());
+        let archive = Box::new(move |guess: Target| {
             let system = invocation.target.map_or(guess.system, |target| target.system);
             Library { target: Target { system, ..guess }, register_parameters: 0 }.load()
-        };
-        settings.add(Source::LastResort { name: Library::NAME.into(), archive: Box::new(load) })?;
+        });
+        settings.add(Source::LastResort { name, stands_for, archive })?;
     }
     settings.link()
 }
@@ -90,7 +88,11 @@ impl Settings {
                     continue;
                 }
                 Argument::Object { name, object } => Source::Object { name, object },
-                Argument::LastResort { name, archive } => Source::LastResort { name, archive: Box::new(|_| archive()) },
+                Argument::Runtime(library) => Source::LastResort {
+                    name: Library::NAME.into(),
+                    stands_for: library.stands_for(),
+                    archive: Box::new(move |_| library.load()),
+                },
             };
             flags::TABLE.parse(&mut settings, &expand_response_files(std::mem::take(&mut words))?)?;
             settings.add(source)?;

@@ -21,22 +21,24 @@ use crate::id::Id;
 
 /// As in gcc.
 const DEEPEST_INCLUDE: usize = 200;
-/// Stands for the folder of the built-in headers in messages and line markers.
-const BUILT_IN_FOLDER: &[u8] = b"<tc>";
+/// Paths that start with this name the files that tc carries in memory.
+const BUILT_IN_FOLDER: &[u8] = b"<tc>/";
 
 #[derive(Clone)]
 pub enum Folder {
     User(PathBuf),
     System(PathBuf),
-    /// The compiler's own headers, served from memory.
-    BuiltIn(fn(&[u8]) -> Option<&'static [u8]>),
 }
+
+/// Finds a file of `<tc>/` by the rest of its path.
+pub type BuiltInFiles = fn(&[u8]) -> Option<&'static [u8]>;
 
 #[derive(Clone, Default)]
 pub struct SearchPath {
     pub folders: Vec<Folder>,
     /// The folders before this one serve `#include "..."` only.
     pub first_for_angles: usize,
+    pub built_in: Option<BuiltInFiles>,
 }
 
 /// A header that was read from disk.
@@ -252,13 +254,8 @@ impl Preprocessor<'_> {
         }
         let first = resumed.unwrap_or(if request.is_quoted { 0 } else { search_path.first_for_angles });
         for (index, folder) in search_path.folders.iter().enumerate().skip(first) {
-            let file = match folder {
-                Folder::User(path) | Folder::System(path) => {
-                    self.load(join(path.as_os_str().as_bytes(), &request.name), request.loc)?
-                }
-                Folder::BuiltIn(header) => header(&request.name).map(|text| self.load_built_in(&request.name, text)),
-            };
-            if let Some(file) = file {
+            let (Folder::User(path) | Folder::System(path)) = folder;
+            if let Some(file) = self.load(join(path.as_os_str().as_bytes(), &request.name), request.loc)? {
                 let is_system = is_system || !matches!(folder, Folder::User(_));
                 return Ok(Some(Found { file, is_system, next_folder: Some(index + 1) }));
             }
@@ -266,18 +263,14 @@ impl Preprocessor<'_> {
         Ok(None)
     }
 
-    fn load_built_in(&mut self, name: &[u8], text: &'static [u8]) -> FileId {
-        let path = join(BUILT_IN_FOLDER, name);
-        self.files.by_path.get(&path).copied().flatten().unwrap_or_else(|| {
-            let file = self.add_file(path.clone(), Bytes::Static(text), true);
-            self.files.by_path.insert(path, Some(file));
-            file
-        })
-    }
-
     fn load(&mut self, path: Vec<u8>, loc: Loc) -> Result<Option<FileId>, Reported> {
         if let Some(&known) = self.files.by_path.get(&path) {
             return Ok(known);
+        }
+        if let Some((read, name)) = self.options.search_path.built_in.zip(path.strip_prefix(BUILT_IN_FOLDER)) {
+            let file = read(name).map(|text| self.add_file(path.clone(), Bytes::Static(text), true));
+            self.files.by_path.insert(path, file);
+            return Ok(file);
         }
         let file = match file::try_read(as_path(&path)) {
             Ok(text) => {

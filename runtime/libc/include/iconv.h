@@ -1,0 +1,10 @@
+/* Converting between encodings (POSIX). */
+#pragma once
+
+#include <stddef.h>
+
+typedef void *iconv_t;
+
+iconv_t iconv_open(const char *, const char *);
+size_t iconv(iconv_t, char **, size_t *, char **, size_t *);
+int iconv_close(iconv_t);

@@ -1,0 +1,4 @@
+/* An old name of errno.h. */
+#pragma once
+
+#include <errno.h>

@@ -1,0 +1,4 @@
+/* An old name of fcntl.h. */
+#pragma once
+
+#include <fcntl.h>

@@ -1,0 +1,4 @@
+/* An old name of poll.h. */
+#pragma once
+
+#include <poll.h>

@@ -1,0 +1,4 @@
+/* An old name of signal.h. */
+#pragma once
+
+#include <signal.h>

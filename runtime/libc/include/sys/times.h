@@ -1,0 +1,10 @@
+/* Processor time in clock ticks (POSIX). */
+#pragma once
+
+#include <sys/types.h>
+
+struct tms {
+    clock_t tms_utime, tms_stime, tms_cutime, tms_cstime;
+};
+
+clock_t times(struct tms *);

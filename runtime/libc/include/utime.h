@@ -1,0 +1,10 @@
+/* Setting a file's times in seconds (POSIX). */
+#pragma once
+
+#include <bits/timespec.h>
+
+struct utimbuf {
+    time_t actime, modtime;
+};
+
+int utime(const char *, const struct utimbuf *);

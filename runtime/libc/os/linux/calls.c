@@ -1,0 +1,221 @@
+/* The system calls whose arguments or records differ between architectures, or from the library's. */
+
+#include "os/os.h"
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/sysmacros.h>
+#include <termios.h>
+
+enum { STATX_BASIC_STATS = 0x7ff, MMAP2_UNIT = 4096 };
+
+int __os_seek(int fd, off_t *offset, int whence) {
+#ifdef __i386__
+    return os_call(_llseek, fd, *offset >> 32, *offset, offset, whence);
+#else
+    long result = os_call(lseek, fd, *offset, whence);
+    if (os_failed(result))
+        return result;
+    *offset = result;
+    return 0;
+#endif
+}
+
+/* The one record of a file's status that is the same on every architecture. */
+struct statx {
+    uint32_t mask, block_size;
+    uint64_t attributes;
+    uint32_t links, uid, gid, mode : 16, : 16;
+    uint64_t inode, size, blocks, attributes_mask;
+    struct {
+        int64_t seconds;
+        uint32_t nanoseconds, reserved;
+    } accessed, born, changed, modified;
+    uint32_t special_major, special_minor, device_major, device_minor;
+    uint64_t reserved[14];
+};
+
+int __os_status(int folder, const char *path, int flags, struct stat *status) {
+    struct statx file;
+    int result = os_call(statx, folder, path, flags | AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &file);
+    if (result < 0)
+        return result;
+    *status = (struct stat){
+        .st_dev = makedev(file.device_major, file.device_minor),
+        .st_rdev = makedev(file.special_major, file.special_minor),
+        .st_ino = file.inode,
+        .st_mode = file.mode,
+        .st_nlink = file.links,
+        .st_uid = file.uid,
+        .st_gid = file.gid,
+        .st_size = file.size,
+        .st_blksize = file.block_size,
+        .st_blocks = file.blocks,
+        .st_atim = {file.accessed.seconds, file.accessed.nanoseconds},
+        .st_mtim = {file.modified.seconds, file.modified.nanoseconds},
+        .st_ctim = {file.changed.seconds, file.changed.nanoseconds},
+    };
+    return 0;
+}
+
+int __os_file_system_status(int fd, struct statvfs *status) {
+    enum { FLAGS_ARE_VALID = 0x20 };
+    struct {
+        unsigned long type, block_size;
+        uint64_t blocks, free_blocks, available_blocks, files, free_files;
+        unsigned id[2];
+        unsigned long longest_name, fragment_size, flags, reserved[4];
+    } system;
+#ifdef __i386__
+    int result = os_call(fstatfs64, fd, sizeof system, &system);
+#else
+    int result = os_call(fstatfs, fd, &system);
+#endif
+    if (result < 0)
+        return result;
+    *status = (struct statvfs){
+        .f_bsize = system.block_size,
+        .f_frsize = system.fragment_size,
+        .f_blocks = system.blocks,
+        .f_bfree = system.free_blocks,
+        .f_bavail = system.available_blocks,
+        .f_files = system.files,
+        .f_ffree = system.free_files,
+        .f_favail = system.free_files,
+        .f_fsid = system.id[0],
+        .f_flag = system.flags & ~FLAGS_ARE_VALID,
+        .f_namemax = system.longest_name,
+    };
+    return 0;
+}
+
+bool __os_is_terminal(int fd) {
+    struct termios settings;
+    return os_call(ioctl, fd, TCGETS, &settings) == 0;
+}
+
+long __os_map(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
+#ifdef __i386__
+    if (offset % MMAP2_UNIT != 0 || (uint64_t)offset / MMAP2_UNIT > ULONG_MAX)
+        return -EINVAL;
+    return os_call(mmap2, address, size, protection, flags, fd, (uint64_t)offset / MMAP2_UNIT);
+#else
+    return os_call(mmap, address, size, protection, flags, fd, offset);
+#endif
+}
+
+void *__os_allocate(size_t size) {
+    long result = __os_map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return os_failed(result) ? NULL : (void *)result;
+}
+
+/* The calls that take a `struct timeval` have no version for 64-bit times. */
+struct old_timeval {
+    long seconds, microseconds;
+};
+
+static struct timeval widened(struct old_timeval time) { return (struct timeval){time.seconds, time.microseconds}; }
+
+int __os_interval_timer(int which, const struct timeval new[2], struct timeval old[2]) {
+    struct old_timeval wanted[2], previous[2];
+    for (int i = 0; new && i < 2; i++)
+        wanted[i] = (struct old_timeval){MIN(new[i].tv_sec, LONG_MAX), new[i].tv_usec};
+    int result = new ? os_call(setitimer, which, wanted, previous) : os_call(getitimer, which, previous);
+    for (int i = 0; old && result == 0 && i < 2; i++)
+        old[i] = widened(previous[i]);
+    return result;
+}
+
+struct old_usage {
+    struct old_timeval user, system;
+    long counts[14];
+};
+
+static void widen_usage(struct rusage *usage, const struct old_usage *old) {
+    usage->ru_utime = widened(old->user);
+    usage->ru_stime = widened(old->system);
+    memcpy((char *)usage + offsetof(struct rusage, ru_maxrss), old->counts, sizeof old->counts);
+}
+
+int __os_usage(int who, struct rusage *usage) {
+    struct old_usage old;
+    int result = os_call(getrusage, who, &old);
+    if (result == 0)
+        widen_usage(usage, &old);
+    return result;
+}
+
+long __os_wait_for_child(pid_t child, int *status, int options, struct rusage *usage) {
+    struct old_usage old;
+    long result = os_wait(wait4, child, status, options, usage ? &old : NULL);
+    if (usage && result > 0)
+        widen_usage(usage, &old);
+    return result;
+}
+
+void __os_memory_size(long *total, long *available) {
+    struct {
+        unsigned long uptime, loads[3], total, free, shared, buffers, swap, free_swap, processes, high, free_high;
+        unsigned unit;
+        char reserved[8];
+    } system;
+    os_call(sysinfo, &system);
+    *total = (uint64_t)system.total * system.unit / __program.page_size;
+    *available = (uint64_t)system.free * system.unit / __program.page_size;
+}
+
+/* On x86, a handler returns into one of these. RISC-V's kernel brings its own. */
+void __linux_return_from_signal(void), __linux_return_from_plain_signal(void);
+
+int __os_signal_action(int number, const struct sigaction *new, struct sigaction *old) {
+    struct {
+        void (*handler)(int);
+        unsigned long flags;
+#ifndef __riscv
+        void (*restorer)(void);
+#endif
+        sigset_t mask;
+    } wanted, previous;
+    enum { SA_RESTORER = 0x04000000 };
+    if (new) {
+        wanted.handler = new->sa_handler;
+        wanted.flags = (unsigned)new->sa_flags;
+        wanted.mask = new->sa_mask;
+#ifndef __riscv
+        wanted.flags |= SA_RESTORER;
+        wanted.restorer = new->sa_flags & SA_SIGINFO ? __linux_return_from_signal : __linux_return_from_plain_signal;
+#endif
+    }
+    int result = os_call(rt_sigaction, number, new ? &wanted : NULL, &previous, sizeof(sigset_t));
+    if (old && result == 0)
+        *old = (struct sigaction){
+            .sa_handler = previous.handler, .sa_mask = previous.mask, .sa_flags = previous.flags & ~SA_RESTORER};
+    return result;
+}
+
+bool __os_was_waiting(const ucontext_t *context) {
+    /* From the test for a pending cancellation to just after the instruction that enters the kernel. */
+    extern const char __linux_wait_start[], __linux_wait_end[];
+#if defined __x86_64__
+    uintptr_t place = context->uc_mcontext.gregs[REG_RIP], result = context->uc_mcontext.gregs[REG_RAX];
+#elif defined __i386__
+    uintptr_t place = context->uc_mcontext.gregs[REG_EIP], result = context->uc_mcontext.gregs[REG_EAX];
+#else
+    uintptr_t place = context->uc_mcontext.__gregs[REG_PC], result = context->uc_mcontext.__gregs[REG_A0];
+#endif
+    if (place == (uintptr_t)__linux_wait_end)
+        return result == (uintptr_t)-EINTR;
+    return place >= (uintptr_t)__linux_wait_start && place < (uintptr_t)__linux_wait_end;
+}
+
+long syscall(long number, ...) {
+    long words[6];
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, number);
+    for (size_t i = 0; i < LENGTH(words); i++)
+        words[i] = __builtin_va_arg(arguments, long);
+    __builtin_va_end(arguments);
+    return __posix_result(__linux_call(number, words[0], words[1], words[2], words[3], words[4], words[5]));
+}

@@ -1,0 +1,76 @@
+/* Replacing the program. Nothing here allocates, since the child of vfork may call it. */
+
+#include "os/os.h"
+#include <paths.h>
+#include <stdarg.h>
+
+int execve(const char *path, char *const argv[], char *const envp[]) { return posix_call(execve, path, argv, envp); }
+int execv(const char *path, char *const argv[]) { return execve(path, argv, environ); }
+
+int fexecve(int fd, char *const argv[], char *const envp[]) {
+    return posix_call(execveat, fd, "", argv, envp, AT_EMPTY_PATH);
+}
+
+/* A file that the kernel does not recognise is a script for the shell. */
+static int execute_file(const char *path, char *const argv[], char *const envp[]) {
+    execve(path, argv, envp);
+    if (errno != ENOEXEC)
+        return -1;
+    size_t count = 0;
+    while (argv[0] && argv[count + 1])
+        count++;
+    char *shell_argv[count + 3];
+    shell_argv[0] = _PATH_BSHELL;
+    shell_argv[1] = (char *)path;
+    *(char **)mempcpy(shell_argv + 2, argv + 1, count * sizeof *argv) = NULL;
+    return execve(_PATH_BSHELL, shell_argv, envp);
+}
+
+int execvpe(const char *name, char *const argv[], char *const envp[]) {
+    if (!*name || strchr(name, '/'))
+        return execute_file(name, argv, envp);
+    const char *folders = getenv("PATH"), *end;
+    int error = ENOENT;
+    for (folders = folders ? folders : _PATH_DEFPATH;; folders = end + 1) {
+        char path[PATH_MAX];
+        size_t length = (end = strchrnul(folders, ':')) - folders;
+        if (length + 1 + strlen(name) < sizeof path) {
+            strcpy(stpcpy(mempcpy(path, folders, length), length > 0 ? "/" : ""), name);
+            execute_file(path, argv, envp);
+            if (errno == EACCES)
+                error = EACCES;
+            else if (errno != ENOENT && errno != ENOTDIR)
+                return -1;
+        }
+        if (!*end)
+            return fail(error);
+    }
+}
+
+int execvp(const char *name, char *const argv[]) { return execvpe(name, argv, environ); }
+
+static int execute_list(__typeof__(execve) *execute, const char *path, const char *first, va_list rest, bool has_envp) {
+    va_list counted;
+    size_t count = 0;
+    va_copy(counted, rest);
+    for (const char *argument = first; argument; argument = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+    char *argv[count + 1];
+    argv[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        argv[i] = va_arg(rest, char *);
+    return execute(path, argv, has_envp ? va_arg(rest, char **) : environ);
+}
+
+int execl(const char *path, const char *first, ...) {
+    RETURN_WITH_ARGUMENTS(first, execute_list(execve, path, first, arguments, false));
+}
+
+int execle(const char *path, const char *first, ...) {
+    RETURN_WITH_ARGUMENTS(first, execute_list(execve, path, first, arguments, true));
+}
+
+int execlp(const char *name, const char *first, ...) {
+    RETURN_WITH_ARGUMENTS(first, execute_list(execvpe, name, first, arguments, false));
+}

@@ -1,0 +1,36 @@
+/* What the parsers of numbers and formats share. */
+
+#include "text.h"
+
+bool __take_sign(struct text *text) {
+    while (is_space(peek(text)))
+        skip(text, 1);
+    return !take(text, '+') && take(text, '-');
+}
+
+int __take_count(struct text *text) {
+    int count = 0;
+    for (; is_digit(peek(text)); skip(text, 1)) {
+        int digit = peek(text) - '0';
+        count = count < 0 || count > (INT_MAX - digit) / 10 ? -1 : count * 10 + digit;
+    }
+    return count;
+}
+
+/* For floating-point conversions, SIZE_LONG_LONG means long double. */
+enum size __take_size(struct text *format) {
+    int letter = peek(format);
+    if (letter != 'l' && letter != 'h' && letter != 'z' && letter != 't' && letter != 'j' && letter != 'L' && letter != 'q')
+        return SIZE_PLAIN;
+    skip(format, 1);
+    if (letter == 'h')
+        return take(format, 'h') ? SIZE_CHAR : SIZE_SHORT;
+    if (letter == 'l')
+        return take(format, 'l') ? SIZE_LONG_LONG : SIZE_LONG;
+    return letter == 'z' || letter == 't' ? SIZE_LONG : SIZE_LONG_LONG;
+}
+
+void __store_integer(void *object, enum size size, uintmax_t value) {
+    static const char BYTES[] = {sizeof(char), sizeof(short), sizeof(int), sizeof(long), sizeof(long long)};
+    memcpy(object, &value, BYTES[size]);
+}

@@ -1,0 +1,153 @@
+//! The headers and routines in `runtime/`, which the build packs into the binary.
+//!
+//! Routines are compiled when a link first needs one, and cached by build, target and calling convention. The cache
+//! can be deleted at any time, and tc works without it if it cannot be written.
+
+mod split;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::{Compilation, Cores, Options, Timings};
+use crate::codegen::{self, Output, Position};
+use crate::diag::Diagnostics;
+use crate::front::{self, Folder, Input, SearchPath, Syntax};
+use crate::host::file::{self, Bytes, Mode};
+use crate::host::threads::{self, Effort};
+use crate::object::{Object, archive, elf};
+use crate::opt::{self, Goal};
+use crate::target::riscv::Riscv;
+use crate::target::{Arch, System, Target};
+
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
+
+/// A file of `runtime/`.
+pub fn file(path: &[u8]) -> Option<&'static [u8]> {
+    FILES.binary_search_by_key(&path, |(path, _)| path.as_bytes()).ok().map(|index| FILES[index].1)
+}
+
+/// Where the compiler's own headers, such as `stddef.h`, are, and then those of the built-in C library.
+pub fn header_folders(target: Target) -> Vec<PathBuf> {
+    let library = (target.system == System::LinuxTc).then_some("<tc>/libc/include");
+    ["<tc>/include"].into_iter().chain(library).map(PathBuf::from).collect()
+}
+
+/// The routines that code for a target may call without a library of its own: on `-linux-tc`, the whole C library.
+#[derive(Clone, Copy)]
+pub struct Library {
+    pub target: Target,
+    /// `-mregparm`
+    pub register_parameters: u8,
+}
+
+impl Library {
+    /// What messages call it.
+    pub const NAME: &str = "<tc>/runtime.a";
+
+    pub const GCC_LIBRARIES: &[&str] = &["gcc", "gcc_eh", "gcc_s", "atomic"];
+    const C_LIBRARIES: &[&str] = &["c", "m", "pthread", "dl", "rt", "util", "resolv", "xnet"];
+
+    fn has_libc(self) -> bool {
+        self.target.system == System::LinuxTc
+    }
+
+    /// The names under which `-l` may ask for it.
+    pub fn stands_for(self) -> Vec<&'static str> {
+        [Self::GCC_LIBRARIES, if self.has_libc() { Self::C_LIBRARIES } else { &[] }].concat()
+    }
+
+    /// A file or folder that is named after an architecture is for that one alone.
+    fn has_source(self, path: &str) -> bool {
+        let Some((stem, "c" | "S")) = path.rsplit_once('.') else { return false };
+        let others = [Arch::X86_64, Arch::I386, Arch::Riscv64].into_iter().filter(|&arch| arch != self.target.arch);
+        let is_foreign = others.map(Arch::name).any(|name| stem.split('/').any(|part| part == name));
+        let folders = ["helpers/", if self.has_libc() { "libc/" } else { "freestanding/" }];
+        !is_foreign && folders.iter().any(|folder| path.starts_with(folder))
+    }
+
+    pub fn cache_path(self) -> Option<PathBuf> {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let folder = variable("TC_CACHE").or_else(|| Some(shared()?.join("tc")))?;
+        let Riscv { extensions, abi } = self.target.riscv;
+        let convention = format!("{}-{:x}-{}", self.register_parameters, extensions.bits(), abi as u8);
+        Some(folder.join(format!("{}-{}-{convention}.a", env!("TC_BUILD"), self.target)))
+    }
+
+    /// As an archive.
+    pub fn load(self) -> Result<Bytes> {
+        let Some(path) = self.cache_path() else { return self.build().map(Bytes::Owned) };
+        let cached = || file::try_read(&path).ok().filter(|bytes| archive::is_archive(bytes));
+        if let Some(archive) = cached() {
+            return Ok(archive);
+        }
+        // Under `make -j`, one process builds it and the others wait. Failing to lock or to cache costs only time.
+        let _lock = lock_folder_of(&path);
+        if let Some(archive) = cached() {
+            return Ok(archive);
+        }
+        let archive = self.build()?;
+        let _ = file::write(&path, Mode::Data, &archive);
+        Ok(Bytes::Owned(archive))
+    }
+
+    fn build(self) -> Result<Vec<u8>> {
+        let (sources, options) = (FILES.iter().filter(|(path, _)| self.has_source(path)).collect(), self.options());
+        let compiled = threads::map(sources, Effort::Large, |&(path, text)| (path, compile(path, text, &options)));
+        let (mut members, mut helpers) = (Vec::new(), Vec::new());
+        for (path, object) in compiled {
+            let object = object.with_context(|| format!("cannot build tc's own runtime: '{path}' does not compile"))?;
+            match path.strip_prefix("libc/").map(|name| name.replace('/', "-")) {
+                Some(name) => members.extend(split::by_section(&name, object).into_iter().map(|it| (name.clone(), it))),
+                None => helpers.push((path.replace('/', "-"), object)),
+            }
+        }
+        split::protect_calls(&mut members);
+        members.extend(helpers);
+        archive::write(&members.iter().map(|(name, object)| (name, elf::write(object))).collect::<Vec<_>>())
+    }
+
+    fn options(self) -> Options {
+        let Self { target, register_parameters } = self;
+        let internal = ["<tc>/libc", "<tc>/helpers"].map(|folder| Folder::User(folder.into()));
+        let folders = internal.into_iter().chain(header_folders(target).into_iter().map(Folder::System)).collect();
+        let search_path = SearchPath { folders, first_for_angles: 0, built_in: Some(file) };
+        let is_freestanding = !self.has_libc();
+        let front =
+            front::Options { target, search_path, is_freestanding, has_no_builtins: true, ..Default::default() };
+        let may_be_dynamic = matches!(target.system, System::LinuxGnu | System::LinuxMusl);
+        // Code that is relative to `%rip` costs nothing, and suits every code model.
+        let is_fixed = target.arch == Arch::I386 && !may_be_dynamic;
+        let back = codegen::Options {
+            position: if is_fixed || self.has_libc() { Position::Fixed } else { Position::Pic },
+            function_sections: true,
+            data_sections: true,
+            unwind_tables: may_be_dynamic,
+            red_zone: target.is_linux(),
+            register_parameters,
+            verifies: false,
+            ..codegen::Options::new(target)
+        };
+        Options { front, optimizer: Some(opt::Options::new(target, Goal::Speed)), back, assembler: Default::default() }
+    }
+}
+
+/// Makes the folder and locks it, until the result is dropped or the process ends in any way.
+fn lock_folder_of(path: &Path) -> Option<File> {
+    std::fs::create_dir_all(path.parent()?).ok()?;
+    File::open(path.parent()?).ok().filter(|folder| folder.lock().is_ok())
+}
+
+fn compile(path: &str, text: &'static [u8], options: &Options) -> Option<Object<'static>> {
+    let mut compilation = Compilation::new(options, Cores::Busy, Diagnostics::default(), Timings::default());
+    let input = |syntax| Input { name: format!("<tc>/{path}").into_bytes(), text: Bytes::Static(text), syntax };
+    let output = match path.ends_with(".S") {
+        true => compilation.assemble_with_macros(input(Syntax::Assembly)).map(Output::Object),
+        false => compilation.compile(input(Syntax::C)),
+    };
+    let _ = compilation.diagnostics.finish();
+    let Ok(Output::Object(object)) = output else { return None };
+    Some(object)
+}
