@@ -76,6 +76,39 @@ fn gnu_as_reads_the_usual_names_back() {
 }
 
 #[test]
+fn both_linkers_shorten_calls_and_keep_what_depends_on_them() {
+    let scratch = Scratch::new();
+    scratch.run(&format!("cp '{SOURCES}/shortened.s' ."));
+    for linker in ["tc ld".into(), format!("{GNU}-ld")] {
+        let linked = |assembler: &str| {
+            scratch.run(&format!(
+                "{assembler} -march=rv64gc shortened.s; {linker} -Ttext=0x20000 -Tdata=0x80000 a.out -o linked
+                 {GNU}-objdump -d --stop-address=0x200ca linked | grep -v '>:$\\|^$' | sed 's/ <.*//'
+                 {GNU}-objdump -s --start-address=0x200ca --stop-address=0x200d0 linked; {GNU}-objdump -s -j .data linked
+                 {GNU}-nm -S linked | grep -i ' t [a-z_]*$'
+                 {GNU}-readelf --debug-dump=frames-interp,decodedline linked | grep '^0000000000\\| 0x2'"
+            ))
+        };
+        let ours = linked(AS);
+        assert!(!ours.contains("auipc"), "{ours}");
+        assert_eq!(ours, linked(&format!("{GNU}-as")));
+    }
+}
+
+#[test]
+fn a_distance_that_no_relocation_can_give_turns_shortening_off() {
+    let scratch = Scratch::new();
+    let relaxes = |text: &str| {
+        scratch.write("a.s", format!("a: call f\nb: ret\n{text}\n"));
+        scratch.run(&format!("{AS} a.s; tc objdump -r a.out")).contains("R_RISCV_RELAX")
+    };
+    assert!(relaxes(".word b - a; .balign 8; j a"));
+    for text in [".uleb128 b - a", ".word (b - a) / 2", "li a0, b - a", ".org 32", "j a + 8", "n = b - a", ".text 1"] {
+        assert!(!relaxes(text), "{text}");
+    }
+}
+
+#[test]
 fn calls_and_addresses_are_named() {
     let scratch = Scratch::new();
     scratch.write("a.s", ".globl _start\n_start: la a0, text; call puts\n.data\n.byte 0\ntext: .asciz \"x\"\n");

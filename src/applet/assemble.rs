@@ -21,6 +21,7 @@ struct Settings {
     machine: Option<String>,
     abi: Option<String>,
     is_pic: bool,
+    is_rigid: bool,
     takes_tcc_syntax: bool,
     inputs: Vec<PathBuf>,
     output: Option<PathBuf>,
@@ -49,6 +50,9 @@ impl Settings {
         if self.is_pic && arch == Arch::Riscv64 {
             self.prepend(b"\t.option pic")?;
         }
+        if self.is_rigid && arch == Arch::Riscv64 {
+            self.prepend(b"\t.option norelax")?;
+        }
         if self.takes_tcc_syntax {
             anyhow::ensure!(arch == Arch::Riscv64, "'-mtcc-syntax' is for RISC-V");
             self.prepend(b"\t.option tcc-syntax")?;
@@ -73,6 +77,8 @@ const FLAGS: Table<Settings> = Table {
         flag("-mabi=*", "on RISC-V, lp64d or lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("-fpic -fPIC", "on RISC-V, let 'la' read the GOT", |s, _| set(&mut s.is_pic, true)),
         flag("-fno-pic", "do not", |s, _| set(&mut s.is_pic, false)),
+        flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| set(&mut s.is_rigid, true)),
+        flag("-mrelax", "do", |s, _| set(&mut s.is_rigid, false)),
         flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| {
             set(&mut s.takes_tcc_syntax, true)
         }),
@@ -93,7 +99,7 @@ const FLAGS: Table<Settings> = Table {
         harmless("-v -V -Qy -Qn -k -s --warn --divide --traditional-format -msyntax=att -mnaked-reg"),
         harmless("-g --gen-debug --gdwarf* --debug-prefix-map= --compress-debug-sections* --nocompress-debug-sections"),
         harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
-        harmless("-mrelax -mno-relax -misa-spec=* -mpriv-spec=* -mlittle-endian -mno-csr-check -march-attr"),
+        harmless("-misa-spec=* -mpriv-spec=* -mlittle-endian -mno-csr-check -march-attr"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.inputs, path.into()),

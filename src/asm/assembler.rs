@@ -112,12 +112,16 @@ impl Assembler {
 
     /// The current address.
     pub fn here(&mut self) -> Value {
-        self.symbols.nameless(Definition::At(self.position())).into()
+        self.address_of(self.position())
+    }
+
+    pub fn address_of(&mut self, position: Position) -> Value {
+        self.symbols.nameless(Definition::At(position)).into()
     }
 
     /// Says that `symbol` reaches up to `end`.
     pub fn set_size(&mut self, symbol: SymbolRef, end: Position) {
-        let end = self.symbols.nameless(Definition::At(end)).into();
+        let end = self.address_of(end);
         self.symbols[symbol].size = self.difference(end, symbol.into());
     }
 
@@ -163,8 +167,12 @@ impl Assembler {
 
     /// Once the layout is known.
     pub fn size_of(&self, section: SectionId) -> u64 {
-        let last = self.sections[section.index()].streams.last();
-        last.map_or(0, |&(_, stream)| self.address(self.streams[stream as usize].0.position()))
+        self.address(self.end_of(section))
+    }
+
+    pub fn end_of(&self, section: SectionId) -> Position {
+        let &(_, stream) = self.sections[section.index()].streams.last().expect("a section starts with a stream");
+        self.streams[stream as usize].0.position()
     }
 
     /// The offset of `position` in its section, once the layout is known.

@@ -8,7 +8,6 @@ use goblin::elf::section_header::{SHF_ALLOC, SHT_PROGBITS};
 use super::assembler::Assembler;
 use super::section::{Identity, SectionSpec};
 use super::stream::Position;
-use super::symbol::Definition;
 use crate::diag::Loc;
 use crate::isa::{Buffer, Field, Reading, Value};
 use crate::target::Arch;
@@ -244,48 +243,47 @@ impl Assembler {
     /// The body of an FDE whose CIE is at `entry`.
     fn write_function(&mut self, frame: &Frame, entry: Position, records: &[(Position, Cfi)], table: Table) {
         let word = self.arch.word_size() as u8;
-        let mut address = self.address(frame.start);
-        let length = self.address(frame.end).wrapping_sub(address) as i64;
-        let start = self.symbols.nameless(Definition::At(frame.start)).into();
+        let start = self.address_of(frame.start);
         if table == Table::Debug {
-            let entry = self.symbols.nameless(Definition::At(entry)).into();
+            let entry = self.address_of(entry);
             self.value(entry, 4, frame.loc);
             self.value(start, word, frame.loc);
-            self.buffer().integer(length, word.into());
+            self.distance(frame.start, frame.end, word);
         } else {
             let out = self.buffer();
             out.integer(out.data.len() as i64 - entry.offset as i64, 4);
             write_pointer(out, encoding::PC_RELATIVE | encoding::SIGNED_4, word, start, frame.loc);
-            out.integer(length, 4);
+            self.distance(frame.start, frame.end, 4);
+            let out = self.buffer();
             out.data.push(frame.common.lsda_encoding.and_then(|how| encoding::size(how, word)).unwrap_or(0));
             if let Some(how) = frame.common.lsda_encoding {
                 write_pointer(out, how, word, frame.lsda, frame.loc);
             }
         }
+        let mut previous = frame.start;
         for &(at, record) in records {
-            let next = self.address(at);
-            write_advance(self.buffer(), next.wrapping_sub(std::mem::replace(&mut address, next)));
+            self.write_advance(std::mem::replace(&mut previous, at), at);
             write_record(self.buffer(), record, word);
         }
+    }
+
+    /// `DW_CFA_advance_loc` and its longer kin.
+    fn write_advance(&mut self, from: Position, to: Position) {
+        let (opcode, size) = match self.address(to).wrapping_sub(self.address(from)) {
+            0 => return,
+            distance @ 1..0x40 if !self.may_shrink(from, to) => return self.buffer().data.push(0x40 | distance as u8),
+            1..0x100 => (2, 1),
+            0x100..0x10000 => (3, 2),
+            _ => (4, 4),
+        };
+        self.buffer().data.push(opcode);
+        self.distance(from, to, size);
     }
 }
 
 fn write_pointer(out: &mut Buffer, how: u8, word: u8, value: Value, loc: Loc) {
     let reading = if how & encoding::PC_RELATIVE != 0 { Reading::Relative } else { Reading::Plain };
     out.hole(Field { reading, ..Field::data(encoding::size(how, word).unwrap_or(word)) }, value, loc);
-}
-
-/// `DW_CFA_advance_loc` and its longer kin.
-fn write_advance(out: &mut Buffer, distance: u64) {
-    let (opcode, size) = match distance {
-        0 => return,
-        1..0x40 => (0x40 | distance as u8, 0),
-        0x40..0x100 => (2, 1),
-        0x100..0x10000 => (3, 2),
-        _ => (4, 4),
-    };
-    out.data.push(opcode);
-    out.integer(distance as i64, size);
 }
 
 /// Writes the `DW_CFA_*` instruction for a record (DWARF 5, table 7.29).

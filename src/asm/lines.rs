@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::assembler::Assembler;
 use super::section::{Identity, SectionSpec};
 use super::stream::Position;
-use super::symbol::Definition;
 use crate::diag::Loc;
 use crate::isa::Buffer;
 
@@ -22,6 +21,7 @@ const ADVANCE_LINE: u8 = 3;
 const SET_FILE: u8 = 4;
 const SET_COLUMN: u8 = 5;
 const NEGATE_STATEMENT: u8 = 6;
+const FIXED_ADVANCE_PC: u8 = 9;
 // `DW_LNE_*`
 const END_SEQUENCE: u8 = 1;
 const SET_ADDRESS: u8 = 2;
@@ -74,19 +74,34 @@ impl Assembler {
 
     /// The rows of one section.
     fn write_sequence(&mut self, rows: &[(Position, Row)]) {
-        let (first, word) = (rows[0].0, self.arch.word_size() as u8);
-        let start = self.symbols.nameless(Definition::At(first)).into();
-        self.buffer().data.extend([0, word + 1, SET_ADDRESS]);
-        self.value(start, word, Loc::NONE);
-        let (mut address, mut previous) = (self.address(first), Row::INITIAL);
+        let (mut place, mut previous) = (rows[0].0, Row::INITIAL);
+        self.write_address(place);
         for &(at, row) in rows {
-            let advance = self.address(at) - address;
-            write_row(previous, row, advance, self.buffer());
-            (address, previous) = (address + advance, row);
+            let advance = self.advance(std::mem::replace(&mut place, at), at);
+            write_row(std::mem::replace(&mut previous, row), row, advance, self.buffer());
         }
-        let rest = self.size_of(self.section_of(first.stream)) - address;
+        let rest = self.advance(place, self.end_of(self.section_of(place.stream)));
         write_opcode(ADVANCE_PC, rest, self.buffer());
         self.buffer().data.extend([0, 1, END_SEQUENCE]);
+    }
+
+    fn write_address(&mut self, at: Position) {
+        let (address, word) = (self.address_of(at), self.arch.word_size() as u8);
+        self.buffer().data.extend([0, word + 1, SET_ADDRESS]);
+        self.value(address, word, Loc::NONE);
+    }
+
+    /// Gives how far the next opcode must advance. A distance that a linker may change gets an opcode of its own.
+    fn advance(&mut self, from: Position, to: Position) -> u64 {
+        match self.address(to) - self.address(from) {
+            distance if !self.may_shrink(from, to) => return distance,
+            0x10000.. => self.write_address(to),
+            _ => {
+                self.buffer().data.push(FIXED_ADVANCE_PC);
+                self.distance(from, to, 2);
+            }
+        }
+        0
     }
 }
 

@@ -26,6 +26,7 @@
 mod assembler;
 mod attributes;
 mod code;
+mod elastic;
 mod float;
 mod frame;
 pub mod gnu;

@@ -46,6 +46,7 @@ impl Resolver for Assembler {
 
 impl Assembler {
     pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
+        self.allow_shortening();
         self.streams.iter().for_each(|(stream, _)| stream.estimate(&self));
         self.lay_out(diagnostics)?;
         self.write_frames().map_err(|(loc, message)| diagnostics.error(loc, message))?;
@@ -100,10 +101,18 @@ impl Assembler {
 
     #[inline]
     fn evaluate(&self, value: &Value) -> Result<Sum, String> {
-        self.symbols.evaluate(value, &|to, from| {
-            let is_known = self.section_of(to.stream) == self.section_of(from.stream);
-            is_known.then(|| self.address(to).wrapping_sub(self.address(from)) as i64)
-        })
+        self.symbols.evaluate(value, &|to, from| self.span(to, from))
+    }
+
+    /// Leaves the distances that a linker may change as differences.
+    #[inline]
+    pub(super) fn evaluate_for_linker(&self, value: &Value) -> Result<Sum, String> {
+        self.symbols.evaluate(value, &|to, from| self.span(to, from).filter(|_| !self.may_shrink(from, to)))
+    }
+
+    fn span(&self, to: Position, from: Position) -> Option<i64> {
+        let is_known = self.section_of(to.stream) == self.section_of(from.stream);
+        is_known.then(|| self.address(to).wrapping_sub(self.address(from)) as i64)
     }
 
     #[inline]
@@ -174,6 +183,16 @@ impl Writer<'_> {
                 self.diagnostics.error(fixup.loc, message);
             }
         }
+        for stream in assembler.streams_of(section).filter(|stream| stream.is_elastic) {
+            let symbol = self.section_symbol(None);
+            relocations.extend(stream.slack().map(|(offset, kind, addend)| Relocation {
+                offset,
+                kind,
+                symbol,
+                addend,
+            }));
+            relocations.sort_by_key(|relocation| relocation.offset);
+        }
         let linked = section.identity.link.and_then(|symbol| assembler.evaluate(&symbol.into()).ok()?.plus);
         object::Section {
             name: section.name.clone().into(),
@@ -221,7 +240,8 @@ impl Writer<'_> {
         relocations: &mut Vec<Relocation>,
     ) -> Result<(), String> {
         let (assembler, field, offset) = (self.assembler, fixup.field, fixup.offset as i64);
-        let Sum { plus, minus, mut addend, modifier } = assembler.evaluate(&fixup.value)?;
+        let Sum { plus, minus, mut addend, modifier } = assembler.evaluate_for_linker(&fixup.value)?;
+        let is_rigid = !assembler.streams_of(&assembler.sections[section.index()]).any(|stream| stream.is_elastic);
         let mut is_relative = field.is_relative();
         if is_relative {
             addend = addend.wrapping_sub(field.rest.into());
@@ -229,7 +249,8 @@ impl Writer<'_> {
         if let Some(minus) = minus {
             let is_here = |term| assembler.locate(term).is_some_and(|place| place.0 == section);
             if let (Arch::Riscv64, Modifier::None, Some(plus)) = (assembler.arch, modifier, plus)
-                && let Some(kinds) = riscv::difference(field).filter(|_| field.size != 4 || !is_here(minus))
+                && let Some(kinds) =
+                    riscv::difference(field).filter(|_| field.size != 4 || !is_rigid || !is_here(minus))
             {
                 for (kind, (term, addend)) in kinds.into_iter().zip([(plus, addend), (minus, 0)]) {
                     relocations.push(Relocation { offset: offset as u64, kind, symbol: self.target(term)?, addend });
@@ -244,7 +265,7 @@ impl Writer<'_> {
         }
         let number = match plus {
             None => Some(addend).filter(|_| !is_relative),
-            Some(term) if is_relative && self.is_bound_here(term, modifier) => assembler
+            Some(term) if is_relative && is_rigid && self.is_bound_here(term, modifier) => assembler
                 .locate(term)
                 .filter(|place| place.0 == section)
                 .map(|(_, address)| address.wrapping_add(addend).wrapping_sub(offset)),
@@ -326,7 +347,9 @@ impl Writer<'_> {
     fn section_symbol(&mut self, section: Option<SectionId>) -> SymbolId {
         let index = section.map_or(self.assembler.sections.len(), SectionId::index);
         *self.section_symbols[index].get_or_insert_with(|| {
-            let (place, kind) = section.map_or((Place::Absolute, STT_NOTYPE), |id| (Place::Section(id), STT_SECTION));
+            // GNU's linker for RISC-V needs ELF's null symbol.
+            let nowhere = if self.assembler.arch == Arch::Riscv64 { Place::Undefined } else { Place::Absolute };
+            let (place, kind) = section.map_or((nowhere, STT_NOTYPE), |id| (Place::Section(id), STT_SECTION));
             SymbolId::push(&mut self.symbols, object::Symbol { place, kind, ..object::Symbol::default() })
         })
     }

@@ -70,6 +70,8 @@ pub enum GapKind {
         value: Value,
         is_signed: bool,
     },
+    /// Takes no bytes, and follows a call that a linker may shorten.
+    Elastic,
     /// A function's inline `asm`, by number. It becomes real fragments when the function joins its unit.
     Text(u32),
 }
@@ -80,6 +82,10 @@ pub struct Gap {
     pub loc: Loc,
     /// How many gaps up to this one can absorb growth, as alignment does.
     cushions: u32,
+    /// In an elastic stream, a linker may delete bytes here: it is a call, or the padding after one.
+    pub is_slack: bool,
+    /// How many gaps up to this one are slack.
+    slack: u32,
     size: Cell<u64>,
     /// The size of this gap and all before it.
     total: Cell<u64>,
@@ -102,6 +108,8 @@ pub struct Stream {
     pub reserved: u64,
     /// Where it starts in its section.
     pub start: Cell<u64>,
+    /// Whether a linker may shorten its calls. `elastic.rs` decides.
+    pub is_elastic: bool,
 }
 
 impl Stream {
@@ -121,10 +129,25 @@ impl Stream {
             GapKind::Leb128 { .. } => 1,
             _ => 0,
         };
-        let (cushions, total) = self.gaps.last().map_or((0, 0), |last| (last.cushions, last.total.get()));
+        let (cushions, slack, total) = self.gaps.last().map_or((0, 0, 0), |it| (it.cushions, it.slack, it.total.get()));
+        let is_slack = matches!((kind, slack), (GapKind::Elastic, _) | (GapKind::Align { boundary: 4.., .. }, 1..));
         let cushions = cushions + u32::from(matches!(kind, GapKind::Align { .. } | GapKind::Origin(..)));
         let (offset, size, total) = (self.position().offset, Cell::new(size), Cell::new(total + size));
-        self.gaps.push(Gap { kind, offset, loc, cushions, size, total });
+        self.gaps.push(Gap { kind, offset, loc, cushions, is_slack, slack: slack + u32::from(is_slack), size, total });
+    }
+
+    pub fn has_slack_between(&self, from: Position, to: Position) -> bool {
+        self.slack_before(from) != self.slack_before(to)
+    }
+
+    fn slack_before(&self, position: Position) -> u32 {
+        self.gap_before(position).map_or(0, |gap| gap.slack)
+    }
+
+    /// A linker deletes what it does not need of slack padding, which is as long as could be needed.
+    #[inline]
+    fn padding(&self, gap: &Gap, address: u64, boundary: u64, most: u64) -> u64 {
+        if self.is_elastic && gap.is_slack { boundary - 2 + address % 2 } else { padding(address, boundary, most) }
     }
 
     #[inline]
@@ -151,7 +174,7 @@ impl Stream {
     pub fn estimate(&self, resolver: &impl Resolver) {
         self.resize_gaps(|_, gap, address, _| match gap.kind {
             GapKind::Branch(branch, target) if resolver.branch_target(self, &target).is_none() => branch.size(None),
-            GapKind::Align { boundary, most, .. } => padding(address, boundary, most),
+            GapKind::Align { boundary, most, .. } => self.padding(gap, address, boundary, most),
             _ => gap.size.get(),
         });
     }
@@ -164,7 +187,7 @@ impl Stream {
                 let distance = target.map(|(place, target)| self.distance(index, address, growth, place, target));
                 branch.size(distance).max(gap.size.get())
             }
-            GapKind::Align { boundary, most, .. } => padding(address, *boundary, *most),
+            GapKind::Align { boundary, most, .. } => self.padding(gap, address, *boundary, *most),
             GapKind::Origin(target, _) => {
                 resolver.number(self, target).map_or(0, |target| target.saturating_sub(address as i64).max(0) as u64)
             }
@@ -172,7 +195,7 @@ impl Stream {
             GapKind::Leb128 { value, is_signed } => {
                 leb128_size(resolver.number(self, value).unwrap_or(0), *is_signed).max(gap.size.get())
             }
-            GapKind::Text(_) => 0,
+            GapKind::Elastic | GapKind::Text(_) => 0,
         })
     }
 
@@ -212,7 +235,11 @@ impl Stream {
             runs.copy_until(gap.offset as usize, out, |value| value);
             match &gap.kind {
                 GapKind::Branch(branch, target) => {
-                    let distance = resolver.branch_target(self, target).map(|(_, to)| to.wrapping_sub(address) as i64);
+                    let is_fixed = |&(to, _): &(Position, u64)| !self.is_elastic || self.slack_before(to) == gap.slack;
+                    let distance = resolver
+                        .branch_target(self, target)
+                        .filter(is_fixed)
+                        .map(|(_, to)| to.wrapping_sub(address) as i64);
                     branch.write(size, distance, *target, gap.loc, out);
                 }
                 GapKind::Align { fill, .. } | GapKind::Origin(_, fill) | GapKind::Space(_, fill) => {
@@ -224,7 +251,7 @@ impl Stream {
                     let byte = |index| (number >> (7 * index)) as u8 & 0x7f | u8::from(index + 1 < size) << 7;
                     out.data.extend((0..size).map(byte));
                 }
-                GapKind::Text(_) => {}
+                GapKind::Elastic | GapKind::Text(_) => {}
             }
         }
         runs.copy_until(self.buffer.data.len(), out, |value| value);

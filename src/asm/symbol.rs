@@ -115,8 +115,12 @@ impl Symbol {
         !matches!(self.definition, Definition::Undefined)
     }
 
+    pub fn equated(&self) -> Option<Value> {
+        if let Definition::Equal(value) = self.definition { Some(value) } else { None }
+    }
+
     pub fn is_equated(&self) -> bool {
-        matches!(self.definition, Definition::Equal(_))
+        self.equated().is_some()
     }
 
     /// Whether it stays out of the symbol table unless something needs it there.

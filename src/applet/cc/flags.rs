@@ -99,7 +99,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mcmodel=small -mcmodel=medlow", "symbols are in the lowest 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Small))),
         flag("-mcmodel=kernel", "they are in the highest", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Kernel))),
         flag("-mcmodel=medany", "on RISC-V, they are in any 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Anywhere))),
-        flag("-mno-relax", "on RISC-V, let the linker shorten no code", |s, _| s.linker_word("--no-relax".into())),
+        flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| add(&mut s.compiling.assembler_words, "-mno-relax".into())),
+        flag("-mrelax", "do", |s, _| add(&mut s.compiling.assembler_words, "-mrelax".into())),
         flag("-mstrict-align", "on RISC-V, make no unaligned access", |s, _| set(&mut s.compiling.allows_unaligned, false)),
         flag("-mno-strict-align", "do", |s, _| set(&mut s.compiling.allows_unaligned, true)),
         flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
@@ -169,7 +170,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-stack-protector -fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
         harmless("-mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
-        harmless("-mrelax -static-libgcc -shared-libgcc -fuse-ld=*"),
+        harmless("-static-libgcc -shared-libgcc -fuse-ld=*"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| match s.language.map_or_else(|| Language::of(path.as_ref()), |chosen| Ok(Some(chosen)))? {

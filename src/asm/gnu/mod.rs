@@ -105,6 +105,11 @@ impl State {
         }
     }
 
+    /// Whether a linker may shorten the calls that come next.
+    pub fn relaxes(&self) -> bool {
+        self.riscv.current.relaxes
+    }
+
     /// Reports what the text left open, and makes the object.
     pub fn finish(self, mut assembler: Assembler, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
         self.macros.finish(diagnostics);

@@ -80,10 +80,17 @@ impl Op {
     }
 }
 
+pub const CALL_SIZE: u64 = 8;
+
 /// `auipc` and `jalr`, to a symbol or over a distance.
 pub fn call(link: Reg, scratch: Reg, target: Value, loc: Loc, out: &mut Buffer) {
     let (upper, lower) = split(target.constant().unwrap_or_else(|| {
-        out.fixups.push(Fixup { offset: out.data.len(), field: Field::riscv(Immediate::Call, 8), value: target, loc });
+        out.fixups.push(Fixup {
+            offset: out.data.len(),
+            field: Field::riscv(Immediate::Call, CALL_SIZE as u8),
+            value: target,
+            loc,
+        });
         0
     }));
     for instruction in [Instruction::u(Op::Auipc, scratch, upper), Instruction::i(Op::Jalr, link, scratch, lower)] {

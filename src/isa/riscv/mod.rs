@@ -24,7 +24,7 @@ pub mod relocation;
 pub mod table;
 pub mod text;
 
-pub use branch::{Branch, call, write_nops};
+pub use branch::{Branch, CALL_SIZE, call, write_nops};
 pub use constant::load_constant;
 pub use immediate::{Immediate, split};
 pub use instruction::{Instruction, Role, Rounding};

@@ -27,6 +27,7 @@ pub struct Choices {
     pub extensions: Extensions,
     /// `la` reads the GOT.
     pub is_pic: bool,
+    pub relaxes: bool,
     pub takes_tcc_syntax: bool,
 }
 
@@ -37,7 +38,10 @@ pub struct State {
 
 impl State {
     pub fn new(extensions: Extensions) -> Self {
-        Self { current: Choices { extensions, is_pic: false, takes_tcc_syntax: false }, pushed: Vec::new() }
+        Self {
+            current: Choices { extensions, is_pic: false, relaxes: true, takes_tcc_syntax: false },
+            pushed: Vec::new(),
+        }
     }
 }
 
@@ -57,7 +61,8 @@ impl Parser<'_> {
             name @ (b"rvc" | b"norvc") => current.extensions.set(Extensions::COMPRESSED, name == b"rvc"),
             name @ (b"pic" | b"nopic") => current.is_pic = name == b"pic",
             name @ (b"tcc-syntax" | b"no-tcc-syntax") => current.takes_tcc_syntax = name == b"tcc-syntax",
-            b"relax" | b"norelax" | b"csr-check" | b"no-csr-check" => {}
+            name @ (b"relax" | b"norelax") => current.relaxes = name == b"relax",
+            b"csr-check" | b"no-csr-check" => {}
             b"arch" => {
                 while cursor.eat(b',') {
                     let change = diag::text(cursor.take_while(|byte| byte != b',').trim_ascii());

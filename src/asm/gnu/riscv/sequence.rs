@@ -2,6 +2,7 @@
 
 use super::{Meaning, Spelling};
 use crate::asm::gnu::{Parsed, Parser};
+use crate::asm::stream::GapKind;
 use crate::diag;
 use crate::isa::riscv::Role::{Rd, Rs1};
 use crate::isa::riscv::form::Slot;
@@ -106,6 +107,9 @@ impl Parser<'_> {
     fn transfer(&mut self, link: Reg, scratch: Reg, target: Value) -> Parsed {
         let target = self.as_address(target);
         riscv::call(link, scratch, target, self.loc, self.assembler.buffer());
+        if self.state.relaxes() {
+            self.assembler.stream().add_gap(GapKind::Elastic, self.loc);
+        }
         Ok(())
     }
 

@@ -1,0 +1,85 @@
+//! Code that a linker may still shorten, as it does RISC-V's calls (psABI, "Linker Relaxation").
+//!
+//! A distance across such a call is not known until the link, so whatever holds one needs relocations. Where the source
+//! needs one in a way that no relocation can give, the whole object is left rigid, and every distance is a number.
+
+use super::assembler::Assembler;
+use super::stream::{Fill, GapKind, Position, Stream};
+use super::symbol::Sum;
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::isa::riscv::{CALL_SIZE, relocation};
+use crate::isa::{Field, Modifier, Value};
+use crate::object::elf::names::{R_RISCV_ALIGN, R_RISCV_RELAX};
+
+impl Assembler {
+    /// Makes the streams that have [`GapKind::Elastic`] elastic, if all can be. Call it before layout.
+    pub(super) fn allow_shortening(&mut self) {
+        let has_calls = |stream: &Stream| stream.has_slack_between(Position::default(), stream.position());
+        self.streams.iter_mut().for_each(|(stream, _)| stream.is_elastic = has_calls(stream));
+        if !self.streams.iter().any(|(stream, _)| stream.is_elastic) {
+            return;
+        }
+        let mut named = self.symbols.all.iter().filter(|symbol| !symbol.is_temporary());
+        let can_be = self.streams.iter().all(|(stream, _)| self.can_follow(stream))
+            && named.all(|symbol| symbol.equated().is_none_or(|value| self.is_relocatable(&value, None)));
+        for (stream, _) in &mut self.streams {
+            stream.is_elastic &= can_be;
+        }
+    }
+
+    /// Whether all that `stream` holds stays right when calls are shortened.
+    fn can_follow(&self, stream: &Stream) -> bool {
+        let section = &self.sections[self.section_of(stream.id).index()];
+        let is_placed_freely = |kind: &GapKind| match kind {
+            GapKind::Align { most, fill, .. } => !stream.is_elastic || (*most, *fill) == (u64::MAX, Fill::RiscvNops),
+            GapKind::Origin(value, _) => !stream.is_elastic && self.is_relocatable(value, None),
+            GapKind::Branch(_, value) | GapKind::Space(value, _) | GapKind::Leb128 { value, .. } => {
+                self.is_relocatable(value, None)
+            }
+            GapKind::Elastic | GapKind::Text(_) => true,
+        };
+        (!stream.is_elastic || section.is_code() && section.streams.len() == 1)
+            && stream.gaps.iter().all(|gap| is_placed_freely(&gap.kind))
+            && stream.buffer.fixups.iter().all(|fixup| self.is_relocatable(&fixup.value, Some(fixup.field)))
+    }
+
+    /// A linker moves symbols, but not what is added to them, and only a plain datum can hold a difference.
+    fn is_relocatable(&self, value: &Value, field: Option<Field>) -> bool {
+        let Ok(Sum { plus, minus, addend, modifier }) = self.evaluate_for_linker(value) else { return false };
+        let mut places = [plus, minus].into_iter().flatten().filter_map(|term| term.place);
+        !places.any(|(at, _)| self.streams[at.stream as usize].0.is_elastic)
+            || addend == 0
+                && (minus.is_none()
+                    || plus.is_some() && modifier == Modifier::None && field.and_then(relocation::difference).is_some())
+    }
+
+    /// Whether a linker may change how far apart two places are.
+    pub(super) fn may_shrink(&self, from: Position, to: Position) -> bool {
+        let stream = &self.streams[from.stream as usize].0;
+        stream.is_elastic && from.stream == to.stream && stream.has_slack_between(from, to)
+    }
+
+    /// A datum of `size` bytes that holds the distance between two places, once the layout is known.
+    pub(super) fn distance(&mut self, from: Position, to: Position, size: u8) {
+        let value = match self.may_shrink(from, to) {
+            true => {
+                let (to, from) = (self.address_of(to), self.address_of(from));
+                self.difference(to, from)
+            }
+            false => (self.address(to).wrapping_sub(self.address(from)) as i64).into(),
+        };
+        self.value(value, size, Loc::NONE);
+    }
+}
+
+impl Stream {
+    /// The relocations that show a linker what it may delete, each as its offset, kind and addend.
+    pub(super) fn slack(&self) -> impl Iterator<Item = (u64, u32, i64)> {
+        self.placed_gaps().filter(|_| self.is_elastic).filter_map(|(address, gap, size)| match gap.kind {
+            GapKind::Elastic => Some((address - CALL_SIZE, R_RISCV_RELAX, 0)),
+            GapKind::Align { .. } if gap.is_slack => Some((address + size % 2, R_RISCV_ALIGN, (size & !1) as i64)),
+            _ => None,
+        })
+    }
+}
