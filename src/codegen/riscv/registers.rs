@@ -1,5 +1,5 @@
-//! RISC-V's registers, numbered for the allocators, which take low ones first: those that compressed instructions
-//! can name lead each group.
+//! RISC-V's registers, numbered for the allocators, which take low ones first. Those that compressed instructions
+//! can name lead each group, and among them those that calls need least, as in gcc.
 
 use crate::codegen::Options;
 use crate::codegen::mir::{Reg, RegSet, RegisterFile};
@@ -8,11 +8,11 @@ use crate::target::riscv::{Extensions, FloatAbi};
 
 #[rustfmt::skip]
 const ENCODINGS: [u8; Reg::COUNT] = [
-    10, 11, 12, 13, 14, 15, 16, 17,                 // a0 to a7
+    15, 14, 13, 12, 11, 10, 16, 17,                 // a5 to a0, a6, a7
     5, 6, 7, 28, 29, 30, 31,                        // t0 to t6
     8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27,   // s0 to s11
     0, 1, 2, 3, 4,                                  // zero, ra, sp, gp, tp
-    42, 43, 44, 45, 46, 47, 48, 49,                 // fa0 to fa7
+    47, 46, 45, 44, 43, 42, 48, 49,                 // fa5 to fa0, fa6, fa7
     32, 33, 34, 35, 36, 37, 38, 39, 60, 61, 62, 63, // ft0 to ft11
     40, 41, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, // fs0 to fs11
 ];
@@ -21,11 +21,11 @@ const ENCODINGS: [u8; Reg::COUNT] = [
 pub const ARGUMENTS: u8 = 8;
 
 pub const fn a(number: u8) -> Reg {
-    Reg(number)
+    Reg(if number <= 5 { 5 - number } else { number })
 }
 
 pub const fn fa(number: u8) -> Reg {
-    Reg(32 + number)
+    Reg(32 + a(number).0)
 }
 
 pub const T0: Reg = Reg(8);
@@ -37,15 +37,15 @@ const fn run(first: Reg, count: u8) -> RegSet {
     RegSet(((1 << count) - 1) << first.0)
 }
 
-const GENERAL: RegSet = run(a(0), 27);
+const GENERAL: RegSet = run(a(5), 27);
 /// `zero`, `ra`, `sp`, `gp` and `tp`
 pub const DEDICATED: RegSet = run(Reg(27), 5);
-pub const FLOATS: RegSet = run(fa(0), 32);
+pub const FLOATS: RegSet = run(fa(5), 32);
 const SAVED_GENERAL: RegSet = run(S0, 12);
 const SAVED_FLOATS: RegSet = run(Reg(52), 12);
 
-/// `a5` to `t1`, and `fa5` to `ft0`. No variable lives in these, so that temporaries always have room.
-pub const SCRATCH: RegSet = RegSet(run(a(5), 5).0 | run(fa(5), 4).0);
+/// No variable lives in these, so that temporaries always have room.
+pub const SCRATCH: RegSet = RegSet(run(a(5), 2).0 | run(T0, 3).0 | run(fa(5), 2).0);
 
 pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let riscv = options.target.riscv;
