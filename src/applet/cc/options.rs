@@ -54,7 +54,12 @@ impl Settings {
             Position::Pic => &["__pic__=2", "__PIC__=2"],
             Position::Pie => &["__pic__=2", "__PIC__=2", "__pie__=2", "__PIE__=2"],
         };
-        let implied = position_macros.iter().map(|&text| MacroChange::Define(text.into()));
+        let model_macros: &[&str] = match (target.arch, back.position, back.code_model) {
+            (Arch::Riscv64, Position::Fixed, CodeModel::Small) => &["__riscv_cmodel_medlow"],
+            (Arch::Riscv64, ..) => &["__riscv_cmodel_medany"],
+            _ => &[],
+        };
+        let implied = position_macros.iter().chain(model_macros).map(|&text| MacroChange::Define(text.into()));
         let front = front::Options {
             target,
             search_path: self.search_path(target),
