@@ -170,6 +170,8 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-stack-protector -fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
         harmless("-mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
+        harmless("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
+        harmless("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
         harmless("-static-libgcc -shared-libgcc -fuse-ld=*"),
     ],
     dashes: Dashes::AsSpelled,
