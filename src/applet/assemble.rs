@@ -96,7 +96,7 @@ const FLAGS: Table<Settings> = Table {
         }),
         flag("--help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
         flag("--version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc as {VERSION}\n")))),
-        harmless("-v -V -Qy -Qn -k -s --warn --divide --traditional-format -msyntax=att -mnaked-reg"),
+        harmless("-v -V -Qy -Qn -k -s --warn -divide --divide --traditional-format -msyntax=att -mnaked-reg"),
         harmless("-g --gen-debug --gdwarf* --debug-prefix-map= --compress-debug-sections* --nocompress-debug-sections"),
         harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
         harmless("-misa-spec=* -mpriv-spec=* -mlittle-endian -mno-csr-check -march-attr"),

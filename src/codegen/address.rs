@@ -68,6 +68,11 @@ impl<R> Memory<R> {
     }
 
     #[inline]
+    pub fn in_frame(offset: FrameOffset) -> Self {
+        offset.as_argument().map_or(Self::new(Base::Locals, offset.0), |offset| Self::new(Base::Arguments, offset))
+    }
+
+    #[inline]
     pub fn plus(self, offset: i32) -> Self {
         Self { offset: self.offset.wrapping_add(offset), ..self }
     }
@@ -95,6 +100,10 @@ pub trait Addressing {
     fn symbol_address(&mut self, symbol: SymbolRef) -> Memory;
     /// The address `base + index + offset`, where `index` is no small constant.
     fn indexed_address(&mut self, base: Value, index: Value, offset: i32) -> Memory;
+    /// A fixed address, if an instruction can hold it.
+    fn absolute(&self, _address: i64) -> Option<Memory> {
+        None
+    }
     fn address_in_register(&mut self, memory: Memory) -> VReg;
     /// The same address in a form that is cheap to use again, at other offsets.
     fn reusable(&mut self, memory: Memory) -> Memory;
@@ -135,6 +144,7 @@ where
                 self.address(ir::Address { offset, ..address })
             }
             Some(&Op::Binary(BinaryOp::Add, base, index)) => self.sum(base, index, offset),
+            Some(&Op::Const(address)) if let Some(memory) = self.absolute(address) => memory.plus(offset),
             _ => Memory::at(self.register(value), offset),
         }
     }

@@ -79,7 +79,10 @@ where
         match (self.variables.homes[slot.index()], location, passing) {
             (Home::Nowhere | Home::Argument(_), ..) => {}
             (Home::Register(variable), Location::Stack { offset, .. }, Passing::Scalar(ty, sign)) => {
-                let vreg = self.load_register(incoming(offset), self.abilities.held(ty), sign);
+                let vreg = match self.code.is_global && ty.is_integer() && !M::EXTENDS_ARGUMENTS {
+                    true => self.code.arrive_in_frame(FrameOffset::argument(offset), self.registers.general),
+                    false => self.load_register(incoming(offset), self.abilities.held(ty), sign),
+                };
                 self.code.assign(variable, vreg);
             }
             (Home::Register(variable), Location::Registers(parts), Passing::Scalar(ty, _)) => {

@@ -69,7 +69,7 @@ where
         self.out.define(symbol);
         self.cfi(Cfi::Start);
         self.prologue();
-        let shares_epilogue = self.has_frame() && (!code.is_global || self.options.favors_size);
+        let shares_epilogue = self.has_frame() && (!code.is_global || self.options.is_compact);
         let is_return = |inst: &mir::Inst<_>| matches!(&inst.kind, Kind::Machine(op) if Self::departure(op) == Some(Departure::Return));
         let (mut edits, last_return) = (&allocation.edits[..], code.insts.iter().rposition(is_return));
         for (index, inst) in code.insts.iter().enumerate() {
@@ -93,7 +93,7 @@ where
                     Some(_) => self.leave(index, op, operands)?,
                 },
                 Kind::Label(place) => self.bind(*place),
-                Kind::Nothing | Kind::Reserve(_) | Kind::Assign => {}
+                Kind::Nothing | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
         }
         self.cfi(Cfi::End);
@@ -117,7 +117,7 @@ where
 
     /// Bare metal, where space is dearer, goes without.
     fn align(&mut self) {
-        self.out.align(if self.options.target.is_linux() && !self.options.favors_size { Self::FETCH_ALIGN } else { 1 });
+        self.out.align(if self.options.target.is_linux() && !self.options.is_compact { Self::FETCH_ALIGN } else { 1 });
     }
 
     #[inline]

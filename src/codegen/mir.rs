@@ -210,6 +210,8 @@ pub enum Kind<T> {
     Machine(T),
     /// Does nothing, so its operands are all that counts: they make copies, and name the arguments at entry.
     Nothing,
+    /// Its one definition is in this place already, and need not be stored if it leaves its register.
+    InFrame(FrameOffset),
     /// Control may arrive here from elsewhere.
     Label(Label),
     /// From here on these registers, and no others, hold variables. The allocator leaves them alone.
@@ -397,6 +399,13 @@ impl<T> Code<T> {
         self.push(Kind::Nothing);
     }
 
+    /// A word that the caller has put on the stack. Only for the global allocator.
+    pub fn arrive_in_frame(&mut self, place: FrameOffset, class: RegSet) -> VReg {
+        let vreg = self.write(Role::Def, class);
+        self.push(Kind::InFrame(place));
+        vreg
+    }
+
     /// Says where the latest instruction may go.
     #[inline]
     pub fn mark_exit(&mut self, flow: Flow, targets: &[Label]) {
@@ -453,6 +462,18 @@ pub enum Edit {
     Reload { to: Reg, from: FrameOffset },
 }
 
-/// A place among a function's locals, counted from their aligned top, so never positive.
+/// A place among a function's locals, counted from their aligned top, so never positive; or else one of its stack
+/// arguments, where a target has used [`Code::arrive_in_frame`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FrameOffset(pub i32);
+
+impl FrameOffset {
+    pub fn argument(offset: u32) -> Self {
+        Self(offset as i32 + 1)
+    }
+
+    #[inline]
+    pub fn as_argument(self) -> Option<i32> {
+        (self.0 > 0).then(|| self.0 - 1)
+    }
+}

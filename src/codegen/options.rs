@@ -31,6 +31,8 @@ pub struct Options {
     pub keeps_frame_pointer: bool,
     /// `-Os`
     pub favors_size: bool,
+    /// `-Os` and `-O1`: no padding, one epilogue, and the shorter of two instructions that are about as fast.
+    pub is_compact: bool,
     /// Checks each global register allocation.
     pub verifies: bool,
 }
@@ -84,6 +86,7 @@ impl Options {
             aligns_strictly: true,
             keeps_frame_pointer: false,
             favors_size: false,
+            is_compact: false,
             verifies: cfg!(debug_assertions),
         }
     }

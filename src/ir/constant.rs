@@ -88,13 +88,14 @@ pub fn complex_binary(is_product: bool, ty: Type, parts: [Bits; 4]) -> Option<[B
     result.iter().all(|part| part.is_finite()).then(|| result.map(|part| convert(part.to_bits() as Bits, wide, own)))
 }
 
-/// `None` where the result is undefined.
+/// `None` where the result is undefined, or left to run time.
 pub fn unary(op: UnaryOp, ty: Type, sign: Sign, a: Bits) -> Option<Bits> {
     let unused = 128 - 8 * ty.size();
     let (unsigned, sign_bit) = (wrap(a, ty, Sign::Unsigned), Bits::MIN as u128 >> unused);
     let exact = match op {
         UnaryOp::Negate if ty.is_float() => return Some(a ^ sign_bit as Bits),
         UnaryOp::Abs => return Some(a & !sign_bit as Bits),
+        UnaryOp::SquareRoot => return None,
         UnaryOp::Negate => a.wrapping_neg(),
         UnaryOp::Not => !a,
         UnaryOp::LeadingZeros | UnaryOp::TrailingZeros if a == 0 => return None,

@@ -208,6 +208,15 @@ pub struct InlineAsm {
     pub labels: Vec<(Arc<[u8]>, BlockId)>,
 }
 
+impl InlineAsm {
+    /// Whether its outputs, all of them values, are the only reason to run it.
+    pub fn only_computes(&self) -> bool {
+        let names_memory = self.operands.iter().any(|operand| matches!(operand.source, AsmSource::Memory(_)));
+        !(self.is_volatile || names_memory || self.clobbers.iter().any(|name| &name[..] == b"memory"))
+            && self.labels.is_empty()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct AsmOperand {
     /// As in `[name]`.

@@ -216,6 +216,8 @@ pub enum UnaryOp {
     Not,
     /// Of a float.
     Abs,
+    /// Of an `F32` or `F64`, on targets that have it.
+    SquareRoot,
     /// Unspecified for zero, as is `TrailingZeros`.
     LeadingZeros,
     TrailingZeros,

@@ -160,7 +160,7 @@ fn unary_takes(op: UnaryOp, ty: Type) -> bool {
     match op {
         UnaryOp::Negate => ty.is_integer() || ty.is_float(),
         UnaryOp::Not => ty.is_integer(),
-        UnaryOp::Abs => ty.is_float(),
+        UnaryOp::Abs | UnaryOp::SquareRoot => ty.is_float(),
         _ => matches!(ty, Type::I32 | Type::I64),
     }
 }

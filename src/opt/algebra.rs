@@ -184,10 +184,10 @@ impl Simplifier<'_> {
             }
             // Either kind does for a number that is not negative, and one of them is free.
             _ if from == Type::I32
-                && sign != self.context.options.free_extension
+                && sign != self.context.options.machine.free_extension
                 && self.graph.possible_ones(value) >> 31 & 1 == 0 =>
             {
-                Op::Extend { value, from, sign: self.context.options.free_extension }
+                Op::Extend { value, from, sign: self.context.options.machine.free_extension }
             }
             _ => return None,
         };
@@ -253,9 +253,7 @@ impl Simplifier<'_> {
             (Above, 0, _) | (AboveEqual, 1, _) => Op::Compare(NotEqual, left, self.graph.constant(0, ty)),
             (BelowEqual, 0, _) | (Below, 1, _) => Op::Compare(Equal, left, self.graph.constant(0, ty)),
             (Equal, 0, Op::Compare(inner, a, b)) if self.graph[a].ty.is_integer() => Op::Compare(inner.negated(), a, b),
-            (Equal | NotEqual, 0, Op::Binary(Xor, a, b)) if self.graph.integer(b).is_some() => {
-                Op::Compare(condition, a, b)
-            }
+            (Equal | NotEqual, 0, Op::Binary(Xor, a, b)) => Op::Compare(condition, a, b),
             _ => return None,
         };
         Some(self.make(op, Type::I32))

@@ -111,7 +111,8 @@ impl<'a> Aliases<'a> {
             Op::Call(_) if self.context.effects(graph, op) != Effects::Any => (Reach::Shared, Reach::Nothing),
             Op::Phi(_) | Op::AsmOutput(_) | Op::Unlikely | Op::Prefetch(_) => (Reach::Nothing, Reach::Nothing),
             _ if op.is_pure() || op.is_terminator() => (Reach::Nothing, Reach::Nothing),
-            // Any `asm` is taken to clobber memory: much code forgets to say so, and gcc's choices forgive it.
+            Op::Asm(asm) if graph.function.asms[asm].only_computes() => (Reach::Shared, Reach::Nothing),
+            // Any other `asm` is taken to clobber memory: much code forgets to say so, and gcc's choices forgive it.
             _ => (Reach::Shared, Reach::Shared),
         }
     }

@@ -1,6 +1,7 @@
 //! What passes may know about the unit beyond the function in hand.
 
 use super::Options;
+use super::library::Routine;
 use crate::id::Id;
 use crate::ir::{
     Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Symbol, SymbolId, SymbolKind, SymbolRef, Visibility,
@@ -20,6 +21,7 @@ pub struct Facts<'a> {
     data: Option<&'a Data>,
     has_body: bool,
     has_alias: bool,
+    routine: Option<Routine>,
 }
 
 /// For each symbol.
@@ -32,6 +34,11 @@ pub fn gather(module: &Module, functions: impl Iterator<Item = SymbolId>) -> Vec
         .iter()
         .filter_map(|symbol| symbol.alias_of)
         .for_each(|target| facts[target.index()].has_alias = true);
+    for (facts, symbol) in
+        facts.iter_mut().zip(&module.symbols).filter(|(facts, symbol)| !facts.has_body && symbol.alias_of.is_none())
+    {
+        facts.routine = symbol.name.as_deref().and_then(Routine::named);
+    }
     facts
 }
 
@@ -50,6 +57,10 @@ impl<'a> Context<'a> {
         let is_exposed = self.options.allows_interposition && symbol.visibility == Visibility::Default;
         (facts.has_body || facts.data.is_some())
             && (symbol.linkage == Linkage::Internal || (symbol.linkage == Linkage::External && !is_exposed))
+    }
+
+    pub fn routine(&self, id: SymbolId) -> Option<Routine> {
+        self.facts[id.index()].routine.filter(|_| self.options.knows_library)
     }
 
     pub fn constant(&self, id: SymbolId) -> Option<&'a Data> {

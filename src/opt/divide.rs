@@ -1,5 +1,9 @@
 //! Divides words by constants through a multiplication (Granlund and Montgomery, "Division by Invariant Integers
 //! using Multiplication", figures 4.1 and 5.1). Selection sees to powers of two and to narrower integers.
+//!
+//! A remainder is worked out from its quotient, where the function needs that too.
+
+use hashbrown::HashSet;
 
 use super::Context;
 use super::bits::{low_bits, width};
@@ -8,27 +12,32 @@ use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Inst, Op, Type, Value};
 
 pub fn run(graph: &mut Graph, context: &Context) {
+    let is_quotient = |op: &Op| matches!(op, Op::Binary(Div | UnsignedDiv, ..));
+    let quotients: HashSet<Op> = graph.instructions().map(|value| graph[value].op).filter(is_quotient).collect();
     graph.rewrite(|graph, _, value, out| {
-        if let Inst { op: Op::Binary(op @ (Div | UnsignedDiv | Rem | UnsignedRem), dividend, constant), ty, .. } =
+        let Inst { op: Op::Binary(op @ (Div | UnsignedDiv | Rem | UnsignedRem), dividend, divisor), ty, .. } =
             graph[value]
-            && let Some(divisor @ 3..) = graph.integer(constant)
-            && (ty == graph.word && divisor.count_ones() > 1 && context.options.has_multiply)
-        {
-            let mut builder = Builder { graph, out, like: value };
-            let quotient = match op {
-                Div | Rem => builder.signed_quotient(dividend, divisor as u128),
-                _ => builder.unsigned_quotient(dividend, divisor as u128),
-            };
-            let result = match op {
-                Div | UnsignedDiv => quotient,
-                _ => {
-                    let multiple = builder.apply(Mul, quotient, constant);
-                    builder.apply(Sub, dividend, multiple)
-                }
-            };
-            return graph.replace(value, result);
+        else {
+            return out.push(value);
+        };
+        let division = if matches!(op, Div | Rem) { Div } else { UnsignedDiv };
+        let constant =
+            graph.integer(divisor).filter(|&number| number > 2 && number.count_ones() > 1 && ty == graph.word);
+        let is_shared = op != division && quotients.contains(&Op::Binary(division, dividend, divisor));
+        if !context.options.machine.has_multiply || !(constant.is_some() || is_shared) {
+            return out.push(value);
         }
-        out.push(value);
+        let mut builder = Builder { graph, out, like: value };
+        let mut result = match (constant, division) {
+            (Some(number), Div) => builder.signed_quotient(dividend, number as u128),
+            (Some(number), _) => builder.unsigned_quotient(dividend, number as u128),
+            (None, _) => builder.apply(division, dividend, divisor),
+        };
+        if op != division {
+            let multiple = builder.apply(Mul, result, divisor);
+            result = builder.apply(Sub, dividend, multiple);
+        }
+        graph.replace(value, result);
     });
     graph.apply_replacements();
 }
@@ -46,7 +55,7 @@ impl Builder<'_> {
     }
 
     fn apply(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        self.push(Op::Binary(op, left, right), self.graph.word)
+        self.push(Op::Binary(op, left, right), self.graph[self.like].ty)
     }
 
     fn shift(&mut self, op: BinaryOp, value: Value, count: u32) -> Value {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::graph::Graph;
 use crate::id::Id;
-use crate::ir::{BlockId, Op};
+use crate::ir::{BlockId, Op, Value};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -38,6 +38,26 @@ impl Graph {
     #[inline]
     pub fn dominator(&self, block: BlockId) -> BlockId {
         self.order[self[block].dominator as usize]
+    }
+
+    /// Takes an instruction out of its block, and moves what follows to a new one. The caller closes the old block.
+    pub fn cut_after(&mut self, block: BlockId, value: Value) -> BlockId {
+        let position = self[block].insts.iter().rposition(|&other| other == value).expect("it is there");
+        let rest = self.new_block();
+        self[rest].insts = self[block].insts.split_off(position + 1);
+        self[block].insts.pop();
+        rest
+    }
+
+    /// Brings all up to date after cuts. `ends` has, for each block that was cut, the one that now has its exit.
+    pub fn finish_cuts(&mut self, ends: &[Option<BlockId>]) {
+        for block in self.order.clone() {
+            for (_, phi) in self.phis(block) {
+                self.function.phis[phi].iter_mut().for_each(|(from, _)| *from = ends[from.index()].unwrap_or(*from));
+            }
+        }
+        self.analyze();
+        self.apply_replacements();
     }
 
     /// Also finds the successors of the blocks that it reaches, and marks the others.

@@ -48,7 +48,9 @@ impl Body<'_> {
         let insts = || blocks.iter().flat_map(|&block| &graph[block].insts).map(|&value| &graph[value].op);
         let writes: Vec<_> =
             insts().map(|op| aliases.accesses(graph, op).1).filter(|it| !matches!(it, Reach::Nothing)).collect();
-        let may_stop = insts().any(|op| matches!(op, Op::Call(_) | Op::Asm(_)));
+        let may_stop = insts().any(|op| {
+            matches!(op, Op::Call(_)) || matches!(op, Op::Asm(asm) if !graph.function.asms[*asm].only_computes())
+        });
         let exits: Vec<_> =
             blocks.iter().filter(|&&block| graph[block].successors.iter().any(|&it| !loops.contains(id, it))).collect();
 

@@ -98,17 +98,11 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
     let mut ends: Vec<Option<BlockId>> = vec![None; graph.blocks.len()];
     // The last call of a block goes first, so that each cut moves only the instructions up to the next.
     for &(block, value, call, callee) in chosen.iter().rev() {
-        let rest = cut_after(graph, block, value);
+        let rest = graph.cut_after(block, value);
         ends[block.index()].get_or_insert(rest);
         Copier::new(graph, callee, scopes[call.index()]).replace_call(block, value, call, rest);
     }
-    for block in graph.order.clone() {
-        for (_, phi) in graph.phis(block) {
-            graph.function.phis[phi].iter_mut().for_each(|(from, _)| *from = ends[from.index()].unwrap_or(*from));
-        }
-    }
-    graph.analyze();
-    graph.apply_replacements();
+    graph.finish_cuts(&ends);
     true
 }
 
@@ -136,6 +130,7 @@ fn allowance(
         }
         _ if is_cold || context.options.goal == Goal::Size => constants,
         Inlining::Wanted => DECLARED_INLINE + CONSTANT_BONUS * constants,
+        Inlining::Allowed if context.options.goal == Goal::Balance => constants,
         Inlining::Allowed => SMALL + CONSTANT_BONUS * constants,
     };
     Some(call_size(call) + beyond_call)
@@ -170,15 +165,6 @@ fn make_room(graph: &mut Graph, mut widths: Vec<(CallId, u32)>) -> Vec<u32> {
     graph.call_positions.iter_mut().for_each(|position| *position = shifted(*position));
     graph.scope_end = graph.scope_end.saturating_add(total);
     starts
-}
-
-/// Takes a call out of its block, and moves what follows to a new one.
-fn cut_after(graph: &mut Graph, block: BlockId, call: Value) -> BlockId {
-    let (rest, position) =
-        (graph.new_block(), graph[block].insts.iter().rposition(|&value| value == call).expect("it is there"));
-    graph[rest].insts = graph[block].insts.split_off(position + 1);
-    graph[block].insts.pop();
-    rest
 }
 
 /// Copies a callee into a graph. Slots and aggregates keep their order, from the given first ones on.

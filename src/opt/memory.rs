@@ -33,9 +33,18 @@ impl Simplifier<'_> {
             Op::Store { to, value, access } => (*to, *value) = (self.folded(*to), self.low_part(*value, access.ty)),
             Op::Asm(asm) => {
                 for index in 0..self.graph.function.asms[*asm].operands.len() {
-                    if let AsmSource::Memory(address) = self.graph.function.asms[*asm].operands[index].source {
-                        self.graph.function.asms[*asm].operands[index].source = AsmSource::Memory(self.folded(address));
-                    }
+                    let operand = &self.graph.function.asms[*asm].operands[index];
+                    let source = match (operand.source, operand.ty) {
+                        (AsmSource::Memory(address), _) => AsmSource::Memory(self.folded(address)),
+                        // As in gcc for x86, the rest of a narrow operand's register is unspecified.
+                        (AsmSource::Value(value), ty @ (Type::I8 | Type::I16))
+                            if self.context.options.machine.has_rich_operands =>
+                        {
+                            AsmSource::Value(self.low_part(value, ty))
+                        }
+                        (source, _) => source,
+                    };
+                    self.graph.function.asms[*asm].operands[index].source = source;
                 }
             }
             _ => {}
@@ -70,12 +79,27 @@ impl Simplifier<'_> {
     }
 
     fn recall(&mut self, region: Region, access: Access, sign: Sign) -> Option<Value> {
-        let value = self.known.iter().rev().find(|known| known.region == region)?.value;
+        let is_usable = |known: &&Known| {
+            known.region == region || known.region.covers(&region) && known.region.size <= self.graph.word.size().into()
+        };
+        let Known { region: whole, mut value } = *self.known.iter().rev().find(is_usable)?;
+        if whole != region {
+            value = self.bytes_of(value, region.address.offset - whole.address.offset, access.ty)?;
+        }
         match (self.graph[value].ty, access.ty) {
             (_, from @ (Type::I8 | Type::I16)) => Some(self.make(Op::Extend { value, from, sign }, Type::I32)),
             (held, wanted) if held == wanted => Some(value),
             (_, wanted) => (wanted.size() <= 8).then(|| self.make(Op::Bitcast(value), wanted)),
         }
+    }
+
+    /// An `I32` that starts with the bytes of `value` from `offset` on, for a load of a smaller type.
+    fn bytes_of(&mut self, value: Value, offset: i32, wanted: Type) -> Option<Value> {
+        let ty = Type::integer(self.graph[value].ty.size().into()).filter(|_| wanted.size() <= 4)?;
+        let bits = if self.graph[value].ty == ty { value } else { self.make(Op::Bitcast(value), ty) };
+        let count = self.graph.constant(8 * offset, Type::I32);
+        let shifted = self.make(Op::Binary(BinaryOp::UnsignedShiftRight, bits, count), ty);
+        Some(if ty == Type::I32 { shifted } else { self.make(Op::Truncate(shifted), Type::I32) })
     }
 
     /// What a constant object holds.

@@ -19,9 +19,12 @@ mod hoist;
 mod inline;
 mod layout;
 mod leave;
+mod library;
 mod loops;
+mod machine;
 mod memory;
 mod passes;
+mod pin;
 mod promote;
 mod reduce;
 mod rotate;
@@ -34,11 +37,10 @@ mod tidy;
 mod unit;
 
 use self::context::Context;
+pub use self::machine::Machine;
 pub use self::passes::is_name as is_pass;
 pub use self::unit::optimize;
-use crate::ir::{Sign, Type};
 use crate::target::Target;
-use crate::target::riscv::Extensions;
 
 /// In the order of how much work each allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,19 +48,17 @@ pub enum Goal {
     /// `-Og`: nothing is inlined unless it must be, and no code is copied or moved.
     Debugging,
     Size,
+    /// `-O1`: code is moved and lightly copied, but only functions that ask for it are inlined at a price in size.
+    Balance,
     Speed,
 }
 
 #[derive(Clone)]
 pub struct Options {
     pub goal: Goal,
-    /// The type of pointers.
-    pub word: Type,
-    /// The target has a conditional move for integers.
-    pub has_select: bool,
-    pub has_multiply: bool,
-    /// How the target widens an `I32` for nothing.
-    pub free_extension: Sign,
+    pub machine: Machine,
+    /// Undefined functions with the C library's names do what the standard says.
+    pub knows_library: bool,
     /// No object is at address zero.
     pub is_hosted: bool,
     /// The code may go in a shared library, where another library can replace what it exports.
@@ -72,14 +72,12 @@ pub struct Options {
 }
 
 impl Options {
-    /// For code in an executable.
+    /// For code at a fixed address, which may itself be the C library.
     pub fn new(target: Target, goal: Goal) -> Self {
         Self {
             goal,
-            word: Type::integer(target.arch.word_size().into()).expect("a word is an integer"),
-            has_select: target.arch.is_x86(),
-            has_multiply: target.riscv.extensions.contains(Extensions::MULTIPLY),
-            free_extension: if target.arch.is_x86() { Sign::Unsigned } else { Sign::Signed },
+            machine: Machine::new(target, false, true),
+            knows_library: false,
             is_hosted: target.is_linux(),
             allows_interposition: false,
             makes_tail_calls: true,

@@ -2,8 +2,8 @@
 
 use super::graph::Graph;
 use super::{
-    Context, Goal, convert, dead_code, dead_store, divide, hoist, promote, reduce, rotate, simplify, split, tail_call,
-    thread, tidy,
+    Context, Goal, convert, dead_code, dead_store, divide, hoist, library, pin, promote, reduce, rotate, simplify,
+    split, tail_call, thread, tidy,
 };
 use crate::diag;
 use crate::id::Id;
@@ -24,20 +24,24 @@ const SPLIT: Pass = pass("split", split::run, Goal::Debugging);
 const PROMOTE: Pass = pass("promote", promote::run, Goal::Debugging);
 const SIMPLIFY: Pass = pass("simplify", simplify::run, Goal::Debugging);
 const DEAD_CODE: Pass = pass("dead-code", dead_code::run, Goal::Debugging);
+const LIBRARY: Pass = pass("library", library::run, Goal::Size);
 const TIDY: Pass = pass("tidy", tidy::run, Goal::Debugging);
 const THREAD: Pass = pass("thread", thread::run, Goal::Size);
 
 /// Before inlining, and again after it. The first `simplify` finds the addresses that `split` needs.
-pub const EARLY: &[Pass] = &[PROMOTE, SIMPLIFY, DEAD_CODE, SPLIT, PROMOTE, TIDY, SIMPLIFY, DEAD_CODE, THREAD, TIDY];
+pub const EARLY: &[Pass] =
+    &[PROMOTE, SIMPLIFY, DEAD_CODE, LIBRARY, SPLIT, PROMOTE, TIDY, SIMPLIFY, DEAD_CODE, THREAD, TIDY];
 
 /// Once no more calls are to be inlined, in the function or of it.
 pub const LATE: &[Pass] = &[
     SIMPLIFY,
     DEAD_CODE,
+    LIBRARY,
+    pass("square-root", library::expand_square_roots, Goal::Balance),
     SPLIT,
     PROMOTE,
     TIDY,
-    pass("rotate", rotate::run, Goal::Speed),
+    pass("rotate", rotate::run, Goal::Balance),
     THREAD,
     SIMPLIFY,
     pass("dead-store", dead_store::run, Goal::Size),
@@ -45,13 +49,14 @@ pub const LATE: &[Pass] = &[
     TIDY,
     pass("convert", convert::run, Goal::Size),
     TIDY,
-    pass("divide", divide::run, Goal::Speed),
-    pass("reduce", reduce::run, Goal::Speed),
-    pass("hoist", hoist::run, Goal::Speed),
+    pass("divide", divide::run, Goal::Balance),
+    pass("reduce", reduce::run, Goal::Balance),
+    pass("hoist", hoist::run, Goal::Balance),
     SIMPLIFY,
     DEAD_CODE,
     TIDY,
     pass("tail-call", tail_call::run, Goal::Size),
+    pass("pin", pin::run, Goal::Balance),
 ];
 
 pub fn is_name(name: &str) -> bool {

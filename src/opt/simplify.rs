@@ -11,7 +11,7 @@ use super::graph::Graph;
 use super::memory::Known;
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::{BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
+use crate::ir::{BinaryOp, BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
 
 /// What the walk has found out about a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -208,7 +208,12 @@ impl Simplifier<'_> {
     }
 
     fn branch(&mut self, condition: Value, nonzero: BlockId, zero: BlockId) -> Op {
-        let (condition, is_negated) = self.plain_condition(condition);
+        let (mut condition, is_negated) = self.plain_condition(condition);
+        if let Inst { op: Op::Binary(BinaryOp::Xor, left, right), ty: Type::I32 | Type::I64, .. } =
+            self.graph[condition]
+        {
+            condition = self.make(Op::Compare(Condition::NotEqual, left, right), Type::I32);
+        }
         let (nonzero, zero) = if is_negated { (zero, nonzero) } else { (nonzero, zero) };
         match self.truth(condition).or((nonzero == zero).then_some(true)) {
             Some(holds) => Op::Jump(if holds { nonzero } else { zero }),

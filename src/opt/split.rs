@@ -5,12 +5,15 @@
 use super::Context;
 use super::alias::named_slots;
 use super::graph::Graph;
+use super::machine::Machine;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{Access, Address, Base, Op, Sign, SlotId, Type, Value};
 
 /// More would not stay in registers, and each makes a copy longer.
 const MOST_FIELDS: usize = 24;
+/// The same for a slot that is only ever copied.
+const MOST_OPAQUE_FIELDS: usize = 2;
 /// Of two slots that are copied to each other, one waits for the next round, when the copy has shown it the fields.
 const ROUNDS: usize = 4;
 
@@ -53,9 +56,10 @@ impl Usage {
     }
 
     /// Adds fields for the bytes that are only copied.
-    fn complete(mut self, word: Type, size: u64) -> Option<Self> {
+    fn complete(mut self, machine: &Machine, size: u64) -> Option<Self> {
         let mut edges: Vec<i64> = self.blocks.iter().flat_map(|&(start, end)| [start, end]).collect();
         edges.sort_unstable();
+        let is_opaque = self.fields.is_empty();
         for (mut offset, end) in std::mem::take(&mut self.blocks) {
             while offset < end {
                 let next = self.fields.iter().find(|field| field.end() > offset).copied();
@@ -65,18 +69,22 @@ impl Usage {
                 }
                 let limit =
                     edges[edges.partition_point(|&edge| edge <= offset)].min(next.map_or(end, |field| field.offset));
-                let bytes = 1 << (limit - offset).ilog2().min(offset.trailing_zeros()).min(word.size().ilog2());
-                self.add(offset, Type::integer(bytes)?)?;
+                let bytes = 1 << (limit - offset).ilog2().min(offset.trailing_zeros());
+                let exact = Type::integer(bytes.min(machine.word.size().into()))?;
+                self.add(
+                    offset,
+                    if is_opaque && bytes >= machine.widest.size().into() { machine.widest } else { exact },
+                )?;
             }
         }
         let is_inside = self.fields.first()?.offset >= 0 && self.fields.last()?.end() as u64 <= size;
-        is_inside.then_some(self)
+        (is_inside && (!is_opaque || self.fields.len() <= MOST_OPAQUE_FIELDS)).then_some(self)
     }
 }
 
-pub fn run(graph: &mut Graph, _: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) {
     for _ in 0..if graph.function.calls_returns_twice { 0 } else { ROUNDS } {
-        let (mut plans, has_postponed) = plan(graph);
+        let (mut plans, has_postponed) = plan(graph, &context.options.machine);
         if plans.iter().all(Option::is_none) {
             return;
         }
@@ -101,7 +109,7 @@ fn in_slot(graph: &Graph, pointer: Value) -> Option<(SlotId, i64)> {
 }
 
 /// Also says whether another round could split more.
-fn plan(graph: &Graph) -> (Vec<Option<Usage>>, bool) {
+fn plan(graph: &Graph, machine: &Machine) -> (Vec<Option<Usage>>, bool) {
     let slots = &graph.function.slots;
     let mut usages: Vec<_> = slots.iter().map(|slot| slot.scalar.is_none().then(Usage::default)).collect();
     graph.function.parameters.iter().for_each(|(_, slot)| usages[slot.index()] = None);
@@ -110,8 +118,12 @@ fn plan(graph: &Graph) -> (Vec<Option<Usage>>, bool) {
     }
     let mut pairs = Vec::new();
     graph.instructions().for_each(|value| note_uses(graph, value, &mut usages, &mut pairs));
+    // A slot with no fields of its own waits for those of a slot that it is copied to or from.
+    for slot in pairs.iter().flat_map(|&(to, from)| [to, from]) {
+        usages[slot.index()].take_if(|usage| usage.fields.is_empty());
+    }
     for (usage, slot) in usages.iter_mut().zip(slots) {
-        *usage = usage.take().filter(|it| !it.fields.is_empty()).and_then(|it| it.complete(graph.word, slot.size));
+        *usage = usage.take().and_then(|usage| usage.complete(machine, slot.size));
     }
     for &(to, from) in &pairs {
         if usages[to.index()].is_some() {

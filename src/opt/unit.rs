@@ -99,7 +99,7 @@ fn simplify_and_inline<'a>(
     runner: &mut Runner,
     candidate: impl Fn(SymbolId) -> Option<&'a Candidate>,
 ) -> Graph {
-    let mut graph = Graph::new(function, runner.context.options.word);
+    let mut graph = Graph::new(function, runner.context.options.machine.word);
     runner.run(&mut graph, passes::EARLY);
     for _ in 0..INLINING_ROUNDS {
         if runner.is_skipped("inline") || !inline::run(&mut graph, runner.context, &candidate) {

@@ -5,8 +5,8 @@ use std::process::{Command, Output};
 
 pub const TC: &str = env!("CARGO_BIN_EXE_tc");
 
-/// One for each distinct pipeline: `-O1` and `-O3` are `-O2`, and `-Oz` is `-Os`.
-pub const LEVELS: [&str; 4] = ["-O0", "-Og", "-Os", "-O2"];
+/// One for each distinct pipeline: `-O3` is `-O2`, and `-Oz` is `-Os`.
+pub const LEVELS: [&str; 5] = ["-O0", "-Og", "-Os", "-O1", "-O2"];
 
 /// A target with glibc: how to build for it, and what goes in front of a program to run it.
 #[derive(Clone, Copy)]

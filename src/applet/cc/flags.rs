@@ -251,7 +251,8 @@ impl Settings {
         let goal = match utf8(level)? {
             "g" => Some(opt::Goal::Debugging),
             "s" | "z" => Some(opt::Goal::Size),
-            "" | "fast" => Some(opt::Goal::Speed),
+            "" | "1" => Some(opt::Goal::Balance),
+            "fast" => Some(opt::Goal::Speed),
             number => (number.parse::<u32>().context("unknown level")? > 0).then_some(opt::Goal::Speed),
         };
         set(&mut self.compiling.goal, goal)

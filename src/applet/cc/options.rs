@@ -71,7 +71,8 @@ impl Settings {
         };
         let mut assembler = assemble::options(&chosen.assembler_words, target.arch, back.position != Position::Fixed)?;
         assembler.include_folders.extend(chosen.user_folders.iter().cloned());
-        Ok(Options { front, optimizer: chosen.goal.map(|goal| self.optimizer_options(goal)), back, assembler })
+        let optimizer = chosen.goal.map(|goal| self.optimizer_options(goal, &front));
+        Ok(Options { front, optimizer, back, assembler })
     }
 
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.
@@ -105,16 +106,19 @@ impl Settings {
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
             keeps_frame_pointer: chosen.keeps_frame_pointer.unwrap_or(usual.keeps_frame_pointer),
             favors_size: chosen.goal == Some(opt::Goal::Size),
+            is_compact: matches!(chosen.goal, Some(opt::Goal::Size | opt::Goal::Balance)),
             verifies: chosen.verifies || usual.verifies,
             ..usual
         })
     }
 
-    fn optimizer_options(&self, goal: opt::Goal) -> opt::Options {
+    fn optimizer_options(&self, goal: opt::Goal, front: &front::Options) -> opt::Options {
         let chosen = &self.compiling;
         opt::Options {
+            machine: opt::Machine::new(self.target, self.position() != Position::Fixed, !chosen.has_no_sse),
+            knows_library: !front.has_no_builtins,
             allows_interposition: self.position() == Position::Pic,
-            makes_tail_calls: !chosen.has_no_tail_calls,
+            makes_tail_calls: !chosen.has_no_tail_calls && goal != opt::Goal::Balance,
             verifies: chosen.verifies || cfg!(debug_assertions),
             printed: chosen.printed_passes.clone(),
             skipped: chosen.skipped_passes.clone(),

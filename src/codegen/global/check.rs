@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use super::blocks::{Block, Blocks};
 use super::liveness::is_copy;
 use super::resolve::Folded;
-use crate::codegen::mir::{Code, Edit, Role, VReg};
+use crate::codegen::mir::{Code, Edit, Kind, Role, VReg};
 
 /// The check is quadratic, so it passes over larger functions.
 const LARGEST_CHECKED: usize = 4000;
@@ -59,6 +59,10 @@ fn simulate<T>(
             state.insert(to, state.get(&from).cloned().unwrap_or_default());
         }
         let (inst, operands) = (&code.insts[index as usize], code.operands_of(&code.insts[index as usize]));
+        if let Kind::InFrame(place) = inst.kind {
+            state.insert(Place::Frame(place.0), vec![operands[0].vreg]);
+            continue;
+        }
         if is_copy(inst, operands) {
             for held in state.values_mut() {
                 let has_source = held.contains(&operands[0].vreg);

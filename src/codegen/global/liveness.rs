@@ -115,6 +115,9 @@ impl Liveness {
             };
             let in_place = span(first, if role == Role::Use { CLOBBER } else { MOVES_OUT });
             let (span, among, hint) = match (demand(operands, position), role) {
+                _ if matches!(inst.kind, Kind::InFrame(_)) => {
+                    (span(MOVES_OUT, MOVES_OUT + 1), RegSet::EMPTY, Hint::None)
+                }
                 (Demand::Fixed(reg), _) => {
                     self.reserved[reg.index()].push(in_place);
                     (
@@ -135,7 +138,8 @@ impl Liveness {
                 }
                 (Demand::Among(among), _) => (in_place, among, Hint::None),
             };
-            let web = &mut self.webs[vreg.index()];
+            let (web, frequency) =
+                (&mut self.webs[vreg.index()], if matches!(inst.kind, Kind::InFrame(_)) { 0.0 } else { frequency });
             web.mentions.push(Mention { span, frequency, is_write: role != Role::Use, allowed: among, hint });
             if role != Role::Use {
                 web.class = allowed.first().map_or(registers.general, |reg| registers.class_of(reg));

@@ -68,7 +68,8 @@ pub fn run<M: Machine>(
     let mut this =
         Resolver { blocks, webs, assignment, registers, frame, homes, slots, moves: Vec::new(), scratch: None };
     let split: Vec<_> = (0..webs.len() as u32).filter(|&web| this.is_split(web)).collect();
-    split.iter().for_each(|&web| this.connect_pieces(web));
+    let arrivals = this.receive_from_frame(code, leaders);
+    split.iter().for_each(|&web| this.connect_pieces(web, &arrivals));
     this.share_slots(split);
     let folded = this.fill_operands::<M>(code, leaders);
 
@@ -93,7 +94,20 @@ impl Resolver<'_> {
         home.map_or(Place::Memory(web), |home| Place::Register(home.1))
     }
 
-    fn connect_pieces(&mut self, id: u32) {
+    /// Gives each web that starts in the frame that place for its slot. Returns the positions at which they start.
+    fn receive_from_frame<T>(&mut self, code: &Code<T>, leaders: &[u32]) -> Vec<Position> {
+        let mut arrivals = Vec::new();
+        for (index, inst) in (0..).zip(&code.insts) {
+            let Kind::InFrame(place) = inst.kind else { continue };
+            let (web, position) = (leaders[code.operands_of(inst)[0].vreg.index()], at(index, MOVES_OUT));
+            self.slots[web as usize] = place;
+            self.moves.push(Move { position, to: self.place(web, position), from: Place::Memory(web) });
+            arrivals.push(position);
+        }
+        arrivals
+    }
+
+    fn connect_pieces(&mut self, id: u32, arrivals: &[Position]) {
         let (web, memory) = (&self.webs[id as usize], Place::Memory(id));
         let is_written_at = |position: Position| {
             web.mentions_in(Segment { start: position, end: position + 1 }).iter().any(|it| it.is_write)
@@ -122,8 +136,12 @@ impl Resolver<'_> {
             let written = start.max(at(start / STEPS, WRITE));
             Move { position: written + 1, to: memory, from: self.place(id, written) }
         };
-        let on_writing: Vec<_> =
-            web.mentions.iter().filter(|it| it.is_write).map(|it| after_write(it.span.start)).collect();
+        let on_writing: Vec<_> = web
+            .mentions
+            .iter()
+            .filter(|it| it.is_write && arrivals.binary_search(&it.span.start).is_err())
+            .map(|it| after_write(it.span.start))
+            .collect();
         let cost = |stores: &[Move]| {
             stores.iter().filter(|it| it.from != memory).map(|it| self.blocks.at(it.position).frequency).sum::<f32>()
         };
@@ -131,6 +149,7 @@ impl Resolver<'_> {
     }
 
     fn share_slots(&mut self, mut webs: Vec<u32>) {
+        webs.retain(|&web| self.slots[web as usize].as_argument().is_none());
         webs.sort_by_key(|&web| self.webs[web as usize].segments[0].start);
         let mut in_use: [BinaryHeap<Reverse<(Position, i32)>>; 2] = Default::default();
         for id in webs {
@@ -151,7 +170,9 @@ impl Resolver<'_> {
         let mut folded = Vec::new();
         for (index, inst) in (0..).zip(&mut code.insts) {
             let operands = &mut code.operands[inst.operands.start as usize..inst.operands.end as usize];
-            if is_copy(inst, operands) && leaders[operands[0].vreg.index()] == leaders[operands[1].vreg.index()] {
+            let is_joined =
+                is_copy(inst, operands) && leaders[operands[0].vreg.index()] == leaders[operands[1].vreg.index()];
+            if is_joined || matches!(inst.kind, Kind::InFrame(_)) {
                 continue;
             }
             for position in (0..operands.len()).rev() {

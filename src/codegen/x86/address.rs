@@ -25,7 +25,15 @@ impl Addressing for Selector<'_> {
         }
     }
 
+    fn absolute(&self, address: i64) -> Option<Memory> {
+        // Room is left for the offsets that callers add.
+        (0..0x7000_0000).contains(&address).then(|| Memory::new(Base::Absolute, address as i32))
+    }
+
     fn indexed_address(&mut self, base: Value, index: Value, offset: i32) -> Memory {
+        let is_swapped = self.scaled(index).is_none()
+            && (self.scaled(base).is_some() || matches!(self.foldable(index), Some(Op::Address(_))));
+        let (base, index) = if is_swapped { (index, base) } else { (base, index) };
         let base = self.pointer(base, offset);
         let (index, scale) = self.scaled(index).unwrap_or((index, 1));
         let index = self.register(index);

@@ -1,7 +1,10 @@
 //! Calls, a function's entry and returns, and the operations on its stack frame. `abi.rs` says what goes where.
 
+use std::sync::Arc;
+
 use super::Selector;
 use super::abi::{Assigner, INTEGER_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
+use super::asm_constraint::{self, Named};
 use super::condition::Flags;
 use super::instruction::Arg::*;
 use super::instruction::{Instruction, Plain, VECTOR};
@@ -14,7 +17,7 @@ use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
 use crate::codegen::select::Place;
 use crate::codegen::{Options, Position};
-use crate::ir::{Call, CallStyle, Callee, Function, Passing, Type, Value};
+use crate::ir::{self, Call, CallStyle, Callee, Function, InlineAsm, Passing, Type, Value};
 use crate::isa::Modifier;
 use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Sub, Test};
 use crate::isa::x86::{Condition, Size};
@@ -48,7 +51,15 @@ pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: 
     };
     let is_realigned = options.stack_align < 16 && (analysis.has_type(Type::F128) || analysis.has_type(Type::V128))
         || function.aggregates.iter().any(|aggregate| aggregate.align > options.stack_align);
-    let is_disturbed = analysis.features.contains(Features::FRAMES) || !function.asms.is_empty();
+    let names_pointer = |name: &Arc<[u8]>| matches!(asm_constraint::named(name), Some(Named::Register(SP | BP)));
+    let may_push = |asm: &InlineAsm| {
+        !asm.only_computes() || asm.operands.iter().flat_map(|it| &it.register).chain(&asm.clobbers).any(names_pointer)
+    };
+    let is_disturbed = analysis.features.contains(Features::FRAMES) || function.asms.iter().any(may_push);
+    // On i386, the frame pointer makes for shorter code, and lets calls push their arguments.
+    if options.is_compact && options.word() == Type::I32 && !function.calls.is_empty() {
+        return false;
+    }
     !(is_disturbed || is_realigned || options.word() == Type::I32 && function.calls.iter().any(may_pop))
 }
 
@@ -136,7 +147,10 @@ impl Selector<'_> {
         if !self.has_registers_for(&locations) || !self.has_registers_for(&[Location::Registers(parts)]) {
             return Place::Nowhere;
         }
-        let mut site = self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack);
+        let mut site = match self.can_push(call, &locations) {
+            true => self.push_arguments(call),
+            false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
+        };
         if self.is_64_bit() && (call.signature.named.is_some() || call.signature.lacks_prototype) {
             site.carried.push((self.integer(assigner.vectors_used.into(), Size::Dword), AX));
         }
@@ -151,6 +165,40 @@ impl Selector<'_> {
             self.emit(Sub, [Fixed(physical(SP, self.word())), Imm(popped.into())]);
         }
         if let Returned::X87(count) = assigner.result { self.receive_x87(value, call, count) } else { result }
+    }
+
+    /// Whether a call passes only single words on the stack, and the frame can be found while they are pushed.
+    fn can_push(&self, call: &Call, locations: &[Location]) -> bool {
+        let is_word = |passing: Passing| matches!(passing, Passing::Scalar(Type::I8 | Type::I16 | Type::I32, _));
+        self.options.is_compact
+            && !(self.is_64_bit()
+                || self.frame.omits_pointer
+                || self.analysis.features.contains(Features::THREAD_LOCALS))
+            && !matches!(call.signature.result, Passing::Aggregate(_) | Passing::Scalar(Type::F128, _))
+            && self.function.arguments_of(call).iter().all(|argument| is_word(argument.0))
+            && locations.iter().all(|location| matches!(location, Location::Stack { .. }))
+    }
+
+    /// Pushes are much shorter than stores. They start above the area for arguments, and so end where stores would.
+    fn push_arguments(&mut self, call: &Call) -> Site {
+        let arguments = self.function.arguments_of(call);
+        match arguments.len() as i64 {
+            0 => {}
+            1 => _ = self.compute(Op::Pop, [Def(Size::Dword)]),
+            count => self.emit(Op::Add, [Fixed(physical(SP, Size::Dword)), Imm(4 * count)]),
+        }
+        for &(_, argument) in arguments.iter().rev() {
+            let source = match self.foldable(argument) {
+                Some(&ir::Op::Address(address @ ir::Address { base: ir::Base::Symbol(_), .. }))
+                    if self.options.position == Position::Fixed =>
+                {
+                    Address(self.address(address))
+                }
+                _ => self.source(argument, Size::Dword),
+            };
+            self.emit(Op::Push, [source]);
+        }
+        Site::default()
     }
 
     /// Whether a call needs nothing of the frame, nor of the registers that the epilogue restores.

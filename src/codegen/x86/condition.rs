@@ -57,7 +57,7 @@ impl Selector<'_> {
             Some(&Op::Binary(BinaryOp::And, left, right)) => {
                 let (left, right) = self.commuted(left, right);
                 let (left, right) = match self.immediate(right, size) {
-                    Some(mask) => (self.operand_for(left, mask), Imm(mask)),
+                    Some(mask) => (self.low_byte_for(left, mask), Imm(mask)),
                     None => (Use(self.register(left), size), self.register_or_memory(right)),
                 };
                 self.emit(Test, [left, right]);
@@ -81,6 +81,15 @@ impl Selector<'_> {
             }
         }
         self.register_or_memory(value)
+    }
+
+    /// `value` as the operand of a test of the bits in `mask`, which is shorter on a single byte.
+    fn low_byte_for(&mut self, value: Value, mask: i64) -> Arg {
+        match self.operand_for(value, mask) {
+            Mem(memory, _) if (0..=0xff).contains(&mask) => Mem(memory, Size::Byte),
+            Use(vreg, _) if (0..=0xff).contains(&mask) && self.is_64_bit() => Use(vreg, Size::Byte),
+            operand => operand,
+        }
     }
 
     pub(super) fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Flags {

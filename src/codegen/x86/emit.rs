@@ -51,7 +51,9 @@ impl Layout {
         let word = u64::from(options.word().size());
         let pushed = word * (2 - u64::from(frame.omits_pointer) + u64::from(saved.len()));
         let above_locals = if frame.size > 0 { pushed.next_multiple_of(frame.align.into()) } else { pushed };
-        let is_leaf = !frame.makes_calls && !frame.is_dynamic && function.asms.is_empty();
+        let is_leaf = !frame.makes_calls
+            && !frame.is_dynamic
+            && function.asms.iter().all(|asm| asm.only_computes() && frame.omits_pointer);
         let outgoing_size = frame.outgoing_size.next_multiple_of(word);
         let align = if is_leaf { word } else { frame.align.into() };
         let reserved = ((above_locals + frame.size + outgoing_size).next_multiple_of(align) - pushed) as i64;
@@ -126,7 +128,7 @@ impl Emit<Instruction> for Emitter<'_> {
 
     fn epilogue(&mut self) {
         let (sp, bp, word, mut saved) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.saved);
-        let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic || !self.function.asms.is_empty();
+        let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic;
         if has_moved && !self.layout.has_pointer {
             self.out.op2(Add, sp, self.layout.reserved);
             self.note_growth(-self.layout.reserved);
@@ -150,14 +152,14 @@ impl Emit<Instruction> for Emitter<'_> {
 
     #[inline]
     fn edit(&mut self, edit: Edit) {
-        let local =
-            |offset: FrameOffset| Mem::at(self.whole(self.layout.base), self.layout.locals + i64::from(offset.0));
+        let local = |offset: FrameOffset| self.memory(&Memory::in_frame(offset), &[]);
         let (reg, operands): (_, [Operand; 2]) = match edit {
             Edit::Copy { to, from } => (to, [self.whole(to).into(), self.whole(from).into()]),
             Edit::Spill { to, from } => (from, [local(to).into(), self.whole(from).into()]),
             Edit::Reload { to, from } => (to, [self.whole(to).into(), local(from).into()]),
         };
-        self.out.emit(if is_vector(reg) { Movups } else { Mov }, &operands);
+        let vector_move = if matches!(edit, Edit::Copy { .. }) { Movaps } else { Movups };
+        self.out.emit(if is_vector(reg) { vector_move } else { Mov }, &operands);
     }
 
     #[inline]
@@ -245,7 +247,11 @@ impl Emitter<'_> {
             operands[count] = operand;
             count += 1;
         }
-        self.out.prefixed(plain.prefixes, plain.op, &operands[..count]);
+        let (op, count) = match (plain.op, plain.fields[1], plain.immediate) {
+            (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact => (if step == 1 { Inc } else { Dec }, 1),
+            _ => (plain.op, count),
+        };
+        self.out.prefixed(plain.prefixes, op, &operands[..count]);
     }
 
     #[inline(always)]

@@ -75,7 +75,7 @@ impl Plain {
         use Op::*;
         let index = match (self.op, self.fields) {
             (Test, [Field::Register(a, _), Field::Register(b, _), _]) if a == b => 0,
-            (Cmp | Test, [_, Field::Immediate, _]) | (Call | Mul | Div | Idiv, _) => 0,
+            (Cmp | Test, [_, Field::Immediate, _]) | (Call | Push | Mul | Div | Idiv, _) => 0,
             (
                 Add | Sub | And | Or | Xor | Cmp | Imul | Mov | Movzx | Movsx | Movsxd,
                 [Field::Register(a, _), Field::Register(b, _), _],
@@ -92,7 +92,7 @@ impl Plain {
         if let (Op::Test, Field::Register(..)) = (self.op, self.fields[1]) {
             (self.op, self.fields[1], self.immediate) = (Op::Cmp, Field::Immediate, 0);
         }
-        (self.fields[index], self.memory) = (Field::Memory(size), Memory::new(Base::Locals, offset.0));
+        (self.fields[index], self.memory) = (Field::Memory(size), Memory::in_frame(offset));
     }
 }
 

@@ -49,9 +49,18 @@ impl Selector<'_> {
     /// Orders the operands of a commutative operation so that the second can be an immediate or memory.
     #[inline]
     pub(super) fn commuted(&self, left: Value, right: Value) -> (Value, Value) {
-        let rank =
-            |value| if self.constant(value).is_some() { 2 } else { u8::from(self.foldable_load(value).is_some()) };
+        let rank = |value| match self.foldable(value) {
+            Some(Op::Const(_)) => 3,
+            _ if self.foldable_load(value).is_some() => 2,
+            // It has other uses, so the result had better take the register of the other.
+            None => u8::from(!self.is_variable_copy(value)),
+            _ => 0,
+        };
         if rank(left) > rank(right) { (right, left) } else { (left, right) }
+    }
+
+    fn is_variable_copy(&self, value: Value) -> bool {
+        matches!(self.function.insts[value].op, Op::Load { from, .. } if self.variable(from).is_some())
     }
 
     pub(super) fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
@@ -67,6 +76,11 @@ impl Selector<'_> {
             BinaryOp::UnsignedShiftRight => return self.shift(Shr, left, right, size),
             BinaryOp::Sub => (Sub, (left, right)),
             BinaryOp::And => (And, self.commuted(left, right)),
+            BinaryOp::Or | BinaryOp::Xor
+                if let Some((op, value, count)) = self.rotation(left, right, size, op == BinaryOp::Or) =>
+            {
+                return self.shift(op, value, count, size);
+            }
             BinaryOp::Or => (Or, self.commuted(left, right)),
             BinaryOp::Xor => (Xor, self.commuted(left, right)),
         };
@@ -75,6 +89,7 @@ impl Selector<'_> {
             (Sub, Imm(number @ 1..)) => self.add_arg(left, Imm(-number), size),
             (And, Imm(0xff)) => self.compute(Movzx, [Def(Size::Dword), Use(left, Size::Byte)]),
             (And, Imm(0xffff)) => self.compute(Movzx, [Def(Size::Dword), Use(left, Size::Word)]),
+            (And, Imm(0..)) => self.modify(And, left, right, Size::Dword),
             _ => self.modify(op, left, right, size),
         }
     }
@@ -84,6 +99,14 @@ impl Selector<'_> {
     }
 
     fn add(&mut self, left: Value, right: Value, size: Size) -> VReg {
+        let (left, right) =
+            if self.scaled(left).is_some() && self.constant(right).is_none() { (right, left) } else { (left, right) };
+        if size != self.word()
+            && let Some((index, scale)) = self.scaled(right)
+        {
+            let sum = Memory::at(self.register(left), 0).indexed(self.register(index), scale);
+            return self.compute(Lea, [Def(size), Mem(sum, size)]);
+        }
         if size == self.word() && (self.scaled(right).is_some() || matches!(self.foldable(left), Some(Op::Address(_))))
         {
             let sum = self.sum(left, right, 0);
@@ -135,8 +158,50 @@ impl Selector<'_> {
         product
     }
 
+    /// Skips a mask that the processor applies to a shift's count anyway.
+    fn unmasked(&self, count: Value, size: Size) -> Value {
+        let bits = 8 * size as i64 - 1;
+        match self.foldable(count) {
+            Some(&Op::Binary(BinaryOp::And, inner, mask))
+                if self.constant(mask).is_some_and(|mask| mask & bits == bits) =>
+            {
+                inner
+            }
+            Some(&Op::Truncate(wide)) if !self.is_double_word(self.type_of(wide)) && self.foldable(wide).is_some() => {
+                self.unmasked(wide, size)
+            }
+            _ => count,
+        }
+    }
+
+    /// The instruction, value and count, if two shifts of one value are the halves of a rotation. With a count of
+    /// zero, only `Or` joins them to the value itself.
+    fn rotation(&self, left: Value, right: Value, size: Size, allows_zero: bool) -> Option<(X, Value, Value)> {
+        let (value, up, down) = match (*self.foldable(left)?, *self.foldable(right)?) {
+            (Op::Binary(BinaryOp::ShiftLeft, a, up), Op::Binary(BinaryOp::UnsignedShiftRight, b, down))
+            | (Op::Binary(BinaryOp::UnsignedShiftRight, b, down), Op::Binary(BinaryOp::ShiftLeft, a, up))
+                if a == b =>
+            {
+                (a, up, down)
+            }
+            _ => return None,
+        };
+        let (bits, up, down) = (8 * size as i64, self.unmasked(up, size), self.unmasked(down, size));
+        let is_rest = |rest: Value, count: Value| match self.foldable(rest) {
+            Some(&Op::Const(rest)) => {
+                rest > 0 && self.constant(count).is_some_and(|count| count > 0 && count + rest == bits)
+            }
+            Some(&Op::Binary(BinaryOp::Sub, whole, part)) => {
+                allows_zero && part == count && self.constant(whole) == Some(bits)
+            }
+            Some(&Op::Unary(UnaryOp::Negate, part)) => allows_zero && part == count,
+            _ => false,
+        };
+        if is_rest(down, up) { Some((Rol, value, up)) } else { is_rest(up, down).then_some((Ror, value, down)) }
+    }
+
     fn shift(&mut self, op: X, value: Value, count: Value, size: Size) -> VReg {
-        let value = self.register(value);
+        let (value, count) = (self.register(value), self.unmasked(count, size));
         match self.constant(count).map(|count| count & (8 * size as i64 - 1)) {
             Some(0) => return self.compute(Mov, [Def(size), Use(value, size)]),
             Some(count) => return self.modify(op, value, Imm(count), size),
@@ -158,12 +223,15 @@ impl Selector<'_> {
             UnaryOp::Negate => Neg,
             UnaryOp::Not => Not,
             UnaryOp::SwapBytes => Bswap,
-            UnaryOp::TrailingZeros => return self.compute(Bsf, [Def(size), Use(operand, size)]),
+            // A processor without `tzcnt` runs it as `bsf`, which is much slower on some that have both.
+            UnaryOp::TrailingZeros => return self.compute(Tzcnt, [Def(size), Use(operand, size)]),
             UnaryOp::LeadingZeros => {
                 let highest = self.compute(Bsr, [Def(size), Use(operand, size)]);
                 return self.modify(Xor, highest, Imm(8 * size as i64 - 1), size);
             }
-            UnaryOp::Abs | UnaryOp::CountOnes => unreachable!("{op:?} of an integer is not left to selection"),
+            UnaryOp::Abs | UnaryOp::SquareRoot | UnaryOp::CountOnes => {
+                unreachable!("{op:?} of an integer is not left to selection")
+            }
         };
         self.compute(op, [Modify(operand, size)])
     }
@@ -189,10 +257,11 @@ impl Selector<'_> {
         use BinaryOp::*;
         let inst = &self.function.insts[value];
         inst.ty == Type::I32
-            && matches!(
-                inst.op,
-                Op::Compare(..) | Op::Extend { .. } | Op::Binary(Add | Sub | And | Or | Xor | UnsignedShiftRight, ..)
-            )
+            && match inst.op {
+                Op::Load { from, access, .. } => access.ty != Type::I32 || self.variable(from).is_none(),
+                Op::Binary(op, ..) => !matches!(op, Div | UnsignedDiv | Rem | UnsignedRem),
+                op => matches!(op, Op::Compare(..) | Op::Extend { .. } | Op::Select(..) | Op::Unary(..)),
+            }
     }
 
     pub(super) fn extend_arg(&mut self, source: Arg, from: Type, sign: Sign, to: Type) -> VReg {

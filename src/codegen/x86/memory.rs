@@ -173,6 +173,9 @@ impl Selector<'_> {
     #[inline]
     fn update_in_memory(&mut self, to: ir::Address, value: Value, access: Access) -> bool {
         let Some(&Op::Binary(op, old, operand)) = self.foldable(value) else { return false };
+        let loads_target =
+            |value: Value| self.foldable_load(value).is_some_and(|(from, ty, _)| from == to && ty == access.ty);
+        let (old, operand) = if op.commutes() && loads_target(operand) { (operand, old) } else { (old, operand) };
         let op = match op {
             BinaryOp::Add => Add,
             BinaryOp::Sub => Sub,
@@ -181,8 +184,7 @@ impl Selector<'_> {
             BinaryOp::Xor => Xor,
             _ => return false,
         };
-        let is_update = self.foldable_load(old).is_some_and(|(from, ty, _)| from == to && ty == access.ty);
-        if !is_update || !access.ty.is_integer() || access.is_volatile || access.ordering.is_some() {
+        if !loads_target(old) || !access.ty.is_integer() || access.is_volatile || access.ordering.is_some() {
             return false;
         }
         let (to, size) = (self.address(to), size_of(access.ty));

@@ -58,9 +58,12 @@ impl Selector<'_> {
                     BinaryOp::Mul => by_precision(ty, Mulss, Mulsd),
                     _ => by_precision(ty, Divss, Divsd),
                 };
+                let is_swapped = matches!(op, Addss | Addsd | Mulss | Mulsd) && self.commuted(left, right).0 != left;
+                let (left, right) = if is_swapped { (right, left) } else { (left, right) };
                 let (left, right) = (self.register(left), self.register_or_memory(right));
                 self.modify(op, left, right, VECTOR)
             }
+            Op::Unary(UnaryOp::SquareRoot, operand) => self.convert(by_precision(ty, Sqrtss, Sqrtsd), operand),
             Op::Unary(op, operand) => {
                 let sign_bit = 1 << (8 * ty.size() - 1);
                 let (op, mask) = if op == UnaryOp::Negate { (Xorps, sign_bit) } else { (Andps, sign_bit - 1) };

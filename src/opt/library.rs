@@ -1,0 +1,235 @@
+//! Replaces calls of the C library by a few instructions, where their arguments turn out to allow it.
+//!
+//! The front end has done this for sizes that are constant in the source. Here, inlining has shown more.
+
+use super::Context;
+use super::graph::Graph;
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::ir::{
+    Access, Address, Base, BinaryOp, BlockId, Callee, Condition, Contents, Inst, Op, Sign, Type, UnaryOp, Value,
+};
+
+/// Above this, a call costs little beside the work.
+const LARGEST_BLOCK: i64 = 64;
+/// How many loads may stand for one operand of `memmove`, `memset` or `memcmp`.
+const MOST_CHUNKS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Routine {
+    Memcpy,
+    Memmove,
+    Memset,
+    Memcmp,
+    Strlen,
+    Sqrt(Type),
+}
+
+impl Routine {
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"memcpy" => Self::Memcpy,
+            b"memmove" => Self::Memmove,
+            b"memset" => Self::Memset,
+            b"memcmp" => Self::Memcmp,
+            b"strlen" => Self::Strlen,
+            b"sqrt" => Self::Sqrt(Type::F64),
+            b"sqrtf" => Self::Sqrt(Type::F32),
+            _ => return None,
+        })
+    }
+}
+
+/// The routine that an instruction calls, and its arguments.
+fn routine_call(graph: &Graph, context: &Context, value: Value) -> Option<(Routine, Vec<Value>)> {
+    let Op::Call(call) = graph[value].op else { return None };
+    let call = &graph.function.calls[call];
+    let Callee::Direct(symbol) = call.callee else { return None };
+    Some((context.routine(symbol.id)?, graph.function.arguments_of(call).iter().map(|it| it.1).collect()))
+}
+
+/// Expands the routines that work on memory.
+pub fn run(graph: &mut Graph, context: &Context) {
+    if !graph.instructions().any(|value| routine_call(graph, context, value).is_some()) {
+        return;
+    }
+    let is_ordered = needs_more_than_truth(graph);
+    graph.rewrite(|graph, _, value, out| {
+        let call = routine_call(graph, context, value);
+        let mut builder = Builder { context, loc: graph[value].loc, graph, out };
+        match call
+            .and_then(|(routine, arguments)| builder.expand(routine, &arguments, value, is_ordered[value.index()]))
+        {
+            Some(result) => graph.replace(value, result),
+            None => out.push(value),
+        }
+    });
+    graph.apply_replacements();
+}
+
+/// For each value, whether something asks more of it than whether it is zero.
+fn needs_more_than_truth(graph: &Graph) -> Vec<bool> {
+    let mut needs_more = vec![false; graph.function.insts.len()];
+    for value in graph.instructions() {
+        match graph[value].op {
+            Op::Branch { .. } => {}
+            Op::Compare(Condition::Equal | Condition::NotEqual, _, zero) if graph.integer(zero) == Some(0) => {}
+            _ => graph.for_each_operand(value, |operand| needs_more[operand.index()] = true),
+        }
+    }
+    needs_more
+}
+
+struct Builder<'a> {
+    graph: &'a mut Graph,
+    context: &'a Context<'a>,
+    out: &'a mut Vec<Value>,
+    loc: Loc,
+}
+
+impl Builder<'_> {
+    /// Adds nothing unless it gives the call's result. A call without a prototype may pass anything.
+    fn expand(&mut self, routine: Routine, arguments: &[Value], call: Value, is_ordered: bool) -> Option<Value> {
+        let (word, result) = (self.graph.word, self.graph[call].ty);
+        let is_word = |value: Value| self.graph[value].ty == word;
+        if let (Routine::Strlen, &[text]) = (routine, arguments) {
+            let length = self.length(text).filter(|_| result == word)?;
+            return Some(self.graph.constant(length as u64, word));
+        }
+        let &[first, second, size] = arguments else { return None };
+        let size = self.graph.integer(size).filter(|size| (0..=LARGEST_BLOCK).contains(size) && is_word(first))? as u64;
+        match routine {
+            Routine::Memcmp if is_word(second) && result == Type::I32 => {
+                return self.compare(first, second, size, is_ordered);
+            }
+            _ if result != word => return None,
+            Routine::Memcpy | Routine::Memmove if is_word(second) => {
+                self.copy(first, second, size, routine == Routine::Memmove)?
+            }
+            Routine::Memset => self.fill(first, self.graph.integer(second)? as u8, size)?,
+            _ => return None,
+        }
+        Some(first)
+    }
+
+    fn push(&mut self, op: Op, ty: Type) -> Value {
+        self.out.push(self.graph.add(op, ty, self.loc));
+        self.out[self.out.len() - 1]
+    }
+
+    fn load(&mut self, pointer: Value, (offset, ty): (i32, Type)) -> Value {
+        let from = Address { base: Base::Value(pointer), offset };
+        self.push(Op::Load { from, access: unaligned(ty), sign: Sign::Unsigned }, ty.widened())
+    }
+
+    fn store(&mut self, pointer: Value, (offset, ty): (i32, Type), value: Value) {
+        self.push(
+            Op::Store { to: Address { base: Base::Value(pointer), offset }, value, access: unaligned(ty) },
+            Type::Void,
+        );
+    }
+
+    /// Covers `size` bytes with a few integers of one type, of which the last may overlap the one before.
+    fn chunks(&self, size: u64, widest: Type) -> Option<Vec<(i32, Type)>> {
+        let widest = if self.context.options.machine.has_unaligned_access { widest } else { Type::I8 };
+        let step = (1 << size.checked_ilog2()?).min(widest.size().into());
+        let ty = if step == widest.size().into() { widest } else { Type::integer(step)? };
+        let offsets = (0..size).step_by(step as usize).map(|offset| (offset.min(size - step) as i32, ty));
+        Some(offsets.collect::<Vec<_>>()).filter(|chunks| chunks.len() <= MOST_CHUNKS)
+    }
+
+    fn copy(&mut self, to: Value, from: Value, size: u64, may_overlap: bool) -> Option<()> {
+        match self.chunks(size, self.context.options.machine.widest) {
+            Some(chunks) if may_overlap || chunks.len() == 1 => {
+                let values: Vec<_> = chunks.iter().map(|&chunk| self.load(from, chunk)).collect();
+                chunks.into_iter().zip(values).for_each(|(chunk, value)| self.store(to, chunk, value));
+            }
+            _ if size == 0 => {}
+            _ if may_overlap => return None,
+            _ => _ = self.push(Op::Copy { to, from, size, align: 1 }, Type::Void),
+        }
+        Some(())
+    }
+
+    fn fill(&mut self, to: Value, byte: u8, size: u64) -> Option<()> {
+        if byte == 0 && size > 0 {
+            self.push(Op::Zero { to, size, align: 1 }, Type::Void);
+            return Some(());
+        }
+        for chunk in self.chunks(size, self.graph.word)? {
+            let pattern = self.graph.constant(u64::from_le_bytes([byte; 8]), chunk.1.widened());
+            self.store(to, chunk, pattern);
+        }
+        Some(())
+    }
+
+    fn compare(&mut self, left: Value, right: Value, size: u64, is_ordered: bool) -> Option<Value> {
+        let chunks = self.chunks(size, self.graph.word).filter(|_| !is_ordered || size == 1)?;
+        let (ty, mut differences) = (chunks[0].1.widened(), None);
+        for chunk in chunks {
+            let (a, b) = (self.load(left, chunk), self.load(right, chunk));
+            let difference = self.push(Op::Binary(if size == 1 { BinaryOp::Sub } else { BinaryOp::Xor }, a, b), ty);
+            let all = differences.map(|earlier| self.push(Op::Binary(BinaryOp::Or, earlier, difference), ty));
+            differences = all.or(Some(difference));
+        }
+        let (differences, zero) = (differences?, self.graph.constant(0, ty));
+        Some(if size == 1 {
+            differences
+        } else {
+            self.push(Op::Compare(Condition::NotEqual, differences, zero), Type::I32)
+        })
+    }
+
+    /// Of a string in a constant object.
+    fn length(&self, text: Value) -> Option<usize> {
+        let Op::Address(Address { base: Base::Symbol(symbol), offset }) = self.graph[text].op else { return None };
+        let data = self.context.constant(symbol.id)?;
+        let [piece] = &data.pieces[..] else { return None };
+        let Contents::Bytes(bytes) = &piece.contents else { return None };
+        let rest = bytes.get(usize::try_from(offset).ok()?..).filter(|_| piece.offset == 0)?;
+        memchr::memchr(0, rest).or((data.size > bytes.len() as u64).then_some(rest.len()))
+    }
+}
+
+fn unaligned(ty: Type) -> Access {
+    Access { is_unaligned: ty != Type::I8, ..Access::plain(ty) }
+}
+
+/// Takes square roots in place. The call stays for negative numbers, since it sets `errno`.
+pub fn expand_square_roots(graph: &mut Graph, context: &Context) {
+    let mut found = Vec::new();
+    for &block in graph.order.iter().filter(|_| context.options.machine.has_square_root) {
+        for &value in &graph[block].insts {
+            if let Some((Routine::Sqrt(ty), arguments)) = routine_call(graph, context, value)
+                && let [operand] = arguments[..]
+                && (graph[operand].ty, graph[value].ty) == (ty, ty)
+            {
+                found.push((block, value, operand));
+            }
+        }
+    }
+    let mut ends = vec![None; graph.blocks.len()];
+    for &(block, value, operand) in found.iter().rev() {
+        let rest = graph.cut_after(block, value);
+        ends[block.index()].get_or_insert(rest);
+        square_root(graph, [block, rest], value, operand);
+    }
+    if !found.is_empty() {
+        graph.finish_cuts(&ends);
+    }
+}
+
+fn square_root(graph: &mut Graph, [block, rest]: [BlockId; 2], value: Value, operand: Value) {
+    let Inst { op, ty, loc } = graph[value];
+    let (usual, unusual, zero) = (graph.new_block_before(rest), graph.new_block_before(rest), graph.constant(0, ty));
+    let root = graph.add(Op::Unary(UnaryOp::SquareRoot, operand), ty, loc);
+    let (hint, call) = (graph.add(Op::Unlikely, Type::Void, loc), graph.add(op, ty, loc));
+    let condition = graph.add(Op::Compare(Condition::Less, operand, zero), Type::I32, loc);
+    let branch = graph.add(Op::Branch { condition, nonzero: unusual, zero: usual }, Type::Void, loc);
+    let result = graph.new_phi(vec![(usual, root), (unusual, call)], ty);
+    graph[block].insts.extend([condition, branch]);
+    graph[usual].insts.insert(0, root);
+    graph[unusual].insts.splice(0..0, [hint, call]);
+    graph[rest].insts.insert(0, result);
+    graph.replace(value, result);
+}

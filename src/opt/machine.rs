@@ -1,0 +1,67 @@
+//! What the optimiser knows of a target: only facts that make one form cheaper than another.
+
+use crate::ir::{Sign, Type};
+use crate::target::riscv::Extensions;
+use crate::target::{Arch, Target};
+
+#[derive(Clone, Copy)]
+pub struct Machine {
+    /// The type of pointers.
+    pub word: Type,
+    /// The widest type in which memory is copied.
+    pub widest: Type,
+    /// A conditional move for integers.
+    pub has_select: bool,
+    pub has_multiply: bool,
+    pub has_square_root: bool,
+    pub has_unaligned_access: bool,
+    /// How it widens an `I32` for nothing.
+    pub free_extension: Sign,
+    /// The width of the signed constants that arithmetic instructions hold.
+    pub immediate_bits: u32,
+    /// Instructions can also store, compare with and multiply by constants, and read floats from memory.
+    pub has_rich_operands: bool,
+    /// An indexed access needs a symbol's address in a register.
+    pub indexes_from_registers: bool,
+    /// How many registers a loop can spare for constants.
+    pub spare_registers: usize,
+}
+
+impl Machine {
+    /// `uses_sse` is off where a flag forbids it.
+    pub fn new(target: Target, is_position_independent: bool, uses_sse: bool) -> Self {
+        let x86_64 = Self {
+            word: Type::I64,
+            // A kernel may not have set up the vector registers.
+            widest: if uses_sse && target.is_linux() { Type::V128 } else { Type::I64 },
+            has_select: true,
+            has_multiply: true,
+            has_square_root: uses_sse,
+            has_unaligned_access: true,
+            free_extension: Sign::Unsigned,
+            immediate_bits: 32,
+            has_rich_operands: true,
+            indexes_from_registers: is_position_independent,
+            spare_registers: 3,
+        };
+        match target.arch {
+            Arch::X86_64 => x86_64,
+            Arch::I386 => {
+                Self { word: Type::I32, widest: Type::I32, has_square_root: false, spare_registers: 0, ..x86_64 }
+            }
+            Arch::Riscv64 => Self {
+                word: Type::I64,
+                widest: Type::I64,
+                has_select: false,
+                has_multiply: target.riscv.extensions.contains(Extensions::MULTIPLY),
+                has_square_root: false,
+                has_unaligned_access: false,
+                free_extension: Sign::Signed,
+                immediate_bits: 12,
+                has_rich_operands: false,
+                indexes_from_registers: true,
+                spare_registers: 8,
+            },
+        }
+    }
+}
