@@ -54,7 +54,7 @@ impl Machine {
                 widest: Type::I64,
                 has_select: false,
                 has_multiply: target.riscv.extensions.contains(Extensions::MULTIPLY),
-                has_square_root: false,
+                has_square_root: target.riscv.extensions.contains(Extensions::DOUBLE),
                 has_unaligned_access: false,
                 free_extension: Sign::Signed,
                 immediate_bits: 12,

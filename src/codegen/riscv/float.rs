@@ -40,6 +40,9 @@ impl Selector<'_> {
                 };
                 (Instruction::bare(by_size(ty, choices)), [self.float(left), self.float(right)])
             }
+            Op::Unary(UnaryOp::SquareRoot, operand) => {
+                (Instruction::bare(by_size(ty, [FsqrtS, FsqrtD])), [self.float(operand), ZERO])
+            }
             Op::Unary(op, operand) => {
                 let choices = if op == UnaryOp::Abs { [FsgnjxS, FsgnjxD] } else { [FsgnjnS, FsgnjnD] };
                 (Instruction::bare(by_size(ty, choices)), [self.float(operand); 2])

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::Selector;
 use super::abi::{Assigner, INTEGER_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
-use super::asm_constraint::{self, Named};
 use super::condition::Flags;
 use super::instruction::Arg::*;
 use super::instruction::{Instruction, Plain, VECTOR};
 use super::registers::{AX, BP, BX, CX, R11, SP, is_vector, physical, xmm};
+use super::{Selector, X86};
 use crate::codegen::abi::Location;
 use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::{Analysis, Features};
 use crate::codegen::call::{Carried, Locations, Site};
+use crate::codegen::inline_asm::{Dialect, Named};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
 use crate::codegen::select::Place;
@@ -51,7 +51,7 @@ pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: 
     };
     let is_realigned = options.stack_align < 16 && (analysis.has_type(Type::F128) || analysis.has_type(Type::V128))
         || function.aggregates.iter().any(|aggregate| aggregate.align > options.stack_align);
-    let names_pointer = |name: &Arc<[u8]>| matches!(asm_constraint::named(name), Some(Named::Register(SP | BP)));
+    let names_pointer = |name: &Arc<[u8]>| matches!(X86::named(name), Some(Named::Register(SP | BP)));
     let may_push = |asm: &InlineAsm| {
         !asm.only_computes() || asm.operands.iter().flat_map(|it| &it.register).chain(&asm.clobbers).any(names_pointer)
     };

@@ -248,7 +248,9 @@ impl Emitter<'_> {
             count += 1;
         }
         let (op, count) = match (plain.op, plain.fields[1], plain.immediate) {
-            (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact => (if step == 1 { Inc } else { Dec }, 1),
+            (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact => {
+                (if step == 1 { Inc } else { Dec }, 1)
+            }
             _ => (plain.op, count),
         };
         self.out.prefixed(plain.prefixes, op, &operands[..count]);
