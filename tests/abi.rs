@@ -15,22 +15,37 @@ struct Abi {
     machine: Machine,
     /// For both compilers.
     flags: &'static str,
+    /// If gcc has no library for these flags.
+    linker: Option<&'static str>,
     extra_scalars: &'static [&'static str],
     conventions: &'static [&'static str],
 }
 
-const X86_64: Abi =
-    Abi { machine: common::X86_64, flags: "", extra_scalars: &["__int128", "__float128"], conventions: &[""] };
+const X86_64: Abi = Abi {
+    machine: common::X86_64,
+    flags: "",
+    linker: None,
+    extra_scalars: &["__int128", "__float128"],
+    conventions: &[""],
+};
 
 const I386: Abi = Abi {
     machine: common::I386,
     flags: "",
+    linker: None,
     extra_scalars: &["__float128"],
     conventions: &["", "", "", "stdcall", "fastcall", "regparm(1)", "regparm(2)", "regparm(3)", "stdcall, regparm(2)"],
 };
 
-const LP64D: Abi =
-    Abi { machine: common::RISCV64, flags: "", extra_scalars: &["__int128", "float", "double"], conventions: &[""] };
+const LP64D: Abi = Abi {
+    machine: common::RISCV64,
+    flags: "",
+    linker: None,
+    extra_scalars: &["__int128", "float", "double"],
+    conventions: &[""],
+};
+
+const LP64: Abi = Abi { flags: "-march=rv64gc -mabi=lp64", linker: Some("tc cc --target=riscv64-linux-tc"), ..LP64D };
 
 const SCALARS: &[&str] = &[
     "signed char",
@@ -190,17 +205,20 @@ int printf(const char *, ...);
 }
 
 fn cross_call(abi: &'static Abi) {
-    let Abi { machine: Machine { tc, gcc, runner, .. }, flags, .. } = abi;
+    let Abi { machine: Machine { tc, gcc, runner, .. }, flags, linker, .. } = abi;
     for seed in 0..std::env::var("TC_ABI_SEEDS").map_or(2, |count| count.parse().unwrap()) {
         let scratch = Scratch::new();
         write_sources(&scratch, abi, seed);
         // An optimised caller relies on preserved registers. gcc 12's optimised `va_arg` crashes on aligned structs.
         for (ours, theirs, level) in [("caller", "callee", "-O0"), ("callee", "caller", "-O1")] {
             let own_level = ["-O0", "-O2"][seed as usize % 2];
-            let build = format!(
-                "{tc} {flags} {own_level} -w -c {ours}.c; {gcc} {flags} -w -Wno-psabi {level} {theirs}.c {ours}.o -o test"
+            let build =
+                format!("{tc} {flags} {own_level} -w -c {ours}.c; {gcc} {flags} -w -Wno-psabi {level} -c {theirs}.c");
+            assert_eq!(
+                scratch.run(&format!("{build}; {} {flags} *.o -o test; {runner} ./test", linker.unwrap_or(gcc))),
+                "done\n",
+                "seed {seed}, with tc's {ours}"
             );
-            assert_eq!(scratch.run(&format!("{build}; {runner} ./test")), "done\n", "seed {seed}, with tc's {ours}");
         }
     }
 }
@@ -218,6 +236,11 @@ fn i386_calls_agree_with_gcc() {
 #[test]
 fn riscv64_calls_agree_with_gcc() {
     cross_call(&LP64D);
+}
+
+#[test]
+fn soft_float_calls_agree_with_gcc() {
+    cross_call(&LP64);
 }
 
 #[test]

@@ -92,6 +92,52 @@ fn kernel_code_keeps_to_general_registers_and_its_own_stack() {
 }
 
 #[test]
+fn riscv_code_makes_unaligned_accesses_only_if_allowed() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "packed.c",
+        "struct __attribute__((packed)) odd { char tag; double real; } one, *other;
+        struct bytes { char all[16]; };
+        void take(struct odd, struct bytes);
+        void move(struct bytes *bytes, long *number) {
+            one.real = other->real + 1;
+            other[1] = one;
+            __builtin_memcpy(number, bytes, 8);
+            take(*other, *bytes);
+        }",
+    );
+    let has_wide_access = |flags: &str| {
+        let code = scratch.run(&format!("tc cc --target=riscv64-elf {flags} -S packed.c -o -"));
+        let is_wide = |line: &&str| {
+            ["ld", "lw", "lwu", "lh", "lhu", "fld", "sd", "sw", "sh", "fsd"]
+                .iter()
+                .any(|name| line.starts_with(&format!("\t{name}\t")))
+        };
+        code.lines().filter(is_wide).any(|line| !line.ends_with("(sp)") && !line.contains("%lo("))
+    };
+    assert!(!has_wide_access("-O0") && !has_wide_access("-O2") && has_wide_access("-mno-strict-align"));
+}
+
+#[test]
+fn riscv_code_without_the_a_extension_calls_the_atomic_routines() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "main.c",
+        r#"signed char swap(signed char *, signed char, int) __asm__("__atomic_exchange_1");
+        signed char swap(signed char *object, signed char new, int order) {
+            signed char old = *object;
+            return *object = new + order, old;
+        }
+        int main(void) {
+            unsigned char flag = 200;
+            return !(__atomic_exchange_n(&flag, 1, __ATOMIC_SEQ_CST) == 200 && flag == 1 + __ATOMIC_SEQ_CST);
+        }"#,
+    );
+    scratch
+        .run(&format!("{} -march=rv64imfdc -c main.c; {} main.o; {} a.out", RISCV64.tc, RISCV64.gcc, RISCV64.runner));
+}
+
+#[test]
 fn what_cannot_be_compiled_is_refused() {
     let scratch = Scratch::new();
     for (flags, source, message) in [
@@ -102,6 +148,9 @@ fn what_cannot_be_compiled_is_refused() {
         ("", r#"void f(int x) { asm("inc %1" : "=r"(x)); }"#, "out of range"),
         ("", r#"void f(int x) { asm("" :: "a"(x), "a"(x + 1)); }"#, "more registers"),
         ("", r#"void f(void) { asm("" ::: "zax"); }"#, "unknown register name 'zax'"),
+        ("--target=riscv64-elf", r#"void f(void) { asm("" :: "K"(32)); }"#, "is impossible"),
+        ("--target=riscv64-elf", r#"void f(void) { asm("" ::: "s0"); }"#, "frame pointer"),
+        ("--target=riscv64-elf -march=rv64imac", r#"void f(float x) { asm("" :: "f"(x)); }"#, "is impossible"),
         ("", "void g(char *); void f(void) { char a[3L << 30]; g(a); }", "2 GiB"),
     ] {
         let errors = scratch.write("bad.c", source).fail(&format!("tc cc {flags} -c bad.c"));

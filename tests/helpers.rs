@@ -7,59 +7,52 @@ use pretty_assertions::assert_eq;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// `helpers` may name an archive; otherwise the linker supplies them.
-fn check(scratch: &Scratch, gcc: &str, emulator: &str, helpers: &str, kinds: &[&str]) {
+fn check(scratch: &Scratch, gcc: &str, emulator: &str, kinds: &[&str]) {
     scratch.run("mkdir bin; ln -s \"$(command -v tc)\" bin/ld");
     let link = format!("{gcc} -B bin -Wl,--eh-frame-hdr -nodefaultlibs");
     scratch.run(&format!("{gcc} -frounding-math -c '{ROOT}/tests/helpers/arithmetic.c'"));
     assert_eq!(
         scratch.run(&format!("{gcc} -static arithmetic.o -lm; {emulator} ./a.out")),
-        scratch.run(&format!("{link} -static arithmetic.o -lm -lc {helpers}; {emulator} ./a.out"))
+        scratch.run(&format!("{link} -static arithmetic.o -lm -lc; {emulator} ./a.out"))
     );
     for kind in kinds {
-        let output =
-            scratch.run(&format!("{link} {kind} '{ROOT}/tests/helpers/threads.c' -lc {helpers}; {emulator} ./a.out"));
+        let output = scratch.run(&format!("{link} {kind} '{ROOT}/tests/helpers/threads.c' -lc; {emulator} ./a.out"));
         assert_eq!(output, "inner\nouter\nleft\ncancelled\n1 0\n40000 120000 7 79994\n0 40000\n4\n", "{kind}");
     }
 }
 
 #[test]
 fn x86_64() {
-    check(&Scratch::new(), "gcc", "", "", &["-static", "-static -O2 -fexceptions", "-fexceptions"]);
+    check(&Scratch::new(), "gcc", "", &["-static", "-static -O2 -fexceptions", "-fexceptions"]);
 }
 
 #[test]
 fn i386() {
-    check(&Scratch::new(), "i686-linux-gnu-gcc", "", "", &["-static", "-static -O2 -fexceptions"]);
-}
-
-/// Makes `helpers.a` with gcc.
-fn build_for_riscv(flags: &str) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.run(&format!(
-        "riscv64-linux-gnu-gcc {flags} -O1 -Wall -Werror -ffreestanding -funwind-tables -c '{ROOT}'/runtime/helpers/*.[cS] \\
-            '{ROOT}'/runtime/freestanding/*.c
-        tc ar rc helpers.a *.o"
-    ));
-    scratch
+    check(&Scratch::new(), "i686-linux-gnu-gcc", "", &["-static", "-static -O2 -fexceptions"]);
 }
 
 #[test]
 fn riscv() {
     let kinds = ["-static -funwind-tables", "-static -O2 -fexceptions"];
-    check(&build_for_riscv(""), "riscv64-linux-gnu-gcc", "qemu-riscv64", "helpers.a", &kinds);
+    check(&Scratch::new(), "riscv64-linux-gnu-gcc", "qemu-riscv64", &kinds);
 }
 
 #[test]
 fn riscv_without_extensions() {
-    let scratch = build_for_riscv("-march=rv64i -mabi=lp64");
-    let digest = |march| {
+    let scratch = Scratch::new();
+    let digest = |compiler: &str, march: &str| {
+        let flags = format!("-march={march} -mabi=lp64");
         scratch.run(&format!(
-            "riscv64-linux-gnu-gcc -march={march} -mabi=lp64 -ffreestanding -c '{ROOT}/tests/helpers/narrow_machine.c'
-            tc ld narrow_machine.o helpers.a; qemu-riscv64 a.out >digest; od -An -tx8 digest"
+            "{compiler} {flags} -ffreestanding -c '{ROOT}/tests/helpers/narrow_machine.c'
+            tc cc --target=riscv64-elf {flags} narrow_machine.o; qemu-riscv64 a.out >digest; od -An -tx8 digest"
         ))
     };
-    assert_eq!(digest("rv64g"), digest("rv64i"));
+    let (gcc, tc) = ("riscv64-linux-gnu-gcc", "tc cc --target=riscv64-elf");
+    let expected = digest(gcc, "rv64g");
+    assert_eq!(digest(gcc, "rv64i"), expected);
+    for (flags, march) in [("-O0", "rv64i"), ("-O2", "rv64i"), ("-Os -mcmodel=medany", "rv64imfc")] {
+        assert_eq!(digest(&format!("{tc} {flags}"), march), expected, "{march} {flags}");
+    }
 }
 
 #[test]

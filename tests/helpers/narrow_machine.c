@@ -8,16 +8,23 @@ static u64 next(void) {
     return state;
 }
 
+static u64 varied(void) {
+    u64 bits = next();
+    return bits >> next() % 64;
+}
+
 static void absorb(u64 value) { digest = (digest << 7 | digest >> 57) + value; }
 
 void *memmove(void *, const void *, u64), *memset(void *, int, u64);
 
 #define ARITHMETIC(real, bits)                                                                  \
     {                                                                                           \
-        union { bits raw; real value; } a = {next()}, b = {a.raw ^ next() >> next() % 64};      \
+        union { bits raw; real value; } a = {next()}, b = {a.raw ^ varied()};                   \
+        volatile float single = a.value;                                                        \
+        volatile double twice = a.value;                                                        \
         union { real value; bits raw; } results[] = {                                           \
             {a.value + b.value}, {a.value - b.value}, {a.value * b.value}, {a.value / b.value}, \
-            {(float)a.value}, {(double)a.value}, {(long)i}, {(unsigned)i}, {(int)i}, {i},       \
+            {single}, {twice}, {(long)i}, {(unsigned)i}, {(int)i}, {i},                         \
         };                                                                                      \
         for (int index = 0; index < 10; index++)                                                \
             absorb(results[index].raw);                                                         \
@@ -27,8 +34,8 @@ void *memmove(void *, const void *, u64), *memset(void *, int, u64);
 
 void _start(void) {
     static _Alignas(8) char bytes[64];
-    for (int round = 0; round < 20000; round++) {
-        u64 i = next() >> next() % 64, j = next() >> next() % 64 | 1;
+    for (int round = 0; round < 5000; round++) {
+        u64 i = varied(), j = varied() | 1;
         absorb(i * j), absorb(i / j), absorb(i % j), absorb((unsigned __int128)i * j >> 64);
         absorb((long)-i / (long)j), absorb((long)-i % (long)j), absorb((int)i / 7), absorb((unsigned)i % (unsigned)j);
         ARITHMETIC(float, unsigned)

@@ -5,7 +5,7 @@ use crate::ir::{BinaryOp, Function, Inst, Op, Type, UnaryOp};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Lacks: u8 {
+    pub struct Lacks: u16 {
         /// Registers and arithmetic for `F32`.
         const SINGLE = 1;
         const DOUBLE = 1 << 1;
@@ -20,6 +20,8 @@ bitflags::bitflags! {
         const UNALIGNED_ACCESS = 1 << 6;
         /// Between floats and unsigned integers.
         const UNSIGNED_CONVERSIONS = 1 << 7;
+        /// Atomic updates of any size.
+        const ATOMICS = 1 << 8;
     }
 }
 
@@ -66,6 +68,7 @@ impl Abilities {
             Op::AtomicUpdate { access, .. } | Op::CompareExchange { access, .. } if access.ty != inst.ty => {
                 Lacks::NARROW_ATOMICS
             }
+            Op::AtomicUpdate { .. } | Op::CompareExchange { .. } => Lacks::ATOMICS,
             _ => Lacks::empty(),
         };
         !self.lacks.intersects(needs) && self.held(inst.ty) == inst.ty

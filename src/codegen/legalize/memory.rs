@@ -11,6 +11,14 @@ pub enum Change {
     Replace { expected: Parts, new: Parts },
 }
 
+/// The name of an atomic routine for a type.
+macro_rules! sized {
+    ($stem:literal, $ty:expr) => {
+        [concat!($stem, "_1"), concat!($stem, "_2"), concat!($stem, "_4"), concat!($stem, "_8")]
+            [$ty.size().ilog2() as usize]
+    };
+}
+
 impl Builder<'_> {
     fn further(&mut self, address: Address, distance: u32) -> Address {
         match address.offset.checked_add_unsigned(distance) {
@@ -93,6 +101,7 @@ impl Builder<'_> {
     /// Gives the old value.
     pub(super) fn atomic(&mut self, address: Value, change: Change, access: Access) -> Parts {
         match change {
+            _ if self.lacks(Lacks::ATOMICS) => self.soft_atomic(address, change, access.ty),
             _ if access.ty != access.ty.widened() && self.lacks(Lacks::NARROW_ATOMICS) => {
                 Parts::One(self.narrow_atomic(address, change, access))
             }
@@ -110,6 +119,24 @@ impl Builder<'_> {
                 self.push_any(Op::AtomicUpdate { op, address, value: value.low(), access }, access.ty.widened())
             }
         }
+    }
+
+    /// Only the program knows how to keep others out, so it must supply the routine.
+    fn soft_atomic(&mut self, address: Value, change: Change, ty: Type) -> Parts {
+        const SEQUENTIAL: i64 = 5;
+        let order = Parts::One(self.constant(Type::I32, SEQUENTIAL));
+        let (helper, operands) = match change {
+            Change::Update(AtomicOp::Exchange, new) => (sized!("__atomic_exchange", ty), [new, order]),
+            Change::Update(AtomicOp::Add, more) => (sized!("__atomic_fetch_add", ty), [more, order]),
+            Change::Replace { expected, new } => (sized!("__sync_val_compare_and_swap", ty), [expected, new]),
+        };
+        let [first, second] = operands.map(|operand| self.zero_extended(operand, ty));
+        let old = self.call_helper(helper, &[Parts::One(address), first, second], ty.widened());
+        self.zero_extended(old, ty)
+    }
+
+    fn zero_extended(&mut self, value: Parts, ty: Type) -> Parts {
+        if ty == ty.widened() { value } else { self.extend(value, ty, Sign::Unsigned, Type::I32) }
     }
 
     fn compare_exchange(&mut self, address: Value, expected: Parts, new: Parts, access: Access) -> Parts {

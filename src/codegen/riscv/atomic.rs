@@ -2,13 +2,12 @@
 
 use super::Selector;
 use super::float::by_size;
-use super::instruction::{Instruction, Source, ZERO};
+use super::instruction::{Instruction, ZERO};
 use super::memory::store_of;
 use crate::codegen::mir::Role;
 use crate::codegen::select::Place;
 use crate::ir::{self, Access, AtomicOp, Ordering, Type, Value};
 use crate::isa::riscv::{self, Op::*};
-use crate::target::riscv::Extensions;
 
 const READS: u16 = 2;
 const WRITES: u16 = 1;
@@ -64,25 +63,17 @@ impl Selector<'_> {
         }
     }
 
-    /// The registers of an update's operands, if the target has atomic instructions.
-    fn atomic_operands<const N: usize>(&mut self, values: [Value; N]) -> [Source; N] {
-        if !self.options.target.riscv.extensions.contains(Extensions::ATOMIC) {
-            self.refuse("this atomic operation needs the A extension in '-march'");
-        }
-        values.map(|value| self.source(value))
-    }
-
     pub(super) fn atomic_update(&mut self, op: AtomicOp, address: Value, value: Value, access: Access) -> Place {
         let choices = if op == AtomicOp::Add { [AmoaddW, AmoaddD] } else { [AmoswapW, AmoswapD] };
         let (sources, ordering) =
-            (self.atomic_operands([address, value]), access.ordering.unwrap_or(Ordering::Sequential));
+            ([self.source(address), self.source(value)], access.ordering.unwrap_or(Ordering::Sequential));
         let pattern =
             riscv::Instruction::bare(by_size(access.ty, choices)).ordering(acquires(ordering), releases(ordering));
         Place::Register(self.compute(pattern, access.ty, sources))
     }
 
     pub(super) fn compare_exchange(&mut self, operands: [Value; 3], ty: Type) -> Place {
-        let sources = self.atomic_operands(operands).map(|source| self.field(source));
+        let sources = operands.map(|value| self.source(value)).map(|source| self.field(source));
         let [(result, old), (_, failed)] = [Role::EarlyDef; 2].map(|role| self.define(role, ty));
         self.push(Instruction::CompareExchange { ty, sources, old, failed });
         Place::Register(result)

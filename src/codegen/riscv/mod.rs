@@ -50,6 +50,7 @@ impl Backend for Riscv {
         let mut lacks = Lacks::VECTORS | Lacks::BIT_OPERATIONS | Lacks::NARROW_ATOMICS;
         for (extension, ability) in [
             (Extensions::MULTIPLY, Lacks::MULTIPLY),
+            (Extensions::ATOMIC, Lacks::ATOMICS),
             (Extensions::SINGLE, Lacks::SINGLE),
             (Extensions::DOUBLE, Lacks::DOUBLE),
         ] {
