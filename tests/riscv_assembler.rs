@@ -84,7 +84,8 @@ fn both_linkers_shorten_calls_and_keep_what_depends_on_them() {
             scratch.run(&format!(
                 "{assembler} -march=rv64gc shortened.s; {linker} -Ttext=0x20000 -Tdata=0x80000 a.out -o linked
                  {GNU}-objdump -d --stop-address=0x200ca linked | grep -v '>:$\\|^$' | sed 's/ <.*//'
-                 {GNU}-objdump -s --start-address=0x200ca --stop-address=0x200d0 linked; {GNU}-objdump -s -j .data linked
+                 {GNU}-objdump -s --start-address=0x200ca --stop-address=0x200d0 linked
+                 {GNU}-objdump -s -j .data linked
                  {GNU}-nm -S linked | grep -i ' t [a-z_]*$'
                  {GNU}-readelf --debug-dump=frames-interp,decodedline linked | grep '^0000000000\\| 0x2'"
             ))

@@ -106,7 +106,7 @@ int main(void) {
         int is_complex = tolerance == 0, is_reported = is_complex || reports_well(name, error, raised);
         double distance = is_complex ? complex_error(name) : ulps(values[3], 1);
         worst[is_complex] = fmax(worst[is_complex], distance);
-        if ((!is_reported || distance > (is_complex ? COMPLEX_TOLERANCE : tolerance)) && failures++ < 20000)
+        if ((!is_reported || distance > (is_complex ? COMPLEX_TOLERANCE : tolerance)) && failures++ < 100)
             printf("%.3g ulps: %s", distance, line);
     }
     printf("real: %.3f, complex: %.3f\n", worst[0], worst[1]);

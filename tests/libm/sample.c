@@ -2,10 +2,12 @@
    Calls each function on special arguments and on COUNT random ones, and prints a line for each call:
    name, precision, errno, exceptions, three arguments, and the two parts of the result. */
 #define _GNU_SOURCE
+#include <assert.h>
 #include <complex.h>
 #include <errno.h>
 #include <fenv.h>
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +34,10 @@ static real random_value(int type, int least, int most) {
     int range = TYPES[type].range;
     switch (next() % 8) {
     case 0: x = ldexpl(x, (int)(next() % (2 * range)) - range - 2); break;
-    case 1: x = next() % 4 * (next() % 4 ? 1 : M_PI_2l) + ldexpl(x - 1.5L, -(int)(next() % TYPES[type].precision)); break;
+    case 1:
+        x = ldexpl(x - 1.5L, -(int)(next() % TYPES[type].precision));
+        x += next() % 4 ? next() % 4 : next() % 4 * M_PI_2l;
+        break;
     default: x = ldexpl(x, least + (int)(next() % (most - least)));
     }
     x = next() % 4 ? x : -x;
@@ -99,6 +104,27 @@ BESSEL_FUNCTIONS
 #define THREE(name, reference, least, most) sample(#name, call_##name, 3, types, least, most, count);
 #define COMPLEX(name) sample("c" #name, call_c##name, 2, types, -4, 4, count);
 
+/* What has no number for a result, or depends on the environment. The values follow from C17 7.6 and 7.12. */
+static void check_the_rest(void) {
+    int number;
+    double whole;
+    assert(frexp(-0x3p-1074, &number) == -0.75 && number == -1072);
+    assert(ilogbl(LDBL_TRUE_MIN) == LDBL_MIN_EXP - LDBL_MANT_DIG);
+    assert(ldexp(3, -1075) == 0x2p-1074 && scalblnf(1, LONG_MAX) == INFINITY && logbf(0x1p-140f) == -140);
+    assert(modf(-2.25, &whole) == -0.25 && whole == -2 && remquo(-23, 4, &number) == 1 && number == -6);
+    assert(nextafterl(1, 0) == 1 - LDBL_EPSILON / 2 && nexttowardf(0, -1) == -FLT_TRUE_MIN);
+    assert(nextafter(DBL_MAX, INFINITY) == INFINITY && nextafterl(LDBL_MIN, 0) == LDBL_MIN - LDBL_TRUE_MIN);
+    assert(lround(-2.5) == -3 && llrintl(0x1p62L + 1.5L) == (1ll << 62) + 2 && lrintf(2.5f) == 2);
+    assert(lgamma(-0.5) > 0 && signgam == -1 && tgamma(23) == 1124000727777607680000. && pow(10, 22) == 1e22);
+    assert(cabs(cpow(I, 2) + 1) < 2 * DBL_EPSILON && cpow(0, 0) == 1 && cproj(CMPLX(NAN, -INFINITY)) == INFINITY);
+
+    fenv_t saved;
+    assert(fesetenv(FE_DFL_ENV) == 0 && feraiseexcept(FE_OVERFLOW) == 0 && feholdexcept(&saved) == 0);
+    assert(fesetround(FE_UPWARD) == 0 && nearbyint(1.25) == 2 && fetestexcept(FE_ALL_EXCEPT) == 0);
+    assert(rintl(-1.75L) == -1 && sqrtl(4) == 2 && expl(0x1p-200L) == 1 + LDBL_EPSILON && feupdateenv(&saved) == 0);
+    assert(fegetround() == FE_TONEAREST && fetestexcept(FE_ALL_EXCEPT) == (FE_OVERFLOW | FE_INEXACT));
+}
+
 int main(int argc, char **argv) {
     int count = atoi(argv[1]), types = 3;
     REAL_FUNCTIONS EXACT_FUNCTIONS
@@ -106,5 +132,6 @@ int main(int argc, char **argv) {
     COMPLEX_FUNCTIONS
     types = 2;
     BESSEL_FUNCTIONS
+    check_the_rest();
     puts("end");
 }

@@ -1,6 +1,5 @@
 /* Complex arithmetic (C17 7.3). The compiler's header of this name adds CMPLX. */
-#ifndef _COMPLEX_H
-#define _COMPLEX_H 1
+#pragma once
 
 #define complex _Complex
 #define _Complex_I (__extension__ 1.0if)
@@ -17,5 +16,3 @@ __COMPLEX_FUNCTIONS(float, float _Complex, f)
 __COMPLEX_FUNCTIONS(double, double _Complex, )
 __COMPLEX_FUNCTIONS(long double, long double _Complex, l)
 #undef __COMPLEX_FUNCTIONS
-
-#endif

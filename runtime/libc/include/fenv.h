@@ -1,6 +1,5 @@
 /* The floating-point environment (C17 7.6). Exceptions and modes have their bits in the machine's registers. */
-#ifndef _FENV_H
-#define _FENV_H 1
+#pragma once
 
 #define FE_TONEAREST 0
 
@@ -38,5 +37,3 @@ int feclearexcept(int), feraiseexcept(int), fetestexcept(int);
 int fegetexceptflag(fexcept_t *, int), fesetexceptflag(const fexcept_t *, int);
 int fegetround(void), fesetround(int);
 int fegetenv(fenv_t *), feholdexcept(fenv_t *), fesetenv(const fenv_t *), feupdateenv(const fenv_t *);
-
-#endif

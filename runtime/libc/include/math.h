@@ -1,6 +1,6 @@
 /* Mathematics (C17 7.12), with the additions of POSIX. */
-#ifndef _MATH_H
-#define _MATH_H 1
+#pragma once
+#include <features.h>
 
 typedef float float_t;
 typedef double double_t;
@@ -61,8 +61,7 @@ __MATH_FUNCTIONS(double, )
 __MATH_FUNCTIONS(long double, l)
 #undef __MATH_FUNCTIONS
 
-#if !defined __STRICT_ANSI__ || defined _XOPEN_SOURCE || defined _DEFAULT_SOURCE || defined _BSD_SOURCE || \
-    defined _GNU_SOURCE
+#ifdef __TC_POSIX
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074
 #define M_LOG10E 0.43429448190325182765
@@ -87,7 +86,7 @@ long double lgammal_r(long double, int *);
 int finitef(float), finite(double), finitel(long double);
 #endif
 
-#ifdef _GNU_SOURCE
+#ifdef __TC_GNU
 #define M_El 2.718281828459045235360287471352662498L
 #define M_LN2l 0.693147180559945309417232121458176568L
 #define M_LN10l 2.302585092994045684017991454684364208L
@@ -102,6 +101,4 @@ long double exp10l(long double);
 void sincosf(float, float *, float *);
 void sincos(double, double *, double *);
 void sincosl(long double, long double *, long double *);
-#endif
-
 #endif

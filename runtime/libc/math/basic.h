@@ -1,10 +1,10 @@
 /* The functions that only take numbers apart, for the type `real`. The file that includes this says how the names end
    (NAME), the type's FORMAT and LIMITs, and in which type (CHUNK) and at which bit (EXPONENT_SHIFT) to find its
    exponent. */
+#include "wide.h"
+
 #include <fenv.h>
 #include <limits.h>
-
-#include "wide.h"
 
 #define ABS NAME(__builtin_fabs)
 #define WITH_SIGN NAME(__builtin_copysign)
@@ -156,7 +156,8 @@ real NAME(nexttoward)(real x, long double y) { return isunordered(x, y) ? x + y 
 
 /* Every step is exact. The quotient keeps three bits. */
 real NAME(remquo)(real x, real y, int *quotient) {
-    real divisor = ABS(y), rest = NAME(fmod)(ABS(x), isless(divisor, LIMIT(MAX) / 8) ? 8 * divisor : isnan(y) ? y : INFINITY);
+    real divisor = ABS(y), eightfold = isgreater(divisor, LIMIT(MAX) / 8) ? INFINITY : 8 * divisor;
+    real rest = NAME(fmod)(ABS(x), eightfold);
     int count = *quotient = 0;
     if (isnan(rest))
         return rest;

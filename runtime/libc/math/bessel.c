@@ -26,7 +26,8 @@ static Both by_asymptotic_series(s64 n, Wide x) {
     /* P, Q, -P and -Q take the terms in turn. */
     Wide term = integer(1), sums[2] = {term, integer(0)}, step = divide(term, shifted(x, 3));
     for (int k = 1; k < 2 * FAR && term.exponent > -32 * SIZE; k++) {
-        term = scaled(multiply(multiply(term, step), multiply(integer(2 * n + 2 * k - 1), integer(2 * n - 2 * k + 1))), 1, k);
+        term = multiply(multiply(term, step), integer(2 * n + 2 * k - 1));
+        term = scaled(multiply(term, integer(2 * n - 2 * k + 1)), 1, k);
         sums[k & 1] = add(sums[k & 1], k & 2 ? negative(term) : term);
     }
     /* The cosine and sine of x - pi / 4 - n pi / 2, times the root of 2. */

@@ -5,9 +5,9 @@
 #define FORMAT BINARY32
 #define CHUNK u32
 #define EXPONENT_SHIFT 23
-#include <complex.h>
-
 #include "basic.h"
+
+#include <complex.h>
 
 static inline float rounded(double exact) {
     float result = exact;

@@ -33,7 +33,8 @@ static Pair pair_lgamma(double value) {
     Pair x = {value, 0}, product = ONE;
     for (; x.high < 16; x = pair_add(x, ONE))
         product = pair_multiply(product, x);
-    double r = 1 / x.high, r2 = r * r, last = 1. / 1188 + r2 * (r2 * (1. / 156 - r2 * (3617. / 122400)) - 691. / 360360);
+    double r = 1 / x.high, r2 = r * r;
+    double last = 1. / 1188 + r2 * (r2 * (1. / 156 - r2 * (3617. / 122400)) - 691. / 360360);
     double correction = r * (1. / 12 + r2 * (r2 * (1. / 1260 + r2 * (r2 * last - 1. / 1680)) - 1. / 360));
     Pair sum = pair_add(pair_multiply(pair_add(x, (Pair){-0.5, 0}), pair_log(x)), pair_negative(x));
     sum = pair_add(sum, pair_add(PAIR_LOG_SQRT_2PI, (Pair){correction, 0}));

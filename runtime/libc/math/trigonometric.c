@@ -100,4 +100,6 @@ double asin(double x) {
     return IS_TINY(x) ? x : slowly(wide_asin, x);
 }
 
-double acos(double x) { return IS_WITHIN(x, -70, 0) || x == 0 ? angle(other_side(x), (Pair){x, 0}) : slowly(wide_acos, x); }
+double acos(double x) {
+    return IS_WITHIN(x, -70, 0) || x == 0 ? angle(other_side(x), (Pair){x, 0}) : slowly(wide_acos, x);
+}

@@ -57,7 +57,8 @@ Wide widened(Format format, const void *value) {
 
 void narrow(Format format, void *value, Wide x) {
     const u32 *digits = x.digits;
-    Bits bits = {(u64)digits[2] << 32 | digits[3] | has_bits_from(digits, x.size, 128), (u64)digits[0] << 32 | digits[1]};
+    Bits bits = {(u64)digits[2] << 32 | digits[3], (u64)digits[0] << 32 | digits[1]};
+    bits.low |= has_bits_from(digits, x.size, 128);
     __tc_pack(format, value, (Number){x.kind, x.is_negative, x.exponent - 1, bits});
     if (x.kind == FINITE && (x.exponent < FLT_MIN_EXP || x.exponent >= FLT_MAX_EXP)) {
         Wide rounded = widened(format, value);

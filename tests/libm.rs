@@ -1,0 +1,33 @@
+//! The math library against MPFR: errors in ulps, special cases, `errno` and exceptions.
+
+pub mod common;
+
+use common::{I386, Machine, RISCV64, Scratch, X86_64};
+
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/libm");
+
+/// `TC_LIBM_COUNT` is how many random arguments each function gets in each type.
+fn judge(Machine { name, runner, .. }: Machine) {
+    let runner = runner.split(' ').next().filter(|it| it.starts_with("qemu")).unwrap_or_default();
+    let verdict = Scratch::new().run(&format!(
+        "gcc -O1 '{SOURCES}/judge.c' -lmpfr -lm -o judge
+         tc cc --target={name}-linux-tc '{SOURCES}/sample.c' -o sample
+         {runner} ./sample ${{TC_LIBM_COUNT:-200}} | ./judge"
+    ));
+    println!("{name}: {verdict}");
+}
+
+#[test]
+fn x86_64_is_within_an_ulp() {
+    judge(X86_64);
+}
+
+#[test]
+fn i386_is_within_an_ulp() {
+    judge(I386);
+}
+
+#[test]
+fn riscv64_is_within_an_ulp() {
+    judge(RISCV64);
+}
