@@ -98,12 +98,13 @@ fn riscv_code_makes_unaligned_accesses_only_if_allowed() {
         "packed.c",
         "struct __attribute__((packed)) odd { char tag; double real; } one, *other;
         struct bytes { char all[16]; };
-        void take(struct odd, struct bytes);
+        struct __attribute__((packed)) { char tag; struct pair { long a, b; } pair; } *outer;
+        void take(struct odd, struct bytes, struct pair);
         void move(struct bytes *bytes, long *number) {
             one.real = other->real + 1;
             other[1] = one;
             __builtin_memcpy(number, bytes, 8);
-            take(*other, *bytes);
+            take(*other, *bytes, outer->pair);
         }",
     );
     let has_wide_access = |flags: &str| {

@@ -133,6 +133,8 @@ pub struct RegisterFile {
     pub vector: RegSet,
     /// Those that a call preserves.
     pub callee_saved: RegSet,
+    /// Those that compressed instructions can name, if the target has any. They lead the saved ones and the others.
+    pub compact: RegSet,
     /// The bytes in a general register.
     pub word_size: u32,
     pub vector_size: u32,

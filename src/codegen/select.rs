@@ -48,6 +48,11 @@ pub trait Machine: Sized {
     /// The conditional jump to `target` that is taken exactly when this one is not.
     fn inverted(branch: &Self::Op, target: Label) -> Option<Self::Op>;
 
+    /// Whether the instruction is shorter if it writes its result over its first operand.
+    fn is_shorter_in_place(_: &Self::Op) -> bool {
+        false
+    }
+
     /// The position of a use that could as well be read from the frame, which `fold_use` then arranges.
     fn foldable_use(_: &Self::Op) -> Option<u8> {
         None

@@ -32,7 +32,7 @@ static const long long edges[] = {
             WITH(U, a, 1) WITH(U, a, 2) WITH(U, a, 3) WITH(U, a, 7) WITH(U, a, 10) WITH(U, a, 64) WITH(U, a, -5) \
             WITH(U, memory[0], 255) WITH(U, memory[0], -128) WITH(U, a, 1000000007) WITH(U, a, 0x7fffffff) \
             WITH(U, a, 0x40000000) WITH(U, a, 33) \
-            MIX(-(U)a); MIX(~a); mix(!a); mix((signed char)a); mix((unsigned short)a); mix((int)a); mix((unsigned)a); \
+            mix((int)(0x100000000 * edges[i])); MIX(-(U)a); MIX(~a); mix(!a); mix((signed char)a); mix((unsigned short)a); mix((int)a); mix((unsigned)a); \
         } \
         report(#T); \
     }

@@ -187,6 +187,10 @@ impl<'a> Assigner<'a> {
             Hint::None => None,
             Hint::Register(reg) => Some((reg, mention.frequency)),
             Hint::Like(web) => Some((self.latest[web.index()]?, mention.frequency)),
+            Hint::Near(web) => Some((
+                self.latest[web.index()].filter(|&reg| self.registers.compact.contains(reg))?,
+                mention.frequency / 2.0,
+            )),
         });
         for (reg, frequency) in hinted
             .chain(self.latest[piece.web as usize].map(|reg| (reg, 0.0)))
@@ -201,9 +205,10 @@ impl<'a> Assigner<'a> {
         let others = hints.iter().fold(piece.allowed, |set, hint| set - hint.0);
         let (mut unsaved, saved, is_local) =
             (others - self.registers.callee_saved, others & self.registers.callee_saved, self.is_local(piece));
-        // Instructions demand the low registers, so what lives long keeps away from those.
+        // Instructions demand the low registers, so what lives long keeps away from those, unless they are compact.
+        let takes_low = is_local || !self.registers.compact.is_empty();
         let unsaved = std::iter::from_fn(move || {
-            if is_local { unsaved.first() } else { unsaved.last() }.inspect(|&reg| unsaved -= reg)
+            if takes_low { unsaved.first() } else { unsaved.last() }.inspect(|&reg| unsaved -= reg)
         });
         hints
             .into_iter()

@@ -37,6 +37,9 @@ pub fn run(liveness: &mut Liveness) -> (Vec<Web>, Vec<u32>) {
     for (own, (web, held)) in (0..).zip(webs.iter_mut().zip(held)) {
         held.iter().for_each(|&(segment, _)| append(&mut web.segments, segment));
         web.mentions.retain(|mention| {
+            if let Hint::Near(other) = &mut mention.hint {
+                *other = VReg(leaders[other.index()]);
+            }
             let Hint::Like(other) = mention.hint else { return true };
             let is_joined = leaders[other.index()] == own;
             mention.hint = if is_joined { Hint::None } else { Hint::Like(VReg(leaders[other.index()])) };

@@ -136,6 +136,9 @@ impl Liveness {
                 (Demand::Among(among), Role::Use) if foldable == Some(position) && among == registers.general => {
                     (in_place, RegSet::EMPTY, Hint::None)
                 }
+                (Demand::Among(among), Role::Def) if matches!(&inst.kind, Kind::Machine(op) if M::is_shorter_in_place(op)) => {
+                    (in_place, among, Hint::Near(operands[0].vreg))
+                }
                 (Demand::Among(among), _) => (in_place, among, Hint::None),
             };
             let (web, frequency) =

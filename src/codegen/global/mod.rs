@@ -74,6 +74,8 @@ enum Hint {
     Register(Reg),
     /// That of another virtual register, or after coalescing of another web.
     Like(VReg),
+    /// The same, where it would only shorten an instruction.
+    Near(VReg),
 }
 
 /// Known by one of its virtual registers. The others have empty entries.

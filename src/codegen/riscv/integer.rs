@@ -207,10 +207,9 @@ impl Selector<'_> {
     /// The `I32` at the bottom of an `I64`.
     pub(super) fn truncate(&mut self, wide: Value) -> VReg {
         match self.foldable(wide) {
-            Some(&Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right)) => {
-                if self.constant(right).is_some_and(|number| i32::try_from(number).is_err()) {
-                    return self.extend(wide, Type::I32, Sign::Signed);
-                }
+            Some(&Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right))
+                if [left, right].into_iter().filter_map(|it| self.constant(it)).all(|it| i32::try_from(it).is_ok()) =>
+            {
                 self.integer_binary(op, left, right, Type::I32)
             }
             Some(&Op::Binary(BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight, left, count))

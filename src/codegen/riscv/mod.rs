@@ -32,7 +32,7 @@ use crate::isa::riscv::{
     Op::{Ebreak, Mul, Mulhu},
 };
 use crate::target::riscv::Extensions;
-use instruction::{Instruction, ZERO};
+use instruction::{Field, Instruction, ZERO};
 
 type Selector<'a> = select::Selector<'a, Riscv>;
 type Emitter<'a> = super::emit::Emitter<'a, Riscv>;
@@ -131,6 +131,10 @@ impl Machine for Riscv {
 
     fn jump_through_table(selector: &mut Selector<'_>, index: Scrutinee, table: &[Label]) {
         selector.jump_to_entry(index, table.to_vec());
+    }
+
+    fn is_shorter_in_place(instruction: &Instruction) -> bool {
+        matches!(instruction, Instruction::Plain { pattern, registers: [_, Field::Operand(0), _] } if !pattern.op.compressed_forms().is_empty())
     }
 
     fn inverted(branch: &Instruction, target: Label) -> Option<Instruction> {

@@ -41,6 +41,7 @@ const GENERAL: RegSet = run(a(5), 27);
 /// `zero`, `ra`, `sp`, `gp` and `tp`
 pub const DEDICATED: RegSet = run(Reg(27), 5);
 pub const FLOATS: RegSet = run(fa(5), 32);
+const COMPACT: RegSet = RegSet(run(a(5), 6).0 | run(S0, 2).0);
 const SAVED_GENERAL: RegSet = run(S0, 12);
 const SAVED_FLOATS: RegSet = run(Reg(52), 12);
 
@@ -55,6 +56,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
         general,
         vector: if riscv.extensions.contains(Extensions::SINGLE) { FLOATS } else { RegSet::EMPTY },
         callee_saved: SAVED_GENERAL & general | saved_floats,
+        compact: if riscv.extensions.contains(Extensions::COMPRESSED) { COMPACT } else { RegSet::EMPTY },
         word_size: 8,
         vector_size: if riscv.extensions.contains(Extensions::DOUBLE) { 8 } else { 4 },
     }

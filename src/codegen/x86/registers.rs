@@ -40,6 +40,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
             general: LEGACY | R8_TO_R15 | bp,
             vector,
             callee_saved: R12_TO_R15 | BX | bp,
+            compact: RegSet::EMPTY,
             word_size: 8,
             vector_size: 16,
         }
@@ -48,6 +49,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
             general: LEGACY | bp,
             vector: RegSet::EMPTY,
             callee_saved: RegSet::of(&[BX, SI, DI]) | bp,
+            compact: RegSet::EMPTY,
             word_size: 4,
             vector_size: 16,
         }

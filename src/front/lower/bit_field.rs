@@ -25,12 +25,14 @@ fn mask(width: u32) -> Bits {
 impl Builder<'_> {
     fn chunks(&self, place: Place, field: BitField) -> impl Iterator<Item = Chunk> + use<> {
         let (largest, mut start, mut done) = (self.model.word.size(), 0, 0);
+        let align = place.bits.map_or(1, |(_, align)| align);
         std::iter::from_fn(move || {
             let size = (1 << (field.bytes_touched() - start).checked_ilog2()?).min(largest);
             let shift = if start == 0 { field.shift.into() } else { 0 };
             let width = (8 * size - shift).min(u32::from(field.width) - done);
             let address = Address { offset: place.address.offset + start as i32, ..place.address };
-            let access = Access { ty: Type::integer(size.into())?, is_unaligned: size > 1, ..place.access };
+            let access =
+                Access { ty: Type::integer(size.into())?, is_unaligned: (align | start) % size != 0, ..place.access };
             let chunk = Chunk { address, access, shift, width, done };
             (start, done) = (start + size, done + width);
             Some(chunk)

@@ -17,9 +17,9 @@ impl Builder<'_> {
         let mut values = SmallVec::<[Value; 8]>::from_elem(NO_VALUE, arguments.len());
         // Last first, as gcc does on x86. What needs no computing waits until the end, so that it holds no register.
         for is_late in [false, true] {
-            for (value, &(_, argument)) in values.iter_mut().zip(arguments).rev() {
+            for (value, &(passing, argument)) in values.iter_mut().zip(arguments).rev() {
                 if self.is_at_hand(argument) == is_late {
-                    *value = self.operand(argument);
+                    *value = self.operand(argument, passing);
                 }
             }
         }

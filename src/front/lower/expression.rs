@@ -51,7 +51,7 @@ impl Builder<'_> {
             ExprKind::Assign { target, value } => {
                 let (value, place) = (self.value(value), self.place(target));
                 self.write(place, value);
-                return place.bits.map_or(value, |field| self.reduce_to_field(value, place, field));
+                return place.bits.map_or(value, |(field, _)| self.reduce_to_field(value, place, field));
             }
             ExprKind::Update { target, operand, value, yields } => {
                 return self.update(target, operand, value, Some(yields));

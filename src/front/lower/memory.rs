@@ -2,9 +2,10 @@
 
 use super::{Builder, NO_VALUE};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
-use crate::front::types::{BitField, Class, Qualifiers};
+use crate::front::types::{BitField, Qualifiers};
+use crate::id::Id;
 use crate::ir::constant::Bits;
-use crate::ir::{Access, Address, Base, BinaryOp, Op, Ordering, Sign, SlotId, Type, Value};
+use crate::ir::{Access, Address, Aggregate, Base, BinaryOp, Op, Ordering, Passing, Sign, Slot, SlotId, Type, Value};
 
 /// The small code model promises room for offsets this large after any symbol.
 const LARGEST_SYMBOL_OFFSET: u32 = 1 << 24;
@@ -15,7 +16,8 @@ pub struct Place {
     pub address: Address,
     pub access: Access,
     pub sign: Sign,
-    pub bits: Option<BitField>,
+    /// With the alignment of its first byte.
+    pub bits: Option<(BitField, u32)>,
 }
 
 fn at(value: Value) -> Address {
@@ -155,7 +157,7 @@ impl Builder<'_> {
                 return Place { access: atomic(ty, given), ..self.plain_place(expr, ty) };
             }
             ExprKind::Member { align, bits: field, .. } => {
-                bits = field;
+                bits = field.map(|field| (field, align));
                 align
             }
             ExprKind::Deref { align, .. } | ExprKind::Global { align, .. } => align,
@@ -177,7 +179,7 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn read(&mut self, place: Place) -> Value {
         match (place.bits, place.access.ordering) {
-            (Some(field), _) => self.read_bit_field(place, field),
+            (Some((field, _)), _) => self.read_bit_field(place, field),
             (_, Some(_)) if place.access.ty.is_float() => {
                 let bits = self.load(place.address, as_integer(place.access), Sign::Unsigned);
                 self.emit(Op::Bitcast(bits), place.access.ty)
@@ -189,7 +191,7 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn write(&mut self, place: Place, value: Value) {
         match (place.bits, place.access.ordering) {
-            (Some(field), _) => self.write_bit_field(place, field, value),
+            (Some((field, _)), _) => self.write_bit_field(place, field, value),
             (_, Some(_)) if place.access.ty.is_float() => {
                 let access = as_integer(place.access);
                 let bits = self.emit(Op::Bitcast(value), access.ty);
@@ -251,12 +253,20 @@ impl Builder<'_> {
     }
 
     /// The value of a scalar, or the address of an aggregate.
-    pub(super) fn operand(&mut self, expr: ExprId) -> Value {
-        if self.body.exprs[expr].ty.class() <= Class::Pointer {
-            return self.value(expr);
-        }
+    pub(super) fn operand(&mut self, expr: ExprId, passing: Passing) -> Value {
+        let Passing::Aggregate(id) = passing else { return self.value(expr) };
+        let Aggregate { size, align, .. } = *self.out.aggregates[id];
         let address = self.address(expr);
-        self.address_value(address)
+        let from = self.address_value(address);
+        // A member of a packed struct may be less aligned than the back end takes it to be.
+        let Some(known) = self.body.alignment(expr).filter(|&known| known < align.min(self.model.word.size())) else {
+            return from;
+        };
+        let slot = Slot { size, align, scalar: None, weight: 0, live: self.position()..u32::MAX };
+        let slot = SlotId::push(&mut self.out.slots, slot);
+        let to = self.address_value(Base::Slot(slot).into());
+        self.emit(Op::Copy { to, from, size, align: known }, Type::Void);
+        to
     }
 }
 

@@ -49,7 +49,9 @@ impl Builder<'_> {
 
     fn return_statement(&mut self, value: Option<ExprId>, from: Option<GuardId>) {
         let result = match value {
-            Some(value) if !self.body.exprs[value].ty.is(Class::Void) => Some(self.operand(value)),
+            Some(value) if !self.body.exprs[value].ty.is(Class::Void) => {
+                Some(self.operand(value, self.body.signature.result))
+            }
             _ => {
                 self.optional_effect(value);
                 None
