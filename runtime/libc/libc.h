@@ -28,6 +28,11 @@
     WITH_ARGUMENTS(last, __auto_type result = call); \
     return result
 
+/* Defines the functions that make and destroy an `owner_t` whose defaults are all zero. */
+#define ZERO_ATTRIBUTES(owner) \
+    int owner##_init(owner##_t *attributes) { return *attributes = (owner##_t){0}, 0; } \
+    int owner##_destroy(owner##_t *attributes) { return 0; }
+
 /* Defines the functions that read and change one field of an `owner_t`. The check looks at `value`. */
 #define NUMBER_ATTRIBUTE(owner, name, Type, field, is_valid) \
     int owner##_get##name(const owner##_t *attributes, Type *value) { return *value = attributes->field, 0; } \
@@ -43,6 +48,8 @@ bool __grow_array(void *address_of_array, size_t *room, size_t count, size_t eac
 
 /* `unit` is a power of two. */
 static inline size_t round_up(size_t size, size_t unit) { return (size + unit - 1) & -unit; }
+
+static inline bool is_flag(int value) { return value == 0 || value == 1; }
 
 static inline int fail(int error) {
     errno = error;

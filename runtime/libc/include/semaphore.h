@@ -6,7 +6,8 @@
 #define SEM_FAILED ((sem_t *)0)
 
 typedef struct {
-    int __state, __sleepers, __is_shared;
+    __UINT64_TYPE__ __state __attribute__((__aligned__(8)));
+    int __sleep_flags;
 } sem_t;
 
 int sem_init(sem_t *, int, unsigned), sem_destroy(sem_t *), sem_getvalue(sem_t *, int *);

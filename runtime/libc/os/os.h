@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+struct itimerval;
 struct rusage;
 struct stat;
 struct statvfs;
@@ -63,7 +64,7 @@ bool __shared_memory_path(char path[SHARED_MEMORY_PATH_SIZE], const char *prefix
 
 /* Time and resources */
 int __os_read_clock(clockid_t clock, struct timespec *time);
-int __os_interval_timer(int which, const struct timeval new[2], struct timeval old[2]);
+int __os_interval_timer(int which, const struct itimerval *new, struct itimerval *old);
 int __os_usage(int who, struct rusage *usage);
 long __os_wait_for_child(pid_t child, int *status, int options, struct rusage *usage);
 /* In pages. */

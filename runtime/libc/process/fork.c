@@ -40,6 +40,7 @@ static void become_only_thread(void) {
     __self.next = NULL;
     __self.link = &__threads;
     __threads = &__self;
+    __abandoned_threads = NULL;
     __running_threads = 1;
     __is_threaded = false;
 }

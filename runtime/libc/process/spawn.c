@@ -174,13 +174,7 @@ int posix_spawn_file_actions_addfchdir_np(posix_spawn_file_actions_t *actions, i
     return fd < 0 ? EBADF : add(actions, (struct __spawn_action){ENTER_DESCRIPTOR, fd, -1}, NULL);
 }
 
-int posix_spawnattr_init(posix_spawnattr_t *attributes) {
-    *attributes = (posix_spawnattr_t){0};
-    return 0;
-}
-
-int posix_spawnattr_destroy(posix_spawnattr_t *attributes) { return 0; }
-
+ZERO_ATTRIBUTES(posix_spawnattr)
 NUMBER_ATTRIBUTE(posix_spawnattr, flags, short, __flags, value >= 0 && value < 2 * POSIX_SPAWN_SETSID)
 NUMBER_ATTRIBUTE(posix_spawnattr, pgroup, pid_t, __group, true)
 NUMBER_ATTRIBUTE(posix_spawnattr, schedpolicy, int, __policy, true)

@@ -6,7 +6,7 @@ _Thread_local struct thread __self;
 _Thread_local void (*volatile __due_cancellation)(void);
 
 bool __is_threaded;
-struct thread *__threads;
+struct thread *__threads, *__abandoned_threads;
 int __threads_lock, __running_threads = 1, __heap_lock, __stream_list_lock;
 void (*__destroy_specifics)(void), (*__return_cached_blocks)(void);
 

@@ -38,6 +38,8 @@ static inline struct thread *thread_of(pthread_t thread) { return (struct thread
 
 /* All threads that have not been joined, if there has ever been a second. */
 extern struct thread *__threads;
+/* A detached thread cannot unmap the stack that it stands on, so it waits here for another to do that. */
+extern struct thread *__abandoned_threads;
 extern int __threads_lock, __running_threads;
 
 /* The parts of the library that keep something for each thread set these when they first do. */

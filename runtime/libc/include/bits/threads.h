@@ -10,5 +10,5 @@ typedef struct {
 } __mutex_t;
 
 typedef struct {
-    int __sequence, __waiters, __clock, __is_shared;
+    int __sequence, __waiters, __sleep_flags;
 } __condition_t;

@@ -36,7 +36,7 @@ typedef struct {
 } pthread_attr_t;
 
 typedef struct {
-    int __kind;
+    int __type, __is_shared, __is_robust, __lends_priority;
 } pthread_mutexattr_t;
 
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
 } pthread_condattr_t;
 
 typedef struct {
-    int __holders, __waiters, __writer, __is_shared;
+    int __word, __writer, __sleep_flags;
 } pthread_rwlock_t;
 
 typedef struct {

@@ -118,13 +118,15 @@ struct old_timeval {
 
 static struct timeval widened(struct old_timeval time) { return (struct timeval){time.seconds, time.microseconds}; }
 
-int __os_interval_timer(int which, const struct timeval new[2], struct timeval old[2]) {
+static struct old_timeval narrowed(struct timeval time) { return (struct old_timeval){MIN(time.tv_sec, LONG_MAX), time.tv_usec}; }
+
+int __os_interval_timer(int which, const struct itimerval *new, struct itimerval *old) {
     struct old_timeval wanted[2], previous[2];
-    for (int i = 0; new && i < 2; i++)
-        wanted[i] = (struct old_timeval){MIN(new[i].tv_sec, LONG_MAX), new[i].tv_usec};
+    if (new)
+        wanted[0] = narrowed(new->it_interval), wanted[1] = narrowed(new->it_value);
     int result = new ? os_call(setitimer, which, wanted, previous) : os_call(getitimer, which, previous);
-    for (int i = 0; old && result == 0 && i < 2; i++)
-        old[i] = widened(previous[i]);
+    if (old && result == 0)
+        *old = (struct itimerval){widened(previous[0]), widened(previous[1])};
     return result;
 }
 

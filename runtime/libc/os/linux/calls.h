@@ -26,6 +26,10 @@ long __linux_call(long number, ...), __linux_wait(long number, ...);
 #define OS_OFFSET(offset) (long)(offset), (long)((offset) >> 32)
 #endif
 
+/* The clocks of the processor time that others have used. */
+static inline int os_process_clock(int process) { return ~(unsigned)process << 3 | 2; }
+static inline int os_thread_clock(int thread) { return ~(unsigned)thread << 3 | 6; }
+
 /* Without this flag, i386 refuses to open files beyond 2 GiB. */
 #define OS_LARGE_FILE 0100000
 

@@ -1,0 +1,185 @@
+/* Finds the leftmost, longest match of a regular expression.
+ *
+ * What can follow a choice depends only on the position, so each choice is tried once at each: the time is at most the
+ * product of the two lengths. Back references break that, and with them all ways are tried. */
+
+#include "program.h"
+
+/* Either a way that is still to be tried, or the old value of a slot. */
+struct memo {
+    bool is_slot;
+    int index, position;
+};
+
+struct matcher {
+    const struct __regex *program;
+    const char *text;
+    int start, end, flags;
+    /* Those of the groups, then for each choice the position at which the current way last made it. */
+    int *slots, *best;
+    size_t group_slots;
+    struct memo *memos;
+    size_t memo_count, memo_room;
+    /* A bit for each position and choice. It grows as the search goes. */
+    unsigned char *tried;
+    size_t tried_room;
+    bool wants_longest, is_out_of_memory;
+};
+
+static bool remember(struct matcher *matcher, struct memo memo) {
+    if ((matcher->is_out_of_memory |= !RESERVE(matcher->memos, matcher->memo_room, matcher->memo_count + 1)))
+        return false;
+    matcher->memos[matcher->memo_count++] = memo;
+    return true;
+}
+
+static bool set_slot(struct matcher *matcher, int index, int position) {
+    return remember(matcher, (struct memo){true, index, matcher->slots[index]}) && (matcher->slots[index] = position, true);
+}
+
+static bool is_new_choice(struct matcher *matcher, int choice, int position) {
+    if (matcher->program->has_back_references) {
+        int slot = matcher->group_slots + choice;
+        return matcher->slots[slot] != position && set_slot(matcher, slot, position);
+    }
+    uint64_t bit = (uint64_t)(position - matcher->start) * matcher->program->choice_count + choice;
+    size_t byte = bit / 8, old_room = matcher->tried_room;
+    if (bit / 8 >= old_room) {
+        if ((matcher->is_out_of_memory |= bit / 8 > PTRDIFF_MAX || !RESERVE(matcher->tried, matcher->tried_room, byte + 1)))
+            return false;
+        memset(matcher->tried + old_room, 0, matcher->tried_room - old_room);
+    }
+    bool is_new = !(matcher->tried[byte] >> bit % 8 & 1);
+    matcher->tried[byte] |= 1 << bit % 8;
+    return is_new;
+}
+
+static inline wchar_t next_character(const struct matcher *matcher, int *position) {
+    const char *at = matcher->text + *position;
+    wchar_t character = *at & 0x80 ? __next_character(&at, matcher->text + matcher->end) : *at++;
+    *position = at - matcher->text;
+    return character;
+}
+
+static bool is_word_at(const struct matcher *matcher, int position) {
+    if (position < 0 || position >= matcher->end)
+        return false;
+    for (int back = 1; back < MB_LEN_MAX && position > 0 && (matcher->text[position] & 0xc0) == 0x80; back++)
+        position -= __is_utf8();
+    wchar_t character = next_character(matcher, &position);
+    return character == '_' || iswalnum(character);
+}
+
+static bool holds_at(const struct matcher *matcher, enum operation operation, int position) {
+    bool has_lines = matcher->program->flags & REG_NEWLINE;
+    if (operation == LINE_START)
+        return (position == matcher->start && !(matcher->flags & REG_NOTBOL))
+               || (has_lines && position > 0 && matcher->text[position - 1] == '\n');
+    if (operation == LINE_END)
+        return position == matcher->end ? !(matcher->flags & REG_NOTEOL) : has_lines && matcher->text[position] == '\n';
+    bool before = is_word_at(matcher, position - 1), after = is_word_at(matcher, position);
+    if (operation == WORD_START || operation == WORD_END)
+        return before != after && after == (operation == WORD_START);
+    return (before != after) == (operation == WORD_EDGE);
+}
+
+static inline bool is_same(const struct matcher *matcher, wchar_t a, wchar_t b) {
+    return a == b || (matcher->program->flags & REG_ICASE && is_same_letter(a, b));
+}
+
+static inline bool admits(const struct matcher *matcher, const struct step *step, wchar_t character) {
+    const struct __regex *program = matcher->program;
+    if (step->operation == CHARACTER)
+        return is_same(matcher, character, step->argument);
+    if (step->operation == ANY)
+        return character != '\n' || !(program->flags & REG_NEWLINE);
+    const struct set *set = &program->sets[step->argument];
+    if (character < 0x80)
+        return set->ascii[character / 32] >> character % 32 & 1;
+    return __match_bracket(&(const char *){set->text}, set->text + strlen(set->text), character, bracket_flags(program)) > 0;
+}
+
+static bool take_group_again(const struct matcher *matcher, int group, int *position) {
+    int at = matcher->slots[2 * group], end = matcher->slots[2 * group + 1];
+    while (at < end)
+        if (*position == matcher->end || !is_same(matcher, next_character(matcher, &at), next_character(matcher, position)))
+            return false;
+    return end >= 0;
+}
+
+/* Follows one way, always taking the first choice. Returns where it is accepted, or -1. */
+static int follow(struct matcher *matcher, int index, int position) {
+    for (bool goes_on = true; goes_on;) {
+        const struct step *step = &matcher->program->steps[index];
+        int next = index + 1, other = index + step->argument;
+        switch (step->operation) {
+        case CHARACTER: case ANY: case SET:
+            goes_on = position < matcher->end && admits(matcher, step, next_character(matcher, &position));
+            break;
+        case BACK_REFERENCE:
+            goes_on = take_group_again(matcher, step->argument, &position);
+            break;
+        case SAVE:
+            goes_on = set_slot(matcher, step->argument, position);
+            break;
+        case JUMP:
+            next = other;
+            break;
+        case MAY_REPEAT:
+            next = other, other = index + 1;
+            /* fall through */
+        case MAY_SKIP:
+            goes_on = is_new_choice(matcher, step->choice, position) && remember(matcher, (struct memo){false, other, position});
+            break;
+        case ACCEPT:
+            return position;
+        default:
+            goes_on = holds_at(matcher, step->operation, position);
+        }
+        index = next;
+    }
+    return -1;
+}
+
+/* Of the longest ways, the first counts. */
+static bool match_at(struct matcher *matcher, int start) {
+    for (struct memo memo = {false, 0, start};; memo = matcher->memos[--matcher->memo_count]) {
+        int end = memo.is_slot ? (matcher->slots[memo.index] = memo.position, -1) : follow(matcher, memo.index, memo.position);
+        if (end > matcher->best[1]) {
+            memcpy(matcher->best, matcher->slots, matcher->group_slots * sizeof *matcher->best);
+            matcher->best[0] = start;
+            matcher->best[1] = end;
+        }
+        bool is_settled = end == matcher->end || (end >= 0 && !matcher->wants_longest);
+        if (is_settled || matcher->memo_count == 0 || matcher->is_out_of_memory)
+            return matcher->best[1] >= 0;
+    }
+}
+
+static int search(struct matcher *matcher) {
+    for (int start = matcher->start;; next_character(matcher, &start)) {
+        bool is_found = match_at(matcher, start);
+        if (is_found || matcher->is_out_of_memory || start >= matcher->end)
+            return matcher->is_out_of_memory ? REG_ESPACE : is_found ? 0 : REG_NOMATCH;
+    }
+}
+
+int regexec(const regex_t *regex, const char *text, size_t count, regmatch_t groups[], int flags) {
+    const struct __regex *program = regex->__program;
+    size_t end = flags & REG_STARTEND ? (size_t)groups[0].rm_eo : strlen(text), group_slots = 2 * (regex->re_nsub + 1);
+    size_t all_size = (2 * group_slots + program->choice_count) * sizeof(int);
+    int *all = end < INT_MAX ? malloc(all_size) : NULL;
+    if (!all)
+        return REG_ESPACE;
+    memset(all, -1, all_size);
+    count = program->flags & REG_NOSUB ? 0 : count;
+    struct matcher matcher = {program, text, flags & REG_STARTEND ? groups[0].rm_so : 0, end, flags,
+                              .slots = all + group_slots, .best = all, .group_slots = group_slots, .wants_longest = count > 0};
+    int result = search(&matcher);
+    for (size_t i = 0; result == 0 && i < count; i++)
+        groups[i] = i <= regex->re_nsub ? (regmatch_t){all[2 * i], all[2 * i + 1]} : (regmatch_t){-1, -1};
+    free(matcher.memos);
+    free(matcher.tried);
+    free(all);
+    return result;
+}
