@@ -139,6 +139,17 @@ fn riscv_code_without_the_a_extension_calls_the_atomic_routines() {
 }
 
 #[test]
+fn riscv_functions_are_aligned_as_instructions_need() {
+    let scratch = Scratch::new();
+    scratch.write("odd.c", r#"__asm__(".text; .byte 1"); void f(void) {}"#);
+    for (march, address) in [("rv64gc", 2), ("rv64g", 4)] {
+        let symbols = scratch.run(&format!("tc cc --target=riscv64-elf -march={march} -c odd.c; nm odd.o"));
+        assert!(symbols.contains(&format!("{address:016x} T f")), "{symbols}");
+    }
+    assert!(scratch.fail("tc cc --target=riscv64-elf -mgeneral-regs-only -c odd.c").contains("for x86"));
+}
+
+#[test]
 fn what_cannot_be_compiled_is_refused() {
     let scratch = Scratch::new();
     for (flags, source, message) in [

@@ -31,6 +31,8 @@ pub trait Emit<T> {
     /// The alignment of functions and of hot loops, where speed counts for more than space.
     const FETCH_ALIGN: u64;
 
+    /// The alignment that any instruction needs.
+    fn instruction_align(&self) -> u64;
     fn table_kind(&self) -> TableKind;
     fn departure(instruction: &T) -> Option<Departure>;
     /// Whether the prologue and the epilogue do anything.
@@ -65,7 +67,7 @@ where
         (0..code.label_count).for_each(|_| _ = self.out.new_label());
         self.constants();
         let epilogue = self.out.new_label();
-        self.align();
+        self.out.align(self.fetch_align().max(self.instruction_align()));
         self.out.define(symbol);
         self.cfi(Cfi::Start);
         self.prologue();
@@ -116,15 +118,15 @@ where
     }
 
     /// Bare metal, where space is dearer, goes without.
-    fn align(&mut self) {
-        self.out.align(if self.options.target.is_linux() && !self.options.is_compact { Self::FETCH_ALIGN } else { 1 });
+    fn fetch_align(&self) -> u64 {
+        if self.options.target.is_linux() && !self.options.is_compact { Self::FETCH_ALIGN } else { 1 }
     }
 
     #[inline]
     fn bind(&mut self, place: Label) {
         let block = self.function.blocks.get(place.index());
-        if block.is_some_and(|block| block.starts_hot_loop) {
-            self.align();
+        if block.is_some_and(|block| block.starts_hot_loop) && self.fetch_align() > 1 {
+            self.out.align(Self::FETCH_ALIGN);
         }
         self.out.bind(label(place));
         if let Some(symbol) = block.and_then(|block| block.symbol) {

@@ -90,6 +90,14 @@ impl Settings {
             ensure!(self.position() == Position::Fixed, "'-mcmodel=kernel' cannot make position-independent code");
         }
         ensure!(code_model != CodeModel::Anywhere || target.arch == Arch::Riscv64, "'-mcmodel=medany' is for RISC-V");
+        let has_x86_flags = chosen.has_no_sse
+            || chosen.has_no_x87
+            || chosen.register_parameters > 0
+            || chosen.stack_align.is_some_and(|align| align != usual.stack_align);
+        ensure!(
+            target.arch.is_x86() || !has_x86_flags,
+            "the flags that restrict registers or the stack's alignment are for x86; see '-march' and '-mabi'"
+        );
         Ok(codegen::Options {
             position: self.position(),
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },

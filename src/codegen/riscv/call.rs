@@ -38,7 +38,6 @@ impl Selector<'_> {
         for (offset, number) in (-(save_area as i32)..).step_by(WORD as usize).zip(saved) {
             self.write_memory(Op::Sd, Memory::new(Base::Arguments, offset), Source::Fixed(physical(a(number))));
         }
-        self.frame.needs_pointer = !function.asms.is_empty();
         let (result, unnamed) = (assigner.result, assigner.stack.size as i32 - save_area as i32);
         let result_address = self.receive_parameters(assigner.hidden, &locations);
         self.machine.entry = Entry { result, result_address, save_area, unnamed };

@@ -26,6 +26,10 @@ fn register(field: Field, operands: &[Operand]) -> Reg {
 impl Emit<Instruction> for Emitter<'_> {
     const FETCH_ALIGN: u64 = 1;
 
+    fn instruction_align(&self) -> u64 {
+        if self.options.target.riscv.extensions.contains(Extensions::COMPRESSED) { 2 } else { 4 }
+    }
+
     fn table_kind(&self) -> TableKind {
         TableKind::Relative
     }

@@ -36,8 +36,8 @@ pub struct Layout {
     pub has_pointer: bool,
     /// `ra` is saved.
     pub has_scratch: bool,
-    /// From the top down.
-    saved: Vec<(Reg, Type)>,
+    /// Besides `ra` and a frame pointer.
+    saved: RegSet,
     /// The distances below the stack arguments: of the frame pointer, of the locals' top, of the stack pointer after
     /// the prologue's first step, and after its second.
     pointer: i64,
@@ -53,7 +53,9 @@ pub struct Layout {
 impl Layout {
     pub fn new(machine: &Riscv, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self {
         let aligned = |size: u64| size.next_multiple_of(frame.align.into()) as i64;
-        let is_dynamic = frame.is_dynamic || frame.outgoing_align > frame.align;
+        // Start-up code aligns the stack pointer in an `asm` statement.
+        let may_be_moved = !frame.omits_pointer && !function.asms.is_empty();
+        let is_dynamic = frame.is_dynamic || may_be_moved || frame.outgoing_align > frame.align;
         let (pointer, outgoing_size) = (aligned(machine.entry.save_area.into()), aligned(frame.outgoing_size));
         let below = aligned(frame.size) + outgoing_size;
         let has_contents = frame.makes_calls || is_dynamic || pointer + below > 0 || !saved.is_empty();
@@ -67,11 +69,8 @@ impl Layout {
             || function.insts.len() > LONGEST_NEAR;
         let has_scratch = has_pointer || frame.makes_calls || is_clobbered || is_vast;
 
-        let links =
-            [(RA, has_scratch), (S0, has_pointer)].into_iter().filter(|link| link.1).map(|link| (link.0, Type::I64));
-        let others = saved.iter().map(|reg| (physical(reg), if FLOATS.contains(reg) { Type::F64 } else { Type::I64 }));
-        let saved: Vec<_> = links.chain(others).collect();
-        let locals = pointer + aligned(u64::from(WORD) * saved.len() as u64);
+        let saved_count = u32::from(has_scratch) + u32::from(has_pointer) + saved.len();
+        let locals = pointer + aligned((WORD * saved_count).into());
         let size = locals + below;
         let (first_step, outgoing_align) = (if size <= ONE_STEP { size } else { locals }, frame.outgoing_align.into());
         Self {
@@ -103,11 +102,14 @@ impl Layout {
 
     /// Each saved register, with its offset from the stack arguments.
     fn saves(&self) -> impl Iterator<Item = (Reg, Type, i64)> + use<> {
-        let offsets = (1..).map({
-            let pointer = self.pointer;
-            move |count| -pointer - count * i64::from(WORD)
-        });
-        self.saved.clone().into_iter().zip(offsets).map(|((reg, ty), offset)| (reg, ty, offset))
+        let links = [(RA, self.has_scratch), (S0, self.has_pointer)]
+            .into_iter()
+            .filter(|link| link.1)
+            .map(|link| (link.0, Type::I64));
+        let others =
+            self.saved.iter().map(|reg| (physical(reg), if FLOATS.contains(reg) { Type::F64 } else { Type::I64 }));
+        let top = -self.pointer;
+        links.chain(others).zip(1..).map(move |((reg, ty), count)| (reg, ty, top - count * i64::from(WORD)))
     }
 }
 

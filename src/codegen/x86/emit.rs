@@ -80,6 +80,10 @@ impl Layout {
 impl Emit<Instruction> for Emitter<'_> {
     const FETCH_ALIGN: u64 = 16;
 
+    fn instruction_align(&self) -> u64 {
+        1
+    }
+
     fn table_kind(&self) -> TableKind {
         if self.options.position == Position::Fixed { TableKind::Absolute } else { TableKind::Relative }
     }
