@@ -1,6 +1,6 @@
 //! `tc as` and `tc objdump` for RISC-V, against GNU's.
 
-mod common;
+pub mod common;
 
 use common::Scratch;
 use pretty_assertions::assert_eq;
