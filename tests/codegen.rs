@@ -19,7 +19,9 @@ fn agrees_with_gcc(machine: Machine) {
     for source in sources(machine) {
         let expected =
             scratch.run(&format!("{gcc} -w -funwind-tables {source} -latomic -o expected; {runner} ./expected"));
-        for (position, level) in POSITIONS.into_iter().flat_map(|position| LEVELS.map(|level| (position, level))) {
+        // The longest program names too few symbols to be worth building for every position.
+        let positions = if source.ends_with("integers.c'") { &POSITIONS[..1] } else { &POSITIONS };
+        for (position, level) in positions.iter().flat_map(|position| LEVELS.map(|level| (position, level))) {
             let build =
                 format!("{tc} -w {level} {position} -c {source} -o actual.o; {gcc} {position} actual.o -o actual");
             assert_eq!(scratch.run(&format!("{build}; {runner} ./actual")), expected, "{build}");

@@ -31,8 +31,11 @@ impl Builder<'_> {
             let shift = if start == 0 { field.shift.into() } else { 0 };
             let width = (8 * size - shift).min(u32::from(field.width) - done);
             let address = Address { offset: place.address.offset + start as i32, ..place.address };
-            let access =
-                Access { ty: Type::integer(size.into())?, is_unaligned: (align | start) % size != 0, ..place.access };
+            let access = Access {
+                ty: Type::integer(size.into())?,
+                is_unaligned: !(align | start).is_multiple_of(size),
+                ..place.access
+            };
             let chunk = Chunk { address, access, shift, width, done };
             (start, done) = (start + size, done + width);
             Some(chunk)
