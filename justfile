@@ -37,3 +37,7 @@ boot arch="i386": build
 csmith first="1" count="300": build
     tools/install-packages.sh csmith libcsmith-dev
     tools/conform.py random {{ first }} {{ count }} --cc "'{{ tc }}' cc"
+
+# Build Debian's musl with tc, and run Lua on it
+musl *arches: build
+    tools/musl.sh '{{ tc }}' {{ arches }}

@@ -30,17 +30,34 @@
 
 /* Defines the functions that make and destroy an `owner_t` whose defaults are all zero. */
 #define ZERO_ATTRIBUTES(owner) \
-    int owner##_init(owner##_t *attributes) { return *attributes = (owner##_t){0}, 0; } \
+    int owner##_init(owner##_t *attributes) { \
+        *attributes = (owner##_t){0}; \
+        return 0; \
+    } \
     int owner##_destroy(owner##_t *attributes) { return 0; }
 
-/* Defines the functions that read and change one field of an `owner_t`. The check looks at `value`. */
+/* These define the functions that read and change one field of an `owner_t`. `is_valid` looks at `value`. */
+#define ATTRIBUTE_READER(owner, name, Type, field) \
+    int owner##_get##name(const owner##_t *attributes, Type *value) { \
+        *value = *(const Type *)&attributes->field; \
+        return 0; \
+    }
+
 #define NUMBER_ATTRIBUTE(owner, name, Type, field, is_valid) \
-    int owner##_get##name(const owner##_t *attributes, Type *value) { return *value = attributes->field, 0; } \
-    int owner##_set##name(owner##_t *attributes, Type value) { return is_valid ? attributes->field = value, 0 : EINVAL; }
+    ATTRIBUTE_READER(owner, name, Type, field) \
+    int owner##_set##name(owner##_t *attributes, Type value) { \
+        if (!(is_valid)) \
+            return EINVAL; \
+        attributes->field = value; \
+        return 0; \
+    }
 
 #define RECORD_ATTRIBUTE(owner, name, Type, field) \
-    int owner##_get##name(const owner##_t *attributes, Type *value) { return *value = *(Type *)&attributes->field, 0; } \
-    int owner##_set##name(owner##_t *attributes, const Type *value) { return *(Type *)&attributes->field = *value, 0; }
+    ATTRIBUTE_READER(owner, name, Type, field) \
+    int owner##_set##name(owner##_t *attributes, const Type *value) { \
+        *(Type *)&attributes->field = *value; \
+        return 0; \
+    }
 
 /* Grows an array on the heap, which has `room` for so many elements, until it has room for `count`. */
 #define RESERVE(array, room, count) ((count) <= (room) || __grow_array(&(array), &(room), count, sizeof *(array)))
@@ -67,7 +84,9 @@ static inline bool is_letter(unsigned c) { return (c | 32) - 'a' < 26; }
 static inline bool is_space(unsigned c) { return c == ' ' || c - '\t' < 5; }
 static inline int to_lower(unsigned c) { return c - 'A' < 26 ? c | 32 : c; }
 /* At least 36 for what is no digit in any base. */
-static inline unsigned digit_value(unsigned c) { return is_digit(c) ? c - '0' : is_letter(c) ? (c | 32) - 'a' + 10 : 36; }
+static inline unsigned digit_value(unsigned c) {
+    return is_digit(c) ? c - '0' : is_letter(c) ? (c | 32) - 'a' + 10 : 36;
+}
 
 /* Writes the number and a null character, and returns the address of the latter. */
 char *__append_decimal(char *to, long long number);

@@ -251,13 +251,14 @@ impl Link {
 
     /// The contents of `.symtab`, local symbols first.
     pub fn symbol_table(&self) -> impl Iterator<Item = object::Symbol<'static>> {
+        let is_label = |symbol: &Symbol| symbol.name.starts_with(b".L");
         let locals = self.symbols.all.iter().filter(move |symbol| {
-            let is_noise = symbol.name.is_empty() || symbol.kind == STT_SECTION || symbol.name.starts_with(b".L");
+            let is_noise = symbol.name.is_empty() || symbol.kind == STT_SECTION || is_label(symbol);
             symbol.binding == Binding::Local && symbol.is_defined_here() && !is_noise && !self.options.discards_locals
         });
         let globals = self.symbols.globals.iter().map(|&id| &self.symbols[id]);
         let is_hidden = |symbol: &&Symbol| symbol.is_defined_here() && symbol.is_hidden();
-        let hidden = globals.clone().filter(is_hidden);
+        let hidden = globals.clone().filter(move |symbol| is_hidden(symbol) && !is_label(symbol));
         let visible = globals.filter(move |it| !is_hidden(it) && (it.is_defined_here() || it.is(Traits::IMPORTED)));
         let localize = |symbol| object::Symbol { binding: Binding::Local, ..self.output_symbol(symbol) };
         locals.chain(hidden).map(localize).chain(visible.map(|symbol| self.output_symbol(symbol)))

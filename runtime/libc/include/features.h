@@ -3,6 +3,11 @@
 
 #define __TC_LIBC__ 1
 
+/* wchar_t holds the code points of Unicode. */
+#ifndef __STDC_ISO_10646__
+#define __STDC_ISO_10646__ 202109L
+#endif
+
 #ifdef _GNU_SOURCE
 #define __TC_GNU
 #endif

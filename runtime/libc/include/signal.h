@@ -52,6 +52,7 @@ int raise(int);
 
 #ifdef __TC_POSIX
 #include <sys/types.h>
+#include <sys/ucontext.h>
 
 #define NSIG _NSIG
 
@@ -113,14 +114,6 @@ struct sigevent {
     pthread_attr_t *sigev_notify_attributes;
     char __room[64 - 8 - 3 * sizeof(long)];
 };
-
-typedef struct {
-    void *ss_sp;
-    int ss_flags;
-    size_t ss_size;
-} stack_t;
-
-#include <sys/ucontext.h>
 
 #define SIG_BLOCK 0
 #define SIG_UNBLOCK 1

@@ -96,9 +96,12 @@ static int64_t milliseconds_now(void) {
 }
 
 static bool await(int fd, int events, int64_t deadline) {
-    for (int left; (left = deadline - milliseconds_now()) > 0;)
-        if (os_call(ppoll, (&(struct pollfd){fd, events}), 1, (&(struct timespec){left / 1000, left % 1000 * 1000000}), 0, 0) > 0)
+    for (int left; (left = deadline - milliseconds_now()) > 0;) {
+        struct pollfd watched = {fd, events};
+        struct timespec timeout = {left / 1000, left % 1000 * 1000000};
+        if (os_call(ppoll, &watched, 1, &timeout, 0, 0) > 0)
             return true;
+    }
     return false;
 }
 
@@ -128,17 +131,19 @@ static bool receive_stream(int fd, const struct message *question, struct messag
     return receive_exactly(fd, answer->bytes, answer->size, deadline) && is_answer_to(answer, question);
 }
 
-static bool exchange(const struct address *server, int kind, int timeout, const struct message *question, struct message *answer) {
+static bool exchange(const struct address *server, int kind, int timeout, const struct message *question,
+                     struct message *answer) {
     union socket_address address;
     int64_t deadline = milliseconds_now() + 1000 * timeout;
     int fd = os_call(socket, server->family, kind | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0)
         return false;
     os_call(connect, fd, &address, __socket_address(&address, server, PORT));
-    long framing = kind == SOCK_STREAM ? sizeof question->framing : 0, size = framing + question->size;
-    bool is_answered = await(fd, POLLOUT, deadline)
-                       && os_call(sendto, fd, framing ? question->framing : question->bytes, size, MSG_NOSIGNAL, 0, 0) == size
-                       && (framing ? receive_stream : receive_datagram)(fd, question, answer, deadline);
+    bool is_stream = kind == SOCK_STREAM;
+    const unsigned char *start = is_stream ? question->framing : question->bytes;
+    long size = question->bytes + question->size - start;
+    bool is_sent = await(fd, POLLOUT, deadline) && os_call(sendto, fd, start, size, MSG_NOSIGNAL, 0, 0) == size;
+    bool is_answered = is_sent && (is_stream ? receive_stream : receive_datagram)(fd, question, answer, deadline);
     os_call(close, fd);
     return is_answered;
 }
@@ -200,7 +205,8 @@ static int ask(const struct settings *settings, struct host *host, const char *n
         const struct address *server = &settings->servers[i % settings->server_count];
         if (!exchange(server, SOCK_DGRAM, settings->timeout, &question, &answer))
             continue;
-        if (number_at(answer.bytes + FLAGS) & IS_TRUNCATED && !exchange(server, SOCK_STREAM, settings->timeout, &question, &answer))
+        if (number_at(answer.bytes + FLAGS) & IS_TRUNCATED
+            && !exchange(server, SOCK_STREAM, settings->timeout, &question, &answer))
             continue;
         int outcome = number_at(answer.bytes + FLAGS) & OUTCOME;
         if (outcome == 0 || outcome == NO_SUCH_NAME)

@@ -101,13 +101,22 @@ const char *hstrerror(int error) {
     }
 }
 
+static int as_h_errno(int error) {
+    switch (error) {
+    case EAI_AGAIN: return TRY_AGAIN;
+    case EAI_NODATA: return NO_DATA;
+    case EAI_FAIL: return NO_RECOVERY;
+    default: return HOST_NOT_FOUND;
+    }
+}
+
 static struct host shared_host;
 
 static struct hostent *entry_unless(int error) {
     static struct hostent entry;
     static char *no_aliases[1], *addresses[MOST_ADDRESSES + 1];
     if (error) {
-        h_errno = error == EAI_AGAIN ? TRY_AGAIN : error == EAI_NODATA ? NO_DATA : error == EAI_FAIL ? NO_RECOVERY : HOST_NOT_FOUND;
+        h_errno = as_h_errno(error);
         return NULL;
     }
     for (size_t i = 0; i <= shared_host.count; i++)
@@ -118,7 +127,8 @@ static struct hostent *entry_unless(int error) {
 }
 
 struct hostent *gethostbyname2(const char *name, int family) {
-    return entry_unless(family == AF_INET || family == AF_INET6 ? __find_addresses(&shared_host, name, family, false) : EAI_FAIL);
+    bool is_known = family == AF_INET || family == AF_INET6;
+    return entry_unless(is_known ? __find_addresses(&shared_host, name, family, false) : EAI_FAIL);
 }
 
 struct hostent *gethostbyname(const char *name) { return gethostbyname2(name, AF_INET); }

@@ -20,7 +20,9 @@ struct host {
     size_t count;
 };
 
-static inline size_t address_size(int family) { return family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr); }
+static inline size_t address_size(int family) {
+    return family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+}
 
 static inline void add_address(struct host *host, struct address address) {
     for (size_t i = 0; i < host->count; i++)
@@ -52,4 +54,5 @@ union socket_address {
 socklen_t __socket_address(union socket_address *result, const struct address *address, int port);
 
 /* By name, or else by port in network order. The entry points into the table. */
-struct servent *__find_service(struct table *table, struct servent *entry, const char *name, int port, const char *protocol);
+struct servent *__find_service(struct table *table, struct servent *entry, const char *name, int port,
+                               const char *protocol);

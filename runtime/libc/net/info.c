@@ -28,7 +28,8 @@ static int find_services(struct service services[LENGTH(TRANSPORTS)], const char
         return EAI_NONAME;
     int count = 0, error = EAI_SOCKTYPE;
     for (const struct transport *each = TRANSPORTS; each < TRANSPORTS + LENGTH(TRANSPORTS); each++) {
-        bool has_protocol = !hints->ai_protocol || hints->ai_protocol == each->protocol || (!each->protocol && count == 0);
+        bool has_protocol =
+            !hints->ai_protocol || hints->ai_protocol == each->protocol || (!each->protocol && count == 0);
         if (!has_protocol || (hints->ai_socktype && hints->ai_socktype != each->type))
             continue;
         error = EAI_SERVICE;
@@ -50,7 +51,8 @@ static void map_to_six(struct host *host, bool wants_all) {
         if (address.family == AF_INET6)
             host->addresses[count++] = address;
         else if (wants_all || !has_six)
-            host->addresses[count++] = (struct address){AF_INET6, .value.s6_addr32 = {0, 0, htonl(0xffff), address.value.s6_addr32[0]}};
+            host->addresses[count++] =
+                (struct address){AF_INET6, .value.s6_addr32 = {0, 0, htonl(0xffff), address.value.s6_addr32[0]}};
     }
     host->count = count;
 }
@@ -61,7 +63,8 @@ static int find_host(struct host *host, const char *name, const struct addrinfo 
         host->count = 0;
         for (size_t i = 0; i < LENGTH(FAMILIES); i++)
             if (hints->ai_family == AF_UNSPEC || hints->ai_family == FAMILIES[i])
-                add_address(host, hints->ai_flags & AI_PASSIVE ? (struct address){FAMILIES[i]} : __loopback(FAMILIES[i]));
+                add_address(host,
+                            hints->ai_flags & AI_PASSIVE ? (struct address){FAMILIES[i]} : __loopback(FAMILIES[i]));
         return 0;
     }
     bool maps = hints->ai_family == AF_INET6 && hints->ai_flags & AI_V4MAPPED;
@@ -108,9 +111,11 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
         return error;
     struct addrinfo *first = NULL, **link = &first;
     for (size_t i = 0; i < host.count * count; i++, link = &(*link)->ai_next) {
-        *link = make_entry(&host.addresses[i / count], services[i % count], i == 0 && hints->ai_flags & AI_CANONNAME ? host.name : NULL);
-        if (!*link)
-            return freeaddrinfo(first), EAI_MEMORY;
+        const char *canonical_name = i == 0 && hints->ai_flags & AI_CANONNAME ? host.name : NULL;
+        if (!(*link = make_entry(&host.addresses[i / count], services[i % count], canonical_name))) {
+            freeaddrinfo(first);
+            return EAI_MEMORY;
+        }
     }
     *result = first;
     return 0;
@@ -141,7 +146,8 @@ static int describe_port(int port, char *text, size_t room, int flags) {
     struct servent entry;
     char number[sizeof "65535"];
     __append_decimal(number, ntohs(port));
-    bool has_name = !(flags & NI_NUMERICSERV) && __find_service(&table, &entry, NULL, port, flags & NI_DGRAM ? "udp" : "tcp");
+    bool has_name =
+        !(flags & NI_NUMERICSERV) && __find_service(&table, &entry, NULL, port, flags & NI_DGRAM ? "udp" : "tcp");
     size_t length = strlcpy(text, has_name ? entry.s_name : number, room);
     __free_table(&table);
     return length < room ? 0 : EAI_OVERFLOW;

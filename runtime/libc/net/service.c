@@ -21,10 +21,12 @@ static struct servent *next_service(struct table *table, struct servent *entry) 
     return NULL;
 }
 
-struct servent *__find_service(struct table *table, struct servent *entry, const char *name, int port, const char *protocol) {
+struct servent *__find_service(struct table *table, struct servent *entry, const char *name, int port,
+                               const char *protocol) {
     bool is_found = false;
     while (!is_found && next_service(table, entry))
-        is_found = (name ? is_called(table, name) : entry->s_port == port) && (!protocol || !strcmp(entry->s_proto, protocol));
+        if (!protocol || strcmp(entry->s_proto, protocol) == 0)
+            is_found = name ? is_called(table, name) : entry->s_port == port;
     __rewind_table(table);
     return is_found ? entry : NULL;
 }
@@ -32,8 +34,12 @@ struct servent *__find_service(struct table *table, struct servent *entry, const
 static struct table searched, listing;
 static struct servent service;
 
-struct servent *getservbyname(const char *name, const char *protocol) { return __find_service(&searched, &service, name, 0, protocol); }
-struct servent *getservbyport(int port, const char *protocol) { return __find_service(&searched, &service, NULL, port, protocol); }
+struct servent *getservbyname(const char *name, const char *protocol) {
+    return __find_service(&searched, &service, name, 0, protocol);
+}
+struct servent *getservbyport(int port, const char *protocol) {
+    return __find_service(&searched, &service, NULL, port, protocol);
+}
 struct servent *getservent(void) { return next_service(&listing, &service); }
 void setservent(int stays_open) { __rewind_table(&listing); }
 void endservent(void) { __rewind_table(&listing); }

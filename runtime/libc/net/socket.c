@@ -5,15 +5,23 @@
 #include <sys/ioctl.h>
 
 int socket(int family, int type, int protocol) { return posix_call(socket, family, type, protocol); }
-int socketpair(int family, int type, int protocol, int ends[2]) { return posix_call(socketpair, family, type, protocol, ends); }
+int socketpair(int family, int type, int protocol, int ends[2]) {
+    return posix_call(socketpair, family, type, protocol, ends);
+}
 int bind(int fd, const struct sockaddr *address, socklen_t size) { return posix_call(bind, fd, address, size); }
 int connect(int fd, const struct sockaddr *address, socklen_t size) { return posix_wait(connect, fd, address, size); }
 int listen(int fd, int backlog) { return posix_call(listen, fd, backlog); }
-int accept4(int fd, struct sockaddr *peer, socklen_t *size, int flags) { return posix_wait(accept4, fd, peer, size, flags); }
+int accept4(int fd, struct sockaddr *peer, socklen_t *size, int flags) {
+    return posix_wait(accept4, fd, peer, size, flags);
+}
 int accept(int fd, struct sockaddr *peer, socklen_t *size) { return accept4(fd, peer, size, 0); }
 int shutdown(int fd, int how) { return posix_call(shutdown, fd, how); }
-int getsockname(int fd, struct sockaddr *address, socklen_t *size) { return posix_call(getsockname, fd, address, size); }
-int getpeername(int fd, struct sockaddr *address, socklen_t *size) { return posix_call(getpeername, fd, address, size); }
+int getsockname(int fd, struct sockaddr *address, socklen_t *size) {
+    return posix_call(getsockname, fd, address, size);
+}
+int getpeername(int fd, struct sockaddr *address, socklen_t *size) {
+    return posix_call(getpeername, fd, address, size);
+}
 
 int getsockopt(int fd, int level, int name, void *value, socklen_t *size) {
     return posix_call(getsockopt, fd, level, name, value, size);

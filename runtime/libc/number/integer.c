@@ -39,7 +39,9 @@ static uintmax_t parse(struct text text, void *end, unsigned base, intmax_t leas
 
 #define PARSERS(Type, suffix, least, most) \
     Type strto##suffix(const char *text, char **end, int base) { return parse(narrow(text), end, base, least, most); } \
-    Type wcsto##suffix(const wchar_t *text, wchar_t **end, int base) { return parse(wide(text), end, base, least, most); }
+    Type wcsto##suffix(const wchar_t *text, wchar_t **end, int base) { \
+        return parse(wide(text), end, base, least, most); \
+    }
 
 PARSERS(long, l, LONG_MIN, LONG_MAX)
 PARSERS(long long, ll, LLONG_MIN, LLONG_MAX)

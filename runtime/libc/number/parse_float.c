@@ -112,9 +112,12 @@ static uint32_t power(uint32_t base, size_t exponent) {
     return result;
 }
 
-static void set_bits(union floating *value, int lowest, uint32_t bits) { value->words[lowest / 32] |= bits << lowest % 32; }
+static void set_bits(union floating *value, int lowest, uint32_t bits) {
+    value->words[lowest / 32] |= bits << lowest % 32;
+}
 
-static union floating encode(struct format format, bool is_negative, int biased_exponent, const struct big *significand) {
+static union floating encode(struct format format, bool is_negative, int biased_exponent,
+                             const struct big *significand) {
     union floating value = {0};
     memcpy(value.words, significand->limbs, significand->count * sizeof *value.words);
     value.words[format.stored_bits / 32] &= (1u << format.stored_bits % 32) - 1;
@@ -133,7 +136,8 @@ static union floating overflow(struct format format, bool is_negative) {
     errno = ERANGE;
     if (__rounds_away(is_negative, true, ABOVE_HALF))
         return encode_special(format, is_negative, false);
-    return encode(format, is_negative, 2 * bias_of(format), &(struct big){(uint32_t[]){-1, -1, -1, -1}, (format.precision + 31) / 32});
+    struct big all_ones = {(uint32_t[]){-1, -1, -1, -1}, (format.precision + 31) / 32};
+    return encode(format, is_negative, 2 * bias_of(format), &all_ones);
 }
 
 /* Rounds `number` times 2 to the power of `exponent`, which has more bits than the format. The true value may be a
@@ -159,7 +163,7 @@ static union floating round_to(struct format format, bool is_negative, struct bi
 static union floating convert_finite(struct format format, struct numeral numeral) {
     enum { DIGITS_AT_ONCE = 7, FIVES_AT_ONCE = 13 };
     bool is_decimal = numeral.base == 10;
-    /* No number half-way between two of the format has more digits, so all that counts of the others is that they exist. */
+    /* No number half-way between two of the format has more digits. Of the rest, it only counts that they exist. */
     size_t count = MIN(numeral.count, (size_t)(bias_of(format) * 7 / 10 + format.precision + 10));
     bool is_more = count < numeral.count;
     long long exponent = numeral.exponent + (long long)(numeral.count - count) * (is_decimal ? 1 : 4);

@@ -100,7 +100,9 @@ enum { USUAL_ADDEND = 0xb };
 static unsigned short state48[3];
 static uint64_t factor48 = USUAL_FACTOR, addend48 = USUAL_ADDEND;
 
-static uint64_t join(const unsigned short parts[3]) { return parts[0] | (uint64_t)parts[1] << 16 | (uint64_t)parts[2] << 32; }
+static uint64_t join(const unsigned short parts[3]) {
+    return parts[0] | (uint64_t)parts[1] << 16 | (uint64_t)parts[2] << 32;
+}
 
 static uint64_t advance48(unsigned short state[3]) {
     uint64_t next = join(state) * factor48 + addend48;

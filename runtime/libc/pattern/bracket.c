@@ -53,7 +53,8 @@ int __match_bracket(const char **pattern, const char *end, wchar_t character, in
         if (error || (item.last < item.first && !(flags & BRACKET_NEGATES_WITH_BANG)))
             return -(error ?: REG_ERANGE);
         is_found |= holds(&item, character);
-        is_found |= flags & BRACKET_FOLDS_CASE && (holds(&item, towlower(character)) || holds(&item, towupper(character)));
+        if (flags & BRACKET_FOLDS_CASE)
+            is_found |= holds(&item, towlower(character)) || holds(&item, towupper(character));
     }
     if (at == end)
         return -REG_EBRACK;

@@ -10,4 +10,6 @@ enum { BRACKET_FOLDS_CASE = 1, BRACKET_NEGATES_WITH_BANG = 2, BRACKET_HAS_ESCAPE
  * the set, or one of regcomp's errors, negated. */
 int __match_bracket(const char **pattern, const char *end, wchar_t character, int flags);
 
-static inline bool is_same_letter(wchar_t a, wchar_t b) { return towlower(a) == towlower(b) || towupper(a) == towupper(b); }
+static inline bool is_same_letter(wchar_t a, wchar_t b) {
+    return towlower(a) == towlower(b) || towupper(a) == towupper(b);
+}

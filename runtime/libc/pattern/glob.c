@@ -30,7 +30,8 @@ static int add_if_present(struct search *search, size_t length) {
     struct stat status;
     if (lstat(search->path, &status) != 0)
         return 0;
-    if (search->flags & GLOB_MARK && search->path[length - 1] != '/' && !stat(search->path, &status) && S_ISDIR(status.st_mode))
+    if (search->flags & GLOB_MARK && search->path[length - 1] != '/' && !stat(search->path, &status)
+        && S_ISDIR(status.st_mode))
         strcpy(search->path + length, "/");
     return add(search, search->path);
 }
@@ -110,7 +111,9 @@ int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glo
     struct search search = {found, 0, flags, on_error};
     size_t earlier = found->gl_pathc;
     char *copy = strdup(pattern);
-    int result = !copy ? GLOB_NOSPACE : flags & GLOB_TILDE && *copy == '~' ? expand_home(&search, copy) : expand(&search, 0, copy);
+    if (!copy)
+        return GLOB_NOSPACE;
+    int result = flags & GLOB_TILDE && *copy == '~' ? expand_home(&search, copy) : expand(&search, 0, copy);
     free(copy);
     if (found->gl_pathc == earlier)
         return result ?: flags & GLOB_NOCHECK ? add(&search, pattern) : GLOB_NOMATCH;

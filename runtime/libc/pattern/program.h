@@ -39,4 +39,6 @@ struct __regex {
     char pattern[];
 };
 
-static inline int bracket_flags(const struct __regex *program) { return program->flags & REG_ICASE ? BRACKET_FOLDS_CASE : 0; }
+static inline int bracket_flags(const struct __regex *program) {
+    return program->flags & REG_ICASE ? BRACKET_FOLDS_CASE : 0;
+}

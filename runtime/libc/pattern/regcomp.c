@@ -21,10 +21,13 @@ static bool refuse(struct compiler *compiler, int error) {
 /* Opens a gap of `count` steps at `place`. */
 static struct step *make_room(struct compiler *compiler, size_t place, size_t count) {
     struct __regex *program = compiler->program;
-    if (program->step_count + count > MOST_STEPS || !RESERVE(program->steps, program->step_room, program->step_count + count))
-        return refuse(compiler, REG_ESPACE), NULL;
-    memmove(program->steps + place + count, program->steps + place, (program->step_count - place) * sizeof(struct step));
-    program->step_count += count;
+    size_t moved = program->step_count - place, total = program->step_count + count;
+    if (total > MOST_STEPS || !RESERVE(program->steps, program->step_room, total)) {
+        refuse(compiler, REG_ESPACE);
+        return NULL;
+    }
+    memmove(program->steps + place + count, program->steps + place, moved * sizeof(struct step));
+    program->step_count = total;
     return program->steps + place;
 }
 
@@ -92,7 +95,8 @@ static bool escape(struct compiler *compiler) {
     case 'S': return emit_set(compiler, &(const char *){"^[:space:]]"});
     case '1' ... '9':
         compiler->program->has_back_references = true;
-        return compiler->closed_groups >> (c - '0') & 1 ? emit(compiler, BACK_REFERENCE, c - '0') : refuse(compiler, REG_ESUBREG);
+        return compiler->closed_groups >> (c - '0') & 1 ? emit(compiler, BACK_REFERENCE, c - '0')
+                                                        : refuse(compiler, REG_ESUBREG);
     default: return emit(compiler, CHARACTER, c);
     }
 }
@@ -134,7 +138,9 @@ static bool repeat(struct compiler *compiler, size_t start, int least, int most)
     if (copies == 0)
         program->step_count = start;
     for (size_t i = 1; i < copies; i++) {
-        struct step *copy = i < (size_t)least || emit(compiler, MAY_SKIP, 0) ? make_room(compiler, here(compiler), size) : NULL;
+        if (i >= (size_t)least && !emit(compiler, MAY_SKIP, 0))
+            return false;
+        struct step *copy = make_room(compiler, here(compiler), size);
         if (!copy)
             return false;
         memcpy(copy, program->steps + start, size * sizeof *copy);
@@ -203,8 +209,11 @@ int regcomp(regex_t *regex, const char *pattern, int flags) {
     if (!program)
         return REG_ESPACE;
     program->flags = flags;
-    struct compiler compiler = {program, strcpy(program->pattern, pattern), program->pattern + length, flags & REG_EXTENDED};
-    if (!alternatives(&compiler) || (*compiler.at && !refuse(&compiler, REG_EPAREN)) || !emit(&compiler, ACCEPT, 0)) {
+    struct compiler compiler = {program, strcpy(program->pattern, pattern), program->pattern + length,
+                                flags & REG_EXTENDED};
+    if (alternatives(&compiler) && *compiler.at)
+        refuse(&compiler, REG_EPAREN);
+    if (compiler.error || !emit(&compiler, ACCEPT, 0)) {
         regfree(regex);
         return compiler.error;
     }

@@ -26,15 +26,22 @@ struct matcher {
     bool wants_longest, is_out_of_memory;
 };
 
+static bool run_out_of_memory(struct matcher *matcher) {
+    matcher->is_out_of_memory = true;
+    return false;
+}
+
 static bool remember(struct matcher *matcher, struct memo memo) {
-    if ((matcher->is_out_of_memory |= !RESERVE(matcher->memos, matcher->memo_room, matcher->memo_count + 1)))
-        return false;
+    if (!RESERVE(matcher->memos, matcher->memo_room, matcher->memo_count + 1))
+        return run_out_of_memory(matcher);
     matcher->memos[matcher->memo_count++] = memo;
     return true;
 }
 
 static bool set_slot(struct matcher *matcher, int index, int position) {
-    return remember(matcher, (struct memo){true, index, matcher->slots[index]}) && (matcher->slots[index] = position, true);
+    struct memo old = {true, index, matcher->slots[index]};
+    matcher->slots[index] = position;
+    return remember(matcher, old);
 }
 
 static bool is_new_choice(struct matcher *matcher, int choice, int position) {
@@ -45,8 +52,8 @@ static bool is_new_choice(struct matcher *matcher, int choice, int position) {
     uint64_t bit = (uint64_t)(position - matcher->start) * matcher->program->choice_count + choice;
     size_t byte = bit / 8, old_room = matcher->tried_room;
     if (bit / 8 >= old_room) {
-        if ((matcher->is_out_of_memory |= bit / 8 > PTRDIFF_MAX || !RESERVE(matcher->tried, matcher->tried_room, byte + 1)))
-            return false;
+        if (bit / 8 > PTRDIFF_MAX || !RESERVE(matcher->tried, matcher->tried_room, byte + 1))
+            return run_out_of_memory(matcher);
         memset(matcher->tried + old_room, 0, matcher->tried_room - old_room);
     }
     bool is_new = !(matcher->tried[byte] >> bit % 8 & 1);
@@ -96,13 +103,15 @@ static inline bool admits(const struct matcher *matcher, const struct step *step
     const struct set *set = &program->sets[step->argument];
     if (character < 0x80)
         return set->ascii[character / 32] >> character % 32 & 1;
-    return __match_bracket(&(const char *){set->text}, set->text + strlen(set->text), character, bracket_flags(program)) > 0;
+    const char *text = set->text;
+    return __match_bracket(&text, text + strlen(text), character, bracket_flags(program)) > 0;
 }
 
 static bool take_group_again(const struct matcher *matcher, int group, int *position) {
     int at = matcher->slots[2 * group], end = matcher->slots[2 * group + 1];
     while (at < end)
-        if (*position == matcher->end || !is_same(matcher, next_character(matcher, &at), next_character(matcher, position)))
+        if (*position == matcher->end
+            || !is_same(matcher, next_character(matcher, &at), next_character(matcher, position)))
             return false;
     return end >= 0;
 }
@@ -129,7 +138,8 @@ static int follow(struct matcher *matcher, int index, int position) {
             next = other, other = index + 1;
             /* fall through */
         case MAY_SKIP:
-            goes_on = is_new_choice(matcher, step->choice, position) && remember(matcher, (struct memo){false, other, position});
+            goes_on = is_new_choice(matcher, step->choice, position)
+                      && remember(matcher, (struct memo){false, other, position});
             break;
         case ACCEPT:
             return position;
@@ -144,7 +154,9 @@ static int follow(struct matcher *matcher, int index, int position) {
 /* Of the longest ways, the first counts. */
 static bool match_at(struct matcher *matcher, int start) {
     for (struct memo memo = {false, 0, start};; memo = matcher->memos[--matcher->memo_count]) {
-        int end = memo.is_slot ? (matcher->slots[memo.index] = memo.position, -1) : follow(matcher, memo.index, memo.position);
+        if (memo.is_slot)
+            matcher->slots[memo.index] = memo.position;
+        int end = memo.is_slot ? -1 : follow(matcher, memo.index, memo.position);
         if (end > matcher->best[1]) {
             memcpy(matcher->best, matcher->slots, matcher->group_slots * sizeof *matcher->best);
             matcher->best[0] = start;
@@ -173,8 +185,10 @@ int regexec(const regex_t *regex, const char *text, size_t count, regmatch_t gro
         return REG_ESPACE;
     memset(all, -1, all_size);
     count = program->flags & REG_NOSUB ? 0 : count;
-    struct matcher matcher = {program, text, flags & REG_STARTEND ? groups[0].rm_so : 0, end, flags,
-                              .slots = all + group_slots, .best = all, .group_slots = group_slots, .wants_longest = count > 0};
+    struct matcher matcher = {
+        .program = program, .text = text, .start = flags & REG_STARTEND ? groups[0].rm_so : 0, .end = end,
+        .flags = flags, .best = all, .slots = all + group_slots, .group_slots = group_slots, .wants_longest = count > 0,
+    };
     int result = search(&matcher);
     for (size_t i = 0; result == 0 && i < count; i++)
         groups[i] = i <= regex->re_nsub ? (regmatch_t){all[2 * i], all[2 * i + 1]} : (regmatch_t){-1, -1};

@@ -65,7 +65,9 @@ int fchownat(int folder, const char *path, uid_t user, gid_t group, int flags) {
 }
 
 int chown(const char *path, uid_t user, gid_t group) { return fchownat(AT_FDCWD, path, user, group, 0); }
-int lchown(const char *path, uid_t user, gid_t group) { return fchownat(AT_FDCWD, path, user, group, AT_SYMLINK_NOFOLLOW); }
+int lchown(const char *path, uid_t user, gid_t group) {
+    return fchownat(AT_FDCWD, path, user, group, AT_SYMLINK_NOFOLLOW);
+}
 int fchown(int fd, uid_t user, gid_t group) { return posix_call(fchown, fd, user, group); }
 
 int utimensat(int folder, const char *path, const struct timespec times[2], int flags) {

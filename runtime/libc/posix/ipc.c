@@ -9,7 +9,9 @@
 
 key_t ftok(const char *path, int project) {
     struct stat file;
-    return stat(path, &file) < 0 ? -1 : (key_t)((file.st_ino & 0xffff) | (file.st_dev & 0xff) << 16 | (unsigned)project << 24);
+    if (stat(path, &file) < 0)
+        return -1;
+    return (file.st_ino & 0xffff) | (file.st_dev & 0xff) << 16 | (unsigned)project << 24;
 }
 
 int msgget(key_t key, int flags) { return posix_call(msgget, key, flags); }

@@ -50,7 +50,9 @@ static int claim_nothing(const char *path, int flags) {
 
 static bool find_unused_name(char *pattern) { return try_names(pattern, 0, claim_nothing, AT_SYMLINK_NOFOLLOW) == 0; }
 
-int mkostemps(char *pattern, int suffix_length, int flags) { return try_names(pattern, suffix_length, claim_file, flags); }
+int mkostemps(char *pattern, int suffix_length, int flags) {
+    return try_names(pattern, suffix_length, claim_file, flags);
+}
 int mkstemps(char *pattern, int suffix_length) { return mkostemps(pattern, suffix_length, 0); }
 int mkostemp(char *pattern, int flags) { return mkostemps(pattern, 0, flags); }
 int mkstemp(char *pattern) { return mkostemps(pattern, 0, 0); }

@@ -1,4 +1,4 @@
-/* Walking a tree of files. Each directory is read whole and closed before the walk goes down, so one descriptor does. */
+/* Walking a tree of files. Each directory is read whole before the walk goes down, so one descriptor is enough. */
 
 #include "os/os.h"
 #include <dirent.h>
@@ -108,7 +108,8 @@ static int walk_tree(struct walk *walk, const char *root) {
     return result;
 }
 
-int nftw(const char *root, int (*visit)(const char *, const struct stat *, int, struct FTW *), int most_open, int flags) {
+int nftw(const char *root, int (*visit)(const char *, const struct stat *, int, struct FTW *), int most_open,
+         int flags) {
     return walk_tree(&(struct walk){.visit = visit, .flags = flags}, root);
 }
 

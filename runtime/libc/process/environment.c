@@ -62,7 +62,8 @@ static char *make_entry(const char *name, size_t length, const char *value) {
         hash = hash * 31 + *at;
     struct entry **bucket = &made[hash % BUCKETS], *entry;
     for (entry = *bucket; entry; entry = entry->next)
-        if (!strncmp(entry->text, name, length) && entry->text[length] == '=' && !strcmp(entry->text + length + 1, value))
+        if (!strncmp(entry->text, name, length) && entry->text[length] == '='
+            && !strcmp(entry->text + length + 1, value))
             return entry->text;
     if (!(entry = malloc(sizeof *entry + length + strlen(value) + 2)))
         return NULL;

@@ -1,4 +1,4 @@
-/* The user and groups that a process runs as. The kernel keeps them for each thread, so every thread repeats a change. */
+/* The user and groups that a process runs as. The kernel keeps them for each thread, so each repeats a change. */
 
 #include "thread/thread.h"
 #include <grp.h>

@@ -138,7 +138,8 @@ int fseeko(FILE *stream, off_t offset, int whence) {
 off_t ftello(FILE *stream) {
     HOLD(stream);
     off_t offset = 0;
-    if (stream->device.seek(stream->cookie, &offset, stream->appends && unwritten_bytes(stream) ? SEEK_END : SEEK_CUR) != 0)
+    int whence = stream->appends && unwritten_bytes(stream) > 0 ? SEEK_END : SEEK_CUR;
+    if (stream->device.seek(stream->cookie, &offset, whence) != 0)
         return -1;
     return offset + (off_t)unwritten_bytes(stream) - (off_t)unread_bytes(stream);
 }
@@ -174,7 +175,9 @@ int __freadable(FILE *stream) { return stream->can_read; }
 int __fwritable(FILE *stream) { return stream->can_write; }
 int __freading(FILE *stream) { return stream->read_at || !stream->can_write; }
 int __fwriting(FILE *stream) { return stream->write_at || !stream->can_read; }
-const char *__freadptr(FILE *stream, size_t *size) { return (*size = unread_bytes(stream)) ? (char *)stream->read_at : NULL; }
+const char *__freadptr(FILE *stream, size_t *size) {
+    return (*size = unread_bytes(stream)) ? (char *)stream->read_at : NULL;
+}
 void __freadptrinc(FILE *stream, size_t size) { stream->read_at += size; }
 void __fpurge(FILE *stream) { make_idle(stream); }
 void __fseterr(FILE *stream) { stream->has_error = true; }

@@ -8,8 +8,8 @@ static int refuse_to_seek(void *cookie, off_t *offset, int whence) { return fail
 static int close_nothing(void *cookie) { return 0; }
 
 FILE *fopencookie(void *cookie, const char *mode, cookie_io_functions_t device) {
-    device = (cookie_io_functions_t){device.read ?: read_nothing, device.write ?: discard, device.seek ?: refuse_to_seek,
-                                     device.close ?: close_nothing};
+    device = (cookie_io_functions_t){device.read ?: read_nothing, device.write ?: discard,
+                                     device.seek ?: refuse_to_seek, device.close ?: close_nothing};
     FILE *stream = __open_stream(mode, device, 0);
     if (stream)
         stream->cookie = cookie;

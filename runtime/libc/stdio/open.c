@@ -7,8 +7,13 @@ static int flags_of(const char *mode) {
     if (*mode != 'r' && *mode != 'w' && *mode != 'a')
         return fail(EINVAL);
     int flags = *mode == 'r' ? O_RDONLY : O_WRONLY | O_CREAT | (*mode == 'w' ? O_TRUNC : O_APPEND);
-    for (; *mode && *mode != ','; mode++)
-        flags = *mode == '+' ? (flags & ~O_ACCMODE) | O_RDWR : flags | (*mode == 'x' ? O_EXCL : *mode == 'e' ? O_CLOEXEC : 0);
+    for (; *mode && *mode != ','; mode++) {
+        switch (*mode) {
+        case '+': flags = (flags & ~O_ACCMODE) | O_RDWR; break;
+        case 'x': flags |= O_EXCL; break;
+        case 'e': flags |= O_CLOEXEC; break;
+        }
+    }
     return flags;
 }
 
@@ -54,7 +59,9 @@ static FILE *open_on(int fd, const char *mode) {
     return stream;
 }
 
-static int open_path(const char *path, int flags) { return flags < 0 ? -1 : __posix_result(os_open(path, flags, 0666)); }
+static int open_path(const char *path, int flags) {
+    return flags < 0 ? -1 : __posix_result(os_open(path, flags, 0666));
+}
 
 FILE *fopen(const char *path, const char *mode) {
     int fd = open_path(path, flags_of(mode));

@@ -130,7 +130,8 @@ static void lay_out(struct printer *printer, const struct conversion *conversion
         digits->each[i] += digits->each[i] < 10 ? '0' : conversion->letter - 10;
     int integer_length = MAX(digits->point, 1);
     bool has_point = fraction_length > 0 || conversion->is_alternative;
-    size_t padding = __open_field(printer, conversion, prefix, integer_length + has_point + fraction_length + strlen(suffix));
+    size_t padding =
+        __open_field(printer, conversion, prefix, integer_length + has_point + fraction_length + strlen(suffix));
     put_digits(printer, digits, digits->point - integer_length, integer_length);
     __put(printer, ".", has_point);
     put_digits(printer, digits, digits->point, fraction_length);
@@ -157,7 +158,8 @@ static void print_hexadecimal(struct printer *printer, const struct conversion *
     /* Rounding may have moved the first digit of a subnormal number. */
     digits.point = 1;
     strcat(prefix, conversion->letter == 'a' ? "0x" : "0X");
-    lay_out(printer, conversion, prefix, &digits, conversion->precision < 0 ? MAX(digits.count - 1, 0) : conversion->precision, suffix);
+    int fraction_length = conversion->precision < 0 ? MAX(digits.count - 1, 0) : conversion->precision;
+    lay_out(printer, conversion, prefix, &digits, fraction_length, suffix);
 }
 
 static void print_decimal(struct printer *printer, const struct conversion *conversion, const char *prefix,
@@ -177,8 +179,10 @@ static void print_decimal(struct printer *printer, const struct conversion *conv
         digits.point = 1;
     }
     size_t fraction_length = precision;
-    if (style == 'g')
-        fraction_length = conversion->is_alternative ? fraction_length - digits.point : (size_t)MAX(digits.count - digits.point, 0);
+    if (style == 'g' && conversion->is_alternative)
+        fraction_length -= digits.point;
+    else if (style == 'g')
+        fraction_length = MAX(digits.count - digits.point, 0);
     lay_out(printer, conversion, prefix, &digits, fraction_length, suffix);
 }
 

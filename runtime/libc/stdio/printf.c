@@ -81,7 +81,9 @@ int vprintf(const char *format, va_list arguments) { return vfprintf(stdout, for
 int vsprintf(char *to, const char *format, va_list arguments) { return vsnprintf(to, SIZE_MAX, format, arguments); }
 
 int printf(const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vfprintf(stdout, format, arguments)); }
-int fprintf(FILE *stream, const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vfprintf(stream, format, arguments)); }
+int fprintf(FILE *stream, const char *format, ...) {
+    RETURN_WITH_ARGUMENTS(format, vfprintf(stream, format, arguments));
+}
 int dprintf(int fd, const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vdprintf(fd, format, arguments)); }
 int sprintf(char *to, const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vsprintf(to, format, arguments)); }
 int asprintf(char **to, const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vasprintf(to, format, arguments)); }

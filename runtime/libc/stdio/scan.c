@@ -54,7 +54,9 @@ static bool keep(struct numeral *numeral) {
 }
 
 /* Letters match in either case. */
-static bool accept(struct numeral *numeral, int wanted) { return to_lower(look(numeral->scanner)) == wanted && keep(numeral); }
+static bool accept(struct numeral *numeral, int wanted) {
+    return to_lower(look(numeral->scanner)) == wanted && keep(numeral);
+}
 static bool accept_sign(struct numeral *numeral) { return accept(numeral, '+') || accept(numeral, '-'); }
 
 static bool accept_word(struct numeral *numeral, const char *word) {
@@ -184,7 +186,8 @@ static bool append(struct array *array, const void *bytes, size_t size) {
     return true;
 }
 
-static bool append_character(struct array *array, const struct directive *directive, wchar_t character, mbstate_t *state) {
+static bool append_character(struct array *array, const struct directive *directive, wchar_t character,
+                             mbstate_t *state) {
     char bytes[MB_LEN_MAX] = {character};
     if (directive->size != SIZE_LONG) {
         size_t length = directive->has_wide_input ? wcrtomb(bytes, character, state) : 1;
@@ -260,7 +263,8 @@ static enum outcome scan_field(struct scanner *scanner, const struct directive *
     scanner->field_room = directive->width ?: letter == 'c' ? 1 : SIZE_MAX / 2;
     if (look(scanner) == EOF)
         return OUT_OF_INPUT;
-    return letter == 'c' || letter == 's' || letter == '[' ? scan_characters(scanner, directive) : scan_number(scanner, directive);
+    return letter == 'c' || letter == 's' || letter == '[' ? scan_characters(scanner, directive)
+                                                           : scan_number(scanner, directive);
 }
 
 static enum outcome scan_literal(struct scanner *scanner, struct text *format) {

@@ -33,7 +33,9 @@ int vfwscanf(FILE *stream, const wchar_t *format, va_list arguments) {
 int vscanf(const char *format, va_list arguments) { return vfscanf(stdin, format, arguments); }
 int scanf(const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vfscanf(stdin, format, arguments)); }
 int fscanf(FILE *stream, const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vfscanf(stream, format, arguments)); }
-int sscanf(const char *text, const char *format, ...) { RETURN_WITH_ARGUMENTS(format, vsscanf(text, format, arguments)); }
+int sscanf(const char *text, const char *format, ...) {
+    RETURN_WITH_ARGUMENTS(format, vsscanf(text, format, arguments));
+}
 
 int vwscanf(const wchar_t *format, va_list arguments) { return vfwscanf(stdin, format, arguments); }
 int wscanf(const wchar_t *format, ...) { RETURN_WITH_ARGUMENTS(format, vfwscanf(stdin, format, arguments)); }

@@ -4,8 +4,12 @@
 #include "thread/thread.h"
 
 static ssize_t read_descriptor(void *fd, char *to, size_t size) { return posix_call(read, *(int *)fd, to, size); }
-static ssize_t write_descriptor(void *fd, const char *from, size_t size) { return posix_call(write, *(int *)fd, from, size); }
-static int seek_descriptor(void *fd, off_t *offset, int whence) { return __posix_result(__os_seek(*(int *)fd, offset, whence)); }
+static ssize_t write_descriptor(void *fd, const char *from, size_t size) {
+    return posix_call(write, *(int *)fd, from, size);
+}
+static int seek_descriptor(void *fd, off_t *offset, int whence) {
+    return __posix_result(__os_seek(*(int *)fd, offset, whence));
+}
 static int close_descriptor(void *fd) { return posix_call(close, *(int *)fd); }
 
 #define DESCRIPTOR_DEVICE {read_descriptor, write_descriptor, seek_descriptor, close_descriptor}

@@ -51,9 +51,13 @@ extern const cookie_io_functions_t __descriptor_device;
 /* The rest is for a stream that is held. */
 
 static inline size_t unread_bytes(const FILE *stream) { return stream->read_end - stream->read_at; }
-static inline size_t unwritten_bytes(const FILE *stream) { return stream->write_at ? stream->write_at - stream->buffer : 0; }
+static inline size_t unwritten_bytes(const FILE *stream) {
+    return stream->write_at ? stream->write_at - stream->buffer : 0;
+}
 
-static inline void make_idle(FILE *stream) { stream->read_at = stream->read_end = stream->write_at = stream->write_end = NULL; }
+static inline void make_idle(FILE *stream) {
+    stream->read_at = stream->read_end = stream->write_at = stream->write_end = NULL;
+}
 
 /* Brings the device up to the stream's position. Returns 0 or EOF. */
 int __synchronize(FILE *stream);

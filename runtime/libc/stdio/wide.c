@@ -51,7 +51,9 @@ wint_t fputwc(wchar_t character, FILE *stream) {
     fwide(stream, 1);
     char bytes[MB_LEN_MAX];
     size_t length = wcrtomb(bytes, character, NULL);
-    return length == INVALID ? fail_to_convert(stream) : __write_bytes(stream, bytes, length) == length ? (wint_t)character : WEOF;
+    if (length == INVALID)
+        return fail_to_convert(stream);
+    return __write_bytes(stream, bytes, length) == length ? (wint_t)character : WEOF;
 }
 
 ALIAS(putwc, fputwc);

@@ -53,7 +53,8 @@ iconv_t iconv_open(const char *to_name, const char *from_name) {
     struct converter *converter = from && to ? malloc(sizeof *converter) : fail_null(EINVAL);
     if (!converter)
         return (iconv_t)-1;
-    *converter = (struct converter){from, to, *from, *to, strcasestr(to_name, "/TRANSLIT"), strcasestr(to_name, "/IGNORE")};
+    *converter =
+        (struct converter){from, to, *from, *to, strcasestr(to_name, "/TRANSLIT"), strcasestr(to_name, "/IGNORE")};
     return converter;
 }
 

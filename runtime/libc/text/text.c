@@ -19,15 +19,13 @@ int __take_count(struct text *text) {
 
 /* For floating-point conversions, SIZE_LONG_LONG means long double. */
 enum size __take_size(struct text *format) {
-    int letter = peek(format);
-    if (letter != 'l' && letter != 'h' && letter != 'z' && letter != 't' && letter != 'j' && letter != 'L' && letter != 'q')
-        return SIZE_PLAIN;
-    skip(format, 1);
-    if (letter == 'h')
-        return take(format, 'h') ? SIZE_CHAR : SIZE_SHORT;
-    if (letter == 'l')
+    if (take(format, 'l'))
         return take(format, 'l') ? SIZE_LONG_LONG : SIZE_LONG;
-    return letter == 'z' || letter == 't' ? SIZE_LONG : SIZE_LONG_LONG;
+    if (take(format, 'h'))
+        return take(format, 'h') ? SIZE_CHAR : SIZE_SHORT;
+    if (take(format, 'z') || take(format, 't'))
+        return SIZE_LONG;
+    return take(format, 'j') || take(format, 'L') || take(format, 'q') ? SIZE_LONG_LONG : SIZE_PLAIN;
 }
 
 void __store_integer(void *object, enum size size, uintmax_t value) {

@@ -17,7 +17,9 @@ static inline int peek_at(const struct text *text, size_t index) {
 }
 
 static inline int peek(const struct text *text) { return peek_at(text, 0); }
-static inline void skip(struct text *text, size_t count) { text->at += text->is_wide ? count * sizeof(wchar_t) : count; }
+static inline void skip(struct text *text, size_t count) {
+    text->at += text->is_wide ? count * sizeof(wchar_t) : count;
+}
 
 /* Moves past the next character if it is this one. */
 static inline bool take(struct text *text, int wanted) {

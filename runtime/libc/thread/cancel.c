@@ -17,7 +17,9 @@ void __pop_cleanup(struct __cleanup *cleanup, int should_run) {
 
 static void end_thread(void) { pthread_exit(PTHREAD_CANCELED); }
 
-static bool is_due(void) { return __atomic_load_n(&__self.is_cancelled, __ATOMIC_SEQ_CST) && !__self.refuses_cancellation; }
+static bool is_due(void) {
+    return __atomic_load_n(&__self.is_cancelled, __ATOMIC_SEQ_CST) && !__self.refuses_cancellation;
+}
 
 static void take_note(void) {
     __due_cancellation = NULL;

@@ -51,7 +51,9 @@ static void let_go(pthread_mutex_t *mutex) {
 }
 
 /* The list is a ring through the mutexes' links. The lowest bit of a link marks a mutex that lends priority. */
-static void *entry_of(pthread_mutex_t *mutex) { return (char *)&mutex->__next + (mutex->__kind & LENDS_PRIORITY ? 1 : 0); }
+static void *entry_of(pthread_mutex_t *mutex) {
+    return (char *)&mutex->__next + (mutex->__kind & LENDS_PRIORITY ? 1 : 0);
+}
 
 static int open_robust_list(void) {
     struct robust_list *list = &__self.robust;
@@ -102,7 +104,9 @@ int pthread_mutex_lock(pthread_mutex_t *mutex) {
 }
 
 int pthread_mutex_trylock(pthread_mutex_t *mutex) { return acquire(mutex, false, NULL); }
-int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline) { return acquire(mutex, true, deadline); }
+int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline) {
+    return acquire(mutex, true, deadline);
+}
 
 static void let_go_robust(pthread_mutex_t *mutex) {
     if (mutex->__state == INCONSISTENT)

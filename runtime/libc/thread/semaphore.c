@@ -106,17 +106,24 @@ static int open_file(const char *path, int flags, va_list arguments) {
     }
 }
 
+static sem_t *reuse(struct opened *opened) {
+    opened->count++;
+    return opened->semaphore;
+}
+
 static sem_t *map_file(int fd) {
     struct stat status;
     if (fstat(fd, &status) < 0)
         return SEM_FAILED;
     for (struct opened *opened = all_opened; opened; opened = opened->next)
         if (opened->file == status.st_ino)
-            return opened->count++, opened->semaphore;
+            return reuse(opened);
     struct opened *opened = malloc(sizeof *opened);
     sem_t *semaphore = opened ? mmap(NULL, sizeof *semaphore, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
-    if (semaphore == MAP_FAILED)
-        return free(opened), SEM_FAILED;
+    if (semaphore == MAP_FAILED) {
+        free(opened);
+        return SEM_FAILED;
+    }
     *opened = (struct opened){semaphore, status.st_ino, 1, all_opened};
     all_opened = opened;
     return semaphore;

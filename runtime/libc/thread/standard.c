@@ -63,7 +63,9 @@ int mtx_init(mtx_t *mutex, int kind) {
 
 int mtx_lock(mtx_t *mutex) { return outcome(pthread_mutex_lock(mutex)); }
 int mtx_trylock(mtx_t *mutex) { return outcome(pthread_mutex_trylock(mutex)); }
-int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline) { return outcome(pthread_mutex_timedlock(mutex, deadline)); }
+int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline) {
+    return outcome(pthread_mutex_timedlock(mutex, deadline));
+}
 int mtx_unlock(mtx_t *mutex) { return outcome(pthread_mutex_unlock(mutex)); }
 void mtx_destroy(mtx_t *mutex) { pthread_mutex_destroy(mutex); }
 

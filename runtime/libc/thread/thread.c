@@ -96,7 +96,8 @@ static struct thread *allocate_thread(const pthread_attr_t *attributes, char **s
     return thread;
 }
 
-static int start_thread(struct thread *thread, const pthread_attr_t *attributes, char *stack_top, char *thread_pointer) {
+static int start_thread(struct thread *thread, const pthread_attr_t *attributes, char *stack_top,
+                        char *thread_pointer) {
     enlist(&__threads, thread);
     sigset_t mask = os_block_signals();
     thread->first_mask.__bits = mask.__bits & ~(1ULL << (SIGNAL_CANCEL - 1));
@@ -107,8 +108,10 @@ static int start_thread(struct thread *thread, const pthread_attr_t *attributes,
         return EAGAIN;
     }
     __running_threads++;
+    if (!attributes->__has_own_schedule)
+        return 0;
     struct sched_param schedule = {attributes->__priority};
-    int error = attributes->__has_own_schedule ? pthread_setschedparam((pthread_t)thread, attributes->__policy, &schedule) : 0;
+    int error = pthread_setschedparam((pthread_t)thread, attributes->__policy, &schedule);
     if (error)
         thread->run = NULL, thread->is_detached = true;
     return error;

@@ -94,14 +94,16 @@ struct tm *localtime(const time_t *instant) { return localtime_r(instant, &share
 static char *write_date(const struct tm *fields, char *text, size_t room) {
     if (!fields)
         return NULL;
-    int length = snprintf(text, room, "%s %s%3d %.2d:%.2d:%.2d %lld\n",
-                          (unsigned)fields->tm_wday < 7 ? nl_langinfo(ABDAY_1 + fields->tm_wday) : "???",
-                          (unsigned)fields->tm_mon < 12 ? nl_langinfo(ABMON_1 + fields->tm_mon) : "???", fields->tm_mday,
+    const char *weekday = (unsigned)fields->tm_wday < 7 ? nl_langinfo(ABDAY_1 + fields->tm_wday) : "???";
+    const char *month = (unsigned)fields->tm_mon < 12 ? nl_langinfo(ABMON_1 + fields->tm_mon) : "???";
+    int length = snprintf(text, room, "%s %s%3d %.2d:%.2d:%.2d %lld\n", weekday, month, fields->tm_mday,
                           fields->tm_hour, fields->tm_min, fields->tm_sec, fields->tm_year + (long long)TM_FIRST_YEAR);
     return (size_t)length < room ? text : fail_null(EOVERFLOW);
 }
 
-char *asctime_r(const struct tm *fields, char *text) { return write_date(fields, text, sizeof "Sun Sep 16 01:03:52 1973\n"); }
+char *asctime_r(const struct tm *fields, char *text) {
+    return write_date(fields, text, sizeof "Sun Sep 16 01:03:52 1973\n");
+}
 char *ctime_r(const time_t *instant, char *text) { return asctime_r(localtime_r(instant, &(struct tm){0}), text); }
 
 char *asctime(const struct tm *fields) {

@@ -61,7 +61,9 @@ int nanosleep(const struct timespec *duration, struct timespec *rest) {
     return __posix_result(-clock_nanosleep(CLOCK_REALTIME, 0, duration, rest));
 }
 
-int usleep(useconds_t duration) { return nanosleep(&(struct timespec){duration / 1000000, duration % 1000000 * 1000}, NULL); }
+int usleep(useconds_t duration) {
+    return nanosleep(&(struct timespec){duration / 1000000, duration % 1000000 * 1000}, NULL);
+}
 
 unsigned sleep(unsigned seconds) {
     struct timespec rest = {seconds};

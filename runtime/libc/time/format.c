@@ -39,7 +39,8 @@ static void put_text(struct output *output, struct field field, const char *text
         put(output, field.is_lower ? to_lower(*text) : field.is_upper ? toupper(*text) : *text);
 }
 
-static void put_signed(struct output *output, struct field field, int sign, long long magnitude, int width, int padding) {
+static void put_signed(struct output *output, struct field field, int sign, long long magnitude, int width,
+                       int padding) {
     char digits[24];
     long length = __append_decimal(digits, magnitude) - digits + (sign != 0);
     padding = field.padding ?: padding;
@@ -128,7 +129,8 @@ static bool put_numeric(struct output *output, struct field field, int letter, c
     case 'V': put_number(output, field, week, 2, '0'); break;
     case 'z':
         if (time->tm_isdst >= 0)
-            put_signed(output, field, time->tm_gmtoff < 0 ? '-' : '+', llabs(minutes_east / 60 * 100 + minutes_east % 60), 5, '0');
+            put_signed(output, field, time->tm_gmtoff < 0 ? '-' : '+',
+                       llabs(minutes_east / 60 * 100 + minutes_east % 60), 5, '0');
         break;
     default: return false;
     }
@@ -157,7 +159,9 @@ static bool put_field(struct output *output, struct field field, int letter, con
     const char *text = text_for(letter, time), *inner = __expand_time_format(letter);
     if (letter == 'F') {
         /* Its flags and width are for the year. */
-        struct field year = {field.padding ?: field.width ? '0' : '+', .width = field.width ? MAX(field.width - 6, 1) : 0};
+        struct field year = {field.padding ?: '+'};
+        if (field.width)
+            year = (struct field){field.padding ?: '0', .width = MAX(field.width - (int)strlen("-mm-dd"), 1)};
         put_numeric(output, year, 'Y', time);
         field = (struct field){0}, inner = "-%m-%d";
     }

@@ -83,7 +83,8 @@ static bool read_field(struct parser *parser, int letter, int width) {
     parser->has_date |= letter && strchr("bBhCdemyYF", letter);
     parser->has_weekday |= letter && strchr("aAuw", letter);
     switch (letter) {
-    case 'a': case 'A': return read_name(parser, &time->tm_wday, DAY_1, 7) || read_name(parser, &time->tm_wday, ABDAY_1, 7);
+    case 'a': case 'A':
+        return read_name(parser, &time->tm_wday, DAY_1, 7) || read_name(parser, &time->tm_wday, ABDAY_1, 7);
     case 'b': case 'B': case 'h':
         return read_name(parser, &time->tm_mon, MON_1, 12) || read_name(parser, &time->tm_mon, ABMON_1, 12);
     case 'p': case 'P': return read_name(parser, &parser->is_afternoon, AM_STR, 2);

@@ -145,7 +145,8 @@ static int64_t signed_at(const unsigned char *bytes, size_t size) {
 
 /* Reads a header and its tables. Returns what follows them, or null if they are damaged. */
 static const unsigned char *read_tables(const unsigned char *at, const unsigned char *end, struct history *history) {
-    enum { COUNTS_OFFSET = 20, HEADER_SIZE = 44, UT_FLAGS = 0, STANDARD_FLAGS, LEAP_SECONDS, CHANGES, TYPES, NAME_BYTES };
+    enum { COUNTS_OFFSET = 20, HEADER_SIZE = 44 };
+    enum { UT_FLAGS, STANDARD_FLAGS, LEAP_SECONDS, CHANGES, TYPES, NAME_BYTES };
     if (end - at < HEADER_SIZE || memcmp(at, "TZif", 4) != 0)
         return NULL;
     size_t counts[NAME_BYTES + 1];
@@ -199,7 +200,8 @@ static bool load_file(const char *name) {
     if (fd < 0)
         return false;
     struct stat status;
-    bool is_read = fstat(fd, &status) == 0 && status.st_size <= LONGEST_FILE && (zone.file = calloc(1, status.st_size + 1))
+    bool is_read = fstat(fd, &status) == 0 && status.st_size <= LONGEST_FILE
+                   && (zone.file = calloc(1, status.st_size + 1))
                    && os_call(read, fd, zone.file, status.st_size) == status.st_size;
     os_call(close, fd);
     return is_read && parse_file(zone.file, status.st_size);
@@ -263,7 +265,8 @@ struct local_time __local_time_at(time_t instant) {
             high = middle;
     }
     bool is_by_rule = past == history->count && zone.rule.winter.name;
-    struct local_time result = is_by_rule ? apply_rule(&zone.rule, instant) : type_at(past ? history->type_indices[past - 1] : 0);
+    struct local_time result =
+        is_by_rule ? apply_rule(&zone.rule, instant) : type_at(past ? history->type_indices[past - 1] : 0);
     unlock(&zone_lock);
     return result;
 }

@@ -80,7 +80,8 @@ static int short_option(const struct command *command) {
 }
 
 /* A name may be cut short, as long as all that start so mean the same. */
-static const struct option *find_long(const struct option *option, const char *name, size_t length, bool *is_ambiguous) {
+static const struct option *find_long(const struct option *option, const char *name, size_t length,
+                                      bool *is_ambiguous) {
     const struct option *found = NULL;
     for (*is_ambiguous = false; option->name; option++) {
         if (strncmp(option->name, name, length) != 0)
@@ -121,7 +122,9 @@ static int long_option(const struct command *command, const char *dashes, char *
 
 /* The letters may start with + to stop at the first operand, or - to get each as the argument of option 1. */
 static int next_option(struct command command) {
-    int mode = *command.letters == '+' || *command.letters == '-' ? *command.letters++ : getenv("POSIXLY_CORRECT") ? '+' : 0;
+    int mode = getenv("POSIXLY_CORRECT") ? '+' : 0;
+    if (*command.letters == '+' || *command.letters == '-')
+        mode = *command.letters++;
     command.is_quiet = *command.letters == ':';
     optarg = NULL;
     if (optind == 0)

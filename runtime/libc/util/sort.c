@@ -94,9 +94,12 @@ static void sort_array(struct sort sort, void *array, size_t count) {
         free(scratch);
 }
 
-void qsort(void *array, size_t count, size_t size, Compare *compare) { sort_array((struct sort){size, compare}, array, count); }
+void qsort(void *array, size_t count, size_t size, Compare *compare) {
+    sort_array((struct sort){size, compare}, array, count);
+}
 
-void qsort_r(void *array, size_t count, size_t size, int (*compare)(const void *, const void *, void *), void *context) {
+void qsort_r(void *array, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+             void *context) {
     sort_array((struct sort){size, NULL, compare, context}, array, count);
 }
 

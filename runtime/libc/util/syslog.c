@@ -38,7 +38,9 @@ void closelog(void) {
     unlock(&log_lock);
 }
 
-int setlogmask(int levels) { return levels ? __atomic_exchange_n(&wanted_levels, levels, __ATOMIC_RELAXED) : wanted_levels; }
+int setlogmask(int levels) {
+    return levels ? __atomic_exchange_n(&wanted_levels, levels, __ATOMIC_RELAXED) : wanted_levels;
+}
 
 static bool deliver(const char *line, size_t length) {
     return log_fd >= 0 && os_call(sendto, log_fd, line, length, MSG_NOSIGNAL, 0, 0) >= 0;

@@ -38,10 +38,12 @@ static void fill_group(void *entry, char **fields, struct buffer *buffer) {
     size_t most = 1, count = 0;
     for (const char *at = fields[MEMBERS]; *at; at++)
         most += *at == ',';
-    char **members = take_room(buffer, (most + 1) * sizeof *members, sizeof *members), *list = keep(buffer, fields[MEMBERS]);
+    char **members = take_room(buffer, (most + 1) * sizeof *members, sizeof *members);
+    char *list = keep(buffer, fields[MEMBERS]);
     for (char *rest = list; list && (members[count] = strtok_r(NULL, ",", &rest));)
         count++;
-    *(struct group *)entry = (struct group){keep(buffer, fields[NAME]), keep(buffer, fields[PASSWORD]), id_of(fields[ID]), members};
+    *(struct group *)entry =
+        (struct group){keep(buffer, fields[NAME]), keep(buffer, fields[PASSWORD]), id_of(fields[ID]), members};
 }
 
 struct database {
@@ -57,7 +59,8 @@ struct database {
     } entry;
 };
 
-static struct database users = {"/etc/passwd", USER_FIELDS, fill_user}, groups = {"/etc/group", GROUP_FIELDS, fill_group};
+static struct database users = {"/etc/passwd", USER_FIELDS, fill_user};
+static struct database groups = {"/etc/group", GROUP_FIELDS, fill_group};
 
 static bool next_row(const struct database *database, struct table *table) {
     return __next_row(table, database->path, ':', database->field_count);
@@ -166,7 +169,8 @@ int initgroups(const char *user, gid_t primary) {
 /* The kernel remembers who logged in. Where it does not, the environment does. */
 int getlogin_r(char *name, size_t room) {
     struct table login = {0}, table = {0};
-    bool is_known = __next_row(&login, "/proc/self/loginuid", ' ', 1) && find_row(&users, &table, NULL, id_of(login.line));
+    bool is_known =
+        __next_row(&login, "/proc/self/loginuid", ' ', 1) && find_row(&users, &table, NULL, id_of(login.line));
     const char *found = is_known ? table.fields[NAME] : secure_getenv("LOGNAME");
     int error = !found ? ENXIO : strlcpy(name, found, room) < room ? 0 : ERANGE;
     __free_table(&login);

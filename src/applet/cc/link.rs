@@ -93,7 +93,8 @@ impl Settings {
             System::LinuxTc => {
                 let asks_for_libc = inputs.iter().any(|input| matches!(input, Argument::Word(word) if word == "-lc"));
                 if !chosen.has_no_start_files {
-                    arguments.extend(words(["-u", "_start"]));
+                    // Pages of their own for the headers and the constants would double the size of a small program.
+                    arguments.extend(words(["-u", "_start", "-z", "noseparate-code"]));
                 } else if chosen.has_no_libraries && !asks_for_libc {
                     runtime.target.system = System::None;
                 }

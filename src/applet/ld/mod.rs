@@ -56,10 +56,11 @@ pub fn run(invocation: Invocation) -> Result<()> {
         Settings::parse(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())?;
     // Kernels' Makefiles call the linker themselves. Other products may leave symbols for a later link to define.
     if matches!(settings.options.product, Product::Executable | Product::PositionIndependentExecutable) {
-        let (stands_for, name) = (Library::GCC_LIBRARIES.into(), Library::NAME.into());
+        let library = |target| Library { target, register_parameters: 0 };
+        let (stands_for, name) = (library(invocation.target.unwrap_or_default()).stands_for(), Library::NAME.into());
         let archive = Box::new(move |guess: Target| {
             let system = invocation.target.map_or(guess.system, |target| target.system);
-            Library { target: Target { system, ..guess }, register_parameters: 0 }.load()
+            library(Target { system, ..guess }).load()
         });
         settings.add(Source::LastResort { name, stands_for, archive })?;
     }

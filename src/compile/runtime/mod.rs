@@ -46,7 +46,7 @@ impl Library {
     /// What messages call it.
     pub const NAME: &str = "<tc>/runtime.a";
 
-    pub const GCC_LIBRARIES: &[&str] = &["gcc", "gcc_eh", "gcc_s", "atomic"];
+    const GCC_LIBRARIES: &[&str] = &["gcc", "gcc_eh", "gcc_s", "atomic"];
     const C_LIBRARIES: &[&str] = &["c", "m", "pthread", "dl", "rt", "util", "resolv", "xnet"];
 
     fn has_libc(self) -> bool {

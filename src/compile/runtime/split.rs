@@ -1,6 +1,7 @@
 //! Turns the C library's objects, one for each topic, into archive members that hold one function or variable each.
 //!
 //! A link then takes exactly what the program uses, and a program may define any name of the library itself.
+//! The names that are added here start with `.L`, which keeps them out of a program's symbol table.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -21,7 +22,7 @@ pub fn by_section(file: &str, object: Object<'static>) -> Vec<Object<'static>> {
             if matches!(symbol.place, Place::Section(home) if home.index() != index) && symbol.binding == Binding::Local
             {
                 let kind = if symbol.kind == STT_SECTION { STT_NOTYPE } else { symbol.kind };
-                let name = format!("{file}.{}", id.index()).into_bytes();
+                let name = format!(".L.{file}.{}", id.index()).into_bytes();
                 shared.insert(id, Symbol { kind, size: 0, ..hidden_twin(symbol, name) });
             }
         }
@@ -69,7 +70,7 @@ pub fn protect_calls(members: &mut [(String, Object<'static>)]) {
         let mut twins = Vec::new();
         for symbol in object.symbols.iter_mut().filter(|symbol| symbol.binding != Binding::Local) {
             let is_called = called.contains(&*symbol.name);
-            let reserved = [b"__libc_", &*symbol.name].concat();
+            let reserved = [b".L.", &*symbol.name].concat();
             if is_called && symbol.place == Place::Undefined {
                 symbol.name = reserved.into();
             } else if symbol.place != Place::Undefined && symbol.visibility == Visibility::Default {

@@ -1,9 +1,16 @@
 /* The interrupted state that a signal handler receives, as the kernel lays it out. */
 #pragma once
 
-#include <signal.h>
+#include <bits/types.h>
 
+typedef __sigset_t sigset_t;
 typedef long greg_t;
+
+typedef struct {
+    void *ss_sp;
+    int ss_flags;
+    size_t ss_size;
+} stack_t;
 
 #if defined __x86_64__
 #ifdef __TC_GNU

@@ -118,7 +118,9 @@ struct old_timeval {
 
 static struct timeval widened(struct old_timeval time) { return (struct timeval){time.seconds, time.microseconds}; }
 
-static struct old_timeval narrowed(struct timeval time) { return (struct old_timeval){MIN(time.tv_sec, LONG_MAX), time.tv_usec}; }
+static struct old_timeval narrowed(struct timeval time) {
+    return (struct old_timeval){MIN(time.tv_sec, LONG_MAX), time.tv_usec};
+}
 
 int __os_interval_timer(int which, const struct itimerval *new, struct itimerval *old) {
     struct old_timeval wanted[2], previous[2];
@@ -178,13 +180,14 @@ int __os_signal_action(int number, const struct sigaction *new, struct sigaction
 #ifndef __riscv
         void (*restorer)(void);
 #endif
-        sigset_t mask;
+        /* QEMU 7 takes RISC-V's record to have a restorer too, and so looks for the mask one word later. */
+        sigset_t mask, mask_for_qemu;
     } wanted, previous;
     enum { SA_RESTORER = 0x04000000 };
     if (new) {
         wanted.handler = new->sa_handler;
         wanted.flags = (unsigned)new->sa_flags;
-        wanted.mask = new->sa_mask;
+        wanted.mask = wanted.mask_for_qemu = new->sa_mask;
 #ifndef __riscv
         wanted.flags |= SA_RESTORER;
         wanted.restorer = new->sa_flags & SA_SIGINFO ? __linux_return_from_signal : __linux_return_from_plain_signal;
