@@ -55,7 +55,8 @@ pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings =
         Settings::parse(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())?;
     // Kernels' Makefiles call the linker themselves. Other products may leave symbols for a later link to define.
-    if matches!(settings.options.product, Product::Executable | Product::PositionIndependentExecutable) {
+    let is_program = matches!(settings.options.product, Product::Executable | Product::PositionIndependentExecutable);
+    if is_program && !settings.inputs.is_empty() {
         let library = |target| Library { target, register_parameters: 0 };
         let (stands_for, name) = (library(invocation.target.unwrap_or_default()).stands_for(), Library::NAME.into());
         let archive = Box::new(move |guess: Target| {

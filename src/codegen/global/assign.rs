@@ -3,12 +3,13 @@
 //! One that finds no register waits until all others have tried, and is then split: around the rest in a
 //! [`region`](super::region) where that pays, then within blocks, and at last down to single instructions.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
 use super::blocks::Blocks;
-use super::{Hint, MOVES_IN, MOVES_OUT, Mention, Position, STEPS, Segment, Segments, Web, region};
+use super::occupancy::Occupancy;
+use super::{Hint, MOVES_IN, MOVES_OUT, Mention, STEPS, Segment, Segments, Web, region};
 use crate::codegen::local_allocator::Exhausted;
 use crate::codegen::mir::{Reg, RegSet, RegisterFile};
 use crate::id::Id;
@@ -20,8 +21,6 @@ const LENGTH_BIAS: f32 = 25.0 * STEPS as f32;
 const MOST_EVICTED: usize = 8;
 /// How often what is left of a web is searched for another region.
 const MOST_ROUNDS: u8 = 5;
-/// Stands for a piece in the table of a register that an instruction demands.
-const RESERVED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
@@ -46,21 +45,9 @@ pub struct Piece {
     is_region: bool,
 }
 
-/// For each start, the end and the piece.
-pub type Occupancy = BTreeMap<Position, (Position, u32)>;
-
 pub struct Assignment {
     pub pieces: Vec<Piece>,
-    /// For each register.
-    pub occupancy: Vec<Occupancy>,
-    pub written: RegSet,
-}
-
-/// What a register holds during a segment, last first.
-#[inline]
-pub fn conflicts(occupancy: &Occupancy, segment: Segment) -> impl Iterator<Item = (Segment, u32)> {
-    let earlier = occupancy.range(..segment.end).rev().map(|(&start, &(end, piece))| (Segment { start, end }, piece));
-    earlier.take_while(move |(held, _)| held.end > segment.start)
+    pub occupancy: Occupancy,
 }
 
 struct Assigner<'a> {
@@ -77,18 +64,10 @@ struct Assigner<'a> {
 pub fn run(
     webs: &[Web],
     blocks: &Blocks,
-    reserved: Vec<Vec<Segment>>,
+    occupancy: Occupancy,
     registers: &RegisterFile,
 ) -> Result<Assignment, Exhausted> {
-    let written =
-        (0..).map(Reg).zip(&reserved).filter(|(_, it)| !it.is_empty()).fold(RegSet::EMPTY, |set, (reg, _)| set | reg);
-    let occupancy = reserved.into_iter().map(|mut segments| {
-        let mut joined = Segments::new();
-        segments.sort_by_key(|segment| segment.start);
-        segments.into_iter().for_each(|segment| super::append(&mut joined, segment));
-        joined.into_iter().map(|segment| (segment.start, (segment.end, RESERVED))).collect()
-    });
-    let result = Assignment { pieces: Vec::new(), occupancy: occupancy.collect(), written };
+    let result = Assignment { pieces: Vec::with_capacity(webs.len()), occupancy };
     let (queue, latest, regions) = (BinaryHeap::new(), vec![None; webs.len()], region::Finder::new(blocks));
     let mut this = Assigner { webs, blocks, registers, result, queue, latest, regions };
     for (index, web) in (0..).zip(webs).filter(|(_, web)| !web.segments.is_empty()) {
@@ -174,10 +153,8 @@ impl<'a> Assigner<'a> {
 
     fn occupy(&mut self, id: u32, reg: Reg) {
         let piece = &mut self.result.pieces[id as usize];
-        self.result.occupancy[reg.index()]
-            .extend(piece.segments.iter().map(|segment| (segment.start, (segment.end, id))));
+        self.result.occupancy.occupy(reg, &piece.segments, id);
         (piece.reg, self.latest[piece.web as usize]) = (Some(reg), Some(reg));
-        self.result.written |= reg;
     }
 
     /// The registers that a piece allows, the most desirable first.
@@ -214,24 +191,18 @@ impl<'a> Assigner<'a> {
             .into_iter()
             .map(|hint| hint.0)
             .chain(unsaved)
-            .chain((saved & self.result.written).iter())
-            .chain((saved - self.result.written).iter())
+            .chain((saved & self.result.occupancy.written).iter())
+            .chain((saved - self.result.occupancy.written).iter())
     }
 
     fn cost_of_using(&self, reg: Reg) -> f32 {
-        if (self.registers.callee_saved - self.result.written).contains(reg) { COST_OF_SAVING } else { 0.0 }
+        if (self.registers.callee_saved - self.result.occupancy.written).contains(reg) { COST_OF_SAVING } else { 0.0 }
     }
 
     fn free_register(&self, id: u32) -> Option<Reg> {
         let piece = self.piece(id);
-        let is_free = |reg: Reg| {
-            piece
-                .segments
-                .iter()
-                .all(|&segment| conflicts(&self.result.occupancy[reg.index()], segment).next().is_none())
-        };
-        self.preferences(id)
-            .find(|&reg| (self.cost_of_using(reg) <= piece.benefit || self.is_vital(piece)) && is_free(reg))
+        let is_affordable = |reg: Reg| self.cost_of_using(reg) <= piece.benefit || self.is_vital(piece);
+        self.preferences(id).find(|&reg| is_affordable(reg) && self.result.occupancy.is_free(reg, &piece.segments))
     }
 
     fn is_vital(&self, piece: &Piece) -> bool {
@@ -242,16 +213,13 @@ impl<'a> Assigner<'a> {
     fn evict_for(&mut self, id: u32) -> Option<Reg> {
         let (piece, mut best) = (self.piece(id), None::<(Reg, SmallVec<[u32; 4]>)>);
         let (mut limit, spares_regions) = (piece.weight, piece.stage == Stage::Split && !self.is_vital(piece));
-        for reg in self.preferences(id) {
+        let occupancy = &self.result.occupancy;
+        for reg in self.preferences(id).filter(|&reg| !occupancy.is_reserved(reg, &piece.segments)) {
             let mut victims = SmallVec::<[u32; 4]>::new();
-            let mut holders =
-                piece.segments.iter().flat_map(|&segment| conflicts(&self.result.occupancy[reg.index()], segment));
-            let can_evict = holders.all(|(_, holder)| {
+            let can_evict = piece.segments.iter().flat_map(|&segment| occupancy.holders(reg, segment)).all(|holder| {
                 victims.extend((!victims.contains(&holder)).then_some(holder));
-                holder != RESERVED
-                    && victims.len() <= MOST_EVICTED
-                    && self.piece(holder).weight < limit
-                    && !(spares_regions && self.piece(holder).is_region)
+                let holder = self.piece(holder);
+                victims.len() <= MOST_EVICTED && holder.weight < limit && !(spares_regions && holder.is_region)
             });
             if can_evict && !victims.is_empty() {
                 limit = victims.iter().map(|&victim| self.piece(victim).weight).fold(0.0, f32::max);
@@ -261,7 +229,7 @@ impl<'a> Assigner<'a> {
         let (reg, victims) = best?;
         for victim in victims {
             let piece = &mut self.result.pieces[victim as usize];
-            piece.segments.iter().for_each(|segment| _ = self.result.occupancy[reg.index()].remove(&segment.start));
+            self.result.occupancy.vacate(reg, &piece.segments);
             piece.reg = None;
             self.enqueue(victim);
         }

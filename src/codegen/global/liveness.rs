@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::blocks::Blocks;
+use super::occupancy::Occupancy;
 use super::{CLOBBER, EARLY_WRITE, Hint, MOVES_IN, MOVES_OUT, Mention, Position, Segment, WRITE, Web, at};
 use crate::codegen::mir::{Code, Inst, Kind, Operand, Reg, RegSet, RegisterFile, Role, VReg};
 use crate::codegen::select::Machine;
@@ -51,8 +52,8 @@ pub struct Liveness {
     pub webs: Vec<Web>,
     pub held: Vec<SmallVec<[Held; 2]>>,
     pub copies: Vec<Copy>,
-    /// For each register, when instructions demand or destroy it.
-    pub reserved: Vec<Vec<Segment>>,
+    /// So far, only what instructions demand or destroy.
+    pub occupancy: Occupancy,
     /// For each instruction.
     pub is_copy: Vec<bool>,
     /// For each virtual register: each write, and the value written.
@@ -68,7 +69,7 @@ pub fn analyze<M: Machine>(code: &Code<M::Op>, blocks: &Blocks, registers: &Regi
         webs: vec![Web::default(); count],
         held: Vec::with_capacity(count),
         copies: Vec::new(),
-        reserved: vec![Vec::new(); Reg::COUNT],
+        occupancy: Occupancy::new(registers.general | registers.vector, at(code.insts.len() as u32, 0)),
         is_copy: Vec::with_capacity(code.insts.len()),
         writes: vec![SmallVec::new(); count],
         joins: Vec::new(),
@@ -82,9 +83,9 @@ pub fn analyze<M: Machine>(code: &Code<M::Op>, blocks: &Blocks, registers: &Regi
         this.note_operands::<M>(index, inst, code.operands_of(inst), blocks.at(at(index, 0)).frequency, registers);
         let clobbers =
             if has_vectors { inst.clobbers } else { inst.clobbers - (registers.vector - registers.callee_saved) };
-        clobbers.iter().for_each(|reg| {
-            this.reserved[reg.index()].push(Segment { start: at(index, CLOBBER), end: at(index, WRITE) })
-        });
+        for reg in (clobbers & (registers.general | registers.vector)).iter() {
+            this.occupancy.reserve(reg, Segment { start: at(index, CLOBBER), end: at(index, WRITE) });
+        }
     }
     let mut marks = vec![[u32::MAX; 2]; blocks.all.len()];
     for vreg in (0..count).map(VReg::new) {
@@ -119,7 +120,7 @@ impl Liveness {
                     (span(MOVES_OUT, MOVES_OUT + 1), RegSet::EMPTY, Hint::None)
                 }
                 (Demand::Fixed(reg), _) => {
-                    self.reserved[reg.index()].push(in_place);
+                    self.occupancy.reserve(reg, in_place);
                     (
                         if role == Role::Use { span(0, MOVES_IN) } else { span(MOVES_OUT, MOVES_OUT + 1) },
                         RegSet::EMPTY,

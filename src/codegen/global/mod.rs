@@ -18,6 +18,7 @@ mod check;
 mod coalesce;
 mod jumps;
 mod liveness;
+mod occupancy;
 mod region;
 mod resolve;
 
@@ -117,8 +118,8 @@ pub fn allocate<M: Machine>(
     let blocks = blocks::find(code, options.favors_size);
     let mut liveness = liveness::analyze::<M>(code, &blocks, registers);
     let (webs, leaders) = coalesce::run(&mut liveness);
-    let assignment = assign::run(&webs, &blocks, liveness.reserved, registers)?;
-    allocation.written = assignment.written;
+    let assignment = assign::run(&webs, &blocks, liveness.occupancy, registers)?;
+    allocation.written = assignment.occupancy.written;
     let folded =
         resolve::run::<M>(code, &blocks, (&webs, &leaders), &assignment, registers, frame, &mut allocation.edits);
     if options.verifies

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::assign::Occupancy;
 use super::blocks::{Block, Blocks};
+use super::occupancy::Occupancy;
 use super::{MOVES_IN, MOVES_OUT, Mention, Position, STEPS, Segment, Segments, Web, append};
 use crate::codegen::mir::Reg;
 
@@ -116,16 +116,24 @@ impl Finder {
     pub fn best(
         &mut self,
         candidates: &[(Reg, f32)],
-        occupancy: &[Occupancy],
+        occupancy: &Occupancy,
         web: &Web,
         blocks: &Blocks,
     ) -> Option<(Reg, Segments)> {
-        let (mut best, mut most, mut has_tried_unused) = (None, 0.0, false);
+        let (mut best, mut most, mut has_tried_unused, mut has_weighed) = (None, 0.0, false, false);
         for &(reg, cost) in candidates {
             if cost > 0.0 && std::mem::replace(&mut has_tried_unused, true) {
                 continue;
             }
-            self.find_conflicts(&occupancy[reg.index()]);
+            let mut is_new = !std::mem::replace(&mut has_weighed, true);
+            for part in &mut self.parts {
+                let taken = occupancy.conflict(reg, part.segment);
+                is_new |= std::mem::replace(&mut part.taken, taken) != taken;
+            }
+            // Registers that only calls take away are all alike.
+            if !is_new {
+                continue;
+            }
             self.weigh(web, blocks);
             if self.nodes.iter().map(|node| node.bias.max(0.0)).sum::<f32>() - cost <= most {
                 continue;
@@ -138,27 +146,11 @@ impl Finder {
         best
     }
 
-    fn find_conflicts(&mut self, occupancy: &Occupancy) {
-        let start = self.parts[0].segment.start;
-        let first = occupancy.range(..=start).next_back().map_or(start, |(&start, _)| start);
-        let mut held = occupancy.range(first..).map(|(&start, &(end, _))| Segment { start, end }).peekable();
-        for Part { segment, taken, .. } in &mut self.parts {
-            *taken = None;
-            while let Some(&next) = held.peek().filter(|next| next.start < segment.end) {
-                if next.end > segment.start {
-                    taken.get_or_insert(Segment { start: next.start.max(segment.start), end: 0 }).end =
-                        next.end.min(segment.end);
-                }
-                if next.end > segment.end {
-                    break;
-                }
-                held.next();
-            }
-        }
-    }
-
     fn weigh(&mut self, web: &Web, blocks: &Blocks) {
-        self.nodes.fill(Node::default());
+        for node in &mut self.nodes {
+            (node.bias, node.choice, node.is_queued) = (0.0, 0.0, false);
+            node.links.clear();
+        }
         for part in &self.parts {
             let (block, mentions) = (&blocks.all[part.block as usize], &web.mentions[part.mentions.clone()]);
             if let ([Some(a), Some(b)], None, []) = (part.nodes, part.taken, mentions) {

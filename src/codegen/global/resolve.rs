@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
-use super::assign::{Assignment, conflicts};
+use super::assign::Assignment;
 use super::blocks::Blocks;
 use super::liveness::{Demand, demand, is_copy};
 use super::{CLOBBER, MOVES_IN, MOVES_OUT, Position, STEPS, Segment, WRITE, Web, at};
@@ -236,7 +236,7 @@ impl Resolver<'_> {
             edits.extend(parked.take().map(|reload| (before, reload)));
             let (to, from) = copies[0];
             let around = Segment { start: position - 1, end: position + 1 };
-            let is_spare = |reg: &Reg| conflicts(&self.assignment.occupancy[reg.index()], around).next().is_none();
+            let is_spare = |reg: &Reg| self.assignment.occupancy.is_free(*reg, &[around]);
             if let Some(spare) = (self.registers.class_of(from) - self.registers.callee_saved).iter().find(is_spare) {
                 edits.push((before, Edit::Copy { to: spare, from }));
                 copies[0].1 = spare;
