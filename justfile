@@ -17,6 +17,8 @@ bench: build
     tools/install-packages.sh dpkg-dev tcl time tcc gcc mold
     tools/yardstick.py compile "'{{ tc }}' cc -O0" tcc
     tools/yardstick.py run "'{{ tc }}' cc -O0" 'gcc -O0'
+    tools/yardstick.py compile "'{{ tc }}' cc -O2" 'gcc -O2'
+    tools/yardstick.py run "'{{ tc }}' cc -O2" 'gcc -O2'
     tools/yardstick.py link --only sqlite "'{{ tc }}' ld" 'mold --no-fork'
 
 # Build Debian's packages with tc, and run their own tests
@@ -33,7 +35,13 @@ boot arch="i386": build
     tools/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else { "x86" } }}
     make -C examples/{{ if arch == "riscv64" { "riscv" } else { "os" } }} boot TC='"{{ tc }}"'
 
-# Compare tc with gcc on random programs
+# Compare tc with gcc on random programs at each level, for some minutes, and reduce those that differ
+fuzz minutes="10" arch="x86_64": build
+    tools/install-packages.sh csmith libcsmith-dev cvise qemu-user gcc-i686-linux-gnu gcc-riscv64-linux-gnu \
+      libc6-dev-i386-cross libc6-dev-riscv64-cross
+    tools/fuzz.py '{{ tc }}' --minutes {{ minutes }} --arch {{ arch }}
+
+# Compare tc with gcc on given seeds of Csmith
 csmith first="1" count="300": build
     tools/install-packages.sh csmith libcsmith-dev
     tools/conform.py random {{ first }} {{ count }} --cc "'{{ tc }}' cc"

@@ -1,4 +1,4 @@
-//! One test for each file in `tests/programs` and `tests/errors`. Each file says what it expects.
+//! One test for each file in `tests/programs`, `tests/errors` and `tests/passes`. Each file says what it expects.
 //!
 //! A program must exit with status 0, on every target, built by gcc and by tc at each level. These lines change that:
 //!
@@ -10,9 +10,13 @@
 //! | `// peer: none` | gcc differs here, for the reason that follows |
 //!
 //! A file of errors has `// error: text` or `// warning: text` on each line that must draw that message, and only there.
+//!
+//! A file in `tests/passes` is named after a pass of the optimiser. The first time that the pass changes the IR of its
+//! function `f`, the text after each `// fewer:` must become rarer there, and that after each `// more:` commoner.
 
 pub mod common;
 
+use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -31,6 +35,9 @@ fn main() -> ExitCode {
     }
     for (path, text) in sources("errors") {
         trials.push(trial(&path.clone(), "errors", move || check_messages(&path, &text)));
+    }
+    for (path, text) in sources("passes") {
+        trials.push(trial(&path.clone(), "passes", move || check_pass(&path, &text)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -60,6 +67,26 @@ fn run_program(path: &Path, text: &str, Machine { tc, gcc, runner, .. }: Machine
         let printed =
             Scratch::new().run(&format!("{compiler} -w '{}' {flags} -lm && {runner} ./a.out", path.display()));
         assert_eq!(printed, expected, "built by {compiler}");
+    }
+}
+
+fn check_pass(path: &Path, text: &str) {
+    let pass = path.file_stem().unwrap().display();
+    let printed = Scratch::new().run(&format!("tc cc -O2 -fopt-print={pass} -c '{}' 2>&1", path.display()));
+    let [before, after] = ["before", "after"].map(|when| {
+        let (_, rest) = printed.split_once(&format!("f {when} {pass}:")).expect("the pass changes nothing");
+        rest.split("\n\n").next().unwrap()
+    });
+    let changes = [("fewer", Ordering::Less), ("more", Ordering::Greater)];
+    let changes: Vec<_> =
+        changes.into_iter().flat_map(|(name, order)| directives(text, name).map(move |it| (it, order))).collect();
+    assert!(!changes.is_empty());
+    for (piece, order) in changes {
+        assert_eq!(
+            after.matches(piece).count().cmp(&before.matches(piece).count()),
+            order,
+            "{piece}:{before}\n{after}"
+        );
     }
 }
 

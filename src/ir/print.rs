@@ -68,6 +68,7 @@ impl Function {
 
     fn print_call(&self, call: CallId, f: &mut Formatter<'_>) -> fmt::Result {
         let call = &self.calls[call];
+        write!(f, "{}", if call.is_tail { "Tail" } else { "" })?;
         match call.callee {
             Callee::Direct(symbol) => write!(f, "Call @{} (", symbol.id.0)?,
             Callee::Indirect(value) => write!(f, "Call {value} (")?,

@@ -1,4 +1,5 @@
-//! Moves what is the same in every round of a loop in front of it.
+//! Moves what is the same in every round of a loop in front of it, and carries in a register what each round stores
+//! and the next loads.
 //!
 //! Each hoisted value needs a register all through the loop, so what is cheap where it stands stays there.
 
@@ -7,7 +8,7 @@ use super::alias::{Aliases, Reach};
 use super::graph::Graph;
 use super::loops::{self, LoopId, Loops};
 use crate::id::Id;
-use crate::ir::{BlockId, Op, Value};
+use crate::ir::{Base, BlockId, Inst, Op, Value};
 
 /// A larger loop has no registers to spare. The limit also bounds the work for nested loops.
 const LARGEST_LOOP: usize = 600;
@@ -30,8 +31,31 @@ pub fn run(graph: &mut Graph, context: &Context) {
                 Body { graph, loops: &loops, id, blocks: &blocks }.invariants(&aliases, &mut homes, preheader);
             blocks.iter().for_each(|&block| graph[block].insts.retain(|value| homes[value.index()] == Some(block)));
             invariants.into_iter().for_each(|value| graph.insert_before_exit(preheader, value));
+            let carried = Body { graph, loops: &loops, id, blocks: &blocks }.carried(&aliases, &homes);
+            carried
+                .into_iter()
+                .for_each(|(load, stored)| carry(graph, &mut homes, [preheader, blocks[0]], load, stored));
         }
     }
+    graph.apply_replacements();
+}
+
+/// Replaces a load by a phi of one in front of the loop and of what the round before has stored.
+fn carry(
+    graph: &mut Graph,
+    homes: &mut Vec<Option<BlockId>>,
+    [preheader, header]: [BlockId; 2],
+    load: Value,
+    stored: Value,
+) {
+    let Inst { op, ty, loc } = graph[load];
+    let first = graph.add(op, ty, loc);
+    let inputs = loops::latches(graph, header).map(|latch| (latch, stored)).chain([(preheader, first)]).collect();
+    let phi = graph.new_phi(inputs, ty);
+    graph.insert_before_exit(preheader, first);
+    graph[header].insts.insert(0, phi);
+    homes.extend([Some(preheader), Some(header)]);
+    graph.replace(load, phi);
 }
 
 struct Body<'a> {
@@ -42,6 +66,43 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
+    /// The loads that open each round at a fixed address, each with the value of the one store that writes there.
+    fn carried(&self, aliases: &Aliases, homes: &[Option<BlockId>]) -> Vec<(Value, Value)> {
+        let Self { graph, loops, id, blocks } = *self;
+        let insts = || blocks.iter().flat_map(|&block| &graph[block].insts).copied();
+        let writes: Vec<_> = insts()
+            .map(|it| (it, aliases.accesses(graph, &graph[it].op).1))
+            .filter(|it| !matches!(it.1, Reach::Nothing))
+            .collect();
+        let is_carried = |load: Value| {
+            let (Op::Load { from, access, .. }, Reach::Region(region)) =
+                (graph[load].op, aliases.accesses(graph, &graph[load].op).0)
+            else {
+                return None;
+            };
+            let is_fixed = !matches!(from.base, Base::Value(base) if homes[base.index()].is_some_and(|home| loops.contains(id, home)));
+            let mut writers = writes.iter().filter(|(_, write)| aliases.touches(write, &region));
+            let (&(store, _), None) = (writers.next()?, writers.next()) else { return None };
+            let Op::Store { to, value, access: written } = graph[store].op else { return None };
+            let is_always_stored = loops::latches(graph, blocks[0])
+                .all(|latch| homes[store.index()].is_some_and(|home| graph.dominates(home, latch)));
+            (is_fixed
+                && is_always_stored
+                && (to, written) == (from, access)
+                && access.is_ordinary()
+                && access.ty == graph[load].ty)
+                .then_some((load, value))
+        };
+        // Up to its first effect, the header surely runs.
+        let opening = graph[blocks[0]].insts.iter().take_while(|&&it| {
+            writes.first().is_none_or(|first| first.0 != it) && !matches!(graph[it].op, Op::Call(_))
+        });
+        opening
+            .filter(|_| loops.all[id].is_innermost && writes.len() <= MOST_WRITES)
+            .filter_map(|&load| is_carried(load))
+            .collect()
+    }
+
     /// Gives them the preheader as their home.
     fn invariants(&self, aliases: &Aliases, homes: &mut [Option<BlockId>], preheader: BlockId) -> Vec<Value> {
         let Self { graph, loops, id, blocks } = *self;

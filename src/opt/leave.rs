@@ -69,8 +69,8 @@ fn copies_before_branch(graph: &Graph, from: BlockId, to: BlockId) -> bool {
     const MOST_INPUTS: usize = 16;
     let frequency = |block: BlockId| graph.function.blocks[block].frequency;
     let sets_constant = || graph.phis(to).iter().any(|&(_, phi)| graph[graph.input(phi, from)].op.floats());
-    graph.dominates(to, from)
-        || (frequency(to) >= frequency(from) / 2.0 && graph[to].predecessors.len() <= MOST_INPUTS && sets_constant())
+    let is_likely = frequency(to) >= frequency(from) / 2.0;
+    is_likely && (graph.dominates(to, from) || graph[to].predecessors.len() <= MOST_INPUTS && sets_constant())
 }
 
 fn replace_phis(graph: &mut Graph) {

@@ -76,8 +76,7 @@ impl Runner<'_> {
             // The code generator needs variables in SSA form, and `__builtin_constant_p` settled by the first late pass.
             let is_needed = pass.name == PROMOTE.name || self.context.is_final && std::ptr::eq(pass, &passes[0]);
             if is_needed || !self.is_skipped(pass.name) {
-                (pass.run)(graph, self.context);
-                self.after(pass.name, graph);
+                self.watch(pass.name, graph, pass.run);
             }
         }
     }
@@ -86,17 +85,22 @@ impl Runner<'_> {
         self.context.options.skipped.iter().any(|skipped| skipped == name)
     }
 
-    pub fn after(&mut self, name: &str, graph: &Graph) {
+    /// Runs a pass, prints what it has changed if that is wanted, and checks the result.
+    pub fn watch<T>(&mut self, name: &str, graph: &mut Graph, run: impl FnOnce(&mut Graph, &Context) -> T) -> T {
         let (options, symbol) = (self.context.options, &self.context.symbols[graph.function.symbol]);
-        let title = || format!("{} after {name}", diag::text(symbol.name.as_deref().unwrap_or_default()));
-        if options.printed.iter().any(|printed| printed == name) {
-            self.printed += &format!("{}:\n{}\n", title(), graph.clone().flatten());
+        let title = |when: &str| format!("{} {when} {name}", diag::text(symbol.name.as_deref().unwrap_or_default()));
+        let text =
+            |graph: &Graph| options.printed.iter().any(|it| it == name).then(|| graph.clone().flatten().to_string());
+        let (before, result) = (text(graph), run(graph, self.context));
+        if let Some((before, after)) = before.zip(text(graph)).filter(|(before, after)| before != after) {
+            self.printed += &format!("{}:\n{before}\n{}:\n{after}\n", title("before"), title("after"));
         }
         if options.verifies
             && let Err(complaint) = verify(graph)
         {
-            panic!("invalid IR in {}: {complaint}\n{}", title(), graph.clone().flatten());
+            panic!("invalid IR in {}: {complaint}\n{}", title("after"), graph.clone().flatten());
         }
+        result
     }
 }
 

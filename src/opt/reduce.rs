@@ -6,6 +6,7 @@ use super::Context;
 use super::graph::Graph;
 use super::loops::{self, LoopId, Loops};
 use crate::id::Id;
+use crate::ir::constant::{self, Bits};
 use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, Type, Value};
 
 /// Each twin takes a register.
@@ -57,19 +58,28 @@ fn counters(graph: &Graph, header: BlockId, preheader: BlockId, latch: BlockId) 
     graph.phis(header).into_iter().filter_map(counter).collect()
 }
 
-/// Whether a counter goes up by 1 while `next < limit`, so that it cannot wrap as a number of this sign.
+/// Whether a counter moves by 1 toward a limit at which the loop stops, and so cannot wrap as a number of this sign.
 fn is_bounded(graph: &Graph, counter: &Counter, sign: Sign, [preheader, header, latch]: [BlockId; 3]) -> bool {
-    let less = if sign == Sign::Signed { Condition::Less } else { Condition::Below };
+    let (strict, loose) = match counter.step {
+        1 => (Condition::Less, Condition::LessEqual),
+        -1 => (Condition::Greater, Condition::GreaterEqual),
+        _ => return false,
+    };
+    let [strict, loose] = [strict, loose].map(|test| if sign == Sign::Signed { test } else { test.unsigned() });
+    let has_room = |value: Value| {
+        let number = graph.integer(value).map(|bits| constant::wrap(bits.into(), Type::I32, sign));
+        number.map(|it| it + Bits::from(counter.step)).is_some_and(|next| constant::wrap(next, Type::I32, sign) == next)
+    };
     let is_tested = |block: BlockId, onward: BlockId, value: Value| {
         let Op::Branch { condition, nonzero, .. } = graph[graph.terminator(block)].op else { return false };
         let Op::Compare(test, left, right) = graph[condition].op else { return false };
         let test = if nonzero == onward { test } else { test.negated() };
-        (test, left) == (less, value) || (test.swapped(), right) == (less, value)
+        let (test, tested, limit) = if right == value { (test.swapped(), right, left) } else { (test, left, right) };
+        tested == value && (test == strict || test == loose && has_room(limit))
     };
-    // The first round is safe if the start is small, or was tested as well.
+    // The first round is safe if its start is, or was tested as well.
     let is_guarded = matches!(graph[preheader].predecessors[..], [guard] if is_tested(guard, preheader, counter.start));
-    let starts_low = graph.integer(counter.start).is_some_and(|start| (0..i32::MAX.into()).contains(&start));
-    counter.step == 1 && is_tested(latch, header, counter.next) && (starts_low || is_guarded)
+    is_tested(latch, header, counter.next) && (has_room(counter.start) || is_guarded)
 }
 
 fn add_twin(graph: &mut Graph, value: Value, counters: &[Counter], blocks: [BlockId; 3]) -> Option<Counter> {
@@ -82,7 +92,9 @@ fn add_twin(graph: &mut Graph, value: Value, counters: &[Counter], blocks: [Bloc
             find(operand).zip(graph.integer(factor)).map(|(it, factor)| (it, it.step.wrapping_mul(factor)))?
         }
         Op::Extend { value, from: Type::I32, sign } => {
-            (find(value).filter(|it| graph[value].ty == Type::I32 && is_bounded(graph, it, sign, blocks))?, 1)
+            let counter =
+                find(value).filter(|it| graph[value].ty == Type::I32 && is_bounded(graph, it, sign, blocks))?;
+            (counter, counter.step)
         }
         _ => return None,
     };

@@ -102,10 +102,11 @@ fn simplify_and_inline<'a>(
     let mut graph = Graph::new(function, runner.context.options.machine.word);
     runner.run(&mut graph, passes::EARLY);
     for _ in 0..INLINING_ROUNDS {
-        if runner.is_skipped("inline") || !inline::run(&mut graph, runner.context, &candidate) {
+        if runner.is_skipped("inline")
+            || !runner.watch("inline", &mut graph, |graph, context| inline::run(graph, context, &candidate))
+        {
             break;
         }
-        runner.after("inline", &graph);
         runner.run(&mut graph, passes::EARLY);
     }
     graph

@@ -82,7 +82,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-optimize-sibling-calls", "make no tail calls", |s, _| set(&mut s.compiling.has_no_tail_calls, true)),
         flag("-fno-omit-frame-pointer", "keep a frame pointer", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(true))),
         flag("-fomit-frame-pointer", "do not", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(false))),
-        flag("-fopt-print=*", "print the IR after these passes", |s, list| add_passes(&mut s.compiling.printed_passes, list)),
+        flag("-fopt-print=*", "print the IR around these passes", |s, list| add_passes(&mut s.compiling.printed_passes, list)),
         flag("-fopt-skip=*", "leave these passes out", |s, list| add_passes(&mut s.compiling.skipped_passes, list)),
         flag("-fopt-verify", "check the IR after each pass, and the registers", |s, _| set(&mut s.compiling.verifies, true)),
         flag("-fPIC -fpic", "make code for a shared library", |s, _| set(&mut s.compiling.position, Some(Position::Pic))),
