@@ -21,6 +21,7 @@ impl Parser<'_, '_> {
         let called = entity.inline_copy.unwrap_or(symbol);
         if entity.is_builtin
             && let Some(builtin) = self.builtin_named(name)
+            && self.has_library_type(symbol, ty, name.loc)?
         {
             return self.builtin_call(builtin, name);
         }

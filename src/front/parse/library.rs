@@ -116,6 +116,16 @@ impl Parser<'_, '_> {
         self.reading(&text, &[], loc, Self::type_name).map(Some)
     }
 
+    /// With another type, such as the `char memset()` of a `configure` script, a function is not the library's.
+    pub(super) fn has_library_type(&mut self, symbol: SymbolId, ty: Type, loc: Loc) -> Parsed<bool> {
+        if !self.entity(symbol).has_library_type {
+            let name = self.entity(symbol).name;
+            let usual = self.library_type(name, loc)?;
+            self.entity(symbol).has_library_type = usual.is_none_or(|usual| self.types.compatible(usual, ty));
+        }
+        Ok(self.entity(symbol).has_library_type)
+    }
+
     /// The library's function of this name, whatever the program has declared.
     pub(super) fn library_function(&mut self, name: &[u8], loc: Loc) -> Parsed<Option<ExprId>> {
         let name = self.pp.names.intern(name);

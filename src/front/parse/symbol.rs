@@ -48,6 +48,8 @@ pub struct Entity {
     pub is_referenced: bool,
     /// A call by name may be compiled in place.
     pub is_builtin: bool,
+    /// A call has found that its type is that of the library's function.
+    pub has_library_type: bool,
     /// A declaration at file scope asks for an external definition, even if the definition is `inline`.
     pub needs_external_definition: bool,
     /// Stands for the inline definition in calls by name, so that they work without an external one.
@@ -98,6 +100,7 @@ impl Parser<'_, '_> {
             is_thread_local: false,
             is_referenced: false,
             is_builtin: false,
+            has_library_type: false,
             needs_external_definition: false,
             inline_copy: None,
         };
