@@ -11,12 +11,16 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/sysmacros.h>
 #include <sys/time.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 
 static int visited;
@@ -128,4 +132,14 @@ static void users(void) {
     SHOW(found->gr_gid), SHOW_TEXT(*found->gr_mem), SHOW_TEXT(getpwuid(0)->pw_name), SHOW(!getpwnam("no such user"));
 }
 
-int main(void) { files(), processes(), signals(), terminals(), users(); }
+static void only_on_linux(void) {
+    _Alignas(struct inotify_event) char bytes[64] = "";
+    int watcher = inotify_init(), timer = timerfd_create(CLOCK_MONOTONIC, 0);
+    off_t offset = 5LL << 30;
+    inotify_add_watch(watcher, ".", IN_CREATE), SHOW(sendfile(creat("copy", 0600), open("g", O_RDONLY), &offset, 9));
+    SHOW(offset), SHOW(read(watcher, bytes, sizeof bytes)), puts(((struct inotify_event *)bytes)->name);
+    timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1000}, NULL), SHOW(read(timer, bytes, 8));
+    prctl(PR_SET_NAME, "renamed"), prctl(PR_GET_NAME, bytes), SHOW_TEXT(bytes);
+}
+
+int main(void) { files(), processes(), signals(), terminals(), users(), only_on_linux(); }

@@ -34,7 +34,9 @@ char *stpcpy(char *, const char *), *stpncpy(char *, const char *, size_t);
 __TC_PURE size_t strnlen(const char *, size_t);
 char *strtok_r(char *, const char *, char **), *strsep(char **, const char *);
 int strerror_r(int, char *, size_t);
-char *strsignal(int);
+char *strsignal(int), *strerror_l(int, locale_t);
+int strcoll_l(const char *, const char *, locale_t);
+size_t strxfrm_l(char *, const char *, size_t, locale_t);
 void explicit_bzero(void *, size_t);
 #endif
 

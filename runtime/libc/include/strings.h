@@ -3,7 +3,10 @@
 
 #include <bits/types.h>
 
+typedef __locale_t locale_t;
+
 __TC_PURE int strcasecmp(const char *, const char *), strncasecmp(const char *, const char *, size_t);
+int strcasecmp_l(const char *, const char *, locale_t), strncasecmp_l(const char *, const char *, size_t, locale_t);
 __TC_CONST int ffs(int), ffsl(long), ffsll(long long);
 
 __TC_PURE int bcmp(const void *, const void *, size_t);

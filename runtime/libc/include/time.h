@@ -25,6 +25,7 @@ size_t strftime(char *, size_t, const char *, const struct tm *);
 #ifdef __TC_POSIX
 typedef int clockid_t, pid_t;
 typedef void *timer_t;
+typedef __locale_t locale_t;
 struct sigevent;
 
 struct itimerspec {
@@ -50,6 +51,7 @@ void tzset(void);
 struct tm *gmtime_r(const time_t *, struct tm *), *localtime_r(const time_t *, struct tm *);
 char *asctime_r(const struct tm *, char *), *ctime_r(const time_t *, char *);
 time_t timegm(struct tm *);
+size_t strftime_l(char *, size_t, const char *, const struct tm *, locale_t);
 char *strptime(const char *, const char *, struct tm *);
 
 int clock_gettime(clockid_t, struct timespec *), clock_getres(clockid_t, struct timespec *);

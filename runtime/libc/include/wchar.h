@@ -56,11 +56,16 @@ size_t wcsrtombs(char *, const wchar_t **, size_t, mbstate_t *);
 
 #ifdef __TC_POSIX
 typedef __FILE FILE;
+typedef __builtin_va_list va_list;
+typedef __locale_t locale_t;
 
 size_t mbsnrtowcs(wchar_t *, const char **, size_t, size_t, mbstate_t *);
 size_t wcsnrtombs(char *, const wchar_t **, size_t, size_t, mbstate_t *);
 wchar_t *wcsdup(const wchar_t *), *wcpcpy(wchar_t *, const wchar_t *), *wcpncpy(wchar_t *, const wchar_t *, size_t);
 size_t wcsnlen(const wchar_t *, size_t);
 int wcscasecmp(const wchar_t *, const wchar_t *), wcsncasecmp(const wchar_t *, const wchar_t *, size_t);
+int wcscasecmp_l(const wchar_t *, const wchar_t *, locale_t), wcscoll_l(const wchar_t *, const wchar_t *, locale_t);
+int wcsncasecmp_l(const wchar_t *, const wchar_t *, size_t, locale_t);
+size_t wcsxfrm_l(wchar_t *, const wchar_t *, size_t, locale_t);
 int wcwidth(wchar_t), wcswidth(const wchar_t *, size_t);
 #endif

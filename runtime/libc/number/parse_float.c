@@ -226,7 +226,3 @@ double atof(const char *text) { return strtod(text, NULL); }
 float wcstof(const wchar_t *text, wchar_t **end) { return parse(FLOAT_FORMAT, wide(text), end).single; }
 double wcstod(const wchar_t *text, wchar_t **end) { return parse(DOUBLE_FORMAT, wide(text), end).twice; }
 long double wcstold(const wchar_t *text, wchar_t **end) { return parse(LONG_DOUBLE_FORMAT, wide(text), end).extended; }
-
-float strtof_l(const char *text, char **end, __locale_t locale) { return strtof(text, end); }
-double strtod_l(const char *text, char **end, __locale_t locale) { return strtod(text, end); }
-long double strtold_l(const char *text, char **end, __locale_t locale) { return strtold(text, end); }

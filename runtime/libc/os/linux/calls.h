@@ -78,6 +78,12 @@ static inline int os_thread_clock(int thread) { return ~(unsigned)thread << 3 | 
 #define SYS_timer_gettime SYS_timer_gettime64
 #undef SYS_timer_settime
 #define SYS_timer_settime SYS_timer_settime64
+#undef SYS_timerfd_gettime
+#define SYS_timerfd_gettime SYS_timerfd_gettime64
+#undef SYS_timerfd_settime
+#define SYS_timerfd_settime SYS_timerfd_settime64
+#undef SYS_sendfile
+#define SYS_sendfile SYS_sendfile64
 #undef SYS_clock_getres
 #define SYS_clock_getres SYS_clock_getres_time64
 #undef SYS_clock_nanosleep
