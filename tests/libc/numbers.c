@@ -74,7 +74,8 @@ static void integers(void) {
             printf("%jd %" PRIu64 " %zu %td %" PRIxFAST16 " %llo\n", INTMAX_MIN, UINT64_MAX, SIZE_MAX, (ptrdiff_t)-2,
                    (uint_fast16_t)255, -1LL);
             printf("%3$*1$.*2$f %4$s %5$lld %3$g %%\n", 9, 2, 1.255, "text", 1LL << 40);
-            int count;
+            printf("100%\n");
+    int count;
             char small[4];
             printf("%*d|%-3c|%.2s|%5s|%p %p%n\n", -4, 1, 'x', "abc", "ab", NULL, (void *)0x1234, &count);
             SHOW(count), SHOW(snprintf(small, sizeof small, "%d", 123456)), SHOW_TEXT(small),

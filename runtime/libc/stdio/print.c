@@ -297,11 +297,14 @@ int __print(struct printer *printer, struct text format, va_list list) {
     arguments.types = NULL, arguments.values = NULL;
     va_copy(arguments.rest, list);
     for (struct text whole = format; !printer->has_failed && find_conversion(&format, printer);) {
-        struct text ahead = format;
+        struct text after_percent = format, ahead = format;
         struct conversion conversion;
         bool is_valid = arguments.values || !take_position(&ahead) || load_positions(whole, &arguments, values);
         int error = is_valid ? read_conversion(&format, &arguments, &conversion, &value) : EINVAL;
-        if (error || printer->count > INT_MAX)
+        /* As in glibc, a percent sign that starts no conversion stands for itself. */
+        if (is_valid && error == EINVAL && peek(&format))
+            __put(printer, "%", 1), format = after_percent;
+        else if (error || printer->count > INT_MAX)
             fail_with(printer, error ?: EOVERFLOW);
         else
             convert(printer, &conversion, &value);
