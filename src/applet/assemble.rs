@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, utf8};
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, prefix_map, set, utf8};
 use super::{Invocation, VERSION, print};
-use crate::asm::gnu;
+use crate::asm::{Paths, gnu};
 use crate::diag::{Diagnostics, Loc, SourceId, WarningPolicy};
 use crate::host::file::{self, Mode};
 use crate::object::elf;
@@ -22,6 +22,8 @@ struct Settings {
     abi: Option<String>,
     is_pic: bool,
     is_rigid: bool,
+    has_lines: bool,
+    debug_prefixes: Vec<(Vec<u8>, Vec<u8>)>,
     takes_tcc_syntax: bool,
     inputs: Vec<PathBuf>,
     output: Option<PathBuf>,
@@ -47,6 +49,7 @@ impl Settings {
     }
 
     fn take_options(&mut self, arch: Arch) -> Result<gnu::Options> {
+        self.options.debug = self.has_lines.then(|| debug_paths(&self.debug_prefixes)).transpose()?;
         if self.is_pic && arch == Arch::Riscv64 {
             self.prepend(b"\t.option pic")?;
         }
@@ -89,6 +92,12 @@ const FLAGS: Table<Settings> = Table {
         flag("-msyntax=intel", "start in Intel syntax", |s, _| s.prepend(b".intel_syntax noprefix")),
         flag("--noexecstack", "say that the stack need not be executable", |s, _| s.mark_stack("")),
         flag("--execstack", "say that the stack must be executable", |s, _| s.mark_stack("x")),
+        flag("-g --gen-debug --gdwarf* -gdwarf*", "write a line table for debuggers", |s, _| {
+            set(&mut s.has_lines, true)
+        }),
+        flag("--debug-prefix-map=", "replace the start of paths in it, as OLD=NEW", |s, map| {
+            add(&mut s.debug_prefixes, prefix_map(map)?)
+        }),
         flag("-W --no-warn", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
         flag("--fatal-warnings", "treat warnings as errors", |s, _| {
             s.warnings.apply("error");
@@ -97,7 +106,7 @@ const FLAGS: Table<Settings> = Table {
         flag("--help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
         flag("--version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc as {VERSION}\n")))),
         harmless("-v -V -Qy -Qn -k -s --warn -divide --divide --traditional-format -msyntax=att -mnaked-reg"),
-        harmless("-g --gen-debug --gdwarf* --debug-prefix-map= --compress-debug-sections* --nocompress-debug-sections"),
+        harmless("--compress-debug-sections* --nocompress-debug-sections"),
         harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
         harmless("-misa-spec=* -mpriv-spec=* -mlittle-endian -mno-csr-check -march-attr"),
     ],
@@ -136,6 +145,11 @@ pub fn options(words: &[std::ffi::OsString], arch: Arch, is_pic: bool) -> Result
         settings.prepend(format!("\t.option arch, {name}").as_bytes())?;
     }
     settings.take_options(arch)
+}
+
+pub fn debug_paths(prefixes: &[(Vec<u8>, Vec<u8>)]) -> Result<Paths> {
+    let directory = std::env::current_dir().context("cannot find the current folder")?;
+    Ok(Paths { directory: directory.as_os_str().as_bytes().to_vec(), prefixes: prefixes.to_vec() })
 }
 
 pub fn load(path: &Path, diagnostics: &mut Diagnostics) -> Result<SourceId> {

@@ -63,6 +63,13 @@ pub fn utf8(value: &OsStr) -> Result<&str> {
     value.to_str().ok_or_else(|| anyhow!("'{}' is not valid UTF-8", value.display()))
 }
 
+/// `OLD=NEW`, parted at the last `=` as in gcc.
+pub fn prefix_map(value: &OsStr) -> Result<(Vec<u8>, Vec<u8>)> {
+    let bytes = value.as_bytes();
+    let equals = memchr::memrchr(b'=', bytes).with_context(|| format!("'{}' is not OLD=NEW", value.display()))?;
+    Ok((bytes[..equals].to_vec(), bytes[equals + 1..].to_vec()))
+}
+
 /// A word's bytes, for the rest of the run.
 pub fn leak(word: &OsStr) -> &'static [u8] {
     word.as_bytes().to_vec().leak()

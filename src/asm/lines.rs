@@ -2,10 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use gimli::constants::DW_LANG_Mips_Assembler;
+
 use super::assembler::Assembler;
+use super::dwarf::{Entries, Section, append};
+use super::files::Files;
 use super::section::{Identity, SectionSpec};
 use super::stream::Position;
+use super::symbol::Definition;
 use crate::diag::Loc;
+use crate::id::Id;
 use crate::isa::Buffer;
 
 const LINE_BASE: i64 = -5;
@@ -22,6 +28,7 @@ const SET_FILE: u8 = 4;
 const SET_COLUMN: u8 = 5;
 const NEGATE_STATEMENT: u8 = 6;
 const FIXED_ADVANCE_PC: u8 = 9;
+const SET_PROLOGUE_END: u8 = 10;
 // `DW_LNE_*`
 const END_SEQUENCE: u8 = 1;
 const SET_ADDRESS: u8 = 2;
@@ -34,10 +41,11 @@ pub struct Row {
     pub line: u32,
     pub column: u32,
     pub is_statement: bool,
+    pub ends_prologue: bool,
 }
 
 impl Row {
-    pub const INITIAL: Self = Self { file: 1, line: 1, column: 0, is_statement: true };
+    pub const INITIAL: Self = Self { file: 1, line: 1, column: 0, is_statement: true, ends_prologue: false };
 }
 
 #[derive(Default)]
@@ -48,7 +56,43 @@ pub struct Lines {
     pub rows: Vec<(Position, Row)>,
 }
 
+impl Lines {
+    pub fn start(&mut self, files: &Files) {
+        self.directory.clone_from(&files.directory);
+        self.files.insert(0, files.main.clone());
+    }
+}
+
 impl Assembler {
+    /// Adds the entry by which a debugger finds the rows of an assembly source.
+    pub(super) fn describe_source(&mut self, mut files: Files) {
+        let mut firsts = BTreeMap::new();
+        for &(at, _) in &self.lines.rows {
+            let section = self.section_of(at.stream);
+            firsts
+                .entry(section)
+                .or_insert(Position { stream: self.sections[section.index()].streams[0].1, ..Position::default() });
+        }
+        if firsts.is_empty() || self.sections.iter().any(|section| section.name == Section::Info.name()) {
+            return self.lines.rows.clear();
+        }
+        self.lines.start(&files);
+        self.lines.files.extend(files.take_new());
+        let ranges =
+            firsts.into_iter().map(|(section, first)| (self.address_of(first), self.address_of(self.end_of(section))));
+        let code: Vec<_> = ranges.collect();
+        let starts = Section::ALL.map(|_| self.symbols.nameless(Definition::Undefined));
+        // All assemblers claim this language, whatever their machine.
+        let entries =
+            Entries::new(self.arch.word_size() as u8, starts.map(Into::into), DW_LANG_Mips_Assembler, &files, &code);
+        for (section, contents) in entries.finish() {
+            let id = self.section(SectionSpec::named(section.name()), Identity::default());
+            self.switch_to(id, 0);
+            self.symbols[starts[section as usize]].definition = Definition::At(self.position());
+            append(&contents, self.buffer());
+        }
+    }
+
     /// Writes the line table. The layout of the code must be known.
     pub(super) fn write_lines(&mut self) {
         let mut lines = std::mem::take(&mut self.lines);
@@ -130,6 +174,7 @@ fn write_row(previous: Row, row: Row, advance: u64, out: &mut Buffer) {
         write_opcode(SET_COLUMN, row.column.into(), out);
     }
     out.data.extend((row.is_statement != previous.is_statement).then_some(NEGATE_STATEMENT));
+    out.data.extend(row.ends_prologue.then_some(SET_PROLOGUE_END));
     let mut step = i64::from(row.line) - i64::from(previous.line);
     if !(LINE_BASE..LINE_BASE + LINE_RANGE as i64).contains(&step) {
         out.data.push(ADVANCE_LINE);

@@ -1,8 +1,8 @@
 //! The `-S` sink: the same calls that fill an object, written as GNU assembly.
 //!
 //! Names bind late, so text first holds placeholders: `.L$s7` is a use of unit symbol 7, `.L$n7` its name where
-//! that is no use, `.L$d7` the directives that declare it, and `.L$l7` label 7 of the function at hand. Inline `asm`
-//! has them too.
+//! that is no use, `.L$d7` the directives that declare it, `.L$l7` label 7 of the function at hand, and `.L$p7`
+//! its point 7. Inline `asm` has them too.
 
 use std::io::Write;
 
@@ -12,7 +12,7 @@ use memchr::memmem;
 use super::code::{Code, Contents, Mark, TableKind};
 use super::frame::Cfi;
 use super::section::SectionSpec;
-use super::unit::{Declaration, SymbolKind};
+use super::unit::{Declaration, Point, SymbolKind};
 use crate::id::Id;
 use crate::isa::riscv::relocation::MODIFIERS;
 use crate::isa::x86::att::{Role, Style};
@@ -170,6 +170,16 @@ pub fn write_mark(mark: Mark, out: &mut Vec<u8>) {
         Mark::Define(UnitSymbol(symbol)) => line!(out, "{PLACEHOLDER}d{symbol}{PLACEHOLDER}n{symbol}:"),
         Mark::SetSize(UnitSymbol(symbol)) => line!(out, "\t.size\t{PLACEHOLDER}n{symbol}, .-{PLACEHOLDER}n{symbol}"),
         Mark::Cfi(record) => write_cfi(record, out),
+        Mark::Point(index) => _ = write!(out, "{PLACEHOLDER}p{index}"),
+    }
+}
+
+fn write_point(Point { symbol, row }: Point, out: &mut Vec<u8>) {
+    if let Some(symbol) = symbol {
+        write_mark(Mark::Define(symbol), out);
+    }
+    if let Some(row) = row {
+        line!(out, "\t.loc\t{} {}{}", row.file, row.line, if row.ends_prologue { " prologue_end" } else { "" });
     }
 }
 
@@ -249,7 +259,7 @@ impl Listing {
         self.current = None;
     }
 
-    pub fn append(&mut self, code: &Code, constants: SectionId) {
+    pub fn append(&mut self, code: &Code, constants: SectionId, points: &[Point]) {
         let mut data = Vec::new();
         for constant in &code.constants {
             write_align(constant.align, &mut data);
@@ -267,6 +277,7 @@ impl Listing {
         let first = self.labels;
         let number_labels = |letter: u8, number: u32, out: &mut Vec<u8>| match letter {
             b'l' => _ = write!(out, ".LL{}", first + number),
+            b'p' if let Some(&point) = points.get(number as usize) => write_point(point, out),
             _ => _ = write!(out, "{PLACEHOLDER}{}{number}", char::from(letter)),
         };
         substitute(&code.text, &mut self.text, number_labels);
@@ -293,9 +304,12 @@ impl Listing {
         self.text.extend(spell_name(target).iter().chain(b"\n"));
     }
 
-    pub fn file(&mut self, name: &[u8]) {
-        self.text.extend(b"\t.file\t");
-        write_string(name, &mut self.text);
+    pub fn file(&mut self, number: Option<u32>, names: &[&[u8]]) {
+        self.text.extend(b"\t.file".iter().copied().chain(number.iter().flat_map(|n| format!(" {n}").into_bytes())));
+        for name in names {
+            self.text.push(b' ');
+            write_string(name, &mut self.text);
+        }
         self.text.push(b'\n');
     }
 

@@ -18,7 +18,7 @@
 //! let text = unit.section(SectionSpec::named(b".text"));
 //! let constants = unit.section(SectionSpec::named(b".rodata"));
 //! unit.switch_to(text);
-//! unit.append(&code, constants, diagnostics);
+//! unit.append(&code, constants, &[], diagnostics);
 //! unit.declare(function, &Declaration { name: b"main", .. });
 //! let output = unit.finish(diagnostics)?;
 //! ```
@@ -26,7 +26,9 @@
 mod assembler;
 mod attributes;
 mod code;
+pub mod dwarf;
 mod elastic;
+mod files;
 mod float;
 mod frame;
 pub mod gnu;
@@ -45,9 +47,11 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 pub use code::{Code, TableKind};
+pub use files::{Files, Paths};
 pub use frame::Cfi;
+pub use lines::Row;
 pub use section::SectionSpec;
-pub use unit::{Declaration, Output, Sink, SymbolKind, Unit};
+pub use unit::{Declaration, Output, Point, Sink, SymbolKind, Unit};
 
 use crate::host::file::{self, Bytes};
 pub use crate::isa::{Label, Modifier, UnitSymbol, Value};

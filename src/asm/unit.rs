@@ -11,14 +11,16 @@ use goblin::elf::sym::{STT_FILE, STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT
 
 use super::assembler::Assembler;
 use super::code::{Code, Contents, Mark, TableKind};
+use super::files::Files;
 use super::gnu::{self, Origin, Parser};
+use super::lines::Row;
 use super::listing::{self, Listing};
 use super::section::{Identity, SectionSpec};
 use super::stream::{Fill, GapKind, Position, Runs};
 use super::symbol::{Definition, SymbolRef, Symbols};
 use crate::diag::{Diagnostics, Fault, Loc, Reported};
 use crate::id::Id;
-use crate::isa::{Label, Ref, UnitSymbol, Value};
+use crate::isa::{Buffer, Label, Ref, UnitSymbol, Value};
 use crate::object::{Binding, Object, SectionId, Visibility};
 use crate::target;
 
@@ -54,6 +56,13 @@ pub struct Declaration<'a> {
     pub visibility: Visibility,
     /// For the message if the name is defined twice.
     pub loc: Loc,
+}
+
+/// What stands at a [`Code::point`].
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub symbol: Option<UnitSymbol>,
+    pub row: Option<Row>,
 }
 
 /// What the unit has seen of each of the front end's symbols.
@@ -135,7 +144,23 @@ impl Unit {
     pub fn file(&mut self, name: &[u8]) {
         match &mut self.target {
             Target::Object(builder) => builder.assembler.file_symbol(name),
-            Target::Text(listing) => listing.file(name),
+            Target::Text(listing) => listing.file(None, &[name]),
+        }
+    }
+
+    /// Starts the line table.
+    pub fn main_source(&mut self, files: &Files) {
+        match &mut self.target {
+            Target::Object(builder) => builder.assembler.lines.start(files),
+            Target::Text(listing) => listing.file(Some(0), &[&files.directory, &files.main]),
+        }
+    }
+
+    /// Adds the files that are new to the line table, before any row refers to them.
+    pub fn list_sources(&mut self, files: &mut Files) {
+        match &mut self.target {
+            Target::Object(builder) => builder.assembler.lines.files.extend(files.take_new()),
+            Target::Text(listing) => files.take_new().for_each(|(number, name)| listing.file(Some(number), &[&name])),
         }
     }
 
@@ -156,12 +181,12 @@ impl Unit {
     }
 
     /// Appends a function to the current section, and its constants and jump tables to `constants`.
-    pub fn append(&mut self, code: &Code, constants: SectionId, diagnostics: &mut Diagnostics) {
+    pub fn append(&mut self, code: &Code, constants: SectionId, points: &[Point], diagnostics: &mut Diagnostics) {
         match &mut self.target {
-            Target::Object(builder) => builder.append(code, constants, &mut self.usage, diagnostics),
+            Target::Object(builder) => builder.append(code, constants, points, &mut self.usage, diagnostics),
             Target::Text(listing) => {
                 self.usage.scan(code);
-                listing.append(code, constants);
+                listing.append(code, constants, points);
             }
         }
     }
@@ -197,7 +222,7 @@ impl Unit {
 
     fn mark(&mut self, mark: Mark) {
         match &mut self.target {
-            Target::Object(builder) => builder.mark(mark, builder.assembler.position(), &mut self.usage),
+            Target::Object(builder) => builder.mark(mark, builder.assembler.position(), &[], &mut self.usage),
             Target::Text(listing) => {
                 if let Mark::Define(symbol) = mark {
                     self.usage.state(symbol).is_defined = true;
@@ -228,6 +253,17 @@ impl Unit {
     /// A number, or a unit symbol plus an addend, in `size` bytes.
     pub fn value(&mut self, value: Value, size: u8) {
         self.datum(value, None, size);
+    }
+
+    /// Bytes, with a [`Self::value`] in place of each fixup.
+    pub fn contents(&mut self, contents: &Buffer) {
+        let mut written = 0;
+        for fixup in &contents.fixups {
+            self.bytes(&contents.data[written..fixup.offset]);
+            self.value(fixup.value, fixup.field.size);
+            written = fixup.offset + usize::from(fixup.field.size);
+        }
+        self.bytes(&contents.data[written..]);
     }
 
     /// `value - minus` in `size` bytes.
@@ -283,6 +319,10 @@ impl Unit {
     /// Whether any code or data so far mentions `symbol`.
     pub fn is_referenced(&self, symbol: UnitSymbol) -> bool {
         self.usage.states.get(symbol.index()).is_some_and(|state| state.is_referenced)
+    }
+
+    pub fn is_defined(&self, symbol: UnitSymbol) -> bool {
+        self.usage.states.get(symbol.index()).is_some_and(|state| state.is_defined)
     }
 
     /// Names a symbol, once, after it has been defined or last used.
@@ -343,7 +383,14 @@ impl Builder {
         self.faults.extend(outcome.err().map(|message| Fault::new(loc, message)));
     }
 
-    fn append(&mut self, code: &Code, constants: SectionId, usage: &mut Usage, diagnostics: &mut Diagnostics) {
+    fn append(
+        &mut self,
+        code: &Code,
+        constants: SectionId,
+        points: &[Point],
+        usage: &mut Usage,
+        diagnostics: &mut Diagnostics,
+    ) {
         self.labels.clear();
         self.labels.resize(code.labels.len(), None);
         self.runs.clear();
@@ -356,7 +403,7 @@ impl Builder {
             let out = &mut streams[*current as usize].0.buffer;
             runs.copy_until(start as usize, out, |value| translate(value, code, &mut self.labels, usage, symbols));
             while let Some(&(at, mark)) = marks.next_if(|(at, _)| at.gaps as usize == index) {
-                self.mark(mark, self.place(at), usage);
+                self.mark(mark, self.place(at), points, usage);
             }
             match gap.map(|gap| (gap.kind, gap.loc)) {
                 Some((GapKind::Branch(branch, target), loc)) => {
@@ -429,12 +476,17 @@ impl Builder {
         Parser::new(&mut self.assembler, &mut self.syntax, diagnostics, &mut resolve).read(text, Origin::At(loc));
     }
 
-    fn mark(&mut self, mark: Mark, at: Position, usage: &mut Usage) {
+    fn mark(&mut self, mark: Mark, at: Position, points: &[Point], usage: &mut Usage) {
         match mark {
             Mark::Define(symbol) => _ = self.define(symbol, Definition::At(at), usage),
             Mark::SetSize(symbol) => {
                 let symbol = usage.entry(symbol, &mut self.assembler.symbols);
                 self.assembler.set_size(symbol, at);
+            }
+            Mark::Point(index) => {
+                let Point { symbol, row } = points[index as usize];
+                symbol.into_iter().for_each(|symbol| _ = self.define(symbol, Definition::At(at), usage));
+                self.assembler.lines.rows.extend(row.map(|row| (at, row)));
             }
             Mark::Cfi(record) => {
                 let outcome = self.assembler.frames.add(self.assembler.arch, at, record, Loc::NONE);

@@ -2,6 +2,7 @@
 
 use super::Options;
 use super::address::{Constant, Memory, Target};
+use super::debug::{Point, Spot};
 use super::mir::{self, Allocation, Edit, Kind, Label, Operand};
 use super::select::{Machine, Tables};
 use crate::asm::{self, Cfi, TableKind, UnitSymbol, Value};
@@ -16,6 +17,8 @@ pub struct Emitter<'a, M: Machine> {
     pub tables: &'a Tables,
     pub code: &'a mir::Code<M::Op>,
     pub layout: M::Layout,
+    /// Empty without `-g`.
+    pub points: &'a [(Spot, Point)],
     pub out: &'a mut asm::Code,
 }
 
@@ -69,12 +72,14 @@ where
         let epilogue = self.out.new_label();
         self.out.align(self.fetch_align().max(self.instruction_align()));
         self.out.define(symbol);
+        self.pass(Spot::START);
         self.cfi(Cfi::Start);
         self.prologue();
         let shares_epilogue = self.has_frame() && (!code.is_global || self.options.is_compact);
         let is_return = |inst: &mir::Inst<_>| matches!(&inst.kind, Kind::Machine(op) if Self::departure(op) == Some(Departure::Return));
         let (mut edits, last_return) = (&allocation.edits[..], code.insts.iter().rposition(is_return));
         for (index, inst) in code.insts.iter().enumerate() {
+            self.pass(Spot::before(index));
             let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
             let operands = code.operands_of(inst);
             if let Some((&(_, last), earlier)) = edits.split_off(..count).unwrap_or_default().split_last() {
@@ -98,6 +103,7 @@ where
                 Kind::Nothing | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
         }
+        self.pass(Spot::before(code.insts.len()));
         self.cfi(Cfi::End);
         self.out.set_size(symbol);
         Ok(())
@@ -140,6 +146,7 @@ where
         if is_amid_code {
             self.cfi(Cfi::RememberState);
         }
+        self.pass(Spot::epilogue(index));
         self.epilogue();
         self.instruction(op, operands)?;
         if is_amid_code {
@@ -148,9 +155,17 @@ where
         Ok(())
     }
 
+    /// Marks the point at `spot`, if there is one.
+    #[inline]
+    fn pass(&mut self, spot: Spot) {
+        if let Ok(number) = self.points.binary_search_by_key(&spot, |point| point.0) {
+            self.out.point(number as u32);
+        }
+    }
+
     #[inline]
     pub fn cfi(&mut self, record: Cfi) {
-        if self.options.unwind_tables {
+        if self.options.unwind_tables || self.options.debug.is_some() {
             self.out.cfi(record);
         }
     }

@@ -74,11 +74,11 @@ where
     /// Sixteen bytes that last until the current tree is done.
     pub fn scratch(&mut self) -> FrameOffset {
         let (root, used) = self.tables.scratch_used;
-        let used = if root == self.root.0 { used } else { 0 };
+        let used = if root == self.code.root.0 { used } else { 0 };
         if used == self.tables.scratch.len() {
             self.tables.scratch.push(self.frame.allocate(16, 16));
         }
-        self.tables.scratch_used = (self.root.0, used + 1);
+        self.tables.scratch_used = (self.code.root.0, used + 1);
         self.tables.scratch[used]
     }
 

@@ -13,6 +13,7 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub, SubAssign};
 
 use crate::id::Id;
+use crate::ir::Value;
 
 /// A physical register, as its target numbers them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -229,6 +230,8 @@ pub struct Inst<T> {
     pub operands: Range<u32>,
     /// Registers whose contents it destroys, once its uses are read.
     pub clobbers: RegSet,
+    /// The IR instruction that it was selected for.
+    pub root: Value,
 }
 
 /// An instruction that may send control elsewhere. It is the last of its block.
@@ -269,6 +272,8 @@ pub struct Code<T> {
     targets: Vec<Label>,
     /// How often the instructions run from each of these on.
     pub frequencies: Vec<(u32, f32)>,
+    /// The IR instruction that is being selected in place.
+    pub root: Value,
     /// The first operand of the instruction being built.
     first_operand: u32,
     /// The index of the instruction after the latest label.
@@ -288,6 +293,7 @@ impl<T> Default for Code<T> {
             exits: Vec::new(),
             targets: Vec::new(),
             frequencies: Vec::new(),
+            root: Value(0),
             first_operand: 0,
             block_start: 0,
         }
@@ -305,7 +311,7 @@ impl<T> Code<T> {
         self.targets.clear();
         self.frequencies.clear();
         (self.block_count, self.label_count, self.is_global) = (blocks as u32, blocks as u32, is_global);
-        (self.first_operand, self.block_start) = (0, 0);
+        (self.root, self.first_operand, self.block_start) = (Value(0), 0, 0);
     }
 
     /// All variables come before any other virtual register.
@@ -378,7 +384,7 @@ impl<T> Code<T> {
     pub fn push_clobbering(&mut self, kind: Kind<T>, clobbers: RegSet) {
         let operands = self.first_operand..self.operands.len() as u32;
         self.first_operand = operands.end;
-        self.insts.push(Inst { kind, operands, clobbers });
+        self.insts.push(Inst { kind, operands, clobbers, root: self.root });
     }
 
     pub fn copy(&mut self, vreg: VReg, class: RegSet) -> VReg {

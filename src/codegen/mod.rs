@@ -17,6 +17,7 @@ mod abi;
 mod address;
 mod analysis;
 mod call;
+mod debug;
 mod emit;
 mod frame;
 mod global;
@@ -43,11 +44,12 @@ use crate::ir::{Function, Passing, SymbolId, Value};
 use crate::target::Arch;
 use abi::Location;
 use analysis::Analysis;
-use emit::{Emit, Emitter};
+use debug::{Trace, Tracer};
+use emit::{Departure, Emit, Emitter};
 use frame::Frame;
 use legalize::{Abilities, Builder, Legalizer};
 use local_allocator::{Exhausted, LocalAllocator};
-use mir::{Allocation, Kind, RegSet, RegisterFile};
+use mir::{Allocation, Kind, Reg, RegSet, RegisterFile};
 use select::{Machine, Selector, Tables};
 use variables::Variables;
 
@@ -58,6 +60,7 @@ pub struct CompiledFunction {
     pub symbol: SymbolId,
     code: asm::Code,
     references: Vec<SymbolId>,
+    trace: Option<Box<Trace>>,
 }
 
 impl CompiledFunction {
@@ -82,6 +85,9 @@ trait Backend: Machine + Default {
     /// The index of the `asm` statement that an instruction is.
     fn statement(instruction: &Self::Op) -> Option<u32>;
     fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self::Layout;
+    /// How far below the stack arguments the top of the locals is.
+    fn locals_depth(layout: &Self::Layout) -> i64;
+    fn dwarf_number(options: &Options, reg: Reg) -> u16;
 }
 
 /// Holds every stage's buffers, so that compiling a function allocates little but its result.
@@ -156,12 +162,20 @@ where
         let is_global =
             function.is_optimized && !function.calls_returns_twice && function.insts.len() <= LARGEST_GLOBAL;
         let frame = self.select_and_allocate(function, is_global)?;
-        let Self { options, registers, tables, machine, code, allocation, out, .. } = self;
+        let Self { options, registers, analysis, variables, tables, machine, code, allocation, out, .. } = self;
         let layout = machine.layout(options, function, &frame, allocation.written & registers.callee_saved);
+        let trace = function.debug.map(|id| {
+            let (locals_depth, dwarf_number) = (M::locals_depth(&layout), &|reg| M::dwarf_number(options, reg));
+            let is_return = &|op: &M::Op| Emitter::<M>::departure(op) == Some(Departure::Return);
+            let tracer =
+                Tracer { function, analysis, variables, code, allocation, locals_depth, dwarf_number, is_return };
+            Box::new(tracer.run(id))
+        });
+        let points = trace.as_ref().map_or(&[][..], |trace| &trace.points);
         out.clear();
-        Emitter { options, function, machine, tables, code, layout, out }.run(allocation)?;
+        Emitter { options, function, machine, tables, code, layout, points, out }.run(allocation)?;
         out.finish();
-        Ok(CompiledFunction { symbol: function.symbol, code: out.take(), references: tables.references.clone() })
+        Ok(CompiledFunction { symbol: function.symbol, code: out.take(), references: tables.references.clone(), trace })
     }
 
     fn analyze(&mut self, function: &mut Function) {
@@ -179,7 +193,7 @@ where
         frame.omits_pointer =
             is_global && !options.keeps_frame_pointer && M::can_omit_frame_pointer(options, function, analysis);
         self.registers = M::register_file(options, frame.omits_pointer);
-        let (abilities, registers, root, fault) = (self.abilities, self.registers, Value(0), None);
+        let (abilities, registers, fault) = (self.abilities, self.registers, None);
         code.reset(function.blocks.len(), is_global);
         variables.reset(function, analysis, M::arrivals(options, function));
         if is_global {
@@ -189,21 +203,8 @@ where
             variables.place_in_registers(function, analysis, &registers, available);
         }
         variables.place_in_memory(function, analysis, registers.word_size, frame);
-        Selector {
-            options,
-            abilities,
-            registers,
-            function,
-            analysis,
-            variables,
-            frame,
-            code,
-            machine,
-            tables,
-            root,
-            fault,
-        }
-        .run()
+        Selector { options, abilities, registers, function, analysis, variables, frame, code, machine, tables, fault }
+            .run()
     }
 
     fn select_and_allocate(&mut self, function: &Function, is_global: bool) -> Result<Frame, Fault> {

@@ -1,5 +1,6 @@
 //! What the command line decides about generated code.
 
+use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
 use crate::ir::{Reach, SymbolRef, Type};
 use crate::target::Target;
@@ -14,6 +15,8 @@ pub struct Options {
     /// `-fdata-sections`
     pub data_sections: bool,
     pub unwind_tables: bool,
+    /// Set for `-g`. Without unwind tables, the frames are then described in `.debug_frame`.
+    pub debug: Option<Paths>,
     pub code_model: CodeModel,
     /// Whether a leaf function may keep its variables below the stack pointer, where the ABI has a red zone.
     pub red_zone: bool,
@@ -77,6 +80,7 @@ impl Options {
             function_sections: false,
             data_sections: false,
             unwind_tables: true,
+            debug: None,
             code_model: CodeModel::Small,
             red_zone: true,
             sse: true,

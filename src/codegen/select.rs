@@ -112,8 +112,6 @@ pub struct Selector<'a, M: Machine> {
     pub code: &'a mut Code<M::Op>,
     pub machine: &'a mut M,
     pub tables: &'a mut Tables,
-    /// The instruction that is being selected in place.
-    pub root: Value,
     /// The first thing that could not be compiled. Selection carries on regardless, to keep its hot paths simple.
     pub fault: Option<Fault>,
 }
@@ -128,8 +126,8 @@ impl<'a, M: Machine> Selector<'a, M> {
         while index < insts.len() {
             let note = self.analysis.notes[index];
             if note.timing == Timing::InPlace {
+                self.code.root = Value::new(index);
                 self.reserve(&mut reserved, self.variables.reserved[note.step as usize]);
-                self.root = Value::new(index);
                 index = self.select_in_place(index);
             } else {
                 index += 1;
@@ -326,7 +324,7 @@ impl<'a, M: Machine> Selector<'a, M> {
 
     #[cold]
     pub fn refuse(&mut self, message: impl Into<String>) -> Place {
-        let loc = self.function.insts[self.root].loc;
+        let loc = self.function.insts[self.code.root].loc;
         self.refuse_at(if loc == Loc::NONE { self.function.loc } else { loc }, message);
         Place::Nowhere
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use goblin::elf::section_header::{SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS};
 use hashbrown::HashMap;
 
+use super::debug::Recorder;
 use super::emit::unit_symbol;
 use super::{CompiledFunction, Options, Output, Position};
 use crate::asm::{self, Declaration, SectionSpec, Unit, Value};
@@ -51,14 +52,24 @@ pub fn finish(
 ) -> Result<Output, Reported> {
     let unit = Unit::new(options.target, options.format);
     let (symbols, named_flags) = (&module.symbols[..], HashMap::new());
-    let mut joiner = Joiner { options, symbols, unit, usual: Default::default(), named_flags, diagnostics };
+    let mut joiner =
+        Joiner { options, symbols, unit, usual: Default::default(), named_flags, recorder: None, diagnostics };
     joiner.unit.file(source_name);
+    if let Some(paths) = &options.debug {
+        joiner.recorder = Some(Recorder::new(paths, source_name, &module, &mut joiner.unit));
+        if !options.unwind_tables {
+            joiner.unit.assembly(b"\t.cfi_sections .debug_frame", Loc::NONE, joiner.diagnostics);
+        }
+    }
     joiner.find_named_flags(&items, &module.data);
     for item in items {
         joiner.item(item);
     }
     joiner.run_lists();
     joiner.all_data(&module.data);
+    if let Some(recorder) = joiner.recorder.take() {
+        recorder.finish(options, &joiner.diagnostics.sources, &mut joiner.unit);
+    }
     joiner.declare_all();
     if options.target.is_linux() {
         joiner.unit.section(SectionSpec::named(b".note.GNU-stack"));
@@ -75,6 +86,7 @@ struct Joiner<'a> {
     usual: [Option<SectionId>; Usual::NAMES.len()],
     /// For each section that an attribute names, the flags that all its contents need together.
     named_flags: HashMap<&'a [u8], u32>,
+    recorder: Option<Recorder<'a>>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -138,7 +150,10 @@ impl<'a> Joiner<'a> {
                 let owner = symbol.name.as_deref().filter(|_| self.options.function_sections);
                 let constants = self.usual_section(Usual::ReadOnly, owner.filter(|_| function.code.has_constants()));
                 self.open(symbol, Usual::Text, owner);
-                self.unit.append(&function.code, constants, self.diagnostics);
+                let points = self.recorder.as_mut().zip(function.trace).map_or(Vec::new(), |(recorder, trace)| {
+                    recorder.place(function.symbol, *trace, &self.diagnostics.sources, &mut self.unit)
+                });
+                self.unit.append(&function.code, constants, &points, self.diagnostics);
             }
             Item::Asm(text, loc) => {
                 let section = self.usual_section(Usual::Text, None);

@@ -32,9 +32,9 @@ pub enum Home {
 
 /// The moments, `first` to `last` inclusive, during which a variable needs its register.
 #[derive(Clone, Copy)]
-struct Span {
-    first: Moment,
-    last: Moment,
+pub struct Span {
+    pub first: Moment,
+    pub last: Moment,
 }
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ pub struct Variables {
     /// For each step, the registers that hold variables.
     pub reserved: Vec<RegSet>,
     /// One for each slot: `None` unless it is a parameter.
-    arrivals: Vec<Option<Location>>,
+    pub arrivals: Vec<Option<Location>>,
     /// For each register, the spans that have it, in order.
     spans: Vec<Vec<Span>>,
     /// Slots in the low half, under a key to sort by.
@@ -132,7 +132,7 @@ impl Variables {
 
     /// A variable may be live from its first mention to its last, and all around a loop that reaches into that
     /// stretch, but never outside its scope.
-    fn span(&self, id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
+    pub fn span(&self, id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
         let mentions = analysis.slots[id.index()];
         let step_at = |index: u32| analysis.notes.get(index as usize).map_or(analysis.steps, |note| note.step);
         let loop_around = |moment: Moment| {

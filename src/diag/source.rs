@@ -4,13 +4,15 @@
 //! expansion gets a range too, in the upper half, from which both the spelling and the use can be recovered.
 //! Lines are counted only when someone asks.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use crate::host::file::Bytes;
 use crate::id::Id;
 
 const FIRST_EXPANDED: u32 = 1 << 31;
+/// Counting lines over more bytes than this costs more than searching for the answer.
+const FARTHEST_COUNT: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Loc(pub u32);
@@ -39,6 +41,8 @@ pub struct Source {
     line_marks: Vec<LineMark>,
     /// The last offset asked for and the newlines before it: questions mostly come in order.
     counted: Cell<(usize, u32)>,
+    /// The offset of every newline, once a question has come far out of order.
+    newlines: OnceCell<Vec<u32>>,
 }
 
 /// The effect of `#line`.
@@ -76,8 +80,12 @@ impl Source {
         let count = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count() as u32;
         let (known, newlines) = self.counted.get();
         let newlines = match offset >= known {
-            true => newlines + count(&self.text[known..offset]),
-            false => newlines - count(&self.text[offset..known]),
+            true if self.newlines.get().is_none() => newlines + count(&self.text[known..offset]),
+            false if known - offset <= FARTHEST_COUNT => newlines - count(&self.text[offset..known]),
+            _ => {
+                let find = || memchr::memchr_iter(b'\n', &self.text).map(|at| at as u32).collect();
+                self.newlines.get_or_init(find).partition_point(|&at| (at as usize) < offset) as u32
+            }
         };
         self.counted.set((offset, newlines));
         newlines
@@ -111,8 +119,9 @@ impl Sources {
     pub fn add(&mut self, name: &[u8], text: Arc<Bytes>, included_from: Loc) -> Option<SourceId> {
         let start = Loc(self.used + 1);
         self.used = start.0.checked_add(text.len().try_into().ok()?).filter(|&end| end < FIRST_EXPANDED - 1)?;
-        let (line_marks, counted) = Default::default();
-        let source = Source { name: name.into(), text, start, included_from, is_system: false, line_marks, counted };
+        let (line_marks, counted, newlines) = Default::default();
+        let source =
+            Source { name: name.into(), text, start, included_from, is_system: false, line_marks, counted, newlines };
         Some(SourceId::push(&mut self.sources, source))
     }
 

@@ -75,6 +75,7 @@ pub struct Options {
     pub char_sign: Option<ir::Sign>,
     /// Of definitions that state none.
     pub visibility: ir::Visibility,
+    pub debug: ir::debug::Level,
 }
 
 impl Options {

@@ -44,6 +44,12 @@ pub struct Body {
     pub calls_returns_twice: bool,
     /// A statement expression holds a label, so no expression can be dropped as unreachable.
     pub has_labels_in_expressions: bool,
+    /// These three are for `-g`.
+    pub debug: Option<ir::debug::FunctionId>,
+    /// Where each statement ends.
+    pub ends: Vec<Loc>,
+    /// The blocks that declare variables, in order.
+    pub scopes: Vec<StmtId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +75,8 @@ impl Body {
         self.switches.clear();
         self.asms.clear();
         self.lists.clear();
+        self.ends.clear();
+        self.scopes.clear();
         (self.calls_returns_twice, self.has_labels_in_expressions) = (false, false);
     }
 

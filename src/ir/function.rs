@@ -42,6 +42,10 @@ pub struct Function {
     pub is_optimized: bool,
     /// It calls `setjmp` or the like, so its variables must stay in memory and share no place.
     pub calls_returns_twice: bool,
+    /// Set for `-g`.
+    pub debug: Option<super::debug::FunctionId>,
+    /// The instructions of each block that a debugger is told of. Optimised code has none.
+    pub scopes: Vec<Range<u32>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -13,6 +13,7 @@
 //! a function so extended, and are never trusted to arrive so. Pointers are integers of the target's word size.
 
 pub mod constant;
+pub mod debug;
 mod function;
 mod instruction;
 mod operands;

@@ -183,4 +183,5 @@ impl Contents {
 pub struct Module {
     pub symbols: Vec<Symbol>,
     pub data: Vec<Data>,
+    pub debug: super::debug::Declarations,
 }

@@ -10,11 +10,12 @@ use super::job::Language;
 use super::link::Product;
 use super::{Goal, Operand, Question, Settings};
 use crate::applet::VERSION;
-use crate::applet::flags::{Dashes, Table, add, flag, harmless, set, utf8};
+use crate::applet::flags::{Dashes, Table, add, flag, harmless, prefix_map, set, utf8};
 use crate::codegen::{CodeModel, Position};
 use crate::compile::Timings;
 use crate::front::{self, Listing, MacroChange, Standard};
 use crate::ir::Sign;
+use crate::ir::debug::Level;
 use crate::opt;
 use crate::target::{Arch, Target};
 
@@ -92,6 +93,13 @@ pub const TABLE: Table<Settings> = Table {
         }),
         flag("-ffunction-sections", "give each function a section", |s, _| set(&mut s.compiling.function_sections, true)),
         flag("-fdata-sections", "give each object a section", |s, _| set(&mut s.compiling.data_sections, true)),
+        flag("-g -g2 -g3 -ggdb -ggdb2 -ggdb3", "write debugging information", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
+        flag("-gdwarf -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5", "the same: it is always DWARF 5", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
+        flag("-g1 -ggdb1", "only for lines and functions", |s, _| set(&mut s.compiling.front.debug, Level::Lines)),
+        flag("-g0 -ggdb0", "write none", |s, _| set(&mut s.compiling.front.debug, Level::None)),
+        flag("-fdebug-prefix-map=* -ffile-prefix-map=*", "replace the start of paths in it, as OLD=NEW", |s, map| {
+            add(&mut s.compiling.debug_prefixes, prefix_map(map)?)
+        }),
         flag("-fasynchronous-unwind-tables -funwind-tables", "write .eh_frame", |s, _| {
             set(&mut s.compiling.unwind_tables, Some(true))
         }),
@@ -162,7 +170,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-dumpmachine", "print the target", |s, _| s.ask(Question::Machine)),
         flag("-print-libgcc-file-name", "print the path of tc's helper routines", |s, _| s.ask(Question::RuntimePath)),
 
-        harmless("-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -fdebug-prefix-map=* -fno-dwarf2-cfi-asm"),
+        harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -grecord-gcc-switches -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
         harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -fmax-errors=*"),
         harmless("-fwrapv -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
         harmless("-foptimize-sibling-calls -finline* -fno-inline* -funroll-* -fno-unroll-loops"),

@@ -10,6 +10,7 @@ use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::front::{self, Folder, MacroChange, SearchPath};
+use crate::ir::debug::Level;
 use crate::opt;
 use crate::target::{Arch, System, Target};
 
@@ -25,6 +26,7 @@ pub struct Compiling {
     pub is_freestanding: Option<bool>,
     pub position: Option<Position>,
     pub unwind_tables: Option<bool>,
+    pub debug_prefixes: Vec<(Vec<u8>, Vec<u8>)>,
     pub red_zone: Option<bool>,
     pub code_model: Option<CodeModel>,
     pub stack_align: Option<u32>,
@@ -71,6 +73,7 @@ impl Settings {
         };
         let mut assembler = assemble::options(&chosen.assembler_words, target.arch, back.position != Position::Fixed)?;
         assembler.include_folders.extend(chosen.user_folders.iter().cloned());
+        assembler.debug = back.debug.clone().or(assembler.debug);
         let optimizer = chosen.goal.map(|goal| self.optimizer_options(goal, &front));
         Ok(Options { front, optimizer, back, assembler })
     }
@@ -104,6 +107,9 @@ impl Settings {
             function_sections: chosen.function_sections,
             data_sections: chosen.data_sections,
             unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux()),
+            debug: (chosen.front.debug != Level::None)
+                .then(|| assemble::debug_paths(&chosen.debug_prefixes))
+                .transpose()?,
             code_model,
             // On bare metal, an interrupt would overwrite the red zone.
             red_zone: chosen.red_zone.unwrap_or(target.is_linux()),

@@ -43,6 +43,7 @@ pub(super) enum Mark {
     Define(UnitSymbol),
     SetSize(UnitSymbol),
     Cfi(Cfi),
+    Point(u32),
 }
 
 /// Read-only data that only this function uses.
@@ -253,6 +254,11 @@ impl Code {
     #[inline]
     pub fn cfi(&mut self, record: Cfi) {
         self.mark(Mark::Cfi(record));
+    }
+
+    /// Something for a debugger: the [`Point`](super::Point) with this index when the function joins its unit.
+    pub fn point(&mut self, index: u32) {
+        self.mark(Mark::Point(index));
     }
 
     #[inline]

@@ -41,6 +41,9 @@ impl Parser<'_> {
         }
         let number =
             Some(self.field(cursor)?).filter(|&n| n <= LARGEST_FILE_NUMBER).ok_or("the number is too large")?;
+        if self.state.own_files.take().is_some() {
+            self.assembler.lines.rows.clear();
+        }
         let mut name = cursor.string()?;
         if cursor.peek() == b'"' {
             let folder = std::mem::replace(&mut name, cursor.string()?);
@@ -57,6 +60,16 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// For `-g`, notes the line of the instruction that comes next.
+    #[inline]
+    pub(super) fn own_line(&mut self) {
+        let Some(files) = &mut self.state.own_files else { return };
+        let found =
+            files.find(self.loc, &self.diagnostics.sources).filter(|_| self.assembler.current_section().is_code());
+        let at = self.assembler.position();
+        self.assembler.lines.rows.extend(found.map(|(file, line)| (at, Row { file, line, ..Row::INITIAL })));
+    }
+
     /// A number that only a space parts from the next.
     fn field(&mut self, cursor: &mut Cursor) -> Parsed<u32> {
         let number = self.unary(cursor, &mut Context::default())?.constant();
@@ -71,7 +84,7 @@ impl Parser<'_> {
             return Err(format!("no '.file' has the number {file}"));
         }
         let column = if cursor.peek().is_ascii_digit() { self.field(cursor)? } else { 0 };
-        let mut row = Row { file, line, column, ..last.map_or(Row::INITIAL, |last| last.1) };
+        let mut row = Row { file, line, column, ends_prologue: false, ..last.map_or(Row::INITIAL, |last| last.1) };
         self.state.view = if last.is_some_and(|last| last.0 == at) { self.state.view + 1 } else { 0 };
         while !cursor.is_at_end() {
             match cursor.word() {
@@ -82,7 +95,8 @@ impl Parser<'_> {
                     self.assembler.symbols.define(symbol, Definition::Equal(self.state.view.into()), self.loc)?;
                 }
                 b"discriminator" | b"isa" => _ = self.field(cursor)?,
-                b"basic_block" | b"prologue_end" | b"epilogue_begin" => {}
+                b"prologue_end" => row.ends_prologue = true,
+                b"basic_block" | b"epilogue_begin" => {}
                 _ => return Err("unknown option of '.loc'".into()),
             }
         }

@@ -23,6 +23,7 @@ use hashbrown::HashMap;
 
 use self::cursor::{Cursor, Statements};
 use super::assembler::Assembler;
+use super::files::{Files, Paths};
 use super::section::{Identity, SectionSpec};
 use super::symbol::{SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Loc, Reported, SourceId, Warning};
@@ -42,6 +43,8 @@ pub struct Options {
     pub include_folders: Vec<PathBuf>,
     /// Statements to read before the first source, for flags such as `--defsym`.
     pub prelude: Vec<u8>,
+    /// Set for `-g`: describe the lines of the assembly itself, unless it describes those of another source.
+    pub debug: Option<Paths>,
 }
 
 /// Assembles sources, one after the other, into one object. They may hold the C preprocessor's line markers.
@@ -56,6 +59,11 @@ pub fn assemble(
         assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
     }
     let mut state = State { include_folders: options.include_folders.clone(), ..State::new(target) };
+    state.own_files = options
+        .debug
+        .as_ref()
+        .zip(sources.first())
+        .map(|(paths, &first)| Files::new(paths, &diagnostics.sources[first].name));
     let mut no_placeholders = |_, _, _: &mut Symbols| None;
     let mut parser = Parser::new(&mut assembler, &mut state, diagnostics, &mut no_placeholders);
     parser.read(&options.prelude, Origin::At(Loc::NONE));
@@ -85,6 +93,8 @@ pub struct State {
     macros: macros::State,
     /// How many `.loc` directives came before the last at its address.
     view: i64,
+    /// Set while each instruction gets a row in the line table.
+    own_files: Option<Files>,
     riscv: riscv::State,
 }
 
@@ -101,6 +111,7 @@ impl State {
             sections: sections::State::default(),
             macros: macros::State::default(),
             view: 0,
+            own_files: None,
             riscv: riscv::State::new(target.riscv.extensions),
         }
     }
@@ -114,6 +125,7 @@ impl State {
     pub fn finish(self, mut assembler: Assembler, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
         self.macros.finish(diagnostics);
         self.symbols.finish(&mut assembler.symbols, diagnostics);
+        self.own_files.into_iter().for_each(|files| assembler.describe_source(files));
         if diagnostics.has_errors() { Err(Reported) } else { assembler.finish(diagnostics) }
     }
 }
@@ -237,6 +249,7 @@ impl<'a> Parser<'a> {
                 if name.starts_with(b".") {
                     return Err(format!("unknown directive '{}'", diag::text(name)));
                 }
+                self.own_line();
                 match self.assembler.arch {
                     Arch::X86_64 | Arch::I386 => self.x86_instruction(cursor)?,
                     Arch::Riscv64 => self.riscv_instruction(cursor)?,

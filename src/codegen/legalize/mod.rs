@@ -57,6 +57,7 @@ impl Legalizer {
         }
         let end = function.insts.len() as u32;
         let position = |index: u32| self.positions.get(index as usize).copied().unwrap_or(end);
+        function.scopes.iter_mut().for_each(|scope| *scope = position(scope.start)..position(scope.end));
         for slot in &mut function.slots {
             if !function.is_optimized {
                 slot.live = position(slot.live.start)..position(slot.live.end);

@@ -41,7 +41,7 @@ pub struct Layout {
     /// The distances below the stack arguments: of the frame pointer, of the locals' top, of the stack pointer after
     /// the prologue's first step, and after its second.
     pointer: i64,
-    locals: i64,
+    pub locals: i64,
     first_step: i64,
     pub size: i64,
     outgoing_size: i64,

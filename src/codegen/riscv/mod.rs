@@ -89,6 +89,14 @@ impl Backend for Riscv {
         if let Instruction::Asm(index) = *instruction { Some(index) } else { None }
     }
 
+    fn locals_depth(layout: &Self::Layout) -> i64 {
+        layout.locals
+    }
+
+    fn dwarf_number(_: &Options, reg: super::mir::Reg) -> u16 {
+        registers::physical(reg).0.into()
+    }
+
     fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> frame::Layout {
         frame::Layout::new(self, options, function, frame, saved)
     }

@@ -75,6 +75,10 @@ impl Layout {
             is_dynamic: frame.is_dynamic || frame.outgoing_align > frame.align,
         }
     }
+
+    pub fn locals_depth(&self) -> i64 {
+        self.arguments - self.locals
+    }
 }
 
 impl Emit<Instruction> for Emitter<'_> {

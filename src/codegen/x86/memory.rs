@@ -98,7 +98,7 @@ impl Selector<'_> {
     /// A place for `value` that lasts as long as it may be needed there.
     pub(super) fn temporary_for(&mut self, value: Value) -> FrameOffset {
         let ty = self.type_of(value);
-        if value == self.root && self.is_in_memory(ty) { self.lasting_temporary(ty) } else { self.scratch() }
+        if value == self.code.root && self.is_in_memory(ty) { self.lasting_temporary(ty) } else { self.scratch() }
     }
 
     /// Memory that holds `value` already.

@@ -91,6 +91,14 @@ impl Backend for X86 {
         if let Instruction::Asm(index) = *instruction { Some(index) } else { None }
     }
 
+    fn locals_depth(layout: &Self::Layout) -> i64 {
+        layout.locals_depth()
+    }
+
+    fn dwarf_number(options: &Options, reg: super::mir::Reg) -> u16 {
+        registers::dwarf_number(reg, crate::isa::x86::Mode::of(options.target.arch).word())
+    }
+
     fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> emit::Layout {
         emit::Layout::new(options, function, frame, saved)
     }

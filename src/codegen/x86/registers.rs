@@ -67,8 +67,10 @@ pub fn physical(reg: Reg, size: Size) -> x86::Reg {
     if size == Size::Xmmword { x86::Reg::xmm(reg.0 % 16) } else { x86::Reg::general(reg.0, size) }
 }
 
-/// The number of a general register in unwind tables. i386 numbers them as they are encoded.
+/// The number of a register in DWARF. i386 numbers the general ones as they are encoded, and uses no others.
 pub fn dwarf_number(reg: Reg, word: Size) -> u16 {
     const X86_64: [u16; 8] = [0, 2, 1, 3, 7, 6, 4, 5];
-    X86_64.get(reg.index()).copied().filter(|_| word == Size::Qword).unwrap_or(reg.0.into())
+    // The return address comes between the general registers and the vector ones.
+    let in_order = u16::from(reg.0) + u16::from(is_vector(reg));
+    X86_64.get(reg.index()).copied().filter(|_| word == Size::Qword).unwrap_or(in_order)
 }

@@ -8,6 +8,7 @@ impl Builder<'_> {
     /// Goes to `yes` unless an integer or pointer is zero, and to `no` if it is.
     pub(super) fn branch(&mut self, condition: ExprId, yes: BlockId, no: BlockId) {
         if self.is_live() {
+            self.loc = self.body.exprs[condition].loc;
             self.descend(condition, (), |this| this.computed_branch(condition, yes, no));
         }
     }

@@ -122,6 +122,7 @@ impl Builder<'_> {
     fn computed_effect(&mut self, expr: ExprId) {
         let node = &self.body.exprs[expr];
         let is_scalar = node.ty.class().is_scalar();
+        self.loc = node.loc;
         match node.kind {
             ExprKind::Assign { target, value } => {
                 let (value, place) = (self.value(value), self.place(target));

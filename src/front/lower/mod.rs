@@ -80,6 +80,7 @@ impl Lowerer {
         let entry = builder.new_block();
         builder.open(entry);
         builder.statement(body.root.expect("the function was read without errors"));
+        body.root.into_iter().for_each(|root| builder.reach_end(root));
         builder.terminate(Op::Return(None));
         if let Some(fault) = builder.fault {
             return Err(fault);
@@ -92,6 +93,9 @@ impl Lowerer {
         let out = &mut self.function;
         (out.symbol, out.loc, out.signature) = (body.symbol, body.loc, body.signature);
         out.calls_returns_twice = body.calls_returns_twice;
+        out.debug = body.debug;
+        out.scopes.clear();
+        out.scopes.resize(body.scopes.len(), 0..0);
         out.parameters.clone_from(&body.parameters);
         out.slots.clone_from(&body.slots);
         out.aggregates.clone_from(&body.aggregates);

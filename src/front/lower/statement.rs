@@ -18,6 +18,9 @@ impl Builder<'_> {
                 body.list(statements).for_each(|statement| self.statement(statement));
                 self.leave_guards(inner, outer);
                 let live = start..self.position();
+                if let Ok(number) = body.scopes.binary_search(&statement) {
+                    self.out.scopes[number] = live.clone();
+                }
                 body.list(slots).for_each(|slot| self.out.slots[slot].live = live.clone());
             }
             Stmt::If { .. } => self.if_chain(statement),
@@ -29,15 +32,28 @@ impl Builder<'_> {
             }
             Stmt::Label(label) => self.label(label.into()),
             Stmt::Goto { label, from } => {
+                self.reach_end(statement);
                 self.leave_guards(from, body.labels[label].guard);
                 self.jump(label.into());
             }
             Stmt::IndirectGoto(target) => {
+                self.reach_end(statement);
                 let target = self.value(target);
                 self.terminate(Op::IndirectJump(target));
             }
-            Stmt::Return { value, from } => self.return_statement(value, from),
+            Stmt::Return { value, from } => {
+                self.reach_end(statement);
+                self.return_statement(value, from);
+            }
             Stmt::Asm(asm) => self.asm(&body.asms[asm]),
+        }
+    }
+
+    /// For `-g`, ascribes what follows to the statement's last token.
+    #[inline]
+    pub(super) fn reach_end(&mut self, statement: StmtId) {
+        if let Some(&end) = self.body.ends.get(statement.index()) {
+            self.loc = end;
         }
     }
 
@@ -57,7 +73,9 @@ impl Builder<'_> {
                 None
             }
         };
+        let loc = self.loc;
         self.leave_guards(from, None);
+        self.loc = loc;
         self.terminate(Op::Return(result));
     }
 
@@ -87,6 +105,7 @@ impl Builder<'_> {
         }
         let (top, test, outer_weight) = (self.new_block(), self.new_block(), self.weight);
         if tests_first && known != Some(true) {
+            self.loc = self.body.exprs[condition].loc;
             self.jump(test);
         }
         if known != Some(false) {
@@ -106,6 +125,7 @@ impl Builder<'_> {
 
     fn dispatch(&mut self, value: ExprId, switch: &Switch) {
         let (ty, default) = (self.machine_type(value), BlockId::from(switch.default.unwrap_or(switch.exit)));
+        self.loc = self.body.exprs[value].loc;
         if let Some(bits) = self.body.constant(value) {
             let holds = |low: Bits, high: Bits| bits.wrapping_sub(low) as u128 <= high.wrapping_sub(low) as u128;
             return self.jump(

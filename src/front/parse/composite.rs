@@ -49,7 +49,7 @@ impl Parser<'_, '_> {
 
     pub(super) fn common_complex(&mut self, a: Type, b: Type) -> Type {
         let (a, b) = (self.real_type(a), self.real_type(b));
-        self.types.complex_of(if a == b { a } else { self.types.common(a, b) })
+        self.types.complex_of(if self.types.same(a, b) { a } else { self.types.common(a, b) })
     }
 
     /// Converts from or to a complex type.

@@ -89,7 +89,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn convert(&mut self, value: ExprId, to: Type) -> ExprId {
         let to = to.unqualified();
-        if self.ty(value).unqualified() == to { value } else { self.change_type(value, to) }
+        if self.types.same(self.ty(value).unqualified(), to) { value } else { self.change_type(value, to) }
     }
 
     fn change_type(&mut self, value: ExprId, to: Type) -> ExprId {
@@ -193,7 +193,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn assignable(&mut self, expr: ExprId, to: Type, purpose: Purpose) -> Parsed<ExprId> {
         let value = self.rvalue(expr)?;
-        if self.ty(value).unqualified() == to.unqualified() {
+        if self.types.same(self.ty(value).unqualified(), to.unqualified()) {
             return Ok(value);
         }
         self.convert_for(purpose, value, to.unqualified())

@@ -155,6 +155,7 @@ impl Parser<'_, '_> {
             let id = self.types.record_id(ty);
             self.types.records[id].is_transparent = true;
         }
+        let ty = self.note_alias(name, loc, ty);
         match self.in_innermost_scope(self.pp.names[name].ordinary) {
             Some(earlier) if earlier.meaning == Meaning::Typedef && self.types.compatible(earlier.ty, ty) => Ok(()),
             // As in gcc, a program may define a built-in type's name for itself.

@@ -30,7 +30,7 @@ pub struct FunctionState {
     /// The last expression statement, which may give a statement expression its value.
     pub last_expression: Option<StmtId>,
     /// The parameters of the last declarator that a body could follow, and everything declared among them.
-    parameters: Vec<Parameter>,
+    pub parameters: Vec<Parameter>,
     parameter_scope: Vec<Binding>,
     has_identifier_list: bool,
 }
@@ -67,10 +67,12 @@ impl Parser<'_, '_> {
         }
 
         (self.function.name, self.function.name_string) = (declarator.name, None);
+        let first_scope = self.notes.scopes.len();
         let root = self.scoped(|this| this.function_body(&declarator));
         (self.function.name, self.function.name_string) = (Name::NONE, None);
         self.finish_jumps();
         self.body.root = Some(root?);
+        self.note_function(&declarator, first_scope);
         if specifiers.is_inline {
             self.symbols.inline_bodies.push(self.body.clone());
         } else if !self.pp.diag.has_errors() {
@@ -146,7 +148,7 @@ impl Parser<'_, '_> {
             this.receive_parameters(declarator.ty)?;
             this.compute_sizes(0);
             this.braced(Self::block_items)?;
-            if this.pp.names.bytes(declarator.name) == b"main" && result == Type::INT {
+            if this.pp.names.bytes(declarator.name) == b"main" && result.is(Class::Int) {
                 let value = Some(this.int(0, this.previous.loc));
                 this.push_statement(Stmt::Return { value, from: this.function.jumps.guard });
             }

@@ -13,6 +13,7 @@ mod catalog;
 mod composite;
 mod conversion;
 mod data;
+mod debug;
 mod declaration;
 mod declarator;
 mod expression;
@@ -70,6 +71,7 @@ struct Parser<'a, 'p> {
     scopes: Scopes,
     symbols: Symbols,
     pragmas: Pragmas,
+    notes: debug::Notes,
     /// Holds the nodes of the current external declaration.
     body: Body,
     function: FunctionState,
@@ -106,6 +108,7 @@ pub fn translation_unit(
         scopes: Scopes::default(),
         symbols: Symbols::default(),
         pragmas: Pragmas::default(),
+        notes: debug::Notes::default(),
         body: Body::default(),
         function: FunctionState::default(),
         derivations: Vec::new(),

@@ -19,6 +19,9 @@ impl Parser<'_, '_> {
 
     #[inline]
     pub(super) fn add_statement(&mut self, statement: Stmt) -> StmtId {
+        if self.options.debug != crate::ir::debug::Level::None {
+            self.body.ends.push(self.previous.loc);
+        }
         StmtId::push(&mut self.body.stmts, statement)
     }
 

@@ -12,12 +12,14 @@ impl Parser<'_, '_> {
     pub(super) fn block(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
         let (first, first_slot) = (self.statements.len(), self.scope_slots.len());
         let (outer, local_labels) = (self.function.jumps.guard, self.function.jumps.local_label_count());
+        let first_scope = self.notes.scopes.len();
         let result = rule(self);
         self.close_local_labels(local_labels);
         let inner = std::mem::replace(&mut self.function.jumps.guard, outer);
         let statements = self.body.add_list(self.statements.drain(first..));
         let slots = self.body.add_list(self.scope_slots.drain(first_slot..));
-        result.map(|()| self.add_statement(Stmt::Block { statements, slots, inner, outer }))
+        let block = result.map(|()| self.add_statement(Stmt::Block { statements, slots, inner, outer }));
+        block.inspect(|&block| self.note_block(block, first_scope))
     }
 
     /// `{ block-item ... }`

@@ -174,6 +174,7 @@ impl Parser<'_, '_> {
                 binding.ty = complete.with(binding.ty.qualifiers());
             }
         }
+        self.note_enumeration(complete, loc);
         Ok(complete)
     }
 
@@ -191,6 +192,7 @@ impl Parser<'_, '_> {
             let class = classes.into_iter().find(|&class| self.model.wrap(value, class) == value);
             let ty = Type::basic(class.unwrap_or(Class::UnsignedLongLong));
             let link = self.declare(name.name, name.loc, ty, Meaning::Enumerator(value as i64))?;
+            self.note_enumerator(enumeration, name.name, value);
             wide.extend((ty != Type::INT).then_some(link));
             (least, greatest, value) = (least.min(value), greatest.max(value), value.wrapping_add(1));
             if !self.eat(Kind::Comma) || self.at(Kind::RightBrace) {

@@ -41,7 +41,8 @@ impl Parser<'_, '_> {
                 false => symbols[alias] = symbols[target].clone(),
             }
         }
-        Unit { module: ir::Module { symbols, data: std::mem::take(&mut self.symbols.data) }, on_demand }
+        let debug = self.finish_notes();
+        Unit { module: ir::Module { symbols, data: std::mem::take(&mut self.symbols.data), debug }, on_demand }
     }
 
     fn apply_pragmas(&mut self) {

@@ -62,7 +62,10 @@ impl Types {
 
     /// The type that has what either of two compatible types knows.
     pub fn composite(&mut self, a: Type, b: Type) -> Type {
-        if a == b || a.class() != b.class() || !matches!(a.class(), Class::Pointer | Class::Array | Class::Function) {
+        if self.same(a, b)
+            || a.class() != b.class()
+            || !matches!(a.class(), Class::Pointer | Class::Array | Class::Function)
+        {
             return a;
         }
         let base = self.composite(self.base(a), self.base(b));
@@ -72,7 +75,7 @@ impl Types {
             _ => false,
         };
         let best = if prefers_b { b } else { a };
-        if base == self.base(best) {
+        if self.same(base, self.base(best)) {
             return best;
         }
         let entry = self.entry(best);

@@ -28,7 +28,7 @@ bitflags::bitflags! {
 }
 
 /// The default is `void`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Type(u32);
 
 const QUALIFIER_BITS: u32 = 4;
@@ -135,6 +135,8 @@ struct Entry {
     shape: Shape,
     /// The pointers to the plain and to the `const` type, once made; `VOID` until then.
     pointers: [Type; 2],
+    /// The type that this is another handle for: see [`Types::duplicate`].
+    original: Option<Type>,
 }
 
 pub struct Types {
@@ -147,7 +149,8 @@ pub struct Types {
 
 impl Types {
     pub fn new(model: Model) -> Self {
-        let basic = Entry { base: Type::VOID, align: 0, shape: Shape::Plain, pointers: [Type::VOID; 2] };
+        let basic =
+            Entry { base: Type::VOID, align: 0, shape: Shape::Plain, pointers: [Type::VOID; 2], original: None };
         let entries = vec![basic; Class::Pointer as usize];
         Self { model, entries, parameter_types: Vec::new(), records: Vec::new(), enums: Vec::new() }
     }
@@ -157,7 +160,7 @@ impl Types {
     }
 
     fn add(&mut self, class: Class, base: Type, align: u32, shape: Shape) -> Type {
-        self.entries.push(Entry { base, align, shape, pointers: [Type::VOID; 2] });
+        self.entries.push(Entry { base, align, shape, pointers: [Type::VOID; 2], original: None });
         Type::new(class, self.entries.len() - 1)
     }
 
@@ -175,6 +178,9 @@ impl Types {
         let pointer = self.add(Class::Pointer, pointee, 0, Shape::Plain);
         if let Some(cached) = self.entries[pointee.index()].pointers.get_mut(variant) {
             *cached = pointer;
+            if let Some(original) = self.entry(pointee).original {
+                self.entries[pointer.index()].original = Some(self.pointer_to(original.with(pointee.qualifiers())));
+            }
         }
         pointer
     }
@@ -238,6 +244,23 @@ impl Types {
     pub fn realigned(&mut self, ty: Type, align: u32) -> Type {
         let Entry { base, shape, .. } = self.entry(ty).clone();
         self.add(ty.class(), base, align, shape).with(ty.qualifiers())
+    }
+
+    /// The same type under a new handle, by which `-g` tells a `typedef` from what it stands for.
+    pub fn duplicate(&mut self, ty: Type) -> Type {
+        let duplicate = self.realigned(ty, self.entry(ty).align);
+        self.entries[duplicate.index()].original = Some(self.original(ty).unqualified());
+        duplicate
+    }
+
+    fn original(&self, ty: Type) -> Type {
+        self.entry(ty).original.map_or(ty, |original| original.with(ty.qualifiers()))
+    }
+
+    /// Whether two handles would be equal without duplicates. Unlike `==`, this does not depend on `-g`.
+    #[inline]
+    pub fn same(&self, a: Type, b: Type) -> bool {
+        a == b || (a.class() == b.class() && self.original(a) == self.original(b))
     }
 
     /// What a pointer points to, an array, vector or complex number holds, or a function returns.

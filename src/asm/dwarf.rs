@@ -1,0 +1,235 @@
+//! The encoding of one compilation unit's debugging entries, with their abbreviations and lists (DWARF 5 chapter 7).
+//!
+//! A stretch of code is always given by two addresses, never by a length. That stays right when a linker shortens the
+//! code, and becomes empty when it drops the code.
+
+use gimli::constants::*;
+use hashbrown::HashMap;
+
+use super::files::Files;
+use crate::diag::Loc;
+use crate::isa::{Buffer, Field, Fixup, Value};
+
+const VERSION: i64 = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Info,
+    Abbreviations,
+    Ranges,
+    Locations,
+    /// The assembler fills this one.
+    Lines,
+}
+
+impl Section {
+    pub const ALL: [Self; 5] = [Self::Info, Self::Abbreviations, Self::Ranges, Self::Locations, Self::Lines];
+
+    pub fn name(self) -> &'static [u8] {
+        [".debug_info", ".debug_abbrev", ".debug_rnglists", ".debug_loclists", ".debug_line"][self as usize].as_bytes()
+    }
+}
+
+/// The value of an attribute. One that is `Absent`, a false flag or an empty text is left out.
+#[derive(Clone, Copy)]
+pub enum Datum<'a> {
+    Absent,
+    Flag(bool),
+    Number(u64),
+    Signed(i64),
+    Text(&'a [u8]),
+    Address(Value),
+    /// A place in another of the sections.
+    Offset(Value),
+    /// The entry that has this key, before or after this one.
+    Entry(usize),
+    Expression(&'a Buffer),
+}
+
+impl From<Option<u64>> for Datum<'_> {
+    fn from(number: Option<u64>) -> Self {
+        number.map_or(Self::Absent, Self::Number)
+    }
+}
+
+impl Datum<'_> {
+    fn form(self) -> Option<DwForm> {
+        Some(match self {
+            Self::Absent | Self::Flag(false) | Self::Text([]) => return None,
+            Self::Flag(true) => DW_FORM_flag_present,
+            Self::Number(_) => DW_FORM_udata,
+            Self::Signed(_) => DW_FORM_sdata,
+            Self::Text(_) => DW_FORM_string,
+            Self::Address(_) => DW_FORM_addr,
+            Self::Offset(_) => DW_FORM_sec_offset,
+            Self::Entry(_) => DW_FORM_ref4,
+            Self::Expression(_) => DW_FORM_exprloc,
+        })
+    }
+}
+
+pub struct Entries {
+    word: u8,
+    sections: [Buffer; Section::ALL.len()],
+    /// The address of each section's first byte.
+    starts: [Value; Section::ALL.len()],
+    abbreviations: HashMap<Vec<u8>, u64>,
+    /// The offset of the entry with each key, and the offsets that wait for one.
+    keys: HashMap<usize, u32>,
+    references: Vec<(usize, usize)>,
+}
+
+impl Entries {
+    /// Opens the unit's own entry. `code` is where each of its pieces of code starts and ends.
+    pub fn new(word: u8, starts: [Value; 5], language: DwLang, files: &Files, code: &[(Value, Value)]) -> Self {
+        let (sections, abbreviations, keys, references) = Default::default();
+        let mut this = Self { word, sections, starts, abbreviations, keys, references };
+        let info = this.open(Section::Info);
+        info.data.extend([DW_UT_compile.0, word]);
+        info.hole(Field::data(4), starts[Section::Abbreviations as usize], Loc::NONE);
+        let ranges = if code.is_empty() { Datum::Absent } else { this.list(Section::Ranges) };
+        for &range in code {
+            this.list_range(Section::Ranges, DW_RLE_start_end.0, range);
+        }
+        this.sections[Section::Ranges as usize].data.extend(code.first().map(|_| DW_RLE_end_of_list.0));
+        let attributes = [
+            (DW_AT_producer, Datum::Text(concat!("tc ", env!("CARGO_PKG_VERSION")).as_bytes())),
+            (DW_AT_language, Datum::Number(language.0.into())),
+            (DW_AT_name, Datum::Text(&files.main)),
+            (DW_AT_comp_dir, Datum::Text(&files.directory)),
+            (DW_AT_low_pc, Datum::Address(0.into())),
+            (DW_AT_ranges, ranges),
+            (DW_AT_stmt_list, Datum::Offset(starts[Section::Lines as usize])),
+        ];
+        this.parent(DW_TAG_compile_unit, &attributes);
+        this
+    }
+
+    /// Writes what the headers of all sections start with: room for a length, and the version.
+    fn open(&mut self, section: Section) -> &mut Buffer {
+        let out = &mut self.sections[section as usize];
+        out.integer(0, 4);
+        out.integer(VERSION, 2);
+        out
+    }
+
+    /// Starts a list of ranges or locations.
+    fn list(&mut self, section: Section) -> Datum<'static> {
+        if self.sections[section as usize].data.is_empty() {
+            let word = self.word;
+            // There are no segments and no table of offsets.
+            self.open(section).data.extend([word, 0, 0, 0, 0, 0]);
+        }
+        Datum::Offset(self.starts[section as usize].plus(self.sections[section as usize].data.len() as i64))
+    }
+
+    fn list_range(&mut self, section: Section, kind: u8, (start, end): (Value, Value)) {
+        let out = &mut self.sections[section as usize];
+        out.data.push(kind);
+        out.hole(Field::data(self.word), start, Loc::NONE);
+        out.hole(Field::data(self.word), end, Loc::NONE);
+    }
+
+    /// A location that holds only in `range`.
+    pub fn location_during(&mut self, range: (Value, Value), expression: &Buffer) -> Datum<'static> {
+        let list = self.list(Section::Locations);
+        self.list_range(Section::Locations, DW_LLE_start_end.0, range);
+        let out = &mut self.sections[Section::Locations as usize];
+        write_expression(expression, out);
+        out.data.push(DW_LLE_end_of_list.0);
+        list
+    }
+
+    /// Gives the next entry a key.
+    pub fn key(&mut self, key: usize) {
+        self.keys.insert(key, self.sections[Section::Info as usize].data.len() as u32);
+    }
+
+    pub fn has_key(&self, key: usize) -> bool {
+        self.keys.contains_key(&key)
+    }
+
+    pub fn leaf(&mut self, tag: DwTag, attributes: &[(DwAt, Datum)]) {
+        self.entry(tag, DW_CHILDREN_no, attributes);
+    }
+
+    /// The entries up to [`Self::close`] are its children.
+    pub fn parent(&mut self, tag: DwTag, attributes: &[(DwAt, Datum)]) {
+        self.entry(tag, DW_CHILDREN_yes, attributes);
+    }
+
+    pub fn close(&mut self) {
+        self.sections[Section::Info as usize].data.push(0);
+    }
+
+    fn entry(&mut self, tag: DwTag, children: DwChildren, attributes: &[(DwAt, Datum)]) {
+        let code = self.abbreviation(tag, children, attributes);
+        let out = &mut self.sections[Section::Info as usize];
+        out.unsigned_leb128(code);
+        for &(_, datum) in attributes {
+            match datum {
+                Datum::Absent | Datum::Flag(_) | Datum::Text([]) => {}
+                Datum::Number(number) => out.unsigned_leb128(number),
+                Datum::Signed(number) => out.signed_leb128(number),
+                Datum::Text(text) => out.data.extend(text.iter().chain(&[0])),
+                Datum::Address(address) => out.hole(Field::data(self.word), address, Loc::NONE),
+                Datum::Offset(offset) => out.hole(Field::data(4), offset, Loc::NONE),
+                Datum::Entry(key) => {
+                    self.references.push((out.data.len(), key));
+                    out.integer(0, 4);
+                }
+                Datum::Expression(expression) => write_expression(expression, out),
+            }
+        }
+    }
+
+    /// The code for entries of this shape.
+    fn abbreviation(&mut self, tag: DwTag, children: DwChildren, attributes: &[(DwAt, Datum)]) -> u64 {
+        let out = &mut self.sections[Section::Abbreviations as usize];
+        let (start, next) = (out.data.len(), self.abbreviations.len() as u64 + 1);
+        out.unsigned_leb128(next);
+        let shape = out.data.len();
+        out.unsigned_leb128(tag.0.into());
+        out.data.push(children.0);
+        for (name, form) in attributes.iter().filter_map(|(name, datum)| Some((name, datum.form()?))) {
+            out.unsigned_leb128(name.0.into());
+            out.unsigned_leb128(form.0.into());
+        }
+        out.data.extend([0, 0]);
+        let code = *self.abbreviations.entry_ref(&out.data[shape..]).or_insert(next);
+        if code != next {
+            out.data.truncate(start);
+        }
+        code
+    }
+
+    /// Closes the unit, and gives each section that it needs. Their fixups are all plain data.
+    pub fn finish(mut self) -> impl Iterator<Item = (Section, Buffer)> {
+        match self.abbreviations.len() {
+            // The unit's own entry is the only one. Its abbreviation is a code, a tag and this.
+            1 => self.sections[Section::Abbreviations as usize].data[2] = DW_CHILDREN_no.0,
+            _ => self.close(),
+        }
+        self.sections[Section::Abbreviations as usize].data.push(0);
+        for (offset, key) in self.references {
+            self.sections[Section::Info as usize].data[offset..][..4].copy_from_slice(&self.keys[&key].to_le_bytes());
+        }
+        for section in [Section::Info, Section::Ranges, Section::Locations] {
+            if let Some((length, rest)) = self.sections[section as usize].data.split_first_chunk_mut() {
+                *length = (rest.len() as u32).to_le_bytes();
+            }
+        }
+        let sections = Section::ALL.into_iter().zip(self.sections);
+        sections.filter(|(section, contents)| *section == Section::Lines || !contents.data.is_empty())
+    }
+}
+
+fn write_expression(expression: &Buffer, out: &mut Buffer) {
+    out.unsigned_leb128(expression.data.len() as u64);
+    append(expression, out);
+}
+
+pub(super) fn append(contents: &Buffer, out: &mut Buffer) {
+    out.fixups.extend(contents.fixups.iter().map(|&fixup| Fixup { offset: out.data.len() + fixup.offset, ..fixup }));
+    out.data.extend(&contents.data);
+}

@@ -1,0 +1,55 @@
+//! The names of source files in debugging information, and their numbers in the line table.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::diag::{Loc, Sources};
+
+/// What the command line and its surroundings say about paths.
+#[derive(Clone, Debug, Default)]
+pub struct Paths {
+    /// Where tc runs.
+    pub directory: Vec<u8>,
+    /// `-fdebug-prefix-map`: each old prefix and its replacement. The last that fits counts.
+    pub prefixes: Vec<(Vec<u8>, Vec<u8>)>,
+}
+
+impl Paths {
+    fn mapped(&self, path: &[u8]) -> Vec<u8> {
+        let replaced = |(old, new): &(Vec<u8>, Vec<u8>)| Some([new, path.strip_prefix(&old[..])?].concat());
+        self.prefixes.iter().rev().find_map(replaced).unwrap_or_else(|| path.to_vec())
+    }
+}
+
+pub struct Files {
+    paths: Paths,
+    pub(super) directory: Vec<u8>,
+    pub(super) main: Vec<u8>,
+    numbers: HashMap<Arc<[u8]>, u32>,
+    /// Those that the line table lacks so far.
+    new: Vec<(u32, Vec<u8>)>,
+}
+
+impl Files {
+    /// The main file has the number 0, and for the sake of older readers 1 too.
+    pub fn new(paths: &Paths, main: &[u8]) -> Self {
+        let (numbers, directory, main) =
+            ([(main.into(), 1)].into(), paths.mapped(&paths.directory), paths.mapped(main));
+        Self { paths: paths.clone(), directory, numbers, new: vec![(1, main.clone())], main }
+    }
+
+    /// The number of the file that `loc` is in, and its line.
+    pub fn find(&mut self, loc: Loc, sources: &Sources) -> Option<(u32, u32)> {
+        let (position, next) = (sources.position(loc)?, self.numbers.len() as u32 + 1);
+        let number = self.numbers.entry(Arc::clone(position.name)).or_insert_with(|| {
+            self.new.push((next, self.paths.mapped(position.name)));
+            next
+        });
+        Some((*number, position.line))
+    }
+
+    pub(super) fn take_new(&mut self) -> impl Iterator<Item = (u32, Vec<u8>)> {
+        self.new.drain(..)
+    }
+}

@@ -1,0 +1,182 @@
+//! The debugging entries of functions, scopes and variables (DWARF 5 chapters 3 and 4).
+
+use gimli::constants::*;
+
+use super::Placed;
+use super::trace::Whereabouts;
+use super::types::length_key;
+use crate::asm::dwarf::{Datum, Entries};
+use crate::asm::{Files, Modifier, Unit, Value};
+use crate::codegen::emit::unit_symbol;
+use crate::diag::{Loc, Sources};
+use crate::id::Id;
+use crate::ir::debug::{Scope, Storage, TypeId, Variable};
+use crate::ir::{Linkage, Module, SymbolId, SymbolKind};
+use crate::isa::{Buffer, Field};
+use crate::target::Arch;
+
+pub struct Writer<'a> {
+    pub arch: Arch,
+    pub module: &'a Module,
+    pub unit: &'a Unit,
+    pub sources: &'a Sources,
+    pub files: &'a mut Files,
+    pub entries: Entries,
+    /// The types that entries have referred to, some perhaps written already.
+    pub wanted: Vec<TypeId>,
+}
+
+impl Writer<'_> {
+    pub(super) fn run(mut self, functions: &[Placed]) -> Entries {
+        for variable in &self.module.debug.variables {
+            self.variable(DW_TAG_variable, variable, None);
+        }
+        functions.iter().for_each(|function| self.function(function));
+        self.types();
+        self.entries
+    }
+
+    /// The attributes that say where something was declared.
+    pub fn declared_at(&mut self, loc: Loc) -> [(DwAt, Datum<'static>); 2] {
+        let (file, line) = self.files.find(loc, self.sources).unzip();
+        [(DW_AT_decl_file, file.map(u64::from).into()), (DW_AT_decl_line, line.map(u64::from).into())]
+    }
+
+    fn is_external(&self, symbol: SymbolId) -> bool {
+        self.module.symbols[symbol].linkage != Linkage::Internal
+    }
+
+    fn function(&mut self, placed: &Placed) {
+        let function = &self.module.debug.functions[placed.trace.function];
+        let ([file, line], (start, end)) = (self.declared_at(function.loc), placed.addresses(&placed.trace.whole));
+        let frame_base = Buffer { data: vec![DW_OP_call_frame_cfa.0], ..Buffer::default() };
+        let attributes = [
+            (DW_AT_name, Datum::Text(&function.name)),
+            file,
+            line,
+            (DW_AT_external, Datum::Flag(self.is_external(placed.symbol))),
+            (DW_AT_prototyped, Datum::Flag(function.signature.is_prototype)),
+            self.of_type(function.signature.result),
+            (DW_AT_low_pc, Datum::Address(start)),
+            (DW_AT_high_pc, Datum::Address(end)),
+            (DW_AT_frame_base, Datum::Expression(&frame_base)),
+        ];
+        let has_parameters = !function.parameters.is_empty() || function.signature.is_variadic;
+        if !has_parameters && function.body.variables.is_empty() && entered(&function.body, placed).next().is_none() {
+            return self.entries.leaf(DW_TAG_subprogram, &attributes);
+        }
+        self.entries.parent(DW_TAG_subprogram, &attributes);
+        for parameter in &function.parameters {
+            self.variable(DW_TAG_formal_parameter, parameter, Some(placed));
+        }
+        if function.signature.is_variadic {
+            self.entries.leaf(DW_TAG_unspecified_parameters, &[]);
+        }
+        self.scope(&function.body, placed);
+    }
+
+    /// Writes the children of the open entry, and closes it.
+    fn scope(&mut self, scope: &Scope, placed: &Placed) {
+        for variable in &scope.variables {
+            self.variable(DW_TAG_variable, variable, Some(placed));
+        }
+        for inner in entered(scope, placed) {
+            let (start, end) = placed.addresses(&placed.trace.scopes[inner.number]);
+            let attributes = [(DW_AT_low_pc, Datum::Address(start)), (DW_AT_high_pc, Datum::Address(end))];
+            self.entries.parent(DW_TAG_lexical_block, &attributes);
+            self.scope(inner, placed);
+        }
+        self.entries.close();
+    }
+
+    fn variable(&mut self, tag: DwTag, variable: &Variable, function: Option<&Placed>) {
+        let mut expression = Buffer::default();
+        let location = match (variable.storage, function) {
+            (Storage::Static(symbol), _) => self.static_location(symbol, &mut expression),
+            (storage, Some(function)) => self.local_location(storage, function, &mut expression),
+            (_, None) => Datum::Absent,
+        };
+        let [file, line] = self.declared_at(variable.loc);
+        let is_external = matches!(variable.storage, Storage::Static(symbol) if self.is_external(symbol));
+        let attributes = [
+            (DW_AT_name, Datum::Text(&variable.name)),
+            file,
+            line,
+            (DW_AT_external, Datum::Flag(is_external)),
+            (DW_AT_artificial, Datum::Flag(variable.name.is_empty())),
+            self.of_type(variable.ty),
+            (DW_AT_location, location),
+        ];
+        match (variable.storage, location) {
+            (Storage::Length { .. }, Datum::Absent) => return,
+            (Storage::Length { array, .. }, _) => self.entries.key(length_key(array)),
+            _ => {}
+        }
+        self.entries.leaf(tag, &attributes);
+    }
+
+    fn static_location<'e>(&self, symbol: SymbolId, out: &'e mut Buffer) -> Datum<'e> {
+        let address = Value::from(unit_symbol(symbol));
+        match self.module.symbols[symbol].kind {
+            _ if !self.unit.is_defined(unit_symbol(symbol)) => return Datum::Absent,
+            // As with gcc, a debugger for RISC-V goes by the symbol table.
+            SymbolKind::ThreadLocal if !self.arch.is_x86() => return Datum::Absent,
+            SymbolKind::ThreadLocal => {
+                out.data.push(DW_OP_const4u.0);
+                out.hole(Field::data(4), address.with(Modifier::DtpOff), Loc::NONE);
+                out.data.push(DW_OP_form_tls_address.0);
+            }
+            _ => {
+                out.data.push(DW_OP_addr.0);
+                out.hole(Field::data(self.arch.word_size() as u8), address, Loc::NONE);
+            }
+        }
+        Datum::Expression(out)
+    }
+
+    fn local_location<'e>(&mut self, storage: Storage, function: &Placed, out: &'e mut Buffer) -> Datum<'e> {
+        let (Storage::Slot(slot) | Storage::Behind(slot) | Storage::Length { size: slot, .. }) = storage else {
+            return Datum::Absent;
+        };
+        let needs_contents = !matches!(storage, Storage::Slot(_));
+        let mut range = match function.trace.slots.get(slot.index()) {
+            None | Some(Whereabouts::Unknown) => return Datum::Absent,
+            Some(Whereabouts::Register(number, range)) => {
+                unsigned(if needs_contents { DW_OP_bregx } else { DW_OP_regx }, (*number).into(), out);
+                out.data.extend(needs_contents.then_some(0));
+                Some(range)
+            }
+            Some(&Whereabouts::Frame { offset, align }) => {
+                signed(DW_OP_fbreg, offset + i64::from(align) - 1, out);
+                if align > 1 {
+                    signed(DW_OP_consts, -i64::from(align), out);
+                    out.data.push(DW_OP_and.0);
+                }
+                out.data.extend(needs_contents.then_some(DW_OP_deref.0));
+                None
+            }
+        };
+        if let Storage::Length { element_size, .. } = storage {
+            unsigned(DW_OP_constu, element_size, out);
+            out.data.extend([DW_OP_div.0, DW_OP_stack_value.0]);
+            // Outside a list, older debuggers take a bound's value for its address.
+            range = range.or(Some(&function.trace.whole));
+        }
+        range.map_or(Datum::Expression(out), |range| self.entries.location_during(function.addresses(range), out))
+    }
+}
+
+/// The blocks in `scope` that have any code.
+fn entered<'a>(scope: &'a Scope, function: &'a Placed) -> impl Iterator<Item = &'a Scope> {
+    scope.inner.iter().filter(|inner| !function.trace.scopes[inner.number].is_empty())
+}
+
+fn unsigned(operation: DwOp, operand: u64, out: &mut Buffer) {
+    out.data.push(operation.0);
+    out.unsigned_leb128(operand);
+}
+
+fn signed(operation: DwOp, operand: i64, out: &mut Buffer) {
+    out.data.push(operation.0);
+    out.signed_leb128(operand);
+}

@@ -1,0 +1,202 @@
+//! Relates one function's allocated instructions to its source: lines, scopes, and where each slot is.
+//!
+//! It only reads what the other stages have decided, which is why `-g` cannot change the code.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::codegen::abi::Location;
+use crate::codegen::analysis::{Analysis, Moment, Step, writing};
+use crate::codegen::mir::{Allocation, Code, Edit, Kind, Reg, Role};
+use crate::codegen::variables::{Home, Variables};
+use crate::diag::Loc;
+use crate::id::Id;
+use crate::ir::debug::FunctionId;
+use crate::ir::{Function, Op, SlotId};
+
+/// A place in a function's code, in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot(u32);
+
+impl Spot {
+    pub const START: Self = Self(0);
+
+    /// In front of the instruction with this index, and of its edits. The end of the list is the function's.
+    #[inline]
+    pub fn before(index: usize) -> Self {
+        Self(2 * index as u32 + 1)
+    }
+
+    /// In front of the epilogue that goes with the instruction.
+    #[inline]
+    pub fn epilogue(index: usize) -> Self {
+        Self(2 * index as u32 + 2)
+    }
+}
+
+/// Why a spot has a row in the line table.
+#[derive(Clone, Copy)]
+pub enum Line {
+    Opening,
+    /// The first code after the prologue.
+    Body(Loc),
+    /// Control may arrive here from another line.
+    Target(Loc),
+    /// Needs a row only if the line is a new one.
+    Next(Loc),
+    Closing,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Point {
+    pub line: Option<Line>,
+    /// Something needs its address.
+    pub is_anchor: bool,
+}
+
+#[derive(Clone)]
+pub enum Whereabouts {
+    Unknown,
+    /// By its number in DWARF.
+    Register(u16, Range<Spot>),
+    /// At the first multiple of `align` from this offset from the canonical frame address.
+    Frame {
+        offset: i64,
+        align: u32,
+    },
+}
+
+pub struct Trace {
+    pub function: FunctionId,
+    pub whole: Range<Spot>,
+    /// In order.
+    pub points: Vec<(Spot, Point)>,
+    pub scopes: Vec<Range<Spot>>,
+    /// For each slot, unless the function has no scopes.
+    pub slots: Vec<Whereabouts>,
+}
+
+pub struct Tracer<'a, T> {
+    pub function: &'a Function,
+    pub analysis: &'a Analysis,
+    pub variables: &'a Variables,
+    pub code: &'a Code<T>,
+    pub allocation: &'a Allocation,
+    /// How far below the canonical frame address the top of the locals is.
+    pub locals_depth: i64,
+    pub dwarf_number: &'a dyn Fn(Reg) -> u16,
+    pub is_return: &'a dyn Fn(&T) -> bool,
+}
+
+impl<T> Tracer<'_, T> {
+    #[cold]
+    pub fn run(&self, function: FunctionId) -> Trace {
+        let whole = Spot::START..Spot::before(self.code.insts.len());
+        let spot = |position| Spot::before(self.code.insts.partition_point(|inst| inst.root.0 < position));
+        let scopes: Vec<_> = self.function.scopes.iter().map(|scope| spot(scope.start)..spot(scope.end)).collect();
+        let mut slots = Vec::new();
+        if !scopes.is_empty() {
+            let writes = self.writes();
+            slots.extend((0..self.function.slots.len()).map(|slot| self.whereabouts(SlotId::new(slot), &writes)));
+        }
+        let mut points = self.lines();
+        let held =
+            slots.iter().filter_map(|slot| if let Whereabouts::Register(_, it) = slot { Some(it) } else { None });
+        for spot in held.chain(&scopes).chain([&whole]).flat_map(|range| [range.start, range.end]) {
+            points.entry(spot).or_default().is_anchor = true;
+        }
+        Trace { function, whole, points: points.into_iter().collect(), scopes, slots }
+    }
+
+    fn lines(&self) -> BTreeMap<Spot, Point> {
+        let mut lines = vec![(Spot::START, Line::Opening)];
+        let (mut edits, mut latest, mut is_target) = (&self.allocation.edits[..], Loc::NONE, false);
+        for (index, inst) in self.code.insts.iter().enumerate() {
+            let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
+            edits = &edits[count..];
+            let root = &self.function.insts[inst.root];
+            let has_code = count > 0 || matches!(inst.kind, Kind::Machine(_));
+            if has_code && root.loc != Loc::NONE && !matches!(root.op, Op::Label(_)) {
+                let line = match std::mem::replace(&mut latest, root.loc) {
+                    Loc::NONE => Some(Line::Body(latest)),
+                    _ if is_target => Some(Line::Target(latest)),
+                    earlier => (earlier != latest).then_some(Line::Next(latest)),
+                };
+                lines.extend(line.map(|line| (Spot::before(index), line)));
+                is_target = false;
+            }
+            match &inst.kind {
+                Kind::Label(_) => is_target = true,
+                Kind::Machine(op) if (self.is_return)(op) => lines.push((Spot::epilogue(index), Line::Closing)),
+                _ => {}
+            }
+        }
+        lines.into_iter().map(|(spot, line)| (spot, Point { line: Some(line), is_anchor: false })).collect()
+    }
+
+    /// For each register, the instructions that change it, in order. An edit counts for the one that it precedes.
+    fn writes(&self) -> Vec<Vec<usize>> {
+        let mut writes = vec![Vec::new(); Reg::COUNT];
+        for (index, inst) in self.code.insts.iter().enumerate() {
+            // Otherwise a definition only names what is in its register already.
+            if let Kind::Machine(_) = inst.kind {
+                let written = self.code.operands_of(inst).iter().filter(|operand| operand.role != Role::Use);
+                let changed = written.fold(inst.clobbers, |all, operand| all | operand.reg);
+                changed.iter().for_each(|reg| writes[reg.index()].push(index));
+            }
+        }
+        for &(index, edit) in &self.allocation.edits {
+            if let Edit::Copy { to, .. } | Edit::Reload { to, .. } = edit {
+                writes[to.index()].push(index as usize);
+            }
+        }
+        writes.iter_mut().for_each(|list| list.sort_unstable());
+        writes
+    }
+
+    fn whereabouts(&self, id: SlotId, writes: &[Vec<usize>]) -> Whereabouts {
+        let slot = &self.function.slots[id];
+        let in_frame = |offset: i64, align| Whereabouts::Frame { offset, align };
+        match (self.variables.homes[id.index()], &self.variables.arrivals[id.index()]) {
+            (Home::Frame(offset), _) => in_frame(i64::from(offset.0) - self.locals_depth, 1),
+            (Home::Realigned(offset), _) => in_frame(i64::from(offset.0) - self.locals_depth, slot.align),
+            (Home::Argument(offset), _) | (Home::Nowhere, &Some(Location::Stack { offset, .. })) => {
+                in_frame(offset.into(), 1)
+            }
+            (Home::Register(vreg), _) if let Some(reg) = vreg.physical() => {
+                let span = self.variables.span(id, slot, self.analysis);
+                self.in_register(reg, self.first_of(span.first.div_ceil(2).max(1)), span.last, writes)
+            }
+            (Home::Nowhere, Some(Location::Registers(parts))) if parts.len() == 1 && slot.scalar.is_some() => {
+                self.in_register(parts[0].reg, 0, 0, writes)
+            }
+            _ => Whereabouts::Unknown,
+        }
+    }
+
+    fn step_of(&self, index: usize) -> Step {
+        self.analysis.notes[self.code.insts[index].root.index()].step
+    }
+
+    /// The first instruction of `step`, or of a later one.
+    fn first_of(&self, step: Step) -> usize {
+        self.code.insts.partition_point(|inst| self.analysis.notes[inst.root.index()].step < step)
+    }
+
+    /// A variable gives up its register at the moment `last`, but the value stays there until it is overwritten,
+    /// or until a loop starts in which it will be.
+    fn in_register(&self, reg: Reg, start: usize, last: Moment, writes: &[Vec<usize>]) -> Whereabouts {
+        let (released, writes, loops) = (self.first_of(last.div_ceil(2)), &writes[reg.index()], &self.analysis.loops);
+        let end = writes.get(writes.partition_point(|&write| write < released)).map(|&write| {
+            let moment = writing(self.step_of(write));
+            match loops.get(loops.partition_point(|stretch| stretch.end < moment)) {
+                Some(stretch) if (last + 1..=moment).contains(&stretch.start) => self.first_of(stretch.start / 2),
+                _ => write,
+            }
+        });
+        match Spot::before(start)..Spot::before(end.unwrap_or(self.code.insts.len())) {
+            range if range.is_empty() => Whereabouts::Unknown,
+            range => Whereabouts::Register((self.dwarf_number)(reg), range),
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! `-g`, as gdb, LLVM's verifier and binutils see it.
+
+pub mod common;
+
+use common::{MACHINES, Machine, Scratch};
+use pretty_assertions::assert_eq;
+
+const PROGRAM: &str = include_str!("debug/program.c");
+
+fn scratch() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("program.c", PROGRAM);
+    scratch
+}
+
+/// The number of the line that ends in this comment.
+fn line(comment: &str) -> usize {
+    PROGRAM.lines().position(|line| line.ends_with(&format!("/* {comment} */"))).unwrap() + 1
+}
+
+/// Runs `a.out` in gdb, and checks that the answer to each command has the given text in it.
+#[track_caller]
+fn debug(scratch: &Scratch, session: &[(&str, &str)]) {
+    scratch.write("script", session.iter().map(|(command, _)| format!("echo @@\n{command}\n")).collect::<String>());
+    let output = scratch.run("gdb -nx -batch -iex 'set debuginfod enabled off' -x script a.out 2>&1");
+    for ((command, expected), answer) in session.iter().zip(output.split("@@").skip(1)) {
+        assert!(answer.contains(expected), "`{command}` should show `{expected}`:\n{output}");
+    }
+}
+
+#[track_caller]
+fn verify(scratch: &Scratch, file: &str) {
+    let report = scratch.run(&format!("llvm-dwarfdump --verify {file}"));
+    assert!(report.ends_with("No errors.\n") && !report.contains("warning"), "{report}");
+    assert!(scratch.run(&format!("llvm-dwarfdump {file}")).contains("version = 0x0005"));
+}
+
+#[test]
+fn gdb_shows_locals_members_and_callers() {
+    let scratch = scratch();
+    let builds = ["tc cc -g program.c", "tc cc -g -S program.c && gcc program.s", "tc cc -m32 -g -static program.c"];
+    for build in builds {
+        scratch.run(build);
+        debug(
+            &scratch,
+            &[
+                ("break stop", "program.c, line 21"),
+                ("run", "stop () at program.c:21"),
+                ("up", &format!("program.c:{}", line("inner"))),
+                ("print *node", "\"first\", small = 5, negative = -200, {half = 258, bytes = \"\\002\\001\"}}"),
+                ("print node->next->name", "\"last\""),
+                ("print copy.negative", "= 2\n"),
+                ("print scale", "= 0.5\n"),
+                ("print colour", "= 7\n"),
+                ("info locals", "colour = BLUE\nflag = true\nwide = -1099511627776\nsquares = {0, 1, 4, 9}\n"),
+                ("print aligned", "= \"abc\""),
+                ("print calls", "= 42\n"),
+                ("print grid", "{{1, 2, 3}, {4, 5, 6}}"),
+                ("print ratio", "= 2.5\n"),
+                ("print handler", "(int (*)(int, ...))"),
+                ("print (int) UNUSED + RED", "= 76\n"),
+                ("whatis node", "node_t *"),
+                ("whatis node->half", "uint16_t"),
+                ("whatis ratio", "volatile double"),
+                ("backtrace", &format!("outer (depth=2) at program.c:{}", line("outer"))),
+                ("frame 3", "outer (depth=1)"),
+                ("print twice", "= 2\n"),
+                ("continue", "exited normally"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn gdb_steps_by_lines() {
+    let scratch = scratch();
+    scratch.run("tc cc -g program.c");
+    debug(
+        &scratch,
+        &[
+            ("break main", &format!("line {}", line("first") - 1)),
+            ("run", "handler = sum;"),
+            ("next", "/* first */"),
+            ("step", "sum (count=2)"),
+            ("finish", "= 30\n"),
+            ("next", "/* main */"),
+            ("print per_thread", "= 129\n"),
+            ("step", "outer (depth=2)"),
+            ("next 3", "if (depth > 0)"),
+            ("next", "/* outer */"),
+            ("next", "}"),
+        ],
+    );
+}
+
+#[test]
+fn optimised_code_keeps_lines_and_callers() {
+    let scratch = scratch();
+    for flags in ["-g -O2", "-g -Os -fno-asynchronous-unwind-tables", "-g1"] {
+        scratch.run(&format!("tc cc {flags} program.c"));
+        debug(
+            &scratch,
+            &[
+                ("break stop", "program.c, line 21"),
+                ("run", "stop ()"),
+                ("up", "/* inner */"),
+                ("up", "/* innermost */"),
+                ("up 3", "/* main */"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn the_verifier_finds_no_fault() {
+    let scratch = scratch();
+    scratch.write("spare.c", "int spare(int n) { { int m = n; return m; } } int other(void) { return spare(1); }");
+    for Machine { tc, runner, .. } in MACHINES {
+        for level in ["-O0", "-O2"] {
+            scratch.run(&format!("{tc} -g {level} -ffunction-sections -fdata-sections -c program.c spare.c"));
+            scratch.run(&format!("{tc} program.o spare.o -o whole; {tc} spare.o program.o -Wl,--gc-sections"));
+            ["program.o", "whole", "a.out"].into_iter().for_each(|file| verify(&scratch, file));
+            scratch.run(&format!("{runner} ./a.out"));
+        }
+    }
+}
+
+/// The linker shortens calls, and so moves everything after them.
+#[test]
+fn lines_follow_relaxation() {
+    let (scratch, tc) = (scratch(), common::RISCV64.tc);
+    scratch.run(&format!("{tc} -g program.c"));
+    let call = "riscv64-linux-gnu-objdump -d a.out | grep 'jal\\s.*<outer>' | tail -1 | cut -d: -f1 | tr -d ' '";
+    let found = scratch.run(&format!("{call} | riscv64-linux-gnu-addr2line -fs -e a.out"));
+    assert_eq!(found, format!("main\nprogram.c:{}\n", line("main")));
+}
+
+#[test]
+fn the_code_stays_the_same() {
+    let scratch = scratch();
+    for Machine { tc, .. } in MACHINES {
+        for level in ["-O0", "-O2"] {
+            let code = |flags: &str| {
+                scratch.run(&format!("{tc} {level} {flags} program.c -s -Wl,--build-id=none"));
+                scratch.read("a.out")
+            };
+            assert!(code("-g") == code("-g -g0"), "{tc} {level}");
+        }
+    }
+}
+
+#[test]
+fn assembly_text_says_what_the_object_does() {
+    let scratch = scratch();
+    for Machine { tc, .. } in MACHINES {
+        let dump = |build: String| scratch.run(&format!("{build}; llvm-dwarfdump --all a.out"));
+        let direct = dump(format!("{tc} -g program.c"));
+        assert_eq!(dump(format!("{tc} -g -S program.c; {tc} -g program.s")), direct);
+    }
+}
+
+#[test]
+fn prefixes_of_paths_are_replaced() {
+    let scratch = scratch();
+    scratch
+        .run("tc cc -g -c -fdebug-prefix-map=$(pwd -P)=/wrong -ffile-prefix-map=$(pwd -P)=/mapped $(pwd -P)/program.c");
+    let dump = scratch.run("llvm-dwarfdump --all program.o");
+    assert!(dump.contains("DW_AT_comp_dir\t(\"/mapped\")") && dump.contains("(\"/mapped/program.c\")"), "{dump}");
+    assert!(!dump.contains("/wrong") && !dump.contains(scratch.run("pwd -P").trim()), "{dump}");
+    assert!(scratch.fail("tc cc -fdebug-prefix-map=old program.c").contains("OLD=NEW"));
+}
+
+#[test]
+fn assembly_sources_have_lines() {
+    let scratch = Scratch::new();
+    scratch.write("main.S", "#define RESULT 0\n.globl main\nmain:\n  nop\n\n  mov $RESULT, %eax\n  ret\n");
+    scratch.run("tc cc -g main.S");
+    verify(&scratch, "a.out");
+    debug(&scratch, &[("break main.S:4", "line 4"), ("run", "nop"), ("next", "6\t  mov $RESULT, %eax")]);
+}
