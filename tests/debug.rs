@@ -112,6 +112,33 @@ fn optimised_code_keeps_lines_and_callers() {
 }
 
 #[test]
+fn inlined_calls_have_frames() {
+    let scratch = Scratch::new();
+    let program = "volatile int seen;
+        __attribute__((noinline)) void stop(void) { seen++; }
+        static inline void lower(void) { static volatile int count = 5; stop(); count++; }
+        static inline void upper(void) { lower(); seen++; }
+        int main(void) {
+            upper();
+            return 0;
+        }";
+    scratch.write("inlined.c", program).run("tc cc -g -O2 inlined.c");
+    assert!(!scratch.run("nm a.out").contains("upper"));
+    verify(&scratch, "a.out");
+    debug(
+        &scratch,
+        &[
+            ("break stop", "line 2"),
+            ("run", "stop ()"),
+            ("up", "lower () at inlined.c:3"),
+            ("print count", "= 5\n"),
+            ("up", "upper () at inlined.c:4"),
+            ("up", "main () at inlined.c:6"),
+        ],
+    );
+}
+
+#[test]
 fn the_verifier_finds_no_fault() {
     let scratch = scratch();
     scratch.write("spare.c", "int spare(int n) { { int m = n; return m; } } int other(void) { return spare(1); }");

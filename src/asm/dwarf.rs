@@ -5,6 +5,7 @@
 
 use gimli::constants::*;
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::files::Files;
 use crate::diag::Loc;
@@ -30,6 +31,9 @@ impl Section {
     }
 }
 
+/// Names an entry: the attribute that refers to it, and a number.
+pub type Key = (DwAt, u32);
+
 /// The value of an attribute. One that is `Absent`, a false flag or an empty text is left out.
 #[derive(Clone, Copy)]
 pub enum Datum<'a> {
@@ -42,7 +46,7 @@ pub enum Datum<'a> {
     /// A place in another of the sections.
     Offset(Value),
     /// The entry that has this key, before or after this one.
-    Entry(usize),
+    Entry(Key),
     Expression(&'a Buffer),
 }
 
@@ -68,30 +72,35 @@ impl Datum<'_> {
     }
 }
 
+type Shape = (DwTag, SmallVec<[(DwAt, DwForm); 10]>);
+
+/// The offsets of an entry's code, and of the end of its attributes.
+struct Open {
+    code: usize,
+    end: usize,
+}
+
 pub struct Entries {
     word: u8,
     sections: [Buffer; Section::ALL.len()],
     /// The address of each section's first byte.
     starts: [Value; Section::ALL.len()],
-    abbreviations: HashMap<Vec<u8>, u64>,
+    abbreviations: HashMap<Shape, u64>,
+    open: Vec<Open>,
     /// The offset of the entry with each key, and the offsets that wait for one.
-    keys: HashMap<usize, u32>,
-    references: Vec<(usize, usize)>,
+    keys: HashMap<Key, u32>,
+    references: Vec<(usize, Key)>,
 }
 
 impl Entries {
     /// Opens the unit's own entry. `code` is where each of its pieces of code starts and ends.
     pub fn new(word: u8, starts: [Value; 5], language: DwLang, files: &Files, code: &[(Value, Value)]) -> Self {
-        let (sections, abbreviations, keys, references) = Default::default();
-        let mut this = Self { word, sections, starts, abbreviations, keys, references };
-        let info = this.open(Section::Info);
+        let (sections, abbreviations, open, keys, references) = Default::default();
+        let mut this = Self { word, sections, starts, abbreviations, open, keys, references };
+        let info = this.start(Section::Info);
         info.data.extend([DW_UT_compile.0, word]);
         info.hole(Field::data(4), starts[Section::Abbreviations as usize], Loc::NONE);
-        let ranges = if code.is_empty() { Datum::Absent } else { this.list(Section::Ranges) };
-        for &range in code {
-            this.list_range(Section::Ranges, DW_RLE_start_end.0, range);
-        }
-        this.sections[Section::Ranges as usize].data.extend(code.first().map(|_| DW_RLE_end_of_list.0));
+        let ranges = if code.is_empty() { Datum::Absent } else { this.ranges(code.iter().copied()) };
         let attributes = [
             (DW_AT_producer, Datum::Text(concat!("tc ", env!("CARGO_PKG_VERSION")).as_bytes())),
             (DW_AT_language, Datum::Number(language.0.into())),
@@ -101,12 +110,12 @@ impl Entries {
             (DW_AT_ranges, ranges),
             (DW_AT_stmt_list, Datum::Offset(starts[Section::Lines as usize])),
         ];
-        this.parent(DW_TAG_compile_unit, &attributes);
+        this.open(DW_TAG_compile_unit, &attributes);
         this
     }
 
     /// Writes what the headers of all sections start with: room for a length, and the version.
-    fn open(&mut self, section: Section) -> &mut Buffer {
+    fn start(&mut self, section: Section) -> &mut Buffer {
         let out = &mut self.sections[section as usize];
         out.integer(0, 4);
         out.integer(VERSION, 2);
@@ -118,7 +127,7 @@ impl Entries {
         if self.sections[section as usize].data.is_empty() {
             let word = self.word;
             // There are no segments and no table of offsets.
-            self.open(section).data.extend([word, 0, 0, 0, 0, 0]);
+            self.start(section).data.extend([word, 0, 0, 0, 0, 0]);
         }
         Datum::Offset(self.starts[section as usize].plus(self.sections[section as usize].data.len() as i64))
     }
@@ -128,6 +137,13 @@ impl Entries {
         out.data.push(kind);
         out.hole(Field::data(self.word), start, Loc::NONE);
         out.hole(Field::data(self.word), end, Loc::NONE);
+    }
+
+    pub fn ranges(&mut self, ranges: impl Iterator<Item = (Value, Value)>) -> Datum<'static> {
+        let list = self.list(Section::Ranges);
+        ranges.for_each(|range| self.list_range(Section::Ranges, DW_RLE_start_end.0, range));
+        self.sections[Section::Ranges as usize].data.push(DW_RLE_end_of_list.0);
+        list
     }
 
     /// A location that holds only in `range`.
@@ -141,31 +157,35 @@ impl Entries {
     }
 
     /// Gives the next entry a key.
-    pub fn key(&mut self, key: usize) {
+    pub fn key(&mut self, key: Key) {
         self.keys.insert(key, self.sections[Section::Info as usize].data.len() as u32);
     }
 
-    pub fn has_key(&self, key: usize) -> bool {
+    pub fn has_key(&self, key: Key) -> bool {
         self.keys.contains_key(&key)
     }
 
     pub fn leaf(&mut self, tag: DwTag, attributes: &[(DwAt, Datum)]) {
-        self.entry(tag, DW_CHILDREN_no, attributes);
+        self.open(tag, attributes);
+        self.close();
+    }
+
+    /// Ends the children of the innermost open entry.
+    pub fn close(&mut self) {
+        let Open { code, end } = self.open.pop().expect("an entry is open");
+        let out = &mut self.sections[Section::Info as usize].data;
+        if out.len() > end {
+            out[code] |= 1;
+            out.push(0);
+        }
     }
 
     /// The entries up to [`Self::close`] are its children.
-    pub fn parent(&mut self, tag: DwTag, attributes: &[(DwAt, Datum)]) {
-        self.entry(tag, DW_CHILDREN_yes, attributes);
-    }
-
-    pub fn close(&mut self) {
-        self.sections[Section::Info as usize].data.push(0);
-    }
-
-    fn entry(&mut self, tag: DwTag, children: DwChildren, attributes: &[(DwAt, Datum)]) {
-        let code = self.abbreviation(tag, children, attributes);
+    pub fn open(&mut self, tag: DwTag, attributes: &[(DwAt, Datum)]) {
+        let abbreviation = self.abbreviation(tag, attributes);
         let out = &mut self.sections[Section::Info as usize];
-        out.unsigned_leb128(code);
+        let code = out.data.len();
+        out.unsigned_leb128(abbreviation);
         for &(_, datum) in attributes {
             match datum {
                 Datum::Absent | Datum::Flag(_) | Datum::Text([]) => {}
@@ -181,35 +201,30 @@ impl Entries {
                 Datum::Expression(expression) => write_expression(expression, out),
             }
         }
+        self.open.push(Open { code, end: out.data.len() });
     }
 
-    /// The code for entries of this shape.
-    fn abbreviation(&mut self, tag: DwTag, children: DwChildren, attributes: &[(DwAt, Datum)]) -> u64 {
-        let out = &mut self.sections[Section::Abbreviations as usize];
-        let (start, next) = (out.data.len(), self.abbreviations.len() as u64 + 1);
-        out.unsigned_leb128(next);
-        let shape = out.data.len();
-        out.unsigned_leb128(tag.0.into());
-        out.data.push(children.0);
-        for (name, form) in attributes.iter().filter_map(|(name, datum)| Some((name, datum.form()?))) {
-            out.unsigned_leb128(name.0.into());
-            out.unsigned_leb128(form.0.into());
-        }
-        out.data.extend([0, 0]);
-        let code = *self.abbreviations.entry_ref(&out.data[shape..]).or_insert(next);
-        if code != next {
-            out.data.truncate(start);
-        }
-        code
+    /// The code for entries of this shape without children. It is even, and the next is for those with children.
+    fn abbreviation(&mut self, tag: DwTag, attributes: &[(DwAt, Datum)]) -> u64 {
+        let forms = attributes.iter().filter_map(|&(name, datum)| Some((name, datum.form()?)));
+        let next = 2 * (self.abbreviations.len() as u64 + 1);
+        *self.abbreviations.entry((tag, forms.collect())).or_insert_with_key(|(_, forms)| {
+            let out = &mut self.sections[Section::Abbreviations as usize];
+            for (code, children) in [(next, DW_CHILDREN_no), (next + 1, DW_CHILDREN_yes)] {
+                let pairs = forms.iter().flat_map(|(name, form)| [name.0, form.0]).chain([0, 0]);
+                out.unsigned_leb128(code);
+                [tag.0, children.0.into()]
+                    .into_iter()
+                    .chain(pairs)
+                    .for_each(|number| out.unsigned_leb128(number.into()));
+            }
+            next
+        })
     }
 
     /// Closes the unit, and gives each section that it needs. Their fixups are all plain data.
     pub fn finish(mut self) -> impl Iterator<Item = (Section, Buffer)> {
-        match self.abbreviations.len() {
-            // The unit's own entry is the only one. Its abbreviation is a code, a tag and this.
-            1 => self.sections[Section::Abbreviations as usize].data[2] = DW_CHILDREN_no.0,
-            _ => self.close(),
-        }
+        self.close();
         self.sections[Section::Abbreviations as usize].data.push(0);
         for (offset, key) in self.references {
             self.sections[Section::Info as usize].data[offset..][..4].copy_from_slice(&self.keys[&key].to_le_bytes());

@@ -20,6 +20,8 @@ pub struct Loc(pub u32);
 impl Loc {
     /// Belongs to no text.
     pub const NONE: Self = Self(0);
+    /// From here up, locations belong to no text. The optimiser gives them to inlined code.
+    pub const FIRST_SPARE: Self = Self(7 << 29);
 
     #[inline]
     pub fn plus(self, offset: usize) -> Self {
@@ -126,11 +128,12 @@ impl Sources {
     }
 
     /// Gives fresh locations to the `length` bytes at `body`, as expanded at `call`, and returns the first.
-    /// Returns `None` once all expansions together pass 2 GiB.
+    /// Returns `None` once all expansions together pass 1.5 GiB.
     #[inline]
     pub fn add_expansion(&mut self, body: Loc, length: u32, call: Loc) -> Option<Loc> {
         let start = Loc(FIRST_EXPANDED + self.used_by_expansions);
-        self.used_by_expansions = start.0.checked_add(length + 1)? - FIRST_EXPANDED;
+        self.used_by_expansions =
+            start.0.checked_add(length + 1).filter(|&end| end < Loc::FIRST_SPARE.0)? - FIRST_EXPANDED;
         self.expansions.push(Expansion { start, body, call });
         Some(start)
     }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{SlotId, SymbolId};
+use super::{Inst, SlotId, SymbolId};
 use crate::diag::Loc;
+use crate::id::Id;
 
 id_type!(pub TypeId => Type);
 id_type!(pub FunctionId => Function);
+id_type!(pub SiteId => Site);
 
 /// Empty for something that has none.
 pub type Name = Arc<[u8]>;
@@ -143,4 +145,54 @@ pub enum Storage {
         size: SlotId,
         element_size: u64,
     },
+}
+
+/// A call that was replaced by its callee's code.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub callee: FunctionId,
+    pub call: Loc,
+    /// Set if the call itself is in inlined code. It is an earlier site.
+    pub outer: Option<SiteId>,
+}
+
+/// The calls that were inlined into a function.
+///
+/// An inlined instruction has a spare [`Loc`], which stands for a real one and a site. So the passes, which hand on
+/// locations anyway, need not know of sites.
+#[derive(Clone, Default)]
+pub struct Inlined {
+    pub sites: Vec<Site>,
+    origins: Vec<(Loc, SiteId)>,
+}
+
+impl Inlined {
+    fn origin(&self, loc: Loc) -> (Loc, Option<SiteId>) {
+        let origin = loc.0.checked_sub(Loc::FIRST_SPARE.0).map(|index| self.origins[index as usize]);
+        origin.map_or((loc, None), |(loc, site)| (loc, Some(site)))
+    }
+
+    /// Notes that `copies` of the instructions of `callee` replace the call at `call`.
+    pub fn add(&mut self, callee: &super::Function, call: Loc, copies: &mut [Inst]) {
+        let Some(id) = callee.debug else { return };
+        let (call, outer) = self.origin(call);
+        let site = SiteId::push(&mut self.sites, Site { callee: id, call, outer });
+        let adopted = |inner: Option<SiteId>| inner.map_or(site, |inner| SiteId(site.0 + 1 + inner.0));
+        self.sites.extend(callee.inlined.sites.iter().map(|it| Site { outer: Some(adopted(it.outer)), ..*it }));
+        for copy in copies.iter_mut().filter(|copy| copy.loc != Loc::NONE) {
+            let (loc, inner) = callee.inlined.origin(copy.loc);
+            copy.loc = Loc::FIRST_SPARE.plus(self.origins.len());
+            self.origins.push((loc, adopted(inner)));
+        }
+    }
+
+    /// Gives the instructions their real locations back, and the site of each. Gives none if nothing was inlined.
+    pub fn separate(&self, insts: &mut [Inst]) -> Vec<Option<SiteId>> {
+        let separate = |inst: &mut Inst| {
+            let (loc, site) = self.origin(inst.loc);
+            inst.loc = loc;
+            site
+        };
+        if self.sites.is_empty() { Vec::new() } else { insts.iter_mut().map(separate).collect() }
+    }
 }

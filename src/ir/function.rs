@@ -46,6 +46,7 @@ pub struct Function {
     pub debug: Option<super::debug::FunctionId>,
     /// The instructions of each block that a debugger is told of. Optimised code has none.
     pub scopes: Vec<Range<u32>>,
+    pub inlined: super::debug::Inlined,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::graph::Graph;
 use super::{Context, Goal, frequency};
+use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
     Address, AggregateId, AsmId, AsmSource, Base, BlockId, Call, CallId, Callee, Function, Inlining, Inst, Op, Passing,
@@ -213,7 +214,7 @@ impl<'a> Copier<'a> {
         self.graph[block].insts.push(enter);
 
         let mut results = Vec::new();
-        for copy in self.copy_blocks() {
+        for copy in self.copy_blocks(loc) {
             let terminator = self.graph.terminator(copy);
             let Op::Return(result) = self.graph[terminator].op else { continue };
             self.graph[terminator].op = Op::Jump(rest);
@@ -241,7 +242,7 @@ impl<'a> Copier<'a> {
         Op::Copy { to, from: value, size: self.callee.function.aggregates[id].size, align: 1 }
     }
 
-    fn copy_blocks(&mut self) -> Vec<BlockId> {
+    fn copy_blocks(&mut self, call: Loc) -> Vec<BlockId> {
         let (callee, first) = (self.callee, self.graph.function.insts.len());
         for &block in &callee.order {
             for &value in &callee[block].insts {
@@ -251,6 +252,8 @@ impl<'a> Copier<'a> {
                 self.values[value.index()] = Some(copy);
             }
         }
+        let function = &mut self.graph.function;
+        function.inlined.add(&callee.function, call, &mut function.insts[first..]);
         let copies = (first..self.graph.function.insts.len()).map(Value::new);
         callee.instructions().for_each(|value| callee.for_each_operand(value, |operand| self.adopt_floating(operand)));
         copies.for_each(|copy| {

@@ -1,5 +1,7 @@
 //! The debugging entries of functions, scopes and variables (DWARF 5 chapters 3 and 4).
 
+use std::collections::BTreeSet;
+
 use gimli::constants::*;
 
 use super::Placed;
@@ -10,7 +12,7 @@ use crate::asm::{Files, Modifier, Unit, Value};
 use crate::codegen::emit::unit_symbol;
 use crate::diag::{Loc, Sources};
 use crate::id::Id;
-use crate::ir::debug::{Scope, Storage, TypeId, Variable};
+use crate::ir::debug::{Function, FunctionId, Scope, Storage, TypeId, Variable};
 use crate::ir::{Linkage, Module, SymbolId, SymbolKind};
 use crate::isa::{Buffer, Field};
 use crate::target::Arch;
@@ -32,6 +34,9 @@ impl Writer<'_> {
             self.variable(DW_TAG_variable, variable, None);
         }
         functions.iter().for_each(|function| self.function(function));
+        let calls = functions.iter().flat_map(|function| &function.trace.sites).filter(|call| !call.1.is_empty());
+        let callees: BTreeSet<_> = calls.map(|call| call.0.callee).collect();
+        callees.into_iter().for_each(|callee| self.inline_function(callee));
         self.types();
         self.entries
     }
@@ -46,47 +51,79 @@ impl Writer<'_> {
         self.module.symbols[symbol].linkage != Linkage::Internal
     }
 
+    /// What is said of a function whether it is inlined or not.
+    fn heading<'f>(&mut self, function: &'f Function) -> [(DwAt, Datum<'f>); 5] {
+        let ([file, line], result) = (self.declared_at(function.loc), self.of_type(function.signature.result));
+        let is_prototype = (DW_AT_prototyped, Datum::Flag(function.signature.is_prototype));
+        [(DW_AT_name, Datum::Text(&function.name)), file, line, is_prototype, result]
+    }
+
     fn function(&mut self, placed: &Placed) {
         let function = &self.module.debug.functions[placed.trace.function];
-        let ([file, line], (start, end)) = (self.declared_at(function.loc), placed.addresses(&placed.trace.whole));
+        let (start, end) = placed.addresses(&placed.trace.whole);
         let frame_base = Buffer { data: vec![DW_OP_call_frame_cfa.0], ..Buffer::default() };
         let attributes = [
-            (DW_AT_name, Datum::Text(&function.name)),
-            file,
-            line,
             (DW_AT_external, Datum::Flag(self.is_external(placed.symbol))),
-            (DW_AT_prototyped, Datum::Flag(function.signature.is_prototype)),
-            self.of_type(function.signature.result),
             (DW_AT_low_pc, Datum::Address(start)),
             (DW_AT_high_pc, Datum::Address(end)),
             (DW_AT_frame_base, Datum::Expression(&frame_base)),
         ];
-        let has_parameters = !function.parameters.is_empty() || function.signature.is_variadic;
-        if !has_parameters && function.body.variables.is_empty() && entered(&function.body, placed).next().is_none() {
-            return self.entries.leaf(DW_TAG_subprogram, &attributes);
+        let heading = self.heading(function);
+        self.entries.open(DW_TAG_subprogram, &[&heading[..], &attributes].concat());
+        self.contents(function, Some(placed));
+        let mut calls = vec![Vec::new(); placed.trace.sites.len() + 1];
+        for (index, (site, _)) in placed.trace.sites.iter().enumerate().filter(|(_, call)| !call.1.is_empty()) {
+            calls[site.outer.map_or(0, |outer| outer.index() + 1)].push(index);
         }
-        self.entries.parent(DW_TAG_subprogram, &attributes);
-        for parameter in &function.parameters {
-            self.variable(DW_TAG_formal_parameter, parameter, Some(placed));
+        self.inlined_calls(&calls, 0, placed);
+        self.entries.close();
+    }
+
+    /// `calls` lists the sites that are directly in the function, and then those in each site.
+    fn inlined_calls(&mut self, calls: &[Vec<usize>], list: usize, placed: &Placed) {
+        for &index in &calls[list] {
+            let (site, code) = &placed.trace.sites[index];
+            let [(_, file), (_, line)] = self.declared_at(site.call);
+            let attributes = [
+                (DW_AT_abstract_origin, Datum::Entry((DW_AT_abstract_origin, site.callee.0))),
+                (DW_AT_ranges, self.entries.ranges(code.iter().map(|range| placed.addresses(range)))),
+                (DW_AT_call_file, file),
+                (DW_AT_call_line, line),
+            ];
+            self.entries.open(DW_TAG_inlined_subroutine, &attributes);
+            self.inlined_calls(calls, index + 1, placed);
+            self.entries.close();
         }
+    }
+
+    /// The entry that all inlined calls of a function share.
+    fn inline_function(&mut self, id: FunctionId) {
+        let function = &self.module.debug.functions[id];
+        let (heading, is_inlined) = (self.heading(function), (DW_AT_inline, Datum::Number(DW_INL_inlined.0.into())));
+        self.entries.key((DW_AT_abstract_origin, id.0));
+        self.entries.open(DW_TAG_subprogram, &[&heading[..], &[is_inlined]].concat());
+        self.contents(function, None);
+        self.entries.close();
+    }
+
+    fn contents(&mut self, function: &Function, placed: Option<&Placed>) {
+        function.parameters.iter().for_each(|parameter| self.variable(DW_TAG_formal_parameter, parameter, placed));
         if function.signature.is_variadic {
             self.entries.leaf(DW_TAG_unspecified_parameters, &[]);
         }
         self.scope(&function.body, placed);
     }
 
-    /// Writes the children of the open entry, and closes it.
-    fn scope(&mut self, scope: &Scope, placed: &Placed) {
-        for variable in &scope.variables {
-            self.variable(DW_TAG_variable, variable, Some(placed));
-        }
-        for inner in entered(scope, placed) {
+    fn scope(&mut self, scope: &Scope, placed: Option<&Placed>) {
+        scope.variables.iter().for_each(|variable| self.variable(DW_TAG_variable, variable, placed));
+        let Some(placed) = placed else { return };
+        for inner in scope.inner.iter().filter(|inner| !placed.trace.scopes[inner.number].is_empty()) {
             let (start, end) = placed.addresses(&placed.trace.scopes[inner.number]);
             let attributes = [(DW_AT_low_pc, Datum::Address(start)), (DW_AT_high_pc, Datum::Address(end))];
-            self.entries.parent(DW_TAG_lexical_block, &attributes);
-            self.scope(inner, placed);
+            self.entries.open(DW_TAG_lexical_block, &attributes);
+            self.scope(inner, Some(placed));
+            self.entries.close();
         }
-        self.entries.close();
     }
 
     fn variable(&mut self, tag: DwTag, variable: &Variable, function: Option<&Placed>) {
@@ -164,11 +201,6 @@ impl Writer<'_> {
         }
         range.map_or(Datum::Expression(out), |range| self.entries.location_during(function.addresses(range), out))
     }
-}
-
-/// The blocks in `scope` that have any code.
-fn entered<'a>(scope: &'a Scope, function: &'a Placed) -> impl Iterator<Item = &'a Scope> {
-    scope.inner.iter().filter(|inner| !function.trace.scopes[inner.number].is_empty())
 }
 
 fn unsigned(operation: DwOp, operand: u64, out: &mut Buffer) {

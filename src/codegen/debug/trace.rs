@@ -11,7 +11,7 @@ use crate::codegen::mir::{Allocation, Code, Edit, Kind, Reg, Role};
 use crate::codegen::variables::{Home, Variables};
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::debug::FunctionId;
+use crate::ir::debug::{FunctionId, Site, SiteId};
 use crate::ir::{Function, Op, SlotId};
 
 /// A place in a function's code, in order.
@@ -66,6 +66,9 @@ pub enum Whereabouts {
     },
 }
 
+/// An inlined call, and the code that is left of it and of those in it.
+pub type Call = (Site, Vec<Range<Spot>>);
+
 pub struct Trace {
     pub function: FunctionId,
     pub whole: Range<Spot>,
@@ -74,10 +77,13 @@ pub struct Trace {
     pub scopes: Vec<Range<Spot>>,
     /// For each slot, unless the function has no scopes.
     pub slots: Vec<Whereabouts>,
+    pub sites: Vec<Call>,
 }
 
 pub struct Tracer<'a, T> {
     pub function: &'a Function,
+    /// For each IR instruction, if anything was inlined.
+    pub sites: &'a [Option<SiteId>],
     pub analysis: &'a Analysis,
     pub variables: &'a Variables,
     pub code: &'a Code<T>,
@@ -99,16 +105,23 @@ impl<T> Tracer<'_, T> {
             let writes = self.writes();
             slots.extend((0..self.function.slots.len()).map(|slot| self.whereabouts(SlotId::new(slot), &writes)));
         }
-        let mut points = self.lines();
+        let (mut points, sites) = self.lines();
         let held =
             slots.iter().filter_map(|slot| if let Whereabouts::Register(_, it) = slot { Some(it) } else { None });
-        for spot in held.chain(&scopes).chain([&whole]).flat_map(|range| [range.start, range.end]) {
+        for spot in held
+            .chain(&scopes)
+            .chain(sites.iter().flat_map(|site| &site.1))
+            .chain([&whole])
+            .flat_map(|range| [range.start, range.end])
+        {
             points.entry(spot).or_default().is_anchor = true;
         }
-        Trace { function, whole, points: points.into_iter().collect(), scopes, slots }
+        Trace { function, whole, points: points.into_iter().collect(), scopes, slots, sites }
     }
 
-    fn lines(&self) -> BTreeMap<Spot, Point> {
+    fn lines(&self) -> (BTreeMap<Spot, Point>, Vec<Call>) {
+        let mut sites: Vec<_> = self.function.inlined.sites.iter().map(|&site| (site, Vec::new())).collect();
+        let (mut site, mut entered) = (None, Spot::START);
         let mut lines = vec![(Spot::START, Line::Opening)];
         let (mut edits, mut latest, mut is_target) = (&self.allocation.edits[..], Loc::NONE, false);
         for (index, inst) in self.code.insts.iter().enumerate() {
@@ -117,6 +130,11 @@ impl<T> Tracer<'_, T> {
             let root = &self.function.insts[inst.root];
             let has_code = count > 0 || matches!(inst.kind, Kind::Machine(_));
             if has_code && root.loc != Loc::NONE && !matches!(root.op, Op::Label(_)) {
+                let next = self.sites.get(inst.root.index()).copied().flatten();
+                if next != site {
+                    add_code(&mut sites, site, entered..Spot::before(index));
+                    (site, entered, is_target) = (next, Spot::before(index), true);
+                }
                 let line = match std::mem::replace(&mut latest, root.loc) {
                     Loc::NONE => Some(Line::Body(latest)),
                     _ if is_target => Some(Line::Target(latest)),
@@ -131,7 +149,8 @@ impl<T> Tracer<'_, T> {
                 _ => {}
             }
         }
-        lines.into_iter().map(|(spot, line)| (spot, Point { line: Some(line), is_anchor: false })).collect()
+        add_code(&mut sites, site, entered..Spot::before(self.code.insts.len()));
+        (lines.into_iter().map(|(spot, line)| (spot, Point { line: Some(line), is_anchor: false })).collect(), sites)
     }
 
     /// For each register, the instructions that change it, in order. An edit counts for the one that it precedes.
@@ -198,5 +217,16 @@ impl<T> Tracer<'_, T> {
             range if range.is_empty() => Whereabouts::Unknown,
             range => Whereabouts::Register((self.dwarf_number)(reg), range),
         }
+    }
+}
+
+/// Adds `code` to a site and to all those around it.
+fn add_code(calls: &mut [Call], mut site: Option<SiteId>, code: Range<Spot>) {
+    while let Some((Site { outer, .. }, ranges)) = site.map(|site| &mut calls[site.index()]) {
+        match ranges.last_mut() {
+            Some(last) if last.end == code.start => last.end = code.end,
+            _ => ranges.push(code.clone()),
+        }
+        site = *outer;
     }
 }

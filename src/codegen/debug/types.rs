@@ -3,17 +3,16 @@
 use gimli::constants::*;
 
 use super::entries::Writer;
-use crate::asm::dwarf::Datum;
-use crate::id::Id;
+use crate::asm::dwarf::{Datum, Key};
 use crate::ir::debug::{Encoding, Member, Name, Qualifier, Signature, Type, TypeId};
 
-fn type_key(ty: TypeId) -> usize {
-    2 * ty.index()
+fn type_key(ty: TypeId) -> Key {
+    (DW_AT_type, ty.0)
 }
 
 /// Of the variable that holds an array's length.
-pub fn length_key(array: TypeId) -> usize {
-    2 * array.index() + 1
+pub fn length_key(array: TypeId) -> Key {
+    (DW_AT_count, array.0)
 }
 
 impl Writer<'_> {
@@ -56,7 +55,7 @@ impl Writer<'_> {
                 let attributes = [self.of_type(element), (DW_AT_GNU_vector, Datum::Flag(is_vector))];
                 let is_variable = self.entries.has_key(length_key(id));
                 let count = if is_variable { Datum::Entry(length_key(id)) } else { length.into() };
-                self.entries.parent(DW_TAG_array_type, &attributes);
+                self.entries.open(DW_TAG_array_type, &attributes);
                 self.entries.leaf(DW_TAG_subrange_type, &[(DW_AT_count, count)]);
                 self.entries.close();
             }
@@ -74,10 +73,7 @@ impl Writer<'_> {
     }
 
     fn with_children<T>(&mut self, tag: DwTag, attributes: &[(DwAt, Datum)], children: &[T], write: fn(&mut Self, &T)) {
-        if children.is_empty() {
-            return self.entries.leaf(tag, attributes);
-        }
-        self.entries.parent(tag, attributes);
+        self.entries.open(tag, attributes);
         children.iter().for_each(|child| write(self, child));
         self.entries.close();
     }

@@ -72,7 +72,7 @@ impl Preprocessor<'_> {
         if !range.is_empty() {
             let (first, last) = (self.macro_bodies[range.start].loc, self.macro_bodies[range.end - 1].loc);
             let start = self.diag.sources.add_expansion(first, last.0 - first.0, name.loc);
-            let start = start.ok_or_else(|| self.stop(name.loc, "macro expansions in this file exceed 2 GiB"))?;
+            let start = start.ok_or_else(|| self.stop(name.loc, "macro expansions in this file exceed 1.5 GiB"))?;
             usage.relocation = start.0.wrapping_sub(first.0);
         }
 
