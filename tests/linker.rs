@@ -2,7 +2,7 @@
 
 pub mod common;
 
-use common::Scratch;
+use common::{MACHINES, Machine, Scratch};
 use pretty_assertions::assert_eq;
 
 const FEATURES: &str = "first second third\nthread 13 15 1 0\nmain 3 9 0\nsymbols 9 2 -1\nifunc 7 7 1\nsection 2 42\n\
@@ -214,4 +214,34 @@ fn faults_name_their_files() {
         assert!(message.contains(expected), "{arguments}\n{message}");
         assert!(!scratch.path("a.out").exists());
     }
+}
+
+#[test]
+fn every_tls_model_works_in_a_library() {
+    let scratch = scratch();
+    scratch.write(
+        "library.c",
+        "__thread int open_to_all = 30; static __thread int own = 10; extern __thread int of_program;
+        int sum(void) { return ++own + open_to_all + of_program; }",
+    );
+    scratch.write("main.c", "__thread int of_program = 1; int sum(void); int main(void) { return sum(); }");
+    for Machine { tc, gcc, runner, .. } in MACHINES {
+        for model in ["global-dynamic", "local-dynamic", "initial-exec"] {
+            scratch.run(&format!("{tc} -O2 -fPIC -ftls-model={model} -c library.c"));
+            assert_eq!(scratch.run("nm library.o").contains("tls_get_addr"), model != "initial-exec");
+            for linker in [tc, gcc] {
+                let line =
+                    format!("{linker} -shared library.o -o x.so; {tc} main.c ./x.so; {runner} ./a.out || echo $?");
+                assert_eq!(scratch.run(&line), "42\n", "{linker} {model}");
+            }
+        }
+        let line = format!("{tc} -fPIC -ftls-model=local-exec main.c library.c; {runner} ./a.out || echo $?");
+        assert_eq!(scratch.run(&line), "42\n");
+        assert!(
+            scratch.fail(&format!("{tc} -fPIC -ftls-model=local-exec -shared library.c")).contains("shared library")
+        );
+    }
+    scratch
+        .write("a.c", "extern __thread int n __attribute__((tls_model(\"initial-exec\"))); int f(void) { return n; }");
+    assert!(scratch.run("tc cc -fPIC -c a.c; readelf -r a.o").contains("GOTTPOFF"));
 }

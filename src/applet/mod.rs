@@ -21,6 +21,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::diag::Reported;
 use crate::host::file::{self, Mode};
+use crate::host::threads;
 use crate::target::Target;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -70,6 +71,7 @@ pub fn main(command_line: Vec<OsString>) -> ExitCode {
         name = applet.names[0];
         (applet.run)(invocation)
     });
+    threads::return_slots();
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         Err(error) if error.is::<Reported>() => {}
@@ -121,6 +123,7 @@ fn report_panics() {
         describe(panic);
         // A unit test's failed assertion must reach the test harness.
         if !cfg!(test) {
+            threads::return_slots();
             std::process::exit(INTERNAL_FAULT);
         }
     }));

@@ -242,7 +242,7 @@ impl Analysis {
     fn note_address(&mut self, address: Address, moment: Moment) {
         match address.base {
             Base::Slot(slot) => self.slots[slot.index()].add(moment),
-            Base::Symbol(SymbolRef { is_thread_local: false, .. }) => self.features |= Features::SYMBOLS,
+            Base::Symbol(SymbolRef { thread_local: None, .. }) => self.features |= Features::SYMBOLS,
             Base::Symbol(_) => self.features |= Features::SYMBOLS | Features::THREAD_LOCALS,
             Base::Value(_) => {}
         }

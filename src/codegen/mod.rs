@@ -4,7 +4,7 @@
 //!
 //! | Stage | Leaves |
 //! |---|---|
-//! | `legalize` | only operations that the machine has; skipped for most functions |
+//! | `legalize` | only operations that the machine has, and the stack protector's checks; skipped for most functions |
 //! | `analysis` | expression trees, and where each slot is used |
 //! | `variables` | a register or a place in the frame for each slot |
 //! | `select`, and `x86` or `riscv` | machine instructions over virtual registers (`mir`) |
@@ -191,9 +191,11 @@ where
     fn analyze(&mut self, function: &mut Function) {
         let Self { options, abilities, analysis, legalizer, .. } = self;
         analysis.run(function);
-        if !abilities.suffice_for(function, analysis) {
-            legalizer
-                .run(function, *abilities, &|builder, list, passing| M::next_argument(options, builder, list, passing));
+        let guard = legalize::needed_guard(function, analysis);
+        if guard.is_some() || !abilities.suffice_for(function, analysis) {
+            legalizer.run(function, *abilities, guard, &|builder, list, passing| {
+                M::next_argument(options, builder, list, passing)
+            });
             analysis.run(function);
         }
     }

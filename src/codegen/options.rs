@@ -2,7 +2,7 @@
 
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
-use crate::ir::{Reach, SymbolRef, Type};
+use crate::ir::{Reach, SymbolRef, TlsModel, Type};
 use crate::target::Target;
 
 #[derive(Clone, Debug)]
@@ -62,14 +62,6 @@ pub enum CodeModel {
     Anywhere,
 }
 
-/// How code finds a thread-local variable, as "ELF Handling For Thread-Local Storage" names the ways.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TlsModel {
-    LocalExec,
-    InitialExec,
-    GeneralDynamic,
-}
-
 impl Options {
     /// gcc's defaults for the target, making an object of fixed-position code.
     pub fn new(target: Target) -> Self {
@@ -109,11 +101,13 @@ impl Options {
         }
     }
 
-    pub(super) fn tls_model(&self, symbol: SymbolRef) -> TlsModel {
-        match (self.position, symbol.reach) {
+    /// `None` unless the symbol is thread-local.
+    pub(super) fn tls_model(&self, symbol: SymbolRef) -> Option<TlsModel> {
+        let asked = symbol.thread_local?;
+        Some(asked.max(match (self.position, symbol.reach) {
             (Position::Pic, _) => TlsModel::GeneralDynamic,
             (_, Reach::Anywhere) => TlsModel::InitialExec,
             _ => TlsModel::LocalExec,
-        }
+        }))
     }
 }

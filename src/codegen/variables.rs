@@ -169,18 +169,16 @@ impl Variables {
 
     /// Places all the slots that have no register.
     pub fn place_in_memory(&mut self, function: &Function, analysis: &Analysis, word_size: u32, frame: &mut Frame) {
-        const LARGE: u32 = 1 << 31;
-        self.sort_slots(function, analysis, |slot, home| {
-            (home == Home::Nowhere).then_some(slot.live.start | if slot.size > SMALL_SLOT { LARGE } else { 0 })
-        });
-        self.scopes.clear();
-        let (mut top, mut is_large) = (frame.size, false);
+        self.sort_slots(function, analysis, |slot, home| (home == Home::Nowhere).then_some(slot.live.start));
+        let tier = |slot: &Slot| (slot.holds, slot.size > SMALL_SLOT);
+        self.queue.sort_by_key(|&entry| tier(&function.slots[SlotId(entry as u32)]));
+        let (mut top, mut current) = (frame.size, None);
         for position in 0..self.queue.len() {
             let id = SlotId(self.queue[position] as u32);
             let slot = &function.slots[id];
-            if slot.size > SMALL_SLOT && !is_large {
+            if current.replace(tier(slot)) != Some(tier(slot)) {
                 self.scopes.clear();
-                (top, is_large) = (frame.size, true);
+                top = frame.size;
             }
             self.homes[id.index()] = match self.arrivals[id.index()] {
                 Some(Location::Stack { offset, align }) if slot.align <= align => Home::Argument(offset),

@@ -76,6 +76,12 @@ pub struct Options {
     /// Of definitions that state none.
     pub visibility: ir::Visibility,
     pub debug: ir::debug::Level,
+    /// Of thread-local variables that state none.
+    pub tls_model: ir::TlsModel,
+    /// `-fstack-protector` and its kin.
+    pub stack_coverage: Option<ir::Coverage>,
+    /// Overrides where the target keeps the stack protector's guard.
+    pub has_global_guard: Option<bool>,
 }
 
 impl Options {

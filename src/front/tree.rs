@@ -42,6 +42,7 @@ pub struct Body {
     /// The members of every [`List`].
     pub lists: Vec<u32>,
     pub calls_returns_twice: bool,
+    pub protection: Option<(ir::Coverage, ir::Guard)>,
     /// A statement expression holds a label, so no expression can be dropped as unreachable.
     pub has_labels_in_expressions: bool,
     /// These three are for `-g`.

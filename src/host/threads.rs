@@ -1,22 +1,49 @@
 //! Worker threads, started on first use so that small jobs never pay for them.
 
 use std::num::NonZero;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
+use jobserver::{Acquired, Client, FromEnvErrorKind};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Enough for the deepest nesting that the parsers accept.
 const STACK_SIZE: usize = 16 << 20;
 
-/// How many threads may work at once: `TC_THREADS`, or else the number of cores.
+/// The job slots that this process has borrowed from make.
+static SLOTS: Mutex<Vec<Acquired>> = Mutex::new(Vec::new());
+
+/// How many threads may work at once: `TC_THREADS`, or else the number of cores, as far as make has slots for them.
 pub fn count() -> usize {
     static COUNT: OnceLock<usize> = OnceLock::new();
     *COUNT.get_or_init(|| {
         let chosen = std::env::var("TC_THREADS").ok().and_then(|text| text.parse().ok());
-        chosen.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+        let most = chosen.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        1 + borrow_slots(most - 1)
     })
+}
+
+/// Takes up to `wanted` slots from make's jobserver, without waiting. Where there is no jobserver, all are free.
+fn borrow_slots(wanted: usize) -> usize {
+    // SAFETY: the descriptors that the environment names are checked to be pipes. tc opens none itself, so they were
+    // inherited, and nothing else here owns them.
+    match unsafe { Client::from_env_ext(true) }.client {
+        Ok(client) => SLOTS.lock().map_or(0, |mut slots| {
+            slots.extend(std::iter::from_fn(|| client.try_acquire().ok()?).take(wanted));
+            slots.len()
+        }),
+        Err(error) if matches!(error.kind(), FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver) => wanted,
+        // make counts jobs, but has closed its pipe to this one.
+        Err(_) => 0,
+    }
+}
+
+/// Gives make its slots back. This must happen before the process ends or becomes another.
+pub fn return_slots() {
+    if let Ok(mut slots) = SLOTS.lock() {
+        slots.clear();
+    }
 }
 
 /// The workers, or `None` if there is one core or the system refuses more threads.

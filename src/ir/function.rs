@@ -47,6 +47,38 @@ pub struct Function {
     /// The instructions of each block that a debugger is told of. Optimised code has none.
     pub scopes: Vec<Range<u32>>,
     pub inlined: super::debug::Inlined,
+    /// What is asked of the stack protector.
+    pub protection: Option<(Coverage, Guard)>,
+}
+
+/// Which functions get a canary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Those with the attribute `stack_protect`.
+    Explicit,
+    /// Those with a [`Holds::Buffer`] or `alloca`.
+    Buffers,
+    /// Those with `alloca` or any variable that must be in memory.
+    Strong,
+    All,
+}
+
+/// Where a canary's value comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum Guard {
+    InThread,
+    Global(SymbolRef),
+}
+
+/// The order of slots from the top of a protected frame, so that an overrun array reaches the canary and no scalar.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    Canary,
+    /// A character array that is not tiny, perhaps as a member.
+    Buffer,
+    Array,
+    #[default]
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,7 +91,7 @@ pub struct Block {
 }
 
 /// A variable or temporary in the function's frame.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Slot {
     pub size: u64,
     pub align: u32,
@@ -70,6 +102,7 @@ pub struct Slot {
     pub weight: u32,
     /// The instructions during which it holds anything: its C scope. Slots whose ranges are disjoint can share.
     pub live: Range<u32>,
+    pub holds: Holds,
 }
 
 /// How a parameter, argument or result travels. The value of an aggregate argument is its address.

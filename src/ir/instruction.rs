@@ -131,6 +131,8 @@ pub enum Op {
     /// Of this function (0) or of a caller.
     FrameAddress(u32),
     ReturnAddress(u32),
+    /// The stack protector's word beside the thread pointer, on x86. Only the back end makes this.
+    ThreadGuard,
 
     Label(BlockId),
     Jump(BlockId),

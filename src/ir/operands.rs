@@ -56,6 +56,7 @@ macro_rules! direct_operands {
             | Op::Unlikely
             | Op::Fence(_)
             | Op::StackSave
+            | Op::ThreadGuard
             | Op::FrameAddress(_)
             | Op::ReturnAddress(_)
             | Op::Label(_)

@@ -17,7 +17,29 @@ id_type!(
 pub struct SymbolRef {
     pub id: SymbolId,
     pub reach: Reach,
-    pub is_thread_local: bool,
+    /// For a thread-local variable, the slowest way to reach it that the program allows.
+    pub thread_local: Option<TlsModel>,
+}
+
+/// How code finds a thread-local variable, as "ELF Handling For Thread-Local Storage" names the ways; slowest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TlsModel {
+    #[default]
+    GeneralDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+impl TlsModel {
+    /// The general model serves wherever `local-dynamic` does.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"global-dynamic" | b"local-dynamic" => Self::GeneralDynamic,
+            b"initial-exec" => Self::InitialExec,
+            b"local-exec" => Self::LocalExec,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -92,7 +92,7 @@ impl<'a> Context<'a> {
         matches!(self.symbols[id].kind, SymbolKind::Object | SymbolKind::Function).then_some(SymbolRef {
             id,
             reach,
-            is_thread_local: false,
+            thread_local: None,
         })
     }
 

@@ -261,7 +261,7 @@ impl Graph {
         let size = ty.size().next_power_of_two();
         SlotId::push(
             &mut self.function.slots,
-            ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live: 0..u32::MAX },
+            ir::Slot { size: size.into(), align: size, scalar: Some(ty), live: 0..u32::MAX, ..Default::default() },
         )
     }
 

@@ -14,8 +14,8 @@ use crate::applet::flags::{Dashes, Table, add, flag, harmless, prefix_map, set, 
 use crate::codegen::{CodeModel, Position};
 use crate::compile::Timings;
 use crate::front::{self, Listing, MacroChange, Standard};
-use crate::ir::Sign;
 use crate::ir::debug::Level;
+use crate::ir::{Coverage, Sign, TlsModel};
 use crate::opt;
 use crate::target::{Arch, Target};
 
@@ -91,6 +91,16 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-pic -fno-PIC -fno-pie -fno-PIE", "make code for a fixed address", |s, _| {
             set(&mut s.compiling.position, Some(Position::Fixed))
         }),
+        flag("-ftls-model=*", "reach thread-local variables this way, or faster", |s, name| {
+            set(&mut s.compiling.front.tls_model, TlsModel::named(name.as_bytes()).context("unknown TLS model")?)
+        }),
+        flag("-fstack-protector", "check frames that hold character arrays", |s, _| s.protect(Some(Coverage::Buffers))),
+        flag("-fstack-protector-strong", "those that hold any variable in memory", |s, _| s.protect(Some(Coverage::Strong))),
+        flag("-fstack-protector-all", "all frames", |s, _| s.protect(Some(Coverage::All))),
+        flag("-fstack-protector-explicit", "those marked 'stack_protect'", |s, _| s.protect(Some(Coverage::Explicit))),
+        flag("-fno-stack-protector", "none", |s, _| s.protect(None)),
+        flag("-mstack-protector-guard=global", "check against __stack_chk_guard", |s, _| set(&mut s.compiling.front.has_global_guard, Some(true))),
+        flag("-mstack-protector-guard=tls", "on x86, against the thread's copy", |s, _| set(&mut s.compiling.front.has_global_guard, Some(false))),
         flag("-ffunction-sections", "give each function a section", |s, _| set(&mut s.compiling.function_sections, true)),
         flag("-fdata-sections", "give each object a section", |s, _| set(&mut s.compiling.data_sections, true)),
         flag("-g -g2 -g3 -ggdb -ggdb2 -ggdb3", "write debugging information", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
@@ -175,7 +185,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fwrapv -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
         harmless("-foptimize-sibling-calls -finline* -fno-inline* -funroll-* -fno-unroll-loops"),
         harmless("-falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
-        harmless("-fno-stack-protector -fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
+        harmless("-fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
         harmless("-mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
         harmless("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
@@ -212,6 +222,10 @@ impl Settings {
     fn stop_at(&mut self, goal: Goal) -> Result<()> {
         self.goal = self.goal.min(goal);
         Ok(())
+    }
+
+    fn protect(&mut self, coverage: Option<Coverage>) -> Result<()> {
+        set(&mut self.compiling.front.stack_coverage, coverage)
     }
 
     fn ask(&mut self, question: Question) -> Result<()> {

@@ -11,6 +11,7 @@ use crate::codegen::{self, CodeModel, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::ir::debug::Level;
+use crate::ir::Coverage;
 use crate::opt;
 use crate::target::{Arch, System, Target};
 
@@ -61,7 +62,17 @@ impl Settings {
             (Arch::Riscv64, ..) => &["__riscv_cmodel_medany"],
             _ => &[],
         };
-        let implied = position_macros.iter().chain(model_macros).map(|&text| MacroChange::Define(text.into()));
+        let protector_macro = chosen.front.stack_coverage.map(|coverage| match coverage {
+            Coverage::Buffers => "__SSP__=1",
+            Coverage::All => "__SSP_ALL__=2",
+            Coverage::Strong => "__SSP_STRONG__=3",
+            Coverage::Explicit => "__SSP_EXPLICIT__=4",
+        });
+        let implied = position_macros
+            .iter()
+            .chain(model_macros)
+            .chain(&protector_macro)
+            .map(|&text| MacroChange::Define(text.into()));
         let front = front::Options {
             target,
             search_path: self.search_path(target),
@@ -93,6 +104,8 @@ impl Settings {
             ensure!(self.position() == Position::Fixed, "'-mcmodel=kernel' cannot make position-independent code");
         }
         ensure!(code_model != CodeModel::Anywhere || target.arch == Arch::Riscv64, "'-mcmodel=medany' is for RISC-V");
+        let has_thread_guard = chosen.front.has_global_guard == Some(false);
+        ensure!(!has_thread_guard || target.arch.is_x86(), "'-mstack-protector-guard=tls' is for x86");
         let has_x86_flags = chosen.has_no_sse
             || chosen.has_no_x87
             || chosen.register_parameters > 0

@@ -14,6 +14,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use super::job::Language;
 use super::{Goal, Operand, Question, Settings, flags};
 use crate::applet::{Invocation, ld, print};
+use crate::host::threads;
 use crate::target::Target;
 
 const USAGE: &str = "Usage: tc run [OPTION]... FILE [ARGUMENT]...\n\n\
@@ -36,7 +37,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     settings.operands.insert(0, Operand::Source(program.into(), language));
     let inputs = settings.build_inputs()?;
     let image = ld::link_to_memory(Some(settings.target), settings.linker_arguments(inputs)?)?;
-
+    threads::return_slots();
     start(&image, settings.target, program, arguments)
 }
 

@@ -137,7 +137,7 @@ impl<M: Dialect> Selector<'_, M> {
                 Choice::Number(number)
             }
             (_, Some(Op::Address(ir::Address { base: ir::Base::Symbol(symbol), offset })), _)
-                if takes_symbol && !symbol.is_thread_local =>
+                if takes_symbol && symbol.thread_local.is_none() =>
             {
                 Choice::Symbol(symbol, offset)
             }

@@ -9,16 +9,19 @@ mod abilities;
 mod float;
 mod integer;
 mod memory;
+mod protect;
 mod wide;
 
 pub use abilities::{Abilities, Lacks};
+pub use protect::needed_guard;
 
 use self::memory::Change;
+use self::protect::Protector;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
-    Access, Address, Aggregate, Base, BinaryOp, Block, BlockId, Call, CallId, Callee, Condition, Function, Inst, Op,
-    Passing, Sign, Signature, Slot, SlotId, Type, UnaryOp, Value,
+    Access, Address, Aggregate, Base, BinaryOp, Block, BlockId, Call, CallId, Callee, Condition, Function, Guard, Inst,
+    Op, Passing, Sign, Signature, Slot, SlotId, Type, UnaryOp, Value,
 };
 
 /// A value of the rewritten function.
@@ -42,18 +45,31 @@ pub struct Legalizer {
 }
 
 impl Legalizer {
-    pub fn run(&mut self, function: &mut Function, abilities: Abilities, next_argument: NextArgument<'_>) {
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        abilities: Abilities,
+        guard: Option<Guard>,
+        next_argument: NextArgument<'_>,
+    ) {
         std::mem::swap(&mut self.original, &mut function.insts);
         function.insts.clear();
         self.results.clear();
         self.positions.clear();
         let (word, double) = (abilities.word, abilities.double_word());
         let mut builder = Builder { function, abilities, word, double, loc: Loc::NONE, next_argument };
+        let mut protector = guard.map(|guard| Protector::new(&mut builder, guard));
         for inst in &self.original {
             self.positions.push(builder.function.insts.len() as u32);
             builder.loc = inst.loc;
+            if let Some(protector) = &mut protector {
+                protector.precede(&mut builder, inst);
+            }
             let result = builder.rewrite(inst, &self.original, &self.results);
             self.results.push(result);
+        }
+        if let Some(protector) = protector {
+            protector.finish(&mut builder);
         }
         let end = function.insts.len() as u32;
         let position = |index: u32| self.positions.get(index as usize).copied().unwrap_or(end);
@@ -271,7 +287,7 @@ impl Builder<'_> {
 
     /// A slot in memory, aligned to its size, for the whole function.
     pub fn temporary(&mut self, size: u32) -> SlotId {
-        let slot = Slot { size: size.into(), align: size, scalar: None, weight: 0, live: 0..u32::MAX };
+        let slot = Slot { size: size.into(), align: size, live: 0..u32::MAX, ..Slot::default() };
         SlotId::push(&mut self.function.slots, slot)
     }
 

@@ -5,9 +5,8 @@ use super::instruction::{Destination, Field, Instruction, Source, is_small};
 use super::registers::a;
 use crate::codegen::address::{Addressing, Base, Constant, Memory, Target};
 use crate::codegen::mir::{Kind, Role, VReg};
-use crate::codegen::options::TlsModel;
 use crate::codegen::{CodeModel, Position};
-use crate::ir::{BinaryOp, Op, SymbolRef, Type, Value};
+use crate::ir::{BinaryOp, Op, SymbolRef, TlsModel, Type, Value};
 use crate::isa::Modifier;
 use crate::isa::riscv::Op::{self as R, Add, Addi, Slli, Srai, Srli};
 use crate::isa::riscv::TP;
@@ -16,7 +15,7 @@ impl Addressing for Selector<'_> {
     fn symbol_address(&mut self, symbol: SymbolRef) -> Memory {
         let target = self.target(symbol);
         let entry = |modifier| Memory::new(Base::Code, 0).toward(target, modifier);
-        let address = match symbol.is_thread_local.then(|| self.options.tls_model(symbol)) {
+        let address = match self.options.tls_model(symbol) {
             None if self.options.binds_directly(symbol) => return self.nearby(target),
             None => self.load_word(entry(Modifier::GotPcrelHi)),
             Some(TlsModel::LocalExec) => return Memory::new(Base::Thread, 0).toward(target, Modifier::TprelHi),

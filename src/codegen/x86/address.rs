@@ -6,9 +6,8 @@ use super::instruction::Instruction;
 use super::registers::{AX, BX};
 use crate::codegen::address::{Addressing, Base, Constant, Memory, Target};
 use crate::codegen::mir::{Kind, Role, VReg};
-use crate::codegen::options::TlsModel;
 use crate::codegen::{CodeModel, Position};
-use crate::ir::{BinaryOp, Op, SymbolRef, Value};
+use crate::ir::{BinaryOp, Op, SymbolRef, TlsModel, Value};
 use crate::isa::Modifier;
 use crate::isa::x86::Op::{Add, And, Lea, Mov, Sar, Shl, Shr};
 use crate::isa::x86::Size;
@@ -16,8 +15,8 @@ use crate::isa::x86::Size;
 impl Addressing for Selector<'_> {
     fn symbol_address(&mut self, symbol: SymbolRef) -> Memory {
         let target = self.target(symbol);
-        if symbol.is_thread_local {
-            self.thread_local_address(symbol, target)
+        if let Some(model) = self.options.tls_model(symbol) {
+            self.thread_local_address(symbol, target, model)
         } else if self.options.binds_directly(symbol) {
             self.nearby(target)
         } else {
@@ -112,8 +111,7 @@ impl Selector<'_> {
         }
     }
 
-    fn thread_local_address(&mut self, symbol: SymbolRef, target: Target) -> Memory {
-        let model = self.options.tls_model(symbol);
+    fn thread_local_address(&mut self, symbol: SymbolRef, target: Target, model: TlsModel) -> Memory {
         if model == TlsModel::GeneralDynamic {
             if let Some(got) = self.machine.got {
                 self.code.read_in(got, BX);
@@ -132,6 +130,11 @@ impl Selector<'_> {
             _ => self.got_entry(target, Modifier::GotTpOff, Modifier::GotNtpOff),
         };
         Memory::at(self.compute(Add, [Modify(thread, self.word()), self.word_at(entry)]), 0)
+    }
+
+    /// C libraries keep it in the sixth word of a thread's control block.
+    pub(super) fn thread_guard(&mut self) -> VReg {
+        self.load_word(Memory::new(Base::Thread, 5 * self.word() as i32))
     }
 
     /// The address of read-only data.

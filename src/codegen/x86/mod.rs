@@ -205,6 +205,7 @@ impl Selector<'_> {
                 return self.compare_exchange(address, expected, new, access.ty);
             }
             Op::Alloca { size, align } => self.alloca(size, align),
+            Op::ThreadGuard => self.thread_guard(),
             Op::StackSave => self.copy_of(SP),
             Op::FrameAddress(level) => self.frame_address(level),
             Op::ReturnAddress(level) => self.return_address(level),

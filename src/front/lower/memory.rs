@@ -262,7 +262,7 @@ impl Builder<'_> {
         let Some(known) = self.body.alignment(expr).filter(|&known| known < align.min(self.model.word.size())) else {
             return from;
         };
-        let slot = Slot { size, align, scalar: None, weight: 0, live: self.position()..u32::MAX };
+        let slot = Slot { size, align, live: self.position()..u32::MAX, ..Slot::default() };
         let slot = SlotId::push(&mut self.out.slots, slot);
         let to = self.address_value(Base::Slot(slot).into());
         self.emit(Op::Copy { to, from, size, align: known }, Type::Void);

@@ -96,6 +96,7 @@ impl Lowerer {
         out.debug = body.debug;
         out.scopes.clear();
         out.scopes.resize(body.scopes.len(), 0..0);
+        out.protection = body.protection;
         out.parameters.clone_from(&body.parameters);
         out.slots.clone_from(&body.slots);
         out.aggregates.clone_from(&body.aggregates);
@@ -118,7 +119,7 @@ impl Lowerer {
             slots[slot].weight = slots[slot].weight.max(1);
         }
         for slot in slots.iter_mut().filter(|slot| slot.weight == 0) {
-            *slot = ir::Slot { size: 0, align: 1, scalar: None, weight: 0, live: 0..0 };
+            *slot = ir::Slot { align: 1, ..Default::default() };
         }
     }
 }
@@ -193,7 +194,7 @@ impl Builder<'_> {
         let live = Range { start: self.position(), end: u32::MAX };
         SlotId::push(
             &mut self.out.slots,
-            ir::Slot { size: size.into(), align: size, scalar: Some(ty), weight: 0, live },
+            ir::Slot { size: size.into(), align: size, scalar: Some(ty), live, ..Default::default() },
         )
     }
 

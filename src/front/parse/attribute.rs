@@ -45,6 +45,9 @@ pub struct Attributes {
     pub section: Option<Name>,
     pub alias: Option<Name>,
     pub visibility: Option<Visibility>,
+    pub tls_model: Option<ir::TlsModel>,
+    /// From `stack_protect` or `no_stack_protector`.
+    pub is_protected: Option<bool>,
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     /// From `error` or `warning`, and whether it is the first.
@@ -63,6 +66,8 @@ enum Effect {
     Section,
     Alias(Marks),
     Visibility,
+    TlsModel,
+    Protection(bool),
     Constructor,
     Destructor,
     Cleanup,
@@ -100,6 +105,7 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
         b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
         b"mode" => Effect::Mode,
+        b"no_stack_protector" => Effect::Protection(false),
         b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
         b"noinline" | b"noipa" => Effect::Mark(Marks::NEVER_INLINE),
         b"noreturn" => Effect::Mark(Marks::NO_RETURN),
@@ -107,7 +113,9 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"regparm" => Effect::RegisterParameters,
         b"returns_twice" => Effect::Mark(Marks::RETURNS_TWICE),
         b"section" => Effect::Section,
+        b"stack_protect" => Effect::Protection(true),
         b"stdcall" => Effect::Style(CallStyle::Stdcall),
+        b"tls_model" => Effect::TlsModel,
         b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
         b"used" => Effect::Mark(Marks::USED),
         b"vector_size" => Effect::VectorSize,
@@ -121,9 +129,9 @@ fn effect(name: &[u8]) -> Option<Effect> {
         | b"format" | b"format_arg" | b"gcc_struct" | b"hot" | b"leaf" | b"malloc" | b"may_alias"
         | b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
         | b"no_reorder" | b"no_sanitize" | b"no_sanitize_address" | b"no_sanitize_thread" | b"no_sanitize_undefined"
-        | b"no_split_stack" | b"no_stack_protector" | b"nocf_check" | b"noclone" | b"nonnull"
+        | b"no_split_stack" | b"nocf_check" | b"noclone" | b"nonnull"
         | b"nonstring" | b"noplt" | b"nothrow" | b"optimize" | b"returns_nonnull" | b"sentinel" | b"simd"
-        | b"sysv_abi" | b"target" | b"tls_model" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
+        | b"sysv_abi" | b"target" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
         | b"warn_unused_result" => Effect::Harmless,
 
         b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_abi" | b"ms_struct" | b"naked"
@@ -198,6 +206,11 @@ impl Parser<'_, '_> {
                 let visibility = visibility_named(&self.parenthesized(Self::narrow_string)?);
                 into.visibility = Some(visibility.ok_or_else(|| self.error(name.loc, "unknown visibility"))?);
             }
+            Effect::TlsModel => {
+                let model = ir::TlsModel::named(&self.parenthesized(Self::narrow_string)?);
+                into.tls_model = Some(model.ok_or_else(|| self.error(name.loc, "unknown TLS model"))?);
+            }
+            Effect::Protection(is_protected) => into.is_protected = Some(is_protected),
             Effect::Constructor => into.constructor = Some(self.priority(name.loc)?),
             Effect::Destructor => into.destructor = Some(self.priority(name.loc)?),
             Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),

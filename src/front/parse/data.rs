@@ -87,7 +87,7 @@ impl Parser<'_, '_> {
                     total = total.plus(number(offset as i64))?;
                     match self.kind(root) {
                         ExprKind::Deref { pointer, .. } => pointer,
-                        ExprKind::Global { symbol, .. } if !symbol.is_thread_local => {
+                        ExprKind::Global { symbol, .. } if symbol.thread_local.is_none() => {
                             break total = total.plus(Relocatable { symbol: Some(symbol.id), ..number(0) })?;
                         }
                         _ => return None,

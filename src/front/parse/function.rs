@@ -62,6 +62,7 @@ impl Parser<'_, '_> {
         let entity = self.entity(symbol);
         (entity.loc, entity.is_builtin) = (declarator.loc, false);
         (entity.state, self.body.symbol, self.body.loc) = (State::Defined, symbol, declarator.loc);
+        self.body.protection = self.protection_of(symbol, declarator.loc);
         if specifiers.is_inline {
             self.add_inline_copy(symbol);
         }

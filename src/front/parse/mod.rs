@@ -26,6 +26,7 @@ mod node;
 mod operator;
 mod pragma;
 mod primary;
+mod protection;
 mod scope;
 mod specifier;
 mod statement;

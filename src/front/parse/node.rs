@@ -105,7 +105,8 @@ impl Parser<'_, '_> {
     pub(super) fn slot_for(&self, ty: Type) -> ir::Slot {
         let scalar = ty.class().is_scalar().then(|| self.model.machine_type(ty.class()));
         let scalar = scalar.filter(|_| !ty.qualifiers().intersects(Qualifiers::VOLATILE | Qualifiers::ATOMIC));
-        ir::Slot { size: self.types.size(ty), align: self.types.align(ty), scalar, weight: 0, live: 0..u32::MAX }
+        let (size, align) = (self.types.size(ty), self.types.align(ty));
+        ir::Slot { size, align, scalar, weight: 0, live: 0..u32::MAX, holds: self.holds(ty) }
     }
 
     #[inline]

@@ -141,7 +141,9 @@ impl Parser<'_, '_> {
             }
             _ => Reach::Local,
         };
-        let symbol = SymbolRef { id, reach, is_thread_local: entity.is_thread_local };
+        let thread_local =
+            entity.is_thread_local.then(|| entity.attributes.tls_model.unwrap_or(self.options.tls_model));
+        let symbol = SymbolRef { id, reach, thread_local };
         let align = if entity.attributes.align == 0 { self.types.align(ty) } else { entity.attributes.align };
         self.add(ExprKind::Global { symbol, align }, ty, loc)
     }
@@ -242,6 +244,8 @@ impl Parser<'_, '_> {
         known.complaint = new.complaint.or(known.complaint);
         known.alias = new.alias.or(known.alias);
         known.visibility = new.visibility.or(known.visibility);
+        known.tls_model = new.tls_model.or(known.tls_model);
+        known.is_protected = new.is_protected.or(known.is_protected);
         known.constructor = new.constructor.or(known.constructor);
         known.destructor = new.destructor.or(known.destructor);
         entity.asm_name = entity.asm_name.or(declarator.asm_name);

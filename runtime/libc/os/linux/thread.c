@@ -2,7 +2,7 @@
 
 #include "os/os.h"
 
-/* For objects that gcc compiled with -fstack-protector. x86 keeps a copy beside each thread pointer. */
+/* For -fstack-protector. x86 keeps a copy beside each thread pointer. */
 uintptr_t __stack_chk_guard;
 
 _Noreturn void __stack_chk_fail(void) { __panic("the stack is damaged"); }

@@ -1,0 +1,82 @@
+//! The stack protector: keeps a secret word, the canary, above a function's arrays, and checks it on the way out.
+
+use super::Builder;
+use crate::codegen::analysis::Analysis;
+use crate::ir::{
+    Access, Base, BlockId, Condition, Coverage, Function, Guard, Holds, Inst, Op, Sign, Slot, SlotId, Type, Value,
+};
+
+/// Follows a function's instructions, and adds to them.
+pub(super) struct Protector {
+    guard: Guard,
+    canary: SlotId,
+    /// Where a failed check goes.
+    failure: BlockId,
+    /// The block in hand, until it has had its check.
+    unchecked: Option<BlockId>,
+}
+
+/// The function's guard, if it has one and its frame, as the optimiser has left it, calls for a canary.
+pub fn needed_guard(function: &Function, analysis: &Analysis) -> Option<Guard> {
+    let (coverage, guard) = function.protection?;
+    let is_exposed = |slot: &Slot| match coverage {
+        Coverage::Buffers => slot.holds == Holds::Buffer,
+        _ => slot.scalar.is_none(),
+    };
+    let is_needed = coverage == Coverage::All
+        || function.slots.iter().zip(&analysis.slots).any(|(slot, mentions)| mentions.any() && is_exposed(slot))
+        || function.insts.iter().any(|inst| matches!(inst.op, Op::Alloca { .. }));
+    is_needed.then_some(guard)
+}
+
+impl Protector {
+    pub(super) fn new(builder: &mut Builder<'_>, guard: Guard) -> Self {
+        let canary = builder.temporary(builder.word.size());
+        builder.function.slots[canary].holds = Holds::Canary;
+        Self { guard, canary, failure: builder.new_block(), unchecked: None }
+    }
+
+    /// Adds what must come before `inst`.
+    pub(super) fn precede(&mut self, builder: &mut Builder<'_>, inst: &Inst) {
+        if let [_entry_label] = builder.function.insts[..] {
+            let (to, value) = (Base::Slot(self.canary).into(), self.load_guard(builder));
+            builder.push(Op::Store { to, value, access: volatile(builder.word) }, Type::Void);
+        }
+        match inst.op {
+            Op::Label(block) => self.unchecked = Some(block),
+            Op::Return(_) => self.check(builder),
+            Op::Call(call) if builder.function.calls[call].is_tail => self.check(builder),
+            _ => {}
+        }
+    }
+
+    pub(super) fn finish(self, builder: &mut Builder<'_>) {
+        builder.push(Op::Label(self.failure), Type::Void);
+        builder.call_helper("__stack_chk_fail", &[], Type::I32);
+        builder.push(Op::Trap, Type::Void);
+    }
+
+    fn check(&mut self, builder: &mut Builder<'_>) {
+        let Some(block) = self.unchecked.take() else { return };
+        let (canary, guard) = (load(builder, Base::Slot(self.canary)), self.load_guard(builder));
+        let (condition, intact) = (builder.compare(Condition::NotEqual, canary, guard), builder.new_block());
+        builder.function.blocks[intact].frequency = builder.function.blocks[block].frequency;
+        builder.push(Op::Branch { condition, nonzero: self.failure, zero: intact }, Type::Void);
+        builder.push(Op::Label(intact), Type::Void);
+    }
+
+    fn load_guard(&self, builder: &mut Builder<'_>) -> Value {
+        match self.guard {
+            Guard::InThread => builder.push(Op::ThreadGuard, builder.word),
+            Guard::Global(symbol) => load(builder, Base::Symbol(symbol)),
+        }
+    }
+}
+
+fn volatile(ty: Type) -> Access {
+    Access { is_volatile: true, ..Access::plain(ty) }
+}
+
+fn load(builder: &mut Builder<'_>, base: Base) -> Value {
+    builder.push(Op::Load { from: base.into(), access: volatile(builder.word), sign: Sign::Unsigned }, builder.word)
+}

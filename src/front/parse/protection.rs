@@ -1,0 +1,41 @@
+//! What the stack protector needs to know of a function's source. The code generator does the rest.
+
+use super::Parser;
+use crate::diag::Loc;
+use crate::front::types::{Class, Type};
+use crate::ir::{Coverage, Guard, Holds, Reach, SymbolId, SymbolRef};
+
+/// gcc's `--param ssp-buffer-size`.
+const SMALLEST_BUFFER: u64 = 8;
+
+impl Parser<'_, '_> {
+    pub(super) fn protection_of(&mut self, function: SymbolId, loc: Loc) -> Option<(Coverage, Guard)> {
+        let coverage = match (self.options.stack_coverage?, self.entity(function).attributes.is_protected) {
+            (_, Some(false)) | (Coverage::Explicit, None) => return None,
+            (_, Some(true)) => Coverage::All,
+            (coverage, None) => coverage,
+        };
+        let target = self.options.target;
+        if !self.options.has_global_guard.unwrap_or(!(target.arch.is_x86() && target.is_linux())) {
+            return Some((coverage, Guard::InThread));
+        }
+        let name = self.pp.names.intern(b"__stack_chk_guard");
+        let id = self.linked_or_assumed(name, Type::basic(Class::UnsignedLong), loc);
+        Some((coverage, Guard::Global(SymbolRef { id, reach: Reach::Anywhere, thread_local: None })))
+    }
+
+    pub(super) fn holds(&self, ty: Type) -> Holds {
+        match ty.class() {
+            _ if self.options.stack_coverage.is_none() => Holds::Other,
+            Class::Array => {
+                let element = self.types.innermost(ty);
+                let is_buffer = self.types.size(element) == 1 && self.types.size(ty) >= SMALLEST_BUFFER;
+                self.holds(element).min(if is_buffer { Holds::Buffer } else { Holds::Array })
+            }
+            Class::Record => {
+                self.types.record(ty).members.iter().map(|member| self.holds(member.ty)).min().unwrap_or(Holds::Other)
+            }
+            _ => Holds::Other,
+        }
+    }
+}
