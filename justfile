@@ -25,9 +25,10 @@ bench: build
 world *packages: build
     tools/world.sh '{{ tc }}' {{ packages }}
 
-# Build TinyCC in three stages, from tc and from gcc, and compare the results
+# Build TinyCC in three stages, from tc and from gcc, and compare the results; then have tc link itself
 bootstrap *architectures: build
     tools/bootstrap.sh '{{ tc }}' {{ architectures }}
+    tools/self-link.sh '{{ tc }}'
 
 # Boot an example in QEMU: examples/os on i386, or examples/riscv on riscv64
 boot arch="i386": build

@@ -245,3 +245,27 @@ fn every_tls_model_works_in_a_library() {
         .write("a.c", "extern __thread int n __attribute__((tls_model(\"initial-exec\"))); int f(void) { return n; }");
     assert!(scratch.run("tc cc -fPIC -c a.c; readelf -r a.o").contains("GOTTPOFF"));
 }
+
+#[test]
+fn libraries_are_checked_and_described_as_by_gnu_ld() {
+    let scratch = scratch();
+    scratch.write("x.c", "int missing(void), count; int f(void) { return missing(); } void start(void) { count++; }");
+    scratch.write("main.c", "int f(void); int main(void) { return f(); }");
+    scratch.write("map", "V1 { global: f; absent; local: *; };").write("missing.c", "int missing(void) { return 0; }");
+    for Machine { tc, gcc, .. } in MACHINES {
+        let report = |cc: &str| {
+            scratch.run(&format!(
+                "{tc} -fPIC -ffunction-sections -c x.c main.c missing.c
+                link() {{ {cc} \"$@\" 2>/dev/null && echo links || echo fails; }}
+                link -shared x.o -o libx.so -Wl,--version-script=map,--no-undefined-version
+                link -shared x.o -o libx.so -Wl,--version-script=map,-init,start,--gc-sections
+                nm -D --defined-only libx.so | cut -d' ' -f2- | sed s/V1@@//
+                readelf -n libx.so | grep -c 'Build ID'
+                nm libx.so | grep -c \"$(readelf -d libx.so | sed -n 's/.*(INIT) *0x//p') . start\"
+                link main.o libx.so; link main.o libx.so missing.o; link main.o libx.so -Wl,--allow-shlib-undefined
+                link -shared main.o libx.so; link -shared main.o libx.so -Wl,--no-allow-shlib-undefined"
+            ))
+        };
+        assert_eq!(report(tc), report(gcc), "{tc}");
+    }
+}

@@ -27,6 +27,9 @@ warnings! {
     ReturnType "return-type",
 }
 
+/// The names that gcc 12 takes after `-W`. Build systems choose their flags by trying them.
+const GCC_NAMES: &str = include_str!("gcc_warnings.txt");
+
 impl Warning {
     pub fn name(self) -> &'static str {
         NAMES[self as usize]
@@ -43,6 +46,14 @@ pub struct WarningPolicy {
 }
 
 impl WarningPolicy {
+    /// Whether gcc or tc takes this after `-W`. Anything may be turned off.
+    pub fn knows(switch: &str) -> bool {
+        let name = switch.strip_prefix("error=").unwrap_or(switch).split('=').next().unwrap_or_default();
+        name.starts_with("no-")
+            || name.starts_with("larger-than-")
+            || NAMES.iter().copied().chain(GCC_NAMES.split_ascii_whitespace()).any(|known| known == name)
+    }
+
     /// Applies what follows `-W`. The name of a warning that tc never gives has no effect.
     pub fn apply(&mut self, switch: &str) {
         let (switch, on) = switch.strip_prefix("no-").map_or((switch, true), |rest| (rest, false));

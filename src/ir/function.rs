@@ -263,6 +263,8 @@ pub struct AsmOperand {
     pub constraint: Arc<[u8]>,
     /// The operand is a variable declared `register ... asm("name")`.
     pub register: Option<Arc<[u8]>>,
+    /// The program has given that variable a value, and so does not merely look at the register.
+    pub is_assigned: bool,
     /// As it would be in memory, so it may be narrow. `Void` for an aggregate in memory.
     pub ty: Type,
     pub source: AsmSource,

@@ -250,7 +250,7 @@ impl Link {
 
     fn start_up_entries(&self) -> Vec<(u64, u64)> {
         let mut entries = Vec::new();
-        for (name, tag) in [(b"_init", DT_INIT), (b"_fini", DT_FINI)] {
+        for (name, tag) in self.options.loader_hooks() {
             let symbol = self.symbols.find(name).map(|id| &self.symbols[id]).filter(|symbol| symbol.is_defined_here());
             entries.extend(symbol.map(|symbol| (tag, symbol.address)));
         }

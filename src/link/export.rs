@@ -1,15 +1,15 @@
 //! Decides which symbols the dynamic loader sees, under which versions, and which of them it may rebind.
 
 use anyhow::Result;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::library::HashedName;
 use super::script::VersionNode;
 use super::symbol::{Definition, Symbol, Traits};
 use super::{Glob, Link, Name, Product, Symbolic, fail_with, path_of};
 use crate::diag::text;
-use crate::object::Visibility;
 use crate::object::elf::names::*;
+use crate::object::{Binding, Visibility};
 
 /// The patterns of the version scripts: exact names come first, then wildcards, and `*` last.
 #[derive(Default)]
@@ -69,7 +69,41 @@ impl Link {
             }
             self.symbols[id] = symbol;
         }
+        if self.options.checks_libraries.unwrap_or(self.options.product != Product::SharedLibrary) {
+            faults.extend(self.unmet_references());
+        }
+        if self.options.checks_versions {
+            faults.extend(self.undefined_exports());
+        }
+        self.define_version_names();
         fail_with(faults)
+    }
+
+    fn undefined_exports(&self) -> Vec<String> {
+        let defined = self.symbols.globals.iter().map(|&id| &self.symbols[id]).filter(|it| it.is_defined_here());
+        let defined: HashSet<Name> = defined.map(|symbol| symbol.split_version().0).collect();
+        let faults = self.script.versions.iter().flat_map(|node| &node.global).filter_map(|glob| match glob {
+            Glob::Exact(name) if !defined.contains(name) => {
+                Some(format!("the version script names '{}', which is not defined", text(name)))
+            }
+            _ => None,
+        });
+        faults.collect()
+    }
+
+    /// As in GNU ld, each version is also an absolute symbol. Debian's lists of a library's symbols include them.
+    fn define_version_names(&mut self) {
+        let nodes = &self.script.versions;
+        for name in nodes.iter().map(|node| node.name) {
+            if let (Some(version), None) = (version_index(nodes, name), self.symbols.find(name)) {
+                let (id, symbol) = (
+                    self.symbols.mention(name, Traits::USED),
+                    Symbol::new(name, Definition::Absolute, Binding::Global),
+                );
+                self.symbols[id] =
+                    Symbol { version, kind: STT_OBJECT, traits: Traits::USED | Traits::EXPORTED, ..symbol };
+            }
+        }
     }
 
     pub(super) fn allows_undefined(&self) -> bool {

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 
-use super::Link;
 use super::define::Anchor;
 use super::section::InputSection;
 use super::symbol::{Definition, Traits};
+use super::{Link, Options};
 use crate::diag::text;
 use crate::id::Id;
 use crate::object::elf::names::*;
@@ -65,9 +65,10 @@ impl Link {
 
         let roots = self.sections.iter().enumerate().filter(|(_, section)| is_root(section));
         roots.for_each(|(index, _)| marker.mark_section(SectionId::new(index)));
+        let Options { undefined, required, .. } = &self.options;
+        let hooks = [self.options.initializer, self.options.finalizer].into_iter().flatten().collect();
         let names =
-            [&self.options.undefined[..], &self.options.required, &self.script.externs, &self.script_operands()]
-                .concat();
+            [undefined, required, &self.script.externs, &self.script_operands(), &hooks].map(Vec::as_slice).concat();
         let exported = self.symbols.globals.iter().copied().filter(|&id| self.symbols[id].is(Traits::EXPORTED));
         for id in names.iter().filter_map(|name| self.symbols.find(name)).chain(exported).chain(self.entry_symbol()) {
             marker.mark_symbol(id);

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::symbol::{Definition, Traits};
 use super::{Link, Name};
+use crate::diag::text;
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::elf::{DynamicEntry, File, Record, SymbolRecord, SymbolTable, Versions, string_at, u32_at};
@@ -212,6 +213,27 @@ impl Link {
         let symbol = &mut self.symbols[id];
         (symbol.definition, symbol.library, symbol.version) = (Definition::Undefined, None, VERSION_GLOBAL);
         self.bind(id, is_eligible)
+    }
+
+    /// Complains of what needed libraries use and nothing offers. Says nothing if they load one that is not in the link.
+    pub(super) fn unmet_references(&self) -> Vec<String> {
+        let is_present = |soname: &Name| self.libraries.iter().any(|library| library.soname == *soname);
+        let is_closed =
+            self.libraries.iter().filter(|it| it.is_needed).all(|it| it.dependencies.iter().all(is_present));
+        let is_met = |name: Name| {
+            self.symbols
+                .find(name)
+                .is_some_and(|id| self.symbols[id].is_defined_here() && !self.symbols[id].is_hidden())
+                || self.libraries.iter().any(|library| library.find(HashedName::new(name), None).is_some())
+        };
+        let mut faults = Vec::new();
+        for library in self.libraries.iter().filter(|library| library.is_needed && is_closed) {
+            let unmet = library.references().filter(|&(name, is_plain)| is_plain && !is_met(name));
+            faults.extend(unmet.map(|(name, _)| {
+                format!("undefined reference to '{}'\n  used by {}", text(name), text(library.soname))
+            }));
+        }
+        faults
     }
 
     /// A library that a needed one uses, though nothing would load it.

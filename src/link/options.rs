@@ -8,6 +8,7 @@ use super::arch::Architecture;
 use super::{Glob, Name};
 use crate::host::file::Bytes;
 use crate::object::Object;
+use crate::object::elf::names::{DT_FINI, DT_INIT};
 use crate::target::{Arch, Target};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -74,6 +75,8 @@ pub struct Options {
     pub wrapped: Vec<Name>,
     /// By default, only in shared libraries.
     pub allows_undefined: Option<bool>,
+    /// Whether what the input libraries use must be defined. By default, only for executables.
+    pub checks_libraries: Option<bool>,
     pub allows_duplicates: bool,
     pub collects_garbage: bool,
     pub prints_garbage: bool,
@@ -83,12 +86,17 @@ pub struct Options {
     pub interpreter: Option<Name>,
     pub omits_interpreter: bool,
     pub soname: Option<Name>,
+    /// For `DT_INIT` and `DT_FINI`.
+    pub initializer: Option<Name>,
+    pub finalizer: Option<Name>,
     pub run_paths: Vec<Name>,
     /// `DT_RPATH` instead of `DT_RUNPATH`
     pub uses_old_tags: bool,
     pub exports_all: bool,
     pub exported: Vec<Glob>,
     pub version_scripts: Vec<PathBuf>,
+    /// Each name that they export must be defined.
+    pub checks_versions: bool,
     pub dynamic_lists: Vec<PathBuf>,
     /// Archives whose symbols are not exported.
     pub excluded_libraries: Vec<Name>,
@@ -123,6 +131,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The functions that the loader calls, each with its tag.
+    pub(super) fn loader_hooks(&self) -> [(Name, u64); 2] {
+        [(self.initializer.unwrap_or(b"_init"), DT_INIT), (self.finalizer.unwrap_or(b"_fini"), DT_FINI)]
+    }
+
     pub fn new(arch: Option<Arch>) -> Self {
         Self { arch, separates_code: true, has_relro: true, ..Self::default() }
     }

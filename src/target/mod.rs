@@ -1,6 +1,7 @@
 //! The machines and systems that tc builds for.
 
 pub mod riscv;
+pub mod x86;
 
 use std::fmt;
 
@@ -104,7 +105,13 @@ impl Target {
         if self.arch.is_x86() {
             ensure!(abi.is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
             ensure!(!machine.is_some_and(|name| name.starts_with("rv")), "this '-march' needs a RISC-V target");
-            return Ok(Self { arch: arch.unwrap_or(self.arch), ..self });
+            let arch = arch.unwrap_or(self.arch);
+            ensure!(
+                machine.is_none_or(|name| x86::is_processor(name, arch)),
+                "'-march' names no {} processor",
+                arch.name()
+            );
+            return Ok(Self { arch, ..self });
         }
         ensure!(arch.is_none(), "'-m32' and '-m64' are for x86");
         let riscv = Riscv::new(machine.map(Extensions::parse).transpose()?, abi.map(FloatAbi::parse).transpose()?)?;

@@ -3,16 +3,17 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::depfile::{self, Headers};
 use super::job::Language;
 use super::link::Product;
+use super::probe::GCC_VERSION;
 use super::{Goal, Operand, Question, Settings};
-use crate::applet::VERSION;
-use crate::applet::flags::{Dashes, Table, add, flag, harmless, prefix_map, set, utf8};
+use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, utf8};
 use crate::codegen::{CodeModel, Position};
 use crate::compile::Timings;
+use crate::diag::WarningPolicy;
 use crate::front::{self, Listing, MacroChange, Standard};
 use crate::ir::debug::Level;
 use crate::ir::{Coverage, Sign, TlsModel};
@@ -38,6 +39,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-m32", "build for i386", |s, _| set(&mut s.arch, Some(Arch::I386))),
         flag("-m64", "build for x86-64", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
         flag("-march=*", "on RISC-V, use these extensions, as in rv64imac", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
+        flag("-mtune=*", "name a processor; the code stays the same", |s, name| set(&mut s.tuning, Some(utf8(name)?.into()))),
         flag("-mabi=*", "on RISC-V, lp64d or soft-float lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("--sysroot=", "find headers and libraries under this folder", |s, path| set(&mut s.sysroot, Some(path.into()))),
 
@@ -77,7 +79,10 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
         flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
-        flag("-W*", "turn a warning on or off, or make it an error", |s, name| utf8(name).map(|name| s.warnings.apply(name))),
+        flag("-W*", "turn a warning on or off, or make it an error", |s, name| {
+            ensure!(WarningPolicy::knows(utf8(name)?), "no warning has this name");
+            utf8(name).map(|name| s.warnings.apply(name))
+        }),
 
         flag("-O*", "optimise: 0 not at all, 1 to 3 for speed, s and z for size, g a little", Settings::choose_level),
         flag("-fno-optimize-sibling-calls", "make no tail calls", |s, _| set(&mut s.compiling.has_no_tail_calls, true)),
@@ -172,25 +177,41 @@ pub const TABLE: Table<Settings> = Table {
         flag("-Wl,*", "pass options to the linker", |s, list| split(list).try_for_each(|word| s.linker_word(word))),
         flag("-Xlinker=", "pass one option to it", |s, word| s.linker_word(word.into())),
 
-        flag("-v", "print the version and the target", |s, _| set(&mut s.is_verbose, true)),
+        flag("-v --verbose", "print the version, the target and the folders searched", |s, _| set(&mut s.is_verbose, true)),
         flag("-ftime-report", "print the time that each phase takes", |s, _| set(&mut s.timings, Timings::enabled())),
         flag("--help", "print this page", |s, _| s.ask(Question::Help)),
-        flag("--version", "print the version", |s, _| s.ask(Question::Text(format!("tc cc {VERSION} (compatible with gcc)")))),
-        flag("-dumpversion", "print the version of gcc that tc claims", |s, _| s.ask(Question::Text("4.2.1".into()))),
+        flag("--version", "print the version", |s, _| s.ask(Question::Version)),
+        flag("-dumpfullversion", "print the version of gcc that tc claims", |s, _| s.ask(Question::Text(GCC_VERSION))),
+        flag("-dumpversion", "print its first number", |s, _| s.ask(Question::Text(GCC_VERSION.split('.').next().unwrap_or_default()))),
         flag("-dumpmachine", "print the target", |s, _| s.ask(Question::Machine)),
-        flag("-print-libgcc-file-name", "print the path of tc's helper routines", |s, _| s.ask(Question::RuntimePath)),
+        flag("-print-multiarch --print-multiarch", "print Debian's name for it", |s, _| s.ask(Question::Multiarch)),
+        flag("-print-sysroot --print-sysroot", "print the sysroot", |s, _| s.ask(Question::Sysroot)),
+        flag("-print-search-dirs --print-search-dirs", "print where libraries are found", |s, _| s.ask(Question::SearchFolders)),
+        flag("-print-file-name=* --print-file-name=", "print the path of a library, or of 'include'", |s, name| s.ask(Question::File(name.into()))),
+        flag("-print-prog-name=* --print-prog-name=", "print the path of a tool", |s, name| s.ask(Question::Program(name.into()))),
+        flag("-print-libgcc-file-name --print-libgcc-file-name", "print the path of tc's helper routines", |s, _| {
+            s.ask(Question::File("libgcc.a".into()))
+        }),
+        flag("-print-multi-lib --print-multi-lib", "print the one set of libraries", |s, _| s.ask(Question::Text(".;"))),
+        flag("-print-multi-directory -print-multi-os-directory --print-multi-directory --print-multi-os-directory", "print its folder", |s, _| {
+            s.ask(Question::Text("."))
+        }),
 
         harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -grecord-gcc-switches -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
         harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -fmax-errors=*"),
         harmless("-fwrapv -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
-        harmless("-foptimize-sibling-calls -finline* -fno-inline* -funroll-* -fno-unroll-loops"),
+        harmless("-foptimize-sibling-calls -funroll-loops -funroll-all-loops -fno-unroll-loops"),
+        harmless("-finline -finline-functions -finline-functions-called-once -finline-small-functions -finline-limit*"),
+        harmless("-fno-inline -fno-inline-functions -fno-inline-functions-called-once -fno-inline-small-functions"),
         harmless("-falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
         harmless("-fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
-        harmless("-mtune=* -msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* -masm=att"),
-        harmless("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
-        harmless("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
-        harmless("-static-libgcc -shared-libgcc -fuse-ld=*"),
+        for_x86("-msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -masm=att"),
+        for_x86("-mno-sse4 -mno-sse4.1 -mno-sse4.2 -mno-sse4a -mno-avx -mno-avx2 -mno-avx512*"),
+        for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
+        for_riscv("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
+        harmless("-static-libgcc -shared-libgcc -fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
+        harmless("--param= -frandom-seed=* -fsemantic-interposition -fno-semantic-interposition"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| match s.language.map_or_else(|| Language::of(path.as_ref()), |chosen| Ok(Some(chosen)))? {
@@ -198,6 +219,15 @@ pub const TABLE: Table<Settings> = Table {
         None => add(&mut s.operands, Operand::File(path.into())),
     },
 };
+
+/// Harmless where gcc has them, and errors elsewhere.
+const fn for_x86(spellings: &'static str) -> Flag<Settings> {
+    flag(spellings, "", |s, _| set(&mut s.needs_x86, true))
+}
+
+const fn for_riscv(spellings: &'static str) -> Flag<Settings> {
+    flag(spellings, "", |s, _| set(&mut s.needs_riscv, true))
+}
 
 fn split(list: &OsStr) -> impl Iterator<Item = OsString> {
     list.as_bytes().split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into())
@@ -228,8 +258,10 @@ impl Settings {
         set(&mut self.compiling.front.stack_coverage, coverage)
     }
 
+    /// The first question counts: `-dumpfullversion -dumpversion` is how builds ask a gcc of any age.
     fn ask(&mut self, question: Question) -> Result<()> {
-        set(&mut self.question, Some(question))
+        self.question.get_or_insert(question);
+        Ok(())
     }
 
     fn choose_target(&mut self, name: &OsStr) -> Result<()> {

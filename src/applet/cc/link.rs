@@ -1,9 +1,8 @@
 //! The linker's command line: start files, the C library and tc's own runtime around the program's inputs.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::Settings;
 use crate::applet::ld::Argument;
@@ -44,15 +43,6 @@ impl Settings {
         }
     }
 
-    /// Makefiles that link by themselves ask for the runtime as a file.
-    pub(super) fn runtime_path(&self) -> Result<PathBuf> {
-        self.runtime().load()?;
-        self.runtime()
-            .cache_path()
-            .filter(|path| path.exists())
-            .context("the cache cannot be written; set TC_CACHE to a folder")
-    }
-
     fn product(&self) -> Product {
         let is_fixed = self.position() == Position::Fixed || self.linking.is_static || self.linking.is_flat;
         let is_usual_pie = !is_fixed && self.target.system == System::LinuxGnu;
@@ -85,7 +75,13 @@ impl Settings {
         }
         let mut runtime = self.runtime();
         match system {
-            System::LinuxGnu => self.add_installed_library(&mut arguments, inputs, product),
+            System::LinuxGnu => {
+                // As with Debian's gcc. An image with its own start-up code may have no place for the note.
+                if !chosen.has_no_start_files && !chosen.is_flat {
+                    arguments.extend(words(["--build-id"]));
+                }
+                self.add_installed_library(&mut arguments, inputs, product);
+            }
             System::LinuxMusl => {
                 arguments.extend(words(["-L=/lib", "-L=/usr/lib", "--dynamic-linker", self.musl_loader()]));
                 self.add_installed_library(&mut arguments, inputs, product);

@@ -5,6 +5,7 @@ mod flags;
 mod job;
 mod link;
 mod options;
+mod probe;
 mod run;
 
 use std::ffi::OsString;
@@ -16,15 +17,16 @@ use self::depfile::Dependencies;
 use self::job::{Job, Language};
 use self::link::Linking;
 use self::options::Compiling;
+use self::probe::Question;
 pub use self::run::run as build_and_run;
 use super::flags::expand_response_files;
 use super::ld::{self, Argument};
-use super::{Invocation, VERSION, print};
+use super::{Invocation, print};
 use crate::compile::{Cores, Phase, Timings};
 use crate::diag::{Reported, WarningPolicy};
 use crate::front::Listing;
 use crate::host::threads::{self, Effort};
-use crate::target::{Arch, System, Target};
+use crate::target::{Arch, System, Target, x86};
 
 /// A machine has this file exactly if it has glibc's development files.
 const GLIBC_HEADER: &str = "/usr/include/gnu-versions.h";
@@ -48,14 +50,6 @@ enum Operand {
     LinkerWord(OsString),
 }
 
-/// Something to print in place of any work.
-enum Question {
-    Help,
-    Text(String),
-    Machine,
-    RuntimePath,
-}
-
 #[derive(Default)]
 struct Settings {
     goal: Goal,
@@ -67,6 +61,11 @@ struct Settings {
     /// `-march` and `-mabi`, whose meaning depends on the target.
     machine: Option<String>,
     abi: Option<String>,
+    /// `-mtune`, which is only checked.
+    tuning: Option<String>,
+    /// Whether some flag exists only for x86, and only for RISC-V.
+    needs_x86: bool,
+    needs_riscv: bool,
     sysroot: Option<PathBuf>,
     operands: Vec<Operand>,
     /// `-x`
@@ -115,13 +114,22 @@ impl Settings {
             self.target.system = System::LinuxTc;
         }
         self.target = self.target.refined(self.arch, self.machine.as_deref(), self.abi.as_deref())?;
+        let arch = self.target.arch;
+        ensure!(
+            !if arch.is_x86() { self.needs_riscv } else { self.needs_x86 },
+            "an '-m' option is not for {}",
+            arch.name()
+        );
+        if let Some(name) = self.tuning.as_deref().filter(|_| arch.is_x86()) {
+            ensure!(matches!(name, "generic" | "intel") || x86::is_processor(name, arch), "unknown processor '{name}'");
+        }
         Ok(())
     }
 
     fn carry_out(mut self) -> Result<()> {
         self.settle_target()?;
         if self.is_verbose {
-            eprint!("tc version {VERSION} (compatible with gcc)\nTarget: {}\n", self.target);
+            eprint!("{}", self.banner());
         }
         if let Some(question) = &self.question {
             return print(&self.answer(question)?);
@@ -132,20 +140,14 @@ impl Settings {
         let inputs = self.build_inputs()?;
         if self.goal == Goal::Linked {
             let arguments = self.linker_arguments(inputs)?;
+            if self.is_verbose {
+                eprint!("{}", self.link_line(&arguments));
+            }
             let target = Some(self.target);
             self.timings.measure(Phase::Link, || ld::link(target, arguments))?;
         }
         eprint!("{}", self.timings);
         Ok(())
-    }
-
-    fn answer(&self, question: &Question) -> Result<String> {
-        Ok(match question {
-            Question::Help => flags::TABLE.help(),
-            Question::Text(text) => format!("{text}\n"),
-            Question::Machine => format!("{}\n", self.target),
-            Question::RuntimePath => format!("{}\n", self.runtime_path()?.display()),
-        })
     }
 
     /// Takes every source to the goal. If that is linking, returns the linker's inputs.
@@ -156,6 +158,9 @@ impl Settings {
         });
         let (sources, options): (Vec<_>, _) = (sources.collect(), self.options()?);
         self.check_files(sources.len())?;
+        if self.is_verbose && !sources.is_empty() {
+            eprint!("{}", probe::search_list(&options.front.search_path));
+        }
         let cores = if sources.len() > 1 { Cores::Busy } else { Cores::Free };
         let outcomes = threads::map(sources, Effort::Large, |(path, language)| {
             Job::new(self, &options, cores, path, language).run()

@@ -48,6 +48,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--defsym=", "define SYMBOL=EXPRESSION", |s, v| s.add(Source::Assignment(leak(v)))),
         flag("--wrap=", "send uses of ARG to __wrap_ARG", |s, v| add(&mut s.options.wrapped, leak(v))),
         flag("--no-undefined", "refuse undefined symbols in a library", |s, _| set(&mut s.options.allows_undefined, Some(false))),
+        flag("--allow-shlib-undefined", "let input libraries lack symbols", |s, _| set(&mut s.options.checks_libraries, Some(false))),
+        flag("--no-allow-shlib-undefined", "refuse that, even for a library", |s, _| set(&mut s.options.checks_libraries, Some(true))),
         flag("--unresolved-symbols=", "ignore-all or report-all", unresolved),
         flag("--allow-multiple-definition", "let the first definition win", |s, _| set(&mut s.options.allows_duplicates, true)),
         flag("--gc-sections", "drop unused sections", |s, _| set(&mut s.options.collects_garbage, true)),
@@ -68,12 +70,17 @@ pub const TABLE: Table<Settings> = Table {
         flag("--export-dynamic-symbol=", "export matching symbols", |s, v| add(&mut s.options.exported, Glob::new(leak(v)))),
         flag("--dynamic-list=", "export the listed symbols", |s, v| add(&mut s.options.dynamic_lists, v.into())),
         flag("--version-script=", "choose exports and their versions", |s, v| add(&mut s.options.version_scripts, v.into())),
+        flag("--no-undefined-version", "refuse names there that nothing defines", |s, _| set(&mut s.options.checks_versions, true)),
+        flag("--undefined-version", "allow them", |s, _| set(&mut s.options.checks_versions, false)),
+        flag("--init=", "run this function on loading, not _init", |s, v| set(&mut s.options.initializer, Some(leak(v)))),
+        flag("--fini=", "run this one on unloading, not _fini", |s, v| set(&mut s.options.finalizer, Some(leak(v)))),
         flag("--exclude-libs=", "export nothing from these archives", |s, v| {
             s.options.excluded_libraries.extend(leak(v).split(|byte| b",:".contains(byte)));
             Ok(())
         }),
         flag("-Bsymbolic", "bind a library to its own symbols", |s, _| set(&mut s.options.symbolic, Symbolic::All)),
         flag("-Bsymbolic-functions", "bind it to its own functions", |s, _| set(&mut s.options.symbolic, Symbolic::Functions)),
+        flag("-Bno-symbolic", "do neither", |s, _| set(&mut s.options.symbolic, Symbolic::Nothing)),
         flag("--hash-style=", "gnu, sysv or both", hash_style),
         flag("-z+", "see the keywords below", keyword),
 
@@ -113,9 +120,9 @@ pub const TABLE: Table<Settings> = Table {
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
 
         harmless("--plugin= --plugin-opt= -g -X --discard-locals --sort-common --sort-common=* --check-sections"),
-        harmless("--rpath-link= --allow-shlib-undefined --no-allow-shlib-undefined --no-copy-dt-needed-entries"),
+        harmless("--rpath-link= --no-copy-dt-needed-entries --no-add-needed --reduce-memory-overheads --warn-shared-textrel"),
         harmless("--warn-common --warn-once --no-warn-mismatch --no-warn-rwx-segments --no-warn-execstack"),
-        harmless("--undefined-version --no-undefined-version --demangle --no-demangle --no-keep-memory --cref"),
+        harmless("--demangle --no-demangle --no-keep-memory --cref"),
         harmless("--compress-debug-sections= --no-print-gc-sections -EL --relax-gp --no-relax-gp --no-ld-generated-unwind-info"),
     ],
 };
@@ -147,6 +154,7 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "interpose",         apply: |options, _| options.dynamic_flags |= DF_1_INTERPOSE },
     Keyword { name: "nodelete",          apply: |options, _| options.dynamic_flags |= DF_1_NODELETE },
     Keyword { name: "nodlopen",          apply: |options, _| options.dynamic_flags |= DF_1_NOOPEN },
+    Keyword { name: "nodump",            apply: |options, _| options.dynamic_flags |= DF_1_NODUMP },
     Keyword { name: "nodefaultlib",      apply: |options, _| options.dynamic_flags |= DF_1_NODEFLIB },
     Keyword { name: "stack-size=",       apply: |options, size| options.stack_size = size },
     Keyword { name: "max-page-size=",    apply: |options, size| options.max_page_size = Some(size) },
@@ -227,11 +235,14 @@ fn hash_style(settings: &mut Settings, word: &OsStr) -> Result<()> {
 }
 
 fn unresolved(settings: &mut Settings, word: &OsStr) -> Result<()> {
-    settings.options.allows_undefined = Some(match word.as_bytes() {
-        b"ignore-all" | b"ignore-in-object-files" => true,
-        b"report-all" | b"ignore-in-shared-libs" => false,
+    let (in_objects, in_libraries) = match word.as_bytes() {
+        b"ignore-all" => (false, false),
+        b"ignore-in-object-files" => (false, true),
+        b"ignore-in-shared-libs" => (true, false),
+        b"report-all" => (true, true),
         _ => bail!("expected ignore-all or report-all"),
-    });
+    };
+    (settings.options.allows_undefined, settings.options.checks_libraries) = (Some(!in_objects), Some(in_libraries));
     Ok(())
 }
 

@@ -137,9 +137,10 @@ impl Settings {
 }
 
 impl Banner {
-    /// Build systems look for "GNU" in the version, and libtool for the supported targets in the help.
+    /// Build systems look for "GNU" in the version, and libtool for the supported targets in the help. libtool
+    /// also takes a number below 2.11 after a space to mean that version scripts do not work.
     fn text(self, options: &Options) -> String {
-        let version = format!("tc ld {VERSION} (compatible with GNU linkers)\n");
+        let version = format!("tc ld (tc-{VERSION}), compatible with GNU ld 2.40\n");
         let emulations = ARCHITECTURES.iter().map(|arch| arch.emulation).collect::<Vec<_>>();
         match self {
             Self::Version | Self::VersionOnly => version,

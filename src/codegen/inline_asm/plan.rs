@@ -127,7 +127,15 @@ impl<M: Dialect> Selector<'_, M> {
         if let Some(name) =
             operand.register.as_ref().filter(|_| !allowed.registers.is_empty() || allowed.special.is_some())
         {
-            return self.named_place(name, operand.loc);
+            let place = self.named_place(name, operand.loc)?;
+            if matches!(place, Choice::Dedicated(_)) && operand.is_assigned && constraint.is_read {
+                let message = format!(
+                    "tc cannot put a value in '{}' for an 'asm'; move it there in the template",
+                    diag::text(name)
+                );
+                return Err(Fault::new(operand.loc, message));
+            }
+            return Ok(place);
         }
         let registers = self.suitable(allowed.registers - clobbers, operand.ty);
         let is_crowded = asm.operands.len() as u32 > (self.registers.general - clobbers).len();

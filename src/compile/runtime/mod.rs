@@ -34,6 +34,25 @@ pub fn header_folders(target: Target) -> Vec<PathBuf> {
     ["<tc>/include"].into_iter().chain(library).map(PathBuf::from).collect()
 }
 
+/// Puts the compiler's own headers in the cache, for builds that name their folder themselves.
+pub fn unpack_headers() -> Option<PathBuf> {
+    let folder = cache_folder()?.join(env!("TC_BUILD"));
+    for (name, text) in FILES.iter().filter(|(name, _)| name.starts_with("include/")) {
+        let path = folder.join(name);
+        if !path.exists() {
+            std::fs::create_dir_all(path.parent()?).ok()?;
+            file::write(&path, Mode::Data, text).ok()?;
+        }
+    }
+    Some(folder.join("include"))
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    variable("TC_CACHE").or_else(|| Some(shared()?.join("tc")))
+}
+
 /// The routines that code for a target may call without a library of its own: on `-linux-tc`, the whole C library.
 #[derive(Clone, Copy)]
 pub struct Library {
@@ -68,9 +87,7 @@ impl Library {
     }
 
     pub fn cache_path(self) -> Option<PathBuf> {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        let folder = variable("TC_CACHE").or_else(|| Some(shared()?.join("tc")))?;
+        let folder = cache_folder()?;
         let Riscv { extensions, abi } = self.target.riscv;
         let convention = format!("{}-{:x}-{}", self.register_parameters, extensions.bits(), abi as u8);
         Some(folder.join(format!("{}-{}-{convention}.a", env!("TC_BUILD"), self.target)))

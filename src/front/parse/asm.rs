@@ -99,6 +99,8 @@ impl Parser<'_, '_> {
             }
             _ => None,
         };
+        let is_assigned =
+            matches!(self.kind(expr), ExprKind::Local(slot) if self.function.assigned_registers.contains(&slot));
         let memory = memory_letters(self.model.arch);
         let mut letters = constraint.iter().filter(|letter| !MODIFIERS.contains(letter));
         let allows_memory = letters.clone().any(|letter| memory.contains(letter) || GENERAL_LETTERS.contains(letter));
@@ -115,9 +117,19 @@ impl Parser<'_, '_> {
             return self.fail(loc, format!("no register can hold {}", self.show(self.ty(expr))));
         }
         Ok((
-            AsmOperand { name, constraint: constraint.into(), register, ty, source: AsmSource::None, loc },
+            AsmOperand { name, constraint: constraint.into(), register, is_assigned, ty, source: AsmSource::None, loc },
             (expr, role),
         ))
+    }
+
+    #[inline]
+    pub(super) fn note_assignment(&mut self, target: ExprId) {
+        if !self.function.registers.is_empty()
+            && let ExprKind::Local(slot) = self.kind(target)
+            && let Some(Some(_)) = self.function.registers.get(&slot)
+        {
+            self.function.assigned_registers.push(slot);
+        }
     }
 
     fn checked_asm_operand(&mut self, expr: ExprId, direction: Direction, role: AsmRole, loc: Loc) -> Parsed<ExprId> {

@@ -25,6 +25,7 @@ impl Parser<'_, '_> {
     /// `target = value`
     pub(super) fn assignment(&mut self, target: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
         self.check_modifiable(target, loc)?;
+        self.note_assignment(target);
         let value = self.assignable(value, self.ty(target), Purpose::Assignment)?;
         match self.is_wide_atomic(self.ty(target)) {
             true => self.wide_atomic_store(target, value, loc),
@@ -48,6 +49,7 @@ impl Parser<'_, '_> {
         loc: Loc,
     ) -> Parsed<ExprId> {
         self.check_modifiable(target, loc)?;
+        self.note_assignment(target);
         let (ty, operand) = (self.ty(target), self.rvalue(operand)?);
         if self.is_wide_atomic(ty) {
             return self.wide_atomic_update(operator, target, operand, yields, loc);

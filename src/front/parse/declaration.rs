@@ -238,6 +238,7 @@ impl Parser<'_, '_> {
             _ => {}
         }
         if deduced.is_some() || self.eat(Kind::Equal) {
+            self.function.assigned_registers.extend(asm_name.map(|_| slot));
             let setup;
             (setup, ty) = self.automatic_initializer(slot, ty, deduced, loc)?;
             self.push_statement(Stmt::Expr(setup));

@@ -26,6 +26,8 @@ pub struct FunctionState {
     pub result: Type,
     /// The variables declared `register`, and the register that each asks for.
     pub registers: HashMap<SlotId, Option<Name>>,
+    /// Those that ask for a register, and have been initialised or assigned to.
+    pub assigned_registers: Vec<SlotId>,
     pub jumps: Jumps,
     /// The last expression statement, which may give a statement expression its value.
     pub last_expression: Option<StmtId>,

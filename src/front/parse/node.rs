@@ -290,5 +290,6 @@ impl Parser<'_, '_> {
         self.scope_slots.clear();
         self.size_computations.clear();
         self.function.registers.clear();
+        self.function.assigned_registers.clear();
     }
 }
