@@ -27,23 +27,21 @@ fn questions_get_gccs_answers() {
         let answers = |cc: &str| {
             scratch.run(&format!(
                 "{cc} -print-multiarch; {cc} -print-multi-directory; {cc} -print-file-name=absent.a
-                {cc} -print-prog-name=absent; realpath $({cc} -print-file-name=crti.o)
+                {cc} -print-prog-name=absent; realpath $({cc} -print-file-name=libc.so)
                 {cc} -nostdinc -isystem $({cc} -print-file-name=include) -include stddef.h -c answer.c
                 nm $({cc} --print-libgcc-file-name) 2>&1 | grep -c '[TW] __muldc3'"
             ))
         };
         assert_eq!(answers(machine.tc), answers(machine.gcc));
     }
-    let claimed = scratch.run("echo __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__ | tc cpp -P | tr ' ' .");
-    assert_eq!(scratch.run("tc cc -dumpfullversion -dumpversion").trim(), claimed.trim());
-    assert_eq!(scratch.run("tc cc -dumpversion").trim(), claimed.trim().split('.').next().unwrap());
+    assert_eq!(scratch.run("tc cc -dumpfullversion -dumpversion; tc cc -dumpversion"), "12.2.0\n12\n");
     assert!(with_links(&scratch, "gcc -print-prog-name=ld").ends_with("/bin/ld\n"));
 }
 
 #[test]
 fn flags_fail_where_gccs_do() {
     let scratch = project();
-    let flags = "-Wall -Wshadow=local -Werror=format-security -Wno-such -Wthread-safety -Werror=such -Weverything -W \
+    let flags = "-Wall -Wshadow=local -Werror=format -Wno-such -Wthread-safety -Werror=such -Weverything -W \
                  -Wframe-larger-than=9000 -march=such -fuse-ld=such -finline-such -ftls-model=such -msse2 -mno-avx2 \
                  -msave-restore --param=max-inline-insns-single=9 -fno-semantic-interposition -Qunused-arguments";
     for machine in MACHINES {
@@ -73,13 +71,13 @@ fn meson_knows_the_compiler_and_the_linker() {
     scratch.write(
         "meson.build",
         "project('p', 'c')\ncc = meson.get_compiler('c')
-        message(cc.get_id(), cc.version(), cc.get_linker_id(), cc.has_argument('-Wno-such'))
+        message(cc.get_id(), cc.get_linker_id(), cc.has_argument('-Wno-such'))
         libraries = both_libraries('answer', 'answer.c', version: '1.2', dependencies: cc.find_library('m'))
         executable('one', 'main.c', link_with: libraries.get_shared_lib())
         executable('two', 'main.c', link_with: libraries.get_static_lib())",
     );
     let log = with_links(&scratch, "meson setup out; ninja -C out; out/one; out/two");
-    assert!(log.contains("Message: gcc 12.2.0 ld.bfd") && log.ends_with("42\n42\n"), "{log}");
+    assert!(log.contains("Message: gcc ld.bfd false") && log.ends_with("42\n42\n"), "{log}");
 }
 
 #[test]
@@ -89,11 +87,13 @@ fn libtool_finds_that_the_linker_takes_version_scripts() {
 }
 
 #[test]
-fn ccache_hits() {
-    let line =
-        "for round in 1 2; do rm -f *.o; ccache gcc -O2 -MD -c main.c; CCACHE_NODIRECT=1 ccache gcc -c answer.c; done
-                gcc main.o answer.o; ./a.out; ccache --print-stats | grep -E '^(direct|preprocessed)_cache_hit'";
-    assert_eq!(with_links(&project(), line), "42\ndirect_cache_hit\t1\npreprocessed_cache_hit\t1\n");
+fn ccache_hits_and_sees_a_header_of_macros_change() {
+    let scratch = project();
+    scratch.write("answer.c", "#include <stddef.h>\n#include \"config.h\"\nint answer(void) { return N; }");
+    let line = "export CCACHE_DIR=cache CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
+        for n in 1 2 2; do echo \"#define N $n\" >config.h; ccache gcc -c answer.c; gcc main.c answer.o; ./a.out; done
+        ccache --print-stats | grep ^direct_cache_hit";
+    assert_eq!(with_links(&scratch, line), "1\n2\n2\ndirect_cache_hit\t1\n");
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl<'a> Compilation<'a> {
 
     /// Compiles C.
     pub fn compile(&mut self, input: Input) -> Result<Output, Reported> {
-        let name = input.name.clone();
+        let name = input.origin();
         let (mut items, module) = match &self.options.optimizer {
             Some(optimizer) => self.optimized_items(input, optimizer)?,
             None => self.items(input)?,

@@ -105,6 +105,18 @@ pub struct Input {
     pub syntax: Syntax,
 }
 
+impl Input {
+    /// The name of the source. Preprocessed text, as distcc sends it, gives that in its first line marker.
+    pub fn origin(&self) -> Vec<u8> {
+        let marked = || {
+            let line = self.text.strip_prefix(b"# ")?.split(|&byte| byte == b'\n').next()?;
+            let (start, end) = (memchr::memchr(b'"', line)?, memchr::memrchr(b'"', line)?);
+            literal::narrow_string((start < end).then(|| &line[start..=end])?).ok()
+        };
+        (self.syntax == Syntax::Preprocessed).then(marked).flatten().unwrap_or_else(|| self.name.clone())
+    }
+}
+
 /// What preprocessing alone writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Listing {

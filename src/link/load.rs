@@ -222,6 +222,8 @@ impl Loader<'_> {
         match name.strip_prefix(b":") {
             Some(exact) => self.search(&[exact]),
             None if style.static_only || self.link.options.product == Product::Relocatable => self.search(&[&archive]),
+            // Rust's panics need this unwinder. Its usual name exists only in gcc's own folder.
+            None if name == b"gcc_s" => self.search(&[&shared, b"libgcc_s.so.1"]),
             None => self.search(&[&shared, &archive]),
         }
     }

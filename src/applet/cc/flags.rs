@@ -21,7 +21,7 @@ use crate::opt;
 use crate::target::{Arch, Target};
 
 /// The libraries of gcc's installation whose routines tc's own runtime has.
-const RUNTIME_LIBRARIES: [&str; 4] = ["gcc", "gcc_eh", "gcc_s", "atomic"];
+const RUNTIME_LIBRARIES: [&str; 3] = ["gcc", "gcc_eh", "atomic"];
 
 #[rustfmt::skip]
 pub const TABLE: Table<Settings> = Table {

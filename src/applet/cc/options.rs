@@ -10,8 +10,8 @@ use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::front::{self, Folder, MacroChange, SearchPath};
-use crate::ir::debug::Level;
 use crate::ir::Coverage;
+use crate::ir::debug::Level;
 use crate::opt;
 use crate::target::{Arch, System, Target};
 

@@ -22,7 +22,7 @@ use crate::id::Id;
 /// As in gcc.
 const DEEPEST_INCLUDE: usize = 200;
 /// Paths that start with this name the files that tc carries in memory.
-const BUILT_IN_FOLDER: &[u8] = b"<tc>/";
+pub const BUILT_IN_FOLDER: &[u8] = b"<tc>/";
 
 #[derive(Clone)]
 pub enum Folder {
@@ -105,6 +105,10 @@ fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
 impl Preprocessor<'_> {
     pub(super) fn current_file(&mut self) -> &mut OpenFile {
         self.open_files.last_mut().expect("a directive is in a file")
+    }
+
+    pub(super) fn dependencies(&self) -> &[Dependency] {
+        &self.files.dependencies
     }
 
     pub fn take_dependencies(&mut self) -> Vec<Dependency> {

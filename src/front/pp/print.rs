@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Preprocessor;
 use super::define::{Form, MacroId, indices};
+use super::include::BUILT_IN_FOLDER;
 use crate::diag::Loc;
 use crate::front::token::{Flags, Kind, Token};
 use crate::front::{Listing, Syntax, lex, literal};
@@ -18,6 +19,8 @@ struct Page {
     has_markers: bool,
     name: Arc<[u8]>,
     line: u32,
+    /// How many of the files that were read have had a marker.
+    announced: usize,
 }
 
 impl Page {
@@ -30,7 +33,9 @@ impl Page {
 
     fn mark(&mut self, name: &Arc<[u8]>, line: u32, flags: &str) {
         let _ = write!(self.text, "# {line} ");
-        self.text.extend(literal::quote(name));
+        // ccache looks on disk for any name that is not in angle brackets.
+        let built_in = name.strip_prefix(BUILT_IN_FOLDER).map(|rest| [b"<tc/", rest, b">"].concat());
+        self.text.extend(literal::quote(built_in.as_deref().unwrap_or(name)));
         let _ = writeln!(self.text, "{flags}");
         (self.name, self.line) = (name.clone(), line);
     }
@@ -39,7 +44,13 @@ impl Page {
 impl Preprocessor<'_> {
     pub fn print(&mut self, listing: Listing) -> Vec<u8> {
         let name = self.main_file_name.clone();
-        let mut page = Page { text: Vec::new(), has_markers: listing == Listing::Marked, name: name.clone(), line: 1 };
+        let mut page = Page {
+            text: Vec::new(),
+            has_markers: listing == Listing::Marked,
+            name: name.clone(),
+            line: 1,
+            announced: 0,
+        };
         if page.has_markers {
             page.mark(&name, 1, "");
         }
@@ -62,14 +73,24 @@ impl Preprocessor<'_> {
             previous = Some(token);
         }
         page.end_line();
+        self.announce_files(&mut page);
         if listing == Listing::Macros {
             (0..self.macros.len()).for_each(|index| self.print_macro(MacroId::new(index), &mut page.text));
         }
         page.text
     }
 
+    /// ccache learns from the markers which files were read, so even one that holds only macros needs one.
+    fn announce_files(&self, page: &mut Page) {
+        while let Some(file) = self.dependencies().get(page.announced).filter(|_| page.has_markers) {
+            page.mark(&file.path[..].into(), 1, if file.is_system { " 3" } else { "" });
+            page.announced += 1;
+        }
+    }
+
     fn start_line(&self, page: &mut Page, token: Token) {
         page.end_line();
+        self.announce_files(page);
         let Some(at) = self.diag.sources.position(token.loc) else { return };
         match at.line.checked_sub(page.line) {
             _ if !page.has_markers => {}
