@@ -187,6 +187,30 @@ fn assembly_text_says_what_the_object_does() {
 }
 
 #[test]
+fn bare_metal_has_frames_for_the_debugger() {
+    let scratch = scratch();
+    for target in ["x86_64-elf", "i686-elf", "riscv64-elf"] {
+        scratch.run(&format!("tc cc --target={target} -g -c program.c"));
+        let sections = scratch.run("readelf -S program.o");
+        assert!(sections.contains(".debug_frame") && !sections.contains(".eh_frame"), "{sections}");
+        verify(&scratch, "program.o");
+    }
+}
+
+#[test]
+fn output_is_the_same_for_any_number_of_threads() {
+    let scratch = Scratch::new();
+    let function = |n| {
+        format!("long f{n}(int n) {{ long sum = {n}; for (int i = 0; i < n; i++) sum += twice(i); return sum; }}\n")
+    };
+    let functions: String = (0..300).map(function).collect();
+    scratch.write("many.c", format!("static inline int twice(int x) {{ return 2 * x; }}\n{functions}"));
+    for level in ["-O0", "-O1"] {
+        scratch.run(&format!("for n in 1 4; do TC_THREADS=$n tc cc -g {level} -c many.c -o $n.o; done; cmp 1.o 4.o"));
+    }
+}
+
+#[test]
 fn prefixes_of_paths_are_replaced() {
     let scratch = scratch();
     scratch

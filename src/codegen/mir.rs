@@ -230,8 +230,9 @@ pub struct Inst<T> {
     pub operands: Range<u32>,
     /// Registers whose contents it destroys, once its uses are read.
     pub clobbers: RegSet,
-    /// The IR instruction that it was selected for.
+    /// The root of the tree that it was selected for, and the IR instruction in that tree.
     pub root: Value,
+    pub source: Value,
 }
 
 /// An instruction that may send control elsewhere. It is the last of its block.
@@ -272,8 +273,9 @@ pub struct Code<T> {
     targets: Vec<Label>,
     /// How often the instructions run from each of these on.
     pub frequencies: Vec<(u32, f32)>,
-    /// The IR instruction that is being selected in place.
+    /// The IR instruction that is being selected in place, and the one in its tree that is in hand.
     pub root: Value,
+    pub source: Value,
     /// The first operand of the instruction being built.
     first_operand: u32,
     /// The index of the instruction after the latest label.
@@ -294,6 +296,7 @@ impl<T> Default for Code<T> {
             targets: Vec::new(),
             frequencies: Vec::new(),
             root: Value(0),
+            source: Value(0),
             first_operand: 0,
             block_start: 0,
         }
@@ -311,7 +314,7 @@ impl<T> Code<T> {
         self.targets.clear();
         self.frequencies.clear();
         (self.block_count, self.label_count, self.is_global) = (blocks as u32, blocks as u32, is_global);
-        (self.root, self.first_operand, self.block_start) = (Value(0), 0, 0);
+        (self.root, self.source, self.first_operand, self.block_start) = (Value(0), Value(0), 0, 0);
     }
 
     /// All variables come before any other virtual register.
@@ -384,7 +387,7 @@ impl<T> Code<T> {
     pub fn push_clobbering(&mut self, kind: Kind<T>, clobbers: RegSet) {
         let operands = self.first_operand..self.operands.len() as u32;
         self.first_operand = operands.end;
-        self.insts.push(Inst { kind, operands, clobbers, root: self.root });
+        self.insts.push(Inst { kind, operands, clobbers, root: self.root, source: self.source });
     }
 
     pub fn copy(&mut self, vreg: VReg, class: RegSet) -> VReg {

@@ -126,7 +126,7 @@ impl<'a, M: Machine> Selector<'a, M> {
         while index < insts.len() {
             let note = self.analysis.notes[index];
             if note.timing == Timing::InPlace {
-                self.code.root = Value::new(index);
+                (self.code.root, self.code.source) = (Value::new(index), Value::new(index));
                 self.reserve(&mut reserved, self.variables.reserved[note.step as usize]);
                 index = self.select_in_place(index);
             } else {
@@ -283,7 +283,13 @@ impl<'a, M: Machine> Selector<'a, M> {
     pub fn place(&mut self, value: Value) -> Place {
         match self.analysis.notes[value.index()].timing {
             Timing::InPlace => self.tables.places[value.index()],
-            _ => M::select(self, value),
+            timing => {
+                let user = self.code.source;
+                self.code.source = if timing == Timing::WithUser { value } else { user };
+                let place = M::select(self, value);
+                self.code.source = user;
+                place
+            }
         }
     }
 

@@ -127,15 +127,15 @@ impl<T> Tracer<'_, T> {
         for (index, inst) in self.code.insts.iter().enumerate() {
             let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
             edits = &edits[count..];
-            let root = &self.function.insts[inst.root];
+            let source = &self.function.insts[inst.source];
             let has_code = count > 0 || matches!(inst.kind, Kind::Machine(_));
-            if has_code && root.loc != Loc::NONE && !matches!(root.op, Op::Label(_)) {
-                let next = self.sites.get(inst.root.index()).copied().flatten();
+            if has_code && source.loc != Loc::NONE && !matches!(source.op, Op::Label(_)) {
+                let next = self.sites.get(inst.source.index()).copied().flatten();
                 if next != site {
                     add_code(&mut sites, site, entered..Spot::before(index));
                     (site, entered, is_target) = (next, Spot::before(index), true);
                 }
-                let line = match std::mem::replace(&mut latest, root.loc) {
+                let line = match std::mem::replace(&mut latest, source.loc) {
                     Loc::NONE => Some(Line::Body(latest)),
                     _ if is_target => Some(Line::Target(latest)),
                     earlier => (earlier != latest).then_some(Line::Next(latest)),

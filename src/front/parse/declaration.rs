@@ -265,7 +265,7 @@ impl Parser<'_, '_> {
         setup.push(self.store(start, room, loc));
         let setup = self.sequence(setup, loc);
         self.push_statement(Stmt::Expr(setup));
-        let release = self.intrinsic(Intrinsic::StackRestore(top), Type::VOID, loc);
+        let release = self.intrinsic(Intrinsic::StackRestore(top), Type::VOID, Loc::NONE);
         self.add_guard(release, GuardKind::VariableArray);
 
         let Some(function) = attributes.cleanup else { return Ok(()) };
