@@ -16,6 +16,10 @@ typedef struct {
     long double __floating __attribute__((__aligned__(__BIGGEST_ALIGNMENT__)));
 } max_align_t;
 #endif
+#if __STDC_VERSION__ >= 202311L
+typedef typeof(nullptr) nullptr_t;
+#define unreachable() __builtin_unreachable()
+#endif
 #endif
 #endif
 

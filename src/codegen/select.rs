@@ -181,6 +181,9 @@ impl<'a, M: Machine> Selector<'a, M> {
                 let labelled = (0..).zip(&function.blocks).filter(|(_, block)| block.symbol.is_some());
                 self.code.mark_exit(Flow::Indirect, &labelled.map(|(index, _)| Label(index)).collect::<Vec<_>>());
             }
+            Op::ArgumentPack { .. } => {
+                self.tables.places[index] = self.refuse("this builtin is in a function that is not inlined")
+            }
             Op::Return(_) if self.code.latest_flow() == Some(Flow::Away) => {}
             Op::Return(_) | Op::Trap | Op::Unreachable => {
                 // An exit must be an instruction, even where the target needs none.

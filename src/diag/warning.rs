@@ -23,6 +23,7 @@ warnings! {
     IncompatiblePointerTypes "incompatible-pointer-types",
     IntConversion "int-conversion",
     Multichar "multichar",
+    Portcosmo "portcosmo",
     Pragmas "pragmas",
     ReturnType "return-type",
 }

@@ -16,11 +16,12 @@ use crate::host::file::Bytes;
 /// Tokens are scanned in runs of this many, which keeps the scanner's state in registers.
 const RUN_LENGTH: usize = 128;
 
-/// Which bytes continue an identifier.
-pub struct Alphabet([bool; 256]);
+/// Which bytes continue an identifier, and whether a quote may separate digits or follow `u8`, as in C23.
+pub struct Alphabet([bool; 256], bool);
 
 impl Alphabet {
     pub const C: &Self = &Self::new(true);
+    pub const C23: &Self = &Self(Self::new(true).0, true);
     /// In assembly, `$` starts an immediate.
     pub const ASSEMBLY: &Self = &Self::new(false);
 
@@ -31,7 +32,7 @@ impl Alphabet {
             table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || (byte == b'$' && has_dollar);
             byte += 1;
         }
-        Self(table)
+        Self(table, false)
     }
 
     #[inline]
@@ -335,6 +336,7 @@ pub fn scan(text: &[u8], alphabet: &Alphabet) -> (Kind, usize) {
     let length = text.iter().position(|&byte| !alphabet.has(byte)).unwrap_or(text.len());
     match matches!(byte_at(text, length), b'"' | b'\'') {
         true if matches!(text[..=length], [b'L' | b'u' | b'U', _] | [b'u', b'8', b'"']) => scan_quoted(text, length),
+        true if alphabet.1 && text[..=length] == *b"u8'" => scan_quoted(text, length),
         _ => (Kind::Identifier, length),
     }
 }
@@ -350,11 +352,12 @@ fn scan_quoted(text: &[u8], prefix: usize) -> (Kind, usize) {
 
 /// pp-number (C17 6.4.8)
 fn number_length(text: &[u8], alphabet: &Alphabet) -> usize {
-    let continues = |pair: &[u8]| match pair[1] {
+    let continues = |&(index, pair): &(usize, &[u8])| match pair[1] {
         b'+' | b'-' => matches!(pair[0], b'e' | b'E' | b'p' | b'P'),
+        b'\'' => alphabet.1 && text.get(index + 2).is_some_and(u8::is_ascii_alphanumeric),
         byte => byte == b'.' || alphabet.has(byte),
     };
-    1 + text.windows(2).take_while(|pair| continues(pair)).count()
+    1 + text.windows(2).enumerate().take_while(continues).count()
 }
 
 #[inline(always)]

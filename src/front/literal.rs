@@ -1,13 +1,13 @@
 //! The values of numbers, character constants and string literals (C17 6.4.4, 6.4.5).
 
-use super::types::{Class, Model};
+use super::types::{Class, Model, Type};
 use crate::diag::text;
 use crate::ir::Sign;
 use crate::ir::constant::{self, Bits};
 
 pub struct Number {
     pub bits: Bits,
-    pub class: Class,
+    pub ty: Type,
     /// It has GNU's suffix `i`.
     pub is_imaginary: bool,
 }
@@ -21,6 +21,9 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
     };
     let length = digits.iter().take_while(|&&byte| char::from(byte).is_digit(radix.max(10))).count();
     let (digits, suffix) = digits.split_at(length);
+    if suffix.contains(&b'\'') {
+        return number(&spelling.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>(), model);
+    }
     if matches!((radix, suffix), (8 | 10, [b'.' | b'e' | b'E', ..]) | (16, [b'.' | b'p' | b'P', ..])) {
         return float(spelling, model);
     }
@@ -33,7 +36,7 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
         value = longer.ok_or("integer constant is too large for any type")?;
     }
     if suffix.is_empty() && !digits.is_empty() && i32::try_from(value).is_ok() {
-        return Ok(Number { bits: value.into(), class: Class::Int, is_imaginary: false });
+        return Ok(Number { bits: value.into(), ty: Type::INT, is_imaginary: false });
     }
 
     let (without_i, is_imaginary) = strip_letter(suffix, b"ijIJ");
@@ -53,7 +56,7 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
     let mut classes = ranks.iter().flat_map(|rank| signs.clone().map(|sign| rank.with_sign(sign)));
     let class =
         classes.find(|&class| model.wrap(value.into(), class) == value.into()).unwrap_or(Class::UnsignedLongLong);
-    Ok(Number { bits: value.into(), class, is_imaginary })
+    Ok(Number { bits: value.into(), ty: Type::basic(class), is_imaginary })
 }
 
 /// Takes one of `letters` from either end of a suffix.
@@ -65,18 +68,20 @@ fn strip_letter<'a>(suffix: &'a [u8], letters: &[u8]) -> (&'a [u8], bool) {
 }
 
 fn float(spelling: &[u8], model: Model) -> Result<Number, String> {
-    let length = spelling.iter().rposition(|&byte| byte.is_ascii_digit() || byte == b'.').map_or(0, |last| last + 1);
+    let exponent = spelling.iter().position(|byte| matches!(byte, b'p' | b'P')).unwrap_or(0);
+    let length = exponent + spelling[exponent..].iter().take_while(|byte| b"0123456789.eEpP+-".contains(byte)).count();
     let (digits, (suffix, is_imaginary)) = (text(&spelling[..length]), strip_letter(&spelling[length..], b"ijIJ"));
-    let class = match suffix {
-        b"" => Some(Class::Double),
-        b"f" | b"F" => Some(Class::Float),
-        b"l" | b"L" => Some(Class::LongDouble),
-        b"q" | b"Q" => Some(Class::Float128),
+    let ty = match suffix {
+        b"" => Some(Type::basic(Class::Double)),
+        b"f" | b"F" => Some(Type::basic(Class::Float)),
+        b"l" | b"L" => Some(Type::basic(Class::LongDouble)),
+        b"q" | b"Q" | b"f128" | b"F128" => Some(Type::basic(Class::Float128)),
+        [b'f' | b'F', width @ ..] => Type::named(&[b"_Float", width].concat()),
         _ => None,
     };
-    let value = class.and_then(|class| Some((class, constant::parse_float(&digits, model.machine_type(class))?)));
-    let (class, bits) = value.ok_or_else(|| format!("invalid floating constant '{}'", text(spelling)))?;
-    Ok(Number { bits, class, is_imaginary })
+    let value = ty.and_then(|ty| Some((ty, constant::parse_float(&digits, model.machine_type(ty.class()))?)));
+    let (ty, bits) = value.ok_or_else(|| format!("invalid floating constant '{}'", text(spelling)))?;
+    Ok(Number { bits, ty, is_imaginary })
 }
 
 /// The prefix of a string literal or character constant.
@@ -117,7 +122,8 @@ pub struct Character {
 }
 
 pub fn character(spelling: &[u8], model: Model) -> Result<Character, String> {
-    let unit = Encoding::of(spelling).unit(model);
+    let unit =
+        if Encoding::of(spelling) == Encoding::Utf8 { Class::UnsignedChar } else { Encoding::of(spelling).unit(model) };
     let (size, mut bytes) = (model.size(unit) as usize, Vec::new());
     decode(spelling, size, &mut bytes)?;
     let last = bytes.rchunks(size).next().ok_or("empty character constant")?;

@@ -32,6 +32,7 @@ pub enum Standard {
     C11,
     #[default]
     C17,
+    C23,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +68,12 @@ pub struct Options {
     pub has_no_builtins: bool,
     /// An optimisation level was asked for, so the program may count on inline functions being inlined.
     pub is_optimizing: bool,
+    /// `-Os`
+    pub favors_size: bool,
+    /// `-fportcosmo`
+    pub has_late_constants: bool,
+    /// `-fmacro-prefix-map`: the starts of paths, each with what `__FILE__` says in its place. The last match counts.
+    pub file_prefixes: Vec<(Vec<u8>, Vec<u8>)>,
     /// Tentative definitions are common symbols.
     pub has_common_symbols: bool,
     /// Overrides the standard's meaning of `inline`.

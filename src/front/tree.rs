@@ -254,12 +254,16 @@ pub enum Yields {
 /// Builtins that are one IR operation each.
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
-    /// These two are made only for the optimiser.
+    /// These four are made only for the optimiser.
     Expect {
         value: ExprId,
         is_likely: bool,
     },
     IsConstant(ExprId),
+    ObjectSize(ExprId),
+    ArgumentPack {
+        is_count: bool,
+    },
     VaStart(ExprId),
     VaArg {
         list: ExprId,

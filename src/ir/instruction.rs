@@ -79,10 +79,16 @@ pub enum Op {
     /// on targets that have a conditional move.
     Select(Value, Value, Value),
 
-    /// The input that belongs to the block that control came from. This and the next two stay within the optimiser.
+    /// The input that belongs to the block that control came from. This and the next four stay within the optimiser.
     Phi(PhiId),
     /// The `I32` 1 if the value turns out to be a constant, and otherwise 0.
     IsConstant(Value),
+    /// The bytes from a pointer to the end of its object if that turns out to be known, and otherwise all ones.
+    ObjectSize(Value),
+    /// In a function that must be inlined: as a call's last argument its own variable ones, or else their number.
+    ArgumentPack {
+        is_count: bool,
+    },
     /// Says that control seldom gets here.
     Unlikely,
 

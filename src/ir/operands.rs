@@ -36,6 +36,7 @@ macro_rules! direct_operands {
             | Op::Bitcast(value)
             | Op::High(value)
             | Op::IsConstant(value)
+            | Op::ObjectSize(value)
             | Op::Prefetch(value)
             | Op::VaStart(value)
             | Op::VaArg { list: value, .. }
@@ -53,6 +54,7 @@ macro_rules! direct_operands {
             | Op::Asm(_)
             | Op::AsmOutput(_)
             | Op::Phi(_)
+            | Op::ArgumentPack { .. }
             | Op::Unlikely
             | Op::Fence(_)
             | Op::StackSave

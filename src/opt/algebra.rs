@@ -66,6 +66,7 @@ impl Simplifier<'_> {
             Op::IntToFloat(value, sign) | Op::FloatToInt(value, sign) => convert(value, sign),
             Op::FloatToFloat(value) => convert(value, Sign::Signed),
             Op::IsConstant(value) => graph.bits(value).map(|_| 1).or(self.context.is_final.then_some(0)),
+            Op::ObjectSize(pointer) => self.context.room_after(graph, pointer).or(self.context.is_final.then_some(-1)),
             _ => None,
         }
     }
@@ -97,6 +98,7 @@ impl Simplifier<'_> {
             _ if let Some(op) = unsigned => self.apply(op, left, right),
             (_, _, Op::Const(number)) => return self.binary_with_number(op, left, number, ty),
             (_, Op::Const(_), _) if op.commutes() => self.apply(op, right, left),
+            (ShiftLeft | ShiftRight | UnsignedShiftRight, Op::Const(0), _) | (ShiftRight, Op::Const(-1), _) => left,
             (Sub | Xor, ..) if left == right => self.graph.constant(0, ty),
             (And | Or, ..) if left == right => left,
             (Sub, Op::Const(0), _) => self.make(Op::Unary(UnaryOp::Negate, right), ty),

@@ -1,10 +1,13 @@
 //! What passes may know about the unit beyond the function in hand.
 
 use super::Options;
+use super::graph::Graph;
 use super::library::Routine;
 use crate::id::Id;
+use crate::ir::constant::Bits;
 use crate::ir::{
-    Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Symbol, SymbolId, SymbolKind, SymbolRef, Visibility,
+    Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Symbol, SymbolId, SymbolKind, SymbolRef, Value,
+    Visibility,
 };
 
 #[derive(Clone, Copy)]
@@ -71,6 +74,17 @@ impl<'a> Context<'a> {
     /// that mark the ends of a section.
     pub fn are_distinct(&self, a: SymbolId, b: SymbolId) -> bool {
         [a, b].into_iter().all(|id| self.is_settled(id) && !self.facts[id.index()].has_alias)
+    }
+
+    /// The bytes from a pointer to the end of its object, if that is known.
+    pub fn room_after(&self, graph: &Graph, pointer: Value) -> Option<Bits> {
+        let Op::Address(Address { base, offset: offset @ 0.. }) = graph[pointer].op else { return None };
+        let size = match base {
+            Base::Slot(slot) => graph.function.slots[slot].size,
+            Base::Symbol(symbol) => self.facts[symbol.id.index()].data.filter(|_| self.is_settled(symbol.id))?.size,
+            Base::Value(_) => return None,
+        };
+        Some((Bits::from(size) - Bits::from(offset)).max(0))
     }
 
     /// On bare metal, an object may well be at address zero.

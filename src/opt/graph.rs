@@ -106,6 +106,7 @@ impl Op {
                 | Bitcast(_)
                 | Select(..)
                 | IsConstant(_)
+                | ObjectSize(_)
                 | High(_)
                 | WideningMul(..)
         )

@@ -128,7 +128,7 @@ impl Body<'_> {
                     {
                         is_certain && !writes.iter().any(|write| aliases.touches(write, &region))
                     }
-                    (Op::Compare(..) | Op::IsConstant(_), _) => false,
+                    (Op::Compare(..) | Op::IsConstant(_) | Op::ObjectSize(_), _) => false,
                     // Across a call, a value takes one of the few saved registers.
                     _ => !may_stop && (op.is_harmless(ty) || (op.is_pure() && is_certain)),
                 };

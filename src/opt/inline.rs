@@ -39,8 +39,7 @@ impl Candidate {
         let is_bound_to_frame = |value: Value| {
             matches!(graph[value].op, Op::VaStart(_) | Op::Alloca { .. } | Op::FrameAddress(_) | Op::ReturnAddress(_))
         };
-        let is_movable = graph.function.signature.named.is_none()
-            && !graph.function.calls_returns_twice
+        let is_movable = !graph.function.calls_returns_twice
             && graph.function.blocks.iter().all(|block| block.symbol.is_none())
             && !graph.instructions().any(is_bound_to_frame);
         let frame_size = graph
@@ -84,6 +83,11 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
                 && let Some(callee) =
                     candidate(symbol.id).filter(|callee| fits(&graph.function, call, &callee.graph.function))
                 && let Some(size) = callee.size
+                && graph
+                    .function
+                    .arguments_of(&graph.function.calls[call])
+                    .iter()
+                    .all(|it| !matches!(graph[it.1].op, Op::ArgumentPack { .. }))
                 && allowance(graph, call, callee, context, is_cold[block.index()], total)
                     .is_some_and(|most| size <= most)
             {
@@ -145,7 +149,9 @@ fn fits(caller: &Function, call: CallId, callee: &Function) -> bool {
         _ => given == taken,
     };
     let (call, arguments) = (&caller.calls[call], caller.arguments_of(&caller.calls[call]));
-    (agree(call.signature.result, callee.signature.result) && arguments.len() == callee.parameters.len())
+    (agree(call.signature.result, callee.signature.result)
+        && (arguments.len() == callee.parameters.len()
+            || callee.signature.named.is_some() && arguments.len() > callee.parameters.len()))
         && arguments.iter().zip(&callee.parameters).all(|(given, taken)| agree(given.0, taken.0))
 }
 
@@ -215,6 +221,9 @@ impl<'a> Copier<'a> {
 
         let mut results = Vec::new();
         for copy in self.copy_blocks(loc) {
+            if self.callee.function.signature.named.is_some() {
+                self.unpack_arguments(copy, &call);
+            }
             let terminator = self.graph.terminator(copy);
             let Op::Return(result) = self.graph[terminator].op else { continue };
             self.graph[terminator].op = Op::Jump(rest);
@@ -229,6 +238,27 @@ impl<'a> Copier<'a> {
             let result = self.graph.new_phi(results, ty);
             self.graph[rest].insts.insert(0, result);
             self.graph.replace(value, result);
+        }
+    }
+
+    /// Puts the variable arguments of `outer`, or their number, where a copied block asks for them.
+    fn unpack_arguments(&mut self, block: BlockId, outer: &Call) {
+        let graph = &mut *self.graph;
+        let unnamed = graph.function.arguments_of(outer)[self.callee.function.parameters.len()..].to_vec();
+        let count = graph.constant(unnamed.len() as u64, Type::I32);
+        for value in graph[block].insts.clone() {
+            match graph[value].op {
+                Op::ArgumentPack { .. } => graph.replace(value, count),
+                Op::Call(call)
+                    if let [named @ .., (_, last)] = graph.function.arguments_of(&graph.function.calls[call])
+                        && graph[*last].op == (Op::ArgumentPack { is_count: false }) =>
+                {
+                    let (all, start) = ([named, &unnamed].concat(), graph.function.arguments.len() as u32);
+                    graph.function.arguments.extend(all);
+                    graph.function.calls[call].arguments = start..graph.function.arguments.len() as u32;
+                }
+                _ => {}
+            }
         }
     }
 

@@ -101,7 +101,11 @@ impl Graph {
                 |value: Value| _ = numbers[value.index()].get_or_insert_with(|| Value::push(&mut insts, self[value]));
             if block == self.entry {
                 self.instructions().for_each(|value| {
-                    self.for_each_operand(value, |it| self[it].op.floats().then(|| add(it)).unwrap_or(()))
+                    self.for_each_operand(value, |it| {
+                        if self[it].op.floats() {
+                            add(it)
+                        }
+                    })
                 });
             }
             self[block].insts.iter().filter(|&&value| self[value].op != Op::Unlikely).for_each(|&value| add(value));

@@ -23,6 +23,9 @@ pub enum Routine {
     Memcmp,
     Strlen,
     Sqrt(Type),
+    /// A form for `_FORTIFY_SOURCE` of the routine with this name. It also takes the room at the target, and the
+    /// flag says that the argument before that is the size written.
+    Checked(&'static str, bool),
 }
 
 impl Routine {
@@ -35,7 +38,13 @@ impl Routine {
             b"strlen" => Self::Strlen,
             b"sqrt" => Self::Sqrt(Type::F64),
             b"sqrtf" => Self::Sqrt(Type::F32),
-            _ => return None,
+            _ => {
+                let plain = name.strip_prefix(b"__")?.strip_suffix(b"_chk")?;
+                let sized = ["memcpy", "memmove", "mempcpy", "memset", "strncpy", "stpncpy"].map(|name| (name, true));
+                let others = ["strcpy", "stpcpy", "strcat", "strncat"].map(|name| (name, false));
+                let (name, is_sized) = sized.into_iter().chain(others).find(|row| row.0.as_bytes() == plain)?;
+                Self::Checked(name, is_sized)
+            }
         })
     }
 }
@@ -44,8 +53,27 @@ impl Routine {
 fn routine_call(graph: &Graph, context: &Context, value: Value) -> Option<(Routine, Vec<Value>)> {
     let Op::Call(call) = graph[value].op else { return None };
     let call = &graph.function.calls[call];
-    let Callee::Direct(symbol) = call.callee else { return None };
-    Some((context.routine(symbol.id)?, graph.function.arguments_of(call).iter().map(|it| it.1).collect()))
+    let routine = match call.callee {
+        Callee::Direct(symbol) => context.routine(symbol.id)?,
+        Callee::Helper(name) => Routine::named(name.as_bytes())?,
+        Callee::Indirect(_) => return None,
+    };
+    Some((routine, graph.function.arguments_of(call).iter().map(|it| it.1).collect()))
+}
+
+/// Calls the plain routine where the room is unknown, or is known to be enough.
+fn drop_needless_check(graph: &mut Graph, context: &Context, value: Value) -> Option<()> {
+    let (Op::Call(call), (Routine::Checked(plain, is_sized), arguments)) =
+        (graph[value].op, routine_call(graph, context, value)?)
+    else {
+        return None;
+    };
+    let [.., size, room] = arguments[..] else { return None };
+    let room = graph.integer(room)?;
+    (room == -1 || is_sized && (0..=room).contains(&graph.integer(size)?)).then(|| {
+        let call = &mut graph.function.calls[call];
+        (call.callee, call.arguments.end) = (Callee::Helper(plain), call.arguments.end - 1);
+    })
 }
 
 /// Expands the routines that work on memory.
@@ -55,6 +83,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
     }
     let is_ordered = needs_more_than_truth(graph);
     graph.rewrite(|graph, _, value, out| {
+        drop_needless_check(graph, context, value);
         let call = routine_call(graph, context, value);
         let mut builder = Builder { context, loc: graph[value].loc, graph, out };
         match call

@@ -172,15 +172,20 @@ impl Simplifier<'_> {
 
     /// Whether `value` is not zero, if that is known here.
     pub fn truth(&self, value: Value) -> Option<bool> {
+        use Condition::{Above, Below, Greater, Less};
         let tested = |value: Value| {
             self.truths.get(&value).filter(|(from, _)| self.graph.dominates(*from, self.block)).map(|it| it.1)
         };
         match self.graph[value].op {
             Op::Const(bits) => Some(bits != 0),
             Op::Address(address) if self.context.is_never_null(address) => Some(true),
-            Op::Compare(condition, left, right) if self.graph[left].ty.is_integer() => tested(value).or_else(|| {
-                tested(self.earlier(Op::Compare(condition.negated(), left, right), Type::I32)?).map(|holds| !holds)
-            }),
+            Op::Compare(condition, left, right) if self.graph[left].ty.is_integer() => {
+                let other = |condition| tested(self.earlier(Op::Compare(condition, left, right), Type::I32)?);
+                let is_strict = matches!(condition, Less | Greater | Below | Above);
+                tested(value)
+                    .or_else(|| other(condition.negated()).map(|holds| !holds))
+                    .or_else(|| (is_strict && other(condition.swapped())?).then_some(false))
+            }
             _ => tested(value),
         }
     }

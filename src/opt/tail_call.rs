@@ -3,7 +3,7 @@
 use super::Context;
 use super::alias::Aliases;
 use super::graph::Graph;
-use crate::ir::{BlockId, Op, Passing, Value};
+use crate::ir::{BlockId, Callee, Op, Passing, Value};
 
 pub fn run(graph: &mut Graph, context: &Context) {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
@@ -23,7 +23,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
             None => promised == Passing::Void && !matches!(given, Passing::Aggregate(_)),
             Some(result) => result == value && matches!(promised, Passing::Scalar(ty, _) if ty == graph[value].ty),
         };
-        if agrees {
+        if agrees && !matches!(graph.function.calls[call].callee, Callee::Helper(_)) {
             (graph.function.calls[call].is_tail, graph[terminator].op, has_changed) =
                 (true, Op::Return(returned), true);
         }

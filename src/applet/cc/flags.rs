@@ -63,12 +63,14 @@ pub const TABLE: Table<Settings> = Table {
         flag("-MQ+", "the same, quoted for make", |s, name| add(&mut s.dependencies.targets, depfile::quote(name.as_bytes())?)),
         flag("-MP", "add an empty rule for each header", |s, _| set(&mut s.dependencies.has_phony_targets, true)),
 
-        flag("-std=* --std=*", "c89, c99, c11 or c17, or gnu89 and so on", Settings::choose_standard),
+        flag("-std=* --std=*", "c89, c99, c11, c17 or c23, or gnu89 and so on", Settings::choose_standard),
         flag("-ansi", "the same as -std=c89", |s, _| s.choose_standard("c89".as_ref())),
         flag("-trigraphs", "replace trigraphs", |s, _| set(&mut s.compiling.front.language.has_trigraphs, true)),
         flag("-ffreestanding", "assume no C library", |s, _| set(&mut s.compiling.is_freestanding, Some(true))),
         flag("-fhosted", "assume a C library", |s, _| set(&mut s.compiling.is_freestanding, Some(false))),
         flag("-fno-builtin*", "assume nothing of library functions", |s, _| set(&mut s.compiling.front.has_no_builtins, true)),
+        flag("-fportcosmo", "let run-time values stand for constants", |s, _| set(&mut s.compiling.front.has_late_constants, true)),
+        flag("-fmacro-prefix-map=*", "OLD=NEW: change the start of __FILE__", Settings::map_macro_prefix),
         flag("-fcommon", "merge tentative definitions", |s, _| set(&mut s.compiling.front.has_common_symbols, true)),
         flag("-fno-common", "do not", |s, _| set(&mut s.compiling.front.has_common_symbols, false)),
         flag("-fgnu89-inline", "give 'inline' its GNU meaning", |s, _| set(&mut s.compiling.front.gnu89_inline, Some(true))),
@@ -112,9 +114,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-gdwarf -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5", "the same: it is always DWARF 5", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
         flag("-g1 -ggdb1", "only for lines and functions", |s, _| set(&mut s.compiling.front.debug, Level::Lines)),
         flag("-g0 -ggdb0", "write none", |s, _| set(&mut s.compiling.front.debug, Level::None)),
-        flag("-fdebug-prefix-map=* -ffile-prefix-map=*", "replace the start of paths in it, as OLD=NEW", |s, map| {
-            add(&mut s.compiling.debug_prefixes, prefix_map(map)?)
-        }),
+        flag("-fdebug-prefix-map=*", "replace the start of paths in it, as OLD=NEW", Settings::map_debug_prefix),
+        flag("-ffile-prefix-map=*", "and in __FILE__ too", |s, map| s.map_macro_prefix(map).and(s.map_debug_prefix(map))),
         flag("-fasynchronous-unwind-tables -funwind-tables", "write .eh_frame", |s, _| {
             set(&mut s.compiling.unwind_tables, Some(true))
         }),
@@ -206,6 +207,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
         harmless("-fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
+        harmless("-ffloat-store -fexcess-precision=*"),
         for_x86("-msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -masm=att"),
         for_x86("-mno-sse4 -mno-sse4.1 -mno-sse4.2 -mno-sse4a -mno-avx -mno-avx2 -mno-avx512*"),
         for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
@@ -295,10 +297,22 @@ impl Settings {
             "99" | "9x" | "1999" => Standard::C99,
             "11" | "1x" | "2011" => Standard::C11,
             "17" | "18" | "2017" | "2018" => Standard::C17,
-            _ => bail!("tc knows C89, C99, C11 and C17"),
+            "23" | "2x" | "2024" => Standard::C23,
+            _ => bail!("tc knows C89, C99, C11, C17 and C23"),
         };
         let is_gnu = name.starts_with("gnu");
-        set(&mut self.compiling.front.language, front::Language { standard, is_gnu, has_trigraphs: !is_gnu })
+        set(
+            &mut self.compiling.front.language,
+            front::Language { standard, is_gnu, has_trigraphs: !is_gnu && standard < Standard::C23 },
+        )
+    }
+
+    fn map_macro_prefix(&mut self, map: &OsStr) -> Result<()> {
+        add(&mut self.compiling.front.file_prefixes, prefix_map(map)?)
+    }
+
+    fn map_debug_prefix(&mut self, map: &OsStr) -> Result<()> {
+        add(&mut self.compiling.debug_prefixes, prefix_map(map)?)
     }
 
     fn choose_level(&mut self, level: &OsStr) -> Result<()> {

@@ -79,6 +79,7 @@ impl Settings {
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
             is_optimizing: chosen.goal.is_some(),
+            favors_size: back.favors_size,
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
             ..chosen.front.clone()
         };

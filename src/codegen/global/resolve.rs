@@ -112,8 +112,9 @@ impl Resolver<'_> {
         let is_written_at = |position: Position| {
             web.mentions_in(Segment { start: position, end: position + 1 }).iter().any(|it| it.is_write)
         };
-        let continues_at =
-            |position: Position| position % STEPS != 0 && web.is_live_at(position) && !is_written_at(position);
+        let continues_at = |position: Position| {
+            !position.is_multiple_of(STEPS) && web.is_live_at(position) && !is_written_at(position)
+        };
         let mut on_leaving = Vec::new();
         for &(segment @ Segment { start, end }, reg) in &self.homes[id as usize] {
             let source = continues_at(start).then(|| self.place(id, start - 1));

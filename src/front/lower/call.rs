@@ -68,7 +68,8 @@ impl Builder<'_> {
         let op = match intrinsic {
             Intrinsic::Expect { value, .. } => return self.value(value),
             // The optimiser leaves a function that calls `setjmp` alone.
-            Intrinsic::IsConstant(_) if self.body.calls_returns_twice => Op::Const(0),
+            Intrinsic::ObjectSize(pointer) => Op::ObjectSize(self.value(pointer)),
+            Intrinsic::ArgumentPack { is_count } => Op::ArgumentPack { is_count },
             Intrinsic::IsConstant(value) => Op::IsConstant(self.value(value)),
             Intrinsic::VaStart(list) => Op::VaStart(self.value(list)),
             Intrinsic::VaArg { list, passing, into } => {

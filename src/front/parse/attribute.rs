@@ -1,4 +1,4 @@
-//! GNU attributes. Each is honoured, known to be harmless to ignore, or refused; unknown ones draw a warning.
+//! GNU and C23 attributes. Each is honoured, known to be harmless to ignore, or refused; unknown ones draw a warning.
 
 use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
@@ -15,7 +15,7 @@ const LARGEST_ALIGNMENT: u32 = 1 << 28;
 bitflags::bitflags! {
     /// The attributes that take no argument.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Marks: u16 {
+    pub struct Marks: u32 {
         const PACKED = 1;
         const WEAK = 1 << 1;
         const WEAK_REFERENCE = 1 << 2;
@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const INLINE = 1 << 13;
         const COLD = 1 << 14;
         const PURE = 1 << 15;
+        /// The keyword.
+        const CONSTEXPR = 1 << 20;
     }
 }
 
@@ -141,8 +143,27 @@ fn effect(name: &[u8]) -> Option<Effect> {
     })
 }
 
-pub fn has_attribute(name: &[u8]) -> bool {
-    effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused))
+/// Those of C23 6.7.13, with the dates that `__has_c_attribute` gives for them.
+fn standard_attribute(name: &[u8]) -> Option<(Marks, u32)> {
+    Some(match without_underscores(name) {
+        b"deprecated" => (Marks::empty(), 201_904),
+        b"fallthrough" => (Marks::empty(), 201_910),
+        b"maybe_unused" => (Marks::empty(), 202_106),
+        b"nodiscard" => (Marks::empty(), 202_003),
+        b"noreturn" | b"_Noreturn" => (Marks::NO_RETURN, 202_202),
+        b"unsequenced" | b"reproducible" => (Marks::empty(), 202_207),
+        _ => return None,
+    })
+}
+
+/// What `__has_attribute` or `__has_c_attribute` gives for a name with or without a prefix.
+pub fn attribute_version(words: &[&[u8]], is_standard: bool) -> u32 {
+    let is_honoured = |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused));
+    match *words {
+        [name] => standard_attribute(name).map_or(u32::from(!is_standard && is_honoured(name)), |it| it.1),
+        [prefix, name] => u32::from(without_underscores(prefix) == b"gnu" && is_honoured(name)),
+        _ => 0,
+    }
 }
 
 pub fn visibility_named(name: &[u8]) -> Option<Visibility> {
@@ -156,11 +177,11 @@ pub fn visibility_named(name: &[u8]) -> Option<Visibility> {
 }
 
 impl Parser<'_, '_> {
-    /// Any number of `__attribute__ (( attribute, ... ))`
+    /// Any number of `__attribute__ (( attribute, ... ))` and `[[ attribute, ... ]]`
     #[inline]
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
         while self.eat(Kind::Attribute) {
-            self.attribute_list(into)?;
+            if self.previous.name == Name::NONE { self.standard_attributes(into)? } else { self.attribute_list(into)? }
         }
         Ok(())
     }
@@ -168,6 +189,34 @@ impl Parser<'_, '_> {
     /// Reads attributes in a place where none that tc honours applies.
     pub(super) fn ignored_attributes(&mut self) -> Parsed<()> {
         self.attributes(&mut Attributes::default())
+    }
+
+    /// After `[[`: `[prefix ::] name [( arguments )], ... ]]`
+    fn standard_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        let word = |this: &mut Self| {
+            if this.token.kind.is_keyword() { Ok(this.advance()) } else { this.expect(Kind::Identifier) }
+        };
+        while !self.eat(Kind::RightBracket) {
+            if self.eat(Kind::Comma) {
+                continue;
+            }
+            let first = word(self)?;
+            let second =
+                self.eat(Kind::Colon).then(|| self.expect(Kind::Colon).and_then(|_| word(self))).transpose()?;
+            match (second, standard_attribute(self.pp.names.bytes(first.name))) {
+                (Some(name), _) if without_underscores(self.pp.names.bytes(first.name)) == b"gnu" => {
+                    self.attribute(name, into)?
+                }
+                (None, Some((marks, _))) => into.marks |= marks,
+                _ => self.warn_of_unknown_attribute(second.unwrap_or(first)),
+            }
+            self.skip_arguments()?;
+        }
+        self.expect(Kind::RightBracket).map(drop)
+    }
+
+    fn warn_of_unknown_attribute(&mut self, name: Token) {
+        self.warn(Warning::Attributes, name.loc, format!("unknown attribute {} ignored", self.quote(name.name)));
     }
 
     fn attribute_list(&mut self, into: &mut Attributes) -> Parsed<()> {
@@ -188,7 +237,7 @@ impl Parser<'_, '_> {
 
     fn attribute(&mut self, name: Token, into: &mut Attributes) -> Parsed<()> {
         let Some(effect) = effect(self.pp.names.bytes(name.name)) else {
-            self.warn(Warning::Attributes, name.loc, format!("unknown attribute {} ignored", self.quote(name.name)));
+            self.warn_of_unknown_attribute(name);
             return self.skip_arguments();
         };
         let is_i386 = self.model.arch == Arch::I386;

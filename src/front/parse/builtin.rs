@@ -3,6 +3,7 @@
 use super::call::Arguments;
 use super::catalog::{Builtin, Form, Primitive, builtin_named, system_call_template};
 use super::conversion::Purpose;
+use super::symbol::State;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
 use crate::front::literal;
@@ -197,10 +198,18 @@ impl Parser<'_, '_> {
             }
             Primitive::ConstantP => self.exactly(arguments, loc).map(|[value]| self.is_constant(value, loc))?,
             Primitive::ObjectSize => {
-                // No size is known, so the upper bound is the largest and the lower bound is zero.
-                let [_, kind] = self.exactly(arguments, loc)?;
-                let bound = if self.small_constant(kind)? & 2 == 0 { -1 } else { 0 };
-                self.constant(self.model.wrap(bound, self.model.size_t()), self.size_t(), loc)
+                self.exactly(arguments, loc).and_then(|[pointer, kind]| self.object_size(pointer, kind, loc))?
+            }
+            Primitive::VaPack | Primitive::VaPackLength => {
+                if self.body.signature.named.is_none() {
+                    return self.fail(loc, "this builtin is used in a function that has no '...'");
+                }
+                self.function.argument_pack = Some(loc);
+                self.intrinsic(
+                    Intrinsic::ArgumentPack { is_count: matches!(primitive, Primitive::VaPackLength) },
+                    Type::INT,
+                    loc,
+                )
             }
             Primitive::ClassifyType => {
                 self.exactly(arguments, loc).map(|[value]| self.int(self.type_class(value), loc))?
@@ -229,6 +238,7 @@ impl Parser<'_, '_> {
             }
             Primitive::Memcpy => self.library_call(b"memcpy", arguments, loc, Self::copy_in_place)?,
             Primitive::Memset => self.library_call(b"memset", arguments, loc, Self::clear_in_place)?,
+            Primitive::Printf => self.library_call(b"printf", arguments, loc, Self::put_line)?,
             Primitive::Strlen => self.library_call(b"strlen", arguments, loc, |this, arguments, loc| {
                 this.known_text(arguments[0]).map(|text| this.size_constant(text.len() as u64, loc))
             })?,
@@ -247,6 +257,22 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// The optimiser may find an upper bound: the rest of the whole object. The lower bound is always zero.
+    fn object_size(&mut self, pointer: ExprId, kind: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (is_upper, pointer) = (self.small_constant(kind)? & 2 == 0, self.rvalue(pointer)?);
+        let can_wait = self.options.is_optimizing && !self.needs_constant && !self.is_in_static_initializer;
+        Ok(
+            match is_upper
+                && can_wait
+                && self.class(pointer) == Class::Pointer
+                && self.is_harmless(pointer, LONGEST_PROBE)
+            {
+                true => self.intrinsic(Intrinsic::ObjectSize(pointer), self.size_t(), loc),
+                false => self.constant(self.model.wrap(-Bits::from(is_upper), self.model.size_t()), self.size_t(), loc),
+            },
+        )
+    }
+
     /// Whether a scalar can be computed without any effect or trap.
     fn is_harmless(&self, value: ExprId, depth: u32) -> bool {
         let all =
@@ -255,6 +281,9 @@ impl Parser<'_, '_> {
         is_plain
             && match self.kind(self.root_of(value).0) {
                 ExprKind::Constant(_) | ExprKind::Local(_) => true,
+                ExprKind::AddressOf(place) => {
+                    matches!(self.kind(self.root_of(place).0), ExprKind::Local(_) | ExprKind::Global { .. })
+                }
                 ExprKind::Convert(a) | ExprKind::Unary(_, a) => all(&[a]),
                 ExprKind::Binary(
                     BinaryOp::Div | BinaryOp::UnsignedDiv | BinaryOp::Rem | BinaryOp::UnsignedRem,
@@ -319,7 +348,8 @@ impl Parser<'_, '_> {
         } else {
             let [text] = self.exactly(arguments, loc)?;
             let text = self.rvalue(text).map(|pointer| self.known_text(pointer))?;
-            let number = |text: Vec<u8>| literal::number(&text, self.model).ok().filter(|it| it.class.is_integer());
+            let number =
+                |text: Vec<u8>| literal::number(&text, self.model).ok().filter(|it| it.ty.class().is_integer());
             match text.and_then(|text| if text.is_empty() { Some(0) } else { number(text).map(|it| it.bits) }) {
                 Some(bits) => payload = bits,
                 None => return self.fail(loc, "this builtin takes a string literal that is empty or holds an integer"),
@@ -365,6 +395,18 @@ impl Parser<'_, '_> {
         let first = self.body.arguments.len() - arguments.len();
         let checked: Arguments = self.body.arguments[first..].iter().map(|&(_, argument)| argument).collect();
         Ok(in_place(self, &checked, loc).unwrap_or(call))
+    }
+
+    /// As in gcc, a plain line goes to `puts`, so that a static program need not hold all of `printf`.
+    fn put_line(&mut self, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+        let (&[format], puts) = (arguments, self.pp.names.intern(b"puts")) else { return None };
+        let is_declared = self.linked(puts).is_some_and(|symbol| self.entity(symbol).state == State::Declared);
+        let mut line = self.known_text(format).filter(|text| is_declared && !text.contains(&b'%'))?;
+        let length = self.int(i32::try_from(line.len()).ok()?, loc);
+        line.pop().filter(|&last| last == b'\n')?;
+        let (symbol, ty) = self.string_object(line, Type::CHAR, loc);
+        let line = self.global(symbol, ty, loc);
+        self.template("(line, length) __builtin_puts(line) < 0 ? -1 : length", &[], &[line, length], loc).ok()
     }
 
     fn copy_in_place(&mut self, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {

@@ -46,6 +46,7 @@ pub enum Primitive {
     /// Only evaluates its arguments.
     Hint,
     Prefetch,
+    Printf,
     Memcpy,
     Memset,
     ObjectSize,
@@ -55,6 +56,8 @@ pub enum Primitive {
     Trap,
     Unreachable,
     VaCopy,
+    VaPack,
+    VaPackLength,
     VaStart,
 }
 
@@ -64,6 +67,7 @@ pub fn is_builtin(name: &[u8], options: &Options) -> bool {
         name,
         b"memcpy"
             | b"memset"
+            | b"printf"
             | b"fabs"
             | b"fabsf"
             | b"fabsl"
@@ -121,6 +125,7 @@ fn parser_rule(name: &[u8]) -> Option<Builtin> {
         b"memcpy" => Primitive::Memcpy,
         b"memset" => Primitive::Memset,
         b"object_size" | b"dynamic_object_size" => Primitive::ObjectSize,
+        b"printf" => Primitive::Printf,
         b"prefetch" => Primitive::Prefetch,
         b"va_end" | b"__clear_cache" => Primitive::Hint,
         b"return_address" => Primitive::ReturnAddress,
@@ -128,6 +133,8 @@ fn parser_rule(name: &[u8]) -> Option<Builtin> {
         b"strlen" => Primitive::Strlen,
         b"trap" => Primitive::Trap,
         b"unreachable" => Primitive::Unreachable,
+        b"va_arg_pack" => Primitive::VaPack,
+        b"va_arg_pack_len" => Primitive::VaPackLength,
         b"va_copy" => Primitive::VaCopy,
         b"va_start" => Primitive::VaStart,
         _ => return None,

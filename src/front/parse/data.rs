@@ -1,10 +1,10 @@
 //! Objects with static storage: address constants (C17 6.6), and the bytes that initializers leave.
 
+use super::Parser;
 use super::attribute::Marks;
 use super::image::Image;
 use super::initializer::{Part, Step};
 use super::symbol::{Origin, State};
-use super::{Parsed, Parser};
 use crate::diag::Loc;
 use crate::front::names::Name;
 use crate::front::token::Kind;
@@ -204,13 +204,13 @@ impl Parser<'_, '_> {
         self.known_contents(object).or(Some(object))
     }
 
-    pub(super) fn write_step(&mut self, image: &mut Image, Step { part, size, value }: Step) -> Parsed<()> {
+    /// Gives `None` if the value is no constant.
+    pub(super) fn write_step(&self, image: &mut Image, Step { part, size, value, .. }: Step) -> Option<()> {
         let Some(value) = value else {
             image.clear(part.offset..part.offset + size);
-            return Ok(());
+            return Some(());
         };
-        let written = self.write_value(image, part, size, value);
-        written.ok_or_else(|| self.error(self.loc(value), "the initializer of a static object must be constant"))
+        self.write_value(image, part, size, value)
     }
 
     fn write_value(&self, image: &mut Image, part: Part, size: u64, value: ExprId) -> Option<()> {

@@ -56,8 +56,12 @@ impl Parser<'_, '_> {
     /// The type to bind a `typedef` to: `ty`, under a handle that remembers the name.
     #[inline]
     pub(super) fn note_alias(&mut self, name: Name, loc: Loc, ty: Type) -> Type {
-        // `void` is known by its one handle, and an enumerated type changes its handle when it is completed.
-        if !self.notes_everything() || !(ty.class() >= Class::Pointer || self.types.is_complete(ty)) {
+        // `void`, `_Float32` and their kin are known by their one handle, and an enumerated type changes its handle
+        // when it is completed.
+        if !self.notes_everything()
+            || ty.name().is_some()
+            || !(ty.class() >= Class::Pointer || self.types.is_complete(ty))
+        {
             return ty;
         }
         let alias = self.types.duplicate(ty);

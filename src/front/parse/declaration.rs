@@ -11,7 +11,7 @@ use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, Intrinsic, Stmt};
-use crate::front::types::{Class, Length, Type};
+use crate::front::types::{Class, Length, Qualifiers, Type};
 use crate::ir::SymbolId;
 use crate::target::Arch;
 
@@ -111,6 +111,17 @@ impl Parser<'_, '_> {
         if specifiers.is_thread_local && (is_function || !(is_file_scope || specifiers.storage.is_static_or_extern())) {
             return self.fail(loc, "only a variable with static storage can be thread-local");
         }
+        let is_constexpr = declarator.attributes.marks.contains(Marks::CONSTEXPR);
+        if is_constexpr && !(deduced.is_some() || self.at(Kind::Equal))
+            || is_constexpr && specifiers.storage == Storage::Extern
+        {
+            return self.fail(loc, "a 'constexpr' object needs an initializer, and cannot be 'extern'");
+        }
+        if is_constexpr {
+            declarator.ty = self.types.qualify(declarator.ty, Qualifiers::CONST);
+        }
+        let specifiers =
+            &Specifiers { storage: if is_constexpr { Storage::Static } else { specifiers.storage }, ..*specifiers };
         match specifiers.storage {
             Storage::Typedef => self.type_definition(&declarator),
             Storage::Register if is_file_scope && declarator.asm_name.is_some() => {
@@ -137,7 +148,7 @@ impl Parser<'_, '_> {
     /// `= assignment-expression`, whose type an `__auto_type` variable takes.
     fn deduce_type(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> Parsed<ExprId> {
         if declarator.ty != specifiers.ty {
-            return self.fail(declarator.loc, "'__auto_type' needs a plain name");
+            return self.fail(declarator.loc, "a type can be deduced only for a plain name");
         }
         self.expect(Kind::Equal)?;
         let value = self.assignment_expression()?;

@@ -10,6 +10,7 @@ use super::scope::Meaning;
 use super::specifier::{Specifiers, Storage, TypeSource, qualifier};
 use super::{Parsed, Parser};
 use crate::diag::Loc;
+use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::ExprId;
@@ -149,6 +150,8 @@ impl Parser<'_, '_> {
                 self.array_brackets(context)?;
             } else if self.eat(Kind::LeftParen) {
                 self.parameter_list(context == Context::External && self.derivations.len() == start)?;
+            } else if self.at(Kind::Attribute) && self.token.name == Name::NONE {
+                self.attributes(&mut result.attributes)?;
             } else {
                 return Ok(());
             }
@@ -239,10 +242,12 @@ impl Parser<'_, '_> {
         let is_identifier_list = self.at(Kind::Identifier)
             && !self.starts_type_name(self.token)
             && matches!(self.peek().kind, Kind::Comma | Kind::RightParen);
-        let is_prototype = !is_identifier_list && !self.at(Kind::RightParen);
+        let is_c23 = self.options.language.standard >= Standard::C23;
+        let is_prototype = !is_identifier_list && (is_c23 || !self.at(Kind::RightParen));
         let is_variadic = self.nested(|this| {
             this.scoped(|this| {
                 let is_variadic = match is_prototype {
+                    true if this.at(Kind::RightParen) || is_c23 && this.at(Kind::Ellipsis) => this.eat(Kind::Ellipsis),
                     true => this.parameter_declarations(&mut parameters)?,
                     false => this.identifier_list(&mut parameters).map(|()| false)?,
                 };

@@ -56,9 +56,15 @@ impl Parser<'_, '_> {
         value
     }
 
+    /// Reads an operand of which only the type counts.
+    pub(super) fn unevaluated<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let uses = self.function.automatic_uses.len();
+        rule(self).inspect(|_| self.function.automatic_uses.truncate(uses))
+    }
+
     /// `binary-expression [? [expression] : conditional-expression]`
     #[inline]
-    fn conditional_expression(&mut self) -> Parsed<ExprId> {
+    pub(super) fn conditional_expression(&mut self) -> Parsed<ExprId> {
         let mut expr = self.unary_expression()?;
         if self.token.kind.precedence() > 0 {
             expr = self.binary_operators(expr, 1)?;
@@ -159,7 +165,7 @@ impl Parser<'_, '_> {
     /// `sizeof` or `_Alignof`, followed by `( type-name )` or a unary expression
     fn size_or_alignment(&mut self) -> Parsed<ExprId> {
         let Token { kind, loc, .. } = self.advance();
-        let (ty, operand, mut setup) = self.type_or_operand()?;
+        let (ty, operand, mut setup) = self.unevaluated(Self::type_or_operand)?;
         if operand.is_some_and(|operand| self.bit_field(operand).is_some()) {
             return self.fail(loc, "a bit-field has no size or alignment in bytes");
         }
@@ -215,7 +221,8 @@ impl Parser<'_, '_> {
                     self.advance();
                     let record = if kind == Kind::Dot { expr } else { self.pointed_record(expr, loc)? };
                     let name = self.expect(Kind::Identifier)?;
-                    self.select(record, name.name, name.loc)?
+                    let member = self.select(record, name.name, name.loc)?;
+                    self.folded_if_constexpr(member)
                 }
                 Kind::PlusPlus | Kind::MinusMinus => {
                     self.advance();

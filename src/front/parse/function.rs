@@ -9,10 +9,11 @@ use super::scope::Binding;
 use super::specifier::{Specifiers, Storage};
 use super::symbol::{Origin, State};
 use super::{Parsed, Parser};
+use crate::diag::Loc;
 use crate::front::Definition;
 use crate::front::names::Name;
 use crate::front::token::Kind;
-use crate::front::tree::{Stmt, StmtId};
+use crate::front::tree::{ExprId, Stmt, StmtId};
 use crate::front::types::{Class, Type};
 use crate::ir::{self, SlotId, SymbolId};
 
@@ -31,6 +32,12 @@ pub struct FunctionState {
     pub jumps: Jumps,
     /// The last expression statement, which may give a statement expression its value.
     pub last_expression: Option<StmtId>,
+    /// Under `-fportcosmo`, where automatic variables are evaluated.
+    pub automatic_uses: Vec<Loc>,
+    /// The constant that a `constexpr` object was last folded to, and the object.
+    pub latest_constexpr: Option<(ExprId, ExprId)>,
+    /// Where it passes on its variable arguments with `__builtin_va_arg_pack`, or counts them.
+    pub argument_pack: Option<Loc>,
     /// The parameters of the last declarator that a body could follow, and everything declared among them.
     pub parameters: Vec<Parameter>,
     parameter_scope: Vec<Binding>,
@@ -75,12 +82,25 @@ impl Parser<'_, '_> {
         (self.function.name, self.function.name_string) = (Name::NONE, None);
         self.finish_jumps();
         self.body.root = Some(root?);
+        if let Some(loc) = self.function.argument_pack.take().filter(|_| !self.options.is_optimizing) {
+            return self.leave_to_library(symbol, specifiers, loc);
+        }
         self.note_function(&declarator, first_scope);
         if specifiers.is_inline {
             self.symbols.inline_bodies.push(self.body.clone());
         } else if !self.pp.diag.has_errors() {
             (self.define)(Definition::Function(&self.body));
         }
+        Ok(())
+    }
+
+    /// Drops a definition that only inlining could compile, if it merely stands in for an external one.
+    fn leave_to_library(&mut self, symbol: SymbolId, specifiers: &Specifiers, loc: Loc) -> Parsed<()> {
+        let entity = self.entity(symbol);
+        if !specifiers.is_inline || entity.origin != Origin::External || entity.needs_external_definition {
+            return self.fail(loc, "tc inlines a function, as this builtin needs, only when it optimises");
+        }
+        (entity.state, entity.inline_copy) = (State::Declared, None);
         Ok(())
     }
 

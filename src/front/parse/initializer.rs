@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::conversion::Purpose;
 use super::image::Image;
+use super::late::Integer;
 use super::symbol::Origin;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
@@ -31,6 +32,8 @@ pub struct Step {
     pub size: u64,
     /// `None` clears the part.
     pub value: Option<ExprId>,
+    /// Under an index that is known only at run time: the bytes to add to the offset, and whether it is in range.
+    shift: Option<(ExprId, ExprId)>,
 }
 
 /// An aggregate whose members are being initialized, and the index of the one that is due.
@@ -38,6 +41,14 @@ pub struct Step {
 struct Level {
     part: Part,
     index: u64,
+    /// What the index counts from, if that is known only at run time.
+    start: Option<ExprId>,
+}
+
+impl Level {
+    fn new(part: Part) -> Self {
+        Self { part, index: 0, start: None }
+    }
 }
 
 /// `[first ... last]`
@@ -52,6 +63,10 @@ struct Initializer {
     image: Option<Image>,
     steps: Vec<Step>,
     open_repeats: u32,
+    /// The steps of a static object that must wait until the program starts.
+    late: Vec<Step>,
+    /// The first node of the initializer.
+    first_node: usize,
     /// Computes the values that are repeated.
     setup: Vec<ExprId>,
     /// The innermost aggregate is on top. Those whose braces were left out are here too.
@@ -67,7 +82,9 @@ struct Initializer {
 impl Parser<'_, '_> {
     /// Reads a static object's `initializer`, unless its `value` is given, and defines it. Returns its complete type.
     pub(super) fn static_initializer(&mut self, symbol: SymbolId, value: Option<ExprId>) -> Parsed<Type> {
-        let mut state = Initializer { image: Some(Image::default()), ..Initializer::default() };
+        let mut state =
+            Initializer { image: Some(Image::default()), first_node: self.body.exprs.len(), ..Initializer::default() };
+        let first_use = self.function.automatic_uses.len();
         let (ty, was_static) = (self.entity(symbol).ty, std::mem::replace(&mut self.is_in_static_initializer, true));
         let ty = self.initializer(&mut state, ty, value);
         self.is_in_static_initializer = was_static;
@@ -75,7 +92,32 @@ impl Parser<'_, '_> {
         // A flexible array member makes the object larger than its type.
         let size = self.types.size(ty?).max(state.end);
         self.define_object(symbol, size, state.image.unwrap_or_default().into_pieces());
+        if !state.late.is_empty() {
+            let (loc, mut steps) = (self.entity(symbol).loc, state.setup);
+            let object = self.global(symbol, ty?.unqualified(), loc);
+            steps.extend(state.late.into_iter().map(|step| self.perform(object, step, loc)));
+            self.run_at_start(symbol, steps, first_use)?;
+        }
         ty
+    }
+
+    /// What carries out a step on `object`.
+    fn perform(&mut self, mut object: ExprId, Step { part, size, value, shift }: Step, loc: Loc) -> ExprId {
+        if let Some((distance, _)) = shift {
+            let start = self.address_of(object, loc);
+            let pointer = self.arithmetic(Kind::Plus, start, distance, loc);
+            object = self.add(ExprKind::Deref { pointer, align: 1 }, self.ty(object), loc);
+        }
+        let target = self.part(object, part.offset, part.bits, part.ty.unqualified());
+        let kind = match value {
+            Some(value) if part.ty.class().is_scalar() => ExprKind::Assign { target, value },
+            Some(value) => ExprKind::Copy { target, value, size },
+            None => ExprKind::Zero { target, size },
+        };
+        let action = self.add(kind, part.ty.unqualified(), loc);
+        let Some((_, condition)) = shift else { return action };
+        let [then, otherwise] = [vec![action], Vec::new()].map(|steps| self.sequence(steps, loc));
+        self.add(ExprKind::Conditional { condition, then, otherwise }, Type::VOID, loc)
     }
 
     /// The same for an object in a slot. Returns what initializes it, and its complete type.
@@ -101,15 +143,11 @@ impl Parser<'_, '_> {
         let is_cleared = state.has_gaps || state.has_overlaps || state.end < size;
         let mut setup = state.setup;
         setup.extend(is_cleared.then(|| self.add(ExprKind::Zero { target: object, size }, Type::VOID, loc)));
-        for Step { part, size, value } in state.steps {
-            let target = self.part(object, part.offset, part.bits, part.ty.unqualified());
-            let kind = match value {
-                Some(value) if is_cleared && !state.has_overlaps && self.body.constant(value) == Some(0) => continue,
-                Some(value) if part.ty.class().is_scalar() => ExprKind::Assign { target, value },
-                Some(value) => ExprKind::Copy { target, value, size },
-                None => ExprKind::Zero { target, size },
-            };
-            setup.push(self.add(kind, part.ty.unqualified(), loc));
+        for step in state.steps {
+            let is_zero = step.value.is_some_and(|value| self.body.constant(value) == Some(0));
+            if !(is_zero && is_cleared && !state.has_overlaps) {
+                setup.push(self.perform(object, step, loc));
+            }
         }
         Ok((self.sequence(setup, loc), ty))
     }
@@ -157,12 +195,13 @@ impl Parser<'_, '_> {
             self.clear(state, part)?;
         }
         let (base, mut count) = (state.levels.len(), 0);
-        state.levels.push(Level { part, index: 0 });
+        state.levels.push(Level::new(part));
         self.braced(|this| {
             while !this.at(Kind::RightBrace) {
                 let nodes = this.body.exprs.len();
                 count = count.max(this.list_item(state, base)?);
-                if state.image.is_some() && state.open_repeats == 0 {
+                if state.image.is_some() && state.open_repeats == 0 && !this.options.has_late_constants {
+                    this.function.latest_constexpr = None;
                     this.body.exprs.truncate(nodes);
                 }
                 if !this.eat(Kind::Comma) {
@@ -221,7 +260,7 @@ impl Parser<'_, '_> {
                 None => _ = self.initializer_list(state, part)?,
                 Some(value) if self.initializes_whole(part.ty, value) => _ = self.set(state, part, value)?,
                 Some(_) => {
-                    state.levels.push(Level { part, index: 0 });
+                    state.levels.push(Level::new(part));
                     continue;
                 }
             }
@@ -236,7 +275,7 @@ impl Parser<'_, '_> {
 
     /// The part at the innermost level's index, unless that is past the end.
     fn part_due(&self, state: &mut Initializer) -> Option<Part> {
-        let Level { part, index } = state.levels.last_mut()?;
+        let Level { part, index, .. } = state.levels.last_mut()?;
         match part.ty.class() {
             Class::Record => {
                 let members = self.types.record(part.ty).members.get(usize::try_from(*index).ok()?..)?;
@@ -284,7 +323,7 @@ impl Parser<'_, '_> {
                 return if is_member || self.at(Kind::Equal) { self.expect(Kind::Equal).map(drop) } else { Ok(()) };
             }
             let part = self.part_due(state).expect("the designator was in range");
-            state.levels.push(Level { part, index: 0 });
+            state.levels.push(Level::new(part));
         }
     }
 
@@ -305,22 +344,30 @@ impl Parser<'_, '_> {
             if member.name == name.name {
                 return Ok(());
             }
-            state.levels.push(Level {
-                part: Part { ty: member.ty, offset: record.offset + member.offset, bits: None },
-                index: 0,
-            });
+            state.levels.push(Level::new(Part { ty: member.ty, offset: record.offset + member.offset, bits: None }));
         }
     }
 
     fn index_designator(&mut self, state: &mut Initializer) -> Parsed<Option<Repeat>> {
-        let (loc, first) = (self.token.loc, self.integer_constant()?);
-        let last = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { first };
-        self.expect(Kind::RightBracket)?;
-        let depth = state.levels.len() - 1;
-        let ty = state.levels[depth].part.ty;
+        let (loc, depth) = (self.token.loc, state.levels.len() - 1);
+        let (first, ty) = (self.late_integer()?, state.levels[depth].part.ty);
         if !ty.is(Class::Array) {
             return self.fail(loc, format!("{} is no array, and takes no index", self.show(ty)));
         }
+        let (first, start) = match first {
+            Integer::Known(first) => (first, None),
+            Integer::Late(_) if !self.types.is_complete(ty) || self.at(Kind::Ellipsis) => {
+                return self
+                    .fail(loc, "an index that is no constant needs an array of stated size, and cannot start a range");
+            }
+            Integer::Late(index) => {
+                let index = self.convert(index, self.size_t());
+                (0, Some(self.saved(index, &mut state.setup)))
+            }
+        };
+        let last = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { first };
+        self.expect(Kind::RightBracket)?;
+        state.levels[depth].start = start;
         state.levels[depth].index = u64::try_from(last).unwrap_or(u64::MAX);
         if first < 0 || first > last || self.part_due(state).is_none() {
             return self.fail(loc, format!("this index is outside {}", self.show(ty)));
@@ -373,7 +420,7 @@ impl Parser<'_, '_> {
         if !part.ty.is(Class::Array) {
             let value = self.assignable(value, part.ty, Purpose::Initialization)?;
             let size = part.bits.map_or(self.types.size(part.ty), |bits| bits.bytes_touched().into());
-            return self.take_step(state, Step { part, size, value: Some(value) }).map(|()| 1);
+            return self.take_step(state, Step { part, size, value: Some(value), shift: None }).map(|()| 1);
         }
         let (given, unit) = (self.types.size(self.ty(value)), self.types.size(self.types.base(part.ty)));
         let room = if self.types.is_complete(part.ty) { self.types.size(part.ty) } else { given };
@@ -381,28 +428,58 @@ impl Parser<'_, '_> {
             self.warn(Warning::Unnamed, self.loc(value), format!("this string is too long for {}", self.show(part.ty)));
         }
         self.clear(state, part)?;
-        self.take_step(state, Step { part, size: given.min(room), value: Some(value) })?;
+        self.take_step(state, Step { part, size: given.min(room), value: Some(value), shift: None })?;
         Ok(given / unit.max(1))
     }
 
     /// Undoes what earlier steps did to a part.
     fn clear(&mut self, state: &mut Initializer, part: Part) -> Parsed<()> {
-        match part.offset < state.end {
-            true => self.take_step(state, Step { part, size: self.types.size(part.ty), value: None }),
+        match part.offset < state.end || state.has_overlaps && self.options.has_late_constants {
+            true => self.take_step(state, Step { part, size: self.types.size(part.ty), value: None, shift: None }),
             false => Ok(()),
         }
     }
 
-    fn take_step(&mut self, state: &mut Initializer, step: Step) -> Parsed<()> {
-        state.has_gaps |= step.part.offset > state.end || step.part.bits.is_some();
-        state.has_overlaps |= step.part.offset < state.end;
-        state.end = state.end.max(step.part.offset + step.size);
-        match &mut state.image {
-            Some(image) if state.open_repeats == 0 => self.write_step(image, step),
-            _ => {
-                state.steps.push(step);
-                Ok(())
-            }
+    /// How far the indices that are known only at run time move the part that is due, and whether all are in range.
+    fn late_shift(&mut self, levels: &[Level]) -> Option<(ExprId, ExprId)> {
+        let mut total = None;
+        for (level, start) in levels.iter().filter_map(|level| Some((level, level.start?))) {
+            let (loc, stride) = (self.loc(start), self.types.size(self.types.base(level.part.ty)));
+            let Length::Known(length) = self.types.length(level.part.ty) else { continue };
+            let (stride, room) = (self.size_constant(stride, loc), self.size_constant(length - level.index, loc));
+            let own = (self.arithmetic(Kind::Star, start, stride, loc), self.arithmetic(Kind::Less, start, room, loc));
+            total = Some(total.map_or(own, |(distance, fits)| {
+                (self.arithmetic(Kind::Plus, distance, own.0, loc), self.logical(Kind::AndAnd, fits, own.1, loc))
+            }));
         }
+        total
+    }
+
+    fn take_step(&mut self, state: &mut Initializer, mut step: Step) -> Parsed<()> {
+        if self.options.has_late_constants {
+            step.shift = self.late_shift(&state.levels);
+        }
+        state.has_gaps |= step.part.offset > state.end || step.part.bits.is_some() || step.shift.is_some();
+        state.has_overlaps |= step.part.offset < state.end || step.shift.is_some();
+        state.end = state.end.max(step.part.offset + step.size);
+        let Some(image) = state.image.as_mut().filter(|_| state.open_repeats == 0) else {
+            state.steps.push(step);
+            return Ok(());
+        };
+        // A step must not overtake a late one that it may overwrite.
+        let must_wait = step.shift.is_some() || state.has_overlaps && !state.late.is_empty();
+        let mut unused = Image::default();
+        match (step.value, self.write_step(if must_wait { &mut unused } else { image }, step)) {
+            (Some(value), None) => self.allow_late(
+                value,
+                state.first_node,
+                self.loc(value),
+                "the initializer of a static object must be constant",
+            )?,
+            _ if !must_wait => return Ok(()),
+            _ => {}
+        }
+        state.late.push(step);
+        Ok(())
     }
 }

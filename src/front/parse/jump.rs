@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::conversion::Purpose;
+use super::late::Integer;
 use super::symbol::Origin;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
@@ -35,6 +36,13 @@ struct OpenSwitch {
     guard: Option<GuardId>,
 }
 
+/// A `case` whose value or range is known only at run time.
+struct LateCase {
+    low: ExprId,
+    high: Option<ExprId>,
+    label: LabelId,
+}
+
 #[derive(Default)]
 pub struct Jumps {
     pub guard: Option<GuardId>,
@@ -47,6 +55,8 @@ pub struct Jumps {
     /// What each `__label__` in force hides.
     hidden: Vec<(Name, Option<NamedLabel>)>,
     gotos: Vec<(LabelId, Option<GuardId>, Loc)>,
+    /// Those of the open switches, innermost last.
+    late_cases: Vec<LateCase>,
     /// Indexed by [`GuardId`].
     guard_kinds: Vec<GuardKind>,
 }
@@ -126,8 +136,21 @@ impl Parser<'_, '_> {
             let earlier = self.body.switches[switch.id].default.replace(label);
             return if earlier.is_none() { Ok(label) } else { self.fail(loc, "this 'switch' already has a 'default'") };
         }
-        let low = self.integer_constant()?;
-        let high = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { low };
+        let slots = self.scope_slots.len();
+        let (low, high) = (self.late_integer()?, self.eat(Kind::Ellipsis).then(|| self.late_integer()).transpose()?);
+        let (Integer::Known(low), Integer::Known(high)) = (low, high.unwrap_or(low)) else {
+            // They are computed at the head of the switch, so their temporaries belong to no block within it.
+            self.scope_slots.truncate(slots);
+            let mut converted = |bound| match bound {
+                Integer::Known(bits) => {
+                    self.constant(self.model.wrap(bits, switch.class), Type::basic(switch.class), loc)
+                }
+                Integer::Late(value) => self.convert(value, Type::basic(switch.class)),
+            };
+            let case = LateCase { low: converted(low), high: high.map(converted), label };
+            self.function.jumps.late_cases.push(case);
+            return Ok(label);
+        };
         let (low, high) = (self.model.wrap(low, switch.class), self.model.wrap(high, switch.class));
         if self.rank(low, switch.class) <= self.rank(high, switch.class) {
             self.body.switches[switch.id].cases.push(Case { low, high, label, loc });
@@ -154,8 +177,10 @@ impl Parser<'_, '_> {
         let id = SwitchId::push(&mut self.body.switches, Switch { cases: Vec::new(), default: None, exit });
         let (class, guard) = (self.class(value), self.function.jumps.guard);
         let outer = self.function.jumps.switch.replace(OpenSwitch { id, class, guard });
+        let first_late = self.function.jumps.late_cases.len();
         let body = self.breakable(exit);
         self.function.jumps.switch = outer;
+        let late = self.function.jumps.late_cases.split_off(first_late);
 
         let mut cases = std::mem::take(&mut self.body.switches[id].cases);
         cases.sort_by_key(|case| self.rank(case.low, class));
@@ -165,7 +190,43 @@ impl Parser<'_, '_> {
             }
         }
         self.body.switches[id].cases = cases;
-        Ok(self.add_statement(Stmt::Switch { value, switch: id, body: body? }))
+        if late.is_empty() {
+            return Ok(self.add_statement(Stmt::Switch { value, switch: id, body: body? }));
+        }
+        self.block(|this| {
+            let value = this.test_late_cases(value, id, late);
+            this.push_statement(Stmt::Switch { value, switch: id, body: body? });
+            Ok(())
+        })
+    }
+
+    /// Adds the tests that go in front of a switch, so that the first label to match wins, and gives the saved value.
+    fn test_late_cases(&mut self, value: ExprId, id: SwitchId, late: Vec<LateCase>) -> ExprId {
+        let (loc, mut setup) = (self.loc(value), Vec::new());
+        let value = self.saved(value, &mut setup);
+        setup.into_iter().for_each(|step| _ = self.push_statement(Stmt::Expr(step)));
+        for LateCase { low, high, label } in late {
+            let cases: Vec<_> = self.body.switches[id].cases.extract_if(.., |case| case.label < label).collect();
+            cases
+                .iter()
+                .map(|case| case.label)
+                .chain([label])
+                .for_each(|label| self.body.labels[label].is_named = true);
+            if !cases.is_empty() {
+                let (exit, body) = (self.new_label(), self.add_statement(Stmt::Empty));
+                let switch = SwitchId::push(&mut self.body.switches, Switch { cases, default: None, exit });
+                self.push_statement(Stmt::Switch { value, switch, body });
+            }
+            let mut condition =
+                self.arithmetic(if high.is_some() { Kind::GreaterEqual } else { Kind::EqualEqual }, value, low, loc);
+            if let Some(high) = high {
+                let is_within = self.arithmetic(Kind::LessEqual, value, high, loc);
+                condition = self.logical(Kind::AndAnd, condition, is_within, loc);
+            }
+            let then = self.add_statement(Stmt::Goto { label, from: self.function.jumps.guard });
+            self.push_statement(Stmt::If { condition, then, otherwise: None });
+        }
+        value
     }
 
     /// `goto identifier` or `goto * expression`

@@ -58,6 +58,18 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("vsprintf", "int (char *, const char *, __builtin_va_list)"),
     ("vsnprintf", "int (char *, size_t, const char *, __builtin_va_list)"),
     ("vfprintf", "int (void *, const char *, __builtin_va_list)"),
+    ("__memcpy_chk __memmove_chk __mempcpy_chk", "void *(void *, const void *, size_t, size_t)"),
+    ("__memset_chk", "void *(void *, int, size_t, size_t)"),
+    ("__strcpy_chk __stpcpy_chk __strcat_chk", "char *(char *, const char *, size_t)"),
+    ("__strncpy_chk __stpncpy_chk __strncat_chk", "char *(char *, const char *, size_t, size_t)"),
+    ("__printf_chk", "int (int, const char *, ...)"),
+    ("__fprintf_chk", "int (void *, int, const char *, ...)"),
+    ("__sprintf_chk", "int (char *, int, size_t, const char *, ...)"),
+    ("__snprintf_chk", "int (char *, size_t, int, size_t, const char *, ...)"),
+    ("__vprintf_chk", "int (int, const char *, __builtin_va_list)"),
+    ("__vfprintf_chk", "int (void *, int, const char *, __builtin_va_list)"),
+    ("__vsprintf_chk", "int (char *, int, size_t, const char *, __builtin_va_list)"),
+    ("__vsnprintf_chk", "int (char *, size_t, int, size_t, const char *, __builtin_va_list)"),
 ];
 
 /// The same for those that come in three kinds: `T` is `double`, or `float` or `long double` with a suffix.
@@ -84,9 +96,13 @@ const RETURNS_TWICE: &[&[u8]] =
 
 /// Each way to read `name` as a stem and a suffix for a floating type.
 pub fn floating_variants(name: &[u8]) -> impl Iterator<Item = (&[u8], Class)> {
-    let suffixes =
-        [(&b""[..], Class::Double), (b"f", Class::Float), (b"l", Class::LongDouble), (b"q", Class::Float128)];
-    suffixes.into_iter().filter_map(move |(suffix, class)| Some((name.strip_suffix(suffix)?, class)))
+    use Class::*;
+    let plain = [("", Double), ("f", Float), ("l", LongDouble), ("q", Float128)];
+    let sized = [("f32", Float), ("f64", Double), ("f128", Float128), ("f32x", Double), ("f64x", LongDouble)];
+    plain
+        .into_iter()
+        .chain(sized)
+        .filter_map(move |(suffix, class)| Some((name.strip_suffix(suffix.as_bytes())?, class)))
 }
 
 /// The type of a library function as text, and what `T` stands for in it.

@@ -21,6 +21,7 @@ mod function;
 mod image;
 mod initializer;
 mod jump;
+mod late;
 mod library;
 mod node;
 mod operator;
@@ -35,7 +36,7 @@ mod tag;
 mod template;
 mod unit;
 
-pub use self::attribute::{has_attribute, visibility_named};
+pub use self::attribute::{attribute_version, visibility_named};
 pub use self::catalog::has_builtin;
 use self::declarator::Derivation;
 use self::function::FunctionState;
@@ -139,10 +140,21 @@ impl Parser<'_, '_> {
                 token
             }
         };
-        if self.token.kind == Kind::Pragma {
-            self.token = self.after_pragmas(self.token);
+        if matches!(self.token.kind, Kind::Pragma | Kind::LeftBracket) {
+            self.settle_token();
         }
         self.previous
+    }
+
+    /// Carries out pragmas, and makes `[[` an `Attribute` token that has no name.
+    #[inline(never)]
+    fn settle_token(&mut self) {
+        if self.at(Kind::Pragma) {
+            self.token = self.after_pragmas(self.token);
+        }
+        if self.at(Kind::LeftBracket) && self.peek().kind == Kind::LeftBracket {
+            (self.token, self.lookahead) = (Token::new(Kind::Attribute, Name::NONE, self.token.loc), None);
+        }
     }
 
     /// The token after the current one.

@@ -291,5 +291,7 @@ impl Parser<'_, '_> {
         self.size_computations.clear();
         self.function.registers.clear();
         self.function.assigned_registers.clear();
+        self.function.automatic_uses.clear();
+        self.function.latest_constexpr = None;
     }
 }

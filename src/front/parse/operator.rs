@@ -49,6 +49,7 @@ impl Parser<'_, '_> {
 
     /// `& operand`
     pub(super) fn address_operator(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let operand = self.unfolded(operand);
         let is_register = |slot| !self.function.registers.is_empty() && self.function.registers.contains_key(&slot);
         match self.kind(self.root_of(operand).0) {
             _ if !self.is_lvalue(operand) => self.fail(loc, "'&' needs an lvalue"),

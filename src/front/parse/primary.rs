@@ -1,12 +1,14 @@
 //! Primary expressions (C17 6.5.1): names, constants, strings and generic selections.
 
+use super::attribute::Marks;
 use super::scope::Meaning;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Reported, Warning};
+use crate::front::Standard;
 use crate::front::literal::{self, Encoding};
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
-use crate::front::tree::ExprId;
+use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers, Type};
 
 impl Parser<'_, '_> {
@@ -16,6 +18,14 @@ impl Parser<'_, '_> {
             Kind::String => self.string_literal(),
             Kind::Character => self.character(),
             Kind::Generic => self.generic_selection(),
+            Kind::True | Kind::False | Kind::Nullptr => {
+                let Token { kind, loc, .. } = self.advance();
+                Ok(self.constant(
+                    (kind == Kind::True).into(),
+                    if kind == Kind::Nullptr { Type::NULLPTR } else { Type::BOOL },
+                    loc,
+                ))
+            }
             _ => Err(self.expected("an expression")),
         }
     }
@@ -28,10 +38,19 @@ impl Parser<'_, '_> {
             return Err(self.expected("an expression"));
         }
         let token = self.advance();
+        if self.options.has_late_constants
+            && matches!(binding.meaning, Meaning::Local(_) | Meaning::VariableArray(_))
+            && binding.loc != loc
+        {
+            self.function.automatic_uses.push(loc);
+        }
         match binding.meaning {
             Meaning::Local(slot) => Ok(self.local(slot, binding.ty, loc)),
             Meaning::Global(symbol) if self.at(Kind::LeftParen) => self.callee(token, symbol, binding.ty),
-            Meaning::Global(symbol) => Ok(self.global(symbol, binding.ty, loc)),
+            Meaning::Global(symbol) => {
+                let object = self.global(symbol, binding.ty, loc);
+                Ok(self.folded_if_constexpr(object))
+            }
             Meaning::Enumerator(value) => {
                 Ok(self.constant(self.model.wrap(value.into(), binding.ty.class()), binding.ty, loc))
             }
@@ -43,6 +62,24 @@ impl Parser<'_, '_> {
             Meaning::Argument(expr) => Ok(expr),
             Meaning::Typedef | Meaning::Tag | Meaning::Undeclared => Err(Reported),
         }
+    }
+
+    /// A scalar `constexpr` object or member is a constant. The object is remembered in case its address is wanted.
+    #[inline]
+    pub(super) fn folded_if_constexpr(&mut self, object: ExprId) -> ExprId {
+        let is_constexpr = self.options.language.standard >= Standard::C23
+            && matches!(self.kind(self.root_of(object).0), ExprKind::Global { symbol, .. } if self.entity(symbol.id).attributes.marks.contains(Marks::CONSTEXPR));
+        let Some(value) = is_constexpr.then(|| self.known_contents(object)).flatten() else { return object };
+        self.function.latest_constexpr = Some((value, object));
+        value
+    }
+
+    /// The object that `expr` was folded from, if it was.
+    pub(super) fn unfolded(&self, expr: ExprId) -> ExprId {
+        self.function
+            .latest_constexpr
+            .filter(|&(value, object)| value == expr && self.ty(object).unqualified() == self.ty(expr))
+            .map_or(expr, |it| it.1)
     }
 
     fn undeclared(&mut self) -> Parsed<ExprId> {
@@ -73,11 +110,11 @@ impl Parser<'_, '_> {
     pub(super) fn number(&mut self) -> Parsed<ExprId> {
         let Token { name, loc, .. } = self.advance();
         let number = literal::number(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
-        let value = self.constant(number.bits, Type::basic(number.class), loc);
+        let value = self.constant(number.bits, number.ty, loc);
         if !number.is_imaginary {
             return Ok(value);
         }
-        let (zero, ty) = (self.constant(0, self.ty(value), loc), self.types.complex_of(Type::basic(number.class)));
+        let (zero, ty) = (self.constant(0, self.ty(value), loc), self.types.complex_of(number.ty));
         Ok(self.elements(vec![zero, value], ty, loc))
     }
 
@@ -146,7 +183,7 @@ impl Parser<'_, '_> {
     fn generic_selection(&mut self) -> Parsed<ExprId> {
         let loc = self.advance().loc;
         self.expect(Kind::LeftParen)?;
-        let subject = self.assignment_expression()?;
+        let subject = self.unevaluated(Self::assignment_expression)?;
         let subject = self.rvalue(subject).map(|value| self.ty(value).unqualified())?;
         let (mut seen, mut chosen, mut default) = (Vec::<Option<Type>>::new(), None, None);
         while self.eat(Kind::Comma) {

@@ -23,7 +23,7 @@ pub enum TypeSource {
     Written,
     /// No type was given, so it is `int`.
     Implicit,
-    /// `__auto_type`
+    /// `__auto_type`, or C23's `auto`
     Initializer,
 }
 
@@ -151,7 +151,7 @@ impl Parser<'_, '_> {
             attributes: Attributes::default(),
             loc: self.token.loc,
         };
-        let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::empty());
+        let (mut words, mut qualifiers, mut has_auto) = (TypeWords::default(), Qualifiers::empty(), false);
         loop {
             let keyword = self.token.kind;
             match keyword {
@@ -167,7 +167,10 @@ impl Parser<'_, '_> {
                     qualifiers |= Qualifiers::ATOMIC;
                     continue;
                 }
-                Kind::Struct | Kind::Union | Kind::Enum | Kind::Typeof => {
+                Kind::SizedFloat => {
+                    words.set_base(Type::named(self.pp.names.bytes(self.token.name)).expect("it is one"))
+                }
+                Kind::Struct | Kind::Union | Kind::Enum | Kind::Typeof | Kind::TypeofUnqualified => {
                     words.set_base(self.nested(|this| this.type_specifier(&mut found))?);
                     continue;
                 }
@@ -183,6 +186,8 @@ impl Parser<'_, '_> {
                     words.set_base(Type::INT);
                     found.source = TypeSource::Initializer;
                 }
+                Kind::Auto if self.options.language.standard >= Standard::C23 => has_auto = true,
+                Kind::Constexpr => found.attributes.marks |= Marks::CONSTEXPR,
                 Kind::ThreadLocal => found.is_thread_local = true,
                 Kind::Inline => {
                     (found.is_inline, found.attributes.marks) = (true, found.attributes.marks | Marks::INLINE)
@@ -199,7 +204,9 @@ impl Parser<'_, '_> {
             self.advance();
         }
         if words.is_empty() {
-            found.source = TypeSource::Implicit;
+            found.source = if has_auto { TypeSource::Initializer } else { TypeSource::Implicit };
+        } else if has_auto && std::mem::replace(&mut found.storage, Storage::Auto) != Storage::None {
+            return self.fail(found.loc, "a declaration has only one storage class");
         }
         found.ty = self.specified_type(&words, qualifiers, found.loc)?;
         Ok(found)
@@ -239,7 +246,12 @@ impl Parser<'_, '_> {
             Kind::Struct => RecordKind::Struct,
             Kind::Union => RecordKind::Union,
             Kind::Enum => return self.enum_specifier(),
-            _ => return self.parenthesized(Self::typeof_operand),
+            Kind::Typeof => return self.unevaluated(|this| this.parenthesized(Self::typeof_operand)),
+            _ => {
+                return self
+                    .unevaluated(|this| this.parenthesized(Self::typeof_operand))
+                    .map(|ty| self.types.stripped(ty));
+            }
         };
         let ty = self.record_specifier(kind)?;
         found.is_untagged_record = self.types.record(ty).tag == crate::front::names::Name::NONE;
@@ -251,7 +263,7 @@ impl Parser<'_, '_> {
         if self.starts_type_name(self.token) {
             return self.type_name();
         }
-        let operand = self.expression()?;
+        let operand = self.expression().map(|operand| self.unfolded(operand))?;
         if self.bit_field(operand).is_some() {
             return self.fail(self.loc(operand), "'typeof' cannot be applied to a bit-field");
         }

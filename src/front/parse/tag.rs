@@ -2,6 +2,7 @@
 
 use super::attribute::{Attributes, Marks};
 use super::declarator::Context;
+use super::late::Integer;
 use super::scope::Meaning;
 use super::{Parsed, Parser};
 use crate::diag::Loc;
@@ -16,8 +17,13 @@ impl Parser<'_, '_> {
     /// Reads the tag, if there is one, and finds or makes its type. `kind` is `None` for an enum.
     fn tagged_type(&mut self, kind: Option<RecordKind>) -> Parsed<Type> {
         let loc = self.token.loc;
-        let tag = if self.at(Kind::LeftBrace) { Name::NONE } else { self.expect(Kind::Identifier)?.name };
-        let declares = self.at(Kind::LeftBrace) || self.at(Kind::Semicolon);
+        let tag = if self.at(Kind::LeftBrace) || kind.is_none() && self.at(Kind::Colon) {
+            Name::NONE
+        } else {
+            self.expect(Kind::Identifier)?.name
+        };
+        let declares =
+            self.at(Kind::LeftBrace) || self.at(Kind::Semicolon) || kind.is_none() && self.at_underlying_type();
         let earlier = if declares { self.in_innermost_scope(self.pp.names[tag].tag) } else { self.lookup_tag(tag) };
         let Some(earlier) = earlier else {
             let ty = match kind {
@@ -147,17 +153,27 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// After `enum`: `[identifier] { enumerator, ... }` or `identifier`
+    fn at_underlying_type(&mut self) -> bool {
+        self.at(Kind::Colon) && {
+            let next = self.peek();
+            self.starts_type_name(next)
+        }
+    }
+
+    /// After `enum`: `[identifier] [: type] { enumerator, ... }` or `identifier [: type]`
     pub(super) fn enum_specifier(&mut self) -> Parsed<Type> {
         let (loc, mut attributes) = (self.previous.loc, Attributes::default());
         self.attributes(&mut attributes)?;
         let (first_binding, types_before) = (self.scopes.bindings.len(), self.types.count());
         let ty = self.tagged_type(None)?;
+        let first_binding = if self.types.count() == types_before { 0 } else { first_binding };
+        if self.at_underlying_type() {
+            return self.fixed_enum(ty, first_binding);
+        }
         if !self.at(Kind::LeftBrace) {
             return Ok(ty);
         }
-        let was_declared = self.types.count() == types_before;
-        let (least, greatest) = self.braced(|this| this.enumerators(ty))?;
+        let (least, greatest) = self.braced(|this| this.enumerators(ty, false))?;
         self.attributes(&mut attributes)?;
 
         let sign = if least < 0 { Sign::Signed } else { Sign::Unsigned };
@@ -168,33 +184,72 @@ impl Parser<'_, '_> {
             return self.fail(loc, "no integer type can hold all of these enumerators");
         };
         let class = self.attributed_base(Type::basic(class), &attributes, loc)?.class();
-        let complete = self.types.complete_enum(ty, class);
-        for binding in &mut self.scopes.bindings[if was_declared { 0 } else { first_binding }..] {
-            if binding.ty.unqualified() == ty {
-                binding.ty = complete.with(binding.ty.qualifiers());
-            }
-        }
+        let complete = self.complete_enum(ty, class, first_binding);
         self.note_enumeration(complete, loc);
         Ok(complete)
     }
 
-    /// `identifier [= constant-expression], ...` Returns the least and greatest values.
-    fn enumerators(&mut self, enumeration: Type) -> Parsed<(Bits, Bits)> {
-        let (mut value, mut least, mut greatest, mut wide) = (0, 0, 0, Vec::new());
-        loop {
-            let name = self.expect(Kind::Identifier)?;
+    /// `: specifier-qualifier-list [{ enumerator, ... }]` (C23 6.7.3.3)
+    fn fixed_enum(&mut self, mut ty: Type, first_binding: usize) -> Parsed<Type> {
+        let (loc, underlying) = (self.advance().loc, self.type_specifiers()?.ty);
+        if !underlying.class().is_integer()
+            || self.types.enum_id(underlying).is_some()
+            || self.types.size(underlying) > 8
+        {
+            return self.fail(loc, format!("an enumeration cannot be held in {}", self.show(underlying)));
+        }
+        if !self.types.is_complete(ty) {
+            ty = self.complete_enum(ty, underlying.class(), first_binding);
+        } else if ty.class() != underlying.class() {
+            return self.fail(loc, format!("{} was declared with another underlying type", self.show(ty)));
+        }
+        if self.at(Kind::LeftBrace) {
+            self.braced(|this| this.enumerators(ty, true))?;
+            self.note_enumeration(ty, loc);
             self.ignored_attributes()?;
-            if self.eat(Kind::Equal) {
-                value = self.integer_constant()?;
-            }
-            // As in gcc, one that `int` cannot hold gets the enumerated type once that is complete.
-            let classes = [Class::Int, Class::UnsignedInt, Class::LongLong];
-            let class = classes.into_iter().find(|&class| self.model.wrap(value, class) == value);
-            let ty = Type::basic(class.unwrap_or(Class::UnsignedLongLong));
-            let link = self.declare(name.name, name.loc, ty, Meaning::Enumerator(value as i64))?;
-            self.note_enumerator(enumeration, name.name, value);
-            wide.extend((ty != Type::INT).then_some(link));
-            (least, greatest, value) = (least.min(value), greatest.max(value), value.wrapping_add(1));
+        }
+        Ok(ty)
+    }
+
+    /// Also brings the bindings from `first` on up to date.
+    fn complete_enum(&mut self, ty: Type, class: Class, first: usize) -> Type {
+        let complete = self.types.complete_enum(ty, class);
+        for binding in self.scopes.bindings[first..].iter_mut().filter(|binding| binding.ty.unqualified() == ty) {
+            binding.ty = complete.with(binding.ty.qualifiers());
+        }
+        complete
+    }
+
+    /// `identifier [= constant-expression], ...` Returns the least and greatest values.
+    fn enumerators(&mut self, enumeration: Type, is_fixed: bool) -> Parsed<(Bits, Bits)> {
+        let (mut next, mut least, mut greatest, mut wide) = (Integer::Known(0), 0, 0, Vec::new());
+        loop {
+            let (name, first_use) = (self.expect(Kind::Identifier)?, self.function.automatic_uses.len());
+            self.ignored_attributes()?;
+            next = match if self.eat(Kind::Equal) { self.late_integer()? } else { next } {
+                Integer::Known(value) if is_fixed && self.model.wrap(value, enumeration.class()) != value => {
+                    return self.fail(name.loc, format!("{value} is outside the range of {}", self.show(enumeration)));
+                }
+                Integer::Known(value) => {
+                    // As in gcc, one that `int` cannot hold gets the enumerated type once that is complete.
+                    let classes = [Class::Int, Class::UnsignedInt, Class::LongLong];
+                    let class = classes.into_iter().find(|&class| self.model.wrap(value, class) == value);
+                    let ty = if is_fixed { enumeration } else { Type::basic(class.unwrap_or(Class::UnsignedLongLong)) };
+                    let link = self.declare(name.name, name.loc, ty, Meaning::Enumerator(value as i64))?;
+                    self.note_enumerator(enumeration, name.name, value);
+                    wide.extend((ty != Type::INT).then_some(link));
+                    (least, greatest) = (least.min(value), greatest.max(value));
+                    Integer::Known(value.wrapping_add(1))
+                }
+                Integer::Late(value) => {
+                    let ty = if is_fixed { enumeration } else { Type::INT }.with(Qualifiers::CONST);
+                    let symbol = self.late_enumerator(name.name, ty, value, first_use)?;
+                    self.declare(name.name, name.loc, ty, Meaning::Global(symbol))?;
+                    let (own, one) = (self.global(symbol, ty, name.loc), self.int(1, name.loc));
+                    least = least.min(i32::MIN.into());
+                    Integer::Late(self.real_operator(Kind::Plus, own, one, name.loc))
+                }
+            };
             if !self.eat(Kind::Comma) || self.at(Kind::RightBrace) {
                 wide.into_iter().for_each(|link| self.scopes.bindings[link.index()].ty = enumeration);
                 return Ok((least, greatest));

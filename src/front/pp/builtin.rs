@@ -10,7 +10,7 @@ use crate::front::{literal, parse};
 use crate::id::Id;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Builtin {
+pub enum Computed {
     File,
     FileName,
     BaseFile,
@@ -22,24 +22,28 @@ pub enum Builtin {
     Pragma,
     HasInclude,
     HasIncludeNext,
+    HasEmbed,
     HasAttribute,
+    HasStandardAttribute,
     HasBuiltin,
 }
 
-const BUILTINS: &[(&str, Builtin)] = &[
-    ("__FILE__", Builtin::File),
-    ("__FILE_NAME__", Builtin::FileName),
-    ("__BASE_FILE__", Builtin::BaseFile),
-    ("__LINE__", Builtin::Line),
-    ("__COUNTER__", Builtin::Counter),
-    ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
-    ("__DATE__", Builtin::Date),
-    ("__TIME__", Builtin::Time),
-    ("_Pragma", Builtin::Pragma),
-    ("__has_include", Builtin::HasInclude),
-    ("__has_include_next", Builtin::HasIncludeNext),
-    ("__has_attribute", Builtin::HasAttribute),
-    ("__has_builtin", Builtin::HasBuiltin),
+const BUILTINS: &[(&str, Computed)] = &[
+    ("__FILE__", Computed::File),
+    ("__FILE_NAME__", Computed::FileName),
+    ("__BASE_FILE__", Computed::BaseFile),
+    ("__LINE__", Computed::Line),
+    ("__COUNTER__", Computed::Counter),
+    ("__INCLUDE_LEVEL__", Computed::IncludeLevel),
+    ("__DATE__", Computed::Date),
+    ("__TIME__", Computed::Time),
+    ("_Pragma", Computed::Pragma),
+    ("__has_include", Computed::HasInclude),
+    ("__has_include_next", Computed::HasIncludeNext),
+    ("__has_embed", Computed::HasEmbed),
+    ("__has_c_attribute", Computed::HasStandardAttribute),
+    ("__has_attribute", Computed::HasAttribute),
+    ("__has_builtin", Computed::HasBuiltin),
 ];
 
 impl Preprocessor<'_> {
@@ -52,8 +56,8 @@ impl Preprocessor<'_> {
     }
 
     /// Returns false if the name stands for itself.
-    pub(super) fn expand_builtin(&mut self, name: Token, builtin: Builtin) -> bool {
-        if builtin == Builtin::Pragma {
+    pub(super) fn expand_builtin(&mut self, name: Token, builtin: Computed) -> bool {
+        if builtin == Computed::Pragma {
             // In an argument it waits until the body is rescanned, so that pragmas take effect in order.
             let is_due = self.argument_depth == 0 && !self.in_directive;
             if is_due {
@@ -67,37 +71,46 @@ impl Preprocessor<'_> {
         true
     }
 
-    fn builtin_value(&mut self, name: Token, builtin: Builtin) -> Result<(Kind, Vec<u8>), Reported> {
+    fn builtin_value(&mut self, name: Token, builtin: Computed) -> Result<(Kind, Vec<u8>), Reported> {
         let number = |value: u32| (Kind::Number, value.to_string().into_bytes());
         let string = |text: &[u8]| (Kind::String, literal::quote(text));
         let position = || self.diag.sources.position(name.loc).ok_or(Reported);
         Ok(match builtin {
-            Builtin::File => string(position()?.name),
-            Builtin::FileName => string(position()?.name.rsplit(|&byte| byte == b'/').next().unwrap_or_default()),
-            Builtin::BaseFile => string(&self.main_file_name),
-            Builtin::Line => number(position()?.line),
-            Builtin::Counter => {
+            Computed::File => string(&self.shown_path(position()?.name)),
+            Computed::FileName => string(position()?.name.rsplit(|&byte| byte == b'/').next().unwrap_or_default()),
+            Computed::BaseFile => string(&self.shown_path(&self.main_file_name)),
+            Computed::Line => number(position()?.line),
+            Computed::Counter => {
                 self.counter += 1;
                 number(self.counter - 1)
             }
-            Builtin::IncludeLevel => number(self.open_files.len().saturating_sub(1) as u32),
-            Builtin::Date => string(date(self.seconds_since_epoch(name.loc)? / SECONDS_PER_DAY).as_bytes()),
-            Builtin::Time => {
+            Computed::IncludeLevel => number(self.open_files.len().saturating_sub(1) as u32),
+            Computed::Date => string(date(self.seconds_since_epoch(name.loc)? / SECONDS_PER_DAY).as_bytes()),
+            Computed::Time => {
                 let now = self.seconds_since_epoch(name.loc)?;
                 string(format!("{:02}:{:02}:{:02}", now / 3600 % 24, now / 60 % 60, now % 60).as_bytes())
             }
-            Builtin::HasInclude | Builtin::HasIncludeNext => {
-                number(self.has_include(name, builtin == Builtin::HasIncludeNext)?.into())
+            Computed::HasInclude | Computed::HasIncludeNext => {
+                number(self.has_include(name, builtin == Computed::HasIncludeNext)?.into())
             }
-            Builtin::HasAttribute | Builtin::HasBuiltin => {
+            Computed::HasEmbed => number(self.has_embed(name)?),
+            Computed::HasAttribute | Computed::HasStandardAttribute => {
+                let tokens = self.balanced_tokens(name.loc)?;
+                let words: Vec<_> =
+                    tokens.iter().filter(|it| it.kind != Kind::Colon).map(|it| self.names.bytes(it.name)).collect();
+                number(parse::attribute_version(&words, builtin == Computed::HasStandardAttribute))
+            }
+            Computed::HasBuiltin => {
                 let subject = self.operator_operand(name.loc, Kind::Identifier, "an identifier")?;
-                number(u32::from(match (builtin, self.names.bytes(subject.name)) {
-                    (Builtin::HasAttribute, name) => parse::has_attribute(name),
-                    (_, name) => parse::has_builtin(name, self.options.target),
-                }))
+                number(parse::has_builtin(self.names.bytes(subject.name), self.options.target).into())
             }
-            Builtin::Pragma => unreachable!("it has no value"),
+            Computed::Pragma => unreachable!("it has no value"),
         })
+    }
+
+    fn shown_path(&self, path: &[u8]) -> Vec<u8> {
+        let replace = |(old, new): &(Vec<u8>, Vec<u8>)| Some([new, path.strip_prefix(&old[..])?].concat());
+        self.options.file_prefixes.iter().rev().find_map(replace).unwrap_or_else(|| path.to_vec())
     }
 
     /// `( token )`

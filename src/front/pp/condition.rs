@@ -43,6 +43,14 @@ impl Preprocessor<'_> {
         evaluator.expect(Kind::EndOfLine, "a binary operator")?;
         Ok(value.bits != 0)
     }
+
+    /// `( expression )`, in the middle of a directive
+    pub(super) fn parenthesized_number(&mut self) -> Result<Bits, Reported> {
+        let mut evaluator = Evaluator { token: self.next(), pp: self, is_live: true, depth: 0 };
+        evaluator.expect(Kind::LeftParen, "'('")?;
+        let value = evaluator.expression()?;
+        if evaluator.token.kind == Kind::RightParen { Ok(value.bits) } else { Err(evaluator.expected("')'")) }
+    }
 }
 
 impl Evaluator<'_, '_> {
@@ -162,7 +170,7 @@ impl Evaluator<'_, '_> {
         let (text, model) = (self.pp.names.bytes(token.name), self.pp.model);
         match token.kind {
             Kind::Number => match literal::number(text, model)? {
-                Number { class, is_imaginary: false, bits } if class.is_integer() => {
+                Number { ty, is_imaginary: false, bits } if ty.class().is_integer() => {
                     let is_unsigned = bits > i64::MAX.into() || text.iter().any(|byte| matches!(byte, b'u' | b'U'));
                     Ok(Integer::new(bits, if is_unsigned { Sign::Unsigned } else { Sign::Signed }))
                 }
@@ -171,7 +179,7 @@ impl Evaluator<'_, '_> {
             Kind::Character => {
                 literal::character(text, model).map(|constant| Integer::new(constant.bits, model.sign(constant.class)))
             }
-            _ => Ok(Integer::truth(false)),
+            _ => Ok(Integer::truth(self.pp.names[token.name].keyword == Kind::True)),
         }
     }
 

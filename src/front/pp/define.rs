@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Preprocessor;
-use super::builtin::Builtin;
+use super::builtin::Computed;
 use crate::diag::{Loc, Reported, SourceId, Warning};
 use crate::front::Syntax;
 use crate::front::lex::Lexer;
@@ -31,7 +31,7 @@ pub enum Form {
     Function,
     /// The last parameter takes all remaining arguments.
     Variadic,
-    Builtin(Builtin),
+    Builtin(Computed),
 }
 
 #[derive(Clone)]

@@ -30,6 +30,7 @@ enum Directive {
     Endif,
     Define,
     Undef,
+    Embed,
     Include,
     IncludeNext,
     Line,
@@ -52,6 +53,7 @@ impl Directive {
             b"endif" => Self::Endif,
             b"define" => Self::Define,
             b"undef" => Self::Undef,
+            b"embed" => Self::Embed,
             b"include" => Self::Include,
             b"include_next" => Self::IncludeNext,
             b"line" => Self::Line,
@@ -118,6 +120,7 @@ impl Preprocessor<'_> {
                 self.names[name].macro_definition = None;
             }
             Directive::Include | Directive::IncludeNext => self.include(loc, directive == Directive::IncludeNext)?,
+            Directive::Embed => self.embed(loc)?,
             Directive::Line => {
                 let number = self.next();
                 self.line(number)?;

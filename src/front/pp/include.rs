@@ -86,8 +86,8 @@ struct Found {
 }
 
 /// What a directive asks for.
-struct Request {
-    name: Vec<u8>,
+pub struct Request {
+    pub name: Vec<u8>,
     is_quoted: bool,
     is_next: bool,
     loc: Loc,
@@ -143,11 +143,26 @@ impl Preprocessor<'_> {
         FileId::push(&mut self.files.all, file)
     }
 
-    fn open(&mut self, Found { file: id, is_system, next_folder }: Found, from: Loc) {
+    fn note_read(&mut self, id: FileId, is_system: bool) {
         let file = &mut self.files.all[id];
         if !std::mem::replace(&mut file.was_read, true) && !file.is_built_in {
             self.files.dependencies.push(Dependency { path: file.path.clone(), is_system });
         }
+    }
+
+    /// The bytes of a file to embed, with no trigraph replaced.
+    pub(super) fn resource(&mut self, request: &Request) -> Result<Option<Bytes>, Reported> {
+        let Some(Found { file, is_system, .. }) = self.search(request, None)? else { return Ok(None) };
+        self.note_read(file, is_system);
+        let path = self.files.all[file].path.clone();
+        file::try_read(as_path(&path))
+            .map(Some)
+            .map_err(|error| self.stop(request.loc, format!("{}: {error}", diag::text(&path))))
+    }
+
+    fn open(&mut self, Found { file: id, is_system, next_folder }: Found, from: Loc) {
+        self.note_read(id, is_system);
+        let file = &self.files.all[id];
         let Some(source) = self.diag.sources.add(&file.path, file.text.clone(), from) else {
             self.stop(from, "this file and its headers exceed 2 GiB");
             return;
@@ -205,7 +220,7 @@ impl Preprocessor<'_> {
         Ok(self.search(&request, None)?.is_some())
     }
 
-    fn request(&mut self, loc: Loc, is_next: bool) -> Result<Request, Reported> {
+    pub(super) fn request(&mut self, loc: Loc, is_next: bool) -> Result<Request, Reported> {
         let direct = if self.pending.is_empty() { self.lexer().header_name().map(<[u8]>::to_vec) } else { None };
         let spelling = direct.unwrap_or_else(|| {
             let (mut tokens, mut text) = (vec![self.next()], Vec::new());

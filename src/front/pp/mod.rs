@@ -7,6 +7,7 @@ mod builtin;
 mod condition;
 mod define;
 mod directive;
+mod embed;
 mod expand;
 mod include;
 mod pragma;
@@ -26,7 +27,7 @@ use super::lex::{self, Alphabet};
 use super::names::{Name, Names};
 use super::token::{Flags, Kind, Token};
 use super::types::Model;
-use super::{Input, Options, Syntax};
+use super::{Input, Options, Standard, Syntax};
 use crate::diag::{Diagnostics, Loc, Reported};
 
 pub struct Preprocessor<'a> {
@@ -208,7 +209,11 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn alphabet(&self) -> &'static Alphabet {
-        if self.syntax == Syntax::Assembly { Alphabet::ASSEMBLY } else { Alphabet::C }
+        match self.syntax {
+            Syntax::Assembly => Alphabet::ASSEMBLY,
+            _ if self.options.language.standard >= Standard::C23 => Alphabet::C23,
+            _ => Alphabet::C,
+        }
     }
 
     fn show(&self, token: Token) -> String {

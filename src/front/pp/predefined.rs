@@ -1,6 +1,6 @@
 //! The macros that are defined before the first line, as text for the preprocessor to read.
 //!
-//! They claim only what works. `__GNUC__` says 4.2, the last version whose every feature that headers assume is here.
+//! They claim only what works. `__GNUC__` says 12.2, whose features glibc's headers then use.
 
 use std::fmt::Write;
 
@@ -18,10 +18,12 @@ const EVERYWHERE: &str = concat!(
 #define __STDC__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
-#define __GNUC__ 4
+#define __STDC_EMBED_NOT_FOUND__ 0
+#define __STDC_EMBED_FOUND__ 1
+#define __STDC_EMBED_EMPTY__ 2
+#define __GNUC__ 12
 #define __GNUC_MINOR__ 2
-#define __GNUC_PATCHLEVEL__ 1
-#define __NO_INLINE__ 1
+#define __GNUC_PATCHLEVEL__ 0
 #define __ELF__ 1
 #define __USER_LABEL_PREFIX__
 #define __REGISTER_PREFIX__
@@ -140,7 +142,10 @@ impl Definitions {
             Standard::C99 => self.define(&["__STDC_VERSION__"], &["199901L"]),
             Standard::C11 => self.define(&["__STDC_VERSION__"], &["201112L"]),
             Standard::C17 => self.define(&["__STDC_VERSION__"], &["201710L"]),
+            Standard::C23 => self.define(&["__STDC_VERSION__"], &["202311L"]),
         }
+        self.flags(&[if options.is_optimizing { "__OPTIMIZE__" } else { "__NO_INLINE__" }]);
+        self.flags(if options.favors_size { &["__OPTIMIZE_SIZE__"] } else { &[] });
         self.define(&["__STDC_HOSTED__"], &[if options.is_freestanding { "0" } else { "1" }]);
         self.flags(&[if options.has_gnu89_inline() { "__GNUC_GNU_INLINE__" } else { "__GNUC_STDC_INLINE__" }]);
         if !language.is_gnu {
@@ -244,6 +249,10 @@ impl Definitions {
         let first_digit = if self.model.sign(class) == Sign::Signed { "0x7" } else { "0xf" };
         let other_digits = &"fffffffffffffff"[..self.model.size(class) as usize * 2 - 1];
         self.define(&[&["__"], name, &["_MAX__"]].concat(), &[first_digit, other_digits, suffix(class)]);
+        if !name[0].starts_with("UINT") {
+            let width = ["8", "16", "32", "64"][self.model.size(class).ilog2() as usize];
+            self.define(&[&["__"], name, &["_WIDTH__"]].concat(), &[width]);
+        }
     }
 
     fn floating_types(&mut self) {

@@ -22,6 +22,7 @@ impl Types {
     fn same_structure(&self, a: Type, b: Type) -> bool {
         let bases_agree = || self.compatible(self.base(a), self.base(b));
         match a.class() {
+            _ if a.name() != b.name() => false,
             Class::Pointer | Class::Complex => bases_agree(),
             Class::Array | Class::Vector => self.lengths_agree(a, b) && bases_agree(),
             Class::Record => self.record_id(a) == self.record_id(b),
@@ -86,6 +87,13 @@ impl Types {
     #[inline]
     pub fn common(&self, a: Type, b: Type) -> Type {
         let (low, high) = (a.class().min(b.class()).max(Class::Int), a.class().max(b.class()).max(Class::Int));
+        // Of two floating types with the same values, an interchange type wins and an extended one loses (C23 H.4.3).
+        let rank = |ty: &Type| (ty.class(), ty.name().map_or(1, |name| if name.ends_with('x') { 0 } else { 2 }));
+        if high.is_floating()
+            && let Some(winner) = [a, b].into_iter().max_by_key(rank).filter(|ty| ty.name().is_some())
+        {
+            return winner.unqualified();
+        }
         let loses_values = high.is_integer()
             && self.model.sign(low) == Sign::Unsigned
             && self.model.size(low) == self.model.size(high);
@@ -97,7 +105,7 @@ impl Type {
     /// The default argument promotions: how an argument is passed where no prototype says otherwise.
     pub fn as_default_argument(self) -> Self {
         match self.class() {
-            Class::Float => Self::basic(Class::Double),
+            Class::Float if self.name().is_none() => Self::basic(Class::Double),
             class if class.is_integer() && class < Class::Int => Self::INT,
             _ => self.unqualified(),
         }

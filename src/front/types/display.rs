@@ -25,7 +25,9 @@ impl Types {
                 declarator = format!("({})", declarator.trim_end());
             }
             match (ty.class(), self.length(ty)) {
-                (Class::Pointer, _) => declarator = format!("*{}{declarator}", ty.qualifiers().spelling()),
+                (Class::Pointer, _) if ty.name().is_none() => {
+                    declarator = format!("*{}{declarator}", ty.qualifiers().spelling())
+                }
                 (Class::Array, Length::Known(count)) => declarator += &format!("[{count}]"),
                 (Class::Array, Length::Unknown) => declarator += "[]",
                 (Class::Array, Length::Variable(_)) => declarator += "[*]",
@@ -59,7 +61,7 @@ impl Types {
             (Class::Vector, _) => {
                 format!("{} __attribute__((vector_size({})))", self.show(self.base(ty), names), self.size(ty))
             }
-            (class, _) => class.spelling().to_owned(),
+            (class, _) => ty.name().unwrap_or(class.spelling()).to_owned(),
         }
     }
 }

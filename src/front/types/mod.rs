@@ -36,11 +36,33 @@ const CLASS_BITS: u32 = 5;
 /// How many types a handle can tell apart.
 pub const MOST_TYPES: usize = 1 << (32 - QUALIFIER_BITS - CLASS_BITS);
 
+/// The types that are held as a basic one is, and yet are distinct from it. They follow those in the table.
+const NAMED: [(&str, Class); 5] = [
+    ("nullptr_t", Class::Pointer),
+    ("_Float32", Class::Float),
+    ("_Float64", Class::Double),
+    ("_Float32x", Class::Double),
+    ("_Float64x", Class::LongDouble),
+];
+
 impl Type {
     pub const VOID: Self = Self::basic(Class::Void);
     pub const BOOL: Self = Self::basic(Class::Bool);
     pub const CHAR: Self = Self::basic(Class::Char);
     pub const INT: Self = Self::basic(Class::Int);
+    pub const NULLPTR: Self = Self::new(Class::Pointer, Class::Pointer as usize);
+
+    /// One of [`NAMED`].
+    pub fn named(name: &[u8]) -> Option<Self> {
+        let position = NAMED.iter().position(|row| row.0.as_bytes() == name)?;
+        Some(Self::new(NAMED[position].1, Class::Pointer as usize + position))
+    }
+
+    /// The name of one of [`NAMED`].
+    #[inline]
+    pub fn name(self) -> Option<&'static str> {
+        NAMED.get(self.index().wrapping_sub(Class::Pointer as usize)).map(|row| row.0)
+    }
 
     /// `void`, or an integer or real floating type.
     pub const fn basic(class: Class) -> Self {
@@ -151,7 +173,7 @@ impl Types {
     pub fn new(model: Model) -> Self {
         let basic =
             Entry { base: Type::VOID, align: 0, shape: Shape::Plain, pointers: [Type::VOID; 2], original: None };
-        let entries = vec![basic; Class::Pointer as usize];
+        let entries = vec![basic; Class::Pointer as usize + NAMED.len()];
         Self { model, entries, parameter_types: Vec::new(), records: Vec::new(), enums: Vec::new() }
     }
 
@@ -237,6 +259,16 @@ impl Types {
             return ty;
         }
         let element = self.qualify(base, qualifiers);
+        self.add(Class::Array, element, align, shape)
+    }
+
+    /// Without any qualifiers, even those of an array's elements.
+    pub fn stripped(&mut self, ty: Type) -> Type {
+        let Entry { base, align, shape, .. } = self.entry(ty).clone();
+        if !ty.is(Class::Array) {
+            return ty.unqualified();
+        }
+        let element = self.stripped(base);
         self.add(Class::Array, element, align, shape)
     }
 
