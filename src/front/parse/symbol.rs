@@ -165,7 +165,12 @@ impl Parser<'_, '_> {
             _ => self.redeclaration(symbol, specifiers, declarator)?,
         };
         self.entity(symbol).ty = ty;
+        let had_gnu_inline = self.has_gnu_inline(symbol);
         self.add_attributes(symbol, declarator)?;
+        if had_gnu_inline != self.has_gnu_inline(symbol) {
+            // Earlier declarations were judged by the other rules.
+            self.entity(symbol).needs_external_definition = false;
+        }
         if ty.is(Class::Function) && self.scopes.is_file_scope() {
             let is_extern = specifiers.storage == Storage::Extern;
             let is_inline_only = specifiers.is_inline && is_extern == self.has_gnu_inline(symbol);
