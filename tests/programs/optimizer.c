@@ -66,6 +66,13 @@ OPAQUE static unsigned high_word(double value) {
     return parts.words[1];
 }
 
+OPAQUE static int orders(int a, int b) {
+#ifdef __OPTIMIZE__
+    if ((a < b && a > b) || 0 << a != 0 || -1 >> b != -1) never_called();
+#endif
+    return (a < b && (unsigned) a > (unsigned) b) + 2 * (a <= b && a >= b);
+}
+
 static jmp_buf buffer;
 OPAQUE static void leave(void) { longjmp(buffer, 1); }
 
@@ -81,6 +88,7 @@ int main(int count, char **words) {
     int cell, values[] = {1, 2, 3};
     CHECK(!is_known(count) && checked_half(8) == 4);
     CHECK(through_aliases(&cell, &cell, &(float) {1}) == 2);
+    CHECK(orders(2, 2) == 2 && orders(1, 2) == 0);
     accumulate(&values[1], values, 3);
     CHECK(values[1] == 9 && repeat(0, count - 1) == 0);
     CHECK(sum_down((signed char[]) {1, -2, 3, 4} + 2, 1, -1) == (long) (130 + 0xffffffffUL + 0xfffffffeUL));
