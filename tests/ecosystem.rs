@@ -81,9 +81,27 @@ fn meson_knows_the_compiler_and_the_linker() {
 }
 
 #[test]
-fn libtool_finds_that_the_linker_takes_version_scripts() {
-    let help = Scratch::new().run("tc ld --help | grep ': supported targets:.* elf'; tc ld -v");
+fn libtool_finds_the_marks_of_gnu_binutils() {
+    let scratch = project();
+    let help = scratch.run("tc ld --help | grep ': supported targets:.* elf'; tc ld -v");
     assert!(help.contains("GNU") && !help.contains(" 0.") && !help.contains(" 1."), "{help}");
+    scratch.run("tc nm -V | grep GNU; tc nm --help | grep @FILE; tc strip -V | grep 'GNU strip'");
+    scratch.run("tc cc --shared -fPIC main.c -Wl,-rpath,/there,-soname,libmain.so");
+    let names = |tool| scratch.run(&format!("{tool} -p a.out | grep -E 'NEEDED|SONAME|RUNPATH'"));
+    assert_eq!(names("tc objdump"), names("objdump"));
+}
+
+#[test]
+fn debians_flags_do_their_jobs() {
+    let scratch = project();
+    scratch.write("text.c", "void use(char *); void f(void) { char text[4]; use(text); }");
+    let facts = scratch.run(
+        "eval \"$(DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --export=sh)\"
+        tc cc $CPPFLAGS $CFLAGS $LDFLAGS -shared -fPIC text.c; readelf -ldsSW a.out; grep -c \"$PWD\" a.out || true",
+    );
+    for fact in ["__stack_chk_fail", "GNU_RELRO", "BIND_NOW", ".debug_info", ".note.gnu.build-id", "\n0\n"] {
+        assert!(facts.contains(fact), "{fact}\n{facts}");
+    }
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn gnu_as_turns_the_disassembly_back_into_the_same_instructions() {
         };
         scratch.run(&format!("as '{SOURCES}/{name}.s'; strip a.out"));
         let original = scratch.run(&text("objdump"));
-        scratch.run(&format!("{} | as", text("tc objdump")));
+        scratch.run(&format!("{} >again.s; as again.s", text("tc objdump")));
         assert_eq!(scratch.run(&text("objdump")).replace("0x0(", "("), original.replace("0x0(", "("), "{name}");
     }
 }

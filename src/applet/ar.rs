@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
-use super::{Invocation, VERSION, print};
+use super::{Invocation, binutils_version, print};
 use crate::diag::text;
 use crate::host::file::{self, Bytes, Mode};
 use crate::object::archive::{self, Archive, Index, Storage};
@@ -76,7 +76,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     let words = expand_response_files(invocation.arguments)?;
     match words.first().and_then(|word| word.to_str()) {
         Some("--help" | "-h") => print(HELP),
-        Some("--version" | "-V" | "V") => print(&format!("tc ar {VERSION}\n")),
+        Some("--version" | "-V" | "V") => print(&binutils_version("ar")),
         _ => Request::parse(words)?.carry_out(),
     }
 }
@@ -93,9 +93,7 @@ pub fn run_ranlib(invocation: Invocation) -> Result<()> {
         operand: |s, word| add(&mut s.archives, word.into()),
         flags: &[
             flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-            flag("-v -V --version", "show the version", |s, _| {
-                set(&mut s.answer, Some(format!("tc ranlib {VERSION}\n")))
-            }),
+            flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("ranlib")))),
             harmless("-D -U -t --plugin="),
         ],
     };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, prefix_map, set, utf8};
-use super::{Invocation, VERSION, print};
+use super::{Invocation, binutils_version, print};
 use crate::asm::{Paths, gnu};
 use crate::diag::{Diagnostics, Loc, SourceId, WarningPolicy};
 use crate::host::file::{self, Mode};
@@ -104,7 +104,7 @@ const FLAGS: Table<Settings> = Table {
             Ok(())
         }),
         flag("--help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
-        flag("--version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc as {VERSION}\n")))),
+        flag("--version", "print the version", |s, _| set(&mut s.answer, Some(binutils_version("as")))),
         harmless("-v -V -Qy -Qn -k -s --warn -divide --divide --traditional-format -msyntax=att -mnaked-reg"),
         harmless("--compress-debug-sections* --nocompress-debug-sections"),
         harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),

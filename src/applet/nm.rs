@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
 use super::survey::{Radix, Subject, survey};
-use super::{Invocation, VERSION, print};
+use super::{Invocation, binutils_version, print};
 use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, Versions};
@@ -50,7 +50,7 @@ struct Settings {
 
 #[rustfmt::skip]
 const TABLE: Table<Settings> = Table {
-    usage: "Usage: tc nm [OPTION]... [FILE]...\n\nLists the symbols of objects, archives and programs.",
+    usage: "Usage: tc nm [OPTION]... [FILE]...\n\nLists the symbols of objects, archives and programs. @FILE holds more arguments.",
     dashes: Dashes::Clustered,
     operand: |s, word| add(&mut s.files, word.into()),
     flags: &[
@@ -71,7 +71,7 @@ const TABLE: Table<Settings> = Table {
         flag("-P --portability", "the same as --format=posix", |s, _| set(&mut s.style, Style::Posix)),
         flag("-j --just-symbols", "show only names", |s, _| set(&mut s.style, Style::NamesOnly)),
         flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(format!("tc nm {VERSION}\n")))),
+        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("nm")))),
         harmless("-C --demangle --no-demangle --plugin="),
     ],
 };

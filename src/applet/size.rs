@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::flags::{Dashes, Table, add, expand_response_files, flag, set};
 use super::survey::{Radix, Subject, survey};
-use super::{Invocation, VERSION, print};
+use super::{Invocation, binutils_version, print};
 use crate::diag::text;
 use crate::object::elf::names::*;
 
@@ -40,7 +40,7 @@ const TABLE: Table<Settings> = Table {
         flag("-x", "show hexadecimal numbers", |s, _| set(&mut s.radix, Some(Radix::Hexadecimal))),
         flag("--radix=", "8, 10 or 16", |s, v| set(&mut s.radix, Some(Radix::parse(v)?))),
         flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(format!("tc size {VERSION}\n")))),
+        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("size")))),
     ],
 };
 

@@ -54,6 +54,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-P", "with -E, write no line markers", |s, _| { s.listing = s.listing.max(Listing::Bare); Ok(()) }),
         flag("-dM", "with -E, write only the macros", |s, _| set(&mut s.listing, Listing::Macros)),
         flag("-Wp,*", "pass options to the preprocessor", Settings::preprocessor_options),
+        flag("-Xpreprocessor=", "pass one option to it", |s, word| TABLE.parse(s, &[word.into()])),
         flag("-M", "write a rule for make in place of any output", |s, _| s.only_dependencies(Headers::All)),
         flag("-MM", "the same, without system headers", |s, _| s.only_dependencies(Headers::Own)),
         flag("-MD", "write a rule for make beside the output", |s, _| set(&mut s.dependencies.headers, Some(Headers::All))),
@@ -75,8 +76,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-common", "do not", |s, _| set(&mut s.compiling.front.has_common_symbols, false)),
         flag("-fgnu89-inline", "give 'inline' its GNU meaning", |s, _| set(&mut s.compiling.front.gnu89_inline, Some(true))),
         flag("-fno-gnu89-inline", "give it C99's", |s, _| set(&mut s.compiling.front.gnu89_inline, Some(false))),
-        flag("-fsigned-char", "make 'char' signed", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Signed))),
-        flag("-funsigned-char", "make it unsigned", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Unsigned))),
+        flag("-fsigned-char -fno-unsigned-char", "make 'char' signed", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Signed))),
+        flag("-funsigned-char -fno-signed-char", "make it unsigned", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Unsigned))),
         flag("-fvisibility=*", "give definitions this visibility", |s, name| {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
@@ -109,7 +110,9 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mstack-protector-guard=global", "check against __stack_chk_guard", |s, _| set(&mut s.compiling.front.has_global_guard, Some(true))),
         flag("-mstack-protector-guard=tls", "on x86, against the thread's copy", |s, _| set(&mut s.compiling.front.has_global_guard, Some(false))),
         flag("-ffunction-sections", "give each function a section", |s, _| set(&mut s.compiling.function_sections, true)),
+        flag("-fno-function-sections", "do not", |s, _| set(&mut s.compiling.function_sections, false)),
         flag("-fdata-sections", "give each object a section", |s, _| set(&mut s.compiling.data_sections, true)),
+        flag("-fno-data-sections", "do not", |s, _| set(&mut s.compiling.data_sections, false)),
         flag("-g -g2 -g3 -ggdb -ggdb2 -ggdb3", "write debugging information", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
         flag("-gdwarf -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5", "the same: it is always DWARF 5", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
         flag("-g1 -ggdb1", "only for lines and functions", |s, _| set(&mut s.compiling.front.debug, Level::Lines)),
@@ -147,11 +150,11 @@ pub const TABLE: Table<Settings> = Table {
             false => s.pass_on("-l", name),
         }),
         flag("-L+ -B+", "search this folder for libraries", |s, path| s.pass_on("-L", path)),
-        flag("-static", "use no shared library", |s, _| set(&mut s.linking.is_static, true)),
+        flag("-static --static", "use no shared library", |s, _| set(&mut s.linking.is_static, true)),
         flag("-pie", "make a position-independent executable", |s, _| s.make(Product::PositionIndependent)),
         flag("-no-pie", "make one at a fixed address", |s, _| s.make(Product::Executable)),
         flag("-static-pie", "make a static PIE", |s, _| set(&mut s.linking.is_static, true).and(s.make(Product::PositionIndependent))),
-        flag("-shared", "make a shared library", |s, _| set(&mut s.linking.product, Some(Product::SharedLibrary))),
+        flag("-shared --shared", "make a shared library", |s, _| set(&mut s.linking.product, Some(Product::SharedLibrary))),
         flag("-r", "join the inputs into one object", |s, _| set(&mut s.linking.product, Some(Product::Relocatable))),
         flag("-pthread", "use POSIX threads", |s, _| {
             s.linking.uses_threads = true;
@@ -166,7 +169,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-u=", "link the definition of this symbol", |s, name| s.pass_on("-u", name)),
         flag("-z=", "pass a keyword to the linker", |s, keyword| s.pass_on("-z", keyword)),
         flag("-s", "leave out the symbol table", |s, _| s.linker_word("-s".into())),
-        flag("-rdynamic", "export every symbol", |s, _| s.linker_word("--export-dynamic".into())),
+        flag("-rdynamic -export-dynamic", "export every symbol", |s, _| s.linker_word("--export-dynamic".into())),
         flag("--format=", "write 'elf' or a flat 'bin' image", |s, name| {
             s.linking.is_flat |= name == "bin";
             s.pass_on("--format", name)
@@ -213,6 +216,12 @@ pub const TABLE: Table<Settings> = Table {
         for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
         for_riscv("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
         harmless("-static-libgcc -shared-libgcc -fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
+        harmless("-fno-gcse -fgcse-after-reload -fno-crossjumping -fno-guess-branch-probability -fno-reorder-blocks"),
+        harmless("-fexpensive-optimizations -fprefetch-loop-arrays -fconserve-stack -fmerge-constants -fmerge-all-constants"),
+        harmless("-fstrict-overflow -fno-wrapv -fdelete-null-pointer-checks -fno-trapping-math -fplt -frecord-gcc-switches"),
+        harmless("-fshow-column -fno-show-column -ftrack-macro-expansion* -no-canonical-prefixes -fno-working-directory"),
+        harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
+        for_x86("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer"),
         harmless("--param= -frandom-seed=* -fsemantic-interposition -fno-semantic-interposition"),
     ],
     dashes: Dashes::AsSpelled,

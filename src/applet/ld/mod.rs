@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::flags::expand_response_files;
-use super::{Invocation, VERSION, print};
+use super::{Invocation, binutils_version, print};
 use crate::compile::runtime::Library;
 use crate::host::file::{self, Mode};
 use crate::image::{self, Format};
@@ -137,10 +137,9 @@ impl Settings {
 }
 
 impl Banner {
-    /// Build systems look for "GNU" in the version, and libtool for the supported targets in the help. libtool
-    /// also takes a number below 2.11 after a space to mean that version scripts do not work.
+    /// libtool looks for the supported targets in the help.
     fn text(self, options: &Options) -> String {
-        let version = format!("tc ld (tc-{VERSION}), compatible with GNU ld 2.40\n");
+        let version = binutils_version("ld");
         let emulations = ARCHITECTURES.iter().map(|arch| arch.emulation).collect::<Vec<_>>();
         match self {
             Self::Version | Self::VersionOnly => version,

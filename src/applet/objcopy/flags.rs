@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{SectionChange, SectionFlags, Settings, Strip, SymbolChange};
-use crate::applet::VERSION;
+use crate::applet::binutils_version;
 use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, leak, number, set};
 use crate::diag::text;
 use crate::host::file;
@@ -47,7 +47,7 @@ pub const OBJCOPY: Table<Settings> = Table {
     operand: |s, word| add(&mut s.files, word.into()),
     flags: with_common_flags![
         flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(help(&OBJCOPY)))),
-        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(format!("tc objcopy {VERSION}\n")))),
+        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("objcopy")))),
         flag("-j+ --only-section=", "keep only matching sections", |s, v| add(&mut s.only_sections, pattern(v))),
         flag("--gap-fill=", "fill a flat image's gaps with this byte", |s, v| {
             set(&mut s.gap_fill, Some(number(v)?.try_into().context("expected one byte")?))
@@ -99,7 +99,7 @@ pub const STRIP: Table<Settings> = Table {
         flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(help(&STRIP)))),
         // libtool strips libraries only if this names GNU strip.
         flag("-V --version", "show the version", |s, _| {
-            set(&mut s.answer, Some(format!("tc strip {VERSION} (compatible with GNU strip)\n")))
+            set(&mut s.answer, Some(binutils_version("strip")))
         }),
         flag("-o+", "write here, not in place", |s, v| set(&mut s.output, Some(v.into()))),
         flag("-s --strip-all", "remove all symbols (the default)", |s, _| s.strip(Strip::All)),

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail, ensure};
 use self::view::{Machine, Section, View};
 use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, utf8};
 use super::survey::survey;
-use super::{Invocation, VERSION, print};
+use super::{Invocation, VERSION, binutils_version, print};
 use crate::diag::text;
 use crate::host::file;
 use crate::isa::x86::Mode;
@@ -96,7 +96,7 @@ const TABLE: Table<Settings> = Table {
         flag("--stop-address=", "disassemble up to here", |s, word| set(&mut s.stop, Some(address(word)?))),
         flag("-i --info", "list the formats", |s, _| set(&mut s.answer, Some(formats()))),
         flag("-H --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(format!("tc objdump {VERSION}\n")))),
+        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("objdump")))),
         harmless("-C --demangle --show-raw-insn"),
     ],
 };
@@ -171,6 +171,7 @@ impl Settings {
         }
         if has(Parts::SEGMENTS) && !view.segments.is_empty() {
             view.write_segments(page)?;
+            view.write_dynamic_names(page)?;
         }
         writeln!(page)?;
         if has(Parts::SECTIONS) {

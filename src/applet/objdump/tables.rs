@@ -7,6 +7,7 @@ use super::view::{Machine, Section, View};
 use crate::diag::text;
 use crate::isa::x86::Mode;
 use crate::object::elf::names::*;
+use crate::object::elf::{DynamicEntry, Record, string_at};
 use crate::object::{Binding, Place, Symbol, Visibility};
 
 const SEGMENT_KINDS: &[(u32, &str)] = &[
@@ -21,6 +22,9 @@ const SEGMENT_KINDS: &[(u32, &str)] = &[
     (PT_GNU_STACK, "STACK"),
     (PT_GNU_RELRO, "RELRO"),
 ];
+
+const DYNAMIC_NAMES: &[(u64, &str)] =
+    &[(DT_NEEDED, "NEEDED"), (DT_SONAME, "SONAME"), (DT_RPATH, "RPATH"), (DT_RUNPATH, "RUNPATH")];
 
 fn names_of<const N: usize>(flags: [(bool, &str); N]) -> String {
     flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect::<Vec<_>>().join(", ")
@@ -66,6 +70,21 @@ impl View<'_> {
                 segment.align.max(1).ilog2()
             )?;
             writeln!(page, "         filesz {file_size} memsz {size} flags {flags}")?;
+        }
+        Ok(())
+    }
+
+    /// The entries of the dynamic section that name files and folders.
+    pub fn write_dynamic_names(&self, page: &mut Vec<u8>) -> anyhow::Result<()> {
+        let Some((file, section)) = self.file.and_then(|file| Some((file, file.find(SHT_DYNAMIC)?))) else {
+            return Ok(());
+        };
+        let strings = file.data(file.section(section.link)?)?;
+        writeln!(page, "\nDynamic Section:")?;
+        for DynamicEntry { tag, value } in DynamicEntry::decode_all(file.data(section)?, file.class()) {
+            if let Some((_, name)) = DYNAMIC_NAMES.iter().find(|row| row.0 == tag) {
+                writeln!(page, "  {name:20} {}", text(string_at(strings, value as u32).unwrap_or_default()))?;
+            }
         }
         Ok(())
     }
