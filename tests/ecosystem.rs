@@ -35,6 +35,7 @@ fn questions_get_gccs_answers() {
         assert_eq!(answers(machine.tc), answers(machine.gcc));
     }
     assert_eq!(scratch.run("tc cc -dumpfullversion -dumpversion; tc cc -dumpversion"), "12.2.0\n12\n");
+    assert_eq!(scratch.run("echo __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__ | tc cpp -P").trim(), "12 2 0");
     assert!(with_links(&scratch, "gcc -print-prog-name=ld").ends_with("/bin/ld\n"));
 }
 
@@ -71,13 +72,13 @@ fn meson_knows_the_compiler_and_the_linker() {
     scratch.write(
         "meson.build",
         "project('p', 'c')\ncc = meson.get_compiler('c')
-        message(cc.get_id(), cc.get_linker_id(), cc.has_argument('-Wno-such'))
+        message(cc.get_id(), cc.version(), cc.get_linker_id(), cc.has_argument('-Wno-such'))
         libraries = both_libraries('answer', 'answer.c', version: '1.2', dependencies: cc.find_library('m'))
         executable('one', 'main.c', link_with: libraries.get_shared_lib())
         executable('two', 'main.c', link_with: libraries.get_static_lib())",
     );
     let log = with_links(&scratch, "meson setup out; ninja -C out; out/one; out/two");
-    assert!(log.contains("Message: gcc ld.bfd false") && log.ends_with("42\n42\n"), "{log}");
+    assert!(log.contains("Message: gcc 12.2.0 ld.bfd false") && log.ends_with("42\n42\n"), "{log}");
 }
 
 #[test]

@@ -102,9 +102,12 @@ fn a_plugin_calls_back_into_its_program() {
         int base = 19; int twice(int n) { return 2 * n; }
         int main(void) { return ((int (*)(void))dlsym(dlopen(\"./plugin.so\", RTLD_NOW), \"run\"))(); }",
     );
-    scratch.run("tc cc -shared -fPIC plugin.c -o plugin.so; tc cc -rdynamic main.c -ldl");
-    assert_eq!(scratch.run("./a.out || echo $?"), "42\n");
-    assert!(scratch.fail("tc cc -shared -fPIC -Wl,-z,defs plugin.c").contains("undefined reference to 'twice'"));
+    for Machine { tc, runner, .. } in MACHINES {
+        scratch.run(&format!("{tc} -shared -fPIC plugin.c -o plugin.so; {tc} -rdynamic main.c -ldl"));
+        assert_eq!(scratch.run(&format!("{runner} ./a.out || echo $?")), "42\n");
+        let message = scratch.fail(&format!("{tc} -shared -fPIC -Wl,-z,defs plugin.c"));
+        assert!(message.contains("undefined reference to 'twice'"));
+    }
 }
 
 #[test]
@@ -267,5 +270,31 @@ fn libraries_are_checked_and_described_as_by_gnu_ld() {
             ))
         };
         assert_eq!(report(tc), report(gcc), "{tc}");
+    }
+}
+
+#[test]
+fn a_library_binds_as_its_flags_say() {
+    let scratch = scratch();
+    scratch.write("user.c", "extern int one(void), two; int get(void) { return one() * 10 + two; }");
+    scratch
+        .write("parts.c", "int one(void) { return 1; } int two = 2;")
+        .write("wrap.c", "int __wrap_one(void) { return 5; }");
+    scratch.write("main.c", "int get(void), two = 4; int one(void) { return 3; } int main(void) { return get(); }");
+    for Machine { tc, runner, .. } in MACHINES {
+        scratch.run(&format!("{tc} -O2 -fPIC -c *.c; rm -f all.a; tc ar rcT all.a user.o parts.o wrap.o"));
+        for (flags, status) in [
+            ("-z,now", "34"),
+            ("-Bsymbolic-functions", "14"),
+            ("-Bsymbolic", "12"),
+            ("--wrap=one", "54"),
+            ("-h,libx.so,--hash-style=sysv", "34"),
+        ] {
+            let line = format!(
+                "{tc} -shared -Wl,{flags},--whole-archive all.a -Wl,--no-whole-archive -o libx.so
+                {tc} main.o -L. -lx -Wl,-rpath,$PWD; {runner} ./a.out || echo $?"
+            );
+            assert_eq!(scratch.run(&line).trim(), status, "{tc} {flags}");
+        }
     }
 }
