@@ -42,7 +42,7 @@ fn questions_get_gccs_answers() {
 #[test]
 fn flags_fail_where_gccs_do() {
     let scratch = project();
-    let flags = "-Wall -Wshadow=local -Werror=format -Wno-such -Wthread-safety -Werror=such -Weverything -W \
+    let flags = "-Wall -znow -Wshadow=local -Werror=format -Wno-such -Wthread-safety -Werror=such -Weverything -W \
                  -Wframe-larger-than=9000 -march=such -fuse-ld=such -finline-such -ftls-model=such -msse2 -mno-avx2 \
                  -msave-restore --param=max-inline-insns-single=9 -fno-semantic-interposition -Qunused-arguments";
     for machine in MACHINES {
@@ -50,6 +50,16 @@ fn flags_fail_where_gccs_do() {
             |cc| scratch.run(&format!("for f in {flags}; do {cc} $f -E answer.c >/dev/null || echo $f; done"));
         assert_eq!(refused(machine.tc), refused(machine.gcc), "{}", machine.name);
     }
+}
+
+#[test]
+fn the_environment_names_more_folders() {
+    let scratch = project();
+    scratch.write("first/a.h", "").write("user/a.h", "#error").write("user/b.h", "").write("system/c.h", "");
+    let line = "tc cc -c answer.c; tc ar rc user/libanswer.a answer.o
+        export CPATH=absent:user C_INCLUDE_PATH=system LIBRARY_PATH=absent:user
+        tc cc -Ifirst -include a.h -include b.h -include c.h main.c -lanswer; ./a.out";
+    assert_eq!(scratch.run(line), "42\n");
 }
 
 #[test]

@@ -111,9 +111,9 @@ fn overview() -> String {
     page + "\nA link to tc that is named after a tool runs that tool. Each tool has its own --help.\n"
 }
 
-/// Build systems look for "GNU" and the tool's name. libtool takes a number below 2.11 after a space for an old ld.
+/// Build systems look for "GNU", the tool's name and the first number. libtool distrusts any " 0." as well.
 fn binutils_version(tool: &str) -> String {
-    format!("tc {tool} (tc-{VERSION}), compatible with GNU {tool} 2.40\n")
+    format!("tc {tool}, compatible with GNU {tool} 2.40 (tc-{VERSION})\n")
 }
 
 /// Prints on standard output, where a closed pipe is an error and not a panic.

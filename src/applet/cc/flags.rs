@@ -167,7 +167,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-Ttext=", "start the code at this address", |s, address| s.pass_on("-Ttext", address)),
         flag("-e= --entry=", "start at this symbol", |s, name| s.pass_on("-e", name)),
         flag("-u=", "link the definition of this symbol", |s, name| s.pass_on("-u", name)),
-        flag("-z=", "pass a keyword to the linker", |s, keyword| s.pass_on("-z", keyword)),
+        flag("-z+", "pass a keyword to the linker", |s, keyword| s.pass_on("-z", utf8(keyword)?.trim_start().as_ref())),
         flag("-s", "leave out the symbol table", |s, _| s.linker_word("-s".into())),
         flag("-rdynamic -export-dynamic", "export every symbol", |s, _| s.linker_word("--export-dynamic".into())),
         flag("--format=", "write 'elf' or a flat 'bin' image", |s, name| {

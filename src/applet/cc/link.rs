@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::{Result, ensure};
 
-use super::Settings;
+use super::{Settings, folders_in};
 use crate::applet::ld::Argument;
 use crate::codegen::Position;
 use crate::compile::runtime::Library;
@@ -49,7 +49,7 @@ impl Settings {
         self.linking.product.unwrap_or(if is_usual_pie { Product::PositionIndependent } else { Product::Executable })
     }
 
-    pub(super) fn linker_arguments(&self, inputs: Vec<Argument>) -> Result<Vec<Argument>> {
+    pub(super) fn linker_arguments(&self, mut inputs: Vec<Argument>) -> Result<Vec<Argument>> {
         let (chosen, product, system) = (&self.linking, self.product(), self.target.system);
         ensure!(
             system != System::LinuxTc || matches!(product, Product::Executable | Product::Relocatable),
@@ -72,6 +72,11 @@ impl Settings {
             Product::PositionIndependent => arguments.extend(words(["-pie"])),
             Product::SharedLibrary => arguments.extend(words(["-shared"])),
             Product::Relocatable => return Ok(arguments.into_iter().chain(words(["-r"])).chain(inputs).collect()),
+        }
+        // Like gcc's cross compilers, other targets ignore the variable, which names the host's libraries.
+        if system == System::LinuxGnu && self.target.arch.is_x86() {
+            let folders = folders_in("LIBRARY_PATH").into_iter();
+            inputs.extend(folders.flat_map(|folder| ["-L".into(), folder.into()]).map(Argument::Word));
         }
         let mut runtime = self.runtime();
         match system {

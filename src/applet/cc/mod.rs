@@ -103,9 +103,21 @@ pub fn run_preprocessor(invocation: Invocation) -> Result<()> {
     settings.carry_out()
 }
 
+/// A list such as `PATH`, in which an empty element is the current folder.
+fn folders_in(variable: &str) -> Vec<PathBuf> {
+    let Some(list) = std::env::var_os(variable).filter(|list| !list.is_empty()) else { return Vec::new() };
+    std::env::split_paths(&list).map(|path| if path.as_os_str().is_empty() { ".".into() } else { path }).collect()
+}
+
 impl Settings {
     fn new(target: Option<Target>) -> Self {
         Self { target: target.unwrap_or_default(), has_chosen_target: target.is_some(), ..Self::default() }
+    }
+
+    /// Adds the folders that gcc's variables name, after those of the command line.
+    fn read_environment(&mut self) {
+        self.compiling.user_folders.extend(folders_in("CPATH"));
+        self.compiling.system_folders.extend(folders_in("C_INCLUDE_PATH"));
     }
 
     /// Completes the target, once all flags are read.
@@ -152,6 +164,7 @@ impl Settings {
 
     /// Takes every source to the goal. If that is linking, returns the linker's inputs.
     fn build_inputs(&mut self) -> Result<Vec<Argument>> {
+        self.read_environment();
         let sources = self.operands.iter().filter_map(|operand| match operand {
             Operand::Source(path, language) => Some((path.as_path(), *language)),
             _ => None,
