@@ -133,13 +133,14 @@ fn warnings_follow_their_switches() {
 fn files_as_people_save_them_compile_alike() {
     let clean = "#define TEXT \\\n \"caf\\351\"\nconst char *text = TEXT; // the end\n";
     let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let old_mac = clean.replace('\n', "\r");
     let latin1 = b"#define TEXT \"caf\xe9\" /* \xe9 */\nconst char *text = TEXT;";
-    let objects = [clean.as_bytes(), windows.as_bytes(), latin1].map(|text| {
+    let objects = [clean.as_bytes(), windows.as_bytes(), old_mac.as_bytes(), latin1].map(|text| {
         let scratch = Scratch::new();
         scratch.write("my folder/my file.c", text).run("tc cc -c 'my folder/my file.c'");
         scratch.read("my file.o")
     });
-    assert!(objects[0] == objects[1] && objects[0] == objects[2]);
+    assert!(objects.iter().all(|object| *object == objects[0]));
 }
 
 #[test]

@@ -119,6 +119,13 @@ impl std::ops::IndexMut<SourceId> for Sources {
 impl Sources {
     /// Registers a text. Returns `None` once all texts together pass 2 GiB.
     pub fn add(&mut self, name: &[u8], text: Arc<Bytes>, included_from: Loc) -> Option<SourceId> {
+        // As in gcc, a carriage return alone can end lines. Otherwise a first comment would swallow the file.
+        let text = match memchr::memchr(b'\n', &text) {
+            None if text.contains(&b'\r') => {
+                Arc::new(Bytes::Owned(text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()))
+            }
+            _ => text,
+        };
         let start = Loc(self.used + 1);
         self.used = start.0.checked_add(text.len().try_into().ok()?).filter(|&end| end < FIRST_EXPANDED - 1)?;
         let (line_marks, counted, newlines) = Default::default();
