@@ -31,6 +31,11 @@ int main(void) {
     CHECK(__builtin_popcount(bits) == 8 && __builtin_parity(bits + 1) == 1 && __builtin_clrsb(-bits) == 7);
     CHECK(__builtin_bswap32(bits + 1) == 0x01f0f000 && __builtin_bswap64(bits) == 0x00f0f00000000000);
 
+    _Static_assert(__builtin_add_overflow_p(INT_MAX, 1, 0) && !__builtin_add_overflow_p(INT_MAX, 1, 0u), "");
+    _Static_assert(__builtin_mul_overflow_p(ULLONG_MAX, ULLONG_MAX, 0ull) && __builtin_sub_overflow_p(0, 1, 0u), "");
+    int uses = 0;
+    CHECK(__builtin_mul_overflow_p(bits, 256, uses++) && !__builtin_mul_overflow_p(bits, 256, 0u) && uses == 1);
+    CHECK(__builtin_sub_overflow_p(bits, bits + 129ll, (signed char) 0) && !__builtin_add_overflow_p(bits, -1, 0));
     OVERFLOW(add, INT_MAX, 1, int, 1, INT_MIN);
     OVERFLOW(add, -1, 1u, unsigned char, 0, 0);
     OVERFLOW(add, ULLONG_MAX, -1, unsigned long long, 0, -2);

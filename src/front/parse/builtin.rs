@@ -76,6 +76,7 @@ impl Parser<'_, '_> {
             }
             Builtin::Float(special, class) => self.special_float(special, class, arguments, loc),
             Builtin::Overflow(operator, class) => self.overflow(operator, class, arguments, loc),
+            Builtin::WouldOverflow(operator) => self.would_overflow(operator, arguments, loc),
             Builtin::Atomic(builtin) => self.atomic_builtin(builtin, arguments, loc),
             Builtin::Primitive(primitive) => self.primitive(primitive, arguments, loc),
             Builtin::Form(_) => unreachable!("it reads its own arguments"),
@@ -380,6 +381,31 @@ impl Parser<'_, '_> {
             _ => PRODUCT_OVERFLOW,
         };
         self.template(text, &[("T", types[2]), ("U", self.unsigned_type(widest))], &[a, b, pointer], loc)
+    }
+
+    /// A constant if its arguments are: gnulib uses it in static assertions.
+    fn would_overflow(&mut self, operator: Kind, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let [a, b, sample] = self.exactly(arguments, loc)?;
+        if self.bit_field(sample).is_some() {
+            return self.fail(loc, "tc does not support a bit-field as this builtin's third argument");
+        }
+        let operands = [self.rvalue(a)?, self.rvalue(b)?, self.rvalue(sample)?];
+        let class = self.class(operands[2]);
+        let known = operands.map(|it| {
+            let is_small = self.class(it).is_integer() && self.types.size(self.ty(it)) <= 8;
+            self.body.constant(it).filter(|_| is_small && class != Class::Bool)
+        });
+        let (name, exact): (_, fn(Bits, Bits) -> Option<Bits>) = match operator {
+            Kind::Plus => ("add", Bits::checked_add),
+            Kind::Minus => ("sub", Bits::checked_sub),
+            _ => ("mul", Bits::checked_mul),
+        };
+        if let [Some(a), Some(b), Some(_)] = known {
+            let overflows = exact(a, b).is_none_or(|result| self.model.wrap(result, class) != result);
+            return Ok(self.constant(overflows.into(), Type::BOOL, loc));
+        }
+        let text = format!("(a, b, sample) ({{ T r; __builtin_{name}_overflow(a, b, &r); }})");
+        self.template(&text, &[("T", self.ty(operands[2]).unqualified())], &operands, loc)
     }
 
     /// Calls the library, unless `in_place` can do the same with the checked arguments.

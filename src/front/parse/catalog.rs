@@ -19,6 +19,8 @@ pub enum Builtin {
     Float(Special, Class),
     /// Its operands are converted to the class first, unless that is `Void`.
     Overflow(Kind, Class),
+    /// Only tells whether the result would fit the type of the third argument.
+    WouldOverflow(Kind),
     Atomic(AtomicBuiltin),
     Form(Form),
     Primitive(Primitive),
@@ -242,12 +244,15 @@ fn x86(name: &[u8]) -> Option<&'static str> {
     })
 }
 
-/// `add_overflow`, or with types in its name, as in `uaddl_overflow`.
+/// `add_overflow` and `add_overflow_p`, or with types in its name, as in `uaddl_overflow`.
 fn overflow(name: &[u8]) -> Option<Builtin> {
     let operator = |word: &[u8]| {
         let operators = [(b"add", Kind::Plus), (b"sub", Kind::Minus), (b"mul", Kind::Star)];
         operators.into_iter().find(|row| row.0 == word).map(|row| row.1)
     };
+    if let Some(word) = name.strip_suffix(b"_overflow_p") {
+        return operator(word).map(Builtin::WouldOverflow);
+    }
     integer_variants(name.strip_suffix(b"_overflow")?).find_map(|(stem, class)| match stem {
         [b's', word @ ..] if word.len() == 3 => Some(Builtin::Overflow(operator(word)?, class)),
         [b'u', word @ ..] => Some(Builtin::Overflow(operator(word)?, class.with_sign(Sign::Unsigned))),
