@@ -112,3 +112,11 @@ fn refusals() {
         assert!(message.contains(expected) && !scratch.path("out").exists(), "{line}\n{message}");
     }
 }
+
+#[test]
+fn members_have_dates_only_on_request() {
+    let scratch = Scratch::new();
+    scratch.run("echo text > old; cp old new; touch -d '2001-02-03 UTC' old; tc ar rcU x.a old; tc ar r x.a new");
+    let listing = scratch.run("TZ=UTC ar tv x.a");
+    assert!(listing.contains("Feb  3 00:00 2001 old") && listing.contains("Jan  1 00:00 1970 new"), "{listing}");
+}

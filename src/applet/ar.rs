@@ -1,7 +1,8 @@
-//! `ar` and `ranlib`. Archives are always deterministic: members have no date, owner or mode of their own.
+//! `ar` and `ranlib`. Archives are deterministic: members have no owner or mode of their own, and a date only with `U`.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -25,9 +26,10 @@ Modifiers:
   s  write an index (the default)  S  write no index        P  match names by their whole path
   a  place after POSITION          b, i  place before POSITION
   N  act on the COUNT-th member of that name
+  U  record the files' dates, for make's rules on members      D  do not (the default)
   --output=DIR  extract into DIR   @FILE  read more arguments from FILE
 
-Accepted, with no effect, because members have no dates: D U u o
+Accepted, with no effect: u o
 ";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +62,7 @@ struct Request {
     creates_silently: bool,
     is_verbose: bool,
     keeps_paths: bool,
+    records_dates: bool,
     output_folder: PathBuf,
     archive: PathBuf,
     files: Vec<OsString>,
@@ -68,6 +71,7 @@ struct Request {
 struct Member {
     name: Vec<u8>,
     data: Bytes,
+    date: usize,
     /// Added or replaced by this run.
     is_new: bool,
 }
@@ -164,7 +168,8 @@ impl Request {
             b'a' => return set(&mut self.side, Some(Side::After)),
             b'b' | b'i' => return set(&mut self.side, Some(Side::Before)),
             b'N' => return set(&mut self.count, Some(1)),
-            b'D' | b'U' | b'u' | b'o' => return Ok(()),
+            b'D' | b'U' => return set(&mut self.records_dates, letter == b'U'),
+            b'u' | b'o' => return Ok(()),
             _ => bail!("unknown operation or modifier '{}'", letter.escape_ascii()),
         };
         ensure!(self.operation.replace(operation).is_none_or(|other| other == operation), "two operations are given");
@@ -180,7 +185,7 @@ impl Request {
             Some(Operation::Move) => self.reorder(&mut members)?,
             Some(Operation::WriteIndex) | None => {}
         }
-        let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.data)).collect();
+        let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.data, member.date)).collect();
         let bytes = archive::write_as(&members, self.storage, self.index.unwrap_or_default())?;
         file::write(&self.archive.canonicalize().unwrap_or(self.archive), Mode::Data, &bytes)
     }
@@ -243,7 +248,8 @@ impl Request {
                 paths.extend(inner.members()?.iter().rev().map(|member| member.path(&path)));
                 continue;
             }
-            let member = Member { name: self.member_name(&path)?, data, is_new: true };
+            let date = if self.records_dates { path.metadata()?.mtime().try_into().unwrap_or(0) } else { 0 };
+            let member = Member { name: self.member_name(&path)?, data, date, is_new: true };
             let replaces =
                 |old: &Member| self.operation == Some(Operation::Replace) && !old.is_new && old.name == member.name;
             if let Some(index) = members.iter().position(replaces) {
@@ -309,7 +315,7 @@ impl Request {
 fn members_of(archive: &Archive, path: &Path) -> Result<Vec<Member>> {
     let load = |member: archive::Member| {
         let data = member.data.map_or_else(|| file::read(&member.path(path)), |data| Ok(Bytes::Owned(data.into())))?;
-        Ok(Member { name: member.name.into(), data, is_new: false })
+        Ok(Member { name: member.name.into(), data, date: archive.date(&member), is_new: false })
     };
     archive.members()?.into_iter().map(load).collect()
 }

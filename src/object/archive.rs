@@ -15,6 +15,7 @@ const MAGIC: &[u8] = b"!<arch>\n";
 const THIN_MAGIC: &[u8] = b"!<thin>\n";
 const HEADER_SIZE: usize = 60;
 const NAME_FIELD_SIZE: usize = 16;
+const DATE_FIELD: std::ops::Range<usize> = 16..28;
 const SIZE_FIELD: std::ops::Range<usize> = 48..58;
 
 pub fn is_archive(bytes: &[u8]) -> bool {
@@ -107,6 +108,11 @@ impl<'a> Archive<'a> {
         Ok(Member { offset, name: name.strip_suffix(b"/").unwrap_or(name), data, next })
     }
 
+    /// In seconds since 1970, or zero if it has none.
+    pub fn date(&self, member: &Member) -> usize {
+        decimal(&self.bytes[member.offset.0..][DATE_FIELD]).unwrap_or(0)
+    }
+
     pub fn first(&self) -> Option<Member<'a>> {
         self.member(MemberOffset(self.first_member)).ok()
     }
@@ -171,14 +177,15 @@ pub enum Index {
 
 /// An ordinary archive, with an index, of `(name, contents)` pairs.
 pub fn write(members: &[(impl AsRef<[u8]>, impl AsRef<[u8]>)]) -> Result<Vec<u8>> {
-    let members: Vec<_> = members.iter().map(|(name, data)| (name.as_ref(), data.as_ref())).collect();
+    let members: Vec<_> = members.iter().map(|(name, data)| (name.as_ref(), data.as_ref(), 0)).collect();
     write_as(&members, Storage::Inline, Index::Included)
 }
 
-pub fn write_as(members: &[(&[u8], &[u8])], storage: Storage, index: Index) -> Result<Vec<u8>> {
+/// Each member is a name, contents and a date.
+pub fn write_as(members: &[(&[u8], &[u8], usize)], storage: Storage, index: Index) -> Result<Vec<u8>> {
     let stored = |data: &[u8]| if storage == Storage::Thin { 0 } else { data.len() };
     let (mut long_names, mut name_fields, mut symbols, mut body_size) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    for &(name, data) in members {
+    for &(name, data, _) in members {
         let shown = || format!("member '{}'", String::from_utf8_lossy(name));
         ensure!(!name.is_empty() && !name.contains(&b'\n'), "{} has a name that an archive cannot hold", shown());
         if name.len() < NAME_FIELD_SIZE && storage == Storage::Inline && !name.contains(&b'/') {
@@ -197,15 +204,15 @@ pub fn write_as(members: &[(&[u8], &[u8])], storage: Storage, index: Index) -> R
     let mut out = Vec::with_capacity(body_size + long_names.len() + 32 * symbols.len() + 256);
     out.extend(if storage == Storage::Thin { THIN_MAGIC } else { MAGIC });
     let names_size = if long_names.is_empty() { 0 } else { HEADER_SIZE + long_names.len() };
-    if index == Index::Included && members.iter().any(|(_, data)| elf::is_elf(data)) {
+    if index == Index::Included && members.iter().any(|(_, data, _)| elf::is_elf(data)) {
         put_index(&mut out, &symbols, names_size)?;
     }
     if !long_names.is_empty() {
         put_header(&mut out, b"//", None, long_names.len());
         out.extend(long_names);
     }
-    for (&(_, data), name_field) in members.iter().zip(name_fields) {
-        put_header(&mut out, &name_field, Some("644"), data.len());
+    for (&(_, data, date), name_field) in members.iter().zip(name_fields) {
+        put_header(&mut out, &name_field, Some((date, "644")), data.len());
         out.extend_from_slice(&data[..stored(data)]);
         out.resize(out.len().next_multiple_of(2), b'\n');
     }
@@ -215,7 +222,7 @@ pub fn write_as(members: &[(&[u8], &[u8])], storage: Storage, index: Index) -> R
 /// `symbols` hold offsets from the first member, which starts `gap` bytes after the index.
 fn put_index(out: &mut Vec<u8>, symbols: &[(&[u8], usize)], gap: usize) -> Result<()> {
     let size = (4 + symbols.iter().map(|(name, _)| 4 + name.len() + 1).sum::<usize>()).next_multiple_of(2);
-    put_header(out, b"/", Some("0"), size);
+    put_header(out, b"/", Some((0, "0")), size);
     let end = out.len() + size;
     out.extend((symbols.len() as u32).to_be_bytes());
     for (_, offset) in symbols {
@@ -229,10 +236,10 @@ fn put_index(out: &mut Vec<u8>, symbols: &[(&[u8], usize)], gap: usize) -> Resul
     Ok(())
 }
 
-/// The date, owner and group are zero, or blank if there is no mode.
-fn put_header(out: &mut Vec<u8>, name: &[u8], mode: Option<&str>, size: usize) {
-    let (zero, mode) = mode.map_or(("", ""), |mode| ("0", mode));
+/// The owner and group are zero, or blank if there is no date and mode.
+fn put_header(out: &mut Vec<u8>, name: &[u8], details: Option<(usize, &str)>, size: usize) {
+    let (date, zero, mode) = details.map_or_else(Default::default, |(date, mode)| (date.to_string(), "0", mode));
     out.extend_from_slice(name);
     out.resize(out.len() + NAME_FIELD_SIZE - name.len(), b' ');
-    out.extend(format!("{zero:12}{zero:6}{zero:6}{mode:8}{size:<10}`\n").bytes());
+    out.extend(format!("{date:12}{zero:6}{zero:6}{mode:8}{size:<10}`\n").bytes());
 }
