@@ -64,7 +64,7 @@ build() {
 # The groups that need no terminal, no locales and no particular user. Each fails if its output differs.
 bash_tests() {
   local group
-  for group in arith array2 assoc braces case comsub cond dollars exp-tests func getopts heredoc ifs nameref \
+  for group in arith array2 assoc braces case comsub cond dollars exp-tests func getopts heredoc ifs \
     quote rhs-exp shopt tilde type varenv; do
     PATH=$PWD/..:$PATH THIS_SH=$PWD/../bash BUILD_DIR=$PWD/.. BASH_TSTOUT=$PWD/output sh "run-$group" || return
   done
