@@ -30,7 +30,11 @@ build() {
     meson setup build/meson out -Dbin_tests=true && meson test -C out test-invalidDictionaries test-decodecorpus \
       test-poolTests test-longmatch
     ;;
-  sqlite3) sh configure --disable-shared && make testfixture sqlite3 && ./testfixture test/veryquick.test ;;
+  sqlite3)
+    # These two fail on Debian's source with gcc too.
+    export QUICKTEST_OMIT='^io.test$,^recover.test$'
+    sh configure --disable-shared && make testfixture sqlite3 && unprivileged ./testfixture test/veryquick.test
+    ;;
   make-dfsg) autoreconf -fi && ./configure --without-guile && make MAKEINFO=true && make MAKEINFO=true check ;;
   ncurses)
     # The package has no tests that run without a person, so its terminal compiler makes a round trip.
@@ -60,6 +64,12 @@ build() {
     ;;
   *) echo "world.sh: there is no recipe for '$1'" && return 1 ;;
   esac
+}
+
+# SQLite's tests of permissions refuse to run as root.
+unprivileged() {
+  ((EUID)) || { chmod a+x .. && chown -R nobody . && set -- setpriv --reuid=nobody --regid=nogroup --clear-groups "$@"; }
+  "$@"
 }
 
 # The groups that need no terminal, no locales and no particular user. Each fails if its output differs.
