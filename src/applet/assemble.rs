@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, prefix_map, set, utf8};
 use super::{Invocation, binutils_version, print};
 use crate::asm::{Paths, gnu};
-use crate::diag::{Diagnostics, Loc, SourceId, WarningPolicy};
+use crate::diag::{Diagnostics, Loc, PrefixMap, SourceId, WarningPolicy};
 use crate::host::file::{self, Mode};
 use crate::object::elf;
 use crate::target::{Arch, Target};
@@ -23,7 +23,7 @@ struct Settings {
     is_pic: bool,
     is_rigid: bool,
     has_lines: bool,
-    debug_prefixes: Vec<(Vec<u8>, Vec<u8>)>,
+    debug_prefixes: PrefixMap,
     takes_tcc_syntax: bool,
     inputs: Vec<PathBuf>,
     output: Option<PathBuf>,
@@ -96,7 +96,7 @@ const FLAGS: Table<Settings> = Table {
             set(&mut s.has_lines, true)
         }),
         flag("--debug-prefix-map=", "replace the start of paths in it, as OLD=NEW", |s, map| {
-            add(&mut s.debug_prefixes, prefix_map(map)?)
+            add(&mut s.debug_prefixes.0, prefix_map(map)?)
         }),
         flag("-W --no-warn", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
         flag("--fatal-warnings", "treat warnings as errors", |s, _| {
@@ -147,9 +147,9 @@ pub fn options(words: &[std::ffi::OsString], arch: Arch, is_pic: bool) -> Result
     settings.take_options(arch)
 }
 
-pub fn debug_paths(prefixes: &[(Vec<u8>, Vec<u8>)]) -> Result<Paths> {
+pub fn debug_paths(prefixes: &PrefixMap) -> Result<Paths> {
     let directory = std::env::current_dir().context("cannot find the current folder")?;
-    Ok(Paths { directory: directory.as_os_str().as_bytes().to_vec(), prefixes: prefixes.to_vec() })
+    Ok(Paths { directory: directory.as_os_str().as_bytes().to_vec(), prefixes: prefixes.clone() })
 }
 
 pub fn load(path: &Path, diagnostics: &mut Diagnostics) -> Result<SourceId> {

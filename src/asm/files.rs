@@ -4,22 +4,15 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::diag::{Loc, Sources};
+use crate::diag::{Loc, PrefixMap, Sources};
 
 /// What the command line and its surroundings say about paths.
 #[derive(Clone, Debug, Default)]
 pub struct Paths {
     /// Where tc runs.
     pub directory: Vec<u8>,
-    /// `-fdebug-prefix-map`: each old prefix and its replacement. The last that fits counts.
-    pub prefixes: Vec<(Vec<u8>, Vec<u8>)>,
-}
-
-impl Paths {
-    fn mapped(&self, path: &[u8]) -> Vec<u8> {
-        let replaced = |(old, new): &(Vec<u8>, Vec<u8>)| Some([new, path.strip_prefix(&old[..])?].concat());
-        self.prefixes.iter().rev().find_map(replaced).unwrap_or_else(|| path.to_vec())
-    }
+    /// `-fdebug-prefix-map`
+    pub prefixes: PrefixMap,
 }
 
 pub struct Files {
@@ -35,7 +28,7 @@ impl Files {
     /// The main file has the number 0, and for the sake of older readers 1 too.
     pub fn new(paths: &Paths, main: &[u8]) -> Self {
         let (numbers, directory, main) =
-            ([(main.into(), 1)].into(), paths.mapped(&paths.directory), paths.mapped(main));
+            ([(main.into(), 1)].into(), paths.prefixes.apply(&paths.directory), paths.prefixes.apply(main));
         Self { paths: paths.clone(), directory, numbers, new: vec![(1, main.clone())], main }
     }
 
@@ -43,7 +36,7 @@ impl Files {
     pub fn find(&mut self, loc: Loc, sources: &Sources) -> Option<(u32, u32)> {
         let (position, next) = (sources.position(loc)?, self.numbers.len() as u32 + 1);
         let number = self.numbers.entry(Arc::clone(position.name)).or_insert_with(|| {
-            self.new.push((next, self.paths.mapped(position.name)));
+            self.new.push((next, self.paths.prefixes.apply(position.name)));
             next
         });
         Some((*number, position.line))

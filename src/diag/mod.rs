@@ -1,11 +1,13 @@
 //! Messages about users' sources: which are shown, and how they are collected.
 
+mod prefix_map;
 mod render;
 mod source;
 mod warning;
 
 use std::io::Write;
 
+pub use prefix_map::PrefixMap;
 pub use source::{Loc, SourceId, Sources};
 pub use warning::{Warning, WarningPolicy};
 

@@ -20,7 +20,7 @@ pub use self::parse::visibility_named;
 use self::pp::Preprocessor;
 pub use self::pp::{Dependency, Folder, SearchPath};
 pub use self::tree::Body;
-use crate::diag::{Diagnostics, Loc};
+use crate::diag::{Diagnostics, Loc, PrefixMap};
 use crate::host::file::Bytes;
 use crate::ir;
 use crate::target::Target;
@@ -72,8 +72,8 @@ pub struct Options {
     pub favors_size: bool,
     /// `-fportcosmo`
     pub has_late_constants: bool,
-    /// `-fmacro-prefix-map`: the starts of paths, each with what `__FILE__` says in its place. The last match counts.
-    pub file_prefixes: Vec<(Vec<u8>, Vec<u8>)>,
+    /// `-fmacro-prefix-map`, which changes `__FILE__`.
+    pub file_prefixes: PrefixMap,
     /// Tentative definitions are common symbols.
     pub has_common_symbols: bool,
     /// Overrides the standard's meaning of `inline`.

@@ -317,11 +317,11 @@ impl Settings {
     }
 
     fn map_macro_prefix(&mut self, map: &OsStr) -> Result<()> {
-        add(&mut self.compiling.front.file_prefixes, prefix_map(map)?)
+        add(&mut self.compiling.front.file_prefixes.0, prefix_map(map)?)
     }
 
     fn map_debug_prefix(&mut self, map: &OsStr) -> Result<()> {
-        add(&mut self.compiling.debug_prefixes, prefix_map(map)?)
+        add(&mut self.compiling.debug_prefixes.0, prefix_map(map)?)
     }
 
     fn choose_level(&mut self, level: &OsStr) -> Result<()> {

@@ -9,6 +9,7 @@ use super::{Goal, Settings};
 use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, Format, Position};
 use crate::compile::{Options, runtime};
+use crate::diag::PrefixMap;
 use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
@@ -27,7 +28,7 @@ pub struct Compiling {
     pub is_freestanding: Option<bool>,
     pub position: Option<Position>,
     pub unwind_tables: Option<bool>,
-    pub debug_prefixes: Vec<(Vec<u8>, Vec<u8>)>,
+    pub debug_prefixes: PrefixMap,
     pub red_zone: Option<bool>,
     pub code_model: Option<CodeModel>,
     pub stack_align: Option<u32>,

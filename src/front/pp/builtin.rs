@@ -76,9 +76,9 @@ impl Preprocessor<'_> {
         let string = |text: &[u8]| (Kind::String, literal::quote(text));
         let position = || self.diag.sources.position(name.loc).ok_or(Reported);
         Ok(match builtin {
-            Computed::File => string(&self.shown_path(position()?.name)),
+            Computed::File => string(&self.options.file_prefixes.apply(position()?.name)),
             Computed::FileName => string(position()?.name.rsplit(|&byte| byte == b'/').next().unwrap_or_default()),
-            Computed::BaseFile => string(&self.shown_path(&self.main_file_name)),
+            Computed::BaseFile => string(&self.options.file_prefixes.apply(&self.main_file_name)),
             Computed::Line => number(position()?.line),
             Computed::Counter => {
                 self.counter += 1;
@@ -106,11 +106,6 @@ impl Preprocessor<'_> {
             }
             Computed::Pragma => unreachable!("it has no value"),
         })
-    }
-
-    fn shown_path(&self, path: &[u8]) -> Vec<u8> {
-        let replace = |(old, new): &(Vec<u8>, Vec<u8>)| Some([new, path.strip_prefix(&old[..])?].concat());
-        self.options.file_prefixes.iter().rev().find_map(replace).unwrap_or_else(|| path.to_vec())
     }
 
     /// `( token )`
