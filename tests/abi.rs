@@ -29,6 +29,8 @@ const X86_64: Abi = Abi {
     conventions: &[""],
 };
 
+const MICROSOFT: Abi = Abi { extra_scalars: &["__float128"], conventions: &["ms_abi", "ms_abi", "sysv_abi"], ..X86_64 };
+
 const I386: Abi = Abi {
     machine: common::I386,
     flags: "",
@@ -162,18 +164,20 @@ impl Generator {
     fn function(&mut self, index: usize) {
         let (result, count) = (self.any_type(2), self.rng.usize(..14));
         let named = if count > 1 && self.rng.u8(..4) == 0 { self.rng.usize(1..count) } else { count };
+        let convention = *self.rng.choice(self.abi.conventions).unwrap();
+        let va = if convention == "ms_abi" { "__builtin_ms_va" } else { "va" };
         let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
         let (mut setup, mut body) = (String::new(), String::new());
         for position in 0..count {
             let (ty, variable) = (self.any_type(2), format!("a{position}"));
             let ty = if position + 1 >= named && named < count { ty.promoted() } else { ty };
             if position == named {
-                writeln!(body, "    va_list list;\n    va_start(list, a{});", named - 1).unwrap();
+                writeln!(body, "    {va}_list list;\n    {va}_start(list, a{});", named - 1).unwrap();
             }
             if position < named {
                 parameters.push(format!("{} {variable}", ty.name));
             } else {
-                writeln!(body, "    {0} {variable} = va_arg(list, {0});", ty.name).unwrap();
+                writeln!(body, "    {0} {variable} = {va}_arg(list, {0});", ty.name).unwrap();
             }
             let (define, check) = self.value(&ty, &variable);
             (setup, body) = (setup + &define, body + &check);
@@ -181,7 +185,6 @@ impl Generator {
         }
         parameters
             .extend([(named < count, "..."), (count == 0, "void")].iter().filter(|row| row.0).map(|row| row.1.into()));
-        let convention = self.rng.choice(self.abi.conventions).unwrap();
         let head = format!("__attribute__(({convention})) {} f{index}({})", result.name, parameters.join(", "));
         let (define, check) = self.value(&result, "r");
         let call = format!("{} r = f{index}({})", result.name, arguments.join(", "));
@@ -194,6 +197,11 @@ impl Generator {
 fn write_sources(scratch: &Scratch, abi: &'static Abi, seed: u64) {
     let header = "#include <stdarg.h>
 int printf(const char *, ...);
+#ifdef __tc__
+#define __builtin_ms_va_arg va_arg
+#else // Outside Windows, gcc's va_arg does not know what its callers pass by reference.
+#define __builtin_ms_va_arg(list, T) (sizeof(T) < 9 && 0x116 >> sizeof(T) % 16 & 1 ? *(T *) ((list += 8) - 8) : *va_arg(list, T *))
+#endif
 #define CHECK(truth) ((truth) || printf(\"%s: %s\\n\", __func__, #truth))\n";
     let include = String::from("#include \"abi.h\"\n");
     let (rng, caller, callee) = (Rng::with_seed(seed), include.clone(), include);
@@ -226,6 +234,39 @@ fn cross_call(abi: &'static Abi) {
 #[test]
 fn x86_64_calls_agree_with_gcc() {
     cross_call(&X86_64);
+}
+
+#[test]
+fn microsoft_calls_agree_with_gcc() {
+    cross_call(&MICROSOFT);
+}
+
+#[test]
+fn microsoft_functions_preserve_more_registers() {
+    let scratch = Scratch::new();
+    let callee = r#"static __attribute__((noinline)) void wreck(void) {
+            __asm__ volatile("xor %%esi, %%esi; xor %%edi, %%edi; pxor %%xmm6, %%xmm6; pxor %%xmm15, %%xmm15" ::: "rsi", "rdi", "xmm6", "xmm15");
+        }
+        __attribute__((ms_abi)) void calls(void) { wreck(); }
+        __attribute__((ms_abi)) void grows(long size) { ((volatile char *) __builtin_alloca(size))[0] = 0; wreck(); }
+        __attribute__((ms_abi)) void clobbers(void) { __asm__ volatile("xor %%edi, %%edi; pxor %%xmm15, %%xmm15" ::: "rdi", "xmm15"); }
+        struct big { char bytes[999]; };
+        __attribute__((ms_abi)) void copies(struct big *to) { to[0] = to[1]; }
+        void through(__attribute__((ms_abi)) void (*function)(long)) { function(100); }"#;
+    let caller = r#"__attribute__((ms_abi)) void calls(void), grows(long), clobbers(void), copies(void *);
+        void through(void *);
+        int main(void) {
+            static char bytes[2000];
+            through(grows);
+            register long a __asm__("rsi") = 1, b __asm__("rdi") = 2;
+            register double c __asm__("xmm6") = 3, d __asm__("xmm15") = 4;
+            __asm__ volatile("" : "+r"(a), "+r"(b), "+x"(c), "+x"(d));
+            calls(), grows(100), clobbers(), copies(bytes);
+            __asm__ volatile("" : "+r"(a), "+r"(b), "+x"(c), "+x"(d));
+            return a != 1 || b != 2 || c != 3 || d != 4;
+        }"#;
+    scratch.write("callee.c", callee).write("caller.c", caller);
+    scratch.run("for level in 0 2; do tc cc -O$level -c callee.c; gcc -O2 caller.c callee.o -o test; ./test; done");
 }
 
 #[test]

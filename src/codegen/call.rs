@@ -89,6 +89,11 @@ where
                 let vreg = self.received_scalar(arrived[0], parts[0].reg, ty);
                 self.code.assign(variable, vreg);
             }
+            (Home::Register(variable), Location::Reference(carrier), Passing::Scalar(ty, sign)) => {
+                let from = self.received_address(carrier, arrived);
+                let vreg = self.load_register(Memory::at(from, 0), ty, sign);
+                self.code.assign(variable, vreg);
+            }
             _ => self.receive_in_memory(passing, slot, location, arrived),
         }
     }
@@ -217,13 +222,17 @@ where
                 (Location::Registers(parts), _) => self.carry(value, passing, &parts, &mut site.carried),
                 (Location::Stack { offset, .. }, _) => self.pass_in_memory(outgoing(offset), value, passing),
                 (Location::Split(reg), _) => site.carried.push((self.pass_split(value, passing, reg), reg)),
-                (Location::Reference(carrier), Passing::Aggregate(id)) => {
-                    let aggregate = &self.function.aggregates[id];
-                    let copy = outgoing(stack.reserve(aggregate.size, aggregate.align, self.registers.word_size));
+                (Location::Reference(carrier), _) => {
+                    let (size, align) = match passing {
+                        Passing::Aggregate(id) => {
+                            (self.function.aggregates[id].size, self.function.aggregates[id].align)
+                        }
+                        _ => (16, 16),
+                    };
+                    let copy = outgoing(stack.reserve(size, align, self.registers.word_size));
                     self.pass_in_memory(copy, value, passing);
                     self.pass_address(copy, carrier, &mut site.carried);
                 }
-                (Location::Reference(_), _) => unreachable!("no scalar goes by reference"),
             }
         }
         if let Some(carrier) = hidden {

@@ -84,6 +84,10 @@ trait Backend: Machine + Default {
     fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet;
     /// The index of the `asm` statement that an instruction is.
     fn statement(instruction: &Self::Op) -> Option<u32>;
+    /// The registers that the prologue saves, given those that the allocator has `written`.
+    fn saved_registers(_: &Function, _: &Frame, file: &RegisterFile, written: RegSet) -> RegSet {
+        written & file.callee_saved
+    }
     fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self::Layout;
     /// How far below the stack arguments the top of the locals is.
     fn locals_depth(layout: &Self::Layout) -> i64;
@@ -164,7 +168,8 @@ where
             function.is_optimized && !function.calls_returns_twice && function.insts.len() <= LARGEST_GLOBAL;
         let frame = self.select_and_allocate(function, is_global)?;
         let Self { options, registers, analysis, variables, tables, machine, code, allocation, out, .. } = self;
-        let layout = machine.layout(options, function, &frame, allocation.written & registers.callee_saved);
+        let saved = M::saved_registers(function, &frame, registers, allocation.written);
+        let layout = machine.layout(options, function, &frame, saved);
         let trace = function.debug.map(|id| {
             let (locals_depth, dwarf_number) = (M::locals_depth(&layout), &|reg| M::dwarf_number(options, reg));
             let is_return = &|op: &M::Op| Emitter::<M>::departure(op) == Some(Departure::Return);

@@ -175,7 +175,7 @@ pub struct Signature {
     pub convention: Convention,
 }
 
-/// The conventions other than the default exist on i386 only.
+/// The conventions other than the default exist on x86 only.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Convention {
     pub style: CallStyle,
@@ -189,6 +189,8 @@ pub enum CallStyle {
     C,
     Stdcall,
     Fastcall,
+    /// `ms_abi`, the only other one on x86-64.
+    Microsoft,
 }
 
 #[derive(Clone, Debug)]

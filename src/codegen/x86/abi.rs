@@ -1,4 +1,5 @@
-//! The System V calling conventions of x86-64 and i386, with gcc's `regparm`, `stdcall` and `fastcall`.
+//! The System V calling conventions of x86-64 and i386, with gcc's `regparm`, `stdcall` and `fastcall`, and
+//! Microsoft's convention for x86-64.
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use crate::ir::{
 
 pub const INTEGER_ARGUMENTS: [Reg; 6] = [DI, SI, DX, CX, R8, R9];
 pub const VECTOR_ARGUMENTS: u8 = 8;
+pub const MICROSOFT_ARGUMENTS: [Reg; 4] = [CX, DX, R8, R9];
 const REGPARM_ARGUMENTS: [Reg; 3] = [AX, DX, CX];
 const FASTCALL_ARGUMENTS: [Reg; 2] = [CX, DX];
 const INTEGER_RESULTS: [Reg; 2] = [AX, DX];
@@ -70,6 +72,7 @@ impl<'a> Assigner<'a> {
         let style = signature.convention.style;
         let regparm = signature.convention.register_parameters.unwrap_or(options.register_parameters);
         let registers: &[Reg] = match style {
+            CallStyle::Microsoft => &MICROSOFT_ARGUMENTS,
             _ if is_64_bit => &INTEGER_ARGUMENTS,
             CallStyle::Fastcall => &FASTCALL_ARGUMENTS,
             _ => &REGPARM_ARGUMENTS[..usize::from(regparm.min(3))],
@@ -86,8 +89,15 @@ impl<'a> Assigner<'a> {
             result: Returned::default(),
             pops: (!is_64_bit && style != CallStyle::C && !is_variadic, registers.is_empty()),
         };
-        let result =
-            if is_64_bit { result_64(function, signature.result) } else { result_32(function, signature.result) };
+        let result = match style {
+            CallStyle::Microsoft => {
+                // The caller leaves a place on the stack for each of the four registers.
+                assigner.stack.reserve(8 * MICROSOFT_ARGUMENTS.len() as u64, 8, 8);
+                result_microsoft(function, signature.result)
+            }
+            _ if is_64_bit => result_64(function, signature.result),
+            _ => result_32(function, signature.result),
+        };
         let address = Passing::Scalar(options.word(), Sign::Unsigned);
         assigner.result = result.unwrap_or_else(|| Returned::Memory(assigner.next(address).carrier()));
         assigner
@@ -105,6 +115,7 @@ impl<'a> Assigner<'a> {
     #[inline]
     pub fn next(&mut self, passing: Passing) -> Location {
         match passing {
+            _ if self.style == CallStyle::Microsoft => self.next_microsoft(passing),
             Passing::Scalar(Type::I32 | Type::I64, _) if self.is_64_bit && self.integers_used < 6 => {
                 let reg = INTEGER_ARGUMENTS[usize::from(self.integers_used)];
                 self.integers_used += 1;
@@ -126,6 +137,20 @@ impl<'a> Assigner<'a> {
             }
         }
         self.stack.push(size, align, 8)
+    }
+
+    /// Each argument takes one word, and the first four positions have a register of either class.
+    fn next_microsoft(&mut self, passing: Passing) -> Location {
+        let (size, position) = (layout(self.function, passing).0, self.integers_used);
+        let location = match MICROSOFT_ARGUMENTS.get(usize::from(position)) {
+            Some(&integer) => {
+                self.integers_used += 1;
+                let reg = if is_sse_scalar(passing) { xmm(position) } else { integer };
+                whole_in(reg, size.min(8))
+            }
+            None => self.stack.push(8, 8, 8),
+        };
+        if fits_microsoft_word(size) { location } else { Location::Reference(location.carrier()) }
     }
 
     fn next_32(&mut self, passing: Passing) -> Location {
@@ -168,6 +193,29 @@ fn layout(function: &Function, passing: Passing) -> (u64, u32) {
 fn in_words(registers: &[Reg], size: u64) -> PartList {
     let offsets = (0..size as u8).step_by(4);
     offsets.zip(registers).map(|(offset, &reg)| Part { reg, offset, size: (size as u8 - offset).min(4) }).collect()
+}
+
+fn whole_in(reg: Reg, size: u64) -> Location {
+    Location::Registers(PartList::from_iter([Part { reg, offset: 0, size: size as u8 }]))
+}
+
+fn is_sse_scalar(passing: Passing) -> bool {
+    matches!(passing, Passing::Scalar(Type::F32 | Type::F64, _))
+}
+
+fn fits_microsoft_word(size: u64) -> bool {
+    matches!(size, 1 | 2 | 4 | 8)
+}
+
+fn result_microsoft(function: &Function, passing: Passing) -> Option<Returned> {
+    let size = layout(function, passing).0;
+    let reg = match passing {
+        _ if size == 0 => return Some(Returned::default()),
+        Passing::Scalar(Type::F32 | Type::F64 | Type::I128 | Type::V128, _) => xmm(0),
+        _ if fits_microsoft_word(size) => AX,
+        _ => return None,
+    };
+    Some(Returned::Registers(whole_in(reg, size).registers()))
 }
 
 fn result_32(function: &Function, passing: Passing) -> Option<Returned> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::abi::{Assigner, INTEGER_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
+use super::abi::{Assigner, INTEGER_ARGUMENTS, MICROSOFT_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
 use super::condition::Flags;
 use super::instruction::Arg::*;
 use super::instruction::{Instruction, Plain, VECTOR};
@@ -17,7 +17,7 @@ use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
 use crate::codegen::select::Place;
 use crate::codegen::{Options, Position};
-use crate::ir::{self, Call, CallStyle, Callee, Function, InlineAsm, Passing, Type, Value};
+use crate::ir::{self, Call, CallStyle, Callee, Function, InlineAsm, Passing, Signature, Type, Value};
 use crate::isa::Modifier;
 use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Sub, Test};
 use crate::isa::x86::{Condition, Size};
@@ -34,6 +34,10 @@ pub struct Entry {
     named: (u8, u8, u32),
     /// Where a variadic x86-64 function keeps its argument registers.
     save_area: FrameOffset,
+}
+
+pub fn is_microsoft(signature: &Signature) -> bool {
+    signature.convention.style == CallStyle::Microsoft
 }
 
 /// `asm` may push, and on i386 a callee may pop.
@@ -73,10 +77,14 @@ impl Selector<'_> {
             Entry { result: assigner.result, popped: assigner.popped_by_callee(), named, ..Entry::default() };
         let is_variadic = self.analysis.features.contains(Features::VA_START);
         self.frame.needs_pointer = assigner.stack.size > 0 || is_variadic || !function.asms.is_empty();
-        if is_variadic && self.is_64_bit() {
+        if is_variadic && is_microsoft(&function.signature) {
+            for (offset, reg) in (0..).step_by(8).zip(MICROSOFT_ARGUMENTS).skip(named.0.into()) {
+                self.emit(Mov, [self.word_at(Memory::new(Base::Arguments, offset)), Fixed(physical(reg, Size::Qword))]);
+            }
+        } else if is_variadic && self.is_64_bit() {
             self.save_argument_registers();
         }
-        if !self.has_registers_for(&locations) {
+        if !self.has_registers_for(&locations) || !self.can_return(&function.signature) {
             return;
         }
         self.machine.entry.result_address = self.receive_parameters(assigner.result.hidden(), &locations);
@@ -95,6 +103,15 @@ impl Selector<'_> {
             self.refuse(
                 "the ABI passes this value in an SSE register, which '-mno-sse' or '-mgeneral-regs-only' forbids",
             );
+        }
+        is_possible
+    }
+
+    #[inline]
+    fn can_return(&mut self, signature: &Signature) -> bool {
+        let is_possible = !(is_microsoft(signature) && matches!(signature.result, Passing::Scalar(Type::I128, _)));
+        if !is_possible {
+            self.refuse("tc does not support '__int128' as the result of an 'ms_abi' function");
         }
         is_possible
     }
@@ -124,8 +141,10 @@ impl Selector<'_> {
     pub(super) fn va_start(&mut self, list: Value) {
         let Entry { named: (integers, vectors, stack), save_area, .. } = self.machine.entry;
         let (list, word) = (self.pointer(list, 0), self.options.word());
-        let unnamed = self.address_in_register(Memory::new(Base::Arguments, stack as i32));
-        if !self.is_64_bit() {
+        let is_microsoft = is_microsoft(&self.function.signature);
+        let unused = if is_microsoft { MICROSOFT_ARGUMENTS.len() as i32 - i32::from(integers) } else { 0 };
+        let unnamed = self.address_in_register(Memory::new(Base::Arguments, stack as i32 - 8 * unused));
+        if is_microsoft || !self.is_64_bit() {
             return self.store_register(list, unnamed, word);
         }
         self.store_register(list.plus(va_list::OVERFLOW_ARG_AREA), unnamed, word);
@@ -144,14 +163,20 @@ impl Selector<'_> {
         let locations: Locations =
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
         let parts = if let Returned::Registers(parts) = assigner.result { parts } else { Default::default() };
-        if !self.has_registers_for(&locations) || !self.has_registers_for(&[Location::Registers(parts)]) {
+        if !self.has_registers_for(&locations)
+            || !self.has_registers_for(&[Location::Registers(parts)])
+            || !self.can_return(&call.signature)
+        {
             return Place::Nowhere;
         }
         let mut site = match self.can_push(call, &locations) {
             true => self.push_arguments(call),
             false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
         };
-        if self.is_64_bit() && (call.signature.named.is_some() || call.signature.lacks_prototype) {
+        let may_be_variadic = call.signature.named.is_some() || call.signature.lacks_prototype;
+        if may_be_variadic && is_microsoft(&call.signature) {
+            self.repeat_floats(&mut site.carried);
+        } else if may_be_variadic && self.is_64_bit() {
             site.carried.push((self.integer(assigner.vectors_used.into(), Size::Dword), AX));
         }
         if call.is_tail && self.can_jump_to(call, &assigner, &site.carried) {
@@ -164,7 +189,20 @@ impl Selector<'_> {
         if let popped @ 1.. = assigner.popped_by_callee() {
             self.emit(Sub, [Fixed(physical(SP, self.word())), Imm(popped.into())]);
         }
-        if let Returned::X87(count) = assigner.result { self.receive_x87(value, call, count) } else { result }
+        match (assigner.result, call.signature.result, result) {
+            (Returned::X87(count), ..) => self.receive_x87(value, call, count),
+            (_, Passing::Scalar(ty, sign), Place::Frame(from)) if !self.is_in_memory(ty) => {
+                Place::Register(self.load_register(from.into(), ty, sign))
+            }
+            _ => result,
+        }
+    }
+
+    /// A variadic function of Microsoft's looks for every argument in the integer registers.
+    fn repeat_floats(&mut self, carried: &mut Carried) {
+        for (vreg, reg) in carried.clone().into_iter().filter(|&(_, reg)| is_vector(reg)) {
+            carried.push((self.reinterpret(vreg, Type::I64), MICROSOFT_ARGUMENTS[usize::from(reg.0 - xmm(0).0)]));
+        }
     }
 
     /// Whether a call passes only single words on the stack, and the frame can be found while they are pushed.
@@ -205,7 +243,7 @@ impl Selector<'_> {
     fn can_jump_to(&self, call: &Call, assigner: &Assigner, carried: &Carried) -> bool {
         let Entry { popped, result_address, .. } = self.machine.entry;
         let has_registers = match call.callee {
-            _ if self.is_64_bit() => true,
+            _ if self.is_64_bit() => !is_microsoft(&self.function.signature),
             Callee::Direct(symbol) => self.options.binds_directly(symbol),
             _ => carried.iter().all(|&(_, reg)| reg != CX),
         };

@@ -13,9 +13,10 @@
 //! Optimised code mostly goes without a frame pointer, and so does any leaf that needs none of this.
 
 use super::Emitter;
+use super::call::is_microsoft;
 use super::condition::Flags;
 use super::instruction::{Field, Instruction, Plain, VECTOR};
-use super::registers::{AX, BP, BX, DI, SP, dwarf_number, is_vector, physical};
+use super::registers::{AX, BP, BX, DI, SP, XMM0_TO_XMM15, dwarf_number, is_vector, physical};
 use crate::asm::{self, Cfi, Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Departure, Emit, label, unit_symbol};
@@ -34,6 +35,8 @@ pub struct Layout {
     pub word: Size,
     has_pointer: bool,
     saved: RegSet,
+    /// Those of an `ms_abi` function, and their offset from the top of the locals.
+    saved_vectors: (RegSet, i64),
     /// The register that the frame is found from, and from it the top of the locals and the stack arguments.
     base: Reg,
     locals: i64,
@@ -49,23 +52,26 @@ pub struct Layout {
 impl Layout {
     pub fn new(options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self {
         let word = u64::from(options.word().size());
+        let (vectors, saved) = (saved & XMM0_TO_XMM15, saved - XMM0_TO_XMM15);
+        let size = frame.size + 16 * u64::from(vectors.len());
         let pushed = word * (2 - u64::from(frame.omits_pointer) + u64::from(saved.len()));
-        let above_locals = if frame.size > 0 { pushed.next_multiple_of(frame.align.into()) } else { pushed };
+        let above_locals = if size > 0 { pushed.next_multiple_of(frame.align.into()) } else { pushed };
         let is_leaf = !frame.makes_calls
             && !frame.is_dynamic
             && function.asms.iter().all(|asm| asm.only_computes() && frame.omits_pointer);
         let outgoing_size = frame.outgoing_size.next_multiple_of(word);
         let align = if is_leaf { word } else { frame.align.into() };
-        let reserved = ((above_locals + frame.size + outgoing_size).next_multiple_of(align) - pushed) as i64;
-        let fits_red_zone = is_leaf && word == 8 && options.red_zone && reserved <= RED_ZONE;
+        let reserved = ((above_locals + size + outgoing_size).next_multiple_of(align) - pushed) as i64;
+        let has_red_zone = word == 8 && options.red_zone && !is_microsoft(&function.signature);
+        let fits_red_zone = is_leaf && has_red_zone && reserved <= RED_ZONE;
         let reserved = if fits_red_zone { 0 } else { reserved };
         let (base, arguments) =
             if frame.omits_pointer { (SP, pushed as i64 + reserved) } else { (BP, 2 * word as i64) };
         Self {
             word: Mode::of(options.target.arch).word(),
-            has_pointer: !frame.omits_pointer
-                && (!is_leaf || frame.needs_pointer || frame.size > 0 || !saved.is_empty()),
+            has_pointer: !frame.omits_pointer && (!is_leaf || frame.needs_pointer || size > 0 || !saved.is_empty()),
             saved,
+            saved_vectors: (vectors, -(size as i64)),
             base,
             locals: arguments - above_locals as i64,
             arguments,
@@ -132,10 +138,12 @@ impl Emit<Instruction> for Emitter<'_> {
         if self.layout.outgoing_align > self.options.stack_align.into() {
             self.out.op2(And, sp, -self.layout.outgoing_align);
         }
+        self.saved_vectors().for_each(|(from, to)| self.edit(Edit::Spill { to, from }));
     }
 
     fn epilogue(&mut self) {
         let (sp, bp, word, mut saved) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.saved);
+        self.saved_vectors().for_each(|(to, from)| self.edit(Edit::Reload { to, from }));
         let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic;
         if has_moved && !self.layout.has_pointer {
             self.out.op2(Add, sp, self.layout.reserved);
@@ -221,6 +229,12 @@ impl Emitter<'_> {
     #[inline]
     fn whole(&self, reg: Reg) -> x86::Reg {
         physical(reg, if is_vector(reg) { VECTOR } else { self.layout.word })
+    }
+
+    #[inline]
+    fn saved_vectors(&self) -> impl Iterator<Item = (Reg, FrameOffset)> + use<> {
+        let (vectors, offset) = self.layout.saved_vectors;
+        vectors.iter().zip((offset as i32..).step_by(16).map(FrameOffset))
     }
 
     /// Without a frame pointer, unwinding must follow every move of the stack pointer.

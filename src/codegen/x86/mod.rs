@@ -32,7 +32,7 @@ use crate::diag::Loc;
 use crate::ir::{Condition, Function, Op, Passing, Type, Value};
 use crate::isa::x86::Op::{Jmp, Ud2};
 use instruction::Instruction;
-use registers::{BX, DI, SCRATCH, SI, SP};
+use registers::{BX, DI, MICROSOFT_SAVED, SCRATCH, SI, SP};
 
 type Selector<'a> = select::Selector<'a, X86>;
 type Emitter<'a> = super::emit::Emitter<'a, X86>;
@@ -97,6 +97,14 @@ impl Backend for X86 {
 
     fn dwarf_number(options: &Options, reg: super::mir::Reg) -> u16 {
         registers::dwarf_number(reg, crate::isa::x86::Mode::of(options.target.arch).word())
+    }
+
+    /// The body of an `ms_abi` function is allocated as any other, and so is that of each function that it calls.
+    fn saved_registers(function: &Function, frame: &Frame, file: &RegisterFile, written: RegSet) -> RegSet {
+        let is_opaque = frame.makes_calls || !function.asms.is_empty();
+        let changed = if is_opaque { written | file.caller_saved() } else { written };
+        let extra = if call::is_microsoft(&function.signature) { changed & MICROSOFT_SAVED } else { RegSet::EMPTY };
+        written & file.callee_saved | extra
     }
 
     fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> emit::Layout {

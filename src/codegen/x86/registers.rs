@@ -27,7 +27,10 @@ pub const LEGACY: RegSet = RegSet::of(&[AX, CX, DX, BX, SI, DI]);
 pub const ABCD: RegSet = RegSet::of(&[AX, CX, DX, BX]);
 const R8_TO_R15: RegSet = RegSet(0xff << 8);
 const R12_TO_R15: RegSet = RegSet(0xf << 12);
-const XMM0_TO_XMM15: RegSet = RegSet(0xffff << 16);
+pub const XMM0_TO_XMM15: RegSet = RegSet(0xffff << 16);
+
+/// What a function of Microsoft's convention preserves, beyond what one of System V's does.
+pub const MICROSOFT_SAVED: RegSet = RegSet(RegSet::of(&[SI, DI]).0 | 0xffc0 << 16);
 
 /// No variable lives in these, so that division, shifts, results and temporaries always have room.
 pub const SCRATCH: RegSet = RegSet(RegSet::of(&[AX, CX, DX]).0 | 0xff << 16);

@@ -107,6 +107,7 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
         b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
         b"mode" => Effect::Mode,
+        b"ms_abi" => Effect::Style(CallStyle::Microsoft),
         b"no_stack_protector" => Effect::Protection(false),
         b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
         b"noinline" | b"noipa" => Effect::Mark(Marks::NEVER_INLINE),
@@ -136,7 +137,7 @@ fn effect(name: &[u8]) -> Option<Effect> {
         | b"sysv_abi" | b"target" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
         | b"warn_unused_result" => Effect::Harmless,
 
-        b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_abi" | b"ms_struct" | b"naked"
+        b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_struct" | b"naked"
         | b"no_caller_saved_registers" | b"retain" | b"scalar_storage_order" | b"sseregparm" | b"symver"
         | b"target_clones" | b"thiscall" => Effect::Refused,
         _ => return None,
@@ -268,6 +269,10 @@ impl Parser<'_, '_> {
             }
             Effect::Mode => into.mode = Some(self.parenthesized(Self::machine_mode)?),
             Effect::VectorSize => into.vector_size = self.parenthesized(Self::alignment)?,
+            Effect::Style(CallStyle::Microsoft) => match self.model.arch {
+                Arch::X86_64 => into.convention.style = CallStyle::Microsoft,
+                _ => return self.fail(name.loc, "'ms_abi' is for x86-64"),
+            },
             Effect::Style(style) if is_i386 => into.convention.style = style,
             Effect::RegisterParameters if is_i386 => match self.parenthesized(Self::integer_constant)? {
                 count @ 0..=3 => into.convention.register_parameters = Some(count as u8),

@@ -11,7 +11,8 @@ use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::front::types::{Class, Model, Qualifiers, RecordKind, Type};
 use crate::ir::constant::{self, Bits, Special};
-use crate::ir::{BinaryOp, Sign, UnaryOp};
+use crate::ir::{BinaryOp, CallStyle, Sign, UnaryOp};
+use crate::target::Arch;
 
 /// An expression that is nested deeper is never taken for a constant.
 const LONGEST_PROBE: u32 = 32;
@@ -26,6 +27,9 @@ const DIFFERENCE_OVERFLOW: &str = "(a, b, p) ({
 const PRODUCT_OVERFLOW: &str = "(a, b, p) ({
     U x = a < 0 ? -(U) a : (U) a, y = b < 0 ? -(U) b : (U) b, low = (U) a * (U) b; T r = *p = low;
     (_Bool) ((x && x * y / x != y) || (U) r != low || (r < 0) != (low && (a < 0) != (b < 0))); })";
+
+/// `va_arg` for `ms_abi`, where what has not 1, 2, 4 or 8 bytes comes by reference.
+const MICROSOFT_ARGUMENT: &str = "(list) *(sizeof(T) - 1 < 8 && !(sizeof(T) & (sizeof(T) - 1)) ? (T *) ((*list += 8) - 8) : *(T **) ((*list += 8) - 8))";
 
 impl Parser<'_, '_> {
     /// What an undeclared name stands for, if it is that of a builtin.
@@ -107,13 +111,18 @@ impl Parser<'_, '_> {
             Form::Offset => self.offset_of(loc),
             Form::VaArg => {
                 let list = self.assignment_expression()?;
+                let is_microsoft = self.is_microsoft_list(list);
                 let (list, (ty, sizes)) = (self.va_list(list)?, self.after_comma(Self::type_in_expression)?);
                 if !self.types.is_complete(ty) || ty.is(Class::Array) {
                     return self.fail(loc, format!("no argument can have type {}", self.show(ty)));
                 }
                 let passed = ty.as_default_argument();
-                let (passing, into) = (self.passing(passed), ty.class().is_aggregate().then(|| self.new_slot(ty)));
-                let value = self.intrinsic(Intrinsic::VaArg { list, passing, into }, passed, loc);
+                let value = if is_microsoft {
+                    self.template(MICROSOFT_ARGUMENT, &[("T", passed)], &[list], loc)?
+                } else {
+                    let (passing, into) = (self.passing(passed), ty.class().is_aggregate().then(|| self.new_slot(ty)));
+                    self.intrinsic(Intrinsic::VaArg { list, passing, into }, passed, loc)
+                };
                 let value = self.convert(value, ty);
                 Ok(self.after(sizes, value))
             }
@@ -137,14 +146,22 @@ impl Parser<'_, '_> {
         Ok(self.convert(address, self.size_t()))
     }
 
-    fn va_list_type(&mut self) -> Type {
-        let name = self.pp.names.intern(b"__builtin_va_list");
+    /// A `__builtin_ms_va_list` is a `char *`.
+    fn is_microsoft_list(&self, list: ExprId) -> bool {
+        self.model.arch == Arch::X86_64
+            && self.class(list) == Class::Pointer
+            && self.types.base(self.ty(list)).is(Class::Char)
+    }
+
+    fn va_list_type(&mut self, list: ExprId) -> Type {
+        let name: &[u8] = if self.is_microsoft_list(list) { b"__builtin_ms_va_list" } else { b"__builtin_va_list" };
+        let name = self.pp.names.intern(name);
         self.typedef_named(name).unwrap_or(Type::VOID)
     }
 
     /// The address of the `va_list` that an argument designates.
     fn va_list(&mut self, list: ExprId) -> Parsed<ExprId> {
-        let (ty, loc) = (self.va_list_type(), self.loc(list));
+        let (ty, loc) = (self.va_list_type(list), self.loc(list));
         let (address, pointee) = match ty.class() {
             Class::Array => (self.rvalue(list)?, self.types.base(ty)),
             _ => (self.address_operator(list, loc)?, ty),
@@ -224,15 +241,20 @@ impl Parser<'_, '_> {
                 self.elements(vec![real, imaginary], ty, loc)
             }
             Primitive::SignBit => self.exactly(arguments, loc).and_then(|[value]| self.sign_bit(value, loc))?,
-            Primitive::VaStart => {
+            Primitive::VaStart(style) => {
                 let [list, _] = self.exactly(arguments, loc)?;
                 if self.body.signature.named.is_none() {
                     return self.fail(loc, "'va_start' is used in a function that has no '...'");
                 }
+                let is_microsoft = self.body.signature.convention.style == CallStyle::Microsoft;
+                if is_microsoft != (style == CallStyle::Microsoft) || is_microsoft != self.is_microsoft_list(list) {
+                    return self.fail(loc, "'ms_abi', '__builtin_ms_va_start' and '__builtin_ms_va_list' go together");
+                }
                 self.va_list(list).map(|list| self.intrinsic(Intrinsic::VaStart(list), Type::VOID, loc))?
             }
             Primitive::VaCopy => {
-                let ([to, from], ty) = (self.exactly(arguments, loc)?, self.va_list_type());
+                let [to, from] = self.exactly(arguments, loc)?;
+                let ty = self.va_list_type(to);
                 let (to, from) = (self.va_list(to)?, self.va_list(from)?);
                 let (target, value) = (self.deref(to, loc), self.deref(from, loc));
                 self.add(ExprKind::Copy { target, value, size: self.types.size(ty) }, Type::VOID, loc)

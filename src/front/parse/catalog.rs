@@ -6,7 +6,7 @@ use crate::front::Options;
 use crate::front::token::Kind;
 use crate::front::types::Class;
 use crate::ir::constant::Special;
-use crate::ir::{Sign, UnaryOp};
+use crate::ir::{CallStyle, Sign, UnaryOp};
 use crate::target::{Arch, Target};
 
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ pub enum Primitive {
     VaCopy,
     VaPack,
     VaPackLength,
-    VaStart,
+    VaStart(CallStyle),
 }
 
 /// What the name of a library function may stand for, unless builtins are turned off.
@@ -129,7 +129,7 @@ fn parser_rule(name: &[u8]) -> Option<Builtin> {
         b"object_size" | b"dynamic_object_size" => Primitive::ObjectSize,
         b"printf" => Primitive::Printf,
         b"prefetch" => Primitive::Prefetch,
-        b"va_end" | b"__clear_cache" => Primitive::Hint,
+        b"va_end" | b"ms_va_end" | b"sysv_va_end" | b"__clear_cache" => Primitive::Hint,
         b"return_address" => Primitive::ReturnAddress,
         b"signbit" | b"signbitf" | b"signbitl" => Primitive::SignBit,
         b"strlen" => Primitive::Strlen,
@@ -137,8 +137,9 @@ fn parser_rule(name: &[u8]) -> Option<Builtin> {
         b"unreachable" => Primitive::Unreachable,
         b"va_arg_pack" => Primitive::VaPack,
         b"va_arg_pack_len" => Primitive::VaPackLength,
-        b"va_copy" => Primitive::VaCopy,
-        b"va_start" => Primitive::VaStart,
+        b"va_copy" | b"ms_va_copy" | b"sysv_va_copy" => Primitive::VaCopy,
+        b"va_start" | b"sysv_va_start" => Primitive::VaStart(CallStyle::C),
+        b"ms_va_start" => Primitive::VaStart(CallStyle::Microsoft),
         _ => return None,
     }))
 }

@@ -21,7 +21,8 @@ impl Parser<'_, '_> {
         let declarations = match self.model.arch {
             Arch::X86_64 => {
                 "typedef struct __va_list_tag { unsigned gp_offset, fp_offset; void *overflow_arg_area, *reg_save_area; }
-                    __builtin_va_list[1];
+                    __builtin_va_list[1], __builtin_sysv_va_list[1];
+                typedef char *__builtin_ms_va_list;
                 typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t; typedef long double __float80;"
             }
             Arch::I386 => "typedef char *__builtin_va_list; typedef long double __float80;",
