@@ -17,6 +17,7 @@ mod abi;
 mod address;
 mod analysis;
 mod call;
+mod common;
 mod debug;
 mod emit;
 mod frame;

@@ -9,7 +9,7 @@ use super::analysis::{Analysis, Timing};
 use super::frame::Frame;
 use super::inline_asm::Statement;
 use super::legalize::Abilities;
-use super::mir::{Code, Flow, FrameOffset, Kind, Label, RegSet, RegisterFile, VReg};
+use super::mir::{Code, Flow, FrameOffset, Kind, Label, Reg, RegSet, RegisterFile, VReg};
 use super::switch::Scrutinee;
 use super::variables::{Home, Variables};
 use crate::diag::{Fault, Loc};
@@ -25,6 +25,10 @@ pub trait Machine: Sized {
 
     /// Whether an `I32` on the stack is extended to a word.
     const EXTENDS_ARGUMENTS: bool;
+    const STACK_POINTER: Reg;
+    const FRAME_POINTER: Reg;
+    /// How many words from where a frame pointer points the caller's is saved, and the return address.
+    const FRAME_RECORD: [i32; 2];
 
     /// Brings the parameters to their homes.
     fn enter(selector: &mut Selector<'_, Self>);
@@ -45,6 +49,8 @@ pub trait Machine: Sized {
     /// `index` is known to be within the table.
     fn jump_through_table(selector: &mut Selector<'_, Self>, index: Scrutinee, table: &[Label]);
 
+    /// The instruction that uses a size, and defines the address of so many new bytes of stack.
+    fn alloca(align: u32) -> Self::Op;
     /// The conditional jump to `target` that is taken exactly when this one is not.
     fn inverted(branch: &Self::Op, target: Label) -> Option<Self::Op>;
 

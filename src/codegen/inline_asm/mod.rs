@@ -30,7 +30,6 @@ pub trait Dialect: Machine {
     /// A kind of place that only this target has, and that its own selector fills and reads.
     type Special: Copy + PartialEq;
 
-    const FRAME_POINTER: Reg;
     /// The letters for integer constants, with their ranges.
     const NUMBERS: &'static [(u8, RangeInclusive<i64>)];
     /// An operand's address goes in a register, even if the target has a mode for it.

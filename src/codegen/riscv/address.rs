@@ -1,9 +1,10 @@
 //! The ways to reach a symbol, and instructions that have an address.
 
 use super::Selector;
-use super::instruction::{Destination, Field, Instruction, Source, is_small};
+use super::instruction::{Field, Instruction, Source, is_small};
 use super::registers::a;
 use crate::codegen::address::{Addressing, Base, Constant, Memory, Target};
+use crate::codegen::call::Destination;
 use crate::codegen::mir::{Kind, Role, VReg};
 use crate::codegen::{CodeModel, Position};
 use crate::ir::{BinaryOp, Op, SymbolRef, TlsModel, Type, Value};

@@ -2,16 +2,16 @@
 
 use super::Selector;
 use super::abi::{Assigner, WORD};
-use super::instruction::{Destination, Field, Instruction, Source};
-use super::registers::{ARGUMENTS, S0, T0, a, physical};
+use super::instruction::{Instruction, Source};
+use super::registers::{ARGUMENTS, T0, a, physical};
 use crate::codegen::abi::PartList;
 use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::Features;
-use crate::codegen::call::{Carried, Locations};
+use crate::codegen::call::Locations;
 use crate::codegen::memory::Moves;
-use crate::codegen::mir::{Flow, RegSet, Role, VReg};
+use crate::codegen::mir::{Flow, VReg};
 use crate::codegen::select::Place;
-use crate::ir::{Call, Callee, Type, Value};
+use crate::ir::{Call, Type, Value};
 use crate::isa::riscv::{self, Op, SP};
 
 /// What the rest of a function needs to know about its entry.
@@ -56,73 +56,24 @@ impl Selector<'_> {
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
         let mut site = self.pass_arguments(call, assigner.hidden, &locations, &mut assigner.stack);
         if call.is_tail && self.code.is_global && assigner.stack.size == 0 && assigner.hidden.is_none() {
-            let destination = self.destination_of(call.callee, &mut site.carried, self.registers.callee_saved);
+            let destination = self.destination_of(call.callee, &mut site.carried, self.registers.callee_saved | T0);
             self.push(Instruction::TailCall(destination));
             self.code.mark_exit(Flow::Away, &[]);
             return Place::Nowhere;
         }
         self.frame.note_call(assigner.stack.size, assigner.stack.align);
-        let destination = self.destination_of(call.callee, &mut site.carried, RegSet::EMPTY);
+        let destination = self.destination_of(call.callee, &mut site.carried, T0.into());
         self.finish_call(Instruction::Call(destination), call, &assigner.result, site)
     }
 
-    /// States the uses of a call. A pointer to the callee is in none of the `excluded` registers.
-    fn destination_of(&mut self, callee: Callee, carried: &mut Carried, excluded: RegSet) -> Destination {
-        let demanded = self.clear_the_way(carried);
-        let destination = match callee {
-            Callee::Direct(symbol) => {
-                self.target(symbol);
-                Destination::Symbol(symbol.id)
-            }
-            Callee::Helper(name) => Destination::Helper(name),
-            Callee::Indirect(pointer) => {
-                let pointer = self.register(pointer);
-                let pointer = self.clear_of(pointer, demanded | T0);
-                self.demand(carried);
-                let allowed = self.registers.general - excluded - demanded - T0;
-                return Destination::Register(Field::Operand(self.read(pointer, allowed)));
-            }
-        };
-        self.demand(carried);
-        destination
-    }
-
     pub(super) fn leave(&mut self, value: Option<Value>) {
-        let (Entry { result, result_address, .. }, passing) = (self.machine.entry, self.function.signature.result);
-        let mut carried = Carried::new();
-        match (value, result_address) {
-            (Some(value), Some(address)) => self.pass_in_memory(Memory::at(address, 0), value, passing),
-            (Some(value), None) => self.carry(value, passing, &result, &mut carried),
-            (None, _) => {}
-        }
-        self.clear_the_way(&mut carried);
-        self.demand(&carried);
+        self.demand_result(value, self.machine.entry.result, self.machine.entry.result_address);
         self.push(Instruction::Return);
-    }
-
-    pub(super) fn alloca(&mut self, size: Value, align: u32) -> VReg {
-        self.frame.is_dynamic = true;
-        let size = self.register(size);
-        self.code.read(size, self.registers.general);
-        let (address, _) = self.define(Role::Def, Type::I64);
-        self.push(Instruction::Alloca { align });
-        address
     }
 
     pub(super) fn stack_restore(&mut self, saved: Value) {
         self.frame.is_dynamic = true;
         let saved = self.source(saved);
         self.emit(riscv::Instruction::i(Op::Addi, SP, SP, 0), saved);
-    }
-
-    /// The return address is right below where a frame pointer points, and the caller's frame pointer below that.
-    pub(super) fn frame_address(&mut self, level: u32) -> VReg {
-        let own = self.copy_of(S0);
-        (0..level).fold(own, |frame, _| self.load_word(Memory::at(frame, -2 * WORD as i32)))
-    }
-
-    pub(super) fn return_address(&mut self, level: u32) -> VReg {
-        let frame = self.frame_address(level);
-        self.load_word(Memory::at(frame, -(WORD as i32)))
     }
 }

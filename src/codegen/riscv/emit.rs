@@ -2,11 +2,12 @@
 
 use super::Emitter;
 use super::float::by_size;
-use super::instruction::{Destination, Field, Instruction, is_small};
+use super::instruction::{Field, Instruction, is_small};
 use super::memory::{load_of, store_of};
 use super::registers::{FLOATS, physical};
 use crate::asm::{self, Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
+use crate::codegen::call::Destination;
 use crate::codegen::emit::{Departure, Emit, label, unit_symbol};
 use crate::codegen::mir::{Edit, FrameOffset, Operand, Reg as Allocated};
 use crate::diag::Fault;
@@ -120,8 +121,8 @@ impl Emitter<'_> {
         let callee = match destination {
             Destination::Symbol(symbol) => unit_symbol(symbol).into(),
             Destination::Helper(name) => self.out.name(name),
-            Destination::Register(field) => {
-                return self.out.riscv(Encoded::unary(Jalr, link, register(field, operands)));
+            Destination::Register(position) => {
+                return self.out.riscv(Encoded::unary(Jalr, link, register(Field::Operand(position), operands)));
             }
         };
         if link == RA { self.out.call(callee) } else { self.out.tail_call(callee) }

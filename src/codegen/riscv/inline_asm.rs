@@ -4,11 +4,11 @@ use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
 use super::instruction::Instruction;
-use super::registers::{self, DEDICATED, S0, physical};
+use super::registers::{self, DEDICATED, physical};
 use super::{Emitter, Riscv, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Dialect, Named, Shown, Spelling};
-use crate::codegen::mir::{Operand, Reg, RegisterFile};
+use crate::codegen::mir::{Operand, RegisterFile};
 use crate::codegen::select::Place;
 use crate::diag::Loc;
 use crate::ir::{AsmId, Sign, Type};
@@ -16,7 +16,6 @@ use crate::ir::{AsmId, Sign, Type};
 impl Dialect for Riscv {
     type Special = Infallible;
 
-    const FRAME_POINTER: Reg = S0;
     const NUMBERS: &'static [(u8, RangeInclusive<i64>)] = &[(b'I', -2048..=2047), (b'J', 0..=0), (b'K', 0..=31)];
     const NEEDS_PLAIN_ADDRESSES: bool = true;
 

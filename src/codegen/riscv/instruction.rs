@@ -2,8 +2,9 @@
 
 use super::Selector;
 use crate::codegen::address::Memory;
+use crate::codegen::call::Destination;
 use crate::codegen::mir::{Label, RegSet, Role, VReg};
-use crate::ir::{SymbolId, Type};
+use crate::ir::Type;
 use crate::isa::riscv::{self, Immediate, Op};
 
 /// A register that an instruction reads, as selection states it.
@@ -38,13 +39,6 @@ pub enum Field {
 }
 
 pub const UNUSED: Field = Field::Fixed(riscv::ZERO);
-
-#[derive(Clone, Copy, Debug)]
-pub enum Destination {
-    Symbol(SymbolId),
-    Helper(&'static str),
-    Register(Field),
-}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {

@@ -114,12 +114,7 @@ impl Selector<'_> {
 
     pub(super) fn store(&mut self, to: ir::Address, value: Value, access: Access) {
         match (self.variable(to), access.ordering) {
-            (Some(variable), _) => {
-                // Only loads extend a narrow variable.
-                let value = if access.ty == access.ty.widened() { value } else { self.low_part(value, access.ty) };
-                let vreg = self.register(value);
-                self.code.assign(variable, vreg);
-            }
+            (Some(variable), _) => self.assign_variable(variable, value, access.ty),
             (None, Some(ordering)) => self.atomic_store(to, value, access.ty, ordering),
             (None, None) => {
                 let to = self.address(to);

@@ -20,8 +20,7 @@ use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::inline_asm::spared_registers;
 use super::legalize::{Abilities, Builder, Lacks};
-use super::memory::Moves;
-use super::mir::{Label, RegSet, RegisterFile};
+use super::mir::{Label, Reg, RegSet, RegisterFile};
 use super::select::{self, Machine, Place};
 use super::switch::Scrutinee;
 use super::{Backend, Options, Position};
@@ -93,7 +92,7 @@ impl Backend for Riscv {
         layout.locals
     }
 
-    fn dwarf_number(_: &Options, reg: super::mir::Reg) -> u16 {
+    fn dwarf_number(_: &Options, reg: Reg) -> u16 {
         registers::physical(reg).0.into()
     }
 
@@ -107,6 +106,9 @@ impl Machine for Riscv {
     type Layout = frame::Layout;
 
     const EXTENDS_ARGUMENTS: bool = true;
+    const STACK_POINTER: Reg = registers::SP;
+    const FRAME_POINTER: Reg = registers::S0;
+    const FRAME_RECORD: [i32; 2] = [-2, -1];
 
     fn enter(selector: &mut Selector<'_>) {
         selector.machine.farthest = 0;
@@ -145,6 +147,10 @@ impl Machine for Riscv {
         matches!(instruction, Instruction::Plain { pattern, registers: [_, Field::Operand(0), _] } if !pattern.op.compressed_forms().is_empty())
     }
 
+    fn alloca(align: u32) -> Instruction {
+        Instruction::Alloca { align }
+    }
+
     fn inverted(branch: &Instruction, target: Label) -> Option<Instruction> {
         let Instruction::Branch { op, compared, .. } = *branch else { return None };
         Some(Instruction::Branch { op: op.opposite(), compared, target })
@@ -172,8 +178,6 @@ impl Selector<'_> {
                 let (left, right) = (self.source(left), self.source(right));
                 self.operate(Mulhu, left, right)
             }
-            Op::High(wide) => self.pair(wide).1,
-            Op::Pair(low, high) => return Place::Pair(self.register(low), self.register(high)),
             Op::WideningMul(left, right) => {
                 let (left, right) = (self.source(left), self.source(right));
                 return Place::Pair(self.operate(Mul, left, right), self.operate(Mulhu, left, right));
@@ -191,29 +195,14 @@ impl Selector<'_> {
             Op::CompareExchange { address, expected, new, .. } => {
                 return self.compare_exchange([address, expected, new], ty);
             }
-            Op::Alloca { size, align } => self.alloca(size, align),
-            Op::StackSave => self.copy_of(registers::SP),
-            Op::FrameAddress(level) => self.frame_address(level),
-            Op::ReturnAddress(level) => self.return_address(level),
-            _ => {
-                self.effect(&inst.op, inst.loc);
-                return Place::Nowhere;
-            }
+            _ => return self.effect(&inst.op, inst.loc),
         })
     }
 
-    /// Selects an instruction that has no result.
-    fn effect(&mut self, op: &Op, loc: Loc) {
+    /// Selects an instruction that has no result, or that all targets select alike.
+    fn effect(&mut self, op: &Op, loc: Loc) -> Place {
         match *op {
             Op::Store { to, value, access } => self.store(to, value, access),
-            Op::Copy { to, from, size, align } => {
-                let (to, from) = (self.pointer(to, 0), self.pointer(from, 0));
-                self.copy_block(to, from, size, align);
-            }
-            Op::Zero { to, size, align } => {
-                let to = self.pointer(to, 0);
-                self.zero_block(to, size, align);
-            }
             Op::Asm(asm) => self.inline_asm(asm, loc),
             Op::Fence(ordering) => self.fence(ordering),
             Op::VaStart(list) => self.va_start(list),
@@ -226,7 +215,8 @@ impl Selector<'_> {
             Op::Prefetch(_) => {}
             Op::Unreachable if self.function.is_optimized => {}
             Op::Trap | Op::Unreachable => self.emit(riscv::Instruction::bare(Ebreak), ZERO),
-            _ => unreachable!("{op:?} is legalised or selected elsewhere"),
+            _ => return self.select_common(*op),
         }
+        Place::Nowhere
     }
 }

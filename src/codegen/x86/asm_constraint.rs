@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::X86;
-use super::registers::{ABCD, AX, BP, BX, CX, DI, DX, LEGACY, SI, SP, xmm};
+use super::registers::{ABCD, AX, BX, CX, DI, DX, LEGACY, SI, SP, xmm};
 use crate::codegen::inline_asm::{Allowed, Dialect, Named};
 use crate::codegen::mir::{Reg, RegSet, RegisterFile};
 use crate::ir::Type;
@@ -22,7 +22,6 @@ pub const ANY_DEPTH: u8 = u8::MAX;
 impl Dialect for X86 {
     type Special = Special;
 
-    const FRAME_POINTER: Reg = BP;
     const NUMBERS: &'static [(u8, RangeInclusive<i64>)] = &[
         (b'I', 0..=31),
         (b'J', 0..=63),

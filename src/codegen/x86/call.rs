@@ -347,28 +347,9 @@ impl Selector<'_> {
         self.push(Instruction::Return);
     }
 
-    pub(super) fn alloca(&mut self, size: Value, align: u32) -> VReg {
-        self.frame.is_dynamic = true;
-        let size = self.register(size);
-        self.code.read(size, self.registers.general);
-        let address = self.code.write(Role::Def, self.registers.general);
-        self.push(Instruction::Alloca { align });
-        address
-    }
-
     pub(super) fn stack_restore(&mut self, saved: Value) {
         self.frame.is_dynamic = true;
         let saved = self.register_or_memory(saved);
         self.emit(Mov, [Fixed(physical(SP, self.word())), saved]);
-    }
-
-    pub(super) fn frame_address(&mut self, level: u32) -> VReg {
-        let own = self.copy_of(BP);
-        (0..level).fold(own, |frame, _| self.load_word(Memory::at(frame, 0)))
-    }
-
-    pub(super) fn return_address(&mut self, level: u32) -> VReg {
-        let frame = self.frame_address(level);
-        self.load_word(Memory::at(frame, self.word() as i32))
     }
 }

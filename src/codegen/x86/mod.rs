@@ -23,8 +23,7 @@ use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::inline_asm::spared_registers;
 use super::legalize::{Abilities, Builder, Lacks};
-use super::memory::Moves;
-use super::mir::{FrameOffset, Label, RegSet, RegisterFile, VReg};
+use super::mir::{FrameOffset, Label, Reg, RegSet, RegisterFile, VReg};
 use super::select::{self, Machine, Place};
 use super::switch::Scrutinee;
 use super::{Backend, Options, Position};
@@ -95,7 +94,7 @@ impl Backend for X86 {
         layout.locals_depth()
     }
 
-    fn dwarf_number(options: &Options, reg: super::mir::Reg) -> u16 {
+    fn dwarf_number(options: &Options, reg: Reg) -> u16 {
         registers::dwarf_number(reg, crate::isa::x86::Mode::of(options.target.arch).word())
     }
 
@@ -117,6 +116,9 @@ impl Machine for X86 {
     type Layout = emit::Layout;
 
     const EXTENDS_ARGUMENTS: bool = false;
+    const STACK_POINTER: Reg = SP;
+    const FRAME_POINTER: Reg = registers::BP;
+    const FRAME_RECORD: [i32; 2] = [0, 1];
 
     fn enter(selector: &mut Selector<'_>) {
         selector.machine.got = None;
@@ -149,6 +151,10 @@ impl Machine for X86 {
 
     fn jump_through_table(selector: &mut Selector<'_>, index: Scrutinee, table: &[Label]) {
         selector.jump_to_entry(index, table.to_vec());
+    }
+
+    fn alloca(align: u32) -> Instruction {
+        Instruction::Alloca { align }
     }
 
     fn inverted(branch: &Instruction, target: Label) -> Option<Instruction> {
@@ -191,8 +197,6 @@ impl Selector<'_> {
                 Place::Pair(low, _) => low,
                 place => return place,
             },
-            Op::High(wide) => self.pair(wide).1,
-            Op::Pair(low, high) => return Place::Pair(self.register(low), self.register(high)),
             Op::WideningMul(left, right) => {
                 let (left, right) = (self.register(left), self.register(right));
                 let (low, high) = self.widening_multiply(left, right);
@@ -212,31 +216,16 @@ impl Selector<'_> {
             Op::CompareExchange { address, expected, new, access } => {
                 return self.compare_exchange(address, expected, new, access.ty);
             }
-            Op::Alloca { size, align } => self.alloca(size, align),
             Op::ThreadGuard => self.thread_guard(),
-            Op::StackSave => self.copy_of(SP),
-            Op::FrameAddress(level) => self.frame_address(level),
-            Op::ReturnAddress(level) => self.return_address(level),
-            _ => {
-                self.effect(&inst.op, inst.loc);
-                return Place::Nowhere;
-            }
+            _ => return self.effect(&inst.op, inst.loc),
         })
     }
 
-    /// Selects an instruction that has no result.
+    /// Selects an instruction that has no result, or that all targets select alike.
     #[inline]
-    fn effect(&mut self, op: &Op, loc: Loc) {
+    fn effect(&mut self, op: &Op, loc: Loc) -> Place {
         match *op {
             Op::Store { to, value, access } => self.store(to, value, access),
-            Op::Copy { to, from, size, align } => {
-                let (to, from) = (self.pointer(to, 0), self.pointer(from, 0));
-                self.copy_block(to, from, size, align);
-            }
-            Op::Zero { to, size, align } => {
-                let to = self.pointer(to, 0);
-                self.zero_block(to, size, align);
-            }
             Op::Asm(asm) => self.inline_asm(asm, loc),
             Op::Fence(ordering) => self.fence(ordering),
             Op::Prefetch(pointer) => self.prefetch(pointer),
@@ -248,7 +237,8 @@ impl Selector<'_> {
             }
             Op::Return(value) => self.leave(value),
             Op::Trap | Op::Unreachable => self.emit(Ud2, []),
-            _ => unreachable!("{op:?} is legalised or selected elsewhere"),
+            _ => return self.select_common(*op),
         }
+        Place::Nowhere
     }
 }
