@@ -3,7 +3,7 @@
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
 use crate::ir::{Reach, SymbolRef, TlsModel, Type};
-use crate::target::Target;
+use crate::target::{Target, x86};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -22,6 +22,7 @@ pub struct Options {
     pub red_zone: bool,
     /// Off for `-mno-sse` and `-mgeneral-regs-only`. i386 code never uses SSE.
     pub sse: bool,
+    pub x86: x86::Extensions,
     /// Off for `-mno-80387` and `-mgeneral-regs-only`.
     pub x87: bool,
     /// `-mregparm`
@@ -76,6 +77,7 @@ impl Options {
             code_model: CodeModel::Small,
             red_zone: true,
             sse: true,
+            x86: x86::Extensions::empty(),
             x87: true,
             register_parameters: 0,
             stack_align: 16,

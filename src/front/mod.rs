@@ -23,7 +23,7 @@ pub use self::tree::Body;
 use crate::diag::{Diagnostics, Loc, PrefixMap};
 use crate::host::file::Bytes;
 use crate::ir;
-use crate::target::Target;
+use crate::target::{Target, x86};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standard {
@@ -59,6 +59,7 @@ pub enum MacroChange {
 #[derive(Clone, Default)]
 pub struct Options {
     pub target: Target,
+    pub x86: x86::Extensions,
     pub language: Language,
     pub search_path: SearchPath,
     pub macros: Vec<MacroChange>,

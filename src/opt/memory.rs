@@ -56,8 +56,10 @@ impl Simplifier<'_> {
         }
         match (op, read, written) {
             (Op::Load { access, sign, .. }, Reach::Region(region), _) if access.is_ordinary() => {
-                let found =
-                    self.recall(region, access, sign).or_else(|| self.constant_at(region.address, access.ty, sign));
+                let found = self
+                    .recall(region, access, sign)
+                    .or_else(|| self.constant_at(region.address, access.ty, sign))
+                    .or_else(|| self.constant_vector(region, access.ty));
                 if found.is_none() {
                     self.remember(Known { region, value });
                 }
@@ -91,6 +93,18 @@ impl Simplifier<'_> {
             (held, wanted) if held == wanted => Some(value),
             (_, wanted) => (wanted.size() <= 8).then(|| self.make(Op::Bitcast(value), wanted)),
         }
+    }
+
+    /// A vector whose elements have each been set to a constant.
+    fn constant_vector(&mut self, region: Region, ty: Type) -> Option<Value> {
+        let (mut bytes, mut missing) = ([0; 16], (ty == Type::V128).then_some(u32::from(u16::MAX))?);
+        for known in self.known.iter().filter(|known| region.covers(&known.region)) {
+            let (start, size) =
+                ((known.region.address.offset - region.address.offset) as usize, known.region.size as usize);
+            bytes[start..][..size].copy_from_slice(&self.graph.bits(known.value)?.to_le_bytes()[..size]);
+            missing &= !(((1 << size) - 1) << start);
+        }
+        (missing == 0).then(|| self.graph.constant(Bits::from_le_bytes(bytes), ty))
     }
 
     /// An `I32` that starts with the bytes of `value` from `offset` on, for a load of a smaller type.

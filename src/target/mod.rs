@@ -100,14 +100,14 @@ impl Target {
         Some(Self::new(arch, system))
     }
 
-    /// Applies `-m32` or `-m64`, `-march` and `-mabi`. On x86, `-march` changes nothing: the code suits every model.
+    /// Applies `-m32` or `-m64`, `-march` and `-mabi`. On x86, `-march` is only checked here.
     pub fn refined(self, arch: Option<Arch>, machine: Option<&str>, abi: Option<&str>) -> Result<Self> {
         if self.arch.is_x86() {
             ensure!(abi.is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
             ensure!(!machine.is_some_and(|name| name.starts_with("rv")), "this '-march' needs a RISC-V target");
             let arch = arch.unwrap_or(self.arch);
             ensure!(
-                machine.is_none_or(|name| x86::is_processor(name, arch)),
+                machine.is_none_or(|name| x86::extensions_of(name, arch).is_some()),
                 "'-march' names no {} processor",
                 arch.name()
             );

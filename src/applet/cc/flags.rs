@@ -38,7 +38,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--target= -target=", "build for this triple, 'kernel' or 'host'", Settings::choose_target),
         flag("-m32", "build for i386", |s, _| set(&mut s.arch, Some(Arch::I386))),
         flag("-m64", "build for x86-64", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
-        flag("-march=*", "on RISC-V, use these extensions, as in rv64imac", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
+        flag("-march=*", "use the extensions of this processor, or on RISC-V these, as in rv64imac", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
         flag("-mtune=*", "name a processor; the code stays the same", |s, name| set(&mut s.tuning, Some(utf8(name)?.into()))),
         flag("-mabi=*", "on RISC-V, lp64d or soft-float lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("--sysroot=", "find headers and libraries under this folder", |s, path| set(&mut s.sysroot, Some(path.into()))),
@@ -132,9 +132,9 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mno-strict-align", "do", |s, _| set(&mut s.compiling.allows_unaligned, true)),
         flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
-        flag("-mno-sse -mno-sse2", "use no vector register", |s, _| set(&mut s.compiling.has_no_sse, true)),
+        flag("-m*", "on x86, use sse to sse4.2, popcnt, crc32, aes or pclmul; -mno-sse uses no vector register", Settings::choose_extension),
         flag("-mno-80387 -msoft-float", "use no x87 register", |s, _| set(&mut s.compiling.has_no_x87, true)),
-        flag("-mgeneral-regs-only", "use neither", |s, _| set(&mut s.compiling.has_no_sse, true).and(set(&mut s.compiling.has_no_x87, true))),
+        flag("-mgeneral-regs-only", "use neither", |s, _| s.choose_extension("no-sse".as_ref()).and(set(&mut s.compiling.has_no_x87, true))),
         flag("-mregparm=*", "on i386, pass up to 3 words in registers", |s, count| {
             set(&mut s.compiling.register_parameters, number_up_to(3, count)?)
         }),
@@ -211,8 +211,8 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
         harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
         harmless("-ffloat-store -fexcess-precision=*"),
-        for_x86("-msse -msse2 -mmmx -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -masm=att"),
-        for_x86("-mno-sse4 -mno-sse4.1 -mno-sse4.2 -mno-sse4a -mno-avx -mno-avx2 -mno-avx512*"),
+        for_x86("-mmmx -mno-mmx -mno-3dnow -masm=att"),
+        for_x86("-mno-sse4a -mno-fma -mno-bmi -mno-bmi2 -mno-avx -mno-avx2 -mno-avx512*"),
         for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
         for_riscv("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
         harmless("-static-libgcc -shared-libgcc -fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
@@ -281,6 +281,11 @@ impl Settings {
             &mut self.target,
             Target::parse(utf8(name)?).with_context(|| format!("unknown target '{}'", name.display()))?,
         )
+    }
+
+    fn choose_extension(&mut self, name: &OsStr) -> Result<()> {
+        self.needs_x86 = true;
+        self.compiling.x86.apply(utf8(name)?).context("tc has no such option for any machine")
     }
 
     fn change_macro(&mut self, change: fn(Vec<u8>) -> MacroChange, text: &OsStr) -> Result<()> {

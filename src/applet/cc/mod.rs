@@ -133,7 +133,10 @@ impl Settings {
             arch.name()
         );
         if let Some(name) = self.tuning.as_deref().filter(|_| arch.is_x86()) {
-            ensure!(matches!(name, "generic" | "intel") || x86::is_processor(name, arch), "unknown processor '{name}'");
+            ensure!(
+                matches!(name, "generic" | "intel") || x86::extensions_of(name, arch).is_some(),
+                "unknown processor '{name}'"
+            );
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
-use crate::target::{Arch, System, Target};
+use crate::target::{Arch, System, Target, x86};
 
 /// A choice whose default depends on the target is `None` until it is made.
 #[derive(Default)]
@@ -42,7 +42,7 @@ pub struct Compiling {
     pub function_sections: bool,
     pub data_sections: bool,
     pub allows_unaligned: bool,
-    pub has_no_sse: bool,
+    pub x86: x86::Choices,
     pub has_no_x87: bool,
     pub register_parameters: u8,
     /// `-Wa,`
@@ -79,6 +79,7 @@ impl Settings {
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
+            x86: back.x86,
             is_optimizing: chosen.goal.is_some(),
             favors_size: back.favors_size,
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
@@ -108,7 +109,7 @@ impl Settings {
         ensure!(code_model != CodeModel::Anywhere || target.arch == Arch::Riscv64, "'-mcmodel=medany' is for RISC-V");
         let has_thread_guard = chosen.front.has_global_guard == Some(false);
         ensure!(!has_thread_guard || target.arch.is_x86(), "'-mstack-protector-guard=tls' is for x86");
-        let has_x86_flags = chosen.has_no_sse
+        let has_x86_flags = chosen.x86.forbid_sse()
             || chosen.has_no_x87
             || chosen.register_parameters > 0
             || chosen.stack_align.is_some_and(|align| align != usual.stack_align);
@@ -129,7 +130,8 @@ impl Settings {
             // On bare metal, an interrupt would overwrite the red zone.
             red_zone: chosen.red_zone.unwrap_or(target.is_linux()),
             aligns_strictly: !chosen.allows_unaligned,
-            sse: !chosen.has_no_sse,
+            sse: !chosen.x86.forbid_sse(),
+            x86: chosen.x86.settle(self.machine.as_deref(), target.arch),
             x87: !chosen.has_no_x87,
             register_parameters: self.runtime().register_parameters,
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
@@ -144,7 +146,7 @@ impl Settings {
     fn optimizer_options(&self, goal: opt::Goal, front: &front::Options) -> opt::Options {
         let chosen = &self.compiling;
         opt::Options {
-            machine: opt::Machine::new(self.target, self.position() != Position::Fixed, !chosen.has_no_sse),
+            machine: opt::Machine::new(self.target, self.position() != Position::Fixed, !chosen.x86.forbid_sse()),
             knows_library: !front.has_no_builtins,
             allows_interposition: self.position() == Position::Pic,
             makes_tail_calls: !chosen.has_no_tail_calls && goal != opt::Goal::Balance,

@@ -29,6 +29,7 @@ bitflags::bitflags! {
 pub struct Abilities {
     pub word: Type,
     pub lacks: Lacks,
+    pub counts_ones: bool,
 }
 
 impl Abilities {

@@ -12,7 +12,7 @@ fn stripes(width: i64) -> i64 {
 impl Builder<'_> {
     pub(super) fn word_unary(&mut self, op: UnaryOp, value: Value) -> Value {
         match op {
-            UnaryOp::CountOnes => self.count_ones(value),
+            UnaryOp::CountOnes if !self.abilities.counts_ones => self.count_ones(value),
             _ if !self.lacks(Lacks::BIT_OPERATIONS) => self.push(Op::Unary(op, value), self.type_of(value)),
             UnaryOp::LeadingZeros => {
                 let smeared = self.field_widths(value).fold(value, |value, width| {

@@ -1,6 +1,6 @@
 //! Rewrites a function so that it holds only what selection handles.
 //!
-//! Leaves: no arithmetic on integers wider than a register or on `F128`, no `CountOnes`, no `VaArg`, and nothing that
+//! Leaves: no arithmetic on integers wider than a register or on `F128`, no `VaArg`, and nothing that
 //! the machine [`Lacks`]. A double-word integer remains only where it crosses into a call, asm, atomic or x87
 //! operation, made by `Pair` and taken apart by `Truncate` and `High`. A float that has no registers becomes an integer
 //! everywhere but in signatures.

@@ -229,7 +229,8 @@ impl Selector<'_> {
                 let highest = self.compute(Bsr, [Def(size), Use(operand, size)]);
                 return self.modify(Xor, highest, Imm(8 * size as i64 - 1), size);
             }
-            UnaryOp::Abs | UnaryOp::SquareRoot | UnaryOp::CountOnes => {
+            UnaryOp::CountOnes => return self.compute(Popcnt, [Def(size), Use(operand, size)]),
+            UnaryOp::Abs | UnaryOp::SquareRoot => {
                 unreachable!("{op:?} of an integer is not left to selection")
             }
         };

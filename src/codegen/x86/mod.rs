@@ -30,6 +30,7 @@ use super::{Backend, Options, Position};
 use crate::diag::Loc;
 use crate::ir::{Condition, Function, Op, Passing, Type, Value};
 use crate::isa::x86::Op::{Jmp, Ud2};
+use crate::target::x86::Extensions;
 use instruction::Instruction;
 use registers::{BX, DI, MICROSOFT_SAVED, SCRATCH, SI, SP};
 
@@ -46,7 +47,11 @@ pub struct X86 {
 
 impl Backend for X86 {
     fn abilities(options: &Options) -> Abilities {
-        Abilities { word: options.word(), lacks: Lacks::UNSIGNED_CONVERSIONS }
+        Abilities {
+            word: options.word(),
+            lacks: Lacks::UNSIGNED_CONVERSIONS,
+            counts_ones: options.x86.contains(Extensions::POPCNT),
+        }
     }
 
     fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {

@@ -2,7 +2,7 @@
 
 use super::{Builder, NO_VALUE};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
-use crate::front::types::{BitField, Qualifiers};
+use crate::front::types::{BitField, Class, Qualifiers};
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{Access, Address, Aggregate, Base, BinaryOp, Op, Ordering, Passing, Sign, Slot, SlotId, Type, Value};
@@ -204,8 +204,10 @@ impl Builder<'_> {
     /// A `memcpy` as large as a register moves through one, so that a variable need not be in memory for it.
     fn block_access(&self, size: u64, objects: &[ExprId]) -> Result<Access, u32> {
         let align = objects.iter().map(|&object| self.body.alignment(object).unwrap_or(1)).fold(u32::MAX, u32::min);
+        let is_vector = self.body.exprs[objects[0]].ty.is(Class::Vector) && self.model.has_vector_registers;
         let ty = Type::integer(size)
             .filter(|ty| ty.size() <= self.model.word.size() && self.machine_type(objects[0]) != Type::Void)
+            .or((is_vector && size == 16).then_some(Type::V128))
             .ok_or(align)?;
         let is_volatile = objects.iter().any(|&object| self.body.exprs[object].ty.has(Qualifiers::VOLATILE));
         Ok(Access { is_volatile, is_unaligned: align < ty.size(), ..Access::plain(ty) })

@@ -7,7 +7,7 @@ use crate::front::token::{Kind, Token};
 use crate::front::tree::ExprId;
 use crate::front::types::{Class, Model, Signature, Type};
 use crate::ir::{self, CallStyle, Convention, Visibility};
-use crate::target::Arch;
+use crate::target::{Arch, x86};
 
 /// As in gcc.
 const LARGEST_ALIGNMENT: u32 = 1 << 28;
@@ -77,6 +77,7 @@ enum Effect {
         is_error: bool,
     },
     Mode,
+    Target,
     VectorSize,
     Style(CallStyle),
     RegisterParameters,
@@ -118,6 +119,7 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"section" => Effect::Section,
         b"stack_protect" => Effect::Protection(true),
         b"stdcall" => Effect::Style(CallStyle::Stdcall),
+        b"target" => Effect::Target,
         b"tls_model" => Effect::TlsModel,
         b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
         b"used" => Effect::Mark(Marks::USED),
@@ -134,7 +136,7 @@ fn effect(name: &[u8]) -> Option<Effect> {
         | b"no_reorder" | b"no_sanitize" | b"no_sanitize_address" | b"no_sanitize_thread" | b"no_sanitize_undefined"
         | b"no_split_stack" | b"nocf_check" | b"noclone" | b"nonnull"
         | b"nonstring" | b"noplt" | b"nothrow" | b"optimize" | b"returns_nonnull" | b"sentinel" | b"simd"
-        | b"sysv_abi" | b"target" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
+        | b"sysv_abi" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
         | b"warn_unused_result" => Effect::Harmless,
 
         b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_struct" | b"naked"
@@ -278,12 +280,27 @@ impl Parser<'_, '_> {
                 count @ 0..=3 => into.convention.register_parameters = Some(count as u8),
                 _ => return self.fail(name.loc, "'regparm' takes a number from 0 to 3"),
             },
-            Effect::Harmless | Effect::Style(_) | Effect::RegisterParameters => {}
+            Effect::Target if self.model.arch.is_x86() => self.parenthesized(Self::target_features)?,
+            Effect::Harmless | Effect::Target | Effect::Style(_) | Effect::RegisterParameters => {}
             Effect::Refused => {
                 return self.fail(name.loc, format!("tc does not support the attribute {}", self.quote(name.name)));
             }
         }
         self.skip_arguments()
+    }
+
+    /// `string, ...`, each a list of extensions.
+    fn target_features(&mut self) -> Parsed<()> {
+        loop {
+            let (loc, list) = (self.token.loc, self.narrow_string()?);
+            let list = crate::diag::text(&list);
+            if let Some(part) = list.split(',').find(|part| !x86::honours_target(part, self.model.arch)) {
+                return self.fail(loc, format!("tc does not support the target '{part}'"));
+            }
+            if !self.eat(Kind::Comma) {
+                return Ok(());
+            }
+        }
     }
 
     fn optional_argument<T>(&mut self, argument: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {

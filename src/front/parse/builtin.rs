@@ -5,7 +5,7 @@ use super::catalog::{Builtin, Form, Primitive, builtin_named, system_call_templa
 use super::conversion::Purpose;
 use super::symbol::State;
 use super::{Parsed, Parser};
-use crate::diag::Loc;
+use crate::diag::{self, Loc};
 use crate::front::literal;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
@@ -13,6 +13,7 @@ use crate::front::types::{Class, Model, Qualifiers, RecordKind, Type};
 use crate::ir::constant::{self, Bits, Special};
 use crate::ir::{BinaryOp, CallStyle, Sign, UnaryOp};
 use crate::target::Arch;
+use crate::target::x86;
 
 /// An expression that is nested deeper is never taken for a constant.
 const LONGEST_PROBE: u32 = 32;
@@ -108,6 +109,24 @@ impl Parser<'_, '_> {
                 let ((a, _), (b, _)) = (self.type_in_expression()?, self.after_comma(Self::type_in_expression)?);
                 Ok(self.int(self.types.compatible_unqualified(a, b), loc))
             }
+            Form::ConvertVector => {
+                let vector = self.assignment_expression()?;
+                let (ty, _) = self.after_comma(Self::type_in_expression)?;
+                self.convert_vector(vector, ty, loc)
+            }
+            Form::CpuIs | Form::CpuSupports => {
+                let name = diag::text(&self.narrow_string()?).to_string();
+                let test = match form {
+                    Form::CpuIs => {
+                        ["intel", "amd"].iter().position(|&it| it == name).map(|it| format!("[0] == {it} + 1"))
+                    }
+                    _ => x86::feature_bit(&name).map(|bit| format!("[3] >> {bit} & 1")),
+                };
+                let Some(test) = test else {
+                    return self.fail(loc, format!("tc cannot test a processor for '{name}'"));
+                };
+                self.template(&format!("() ({{ extern int __cpu_model[]; __cpu_model{test}; }})"), &[], &[], loc)
+            }
             Form::Offset => self.offset_of(loc),
             Form::VaArg => {
                 let list = self.assignment_expression()?;
@@ -193,6 +212,8 @@ impl Parser<'_, '_> {
                 let pointer = self.first_argument(arguments, any, loc)?;
                 self.intrinsic(Intrinsic::Prefetch(pointer), Type::VOID, loc)
             }
+            Primitive::Shuffle => self.shuffle(arguments, loc)?,
+            Primitive::ShuffleVector => self.shuffle_by_constants(arguments, loc)?,
             Primitive::Trap => {
                 self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Trap, Type::VOID, loc))?
             }

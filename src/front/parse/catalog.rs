@@ -30,6 +30,9 @@ pub enum Builtin {
 #[derive(Clone, Copy)]
 pub enum Form {
     ChooseExpression,
+    ConvertVector,
+    CpuIs,
+    CpuSupports,
     Offset,
     TypesCompatible,
     VaArg,
@@ -53,6 +56,8 @@ pub enum Primitive {
     Memset,
     ObjectSize,
     ReturnAddress,
+    Shuffle,
+    ShuffleVector,
     SignBit,
     Strlen,
     Trap,
@@ -101,6 +106,11 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
         return AtomicBuiltin::named(name);
     }
     let name = name.strip_prefix(b"__builtin_").unwrap_or(name);
+    match name {
+        b"cpu_is" if target.arch.is_x86() => return Some(Builtin::Form(Form::CpuIs)),
+        b"cpu_supports" if target.arch.is_x86() => return Some(Builtin::Form(Form::CpuSupports)),
+        _ => {}
+    }
     let template = || {
         type_generic(name)
             .or_else(|| x86(name).filter(|_| target.arch.is_x86()))
@@ -112,6 +122,7 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
 fn parser_rule(name: &[u8]) -> Option<Builtin> {
     Some(Builtin::Primitive(match name {
         b"choose_expr" => return Some(Builtin::Form(Form::ChooseExpression)),
+        b"convertvector" => return Some(Builtin::Form(Form::ConvertVector)),
         b"offsetof" => return Some(Builtin::Form(Form::Offset)),
         b"types_compatible_p" => return Some(Builtin::Form(Form::TypesCompatible)),
         b"va_arg" => return Some(Builtin::Form(Form::VaArg)),
@@ -131,6 +142,8 @@ fn parser_rule(name: &[u8]) -> Option<Builtin> {
         b"prefetch" => Primitive::Prefetch,
         b"va_end" | b"ms_va_end" | b"sysv_va_end" | b"__clear_cache" => Primitive::Hint,
         b"return_address" => Primitive::ReturnAddress,
+        b"shuffle" => Primitive::Shuffle,
+        b"shufflevector" => Primitive::ShuffleVector,
         b"signbit" | b"signbitf" | b"signbitl" => Primitive::SignBit,
         b"strlen" => Primitive::Strlen,
         b"trap" => Primitive::Trap,
@@ -236,6 +249,30 @@ fn x86(name: &[u8]) -> Option<&'static str> {
                 if (sizeof p == 4) __asm__("ljmp $8, $1f; 1:");
                 else __asm__("sub $128, %%rsp; push $8; lea 1f(%%rip), %%rax; push %%rax; lretq; 1: add $128, %%rsp" : : : "rax");
             })"#
+        }
+        b"cpu_init" => "() ({ int __cpu_indicator_init(void); (void) __cpu_indicator_init(); })",
+        b"ia32_crc32qi" => {
+            r#"(unsigned s, unsigned char v) ({ unsigned r; __asm__("crc32b %2, %0" : "=r"(r) : "0"(s), "q"(v)); r; })"#
+        }
+        b"ia32_crc32hi" => {
+            r#"(unsigned s, unsigned short v) ({ unsigned r; __asm__("crc32w %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#
+        }
+        b"ia32_crc32si" => {
+            r#"(unsigned s, unsigned v) ({ unsigned r; __asm__("crc32l %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#
+        }
+        b"ia32_crc32di" => {
+            r#"(unsigned long long s, unsigned long long v)
+                ({ unsigned long long r; __asm__("crc32q %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#
+        }
+        b"ia32_emms" => r#"() ({ __asm__("emms"); })"#,
+        b"ia32_lfence" => r#"() ({ __asm__("lfence" : : : "memory"); })"#,
+        b"ia32_mfence" => r#"() ({ __asm__("mfence" : : : "memory"); })"#,
+        b"ia32_sfence" => r#"() ({ __asm__("sfence" : : : "memory"); })"#,
+        b"ia32_pcmpeqb" | b"ia32_pcmpeqb128" => {
+            r#"(a, b) ({ __typeof__((void) 0, a) r; __asm__("pcmpeqb %2, %0" : "=x"(r) : "0"(a), "x"(b)); r; })"#
+        }
+        b"ia32_pmovmskb" | b"ia32_pmovmskb128" => {
+            r#"(a) ({ int r; __asm__("pmovmskb %1, %0" : "=r"(r) : "x"(a)); sizeof a == 8 ? r & 255 : r; })"#
         }
         b"ia32_pause" => r#"() ({ __asm__("pause" : : : "memory"); })"#,
         b"ia32_rdtsc" => {

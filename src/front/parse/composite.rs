@@ -170,6 +170,76 @@ impl Parser<'_, '_> {
         self.types.length(a) == self.types.length(b) && element(a) == element(b)
     }
 
+    /// The elements of an argument that must be a vector.
+    fn lanes(&mut self, argument: ExprId, setup: &mut Vec<ExprId>) -> Parsed<Vec<ExprId>> {
+        let value = self.rvalue(argument)?;
+        match self.class(value) {
+            Class::Vector => Ok(self.split(value, setup)),
+            _ => self.fail(self.loc(argument), format!("a vector is needed here, not {}", self.show(self.ty(value)))),
+        }
+    }
+
+    /// `__builtin_convertvector(vector, type)`
+    pub(super) fn convert_vector(&mut self, vector: ExprId, to: Type, loc: Loc) -> Parsed<ExprId> {
+        let mut setup = Vec::new();
+        let lanes = self.lanes(vector, &mut setup)?;
+        if !to.is(Class::Vector) || self.types.length(to) != Length::Known(lanes.len() as u64) {
+            return self.fail(loc, format!("{} is no vector of {} elements", self.show(to), lanes.len()));
+        }
+        let result = self.elements(lanes, to, loc);
+        Ok(self.after(setup, result))
+    }
+
+    /// `__builtin_shuffle(a, [b,] indices)`
+    pub(super) fn shuffle(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let (&[a, mask] | &[a, _, mask]) = arguments else {
+            return self.fail(loc, "this builtin takes two or three vectors");
+        };
+        let (ty, indices, last) = (self.ty(a).unqualified(), self.ty(mask), self.ty(arguments[arguments.len() - 2]));
+        let fits = ty.is(Class::Vector)
+            && indices.is(Class::Vector)
+            && self.types.base(indices).class().is_integer()
+            && (self.types.length(ty), self.types.size(ty)) == (self.types.length(indices), self.types.size(indices));
+        if !fits || !self.types.compatible_unqualified(ty, last) {
+            return self.fail(loc, "this builtin takes vectors of one type, and integer indices of the same shape");
+        }
+        let (names, count) = (
+            if arguments.len() == 2 { "a" } else { "a, b" },
+            self.types.size(ty) / self.types.size(self.types.base(ty)),
+        );
+        let lanes = (0..count).map(|lane| format!("u.lanes[(size_t) m[{lane}] % (sizeof u / sizeof(E))],"));
+        let text = format!(
+            "({names}, m) ({{ union {{ T whole[{sources}]; E lanes[{sources} * {count}]; }} u = {{{{{names}}}}}; (T) {{{}}}; }})",
+            lanes.collect::<String>(),
+            sources = arguments.len() - 1
+        );
+        self.template(&text, &[("T", ty), ("E", self.types.base(ty))], arguments, loc)
+    }
+
+    /// `__builtin_shufflevector(a, b, index, ...)`, where the index -1 takes any element.
+    pub(super) fn shuffle_by_constants(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let Some((&[a, b], indices)) = arguments.split_first_chunk().filter(|it| it.1.len().is_power_of_two()) else {
+            return self.fail(loc, "this builtin takes two vectors, and then indices whose number is a power of two");
+        };
+        let mut setup = Vec::new();
+        let lanes = [self.lanes(a, &mut setup)?, self.lanes(b, &mut setup)?].concat();
+        let element = self.types.base(self.ty(a));
+        if !self.types.compatible_unqualified(element, self.types.base(self.ty(b))) {
+            return self.fail(loc, "the two vectors have elements of different types");
+        }
+        let mut chosen = Vec::new();
+        for &index in indices {
+            let number = self.body.constant(index).filter(|&it| it >= -1 && self.class(index).is_integer());
+            match number.and_then(|number| lanes.get(usize::try_from(number.max(0)).ok()?)) {
+                Some(&lane) => chosen.push(lane),
+                None => return self.fail(self.loc(index), format!("an index is a constant below {}", lanes.len())),
+            }
+        }
+        let ty = self.types.vector_of(element, chosen.len() as u64);
+        let result = self.elements(chosen, ty, loc);
+        Ok(self.after(setup, result))
+    }
+
     /// A binary operator on two vectors, or on a vector and a real number that stands for each element.
     pub(super) fn vector_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
         let (mut ty, other) =

@@ -7,8 +7,8 @@ use std::fmt::Write;
 use crate::front::types::{Class, Model};
 use crate::front::{MacroChange, Options, Standard, Syntax};
 use crate::ir::{Sign, Type};
-use crate::target::Arch;
 use crate::target::riscv::{Extensions, FloatAbi, Riscv};
+use crate::target::{Arch, x86};
 
 const EVERYWHERE: &str = concat!(
     "#define __tc__ 1\n#define __VERSION__ \"tc ",
@@ -164,6 +164,10 @@ impl Definitions {
                 self.flags(if is_gnu { &["i386"] } else { &[] });
             }
             Arch::Riscv64 => self.riscv(options.target.riscv),
+        }
+        options.x86.iter_names().for_each(|(name, _)| self.define(&["__", name, "__"], &["1"]));
+        if options.x86.contains(x86::Extensions::SSE2) {
+            self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
         }
         if options.target.is_linux() {
             self.flags(&["__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix"]);

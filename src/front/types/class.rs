@@ -106,6 +106,8 @@ pub struct Model {
     pub arch: Arch,
     /// The machine type of pointers.
     pub word: ir::Type,
+    /// Vectors of 16 bytes are moved whole, so that they can stay in registers.
+    pub has_vector_registers: bool,
     char_sign: Sign,
 }
 
@@ -119,6 +121,7 @@ impl Model {
         Self {
             arch,
             word,
+            has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
             char_sign: options.char_sign.unwrap_or(if arch.is_x86() { Sign::Signed } else { Sign::Unsigned }),
         }
     }

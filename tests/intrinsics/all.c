@@ -1,0 +1,243 @@
+/* Prints a digest of what each intrinsic gives for many operands. Another compiler's build must print the same. */
+#include <cpuid.h>
+#include <stdio.h>
+#include <string.h>
+#include <x86intrin.h>
+
+static __m128 f[3];
+static __m128d d[3];
+static __m128i i[3], space[2];
+static __m64 m[2];
+static long long n[16];
+static double x[4];
+static int count, has_nans;
+static void *const memory = space;
+
+static struct { const char *text; unsigned digest; } results[600];
+static int next;
+
+static void note(const char *text, const void *bytes, size_t size) {
+    results[next].text = text;
+    while (size--) results[next].digest = results[next].digest * 31 + ((const unsigned char *)bytes)[size];
+    next++;
+}
+
+#define VALUE(call) { __typeof__(call) value = call; note(#call, &value, sizeof value); }
+#define EFFECT(call) { call; note(#call, space, sizeof space); }
+/* gcc 12 reads the flags of an unordered comparison as "equal and less", against Intel's description. */
+#define ORDERED(call) { int value = has_nans ? 0 : call; note(#call, &value, sizeof value); }
+
+static void functions(void) {
+    VALUE(_mm_popcnt_u32(n[0])) VALUE(_mm_popcnt_u64(n[0])) VALUE(_mm_setzero_si64()) VALUE(_mm_set_pi32(n[0], n[1]))
+    VALUE(_mm_cvtsi32_si64(n[0])) VALUE(_mm_cvtsi64_si32(m[0])) VALUE(_mm_cvtsi64_m64(n[0]))
+    VALUE(_mm_cvtm64_si64(m[0])) VALUE(_mm_add_ps(f[0], f[1])) VALUE(_mm_add_ss(f[0], f[1]))
+    VALUE(_mm_sub_ps(f[0], f[1])) VALUE(_mm_sub_ss(f[0], f[1])) VALUE(_mm_mul_ps(f[0], f[1]))
+    VALUE(_mm_mul_ss(f[0], f[1])) VALUE(_mm_div_ps(f[0], f[1])) VALUE(_mm_div_ss(f[0], f[1]))
+    VALUE(_mm_min_ps(f[0], f[1])) VALUE(_mm_min_ss(f[0], f[1])) VALUE(_mm_max_ps(f[0], f[1]))
+    VALUE(_mm_max_ss(f[0], f[1])) VALUE(_mm_sqrt_ps(f[0])) VALUE(_mm_and_ps(f[0], f[1]))
+    VALUE(_mm_andnot_ps(f[0], f[1])) VALUE(_mm_or_ps(f[0], f[1])) VALUE(_mm_xor_ps(f[0], f[1]))
+    VALUE(_mm_unpacklo_ps(f[0], f[1])) VALUE(_mm_unpackhi_ps(f[0], f[1])) VALUE(_mm_move_ss(f[0], f[1]))
+    VALUE(_mm_cmpeq_ps(f[0], f[1])) VALUE(_mm_cmpeq_ss(f[0], f[1])) VALUE(_mm_cmplt_ps(f[0], f[1]))
+    VALUE(_mm_cmplt_ss(f[0], f[1])) VALUE(_mm_cmple_ps(f[0], f[1])) VALUE(_mm_cmple_ss(f[0], f[1]))
+    VALUE(_mm_cmpunord_ps(f[0], f[1])) VALUE(_mm_cmpunord_ss(f[0], f[1])) VALUE(_mm_cmpneq_ps(f[0], f[1]))
+    VALUE(_mm_cmpneq_ss(f[0], f[1])) VALUE(_mm_cmpnlt_ps(f[0], f[1])) VALUE(_mm_cmpnlt_ss(f[0], f[1]))
+    VALUE(_mm_cmpnle_ps(f[0], f[1])) VALUE(_mm_cmpnle_ss(f[0], f[1])) VALUE(_mm_cmpord_ps(f[0], f[1]))
+    VALUE(_mm_cmpord_ss(f[0], f[1])) VALUE(_mm_cmpgt_ps(f[0], f[1])) VALUE(_mm_cmpgt_ss(f[0], f[1]))
+    VALUE(_mm_cmpge_ps(f[0], f[1])) VALUE(_mm_cmpge_ss(f[0], f[1])) VALUE(_mm_cmpngt_ps(f[0], f[1]))
+    VALUE(_mm_cmpngt_ss(f[0], f[1])) VALUE(_mm_cmpnge_ps(f[0], f[1])) VALUE(_mm_cmpnge_ss(f[0], f[1]))
+    VALUE(_mm_comigt_ss(f[0], f[1])) VALUE(_mm_comige_ss(f[0], f[1])) VALUE(_mm_ucomigt_ss(f[0], f[1]))
+    VALUE(_mm_ucomige_ss(f[0], f[1])) VALUE(_mm_movemask_ps(f[0])) VALUE(_mm_cvtss_si32(f[0]))
+    VALUE(_mm_cvttss_si32(f[0])) VALUE(_mm_cvtss_si64(f[0])) VALUE(_mm_cvttss_si64(f[0]))
+    VALUE(_mm_cvtsi32_ss(f[0], n[0])) VALUE(_mm_cvtsi64_ss(f[0], n[0])) VALUE(_mm_setzero_ps())
+    VALUE(_mm_load_ps(memory)) VALUE(_mm_loadu_ps(memory)) VALUE(_mm_rcp_ps(f[0])) VALUE(_mm_rsqrt_ps(f[0]))
+    VALUE(_mm_movehl_ps(f[0], f[1])) VALUE(_mm_movelh_ps(f[0], f[1])) VALUE(_mm_sqrt_ss(f[0])) VALUE(_mm_rcp_ss(f[0]))
+    VALUE(_mm_rsqrt_ss(f[0])) VALUE(_mm_cvtss_f32(f[0])) VALUE(_mm_setr_ps(x[0], x[1], x[2], x[3]))
+    VALUE(_mm_set_ps(x[0], x[1], x[2], x[3])) VALUE(_mm_set1_ps(x[0])) VALUE(_mm_set_ss(x[0]))
+    VALUE(_mm_load_ss(memory)) VALUE(_mm_load1_ps(memory)) VALUE(_mm_loadr_ps(memory)) VALUE(_mm_loadl_pi(f[0], memory))
+    VALUE(_mm_loadh_pi(f[0], memory)) VALUE(_mm_add_pd(d[0], d[1])) VALUE(_mm_add_sd(d[0], d[1]))
+    VALUE(_mm_sub_pd(d[0], d[1])) VALUE(_mm_sub_sd(d[0], d[1])) VALUE(_mm_mul_pd(d[0], d[1]))
+    VALUE(_mm_mul_sd(d[0], d[1])) VALUE(_mm_div_pd(d[0], d[1])) VALUE(_mm_div_sd(d[0], d[1]))
+    VALUE(_mm_min_pd(d[0], d[1])) VALUE(_mm_min_sd(d[0], d[1])) VALUE(_mm_max_pd(d[0], d[1]))
+    VALUE(_mm_max_sd(d[0], d[1])) VALUE(_mm_sqrt_pd(d[0])) VALUE(_mm_and_pd(d[0], d[1]))
+    VALUE(_mm_andnot_pd(d[0], d[1])) VALUE(_mm_or_pd(d[0], d[1])) VALUE(_mm_xor_pd(d[0], d[1]))
+    VALUE(_mm_unpacklo_pd(d[0], d[1])) VALUE(_mm_unpackhi_pd(d[0], d[1])) VALUE(_mm_move_sd(d[0], d[1]))
+    VALUE(_mm_cmpeq_pd(d[0], d[1])) VALUE(_mm_cmpeq_sd(d[0], d[1])) VALUE(_mm_cmplt_pd(d[0], d[1]))
+    VALUE(_mm_cmplt_sd(d[0], d[1])) VALUE(_mm_cmple_pd(d[0], d[1])) VALUE(_mm_cmple_sd(d[0], d[1]))
+    VALUE(_mm_cmpunord_pd(d[0], d[1])) VALUE(_mm_cmpunord_sd(d[0], d[1])) VALUE(_mm_cmpneq_pd(d[0], d[1]))
+    VALUE(_mm_cmpneq_sd(d[0], d[1])) VALUE(_mm_cmpnlt_pd(d[0], d[1])) VALUE(_mm_cmpnlt_sd(d[0], d[1]))
+    VALUE(_mm_cmpnle_pd(d[0], d[1])) VALUE(_mm_cmpnle_sd(d[0], d[1])) VALUE(_mm_cmpord_pd(d[0], d[1]))
+    VALUE(_mm_cmpord_sd(d[0], d[1])) VALUE(_mm_cmpgt_pd(d[0], d[1])) VALUE(_mm_cmpgt_sd(d[0], d[1]))
+    VALUE(_mm_cmpge_pd(d[0], d[1])) VALUE(_mm_cmpge_sd(d[0], d[1])) VALUE(_mm_cmpngt_pd(d[0], d[1]))
+    VALUE(_mm_cmpngt_sd(d[0], d[1])) VALUE(_mm_cmpnge_pd(d[0], d[1])) VALUE(_mm_cmpnge_sd(d[0], d[1]))
+    VALUE(_mm_comigt_sd(d[0], d[1])) VALUE(_mm_comige_sd(d[0], d[1])) VALUE(_mm_ucomigt_sd(d[0], d[1]))
+    VALUE(_mm_ucomige_sd(d[0], d[1])) VALUE(_mm_movemask_pd(d[0])) VALUE(_mm_cvtsd_si32(d[0]))
+    VALUE(_mm_cvttsd_si32(d[0])) VALUE(_mm_cvtsd_si64(d[0])) VALUE(_mm_cvttsd_si64(d[0]))
+    VALUE(_mm_cvtsi32_sd(d[0], n[0])) VALUE(_mm_cvtsi64_sd(d[0], n[0])) VALUE(_mm_setzero_pd())
+    VALUE(_mm_load_pd(memory)) VALUE(_mm_loadu_pd(memory)) VALUE(_mm_sqrt_sd(d[0], d[1])) VALUE(_mm_cvtps_pd(f[0]))
+    VALUE(_mm_cvtpd_ps(d[0])) VALUE(_mm_cvtepi32_ps(i[0])) VALUE(_mm_cvtepi32_pd(i[0])) VALUE(_mm_cvtps_epi32(f[0]))
+    VALUE(_mm_cvttps_epi32(f[0])) VALUE(_mm_cvtpd_epi32(d[0])) VALUE(_mm_cvttpd_epi32(d[0]))
+    VALUE(_mm_cvtsd_ss(f[0], d[0])) VALUE(_mm_cvtss_sd(d[0], f[0])) VALUE(_mm_cvtsd_f64(d[0])) VALUE(_mm_set_sd(x[0]))
+    VALUE(_mm_castps_pd(f[0])) VALUE(_mm_castps_si128(f[0])) VALUE(_mm_castpd_ps(d[0])) VALUE(_mm_castpd_si128(d[0]))
+    VALUE(_mm_castsi128_ps(i[0])) VALUE(_mm_castsi128_pd(i[0])) VALUE(_mm_setr_pd(x[0], x[1]))
+    VALUE(_mm_set_pd(x[0], x[1])) VALUE(_mm_set1_pd(x[0])) VALUE(_mm_load_sd(memory)) VALUE(_mm_load1_pd(memory))
+    VALUE(_mm_loadr_pd(memory)) VALUE(_mm_loadl_pd(d[0], memory)) VALUE(_mm_loadh_pd(d[0], memory))
+    VALUE(_mm_add_epi8(i[0], i[1])) VALUE(_mm_add_epi16(i[0], i[1])) VALUE(_mm_add_epi32(i[0], i[1]))
+    VALUE(_mm_add_epi64(i[0], i[1])) VALUE(_mm_sub_epi8(i[0], i[1])) VALUE(_mm_sub_epi16(i[0], i[1]))
+    VALUE(_mm_sub_epi32(i[0], i[1])) VALUE(_mm_sub_epi64(i[0], i[1])) VALUE(_mm_adds_epi8(i[0], i[1]))
+    VALUE(_mm_adds_epi16(i[0], i[1])) VALUE(_mm_adds_epu8(i[0], i[1])) VALUE(_mm_adds_epu16(i[0], i[1]))
+    VALUE(_mm_subs_epi8(i[0], i[1])) VALUE(_mm_subs_epi16(i[0], i[1])) VALUE(_mm_subs_epu8(i[0], i[1]))
+    VALUE(_mm_subs_epu16(i[0], i[1])) VALUE(_mm_madd_epi16(i[0], i[1])) VALUE(_mm_mulhi_epi16(i[0], i[1]))
+    VALUE(_mm_mulhi_epu16(i[0], i[1])) VALUE(_mm_mullo_epi16(i[0], i[1])) VALUE(_mm_mul_epu32(i[0], i[1]))
+    VALUE(_mm_avg_epu8(i[0], i[1])) VALUE(_mm_avg_epu16(i[0], i[1])) VALUE(_mm_sad_epu8(i[0], i[1]))
+    VALUE(_mm_min_epi16(i[0], i[1])) VALUE(_mm_min_epu8(i[0], i[1])) VALUE(_mm_max_epi16(i[0], i[1]))
+    VALUE(_mm_max_epu8(i[0], i[1])) VALUE(_mm_and_si128(i[0], i[1])) VALUE(_mm_andnot_si128(i[0], i[1]))
+    VALUE(_mm_or_si128(i[0], i[1])) VALUE(_mm_xor_si128(i[0], i[1])) VALUE(_mm_cmpeq_epi8(i[0], i[1]))
+    VALUE(_mm_cmpeq_epi16(i[0], i[1])) VALUE(_mm_cmpeq_epi32(i[0], i[1])) VALUE(_mm_cmpgt_epi8(i[0], i[1]))
+    VALUE(_mm_cmpgt_epi16(i[0], i[1])) VALUE(_mm_cmpgt_epi32(i[0], i[1])) VALUE(_mm_packs_epi16(i[0], i[1]))
+    VALUE(_mm_packs_epi32(i[0], i[1])) VALUE(_mm_packus_epi16(i[0], i[1])) VALUE(_mm_unpacklo_epi8(i[0], i[1]))
+    VALUE(_mm_unpacklo_epi16(i[0], i[1])) VALUE(_mm_unpacklo_epi32(i[0], i[1])) VALUE(_mm_unpacklo_epi64(i[0], i[1]))
+    VALUE(_mm_unpackhi_epi8(i[0], i[1])) VALUE(_mm_unpackhi_epi16(i[0], i[1])) VALUE(_mm_unpackhi_epi32(i[0], i[1]))
+    VALUE(_mm_unpackhi_epi64(i[0], i[1])) VALUE(_mm_cmplt_epi8(i[0], i[1])) VALUE(_mm_cmplt_epi16(i[0], i[1]))
+    VALUE(_mm_cmplt_epi32(i[0], i[1])) VALUE(_mm_move_epi64(i[0])) VALUE(_mm_movemask_epi8(i[0]))
+    VALUE(_mm_cvtsi128_si32(i[0])) VALUE(_mm_cvtsi128_si64(i[0])) VALUE(_mm_cvtsi32_si128(n[0]))
+    VALUE(_mm_cvtsi64_si128(n[0])) VALUE(_mm_movepi64_pi64(i[0])) VALUE(_mm_movpi64_epi64(m[0]))
+    VALUE(_mm_sll_epi16(i[0], i[1])) VALUE(_mm_slli_epi16(i[0], count)) VALUE(_mm_sll_epi32(i[0], i[1]))
+    VALUE(_mm_slli_epi32(i[0], count)) VALUE(_mm_sll_epi64(i[0], i[1])) VALUE(_mm_slli_epi64(i[0], count))
+    VALUE(_mm_srl_epi16(i[0], i[1])) VALUE(_mm_srli_epi16(i[0], count)) VALUE(_mm_srl_epi32(i[0], i[1]))
+    VALUE(_mm_srli_epi32(i[0], count)) VALUE(_mm_srl_epi64(i[0], i[1])) VALUE(_mm_srli_epi64(i[0], count))
+    VALUE(_mm_sra_epi16(i[0], i[1])) VALUE(_mm_srai_epi16(i[0], count)) VALUE(_mm_sra_epi32(i[0], i[1]))
+    VALUE(_mm_srai_epi32(i[0], count)) VALUE(_mm_setzero_si128()) VALUE(_mm_set_epi64x(n[0], n[1]))
+    VALUE(_mm_set_epi64(m[0], m[1])) VALUE(_mm_setr_epi64(m[0], m[1])) VALUE(_mm_setr_epi32(n[0], n[1], n[2], n[3]))
+    VALUE(_mm_set_epi32(n[0], n[1], n[2], n[3])) VALUE(_mm_setr_epi16(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]))
+    VALUE(_mm_set_epi16(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]))
+    VALUE(_mm_setr_epi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], 
+        n[8], n[9], n[10], n[11], n[12], n[13], n[14], n[15]))
+    VALUE(_mm_set_epi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], 
+        n[8], n[9], n[10], n[11], n[12], n[13], n[14], n[15]))
+    VALUE(_mm_set1_epi64x(n[0])) VALUE(_mm_set1_epi64(m[0])) VALUE(_mm_set1_epi32(n[0])) VALUE(_mm_set1_epi16(n[0]))
+    VALUE(_mm_set1_epi8(n[0])) VALUE(_mm_load_si128(memory)) VALUE(_mm_loadu_si128(memory))
+    VALUE(_mm_loadu_si16(memory)) VALUE(_mm_loadu_si32(memory)) VALUE(_mm_loadu_si64(memory))
+    VALUE(_mm_loadl_epi64(memory)) VALUE(_mm_addsub_ps(f[0], f[1])) VALUE(_mm_hadd_ps(f[0], f[1]))
+    VALUE(_mm_hsub_ps(f[0], f[1])) VALUE(_mm_addsub_pd(d[0], d[1])) VALUE(_mm_hadd_pd(d[0], d[1]))
+    VALUE(_mm_hsub_pd(d[0], d[1])) VALUE(_mm_movehdup_ps(f[0])) VALUE(_mm_moveldup_ps(f[0])) VALUE(_mm_movedup_pd(d[0]))
+    VALUE(_mm_loaddup_pd(memory)) VALUE(_mm_lddqu_si128(memory)) VALUE(_mm_abs_epi8(i[0])) VALUE(_mm_abs_epi16(i[0]))
+    VALUE(_mm_abs_epi32(i[0])) VALUE(_mm_hadd_epi16(i[0], i[1])) VALUE(_mm_hadd_epi32(i[0], i[1]))
+    VALUE(_mm_hadds_epi16(i[0], i[1])) VALUE(_mm_hsub_epi16(i[0], i[1])) VALUE(_mm_hsub_epi32(i[0], i[1]))
+    VALUE(_mm_hsubs_epi16(i[0], i[1])) VALUE(_mm_maddubs_epi16(i[0], i[1])) VALUE(_mm_mulhrs_epi16(i[0], i[1]))
+    VALUE(_mm_shuffle_epi8(i[0], i[1])) VALUE(_mm_sign_epi8(i[0], i[1])) VALUE(_mm_sign_epi16(i[0], i[1]))
+    VALUE(_mm_sign_epi32(i[0], i[1])) VALUE(_mm_cvtepi8_epi16(i[0])) VALUE(_mm_cvtepi8_epi32(i[0]))
+    VALUE(_mm_cvtepi8_epi64(i[0])) VALUE(_mm_cvtepi16_epi32(i[0])) VALUE(_mm_cvtepi16_epi64(i[0]))
+    VALUE(_mm_cvtepi32_epi64(i[0])) VALUE(_mm_cvtepu8_epi16(i[0])) VALUE(_mm_cvtepu8_epi32(i[0]))
+    VALUE(_mm_cvtepu8_epi64(i[0])) VALUE(_mm_cvtepu16_epi32(i[0])) VALUE(_mm_cvtepu16_epi64(i[0]))
+    VALUE(_mm_cvtepu32_epi64(i[0])) VALUE(_mm_minpos_epu16(i[0])) VALUE(_mm_min_epi8(i[0], i[1]))
+    VALUE(_mm_min_epi32(i[0], i[1])) VALUE(_mm_min_epu16(i[0], i[1])) VALUE(_mm_min_epu32(i[0], i[1]))
+    VALUE(_mm_max_epi8(i[0], i[1])) VALUE(_mm_max_epi32(i[0], i[1])) VALUE(_mm_max_epu16(i[0], i[1]))
+    VALUE(_mm_max_epu32(i[0], i[1])) VALUE(_mm_mul_epi32(i[0], i[1])) VALUE(_mm_mullo_epi32(i[0], i[1]))
+    VALUE(_mm_packus_epi32(i[0], i[1])) VALUE(_mm_cmpeq_epi64(i[0], i[1])) VALUE(_mm_cmpgt_epi64(i[0], i[1]))
+    VALUE(_mm_stream_load_si128(memory)) VALUE(_mm_testz_si128(i[0], i[1])) VALUE(_mm_testc_si128(i[0], i[1]))
+    VALUE(_mm_testnzc_si128(i[0], i[1])) VALUE(_mm_test_all_ones(i[0])) VALUE(_mm_blendv_epi8(i[0], i[1], i[2]))
+    VALUE(_mm_blendv_ps(f[0], f[1], f[2])) VALUE(_mm_blendv_pd(d[0], d[1], d[2])) VALUE(_mm_crc32_u8(n[0], n[1]))
+    VALUE(_mm_crc32_u16(n[0], n[1])) VALUE(_mm_crc32_u32(n[0], n[1])) VALUE(_mm_crc32_u64(n[0], n[1]))
+    VALUE(_mm_aesenc_si128(i[0], i[1])) VALUE(_mm_aesenclast_si128(i[0], i[1])) VALUE(_mm_aesdec_si128(i[0], i[1]))
+    VALUE(_mm_aesdeclast_si128(i[0], i[1])) VALUE(_mm_aesimc_si128(i[0]))
+    ORDERED(_mm_comilt_ss(f[0], f[1])) ORDERED(_mm_comile_ss(f[0], f[1])) ORDERED(_mm_comieq_ss(f[0], f[1]))
+    ORDERED(_mm_comineq_ss(f[0], f[1])) ORDERED(_mm_ucomilt_ss(f[0], f[1])) ORDERED(_mm_ucomile_ss(f[0], f[1]))
+    ORDERED(_mm_ucomieq_ss(f[0], f[1])) ORDERED(_mm_ucomineq_ss(f[0], f[1])) ORDERED(_mm_comilt_sd(d[0], d[1]))
+    ORDERED(_mm_comile_sd(d[0], d[1])) ORDERED(_mm_comieq_sd(d[0], d[1])) ORDERED(_mm_comineq_sd(d[0], d[1]))
+    ORDERED(_mm_ucomilt_sd(d[0], d[1])) ORDERED(_mm_ucomile_sd(d[0], d[1])) ORDERED(_mm_ucomieq_sd(d[0], d[1]))
+    ORDERED(_mm_ucomineq_sd(d[0], d[1]))
+    EFFECT(_mm_empty()) EFFECT(_mm_store_ps(memory, f[0])) EFFECT(_mm_storeu_ps(memory, f[0]))
+    EFFECT(_mm_stream_ps(memory, f[0])) EFFECT(_mm_store_ss(memory, f[0])) EFFECT(_mm_store1_ps(memory, f[0]))
+    EFFECT(_mm_storer_ps(memory, f[0])) EFFECT(_mm_storel_pi(memory, f[0])) EFFECT(_mm_storeh_pi(memory, f[0]))
+    EFFECT(_mm_sfence()) EFFECT(_mm_pause()) EFFECT(_mm_store_pd(memory, d[0])) EFFECT(_mm_storeu_pd(memory, d[0]))
+    EFFECT(_mm_stream_pd(memory, d[0])) EFFECT(_mm_store_sd(memory, d[0])) EFFECT(_mm_storeh_pd(memory, d[0]))
+    EFFECT(_mm_store1_pd(memory, d[0])) EFFECT(_mm_storer_pd(memory, d[0])) EFFECT(_mm_store_si128(memory, i[0]))
+    EFFECT(_mm_storeu_si128(memory, i[0])) EFFECT(_mm_storeu_si16(memory, i[0])) EFFECT(_mm_storeu_si32(memory, i[0]))
+    EFFECT(_mm_storeu_si64(memory, i[0])) EFFECT(_mm_storel_epi64(memory, i[0])) EFFECT(_mm_stream_si128(memory, i[0]))
+    EFFECT(_mm_stream_si32(memory, n[0])) EFFECT(_mm_stream_si64(memory, n[0]))
+    EFFECT(_mm_maskmoveu_si128(i[0], i[1], memory)) EFFECT(_mm_clflush(memory)) EFFECT(_mm_lfence())
+    EFFECT(_mm_mfence())
+}
+
+static void macros(void) {
+    VALUE(_mm_shuffle_pd(d[0], d[1], 1)) VALUE(_mm_slli_si128(i[0], 5)) VALUE(_mm_srli_si128(i[0], 5))
+    VALUE(_mm_shuffle_epi32(i[0], 0x9c)) VALUE(_mm_shufflelo_epi16(i[0], 0x9c)) VALUE(_mm_shufflehi_epi16(i[0], 0x9c))
+    VALUE(_mm_extract_epi16(i[0], 1)) VALUE(_mm_insert_epi16(i[0], n[0], 1)) VALUE(_mm_blend_epi16(i[0], i[1], 0x35))
+    VALUE(_mm_blend_ps(f[0], f[1], 5)) VALUE(_mm_blend_pd(d[0], d[1], 2)) VALUE(_mm_dp_ps(f[0], f[1], 0x35))
+    VALUE(_mm_dp_pd(d[0], d[1], 0x35)) VALUE(_mm_mpsadbw_epu8(i[0], i[1], 0x35)) VALUE(_mm_insert_ps(f[0], f[1], 0x35))
+    VALUE(_mm_extract_epi8(i[0], 1)) VALUE(_mm_insert_epi8(i[0], n[0], 1)) VALUE(_mm_extract_epi32(i[0], 1))
+    VALUE(_mm_insert_epi32(i[0], n[0], 1)) VALUE(_mm_extract_epi64(i[0], 1)) VALUE(_mm_insert_epi64(i[0], n[0], 1))
+    VALUE(_mm_extract_ps(f[0], 1)) VALUE(_mm_round_ps(f[0], 3)) VALUE(_mm_round_ss(f[0], f[1], 3))
+    VALUE(_mm_floor_ps(f[0])) VALUE(_mm_floor_ss(f[0], f[1])) VALUE(_mm_ceil_ps(f[0])) VALUE(_mm_ceil_ss(f[0], f[1]))
+    VALUE(_mm_round_pd(d[0], 3)) VALUE(_mm_round_sd(d[0], d[1], 3)) VALUE(_mm_floor_pd(d[0]))
+    VALUE(_mm_floor_sd(d[0], d[1])) VALUE(_mm_ceil_pd(d[0])) VALUE(_mm_ceil_sd(d[0], d[1]))
+    VALUE(_mm_cmpistrm(i[0], i[1], 0x0c)) VALUE(_mm_cmpistri(i[0], i[1], 0x0c)) VALUE(_mm_cmpistra(i[0], i[1], 0x0c))
+    VALUE(_mm_cmpistrc(i[0], i[1], 0x0c)) VALUE(_mm_cmpistro(i[0], i[1], 0x0c)) VALUE(_mm_cmpistrs(i[0], i[1], 0x0c))
+    VALUE(_mm_cmpistrz(i[0], i[1], 0x0c)) VALUE(_mm_cmpestrm(i[0], count, i[1], 9, 0x0c))
+    VALUE(_mm_cmpestri(i[0], count, i[1], 9, 0x0c)) VALUE(_mm_cmpestra(i[0], count, i[1], 9, 0x0c))
+    VALUE(_mm_cmpestrc(i[0], count, i[1], 9, 0x0c)) VALUE(_mm_cmpestro(i[0], count, i[1], 9, 0x0c))
+    VALUE(_mm_cmpestrs(i[0], count, i[1], 9, 0x0c)) VALUE(_mm_cmpestrz(i[0], count, i[1], 9, 0x0c))
+    VALUE(_mm_alignr_epi8(i[0], i[1], 5)) VALUE(_mm_aeskeygenassist_si128(i[0], 7))
+    VALUE(_mm_clmulepi64_si128(i[0], i[1], 0x10)) VALUE(_mm_shuffle_ps(f[0], f[1], 0x9c))
+    EFFECT(_mm_prefetch(memory, _MM_HINT_NTA)) EFFECT(_mm_prefetch(memory, _MM_HINT_T0))
+    _MM_TRANSPOSE4_PS(f[0], f[1], f[2], *(__m128 *)memory);
+    VALUE(f[0]) VALUE(f[1]) VALUE(f[2])
+    _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
+    VALUE(_MM_GET_ROUNDING_MODE()) VALUE(_mm_cvtps_epi32(*(volatile __m128 *)f))
+    _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
+}
+
+static void constants(void) {
+    VALUE(_mm_set_epi8(1, -2, 3, 4, 5, 6, 7, -8, 9, 10, 11, 12, 13, 14, 15, -16)) VALUE(_mm_set1_epi8(-3))
+    VALUE(_mm_set_epi16(1, -2, 3, 4, -5, 6, 7, -8)) VALUE(_mm_set1_epi16(-3)) VALUE(_mm_set_epi32(1, -2, 3, -4))
+    VALUE(_mm_set_ps(1, -2, 3, -4)) VALUE(_mm_set1_ps(0.5f)) VALUE(_mm_set_pd(1, -2)) VALUE(_mm_set_epi64x(-1, 2))
+    VALUE(_mm_slli_epi16(i[0], 3)) VALUE(_mm_srai_epi32(i[0], 300)) VALUE(_mm_srli_epi64(i[0], 33))
+}
+
+static void builtins(void) {
+    typedef char bytes __attribute__((vector_size(8)));
+    VALUE(__builtin_shuffle(f[0], (__v4si)i[0])) VALUE(__builtin_shuffle((__v8hi)i[0], (__v8hi)i[1], (__v8hi)i[2]))
+    VALUE(__builtin_shufflevector(f[0], f[1], 7, 0)) VALUE(__builtin_convertvector(i[0], __v2df))
+    VALUE(__builtin_ia32_pmovmskb(__builtin_ia32_pcmpeqb((bytes)m[0], (bytes)m[1])))
+    VALUE(__builtin_ia32_pmovmskb128(__builtin_ia32_pcmpeqb128((__v16qi)i[0], (__v16qi)i[1])))
+    VALUE(__builtin_popcountll(n[0])) VALUE(__builtin_popcount(n[0])) VALUE(_rotl(n[0], count))
+    __builtin_cpu_init();
+    VALUE(!__builtin_cpu_supports("cmov")) VALUE(!__builtin_cpu_supports("popcnt"))
+    VALUE(!__builtin_cpu_supports("ssse3")) VALUE(!__builtin_cpu_supports("sse4.2"))
+    VALUE(!__builtin_cpu_supports("avx")) VALUE(!__builtin_cpu_supports("avx2")) VALUE(!__builtin_cpu_supports("sse4a"))
+    VALUE(!__builtin_cpu_supports("xop")) VALUE(!__builtin_cpu_supports("fma")) VALUE(!__builtin_cpu_supports("bmi2"))
+    VALUE(!__builtin_cpu_supports("aes")) VALUE(!__builtin_cpu_supports("avx512f"))
+    VALUE(!__builtin_cpu_supports("avx512er")) VALUE(!__builtin_cpu_supports("avx512vbmi2"))
+    VALUE(!__builtin_cpu_is("intel")) VALUE(!__builtin_cpu_is("amd")) VALUE(__get_cpuid_max(0, 0))
+}
+
+static unsigned long long random_bits(void) {
+    static unsigned long long state = 1;
+    state ^= state << 13, state ^= state >> 7;
+    return state ^= state << 17;
+}
+
+/* Every other round has few distinct values, so that some are equal. */
+static void choose_operands(int round) {
+    int is_coarse = round % 2;
+    has_nans = round % 5 == 0, count = round % 35;
+    for (int k = 0; k < 12; k++) f[k / 4][k % 4] = (int)random_bits() % (is_coarse ? 3 : 9999) / 4.0f;
+    for (int k = 0; k < 6; k++) d[k / 2][k % 2] = (int)random_bits() % (is_coarse ? 3 : 9999) / 4.0;
+    for (int k = 0; k < 6; k++) i[k / 2][k % 2] = random_bits() & (is_coarse ? round % 3 ? 0x8101010101010101 : 7 : -1);
+    for (int k = 0; k < 16; k++) n[k] = random_bits(), x[k % 4] = n[k] % 999 / 8.0;
+    for (int k = 0; k < 4; k++) space[k / 2][k % 2] = random_bits();
+    memcpy(m, i, sizeof m);
+    if (has_nans) f[1][0] = d[1][0] = __builtin_nan("");
+}
+
+int main(void) {
+    for (int round = 0; round < 200; round++) {
+        choose_operands(round);
+        next = 0;
+        functions(), macros(), constants(), builtins();
+    }
+    for (int k = 0; k < next; k++) printf("%s %08x\n", results[k].text, results[k].digest);
+    void *block = _mm_malloc(1, 256);
+    printf("%d\n", (int)((size_t)block % 256));
+    _mm_free(block);
+}
