@@ -81,6 +81,11 @@ impl Location {
         }
     }
 
+    /// Of the closure that a nested function takes, given the target's register for it.
+    pub fn chain(reg: Reg) -> Self {
+        Self::Registers(PartList::from_iter([Part { reg, offset: 0, size: 8 }]))
+    }
+
     /// For the location of a pointer.
     pub fn carrier(self) -> Carrier {
         match self {

@@ -51,7 +51,7 @@ use frame::Frame;
 use legalize::{Abilities, Builder, Legalizer};
 use local_allocator::{Exhausted, LocalAllocator};
 use mir::{Allocation, Kind, Reg, RegSet, RegisterFile};
-use select::{Machine, Selector, Tables};
+use select::{Selector, Tables};
 use variables::Variables;
 
 /// A larger function goes to the local allocator, whose time is linear whatever the code.
@@ -72,7 +72,7 @@ impl CompiledFunction {
 }
 
 /// What a target decides outside selection and emission.
-trait Backend: Machine + Default {
+trait Backend: inline_asm::Dialect + Default {
     fn abilities(options: &Options) -> Abilities;
     /// `va_arg`: moves the list past its next argument, and gives that argument's address.
     fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value;
@@ -208,9 +208,12 @@ where
 
     fn select(&mut self, function: &Function, is_global: bool, frame: &mut Frame) -> Result<(), Fault> {
         let Self { options, analysis, variables, tables, machine, code, .. } = self;
-        frame.omits_pointer =
-            is_global && !options.keeps_frame_pointer && M::can_omit_frame_pointer(options, function, analysis);
+        let reserved = inline_asm::reserved_registers::<M>(function, &M::register_file(options, false))?;
+        let keeps_pointer = options.keeps_frame_pointer || reserved.contains(M::FRAME_POINTER);
+        frame.omits_pointer = is_global && !keeps_pointer && M::can_omit_frame_pointer(options, function, analysis);
         self.registers = M::register_file(options, frame.omits_pointer);
+        self.registers.general = self.registers.general - reserved;
+        self.registers.callee_saved = self.registers.callee_saved - reserved;
         let (abilities, registers, fault) = (self.abilities, self.registers, None);
         code.reset(function.blocks.len(), is_global);
         variables.reset(function, analysis, M::arrivals(options, function));

@@ -183,7 +183,7 @@ impl<'a> Compilation<'a> {
         module: &Module,
         on_demand: &[Body],
     ) -> Result<(), Reported> {
-        let mut unused: HashMap<SymbolId, &Body> = on_demand.iter().map(|body| (body.symbol, body)).collect();
+        let mut unused: HashMap<SymbolId, &Body> = on_demand.iter().map(|body| (body.head.symbol, body)).collect();
         let (mut optional_data, mut wanted, mut seen) = (HashMap::new(), Vec::new(), 0);
         for data in module.data.iter().filter(|_| !unused.is_empty()) {
             match data.is_on_demand {
@@ -206,7 +206,7 @@ impl<'a> Compilation<'a> {
             if wave.is_empty() {
                 break;
             }
-            wave.sort_unstable_by_key(|body| body.symbol);
+            wave.sort_unstable_by_key(|body| body.head.symbol);
             seen = items.len();
             items.extend(self.compile_functions(|_, submit| wave.into_iter().for_each(submit))?.1);
         }

@@ -10,6 +10,8 @@ pub struct Number {
     pub ty: Type,
     /// It has GNU's suffix `i`.
     pub is_imaginary: bool,
+    /// It has the suffix `wb`, and `ty` only gives its signedness.
+    pub is_bit_precise: bool,
 }
 
 pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
@@ -36,27 +38,32 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
         value = longer.ok_or("integer constant is too large for any type")?;
     }
     if suffix.is_empty() && !digits.is_empty() && i32::try_from(value).is_ok() {
-        return Ok(Number { bits: value.into(), ty: Type::INT, is_imaginary: false });
+        return Ok(Number { bits: value.into(), ty: Type::INT, is_imaginary: false, is_bit_precise: false });
     }
 
     let (without_i, is_imaginary) = strip_letter(suffix, b"ijIJ");
     let (longs, is_unsigned) = strip_letter(without_i, b"uU");
+    let is_bit_precise = matches!(longs, b"wb" | b"WB") && !is_imaginary;
     let ranks = match longs {
         _ if digits.is_empty() => &[][..],
         b"" => &[Class::Int, Class::Long, Class::LongLong],
         b"l" | b"L" => &[Class::Long, Class::LongLong],
         b"ll" | b"LL" => &[Class::LongLong],
+        _ if is_bit_precise => &[Class::LongLong],
         _ => &[],
     };
     if ranks.is_empty() {
         return Err(format!("invalid suffix on integer constant '{}'", text(spelling)));
+    }
+    if is_bit_precise && !is_unsigned && i64::try_from(value).is_err() {
+        return Err("integer constant is too large for any '_BitInt'".into());
     }
     let allowed = |sign| if sign == Sign::Signed { !is_unsigned } else { is_unsigned || radix != 10 };
     let signs = [Sign::Signed, Sign::Unsigned].into_iter().filter(|&sign| allowed(sign));
     let mut classes = ranks.iter().flat_map(|rank| signs.clone().map(|sign| rank.with_sign(sign)));
     let class =
         classes.find(|&class| model.wrap(value.into(), class) == value.into()).unwrap_or(Class::UnsignedLongLong);
-    Ok(Number { bits: value.into(), ty: Type::basic(class), is_imaginary })
+    Ok(Number { bits: value.into(), ty: Type::basic(class), is_imaginary, is_bit_precise })
 }
 
 /// Takes one of `letters` from either end of a suffix.
@@ -81,7 +88,7 @@ fn float(spelling: &[u8], model: Model) -> Result<Number, String> {
     };
     let value = ty.and_then(|ty| Some((ty, constant::parse_float(&digits, model.machine_type(ty.class()))?)));
     let (ty, bits) = value.ok_or_else(|| format!("invalid floating constant '{}'", text(spelling)))?;
-    Ok(Number { bits, ty, is_imaginary })
+    Ok(Number { bits, ty, is_imaginary, is_bit_precise: false })
 }
 
 /// The prefix of a string literal or character constant.

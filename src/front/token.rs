@@ -154,6 +154,7 @@ kinds! {
         // From here on, they start a type name.
         Atomic b"_Atomic",
         Attribute b"__attribute__" | b"__attribute",
+        BitInt b"_BitInt",
         Bool b"_Bool" | b"bool",
         Char b"char",
         Complex b"_Complex" | b"__complex" | b"__complex__",

@@ -21,13 +21,27 @@ id_type!(pub CallId => Call);
 id_type!(pub SwitchId => Switch);
 id_type!(pub AsmId => Asm);
 
+/// What a function does not share with those nested in it.
 #[derive(Clone, Default)]
-pub struct Body {
+pub struct Head {
     pub symbol: SymbolId,
     pub loc: Loc,
     pub signature: ir::Signature,
     pub parameters: Vec<(Passing, SlotId)>,
+    /// Runs before the root.
+    pub prologue: Option<StmtId>,
     pub root: Option<StmtId>,
+    pub calls_returns_twice: bool,
+    pub protection: Option<(ir::Coverage, ir::Guard)>,
+    /// Where the stack pointer is recorded whenever it moves.
+    pub stack_records: Vec<ir::Address>,
+    /// Set for `-g`.
+    pub debug: Option<ir::debug::FunctionId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Body {
+    pub head: Head,
     pub exprs: Vec<Expr>,
     pub stmts: Vec<Stmt>,
     /// Variables and temporaries. Lowering finds out how they are used.
@@ -41,15 +55,13 @@ pub struct Body {
     pub asms: Vec<Asm>,
     /// The members of every [`List`].
     pub lists: Vec<u32>,
-    pub calls_returns_twice: bool,
-    pub protection: Option<(ir::Coverage, ir::Guard)>,
+    /// Those of the file's global register variables.
+    pub reserved_registers: Vec<(Arc<[u8]>, Loc)>,
     /// A statement expression holds a label, so no expression can be dropped as unreachable.
     pub has_labels_in_expressions: bool,
-    /// These three are for `-g`.
-    pub debug: Option<ir::debug::FunctionId>,
-    /// Where each statement ends.
+    /// For `-g`, where each statement ends.
     pub ends: Vec<Loc>,
-    /// The blocks that declare variables, in order.
+    /// For `-g`, the blocks that declare variables, in order.
     pub scopes: Vec<StmtId>,
 }
 
@@ -63,8 +75,8 @@ pub struct List<T> {
 impl Body {
     /// Empties the body and keeps its memory.
     pub fn clear(&mut self) {
-        self.signature = ir::Signature::default();
-        self.parameters.clear();
+        self.head.parameters.clear();
+        self.head = Head { parameters: std::mem::take(&mut self.head.parameters), ..Head::default() };
         self.exprs.clear();
         self.stmts.clear();
         self.slots.clear();
@@ -78,7 +90,7 @@ impl Body {
         self.lists.clear();
         self.ends.clear();
         self.scopes.clear();
-        (self.calls_returns_twice, self.has_labels_in_expressions) = (false, false);
+        self.has_labels_in_expressions = false;
     }
 
     pub fn add_list<T: Id>(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {

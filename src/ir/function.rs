@@ -49,6 +49,8 @@ pub struct Function {
     pub inlined: super::debug::Inlined,
     /// What is asked of the stack protector.
     pub protection: Option<(Coverage, Guard)>,
+    /// The registers that global variables live in, and where each is declared.
+    pub reserved_registers: Vec<(Arc<[u8]>, Loc)>,
 }
 
 /// Which functions get a canary.
@@ -172,6 +174,8 @@ pub struct Signature {
     pub named: Option<u32>,
     /// A call passes its arguments as named ones, but the callee may turn out to be variadic.
     pub lacks_prototype: bool,
+    /// The first argument is the closure of a nested function. It has a register that no other argument takes.
+    pub has_chain: bool,
     pub convention: Convention,
 }
 
@@ -243,6 +247,7 @@ pub struct InlineAsm {
     pub is_volatile: bool,
     /// The outputs, then the inputs, as the template numbers them.
     pub operands: Vec<AsmOperand>,
+    /// `*` stands for every register.
     pub clobbers: Vec<Arc<[u8]>>,
     /// The targets of an `asm goto`, with their names.
     pub labels: Vec<(Arc<[u8]>, BlockId)>,

@@ -150,6 +150,7 @@ fn fits(caller: &Function, call: CallId, callee: &Function) -> bool {
     };
     let (call, arguments) = (&caller.calls[call], caller.arguments_of(&caller.calls[call]));
     (agree(call.signature.result, callee.signature.result)
+        && call.signature.has_chain == callee.signature.has_chain
         && (arguments.len() == callee.parameters.len()
             || callee.signature.named.is_some() && arguments.len() > callee.parameters.len()))
         && arguments.iter().zip(&callee.parameters).all(|(given, taken)| agree(given.0, taken.0))

@@ -16,13 +16,13 @@ Unknown name;                   // error: unknown type name 'Unknown'
 _Static_assert(0, "why");       // error: static assertion failed: why
 int lost(void) __attribute__((alias("nowhere")));   // error: not defined in this file
 void bare(void) __attribute__((naked));             // error: does not support the attribute
-register long stack __asm__("rsp");                 // error: global register variables
+register double stack __asm__("rsp");               // error: a global register cannot hold
 void body(void) {}
 void body(void) {}              // error: redefinition of 'body'
 
 void outer(int parameter) {
     int parameter;              // error: redeclaration
-    void inner(void) {}         // error: nested functions
+    static void inner(void) {}  // error: no storage class but 'auto'
     char sized[twice] = {0};    // error: cannot have an initializer
     void empty;                 // error: incomplete type
 }

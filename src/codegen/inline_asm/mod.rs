@@ -15,7 +15,7 @@ mod template;
 use std::ops::RangeInclusive;
 
 pub use constraint::{Allowed, spared_registers};
-pub use plan::{Choice, Plan};
+pub use plan::{Choice, Plan, reserved_registers};
 pub use template::Spelling;
 
 use super::address::Memory;

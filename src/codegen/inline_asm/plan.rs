@@ -4,10 +4,10 @@ use super::constraint::{Constraint, Match};
 use super::{Allowed, Dialect, Named, Shown};
 use crate::codegen::Position;
 use crate::codegen::address::Memory;
-use crate::codegen::mir::{FrameOffset, Reg, RegSet};
+use crate::codegen::mir::{FrameOffset, Reg, RegSet, RegisterFile};
 use crate::codegen::select::Selector;
 use crate::diag::{self, Fault, Loc};
-use crate::ir::{self, AsmOperand, AsmSource, InlineAsm, Op, SymbolRef, Type, Value};
+use crate::ir::{self, AsmOperand, AsmSource, Function, InlineAsm, Op, SymbolRef, Type, Value};
 
 /// As in gcc.
 const MOST_OPERANDS: usize = 30;
@@ -46,6 +46,10 @@ impl<M: Dialect> Selector<'_, M> {
         self.registers.general | self.registers.vector
     }
 
+    fn is_reserved(&self, reg: Reg) -> bool {
+        self.function.reserved_registers.iter().any(|(name, _)| M::named(name) == Some(Named::Register(reg)))
+    }
+
     pub(super) fn clobbers(&self, asm: &InlineAsm, loc: Loc) -> Result<RegSet, Fault> {
         asm.clobbers.iter().try_fold(RegSet::EMPTY, |clobbers, name| match M::named(name) {
             Some(Named::Register(reg)) if reg == M::FRAME_POINTER && !self.frame.omits_pointer => {
@@ -53,6 +57,7 @@ impl<M: Dialect> Selector<'_, M> {
             }
             Some(Named::Register(reg)) => Ok(clobbers | self.managed() & reg),
             Some(_) => Ok(clobbers),
+            None if &name[..] == b"*" => Ok(self.managed()),
             None => Err(unknown_register(name, loc)),
         })
     }
@@ -168,7 +173,9 @@ impl<M: Dialect> Selector<'_, M> {
     fn named_place(&self, name: &[u8], loc: Loc) -> Result<Choice<M::Special>, Fault> {
         match M::named(name) {
             Some(Named::Register(reg)) if self.managed().contains(reg) => Ok(Choice::Registers(reg.into())),
-            Some(Named::Register(reg)) if reg == M::FRAME_POINTER => Ok(Choice::Dedicated(reg)),
+            Some(Named::Register(reg)) if reg == M::FRAME_POINTER || self.is_reserved(reg) => {
+                Ok(Choice::Dedicated(reg))
+            }
             Some(Named::Dedicated(reg)) => Ok(Choice::Dedicated(reg)),
             Some(Named::Special(place)) => Ok(Choice::Special(place)),
             _ => Err(unknown_register(name, loc)),
@@ -185,6 +192,18 @@ impl<M: Dialect> Selector<'_, M> {
             if ty == Type::F80 || ty.size() > file.vector_size { RegSet::EMPTY } else { registers & file.vector };
         if vector.is_empty() || ty.is_integer() && !general.is_empty() { general } else { vector }
     }
+}
+
+/// The registers of `file` that the global register variables take. Code must never need them, so calls preserve them.
+/// i386 has none to spare.
+pub fn reserved_registers<M: Dialect>(function: &Function, file: &RegisterFile) -> Result<RegSet, Fault> {
+    let spare = if file.word_size == 8 { file.callee_saved & file.general } else { RegSet::EMPTY };
+    function.reserved_registers.iter().try_fold(RegSet::EMPTY, |reserved, (name, loc)| match M::named(name) {
+        Some(Named::Register(reg)) if spare.contains(reg) || reg == M::FRAME_POINTER => Ok(reserved | reg),
+        Some(Named::Dedicated(_)) => Ok(reserved),
+        Some(_) => Err(Fault::new(*loc, format!("tc cannot keep '{}' for a global variable", diag::text(name)))),
+        None => Err(unknown_register(name, *loc)),
+    })
 }
 
 fn impossible(operand: &AsmOperand, complaint: &str) -> Fault {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::registers::{ARGUMENTS, a, fa};
+use super::registers::{ARGUMENTS, T2, a, fa};
 use crate::codegen::Options;
 use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
 use crate::codegen::legalize::Builder;
@@ -22,6 +22,8 @@ pub struct Assigner<'a> {
     pub integers_used: u8,
     floats_left: Range<u8>,
     named_left: u32,
+    /// The next argument is the static chain.
+    has_chain: bool,
     pub stack: StackArguments,
     /// Empty for a result in memory.
     pub result: PartList,
@@ -37,12 +39,13 @@ impl<'a> Assigner<'a> {
             integers_used: 0,
             floats_left: 0..floats,
             named_left,
+            has_chain: false,
             stack: StackArguments::default(),
             result: PartList::default(),
             hidden: None,
         };
         // A result goes where a first argument of its type would.
-        let assigner = fresh(signature.named.unwrap_or(u32::MAX));
+        let assigner = Self { has_chain: signature.has_chain, ..fresh(signature.named.unwrap_or(u32::MAX)) };
         match fresh(1).next(signature.result) {
             Location::Reference(carrier) => Self { integers_used: 1, hidden: Some(carrier), ..assigner },
             location => Self { result: location.registers(), ..assigner },
@@ -52,6 +55,9 @@ impl<'a> Assigner<'a> {
     pub fn next(&mut self, passing: Passing) -> Location {
         let is_named = self.named_left > 0;
         self.named_left -= u32::from(is_named);
+        if std::mem::take(&mut self.has_chain) {
+            return Location::chain(T2);
+        }
         let flattened = match passing {
             _ if !is_named => None,
             Passing::Scalar(ty, _) if ty.is_float() => self.flatten(&[float_leaf(0, ty)]),

@@ -29,6 +29,7 @@ pub const fn fa(number: u8) -> Reg {
 }
 
 pub const T0: Reg = Reg(8);
+pub const T2: Reg = Reg(10);
 pub const S0: Reg = Reg(15);
 pub const RA: Reg = Reg(28);
 pub const SP: Reg = Reg(29);

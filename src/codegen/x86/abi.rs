@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::registers::{AX, CX, DI, DX, R8, R9, SI, xmm};
+use super::registers::{AX, CX, DI, DX, R8, R9, R10, SI, xmm};
 use crate::codegen::Options;
 use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
 use crate::codegen::legalize::Builder;
@@ -63,6 +63,8 @@ pub struct Assigner<'a> {
     pub result: Returned,
     /// Whether the callee pops all the stack arguments, or else just the address of the result.
     pops: (bool, bool),
+    /// The register of the next argument, if that is the static chain.
+    chain: Option<Reg>,
 }
 
 impl<'a> Assigner<'a> {
@@ -87,6 +89,7 @@ impl<'a> Assigner<'a> {
             vectors_used: 0,
             stack: StackArguments::default(),
             result: Returned::default(),
+            chain: None,
             pops: (!is_64_bit && style != CallStyle::C && !is_variadic, registers.is_empty()),
         };
         let result = match style {
@@ -100,7 +103,13 @@ impl<'a> Assigner<'a> {
         };
         let address = Passing::Scalar(options.word(), Sign::Unsigned);
         assigner.result = result.unwrap_or_else(|| Returned::Memory(assigner.next(address).carrier()));
+        assigner.chain = signature.has_chain.then_some(if is_64_bit { R10 } else { CX });
         assigner
+    }
+
+    /// Whether the register of the static chain is also one for arguments.
+    pub fn lacks_chain_register(&self) -> bool {
+        self.chain.is_some_and(|chain| self.integer_registers.contains(&chain))
     }
 
     /// The bytes of arguments that the callee takes off the stack.
@@ -115,6 +124,7 @@ impl<'a> Assigner<'a> {
     #[inline]
     pub fn next(&mut self, passing: Passing) -> Location {
         match passing {
+            _ if let Some(reg) = self.chain.take() => Location::chain(reg),
             _ if self.style == CallStyle::Microsoft => self.next_microsoft(passing),
             Passing::Scalar(Type::I32 | Type::I64, _) if self.is_64_bit && self.integers_used < 6 => {
                 let reg = INTEGER_ARGUMENTS[usize::from(self.integers_used)];

@@ -71,6 +71,9 @@ impl Selector<'_> {
     pub(super) fn enter(&mut self) {
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);
+        if assigner.lacks_chain_register() {
+            self.refuse("tc does not support a nested function under 'fastcall' or 'regparm(3)'");
+        }
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
         let named = (assigner.integers_used, assigner.vectors_used, assigner.stack.size as u32);
         self.machine.entry =

@@ -98,6 +98,12 @@ impl Builder<'_> {
             return NO_VALUE;
         }
         let result = self.emit(op, ty.widened());
+        if matches!(op, Op::Alloca { .. } | Op::StackRestore(_)) {
+            for &record in &self.body.head.stack_records {
+                let top = self.emit(Op::StackSave, self.model.word);
+                self.store(record, top, ir::Access::plain(self.model.word));
+            }
+        }
         self.extended(result, ty, self.sign(expr))
     }
 }

@@ -27,7 +27,7 @@ impl Builder<'_> {
             ExprKind::Convert(operand) if is_testable(operand) && self.keeps_zero(operand, condition) => {
                 self.branch(operand, yes, no);
             }
-            ExprKind::Intrinsic(Intrinsic::Expect { value, is_likely }) if !self.body.calls_returns_twice => {
+            ExprKind::Intrinsic(Intrinsic::Expect { value, is_likely }) if !self.body.head.calls_returns_twice => {
                 let rare = self.new_block();
                 self.branch(value, if is_likely { yes } else { rare }, if is_likely { rare } else { no });
                 self.label(rare);

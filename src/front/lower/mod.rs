@@ -70,7 +70,7 @@ impl Lowerer {
             out: &mut self.function,
             is_target: &mut self.is_target,
             is_open: false,
-            loc: body.loc,
+            loc: body.head.loc,
             weight: 1,
             depth: 0,
             fault: None,
@@ -79,8 +79,9 @@ impl Lowerer {
         };
         let entry = builder.new_block();
         builder.open(entry);
-        builder.statement(body.root.expect("the function was read without errors"));
-        body.root.into_iter().for_each(|root| builder.reach_end(root));
+        body.head.prologue.into_iter().for_each(|prologue| builder.statement(prologue));
+        builder.statement(body.head.root.expect("the function was read without errors"));
+        body.head.root.into_iter().for_each(|root| builder.reach_end(root));
         builder.terminate(Op::Return(None));
         if let Some(fault) = builder.fault {
             return Err(fault);
@@ -91,13 +92,14 @@ impl Lowerer {
 
     fn start(&mut self, body: &Body) {
         let out = &mut self.function;
-        (out.symbol, out.loc, out.signature) = (body.symbol, body.loc, body.signature);
-        out.calls_returns_twice = body.calls_returns_twice;
-        out.debug = body.debug;
+        (out.symbol, out.loc, out.signature) = (body.head.symbol, body.head.loc, body.head.signature);
+        out.calls_returns_twice = body.head.calls_returns_twice;
+        out.debug = body.head.debug;
         out.scopes.clear();
         out.scopes.resize(body.scopes.len(), 0..0);
-        out.protection = body.protection;
-        out.parameters.clone_from(&body.parameters);
+        out.protection = body.head.protection;
+        out.parameters.clone_from(&body.head.parameters);
+        out.reserved_registers.clone_from(&body.reserved_registers);
         out.slots.clone_from(&body.slots);
         out.aggregates.clone_from(&body.aggregates);
         out.blocks.clear();

@@ -66,7 +66,7 @@ impl Builder<'_> {
     fn return_statement(&mut self, value: Option<ExprId>, from: Option<GuardId>) {
         let result = match value {
             Some(value) if !self.body.exprs[value].ty.is(Class::Void) => {
-                Some(self.operand(value, self.body.signature.result))
+                Some(self.operand(value, self.body.head.signature.result))
             }
             _ => {
                 self.optional_effect(value);

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::machine::snippets;
 use super::{Parsed, Parser};
-use crate::diag::Loc;
+use crate::diag::{self, Loc};
 use crate::front::Definition;
 use crate::front::names::Name;
 use crate::front::token::Kind;
@@ -25,6 +26,31 @@ fn memory_letters(arch: Arch) -> &'static [u8] {
 enum Direction {
     In,
     Out,
+}
+
+/// A template with `.Lexit1_%=` and so on in place of its labels, and room for one more operand. Each `+` output has a
+/// hidden number between those of the operands and those of the labels.
+fn redirected(asm: &InlineAsm) -> Vec<u8> {
+    let first_label = asm.operands.len() + asm.operands.iter().filter(|it| it.constraint.contains(&b'+')).count();
+    let (mut text, mut rest) = (Vec::new(), &asm.template[..]);
+    while let Some(percent) = memchr::memchr(b'%', rest) {
+        let start = percent + 1 + usize::from(rest.get(percent + 1).is_some_and(u8::is_ascii_alphabetic));
+        let digits = rest[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let number = diag::text(&rest[start..start + digits]).parse::<usize>().ok();
+        let named =
+            asm.labels.iter().position(|(name, _)| rest[start..].starts_with(&[b"[", &name[..], b"]"].concat()));
+        let (kept, replacement, end) = match (number, named) {
+            (_, Some(label)) => (percent, format!(".Lexit{}_%=", label + 1), start + asm.labels[label].0.len() + 2),
+            (Some(number), _) if number >= first_label => {
+                (percent, format!(".Lexit{}_%=", number - first_label + 1), start + digits)
+            }
+            (Some(number), _) if number >= asm.operands.len() => (start, (number + 1).to_string(), start + digits),
+            _ => (rest.len().min(percent + 2), String::new(), rest.len().min(percent + 2)),
+        };
+        text.extend([&rest[..kept], replacement.as_bytes()].concat());
+        rest = &rest[end..];
+    }
+    [&text, rest].concat()
 }
 
 impl Parser<'_, '_> {
@@ -55,14 +81,55 @@ impl Parser<'_, '_> {
             false => Vec::new(),
         };
         self.expect(Kind::RightParen)?;
-        if is_goto && outputs.iter().any(|(_, (_, role))| *role != AsmRole::Memory) {
-            return self.fail(loc, "tc does not support 'asm goto' with outputs in registers");
-        }
+        let needs_exits = is_goto && outputs.iter().any(|(_, (_, role))| *role != AsmRole::Memory);
         let is_volatile = is_volatile || outputs.is_empty();
         let (described, operands) = outputs.into_iter().chain(inputs).unzip();
         let (names, labels) = targets.into_iter().map(|(name, label)| ((name, BlockId::new(0)), label)).unzip();
         let asm = InlineAsm { template, is_basic, is_volatile, operands: described, clobbers, labels: names };
-        Ok(Stmt::Asm(AsmId::push(&mut self.body.asms, Asm { asm, operands, labels, loc })))
+        let statement = Asm { asm, operands, labels, loc };
+        Ok(if needs_exits {
+            self.with_exits(statement)
+        } else {
+            Stmt::Asm(AsmId::push(&mut self.body.asms, statement))
+        })
+    }
+
+    /// The outputs of an `asm goto` must be stored wherever it goes. So it becomes a plain statement whose labels are its
+    /// own, and which tells in one more output which of them it took.
+    fn with_exits(&mut self, Asm { mut asm, mut operands, labels, loc }: Asm) -> Stmt {
+        let (exit, leave) = (self.temporary(Type::INT, loc), snippets(self.options.target).leave);
+        let mut template = redirected(&asm);
+        for number in 0..=labels.len() {
+            let leave = leave.replace("NUMBER", &number.to_string()).replace("LABEL", ".Lexit%=");
+            template.extend(format!("\n.Lexit{number}_%=: {leave}").bytes());
+        }
+        template.extend(b"\n.Lexit%=:");
+        (asm.template, asm.labels) = (template.into(), Vec::new());
+        let (name, constraint, source) = (Some(b"exit"[..].into()), b"=r"[..].into(), AsmSource::None);
+        asm.operands.push(AsmOperand {
+            name,
+            constraint,
+            register: None,
+            is_assigned: false,
+            ty: ir::Type::I32,
+            source,
+            loc,
+        });
+        operands.push((exit, AsmRole::Output));
+        let id = AsmId::push(&mut self.body.asms, Asm { asm, operands, labels: Vec::new(), loc });
+        let mut statements = vec![self.add_statement(Stmt::Asm(id))];
+        for (number, label) in (1..).zip(labels) {
+            let (number, from) = (self.int(number, loc), self.function.jumps.guard);
+            let (condition, then) =
+                (self.arithmetic(Kind::EqualEqual, exit, number, loc), self.add_statement(Stmt::Goto { label, from }));
+            statements.push(self.add_statement(Stmt::If { condition, then, otherwise: None }));
+        }
+        Stmt::Block {
+            statements: self.body.add_list(statements),
+            slots: self.body.add_list([]),
+            inner: None,
+            outer: None,
+        }
     }
 
     fn text_of(&self, name: Name) -> Arc<[u8]> {
@@ -94,7 +161,7 @@ impl Parser<'_, '_> {
             return self.fail(loc, "the constraint of an output has '=' or '+', and that of an input has neither");
         }
         let register = match self.kind(expr) {
-            ExprKind::Local(slot) => {
+            ExprKind::Local(slot) | ExprKind::Literal { slot, .. } => {
                 self.function.registers.get(&slot).copied().flatten().map(|name| self.text_of(name))
             }
             _ => None,

@@ -27,10 +27,14 @@ impl Parser<'_, '_> {
         self.check_modifiable(target, loc)?;
         self.note_assignment(target);
         let value = self.assignable(value, self.ty(target), Purpose::Assignment)?;
-        match self.is_wide_atomic(self.ty(target)) {
-            true => self.wide_atomic_store(target, value, loc),
-            false => Ok(self.store(target, value, loc)),
+        if self.is_wide_atomic(self.ty(target)) {
+            return self.wide_atomic_store(target, value, loc);
         }
+        if self.class(target) == Class::Record && self.has_variable_size(self.ty(target)) {
+            return self.copy_variable_record(target, value, loc);
+        }
+        let store = self.store(target, value, loc);
+        self.written_back(target, store)
     }
 
     /// `++` or `--`
@@ -62,7 +66,8 @@ impl Parser<'_, '_> {
         let stand_in = self.stand_in(operand);
         let value = self.binary_operator(operator, old, stand_in, loc)?;
         let value = self.assignable(value, ty, Purpose::Assignment)?;
-        Ok(self.add(ExprKind::Update { target, operand, value, yields }, ty.unqualified(), loc))
+        let update = self.add(ExprKind::Update { target, operand, value, yields }, ty.unqualified(), loc);
+        self.written_back(target, update)
     }
 
     /// What stands for the operand of an `Update` in its new value.

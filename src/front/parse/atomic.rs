@@ -172,6 +172,7 @@ impl Parser<'_, '_> {
         if self.class(pointer) != Class::Pointer
             || !ty.class().is_integer_or_pointer()
             || self.types.size(ty) > LARGEST_PRIMITIVE
+            || self.types.bit_width(ty).is_some()
         {
             let given = self.show(self.ty(pointer));
             return self.fail(

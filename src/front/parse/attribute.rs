@@ -36,6 +36,10 @@ bitflags::bitflags! {
         const PURE = 1 << 15;
         /// The keyword.
         const CONSTEXPR = 1 << 20;
+        /// Of a nested function: it uses nothing of the functions around it.
+        const STANDS_ALONE = 1 << 24;
+        /// Of a nested function: its address is taken, and it may use something of them.
+        const NEEDS_TRAMPOLINE = 1 << 25;
     }
 }
 
@@ -377,7 +381,11 @@ impl Parser<'_, '_> {
         };
         if attributes.vector_size != 0 {
             let (size, element_size) = (u64::from(attributes.vector_size), self.types.size(ty));
-            if !ty.class().is_real() || ty.is(Class::Bool) || !size.is_multiple_of(element_size) {
+            if !ty.class().is_real()
+                || ty.is(Class::Bool)
+                || self.types.bit_width(ty).is_some()
+                || !size.is_multiple_of(element_size)
+            {
                 return self.fail(loc, format!("a vector of {size} bytes cannot be made of {}", self.show(ty)));
             }
             ty = self.types.vector_of(ty, size / element_size);

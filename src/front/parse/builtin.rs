@@ -214,6 +214,12 @@ impl Parser<'_, '_> {
             }
             Primitive::Shuffle => self.shuffle(arguments, loc)?,
             Primitive::ShuffleVector => self.shuffle_by_constants(arguments, loc)?,
+            Primitive::ClearCache => self.clear_cache(arguments, loc)?,
+            Primitive::SetJump => self.set_jump(arguments, loc)?,
+            Primitive::LongJump => self.exactly(arguments, loc).and_then(|[buffer, _]| self.long_jump(buffer, loc))?,
+            Primitive::StackSave => {
+                self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::StackSave, any, loc))?
+            }
             Primitive::Trap => {
                 self.exactly::<0>(arguments, loc).map(|_| self.intrinsic(Intrinsic::Trap, Type::VOID, loc))?
             }
@@ -240,7 +246,7 @@ impl Parser<'_, '_> {
                 self.exactly(arguments, loc).and_then(|[pointer, kind]| self.object_size(pointer, kind, loc))?
             }
             Primitive::VaPack | Primitive::VaPackLength => {
-                if self.body.signature.named.is_none() {
+                if self.body.head.signature.named.is_none() {
                     return self.fail(loc, "this builtin is used in a function that has no '...'");
                 }
                 self.function.argument_pack = Some(loc);
@@ -264,10 +270,10 @@ impl Parser<'_, '_> {
             Primitive::SignBit => self.exactly(arguments, loc).and_then(|[value]| self.sign_bit(value, loc))?,
             Primitive::VaStart(style) => {
                 let [list, _] = self.exactly(arguments, loc)?;
-                if self.body.signature.named.is_none() {
+                if self.body.head.signature.named.is_none() {
                     return self.fail(loc, "'va_start' is used in a function that has no '...'");
                 }
-                let is_microsoft = self.body.signature.convention.style == CallStyle::Microsoft;
+                let is_microsoft = self.body.head.signature.convention.style == CallStyle::Microsoft;
                 if is_microsoft != (style == CallStyle::Microsoft) || is_microsoft != self.is_microsoft_list(list) {
                     return self.fail(loc, "'ms_abi', '__builtin_ms_va_start' and '__builtin_ms_va_list' go together");
                 }

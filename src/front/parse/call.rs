@@ -46,7 +46,14 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn call_with(&mut self, function: ExprId, mut arguments: Arguments, loc: Loc) -> Parsed<ExprId> {
-        let callee = self.rvalue(function)?;
+        let chain = self.closure_of(function).map(|(_, closure)| self.address_of_slot(closure, loc));
+        let callee = match chain {
+            None => self.rvalue(function)?,
+            Some(_) => {
+                let pointer = self.types.pointer_to(self.ty(function));
+                self.add(ExprKind::AddressOf(function), pointer, loc)
+            }
+        };
         let ty = self.types.base(self.ty(callee));
         if self.class(callee) != Class::Pointer || !ty.is(Class::Function) {
             return self.fail(loc, format!("something of type {} cannot be called", self.show(self.ty(function))));
@@ -66,19 +73,20 @@ impl Parser<'_, '_> {
         }
 
         let start = self.body.arguments.len() as u32;
-        for &argument in &arguments {
+        for argument in chain.into_iter().chain(arguments) {
             let passing = self.passing(self.ty(argument));
             self.body.arguments.push((passing, argument));
         }
-        let named = signature.is_variadic.then_some(named);
+        let named = signature.is_variadic.then_some(named + usize::from(chain.is_some()));
         let marks = self.marks_of(function);
-        self.body.calls_returns_twice |= marks.contains(Marks::RETURNS_TWICE);
+        self.body.head.calls_returns_twice |= marks.contains(Marks::RETURNS_TWICE);
         let call = Call {
             callee,
             signature: ir::Signature {
                 result: self.passing(result),
                 named: named.map(|count| count as u32),
                 lacks_prototype: !signature.is_prototype,
+                has_chain: chain.is_some(),
                 convention: signature.convention,
             },
             arguments: start..self.body.arguments.len() as u32,

@@ -73,6 +73,7 @@ impl Parser<'_, '_> {
     pub(super) fn promoted_type(&self, value: ExprId) -> Type {
         let class = self.class(value);
         match self.field_width(value) {
+            _ if self.types.bit_width(self.ty(value)).is_some() => self.ty(value).unqualified(),
             Some(..32) => Type::INT,
             Some(32) => Type::basic(Class::Int.with_sign(self.model.sign(class))),
             _ if class.is_integer() => Type::basic(class.max(Class::Int)),
@@ -104,15 +105,22 @@ impl Parser<'_, '_> {
         if (from == Class::Complex || to.is(Class::Complex)) && !to.is(Class::Void) {
             return self.convert_complex(value, to);
         }
-        match self.body.constant(value).filter(|_| to.class().is_scalar()) {
-            Some(bits) => {
-                let (machine, sign) = self.model.as_converted(from);
-                let source = if machine.is_float() { bits } else { constant::wrap(bits, machine, sign) };
-                let target = (self.model.machine_type(to.class()), self.model.sign(to.class()));
-                self.constant(constant::convert(source, (machine, sign), target), to, loc)
-            }
-            None => self.add(ExprKind::Convert(value), to, loc),
+        let value = self.in_carrier(value);
+        match self.types.bit_width(to) {
+            Some(width) => self.convert_to_bit_int(value, to, width),
+            None => self.change_scalar(value, to),
         }
+    }
+
+    /// Between scalars that each fill their machine type.
+    pub(super) fn change_scalar(&mut self, value: ExprId, to: Type) -> ExprId {
+        let Some(bits) = self.body.constant(value).filter(|_| to.class().is_scalar()) else {
+            return self.add(ExprKind::Convert(value), to, self.loc(value));
+        };
+        let (machine, sign) = self.model.as_converted(self.class(value));
+        let source = if machine.is_float() { bits } else { constant::wrap(bits, machine, sign) };
+        let target = (self.model.machine_type(to.class()), self.model.sign(to.class()));
+        self.constant(constant::convert(source, (machine, sign), target), to, self.loc(value))
     }
 
     /// An `int` that is 1 unless the scalar or complex `value` is zero.
@@ -120,7 +128,10 @@ impl Parser<'_, '_> {
         match self.kind(value) {
             ExprKind::Compare(..) | ExprKind::And(..) | ExprKind::Or(..) => value,
             _ if self.class(value) == Class::Complex => self.complex_truth(value),
-            _ => self.against_zero(Kind::BangEqual, value, self.loc(value)),
+            _ => {
+                let value = self.in_carrier(value);
+                self.against_zero(Kind::BangEqual, value, self.loc(value))
+            }
         }
     }
 
@@ -132,7 +143,9 @@ impl Parser<'_, '_> {
             ir::Type::Void if self.class(value) != Class::Complex => {
                 self.fail(self.loc(value), format!("a scalar is needed here, not {}", self.show(self.ty(value))))
             }
-            ir::Type::I8 | ir::Type::I16 | ir::Type::I32 | ir::Type::I64 if !self.is_in_static_initializer => Ok(value),
+            ir::Type::I8 | ir::Type::I16 | ir::Type::I32 | ir::Type::I64 if !self.is_in_static_initializer => {
+                Ok(self.in_carrier(value))
+            }
             _ => Ok(self.boolean(value)),
         }
     }

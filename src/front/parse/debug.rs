@@ -135,7 +135,7 @@ impl Parser<'_, '_> {
             return;
         }
         let mut body = Scope { inner: self.notes.scopes.split_off(first_scope), ..Scope::default() };
-        if self.body.scopes.last() == self.body.root.as_ref() {
+        if self.body.scopes.last() == self.body.head.root.as_ref() {
             body = body.inner.pop().unwrap_or_default();
         }
         let named = self.function.parameters.iter().filter(|parameter| parameter.name != Name::NONE).count();
@@ -151,7 +151,7 @@ impl Parser<'_, '_> {
         let signature = if self.notes_everything() { self.signature_of(declarator.ty) } else { Default::default() };
         let (name, loc) = (self.spelled(declarator.name), declarator.loc);
         let function = debug::Function { name, loc, end, signature, parameters, body };
-        self.body.debug = Some(FunctionId::push(&mut self.notes.declarations.functions, function));
+        self.body.head.debug = Some(FunctionId::push(&mut self.notes.declarations.functions, function));
     }
 
     pub(super) fn finish_notes(&mut self) -> debug::Declarations {

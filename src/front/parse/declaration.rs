@@ -50,18 +50,20 @@ impl Parser<'_, '_> {
         }
         let (is_file_scope, first_size) = (self.scopes.is_file_scope(), self.size_computations.len());
         let specifiers = self.specifiers()?;
-        let mut context = if is_file_scope { Context::External } else { Context::Named };
+        let mut context = Context::First;
+        self.compute_sizes(first_size);
         if self.eat(Kind::Semicolon) {
-            self.size_computations.truncate(first_size);
             return Ok(());
         }
         loop {
+            let start = self.start();
             let declarator = self.declarator(&specifiers, context)?;
-            if declarator.has_parameters && (self.at(Kind::LeftBrace) || self.starts_parameter_declaration()) {
-                return match context {
-                    Context::External => self.function_definition(&specifiers, declarator),
-                    _ if is_file_scope => Err(self.missing(Kind::Semicolon)),
-                    _ => self.fail(declarator.loc, "tc does not support nested functions"),
+            if context == Context::First && self.at_function_body(&declarator) {
+                return match is_file_scope {
+                    true => self.function_definition(&specifiers, declarator),
+                    false if self.size_computations.len() > first_size => self
+                        .fail(declarator.loc, "tc does not support a size that is not constant in a function's result"),
+                    false => self.nested_function(&specifiers, declarator, start),
                 };
             }
             self.compute_sizes(first_size);
@@ -125,9 +127,10 @@ impl Parser<'_, '_> {
             &Specifiers { storage: if is_constexpr { Storage::Static } else { specifiers.storage }, ..*specifiers };
         match specifiers.storage {
             Storage::Typedef => self.type_definition(&declarator),
-            Storage::Register if is_file_scope && declarator.asm_name.is_some() => {
-                self.fail(loc, "tc does not support global register variables")
+            Storage::Register if let Some(register) = declarator.asm_name.filter(|_| is_file_scope) => {
+                self.global_register(&declarator, register)
             }
+            Storage::Auto if is_function && !is_file_scope => self.declare_nested(&declarator).map(drop),
             Storage::Auto | Storage::Register if is_file_scope || is_function => {
                 self.fail(loc, "only a local variable can be 'auto' or 'register'")
             }

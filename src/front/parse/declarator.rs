@@ -19,8 +19,8 @@ use crate::ir::Convention;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Context {
-    /// At file scope, where a function's body may follow.
-    External,
+    /// The first of a declaration, which a function's body may follow.
+    First,
     Named,
     /// The name may be left out, and an array or function is adjusted to a pointer.
     Parameter,
@@ -126,7 +126,7 @@ impl Parser<'_, '_> {
             self.derivations.push(Derivation::Pointer(qualifiers));
             return Ok(());
         }
-        let needs_name = matches!(context, Context::External | Context::Named);
+        let needs_name = matches!(context, Context::First | Context::Named);
         match self.token.kind {
             Kind::Identifier if context != Context::Abstract => {
                 let name = self.advance();
@@ -149,7 +149,7 @@ impl Parser<'_, '_> {
             if self.eat(Kind::LeftBracket) {
                 self.array_brackets(context)?;
             } else if self.eat(Kind::LeftParen) {
-                self.parameter_list(context == Context::External && self.derivations.len() == start)?;
+                self.parameter_list(context == Context::First && self.derivations.len() == start)?;
             } else if self.at(Kind::Attribute) && self.token.name == Name::NONE {
                 self.attributes(&mut result.attributes)?;
             } else {
@@ -222,15 +222,15 @@ impl Parser<'_, '_> {
     }
 
     fn variable_array(&mut self, element: Type, count: Option<ExprId>) -> Type {
-        let size_t = Type::basic(self.model.size_t());
-        let slot = self.new_slot(size_t);
-        if let Some(count) = count {
-            let loc = self.loc(count);
-            let (count, element_size) = (self.convert(count, size_t), self.size_of(element, loc));
-            let (target, size) = (self.local(slot, size_t, loc), self.arithmetic(Kind::Star, count, element_size, loc));
-            let computation = self.store(target, size, loc);
-            self.size_computations.push(computation);
-        }
+        let slot = match count {
+            None => self.new_slot(self.size_t()),
+            Some(count) => {
+                let loc = self.loc(count);
+                let (count, element_size) = (self.convert(count, self.size_t()), self.size_of(element, loc));
+                let size = self.arithmetic(Kind::Star, count, element_size, loc);
+                self.computed_size(size)
+            }
+        };
         self.types.array_of(element, Length::Variable(slot))
     }
 
@@ -252,14 +252,16 @@ impl Parser<'_, '_> {
                     false => this.identifier_list(&mut parameters).map(|()| false)?,
                 };
                 if may_be_defined {
-                    this.function.keep_parameters(&parameters, this.scopes.innermost(), is_prototype);
+                    let kept = &mut this.parameter_list;
+                    parameters[..].clone_into(&mut kept.parameters);
+                    this.scopes.innermost().clone_into(&mut kept.scope);
+                    this.size_computations[computations..].clone_into(&mut kept.size_computations);
+                    kept.is_identifier_list = is_identifier_list;
                 }
                 Ok(is_variadic)
             })
         })?;
-        if !may_be_defined {
-            self.size_computations.truncate(computations);
-        }
+        self.size_computations.truncate(computations);
         self.expect(Kind::RightParen)?;
 
         let types = &mut self.types.parameter_types;

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::attribute::Marks;
 use super::declarator::{Context, Declarator, Parameter};
 use super::jump::Jumps;
+use super::nested::Closure;
 use super::scope::Binding;
 use super::specifier::{Specifiers, Storage};
 use super::symbol::{Origin, State};
@@ -38,23 +39,25 @@ pub struct FunctionState {
     pub latest_constexpr: Option<(ExprId, ExprId)>,
     /// Where it passes on its variable arguments with `__builtin_va_arg_pack`, or counts them.
     pub argument_pack: Option<Loc>,
-    /// The parameters of the last declarator that a body could follow, and everything declared among them.
     pub parameters: Vec<Parameter>,
-    parameter_scope: Vec<Binding>,
-    has_identifier_list: bool,
+    pub closures: Vec<Closure>,
 }
 
-impl FunctionState {
-    pub fn keep_parameters(&mut self, parameters: &[Parameter], scope: &[Binding], is_prototype: bool) {
-        parameters.clone_into(&mut self.parameters);
-        scope.clone_into(&mut self.parameter_scope);
-        self.has_identifier_list = !is_prototype && !parameters.is_empty();
-    }
+/// That of the last declarator that a body could follow.
+#[derive(Default)]
+pub struct ParameterList {
+    pub parameters: Vec<Parameter>,
+    /// Everything that is declared among them.
+    pub scope: Vec<Binding>,
+    pub size_computations: Vec<ExprId>,
+    pub is_identifier_list: bool,
 }
 
 impl Parser<'_, '_> {
-    pub(super) fn starts_parameter_declaration(&self) -> bool {
-        self.function.has_identifier_list && self.scopes.is_file_scope() && self.starts_declaration(self.token)
+    #[inline]
+    pub(super) fn at_function_body(&self, declarator: &Declarator) -> bool {
+        let at_parameter_declaration = || self.parameter_list.is_identifier_list && self.starts_declaration(self.token);
+        declarator.has_parameters && (self.at(Kind::LeftBrace) || at_parameter_declaration())
     }
 
     /// `[declaration ...] { block-item ... }`, after the declarator
@@ -69,29 +72,38 @@ impl Parser<'_, '_> {
         self.supersede_inline_definition(symbol, specifiers);
         self.check_undefined(symbol, declarator.loc)?;
         let entity = self.entity(symbol);
-        (entity.loc, entity.is_builtin) = (declarator.loc, false);
-        (entity.state, self.body.symbol, self.body.loc) = (State::Defined, symbol, declarator.loc);
-        self.body.protection = self.protection_of(symbol, declarator.loc);
+        (entity.loc, entity.is_builtin, entity.state) = (declarator.loc, false, State::Defined);
         if specifiers.is_inline {
             self.add_inline_copy(symbol);
         }
-
-        (self.function.name, self.function.name_string) = (declarator.name, None);
-        let first_scope = self.notes.scopes.len();
-        let root = self.scoped(|this| this.function_body(&declarator));
-        (self.function.name, self.function.name_string) = (Name::NONE, None);
-        self.finish_jumps();
-        self.body.root = Some(root?);
+        self.define_body(symbol, &declarator)?;
         if let Some(loc) = self.function.argument_pack.take().filter(|_| !self.options.is_optimizing) {
             return self.leave_to_library(symbol, specifiers, loc);
         }
-        self.note_function(&declarator, first_scope);
         if specifiers.is_inline {
             self.symbols.inline_bodies.push(self.body.clone());
         } else if !self.pp.diag.has_errors() {
             (self.define)(Definition::Function(&self.body));
         }
         Ok(())
+    }
+
+    /// Reads what follows the declarator, and completes the head of the body.
+    pub(super) fn define_body(&mut self, symbol: SymbolId, declarator: &Declarator) -> Parsed<()> {
+        (self.body.head.symbol, self.body.head.loc) = (symbol, declarator.loc);
+        self.body.head.protection = self.protection_of(symbol, declarator.loc);
+        (self.function.name, self.function.name_string) = (declarator.name, None);
+        std::mem::swap(&mut self.function.parameters, &mut self.parameter_list.parameters);
+        let first_scope = self.notes.scopes.len();
+        let read = self.scoped(|this| this.function_body(declarator)).and_then(|root| {
+            self.body.head.root = Some(root);
+            self.note_function(declarator, first_scope);
+            self.prepare_for_nested().map(|prologue| self.body.head.prologue = prologue)
+        });
+        (self.function.name, self.function.name_string) = (Name::NONE, None);
+        self.function.closures.clear();
+        self.finish_jumps();
+        read
     }
 
     /// Drops a definition that only inlining could compile, if it merely stands in for an external one.
@@ -113,7 +125,7 @@ impl Parser<'_, '_> {
             return Ok(());
         };
         let signature = self.types.signature(ty);
-        if signature.is_prototype && signature.parameters.len() != self.function.parameters.len() {
+        if signature.is_prototype && signature.parameters.len() != self.parameter_list.parameters.len() {
             return self.clash(declarator.loc, "the number of parameters differs from that in the prototype", loc);
         }
         if self.types.compatible(self.types.base(ty), self.types.base(declarator.ty)) {
@@ -128,12 +140,12 @@ impl Parser<'_, '_> {
         if !self.entity(symbol).is_defined() || !self.has_gnu_inline(symbol) || is_extern_inline {
             return;
         }
-        let Some(index) = self.symbols.inline_bodies.iter().position(|body| body.symbol == symbol) else { return };
+        let Some(index) = self.symbols.inline_bodies.iter().position(|body| body.head.symbol == symbol) else { return };
         let entity = self.entity(symbol);
         if entity.origin == Origin::External && (specifiers.is_inline || !entity.needs_external_definition) {
             entity.state = State::Declared;
             match entity.inline_copy.take() {
-                Some(copy) => self.symbols.inline_bodies[index].symbol = copy,
+                Some(copy) => self.symbols.inline_bodies[index].head.symbol = copy,
                 None => _ = self.symbols.inline_bodies.remove(index),
             }
         }
@@ -154,13 +166,16 @@ impl Parser<'_, '_> {
     }
 
     fn function_body(&mut self, declarator: &Declarator) -> Parsed<StmtId> {
-        for index in 0..self.function.parameter_scope.len() {
-            let binding = self.function.parameter_scope[index];
+        let (first_size, first_slot) = (self.size_computations.len(), self.scope_slots.len());
+        self.size_computations.append(&mut self.parameter_list.size_computations);
+        for index in 0..self.parameter_list.scope.len() {
+            let binding = self.parameter_list.scope[index];
             self.bind(binding.name, binding.loc, binding.ty, binding.meaning);
         }
         while !self.at(Kind::LeftBrace) {
             self.parameter_declaration()?;
         }
+        self.scope_slots.truncate(first_slot);
         let result = self.types.base(declarator.ty);
         if !result.is(Class::Void) && !self.types.is_complete(result) {
             return self
@@ -169,7 +184,7 @@ impl Parser<'_, '_> {
         self.function.result = result;
         self.block(|this| {
             this.receive_parameters(declarator.ty)?;
-            this.compute_sizes(0);
+            this.compute_sizes(first_size);
             this.braced(Self::block_items)?;
             if this.pp.names.bytes(declarator.name) == b"main" && result.is(Class::Int) {
                 let value = Some(this.int(0, this.previous.loc));
@@ -224,11 +239,12 @@ impl Parser<'_, '_> {
                 self.push_statement(Stmt::Expr(store));
             }
             let passing = self.passing(if ty.class().is_scalar() { passed } else { ty });
-            self.body.parameters.push((passing, slot));
+            self.body.head.parameters.push((passing, slot));
         }
-        let named = signature.is_variadic.then_some(self.body.parameters.len() as u32);
+        let named = signature.is_variadic.then_some(self.body.head.parameters.len() as u32);
         let result = self.passing(self.function.result);
-        self.body.signature = ir::Signature { result, named, lacks_prototype: false, convention: signature.convention };
+        self.body.head.signature =
+            ir::Signature { result, named, convention: signature.convention, ..ir::Signature::default() };
         Ok(())
     }
 }

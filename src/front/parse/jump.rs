@@ -12,8 +12,8 @@ use crate::front::token::{Kind, Token};
 use crate::front::tree::{Case, ExprId, Guard, GuardId, Label, LabelId, Stmt, StmtId, Switch, SwitchId};
 use crate::front::types::{Class, Type};
 use crate::id::Id;
-use crate::ir::Sign;
 use crate::ir::constant::Bits;
+use crate::ir::{Sign, SlotId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GuardKind {
@@ -59,6 +59,10 @@ pub struct Jumps {
     late_cases: Vec<LateCase>,
     /// Indexed by [`GuardId`].
     guard_kinds: Vec<GuardKind>,
+    /// The local labels that nested functions can see, each with its jump buffer.
+    pub receivers: Vec<(LabelId, SlotId)>,
+    /// Those of the functions around this one.
+    outer: HashMap<Name, (LabelId, SlotId)>,
 }
 
 impl Jumps {
@@ -71,7 +75,7 @@ impl Parser<'_, '_> {
     /// Has `action` run whenever the rest of the current block is left.
     pub(super) fn add_guard(&mut self, action: ExprId, kind: GuardKind) {
         let jumps = &mut self.function.jumps;
-        jumps.guard_kinds.truncate(self.body.guards.len());
+        jumps.guard_kinds.resize(self.body.guards.len(), GuardKind::Cleanup);
         jumps.guard_kinds.push(kind);
         jumps.guard = Some(GuardId::push(&mut self.body.guards, Guard { parent: jumps.guard, action }));
     }
@@ -83,6 +87,28 @@ impl Parser<'_, '_> {
     fn label_named(&mut self, Token { name, loc, .. }: Token) -> &mut NamedLabel {
         let new = || NamedLabel { id: LabelId::push(&mut self.body.labels, Label::default()), loc, is_defined: false };
         self.function.jumps.named.entry(name).or_insert_with(new)
+    }
+
+    /// The state in which a nested function starts.
+    pub(super) fn jumps_for_nested(&mut self) -> Jumps {
+        let mut outer = self.function.jumps.outer.clone();
+        for index in 0..self.function.jumps.hidden.len() {
+            let name = self.function.jumps.hidden[index].0;
+            let label = self.label_named(Token { name, ..self.token }).id;
+            let known = self.function.jumps.receivers.iter().copied().find(|receiver| receiver.0 == label);
+            let receiver = known.unwrap_or_else(|| (label, self.new_jump_buffer()));
+            self.function.jumps.receivers.extend(known.is_none().then_some(receiver));
+            outer.insert(name, receiver);
+        }
+        Jumps { outer, ..Jumps::default() }
+    }
+
+    /// The label of a function around this one that a name stands for, and its jump buffer.
+    fn outer_label(&mut self, name: Name) -> Option<(LabelId, SlotId)> {
+        let jumps = &self.function.jumps;
+        let &(label, buffer) = jumps.outer.get(&name).filter(|_| jumps.hidden.iter().all(|local| local.0 != name))?;
+        self.body.labels[label].is_named = true;
+        Some((label, buffer))
     }
 
     /// The name of a label that is jumped to from here.
@@ -116,6 +142,9 @@ impl Parser<'_, '_> {
     }
 
     fn define_label(&mut self, name: Token) -> Parsed<LabelId> {
+        if self.outer_label(name.name).is_some() {
+            return self.fail(name.loc, format!("the label {} belongs to an outer function", self.quote(name.name)));
+        }
         let label = self.label_named(name);
         let NamedLabel { id, loc, is_defined } = *label;
         (label.loc, label.is_defined) = (name.loc, true);
@@ -173,6 +202,7 @@ impl Parser<'_, '_> {
         if !self.class(value).is_integer() {
             return self.fail(self.loc(value), format!("'switch' needs an integer, not {}", self.show(self.ty(value))));
         }
+        let value = self.in_carrier(value);
         let (value, exit) = (self.promote(value), self.new_label());
         let id = SwitchId::push(&mut self.body.switches, Switch { cases: Vec::new(), default: None, exit });
         let (class, guard) = (self.class(value), self.function.jumps.guard);
@@ -232,6 +262,11 @@ impl Parser<'_, '_> {
     /// `goto identifier` or `goto * expression`
     pub(super) fn goto_statement(&mut self) -> Parsed<Stmt> {
         self.advance();
+        if let Some((_, buffer)) = self.outer_label(self.token.name) {
+            let loc = self.expect(Kind::Identifier)?.loc;
+            let buffer = self.address_of_slot(buffer, loc);
+            return self.long_jump(buffer, loc).map(Stmt::Expr);
+        }
         if !self.eat(Kind::Star) {
             return Ok(Stmt::Goto { label: self.jump_target()?, from: self.function.jumps.guard });
         }
@@ -285,7 +320,7 @@ impl Parser<'_, '_> {
         if self.function.name == Name::NONE {
             return self.fail(loc, "a label has an address only inside its function");
         }
-        let id = self.label_named(name).id;
+        let id = self.outer_label(name.name).map_or_else(|| self.label_named(name).id, |(label, _)| label);
         let symbol =
             self.body.labels[id].symbol.unwrap_or_else(|| self.new_entity(Name::NONE, loc, Type::VOID, Origin::Label));
         self.body.labels[id] = Label { is_named: true, symbol: Some(symbol), ..self.body.labels[id] };
@@ -318,13 +353,14 @@ impl Parser<'_, '_> {
     }
 
     fn check_defined(&mut self, name: Name, label: NamedLabel) {
-        if !label.is_defined {
+        if !label.is_defined && self.body.labels[label.id].is_named {
             self.error(label.loc, format!("the label {} is used but not defined", self.quote(name)));
         }
     }
 
     /// Checks a function's labels and jumps, once all are known, and forgets them.
     pub(super) fn finish_jumps(&mut self) {
+        self.function.jumps.receivers.clear();
         let mut undefined: Vec<_> = self.function.jumps.named.drain().filter(|(_, label)| !label.is_defined).collect();
         undefined.sort_by_key(|(_, label)| label.id);
         undefined.into_iter().for_each(|(name, label)| self.check_defined(name, label));

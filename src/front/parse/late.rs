@@ -8,11 +8,11 @@ use super::{Parsed, Parser};
 use crate::diag::{Loc, Reported, Warning};
 use crate::front::Definition;
 use crate::front::names::Name;
-use crate::front::tree::{Body, ExprId, ExprKind, Label, Stmt};
+use crate::front::tree::{Body, ExprId, ExprKind, Head, Label, Stmt};
 use crate::front::types::{Qualifiers, Type};
 use crate::id::Id;
 use crate::ir::constant::Bits;
-use crate::ir::{self, DataKind, SymbolId};
+use crate::ir::{DataKind, SymbolId};
 
 /// Priorities up to 100 are the implementation's.
 const PRIORITY: u16 = 0;
@@ -115,19 +115,10 @@ impl Parser<'_, '_> {
         let function = self.entity(symbol);
         (function.state, function.attributes.constructor) = (State::Defined, Some(PRIORITY));
         let root = Some(self.add_statement(Stmt::Expr(steps)));
-        let (signature, labels) =
-            (ir::Signature::default(), self.body.labels.iter().map(|&it| Label { symbol: None, ..it }).collect());
-        let body = Body {
-            symbol,
-            loc,
-            root,
-            signature,
-            labels,
-            parameters: Vec::new(),
-            debug: None,
-            scopes: Vec::new(),
-            ..self.body.clone()
-        };
+        let labels = self.body.labels.iter().map(|&it| Label { symbol: None, ..it }).collect();
+        let head =
+            Head { symbol, loc, root, calls_returns_twice: self.body.head.calls_returns_twice, ..Head::default() };
+        let body = Body { head, labels, scopes: Vec::new(), ..self.body.clone() };
         self.emit(Definition::Function(&body));
         Ok(())
     }

@@ -7,6 +7,7 @@ mod asm;
 mod assignment;
 mod atomic;
 mod attribute;
+mod bit_int;
 mod builtin;
 mod call;
 mod catalog;
@@ -23,11 +24,14 @@ mod initializer;
 mod jump;
 mod late;
 mod library;
+mod machine;
+mod nested;
 mod node;
 mod operator;
 mod pragma;
 mod primary;
 mod protection;
+mod register;
 mod scope;
 mod specifier;
 mod statement;
@@ -35,11 +39,12 @@ mod symbol;
 mod tag;
 mod template;
 mod unit;
+mod variable_record;
 
 pub use self::attribute::{attribute_version, visibility_named};
 pub use self::catalog::has_builtin;
 use self::declarator::Derivation;
-use self::function::FunctionState;
+use self::function::{FunctionState, ParameterList};
 use self::pragma::Pragmas;
 use self::scope::Scopes;
 use self::symbol::Symbols;
@@ -77,6 +82,7 @@ struct Parser<'a, 'p> {
     /// Holds the nodes of the current external declaration.
     body: Body,
     function: FunctionState,
+    parameter_list: ParameterList,
 
     // Stacks on which nested constructs collect their parts.
     derivations: Vec<Derivation>,
@@ -113,6 +119,7 @@ pub fn translation_unit(
         notes: debug::Notes::default(),
         body: Body::default(),
         function: FunctionState::default(),
+        parameter_list: ParameterList::default(),
         derivations: Vec::new(),
         statements: Vec::new(),
         scope_slots: Vec::new(),

@@ -115,6 +115,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn temporary(&mut self, ty: Type, loc: Loc) -> ExprId {
+        self.check_fixed_size(ty);
         let slot = self.new_slot(ty.unqualified());
         self.local(slot, ty.unqualified(), loc)
     }
@@ -180,7 +181,7 @@ impl Parser<'_, '_> {
         {
             return self.constant(self.model.wrap(base + Bits::from(offset), Class::Pointer), pointer, loc);
         }
-        self.add(ExprKind::AddressOf(place), pointer, loc)
+        self.trampoline(place, pointer).unwrap_or_else(|| self.add(ExprKind::AddressOf(place), pointer, loc))
     }
 
     /// What is left of an expression without its member selections, and the sum of their offsets.
@@ -196,6 +197,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn member(&mut self, base: ExprId, member: &Member, loc: Loc) -> ExprId {
         let ty = self.types.qualify(member.ty, self.ty(base).qualifiers() - Qualifiers::ATOMIC);
+        let base = member.start.map_or(base, |start| self.later_part(base, start, loc));
         let align = member.align.min(self.alignment_of(base));
         self.add(ExprKind::Member { base, offset: member.offset, bits: member.bits, align }, ty, loc)
     }
@@ -279,7 +281,10 @@ impl Parser<'_, '_> {
         match ty.class() {
             Class::Void => Passing::Void,
             class if class.is_scalar() => Passing::Scalar(self.model.machine_type(class), self.model.sign(class)),
-            _ => Passing::Aggregate(AggregateId::push(&mut self.body.aggregates, self.types.describe(ty))),
+            _ => {
+                self.check_fixed_size(ty);
+                Passing::Aggregate(AggregateId::push(&mut self.body.aggregates, self.types.describe(ty)))
+            }
         }
     }
 

@@ -40,6 +40,11 @@ impl Parser<'_, '_> {
             ),
             _ if operator == Kind::Plus => Ok(self.not_lvalue(value)),
             Class::Complex | Class::Vector => Ok(self.elementwise_unary(op, value, loc)),
+            _ if self.types.bit_width(ty).is_some() => {
+                let held = self.in_carrier(value);
+                let result = self.unary(op, held, loc);
+                Ok(self.convert(result, ty))
+            }
             _ => {
                 let result = self.unary(op, value, loc);
                 Ok(self.in_precision_of(&[value], result))
@@ -54,7 +59,9 @@ impl Parser<'_, '_> {
         match self.kind(self.root_of(operand).0) {
             _ if !self.is_lvalue(operand) => self.fail(loc, "'&' needs an lvalue"),
             _ if self.bit_field(operand).is_some() => self.fail(loc, "a bit-field has no address"),
-            ExprKind::Local(slot) if is_register(slot) => self.fail(loc, "a 'register' variable has no address"),
+            ExprKind::Local(slot) | ExprKind::Literal { slot, .. } if is_register(slot) => {
+                self.fail(loc, "a 'register' variable has no address")
+            }
             _ => Ok(self.address_of(operand, loc)),
         }
     }
@@ -120,6 +127,9 @@ impl Parser<'_, '_> {
             _ => [self.types.common(self.promoted_type(left), self.promoted_type(right)); 2].into(),
         };
         let operands = (self.convert(left, left_type), self.convert(right, right_type));
+        if self.types.bit_width(left_type).is_some() {
+            return self.bit_int_operator(operator, operands.0, operands.1, loc);
+        }
         let result = self.arithmetic(operator, operands.0, operands.1, loc);
         match operator {
             _ if self.class(result) < Class::Long => result,

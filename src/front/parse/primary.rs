@@ -10,6 +10,7 @@ use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers, Type};
+use crate::ir::Sign;
 
 impl Parser<'_, '_> {
     /// The primary expressions other than names and numbers.
@@ -59,6 +60,7 @@ impl Parser<'_, '_> {
                 let pointer = self.local(slot, pointer, loc);
                 Ok(self.deref(pointer, loc))
             }
+            Meaning::Register(register) => self.register_variable(register, binding.ty, loc),
             Meaning::Argument(expr) => Ok(expr),
             Meaning::Typedef | Meaning::Tag | Meaning::Undeclared => Err(Reported),
         }
@@ -110,6 +112,11 @@ impl Parser<'_, '_> {
     pub(super) fn number(&mut self) -> Parsed<ExprId> {
         let Token { name, loc, .. } = self.advance();
         let number = literal::number(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
+        if number.is_bit_precise {
+            let sign = self.model.sign(number.ty.class());
+            let width = number.bits.max(1).ilog2() + 1 + u32::from(sign == Sign::Signed);
+            return self.bit_int_type(width.into(), sign, loc).map(|ty| self.constant(number.bits, ty, loc));
+        }
         let value = self.constant(number.bits, number.ty, loc);
         if !number.is_imaginary {
             return Ok(value);

@@ -14,6 +14,8 @@ pub enum Meaning {
     /// The slot holds the array's address.
     VariableArray(SlotId),
     Global(SymbolId),
+    /// A global variable in this register.
+    Register(Name),
     Typedef,
     /// The value's low 64 bits.
     Enumerator(i64),

@@ -7,6 +7,7 @@ use crate::front::Standard;
 use crate::front::token::{Kind, Token};
 use crate::front::types::{Class, Qualifiers, RecordKind, Type};
 use crate::ir::Sign;
+use crate::ir::constant::Bits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
@@ -50,6 +51,8 @@ struct TypeWords {
     shorts: u32,
     longs: u32,
     is_complex: bool,
+    /// Of `_BitInt`, whose base is `int`.
+    width: Option<Bits>,
     has_conflict: bool,
 }
 
@@ -97,7 +100,9 @@ impl TypeWords {
     /// The type that the words name, apart from `_Complex`.
     fn resolve(&self) -> Option<Type> {
         let base = match self.base {
-            _ if self.has_conflict => return None,
+            _ if self.has_conflict || self.width.is_some() && (self.shorts + self.longs > 0 || self.is_complex) => {
+                return None;
+            }
             Some(base) if !self.has_modifiers() => return Some(base),
             Some(base) => self.is_keyword.then(|| base.class())?,
             None if self.is_complex && !self.has_modifiers() => Class::Double,
@@ -167,6 +172,12 @@ impl Parser<'_, '_> {
                     qualifiers |= Qualifiers::ATOMIC;
                     continue;
                 }
+                Kind::BitInt => {
+                    self.advance();
+                    words.width = Some(self.parenthesized(Self::integer_constant)?);
+                    words.take(Kind::Int);
+                    continue;
+                }
                 Kind::SizedFloat => {
                     words.set_base(Type::named(self.pp.names.bytes(self.token.name)).expect("it is one"))
                 }
@@ -218,6 +229,9 @@ impl Parser<'_, '_> {
         };
         if matches!(ty.class(), Class::Int128 | Class::UnsignedInt128) && !self.model.has_int128() {
             return self.fail(loc, "'__int128' is not supported on this target");
+        }
+        if let Some(width) = words.width {
+            ty = self.bit_int_type(width, self.model.sign(ty.class()), loc)?;
         }
         if words.is_complex {
             ty = self.types.complex_of(ty.unqualified());

@@ -12,7 +12,7 @@ use crate::front::names::{Link, Name};
 use crate::front::tree::{Body, ExprId, ExprKind};
 use crate::front::types::{Class, Type};
 use crate::id::Id;
-use crate::ir::{self, Reach, SymbolId, SymbolRef, Visibility};
+use crate::ir::{self, Reach, SlotId, SymbolId, SymbolRef, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -54,6 +54,8 @@ pub struct Entity {
     pub needs_external_definition: bool,
     /// Stands for the inline definition in calls by name, so that they work without an external one.
     pub inline_copy: Option<SymbolId>,
+    /// Set for a nested function.
+    pub closure: Option<SlotId>,
 }
 
 impl Entity {
@@ -103,6 +105,7 @@ impl Parser<'_, '_> {
             has_library_type: false,
             needs_external_definition: false,
             inline_copy: None,
+            closure: None,
         };
         SymbolId::push(&mut self.symbols.entities, entity)
     }
@@ -228,16 +231,20 @@ impl Parser<'_, '_> {
         let earlier = &self.symbols.entities[symbol.index()];
         let problem = match (earlier.origin, specifiers.storage) {
             _ if !self.types.compatible(earlier.ty, ty) => {
-                format!("has type {}, which conflicts with {}", self.show(ty), self.show(earlier.ty))
+                return self.conflict(name, loc, ty, (earlier.loc, earlier.ty));
             }
-            _ if earlier.is_thread_local != specifiers.is_thread_local => {
-                "is thread-local in only one declaration".into()
-            }
-            (Origin::External, Storage::Static) => "is declared 'static' after a declaration that is not".into(),
-            (Origin::Internal, Storage::None) if !ty.is(Class::Function) => "was declared 'static' before".into(),
+            _ if earlier.is_thread_local != specifiers.is_thread_local => "is thread-local in only one declaration",
+            (Origin::External, Storage::Static) => "is declared 'static' after a declaration that is not",
+            (Origin::Internal, Storage::None) if !ty.is(Class::Function) => "was declared 'static' before",
             _ => return Ok(self.types.composite(earlier.ty, ty)),
         };
         self.clash(loc, format!("{} {problem}", self.quote(name)), earlier.loc)
+    }
+
+    #[cold]
+    pub(super) fn conflict<T>(&mut self, name: Name, loc: Loc, ty: Type, earlier: (Loc, Type)) -> Parsed<T> {
+        let (name, ty, other) = (self.quote(name), self.show(ty), self.show(earlier.1));
+        self.clash(loc, format!("{name} has type {ty}, which conflicts with {other}"), earlier.0)
     }
 
     pub(super) fn add_attributes(&mut self, symbol: SymbolId, declarator: &Declarator) -> Parsed<()> {

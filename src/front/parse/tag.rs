@@ -73,6 +73,9 @@ impl Parser<'_, '_> {
             Packing { is_packed: attributes.marks.contains(Marks::PACKED), align: attributes.align, largest_align };
         self.types.records[id].is_transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION);
         match self.types.lay_out(id, &members, packing) {
+            Some(()) if members.iter().any(|member| self.has_variable_size(member.ty)) => {
+                self.lay_out_at_run_time(ty, &members, packing, loc).map(|()| ty)
+            }
             Some(()) => Ok(ty),
             None => self.fail(loc, format!("{} is too large", self.show(ty))),
         }
@@ -119,8 +122,8 @@ impl Parser<'_, '_> {
     }
 
     fn check_member_type(&mut self, ty: Type, loc: Loc, may_be_flexible: bool) -> Parsed<()> {
-        if self.types.is_variably_modified(ty) {
-            return self.fail(loc, "tc does not support members of variably modified type");
+        if self.function.name == Name::NONE && self.types.is_variably_modified(ty) {
+            return self.fail(loc, "only in a function can a member have a size that is not constant");
         }
         let is_flexible = may_be_flexible && ty.is(Class::Array) && self.types.length(ty) == Length::Unknown;
         if !self.types.is_complete(ty) && !is_flexible {
@@ -142,7 +145,8 @@ impl Parser<'_, '_> {
     fn bit_field_width(&mut self, ty: Type, name: Name) -> Parsed<u8> {
         let loc = self.token.loc;
         let width = self.integer_constant()?;
-        let widest = if ty.is(Class::Bool) { 1 } else { 8 * Bits::from(self.types.size(ty)) };
+        let whole = self.types.bit_width(ty).map_or(8 * Bits::from(self.types.size(ty)), Bits::from);
+        let widest = if ty.is(Class::Bool) { 1 } else { whole };
         match width {
             _ if !ty.class().is_integer() || ty.has(Qualifiers::ATOMIC) => {
                 self.fail(loc, format!("a bit-field cannot have type {}", self.show(ty)))
@@ -194,6 +198,7 @@ impl Parser<'_, '_> {
         let (loc, underlying) = (self.advance().loc, self.type_specifiers()?.ty);
         if !underlying.class().is_integer()
             || self.types.enum_id(underlying).is_some()
+            || self.types.bit_width(underlying).is_some()
             || self.types.size(underlying) > 8
         {
             return self.fail(loc, format!("an enumeration cannot be held in {}", self.show(underlying)));

@@ -105,20 +105,20 @@ impl Parser<'_, '_> {
 
     /// Emits or drops an inline function, or returns it if that depends on whether it is used (C17 6.7.4).
     fn settle_inline(&mut self, mut body: Body, aliases: &mut Vec<(SymbolId, SymbolId)>) -> Option<Body> {
-        let entity = self.entity(body.symbol);
+        let entity = self.entity(body.head.symbol);
         let attributes = entity.attributes;
         let is_wanted = match entity.origin {
             Origin::External => entity.needs_external_definition,
             _ => attributes.marks.contains(Marks::USED) || attributes.constructor.or(attributes.destructor).is_some(),
         };
         if is_wanted {
-            aliases.extend(entity.inline_copy.map(|copy| (copy, body.symbol)));
+            aliases.extend(entity.inline_copy.map(|copy| (copy, body.head.symbol)));
             self.emit(Definition::Function(&body));
             return None;
         }
         if entity.origin == Origin::External {
             entity.state = State::Declared;
-            body.symbol = entity.inline_copy?;
+            body.head.symbol = entity.inline_copy?;
         }
         Some(body)
     }

@@ -170,7 +170,7 @@ impl Evaluator<'_, '_> {
         let (text, model) = (self.pp.names.bytes(token.name), self.pp.model);
         match token.kind {
             Kind::Number => match literal::number(text, model)? {
-                Number { ty, is_imaginary: false, bits } if ty.class().is_integer() => {
+                Number { ty, is_imaginary: false, bits, .. } if ty.class().is_integer() => {
                     let is_unsigned = bits > i64::MAX.into() || text.iter().any(|byte| matches!(byte, b'u' | b'U'));
                     Ok(Integer::new(bits, if is_unsigned { Sign::Unsigned } else { Sign::Signed }))
                 }

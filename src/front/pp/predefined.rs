@@ -28,6 +28,7 @@ const EVERYWHERE: &str = concat!(
 #define __USER_LABEL_PREFIX__
 #define __REGISTER_PREFIX__
 #define __CHAR_BIT__ 8
+#define __BITINT_MAXWIDTH__ 64
 #define __BIGGEST_ALIGNMENT__ 16
 #define __ORDER_LITTLE_ENDIAN__ 1234
 #define __ORDER_BIG_ENDIAN__ 4321

@@ -114,6 +114,8 @@ pub struct Model {
 impl Model {
     /// What `__attribute__((aligned))` asks for.
     pub const LARGEST_ALIGN: u32 = 16;
+    /// The least that C23 allows. The psABIs lay a wider one out unlike any standard integer.
+    pub const WIDEST_BIT_INT: u8 = 64;
 
     pub fn new(options: &Options) -> Self {
         let arch = options.target.arch;

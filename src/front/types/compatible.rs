@@ -22,7 +22,7 @@ impl Types {
     fn same_structure(&self, a: Type, b: Type) -> bool {
         let bases_agree = || self.compatible(self.base(a), self.base(b));
         match a.class() {
-            _ if a.name() != b.name() => false,
+            _ if a.name() != b.name() || self.bit_width(a) != self.bit_width(b) => false,
             Class::Pointer | Class::Complex => bases_agree(),
             Class::Array | Class::Vector => self.lengths_agree(a, b) && bases_agree(),
             Class::Record => self.record_id(a) == self.record_id(b),
@@ -83,9 +83,26 @@ impl Types {
         self.add(a.class(), base, entry.align, entry.shape.clone()).with(a.qualifiers())
     }
 
+    /// The common type of two promoted integers, if either is bit-precise. A standard type outranks one of its width.
+    #[inline]
+    fn widest_bit_int(&self, a: Type, b: Type) -> Option<Type> {
+        self.bit_width(a).or(self.bit_width(b)).filter(|_| a.class().is_integer() && b.class().is_integer())?;
+        let rank = |&ty: &Type| match self.bit_width(ty) {
+            Some(width) => (u64::from(width), false, self.model.sign(ty.class()) == Sign::Unsigned),
+            None => (8 * self.size(ty), true, false),
+        };
+        let winner = std::cmp::max_by_key(a, b, rank).unqualified();
+        let fills = |&other: &Type| rank(&other) == (8 * self.size(winner), false, true);
+        let loses_values = self.bit_width(winner).is_none() && [a, b].iter().any(fills);
+        Some(if loses_values { Type::basic(winner.class().with_sign(Sign::Unsigned)) } else { winner })
+    }
+
     /// The usual arithmetic conversions, for real types.
     #[inline]
     pub fn common(&self, a: Type, b: Type) -> Type {
+        if let Some(winner) = self.widest_bit_int(a, b) {
+            return winner;
+        }
         let (low, high) = (a.class().min(b.class()).max(Class::Int), a.class().max(b.class()).max(Class::Int));
         // Of two floating types with the same values, an interchange type wins and an extended one loses (C23 H.4.3).
         let rank = |ty: &Type| (ty.class(), ty.name().map_or(1, |name| if name.ends_with('x') { 0 } else { 2 }));

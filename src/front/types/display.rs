@@ -2,6 +2,7 @@
 
 use super::{Class, Length, Qualifiers, RecordKind, Type, Types};
 use crate::front::names::{Name, Names};
+use crate::ir::Sign;
 
 const QUALIFIER_WORDS: [(Qualifiers, &str); 4] = [
     (Qualifiers::CONST, "const "),
@@ -57,6 +58,9 @@ impl Types {
             (_, Some(id)) => tagged("enum", self.enums[id].tag),
             (Class::Record, _) if self.record(ty).kind == RecordKind::Union => tagged("union", self.record(ty).tag),
             (Class::Record, _) => tagged("struct", self.record(ty).tag),
+            (class, _) if let Some(width) = self.bit_width(ty) => {
+                format!("{}_BitInt({width})", if self.model.sign(class) == Sign::Unsigned { "unsigned " } else { "" })
+            }
             (Class::Complex, _) => format!("_Complex {}", self.show(self.base(ty), names)),
             (Class::Vector, _) => {
                 format!("{} __attribute__((vector_size({})))", self.show(self.base(ty), names), self.size(ty))

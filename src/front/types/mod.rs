@@ -15,7 +15,7 @@ pub use self::class::{Class, Model};
 pub use self::record::{BitField, Declared, Member, Packing, Record, RecordId, RecordKind};
 use super::names::Name;
 use crate::id::Id;
-use crate::ir::{Convention, SlotId};
+use crate::ir::{Convention, Sign, SlotId};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,6 +139,8 @@ pub struct Enum {
 enum Shape {
     Plain,
     Enum(EnumId),
+    /// `_BitInt` of this width.
+    Bits(u8),
     Record(RecordId),
     /// Of arrays, vectors and complex numbers.
     Elements {
@@ -167,6 +169,7 @@ pub struct Types {
     pub parameter_types: Vec<Type>,
     pub records: Vec<Record>,
     pub enums: Vec<Enum>,
+    bit_ints: Vec<Type>,
 }
 
 impl Types {
@@ -174,7 +177,14 @@ impl Types {
         let basic =
             Entry { base: Type::VOID, align: 0, shape: Shape::Plain, pointers: [Type::VOID; 2], original: None };
         let entries = vec![basic; Class::Pointer as usize + NAMED.len()];
-        Self { model, entries, parameter_types: Vec::new(), records: Vec::new(), enums: Vec::new() }
+        Self {
+            model,
+            entries,
+            parameter_types: Vec::new(),
+            records: Vec::new(),
+            enums: Vec::new(),
+            bit_ints: Vec::new(),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -227,6 +237,29 @@ impl Types {
 
     pub fn function_returning(&mut self, result: Type, signature: Signature) -> Type {
         self.add(Class::Function, result, 0, Shape::Function(signature))
+    }
+
+    pub fn bit_int(&mut self, width: u8, sign: Sign) -> Type {
+        let size = width.div_ceil(8).next_power_of_two();
+        let class = self.model.integer_class(size.into(), sign).expect("the width is within the limit");
+        let known = self.bit_ints.iter().copied().find(|&ty| ty.is(class) && self.bit_width(ty) == Some(width));
+        known.unwrap_or_else(|| {
+            let ty = self.add(class, Type::VOID, 0, Shape::Bits(width));
+            self.bit_ints.push(ty);
+            ty
+        })
+    }
+
+    /// Of a `_BitInt`.
+    #[inline]
+    pub fn bit_width(&self, ty: Type) -> Option<u8> {
+        if !self.bit_ints.is_empty()
+            && let Shape::Bits(width) = self.entry(ty).shape
+        {
+            Some(width)
+        } else {
+            None
+        }
     }
 
     /// A new enumerated type, which is `unsigned int` until its values are known.
@@ -309,10 +342,14 @@ impl Types {
         ty
     }
 
-    /// `Unknown` for a type that has no elements.
+    /// `Unknown` for a type that has no elements, unless it is a struct or union of variable size.
     #[inline]
     pub fn length(&self, ty: Type) -> Length {
-        if let Shape::Elements { length, .. } = self.entry(ty).shape { length } else { Length::Unknown }
+        match self.entry(ty).shape {
+            Shape::Elements { length, .. } => length,
+            Shape::Record(id) => self.records[id].variable_size.map_or(Length::Unknown, Length::Variable),
+            _ => Length::Unknown,
+        }
     }
 
     #[inline]
@@ -344,7 +381,7 @@ impl Types {
     #[inline]
     pub fn is_complete(&self, ty: Type) -> bool {
         match self.entry(ty).shape {
-            Shape::Plain => !ty.is(Class::Void),
+            Shape::Plain | Shape::Bits(_) => !ty.is(Class::Void),
             Shape::Enum(id) => self.enums[id].is_complete,
             Shape::Record(id) => self.records[id].is_complete,
             Shape::Elements { length, .. } => length != Length::Unknown,
@@ -360,7 +397,7 @@ impl Types {
             }
             ty = self.base(ty);
         }
-        false
+        matches!(self.length(ty), Length::Variable(_))
     }
 
     /// Zero for an incomplete aggregate or a variable-length array.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Class, Qualifiers, Shape, Type, Types};
 use crate::front::names::Name;
 use crate::id::Id;
-use crate::ir::Aggregate;
+use crate::ir::{Aggregate, SlotId};
 
 id_type!(pub RecordId => Record);
 
@@ -24,6 +24,8 @@ pub struct Record {
     pub is_transparent: bool,
     pub has_const_member: bool,
     pub size: u64,
+    /// Holds the size, if a member has a variable one.
+    pub variable_size: Option<SlotId>,
     pub align: u32,
     /// A member without a name is an anonymous struct or union, or a bit-field that only pads.
     pub members: Vec<Member>,
@@ -36,6 +38,8 @@ pub struct Member {
     pub ty: Type,
     /// For a bit-field, of the first byte that it touches.
     pub offset: u64,
+    /// Holds what the offset counts from, after a member of variable size.
+    pub start: Option<SlotId>,
     pub bits: Option<BitField>,
     pub align: u32,
 }
@@ -89,6 +93,7 @@ impl Types {
             is_transparent: false,
             has_const_member: false,
             size: 0,
+            variable_size: None,
             align: 1,
             members: Vec::new(),
             description: None,
@@ -103,12 +108,9 @@ impl Types {
         let mut members = Vec::with_capacity(declared.len());
         for member in declared {
             let free = if self.records[id].kind == RecordKind::Union { 0 } else { end };
-            let (start, member_align) = self.place(member, free, packing);
-            let bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width });
-            let placed =
-                Member { name: member.name, ty: member.ty, offset: (start / 8) as u64, bits, align: member_align };
-            end = end.max(start + member.width.map_or(8 * u128::from(self.size(member.ty)), u128::from));
-            align = if placed.is_padding() { align } else { align.max(member_align) };
+            let (placed, next) = self.place(member, free, packing);
+            end = end.max(next);
+            align = if placed.is_padding() { align } else { align.max(placed.align) };
             members.push(placed);
         }
         let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).ok()?;
@@ -119,8 +121,8 @@ impl Types {
         (size <= self.model.largest_size()).then_some(())
     }
 
-    /// The bit at which a member starts, given the first free one, and the alignment that it asks of the record.
-    fn place(&self, member: &Declared, free: u128, packing: Packing) -> (u128, u32) {
+    /// Places a member at the first `free` bit or later, and gives the bit after it.
+    pub fn place(&self, member: &Declared, free: u128, packing: Packing) -> (Member, u128) {
         let natural = self.align(member.ty);
         let is_packed = packing.is_packed || member.is_packed;
         let limited = |align: u32| packing.largest_align.map_or(align, |largest| align.min(largest));
@@ -141,7 +143,9 @@ impl Types {
                 }
             }
         };
-        (start, align)
+        let bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width });
+        let placed = Member { name: member.name, ty: member.ty, offset: (start / 8) as u64, start: None, bits, align };
+        (placed, start + member.width.map_or(8 * u128::from(self.size(member.ty)), u128::from))
     }
 
     /// Whether any part of an object of this type is `const`.

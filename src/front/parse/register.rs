@@ -1,0 +1,78 @@
+//! GNU global register variables. Each mention is a temporary that is read from the register, and an assignment
+//! writes it back.
+
+use super::declarator::Declarator;
+use super::machine::snippets;
+use super::scope::Meaning;
+use super::symbol::State;
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::literal;
+use crate::front::names::Name;
+use crate::front::token::Kind;
+use crate::front::tree::{ExprId, ExprKind};
+use crate::front::types::{Class, Type};
+
+impl Parser<'_, '_> {
+    /// `register type name asm ( string )` at file scope
+    pub(super) fn global_register(
+        &mut self,
+        &Declarator { name, loc, ty, .. }: &Declarator,
+        register: Name,
+    ) -> Parsed<()> {
+        if !ty.class().is_integer_or_pointer() || self.types.size(ty) > self.model.word.size().into() {
+            return self.fail(loc, format!("a global register cannot hold {}", self.show(ty)));
+        }
+        if self.at(Kind::Equal) {
+            return self.fail(loc, "a global register variable cannot have an initializer");
+        }
+        if self.lookup(name).is_some_and(|earlier| earlier.meaning == Meaning::Register(register)) {
+            return Ok(());
+        }
+        // Those have been compiled already, and may keep their own values in the register.
+        let defined = self.symbols.entities.iter().filter(|it| it.state == State::Defined && it.ty.is(Class::Function));
+        if defined.count()
+            > self.symbols.inline_bodies.len()
+                + self.symbols.entities.iter().filter(|it| it.inline_copy.is_some()).count()
+        {
+            return self.fail(loc, "a global register variable must come before every function that is not 'inline'");
+        }
+        let reserved = (self.pp.names.bytes(register).into(), loc);
+        let bodies = self.symbols.inline_bodies.iter_mut().chain([&mut self.body]);
+        bodies.for_each(|body| body.reserved_registers.push(Clone::clone(&reserved)));
+        self.declare(name, loc, ty, Meaning::Register(register)).map(drop)
+    }
+
+    /// A template in which `own` is a word in the register.
+    fn in_register(&mut self, register: Name, statements: &str, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let name = String::from_utf8_lossy(&literal::quote(self.pp.names.bytes(register))).into_owned();
+        let parameter = if arguments.is_empty() { "" } else { "value" };
+        let text = format!("({parameter}) ({{ register size_t own __asm__({name}); {statements} }})");
+        self.template(&text, &[], arguments, loc)
+    }
+
+    pub(super) fn register_variable(&mut self, register: Name, ty: Type, loc: Loc) -> Parsed<ExprId> {
+        let slot = self.new_slot(ty);
+        self.function.registers.insert(slot, Some(register));
+        let (copy, word) = (
+            self.local(slot, ty, loc),
+            self.in_register(register, r#"__asm__ volatile("" : "=r"(own)); own;"#, &[], loc)?,
+        );
+        let value = self.convert(word, ty);
+        let setup = self.store(copy, value, loc);
+        Ok(self.add(ExprKind::Literal { setup, slot }, ty, loc))
+    }
+
+    /// Completes a `change` of `target`, if that is a global register variable.
+    #[inline]
+    pub(super) fn written_back(&mut self, target: ExprId, change: ExprId) -> Parsed<ExprId> {
+        let ExprKind::Literal { slot, .. } = self.kind(target) else { return Ok(change) };
+        let Some(&Some(register)) = self.function.registers.get(&slot) else { return Ok(change) };
+        let (loc, mut setup) = (self.loc(change), Vec::new());
+        let (result, new) = (self.saved(change, &mut setup), self.local(slot, self.ty(target), loc));
+        let copy = snippets(self.options.target).copy;
+        let write = format!(r#"__asm__ volatile("{copy}" : "=r"(own) : "r"((size_t) value));"#);
+        setup.push(self.in_register(register, &write, &[new], loc)?);
+        Ok(self.after(setup, result))
+    }
+}
