@@ -26,6 +26,9 @@ bench: build
 world *packages: build
     tools/world.sh '{{ tc }}' {{ packages }}
 
+# Build Lua, ncurses and bash with -fportcosmo, against headers whose system constants are `extern const` objects
+portcosmo: (world "lua5.4:portcosmo" "ncurses:portcosmo" "bash:portcosmo")
+
 # Build TinyCC in three stages, from tc and from gcc, and compare the results; then have tc link itself
 bootstrap *architectures: build
     tools/bootstrap.sh '{{ tc }}' {{ architectures }}

@@ -120,3 +120,14 @@ fn members_have_dates_only_on_request() {
     let listing = scratch.run("TZ=UTC ar tv x.a");
     assert!(listing.contains("Feb  3 00:00 2001 old") && listing.contains("Jan  1 00:00 1970 new"), "{listing}");
 }
+
+#[test]
+fn a_script_joins_archives_and_listings_show_dates() {
+    let scratch = Scratch::new();
+    scratch.run("for name in a b c; do echo \"int $name;\" | gcc -xc -c - -o $name.o; done; touch -d @1700000000 a.o");
+    scratch.run("ar rcU first.a a.o b.o");
+    assert_eq!(scratch.run("tc ar tv first.a"), scratch.run("TZ=UTC ar tv first.a"));
+    scratch.write("script", "create all.a\nADDLIB first.a ; both\nADDMOD c.o\nDELETE b.o\nSAVE\nEND\n");
+    assert_eq!(scratch.run("tc ar -M <script; ar t all.a | sort; nm -s all.a | grep -c ' in '"), "a.o\nc.o\n2\n");
+    assert!(scratch.fail("echo ADDMOD a.o | tc ar -M").contains("line 1"));
+}

@@ -222,3 +222,51 @@ fn the_host_target_needs_no_library() {
         assert_eq!(status + &scratch.run("cat out; stat -c ' %a' out"), "3\ncreate 600\n");
     }
 }
+
+#[test]
+fn the_preprocessor_keeps_and_drops_what_gccs_does() {
+    let scratch = Scratch::new();
+    let source = "/* first */\n#define F(x) x+1\nint a; // second\n#undef F\n#if 0\n/* dead */\n#endif\nint b = /* third */ SIZE;\n";
+    scratch.write("a.c", source).write("sizes.h", "int dropped;\n#include \"more.h\"\n");
+    scratch.write("more.h", "#define SIZE 4\nint too;").write("made.c", "#include \"made.h\"\n#include <absent.h>\n");
+    for flags in ["-C a.c", "-dD -undef a.c | grep -v ' _'", "-imacros sizes.h a.c", "-MM -MG made.c", "-M -MG made.c"]
+    {
+        let words = |compiler: &str| {
+            scratch.run(&format!("{compiler} -E -P -ffreestanding {flags}")).replace([' ', '\n', '\\'], "")
+        };
+        assert_eq!(words("tc cc"), words("gcc"), "{flags}");
+    }
+    scratch.write("lines.c", "/* one\n two */ int a; // three\n\n#define X\n/* five */\nint b = oops;\n");
+    assert!(scratch.fail("tc cc -E -C lines.c -o lines.i; tc cc -c lines.i").contains("lines.c:6:"));
+}
+
+#[test]
+fn misspelled_flags_draw_a_suggestion() {
+    let scratch = with_hello();
+    for (line, meant) in [
+        ("cc -fno-omit-frame-ptr", "-fno-omit-frame-pointer"),
+        ("cc -ftree-vectorise", "-ftree-vectorize"),
+        ("cc -Wshadwo", "-Wshadow"),
+        ("cc -sdt=c11", "-std="),
+        ("cc -mpopcount", "-mpopcnt"),
+        ("ld --gc-section", "--gc-sections"),
+        ("ld -z noexecstak", "noexecstack"),
+        ("objdmup", "objdump"),
+    ] {
+        let message = scratch.fail(&format!("tc {line} hello.c"));
+        assert!(message.contains(&format!("did you mean '{meant}'?")), "{message}");
+    }
+    scratch.fail("tc cc -falign-nothing hello.c");
+}
+
+#[test]
+fn flags_that_only_permit_are_taken_and_others_do_their_jobs() {
+    let scratch = with_hello();
+    assert_eq!(scratch.run("tc cc -O2 -flto=auto -ffast-math -fexceptions -fno-ipa-sra hello.c && ./a.out"), "hello\n");
+    scratch
+        .write("loose.c", "int *p = 1;")
+        .write("cleanup.c", "void g(int *); void f() { [[gnu::cleanup(g)]] int a; }");
+    scratch.run("tc cc -c loose.c cleanup.c");
+    assert!(scratch.fail("tc cc -pedantic-errors -c loose.c").contains("int-conversion"));
+    assert!(scratch.fail("tc cc -fexceptions -c cleanup.c").contains("-fexceptions"));
+}

@@ -2,7 +2,7 @@
 
 pub mod common;
 
-use common::Scratch;
+use common::{I386, Machine, Scratch, X86_64};
 use pretty_assertions::assert_eq;
 
 const OVERFLOWS: &str = r#"
@@ -55,4 +55,49 @@ fn an_extern_constant_draws_the_flag_that_allows_it() {
     }
     let source = "int f(int x) { static int y = x; return y; }";
     assert!(scratch.write("late.c", source).fail("tc cc -fportcosmo -c late.c").contains("no automatic variable"));
+}
+
+/// A frame that steps over the guard page of a thread's stack lands in the memory below it.
+#[test]
+fn a_probed_stack_cannot_jump_its_guard() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "clash.c",
+        r#"#include <pthread.h>
+        #include <sys/mman.h>
+        enum { SIZE = 1 << 16 };
+        static void *fixed(void *n) { volatile char a[3 * SIZE / 2]; a[0] = 1; return 0; }
+        static void *variable(void *n) { volatile char a[(long)n]; a[0] = 1; return 0; }
+        int main(int count, char **words) {
+            char *area = mmap(0, 2 * SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            pthread_attr_t attributes;
+            pthread_t thread;
+            fixed(0), variable((void *)SIZE), variable((void *)1);
+            mprotect(area + SIZE - 4096, 4096, PROT_NONE);
+            pthread_attr_init(&attributes), pthread_attr_setstack(&attributes, area + SIZE, SIZE);
+            pthread_create(&thread, &attributes, count > 1 ? fixed : variable, (void *)(3 * SIZE / 2));
+            return pthread_join(thread, 0);
+        }"#,
+    );
+    for Machine { tc, runner, .. } in [X86_64, I386] {
+        for level in ["-O0", "-O2"] {
+            for (flag, statuses) in [("", "0\n0\n"), ("-fstack-clash-protection", "139\n139\n")] {
+                let run = format!("set +e; {runner} ./a.out; echo $?; {runner} ./a.out fixed; echo $?");
+                assert_eq!(scratch.run(&format!("{tc} {level} {flag} clash.c; {run}")), statuses, "{tc} {level}");
+            }
+        }
+    }
+}
+
+#[test]
+fn objects_for_cet_are_marked_as_gccs_are() {
+    let scratch = Scratch::new();
+    scratch.write("a.S", "#include <cet.h>\n.globl g\ng: _CET_ENDBR\nret\n");
+    scratch.write("b.c", "int main(int n) { void *to[] = {&&a, &&b}; goto *to[n]; a: return 1; b: return 0; }");
+    for Machine { tc, gcc, runner, .. } in [X86_64, I386] {
+        let notes = |compiler| scratch.run(&format!("{compiler} -fcf-protection -c a.S b.c; readelf -n a.o b.o"));
+        assert_eq!(notes(gcc), notes(tc));
+        scratch.run("objdump -d b.o >code; grep -A1 '<main>:' code | grep endbr; grep 'notrack jmp' code");
+        scratch.run(&format!("{tc} a.o b.o; {runner} ./a.out"));
+    }
 }

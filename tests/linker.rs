@@ -298,3 +298,43 @@ fn a_library_binds_as_its_flags_say() {
         }
     }
 }
+
+#[test]
+fn the_dependencies_of_libraries_are_followed() {
+    let scratch = Scratch::new();
+    scratch.write("deep.c", "int back(void); int deep(void) { return back(); }");
+    scratch.write("near.c", "int deep(void); int near(void) { return deep(); }");
+    scratch.write("main.c", "int near(void); int back(void) { return 0; } int main(void) { return near(); }");
+    scratch.run(
+        "mkdir far old; tc cc -shared -fPIC deep.c -o far/libdeep.so; tc cc -shared -xc /dev/null -o old/libdeep.so",
+    );
+    scratch.run("tc cc -shared -fPIC near.c -Lfar -ldeep -o libnear.so");
+    scratch.run("tc cc main.c -L. -lnear -Wl,-rpath-link,far; LD_LIBRARY_PATH=.:far ./a.out");
+    assert!(scratch.fail("tc cc main.c -L. -lnear -Wl,-rpath-link,old").contains("undefined reference to 'deep'"));
+}
+
+#[test]
+fn patterns_for_cpp_suit_a_library_of_c() {
+    let scratch = Scratch::new();
+    scratch.write("exports", "{ global: extern \"C++\" { space::*; \"f(int)\"; shown; }; local: *; };");
+    scratch.write("a.c", "int shown, hidden;").write("b.c", "int _ZN5space1aE;");
+    let link = "tc cc -shared -Wl,--version-script=exports a.c";
+    assert_eq!(scratch.run(&format!("{link}; nm -Dj --defined-only a.out")), "shown\n");
+    assert!(scratch.fail(&format!("{link} b.c")).contains("C++ patterns"));
+}
+
+#[test]
+fn an_undefined_symbol_gets_its_line_and_its_library() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.c",
+        "int rare(void);\nint first(void) { return 1; }\nint main(void) {\n first();\n return rare();\n}\n",
+    );
+    for common::Machine { tc, gcc, .. } in common::MACHINES {
+        scratch.run(&format!("echo 'int rare;' | {tc} -xc -c - -o rare.o; tc ar rc libseldom.a rare.o"));
+        for compiler in [tc, gcc] {
+            let message = scratch.fail(&format!("{compiler} -g -ffunction-sections -c a.c; {tc} a.o -L."));
+            assert!(["function 'main'", "a.c:5", "-lseldom"].iter().all(|it| message.contains(it)), "{message}");
+        }
+    }
+}

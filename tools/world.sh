@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: world.sh TC [PACKAGE]...
 # Builds Debian's source packages through their own build systems, with tc as every tool, and runs their own tests.
+# Each is also configured for gcc, and the headers that this generates must be the same but for world-differences.txt.
 set -euo pipefail
 
 tools=$(realpath "$(dirname "$0")")
@@ -10,60 +11,98 @@ packages=("$@")
 ((${#packages[@]})) || packages=(zlib bzip2 lua5.4 libzstd libzstd:cmake libzstd:meson sqlite3
   make-dfsg ncurses bash curl git redis busybox python3.11)
 
+configure() {
+  case $1 in
+  zlib) ./configure --static ;;
+  libzstd:cmake)
+    cmake -S build/cmake -B out -DCMAKE_CXX_COMPILER=/usr/bin/g++ -DZSTD_BUILD_TESTS=ON -DZSTD_FUZZER_FLAGS=-T10s \
+      -DZSTD_ZSTREAM_FLAGS=-T10s
+    ;;
+  libzstd:meson) meson setup build/meson out -Dbin_tests=true ;;
+  sqlite3) sh configure --disable-shared ;;
+  make-dfsg) autoreconf -fi && ./configure --without-guile ;;
+  ncurses*) ./configure --with-shared --enable-rpath --without-cxx --without-ada --without-debug --without-tests ;;
+  bash* | python3.11) ./configure ;;
+  curl) autoreconf -i && ./configure --without-ssl --disable-static ;;
+  busybox) make HOSTCC="$CC" defconfig ;;
+  esac
+}
+
 # Each recipe ends with the package's offline tests, or with the stated part of them.
 build() {
   case $1 in
-  zlib) ./configure --static && make test ;;
+  zlib) make test ;;
   bzip2) make CC="$CC" AR="$AR" RANLIB="$RANLIB" libbz2.a bzip2 bzip2recover test ;;
-  lua5.4)
+  lua5.4*)
     # The package has no tests, and its Makefile needs a header that Debian's rules write.
     echo '#define DEB_HOST_MULTIARCH "none"' >src/lua5.4-deb-multiarch.h
     rm src/luac.c
-    $CC -O2 -g -DLUA_USE_LINUX src/*.c -lm -o lua && ./lua "$tools/workloads/mixed.lua"
+    $CC -O2 -g -DLUA_USE_LINUX src/*.c -lm -o lua && ./lua "$tools/workloads/mixed.lua" &&
+      ./lua -e 'print(pcall(function() io.popen("kill -INT $PPID"):close() while true do end end))' | grep interrupted
     ;;
   libzstd) make check ;;
-  libzstd:cmake)
-    cmake -S build/cmake -B out -DCMAKE_CXX_COMPILER=/usr/bin/g++ -DZSTD_BUILD_TESTS=ON -DZSTD_FUZZER_FLAGS=-T10s \
-      -DZSTD_ZSTREAM_FLAGS=-T10s && make -C out && ctest --test-dir out -R 'fuzzer|zstreamtest'
-    ;;
-  libzstd:meson)
-    meson setup build/meson out -Dbin_tests=true && meson test -C out test-invalidDictionaries test-decodecorpus \
-      test-poolTests test-longmatch
-    ;;
+  libzstd:cmake) make -C out && ctest --test-dir out -R 'fuzzer|zstreamtest' ;;
+  libzstd:meson) meson test -C out test-invalidDictionaries test-decodecorpus test-poolTests test-longmatch ;;
   sqlite3)
     # These two fail on Debian's source with gcc too.
     export QUICKTEST_OMIT='^io.test$,^recover.test$'
-    sh configure --disable-shared && make testfixture sqlite3 && unprivileged ./testfixture test/veryquick.test
+    make testfixture sqlite3 && unprivileged ./testfixture test/veryquick.test
     ;;
-  make-dfsg) autoreconf -fi && ./configure --without-guile && make MAKEINFO=true && make MAKEINFO=true check ;;
-  ncurses)
-    # The package has no tests that run without a person, so its terminal compiler makes a round trip.
-    ./configure --with-shared --enable-rpath --without-cxx --without-ada && make &&
-      LD_LIBRARY_PATH=lib progs/tic -x -o compiled misc/terminfo.src &&
-      LD_LIBRARY_PATH=lib TERMINFO=compiled progs/infocmp xterm | grep 'clear=\\E\[H\\E\[2J'
+  make-dfsg) make MAKEINFO=true && make MAKEINFO=true check ;;
+  ncurses*)
+    # The package has no tests that run without a person, so its terminal compiler makes a round trip, and a program
+    # on a pseudo-terminal reads the line's speed.
+    export LD_LIBRARY_PATH=lib TERMINFO=compiled
+    make && progs/tic -x -o compiled misc/terminfo.src && progs/infocmp xterm | grep 'clear=\\E\[H\\E\[2J' &&
+      $CC -Iinclude "$tools/workloads/terminal.c" -Llib -lncurses -o terminal &&
+      TERM=xterm script -qec 'stty 9600 && ./terminal' /dev/null
     ;;
-  bash) ./configure && make all recho zecho printenv xcase && (cd tests && bash_tests) ;;
-  curl) autoreconf -i && ./configure --without-ssl && make && make test TFLAGS='-a -n 1 to 99' ;;
+  bash*) make all recho zecho printenv xcase && (cd tests && bash_tests) ;;
+  curl) make && make test TFLAGS='-a -n 1 to 699 1300 to 1399' ;;
   git)
     export NO_GETTEXT=1 NO_CURL=1 NO_EXPAT=1 NO_OPENSSL=1 NO_TCLTK=1 NO_PERL=1 NO_PYTHON=1
-    make CC="$CC" && make -C t T="$(cd t && echo t0000-*.sh t10[0-2]*.sh t40[01]*.sh t530*.sh)"
+    make CC="$CC" && make -k -C t T="$(cd t && echo t00[0-1]*.sh t1[0-3]*.sh t2[0-2]*.sh t3[0-1]*.sh t40[0-3]*.sh \
+      t41*.sh t530*.sh t60*.sh t7[0-1]*.sh t8*.sh)"
     ;;
-  redis) make MALLOC=libc && ./runtest --clients 4 \
-    --single unit/type/string --single unit/type/list --single unit/type/hash --single unit/type/zset ;;
-  busybox)
-    # Without the tests of mount and its kin, which change the machine.
-    make HOSTCC="$CC" defconfig && make CC="$CC" HOSTCC="$CC" && cd testsuite &&
-      SKIP_INTERNET_TESTS=1 SKIP_KNOWN_BUGS=1 ./runtest bc bunzip2 cp cut dc dd diff expr find grep gzip od patch \
-        printf sed sha1sum sha256sum sha512sum sort tar tr unzip xargs
+  redis)
+    make MALLOC=libc && ./runtest --clients 4 $(printf -- '--single unit/%s ' type/{string,incr,list,set,hash,zset,stream} \
+      {bitfield,bitops,dump,expire,functions,geo,hyperloglog,keyspace,multi,protocol,pubsub,scan,scripting,sort})
     ;;
+  busybox) make CC="$CC" HOSTCC="$CC" && cd testsuite && busybox_tests ;;
   python3.11)
     # Debian's pyexpat compiles only into the interpreter, with gcc too, so there are no tests of XML.
-    ./configure && make &&
-      ./python -m test -j2 test_{array,ast,bytes,cmath,decimal,dict,exceptions,float,gc,generators,grammar,hashlib} \
-        test_{itertools,json,list,long,math,pickle,re,set,struct,threading,unicode,zlib}
+    make && xargs ./python -m test -j2 <"$tools/workloads/python-tests.txt"
     ;;
   *) echo "world.sh: there is no recipe for '$1'" && return 1 ;;
   esac
+}
+
+# Prints the lines of the generated headers that differ from gcc's and are not known to. Runs in tc's folder.
+new_differences() {
+  local header
+  find . -name '*.h' -newer "$work/start" -type f | while read -r header; do
+    diff "$1/$header" "$header" | grep '^[<>]' | grep -vEf <(grep -v '^;' "$tools/world-differences.txt")
+  done
+}
+
+try() {
+  local package=$1 folder=$2 source
+  source=$("$tools/debian-source.sh" "${package%:*}") && touch "$work/start" && cp -Rp "$source" "$folder" &&
+    cd "$folder" || return
+  if [[ $package == *:portcosmo ]]; then
+    "$tools/late-constants.sh" "$work/late" || return
+    CC="cc -fportcosmo -isystem $work/late"
+    # Every link needs the values, those of configure and of the build's own tools too.
+    mkdir -p "$work/late/bin" && PATH=$work/late/bin:$PATH
+    printf '#!/bin/sh\nexec %s/bin/cc -L%s/late -l:constants.a "$@"\n' "$work" "$work" >"$work/late/bin/cc"
+    chmod +x "$work/late/bin/cc"
+    configure "$package" || return
+  else
+    cp -Rp "$source" "$folder-gcc" && (cd "$folder-gcc" && PATH=${PATH#*:} && configure "$package") &&
+      configure "$package" || return
+    new_differences "$folder-gcc" >"$folder.differences"
+  fi
+  build "$package" && ! grep -s . "$folder.differences"
 }
 
 # SQLite's tests of permissions refuse to run as root.
@@ -72,15 +111,24 @@ unprivileged() {
   "$@"
 }
 
-# The groups that need no terminal, no locales and no particular user. Each fails if its output differs.
+# Each group fails if its output differs. Those left out need a terminal, locales or a user other than root.
 bash_tests() {
-  local group
+  local script status=0
   mkdir scratch
-  for group in arith array2 assoc braces case comsub cond dollars exp-tests func getopts heredoc ifs \
-    quote rhs-exp shopt tilde type varenv; do
-    PATH=$PWD/..:$PATH THIS_SH=$PWD/../bash BUILD_DIR=$PWD/.. BASH_TSTOUT=$PWD/output TMPDIR=$PWD/scratch \
-      sh "run-$group" || return
+  for script in run-*; do
+    [[ $script =~ ^run-(all|minimal|gprof)$ ]] ||
+      PATH=$PWD/..:$PATH THIS_SH=$PWD/../bash BUILD_DIR=$PWD/.. BASH_TSTOUT=$PWD/output TMPDIR=$PWD/scratch \
+        sh "$script" || { echo "FAILED: $script" && status=1; }
   done
+  return $status
+}
+
+# Only tools that work on files of their own: the tests of others use the network or change the machine.
+busybox_tests() {
+  SKIP_INTERNET_TESTS=1 SKIP_KNOWN_BUGS=1 ./runtest awk basename bc bunzip2 bzcat cal cat cmp comm cp cpio cut dc dd \
+    diff dirname du echo expand expr factor find fold grep gunzip gzip head hexdump ln ls md5sum mkdir mv nl od paste \
+    patch printf readlink realpath rev rm rmdir sed seq sha1sum sha256sum sha3sum sha512sum sort strings sum tail tar \
+    tee test touch tr tsort unexpand uniq unlzma unzip uuencode wc xargs xxd
 }
 
 "$tools/install-packages.sh" dpkg-dev make file tcl-dev zlib1g-dev libffi-dev g++ cmake meson \
@@ -92,10 +140,9 @@ MAKEFLAGS=-j$(nproc)
 
 failed=0 count=0
 for package in "${packages[@]}"; do
-  printf '%2d/%d  %-14s' $((++count)) ${#packages[@]} "$package"
+  printf '%2d/%d  %-18s' $((++count)) ${#packages[@]} "$package"
   folder=$work/${package/:/-} SECONDS=0
-  cp -Rp "$("$tools/debian-source.sh" "${package%:*}")" "$folder"
-  if (cd "$folder" && build "$package") </dev/null >"$folder.log" 2>&1; then
+  if (try "$package" "$folder") </dev/null >"$folder.log" 2>&1; then
     printf '%4d s  ok\n' $SECONDS
   else
     printf '%4d s  FAILED: see %s\n' $SECONDS "$folder.log"

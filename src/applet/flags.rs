@@ -10,6 +10,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use crate::diag;
 use crate::host::file;
 
 /// Response files that name each other deeper than this are taken to loop.
@@ -25,6 +26,21 @@ enum Takes {
     JoinedOrNext,
     /// `--entry=main` or `--entry main`
     EqualsOrNext,
+}
+
+/// The error of a row such as `-W*`, which stands for a family of flags, for a word that is not one of these.
+#[derive(Debug)]
+pub struct Unrecognized(pub Vec<String>);
+
+impl std::fmt::Display for Unrecognized {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("no flag has this name")
+    }
+}
+
+/// Each of `names` after each of `prefixes`.
+pub fn unrecognized<'a>(prefixes: &[&str], names: impl Iterator<Item = &'a str>) -> anyhow::Error {
+    anyhow!(Unrecognized(names.flat_map(|name| prefixes.iter().map(move |prefix| format!("{prefix}{name}"))).collect()))
 }
 
 pub type Apply<S> = fn(&mut S, &OsStr) -> Result<()>;
@@ -129,15 +145,31 @@ impl<S> Table<S> {
                     let parts = [bytes[..2].to_vec(), [b"-", &bytes[2..]].concat()].map(OsString::from_vec);
                     return self.parse(settings, &[&parts, words.as_slice()].concat()).map(|()| &[][..]);
                 }
-                bail!("unrecognized command-line option '{}'", word.display());
+                return Err(self.unrecognized(bytes, Vec::new()));
             };
             let value = match value {
                 Some(joined) => OsStr::from_bytes(joined),
                 None => words.next().with_context(|| format!("missing argument to '{}'", word.display()))?,
             };
-            (flag.apply)(settings, value).with_context(|| format!("option '{}'", word.display()))?;
+            (flag.apply)(settings, value).map_err(|error| match error.downcast::<Unrecognized>() {
+                Ok(Unrecognized(family)) => self.unrecognized(bytes, family),
+                Err(error) => error.context(format!("option '{}'", word.display())),
+            })?;
         }
         Ok(words.as_slice())
+    }
+
+    fn unrecognized(&self, word: &[u8], family: Vec<String>) -> anyhow::Error {
+        let name = word.split_inclusive(|&byte| byte == b'=').next().unwrap_or(word);
+        let spellings = self.flags.iter().flat_map(Flag::forms).map(|(spelling, takes)| match takes {
+            Takes::EqualsOrNext if name.ends_with(b"=") => format!("{spelling}="),
+            _ => spelling.to_owned(),
+        });
+        // Short flags are all alike, and one with the opposite meaning is no slip.
+        let is_negative = |flag: &[u8]| memchr::memmem::find(flag, b"no-").is_some();
+        let fitting =
+            spellings.chain(family).filter(|it| name.len() > 3 && is_negative(it.as_bytes()) == is_negative(name));
+        anyhow!("unrecognized command-line option '{}'{}", diag::text(word), diag::did_you_mean(name, fitting))
     }
 
     /// The flag that `word` names, and its value unless that is the next word.
@@ -187,7 +219,7 @@ pub fn expand_response_files(words: Vec<OsString>) -> Result<Vec<OsString>> {
         for word in words {
             match word.as_bytes().strip_prefix(b"@").map(|name| Path::new(OsStr::from_bytes(name))) {
                 Some(path) if depth == DEEPEST_RESPONSE_FILE => bail!("'@{}' includes itself", path.display()),
-                Some(path) if path.exists() => expand(split_words(&file::read(path)?), depth + 1, out)?,
+                Some(path) if path.exists() => expand(split_words(&file::read_text(path)?), depth + 1, out)?,
                 _ => out.push(word),
             }
         }
@@ -200,7 +232,7 @@ pub fn expand_response_files(words: Vec<OsString>) -> Result<Vec<OsString>> {
 
 /// Splits at white space, honouring quotes and backslashes.
 pub fn split_words(text: &[u8]) -> Vec<OsString> {
-    let mut bytes = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).iter().copied();
+    let mut bytes = text.iter().copied();
     let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
     while let Some(byte) = bytes.next() {
         match byte {

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 
-use crate::diag::Reported;
+use crate::diag::{Reported, closest};
 use crate::host::file::{self, Mode};
 use crate::host::threads;
 use crate::target::Target;
@@ -100,6 +100,9 @@ fn choose(command_line: Vec<OsString>) -> Result<Option<(&'static Applet, Invoca
         "--version" | "-V" => print(&format!("tc {VERSION}\n")).map(|()| None),
         name => match find(name) {
             Some(applet) => Ok(Some((applet, Invocation { target: None, arguments: words.collect() }))),
+            None if let Some(meant) = closest(name.as_bytes(), APPLETS.iter().map(|applet| applet.names[0])) => {
+                bail!("no tool is called '{name}'; did you mean '{meant}'?")
+            }
             None => bail!("no tool is called '{name}'; see 'tc --help' (this is the C toolchain, not iproute2's tc)"),
         },
     }

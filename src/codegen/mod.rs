@@ -35,7 +35,7 @@ mod unit;
 mod variables;
 mod x86;
 
-pub use options::{CodeModel, Format, Options, Position};
+pub use options::{CodeModel, FlowProtection, Format, Options, Position};
 pub use unit::{Item, finish};
 
 use crate::asm;

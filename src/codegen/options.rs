@@ -25,6 +25,9 @@ pub struct Options {
     pub x86: x86::Extensions,
     /// Off for `-mno-80387` and `-mgeneral-regs-only`.
     pub x87: bool,
+    /// `-fstack-clash-protection`
+    pub probes_stack: bool,
+    pub flow_protection: FlowProtection,
     /// `-mregparm`
     pub register_parameters: u8,
     /// The stack's alignment at calls, in bytes: `-mpreferred-stack-boundary`.
@@ -39,6 +42,17 @@ pub struct Options {
     pub is_compact: bool,
     /// Checks each global register allocation.
     pub verifies: bool,
+}
+
+bitflags::bitflags! {
+    /// `-fcf-protection`, with the bits of `GNU_PROPERTY_X86_FEATURE_1_AND`.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct FlowProtection: u8 {
+        /// Indirect calls land on `endbr`, and the indirect jumps within a function are not tracked.
+        const BRANCH = 1;
+        /// Calls and returns are paired, as a shadow stack needs.
+        const RETURN = 2;
+    }
 }
 
 /// Where the code may be loaded.
@@ -79,6 +93,8 @@ impl Options {
             sse: true,
             x86: x86::Extensions::empty(),
             x87: true,
+            probes_stack: false,
+            flow_protection: FlowProtection::empty(),
             register_parameters: 0,
             stack_align: 16,
             aligns_strictly: true,

@@ -74,6 +74,14 @@ pub fn finish(
     if options.target.is_linux() {
         joiner.unit.section(SectionSpec::named(b".note.GNU-stack"));
     }
+    if !options.flow_protection.is_empty() {
+        let (word, bits) = (options.word().size(), options.flow_protection.bits());
+        let note = format!(
+            "\t.pushsection .note.gnu.property, \"a\"; .balign {word}; .long 4, 8 + {word}, 5; .asciz \"GNU\"; \
+             .long 0xc0000002, 4, {bits}; .balign {word}; .popsection"
+        );
+        joiner.unit.assembly(note.as_bytes(), Loc::NONE, joiner.diagnostics);
+    }
     let Joiner { unit, diagnostics, .. } = joiner;
     let output = unit.finish(diagnostics)?;
     if diagnostics.has_errors() { Err(Reported) } else { Ok(output) }

@@ -3,12 +3,14 @@
 mod prefix_map;
 mod render;
 mod source;
+mod suggest;
 mod warning;
 
 use std::io::Write;
 
 pub use prefix_map::PrefixMap;
 pub use source::{Loc, SourceId, Sources};
+pub use suggest::{closest, did_you_mean};
 pub use warning::{Warning, WarningPolicy};
 
 /// Beyond this many errors, the later ones mostly echo the earlier.

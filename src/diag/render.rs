@@ -31,7 +31,7 @@ pub fn message(out: &mut Vec<u8>, sources: &Sources, loc: Loc, severity: &str, m
 
 fn quote(page: &mut String, at: &Position, severity: &str, message: &str) {
     let (before, after) = at.source.text.split_at(at.offset);
-    let start = memchr::memrchr(b'\n', before).map_or(at.source.first_offset().min(at.offset), |newline| newline + 1);
+    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
     let column = text(&before[start..]).chars().count() + 1;
     let before = text(&before[start.max(at.offset.saturating_sub(CONTEXT))..]);
     let after = text(&after[..memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len()).min(CONTEXT)]);

@@ -7,7 +7,7 @@
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
-use crate::host::file::Bytes;
+use crate::host::file::{self, Bytes};
 use crate::id::Id;
 
 const FIRST_EXPANDED: u32 = 1 << 31;
@@ -73,11 +73,6 @@ pub struct Position<'a> {
 }
 
 impl Source {
-    /// The offset of the first byte after any byte order mark.
-    pub fn first_offset(&self) -> usize {
-        self.text.len() - self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).len()
-    }
-
     pub fn newlines_before(&self, offset: usize) -> u32 {
         let count = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count() as u32;
         let (known, newlines) = self.counted.get();
@@ -117,15 +112,9 @@ impl std::ops::IndexMut<SourceId> for Sources {
 }
 
 impl Sources {
-    /// Registers a text. Returns `None` once all texts together pass 2 GiB.
+    /// Registers a text, made [plain](file::plain_text). Returns `None` once all texts together pass 2 GiB.
     pub fn add(&mut self, name: &[u8], text: Arc<Bytes>, included_from: Loc) -> Option<SourceId> {
-        // As in gcc, a carriage return alone can end lines. Otherwise a first comment would swallow the file.
-        let text = match memchr::memchr(b'\n', &text) {
-            None if text.contains(&b'\r') => {
-                Arc::new(Bytes::Owned(text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()))
-            }
-            _ => text,
-        };
+        let text = file::plain_text(&text).map_or(text, Arc::new);
         let start = Loc(self.used + 1);
         self.used = start.0.checked_add(text.len().try_into().ok()?).filter(|&end| end < FIRST_EXPANDED - 1)?;
         let (line_marks, counted, newlines) = Default::default();

@@ -50,9 +50,11 @@ impl WarningPolicy {
     /// Whether gcc or tc takes this after `-W`. Anything may be turned off.
     pub fn knows(switch: &str) -> bool {
         let name = switch.strip_prefix("error=").unwrap_or(switch).split('=').next().unwrap_or_default();
-        name.starts_with("no-")
-            || name.starts_with("larger-than-")
-            || NAMES.iter().copied().chain(GCC_NAMES.split_ascii_whitespace()).any(|known| known == name)
+        name.starts_with("no-") || name.starts_with("larger-than-") || Self::names().any(|known| known == name)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMES.iter().copied().chain(GCC_NAMES.split_ascii_whitespace())
     }
 
     /// Applies what follows `-W`. The name of a warning that tc never gives has no effect.

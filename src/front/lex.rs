@@ -14,7 +14,7 @@ use crate::diag::Loc;
 use crate::host::file::Bytes;
 
 /// Tokens are scanned in runs of this many, which keeps the scanner's state in registers.
-const RUN_LENGTH: usize = 128;
+pub const RUN_LENGTH: usize = 128;
 
 /// Which bytes continue an identifier, and whether a quote may separate digits or follow `u8`, as in C23.
 pub struct Alphabet([bool; 256], bool);
@@ -71,11 +71,11 @@ impl Lexer {
         &self.text
     }
 
-    /// Appends some tokens to `out`, stopping after a `Directive` or the end of the file.
-    pub fn scan_run(&mut self, names: &mut Names, out: &mut Vec<Token>) {
+    /// Appends up to `most` tokens to `out`, stopping after a `Directive` or the end of the file.
+    pub fn scan_run(&mut self, names: &mut Names, out: &mut Vec<Token>, most: usize) {
         let mut cursor = Cursor { text: &self.text, at: self.position, start: self.start, alphabet: self.alphabet };
         let mut flags = if std::mem::take(&mut self.at_line_start) { Flags::LINE_START } else { Flags::empty() };
-        for _ in 0..RUN_LENGTH {
+        for _ in 0..most {
             let mut token = cursor.token(names, Newline::Skip, std::mem::replace(&mut flags, Flags::empty()));
             if token.kind == Kind::Hash && token.flags.contains(Flags::LINE_START) {
                 token.kind = Kind::Directive;

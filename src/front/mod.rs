@@ -64,6 +64,17 @@ pub struct Options {
     pub search_path: SearchPath,
     pub macros: Vec<MacroChange>,
     pub forced_includes: Vec<Vec<u8>>,
+    /// `-imacros`
+    pub forced_macros: Vec<Vec<u8>>,
+    /// `-undef`
+    pub has_only_standard_macros: bool,
+    /// `-C` and `-dD`
+    pub keeps_comments: bool,
+    pub keeps_definitions: bool,
+    /// `-MG`
+    pub lists_missing_headers: bool,
+    /// `-fexceptions`
+    pub has_exceptions: bool,
     pub is_freestanding: bool,
     /// Library functions such as `memcpy` are not assumed to do what the standard says.
     pub has_no_builtins: bool,

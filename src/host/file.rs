@@ -38,6 +38,20 @@ pub fn read(path: &Path) -> Result<Bytes> {
     contents.with_context(|| format!("cannot read '{}'", path.display()))
 }
 
+/// Reads a file, as [`plain_text`].
+pub fn read_text(path: &Path) -> Result<Bytes> {
+    read(path).map(|bytes| plain_text(&bytes).unwrap_or(bytes))
+}
+
+/// What a text is without its byte order mark, if that differs. As in gcc, its lines may all end in a carriage return
+/// alone, which becomes a newline: otherwise a first comment would swallow the file.
+pub fn plain_text(text: &[u8]) -> Option<Bytes> {
+    let rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let has_old_ends = memchr::memchr(b'\n', rest).is_none() && rest.contains(&b'\r');
+    let plain = rest.iter().map(|&byte| if has_old_ends && byte == b'\r' { b'\n' } else { byte });
+    (has_old_ends || rest.len() < text.len()).then(|| Bytes::Owned(plain.collect()))
+}
+
 /// Reads a file, for callers that search for it and so care why it failed.
 pub fn try_read(path: &Path) -> io::Result<Bytes> {
     let file = File::open(path)?;

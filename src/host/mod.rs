@@ -1,4 +1,5 @@
 //! What tc needs from the machine that it runs on.
 
+pub mod calendar;
 pub mod file;
 pub mod threads;

@@ -1,26 +1,97 @@
-//! Guesses why a symbol is undefined. This runs only after a link has failed, so it may be slow.
+//! Explains where a symbol is used, and why it is undefined. This runs only after a link has failed, so it may be slow.
 
+use std::borrow::Cow;
+use std::os::unix::ffi::OsStrExt;
+
+use super::library::{HashedName, Library};
 use super::symbol::{Definition, Symbol};
-use super::{Input, InputStyle, Link, Name, Options, Source, load};
-use crate::diag::{Sources, text};
-use crate::object::Binding;
+use super::{Input, InputStyle, Link, Name, Options, Source, keep, load};
+use crate::diag::{self, Sources, text};
+use crate::host::file;
+use crate::object::archive::Archive;
+use crate::object::lines::{self, Lines};
+use crate::object::{Binding, SectionId, elf};
 
-/// The parts of the system's C library that a program must ask for, and others that nearly every system has.
-const COMMON_LIBRARIES: &[&str] = &["m", "pthread", "dl", "rt", "resolv", "util", "crypt", "z"];
+/// They are tried first, and may be scripts, as glibc's `libm.so` is.
+const COMMON_LIBRARIES: &[&str] = &["m", "pthread", "dl", "rt", "resolv", "util"];
+
+/// Where the section in question is taken to start, so that its lines stand apart from those of all others.
+const APART: u64 = 1 << 31;
+
+/// A library that `-l` could name.
+pub struct Candidate {
+    name: Vec<u8>,
+    defines: Box<dyn Fn(Name) -> bool + Send + Sync>,
+}
 
 impl Link {
+    /// By offset. Empty unless the section's file has sound debugging information.
+    pub(super) fn lines_of(&self, code: SectionId) -> Lines {
+        let relocated = |name: &str| {
+            let mut own = self.sections.iter().filter(|section| section.file == self.sections[code].file);
+            let Some(section) = own.find(|section| section.name == name.as_bytes()) else { return Ok(Cow::default()) };
+            let mut data = section.unmerged.unwrap_or(section.data).to_vec();
+            for relocation in &section.relocations {
+                let symbol = &self.symbols[relocation.symbol];
+                let start = if symbol.definition == Definition::Section(code) { APART } else { 0 };
+                let value = start.wrapping_add(symbol.value).wrapping_add_signed(relocation.addend);
+                let place = data.get_mut(relocation.offset as usize..).unwrap_or_default();
+                if let Some(formula) = (self.arch.classify)(relocation.kind).filter(|it| it.field.size() <= place.len())
+                {
+                    formula.field.store(place, value);
+                }
+            }
+            Ok(data.into())
+        };
+        let mut lines = lines::read(relocated).unwrap_or_default();
+        lines.split_off(&APART).into_iter().map(|(address, line)| (address - APART, line)).collect()
+    }
+
     pub(super) fn advise_on_undefined(&self, name: Name) -> Option<String> {
         let defined = || self.symbols.all.iter().filter(|symbol| symbol.is_defined_here() && !symbol.name.is_empty());
         if let Some(namesake) = defined().find(|symbol| symbol.name == name && symbol.binding == Binding::Local) {
             let file = self.files[namesake.file];
             return Some(format!("{file} defines it only for itself: drop 'static' there, or declare it global"));
         }
-        let is_similar = |symbol: &&Symbol| symbol.binding != Binding::Local && are_similar(symbol.name, name);
-        let by_library = COMMON_LIBRARIES.iter().find(|library| self.is_in_library(name, library));
-        by_library.map(|library| format!("link with -l{library}, which defines it")).or_else(|| {
-            let similar = defined().find(is_similar)?;
+        let common = COMMON_LIBRARIES.iter().find(|library| self.is_in_library(name, library)).map(|it| it.as_bytes());
+        let installed = || self.candidates.get_or_init(|| self.find_candidates()).iter().find(|it| (it.defines)(name));
+        let by_library = common.or_else(|| Some(&installed()?.name));
+        by_library.map(|library| format!("link with -l{}, which defines it", text(library))).or_else(|| {
+            // All toolchains disagree on leading underscores.
+            let stem = |name: Name| &name[name.iter().take_while(|&&byte| byte == b'_').count()..];
+            let global = || defined().filter(|symbol| symbol.binding != Binding::Local);
+            let meant = diag::closest(stem(name), global().map(|symbol| stem(symbol.name)));
+            let with_stem = |wanted: &[u8]| global().find(|symbol: &&Symbol| stem(symbol.name) == wanted);
+            let similar = with_stem(stem(name)).or_else(|| with_stem(meant?))?;
             Some(format!("did you mean '{}', which {} defines?", text(similar.name), self.files[similar.file]))
         })
+    }
+
+    /// Those of the link's architecture, folder by folder and then with the shortest names first.
+    fn find_candidates(&self) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for entries in self.library_folders().filter_map(|folder| folder.read_dir().ok()) {
+            let mut paths: Vec<_> = entries.filter_map(|entry| Some(entry.ok()?.path())).collect();
+            paths.sort_by_key(|path| (path.file_stem().map(|stem| stem.len()), path.clone()));
+            candidates.extend(paths.iter().filter_map(|path| {
+                let name = path.file_stem()?.as_bytes().strip_prefix(b"lib")?.to_vec();
+                let bytes =
+                    || file::try_read(path).ok().map(keep).filter(|it| load::arch_of(it) == Some(self.arch.arch));
+                let defines: Box<dyn Fn(Name) -> bool + Send + Sync> = match path.extension()?.as_bytes() {
+                    b"so" => {
+                        let library = Library::read(&elf::File::parse(bytes()?).ok()?, b"", false).ok()?;
+                        Box::new(move |name| library.find(HashedName::new(name), None).is_some())
+                    }
+                    b"a" if !path.with_extension("so").exists() => {
+                        let index = Archive::parse(bytes()?).ok()?.index().ok()??;
+                        Box::new(move |name| index.iter().any(|offer| offer.0 == name))
+                    }
+                    _ => return None,
+                };
+                Some(Candidate { name, defines })
+            }));
+        }
+        candidates
     }
 
     fn is_in_library(&self, name: Name, library: &'static str) -> bool {
@@ -31,21 +102,5 @@ impl Link {
         let input = Input { source: Source::Library(library.as_bytes()), style: InputStyle::default() };
         load::load(&mut trial, vec![input], &mut Sources::default()).is_ok()
             && trial.symbols.find(name).is_some_and(|id| trial.symbols[id].definition != Definition::Undefined)
-    }
-}
-
-/// Whether two names differ only in case, in leading underscores, or by one slip of the finger in a long name.
-fn are_similar(left: &[u8], right: &[u8]) -> bool {
-    const SHORTEST_MISTYPED: usize = 5;
-    let [left, right] = [left, right]
-        .map(|name| name.iter().skip_while(|&&byte| byte == b'_').map(u8::to_ascii_lowercase).collect::<Vec<_>>());
-    let start = left.iter().zip(&right).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&left[start..], &right[start..]);
-    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
-    match (&a[..a.len() - end], &b[..b.len() - end]) {
-        ([], []) => true,
-        _ if left.len() < SHORTEST_MISTYPED => false,
-        ([] | [_], [] | [_]) => true,
-        (a, b) => a.len() == 2 && a.iter().eq(b.iter().rev()),
     }
 }

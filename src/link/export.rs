@@ -50,7 +50,7 @@ impl Link {
         if !self.is_dynamic() {
             return Ok(());
         }
-        for (name, _) in self.libraries.iter().filter(|library| library.is_needed).flat_map(|it| it.references()) {
+        for (name, _) in self.loaded_libraries().flat_map(|it| it.references()).collect::<Vec<_>>() {
             self.symbols.find(name).inspect(|&id| self.symbols[id].traits |= Traits::WANTED_BY_LIBRARY);
         }
         let (versions, mut faults) = (Versions::new(&self.script.versions), Vec::new());
@@ -69,7 +69,7 @@ impl Link {
             }
             self.symbols[id] = symbol;
         }
-        if self.options.checks_libraries.unwrap_or(self.options.product != Product::SharedLibrary) {
+        if self.options.checks_libraries() {
             faults.extend(self.unmet_references());
         }
         if self.options.checks_versions {
@@ -138,6 +138,9 @@ impl Link {
     }
 
     fn version_of(&self, symbol: &Symbol, versions: &Versions) -> Result<u16, String> {
+        if symbol.name.starts_with(b"_Z") && self.script.versions.iter().any(|node| node.has_demangled_patterns) {
+            return Err(format!("tc cannot match '{}' with the version script's C++ patterns", text(symbol.name)));
+        }
         let (name, Some(suffix)) = symbol.split_version() else { return Ok(versions.of(symbol.name)) };
         let (version, hiding) = suffix.strip_prefix(b"@").map_or((suffix, VERSION_HIDDEN), |default| (default, 0));
         match version_index(&self.script.versions, version) {

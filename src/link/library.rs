@@ -1,12 +1,16 @@
 //! Shared libraries as inputs. Names are looked up through a library's own GNU hash table, so the cost of linking
 //! against one does not grow with its size.
 
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+
 use anyhow::{Context, Result};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::symbol::{Definition, Traits};
-use super::{Link, Name};
+use super::{Link, Name, keep, path_of};
 use crate::diag::text;
+use crate::host::file;
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::elf::{DynamicEntry, File, Record, SymbolRecord, SymbolTable, Versions, string_at, u32_at};
@@ -18,7 +22,10 @@ pub struct Library {
     pub soname: Name,
     /// Whether the output will name it in `DT_NEEDED`.
     pub is_needed: bool,
+    path: Name,
     dependencies: Vec<Name>,
+    /// Where it says that they are.
+    run_path: Name,
     symbols: SymbolTable<'static>,
     index: Index,
     pub versions: Versions<'static>,
@@ -57,13 +64,14 @@ impl Library {
     /// `default_soname` serves if the library does not name itself.
     pub fn read(file: &File<'static>, default_soname: Name, is_needed: bool) -> Result<Self> {
         let symbols = file.symbols(SHT_DYNSYM)?;
-        let (mut soname, mut dependencies) = (default_soname, Vec::new());
+        let (mut soname, mut dependencies, mut run_path) = (default_soname, Vec::new(), &b""[..]);
         file.find(SHT_DYNAMIC).context("it has no dynamic section")?;
         for DynamicEntry { tag, value } in DynamicEntry::decode_all(file.data_of(SHT_DYNAMIC)?, file.class()) {
             let string = || string_at(symbols.names, value as u32).context("its dynamic section is corrupt");
             match tag {
                 DT_SONAME => soname = string()?,
                 DT_NEEDED => dependencies.push(string()?),
+                DT_RUNPATH | DT_RPATH => run_path = string()?,
                 DT_FLAGS_1 => anyhow::ensure!(value & DF_1_PIE == 0, "it is an executable, not a library"),
                 _ => {}
             }
@@ -76,12 +84,18 @@ impl Library {
         Ok(Self {
             soname,
             is_needed,
+            path: default_soname,
             dependencies,
+            run_path,
             symbols,
             index,
             versions: Versions::read(file)?,
             section_alignments,
         })
+    }
+
+    pub fn at(self, path: Name) -> Self {
+        Self { path, ..self }
     }
 
     /// The definition of `name` with the given version, or else with its default one.
@@ -215,19 +229,65 @@ impl Link {
         self.bind(id, is_eligible)
     }
 
-    /// Complains of what needed libraries use and nothing offers. Says nothing if they load one that is not in the link.
+    /// The libraries that will be loaded with the output.
+    pub(super) fn loaded_libraries(&self) -> impl Iterator<Item = &Library> {
+        self.libraries.iter().filter(|library| library.is_needed).chain(self.indirect_libraries.iter().flatten())
+    }
+
+    /// Follows the dependencies of the needed libraries. Returns whether there are any outside the link.
+    pub(super) fn find_indirect_libraries(&mut self) -> bool {
+        let mut found = Vec::<Library>::new();
+        let wants =
+            |user: &Library| user.dependencies.iter().map(|&name| (name, user.path, user.run_path)).collect::<Vec<_>>();
+        let mut pending: Vec<_> = self.loaded_libraries().flat_map(wants).collect();
+        let mut seen: HashSet<Name> = self.libraries.iter().map(|library| library.soname).collect();
+        while let Some((name, user, run_path)) = pending.pop() {
+            if seen.insert(name) {
+                let Some(library) = self.find_dependency(name, path_of(user), run_path) else { return false };
+                pending.extend(wants(&library));
+                found.push(library);
+            }
+        }
+        for (name, _) in found.iter().flat_map(Library::references).filter(|&(_, is_plain)| is_plain) {
+            self.symbols.mention(name, Traits::WANTED_BY_LIBRARY);
+        }
+        !self.indirect_libraries.insert(found).is_empty()
+    }
+
+    /// Searches in GNU ld's order, with the folders of `-L` before the system's.
+    fn find_dependency(&self, name: Name, user: &Path, run_path: Name) -> Option<Library> {
+        let variable = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let given = self.options.dependency_paths.iter().chain(&self.options.run_paths).copied();
+        let lists = given.chain([variable.as_bytes(), run_path]).filter(|list| !list.is_empty());
+        let folders = lists.flat_map(|list| list.split(|&byte| byte == b':')).map(|folder| {
+            match path_of(folder).strip_prefix("$ORIGIN").or(path_of(folder).strip_prefix("${ORIGIN}")) {
+                Ok(rest) => user.with_file_name(rest),
+                Err(_) => self.in_sysroot(path_of(folder)),
+            }
+        });
+        folders.chain(self.library_folders()).find_map(|folder| {
+            let path = folder.join(path_of(name));
+            let file =
+                File::parse(keep(file::try_read(&path).ok()?)).ok().filter(|it| it.machine.arch == self.arch.arch)?;
+            Some(Library::read(&file, name, false).ok()?.at(path.into_os_string().into_vec().leak()))
+        })
+    }
+
+    /// Complains of what needed libraries use and nothing offers. Says nothing if they load one that was not found.
     pub(super) fn unmet_references(&self) -> Vec<String> {
-        let is_present = |soname: &Name| self.libraries.iter().any(|library| library.soname == *soname);
-        let is_closed =
-            self.libraries.iter().filter(|it| it.is_needed).all(|it| it.dependencies.iter().all(is_present));
+        let Some(indirect) = &self.indirect_libraries else { return Vec::new() };
         let is_met = |name: Name| {
             self.symbols
                 .find(name)
                 .is_some_and(|id| self.symbols[id].is_defined_here() && !self.symbols[id].is_hidden())
-                || self.libraries.iter().any(|library| library.find(HashedName::new(name), None).is_some())
+                || self
+                    .libraries
+                    .iter()
+                    .chain(indirect)
+                    .any(|library| library.find(HashedName::new(name), None).is_some())
         };
         let mut faults = Vec::new();
-        for library in self.libraries.iter().filter(|library| library.is_needed && is_closed) {
+        for library in self.libraries.iter().filter(|library| library.is_needed) {
             let unmet = library.references().filter(|&(name, is_plain)| is_plain && !is_met(name));
             faults.extend(unmet.map(|(name, _)| {
                 format!("undefined reference to '{}'\n  used by {}", text(name), text(library.soname))

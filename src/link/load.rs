@@ -106,6 +106,10 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
             loader.settle()?;
         }
     }
+    if loader.link.options.checks_libraries() && loader.link.find_indirect_libraries() {
+        loader.search_archives(0)?;
+        loader.settle()?;
+    }
     fail_with(loader.resolver.duplicates)?;
     link.check_required_symbols()
 }
@@ -175,7 +179,7 @@ impl Loader<'_> {
             ET_DYN => {
                 let library =
                     self.adopt(elf.machine.arch).and_then(|()| Library::read(&elf, short_name, !style.as_needed));
-                library.map(|library| self.link.add_library(library)).with_context(|| file.to_string())
+                library.map(|library| self.link.add_library(library.at(name))).with_context(|| file.to_string())
             }
             _ => bail!("{file}: an executable cannot be an input"),
         }
@@ -190,19 +194,10 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn in_sysroot(&self, path: &Path) -> PathBuf {
-        let bytes = path.as_os_str().as_bytes();
-        match bytes.strip_prefix(b"=").or(bytes.strip_prefix(b"$SYSROOT")) {
-            Some(rest) => path_of(&[self.link.options.sysroot.as_os_str().as_bytes(), rest].concat()).into(),
-            None => path.into(),
-        }
-    }
-
     /// The first file with one of the `names` in the library folders that suits the architecture.
     fn search(&self, names: &[&[u8]]) -> Result<Option<(PathBuf, Bytes)>> {
-        let system = self.link.arch.library_folders.iter().filter(|_| !self.link.options.ignores_system_folders);
-        for folder in self.link.options.library_folders.iter().map(PathBuf::as_path).chain(system.map(Path::new)) {
-            for path in names.iter().map(|name| self.in_sysroot(folder).join(path_of(name))) {
+        for folder in self.link.library_folders() {
+            for path in names.iter().map(|name| folder.join(path_of(name))) {
                 match file::try_read(&path) {
                     Ok(bytes) if self.link.options.arch.zip(arch_of(&bytes)).is_some_and(|(ours, its)| ours != its) => {
                     }
@@ -361,7 +356,7 @@ impl Loader<'_> {
         if let Some(library) = name.strip_prefix(b"-l") {
             return self.add_library(library, style);
         }
-        let (sysroot, mut path) = (&self.link.options.sysroot, self.in_sysroot(path_of(name)));
+        let (sysroot, mut path) = (&self.link.options.sysroot, self.link.in_sysroot(path_of(name)));
         if let Ok(relative) = path_of(name).strip_prefix("/") {
             if sysroot.parent().is_some() && script.starts_with(sysroot) && sysroot.join(relative).exists() {
                 path = sysroot.join(relative);
@@ -404,6 +399,8 @@ impl Loader<'_> {
         }
         for path in self.link.options.dynamic_lists.clone() {
             let nodes = self.reader().version_script(name_of(&path), keep(file::read(&path)?))?;
+            let has_cpp = nodes.iter().any(|node| node.has_demangled_patterns);
+            ensure!(!has_cpp, "{}: tc cannot match C++ patterns in a dynamic list", path.display());
             self.link.options.exported.extend(nodes.into_iter().flat_map(|node| node.global));
         }
         self.link.script = Box::leak(Box::new(std::mem::take(&mut self.script)));
@@ -433,7 +430,7 @@ fn arch_of_format(format: &[u8]) -> Option<Arch> {
 }
 
 /// The architecture of a library, if a glance can tell.
-fn arch_of(bytes: &[u8]) -> Option<Arch> {
+pub fn arch_of(bytes: &[u8]) -> Option<Arch> {
     if let Ok(archive) = Archive::parse(bytes) {
         return elf::File::parse(archive.first()?.data?).ok().map(|file| file.machine.arch);
     }

@@ -98,6 +98,7 @@ impl Link {
         for (id, data, moves) in merged.into_iter().flatten() {
             let section = &mut self.sections[id];
             section.align = if data.is_empty() { 1 } else { section.align };
+            section.unmerged = Some(section.data);
             section.set_data(data);
             section.moves = Some(moves);
         }

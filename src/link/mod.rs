@@ -30,7 +30,7 @@ mod synthetic;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow};
@@ -74,6 +74,9 @@ pub struct Link {
     /// Those that were kept.
     groups: Vec<Group>,
     libraries: Vec<library::Library>,
+    /// What those load in turn, if all of it was found. It only answers their own references.
+    indirect_libraries: Option<Vec<library::Library>>,
+    candidates: std::sync::OnceLock<Vec<advice::Candidate>>,
     definitions: define::Definitions,
     synthetic: synthetic::Ids,
     frames: eh_frame::Frames,
@@ -136,6 +139,8 @@ impl Link {
             symbols: Symbols::new(),
             groups: Vec::new(),
             libraries: Vec::new(),
+            indirect_libraries: None,
+            candidates: Default::default(),
             definitions: Default::default(),
             synthetic: Default::default(),
             frames: Default::default(),
@@ -144,6 +149,20 @@ impl Link {
             stack: Default::default(),
             effort: Effort::Small,
             has_warned: AtomicBool::new(false),
+        }
+    }
+
+    /// Those that `-l` searches.
+    fn library_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let system = self.arch.library_folders.iter().filter(|_| !self.options.ignores_system_folders).map(Path::new);
+        self.options.library_folders.iter().map(PathBuf::as_path).chain(system).map(|folder| self.in_sysroot(folder))
+    }
+
+    fn in_sysroot(&self, path: &Path) -> PathBuf {
+        let bytes = path.as_os_str().as_bytes();
+        match bytes.strip_prefix(b"=").or(bytes.strip_prefix(b"$SYSROOT")) {
+            Some(rest) => path_of(&[self.options.sysroot.as_os_str().as_bytes(), rest].concat()).into(),
+            None => path.into(),
         }
     }
 

@@ -89,6 +89,8 @@ pub struct Options {
     /// For `DT_INIT` and `DT_FINI`.
     pub initializer: Option<Name>,
     pub finalizer: Option<Name>,
+    /// `-rpath-link`
+    pub dependency_paths: Vec<Name>,
     pub run_paths: Vec<Name>,
     /// `DT_RPATH` instead of `DT_RUNPATH`
     pub uses_old_tags: bool,
@@ -142,6 +144,11 @@ impl Options {
 
     pub fn architecture(&self) -> &'static Architecture {
         Architecture::of(self.arch.unwrap_or(Target::default().arch))
+    }
+
+    /// Whether the undefined symbols of shared libraries are errors.
+    pub fn checks_libraries(&self) -> bool {
+        self.checks_libraries.unwrap_or(self.product != Product::SharedLibrary)
     }
 
     pub fn is_position_independent(&self) -> bool {

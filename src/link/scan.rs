@@ -112,10 +112,19 @@ impl Link {
             groups.resize_with(groups.len().max(index + 1), Vec::new);
             groups[index].push(fault);
         }
+        let mut tables = HashMap::new();
         let describe = |(index, faults): (usize, &Vec<Fault>)| {
             let mut message = self.explain(&faults[0]);
             for fault in faults.iter().take(if index < super::MOST_ERRORS { MOST_PLACES } else { 0 }) {
-                message += &format!("\n  used at {}", self.describe_place(fault.section, fault.relocation.offset));
+                let (section, offset) = (fault.section, fault.relocation.offset);
+                message += &format!("\n  used at {}", self.describe_place(section, offset));
+                let lines = tables.entry(section).or_insert_with(|| self.lines_of(section));
+                message.extend(
+                    lines
+                        .range(..=offset)
+                        .next_back()
+                        .map(|(_, (path, line))| format!(", at {}:{line}", path.display())),
+                );
             }
             if faults.len() > MOST_PLACES {
                 message += &format!("\n  and at {} more places", faults.len() - MOST_PLACES);

@@ -41,6 +41,8 @@ pub struct InputSection {
     pub entry_size: u64,
     pub size: u64,
     pub data: &'static [u8],
+    /// What `data` was before its constants were merged with others.
+    pub unmerged: Option<&'static [u8]>,
     /// Their symbols are the link's.
     pub relocations: Vec<Relocation>,
     /// Relaxed instructions, to be laid over `data`.
@@ -68,6 +70,7 @@ impl InputSection {
             entry_size: 0,
             size: 0,
             data: &[],
+            unmerged: None,
             relocations: Vec::new(),
             patches: Vec::new(),
             link: None,

@@ -6,6 +6,7 @@
 pub mod archive;
 pub mod edit;
 pub mod elf;
+pub mod lines;
 
 use std::borrow::Cow;
 

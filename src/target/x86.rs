@@ -33,6 +33,9 @@ impl Extensions {
     }
 }
 
+/// As in flags.
+pub const NAMES: &str = "sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt crc32 aes pclmul";
+
 /// What flags such as `-mssse3` and `-mno-popcnt` have said. They outrank `-march`, whatever their order.
 #[derive(Clone, Copy, Default)]
 pub struct Choices {

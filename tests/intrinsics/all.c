@@ -200,7 +200,10 @@ static void builtins(void) {
     VALUE(__builtin_shufflevector(f[0], f[1], 7, 0)) VALUE(__builtin_convertvector(i[0], __v2df))
     VALUE(__builtin_ia32_pmovmskb(__builtin_ia32_pcmpeqb((bytes)m[0], (bytes)m[1])))
     VALUE(__builtin_ia32_pmovmskb128(__builtin_ia32_pcmpeqb128((__v16qi)i[0], (__v16qi)i[1])))
+    VALUE(__builtin_ia32_por(m[0], m[1])) VALUE(__builtin_ia32_paddsw128((__v8hi)i[0], (__v8hi)i[1]))
     VALUE(__builtin_popcountll(n[0])) VALUE(__builtin_popcount(n[0])) VALUE(_rotl(n[0], count))
+    __asm__("%vpaddb %1, %0" : "+x"(i[0]) : "x"(i[1]));
+    VALUE(i[0])
     __builtin_cpu_init();
     VALUE(!__builtin_cpu_supports("cmov")) VALUE(!__builtin_cpu_supports("popcnt"))
     VALUE(!__builtin_cpu_supports("ssse3")) VALUE(!__builtin_cpu_supports("sse4.2"))

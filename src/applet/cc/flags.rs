@@ -10,18 +10,25 @@ use super::job::Language;
 use super::link::Product;
 use super::probe::GCC_VERSION;
 use super::{Goal, Operand, Question, Settings};
-use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, utf8};
-use crate::codegen::{CodeModel, Position};
+use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, unrecognized, utf8};
+use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::compile::Timings;
 use crate::diag::WarningPolicy;
 use crate::front::{self, Listing, MacroChange, Standard};
 use crate::ir::debug::Level;
 use crate::ir::{Coverage, Sign, TlsModel};
 use crate::opt;
-use crate::target::{Arch, Target};
+use crate::target::{Arch, Target, x86};
 
 /// The libraries of gcc's installation whose routines tc's own runtime has.
 const RUNTIME_LIBRARIES: [&str; 3] = ["gcc", "gcc_eh", "atomic"];
+
+/// Those of gcc's passes that `-f` and `-fno-` can name, and that change nothing but speed and size.
+const OPTIMIZATIONS: &str = include_str!("optimizations.txt");
+
+/// What the standard forbids, and tc by default only warns of.
+const VIOLATIONS: &str = "discarded-qualifiers incompatible-pointer-types int-conversion pointer-sign pedantic";
+const VIOLATIONS_SINCE_C99: &str = "implicit-function-declaration implicit-int";
 
 #[rustfmt::skip]
 pub const TABLE: Table<Settings> = Table {
@@ -51,6 +58,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("-idirafter+", "the same, after all others", |s, path| add(&mut s.compiling.last_folders, path.into())),
         flag("-nostdinc", "search no standard folder", |s, _| set(&mut s.compiling.has_no_standard_folders, true)),
         flag("-include+", "read this file first", |s, path| add(&mut s.compiling.front.forced_includes, path.as_bytes().into())),
+        flag("-imacros+", "the same, for its macros only", |s, path| add(&mut s.compiling.front.forced_macros, path.as_bytes().into())),
+        flag("-undef", "define no macro that names the compiler or the target", |s, _| set(&mut s.compiling.front.has_only_standard_macros, true)),
+        flag("-C", "with -E, keep comments", |s, _| set(&mut s.compiling.front.keeps_comments, true)),
+        flag("-dD", "with -E, keep #define and #undef", |s, _| set(&mut s.compiling.front.keeps_definitions, true)),
         flag("-P", "with -E, write no line markers", |s, _| { s.listing = s.listing.max(Listing::Bare); Ok(()) }),
         flag("-dM", "with -E, write only the macros", |s, _| set(&mut s.listing, Listing::Macros)),
         flag("-Wp,*", "pass options to the preprocessor", Settings::preprocessor_options),
@@ -62,6 +73,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-MF+", "write the rule to this file", |s, path| set(&mut s.dependencies.path, Some(path.into()))),
         flag("-MT+", "give the rule this target", |s, name| add(&mut s.dependencies.targets, name.as_bytes().into())),
         flag("-MQ+", "the same, quoted for make", |s, name| add(&mut s.dependencies.targets, depfile::quote(name.as_bytes())?)),
+        flag("-MG", "with -M, list a missing header as one to be made", |s, _| set(&mut s.compiling.front.lists_missing_headers, true)),
         flag("-MP", "add an empty rule for each header", |s, _| set(&mut s.dependencies.has_phony_targets, true)),
 
         flag("-std=* --std=*", "c89, c99, c11, c17 or c23, or gnu89 and so on", Settings::choose_standard),
@@ -82,8 +94,9 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
         flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
+        flag("-pedantic-errors", "make errors of the warnings about what the standard forbids", |s, _| set(&mut s.is_pedantic, true)),
         flag("-W*", "turn a warning on or off, or make it an error", |s, name| {
-            ensure!(WarningPolicy::knows(utf8(name)?), "no warning has this name");
+            ensure!(WarningPolicy::knows(utf8(name)?), unrecognized(&["-W", "-Werror="], WarningPolicy::names()));
             utf8(name).map(|name| s.warnings.apply(name))
         }),
 
@@ -91,6 +104,11 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-optimize-sibling-calls", "make no tail calls", |s, _| set(&mut s.compiling.has_no_tail_calls, true)),
         flag("-fno-omit-frame-pointer", "keep a frame pointer", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(true))),
         flag("-fomit-frame-pointer", "do not", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(false))),
+        flag("-f*", "with the name of one of gcc's passes, as in -fno-tree-vrp: no effect", |_, name| {
+            let (name, mut passes) = (utf8(name)?, OPTIMIZATIONS.split_ascii_whitespace());
+            let is_known = passes.clone().any(|pass| pass == name.strip_prefix("no-").unwrap_or(name));
+            if is_known { Ok(()) } else { Err(unrecognized(&["-f", "-fno-"], &mut passes)) }
+        }),
         flag("-fopt-print=*", "print the IR around these passes", |s, list| add_passes(&mut s.compiling.printed_passes, list)),
         flag("-fopt-skip=*", "leave these passes out", |s, list| add_passes(&mut s.compiling.skipped_passes, list)),
         flag("-fopt-verify", "check the IR after each pass, and the registers", |s, _| set(&mut s.compiling.verifies, true)),
@@ -107,6 +125,12 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fstack-protector-all", "all frames", |s, _| s.protect(Some(Coverage::All))),
         flag("-fstack-protector-explicit", "those marked 'stack_protect'", |s, _| s.protect(Some(Coverage::Explicit))),
         flag("-fno-stack-protector", "none", |s, _| s.protect(None)),
+        flag("-fstack-clash-protection", "on x86, touch each page as the stack grows", |s, _| set(&mut s.compiling.probes_stack, true)),
+        flag("-fno-stack-clash-protection", "do not", |s, _| set(&mut s.compiling.probes_stack, false)),
+        flag("-fcf-protection*", "on x86, suit CET: =branch, =return, =full or =none", Settings::protect_flow),
+        flag("-fexceptions", "let exceptions pass through; refuses the attribute 'cleanup'", |s, _| set(&mut s.compiling.front.has_exceptions, true)),
+        flag("-fno-exceptions", "do not", |s, _| set(&mut s.compiling.front.has_exceptions, false)),
+        flag("-mfpmath=*", "name the target's own unit: sse, or 387 on i386", |s, name| set(&mut s.compiling.float_unit, Some(name.into()))),
         flag("-mstack-protector-guard=global", "check against __stack_chk_guard", |s, _| set(&mut s.compiling.front.has_global_guard, Some(true))),
         flag("-mstack-protector-guard=tls", "on x86, against the thread's copy", |s, _| set(&mut s.compiling.front.has_global_guard, Some(false))),
         flag("-ffunction-sections", "give each function a section", |s, _| set(&mut s.compiling.function_sections, true)),
@@ -204,20 +228,19 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -grecord-gcc-switches -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
         harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -fmax-errors=*"),
         harmless("-fwrapv -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
-        harmless("-foptimize-sibling-calls -funroll-loops -funroll-all-loops -fno-unroll-loops"),
-        harmless("-finline -finline-functions -finline-functions-called-once -finline-small-functions -finline-limit*"),
-        harmless("-fno-inline -fno-inline-functions -fno-inline-functions-called-once -fno-inline-small-functions"),
-        harmless("-falign-* -fno-align-* -ftree-* -fno-tree-* -fno-ident -fno-lto -fbuiltin"),
-        harmless("-fno-stack-check -fno-stack-clash-protection -fcf-protection=none -fno-plt"),
-        harmless("-fno-exceptions -fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
+        harmless("-foptimize-sibling-calls -finline-limit* -falign-functions=* -falign-jumps=* -falign-labels=* -falign-loops=*"),
+        harmless("-flto -flto=* -fno-lto -ffat-lto-objects -fno-fat-lto-objects -flto-partition=* -fuse-linker-plugin -fno-use-linker-plugin"),
+        harmless("-ffast-math -funsafe-math-optimizations -ffinite-math-only -fassociative-math -freciprocal-math -fno-signed-zeros"),
+        harmless("-fmath-errno -ftrapping-math -fsigned-zeros -fno-finite-math-only -fno-unsafe-math-optimizations -fno-rounding-math"),
+        harmless("-fno-ident -fbuiltin -fverbose-asm -fsigned-bitfields -fdebug-types-section -ftree-vectorizer-verbose=*"),
+        harmless("-fno-stack-check -fno-plt"),
+        harmless("-fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
         harmless("-ffloat-store -fexcess-precision=*"),
-        for_x86("-mmmx -mno-mmx -mno-3dnow -masm=att"),
+        for_x86("-m80387 -minline-all-stringops -mtls-dialect=gnu -mmmx -mno-mmx -mno-3dnow -masm=att"),
         for_x86("-mno-sse4a -mno-fma -mno-bmi -mno-bmi2 -mno-avx -mno-avx2 -mno-avx512*"),
         for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
         for_riscv("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
         harmless("-static-libgcc -shared-libgcc -fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
-        harmless("-fno-gcse -fgcse-after-reload -fno-crossjumping -fno-guess-branch-probability -fno-reorder-blocks"),
-        harmless("-fexpensive-optimizations -fprefetch-loop-arrays -fconserve-stack -fmerge-constants -fmerge-all-constants"),
         harmless("-fstrict-overflow -fno-wrapv -fdelete-null-pointer-checks -fno-trapping-math -fplt -frecord-gcc-switches"),
         harmless("-fshow-column -fno-show-column -ftrack-macro-expansion* -no-canonical-prefixes -fno-working-directory"),
         harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
@@ -269,6 +292,25 @@ impl Settings {
         set(&mut self.compiling.front.stack_coverage, coverage)
     }
 
+    fn protect_flow(&mut self, suffix: &OsStr) -> Result<()> {
+        self.compiling.flow_protection = match suffix.as_bytes() {
+            b"" | b"=full" => FlowProtection::all(),
+            b"=branch" => FlowProtection::BRANCH,
+            b"=return" => FlowProtection::RETURN,
+            b"=none" => FlowProtection::empty(),
+            _ => bail!("expected full, branch, return or none"),
+        };
+        Ok(())
+    }
+
+    /// `-pedantic-errors`, once the standard is known.
+    pub(super) fn forbid_violations(&mut self) {
+        let newer = if self.compiling.front.language.standard >= Standard::C99 { VIOLATIONS_SINCE_C99 } else { "" };
+        for name in VIOLATIONS.split(' ').chain(newer.split_ascii_whitespace()) {
+            self.warnings.apply(&format!("error={name}"));
+        }
+    }
+
     /// The first question counts: `-dumpfullversion -dumpversion` is how builds ask a gcc of any age.
     fn ask(&mut self, question: Question) -> Result<()> {
         self.question.get_or_insert(question);
@@ -285,7 +327,7 @@ impl Settings {
 
     fn choose_extension(&mut self, name: &OsStr) -> Result<()> {
         self.needs_x86 = true;
-        self.compiling.x86.apply(utf8(name)?).context("tc has no such option for any machine")
+        self.compiling.x86.apply(utf8(name)?).ok_or_else(|| unrecognized(&["-m", "-mno-"], x86::NAMES.split(' ')))
     }
 
     fn change_macro(&mut self, change: fn(Vec<u8>) -> MacroChange, text: &OsStr) -> Result<()> {

@@ -76,6 +76,7 @@ struct Settings {
     linking: Linking,
     dependencies: Dependencies,
     warnings: WarningPolicy,
+    is_pedantic: bool,
     timings: Timings,
     is_verbose: bool,
     question: Option<Question>,
@@ -168,6 +169,13 @@ impl Settings {
     /// Takes every source to the goal. If that is linking, returns the linker's inputs.
     fn build_inputs(&mut self) -> Result<Vec<Argument>> {
         self.read_environment();
+        if self.is_pedantic {
+            self.forbid_violations();
+        }
+        ensure!(
+            !self.compiling.front.lists_missing_headers || self.dependencies.replaces_output,
+            "'-MG' needs '-M' or '-MM'"
+        );
         let sources = self.operands.iter().filter_map(|operand| match operand {
             Operand::Source(path, language) => Some((path.as_path(), *language)),
             _ => None,

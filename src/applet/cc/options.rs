@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::{Goal, Settings};
 use crate::applet::assemble;
-use crate::codegen::{self, CodeModel, Format, Position};
+use crate::codegen::{self, CodeModel, FlowProtection, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::diag::PrefixMap;
 use crate::front::{self, Folder, MacroChange, SearchPath};
@@ -44,6 +44,10 @@ pub struct Compiling {
     pub allows_unaligned: bool,
     pub x86: x86::Choices,
     pub has_no_x87: bool,
+    /// `-mfpmath`, which is only checked.
+    pub float_unit: Option<OsString>,
+    pub probes_stack: bool,
+    pub flow_protection: FlowProtection,
     pub register_parameters: u8,
     /// `-Wa,`
     pub assembler_words: Vec<OsString>,
@@ -69,10 +73,14 @@ impl Settings {
             Coverage::Strong => "__SSP_STRONG__=3",
             Coverage::Explicit => "__SSP_EXPLICIT__=4",
         });
+        let flow_macro =
+            [None, Some("__CET__=1"), Some("__CET__=2"), Some("__CET__=3")][usize::from(chosen.flow_protection.bits())];
         let implied = position_macros
             .iter()
             .chain(model_macros)
             .chain(&protector_macro)
+            .chain(&flow_macro)
+            .filter(|_| !chosen.front.has_only_standard_macros)
             .map(|&text| MacroChange::Define(text.into()));
         let front = front::Options {
             target,
@@ -117,12 +125,22 @@ impl Settings {
             target.arch.is_x86() || !has_x86_flags,
             "the flags that restrict registers or the stack's alignment are for x86; see '-march' and '-mabi'"
         );
+        let is_hardened = chosen.probes_stack || !chosen.flow_protection.is_empty();
+        ensure!(
+            target.arch.is_x86() || !is_hardened,
+            "tc has '-fstack-clash-protection' and '-fcf-protection' only for x86"
+        );
+        let unit = if target.arch == Arch::X86_64 && !chosen.x86.forbid_sse() { "sse" } else { "387" };
+        let is_usual = chosen.float_unit.as_ref().is_none_or(|name| name == unit && target.arch.is_x86());
+        ensure!(is_usual, "'-mfpmath' cannot change how tc computes on this target");
         Ok(codegen::Options {
+            probes_stack: chosen.probes_stack,
+            flow_protection: chosen.flow_protection,
             position: self.position(),
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },
             function_sections: chosen.function_sections,
             data_sections: chosen.data_sections,
-            unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux()),
+            unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux()) || chosen.front.has_exceptions,
             debug: (chosen.front.debug != Level::None)
                 .then(|| assemble::debug_paths(&chosen.debug_prefixes))
                 .transpose()?,

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Banner, Settings};
 use crate::applet::flags::{Dashes, Table, add, flag, harmless, leak, number, set, utf8};
+use crate::diag::did_you_mean;
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
 use crate::link::{BuildId, Glob, Name, Options, OrphanPolicy, Product, Source, Strip, Symbolic};
@@ -63,6 +64,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-dynamic-linker", "name no loader", |s, _| set(&mut s.options.omits_interpreter, true)),
         flag("-h+ --soname=", "name a shared library", |s, v| set(&mut s.options.soname, Some(leak(v)))),
         flag("-R+ --rpath=", "look for libraries here at run time", run_path),
+        flag("--rpath-link=", "look here for what libraries depend on", |s, v| add(&mut s.options.dependency_paths, leak(v))),
         flag("--enable-new-dtags", "record that as DT_RUNPATH", |s, _| set(&mut s.options.uses_old_tags, false)),
         flag("--disable-new-dtags", "record that as DT_RPATH", |s, _| set(&mut s.options.uses_old_tags, true)),
         flag("-E --export-dynamic", "export all symbols", |s, _| set(&mut s.options.exports_all, true)),
@@ -120,7 +122,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
 
         harmless("--plugin= --plugin-opt= -g -X --discard-locals --sort-common --sort-common=* --check-sections"),
-        harmless("--rpath-link= --no-copy-dt-needed-entries --no-add-needed --reduce-memory-overheads --warn-shared-textrel"),
+        harmless("--no-copy-dt-needed-entries --no-add-needed --reduce-memory-overheads --warn-shared-textrel"),
         harmless("--warn-common --warn-once --no-warn-mismatch --no-warn-rwx-segments --no-warn-execstack"),
         harmless("--demangle --no-demangle --no-keep-memory --cref --stats"),
         harmless("--compress-debug-sections= --no-print-gc-sections -EL --relax-gp --no-relax-gp --no-ld-generated-unwind-info"),
@@ -173,7 +175,9 @@ pub fn keyword_help() -> String {
 fn keyword(settings: &mut Settings, word: &OsStr) -> Result<()> {
     let word = utf8(word)?;
     let (name, value) = word.split_at(word.find('=').map_or(word.len(), |equals| equals + 1));
-    let keyword = KEYWORDS.iter().find(|it| it.name == name).with_context(|| format!("unknown keyword '{word}'"))?;
+    let keyword = KEYWORDS.iter().find(|it| it.name == name).with_context(|| {
+        format!("unknown keyword '{word}'{}", did_you_mean(name.as_bytes(), KEYWORDS.iter().map(|it| it.name)))
+    })?;
     let value = if name.ends_with('=') { number(value.as_ref())? } else { 0 };
     ensure!(value.is_power_of_two() || !name.ends_with("page-size="), "a page size must be a power of two");
     (keyword.apply)(&mut settings.options, value);

@@ -1,13 +1,9 @@
 //! `-S`: the lines of the source, found through the DWARF line tables.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use gimli::{Dwarf, DwarfSections, EndianSlice, LittleEndian};
+use anyhow::Result;
 use hashbrown::HashMap;
 
 use super::view::Section;
@@ -17,6 +13,7 @@ use crate::link::arch::Architecture;
 use crate::object::Place;
 use crate::object::elf::File;
 use crate::object::elf::names::*;
+use crate::object::lines::{self, Lines};
 
 /// How many lines before the wanted one are shown with it, if they have not been shown yet.
 const CONTEXT: usize = 5;
@@ -29,8 +26,7 @@ struct Text {
 
 #[derive(Default)]
 pub struct Source {
-    /// The file and line whose code starts at each address.
-    rows: BTreeMap<u64, (PathBuf, usize)>,
+    rows: Lines,
     /// In an object, whose sections have no addresses, their offsets in the file stand in.
     is_relocatable: bool,
     texts: HashMap<PathBuf, Text>,
@@ -65,28 +61,8 @@ fn load<'a>(file: &File<'a>, name: &str) -> Result<Cow<'a, [u8]>> {
 
 impl Source {
     pub fn read(file: &File) -> Result<Self> {
-        let sections = DwarfSections::load(|id| load(file, id.name()))?;
-        let mut source = Self { is_relocatable: file.header.kind == ET_REL, ..Self::default() };
-        let outcome = source.add_rows(&sections.borrow(|data| EndianSlice::new(data, LittleEndian)));
-        outcome.map_err(|error| anyhow!("the line tables are corrupt: {error}")).map(|()| source)
-    }
-
-    fn add_rows(&mut self, dwarf: &Dwarf<EndianSlice<LittleEndian>>) -> gimli::Result<()> {
-        let mut headers = dwarf.units();
-        while let Some(header) = headers.next()? {
-            let unit = dwarf.unit(header)?;
-            let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else { continue };
-            while let Some((header, row)) = rows.next_row()? {
-                let Some((file, line)) = row.file(header).zip(row.line()).filter(|_| !row.end_sequence()) else {
-                    continue;
-                };
-                let folder = file.directory(header).map(|it| dwarf.attr_string(&unit, it)).transpose()?;
-                let parts = [unit.comp_dir, folder, Some(dwarf.attr_string(&unit, file.path_name())?)];
-                let path = parts.iter().flatten().map(|part| OsStr::from_bytes(part.slice())).collect();
-                self.rows.insert(row.address(), (path, line.get() as usize));
-            }
-        }
-        Ok(())
+        let rows = lines::read(|name| load(file, name))?;
+        Ok(Self { rows, is_relocatable: file.header.kind == ET_REL, ..Self::default() })
     }
 
     /// Writes the lines that start at an offset in a section, if their file can be read.

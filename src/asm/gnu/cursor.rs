@@ -56,7 +56,7 @@ pub struct Statements<'t> {
 
 impl<'t> Statements<'t> {
     pub fn new(text: &'t [u8]) -> Self {
-        Self { text, at: if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 } }
+        Self { text, at: 0 }
     }
 
     /// Where the next statement starts.

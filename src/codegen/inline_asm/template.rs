@@ -64,6 +64,8 @@ where
                         _ => self.text.push(escaped),
                     }
                 }
+                // x86's `v` before a mnemonic, which is written only in code for AVX.
+                (b'%', Some(b'v')) if Emitter::<M>::HAS_DIALECTS => self.rest = &self.rest[1..],
                 (b'%', _) => self.substitute()?,
                 _ => self.text.push(byte),
             }

@@ -22,7 +22,7 @@ use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Departure, Emit, label, unit_symbol};
 use crate::codegen::frame::Frame;
 use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, RegSet};
-use crate::codegen::{Options, Position};
+use crate::codegen::{FlowProtection, Options, Position};
 use crate::diag::Fault;
 use crate::ir::{Function, SymbolId};
 use crate::isa::x86::Op::*;
@@ -30,6 +30,9 @@ use crate::isa::x86::{self, Condition, Mem, Mode, Operand, Size};
 
 /// The bytes below the stack pointer that x86-64's ABI keeps safe from signal handlers.
 const RED_ZONE: i64 = 128;
+
+/// The least size of the guard below a stack.
+const PAGE: i64 = 4096;
 
 pub struct Layout {
     pub word: Size,
@@ -117,6 +120,7 @@ impl Emit<Instruction> for Emitter<'_> {
 
     fn prologue(&mut self) {
         let (sp, bp, word, size) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.word);
+        self.mark_landing();
         if self.layout.has_pointer {
             self.out.op1(Push, bp);
             self.cfi(Cfi::DefCfaOffset(2 * word));
@@ -131,10 +135,7 @@ impl Emit<Instruction> for Emitter<'_> {
         for (depth, reg) in (2 + i64::from(self.layout.has_pointer)..).zip(self.layout.saved.iter()) {
             self.cfi(Cfi::Offset(dwarf_number(reg, size), -depth * word));
         }
-        if self.layout.reserved > 0 {
-            self.out.op2(Sub, sp, self.layout.reserved);
-            self.note_growth(self.layout.reserved);
-        }
+        self.reserve(self.layout.reserved);
         if self.layout.outgoing_align > self.options.stack_align.into() {
             self.out.op2(And, sp, -self.layout.outgoing_align);
         }
@@ -181,6 +182,7 @@ impl Emit<Instruction> for Emitter<'_> {
     #[inline]
     fn instruction(&mut self, instruction: &Instruction, registers: &[mir::Operand]) -> Result<(), Fault> {
         match *instruction {
+            Instruction::Plain(ref plain) if self.tracks_branches() => self.tracked(plain, registers),
             Instruction::Plain(ref plain) => self.plain(plain, registers),
             Instruction::Jump(target) => self.out.jump(label(target)),
             Instruction::JumpIf(Flags::When(condition), target) => self.out.jump_if(condition, label(target)),
@@ -242,6 +244,60 @@ impl Emitter<'_> {
     fn note_growth(&mut self, bytes: i64) {
         if !self.layout.has_pointer {
             self.cfi(Cfi::AdjustCfaOffset(bytes));
+        }
+    }
+
+    fn reserve(&mut self, mut bytes: i64) {
+        while bytes > 0 {
+            let step = if self.options.probes_stack { bytes.min(PAGE) } else { bytes };
+            self.out.op2(Sub, self.whole(SP), step);
+            self.note_growth(step);
+            if self.options.probes_stack && step == PAGE {
+                self.probe();
+            }
+            bytes -= step;
+        }
+    }
+
+    fn probe(&mut self) {
+        self.out.op2(Or, Mem::at(self.whole(SP), 0).sized(Size::Byte), 0);
+    }
+
+    /// Lowers the stack pointer by `size`, a page at a time. Overwrites `end`, which may be the same register.
+    fn probe_down(&mut self, size: x86::Reg, end: x86::Reg) {
+        let (sp, again) = (self.whole(SP), self.out.new_label());
+        self.out.op2(Mov, end, size);
+        self.out.op1(Neg, end);
+        self.out.op2(Add, end, sp);
+        self.out.bind(again);
+        self.probe();
+        self.out.op2(Sub, sp, PAGE);
+        self.out.op2(Cmp, sp, end);
+        self.out.jump_if(Condition::Above, again);
+        self.out.op2(Mov, sp, end);
+        self.probe();
+    }
+
+    #[inline]
+    fn tracks_branches(&self) -> bool {
+        self.options.flow_protection.contains(FlowProtection::BRANCH)
+    }
+
+    fn mark_landing(&mut self) {
+        if self.tracks_branches() {
+            self.out.op0(if self.layout.word == Size::Qword { Endbr64 } else { Endbr32 });
+        }
+    }
+
+    /// `longjmp` comes back by an indirect jump.
+    fn tracked(&mut self, plain: &Plain, registers: &[mir::Operand]) {
+        const NO_TRACK: u8 = 0x3e;
+        if plain.op == Jmp && !plain.is_tail_call {
+            self.out.bytes(&[NO_TRACK]);
+        }
+        self.plain(plain, registers);
+        if plain.op == Call && self.function.calls_returns_twice {
+            self.mark_landing();
         }
     }
 
@@ -325,7 +381,10 @@ impl Emitter<'_> {
     fn alloca(&mut self, size: Reg, address: Reg, align: i64) {
         let (sp, align) = (self.whole(SP), align.max(self.layout.outgoing_align));
         let outgoing = (self.layout.outgoing_size + align - 1) & -align;
-        self.out.op2(Sub, sp, self.whole(size));
+        match self.options.probes_stack {
+            true => self.probe_down(self.whole(size), self.whole(address)),
+            false => self.out.op2(Sub, sp, self.whole(size)),
+        }
         if outgoing > self.layout.outgoing_size {
             self.out.op2(Sub, sp, outgoing - self.layout.outgoing_size);
         }

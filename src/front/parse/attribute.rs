@@ -269,6 +269,9 @@ impl Parser<'_, '_> {
             Effect::Protection(is_protected) => into.is_protected = Some(is_protected),
             Effect::Constructor => into.constructor = Some(self.priority(name.loc)?),
             Effect::Destructor => into.destructor = Some(self.priority(name.loc)?),
+            Effect::Cleanup if self.options.has_exceptions => {
+                return self.fail(name.loc, "tc runs no 'cleanup' for an exception; compile without '-fexceptions'");
+            }
             Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),
             Effect::Complaint { is_error } => {
                 into.complaint = Some((self.parenthesized(Self::string_as_name)?, is_error))

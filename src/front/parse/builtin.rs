@@ -1,7 +1,7 @@
 //! Calls of builtins. [`catalog`](super::catalog) has their names.
 
 use super::call::Arguments;
-use super::catalog::{Builtin, Form, Primitive, builtin_named, system_call_template};
+use super::catalog::{Builtin, Form, Primitive, builtin_named, lanewise_template, system_call_template};
 use super::conversion::Purpose;
 use super::symbol::State;
 use super::{Parsed, Parser};
@@ -69,6 +69,7 @@ impl Parser<'_, '_> {
             Builtin::SystemCall(text, number) => {
                 self.template(&system_call_template(text, number, self.model.arch), &[], arguments, loc)
             }
+            Builtin::Lanewise(instruction) => self.template(&lanewise_template(instruction), &[], arguments, loc),
             Builtin::Unary(op, class) => {
                 let [operand] = self.exactly(arguments, loc)?;
                 let operand = self.assignable(operand, Type::basic(class), Purpose::Argument(1))?;

@@ -15,6 +15,8 @@ pub enum Builtin {
     Template(&'static str, Class),
     /// A raw Linux system call: its row of `SYSTEM_CALLS`, and its number.
     SystemCall(&'static str, u32),
+    /// One of x86's `LANEWISE` instructions.
+    Lanewise(&'static str),
     Unary(UnaryOp, Class),
     Float(Special, Class),
     /// Its operands are converted to the class first, unless that is `Void`.
@@ -113,6 +115,12 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
     match name {
         b"cpu_is" if target.arch.is_x86() => return Some(Builtin::Form(Form::CpuIs)),
         b"cpu_supports" if target.arch.is_x86() => return Some(Builtin::Form(Form::CpuSupports)),
+        _ if let Some(rest) = name.strip_prefix(b"ia32_").filter(|_| target.arch == Arch::X86_64)
+            && let Some(known) =
+                LANEWISE.split(' ').find(|it| it.as_bytes() == rest.strip_suffix(b"128").unwrap_or(rest)) =>
+        {
+            return Some(Builtin::Lanewise(known));
+        }
         _ => {}
     }
     let template = || {
@@ -234,6 +242,17 @@ fn type_generic(name: &[u8]) -> Option<&'static str> {
     })
 }
 
+/// They treat each element by itself, so SSE2's form serves vectors of 8 bytes too.
+const LANEWISE: &str = "\
+    paddb paddw paddd paddsb paddsw paddusb paddusw psubb psubw psubd psubsb psubsw psubusb psubusw pmullw pmulhw \
+    pmulhuw pand pandn por pxor pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd pavgb pavgw pminub pmaxub pminsw pmaxsw";
+
+pub fn lanewise_template(instruction: &str) -> String {
+    format!(
+        r#"(a, b) ({{ __typeof__((void) 0, a) r; __asm__("{instruction} %2, %0" : "=x"(r) : "0"(a), "x"(b)); r; }})"#
+    )
+}
+
 fn x86(name: &[u8]) -> Option<&'static str> {
     Some(match name {
         b"inb" => r#"(unsigned short p) ({ unsigned char v; __asm__ volatile("inb %1, %0" : "=a"(v) : "Nd"(p)); v; })"#,
@@ -276,9 +295,6 @@ fn x86(name: &[u8]) -> Option<&'static str> {
         b"ia32_lfence" => r#"() ({ __asm__("lfence" : : : "memory"); })"#,
         b"ia32_mfence" => r#"() ({ __asm__("mfence" : : : "memory"); })"#,
         b"ia32_sfence" => r#"() ({ __asm__("sfence" : : : "memory"); })"#,
-        b"ia32_pcmpeqb" | b"ia32_pcmpeqb128" => {
-            r#"(a, b) ({ __typeof__((void) 0, a) r; __asm__("pcmpeqb %2, %0" : "=x"(r) : "0"(a), "x"(b)); r; })"#
-        }
         b"ia32_pmovmskb" | b"ia32_pmovmskb128" => {
             r#"(a) ({ int r; __asm__("pmovmskb %1, %0" : "=r"(r) : "x"(a)); sizeof a == 8 ? r & 255 : r; })"#
         }

@@ -7,6 +7,7 @@ use super::define::{Body, Form, Macro, MacroId, Tokens};
 use crate::diag::{Loc, Reported};
 use crate::front::token::{Kind, Token};
 use crate::front::{literal, parse};
+use crate::host::calendar;
 use crate::id::Id;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,11 +86,8 @@ impl Preprocessor<'_> {
                 number(self.counter - 1)
             }
             Computed::IncludeLevel => number(self.open_files.len().saturating_sub(1) as u32),
-            Computed::Date => string(date(self.seconds_since_epoch(name.loc)? / SECONDS_PER_DAY).as_bytes()),
-            Computed::Time => {
-                let now = self.seconds_since_epoch(name.loc)?;
-                string(format!("{:02}:{:02}:{:02}", now / 3600 % 24, now / 60 % 60, now % 60).as_bytes())
-            }
+            Computed::Date => string(calendar::date(self.seconds_since_epoch(name.loc)?).as_bytes()),
+            Computed::Time => string(calendar::time(self.seconds_since_epoch(name.loc)?).as_bytes()),
             Computed::HasInclude | Computed::HasIncludeNext => {
                 number(self.has_include(name, builtin == Computed::HasIncludeNext)?.into())
             }
@@ -128,25 +126,5 @@ impl Preprocessor<'_> {
             Ok(text) => text.parse().map_err(|_| self.error(loc, "SOURCE_DATE_EPOCH is not a number of seconds")),
             Err(_) => Ok(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()),
         }
-    }
-}
-
-const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
-
-/// `Mmm dd yyyy` for a day counted from 1970.
-fn date(days: u64) -> String {
-    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-    const DAYS_IN_400_YEARS: u64 = 146_097;
-    let (mut year, mut day) = (1970 + days / DAYS_IN_400_YEARS * 400, days % DAYS_IN_400_YEARS);
-    loop {
-        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let lengths = [31, 28 + u64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-        for (month, length) in MONTHS.into_iter().zip(lengths) {
-            if day < length {
-                return format!("{month} {:2} {year}", day + 1);
-            }
-            day -= length;
-        }
-        year += 1;
     }
 }

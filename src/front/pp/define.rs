@@ -66,7 +66,9 @@ impl Preprocessor<'_> {
         if memchr::memchr2(b'#', b'%', &self.lexer().text()[line]).is_some() {
             self.read_body(id)?;
         }
-        if let Some(old) = self.names[name.name].macro_definition.replace(id)
+        let old = self.names[name.name].macro_definition.replace(id);
+        self.note_definition(name.name);
+        if let Some(old) = old
             && !self.same_definition(old, id)
         {
             self.diag.warn(Warning::Unnamed, name.loc, format!("'{}' redefined", self.show(name)));

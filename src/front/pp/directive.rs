@@ -118,6 +118,7 @@ impl Preprocessor<'_> {
             Directive::Undef => {
                 let name = self.macro_name("undef")?.name;
                 self.names[name].macro_definition = None;
+                self.note_definition(name);
             }
             Directive::Include | Directive::IncludeNext => self.include(loc, directive == Directive::IncludeNext)?,
             Directive::Embed => self.embed(loc)?,

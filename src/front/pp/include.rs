@@ -124,7 +124,8 @@ impl Preprocessor<'_> {
         }
         if self.syntax != Syntax::Preprocessed {
             self.define_builtins();
-            self.forced_includes = self.options.forced_includes.iter().rev().cloned().collect();
+            self.forced_includes =
+                self.options.forced_macros.iter().chain(&self.options.forced_includes).rev().cloned().collect();
             let definitions = predefined::definitions(self.options, self.model, self.syntax);
             self.open_text(b"<command-line>".to_vec(), Bytes::Owned(definitions));
         }
@@ -170,7 +171,7 @@ impl Preprocessor<'_> {
         let alphabet = self.alphabet();
         let text = &mut self.diag.sources[source];
         text.is_system = is_system;
-        let lexer = Lexer::new(text.text.clone(), text.start, text.first_offset(), alphabet);
+        let lexer = Lexer::new(text.text.clone(), text.start, 0, alphabet);
         let (first_token, outer_conditionals) = (text.start.plus(lexer.next_token_offset()), self.conditionals.len());
         self.open_files.push(OpenFile {
             lexer,
@@ -189,6 +190,7 @@ impl Preprocessor<'_> {
             self.error(conditional.loc, "unterminated conditional directive");
         }
         while self.open_files.len() == 1 {
+            self.takes_only_macros = self.forced_includes.len() > self.options.forced_includes.len();
             let Some(name) = self.forced_includes.pop() else { break };
             let request = Request { name, is_quoted: true, is_next: false, loc: Loc::NONE };
             let _ = self.search(&request, Some(Vec::new())).and_then(|found| self.enter(found, &request));
@@ -242,6 +244,12 @@ impl Preprocessor<'_> {
 
     fn enter(&mut self, found: Option<Found>, request: &Request) -> Result<(), Reported> {
         let Some(found) = found else {
+            if self.options.lists_missing_headers {
+                let (path, is_system) = (request.name.clone(), !request.is_quoted || self.current_file().is_system);
+                let listed = &mut self.files.dependencies;
+                listed.extend(listed.iter().all(|it| it.path != path).then_some(Dependency { path, is_system }));
+                return Ok(());
+            }
             return Err(self.stop(request.loc, format!("{}: No such file or directory", diag::text(&request.name))));
         };
         let file = &self.files.all[found.file];

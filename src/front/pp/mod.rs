@@ -40,8 +40,12 @@ pub struct Preprocessor<'a> {
     /// The file being read, and below it those that included it.
     open_files: Vec<OpenFile>,
     files: Files,
-    /// The `-include` files that are still to be read, last first.
+    /// The `-imacros` and `-include` files that are still to be read, last first.
     forced_includes: Vec<Vec<u8>>,
+    /// An `-imacros` file is being read, of which only directives count.
+    takes_only_macros: bool,
+    /// When printing: the comments and definitions that go before the next token.
+    asides: Option<Vec<u8>>,
     conditionals: Vec<Conditional>,
     macros: Vec<Macro>,
     macro_parameters: Vec<Name>,
@@ -72,6 +76,8 @@ impl<'a> Preprocessor<'a> {
             open_files: Vec::new(),
             files: Files::default(),
             forced_includes: Vec::new(),
+            takes_only_macros: false,
+            asides: None,
             conditionals: Vec::new(),
             macros: Vec::new(),
             macro_parameters: Vec::new(),
@@ -163,8 +169,17 @@ impl<'a> Preprocessor<'a> {
         self.expanded_tokens = 0;
         match self.open_files.last_mut().filter(|_| !self.has_stopped) {
             Some(file) if self.in_directive => self.pending.push(file.lexer.next_in_line(&mut self.names)),
+            Some(file) if self.takes_only_macros => {
+                file.lexer.scan_run(&mut self.names, &mut self.pending, lex::RUN_LENGTH);
+                self.pending.retain(|token| token.kind < Kind::Identifier);
+            }
+            Some(file) if let Some(asides) = self.asides.as_mut().filter(|_| self.options.keeps_comments) => {
+                let gap = file.lexer.text()[file.lexer.position()..file.lexer.next_token_offset()].trim_ascii_end();
+                asides.extend(if gap.contains(&b'/') { gap } else { &[] });
+                file.lexer.scan_run(&mut self.names, &mut self.pending, 1);
+            }
             Some(file) => {
-                file.lexer.scan_run(&mut self.names, &mut self.pending);
+                file.lexer.scan_run(&mut self.names, &mut self.pending, lex::RUN_LENGTH);
                 self.pending.reverse();
             }
             None if self.in_directive => self.pending.push(Token::new(Kind::EndOfLine, Name::NONE, Loc::NONE)),

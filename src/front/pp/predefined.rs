@@ -110,6 +110,10 @@ pub fn definitions(options: &Options, model: Model, syntax: Syntax) -> Vec<u8> {
     out.integer_types();
     out.floating_types();
 
+    if options.has_only_standard_macros {
+        let is_standard = |line: &&str| line.starts_with("#define __STDC") || line.starts_with("#define __ASSEMBLER__");
+        out.text = out.text.split_inclusive('\n').filter(is_standard).collect();
+    }
     let mut text = out.text.into_bytes();
     for change in &options.macros {
         let (MacroChange::Define(spelled) | MacroChange::Undefine(spelled)) = change;

@@ -7,6 +7,7 @@ use super::Preprocessor;
 use super::define::{Form, MacroId, indices};
 use super::include::BUILT_IN_FOLDER;
 use crate::diag::Loc;
+use crate::front::names::Name;
 use crate::front::token::{Flags, Kind, Token};
 use crate::front::{Listing, Syntax, lex, literal};
 use crate::id::Id;
@@ -28,6 +29,15 @@ impl Page {
         if self.text.last().is_some_and(|&last| last != b'\n') {
             self.text.push(b'\n');
             self.line += 1;
+        }
+    }
+
+    fn add_asides(&mut self, asides: &[u8]) {
+        self.text.extend(asides);
+        self.line += memchr::memchr_iter(b'\n', asides).count() as u32;
+        let last_line = asides.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        if last_line.starts_with(b"#") || memchr::memmem::find(last_line, b"//").is_some() {
+            self.end_line();
         }
     }
 
@@ -55,8 +65,13 @@ impl Preprocessor<'_> {
             page.mark(&name, 1, "");
         }
         let mut previous: Option<Token> = None;
+        self.asides = (listing != Listing::Macros).then(Vec::new);
         loop {
             let token = self.next();
+            if let Some(asides) = self.asides.take_if(|asides| !asides.is_empty()) {
+                page.add_asides(&asides);
+                self.asides = Some(Vec::new());
+            }
             match previous {
                 _ if token.kind == Kind::End => break,
                 _ if listing == Listing::Macros => {}
@@ -78,6 +93,19 @@ impl Preprocessor<'_> {
             (0..self.macros.len()).for_each(|index| self.print_macro(MacroId::new(index), &mut page.text));
         }
         page.text
+    }
+
+    /// For `-dD`: says what `name` has just become.
+    #[inline]
+    pub(super) fn note_definition(&mut self, name: Name) {
+        let Some(mut asides) = self.asides.take_if(|_| self.options.keeps_definitions) else { return };
+        asides.push(b'\n');
+        match self.names[name].macro_definition {
+            Some(id) => self.print_macro(id, &mut asides),
+            None => asides.extend([b"#undef ", self.names.bytes(name)].concat()),
+        }
+        asides.pop_if(|last| *last == b'\n');
+        self.asides = Some(asides);
     }
 
     /// ccache learns from the markers which files were read, so even one that holds only macros needs one.

@@ -113,7 +113,8 @@ impl<'r> Reader<'r> {
 
     fn open(&mut self, name: &[u8], text: &'static [u8], included_from: Loc) -> Result<Scanner> {
         let source = self.sources.add(name, Arc::new(Bytes::Static(text)), included_from);
-        let start = self.sources[source.context("the scripts are larger than 2 GiB")?].start;
+        let source = &self.sources[source.context("the scripts are larger than 2 GiB")?];
+        let (text, start): (&'static [u8], _) = (Box::leak(Box::new(source.text.clone())), source.start);
         self.script.loads_headers |= memchr::memmem::find(text, b"SIZEOF_HEADERS").is_some();
         Ok(Scanner::new(text, start))
     }

@@ -43,7 +43,7 @@ impl Word {
 impl Scanner {
     pub fn new(text: &'static [u8], start: Loc) -> Self {
         let mut scanner = Self { rest: text, end: start.plus(text.len()), depth: 0 };
-        scanner.advance(if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+        scanner.advance(0);
         scanner
     }
 

@@ -14,6 +14,8 @@ pub struct VersionNode {
     pub global: Vec<Glob>,
     pub local: Vec<Glob>,
     pub parents: Vec<Name>,
+    /// It has patterns for C++. They match a name that is not mangled as any pattern does.
+    pub has_demangled_patterns: bool,
 }
 
 impl Scanner {
@@ -28,13 +30,14 @@ impl Scanner {
                 open_braces -= 1;
             } else if self.eat_keyword("extern") {
                 let language = self.word(Word::Pattern)?;
-                if language != b"C" {
+                node.has_demangled_patterns |= language == b"C++";
+                if language != b"C" && language != b"C++" {
                     return Err(fault(loc, format!("patterns for {} names are not supported", text(language))));
                 }
                 self.expect("{")?;
                 open_braces += 1;
             } else if !self.eat(";") {
-                match self.word(Word::Section)? {
+                match self.word(if open_braces > 1 { Word::Pattern } else { Word::Section })? {
                     label @ (b"global" | b"local") if self.eat(":") => is_local = label == b"local",
                     word => {
                         let patterns = if is_local { &mut node.local } else { &mut node.global };

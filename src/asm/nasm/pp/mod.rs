@@ -120,7 +120,7 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
 
     fn file(&self, id: SourceId) -> Input {
         let source = &self.program.diagnostics.sources[id];
-        Input::Text { text: Arc::clone(&source.text), at: source.first_offset(), source: Some(id) }
+        Input::Text { text: Arc::clone(&source.text), at: 0, source: Some(id) }
     }
 
     fn enter(&mut self, input: Input) -> Parsed {

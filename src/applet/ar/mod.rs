@@ -1,5 +1,7 @@
 //! `ar` and `ranlib`. Archives are deterministic: members have no owner or mode of their own, and a date only with `U`.
 
+mod script;
+
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
@@ -7,14 +9,16 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, split_words};
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
+use crate::host::calendar;
 use crate::host::file::{self, Bytes, Mode};
 use crate::object::archive::{self, Archive, Index, Storage};
 
 const HELP: &str = "\
 Usage: tc ar [-]OPERATION[MODIFIER]... [POSITION] [COUNT] ARCHIVE [FILE]...
+       tc ar -M <SCRIPT, with CREATE, CREATETHIN, OPEN, ADDLIB, ADDMOD, REPLACE, DELETE, EXTRACT, LIST, CLEAR, SAVE, END
 
 Operations:
   r  insert or replace members     q  append members        d  delete members
@@ -81,6 +85,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     match words.first().and_then(|word| word.to_str()) {
         Some("--help" | "-h") => print(HELP),
         Some("--version" | "-V" | "V") => print(&binutils_version("ar")),
+        Some("-M" | "M") => script::run(),
         _ => Request::parse(words)?.carry_out(),
     }
 }
@@ -185,9 +190,13 @@ impl Request {
             Some(Operation::Move) => self.reorder(&mut members)?,
             Some(Operation::WriteIndex) | None => {}
         }
+        self.save(&members)
+    }
+
+    fn save(&self, members: &[Member]) -> Result<()> {
         let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.data, member.date)).collect();
         let bytes = archive::write_as(&members, self.storage, self.index.unwrap_or_default())?;
-        file::write(&self.archive.canonicalize().unwrap_or(self.archive), Mode::Data, &bytes)
+        file::write(&self.archive.canonicalize().unwrap_or_else(|_| self.archive.clone()), Mode::Data, &bytes)
     }
 
     fn load(&mut self) -> Result<Vec<Member>> {
@@ -286,7 +295,7 @@ impl Request {
         let named = self.files.iter().map(|file| self.require(members, file)).collect::<Result<Vec<_>>>()?;
         let chosen = if named.is_empty() { (0..members.len()).collect() } else { named };
         let mut out = Vec::new();
-        for Member { name, data, .. } in chosen.into_iter().map(|index| &members[index]) {
+        for Member { name, data, date, .. } in chosen.into_iter().map(|index| &members[index]) {
             let path = Path::new(OsStr::from_bytes(name));
             match self.operation {
                 Some(Operation::Extract) => {
@@ -300,7 +309,9 @@ impl Request {
                 Some(Operation::Print) => out.extend_from_slice(data),
                 _ => {
                     if self.is_verbose {
-                        out.extend(format!("rw-r--r-- 0/0 {:6} Jan  1 00:00 1970 ", data.len()).bytes());
+                        let (day, time) = (calendar::date(*date as u64), calendar::time(*date as u64));
+                        let (day, year) = day.split_at("Jan  1".len());
+                        out.extend(format!("rw-r--r-- 0/0 {:6} {day} {time:.5}{year} ", data.len()).bytes());
                     }
                     let folder = self.archive.parent().filter(|_| self.storage == Storage::Thin);
                     out.extend(folder.unwrap_or(Path::new("")).join(path).as_os_str().as_bytes());

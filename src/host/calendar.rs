@@ -1,0 +1,27 @@
+//! Dates and times in UTC.
+
+const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
+
+/// `Mmm dd yyyy` for a time in seconds since 1970.
+pub fn date(seconds: u64) -> String {
+    let days = seconds / SECONDS_PER_DAY;
+    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    const DAYS_IN_400_YEARS: u64 = 146_097;
+    let (mut year, mut day) = (1970 + days / DAYS_IN_400_YEARS * 400, days % DAYS_IN_400_YEARS);
+    loop {
+        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        let lengths = [31, 28 + u64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+        for (month, length) in MONTHS.into_iter().zip(lengths) {
+            if day < length {
+                return format!("{month} {:2} {year}", day + 1);
+            }
+            day -= length;
+        }
+        year += 1;
+    }
+}
+
+/// `hh:mm:ss`
+pub fn time(seconds: u64) -> String {
+    format!("{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+}
