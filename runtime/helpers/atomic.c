@@ -1,7 +1,7 @@
 /* libatomic's operations, for sizes that a compiler may not do in line. All are sequentially consistent. */
 #include "helper.h"
 
-#if defined X86 || defined __riscv_atomic
+#if !defined __riscv || defined __riscv_atomic
 enum { LOCK_COUNT = 64, CACHE_LINE = 64 };
 
 static struct { _Alignas(CACHE_LINE) int is_held; } locks[LOCK_COUNT];

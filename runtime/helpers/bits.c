@@ -60,6 +60,6 @@ HELPER const u8 __clz_tab[256] = {
 HELPER pair PAIR(__ashl, 3)(pair value, int count) { return value << count; }
 HELPER pair PAIR(__lshr, 3)(pair value, int count) { return value >> count; }
 HELPER signed_pair PAIR(__ashr, 3)(signed_pair value, int count) { return value >> count; }
-#if defined X86 || defined __riscv_mul
+#if !defined __riscv || defined __riscv_mul
 HELPER pair PAIR(__mul, 3)(pair left, pair right) { return left * right; }
 #endif

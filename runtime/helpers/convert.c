@@ -63,7 +63,7 @@ WITH_PAIR(df)
 #ifdef X86
 BETWEEN(xf, tf)
 WITH_PAIR(xf)
-#elif __riscv_flen < 64
+#elif defined __riscv && __riscv_flen < 64
 BETWEEN(sf, df)
 WITH_WORDS(sf)
 WITH_WORDS(df)

@@ -294,26 +294,35 @@ static int step_at(word address, Frame *frame, Frame *caller) {
     return 1;
 }
 
-#ifdef __riscv
+#ifndef X86
 /* No table describes Linux's signal frame. It is known by the code that the handler returns to. */
 static int step_over_signal(const Frame *frame, Frame *caller) {
+    /* The registers follow a siginfo_t and the start of a ucontext_t. */
+    const word *saved = (const word *)(frame->registers[STACK_POINTER] + 128 + 176);
+#ifdef __riscv
     /* li a7, SYS_rt_sigreturn; ecall */
     static const u16 CODE[] = {0x0893, 0x08b0, 0x0073, 0x0000};
-    /* The registers follow a siginfo_t and the start of a ucontext_t, with the address in the place of x0. */
-    const word *saved = (const word *)(frame->registers[STACK_POINTER] + 128 + 176);
+    enum { FIRST = 1, COUNT = 64, PLACE = 0 };
+#else
+    /* mov x8, SYS_rt_sigreturn; svc 0 */
+    static const u16 CODE[] = {0x1168, 0xd280, 0x0001, 0xd400};
+    enum { FIRST = 0, COUNT = 32, PLACE = 32 };
+    saved++;
+#endif
     for (int index = 0; index < 4; index++)
         if (((const u16 *)frame->registers[RETURN_ADDRESS])[index] != CODE[index])
             return 0;
     *caller = (Frame){.is_interrupted = 1};
-    for (int column = 0; column < RETURN_ADDRESS; column++)
-        caller->registers[column ? column : RETURN_ADDRESS] = saved[column];
+    for (int column = FIRST; column < COUNT; column++)
+        caller->registers[column] = saved[column];
+    caller->registers[RETURN_ADDRESS] = saved[PLACE];
     return 1;
 }
 #endif
 
 int __tc_step(Frame *frame, Frame *caller) {
     word address = frame->registers[RETURN_ADDRESS];
-#ifdef __riscv
+#ifndef X86
     if (address && step_over_signal(frame, caller))
         return 1;
 #endif

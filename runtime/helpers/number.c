@@ -61,14 +61,20 @@ static Bits round_off(Number number, int count, int *exceptions) {
     return plus(shift_right(bits, 2), (Bits){goes_out, 0});
 }
 
+/* Whether a result underflows only if it would still be tiny when rounded to full precision. */
+#ifdef __aarch64__
+enum { IS_TINY_AFTER_ROUNDING = 0 };
+#else
+enum { IS_TINY_AFTER_ROUNDING = 1 };
+#endif
+
 /* Leaves `precision` bits in *significand, and returns the biased exponent. */
 static int round_finite(const struct Layout *layout, Number number, Bits *significand, int *exceptions) {
     int all_ones = (1 << layout->exponent_bits) - 1, biased = number.exponent + all_ones / 2;
     int spare = 128 - layout->precision;
     *significand = round_off(number, spare, exceptions);
     int carry = (int)shift_right(*significand, layout->precision).low;
-    /* As on x86 and RISC-V, a result is tiny if it would still be so after rounding to full precision. */
-    if (biased + carry <= 0) {
+    if (biased + (IS_TINY_AFTER_ROUNDING ? carry : 0) <= 0) {
         *significand = round_off(number, spare + 1 - biased, exceptions);
         *exceptions |= *exceptions ? UNDERFLOW : 0;
         return (int)shift_right(*significand, layout->precision - 1).low;
@@ -122,6 +128,10 @@ HELPER void __sfp_handle_exceptions(int exceptions) {
         if (exceptions & CAUSES[index].exception)
             value = value / CAUSES[index].divisor;
     }
+#elif defined __aarch64__
+    word status;
+    __asm__ __volatile__("mrs %0, fpsr" : "=r"(status));
+    __asm__ __volatile__("msr fpsr, %0" : : "r"(status | exceptions));
 #elif defined __riscv_flen
     __asm__ __volatile__("csrs fflags, %0" : : "r"(exceptions));
 #endif

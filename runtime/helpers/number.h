@@ -31,6 +31,9 @@ typedef double df;
 typedef long double xf;
 typedef __float128 tf;
 enum { INVALID = 1, DIVISION_BY_ZERO = 4, OVERFLOW = 8, UNDERFLOW = 16, INEXACT = 32 };
+#elif defined __aarch64__
+typedef long double tf;
+enum { INVALID = 1, DIVISION_BY_ZERO = 2, OVERFLOW = 4, UNDERFLOW = 8, INEXACT = 16 };
 #else
 typedef long double tf;
 enum { INEXACT = 1, UNDERFLOW = 2, OVERFLOW = 4, DIVISION_BY_ZERO = 8, INVALID = 16 };
@@ -48,6 +51,11 @@ static inline Rounding rounding(void) {
     u16 control;
     __asm__ __volatile__("fnstcw %0" : "=m"(control));
     return (Rounding)(control >> 10 & 3);
+#elif defined __aarch64__
+    word control;
+    __asm__ __volatile__("mrs %0, fpcr" : "=r"(control));
+    word mode = control >> 22 & 3;
+    return mode == 1 ? UPWARD : mode == 2 ? DOWNWARD : (Rounding)mode;
 #elif defined __riscv_flen
     word mode;
     __asm__ __volatile__("frrm %0" : "=r"(mode));

@@ -57,6 +57,30 @@ FUNCTION(__tc_load_registers)
     mov 0*4(%eax), %eax
     lea -4(%ecx), %esp
     ret
+#elif defined __aarch64__
+    .macro preserved move
+    .irp number, 8, 9, 10, 11, 12, 13, 14, 15
+    \move d\number, [x9, (64 + \number) * 8]
+    .endr
+    .irp number, 0, 1, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30
+    \move x\number, [x9, \number * 8]
+    .endr
+    \move x10, [x9, 31 * 8]
+    \move x11, [x9, 80 * 8]
+    .endm
+
+FUNCTION(__tc_save_registers)
+    mov x9, x0
+    mov x10, sp
+    mov x11, x30
+    preserved str
+    ret
+
+FUNCTION(__tc_load_registers)
+    mov x9, x0
+    preserved ldr
+    mov sp, x10
+    br x11
 #else
 /* Moves the stack pointer last; see above. */
     .macro preserved integer, float

@@ -13,7 +13,6 @@ use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, Versions};
 use crate::object::{Binding, Place, Symbol, is_debug_section};
-use crate::target::Arch;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Order {
@@ -148,9 +147,9 @@ impl Settings {
                 let name = versions.name(versions.of(index)).filter(|&name| *name != *symbol.name)?;
                 Some([if versions.is_default(versions.of(index)) { &b"@@"[..] } else { b"@" }, name].concat())
             });
-            // RISC-V objects keep the assembler's own labels, and mark code and data with symbols.
-            let is_marker = file.machine.arch == Arch::Riscv64
-                && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
+            // Except on x86, objects keep the assembler's own labels, and mark code and data with symbols.
+            let is_marker =
+                !file.machine.arch.is_x86() && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
             if self.shows(&symbol) && !is_marker {
                 lines.push(Line { letter: letter(file, &symbol)?, symbol, version: version.unwrap_or_default() });
             }

@@ -89,6 +89,7 @@ fn special_registers(arch: Arch) -> (u16, u16) {
         Arch::X86_64 => (7, 16),
         Arch::I386 => (4, 8),
         Arch::Riscv64 => (2, 1),
+        Arch::Aarch64 => (31, 30),
     }
 }
 

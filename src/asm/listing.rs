@@ -87,6 +87,9 @@ impl Spelling<'_> {
             self.write(&value.with(Modifier::None), out);
             return out.push(b')');
         }
+        if let Modifier::Aarch64(part) = value.modifier {
+            let _ = write!(out, ":{}:", part.name().unwrap_or_default());
+        }
         let _ = match value.target {
             Ref::None => return out.extend(value.addend.to_string().bytes()),
             Ref::Unit(symbol) => write!(out, "{PLACEHOLDER}s{}", symbol.0),

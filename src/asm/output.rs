@@ -11,6 +11,7 @@ use super::stream::{GapKind, Position, Resolver, Stream};
 use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
 use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::id::Id;
+use crate::isa::aarch64::relocation as aarch64;
 use crate::isa::riscv::relocation as riscv;
 use crate::isa::{Buffer, Fixup, Modifier, Reading, Value};
 use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId, Visibility};
@@ -278,6 +279,7 @@ impl Writer<'_> {
         let bytes = &mut data[fixup.offset..][..field.size.into()];
         match field.reading {
             Reading::Riscv(immediate) => return riscv::fill(immediate, modifier, number, bytes),
+            Reading::Aarch64(immediate, shape) => return aarch64::fill(immediate, shape, modifier, number, bytes),
             _ if field.holds(number) => {}
             Reading::Branch => return Err(format!("the target is {number} bytes away, too far for this jump")),
             _ => return Err(format!("the value {number} does not fit in {} bits", 8 * field.size)),
@@ -297,7 +299,8 @@ impl Writer<'_> {
         let Sum { mut addend, mut modifier, .. } = sum;
         // A distance from the GOT can be taken from the section too, which GNU as does in instructions.
         let is_got_offset = modifier == Modifier::GotOff && assembler.arch == Arch::I386 && field.lead != 0;
-        let unless_got_offset = if is_got_offset { Modifier::None } else { modifier };
+        let suits_sections = is_got_offset || matches!(modifier, Modifier::Aarch64(part) if part.is_of_address());
+        let binding = if suits_sections { Modifier::None } else { modifier };
         let symbol = match sum.plus {
             None => self.section_symbol(None),
             // A linker may delete bytes from RISC-V code, and moves symbols but not addends when it does.
@@ -305,12 +308,12 @@ impl Writer<'_> {
             Some(term) => match assembler.locate(term) {
                 // The linker finds a piece of a mergeable section by the symbol, so no addend may blur that.
                 Some((section, address))
-                    if self.is_bound_here(term, unless_got_offset)
+                    if self.is_bound_here(term, binding)
                         && (addend == 0 && !is_relative && !is_got_offset
                             || assembler.sections[section.index()].flags & SHF_MERGE == 0) =>
                 {
                     addend = addend.wrapping_add(address);
-                    modifier = if is_got_offset { modifier } else { Modifier::None };
+                    modifier = if suits_sections { modifier } else { Modifier::None };
                     self.section_symbol(Some(section))
                 }
                 _ => {

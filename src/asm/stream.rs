@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use crate::diag::Loc;
 use crate::isa::x86::{self, Mode};
-use crate::isa::{Branch, Buffer, Fixup, Value, riscv};
+use crate::isa::{Branch, Buffer, Fixup, Value, aarch64, riscv};
 use crate::target::Arch;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub struct Position {
 pub enum Fill {
     X86Nops(Mode),
     RiscvNops,
+    Aarch64Nops,
     /// The low `size` bytes of `pattern`, over and over.
     Pattern {
         pattern: i64,
@@ -32,7 +33,11 @@ pub enum Fill {
 
 impl Fill {
     pub fn nops(arch: Arch, mode: Mode) -> Self {
-        if arch.is_x86() { Self::X86Nops(mode) } else { Self::RiscvNops }
+        match arch {
+            Arch::X86_64 | Arch::I386 => Self::X86Nops(mode),
+            Arch::Riscv64 => Self::RiscvNops,
+            Arch::Aarch64 => Self::Aarch64Nops,
+        }
     }
 
     pub const fn byte(byte: u8) -> Self {
@@ -43,6 +48,7 @@ impl Fill {
         match self {
             Self::X86Nops(mode) => x86::write_nops(mode, count, out),
             Self::RiscvNops => riscv::write_nops(count, out),
+            Self::Aarch64Nops => aarch64::write_nops(count, out),
             Self::Pattern { pattern, size: 1 } => out.resize(out.len() + count, pattern as u8),
             Self::Pattern { pattern, size } => {
                 let size = usize::from(size);

@@ -21,8 +21,8 @@ pub struct PartList {
 }
 
 impl PartList {
-    /// As many as `regparm(3)` gives one struct.
-    const MOST: usize = 3;
+    /// As many as AArch64 gives a struct of floats.
+    const MOST: usize = 4;
 
     #[inline]
     pub fn push(&mut self, part: Part) {

@@ -4,7 +4,7 @@ use super::mir::{FrameOffset, Label, RegSet, VReg};
 use super::select::{Machine, Selector};
 use super::variables::Home;
 use crate::id::Id;
-use crate::ir::{self, BinaryOp, Op, SlotId, SymbolId, SymbolRef, Type, Value};
+use crate::ir::{self, BinaryOp, Op, Sign, SlotId, SymbolId, SymbolRef, Type, Value};
 use crate::isa::Modifier;
 
 /// An offset below this can be added to any place in a frame, and to any symbol, within 32 bits.
@@ -51,15 +51,28 @@ pub struct Memory<R = VReg> {
     pub base: Base<R>,
     pub index: Option<R>,
     pub scale: u8,
+    /// Set if the index is an `I32`, which is extended so.
+    pub extension: Option<Sign>,
     pub offset: i32,
     pub target: Target,
     pub modifier: Modifier,
+    /// What the target's address is known to be a multiple of.
+    pub align: u8,
 }
 
 impl<R> Memory<R> {
     #[inline]
     pub const fn new(base: Base<R>, offset: i32) -> Self {
-        Self { base, index: None, scale: 1, offset, target: Target::None, modifier: Modifier::None }
+        Self {
+            base,
+            index: None,
+            scale: 1,
+            extension: None,
+            offset,
+            target: Target::None,
+            modifier: Modifier::None,
+            align: 1,
+        }
     }
 
     #[inline]
@@ -107,7 +120,7 @@ pub trait Addressing {
     fn address_in_register(&mut self, memory: Memory) -> VReg;
     /// The same address in a form that is cheap to use again, at other offsets.
     fn reusable(&mut self, memory: Memory) -> Memory;
-    /// Shifts a word by a constant, or masks it with one.
+    /// Shifts a word by a constant, masks it with one, or adds one.
     fn with_constant(&mut self, op: BinaryOp, left: VReg, right: i64) -> VReg;
 }
 
@@ -195,7 +208,7 @@ where
     /// States the uses in an address.
     #[inline]
     pub fn read_address(&mut self, memory: Memory, allowed: RegSet) -> Memory<u8> {
-        let Memory { base, index, scale, offset, target, modifier } = memory;
+        let Memory { base, index, scale, extension, offset, target, modifier, align } = memory;
         let base = match base {
             Base::Register(vreg) => Base::Register(self.read(vreg, allowed)),
             Base::Absolute => Base::Absolute,
@@ -205,6 +218,15 @@ where
             Base::Outgoing => Base::Outgoing,
             Base::Thread => Base::Thread,
         };
-        Memory { base, index: index.map(|vreg| self.read(vreg, allowed)), scale, offset, target, modifier }
+        Memory {
+            base,
+            index: index.map(|vreg| self.read(vreg, allowed)),
+            scale,
+            extension,
+            offset,
+            target,
+            modifier,
+            align,
+        }
     }
 }

@@ -167,6 +167,11 @@ where
         if is_vector && widest >= part.size.into() {
             return self.load_register(from, vector_type(part), Sign::Unsigned);
         }
+        if part.size > self.registers.word_size as u8 {
+            let aligned = self.scratch().into();
+            self.copy_block(aligned, from, part.size.into(), widest);
+            return self.load_register(aligned, vector_type(part), Sign::Unsigned);
+        }
         let mut whole = None;
         for (offset, ty) in chunks(part.size.into(), widest.min(self.registers.word_size)) {
             let is_last = offset as u32 + ty.size() == part.size.into();

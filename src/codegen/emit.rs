@@ -33,6 +33,8 @@ pub enum Departure {
 pub trait Emit<T> {
     /// The alignment of functions and of hot loops, where speed counts for more than space.
     const FETCH_ALIGN: u64;
+    /// Whether [`Self::pair`] is worth asking.
+    const HAS_PAIRS: bool = false;
 
     /// The alignment that any instruction needs.
     fn instruction_align(&self) -> u64;
@@ -48,6 +50,10 @@ pub trait Emit<T> {
 
     /// Writes an edit and the instruction after it as one, if it can.
     fn fuse(&mut self, _: Edit, _: &Kind<T>, _: &[Operand]) -> bool {
+        false
+    }
+    /// Writes two instructions in a row as one, if it can.
+    fn pair(&mut self, _: [(&T, &[Operand]); 2]) -> bool {
         false
     }
 }
@@ -78,6 +84,7 @@ where
         let shares_epilogue = self.has_frame() && (!code.is_global || self.options.is_compact);
         let is_return = |inst: &mir::Inst<_>| matches!(&inst.kind, Kind::Machine(op) if Self::departure(op) == Some(Departure::Return));
         let (mut edits, last_return) = (&allocation.edits[..], code.insts.iter().rposition(is_return));
+        let mut written = None;
         for (index, inst) in code.insts.iter().enumerate() {
             self.pass(Spot::before(index));
             let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
@@ -91,6 +98,8 @@ where
             }
             match &inst.kind {
                 Kind::Machine(op) => match Self::departure(op) {
+                    None if written == Some(index) => {}
+                    None if let Some(next) = self.pair_with_next(index, (op, operands), edits) => written = Some(next),
                     None => self.instruction(op, operands)?,
                     Some(Departure::Return) if last_return == Some(index) => {
                         self.out.bind(epilogue);
@@ -107,6 +116,17 @@ where
         self.cfi(Cfi::End);
         self.out.set_size(symbol);
         Ok(())
+    }
+
+    /// Writes the instruction at `index` together with the next that does anything, and gives the index of that.
+    #[inline]
+    fn pair_with_next(&mut self, index: usize, first: (&M::Op, &[Operand]), edits: &[(u32, Edit)]) -> Option<usize> {
+        let code = Some(self.code).filter(|_| Self::HAS_PAIRS)?;
+        let next = (index + 1..code.insts.len())
+            .find(|&at| matches!(code.insts[at].kind, Kind::Machine(_) | Kind::Label(_)))?;
+        let Kind::Machine(second) = &code.insts[next].kind else { return None };
+        let is_adjacent = edits.first().is_none_or(|edit| edit.0 as usize > next);
+        (is_adjacent && self.pair([first, (second, code.operands_of(&code.insts[next]))])).then_some(next)
     }
 
     /// Their labels follow those of the code, in order.

@@ -142,6 +142,10 @@ pub struct RegisterFile {
 }
 
 impl RegisterFile {
+    pub fn remove(&mut self, registers: RegSet) {
+        [&mut self.general, &mut self.vector, &mut self.callee_saved].into_iter().for_each(|set| *set -= registers);
+    }
+
     #[inline]
     pub fn caller_saved(&self) -> RegSet {
         (self.general | self.vector) - self.callee_saved

@@ -7,12 +7,13 @@
 //! | `legalize` | only operations that the machine has, and the stack protector's checks; skipped for most functions |
 //! | `analysis` | expression trees, and where each slot is used |
 //! | `variables` | a register or a place in the frame for each slot |
-//! | `select`, and `x86` or `riscv` | machine instructions over virtual registers (`mir`) |
+//! | `select`, and the target's folder | machine instructions over virtual registers (`mir`) |
 //! | `local_allocator`, or `global` for optimised code | a register for each operand, and the moves between |
 //! | `emit` | encoded bytes |
 //!
 //! [`finish`] then joins the functions with the unit's data and symbols.
 
+mod aarch64;
 mod abi;
 mod address;
 mod analysis;
@@ -44,7 +45,7 @@ use crate::diag::Fault;
 use crate::ir::{Function, Passing, SymbolId, Value};
 use crate::target::Arch;
 use abi::Location;
-use analysis::Analysis;
+use analysis::{Analysis, Features};
 use debug::{Trace, Tracer};
 use emit::{Departure, Emit, Emitter};
 use frame::Frame;
@@ -79,8 +80,15 @@ trait Backend: inline_asm::Dialect + Default {
     /// Where each parameter arrives.
     fn arrivals(options: &Options, function: &Function) -> impl Iterator<Item = Location>;
     /// Whether the stack pointer stays at one known distance from the frame.
-    fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool;
+    fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
+        !analysis.features.contains(Features::FRAMES)
+            && function.aggregates.iter().all(|aggregate| aggregate.align <= options.stack_align)
+    }
     fn register_file(options: &Options, omits_frame_pointer: bool) -> RegisterFile;
+    /// Those that a call would not preserve in full, for the values that the function has.
+    fn unfit_vectors(_: &Analysis) -> RegSet {
+        RegSet::EMPTY
+    }
     /// The registers that the local allocator's variables may have: none that the function's instructions demand.
     fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet;
     /// The index of the `asm` statement that an instruction is.
@@ -101,6 +109,7 @@ pub struct Compiler(ForArch);
 enum ForArch {
     X86(Stages<x86::X86>),
     Riscv(Stages<riscv::Riscv>),
+    Aarch64(Stages<aarch64::Aarch64>),
 }
 
 impl Compiler {
@@ -108,6 +117,7 @@ impl Compiler {
         Self(match options.target.arch {
             Arch::X86_64 | Arch::I386 => ForArch::X86(Stages::new(options)),
             Arch::Riscv64 => ForArch::Riscv(Stages::new(options)),
+            Arch::Aarch64 => ForArch::Aarch64(Stages::new(options)),
         })
     }
 
@@ -116,6 +126,7 @@ impl Compiler {
         match &mut self.0 {
             ForArch::X86(stages) => stages.compile(function),
             ForArch::Riscv(stages) => stages.compile(function),
+            ForArch::Aarch64(stages) => stages.compile(function),
         }
     }
 }
@@ -208,12 +219,11 @@ where
 
     fn select(&mut self, function: &Function, is_global: bool, frame: &mut Frame) -> Result<(), Fault> {
         let Self { options, analysis, variables, tables, machine, code, .. } = self;
-        let reserved = inline_asm::reserved_registers::<M>(function, &M::register_file(options, false))?;
+        let reserved = inline_asm::reserved_registers::<M>(function, options, &M::register_file(options, false))?;
         let keeps_pointer = options.keeps_frame_pointer || reserved.contains(M::FRAME_POINTER);
         frame.omits_pointer = is_global && !keeps_pointer && M::can_omit_frame_pointer(options, function, analysis);
         self.registers = M::register_file(options, frame.omits_pointer);
-        self.registers.general = self.registers.general - reserved;
-        self.registers.callee_saved = self.registers.callee_saved - reserved;
+        self.registers.remove(reserved | M::unfit_vectors(analysis));
         let (abilities, registers, fault) = (self.abilities, self.registers, None);
         code.reset(function.blocks.len(), is_global);
         variables.reset(function, analysis, M::arrivals(options, function));

@@ -3,7 +3,7 @@
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
 use crate::ir::{Reach, SymbolRef, TlsModel, Type};
-use crate::target::{Target, x86};
+use crate::target::{Arch, Target, x86};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -20,7 +20,7 @@ pub struct Options {
     pub code_model: CodeModel,
     /// Whether a leaf function may keep its variables below the stack pointer, where the ABI has a red zone.
     pub red_zone: bool,
-    /// Off for `-mno-sse` and `-mgeneral-regs-only`. i386 code never uses SSE.
+    /// Whether there are vector registers. Off for `-mno-sse` and `-mgeneral-regs-only`. i386 code never uses SSE.
     pub sse: bool,
     pub x86: x86::Extensions,
     /// Off for `-mno-80387` and `-mgeneral-regs-only`.
@@ -32,7 +32,9 @@ pub struct Options {
     pub register_parameters: u8,
     /// The stack's alignment at calls, in bytes: `-mpreferred-stack-boundary`.
     pub stack_align: u32,
-    /// On RISC-V, data that may be unaligned is accessed byte by byte.
+    /// `-ffixed-xN`: a bit for each register that the code leaves alone.
+    pub fixed_registers: u32,
+    /// Except on x86, data that may be unaligned is accessed byte by byte.
     pub aligns_strictly: bool,
     /// Even in optimised code that could do without.
     pub keeps_frame_pointer: bool,
@@ -97,7 +99,9 @@ impl Options {
             flow_protection: FlowProtection::empty(),
             register_parameters: 0,
             stack_align: 16,
-            aligns_strictly: true,
+            fixed_registers: 0,
+            // Without its MMU, AArch64 faults on any unaligned access.
+            aligns_strictly: target.arch != Arch::Aarch64 || !target.is_linux(),
             keeps_frame_pointer: false,
             favors_size: false,
             is_compact: false,

@@ -133,6 +133,10 @@ pub struct Aggregate {
     pub is_lone_float: bool,
     /// It holds a scalar or vector that is aligned to 16 bytes, and is not packed around it.
     pub has_aligned_member: bool,
+    /// The type of the one to four floats or vectors that fill it, if they are all alike.
+    pub homogeneous: Option<Type>,
+    /// The alignment that its members ask for, whatever its own attribute says.
+    pub member_align: u32,
 }
 
 impl Aggregate {

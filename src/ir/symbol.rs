@@ -19,6 +19,8 @@ pub struct SymbolRef {
     pub reach: Reach,
     /// For a thread-local variable, the slowest way to reach it that the program allows.
     pub thread_local: Option<TlsModel>,
+    /// Its address is a multiple of this, which is at most 16.
+    pub align: u8,
 }
 
 /// How code finds a thread-local variable, as "ELF Handling For Thread-Local Storage" names the ways; slowest first.

@@ -1,12 +1,13 @@
 //! Jumps whose length waits for layout, for any instruction set.
 
-use super::{Buffer, Value, riscv, x86};
+use super::{Buffer, Value, aarch64, riscv, x86};
 use crate::diag::Loc;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Branch {
     X86(x86::Branch),
     Riscv(riscv::Branch),
+    Aarch64(aarch64::Branch),
 }
 
 impl From<x86::Branch> for Branch {
@@ -23,6 +24,13 @@ impl From<riscv::Branch> for Branch {
     }
 }
 
+impl From<aarch64::Branch> for Branch {
+    #[inline]
+    fn from(branch: aarch64::Branch) -> Self {
+        Self::Aarch64(branch)
+    }
+}
+
 impl Branch {
     /// The size that reaches `distance` from its own start, or else a target that the linker will find.
     #[inline]
@@ -31,6 +39,7 @@ impl Branch {
             Self::X86(_) if distance.is_some_and(x86::Branch::short_reaches) => x86::Branch::SHORT_SIZE,
             Self::X86(branch) => branch.long_size(),
             Self::Riscv(branch) => branch.size(distance),
+            Self::Aarch64(branch) => branch.size(distance),
         }
     }
 
@@ -46,6 +55,7 @@ impl Branch {
                 }
             }
             Self::Riscv(branch) => branch.write(size, distance, target, loc, out),
+            Self::Aarch64(branch) => branch.write(size, distance, target, loc, out),
         }
     }
 }

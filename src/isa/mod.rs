@@ -2,6 +2,7 @@
 //!
 //! An encoder appends to a [`Buffer`]. Where a [`Value`] is not yet a number it leaves zeros and a [`Fixup`].
 
+pub mod aarch64;
 mod branch;
 pub mod riscv;
 pub mod x86;
@@ -71,6 +72,8 @@ pub enum Modifier {
     TprelAdd,
     TlsIePcrelHi,
     TlsGdPcrelHi,
+    /// Written before the value, as in `:lo12:symbol`.
+    Aarch64(aarch64::Part),
 }
 
 impl Modifier {
@@ -105,6 +108,7 @@ impl Modifier {
         matches!(self, GotTpOff | GotNtpOff | IndNtpOff | TpOff | NtpOff | DtpOff)
             || matches!(self, TlsGd | TlsLd | TlsLdm | TlsDesc | TlsCall)
             || matches!(self, TprelHi | TprelLo | TprelAdd | TlsIePcrelHi | TlsGdPcrelHi)
+            || matches!(self, Aarch64(part) if part.is_thread_local())
     }
 }
 
@@ -178,6 +182,7 @@ pub enum Reading {
     Branch,
     /// As bits strewn over the instruction, which is the field.
     Riscv(riscv::Immediate),
+    Aarch64(aarch64::Immediate, aarch64::Shape),
 }
 
 /// Whether a linker may rewrite an instruction that reads the GOT.
@@ -209,9 +214,14 @@ impl Field {
         Self { reading: Reading::Riscv(immediate), ..Self::data(size) }
     }
 
+    pub const fn aarch64(immediate: aarch64::Immediate, shape: aarch64::Shape) -> Self {
+        Self { reading: Reading::Aarch64(immediate, shape), ..Self::data(4) }
+    }
+
     pub fn is_relative(self) -> bool {
         match self.reading {
             Reading::Riscv(immediate) => immediate.is_relative(),
+            Reading::Aarch64(immediate, _) => aarch64::relocation::is_relative(immediate),
             reading => matches!(reading, Reading::Relative | Reading::Branch),
         }
     }
@@ -234,6 +244,7 @@ impl Field {
             Arch::X86_64 => x86::relocation::x86_64(self, modifier, is_relative),
             Arch::I386 => x86::relocation::i386(self, modifier, is_relative),
             Arch::Riscv64 => riscv::relocation::kind(self, modifier, is_relative),
+            Arch::Aarch64 => aarch64::relocation::kind(self, modifier, is_relative),
         }
     }
 }

@@ -141,7 +141,7 @@ impl Link {
         };
         let synthetic = |which| Definition::Section(self.synthetic.id(which));
         let (definition, anchor, visibility) = match name {
-            b"_GLOBAL_OFFSET_TABLE_" => (synthetic(Synthetic::GotPlt), None, Visibility::Hidden),
+            b"_GLOBAL_OFFSET_TABLE_" => (synthetic(self.arch.got_base), None, Visibility::Hidden),
             b"_DYNAMIC" if self.is_dynamic() => (synthetic(Synthetic::Dynamic), None, Visibility::Hidden),
             b"__ehdr_start" => (Definition::Computed(None), Some(Anchor::Headers), Visibility::Hidden),
             _ => {

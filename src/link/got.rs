@@ -115,6 +115,9 @@ impl Link {
         if count > 0 || self.tables.uses_got_base || !self.tables.slots.is_empty() {
             self.section_mut(Synthetic::GotPlt).size = (self.arch.plt.reserved_slots + count) * self.arch.word_size();
         }
+        if self.tables.uses_got_base && self.size_of(self.arch.got_base) == 0 {
+            self.provide(NULL, Need::Slot(Slot::Address));
+        }
         let (mut counts, mut relative_count) = ([0; 2], 0);
         self.for_each_dynamic_relocation(|relocation| {
             counts[self.table_of(&relocation)] += 1;

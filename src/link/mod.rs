@@ -27,6 +27,7 @@ mod section;
 mod shorten;
 mod symbol;
 mod synthetic;
+mod thunk;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -120,6 +121,7 @@ impl Link {
             link.gather_sections()?;
             link.size_dynamic_section();
             link.shorten_code()?;
+            link.add_thunks()?;
         }
         link.assign_addresses()?;
         link.settle_symbols();

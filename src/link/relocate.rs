@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::arch::{Base, Field, Formula, Quantity, Slot};
+use super::arch::{Base, Field, Formula, Quantity, Slot, page};
 use super::scan::{Fault, Problem};
 use super::section::InputSection;
 use super::symbol::{Definition, Traits};
-use super::{Link, OutputId, Product, Synthetic};
+use super::{Link, OutputId, Product};
 use crate::host::threads;
 use crate::object::elf::names::*;
 use crate::object::{Relocation, SectionId};
@@ -77,10 +77,14 @@ impl Link {
 
     #[inline]
     fn evaluate(&self, formula: Formula, section: &InputSection, relocation: Relocation) -> Result<u64, Problem> {
-        Ok(self.quantity(formula.quantity, relocation)?.wrapping_sub(match formula.base {
+        let (value, place) = (self.quantity(formula.quantity, relocation)?, section.address + relocation.offset);
+        Ok(value.wrapping_sub(match formula.base {
             Base::Zero => 0,
-            Base::Place => section.address + relocation.offset,
-            Base::Got => self.address_of(Synthetic::GotPlt),
+            Base::Place => place,
+            Base::Page => page(place) + (value - page(value)),
+            Base::InPage => page(value),
+            Base::GotPage => page(self.address_of(self.arch.got_base)),
+            Base::Got => self.address_of(self.arch.got_base),
         }))
     }
 
@@ -113,7 +117,7 @@ impl Link {
             Quantity::Paired => return self.paired_value(relocation),
             Quantity::Nothing | Quantity::DescriptorCall => 0,
             Quantity::Size => symbol.size,
-            Quantity::Got => self.address_of(Synthetic::GotPlt),
+            Quantity::Got => self.address_of(self.arch.got_base),
             Quantity::Slot(slot) => self.slot_address(id, slot).ok_or(Problem::Unsupported)?,
             Quantity::ModuleSlot => self.slot_address(id, Slot::TlsIndex).ok_or(Problem::Unsupported)?,
             Quantity::ThreadOffset => symbol.address.wrapping_sub(self.layout.thread_pointer),
@@ -142,8 +146,14 @@ impl Link {
         let Formula { field, base, .. } = (self.arch.classify)(relocation.kind).expect("it was applied");
         let symbol = &self.symbols[relocation.symbol];
         let is_debug = self.output_of(symbol).is_some_and(|output| self.layout.outputs[output].flags & SHF_ALLOC == 0);
+        if value % field.step() != 0 && field.step() > 2 || base == Base::InPage {
+            return format!("the instruction needs an address that is a multiple of {}", field.step());
+        }
         let advice = match field {
             _ if is_debug => "its section is not allocated, and so has no address; give the section the \"a\" flag",
+            _ if base == Base::GotPage => "the GOT is too large for -fpic; compile with -fPIC",
+            _ if base == Base::Page => "it lies more than 4 GiB away; reach it through the GOT, with -fPIC",
+            Field::Encoded(_) if self.arch.thunks.is_some() => "the target is too far for this instruction",
             Field::Encoded(_) if base == Base::Zero => {
                 "the code assumes addresses below 2 GiB; compile with -mcmodel=medany"
             }

@@ -58,11 +58,11 @@ impl Link {
     }
 
     /// How far a call must reach under the current layout.
-    fn distance(&self, section: SectionId, relocation: Relocation) -> Option<i64> {
+    pub(super) fn call_distance(&self, section: SectionId, relocation: Relocation) -> Option<i64> {
         let symbol = &self.symbols[relocation.symbol];
         let is_call = (self.arch.classify)(relocation.kind)?.quantity == Quantity::Callee;
         let target = match symbol.definition {
-            _ if !is_call || self.options.keeps_long_code => return None,
+            _ if !is_call => return None,
             _ if symbol.is(Traits::HAS_PLT) => self.plt_entry(relocation.symbol).wrapping_add_signed(relocation.addend),
             Definition::Section(home) if symbol.kind == STT_SECTION => self.address_in(home, relocation.addend as u64),
             _ if symbol.is_defined_here() => self.defined_address(symbol).wrapping_add_signed(relocation.addend),
@@ -83,7 +83,7 @@ impl Link {
                 relocation,
                 next_kind: next.map(|next| next.kind),
                 new_offset: relocation.offset.wrapping_sub(saved),
-                distance: self.distance(id, relocation),
+                distance: self.call_distance(id, relocation).filter(|_| !self.options.keeps_long_code),
                 is_absent: symbol.definition == Definition::Undefined,
                 file_flags: self.file_flags[section.file.index()],
             };

@@ -134,7 +134,7 @@ impl Link {
             self.section_mut(Synthetic::BuildId).set_data([header.as_flattened(), b"GNU\0", &id, padding].concat());
         }
         self.section_mut(Synthetic::FrameHeader).size = self.frame_header_size();
-        let got = Definition::Section(self.synthetic.id(Synthetic::GotPlt));
+        let got = Definition::Section(self.synthetic.id(self.arch.got_base));
         self.tables.uses_got_base |=
             self.symbols.find(b"_GLOBAL_OFFSET_TABLE_").is_some_and(|id| self.symbols[id].definition == got);
         self.size_tables();

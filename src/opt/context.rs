@@ -104,6 +104,7 @@ impl<'a> Context<'a> {
             _ => Reach::Defined,
         };
         matches!(self.symbols[id].kind, SymbolKind::Object | SymbolKind::Function).then_some(SymbolRef {
+            align: 1,
             id,
             reach,
             thread_local: None,

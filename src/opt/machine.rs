@@ -49,6 +49,14 @@ impl Machine {
             Arch::I386 => {
                 Self { word: Type::I32, widest: Type::I32, has_square_root: false, spare_registers: 0, ..x86_64 }
             }
+            Arch::Aarch64 => Self {
+                has_unaligned_access: target.is_linux(),
+                immediate_bits: 13,
+                has_rich_operands: false,
+                indexes_from_registers: true,
+                spare_registers: 8,
+                ..x86_64
+            },
             Arch::Riscv64 => Self {
                 word: Type::I64,
                 widest: Type::I64,

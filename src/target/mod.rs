@@ -14,14 +14,18 @@ pub enum Arch {
     X86_64,
     I386,
     Riscv64,
+    Aarch64,
 }
 
 impl Arch {
+    pub const ALL: [Self; 4] = [Self::X86_64, Self::I386, Self::Riscv64, Self::Aarch64];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::X86_64 => "x86_64",
             Self::I386 => "i386",
             Self::Riscv64 => "riscv64",
+            Self::Aarch64 => "aarch64",
         }
     }
 
@@ -31,6 +35,7 @@ impl Arch {
             Self::X86_64 => "x86_64-linux-gnu",
             Self::I386 => "i686-linux-gnu",
             Self::Riscv64 => "riscv64-linux-gnu",
+            Self::Aarch64 => "aarch64-linux-gnu",
         }
     }
 
@@ -41,7 +46,7 @@ impl Arch {
     /// The size of a pointer, of `long` and of a general register, in bytes.
     pub fn word_size(self) -> u32 {
         match self {
-            Self::X86_64 | Self::Riscv64 => 8,
+            Self::X86_64 | Self::Riscv64 | Self::Aarch64 => 8,
             Self::I386 => 4,
         }
     }
@@ -88,6 +93,7 @@ impl Target {
             "x86_64" | "amd64" => Arch::X86_64,
             "i386" | "i486" | "i586" | "i686" => Arch::I386,
             "riscv64" => Arch::Riscv64,
+            "aarch64" | "arm64" => Arch::Aarch64,
             _ => return None,
         };
         let system = match rest.strip_prefix("pc-").or(rest.strip_prefix("unknown-")).unwrap_or(rest) {
@@ -100,7 +106,7 @@ impl Target {
         Some(Self::new(arch, system))
     }
 
-    /// Applies `-m32` or `-m64`, `-march` and `-mabi`. On x86, `-march` is only checked here.
+    /// Applies `-m32` or `-m64`, `-march` and `-mabi`. Except on RISC-V, `-march` is only checked here.
     pub fn refined(self, arch: Option<Arch>, machine: Option<&str>, abi: Option<&str>) -> Result<Self> {
         if self.arch.is_x86() {
             ensure!(abi.is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
@@ -114,6 +120,13 @@ impl Target {
             return Ok(Self { arch, ..self });
         }
         ensure!(arch.is_none(), "'-m32' and '-m64' are for x86");
+        if self.arch == Arch::Aarch64 {
+            ensure!(abi.is_none_or(|name| name == "lp64"), "on AArch64, the only ABI is 'lp64'");
+            let is_known = |name: &str| name == "native" || name.starts_with("armv8") || name.starts_with("armv9");
+            ensure!(machine.is_none_or(is_known), "'-march' names no AArch64 architecture, such as 'armv8-a'");
+            ensure!(!machine.is_some_and(|name| name.contains("+nofp")), "for '+nofp', use '-mgeneral-regs-only'");
+            return Ok(self);
+        }
         let riscv = Riscv::new(machine.map(Extensions::parse).transpose()?, abi.map(FloatAbi::parse).transpose()?)?;
         Ok(Self { riscv, ..self })
     }

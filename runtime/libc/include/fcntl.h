@@ -17,15 +17,21 @@
 #define O_NDELAY 04000
 #define O_DSYNC 010000
 #define O_ASYNC 020000
+#ifdef __aarch64__
+#define O_DIRECTORY 040000
+#define O_NOFOLLOW 0100000
+#define O_DIRECT 0200000
+#else
 #define O_DIRECT 040000
 #define O_DIRECTORY 0200000
 #define O_NOFOLLOW 0400000
+#endif
 #define O_NOATIME 01000000
 #define O_CLOEXEC 02000000
 #define O_SYNC 04010000
 #define O_RSYNC 04010000
 #define O_PATH 010000000
-#define O_TMPFILE 020200000
+#define O_TMPFILE (020000000 | O_DIRECTORY)
 /* Every file is opened for 64-bit offsets. */
 #define O_LARGEFILE 0
 

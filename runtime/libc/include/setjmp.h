@@ -8,6 +8,8 @@ typedef struct __jump {
     long __registers[8];
 #elif defined __i386__
     long __registers[6];
+#elif defined __aarch64__
+    long __registers[21];
 #else
     long __registers[26];
 #endif

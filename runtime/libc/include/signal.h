@@ -129,7 +129,7 @@ struct sigevent {
 
 #define SS_ONSTACK 1
 #define SS_DISABLE 2
-#define MINSIGSTKSZ 4096
+#define MINSIGSTKSZ 5120
 #define SIGSTKSZ 16384
 
 #define SIGEV_SIGNAL 0

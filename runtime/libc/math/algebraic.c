@@ -16,6 +16,11 @@ double sqrt(double x) {
         __asm__("fldcw %1; fsqrt; fldcw %2" : "+t"(x) : "m"(in_double), "m"(control));
         return x;
     }
+#elif defined __aarch64__
+    if (BITS(x) <= 1ull << 63) {
+        __asm__("fsqrt %d0, %d0" : "+w"(x));
+        return x;
+    }
 #elif __riscv_flen >= 64
     if (BITS(x) <= 1ull << 63) {
         __asm__("fsqrt.d %0, %0" : "+f"(x));
@@ -69,23 +74,26 @@ static int has_fma(void) {
     return __atomic_load_n(&known, __ATOMIC_RELAXED) > 0;
 }
 
-#define TRY_MACHINE(x86, riscv) \
-    if (has_fma())              \
+#define TRY_MACHINE(x86, riscv, arm) \
+    if (has_fma())                   \
     return ({ __asm__(x86 " %2, %1, %0" : "+x"(z) : "x"(x), "x"(y)); z; })
+#elif defined __aarch64__
+#define TRY_MACHINE(x86, riscv, arm) \
+    return ({ __asm__("fmadd %" arm "0, %" arm "1, %" arm "2, %" arm "0" : "+w"(z) : "w"(x), "w"(y)); z; })
 #elif __riscv_flen >= 64
-#define TRY_MACHINE(x86, riscv) return ({ __asm__(riscv " %0, %1, %2, %0" : "+f"(z) : "f"(x), "f"(y)); z; })
+#define TRY_MACHINE(x86, riscv, arm) return ({ __asm__(riscv " %0, %1, %2, %0" : "+f"(z) : "f"(x), "f"(y)); z; })
 #else
-#define TRY_MACHINE(x86, riscv)
+#define TRY_MACHINE(x86, riscv, arm)
 #endif
 
 float fmaf(float x, float y, float z) {
-    TRY_MACHINE("vfmadd231ss", "fmadd.s");
+    TRY_MACHINE("vfmadd231ss", "fmadd.s", "s");
     narrow(BINARY32, &z, wide_fma(from_double(x), from_double(y), from_double(z)));
     return z;
 }
 
 double fma(double x, double y, double z) {
-    TRY_MACHINE("vfmadd231sd", "fmadd.d");
+    TRY_MACHINE("vfmadd231sd", "fmadd.d", "d");
     return to_double(wide_fma(from_double(x), from_double(y), from_double(z)));
 }
 

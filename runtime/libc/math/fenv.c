@@ -50,6 +50,31 @@ int fesetround(int mode) {
     change_sse(MODES << SSE_MODE_SHIFT, mode << SSE_MODE_SHIFT);
     return 0;
 }
+#elif defined __aarch64__
+enum { MODES = FE_TOWARDZERO };
+
+static int flags(void) {
+    long bits;
+    __asm__ __volatile__("mrs %0, fpsr" : "=r"(bits));
+    return bits;
+}
+
+static void set_flags(int mask, int bits) { __asm__ __volatile__("msr fpsr, %0" : : "r"((flags() & ~mask) | (long)bits)); }
+
+static long control(void) {
+    long bits;
+    __asm__ __volatile__("mrs %0, fpcr" : "=r"(bits));
+    return bits;
+}
+
+int fegetround(void) { return control() & MODES; }
+
+int fesetround(int mode) {
+    if (mode & ~MODES)
+        return -1;
+    __asm__ __volatile__("msr fpcr, %0" : : "r"((control() & ~MODES) | mode));
+    return 0;
+}
 #elif defined __riscv_flen
 static int flags(void) {
     long bits;

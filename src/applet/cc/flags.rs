@@ -152,8 +152,13 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mcmodel=medany", "on RISC-V, they are in any 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Anywhere))),
         flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| add(&mut s.compiling.assembler_words, "-mno-relax".into())),
         flag("-mrelax", "do", |s, _| add(&mut s.compiling.assembler_words, "-mrelax".into())),
-        flag("-mstrict-align", "on RISC-V, make no unaligned access", |s, _| set(&mut s.compiling.allows_unaligned, false)),
-        flag("-mno-strict-align", "do", |s, _| set(&mut s.compiling.allows_unaligned, true)),
+        flag("-mstrict-align", "on RISC-V and AArch64, make no unaligned access", |s, _| set(&mut s.compiling.aligns_strictly, Some(true))),
+        flag("-mno-strict-align", "do", |s, _| set(&mut s.compiling.aligns_strictly, Some(false))),
+        flag("-ffixed-x*", "on AArch64, leave this register alone", |s, number| {
+            let number = utf8(number)?.parse().ok().filter(|number: &u8| matches!(number, 10..=15 | 17..=28));
+            s.compiling.fixed_registers |= 1 << number.context("tc can do without x10 to x15, and x17 to x28")?;
+            Ok(())
+        }),
         flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
         flag("-m*", "on x86, use sse to sse4.2, popcnt, crc32, aes or pclmul; -mno-sse uses no vector register", Settings::choose_extension),

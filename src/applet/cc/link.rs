@@ -111,6 +111,7 @@ impl Settings {
         match (self.target.arch, self.target.riscv.abi) {
             (Arch::X86_64, _) => "/lib/ld-musl-x86_64.so.1",
             (Arch::I386, _) => "/lib/ld-musl-i386.so.1",
+            (Arch::Aarch64, _) => "/lib/ld-musl-aarch64.so.1",
             (Arch::Riscv64, FloatAbi::Double) => "/lib/ld-musl-riscv64.so.1",
             (Arch::Riscv64, FloatAbi::Soft) => "/lib/ld-musl-riscv64-sf.so.1",
         }

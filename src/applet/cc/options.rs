@@ -41,7 +41,9 @@ pub struct Compiling {
     pub skipped_passes: Vec<String>,
     pub function_sections: bool,
     pub data_sections: bool,
-    pub allows_unaligned: bool,
+    pub aligns_strictly: Option<bool>,
+    /// A bit for each of AArch64's `x` registers that `-ffixed` names.
+    pub fixed_registers: u32,
     pub x86: x86::Choices,
     pub has_no_x87: bool,
     /// `-mfpmath`, which is only checked.
@@ -117,8 +119,9 @@ impl Settings {
         ensure!(code_model != CodeModel::Anywhere || target.arch == Arch::Riscv64, "'-mcmodel=medany' is for RISC-V");
         let has_thread_guard = chosen.front.has_global_guard == Some(false);
         ensure!(!has_thread_guard || target.arch.is_x86(), "'-mstack-protector-guard=tls' is for x86");
-        let has_x86_flags = chosen.x86.forbid_sse()
-            || chosen.has_no_x87
+        ensure!(chosen.fixed_registers == 0 || target.arch == Arch::Aarch64, "'-ffixed-xN' is for AArch64");
+        let is_general_only = chosen.x86.forbid_sse() && chosen.has_no_x87 && target.arch == Arch::Aarch64;
+        let has_x86_flags = (chosen.x86.forbid_sse() || chosen.has_no_x87) && !is_general_only
             || chosen.register_parameters > 0
             || chosen.stack_align.is_some_and(|align| align != usual.stack_align);
         ensure!(
@@ -147,7 +150,8 @@ impl Settings {
             code_model,
             // On bare metal, an interrupt would overwrite the red zone.
             red_zone: chosen.red_zone.unwrap_or(target.is_linux()),
-            aligns_strictly: !chosen.allows_unaligned,
+            aligns_strictly: chosen.aligns_strictly.unwrap_or(usual.aligns_strictly),
+            fixed_registers: chosen.fixed_registers,
             sse: !chosen.x86.forbid_sse(),
             x86: chosen.x86.settle(self.machine.as_deref(), target.arch),
             x87: !chosen.has_no_x87,
@@ -210,6 +214,9 @@ impl Settings {
             ],
             (System::LinuxGnu, Arch::Riscv64) => {
                 &["usr/riscv64-linux-gnu/include", "usr/include/riscv64-linux-gnu", "usr/include"]
+            }
+            (System::LinuxGnu, Arch::Aarch64) => {
+                &["usr/aarch64-linux-gnu/include", "usr/include/aarch64-linux-gnu", "usr/include"]
             }
             _ if self.sysroot.is_some() => &["usr/include", "include"],
             _ => &[],

@@ -210,7 +210,9 @@ fn hexadecimal(word: &OsStr) -> Result<u64> {
 }
 
 fn emulation(settings: &mut Settings, word: &OsStr) -> Result<()> {
-    let found = ARCHITECTURES.iter().find(|arch| word == arch.emulation);
+    let found = ARCHITECTURES
+        .iter()
+        .find(|arch| word == arch.emulation || word == "aarch64elf" && arch.emulation == "aarch64linux");
     let arch = found.with_context(|| format!("the emulation '{}' is not supported; -V lists them", word.display()))?;
     set(&mut settings.options.arch, Some(arch.arch))
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::source::Source;
 use super::view::{Machine, Section, View};
-use super::{Parts, Settings, riscv, x86};
+use super::{Parts, Settings, aarch64, riscv, x86};
 use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::elf::relocation_records;
@@ -49,8 +49,9 @@ pub fn disassemble(settings: &Settings, view: &View, page: &mut Vec<u8>) -> Resu
 }
 
 fn names<'a>(view: &'a View) -> Result<Vec<Name<'a>>> {
-    // RISC-V objects have symbols that only mark code, data and the places that relocations need.
-    let is_marker = |name: &[u8]| view.machine == Machine::Riscv && matches!(name, b".L0 " | [b'$', b'x' | b'd', ..]);
+    // Except on x86, objects have symbols that only mark code, data and the places that relocations need.
+    let is_marker =
+        |name: &[u8]| !matches!(view.machine, Machine::X86(_)) && matches!(name, b".L0 " | [b'$', b'x' | b'd', ..]);
     let is_named = |symbol: &&Symbol| {
         !symbol.name.is_empty() && !is_marker(&symbol.name) && !matches!(symbol.kind, STT_SECTION | STT_TLS)
     };
@@ -99,6 +100,7 @@ fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
             let slot = match view.machine {
                 Machine::X86(mode) => x86::slot(mode, entry, address),
                 Machine::Riscv => riscv::slot(entry, address),
+                Machine::Aarch64 => aarch64::slot(entry, address),
             };
             if let Some(&symbol) = slot.and_then(|slot| slots.get(&slot)) {
                 let text = format!("{}@plt", text(&symbols.get(symbol as usize)?.name)).into();
@@ -163,7 +165,8 @@ impl Listing<'_> {
             }
             self.source.write(section, at as u64, page);
             let (length, line) = self.instruction(section, rest, address);
-            let is_one_row = self.settings.is_wide || self.settings.hides_bytes || self.machine == Machine::Riscv;
+            let is_one_row =
+                self.settings.is_wide || self.settings.hides_bytes || !matches!(self.machine, Machine::X86(_));
             let per_row = if is_one_row { length } else { BYTES_PER_ROW };
             for (index, row) in rest[..length].chunks(per_row).enumerate() {
                 write!(
@@ -176,6 +179,7 @@ impl Listing<'_> {
                 match index {
                     0 if self.settings.hides_bytes => page.extend(&line),
                     0 if self.machine == Machine::Riscv => write!(page, "{}\t{}", riscv::column(row), text(&line))?,
+                    0 if self.machine == Machine::Aarch64 => write!(page, "{}\t{}", aarch64::column(row), text(&line))?,
                     0 => write!(page, "{bytes:21}\t{}", text(&line))?,
                     _ => page.extend(bytes.bytes()),
                 }
@@ -199,6 +203,7 @@ impl Listing<'_> {
         match self.machine {
             Machine::X86(mode) => x86::instruction(mode, bytes, address, &name),
             Machine::Riscv => self.riscv.instruction(bytes, address, &name),
+            Machine::Aarch64 => aarch64::instruction(bytes, address, &name),
         }
     }
 }

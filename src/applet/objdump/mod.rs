@@ -1,5 +1,6 @@
 //! `objdump`: shows the sections, symbols, relocations and code of ELF files, laid out as GNU's does.
 
+mod aarch64;
 mod code;
 mod riscv;
 mod source;
@@ -45,6 +46,7 @@ const MACHINE_NAMES: &[(&str, Machine)] = &[
     ("i386", Machine::X86(Mode::Bits32)),
     ("x86-64 i386:x86-64", Machine::X86(Mode::Bits64)),
     ("riscv riscv:rv64", Machine::Riscv),
+    ("aarch64", Machine::Aarch64),
 ];
 
 #[derive(Default)]
@@ -89,7 +91,7 @@ const TABLE: Table<Settings> = Table {
         flag("-z --disassemble-zeroes", "do not skip runs of zeros", |s, _| set(&mut s.shows_zeros, true)),
         flag("--no-show-raw-insn", "leave out the bytes of instructions", |s, _| set(&mut s.hides_bytes, true)),
         flag("-b+ --target=", "with binary, read raw bytes", |s, format| set(&mut s.is_raw, format == "binary")),
-        flag("-m+ --architecture=", "i8086, i386, i386:x86-64 or riscv", Settings::choose),
+        flag("-m+ --architecture=", "i8086, i386, i386:x86-64, riscv or aarch64", Settings::choose),
         flag("-M+ --disassembler-options=", "att, i8086, i386, x86-64, addr16,data16 or no-aliases", Settings::choose),
         flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, address(word)?)),
         flag("--start-address=", "disassemble from here", |s, word| set(&mut s.start, address(word)?)),
@@ -109,7 +111,15 @@ fn address(word: &OsStr) -> Result<u64> {
 }
 
 fn formats() -> String {
-    let family = |arch: Arch| if arch.is_x86() { "i386" } else { "riscv" };
+    let family = |arch: Arch| {
+        if arch.is_x86() {
+            "i386"
+        } else if arch == Arch::Riscv64 {
+            "riscv"
+        } else {
+            arch.name()
+        }
+    };
     let entry = |format, arch| format!("{format}\n (header little endian, data little endian)\n  {}\n", family(arch));
     format!("tc {VERSION}\n{}", MACHINES.iter().map(|machine| entry(machine.format, machine.arch)).collect::<String>())
 }

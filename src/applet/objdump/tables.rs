@@ -45,6 +45,7 @@ impl View<'_> {
             Machine::X86(Mode::Bits64) => "i386:x86-64",
             Machine::X86(_) => "i386",
             Machine::Riscv => "riscv:rv64",
+            Machine::Aarch64 => "aarch64",
         };
         writeln!(
             page,

@@ -8,12 +8,14 @@ use crate::link::arch::Architecture;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, ProgramHeader, SectionHeader, relocation_records};
 use crate::object::{Place, Symbol};
+use crate::target::Arch;
 
 /// Which instructions the code holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Machine {
     X86(Mode),
     Riscv,
+    Aarch64,
 }
 
 pub struct View<'a> {
@@ -78,7 +80,11 @@ impl<'a> View<'a> {
             }
         }
         let (format, arch) = (file.machine.format, file.machine.arch);
-        let machine = if arch.is_x86() { Machine::X86(Mode::of(arch)) } else { Machine::Riscv };
+        let machine = match arch {
+            Arch::X86_64 | Arch::I386 => Machine::X86(Mode::of(arch)),
+            Arch::Riscv64 => Machine::Riscv,
+            Arch::Aarch64 => Machine::Aarch64,
+        };
         Ok(Self { file: Some(file), format, machine, segments: file.segments()?, sections, symbols })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! - **Instructions:** [`Code::op0`] to [`Code::op2`], or [`Code::emit`] and [`Code::prefixed`]. `isa::x86` shows how
 //!   operands are written. One that has no encoding is a fault in tc, and panics.
-//!   `riscv.rs` has the instructions and jumps of RISC-V.
+//!   `riscv.rs` and `aarch64.rs` have the instructions and jumps of those targets.
 //! - **Values:** a number, a [`UnitSymbol`], a [`Label`] or a [`Code::name`], with [`Value::plus`] and
 //!   [`Value::with`]. As in GNU as, `add $_GLOBAL_OFFSET_TABLE_+N, %ebx` adds the distance to the GOT from N bytes
 //!   before that instruction, so N is 1 after `call 1f; 1: pop %ebx`.
@@ -13,6 +13,7 @@
 //!
 //! [`Code::finish`] ends the work, and [`Code::clear`] makes the buffers ready for another function.
 
+mod aarch64;
 mod riscv;
 
 use std::mem::take;

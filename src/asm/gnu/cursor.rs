@@ -6,6 +6,7 @@ use memchr::{memchr, memmem};
 
 use super::Parsed;
 use crate::diag;
+use crate::target::Arch;
 
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {
@@ -30,14 +31,22 @@ fn end_of_line(text: &[u8], start: usize) -> usize {
     memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length)
 }
 
+/// Whether a `#` starts a comment, given the text `before` it. On AArch64, it marks a number within a statement.
+#[inline]
+fn is_comment_mark(before: &[u8], arch: Arch) -> bool {
+    let last = || before.iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+    arch != Arch::Aarch64 || matches!(last(), None | Some(b'\n' | b';'))
+}
+
 /// Turns `/* */` comments into spaces, so offsets stay as they were.
-pub fn without_block_comments(text: &[u8]) -> Cow<'_, [u8]> {
+pub fn without_block_comments(text: &[u8], arch: Arch) -> Cow<'_, [u8]> {
     let mut clean = Cow::Borrowed(text);
     let mut at = if memmem::find(text, b"/*").is_some() { 0 } else { text.len() };
     while at < text.len() {
         at = match text[at..] {
             [b'"' | b'\'', ..] => end_of_quoted(text, at),
-            [b'#', ..] | [b'/', b'/', ..] => end_of_line(text, at),
+            [b'#', ..] if is_comment_mark(&clean[..at], arch) => end_of_line(text, at),
+            [b'/', b'/', ..] => end_of_line(text, at),
             [b'/', b'*', ..] => {
                 let end = memmem::find(&text[at + 2..], b"*/").map_or(text.len(), |length| at + length + 4);
                 clean.to_mut()[at..end].fill(b' ');
@@ -50,13 +59,14 @@ pub fn without_block_comments(text: &[u8]) -> Cow<'_, [u8]> {
 }
 
 pub struct Statements<'t> {
+    arch: Arch,
     text: &'t [u8],
     at: usize,
 }
 
 impl<'t> Statements<'t> {
-    pub fn new(text: &'t [u8]) -> Self {
-        Self { text, at: 0 }
+    pub fn new(text: &'t [u8], arch: Arch) -> Self {
+        Self { arch, text, at: 0 }
     }
 
     /// Where the next statement starts.
@@ -75,7 +85,7 @@ impl<'t> Iterator for Statements<'t> {
         let has_comment = loop {
             match text.get(end) {
                 None | Some(b'\n' | b';') => break false,
-                Some(b'#') => break true,
+                Some(b'#') if is_comment_mark(&text[start..end], self.arch) => break true,
                 Some(b'/') if text.get(end + 1) == Some(&b'/') || text[start..end].trim_ascii().is_empty() => {
                     break true;
                 }

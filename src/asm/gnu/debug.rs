@@ -140,6 +140,7 @@ impl Parser<'_> {
         after.eat(b'%');
         let number = match self.assembler.arch {
             Arch::Riscv64 => riscv::Reg::find(after.word()).map(|register| Some(register.0)),
+            Arch::Aarch64 => self.aarch64_register(&mut after).map(|name| Some(name.0 as u8)),
             arch => Reg::find(after.word()).map(|register| dwarf_number(arch, register)),
         };
         let Some(number) = number else { return self.bounded(cursor) };

@@ -143,15 +143,17 @@ fn by_name(own: &[(&'static str, Directive)]) -> ByName {
 pub fn find(arch: Arch, name: &[u8]) -> Option<Directive> {
     static FOR_X86: LazyLock<ByName> = LazyLock::new(|| by_name(X86));
     static FOR_RISCV: LazyLock<ByName> = LazyLock::new(|| by_name(super::riscv::DIRECTIVES));
+    static FOR_AARCH64: LazyLock<ByName> = LazyLock::new(|| by_name(super::aarch64::DIRECTIVES));
     let name = name.strip_prefix(b".")?;
     let table = match arch {
         Arch::X86_64 | Arch::I386 => &FOR_X86,
         Arch::Riscv64 => &FOR_RISCV,
+        Arch::Aarch64 => &FOR_AARCH64,
     };
     table.get(name).or_else(|| table.get(&name.to_ascii_lowercase()[..])).copied()
 }
 
-fn ignore(cursor: &mut Cursor) -> Parsed {
+pub fn ignore(cursor: &mut Cursor) -> Parsed {
     cursor.take_rest();
     Ok(())
 }

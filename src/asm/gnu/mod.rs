@@ -3,6 +3,7 @@
 //! Text is read once, a statement at a time, straight into an [`Assembler`]. What must outlast one text, such as
 //! macros and numbered labels, is in [`State`], so each `asm` statement of a C file sees those before it.
 
+mod aarch64;
 mod att;
 mod cursor;
 mod data;
@@ -96,6 +97,7 @@ pub struct State {
     /// Set while each instruction gets a row in the line table.
     own_files: Option<Files>,
     riscv: riscv::State,
+    aarch64: aarch64::State,
 }
 
 impl State {
@@ -113,6 +115,7 @@ impl State {
             view: 0,
             own_files: None,
             riscv: riscv::State::new(target.riscv.extensions),
+            aarch64: aarch64::State::default(),
         }
     }
 
@@ -123,6 +126,7 @@ impl State {
 
     /// Reports what the text left open, and makes the object.
     pub fn finish(self, mut assembler: Assembler, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
+        self.aarch64.finish(&mut assembler);
         self.macros.finish(diagnostics);
         self.symbols.finish(&mut assembler.symbols, diagnostics);
         self.own_files.into_iter().for_each(|files| assembler.describe_source(files));
@@ -168,8 +172,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn read(&mut self, text: &[u8], origin: Origin) {
-        let text = cursor::without_block_comments(text);
-        let mut statements = Statements::new(&text);
+        let text = cursor::without_block_comments(text, self.assembler.arch);
+        let mut statements = Statements::new(&text, self.assembler.arch);
         while let Some((mut cursor, comment)) = statements.next() {
             if self.state.has_ended || self.state.macros.is_exiting || self.diagnostics.is_saturated() {
                 return;
@@ -253,6 +257,7 @@ impl<'a> Parser<'a> {
                 match self.assembler.arch {
                     Arch::X86_64 | Arch::I386 => self.x86_instruction(cursor)?,
                     Arch::Riscv64 => self.riscv_instruction(cursor)?,
+                    Arch::Aarch64 => self.aarch64_instruction(cursor)?,
                 }
             }
             return cursor.expect_end();

@@ -108,6 +108,9 @@ impl<S> Allowed<S> {
                         |number| M::NUMBERS.iter().any(|(own, range)| *own == letter && range.contains(&number));
                     allowed.number |= number.is_some_and(holds);
                 }
+                _ if let Some(suits) = M::takes_number(letter, number.unwrap_or_default()) => {
+                    allowed.number |= suits && number.is_some()
+                }
                 _ => M::allow(letter, &mut letters, file, &mut allowed).ok_or(letter)?,
             }
         }

@@ -35,6 +35,11 @@ pub trait Dialect: Machine {
     /// An operand's address goes in a register, even if the target has a mode for it.
     const NEEDS_PLAIN_ADDRESSES: bool;
 
+    /// Whether a constant suits a letter that no range describes. `None` if the letter is not one of those.
+    fn takes_number(_letter: u8, _number: i64) -> Option<bool> {
+        None
+    }
+
     /// Adds what `letter` allows, and may take `more` of a longer name. `None` if it means nothing.
     fn allow(
         letter: u8,

@@ -2,10 +2,10 @@
 
 use super::constraint::{Constraint, Match};
 use super::{Allowed, Dialect, Named, Shown};
-use crate::codegen::Position;
 use crate::codegen::address::Memory;
 use crate::codegen::mir::{FrameOffset, Reg, RegSet, RegisterFile};
 use crate::codegen::select::Selector;
+use crate::codegen::{Options, Position};
 use crate::diag::{self, Fault, Loc};
 use crate::ir::{self, AsmOperand, AsmSource, Function, InlineAsm, Op, SymbolRef, Type, Value};
 
@@ -47,7 +47,8 @@ impl<M: Dialect> Selector<'_, M> {
     }
 
     fn is_reserved(&self, reg: Reg) -> bool {
-        self.function.reserved_registers.iter().any(|(name, _)| M::named(name) == Some(Named::Register(reg)))
+        RegSet(self.options.fixed_registers.into()).contains(reg)
+            || self.function.reserved_registers.iter().any(|(name, _)| M::named(name) == Some(Named::Register(reg)))
     }
 
     pub(super) fn clobbers(&self, asm: &InlineAsm, loc: Loc) -> Result<RegSet, Fault> {
@@ -194,11 +195,16 @@ impl<M: Dialect> Selector<'_, M> {
     }
 }
 
-/// The registers of `file` that the global register variables take. Code must never need them, so calls preserve them.
+/// The registers of `file` that `-ffixed` and global register variables take. Code must never need them, so calls preserve them.
 /// i386 has none to spare.
-pub fn reserved_registers<M: Dialect>(function: &Function, file: &RegisterFile) -> Result<RegSet, Fault> {
-    let spare = if file.word_size == 8 { file.callee_saved & file.general } else { RegSet::EMPTY };
-    function.reserved_registers.iter().try_fold(RegSet::EMPTY, |reserved, (name, loc)| match M::named(name) {
+pub fn reserved_registers<M: Dialect>(
+    function: &Function,
+    options: &Options,
+    file: &RegisterFile,
+) -> Result<RegSet, Fault> {
+    let fixed = RegSet(options.fixed_registers.into());
+    let spare = if file.word_size == 8 { file.callee_saved & file.general | fixed } else { RegSet::EMPTY };
+    function.reserved_registers.iter().try_fold(fixed, |reserved, (name, loc)| match M::named(name) {
         Some(Named::Register(reg)) if spare.contains(reg) || reg == M::FRAME_POINTER => Ok(reserved | reg),
         Some(Named::Dedicated(_)) => Ok(reserved),
         Some(_) => Err(Fault::new(*loc, format!("tc cannot keep '{}' for a global variable", diag::text(name)))),

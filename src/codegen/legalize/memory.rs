@@ -34,6 +34,11 @@ impl Builder<'_> {
         access.is_unaligned && access.ordering.is_none() && self.lacks(Lacks::UNALIGNED_ACCESS) && !is_aligned_slot
     }
 
+    fn copy_bytes(&mut self, to: Address, from: Address, ty: Type) {
+        let [to, from] = [to, from].map(|address| self.push(Op::Address(address), self.word));
+        self.push(Op::Copy { to, from, size: ty.size().into(), align: 1 }, Type::Void);
+    }
+
     pub(super) fn load_any(&mut self, from: Address, access: Access, sign: Sign) -> Parts {
         let access = Access { ty: self.abilities.held(access.ty), ..access };
         if access.ty != self.double {
@@ -53,6 +58,11 @@ impl Builder<'_> {
         let (ty, last) = (access.ty.widened(), access.ty.size() - 1);
         if !self.must_go_by_bytes(from, access) {
             return self.push(Op::Load { from, access, sign }, ty);
+        }
+        if ty.size() > self.word.size() {
+            let aligned = Base::Slot(self.temporary(ty.size())).into();
+            self.copy_bytes(aligned, from, ty);
+            return self.push(Op::Load { from: aligned, access: Access::plain(ty), sign }, ty);
         }
         let (integer, access) = (integer_like(ty), Access { ty: Type::I8, is_unaligned: false, ..access });
         let byte = |this: &mut Self, index: u32, sign: Sign| {
@@ -86,6 +96,11 @@ impl Builder<'_> {
         if !self.must_go_by_bytes(to, access) {
             self.push(Op::Store { to, value, access }, Type::Void);
             return;
+        }
+        if access.ty.size() > self.word.size() {
+            let aligned = Base::Slot(self.temporary(access.ty.size())).into();
+            self.push(Op::Store { to: aligned, value, access: Access::plain(access.ty) }, Type::Void);
+            return self.copy_bytes(to, aligned, access.ty);
         }
         let mut rest = self.bitcast(value, integer_like(access.ty));
         for index in 0..access.ty.size() {

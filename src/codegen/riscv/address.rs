@@ -66,6 +66,7 @@ impl Addressing for Selector<'_> {
         match op {
             BinaryOp::And => self.mask(left.into(), right),
             _ if right == 0 => left,
+            BinaryOp::Add => self.add_constant(left.into(), right, Type::I64),
             BinaryOp::ShiftLeft => self.immediate(Slli, left, right),
             BinaryOp::ShiftRight => self.immediate(Srai, left, right),
             _ => self.immediate(Srli, left, right),

@@ -14,14 +14,6 @@ const WRITES: u16 = 1;
 const MEMORY: u16 = READS | WRITES;
 const MEMORY_AND_DEVICES: u16 = 15;
 
-fn acquires(ordering: Ordering) -> bool {
-    !matches!(ordering, Ordering::Relaxed | Ordering::Release)
-}
-
-fn releases(ordering: Ordering) -> bool {
-    !matches!(ordering, Ordering::Relaxed | Ordering::Acquire)
-}
-
 impl Selector<'_> {
     fn order(&mut self, before: u16, after: u16) {
         self.emit(riscv::Instruction::bare(Fence).fence(before, after), ZERO);
@@ -47,14 +39,14 @@ impl Selector<'_> {
 
     #[inline]
     pub(super) fn fence_after_load(&mut self, ordering: Option<Ordering>) {
-        if ordering.is_some_and(acquires) {
+        if ordering.is_some_and(Ordering::acquires) {
             self.order(READS, MEMORY);
         }
     }
 
     pub(super) fn atomic_store(&mut self, to: ir::Address, value: Value, ty: Type, ordering: Ordering) {
         let (to, source) = (self.address(to), self.low_source(value, ty));
-        if releases(ordering) {
+        if ordering.releases() {
             self.order(MEMORY, WRITES);
         }
         self.write_memory(store_of(ty), to, source);
@@ -68,7 +60,7 @@ impl Selector<'_> {
         let (sources, ordering) =
             ([self.source(address), self.source(value)], access.ordering.unwrap_or(Ordering::Sequential));
         let pattern =
-            riscv::Instruction::bare(by_size(access.ty, choices)).ordering(acquires(ordering), releases(ordering));
+            riscv::Instruction::bare(by_size(access.ty, choices)).ordering(ordering.acquires(), ordering.releases());
         Place::Register(self.compute(pattern, access.ty, sources))
     }
 

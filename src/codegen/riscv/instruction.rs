@@ -79,8 +79,7 @@ pub enum Instruction {
         old: Field,
         failed: Field,
     },
-    /// Stores units of this type until the first operand reaches the second: zeros, or those where a third points.
-    /// Then it also defines a scratch register, last.
+    /// The loop of [`Selector::sweep`].
     Sweep {
         unit: Type,
         copies: bool,

@@ -5,9 +5,9 @@ use super::float::by_size;
 use super::instruction::{Instruction, Source, ZERO};
 use super::integer::width;
 use super::registers::{S0, physical};
-use crate::codegen::address::{Addressing, Memory};
+use crate::codegen::address::Memory;
 use crate::codegen::memory::{Moves, chunks};
-use crate::codegen::mir::{Reg, Role, VReg};
+use crate::codegen::mir::{Reg, VReg};
 use crate::ir::{self, Access, Sign, Type, Value};
 use crate::isa::riscv::{self, Op, Op::*};
 
@@ -61,7 +61,7 @@ impl Moves for Selector<'_> {
 
     fn copy_block(&mut self, to: Memory, from: Memory, size: u64, align: u32) {
         let unit = self.unit_at(to, align).min(self.unit_at(from, align));
-        let swept = self.sweep(to, Some(from), size, unit);
+        let swept = self.sweep_if_long(to, Some(from), size, unit);
         if swept < size {
             let (to, from) = (self.beyond(to, swept), self.beyond(from, swept));
             self.copy_chunks(to, from, (size - swept) as u32, unit);
@@ -70,10 +70,9 @@ impl Moves for Selector<'_> {
 
     fn zero_block(&mut self, to: Memory, size: u64, align: u32) {
         let unit = self.unit_at(to, align);
-        let swept = self.sweep(to, None, size, unit);
+        let swept = self.sweep_if_long(to, None, size, unit);
         if swept < size {
             let to = self.beyond(to, swept);
-            let to = self.reusable(to);
             for (offset, ty) in chunks((size - swept) as u32, unit) {
                 self.write_memory(store_of(ty), to.plus(offset), ZERO);
             }
@@ -128,33 +127,12 @@ impl Selector<'_> {
         self.widest_access(memory, align).min(self.registers.word_size)
     }
 
-    fn beyond(&mut self, memory: Memory, distance: u64) -> Memory {
-        if distance == 0 {
-            return memory;
-        }
-        let start = self.address_in_register(memory);
-        Memory::at(self.add_constant(start.into(), distance as i64, Type::I64), 0)
-    }
-
     /// Copies or clears the whole units of a block in a loop, if they are many. Gives the bytes that it has done.
-    fn sweep(&mut self, to: Memory, from: Option<Memory>, size: u64, unit: u32) -> u64 {
-        let (count, general) = (size / u64::from(unit), self.registers.general);
-        if count <= if self.options.favors_size { MOST_CHUNKS_FOR_SIZE } else { MOST_CHUNKS } {
+    fn sweep_if_long(&mut self, to: Memory, from: Option<Memory>, size: u64, unit: u32) -> u64 {
+        if size / u64::from(unit) <= if self.options.favors_size { MOST_CHUNKS_FOR_SIZE } else { MOST_CHUNKS } {
             return 0;
         }
-        let [to, from] = [Some(to), from].map(|memory| {
-            let start = self.address_in_register(memory?);
-            Some(self.code.copy(start, general))
-        });
-        let swept = count * u64::from(unit);
-        let end = to.map(|start| self.add_constant(start.into(), swept as i64, Type::I64));
-        [to, end, from].into_iter().flatten().for_each(|vreg| self.code.read(vreg, general));
-        self.code.write(Role::TiedDef(0), general);
-        if from.is_some() {
-            self.code.write(Role::TiedDef(2), general);
-            self.code.write(Role::EarlyDef, general);
-        }
-        self.push(Instruction::Sweep { unit: Type::integer(unit.into()).unwrap_or(Type::I8), copies: from.is_some() });
-        swept
+        let unit = Type::integer(unit.into()).unwrap_or(Type::I8);
+        self.sweep(to, from, size, unit, Instruction::Sweep { unit, copies: from.is_some() })
     }
 }

@@ -68,11 +68,6 @@ impl Backend for Riscv {
         function.parameters.iter().map(move |&(passing, _)| assigner.next(passing))
     }
 
-    fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
-        !analysis.features.contains(Features::FRAMES)
-            && function.aggregates.iter().all(|aggregate| aggregate.align <= options.stack_align)
-    }
-
     fn register_file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
         registers::file(options, omits_frame_pointer)
     }

@@ -60,6 +60,7 @@ impl Addressing for Selector<'_> {
 
     fn with_constant(&mut self, op: BinaryOp, left: VReg, right: i64) -> VReg {
         let op = match op {
+            BinaryOp::Add => Add,
             BinaryOp::And => And,
             BinaryOp::ShiftLeft => Shl,
             BinaryOp::ShiftRight => Sar,

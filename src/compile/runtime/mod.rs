@@ -80,7 +80,7 @@ impl Library {
     /// A file or folder that is named after an architecture is for that one alone.
     fn has_source(self, path: &str) -> bool {
         let Some((stem, "c" | "S")) = path.rsplit_once('.') else { return false };
-        let others = [Arch::X86_64, Arch::I386, Arch::Riscv64].into_iter().filter(|&arch| arch != self.target.arch);
+        let others = Arch::ALL.into_iter().filter(|&arch| arch != self.target.arch);
         let is_foreign = others.map(Arch::name).any(|name| stem.split('/').any(|part| part == name));
         let folders = ["helpers/", if self.has_libc() { "libc/" } else { "freestanding/" }];
         !is_foreign && folders.iter().any(|folder| path.starts_with(folder))

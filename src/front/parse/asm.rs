@@ -19,7 +19,11 @@ const GENERAL_LETTERS: &[u8] = b"gX";
 const MODIFIERS: &[u8] = b"=+&%,?! ";
 
 fn memory_letters(arch: Arch) -> &'static [u8] {
-    if arch == Arch::Riscv64 { b"moV<>A" } else { b"moV<>" }
+    match arch {
+        Arch::X86_64 | Arch::I386 => b"moV<>",
+        Arch::Riscv64 => b"moV<>A",
+        Arch::Aarch64 => b"moV<>Q",
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -26,6 +26,10 @@ impl Parser<'_, '_> {
                 typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t; typedef long double __float80;"
             }
             Arch::I386 => "typedef char *__builtin_va_list; typedef long double __float80;",
+            Arch::Aarch64 => {
+                "typedef struct __va_list { void *__stack, *__gr_top, *__vr_top; int __gr_offs, __vr_offs; } __builtin_va_list;
+                typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;"
+            }
             Arch::Riscv64 => "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
         };
         self.pp.insert(declarations, Loc::NONE);

@@ -33,6 +33,14 @@ pub fn snippets(target: Target) -> Snippets {
             long_jump: r#"__asm__("mov %0, %%ebp; mov %1, %%esp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#,
             ..x86_64
         },
+        Arch::Aarch64 => Snippets {
+            trampoline: "adr x9, .; ldr x16, [x9, 16]; br x16",
+            long_jump: r#"register void *top __asm__("x9") = stack;
+                __asm__("mov x16, %2; mov x29, %0; mov sp, %1; br x16" : : "r"(frame), "r"(top), "r"(place) : "memory");"#,
+            copy: "mov %0, %1",
+            leave: "mov %[exit], NUMBER; b LABEL",
+            clear_cache: r#"void __tc_clear_cache(void *, void *) __asm__("__clear_cache"); __tc_clear_cache(start, end);"#,
+        },
         Arch::Riscv64 => Snippets {
             trampoline: "auipc t2, 0; ld t1, 16(t2); jr t1",
             long_jump: r#"register void *to __asm__("t1") = place, *top __asm__("t2") = stack;

@@ -60,11 +60,26 @@ const EVERYWHERE: &str = concat!(
 #define __GCC_ATOMIC_LONG_LOCK_FREE 2
 #define __GCC_ATOMIC_LLONG_LOCK_FREE 2
 #define __GCC_ATOMIC_POINTER_LOCK_FREE 2
-#define __WCHAR_MIN__ (-__WCHAR_MAX__ - 1)
 #define __WINT_MIN__ 0U
 #define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
 "
 );
+
+/// With no `__ARM_NEON`, since there is no `arm_neon.h`.
+const AARCH64: &str = "\
+#define __aarch64__ 1
+#define __AARCH64EL__ 1
+#define __AARCH64_CMODEL_SMALL__ 1
+#define __ARM_64BIT_STATE 1
+#define __ARM_ARCH 8
+#define __ARM_ARCH_ISA_A64 1
+#define __ARM_ARCH_PROFILE 65
+#define __ARM_PCS_AAPCS64 1
+#define __ARM_SIZEOF_WCHAR_T 4
+#define __GCC_ASM_FLAG_OUTPUTS__ 1
+#define __LP64__ 1
+#define _LP64 1
+";
 
 /// The characteristics of C17 5.2.4.2.2, in the order of [`FloatFormat::values`].
 const FLOAT_COUNTS: [&str; 7] = ["MANT_DIG", "DIG", "DECIMAL_DIG", "MIN_EXP", "MIN_10_EXP", "MAX_EXP", "MAX_10_EXP"];
@@ -169,6 +184,7 @@ impl Definitions {
                 self.flags(if is_gnu { &["i386"] } else { &[] });
             }
             Arch::Riscv64 => self.riscv(options.target.riscv),
+            Arch::Aarch64 => self.text += AARCH64,
         }
         options.x86.iter_names().for_each(|(name, _)| self.define(&["__", name, "__"], &["1"]));
         if options.x86.contains(x86::Extensions::SSE2) {
@@ -223,6 +239,8 @@ impl Definitions {
         for (name, class) in [("SIZE", model.size_t()), ("PTRDIFF", word), ("WCHAR", model.wchar())] {
             self.typedef(&[name], class);
         }
+        let is_signed = model.sign(model.wchar()) == Sign::Signed;
+        self.define(&["__WCHAR_MIN__"], &[if is_signed { "(-__WCHAR_MAX__ - 1)" } else { "0U" }]);
         self.typedef(&["WINT"], Class::UnsignedInt);
         self.typedef(&["SIG_ATOMIC"], Class::Int);
         self.define(&["__CHAR16_TYPE__"], &[Class::UnsignedShort.spelling()]);

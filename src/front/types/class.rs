@@ -206,7 +206,11 @@ impl Model {
     }
 
     pub fn wchar(self) -> Class {
-        if self.arch == Arch::I386 { Class::Long } else { Class::Int }
+        match self.arch {
+            Arch::I386 => Class::Long,
+            Arch::Aarch64 => Class::UnsignedInt,
+            Arch::X86_64 | Arch::Riscv64 => Class::Int,
+        }
     }
 
     /// The size of the largest object.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Class, Length, RecordKind, Type, Types};
+use super::{Class, Length, Member, RecordKind, Type, Types};
 use crate::ir::{self, Aggregate, AggregateKind, Field, Leaf};
 
 impl Types {
@@ -25,12 +25,54 @@ impl Types {
         if size > u8::MAX.into() || self.find_leaves(ty, 0, &mut leaves).is_none() {
             leaves.clear();
         }
-        let description =
-            Arc::new(Aggregate { size, align, kind, fields, records, leaves, is_lone_float, has_aligned_member });
+        let mut member = None;
+        let homogeneous = self.count_members(ty, &mut member).and(member).map(|(ty, _)| ty);
+        let member_align = record.map_or(align, |id| self.member_align(&self.records[id].members));
+        let description = Arc::new(Aggregate {
+            size,
+            align,
+            kind,
+            fields,
+            records,
+            leaves,
+            is_lone_float,
+            has_aligned_member,
+            homogeneous,
+            member_align,
+        });
         if let Some(id) = record {
             self.records[id].description = Some(description.clone());
         }
         description
+    }
+
+    /// A bit-field counts as its type, even if it is packed.
+    fn member_align(&self, members: &[Member]) -> u32 {
+        let own = |member: &Member| member.align.max(member.bits.map_or(1, |_| self.align(member.ty)));
+        members.iter().map(own).max().unwrap_or(1)
+    }
+
+    /// How many floats or vectors fill `ty`, if that is at most four and each is like `member`, which the first sets.
+    fn count_members(&self, ty: Type, member: &mut Option<(ir::Type, bool)>) -> Option<u64> {
+        let mut one = |own: (ir::Type, bool)| (*member.get_or_insert(own) == own).then_some(1);
+        let count = match (ty.class(), self.size(ty), self.length(ty)) {
+            (Class::Vector, 8, _) => one((ir::Type::F64, true))?,
+            (Class::Vector, 16, _) => one((ir::Type::V128, true))?,
+            (Class::Array | Class::Complex, _, Length::Known(count @ 1..)) => {
+                self.count_members(self.base(ty), member)?.checked_mul(count)?
+            }
+            (Class::Record, ..) => {
+                let record = self.record(ty);
+                let mut parts = record.members.iter().filter(|part| part.bits.is_none_or(|bits| bits.width != 0));
+                parts.try_fold(0, |count: u64, part| {
+                    let own = self.count_members(part.ty, member)?;
+                    Some(if record.kind == RecordKind::Union { count.max(own) } else { count + own })
+                })?
+            }
+            (class, ..) if class.is_floating() => one((self.model.machine_type(class), false))?,
+            _ => return None,
+        };
+        (count <= 4 && self.size(ty) == count * member.map_or(0, |(ty, _)| u64::from(ty.size()))).then_some(count)
     }
 
     fn is_lone_float(&self, ty: Type) -> bool {

@@ -6,6 +6,7 @@ use super::{Class, Qualifiers, Shape, Type, Types};
 use crate::front::names::Name;
 use crate::id::Id;
 use crate::ir::{Aggregate, SlotId};
+use crate::target::Arch;
 
 id_type!(pub RecordId => Record);
 
@@ -110,7 +111,9 @@ impl Types {
             let free = if self.records[id].kind == RecordKind::Union { 0 } else { end };
             let (placed, next) = self.place(member, free, packing);
             end = end.max(next);
-            align = if placed.is_padding() { align } else { align.max(placed.align) };
+            if !placed.is_padding() || self.model.arch == Arch::Aarch64 {
+                align = align.max(placed.align);
+            }
             members.push(placed);
         }
         let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).ok()?;
@@ -126,11 +129,13 @@ impl Types {
         let natural = self.align(member.ty);
         let is_packed = packing.is_packed || member.is_packed;
         let limited = |align: u32| packing.largest_align.map_or(align, |largest| align.min(largest));
-        let align = limited(member.align.max(if is_packed { 1 } else { natural }));
+        let align = match member.width {
+            Some(0) => natural.max(member.align),
+            _ => limited(member.align.max(if is_packed { 1 } else { natural })),
+        };
         let round_up = |bit: u128, align: u32| bit.next_multiple_of(8 * u128::from(align));
         let start = match member.width {
-            None => round_up(free, align),
-            Some(0) => round_up(free, natural.max(member.align)),
+            None | Some(0) => round_up(free, align),
             Some(width) => {
                 // A bit-field may not span more units of its type's alignment than the type itself does.
                 let start = if member.align == 0 { free } else { round_up(free, limited(member.align)) };

@@ -4,6 +4,7 @@ use super::{
     Architecture, Base, DynamicKinds, Field, Formula, Goal, PltShape, PltSite, Quantity, Rewrite, Site, Slot,
     after_tls_block, put_instructions,
 };
+use crate::link::Synthetic;
 use crate::object::elf::names::*;
 use crate::target::Arch;
 
@@ -25,9 +26,11 @@ pub const ARCHITECTURE: Architecture = Architecture {
     ],
     image_base: 0x804_8000,
     page_size: 0x1000,
+    got_base: Synthetic::GotPlt,
     classify,
     relax,
     shorten: None,
+    thunks: None,
     abi_flags: 0,
     module_offset_bias: 0,
     thread_pointer: after_tls_block,

@@ -1,16 +1,19 @@
 //! What the linker must know about each architecture. The rest of it sees only the neutral terms defined here.
 
+mod aarch64;
 mod i386;
 mod riscv64;
 mod x86_64;
 
 use smallvec::SmallVec;
 
+use super::Synthetic;
 use crate::object::Relocation;
 use crate::object::elf::Machine;
 use crate::target::Arch;
 
-pub const ARCHITECTURES: &[&Architecture] = &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE, &riscv64::ARCHITECTURE];
+pub const ARCHITECTURES: &[&Architecture] =
+    &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE, &riscv64::ARCHITECTURE, &aarch64::ARCHITECTURE];
 
 /// `R_*_NONE` on every architecture.
 pub const NO_RELOCATION: u32 = 0;
@@ -24,12 +27,16 @@ pub struct Architecture {
     pub library_folders: &'static [&'static str],
     /// Where an executable that is not position-independent starts.
     pub image_base: u64,
+    /// The largest that a system may have.
     pub page_size: u64,
+    /// The table that `_GLOBAL_OFFSET_TABLE_` is the start of.
+    pub got_base: Synthetic,
     pub classify: fn(u32) -> Option<Formula>,
     /// Rewrites the code at a relocation that uses the GOT. `None` leaves it as it is.
     pub relax: fn(&Site, Goal) -> Option<Rewrite>,
     /// Where the linker decides the size of code: replaces the code at a relocation by some that is no longer.
     pub shorten: Option<fn(&Stretch) -> Option<Change>>,
+    pub thunks: Option<Thunks>,
     /// The `EF_*` on which all code must agree.
     pub abi_flags: u32,
     /// What the ABI takes off an offset in a module's TLS block.
@@ -120,6 +127,19 @@ pub enum Base {
     /// The address of the field.
     Place,
     Got,
+    /// The [`page`] of the field, taken from that of the value.
+    Page,
+    /// The value's own page.
+    InPage,
+    /// The page of the GOT.
+    GotPage,
+}
+
+/// The smallest page of every architecture.
+pub const COMMON_PAGE_SIZE: u64 = 0x1000;
+
+pub fn page(address: u64) -> u64 {
+    address - address % COMMON_PAGE_SIZE
 }
 
 /// Where a value goes: mostly into a little-endian integer of so many bytes.
@@ -168,6 +188,11 @@ impl Field {
             Self::SignedOrUnsigned(size) => fits_signed(value, 8 * size + 1),
             Self::Encoded(it) => fits_signed(value.wrapping_add(it.bias), it.bits) && value & (it.step - 1) == 0,
         }
+    }
+
+    /// What a value must be a multiple of.
+    pub fn step(self) -> i64 {
+        if let Self::Encoded(encoding) = self { encoding.step } else { 1 }
     }
 
     /// Stores `value` at the start of `bytes`, unless they are too few.
@@ -252,6 +277,19 @@ pub struct Change {
     pub rewrite: Rewrite,
     pub old_size: u64,
     pub align: u64,
+}
+
+/// How a call gets to a target beyond its reach.
+pub struct Thunks {
+    /// The relocations of the calls that may go through one.
+    pub calls: &'static [u32],
+    pub code: &'static [u32],
+    pub align: usize,
+    /// The place and the kind of the code's relocation against the target.
+    pub field: u64,
+    pub kind: u32,
+    /// The instruction that jumps so many bytes ahead.
+    pub jump: fn(u32) -> u32,
 }
 
 /// The `R_*` that the dynamic loader applies.

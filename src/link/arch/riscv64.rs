@@ -4,6 +4,7 @@ use super::{
     Architecture, Base, Change, DynamicKinds, Encoding, Field, Formula, Patch, PltShape, Quantity, Rewrite, Slot,
     Stretch,
 };
+use crate::link::Synthetic;
 use crate::object::Relocation;
 use crate::object::elf::names::*;
 use crate::target::Arch;
@@ -15,9 +16,11 @@ pub const ARCHITECTURE: Architecture = Architecture {
     library_folders: &["=/usr/lib/riscv64-linux-gnu", "=/usr/riscv64-linux-gnu/lib", "=/usr/local/lib", "=/usr/lib"],
     image_base: 0x1_0000,
     page_size: 0x1000,
+    got_base: Synthetic::GotPlt,
     classify,
     relax: |_, _| None,
     shorten: Some(shorten),
+    thunks: None,
     abi_flags: EF_RISCV_FLOAT_ABI,
     thread_pointer: |block, _, _| block,
     module_offset_bias: 0x800,

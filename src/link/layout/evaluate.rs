@@ -157,7 +157,9 @@ impl Pass<'_> {
             Function::Log2Ceiling => Value::Number((u64::BITS - a.saturating_sub(1).leading_zeros()).into()),
             Function::HeadersSize => Value::Number(self.link.headers_size()),
             Function::MaxPageSize => Value::Number(self.link.page_size()),
-            Function::CommonPageSize => Value::Number(options.common_page_size.unwrap_or(self.link.arch.page_size)),
+            Function::CommonPageSize => {
+                Value::Number(options.common_page_size.unwrap_or(crate::link::arch::COMMON_PAGE_SIZE))
+            }
             Function::TextSegment => options.text_segment.map_or(first, Value::Absolute),
             Function::DataSegmentAlign => Value::Absolute(self.start_data_segment(a.max(1), b.max(1))),
             Function::DataSegmentRelroEnd => Value::Absolute(self.end_relro(a, b)),

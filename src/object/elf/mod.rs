@@ -97,6 +97,13 @@ pub const MACHINES: &[Machine] = &[
         format: "elf64-littleriscv",
         implicit_addend_size: None,
     },
+    Machine {
+        arch: Arch::Aarch64,
+        number: EM_AARCH64,
+        class: Class::Elf64,
+        format: "elf64-littleaarch64",
+        implicit_addend_size: None,
+    },
 ];
 
 impl Machine {

@@ -6,7 +6,7 @@
 #elif defined __i386__
 #include <bits/syscall/i386.h>
 #else
-#include <bits/syscall/riscv64.h>
+#include <bits/syscall/generic.h>
 #endif
 
 /* The kernel's own spelling, for the calls that programs often make by themselves. */

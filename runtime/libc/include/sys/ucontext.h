@@ -36,6 +36,11 @@ typedef struct {
     void *fpregs;
     unsigned long oldmask, cr2;
 } mcontext_t;
+#elif defined __aarch64__
+typedef struct {
+    unsigned long long fault_address, regs[31], sp, pc, pstate;
+    unsigned char __reserved[4096] __attribute__((__aligned__(16)));
+} mcontext_t;
 #else
 #ifdef __TC_GNU
 enum { REG_PC, REG_RA, REG_SP, REG_TP = 4, REG_S0 = 8, REG_S1, REG_A0 };
@@ -50,7 +55,7 @@ typedef struct ucontext_t {
     unsigned long uc_flags;
     struct ucontext_t *uc_link;
     stack_t uc_stack;
-#ifdef __riscv
+#if defined __riscv || defined __aarch64__
     sigset_t uc_sigmask;
     char __reserved[120];
     mcontext_t uc_mcontext;

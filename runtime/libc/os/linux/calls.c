@@ -170,7 +170,7 @@ void __os_memory_size(long *total, long *available) {
     *available = (uint64_t)system.free * system.unit / __program.page_size;
 }
 
-/* On x86, a handler returns into one of these. RISC-V's kernel brings its own. */
+/* A handler returns into one of these. RISC-V's kernel brings its own. */
 void __linux_return_from_signal(void), __linux_return_from_plain_signal(void);
 
 int __os_signal_action(int number, const struct sigaction *new, struct sigaction *old) {
@@ -207,6 +207,8 @@ bool __os_was_waiting(const ucontext_t *context) {
     uintptr_t place = context->uc_mcontext.gregs[REG_RIP], result = context->uc_mcontext.gregs[REG_RAX];
 #elif defined __i386__
     uintptr_t place = context->uc_mcontext.gregs[REG_EIP], result = context->uc_mcontext.gregs[REG_EAX];
+#elif defined __aarch64__
+    uintptr_t place = context->uc_mcontext.pc, result = context->uc_mcontext.regs[0];
 #else
     uintptr_t place = context->uc_mcontext.__gregs[REG_PC], result = context->uc_mcontext.__gregs[REG_A0];
 #endif

@@ -9,17 +9,21 @@ _Noreturn void __stack_chk_fail(void) { __panic("the stack is damaged"); }
 void __stack_chk_fail_local(void);
 ALIAS(__stack_chk_fail_local, __stack_chk_fail);
 
-/* On x86, the variables end at the thread pointer, and this follows. On RISC-V they start there. */
+/* On x86, the variables end at the thread pointer, and this follows. On RISC-V they start there, and on AArch64
+ * two words later. */
 struct control_block {
     char *self;
     uintptr_t reserved[4], stack_guard;
 };
 
-size_t __os_tls_room(void) { return __program.tls_size + __program.tls_align + sizeof(struct control_block); }
+size_t __os_tls_room(void) { return __program.tls_size + 2 * __program.tls_align + sizeof(struct control_block); }
 
 char *__os_make_tls(char *room) {
 #ifdef __riscv
     char *pointer = (char *)round_up((uintptr_t)room, __program.tls_align), *variables = pointer;
+#elif defined __aarch64__
+    char *pointer = (char *)round_up((uintptr_t)room, __program.tls_align);
+    char *variables = pointer + round_up(2 * sizeof(uintptr_t), __program.tls_align);
 #else
     char *pointer = (char *)round_up((uintptr_t)room + __program.tls_size, __program.tls_align);
     char *variables = pointer - __program.tls_size;
@@ -38,6 +42,8 @@ char *__os_thread_pointer(void) {
     __asm__("mov %%fs:0, %0" : "=r"(pointer));
 #elif defined __i386__
     __asm__("mov %%gs:0, %0" : "=r"(pointer));
+#elif defined __aarch64__
+    __asm__("mrs %0, tpidr_el0" : "=r"(pointer));
 #else
     __asm__("mv %0, tp" : "=r"(pointer));
 #endif
@@ -74,6 +80,8 @@ void __linux_set_thread_pointer(char *pointer) {
     os_call(set_thread_area, &segment);
     segment_index = segment.index;
     __asm__ __volatile__("mov %w0, %%gs" : : "r"(segment_index << 3 | 3) : "memory");
+#elif defined __aarch64__
+    __asm__ __volatile__("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
 #else
     __asm__ __volatile__("mv tp, %0" : : "r"(pointer) : "memory");
 #endif

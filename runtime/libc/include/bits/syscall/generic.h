@@ -1,4 +1,4 @@
-/* The numbers of Linux's system calls on RISC-V. */
+/* The numbers of Linux's system calls on RISC-V and AArch64. */
 #pragma once
 
 #define SYS_io_setup 0
@@ -39,6 +39,9 @@
 #define SYS_unlinkat 35
 #define SYS_symlinkat 36
 #define SYS_linkat 37
+#ifdef __aarch64__
+#define SYS_renameat 38
+#endif
 #define SYS_umount2 39
 #define SYS_mount 40
 #define SYS_pivot_root 41
@@ -244,7 +247,9 @@
 #define SYS_perf_event_open 241
 #define SYS_accept4 242
 #define SYS_recvmmsg 243
+#ifdef __riscv
 #define SYS_riscv_flush_icache 259
+#endif
 #define SYS_wait4 260
 #define SYS_prlimit64 261
 #define SYS_fanotify_init 262

@@ -1,0 +1,86 @@
+//! AArch64 instructions. A mnemonic has several forms and shapes, and the first whose operands fit is taken.
+
+mod directive;
+mod operand;
+
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+pub use self::directive::{DIRECTIVES, State};
+use super::cursor::Cursor;
+use super::{Parsed, Parser};
+use crate::asm::stream::Fill;
+use crate::diag;
+use crate::isa::aarch64::names::Names;
+use crate::isa::aarch64::table::B_IF;
+use crate::isa::aarch64::{Instruction, forms};
+
+/// Each instruction has what its name says: the form, the shape and any condition.
+static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Instruction>>> = LazyLock::new(|| {
+    let mut table = HashMap::<_, Vec<_>>::new();
+    let mut add = |name: [&str; 2], pattern| table.entry(name.concat().into()).or_default().push(pattern);
+    for (form, &shape) in forms().flat_map(|form| form.family.shapes.iter().map(move |shape| (form, shape))) {
+        if form.name != B_IF.name {
+            add([form.name, (form.family.suffix)(shape)], Instruction::new(form, shape, []));
+            continue;
+        }
+        for (condition, suffix) in Names::Conditions.all() {
+            ["b.", "b"].into_iter().for_each(|stem| add([stem, suffix], Instruction::new(form, shape, [condition])));
+        }
+    }
+    table
+});
+
+fn lower_case(word: &[u8]) -> SmallVec<[u8; 16]> {
+    word.iter().map(u8::to_ascii_lowercase).collect()
+}
+
+impl Parser<'_> {
+    /// `MNEMONIC OPERAND, ...` or `NAME .req REGISTER`
+    pub fn aarch64_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
+        let start = *cursor;
+        let name = lower_case(cursor.word());
+        if cursor.eat_word(".req") {
+            return self.name_register(&name, cursor);
+        }
+        let Some(patterns) = BY_NAME.get(&name[..]) else {
+            *cursor = start;
+            return Err(format!("unknown instruction '{}'", diag::text(&name)));
+        };
+        self.align_instruction();
+        // The message is about the form that got furthest.
+        let (operands, mut reason) = (*cursor, None);
+        for &pattern in patterns {
+            let mut attempt = operands;
+            match self.aarch64_operands(&mut attempt, pattern) {
+                Ok(instruction) if instruction.write(self.loc, self.assembler.buffer()).is_ok() => {
+                    *cursor = attempt;
+                    return Ok(());
+                }
+                Err(why) if attempt.offset() >= cursor.offset() => {
+                    reason = why.or(reason.filter(|_| attempt.offset() == cursor.offset()));
+                    *cursor = attempt;
+                }
+                _ => {}
+            }
+        }
+        let (name, rest) = (diag::text(&name), diag::text(cursor.rest().trim_ascii_end()));
+        Err(match reason {
+            Some(reason) => format!("'{name}': {reason}"),
+            None if rest.is_empty() => format!("'{name}' needs more operands"),
+            None => format!("tc knows no form of '{name}' that goes on with '{rest}'"),
+        })
+    }
+
+    /// Pads after data of an odd size.
+    fn align_instruction(&mut self) {
+        let section = self.assembler.current_section();
+        section.align = section.align.max(4);
+        let (is_code, stream) = (section.is_code(), self.assembler.stream());
+        if is_code && !(stream.position().offset - stream.gaps.last().map_or(0, |gap| gap.offset)).is_multiple_of(4) {
+            self.assembler.align(4, u64::MAX, Some(Fill::byte(0)), self.loc);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Calls, and a function's entry and returns. `abi.rs` says what goes where.
+
+use super::Selector;
+use super::abi::{Assigner, TWO_WORDS, WORD, va_list};
+use super::instruction::Instruction;
+use super::registers::{ARGUMENTS, physical, v, x};
+use crate::codegen::abi::PartList;
+use crate::codegen::address::{Addressing, Base, Memory};
+use crate::codegen::analysis::Features;
+use crate::codegen::call::Locations;
+use crate::codegen::memory::Moves;
+use crate::codegen::mir::{Flow, FrameOffset, RegSet, VReg};
+use crate::codegen::select::Place;
+use crate::ir::{Call, Type, Value};
+
+/// What the rest of a function needs to know about its entry.
+#[derive(Clone, Copy, Default)]
+pub struct Entry {
+    result: PartList,
+    /// The hidden argument, for a result in memory.
+    result_address: Option<VReg>,
+    /// For `va_start`: where the general and the vector registers are saved, and the unnamed stack arguments start.
+    save_areas: [SaveArea; 2],
+    unnamed: i32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct SaveArea {
+    start: FrameOffset,
+    size: u32,
+}
+
+impl Selector<'_> {
+    pub(super) fn enter(&mut self) {
+        let function = self.function;
+        let mut assigner = Assigner::new(function, &function.signature);
+        let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
+        self.check_vectors(assigner.uses_vectors());
+        let save_areas = match self.analysis.features.contains(Features::VA_START) {
+            true => [
+                self.save_arguments(assigner.integers_used, Type::I64),
+                self.save_arguments(if self.options.sse { assigner.vectors_used } else { ARGUMENTS }, Type::V128),
+            ],
+            false => Default::default(),
+        };
+        let (result, unnamed) = (assigner.result, assigner.stack.size as i32);
+        let result_address = self.receive_parameters(assigner.hidden, &locations);
+        self.machine.entry = Entry { result, result_address, save_areas, unnamed };
+    }
+
+    pub(super) fn check_vectors(&mut self, are_needed: bool) {
+        if are_needed && !self.options.sse {
+            self.refuse("floating point and vectors need the registers that '-mgeneral-regs-only' forbids");
+        }
+    }
+
+    /// No virtual register exists yet, so the arguments are still where they came.
+    fn save_arguments(&mut self, first: u8, ty: Type) -> SaveArea {
+        let size = u32::from(ARGUMENTS - first) * ty.size();
+        // An argument in an even pair of registers is found aligned.
+        let padding = size % TWO_WORDS;
+        let start = FrameOffset(self.frame.allocate(size + padding, TWO_WORDS).0 + padding as i32);
+        for (offset, number) in (0..).step_by(ty.size() as usize).zip(first..ARGUMENTS) {
+            let reg = if ty.size() == WORD { x(number) } else { v(number) };
+            self.write_memory(Memory::from(start).plus(offset), physical(reg).into(), ty);
+        }
+        SaveArea { start, size }
+    }
+
+    pub(super) fn va_start(&mut self, list: Value) {
+        let Entry { save_areas: [general, vector], unnamed, .. } = self.machine.entry;
+        let list = self.pointer(list, 0);
+        let list = self.reusable(list);
+        let top = |area: SaveArea| Memory::from(area.start).plus(area.size as i32);
+        for (member, memory) in [
+            (va_list::STACK, Memory::new(Base::Arguments, unnamed)),
+            (va_list::GENERAL_TOP, top(general)),
+            (va_list::VECTOR_TOP, top(vector)),
+        ] {
+            let address = self.address_in_register(memory);
+            self.store_register(list.plus(member), address, Type::I64);
+        }
+        for (member, area) in [(va_list::GENERAL_OFFSET, general), (va_list::VECTOR_OFFSET, vector)] {
+            let offset = self.integer(-i64::from(area.size), Type::I32);
+            self.store_register(list.plus(member), offset, Type::I32);
+        }
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Place {
+        let function = self.function;
+        let mut assigner = Assigner::new(function, &call.signature);
+        let locations: Locations =
+            function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
+        self.check_vectors(assigner.uses_vectors());
+        let mut site = self.pass_arguments(call, assigner.hidden, &locations, &mut assigner.stack);
+        if call.is_tail && self.code.is_global && assigner.stack.size == 0 && assigner.hidden.is_none() {
+            let destination = self.destination_of(call.callee, &mut site.carried, self.registers.callee_saved);
+            self.push(Instruction::TailCall(destination));
+            self.code.mark_exit(Flow::Away, &[]);
+            return Place::Nowhere;
+        }
+        self.frame.note_call(assigner.stack.size, assigner.stack.align);
+        let destination = self.destination_of(call.callee, &mut site.carried, RegSet::EMPTY);
+        self.finish_call(Instruction::Call(destination), call, &assigner.result, site)
+    }
+
+    pub(super) fn leave(&mut self, value: Option<Value>) {
+        self.demand_result(value, self.machine.entry.result, self.machine.entry.result_address);
+        self.push(Instruction::Return);
+    }
+}

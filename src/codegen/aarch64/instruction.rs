@@ -1,0 +1,185 @@
+//! AArch64's machine instructions between selection and emission, and how selection writes them down.
+
+use super::Selector;
+use crate::codegen::address::Memory;
+use crate::codegen::call::Destination;
+use crate::codegen::mir::{Label, RegSet, Role, VReg};
+use crate::ir::{AtomicOp, Ordering, SymbolId, Type};
+use crate::isa::aarch64::register::ZR;
+use crate::isa::aarch64::{Condition, Form, Shape};
+
+/// An operand as selection states it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    General(VReg),
+    Vector(VReg),
+    /// A number, or a register that no allocator manages.
+    Fixed(i64),
+}
+
+pub const ZERO: Source = Source::Fixed(ZR);
+
+impl Source {
+    pub fn of(vreg: VReg, ty: Type) -> Self {
+        if ty.is_integer() { Self::General(vreg) } else { Self::Vector(vreg) }
+    }
+}
+
+impl From<VReg> for Source {
+    fn from(vreg: VReg) -> Self {
+        Self::General(vreg)
+    }
+}
+
+impl From<i64> for Source {
+    fn from(number: i64) -> Self {
+        Self::Fixed(number)
+    }
+}
+
+impl From<Condition> for Source {
+    fn from(condition: Condition) -> Self {
+        Self::Fixed(condition.0.into())
+    }
+}
+
+/// An operand as it is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Field {
+    /// The register of the allocator's operand at this position.
+    Operand(u8),
+    Fixed(i64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Store,
+    Load,
+    SignedLoad,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Transfer {
+    pub direction: Direction,
+    pub shape: Shape,
+    pub register: Field,
+    pub memory: Memory<u8>,
+    /// It must not become half of a pair.
+    pub is_volatile: bool,
+}
+
+/// What a conditional jump looks at. Its one use is any register.
+#[derive(Clone, Copy, Debug)]
+pub enum Cue {
+    Flags,
+    Register(Shape),
+    Bit(u8),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    Plain {
+        form: &'static Form,
+        shape: Shape,
+        fields: [Field; 4],
+    },
+    Transfer(Transfer),
+    /// Defines a register that holds this place in the frame, or the address of a symbol.
+    Address(Memory<u8>),
+    Constant(i64),
+    /// Defines `x0` as the variable's distance from the thread pointer.
+    Descriptor(SymbolId),
+    Jump(Label),
+    /// For a register or a bit, the condition is `EQ` or `NE`, and compares it with zero.
+    Branch {
+        cue: Cue,
+        condition: Condition,
+        target: Label,
+    },
+    Call(Destination),
+    TailCall(Destination),
+    /// Its uses are the results.
+    Return,
+    /// Uses the size, and defines the address.
+    Alloca {
+        align: u32,
+    },
+    /// Uses an address and an operand, and defines the old value and a scratch register.
+    AtomicUpdate {
+        op: AtomicOp,
+        shape: Shape,
+        ordering: Ordering,
+    },
+    /// Uses an address, the expected value and the new one, and defines the old value.
+    CompareExchange {
+        shape: Shape,
+        ordering: Ordering,
+    },
+    /// The loop of [`Selector::sweep`], whose units may be pairs of words.
+    Sweep {
+        unit: Type,
+        copies: bool,
+    },
+    /// An index into the function's `asm` statements.
+    Asm(u32),
+}
+
+/// For arithmetic on a value, and for an access to memory.
+#[inline]
+pub fn shape_of(ty: Type) -> Shape {
+    let general = match ty {
+        Type::I64 => 64,
+        _ if ty.is_integer() => 32,
+        _ => 0,
+    };
+    Shape::mixed(general, ty.size().ilog2() as u8)
+}
+
+impl Selector<'_> {
+    #[inline]
+    fn class(&self, ty: Type) -> RegSet {
+        if ty.is_integer() { self.registers.general } else { self.registers.vector }
+    }
+
+    /// States a use.
+    #[inline]
+    pub(super) fn field(&mut self, source: Source) -> Field {
+        match source {
+            Source::General(vreg) => Field::Operand(self.read(vreg, self.registers.general)),
+            Source::Vector(vreg) => Field::Operand(self.read(vreg, self.registers.vector)),
+            Source::Fixed(number) => Field::Fixed(number),
+        }
+    }
+
+    /// States a definition.
+    #[inline]
+    pub(super) fn define(&mut self, ty: Type) -> (VReg, Field) {
+        let position = self.code.next_operand();
+        (self.code.write(Role::Def, self.class(ty)), Field::Operand(position))
+    }
+
+    /// Adds an instruction whose first operand is a new register, of the class for `ty`.
+    #[inline]
+    pub(super) fn convert(&mut self, form: &'static Form, shape: Shape, ty: Type, sources: &[Source]) -> VReg {
+        let mut fields = [Field::Fixed(0); 4];
+        fields[1..].iter_mut().zip(sources).for_each(|(field, &source)| *field = self.field(source));
+        let (result, field) = self.define(ty);
+        fields[0] = field;
+        self.push(Instruction::Plain { form, shape, fields });
+        result
+    }
+
+    /// The same, where the shape is that of `ty`.
+    #[inline]
+    pub(super) fn compute(&mut self, form: &'static Form, ty: Type, sources: &[Source]) -> VReg {
+        self.convert(form, shape_of(ty), ty, sources)
+    }
+
+    /// Adds an instruction that writes no virtual register.
+    #[inline]
+    pub(super) fn emit(&mut self, form: &'static Form, shape: Shape, sources: &[Source]) {
+        let mut fields = [Field::Fixed(0); 4];
+        fields.iter_mut().zip(sources).for_each(|(field, &source)| *field = self.field(source));
+        self.push(Instruction::Plain { form, shape, fields });
+    }
+}
