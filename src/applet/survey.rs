@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::diag::{Reported, text};
 use crate::host::file::{self, Bytes, Mode};
+use crate::image::ape;
 use crate::object::archive::{self, Archive};
 use crate::object::elf::{self, File};
 
@@ -67,6 +68,9 @@ pub fn survey(
 
 fn visit(path: &Path, bytes: &[u8], describe: &mut dyn FnMut(Subject) -> Result<()>) -> Result<()> {
     let name = path.as_os_str().as_bytes();
+    if ape::is_portable(bytes) {
+        return visit(path, &ape::Portable::parse(bytes).elf(None)?, describe);
+    }
     if !archive::is_archive(bytes) {
         return describe(Subject { path: name, member: None, file: File::parse(bytes)? });
     }

@@ -1,10 +1,10 @@
 //! Hands a function's allocated instructions to the assembler, between its prologue and its epilogues.
 
-use super::Options;
 use super::address::{Constant, Memory, Target};
 use super::debug::{Point, Spot};
 use super::mir::{self, Allocation, Edit, Kind, Label, Operand};
 use super::select::{Machine, Tables};
+use super::{EntryPadding, Options};
 use crate::asm::{self, Cfi, TableKind, UnitSymbol, Value};
 use crate::diag::Fault;
 use crate::id::Id;
@@ -42,6 +42,8 @@ pub trait Emit<T> {
     fn departure(instruction: &T) -> Option<Departure>;
     /// Whether the prologue and the epilogue do anything.
     fn has_frame(&self) -> bool;
+    /// Comes first wherever an indirect call or jump may arrive.
+    fn mark_landing(&mut self) {}
     fn prologue(&mut self);
     fn epilogue(&mut self);
     fn jump(&mut self, target: asm::Label);
@@ -77,9 +79,12 @@ where
         self.constants();
         let epilogue = self.out.new_label();
         self.out.align(self.fetch_align().max(self.instruction_align()));
+        self.begin_patchable_entry();
         self.out.define(symbol);
         self.pass(Spot::START);
         self.cfi(Cfi::Start);
+        self.mark_landing();
+        self.nops(self.options.entry_padding.after);
         self.prologue();
         let shares_epilogue = self.has_frame() && (!code.is_global || self.options.is_compact);
         let is_return = |inst: &mir::Inst<_>| matches!(&inst.kind, Kind::Machine(op) if Self::departure(op) == Some(Departure::Return));
@@ -127,6 +132,25 @@ where
         let Kind::Machine(second) = &code.insts[next].kind else { return None };
         let is_adjacent = edits.first().is_none_or(|edit| edit.0 as usize > next);
         (is_adjacent && self.pair([first, (second, code.operands_of(&code.insts[next]))])).then_some(next)
+    }
+
+    /// As with gcc, a section lists the places that may be patched.
+    fn begin_patchable_entry(&mut self) {
+        if self.options.entry_padding == EntryPadding::default() {
+            return;
+        }
+        let (label, word) = (format!(".Lpatchable{}", self.function.symbol.0), self.options.word().size());
+        let section = format!("__patchable_function_entries, \"awo\", @progbits, {label}");
+        let text = format!("{label}: .pushsection {section}; .balign {word}; .{word}byte {label}; .popsection");
+        self.out.inline_asm(text.into(), self.function.loc);
+        self.nops(self.options.entry_padding.before);
+    }
+
+    #[inline]
+    fn nops(&mut self, count: u16) {
+        if count > 0 {
+            self.out.inline_asm(format!(".rept {count}; nop; .endr").into(), self.function.loc);
+        }
     }
 
     /// Their labels follow those of the code, in order.

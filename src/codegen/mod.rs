@@ -36,7 +36,7 @@ mod unit;
 mod variables;
 mod x86;
 
-pub use options::{CodeModel, FlowProtection, Format, Options, Position};
+pub use options::{CodeModel, EntryPadding, FlowProtection, Format, Options, Position};
 pub use unit::{Item, finish};
 
 use crate::asm;

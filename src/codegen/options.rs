@@ -38,6 +38,7 @@ pub struct Options {
     pub aligns_strictly: bool,
     /// Even in optimised code that could do without.
     pub keeps_frame_pointer: bool,
+    pub entry_padding: EntryPadding,
     /// `-Os`
     pub favors_size: bool,
     /// `-Os` and `-O1`: no padding, one epilogue, and the shorter of two instructions that are about as fast.
@@ -54,6 +55,22 @@ bitflags::bitflags! {
         const BRANCH = 1;
         /// Calls and returns are paired, as a shadow stack needs.
         const RETURN = 2;
+    }
+}
+
+/// `-fpatchable-function-entry`: the numbers of `nop` instructions around each function's address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct EntryPadding {
+    pub before: u16,
+    pub after: u16,
+}
+
+impl EntryPadding {
+    /// `TOTAL` or `TOTAL,BEFORE`
+    pub fn parse(counts: &str) -> Option<Self> {
+        let (total, before) = counts.split_once(',').unwrap_or((counts, "0"));
+        let before = before.parse().ok()?;
+        Some(Self { before, after: total.parse::<u16>().ok()?.checked_sub(before)? })
     }
 }
 
@@ -103,6 +120,7 @@ impl Options {
             // Without its MMU, AArch64 faults on any unaligned access.
             aligns_strictly: target.arch != Arch::Aarch64 || !target.is_linux(),
             keeps_frame_pointer: false,
+            entry_padding: EntryPadding::default(),
             favors_size: false,
             is_compact: false,
             verifies: cfg!(debug_assertions),

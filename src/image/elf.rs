@@ -30,12 +30,13 @@ impl Offsets {
     fn new(link: &Link) -> Self {
         let layout = &link.layout;
         let mut segments: Vec<_> = layout.segments.iter().map(|segment| segment.header).collect();
-        let (mut sections, mut end) = (vec![None; layout.outputs.len()], link.headers_size());
+        let start = link.options.file_start;
+        let (mut sections, mut end) = (vec![None; layout.outputs.len()], start + link.headers_size());
         for (segment, header) in layout.segments.iter().zip(&mut segments).filter(|(_, it)| it.kind == PT_LOAD) {
             // A loader maps whole pages, so offsets and addresses must agree within one.
             let page = if link.options.is_paged() { link.page_size() } else { header.align };
             header.offset =
-                if segment.has_headers { 0 } else { end.saturating_add(header.address.wrapping_sub(end) % page) };
+                if segment.has_headers { start } else { end.saturating_add(header.address.wrapping_sub(end) % page) };
             for &id in &segment.sections {
                 sections[id.index()] = Some(header.offset.saturating_add(layout.outputs[id].address - header.address));
             }
@@ -50,7 +51,7 @@ impl Offsets {
         }
         for (segment, header) in layout.segments.iter().zip(&mut segments).filter(|(_, it)| it.kind != PT_LOAD) {
             header.offset = match header.kind {
-                PT_PHDR => FileHeader::size(link.arch.machine().class) as u64,
+                PT_PHDR => start + FileHeader::size(link.arch.machine().class) as u64,
                 _ => segment.sections.first().and_then(|id| sections[id.index()]).unwrap_or(0),
             };
         }
@@ -69,7 +70,7 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
 
     let mut headers = Vec::new();
     offsets.segments.iter().for_each(|segment| segment.encode(machine.class, &mut headers));
-    let segments_offset = FileHeader::size(machine.class);
+    let segments_offset = link.options.file_start as usize + FileHeader::size(machine.class);
     file[segments_offset..][..headers.len()].copy_from_slice(&headers);
 
     let mut table = section_table(link, &offsets);

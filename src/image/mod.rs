@@ -1,5 +1,6 @@
 //! Writes a finished link as the bytes of a file. Each format is one writer over the same layout.
 
+pub mod ape;
 mod elf;
 pub mod flat;
 mod multiboot;

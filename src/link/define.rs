@@ -199,6 +199,10 @@ impl Link {
         }
     }
 
+    pub fn address_named(&self, name: &[u8]) -> Option<u64> {
+        self.symbols.find(name).map(|id| &self.symbols[id]).filter(|it| it.is_defined_here()).map(|it| it.address)
+    }
+
     /// The entry point, or else a fallback and the name that was not found.
     pub fn entry(&self) -> Result<u64, (u64, Name)> {
         if let Some(id) = self.entry_symbol() {

@@ -11,7 +11,7 @@ use hashbrown::HashSet;
 
 use super::arch::Architecture;
 use super::library::Library;
-use super::resolve::Resolver;
+use super::resolve::{Resolver, leak};
 use super::script::{self, Command, FilePattern, Glob, Insertion, Parsed, Reader, Script};
 use super::section::InputFile;
 use super::symbol::{Definition, Traits};
@@ -21,7 +21,7 @@ use crate::host::file::{self, Bytes};
 use crate::object::archive::{self, Archive, Member, MemberOffset};
 use crate::object::elf::names::{ET_DYN, ET_REL};
 use crate::object::elf::{self, Machine};
-use crate::object::{Object, SymbolId};
+use crate::object::{Object, SymbolId, fat};
 use crate::target::Arch;
 
 /// Scripts that name each other as inputs deeper than this are taken to loop.
@@ -42,6 +42,8 @@ struct Loader<'l> {
     named_by_script: Vec<PathBuf>,
     /// If some are in memory, a file with the name that a script expects is likely to be stale.
     are_all_files: bool,
+    /// The name of tc's own archive, once it is open.
+    last_resort: Option<Name>,
 }
 
 struct OpenArchive {
@@ -67,6 +69,7 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         groups: Vec::new(),
         script_depth: 0,
         named_by_script: Vec::new(),
+        last_resort: None,
         are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
     };
     let mut last_resorts = Vec::new();
@@ -79,7 +82,7 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
             Source::Library(name) if optional.contains(&name) && loader.find_library(name, style)?.is_none() => {}
             Source::Library(name) => loader.add_library(name, style)?,
             Source::Object { name, object } => {
-                loader.add_object(InputFile { name: name.leak().as_bytes(), archive: None }, object)?;
+                loader.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, object)?;
             }
             Source::LastResort { name, archive, .. } => last_resorts.push((name, archive)),
             Source::Script(path) => loader.add_main_script(&path, style)?,
@@ -92,17 +95,15 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
             Source::GroupEnd => loader.end_group()?,
         }
     }
-    ensure!(loader.link.files.len() > 1 || loader.link.is_dynamic() || !loader.archives.is_empty(), "no input files");
+    let has_inputs = loader.link.files.len() > 1 || loader.link.is_dynamic() || !loader.archives.is_empty();
+    ensure!(has_inputs || loader.link.options.entry.is_some() && !last_resorts.is_empty(), "no input files");
     loader.complete_script()?;
     loader.link.add_synthetic_sections();
     loader.settle()?;
     for (name, archive) in last_resorts {
         if loader.link.symbols.globals.iter().any(|&id| loader.is_missing(id)) {
-            loader.add_archive(
-                name.leak().as_bytes(),
-                keep(archive(loader.link.apparent_target())?),
-                InputStyle::default(),
-            )?;
+            let name = *loader.last_resort.insert(name.leak().as_bytes());
+            loader.add_archive(name, keep(archive(loader.link.apparent_target())?), InputStyle::default())?;
             loader.settle()?;
         }
     }
@@ -150,6 +151,21 @@ impl Loader<'_> {
         outcome.with_context(|| file.to_string())
     }
 
+    /// Takes the half of an object that the link is for.
+    fn add_input(&mut self, file: InputFile, object: Object<'static>) -> Result<()> {
+        match object.second_half() {
+            Some(half) if self.link.options.takes_second_halves => {
+                let half = elf::read(leak(half.clone())).with_context(|| file.to_string())?;
+                return self.add_object(file, half);
+            }
+            None if file.archive != self.last_resort || file.archive.is_none() => {
+                _ = self.link.lone_object.get_or_insert(file)
+            }
+            _ => {}
+        }
+        self.add_object(file, object)
+    }
+
     fn add_file(&mut self, path: &Path, bytes: &'static [u8], style: InputStyle) -> Result<()> {
         let name = name_of(path);
         self.add_named_file(name, name, bytes, style)
@@ -172,7 +188,7 @@ impl Loader<'_> {
         }
         let elf = elf::File::parse(bytes).with_context(|| file.to_string())?;
         match elf.header.kind {
-            ET_REL => self.add_object(file, elf.to_object().with_context(|| file.to_string())?),
+            ET_REL => self.add_input(file, elf.to_object().with_context(|| file.to_string())?),
             ET_DYN if style.static_only || self.link.options.product == Product::Relocatable => {
                 bail!("{file}: a shared library cannot be linked statically")
             }
@@ -199,8 +215,7 @@ impl Loader<'_> {
         for folder in self.link.library_folders() {
             for path in names.iter().map(|name| folder.join(path_of(name))) {
                 match file::try_read(&path) {
-                    Ok(bytes) if self.link.options.arch.zip(arch_of(&bytes)).is_some_and(|(ours, its)| ours != its) => {
-                    }
+                    Ok(bytes) if !self.suits(&bytes) => {}
                     Ok(bytes) => return Ok(Some((path, bytes))),
                     Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied && path.exists() => {
                         return Err(error).with_context(|| format!("cannot read '{}'", path.display()));
@@ -210,6 +225,11 @@ impl Loader<'_> {
             }
         }
         Ok(None)
+    }
+
+    fn suits(&self, library: &[u8]) -> bool {
+        let options = &self.link.options;
+        options.takes_second_halves || options.arch.zip(arch_of(library)).is_none_or(|(ours, its)| ours == its)
     }
 
     fn find_library(&self, name: Name, style: InputStyle) -> Result<Option<(PathBuf, Bytes)>> {
@@ -236,8 +256,9 @@ impl Loader<'_> {
             return archive.members().with_context(context)?.iter().try_for_each(|it| self.add_member(path, it));
         }
         let offers = match archive.index().with_context(context)? {
-            Some(index) => index,
-            None => build_index(&archive, path).with_context(context)?,
+            // An index tells of the first halves.
+            Some(index) if !self.link.options.takes_second_halves || self.last_resort == Some(path) => index,
+            _ => build_index(&archive, path, self.link.options.takes_second_halves).with_context(context)?,
         };
         self.archives.push(OpenArchive { path, archive, offers, taken: HashSet::new() });
         self.search_archives(self.archives.len() - 1).map(drop)
@@ -246,7 +267,7 @@ impl Loader<'_> {
     fn add_member(&mut self, archive: Name, member: &Member<'static>) -> Result<()> {
         let file = InputFile { name: member.name, archive: Some(archive) };
         let object = member_data(member, archive).and_then(elf::read).with_context(|| file.to_string())?;
-        self.add_object(file, object)
+        self.add_input(file, object)
     }
 
     fn end_group(&mut self) -> Result<()> {
@@ -416,10 +437,12 @@ fn member_data(member: &Member<'static>, archive: Name) -> Result<&'static [u8]>
     member.data.map_or_else(|| file::read(&member.path(path_of(archive))).map(keep), Ok)
 }
 
-fn build_index(archive: &Archive<'static>, path: Name) -> Result<Vec<(Name, MemberOffset)>> {
+fn build_index(archive: &Archive<'static>, path: Name, takes_second_halves: bool) -> Result<Vec<(Name, MemberOffset)>> {
     let mut index = Vec::new();
     for member in archive.members()? {
-        let names = archive::defined_symbols(member_data(&member, path)?)?;
+        let whole = member_data(&member, path)?;
+        let half = if takes_second_halves { fat::second_half(whole)? } else { None };
+        let names = archive::defined_symbols(half.unwrap_or(whole))?;
         index.extend(names.into_iter().map(|name| (name, member.offset)));
     }
     Ok(index)

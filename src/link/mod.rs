@@ -85,6 +85,8 @@ pub struct Link {
     dynamic: dynamic::Dynamic,
     stack: resolve::StackNotes,
     effort: Effort,
+    /// The first input that is no fat object.
+    lone_object: Option<InputFile>,
     has_warned: AtomicBool,
 }
 
@@ -150,6 +152,7 @@ impl Link {
             dynamic: Default::default(),
             stack: Default::default(),
             effort: Effort::Small,
+            lone_object: None,
             has_warned: AtomicBool::new(false),
         }
     }
@@ -184,6 +187,10 @@ impl Link {
             }
         }
         target
+    }
+
+    pub fn lone_object(&self) -> Option<String> {
+        self.lone_object.map(|file| file.to_string())
     }
 
     /// `EF_*`

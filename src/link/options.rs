@@ -126,6 +126,13 @@ pub struct Options {
     pub orphans: OrphanPolicy,
     pub allows_overlaps: bool,
 
+    /// In a portable executable, the offset of the program's headers. Its addresses are as much higher.
+    pub file_start: u64,
+    /// Where x86-64 code finds the thread pointer from `%gs`, if it is not to use `%fs`.
+    pub thread_pointer_slot: Option<u32>,
+    /// Fat objects give their code for AArch64.
+    pub takes_second_halves: bool,
+
     pub has_frame_header: bool,
     pub build_id: BuildId,
     pub strip: Strip,

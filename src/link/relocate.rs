@@ -51,6 +51,9 @@ impl Link {
         if section.name == b".eh_frame" {
             self.link_frames(id, out);
         }
+        if let Some(slot) = self.options.thread_pointer_slot.filter(|_| section.flags & SHF_EXECINSTR != 0) {
+            super::arch::redirect_thread_pointer(out, slot);
+        }
         faults
     }
 

@@ -32,7 +32,7 @@ pub struct Resolver {
     pub duplicates: Vec<String>,
 }
 
-fn leak(bytes: Cow<'static, [u8]>) -> Name {
+pub(super) fn leak(bytes: Cow<'static, [u8]>) -> Name {
     match bytes {
         Cow::Borrowed(bytes) => bytes,
         Cow::Owned(bytes) => bytes.leak(),
@@ -107,7 +107,7 @@ impl Resolver {
             // Properties hold for a program only if all its parts have them, and tc's own code claims none.
             b".note.gnu.property" => false,
             // Without these, tools assume the usual extensions.
-            _ if section.kind == SHT_RISCV_ATTRIBUTES => false,
+            _ if section.kind == SHT_RISCV_ATTRIBUTES || name == crate::object::fat::SECTION => false,
             _ if let Some(rest) = name.strip_prefix(b".gnu.linkonce.") => {
                 // Old code names its thunks this way where new code uses a group, and the two must meet.
                 self.comdats.try_insert(rest.strip_prefix(b"t.").unwrap_or(name), None).is_ok()

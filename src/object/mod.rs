@@ -6,6 +6,7 @@
 pub mod archive;
 pub mod edit;
 pub mod elf;
+pub mod fat;
 pub mod lines;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ use elf::names::{SHF_ALLOC, SHF_WRITE, SHT_PROGBITS};
 id_type!(pub SectionId);
 id_type!(pub SymbolId);
 
+#[derive(Clone)]
 pub struct Object<'a> {
     pub arch: Arch,
     /// `EF_*`
@@ -49,7 +51,7 @@ pub fn is_debug_section(name: &[u8]) -> bool {
     [&b".debug"[..], b".zdebug", b".stab", b".gdb_index"].iter().any(|prefix| name.starts_with(prefix))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Section<'a> {
     pub name: Cow<'a, [u8]>,
     /// `SHT_*`
@@ -118,6 +120,7 @@ pub enum Visibility {
 }
 
 /// Sections that are kept or dropped together.
+#[derive(Clone)]
 pub struct Group {
     pub signature: SymbolId,
     /// Of all COMDAT groups with one signature, a link keeps the first.

@@ -59,6 +59,10 @@ pub enum System {
     LinuxMusl,
     /// Linux with tc's own C library, always linked statically.
     LinuxTc,
+    /// Linux and Windows at once, with tc's own C library.
+    Ape,
+    /// The systems of Cosmopolitan Libc.
+    Cosmo,
     /// Bare metal.
     None,
 }
@@ -67,6 +71,8 @@ pub enum System {
 pub struct Target {
     pub arch: Arch,
     pub system: System,
+    /// The output also holds code for [`Target::second_half`].
+    pub is_fat: bool,
     /// The default for other architectures.
     pub riscv: Riscv,
 }
@@ -79,13 +85,14 @@ impl Default for Target {
 
 impl Target {
     pub fn new(arch: Arch, system: System) -> Self {
-        Self { arch, system, riscv: Riscv::default() }
+        Self { arch, system, is_fat: false, riscv: Riscv::default() }
     }
 
     /// Parses a triple, with or without a vendor, or a short name.
     pub fn parse(name: &str) -> Option<Self> {
         let (arch, rest) = match name {
             "kernel" => ("i386", "none"),
+            "ape" => return Some(Self { is_fat: true, ..Self::new(Arch::X86_64, System::Ape) }),
             "host" => ("i386", "linux-tc"),
             _ => name.split_once('-')?,
         };
@@ -100,6 +107,8 @@ impl Target {
             "linux-gnu" | "linux" => System::LinuxGnu,
             "linux-musl" => System::LinuxMusl,
             "linux-tc" => System::LinuxTc,
+            "ape" if arch == Arch::X86_64 => System::Ape,
+            "cosmo" | "linux-cosmo" if arch == Arch::X86_64 => System::Cosmo,
             "none" | "elf" | "none-elf" => System::None,
             _ => return None,
         };
@@ -112,6 +121,7 @@ impl Target {
             ensure!(abi.is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
             ensure!(!machine.is_some_and(|name| name.starts_with("rv")), "this '-march' needs a RISC-V target");
             let arch = arch.unwrap_or(self.arch);
+            ensure!(arch == self.arch || !self.is_portable(), "portable executables have 64 bits");
             ensure!(
                 machine.is_none_or(|name| x86::extensions_of(name, arch).is_some()),
                 "'-march' names no {} processor",
@@ -131,8 +141,22 @@ impl Target {
         Ok(Self { riscv, ..self })
     }
 
+    /// Whether its programs run on Linux, if perhaps not only there.
     pub fn is_linux(self) -> bool {
         self.system != System::None
+    }
+
+    /// Whether its programs are Actually Portable Executables.
+    pub fn is_portable(self) -> bool {
+        matches!(self.system, System::Ape | System::Cosmo)
+    }
+
+    pub fn has_builtin_libc(self) -> bool {
+        matches!(self.system, System::LinuxTc | System::Ape)
+    }
+
+    pub fn second_half(self) -> Option<Self> {
+        None
     }
 }
 
@@ -142,6 +166,9 @@ impl fmt::Display for Target {
             System::LinuxGnu => "linux-gnu",
             System::LinuxMusl => "linux-musl",
             System::LinuxTc => "linux-tc",
+            System::Ape if self.is_fat => return f.write_str("ape"),
+            System::Ape => "ape",
+            System::Cosmo => "cosmo",
             System::None => "none",
         };
         write!(f, "{}-{system}", self.arch.name())

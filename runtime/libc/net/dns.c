@@ -224,6 +224,7 @@ static int ask_both(const struct settings *settings, struct host *host, const ch
 
 /* A name with enough dots is tried as it is first, and any other last. One that ends in a dot is complete. */
 int __ask_for_addresses(struct host *host, const char *name, int family) {
+    DEFER_TO_WINDOWS(ask_for_addresses, host, name, family);
     struct settings settings = read_settings();
     int dots = 0;
     for (const char *at = name; *at; at++)
@@ -243,6 +244,7 @@ int __ask_for_addresses(struct host *host, const char *name, int family) {
 }
 
 int __ask_for_name(struct host *host, const struct address *address) {
+    DEFER_TO_WINDOWS(ask_for_name, host, address);
     char name[HOST_NAME_SIZE], *at = name;
     for (size_t i = address_size(address->family); i-- > 0;) {
         int byte = address->value.s6_addr[i];

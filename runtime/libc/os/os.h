@@ -13,6 +13,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#if defined __TC_APE__ && defined __x86_64__
+#include "windows/calls.h"
+#else
+#define ON_WINDOWS false
+#define DEFER_TO_WINDOWS(name, ...)
+#endif
+
 struct itimerval;
 struct rusage;
 struct stat;
@@ -34,6 +41,10 @@ struct program {
     size_t tls_image_size, tls_size, tls_align;
 };
 extern struct program __program;
+extern uintptr_t __stack_chk_guard;
+void __find_tls(void);
+/* The environment follows the arguments. Thread-local variables must exist by now. */
+_Noreturn void __start_program(int argc, char **argv);
 
 /* Files */
 static inline int os_open(const char *path, int flags, mode_t mode) {
@@ -67,8 +78,10 @@ int __os_read_clock(clockid_t clock, struct timespec *time);
 int __os_interval_timer(int which, const struct itimerval *new, struct itimerval *old);
 int __os_usage(int who, struct rusage *usage);
 long __os_wait_for_child(pid_t child, int *status, int options, struct rusage *usage);
+/* The value of TZ that applies if it is not set. */
+const char *__os_default_zone(void);
 /* In pages. */
-void __os_memory_size(long *total, long *available);
+int __os_memory_size(long *total, long *available);
 
 /* Signals. The library keeps two for itself. */
 enum { SIGNAL_CANCEL = 32, SIGNAL_REPEAT_CALL = 33 };

@@ -4,26 +4,45 @@
 #include <paths.h>
 #include <stdarg.h>
 
-int execve(const char *path, char *const argv[], char *const envp[]) { return posix_call(execve, path, argv, envp); }
+/* For a file that the kernel does not recognise. */
+static int execute_script(const char *path, char *const argv[], char *const envp[]) {
+    size_t count = 0;
+    while (argv[0] && argv[count + 1])
+        count++;
+    char *shell_argv[count + 4];
+    shell_argv[0] = _PATH_BSHELL;
+    shell_argv[1] = "--";
+    shell_argv[2] = (char *)path;
+    *(char **)mempcpy(shell_argv + 3, argv + 1, count * sizeof *argv) = NULL;
+    return ON_WINDOWS ? fail(ENOEXEC) : posix_call(execve, _PATH_BSHELL, shell_argv, envp);
+}
+
+/* One portable executable can start another. */
+static bool is_portable(const char *path) {
+#ifdef __TC_APE__
+    char magic[sizeof "MZqFpD='"] = "";
+    int fd = os_open(path, O_RDONLY | O_CLOEXEC, 0);
+    os_call(read, fd, magic, sizeof magic - 1), os_call(close, fd);
+    return strcmp(magic, "MZqFpD='") == 0 || strcmp(magic, "jartsr='") == 0;
+#else
+    return false;
+#endif
+}
+
+int execve(const char *path, char *const argv[], char *const envp[]) {
+    int result = os_call(execve, path, argv, envp);
+    return result == -ENOEXEC && is_portable(path) ? execute_script(path, argv, envp) : __posix_result(result);
+}
+
 int execv(const char *path, char *const argv[]) { return execve(path, argv, environ); }
 
 int fexecve(int fd, char *const argv[], char *const envp[]) {
     return posix_call(execveat, fd, "", argv, envp, AT_EMPTY_PATH);
 }
 
-/* A file that the kernel does not recognise is a script for the shell. */
 static int execute_file(const char *path, char *const argv[], char *const envp[]) {
     execve(path, argv, envp);
-    if (errno != ENOEXEC)
-        return -1;
-    size_t count = 0;
-    while (argv[0] && argv[count + 1])
-        count++;
-    char *shell_argv[count + 3];
-    shell_argv[0] = _PATH_BSHELL;
-    shell_argv[1] = (char *)path;
-    *(char **)mempcpy(shell_argv + 2, argv + 1, count * sizeof *argv) = NULL;
-    return execve(_PATH_BSHELL, shell_argv, envp);
+    return errno == ENOEXEC ? execute_script(path, argv, envp) : -1;
 }
 
 int execvpe(const char *name, char *const argv[], char *const envp[]) {

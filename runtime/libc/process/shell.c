@@ -45,7 +45,7 @@ static void heed_keyboard(void) {
 
 int system(const char *command) {
     if (!command)
-        return access(_PATH_BSHELL, X_OK) == 0;
+        return ON_WINDOWS || access(_PATH_BSHELL, X_OK) == 0;
     posix_spawnattr_t attributes = {.__flags = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK};
     sigset_t children = {0};
     sigaddset(&children, SIGCHLD);

@@ -237,7 +237,7 @@ static void follow_setting(void) {
     free(zone.setting);
     free(zone.file);
     zone = (struct zone){setting ? strdup(setting) : NULL, .is_loaded = true};
-    const char *name = !setting ? "/etc/localtime" : setting + (*setting == ':');
+    const char *name = !setting ? __os_default_zone() : setting + (*setting == ':');
     if (!*name || !load_file(name))
         zone.rule = parse_rule(name);
     if (!zone.rule.winter.name && !zone.history.types)

@@ -11,7 +11,7 @@ use super::link::Product;
 use super::probe::GCC_VERSION;
 use super::{Goal, Operand, Question, Settings};
 use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, unrecognized, utf8};
-use crate::codegen::{CodeModel, FlowProtection, Position};
+use crate::codegen::{CodeModel, EntryPadding, FlowProtection, Position};
 use crate::compile::Timings;
 use crate::diag::WarningPolicy;
 use crate::front::{self, Listing, MacroChange, Standard};
@@ -42,7 +42,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-E", "only preprocess", |s, _| s.stop_at(Goal::Preprocessed)),
         flag("-fsyntax-only --parse-only", "only check the sources", |s, _| s.stop_at(Goal::Checked)),
         flag("-x+", "read the next files as this language", |s, name| set(&mut s.language, Language::named(name)?)),
-        flag("--target= -target=", "build for this triple, 'kernel' or 'host'", Settings::choose_target),
+        flag("--target= -target=", "build for this triple, 'ape', 'kernel' or 'host'", Settings::choose_target),
         flag("-m32", "build for i386", |s, _| set(&mut s.arch, Some(Arch::I386))),
         flag("-m64", "build for x86-64", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
         flag("-march=*", "use the extensions of this processor, or on RISC-V these, as in rv64imac", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
@@ -159,6 +159,9 @@ pub const TABLE: Table<Settings> = Table {
             s.compiling.fixed_registers |= 1 << number.context("tc can do without x10 to x15, and x17 to x28")?;
             Ok(())
         }),
+        flag("-fpatchable-function-entry=*", "N or N,M: give each function N nops, M of them before it", |s, counts| {
+            set(&mut s.compiling.entry_padding, Some(EntryPadding::parse(utf8(counts)?).context("expected N or N,M with M at most N")?))
+        }),
         flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
         flag("-m*", "on x86, use sse to sse4.2, popcnt, crc32, aes or pclmul; -mno-sse uses no vector register", Settings::choose_extension),
@@ -249,7 +252,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fstrict-overflow -fno-wrapv -fdelete-null-pointer-checks -fno-trapping-math -fplt -frecord-gcc-switches"),
         harmless("-fshow-column -fno-show-column -ftrack-macro-expansion* -no-canonical-prefixes -fno-working-directory"),
         harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
-        for_x86("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer"),
+        for_x86("-mtls-direct-seg-refs -mno-tls-direct-seg-refs -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer"),
         harmless("--param= -frandom-seed=* -fsemantic-interposition -fno-semantic-interposition"),
     ],
     dashes: Dashes::AsSpelled,

@@ -10,9 +10,9 @@ use super::{Goal, Settings};
 use crate::asm::Sink;
 use crate::codegen::Output;
 use crate::compile::{Compilation, Cores, Options, Phase, Timings};
-use crate::diag::{Diagnostics, Reported};
+use crate::diag::{Diagnostics, Loc, Reported};
 use crate::front::{Input, Syntax};
-use crate::host::file::{self, Mode};
+use crate::host::file::{self, Bytes, Mode};
 use crate::object::{Object, elf};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +64,7 @@ impl Language {
 pub struct Job<'a> {
     settings: &'a Settings,
     compilation: Compilation<'a>,
+    cores: Cores,
     path: &'a Path,
     language: Language,
     /// What goes to standard output, once it is this job's turn.
@@ -95,11 +96,12 @@ impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings, options: &'a Options, cores: Cores, path: &'a Path, language: Language) -> Self {
         let compilation =
             Compilation::new(options, cores, Diagnostics::new(settings.warnings.clone()), settings.timings.blank());
-        Self { settings, compilation, path, language, printed: Vec::new() }
+        Self { settings, compilation, cores, path, language, printed: Vec::new() }
     }
 
-    pub fn run(mut self) -> Outcome {
-        let result = self.reach_goal();
+    /// `second` are the options for the second half of a fat object.
+    pub fn run(mut self, second: Option<&'a Options>) -> Outcome {
+        let result = self.reach_goal(second);
         Outcome {
             timings: self.compilation.timings,
             diagnostics: self.compilation.diagnostics,
@@ -108,8 +110,14 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn reach_goal(&mut self) -> Result<Option<Object<'static>>> {
-        let (settings, output) = (self.settings, self.translate()?);
+    fn reach_goal(&mut self, second: Option<&'a Options>) -> Result<Option<Object<'static>>> {
+        let (settings, text) = (self.settings, file::read(self.path)?);
+        // Only a source with macros can suit two architectures.
+        let is_neutral = matches!(self.language, Language::C | Language::AssemblyWithMacros);
+        let output = match second.filter(|_| is_neutral && settings.goal >= Goal::Object) {
+            Some(second) => self.translate_twice(text, second)?,
+            None => self.translate(text)?,
+        };
         if settings.dependencies.is_wanted() && self.language != Language::Assembly {
             let (path, rules) = settings.depfile(self.path, &self.compilation.dependencies)?;
             self.write(&path, &rules)?;
@@ -127,14 +135,35 @@ impl<'a> Job<'a> {
         Ok(None)
     }
 
-    fn translate(&mut self) -> Result<Option<Output>> {
+    /// The second half adds its errors and headers. Its warnings would mostly repeat the first's.
+    fn translate_twice(&mut self, text: Bytes, options: &'a Options) -> Result<Option<Output>> {
+        let copy = Bytes::Owned(text.to_vec());
+        let Some(Output::Object(mut object)) = self.translate(text)? else { return Ok(None) };
+        let mut second = Job::new(self.settings, options, self.cores, self.path, self.language);
+        second.compilation.diagnostics.policy.silent = true;
+        let Ok(Some(Output::Object(half))) = second.translate(copy) else {
+            let advice =
+                format!("this is for {}; '--target=x86_64-ape' leaves it out", options.front.target.arch.name());
+            second.compilation.diagnostics.note(Loc::NONE, advice);
+            self.compilation.diagnostics = second.compilation.diagnostics;
+            bail!(Reported);
+        };
+        object.add_second_half(&half);
+        let (known, mut found) = (&mut self.compilation.dependencies, second.compilation.dependencies);
+        found.retain(|header| known.iter().all(|it| it.path != header.path));
+        known.extend(found);
+        self.compilation.timings.add(&second.compilation.timings);
+        Ok(Some(Output::Object(object)))
+    }
+
+    fn translate(&mut self, text: Bytes) -> Result<Option<Output>> {
         let name = if self.path == "-" { b"<stdin>" } else { self.path.as_os_str().as_bytes() };
         let syntax = match self.language {
             Language::C | Language::Header => Syntax::C,
             Language::PreprocessedC => Syntax::Preprocessed,
             Language::Assembly | Language::AssemblyWithMacros | Language::Nasm => Syntax::Assembly,
         };
-        let input = Input { name: name.to_vec(), text: file::read(self.path)?, syntax };
+        let input = Input { name: name.to_vec(), text, syntax };
         let (settings, compilation) = (self.settings, &mut self.compilation);
         Ok(match (self.language, settings.goal) {
             (Language::Assembly, Goal::Object | Goal::Linked) => {

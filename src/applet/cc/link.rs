@@ -1,8 +1,9 @@
 //! The linker's command line: start files, the C library and tc's own runtime around the program's inputs.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{Settings, folders_in};
 use crate::applet::ld::Argument;
@@ -30,6 +31,9 @@ pub struct Linking {
     pub is_flat: bool,
 }
 
+/// Where cosmocc's release keeps the library, and where any other sysroot does.
+pub const COSMO_FOLDERS: &[&str] = &["=/x86_64-linux-cosmo/lib", "=/lib"];
+
 fn words<const COUNT: usize>(words: [&str; COUNT]) -> [Argument; COUNT] {
     words.map(|word| Argument::Word(word.into()))
 }
@@ -51,11 +55,12 @@ impl Settings {
 
     pub(super) fn linker_arguments(&self, mut inputs: Vec<Argument>) -> Result<Vec<Argument>> {
         let (chosen, product, system) = (&self.linking, self.product(), self.target.system);
+        let links_statically = self.target.has_builtin_libc() || system == System::Cosmo;
         ensure!(
-            system != System::LinuxTc || matches!(product, Product::Executable | Product::Relocatable),
+            !links_statically || matches!(product, Product::Executable | Product::Relocatable),
             "this target links statically"
         );
-        let is_static = chosen.is_static || matches!(system, System::LinuxTc | System::None);
+        let is_static = chosen.is_static || links_statically || system == System::None;
         let needs_sysroot = system == System::LinuxMusl && !chosen.has_no_libraries && product != Product::Relocatable;
         ensure!(!needs_sysroot || self.sysroot.is_some(), "'--sysroot' must name the folder that musl is installed in");
         let mut arguments = Vec::new();
@@ -91,7 +96,8 @@ impl Settings {
                 arguments.extend(words(["-L=/lib", "-L=/usr/lib", "--dynamic-linker", self.musl_loader()]));
                 self.add_installed_library(&mut arguments, inputs, product);
             }
-            System::LinuxTc => {
+            System::Cosmo => self.add_cosmopolitan(&mut arguments, inputs)?,
+            System::LinuxTc | System::Ape => {
                 let asks_for_libc = inputs.iter().any(|input| matches!(input, Argument::Word(word) if word == "-lc"));
                 if !chosen.has_no_start_files {
                     // Pages of their own for the headers and the constants would double the size of a small program.
@@ -105,6 +111,30 @@ impl Settings {
         }
         arguments.push(Argument::Runtime(runtime));
         Ok(arguments)
+    }
+
+    /// Its script lays out the whole file, headers included, so the output is a flat image.
+    fn add_cosmopolitan(&self, arguments: &mut Vec<Argument>, inputs: Vec<Argument>) -> Result<()> {
+        let mut folders =
+            COSMO_FOLDERS.iter().map(|folder| self.sysroot.iter().collect::<PathBuf>().join(&folder[2..]));
+        let folder = folders.find(|folder| folder.join("ape.lds").exists());
+        let folder = folder.context("there is no 'lib/ape.lds' of Cosmopolitan Libc under the sysroot")?;
+        let file = |name| Argument::Word(folder.join(name).into());
+        arguments.extend(words([
+            "--gc-sections",
+            "--oformat=binary",
+            "-zmax-page-size=0x4000",
+            "-zcommon-page-size=0x1000",
+        ]));
+        arguments.extend([words(["-L"]), [file("")], words(["-T"]), [file("ape.lds")]].into_iter().flatten());
+        if !self.linking.has_no_start_files {
+            // With `ape.o`, a program turns itself into an ELF file when it is first started on Linux.
+            let header = Some("ape-no-modify-self.o").filter(|name| folder.join(name).exists()).unwrap_or("ape.o");
+            arguments.extend([file(header), file("crt.o")]);
+        }
+        arguments.extend(inputs);
+        arguments.extend((!self.linking.has_no_libraries).then(|| file("libcosmo.a")));
+        Ok(())
     }
 
     fn musl_loader(&self) -> &'static str {

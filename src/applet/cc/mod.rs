@@ -22,7 +22,7 @@ pub use self::run::run as build_and_run;
 use super::flags::expand_response_files;
 use super::ld::{self, Argument};
 use super::{Invocation, print};
-use crate::compile::{Cores, Phase, Timings};
+use crate::compile::{Cores, Options, Phase, Timings};
 use crate::diag::{Reported, WarningPolicy};
 use crate::front::Listing;
 use crate::host::threads::{self, Effort};
@@ -176,6 +176,7 @@ impl Settings {
             !self.compiling.front.lists_missing_headers || self.dependencies.replaces_output,
             "'-MG' needs '-M' or '-MM'"
         );
+        let second_options = self.second_options()?;
         let sources = self.operands.iter().filter_map(|operand| match operand {
             Operand::Source(path, language) => Some((path.as_path(), *language)),
             _ => None,
@@ -187,7 +188,7 @@ impl Settings {
         }
         let cores = if sources.len() > 1 { Cores::Busy } else { Cores::Free };
         let outcomes = threads::map(sources, Effort::Large, |(path, language)| {
-            Job::new(self, &options, cores, path, language).run()
+            Job::new(self, &options, cores, path, language).run(second_options.as_ref())
         });
 
         let (mut objects, mut has_failed) = (Vec::new(), false);
@@ -208,6 +209,15 @@ impl Settings {
             Operand::LinkerWord(word) => Some(Argument::Word(word.clone())),
         });
         Ok(inputs.collect())
+    }
+
+    /// Those for the second half of fat objects.
+    fn second_options(&mut self) -> Result<Option<Options>> {
+        let Some(second) = self.target.second_half() else { return Ok(None) };
+        let first = std::mem::replace(&mut self.target, second);
+        let options = self.options();
+        self.target = first;
+        options.map(Some)
     }
 
     fn check_files(&self, sources: usize) -> Result<()> {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::{Goal, Settings};
 use crate::applet::assemble;
-use crate::codegen::{self, CodeModel, FlowProtection, Format, Position};
+use crate::codegen::{self, CodeModel, EntryPadding, FlowProtection, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::diag::PrefixMap;
 use crate::front::{self, Folder, MacroChange, SearchPath};
@@ -15,6 +15,10 @@ use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
 use crate::target::{Arch, System, Target, x86};
+
+/// The room in which Cosmopolitan Libc's `--ftrace` hooks a function.
+const COSMO_ENTRY_PADDING: EntryPadding = EntryPadding { before: 16, after: 2 };
+const COSMO_PRELUDE: &[u8] = b"libc/integral/normalize.inc";
 
 /// A choice whose default depends on the target is `None` until it is made.
 #[derive(Default)]
@@ -30,6 +34,7 @@ pub struct Compiling {
     pub unwind_tables: Option<bool>,
     pub debug_prefixes: PrefixMap,
     pub red_zone: Option<bool>,
+    pub entry_padding: Option<EntryPadding>,
     pub code_model: Option<CodeModel>,
     pub stack_align: Option<u32>,
     /// `None` at `-O0`.
@@ -84,12 +89,17 @@ impl Settings {
             .chain(&flow_macro)
             .filter(|_| !chosen.front.has_only_standard_macros)
             .map(|&text| MacroChange::Define(text.into()));
+        let is_cosmo = target.system == System::Cosmo;
+        ensure!(!is_cosmo || self.sysroot.is_some(), "'--sysroot' must name the folder that Cosmopolitan Libc is in");
+        let prelude = (is_cosmo && !chosen.has_no_standard_folders).then(|| COSMO_PRELUDE.into());
         let front = front::Options {
             target,
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
             x86: back.x86,
+            forced_includes: prelude.into_iter().chain(chosen.front.forced_includes.iter().cloned()).collect(),
+            has_late_constants: chosen.front.has_late_constants || is_cosmo,
             is_optimizing: chosen.goal.is_some(),
             favors_size: back.favors_size,
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
@@ -111,6 +121,8 @@ impl Settings {
     fn code_options(&self) -> Result<codegen::Options> {
         let (chosen, target) = (&self.compiling, self.target);
         let usual = codegen::Options::new(target);
+        let is_cosmo = target.system == System::Cosmo;
+        let is_traceable = is_cosmo && chosen.goal != Some(opt::Goal::Size);
         let code_model = chosen.code_model.unwrap_or(usual.code_model);
         if code_model == CodeModel::Kernel {
             ensure!(target.arch == Arch::X86_64, "'-mcmodel=kernel' is for x86-64");
@@ -143,13 +155,14 @@ impl Settings {
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },
             function_sections: chosen.function_sections,
             data_sections: chosen.data_sections,
-            unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux()) || chosen.front.has_exceptions,
+            unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux() && !target.is_portable())
+                || chosen.front.has_exceptions,
             debug: (chosen.front.debug != Level::None)
                 .then(|| assemble::debug_paths(&chosen.debug_prefixes))
                 .transpose()?,
             code_model,
-            // On bare metal, an interrupt would overwrite the red zone.
-            red_zone: chosen.red_zone.unwrap_or(target.is_linux()),
+            // On bare metal, an interrupt would overwrite the red zone, and Windows has none.
+            red_zone: chosen.red_zone.unwrap_or(target.is_linux() && !target.is_portable()),
             aligns_strictly: chosen.aligns_strictly.unwrap_or(usual.aligns_strictly),
             fixed_registers: chosen.fixed_registers,
             sse: !chosen.x86.forbid_sse(),
@@ -157,7 +170,12 @@ impl Settings {
             x87: !chosen.has_no_x87,
             register_parameters: self.runtime().register_parameters,
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
-            keeps_frame_pointer: chosen.keeps_frame_pointer.unwrap_or(usual.keeps_frame_pointer),
+            keeps_frame_pointer: chosen.keeps_frame_pointer.unwrap_or(is_cosmo || usual.keeps_frame_pointer),
+            entry_padding: chosen.entry_padding.unwrap_or(if is_traceable {
+                COSMO_ENTRY_PADDING
+            } else {
+                usual.entry_padding
+            }),
             favors_size: chosen.goal == Some(opt::Goal::Size),
             is_compact: matches!(chosen.goal, Some(opt::Goal::Size | opt::Goal::Balance)),
             verifies: chosen.verifies || usual.verifies,
@@ -197,8 +215,13 @@ impl Settings {
 
     fn standard_folders(&self, target: Target) -> Vec<PathBuf> {
         let (built_in, installed) = (runtime::header_folders(target), self.library_headers(target));
-        // musl has its own `stddef.h` and the like, and expects them to be used.
-        if target.system == System::LinuxMusl { [installed, built_in] } else { [built_in, installed] }.concat()
+        // These have their own `stddef.h` and the like, and expect them to be used.
+        if matches!(target.system, System::LinuxMusl | System::Cosmo) {
+            [installed, built_in]
+        } else {
+            [built_in, installed]
+        }
+        .concat()
     }
 
     /// The folders on disk that hold the C library's headers.

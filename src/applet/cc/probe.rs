@@ -74,7 +74,8 @@ impl Settings {
         let folders = match self.target.system {
             System::LinuxGnu => Architecture::of(self.target.arch).library_folders,
             System::LinuxMusl => &["=/lib", "=/usr/lib"],
-            System::LinuxTc | System::None => &[],
+            System::Cosmo => super::link::COSMO_FOLDERS,
+            System::LinuxTc | System::Ape | System::None => &[],
         };
         let root = self.sysroot.as_deref().unwrap_or(Path::new("/"));
         folders.iter().map(|folder| root.join(folder.trim_start_matches("=/"))).filter(|path| path.is_dir()).collect()

@@ -15,6 +15,7 @@ use super::job::Language;
 use super::{Goal, Operand, Question, Settings, flags};
 use crate::applet::{Invocation, ld, print};
 use crate::host::threads;
+use crate::image::ape;
 use crate::target::Target;
 
 const USAGE: &str = "Usage: tc run [OPTION]... FILE [ARGUMENT]...\n\n\
@@ -25,6 +26,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = Settings::new(invocation.target);
     let rest = flags::TABLE.parse_flags(&mut settings, &invocation.arguments)?;
     settings.settle_target()?;
+    settings.target.is_fat = false;
     match &settings.question {
         Some(Question::Help) => return print(USAGE),
         Some(question) => return print(&settings.answer(question)?),
@@ -37,6 +39,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     settings.operands.insert(0, Operand::Source(program.into(), language));
     let inputs = settings.build_inputs()?;
     let image = ld::link_to_memory(Some(settings.target), settings.linker_arguments(inputs)?)?;
+    let image = if ape::is_portable(&image) { ape::Portable::parse(&image).elf(None)? } else { image };
     threads::return_slots();
     start(&image, settings.target, program, arguments)
 }

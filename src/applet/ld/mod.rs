@@ -1,5 +1,6 @@
 //! `ld`, and the entry points through which `cc` links objects that exist only in memory.
 
+mod ape;
 mod flags;
 
 use std::ffi::OsString;
@@ -17,7 +18,11 @@ use crate::link::{Input, InputStyle, Link, Options, Product, Source, builtin_scr
 use crate::object::Object;
 use crate::target::{System, Target};
 
+/// Cosmopolitan Libc expects `%gs:0x30`, and rewrites that at start-up where it must.
+const COSMO_THREAD_POINTER_SLOT: u32 = 0x30;
+
 /// An element of the linker's command line.
+#[derive(Clone)]
 pub enum Argument {
     Word(OsString),
     /// Stands where the name of an object file would. Messages call it `name`.
@@ -51,7 +56,17 @@ struct Settings {
     has_fatal_warnings: bool,
 }
 
+/// A link, and what its output file is to hold.
+struct Linked {
+    link: &'static Link,
+    bytes: Vec<u8>,
+}
+
 pub fn run(invocation: Invocation) -> Result<()> {
+    if let Some(target) = invocation.target.filter(|target| target.system == System::Ape) {
+        let runtime = Argument::Runtime(Library { target, register_parameters: 0 });
+        return link(Some(target), invocation.arguments.into_iter().map(Argument::Word).chain([runtime]).collect());
+    }
     let mut settings =
         Settings::parse(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())?;
     // Kernels' Makefiles call the linker themselves. Other products may leave symbols for a later link to define.
@@ -65,23 +80,39 @@ pub fn run(invocation: Invocation) -> Result<()> {
         });
         settings.add(Source::LastResort { name, stands_for, archive })?;
     }
-    settings.link()
+    write(settings.carry_out()?)
 }
 
 /// Links and writes the output file.
 pub fn link(target: Option<Target>, arguments: Vec<Argument>) -> Result<()> {
-    Settings::parse(target, arguments)?.link()
+    write(carry_out(target, arguments)?)
 }
 
 /// Links, and returns what the output file would hold.
 pub fn link_to_memory(target: Option<Target>, arguments: Vec<Argument>) -> Result<Vec<u8>> {
-    Ok(Settings::parse(target, arguments)?.carry_out()?.map(|(_, bytes)| bytes).unwrap_or_default())
+    Ok(carry_out(target, arguments)?.map(|linked| linked.bytes).unwrap_or_default())
+}
+
+fn carry_out(target: Option<Target>, arguments: Vec<Argument>) -> Result<Option<Linked>> {
+    match target {
+        Some(target) if target.system == System::Ape => ape::link(target, arguments),
+        _ => Settings::parse(target, arguments)?.carry_out(),
+    }
+}
+
+fn write(linked: Option<Linked>) -> Result<()> {
+    let Some(Linked { link, bytes }) = linked else { return Ok(()) };
+    let mode = if link.options.product == Product::Relocatable { Mode::Data } else { Mode::Executable };
+    file::write(link.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
 }
 
 impl Settings {
     fn parse(target: Option<Target>, arguments: Vec<Argument>) -> Result<Self> {
         let mut settings = Self { options: Options::new(target.map(|target| target.arch)), ..Self::default() };
         settings.options.ignores_system_folders = target.is_some_and(|target| target.system != System::LinuxGnu);
+        if target.is_some_and(|target| target.system == System::Cosmo) {
+            settings.options.thread_pointer_slot = Some(COSMO_THREAD_POINTER_SLOT);
+        }
         let mut words = Vec::new();
         for argument in arguments {
             let source = match argument {
@@ -108,14 +139,8 @@ impl Settings {
         Ok(())
     }
 
-    fn link(self) -> Result<()> {
-        let Some((link, bytes)) = self.carry_out()? else { return Ok(()) };
-        let mode = if link.options.product == Product::Relocatable { Mode::Data } else { Mode::Executable };
-        file::write(link.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
-    }
-
     /// Returns `None` if only a question was asked.
-    fn carry_out(self) -> Result<Option<(&'static Link, Vec<u8>)>> {
+    fn carry_out(self) -> Result<Option<Linked>> {
         if let Some(banner) = self.banner {
             print(&banner.text(&self.options))?;
             if banner >= Banner::VersionOnly || self.inputs.is_empty() {
@@ -132,7 +157,7 @@ impl Settings {
         }
         let bytes = image::write(link)?;
         ensure!(!(self.has_fatal_warnings && link.has_warned()), "warnings are errors under --fatal-warnings");
-        Ok(Some((link, bytes)))
+        Ok(Some(Linked { link, bytes }))
     }
 }
 

@@ -32,7 +32,7 @@ macro_rules! with_common_flags {
         flag("-w --wildcard", "take symbols' names as patterns", |s, _| set(&mut s.has_wildcards, true)),
         flag("-p --preserve-dates", "keep the input's date", |s, _| set(&mut s.keeps_dates, true)),
         flag("-I+ --input-target=", "binary: wrap the input as data", |s, v| s.read_as(v)),
-        flag("-O+ --output-target=", "write binary, ihex, srec or an ELF format", |s, v| s.write_as(v)),
+        flag("-O+ --output-target=", "write binary, ihex, srec, an ELF format or pei-x86-64", |s, v| s.write_as(v)),
         flag("-F+ --target=", "both of those", |s, v| s.read_as(v).and_then(|()| s.write_as(v))),
         HARMLESS,
     ] };
@@ -127,6 +127,9 @@ impl Settings {
     }
 
     fn write_as(&mut self, format: &OsStr) -> Result<()> {
+        if format == "pei-x86-64" {
+            return set(&mut self.extracts_pe, true);
+        }
         self.arch = Machine::with_format(format.as_bytes()).map(|machine| machine.arch);
         set(&mut self.format, Some(Format::parse(format.as_bytes())?))
     }

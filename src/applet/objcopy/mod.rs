@@ -13,13 +13,15 @@ use super::{Invocation, print};
 use crate::diag::text;
 use crate::host::file::{self, Mode};
 use crate::id::Id;
+use crate::image::ape::{self, Portable};
 use crate::image::flat::{Chunk, Encoding, Image};
 use crate::image::{Format, zeroed};
 use crate::link::{Glob, Name};
 use crate::object::archive::{self, Archive};
 use crate::object::edit::Editable;
+use crate::object::elf::File;
 use crate::object::elf::names::*;
-use crate::object::{Binding, Object, Place, Section, SectionId, Symbol, Visibility, is_debug_section};
+use crate::object::{Binding, Object, Place, Section, SectionId, Symbol, Visibility, fat, is_debug_section};
 use crate::target::{Arch, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +66,8 @@ struct Settings {
     answer: Option<String>,
     is_raw: bool,
     format: Option<Format>,
+    /// The output is the Windows program in a portable executable.
+    extracts_pe: bool,
     arch: Option<Arch>,
     strip: Option<Strip>,
     /// Each pattern with whether it selects or, after `!`, exempts.
@@ -137,6 +141,10 @@ impl Settings {
     }
 
     fn transform(&self, bytes: &[u8], input: &Path, output: &Path) -> Result<(Vec<u8>, Mode)> {
+        if !self.is_raw && ape::is_portable(bytes) {
+            return self.transform_portable(&Portable::parse(bytes), input, output);
+        }
+        ensure!(!self.extracts_pe, "only a portable executable can become a PE file");
         if !self.is_raw && archive::is_archive(bytes) {
             return Ok((self.transform_archive(bytes)?, Mode::Data));
         }
@@ -150,6 +158,29 @@ impl Settings {
                 Format::Flat(encoding) => self.flatten(&file, encoding, output)?,
             };
         Ok((contents, if file.is_linked() { Mode::Executable } else { Mode::Data }))
+    }
+
+    fn transform_portable(&self, file: &Portable, input: &Path, output: &Path) -> Result<(Vec<u8>, Mode)> {
+        let only_strips = self.only_sections.is_empty()
+            && self.removed_sections.is_empty()
+            && self.added_sections.is_empty()
+            && self.dumped_sections.is_empty()
+            && self.section_changes.is_empty()
+            && self.symbol_changes.is_empty();
+        let contents = match (self.format, self.strip) {
+            (Some(format), _) => {
+                let elf = file.elf(self.arch)?;
+                // Without section headers there is nothing to edit.
+                if format != Format::Elf || !File::parse(&elf)?.sections.is_empty() {
+                    return self.transform(&elf, input, output);
+                }
+                elf
+            }
+            (None, _) if only_strips && self.extracts_pe => file.pe()?,
+            (None, Some(Strip::All | Strip::Unneeded)) if only_strips => file.stripped()?,
+            _ => bail!("a portable executable can only be stripped, or turned into ELF or PE with '-O'"),
+        };
+        Ok((contents, Mode::Executable))
     }
 
     fn transform_archive(&self, bytes: &[u8]) -> Result<Vec<u8>> {
@@ -199,7 +230,14 @@ impl Settings {
                 ..Section::default()
             })?;
         }
-        file.object.sections.iter_mut().try_for_each(|section| self.change_section(section))?;
+        for section in &mut file.object.sections {
+            self.change_section(section)?;
+            if section.name == fat::SECTION && self.arch.is_none() && !is_flat && self.dumped_sections.is_empty() {
+                let mut half = Editable::read(&section.data)?;
+                let data = self.edit(&mut half).and_then(|()| half.write())?;
+                (section.size, section.data) = (data.len() as u64, data.into());
+            }
+        }
         self.edit_symbols(file, drops_debug)?;
         self.arch.map_or(Ok(()), |arch| file.convert(arch))
     }

@@ -118,9 +118,14 @@ impl Emit<Instruction> for Emitter<'_> {
         self.out.jump(target);
     }
 
+    fn mark_landing(&mut self) {
+        if self.tracks_branches() {
+            self.out.op0(if self.layout.word == Size::Qword { Endbr64 } else { Endbr32 });
+        }
+    }
+
     fn prologue(&mut self) {
         let (sp, bp, word, size) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.word);
-        self.mark_landing();
         if self.layout.has_pointer {
             self.out.op1(Push, bp);
             self.cfi(Cfi::DefCfaOffset(2 * word));
@@ -281,12 +286,6 @@ impl Emitter<'_> {
     #[inline]
     fn tracks_branches(&self) -> bool {
         self.options.flow_protection.contains(FlowProtection::BRANCH)
-    }
-
-    fn mark_landing(&mut self) {
-        if self.tracks_branches() {
-            self.out.op0(if self.layout.word == Size::Qword { Endbr64 } else { Endbr32 });
-        }
     }
 
     /// `longjmp` comes back by an indirect jump.

@@ -30,7 +30,7 @@ pub fn file(path: &[u8]) -> Option<&'static [u8]> {
 
 /// Where the compiler's own headers, such as `stddef.h`, are, and then those of the built-in C library.
 pub fn header_folders(target: Target) -> Vec<PathBuf> {
-    let library = (target.system == System::LinuxTc).then_some("<tc>/libc/include");
+    let library = target.has_builtin_libc().then_some("<tc>/libc/include");
     ["<tc>/include"].into_iter().chain(library).map(PathBuf::from).collect()
 }
 
@@ -69,12 +69,16 @@ impl Library {
     const C_LIBRARIES: &[&str] = &["c", "m", "pthread", "dl", "rt", "util", "resolv", "xnet"];
 
     fn has_libc(self) -> bool {
-        self.target.system == System::LinuxTc
+        self.target.has_builtin_libc()
     }
 
     /// The names under which `-l` may ask for it.
     pub fn stands_for(self) -> Vec<&'static str> {
-        [Self::GCC_LIBRARIES, if self.has_libc() { Self::C_LIBRARIES } else { &[] }].concat()
+        [
+            Self::GCC_LIBRARIES,
+            if self.has_libc() || self.target.system == System::Cosmo { Self::C_LIBRARIES } else { &[] },
+        ]
+        .concat()
     }
 
     /// A file or folder that is named after an architecture is for that one alone.
@@ -83,14 +87,19 @@ impl Library {
         let others = Arch::ALL.into_iter().filter(|&arch| arch != self.target.arch);
         let is_foreign = others.map(Arch::name).any(|name| stem.split('/').any(|part| part == name));
         let folders = ["helpers/", if self.has_libc() { "libc/" } else { "freestanding/" }];
-        !is_foreign && folders.iter().any(|folder| path.starts_with(folder))
+        let is_ape = self.target.system == System::Ape;
+        match path {
+            _ if path.starts_with("ape/") => is_ape,
+            _ if path.starts_with("libc/os/windows/") => is_ape && self.target.arch == Arch::X86_64,
+            _ => !is_foreign && folders.iter().any(|folder| path.starts_with(folder)),
+        }
     }
 
     pub fn cache_path(self) -> Option<PathBuf> {
         let folder = cache_folder()?;
         let Riscv { extensions, abi } = self.target.riscv;
         let convention = format!("{}-{:x}-{}", self.register_parameters, extensions.bits(), abi as u8);
-        Some(folder.join(format!("{}-{}-{convention}.a", env!("TC_BUILD"), self.target)))
+        Some(folder.join(format!("{}-{}-{convention}.a", env!("TC_BUILD"), Target { is_fat: false, ..self.target })))
     }
 
     /// As an archive.
@@ -111,8 +120,12 @@ impl Library {
     }
 
     fn build(self) -> Result<Vec<u8>> {
-        let (sources, options) = (FILES.iter().filter(|(path, _)| self.has_source(path)).collect(), self.options());
-        let compiled = threads::map(sources, Effort::Large, |&(path, text)| (path, compile(path, text, &options)));
+        let sources = FILES.iter().filter(|(path, _)| self.has_source(path)).collect();
+        let compiled = threads::map(sources, Effort::Large, |&(path, text)| {
+            // Every portable executable carries these, whose time goes to the system.
+            let is_glue = path.starts_with("ape/") || path.starts_with("libc/os/windows/");
+            (path, compile(path, text, &self.options(if is_glue { Goal::Size } else { Goal::Speed })))
+        });
         let (mut members, mut helpers) = (Vec::new(), Vec::new());
         for (path, object) in compiled {
             let object = object.with_context(|| format!("cannot build tc's own runtime: '{path}' does not compile"))?;
@@ -126,7 +139,7 @@ impl Library {
         archive::write(&members.iter().map(|(name, object)| (name, elf::write(object))).collect::<Vec<_>>())
     }
 
-    fn options(self) -> Options {
+    fn options(self, goal: Goal) -> Options {
         let Self { target, register_parameters } = self;
         let internal = ["<tc>/libc", "<tc>/helpers"].map(|folder| Folder::User(folder.into()));
         let folders = internal.into_iter().chain(header_folders(target).into_iter().map(Folder::System)).collect();
@@ -142,12 +155,14 @@ impl Library {
             function_sections: true,
             data_sections: true,
             unwind_tables: may_be_dynamic,
-            red_zone: target.is_linux(),
+            red_zone: target.is_linux() && !target.is_portable(),
+            favors_size: goal == Goal::Size,
+            is_compact: goal == Goal::Size,
             register_parameters,
             verifies: false,
             ..codegen::Options::new(target)
         };
-        Options { front, optimizer: Some(opt::Options::new(target, Goal::Speed)), back, assembler: Default::default() }
+        Options { front, optimizer: Some(opt::Options::new(target, goal)), back, assembler: Default::default() }
     }
 }
 

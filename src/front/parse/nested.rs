@@ -217,6 +217,12 @@ impl Parser<'_, '_> {
 
     fn write_trampoline(&mut self, closure: ExprId, symbol: SymbolId, steps: &mut Vec<ExprId>) -> Parsed<()> {
         let (loc, ty) = (self.loc(closure), self.entity(symbol).ty);
+        if self.options.target.is_portable() {
+            return self.fail(
+                loc,
+                "a portable executable cannot run code on its stack, as a pointer to this nested function needs",
+            );
+        }
         let (word, function) = (self.closure_word(closure, None), self.global(symbol, ty, loc));
         let address = self.add(ExprKind::AddressOf(function), self.ty(word), loc);
         steps.push(self.store(word, address, loc));

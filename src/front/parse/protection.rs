@@ -16,7 +16,11 @@ impl Parser<'_, '_> {
             (coverage, None) => coverage,
         };
         let target = self.options.target;
-        if !self.options.has_global_guard.unwrap_or(!(target.arch.is_x86() && target.is_linux())) {
+        if !self
+            .options
+            .has_global_guard
+            .unwrap_or(!(target.arch.is_x86() && target.is_linux()) || target.is_portable())
+        {
             return Some((coverage, Guard::InThread));
         }
         let name = self.pp.names.intern(b"__stack_chk_guard");

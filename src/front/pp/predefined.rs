@@ -8,7 +8,7 @@ use crate::front::types::{Class, Model};
 use crate::front::{MacroChange, Options, Standard, Syntax};
 use crate::ir::{Sign, Type};
 use crate::target::riscv::{Extensions, FloatAbi, Riscv};
-use crate::target::{Arch, x86};
+use crate::target::{Arch, System, x86};
 
 const EVERYWHERE: &str = concat!(
     "#define __tc__ 1\n#define __VERSION__ \"tc ",
@@ -190,7 +190,11 @@ impl Definitions {
         if options.x86.contains(x86::Extensions::SSE2) {
             self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
         }
-        if options.target.is_linux() {
+        if options.target.is_portable() {
+            let is_cosmo = options.target.system == System::Cosmo;
+            self.flags(if is_cosmo { &["__COSMOPOLITAN__", "__COSMOCC__"] } else { &["__TC_APE__"] });
+            self.flags(&["__unix__", "__unix"]);
+        } else if options.target.is_linux() {
             self.flags(&["__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix"]);
             self.flags(if is_gnu { &["linux", "unix"] } else { &[] });
         }

@@ -124,7 +124,11 @@ impl Model {
             arch,
             word,
             has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
-            char_sign: options.char_sign.unwrap_or(if arch.is_x86() { Sign::Signed } else { Sign::Unsigned }),
+            char_sign: options.char_sign.unwrap_or(if arch.is_x86() || options.target.is_portable() {
+                Sign::Signed
+            } else {
+                Sign::Unsigned
+            }),
         }
     }
 

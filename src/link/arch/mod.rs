@@ -5,6 +5,8 @@ mod i386;
 mod riscv64;
 mod x86_64;
 
+pub use x86_64::redirect_thread_pointer;
+
 use smallvec::SmallVec;
 
 use super::Synthetic;

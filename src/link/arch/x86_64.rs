@@ -188,3 +188,20 @@ fn local_dynamic(site: &Site) -> Option<Rewrite> {
     };
     Some(site.rewrite(-3, code, R_X86_64_TPOFF32, 0))
 }
+
+/// Makes each `mov %fs:0, REG` and `add %fs:0, REG` read `%gs:slot`, as the specification of portable executables
+/// describes. Compilers use no other access to `%fs` under `-mno-tls-direct-seg-refs`, and nor does relaxation.
+pub fn redirect_thread_pointer(code: &mut [u8], slot: u32) {
+    const FS: u8 = 0x64;
+    const GS: u8 = 0x65;
+    let mut start = 0;
+    while let Some(found) = memchr::memchr(FS, &code[start..]) {
+        if let [prefix, 0x48 | 0x4c, 0x8b | 0x03, operands, 0x25, rest @ ..] = &mut code[start + found..]
+            && *operands & 0xc7 == 0x04
+            && let Some(displacement @ [0, 0, 0, 0]) = rest.first_chunk_mut()
+        {
+            (*prefix, *displacement) = (GS, slot.to_le_bytes());
+        }
+        start += found + 1;
+    }
+}

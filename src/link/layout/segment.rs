@@ -102,7 +102,7 @@ impl Link {
             rules => rules.iter().any(|rule| rule.has_headers),
         };
         let below = first.address.checked_sub(self.headers_size()).filter(|_| is_wanted)?;
-        Some(below - below % self.page_size())
+        Some(below - below.wrapping_sub(self.options.file_start) % self.page_size())
     }
 
     fn default_segments(&self, sections: &[OutputId], tls: Segment) -> Vec<Segment> {

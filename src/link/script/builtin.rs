@@ -5,6 +5,10 @@ use crate::link::{Options, Product};
 use crate::object::elf::{Machine, RelocationFormat};
 use crate::target::Arch;
 
+/// Windows maps sections from the start of a page. Its list of libraries, and that of each one's functions, ends in zeros.
+const WINDOWS_DATA_START: &str = ". = ALIGN(CONSTANT(MAXPAGESIZE));
+  .idata : { *(.idata.library.*) . += 20; *(SORT(.idata.slot.*)) . += 8; }";
+
 pub fn builtin(options: &Options, arch: &Architecture) -> String {
     match options.flat_base {
         // Every section is an orphan, and so joins only its namesakes.
@@ -30,13 +34,16 @@ fn flat(base: u64) -> String {
 /// Four segments: headers and dynamic tables, code, constants, and data. Addresses come out as with GNU ld, on which
 /// kernels that are linked with just `-Ttext` rely.
 fn hosted(options: &Options, arch: &Architecture) -> String {
-    let base = if options.is_position_independent() { 0 } else { arch.image_base };
+    let base = if options.is_position_independent() { 0 } else { arch.image_base + options.file_start };
     let word = arch.arch.word_size();
     let rel = if Machine::of(arch.arch).relocation_format() == RelocationFormat::Rel { "rel" } else { "rela" };
     let when = |condition, text| if condition { text } else { "" };
     let next_page = when(options.is_paged() && options.separates_code, ". = ALIGN(CONSTANT(MAXPAGESIZE));");
-    let data_start =
-        when(!options.has_writable_code, ". = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));");
+    let data_start = match options.has_writable_code {
+        _ if options.file_start != 0 && arch.arch == Arch::X86_64 => WINDOWS_DATA_START,
+        true => "",
+        false => ". = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));",
+    };
     let (eager_slots, lazy_slots) = (when(options.binds_now, "*(.got.plt) "), when(!options.binds_now, "*(.got.plt)"));
     let reserved = arch.plt.reserved_slots * arch.word_size();
     let global_pointer = when(arch.arch == Arch::Riscv64, "PROVIDE(__global_pointer$ = . + 0x800);");

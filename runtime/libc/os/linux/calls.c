@@ -38,8 +38,9 @@ struct statx {
 };
 
 int __os_status(int folder, const char *path, int flags, struct stat *status) {
+    DEFER_TO_WINDOWS(status, folder, path, flags, status);
     struct statx file;
-    int result = os_call(statx, folder, path, flags | AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &file);
+    int result = linux_call(statx, folder, path, flags | AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &file);
     if (result < 0)
         return result;
     *status = (struct stat){
@@ -61,6 +62,7 @@ int __os_status(int folder, const char *path, int flags, struct stat *status) {
 }
 
 int __os_file_system_status(int fd, struct statvfs *status) {
+    DEFER_TO_WINDOWS(file_system_status, fd, status);
     enum { FLAGS_ARE_VALID = 0x20 };
     struct {
         unsigned long type, block_size;
@@ -71,7 +73,7 @@ int __os_file_system_status(int fd, struct statvfs *status) {
 #ifdef __i386__
     int result = os_call(fstatfs64, fd, sizeof system, &system);
 #else
-    int result = os_call(fstatfs, fd, &system);
+    int result = linux_call(fstatfs, fd, &system);
 #endif
     if (result < 0)
         return result;
@@ -92,8 +94,9 @@ int __os_file_system_status(int fd, struct statvfs *status) {
 }
 
 bool __os_is_terminal(int fd) {
+    DEFER_TO_WINDOWS(is_terminal, fd);
     struct termios settings;
-    return os_call(ioctl, fd, TCGETS, &settings) == 0;
+    return linux_call(ioctl, fd, TCGETS, &settings) == 0;
 }
 
 long __os_map(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
@@ -106,8 +109,18 @@ long __os_map(void *address, size_t size, int protection, int flags, int fd, off
 #endif
 }
 
+static long allocate(size_t size) {
+    enum { ACCESS = PROT_READ | PROT_WRITE, FLAGS = MAP_PRIVATE | MAP_ANONYMOUS };
+    DEFER_TO_WINDOWS(allocate, size);
+#ifdef __i386__
+    return linux_call(mmap2, NULL, size, ACCESS, FLAGS, -1, 0);
+#else
+    return linux_call(mmap, NULL, size, ACCESS, FLAGS, -1, 0);
+#endif
+}
+
 void *__os_allocate(size_t size) {
-    long result = __os_map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    long result = allocate(size);
     return os_failed(result) ? NULL : (void *)result;
 }
 
@@ -159,21 +172,31 @@ long __os_wait_for_child(pid_t child, int *status, int options, struct rusage *u
     return result;
 }
 
-void __os_memory_size(long *total, long *available) {
+static long default_zone(void) {
+    DEFER_TO_WINDOWS(default_zone);
+    return (long)"/etc/localtime";
+}
+
+const char *__os_default_zone(void) { return (const char *)default_zone(); }
+
+int __os_memory_size(long *total, long *available) {
+    DEFER_TO_WINDOWS(memory_size, total, available);
     struct {
         unsigned long uptime, loads[3], total, free, shared, buffers, swap, free_swap, processes, high, free_high;
         unsigned unit;
         char reserved[8];
     } system;
-    os_call(sysinfo, &system);
+    linux_call(sysinfo, &system);
     *total = (uint64_t)system.total * system.unit / __program.page_size;
     *available = (uint64_t)system.free * system.unit / __program.page_size;
+    return 0;
 }
 
 /* A handler returns into one of these. RISC-V's kernel brings its own. */
 void __linux_return_from_signal(void), __linux_return_from_plain_signal(void);
 
 int __os_signal_action(int number, const struct sigaction *new, struct sigaction *old) {
+    DEFER_TO_WINDOWS(signal_action, number, new, old);
     struct {
         void (*handler)(int);
         unsigned long flags;
@@ -193,7 +216,7 @@ int __os_signal_action(int number, const struct sigaction *new, struct sigaction
         wanted.restorer = new->sa_flags & SA_SIGINFO ? __linux_return_from_signal : __linux_return_from_plain_signal;
 #endif
     }
-    int result = os_call(rt_sigaction, number, new ? &wanted : NULL, &previous, sizeof(sigset_t));
+    int result = linux_call(rt_sigaction, number, new ? &wanted : NULL, &previous, sizeof(sigset_t));
     if (old && result == 0)
         *old = (struct sigaction){
             .sa_handler = previous.handler, .sa_mask = previous.mask, .sa_flags = previous.flags & ~SA_RESTORER};
@@ -218,6 +241,8 @@ bool __os_was_waiting(const ucontext_t *context) {
 }
 
 long syscall(long number, ...) {
+    if (ON_WINDOWS)
+        return fail(ENOSYS);
     long words[6];
     __builtin_va_list arguments;
     __builtin_va_start(arguments, number);

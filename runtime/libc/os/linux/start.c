@@ -18,17 +18,28 @@ unsigned long getauxval(unsigned long key) {
     return value ? *value : (errno = ENOENT, 0);
 }
 
+/* The program's own headers. Windows tells nothing of them. */
+static struct dl_phdr_info own_headers(void) {
+#ifdef __TC_APE__
+    extern const ElfW(Ehdr) __ehdr_start;
+    return (struct dl_phdr_info){0, "", (const void *)(&__ehdr_start + 1), __ehdr_start.e_phnum};
+#else
+    return (struct dl_phdr_info){0, "", (const void *)*find_auxiliary(AT_PHDR), *find_auxiliary(AT_PHNUM)};
+#endif
+}
+
 int dl_iterate_phdr(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data) {
-    struct dl_phdr_info program = {0, "", (const void *)getauxval(AT_PHDR), getauxval(AT_PHNUM)};
+    struct dl_phdr_info program = own_headers();
     return visit(&program, sizeof program, data);
 }
 
-static void find_tls(void) {
+void __find_tls(void) {
     /* A linker script may leave the program's headers out of memory. This much suits the library's own variables. */
     __program.tls_size = 4096;
     __program.tls_align = 16;
-    const ElfW(Phdr) *segment = (const void *)*find_auxiliary(AT_PHDR);
-    for (size_t count = segment ? *find_auxiliary(AT_PHNUM) : 0; count > 0; count--, segment++) {
+    struct dl_phdr_info headers = own_headers();
+    const ElfW(Phdr) *segment = headers.dlpi_phdr;
+    for (size_t count = segment ? headers.dlpi_phnum : 0; count > 0; count--, segment++) {
         if (segment->p_type != PT_TLS)
             continue;
         __program.tls_image = (const char *)segment->p_vaddr;
@@ -53,14 +64,13 @@ static void resolve_indirect_functions(void) {
 }
 
 /* Apart from its caller, which runs before thread-local variables exist. */
-static NOINLINE _Noreturn void run(int argc, char **argv) {
+NOINLINE void __start_program(int argc, char **argv) {
     __self.id = os_call(set_tid_address, &__self.id);
     resolve_indirect_functions();
     __run_program(argc, argv, argv + argc + 1);
 }
 
 void __linux_set_thread_pointer(char *pointer);
-extern uintptr_t __stack_chk_guard;
 
 _Noreturn void __linux_start(long *stack) {
     char **end = (char **)&stack[1] + stack[0] + 1;
@@ -70,10 +80,10 @@ _Noreturn void __linux_start(long *stack) {
     /* A zero byte stops runaway strings. */
     __builtin_memcpy(&__stack_chk_guard, (const void *)*find_auxiliary(AT_RANDOM), sizeof __stack_chk_guard);
     __stack_chk_guard <<= 8;
-    find_tls();
+    __find_tls();
     char *room = __os_allocate(__os_tls_room());
     if (!room)
-        os_call(exit_group, 127);
+        linux_call(exit_group, 127);
     __linux_set_thread_pointer(__os_make_tls(room));
-    run(stack[0], (char **)&stack[1]);
+    __start_program(stack[0], (char **)&stack[1]);
 }

@@ -73,8 +73,11 @@ static int segment_index = -1;
 
 void __linux_set_thread_pointer(char *pointer) {
 #if defined __x86_64__
-    enum { ARCH_SET_FS = 0x1002 };
-    os_call(arch_prctl, ARCH_SET_FS, pointer);
+    enum { ARCH_SET_GS = 0x1001, ARCH_SET_FS };
+    linux_call(arch_prctl, ARCH_SET_FS, pointer);
+#ifdef THREAD_POINTER_SLOT
+    linux_call(arch_prctl, ARCH_SET_GS, pointer - THREAD_POINTER_SLOT);
+#endif
 #elif defined __i386__
     struct segment segment = segment_at(segment_index, pointer);
     os_call(set_thread_area, &segment);
@@ -91,6 +94,7 @@ void __linux_set_thread_pointer(char *pointer) {
 __TC_ASSEMBLY long __linux_clone(long flags, void *stack, int *parent_id, void *fourth, void *fifth);
 
 int __os_start_thread(void (*run)(void), char *stack_top, char *thread_pointer, int *id) {
+    DEFER_TO_WINDOWS(start_thread, run, stack_top, thread_pointer, id);
     enum {
         VM = 0x100, FS = 0x200, FILES = 0x400, SIGHAND = 0x800, THREAD = 0x10000, SYSVSEM = 0x40000,
         SETTLS = 0x80000, PARENT_SETTID = 0x100000, CHILD_CLEARTID = 0x200000,

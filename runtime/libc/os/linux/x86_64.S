@@ -8,6 +8,11 @@ FUNCTION(_start)
     mov %rsp, %rdi
     and $-16, %rsp
     call __linux_start
+#ifdef __TC_APE__
+NAME(__windows_start)
+    and $-16, %rsp
+    call __windows_begin
+#endif
 END(_start)
 
     .macro load_arguments
@@ -46,8 +51,16 @@ FUNCTION(__linux_clone)
     jz 1f
     ret
 1:  xor %ebp, %ebp
+#ifdef __TC_APE__
+    mov %r8, %rdi
+    call __linux_set_thread_pointer
+#endif
     call *(%rsp)
 END(__linux_clone)
+
+#ifdef __TC_APE__
+#define vfork __linux_vfork
+#endif
 
 /* The child overwrites the stack, so the way back waits in a register. */
 FUNCTION(vfork)

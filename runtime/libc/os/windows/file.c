@@ -1,0 +1,223 @@
+/* Opening files, and their status. */
+
+#include "windows.h"
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+static HANDLE open_existing(const WCHAR *path, DWORD access, DWORD flags) {
+    return CreateFileW(path, access, FILE_SHARE_ALL, NULL, OPEN_EXISTING, flags | FILE_FLAG_BACKUP_SEMANTICS, NULL);
+}
+
+static long checked_handle(HANDLE handle) { return handle == INVALID_HANDLE_VALUE ? __last_error() : (long)handle; }
+
+/* Leaves zeros if the file cannot be opened. */
+static BY_HANDLE_FILE_INFORMATION look_at(const WCHAR *path, DWORD flags) {
+    BY_HANDLE_FILE_INFORMATION facts = {0};
+    HANDLE handle = open_existing(path, FILE_READ_ATTRIBUTES, flags);
+    if (handle != INVALID_HANDLE_VALUE)
+        GetFileInformationByHandle(handle, &facts), CloseHandle(handle);
+    return facts;
+}
+
+/* Of the many kinds of reparse point, links are those that lead to another file or to none. */
+bool __is_link(const WCHAR *path) {
+    DWORD attributes = GetFileAttributesW(path);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return false;
+    BY_HANDLE_FILE_INFORMATION own = look_at(path, FILE_FLAG_OPEN_REPARSE_POINT), target = look_at(path, 0);
+    return own.nFileIndexLow != target.nFileIndexLow || own.dwVolumeSerialNumber != target.dwVolumeSerialNumber;
+}
+
+long __open_at(int folder, const char *name, int flags, DWORD access) {
+    WCHAR path[PATH_MAX];
+    if (!name)
+        return checked_handle(ReOpenFile(FILE_OF(folder)->handle, access, FILE_SHARE_ALL, FILE_FLAG_BACKUP_SEMANTICS));
+    TRY(__windows_path(folder, name, path));
+    return checked_handle(open_existing(path, access, flags & AT_SYMLINK_NOFOLLOW ? FILE_FLAG_OPEN_REPARSE_POINT : 0));
+}
+
+static int set_size(HANDLE handle, off_t size) {
+    return size < 0 ? -EINVAL : checked(SetFileInformationByHandle(handle, FileEndOfFileInfo, &size, sizeof size));
+}
+
+/* Returns the kind of a file that was just opened. */
+static int prepare(HANDLE handle, int flags) {
+    BY_HANDLE_FILE_INFORMATION facts;
+    enum kind kind = __kind_of(handle);
+    if (kind == DISK && GetFileInformationByHandle(handle, &facts) && facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)
+        return flags & (O_ACCMODE | O_CREAT) ? -EISDIR : FOLDER;
+    if (flags & O_DIRECTORY)
+        return -ENOTDIR;
+    if (kind == DISK && flags & O_TRUNC && flags & O_ACCMODE)
+        TRY(set_size(handle, 0));
+    return kind;
+}
+
+long __windows_openat(int folder, const char *name, int flags, mode_t mode) {
+    WCHAR path[PATH_MAX];
+    int direction = flags & O_ACCMODE;
+    if ((flags & O_TMPFILE) == O_TMPFILE)
+        return -EOPNOTSUPP;
+    if (strcmp(name, "/dev/urandom") == 0 || strcmp(name, "/dev/random") == 0)
+        return __add_file((HANDLE)TRY(__open_at(AT_FDCWD, "/dev/null", 0, GENERIC_WRITE)), RANDOM, flags, 0);
+    if (strcmp(name, "/dev/tty") == 0)
+        name = direction == O_WRONLY ? "CONOUT$" : "CONIN$";
+    bool is_console = strcmp(name, "CONOUT$") == 0 || strcmp(name, "CONIN$") == 0;
+    if (is_console)
+        MultiByteToWideChar(CP_UTF8, 0, name, -1, path, PATH_MAX), direction = O_RDWR;
+    else
+        TRY(__windows_path(folder, name, path));
+    if (flags & O_NOFOLLOW && __is_link(path))
+        return -ELOOP;
+
+    DWORD access = flags & O_PATH ? 0 : (direction != O_WRONLY ? GENERIC_READ : 0) | (direction ? GENERIC_WRITE : 0);
+    DWORD creation = !(flags & O_CREAT) || is_console ? OPEN_EXISTING : flags & O_EXCL ? CREATE_NEW : OPEN_ALWAYS;
+    bool is_read_only = flags & O_CREAT && !(mode & __this_thread.process->allowed_modes & S_IWUSR);
+    DWORD attributes = FILE_FLAG_BACKUP_SEMANTICS | (is_read_only ? FILE_ATTRIBUTE_READONLY : FILE_ATTRIBUTE_NORMAL);
+    HANDLE handle = CreateFileW(path, access | FILE_READ_ATTRIBUTES, FILE_SHARE_ALL, NULL, creation, attributes, NULL);
+    if (handle == INVALID_HANDLE_VALUE) {
+        int error = __last_error();
+        bool is_folder = error == -EACCES && direction && look_at(path, 0).dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+        return is_folder ? creation == CREATE_NEW ? -EEXIST : -EISDIR : error;
+    }
+    int kind = prepare(handle, flags);
+    return kind >= 0 ? __add_file(handle, kind, flags, 0) : (CloseHandle(handle), kind);
+}
+
+static int describe(HANDLE handle, enum kind kind, struct stat *status) {
+    enum { BLOCK = 512 };
+    BY_HANDLE_FILE_INFORMATION facts;
+    *status = (struct stat){.st_nlink = 1, .st_uid = ONLY_USER, .st_gid = ONLY_USER, .st_blksize = 4096};
+    if (kind != DISK && kind != FOLDER)
+        return status->st_mode = 0666 | (kind == PIPE ? S_IFIFO : kind == SOCKET ? S_IFSOCK : S_IFCHR), 0;
+    TRY(checked(GetFileInformationByHandle(handle, &facts)));
+    status->st_mode = facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY  ? S_IFDIR | 0755
+                      : facts.dwFileAttributes & FILE_ATTRIBUTE_READONLY ? S_IFREG | 0444
+                                                                         : S_IFREG | 0644;
+    status->st_dev = facts.dwVolumeSerialNumber;
+    status->st_ino = (uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow;
+    status->st_nlink = facts.nNumberOfLinks;
+    status->st_size = (uint64_t)facts.nFileSizeHigh << 32 | facts.nFileSizeLow;
+    status->st_blocks = round_up(status->st_size, BLOCK) / BLOCK;
+    status->st_atim = __from_file_time(facts.ftLastAccessTime);
+    status->st_ctim = status->st_mtim = __from_file_time(facts.ftLastWriteTime);
+    return 0;
+}
+
+long __windows_status(int folder, const char *name, int flags, struct stat *status) {
+    WCHAR path[PATH_MAX];
+    if (!*name && flags & AT_EMPTY_PATH && folder != AT_FDCWD)
+        return describe(FILE_OF(folder)->handle, FILE_OF(folder)->kind, status);
+    TRY(__windows_path(folder, !*name && flags & AT_EMPTY_PATH ? "." : name, path));
+    bool is_link = flags & AT_SYMLINK_NOFOLLOW && __is_link(path);
+    HANDLE handle = open_existing(path, FILE_READ_ATTRIBUTES, is_link ? FILE_FLAG_OPEN_REPARSE_POINT : 0);
+    TRY(checked_handle(handle));
+    int result = describe(handle, __kind_of(handle), status);
+    status->st_mode = is_link ? S_IFLNK | 0777 : status->st_mode;
+    CloseHandle(handle);
+    return result;
+}
+
+/* Any file may be read and run. */
+long __windows_faccessat(int folder, const char *path, int mode) {
+    struct stat status;
+    TRY(__windows_status(folder, path, 0, &status));
+    return mode & W_OK && !(status.st_mode & S_IWUSR) ? -EACCES : 0;
+}
+
+long __windows_faccessat2(int folder, const char *path, int mode) { return __windows_faccessat(folder, path, mode); }
+
+/* Gives where the link leads in the end, and not its own text. */
+long __windows_readlinkat(int folder, const char *name, char *result, size_t room) {
+    WCHAR path[PATH_MAX];
+    char text[PATH_MAX];
+    TRY(__windows_path(folder, name, path));
+    HANDLE handle = (HANDLE)TRY(checked_handle(open_existing(path, FILE_READ_ATTRIBUTES, 0)));
+    int found = __is_link(path) || strcmp(name, "/proc/self/exe") == 0 ? __path_of_handle(handle, path) : -EINVAL;
+    CloseHandle(handle);
+    TRY(found);
+    size_t length = TRY(__posix_path(path, text, sizeof text)) - 1;
+    memcpy(result, text, MIN(length, room));
+    return MIN(length, room);
+}
+
+/* Of the permissions, only the owner's to write is kept. */
+long __windows_fchmodat(int folder, const char *path, mode_t mode) {
+    HANDLE handle = (HANDLE)TRY(__open_at(folder, path, 0, FILE_READ_ATTRIBUTES | FILE_WRITE_ATTRIBUTES));
+    FILE_BASIC_INFO old, new = {0};
+    int result = checked(GetFileInformationByHandleEx(handle, FileBasicInfo, &old, sizeof old));
+    new.FileAttributes = old.FileAttributes & ~(FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_NORMAL);
+    new.FileAttributes = (new.FileAttributes | (mode & S_IWUSR ? 0 : FILE_ATTRIBUTE_READONLY)) ?: FILE_ATTRIBUTE_NORMAL;
+    if (result == 0 && !(old.FileAttributes & FILE_ATTRIBUTE_DIRECTORY))
+        result = checked(SetFileInformationByHandle(handle, FileBasicInfo, &new, sizeof new));
+    CloseHandle(handle);
+    return result;
+}
+
+long __windows_fchmod(int fd, mode_t mode) { return __windows_fchmodat(fd, NULL, mode); }
+
+long __windows_umask(mode_t mask) {
+    return ~__atomic_exchange_n(&__this_thread.process->allowed_modes, ~mask, __ATOMIC_RELAXED) & 0777;
+}
+
+long __windows_fchown(int fd, uid_t user, gid_t group) { return FILE_OF(fd), keep_identity(user, group); }
+
+long __windows_fchownat(int folder, const char *path, uid_t user, gid_t group) {
+    return __windows_faccessat(folder, path, F_OK) ?: keep_identity(user, group);
+}
+
+/* Windows leaves a time of zero as it is. */
+static int64_t wanted_time(const struct timespec *time) {
+    int64_t now;
+    GetSystemTimePreciseAsFileTime(&now);
+    return !time || time->tv_nsec == UTIME_NOW ? now : time->tv_nsec == UTIME_OMIT ? 0 : __to_file_time(*time);
+}
+
+long __windows_utimensat(int folder, const char *path, const struct timespec times[2], int flags) {
+    HANDLE handle = (HANDLE)TRY(__open_at(folder, path, flags, FILE_WRITE_ATTRIBUTES));
+    FILE_BASIC_INFO new = {.LastAccessTime = wanted_time(times), .LastWriteTime = wanted_time(times ? times + 1 : NULL)};
+    int result = checked(SetFileInformationByHandle(handle, FileBasicInfo, &new, sizeof new));
+    CloseHandle(handle);
+    return result;
+}
+
+long __windows_ftruncate(int fd, off_t size) {
+    struct file *file = FILE_OF(fd);
+    return file->kind == DISK && file->flags & O_ACCMODE ? set_size(file->handle, size) : -EINVAL;
+}
+
+long __windows_truncate(const char *path, off_t size) {
+    HANDLE handle = (HANDLE)TRY(__open_at(AT_FDCWD, path, 0, GENERIC_WRITE));
+    int result = set_size(handle, size);
+    CloseHandle(handle);
+    return result;
+}
+
+long __windows_fallocate(int fd, int mode, off_t offset, off_t size) {
+    int64_t old_size;
+    TRY(offset < 0 || size <= 0 ? -EINVAL : checked(GetFileSizeEx(FILE_OF(fd)->handle, &old_size)));
+    return offset + size > old_size ? __windows_ftruncate(fd, offset + size) : 0;
+}
+
+long __windows_fadvise64(int fd) { return FILE_OF(fd), 0; }
+
+/* Windows flushes only what is open for writing. */
+long __windows_fsync(int fd) {
+    struct file *file = FILE_OF(fd);
+    if (file->kind != DISK && file->kind != FOLDER)
+        return -EINVAL;
+    return file->flags & O_ACCMODE ? checked(FlushFileBuffers(file->handle)) : 0;
+}
+
+long __windows_fdatasync(int fd) { return __windows_fsync(fd); }
+
+long __windows_file_system_status(int fd, struct statvfs *status) {
+    enum { BLOCK = 4096 };
+    WCHAR path[PATH_MAX], volume[PATH_MAX];
+    uint64_t available, total, free;
+    TRY(__path_of_handle(FILE_OF(fd)->handle, path));
+    TRY(checked(GetVolumePathNameW(path, volume, PATH_MAX) && GetDiskFreeSpaceExW(volume, &available, &total, &free)));
+    *status = (struct statvfs){.f_bsize = BLOCK, .f_frsize = BLOCK, .f_blocks = total / BLOCK, .f_bfree = free / BLOCK,
+                               .f_bavail = available / BLOCK, .f_namemax = NAME_MAX};
+    return 0;
+}

@@ -1,0 +1,163 @@
+/* The types and constants of the Windows API that the library needs, under Microsoft's names. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WINAPI __attribute__((ms_abi))
+
+typedef int BOOL;
+typedef unsigned DWORD;
+typedef unsigned short WORD, WCHAR;
+typedef void *HANDLE, *SRWLOCK;
+
+#define INVALID_HANDLE_VALUE ((HANDLE)-1)
+#define CURRENT_PROCESS ((HANDLE)-1)
+#define CURRENT_THREAD ((HANDLE)-2)
+#define INFINITE 0xffffffff
+#define INVALID_FILE_ATTRIBUTES 0xffffffff
+#define GENERIC_READ 0x80000000
+
+enum {
+    CP_UTF8 = 65001, MB_ERR_INVALID_CHARS = 8,
+    HANDLE_FLAG_INHERIT = 1, DUPLICATE_SAME_ACCESS = 2,
+    GENERIC_WRITE = 0x40000000, DELETE = 0x10000, SYNCHRONIZE = 0x100000,
+    FILE_APPEND_DATA = 4, FILE_READ_ATTRIBUTES = 0x80, FILE_WRITE_ATTRIBUTES = 0x100,
+    FILE_SHARE_ALL = 7, CREATE_NEW = 1, OPEN_EXISTING = 3, OPEN_ALWAYS = 4,
+    FILE_ATTRIBUTE_READONLY = 1, FILE_ATTRIBUTE_DIRECTORY = 0x10, FILE_ATTRIBUTE_NORMAL = 0x80,
+    FILE_ATTRIBUTE_REPARSE_POINT = 0x400, FILE_FLAG_OPEN_REPARSE_POINT = 0x200000, FILE_FLAG_BACKUP_SEMANTICS = 0x2000000,
+    FileBasicInfo = 0, FileDispositionInfo = 4, FileEndOfFileInfo = 6, FileIdBothDirectoryInfo = 10,
+    FileIdBothDirectoryRestartInfo = 11, FileDispositionInfoEx = 21,
+    MEM_COMMIT = 0x1000, MEM_RESERVE = 0x2000, MEM_DECOMMIT = 0x4000, MEM_RELEASE = 0x8000, MEM_FREE = 0x10000,
+    MEM_PRIVATE = 0x20000, MEM_MAPPED = 0x40000,
+    PAGE_NOACCESS = 1, PAGE_READONLY = 2, PAGE_READWRITE = 4, PAGE_WRITECOPY = 8,
+};
+
+enum {
+    ERROR_ACCESS_DENIED = 5, ERROR_NO_MORE_FILES = 18, ERROR_HANDLE_EOF = 38, ERROR_BROKEN_PIPE = 109,
+    ERROR_OPERATION_ABORTED = 995,
+};
+
+/* The events of WSAPoll. */
+enum {
+    WSA_ERROR = 1, WSA_HANG_UP = 2, WSA_WRITABLE = 0x10, WSA_READABLE = 0x100, WSA_URGENT = 0x200,
+};
+
+typedef struct {
+    uint64_t Internal, InternalHigh, Offset;
+    HANDLE hEvent;
+} OVERLAPPED;
+
+/* Times count steps of 100 ns since 1601. */
+typedef struct __attribute__((packed, aligned(4))) {
+    DWORD dwFileAttributes;
+    int64_t ftCreationTime, ftLastAccessTime, ftLastWriteTime;
+    DWORD dwVolumeSerialNumber, nFileSizeHigh, nFileSizeLow, nNumberOfLinks, nFileIndexHigh, nFileIndexLow;
+} BY_HANDLE_FILE_INFORMATION;
+
+typedef struct {
+    int64_t CreationTime, LastAccessTime, LastWriteTime, ChangeTime;
+    DWORD FileAttributes;
+} FILE_BASIC_INFO;
+
+typedef struct {
+    DWORD NextEntryOffset, FileIndex;
+    int64_t TimesAndSizes[6];
+    DWORD FileAttributes, FileNameLength, EaSize;
+    WCHAR ShortName[13];
+    uint64_t FileId;
+    WCHAR FileName[];
+} FILE_ID_BOTH_DIR_INFO;
+
+typedef struct {
+    char *BaseAddress, *AllocationBase;
+    DWORD AllocationProtect;
+    size_t RegionSize;
+    DWORD State, Protect, Type;
+} MEMORY_BASIC_INFORMATION;
+
+typedef struct {
+    DWORD dwLength, dwMemoryLoad;
+    uint64_t ullTotalPhys, ullAvailPhys, Others[5];
+} MEMORYSTATUSEX;
+
+typedef struct {
+    DWORD cb;
+    WCHAR *Names[3];
+    DWORD Window[7], dwFlags;
+    WORD wShowWindow, cbReserved2;
+    unsigned char *lpReserved2;
+    HANDLE hStd[3];
+} STARTUPINFOW;
+
+typedef struct {
+    HANDLE hProcess, hThread;
+    DWORD dwProcessId, dwThreadId;
+} PROCESS_INFORMATION;
+
+typedef struct __attribute__((aligned(16))) {
+    uint64_t Homes[6];
+    DWORD ContextFlags, MxCsr;
+    WORD Segments[6];
+    DWORD EFlags;
+    uint64_t Debug[6], Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8To15[8], Rip;
+    char Rest[976];
+} CONTEXT;
+
+typedef struct {
+    struct {
+        DWORD ExceptionCode, ExceptionFlags;
+        void *ExceptionRecord, *ExceptionAddress;
+        DWORD NumberParameters;
+        void *ExceptionInformation[2];
+    } *ExceptionRecord;
+    CONTEXT *ContextRecord;
+} EXCEPTION_POINTERS;
+
+typedef struct {
+    WORD wYear, wMonth, wDayOfWeek, wDay, wHour, wMinute, wSecond, wMilliseconds;
+} SYSTEMTIME;
+
+typedef struct {
+    int Bias;
+    struct {
+        WCHAR Name[32];
+        SYSTEMTIME Date;
+        int Bias;
+    } Standard, Daylight;
+} TIME_ZONE_INFORMATION;
+
+typedef struct {
+    short Size[2], CursorPosition[2], Attributes, Left, Top, Right, Bottom, MaximumWindowSize[2];
+} CONSOLE_SCREEN_BUFFER_INFO;
+
+typedef struct {
+    WORD EventType;
+    BOOL bKeyDown;
+    WORD wRepeatCount, wVirtualKeyCode, wVirtualScanCode, UnicodeChar;
+    DWORD dwControlKeyState;
+} INPUT_RECORD;
+
+typedef struct {
+    HANDLE fd;
+    short events, revents;
+} WSAPOLLFD;
+
+typedef struct {
+    DWORD len;
+    void *buf;
+} WSABUF;
+
+typedef struct ADDRINFOA {
+    int ai_flags, ai_family, ai_socktype, ai_protocol;
+    size_t ai_addrlen;
+    char *ai_canonname;
+    void *ai_addr;
+    struct ADDRINFOA *ai_next;
+} ADDRINFOA;
+
+#define IMPORT_AS(library, Result, own_name, name, parameters) \
+    extern Result WINAPI (*own_name) parameters __asm__("__imp_" #name);
+#define IMPORT(library, Result, name, parameters) IMPORT_AS(library, Result, name, name, parameters)
+#include "imports.h"
