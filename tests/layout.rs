@@ -59,6 +59,16 @@ fn addresses_from_flags() {
 }
 
 #[test]
+fn a_symbol_that_is_only_tested_draws_in_no_member() {
+    let scratch = objects("--64");
+    scratch.write("hook.s", ".globl hook; hook: ret\n").write("test.ld", "chosen = !DEFINED(hook) ? work : hook;");
+    scratch.run("as hook.s -o hook.o; ar rc hooks.a hook.o");
+    let symbols =
+        |linker| scratch.run(&format!("{linker} test.ld first.o second.o hooks.a; nm a.out | grep -c hook || true"));
+    assert_eq!(symbols("ld"), symbols("tc ld"));
+}
+
+#[test]
 fn garbage_collection_under_a_script() {
     compare(&format!("--gc-sections --defsym extra=work+4 -T '{FOLDER}/scripts/multiboot.ld'"));
 }

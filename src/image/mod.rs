@@ -46,7 +46,7 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
         }
         (Format::Flat(encoding), _) => write_flat(link, encoding)?,
     };
-    if link.has_custom_layout() {
+    if link.has_custom_layout() && link.options.thread_pointer_slot.is_none() {
         multiboot::check(&bytes).inspect(|warning| link.warn(warning));
     }
     Ok(bytes)
@@ -66,5 +66,9 @@ fn write_flat(link: &Link, encoding: flat::Encoding) -> Result<Vec<u8>> {
         image.huge_gaps().for_each(|warning| link.warn(warning));
     }
     let name = link.options.output.as_deref().unwrap_or("a.out".as_ref());
-    image.encode(encoding, name.as_os_str().as_encoded_bytes())
+    let mut file = image.encode(encoding, name.as_os_str().as_encoded_bytes())?;
+    if ape::is_portable(&file) {
+        ape::zip::append(link, &mut file)?;
+    }
+    Ok(file)
 }

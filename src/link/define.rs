@@ -43,7 +43,8 @@ impl Link {
         walk(commands, &mut |command, _| match command {
             Command::Assign(Assignment { is_provided: true, .. }) => {}
             Command::Assign(Assignment { symbol, value, .. }) => {
-                value.for_each_symbol(&mut |name| _ = self.symbols.mention(name, Traits::USED | Traits::REQUIRED));
+                let need = |name| if value.tests(name) { Traits::USED } else { Traits::USED | Traits::REQUIRED };
+                value.for_each_symbol(&mut |name| _ = self.symbols.mention(name, need(name)));
                 symbol.inspect(|name| _ = self.symbols.mention(name, Traits::SCRIPTED));
             }
             _ => {
@@ -115,7 +116,10 @@ impl Link {
                 assignment.value.for_each_symbol(&mut |name| _ = self.symbols.mention(name, Traits::USED));
             }
             self.definitions.scripted.insert(id, old.is_defined_here().then_some(old));
-            self.redefine(id, Definition::Computed(None)).file = FileId::INTERNAL;
+            let symbol = self.redefine(id, Definition::Computed(None));
+            symbol.file = FileId::INTERNAL;
+            // Its own name in `a = DEFINED(a) ? a : 1` does not make it an address.
+            symbol.traits |= Traits::FIXED;
         } else if assignment.is_provided && !self.definitions.provided.contains(&id) {
             return;
         }

@@ -107,7 +107,7 @@ impl Target {
             "linux-gnu" | "linux" => System::LinuxGnu,
             "linux-musl" => System::LinuxMusl,
             "linux-tc" => System::LinuxTc,
-            "ape" if arch == Arch::X86_64 => System::Ape,
+            "ape" if matches!(arch, Arch::X86_64 | Arch::Aarch64) => System::Ape,
             "cosmo" | "linux-cosmo" if arch == Arch::X86_64 => System::Cosmo,
             "none" | "elf" | "none-elf" => System::None,
             _ => return None,
@@ -156,7 +156,7 @@ impl Target {
     }
 
     pub fn second_half(self) -> Option<Self> {
-        None
+        self.is_fat.then(|| Self::new(Arch::Aarch64, self.system))
     }
 }
 

@@ -6,13 +6,14 @@
 
 mod pe;
 mod read;
+pub mod zip;
 
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::link::Link;
-use crate::object::elf::names::PT_LOAD;
+use crate::object::elf::names::{PT_LOAD, SHF_ALLOC};
 use crate::object::elf::{Class, File, FileHeader, Record, SectionHeader};
 use crate::target::Arch;
 pub use read::{Portable, is_portable};
@@ -111,7 +112,7 @@ impl Program {
         file.extend_from_slice(&self.unloaded);
         self.header.sections_offset += shift;
         for mut section in self.sections {
-            section.offset += if section.offset >= self.loaded_end as u64 { shift } else { 0 };
+            section.offset += if section.flags & SHF_ALLOC == 0 && section.offset != 0 { shift } else { 0 };
             section.encode(Class::Elf64, file);
         }
         self.header

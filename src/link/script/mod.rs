@@ -271,17 +271,28 @@ impl Expr {
         if let Self::Symbol(_, name) = self { Some(name) } else { None }
     }
 
-    /// Calls `visit` with each symbol whose value is used.
-    pub fn for_each_symbol(&self, visit: &mut impl FnMut(Name)) {
-        let operands = match self {
-            Self::Symbol(_, name) => return visit(name),
-            Self::Number(_) | Self::Dot | Self::Query(..) => return,
+    fn operands(&self) -> &[Self] {
+        match self {
+            Self::Symbol(..) | Self::Number(_) | Self::Dot | Self::Query(..) => &[],
             Self::Binary(_, _, operands) => &operands[..],
             Self::Conditional(operands) => &operands[..],
-            Self::Call(_, operands) => &operands[..],
-            Self::Assert(_, condition, _) => std::slice::from_ref(&**condition),
-        };
-        operands.iter().for_each(|operand| operand.for_each_symbol(visit));
+            Self::Call(_, operands) => operands,
+            Self::Assert(_, condition, _) => std::slice::from_ref(condition),
+        }
+    }
+
+    /// Calls `visit` with each symbol whose value is used.
+    pub fn for_each_symbol(&self, visit: &mut impl FnMut(Name)) {
+        match self {
+            Self::Symbol(_, name) => visit(name),
+            _ => self.operands().iter().for_each(|operand| operand.for_each_symbol(visit)),
+        }
+    }
+
+    /// Whether it asks if the symbol is defined, and so can do without it.
+    pub fn tests(&self, symbol: Name) -> bool {
+        matches!(*self, Self::Query(_, Query::Defined, name) if name == symbol)
+            || self.operands().iter().any(|operand| operand.tests(symbol))
     }
 
     /// Whether the value moves with a position-independent image, given which symbols do.

@@ -15,6 +15,9 @@ SECTIONS {
     g = 10h + 101b + 17o;
     a += 2; b >>= 1; c *= 3;
     alias = work;
+    unit = DEFINED(unit) ? unit : 0x400;
+    limit = DEFINED(limit) ? limit : 0x70000;
+    rest = limit % unit;
     PROVIDE(unused = 1);
     PROVIDE(setting = 2);
     HIDDEN(quiet = .);
