@@ -22,6 +22,10 @@ bench: build
     tools/yardstick.py link --only sqlite "'{{ tc }}' ld" 'mold --no-fork'
     tools/time-os.sh '{{ tc }}'
 
+# Show how time and memory grow with ten times the input
+scaling: build
+    tools/scaling.py '{{ tc }}'
+
 # Build Debian's packages with tc, and run their own tests
 world *packages: build
     tools/world.sh '{{ tc }}' {{ packages }}
@@ -40,8 +44,16 @@ boot arch="i386": build
     tools/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else { "x86" } }}
     make -C examples/{{ if arch == "riscv64" { "riscv" } else { "os" } }} boot TC='"{{ tc }}"'
 
+# Fuzz the code generator, and then each parser, for some minutes
+fuzz minutes="10" arch="x86_64": (fuzz-code minutes arch) (fuzz-parsers minutes)
+
+# Give each parser, or one of them, damaged inputs for some minutes, and keep those that crash or hang tc
+fuzz-parsers minutes="15" parser="":
+    TC_FUZZ_SECONDS=$(({{ minutes }} * 60)) TC_FUZZ_SEED=$(date +%s) CARGO_PROFILE_QUICK_OVERFLOW_CHECKS=true \
+      tools/test.sh --profile quick --test fuzz -- --nocapture {{ parser }}
+
 # Compare tc with gcc on random programs at each level, for some minutes, and reduce those that differ
-fuzz minutes="10" arch="x86_64": build
+fuzz-code minutes="10" arch="x86_64": build
     tools/install-packages.sh csmith libcsmith-dev cvise qemu-user gcc-i686-linux-gnu gcc-riscv64-linux-gnu \
       libc6-dev-i386-cross libc6-dev-riscv64-cross
     tools/fuzz.py '{{ tc }}' --minutes {{ minutes }} --arch {{ arch }}

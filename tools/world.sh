@@ -58,7 +58,10 @@ build() {
       TERM=xterm script -qec 'stty 9600 && ./terminal' /dev/null
     ;;
   bash*) make all recho zecho printenv xcase && (cd tests && bash_tests) ;;
-  curl) make && make test TFLAGS='-a -n 1 to 699 1300 to 1399' ;;
+  curl)
+    # Some tests name other hosts, so these get a network that has only loopback.
+    make && unshare -rn sh -c "ip link set lo up && make test TFLAGS='-a -n 1 to 699 1300 to 1399'"
+    ;;
   git)
     export NO_GETTEXT=1 NO_CURL=1 NO_EXPAT=1 NO_OPENSSL=1 NO_TCLTK=1 NO_PERL=1 NO_PYTHON=1
     make CC="$CC" && make -k -C t T="$(cd t && echo t00[0-1]*.sh t1[0-3]*.sh t2[0-2]*.sh t3[0-1]*.sh t40[0-3]*.sh \
@@ -132,7 +135,7 @@ busybox_tests() {
 }
 
 "$tools/install-packages.sh" dpkg-dev make file tcl-dev zlib1g-dev libffi-dev g++ cmake meson \
-  autoconf automake autopoint bison libtool pkg-config bzip2 zip
+  autoconf automake autopoint bison libtool pkg-config bzip2 zip iproute2 bsdutils
 work=$(mktemp -d)
 "$tc" install "$work/bin"
 export PATH=$work/bin:$PATH CC=cc AR=ar RANLIB=ranlib CFLAGS='-O2 -g' MAKEFLAGS
