@@ -6,6 +6,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::io::Write;
 use std::ptr::{self, null_mut};
 
 /// Sizes are rounded up to this, which is also the alignment of every small block.
@@ -45,14 +46,22 @@ impl Heap {
     fn carve(&self, size: usize) -> *mut u8 {
         let (start, left) = match self.rest.get() {
             // SAFETY: a chunk is not empty.
-            (_, left) if left < size => (unsafe { System.alloc(CHUNK) }, CHUNK.size()),
+            (_, left) if left < size => (granted(unsafe { System.alloc(CHUNK) }), CHUNK.size()),
             rest => rest,
         };
-        if !start.is_null() {
-            self.rest.set((start.wrapping_add(size), left - size));
-        }
+        self.rest.set((start.wrapping_add(size), left - size));
         start
     }
+}
+
+/// A limit on memory is the user's to raise, so it is reported as their faults are. This allocates nothing.
+#[inline]
+fn granted(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        let _ = std::io::stderr().write_all(b"tc: error: out of memory\n");
+        std::process::exit(1);
+    }
+    block
 }
 
 pub struct Allocator;
@@ -64,19 +73,17 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match grains(layout) {
             Some(grains) => HEAP.with(|heap| heap.take(grains)),
-            None => unsafe { System.alloc(layout) },
+            None => granted(unsafe { System.alloc(layout) }),
         }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if grains(layout).is_none() {
-            return unsafe { System.alloc_zeroed(layout) };
+            return granted(unsafe { System.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
-        if !block.is_null() {
-            unsafe { block.write_bytes(0, layout.size()) };
-        }
+        unsafe { block.write_bytes(0, layout.size()) };
         block
     }
 
@@ -94,14 +101,12 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
         if grains(layout).is_none() && grains(wanted).is_none() {
-            return unsafe { System.realloc(block, layout, size) };
+            return granted(unsafe { System.realloc(block, layout, size) });
         }
         let moved = unsafe { self.alloc(wanted) };
-        if !moved.is_null() {
-            unsafe {
-                ptr::copy_nonoverlapping(block, moved, size.min(layout.size()));
-                self.dealloc(block, layout);
-            }
+        unsafe {
+            ptr::copy_nonoverlapping(block, moved, size.min(layout.size()));
+            self.dealloc(block, layout);
         }
         moved
     }

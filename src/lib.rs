@@ -5,6 +5,9 @@
 #[macro_use]
 mod id;
 
+#[macro_use]
+mod stderr;
+
 mod applet;
 
 mod asm;

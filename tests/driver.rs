@@ -107,7 +107,7 @@ fn bad_command_lines_are_refused() {
         ("--target=vax-bsd hello.c", "unknown target 'vax-bsd'"),
         ("hello.c -o", "missing argument"),
         ("-c hello.c hello.c -o x.o", "several inputs"),
-        ("hello.c -o ./hello.c", "would replace the input"),
+        ("hello.c -o ./hello.c", "both an input and the output"),
         ("absent.c", "cannot read 'absent.c'"),
         ("hello.cpp", "neither C nor assembly"),
         ("hello.c hello.c", "main"),

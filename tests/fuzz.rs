@@ -176,7 +176,8 @@ fn c() {
 fn quoted_seeds(tests: &str, commands: &[String]) -> Vec<Seed> {
     let tests = tests.replace("\\\"", "\0").replace("'\"'", "");
     let texts = tests.split('"').skip(1).step_by(2).filter(|text| text.contains("\\n") || text.contains('\n'));
-    let unescaped = texts.map(|text| text.replace("\\\n", "").replace("\\n", "\n").replace("\\\\", "\\").replace('\0', "\""));
+    let unescaped =
+        texts.map(|text| text.replace("\\\n", "").replace("\\n", "\n").replace("\\\\", "\\").replace('\0', "\""));
     unescaped.map(|text| Seed { bytes: (text + "\n").into(), commands: commands.to_vec() }).collect()
 }
 
@@ -184,8 +185,10 @@ fn quoted_seeds(tests: &str, commands: &[String]) -> Vec<Seed> {
 fn gnu_assembly() {
     let (scratch, line) = (workshop(), |arch| format!("cc --target={arch}-none -g -x assembler -c bad -o /dev/null"));
     let arch = |path: &str| ["riscv64", "aarch64"].into_iter().find(|arch| path.contains(&arch[..5]));
-    let commands = |path: &str| vec![line(arch(path).unwrap_or(if path.ends_with("32.s") { "i386" } else { "x86_64" }))];
-    let mut seeds: Vec<_> = ["assembler", "link"].into_iter().flat_map(|folder| seeds_in(folder, "s", commands)).collect();
+    let commands =
+        |path: &str| vec![line(arch(path).unwrap_or(if path.ends_with("32.s") { "i386" } else { "x86_64" }))];
+    let mut seeds: Vec<_> =
+        ["assembler", "link"].into_iter().flat_map(|folder| seeds_in(folder, "s", commands)).collect();
     seeds.extend(quoted_seeds(include_str!("assembler.rs"), &commands("")));
     for common::Machine { name, gcc, .. } in common::MACHINES {
         seeds.push(made(&scratch, &format!("{gcc} -O2 -g1 -fPIC -S other.c -o sound"), &[&line(name)]));
@@ -195,7 +198,8 @@ fn gnu_assembly() {
 
 #[test]
 fn nasm_assembly() {
-    let lines = |formats: &[&str]| formats.iter().map(|it| format!("nasm -f {it} bad -o /dev/null")).collect::<Vec<_>>();
+    let lines =
+        |formats: &[&str]| formats.iter().map(|it| format!("nasm -f {it} bad -o /dev/null")).collect::<Vec<_>>();
     let commands = |path: &str| lines(if path.ends_with("object.asm") { &["elf32", "elf64"] } else { &["bin"] });
     let mut seeds: Vec<_> = ["nasm"; 8].into_iter().flat_map(|folder| seeds_in(folder, "asm", commands)).collect();
     seeds.extend(quoted_seeds(include_str!("nasm.rs"), &lines(&["bin", "elf64"])));

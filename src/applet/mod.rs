@@ -65,6 +65,7 @@ const APPLETS: &[Applet] = &[
 
 pub fn main(command_line: Vec<OsString>) -> ExitCode {
     report_panics();
+    file::forget_inputs();
     let mut name = "tc";
     let outcome = choose(command_line).and_then(|chosen| {
         let Some((applet, invocation)) = chosen else { return Ok(()) };
@@ -75,6 +76,10 @@ pub fn main(command_line: Vec<OsString>) -> ExitCode {
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         Err(error) if error.is::<Reported>() => {}
+        // The reader has all that it wants, as `head` has.
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == std::io::ErrorKind::BrokenPipe) => {
+        }
         Err(error) if name == "tc" => eprintln!("tc: error: {error:#}"),
         Err(error) => eprintln!("tc {name}: error: {error:#}"),
     }

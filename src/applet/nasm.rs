@@ -106,7 +106,6 @@ pub fn run(invocation: Invocation) -> Result<()> {
         Format::Flat => input.with_extension(""),
         Format::Elf(_) => input.with_extension("o"),
     });
-    anyhow::ensure!(output != *input || output.as_os_str() == "-", "the output would overwrite the source");
     settings.options.wants_listing = settings.listing.is_some();
     let mut diagnostics = Diagnostics::new(settings.warnings.clone());
     let source = load(input, &mut diagnostics)?;

@@ -18,8 +18,28 @@ use crate::object::SectionId;
 use crate::target::riscv::Riscv;
 use crate::target::{Arch, Target};
 
-/// The most bytes that one section may store: far above real use, and far below what would exhaust memory.
-pub const LARGEST_SECTION: u64 = 1 << 31;
+/// The most bytes that the sections of an object may store: far above real use, and far below what would exhaust memory.
+pub const LARGEST_OBJECT: u64 = 1 << 31;
+
+/// What macros, repetitions and includes have added to the text. It stops those that would run all but for ever.
+#[derive(Default)]
+pub struct Expansions(u64);
+
+impl Expansions {
+    pub const MOST_BYTES: u64 = 256 << 20;
+    /// What a piece of text counts for besides its bytes, so that empty ones add up too.
+    pub const PIECE: u64 = 16;
+    pub const FILE: u64 = 4096;
+
+    #[inline]
+    pub fn add(&mut self, bytes: u64) -> Result<(), String> {
+        self.0 = self.0.saturating_add(bytes);
+        match self.0 <= Self::MOST_BYTES {
+            true => Ok(()),
+            false => Err(format!("macros, repetitions and includes pass the limit of {} MiB", Self::MOST_BYTES >> 20)),
+        }
+    }
+}
 
 pub struct Assembler {
     pub arch: Arch,
@@ -37,6 +57,8 @@ pub struct Assembler {
     pub streams: Vec<(Stream, SectionId)>,
     /// The stream that is being filled.
     pub current: u32,
+    /// The bytes of padding in all sections.
+    filled: u64,
     sections_by_name: HashMap<(Vec<u8>, Identity), SectionId>,
 }
 
@@ -56,6 +78,7 @@ impl Assembler {
             lines,
             streams,
             current: 0,
+            filled: 0,
             sections_by_name,
         };
         assembler.section(first, Identity::default());
@@ -139,11 +162,15 @@ impl Assembler {
 
     pub fn fill(&mut self, count: u64, fill: Fill) -> Result<(), String> {
         let stores_nothing = self.current_section().stores_nothing();
-        let stream = self.stream();
-        let most = if stores_nothing { i64::MAX as u64 } else { LARGEST_SECTION };
-        if stream.position().offset.saturating_add(count) > most {
-            return Err(format!("{count} more bytes would pass the limit of {most} for a section"));
+        let (used, most) = match stores_nothing {
+            true => (self.position().offset, i64::MAX as u64),
+            false => (self.position().offset.max(self.filled), LARGEST_OBJECT),
+        };
+        if used.saturating_add(count) > most {
+            return Err(format!("{count} more bytes would pass the limit of {most} for an object"));
         }
+        self.filled += if stores_nothing { 0 } else { count };
+        let stream = self.stream();
         if stores_nothing {
             stream.reserved += count;
         } else {

@@ -53,8 +53,15 @@ pub use lines::Row;
 pub use section::SectionSpec;
 pub use unit::{Declaration, Output, Point, Sink, SymbolKind, Unit};
 
+use crate::diag;
 use crate::host::file::{self, Bytes};
 pub use crate::isa::{Label, Modifier, UnitSymbol, Value};
+
+/// The message for a `name` that is none of those `known`, whose order does not matter.
+fn unknown<T: AsRef<[u8]> + Ord>(what: &str, name: &[u8], known: impl Iterator<Item = T>) -> String {
+    let known: std::collections::BTreeSet<_> = known.collect();
+    format!("unknown {what} '{}'{}", diag::text(name), diag::did_you_mean(name, known))
+}
 
 /// Reads a file that a source names, from the current folder or else one of `folders`. Gives its path too.
 fn find_file(name: &[u8], folders: &[PathBuf]) -> Result<(Vec<u8>, Bytes), String> {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use goblin::elf::section_header::{SHF_MERGE, SHF_TLS};
 use goblin::elf::sym::{STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_SECTION, STT_TLS};
 
-use super::assembler::{Assembler, LARGEST_SECTION};
+use super::assembler::{Assembler, LARGEST_OBJECT};
 use super::section::Section;
 use super::stream::{GapKind, Position, Resolver, Stream};
 use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
@@ -146,7 +146,9 @@ impl Writer<'_> {
                 self.symbol(symbol);
             }
         }
-        let sections = (0..assembler.sections.len()).map(|index| self.section(SectionId::new(index))).collect();
+        let mut room = LARGEST_OBJECT;
+        let sections =
+            (0..assembler.sections.len()).map(|index| self.section(SectionId::new(index), &mut room)).collect();
         let groups = self.groups();
         let flags = if assembler.arch == Arch::Riscv64 { assembler.riscv.elf_flags() } else { 0 };
         Object { arch: assembler.arch, flags, sections, symbols: std::mem::take(&mut self.symbols), groups }
@@ -161,7 +163,7 @@ impl Writer<'_> {
                 .is_ok_and(|sum| sum.minus.is_some() || sum.plus.is_some_and(|term| term.symbol != symbol))
     }
 
-    fn section(&mut self, id: SectionId) -> object::Section<'static> {
+    fn section(&mut self, id: SectionId, room: &mut u64) -> object::Section<'static> {
         let assembler = self.assembler;
         let section = &assembler.sections[id.index()];
         let size = assembler.size_of(id);
@@ -173,9 +175,11 @@ impl Writer<'_> {
             if assembler.streams_of(section).any(has_data) {
                 self.diagnostics.error(Loc::NONE, format!("section '{name}' can hold only zeros"));
             }
-        } else if size > LARGEST_SECTION {
-            self.diagnostics.error(Loc::NONE, format!("section '{name}' passes the limit of {LARGEST_SECTION} bytes"));
+        } else if size > *room {
+            self.diagnostics
+                .error(Loc::NONE, format!("section '{name}' passes the limit of {LARGEST_OBJECT} bytes for an object"));
         } else {
+            *room -= size;
             assembler.streams_of(section).for_each(|stream| stream.flatten(assembler, &mut contents));
         }
         let mut relocations = Vec::with_capacity(contents.fixups.len());

@@ -15,6 +15,8 @@ use crate::object::{Binding, Visibility};
 
 /// Definitions that lean on each other deeper than this are taken to be circular.
 const DEEPEST_DEFINITION: u32 = 500;
+/// A definition that names another twice, which does the same, takes exponential time.
+const MOST_VISITS: u32 = 1 << 16;
 
 id_type!(pub SymbolRef => Symbol);
 
@@ -241,7 +243,11 @@ impl Symbols {
             (Operator::Add, _, Some(right)) => left.plus(right),
             (Operator::Add, Some(left), _) => right.plus(left),
             (Operator::Subtract, _, Some(right)) => left.plus(right.wrapping_neg()),
-            _ => match self.operate(operator, &left, &right, &fixed_distance, 0).ok().and_then(|sum| sum.constant()) {
+            _ => match self
+                .operate(operator, &left, &right, &fixed_distance, 0, &mut 0)
+                .ok()
+                .and_then(|sum| sum.constant())
+            {
                 Some(number) => number.into(),
                 None => self.nameless(Definition::Operation(operator, left, right)).into(),
             },
@@ -250,25 +256,32 @@ impl Symbols {
 
     #[inline]
     pub fn evaluate(&self, value: &Value, distance: Distance) -> Result<Sum, String> {
-        self.evaluate_within(value, distance, 0)
+        self.evaluate_within(value, distance, 0, &mut 0)
     }
 
-    fn evaluate_within(&self, value: &Value, distance: Distance, depth: u32) -> Result<Sum, String> {
+    fn evaluate_within(&self, value: &Value, distance: Distance, depth: u32, visits: &mut u32) -> Result<Sum, String> {
         let Ref::Symbol(index) = value.target else { return Ok(Sum { addend: value.addend, ..Sum::default() }) };
         let symbol = SymbolRef(index);
         if depth > DEEPEST_DEFINITION {
-            return Err(format!("'{}' is defined in terms of itself", self[symbol].shown()));
+            return Err(format!(
+                "'{}' is defined in terms of itself, or passes the limit of {DEEPEST_DEFINITION} steps",
+                self[symbol].shown()
+            ));
+        }
+        *visits += 1;
+        if *visits > MOST_VISITS {
+            return Err(format!("this value passes the limit of {MOST_VISITS} uses of symbols"));
         }
         let address = |place| Sum { plus: Some(Term { symbol, place }), ..Sum::default() };
         let mut sum = match &self[symbol].definition {
             Definition::Undefined | Definition::Common { .. } => address(None),
             Definition::At(position) => address(Some((*position, 0))),
-            Definition::Merged(other) => self.evaluate_within(&(*other).into(), distance, depth + 1)?,
+            Definition::Merged(other) => self.evaluate_within(&(*other).into(), distance, depth + 1, visits)?,
             Definition::Operation(operator, left, right) => {
-                self.operate(*operator, left, right, distance, depth + 1)?
+                self.operate(*operator, left, right, distance, depth + 1, visits)?
             }
             // An alias of a place has its own binding, so relocations name it and not what it stands for.
-            Definition::Equal(value) => match self.evaluate_within(value, distance, depth + 1)? {
+            Definition::Equal(value) => match self.evaluate_within(value, distance, depth + 1, visits)? {
                 Sum {
                     plus: Some(Term { place: Some((at, after)), .. }),
                     minus: None,
@@ -292,9 +305,10 @@ impl Symbols {
         right: &Value,
         distance: Distance,
         depth: u32,
+        visits: &mut u32,
     ) -> Result<Sum, String> {
-        let left = self.evaluate_within(left, distance, depth)?;
-        let right = self.evaluate_within(right, distance, depth)?;
+        let left = self.evaluate_within(left, distance, depth, visits)?;
+        let right = self.evaluate_within(right, distance, depth, visits)?;
         let negated = Sum { plus: right.minus, minus: right.plus, addend: right.addend.wrapping_neg(), ..right };
         let number = match (operator, left.constant(), right.constant()) {
             (_, Some(left), Some(right)) => Some(operator.apply(left, right)?),

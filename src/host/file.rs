@@ -1,16 +1,39 @@
 //! Reads inputs without needless copies, and writes outputs whole or not at all.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::ErrorKind::{NotFound, PermissionDenied, ReadOnlyFilesystem};
 use std::io::{self, Read, Write};
 use std::ops::Deref;
-use std::os::unix::fs::PermissionsExt;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use memmap2::Mmap;
+use rustix::fs::{AtFlags, CWD, OFlags};
 
 /// Below this size, `read` costs less than setting up and tearing down a mapping.
 const SMALLEST_MAPPED: u64 = 128 << 10;
+
+const DESCRIPTORS: &str = "/proc/self/fd";
+
+/// A device may never end.
+const LONGEST_STREAM: u64 = 1 << 30;
+
+/// The device and inode of each file that this run has read. No output may replace one.
+fn inputs() -> MutexGuard<'static, Vec<(u64, u64)>> {
+    static INPUTS: Mutex<Vec<(u64, u64)>> = Mutex::new(Vec::new());
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn forget_inputs() {
+    inputs().clear();
+}
+
+fn identity(file: &Metadata) -> (u64, u64) {
+    (file.dev(), file.ino())
+}
 
 /// The contents of a file.
 pub enum Bytes {
@@ -43,9 +66,14 @@ pub fn read_text(path: &Path) -> Result<Bytes> {
     read(path).map(|bytes| plain_text(&bytes).unwrap_or(bytes))
 }
 
-/// What a text is without its byte order mark, if that differs. As in gcc, its lines may all end in a carriage return
+/// What a text is without its byte order mark and in UTF-8, if that differs. As in gcc, its lines may all end in a carriage return
 /// alone, which becomes a newline: otherwise a first comment would swallow the file.
 pub fn plain_text(text: &[u8]) -> Option<Bytes> {
+    // Windows PowerShell saves the output of a command so.
+    if let [0xff, 0xfe, rest @ ..] = text {
+        let units: Vec<_> = rest.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
+        return Some(Bytes::Owned(String::from_utf16_lossy(&units).into()));
+    }
     let rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let has_old_ends = memchr::memchr(b'\n', rest).is_none() && rest.contains(&b'\r');
     let plain = rest.iter().map(|&byte| if has_old_ends && byte == b'\r' { b'\n' } else { byte });
@@ -56,18 +84,21 @@ pub fn plain_text(text: &[u8]) -> Option<Bytes> {
 pub fn try_read(path: &Path) -> io::Result<Bytes> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
+    inputs().extend(metadata.is_file().then(|| identity(&metadata)));
     if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
         // SAFETY: the mapping is read-only, and like every toolchain we require that inputs stay unchanged while
         // we run. Our own outputs replace files by renaming, which leaves a mapping intact.
         return unsafe { Mmap::map(&file) }.map(Bytes::Mapped);
     }
-    // `take` spares us the two system calls with which `File::read_to_end` asks for the size again.
-    read_to_end(file.take(u64::MAX), metadata.len() as usize + 1)
+    read_to_end(file, metadata.len() as usize + 1)
 }
 
-fn read_to_end(mut reader: impl Read, capacity: usize) -> io::Result<Bytes> {
+fn read_to_end(reader: impl Read, capacity: usize) -> io::Result<Bytes> {
     let mut bytes = Vec::with_capacity(capacity);
-    reader.read_to_end(&mut bytes)?;
+    // `take` also spares us the two system calls with which `File::read_to_end` asks for the size again.
+    if reader.take(LONGEST_STREAM).read_to_end(&mut bytes)? as u64 == LONGEST_STREAM {
+        return Err(io::Error::other(format!("a pipe or device must give less than {} GiB", LONGEST_STREAM >> 30)));
+    }
     Ok(Bytes::Owned(bytes))
 }
 
@@ -78,28 +109,52 @@ pub enum Mode {
     Executable = 0o777,
 }
 
-/// Writes `contents` as [`create`] does.
+/// Makes a file, which appears by renaming, so that readers never see a part of it. It cannot be one that was read.
+/// `-` is standard output, and devices and pipes are written in place.
 pub fn write(path: &Path, mode: Mode, contents: &[u8]) -> Result<()> {
-    create(path, mode, |out| out.write_all(contents))
+    let is_input = path != "-" && fs::symlink_metadata(path).is_ok_and(|old| inputs().contains(&identity(&old)));
+    ensure!(!is_input, "'{}' is both an input and the output", path.display());
+    store(path, mode as u32, contents).with_context(|| format!("cannot write '{}'", path.display()))
 }
 
-/// Makes a file from what `fill` writes. It appears by renaming, so readers never see a part of it.
-/// `-` is standard output, and devices and pipes are written in place.
-pub fn create(path: &Path, mode: Mode, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+/// Writes a new version of a file that was read. It stays behind its symbolic links, with its permissions.
+pub fn rewrite(path: &Path, contents: &[u8]) -> Result<()> {
     let attempt = || {
-        if path == Path::new("-") {
-            let mut out = io::stdout().lock();
-            return fill(&mut out).and_then(|()| out.flush());
-        }
-        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-            return fill(&mut File::options().write(true).open(path)?);
-        }
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let permissions = Permissions::from_mode(mode as u32);
-        let mut draft = tempfile::Builder::new().prefix(".tc").permissions(permissions).tempfile_in(folder)?;
-        fill(draft.as_file_mut())?;
-        draft.persist(path)?;
-        Ok(())
+        let (Ok(target), Ok(old)) = (path.canonicalize(), path.metadata()) else {
+            return store(path, Mode::Data as u32, contents);
+        };
+        store(&target, old.mode() & 0o777, contents)?;
+        if old.is_file() { fs::set_permissions(target, old.permissions()) } else { Ok(()) }
     };
     attempt().with_context(|| format!("cannot write '{}'", path.display()))
+}
+
+fn store(path: &Path, mode: u32, contents: &[u8]) -> io::Result<()> {
+    if path == Path::new("-") {
+        let mut out = io::stdout().lock();
+        return out.write_all(contents).and_then(|()| out.flush());
+    }
+    // A link such as `/dev/stdout` stands for an open file, whatever its kind.
+    let is_descriptor = (path.starts_with("/dev") || path.starts_with("/proc")) && path.is_symlink();
+    if is_descriptor || fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return File::options().append(true).open(path)?.write_all(contents);
+    }
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let mut drafts = tempfile::Builder::new();
+    drafts.prefix(".tc");
+    // A draft that has no name until it is whole leaves nothing behind if tc is killed.
+    match rustix::fs::open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, mode.into()).map(File::from) {
+        Ok(mut draft) if Path::new(DESCRIPTORS).exists() => {
+            draft.write_all(contents)?;
+            let open = format!("{DESCRIPTORS}/{}", draft.as_raw_fd());
+            let link = |name: &Path| Ok(rustix::fs::linkat(CWD, &open, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+            link(path).or_else(|_: io::Error| Ok(drafts.make_in(folder, link)?.persist(path)?))
+        }
+        Err(error) if matches!(error.kind(), NotFound | PermissionDenied | ReadOnlyFilesystem) => Err(error.into()),
+        _ => {
+            let mut draft = drafts.permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+            draft.write_all(contents)?;
+            Ok(draft.persist(path).map(drop)?)
+        }
+    }
 }

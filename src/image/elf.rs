@@ -14,7 +14,11 @@ const LARGEST_FILE: u64 = 16 << 30;
 const NOTE_HEADER_SIZE: usize = 16;
 
 pub fn zeroed(size: u64) -> Result<Vec<u8>> {
-    ensure!(size <= LARGEST_FILE, "the output would take {size} bytes; is an address or a size mistaken?");
+    ensure!(
+        size <= LARGEST_FILE,
+        "the output would take {size} bytes, past the limit of {} GiB; is an address or a size mistaken?",
+        LARGEST_FILE >> 30
+    );
     Ok(vec![0; size as usize])
 }
 

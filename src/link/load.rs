@@ -174,7 +174,6 @@ impl Loader<'_> {
     /// A shared library with no soname is recorded as `short_name`.
     fn add_named_file(&mut self, name: Name, short_name: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
         let file = InputFile { name, archive: None };
-        self.refuse_output(path_of(name))?;
         if style.is_raw {
             return self.resolver.add(self.link, file, Object::from_raw(self.link.arch.arch, name, bytes));
         }
@@ -182,6 +181,10 @@ impl Loader<'_> {
             return self.add_archive(name, bytes, style);
         }
         if !elf::is_elf(bytes) {
+            ensure!(
+                !bytes.starts_with(b"BC\xc0\xde"),
+                "{file}: it holds only LLVM's intermediate code; compile it without -flto"
+            );
             ensure!(!bytes.contains(&0), "{file}: not an object, an archive, a shared library or a linker script");
             let parsed = self.reader().script(name, bytes)?;
             return self.add_script(path_of(name), parsed, style, false);
@@ -199,15 +202,6 @@ impl Loader<'_> {
             }
             _ => bail!("{file}: an executable cannot be an input"),
         }
-    }
-
-    /// An input must not be the output. Comparing names first spares most inputs a system call.
-    fn refuse_output(&self, input: &Path) -> Result<()> {
-        let output = self.link.options.output.as_deref().filter(|output| output.file_name() == input.file_name());
-        let is_same =
-            output.is_some_and(|output| output.is_file() && output.canonicalize().ok() == input.canonicalize().ok());
-        ensure!(!is_same, "'{}' is both an input and the output", input.display());
-        Ok(())
     }
 
     /// The first file with one of the `names` in the library folders that suits the architecture.
@@ -316,7 +310,6 @@ impl Loader<'_> {
     fn add_main_script(&mut self, path: &Path, style: InputStyle) -> Result<()> {
         let elsewhere = if path.exists() { None } else { self.search(&[path.as_os_str().as_bytes()])? };
         let (path, bytes) = elsewhere.map_or_else(|| file::read(path).map(|bytes| (path.into(), bytes)), Ok)?;
-        self.refuse_output(&path)?;
         let parsed = self.reader().script(name_of(&path), keep(bytes))?;
         self.add_script(&path, parsed, style, true)
     }

@@ -196,7 +196,7 @@ impl Request {
     fn save(&self, members: &[Member]) -> Result<()> {
         let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.data, member.date)).collect();
         let bytes = archive::write_as(&members, self.storage, self.index.unwrap_or_default())?;
-        file::write(&self.archive.canonicalize().unwrap_or_else(|_| self.archive.clone()), Mode::Data, &bytes)
+        file::rewrite(&self.archive, &bytes)
     }
 
     fn load(&mut self) -> Result<Vec<Member>> {

@@ -25,6 +25,7 @@ use super::{Invocation, print};
 use crate::compile::{Cores, Options, Phase, Timings};
 use crate::diag::{Reported, WarningPolicy};
 use crate::front::Listing;
+use crate::host::file;
 use crate::host::threads::{self, Effort};
 use crate::target::{Arch, System, Target, x86};
 
@@ -224,16 +225,9 @@ impl Settings {
         ensure!(!self.operands.is_empty(), "no input files");
         let has_one_output = matches!(self.goal, Goal::Linked | Goal::Checked) || sources <= 1;
         ensure!(self.output.is_none() || has_one_output, "'-o' cannot name the outputs of several inputs");
-        let output = self.output.as_ref().filter(|path| path.is_file()).and_then(|path| path.canonicalize().ok());
-        for operand in &self.operands {
-            let (Operand::Source(path, _) | Operand::File(path)) = operand else { continue };
-            ensure!(
-                output.is_none() || path.canonicalize().ok() != output,
-                "the output would replace the input '{}'",
-                path.display()
-            );
-            if matches!(operand, Operand::File(_)) && self.goal != Goal::Linked {
-                ensure!(path.exists(), "cannot read '{}': No such file or directory", path.display());
+        for operand in self.operands.iter().filter(|_| self.goal != Goal::Linked) {
+            if let Operand::File(path) = operand {
+                file::read(path)?;
                 eprintln!("tc cc: warning: '{}' is for the linker, and nothing is linked", path.display());
             }
         }

@@ -126,15 +126,16 @@ impl Settings {
         let bytes = file::read(input)?;
         let (contents, mode) = self.transform(&bytes, input, output).with_context(|| input.display().to_string())?;
         let before = fs::metadata(input).ok().filter(|metadata| metadata.is_file());
-        // A file that is changed in place stays behind its symbolic links, with its permissions.
-        let target = if input == output { fs::canonicalize(output).unwrap_or(output.into()) } else { output.into() };
-        file::write(&target, mode, &contents)?;
-        if let Some(before) = before.filter(|_| target.is_file()) {
-            if input == output {
-                fs::set_permissions(&target, before.permissions())?;
-            }
+        if input == output
+            || fs::canonicalize(output).is_ok_and(|real| fs::canonicalize(input).is_ok_and(|it| it == real))
+        {
+            file::rewrite(output, &contents)?;
+        } else {
+            file::write(output, mode, &contents)?;
+        }
+        if let Some(before) = before.filter(|_| output.is_file()) {
             if self.keeps_dates {
-                fs::File::open(&target)?.set_modified(before.modified()?)?;
+                fs::File::open(output)?.set_modified(before.modified()?)?;
             }
         }
         Ok(())

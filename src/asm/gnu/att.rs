@@ -114,7 +114,11 @@ impl Parser<'_> {
             None if cursor.peek() == b'%' => {
                 let mut after = *cursor;
                 after.advance(1);
-                Err(format!("unknown register '%{}'", crate::diag::text(after.word())))
+                Err(crate::asm::unknown(
+                    "register",
+                    &[b"%", after.word()].concat(),
+                    Reg::all().map(|reg| format!("%{reg}")),
+                ))
             }
             register => Ok(register),
         }

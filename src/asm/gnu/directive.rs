@@ -140,17 +140,25 @@ fn by_name(own: &[(&'static str, Directive)]) -> ByName {
 }
 
 #[inline]
-pub fn find(arch: Arch, name: &[u8]) -> Option<Directive> {
+fn table(arch: Arch) -> &'static ByName {
     static FOR_X86: LazyLock<ByName> = LazyLock::new(|| by_name(X86));
     static FOR_RISCV: LazyLock<ByName> = LazyLock::new(|| by_name(super::riscv::DIRECTIVES));
     static FOR_AARCH64: LazyLock<ByName> = LazyLock::new(|| by_name(super::aarch64::DIRECTIVES));
-    let name = name.strip_prefix(b".")?;
-    let table = match arch {
+    match arch {
         Arch::X86_64 | Arch::I386 => &FOR_X86,
         Arch::Riscv64 => &FOR_RISCV,
         Arch::Aarch64 => &FOR_AARCH64,
-    };
+    }
+}
+
+#[inline]
+pub fn find(arch: Arch, name: &[u8]) -> Option<Directive> {
+    let (name, table) = (name.strip_prefix(b".")?, table(arch));
     table.get(name).or_else(|| table.get(&name.to_ascii_lowercase()[..])).copied()
+}
+
+pub fn unknown(arch: Arch, name: &[u8]) -> String {
+    crate::asm::unknown("directive", name, table(arch).keys().map(|known| [b".", *known].concat()))
 }
 
 pub fn ignore(cursor: &mut Cursor) -> Parsed {

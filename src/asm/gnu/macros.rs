@@ -7,10 +7,8 @@ use hashbrown::HashMap;
 use super::cursor::{Cursor, end_of_quoted, is_name_byte};
 use super::directive::{self, Directive};
 use super::{Origin, Parsed, Parser};
+use crate::asm::assembler::Expansions;
 use crate::diag::{self, Diagnostics, Loc};
-
-/// More repetitions than this are taken for a mistake.
-const MOST_REPETITIONS: i64 = 1 << 26;
 
 pub const CONDITIONALS: &[(&str, Directive)] = &[
     ("if ifne", |p, c| p.conditional(|p| Ok(p.number(c)? != 0))),
@@ -184,7 +182,7 @@ impl Parser<'_> {
     /// `.rept COUNT`
     pub(super) fn begin_repeat(&mut self, cursor: &mut Cursor) -> Parsed {
         let count = self.number(cursor).and_then(|count| match count {
-            0..=MOST_REPETITIONS => Ok(count),
+            0.. => Ok(count),
             _ => Err(format!("a block cannot be repeated {count} times")),
         });
         self.begin(Purpose::Repeat(*count.as_ref().unwrap_or(&0))).and(count.map(drop))
@@ -215,20 +213,35 @@ impl Parser<'_> {
             Purpose::Macro(name, parameters) => {
                 _ = self.state.macros.macros.insert(name, Arc::new(Macro { parameters, body }))
             }
-            Purpose::Repeat(count) => self.expand(std::iter::repeat_n(&body, count as usize))?,
+            Purpose::Repeat(count) => {
+                // All at once, so that a mistaken count is refused before any work.
+                self.spend((body.len() as u64 + Expansions::PIECE).saturating_mul(count as u64))?;
+                self.expand(|parser, origin| {
+                    (0..count).for_each(|_| parser.read(&body, origin));
+                    Ok(())
+                })?
+            }
             Purpose::ForEach(parameter, values) => {
                 let (parameters, calls) = ([parameter], self.state.macros.calls);
-                self.expand(values.iter().map(|value| substitute(&body, &parameters, &[value], calls)))?;
+                let mut texts = values.iter().map(|value| substitute(&body, &parameters, &[value], calls));
+                self.expand(|parser, origin| texts.try_for_each(|text| parser.read_made(&text, origin)))?;
             }
         }
         Ok(())
     }
 
+    fn read_made(&mut self, text: &[u8], origin: Origin) -> Parsed {
+        if self.state.has_ended {
+            return Ok(());
+        }
+        self.spend(text.len() as u64 + Expansions::PIECE).map(|()| self.read(text, origin))
+    }
+
     /// Reads the texts of one expansion, up to any `.exitm`.
-    fn expand(&mut self, texts: impl Iterator<Item = impl AsRef<[u8]>>) -> Parsed {
+    fn expand(&mut self, read: impl FnOnce(&mut Self, Origin) -> Parsed) -> Parsed {
         let (origin, open) = (Origin::At(self.loc), self.state.macros.conditionals.len());
         self.state.macros.active += 1;
-        let outcome = self.nested(|parser| texts.for_each(|text| parser.read(text.as_ref(), origin)));
+        let outcome = self.nested(|parser| read(parser, origin));
         let state = &mut self.state.macros;
         state.active -= 1;
         if std::mem::take(&mut state.is_exiting) || self.state.has_ended {
@@ -261,7 +274,7 @@ impl Parser<'_> {
         }
         let text = substitute(&called.body, &called.parameters, &arguments, self.state.macros.calls);
         self.state.macros.calls += 1;
-        self.expand([text].iter())
+        self.expand(|parser, origin| parser.read_made(&text, origin))
     }
 
     pub(super) fn exit_macro(&mut self) -> Parsed {
@@ -321,7 +334,8 @@ fn are_same(cursor: &mut Cursor) -> Parsed<bool> {
 /// Replaces `\parameter`, `\@` and `\()` in a body.
 fn substitute(mut body: &[u8], parameters: &[Parameter], arguments: &[&[u8]], calls: u64) -> Vec<u8> {
     let mut text = Vec::with_capacity(body.len());
-    while let Some(at) = memchr::memchr(b'\\', body) {
+    // A text that is cut short is refused for its size.
+    while let Some(at) = memchr::memchr(b'\\', body).filter(|_| text.len() as u64 <= Expansions::MOST_BYTES) {
         text.extend(&body[..at]);
         let rest = &body[at + 1..];
         let name = &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()];

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use self::cursor::{Cursor, Statements};
-use super::assembler::Assembler;
+use super::assembler::{Assembler, Expansions};
 use super::files::{Files, Paths};
 use super::section::{Identity, SectionSpec};
 use super::symbol::{SymbolRef, Symbols};
@@ -34,6 +34,9 @@ use crate::target::{Arch, Target};
 
 /// Macros and includes that nest deeper than this are taken to be endless.
 const DEEPEST_NESTING: u32 = 100;
+
+/// Of a statement that a message quotes.
+const LONGEST_QUOTE: usize = 200;
 
 /// The error is a message about the place where the cursor stopped.
 type Parsed<T = ()> = Result<T, String>;
@@ -92,6 +95,7 @@ pub struct State {
     symbols: symbols::State,
     sections: sections::State,
     macros: macros::State,
+    expansions: Expansions,
     /// How many `.loc` directives came before the last at its address.
     view: i64,
     /// Set while each instruction gets a row in the line table.
@@ -112,6 +116,7 @@ impl State {
             symbols: symbols::State::default(),
             sections: sections::State::default(),
             macros: macros::State::default(),
+            expansions: Expansions::default(),
             view: 0,
             own_files: None,
             riscv: riscv::State::new(target.riscv.extensions),
@@ -190,7 +195,10 @@ impl<'a> Parser<'a> {
                 (Ok(()), _) => {}
                 (Err(message), Origin::Source(_)) => _ = self.diagnostics.error(self.locate(origin, &cursor), message),
                 (Err(message), Origin::At(_)) => {
-                    self.diagnostics.error(loc, format!("{message}, in '{}'", diag::text(whole.trim_ascii())));
+                    self.diagnostics.error(
+                        loc,
+                        format!("{message}, in '{}'", diag::text(whole[..whole.len().min(LONGEST_QUOTE)].trim_ascii())),
+                    );
                 }
             }
         }
@@ -204,16 +212,21 @@ impl<'a> Parser<'a> {
     }
 
     /// Runs `read` on text that the current statement brings in.
-    fn nested(&mut self, read: impl FnOnce(&mut Self)) -> Parsed {
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         if self.depth == DEEPEST_NESTING {
             self.state.has_ended = true;
-            return Err("macros or includes nest too deeply".into());
+            return Err(format!("macros or includes nest too deeply: the limit is {DEEPEST_NESTING}"));
         }
         let loc = self.loc;
         self.depth += 1;
-        read(self);
+        let outcome = read(self);
         (self.depth, self.loc) = (self.depth - 1, loc);
-        Ok(())
+        outcome
+    }
+
+    /// Counts text that a macro, a repetition or an include adds.
+    fn spend(&mut self, bytes: u64) -> Parsed {
+        self.state.expansions.add(bytes).inspect_err(|_| self.state.has_ended = true)
     }
 
     /// `# LINE "FILE"`, which describes the line at `next_line`. Any other comment is just that.
@@ -251,7 +264,7 @@ impl<'a> Parser<'a> {
             } else {
                 *cursor = start;
                 if name.starts_with(b".") {
-                    return Err(format!("unknown directive '{}'", diag::text(name)));
+                    return Err(directive::unknown(self.assembler.arch, name));
                 }
                 self.own_line();
                 match self.assembler.arch {
@@ -281,7 +294,11 @@ impl<'a> Parser<'a> {
     /// `.include "FILE"`
     fn include(&mut self, cursor: &mut Cursor) -> Parsed {
         let (name, text) = self.named_file(cursor)?;
+        self.spend(text.len() as u64 + Expansions::FILE)?;
         let source = self.diagnostics.sources.add(&name, text.into(), self.loc).ok_or("the sources are too large")?;
-        self.nested(|parser| parser.read_source(source))
+        self.nested(|parser| {
+            parser.read_source(source);
+            Ok(())
+        })
     }
 }

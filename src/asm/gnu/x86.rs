@@ -52,15 +52,23 @@ impl Parser<'_> {
             None if self.state.syntax == Syntax::Att => att_mnemonic(&name, &mut operands),
             None => Mnemonic::find(&name).or_else(|| att_mnemonic(&name, &mut operands)),
         };
-        let outcome =
-            outcome.ok_or_else(|| format!("unknown instruction '{}'", diag::text(&name))).and_then(|mnemonic| {
-                mnemonic.complete(&mut operands);
-                (head.op, head.size) = (mnemonic.op, mnemonic.size);
-                self.adapt(&mut head, &mut operands, &marks);
-                self.emit(Instruction { operands: &operands, ..head })
-                    .map_err(|why| format!("'{}': {why}", diag::text(&name)))
-            });
+        let outcome = outcome.ok_or_else(|| unknown_instruction(&name)).and_then(|mnemonic| {
+            mnemonic.complete(&mut operands);
+            (head.op, head.size) = (mnemonic.op, mnemonic.size);
+            self.adapt(&mut head, &mut operands, &marks);
+            self.emit(Instruction { operands: &operands, ..head })
+                .map_err(|why| format!("'{}': {why}{}", diag::text(&name), self.advice_on_syntax(start.rest())))
+        });
         outcome.inspect_err(|_| *cursor = start)
+    }
+
+    /// Intel's syntax reads as symbols in AT&T's.
+    fn advice_on_syntax(&self, statement: &[u8]) -> &'static str {
+        let mut words = statement.split(|byte| b" \t,[]+*".contains(byte)).skip(1);
+        match !self.state.has_bare_registers && words.any(|word| Reg::find(word).is_some()) {
+            true => "; a register needs '%' here, and Intel's syntax needs '.intel_syntax noprefix'",
+            false => "",
+        }
     }
 
     /// Brings what GNU as lets one write into the form that the table has.
@@ -139,6 +147,14 @@ impl Parser<'_> {
             outcome => outcome,
         }
     }
+}
+
+fn unknown_instruction(name: &[u8]) -> String {
+    let suffix = name.last().filter(|letter| b"bwlq".contains(letter)).map(|&letter| char::from(letter));
+    let sized = Op::all()
+        .filter(|op| op.has_full_immediate() || op.name().len() == 3)
+        .filter_map(|op| Some(format!("{}{}", op.name().to_lowercase(), suffix?)));
+    crate::asm::unknown("instruction", name, Op::all().map(|op| op.name().to_lowercase()).chain(sized))
 }
 
 fn default_segment(mem: &Mem) -> Reg {

@@ -64,6 +64,10 @@ pub fn find_bracketed(token: &Token) -> Option<Directive> {
     DIRECTIVES.iter().find(|row| token.is(row.0)).map(|row| row.1)
 }
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    DIRECTIVES.iter().map(|row| row.0)
+}
+
 pub fn find(token: &Token) -> Option<Directive> {
     find_bracketed(token).filter(|_| !BRACKETED.iter().any(|name| token.is(name)))
 }

@@ -2,7 +2,7 @@
 
 use super::label::Base;
 use super::program::Program;
-use crate::asm::assembler::LARGEST_SECTION;
+use crate::asm::assembler::LARGEST_OBJECT;
 use crate::asm::symbol::Term;
 use crate::diag::{self, Fault, Loc, Warning};
 use crate::id::Id;
@@ -47,7 +47,7 @@ impl Program<'_> {
                 (layout.stored[index].wrapping_sub(origin), &self.assembler.streams[index].0.buffer.data);
             if data.is_empty() {
                 continue;
-            } else if offset > LARGEST_SECTION {
+            } else if offset > LARGEST_OBJECT {
                 return Err(self.fault(index, "lies before the origin, or over 2 GiB after it"));
             }
             file.resize(offset as usize, 0);

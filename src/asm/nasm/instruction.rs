@@ -63,7 +63,7 @@ impl Program<'_> {
             head.write_prefixes_alone(&mut self.assembler.buffer().data);
             return Ok(());
         };
-        let mnemonic = mnemonic(name).ok_or_else(|| format!("unknown instruction '{}'", name.shown()))?;
+        let mnemonic = mnemonic(name).ok_or_else(|| self.unknown_instruction(&name.text))?;
         (head.op, head.size) = (mnemonic.op, mnemonic.size);
         let mut written = self.operands(cursor, &mut head)?;
         mnemonic.complete(&mut written.operands);

@@ -102,7 +102,11 @@ impl Program<'_> {
             return Linear { label: Some(id), ..address.into() };
         }
         let fault = if label.now.is_defined { "has no value" } else { "is not defined" };
-        let message = format!("symbol '{}' {fault}", diag::text(&label.name));
+        let label = &self.labels.all[id];
+        let others = self.labels.all.iter().take_while(|_| !label.now.is_defined && self.suggests());
+        let others = others.filter(|it| it.now.is_defined || it.previous.is_some()).map(|it| &it.name);
+        let message =
+            format!("symbol '{}' {fault}{}", diag::text(&label.name), diag::did_you_mean(&label.name, others));
         self.error(message);
         Linear::unknown()
     }

@@ -6,13 +6,18 @@ use super::flat::Placement;
 use super::label::{Address, Base, Labels};
 use super::token::{Cursor, Kind, Token};
 use super::{Format, Options, Parsed, data, directive, instruction};
-use crate::asm::assembler::{Assembler, LARGEST_SECTION};
+use crate::asm::assembler::{Assembler, LARGEST_OBJECT};
 use crate::asm::section::SectionSpec;
 use crate::asm::stream::Fill;
 use crate::asm::symbol::SymbolRef;
 use crate::diag::{Diagnostics, Loc, Warning};
-use crate::isa::x86::Mode;
+use crate::isa::x86::{Mode, Op};
 use crate::target::{Arch, System, Target};
+
+const MOST_MESSAGES: usize = 10_000;
+const MOST_SUGGESTIONS: usize = 10;
+/// Of something that holds an address, and so is assembled anew each time.
+const MOST_TIMES: u64 = 1 << 22;
 
 /// Where a line comes from.
 #[derive(Clone, Copy, Default)]
@@ -59,6 +64,7 @@ pub struct Program<'a> {
     /// Every file that the source has named.
     pub files: Vec<Vec<u8>>,
     messages: Vec<Message>,
+    has_errors: bool,
 }
 
 impl<'a> Program<'a> {
@@ -84,6 +90,7 @@ impl<'a> Program<'a> {
             line_start: Address { base: None, offset: 0 },
             files: Vec::new(),
             messages: Vec::new(),
+            has_errors: false,
         };
         program.assembler.mode = mode;
         program.begin_section().expect("no label is defined yet");
@@ -91,24 +98,58 @@ impl<'a> Program<'a> {
     }
 
     pub fn error(&mut self, text: impl Into<String>) {
-        self.messages.push(Message { place: self.place, is_error: true, text: text.into() });
+        self.note(true, text.into());
+    }
+
+    fn note(&mut self, is_error: bool, text: String) {
+        // The first error must not be crowded out by warnings.
+        if self.messages.len() < MOST_MESSAGES || is_error && !self.has_errors {
+            self.messages.push(Message { place: self.place, is_error, text });
+        }
+        self.has_errors |= is_error;
+    }
+
+    /// Whether a message is worth the search for a similar name. The first pass has one for each forward reference.
+    pub fn suggests(&self) -> bool {
+        self.messages.len() < MOST_SUGGESTIONS
+    }
+
+    pub fn unknown_instruction(&self, name: &[u8]) -> String {
+        let known = Op::all()
+            .map(|op| op.name())
+            .chain(directive::names())
+            .chain(["resb", "resw", "resd", "resq", "incbin", "times"]);
+        crate::asm::unknown("instruction", name, known.take_while(|_| self.suggests()).map(str::to_lowercase))
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {
-        self.messages.push(Message { place: self.place, is_error: false, text: text.into() });
+        self.note(false, text.into());
     }
 
     pub fn report(&mut self) {
         self.messages.dedup_by(|a, b| a.place.loc == b.place.loc && a.text == b.text);
-        for Message { place, is_error, text } in self.messages.drain(..) {
+        for Message { place, is_error, text } in std::mem::take(&mut self.messages) {
+            let loc = self.subject(place.loc, &text).unwrap_or(place.loc);
             match is_error {
-                true => _ = self.diagnostics.error(place.loc, text),
-                false => self.diagnostics.warn(Warning::Unnamed, place.loc, text),
+                true => _ = self.diagnostics.error(loc, text),
+                false => self.diagnostics.warn(Warning::Unnamed, loc, text),
             }
             if place.within != Loc::NONE && place.within != place.loc {
                 self.diagnostics.note(place.within, "from this line of a macro");
             }
         }
+    }
+
+    /// Tokens have no places of their own, so a message points at the first word that it quotes, if its line has that.
+    fn subject(&self, start: Loc, message: &str) -> Option<Loc> {
+        let (at, word) = (self.diagnostics.sources.position(start)?, message.split('\'').nth(1)?.as_bytes());
+        let line = at.source.text[at.offset..].split(|byte| b"\n;".contains(byte)).next()?;
+        let is_in_word =
+            |offset: usize| line.get(offset).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let mut places = memchr::memmem::find_iter(line, word);
+        places
+            .find(|&offset| !is_in_word(offset.wrapping_sub(1)) && !is_in_word(offset + word.len()))
+            .map(|it| start.plus(it))
     }
 
     pub fn section_start(&self) -> Address {
@@ -152,7 +193,7 @@ impl<'a> Program<'a> {
             }
             if has_colon || !starts_operation(first) {
                 if !has_colon && after.peek().is_some_and(|second| !starts_operation(second)) {
-                    return Err(format!("unknown instruction '{}'", first.shown()));
+                    return Err(self.unknown_instruction(&first.text));
                 }
                 self.label(&first.text, !has_colon && after.is_at_end())?;
                 *cursor = after;
@@ -199,8 +240,10 @@ impl<'a> Program<'a> {
             (self.assembler.stream().reserved, self.absolute) = (reserved, absolute);
         } else if is_reserved {
             self.reserve(size.saturating_mul(count - 1))?;
-        } else if size.saturating_mul(count).saturating_add(stored as u64) > LARGEST_SECTION {
-            return Err(format!("{count} repetitions would pass the limit of {LARGEST_SECTION} bytes for a section"));
+        } else if size.saturating_mul(count).saturating_add(stored as u64) > LARGEST_OBJECT {
+            return Err(format!("{count} repetitions would pass the limit of {LARGEST_OBJECT} bytes for an object"));
+        } else if has_fixups && count > MOST_TIMES {
+            return Err(format!("{count} repetitions of an address pass the limit of {MOST_TIMES}"));
         } else if has_fixups {
             (1..count).try_for_each(|_| item(self, &mut { text }))?;
         } else if count > 1 {

@@ -115,7 +115,7 @@ impl Library {
             return Ok(archive);
         }
         let archive = self.build()?;
-        let _ = file::write(&path, Mode::Data, &archive);
+        let _ = file::rewrite(&path, &archive);
         Ok(Bytes::Owned(archive))
     }
 

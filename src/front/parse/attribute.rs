@@ -11,6 +11,8 @@ use crate::target::{Arch, x86};
 
 /// As in gcc.
 const LARGEST_ALIGNMENT: u32 = 1 << 28;
+/// Each operation on a vector is written out for every element.
+const LARGEST_VECTOR: u64 = 1 << 16;
 
 bitflags::bitflags! {
     /// The attributes that take no argument.
@@ -384,6 +386,9 @@ impl Parser<'_, '_> {
         };
         if attributes.vector_size != 0 {
             let (size, element_size) = (u64::from(attributes.vector_size), self.types.size(ty));
+            if size > LARGEST_VECTOR {
+                return self.fail(loc, format!("a vector can have at most {LARGEST_VECTOR} bytes"));
+            }
             if !ty.class().is_real()
                 || ty.is(Class::Bool)
                 || self.types.bit_width(ty).is_some()

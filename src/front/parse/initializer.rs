@@ -379,10 +379,14 @@ impl Parser<'_, '_> {
 
     /// Makes the steps from `first` on apply to each element of a range. Their values are computed once.
     fn repeat(&mut self, state: &mut Initializer, first: usize, repeat: &Repeat) -> Parsed<()> {
+        const MOST_REPEATED: u64 = 1 << 24;
         state.open_repeats -= 1;
         let mut steps = state.steps.split_off(first);
         for step in steps.iter_mut().filter(|step| state.image.is_none() && !step.part.ty.is(Class::Array)) {
             step.value = step.value.map(|value| self.saved(value, &mut state.setup));
+        }
+        if repeat.count.saturating_mul(steps.len().max(1) as u64) > MOST_REPEATED {
+            return self.fail(self.previous.loc, format!("a range can set at most {MOST_REPEATED} values"));
         }
         for shift in (0..repeat.count).map(|index| index * repeat.stride) {
             for &step in &steps {

@@ -16,6 +16,8 @@ use crate::id::Id;
 const DEEPEST_ARGUMENT: usize = 1024;
 /// One use of a macro may make this many tokens, which stops exponential ones early.
 const MOST_EXPANDED_TOKENS: usize = 1 << 24;
+/// In bytes. `#` and `##` can double a token at each level.
+const LONGEST_MADE_TOKEN: usize = 1 << 24;
 
 /// One argument, as ranges of the preprocessor's `scratch`.
 struct Argument {
@@ -210,7 +212,7 @@ impl Preprocessor<'_> {
                     }
                 }
                 Kind::Stringified => {
-                    let name = self.stringify(usage.arguments[token.name.index()].raw.clone());
+                    let name = self.stringify(usage.arguments[token.name.index()].raw.clone(), usage.locate(token).loc);
                     self.scratch.push(usage.locate(Token::new(Kind::String, name, token.loc).spaced_as(token)));
                 }
                 Kind::VaOpt => {
@@ -238,7 +240,9 @@ impl Preprocessor<'_> {
         let mut text = SmallVec::<[u8; 64]>::from_slice(self.names.spelling(left));
         text.extend_from_slice(self.names.spelling(right));
         let (kind, length) = lex::scan(&text, self.alphabet());
-        if length == text.len() && kind != Kind::UnterminatedComment {
+        if self.is_too_long(&text, loc) {
+            self.scratch.remove(index + 1);
+        } else if length == text.len() && kind != Kind::UnterminatedComment {
             let name = if kind.is_punctuator() { Name::NONE } else { self.names.intern(&text) };
             self.scratch[index] = Token::new(kind, name, loc).spaced_as(left);
             self.scratch.remove(index + 1);
@@ -250,8 +254,16 @@ impl Preprocessor<'_> {
         }
     }
 
+    fn is_too_long(&mut self, token: &[u8], loc: Loc) -> bool {
+        if token.len() > LONGEST_MADE_TOKEN {
+            self.error(loc, format!("this token passes the limit of {} MiB", LONGEST_MADE_TOKEN >> 20));
+            self.has_stopped = true;
+        }
+        token.len() > LONGEST_MADE_TOKEN
+    }
+
     /// The `#` operator.
-    fn stringify(&mut self, argument: Range<usize>) -> Name {
+    fn stringify(&mut self, argument: Range<usize>, loc: Loc) -> Name {
         let mut text = vec![b'"'];
         for (index, &token) in self.scratch[argument].iter().enumerate() {
             if index > 0 && token.flags.intersects(Flags::SPACING) {
@@ -263,6 +275,9 @@ impl Preprocessor<'_> {
                 }
                 text.push(byte);
             }
+        }
+        if self.is_too_long(&text, loc) {
+            text.truncate(1);
         }
         // A lone backslash at the end would escape the closing quote.
         if text.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {

@@ -21,6 +21,8 @@ use crate::id::Id;
 
 /// As in gcc.
 const DEEPEST_INCLUDE: usize = 200;
+/// A header that includes itself twice is read an exponential number of times.
+const MOST_INCLUDES: usize = 1 << 20;
 /// Paths that start with this name the files that tc carries in memory.
 pub const BUILT_IN_FOLDER: &[u8] = b"<tc>/";
 
@@ -64,6 +66,7 @@ pub struct Files {
     all: Vec<File>,
     by_path: HashMap<Vec<u8>, Option<FileId>>,
     once_only: Vec<FileId>,
+    opened: usize,
     dependencies: Vec<Dependency>,
 }
 
@@ -259,6 +262,10 @@ impl Preprocessor<'_> {
         if self.open_files.len() > DEEPEST_INCLUDE {
             return Err(self.stop(request.loc, format!("#include is nested more than {DEEPEST_INCLUDE} deep")));
         }
+        if self.files.opened > MOST_INCLUDES {
+            return Err(self.stop(request.loc, format!("more than {MOST_INCLUDES} headers are read for this file")));
+        }
+        self.files.opened += 1;
         self.open(found, request.loc);
         Ok(())
     }

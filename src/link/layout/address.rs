@@ -47,7 +47,7 @@ pub struct Pass<'l> {
     phantom_end: u64,
     fill: Pattern,
     has_changed: bool,
-    fault: Option<Fault>,
+    pub fault: Option<Fault>,
 }
 
 impl Link {
@@ -88,7 +88,9 @@ impl Link {
             let Step::Output(id) = self.layout.steps[index] else { continue };
             let output = &self.layout.outputs[id];
             let find = |name: Name| {
-                let missing = || fault(output.rule.loc, format!("there is no memory region '{}'", text(name)));
+                let meant = || crate::diag::did_you_mean(name, self.script.regions.iter().map(|it| it.name));
+                let missing =
+                    || fault(output.rule.loc, format!("there is no memory region '{}'{}", text(name), meant()));
                 self.find_region(name).ok_or_else(missing)
             };
             let (mut region, mut load_region) =

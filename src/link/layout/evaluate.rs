@@ -2,7 +2,7 @@
 
 use super::OutputId;
 use super::address::Pass;
-use crate::diag::{Loc, text};
+use crate::diag::{Fault, Loc, did_you_mean, text};
 use crate::link::Name;
 use crate::link::script::{Expr, Function, Operator, Query};
 use crate::link::symbol::{Definition, Traits};
@@ -87,7 +87,9 @@ impl Pass<'_> {
             _ => &link.symbols[id],
         });
         let Some(symbol) = found.filter(|symbol| symbol.is_defined_here()) else {
-            self.fail(loc, || format!("the symbol '{}' is not defined", text(name)));
+            let defined = link.symbols.all.iter().filter(|symbol| symbol.is_defined_here()).map(|symbol| symbol.name);
+            let message = || format!("the symbol '{}' is not defined{}", text(name), did_you_mean(name, defined));
+            self.fault.get_or_insert_with(|| Fault::new(loc, message()));
             return Value::Number(0);
         };
         let address = link.defined_address(symbol);
@@ -188,7 +190,10 @@ impl Pass<'_> {
             Query::Defined => return Value::Number(link.symbols.find(name).is_some_and(is_defined).into()),
         };
         value.unwrap_or_else(|| {
-            self.fail(loc, || format!("there is no {what} '{}'", text(name)));
+            let names =
+                link.layout.outputs.iter().map(|it| it.name).chain(link.layout.regions.iter().map(|it| it.name));
+            let message = || format!("there is no {what} '{}'{}", text(name), did_you_mean(name, names));
+            self.fault.get_or_insert_with(|| Fault::new(loc, message()));
             Value::Number(0)
         })
     }

@@ -10,6 +10,10 @@ use crate::link::Name;
 /// Keeps parsing and evaluation, which both recurse, within the stack.
 const DEEPEST_EXPRESSION: u32 = 400;
 
+const FUNCTIONS: &str = "\
+    ABSOLUTE ADDR ALIGN ALIGNOF ASSERT BLOCK CONSTANT DATA_SEGMENT_ALIGN DATA_SEGMENT_END DATA_SEGMENT_RELRO_END DEFINED \
+    LENGTH LOADADDR LOG2CEIL MAX MIN NEXT ORIGIN SEGMENT_START SIZEOF";
+
 /// Spelling, meaning and precedence. A spelling comes before those that it starts with.
 const OPERATORS: &[(&str, Operator, u8)] = &[
     ("||", Operator::LogicalOr, 1),
@@ -169,9 +173,10 @@ impl Scanner {
             (b"DATA_SEGMENT_ALIGN", 2) => Function::DataSegmentAlign,
             (b"DATA_SEGMENT_RELRO_END", 2) => Function::DataSegmentRelroEnd,
             (b"DATA_SEGMENT_END", 1) => Function::DataSegmentEnd,
-            (_, 1) => return Err(fault(loc, format!("there is no function '{}' of one argument", text(name)))),
             (_, count) => {
-                return Err(fault(loc, format!("there is no function '{}' of {count} arguments", text(name))));
+                let arguments = if count == 1 { "one argument".into() } else { format!("{count} arguments") };
+                let meant = crate::diag::did_you_mean(name, FUNCTIONS.split_ascii_whitespace());
+                return Err(fault(loc, format!("there is no function '{}' of {arguments}{meant}", text(name))));
             }
         };
         Ok(Expr::Call(function, arguments))

@@ -10,13 +10,17 @@ use super::{
     Assignment, Command, Expr, FilePattern, Glob, InputRule, Operator, OutputKind, OutputRule, Query, Region, Script,
     SectionPattern, SegmentRule, SortKey, VersionNode, fault,
 };
-use crate::diag::{Loc, Sources, text};
+use crate::diag::{Loc, Sources, closest, text};
 use crate::host::file::{self, Bytes};
 use crate::link::{Name, keep, path_of};
 use crate::object::elf::names::*;
 
 /// Scripts that include each other deeper than this are taken to loop.
 const DEEPEST_INCLUDE: u32 = 10;
+
+const KEYWORDS: &str = "\
+    SECTIONS MEMORY PHDRS VERSION INPUT GROUP OUTPUT OUTPUT_FORMAT OUTPUT_ARCH TARGET SEARCH_DIR EXTERN REGION_ALIAS \
+    INSERT INCLUDE ENTRY ASSERT PROVIDE PROVIDE_HIDDEN HIDDEN KEEP FILL EXCLUDE_FILE OVERLAY";
 
 const OUTPUT_KINDS: &[(&str, OutputKind)] = &[
     ("NOLOAD", OutputKind::NoLoad),
@@ -106,6 +110,18 @@ pub struct Reader<'r> {
 /// Parses one element of a list, and adds any command that it makes.
 type Element<'r> = fn(&mut Reader<'r>, &mut Scanner, &mut Vec<Command>) -> Result<()>;
 
+/// A better error for an element that starts with what is nearly a keyword, and is used as one.
+fn misspelled(mut scanner: Scanner) -> Option<anyhow::Error> {
+    let loc = scanner.loc();
+    let word = scanner
+        .try_word(Word::Symbol)
+        .filter(|word| !word.starts_with(b".") && (scanner.sees("(") || scanner.sees("{")))?;
+    let others = SORTS.iter().map(|row| row.0).chain(DATA_SIZES.iter().map(|row| row.0));
+    let mut keywords = KEYWORDS.split_ascii_whitespace().chain(others);
+    let meant = closest(word, keywords.clone()).filter(|_| !keywords.any(|keyword| keyword.as_bytes() == word))?;
+    Some(fault(loc, format!("'{}' is no keyword; did you mean '{meant}'?", text(word))))
+}
+
 impl<'r> Reader<'r> {
     pub fn new(script: &'r mut Script, sources: &'r mut Sources, folders: &'r mut Vec<PathBuf>) -> Self {
         Self { script, sources, folders, parsed: Parsed::default(), depth: 0 }
@@ -142,7 +158,8 @@ impl<'r> Reader<'r> {
                 self.depth -= 1;
                 included.finish()?;
             } else if !scanner.eat(";") && !scanner.eat(",") {
-                element(self, scanner, out)?;
+                let start = *scanner;
+                element(self, scanner, out).map_err(|error| misspelled(start).unwrap_or(error))?;
             }
         }
         Ok(())
@@ -150,7 +167,10 @@ impl<'r> Reader<'r> {
 
     fn include(&mut self, loc: Loc, name: Name) -> Result<Scanner> {
         if self.depth == DEEPEST_INCLUDE {
-            return Err(fault(loc, format!("'{}' includes itself", text(name))));
+            return Err(fault(
+                loc,
+                format!("'{}' includes itself, or passes the limit of {DEEPEST_INCLUDE} levels", text(name)),
+            ));
         }
         let elsewhere = self.folders.iter().map(|folder| folder.join(path_of(name)));
         let found = std::iter::once(path_of(name).into()).chain(elsewhere).find(|path| path.is_file());

@@ -47,7 +47,7 @@ impl Parser<'_> {
         }
         let Some(patterns) = BY_NAME.get(&name[..]) else {
             *cursor = start;
-            return Err(format!("unknown instruction '{}'", diag::text(&name)));
+            return Err(crate::asm::unknown("instruction", &name, BY_NAME.keys()));
         };
         self.align_instruction();
         // The message is about the form that got furthest.

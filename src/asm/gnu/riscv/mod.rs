@@ -67,7 +67,7 @@ impl Parser<'_> {
         let name: SmallVec<[u8; 16]> = cursor.word().iter().map(u8::to_ascii_lowercase).collect();
         let Some(spellings) = BY_NAME.get(&name[..]) else {
             *cursor = start;
-            return Err(format!("unknown instruction '{}'", diag::text(&name)));
+            return Err(crate::asm::unknown("instruction", &name, BY_NAME.keys()));
         };
         // The message is that of the spelling that got furthest.
         let (operands, mut message) = (*cursor, None);

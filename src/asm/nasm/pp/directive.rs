@@ -9,6 +9,7 @@ use super::function::{self, Compute};
 use super::single::Case::{self, Insensitive, Sensitive};
 use super::single::Macro;
 use super::{Context, Input, Parsed, Preprocessor, number_tokens};
+use crate::asm::assembler::Expansions;
 use crate::diag;
 use crate::host::file::Bytes;
 
@@ -89,6 +90,11 @@ enum Side {
     Locals,
 }
 
+pub fn names() -> impl Iterator<Item = String> {
+    let conditionals = ["if", "ifdef", "ifndef", "elif", "else", "endif"];
+    DIRECTIVES.iter().map(|row| row.0).chain(conditionals).map(|name| format!("%{name}"))
+}
+
 pub fn find(token: &Token) -> Option<Directive> {
     DIRECTIVES.iter().find(|row| token.after_percent().eq_ignore_ascii_case(row.0.as_bytes())).map(|row| row.1)
 }
@@ -144,6 +150,7 @@ impl Preprocessor<'_, '_> {
                 *self.included.entry(path).or_insert(source.ok_or("the sources are too large")?)
             }
         };
+        self.spend(Expansions::FILE)?;
         self.enter(self.file(source))
     }
 

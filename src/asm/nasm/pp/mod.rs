@@ -19,6 +19,7 @@ use super::Parsed;
 use super::listing::Transcript;
 use super::program::{Place, Program};
 use super::token::{Cursor, Kind, Token, lex, spell};
+use crate::asm::assembler::Expansions;
 use crate::diag::{Loc, SourceId};
 use crate::host::file::Bytes;
 use crate::id::Id;
@@ -31,6 +32,10 @@ const STANDARD_MACROS: &str = include_str!("standard.mac");
 struct Line {
     tokens: Vec<Token>,
     loc: Loc,
+}
+
+fn size_of_text(tokens: &[Token]) -> u64 {
+    tokens.iter().map(|token| token.text.len() as u64).sum()
 }
 
 /// Something that lines are being read from.
@@ -71,6 +76,7 @@ pub struct Preprocessor<'a, 'i> {
     last_number: u32,
     /// How many expansions of single-line macros are under way.
     depth: usize,
+    expansions: Expansions,
     frame: directive::StackFrame,
     transcript: Transcript,
 }
@@ -90,6 +96,7 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
             contexts,
             last_number,
             depth,
+            expansions: Expansions::default(),
             frame,
             transcript,
         }
@@ -104,7 +111,8 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
         while let Some(line) = self.next_line() {
             self.program.place = Place { loc: self.outermost_call().unwrap_or(line.loc), within: line.loc };
             self.program.line_start = self.program.here();
-            if let Err(message) = self.line(line) {
+            let size = if self.inputs.len() > 1 { size_of_text(&line.tokens) + Expansions::PIECE } else { 0 };
+            if let Err(message) = self.spend(size).and_then(|()| self.line(line)) {
                 self.program.error(message);
             }
         }
@@ -126,16 +134,22 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
     fn enter(&mut self, input: Input) -> Parsed {
         if self.inputs.len() == DEEPEST_NESTING {
             self.stop();
-            return Err("macros or includes nest too deeply".into());
+            return Err(format!("macros or includes nest too deeply: the limit is {DEEPEST_NESTING}"));
         }
         self.inputs.push((input, self.conditionals.len()));
         Ok(())
+    }
+
+    /// Counts text that a macro, a repetition or an include adds.
+    fn spend(&mut self, bytes: u64) -> Parsed {
+        self.expansions.add(bytes).inspect_err(|_| self.stop())
     }
 
     /// Reads no further.
     fn stop(&mut self) {
         self.inputs.clear();
         self.conditionals.clear();
+        self.block = None;
     }
 
     fn next_line(&mut self) -> Option<Line> {
@@ -180,8 +194,13 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
             None => return Ok(()),
             Some(first) if first.kind == Kind::Directive && !function::is_called(cursor) => {
                 cursor.take();
-                let directive =
-                    directive::find(first).ok_or_else(|| format!("unknown directive '{}'", first.shown()))?;
+                let directive = directive::find(first).ok_or_else(|| {
+                    crate::asm::unknown(
+                        "directive",
+                        &first.text,
+                        directive::names().take_while(|_| self.program.suggests()),
+                    )
+                })?;
                 return directive(self, &mut cursor);
             }
             Some(_) => {}

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::super::Format;
 use super::super::literal::{quote, reserved_name};
 use super::super::token::{Cursor, Kind, Token, lex, spell, trim};
-use super::{Parsed, Preprocessor, condition, function, number_tokens};
+use super::{Parsed, Preprocessor, condition, function, number_tokens, size_of_text};
 
 /// Expansions that nest deeper, or a line that grows longer, are taken to be endless.
 pub const DEEPEST_EXPANSION: usize = 200;
@@ -250,14 +250,18 @@ impl Preprocessor<'_, '_> {
         self.depth += 1;
         let outcome = self.drain(&mut pending, &mut out);
         self.depth -= 1;
-        outcome.map(|()| out)
+        outcome?;
+        self.spend(size_of_text(&out).saturating_sub(size_of_text(tokens))).map(|()| out)
     }
 
     fn drain(&mut self, pending: &mut Pending, out: &mut Vec<Token>) -> Parsed {
         while let Some(mut token) = pending.tokens.pop() {
             while pending.active.pop_if(|entry| entry.1 > pending.tokens.len()).is_some() {}
             if self.depth > DEEPEST_EXPANSION || out.len() + pending.tokens.len() > MOST_TOKENS {
-                return Err("the expansion of a macro is too deep or too long".into());
+                self.stop();
+                return Err(format!(
+                    "a macro's expansion passes the limit of {DEEPEST_EXPANSION} levels or {MOST_TOKENS} tokens"
+                ));
             }
             let replacement = match token.kind {
                 Kind::Name | Kind::ContextLocal if !token.is_spent => self.replace(&mut token, pending)?,
