@@ -38,11 +38,11 @@ bootstrap *architectures: build
     tools/bootstrap.sh '{{ tc }}' {{ architectures }}
     tools/self-link.sh '{{ tc }}'
 
-# Boot an example in QEMU: examples/os on i386, or examples/riscv on riscv64
+# Boot an example in QEMU: examples/os on i386, examples/riscv on riscv64 or examples/aarch64
 boot arch="i386": build
-    @case '{{ arch }}' in i386 | riscv64) ;; *) echo "there are examples for i386 and riscv64" >&2; exit 1 ;; esac
-    tools/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else { "x86" } }}
-    make -C examples/{{ if arch == "riscv64" { "riscv" } else { "os" } }} boot TC='"{{ tc }}"'
+    @case '{{ arch }}' in i386 | riscv64 | aarch64) ;; *) echo "there are examples for i386, riscv64 and aarch64" >&2; exit 1 ;; esac
+    tools/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else if arch == "aarch64" { "arm" } else { "x86" } }}
+    make -C examples/{{ if arch == "riscv64" { "riscv" } else if arch == "aarch64" { arch } else { "os" } }} boot TC='"{{ tc }}"'
 
 # Fuzz the code generator, and then each parser, for some minutes
 fuzz minutes="10" arch="x86_64": (fuzz-code minutes arch) (fuzz-parsers minutes)
@@ -55,7 +55,7 @@ fuzz-parsers minutes="15" parser="":
 # Compare tc with gcc on random programs at each level, for some minutes, and reduce those that differ
 fuzz-code minutes="10" arch="x86_64": build
     tools/install-packages.sh csmith libcsmith-dev cvise qemu-user gcc-i686-linux-gnu gcc-riscv64-linux-gnu \
-      libc6-dev-i386-cross libc6-dev-riscv64-cross
+      gcc-aarch64-linux-gnu libc6-dev-i386-cross libc6-dev-riscv64-cross libc6-dev-arm64-cross
     tools/fuzz.py '{{ tc }}' --minutes {{ minutes }} --arch {{ arch }}
 
 # Compare tc with gcc on given seeds of Csmith

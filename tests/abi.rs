@@ -49,6 +49,8 @@ const LP64D: Abi = Abi {
 
 const LP64: Abi = Abi { flags: "-march=rv64gc -mabi=lp64", linker: Some("tc cc --target=riscv64-linux-tc"), ..LP64D };
 
+const AAPCS64: Abi = Abi { machine: common::AARCH64, ..LP64D };
+
 const SCALARS: &[&str] = &[
     "signed char",
     "unsigned char",
@@ -280,6 +282,11 @@ fn riscv64_calls_agree_with_gcc() {
 }
 
 #[test]
+fn aarch64_calls_agree_with_gcc() {
+    cross_call(&AAPCS64);
+}
+
+#[test]
 fn soft_float_calls_agree_with_gcc() {
     cross_call(&LP64);
 }
@@ -299,4 +306,52 @@ fn nested_records_and_packed_arrays_are_classified_as_by_gcc() {
     let scratch = Scratch::new();
     scratch.write("callee.c", [types, callee].concat()).write("caller.c", [types, caller].concat());
     scratch.run("tc cc -c callee.c; gcc -Wno-psabi caller.c callee.o -o test; ./test");
+}
+
+#[test]
+fn homogeneous_aggregates_are_found_as_by_gcc() {
+    let scratch = Scratch::new();
+    let types = [
+        "struct { float a[2]; struct {} none; int : 0; _Complex float b; }",
+        "union { double a[3]; _Complex double b; }",
+        "struct { long double a[4]; }",
+        "struct { float a; float none[0]; }",
+        "struct __attribute__((aligned(16))) { long a, b; }",
+        "struct { float __attribute__((vector_size(8))) a; char __attribute__((vector_size(8))) b; }",
+        "struct { float __attribute__((vector_size(8))) a; double b; }",
+        "struct { int __attribute__((vector_size(16))) a[2]; }",
+        "double __attribute__((vector_size(32)))",
+        "short __attribute__((vector_size(4)))",
+        "struct __attribute__((packed)) { long double a[2]; }",
+    ];
+    let (mut header, mut callee, mut caller) = (String::from("#include <stdarg.h>\n"), String::new(), String::new());
+    for (n, ty) in types.iter().enumerate() {
+        writeln!(header, "typedef {ty} t{n}; t{n} f{n}(int, float, t{n}, t{n}, ...);").unwrap();
+        writeln!(
+            callee,
+            "t{n} f{n}(int k, float x, t{n} a, t{n} b, ...) {{
+                va_list list; va_start(list, b); t{n} c = va_arg(list, t{n}), d = va_arg(list, t{n});
+                return k == 0 ? a : k == 1 ? b : k == 2 ? c : d;
+            }}"
+        )
+        .unwrap();
+        writeln!(
+            caller,
+            "for (int k = 0; k < 4; k++) {{
+                t{n} v[4]; for (int i = 0; i < sizeof v; i++) ((char *)v)[i] = i % 61;
+                t{n} r = f{n}(k, 1, v[0], v[1], v[2], v[3]);
+                if (__builtin_memcmp(&r, v + k, sizeof r)) return {n} + 1;
+            }}"
+        )
+        .unwrap();
+    }
+    scratch
+        .write("callee.c", format!("{header}{callee}"))
+        .write("caller.c", format!("{header}int main(void) {{ {caller} }}"));
+    let Machine { tc, gcc, runner, .. } = common::AARCH64;
+    for (ours, theirs, flags) in
+        [("caller", "callee", "-O0"), ("callee", "caller", "-O2"), ("caller", "callee", "-mstrict-align")]
+    {
+        scratch.run(&format!("{tc} {flags} -c {ours}.c; {gcc} -Wno-psabi {theirs}.c {ours}.o; {runner} ./a.out"));
+    }
 }

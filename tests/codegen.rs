@@ -2,13 +2,17 @@
 
 pub mod common;
 
-use common::{I386, LEVELS, Machine, RISCV64, Scratch, X86_64};
+use common::{AARCH64, I386, LEVELS, Machine, RISCV64, Scratch, X86_64};
 use pretty_assertions::assert_eq;
 
 const POSITIONS: [&str; 3] = ["-fno-pic -no-pie", "-fPIE -pie", "-fPIC -pie"];
 
 fn sources(machine: Machine) -> [String; 5] {
-    let inline_asm = if machine.name == "riscv64" { "riscv_asm" } else { "x86_asm" };
+    let inline_asm = match machine.name {
+        "riscv64" => "riscv_asm",
+        "aarch64" => "aarch64_asm",
+        _ => "x86_asm",
+    };
     ["integers", "floats", "memory", "calls", inline_asm]
         .map(|name| format!("'{}/tests/codegen/{name}.c'", env!("CARGO_MANIFEST_DIR")))
 }
@@ -45,6 +49,11 @@ fn riscv64_programs_agree_with_gcc() {
 }
 
 #[test]
+fn aarch64_programs_agree_with_gcc() {
+    agrees_with_gcc(AARCH64);
+}
+
+#[test]
 fn assembling_the_listing_gives_the_same_object() {
     let scratch = Scratch::new();
     // The names of local labels differ, so relocations against them show once they are applied.
@@ -54,7 +63,12 @@ fn assembling_the_listing_gives_the_same_object() {
         let applied = "tc ld --unresolved-symbols=ignore-all -e main any.o -o any; tc objcopy -O binary any; cksum any";
         scratch.run(&format!("cp {object} any.o; ({dump}; nm -S any.o) | grep -v ' \\.L'; {applied}"))
     };
-    for (machine, assembler) in [(X86_64, "--64"), (I386, "--32"), (RISCV64, "--target=riscv64-linux-gnu")] {
+    for (machine, assembler) in [
+        (X86_64, "--64"),
+        (I386, "--32"),
+        (RISCV64, "--target=riscv64-linux-gnu"),
+        (AARCH64, "--target=aarch64-linux-gnu"),
+    ] {
         let objdump = machine.gcc.replace("gcc", "objdump");
         // The first is by far the longest, and has the least to tell here.
         for source in &sources(machine)[1..] {
@@ -91,6 +105,53 @@ fn kernel_code_keeps_to_general_registers_and_its_own_stack() {
         assert!(leaf.contains("sub "), "{code}");
     }
     scratch.run("ld -Ttext=0xffffffff80100000 -e leaf kernel.o -o kernel");
+}
+
+#[test]
+fn aarch64_code_keeps_to_the_registers_that_it_may_use() {
+    let scratch = Scratch::new();
+    let code = scratch.write("kernel.c", KERNEL).run(&format!("{} -mgeneral-regs-only -S kernel.c -o -", AARCH64.tc));
+    assert!(!code.contains("\tq") && !code.contains("\tv"), "{code}");
+    let values = || (0..30).map(|index| format!("a{index}"));
+    let loads: String = values().map(|name| format!("long {name} = *p;")).collect();
+    let stores: String = values().map(|name| format!("*p = {name};")).collect();
+    scratch.write("many.c", format!("void f(volatile long *p) {{ {loads} {stores} }}"));
+    for level in ["-O0", "-O2"] {
+        let uses = |flags: &str| scratch.run(&format!("{} {level} {flags} -S many.c -o -", AARCH64.tc)).contains("x18");
+        assert!(uses("") && !uses("-ffixed-x18"));
+    }
+}
+
+#[test]
+fn aarch64_code_uses_the_richer_instructions() {
+    let scratch = Scratch::new();
+    for (body, expected) in [
+        ("return a + (b << 7);", ", lsl #7"),
+        ("return p[(int)a];", ", sxtw #3]"),
+        ("return p[1] - p[2];", "\tldp\t"),
+        ("p[3] = a, p[4] = b; return 0;", "\tstp\t"),
+        ("return a < b ? a : b;", "\tcsel\t"),
+        ("if (a) g(); return 0;", "\tcb"),
+        ("if (a & 64) g(); return 0;", "\ttb"),
+        ("return a * b + *p;", "\tmadd\t"),
+    ] {
+        scratch.write("a.c", format!("void g(void); long f(long a, long b, long *p) {{ {body} }}"));
+        let code = scratch.run(&format!("{} -O2 -S a.c -o -", AARCH64.tc));
+        assert!(code.contains(expected), "{code}");
+    }
+    scratch.write("a.c", "void f(volatile long *p) { p[0] = 0, p[1] = 0; }");
+    assert!(!scratch.run(&format!("{} -O2 -S a.c -o -", AARCH64.tc)).contains("stp"));
+}
+
+#[test]
+fn aarch64_branches_span_any_function() {
+    let scratch = Scratch::new();
+    let skip = r#"__asm__ volatile("b 1f; .skip 1 << 20; 1:");"#;
+    let main = format!(
+        "int main(int n, char **v) {{ if (n & 2) {{ {skip} }} if (!n) {{ {skip} }} while (n++ < 3) {{ {skip} }} return n; }}"
+    );
+    let Machine { tc, runner, .. } = AARCH64;
+    assert_eq!(scratch.write("a.c", main).run(&format!("{tc} a.c; {runner} a.out || echo $?")), "4\n");
 }
 
 #[test]
@@ -172,6 +233,9 @@ fn what_cannot_be_compiled_is_refused() {
         ("--target=riscv64-elf", r#"void f(void) { asm("" :: "K"(32)); }"#, "is impossible"),
         ("--target=riscv64-elf", r#"void f(void) { asm("" ::: "s0"); }"#, "frame pointer"),
         ("--target=riscv64-elf -march=rv64imac", r#"void f(float x) { asm("" :: "f"(x)); }"#, "is impossible"),
+        ("--target=aarch64-elf -mgeneral-regs-only", "int f(int x) { return x * 1.5; }", "-mgeneral-regs-only"),
+        ("--target=aarch64-elf -mgeneral-regs-only", "void f(double x) {}", "-mgeneral-regs-only"),
+        ("--target=aarch64-elf", r#"void f(void) { asm("" :: "L"(5)); }"#, "is impossible"),
         ("", "void g(char *); void f(void) { char a[3L << 30]; g(a); }", "2 GiB"),
     ] {
         let errors = scratch.write("bad.c", source).fail(&format!("tc cc {flags} -c bad.c"));

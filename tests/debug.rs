@@ -189,7 +189,7 @@ fn assembly_text_says_what_the_object_does() {
 #[test]
 fn bare_metal_has_frames_for_the_debugger() {
     let scratch = scratch();
-    for target in ["x86_64-elf", "i686-elf", "riscv64-elf"] {
+    for target in ["x86_64-elf", "i686-elf", "riscv64-elf", "aarch64-elf"] {
         scratch.run(&format!("tc cc --target={target} -g -c program.c"));
         let sections = scratch.run("readelf -S program.o");
         assert!(sections.contains(".debug_frame") && !sections.contains(".eh_frame"), "{sections}");

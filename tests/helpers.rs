@@ -38,6 +38,11 @@ fn riscv() {
 }
 
 #[test]
+fn aarch64() {
+    check(&Scratch::new(), "aarch64-linux-gnu-gcc", "qemu-aarch64", &["-static", "-static -O2 -fexceptions"]);
+}
+
+#[test]
 fn riscv_without_extensions() {
     let scratch = Scratch::new();
     let digest = |compiler: &str, march: &str| {

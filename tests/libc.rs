@@ -16,7 +16,7 @@ fn tc(machine: Machine) -> String {
 
 /// Builds `sources` on the library, and returns what the program prints.
 fn output_of(scratch: &Scratch, machine: Machine, sources: &str) -> String {
-    let runner = if machine.name == RISCV64.name { "qemu-riscv64" } else { "" };
+    let runner = machine.emulator();
     scratch.run(&format!("{} {sources} && {runner} ./a.out", tc(machine)))
 }
 

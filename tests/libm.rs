@@ -2,13 +2,13 @@
 
 pub mod common;
 
-use common::{I386, Machine, RISCV64, Scratch, X86_64};
+use common::{AARCH64, I386, Machine, RISCV64, Scratch, X86_64};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/libm");
 
 /// `TC_LIBM_COUNT` is how many random arguments each function gets in each type.
-fn judge(Machine { name, runner, .. }: Machine) {
-    let runner = runner.split(' ').next().filter(|it| it.starts_with("qemu")).unwrap_or_default();
+fn judge(machine: Machine) {
+    let (name, runner) = (machine.name, machine.emulator());
     let verdict = Scratch::new().run(&format!(
         "gcc -O1 '{SOURCES}/judge.c' -lmpfr -lm -o judge
          tc cc --target={name}-linux-tc '{SOURCES}/sample.c' -o sample
@@ -30,4 +30,9 @@ fn i386_is_within_an_ulp() {
 #[test]
 fn riscv64_is_within_an_ulp() {
     judge(RISCV64);
+}
+
+#[test]
+fn aarch64_is_within_an_ulp() {
+    judge(AARCH64);
 }

@@ -71,6 +71,23 @@ fn riscv_executables() {
 }
 
 #[test]
+fn aarch64_executables() {
+    let (scratch, Machine { gcc, runner, .. }) = (scratch(), common::AARCH64);
+    for code in ["-O0 -fno-pie", "-O2 -fpie -g", "-O2 -fPIC", "-Os -fpic -mcmodel=tiny -ftls-model=initial-exec"] {
+        scratch.run(&format!("{gcc} {code} -c features.c other.c"));
+        let kinds = ["-no-pie", "-static -Wl,--gc-sections", "-pie", "-static-pie"];
+        for kind in &kinds[..if code.contains("no-pie") { 2 } else { 4 }] {
+            let output = scratch.run(&format!("{gcc} -B bin {kind} features.o other.o -lm; {runner} a.out"));
+            assert_eq!(output, FEATURES, "{code} {kind}");
+        }
+        scratch.run(&format!(
+            "{gcc} -B bin -fPIC -shared other.c -o libother.so; {gcc} -B bin -no-pie features.o ./libother.so -lm"
+        ));
+        assert!(scratch.run(&format!("{runner} a.out")).contains("thread 13 15 1 0\nmain 3 9 0\n"), "{code}");
+    }
+}
+
+#[test]
 fn shared_libraries() {
     let scratch = scratch();
     scratch.write("library.c", "#include \"other.c\"\nint offered(void) { return bump(); }");
@@ -231,7 +248,8 @@ fn every_tls_model_works_in_a_library() {
     for Machine { tc, gcc, runner, .. } in MACHINES {
         for model in ["global-dynamic", "local-dynamic", "initial-exec"] {
             scratch.run(&format!("{tc} -O2 -fPIC -ftls-model={model} -c library.c"));
-            assert_eq!(scratch.run("nm library.o").contains("tls_get_addr"), model != "initial-exec");
+            let relocations = scratch.run("readelf -rW library.o");
+            assert_eq!(["tls_get_addr", "TLSDESC"].iter().any(|it| relocations.contains(it)), model != "initial-exec");
             for linker in [tc, gcc] {
                 let line =
                     format!("{linker} -shared library.o -o x.so; {tc} main.c ./x.so; {runner} ./a.out || echo $?");

@@ -46,6 +46,13 @@ fn the_riscv_example_shares_the_processor_among_its_tasks() {
 }
 
 #[test]
+fn the_aarch64_example_maps_its_pages_on_demand() {
+    let output = build("aarch64").run("make -s boot QEMU='timeout 120 qemu-system-aarch64' < /dev/null");
+    // OEIS A000720, and 2,000,000 bytes in pages of 4 KiB.
+    assert!(output.contains("below 2000000: 148933, after 489 page faults"), "{output}");
+}
+
+#[test]
 fn the_flat_binaries_of_the_os_equal_those_of_nasm_and_gnu_objcopy() {
     let scratch = build("os");
     scratch.run("for stage in boot stage2; do nasm $stage.asm; cmp $stage build/$stage.bin; done");

@@ -27,7 +27,7 @@ fn an_overrun_stops_the_program_and_spares_scalars() {
     scratch.write("a.c", OVERRUN);
     for machine in MACHINES {
         let built_in = format!("tc cc --target={}-linux-tc", machine.name);
-        let emulator = if machine.name == "riscv64" { machine.runner } else { "" };
+        let emulator = machine.emulator();
         for (cc, flags, runner) in [
             (machine.tc, "-O0 -fstack-protector", machine.runner),
             (machine.tc, "-O2 -fstack-protector-all -fPIC", machine.runner),

@@ -8,7 +8,7 @@ tools=$(realpath "$(dirname "$0")")
 tc=$(realpath "$1")
 shift
 architectures=("$@")
-((${#architectures[@]})) || architectures=(x86_64 i386 riscv64)
+((${#architectures[@]})) || architectures=(x86_64 i386 riscv64 aarch64)
 read -ra tc_flags <<<"${TC_FLAGS:-}"
 
 # Sets how to build for an architecture and how to run its programs.
@@ -22,9 +22,9 @@ describe() {
     triple=i686-linux-gnu libraries=/usr/$triple/lib
     runner=("$libraries/ld-linux.so.2" --library-path "$libraries") routines=(libtcc1.c alloca86.S dsohandle.c)
     ;;
-  riscv64)
-    triple=riscv64-linux-gnu libraries=/usr/$triple/lib
-    runner=(qemu-riscv64 -L "/usr/$triple") routines=(lib-arm64.c dsohandle.c)
+  riscv64 | aarch64)
+    triple=$1-linux-gnu libraries=/usr/$triple/lib
+    runner=("qemu-$1" -L "/usr/$triple") routines=(lib-arm64.c dsohandle.c)
     ;;
   *) echo "bootstrap.sh: unknown architecture '$1'" >&2 && return 1 ;;
   esac
@@ -32,9 +32,10 @@ describe() {
 
 # Stands in for TinyCC's configure script, which runs what it builds and so cannot serve a foreign architecture.
 configure() {
+  local name=${1/aarch/arm}
   cat >config.h <<END
 #define TCC_VERSION "$(cat "$source/VERSION")"
-#define TCC_TARGET_${1^^} 1
+#define TCC_TARGET_${name^^} 1
 #define CONFIG_TCC_CRTPREFIX "$libraries"
 #define CONFIG_TCC_LIBPATHS "$libraries"
 #define CONFIG_TCC_SYSINCLUDEPATHS "source/include:/usr/$triple/include:/usr/include/$triple:/usr/include"
@@ -72,7 +73,8 @@ compare() {
 }
 
 "$tools/install-packages.sh" dpkg-dev gcc libc6-dev qemu-user \
-  gcc-i686-linux-gnu libc6-dev-i386-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
+  gcc-i686-linux-gnu libc6-dev-i386-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross \
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 source=$("$tools/debian-source.sh" tcc)
 work=$(mktemp -d)
 

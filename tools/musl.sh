@@ -7,7 +7,7 @@ tools=$(realpath "$(dirname "$0")")
 tc=$(realpath "$1")
 shift
 arches=("$@")
-((${#arches[@]})) || arches=(x86_64 i386 riscv64)
+((${#arches[@]})) || arches=(x86_64 i386 riscv64 aarch64)
 
 "$tools/install-packages.sh" dpkg-dev make gcc libc6-dev qemu-user
 musl=$("$tools/debian-source.sh" musl)
@@ -24,7 +24,7 @@ lua/on-glibc "$tools/workloads/mixed.lua" >expected
 check() {
   local root=$work/$1/root runner=()
   local cc=("$tc" cc "--target=$1-linux-musl")
-  [[ $1 != riscv64 ]] || runner=(qemu-riscv64)
+  [[ $1 == x86_64 || $1 == i386 ]] || runner=("qemu-$1")
   mkdir "$1"
   cd "$1"
   "$musl/configure" "--target=$1-linux-musl" "--prefix=$root" "--syslibdir=$root/lib" \

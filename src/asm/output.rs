@@ -283,7 +283,9 @@ impl Writer<'_> {
         let bytes = &mut data[fixup.offset..][..field.size.into()];
         match field.reading {
             Reading::Riscv(immediate) => return riscv::fill(immediate, modifier, number, bytes),
-            Reading::Aarch64(immediate, shape) => return aarch64::fill(immediate, shape, modifier, number, bytes),
+            Reading::Aarch64(immediate, shape) => {
+                return aarch64::fill(immediate, shape, fixup.value.modifier, number, bytes);
+            }
             _ if field.holds(number) => {}
             Reading::Branch => return Err(format!("the target is {number} bytes away, too far for this jump")),
             _ => return Err(format!("the value {number} does not fit in {} bits", 8 * field.size)),

@@ -21,6 +21,8 @@ pub struct SymbolRef {
     pub thread_local: Option<TlsModel>,
     /// Its address is a multiple of this, which is at most 16.
     pub align: u8,
+    /// It is weak and undefined, so its address may be 0.
+    pub may_be_absent: bool,
 }
 
 /// How code finds a thread-local variable, as "ELF Handling For Thread-Local Storage" names the ways; slowest first.

@@ -81,6 +81,8 @@ pub struct Options {
     pub collects_garbage: bool,
     pub prints_garbage: bool,
     pub keeps_long_code: bool,
+    /// `--fix-cortex-a53-843419`
+    pub avoids_hazards: bool,
     pub merges_string_tails: bool,
 
     pub interpreter: Option<Name>,

@@ -104,10 +104,11 @@ impl<'a> Context<'a> {
             _ => Reach::Defined,
         };
         matches!(self.symbols[id].kind, SymbolKind::Object | SymbolKind::Function).then_some(SymbolRef {
-            align: 1,
             id,
             reach,
             thread_local: None,
+            align: 1,
+            may_be_absent: reach == Reach::Anywhere,
         })
     }
 

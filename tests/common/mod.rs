@@ -33,7 +33,21 @@ pub const RISCV64: Machine = Machine {
     runner: "qemu-riscv64 -L /usr/riscv64-linux-gnu",
 };
 
-pub const MACHINES: [Machine; 3] = [X86_64, I386, RISCV64];
+pub const AARCH64: Machine = Machine {
+    name: "aarch64",
+    tc: "tc cc --target=aarch64-linux-gnu",
+    gcc: "aarch64-linux-gnu-gcc",
+    runner: "qemu-aarch64 -L /usr/aarch64-linux-gnu",
+};
+
+pub const MACHINES: [Machine; 4] = [X86_64, I386, RISCV64, AARCH64];
+
+impl Machine {
+    /// What goes in front of a static program.
+    pub fn emulator(self) -> &'static str {
+        self.runner.split(' ').next().filter(|it| it.starts_with("qemu")).unwrap_or_default()
+    }
+}
 
 pub struct Scratch(tempfile::TempDir);
 

@@ -9,7 +9,7 @@ typedef unsigned long long u64;
 #else
 #define PAIR long long
 #endif
-#ifdef __riscv
+#if defined __riscv || defined __aarch64__
 typedef long double quad;
 enum { LONG_DOUBLE_BYTES = 16 };
 #else

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 #include "check.h"
 
 typedef unsigned __int128 Wide;

@@ -166,7 +166,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
         flag("-m*", "on x86, use sse to sse4.2, popcnt, crc32, aes or pclmul; -mno-sse uses no vector register", Settings::choose_extension),
         flag("-mno-80387 -msoft-float", "use no x87 register", |s, _| set(&mut s.compiling.has_no_x87, true)),
-        flag("-mgeneral-regs-only", "use neither", |s, _| s.choose_extension("no-sse".as_ref()).and(set(&mut s.compiling.has_no_x87, true))),
+        flag("-mgeneral-regs-only", "use neither, and on AArch64 no floating point", |s, _| {
+            s.compiling.x86.apply("no-sse");
+            set(&mut s.compiling.has_no_x87, true)
+        }),
         flag("-mregparm=*", "on i386, pass up to 3 words in registers", |s, count| {
             set(&mut s.compiling.register_parameters, number_up_to(3, count)?)
         }),
@@ -246,13 +249,15 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-ffloat-store -fexcess-precision=*"),
         for_x86("-m80387 -minline-all-stringops -mtls-dialect=gnu -mmmx -mno-mmx -mno-3dnow -masm=att"),
         for_x86("-mno-sse4a -mno-fma -mno-bmi -mno-bmi2 -mno-avx -mno-avx2 -mno-avx512*"),
+        for_aarch64("-mcpu=* -mlittle-endian -moutline-atomics -mno-outline-atomics -mbranch-protection=none -mtls-dialect=desc"),
         for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
         for_riscv("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
         harmless("-static-libgcc -shared-libgcc -fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
         harmless("-fstrict-overflow -fno-wrapv -fdelete-null-pointer-checks -fno-trapping-math -fplt -frecord-gcc-switches"),
         harmless("-fshow-column -fno-show-column -ftrack-macro-expansion* -no-canonical-prefixes -fno-working-directory"),
         harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
-        for_x86("-mtls-direct-seg-refs -mno-tls-direct-seg-refs -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer"),
+        for_x86("-mtls-direct-seg-refs -mno-tls-direct-seg-refs"),
+        flag("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer", "", |s, _| add(&mut s.suited, |arch| arch != Arch::Riscv64)),
         harmless("--param= -frandom-seed=* -fsemantic-interposition -fno-semantic-interposition"),
     ],
     dashes: Dashes::AsSpelled,
@@ -264,11 +269,15 @@ pub const TABLE: Table<Settings> = Table {
 
 /// Harmless where gcc has them, and errors elsewhere.
 const fn for_x86(spellings: &'static str) -> Flag<Settings> {
-    flag(spellings, "", |s, _| set(&mut s.needs_x86, true))
+    flag(spellings, "", |s, _| add(&mut s.suited, Arch::is_x86))
 }
 
 const fn for_riscv(spellings: &'static str) -> Flag<Settings> {
-    flag(spellings, "", |s, _| set(&mut s.needs_riscv, true))
+    flag(spellings, "", |s, _| add(&mut s.suited, |arch| arch == Arch::Riscv64))
+}
+
+const fn for_aarch64(spellings: &'static str) -> Flag<Settings> {
+    flag(spellings, "", |s, _| add(&mut s.suited, |arch| arch == Arch::Aarch64))
 }
 
 fn split(list: &OsStr) -> impl Iterator<Item = OsString> {
@@ -334,7 +343,7 @@ impl Settings {
     }
 
     fn choose_extension(&mut self, name: &OsStr) -> Result<()> {
-        self.needs_x86 = true;
+        self.suited.push(Arch::is_x86);
         self.compiling.x86.apply(utf8(name)?).ok_or_else(|| unrecognized(&["-m", "-mno-"], x86::NAMES.split(' ')))
     }
 

@@ -78,6 +78,9 @@ impl Settings {
             Product::SharedLibrary => arguments.extend(words(["-shared"])),
             Product::Relocatable => return Ok(arguments.into_iter().chain(words(["-r"])).chain(inputs).collect()),
         }
+        if self.target.arch == Arch::Aarch64 && self.target.is_linux() {
+            arguments.extend(words(["--fix-cortex-a53-843419"]));
+        }
         // Like gcc's cross compilers, other targets ignore the variable, which names the host's libraries.
         if system == System::LinuxGnu && self.target.arch.is_x86() {
             let folders = folders_in("LIBRARY_PATH").into_iter();

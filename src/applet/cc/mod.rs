@@ -64,9 +64,8 @@ struct Settings {
     abi: Option<String>,
     /// `-mtune`, which is only checked.
     tuning: Option<String>,
-    /// Whether some flag exists only for x86, and only for RISC-V.
-    needs_x86: bool,
-    needs_riscv: bool,
+    /// For each flag that only some architectures have: whether it suits one.
+    suited: Vec<fn(Arch) -> bool>,
     sysroot: Option<PathBuf>,
     operands: Vec<Operand>,
     /// `-x`
@@ -129,11 +128,7 @@ impl Settings {
         }
         self.target = self.target.refined(self.arch, self.machine.as_deref(), self.abi.as_deref())?;
         let arch = self.target.arch;
-        ensure!(
-            !if arch.is_x86() { self.needs_riscv } else { self.needs_x86 },
-            "an '-m' option is not for {}",
-            arch.name()
-        );
+        ensure!(self.suited.iter().all(|suits| suits(arch)), "an '-m' option is not for {}", arch.name());
         if let Some(name) = self.tuning.as_deref().filter(|_| arch.is_x86()) {
             ensure!(
                 matches!(name, "generic" | "intel") || x86::extensions_of(name, arch).is_some(),

@@ -57,6 +57,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-gc-sections", "keep unused sections", |s, _| set(&mut s.options.collects_garbage, false)),
         flag("--print-gc-sections", "list the dropped sections", |s, _| set(&mut s.options.prints_garbage, true)),
         flag("--relax", "shorten calls and GOT accesses", |s, _| set(&mut s.options.keeps_long_code, false)),
+        flag("--fix-cortex-a53-843419", "on AArch64, avoid that erratum", |s, _| set(&mut s.options.avoids_hazards, true)),
         flag("--no-relax", "keep them as they are", |s, _| set(&mut s.options.keeps_long_code, true)),
         flag("-O+", "from 2, share the ends of strings", |s, v| set(&mut s.options.merges_string_tails, number(v)? > 1)),
 

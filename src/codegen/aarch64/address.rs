@@ -30,7 +30,10 @@ impl Addressing for Selector<'_> {
     fn symbol_address(&mut self, symbol: SymbolRef) -> Memory {
         let target = self.target(symbol);
         let distance = match self.options.tls_model(symbol) {
-            None if self.options.binds_directly(symbol) => return nearby(target, Modifier::None, symbol.align),
+            // `adrp` may not reach address 0.
+            None if self.options.binds_directly(symbol) && !symbol.may_be_absent => {
+                return nearby(target, Modifier::None, symbol.align);
+            }
             None => return Memory::at(self.load_word(nearby(target, Part::Got.into(), 8)), 0),
             Some(TlsModel::LocalExec) => return Memory::new(Base::Thread, 0).toward(target, Modifier::None),
             Some(TlsModel::InitialExec) => self.load_word(nearby(target, Part::GotTprel.into(), 8)),

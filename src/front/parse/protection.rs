@@ -26,7 +26,10 @@ impl Parser<'_, '_> {
         let name = self.pp.names.intern(b"__stack_chk_guard");
         let id = self.linked_or_assumed(name, Type::basic(Class::UnsignedLong), loc);
         self.entity(id).is_referenced = true;
-        Some((coverage, Guard::Global(SymbolRef { id, reach: Reach::Anywhere, thread_local: None, align: 1 })))
+        Some((
+            coverage,
+            Guard::Global(SymbolRef { id, reach: Reach::Anywhere, thread_local: None, align: 1, may_be_absent: false }),
+        ))
     }
 
     pub(super) fn holds(&self, ty: Type) -> Holds {

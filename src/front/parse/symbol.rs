@@ -147,7 +147,8 @@ impl Parser<'_, '_> {
         let thread_local =
             entity.is_thread_local.then(|| entity.attributes.tls_model.unwrap_or(self.options.tls_model));
         let align = if entity.attributes.align == 0 { self.types.align(ty) } else { entity.attributes.align };
-        let symbol = SymbolRef { id, reach, thread_local, align: align.clamp(1, 16) as u8 };
+        let may_be_absent = entity.is_weak() && !entity.is_defined();
+        let symbol = SymbolRef { id, reach, thread_local, align: align.clamp(1, 16) as u8, may_be_absent };
         self.add(ExprKind::Global { symbol, align }, ty, loc)
     }
 

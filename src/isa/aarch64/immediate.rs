@@ -210,9 +210,7 @@ impl Immediate {
     pub fn notation(self) -> Notation {
         use Immediate::*;
         match self {
-            Hex(..) | FractionBits | Twelve | Addend | Bitmask | InvertedBitmask | Half | Byte | ByteMask => {
-                Notation::Hex
-            }
+            Hex(..) | Twelve | Addend | Bitmask | InvertedBitmask | Half | Byte | ByteMask => Notation::Hex,
             Moved | MovedInverse | MovedBitmask => Notation::Hex,
             Named(names, _) | State(names) => Notation::Named(names),
             Suffix | Opposite => Notation::Named(Names::Conditions),

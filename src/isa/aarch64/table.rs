@@ -90,6 +90,7 @@ forms! {
     GENERAL, [RD, Number(I::Moved)] { "mov" 0x5280_0000 }
     GENERAL, [RD, Number(I::MovedInverse)] { "mov" 0x1280_0000 }
     GENERAL, [SD, Number(I::MovedBitmask)] { MOV_BITMASK = "mov" 0x3200_03e0 }
+    GENERAL, [SD, BITMASK, Only(|bits| bits & 31 == 31)] { "mov" 0x3200_03e0 }
     GENERAL, [RD, Number(I::Half), Number(I::HalfShift)] {
         MOVN = "movn" 0x1280_0000, MOVZ = "movz" 0x5280_0000, MOVK = "movk" 0x7280_0000
     }
@@ -214,7 +215,7 @@ forms! {
     INTEGER, [WM, RD, BASE, AT, CLOSE] { STXR = "stxr" 0x0800_7c00, STLXR = "stlxr" 0x0800_fc00 }
     WHOLE_PAIR, [RD, RA, BASE, AT, CLOSE] { "ldxp" 0x887f_0000, "ldaxp" 0x887f_8000 }
     WHOLE_PAIR, [WM, RD, RA, BASE, AT, CLOSE] { "stxp" 0x8820_0000, "stlxp" 0x8820_8000 }
-    WHOLE_PAIR, [RM, NEXT, RD, NEXT, BASE, AT, CLOSE] { "casp" 0x0820_7c00, "caspa" 0x0860_7c00, "caspl" 0x0820_fc00, "caspal" 0x0860_fc00 }
+    WHOLE_PAIR, [RM, NEXT, RD, NEXT, BASE, CLOSE] { "casp" 0x0820_7c00, "caspa" 0x0860_7c00, "caspl" 0x0820_fc00, "caspal" 0x0860_fc00 }
     INTEGER, [RM, BASE, AT, CLOSE] {
         "stadd"  0x3820_001f, "staddl"  0x3860_001f, "stclr"  0x3820_101f, "stclrl"  0x3860_101f,
         "steor"  0x3820_201f, "steorl"  0x3860_201f, "stset"  0x3820_301f, "stsetl"  0x3860_301f,

@@ -26,7 +26,9 @@ pub const ARCHITECTURE: Architecture = Architecture {
         align: 8,
         field: 16,
         kind: THUNK_DISTANCE,
-        jump: |distance| 0x1400_0000 | distance >> 2,
+        jump: |distance| 0x1400_0000 | (distance >> 2) as u32 & 0x3ff_ffff,
+        reach: 1 << 27,
+        is_hazard,
     }),
     abi_flags: 0,
     // TLS variant I: two words lie between the thread pointer and the executable's block.
@@ -70,6 +72,17 @@ fn jump_through(slot: u64, place: u64, out: &mut Vec<u8>) {
     let (pages, low) = (page(slot).wrapping_sub(page(place)) >> 12, slot as u32 & 0xfff);
     let code = [0x9000_0010 | address_bits(pages), 0xf940_0211 | low << 7, 0x9100_0210 | low << 10, 0xd61f_0220];
     out.extend(code.map(u32::to_le_bytes).as_flattened());
+}
+
+/// Cortex-A53 erratum 843419: an `adrp` in the last two words of a page, any load or store, and within two more
+/// instructions one at an offset from that page.
+fn is_hazard(code: &[u8], address: u64) -> bool {
+    let word = |index: usize| code.as_chunks().0.get(index).copied().map_or(NOP, u32::from_le_bytes);
+    let is_from_page = |index| word(index) & 0x3b00_0000 == 0x3900_0000 && word(index) >> 5 & 31 == word(0) & 31;
+    address & 0xff8 == 0xff8
+        && word(0) & 0x9f00_0000 == 0x9000_0000
+        && word(1) & 0x0a00_0000 == 0x0800_0000
+        && (is_from_page(2) || is_from_page(3))
 }
 
 /// The operand of `adr` or `adrp`.

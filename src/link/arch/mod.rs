@@ -290,8 +290,11 @@ pub struct Thunks {
     /// The place and the kind of the code's relocation against the target.
     pub field: u64,
     pub kind: u32,
-    /// The instruction that jumps so many bytes ahead.
-    pub jump: fn(u32) -> u32,
+    /// The instruction that jumps over a distance, and how far that may be.
+    pub jump: fn(i32) -> u32,
+    pub reach: u64,
+    /// Whether some processors get this code wrong at this address, unless its first instruction moves elsewhere.
+    pub is_hazard: fn(&[u8], u64) -> bool,
 }
 
 /// The `R_*` that the dynamic loader applies.

@@ -2,6 +2,8 @@
 
 mod directive;
 mod operand;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 

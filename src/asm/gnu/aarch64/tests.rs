@@ -1,0 +1,89 @@
+//! Every row of the table, in every shape and with random operands, against GNU's assembler and disassembler.
+
+use std::process::Command;
+
+use fastrand::Rng;
+
+use crate::isa::aarch64::form::Slot;
+use crate::isa::aarch64::immediate::Notation;
+use crate::isa::aarch64::{Form, Immediate, Instruction, Shape, forms};
+
+const SAMPLES: usize = 12;
+const ATTEMPTS: usize = 20_000;
+
+/// Some instructions of one form and shape, and one more for each name that an operand can have.
+fn samples(form: &'static Form, shape: Shape, rng: &mut Rng) -> Vec<Instruction> {
+    let mut random = |fixed: Option<(usize, i64)>| {
+        // Fields of all ones or all zeros mean something special.
+        let [a, b, c] = [(); 3].map(|()| rng.u32(..));
+        let mut instruction = Instruction::read(form, shape, rng.choice([a, a, a | b | c, a & b & c]).unwrap());
+        fixed.into_iter().for_each(|(position, operand)| instruction.operands[position] = operand);
+        instruction.encode().is_ok().then_some(instruction)
+    };
+    let (mut all, mut fixed) = (Vec::new(), None);
+    for (position, slot) in form.slots.iter().filter(|slot| slot.has_operand()).enumerate() {
+        match *slot {
+            // The linker fills it in.
+            Slot::Number(Immediate::Page) => fixed = Some((position, 0)),
+            Slot::Number(immediate) if let Notation::Named(names) = immediate.notation() => {
+                all.extend(names.all().filter_map(|(name, _)| (0..100).find_map(|_| random(Some((position, name))))));
+            }
+            _ => {}
+        }
+    }
+    all.extend((0..ATTEMPTS).filter_map(|_| random(fixed)).take(SAMPLES));
+    all
+}
+
+#[test]
+fn every_form_matches_gnu_binutils() {
+    let mut rng = Rng::with_seed(1);
+    let rows = forms().flat_map(|form| form.family.shapes.iter().map(move |&shape| (form, shape)));
+    let rows: Vec<_> = rows.map(|(form, shape)| (form.name, shape, samples(form, shape, &mut rng))).collect();
+    let text = |instruction: &Instruction| instruction.text(&|distance, _| format!(".{:+}", distance.addend));
+    let lines: Vec<_> = rows.iter().flat_map(|row| &row.2).map(text).collect();
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let run = |line: &str| {
+        let output = Command::new("sh").args(["-ec", line]).current_dir(folder.path()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    let code = |object: &str| -> Vec<u32> {
+        let bytes = run(&format!("aarch64-linux-gnu-objcopy -O binary {object} code; cat code"));
+        bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+    };
+    std::fs::write(path("all.s"), lines.join("\n") + "\n").unwrap();
+    run("aarch64-linux-gnu-as -W -march=armv8.5-a+crypto+fp16+rng+sve all.s -o theirs.o");
+    let words = ["tc", "as", "--target=aarch64-elf", "-o"].map(std::ffi::OsString::from);
+    crate::run(words.into_iter().chain(["ours.o", "all.s"].map(|name| path(name).into())));
+    let (ours, theirs) = (code("ours.o"), code("theirs.o"));
+    assert_eq!((ours.len(), theirs.len()), (lines.len(), lines.len()));
+    let differences: Vec<_> = (0..lines.len()).filter(|&at| ours[at] != theirs[at]).map(|at| &lines[at]).collect();
+    assert!(differences.is_empty(), "assembled otherwise: {differences:#?}");
+
+    // An earlier row may take some of a row's text, but not all.
+    let mut assembled = &theirs[..];
+    for (name, shape, samples) in &rows {
+        let own = assembled.split_off(..samples.len()).unwrap();
+        assert!(
+            samples.iter().zip(own).any(|(sample, &bits)| sample.encode() == Ok(bits)),
+            "{name} {shape:?} {samples:x?}"
+        );
+    }
+
+    let listing = run(
+        "aarch64-linux-gnu-objdump -dz --no-show-raw-insn theirs.o | cut -sf2- | sed 's|\\s*//.*||; s|[0-9a-f]* <.*||'",
+    );
+    let listing = String::from_utf8(listing).unwrap();
+    let decoded = theirs.iter().map(|&bits| Instruction::decode(bits).unwrap().text(&|_, _| String::new()));
+    // GNU knows more names for hints and the system's registers and operations.
+    let is_unnamed = |text: &str| ["hint", "sys"].iter().any(|it| text.starts_with(it)) || text.contains("_c");
+    // It refuses an `ldpsw` whose registers overlap.
+    let is_refused = |ours: &str, theirs: &str| ours.starts_with("ldpsw") && theirs.ends_with("undefined");
+    let is_wrong = |(ours, theirs): &(String, &str)| ours != theirs && !is_unnamed(ours) && !is_refused(ours, theirs);
+    let differences: Vec<_> = decoded.zip(listing.lines()).filter(is_wrong).collect();
+    assert!(differences.is_empty(), "ours, then GNU's: {differences:#?}");
+    assert_eq!(listing.lines().count(), lines.len());
+}
