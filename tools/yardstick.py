@@ -154,7 +154,7 @@ def measure_compile(name: str, options: argparse.Namespace, scratch: Path) -> fl
 def measure_run(name: str, options: argparse.Namespace, scratch: Path) -> float:
     program = PROGRAMS[name](scratch)
     binaries = [build(c, program, scratch / str(i)) for i, c in enumerate(options.commands)]
-    ratio = race(name, options, [[[str(b), *program.arguments]] for b in binaries], scratch)
+    ratio = race(name, options, [[[*shlex.split(options.runner), str(b), *program.arguments]] for b in binaries], scratch)
     found = [re.search(program.result, (scratch / f"output{i}").read_bytes()) for i in range(len(binaries))]
     digests = {hashlib.sha256(match[0]).digest() if match else None for match in found}
     if len(digests) != 1 or None in digests:
@@ -190,6 +190,7 @@ def main() -> None:
     parser.add_argument("mode", choices=modes)
     parser.add_argument("commands", nargs="+", help="ours, then the peer that ratios refer to, then any others")
     parser.add_argument("--only", help="workloads, separated by commas")
+    parser.add_argument("--runner", default="", help="what runs the programs of another target, such as qemu-aarch64")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--most", type=float, help="exit 1 if the geometric mean is above this")
     options = parser.parse_args()

@@ -62,7 +62,7 @@ __attribute__((noinline)) static long clobbers(long a, long b, long c) {
     __asm__ volatile("mov x0, 0; mov x1, 0; mov x2, 0; mov x17, 0; mov x19, 0; mov x28, 0; movi d9, 0; bl 1f; 1:"
                      :
                      :
-                     : "x0", "x1", "w2", "x17", "x19", "r28", "d9", "lr", "cc");
+                     : "x0", "x1", "w2", "x17", "x19", "r28", "d9", "x30", "cc");
     return product + a + b + c;
 }
 

@@ -104,7 +104,8 @@ impl Settings {
                 let asks_for_libc = inputs.iter().any(|input| matches!(input, Argument::Word(word) if word == "-lc"));
                 if !chosen.has_no_start_files {
                     // Pages of their own for the headers and the constants would double the size of a small program.
-                    arguments.extend(words(["-u", "_start", "-z", "noseparate-code"]));
+                    // No loader would protect a RELRO segment, so that needs no padding either.
+                    arguments.extend(words(["-u", "_start", "-z", "noseparate-code", "-z", "norelro"]));
                 } else if chosen.has_no_libraries && !asks_for_libc {
                     runtime.target.system = System::None;
                 }
