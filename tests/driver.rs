@@ -162,7 +162,8 @@ fn threads_change_no_byte() {
 #[test]
 fn a_build_is_one_process_that_writes_one_file() {
     let scratch = with_hello();
-    let calls = scratch.write("other.S", "nop\n").run("strace -f -e trace=execve,open,openat tc cc hello.c other.S 2>&1");
+    let calls =
+        scratch.write("other.S", "nop\n").run("strace -f -e trace=execve,open,openat tc cc hello.c other.S 2>&1");
     assert_eq!((calls.matches("execve(").count(), calls.matches("O_TMPFILE").count()), (1, 1), "{calls}");
     assert!(!calls.contains("/gcc/"), "{calls}");
 }

@@ -356,3 +356,12 @@ fn an_undefined_symbol_gets_its_line_and_its_library() {
         }
     }
 }
+
+#[test]
+fn a_long_chain_of_members_is_followed() {
+    let scratch = Scratch::new();
+    for n in 100..200 {
+        scratch.write(&format!("m{n}.s"), format!(".globl f{n}; f{n}: call f{}", (n - 1).max(100)));
+    }
+    assert_eq!(scratch.run("tc cc -c m*.s; tc ar rc a.a m*.o; tc ld -e f189 a.a; nm a.out | grep -c ' f1'"), "90\n");
+}

@@ -116,3 +116,12 @@ fn bad_input_is_refused_with_its_place() {
         assert!(!scratch.path("bad").exists());
     }
 }
+
+#[test]
+fn many_jumps_settle() {
+    let scratch = Scratch::new();
+    let lines =
+        |count: usize| (0..count).map(move |n| format!("l{n}: jz l{}\njmp l{}\n", (n + 1) % count, n * 7919 % count));
+    scratch.write("some.asm", lines(1500).collect::<String>()).write("many.asm", lines(10_000).collect::<String>());
+    scratch.run("nasm some.asm -o theirs; tc nasm some.asm; cmp some theirs; tc nasm -f elf64 many.asm");
+}

@@ -49,7 +49,7 @@ SOURCES = [
 LINK = "ld -o /dev/null -e 0"
 ASSEMBLE = "tc as in -o in.o"
 SECTIONS = body('.section .text.f{i},"ax"; .globl f{i}; f{i}: call f{j}; ret')
-MEMBERS = "split -l 1 -a 5 in m; for m in m?????; do tc as $m -o $m.o; done; ls m*.o >list"
+MEMBERS = "split -l 1 -a 5 --additional-suffix=.s in m; tc cc -c m*.s; ls m*.o >list"
 CASES = [
     *(Case(f"cc {o}: {name}", n, text, f"cc {o} -xc -c in") for o in ("-O0", "-O2 -g") for name, n, text in SOURCES),
     Case("as: jumps", 30000, body("l{i}: jz l{j}; jmp l{k}; .balign 4"), "as in"),
@@ -57,7 +57,7 @@ CASES = [
     Case("as: macros", 10000, body(".macro m{i} a; .long \\a; .endm; m{i} {k}"), "as in"),
     Case("as: sections", 5000, SECTIONS, "as in"),
     Case("as: riscv64", 30000, body("l{i}: beqz a0, l{j}; call l{k}; .balign 8"), "cc --target=riscv64-none -c -xassembler in"),
-    Case("nasm: jumps", 10000, body("l{i}: jz l{j}\njmp l{k}\n.local: dd .local"), "nasm -f elf64 in"),
+    Case("nasm: jumps", 2000, body("l{i}: jz l{j}\njmp l{k}\n.local: dd .local"), "nasm -f elf64 in"),
     Case("nasm: macros", 5000, body("%define D{i} {i}\n%macro m{i} 1\ndd %1\n%endmacro\nm{i} D{i}"), "nasm -f elf64 in"),
     Case("nasm: sections", 1000, body("section .s{i}\nl{i}: dd l{k}"), "nasm -f elf64 in"),
     Case("ld: sections", 20000, SECTIONS, f"{LINK} --gc-sections -u f0 in.o", ASSEMBLE),
@@ -65,7 +65,7 @@ CASES = [
     Case("ld: exports", 20000, body(".globl f{i}; f{i}: call f{k}@PLT; jmp u{i}@PLT"), f"{LINK} -shared in.o", ASSEMBLE),
     Case("ld: strings", 50000, body('.asciz "s{i}"', '.section .rodata.s,"aMS",1'), f"{LINK} -O2 in.o", ASSEMBLE),
     Case("ld: script", 5000, body("s{i} = {i} + ADDR(.text);"), f"{LINK} in e.o", "echo nop | tc as -o e.o"),
-    Case("ld: archive", 500, body(".globl f{j}; f{j}: call f{i}"), f"{LINK} -u f0 a.a", f"{MEMBERS}; tc ar rc a.a @list"),
+    Case("ld: archive", 1000, body(".globl f{j}; f{j}: call f{i}"), f"{LINK} -u f0 a.a", f"{MEMBERS}; tc ar rc a.a @list"),
     Case("ar: members", 500, body(".globl f{i}; f{i}: ret"), "ar rc a.a @list", MEMBERS),
 ]
 

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::arch::Architecture;
 use super::library::Library;
@@ -26,6 +26,9 @@ use crate::target::Arch;
 
 /// Scripts that name each other as inputs deeper than this are taken to loop.
 const DEEPEST_SCRIPT: u32 = 16;
+
+/// Passes over an archive's index take members in GNU ld's order, but a chain of references can need one for each.
+const MOST_PLAIN_PASSES: u32 = 32;
 
 struct Loader<'l> {
     link: &'l mut Link,
@@ -275,7 +278,14 @@ impl Loader<'_> {
         loop {
             let before_round = self.link.files.len();
             for index in first..self.archives.len() {
-                while self.search_archive(index)? {}
+                for pass in 1.. {
+                    let known = self.link.symbols.globals.len();
+                    if !self.search_archive(index)? {
+                        break;
+                    } else if pass >= MOST_PLAIN_PASSES {
+                        self.follow_references(index, known)?;
+                    }
+                }
             }
             if self.link.files.len() == before_round || self.archives.len() == first + 1 {
                 return Ok(self.link.files.len() > start);
@@ -298,13 +308,36 @@ impl Loader<'_> {
             }
             if !symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) {
                 remaining.push((name, offset));
-            } else if !self.link.bind(id, |_, _| true) && self.archives[index].taken.insert(offset) {
-                let OpenArchive { path, ref archive, .. } = self.archives[index];
-                self.add_member(path, &archive.member(offset).with_context(|| text(path).into_owned())?)?;
+            } else {
+                self.take_member(index, offset, id)?;
             }
         }
         self.archives[index].offers = remaining;
         Ok(self.link.files.len() > before)
+    }
+
+    /// Takes the member that defines a wanted symbol, unless a shared library has that.
+    fn take_member(&mut self, index: usize, offset: MemberOffset, symbol: SymbolId) -> Result<()> {
+        if self.link.bind(symbol, |_, _| true) || !self.archives[index].taken.insert(offset) {
+            return Ok(());
+        }
+        let OpenArchive { path, ref archive, .. } = self.archives[index];
+        self.add_member(path, &archive.member(offset).with_context(|| text(path).into_owned())?)
+    }
+
+    /// Takes what the global symbols from `next` on need of an archive, and what that needs in turn.
+    fn follow_references(&mut self, index: usize, mut next: usize) -> Result<()> {
+        let offers: HashMap<_, _> = self.archives[index].offers.iter().rev().copied().collect();
+        while let Some(&id) = self.link.symbols.globals.get(next) {
+            let symbol = &self.link.symbols[id];
+            if let Some(&offset) =
+                offers.get(symbol.name).filter(|_| self.is_missing(id) && !symbol.is(Traits::SCRIPTED))
+            {
+                self.take_member(index, offset, id)?;
+            }
+            next += 1;
+        }
+        Ok(())
     }
 
     fn add_main_script(&mut self, path: &Path, style: InputStyle) -> Result<()> {

@@ -152,11 +152,14 @@ fn merge(
 
 /// Sorting strings from their ends puts each just before those that end with it.
 fn find_hosts(entries: &mut [Entry], align: usize) {
-    let mut order: Vec<usize> = (0..entries.len()).collect();
-    order.sort_unstable_by(|&left, &right| {
-        let (left, right) = (entries[left].bytes, entries[right].bytes);
-        (left.len() % align).cmp(&(right.len() % align)).then_with(|| left.iter().rev().cmp(right.iter().rev()))
-    });
+    // The last bytes settle most comparisons, without a look at the strings.
+    let end =
+        |bytes: &[u8]| bytes.iter().rev().chain(&[0; 12]).take(12).fold(0, |key, &byte| key << 8 | u128::from(byte));
+    let keys = entries.iter().map(|entry| ((entry.bytes.len() % align) as u128) << 96 | end(entry.bytes));
+    let mut keyed: Vec<_> = keys.zip(0..).collect();
+    let backwards = |index: usize| entries[index].bytes.iter().rev();
+    keyed.sort_unstable_by(|left, right| left.0.cmp(&right.0).then_with(|| backwards(left.1).cmp(backwards(right.1))));
+    let mut order: Vec<usize> = keyed.into_iter().map(|(_, index)| index).collect();
     let Some(mut host) = order.pop() else { return };
     for index in order.into_iter().rev() {
         match entries[host].bytes.strip_suffix(entries[index].bytes) {

@@ -127,7 +127,9 @@ impl Program<'_> {
     fn is_near(&self, head: &Instruction, written: &Written) -> bool {
         let (here, mut prefixes) = (self.here(), Vec::new());
         head.write_prefixes_alone(&mut prefixes);
-        let distance = |offset: i64| offset.wrapping_sub(here.offset).wrapping_sub(prefixes.len() as i64);
+        let drift = written.immediate.label.map_or(0, |label| self.labels.expected_drift(label));
+        let distance =
+            |offset: i64| offset.wrapping_add(drift).wrapping_sub(here.offset).wrapping_sub(prefixes.len() as i64);
         let target = written.immediate.address().ok().filter(|_| written.immediate.special.is_none());
         written.immediate.is_unknown
             || target.is_some_and(|to| to.base == here.base && Branch::short_reaches(distance(to.offset)))

@@ -59,7 +59,14 @@ pub struct Labels {
     by_name: HashMap<Vec<u8>, LabelId>,
     /// The last label with no dot, which those with one belong to.
     scope: Vec<u8>,
+    passes: u32,
+    /// How far the latest label lies from where the previous pass had it.
+    drift: i64,
 }
+
+/// NASM takes a label that is still to come to lie where the previous pass had it, and doing likewise gives the same
+/// jumps. In a large file that takes hundreds of passes, so later ones move it as far as the code before it has moved.
+const MOST_PLAIN_PASSES: u32 = 8;
 
 impl Labels {
     fn id(&mut self, name: &[u8]) -> LabelId {
@@ -77,8 +84,14 @@ impl Labels {
         Some((&label.name, label.now.loc))
     }
 
+    /// What to add to a label's value, to foresee where this pass will put it.
+    pub fn expected_drift(&self, label: LabelId) -> i64 {
+        if self.all[label].now.is_defined || self.passes <= MOST_PLAIN_PASSES { 0 } else { self.drift }
+    }
+
     pub fn start_pass(&mut self) {
         self.scope.clear();
+        (self.passes, self.drift) = (self.passes + 1, 0);
         self.all.iter_mut().for_each(|label| label.previous = std::mem::take(&mut label.now).value);
     }
 }
@@ -126,6 +139,8 @@ impl Program<'_> {
     pub(super) fn label(&mut self, name: &[u8], is_orphan: bool) -> Parsed {
         let id = self.define(name, Some(self.here()))?;
         let label = &mut self.labels.all[id];
+        self.labels.drift =
+            label.now.value.zip(label.previous).map_or(0, |(now, before)| now.offset.wrapping_sub(before.offset));
         if !matches!(name, [b'.', ..] | [b'$', b'.', ..]) {
             label.now.is_orphan = is_orphan;
             self.labels.scope.clone_from(&label.name);

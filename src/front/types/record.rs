@@ -1,6 +1,9 @@
 //! Structs and unions, and their layout under the System V rules.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
+
+use hashbrown::HashMap;
 
 use super::{Class, Qualifiers, Shape, Type, Types};
 use crate::front::names::Name;
@@ -30,6 +33,8 @@ pub struct Record {
     pub align: u32,
     /// A member without a name is an anonymous struct or union, or a bit-field that only pads.
     pub members: Vec<Member>,
+    /// Their indices, once one is sought among many.
+    by_name: OnceCell<HashMap<Name, usize>>,
     pub(super) description: Option<Arc<Aggregate>>,
 }
 
@@ -87,6 +92,7 @@ pub struct Packing {
 impl Types {
     pub fn new_record(&mut self, kind: RecordKind, tag: Name) -> Type {
         let record = Record {
+            by_name: OnceCell::new(),
             kind,
             tag,
             is_complete: false,
@@ -162,11 +168,18 @@ impl Types {
     /// The member called `name`, or the anonymous struct or union that holds it, and its index.
     #[inline]
     pub fn find_member(&self, record: Type, name: Name) -> Option<(usize, Member)> {
-        let members = &self.record(record).members;
+        const MOST_SEARCHED: usize = 256;
+        let Record { members, by_name, .. } = self.record(record);
+        let named = match members.len() > MOST_SEARCHED {
+            true => {
+                by_name.get_or_init(|| members.iter().map(|member| member.name).zip(0..).collect()).get(&name).copied()
+            }
+            false => members.iter().position(|member| member.name == name),
+        };
         let holds = |member: &Member| {
             member.name == Name::NONE && member.bits.is_none() && self.find_member(member.ty, name).is_some()
         };
-        let index = members.iter().position(|member| member.name == name).or_else(|| members.iter().position(holds))?;
+        let index = named.or_else(|| members.iter().position(holds))?;
         Some((index, members[index]))
     }
 }
