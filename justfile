@@ -63,6 +63,10 @@ csmith first="1" count="300": build
     tools/install-packages.sh csmith libcsmith-dev
     tools/conform.py random {{ first }} {{ count }} --cc "'{{ tc }}' cc"
 
+# Build real programs as portable executables, and run them on Linux, under Wine and on AArch64
+ape *parts: build
+    tools/ape.sh '{{ tc }}' {{ parts }}
+
 # Build Debian's musl with tc, and run Lua on it
 musl *arches: build
     tools/musl.sh '{{ tc }}' {{ arches }}

@@ -7,7 +7,7 @@ cargo fmt --check
 cargo clippy --locked --all-targets -- -D warnings
 
 tools/install-packages.sh shellcheck python3-venv
-shellcheck .ci/run tools/*.sh
+shellcheck .ci/run tools/*.sh src/image/ape/start.sh
 
 python=target/python
 [[ -x $python/bin/mypy ]] || { python3 -m venv $python && $python/bin/pip install -q ruff==0.14.0 mypy==1.18.2; }

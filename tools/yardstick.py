@@ -151,10 +151,15 @@ def measure_compile(name: str, options: argparse.Namespace, scratch: Path) -> fl
     return race(name, options, jobs, scratch)
 
 
+def launcher(binary: Path) -> Command:
+    """A portable executable starts as a shell script."""
+    return [str(binary)] if binary.read_bytes().startswith(b"\x7fELF") else ["sh", str(binary)]
+
+
 def measure_run(name: str, options: argparse.Namespace, scratch: Path) -> float:
     program = PROGRAMS[name](scratch)
     binaries = [build(c, program, scratch / str(i)) for i, c in enumerate(options.commands)]
-    ratio = race(name, options, [[[*shlex.split(options.runner), str(b), *program.arguments]] for b in binaries], scratch)
+    ratio = race(name, options, [[[*shlex.split(options.runner), *launcher(b), *program.arguments]] for b in binaries], scratch)
     found = [re.search(program.result, (scratch / f"output{i}").read_bytes()) for i in range(len(binaries))]
     digests = {hashlib.sha256(match[0]).digest() if match else None for match in found}
     if len(digests) != 1 or None in digests:

@@ -1,11 +1,13 @@
 /* Regular expressions, shell patterns and command lines. */
 
 #include "show.h"
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <getopt.h>
 #include <glob.h>
 #include <locale.h>
 #include <regex.h>
+#include <sys/stat.h>
 
 static void match(const char *pattern, int flags, const char *text, size_t count) {
     regex_t regex;
@@ -93,8 +95,9 @@ static void shell(void) {
     }
     SHOW(fnmatch("?[é]A", "жéa", FNM_CASEFOLD)), SHOW(fnmatch("[a", "[a", 0));
     SHOW(fnmatch("*/?a", "b/.a", FNM_PERIOD)), SHOW(fnmatch("*/?a", "b/.a", FNM_PERIOD | FNM_PATHNAME));
-    system("mkdir -p t/a/x t/b && touch t/a/1.c t/b/2.c t/.h 't/*'");
-    static const char *const PATTERNS[] = {"t/*", "t/*/*.c", "t/*/", "t/\\*", "t/.h*", "t/[ab]/x", "none/*", "t/a"};
+    mkdir("t", 0777), mkdir("t/a", 0777), mkdir("t/a/x", 0777), mkdir("t/b", 0777);
+    creat("t/a/1.c", 0666), creat("t/b/2.c", 0666), creat("t/.h", 0666), creat("t/[", 0666);
+    static const char *const PATTERNS[] = {"t/*", "t/*/*.c", "t/*/", "t/\\[", "t/.h*", "t/[ab]/x", "none/*", "t/a"};
     EACH(pattern, PATTERNS) {
         glob_t found;
         int result = glob(*pattern, GLOB_MARK, NULL, &found);

@@ -68,7 +68,10 @@ __attribute__((destructor)) static void last(void) { printf("destructor"); }
 
 int main(void) {
     random_use("w+", _IOFBF), random_use("r+", _IOLBF), random_use("a+", _IOFBF), random_use("w+", _IONBF);
-    errors(), memory(), commands();
+    errors(), memory();
+#ifndef WITHOUT_SH
+    commands();
+#endif
     SHOW(fileno(freopen("file", "r", stdin))), SHOW(getchar());
     for (int i = 0; i < 70; i++)
         atexit(goodbye);

@@ -20,7 +20,12 @@ static bool is_first_surrogate(WCHAR unit) { return unit >> 10 == 0xd800 >> 10; 
 static int refill(HANDLE handle) {
     WCHAR units[CHUNK + 1];
     DWORD count, more, mode, kept = 0;
-    TRY(checked(GetConsoleMode(handle, &mode) && ReadConsoleW(handle, units, CHUNK, &count, NULL)));
+    TRY(checked(GetConsoleMode(handle, &mode)));
+    /* The console may go on editing a line after its read was cancelled, so none starts before the first key. */
+    while (!due_signals(&__this_thread) && !__console_has_input(handle))
+        WaitForSingleObject(handle, LONGEST_WAIT);
+    if (due_signals(&__this_thread) || !ReadConsoleW(handle, units, CHUNK, &count, NULL))
+        return due_signals(&__this_thread) ? -ERESTART : __last_error();
     if (count == 0)
         return GetLastError() == ERROR_OPERATION_ABORTED ? -ERESTART : 0;
     if (is_first_surrogate(units[count - 1]) && ReadConsoleW(handle, units + count, 1, &more, NULL))
@@ -48,9 +53,11 @@ long __read_console(struct file *file, char *to, size_t size) {
 bool __console_has_input(HANDLE handle) {
     INPUT_RECORD event;
     for (DWORD count; input.next == input.end; ReadConsoleInputW(handle, &event, 1, &count)) {
-        if (!PeekConsoleInputW(handle, &event, 1, &count) || count == 0)
+        if (!PeekConsoleInputW(handle, &event, 1, &count))
+            break;
+        if (count == 0)
             return false;
-        if (event.EventType == KEY_EVENT && event.bKeyDown && event.UnicodeChar)
+        if (event.EventType == KEY_EVENT && event.bKeyDown)
             break;
     }
     return true;
