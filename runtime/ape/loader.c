@@ -69,7 +69,8 @@ static bool map_segment(int fd, const Elf64_Phdr *segment, size_t page) {
         return true;
     for (; stored_end % page != 0; stored_end++)
         *(char *)stored_end = 0;
-    return end <= stored_end || linux_call(mmap, stored_end, end - stored_end, access, flags | MAP_ANONYMOUS, -1, 0) >= 0;
+    return end <= stored_end
+           || linux_call(mmap, stored_end, end - stored_end, access, flags | MAP_ANONYMOUS, -1, 0) >= 0;
 }
 
 static long *find_auxiliary(long *entry, long key) {

@@ -16,7 +16,8 @@ static int talk(void) {
     struct winsize size;
     struct termios settings;
     char line[32];
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = count}, NULL), ioctl(1, TIOCGWINSZ, &size), tcgetattr(0, &settings);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = count}, NULL), ioctl(1, TIOCGWINSZ, &size),
+        tcgetattr(0, &settings);
     fprintf(log, "%d %d %d %d\n", isatty(0), isatty(1), size.ws_col, !(~settings.c_lflag & (ICANON | ECHO)));
     /* One character in two halves. */
     write(1, "gr\303", 3), write(1, "\266n\n", 3);
@@ -48,7 +49,8 @@ int main(int argc, char **argv) {
         return execvp(argv[1], argv + 1);
     await(terminal, "ön", "");
     /* Wine edits lines itself, once it has taken the terminal over. */
-    for (struct termios settings; strstr(argv[1], "wine") && tcgetattr(terminal, &settings) == 0 && settings.c_lflag & ICANON;)
+    for (struct termios settings;
+         strstr(argv[1], "wine") && tcgetattr(terminal, &settings) == 0 && settings.c_lflag & ICANON;)
         usleep(1000);
     write(terminal, "größe €\r", strlen("größe €\r"));
     await(terminal, "busy", ""), await(terminal, "raw", "\3"), write(terminal, "q", 1);

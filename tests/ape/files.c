@@ -48,10 +48,12 @@ static void names(void) {
     SHOW(status.st_mtime), SHOW(status.st_mtim.tv_nsec), SHOW(chmod(NAME, 0444)), stat(NAME, &status);
     SHOW(status.st_mode & S_IWUSR), SHOW(access(NAME, R_OK)), SHOW_ERROR(access("absent", F_OK));
     int folder = open("d", O_RDONLY | O_DIRECTORY), fd = openat(folder, "e/inner", O_WRONLY | O_CREAT, 0600);
-    SHOW(futimens(fd, (struct timespec[]){{5}, {6}})), SHOW(fchmod(fd, 0644)), fstat(fd, &status), SHOW(status.st_mtime);
+    SHOW(futimens(fd, (struct timespec[]){{5}, {6}})), SHOW(fchmod(fd, 0644)), fstat(fd, &status),
+        SHOW(status.st_mtime);
     close(fd), SHOW(renameat(folder, "e/inner", folder, "same")), SHOW(fstatat(folder, "same", &status, 0));
     SHOW(status.st_size), SHOW(lstat("d", &status)), SHOW(S_ISDIR(status.st_mode));
-    SHOW_ERROR(open("d", O_WRONLY)), SHOW_ERROR(read(folder, text, 1)), SHOW_ERROR(opendir("f")), SHOW_ERROR(chdir("f"));
+    SHOW_ERROR(open("d", O_WRONLY)), SHOW_ERROR(read(folder, text, 1)), SHOW_ERROR(opendir("f")),
+        SHOW_ERROR(chdir("f"));
     SHOW_ERROR(unlink("d")), SHOW_ERROR(rmdir("d")), SHOW_ERROR(rmdir("f")), SHOW_ERROR(readlink("f", text, 9));
 
     struct dirent **entries;
@@ -91,7 +93,8 @@ static void locks(void) {
     SHOW(set_lock(second, F_WRLCK, 4, 2)), show_locks(other);
     SHOW(set_lock(first, F_UNLCK, 5, 2)), show_locks(other);
     SHOW(fcntl(other, F_OFD_SETLK, &(struct flock){F_RDLCK, SEEK_SET, 8, 1}));
-    SHOW_ERROR(set_lock(first, F_WRLCK, 0, 0)), SHOW(fcntl(other, F_OFD_SETLK, &(struct flock){F_UNLCK})), show_locks(other);
+    SHOW_ERROR(set_lock(first, F_WRLCK, 0, 0)), SHOW(fcntl(other, F_OFD_SETLK, &(struct flock){F_UNLCK})),
+        show_locks(other);
     SHOW(set_lock(first, F_WRLCK, 0, 0)), show_locks(other);
     SHOW(set_lock(first, F_RDLCK, 0, 3)), show_locks(other), close(second), show_locks(other);
     SHOW(flock(first, LOCK_EX)), SHOW_ERROR(flock(other, LOCK_SH | LOCK_NB)), SHOW(write(other, "x", 1));
@@ -103,10 +106,12 @@ static void mappings(void) {
     char text[8] = "";
     int fd = open("f", O_RDWR | O_TRUNC);
     pwrite(fd, "mapped", 7, 17 * PAGE);
-    char *shared = mmap(NULL, PAGE, BOTH, MAP_SHARED, fd, 17 * PAGE), *own = mmap(NULL, 18 * PAGE, BOTH, MAP_PRIVATE, fd, 0);
+    char *shared = mmap(NULL, PAGE, BOTH, MAP_SHARED, fd, 17 * PAGE),
+         *own = mmap(NULL, 18 * PAGE, BOTH, MAP_PRIVATE, fd, 0);
     own[17 * PAGE] = 'c', shared[1] = 'o', SHOW(msync(shared, PAGE, MS_SYNC)), pread(fd, text, 7, 17 * PAGE);
     SHOW_TEXT(text), SHOW_TEXT(own + 17 * PAGE), SHOW(munmap(shared, PAGE)), SHOW(munmap(own, 18 * PAGE));
-    SHOW(ftruncate(fd, 0)), close(fd), SHOW(unlink("f"));
+    SHOW(ftruncate(fd, 1)), shared = mmap(NULL, PAGE, BOTH, MAP_SHARED, fd, 0), SHOW(unlink("f"));
+    munmap(shared, PAGE), close(fd), SHOW_ERROR(access("f", F_OK));
 
     char *zeros = mmap(NULL, 1 << 30, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     SHOW(mprotect(zeros + PAGE, 3 * PAGE, BOTH)), memset(zeros + PAGE, 1, 3 * PAGE);

@@ -49,7 +49,8 @@ static pid_t start(const posix_spawn_file_actions_t *actions, char **argv) {
 static void finish(pid_t child) {
     int status;
     assert(waitpid(child, &status, 0) == child);
-    printf("%s %d\n", WIFEXITED(status) ? "exit" : "signal", WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    printf("%s %d\n", WIFEXITED(status) ? "exit" : "signal",
+           WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
 }
 
 static void arguments(void) {
@@ -73,10 +74,12 @@ static void descriptors(void) {
     struct pollfd watched = {out[0], POLLIN};
     close(in[0]), close(out[1]), SHOW_ERROR(read(out[0], text, 1)), SHOW(poll(&watched, 1, 5));
     SHOW(waitpid(child, NULL, WNOHANG)), write(in[1], "a\n\r\n", 4), SHOW(poll(&watched, 1, -1)), SHOW(watched.revents);
-    SHOW(read(out[0], text, sizeof text)), close(in[1]), finish(child), SHOW(poll(&watched, 1, -1)), SHOW(watched.revents);
+    SHOW(read(out[0], text, sizeof text)), close(in[1]), finish(child), SHOW(poll(&watched, 1, -1)),
+        SHOW(watched.revents);
     SHOW(read(out[0], text, 1)), close(out[0]);
 
-    pipe2(out, O_CLOEXEC), posix_spawn_file_actions_init(&actions), posix_spawn_file_actions_adddup2(&actions, out[1], 1);
+    pipe2(out, O_CLOEXEC), posix_spawn_file_actions_init(&actions),
+        posix_spawn_file_actions_adddup2(&actions, out[1], 1);
     child = START(&actions, "p"), close(out[0]), close(out[1]), finish(child);
 
     mkdir("inner", 0777), dup3(1, 8, O_CLOEXEC), posix_spawn_file_actions_init(&actions);
@@ -96,7 +99,8 @@ static void ends(void) {
     finish(START(NULL, "k"));
     sigemptyset(&none), set = none, sigaddset(&set, SIGCHLD), sigprocmask(SIG_BLOCK, &set, NULL), signal(SIGCHLD, note);
     pid_t child = START(NULL, "w");
-    SHOW(kill(child, 0)), SHOW(kill(child, SIGTERM)), SHOW_ERROR(sigsuspend(&none)), finish(child), signal(SIGCHLD, SIG_DFL);
+    SHOW(kill(child, 0)), SHOW(kill(child, SIGTERM)), SHOW_ERROR(sigsuspend(&none)), finish(child),
+        signal(SIGCHLD, SIG_DFL);
 }
 
 /* These mean the same to sh and to cmd.exe. */

@@ -31,7 +31,8 @@ static void masks(void) {
     signal(SIGUSR1, count), raise(SIGUSR1), kill(getpid(), SIGUSR1), SHOW(caught);
     sigemptyset(&set), sigaddset(&set, SIGUSR1), sigaddset(&set, SIGUSR2), sigprocmask(SIG_BLOCK, &set, NULL);
     raise(SIGUSR1), kill(getpid(), SIGUSR2), sigpending(&pending), SHOW(sigismember(&pending, SIGUSR2)), SHOW(caught);
-    sigdelset(&set, SIGUSR1), sigwait(&set, &number), SHOW(number), SHOW_ERROR(sigtimedwait(&set, NULL, &(struct timespec){0}));
+    sigdelset(&set, SIGUSR1), sigwait(&set, &number), SHOW(number),
+        SHOW_ERROR(sigtimedwait(&set, NULL, &(struct timespec){0}));
     sigaddset(&set, SIGUSR1), sigprocmask(SIG_UNBLOCK, &set, NULL), SHOW(caught), SHOW_ERROR(signal(SIGKILL, count));
 }
 
@@ -55,7 +56,8 @@ static void *use_machine(void *unused) {
     volatile long double one = 1;
     volatile char large[3 << 20];
     large[0] = 1, large[sizeof large - 1] = 2;
-    SHOW(large[0] + large[sizeof large - 1]), SHOW(one + LDBL_EPSILON - one == LDBL_EPSILON), SHOW(fegetround() == FE_UPWARD);
+    SHOW(large[0] + large[sizeof large - 1]), SHOW(one + LDBL_EPSILON - one == LDBL_EPSILON),
+        SHOW(fegetround() == FE_UPWARD);
     for (volatile int i = 0; i < 2; i++)
         if (sigsetjmp(landing, 1) == 0)
             *(volatile char *)24 = 0;

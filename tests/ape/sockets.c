@@ -37,7 +37,8 @@ static void streams(void) {
     SHOW(connect(client, (void *)&address, sizeof address));
     int peer = accept(server, (void *)&caller, &(socklen_t){sizeof caller});
     SHOW_TEXT(inet_ntoa(caller.sin_addr)), SHOW(option(peer, SOL_SOCKET, SO_TYPE));
-    SHOW(setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int))), SHOW(option(client, IPPROTO_TCP, TCP_NODELAY));
+    SHOW(setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int))),
+        SHOW(option(client, IPPROTO_TCP, TCP_NODELAY));
     SHOW(setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 1000}, sizeof(struct timeval)));
     SHOW_ERROR(read(client, text, 8)), SHOW_ERROR(recv(peer, text, 8, MSG_DONTWAIT)), SHOW_ERROR(listen(1, 1));
 
@@ -51,10 +52,12 @@ static void streams(void) {
     SHOW(select(ends[0] + 1, &readable, NULL, NULL, NULL)), SHOW(FD_ISSET(peer, &readable));
 
     pthread_t sender;
-    pthread_create(&sender, NULL, send_much, &client), SHOW(recv(peer, large, MUCH + 1, MSG_WAITALL)), SHOW(large[MUCH - 1]);
+    pthread_create(&sender, NULL, send_much, &client), SHOW(recv(peer, large, MUCH + 1, MSG_WAITALL)),
+        SHOW(large[MUCH - 1]);
     pthread_join(sender, NULL), SHOW(read(peer, text, 1)), SHOW_ERROR(send(client, "x", 1, MSG_NOSIGNAL));
     close(server), close(client), client = socket(AF_INET, SOCK_STREAM, 0);
-    SHOW_ERROR(connect(client, (void *)&address, sizeof address)), client = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    SHOW_ERROR(connect(client, (void *)&address, sizeof address)),
+        client = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
     if (connect(client, (void *)&address, sizeof address) < 0 && errno == EINPROGRESS)
         poll(&(struct pollfd){client, POLLOUT}, 1, -1), errno = option(client, SOL_SOCKET, SO_ERROR);
     puts(strerror(errno));

@@ -11,7 +11,7 @@ mod run;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use self::depfile::Dependencies;
 use self::job::{Job, Language};
@@ -213,7 +213,7 @@ impl Settings {
         let first = std::mem::replace(&mut self.target, second);
         let options = self.options();
         self.target = first;
-        options.map(Some)
+        options.map(Some).context("for aarch64 ('--target=x86_64-ape' leaves it out)")
     }
 
     fn check_files(&self, sources: usize) -> Result<()> {

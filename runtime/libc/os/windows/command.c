@@ -102,9 +102,11 @@ static HANDLE inheritable_copy(int fd) {
     HANDLE copy = NULL;
     if (!descriptor.file || descriptor.closes_on_exec)
         return NULL;
-    bool appends = descriptor.file->kind == DISK && (descriptor.file->flags & (O_APPEND | O_ACCMODE)) == (O_APPEND | O_WRONLY);
+    bool appends =
+        descriptor.file->kind == DISK && (descriptor.file->flags & (O_APPEND | O_ACCMODE)) == (O_APPEND | O_WRONLY);
     DWORD access = FILE_APPEND_DATA | FILE_READ_ATTRIBUTES | SYNCHRONIZE;
-    DuplicateHandle(CURRENT_PROCESS, descriptor.file->handle, CURRENT_PROCESS, &copy, access, true, appends ? 0 : DUPLICATE_SAME_ACCESS);
+    DuplicateHandle(CURRENT_PROCESS, descriptor.file->handle, CURRENT_PROCESS, &copy, access, true,
+                    appends ? 0 : DUPLICATE_SAME_ACCESS);
     return copy;
 }
 
@@ -122,10 +124,12 @@ static int create(const WCHAR *program, WCHAR *line, WCHAR *environment, PROCESS
         handles[fd] = handles[fd] ?: INVALID_HANDLE_VALUE;
     }
     memcpy(list, &count, sizeof count), memcpy(list + sizeof count + count, handles, sizeof handles);
-    STARTUPINFOW start = {sizeof start, .dwFlags = STARTF_USESTDHANDLES, .cbReserved2 = sizeof list, .lpReserved2 = list};
+    STARTUPINFOW start = {sizeof start, .dwFlags = STARTF_USESTDHANDLES, .cbReserved2 = sizeof list,
+                          .lpReserved2 = list};
     memcpy(start.hStd, handles, sizeof start.hStd);
     const WCHAR *folder = *__this_thread.process->folder ? __this_thread.process->folder : NULL;
-    int result = checked(CreateProcessW(program, line, NULL, NULL, true, CREATE_UNICODE_ENVIRONMENT, environment, folder, &start, started));
+    int result = checked(CreateProcessW(program, line, NULL, NULL, true, CREATE_UNICODE_ENVIRONMENT, environment,
+                                        folder, &start, started));
     for (int fd = 0; fd < count; fd++)
         if (handles[fd] != INVALID_HANDLE_VALUE)
             CloseHandle(handles[fd]);

@@ -94,6 +94,7 @@ long __write_console(struct file *file, const char *from, size_t size) {
 
 /* The console has one handle for each direction, and a descriptor only one of them. */
 static int control(HANDLE keyboard, HANDLE screen, unsigned request, void *argument) {
+    static const cc_t USUAL_KEYS[NCCS] = {[VINTR] = 3, [VERASE] = 0x7f, [VEOF] = CONTROL_D, [VMIN] = 1};
     struct termios *settings = argument;
     CONSOLE_SCREEN_BUFFER_INFO view;
     DWORD mode;
@@ -101,8 +102,9 @@ static int control(HANDLE keyboard, HANDLE screen, unsigned request, void *argum
     switch (request) {
     case TCGETS:
         *settings = (struct termios){ICRNL, OPOST | ONLCR, CS8 | CREAD | B38400};
-        settings->c_lflag = (mode & PROCESSED_INPUT ? ISIG : 0) | (mode & LINE_INPUT ? ICANON : 0) | (mode & ECHO_INPUT ? ECHO : 0);
-        settings->c_cc[VINTR] = 3, settings->c_cc[VERASE] = 0x7f, settings->c_cc[VEOF] = CONTROL_D, settings->c_cc[VMIN] = 1;
+        settings->c_lflag =
+            (mode & PROCESSED_INPUT ? ISIG : 0) | (mode & LINE_INPUT ? ICANON : 0) | (mode & ECHO_INPUT ? ECHO : 0);
+        memcpy(settings->c_cc, USUAL_KEYS, NCCS);
         return 0;
     case TCSETS + TCSAFLUSH:
         FlushConsoleInputBuffer(keyboard);
@@ -111,7 +113,8 @@ static int control(HANDLE keyboard, HANDLE screen, unsigned request, void *argum
         mode &= ~(PROCESSED_INPUT | LINE_INPUT | ECHO_INPUT | VIRTUAL_TERMINAL_INPUT);
         mode |= settings->c_lflag & ISIG ? PROCESSED_INPUT : 0;
         /* Only whole lines can be echoed. */
-        mode |= !(settings->c_lflag & ICANON) ? VIRTUAL_TERMINAL_INPUT : LINE_INPUT | (settings->c_lflag & ECHO ? ECHO_INPUT : 0);
+        mode |= !(settings->c_lflag & ICANON) ? VIRTUAL_TERMINAL_INPUT
+                                              : LINE_INPUT | (settings->c_lflag & ECHO ? ECHO_INPUT : 0);
         return checked(SetConsoleMode(keyboard, mode));
     case TCFLSH:
         return (long)argument == TCOFLUSH ? 0 : checked(FlushConsoleInputBuffer(keyboard));
@@ -127,7 +130,8 @@ static int control(HANDLE keyboard, HANDLE screen, unsigned request, void *argum
 }
 
 int __control_console(unsigned request, void *argument) {
-    HANDLE keyboard = CreateFileW(u"CONIN$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+    HANDLE keyboard =
+        CreateFileW(u"CONIN$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
     HANDLE screen = CreateFileW(u"CONOUT$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
     int result = control(keyboard, screen, request, argument);
     CloseHandle(keyboard), CloseHandle(screen);

@@ -175,7 +175,8 @@ static int64_t wanted_time(const struct timespec *time) {
 
 long __windows_utimensat(int folder, const char *path, const struct timespec times[2], int flags) {
     HANDLE handle = (HANDLE)TRY(__open_at(folder, path, flags, FILE_WRITE_ATTRIBUTES));
-    FILE_BASIC_INFO new = {.LastAccessTime = wanted_time(times), .LastWriteTime = wanted_time(times ? times + 1 : NULL)};
+    FILE_BASIC_INFO new = {.LastAccessTime = wanted_time(times),
+                           .LastWriteTime = wanted_time(times ? times + 1 : NULL)};
     int result = checked(SetFileInformationByHandle(handle, FileBasicInfo, &new, sizeof new));
     CloseHandle(handle);
     return result;

@@ -20,7 +20,12 @@ static int delete(HANDLE handle, DWORD attributes) {
     FILE_BASIC_INFO writable = {.FileAttributes = FILE_ATTRIBUTE_NORMAL};
     if (attributes & FILE_ATTRIBUTE_READONLY)
         SetFileInformationByHandle(handle, FileBasicInfo, &writable, sizeof writable);
-    return checked(SetFileInformationByHandle(handle, FileDispositionInfo, &(bool){true}, sizeof(bool)));
+    int result = checked(SetFileInformationByHandle(handle, FileDispositionInfo, &(bool){true}, sizeof(bool)));
+    if (result != -EACCES || attributes & FILE_ATTRIBUTE_DIRECTORY)
+        return result;
+    /* This way works even while the file is mapped. */
+    HANDLE doomed = ReOpenFile(handle, DELETE, FILE_SHARE_ALL, FILE_FLAG_DELETE_ON_CLOSE);
+    return doomed == INVALID_HANDLE_VALUE ? result : checked(CloseHandle(doomed));
 }
 
 long __windows_unlinkat(int folder, const char *name, int flags) {
@@ -46,10 +51,12 @@ long __windows_renameat2(int old_folder, const char *old_name, int new_folder, c
     TRY(__windows_path(new_folder, new_name, new));
     int result = checked(MoveFileExW(old, new, MOVEFILE_REPLACE_EXISTING));
     DWORD replaced = GetFileAttributesW(new);
-    if (result != -EACCES || replaced == INVALID_FILE_ATTRIBUTES || !(replaced & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY)))
+    if (result != -EACCES || replaced == INVALID_FILE_ATTRIBUTES
+        || !(replaced & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY)))
         return result;
     /* Windows replaces neither a folder nor a read-only file. */
-    TRY(__windows_unlinkat(new_folder, new_name, GetFileAttributesW(old) & FILE_ATTRIBUTE_DIRECTORY ? AT_REMOVEDIR : 0));
+    TRY(__windows_unlinkat(new_folder, new_name,
+                           GetFileAttributesW(old) & FILE_ATTRIBUTE_DIRECTORY ? AT_REMOVEDIR : 0));
     return checked(MoveFileExW(old, new, 0));
 }
 
@@ -70,7 +77,8 @@ static size_t convert_entry(const FILE_ID_BOTH_DIR_INFO *found, struct dirent *e
     entry->d_type = found->FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT ? DT_UNKNOWN
                     : found->FileAttributes & FILE_ATTRIBUTE_DIRECTORY   ? DT_DIR
                                                                          : DT_REG;
-    return entry->d_reclen = length ? round_up(offsetof(struct dirent, d_name) + length + 1, _Alignof(struct dirent)) : 0;
+    entry->d_reclen = round_up(offsetof(struct dirent, d_name) + length + 1, _Alignof(struct dirent));
+    return length > 0 ? entry->d_reclen : 0;
 }
 
 long __windows_getdents64(int fd, char *entries, size_t room) {

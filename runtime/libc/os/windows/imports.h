@@ -10,8 +10,9 @@ IMPORT(kernel32, HANDLE, CreateFileMappingW, (HANDLE, void *, DWORD protection, 
 IMPORT(kernel32, HANDLE, CreateFileW, (const WCHAR *, DWORD access, DWORD sharing, void *, DWORD, DWORD flags, HANDLE))
 IMPORT(kernel32, BOOL, CreateHardLinkW, (const WCHAR *new, const WCHAR *old, void *))
 IMPORT(kernel32, BOOL, CreatePipe, (HANDLE *, HANDLE *, void *, DWORD size))
-IMPORT(kernel32, BOOL, CreateProcessW, (const WCHAR *program, WCHAR *command, void *, void *, BOOL inherits, DWORD flags,
-                                        WCHAR *environment, const WCHAR *folder, STARTUPINFOW *, PROCESS_INFORMATION *))
+IMPORT(kernel32, BOOL, CreateProcessW,
+       (const WCHAR *program, WCHAR *command, void *, void *, BOOL inherits, DWORD flags, WCHAR *environment,
+        const WCHAR *folder, STARTUPINFOW *, PROCESS_INFORMATION *))
 IMPORT(kernel32, HANDLE, CreateThread, (void *, size_t stack, DWORD WINAPI (*)(void *), void *, DWORD flags, int *id))
 IMPORT(kernel32, BOOL, DuplicateHandle, (HANDLE, HANDLE, HANDLE, HANDLE *, DWORD access, BOOL inherits, DWORD options))
 IMPORT(kernel32, void, ExitThread, (DWORD))
@@ -86,7 +87,8 @@ IMPORT(kernel32, BOOL, VirtualProtect, (void *, size_t, DWORD protection, DWORD 
 IMPORT(kernel32, size_t, VirtualQuery, (const void *, MEMORY_BASIC_INFORMATION *, size_t))
 IMPORT(kernel32, DWORD, WaitForMultipleObjects, (DWORD count, const HANDLE *, BOOL wants_all, DWORD timeout))
 IMPORT(kernel32, DWORD, WaitForSingleObject, (HANDLE, DWORD timeout))
-IMPORT(kernel32, int, WideCharToMultiByte, (DWORD page, DWORD, const WCHAR *, int size, char *, int room, void *, void *))
+IMPORT(kernel32, int, WideCharToMultiByte,
+       (DWORD page, DWORD, const WCHAR *, int size, char *, int room, void *, void *))
 IMPORT(kernel32, BOOL, WriteConsoleW, (HANDLE, const WCHAR *, DWORD size, DWORD *count, void *))
 IMPORT(kernel32, BOOL, WriteFile, (HANDLE, const void *, DWORD size, DWORD *count, OVERLAPPED *))
 
@@ -101,7 +103,8 @@ IMPORT(ntdll, void, RtlGetNtVersionNumbers, (DWORD *major, DWORD *minor, DWORD *
 IMPORT(advapi32, bool, SystemFunction036, (void *, DWORD size))
 
 IMPORT(ws2_32, int, WSAPoll, (WSAPOLLFD *, DWORD count, int timeout))
-IMPORT(ws2_32, int, WSARecvFrom, (HANDLE, WSABUF *, DWORD count, DWORD *size, DWORD *flags, void *, int *, void *, void *))
+IMPORT(ws2_32, int, WSARecvFrom,
+       (HANDLE, WSABUF *, DWORD count, DWORD *size, DWORD *flags, void *, int *, void *, void *))
 IMPORT(ws2_32, int, WSASendTo, (HANDLE, WSABUF *, DWORD count, DWORD *size, DWORD flags, void *, int, void *, void *))
 IMPORT(ws2_32, HANDLE, WSASocketW, (int family, int type, int protocol, void *, DWORD, DWORD flags))
 IMPORT(ws2_32, int, WSAStartup, (DWORD version, void *))

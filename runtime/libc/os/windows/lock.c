@@ -55,7 +55,7 @@ static bool take(struct range range) {
     return is_taken;
 }
 
-/* Gives up all that `wanted` covers among the first `known` entries, which it moves to `removed`. Returns their number. */
+/* Gives up what `wanted` covers of the first `known` entries. Returns the number of ranges in `removed`. */
 static size_t clear(const struct range *wanted, size_t known, struct range *removed) {
     size_t cleared = 0;
     for (size_t i = known; i-- > 0;) {
@@ -108,11 +108,18 @@ static void release_locks(struct file *file) {
 
 /* Tries the parts that the owner does not hold itself. */
 static bool is_available(struct range wanted) {
-    for (const struct range *own = table; own < table + count; own++)
+    if (wanted.start == wanted.end)
+        return true;
+    for (const struct range *own = table; own < table + count; own++) {
+        struct range before = wanted, after = wanted;
+        before.end = MAX(own->start, wanted.start), after.start = MIN(own->end, wanted.end);
         if (overlap(own, &wanted))
-            return is_available((struct range){wanted.owner, wanted.handle, wanted.start, MAX(own->start, wanted.start), wanted.type})
-                   && is_available((struct range){wanted.owner, wanted.handle, MIN(own->end, wanted.end), wanted.end, wanted.type});
-    return wanted.start == wanted.end || (try_range(wanted) && (free_range(wanted), true));
+            return is_available(before) && is_available(after);
+    }
+    bool is_taken = try_range(wanted);
+    if (is_taken)
+        free_range(wanted);
+    return is_taken;
 }
 
 /* Windows tells neither who holds a lock nor how far it reaches. */
@@ -141,7 +148,8 @@ long __control_lock(struct file *file, int command, struct flock *asked) {
     if (file->kind != DISK || (unsigned)asked->l_type > F_UNLCK || (unsigned)asked->l_whence > SEEK_END)
         return -EINVAL;
     if (asked->l_whence != SEEK_SET)
-        asked->l_whence == SEEK_CUR ? SetFilePointerEx(file->handle, 0, &start, SEEK_CUR) : GetFileSizeEx(file->handle, &start);
+        asked->l_whence == SEEK_CUR ? SetFilePointerEx(file->handle, 0, &start, SEEK_CUR)
+                                    : GetFileSizeEx(file->handle, &start);
     start += asked->l_start + MIN(length, 0);
     if (start < 0)
         return -EINVAL;
@@ -159,5 +167,6 @@ long __windows_flock(int fd, int operation) {
     int way = operation & ~LOCK_NB, type = way == LOCK_SH ? F_RDLCK : way == LOCK_EX ? F_WRLCK : F_UNLCK;
     if (file->kind != DISK || (type == F_UNLCK && way != LOCK_UN))
         return -EINVAL;
-    return acquire((struct range){owner_for(file, false), file->handle, FARTHEST, FARTHEST + 1, type}, !(operation & LOCK_NB));
+    return acquire((struct range){owner_for(file, false), file->handle, FARTHEST, FARTHEST + 1, type},
+                   !(operation & LOCK_NB));
 }

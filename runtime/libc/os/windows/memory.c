@@ -6,7 +6,9 @@
 enum { PAGE = 4096, GRANULE = 64 << 10 };
 
 static DWORD protection_for(int access, bool copies) {
-    DWORD plain = access & PROT_WRITE ? copies ? PAGE_WRITECOPY : PAGE_READWRITE : access ? PAGE_READONLY : PAGE_NOACCESS;
+    DWORD plain = access & PROT_WRITE ? copies ? PAGE_WRITECOPY : PAGE_READWRITE
+                  : access            ? PAGE_READONLY
+                                      : PAGE_NOACCESS;
     return access & PROT_EXEC ? plain << 4 : plain;
 }
 
@@ -31,7 +33,8 @@ static long map_zeros(char *address, size_t size, int access, int flags) {
     char *start = (uintptr_t)address % GRANULE ? NULL : VirtualAlloc(address, size, MEM_RESERVE | type, protection);
     if (!start && address && !(flags & MAP_FIXED))
         start = VirtualAlloc(NULL, size, MEM_RESERVE | type, protection);
-    if (!start && flags & MAP_FIXED && region_at(address).Type == MEM_PRIVATE && VirtualFree(address, size, MEM_DECOMMIT))
+    if (!start && flags & MAP_FIXED && region_at(address).Type == MEM_PRIVATE
+        && VirtualFree(address, size, MEM_DECOMMIT))
         start = access ? VirtualAlloc(address, size, MEM_COMMIT, protection) : address;
     return start ? (long)start : -ENOMEM;
 }
@@ -54,7 +57,8 @@ static long map_file(char *address, size_t size, int access, int flags, struct f
     HANDLE section = CreateFileMappingW(file->handle, NULL, most, 0, 0, NULL);
     TRY(checked(section != NULL));
     size_t lead = offset % GRANULE, length = lead + MIN(size, file_size - offset);
-    char *view = MapViewOfFileEx(section, view_access, offset >> 32, offset - lead, length, flags & MAP_FIXED ? address - lead : NULL);
+    char *view = MapViewOfFileEx(section, view_access, offset >> 32, offset - lead, length,
+                                 flags & MAP_FIXED ? address - lead : NULL);
     CloseHandle(section);
     if (!view)
         return -ENOMEM;
@@ -77,7 +81,8 @@ long __windows_allocate(size_t size) { return (long)allocate(size) ?: -ENOMEM; }
 /* Whether a view holds nothing before `address`, which for an offset within a granule it never has. */
 static bool is_unused(const char *start, const char *address) {
     MEMORY_BASIC_INFORMATION first = region_at(start);
-    return address == start || (address - start < GRANULE && first.Protect == PAGE_NOACCESS && start + first.RegionSize >= address);
+    return address == start
+           || (address - start < GRANULE && first.Protect == PAGE_NOACCESS && start + first.RegionSize >= address);
 }
 
 /* A part of a mapping loses its pages, and keeps its addresses. */
@@ -112,7 +117,8 @@ long __windows_mprotect(char *address, size_t size, int access) {
         size = MIN(region.RegionSize, end - address);
         if (region.State == MEM_COMMIT && !VirtualProtect(address, size, protection, &old))
             return -EACCES;
-        if (region.State == MEM_FREE || (region.State == MEM_RESERVE && access && !VirtualAlloc(address, size, MEM_COMMIT, protection)))
+        if (region.State == MEM_FREE
+            || (region.State == MEM_RESERVE && access && !VirtualAlloc(address, size, MEM_COMMIT, protection)))
             return -ENOMEM;
     }
     return 0;
@@ -128,7 +134,8 @@ long __windows_madvise(char *address, size_t size, int advice) {
         MEMORY_BASIC_INFORMATION region = region_at(address);
         size = MIN(region.RegionSize, end - address);
         if (region.Type == MEM_PRIVATE && region.State == MEM_COMMIT)
-            TRY(checked(VirtualFree(address, size, MEM_DECOMMIT) && VirtualAlloc(address, size, MEM_COMMIT, region.Protect)));
+            TRY(checked(VirtualFree(address, size, MEM_DECOMMIT)
+                        && VirtualAlloc(address, size, MEM_COMMIT, region.Protect)));
     }
     return 0;
 }

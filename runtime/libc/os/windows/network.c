@@ -31,7 +31,9 @@ static int windows_name(int level, int name) {
 }
 
 static int windows_level(int level) { return level == SOL_SOCKET ? WSA_SOL_SOCKET : level; }
-static bool is_timeout(int level, int name) { return level == SOL_SOCKET && (name == SO_RCVTIMEO || name == SO_SNDTIMEO); }
+static bool is_timeout(int level, int name) {
+    return level == SOL_SOCKET && (name == SO_RCVTIMEO || name == SO_SNDTIMEO);
+}
 
 long __windows_setsockopt(int fd, int level, int name, const void *value, socklen_t size) {
     HANDLE handle = SOCKET_OF(fd)->handle;
@@ -55,20 +57,25 @@ long __windows_getsockopt(int fd, int level, int name, void *value, socklen_t *r
         struct linger linger;
     } answer = {0};
     int size = sizeof answer.word, word = 0;
-    TRY(checked_socket(WSAgetsockopt(SOCKET_OF(fd)->handle, windows_level(level), TRY(windows_name(level, name)), &word, &size)));
+    TRY(checked_socket(
+        WSAgetsockopt(SOCKET_OF(fd)->handle, windows_level(level), TRY(windows_name(level, name)), &word, &size)));
     if (is_timeout(level, name))
         answer.time = (struct timeval){word / 1000, word % 1000 * 1000}, size = sizeof answer.time;
     else if (level == SOL_SOCKET && name == SO_LINGER)
         answer.linger = (struct linger){word & 0xffff, (unsigned)word >> 16}, size = sizeof answer.linger;
     else
-        answer.word = level == SOL_SOCKET && name == SO_ERROR && word ? -__socket_error(word) : word, size = sizeof word;
+        answer.word = level == SOL_SOCKET && name == SO_ERROR && word ? -__socket_error(word) : word,
+        size = sizeof word;
     memcpy(value, &answer, *room = MIN(*room, size));
     return 0;
 }
 
 static int lookup_error(int code) {
     enum { WSAHOST_NOT_FOUND = 11001, WSATRY_AGAIN, WSANO_RECOVERY, WSANO_DATA };
-    return code == WSAHOST_NOT_FOUND ? EAI_NONAME : code == WSATRY_AGAIN ? EAI_AGAIN : code == WSANO_DATA ? EAI_NODATA : EAI_FAIL;
+    return code == WSAHOST_NOT_FOUND ? EAI_NONAME
+           : code == WSATRY_AGAIN    ? EAI_AGAIN
+           : code == WSANO_DATA      ? EAI_NODATA
+                                     : EAI_FAIL;
 }
 
 long __windows_ask_for_addresses(struct host *host, const char *name, int family) {

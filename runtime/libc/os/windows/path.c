@@ -23,12 +23,16 @@ int __posix_path(const WCHAR *path, char *result, size_t room) {
     return size;
 }
 
-static int checked_length(DWORD length) { return length == 0 ? __last_error() : length >= PATH_MAX ? -ENAMETOOLONG : (int)length; }
+static int checked_length(DWORD length) {
+    return length == 0 ? __last_error() : length >= PATH_MAX ? -ENAMETOOLONG : (int)length;
+}
 
 /* Without the prefix that turns off the parsing of paths. Returns the length. */
 int __path_of_handle(HANDLE handle, WCHAR *result) {
     size_t length = TRY(checked_length(GetFinalPathNameByHandleW(handle, result, PATH_MAX, 0)));
-    size_t skipped = result[5] == ':' ? strlen("\\\\?\\") : memcmp(result + 4, u"UNC\\", 8) == 0 ? strlen("\\\\?\\UN") : 0;
+    size_t skipped = result[5] == ':'                       ? strlen("\\\\?\\")
+                     : memcmp(result + 4, u"UNC\\", 8) == 0 ? strlen("\\\\?\\UN")
+                                                            : 0;
     memmove(result, result + skipped, (length - skipped + 1) * sizeof *result);
     *result = result[1] == ':' ? *result : '\\';
     return length - skipped;

@@ -51,9 +51,10 @@ long __windows_ppoll(struct pollfd *watched, size_t count, const struct timespec
     return __poll_until(watched, count, __deadline_after(timeout));
 }
 
-long __windows_pselect6(unsigned limit, fd_set *readable, fd_set *writable, fd_set *urgent, const struct timespec *timeout,
-                        const sigset_t *const *mask) {
-    static const short ASKED[] = {POLLIN, POLLOUT, POLLPRI}, FOUND[] = {POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI};
+long __windows_pselect6(unsigned limit, fd_set *readable, fd_set *writable, fd_set *urgent,
+                        const struct timespec *timeout, const sigset_t *const *mask) {
+    static const short ASKED[] = {POLLIN, POLLOUT, POLLPRI},
+                       FOUND[] = {POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI};
     fd_set *const sets[] = {readable, writable, urgent};
     if (limit > FD_SETSIZE)
         return -EINVAL;

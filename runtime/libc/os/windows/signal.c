@@ -117,7 +117,8 @@ static WINAPI int catch_fault(EXCEPTION_POINTERS *fault) {
     if (!is_own || handler == SIG_DFL || handler == SIG_IGN || __this_thread.blocked & only_signal(number))
         return CONTINUE_SEARCH;
     bool has_address = number == SIGSEGV && fault->ExceptionRecord->NumberParameters >= 2;
-    __this_thread.fault_address = has_address ? fault->ExceptionRecord->ExceptionInformation[1] : fault->ExceptionRecord->ExceptionAddress;
+    __this_thread.fault_address =
+        has_address ? fault->ExceptionRecord->ExceptionInformation[1] : fault->ExceptionRecord->ExceptionAddress;
     __this_thread.pending |= only_signal(number);
     divert(fault->ContextRecord, (uintptr_t)&number - ROOM_FOR_WINDOWS);
     return CONTINUE_EXECUTION;
@@ -153,8 +154,10 @@ long __windows_rt_sigprocmask(unsigned how, const Signals *new, Signals *old) {
     Signals previous = __this_thread.blocked;
     if (new && how > SIG_SETMASK)
         return -EINVAL;
-    if (new)
-        __this_thread.blocked = ~UNBLOCKABLE & (how == SIG_BLOCK ? previous | *new : how == SIG_UNBLOCK ? previous & ~*new : *new);
+    if (new) {
+        Signals wanted = how == SIG_BLOCK ? previous | *new : how == SIG_UNBLOCK ? previous & ~*new : *new;
+        __this_thread.blocked = wanted & ~UNBLOCKABLE;
+    }
     if (__this_thread.blocked & only_signal(SIGINT))
         listen_to_system();
     if (old)

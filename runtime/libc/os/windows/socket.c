@@ -8,11 +8,12 @@ enum { WSAEMSGSIZE = 10040 };
 int __socket_error(DWORD code) {
     enum { FIRST = 10000 };
     static const unsigned char ERRORS[] = {
-        [4] = EINTR, [9] = EBADF, [13] = EACCES, [14] = EFAULT, [22] = EINVAL, [24] = EMFILE,
-        [35] = EAGAIN, EINPROGRESS, EALREADY, ENOTSOCK, EDESTADDRREQ, EMSGSIZE, EPROTOTYPE, ENOPROTOOPT, EPROTONOSUPPORT,
-        ESOCKTNOSUPPORT, EOPNOTSUPP, EPFNOSUPPORT, EAFNOSUPPORT, EADDRINUSE, EADDRNOTAVAIL, ENETDOWN, ENETUNREACH,
-        ENETRESET, ECONNABORTED, ECONNRESET, ENOBUFS, EISCONN, ENOTCONN, EPIPE, ETOOMANYREFS, ETIMEDOUT, ECONNREFUSED,
-        ELOOP, ENAMETOOLONG, EHOSTDOWN, EHOSTUNREACH,
+        [4] = EINTR,     [9] = EBADF,     [13] = EACCES, [14] = EFAULT, [22] = EINVAL, [24] = EMFILE, [35] = EAGAIN,
+        EINPROGRESS,     EALREADY,        ENOTSOCK,      EDESTADDRREQ,  EMSGSIZE,      EPROTOTYPE,    ENOPROTOOPT,
+        EPROTONOSUPPORT, ESOCKTNOSUPPORT, EOPNOTSUPP,    EPFNOSUPPORT,  EAFNOSUPPORT,  EADDRINUSE,    EADDRNOTAVAIL,
+        ENETDOWN,        ENETUNREACH,     ENETRESET,     ECONNABORTED,  ECONNRESET,    ENOBUFS,       EISCONN,
+        ENOTCONN,        EPIPE,           ETOOMANYREFS,  ETIMEDOUT,     ECONNREFUSED,  ELOOP,         ENAMETOOLONG,
+        EHOSTDOWN,       EHOSTUNREACH,
     };
     return code - FIRST < LENGTH(ERRORS) && ERRORS[code - FIRST] ? -ERRORS[code - FIRST] : -EIO;
 }
@@ -78,7 +79,8 @@ static long receive(struct file *socket, struct msghdr *message, int flags) {
         size_t room = gather(buffers, message, done);
         struct address peer = {.size = sizeof peer.value};
         DWORD count = 0, own_flags = flags & SHARED_FLAGS;
-        int result = WSARecvFrom(socket->handle, buffers, message->msg_iovlen, &count, &own_flags, &peer.value, &peer.size, NULL, NULL);
+        int result = WSARecvFrom(socket->handle, buffers, message->msg_iovlen, &count, &own_flags, &peer.value,
+                                 &peer.size, NULL, NULL);
         if (result != 0 && GetLastError() == WSAEMSGSIZE)
             result = 0, count = room, message->msg_flags = MSG_TRUNC;
         result = checked_socket(result);
@@ -100,8 +102,9 @@ static long send_all(struct file *socket, const struct msghdr *message, int flag
     for (size_t done = 0;;) {
         size_t rest = gather(buffers, message, done);
         DWORD count = 0;
-        int result = checked_socket(WSASendTo(socket->handle, buffers, message->msg_iovlen, &count, flags & SHARED_FLAGS,
-                                              peer.size ? &peer.value : NULL, peer.size, NULL, NULL));
+        int result =
+            checked_socket(WSASendTo(socket->handle, buffers, message->msg_iovlen, &count, flags & SHARED_FLAGS,
+                                     peer.size ? &peer.value : NULL, peer.size, NULL, NULL));
         if (result == 0 && (done += count, count == rest))
             return done;
         if (result == -EAGAIN)
@@ -243,7 +246,8 @@ static int join(int ends[2], bool is_stream) {
     for (int i = 0; i < 2; i++)
         WSAsetsockopt(SOCKET_OF(TRY(ends[i]))->handle, IPPROTO_TCP, TCP_NODELAY, &(int){true}, sizeof(int));
     /* Another process may have called first. */
-    return caller.sin_port == places[0].sin_port && caller.sin_addr.s_addr == places[0].sin_addr.s_addr ? 0 : -ECONNABORTED;
+    bool is_own = caller.sin_port == places[0].sin_port && caller.sin_addr.s_addr == places[0].sin_addr.s_addr;
+    return is_own ? 0 : -ECONNABORTED;
 }
 
 long __windows_socketpair(int family, int type, int protocol, int result[2]) {

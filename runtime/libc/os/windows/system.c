@@ -33,7 +33,9 @@ long __windows_prlimit64(pid_t who, int resource, const struct rlimit *new, stru
 static long only_user(void) { return ONLY_USER; }
 SAME(getuid, only_user); SAME(geteuid, only_user); SAME(getgid, only_user); SAME(getegid, only_user);
 
-static long three_ids(uid_t *real, uid_t *effective, uid_t *saved) { return *real = *effective = *saved = ONLY_USER, 0; }
+static long three_ids(uid_t *real, uid_t *effective, uid_t *saved) {
+    return *real = *effective = *saved = ONLY_USER, 0;
+}
 SAME(getresuid, three_ids); SAME(getresgid, three_ids);
 
 static long set_id(uid_t id) { return keep_identity(id, id); }
@@ -42,7 +44,9 @@ SAME(setuid, set_id); SAME(setgid, set_id);
 static long set_two_ids(uid_t real, uid_t effective) { return keep_identity(real, effective); }
 SAME(setreuid, set_two_ids); SAME(setregid, set_two_ids);
 
-static long set_three_ids(uid_t real, uid_t effective, uid_t saved) { return keep_identity(real, effective) ?: set_id(saved); }
+static long set_three_ids(uid_t real, uid_t effective, uid_t saved) {
+    return keep_identity(real, effective) ?: set_id(saved);
+}
 SAME(setresuid, set_three_ids); SAME(setresgid, set_three_ids);
 
 static long nothing(void) { return 0; }

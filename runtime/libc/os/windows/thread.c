@@ -25,7 +25,8 @@ struct launch {
 static NOINLINE _Noreturn void leave_home(struct launch *launch) {
     MEMORY_BASIC_INFORMATION region;
     VirtualQuery(launch, &region, sizeof region);
-    __this_thread.home = exchange_bounds((struct stack){NULL, (char *)launch, region.AllocationBase, region.AllocationBase});
+    __this_thread.home =
+        exchange_bounds((struct stack){NULL, (char *)launch, region.AllocationBase, region.AllocationBase});
     __this_thread.home.pointer = (char *)&region;
     __run_on_stack(launch->run, (char *)launch);
 }
@@ -43,12 +44,14 @@ long __windows_start_thread(void (*run)(void), char *stack_top, char *thread_poi
     struct windows_thread *thread = (void *)(thread_pointer + ((char *)&__this_thread - __os_thread_pointer()));
     *launch = (struct launch){run, thread_pointer};
     __asm__ __volatile__("fnstcw %0; stmxcsr %1" : "=m"(launch->x87_control), "=m"(launch->sse_control));
-    HANDLE handle = CreateThread(NULL, HELPER_STACK_SIZE, begin, launch, CREATE_SUSPENDED | STACK_SIZE_IS_RESERVATION, id);
+    HANDLE handle =
+        CreateThread(NULL, HELPER_STACK_SIZE, begin, launch, CREATE_SUSPENDED | STACK_SIZE_IS_RESERVATION, id);
     if (!handle)
         return -EAGAIN;
     HOLD(&__windows_threads_lock);
-    *thread = (struct windows_thread){
-        &__first_process, .blocked = __this_thread.blocked, .handle = handle, .id = *id, .id_to_clear = id, .next = __windows_threads};
+    *thread = (struct windows_thread){.process = &__first_process, .handle = handle, .id = *id, .id_to_clear = id};
+    thread->blocked = __this_thread.blocked;
+    thread->next = __windows_threads;
     __windows_threads = thread;
     ResumeThread(handle);
     return thread->id;
@@ -89,7 +92,8 @@ long __windows_futex(int *word, int operation, int value, const struct timespec 
     case WAIT_BITSET:
         if (is_bad_time(deadline) || __atomic_load_n(word, __ATOMIC_SEQ_CST) != value)
             return is_bad_time(deadline) ? -EINVAL : -EAGAIN;
-        int result = __sleep_on(word, value, deadline ? __deadline_at(operation & REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC, deadline) : NEVER);
+        clockid_t clock = operation & REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+        int result = __sleep_on(word, value, deadline ? __deadline_at(clock, deadline) : NEVER);
         return result == -EINTR && !deadline ? -ERESTART : result;
     default:
         return -ENOSYS;

@@ -51,7 +51,9 @@ static int64_t read_clock(clockid_t clock) {
 
 static struct timespec split(int64_t time) { return (struct timespec){time / SECOND, time % SECOND}; }
 
-long __windows_clock_gettime(clockid_t clock, struct timespec *time) { return *time = split(TRY(read_clock(clock))), 0; }
+long __windows_clock_gettime(clockid_t clock, struct timespec *time) {
+    return *time = split(TRY(read_clock(clock))), 0;
+}
 
 long __windows_clock_getres(clockid_t clock, struct timespec *step) {
     TRY(read_clock(clock));
@@ -61,7 +63,10 @@ long __windows_clock_getres(clockid_t clock, struct timespec *step) {
 }
 
 long __windows_getrusage(int who, struct rusage *usage) {
-    return who == RUSAGE_CHILDREN ? -ENOSYS : (__processor_time(who == RUSAGE_SELF ? CURRENT_PROCESS : CURRENT_THREAD, usage), 0);
+    if (who == RUSAGE_CHILDREN)
+        return -ENOSYS;
+    __processor_time(who == RUSAGE_SELF ? CURRENT_PROCESS : CURRENT_THREAD, usage);
+    return 0;
 }
 
 static clock_t ticks(struct timeval time) { return time.tv_sec * 100 + time.tv_usec / 10000; }
@@ -98,7 +103,8 @@ int __sleep_on(int *word, int value, int64_t deadline) {
         DWORD left = __time_until(deadline, INFINITE - 1);
         if ((result = due_signals(self) ? -EINTR : left == 0 ? -ETIMEDOUT : 0))
             break;
-        if (WaitOnAddress(self->sleeps_on, &value, sizeof value, left) && word && (*word != value || !due_signals(self)))
+        if (WaitOnAddress(self->sleeps_on, &value, sizeof value, left) && word
+            && (*word != value || !due_signals(self)))
             break;
     }
     self->sleeps_on = NULL;
@@ -138,7 +144,9 @@ static WINAPI DWORD run_timer(void *unused) {
     }
 }
 
-static int64_t joined(struct timeval time) { return MIN(time.tv_sec, NEVER / 4 / SECOND) * SECOND + time.tv_usec * 1000; }
+static int64_t joined(struct timeval time) {
+    return MIN(time.tv_sec, NEVER / 4 / SECOND) * SECOND + time.tv_usec * 1000;
+}
 static struct timeval in_microseconds(int64_t time) { return (struct timeval){time / SECOND, time % SECOND / 1000}; }
 
 long __windows_setitimer(int which, const struct itimerval *new, struct itimerval *old) {
@@ -152,16 +160,18 @@ long __windows_setitimer(int which, const struct itimerval *new, struct itimerva
     timer.interval = joined(new->it_interval);
     timer.deadline = joined(new->it_value) ? now + joined(new->it_value) : NEVER;
     WakeByAddressAll(&timer.deadline);
-    timer.thread = timer.thread ?: CreateThread(NULL, HELPER_STACK_SIZE, run_timer, NULL, STACK_SIZE_IS_RESERVATION, NULL);
+    timer.thread =
+        timer.thread ?: CreateThread(NULL, HELPER_STACK_SIZE, run_timer, NULL, STACK_SIZE_IS_RESERVATION, NULL);
     return timer.thread ? 0 : -EAGAIN;
 }
 
 long __windows_getitimer(int which, struct itimerval *value) { return __windows_setitimer(which, NULL, value); }
 
-/* A name such as <+0130>, as the time zone database gives to zones that have none, and the minutes west of Greenwich. */
+/* A name such as <+0130>, as in the time zone database, and the offset. `west` counts minutes. */
 static char *append_offset(char *to, int west) {
     int hours = abs(west) / 60, minutes = abs(west) % 60;
-    char name[] = {'<', west > 0 ? '-' : '+', '0' + hours / 10, '0' + hours % 10, '0' + minutes / 10, '0' + minutes % 10, 0};
+    char name[] = {
+        '<', west > 0 ? '-' : '+', '0' + hours / 10, '0' + hours % 10, '0' + minutes / 10, '0' + minutes % 10, 0};
     name[minutes ? 6 : 4] = 0;
     to = __append_decimal(stpcpy(stpcpy(to, name), west < 0 ? ">-" : ">"), hours);
     return __append_decimal(stpcpy(to, ":"), minutes);
@@ -182,6 +192,7 @@ long __windows_default_zone(void) {
     GetTimeZoneInformation(&zone);
     char *end = append_offset(rule, zone.Bias + zone.Standard.Bias);
     if (zone.Daylight.Date.wMonth != 0)
-        append_date(append_date(append_offset(end, zone.Bias + zone.Daylight.Bias), zone.Daylight.Date), zone.Standard.Date);
+        append_date(append_date(append_offset(end, zone.Bias + zone.Daylight.Bias), zone.Daylight.Date),
+                    zone.Standard.Date);
     return (long)rule;
 }

@@ -76,7 +76,8 @@ long __windows_read(int fd, void *to, size_t size) {
 
 static long write_pipe(struct file *file, void *from, size_t size) {
     enum { PIPE_WAIT, PIPE_NOWAIT };
-    bool is_hasty = file->flags & O_NONBLOCK && SetNamedPipeHandleState(file->handle, &(DWORD){PIPE_NOWAIT}, NULL, NULL);
+    bool is_hasty =
+        file->flags & O_NONBLOCK && SetNamedPipeHandleState(file->handle, &(DWORD){PIPE_NOWAIT}, NULL, NULL);
     long result = transfer(file, from, is_hasty ? MIN(size, PIPE_BUF) : size, AT_POSITION, true);
     if (is_hasty)
         SetNamedPipeHandleState(file->handle, &(DWORD){PIPE_WAIT}, NULL, NULL);
@@ -119,8 +120,9 @@ static long transfer_parts(int fd, const struct iovec *parts, unsigned count, of
     for (const struct iovec *part = parts; part < parts + count; part++) {
         if (total > 0 && !is_write && !(__readiness(file) & POLLIN))
             break;
-        long size = offset != AT_POSITION ? transfer_at(fd, part->iov_base, part->iov_len, offset + total, is_write)
-                                          : (is_write ? __windows_write : __windows_read)(fd, part->iov_base, part->iov_len);
+        long size = offset != AT_POSITION
+                        ? transfer_at(fd, part->iov_base, part->iov_len, offset + total, is_write)
+                        : (is_write ? __windows_write : __windows_read)(fd, part->iov_base, part->iov_len);
         if (size < 0)
             return total > 0 ? total : size;
         total += size;
@@ -154,7 +156,8 @@ long __windows_lseek(int fd, off_t offset, unsigned whence) {
         return file->is_being_listed &= whence != SEEK_SET, 0;
     HOLD(&file->position_lock);
     int64_t position;
-    return whence > SEEK_END ? -EINVAL : SetFilePointerEx(file->handle, offset, &position, whence) ? position : __last_error();
+    TRY(whence > SEEK_END ? -EINVAL : checked(SetFilePointerEx(file->handle, offset, &position, whence)));
+    return position;
 }
 
 long __windows_is_terminal(int fd) { return __file_of(fd) && __file_of(fd)->kind == CONSOLE; }
