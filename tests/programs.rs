@@ -1,4 +1,5 @@
-//! One test for each file in `tests/programs`, `tests/errors` and `tests/passes`. Each file says what it expects.
+//! One test for each file in `tests/programs`, `tests/errors`, `tests/warnings`, `tests/mistakes` and `tests/passes`.
+//! Each file says what it expects.
 //!
 //! A program must exit with status 0, on every target, built by gcc and by tc at each level. These lines change that:
 //!
@@ -10,6 +11,10 @@
 //! | `// peer: none` | gcc differs here, for the reason that follows |
 //!
 //! A file of errors has `// error: text` or `// warning: text` on each line that must draw that message, and only there.
+//!
+//! A file of warnings is marked in the same way, and is compiled with `-Wall -Wextra`. gcc must warn on the same lines.
+//!
+//! A file in `tests/mistakes` ends with all that tc says of it, as comments.
 //!
 //! A file in `tests/passes` is named after a pass of the optimiser. The first time that the pass changes the IR of its
 //! function `f`, the text after each `// fewer:` must become rarer there, and that after each `// more:` commoner.
@@ -35,6 +40,12 @@ fn main() -> ExitCode {
     }
     for (path, text) in sources("errors") {
         trials.push(trial(&path.clone(), "errors", move || check_messages(&path, &text)));
+    }
+    for (path, text) in sources("warnings") {
+        trials.push(trial(&path.clone(), "warnings", move || check_warnings(&text)));
+    }
+    for (path, text) in sources("mistakes") {
+        trials.push(trial(&path.clone(), "mistakes", move || check_snapshot(&text)));
     }
     for (path, text) in sources("passes") {
         trials.push(trial(&path.clone(), "passes", move || check_pass(&path, &text)));
@@ -95,7 +106,28 @@ fn check_messages(path: &Path, text: &str) {
     let scratch = Scratch::new();
     let stderr = scratch.write("case.c", text).fail(&format!("tc cc {flags} -c case.c"));
     assert!(!scratch.path("case.o").exists(), "{} left an output", path.display());
+    compare_messages(text, &stderr);
+}
 
+fn check_warnings(text: &str) {
+    let (scratch, flags) = (Scratch::new(), directives(text, "flags").collect::<Vec<_>>().join(" "));
+    let messages =
+        |compiler| scratch.write("case.c", text).run(&format!("{compiler} -Wall -Wextra {flags} -c case.c 2>&1"));
+    compare_messages(text, &messages("tc cc"));
+    let from_gcc = messages("gcc -O1 -ftrack-macro-expansion=0");
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| expectation(line).is_some()) {
+        assert!(from_gcc.contains(&format!("case.c:{number}:")), "gcc is silent on: {line}");
+    }
+}
+
+fn check_snapshot(text: &str) {
+    let said = Scratch::new().write("case.c", text).run("tc cc -Wall -Wextra -c case.c 2>&1 || true");
+    let expected: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("// ")).collect();
+    assert!(!expected.is_empty());
+    assert_eq!(said.lines().collect::<Vec<_>>(), expected);
+}
+
+fn compare_messages(text: &str, stderr: &str) {
     let messages = stderr.lines().filter_map(|line| {
         let [_, number, _, message] = line.splitn(4, ':').collect::<Vec<_>>()[..] else { return None };
         Some((number.parse::<usize>().ok()?, message.trim())).filter(|it| !it.1.starts_with("note"))

@@ -1,17 +1,21 @@
 //! Messages about users' sources: which are shown, and how they are collected.
 
+mod json;
+mod message;
 mod prefix_map;
 mod render;
 mod source;
 mod suggest;
 mod warning;
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
+pub use message::Extent;
+use message::{Fix, Label, Message, Severity};
 pub use prefix_map::PrefixMap;
 pub use source::{Loc, SourceId, Sources};
 pub use suggest::{closest, did_you_mean};
-pub use warning::{Warning, WarningPolicy};
+pub use warning::{Level, Warning, WarningPolicy};
 
 /// Beyond this many errors, the later ones mostly echo the earlier.
 const MOST_ERRORS: usize = 50;
@@ -42,15 +46,36 @@ impl Fault {
     }
 }
 
+/// How messages are shown.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// By default, whether they go to a terminal and `NO_COLOR` is not set.
+    pub is_colored: Option<bool>,
+    pub is_json: bool,
+    /// Whether lines of the source are quoted.
+    pub has_quotes: bool,
+    pub most_errors: usize,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { is_colored: None, is_json: false, has_quotes: true, most_errors: MOST_ERRORS }
+    }
+}
+
 /// The sources of one job and the messages about them. Messages are held until [`Diagnostics::finish`], so jobs
 /// that run in parallel still speak in order.
 #[derive(Default)]
 pub struct Diagnostics {
     pub sources: Sources,
-    pub policy: WarningPolicy,
-    text: Vec<u8>,
+    pub style: Style,
+    policy: WarningPolicy,
+    /// The policy that was in force up to each pragma.
+    earlier_policies: Vec<(Loc, WarningPolicy)>,
+    messages: Vec<Message>,
     errors: usize,
-    /// Whether the last message was shown, and so whether its notes are.
+    promoted_warnings: usize,
+    /// Whether the last message was shown, and so whether its labels and notes are.
     last_shown: bool,
 }
 
@@ -59,11 +84,25 @@ impl Diagnostics {
         Self { policy, ..Self::default() }
     }
 
+    #[inline]
+    pub fn policy(&self) -> &WarningPolicy {
+        &self.policy
+    }
+
+    pub fn silence_warnings(&mut self) {
+        self.policy.silent = true;
+    }
+
+    /// For what follows a pragma.
+    pub fn change_policy(&mut self, pragma: Loc, policy: WarningPolicy) {
+        self.earlier_policies.push((pragma, std::mem::replace(&mut self.policy, policy)));
+    }
+
     #[cold]
     pub fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
         self.errors += 1;
-        self.last_shown = self.errors <= MOST_ERRORS;
-        self.show(loc, "error", message.as_ref());
+        self.last_shown = self.errors <= self.style.most_errors;
+        self.show(loc, Severity::Error, message.as_ref(), None);
         Reported
     }
 
@@ -71,30 +110,89 @@ impl Diagnostics {
         self.error(fault.loc, fault.message)
     }
 
+    /// Some warnings are found long after their place, and the order of places says little inside a macro's arguments.
+    /// So one is as mild as either the present policy or that at its place makes it.
+    fn level(&self, warning: Warning, loc: Loc) -> Level {
+        let is_system = |loc| self.sources.position(loc).is_some_and(|at| at.is_system);
+        let is_excused = || is_system(loc) || !warning.is_violation() && is_system(self.sources.spelling(loc));
+        if !self.policy.shows(warning) || self.is_saturated() || warning != Warning::Cpp && is_excused() {
+            return Level::Ignored;
+        }
+        let passed = self.earlier_policies.partition_point(|&(pragma, _)| self.sources.precedes(pragma, loc));
+        let earlier = self.earlier_policies.get(passed).map(|(_, policy)| policy);
+        earlier.unwrap_or(&self.policy).level(warning).min(self.policy.level(warning))
+    }
+
     #[cold]
     pub fn warn(&mut self, warning: Warning, loc: Loc, message: impl AsRef<str>) {
-        let (message, name) = (message.as_ref(), warning.name());
-        self.last_shown = self.policy.shows(warning)
-            && (warning == Warning::Cpp || !self.sources.position(loc).is_some_and(|at| at.is_system));
-        if self.last_shown && self.policy.is_error(warning) {
-            self.error(loc, format!("{message} [-Werror{}{name}]", if name.is_empty() { "" } else { "=" }));
-        } else if name.is_empty() {
-            self.show(loc, "warning", message);
-        } else {
-            self.show(loc, "warning", &format!("{message} [-W{name}]"));
-        }
+        let (level, name) = (self.level(warning, loc), warning.name());
+        let option = match (level, name) {
+            (Level::Error, "") => Some("-Werror".into()),
+            (Level::Error, _) => Some(format!("-Werror={name}")),
+            _ => (!name.is_empty()).then(|| format!("-W{name}")),
+        };
+        self.errors += usize::from(level == Level::Error);
+        self.promoted_warnings += usize::from(level == Level::Error);
+        self.last_shown = level != Level::Ignored;
+        self.show(
+            loc,
+            if level == Level::Error { Severity::Error } else { Severity::Warning },
+            message.as_ref(),
+            option,
+        );
     }
 
     /// Adds to the last error or warning.
     #[cold]
     pub fn note(&mut self, loc: Loc, message: impl AsRef<str>) {
-        self.show(loc, "note", message.as_ref());
+        self.show(loc, Severity::Note, message.as_ref(), None);
     }
 
-    fn show(&mut self, loc: Loc, severity: &str, message: &str) {
+    fn show(&mut self, loc: Loc, severity: Severity, text: &str, option: Option<String>) {
         if self.last_shown {
-            render::message(&mut self.text, &self.sources, loc, severity, message);
+            self.messages.push(Message {
+                severity,
+                loc,
+                text: text.into(),
+                option,
+                labels: Vec::new(),
+                fix: None,
+                advice: None,
+            });
         }
+    }
+
+    /// Underlines more of the source in the last message or note. The `text` may be empty.
+    pub fn label(&mut self, extent: Extent, text: impl Into<String>) {
+        if let Some(message) = self.messages.last_mut().filter(|_| self.last_shown) {
+            message.labels.push(Label { extent, text: text.into() });
+        }
+    }
+
+    /// Says in the last message or note what to write in place of some bytes, unless a macro made them.
+    pub fn fix(&mut self, loc: Loc, replaced: usize, text: impl Into<String>) {
+        if let Some(message) =
+            self.messages.last_mut().filter(|_| self.last_shown && self.sources.unexpand(loc).is_none())
+        {
+            message.fix = Some(Fix { loc, replaced, text: text.into() });
+        }
+    }
+
+    /// Says in the last message or note what to do about it.
+    pub fn advise(&mut self, advice: impl Into<String>) {
+        if let Some(message) = self.messages.last_mut().filter(|_| self.last_shown) {
+            message.advice = Some(advice.into());
+        }
+    }
+
+    /// Leaves out the labels and notes that follow, for a message that the caller does not give after all.
+    pub fn drop_additions(&mut self) {
+        self.last_shown = false;
+    }
+
+    /// Whether a mistake has been reported. `-Werror` makes errors that leave the program whole.
+    pub fn has_mistakes(&self) -> bool {
+        self.errors > self.promoted_warnings
     }
 
     pub fn has_errors(&self) -> bool {
@@ -103,14 +201,29 @@ impl Diagnostics {
 
     /// Whether so many errors were reported that the caller should stop reading.
     pub fn is_saturated(&self) -> bool {
-        self.errors >= MOST_ERRORS
+        self.errors >= self.style.most_errors
     }
 
     /// Prints the messages on standard error, and fails if any was an error.
     pub fn finish(self) -> Result<(), Reported> {
+        let text = if self.style.is_json { json::messages(&self.sources, &self.messages) } else { self.page() };
         // With standard error closed there is nobody to tell.
-        let _ = std::io::stderr().write_all(&self.text);
+        let _ = std::io::stderr().write_all(text.as_bytes());
         if self.has_errors() { Err(Reported) } else { Ok(()) }
+    }
+
+    fn page(&self) -> String {
+        let is_set =
+            |name, test: fn(&std::ffi::OsStr) -> bool| std::env::var_os(name).is_some_and(|value| test(&value));
+        let suits_color = || {
+            std::io::stderr().is_terminal()
+                && !is_set("NO_COLOR", |it| !it.is_empty())
+                && !is_set("TERM", |it| it == "dumb")
+        };
+        let is_colored = !self.messages.is_empty() && self.style.is_colored.unwrap_or_else(suits_color);
+        let mut page = render::Page::new(&self.sources, is_colored, self.style.has_quotes);
+        self.messages.iter().for_each(|message| page.message(message));
+        page.text
     }
 }
 

@@ -150,12 +150,31 @@ impl Sources {
         Some((Loc(expansion.body.0 + (loc.0 - expansion.start.0)), expansion.call))
     }
 
+    /// Where the token at `loc` is written, which may be in a macro's body.
+    pub fn spelling(&self, loc: Loc) -> Loc {
+        self.unexpand(loc).map_or(loc, |(spelled, _)| spelled)
+    }
+
+    /// Whether `a` is read before `b`.
+    pub fn precedes(&self, a: Loc, b: Loc) -> bool {
+        let outer = |&loc: &Loc| match self.unexpand(loc) {
+            Some((_, call)) => Some(call),
+            None => Some(self.source_of(loc)?.included_from).filter(|&from| from != Loc::NONE),
+        };
+        let [a, b] = [a, b].map(|loc| std::iter::successors(Some(loc), outer).collect::<Vec<_>>());
+        a.iter().rev().lt(b.iter().rev())
+    }
+
+    fn source_of(&self, loc: Loc) -> Option<&Source> {
+        Some(&self.sources[self.sources.partition_point(|source| source.start <= loc).checked_sub(1)?])
+    }
+
     /// The position of `loc`, or of the outermost macro use that led to it.
     pub fn position(&self, mut loc: Loc) -> Option<Position<'_>> {
         while let Some((_, call)) = self.unexpand(loc) {
             loc = call;
         }
-        let source = &self.sources[self.sources.partition_point(|s| s.start <= loc).checked_sub(1)?];
+        let source = self.source_of(loc)?;
         let offset = ((loc.0 - source.start.0) as usize).min(source.text.len());
         let newlines = source.newlines_before(offset);
         let marks = &source.line_marks[..source.line_marks.partition_point(|mark| mark.offset <= offset)];

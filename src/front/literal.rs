@@ -1,7 +1,7 @@
 //! The values of numbers, character constants and string literals (C17 6.4.4, 6.4.5).
 
 use super::types::{Class, Model, Type};
-use crate::diag::text;
+use crate::diag::{Warning, text};
 use crate::ir::Sign;
 use crate::ir::constant::{self, Bits};
 
@@ -12,6 +12,7 @@ pub struct Number {
     pub is_imaginary: bool,
     /// It has the suffix `wb`, and `ty` only gives its signedness.
     pub is_bit_precise: bool,
+    pub complaint: Option<(Warning, &'static str)>,
 }
 
 pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
@@ -38,7 +39,13 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
         value = longer.ok_or("integer constant is too large for any type")?;
     }
     if suffix.is_empty() && !digits.is_empty() && i32::try_from(value).is_ok() {
-        return Ok(Number { bits: value.into(), ty: Type::INT, is_imaginary: false, is_bit_precise: false });
+        return Ok(Number {
+            bits: value.into(),
+            ty: Type::INT,
+            is_imaginary: false,
+            is_bit_precise: false,
+            complaint: None,
+        });
     }
 
     let (without_i, is_imaginary) = strip_letter(suffix, b"ijIJ");
@@ -63,7 +70,9 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
     let mut classes = ranks.iter().flat_map(|rank| signs.clone().map(|sign| rank.with_sign(sign)));
     let class =
         classes.find(|&class| model.wrap(value.into(), class) == value.into()).unwrap_or(Class::UnsignedLongLong);
-    Ok(Number { bits: value.into(), ty: Type::basic(class), is_imaginary, is_bit_precise })
+    let complaint =
+        (!allowed(model.sign(class))).then_some((Warning::Violation, "this constant is so large that it is unsigned"));
+    Ok(Number { bits: value.into(), ty: Type::basic(class), is_imaginary, is_bit_precise, complaint })
 }
 
 /// Takes one of `letters` from either end of a suffix.
@@ -88,7 +97,10 @@ fn float(spelling: &[u8], model: Model) -> Result<Number, String> {
     };
     let value = ty.and_then(|ty| Some((ty, constant::parse_float(&digits, model.machine_type(ty.class()))?)));
     let (ty, bits) = value.ok_or_else(|| format!("invalid floating constant '{}'", text(spelling)))?;
-    Ok(Number { bits, ty, is_imaginary, is_bit_precise: false })
+    let is_infinite = bits == constant::special_float(constant::Special::Infinity, model.machine_type(ty.class()), 0);
+    let complaint =
+        is_infinite.then_some((Warning::Overflow, "this constant is too large for its type, and is infinite"));
+    Ok(Number { bits, ty, is_imaginary, is_bit_precise: false, complaint })
 }
 
 /// The prefix of a string literal or character constant.
@@ -175,6 +187,35 @@ pub fn decode(spelling: &[u8], size: usize, out: &mut Vec<u8>) -> Result<(), Str
             }
         };
         rest = &rest[length..];
+    }
+}
+
+pub enum Flaw {
+    Unknown,
+    TooLarge,
+    /// A universal character name for what must be written plainly (C17 6.4.3).
+    Basic,
+}
+
+/// The first escape sequence of a literal that [`decode`] takes although the standard does not, for units of `size` bytes.
+pub fn flawed_escape(spelling: &[u8], size: u32) -> Option<(std::ops::Range<usize>, Flaw)> {
+    let mut start = 0;
+    loop {
+        start += memchr::memchr(b'\\', &spelling[start..])?;
+        let rest = &spelling[start..];
+        let (flaw, length) = match (universal_character(rest), escape(rest).ok()?) {
+            (Some((character, length)), _) => {
+                ((character < '\u{a0}' && !"$@`".contains(character)).then_some(Flaw::Basic), length)
+            }
+            (_, (unit, length)) if size < 4 && unit >> (8 * size) != 0 => (Some(Flaw::TooLarge), length),
+            (_, (_, length)) => {
+                ((!b"01234567xuUabeEfnrtv'\"?\\({[%".contains(rest.get(1)?)).then_some(Flaw::Unknown), length)
+            }
+        };
+        if let Some(flaw) = flaw {
+            return Some((start..start + length, flaw));
+        }
+        start += length;
     }
 }
 

@@ -162,6 +162,10 @@ impl Names {
         self[name].spelling(&self.text)
     }
 
+    pub fn all(&self) -> impl Iterator<Item = Name> + use<> {
+        (0..self.entries.len()).map(Name::new)
+    }
+
     /// The name for a message.
     pub fn show(&self, name: Name) -> Cow<'_, str> {
         diag::text(self.bytes(name))

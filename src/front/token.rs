@@ -57,6 +57,8 @@ macro_rules! kinds {
         }
 
         impl Kind {
+            pub const KEYWORDS: &[Self] = &[$(Self::$keyword,)*];
+
             /// The usual spelling of a punctuator or keyword, or else nothing.
             pub fn spelling(self) -> &'static [u8] {
                 match self {

@@ -7,6 +7,8 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::types::{BitField, Type};
 use crate::diag::Loc;
 use crate::id::Id;
@@ -125,6 +127,37 @@ impl Body {
             let guard = from.filter(|_| from != to)?;
             from = self.guards[guard].parent;
             Some(guard)
+        })
+    }
+
+    /// The expressions that `expr` holds, apart from those in statements, in an order in which they may be evaluated.
+    pub fn operands(&self, expr: ExprId) -> SmallVec<[ExprId; 4]> {
+        use {self::Intrinsic::*, ExprKind::*};
+        SmallVec::from_slice(&match self.exprs[expr].kind {
+            Deref { pointer: a, .. }
+            | Atomic { pointer: a, .. }
+            | Member { base: a, .. }
+            | Literal { setup: a, .. } => [a],
+            AddressOf(a) | Convert(a) | Unary(_, a) | Zero { target: a, .. } => [a],
+            Intrinsic(Expect { value: a, .. } | VaArg { list: a, .. } | Alloca { size: a, .. }) => [a],
+            Intrinsic(VaStart(a) | StackRestore(a) | Prefetch(a)) => [a],
+            Binary(_, a, b) | Compare(_, a, b) | And(a, b) | Or(a, b) | Comma(a, b) => return smallvec![a, b],
+            Assign { target, value: a } | Copy { target, value: a, .. } | Update { target, operand: a, .. } => {
+                return smallvec![a, target];
+            }
+            Conditional { condition: a, then: b, otherwise: c }
+            | Intrinsic(CompareExchange { pointer: a, expected: b, new: c }) => {
+                return smallvec![a, b, c];
+            }
+            Sequence(list) | Elements { elements: list, .. } => return self.list(list).collect(),
+            Call(call) => {
+                let self::Call { callee, ref arguments, .. } = self.calls[call];
+                let arguments = self.arguments[arguments.start as usize..arguments.end as usize].iter();
+                return arguments.map(|argument| argument.1).chain([callee]).collect();
+            }
+            Constant(_) | Local(_) | Global { .. } | Statement(_) | Old | Operand | Intrinsic(_) => {
+                return SmallVec::new();
+            }
         })
     }
 

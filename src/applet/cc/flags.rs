@@ -14,7 +14,7 @@ use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map,
 use crate::codegen::{CodeModel, EntryPadding, FlowProtection, Position};
 use crate::compile::Timings;
 use crate::diag::WarningPolicy;
-use crate::front::{self, Listing, MacroChange, Standard};
+use crate::front::{self, Checks, Listing, MacroChange, Standard};
 use crate::ir::debug::Level;
 use crate::ir::{Coverage, Sign, TlsModel};
 use crate::opt;
@@ -25,10 +25,6 @@ const RUNTIME_LIBRARIES: [&str; 3] = ["gcc", "gcc_eh", "atomic"];
 
 /// Those of gcc's passes that `-f` and `-fno-` can name, and that change nothing but speed and size.
 const OPTIMIZATIONS: &str = include_str!("optimizations.txt");
-
-/// What the standard forbids, and tc by default only warns of.
-const VIOLATIONS: &str = "discarded-qualifiers incompatible-pointer-types int-conversion pointer-sign pedantic";
-const VIOLATIONS_SINCE_C99: &str = "implicit-function-declaration implicit-int";
 
 #[rustfmt::skip]
 pub const TABLE: Table<Settings> = Table {
@@ -94,7 +90,27 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
         flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
-        flag("-pedantic-errors", "make errors of the warnings about what the standard forbids", |s, _| set(&mut s.is_pedantic, true)),
+        flag("-pedantic-errors", "make errors of the warnings about what the standard forbids", |s, _| set(&mut s.warnings.forbids_violations, true)),
+        flag("-fsanitize=*", "check at run time for undefined behaviour", |s, names| checks(names).map(|it| s.compiling.front.sanitizer.checks |= it)),
+        flag("-fno-sanitize=*", "leave out those checks", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.checks -= Checks::among(it))),
+        flag("-fsanitize-recover=*", "go on after a report", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.fatal -= Checks::among(it))),
+        flag("-fno-sanitize-recover=*", "exit after it", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.fatal |= Checks::among(it))),
+        flag("-fno-sanitize-recover", "exit after any", |s, _| set(&mut s.compiling.front.sanitizer.fatal, Checks::all())),
+        flag("-fsanitize-trap=*", "trap in place of a report", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.trapping |= Checks::among(it))),
+        flag("-fsanitize-trap -fsanitize-undefined-trap-on-error", "do so for all", |s, _| set(&mut s.compiling.front.sanitizer.trapping, Checks::all())),
+        flag("-fwrapv -fno-strict-overflow", "let signed integers wrap even under '-fsanitize'", |s, _| set(&mut s.compiling.wraps, true)),
+        flag("-fdiagnostics-color -fdiagnostics-color=always", "colour messages", |s, _| set(&mut s.style.is_colored, Some(true))),
+        flag("-fno-diagnostics-color -fdiagnostics-color=never", "never do so", |s, _| set(&mut s.style.is_colored, Some(false))),
+        flag("-fdiagnostics-color=auto", "do so on a terminal", |s, _| set(&mut s.style.is_colored, None)),
+        flag("-fdiagnostics-format=*", "write messages as text or json", |s, format| {
+            ensure!(format == "text" || format == "json", "the formats are 'text' and 'json'");
+            set(&mut s.style.is_json, format == "json")
+        }),
+        flag("-fno-diagnostics-show-caret -fdiagnostics-plain-output", "quote no source", |s, _| set(&mut s.style.has_quotes, false)),
+        flag("-fmax-errors=*", "stop after so many errors; 0 is no limit", |s, count| {
+            set(&mut s.style.most_errors, std::num::NonZero::new(utf8(count)?.parse()?).map_or(usize::MAX, usize::from))
+        }),
+        flag("-Wfatal-errors", "stop at the first error", |s, _| set(&mut s.style.most_errors, 1)),
         flag("-W*", "turn a warning on or off, or make it an error", |s, name| {
             ensure!(WarningPolicy::knows(utf8(name)?), unrecognized(&["-W", "-Werror="], WarningPolicy::names()));
             utf8(name).map(|name| s.warnings.apply(name))
@@ -237,8 +253,8 @@ pub const TABLE: Table<Settings> = Table {
         }),
 
         harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -grecord-gcc-switches -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
-        harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -fmax-errors=*"),
-        harmless("-fwrapv -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
+        harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=*"),
+        harmless("-fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
         harmless("-foptimize-sibling-calls -finline-limit* -falign-functions=* -falign-jumps=* -falign-labels=* -falign-loops=*"),
         harmless("-flto -flto=* -fno-lto -ffat-lto-objects -fno-fat-lto-objects -flto-partition=* -fuse-linker-plugin -fno-use-linker-plugin"),
         harmless("-ffast-math -funsafe-math-optimizations -ffinite-math-only -fassociative-math -freciprocal-math -fno-signed-zeros"),
@@ -318,14 +334,6 @@ impl Settings {
             _ => bail!("expected full, branch, return or none"),
         };
         Ok(())
-    }
-
-    /// `-pedantic-errors`, once the standard is known.
-    pub(super) fn forbid_violations(&mut self) {
-        let newer = if self.compiling.front.language.standard >= Standard::C99 { VIOLATIONS_SINCE_C99 } else { "" };
-        for name in VIOLATIONS.split(' ').chain(newer.split_ascii_whitespace()) {
-            self.warnings.apply(&format!("error={name}"));
-        }
     }
 
     /// The first question counts: `-dumpfullversion -dumpversion` is how builds ask a gcc of any age.
@@ -419,4 +427,12 @@ impl Settings {
     fn script_or_address(&mut self, rest: &OsStr) -> Result<()> {
         self.linker_word(["-T".as_ref(), rest].into_iter().collect())
     }
+}
+
+/// The names after `-fsanitize=`.
+fn checks(names: &OsStr) -> Result<Checks> {
+    utf8(names)?
+        .split(',')
+        .map(|name| Checks::named(name).with_context(|| format!("tc has no sanitizer '{name}'")))
+        .collect()
 }

@@ -94,8 +94,9 @@ impl Outcome {
 
 impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings, options: &'a Options, cores: Cores, path: &'a Path, language: Language) -> Self {
-        let compilation =
-            Compilation::new(options, cores, Diagnostics::new(settings.warnings.clone()), settings.timings.blank());
+        let mut diagnostics = Diagnostics::new(settings.warnings.clone());
+        diagnostics.style = settings.style;
+        let compilation = Compilation::new(options, cores, diagnostics, settings.timings.blank());
         Self { settings, compilation, cores, path, language, printed: Vec::new() }
     }
 
@@ -140,7 +141,7 @@ impl<'a> Job<'a> {
         let copy = Bytes::Owned(text.to_vec());
         let Some(Output::Object(mut object)) = self.translate(text)? else { return Ok(None) };
         let mut second = Job::new(self.settings, options, self.cores, self.path, self.language);
-        second.compilation.diagnostics.policy.silent = true;
+        second.compilation.diagnostics.silence_warnings();
         let Ok(Some(Output::Object(half))) = second.translate(copy) else {
             let advice =
                 format!("this is for {}; '--target=x86_64-ape' leaves it out", options.front.target.arch.name());

@@ -23,7 +23,7 @@ use super::flags::expand_response_files;
 use super::ld::{self, Argument};
 use super::{Invocation, print};
 use crate::compile::{Cores, Options, Phase, Timings};
-use crate::diag::{Reported, WarningPolicy};
+use crate::diag::{Reported, Style, WarningPolicy};
 use crate::front::Listing;
 use crate::host::file;
 use crate::host::threads::{self, Effort};
@@ -76,7 +76,7 @@ struct Settings {
     linking: Linking,
     dependencies: Dependencies,
     warnings: WarningPolicy,
-    is_pedantic: bool,
+    style: Style,
     timings: Timings,
     is_verbose: bool,
     question: Option<Question>,
@@ -165,9 +165,6 @@ impl Settings {
     /// Takes every source to the goal. If that is linking, returns the linker's inputs.
     fn build_inputs(&mut self) -> Result<Vec<Argument>> {
         self.read_environment();
-        if self.is_pedantic {
-            self.forbid_violations();
-        }
         ensure!(
             !self.compiling.front.lists_missing_headers || self.dependencies.replaces_output,
             "'-MG' needs '-M' or '-MM'"

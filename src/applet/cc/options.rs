@@ -10,7 +10,7 @@ use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, EntryPadding, FlowProtection, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::diag::PrefixMap;
-use crate::front::{self, Folder, MacroChange, SearchPath};
+use crate::front::{self, Checks, Folder, MacroChange, SearchPath};
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
@@ -40,6 +40,8 @@ pub struct Compiling {
     /// `None` at `-O0`.
     pub goal: Option<opt::Goal>,
     pub has_no_tail_calls: bool,
+    /// `-fwrapv`
+    pub wraps: bool,
     pub keeps_frame_pointer: Option<bool>,
     pub verifies: bool,
     pub printed_passes: Vec<String>,
@@ -92,8 +94,11 @@ impl Settings {
         let is_cosmo = target.system == System::Cosmo;
         ensure!(!is_cosmo || self.sysroot.is_some(), "'--sysroot' must name the folder that Cosmopolitan Libc is in");
         let prelude = (is_cosmo && !chosen.has_no_standard_folders).then(|| COSMO_PRELUDE.into());
+        let mut sanitizer = chosen.front.sanitizer;
+        sanitizer.checks -= if chosen.wraps { Checks::OVERFLOW | Checks::SHIFT_BASE } else { Checks::empty() };
         let front = front::Options {
             target,
+            sanitizer,
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,

@@ -2,21 +2,37 @@
 
 use super::conversion::Purpose;
 use super::{Parsed, Parser};
-use crate::diag::Loc;
+use crate::diag::{Loc, Reported};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind, Yields};
-use crate::front::types::Class;
+use crate::front::types::{Class, Qualifiers};
 
 impl Parser<'_, '_> {
     #[inline]
     pub(super) fn check_modifiable(&mut self, target: ExprId, loc: Loc) -> Parsed<()> {
         let ty = self.ty(target);
         match ty.class() {
-            _ if !self.is_lvalue(target) => self.fail(loc, "only an lvalue can be assigned to"),
-            Class::Array | Class::Function | Class::Void => {
-                self.fail(loc, format!("something of type {} cannot be assigned to", self.show(ty)))
+            _ if !self.is_lvalue(target) => {
+                self.bad_operands(loc, "only an lvalue can be assigned to".into(), &[target])
             }
-            _ if self.types.is_read_only(ty) => self.fail(loc, format!("this {} is read-only", self.show(ty))),
+            Class::Array | Class::Function | Class::Void => {
+                self.error(loc, format!("something of type {} cannot be assigned to", self.show(ty)));
+                self.underline(target, "");
+                if ty.is(Class::Array) {
+                    let routine = if self.types.base(ty).is(Class::Char) { "strcpy" } else { "memcpy" };
+                    self.pp.diag.advise(format!("'{routine}' copies the elements of an array"));
+                }
+                Err(Reported)
+            }
+            _ if self.types.is_read_only(ty) => {
+                self.error(
+                    loc,
+                    format!("{} is read-only, since it has type {}", self.name_of(target, "this"), self.show(ty)),
+                );
+                self.underline(target, "");
+                self.note_declaration(target);
+                Err(Reported)
+            }
             Class::Record if !self.types.is_complete(ty) => self.fail(loc, format!("{} is incomplete", self.show(ty))),
             _ => Ok(()),
         }
@@ -64,7 +80,9 @@ impl Parser<'_, '_> {
         let (old, operand) = (self.add(ExprKind::Old, ty.unqualified(), loc), self.promote(operand));
         let old = self.convert(old, self.promoted_type(target));
         let stand_in = self.stand_in(operand);
-        let value = self.binary_operator(operator, old, stand_in, loc)?;
+        // The signed arithmetic of atomic objects wraps (C17 7.17.7.5).
+        let value =
+            self.quietly_if(ty.has(Qualifiers::ATOMIC), |this| this.binary_operator(operator, old, stand_in, loc))?;
         let value = self.assignable(value, ty, Purpose::Assignment)?;
         let update = self.add(ExprKind::Update { target, operand, value, yields }, ty.unqualified(), loc);
         self.written_back(target, update)

@@ -1,7 +1,9 @@
 //! GNU and C23 attributes. Each is honoured, known to be harmless to ignore, or refused; unknown ones draw a warning.
 
+use super::format::Format;
 use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
+use crate::front::Checks;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::ExprId;
@@ -38,6 +40,10 @@ bitflags::bitflags! {
         const PURE = 1 << 15;
         /// The keyword.
         const CONSTEXPR = 1 << 20;
+        const UNUSED = 1 << 21;
+        const DEPRECATED = 1 << 22;
+        /// `warn_unused_result`
+        const RESULT_MATTERS = 1 << 23;
         /// Of a nested function: it uses nothing of the functions around it.
         const STANDS_ALONE = 1 << 24;
         /// Of a nested function: its address is taken, and it may use something of them.
@@ -61,6 +67,8 @@ pub struct Attributes {
     /// From `error` or `warning`, and whether it is the first.
     pub complaint: Option<(Name, bool)>,
     pub cleanup: Option<ExprId>,
+    pub format: Option<Format>,
+    pub unsanitized: Checks,
     pub convention: Convention,
     /// The real class that `mode` asks for, and whether it asks for a complex number of it.
     mode: Option<(Class, bool)>,
@@ -79,6 +87,8 @@ enum Effect {
     Constructor,
     Destructor,
     Cleanup,
+    Format,
+    Unsanitized,
     Complaint {
         is_error: bool,
     },
@@ -108,13 +118,16 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"common" => Effect::Mark(Marks::COMMON),
         b"const" | b"pure" => Effect::Mark(Marks::PURE),
         b"constructor" => Effect::Constructor,
+        b"deprecated" => Effect::Mark(Marks::DEPRECATED),
         b"destructor" => Effect::Destructor,
         b"error" => Effect::Complaint { is_error: true },
         b"fastcall" => Effect::Style(CallStyle::Fastcall),
+        b"format" => Effect::Format,
         b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
         b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
         b"mode" => Effect::Mode,
         b"ms_abi" => Effect::Style(CallStyle::Microsoft),
+        b"no_sanitize" | b"no_sanitize_undefined" => Effect::Unsanitized,
         b"no_stack_protector" => Effect::Protection(false),
         b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
         b"noinline" | b"noipa" => Effect::Mark(Marks::NEVER_INLINE),
@@ -128,22 +141,24 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"target" => Effect::Target,
         b"tls_model" => Effect::TlsModel,
         b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
+        b"unused" => Effect::Mark(Marks::UNUSED),
         b"used" => Effect::Mark(Marks::USED),
         b"vector_size" => Effect::VectorSize,
         b"visibility" => Effect::Visibility,
+        b"warn_unused_result" => Effect::Mark(Marks::RESULT_MATTERS),
         b"warning" => Effect::Complaint { is_error: false },
         b"weak" => Effect::Mark(Marks::WEAK),
         b"weakref" => Effect::Alias(Marks::WEAK_REFERENCE),
 
         b"access" | b"alloc_align" | b"alloc_size" | b"artificial" | b"assume_aligned" | b"cdecl"
-        | b"deprecated" | b"designated_init" | b"externally_visible" | b"fallthrough" | b"flatten"
-        | b"format" | b"format_arg" | b"gcc_struct" | b"hot" | b"leaf" | b"malloc" | b"may_alias"
+        | b"designated_init" | b"externally_visible" | b"fallthrough" | b"flatten"
+        | b"format_arg" | b"gcc_struct" | b"hot" | b"leaf" | b"malloc" | b"may_alias"
         | b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
-        | b"no_reorder" | b"no_sanitize" | b"no_sanitize_address" | b"no_sanitize_thread" | b"no_sanitize_undefined"
+        | b"no_reorder" | b"no_sanitize_address" | b"no_sanitize_thread"
         | b"no_split_stack" | b"nocf_check" | b"noclone" | b"nonnull"
         | b"nonstring" | b"noplt" | b"nothrow" | b"optimize" | b"returns_nonnull" | b"sentinel" | b"simd"
-        | b"sysv_abi" | b"unavailable" | b"unused" | b"warn_if_not_aligned"
-        | b"warn_unused_result" => Effect::Harmless,
+        | b"sysv_abi" | b"unavailable" | b"warn_if_not_aligned"
+         => Effect::Harmless,
 
         b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_struct" | b"naked"
         | b"no_caller_saved_registers" | b"retain" | b"scalar_storage_order" | b"sseregparm" | b"symver"
@@ -155,10 +170,10 @@ fn effect(name: &[u8]) -> Option<Effect> {
 /// Those of C23 6.7.13, with the dates that `__has_c_attribute` gives for them.
 fn standard_attribute(name: &[u8]) -> Option<(Marks, u32)> {
     Some(match without_underscores(name) {
-        b"deprecated" => (Marks::empty(), 201_904),
+        b"deprecated" => (Marks::DEPRECATED, 201_904),
         b"fallthrough" => (Marks::empty(), 201_910),
-        b"maybe_unused" => (Marks::empty(), 202_106),
-        b"nodiscard" => (Marks::empty(), 202_003),
+        b"maybe_unused" => (Marks::UNUSED, 202_106),
+        b"nodiscard" => (Marks::RESULT_MATTERS, 202_003),
         b"noreturn" | b"_Noreturn" => (Marks::NO_RETURN, 202_202),
         b"unsequenced" | b"reproducible" => (Marks::empty(), 202_207),
         _ => return None,
@@ -278,6 +293,10 @@ impl Parser<'_, '_> {
             Effect::Complaint { is_error } => {
                 into.complaint = Some((self.parenthesized(Self::string_as_name)?, is_error))
             }
+            Effect::Format => into.format = self.parenthesized(Self::format_arguments)?.or(into.format),
+            Effect::Unsanitized => {
+                into.unsanitized |= self.optional_argument(Self::sanitizer_names)?.unwrap_or(Checks::all())
+            }
             Effect::Mode => into.mode = Some(self.parenthesized(Self::machine_mode)?),
             Effect::VectorSize => into.vector_size = self.parenthesized(Self::alignment)?,
             Effect::Style(CallStyle::Microsoft) => match self.model.arch {
@@ -315,6 +334,28 @@ impl Parser<'_, '_> {
     fn optional_argument<T>(&mut self, argument: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
         let is_given = self.at(Kind::LeftParen) && self.peek().kind != Kind::RightParen;
         is_given.then(|| self.parenthesized(argument)).transpose()
+    }
+
+    /// `archetype , string-index , first-to-check`
+    fn format_arguments(&mut self) -> Parsed<Option<Format>> {
+        let kind = self.advance().name;
+        let mut index =
+            || self.expect(Kind::Comma).and_then(|_| self.integer_constant()).map(|it| u8::try_from(it).unwrap_or(0));
+        let (string, first) = (index()?, index()?);
+        Ok(match without_underscores(self.pp.names.bytes(kind)) {
+            b"printf" | b"gnu_printf" => Some(Format { is_scan: false, string, first }),
+            b"scanf" | b"gnu_scanf" => Some(Format { is_scan: true, string, first }),
+            _ => None,
+        })
+    }
+
+    /// `string, ...`
+    fn sanitizer_names(&mut self) -> Parsed<Checks> {
+        let mut checks = Checks::among(&diag::text(&self.narrow_string()?));
+        while self.eat(Kind::Comma) {
+            checks |= Checks::among(&diag::text(&self.narrow_string()?));
+        }
+        Ok(checks)
     }
 
     fn skip_arguments(&mut self) -> Parsed<()> {

@@ -5,7 +5,7 @@ use super::catalog::{Builtin, Form, Primitive, builtin_named, lanewise_template,
 use super::conversion::Purpose;
 use super::symbol::State;
 use super::{Parsed, Parser};
-use crate::diag::{self, Loc};
+use crate::diag::{self, Loc, Warning};
 use crate::front::literal;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
@@ -102,8 +102,9 @@ impl Parser<'_, '_> {
         match form {
             Form::ChooseExpression => {
                 let condition = self.integer_constant()?;
-                let then = self.after_comma(Self::assignment_expression)?;
-                let otherwise = self.after_comma(Self::assignment_expression)?;
+                let then = self.quietly_if(condition == 0, |this| this.after_comma(Self::assignment_expression))?;
+                let otherwise =
+                    self.quietly_if(condition != 0, |this| this.after_comma(Self::assignment_expression))?;
                 Ok(if condition != 0 { then } else { otherwise })
             }
             Form::TypesCompatible => {
@@ -128,7 +129,7 @@ impl Parser<'_, '_> {
                 };
                 self.template(&format!("() ({{ extern int __cpu_model[]; __cpu_model{test}; }})"), &[], &[], loc)
             }
-            Form::Offset => self.offset_of(loc),
+            Form::Offset => self.quietly_if(true, |this| this.offset_of(loc)),
             Form::VaArg => {
                 let list = self.assignment_expression()?;
                 let is_microsoft = self.is_microsoft_list(list);
@@ -137,6 +138,14 @@ impl Parser<'_, '_> {
                     return self.fail(loc, format!("no argument can have type {}", self.show(ty)));
                 }
                 let passed = ty.as_default_argument();
+                if passed.class() != ty.class() && self.types.bit_width(ty).is_none() {
+                    self.lint(
+                        Warning::Unnamed,
+                        loc,
+                        format!("{} is passed through '...' as {}", self.show(ty), self.show(passed)),
+                        &[],
+                    );
+                }
                 let value = if is_microsoft {
                     self.template(MICROSOFT_ARGUMENT, &[("T", passed)], &[list], loc)?
                 } else {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::attribute::Marks;
 use super::conversion::Purpose;
 use super::{Parsed, Parser};
-use crate::diag::Loc;
+use crate::diag::{Loc, Reported, Warning};
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{Call, CallId, ExprId, ExprKind};
 use crate::front::types::{Class, Type};
@@ -31,11 +31,11 @@ impl Parser<'_, '_> {
     /// `( assignment-expression, ... )`
     pub(super) fn arguments(&mut self) -> Parsed<Arguments> {
         let mut arguments = Arguments::new();
-        self.expect(Kind::LeftParen)?;
+        let opening = self.expect(Kind::LeftParen)?.loc;
         while !self.at(Kind::RightParen) && (arguments.is_empty() || self.eat(Kind::Comma)) {
             arguments.push(self.nested(Self::assignment_expression)?);
         }
-        self.expect(Kind::RightParen)?;
+        self.close(Kind::RightParen, opening)?;
         Ok(arguments)
     }
 
@@ -56,20 +56,31 @@ impl Parser<'_, '_> {
         };
         let ty = self.types.base(self.ty(callee));
         if self.class(callee) != Class::Pointer || !ty.is(Class::Function) {
-            return self.fail(loc, format!("something of type {} cannot be called", self.show(self.ty(function))));
+            self.error(
+                loc,
+                format!(
+                    "{} has type {}, and cannot be called",
+                    self.name_of(function, "this"),
+                    self.show(self.ty(function))
+                ),
+            );
+            self.note_declaration(function);
+            return Err(Reported);
         }
         let (signature, result) = (self.types.signature(ty).clone(), self.types.base(ty));
         let named = signature.parameters.len();
         if signature.is_prototype && (arguments.len() < named || (arguments.len() > named && !signature.is_variadic)) {
-            let excess = if arguments.len() < named { "few" } else { "many" };
-            return self.fail(loc, format!("too {excess} arguments for a function of type {}", self.show(ty)));
+            return Err(self.wrong_count(function, &arguments, (named, signature.is_variadic), loc));
         }
         if !result.is(Class::Void) && !self.types.is_complete(result) {
             return self.fail(loc, format!("the function returns the incomplete type {}", self.show(result)));
         }
         for (index, argument) in arguments.iter_mut().enumerate() {
             let parameter = self.types.parameters(&signature).get(index).copied();
-            *argument = self.argument(*argument, parameter, index + 1)?;
+            *argument = self.argument(*argument, parameter, index + 1, function)?;
+        }
+        if signature.is_variadic && self.lints(Warning::Format) {
+            self.check_format(function, &arguments);
         }
 
         let start = self.body.arguments.len() as u32;
@@ -97,15 +108,32 @@ impl Parser<'_, '_> {
         Ok(self.add(ExprKind::Call(call), result, loc))
     }
 
+    #[cold]
+    fn wrong_count(
+        &mut self,
+        function: ExprId,
+        arguments: &[ExprId],
+        (named, is_variadic): (usize, bool),
+        loc: Loc,
+    ) -> Reported {
+        let (excess, name) =
+            (if arguments.len() < named { "few" } else { "many" }, self.name_of(function, "the function"));
+        let (least, given) = (if is_variadic { "at least " } else { "" }, arguments.len());
+        self.error(loc, format!("too {excess} arguments for {name}, which takes {least}{named} and is given {given}"));
+        arguments.iter().skip(named).for_each(|&extra| self.underline(extra, ""));
+        self.note_declaration(function);
+        Reported
+    }
+
     /// The attributes of a function that is called by name.
-    fn marks_of(&self, function: ExprId) -> Marks {
+    pub(super) fn marks_of(&self, function: ExprId) -> Marks {
         match self.kind(function) {
             ExprKind::Global { symbol, .. } => self.symbols.entities[symbol.id.index()].attributes.marks,
             _ => Marks::empty(),
         }
     }
 
-    fn argument(&mut self, expr: ExprId, parameter: Option<Type>, number: usize) -> Parsed<ExprId> {
+    fn argument(&mut self, expr: ExprId, parameter: Option<Type>, number: usize, function: ExprId) -> Parsed<ExprId> {
         let (value, ty) = match parameter {
             Some(ty) => (expr, ty),
             None => self.rvalue(expr).map(|value| (value, self.promoted_type(value).as_default_argument()))?,
@@ -113,6 +141,6 @@ impl Parser<'_, '_> {
         if !self.types.is_complete(ty) {
             return self.fail(self.loc(expr), format!("argument {number} has the incomplete type {}", self.show(ty)));
         }
-        self.assignable(value, ty, Purpose::Argument(number))
+        self.assignable(value, ty, Purpose::ArgumentOf(number, function))
     }
 }

@@ -1,7 +1,7 @@
 //! Conversions (C17 6.3), casts (6.5.4), and the conversion as if by assignment (6.5.16.1).
 
 use super::{Parsed, Parser};
-use crate::diag::{Loc, Warning};
+use crate::diag::{Loc, Reported, Warning};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers, RecordKind, Type};
@@ -15,15 +15,23 @@ pub enum Purpose {
     Initialization,
     /// Counted from 1.
     Argument(usize),
+    /// The same, with the function that is called.
+    ArgumentOf(usize, ExprId),
     Return,
 }
 
 impl Purpose {
-    fn describe(self, from: &str, to: &str) -> String {
+    fn describe(self, parser: &Parser, from: &str, to: &str) -> String {
         match self {
             Self::Assignment => format!("assigning {from} to {to}"),
             Self::Initialization => format!("initializing {to} with {from}"),
             Self::Argument(number) => format!("passing {from} as argument {number}, which has type {to},"),
+            Self::ArgumentOf(number, function) => {
+                format!(
+                    "passing {from} as argument {number} of {}, which has type {to},",
+                    parser.name_of(function, "the function")
+                )
+            }
             Self::Return => format!("returning {from} from a function that returns {to}"),
         }
     }
@@ -43,12 +51,17 @@ impl Parser<'_, '_> {
         match ty.class() {
             Class::Void => Ok(expr),
             Class::Function => Ok(self.address_of(expr, loc)),
+            Class::Array if matches!(self.kind(self.root_of(expr).0), ExprKind::Local(slot) if self.function.registers.contains_key(&slot)) => {
+                self.fail(loc, "a 'register' array has no address")
+            }
             Class::Array => {
                 let pointer = self.types.pointer_to(self.types.base(ty));
                 Ok(self.address_as(expr, pointer, loc))
             }
             _ if !self.types.is_complete(ty) => {
-                self.fail(loc, format!("this has the incomplete type {}", self.show(ty)))
+                self.error(loc, format!("this has the incomplete type {}", self.show(ty)));
+                self.note_incomplete(ty);
+                Err(Reported)
             }
             _ if self.is_wide_atomic(ty) => self.wide_atomic_load(expr),
             _ if self.is_in_static_initializer => Ok(self.known_contents(expr).unwrap_or(expr)),
@@ -140,9 +153,11 @@ impl Parser<'_, '_> {
     pub(super) fn condition(&mut self, expr: ExprId) -> Parsed<ExprId> {
         let value = self.rvalue(expr)?;
         match self.model.machine_type(self.class(value)) {
-            ir::Type::Void if self.class(value) != Class::Complex => {
-                self.fail(self.loc(value), format!("a scalar is needed here, not {}", self.show(self.ty(value))))
-            }
+            ir::Type::Void if self.class(value) != Class::Complex => self.bad_operands(
+                self.loc(value),
+                format!("a scalar is needed here, not {}", self.show(self.ty(value))),
+                &[value],
+            ),
             ir::Type::I8 | ir::Type::I16 | ir::Type::I32 | ir::Type::I64 if !self.is_in_static_initializer => {
                 Ok(self.in_carrier(value))
             }
@@ -164,7 +179,10 @@ impl Parser<'_, '_> {
             (_, Class::Void) => self.add(ExprKind::Convert(value), to, loc),
             _ if !self.types.is_complete(to) => return self.fail(loc, format!("{} is incomplete", self.show(to))),
             (a, b) if a.is_arithmetic() && b.is_arithmetic() => self.change_type(value, to),
-            (a, b) if a.is_integer_or_pointer() && b.is_integer_or_pointer() => self.change_type(value, to),
+            (a, b) if a.is_integer_or_pointer() && b.is_integer_or_pointer() => {
+                self.check_cast(value, to, loc);
+                self.change_type(value, to)
+            }
             (Class::Record | Class::Vector, _) if self.types.compatible_unqualified(from, to) => value,
             (Class::Vector, other) | (other, Class::Vector)
                 if (other == Class::Vector || other.is_integer()) && self.types.size(from) == self.types.size(to) =>
@@ -177,7 +195,13 @@ impl Parser<'_, '_> {
             {
                 self.reinterpret(value, to)
             }
-            _ => return self.fail(loc, format!("{} cannot be cast to {}", self.show(from), self.show(to))),
+            _ => {
+                return self.bad_operands(
+                    loc,
+                    format!("{} cannot be cast to {}", self.show(from), self.show(to)),
+                    &[value],
+                );
+            }
         };
         Ok(self.not_lvalue(result))
     }
@@ -214,51 +238,85 @@ impl Parser<'_, '_> {
 
     fn convert_for(&mut self, purpose: Purpose, value: ExprId, to: Type) -> Parsed<ExprId> {
         let (from, loc) = (self.ty(value).unqualified(), self.loc(value));
-        let describe = |this: &Self| purpose.describe(&this.show(from), &this.show(to));
+        let mismatch = |this: &mut Self, warning, problem| this.mismatch(purpose, value, to, warning, problem);
         match (from.class(), to.class()) {
-            (a, b) if a.is_arithmetic() && b.is_arithmetic() => {}
+            (a, b) if a.is_arithmetic() && b.is_arithmetic() => self.check_constant_conversion(value, to),
             (Class::Pointer, Class::Bool) => {}
             (Class::Pointer, Class::Pointer) => {
-                if let Some((warning, problem)) = self.pointer_mismatch(from, to) {
-                    self.warn(warning, loc, format!("{} {problem}", describe(self)));
+                let is_shown = |&(warning, _): &(Warning, _)| warning.is_violation() || self.lints(warning);
+                if let Some((warning, problem)) = self.pointer_mismatch(from, to).filter(is_shown) {
+                    mismatch(self, Some(warning), problem);
                 }
                 return Ok(value);
             }
-            (a, b) if a.is_integer_or_pointer() && b.is_integer_or_pointer() => {
-                if !(b == Class::Pointer && self.is_null_pointer_constant(value)) {
-                    self.warn(Warning::IntConversion, loc, format!("{} needs a cast", describe(self)));
-                }
+            (_, Class::Pointer) if self.is_null_pointer_constant(value) => {}
+            (a, b) if a.is_integer_or_pointer() && b.is_integer_or_pointer() && a != Class::Bool => {
+                mismatch(self, Some(Warning::IntConversion), "needs a cast");
             }
             (Class::Record | Class::Vector, _) if self.types.compatible(from, to) => return Ok(value),
             (Class::Vector, Class::Vector) if self.vectors_agree(from, to) => return Ok(self.reinterpret(value, to)),
-            (_, Class::Record) if matches!(purpose, Purpose::Argument(_)) && self.types.record(to).is_transparent => {
+            (_, Class::Record)
+                if matches!(purpose, Purpose::ArgumentOf(..)) && self.types.record(to).is_transparent =>
+            {
                 let fits = |this: &Self, member: Type| match (from.class(), member.class()) {
                     (_, Class::Pointer) if this.is_null_pointer_constant(value) => true,
-                    (Class::Pointer, Class::Pointer) => this.pointer_mismatch(from, member).is_none(),
+                    (Class::Pointer, Class::Pointer) => {
+                        this.pointer_mismatch(from, member).is_none_or(|it| it.0 == Warning::PointerSign)
+                    }
                     _ => this.types.compatible_unqualified(from, member),
                 };
                 let Some(member) = self.union_member_for(to, fits) else {
-                    return self.fail(loc, format!("{} matches no member of the union", describe(self)));
+                    return Err(mismatch(self, None, "matches no member of the union"));
                 };
                 let value = self.convert(value, member);
                 return Ok(self.reinterpret(value, to));
             }
-            (Class::Void, _) => return self.fail(loc, "this expression is 'void', and has no value"),
-            _ => return self.fail(loc, format!("{} mixes incompatible types", describe(self))),
+            (Class::Void, _) => {
+                return self.bad_operands(loc, "this expression is 'void', and has no value".into(), &[value]);
+            }
+            _ => return Err(mismatch(self, None, "mixes incompatible types")),
         }
         Ok(self.convert(value, to))
+    }
+
+    /// Reports a value that does not suit its place: as an error, unless a `warning` is given.
+    #[cold]
+    fn mismatch(
+        &mut self,
+        purpose: Purpose,
+        value: ExprId,
+        to: Type,
+        warning: Option<Warning>,
+        problem: &str,
+    ) -> Reported {
+        let (loc, from) = (self.loc(value), self.show(self.ty(value).unqualified()));
+        let message = format!("{} {problem}", purpose.describe(self, &from, &self.show(to)));
+        match warning {
+            Some(warning) => self.warn(warning, loc, message),
+            None => _ = self.error(loc, message),
+        }
+        self.underline(value, "");
+        self.suggest_indirection(value, to);
+        if let Purpose::ArgumentOf(_, function) = purpose {
+            self.note_declaration(function);
+        }
+        Reported
     }
 
     /// What is wrong with assigning one pointer to another.
     fn pointer_mismatch(&self, from: Type, to: Type) -> Option<(Warning, &'static str)> {
         let (from, to) = (self.types.base(from), self.types.base(to));
         let (a, b) = (from.class(), to.class());
-        // gcc lets pointers differ in signedness alone unless it is asked to be pedantic.
         let differ_in_sign = a.is_integer() && b.is_integer() && a.with_sign(Sign::Signed) == b.with_sign(Sign::Signed);
         if a != Class::Void && b != Class::Void && !differ_in_sign && !self.types.compatible_unqualified(from, to) {
             return Some((Warning::IncompatiblePointerTypes, "mixes incompatible pointer types"));
         }
         let lost = from.qualifiers() - self.types.innermost(to).qualifiers() - Qualifiers::ATOMIC;
-        (!lost.is_empty()).then_some((Warning::DiscardedQualifiers, "discards a qualifier"))
+        match lost {
+            Qualifiers::CONST => Some((Warning::DiscardedQualifiers, "discards the qualifier 'const'")),
+            _ if !lost.is_empty() => Some((Warning::DiscardedQualifiers, "discards a qualifier")),
+            _ => (differ_in_sign && a != b && a != Class::Bool && b != Class::Bool)
+                .then_some((Warning::PointerSign, "changes the signedness of what it points to")),
+        }
     }
 }

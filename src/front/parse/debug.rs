@@ -12,7 +12,7 @@ use super::symbol::Origin;
 use crate::diag::Loc;
 use crate::front::names::Name;
 use crate::front::tree::StmtId;
-use crate::front::types::{Class, EnumId, Length, Qualifiers, RecordKind, Type};
+use crate::front::types::{Class, Length, Qualifiers, RecordKind, Type};
 use crate::id::Id;
 use crate::ir::debug::{self, Encoding, FunctionId, Level, Qualifier, Scope, Storage, TypeId, Variable};
 use crate::ir::{Sign, SymbolId};
@@ -32,7 +32,6 @@ pub struct Notes {
     numbers: HashMap<Type, TypeId>,
     /// By the unqualified handle that each `typedef` was given: its name, and the type that it stands for.
     aliases: HashMap<Type, (Name, Loc, Type)>,
-    enumerators: HashMap<EnumId, Vec<(debug::Name, i128)>>,
     /// The blocks that have ended inside those still open.
     pub scopes: Vec<Scope>,
 }
@@ -58,23 +57,14 @@ impl Parser<'_, '_> {
     pub(super) fn note_alias(&mut self, name: Name, loc: Loc, ty: Type) -> Type {
         // `void`, `_Float32` and their kin are known by their one handle, and an enumerated type changes its handle
         // when it is completed.
-        if !self.notes_everything()
-            || ty.name().is_some()
-            || !(ty.class() >= Class::Pointer || self.types.is_complete(ty))
-        {
+        if ty.name().is_some() || !(ty.class() >= Class::Pointer || self.types.is_complete(ty)) {
             return ty;
         }
-        let alias = self.types.duplicate(ty);
-        self.notes.aliases.insert(alias.unqualified(), (name, loc, ty));
-        alias
-    }
-
-    #[inline]
-    pub(super) fn note_enumerator(&mut self, enumeration: Type, name: Name, value: i128) {
-        if let Some(id) = self.types.enum_id(enumeration).filter(|_| self.notes_everything()) {
-            let name = self.spelled(name);
-            self.notes.enumerators.entry(id).or_default().push((name, value));
+        let alias = self.types.duplicate(ty, name);
+        if self.notes_everything() {
+            self.notes.aliases.insert(alias.unqualified(), (name, loc, ty));
         }
+        alias
     }
 
     /// An enumeration is of use in a debugger even if nothing has its type, unless it is one of the system's many.
@@ -199,7 +189,7 @@ impl Parser<'_, '_> {
                 name: self.spelled(self.types.enums[id].tag),
                 size,
                 base: size.and_then(|_| self.mention(Type::basic(class))),
-                values: self.notes.enumerators.get(&id).cloned().unwrap_or_default(),
+                values: self.types.enums[id].enumerators.iter().map(|it| (self.spelled(it.name), it.value)).collect(),
             },
             (Class::Pointer, _) => debug::Type::Pointer(self.mention(base)),
             (Class::Array | Class::Vector, _) => debug::Type::Array {

@@ -57,6 +57,7 @@ impl Parser<'_, '_> {
         let mut context = Context::First;
         self.compute_sizes(first_size);
         if self.eat(Kind::Semicolon) {
+            self.check_empty_declaration(&specifiers);
             return Ok(());
         }
         loop {
@@ -71,7 +72,10 @@ impl Parser<'_, '_> {
                 };
             }
             self.compute_sizes(first_size);
-            self.init_declarator(&specifiers, declarator)?;
+            let (name, marks) = (declarator.name, declarator.attributes.marks);
+            self.check_declarator(&specifiers, &declarator).inspect_err(|_| self.presume(name))?;
+            self.init_declarator(&specifiers, declarator).inspect_err(|_| self.presume(name))?;
+            self.excuse(name, marks);
             if !self.eat(Kind::Comma) {
                 return self.expect(Kind::Semicolon).map(drop);
             }
@@ -101,6 +105,69 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
+    /// C17 6.7p2
+    fn check_empty_declaration(&mut self, specifiers: &Specifiers) {
+        let has_storage = specifiers.storage != Storage::None || !specifiers.ty.qualifiers().is_empty();
+        if specifiers.is_tagged && has_storage {
+            self.warn(
+                Warning::Unnamed,
+                specifiers.loc,
+                "this declares no name, so its storage class or qualifier has no effect",
+            );
+        } else if !specifiers.is_tagged && (has_storage || specifiers.source == TypeSource::Written) {
+            self.warn(Warning::Violation, specifiers.loc, "this declares nothing");
+        }
+    }
+
+    /// The constraints on what specifiers and a declarator may say together.
+    fn check_declarator(&mut self, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<()> {
+        let (&Declarator { name, loc, ty, .. }, storage) = (declarator, specifiers.storage);
+        let (is_file_scope, is_function) = (self.scopes.is_file_scope(), ty.is(Class::Function));
+        let other = match storage {
+            Storage::Typedef => Some("a 'typedef'"),
+            _ => is_function.then_some("a function"),
+        };
+        if self.types.is_variably_modified(ty) {
+            if is_file_scope || storage == Storage::Extern {
+                return self.fail(loc, "only a local variable or type can have a size that is not constant");
+            }
+            if storage == Storage::Typedef || !self.has_variable_size(ty) {
+                let nothing = self.sequence(Vec::new(), loc);
+                self.add_guard(nothing, GuardKind::VariableArray);
+            }
+        }
+        if self.at(Kind::Equal) && other.is_some() {
+            return self.fail(loc, "only a variable can have an initializer");
+        }
+        if specifiers.is_thread_local && (other.is_some() || !(is_file_scope || storage.is_static_or_extern())) {
+            return self.fail(loc, "only a variable with static storage can be thread-local");
+        }
+        if (specifiers.is_inline || specifiers.is_noreturn) && other != Some("a function") {
+            self.warn(Warning::Violation, loc, "only a function can be 'inline' or '_Noreturn'");
+        }
+        if declarator.has_parameters && std::mem::take(&mut self.parameter_list.is_identifier_list) {
+            self.warn(Warning::Violation, loc, "only a function's definition can name parameters without their types");
+        }
+        if storage == Storage::Extern
+            && self.at(Kind::Equal)
+            && is_file_scope
+            && !self.types.innermost(ty).has(Qualifiers::CONST)
+        {
+            self.warn(
+                Warning::Unnamed,
+                loc,
+                format!("{} is 'extern', but its initializer defines it", self.quote(name)),
+            );
+        }
+        if storage == Storage::Static
+            && self.function.is_external_inline
+            && !self.types.innermost(ty).has(Qualifiers::CONST)
+        {
+            self.symbols.inline_statics.push((self.body.head.symbol, name, loc));
+        }
+        self.check_alignas(specifiers, ty, other.or((storage == Storage::Register).then_some("a 'register' variable")))
+    }
+
     /// `[= initializer]`, after a declarator
     fn init_declarator(&mut self, specifiers: &Specifiers, mut declarator: Declarator) -> Parsed<()> {
         let (is_file_scope, loc) = (self.scopes.is_file_scope(), declarator.loc);
@@ -109,15 +176,6 @@ impl Parser<'_, '_> {
             _ => None,
         };
         let is_function = declarator.ty.is(Class::Function);
-        if (is_file_scope || specifiers.storage == Storage::Extern) && self.types.is_variably_modified(declarator.ty) {
-            return self.fail(loc, "only a local variable or type can have a size that is not constant");
-        }
-        if self.at(Kind::Equal) && (is_function || specifiers.storage == Storage::Typedef) {
-            return self.fail(loc, "only a variable can have an initializer");
-        }
-        if specifiers.is_thread_local && (is_function || !(is_file_scope || specifiers.storage.is_static_or_extern())) {
-            return self.fail(loc, "only a variable with static storage can be thread-local");
-        }
         let is_constexpr = declarator.attributes.marks.contains(Marks::CONSTEXPR);
         if is_constexpr && !(deduced.is_some() || self.at(Kind::Equal))
             || is_constexpr && specifiers.storage == Storage::Extern
@@ -175,8 +233,16 @@ impl Parser<'_, '_> {
             self.types.records[id].is_transparent = true;
         }
         let ty = self.note_alias(name, loc, ty);
+        let is_same =
+            |earlier: Type| self.types.length(earlier) == self.types.length(ty) && !self.types.is_variably_modified(ty);
         match self.in_innermost_scope(self.pp.names[name].ordinary) {
-            Some(earlier) if earlier.meaning == Meaning::Typedef && self.types.compatible(earlier.ty, ty) => Ok(()),
+            Some(earlier)
+                if earlier.meaning == Meaning::Typedef
+                    && self.types.compatible(earlier.ty, ty)
+                    && is_same(earlier.ty) =>
+            {
+                Ok(())
+            }
             // As in gcc, a program may define a built-in type's name for itself.
             Some(earlier) if earlier.loc == Loc::NONE => {
                 self.retype(name, ty);
@@ -231,7 +297,13 @@ impl Parser<'_, '_> {
     fn check_complete(&mut self, &Declarator { name, loc, ty, .. }: &Declarator) -> Parsed<()> {
         match self.types.is_complete(ty) {
             true => Ok(()),
-            false => self.fail(loc, format!("{} has the incomplete type {}", self.quote(name), self.show(ty))),
+            false => {
+                let reported =
+                    self.error(loc, format!("{} has the incomplete type {}", self.quote(name), self.show(ty)));
+                self.note_incomplete(ty);
+                self.bind(name, loc, Type::INT, Meaning::Undeclared);
+                Err(reported)
+            }
         }
     }
 
@@ -262,8 +334,11 @@ impl Parser<'_, '_> {
             (setup, ty) = self.automatic_initializer(slot, ty, deduced, loc)?;
             self.push_statement(Stmt::Expr(setup));
             self.retype(name, ty);
+        } else if self.body.slots[slot].scalar.is_some() && asm_name.is_none() && self.lints(Warning::Uninitialized) {
+            self.function.unset_variables.push((slot, name, loc));
         }
         let Some(function) = attributes.cleanup else { return Ok(()) };
+        self.excuse(name, Marks::USED);
         let variable = self.local(slot, ty, loc);
         self.clean_up(variable, function, loc)
     }
@@ -288,6 +363,7 @@ impl Parser<'_, '_> {
         self.add_guard(release, GuardKind::VariableArray);
 
         let Some(function) = attributes.cleanup else { return Ok(()) };
+        self.excuse(name, Marks::USED);
         let variable = self.deref(start, loc);
         self.clean_up(variable, function, loc)
     }

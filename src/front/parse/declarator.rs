@@ -5,11 +5,11 @@
 
 use smallvec::SmallVec;
 
-use super::attribute::Attributes;
+use super::attribute::{Attributes, Marks};
 use super::scope::Meaning;
 use super::specifier::{Specifiers, Storage, TypeSource, qualifier};
 use super::{Parsed, Parser};
-use crate::diag::Loc;
+use crate::diag::{Loc, Warning};
 use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::Kind;
@@ -36,12 +36,15 @@ pub struct Declarator {
     pub asm_name: Option<Name>,
     /// It ends in a parameter list of its own, as a function definition's must.
     pub has_parameters: bool,
+    /// It is a parameter that is declared as an array.
+    pub is_adjusted_array: bool,
+    pub has_unspecified_length: bool,
 }
 
 pub enum Derivation {
     Pointer(Qualifiers),
-    /// The qualifiers are those in a parameter's brackets.
-    Array(Extent, Qualifiers),
+    /// With the qualifiers in a parameter's brackets, if those hold any or `static`.
+    Array(Extent, Option<Qualifiers>),
     Function(Signature),
 }
 
@@ -60,6 +63,8 @@ pub struct Parameter {
     pub loc: Loc,
     pub ty: Type,
     pub slot: crate::ir::SlotId,
+    pub is_array: bool,
+    has_unspecified_length: bool,
 }
 
 impl Parser<'_, '_> {
@@ -79,9 +84,11 @@ impl Parser<'_, '_> {
             attributes: specifiers.attributes,
             asm_name: None,
             has_parameters: false,
+            is_adjusted_array: false,
+            has_unspecified_length: false,
         };
         let start = self.derivations.len();
-        self.derive(&mut result, context, start)?;
+        self.derive(&mut result, context, start).inspect_err(|_| self.presume(result.name))?;
         if context != Context::Abstract && self.eat(Kind::Asm) {
             result.asm_name = Some(self.parenthesized(Self::string_as_name)?);
         }
@@ -95,10 +102,19 @@ impl Parser<'_, '_> {
         let mut bracket_qualifiers = Qualifiers::empty();
         while self.derivations.len() > start {
             ty = match self.derivations.pop().expect("there is one") {
+                Derivation::Pointer(qualifiers)
+                    if qualifiers.contains(Qualifiers::RESTRICT) && ty.is(Class::Function) =>
+                {
+                    return self.fail(result.loc, "a pointer to a function cannot be 'restrict'");
+                }
                 Derivation::Pointer(qualifiers) => self.types.pointer_to(ty).with(qualifiers),
+                Derivation::Array(_, Some(_)) if self.derivations.len() > start => {
+                    return self.fail(result.loc, "only a parameter's first brackets may hold 'static' or qualifiers");
+                }
                 Derivation::Array(extent, qualifiers) => {
-                    bracket_qualifiers = qualifiers;
-                    self.array_type(ty, extent, result.loc)?
+                    bracket_qualifiers = qualifiers.unwrap_or_default();
+                    result.has_unspecified_length |= matches!(extent, Extent::Unspecified);
+                    self.array_type(ty, extent, result.loc).inspect_err(|_| self.presume(result.name))?
                 }
                 Derivation::Function(_) if ty.class() >= Class::Array => {
                     return self.fail(result.loc, format!("a function cannot return {}", self.show(ty)));
@@ -107,6 +123,8 @@ impl Parser<'_, '_> {
             };
         }
         ty = self.with_convention(ty, result.attributes.convention);
+        result.is_adjusted_array = context == Context::Parameter && ty.is(Class::Array);
+        self.has_noreturn_pointers |= result.attributes.marks.contains(Marks::NO_RETURN) && !result.has_parameters;
         result.ty = match ty.class() {
             Class::Array if context == Context::Parameter => {
                 self.types.pointer_to(self.types.base(ty)).with(bracket_qualifiers)
@@ -170,15 +188,15 @@ impl Parser<'_, '_> {
 
     /// After `[`: `[static] qualifiers [assignment-expression | *] ]`
     fn array_brackets(&mut self, context: Context) -> Parsed<()> {
-        let (loc, mut qualifiers) = (self.token.loc, Qualifiers::empty());
+        let (loc, mut qualifiers, mut is_static) = (self.token.loc, Qualifiers::empty(), false);
         for _ in 0..2 {
-            self.eat(Kind::Static);
+            is_static |= self.eat(Kind::Static);
             qualifiers |= self.qualifier_list(&mut Attributes::default())?;
         }
-        let is_plain = self.token.loc == loc;
+        let is_plain = !is_static && qualifiers.is_empty();
         let next = self.token.kind;
         let extent = match next {
-            Kind::RightBracket => Extent::Unknown,
+            Kind::RightBracket if !is_static => Extent::Unknown,
             Kind::Star if self.peek().kind == Kind::RightBracket => {
                 self.advance();
                 Extent::Unspecified
@@ -188,7 +206,7 @@ impl Parser<'_, '_> {
         if context != Context::Parameter && (!is_plain || matches!(extent, Extent::Unspecified)) {
             return self.fail(loc, "only a parameter's brackets may hold 'static', qualifiers or '*'");
         }
-        self.derivations.push(Derivation::Array(extent, qualifiers));
+        self.derivations.push(Derivation::Array(extent, (!is_plain).then_some(qualifiers)));
         self.expect(Kind::RightBracket).map(drop)
     }
 
@@ -257,6 +275,15 @@ impl Parser<'_, '_> {
                     this.scopes.innermost().clone_into(&mut kept.scope);
                     this.size_computations[computations..].clone_into(&mut kept.size_computations);
                     kept.is_identifier_list = is_identifier_list;
+                    kept.unspecified_length = parameters.iter().find(|it| it.has_unspecified_length).map(|it| it.loc);
+                }
+                if let Some(&tag) = this.scopes.innermost().iter().find(|binding| binding.meaning == Meaning::Tag) {
+                    this.warn(
+                        Warning::Unnamed,
+                        tag.loc,
+                        format!("{} is declared in a parameter list, and is unknown outside", this.show(tag.ty)),
+                    );
+                    this.pp.diag.advise("declare it before the function");
                 }
                 Ok(is_variadic)
             })
@@ -277,19 +304,25 @@ impl Parser<'_, '_> {
     fn parameter_declarations(&mut self, parameters: &mut SmallVec<[Parameter; 8]>) -> Parsed<bool> {
         loop {
             if !self.starts_declaration(self.token) && !self.at(Kind::Extension) {
-                return Err(match self.token.kind {
-                    Kind::Identifier => {
-                        self.error(self.token.loc, format!("unknown type name {}", self.quote(self.token.name)))
-                    }
-                    _ => self.expected("a parameter declaration"),
+                return Err(if self.at(Kind::Identifier) {
+                    self.unknown_type()
+                } else {
+                    self.expected("a parameter declaration")
                 });
             }
             let specifiers = self.specifiers()?;
-            let Declarator { name, loc, ty, .. } = self.declarator(&specifiers, Context::Parameter)?;
-            if ty == Type::VOID && name == Name::NONE && parameters.is_empty() && self.at(Kind::RightParen) {
+            let Declarator { name, loc, ty, attributes, is_adjusted_array, has_unspecified_length, .. } =
+                self.declarator(&specifiers, Context::Parameter)?;
+            let is_alone = parameters.is_empty() && self.at(Kind::RightParen) && specifiers.storage == Storage::None;
+            if ty == Type::VOID && name == Name::NONE && is_alone {
                 return Ok(false);
             }
-            parameters.push(self.parameter(name, loc, ty, specifiers.storage)?);
+            self.check_parameter(loc, ty, &specifiers)?;
+            let parameter = self.parameter(name, loc, ty, specifiers.storage)?;
+            // `va_list` is an array on some targets only.
+            let is_array = is_adjusted_array && !specifiers.ty.is(Class::Array);
+            parameters.push(Parameter { is_array, has_unspecified_length, ..parameter });
+            self.excuse(name, attributes.marks);
             if !self.eat(Kind::Comma) {
                 return Ok(false);
             }
@@ -299,13 +332,18 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub(super) fn parameter(&mut self, name: Name, loc: Loc, ty: Type, storage: Storage) -> Parsed<Parameter> {
-        if !matches!(storage, Storage::None | Storage::Register) {
+    #[inline]
+    pub(super) fn check_parameter(&mut self, loc: Loc, ty: Type, specifiers: &Specifiers) -> Parsed<()> {
+        if !matches!(specifiers.storage, Storage::None | Storage::Register) || specifiers.is_thread_local {
             return self.fail(loc, "a parameter can have no storage class but 'register'");
         }
         if ty.is(Class::Void) {
             return self.fail(loc, "'void' must be the only parameter, with no name or qualifier");
         }
+        self.check_alignas(specifiers, ty, Some("a parameter"))
+    }
+
+    fn parameter(&mut self, name: Name, loc: Loc, ty: Type, storage: Storage) -> Parsed<Parameter> {
         let slot = self.new_slot(ty);
         if storage == Storage::Register {
             self.function.registers.insert(slot, None);
@@ -313,7 +351,7 @@ impl Parser<'_, '_> {
         if name != Name::NONE {
             self.declare(name, loc, ty, Meaning::Local(slot))?;
         }
-        Ok(Parameter { name, loc, ty, slot })
+        Ok(Parameter { name, loc, ty, slot, is_array: false, has_unspecified_length: false })
     }
 
     /// The names of an old-style definition, which are `int` until declared otherwise.

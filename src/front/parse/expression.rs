@@ -1,10 +1,10 @@
 //! The grammar of expressions (C17 6.5), from the comma operator down to postfix operators.
 
 use super::{Parsed, Parser};
-use crate::diag::Loc;
+use crate::diag::{Loc, Reported, Warning};
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
-use crate::front::tree::{ExprId, Yields};
+use crate::front::tree::{ExprId, ExprKind, Yields};
 use crate::front::types::{Class, Length, Type};
 use crate::ir::constant::Bits;
 
@@ -59,7 +59,7 @@ impl Parser<'_, '_> {
     /// Reads an operand of which only the type counts.
     pub(super) fn unevaluated<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let uses = self.function.automatic_uses.len();
-        rule(self).inspect(|_| self.function.automatic_uses.truncate(uses))
+        self.quietly_if(true, rule).inspect(|_| self.function.automatic_uses.truncate(uses))
     }
 
     /// `binary-expression [? [expression] : conditional-expression]`
@@ -67,39 +67,51 @@ impl Parser<'_, '_> {
     pub(super) fn conditional_expression(&mut self) -> Parsed<ExprId> {
         let mut expr = self.unary_expression()?;
         if self.token.kind.precedence() > 0 {
-            expr = self.binary_operators(expr, 1)?;
+            expr = self.binary_operators(expr, 1)?.0;
         }
         if self.at(Kind::Question) { self.nested(|this| this.alternatives(expr)) } else { Ok(expr) }
     }
 
     fn alternatives(&mut self, tested: ExprId) -> Parsed<ExprId> {
-        let (loc, mut setup) = (self.advance().loc, Vec::new());
+        let (loc, mut setup, known) =
+            (self.advance().loc, Vec::new(), self.body.constant(tested).map(|bits| bits != 0));
         let (tested, then) = match self.at(Kind::Colon) {
             true => {
                 let value = self.rvalue(tested)?;
                 let value = self.promote(value);
                 [self.saved(value, &mut setup); 2].into()
             }
-            false => (tested, self.expression()?),
+            false => (tested, self.quietly_if(known == Some(false), Self::expression)?),
         };
         let condition = self.condition(tested)?;
         self.expect(Kind::Colon)?;
-        let otherwise = self.conditional_expression()?;
+        let otherwise = self.quietly_if(known == Some(true), Self::conditional_expression)?;
         let result = self.conditional(condition, then, otherwise, loc)?;
         Ok(self.after(setup, result))
     }
 
-    /// Applies to `left` the operators that follow and bind at least as tightly as `weakest`.
-    fn binary_operators(&mut self, mut left: ExprId, weakest: u8) -> Parsed<ExprId> {
+    /// Applies to `left` the operators that follow and bind at least as tightly as `weakest`. Also gives the last.
+    fn binary_operators(&mut self, mut left: ExprId, weakest: u8) -> Parsed<(ExprId, Option<Token>)> {
+        let mut last = None;
         while self.token.kind.precedence() >= weakest {
             let operator = self.advance();
-            let (mut right, precedence) = (self.unary_expression()?, operator.kind.precedence());
-            if self.token.kind.precedence() > precedence {
-                right = self.binary_operators(right, precedence + 1)?;
+            let precedence = operator.kind.precedence();
+            let is_decided = precedence <= Kind::AndAnd.precedence()
+                && self.body.constant(left).is_some_and(|bits| (bits != 0) == (operator.kind == Kind::OrOr));
+            let (right, inner) = self.quietly_if(is_decided, |this| {
+                let right = this.unary_expression()?;
+                if this.token.kind.precedence() > precedence {
+                    this.binary_operators(right, precedence + 1)
+                } else {
+                    Ok((right, None))
+                }
+            })?;
+            if let Some((inner, operand)) = last.map(|last| (last, left)).or(inner.map(|inner| (inner, right))) {
+                self.check_precedence(operator.kind, inner, operand);
             }
-            left = self.binary_operator(operator.kind, left, right, operator.loc)?;
+            (left, last) = (self.binary_operator(operator.kind, left, right, operator.loc)?, Some(operator));
         }
-        Ok(left)
+        Ok((left, last))
     }
 
     /// `cast-expression`, which takes in unary and postfix expressions.
@@ -142,7 +154,8 @@ impl Parser<'_, '_> {
         let loc = self.advance().loc;
         if !self.starts_type_name(self.token) {
             let inner = if self.at(Kind::LeftBrace) { self.statement_expression()? } else { self.expression()? };
-            self.expect(Kind::RightParen)?;
+            self.close(Kind::RightParen, loc)?;
+            self.function.latest_parenthesized = Some(inner);
             return self.postfix_operators(inner);
         }
         let (ty, sizes) = self.type_in_expression()?;
@@ -172,7 +185,9 @@ impl Parser<'_, '_> {
         let is_lenient =
             matches!(ty.class(), Class::Void | Class::Function) || (kind != Kind::Sizeof && operand.is_some());
         if !self.types.is_complete(ty) && !is_lenient {
-            return self.fail(loc, format!("{} is incomplete", self.show(ty)));
+            self.error(loc, format!("{} is incomplete", self.show(ty)));
+            self.note_incomplete(ty);
+            return Err(Reported);
         }
         if kind != Kind::Sizeof {
             let align = match operand {
@@ -182,12 +197,25 @@ impl Parser<'_, '_> {
             };
             return Ok(self.size_constant(align.into(), loc));
         }
+        if let Some(operand) = operand.filter(|&operand| self.is_array_parameter(operand)) {
+            let message = format!(
+                "{} is a parameter, so this is the size of {} and not of an array",
+                self.name_of(operand, "this"),
+                self.show(ty)
+            );
+            self.lint(Warning::SizeofArrayArgument, loc, message, &[operand]);
+        }
         let size = self.size_of(ty, loc);
         if !matches!(self.types.length(ty), Length::Variable(_)) {
             return Ok(size);
         }
         setup.extend(operand);
         Ok(self.after(setup, size))
+    }
+
+    fn is_array_parameter(&self, expr: ExprId) -> bool {
+        let ExprKind::Local(slot) = self.kind(expr) else { return false };
+        self.class(expr) == Class::Pointer && self.function.parameters.iter().any(|it| it.slot == slot && it.is_array)
     }
 
     fn type_or_operand(&mut self) -> Parsed<(Type, Option<ExprId>, Vec<ExprId>)> {
@@ -213,13 +241,13 @@ impl Parser<'_, '_> {
                 Kind::LeftBracket => {
                     self.advance();
                     let index = self.nested(Self::expression)?;
-                    self.expect(Kind::RightBracket)?;
+                    self.close(Kind::RightBracket, loc)?;
                     self.subscript(expr, index, loc)?
                 }
                 Kind::LeftParen => self.call(expr)?,
                 Kind::Dot | Kind::Arrow => {
                     self.advance();
-                    let record = if kind == Kind::Dot { expr } else { self.pointed_record(expr, loc)? };
+                    let record = self.selected_record(kind, expr, loc)?;
                     let name = self.expect(Kind::Identifier)?;
                     let member = self.select(record, name.name, name.loc)?;
                     self.folded_if_constexpr(member)
@@ -233,12 +261,27 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn pointed_record(&mut self, expr: ExprId, loc: Loc) -> Parsed<ExprId> {
-        let pointer = self.rvalue(expr)?;
-        match self.class(pointer) {
-            Class::Pointer => Ok(self.deref(pointer, loc)),
-            _ => self.fail(loc, format!("'->' needs a pointer, not {}", self.show(self.ty(pointer)))),
-        }
+    /// What `.` or `->` selects from.
+    #[inline]
+    fn selected_record(&mut self, operator: Kind, expr: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let operand = if operator == Kind::Dot { expr } else { self.rvalue(expr)? };
+        let (problem, other) = match (operator, self.class(operand)) {
+            (Kind::Arrow, Class::Pointer) => return self.indirection(operand, loc),
+            (Kind::Arrow, Class::Record) => ("is no pointer", "."),
+            (Kind::Arrow, _) => {
+                return self.bad_operands(
+                    loc,
+                    format!("'->' needs a pointer, not {}", self.show(self.ty(operand))),
+                    &[operand],
+                );
+            }
+            (_, Class::Pointer) if self.types.base(self.ty(operand)).is(Class::Record) => ("is a pointer", "->"),
+            _ => return Ok(operand),
+        };
+        self.error(loc, format!("{} {problem}; did you mean '{other}'?", self.show(self.ty(operand))));
+        self.underline(operand, "");
+        self.pp.diag.fix(loc, operator.spelling().len(), other);
+        Err(Reported)
     }
 
     /// The member called `name`, which may be inside anonymous members.
@@ -253,16 +296,5 @@ impl Parser<'_, '_> {
                 return Ok(record);
             }
         }
-    }
-
-    #[cold]
-    pub(super) fn no_member(&mut self, ty: Type, name: Name, loc: Loc) -> crate::diag::Reported {
-        let reason = match ty.class() {
-            Class::Record if self.types.is_complete(ty) => "",
-            Class::Record => ", since it is incomplete",
-            Class::Pointer if self.types.base(ty).is(Class::Record) => "; did you mean '->'?",
-            _ => ", since it is no struct or union",
-        };
-        self.error(loc, format!("{} has no member {}{reason}", self.show(ty), self.quote(name)))
     }
 }

@@ -6,16 +6,18 @@ use super::attribute::Marks;
 use super::declarator::{Context, Declarator, Parameter};
 use super::jump::Jumps;
 use super::nested::Closure;
+use super::sanitize::Site;
 use super::scope::Binding;
 use super::specifier::{Specifiers, Storage};
 use super::symbol::{Origin, State};
 use super::{Parsed, Parser};
-use crate::diag::Loc;
-use crate::front::Definition;
+use crate::diag::{Loc, Warning};
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, Stmt, StmtId};
 use crate::front::types::{Class, Type};
+use crate::front::{Checks, Definition, Standard};
+use crate::id::Id;
 use crate::ir::{self, SlotId, SymbolId};
 
 /// What is known of the function being read.
@@ -41,6 +43,20 @@ pub struct FunctionState {
     pub argument_pack: Option<Loc>,
     pub parameters: Vec<Parameter>,
     pub closures: Vec<Closure>,
+    /// The slots before this are those of the functions around it.
+    pub first_slot: usize,
+    /// These are for warnings.
+    pub latest_parenthesized: Option<ExprId>,
+    pub statement_expressions: u32,
+    pub is_external_inline: bool,
+    pub is_deprecated: bool,
+    /// The scalars that are declared without an initializer.
+    pub unset_variables: Vec<(SlotId, Name, Loc)>,
+    /// These are for `-fsanitize`.
+    pub checks: Checks,
+    pub sites: Vec<Site>,
+    /// The `Deref`s of which only the address is wanted.
+    pub addressed: Vec<ExprId>,
 }
 
 /// That of the last declarator that a body could follow.
@@ -51,6 +67,8 @@ pub struct ParameterList {
     pub scope: Vec<Binding>,
     pub size_computations: Vec<ExprId>,
     pub is_identifier_list: bool,
+    /// Where a parameter has `[*]`.
+    pub unspecified_length: Option<Loc>,
 }
 
 impl Parser<'_, '_> {
@@ -67,12 +85,19 @@ impl Parser<'_, '_> {
         {
             return self.fail(specifiers.loc, "a function cannot have this storage class");
         }
+        if let Some(loc) = self.parameter_list.unspecified_length {
+            return self.fail(loc, "'[*]' is allowed only in a declaration that is no definition");
+        }
         self.adopt_prototype(&mut declarator)?;
+        if specifiers.is_inline && self.pp.names.bytes(declarator.name) == b"main" && !self.options.is_freestanding {
+            self.warn(Warning::Violation, declarator.loc, "'main' cannot be 'inline'");
+        }
         let symbol = self.declare_linked(specifiers, &declarator)?;
         self.supersede_inline_definition(symbol, specifiers);
         self.check_undefined(symbol, declarator.loc)?;
         let entity = self.entity(symbol);
         (entity.loc, entity.is_builtin, entity.state) = (declarator.loc, false, State::Defined);
+        self.function.is_external_inline = specifiers.is_inline && self.entity(symbol).origin == Origin::External;
         if specifiers.is_inline {
             self.add_inline_copy(symbol);
         }
@@ -94,14 +119,26 @@ impl Parser<'_, '_> {
         self.body.head.protection = self.protection_of(symbol, declarator.loc);
         (self.function.name, self.function.name_string) = (declarator.name, None);
         std::mem::swap(&mut self.function.parameters, &mut self.parameter_list.parameters);
+        self.function.is_deprecated = self.entity(symbol).attributes.marks.contains(Marks::DEPRECATED);
+        self.function.checks = self.checks_of(symbol);
         let first_scope = self.notes.scopes.len();
         let read = self.scoped(|this| this.function_body(declarator)).and_then(|root| {
             self.body.head.root = Some(root);
             self.note_function(declarator, first_scope);
-            self.prepare_for_nested().map(|prologue| self.body.head.prologue = prologue)
+            self.body.head.prologue = self.prepare_for_nested()?;
+            self.check_flow();
+            self.add_checks()
         });
         (self.function.name, self.function.name_string) = (Name::NONE, None);
+        (self.function.is_external_inline, self.function.is_deprecated, self.function.checks) = Default::default();
+        // Recovery must not take the `;` of an old-style declaration for the end.
+        if read.is_err() && self.previous.kind == Kind::Semicolon && self.eat(Kind::LeftBrace) {
+            self.open_braces += 1;
+        }
+        self.parameter_list.is_identifier_list = false;
         self.function.closures.clear();
+        self.function.sites.clear();
+        self.function.unset_variables.clear();
         self.finish_jumps();
         read
     }
@@ -170,10 +207,11 @@ impl Parser<'_, '_> {
         self.size_computations.append(&mut self.parameter_list.size_computations);
         for index in 0..self.parameter_list.scope.len() {
             let binding = self.parameter_list.scope[index];
-            self.bind(binding.name, binding.loc, binding.ty, binding.meaning);
+            let link = self.bind(binding.name, binding.loc, binding.ty, binding.meaning);
+            self.scopes.bindings[link.index()].usage = binding.usage;
         }
-        while !self.at(Kind::LeftBrace) {
-            self.parameter_declaration()?;
+        if self.parameter_list.is_identifier_list {
+            self.old_style_parameters(declarator)?;
         }
         self.scope_slots.truncate(first_slot);
         let result = self.types.base(declarator.ty);
@@ -194,14 +232,42 @@ impl Parser<'_, '_> {
         })
     }
 
-    /// `declaration-specifiers declarator, ... ;`, which gives types to the names in an identifier list.
-    fn parameter_declaration(&mut self) -> Parsed<()> {
+    /// `declaration ...`, which gives types to the names in an identifier list.
+    fn old_style_parameters(&mut self, function: &Declarator) -> Parsed<()> {
+        let mut declared = HashMap::new();
+        while !self.at(Kind::LeftBrace) {
+            if let Err(reported) = self.parameter_declaration(&mut declared) {
+                while !self.at(Kind::LeftBrace) && !self.at(Kind::End) {
+                    self.advance();
+                }
+                return Err(reported);
+            }
+        }
+        for Parameter { name, loc, .. } in self.function.parameters.clone() {
+            if !declared.contains_key(&name) && self.options.language.standard >= Standard::C99 {
+                self.warn(Warning::ImplicitInt, loc, format!("the type of {} defaults to 'int'", self.quote(name)));
+            }
+        }
+        if !self.types.signature(function.ty).is_prototype {
+            let promoted = self.function.parameters.iter().map(|parameter| parameter.ty.as_default_argument());
+            self.symbols.old_style_parameters.insert(self.body.head.symbol, promoted.collect());
+        }
+        Ok(())
+    }
+
+    /// `declaration-specifiers declarator, ... ;`
+    fn parameter_declaration(&mut self, declared: &mut HashMap<Name, Loc>) -> Parsed<()> {
         if !self.starts_declaration(self.token) {
             return Err(self.missing(Kind::LeftBrace));
         }
         let specifiers = self.specifiers()?;
         loop {
-            let Declarator { name, loc, ty, .. } = self.declarator(&specifiers, Context::Parameter)?;
+            let Declarator { name, loc, ty, attributes, .. } = self.declarator(&specifiers, Context::Parameter)?;
+            self.check_parameter(loc, ty, &specifiers)?;
+            if let Some(earlier) = declared.insert(name, loc) {
+                return self.clash(loc, format!("redeclaration of {}", self.quote(name)), earlier);
+            }
+            self.excuse(name, attributes.marks);
             let Some(parameter) = self.function.parameters.iter_mut().find(|parameter| parameter.name == name) else {
                 return self.fail(loc, "this declares none of the function's parameters");
             };
@@ -224,11 +290,11 @@ impl Parser<'_, '_> {
                 return self.fail(loc, format!("this parameter has the incomplete type {}", self.show(ty)));
             }
             let passed = self.types.parameters(&signature).get(index).copied().unwrap_or(ty.as_default_argument());
+            let agrees = |own: Type| self.types.compatible_unqualified(passed, own);
+            if self.parameter_list.is_identifier_list && !agrees(ty) && !agrees(ty.as_default_argument()) {
+                return self.fail(loc, format!("the prototype gives this parameter the type {}", self.show(passed)));
+            }
             if passed.class() != ty.class() {
-                if !passed.class().is_scalar() || !ty.class().is_scalar() {
-                    return self
-                        .fail(loc, format!("the prototype gives this parameter the type {}", self.show(passed)));
-                }
                 let variable = self.local(slot, ty, loc);
                 slot = self.new_slot(passed);
                 // A parameter's slot is in use before the body's block starts.

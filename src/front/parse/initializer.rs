@@ -11,6 +11,7 @@ use super::late::Integer;
 use super::symbol::Origin;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
+use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
@@ -193,6 +194,11 @@ impl Parser<'_, '_> {
     fn initializer_list(&mut self, state: &mut Initializer, part: Part) -> Parsed<u64> {
         if part.ty.class() >= Class::Vector {
             self.clear(state, part)?;
+        } else if self.peek().kind == Kind::RightBrace && self.options.language.standard < Standard::C23 {
+            return self
+                .fail(self.token.loc, format!("before C23, {} needs a value between the braces", self.show(part.ty)));
+        } else if !state.levels.is_empty() {
+            self.warn(Warning::Unnamed, self.token.loc, format!("{} needs no braces of its own", self.show(part.ty)));
         }
         let (base, mut count) = (state.levels.len(), 0);
         state.levels.push(Level::new(part));
@@ -266,7 +272,11 @@ impl Parser<'_, '_> {
             }
             return Ok(None);
         }
-        self.warn(Warning::Unnamed, loc, "this initializer is one too many, and is ignored");
+        self.warn(
+            Warning::Violation,
+            loc,
+            format!("this initializer is one too many for {}, and is ignored", self.show(list.part.ty)),
+        );
         if value.is_none() {
             self.initializer_list(&mut Initializer::default(), list.part)?;
         }
@@ -429,7 +439,11 @@ impl Parser<'_, '_> {
         let (given, unit) = (self.types.size(self.ty(value)), self.types.size(self.types.base(part.ty)));
         let room = if self.types.is_complete(part.ty) { self.types.size(part.ty) } else { given };
         if given > room + unit {
-            self.warn(Warning::Unnamed, self.loc(value), format!("this string is too long for {}", self.show(part.ty)));
+            self.warn(
+                Warning::Violation,
+                self.loc(value),
+                format!("this string is too long for {}", self.show(part.ty)),
+            );
         }
         self.clear(state, part)?;
         self.take_step(state, Step { part, size: given.min(room), value: Some(value), shift: None })?;

@@ -2,11 +2,13 @@
 
 use hashbrown::HashMap;
 
+use super::attribute::{Attributes, Marks};
 use super::conversion::Purpose;
 use super::late::Integer;
 use super::symbol::Origin;
 use super::{Parsed, Parser};
-use crate::diag::{Loc, Warning};
+use crate::diag::{self, Loc, Warning};
+use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{Case, ExprId, Guard, GuardId, Label, LabelId, Stmt, StmtId, Switch, SwitchId};
@@ -27,6 +29,7 @@ struct NamedLabel {
     /// Of its definition, or until then of its first mention.
     loc: Loc,
     is_defined: bool,
+    may_be_unused: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +53,8 @@ pub struct Jumps {
     pub continue_target: Option<LabelId>,
     /// How many labels and cases have been read.
     pub placed_labels: u32,
+    /// The names that may have been labels in what was skipped after an error.
+    pub skipped: Vec<Name>,
     switch: Option<OpenSwitch>,
     named: HashMap<Name, NamedLabel>,
     /// What each `__label__` in force hides.
@@ -85,7 +90,12 @@ impl Parser<'_, '_> {
     }
 
     fn label_named(&mut self, Token { name, loc, .. }: Token) -> &mut NamedLabel {
-        let new = || NamedLabel { id: LabelId::push(&mut self.body.labels, Label::default()), loc, is_defined: false };
+        let new = || NamedLabel {
+            id: LabelId::push(&mut self.body.labels, Label::default()),
+            loc,
+            is_defined: false,
+            may_be_unused: false,
+        };
         self.function.jumps.named.entry(name).or_insert_with(new)
     }
 
@@ -134,7 +144,9 @@ impl Parser<'_, '_> {
         let label = if token.kind == Kind::Identifier { self.define_label(token)? } else { self.switch_label(token)? };
         self.expect(Kind::Colon)?;
         if token.kind == Kind::Identifier {
-            self.ignored_attributes()?;
+            let mut attributes = Attributes::default();
+            self.attributes(&mut attributes)?;
+            self.label_named(token).may_be_unused = attributes.marks.contains(Marks::UNUSED);
         }
         self.function.jumps.placed_labels += 1;
         self.push_statement(Stmt::Label(label));
@@ -146,7 +158,7 @@ impl Parser<'_, '_> {
             return self.fail(name.loc, format!("the label {} belongs to an outer function", self.quote(name.name)));
         }
         let label = self.label_named(name);
-        let NamedLabel { id, loc, is_defined } = *label;
+        let NamedLabel { id, loc, is_defined, .. } = *label;
         (label.loc, label.is_defined) = (name.loc, true);
         if is_defined {
             return self.clash(name.loc, format!("duplicate label {}", self.quote(name.name)), loc);
@@ -196,11 +208,15 @@ impl Parser<'_, '_> {
 
     /// `switch ( expression ) statement`
     pub(super) fn switch_statement(&mut self) -> Parsed<StmtId> {
-        self.advance();
-        let value = self.parenthesized(Self::expression)?;
-        let value = self.rvalue(value)?;
+        let loc = self.advance().loc;
+        let tested = self.parenthesized(Self::expression)?;
+        let value = self.rvalue(tested)?;
         if !self.class(value).is_integer() {
-            return self.fail(self.loc(value), format!("'switch' needs an integer, not {}", self.show(self.ty(value))));
+            return self.bad_operands(
+                loc,
+                format!("'switch' needs an integer, not {}", self.show(self.ty(value))),
+                &[value],
+            );
         }
         let value = self.in_carrier(value);
         let (value, exit) = (self.promote(value), self.new_label());
@@ -216,11 +232,14 @@ impl Parser<'_, '_> {
         cases.sort_by_key(|case| self.rank(case.low, class));
         for pair in cases.windows(2) {
             if self.rank(pair[1].low, class) <= self.rank(pair[0].high, class) {
-                let _ = self.clash::<()>(pair[1].loc, "duplicate case value", pair[0].loc);
+                let _ = self.clash::<()>(pair[1].loc, format!("duplicate case value {}", pair[1].low), pair[0].loc);
             }
         }
         self.body.switches[id].cases = cases;
         if late.is_empty() {
+            if !self.has_failed() {
+                self.check_enumerators(tested, id, loc);
+            }
             return Ok(self.add_statement(Stmt::Switch { value, switch: id, body: body? }));
         }
         self.block(|this| {
@@ -293,19 +312,37 @@ impl Parser<'_, '_> {
     pub(super) fn return_statement(&mut self) -> Parsed<Stmt> {
         let (loc, result, from) = (self.advance().loc, self.function.result, self.function.jumps.guard);
         if self.at(Kind::Semicolon) {
-            if !result.is(Class::Void) {
-                self.warn(Warning::ReturnType, loc, format!("'return' has no value, but {} is due", self.show(result)));
+            if !result.is(Class::Void)
+                && (self.options.language.standard >= Standard::C99 || self.lints(Warning::MissingReturn))
+            {
+                self.warn(
+                    Warning::ReturnType,
+                    loc,
+                    format!(
+                        "'return' has no value, but {} returns {}",
+                        self.quote(self.function.name),
+                        self.show(result)
+                    ),
+                );
             }
             return Ok(Stmt::Return { value: None, from });
         }
         let expr = self.expression()?;
         if result.is(Class::Void) {
             if self.class(expr) != Class::Void {
-                self.warn(Warning::ReturnType, loc, "'return' has a value in a function that returns 'void'");
+                self.warn(
+                    Warning::ReturnType,
+                    loc,
+                    format!("'return' has a value, but {} returns 'void'", self.quote(self.function.name)),
+                );
+                self.label_types(&[expr]);
             }
             return Ok(Stmt::Return { value: Some(self.cast(expr, Type::VOID, loc)?), from });
         }
         let mut value = self.assignable(expr, result, Purpose::Return)?;
+        if result.is(Class::Pointer) {
+            self.check_returned_pointer(value);
+        }
         if from.is_some() && result.class().is_aggregate() {
             // The guards run first, and may change or free the object.
             let copy = self.temporary(result, loc);
@@ -353,17 +390,28 @@ impl Parser<'_, '_> {
     }
 
     fn check_defined(&mut self, name: Name, label: NamedLabel) {
-        if !label.is_defined && self.body.labels[label.id].is_named {
-            self.error(label.loc, format!("the label {} is used but not defined", self.quote(name)));
+        match (label.is_defined, self.body.labels[label.id].is_named) {
+            (false, true) if !self.function.jumps.skipped.contains(&name) => {
+                let defined = self.function.jumps.named.iter().filter(|(_, label)| label.is_defined);
+                let names = std::collections::BTreeSet::from_iter(defined.map(|(&name, _)| self.pp.names.bytes(name)));
+                let guess = diag::did_you_mean(self.pp.names.bytes(name), names);
+                self.error(label.loc, format!("the label {} is used but not defined{guess}", self.quote(name)));
+            }
+            (true, false) if !label.may_be_unused && self.lints(Warning::UnusedLabel) && !self.has_failed() => {
+                self.warn(Warning::UnusedLabel, label.loc, format!("the label {} is never used", self.quote(name)));
+            }
+            _ => {}
         }
     }
 
     /// Checks a function's labels and jumps, once all are known, and forgets them.
     pub(super) fn finish_jumps(&mut self) {
         self.function.jumps.receivers.clear();
-        let mut undefined: Vec<_> = self.function.jumps.named.drain().filter(|(_, label)| !label.is_defined).collect();
-        undefined.sort_by_key(|(_, label)| label.id);
-        undefined.into_iter().for_each(|(name, label)| self.check_defined(name, label));
+        let mut labels: Vec<_> = self.function.jumps.named.iter().map(|(&name, &label)| (name, label)).collect();
+        labels.sort_by_key(|(_, label)| label.id);
+        labels.into_iter().for_each(|(name, label)| self.check_defined(name, label));
+        self.function.jumps.named.clear();
+        self.function.jumps.skipped.clear();
         for (label, from, loc) in std::mem::take(&mut self.function.jumps.gotos) {
             self.check_entry(label, from, loc);
         }
@@ -373,7 +421,7 @@ impl Parser<'_, '_> {
     fn check_entry(&mut self, label: LabelId, from: Option<GuardId>, loc: Loc) {
         let is_array = |guard: GuardId| self.function.jumps.guard_kinds[guard.index()] == GuardKind::VariableArray;
         if self.body.guards_left(self.body.labels[label].guard, from).any(is_array) {
-            self.error(loc, "this jumps into the scope of a variable-length array");
+            self.error(loc, "this jumps into the scope of a variable-length array, or of a type that has one");
         }
     }
 }

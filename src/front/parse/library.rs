@@ -5,6 +5,7 @@ use super::attribute::Marks;
 
 use super::call::Arguments;
 use super::catalog::is_builtin;
+use super::explain::Role;
 use super::scope::Meaning;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
@@ -151,13 +152,10 @@ impl Parser<'_, '_> {
     }
 
     /// Declares a function that is called without a declaration (C89 3.3.2.2).
-    pub(super) fn declare_implicitly(&mut self, Token { name, loc, .. }: Token) -> Parsed<(SymbolId, Type)> {
+    pub(super) fn declare_implicitly(&mut self, token @ Token { name, loc, .. }: Token) -> Parsed<(SymbolId, Type)> {
         if self.options.language.standard >= Standard::C99 {
-            self.warn(
-                Warning::ImplicitFunctionDeclaration,
-                loc,
-                format!("implicit declaration of {}", self.quote(name)),
-            );
+            let message = format!("implicit declaration of the function {}", self.quote(name));
+            self.report_unknown(token, Role::Function, message, Some(Warning::ImplicitFunctionDeclaration));
         }
         let known = if self.options.has_no_builtins { None } else { self.library_type(name, loc)? };
         let unknown =

@@ -17,13 +17,17 @@ mod data;
 mod debug;
 mod declaration;
 mod declarator;
+mod explain;
 mod expression;
+mod flow;
+mod format;
 mod function;
 mod image;
 mod initializer;
 mod jump;
 mod late;
 mod library;
+mod lint;
 mod machine;
 mod nested;
 mod node;
@@ -32,6 +36,7 @@ mod pragma;
 mod primary;
 mod protection;
 mod register;
+mod sanitize;
 mod scope;
 mod specifier;
 mod statement;
@@ -39,6 +44,7 @@ mod symbol;
 mod tag;
 mod template;
 mod unit;
+mod unused;
 mod variable_record;
 
 pub use self::attribute::{attribute_version, visibility_named};
@@ -50,7 +56,7 @@ use self::scope::Scopes;
 use self::symbol::Symbols;
 use super::names::Name;
 use super::pp::Preprocessor;
-use super::token::{Kind, Token};
+use super::token::{Flags, Kind, Token};
 use super::tree::{Body, ExprId, StmtId};
 use super::types::{MOST_TYPES, Model, Type, Types};
 use super::{Definition, Dependency, Options, Unit};
@@ -94,6 +100,12 @@ struct Parser<'a, 'p> {
     is_in_static_initializer: bool,
     /// In an array's size or an integer constant expression.
     needs_constant: bool,
+    /// Above zero in code that never runs, or that tc wrote.
+    quiet: u32,
+    /// How many unknown names have been reported.
+    guesses: u32,
+    /// `noreturn` has been said of something other than a function.
+    has_noreturn_pointers: bool,
 }
 
 pub fn translation_unit(
@@ -126,6 +138,9 @@ pub fn translation_unit(
         size_computations: Vec::new(),
         is_in_static_initializer: false,
         needs_constant: false,
+        quiet: 0,
+        guesses: 0,
+        has_noreturn_pointers: false,
     };
     parser.declare_builtin_types();
     while !parser.at(Kind::End) {
@@ -187,17 +202,42 @@ impl Parser<'_, '_> {
 
     #[inline]
     fn expect(&mut self, kind: Kind) -> Parsed<Token> {
-        if self.at(kind) { Ok(self.advance()) } else { Err(self.missing(kind)) }
+        if self.at(kind) { Ok(self.advance()) } else { self.go_on_without(kind) }
+    }
+
+    /// A `;` that is missing at the end of a line is taken as read, so that the next line is not lost.
+    #[cold]
+    fn go_on_without(&mut self, kind: Kind) -> Parsed<Token> {
+        let starts_line = self.token.flags.contains(Flags::LINE_START) && !self.token.kind.is_punctuator();
+        let reported = self.missing(kind);
+        if kind == Kind::Semicolon && (starts_line || self.at(Kind::RightBrace)) {
+            Ok(self.previous)
+        } else {
+            Err(reported)
+        }
+    }
+
+    /// The bracket that closes the one at `opening`.
+    #[inline]
+    fn close(&mut self, kind: Kind, opening: Loc) -> Parsed<Token> {
+        if self.at(kind) { Ok(self.advance()) } else { Err(self.unclosed(kind, opening)) }
+    }
+
+    #[cold]
+    fn unclosed(&mut self, kind: Kind, opening: Loc) -> Reported {
+        self.missing(kind);
+        self.pp.diag.note(opening, "it would close this");
+        Reported
     }
 
     #[cold]
     fn missing(&mut self, kind: Kind) -> Reported {
-        if kind == Kind::Semicolon && !self.at(Kind::Stray) && !self.at(Kind::End) {
-            let length = self.pp.names.spelling(self.previous).len();
-            let is_expanded = self.pp.diag.sources.unexpand(self.previous.loc).is_some();
-            let loc = self.previous.loc.plus(if is_expanded { 0 } else { length });
-            return self
-                .error(loc, format!("expected ';' before '{}'", diag::text(self.pp.names.spelling(self.token))));
+        let is_closer = matches!(kind, Kind::Semicolon | Kind::RightParen | Kind::RightBracket);
+        if is_closer && !self.at(Kind::Stray) && !self.at(Kind::End) {
+            let (loc, wanted) = (self.after_previous(), diag::text(kind.spelling()));
+            self.error(loc, format!("expected '{wanted}' before '{}'", diag::text(self.pp.names.spelling(self.token))));
+            self.pp.diag.fix(loc, 0, wanted);
+            return Reported;
         }
         match kind {
             Kind::Identifier => self.expected("an identifier"),
@@ -209,6 +249,10 @@ impl Parser<'_, '_> {
     #[cold]
     fn expected(&mut self, what: &str) -> Reported {
         let (loc, message) = match (self.token.kind, self.pp.names.spelling(self.token)) {
+            (Kind::End, _) if self.has_failed() => {
+                self.pp.diag.drop_additions();
+                return Reported;
+            }
             (Kind::End, _) => (self.previous.loc, format!("expected {what} at the end of the input")),
             (Kind::Stray, [.., quote @ (b'"' | b'\'')]) => {
                 (self.token.loc, format!("missing terminating {} character", char::from(*quote)))
@@ -222,6 +266,10 @@ impl Parser<'_, '_> {
     #[cold]
     fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
         self.pp.error(loc, message)
+    }
+
+    fn has_failed(&self) -> bool {
+        self.pp.diag.has_mistakes()
     }
 
     /// Reports an error, as a result.
@@ -245,7 +293,7 @@ impl Parser<'_, '_> {
 
     /// A type in quotes, for a message.
     fn show(&self, ty: Type) -> String {
-        format!("'{}'", self.types.show(ty, &self.pp.names))
+        self.types.show_fully(ty, &self.pp.names)
     }
 
     /// A name in quotes, for a message.
@@ -256,19 +304,19 @@ impl Parser<'_, '_> {
     /// `( inner )`
     #[inline]
     fn parenthesized<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.expect(Kind::LeftParen)?;
+        let opening = self.expect(Kind::LeftParen)?.loc;
         let value = inner(self)?;
-        self.expect(Kind::RightParen)?;
+        self.close(Kind::RightParen, opening)?;
         Ok(value)
     }
 
     /// `{ inner }`
     #[inline]
     fn braced<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.expect(Kind::LeftBrace)?;
+        let opening = self.expect(Kind::LeftBrace)?.loc;
         self.open_braces += 1;
         let value = self.nested(inner)?;
-        self.expect(Kind::RightBrace)?;
+        self.close(Kind::RightBrace, opening)?;
         self.open_braces -= 1;
         Ok(value)
     }
@@ -305,14 +353,18 @@ impl Parser<'_, '_> {
         let mut depth = std::mem::replace(&mut self.open_braces, outer_braces) - outer_braces;
         let is_finished = |this: &Self, depth: usize| match this.previous.kind {
             _ if depth > 0 || this.token.loc == start => false,
-            Kind::RightBrace => !matches!(this.token.kind, Kind::Semicolon | Kind::Comma | Kind::RightParen),
-            kind => kind == Kind::Semicolon,
+            Kind::RightBrace => {
+                !matches!(this.token.kind, Kind::Semicolon | Kind::Comma | Kind::RightParen | Kind::Else)
+            }
+            kind => kind == Kind::Semicolon && !this.at(Kind::Else),
         };
         while !self.at(Kind::End) && !is_finished(self, depth) {
             match self.token.kind {
                 Kind::LeftBrace => depth += 1,
+                Kind::Colon if outer_braces > 0 => self.function.jumps.skipped.push(self.previous.name),
                 Kind::RightBrace if depth == 0 && outer_braces > 0 => return,
                 Kind::RightBrace => depth = depth.saturating_sub(1),
+                Kind::Identifier => self.presume(self.token.name),
                 _ => {}
             }
             self.advance();

@@ -102,7 +102,8 @@ impl Parser<'_, '_> {
         self.check_undefined(symbol, declarator.loc)?;
         (self.entity(symbol).state, self.entity(symbol).loc) = (State::Defined, declarator.loc);
 
-        let inner = FunctionState { jumps: self.jumps_for_nested(), ..FunctionState::default() };
+        let inner =
+            FunctionState { jumps: self.jumps_for_nested(), first_slot: start.slot, ..FunctionState::default() };
         let (outer, outer_head) = (std::mem::replace(&mut self.function, inner), std::mem::take(&mut self.body.head));
         let (chain, first_label) = (self.lasting_words(1), self.body.labels.len());
         self.body.slots[chain] = self.slot_for(Type::NULLPTR);

@@ -297,6 +297,6 @@ impl Parser<'_, '_> {
         self.function.registers.clear();
         self.function.assigned_registers.clear();
         self.function.automatic_uses.clear();
-        self.function.latest_constexpr = None;
+        (self.function.latest_constexpr, self.function.latest_parenthesized) = (None, None);
     }
 }

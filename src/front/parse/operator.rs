@@ -1,10 +1,11 @@
 //! The typing rules of the unary, binary and conditional operators (C17 6.5.3, 6.5.5 to 6.5.15).
 
+use super::sanitize::Site;
 use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{BitField, Class, Qualifiers, Type};
+use crate::front::types::{BitField, Class, Length, Qualifiers, Type};
 use crate::ir::UnaryOp;
 use crate::ir::constant::Bits;
 
@@ -34,10 +35,11 @@ impl Parser<'_, '_> {
         };
         let op = if operator == Kind::Tilde { UnaryOp::Not } else { UnaryOp::Negate };
         match ty.class() {
-            _ if !is_valid => self.fail(
-                loc,
-                format!("unary '{}' cannot be applied to {}", diag::text(operator.spelling()), self.show(ty)),
-            ),
+            _ if !is_valid => {
+                let message =
+                    format!("unary '{}' cannot be applied to {}", diag::text(operator.spelling()), self.show(ty));
+                self.bad_operands(loc, message, &[operand])
+            }
             _ if operator == Kind::Plus => Ok(self.not_lvalue(value)),
             Class::Complex | Class::Vector => Ok(self.elementwise_unary(op, value, loc)),
             _ if self.types.bit_width(ty).is_some() => {
@@ -47,6 +49,9 @@ impl Parser<'_, '_> {
             }
             _ => {
                 let result = self.unary(op, value, loc);
+                if ty.class().is_integer() {
+                    self.note_site(Site::Arithmetic(result));
+                }
                 Ok(self.in_precision_of(&[value], result))
             }
         }
@@ -57,21 +62,44 @@ impl Parser<'_, '_> {
         let operand = self.unfolded(operand);
         let is_register = |slot| !self.function.registers.is_empty() && self.function.registers.contains_key(&slot);
         match self.kind(self.root_of(operand).0) {
-            _ if !self.is_lvalue(operand) => self.fail(loc, "'&' needs an lvalue"),
+            _ if !self.is_lvalue(operand) => {
+                self.bad_operands(loc, "'&' needs an lvalue, not just a value".into(), &[operand])
+            }
             _ if self.bit_field(operand).is_some() => self.fail(loc, "a bit-field has no address"),
             ExprKind::Local(slot) | ExprKind::Literal { slot, .. } if is_register(slot) => {
                 self.fail(loc, "a 'register' variable has no address")
             }
-            _ => Ok(self.address_of(operand, loc)),
+            _ => {
+                if self.is_sanitizing() {
+                    self.function.addressed.push(self.root_of(operand).0);
+                }
+                Ok(self.address_of(operand, loc))
+            }
         }
     }
 
     /// `* operand`
     pub(super) fn indirection(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
         let pointer = self.rvalue(operand)?;
-        match self.class(pointer) {
-            Class::Pointer => Ok(self.deref(pointer, loc)),
-            _ => self.fail(loc, format!("'*' needs a pointer, not {}", self.show(self.ty(pointer)))),
+        if self.class(pointer) != Class::Pointer {
+            return self.bad_operands(
+                loc,
+                format!("'*' needs a pointer, not {}", self.show(self.ty(pointer))),
+                &[operand],
+            );
+        }
+        let object = self.deref(pointer, loc);
+        self.note_access(object, operand);
+        Ok(object)
+    }
+
+    #[inline]
+    fn note_access(&mut self, object: ExprId, pointer: ExprId) {
+        if self.class(object) == Class::Void {
+            self.lint(Warning::Unnamed, self.loc(object), "what a 'void *' points to has no value", &[pointer]);
+        }
+        if self.class(pointer) != Class::Array {
+            self.note_site(Site::Access(object));
         }
     }
 
@@ -79,7 +107,7 @@ impl Parser<'_, '_> {
     pub(super) fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> Parsed<ExprId> {
         let (ty, index) = (self.ty(base), self.rvalue(index)?);
         let start = match ty.class() {
-            Class::Vector => {
+            Class::Vector | Class::Array => {
                 let pointer = self.types.pointer_to(self.types.base(ty).with(ty.qualifiers()));
                 self.address_as(base, pointer, loc)
             }
@@ -87,15 +115,31 @@ impl Parser<'_, '_> {
         };
         let (pointer, index) = if self.class(index) == Class::Pointer { (index, start) } else { (start, index) };
         if self.class(pointer) != Class::Pointer {
-            return self.fail(loc, format!("{} cannot be subscripted", self.show(ty)));
+            return self.bad_operands(
+                loc,
+                format!("{} is no array or pointer, and cannot be subscripted", self.show(ty)),
+                &[base],
+            );
         }
         if !self.class(index).is_integer() {
-            return self.fail(self.loc(index), format!("a subscript is an integer, not {}", self.show(self.ty(index))));
+            return self.bad_operands(
+                loc,
+                format!("a subscript is an integer, not {}", self.show(self.ty(index))),
+                &[index],
+            );
         }
+        let is_inside = matches!((self.body.constant(index), self.types.length(ty)), (Some(at @ 0..), Length::Known(length)) if at < length.into());
+        let is_checked = self.is_sanitizing() && ty.is(Class::Array) && !is_inside && self.has_bounds(base);
+        let index = if is_checked { self.add(ExprKind::Convert(index), self.promoted_type(index), loc) } else { index };
         let (pointer, element) = (self.displace(Kind::Plus, pointer, index, loc)?, self.types.base(self.ty(pointer)));
         // An array in a packed struct may be less aligned than its elements' type.
         let limit = if ty.is(Class::Array) { self.alignment_of(base) } else { u32::MAX };
-        Ok(self.add(ExprKind::Deref { pointer, align: self.types.align(element).min(limit) }, element, loc))
+        let element = self.add(ExprKind::Deref { pointer, align: self.types.align(element).min(limit) }, element, loc);
+        self.note_access(element, base);
+        if is_checked {
+            self.note_site(Site::Element { element, index, array: ty });
+        }
+        Ok(element)
     }
 
     pub(super) fn binary_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Parsed<ExprId> {
@@ -105,7 +149,12 @@ impl Parser<'_, '_> {
         }
         let (left, right) = (self.rvalue(left)?, self.rvalue(right)?);
         let result = match (self.class(left), self.class(right)) {
-            (a, b) if a.is_integer() && b.is_integer() => Some(self.real_operator(operator, left, right, loc)),
+            (a, b) if a.is_integer() && b.is_integer() => {
+                let result = self.real_operator(operator, left, right, loc);
+                self.check_integer_operator(operator, [left, right], result, loc);
+                self.note_site(Site::Arithmetic(result));
+                return Ok(result);
+            }
             (a, b) if a.is_real() && b.is_real() => {
                 (!operator.needs_integers()).then(|| self.real_operator(operator, left, right, loc))
             }
@@ -114,10 +163,12 @@ impl Parser<'_, '_> {
             (a, b) if a.is_arithmetic() && b.is_arithmetic() => self.complex_operator(operator, left, right, loc),
             _ => None,
         };
-        result.ok_or_else(|| {
-            let (left, right) = (self.show(self.ty(left)), self.show(self.ty(right)));
-            self.error(loc, format!("'{}' cannot be applied to {left} and {right}", diag::text(operator.spelling())))
-        })
+        let Some(result) = result else {
+            let [a, b] = [left, right].map(|operand| self.show(self.ty(operand)));
+            let message = format!("'{}' cannot be applied to {a} and {b}", diag::text(operator.spelling()));
+            return self.bad_operands(loc, message, &[left, right]);
+        };
+        Ok(result)
     }
 
     /// Applies an operator after the usual arithmetic conversions.
@@ -173,9 +224,11 @@ impl Parser<'_, '_> {
                 let is_void = |pointer| self.types.base(self.ty(pointer)).is(Class::Void);
                 let (pointer, other) = if a == Class::Pointer { (left, right) } else { (right, left) };
                 if a != b && !self.is_null_pointer_constant(other) {
-                    self.warn(Warning::Unnamed, loc, "a pointer is compared with an integer");
+                    self.warn(Warning::Violation, loc, "a pointer is compared with an integer");
+                    self.label_types(&[left, right]);
                 } else if a == b && !is_void(left) && !is_void(right) && !self.pointees_agree(left, right) {
-                    self.warn(Warning::Unnamed, loc, "pointers of different types are compared without a cast");
+                    self.warn(Warning::Violation, loc, "pointers of different types are compared without a cast");
+                    self.label_types(&[left, right]);
                 }
                 let other = if a == b { other } else { self.convert(other, self.ty(pointer)) };
                 let (left, right) = if a == Class::Pointer { (pointer, other) } else { (other, pointer) };
@@ -264,11 +317,15 @@ impl Parser<'_, '_> {
             (_, Class::Pointer) if self.is_null_pointer_constant(then) => b,
             (Class::Pointer, Class::Pointer) => self.common_pointer(a, b, loc),
             (x, y) if x.is_integer_or_pointer() && y.is_integer_or_pointer() => {
-                self.warn(Warning::Unnamed, loc, "'?:' chooses between a pointer and an integer");
+                self.warn(Warning::Violation, loc, "'?:' chooses between a pointer and an integer");
+                self.label_types(&[then, otherwise]);
                 if x == Class::Pointer { a } else { b }
             }
             _ if self.types.compatible(a, b) => a,
-            _ => return self.fail(loc, format!("'?:' cannot choose between {} and {}", self.show(a), self.show(b))),
+            _ => {
+                let message = format!("'?:' cannot choose between {} and {}", self.show(a), self.show(b));
+                return self.bad_operands(loc, message, &[then, otherwise]);
+            }
         })
     }
 
@@ -281,7 +338,11 @@ impl Parser<'_, '_> {
             let composite = self.types.composite(x.unqualified(), y.unqualified());
             self.types.qualify(composite, qualifiers)
         } else {
-            self.warn(Warning::Unnamed, loc, "'?:' chooses between pointers of different types");
+            self.warn(
+                Warning::Violation,
+                loc,
+                format!("'?:' chooses between pointers of different types, {} and {}", self.show(a), self.show(b)),
+            );
             Type::VOID
         };
         self.types.pointer_to(pointee)

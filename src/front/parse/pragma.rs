@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::attribute::visibility_named;
-use crate::diag::{Loc, Warning};
+use crate::diag::{self, Level, Loc, Warning, WarningPolicy};
 use crate::front::literal;
 use crate::front::names::Name;
 use crate::front::pp::pragma_words;
@@ -14,6 +14,7 @@ pub struct Pragmas {
     /// The largest alignment of members.
     pub pack: Option<u32>,
     saved_packs: Vec<Option<u32>>,
+    saved_policies: Vec<WarningPolicy>,
     pub visibilities: Vec<Visibility>,
     /// Names made weak, and what each is an alias of.
     pub weak: Vec<(Name, Option<Name>, Loc)>,
@@ -52,10 +53,33 @@ impl Parser<'_, '_> {
             [b"redefine_extname", name, new] => pragmas.renamed.push((names.intern(name), names.intern(new))),
             [b"GCC", b"visibility", b"push", name] => pragmas.visibilities.push(visibility_named(name)?),
             [b"GCC", b"visibility", b"pop"] => _ = pragmas.visibilities.pop()?,
+            [b"GCC", b"diagnostic", ref rest @ ..] => self.diagnostic_pragma(rest, loc)?,
             [b"pack" | b"weak" | b"redefine_extname", ..] | [b"GCC", b"visibility", ..] => return None,
             [b"scalar_storage_order", b"big-endian"] => _ = self.error(loc, "tc does not support this pragma"),
             _ => {}
         }
+        Some(())
+    }
+
+    /// `push`, `pop`, or `ignored`, `warning` or `error` and a switch
+    fn diagnostic_pragma(&mut self, words: &[&[u8]], loc: Loc) -> Option<()> {
+        let mut policy = self.pp.diag.policy().clone();
+        let level = match *words.first()? {
+            b"push" => {
+                self.pragmas.saved_policies.push(policy);
+                return Some(());
+            }
+            b"pop" => {
+                self.pragmas.saved_policies.pop().into_iter().for_each(|saved| self.pp.diag.change_policy(loc, saved));
+                return Some(());
+            }
+            b"ignored" => Level::Ignored,
+            b"warning" => Level::Warning,
+            b"error" => Level::Error,
+            _ => return Some(()),
+        };
+        policy.set(&diag::text(words.get(1)?.strip_prefix(b"-W")?), level);
+        self.pp.diag.change_policy(loc, policy);
         Some(())
     }
 

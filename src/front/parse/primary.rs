@@ -1,7 +1,8 @@
 //! Primary expressions (C17 6.5.1): names, constants, strings and generic selections.
 
 use super::attribute::Marks;
-use super::scope::Meaning;
+use super::explain::Role;
+use super::scope::{Meaning, Use};
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Reported, Warning};
 use crate::front::Standard;
@@ -10,6 +11,7 @@ use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers, Type};
+use crate::id::Id;
 use crate::ir::Sign;
 
 impl Parser<'_, '_> {
@@ -34,11 +36,23 @@ impl Parser<'_, '_> {
     /// A name, or the call of a builtin.
     pub(super) fn identifier(&mut self) -> Parsed<ExprId> {
         let Token { name, loc, .. } = self.token;
-        let Some(&binding) = self.lookup(name) else { return self.undeclared() };
+        let Some(link) = self.pp.names[name].ordinary else { return self.undeclared() };
+        let (binding, before) = (self.scopes.bindings[link.index()], self.previous.kind);
         if binding.meaning == Meaning::Typedef {
             return Err(self.expected("an expression"));
         }
         let token = self.advance();
+        let is_assigned =
+            self.at(Kind::Equal) && matches!(before, Kind::Semicolon | Kind::LeftBrace | Kind::RightBrace);
+        let usage = if is_assigned && self.function.statement_expressions == 0 {
+            binding.usage.max(Use::Assigned)
+        } else {
+            Use::Read
+        };
+        self.scopes.bindings[link.index()].usage = usage;
+        if let Meaning::Global(symbol) = binding.meaning {
+            self.check_use(symbol, loc);
+        }
         if self.options.has_late_constants
             && matches!(binding.meaning, Meaning::Local(_) | Meaning::VariableArray(_))
             && binding.loc != loc
@@ -85,7 +99,7 @@ impl Parser<'_, '_> {
     }
 
     fn undeclared(&mut self) -> Parsed<ExprId> {
-        let token = self.advance();
+        let (before, token) = (self.previous.kind, self.advance());
         if matches!(self.pp.names.bytes(token.name), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") {
             return Ok(self.function_name(token.loc));
         }
@@ -96,8 +110,15 @@ impl Parser<'_, '_> {
             let (symbol, ty) = self.declare_implicitly(token)?;
             return self.callee(token, symbol, ty);
         }
+        let is_type = self.at(Kind::Star) && matches!(before, Kind::Semicolon | Kind::LeftBrace | Kind::RightBrace);
+        match is_type {
+            true => {
+                self.report_unknown(token, Role::Type, format!("unknown type name {}", self.quote(token.name)), None)
+            }
+            false => self.report_unknown(token, Role::Value, format!("{} is undeclared", self.quote(token.name)), None),
+        }
         self.bind(token.name, token.loc, Type::INT, Meaning::Undeclared);
-        self.fail(token.loc, format!("{} is undeclared", self.quote(token.name)))
+        Err(Reported)
     }
 
     fn function_name(&mut self, loc: Loc) -> ExprId {
@@ -112,6 +133,9 @@ impl Parser<'_, '_> {
     pub(super) fn number(&mut self) -> Parsed<ExprId> {
         let Token { name, loc, .. } = self.advance();
         let number = literal::number(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
+        if let Some((warning, message)) = number.complaint {
+            self.warn(warning, loc, message);
+        }
         if number.is_bit_precise {
             let sign = self.model.sign(number.ty.class());
             let width = number.bits.max(1).ilog2() + 1 + u32::from(sign == Sign::Signed);
@@ -129,6 +153,7 @@ impl Parser<'_, '_> {
         let Token { name, loc, .. } = self.advance();
         let value =
             literal::character(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
+        self.check_escapes(self.previous, Encoding::of(self.pp.names.bytes(name)))?;
         if value.is_multiple {
             self.warn(Warning::Multichar, loc, "this constant has more than one character");
         }
@@ -168,10 +193,32 @@ impl Parser<'_, '_> {
         let unit = encoding.unit(self.model);
         let mut bytes = Vec::with_capacity(self.pp.names.bytes(tokens[0].name).len());
         for token in tokens {
+            self.check_escapes(token, encoding)?;
             literal::decode(self.pp.names.bytes(token.name), self.model.size(unit) as usize, &mut bytes)
                 .map_err(|fault| self.error(token.loc, fault))?;
         }
         Ok((bytes, unit))
+    }
+
+    fn check_escapes(&mut self, token: Token, encoding: Encoding) -> Parsed<()> {
+        let (spelling, size) = (self.pp.names.bytes(token.name), self.model.size(encoding.unit(self.model)));
+        let Some((range, flaw)) = literal::flawed_escape(spelling, size) else { return Ok(()) };
+        let is_expanded = self.pp.diag.sources.unexpand(token.loc).is_some();
+        let (loc, escape) =
+            (token.loc.plus(if is_expanded { 0 } else { range.start }), crate::diag::text(&spelling[range]));
+        match flaw {
+            literal::Flaw::Unknown => self.warn(
+                Warning::Violation,
+                loc,
+                format!("'{escape}' is no escape sequence; '\\\\' gives a backslash"),
+            ),
+            literal::Flaw::TooLarge => {
+                self.warn(Warning::Violation, loc, format!("'{escape}' is out of range for a character"))
+            }
+            literal::Flaw::Basic if self.options.language.standard >= Standard::C23 => {}
+            literal::Flaw::Basic => return self.fail(loc, format!("'{escape}' may not name a basic character")),
+        }
+        Ok(())
     }
 
     /// String literals that are text for the toolchain, and no object.
@@ -206,7 +253,8 @@ impl Parser<'_, '_> {
             }
             seen.push(ty);
             self.expect(Kind::Colon)?;
-            let result = Some(self.assignment_expression()?);
+            let is_chosen = ty.map_or(chosen.is_none(), |ty| self.types.compatible(ty, subject));
+            let result = Some(self.quietly_if(!is_chosen, Self::assignment_expression)?);
             match ty {
                 None => default = result,
                 Some(ty) if self.types.compatible(ty, subject) => chosen = result,

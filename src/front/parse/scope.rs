@@ -26,12 +26,21 @@ pub enum Meaning {
     Undeclared,
 }
 
+/// How a variable has been mentioned. A `typedef` is `Read` if it has the attribute `unused`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Use {
+    None,
+    Assigned,
+    Read,
+}
+
 #[derive(Clone, Copy)]
 pub struct Binding {
     pub name: Name,
     pub loc: Loc,
     pub ty: Type,
     pub meaning: Meaning,
+    pub usage: Use,
     hidden: Option<Link>,
 }
 
@@ -79,8 +88,16 @@ impl Parser<'_, '_> {
     pub(super) fn bind(&mut self, name: Name, loc: Loc, ty: Type, meaning: Meaning) -> Link {
         let link = Link::new(self.scopes.bindings.len());
         let hidden = self.link_of(name, meaning).replace(link);
-        self.scopes.bindings.push(Binding { name, loc, ty, meaning, hidden });
+        self.scopes.bindings.push(Binding { name, loc, ty, meaning, usage: Use::None, hidden });
         link
+    }
+
+    /// Spares a name from more messages, if it may have been declared in text that an error cut short.
+    #[cold]
+    pub(super) fn presume(&mut self, name: Name) {
+        if name != Name::NONE && self.lookup(name).is_none() && !self.pp.names.bytes(name).starts_with(b"__") {
+            self.bind(name, Loc::NONE, Type::INT, Meaning::Undeclared);
+        }
     }
 
     /// Binds an ordinary name that must be new to the innermost scope.

@@ -1,10 +1,12 @@
 //! Declaration specifiers (C17 6.7.1 to 6.7.5).
 
 use super::attribute::{Attributes, Marks};
+use super::explain::Role;
+use super::scope::{Binding, Meaning, Use};
 use super::{Parsed, Parser};
-use crate::diag::{Loc, Warning};
+use crate::diag::{Loc, Reported, Warning};
 use crate::front::Standard;
-use crate::front::token::{Kind, Token};
+use crate::front::token::{Flags, Kind, Token};
 use crate::front::types::{Class, Qualifiers, RecordKind, Type};
 use crate::ir::Sign;
 use crate::ir::constant::Bits;
@@ -34,8 +36,13 @@ pub struct Specifiers {
     pub storage: Storage,
     pub is_thread_local: bool,
     pub is_inline: bool,
+    pub is_noreturn: bool,
     /// The type is a struct or union that was defined right here, without a tag.
     pub is_untagged_record: bool,
+    /// The type is named by `struct`, `union` or `enum`.
+    pub is_tagged: bool,
+    /// What `_Alignas` asks for, if it is there.
+    pub alignas: Option<u32>,
     pub attributes: Attributes,
     pub loc: Loc,
 }
@@ -152,7 +159,10 @@ impl Parser<'_, '_> {
             storage: Storage::None,
             is_thread_local: false,
             is_inline: false,
+            is_noreturn: false,
             is_untagged_record: false,
+            is_tagged: false,
+            alignas: None,
             attributes: Attributes::default(),
             loc: self.token.loc,
         };
@@ -160,15 +170,17 @@ impl Parser<'_, '_> {
         loop {
             let keyword = self.token.kind;
             match keyword {
-                Kind::Identifier if words.is_empty() => match self.typedef_named(self.token.name) {
-                    Some(ty) => words.set_base(ty),
-                    None => break self.reject_unknown_type_name()?,
+                Kind::Identifier if words.is_empty() => match self.lookup(self.token.name) {
+                    Some(&Binding { meaning: Meaning::Typedef, ty, usage, .. }) => {
+                        words.set_base(ty);
+                        found.attributes.marks |= if usage == Use::Read { Marks::UNUSED } else { Marks::empty() };
+                    }
+                    _ => break self.reject_unknown_type_name()?,
                 },
                 kind if kind < Kind::Extension => break,
                 kind if words.take(kind) => {}
                 Kind::Atomic if self.peek().kind == Kind::LeftParen => {
-                    self.advance();
-                    words.set_base(self.parenthesized(Self::type_name)?);
+                    words.set_base(self.atomic_specifier()?);
                     qualifiers |= Qualifiers::ATOMIC;
                     continue;
                 }
@@ -183,6 +195,10 @@ impl Parser<'_, '_> {
                 }
                 Kind::Struct | Kind::Union | Kind::Enum | Kind::Typeof | Kind::TypeofUnqualified => {
                     words.set_base(self.nested(|this| this.type_specifier(&mut found))?);
+                    if self.previous.kind == Kind::RightBrace && self.starts_another_declaration() {
+                        self.missing(Kind::Semicolon);
+                        words = TypeWords::default();
+                    }
                     continue;
                 }
                 Kind::Attribute => {
@@ -190,7 +206,9 @@ impl Parser<'_, '_> {
                     continue;
                 }
                 Kind::Alignas => {
-                    found.attributes.align = found.attributes.align.max(self.alignment_specifier()?);
+                    let align = self.alignment_specifier()?;
+                    (found.alignas, found.attributes.align) =
+                        (found.alignas.max(Some(align)), found.attributes.align.max(align));
                     continue;
                 }
                 Kind::AutoType => {
@@ -203,7 +221,9 @@ impl Parser<'_, '_> {
                 Kind::Inline => {
                     (found.is_inline, found.attributes.marks) = (true, found.attributes.marks | Marks::INLINE)
                 }
-                Kind::Noreturn => found.attributes.marks |= Marks::NO_RETURN,
+                Kind::Noreturn => {
+                    (found.is_noreturn, found.attributes.marks) = (true, found.attributes.marks | Marks::NO_RETURN)
+                }
                 Kind::Extension => {}
                 kind => match (qualifier(kind), storage_class(kind)) {
                     (Some(qualifier), _) => qualifiers |= qualifier,
@@ -221,6 +241,36 @@ impl Parser<'_, '_> {
         }
         found.ty = self.specified_type(&words, qualifiers, found.loc)?;
         Ok(found)
+    }
+
+    /// Whether a line starts with a type, where the type just defined could not go on with one.
+    fn starts_another_declaration(&self) -> bool {
+        let is_type = self.token.kind.starts_type_name() && qualifier(self.token.kind).is_none();
+        is_type
+            && self.token.flags.contains(Flags::LINE_START)
+            && !matches!(self.token.kind, Kind::Attribute | Kind::Complex)
+    }
+
+    /// `_Atomic ( type-name )`
+    fn atomic_specifier(&mut self) -> Parsed<Type> {
+        let (loc, ty) = (self.advance().loc, self.parenthesized(Self::type_name)?);
+        if ty.qualifiers().is_empty() {
+            Ok(ty)
+        } else {
+            self.fail(loc, format!("'_Atomic' cannot take the qualified type {}", self.show(ty)))
+        }
+    }
+
+    /// C17 6.7.5. A declaration that cannot have `_Alignas` says what it declares.
+    #[inline]
+    pub(super) fn check_alignas(&mut self, specifiers: &Specifiers, ty: Type, unsuited: Option<&str>) -> Parsed<()> {
+        match (specifiers.alignas, unsuited) {
+            (Some(_), Some(what)) => self.fail(specifiers.loc, format!("{what} cannot have '_Alignas'")),
+            (Some(align @ 1..), _) if align < self.types.align(ty) => {
+                self.fail(specifiers.loc, format!("'_Alignas' cannot lower the alignment of {}", self.show(ty)))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn specified_type(&mut self, words: &TypeWords, qualifiers: Qualifiers, loc: Loc) -> Parsed<Type> {
@@ -247,15 +297,29 @@ impl Parser<'_, '_> {
 
     /// Where a type is due, a name followed by a declarator was meant to be one.
     fn reject_unknown_type_name(&mut self) -> Parsed<()> {
-        match self.peek().kind {
-            Kind::Identifier | Kind::Star if self.lookup(self.token.name).is_none() => {
-                self.fail(self.token.loc, format!("unknown type name {}", self.quote(self.token.name)))
-            }
-            _ => Ok(()),
+        let is_unknown = self.lookup(self.token.name).is_none_or(|binding| binding.meaning == Meaning::Undeclared);
+        if is_unknown && matches!(self.peek().kind, Kind::Identifier | Kind::Star) {
+            Err(self.unknown_type())
+        } else {
+            Ok(())
         }
     }
 
+    #[cold]
+    pub(super) fn unknown_type(&mut self) -> Reported {
+        if self.lookup(self.token.name).is_none_or(|binding| binding.meaning != Meaning::Undeclared) {
+            self.report_unknown(
+                self.token,
+                Role::Type,
+                format!("unknown type name {}", self.quote(self.token.name)),
+                None,
+            );
+        }
+        Reported
+    }
+
     fn type_specifier(&mut self, found: &mut Specifiers) -> Parsed<Type> {
+        found.is_tagged = matches!(self.token.kind, Kind::Struct | Kind::Union | Kind::Enum);
         let kind = match self.advance().kind {
             Kind::Struct => RecordKind::Struct,
             Kind::Union => RecordKind::Union,

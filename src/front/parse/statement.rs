@@ -2,8 +2,9 @@
 
 use super::scope::{Binding, Meaning};
 use super::{Parsed, Parser};
+use crate::diag::{Loc, Warning};
 use crate::front::names::Name;
-use crate::front::token::Kind;
+use crate::front::token::{Flags, Kind};
 use crate::front::tree::{ExprId, ExprKind, LabelId, Loop, Stmt, StmtId};
 use crate::front::types::{Class, Type};
 
@@ -31,6 +32,7 @@ impl Parser<'_, '_> {
         while !self.at(Kind::RightBrace) && !self.at(Kind::End) {
             self.recovering(Self::block_item);
         }
+        self.check_unused_variables();
         Ok(())
     }
 
@@ -63,7 +65,9 @@ impl Parser<'_, '_> {
             Kind::If => self.scoped(Self::if_statement)?,
             Kind::While => self.scoped(Self::while_statement)?,
             Kind::Do => self.scoped(Self::do_statement)?,
-            Kind::For => self.scoped(|this| this.block(Self::for_statement))?,
+            Kind::For => {
+                self.scoped(|this| this.block(Self::for_statement).inspect(|_| this.check_unused_variables()))?
+            }
             Kind::Switch => self.scoped(Self::switch_statement)?,
             _ => {
                 let statement = self.simple_statement()?;
@@ -83,8 +87,10 @@ impl Parser<'_, '_> {
             Kind::Break | Kind::Continue => self.break_or_continue()?,
             Kind::Return => self.return_statement()?,
             Kind::Asm => self.asm_statement()?,
+            Kind::Else => return self.fail(self.token.loc, "this 'else' follows no 'if'"),
             _ => {
                 let expr = self.evaluated_expression()?;
+                self.check_discarded(expr);
                 let statement = self.add_statement(Stmt::Expr(expr));
                 self.function.last_expression = Some(statement);
                 return Ok(statement);
@@ -116,6 +122,7 @@ impl Parser<'_, '_> {
     /// `( expression )`, to be tested against zero
     fn controlling_expression(&mut self) -> Parsed<ExprId> {
         let expr = self.parenthesized(Self::expression)?;
+        self.check_condition(expr);
         self.condition(expr)
     }
 
@@ -125,7 +132,14 @@ impl Parser<'_, '_> {
         loop {
             let is_if = self.eat(Kind::If);
             let statement = if is_if {
-                let (condition, then) = (self.controlling_expression()?, self.substatement()?);
+                let condition = self.controlling_expression()?;
+                if self.at(Kind::Semicolon)
+                    && self.token.loc == self.previous.loc.plus(1)
+                    && self.peek().kind != Kind::Else
+                {
+                    self.lint(Warning::EmptyBody, self.token.loc, "this ';' is all that the 'if' governs", &[]);
+                }
+                let then = self.substatement()?;
                 self.add_statement(Stmt::If { condition, then, otherwise: None })
             } else {
                 self.substatement()?
@@ -163,24 +177,44 @@ impl Parser<'_, '_> {
     /// `for ( [expression] ; [expression] ; [expression] ) statement`, or with a declaration first
     fn for_statement(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
-        self.expect(Kind::LeftParen)?;
-        self.first_for_clause()?;
-        let labels_before = self.function.jumps.placed_labels;
-        let condition = if self.at(Kind::Semicolon) { self.int(1, loc) } else { self.expression()? };
-        let condition = self.condition(condition)?;
-        self.expect(Kind::Semicolon)?;
-        let step = (!self.at(Kind::RightParen)).then(|| self.evaluated_expression()).transpose()?;
-        self.expect(Kind::RightParen)?;
+        let opening = self.expect(Kind::LeftParen)?.loc;
+        let (condition, step, labels_before) =
+            self.for_clauses(loc, opening).inspect_err(|_| self.skip_for_clauses())?;
         let repeated = self.loop_body(condition, labels_before)?;
         self.push_statement(Stmt::Loop(Loop { step, ..repeated }));
         Ok(())
+    }
+
+    /// Also gives the number of labels before the condition.
+    fn for_clauses(&mut self, loc: Loc, opening: Loc) -> Parsed<(ExprId, Option<ExprId>, u32)> {
+        self.first_for_clause()?;
+        let labels_before = self.function.jumps.placed_labels;
+        let condition = if self.at(Kind::Semicolon) { self.int(1, loc) } else { self.expression()? };
+        self.check_condition(condition);
+        let condition = self.condition(condition)?;
+        self.expect(Kind::Semicolon)?;
+        let step = (!self.at(Kind::RightParen)).then(|| self.evaluated_expression()).transpose()?;
+        self.close(Kind::RightParen, opening).map(|_| (condition, step, labels_before))
+    }
+
+    /// Their semicolons do not end the statement.
+    #[cold]
+    fn skip_for_clauses(&mut self) {
+        while !self.token.flags.contains(Flags::LINE_START)
+            && !matches!(self.token.kind, Kind::End | Kind::LeftBrace | Kind::RightBrace)
+        {
+            self.advance();
+        }
     }
 
     fn first_for_clause(&mut self) -> Parsed<()> {
         while self.eat(Kind::Extension) {}
         if self.at_declaration() {
             self.declaration()?;
-            let is_static = |binding: &&Binding| matches!(binding.meaning, Meaning::Global(_) | Meaning::Typedef);
+            let is_static = |binding: &&Binding| {
+                !matches!(binding.meaning, Meaning::Local(_) | Meaning::VariableArray(_) | Meaning::Undeclared)
+                    && !binding.ty.is(Class::Function)
+            };
             return match self.scopes.innermost().iter().find(is_static) {
                 Some(binding) => self.fail(binding.loc, "a 'for' loop can declare only automatic variables"),
                 None => Ok(()),
@@ -217,7 +251,9 @@ impl Parser<'_, '_> {
             return self.fail(loc, "a statement expression is allowed only inside a function");
         }
         let was_static = std::mem::replace(&mut self.is_in_static_initializer, false);
+        self.function.statement_expressions += 1;
         let block = self.compound_statement();
+        self.function.statement_expressions -= 1;
         self.is_in_static_initializer = was_static;
         self.body.has_labels_in_expressions |= self.function.jumps.placed_labels != labels_before;
 

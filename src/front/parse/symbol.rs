@@ -82,6 +82,10 @@ pub struct Symbols {
     pub strings: HashMap<Name, (SymbolId, Type)>,
     /// The bodies of inline functions. Whether each is emitted is settled at the end of the file.
     pub inline_bodies: Vec<Body>,
+    /// Each `inline` function with external linkage that uses something `static`, the name of that, and the place.
+    pub inline_statics: Vec<(SymbolId, Name, Loc)>,
+    /// The promoted types of the parameters of each old-style definition.
+    pub old_style_parameters: HashMap<SymbolId, Vec<Type>>,
 }
 
 impl Parser<'_, '_> {
@@ -230,9 +234,16 @@ impl Parser<'_, '_> {
     fn redeclaration(&mut self, symbol: SymbolId, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<Type> {
         let &Declarator { name, loc, ty, .. } = declarator;
         let earlier = &self.symbols.entities[symbol.index()];
+        let is_hidden = self.lookup(name).is_some_and(|visible| !self.has_linkage(visible.meaning));
         let problem = match (earlier.origin, specifiers.storage) {
             _ if !self.types.compatible(earlier.ty, ty) => {
                 return self.conflict(name, loc, ty, (earlier.loc, earlier.ty));
+            }
+            _ if !self.agrees_with_old_style(symbol, ty) => {
+                "has a prototype that conflicts with its old-style definition"
+            }
+            (Origin::Internal, Storage::Extern) if is_hidden && !ty.is(Class::Function) => {
+                "is 'static', but a local declaration hides that"
             }
             _ if earlier.is_thread_local != specifiers.is_thread_local => "is thread-local in only one declaration",
             (Origin::External, Storage::Static) => "is declared 'static' after a declaration that is not",
@@ -240,6 +251,14 @@ impl Parser<'_, '_> {
             _ => return Ok(self.types.composite(earlier.ty, ty)),
         };
         self.clash(loc, format!("{} {problem}", self.quote(name)), earlier.loc)
+    }
+
+    /// C17 6.7.6.3p15
+    fn agrees_with_old_style(&self, symbol: SymbolId, ty: Type) -> bool {
+        let Some(defined) = self.symbols.old_style_parameters.get(&symbol) else { return true };
+        let (signature, given) = (self.types.signature(ty), self.types.parameters(self.types.signature(ty)));
+        !signature.is_prototype
+            || given.len() == defined.len() && given.iter().zip(defined).all(|(&a, &b)| self.types.compatible(a, b))
     }
 
     #[cold]
@@ -256,6 +275,8 @@ impl Parser<'_, '_> {
         known.section = new.section.or(known.section);
         known.complaint = new.complaint.or(known.complaint);
         known.alias = new.alias.or(known.alias);
+        known.format = new.format.or(known.format);
+        known.unsanitized |= new.unsanitized;
         known.visibility = new.visibility.or(known.visibility);
         known.tls_model = new.tls_model.or(known.tls_model);
         known.is_protected = new.is_protected.or(known.is_protected);

@@ -5,10 +5,11 @@ use super::declarator::Context;
 use super::late::Integer;
 use super::scope::Meaning;
 use super::{Parsed, Parser};
-use crate::diag::Loc;
+use crate::diag::{Loc, Warning};
+use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::Kind;
-use crate::front::types::{Class, Declared, Length, Packing, Qualifiers, RecordKind, Type};
+use crate::front::types::{Class, Declared, Enumerator, Length, Packing, Qualifiers, RecordKind, Type};
 use crate::id::Id;
 use crate::ir::Sign;
 use crate::ir::constant::Bits;
@@ -59,7 +60,10 @@ impl Parser<'_, '_> {
         let (mut members, mut names) = (Vec::new(), Vec::new());
         let largest_align = self.braced(|this| {
             while !this.at(Kind::RightBrace) && !this.at(Kind::End) {
-                this.recovering(|this| this.member_declaration(kind, &mut members, &mut names));
+                this.recovering(|this| {
+                    let read = this.member_declaration(kind, &mut members, &mut names);
+                    read.inspect_err(|_| this.types.records[id].has_faulty_members = true)
+                });
             }
             Ok(this.pragmas.pack)
         })?;
@@ -99,6 +103,8 @@ impl Parser<'_, '_> {
             if specifiers.is_untagged_record {
                 self.member_names(specifiers.ty, specifiers.loc, names);
                 members.push(declared(Name::NONE, specifiers.ty, None, &specifiers.attributes));
+            } else {
+                self.warn(Warning::Violation, specifiers.loc, "this declares no member");
             }
             return Ok(());
         }
@@ -107,6 +113,7 @@ impl Parser<'_, '_> {
             let mut member = self.declarator(&specifiers, context)?;
             let width = self.eat(Kind::Colon).then(|| self.bit_field_width(member.ty, member.name)).transpose()?;
             self.attributes(&mut member.attributes)?;
+            self.check_alignas(&specifiers, member.ty, width.map(|_| "a bit-field"))?;
             if members.last().is_some_and(|last| !self.types.is_complete(last.ty)) {
                 return self.fail(member.loc, "a flexible array member must be the last member");
             }
@@ -133,7 +140,7 @@ impl Parser<'_, '_> {
     }
 
     /// Collects the names that an anonymous struct or union brings.
-    fn member_names(&self, record: Type, loc: Loc, names: &mut Vec<(Name, Loc)>) {
+    pub(super) fn member_names(&self, record: Type, loc: Loc, names: &mut Vec<(Name, Loc)>) {
         for member in self.types.record(record).members.iter().filter(|member| !member.is_padding()) {
             match member.name {
                 Name::NONE => self.member_names(member.ty, loc, names),
@@ -225,13 +232,29 @@ impl Parser<'_, '_> {
         complete
     }
 
+    /// Whether counting on has passed the end of `int`, or of all types. C23 goes on in a wider type.
+    fn overflows_enumerator(&self, value: Bits) -> bool {
+        value == 1 << 31 && self.options.language.standard < Standard::C23 || value == 1 << 64
+    }
+
     /// `identifier [= constant-expression], ...` Returns the least and greatest values.
     fn enumerators(&mut self, enumeration: Type, is_fixed: bool) -> Parsed<(Bits, Bits)> {
         let (mut next, mut least, mut greatest, mut wide) = (Integer::Known(0), 0, 0, Vec::new());
         loop {
             let (name, first_use) = (self.expect(Kind::Identifier)?, self.function.automatic_uses.len());
-            self.ignored_attributes()?;
-            next = match if self.eat(Kind::Equal) { self.late_integer()? } else { next } {
+            let mut attributes = Attributes::default();
+            self.attributes(&mut attributes)?;
+            let is_implied = !self.eat(Kind::Equal);
+            next = match if is_implied { next } else { self.late_integer()? } {
+                Integer::Known(value) if is_implied && !is_fixed && self.overflows_enumerator(value) => {
+                    return self.fail(
+                        name.loc,
+                        format!(
+                            "{} would be {value}, which overflows the type of the value before",
+                            self.quote(name.name)
+                        ),
+                    );
+                }
                 Integer::Known(value) if is_fixed && self.model.wrap(value, enumeration.class()) != value => {
                     return self.fail(name.loc, format!("{value} is outside the range of {}", self.show(enumeration)));
                 }
@@ -241,7 +264,9 @@ impl Parser<'_, '_> {
                     let class = classes.into_iter().find(|&class| self.model.wrap(value, class) == value);
                     let ty = if is_fixed { enumeration } else { Type::basic(class.unwrap_or(Class::UnsignedLongLong)) };
                     let link = self.declare(name.name, name.loc, ty, Meaning::Enumerator(value as i64))?;
-                    self.note_enumerator(enumeration, name.name, value);
+                    let (id, may_be_unused) =
+                        (self.types.enum_id(enumeration).expect("it is one"), attributes.marks.contains(Marks::UNUSED));
+                    self.types.enums[id].enumerators.push(Enumerator { name: name.name, value, may_be_unused });
                     wide.extend((ty != Type::INT).then_some(link));
                     (least, greatest) = (least.min(value), greatest.max(value));
                     Integer::Known(value.wrapping_add(1))
@@ -250,6 +275,7 @@ impl Parser<'_, '_> {
                     let ty = if is_fixed { enumeration } else { Type::INT }.with(Qualifiers::CONST);
                     let symbol = self.late_enumerator(name.name, ty, value, first_use)?;
                     self.declare(name.name, name.loc, ty, Meaning::Global(symbol))?;
+                    self.excuse(name.name, Marks::USED);
                     let (own, one) = (self.global(symbol, ty, name.loc), self.int(1, name.loc));
                     least = least.min(i32::MIN.into());
                     Integer::Late(self.real_operator(Kind::Plus, own, one, name.loc))

@@ -33,7 +33,7 @@ impl Parser<'_, '_> {
                 let name = this.pp.names.intern(name.as_bytes());
                 this.bind(name, loc, ty, Meaning::Typedef);
             }
-            rule(this)
+            this.quietly_if(true, rule)
         });
         while !self.at(Kind::End) && self.lookahead.take().is_none_or(|next| next.kind != Kind::End) {
             self.advance();

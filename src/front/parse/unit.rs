@@ -29,6 +29,12 @@ impl Parser<'_, '_> {
                 aliases.extend(self.alias_target(symbol, target).map(|target| (symbol, target)));
             }
         }
+        self.check_inline_statics();
+        for symbol in (0..self.symbols.entities.len()).map(SymbolId::new) {
+            if self.entity(symbol).origin == Origin::Internal {
+                self.check_unused_entity(symbol);
+            }
+        }
         let bodies = std::mem::take(&mut self.symbols.inline_bodies);
         let on_demand = bodies.into_iter().filter_map(|body| self.settle_inline(body, &mut aliases)).collect();
 

@@ -61,6 +61,11 @@ impl Preprocessor<'_> {
         let parameters = first_parameter..self.macro_parameters.len() as u32;
         let source = self.current_file().source;
         let line = self.lexer().skip_line();
+        if form == Form::Object
+            && self.lexer().text()[line.clone()].first().is_some_and(|byte| !b" \t\r\x0b\x0c/\\".contains(byte))
+        {
+            self.diag.warn(Warning::Violation, name.loc, "white space must follow the macro's name");
+        }
         let body = Body::Unread { source, offset: line.start as u32 };
         let id = MacroId::push(&mut self.macros, Macro { name: name.name, loc: name.loc, form, parameters, body });
         if memchr::memchr2(b'#', b'%', &self.lexer().text()[line]).is_some() {
@@ -71,7 +76,9 @@ impl Preprocessor<'_> {
         if let Some(old) = old
             && !self.same_definition(old, id)
         {
-            self.diag.warn(Warning::Unnamed, name.loc, format!("'{}' redefined", self.show(name)));
+            let is_builtin = matches!(self.macros[old.index()].form, Form::Builtin(_));
+            let warning = if is_builtin { Warning::BuiltinMacroRedefined } else { Warning::Violation };
+            self.diag.warn(warning, name.loc, format!("'{}' redefined", self.show(name)));
             self.diag.note(self.macros[old.index()].loc, "the previous definition is here");
         }
         Ok(())
@@ -199,7 +206,16 @@ impl Preprocessor<'_> {
             None if definition.form == Form::Variadic && self.names.bytes(token.name) == b"__VA_OPT__" => {
                 Token { kind: Kind::VaOpt, ..token }
             }
-            None => token,
+            None => {
+                if self.names.bytes(token.name) == b"__VA_ARGS__" {
+                    self.diag.warn(
+                        Warning::Violation,
+                        token.loc,
+                        "'__VA_ARGS__' needs a macro whose last parameter is '...'",
+                    );
+                }
+                token
+            }
         }
     }
 

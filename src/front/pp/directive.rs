@@ -1,11 +1,16 @@
 //! Directives: dispatch, conditional inclusion (C17 6.10.1), `#line` and `#error`.
 
 use super::Preprocessor;
+use super::define::Form;
 use crate::diag::{self, Loc, Reported, Warning};
 use crate::front::lex::Lexer;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::{Syntax, literal};
+use crate::id::Id;
+
+/// The directives that a misspelled one may be meant for.
+const USUAL: &str = "if ifdef ifndef elif else endif define undef include line error warning pragma";
 
 /// An `#if` whose `#endif` is still to come.
 pub struct Conditional {
@@ -81,10 +86,28 @@ impl Preprocessor<'_> {
             // In assembly, `#` also opens a comment.
             None if self.syntax == Syntax::Assembly => Ok(()),
             None if word.kind == Kind::Number => self.line(word),
-            None => Err(self.error(word.loc, format!("invalid preprocessing directive #{}", self.show(word)))),
+            None => {
+                let guess = diag::did_you_mean(self.names.bytes(word.name), USUAL.split(' '));
+                Err(self.error(word.loc, format!("invalid preprocessing directive #{}{guess}", self.show(word))))
+            }
         };
         if self.in_directive || outcome.is_err() {
             self.finish_directive();
+        }
+    }
+
+    /// Warns if anything is left of the line. Most lines end at once, and need no token scanned.
+    pub(super) fn check_line_end(&mut self, warning: Warning, directive: &str) {
+        let lexer = self.lexer();
+        if matches!(lexer.text().get(lexer.position()), None | Some(b'\n'))
+            || !self.pending.is_empty()
+            || self.syntax == Syntax::Assembly
+        {
+            return;
+        }
+        let token = self.next_raw();
+        if token.kind != Kind::EndOfLine {
+            self.diag.warn(warning, token.loc, format!("what follows {directive} on this line is ignored"));
         }
     }
 
@@ -117,7 +140,15 @@ impl Preprocessor<'_> {
             Directive::Define => self.define()?,
             Directive::Undef => {
                 let name = self.macro_name("undef")?.name;
-                self.names[name].macro_definition = None;
+                let old = self.names[name].macro_definition.take();
+                if old.is_some_and(|id| matches!(self.macros[id.index()].form, Form::Builtin(_))) {
+                    self.diag.warn(
+                        Warning::BuiltinMacroRedefined,
+                        loc,
+                        format!("'{}' is built in", self.names.show(name)),
+                    );
+                }
+                self.check_line_end(Warning::Violation, "the name in #undef");
                 self.note_definition(name);
             }
             Directive::Include | Directive::IncludeNext => self.include(loc, directive == Directive::IncludeNext)?,
@@ -157,6 +188,7 @@ impl Preprocessor<'_> {
             return (self.condition().unwrap_or(false), None);
         }
         let Ok(token) = self.macro_name("ifdef") else { return (false, None) };
+        self.check_line_end(Warning::Violation, "the macro's name");
         let is_defined = self.names[token.name].macro_definition.is_some();
         if test == Test::Defined { (is_defined, None) } else { (!is_defined, Some(token.name)) }
     }
@@ -175,12 +207,16 @@ impl Preprocessor<'_> {
         if std::mem::replace(&mut conditional.has_else, directive == Directive::Else) {
             self.error(loc, "this directive comes after #else");
         }
+        if directive == Directive::Else {
+            self.check_line_end(Warning::EndifLabels, "#else");
+        }
         Ok(())
     }
 
     fn endif(&mut self, loc: Loc) -> Result<(), Reported> {
         let guard = self.open_conditional(loc)?.guard;
         self.conditionals.pop();
+        self.check_line_end(Warning::EndifLabels, "#endif");
         self.finish_directive();
         if let Some(guard) = guard.filter(|_| self.lexer().next_token_offset() == self.lexer().text().len()) {
             self.guard_current_file(guard);

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Preprocessor, predefined};
-use crate::diag::{self, Loc, Reported, SourceId};
+use crate::diag::{self, Loc, Reported, SourceId, Warning};
+use crate::front::USUAL_HEADERS;
 use crate::front::lex::{self, Lexer};
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
@@ -206,6 +207,7 @@ impl Preprocessor<'_> {
     /// `# include <name>`, `# include "name"`, or `# include tokens` that expand to either.
     pub(super) fn include(&mut self, loc: Loc, is_next: bool) -> Result<(), Reported> {
         let request = self.request(loc, is_next)?;
+        self.check_line_end(Warning::Violation, "the name in #include");
         self.finish_directive();
         let found = self.search(&request, None)?;
         self.enter(found, &request)
@@ -253,7 +255,7 @@ impl Preprocessor<'_> {
                 listed.extend(listed.iter().all(|it| it.path != path).then_some(Dependency { path, is_system }));
                 return Ok(());
             }
-            return Err(self.stop(request.loc, format!("{}: No such file or directory", diag::text(&request.name))));
+            return Err(self.not_found(request));
         };
         let file = &self.files.all[found.file];
         if file.is_once_only || file.guard.is_some_and(|guard| self.names[guard].macro_definition.is_some()) {
@@ -268,6 +270,27 @@ impl Preprocessor<'_> {
         self.files.opened += 1;
         self.open(found, request.loc);
         Ok(())
+    }
+
+    #[cold]
+    fn not_found(&mut self, request: &Request) -> Reported {
+        let name = diag::text(&request.name).into_owned();
+        let nearby = Request { name: request.name.clone(), is_quoted: true, is_next: false, loc: request.loc };
+        let advice = match diag::closest(&request.name, USUAL_HEADERS.split_ascii_whitespace()) {
+            _ if !request.is_next && matches!(self.search(&nearby, None), Ok(Some(_))) => {
+                format!("it is beside this file, where only #include \"{name}\" looks")
+            }
+            Some(header) if !request.is_quoted && !USUAL_HEADERS.contains(&name) => format!("did you mean <{header}>?"),
+            _ => "'-I' adds a folder to those that are searched, and '-v' lists them".into(),
+        };
+        let written = self.diag.sources.position(request.loc).and_then(|at| {
+            let line = at.source.text[at.offset..].split(|&byte| byte == b'\n').next()?;
+            memchr::memchr2(b'<', b'"', line).map(|offset| request.loc.plus(offset + 1))
+        });
+        self.stop(written.unwrap_or(request.loc), format!("{name}: No such file or directory"));
+        written.into_iter().for_each(|loc| self.diag.label(diag::Extent::Bytes(loc, request.name.len()), ""));
+        self.diag.advise(advice);
+        Reported
     }
 
     /// A quoted name is first looked for in `nearby`, which by default is the folder of the current file.

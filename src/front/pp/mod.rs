@@ -61,7 +61,7 @@ pub struct Preprocessor<'a> {
     /// Reading cannot go on, and only `End` follows.
     has_stopped: bool,
     counter: u32,
-    main_file_name: Arc<[u8]>,
+    pub main_file_name: Arc<[u8]>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -216,7 +216,9 @@ impl<'a> Preprocessor<'a> {
     /// Reports an error, unless reading has stopped: what is missing then is no news.
     #[cold]
     pub fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
-        if !self.has_stopped {
+        if self.has_stopped {
+            self.diag.drop_additions();
+        } else {
             self.diag.error(loc, message);
             self.has_stopped = self.diag.is_saturated();
         }

@@ -4,6 +4,9 @@ use super::{Class, Length, Qualifiers, RecordKind, Type, Types};
 use crate::front::names::{Name, Names};
 use crate::ir::Sign;
 
+/// The rest of a longer declarator is summed up in a word.
+const LONGEST: usize = 500;
+
 const QUALIFIER_WORDS: [(Qualifiers, &str); 4] = [
     (Qualifiers::CONST, "const "),
     (Qualifiers::VOLATILE, "volatile "),
@@ -19,9 +22,25 @@ impl Qualifiers {
 }
 
 impl Types {
-    pub fn show(&self, mut ty: Type, names: &Names) -> String {
-        let mut declarator = String::new();
-        loop {
+    /// With the names of `typedef`s, as it was written.
+    pub fn show(&self, ty: Type, names: &Names) -> String {
+        self.spell(ty, names, true)
+    }
+
+    /// In quotes, and also without `typedef`s if that tells more.
+    pub fn show_fully(&self, ty: Type, names: &Names) -> String {
+        let [written, plain] = [true, false].map(|has_aliases| self.spell(ty, names, has_aliases));
+        if written == plain || plain.contains('<') {
+            format!("'{written}'")
+        } else {
+            format!("'{written}' (aka '{plain}')")
+        }
+    }
+
+    fn spell(&self, mut ty: Type, names: &Names, has_aliases: bool) -> String {
+        let (mut declarator, alias) =
+            (String::new(), |ty| Some(self.entry(ty).alias).filter(|&it| has_aliases && it != Name::NONE));
+        while alias(ty).is_none() && declarator.len() < LONGEST {
             if matches!(ty.class(), Class::Array | Class::Function) && declarator.starts_with('*') {
                 declarator = format!("({})", declarator.trim_end());
             }
@@ -32,17 +51,24 @@ impl Types {
                 (Class::Array, Length::Known(count)) => declarator += &format!("[{count}]"),
                 (Class::Array, Length::Unknown) => declarator += "[]",
                 (Class::Array, Length::Variable(_)) => declarator += "[*]",
-                (Class::Function, _) => declarator += &format!("({})", self.show_parameters(ty, names)),
+                (Class::Function, _) => declarator += &format!("({})", self.show_parameters(ty, names, has_aliases)),
                 _ => break,
             }
             ty = self.base(ty);
         }
-        format!("{}{} {declarator}", ty.qualifiers().spelling(), self.show_specifier(ty, names)).trim_end().to_owned()
+        let specifier =
+            alias(ty).map_or_else(|| self.show_specifier(ty, names), |alias| names.show(alias).into_owned());
+        let gap = if declarator.starts_with('[') { "" } else { " " };
+        format!("{}{specifier}{gap}{declarator}", ty.qualifiers().spelling()).trim_end().to_owned()
     }
 
-    fn show_parameters(&self, function: Type, names: &Names) -> String {
+    fn show_parameters(&self, function: Type, names: &Names, has_aliases: bool) -> String {
         let signature = self.signature(function);
-        let mut words: Vec<String> = self.parameters(signature).iter().map(|&ty| self.show(ty, names)).collect();
+        // Spelled out, `typedef`s of functions that take each other could be of any length.
+        let is_nested = |ty: Type| self.base(ty).class() >= Class::Pointer;
+        let parameters = self.parameters(signature).iter();
+        let mut words: Vec<String> =
+            parameters.map(|&ty| self.spell(ty, names, has_aliases || is_nested(ty))).collect();
         if signature.is_variadic || (signature.is_prototype && words.is_empty()) {
             words.push(if signature.is_variadic { "..." } else { "void" }.to_owned());
         }

@@ -133,6 +133,13 @@ id_type!(pub EnumId => Enum);
 pub struct Enum {
     pub tag: Name,
     pub is_complete: bool,
+    pub enumerators: Vec<Enumerator>,
+}
+
+pub struct Enumerator {
+    pub name: Name,
+    pub value: crate::ir::constant::Bits,
+    pub may_be_unused: bool,
 }
 
 #[derive(Clone)]
@@ -161,6 +168,8 @@ struct Entry {
     pointers: [Type; 2],
     /// The type that this is another handle for: see [`Types::duplicate`].
     original: Option<Type>,
+    /// The `typedef` that made this handle.
+    alias: Name,
 }
 
 pub struct Types {
@@ -174,8 +183,14 @@ pub struct Types {
 
 impl Types {
     pub fn new(model: Model) -> Self {
-        let basic =
-            Entry { base: Type::VOID, align: 0, shape: Shape::Plain, pointers: [Type::VOID; 2], original: None };
+        let basic = Entry {
+            base: Type::VOID,
+            align: 0,
+            shape: Shape::Plain,
+            pointers: [Type::VOID; 2],
+            original: None,
+            alias: Name::NONE,
+        };
         let entries = vec![basic; Class::Pointer as usize + NAMED.len()];
         Self {
             model,
@@ -192,7 +207,7 @@ impl Types {
     }
 
     fn add(&mut self, class: Class, base: Type, align: u32, shape: Shape) -> Type {
-        self.entries.push(Entry { base, align, shape, pointers: [Type::VOID; 2], original: None });
+        self.entries.push(Entry { base, align, shape, pointers: [Type::VOID; 2], original: None, alias: Name::NONE });
         Type::new(class, self.entries.len() - 1)
     }
 
@@ -264,7 +279,7 @@ impl Types {
 
     /// A new enumerated type, which is `unsigned int` until its values are known.
     pub fn new_enum(&mut self, tag: Name) -> Type {
-        let id = EnumId::push(&mut self.enums, Enum { tag, is_complete: false });
+        let id = EnumId::push(&mut self.enums, Enum { tag, is_complete: false, enumerators: Vec::new() });
         self.add(Class::UnsignedInt, Type::VOID, 0, Shape::Enum(id))
     }
 
@@ -311,10 +326,11 @@ impl Types {
         self.add(ty.class(), base, align, shape).with(ty.qualifiers())
     }
 
-    /// The same type under a new handle, by which `-g` tells a `typedef` from what it stands for.
-    pub fn duplicate(&mut self, ty: Type) -> Type {
+    /// The same type under a new handle, by which messages and `-g` tell a `typedef` from what it stands for.
+    pub fn duplicate(&mut self, ty: Type, alias: Name) -> Type {
         let duplicate = self.realigned(ty, self.entry(ty).align);
         self.entries[duplicate.index()].original = Some(self.original(ty).unqualified());
+        self.entries[duplicate.index()].alias = alias;
         duplicate
     }
 
@@ -322,7 +338,7 @@ impl Types {
         self.entry(ty).original.map_or(ty, |original| original.with(ty.qualifiers()))
     }
 
-    /// Whether two handles would be equal without duplicates. Unlike `==`, this does not depend on `-g`.
+    /// Whether two handles would be equal without duplicates.
     #[inline]
     pub fn same(&self, a: Type, b: Type) -> bool {
         a == b || (a.class() == b.class() && self.original(a) == self.original(b))

@@ -27,6 +27,8 @@ pub struct Record {
     /// As a parameter, it takes a value of any member's type.
     pub is_transparent: bool,
     pub has_const_member: bool,
+    /// Some were lost to errors, so a missing one is no news.
+    pub has_faulty_members: bool,
     pub size: u64,
     /// Holds the size, if a member has a variable one.
     pub variable_size: Option<SlotId>,
@@ -99,6 +101,7 @@ impl Types {
             is_being_defined: false,
             is_transparent: false,
             has_const_member: false,
+            has_faulty_members: false,
             size: 0,
             variable_size: None,
             align: 1,

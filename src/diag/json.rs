@@ -1,0 +1,54 @@
+//! Messages in the form of gcc 12's `-fdiagnostics-format=json`.
+
+use std::ops::Range;
+
+use super::message::{Message, Severity};
+use super::render::macro_notes;
+use super::source::Position;
+use super::{Sources, text};
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(items).join(", "))
+}
+
+/// A member whose value is text, with a comma before it; or nothing.
+fn member(name: &str, value: Option<&str>) -> String {
+    value.map(|value| format!(r#", "{name}": "{}""#, escape8259::escape(value))).unwrap_or_default()
+}
+
+pub fn messages(sources: &Sources, messages: &[Message]) -> String {
+    let with_notes = |group: &[Message]| {
+        let expansions = macro_notes(sources, group[0].loc);
+        let children = expansions.iter().chain(&group[1..]).map(|note| format!("{{{}}}", members(sources, note)));
+        format!(r#"{{{}, "children": {}}}"#, members(sources, &group[0]), list(children))
+    };
+    list(messages.chunk_by(|_, next| next.severity == Severity::Note).map(with_notes)) + "\n"
+}
+
+fn members(sources: &Sources, message: &Message) -> String {
+    let caret = sources.position(message.loc).map(|at| location(&at, at.token(), ""));
+    let labels = message
+        .labels
+        .iter()
+        .filter_map(|label| label.extent.span(sources).map(|span| location(&span.at, span.bytes, &label.text)));
+    let fix = message.fix.as_ref().and_then(|fix| {
+        let at = sources.position(fix.loc)?;
+        let (start, next) = (point(&at, at.offset), point(&at, (at.offset + fix.replaced).min(at.line_range().end)));
+        Some(format!(r#"{{"start": {start}, "next": {next}{}}}"#, member("string", Some(&fix.text))))
+    });
+    let texts =
+        [("message", Some(&message.text)), ("option", message.option.as_ref()), ("help", message.advice.as_ref())];
+    let texts = texts.map(|(name, value)| member(name, value.map(String::as_str))).concat();
+    let (kind, locations) = (message.severity.name(), list(caret.into_iter().chain(labels)));
+    format!(r#""kind": "{kind}"{texts}, "locations": {locations}, "fixits": {}"#, list(fix))
+}
+
+fn location(at: &Position, bytes: Range<usize>, label: &str) -> String {
+    let (first, last) = (point(at, bytes.start), point(at, bytes.end.max(bytes.start + 1) - 1));
+    format!(r#"{{"caret": {first}, "finish": {last}{}}}"#, member("label", Some(label).filter(|it| !it.is_empty())))
+}
+
+fn point(at: &Position, offset: usize) -> String {
+    let (line, column, byte) = (at.line, at.column(offset), offset - at.line_range().start + 1);
+    format!(r#"{{"line": {line}, "column": {column}, "byte-column": {byte}{}}}"#, member("file", Some(&text(at.name))))
+}
