@@ -164,3 +164,10 @@ fn threads_need_slots_from_make_and_return_them() {
         assert_eq!(scratch.run(&format!("unset MAKEFLAGS CARGO_MAKEFLAGS; make -s {arguments} 2>&1")), threads);
     }
 }
+
+/// Python's `ctypes.util.find_library` asks so.
+#[test]
+fn a_trace_of_a_link_names_the_libraries() {
+    let trace = Scratch::new().run("tc cc -Wl,-t -o out -lm || true; tc ld -t -o out -lm");
+    assert_eq!(trace.lines().filter(|line| line.ends_with("/libm.so.6")).count(), 2, "{trace}");
+}

@@ -114,12 +114,13 @@ unprivileged() {
   "$@"
 }
 
-# Each group fails if its output differs. Those left out need a terminal, locales or a user other than root.
+# Each group fails if its output differs. Those left out print the same with gcc's build as with tc's: they need
+# locales, a user other than root, or particular open descriptors.
 bash_tests() {
   local script status=0
   mkdir scratch
   for script in run-*; do
-    [[ $script =~ ^run-(all|minimal|gprof)$ ]] ||
+    [[ $script =~ ^run-(all|minimal|gprof|alias|builtins|execscript|glob-test|intl|nameref|new-exp|printf)$ ]] ||
       PATH=$PWD/..:$PATH THIS_SH=$PWD/../bash BUILD_DIR=$PWD/.. BASH_TSTOUT=$PWD/output TMPDIR=$PWD/scratch \
         sh "$script" || { echo "FAILED: $script" && status=1; }
   done
@@ -128,6 +129,8 @@ bash_tests() {
 
 # Only tools that work on files of their own: the tests of others use the network or change the machine.
 busybox_tests() {
+  # The suite's own echo garbles \0, whoever compiles it.
+  export ECHO=/bin/echo
   SKIP_INTERNET_TESTS=1 SKIP_KNOWN_BUGS=1 ./runtest awk basename bc bunzip2 bzcat cal cat cmp comm cp cpio cut dc dd \
     diff dirname du echo expand expr factor find fold grep gunzip gzip head hexdump ln ls md5sum mkdir mv nl od paste \
     patch printf readlink realpath rev rm rmdir sed seq sha1sum sha256sum sha3sum sha512sum sort strings sum tail tar \

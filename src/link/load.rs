@@ -177,6 +177,9 @@ impl Loader<'_> {
     /// A shared library with no soname is recorded as `short_name`.
     fn add_named_file(&mut self, name: Name, short_name: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
         let file = InputFile { name, archive: None };
+        if self.link.options.prints_inputs {
+            file::write(Path::new("-"), file::Mode::Data, &[name, b"\n"].concat())?;
+        }
         if style.is_raw {
             return self.resolver.add(self.link, file, Object::from_raw(self.link.arch.arch, name, bytes));
         }

@@ -80,6 +80,7 @@ pub struct Options {
     pub allows_duplicates: bool,
     pub collects_garbage: bool,
     pub prints_garbage: bool,
+    pub prints_inputs: bool,
     pub keeps_long_code: bool,
     /// `--fix-cortex-a53-843419`
     pub avoids_hazards: bool,

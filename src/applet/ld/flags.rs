@@ -113,6 +113,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-x --discard-all", "leave out local symbols", |s, _| set(&mut s.options.discards_locals, true)),
         flag("--Map=", "write a map of the layout", |s, v| set(&mut s.map, Some(v.into()))),
         flag("-M --print-map", "print that map", |s, _| set(&mut s.map, Some("-".into()))),
+        flag("-t --trace", "print the name of each input", |s, _| set(&mut s.options.prints_inputs, true)),
         flag("--print-memory-usage", "print how full each region is", |s, _| set(&mut s.prints_memory_usage, true)),
         flag("--fatal-warnings", "fail after a warning", |s, _| set(&mut s.has_fatal_warnings, true)),
         flag("--no-fatal-warnings", "do not fail after one", |s, _| set(&mut s.has_fatal_warnings, false)),
