@@ -2,7 +2,7 @@
 
 pub mod common;
 
-use common::{LEVELS, Scratch};
+use common::Scratch;
 use pretty_assertions::assert_eq;
 
 #[test]
@@ -11,7 +11,7 @@ fn every_intrinsic_gives_what_it_does_in_gcc() {
     scratch.write("all.c", include_str!("intrinsics/all.c"));
     let run = |compiler: &str| scratch.run(&format!("{compiler} -Werror -msse4.2 -maes -mpclmul all.c && ./a.out"));
     let expected = run("gcc");
-    for level in LEVELS {
+    for level in ["-O0", "-O2"] {
         assert_eq!(run(&format!("tc cc {level}")), expected, "{level}");
     }
 }

@@ -1,9 +1,10 @@
-/* All of Intel's intrinsics that tc has. There are none for AVX. */
+/* All of Intel's intrinsics that tc has. There are none for AVX-512. */
 #ifndef _IMMINTRIN_H_INCLUDED
 #define _IMMINTRIN_H_INCLUDED
 
 #ifdef __x86_64__
-#include <smmintrin.h>
+#include <avx2intrin.h>
+#include <bmiintrin.h>
 #include <wmmintrin.h>
 #endif
 

@@ -6,14 +6,15 @@
 
 static __m128 f[3];
 static __m128d d[3];
-static __m128i i[3], space[2];
+static __m128i i[3];
+static _Alignas(32) __m128i space[8];
 static __m64 m[2];
 static long long n[16];
 static double x[4];
 static int count, has_nans;
 static void *const memory = space;
 
-static struct { const char *text; unsigned digest; } results[600];
+static struct { const char *text; unsigned digest; } results[1200];
 static int next;
 
 static void note(const char *text, const void *bytes, size_t size) {
@@ -187,6 +188,208 @@ static void macros(void) {
     _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
 }
 
+__attribute__((target("avx2,fma,bmi,bmi2,lzcnt"))) static void wide(void) {
+    __m256 F[3];
+    __m256d D[3];
+    __m256i I[3], near = _mm256_setr_epi64x(count, -1, 5, -8);
+    for (int k = 0; k < 3; k++) {
+        F[k] = _mm256_setr_m128(f[k], f[(k + 1) % 3]), D[k] = _mm256_setr_m128d(d[k], d[(k + 1) % 3]);
+        I[k] = _mm256_setr_m128i(i[k], i[(k + 1) % 3]);
+    }
+    VALUE(_mm256_setr_m128(f[0], f[1])) VALUE(_mm256_set_m128(f[0], f[1])) VALUE(_mm256_castps256_ps128(F[0]))
+    VALUE(_mm256_zextps128_ps256(f[0])) VALUE(_mm256_loadu2_m128(memory + 16, memory))
+    VALUE(_mm256_setr_m128d(d[0], d[1])) VALUE(_mm256_set_m128d(d[0], d[1])) VALUE(_mm256_castpd256_pd128(D[0]))
+    VALUE(_mm256_zextpd128_pd256(d[0])) VALUE(_mm256_loadu2_m128d(memory + 16, memory))
+    VALUE(_mm256_setr_m128i(i[0], i[1])) VALUE(_mm256_set_m128i(i[0], i[1])) VALUE(_mm256_castsi256_si128(I[0]))
+    VALUE(_mm256_zextsi128_si256(i[0])) VALUE(_mm256_loadu2_m128i(memory + 16, memory)) VALUE(_mm_testz_ps(f[0], f[1]))
+    VALUE(_mm_testc_ps(f[0], f[1])) VALUE(_mm_testnzc_ps(f[0], f[1])) VALUE(_mm256_setzero_ps())
+    VALUE(_mm256_loadu_ps(memory)) VALUE(_mm256_load_ps(memory)) VALUE(_mm256_extractf128_ps(F[0], 1))
+    VALUE(_mm256_insertf128_ps(F[0], f[0], 1)) VALUE(_mm256_permute2f128_ps(F[0], F[1], 0x21))
+    VALUE(_mm256_testz_ps(F[0], F[1])) VALUE(_mm256_testc_ps(F[0], F[1])) VALUE(_mm256_testnzc_ps(F[0], F[1]))
+    VALUE(_mm256_add_ps(F[0], F[1])) VALUE(_mm256_sub_ps(F[0], F[1])) VALUE(_mm256_mul_ps(F[0], F[1]))
+    VALUE(_mm256_div_ps(F[0], F[1])) VALUE(_mm256_min_ps(F[0], F[1])) VALUE(_mm256_max_ps(F[0], F[1]))
+    VALUE(_mm256_addsub_ps(F[0], F[1])) VALUE(_mm256_sqrt_ps(F[0])) VALUE(_mm256_and_ps(F[0], F[1]))
+    VALUE(_mm256_andnot_ps(F[0], F[1])) VALUE(_mm256_or_ps(F[0], F[1])) VALUE(_mm256_xor_ps(F[0], F[1]))
+    VALUE(_mm256_hadd_ps(F[0], F[1])) VALUE(_mm256_hsub_ps(F[0], F[1])) VALUE(_mm256_unpacklo_ps(F[0], F[1]))
+    VALUE(_mm256_unpackhi_ps(F[0], F[1])) VALUE(_mm256_floor_ps(F[0])) VALUE(_mm256_ceil_ps(F[0]))
+    VALUE(_mm256_blendv_ps(F[0], F[1], F[2])) VALUE(_mm_permutevar_ps(f[0], i[0]))
+    VALUE(_mm256_permutevar_ps(F[0], I[0])) VALUE(_mm_maskload_ps(memory, i[0])) VALUE(_mm256_maskload_ps(memory, I[0]))
+    VALUE(_mm256_broadcast_ps(memory)) VALUE(_mm256_broadcast_ss(memory)) VALUE(_mm256_movemask_ps(F[0]))
+    VALUE(_mm_testz_pd(d[0], d[1])) VALUE(_mm_testc_pd(d[0], d[1])) VALUE(_mm_testnzc_pd(d[0], d[1]))
+    VALUE(_mm256_setzero_pd()) VALUE(_mm256_loadu_pd(memory)) VALUE(_mm256_load_pd(memory))
+    VALUE(_mm256_extractf128_pd(D[0], 1)) VALUE(_mm256_insertf128_pd(D[0], d[0], 1))
+    VALUE(_mm256_permute2f128_pd(D[0], D[1], 0x21)) VALUE(_mm256_testz_pd(D[0], D[1]))
+    VALUE(_mm256_testc_pd(D[0], D[1])) VALUE(_mm256_testnzc_pd(D[0], D[1])) VALUE(_mm256_add_pd(D[0], D[1]))
+    VALUE(_mm256_sub_pd(D[0], D[1])) VALUE(_mm256_mul_pd(D[0], D[1])) VALUE(_mm256_div_pd(D[0], D[1]))
+    VALUE(_mm256_min_pd(D[0], D[1])) VALUE(_mm256_max_pd(D[0], D[1])) VALUE(_mm256_addsub_pd(D[0], D[1]))
+    VALUE(_mm256_sqrt_pd(D[0])) VALUE(_mm256_and_pd(D[0], D[1])) VALUE(_mm256_andnot_pd(D[0], D[1]))
+    VALUE(_mm256_or_pd(D[0], D[1])) VALUE(_mm256_xor_pd(D[0], D[1])) VALUE(_mm256_hadd_pd(D[0], D[1]))
+    VALUE(_mm256_hsub_pd(D[0], D[1])) VALUE(_mm256_unpacklo_pd(D[0], D[1])) VALUE(_mm256_unpackhi_pd(D[0], D[1]))
+    VALUE(_mm256_floor_pd(D[0])) VALUE(_mm256_ceil_pd(D[0])) VALUE(_mm256_blendv_pd(D[0], D[1], D[2]))
+    VALUE(_mm_permutevar_pd(d[0], i[0])) VALUE(_mm256_permutevar_pd(D[0], I[0])) VALUE(_mm_maskload_pd(memory, i[0]))
+    VALUE(_mm256_maskload_pd(memory, I[0])) VALUE(_mm256_broadcast_pd(memory)) VALUE(_mm256_broadcast_sd(memory))
+    VALUE(_mm256_movemask_pd(D[0])) VALUE(_mm256_setzero_si256()) VALUE(_mm256_loadu_si256(memory))
+    VALUE(_mm256_load_si256(memory)) VALUE(_mm256_extractf128_si256(I[0], 1))
+    VALUE(_mm256_insertf128_si256(I[0], i[0], 1)) VALUE(_mm256_permute2f128_si256(I[0], I[1], 0x21))
+    VALUE(_mm256_testz_si256(I[0], I[1])) VALUE(_mm256_testc_si256(I[0], I[1])) VALUE(_mm256_testnzc_si256(I[0], I[1]))
+    VALUE(_mm256_rcp_ps(F[0])) VALUE(_mm256_rsqrt_ps(F[0])) VALUE(_mm256_movehdup_ps(F[0]))
+    VALUE(_mm256_moveldup_ps(F[0])) VALUE(_mm256_movedup_pd(D[0])) VALUE(_mm256_cvtps_pd(f[0]))
+    VALUE(_mm256_cvtepi32_pd(i[0])) VALUE(_mm256_cvtpd_ps(D[0])) VALUE(_mm256_cvtpd_epi32(D[0]))
+    VALUE(_mm256_cvttpd_epi32(D[0])) VALUE(_mm256_cvtepi32_ps(I[0])) VALUE(_mm256_cvtps_epi32(F[0]))
+    VALUE(_mm256_cvttps_epi32(F[0])) VALUE(_mm256_castps_pd(F[0])) VALUE(_mm256_castps_si256(F[0]))
+    VALUE(_mm256_castpd_ps(D[0])) VALUE(_mm256_castpd_si256(D[0])) VALUE(_mm256_castsi256_ps(I[0]))
+    VALUE(_mm256_castsi256_pd(I[0])) VALUE(_mm256_cvtss_f32(F[0])) VALUE(_mm256_cvtsd_f64(D[0]))
+    VALUE(_mm256_cvtsi256_si32(I[0])) VALUE(_mm256_extract_epi8(I[0], 3)) VALUE(_mm256_insert_epi8(I[0], n[0], 3))
+    VALUE(_mm256_extract_epi16(I[0], 3)) VALUE(_mm256_insert_epi16(I[0], n[0], 3)) VALUE(_mm256_extract_epi32(I[0], 3))
+    VALUE(_mm256_insert_epi32(I[0], n[0], 3)) VALUE(_mm256_extract_epi64(I[0], 3))
+    VALUE(_mm256_insert_epi64(I[0], n[0], 3)) VALUE(_mm256_setr_ps(x[0], x[1], x[2], x[3], x[0], x[1], x[2], x[3]))
+    VALUE(_mm256_set_ps(x[0], x[1], x[2], x[3], x[0], x[1], x[2], x[3])) VALUE(_mm256_set1_ps(x[0]))
+    VALUE(_mm256_setr_pd(x[0], x[1], x[2], x[3])) VALUE(_mm256_set_pd(x[0], x[1], x[2], x[3]))
+    VALUE(_mm256_set1_pd(x[0])) VALUE(_mm256_setr_epi64x(n[0], n[1], n[2], n[3]))
+    VALUE(_mm256_set_epi64x(n[0], n[1], n[2], n[3])) VALUE(_mm256_set1_epi64x(n[0]))
+    VALUE(_mm256_setr_epi32(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]))
+    VALUE(_mm256_set_epi32(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7])) VALUE(_mm256_set1_epi32(n[0]))
+    VALUE(_mm256_setr_epi16(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12],
+        n[13], n[14], n[15]))
+    VALUE(_mm256_set_epi16(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12],
+        n[13], n[14], n[15]))
+    VALUE(_mm256_set1_epi16(n[0]))
+    VALUE(_mm256_setr_epi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12],
+        n[13], n[14], n[15], n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12], n[13],
+        n[14], n[15]))
+    VALUE(_mm256_set_epi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12],
+        n[13], n[14], n[15], n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12], n[13],
+        n[14], n[15]))
+    VALUE(_mm256_set1_epi8(n[0])) VALUE(_mm256_add_epi8(I[0], I[1])) VALUE(_mm256_add_epi16(I[0], I[1]))
+    VALUE(_mm256_add_epi32(I[0], I[1])) VALUE(_mm256_add_epi64(I[0], I[1])) VALUE(_mm256_sub_epi8(I[0], I[1]))
+    VALUE(_mm256_sub_epi16(I[0], I[1])) VALUE(_mm256_sub_epi32(I[0], I[1])) VALUE(_mm256_sub_epi64(I[0], I[1]))
+    VALUE(_mm256_cmpeq_epi8(I[0], I[1])) VALUE(_mm256_cmpeq_epi16(I[0], I[1])) VALUE(_mm256_cmpeq_epi32(I[0], I[1]))
+    VALUE(_mm256_cmpeq_epi64(I[0], I[1])) VALUE(_mm256_cmpgt_epi8(I[0], I[1])) VALUE(_mm256_cmpgt_epi16(I[0], I[1]))
+    VALUE(_mm256_cmpgt_epi32(I[0], I[1])) VALUE(_mm256_cmpgt_epi64(I[0], I[1])) VALUE(_mm256_unpacklo_epi8(I[0], I[1]))
+    VALUE(_mm256_unpacklo_epi16(I[0], I[1])) VALUE(_mm256_unpacklo_epi32(I[0], I[1]))
+    VALUE(_mm256_unpacklo_epi64(I[0], I[1])) VALUE(_mm256_unpackhi_epi8(I[0], I[1]))
+    VALUE(_mm256_unpackhi_epi16(I[0], I[1])) VALUE(_mm256_unpackhi_epi32(I[0], I[1]))
+    VALUE(_mm256_unpackhi_epi64(I[0], I[1])) VALUE(_mm256_adds_epi8(I[0], I[1])) VALUE(_mm256_adds_epi16(I[0], I[1]))
+    VALUE(_mm256_adds_epu8(I[0], I[1])) VALUE(_mm256_adds_epu16(I[0], I[1])) VALUE(_mm256_subs_epi8(I[0], I[1]))
+    VALUE(_mm256_subs_epi16(I[0], I[1])) VALUE(_mm256_subs_epu8(I[0], I[1])) VALUE(_mm256_subs_epu16(I[0], I[1]))
+    VALUE(_mm256_min_epi8(I[0], I[1])) VALUE(_mm256_min_epi16(I[0], I[1])) VALUE(_mm256_min_epi32(I[0], I[1]))
+    VALUE(_mm256_min_epu8(I[0], I[1])) VALUE(_mm256_min_epu16(I[0], I[1])) VALUE(_mm256_min_epu32(I[0], I[1]))
+    VALUE(_mm256_max_epi8(I[0], I[1])) VALUE(_mm256_max_epi16(I[0], I[1])) VALUE(_mm256_max_epi32(I[0], I[1]))
+    VALUE(_mm256_max_epu8(I[0], I[1])) VALUE(_mm256_max_epu16(I[0], I[1])) VALUE(_mm256_max_epu32(I[0], I[1]))
+    VALUE(_mm256_avg_epu8(I[0], I[1])) VALUE(_mm256_avg_epu16(I[0], I[1])) VALUE(_mm256_hadd_epi16(I[0], I[1]))
+    VALUE(_mm256_hadd_epi32(I[0], I[1])) VALUE(_mm256_hadds_epi16(I[0], I[1])) VALUE(_mm256_hsub_epi16(I[0], I[1]))
+    VALUE(_mm256_hsub_epi32(I[0], I[1])) VALUE(_mm256_hsubs_epi16(I[0], I[1])) VALUE(_mm256_madd_epi16(I[0], I[1]))
+    VALUE(_mm256_maddubs_epi16(I[0], I[1])) VALUE(_mm256_mul_epi32(I[0], I[1])) VALUE(_mm256_mul_epu32(I[0], I[1]))
+    VALUE(_mm256_mulhi_epi16(I[0], I[1])) VALUE(_mm256_mulhi_epu16(I[0], I[1])) VALUE(_mm256_mulhrs_epi16(I[0], I[1]))
+    VALUE(_mm256_mullo_epi16(I[0], I[1])) VALUE(_mm256_mullo_epi32(I[0], I[1])) VALUE(_mm256_packs_epi16(I[0], I[1]))
+    VALUE(_mm256_packs_epi32(I[0], I[1])) VALUE(_mm256_packus_epi16(I[0], I[1])) VALUE(_mm256_packus_epi32(I[0], I[1]))
+    VALUE(_mm256_sad_epu8(I[0], I[1])) VALUE(_mm256_shuffle_epi8(I[0], I[1])) VALUE(_mm256_sign_epi8(I[0], I[1]))
+    VALUE(_mm256_sign_epi16(I[0], I[1])) VALUE(_mm256_sign_epi32(I[0], I[1])) VALUE(_mm256_abs_epi8(I[0]))
+    VALUE(_mm256_abs_epi16(I[0])) VALUE(_mm256_abs_epi32(I[0])) VALUE(_mm256_blendv_epi8(I[0], I[1], I[2]))
+    VALUE(_mm256_and_si256(I[0], I[1])) VALUE(_mm256_andnot_si256(I[0], I[1])) VALUE(_mm256_or_si256(I[0], I[1]))
+    VALUE(_mm256_xor_si256(I[0], I[1])) VALUE(_mm256_cvtepi8_epi16(i[0])) VALUE(_mm256_cvtepi8_epi32(i[0]))
+    VALUE(_mm256_cvtepi8_epi64(i[0])) VALUE(_mm256_cvtepi16_epi32(i[0])) VALUE(_mm256_cvtepi16_epi64(i[0]))
+    VALUE(_mm256_cvtepi32_epi64(i[0])) VALUE(_mm256_cvtepu8_epi16(i[0])) VALUE(_mm256_cvtepu8_epi32(i[0]))
+    VALUE(_mm256_cvtepu8_epi64(i[0])) VALUE(_mm256_cvtepu16_epi32(i[0])) VALUE(_mm256_cvtepu16_epi64(i[0]))
+    VALUE(_mm256_cvtepu32_epi64(i[0])) VALUE(_mm_sllv_epi32(i[0], i[1])) VALUE(_mm256_sllv_epi32(I[0], I[1]))
+    VALUE(_mm_sllv_epi64(i[0], i[1])) VALUE(_mm256_sllv_epi64(I[0], I[1])) VALUE(_mm_srlv_epi32(i[0], i[1]))
+    VALUE(_mm256_srlv_epi32(I[0], I[1])) VALUE(_mm_srlv_epi64(i[0], i[1])) VALUE(_mm256_srlv_epi64(I[0], I[1]))
+    VALUE(_mm_srav_epi32(i[0], i[1])) VALUE(_mm256_srav_epi32(I[0], I[1])) VALUE(_mm_maskload_epi32(memory, i[0]))
+    VALUE(_mm256_maskload_epi32(memory, I[0])) VALUE(_mm_maskload_epi64(memory, i[0]))
+    VALUE(_mm256_maskload_epi64(memory, I[0])) VALUE(_mm256_movemask_epi8(I[0])) VALUE(_mm256_sll_epi16(I[0], i[0]))
+    VALUE(_mm256_slli_epi16(I[0], count)) VALUE(_mm256_sll_epi32(I[0], i[0])) VALUE(_mm256_slli_epi32(I[0], count))
+    VALUE(_mm256_sll_epi64(I[0], i[0])) VALUE(_mm256_slli_epi64(I[0], count)) VALUE(_mm256_srl_epi16(I[0], i[0]))
+    VALUE(_mm256_srli_epi16(I[0], count)) VALUE(_mm256_srl_epi32(I[0], i[0])) VALUE(_mm256_srli_epi32(I[0], count))
+    VALUE(_mm256_srl_epi64(I[0], i[0])) VALUE(_mm256_srli_epi64(I[0], count)) VALUE(_mm256_sra_epi16(I[0], i[0]))
+    VALUE(_mm256_srai_epi16(I[0], count)) VALUE(_mm256_sra_epi32(I[0], i[0])) VALUE(_mm256_srai_epi32(I[0], count))
+    VALUE(_mm_broadcastb_epi8(i[0])) VALUE(_mm256_broadcastb_epi8(i[0])) VALUE(_mm_broadcastw_epi16(i[0]))
+    VALUE(_mm256_broadcastw_epi16(i[0])) VALUE(_mm_broadcastd_epi32(i[0])) VALUE(_mm256_broadcastd_epi32(i[0]))
+    VALUE(_mm_broadcastq_epi64(i[0])) VALUE(_mm256_broadcastq_epi64(i[0])) VALUE(_mm_broadcastss_ps(f[0]))
+    VALUE(_mm256_broadcastss_ps(f[0])) VALUE(_mm_broadcastsd_pd(d[0])) VALUE(_mm256_broadcastsd_pd(d[0]))
+    VALUE(_mm256_broadcastsi128_si256(i[0])) VALUE(_mm256_permutevar8x32_epi32(I[0], I[1]))
+    VALUE(_mm256_permutevar8x32_ps(F[0], I[0]))
+    VALUE(_mm_mask_i32gather_ps(f[0], memory + 32, _mm256_castsi256_si128(near), f[1], 2))
+    VALUE(_mm_i32gather_ps(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm_mask_i64gather_ps(f[0], memory + 32, _mm256_castsi256_si128(near), f[1], 2))
+    VALUE(_mm_i64gather_ps(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm256_mask_i32gather_ps(F[0], memory + 32, near, F[1], 2)) VALUE(_mm256_i32gather_ps(memory + 32, near, 2))
+    VALUE(_mm256_mask_i64gather_ps(f[0], memory + 32, near, f[1], 2)) VALUE(_mm256_i64gather_ps(memory + 32, near, 2))
+    VALUE(_mm_mask_i32gather_pd(d[0], memory + 32, _mm256_castsi256_si128(near), d[1], 2))
+    VALUE(_mm_i32gather_pd(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm_mask_i64gather_pd(d[0], memory + 32, _mm256_castsi256_si128(near), d[1], 2))
+    VALUE(_mm_i64gather_pd(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm256_mask_i32gather_pd(D[0], memory + 32, _mm256_castsi256_si128(near), D[1], 2))
+    VALUE(_mm256_i32gather_pd(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm256_mask_i64gather_pd(D[0], memory + 32, near, D[1], 2)) VALUE(_mm256_i64gather_pd(memory + 32, near, 2))
+    VALUE(_mm_mask_i32gather_epi32(i[0], memory + 32, _mm256_castsi256_si128(near), i[1], 2))
+    VALUE(_mm_i32gather_epi32(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm_mask_i64gather_epi32(i[0], memory + 32, _mm256_castsi256_si128(near), i[1], 2))
+    VALUE(_mm_i64gather_epi32(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm256_mask_i32gather_epi32(I[0], memory + 32, near, I[1], 2))
+    VALUE(_mm256_i32gather_epi32(memory + 32, near, 2))
+    VALUE(_mm256_mask_i64gather_epi32(i[0], memory + 32, near, i[1], 2))
+    VALUE(_mm256_i64gather_epi32(memory + 32, near, 2))
+    VALUE(_mm_mask_i32gather_epi64(i[0], memory + 32, _mm256_castsi256_si128(near), i[1], 2))
+    VALUE(_mm_i32gather_epi64(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm_mask_i64gather_epi64(i[0], memory + 32, _mm256_castsi256_si128(near), i[1], 2))
+    VALUE(_mm_i64gather_epi64(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm256_mask_i32gather_epi64(I[0], memory + 32, _mm256_castsi256_si128(near), I[1], 2))
+    VALUE(_mm256_i32gather_epi64(memory + 32, _mm256_castsi256_si128(near), 2))
+    VALUE(_mm256_mask_i64gather_epi64(I[0], memory + 32, near, I[1], 2))
+    VALUE(_mm256_i64gather_epi64(memory + 32, near, 2)) VALUE(_mm_fmadd_ps(f[0], f[1], f[2]))
+    VALUE(_mm_fmadd_pd(d[0], d[1], d[2])) VALUE(_mm256_fmadd_ps(F[0], F[1], F[2]))
+    VALUE(_mm256_fmadd_pd(D[0], D[1], D[2])) VALUE(_mm_fmadd_ss(f[0], f[1], f[2])) VALUE(_mm_fmadd_sd(d[0], d[1], d[2]))
+    VALUE(_mm_fmsub_ps(f[0], f[1], f[2])) VALUE(_mm_fmsub_pd(d[0], d[1], d[2])) VALUE(_mm256_fmsub_ps(F[0], F[1], F[2]))
+    VALUE(_mm256_fmsub_pd(D[0], D[1], D[2])) VALUE(_mm_fmsub_ss(f[0], f[1], f[2])) VALUE(_mm_fmsub_sd(d[0], d[1], d[2]))
+    VALUE(_mm_fnmadd_ps(f[0], f[1], f[2])) VALUE(_mm_fnmadd_pd(d[0], d[1], d[2]))
+    VALUE(_mm256_fnmadd_ps(F[0], F[1], F[2])) VALUE(_mm256_fnmadd_pd(D[0], D[1], D[2]))
+    VALUE(_mm_fnmadd_ss(f[0], f[1], f[2])) VALUE(_mm_fnmadd_sd(d[0], d[1], d[2])) VALUE(_mm_fnmsub_ps(f[0], f[1], f[2]))
+    VALUE(_mm_fnmsub_pd(d[0], d[1], d[2])) VALUE(_mm256_fnmsub_ps(F[0], F[1], F[2]))
+    VALUE(_mm256_fnmsub_pd(D[0], D[1], D[2])) VALUE(_mm_fnmsub_ss(f[0], f[1], f[2]))
+    VALUE(_mm_fnmsub_sd(d[0], d[1], d[2])) VALUE(_mm_fmaddsub_ps(f[0], f[1], f[2]))
+    VALUE(_mm_fmaddsub_pd(d[0], d[1], d[2])) VALUE(_mm256_fmaddsub_ps(F[0], F[1], F[2]))
+    VALUE(_mm256_fmaddsub_pd(D[0], D[1], D[2]))
+    VALUE(_tzcnt_u32(n[0])) VALUE(_lzcnt_u32(n[0])) VALUE(_blsi_u32(n[0]))
+    VALUE(_blsr_u32(n[0])) VALUE(_blsmsk_u32(n[0])) VALUE(_andn_u32(n[0], n[1])) VALUE(_bzhi_u32(n[0], n[1]))
+    VALUE(_pdep_u32(n[0], n[1])) VALUE(_pext_u32(n[0], n[1])) VALUE(_bextr_u32(n[0], n[1], n[2]))
+    VALUE(_tzcnt_u64(n[0])) VALUE(_lzcnt_u64(n[0])) VALUE(_blsi_u64(n[0])) VALUE(_blsr_u64(n[0]))
+    VALUE(_blsmsk_u64(n[0])) VALUE(_andn_u64(n[0], n[1])) VALUE(_bzhi_u64(n[0], n[1])) VALUE(_pdep_u64(n[0], n[1]))
+    VALUE(_pext_u64(n[0], n[1])) VALUE(_bextr_u64(n[0], n[1], n[2])) VALUE(_mulx_u64(n[0], n[1], memory + 16))
+    VALUE(_mm256_permute4x64_pd(D[0], 0x9c)) VALUE(_mm256_permute4x64_epi64(I[0], 0x9c))
+    VALUE(_mm_blend_epi32(i[0], i[1], 5)) VALUE(_mm256_shuffle_epi32(I[0], 0x9c))
+    VALUE(_mm256_shufflelo_epi16(I[0], 0x9c)) VALUE(_mm256_shufflehi_epi16(I[0], 0x9c))
+    VALUE(_mm256_slli_si256(I[0], 5)) VALUE(_mm256_srli_si256(I[0], 5)) VALUE(_mm256_alignr_epi8(I[0], I[1], 5))
+    VALUE(_mm256_blend_epi16(I[0], I[1], 0x9c)) VALUE(_mm256_blend_epi32(I[0], I[1], 0x9c))
+    VALUE(_mm256_mpsadbw_epu8(I[0], I[1], 0x9c)) VALUE(_mm_cmp_ps(f[0], f[1], _CMP_GE_OQ))
+    VALUE(_mm_cmp_ss(f[0], f[1], _CMP_GE_OQ)) VALUE(_mm_cmp_pd(d[0], d[1], _CMP_GE_OQ))
+    VALUE(_mm_cmp_sd(d[0], d[1], _CMP_GE_OQ)) VALUE(_mm_permute_ps(f[0], 0x9c)) VALUE(_mm256_permute_ps(F[0], 0x9c))
+    VALUE(_mm256_round_ps(F[0], 3)) VALUE(_mm256_cmp_ps(F[0], F[1], _CMP_GE_OQ))
+    VALUE(_mm256_shuffle_ps(F[0], F[1], 0x9c)) VALUE(_mm256_blend_ps(F[0], F[1], 0x9c)) VALUE(_mm_permute_pd(d[0], 2))
+    VALUE(_mm256_permute_pd(D[0], 9)) VALUE(_mm256_round_pd(D[0], 3)) VALUE(_mm256_cmp_pd(D[0], D[1], _CMP_GE_OQ))
+    VALUE(_mm256_shuffle_pd(D[0], D[1], 9)) VALUE(_mm256_blend_pd(D[0], D[1], 9)) VALUE(_mm256_dp_ps(F[0], F[1], 0x9c))
+    VALUE(_mm256_permute2x128_si256(I[0], I[1], 0x83)) VALUE(_mm256_extracti128_si256(I[0], 0))
+    VALUE(_mm256_inserti128_si256(I[0], i[0], 0))
+    EFFECT(_mm256_storeu2_m128(memory + 16, memory, F[0])) EFFECT(_mm256_storeu2_m128d(memory + 16, memory, D[0]))
+    EFFECT(_mm256_storeu2_m128i(memory + 16, memory, I[0])) EFFECT(_mm256_storeu_ps(memory, F[0]))
+    EFFECT(_mm256_store_ps(memory, F[0])) EFFECT(_mm256_stream_ps(memory, F[0]))
+    EFFECT(_mm_maskstore_ps(memory, i[0], f[0])) EFFECT(_mm256_maskstore_ps(memory, I[0], F[0]))
+    EFFECT(_mm256_storeu_pd(memory, D[0])) EFFECT(_mm256_store_pd(memory, D[0])) EFFECT(_mm256_stream_pd(memory, D[0]))
+    EFFECT(_mm_maskstore_pd(memory, i[0], d[0])) EFFECT(_mm256_maskstore_pd(memory, I[0], D[0]))
+    EFFECT(_mm256_storeu_si256(memory, I[0])) EFFECT(_mm256_store_si256(memory, I[0]))
+    EFFECT(_mm256_stream_si256(memory, I[0])) EFFECT(_mm256_zeroupper()) EFFECT(_mm_maskstore_epi32(memory, i[0], i[1]))
+    EFFECT(_mm256_maskstore_epi32(memory, I[0], I[1])) EFFECT(_mm_maskstore_epi64(memory, i[0], i[1]))
+    EFFECT(_mm256_maskstore_epi64(memory, I[0], I[1]))
+    /* gcc negates an operand for these, which shows in the sign of a NaN. */
+    VALUE(_mm_fmsubadd_ps(f[0], f[1], f[2])) VALUE(has_nans ? F[0] : _mm256_fmsubadd_ps(F[0], F[1], F[2]))
+    VALUE(_mm_fmsubadd_pd(d[0], d[1], d[2])) VALUE(has_nans ? D[0] : _mm256_fmsubadd_pd(D[0], D[1], D[2]))
+}
+
+__attribute__((target("sha"))) static void hashes(void) {
+    VALUE(_mm_sha1msg1_epu32(i[0], i[1])) VALUE(_mm_sha1msg2_epu32(i[0], i[1])) VALUE(_mm_sha1nexte_epu32(i[0], i[1]))
+    VALUE(_mm_sha256msg1_epu32(i[0], i[1])) VALUE(_mm_sha256msg2_epu32(i[0], i[1]))
+    VALUE(_mm_sha256rnds2_epu32(i[0], i[1], i[2])) VALUE(_mm_sha1rnds4_epu32(i[0], i[1], 2))
+}
+
 static void constants(void) {
     VALUE(_mm_set_epi8(1, -2, 3, 4, 5, 6, 7, -8, 9, 10, 11, 12, 13, 14, 15, -16)) VALUE(_mm_set1_epi8(-3))
     VALUE(_mm_set_epi16(1, -2, 3, 4, -5, 6, 7, -8)) VALUE(_mm_set1_epi16(-3)) VALUE(_mm_set_epi32(1, -2, 3, -4))
@@ -228,16 +431,20 @@ static void choose_operands(int round) {
     for (int k = 0; k < 6; k++) d[k / 2][k % 2] = (int)random_bits() % (is_coarse ? 3 : 9999) / 4.0;
     for (int k = 0; k < 6; k++) i[k / 2][k % 2] = random_bits() & (is_coarse ? round % 3 ? 0x8101010101010101 : 7 : -1);
     for (int k = 0; k < 16; k++) n[k] = random_bits(), x[k % 4] = n[k] % 999 / 8.0;
-    for (int k = 0; k < 4; k++) space[k / 2][k % 2] = random_bits();
+    for (int k = 0; k < 16; k++) space[k / 2][k % 2] = random_bits();
     memcpy(m, i, sizeof m);
     if (has_nans) f[1][0] = d[1][0] = __builtin_nan("");
 }
 
 int main(void) {
+    int features[4];
+    __cpuidex(features, 7, 0);
     for (int round = 0; round < 200; round++) {
         choose_operands(round);
         next = 0;
         functions(), macros(), constants(), builtins();
+        if (__builtin_cpu_supports("avx2")) wide();
+        if (features[1] & bit_SHA) hashes();
     }
     for (int k = 0; k < next; k++) printf("%s %08x\n", results[k].text, results[k].digest);
     void *block = _mm_malloc(1, 256);
