@@ -108,6 +108,23 @@ fn what_windows_lacks_fails_with_enosys() {
 }
 
 #[test]
+fn windows_gives_its_paths_and_its_time_zone() {
+    let program = r#"#include <stdio.h>
+        #include <stdlib.h>
+        #include <sys/stat.h>
+        #include <time.h>
+        int main(void) {
+            struct stat status;
+            unsetenv("TZ"), stat("/dev/null", &status);
+            printf("%s %d", realpath("C:\\windows\\..\\users", NULL), S_ISCHR(status.st_mode));
+            for (time_t time = 1700000000; time < 1730000000; time += 20000000)
+                printf(" %ld", localtime(&time)->tm_gmtoff);
+        }"#;
+    let (scratch, line) = (Scratch::new(), "tc cc --target=x86_64-ape a.c; TZ=Europe/Berlin wine a.out");
+    assert_eq!(run(scratch.write("a.c", program), line), "/C/users 1 3600 7200");
+}
+
+#[test]
 fn it_starts_from_any_shell_by_any_path() {
     let (scratch, name) = (with_echo(), "-o'dd \"$na\\me*\n é");
     let original = scratch.read("echo.com");

@@ -51,6 +51,12 @@ static inline int os_open(const char *path, int flags, mode_t mode) {
     return os_call(openat, AT_FDCWD, path, flags | OS_LARGE_FILE, mode);
 }
 
+/* Rewrites a path that is in the system's own form, so that slashes part it and one starts it if it is absolute. */
+static inline int os_use_slashes(char *path) {
+    DEFER_TO_WINDOWS(use_slashes, path);
+    return 0;
+}
+
 /* A path that leads to an open file. */
 enum { DESCRIPTOR_PATH_SIZE = sizeof "/proc/self/fd/-2147483648" };
 static inline char *os_descriptor_path(char path[DESCRIPTOR_PATH_SIZE], int fd) {

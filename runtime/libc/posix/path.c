@@ -86,13 +86,15 @@ char *realpath(const char *path, char *result) {
     struct walk walk;
     if (!path || !*path)
         return fail_null(path ? ENOENT : EINVAL);
-    if (*path != '/' && !getcwd(walk.done, sizeof walk.done))
-        return NULL;
-    walk.length = *path == '/' || !walk.done[1] ? 0 : strlen(walk.done);
+    walk.length = 0;
     walk.rest = walk.pending + sizeof walk.pending;
     walk.links_left = 40;
     if (push_pending(&walk, path, strlen(path) + 1) < 0)
         return NULL;
+    os_use_slashes(walk.rest);
+    if (*walk.rest != '/' && !getcwd(walk.done, sizeof walk.done))
+        return NULL;
+    walk.length = *walk.rest == '/' || !walk.done[1] ? 0 : strlen(walk.done);
     while (*walk.rest) {
         char *name = walk.rest + strspn(walk.rest, "/");
         walk.rest = strchrnul(name, '/');

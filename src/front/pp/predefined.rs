@@ -190,10 +190,9 @@ impl Definitions {
         if options.x86.contains(x86::Extensions::SSE2) {
             self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
         }
-        if options.target.is_portable() {
-            let is_cosmo = options.target.system == System::Cosmo;
-            self.flags(if is_cosmo { &["__COSMOPOLITAN__", "__COSMOCC__"] } else { &["__TC_APE__"] });
-            self.flags(&["__unix__", "__unix"]);
+        self.flags(if options.target.system == System::Ape { &["__TC_APE__"] } else { &[] });
+        if options.target.system == System::Cosmo {
+            self.flags(&["__COSMOPOLITAN__", "__COSMOCC__", "__unix__", "__unix"]);
         } else if options.target.is_linux() {
             self.flags(&["__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix"]);
             self.flags(if is_gnu { &["linux", "unix"] } else { &[] });

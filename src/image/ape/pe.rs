@@ -102,7 +102,7 @@ pub fn extract(file: &[u8]) -> Result<Vec<u8>> {
             end = end.max(field(section + 16)? + field(section + 20)?);
         }
         let mut plain = file.get(..end)?.to_vec();
-        plain[2..DOS_SIZE - 4].fill(0);
+        plain.get_mut(2..DOS_SIZE - 4)?.fill(0);
         plain.get_mut(DOS_SIZE..start)?.fill(0);
         Some(plain)
     };

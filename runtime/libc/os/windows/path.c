@@ -13,6 +13,8 @@ void __to_posix_paths(char *text, char separator) {
     }
 }
 
+long __windows_use_slashes(char *path) { return __to_posix_paths(path, 0), 0; }
+
 int __posix_path(const WCHAR *path, char *result, size_t room) {
     int size = WideCharToMultiByte(CP_UTF8, 0, path, -1, result, MIN(room, INT_MAX), NULL, NULL);
     if (size == 0 || room == 0)
