@@ -38,7 +38,7 @@ build() {
     echo '#define DEB_HOST_MULTIARCH "none"' >src/lua5.4-deb-multiarch.h
     rm src/luac.c
     $CC -O2 -g -DLUA_USE_LINUX src/*.c -lm -o lua && ./lua "$tools/workloads/mixed.lua" &&
-      ./lua -e 'print(pcall(function() io.popen("kill -INT $PPID"):close() while true do end end))' | grep interrupted
+      ./lua -e "print(pcall(function() io.popen('kill -INT \$PPID'):close() while true do end end))" | grep interrupted
     ;;
   libzstd) make check ;;
   libzstd:cmake) make -C out && ctest --test-dir out -R 'fuzzer|zstreamtest' ;;
@@ -68,8 +68,9 @@ build() {
       t41*.sh t530*.sh t60*.sh t7[0-1]*.sh t8*.sh)"
     ;;
   redis)
-    make MALLOC=libc && ./runtest --clients 4 $(printf -- '--single unit/%s ' type/{string,incr,list,set,hash,zset,stream} \
-      {bitfield,bitops,dump,expire,functions,geo,hyperloglog,keyspace,multi,protocol,pubsub,scan,scripting,sort})
+    make MALLOC=libc && printf -- '--single unit/%s\n' type/{string,incr,list,set,hash,zset,stream} \
+      {bitfield,bitops,dump,expire,functions,geo,hyperloglog,keyspace,multi,protocol,pubsub,scan,scripting,sort} |
+      xargs ./runtest --clients 4
     ;;
   busybox) make CC="$CC" HOSTCC="$CC" && cd testsuite && busybox_tests ;;
   python3.11)
@@ -101,7 +102,7 @@ try() {
     chmod +x "$work/late/bin/cc"
     configure "$package" || return
   else
-    cp -Rp "$source" "$folder-gcc" && (cd "$folder-gcc" && PATH=${PATH#*:} && configure "$package") &&
+    cp -Rp "$source" "$folder-gcc" && (cd "$folder-gcc" && PATH=${PATH#*:} configure "$package") &&
       configure "$package" || return
     new_differences "$folder-gcc" >"$folder.differences"
   fi

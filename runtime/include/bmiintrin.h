@@ -1,4 +1,4 @@
-/* BMI, BMI2 and LZCNT, for x86-64. */
+/* BMI, BMI2, LZCNT, ADX, RDRAND and RDSEED, for x86-64. */
 #ifndef _BMIINTRIN_H_INCLUDED
 #define _BMIINTRIN_H_INCLUDED
 
@@ -16,9 +16,24 @@
     __TC_ALIAS2(type, _pext_##size, __TC_MAP(type, "=r", "pext %2, %1, %0", "r"(__a), "r"(__b))) \
     __TC_INTRINSIC type _bextr_##size(type __a, unsigned __start, unsigned __length) { \
         return __TC_MAP(type, "=r", "bextr %2, %1, %0", "r"(__a), "r"((type)__TC_JOIN(8, __start, __length))); \
+    } \
+    __TC_CARRY(type, _addcarry_##size, add) __TC_CARRY(type, _addcarryx_##size, add) __TC_CARRY(type, _subborrow_##size, sub)
+#define __TC_CARRY(type, name, operation) \
+    __TC_INTRINSIC unsigned char name(unsigned char __carry, type __a, type __b, type *__to) { \
+        int __first = __builtin_##operation##_overflow(__a, __b, &__a); \
+        return __first | __builtin_##operation##_overflow(__a, __carry != 0, __to); \
     }
 __TC_BITS(unsigned, u32)
 __TC_BITS(unsigned long long, u64)
+
+#define __TC_RANDOM(instruction, bits, type) \
+    __TC_INTRINSIC int _##instruction##bits##_step(type *__to) { \
+        int __has_one; \
+        __asm__ __volatile__(#instruction " %0" : "=r"(*__to), "=@ccc"(__has_one)); \
+        return __has_one; \
+    }
+__TC_RANDOM(rdrand, 16, unsigned short) __TC_RANDOM(rdrand, 32, unsigned) __TC_RANDOM(rdrand, 64, unsigned long long)
+__TC_RANDOM(rdseed, 16, unsigned short) __TC_RANDOM(rdseed, 32, unsigned) __TC_RANDOM(rdseed, 64, unsigned long long)
 
 __TC_INTRINSIC unsigned long long _mulx_u64(unsigned long long __a, unsigned long long __b, unsigned long long *__high) {
     *__high = __extension__(unsigned long long)((unsigned __int128)__a * __b >> 64);

@@ -188,7 +188,7 @@ static void macros(void) {
     _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
 }
 
-__attribute__((target("avx2,fma,bmi,bmi2,lzcnt"))) static void wide(void) {
+__attribute__((target("avx2,fma,bmi,bmi2,lzcnt,rdrnd"))) static void wide(void) {
     __m256 F[3];
     __m256d D[3];
     __m256i I[3], near = _mm256_setr_epi64x(count, -1, 5, -8);
@@ -379,9 +379,11 @@ __attribute__((target("avx2,fma,bmi,bmi2,lzcnt"))) static void wide(void) {
     EFFECT(_mm256_stream_si256(memory, I[0])) EFFECT(_mm256_zeroupper()) EFFECT(_mm_maskstore_epi32(memory, i[0], i[1]))
     EFFECT(_mm256_maskstore_epi32(memory, I[0], I[1])) EFFECT(_mm_maskstore_epi64(memory, i[0], i[1]))
     EFFECT(_mm256_maskstore_epi64(memory, I[0], I[1]))
-    /* gcc negates an operand for these, which shows in the sign of a NaN. */
-    VALUE(_mm_fmsubadd_ps(f[0], f[1], f[2])) VALUE(has_nans ? F[0] : _mm256_fmsubadd_ps(F[0], F[1], F[2]))
-    VALUE(_mm_fmsubadd_pd(d[0], d[1], d[2])) VALUE(has_nans ? D[0] : _mm256_fmsubadd_pd(D[0], D[1], D[2]))
+    VALUE(_addcarry_u64(count, n[0], n[1], memory)) VALUE(_subborrow_u32(count, n[0], n[1], memory + 8))
+    VALUE(_rdrand32_step(&(unsigned){0}) | 1) EFFECT((void)0)
+    /* gcc negates the last operand of these, which would show in the sign of a NaN. */
+    VALUE(_mm_fmsubadd_ps(f[0], f[1], _mm_set1_ps(3))) VALUE(_mm256_fmsubadd_ps(F[0], F[1], _mm256_set1_ps(3)))
+    VALUE(_mm_fmsubadd_pd(d[0], d[1], d[2])) VALUE(_mm256_fmsubadd_pd(D[0], D[1], _mm256_set1_pd(3)))
 }
 
 __attribute__((target("sha"))) static void hashes(void) {

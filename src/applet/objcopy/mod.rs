@@ -133,10 +133,8 @@ impl Settings {
         } else {
             file::write(output, mode, &contents)?;
         }
-        if let Some(before) = before.filter(|_| output.is_file()) {
-            if self.keeps_dates {
-                fs::File::open(output)?.set_modified(before.modified()?)?;
-            }
+        if let Some(before) = before.filter(|_| self.keeps_dates && output.is_file()) {
+            fs::File::open(output)?.set_modified(before.modified()?)?;
         }
         Ok(())
     }
