@@ -54,7 +54,7 @@ fn far_calls_go_through_thunks() {
     let scratch = Scratch::new();
     scratch.write(
         "a.s",
-        r#".section .init, "ax"; .globl _start; _start: mov x0, 1; bl far; bl far; bl farther + 4
+        r#".section .init, "ax"; .globl _start; _start: mov x0, 1; bl far; bl far; bl farther + 4; .weak absent; bl absent
         .section .init.end, "ax"; mov x8, 93; svc 0
         .section .far, "ax"; far: add x0, x0, 10; b near
         .text; near: add x0, x0, x0; ret

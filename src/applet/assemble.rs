@@ -108,7 +108,7 @@ const FLAGS: Table<Settings> = Table {
         harmless("-v -V -Qy -Qn -k -s --warn -divide --divide --traditional-format -msyntax=att -mnaked-reg"),
         harmless("--compress-debug-sections* --nocompress-debug-sections"),
         harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
-        harmless("-misa-spec=* -mpriv-spec=* -mlittle-endian -mno-csr-check -march-attr"),
+        harmless("-misa-spec=* -mpriv-spec=* -mlittle-endian -EL -mcpu=* -mno-csr-check -march-attr"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.inputs, path.into()),

@@ -66,6 +66,13 @@ impl Link {
             // Debug information about dropped code. In these two lists, a zero would end the list.
             Definition::Discarded(_) => matches!(section.name, b".debug_ranges" | b".debug_loc").into(),
             Definition::Undefined if self.is_missing(symbol) => return Err(Problem::Undefined),
+            // As AAELF64 asks, a call to a weak function that is absent goes on to the next instruction.
+            Definition::Undefined
+                if !symbol.is(Traits::HAS_PLT)
+                    && self.arch.thunks.as_ref().is_some_and(|it| it.calls.contains(&relocation.kind)) =>
+            {
+                field.size() as u64
+            }
             _ => self.evaluate(formula, section, relocation)?,
         };
         let value = if self.arch.word_size() == 4 { value as i32 as i64 } else { value as i64 };
