@@ -58,5 +58,7 @@ int main(void) {
     clock_gettime(CLOCK_MONOTONIC, &before), usleep(2000), clock_gettime(CLOCK_MONOTONIC, &after),
         gettimeofday(&now, NULL);
     SHOW((after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec >= 2000000);
+    /* Windows counts processor time in steps of several milliseconds. */
+    while (clock() == 0) {}
     SHOW(now.tv_sec > 1600000000 && time(NULL) + 1 >= now.tv_sec), SHOW(clock() > 0), alarm(100), SHOW(alarm(0) > 90);
 }
