@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use memmap2::Mmap;
-use rustix::fs::{AtFlags, CWD, OFlags};
+use rustix::fs::{AtFlags, CWD, OFlags, RenameFlags};
 
 /// Below this size, `read` costs less than setting up and tearing down a mapping.
 const SMALLEST_MAPPED: u64 = 128 << 10;
@@ -57,7 +57,7 @@ impl Deref for Bytes {
 
 /// Reads a file; `-` is standard input.
 pub fn read(path: &Path) -> Result<Bytes> {
-    let contents = if path == Path::new("-") { read_to_end(io::stdin(), 0) } else { try_read(path) };
+    let contents = if path == Path::new("-") { read_to_end(io::stdin()) } else { try_read(path) };
     contents.with_context(|| format!("cannot read '{}'", path.display()))
 }
 
@@ -82,7 +82,7 @@ pub fn plain_text(text: &[u8]) -> Option<Bytes> {
 
 /// Reads a file, for callers that search for it and so care why it failed.
 pub fn try_read(path: &Path) -> io::Result<Bytes> {
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     inputs().extend(metadata.is_file().then(|| identity(&metadata)));
     if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
@@ -90,12 +90,15 @@ pub fn try_read(path: &Path) -> io::Result<Bytes> {
         // we run. Our own outputs replace files by renaming, which leaves a mapping intact.
         return unsafe { Mmap::map(&file) }.map(Bytes::Mapped);
     }
-    read_to_end(file, metadata.len() as usize + 1)
+    if metadata.is_file() && metadata.len() > 0 {
+        let mut bytes = vec![0; metadata.len() as usize];
+        return file.read_exact(&mut bytes).map(|()| Bytes::Owned(bytes));
+    }
+    read_to_end(file)
 }
 
-fn read_to_end(reader: impl Read, capacity: usize) -> io::Result<Bytes> {
-    let mut bytes = Vec::with_capacity(capacity);
-    // `take` also spares us the two system calls with which `File::read_to_end` asks for the size again.
+fn read_to_end(reader: impl Read) -> io::Result<Bytes> {
+    let mut bytes = Vec::new();
     if reader.take(LONGEST_STREAM).read_to_end(&mut bytes)? as u64 == LONGEST_STREAM {
         return Err(io::Error::other(format!("a pipe or device must give less than {} GiB", LONGEST_STREAM >> 30)));
     }
@@ -114,22 +117,35 @@ pub enum Mode {
 pub fn write(path: &Path, mode: Mode, contents: &[u8]) -> Result<()> {
     let is_input = path != "-" && fs::symlink_metadata(path).is_ok_and(|old| inputs().contains(&identity(&old)));
     ensure!(!is_input, "'{}' is both an input and the output", path.display());
-    store(path, mode as u32, contents).with_context(|| format!("cannot write '{}'", path.display()))
+    store(path, mode as u32, contents, Worth::Rebuildable).with_context(|| format!("cannot write '{}'", path.display()))
 }
 
 /// Writes a new version of a file that was read. It stays behind its symbolic links, with its permissions.
 pub fn rewrite(path: &Path, contents: &[u8]) -> Result<()> {
     let attempt = || {
         let (Ok(target), Ok(old)) = (path.canonicalize(), path.metadata()) else {
-            return store(path, Mode::Data as u32, contents);
+            return store(path, Mode::Data as u32, contents, Worth::Rebuildable);
         };
-        store(&target, old.mode() & 0o777, contents)?;
+        store(&target, old.mode() & 0o777, contents, Worth::OnlyCopy)?;
         if old.is_file() { fs::set_permissions(target, old.permissions()) } else { Ok(()) }
     };
     attempt().with_context(|| format!("cannot write '{}'", path.display()))
 }
 
-fn store(path: &Path, mode: u32, contents: &[u8]) -> io::Result<()> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Worth {
+    Rebuildable,
+    OnlyCopy,
+}
+
+/// Puts a draft in the place of a file. Renaming over a file makes ext4 start writing the draft to the disk, in case the
+/// power fails. That takes as long as compiling a small source, and swapping the two does without it.
+fn replace(draft: tempfile::TempPath, path: &Path, worth: Worth) -> io::Result<()> {
+    let swap = || rustix::fs::renameat_with(CWD, &*draft, CWD, path, RenameFlags::EXCHANGE);
+    if worth == Worth::Rebuildable && swap().is_ok() { draft.close() } else { Ok(draft.persist(path)?) }
+}
+
+fn store(path: &Path, mode: u32, contents: &[u8], worth: Worth) -> io::Result<()> {
     if path == Path::new("-") {
         let mut out = io::stdout().lock();
         return out.write_all(contents).and_then(|()| out.flush());
@@ -148,7 +164,7 @@ fn store(path: &Path, mode: u32, contents: &[u8]) -> io::Result<()> {
             draft.write_all(contents)?;
             let open = format!("{DESCRIPTORS}/{}", draft.as_raw_fd());
             let link = |name: &Path| Ok(rustix::fs::linkat(CWD, &open, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-            link(path).or_else(|_: io::Error| Ok(drafts.make_in(folder, link)?.persist(path)?))
+            link(path).or_else(|_: io::Error| replace(drafts.make_in(folder, link)?.into_temp_path(), path, worth))
         }
         Err(error) if matches!(error.kind(), NotFound | PermissionDenied | ReadOnlyFilesystem) => Err(error.into()),
         _ => {
