@@ -95,7 +95,10 @@ fn float(spelling: &[u8], model: Model) -> Result<Number, String> {
         [b'f' | b'F', width @ ..] => Type::named(&[b"_Float", width].concat()),
         _ => None,
     };
-    let value = ty.and_then(|ty| Some((ty, constant::parse_float(&digits, model.machine_type(ty.class()))?)));
+    let lacks_exponent = digits.trim_end_matches(['+', '-']).ends_with(['e', 'E', 'p', 'P']);
+    let value = ty
+        .filter(|_| !lacks_exponent)
+        .and_then(|ty| Some((ty, constant::parse_float(&digits, model.machine_type(ty.class()))?)));
     let (ty, bits) = value.ok_or_else(|| format!("invalid floating constant '{}'", text(spelling)))?;
     let is_infinite = bits == constant::special_float(constant::Special::Infinity, model.machine_type(ty.class()), 0);
     let complaint =

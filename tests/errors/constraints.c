@@ -31,6 +31,9 @@ int basic = '\u0041';                                       // error: basic char
 double huge = 1e999;                                        // warning: infinite
 typedef int open[]; typedef int open[2];                    // error: redeclaration
 void from_bool(_Bool b, int *p) { p = b; }                  // error: incompatible types
+long texts[1][2] = {"a"};                                   // error: with this string
+void function_in_for(void) { for (int f(void);;); }         // error: only automatic variables
+double cut_short = 24e-;                                    // error: invalid floating constant
 #define TIGHT+1                                             // warning: white space
 #ifdef TIGHT too                                            // warning: is ignored
 #endif TIGHT                                                // warning: -Wendif-labels

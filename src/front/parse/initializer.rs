@@ -265,6 +265,13 @@ impl Parser<'_, '_> {
             match value {
                 None => _ = self.initializer_list(state, part)?,
                 Some(value) if self.initializes_whole(part.ty, value) => _ = self.set(state, part, value)?,
+                Some(value)
+                    if self.is_string(value)
+                        && part.ty.is(Class::Array)
+                        && self.types.base(part.ty).class().is_integer() =>
+                {
+                    return self.fail(loc, format!("{} cannot be initialized with this string", self.show(part.ty)));
+                }
                 Some(_) => {
                     state.levels.push(Level::new(part));
                     continue;

@@ -1,12 +1,14 @@
 //! Statements (C17 6.8), apart from labels and jumps. Each rule appends what it reads to the open block.
 
 use super::scope::{Binding, Meaning};
+use super::symbol::State;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
 use crate::front::names::Name;
 use crate::front::token::{Flags, Kind};
 use crate::front::tree::{ExprId, ExprKind, LabelId, Loop, Stmt, StmtId};
 use crate::front::types::{Class, Type};
+use crate::id::Id;
 
 impl Parser<'_, '_> {
     /// Makes a block of the statements, variables and guards that `rule` adds.
@@ -211,9 +213,9 @@ impl Parser<'_, '_> {
         while self.eat(Kind::Extension) {}
         if self.at_declaration() {
             self.declaration()?;
-            let is_static = |binding: &&Binding| {
-                !matches!(binding.meaning, Meaning::Local(_) | Meaning::VariableArray(_) | Meaning::Undeclared)
-                    && !binding.ty.is(Class::Function)
+            let is_static = |binding: &&Binding| match binding.meaning {
+                Meaning::Global(symbol) => self.symbols.entities[symbol.index()].state != State::Assumed,
+                meaning => !matches!(meaning, Meaning::Local(_) | Meaning::VariableArray(_) | Meaning::Undeclared),
             };
             return match self.scopes.innermost().iter().find(is_static) {
                 Some(binding) => self.fail(binding.loc, "a 'for' loop can declare only automatic variables"),
