@@ -12,15 +12,9 @@ test *arguments:
 lint:
     tools/lint.sh
 
-# Compare compile time with TinyCC's, code speed with gcc's and link time with mold's
+# Compare compile time with TinyCC's, code speed with gcc's and link time with mold's, and draw docs/speed.svg
 bench: build
-    tools/install-packages.sh dpkg-dev tcl time tcc gcc mold nasm gcc-i686-linux-gnu
-    tools/yardstick.py compile "'{{ tc }}' cc -O0" tcc
-    tools/yardstick.py run "'{{ tc }}' cc -O0" 'gcc -O0'
-    tools/yardstick.py compile "'{{ tc }}' cc -O2" 'gcc -O2'
-    tools/yardstick.py run "'{{ tc }}' cc -O2" 'gcc -O2'
-    tools/yardstick.py link --only sqlite "'{{ tc }}' ld" 'mold --no-fork'
-    tools/time-os.sh '{{ tc }}'
+    tools/bench.sh '{{ tc }}'
 
 # Show how time and memory grow with ten times the input
 scaling: build

@@ -2,6 +2,7 @@
 """Measures compilers and linkers side by side on real programs from Debian's sources.
 
   yardstick.py compile 'tc cc -O0' tcc 'gcc -O0'   time and memory to compile
+  yardstick.py make 'tc cc -O0' tcc                the same under make -j, where no core is idle
   yardstick.py run 'tc cc -O2' 'gcc -O2'           speed of the generated code; outputs must agree
   yardstick.py link 'tc ld' 'mold --no-fork'       time and memory to link gcc's objects
 
@@ -151,6 +152,16 @@ def measure_compile(name: str, options: argparse.Namespace, scratch: Path) -> fl
     return race(name, options, jobs, scratch)
 
 
+def measure_make(name: str, options: argparse.Namespace, scratch: Path) -> float:
+    program, jobs = PROGRAMS[name](scratch), []
+    for i, command in enumerate(options.commands):
+        steps = compile_steps(command, program, scratch / str(i))
+        rules = [f"all: step{n}\nstep{n}:\n\t{shlex.join(step).replace('$', '$$')}\n" for n, step in enumerate(steps)]
+        (scratch / f"Makefile{i}").write_text("".join(rules))
+        jobs.append([["make", "-rs", f"-j{os.cpu_count()}", "-f", str(scratch / f"Makefile{i}")]])
+    return race(name, options, jobs, scratch)
+
+
 def launcher(binary: Path) -> Command:
     """A portable executable starts as a shell script."""
     return [str(binary)] if binary.read_bytes().startswith(b"\x7fELF") else ["sh", str(binary)]
@@ -188,6 +199,7 @@ def measure_link(name: str, options: argparse.Namespace, scratch: Path) -> float
 def main() -> None:
     modes = {
         "compile": (measure_compile, ["hello", *PROGRAMS]),
+        "make": (measure_make, ["lua", "zlib", "bzip2", "zstd"]),
         "run": (measure_run, list(PROGRAMS)),
         "link": (measure_link, ["sqlite", "python"]),
     }
@@ -211,7 +223,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             ratios.append(measure(name, options, Path(scratch)))
     mean = statistics.geometric_mean(ratios)
-    print(f"{options.mode}: {mean:.2f}x the time of '{options.commands[1]}' (worst {max(ratios):.2f}x)")
+    print(f"{options.mode}: {mean:.3g}x the time of '{options.commands[1]}' (worst {max(ratios):.2f}x)")
     sys.exit(options.most is not None and mean > options.most)
 
 

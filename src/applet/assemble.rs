@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, prefix_map, set, utf8};
+use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, prefix_map, set, utf8};
 use super::{Invocation, binutils_version, print};
 use crate::asm::{Paths, gnu};
 use crate::diag::{Diagnostics, Loc, PrefixMap, SourceId, WarningPolicy};
@@ -113,6 +113,10 @@ const FLAGS: Table<Settings> = Table {
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.inputs, path.into()),
 };
+
+pub fn page() -> Page {
+    FLAGS.page()
+}
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let (mut settings, arguments) = (Settings::default(), expand_response_files(invocation.arguments)?);

@@ -1,10 +1,9 @@
-//! Command lines as data: one table per applet drives both parsing and `--help`.
+//! Command lines as data: one table per applet drives parsing, `--help`, the man page and completions.
 //!
 //! A word matches a flag exactly, or else by the longest prefix. Every flag is honoured, listed as harmless or
 //! refused.
 
 use std::ffi::{OsStr, OsString};
-use std::fmt::Write;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
@@ -53,14 +52,33 @@ pub struct Flag<S> {
     /// Empty for flags that are accepted because ignoring them is harmless.
     pub help: &'static str,
     pub apply: Apply<S>,
+    /// A bit for the first letter of each spelling, by which most rows are passed over.
+    initials: u128,
 }
 
 pub const fn flag<S>(spellings: &'static str, help: &'static str, apply: Apply<S>) -> Flag<S> {
-    Flag { spellings, help, apply }
+    let (mut rest, mut initials) = (spellings.as_bytes(), 0);
+    while let [_, later @ ..] = rest {
+        initials |= initial(rest);
+        rest = later;
+        while let [b'!'..=b'~', later @ ..] = rest {
+            rest = later;
+        }
+    }
+    Flag { spellings, help, apply, initials }
+}
+
+/// All bits for a spelling such as `-*`, whose words can start with anything.
+const fn initial(word: &[u8]) -> u128 {
+    match word {
+        [b' ' | b'\n' | b'-', rest @ ..] => initial(rest),
+        [] | [b'*' | b'+', ..] => u128::MAX,
+        [letter, ..] => 1 << (*letter % 128),
+    }
 }
 
 pub const fn harmless<S>(spellings: &'static str) -> Flag<S> {
-    Flag { spellings, help: "", apply: |_, _| Ok(()) }
+    flag(spellings, "", |_, _| Ok(()))
 }
 
 /// Lets a row's action be one assignment: `|s, _| set(&mut s.verbose, true)`.
@@ -174,7 +192,8 @@ impl<S> Table<S> {
 
     /// The flag that `word` names, and its value unless that is the next word.
     fn find<'w>(&self, word: &'w [u8]) -> Option<(&Flag<S>, Option<&'w [u8]>)> {
-        let forms = self.flags.iter().flat_map(|flag| flag.forms().map(move |form| (flag, form)));
+        let rows = self.flags.iter().filter(|flag| flag.initials & initial(word) != 0);
+        let forms = rows.flat_map(|flag| flag.forms().map(move |form| (flag, form)));
         let matches = forms.filter_map(|(flag, (name, takes))| {
             let short = name.strip_prefix('-').filter(|rest| self.dashes == Dashes::OneOrTwo && rest.starts_with('-'));
             let rest = word.strip_prefix(name.as_bytes()).or_else(|| word.strip_prefix(short?.as_bytes()))?;
@@ -189,8 +208,8 @@ impl<S> Table<S> {
         matches.min_by_key(|&(unmatched, ..)| unmatched).map(|(_, flag, value)| (flag, value))
     }
 
-    pub fn help(&self) -> String {
-        let spell = |flag: &Flag<S>| {
+    pub fn page(&self) -> Page {
+        let row = |flag: &Flag<S>| {
             let forms = flag.forms().map(|(name, takes)| match takes {
                 Takes::Nothing => name.to_owned(),
                 Takes::Joined => format!("{name}..."),
@@ -198,19 +217,37 @@ impl<S> Table<S> {
                 Takes::EqualsOrNext if name.starts_with("--") => format!("{name}=ARG"),
                 Takes::EqualsOrNext => format!("{name} ARG"),
             });
-            forms.collect::<Vec<_>>().join(", ")
+            let names = flag.forms().map(|(name, _)| name).collect();
+            Row { names, forms: forms.collect::<Vec<_>>().join(", "), help: flag.help }
         };
-        let (harmless, honoured): (Vec<_>, Vec<_>) = self.flags.iter().partition(|flag| flag.help.is_empty());
-        let mut page = format!("{}\n\nOptions:\n", self.usage);
-        for flag in honoured {
-            let _ = writeln!(page, "  {:32}  {}", spell(flag), flag.help);
-        }
-        if !harmless.is_empty() {
-            page += "\nAccepted, with no effect:\n";
-            page.extend(harmless.into_iter().map(|flag| format!("  {}\n", spell(flag))));
-        }
-        page
+        let (harmless, honoured) = self.flags.iter().map(row).partition(|row| row.help.is_empty());
+        Page { usage: self.usage, honoured, harmless }
     }
+
+    pub fn help(&self) -> String {
+        let Page { usage, honoured, harmless } = self.page();
+        let mut text = format!("{usage}\n\nOptions:\n");
+        text.extend(honoured.iter().map(|row| format!("  {:32}  {}\n", row.forms, row.help)));
+        if !harmless.is_empty() {
+            text += "\nAccepted, with no effect:\n";
+            text.extend(harmless.iter().map(|row| format!("  {}\n", row.forms)));
+        }
+        text
+    }
+}
+
+/// What a table tells its users.
+pub struct Page {
+    pub usage: &'static str,
+    pub honoured: Vec<Row>,
+    pub harmless: Vec<Row>,
+}
+
+pub struct Row {
+    pub names: Vec<&'static str>,
+    /// The names, each with how it takes a value.
+    pub forms: String,
+    pub help: &'static str,
 }
 
 /// Replaces each `@file` by the words in that file. As in gcc, a word that names no file stays as it is.

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{Dashes, Table, add, flag, set, utf8};
+use super::flags::{Dashes, Page, Table, add, flag, set, utf8};
 use super::{APPLETS, Invocation, VERSION, print};
 use crate::target::Target;
 
 /// They are tc's own, and `install` would hide the system's program of that name.
-const UNLINKED: [&str; 2] = ["run", "install"];
+const UNLINKED: [&str; 4] = ["run", "install", "manual", "completions"];
 
 #[derive(Default)]
 struct Settings {
@@ -34,6 +34,10 @@ const FLAGS: Table<Settings> = Table {
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.folders, path.into()),
 };
+
+pub fn page() -> Page {
+    FLAGS.page()
+}
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = Settings::default();

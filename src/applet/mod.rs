@@ -6,6 +6,7 @@ mod cc;
 mod flags;
 mod install;
 mod ld;
+mod manual;
 mod nasm;
 mod nm;
 mod objcopy;
@@ -41,26 +42,27 @@ struct Applet {
     names: &'static [&'static str],
     summary: &'static str,
     run: fn(Invocation) -> Result<()>,
+    page: fn() -> flags::Page,
 }
 
+#[rustfmt::skip]
 const APPLETS: &[Applet] = &[
-    // compiler
-    Applet { names: &["cc", "gcc"], summary: "compile C and assembly, and link", run: cc::run },
-    Applet { names: &["cpp"], summary: "preprocess C", run: cc::run_preprocessor },
-    Applet { names: &["run"], summary: "build a C program and run it", run: cc::build_and_run },
-    Applet { names: &["install"], summary: "make links to tc under the tools' usual names", run: install::run },
-    // assemblers
-    Applet { names: &["as"], summary: "assemble GNU or NASM assembly", run: assemble::run },
-    Applet { names: &["nasm"], summary: "assemble NASM assembly", run: nasm::run },
-    // linker and binary tools
-    Applet { names: &["ld"], summary: "link objects and libraries", run: ld::run },
-    Applet { names: &["ar"], summary: "make, list and unpack archives", run: ar::run },
-    Applet { names: &["ranlib"], summary: "write the symbol index of archives", run: ar::run_ranlib },
-    Applet { names: &["objcopy"], summary: "convert and edit objects and programs", run: objcopy::run },
-    Applet { names: &["strip"], summary: "remove symbols and debug information", run: objcopy::run_strip },
-    Applet { names: &["nm"], summary: "list symbols", run: nm::run },
-    Applet { names: &["objdump"], summary: "show headers and symbols, and disassemble", run: objdump::run },
-    Applet { names: &["size"], summary: "show the sizes of sections", run: size::run },
+    Applet { names: &["cc", "gcc"], summary: "compile C and assembly, and link", run: cc::run, page: cc::page },
+    Applet { names: &["cpp"], summary: "preprocess C", run: cc::run_preprocessor, page: cc::page },
+    Applet { names: &["run"], summary: "build a C program and run it", run: cc::build_and_run, page: cc::page },
+    Applet { names: &["as"], summary: "assemble GNU or NASM assembly", run: assemble::run, page: assemble::page },
+    Applet { names: &["nasm"], summary: "assemble NASM assembly", run: nasm::run, page: nasm::page },
+    Applet { names: &["ld"], summary: "link objects and libraries", run: ld::run, page: ld::page },
+    Applet { names: &["ar"], summary: "make, list and unpack archives", run: ar::run, page: ar::page },
+    Applet { names: &["ranlib"], summary: "write the symbol index of archives", run: ar::ranlib::run, page: ar::ranlib::page },
+    Applet { names: &["objcopy"], summary: "convert and edit objects and programs", run: objcopy::run, page: objcopy::page },
+    Applet { names: &["strip"], summary: "remove symbols and debug information", run: objcopy::run_strip, page: objcopy::strip_page },
+    Applet { names: &["nm"], summary: "list symbols", run: nm::run, page: nm::page },
+    Applet { names: &["objdump"], summary: "show headers and symbols, and disassemble", run: objdump::run, page: objdump::page },
+    Applet { names: &["size"], summary: "show the sizes of sections", run: size::run, page: size::page },
+    Applet { names: &["install"], summary: "make links to tc under the tools' usual names", run: install::run, page: install::page },
+    Applet { names: &["manual"], summary: "write the man page", run: manual::write_manual, page: || manual::MANUAL.page() },
+    Applet { names: &["completions"], summary: "write a script of completions for a shell", run: manual::write_completions, page: || manual::COMPLETIONS.page() },
 ];
 
 pub fn main(command_line: Vec<OsString>) -> ExitCode {
@@ -115,7 +117,7 @@ fn choose(command_line: Vec<OsString>) -> Result<Option<(&'static Applet, Invoca
 
 fn overview() -> String {
     let mut page = String::from("Usage: tc TOOL [ARGUMENT]...\n\nTools:\n");
-    page.extend(APPLETS.iter().map(|applet| format!("  {:12}{}\n", applet.names.join(", "), applet.summary)));
+    page.extend(APPLETS.iter().map(|applet| format!("  {:14}{}\n", applet.names.join(", "), applet.summary)));
     page + "\nA link to tc that is named after a tool runs that tool. Each tool has its own --help.\n"
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::assemble::load;
 use super::cc::depfile::quote;
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, set};
 use super::{Invocation, VERSION, print};
 use crate::asm::nasm::{self, Format, Product};
 use crate::diag::{Diagnostics, WarningPolicy};
@@ -92,6 +92,10 @@ const FLAGS: Table<Settings> = Table {
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.inputs, path.into()),
 };
+
+pub fn page() -> Page {
+    FLAGS.page()
+}
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = Settings::default();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set};
+use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, set};
 use super::survey::{Radix, Subject, survey};
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
@@ -89,6 +89,10 @@ struct Line<'a> {
     letter: char,
     /// With its `@` or `@@`.
     version: Vec<u8>,
+}
+
+pub fn page() -> Page {
+    TABLE.page()
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {

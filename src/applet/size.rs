@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Table, add, expand_response_files, flag, set};
+use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, set};
 use super::survey::{Radix, Subject, survey};
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
@@ -43,6 +43,10 @@ const TABLE: Table<Settings> = Table {
         flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("size")))),
     ],
 };
+
+pub fn page() -> Page {
+    TABLE.page()
+}
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = Settings::default();

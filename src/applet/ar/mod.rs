@@ -1,5 +1,6 @@
-//! `ar` and `ranlib`. Archives are deterministic: members have no owner or mode of their own, and a date only with `U`.
+//! `ar`. Archives are deterministic: members have no owner or mode of their own, and a date only with `U`.
 
+pub mod ranlib;
 mod script;
 
 use std::ffi::{OsStr, OsString};
@@ -9,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, split_words};
+use super::flags::{Page, expand_response_files, set, split_words};
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
 use crate::host::calendar;
@@ -90,30 +91,9 @@ pub fn run(invocation: Invocation) -> Result<()> {
     }
 }
 
-pub fn run_ranlib(invocation: Invocation) -> Result<()> {
-    #[derive(Default)]
-    struct Settings {
-        archives: Vec<PathBuf>,
-        answer: Option<String>,
-    }
-    const TABLE: Table<Settings> = Table {
-        usage: "Usage: tc ranlib ARCHIVE...\n\nWrites each archive's symbol index.",
-        dashes: Dashes::AsSpelled,
-        operand: |s, word| add(&mut s.archives, word.into()),
-        flags: &[
-            flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-            flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("ranlib")))),
-            harmless("-D -U -t --plugin="),
-        ],
-    };
-    let mut settings = Settings::default();
-    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
-    if let Some(answer) = settings.answer {
-        return print(&answer);
-    }
-    ensure!(!settings.archives.is_empty(), "no archive is named");
-    let index = |archive| Request { operation: Some(Operation::WriteIndex), archive, ..Request::default() }.carry_out();
-    settings.archives.into_iter().try_for_each(index)
+/// Its letters are no flags, so they have no table.
+pub fn page() -> Page {
+    Page { usage: HELP, honoured: Vec::new(), harmless: Vec::new() }
 }
 
 impl Request {

@@ -19,7 +19,7 @@ use self::link::Linking;
 use self::options::Compiling;
 use self::probe::Question;
 pub use self::run::run as build_and_run;
-use super::flags::expand_response_files;
+use super::flags::{Page, expand_response_files};
 use super::ld::{self, Argument};
 use super::{Invocation, print};
 use crate::compile::{Cores, Options, Phase, Timings};
@@ -80,6 +80,10 @@ struct Settings {
     timings: Timings,
     is_verbose: bool,
     question: Option<Question>,
+}
+
+pub fn page() -> Page {
+    flags::TABLE.page()
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::flags::expand_response_files;
+use super::flags::{Page, expand_response_files};
 use super::{Invocation, binutils_version, print};
 use crate::compile::runtime::Library;
 use crate::host::file::{self, Mode};
@@ -60,6 +60,10 @@ struct Settings {
 struct Linked {
     link: &'static Link,
     bytes: Vec<u8>,
+}
+
+pub fn page() -> Page {
+    flags::TABLE.page()
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{Table, expand_response_files};
+use super::flags::{Page, Table, expand_response_files};
 use super::{Invocation, print};
 use crate::diag::text;
 use crate::host::file::{self, Mode};
@@ -84,6 +84,14 @@ struct Settings {
     keeps_dates: bool,
     gap_fill: Option<u8>,
     pad_to: Option<u64>,
+}
+
+pub fn page() -> Page {
+    flags::OBJCOPY.page()
+}
+
+pub fn strip_page() -> Page {
+    flags::STRIP.page()
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::view::{Machine, Section, View};
-use super::flags::{Dashes, Table, add, expand_response_files, flag, harmless, set, utf8};
+use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, set, utf8};
 use super::survey::survey;
 use super::{Invocation, VERSION, binutils_version, print};
 use crate::diag::text;
@@ -122,6 +122,10 @@ fn formats() -> String {
     };
     let entry = |format, arch| format!("{format}\n (header little endian, data little endian)\n  {}\n", family(arch));
     format!("tc {VERSION}\n{}", MACHINES.iter().map(|machine| entry(machine.format, machine.arch)).collect::<String>())
+}
+
+pub fn page() -> Page {
+    TABLE.page()
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
