@@ -24,6 +24,11 @@ scaling: build
 world *packages: build
     tools/world.sh '{{ tc }}' {{ packages }}
 
+# Check that -Wall -Wextra draws no warning from those packages that gcc does not give
+warnings: build
+    tools/world.sh '{{ tc }}' $(printf '%s:warnings ' zlib bzip2 lua5.4 libzstd sqlite3 make-dfsg ncurses bash curl git \
+      redis busybox python3.11)
+
 # Build Lua, ncurses and bash with -fportcosmo, against headers whose system constants are `extern const` objects
 portcosmo: (world "lua5.4:portcosmo" "ncurses:portcosmo" "bash:portcosmo")
 

@@ -89,11 +89,26 @@ new_differences() {
   done
 }
 
+# Only compiles the package, and fails if -Wall -Wextra draws a warning from tc that it does not from gcc.
+compare_warnings() {
+  mkdir -p "$work/watching" && PATH=$work/watching:$PATH && touch "$2"
+  printf '#!/bin/sh\nexec /usr/bin/python3 -I %q %q %q "$@"\n' "$tools/compare-warnings.py" "$tc" "$2" >"$work/watching/cc"
+  chmod +x "$work/watching/cc"
+  case $1 in
+  lua5.4) echo '#define DEB_HOST_MULTIARCH "none"' >src/lua5.4-deb-multiarch.h && cc -O2 -c src/*.c ;;
+  sqlite3) make sqlite3.lo ;;
+  *) make CC=cc HOSTCC=cc MAKEINFO=true MALLOC=libc NO_{GETTEXT,CURL,EXPAT,OPENSSL,TCLTK,PERL,PYTHON}=1 ;;
+  esac && ! sort -u "$2" | grep .
+}
+
 try() {
   local package=$1 folder=$2 source
   source=$("$tools/debian-source.sh" "${package%:*}") && touch "$work/start" && cp -Rp "$source" "$folder" &&
     cd "$folder" || return
-  if [[ $package == *:portcosmo ]]; then
+  if [[ $package == *:warnings ]]; then
+    configure "${package%:*}" && compare_warnings "${package%:*}" "$folder.differences"
+    return
+  elif [[ $package == *:portcosmo ]]; then
     "$tools/late-constants.sh" "$work/late" || return
     CC="cc -fportcosmo -isystem $work/late"
     # Every link needs the values, those of configure and of the build's own tools too.
@@ -147,7 +162,7 @@ MAKEFLAGS=-j$(nproc)
 
 failed=0 count=0
 for package in "${packages[@]}"; do
-  printf '%2d/%d  %-18s' $((++count)) ${#packages[@]} "$package"
+  printf '%2d/%d  %-20s' $((++count)) ${#packages[@]} "$package"
   folder=$work/${package/:/-} SECONDS=0
   if (try "$package" "$folder") </dev/null >"$folder.log" 2>&1; then
     printf '%4d s  ok\n' $SECONDS

@@ -305,13 +305,15 @@ impl Parser<'_, '_> {
         })
     }
 
-    /// The optimiser decides, unless a constant is needed at once.
+    /// Whether the optimiser may answer a question about `value`. It may not where a constant is needed at once.
+    fn can_wait(&self, value: ExprId) -> bool {
+        let is_urgent = self.needs_constant || self.is_in_static_initializer;
+        self.options.is_optimizing && !is_urgent && self.is_harmless(value, LONGEST_PROBE)
+    }
+
     fn is_constant(&mut self, value: ExprId, loc: Loc) -> ExprId {
-        let (is_known, is_urgent) = (
-            self.body.constant(value).is_some() || self.is_string(value),
-            self.needs_constant || self.is_in_static_initializer,
-        );
-        match !is_known && !is_urgent && self.options.is_optimizing && self.is_harmless(value, LONGEST_PROBE) {
+        let is_known = self.body.constant(value).is_some() || self.is_string(value);
+        match !is_known && self.can_wait(value) {
             true => self.intrinsic(Intrinsic::IsConstant(value), Type::INT, loc),
             false => self.int(is_known, loc),
         }
@@ -320,17 +322,10 @@ impl Parser<'_, '_> {
     /// The optimiser may find an upper bound: the rest of the whole object. The lower bound is always zero.
     fn object_size(&mut self, pointer: ExprId, kind: ExprId, loc: Loc) -> Parsed<ExprId> {
         let (is_upper, pointer) = (self.small_constant(kind)? & 2 == 0, self.rvalue(pointer)?);
-        let can_wait = self.options.is_optimizing && !self.needs_constant && !self.is_in_static_initializer;
-        Ok(
-            match is_upper
-                && can_wait
-                && self.class(pointer) == Class::Pointer
-                && self.is_harmless(pointer, LONGEST_PROBE)
-            {
-                true => self.intrinsic(Intrinsic::ObjectSize(pointer), self.size_t(), loc),
-                false => self.constant(self.model.wrap(-Bits::from(is_upper), self.model.size_t()), self.size_t(), loc),
-            },
-        )
+        Ok(match is_upper && self.class(pointer) == Class::Pointer && self.can_wait(pointer) {
+            true => self.intrinsic(Intrinsic::ObjectSize(pointer), self.size_t(), loc),
+            false => self.constant(self.model.wrap(-Bits::from(is_upper), self.model.size_t()), self.size_t(), loc),
+        })
     }
 
     /// Whether a scalar can be computed without any effect or trap.

@@ -245,7 +245,7 @@ impl Parser<'_, '_> {
         }
         for Parameter { name, loc, .. } in self.function.parameters.clone() {
             if !declared.contains_key(&name) && self.options.language.standard >= Standard::C99 {
-                self.warn(Warning::ImplicitInt, loc, format!("the type of {} defaults to 'int'", self.quote(name)));
+                self.warn_of_implicit_int(loc);
             }
         }
         if !self.types.signature(function.ty).is_prototype {

@@ -153,9 +153,11 @@ impl Parser<'_, '_> {
 
     /// Declares a function that is called without a declaration (C89 3.3.2.2).
     pub(super) fn declare_implicitly(&mut self, token @ Token { name, loc, .. }: Token) -> Parsed<(SymbolId, Type)> {
-        if self.options.language.standard >= Standard::C99 {
+        let is_c99 = self.options.language.standard >= Standard::C99;
+        let warning = if is_c99 { Warning::ImplicitFunctionDeclaration } else { Warning::ImplicitFunctionInC89 };
+        if self.pp.diag.policy().shows(warning) {
             let message = format!("implicit declaration of the function {}", self.quote(name));
-            self.report_unknown(token, Role::Function, message, Some(Warning::ImplicitFunctionDeclaration));
+            self.report_unknown(token, Role::Function, message, Some(warning));
         }
         let known = if self.options.has_no_builtins { None } else { self.library_type(name, loc)? };
         let unknown =

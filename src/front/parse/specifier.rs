@@ -376,9 +376,12 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn warn_of_implicit_int(&mut self, loc: Loc) {
-        if self.options.language.standard >= Standard::C99 {
-            self.warn(Warning::ImplicitInt, loc, "type defaults to 'int'");
-        }
+        let is_c99 = self.options.language.standard >= Standard::C99;
+        self.warn(
+            if is_c99 { Warning::ImplicitInt } else { Warning::ImplicitIntInC89 },
+            loc,
+            "the type defaults to 'int'",
+        );
     }
 }
 
