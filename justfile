@@ -18,6 +18,7 @@ bench: build
 
 # Show how time and memory grow with ten times the input
 scaling: build
+    tools/install-packages.sh time
     tools/scaling.py '{{ tc }}'
 
 # Build Debian's packages with tc, and run their own tests

@@ -163,7 +163,7 @@ fn made(scratch: &Scratch, make: &str, commands: &[&str]) -> Seed {
 #[test]
 fn c() {
     let commands = |_: &str| {
-        let flags = ["-O0 -Wall -Wextra", "-O2 -g -std=gnu23", "-Os -fportcosmo"];
+        let flags = ["-O0 -Wall -Wextra", "-O2 -g -std=gnu23", "-Os -fportcosmo -fsanitize=undefined"];
         let each = |machine: common::Machine| flags.map(|flags| format!("{} {flags}", &machine.tc["tc ".len()..]));
         let lines = common::MACHINES.into_iter().flat_map(each).chain(["cc -E -C -dD".into()]);
         lines.map(|line| format!("{line} -I{TESTS}/programs -I{TESTS}/codegen -xc -c bad -o /dev/null")).collect()

@@ -4,7 +4,7 @@
 Usage: scaling.py TC [WORD]    runs the cases with WORD in their names, or all
 """
 
-import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -70,6 +70,11 @@ CASES = [
 ]
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(tc: Path, case: Case, count: int) -> tuple[float, int]:
     """The least seconds and kilobytes of a few runs."""
     with tempfile.TemporaryDirectory() as folder:
@@ -78,10 +83,9 @@ def measure(tc: Path, case: Case, count: int) -> tuple[float, int]:
         costs = []
         for _ in range(RUNS):
             timed = ["/usr/bin/time", "-f%M", "-opeak", str(tc), *case.command.split()]
-            _, status, usage = os.wait4(subprocess.Popen(timed, cwd=folder).pid, 0)
-            if status:
-                sys.exit(f"{case.name} failed")
-            costs.append((usage.ru_utime + usage.ru_stime, int(Path(folder, "peak").read_text())))
+            before = children_seconds()
+            subprocess.run(timed, cwd=folder, check=True)
+            costs.append((children_seconds() - before, int(Path(folder, "peak").read_text())))
         return min(seconds for seconds, _ in costs), min(kilobytes for _, kilobytes in costs)
 
 

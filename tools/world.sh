@@ -59,8 +59,8 @@ build() {
     ;;
   bash*) make all recho zecho printenv xcase && (cd tests && bash_tests) ;;
   curl)
-    # Some tests name other hosts, so these get a network that has only loopback.
-    make && unshare -rn sh -c "ip link set lo up && make test TFLAGS='-a -n 1 to 699 1300 to 1399'"
+    # Some tests name other hosts, so these get a network that has only loopback. 165 needs the locale en_US.
+    make && USER=root unshare -rn sh -c "ip link set lo up && make test TFLAGS='-a -n 1 to 699 1300 to 1399 !165'"
     ;;
   git)
     export NO_GETTEXT=1 NO_CURL=1 NO_EXPAT=1 NO_OPENSSL=1 NO_TCLTK=1 NO_PERL=1 NO_PYTHON=1
@@ -131,12 +131,12 @@ unprivileged() {
 }
 
 # Each group fails if its output differs. Those left out print the same with gcc's build as with tc's: they need
-# locales, a user other than root, or particular open descriptors.
+# a terminal, locales, a user other than root, or particular open descriptors.
 bash_tests() {
-  local script status=0
+  local script status=0 omitted='alias|builtins|execscript|glob-test|intl|nameref|new-exp|printf|read|test|vredir'
   mkdir scratch
   for script in run-*; do
-    [[ $script =~ ^run-(all|minimal|gprof|alias|builtins|execscript|glob-test|intl|nameref|new-exp|printf)$ ]] ||
+    [[ $script =~ ^run-(all|minimal|gprof|$omitted)$ ]] ||
       PATH=$PWD/..:$PATH THIS_SH=$PWD/../bash BUILD_DIR=$PWD/.. BASH_TSTOUT=$PWD/output TMPDIR=$PWD/scratch \
         sh "$script" || { echo "FAILED: $script" && status=1; }
   done
