@@ -53,6 +53,10 @@ void pointers(char *text, int list[10], int number) {
     old();                              // warning: -Wdeprecated-declarations
 }
 
+typedef union { int *restrict number; char *restrict text; } either __attribute__((transparent_union));
+void takes_either(either);
+void (*takes_number)(int *) = takes_either;
+
 int *local(int which) {
     static int lasting;
     int array[2] = {0};

@@ -31,3 +31,10 @@ excused: __attribute__((unused));
 static void hushed(int quiet) {}
 #pragma GCC diagnostic pop
 static void heard(void) {}              // warning: -Wunused-function
+
+int old_style(used, spare)
+    int used;
+    int spare;                          // warning: -Wunused-parameter
+{
+    return used;
+}

@@ -274,7 +274,10 @@ impl Parser<'_, '_> {
             parameter.ty = ty;
             let slot = parameter.slot;
             self.body.slots[slot] = self.slot_for(ty);
-            self.retype(name, ty);
+            if let Some(link) = self.pp.names[name].ordinary {
+                let binding = &mut self.scopes.bindings[link.index()];
+                (binding.ty, binding.loc) = (ty, loc);
+            }
             if !self.eat(Kind::Comma) {
                 return self.expect(Kind::Semicolon).map(drop);
             }

@@ -56,7 +56,7 @@ impl Types {
     fn parameters_agree(&self, a: Type, b: Type) -> bool {
         let stands_for = |union: Type, other: Type| {
             (union.is(Class::Record) && self.record(union).is_transparent)
-                && self.record(union).members.iter().any(|member| self.compatible(member.ty, other))
+                && self.record(union).members.iter().any(|member| self.compatible_unqualified(member.ty, other))
         };
         self.compatible(a, b) || stands_for(a, b) || stands_for(b, a)
     }
