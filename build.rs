@@ -15,18 +15,17 @@ fn main() -> io::Result<()> {
             }
         }
     }
-    speed_up_start();
+    link_at_fixed_address();
     println!("cargo::rustc-env=TC_BUILD={:016x}", hasher.finish());
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("runtime.rs"), format!("&[{table}]"))
 }
 
-/// Relocating tc's tables and loading `libgcc_s` would take a tenth of the time for a small file. gcc's own compilers are
-/// built for a fixed address too.
-fn speed_up_start() {
+/// Relocating tc's tables would take a twentieth of the time for a small file. gcc's own compilers are built for a fixed
+/// address too.
+fn link_at_fixed_address() {
     let setting = |name| env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
     if setting("ENV") == "gnu" && !setting("FEATURE").contains("crt-static") {
         println!("cargo::rustc-link-arg-bins=-no-pie");
-        println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-Bstatic,-lgcc_eh,--pop-state");
     }
 }
 
