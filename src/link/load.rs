@@ -11,7 +11,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::arch::Architecture;
 use super::library::Library;
-use super::resolve::{Resolver, leak};
+use super::resolve::{Outline, Resolver, leak};
 use super::script::{self, Command, FilePattern, Glob, Insertion, Parsed, Reader, Script};
 use super::section::InputFile;
 use super::symbol::{Definition, Traits};
@@ -85,7 +85,7 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
             Source::Library(name) if optional.contains(&name) && loader.find_library(name, style)?.is_none() => {}
             Source::Library(name) => loader.add_library(name, style)?,
             Source::Object { name, object } => {
-                loader.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, object)?;
+                loader.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, (object, Vec::new()))?;
             }
             Source::LastResort { name, archive, .. } => last_resorts.push((name, archive)),
             Source::Script(path) => loader.add_main_script(&path, style)?,
@@ -114,6 +114,7 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         loader.search_archives(0)?;
         loader.settle()?;
     }
+    loader.resolver.finish(loader.link)?;
     fail_with(loader.resolver.duplicates)?;
     link.check_required_symbols()
 }
@@ -132,7 +133,7 @@ impl Loader<'_> {
     fn settle(&mut self) -> Result<()> {
         loop {
             if let Some(object) = self.link.define_symbols() {
-                self.add_object(self.link.files[0], object)?;
+                self.add_object(self.link.files[0], (object, Vec::new()))?;
             }
             self.link.bind_to_libraries();
             if !self.link.symbols.globals.iter().any(|&id| self.is_missing(id)) || !self.search_archives(0)? {
@@ -149,16 +150,16 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn add_object(&mut self, file: InputFile, object: Object<'static>) -> Result<()> {
-        let outcome = self.adopt(object.arch).and_then(|()| self.resolver.add(self.link, file, object));
+    fn add_object(&mut self, file: InputFile, object: Outline) -> Result<()> {
+        let outcome = self.adopt(object.0.arch).and_then(|()| self.resolver.add(self.link, file, object));
         outcome.with_context(|| file.to_string())
     }
 
     /// Takes the half of an object that the link is for.
-    fn add_input(&mut self, file: InputFile, object: Object<'static>) -> Result<()> {
-        match object.second_half() {
+    fn add_input(&mut self, file: InputFile, object: Outline) -> Result<()> {
+        match object.0.second_half() {
             Some(half) if self.link.options.takes_second_halves => {
-                let half = elf::read(leak(half.clone())).with_context(|| file.to_string())?;
+                let half = outline(leak(half.clone())).with_context(|| file.to_string())?;
                 return self.add_object(file, half);
             }
             None if file.archive != self.last_resort || file.archive.is_none() => {
@@ -181,7 +182,11 @@ impl Loader<'_> {
             file::write(Path::new("-"), file::Mode::Data, &[name, b"\n"].concat())?;
         }
         if style.is_raw {
-            return self.resolver.add(self.link, file, Object::from_raw(self.link.arch.arch, name, bytes));
+            return self.resolver.add(
+                self.link,
+                file,
+                (Object::from_raw(self.link.arch.arch, name, bytes), Vec::new()),
+            );
         }
         if archive::is_archive(bytes) {
             return self.add_archive(name, bytes, style);
@@ -197,7 +202,7 @@ impl Loader<'_> {
         }
         let elf = elf::File::parse(bytes).with_context(|| file.to_string())?;
         match elf.header.kind {
-            ET_REL => self.add_input(file, elf.to_object().with_context(|| file.to_string())?),
+            ET_REL => self.add_input(file, elf.outline().with_context(|| file.to_string())?),
             ET_DYN if style.static_only || self.link.options.product == Product::Relocatable => {
                 bail!("{file}: a shared library cannot be linked statically")
             }
@@ -266,7 +271,7 @@ impl Loader<'_> {
 
     fn add_member(&mut self, archive: Name, member: &Member<'static>) -> Result<()> {
         let file = InputFile { name: member.name, archive: Some(archive) };
-        let object = member_data(member, archive).and_then(elf::read).with_context(|| file.to_string())?;
+        let object = member_data(member, archive).and_then(outline).with_context(|| file.to_string())?;
         self.add_input(file, object)
     }
 
@@ -456,6 +461,10 @@ impl Loader<'_> {
         self.link.script = Box::leak(Box::new(std::mem::take(&mut self.script)));
         Ok(())
     }
+}
+
+fn outline(bytes: &'static [u8]) -> Result<Outline> {
+    elf::File::parse(bytes)?.outline()
 }
 
 fn name_of(path: &Path) -> Name {

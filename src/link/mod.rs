@@ -53,8 +53,6 @@ use script::{Script, ScriptFault};
 use section::{InputFile, InputSection};
 use symbol::Symbols;
 
-/// Links with more relocations than this use threads.
-const LARGE_LINK_RELOCATIONS: usize = 50_000;
 /// How many sections a thread takes at a time.
 const BATCH: usize = 64;
 /// Beyond this many errors, more would only bury the first.
@@ -103,8 +101,6 @@ impl Link {
     fn run(options: Options, inputs: Vec<Input>, sources: &mut Sources) -> Result<Self> {
         let mut link = Self::empty(options);
         load::load(&mut link, inputs, sources)?;
-        let relocation_count: usize = link.sections.iter().map(|section| section.relocations.len()).sum();
-        link.effort = if relocation_count > LARGE_LINK_RELOCATIONS { Effort::Large } else { Effort::Small };
         if link.options.product == Product::Relocatable {
             link.match_sections();
             link.forget_dead_definitions();

@@ -1,17 +1,23 @@
 //! Adds objects to a link, and decides which definition each global symbol gets.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use hashbrown::HashMap;
 
 use super::section::{FileId, InputFile, InputSection};
 use super::symbol::{Definition, NULL, Symbol, Traits};
 use super::{Link, Name, Product, Strip};
 use crate::diag::text;
+use crate::host::threads::{self, Effort};
 use crate::id::Id;
+use crate::object::elf::RelocationTable;
 use crate::object::elf::names::*;
 use crate::object::{self, Binding, Group, Object, Place, SectionId, SymbolId, is_debug_section};
+
+/// Links with more relocations than this use threads.
+const LARGE_LINK_RELOCATIONS: usize = 50_000;
 
 /// What the inputs' `.note.GNU-stack` sections say.
 #[derive(Default)]
@@ -30,6 +36,19 @@ pub struct Resolver {
     /// The first file with code, and its `EF_*`.
     first_code: Option<(InputFile, u32)>,
     pub duplicates: Vec<String>,
+    unfinished: Vec<Unfinished>,
+}
+
+/// An object, and those of its relocations that are still in its file.
+pub type Outline = (Object<'static>, Vec<RelocationTable<'static>>);
+
+/// A file whose relocations are still to be read and renumbered.
+struct Unfinished {
+    file: InputFile,
+    sections: Range<usize>,
+    tables: Vec<RelocationTable<'static>>,
+    /// The link's number for each of its symbols.
+    ids: Vec<SymbolId>,
 }
 
 pub(super) fn leak(bytes: Cow<'static, [u8]>) -> Name {
@@ -46,7 +65,7 @@ impl Resolver {
         Self { renames: pairs.collect(), ..Self::default() }
     }
 
-    pub fn add(&mut self, link: &mut Link, file: InputFile, object: Object<'static>) -> Result<()> {
+    pub fn add(&mut self, link: &mut Link, file: InputFile, (object, tables): Outline) -> Result<()> {
         let Object { flags, sections, symbols, groups, .. } = object;
         let has_code = sections.iter().any(|section| section.flags & SHF_EXECINSTR != 0 && section.size != 0);
         if has_code {
@@ -86,17 +105,45 @@ impl Resolver {
                 _ => self.add_global(link, symbol),
             });
         }
-        for relocation in link.sections[first as usize..].iter_mut().flat_map(|section| &mut section.relocations) {
-            relocation.symbol = ids[relocation.symbol.index()];
-        }
         link.groups[first_group..].iter_mut().for_each(|group| group.signature = ids[group.signature.index()]);
+        self.unfinished.push(Unfinished {
+            file: link.files[file],
+            sections: first as usize..link.sections.len(),
+            tables,
+            ids,
+        });
         Ok(())
     }
 
-    fn add_section(&mut self, link: &mut Link, file: FileId, first: u32, mut section: object::Section<'static>) {
-        if link.arch.shorten.is_some() {
-            section.relocations.sort_by_key(|relocation| relocation.offset);
+    /// Gives the sections their relocations, once all objects are added.
+    pub fn finish(&mut self, link: &mut Link) -> Result<()> {
+        let stored: usize = self.unfinished.iter().flat_map(|it| &it.tables).map(RelocationTable::len).sum();
+        let given: usize = link.sections.iter().map(|section| section.relocations.len()).sum();
+        link.effort = if stored + given > LARGE_LINK_RELOCATIONS { Effort::Large } else { Effort::Small };
+
+        let (mut rest, mut jobs, are_sorted) = (&mut link.sections[..], Vec::new(), link.arch.shorten.is_some());
+        for unfinished in self.unfinished.drain(..).rev() {
+            let own =
+                rest.split_off_mut(unfinished.sections.start..).expect("files are in the order of their sections");
+            jobs.push((&mut own[..unfinished.sections.len()], unfinished));
         }
+        let outcomes = threads::map(jobs, link.effort, |(sections, Unfinished { file, tables, ids, .. })| {
+            for table in tables {
+                let InputSection { name, data, relocations, .. } = &mut sections[table.section.index()];
+                table.read(name, data, relocations).with_context(|| file.to_string())?;
+            }
+            for InputSection { relocations, .. } in sections {
+                relocations.iter_mut().for_each(|relocation| relocation.symbol = ids[relocation.symbol.index()]);
+                if are_sorted {
+                    relocations.sort_by_key(|relocation| relocation.offset);
+                }
+            }
+            Ok(())
+        });
+        outcomes.into_iter().rev().collect()
+    }
+
+    fn add_section(&mut self, link: &mut Link, file: FileId, first: u32, section: object::Section<'static>) {
         let (name, is_final) = (leak(section.name), link.options.product != Product::Relocatable);
         let is_live = match name {
             b".note.GNU-stack" => {

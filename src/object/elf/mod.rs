@@ -9,7 +9,7 @@ mod version;
 mod write;
 
 pub use file::{File, SymbolTable, string_at, u32_at};
-pub use read::{read, relocation_records};
+pub use read::{RelocationTable, read, relocation_records};
 pub use record::{
     Class, DynamicEntry, FileHeader, ProgramHeader, Record, RelocationFormat, RelocationRecord, SectionHeader,
     SymbolRecord,

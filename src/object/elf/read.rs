@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::names::*;
-use super::{File, RelocationFormat, RelocationRecord, SectionHeader};
+use super::{Class, File, RelocationFormat, RelocationRecord, SectionHeader};
 use crate::id::Id;
 use crate::object::{Group, Object, Place, Relocation, Section, SectionId, Symbol, SymbolId};
 
@@ -23,18 +23,24 @@ pub fn read(bytes: &[u8]) -> Result<Object<'_>> {
 
 impl<'a> File<'a> {
     pub fn to_object(&self) -> Result<Object<'a>> {
+        let (mut object, tables) = self.outline()?;
+        for table in tables {
+            let section = &mut object.sections[table.section.index()];
+            table.read(&section.name, &section.data, &mut section.relocations)?;
+        }
+        Ok(object)
+    }
+
+    /// Leaves out the relocations, which are most of the work and can be read on any thread.
+    pub fn outline(&self) -> Result<(Object<'a>, Vec<RelocationTable<'a>>)> {
         ensure!(self.header.kind == ET_REL, "not a relocatable object");
         let mut reader = Reader { file: self, ids: Vec::with_capacity(self.sections.len()) };
         let mut sections = reader.sections()?;
         let symbols = reader.symbols()?;
-        let mut groups = Vec::new();
+        let (mut groups, mut tables) = (Vec::new(), Vec::new());
         for (header, &id) in self.sections.iter().zip(&reader.ids) {
             match (header.kind, id) {
-                (SHT_REL | SHT_RELA, _) => {
-                    let section = &mut sections[reader.id(header.info)?.index()];
-                    let outcome = reader.relocations(header, section, symbols.len());
-                    outcome.with_context(|| format!("in section '{}'", String::from_utf8_lossy(&section.name)))?;
-                }
+                (SHT_REL | SHT_RELA, _) => tables.push(reader.table(header, symbols.len())?),
                 (SHT_GROUP, _) => groups.push(reader.group(header, symbols.len())?),
                 (_, Some(id)) if header.flags & SHF_LINK_ORDER != 0 => {
                     sections[id.index()].link = reader.id(header.link).ok();
@@ -42,7 +48,7 @@ impl<'a> File<'a> {
                 _ => {}
             }
         }
-        Ok(Object { arch: self.machine.arch, flags: self.header.flags, sections, symbols, groups })
+        Ok((Object { arch: self.machine.arch, flags: self.header.flags, sections, symbols, groups }, tables))
     }
 }
 
@@ -55,6 +61,54 @@ pub fn relocation_records<'a>(
     let format = if header.kind == SHT_REL { RelocationFormat::Rel } else { RelocationFormat::Rela };
     let records = file.data(header)?.chunks_exact(format.record_size(class));
     Ok(records.map(move |record| RelocationRecord::decode(record, class, format)))
+}
+
+/// The relocations of a section, as they are stored.
+pub struct RelocationTable<'a> {
+    pub section: SectionId,
+    records: &'a [u8],
+    class: Class,
+    /// By kind, where addends are in the section's data.
+    addend_size: Option<fn(u32) -> usize>,
+    symbol_count: usize,
+}
+
+impl RelocationTable<'_> {
+    pub fn len(&self) -> usize {
+        self.records.len() / self.format().record_size(self.class)
+    }
+
+    fn format(&self) -> RelocationFormat {
+        if self.addend_size.is_some() { RelocationFormat::Rel } else { RelocationFormat::Rela }
+    }
+
+    /// Takes the name and data of its section.
+    pub fn read(&self, name: &[u8], data: &[u8], into: &mut Vec<Relocation>) -> Result<()> {
+        self.decode(data, into).with_context(|| format!("in section '{}'", String::from_utf8_lossy(name)))
+    }
+
+    fn decode(&self, data: &[u8], into: &mut Vec<Relocation>) -> Result<()> {
+        let format = self.format();
+        let records = self.records.chunks_exact(format.record_size(self.class));
+        into.reserve_exact(records.len());
+        for record in records {
+            let RelocationRecord { offset, kind, symbol, mut addend } =
+                RelocationRecord::decode(record, self.class, format);
+            ensure!(
+                (symbol as usize) < self.symbol_count,
+                "a relocation uses symbol number {symbol}, which does not exist"
+            );
+            let size = self.addend_size.map_or(0, |size| size(kind));
+            let field = data.get(offset as usize..).and_then(|rest| rest.get(..size));
+            let field = field.with_context(|| format!("the relocation at {offset:#x} lies past the end"))?;
+            if size != 0 {
+                let spare_bits = 64 - 8 * size;
+                addend = (little_endian(field) << spare_bits) as i64 >> spare_bits;
+            }
+            into.push(Relocation { offset, kind, symbol: SymbolId(symbol), addend });
+        }
+        Ok(())
+    }
 }
 
 struct Reader<'f, 'a> {
@@ -135,23 +189,11 @@ impl<'a> Reader<'_, 'a> {
         Ok(symbols)
     }
 
-    fn relocations(&self, header: &SectionHeader, section: &mut Section, symbol_count: usize) -> Result<()> {
+    fn table(&self, header: &SectionHeader, symbol_count: usize) -> Result<RelocationTable<'a>> {
         let addend_size = self.file.machine.implicit_addend_size.filter(|_| header.kind == SHT_REL);
         ensure!(addend_size.is_some() || header.kind == SHT_RELA, "this machine's relocations need addends");
-        let records = relocation_records(self.file, header)?;
-        section.relocations.reserve_exact(records.len());
-        for RelocationRecord { offset, kind, symbol, mut addend } in records {
-            ensure!((symbol as usize) < symbol_count, "a relocation uses symbol number {symbol}, which does not exist");
-            let size = addend_size.map_or(0, |size| size(kind));
-            let field = section.data.get(offset as usize..).and_then(|rest| rest.get(..size));
-            let field = field.with_context(|| format!("the relocation at {offset:#x} lies past the end"))?;
-            if size != 0 {
-                let spare_bits = 64 - 8 * size;
-                addend = (little_endian(field) << spare_bits) as i64 >> spare_bits;
-            }
-            section.relocations.push(Relocation { offset, kind, symbol: SymbolId(symbol), addend });
-        }
-        Ok(())
+        let (section, records) = (self.id(header.info)?, self.file.data(header)?);
+        Ok(RelocationTable { section, records, class: self.file.class(), addend_size, symbol_count })
     }
 
     fn group(&self, header: &SectionHeader, symbol_count: usize) -> Result<Group> {
