@@ -122,8 +122,10 @@ fn bad_command_lines_are_refused() {
 fn warnings_follow_their_switches() {
     let scratch = Scratch::new();
     scratch.write("old.c", "int f(void) { return g(); }");
-    assert!(scratch.run("tc cc -c old.c 2>&1").contains("[-Wimplicit-function-declaration]"));
-    for quiet in ["-w", "-Wno-implicit-function-declaration -Werror", "-std=gnu89 -Wall"] {
+    for loud in ["", "-std=gnu89 -Wall"] {
+        assert!(scratch.run(&format!("tc cc -c {loud} old.c 2>&1")).contains("[-Wimplicit-function-declaration]"));
+    }
+    for quiet in ["-w", "-Wno-implicit-function-declaration -Werror", "-std=gnu89"] {
         assert_eq!(scratch.run(&format!("tc cc -c {quiet} old.c 2>&1")), "");
     }
     scratch.fail("tc cc -c -Werror old.c");
