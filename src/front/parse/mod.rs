@@ -265,7 +265,21 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
-        self.pp.error(loc, message)
+        let Some((loc, cause)) = self.typeset_character() else { return self.pp.error(loc, message) };
+        self.pp.error(loc, cause);
+        self.pp.diag.drop_additions();
+        Reported
+    }
+
+    /// The spaces, dashes and quotes of web pages and word processors are scanned as letters, and look like C's own.
+    /// One in a name beside an error is its cause.
+    fn typeset_character(&self) -> Option<(Loc, String)> {
+        let is_typeset = |c: &char| c.is_whitespace() || matches!(c, '\u{2010}'..='\u{2027}' | '\u{2212}');
+        [self.previous, self.token].into_iter().filter(|token| token.kind == Kind::Identifier).find_map(|token| {
+            let found = diag::text(self.pp.names.spelling(token)).chars().find(is_typeset)?;
+            let what = if found.is_whitespace() { "space".into() } else { format!("'{found}'") };
+            Some((token.loc, format!("stray {what} (U+{:04X}) in program; type it again in ASCII", u32::from(found))))
+        })
     }
 
     fn has_failed(&self) -> bool {
