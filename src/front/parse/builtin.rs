@@ -278,17 +278,7 @@ impl Parser<'_, '_> {
                 self.elements(vec![real, imaginary], ty, loc)
             }
             Primitive::SignBit => self.exactly(arguments, loc).and_then(|[value]| self.sign_bit(value, loc))?,
-            Primitive::VaStart(style) => {
-                let [list, _] = self.exactly(arguments, loc)?;
-                if self.body.head.signature.named.is_none() {
-                    return self.fail(loc, "'va_start' is used in a function that has no '...'");
-                }
-                let is_microsoft = self.body.head.signature.convention.style == CallStyle::Microsoft;
-                if is_microsoft != (style == CallStyle::Microsoft) || is_microsoft != self.is_microsoft_list(list) {
-                    return self.fail(loc, "'ms_abi', '__builtin_ms_va_start' and '__builtin_ms_va_list' go together");
-                }
-                self.va_list(list).map(|list| self.intrinsic(Intrinsic::VaStart(list), Type::VOID, loc))?
-            }
+            Primitive::VaStart(style) => self.va_start(style, arguments, loc)?,
             Primitive::VaCopy => {
                 let [to, from] = self.exactly(arguments, loc)?;
                 let ty = self.va_list_type(to);
@@ -303,6 +293,18 @@ impl Parser<'_, '_> {
                 this.known_text(arguments[0]).map(|text| this.size_constant(text.len() as u64, loc))
             })?,
         })
+    }
+
+    fn va_start(&mut self, style: CallStyle, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let [list, _] = self.exactly(arguments, loc)?;
+        if self.body.head.signature.named.is_none() {
+            return self.fail(loc, "'va_start' is used in a function that has no '...'");
+        }
+        let is_microsoft = self.body.head.signature.convention.style == CallStyle::Microsoft;
+        if is_microsoft != (style == CallStyle::Microsoft) || is_microsoft != self.is_microsoft_list(list) {
+            return self.fail(loc, "'ms_abi', '__builtin_ms_va_start' and '__builtin_ms_va_list' go together");
+        }
+        self.va_list(list).map(|list| self.intrinsic(Intrinsic::VaStart(list), Type::VOID, loc))
     }
 
     /// Whether the optimiser may answer a question about `value`. It may not where a constant is needed at once.
