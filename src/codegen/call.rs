@@ -2,29 +2,20 @@
 
 use smallvec::SmallVec;
 
-use super::abi::{Carrier, Location, Part, PartList, StackArguments};
+use super::abi::{Carrier, Location, Part, StackArguments};
 use super::address::{Addressing, Base, Memory};
 use super::memory::{Moves, align_at, chunks};
 use super::mir::{FrameOffset, Kind, Reg, RegSet, Role, VReg};
 use super::select::{Machine, Place, Selector};
 use super::variables::Home;
 use crate::id::Id;
-use crate::ir::{BinaryOp, Call, Callee, Passing, Sign, Slot, SlotId, SymbolId, Type, Value};
+use crate::ir::{BinaryOp, Call, Passing, Sign, Slot, SlotId, Type, Value};
 
 /// Values, each with the register that must carry it.
 pub type Carried = SmallVec<[(VReg, Reg); 8]>;
 
 /// One for each parameter or argument.
 pub type Locations = SmallVec<[Location; 8]>;
-
-/// Where a call goes, on a machine that cannot call through memory.
-#[derive(Clone, Copy, Debug)]
-pub enum Destination {
-    Symbol(SymbolId),
-    Helper(&'static str),
-    /// To where the operand at this position points.
-    Register(u8),
-}
 
 /// A call whose arguments are computed.
 #[derive(Default)]
@@ -309,38 +300,6 @@ where
     #[inline]
     pub fn demand(&mut self, carried: &Carried) {
         carried.iter().for_each(|&(vreg, reg)| self.code.read_in(vreg, reg));
-    }
-
-    /// States the uses of a call. A pointer to the callee is in none of the `excluded` registers.
-    pub fn destination_of(&mut self, callee: Callee, carried: &mut Carried, excluded: RegSet) -> Destination {
-        let demanded = self.clear_the_way(carried);
-        let destination = match callee {
-            Callee::Direct(symbol) => {
-                self.target(symbol);
-                Destination::Symbol(symbol.id)
-            }
-            Callee::Helper(name) => Destination::Helper(name),
-            Callee::Indirect(pointer) => {
-                let pointer = self.register(pointer);
-                let pointer = self.clear_of(pointer, demanded | excluded);
-                self.demand(carried);
-                return Destination::Register(self.read(pointer, self.registers.general - excluded - demanded));
-            }
-        };
-        self.demand(carried);
-        destination
-    }
-
-    /// States the uses of a return, whose result goes to `address` if there is one, and otherwise in `parts`.
-    pub fn demand_result(&mut self, value: Option<Value>, parts: PartList, address: Option<VReg>) {
-        let (passing, mut carried) = (self.function.signature.result, Carried::new());
-        match (value, address) {
-            (Some(value), Some(address)) => self.pass_in_memory(Memory::at(address, 0), value, passing),
-            (Some(value), None) => self.carry(value, passing, &parts, &mut carried),
-            (None, _) => {}
-        }
-        self.clear_the_way(&mut carried);
-        self.demand(&carried);
     }
 
     /// Adds a call whose uses are stated, and takes its result from the registers of `parts`.

@@ -2,7 +2,7 @@
 
 use super::address::{Constant, Memory, Target};
 use super::debug::{Point, Spot};
-use super::mir::{self, Allocation, Edit, Kind, Label, Operand};
+use super::mir::{self, Allocation, Edit, Kind, Label, Operand, Reg};
 use super::select::{Machine, Tables};
 use super::{EntryPadding, Options};
 use crate::asm::{self, Cfi, TableKind, UnitSymbol, Value};
@@ -29,8 +29,18 @@ pub enum Departure {
     TailCall,
 }
 
-/// What a target's emitter provides.
-pub trait Emit<T> {
+/// How a target's emitter moves the stack pointer.
+pub trait Framing {
+    /// Whether the prologue and the epilogue do anything.
+    fn has_frame(&self) -> bool;
+    fn prologue(&mut self);
+    fn epilogue(&mut self);
+    /// `size` and `address` may be the same register.
+    fn alloca(&mut self, size: Reg, address: Reg, align: u32);
+}
+
+/// What else a target's emitter provides.
+pub trait Emit<T>: Framing {
     /// The alignment of functions and of hot loops, where speed counts for more than space.
     const FETCH_ALIGN: u64;
     /// Whether [`Self::pair`] is worth asking.
@@ -38,14 +48,12 @@ pub trait Emit<T> {
 
     /// The alignment that any instruction needs.
     fn instruction_align(&self) -> u64;
-    fn table_kind(&self) -> TableKind;
+    fn table_kind(&self) -> TableKind {
+        TableKind::Relative
+    }
     fn departure(instruction: &T) -> Option<Departure>;
-    /// Whether the prologue and the epilogue do anything.
-    fn has_frame(&self) -> bool;
     /// Comes first wherever an indirect call or jump may arrive.
     fn mark_landing(&mut self) {}
-    fn prologue(&mut self);
-    fn epilogue(&mut self);
     fn jump(&mut self, target: asm::Label);
     fn edit(&mut self, edit: Edit);
     fn instruction(&mut self, instruction: &T, operands: &[Operand]) -> Result<(), Fault>;
@@ -206,7 +214,9 @@ where
             self.out.point(number as u32);
         }
     }
+}
 
+impl<M: Machine> Emitter<'_, M> {
     #[inline]
     pub fn cfi(&mut self, record: Cfi) {
         if self.options.unwind_tables || self.options.debug.is_some() {

@@ -51,7 +51,32 @@ impl Frame {
         self.outgoing_align = self.outgoing_align.max(stack_align);
     }
 
+    /// Rounds a size up to the frame's alignment.
+    pub fn aligned(&self, size: u64) -> i64 {
+        size.next_multiple_of(self.align.into()) as i64
+    }
+
+    /// The finished area for the arguments of calls, in whole units.
+    pub fn outgoing(&self, unit: u32) -> Outgoing {
+        Outgoing { size: self.outgoing_size.next_multiple_of(unit.into()) as i64, align: self.outgoing_align.into() }
+    }
+
     pub fn is_too_large(&self) -> bool {
         self.size + self.outgoing_size > Self::LARGEST
+    }
+}
+
+/// The area at the stack pointer that holds the arguments of calls.
+#[derive(Clone, Copy)]
+pub struct Outgoing {
+    pub size: i64,
+    pub align: i64,
+}
+
+impl Outgoing {
+    /// A block from `alloca` takes over the area. Gives the new one that opens below a block so aligned.
+    pub fn below_block(self, align: u32) -> Self {
+        let align = self.align.max(align.into());
+        Self { size: (self.size + align - 1) & -align, align }
     }
 }

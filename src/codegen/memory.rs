@@ -2,16 +2,21 @@
 
 use super::address::{Addressing, Base, Memory};
 use super::legalize::Lacks;
-use super::mir::{FrameOffset, Reg, Role, VReg};
+use super::mir::{FrameOffset, Reg, VReg};
 use super::select::{Machine, Place, Selector};
 use crate::id::Id;
-use crate::ir::{self, BinaryOp, Op, Sign, Type, Value};
+use crate::ir::{self, Access, Op, Sign, Type, Value};
 
 /// No access needs more alignment than this.
 pub const FULLY_ALIGNED: u32 = 16;
 
 /// What a target's selector provides for moving data.
 pub trait Moves: Addressing {
+    /// Selects the `Load` that makes `value`, from memory.
+    fn load(&mut self, value: Value, from: ir::Address, access: Access, sign: Sign) -> Place;
+    /// Selects a `Store` to memory.
+    fn store(&mut self, to: ir::Address, value: Value, access: Access);
+    fn prefetch(&mut self, _pointer: Value) {}
     fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg;
     /// Loads an integer, and clears all the rest of its register.
     fn load_bits(&mut self, from: Memory, ty: Type) -> VReg {
@@ -124,35 +129,6 @@ where
             let chunk = self.load_register(from.plus(offset), ty, Sign::Unsigned);
             self.store_register(to.plus(offset), chunk, ty);
         }
-    }
-
-    /// The rest of a block, in a form that is cheap to use at several offsets.
-    pub fn beyond(&mut self, memory: Memory, distance: u64) -> Memory {
-        if distance == 0 {
-            return self.reusable(memory);
-        }
-        let start = self.address_in_register(memory);
-        Memory::at(self.with_constant(BinaryOp::Add, start, distance as i64), 0)
-    }
-
-    /// Copies or clears the whole units of a block with a target's loop, and gives the bytes that it has done.
-    /// The `instruction` stores until its first operand reaches the second: zeros, or what a third points to. Then it
-    /// also defines a scratch register, last.
-    pub fn sweep(&mut self, to: Memory, from: Option<Memory>, size: u64, unit: Type, instruction: M::Op) -> u64 {
-        let (swept, general) = (size - size % u64::from(unit.size()), self.registers.general);
-        let [to, from] = [Some(to), from].map(|memory| {
-            let start = self.address_in_register(memory?);
-            Some(self.code.copy(start, general))
-        });
-        let end = to.map(|start| self.with_constant(BinaryOp::Add, start, swept as i64));
-        [to, end, from].into_iter().flatten().for_each(|vreg| self.code.read(vreg, general));
-        self.code.write(Role::TiedDef(0), general);
-        if from.is_some() {
-            self.code.write(Role::TiedDef(2), general);
-            self.code.write(Role::EarlyDef, general);
-        }
-        self.push(instruction);
-        swept
     }
 
     /// The address that `value` is loaded from, if its user may read it there. The load may be narrow.

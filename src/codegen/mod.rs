@@ -7,7 +7,7 @@
 //! | `legalize` | only operations that the machine has, and the stack protector's checks; skipped for most functions |
 //! | `analysis` | expression trees, and where each slot is used |
 //! | `variables` | a register or a place in the frame for each slot |
-//! | `select`, and the target's folder | machine instructions over virtual registers (`mir`) |
+//! | `select`, `operations` and the target's folder | machine instructions over virtual registers (`mir`) |
 //! | `local_allocator`, or `global` for optimised code | a register for each operand, and the moves between |
 //! | `emit` | encoded bytes |
 //!
@@ -18,16 +18,17 @@ mod abi;
 mod address;
 mod analysis;
 mod call;
-mod common;
 mod debug;
 mod emit;
 mod frame;
 mod global;
 mod inline_asm;
 mod legalize;
+mod load_store;
 mod local_allocator;
 mod memory;
 mod mir;
+mod operations;
 mod options;
 mod riscv;
 mod select;
@@ -52,6 +53,7 @@ use frame::Frame;
 use legalize::{Abilities, Builder, Legalizer};
 use local_allocator::{Exhausted, LocalAllocator};
 use mir::{Allocation, Kind, Reg, RegSet, RegisterFile};
+use operations::Operations;
 use select::{Selector, Tables};
 use variables::Variables;
 
@@ -150,6 +152,7 @@ struct Stages<M: Backend> {
 impl<M: Backend> Stages<M>
 where
     for<'a> Emitter<'a, M>: Emit<M::Op>,
+    for<'a> Selector<'a, M>: Operations,
 {
     fn new(options: &Options) -> Self {
         Self {

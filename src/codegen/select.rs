@@ -10,13 +10,14 @@ use super::frame::Frame;
 use super::inline_asm::Statement;
 use super::legalize::Abilities;
 use super::mir::{Code, Flow, FrameOffset, Kind, Label, Reg, RegSet, RegisterFile, VReg};
+use super::operations::{Calls, Conditions, Operations};
 use super::switch::Scrutinee;
 use super::variables::{Home, Variables};
 use crate::diag::{Fault, Loc};
 use crate::id::Id;
-use crate::ir::{Address, Base, BlockId, Condition, Function, Op, SymbolId, Type, Value};
+use crate::ir::{Address, Base, BlockId, Function, Op, SymbolId, Type, Value};
 
-/// What a target's selector provides. Whatever jumps must do so in the last instruction that it adds.
+/// What a target's instructions and frames are like. [`Operations`] has the rest of what selection needs.
 pub trait Machine: Sized {
     /// The target's own part of a machine instruction.
     type Op: Clone;
@@ -27,28 +28,14 @@ pub trait Machine: Sized {
     const EXTENDS_ARGUMENTS: bool;
     const STACK_POINTER: Reg;
     const FRAME_POINTER: Reg;
-    /// How many words from where a frame pointer points the caller's is saved, and the return address.
-    const FRAME_RECORD: [i32; 2];
+    const FRAME_RECORD: FrameRecord;
+    /// Whether even optimised code traps where control cannot come.
+    const ALWAYS_TRAPS: bool = false;
 
-    /// Brings the parameters to their homes.
-    fn enter(selector: &mut Selector<'_, Self>);
-    /// Selects any instruction but a `Label`, `Jump`, `Branch` or `Switch`. It marks the exit that an `asm goto` or
-    /// a tail call is.
+    /// Calls [`Selector::select`], so that asking for an operand's place needs no bound but this trait.
     fn select(selector: &mut Selector<'_, Self>, value: Value) -> Place;
-    fn jump(selector: &mut Selector<'_, Self>, target: Label);
-    /// Jumps if the truth of `condition` is `when`.
-    fn branch(selector: &mut Selector<'_, Self>, condition: Value, when: bool, target: Label);
-    fn branch_on_constant(
-        selector: &mut Selector<'_, Self>,
-        left: Scrutinee,
-        test: Condition,
-        right: i64,
-        target: Label,
-    );
-    fn subtract_constant(selector: &mut Selector<'_, Self>, left: Scrutinee, right: i64) -> Scrutinee;
-    /// `index` is known to be within the table.
-    fn jump_through_table(selector: &mut Selector<'_, Self>, index: Scrutinee, table: &[Label]);
 
+    fn jump(target: Label) -> Self::Op;
     /// The instruction that uses a size, and defines the address of so many new bytes of stack.
     fn alloca(align: u32) -> Self::Op;
     /// The conditional jump to `target` that is taken exactly when this one is not.
@@ -65,6 +52,13 @@ pub trait Machine: Sized {
     }
 
     fn fold_use(_: &mut Self::Op, _position: u8, _: FrameOffset) {}
+}
+
+/// How many words from where a frame pointer points these are saved.
+pub struct FrameRecord {
+    /// The caller's frame pointer.
+    pub caller: i32,
+    pub return_address: i32,
 }
 
 /// Where selection has put a value.
@@ -122,11 +116,14 @@ pub struct Selector<'a, M: Machine> {
     pub fault: Option<Fault>,
 }
 
-impl<'a, M: Machine> Selector<'a, M> {
+impl<M: Machine> Selector<'_, M>
+where
+    Self: Operations,
+{
     pub fn run(mut self) -> Result<(), Fault> {
         let insts = &self.function.insts[..];
         self.tables.reset(self.function);
-        M::enter(&mut self);
+        self.enter();
         let mut reserved = self.variables.reserved[0];
         let mut index = 1;
         while index < insts.len() {
@@ -174,7 +171,7 @@ impl<'a, M: Machine> Selector<'a, M> {
                 let when = Some(self.destination(nonzero)) != next;
                 let (taken, other) = if when { (nonzero, zero) } else { (zero, nonzero) };
                 let taken = self.label(taken);
-                M::branch(self, condition, when, taken);
+                self.branch(condition, when, taken);
                 self.code.mark_exit(Flow::Branch, &[taken]);
                 self.jump_unless_next(other, next);
             }
@@ -183,7 +180,7 @@ impl<'a, M: Machine> Selector<'a, M> {
                 self.switch(scrutinee, &function.switches[switch]);
             }
             Op::IndirectJump(_) if self.code.is_global => {
-                M::select(self, value);
+                self.select(value);
                 let labelled = (0..).zip(&function.blocks).filter(|(_, block)| block.symbol.is_some());
                 self.code.mark_exit(Flow::Indirect, &labelled.map(|(index, _)| Label(index)).collect::<Vec<_>>());
             }
@@ -194,7 +191,7 @@ impl<'a, M: Machine> Selector<'a, M> {
             Op::Return(_) | Op::Trap | Op::Unreachable => {
                 // An exit must be an instruction, even where the target needs none.
                 let before = self.code.insts.len();
-                M::select(self, value);
+                self.select(value);
                 if self.code.insts.len() == before {
                     self.code.push(Kind::Nothing);
                 }
@@ -208,30 +205,11 @@ impl<'a, M: Machine> Selector<'a, M> {
     /// A value that outlives its step must not stay in a variable's register.
     #[inline]
     fn select_for_keeps(&mut self, value: Value) -> Place {
-        match M::select(self, value) {
+        match self.select(value) {
             Place::Register(vreg) => Place::Register(self.detach(vreg)),
             Place::Pair(low, high) => Place::Pair(self.detach(low), self.detach(high)),
             place => place,
         }
-    }
-
-    /// Copies `vreg` if it is a variable's register.
-    #[inline]
-    pub fn detach(&mut self, vreg: VReg) -> VReg {
-        self.code.variable_class(vreg, &self.registers).map_or(vreg, |class| self.code.copy(vreg, class))
-    }
-
-    /// The variable at `address`, if it is not in memory at all.
-    #[inline]
-    pub fn variable(&self, address: Address) -> Option<VReg> {
-        let Base::Slot(slot) = address.base else { return None };
-        let Home::Register(variable) = self.variables.homes[slot.index()] else { return None };
-        Some(variable)
-    }
-
-    #[inline]
-    fn destination(&self, block: BlockId) -> BlockId {
-        self.analysis.blocks[block.index()].destination
     }
 
     /// The block that the terminator at `index` would fall into.
@@ -253,10 +231,31 @@ impl<'a, M: Machine> Selector<'a, M> {
             self.jump(label);
         }
     }
+}
+
+impl<'a, M: Machine> Selector<'a, M> {
+    /// Copies `vreg` if it is a variable's register.
+    #[inline]
+    pub fn detach(&mut self, vreg: VReg) -> VReg {
+        self.code.variable_class(vreg, &self.registers).map_or(vreg, |class| self.code.copy(vreg, class))
+    }
+
+    /// The variable at `address`, if it is not in memory at all.
+    #[inline]
+    pub fn variable(&self, address: Address) -> Option<VReg> {
+        let Base::Slot(slot) = address.base else { return None };
+        let Home::Register(variable) = self.variables.homes[slot.index()] else { return None };
+        Some(variable)
+    }
+
+    #[inline]
+    fn destination(&self, block: BlockId) -> BlockId {
+        self.analysis.blocks[block.index()].destination
+    }
 
     #[inline]
     pub fn jump(&mut self, target: Label) {
-        M::jump(self, target);
+        self.push(M::jump(target));
         self.code.mark_exit(Flow::Jump, &[target]);
     }
 

@@ -1,6 +1,7 @@
 //! Turns a `Switch` into a binary search whose leaves are jump tables and single comparisons.
 
 use super::mir::{Flow, Label, VReg};
+use super::operations::Conditions;
 use super::select::{Machine, Selector};
 use crate::ir::{Case, Condition, Switch, Type};
 
@@ -20,7 +21,10 @@ pub struct Scrutinee {
     pub ty: Type,
 }
 
-impl<M: Machine> Selector<'_, M> {
+impl<M: Machine> Selector<'_, M>
+where
+    Self: Conditions,
+{
     pub fn switch(&mut self, value: Scrutinee, switch: &Switch) {
         let default = self.label(switch.default);
         self.search(value, &clusters(&switch.cases), default);
@@ -50,7 +54,7 @@ impl<M: Machine> Selector<'_, M> {
     }
 
     fn branch_if(&mut self, left: Scrutinee, test: Condition, right: i64, target: Label) {
-        M::branch_on_constant(self, left, test, right, target);
+        self.branch_on_constant(left, test, right, target);
         self.code.mark_exit(Flow::Branch, &[target]);
     }
 
@@ -59,7 +63,7 @@ impl<M: Machine> Selector<'_, M> {
         if case.low == case.high {
             self.branch_if(value, Condition::Equal, case.low, target);
         } else {
-            let distance = M::subtract_constant(self, value, case.low);
+            let distance = Scrutinee { vreg: self.subtract_constant(value, case.low), ..value };
             self.branch_if(distance, Condition::BelowEqual, case.high.wrapping_sub(case.low), target);
         }
     }
@@ -70,9 +74,9 @@ impl<M: Machine> Selector<'_, M> {
         for case in cases {
             table[(case.low - low) as usize..=(case.high - low) as usize].fill(self.label(case.target));
         }
-        let index = M::subtract_constant(self, value, low);
+        let index = Scrutinee { vreg: self.subtract_constant(value, low), ..value };
         self.branch_if(index, Condition::AboveEqual, table.len() as i64, outside);
-        M::jump_through_table(self, index, &table);
+        self.jump_to_entry(index.vreg, table.clone());
         self.code.mark_exit(Flow::Indirect, &table);
     }
 }

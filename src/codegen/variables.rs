@@ -1,7 +1,8 @@
 //! Gives every slot a home for the whole function, before selection.
 //!
 //! Scalar slots, heaviest first, take a register that is free over their span: a caller-saved one if no call falls in
-//! it. For the global allocator, each gets a virtual register instead. The rest go in the frame, where slots with disjoint scopes overlap.
+//! it. For the global allocator, each gets a virtual register instead. The rest go in the frame, where slots with
+//! disjoint scopes overlap.
 
 use std::ops::Range;
 

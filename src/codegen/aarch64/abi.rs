@@ -1,8 +1,9 @@
 //! The calling convention (AAPCS64, "Parameter passing" and "Variable argument lists").
 
 use super::registers::{ARGUMENTS, CHAIN, RESULT_ADDRESS, VECTORS, v, x};
-use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
+use crate::codegen::abi::{Carrier, Location, Part};
 use crate::codegen::legalize::Builder;
+use crate::codegen::load_store::Handover;
 use crate::ir::BinaryOp::{Add, And};
 use crate::ir::{Base, Condition, Function, Op, Passing, Sign, Signature, Type, Value};
 
@@ -26,30 +27,26 @@ pub struct Assigner<'a> {
     pub vectors_used: u8,
     /// The next argument is the static chain.
     has_chain: bool,
-    pub stack: StackArguments,
-    /// Empty for a result in memory.
-    pub result: PartList,
-    /// Where the address of a result in memory goes.
-    pub hidden: Option<Carrier>,
+    pub handover: Handover,
 }
 
 impl<'a> Assigner<'a> {
     fn fresh(function: &'a Function) -> Self {
-        let (stack, result) = Default::default();
-        Self { function, integers_used: 0, vectors_used: 0, has_chain: false, stack, result, hidden: None }
+        Self { function, integers_used: 0, vectors_used: 0, has_chain: false, handover: Handover::default() }
     }
 
     /// A result goes where a first argument of its type would.
     pub fn new(function: &'a Function, signature: &Signature) -> Self {
-        let assigner = Self { has_chain: signature.has_chain, ..Self::fresh(function) };
+        let mut assigner = Self { has_chain: signature.has_chain, ..Self::fresh(function) };
         match Self::fresh(function).next(signature.result) {
-            Location::Reference(_) => Self { hidden: Some(Carrier::Register(RESULT_ADDRESS)), ..assigner },
-            location => Self { result: location.registers(), ..assigner },
+            Location::Reference(_) => assigner.handover.hidden = Some(Carrier::Register(RESULT_ADDRESS)),
+            location => assigner.handover.result = location.registers(),
         }
+        assigner
     }
 
     pub fn uses_vectors(&self) -> bool {
-        self.vectors_used > 0 || self.result.iter().any(|part| VECTORS.contains(part.reg))
+        self.vectors_used > 0 || self.handover.result.iter().any(|part| VECTORS.contains(part.reg))
     }
 
     pub fn next(&mut self, passing: Passing) -> Location {
@@ -69,7 +66,7 @@ impl<'a> Assigner<'a> {
         // Once a value does not fit, no later one takes the registers that are left.
         *used = (first + count).min(ARGUMENTS);
         if first + count > ARGUMENTS {
-            return self.stack.push(size.into(), align, WORD);
+            return self.handover.stack.push(size.into(), align, WORD);
         }
         let part = |index: u8| Part {
             reg: register(first + index),

@@ -6,6 +6,7 @@ use super::registers::x;
 use crate::codegen::address::{Addressing, Base, Constant, Memory, Target};
 use crate::codegen::memory::align_at;
 use crate::codegen::mir::{Role, VReg};
+use crate::codegen::operations::Integers;
 use crate::ir::{BinaryOp, Op, Sign, SymbolRef, TlsModel, Type, Value};
 use crate::isa::Modifier;
 use crate::isa::aarch64::names::THREAD_POINTER;
@@ -75,7 +76,8 @@ impl Addressing for Selector<'_> {
             Base::Register(vreg) if memory.offset == 0 => vreg,
             Base::Register(vreg) => self.add_constant(vreg, memory.offset.into(), Type::I64),
             _ => {
-                let (memory, (result, _)) = (self.read_address(memory, self.registers.general), self.define(Type::I64));
+                let (memory, (result, _)) =
+                    (self.read_address(memory, self.registers.general), self.define(Role::Def, Type::I64));
                 self.push(Instruction::Address(memory));
                 result
             }
@@ -140,7 +142,7 @@ impl Selector<'_> {
             Sign::Signed if stored != ty => (Direction::SignedLoad, super::float::mixed(ty, stored)),
             _ => (Direction::Load, shape_of(stored)),
         };
-        let (memory, (result, register)) = (self.suit(from, shape), self.define(ty));
+        let (memory, (result, register)) = (self.suit(from, shape), self.define(Role::Def, ty));
         self.push(Instruction::Transfer(Transfer { direction, shape, register, memory, is_volatile: false }));
         result
     }

@@ -4,6 +4,9 @@ use super::instruction::{Instruction, shape_of};
 use super::{Emitter, Selector};
 use crate::codegen::address::Addressing;
 use crate::codegen::mir::{Role, VReg};
+use crate::codegen::operations::Atomics;
+use crate::codegen::operations::Integers;
+use crate::codegen::select::Place;
 use crate::ir::{self, Access, AtomicOp, Ordering, Sign, Type, Value};
 use crate::isa::aarch64::register::IP0;
 use crate::isa::aarch64::register::shapes::{W, X};
@@ -14,13 +17,28 @@ use crate::isa::aarch64::{self, Condition, Reg, Shape, Shift};
 const ISHLD: i64 = 9;
 const ISH: i64 = 11;
 
-impl Selector<'_> {
-    pub(super) fn fence(&mut self, ordering: Ordering) {
+impl Atomics for Selector<'_> {
+    fn fence(&mut self, ordering: Ordering) {
         if ordering != Ordering::Relaxed {
             self.emit(DMB, X, &[if ordering.releases() { ISH } else { ISHLD }.into()]);
         }
     }
 
+    fn atomic_update(&mut self, op: AtomicOp, operands: [Value; 2], access: Access) -> VReg {
+        let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
+        self.code.write(Role::EarlyDef, self.registers.general);
+        self.push(Instruction::AtomicUpdate { op, shape: shape_of(access.ty), ordering });
+        old
+    }
+
+    fn compare_exchange(&mut self, operands: [Value; 3], access: Access) -> Place {
+        let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
+        self.push(Instruction::CompareExchange { shape: shape_of(access.ty), ordering });
+        Place::Register(old)
+    }
+}
+
+impl Selector<'_> {
     fn plain_address(&mut self, address: ir::Address) -> VReg {
         let memory = self.address(address);
         self.address_in_register(memory)
@@ -48,19 +66,6 @@ impl Selector<'_> {
             .into_iter()
             .for_each(|vreg| self.code.read(vreg, self.registers.general));
         self.code.write(Role::EarlyDef, self.registers.general)
-    }
-
-    pub(super) fn atomic_update(&mut self, op: AtomicOp, operands: [Value; 2], access: Access) -> VReg {
-        let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
-        self.code.write(Role::EarlyDef, self.registers.general);
-        self.push(Instruction::AtomicUpdate { op, shape: shape_of(access.ty), ordering });
-        old
-    }
-
-    pub(super) fn compare_exchange(&mut self, operands: [Value; 3], access: Access) -> VReg {
-        let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
-        self.push(Instruction::CompareExchange { shape: shape_of(access.ty), ordering });
-        old
     }
 }
 

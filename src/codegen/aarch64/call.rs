@@ -3,15 +3,19 @@
 use super::Selector;
 use super::abi::{Assigner, TWO_WORDS, WORD, va_list};
 use super::instruction::Instruction;
-use super::registers::{ARGUMENTS, physical, v, x};
+use super::registers::{ARGUMENTS, SP, physical, v, x};
 use crate::codegen::abi::PartList;
 use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::Features;
 use crate::codegen::call::Locations;
 use crate::codegen::memory::Moves;
-use crate::codegen::mir::{Flow, FrameOffset, RegSet, VReg};
+use crate::codegen::mir::{FrameOffset, VReg};
+use crate::codegen::operations::Calls;
+use crate::codegen::operations::Integers;
 use crate::codegen::select::Place;
 use crate::ir::{Call, Type, Value};
+use crate::isa::aarch64::register::shapes::X;
+use crate::isa::aarch64::table::ADD_NUMBER;
 
 /// What the rest of a function needs to know about its entry.
 #[derive(Clone, Copy, Default)]
@@ -30,8 +34,8 @@ struct SaveArea {
     size: u32,
 }
 
-impl Selector<'_> {
-    pub(super) fn enter(&mut self) {
+impl Calls for Selector<'_> {
+    fn enter(&mut self) {
         let function = self.function;
         let mut assigner = Assigner::new(function, &function.signature);
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
@@ -43,31 +47,12 @@ impl Selector<'_> {
             ],
             false => Default::default(),
         };
-        let (result, unnamed) = (assigner.result, assigner.stack.size as i32);
-        let result_address = self.receive_parameters(assigner.hidden, &locations);
+        let (result, unnamed) = (assigner.handover.result, assigner.handover.stack.size as i32);
+        let result_address = self.receive_parameters(assigner.handover.hidden, &locations);
         self.machine.entry = Entry { result, result_address, save_areas, unnamed };
     }
 
-    pub(super) fn check_vectors(&mut self, are_needed: bool) {
-        if are_needed && !self.options.sse {
-            self.refuse("floating point and vectors need the registers that '-mgeneral-regs-only' forbids");
-        }
-    }
-
-    /// No virtual register exists yet, so the arguments are still where they came.
-    fn save_arguments(&mut self, first: u8, ty: Type) -> SaveArea {
-        let size = u32::from(ARGUMENTS - first) * ty.size();
-        // An argument in an even pair of registers is found aligned.
-        let padding = size % TWO_WORDS;
-        let start = FrameOffset(self.frame.allocate(size + padding, TWO_WORDS).0 + padding as i32);
-        for (offset, number) in (0..).step_by(ty.size() as usize).zip(first..ARGUMENTS) {
-            let reg = if ty.size() == WORD { x(number) } else { v(number) };
-            self.write_memory(Memory::from(start).plus(offset), physical(reg).into(), ty);
-        }
-        SaveArea { start, size }
-    }
-
-    pub(super) fn va_start(&mut self, list: Value) {
+    fn va_start(&mut self, list: Value) {
         let Entry { save_areas: [general, vector], unnamed, .. } = self.machine.entry;
         let list = self.pointer(list, 0);
         let list = self.reusable(list);
@@ -86,26 +71,43 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn call(&mut self, call: &Call) -> Place {
+    fn call(&mut self, _: Value, call: &Call) -> Place {
         let function = self.function;
         let mut assigner = Assigner::new(function, &call.signature);
         let locations: Locations =
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
         self.check_vectors(assigner.uses_vectors());
-        let mut site = self.pass_arguments(call, assigner.hidden, &locations, &mut assigner.stack);
-        if call.is_tail && self.code.is_global && assigner.stack.size == 0 && assigner.hidden.is_none() {
-            let destination = self.destination_of(call.callee, &mut site.carried, self.registers.callee_saved);
-            self.push(Instruction::TailCall(destination));
-            self.code.mark_exit(Flow::Away, &[]);
-            return Place::Nowhere;
-        }
-        self.frame.note_call(assigner.stack.size, assigner.stack.align);
-        let destination = self.destination_of(call.callee, &mut site.carried, RegSet::EMPTY);
-        self.finish_call(Instruction::Call(destination), call, &assigner.result, site)
+        self.call_or_jump(call, &locations, assigner.handover)
     }
 
-    pub(super) fn leave(&mut self, value: Option<Value>) {
+    fn leave(&mut self, value: Option<Value>) {
         self.demand_result(value, self.machine.entry.result, self.machine.entry.result_address);
         self.push(Instruction::Return);
+    }
+
+    fn stack_restore(&mut self, saved: Value) {
+        let saved = self.register(saved);
+        self.emit(ADD_NUMBER, X, &[physical(SP).into(), saved.into()]);
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn check_vectors(&mut self, are_needed: bool) {
+        if are_needed && !self.options.sse {
+            self.refuse("floating point and vectors need the registers that '-mgeneral-regs-only' forbids");
+        }
+    }
+
+    /// No virtual register exists yet, so the arguments are still where they came.
+    fn save_arguments(&mut self, first: u8, ty: Type) -> SaveArea {
+        let size = u32::from(ARGUMENTS - first) * ty.size();
+        // An argument in an even pair of registers is found aligned.
+        let padding = size % TWO_WORDS;
+        let start = FrameOffset(self.frame.allocate(size + padding, TWO_WORDS).0 + padding as i32);
+        for (offset, number) in (0..).step_by(ty.size() as usize).zip(first..ARGUMENTS) {
+            let reg = if ty.size() == WORD { x(number) } else { v(number) };
+            self.write_memory(Memory::from(start).plus(offset), physical(reg).into(), ty);
+        }
+        SaveArea { start, size }
     }
 }

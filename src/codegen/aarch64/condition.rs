@@ -2,9 +2,10 @@
 
 use super::Selector;
 use super::instruction::{Cue, Instruction, Source, ZERO, shape_of};
-use super::integer::{width, wrapped};
 use crate::codegen::address::{Addressing, Constant, Memory};
+use crate::codegen::load_store::{width, wrapped};
 use crate::codegen::mir::{Label, VReg};
+use crate::codegen::operations::{Conditions, Integers};
 use crate::codegen::switch::Scrutinee;
 use crate::ir::{self, BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::aarch64::register::shapes::X;
@@ -14,6 +15,9 @@ use crate::isa::aarch64::{Condition, Form, Immediate};
 /// `tbz` reaches 32 KiB. In a function of more IR instructions than this, it would often need a second jump, which
 /// other assemblers do not add to the output of `-S`.
 const LONGEST_FOR_BIT_TESTS: usize = 4000;
+
+/// The number in gcc's `brk`.
+const TRAP: i64 = 1000;
 
 /// A comparison whose operands are computed. It is made last, since computing anything may change the flags.
 #[derive(Clone, Copy)]
@@ -51,9 +55,63 @@ fn on_integers(condition: ir::Condition) -> Condition {
     }
 }
 
+impl Conditions for Selector<'_> {
+    fn truth(&mut self, condition: ir::Condition, left: Value, right: Value) -> VReg {
+        let test = self.compare(condition, left, right);
+        let condition = self.set_flags(test);
+        self.compute(CSET, Type::I32, &[condition.into()])
+    }
+
+    fn choose_integer(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
+        let test = self.test(condition);
+        let (test, first, second) = if self.as_second_choice(then).is_some() {
+            (test.opposite(), otherwise, then)
+        } else {
+            (test, then, otherwise)
+        };
+        let (form, second) = self.as_second_choice(second).unwrap_or((CSEL, Some(second)));
+        let (first, second) = (self.source(first), second.map_or(ZERO, |second| self.source(second)));
+        let condition = self.set_flags(test);
+        self.compute(form, ty, &[first, second, condition.into()])
+    }
+
+    fn branch(&mut self, condition: Value, when: bool, target: Label) {
+        let test = self.test(condition);
+        self.branch_on(if when { test } else { test.opposite() }, target);
+    }
+
+    fn branch_on_constant(&mut self, left: Scrutinee, condition: ir::Condition, right: i64, target: Label) {
+        let test = self.compare_with(left, condition, right);
+        self.branch_on(test, target);
+    }
+
+    fn subtract_constant(&mut self, left: Scrutinee, right: i64) -> VReg {
+        if right == 0 { left.vreg } else { self.add_constant(left.vreg, right.wrapping_neg(), left.ty) }
+    }
+
+    /// A table holds distances from its start.
+    fn jump_to_entry(&mut self, index: VReg, table: Vec<Label>) {
+        let table = self.pooled(Constant::JumpTable(table), 4);
+        let table = self.address_in_register(table);
+        let entry = Memory { extension: Some(Sign::Unsigned), ..Memory::at(table, 0).indexed(index, 4) };
+        let distance = self.load_as(entry, Type::I32, Sign::Signed, Type::I64);
+        let target = self.compute(ADD, Type::I64, &[table.into(), distance.into()]);
+        self.emit(BR, X, &[target.into()]);
+    }
+
+    fn jump_indirectly(&mut self, target: Value) {
+        let target = self.register(target);
+        self.emit(BR, X, &[target.into()]);
+    }
+
+    fn trap(&mut self) {
+        self.emit(BRK, X, &[TRAP.into()]);
+    }
+}
+
 impl Selector<'_> {
     /// Finds out whether an integer is not zero.
-    pub(super) fn test(&mut self, value: Value) -> Test {
+    fn test(&mut self, value: Value) -> Test {
         let ty = self.type_of(value);
         let comparison = match self.foldable(value) {
             Some(&Op::Compare(condition, left, right)) => return self.compare(condition, left, right),
@@ -73,7 +131,7 @@ impl Selector<'_> {
         Test { comparison, ty, condition: Condition::NE }
     }
 
-    pub(super) fn compare(&mut self, condition: ir::Condition, left: Value, right: Value) -> Test {
+    fn compare(&mut self, condition: ir::Condition, left: Value, right: Value) -> Test {
         let ty = self.type_of(left);
         if ty.is_float() {
             return self.compare_floats(condition, left, right);
@@ -97,12 +155,7 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn compare_with(
-        &mut self,
-        Scrutinee { vreg, ty }: Scrutinee,
-        condition: ir::Condition,
-        number: i64,
-    ) -> Test {
+    fn compare_with(&mut self, Scrutinee { vreg, ty }: Scrutinee, condition: ir::Condition, number: i64) -> Test {
         let (condition, number) = match (on_integers(condition), wrapped(number, ty)) {
             (Condition::GT, -1) => (Condition::GE, 0),
             (Condition::LE, -1) => (Condition::LT, 0),
@@ -130,7 +183,7 @@ impl Selector<'_> {
         test.condition
     }
 
-    pub(super) fn branch(&mut self, test: Test, target: Label) {
+    fn branch_on(&mut self, test: Test, target: Label) {
         let (tests_bits, sign) =
             (self.function.insts.len() <= LONGEST_FOR_BIT_TESTS, Cue::Bit(width(test.ty) as u8 - 1));
         let (cue, vreg, condition) = match (test.comparison, test.condition) {
@@ -148,12 +201,6 @@ impl Selector<'_> {
         self.push(Instruction::Branch { cue, condition, target });
     }
 
-    /// The `I32` 0 or 1.
-    pub(super) fn truth(&mut self, test: Test) -> VReg {
-        let condition = self.set_flags(test);
-        self.compute(CSET, Type::I32, &[condition.into()])
-    }
-
     /// How an instruction can make `value` from its second choice, which is the zero register if there is none.
     fn as_second_choice(&self, value: Value) -> Option<(&'static Form, Option<Value>)> {
         Some(match *self.foldable(value)? {
@@ -164,28 +211,5 @@ impl Selector<'_> {
             Op::Unary(UnaryOp::Negate, inner) => (CSNEG, Some(inner)),
             _ => return None,
         })
-    }
-
-    pub(super) fn choose_integer(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
-        let test = self.test(condition);
-        let (test, first, second) = if self.as_second_choice(then).is_some() {
-            (test.opposite(), otherwise, then)
-        } else {
-            (test, then, otherwise)
-        };
-        let (form, second) = self.as_second_choice(second).unwrap_or((CSEL, Some(second)));
-        let (first, second) = (self.source(first), second.map_or(ZERO, |second| self.source(second)));
-        let condition = self.set_flags(test);
-        self.compute(form, ty, &[first, second, condition.into()])
-    }
-
-    /// A table holds distances from its start.
-    pub(super) fn jump_to_entry(&mut self, index: Scrutinee, table: Vec<Label>) {
-        let table = self.pooled(Constant::JumpTable(table), 4);
-        let table = self.address_in_register(table);
-        let entry = Memory { extension: Some(Sign::Unsigned), ..Memory::at(table, 0).indexed(index.vreg, 4) };
-        let distance = self.load_as(entry, Type::I32, Sign::Signed, Type::I64);
-        let target = self.compute(ADD, Type::I64, &[table.into(), distance.into()]);
-        self.emit(BR, X, &[target.into()]);
     }
 }

@@ -4,10 +4,10 @@ use super::Emitter;
 use super::address::index_shift;
 use super::instruction::{Cue, Direction, Field, Instruction, Transfer, shape_of};
 use super::registers::{VECTORS, physical};
-use crate::asm::{self, Modifier, TableKind, Value};
+use crate::asm::{self, Modifier, Value};
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::call::Destination;
-use crate::codegen::emit::{Departure, Emit, label, unit_symbol};
+use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
+use crate::codegen::load_store::Destination;
 use crate::codegen::mir::{self, Edit, FrameOffset, Operand};
 use crate::diag::Fault;
 use crate::ir::Type;
@@ -33,10 +33,6 @@ impl Emit<Instruction> for Emitter<'_> {
         4
     }
 
-    fn table_kind(&self) -> TableKind {
-        TableKind::Relative
-    }
-
     #[inline]
     fn departure(instruction: &Instruction) -> Option<Departure> {
         match instruction {
@@ -44,18 +40,6 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::TailCall(_) => Some(Departure::TailCall),
             _ => None,
         }
-    }
-
-    fn has_frame(&self) -> bool {
-        self.layout.size > 0
-    }
-
-    fn prologue(&mut self) {
-        self.open_frame();
-    }
-
-    fn epilogue(&mut self) {
-        self.close_frame();
     }
 
     fn jump(&mut self, target: asm::Label) {
@@ -99,7 +83,7 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::Call(destination) => self.call([BL, BLR], destination, operands),
             Instruction::TailCall(destination) => self.call([JUMP, BR], destination, operands),
             Instruction::Return => self.put(RET, X, []),
-            Instruction::Alloca { align } => self.alloca(nth(0), nth(1), align.into()),
+            Instruction::Alloca { align } => self.alloca(operands[0].reg, operands[1].reg, align),
             Instruction::AtomicUpdate { op, shape, ordering } => {
                 self.atomic_update(op, shape, ordering, [0, 1, 2, 3].map(nth))
             }
@@ -180,7 +164,10 @@ impl Emitter<'_> {
     fn locate(&self, memory: &Memory<u8>, operands: &[Operand]) -> Option<(Reg, i64)> {
         match memory.base {
             Base::Register(position) => Some((operand(Field::Operand(position), operands), memory.offset.into())),
-            Base::Locals | Base::Arguments | Base::Outgoing => Some(self.layout.locate(memory.base, memory.offset)),
+            Base::Locals | Base::Arguments | Base::Outgoing => {
+                let (base, offset) = self.locate_in_frame(memory.base, memory.offset);
+                Some((physical(base), offset))
+            }
             Base::Absolute | Base::Code | Base::Thread => None,
         }
     }

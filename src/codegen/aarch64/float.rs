@@ -6,6 +6,9 @@ use super::instruction::{Source, ZERO, shape_of};
 use crate::codegen::address::Constant;
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::VReg;
+use crate::codegen::operations::Floats;
+use crate::codegen::operations::Integers;
+use crate::codegen::select::Place;
 use crate::id::Id;
 use crate::ir::{self, BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::aarch64::register::shapes::{B16, D2};
@@ -17,13 +20,14 @@ pub fn mixed(integer: Type, float: Type) -> Shape {
     Shape::mixed(shape_of(integer).general, shape_of(float).size)
 }
 
-impl Selector<'_> {
-    fn float(&mut self, value: Value) -> Source {
-        Source::Vector(self.register(value))
+impl Floats for Selector<'_> {
+    fn floating(&mut self, value: Value) -> Place {
+        Place::Register(self.compute_float(self.function.insts[value].op, self.type_of(value)))
     }
+}
 
-    /// Selects an operation that takes or gives a float, except a comparison.
-    pub(super) fn floating(&mut self, op: Op, ty: Type) -> VReg {
+impl Selector<'_> {
+    fn compute_float(&mut self, op: Op, ty: Type) -> VReg {
         let (form, shape, sources) = match op {
             Op::Const(bits) => return self.float_constant(u128::from(bits as u64), ty),
             Op::WideConst(id) => return self.float_constant(self.function.wide_constants[id.index()], ty),

@@ -1,4 +1,4 @@
-//! Lays out the frame, and writes the prologue and the epilogue.
+//! Lays out the frame, and writes the instructions that open and close it.
 //!
 //! ```text
 //!             stack arguments
@@ -18,12 +18,12 @@ use super::abi::WORD;
 use super::registers::{self, physical};
 use crate::asm::Cfi;
 use crate::codegen::Options;
-use crate::codegen::address::Base;
 use crate::codegen::frame::Frame;
-use crate::codegen::mir::RegSet;
+use crate::codegen::load_store::{self, Steps};
+use crate::codegen::mir::{self, RegSet};
 use crate::ir::Function;
 use crate::isa::aarch64::register::shapes::{D, X};
-use crate::isa::aarch64::register::{FP, IP0, SP, V0};
+use crate::isa::aarch64::register::{IP0, SP, V0};
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{self, Form, Immediate, Reg};
 
@@ -31,55 +31,24 @@ use crate::isa::aarch64::{self, Form, Immediate, Reg};
 const PAIR_STEP: i64 = 496;
 const SINGLE_STEP: i64 = 240;
 
-pub struct Layout {
-    has_pointer: bool,
-    /// From the lowest address up. Neighbours of one class make a pair.
-    saved: SmallVec<[Reg; 20]>,
-    /// The distances below the stack arguments: of the saved registers' bottom, of the locals' top, and of `sp`.
-    first_step: i64,
-    pub locals: i64,
-    pub size: i64,
-    outgoing_size: i64,
-    outgoing_align: i64,
-    /// Whether the stack pointer's distance from the frame pointer is known only at run time.
-    is_dynamic: bool,
-}
+/// The saved registers go from the lowest address up. Neighbours of one class make a pair.
+pub type Layout = load_store::Layout<SmallVec<[Reg; 20]>>;
 
-impl Layout {
-    pub fn new(options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self {
-        let aligned = |size: u64| size.next_multiple_of(frame.align.into()) as i64;
-        // Start-up code aligns the stack pointer in an `asm` statement.
-        let may_be_moved = !frame.omits_pointer && !function.asms.is_empty();
-        let is_dynamic = frame.is_dynamic || may_be_moved || frame.outgoing_align > frame.align;
-        let outgoing_size = aligned(frame.outgoing_size);
-        let below = aligned(frame.size) + outgoing_size;
-        let has_contents = is_dynamic || below > 0 || !saved.is_empty();
-        let has_pointer = !frame.omits_pointer
-            && (has_contents || frame.needs_pointer || options.keeps_frame_pointer && function.is_optimized);
-        let record = if has_pointer { RegSet::of(&[registers::FP, registers::LR]) } else { RegSet::EMPTY };
-        let saved: SmallVec<_> = record.iter().chain((saved - record).iter()).map(physical).collect();
-        let saved_size = aligned(u64::from(WORD) * saved.len() as u64);
-        let (size, outgoing_align) = (saved_size + below, frame.outgoing_align.into());
-        let reach =
-            if pairs(&saved).next().is_some_and(|(_, first)| first.len() == 2) { PAIR_STEP } else { SINGLE_STEP };
-        // A canary must lie between the locals and the return address.
-        let is_small = size <= reach && outgoing_size == 0 && !is_dynamic && function.protection.is_none();
-        let (first_step, locals) = if is_small && saved_size > 0 { (size, 0) } else { (saved_size, saved_size) };
-        Self { has_pointer, saved, first_step, locals, size, outgoing_size, outgoing_align, is_dynamic }
-    }
-
-    /// The register and offset for a place in the frame.
-    #[inline]
-    pub fn locate(&self, base: Base<u8>, offset: i32) -> (Reg, i64) {
-        let from_top = match base {
-            Base::Locals => i64::from(offset) - self.locals,
-            Base::Arguments => offset.into(),
-            _ => return (SP, offset.into()),
-        };
-        let (from_stack, from_pointer) = (from_top + self.size, from_top + self.first_step);
-        let is_better = !Immediate::Twelve.holds(from_stack, X) && from_pointer > -256;
-        if self.is_dynamic || (self.has_pointer && is_better) { (FP, from_pointer) } else { (SP, from_stack) }
-    }
+pub fn layout(options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Layout {
+    let mut layout = Layout::without_saves(options, function, frame, !saved.is_empty());
+    let record = if layout.has_pointer { RegSet::of(&[registers::FP, registers::LR]) } else { RegSet::EMPTY };
+    layout.saved = record.iter().chain((saved - record).iter()).map(physical).collect();
+    let saved_size = frame.aligned(u64::from(WORD) * layout.saved.len() as u64);
+    layout.size += saved_size;
+    let starts_with_pair = pairs(&layout.saved).next().is_some_and(|(_, first)| first.len() == 2);
+    let reach = if starts_with_pair { PAIR_STEP } else { SINGLE_STEP };
+    // A canary must lie between the locals and the return address.
+    let is_small =
+        layout.size <= reach && frame.outgoing_size == 0 && !layout.is_dynamic && function.protection.is_none();
+    (layout.first_step, layout.locals) =
+        if is_small && saved_size > 0 { (layout.size, 0) } else { (saved_size, saved_size) };
+    layout.pointer = layout.first_step;
+    layout
 }
 
 /// The saved registers in ones and twos, each with its offset from the lowest.
@@ -87,6 +56,56 @@ fn pairs(saved: &[Reg]) -> impl DoubleEndedIterator<Item = (i64, &[Reg])> {
     let (general, vector) = saved.split_at(saved.partition_point(|&reg| reg < V0));
     let placed = |start: usize| move |(index, pair)| (i64::from(WORD) * (start + 2 * index) as i64, pair);
     general.chunks(2).enumerate().map(placed(0)).chain(vector.chunks(2).enumerate().map(placed(general.len())))
+}
+
+impl Steps for Emitter<'_> {
+    fn save_registers(&mut self) {
+        let (saved, first_step) = (self.layout.saved.clone(), self.layout.first_step);
+        for (offset, registers) in pairs(&saved) {
+            if offset == 0 {
+                self.move_saved([STR_BEFORE, STP_BEFORE], registers, -first_step);
+                self.cfi(Cfi::DefCfaOffset(first_step));
+            } else {
+                self.move_saved([STR, STP], registers, offset);
+            }
+        }
+        for (offset, &reg) in (-first_step..).step_by(WORD as usize).zip(&saved) {
+            self.cfi(Cfi::Offset(reg as u16, offset));
+        }
+    }
+
+    fn restore_registers(&mut self) {
+        let saved = self.layout.saved.clone();
+        for (offset, registers) in pairs(&saved).rev() {
+            if offset == 0 {
+                self.move_saved([LDR_AFTER, LDP_AFTER], registers, self.layout.first_step);
+                saved.iter().for_each(|&reg| self.cfi(Cfi::Restore(reg as u16)));
+                self.cfi(Cfi::DefCfaOffset(0));
+            } else {
+                self.move_saved([LDR, LDP], registers, offset);
+            }
+        }
+    }
+
+    fn add_offset(&mut self, to: mir::Reg, from: mir::Reg, offset: i64) {
+        self.add(physical(to), physical(from), offset);
+    }
+
+    fn below_stack(&mut self, to: mir::Reg, size: mir::Reg) {
+        self.put(SUB_FROM_SP, X, [physical(to), SP, physical(size)]);
+    }
+
+    /// `and` can write the stack pointer, but not read it.
+    fn align_stack(&mut self, from: mir::Reg, align: i64) {
+        let readable = if from == registers::SP { IP0 } else { physical(from) };
+        self.add(readable, physical(from), 0);
+        self.put(AND_NUMBER, X, [SP, readable, -align]);
+    }
+
+    #[inline]
+    fn prefers_pointer(from_pointer: i64, from_stack: i64) -> bool {
+        !Immediate::Twelve.holds(from_stack, X) && from_pointer > -256
+    }
 }
 
 impl Emitter<'_> {
@@ -113,66 +132,5 @@ impl Emitter<'_> {
             [first, second] => self.put(forms[1], shape, [first, second, SP, offset]),
             _ => self.put(forms[0], shape, [registers[0], SP, offset]),
         }
-    }
-
-    pub(super) fn open_frame(&mut self) {
-        let Layout { has_pointer, first_step, size, outgoing_align, .. } = self.layout;
-        let saved = self.layout.saved.clone();
-        for (offset, registers) in pairs(&saved) {
-            if offset == 0 {
-                self.move_saved([STR_BEFORE, STP_BEFORE], registers, -first_step);
-                self.cfi(Cfi::DefCfaOffset(first_step));
-            } else {
-                self.move_saved([STR, STP], registers, offset);
-            }
-        }
-        for (offset, &reg) in (-first_step..).step_by(WORD as usize).zip(&saved) {
-            self.cfi(Cfi::Offset(reg as u16, offset));
-        }
-        if has_pointer {
-            self.add(FP, SP, 0);
-            self.cfi(Cfi::DefCfaRegister(FP as u16));
-        }
-        self.add(SP, SP, first_step - size);
-        if !has_pointer && size != first_step {
-            self.cfi(Cfi::DefCfaOffset(size));
-        }
-        if outgoing_align > self.options.stack_align.into() {
-            self.add(IP0, SP, 0);
-            self.put(AND_NUMBER, X, [SP, IP0, -outgoing_align]);
-        }
-    }
-
-    pub(super) fn close_frame(&mut self) {
-        let Layout { has_pointer, first_step, size, is_dynamic, .. } = self.layout;
-        let saved = self.layout.saved.clone();
-        if is_dynamic {
-            self.add(SP, FP, 0)
-        } else {
-            self.add(SP, SP, size - first_step)
-        }
-        if has_pointer || size != first_step {
-            self.cfi(Cfi::DefCfa(SP as u16, first_step));
-        }
-        for (offset, registers) in pairs(&saved).rev() {
-            if offset == 0 {
-                self.move_saved([LDR_AFTER, LDP_AFTER], registers, first_step);
-                saved.iter().for_each(|&reg| self.cfi(Cfi::Restore(reg as u16)));
-                self.cfi(Cfi::DefCfaOffset(0));
-            } else {
-                self.move_saved([LDR, LDP], registers, offset);
-            }
-        }
-    }
-
-    /// The new block takes over the old area for arguments, and a new such area opens below it.
-    pub(super) fn alloca(&mut self, size: Reg, address: Reg, align: i64) {
-        let Layout { outgoing_size, outgoing_align, .. } = self.layout;
-        let align = align.max(outgoing_align);
-        let outgoing = (outgoing_size + align - 1) & -align;
-        self.put(SUB_FROM_SP, X, [address, SP, size]);
-        self.add(address, address, outgoing_size - outgoing);
-        self.put(AND_NUMBER, X, [SP, address, -align]);
-        self.add(address, SP, outgoing);
     }
 }

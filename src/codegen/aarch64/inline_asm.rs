@@ -8,6 +8,7 @@ use super::{Aarch64, Emitter, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Choice, Dialect, Named, Shown, Spelling};
 use crate::codegen::mir::{Operand, RegisterFile};
+use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
 use crate::ir::{AsmId, Type};
@@ -66,8 +67,8 @@ impl Dialect for Aarch64 {
     }
 }
 
-impl Selector<'_> {
-    pub(super) fn inline_asm(&mut self, id: AsmId, loc: Loc) {
+impl Statements for Selector<'_> {
+    fn inline_asm(&mut self, id: AsmId, loc: Loc) {
         let Some(mut prepared) = self.prepare_asm(id, loc) else { return };
         self.push_asm(&mut prepared, Instruction::Asm);
         for (index, plan) in prepared.plans.iter().enumerate() {

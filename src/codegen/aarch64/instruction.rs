@@ -2,34 +2,17 @@
 
 use super::Selector;
 use crate::codegen::address::Memory;
-use crate::codegen::call::Destination;
-use crate::codegen::mir::{Label, RegSet, Role, VReg};
+use crate::codegen::load_store::{self, Destination};
+use crate::codegen::mir::{Label, Role, VReg};
 use crate::ir::{AtomicOp, Ordering, SymbolId, Type};
 use crate::isa::aarch64::register::ZR;
 use crate::isa::aarch64::{Condition, Form, Shape};
 
-/// An operand as selection states it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    General(VReg),
-    Vector(VReg),
-    /// A number, or a register that no allocator manages.
-    Fixed(i64),
-}
+/// What is fixed is a number, or the number of a register.
+pub type Source = load_store::Source<i64>;
+pub type Field = load_store::Field<i64>;
 
 pub const ZERO: Source = Source::Fixed(ZR);
-
-impl Source {
-    pub fn of(vreg: VReg, ty: Type) -> Self {
-        if ty.is_integer() { Self::General(vreg) } else { Self::Vector(vreg) }
-    }
-}
-
-impl From<VReg> for Source {
-    fn from(vreg: VReg) -> Self {
-        Self::General(vreg)
-    }
-}
 
 impl From<i64> for Source {
     fn from(number: i64) -> Self {
@@ -41,14 +24,6 @@ impl From<Condition> for Source {
     fn from(condition: Condition) -> Self {
         Self::Fixed(condition.0.into())
     }
-}
-
-/// An operand as it is kept.
-#[derive(Clone, Copy, Debug)]
-pub enum Field {
-    /// The register of the allocator's operand at this position.
-    Operand(u8),
-    Fixed(i64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +90,7 @@ pub enum Instruction {
         shape: Shape,
         ordering: Ordering,
     },
-    /// The loop of [`Selector::sweep`], whose units may be pairs of words.
+    /// The loop of [`Selector::sweep_if_long`], whose units may be pairs of words.
     Sweep {
         unit: Type,
         copies: bool,
@@ -136,34 +111,12 @@ pub fn shape_of(ty: Type) -> Shape {
 }
 
 impl Selector<'_> {
-    #[inline]
-    fn class(&self, ty: Type) -> RegSet {
-        if ty.is_integer() { self.registers.general } else { self.registers.vector }
-    }
-
-    /// States a use.
-    #[inline]
-    pub(super) fn field(&mut self, source: Source) -> Field {
-        match source {
-            Source::General(vreg) => Field::Operand(self.read(vreg, self.registers.general)),
-            Source::Vector(vreg) => Field::Operand(self.read(vreg, self.registers.vector)),
-            Source::Fixed(number) => Field::Fixed(number),
-        }
-    }
-
-    /// States a definition.
-    #[inline]
-    pub(super) fn define(&mut self, ty: Type) -> (VReg, Field) {
-        let position = self.code.next_operand();
-        (self.code.write(Role::Def, self.class(ty)), Field::Operand(position))
-    }
-
     /// Adds an instruction whose first operand is a new register, of the class for `ty`.
     #[inline]
     pub(super) fn convert(&mut self, form: &'static Form, shape: Shape, ty: Type, sources: &[Source]) -> VReg {
         let mut fields = [Field::Fixed(0); 4];
         fields[1..].iter_mut().zip(sources).for_each(|(field, &source)| *field = self.field(source));
-        let (result, field) = self.define(ty);
+        let (result, field) = self.define(Role::Def, ty);
         fields[0] = field;
         self.push(Instruction::Plain { form, shape, fields });
         result

@@ -2,7 +2,9 @@
 
 use super::Selector;
 use super::instruction::{Instruction, Source, ZERO, shape_of};
-use crate::codegen::mir::VReg;
+use crate::codegen::load_store::{width, wrapped};
+use crate::codegen::mir::{Role, VReg};
+use crate::codegen::operations::Integers;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{Form, Immediate, Shift};
@@ -32,28 +34,96 @@ impl Modified {
     }
 }
 
-pub fn width(ty: Type) -> i64 {
-    i64::from(8 * ty.size())
-}
-
-/// `number` as a constant of this type.
-pub fn wrapped(number: i64, ty: Type) -> i64 {
-    if ty == Type::I32 { (number as i32).into() } else { number }
-}
-
-impl Selector<'_> {
+impl Integers for Selector<'_> {
     /// Leaves the upper half of an `I32` clear.
-    pub(super) fn integer(&mut self, number: i64, ty: Type) -> VReg {
-        let (result, _) = self.define(ty);
+    fn integer(&mut self, number: i64, ty: Type) -> VReg {
+        let (result, _) = self.define(Role::Def, ty);
         self.push(Instruction::Constant(if ty == Type::I64 { number } else { (number as u32).into() }));
         result
     }
 
-    #[inline]
-    pub(super) fn source(&mut self, value: Value) -> Source {
-        if self.constant(value) == Some(0) { ZERO } else { self.register(value).into() }
+    /// Always makes an instruction of the width of `ty`.
+    fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
+        let (left, right) = if op.commutes() && self.constant(left).is_some() { (right, left) } else { (left, right) };
+        let form = match (op, self.constant(right)) {
+            (BinaryOp::Add | BinaryOp::Sub, _) => return self.sum_or_difference(op, left, right, ty),
+            (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, _) => return self.logical(op, left, right, ty),
+            (BinaryOp::Mul, _) => return self.product(left, right, ty),
+            (_, Some(count)) if op.is_shift() => return self.shift(op, left, count & (width(ty) - 1), ty),
+            (BinaryOp::ShiftLeft, _) => LSL,
+            (BinaryOp::ShiftRight, _) => ASR,
+            (BinaryOp::UnsignedShiftRight, _) => LSR,
+            (BinaryOp::Div | BinaryOp::Rem, _) => SDIV,
+            (BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem, _) => UDIV,
+        };
+        let (left, right) = (self.source(left), self.source(right));
+        let result = self.compute(form, ty, &[left, right]);
+        match op {
+            BinaryOp::Rem | BinaryOp::UnsignedRem => self.compute(MSUB, ty, &[result.into(), right, left]),
+            _ => result,
+        }
     }
 
+    fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
+        let (form, operand) = match op {
+            UnaryOp::Negate => (NEG, self.shifted(operand)),
+            UnaryOp::Not => (MVN, self.shifted(operand)),
+            UnaryOp::LeadingZeros => (CLZ, Modified::plain(operand)),
+            UnaryOp::TrailingZeros => (RBIT, Modified::plain(operand)),
+            _ => (REV, Modified::plain(operand)),
+        };
+        let source = self.source(operand.value);
+        let result = self.compute(form, ty, &[source, operand.shift.by(operand.amount).into()]);
+        if op == UnaryOp::TrailingZeros { self.compute(CLZ, ty, &[result.into()]) } else { result }
+    }
+
+    fn extend(&mut self, value: Value, from: Type, sign: Sign, ty: Type) -> VReg {
+        let is_computed = self.type_of(value) == Type::I32
+            && matches!(self.function.insts[value].op, Op::Binary(..) | Op::Unary(..) | Op::Compare(..));
+        match self.foldable_load(value) {
+            _ if from == ty => self.register(value),
+            // Memory is little-endian, so the low part of a wider integer is at the same address.
+            Some((address, loaded, _)) if loaded.size() >= from.size() => {
+                let memory = self.address(address);
+                self.load_as(memory, from, sign, ty)
+            }
+            Some((address, loaded, own)) if own == sign || own == Sign::Unsigned => {
+                let memory = self.address(address);
+                self.load_as(memory, loaded, own, ty)
+            }
+            // Writing a `w` register has cleared the upper half.
+            _ if (from, sign) == (Type::I32, Sign::Unsigned) && is_computed => self.register(value),
+            _ => {
+                let narrow = self.register(self.low_part(value, from));
+                self.extend_register(narrow, from, sign, ty)
+            }
+        }
+    }
+
+    fn extend_register(&mut self, narrow: VReg, from: Type, sign: Sign, ty: Type) -> VReg {
+        match (sign, from) {
+            (Sign::Signed, _) => self.compute(SBFX, ty, &[narrow.into(), 0.into(), width(from).into()]),
+            (Sign::Unsigned, Type::I32) => self.compute(MOV, Type::I32, &[narrow.into()]),
+            (Sign::Unsigned, _) => self.compute(UBFX, Type::I32, &[narrow.into(), 0.into(), width(from).into()]),
+        }
+    }
+
+    fn truncate(&mut self, wide: Value) -> VReg {
+        self.register(wide)
+    }
+
+    fn widening_product(&mut self, factors: [Value; 2]) -> (VReg, VReg) {
+        let factors = factors.map(|factor| self.source(factor));
+        (self.compute(MUL, Type::I64, &factors), self.compute(UMULH, Type::I64, &factors))
+    }
+
+    fn high_product(&mut self, factors: [Value; 2]) -> VReg {
+        let factors = factors.map(|factor| self.source(factor));
+        self.compute(UMULH, Type::I64, &factors)
+    }
+}
+
+impl Selector<'_> {
     /// `value` as a shift by a constant, which a product with a power of two is too.
     fn as_shift(&self, value: Value) -> Option<Modified> {
         let &Op::Binary(op, left, right) = self.foldable(value)? else { return None };
@@ -94,28 +164,6 @@ impl Selector<'_> {
         // Beside an extended register, the zero register's number means `sp`.
         let left = if right.is_extended() { self.register(left).into() } else { self.source(left) };
         [left, self.source(right.value), right.shift.by(right.amount).into()]
-    }
-
-    /// Always makes an instruction of the width of `ty`.
-    pub(super) fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
-        let (left, right) = if op.commutes() && self.constant(left).is_some() { (right, left) } else { (left, right) };
-        let form = match (op, self.constant(right)) {
-            (BinaryOp::Add | BinaryOp::Sub, _) => return self.sum_or_difference(op, left, right, ty),
-            (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, _) => return self.logical(op, left, right, ty),
-            (BinaryOp::Mul, _) => return self.product(left, right, ty),
-            (_, Some(count)) if op.is_shift() => return self.shift(op, left, count & (width(ty) - 1), ty),
-            (BinaryOp::ShiftLeft, _) => LSL,
-            (BinaryOp::ShiftRight, _) => ASR,
-            (BinaryOp::UnsignedShiftRight, _) => LSR,
-            (BinaryOp::Div | BinaryOp::Rem, _) => SDIV,
-            (BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem, _) => UDIV,
-        };
-        let (left, right) = (self.source(left), self.source(right));
-        let result = self.compute(form, ty, &[left, right]);
-        match op {
-            BinaryOp::Rem | BinaryOp::UnsignedRem => self.compute(MSUB, ty, &[result.into(), right, left]),
-            _ => result,
-        }
     }
 
     /// The factors of `value`, if it takes a multiplication.
@@ -233,49 +281,5 @@ impl Selector<'_> {
         };
         let source = self.source(value);
         self.compute(form, ty, &[source, first.into(), second.into()])
-    }
-
-    pub(super) fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
-        let (form, operand) = match op {
-            UnaryOp::Negate => (NEG, self.shifted(operand)),
-            UnaryOp::Not => (MVN, self.shifted(operand)),
-            UnaryOp::LeadingZeros => (CLZ, Modified::plain(operand)),
-            UnaryOp::TrailingZeros => (RBIT, Modified::plain(operand)),
-            _ => (REV, Modified::plain(operand)),
-        };
-        let source = self.source(operand.value);
-        let result = self.compute(form, ty, &[source, operand.shift.by(operand.amount).into()]);
-        if op == UnaryOp::TrailingZeros { self.compute(CLZ, ty, &[result.into()]) } else { result }
-    }
-
-    pub(super) fn extend(&mut self, value: Value, from: Type, sign: Sign, ty: Type) -> VReg {
-        let is_computed = self.type_of(value) == Type::I32
-            && matches!(self.function.insts[value].op, Op::Binary(..) | Op::Unary(..) | Op::Compare(..));
-        match self.foldable_load(value) {
-            _ if from == ty => self.register(value),
-            // Memory is little-endian, so the low part of a wider integer is at the same address.
-            Some((address, loaded, _)) if loaded.size() >= from.size() => {
-                let memory = self.address(address);
-                self.load_as(memory, from, sign, ty)
-            }
-            Some((address, loaded, own)) if own == sign || own == Sign::Unsigned => {
-                let memory = self.address(address);
-                self.load_as(memory, loaded, own, ty)
-            }
-            // Writing a `w` register has cleared the upper half.
-            _ if (from, sign) == (Type::I32, Sign::Unsigned) && is_computed => self.register(value),
-            _ => {
-                let narrow = self.register(self.low_part(value, from));
-                self.extend_register(narrow, from, sign, ty)
-            }
-        }
-    }
-
-    pub(super) fn extend_register(&mut self, narrow: VReg, from: Type, sign: Sign, ty: Type) -> VReg {
-        match (sign, from) {
-            (Sign::Signed, _) => self.compute(SBFX, ty, &[narrow.into(), 0.into(), width(from).into()]),
-            (Sign::Unsigned, Type::I32) => self.compute(MOV, Type::I32, &[narrow.into()]),
-            (Sign::Unsigned, _) => self.compute(UBFX, Type::I32, &[narrow.into(), 0.into(), width(from).into()]),
-        }
     }
 }

@@ -7,14 +7,37 @@ use super::registers::{FP, SP, physical};
 use crate::codegen::address::Memory;
 use crate::codegen::memory::{Moves, chunks};
 use crate::codegen::mir::{Kind, Reg, VReg};
-use crate::ir::{self, Access, Sign, Type, Value};
-use crate::isa::aarch64::table::{ADD_NUMBER, FMOV_IN, FMOV_OUT, MOV, ORR};
-
-/// A block of more chunks than this is moved by a loop.
-const MOST_CHUNKS: u64 = 16;
-const MOST_CHUNKS_FOR_SIZE: u64 = 10;
+use crate::codegen::select::Place;
+use crate::ir::{self, Access, Ordering, Sign, Type, Value};
+use crate::isa::aarch64::register::shapes::X;
+use crate::isa::aarch64::table::{ADD_NUMBER, FMOV_IN, FMOV_OUT, MOV, ORR, PRFM};
 
 impl Moves for Selector<'_> {
+    #[inline]
+    fn load(&mut self, _: Value, from: ir::Address, access: Access, sign: Sign) -> Place {
+        if access.ordering.is_some_and(Ordering::acquires) {
+            return Place::Register(self.acquire(from, access.ty, sign));
+        }
+        let from = self.address(from);
+        let value = self.load_register(from, access.ty, sign);
+        self.keep_single(access);
+        Place::Register(value)
+    }
+
+    fn store(&mut self, to: ir::Address, value: Value, access: Access) {
+        if access.ordering.is_some_and(Ordering::releases) {
+            return self.release(to, value, access.ty);
+        }
+        let to = self.address(to);
+        self.store_value(to, value, access.ty);
+        self.keep_single(access);
+    }
+
+    fn prefetch(&mut self, pointer: Value) {
+        let address = self.register(pointer);
+        self.emit(PRFM, X, &[0.into(), address.into()]);
+    }
+
     #[inline]
     fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg {
         self.load_as(from, ty, sign, ty.widened())
@@ -78,33 +101,6 @@ impl Moves for Selector<'_> {
 }
 
 impl Selector<'_> {
-    #[inline]
-    pub(super) fn load(&mut self, from: ir::Address, access: Access, sign: Sign) -> VReg {
-        match (self.variable(from), access.ordering) {
-            (Some(variable), _) if access.ty == access.ty.widened() => variable,
-            (Some(variable), _) => self.extend_register(variable, access.ty, sign, Type::I32),
-            (None, Some(ordering)) if ordering.acquires() => self.acquire(from, access.ty, sign),
-            (None, _) => {
-                let from = self.address(from);
-                let value = self.load_register(from, access.ty, sign);
-                self.keep_single(access);
-                value
-            }
-        }
-    }
-
-    pub(super) fn store(&mut self, to: ir::Address, value: Value, access: Access) {
-        match (self.variable(to), access.ordering) {
-            (Some(variable), _) => self.assign_variable(variable, value, access.ty),
-            (None, Some(ordering)) if ordering.releases() => self.release(to, value, access.ty),
-            (None, _) => {
-                let to = self.address(to);
-                self.store_value(to, value, access.ty);
-                self.keep_single(access);
-            }
-        }
-    }
-
     /// Keeps the latest access out of any pair, if a device or another thread may watch it.
     #[inline]
     fn keep_single(&mut self, access: Access) {
@@ -112,14 +108,5 @@ impl Selector<'_> {
         {
             transfer.is_volatile |= access.is_volatile || access.ordering.is_some();
         }
-    }
-
-    /// Copies or clears the whole units of a block in a loop, if they are many. Gives the bytes that it has done.
-    fn sweep_if_long(&mut self, to: Memory, from: Option<Memory>, size: u64, unit: u32) -> u64 {
-        if size / u64::from(unit) <= if self.options.favors_size { MOST_CHUNKS_FOR_SIZE } else { MOST_CHUNKS } {
-            return 0;
-        }
-        let unit = Type::integer(unit.into()).filter(|_| unit < self.registers.word_size).unwrap_or(Type::I128);
-        self.sweep(to, from, size, unit, Instruction::Sweep { unit, copies: from.is_some() })
     }
 }

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::registers::{ARGUMENTS, T2, a, fa};
 use crate::codegen::Options;
-use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
+use crate::codegen::abi::{Location, Part, PartList};
 use crate::codegen::legalize::Builder;
+use crate::codegen::load_store::Handover;
 use crate::ir::{Aggregate, Function, Leaf, Passing, Signature, Type, Value};
 use crate::target::riscv::FloatAbi;
 
@@ -24,11 +25,7 @@ pub struct Assigner<'a> {
     named_left: u32,
     /// The next argument is the static chain.
     has_chain: bool,
-    pub stack: StackArguments,
-    /// Empty for a result in memory.
-    pub result: PartList,
-    /// Where the address of a result in memory goes.
-    pub hidden: Option<Carrier>,
+    pub handover: Handover,
 }
 
 impl<'a> Assigner<'a> {
@@ -40,16 +37,15 @@ impl<'a> Assigner<'a> {
             floats_left: 0..floats,
             named_left,
             has_chain: false,
-            stack: StackArguments::default(),
-            result: PartList::default(),
-            hidden: None,
+            handover: Handover::default(),
         };
         // A result goes where a first argument of its type would.
-        let assigner = Self { has_chain: signature.has_chain, ..fresh(signature.named.unwrap_or(u32::MAX)) };
+        let mut assigner = Self { has_chain: signature.has_chain, ..fresh(signature.named.unwrap_or(u32::MAX)) };
         match fresh(1).next(signature.result) {
-            Location::Reference(carrier) => Self { integers_used: 1, hidden: Some(carrier), ..assigner },
-            location => Self { result: location.registers(), ..assigner },
+            Location::Reference(carrier) => (assigner.integers_used, assigner.handover.hidden) = (1, Some(carrier)),
+            location => assigner.handover.result = location.registers(),
         }
+        assigner
     }
 
     pub fn next(&mut self, passing: Passing) -> Location {
@@ -108,10 +104,10 @@ impl<'a> Assigner<'a> {
         match parts[..] {
             _ if parts.len() == offsets.len() => Location::Registers(parts),
             [first] => {
-                self.stack.push(WORD.into(), WORD, WORD);
+                self.handover.stack.push(WORD.into(), WORD, WORD);
                 Location::Split(first.reg)
             }
-            _ => self.stack.push(size.into(), align, WORD),
+            _ => self.handover.stack.push(size.into(), align, WORD),
         }
     }
 }

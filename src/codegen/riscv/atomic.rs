@@ -4,7 +4,8 @@ use super::Selector;
 use super::float::by_size;
 use super::instruction::{Instruction, ZERO};
 use super::memory::store_of;
-use crate::codegen::mir::Role;
+use crate::codegen::mir::{Role, VReg};
+use crate::codegen::operations::Atomics;
 use crate::codegen::select::Place;
 use crate::ir::{self, Access, AtomicOp, Ordering, Type, Value};
 use crate::isa::riscv::{self, Op::*};
@@ -14,13 +15,9 @@ const WRITES: u16 = 1;
 const MEMORY: u16 = READS | WRITES;
 const MEMORY_AND_DEVICES: u16 = 15;
 
-impl Selector<'_> {
-    fn order(&mut self, before: u16, after: u16) {
-        self.emit(riscv::Instruction::bare(Fence).fence(before, after), ZERO);
-    }
-
+impl Atomics for Selector<'_> {
     /// Drivers expect `__sync_synchronize` to order their devices too.
-    pub(super) fn fence(&mut self, ordering: Ordering) {
+    fn fence(&mut self, ordering: Ordering) {
         match ordering {
             Ordering::Relaxed => {}
             Ordering::Acquire => self.order(READS, MEMORY),
@@ -28,6 +25,28 @@ impl Selector<'_> {
             Ordering::AcquireRelease => self.order(MEMORY, MEMORY),
             Ordering::Sequential => self.order(MEMORY_AND_DEVICES, MEMORY_AND_DEVICES),
         }
+    }
+
+    fn atomic_update(&mut self, op: AtomicOp, operands: [Value; 2], access: Access) -> VReg {
+        let choices = if op == AtomicOp::Add { [AmoaddW, AmoaddD] } else { [AmoswapW, AmoswapD] };
+        let (sources, ordering) =
+            (operands.map(|value| self.source(value)), access.ordering.unwrap_or(Ordering::Sequential));
+        let pattern =
+            riscv::Instruction::bare(by_size(access.ty, choices)).ordering(ordering.acquires(), ordering.releases());
+        self.compute(pattern, access.ty, sources)
+    }
+
+    fn compare_exchange(&mut self, operands: [Value; 3], Access { ty, .. }: Access) -> Place {
+        let sources = operands.map(|value| self.source(value)).map(|source| self.field(source));
+        let [(result, old), (_, failed)] = [Role::EarlyDef; 2].map(|role| self.define(role, ty));
+        self.push(Instruction::CompareExchange { ty, sources, old, failed });
+        Place::Register(result)
+    }
+}
+
+impl Selector<'_> {
+    fn order(&mut self, before: u16, after: u16) {
+        self.emit(riscv::Instruction::bare(Fence).fence(before, after), ZERO);
     }
 
     #[inline]
@@ -53,21 +72,5 @@ impl Selector<'_> {
         if ordering == Ordering::Sequential {
             self.order(MEMORY, MEMORY);
         }
-    }
-
-    pub(super) fn atomic_update(&mut self, op: AtomicOp, address: Value, value: Value, access: Access) -> Place {
-        let choices = if op == AtomicOp::Add { [AmoaddW, AmoaddD] } else { [AmoswapW, AmoswapD] };
-        let (sources, ordering) =
-            ([self.source(address), self.source(value)], access.ordering.unwrap_or(Ordering::Sequential));
-        let pattern =
-            riscv::Instruction::bare(by_size(access.ty, choices)).ordering(ordering.acquires(), ordering.releases());
-        Place::Register(self.compute(pattern, access.ty, sources))
-    }
-
-    pub(super) fn compare_exchange(&mut self, operands: [Value; 3], ty: Type) -> Place {
-        let sources = operands.map(|value| self.source(value)).map(|source| self.field(source));
-        let [(result, old), (_, failed)] = [Role::EarlyDef; 2].map(|role| self.define(role, ty));
-        self.push(Instruction::CompareExchange { ty, sources, old, failed });
-        Place::Register(result)
     }
 }

@@ -3,13 +3,14 @@
 use super::Selector;
 use super::abi::{Assigner, WORD};
 use super::instruction::{Instruction, Source};
-use super::registers::{ARGUMENTS, T0, a, physical};
+use super::registers::{ARGUMENTS, a, physical};
 use crate::codegen::abi::PartList;
 use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::Features;
 use crate::codegen::call::Locations;
 use crate::codegen::memory::Moves;
-use crate::codegen::mir::{Flow, VReg};
+use crate::codegen::mir::VReg;
+use crate::codegen::operations::Calls;
 use crate::codegen::select::Place;
 use crate::ir::{Call, Type, Value};
 use crate::isa::riscv::{self, Op, SP};
@@ -26,8 +27,9 @@ pub struct Entry {
     unnamed: i32,
 }
 
-impl Selector<'_> {
-    pub(super) fn enter(&mut self) {
+impl Calls for Selector<'_> {
+    fn enter(&mut self) {
+        self.machine.farthest = 0;
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
@@ -38,41 +40,31 @@ impl Selector<'_> {
         for (offset, number) in (-(save_area as i32)..).step_by(WORD as usize).zip(saved) {
             self.write_memory(Op::Sd, Memory::new(Base::Arguments, offset), Source::Fixed(physical(a(number))));
         }
-        let (result, unnamed) = (assigner.result, assigner.stack.size as i32 - save_area as i32);
-        let result_address = self.receive_parameters(assigner.hidden, &locations);
+        let (result, unnamed) = (assigner.handover.result, assigner.handover.stack.size as i32 - save_area as i32);
+        let result_address = self.receive_parameters(assigner.handover.hidden, &locations);
         self.machine.entry = Entry { result, result_address, save_area, unnamed };
     }
 
-    pub(super) fn va_start(&mut self, list: Value) {
+    fn va_start(&mut self, list: Value) {
         let list = self.pointer(list, 0);
         let unnamed = self.address_in_register(Memory::new(Base::Arguments, self.machine.entry.unnamed));
         self.store_register(list, unnamed, Type::I64);
     }
 
-    pub(super) fn call(&mut self, call: &Call) -> Place {
+    fn call(&mut self, _: Value, call: &Call) -> Place {
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &call.signature);
         let locations: Locations =
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
-        let mut site = self.pass_arguments(call, assigner.hidden, &locations, &mut assigner.stack);
-        if call.is_tail && self.code.is_global && assigner.stack.size == 0 && assigner.hidden.is_none() {
-            let destination = self.destination_of(call.callee, &mut site.carried, self.registers.callee_saved | T0);
-            self.push(Instruction::TailCall(destination));
-            self.code.mark_exit(Flow::Away, &[]);
-            return Place::Nowhere;
-        }
-        self.frame.note_call(assigner.stack.size, assigner.stack.align);
-        let destination = self.destination_of(call.callee, &mut site.carried, T0.into());
-        self.finish_call(Instruction::Call(destination), call, &assigner.result, site)
+        self.call_or_jump(call, &locations, assigner.handover)
     }
 
-    pub(super) fn leave(&mut self, value: Option<Value>) {
+    fn leave(&mut self, value: Option<Value>) {
         self.demand_result(value, self.machine.entry.result, self.machine.entry.result_address);
         self.push(Instruction::Return);
     }
 
-    pub(super) fn stack_restore(&mut self, saved: Value) {
-        self.frame.is_dynamic = true;
+    fn stack_restore(&mut self, saved: Value) {
         let saved = self.source(saved);
         self.emit(riscv::Instruction::i(Op::Addi, SP, SP, 0), saved);
     }

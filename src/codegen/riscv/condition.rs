@@ -2,13 +2,15 @@
 
 use super::Selector;
 use super::instruction::{Instruction, Source, ZERO, is_small};
-use super::integer::wrapped;
 use super::registers::T0;
 use crate::codegen::address::{Addressing, Constant, Memory};
+use crate::codegen::load_store::wrapped;
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Label, VReg};
+use crate::codegen::operations::Conditions;
 use crate::codegen::switch::Scrutinee;
 use crate::ir::{BinaryOp, Condition, Op, Sign, Type, Value};
+use crate::isa::riscv;
 use crate::isa::riscv::Op::{self as R, *};
 
 /// A branch instruction and what it compares.
@@ -35,14 +37,57 @@ fn comparison(condition: Condition, left: Source, right: Source) -> Test {
     (op, if is_swapped { [right, left] } else { [left, right] })
 }
 
+impl Conditions for Selector<'_> {
+    fn truth(&mut self, condition: Condition, left: Value, right: Value) -> VReg {
+        let (truth, is_opposite) = match self.type_of(left).is_float() {
+            true => self.compare_floats(condition, left, right),
+            false => self.compare_integers(condition, left, right),
+        };
+        if is_opposite { self.immediate(Xori, truth, 1) } else { truth }
+    }
+
+    fn branch(&mut self, condition: Value, when: bool, target: Label) {
+        let (op, sources) = self.test(condition);
+        self.branch_on((if when { op } else { op.opposite() }, sources), target);
+    }
+
+    fn branch_on_constant(&mut self, left: Scrutinee, condition: Condition, right: i64, target: Label) {
+        let test = self.compare_with(condition, left.vreg.into(), wrapped(right, left.ty));
+        self.branch_on(test, target);
+    }
+
+    fn subtract_constant(&mut self, left: Scrutinee, right: i64) -> VReg {
+        if right == 0 { left.vreg } else { self.add_constant(left.vreg.into(), right.wrapping_neg(), left.ty) }
+    }
+
+    /// A table holds distances from its start.
+    fn jump_to_entry(&mut self, index: VReg, table: Vec<Label>) {
+        let table = self.pooled(Constant::JumpTable(table));
+        let (table, offset) = (self.address_in_register(table), self.immediate(Slli, index, 2));
+        let entry = self.operate(Add, offset, table);
+        let distance = self.load_register(Memory::at(entry, 0), Type::I32, Sign::Signed);
+        let target = self.operate(Add, distance, table);
+        self.jump_to(target);
+    }
+
+    fn jump_indirectly(&mut self, target: Value) {
+        let target = self.register(target);
+        self.jump_to(target);
+    }
+
+    fn trap(&mut self) {
+        self.emit(riscv::Instruction::bare(Ebreak), ZERO);
+    }
+}
+
 impl Selector<'_> {
-    pub(super) fn branch(&mut self, (op, sources): Test, target: Label) {
+    fn branch_on(&mut self, (op, sources): Test, target: Label) {
         let compared = sources.map(|source| self.field(source));
         self.push(Instruction::Branch { op, compared, target });
     }
 
     /// Finds out whether an integer is not zero.
-    pub(super) fn test(&mut self, value: Value) -> Test {
+    fn test(&mut self, value: Value) -> Test {
         match self.foldable(value) {
             Some(&Op::Compare(condition, left, right)) => self.compare(condition, left, right),
             // A mask that `andi` cannot hold is often one bit, or all the low ones.
@@ -96,15 +141,6 @@ impl Selector<'_> {
         comparison(condition, left, self.number(right))
     }
 
-    /// The `I32` 0 or 1.
-    pub(super) fn truth(&mut self, condition: Condition, left: Value, right: Value) -> VReg {
-        let (truth, is_opposite) = match self.type_of(left).is_float() {
-            true => self.compare_floats(condition, left, right),
-            false => self.compare_integers(condition, left, right),
-        };
-        if is_opposite { self.immediate(Xori, truth, 1) } else { truth }
-    }
-
     /// Gives a truth value, and whether it is the opposite of the one that is wanted.
     fn compare_integers(&mut self, condition: Condition, left: Value, right: Value) -> (VReg, bool) {
         let (condition, left, right) = self.constant_last(condition, left, right);
@@ -139,23 +175,8 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn branch_on_constant(&mut self, left: Scrutinee, condition: Condition, right: i64, target: Label) {
-        let test = self.compare_with(condition, left.vreg.into(), wrapped(right, left.ty));
-        self.branch(test, target);
-    }
-
-    /// A table holds distances from its start.
-    pub(super) fn jump_to_entry(&mut self, index: Scrutinee, table: Vec<Label>) {
-        let table = self.pooled(Constant::JumpTable(table));
-        let (table, offset) = (self.address_in_register(table), self.immediate(Slli, index.vreg, 2));
-        let entry = self.operate(Add, offset, table);
-        let distance = self.load_register(Memory::at(entry, 0), Type::I32, Sign::Signed);
-        let target = self.operate(Add, distance, table);
-        self.jump_to(target);
-    }
-
     /// Predictors would take a jump through `t0` for a return.
-    pub(super) fn jump_to(&mut self, target: VReg) {
+    fn jump_to(&mut self, target: VReg) {
         self.code.read(target, self.registers.general - T0);
         self.push(Instruction::JumpTo);
     }

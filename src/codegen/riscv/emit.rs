@@ -5,10 +5,10 @@ use super::float::by_size;
 use super::instruction::{Field, Instruction, is_small};
 use super::memory::{load_of, store_of};
 use super::registers::{FLOATS, physical};
-use crate::asm::{self, Modifier, TableKind, Value};
+use crate::asm::{self, Modifier, Value};
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::call::Destination;
-use crate::codegen::emit::{Departure, Emit, label, unit_symbol};
+use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
+use crate::codegen::load_store::Destination;
 use crate::codegen::mir::{Edit, FrameOffset, Operand, Reg as Allocated};
 use crate::diag::Fault;
 use crate::ir::{Sign, Type};
@@ -31,10 +31,6 @@ impl Emit<Instruction> for Emitter<'_> {
         if self.options.target.riscv.extensions.contains(Extensions::COMPRESSED) { 2 } else { 4 }
     }
 
-    fn table_kind(&self) -> TableKind {
-        TableKind::Relative
-    }
-
     #[inline]
     fn departure(instruction: &Instruction) -> Option<Departure> {
         match instruction {
@@ -42,18 +38,6 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::TailCall(_) => Some(Departure::TailCall),
             _ => None,
         }
-    }
-
-    fn has_frame(&self) -> bool {
-        self.layout.size > 0
-    }
-
-    fn prologue(&mut self) {
-        self.open_frame();
-    }
-
-    fn epilogue(&mut self) {
-        self.close_frame();
     }
 
     fn jump(&mut self, target: asm::Label) {
@@ -100,7 +84,7 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::Call(destination) => self.transfer(destination, RA, operands),
             Instruction::TailCall(destination) => self.transfer(destination, ZERO, operands),
             Instruction::Return => self.out.riscv(Encoded::unary(Jalr, ZERO, RA)),
-            Instruction::Alloca { align } => self.alloca(nth(0), nth(1), align.into()),
+            Instruction::Alloca { align } => self.alloca(operands[0].reg, operands[1].reg, align),
             Instruction::CompareExchange { ty, sources, old, failed } => {
                 self.compare_exchange(ty, sources.map(reg), reg(old), reg(failed));
             }
@@ -114,7 +98,7 @@ impl Emit<Instruction> for Emitter<'_> {
 impl Emitter<'_> {
     #[inline]
     fn branch(&mut self, op: Op, [left, right]: [Reg; 2], target: asm::Label) {
-        self.out.branch_if(op, left, right, target, self.layout.has_scratch.then_some(RA));
+        self.out.branch_if(op, left, right, target, self.layout.saved.has_scratch.then_some(RA));
     }
 
     fn transfer(&mut self, destination: Destination, link: Reg, operands: &[Operand]) {
@@ -142,12 +126,12 @@ impl Emitter<'_> {
                 }
                 (scratch, upper.with(if memory.base == Base::Thread { Modifier::TprelLo } else { Modifier::Lo }))
             }
-            Base::Locals | Base::Arguments | Base::Outgoing => match self.layout.locate(memory.base, memory.offset) {
-                (base, offset) if is_small(offset) => (base, Value::from(offset)),
+            Base::Locals | Base::Arguments | Base::Outgoing => match self.locate_in_frame(memory.base, memory.offset) {
+                (base, offset) if is_small(offset) => (physical(base), Value::from(offset)),
                 (base, offset) => {
                     let (upper, lower) = split(offset);
                     self.out.riscv(Encoded::u(Lui, scratch, upper));
-                    self.out.riscv(Encoded::r(Add, scratch, scratch, base));
+                    self.out.riscv(Encoded::r(Add, scratch, scratch, physical(base)));
                     (scratch, lower.into())
                 }
             },

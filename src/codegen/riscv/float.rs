@@ -1,10 +1,12 @@
 //! Arithmetic, comparisons and conversions of the floats that the F and D extensions have.
 
 use super::Selector;
-use super::instruction::{Source, ZERO};
+use super::instruction::ZERO;
 use crate::codegen::address::Constant;
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::VReg;
+use crate::codegen::operations::Floats;
+use crate::codegen::select::Place;
 use crate::ir::{BinaryOp, Condition, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::riscv::Op::{self as R, *};
 use crate::isa::riscv::{Instruction, Rounding};
@@ -18,13 +20,14 @@ pub fn by_size<T: Copy>(ty: Type, choices: [T; 2]) -> T {
     choices[usize::from(ty.size() == 8)]
 }
 
-impl Selector<'_> {
-    fn float(&mut self, value: Value) -> Source {
-        Source::Float(self.register(value))
+impl Floats for Selector<'_> {
+    fn floating(&mut self, value: Value) -> Place {
+        Place::Register(self.compute_float(self.function.insts[value].op, self.type_of(value)))
     }
+}
 
-    /// Selects an operation that takes or gives a float, except a comparison.
-    pub(super) fn floating(&mut self, op: Op, ty: Type) -> VReg {
+impl Selector<'_> {
+    fn compute_float(&mut self, op: Op, ty: Type) -> VReg {
         let (pattern, sources) = match op {
             Op::Const(bits) => return self.float_constant(bits, ty),
             Op::Bitcast(operand) => {

@@ -9,6 +9,7 @@ use super::{Emitter, Riscv, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Dialect, Named, Shown, Spelling};
 use crate::codegen::mir::{Operand, RegisterFile};
+use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
 use crate::ir::{AsmId, Sign, Type};
@@ -44,8 +45,8 @@ impl Dialect for Riscv {
     }
 }
 
-impl Selector<'_> {
-    pub(super) fn inline_asm(&mut self, id: AsmId, loc: Loc) {
+impl Statements for Selector<'_> {
+    fn inline_asm(&mut self, id: AsmId, loc: Loc) {
         if let Some(mut prepared) = self.prepare_asm(id, loc) {
             self.push_asm(&mut prepared, Instruction::Asm);
             self.collect_asm_outputs(prepared);
@@ -53,8 +54,8 @@ impl Selector<'_> {
     }
 
     /// A statement may leave anything in the upper half of a register.
-    pub(super) fn asm_result(&mut self, index: u32, ty: Type) -> Place {
-        match self.tables.asm_outputs[index as usize] {
+    fn asm_result(&mut self, place: Place, ty: Type) -> Place {
+        match place {
             Place::Register(vreg) if ty == Type::I32 => {
                 Place::Register(self.extend_bits(vreg.into(), 32, Sign::Signed))
             }

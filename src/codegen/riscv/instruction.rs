@@ -2,41 +2,15 @@
 
 use super::Selector;
 use crate::codegen::address::Memory;
-use crate::codegen::call::Destination;
-use crate::codegen::mir::{Label, RegSet, Role, VReg};
+use crate::codegen::load_store::{self, Destination};
+use crate::codegen::mir::{Label, Role, VReg};
 use crate::ir::Type;
 use crate::isa::riscv::{self, Immediate, Op};
 
-/// A register that an instruction reads, as selection states it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    General(VReg),
-    Float(VReg),
-    /// One that no allocator manages.
-    Fixed(riscv::Reg),
-}
+pub type Source = load_store::Source<riscv::Reg>;
+pub type Field = load_store::Field<riscv::Reg>;
 
 pub const ZERO: Source = Source::Fixed(riscv::ZERO);
-
-impl Source {
-    pub fn of(vreg: VReg, ty: Type) -> Self {
-        if ty.is_integer() { Self::General(vreg) } else { Self::Float(vreg) }
-    }
-}
-
-impl From<VReg> for Source {
-    fn from(vreg: VReg) -> Self {
-        Self::General(vreg)
-    }
-}
-
-/// A register as it is kept.
-#[derive(Clone, Copy, Debug)]
-pub enum Field {
-    /// That of the operand at this position.
-    Operand(u8),
-    Fixed(riscv::Reg),
-}
 
 pub const UNUSED: Field = Field::Fixed(riscv::ZERO);
 
@@ -79,7 +53,7 @@ pub enum Instruction {
         old: Field,
         failed: Field,
     },
-    /// The loop of [`Selector::sweep`].
+    /// The loop of [`Selector::sweep_if_long`].
     Sweep {
         unit: Type,
         copies: bool,
@@ -95,28 +69,6 @@ pub fn is_small(number: i64) -> bool {
 }
 
 impl Selector<'_> {
-    #[inline]
-    pub(super) fn class(&self, ty: Type) -> RegSet {
-        if ty.is_integer() { self.registers.general } else { self.registers.vector }
-    }
-
-    /// States a use.
-    #[inline]
-    pub(super) fn field(&mut self, source: Source) -> Field {
-        match source {
-            Source::General(vreg) => Field::Operand(self.read(vreg, self.registers.general)),
-            Source::Float(vreg) => Field::Operand(self.read(vreg, self.registers.vector)),
-            Source::Fixed(reg) => Field::Fixed(reg),
-        }
-    }
-
-    /// States a definition.
-    #[inline]
-    pub(super) fn define(&mut self, role: Role, ty: Type) -> (VReg, Field) {
-        let position = self.code.next_operand();
-        (self.code.write(role, self.class(ty)), Field::Operand(position))
-    }
-
     /// Adds an instruction that writes a new register, of the class for `ty`.
     #[inline]
     pub(super) fn compute(&mut self, pattern: riscv::Instruction, ty: Type, sources: [Source; 2]) -> VReg {

@@ -3,8 +3,10 @@
 use super::Selector;
 use super::instruction::{Instruction, Source, ZERO, is_small};
 use crate::codegen::address::Constant;
+use crate::codegen::load_store::{width, wrapped};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Role, VReg};
+use crate::codegen::operations::Integers;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::riscv;
 use crate::isa::riscv::Op::{self as R, *};
@@ -31,17 +33,8 @@ fn instructions(op: BinaryOp) -> [R; 2] {
     }
 }
 
-pub fn width(ty: Type) -> i64 {
-    i64::from(8 * ty.size())
-}
-
-/// `number` as a register holds it.
-pub fn wrapped(number: i64, ty: Type) -> i64 {
-    if ty == Type::I32 { (number as i32).into() } else { number }
-}
-
-impl Selector<'_> {
-    pub(super) fn integer(&mut self, number: i64) -> VReg {
+impl Integers for Selector<'_> {
+    fn integer(&mut self, number: i64, _: Type) -> VReg {
         if i32::try_from(number).is_err() {
             let mut length = 0;
             riscv::load_constant(riscv::T0, number, &mut |_| length += 1);
@@ -55,43 +48,7 @@ impl Selector<'_> {
         result
     }
 
-    pub(super) fn number(&mut self, number: i64) -> Source {
-        if number == 0 { ZERO } else { self.integer(number).into() }
-    }
-
-    #[inline]
-    pub(super) fn source(&mut self, value: Value) -> Source {
-        if self.constant(value) == Some(0) { ZERO } else { self.register(value).into() }
-    }
-
-    /// A register whose low `ty` is that of `value`, whatever is above.
-    #[inline]
-    pub(super) fn low_source(&mut self, mut value: Value, ty: Type) -> Source {
-        while let Some(&op) = self.foldable(value) {
-            value = match op {
-                Op::Truncate(wide) if self.type_of(wide) == Type::I64 && ty != Type::I64 => wide,
-                Op::Extend { value, from, .. } if from.size() >= ty.size() => value,
-                _ => break,
-            };
-        }
-        self.source(value)
-    }
-
-    /// Whether a glance shows that the sign bit of `value` is clear.
-    pub(super) fn is_nonnegative(&self, value: Value) -> bool {
-        let inst = &self.function.insts[value];
-        match inst.op {
-            Op::Const(number) => number >= 0,
-            Op::Compare(..) => true,
-            Op::Load { access, sign, .. } => sign == Sign::Unsigned && access.ty != inst.ty,
-            Op::Extend { from, sign, .. } => sign == Sign::Unsigned && from != inst.ty,
-            Op::Binary(BinaryOp::And, _, mask) => self.constant(mask).is_some_and(|mask| mask >= 0),
-            Op::Binary(BinaryOp::UnsignedShiftRight, _, count) => self.constant(count).is_some_and(|it| it & 31 != 0),
-            _ => false,
-        }
-    }
-
-    pub(super) fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
+    fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
         let (left, right) = if op.commutes() && self.constant(left).is_some() { (right, left) } else { (left, right) };
         match (op, self.constant(right)) {
             (_, Some(count)) if op.is_shift() => self.shift(op, left, count & (width(ty) - 1), ty),
@@ -121,12 +78,104 @@ impl Selector<'_> {
         }
     }
 
+    fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
+        if op == UnaryOp::Not {
+            let operand = self.source(operand);
+            return self.immediate(Xori, operand, -1);
+        }
+        let operand = self.low_source(operand, ty);
+        self.operate(if ty == Type::I32 { Subw } else { Sub }, ZERO, operand)
+    }
+
+    fn extend(&mut self, value: Value, from: Type, sign: Sign, _: Type) -> VReg {
+        let is_whole = from == self.type_of(value);
+        match self.foldable_load(value) {
+            // Memory is little-endian, so the low part of a wider integer is at the same address.
+            Some((address, loaded, _)) if loaded.size() >= from.size() => {
+                let memory = self.address(address);
+                if sign == Sign::Unsigned {
+                    self.load_bits(memory, from)
+                } else {
+                    self.load_register(memory, from, sign)
+                }
+            }
+            _ if is_whole && (sign == Sign::Signed || self.is_nonnegative(value)) => self.register(value),
+            _ => {
+                let source = self.low_source(value, from);
+                self.extend_bits(source, width(from), sign)
+            }
+        }
+    }
+
+    fn extend_register(&mut self, narrow: VReg, from: Type, sign: Sign, _: Type) -> VReg {
+        self.extend_bits(narrow.into(), width(from), sign)
+    }
+
+    fn truncate(&mut self, wide: Value) -> VReg {
+        match self.foldable(wide) {
+            Some(&Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right))
+                if [left, right].into_iter().filter_map(|it| self.constant(it)).all(|it| i32::try_from(it).is_ok()) =>
+            {
+                self.integer_binary(op, left, right, Type::I32)
+            }
+            Some(&Op::Binary(BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight, left, count))
+                if self.constant(count) == Some(32) =>
+            {
+                self.shift(BinaryOp::ShiftRight, left, 32, Type::I64)
+            }
+            _ => self.extend(wide, Type::I32, Sign::Signed, Type::I32),
+        }
+    }
+
+    fn widening_product(&mut self, factors: [Value; 2]) -> (VReg, VReg) {
+        let [left, right] = factors.map(|factor| self.source(factor));
+        (self.operate(Mul, left, right), self.operate(Mulhu, left, right))
+    }
+
+    fn high_product(&mut self, factors: [Value; 2]) -> VReg {
+        let [left, right] = factors.map(|factor| self.source(factor));
+        self.operate(Mulhu, left, right)
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn number(&mut self, number: i64) -> Source {
+        if number == 0 { ZERO } else { self.integer(number, Type::I64).into() }
+    }
+
+    /// A register whose low `ty` is that of `value`, whatever is above.
+    #[inline]
+    pub(super) fn low_source(&mut self, mut value: Value, ty: Type) -> Source {
+        while let Some(&op) = self.foldable(value) {
+            value = match op {
+                Op::Truncate(wide) if self.type_of(wide) == Type::I64 && ty != Type::I64 => wide,
+                Op::Extend { value, from, .. } if from.size() >= ty.size() => value,
+                _ => break,
+            };
+        }
+        self.source(value)
+    }
+
+    /// Whether a glance shows that the sign bit of `value` is clear.
+    pub(super) fn is_nonnegative(&self, value: Value) -> bool {
+        let inst = &self.function.insts[value];
+        match inst.op {
+            Op::Const(number) => number >= 0,
+            Op::Compare(..) => true,
+            Op::Load { access, sign, .. } => sign == Sign::Unsigned && access.ty != inst.ty,
+            Op::Extend { from, sign, .. } => sign == Sign::Unsigned && from != inst.ty,
+            Op::Binary(BinaryOp::And, _, mask) => self.constant(mask).is_some_and(|mask| mask >= 0),
+            Op::Binary(BinaryOp::UnsignedShiftRight, _, count) => self.constant(count).is_some_and(|it| it & 31 != 0),
+            _ => false,
+        }
+    }
+
     pub(super) fn add_constant(&mut self, left: Source, number: i64, ty: Type) -> VReg {
         let (number, is_half) = (wrapped(number, ty), ty == Type::I32);
         if is_small(number) {
             return self.immediate(if is_half { Addiw } else { Addi }, left, number);
         }
-        let right = self.integer(number);
+        let right = self.integer(number, Type::I64);
         self.operate(if is_half { Addw } else { Add }, left, right)
     }
 
@@ -136,7 +185,7 @@ impl Selector<'_> {
         } else if mask.leading_zeros() + mask.trailing_ones() == i64::BITS {
             self.extend_bits(left, mask.trailing_ones().into(), Sign::Unsigned)
         } else {
-            let right = self.integer(mask);
+            let right = self.integer(mask, Type::I64);
             self.operate(And, left, right)
         }
     }
@@ -163,35 +212,6 @@ impl Selector<'_> {
         self.immediate(own, source, count)
     }
 
-    pub(super) fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
-        if op == UnaryOp::Not {
-            let operand = self.source(operand);
-            return self.immediate(Xori, operand, -1);
-        }
-        let operand = self.low_source(operand, ty);
-        self.operate(if ty == Type::I32 { Subw } else { Sub }, ZERO, operand)
-    }
-
-    pub(super) fn extend(&mut self, value: Value, from: Type, sign: Sign) -> VReg {
-        let is_whole = from == self.type_of(value);
-        match self.foldable_load(value) {
-            // Memory is little-endian, so the low part of a wider integer is at the same address.
-            Some((address, loaded, _)) if loaded.size() >= from.size() => {
-                let memory = self.address(address);
-                if sign == Sign::Unsigned {
-                    self.load_bits(memory, from)
-                } else {
-                    self.load_register(memory, from, sign)
-                }
-            }
-            _ if is_whole && (sign == Sign::Signed || self.is_nonnegative(value)) => self.register(value),
-            _ => {
-                let source = self.low_source(value, from);
-                self.extend_bits(source, width(from), sign)
-            }
-        }
-    }
-
     /// Extends the low `bits` of a register to all of it.
     pub(super) fn extend_bits(&mut self, source: Source, bits: i64, sign: Sign) -> VReg {
         match (bits, sign) {
@@ -201,23 +221,6 @@ impl Selector<'_> {
                 let at_top = self.immediate(Slli, source, 64 - bits);
                 self.immediate(if sign == Sign::Signed { Srai } else { Srli }, at_top, 64 - bits)
             }
-        }
-    }
-
-    /// The `I32` at the bottom of an `I64`.
-    pub(super) fn truncate(&mut self, wide: Value) -> VReg {
-        match self.foldable(wide) {
-            Some(&Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right))
-                if [left, right].into_iter().filter_map(|it| self.constant(it)).all(|it| i32::try_from(it).is_ok()) =>
-            {
-                self.integer_binary(op, left, right, Type::I32)
-            }
-            Some(&Op::Binary(BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight, left, count))
-                if self.constant(count) == Some(32) =>
-            {
-                self.shift(BinaryOp::ShiftRight, left, 32, Type::I64)
-            }
-            _ => self.extend(wide, Type::I32, Sign::Signed),
         }
     }
 }

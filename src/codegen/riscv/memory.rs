@@ -2,18 +2,14 @@
 
 use super::Selector;
 use super::float::by_size;
-use super::instruction::{Instruction, Source, ZERO};
-use super::integer::width;
+use super::instruction::{Source, ZERO};
 use super::registers::{S0, physical};
 use crate::codegen::address::Memory;
 use crate::codegen::memory::{Moves, chunks};
 use crate::codegen::mir::{Reg, VReg};
+use crate::codegen::select::Place;
 use crate::ir::{self, Access, Sign, Type, Value};
 use crate::isa::riscv::{self, Op, Op::*};
-
-/// A block of more chunks than this is moved by a loop.
-const MOST_CHUNKS: u64 = 12;
-const MOST_CHUNKS_FOR_SIZE: u64 = 5;
 
 pub fn load_of(ty: Type, sign: Sign) -> Op {
     match (ty, sign) {
@@ -34,6 +30,23 @@ pub fn store_of(ty: Type) -> Op {
 }
 
 impl Moves for Selector<'_> {
+    #[inline]
+    fn load(&mut self, _: Value, from: ir::Address, access: Access, sign: Sign) -> Place {
+        let from = self.address(from);
+        self.fence_before_load(access.ordering);
+        let value = self.load_register(from, access.ty, sign);
+        self.fence_after_load(access.ordering);
+        Place::Register(value)
+    }
+
+    fn store(&mut self, to: ir::Address, value: Value, access: Access) {
+        if let Some(ordering) = access.ordering {
+            return self.atomic_store(to, value, access.ty, ordering);
+        }
+        let to = self.address(to);
+        self.store_value(to, value, access.ty);
+    }
+
     #[inline]
     fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg {
         self.read_memory(load_of(ty, sign), from, ty)
@@ -81,7 +94,7 @@ impl Moves for Selector<'_> {
 
     fn reinterpret(&mut self, vreg: VReg, to: Type) -> VReg {
         let (choices, source) =
-            if to.is_integer() { ([FmvXW, FmvXD], Source::Float(vreg)) } else { ([FmvWX, FmvDX], vreg.into()) };
+            if to.is_integer() { ([FmvXW, FmvXD], Source::Vector(vreg)) } else { ([FmvWX, FmvDX], vreg.into()) };
         self.compute(riscv::Instruction::bare(by_size(to, choices)), to, [source, ZERO])
     }
 
@@ -96,43 +109,8 @@ impl Moves for Selector<'_> {
 }
 
 impl Selector<'_> {
-    #[inline]
-    pub(super) fn load(&mut self, from: ir::Address, access: Access, sign: Sign) -> VReg {
-        match self.variable(from) {
-            Some(variable) if access.ty == access.ty.widened() => variable,
-            Some(variable) => self.extend_bits(variable.into(), width(access.ty), sign),
-            None => {
-                let from = self.address(from);
-                self.fence_before_load(access.ordering);
-                let value = self.load_register(from, access.ty, sign);
-                self.fence_after_load(access.ordering);
-                value
-            }
-        }
-    }
-
-    pub(super) fn store(&mut self, to: ir::Address, value: Value, access: Access) {
-        match (self.variable(to), access.ordering) {
-            (Some(variable), _) => self.assign_variable(variable, value, access.ty),
-            (None, Some(ordering)) => self.atomic_store(to, value, access.ty, ordering),
-            (None, None) => {
-                let to = self.address(to);
-                self.store_value(to, value, access.ty);
-            }
-        }
-    }
-
     /// The bytes that one access to a block may move.
     fn unit_at(&self, memory: Memory, align: u32) -> u32 {
         self.widest_access(memory, align).min(self.registers.word_size)
-    }
-
-    /// Copies or clears the whole units of a block in a loop, if they are many. Gives the bytes that it has done.
-    fn sweep_if_long(&mut self, to: Memory, from: Option<Memory>, size: u64, unit: u32) -> u64 {
-        if size / u64::from(unit) <= if self.options.favors_size { MOST_CHUNKS_FOR_SIZE } else { MOST_CHUNKS } {
-            return 0;
-        }
-        let unit = Type::integer(unit.into()).unwrap_or(Type::I8);
-        self.sweep(to, from, size, unit, Instruction::Sweep { unit, copies: from.is_some() })
     }
 }

@@ -15,23 +15,18 @@ mod memory;
 mod registers;
 
 use super::abi::Location;
-use super::address::Addressing;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::inline_asm::spared_registers;
 use super::legalize::{Abilities, Builder, Lacks};
+use super::load_store::{Destination, LoadStore};
 use super::mir::{Label, Reg, RegSet, RegisterFile};
-use super::select::{self, Machine, Place};
-use super::switch::Scrutinee;
+use super::select::{self, FrameRecord, Machine, Place};
 use super::{Backend, Options, Position};
-use crate::diag::Loc;
-use crate::ir::{Condition, Function, Op, Passing, Type, Value};
-use crate::isa::riscv::{
-    self,
-    Op::{Ebreak, Mul, Mulhu},
-};
+use crate::ir::{Function, Passing, Type, Value};
+use crate::isa::riscv;
 use crate::target::riscv::Extensions;
-use instruction::{Field, Instruction, ZERO};
+use instruction::{Field, Instruction};
 
 type Selector<'a> = select::Selector<'a, Riscv>;
 type Emitter<'a> = super::emit::Emitter<'a, Riscv>;
@@ -92,7 +87,7 @@ impl Backend for Riscv {
     }
 
     fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> frame::Layout {
-        frame::Layout::new(self, options, function, frame, saved)
+        frame::layout(self, options, function, frame, saved)
     }
 }
 
@@ -103,39 +98,15 @@ impl Machine for Riscv {
     const EXTENDS_ARGUMENTS: bool = true;
     const STACK_POINTER: Reg = registers::SP;
     const FRAME_POINTER: Reg = registers::S0;
-    const FRAME_RECORD: [i32; 2] = [-2, -1];
-
-    fn enter(selector: &mut Selector<'_>) {
-        selector.machine.farthest = 0;
-        selector.enter();
-    }
+    const FRAME_RECORD: FrameRecord = FrameRecord { caller: -2, return_address: -1 };
 
     #[inline]
     fn select(selector: &mut Selector<'_>, value: Value) -> Place {
         selector.select(value)
     }
 
-    fn jump(selector: &mut Selector<'_>, target: Label) {
-        selector.push(Instruction::Jump(target));
-    }
-
-    fn branch(selector: &mut Selector<'_>, condition: Value, when: bool, target: Label) {
-        let (op, sources) = selector.test(condition);
-        selector.branch((if when { op } else { op.opposite() }, sources), target);
-    }
-
-    fn branch_on_constant(selector: &mut Selector<'_>, left: Scrutinee, test: Condition, right: i64, target: Label) {
-        selector.branch_on_constant(left, test, right, target);
-    }
-
-    fn subtract_constant(selector: &mut Selector<'_>, left: Scrutinee, right: i64) -> Scrutinee {
-        let vreg =
-            if right == 0 { left.vreg } else { selector.add_constant(left.vreg.into(), right.wrapping_neg(), left.ty) };
-        Scrutinee { vreg, ..left }
-    }
-
-    fn jump_through_table(selector: &mut Selector<'_>, index: Scrutinee, table: &[Label]) {
-        selector.jump_to_entry(index, table.to_vec());
+    fn jump(target: Label) -> Instruction {
+        Instruction::Jump(target)
     }
 
     fn is_shorter_in_place(instruction: &Instruction) -> bool {
@@ -152,66 +123,28 @@ impl Machine for Riscv {
     }
 }
 
-impl Selector<'_> {
-    fn select(&mut self, value: Value) -> Place {
-        let inst = &self.function.insts[value];
-        let ty = inst.ty;
-        Place::Register(match inst.op {
-            Op::Load { from, access, sign } => self.load(from, access, sign),
-            Op::Const(number) if ty.is_integer() => self.integer(number),
-            Op::Address(address) => {
-                let memory = self.address(address);
-                self.address_in_register(memory)
-            }
-            Op::Binary(op, left, right) if ty.is_integer() => self.integer_binary(op, left, right, ty),
-            Op::Unary(op, operand) if ty.is_integer() => self.integer_unary(op, operand, ty),
-            Op::Compare(condition, left, right) => self.truth(condition, left, right),
-            Op::Extend { value, from, sign } => self.extend(value, from, sign),
-            Op::Truncate(wide) if self.type_of(wide) == Type::I64 => self.truncate(wide),
-            Op::Truncate(wide) => self.pair(wide).0,
-            Op::High(wide) if let Some(&Op::WideningMul(left, right)) = self.foldable(wide) => {
-                let (left, right) = (self.source(left), self.source(right));
-                self.operate(Mulhu, left, right)
-            }
-            Op::WideningMul(left, right) => {
-                let (left, right) = (self.source(left), self.source(right));
-                return Place::Pair(self.operate(Mul, left, right), self.operate(Mulhu, left, right));
-            }
-            Op::Const(_)
-            | Op::Binary(..)
-            | Op::Unary(..)
-            | Op::IntToFloat(..)
-            | Op::FloatToInt(..)
-            | Op::FloatToFloat(_)
-            | Op::Bitcast(_) => self.floating(inst.op, ty),
-            Op::Call(call) => return self.call(&self.function.calls[call]),
-            Op::AsmOutput(index) => return self.asm_result(index, ty),
-            Op::AtomicUpdate { op, address, value, access } => return self.atomic_update(op, address, value, access),
-            Op::CompareExchange { address, expected, new, .. } => {
-                return self.compare_exchange([address, expected, new], ty);
-            }
-            _ => return self.effect(&inst.op, inst.loc),
-        })
+impl LoadStore for Riscv {
+    type Fixed = riscv::Reg;
+
+    const ZERO: riscv::Reg = riscv::ZERO;
+    /// Predictors would take a jump through `t0` for a return.
+    const UNFIT_FOR_CALLEES: RegSet = RegSet::of(&[registers::T0]);
+    const MOST_CHUNKS: u64 = 12;
+    const MOST_CHUNKS_FOR_SIZE: u64 = 5;
+
+    fn call(destination: Destination) -> Instruction {
+        Instruction::Call(destination)
     }
 
-    /// Selects an instruction that has no result, or that all targets select alike.
-    fn effect(&mut self, op: &Op, loc: Loc) -> Place {
-        match *op {
-            Op::Store { to, value, access } => self.store(to, value, access),
-            Op::Asm(asm) => self.inline_asm(asm, loc),
-            Op::Fence(ordering) => self.fence(ordering),
-            Op::VaStart(list) => self.va_start(list),
-            Op::StackRestore(saved) => self.stack_restore(saved),
-            Op::IndirectJump(target) => {
-                let target = self.register(target);
-                self.jump_to(target);
-            }
-            Op::Return(value) => self.leave(value),
-            Op::Prefetch(_) => {}
-            Op::Unreachable if self.function.is_optimized => {}
-            Op::Trap | Op::Unreachable => self.emit(riscv::Instruction::bare(Ebreak), ZERO),
-            _ => return self.select_common(*op),
-        }
-        Place::Nowhere
+    fn tail_call(destination: Destination) -> Instruction {
+        Instruction::TailCall(destination)
+    }
+
+    fn sweep_unit(bytes: u32) -> Type {
+        Type::integer(bytes.into()).unwrap_or(Type::I8)
+    }
+
+    fn sweep(unit: Type, copies: bool) -> Instruction {
+        Instruction::Sweep { unit, copies }
     }
 }

@@ -133,11 +133,6 @@ impl Selector<'_> {
         Memory::at(self.compute(Add, [Modify(thread, self.word()), self.word_at(entry)]), 0)
     }
 
-    /// C libraries keep it in the sixth word of a thread's control block.
-    pub(super) fn thread_guard(&mut self) -> VReg {
-        self.load_word(Memory::new(Base::Thread, 5 * self.word() as i32))
-    }
-
     /// The address of read-only data.
     pub(super) fn pooled(&mut self, constant: Constant) -> Memory {
         let target = self.pool(constant);

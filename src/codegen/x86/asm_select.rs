@@ -6,6 +6,7 @@ use super::instruction::Arg::Mem;
 use super::instruction::{Instruction, size_of};
 use super::{Selector, X86};
 use crate::codegen::inline_asm::{Choice, Dialect, Named, Plan, Shown};
+use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
 use crate::ir::{AsmId, InlineAsm};
@@ -22,14 +23,14 @@ fn stacked(plans: &mut [Plan<Special>]) -> Vec<(u8, &mut Plan<Special>)> {
     operands
 }
 
-impl Selector<'_> {
-    pub(super) fn inline_asm(&mut self, id: AsmId, loc: Loc) {
+impl Statements for Selector<'_> {
+    fn inline_asm(&mut self, id: AsmId, loc: Loc) {
         let Some(mut prepared) = self.prepare_asm(id, loc) else { return };
         let left_on_x87 = self.push_x87_inputs(&mut prepared.plans, &self.function.asms[id], loc);
         self.push_asm(&mut prepared, Instruction::Asm);
         for (index, plan) in prepared.plans.iter().enumerate() {
             if let Choice::Special(Special::Flag(condition)) = plan.choice {
-                self.tables.asm_outputs[index] = Place::Register(self.truth(Flags::When(condition)));
+                self.tables.asm_outputs[index] = Place::Register(self.read_flags(Flags::When(condition)));
             }
         }
         for (_, plan) in stacked(&mut prepared.plans).into_iter().filter(|(_, plan)| plan.is_output) {
@@ -39,7 +40,9 @@ impl Selector<'_> {
         self.collect_asm_outputs(prepared);
         (0..left_on_x87).for_each(|_| self.drop_x87());
     }
+}
 
+impl Selector<'_> {
     /// Gives how many of them the statement leaves on the stack: it pops those that are outputs or clobbered.
     fn push_x87_inputs(&mut self, plans: &mut [Plan<Special>], asm: &InlineAsm, loc: Loc) -> usize {
         let is_clobbered =

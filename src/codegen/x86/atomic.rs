@@ -6,17 +6,14 @@ use super::instruction::{Instruction, Plain, size_of};
 use super::registers::{AX, BX, CX, DX};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::mir::{Role, VReg};
+use crate::codegen::operations::{Atomics, Integers};
 use crate::codegen::select::Place;
-use crate::ir::{AtomicOp, Ordering, Sign, Type, Value};
+use crate::ir::{Access, AtomicOp, Ordering, Sign, Type, Value};
 use crate::isa::x86::Op::{self, *};
 use crate::isa::x86::{Prefixes, Size};
 
-impl Selector<'_> {
-    fn locked<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
-        Plain { prefixes: Prefixes::LOCK, ..self.describe(op, args) }
-    }
-
-    pub(super) fn fence(&mut self, ordering: Ordering) {
+impl Atomics for Selector<'_> {
+    fn fence(&mut self, ordering: Ordering) {
         if ordering == Ordering::Sequential {
             // Unlike `mfence`, this needs no SSE2.
             let plain = self.locked(Or, [Mem(Memory::new(Base::Outgoing, 0), Size::Dword), Imm(0)]);
@@ -24,11 +21,7 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn exchange(&mut self, memory: Memory, vreg: VReg, size: Size) -> VReg {
-        self.compute(Xchg, [Modify(vreg, size), Mem(memory, size)])
-    }
-
-    pub(super) fn atomic_update(&mut self, op: AtomicOp, address: Value, value: Value, ty: Type) -> VReg {
+    fn atomic_update(&mut self, op: AtomicOp, [address, value]: [Value; 2], Access { ty, .. }: Access) -> VReg {
         let (memory, vreg, size) = (self.pointer(address, 0), self.register(value), size_of(ty));
         let old = match op {
             AtomicOp::Exchange => self.exchange(memory, vreg, size),
@@ -42,7 +35,7 @@ impl Selector<'_> {
         self.zero_extended(old, ty)
     }
 
-    pub(super) fn compare_exchange(&mut self, address: Value, expected: Value, new: Value, ty: Type) -> Place {
+    fn compare_exchange(&mut self, [address, expected, new]: [Value; 3], Access { ty, .. }: Access) -> Place {
         let (memory, size) = (Memory::at(self.register(address), 0), size_of(ty));
         if self.is_double_word(ty) {
             let (expected, new) = (self.pair(expected), self.pair(new));
@@ -61,8 +54,18 @@ impl Selector<'_> {
         self.push(Instruction::Plain(plain));
         Place::Register(self.zero_extended(old, ty))
     }
+}
+
+impl Selector<'_> {
+    fn locked<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
+        Plain { prefixes: Prefixes::LOCK, ..self.describe(op, args) }
+    }
+
+    pub(super) fn exchange(&mut self, memory: Memory, vreg: VReg, size: Size) -> VReg {
+        self.compute(Xchg, [Modify(vreg, size), Mem(memory, size)])
+    }
 
     fn zero_extended(&mut self, vreg: VReg, ty: Type) -> VReg {
-        if ty == ty.widened() { vreg } else { self.extend_arg(Use(vreg, size_of(ty)), ty, Sign::Unsigned, Type::I32) }
+        if ty == ty.widened() { vreg } else { self.extend_register(vreg, ty, Sign::Unsigned, Type::I32) }
     }
 }

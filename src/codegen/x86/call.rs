@@ -15,6 +15,7 @@ use crate::codegen::call::{Carried, Locations, Site};
 use crate::codegen::inline_asm::{Dialect, Named};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
+use crate::codegen::operations::Calls;
 use crate::codegen::select::Place;
 use crate::codegen::{Options, Position};
 use crate::ir::{self, Call, CallStyle, Callee, Function, InlineAsm, Passing, Signature, Type, Value};
@@ -67,8 +68,9 @@ pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: 
     !(is_disturbed || is_realigned || options.word() == Type::I32 && function.calls.iter().any(may_pop))
 }
 
-impl Selector<'_> {
-    pub(super) fn enter(&mut self) {
+impl Calls for Selector<'_> {
+    fn enter(&mut self) {
+        self.machine.got = None;
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);
         if assigner.lacks_chain_register() {
@@ -98,6 +100,99 @@ impl Selector<'_> {
         }
     }
 
+    fn va_start(&mut self, list: Value) {
+        let Entry { named: (integers, vectors, stack), save_area, .. } = self.machine.entry;
+        let (list, word) = (self.pointer(list, 0), self.options.word());
+        let is_microsoft = is_microsoft(&self.function.signature);
+        let unused = if is_microsoft { MICROSOFT_ARGUMENTS.len() as i32 - i32::from(integers) } else { 0 };
+        let unnamed = self.address_in_register(Memory::new(Base::Arguments, stack as i32 - 8 * unused));
+        if is_microsoft || !self.is_64_bit() {
+            return self.store_register(list, unnamed, word);
+        }
+        self.store_register(list.plus(va_list::OVERFLOW_ARG_AREA), unnamed, word);
+        let save_area = self.address_in_register(save_area.into());
+        self.store_register(list.plus(va_list::REG_SAVE_AREA), save_area, word);
+        let vectors = if self.registers.vector.is_empty() { VECTOR_ARGUMENTS } else { vectors };
+        let next_vector = va_list::FIRST_VECTOR + 16 * i32::from(vectors);
+        for (member, offset) in [(va_list::GP_OFFSET, 8 * i32::from(integers)), (va_list::FP_OFFSET, next_vector)] {
+            self.emit(Mov, [Mem(list.plus(member), Size::Dword), Imm(offset.into())]);
+        }
+    }
+
+    fn call(&mut self, value: Value, call: &Call) -> Place {
+        let function = self.function;
+        let mut assigner = Assigner::new(self.options, function, &call.signature);
+        let locations: Locations =
+            function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
+        let parts = if let Returned::Registers(parts) = assigner.result { parts } else { Default::default() };
+        if !self.has_registers_for(&locations)
+            || !self.has_registers_for(&[Location::Registers(parts)])
+            || !self.can_return(&call.signature)
+        {
+            return Place::Nowhere;
+        }
+        let mut site = match self.can_push(call, &locations) {
+            true => self.push_arguments(call),
+            false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
+        };
+        let may_be_variadic = call.signature.named.is_some() || call.signature.lacks_prototype;
+        if may_be_variadic && is_microsoft(&call.signature) {
+            self.repeat_floats(&mut site.carried);
+        } else if may_be_variadic && self.is_64_bit() {
+            site.carried.push((self.load_number(assigner.vectors_used.into(), Size::Dword), AX));
+        }
+        if call.is_tail && self.can_jump_to(call, &assigner, &site.carried) {
+            self.tail_call(call.callee, site.carried);
+            return Place::Nowhere;
+        }
+        self.frame.note_call(assigner.stack.size, assigner.stack.align);
+        let instruction = self.describe_call(call.callee, &mut site.carried);
+        let result = self.finish_call(instruction, call, &parts, site);
+        if let popped @ 1.. = assigner.popped_by_callee() {
+            self.emit(Sub, [Fixed(physical(SP, self.word())), Imm(popped.into())]);
+        }
+        match (assigner.result, call.signature.result, result) {
+            (Returned::X87(count), ..) => self.receive_x87(value, call, count),
+            (_, Passing::Scalar(ty, sign), Place::Frame(from)) if !self.is_in_memory(ty) => {
+                Place::Register(self.load_register(from.into(), ty, sign))
+            }
+            _ => result,
+        }
+    }
+
+    fn leave(&mut self, value: Option<Value>) {
+        let Entry { result, result_address, .. } = self.machine.entry;
+        let (passing, mut carried) = (self.function.signature.result, Carried::new());
+        match (result, value, result_address) {
+            (Returned::Registers(parts), Some(value), _) if self.has_registers_for(&[Location::Registers(parts)]) => {
+                self.carry(value, passing, &parts, &mut carried)
+            }
+            (Returned::X87(_), Some(value), _) if matches!(passing, Passing::Scalar(..)) => self.push_x87(value),
+            (Returned::X87(count), Some(value), _) => {
+                let from = self.pointer(value, 0);
+                (0..count).rev().for_each(|index| self.x87(Fld, [Mem(from.plus(16 * i32::from(index)), Size::Tword)]));
+            }
+            // The caller pops the stack whether or not there is a result.
+            (Returned::X87(count), None, _) => (0..count).for_each(|_| self.x87(Fldz, [])),
+            (_, _, Some(address)) => {
+                if let Some(value) = value {
+                    self.pass_in_memory(Memory::at(address, 0), value, passing);
+                }
+                carried.push((address, AX));
+            }
+            _ => {}
+        }
+        self.demand(&carried);
+        self.push(Instruction::Return);
+    }
+
+    fn stack_restore(&mut self, saved: Value) {
+        let saved = self.register_or_memory(saved);
+        self.emit(Mov, [Fixed(physical(SP, self.word())), saved]);
+    }
+}
+
+impl Selector<'_> {
     #[inline]
     fn has_registers_for(&mut self, locations: &[Location]) -> bool {
         let needs_vector = |location: &Location| location.registers().iter().any(|part| is_vector(part.reg));
@@ -138,66 +233,6 @@ impl Selector<'_> {
                 self.emit(Movups, [Mem(to, VECTOR), Fixed(physical(xmm(number), VECTOR))]);
             }
             self.code.bind(done);
-        }
-    }
-
-    pub(super) fn va_start(&mut self, list: Value) {
-        let Entry { named: (integers, vectors, stack), save_area, .. } = self.machine.entry;
-        let (list, word) = (self.pointer(list, 0), self.options.word());
-        let is_microsoft = is_microsoft(&self.function.signature);
-        let unused = if is_microsoft { MICROSOFT_ARGUMENTS.len() as i32 - i32::from(integers) } else { 0 };
-        let unnamed = self.address_in_register(Memory::new(Base::Arguments, stack as i32 - 8 * unused));
-        if is_microsoft || !self.is_64_bit() {
-            return self.store_register(list, unnamed, word);
-        }
-        self.store_register(list.plus(va_list::OVERFLOW_ARG_AREA), unnamed, word);
-        let save_area = self.address_in_register(save_area.into());
-        self.store_register(list.plus(va_list::REG_SAVE_AREA), save_area, word);
-        let vectors = if self.registers.vector.is_empty() { VECTOR_ARGUMENTS } else { vectors };
-        let next_vector = va_list::FIRST_VECTOR + 16 * i32::from(vectors);
-        for (member, offset) in [(va_list::GP_OFFSET, 8 * i32::from(integers)), (va_list::FP_OFFSET, next_vector)] {
-            self.emit(Mov, [Mem(list.plus(member), Size::Dword), Imm(offset.into())]);
-        }
-    }
-
-    pub(super) fn call(&mut self, value: Value, call: &Call) -> Place {
-        let function = self.function;
-        let mut assigner = Assigner::new(self.options, function, &call.signature);
-        let locations: Locations =
-            function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
-        let parts = if let Returned::Registers(parts) = assigner.result { parts } else { Default::default() };
-        if !self.has_registers_for(&locations)
-            || !self.has_registers_for(&[Location::Registers(parts)])
-            || !self.can_return(&call.signature)
-        {
-            return Place::Nowhere;
-        }
-        let mut site = match self.can_push(call, &locations) {
-            true => self.push_arguments(call),
-            false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
-        };
-        let may_be_variadic = call.signature.named.is_some() || call.signature.lacks_prototype;
-        if may_be_variadic && is_microsoft(&call.signature) {
-            self.repeat_floats(&mut site.carried);
-        } else if may_be_variadic && self.is_64_bit() {
-            site.carried.push((self.integer(assigner.vectors_used.into(), Size::Dword), AX));
-        }
-        if call.is_tail && self.can_jump_to(call, &assigner, &site.carried) {
-            self.tail_call(call.callee, site.carried);
-            return Place::Nowhere;
-        }
-        self.frame.note_call(assigner.stack.size, assigner.stack.align);
-        let instruction = self.describe_call(call.callee, &mut site.carried);
-        let result = self.finish_call(instruction, call, &parts, site);
-        if let popped @ 1.. = assigner.popped_by_callee() {
-            self.emit(Sub, [Fixed(physical(SP, self.word())), Imm(popped.into())]);
-        }
-        match (assigner.result, call.signature.result, result) {
-            (Returned::X87(count), ..) => self.receive_x87(value, call, count),
-            (_, Passing::Scalar(ty, sign), Place::Frame(from)) if !self.is_in_memory(ty) => {
-                Place::Register(self.load_register(from.into(), ty, sign))
-            }
-            _ => result,
         }
     }
 
@@ -322,37 +357,5 @@ impl Selector<'_> {
                 Instruction::Plain(plain)
             }
         }
-    }
-
-    pub(super) fn leave(&mut self, value: Option<Value>) {
-        let Entry { result, result_address, .. } = self.machine.entry;
-        let (passing, mut carried) = (self.function.signature.result, Carried::new());
-        match (result, value, result_address) {
-            (Returned::Registers(parts), Some(value), _) if self.has_registers_for(&[Location::Registers(parts)]) => {
-                self.carry(value, passing, &parts, &mut carried)
-            }
-            (Returned::X87(_), Some(value), _) if matches!(passing, Passing::Scalar(..)) => self.push_x87(value),
-            (Returned::X87(count), Some(value), _) => {
-                let from = self.pointer(value, 0);
-                (0..count).rev().for_each(|index| self.x87(Fld, [Mem(from.plus(16 * i32::from(index)), Size::Tword)]));
-            }
-            // The caller pops the stack whether or not there is a result.
-            (Returned::X87(count), None, _) => (0..count).for_each(|_| self.x87(Fldz, [])),
-            (_, _, Some(address)) => {
-                if let Some(value) = value {
-                    self.pass_in_memory(Memory::at(address, 0), value, passing);
-                }
-                carried.push((address, AX));
-            }
-            _ => {}
-        }
-        self.demand(&carried);
-        self.push(Instruction::Return);
-    }
-
-    pub(super) fn stack_restore(&mut self, saved: Value) {
-        self.frame.is_dynamic = true;
-        let saved = self.register_or_memory(saved);
-        self.emit(Mov, [Fixed(physical(SP, self.word())), saved]);
     }
 }

@@ -6,6 +6,7 @@ use super::instruction::{Instruction, size_of};
 use crate::codegen::Position;
 use crate::codegen::address::{Addressing, Constant, Memory};
 use crate::codegen::mir::{Label, VReg};
+use crate::codegen::operations::Conditions;
 use crate::codegen::switch::Scrutinee;
 use crate::ir::{BinaryOp, Condition, Op, Sign, Type, Value};
 use crate::isa::x86::Op::{self as X, *};
@@ -48,9 +49,76 @@ fn codes(condition: Condition) -> (Code, Code) {
     }
 }
 
+impl Conditions for Selector<'_> {
+    fn truth(&mut self, condition: Condition, left: Value, right: Value) -> VReg {
+        let flags = self.compare(condition, left, right);
+        self.read_flags(flags)
+    }
+
+    /// Both values are computed first, since that may change the flags.
+    fn choose_integer(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
+        let (then, otherwise, size) = (self.register(then), self.register(otherwise), size_of(ty));
+        let code = match self.test(condition) {
+            Flags::When(code) => code,
+            flags => {
+                let truth = self.read_flags(flags);
+                self.compare_args(Use(truth, Size::Dword), Imm(0));
+                Code::NotEqual
+            }
+        };
+        self.modify(X::cmov(code), otherwise, Use(then, size), size)
+    }
+
+    #[inline]
+    fn branch(&mut self, condition: Value, when: bool, target: Label) {
+        let flags = self.test(condition);
+        self.push(Instruction::JumpIf(if when { flags } else { flags.negated() }, target));
+    }
+
+    fn branch_on_constant(&mut self, left: Scrutinee, test: Condition, right: i64, target: Label) {
+        let size = size_of(left.ty);
+        let right = self.number(right, size);
+        self.compare_args(Use(left.vreg, size), right);
+        self.push(Instruction::JumpIf(Flags::When(codes(test).0), target));
+    }
+
+    /// The result has no stray upper bits.
+    fn subtract_constant(&mut self, left: Scrutinee, right: i64) -> VReg {
+        let size = size_of(left.ty);
+        match self.number(right.wrapping_neg(), size) {
+            Imm(0) => self.compute(Mov, [Def(size), Use(left.vreg, size)]),
+            Imm(number) => self.compute(Lea, [Def(size), Mem(Memory::at(left.vreg, number as i32), size)]),
+            number => self.modify(Add, left.vreg, number, size),
+        }
+    }
+
+    /// A table holds addresses, or in position-independent code distances from its start.
+    fn jump_to_entry(&mut self, index: VReg, table: Vec<Label>) {
+        let (table, word) = (self.pooled(Constant::JumpTable(table)), self.word());
+        if self.options.position == Position::Fixed {
+            let entry = self.with_index(table, index, word as u8);
+            return self.emit(Jmp, [Mem(entry, word)]);
+        }
+        let table = self.address_in_register(table);
+        let entry = Mem(Memory::at(table, 0).indexed(index, 4), Size::Dword);
+        let distance = self.compute(if self.is_64_bit() { Movsxd } else { Mov }, [Def(word), entry]);
+        let target = self.modify(Add, distance, Use(table, word), word);
+        self.emit(Jmp, [Use(target, word)]);
+    }
+
+    fn jump_indirectly(&mut self, target: Value) {
+        let target = self.register_or_memory(target);
+        self.emit(Jmp, [target]);
+    }
+
+    fn trap(&mut self) {
+        self.emit(Ud2, []);
+    }
+}
+
 impl Selector<'_> {
     /// Finds out whether an integer is not zero.
-    pub(super) fn test(&mut self, value: Value) -> Flags {
+    fn test(&mut self, value: Value) -> Flags {
         let size = size_of(self.type_of(value));
         match self.foldable(value) {
             Some(&Op::Compare(condition, left, right)) => return self.compare(condition, left, right),
@@ -92,7 +160,7 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Flags {
+    fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Flags {
         let ty = self.type_of(left);
         if !ty.is_integer() {
             return self.compare_floats(condition, left, right);
@@ -139,22 +207,8 @@ impl Selector<'_> {
         flags
     }
 
-    /// Both values are computed first, since that may change the flags.
-    pub(super) fn choose_integer(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
-        let (then, otherwise, size) = (self.register(then), self.register(otherwise), size_of(ty));
-        let code = match self.test(condition) {
-            Flags::When(code) => code,
-            flags => {
-                let truth = self.truth(flags);
-                self.compare_args(Use(truth, Size::Dword), Imm(0));
-                Code::NotEqual
-            }
-        };
-        self.modify(X::cmov(code), otherwise, Use(then, size), size)
-    }
-
     /// The `I32` 0 or 1. A plain condition leaves the flags as they are.
-    pub(super) fn truth(&mut self, flags: Flags) -> VReg {
+    pub(super) fn read_flags(&mut self, flags: Flags) -> VReg {
         let (first, second) = match flags {
             Flags::When(code) => (code, None),
             Flags::OrderedEqual => (Code::Equal, Some((And, Code::NoParity))),
@@ -166,37 +220,5 @@ impl Selector<'_> {
             byte = self.modify(op, byte, Use(other, Size::Byte), Size::Byte);
         }
         self.extend_arg(Use(byte, Size::Byte), Type::I8, Sign::Unsigned, Type::I32)
-    }
-
-    pub(super) fn branch_on_constant(&mut self, left: Scrutinee, test: Condition, right: i64, target: Label) {
-        let size = size_of(left.ty);
-        let right = self.number(right, size);
-        self.compare_args(Use(left.vreg, size), right);
-        self.push(Instruction::JumpIf(Flags::When(codes(test).0), target));
-    }
-
-    /// The result has no stray upper bits, so it can index a table.
-    pub(super) fn subtract_constant(&mut self, left: Scrutinee, right: i64) -> Scrutinee {
-        let size = size_of(left.ty);
-        let vreg = match self.number(right.wrapping_neg(), size) {
-            Imm(0) => self.compute(Mov, [Def(size), Use(left.vreg, size)]),
-            Imm(number) => self.compute(Lea, [Def(size), Mem(Memory::at(left.vreg, number as i32), size)]),
-            number => self.modify(Add, left.vreg, number, size),
-        };
-        Scrutinee { vreg, ..left }
-    }
-
-    /// A table holds addresses, or in position-independent code distances from its start.
-    pub(super) fn jump_to_entry(&mut self, index: Scrutinee, table: Vec<Label>) {
-        let (table, word) = (self.pooled(Constant::JumpTable(table)), self.word());
-        if self.options.position == Position::Fixed {
-            let entry = self.with_index(table, index.vreg, word as u8);
-            return self.emit(Jmp, [Mem(entry, word)]);
-        }
-        let table = self.address_in_register(table);
-        let entry = Mem(Memory::at(table, 0).indexed(index.vreg, 4), Size::Dword);
-        let distance = self.compute(if self.is_64_bit() { Movsxd } else { Mov }, [Def(word), entry]);
-        let target = self.modify(Add, distance, Use(table, word), word);
-        self.emit(Jmp, [Use(target, word)]);
     }
 }

@@ -36,7 +36,7 @@ impl Selector<'_> {
     fn divide_registers(&mut self, dividend: VReg, divisor: VReg, sign: Sign, size: Size) -> (VReg, VReg) {
         let low = self.detach(dividend);
         let (op, high) = match sign {
-            Sign::Unsigned => (Div, self.integer(0, size)),
+            Sign::Unsigned => (Div, self.load_number(0, size)),
             Sign::Signed => {
                 self.code.read_in(low, AX);
                 let high = self.code.write(Role::Def, DX);
@@ -67,12 +67,12 @@ impl Selector<'_> {
             _ if size == self.word() => return None,
             (Sign::Unsigned, false) => {
                 let wide = self.compute(Mov, [Def(size), Use(dividend, size)]);
-                let reciprocal = self.integer((u64::MAX / divisor as u64 + 1) as i64, Size::Qword);
+                let reciprocal = self.load_number((u64::MAX / divisor as u64 + 1) as i64, Size::Qword);
                 self.widening_multiply(reciprocal, wide).1
             }
             (Sign::Signed, false) => {
                 let wide = self.compute(Movsxd, [Def(Size::Qword), Use(dividend, size)]);
-                let reciprocal = self.integer((1 << (31 + log)) / divisor + 1, Size::Qword);
+                let reciprocal = self.load_number((1 << (31 + log)) / divisor + 1, Size::Qword);
                 let product = self.modify(Imul, wide, Use(reciprocal, Size::Qword), Size::Qword);
                 let floor = self.modify(Sar, product, Imm(31 + log), Size::Qword);
                 let negative = self.modify(Sar, dividend, Imm(31), size);

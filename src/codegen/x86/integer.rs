@@ -6,64 +6,17 @@ use super::instruction::{Field, Instruction, size_of};
 use super::registers::{AX, CX, DX};
 use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::mir::{Role, VReg};
+use crate::codegen::operations::Integers;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{RCX, Reg, Size};
 
-impl Selector<'_> {
-    /// A constant in a register. Zero changes the flags.
-    pub(super) fn integer(&mut self, number: i64, size: Size) -> VReg {
-        let size = if u32::try_from(number).is_ok() { Size::Dword } else { size };
-        if number == 0 { self.compute(Xor, [Def(size), Again]) } else { self.compute(Mov, [Def(size), Imm(number)]) }
+impl Integers for Selector<'_> {
+    fn integer(&mut self, number: i64, ty: Type) -> VReg {
+        self.load_number(number, size_of(ty))
     }
 
-    /// The low `size` bytes of `value`, if it is a constant that an instruction can hold.
-    #[inline]
-    pub(super) fn immediate(&self, value: Value, size: Size) -> Option<i64> {
-        self.constant(value).map(|bits| size.sign_extend(bits)).filter(|&number| i32::try_from(number).is_ok())
-    }
-
-    #[inline]
-    pub(super) fn register_or_immediate(&mut self, value: Value, size: Size) -> Arg {
-        match self.immediate(value, size) {
-            Some(number) => Imm(number),
-            None => Use(self.register(value), size),
-        }
-    }
-
-    /// A number as an immediate, or in a register if it is too large.
-    pub(super) fn number(&mut self, number: i64, size: Size) -> Arg {
-        let number = size.sign_extend(number);
-        if i32::try_from(number).is_ok() { Imm(number) } else { Use(self.integer(number, size), size) }
-    }
-
-    /// `value` as the second operand of an arithmetic instruction.
-    #[inline]
-    pub(super) fn source(&mut self, value: Value, size: Size) -> Arg {
-        match self.immediate(value, size) {
-            Some(number) => Imm(number),
-            None => self.register_or_memory(value),
-        }
-    }
-
-    /// Orders the operands of a commutative operation so that the second can be an immediate or memory.
-    #[inline]
-    pub(super) fn commuted(&self, left: Value, right: Value) -> (Value, Value) {
-        let rank = |value| match self.foldable(value) {
-            Some(Op::Const(_)) => 3,
-            _ if self.foldable_load(value).is_some() => 2,
-            // It has other uses, so the result had better take the register of the other.
-            None => u8::from(!self.is_variable_copy(value)),
-            _ => 0,
-        };
-        if rank(left) > rank(right) { (right, left) } else { (left, right) }
-    }
-
-    fn is_variable_copy(&self, value: Value) -> bool {
-        matches!(self.function.insts[value].op, Op::Load { from, .. } if self.variable(from).is_some())
-    }
-
-    pub(super) fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
+    fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
         let size = size_of(ty);
         let (op, (left, right)) = match op {
             BinaryOp::Add => return self.add(left, right, size),
@@ -92,6 +45,109 @@ impl Selector<'_> {
             (And, Imm(0..)) => self.modify(And, left, right, Size::Dword),
             _ => self.modify(op, left, right, size),
         }
+    }
+
+    fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
+        let (operand, size) = (self.register(operand), size_of(ty));
+        let op = match op {
+            UnaryOp::Negate => Neg,
+            UnaryOp::Not => Not,
+            UnaryOp::SwapBytes => Bswap,
+            // A processor without `tzcnt` runs it as `bsf`, which is much slower on some that have both.
+            UnaryOp::TrailingZeros => return self.compute(Tzcnt, [Def(size), Use(operand, size)]),
+            UnaryOp::LeadingZeros => {
+                let highest = self.compute(Bsr, [Def(size), Use(operand, size)]);
+                return self.modify(Xor, highest, Imm(8 * size as i64 - 1), size);
+            }
+            UnaryOp::CountOnes => return self.compute(Popcnt, [Def(size), Use(operand, size)]),
+            UnaryOp::Abs | UnaryOp::SquareRoot => {
+                unreachable!("{op:?} of an integer is not left to selection")
+            }
+        };
+        self.compute(op, [Modify(operand, size)])
+    }
+
+    fn extend(&mut self, value: Value, from: Type, sign: Sign, to: Type) -> VReg {
+        let source = match self.foldable_load(value) {
+            // Memory is little-endian, so the low part of a wider integer is at the same address.
+            Some((address, loaded, _)) if loaded.size() >= from.size() => Mem(self.address(address), size_of(from)),
+            Some((address, loaded, own)) if own == Sign::Unsigned || sign == Sign::Signed => {
+                let memory = self.address(address);
+                return self.extend_arg(Mem(memory, size_of(loaded)), loaded, own, to);
+            }
+            _ if from == Type::I32 && sign == Sign::Unsigned && self.has_clear_upper_half(value) => {
+                return self.register(value);
+            }
+            _ => Use(self.register(value), size_of(from)),
+        };
+        self.extend_arg(source, from, sign, to)
+    }
+
+    fn extend_register(&mut self, narrow: VReg, from: Type, sign: Sign, to: Type) -> VReg {
+        self.extend_arg(Use(narrow, size_of(from)), from, sign, to)
+    }
+
+    fn truncate(&mut self, wide: Value) -> VReg {
+        self.register(wide)
+    }
+
+    fn widening_product(&mut self, factors: [Value; 2]) -> (VReg, VReg) {
+        let [left, right] = factors.map(|factor| self.register(factor));
+        self.widening_multiply(left, right)
+    }
+}
+
+impl Selector<'_> {
+    /// A constant in a register. Zero changes the flags.
+    pub(super) fn load_number(&mut self, number: i64, size: Size) -> VReg {
+        let size = if u32::try_from(number).is_ok() { Size::Dword } else { size };
+        if number == 0 { self.compute(Xor, [Def(size), Again]) } else { self.compute(Mov, [Def(size), Imm(number)]) }
+    }
+
+    /// The low `size` bytes of `value`, if it is a constant that an instruction can hold.
+    #[inline]
+    pub(super) fn immediate(&self, value: Value, size: Size) -> Option<i64> {
+        self.constant(value).map(|bits| size.sign_extend(bits)).filter(|&number| i32::try_from(number).is_ok())
+    }
+
+    #[inline]
+    pub(super) fn register_or_immediate(&mut self, value: Value, size: Size) -> Arg {
+        match self.immediate(value, size) {
+            Some(number) => Imm(number),
+            None => Use(self.register(value), size),
+        }
+    }
+
+    /// A number as an immediate, or in a register if it is too large.
+    pub(super) fn number(&mut self, number: i64, size: Size) -> Arg {
+        let number = size.sign_extend(number);
+        if i32::try_from(number).is_ok() { Imm(number) } else { Use(self.load_number(number, size), size) }
+    }
+
+    /// `value` as the second operand of an arithmetic instruction.
+    #[inline]
+    pub(super) fn source(&mut self, value: Value, size: Size) -> Arg {
+        match self.immediate(value, size) {
+            Some(number) => Imm(number),
+            None => self.register_or_memory(value),
+        }
+    }
+
+    /// Orders the operands of a commutative operation so that the second can be an immediate or memory.
+    #[inline]
+    pub(super) fn commuted(&self, left: Value, right: Value) -> (Value, Value) {
+        let rank = |value| match self.foldable(value) {
+            Some(Op::Const(_)) => 3,
+            _ if self.foldable_load(value).is_some() => 2,
+            // It has other uses, so the result had better take the register of the other.
+            None => u8::from(!self.is_variable_copy(value)),
+            _ => 0,
+        };
+        if rank(left) > rank(right) { (right, left) } else { (left, right) }
+    }
+
+    fn is_variable_copy(&self, value: Value) -> bool {
+        matches!(self.function.insts[value].op, Op::Load { from, .. } if self.variable(from).is_some())
     }
 
     pub(super) fn modify(&mut self, op: X, left: VReg, right: Arg, size: Size) -> VReg {
@@ -149,7 +205,6 @@ impl Selector<'_> {
         }
     }
 
-    /// The low and high words of an unsigned product.
     pub(super) fn widening_multiply(&mut self, left: VReg, right: VReg) -> (VReg, VReg) {
         self.code.read_in(left, AX);
         let plain = self.describe(Mul, [Use(right, self.word())]);
@@ -215,42 +270,6 @@ impl Selector<'_> {
         plain.fields = [Field::Register(position, size), Field::Fixed(Reg::general(RCX, Size::Byte)), Field::None];
         self.push(Instruction::Plain(plain));
         result
-    }
-
-    pub(super) fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
-        let (operand, size) = (self.register(operand), size_of(ty));
-        let op = match op {
-            UnaryOp::Negate => Neg,
-            UnaryOp::Not => Not,
-            UnaryOp::SwapBytes => Bswap,
-            // A processor without `tzcnt` runs it as `bsf`, which is much slower on some that have both.
-            UnaryOp::TrailingZeros => return self.compute(Tzcnt, [Def(size), Use(operand, size)]),
-            UnaryOp::LeadingZeros => {
-                let highest = self.compute(Bsr, [Def(size), Use(operand, size)]);
-                return self.modify(Xor, highest, Imm(8 * size as i64 - 1), size);
-            }
-            UnaryOp::CountOnes => return self.compute(Popcnt, [Def(size), Use(operand, size)]),
-            UnaryOp::Abs | UnaryOp::SquareRoot => {
-                unreachable!("{op:?} of an integer is not left to selection")
-            }
-        };
-        self.compute(op, [Modify(operand, size)])
-    }
-
-    pub(super) fn extend(&mut self, value: Value, from: Type, sign: Sign, to: Type) -> VReg {
-        let source = match self.foldable_load(value) {
-            // Memory is little-endian, so the low part of a wider integer is at the same address.
-            Some((address, loaded, _)) if loaded.size() >= from.size() => Mem(self.address(address), size_of(from)),
-            Some((address, loaded, own)) if own == Sign::Unsigned || sign == Sign::Signed => {
-                let memory = self.address(address);
-                return self.extend_arg(Mem(memory, size_of(loaded)), loaded, own, to);
-            }
-            _ if from == Type::I32 && sign == Sign::Unsigned && self.has_clear_upper_half(value) => {
-                return self.register(value);
-            }
-            _ => Use(self.register(value), size_of(from)),
-        };
-        self.extend_arg(source, from, sign, to)
     }
 
     /// Whether `value` comes straight from a 32-bit instruction, which clears the rest of its register.

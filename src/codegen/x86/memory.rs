@@ -29,6 +29,31 @@ fn move_of(ty: Type) -> X {
 }
 
 impl Moves for Selector<'_> {
+    #[inline]
+    fn load(&mut self, value: Value, from: ir::Address, access: Access, sign: Sign) -> Place {
+        let from = self.address(from);
+        self.load_place(value, from, access.ty, sign)
+    }
+
+    fn store(&mut self, to: ir::Address, value: Value, access: Access) {
+        let value = self.low_part(value, access.ty);
+        if access.ordering == Some(Ordering::Sequential) {
+            let (to, vreg) = (self.address(to), self.register(value));
+            self.exchange(to, vreg, size_of(access.ty));
+        } else if !self.update_in_memory(to, value, access) {
+            let to = self.address(to);
+            self.store_value(to, value, access.ty);
+        }
+    }
+
+    /// Not every i386 has the instruction.
+    fn prefetch(&mut self, pointer: Value) {
+        if self.is_64_bit() {
+            let memory = self.pointer(pointer, 0);
+            self.emit(Prefetcht0, [Mem(memory, Size::Byte)]);
+        }
+    }
+
     fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg {
         match ty {
             Type::I8 | Type::I16 => self.extend_arg(Mem(from, size_of(ty)), ty, sign, Type::I32),
@@ -66,7 +91,7 @@ impl Moves for Selector<'_> {
 
     fn zero_block(&mut self, to: Memory, size: u64, _: u32) {
         if size > largest_unrolled_block(&self.registers) {
-            let zero = self.integer(0, Size::Dword);
+            let zero = self.load_number(0, Size::Dword);
             return self.repeat([Stosb, Stosd, Stosq], to, (zero, AX), size);
         }
         let mut zero_vector = None;
@@ -134,18 +159,6 @@ impl Selector<'_> {
     }
 
     #[inline]
-    pub(super) fn load(&mut self, value: Value, from: ir::Address, ty: Type, sign: Sign) -> Place {
-        match self.variable(from) {
-            Some(variable) if ty == ty.widened() => Place::Register(variable),
-            Some(variable) => Place::Register(self.extend_arg(Use(variable, size_of(ty)), ty, sign, Type::I32)),
-            None => {
-                let from = self.address(from);
-                self.load_place(value, from, ty, sign)
-            }
-        }
-    }
-
-    #[inline]
     pub(super) fn load_place(&mut self, value: Value, from: Memory, ty: Type, sign: Sign) -> Place {
         if !self.is_in_memory(ty) {
             return Place::Register(self.load_register(from, ty, sign));
@@ -153,20 +166,6 @@ impl Selector<'_> {
         let temporary = self.temporary_for(value);
         self.copy_block(temporary.into(), from, ty.size().into(), 1);
         Place::Frame(temporary)
-    }
-
-    pub(super) fn store(&mut self, to: ir::Address, value: Value, access: Access) {
-        let value = self.low_part(value, access.ty);
-        if let Some(variable) = self.variable(to) {
-            let vreg = self.register(value);
-            self.code.assign(variable, vreg);
-        } else if access.ordering == Some(Ordering::Sequential) {
-            let (to, vreg) = (self.address(to), self.register(value));
-            self.exchange(to, vreg, size_of(access.ty));
-        } else if !self.update_in_memory(to, value, access) {
-            let to = self.address(to);
-            self.store_value(to, value, access.ty);
-        }
     }
 
     /// Selects `*to op= operand` as one instruction, if that is what the store does.
@@ -193,14 +192,6 @@ impl Selector<'_> {
         true
     }
 
-    /// Not every i386 has the instruction.
-    pub(super) fn prefetch(&mut self, pointer: Value) {
-        if self.is_64_bit() {
-            let memory = self.pointer(pointer, 0);
-            self.emit(Prefetcht0, [Mem(memory, Size::Byte)]);
-        }
-    }
-
     /// A kernel may not have set up the vector registers, so on bare metal only floating-point code uses them.
     fn widest_chunk(&self) -> u32 {
         if self.registers.vector.is_empty() || !self.options.target.is_linux() { self.registers.word_size } else { 16 }
@@ -213,7 +204,7 @@ impl Selector<'_> {
             2.. => (ops[1], 4),
             _ => (ops[0], 1),
         };
-        let (to, count) = (self.address_in_register(to), self.integer((size / unit) as i64, self.word()));
+        let (to, count) = (self.address_in_register(to), self.load_number((size / unit) as i64, self.word()));
         for (vreg, reg) in [source, (to, DI), (count, CX)] {
             self.code.read_in(vreg, reg);
         }

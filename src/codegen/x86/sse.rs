@@ -6,6 +6,7 @@ use super::instruction::{VECTOR, size_of};
 use crate::codegen::address::{Constant, Memory};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::VReg;
+use crate::codegen::operations::Floats;
 use crate::codegen::select::Place;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
@@ -15,9 +16,8 @@ fn by_precision(ty: Type, single: X, double: X) -> X {
     if ty == Type::F32 { single } else { double }
 }
 
-impl Selector<'_> {
-    /// Selects a constant or an operation whose result or operand is not an integer.
-    pub(super) fn floating(&mut self, value: Value) -> Place {
+impl Floats for Selector<'_> {
+    fn floating(&mut self, value: Value) -> Place {
         let (op, ty) = (self.function.insts[value].op, self.type_of(value));
         let mut needs_memory = self.is_in_memory(ty);
         self.function.for_each_operand(&op, |operand| needs_memory |= self.is_in_memory(self.type_of(operand)));
@@ -36,7 +36,9 @@ impl Selector<'_> {
             _ => self.select_x87(value),
         }
     }
+}
 
+impl Selector<'_> {
     /// Makes `value` from the bytes of `operand`, after a `change` to them.
     fn through_memory(&mut self, value: Value, operand: Value, change: impl FnOnce(&mut Self, Memory)) -> Place {
         let temporary = self.temporary_for(value);

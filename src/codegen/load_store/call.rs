@@ -1,0 +1,82 @@
+//! Calls and returns, once a target's classifier has said what goes where.
+
+use super::LoadStore;
+use crate::codegen::abi::{Carrier, Location, PartList, StackArguments};
+use crate::codegen::address::Memory;
+use crate::codegen::call::Carried;
+use crate::codegen::memory::Moves;
+use crate::codegen::mir::{Flow, RegSet, VReg};
+use crate::codegen::select::{Place, Selector};
+use crate::ir::{Call, Callee, SymbolId, Value};
+
+/// Where a call goes.
+#[derive(Clone, Copy, Debug)]
+pub enum Destination {
+    Symbol(SymbolId),
+    Helper(&'static str),
+    /// To where the operand at this position points.
+    Register(u8),
+}
+
+/// What a classifier finds out about a call, besides the location of each argument.
+#[derive(Clone, Copy, Default)]
+pub struct Handover {
+    pub stack: StackArguments,
+    /// Empty for a result in memory.
+    pub result: PartList,
+    /// Where the address of a result in memory goes.
+    pub hidden: Option<Carrier>,
+}
+
+impl<M: LoadStore> Selector<'_, M>
+where
+    Self: Moves,
+{
+    /// A call in tail position becomes a jump if it needs nothing of the frame.
+    pub fn call_or_jump(&mut self, call: &Call, locations: &[Location], handover: Handover) -> Place {
+        let Handover { mut stack, result, hidden } = handover;
+        let mut site = self.pass_arguments(call, hidden, locations, &mut stack);
+        if call.is_tail && self.code.is_global && stack.size == 0 && hidden.is_none() {
+            let excluded = self.registers.callee_saved | M::UNFIT_FOR_CALLEES;
+            let destination = self.destination_of(call.callee, &mut site.carried, excluded);
+            self.push(M::tail_call(destination));
+            self.code.mark_exit(Flow::Away, &[]);
+            return Place::Nowhere;
+        }
+        self.frame.note_call(stack.size, stack.align);
+        let destination = self.destination_of(call.callee, &mut site.carried, M::UNFIT_FOR_CALLEES);
+        self.finish_call(M::call(destination), call, &result, site)
+    }
+
+    /// States the uses of a call. A pointer to the callee is in none of the `excluded` registers.
+    fn destination_of(&mut self, callee: Callee, carried: &mut Carried, excluded: RegSet) -> Destination {
+        let demanded = self.clear_the_way(carried);
+        let destination = match callee {
+            Callee::Direct(symbol) => {
+                self.target(symbol);
+                Destination::Symbol(symbol.id)
+            }
+            Callee::Helper(name) => Destination::Helper(name),
+            Callee::Indirect(pointer) => {
+                let pointer = self.register(pointer);
+                let pointer = self.clear_of(pointer, demanded | excluded);
+                self.demand(carried);
+                return Destination::Register(self.read(pointer, self.registers.general - excluded - demanded));
+            }
+        };
+        self.demand(carried);
+        destination
+    }
+
+    /// States the uses of a return, whose result goes to `address` if there is one, and otherwise in `parts`.
+    pub fn demand_result(&mut self, value: Option<Value>, parts: PartList, address: Option<VReg>) {
+        let (passing, mut carried) = (self.function.signature.result, Carried::new());
+        match (value, address) {
+            (Some(value), Some(address)) => self.pass_in_memory(Memory::at(address, 0), value, passing),
+            (Some(value), None) => self.carry(value, passing, &parts, &mut carried),
+            (None, _) => {}
+        }
+        self.clear_the_way(&mut carried);
+        self.demand(&carried);
+    }
+}

@@ -1,0 +1,121 @@
+//! Opens a frame in two steps, first for the saved registers and then for the rest, and closes it likewise.
+
+use super::LoadStore;
+use crate::asm::Cfi;
+use crate::codegen::Options;
+use crate::codegen::address::Base;
+use crate::codegen::emit::{Emitter, Framing};
+use crate::codegen::frame::{Frame, Outgoing};
+use crate::codegen::mir::Reg;
+use crate::ir::Function;
+
+/// Where things are in a finished frame. Distances count down from the stack arguments.
+pub struct Layout<S> {
+    /// The saved registers, in the target's own terms.
+    pub saved: S,
+    pub has_pointer: bool,
+    /// To where a frame pointer points.
+    pub pointer: i64,
+    /// To the top of the locals.
+    pub locals: i64,
+    /// To the stack pointer after the prologue's first step, and after its second.
+    pub first_step: i64,
+    pub size: i64,
+    outgoing: Outgoing,
+    /// Whether the stack pointer's distance from the frame pointer is known only at run time.
+    pub is_dynamic: bool,
+}
+
+impl<S: Default> Layout<S> {
+    /// A layout of only the locals and the arguments of calls. The target then adds what it `saves` above them.
+    pub fn without_saves(options: &Options, function: &Function, frame: &Frame, saves: bool) -> Self {
+        // Start-up code aligns the stack pointer in an `asm` statement.
+        let may_be_moved = !frame.omits_pointer && !function.asms.is_empty();
+        let is_dynamic = frame.is_dynamic || may_be_moved || frame.outgoing_align > frame.align;
+        let outgoing = frame.outgoing(frame.align);
+        let size = frame.aligned(frame.size) + outgoing.size;
+        let is_wanted = frame.needs_pointer || options.keeps_frame_pointer && function.is_optimized;
+        let has_pointer = !frame.omits_pointer && (saves || is_dynamic || size > 0 || is_wanted);
+        Self { saved: S::default(), has_pointer, pointer: 0, locals: 0, first_step: 0, size, outgoing, is_dynamic }
+    }
+}
+
+/// The instructions that a target's frames are made of. They may overwrite its scratch register.
+pub trait Steps {
+    /// Takes the first step, and stores the saved registers.
+    fn save_registers(&mut self);
+    /// Undoes that.
+    fn restore_registers(&mut self);
+    fn add_offset(&mut self, to: Reg, from: Reg, offset: i64);
+    /// Sets `to` to the stack pointer less `size`.
+    fn below_stack(&mut self, to: Reg, size: Reg);
+    /// Sets the stack pointer to `from`, rounded down.
+    fn align_stack(&mut self, from: Reg, align: i64);
+    /// Whether a place is better found at this offset from the frame pointer than at that from the stack pointer.
+    fn prefers_pointer(from_pointer: i64, from_stack: i64) -> bool;
+}
+
+impl<S, M: LoadStore<Layout = Layout<S>>> Framing for Emitter<'_, M>
+where
+    Self: Steps,
+{
+    fn has_frame(&self) -> bool {
+        self.layout.size > 0
+    }
+
+    fn prologue(&mut self) {
+        let Layout { has_pointer, pointer, first_step, size, outgoing, .. } = self.layout;
+        self.save_registers();
+        if has_pointer {
+            self.add_offset(M::FRAME_POINTER, M::STACK_POINTER, first_step - pointer);
+            let number = M::dwarf_number(self.options, M::FRAME_POINTER);
+            self.cfi(if pointer == first_step { Cfi::DefCfaRegister(number) } else { Cfi::DefCfa(number, pointer) });
+        }
+        self.add_offset(M::STACK_POINTER, M::STACK_POINTER, first_step - size);
+        if !has_pointer && size != first_step {
+            self.cfi(Cfi::DefCfaOffset(size));
+        }
+        if outgoing.align > self.options.stack_align.into() {
+            self.align_stack(M::STACK_POINTER, outgoing.align);
+        }
+    }
+
+    fn epilogue(&mut self) {
+        let Layout { has_pointer, pointer, first_step, size, is_dynamic, .. } = self.layout;
+        let (from, distance) = if is_dynamic { (M::FRAME_POINTER, pointer) } else { (M::STACK_POINTER, size) };
+        self.add_offset(M::STACK_POINTER, from, distance - first_step);
+        if has_pointer || size != first_step {
+            self.cfi(Cfi::DefCfa(M::dwarf_number(self.options, M::STACK_POINTER), first_step));
+        }
+        self.restore_registers();
+    }
+
+    fn alloca(&mut self, size: Reg, address: Reg, align: u32) {
+        let (old, new) = (self.layout.outgoing, self.layout.outgoing.below_block(align));
+        self.below_stack(address, size);
+        self.add_offset(address, address, old.size - new.size);
+        self.align_stack(address, new.align);
+        self.add_offset(address, M::STACK_POINTER, new.size);
+    }
+}
+
+impl<S, M: LoadStore<Layout = Layout<S>>> Emitter<'_, M>
+where
+    Self: Steps,
+{
+    /// The register and offset for a place in the frame.
+    #[inline]
+    pub fn locate_in_frame(&self, base: Base<u8>, offset: i32) -> (Reg, i64) {
+        let layout = &self.layout;
+        let from_top = match base {
+            Base::Locals => i64::from(offset) - layout.locals,
+            Base::Arguments => offset.into(),
+            _ => return (M::STACK_POINTER, offset.into()),
+        };
+        let (from_pointer, from_stack) = (from_top + layout.pointer, from_top + layout.size);
+        match layout.is_dynamic || layout.has_pointer && Self::prefers_pointer(from_pointer, from_stack) {
+            true => (M::FRAME_POINTER, from_pointer),
+            false => (M::STACK_POINTER, from_stack),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What AArch64 and RISC-V do alike: machines that compute only in registers, have one that is always zero, and
+//! keep the return address in another.
+//!
+//! | File | Job |
+//! |---|---|
+//! | this one | the operands of instructions, and loops over blocks |
+//! | `call` | calls, tail calls and returns |
+//! | `frame` | the steps in which a frame opens and closes |
+
+mod call;
+mod frame;
+
+pub use call::{Destination, Handover};
+pub use frame::{Layout, Steps};
+
+use super::Backend;
+use super::address::{Addressing, Memory};
+use super::memory::Moves;
+use super::mir::{RegSet, Role, VReg};
+use super::select::Selector;
+use crate::ir::{BinaryOp, Type, Value};
+
+pub trait LoadStore: Backend {
+    /// An operand that no allocator manages.
+    type Fixed: Copy;
+
+    const ZERO: Self::Fixed;
+    /// The registers that must not hold the address of a callee.
+    const UNFIT_FOR_CALLEES: RegSet;
+    /// A block of more chunks than this is moved by a loop.
+    const MOST_CHUNKS: u64;
+    const MOST_CHUNKS_FOR_SIZE: u64;
+
+    fn call(destination: Destination) -> Self::Op;
+    fn tail_call(destination: Destination) -> Self::Op;
+
+    /// What each round of a loop moves, where one access may move so many bytes.
+    fn sweep_unit(bytes: u32) -> Type;
+    /// The loop that stores until its first operand reaches the second: zeros, or if it `copies` what a third points
+    /// to. Then it also defines a scratch register, last.
+    fn sweep(unit: Type, copies: bool) -> Self::Op;
+}
+
+/// An operand as selection states it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source<F> {
+    General(VReg),
+    Vector(VReg),
+    Fixed(F),
+}
+
+impl<F> Source<F> {
+    pub fn of(vreg: VReg, ty: Type) -> Self {
+        if ty.is_integer() { Self::General(vreg) } else { Self::Vector(vreg) }
+    }
+}
+
+impl<F> From<VReg> for Source<F> {
+    fn from(vreg: VReg) -> Self {
+        Self::General(vreg)
+    }
+}
+
+/// An operand as it is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Field<F> {
+    /// The register of the allocator's operand at this position.
+    Operand(u8),
+    Fixed(F),
+}
+
+/// In bits.
+pub fn width(ty: Type) -> i64 {
+    i64::from(8 * ty.size())
+}
+
+/// `number` as a constant of this type.
+pub fn wrapped(number: i64, ty: Type) -> i64 {
+    if ty == Type::I32 { (number as i32).into() } else { number }
+}
+
+impl<M: LoadStore> Selector<'_, M> {
+    /// An integer as an operand.
+    #[inline]
+    pub fn source(&mut self, value: Value) -> Source<M::Fixed> {
+        if self.constant(value) == Some(0) { Source::Fixed(M::ZERO) } else { self.register(value).into() }
+    }
+
+    pub fn float(&mut self, value: Value) -> Source<M::Fixed> {
+        Source::Vector(self.register(value))
+    }
+
+    /// States a use.
+    #[inline]
+    pub fn field(&mut self, source: Source<M::Fixed>) -> Field<M::Fixed> {
+        match source {
+            Source::General(vreg) => Field::Operand(self.read(vreg, self.registers.general)),
+            Source::Vector(vreg) => Field::Operand(self.read(vreg, self.registers.vector)),
+            Source::Fixed(fixed) => Field::Fixed(fixed),
+        }
+    }
+
+    /// States the definition of a `ty`.
+    #[inline]
+    pub fn define(&mut self, role: Role, ty: Type) -> (VReg, Field<M::Fixed>) {
+        let position = self.code.next_operand();
+        let class = if ty.is_integer() { self.registers.general } else { self.registers.vector };
+        (self.code.write(role, class), Field::Operand(position))
+    }
+}
+
+impl<M: LoadStore> Selector<'_, M>
+where
+    Self: Moves,
+{
+    /// Copies or clears the whole units of a block in a loop, if they are many. Gives the bytes that it has done.
+    pub fn sweep_if_long(&mut self, to: Memory, from: Option<Memory>, size: u64, unit: u32) -> u64 {
+        if size / u64::from(unit) <= if self.options.favors_size { M::MOST_CHUNKS_FOR_SIZE } else { M::MOST_CHUNKS } {
+            return 0;
+        }
+        let (unit, general) = (M::sweep_unit(unit), self.registers.general);
+        let swept = size - size % u64::from(unit.size());
+        let [to, from] = [Some(to), from].map(|memory| {
+            let start = self.address_in_register(memory?);
+            Some(self.code.copy(start, general))
+        });
+        let end = to.map(|start| self.with_constant(BinaryOp::Add, start, swept as i64));
+        [to, end, from].into_iter().flatten().for_each(|vreg| self.code.read(vreg, general));
+        self.code.write(Role::TiedDef(0), general);
+        if from.is_some() {
+            self.code.write(Role::TiedDef(2), general);
+            self.code.write(Role::EarlyDef, general);
+        }
+        self.push(M::sweep(unit, from.is_some()));
+        swept
+    }
+
+    /// The rest of a block, in a form that is cheap to use at several offsets.
+    pub fn beyond(&mut self, memory: Memory, distance: u64) -> Memory {
+        if distance == 0 {
+            return self.reusable(memory);
+        }
+        let start = self.address_in_register(memory);
+        Memory::at(self.with_constant(BinaryOp::Add, start, distance as i64), 0)
+    }
+}

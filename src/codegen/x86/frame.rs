@@ -1,0 +1,195 @@
+//! Lays out the frame, and writes the prologue and the epilogue.
+//!
+//! ```text
+//!             stack arguments
+//!             return address
+//! rbp ->      caller's rbp
+//!             saved registers, padding
+//! locals ->   slots, temporaries, spills
+//!             blocks from `alloca`
+//! rsp ->      stack arguments of calls
+//! ```
+//!
+//! Optimised code mostly goes without a frame pointer, and so does any leaf that needs none of this.
+
+use super::Emitter;
+use super::call::is_microsoft;
+use super::registers::{BP, SP, XMM0_TO_XMM15, dwarf_number, physical};
+use crate::asm::Cfi;
+use crate::codegen::Options;
+use crate::codegen::emit::{Emit, Framing};
+use crate::codegen::frame::{Frame, Outgoing};
+use crate::codegen::mir::{Edit, FrameOffset, Reg, RegSet};
+use crate::ir::Function;
+use crate::isa::x86::Op::*;
+use crate::isa::x86::{self, Condition, Mem, Mode, Size};
+
+/// The bytes below the stack pointer that x86-64's ABI keeps safe from signal handlers.
+const RED_ZONE: i64 = 128;
+
+/// The least size of the guard below a stack.
+const PAGE: i64 = 4096;
+
+pub struct Layout {
+    pub word: Size,
+    has_pointer: bool,
+    saved: RegSet,
+    /// Those of an `ms_abi` function, and their offset from the top of the locals.
+    saved_vectors: (RegSet, i64),
+    /// The register that the frame is found from, and from it the top of the locals and the stack arguments.
+    pub base: Reg,
+    pub locals: i64,
+    pub arguments: i64,
+    /// How far the prologue moves the stack pointer after saving registers.
+    reserved: i64,
+    outgoing: Outgoing,
+    /// Whether the stack pointer's distance from the frame pointer is known only at run time.
+    is_dynamic: bool,
+}
+
+impl Layout {
+    pub fn new(options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self {
+        let word = u64::from(options.word().size());
+        let (vectors, saved) = (saved & XMM0_TO_XMM15, saved - XMM0_TO_XMM15);
+        let size = frame.size + 16 * u64::from(vectors.len());
+        let pushed = word * (2 - u64::from(frame.omits_pointer) + u64::from(saved.len()));
+        let above_locals = if size > 0 { pushed.next_multiple_of(frame.align.into()) } else { pushed };
+        let is_leaf = !frame.makes_calls
+            && !frame.is_dynamic
+            && function.asms.iter().all(|asm| asm.only_computes() && frame.omits_pointer);
+        let outgoing = frame.outgoing(word as u32);
+        let align = if is_leaf { word } else { frame.align.into() };
+        let reserved = ((above_locals + size + outgoing.size as u64).next_multiple_of(align) - pushed) as i64;
+        let has_red_zone = word == 8 && options.red_zone && !is_microsoft(&function.signature);
+        let fits_red_zone = is_leaf && has_red_zone && reserved <= RED_ZONE;
+        let reserved = if fits_red_zone { 0 } else { reserved };
+        let (base, arguments) =
+            if frame.omits_pointer { (SP, pushed as i64 + reserved) } else { (BP, 2 * word as i64) };
+        Self {
+            word: Mode::of(options.target.arch).word(),
+            has_pointer: !frame.omits_pointer && (!is_leaf || frame.needs_pointer || size > 0 || !saved.is_empty()),
+            saved,
+            saved_vectors: (vectors, -(size as i64)),
+            base,
+            locals: arguments - above_locals as i64,
+            arguments,
+            reserved,
+            outgoing,
+            is_dynamic: frame.is_dynamic || frame.outgoing_align > frame.align,
+        }
+    }
+}
+
+impl Framing for Emitter<'_> {
+    fn has_frame(&self) -> bool {
+        self.layout.has_pointer || !self.layout.saved.is_empty() || self.layout.reserved != 0
+    }
+
+    fn prologue(&mut self) {
+        let (sp, bp, word, size) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.word);
+        if self.layout.has_pointer {
+            self.out.op1(Push, bp);
+            self.cfi(Cfi::DefCfaOffset(2 * word));
+            self.cfi(Cfi::Offset(dwarf_number(BP, size), -2 * word));
+            self.out.op2(Mov, bp, sp);
+            self.cfi(Cfi::DefCfaRegister(dwarf_number(BP, size)));
+        }
+        for reg in self.layout.saved.iter() {
+            self.out.op1(Push, physical(reg, size));
+            self.note_growth(word);
+        }
+        for (depth, reg) in (2 + i64::from(self.layout.has_pointer)..).zip(self.layout.saved.iter()) {
+            self.cfi(Cfi::Offset(dwarf_number(reg, size), -depth * word));
+        }
+        self.reserve(self.layout.reserved);
+        if self.layout.outgoing.align > self.options.stack_align.into() {
+            self.out.op2(And, sp, -self.layout.outgoing.align);
+        }
+        self.saved_vectors().for_each(|(from, to)| self.edit(Edit::Spill { to, from }));
+    }
+
+    fn epilogue(&mut self) {
+        let (sp, bp, word, mut saved) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.saved);
+        self.saved_vectors().for_each(|(to, from)| self.edit(Edit::Reload { to, from }));
+        let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic;
+        if has_moved && !self.layout.has_pointer {
+            self.out.op2(Add, sp, self.layout.reserved);
+            self.note_growth(-self.layout.reserved);
+        } else if has_moved && !saved.is_empty() {
+            self.out.op2(Lea, sp, Mem::at(bp, -i64::from(saved.len()) * word));
+        }
+        while let Some(reg) = saved.last() {
+            self.out.op1(Pop, self.whole(reg));
+            self.note_growth(-word);
+            saved -= reg;
+        }
+        if self.layout.has_pointer {
+            if has_moved && self.layout.saved.is_empty() {
+                self.out.op0(Leave)
+            } else {
+                self.out.op1(Pop, bp)
+            }
+            self.cfi(Cfi::DefCfa(dwarf_number(SP, self.layout.word), word));
+        }
+    }
+
+    fn alloca(&mut self, size: Reg, address: Reg, align: u32) {
+        let (sp, old, new) = (self.whole(SP), self.layout.outgoing, self.layout.outgoing.below_block(align));
+        match self.options.probes_stack {
+            true => self.probe_down(self.whole(size), self.whole(address)),
+            false => self.out.op2(Sub, sp, self.whole(size)),
+        }
+        if new.size > old.size {
+            self.out.op2(Sub, sp, new.size - old.size);
+        }
+        self.out.op2(And, sp, -new.align);
+        self.out.op2(Lea, self.whole(address), Mem::at(sp, new.size));
+    }
+}
+
+impl Emitter<'_> {
+    #[inline]
+    fn saved_vectors(&self) -> impl Iterator<Item = (Reg, FrameOffset)> + use<> {
+        let (vectors, offset) = self.layout.saved_vectors;
+        vectors.iter().zip((offset as i32..).step_by(16).map(FrameOffset))
+    }
+
+    /// Without a frame pointer, unwinding must follow every move of the stack pointer.
+    #[inline]
+    fn note_growth(&mut self, bytes: i64) {
+        if !self.layout.has_pointer {
+            self.cfi(Cfi::AdjustCfaOffset(bytes));
+        }
+    }
+
+    fn reserve(&mut self, mut bytes: i64) {
+        while bytes > 0 {
+            let step = if self.options.probes_stack { bytes.min(PAGE) } else { bytes };
+            self.out.op2(Sub, self.whole(SP), step);
+            self.note_growth(step);
+            if self.options.probes_stack && step == PAGE {
+                self.probe();
+            }
+            bytes -= step;
+        }
+    }
+
+    fn probe(&mut self) {
+        self.out.op2(Or, Mem::at(self.whole(SP), 0).sized(Size::Byte), 0);
+    }
+
+    /// Lowers the stack pointer by `size`, a page at a time. Overwrites `end`, which may be the same register.
+    fn probe_down(&mut self, size: x86::Reg, end: x86::Reg) {
+        let (sp, again) = (self.whole(SP), self.out.new_label());
+        self.out.op2(Mov, end, size);
+        self.out.op1(Neg, end);
+        self.out.op2(Add, end, sp);
+        self.out.bind(again);
+        self.probe();
+        self.out.op2(Sub, sp, PAGE);
+        self.out.op2(Cmp, sp, end);
+        self.out.jump_if(Condition::Above, again);
+        self.out.op2(Mov, sp, end);
+        self.probe();
+    }
+}
