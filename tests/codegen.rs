@@ -108,6 +108,22 @@ fn kernel_code_keeps_to_general_registers_and_its_own_stack() {
 }
 
 #[test]
+fn x86_code_tests_for_zero_only_what_has_not_set_the_flags() {
+    let scratch = Scratch::new();
+    for (body, needs_test) in [
+        ("do g(); while (--a);", false),
+        ("if ((a &= b)) *p = a;", false),
+        ("if ((a *= b)) *p = a;", true),
+        // A sum that overflows has not the flags of its sign.
+        ("if ((long)(a += b) > 0) *p = a;", true),
+    ] {
+        scratch.write("a.c", format!("void g(void); void f(unsigned long a, long b, long *p) {{ {body} }}"));
+        let code = scratch.run("tc cc -O2 -S a.c -o -");
+        assert_eq!(code.contains("\ttest"), needs_test, "{code}");
+    }
+}
+
+#[test]
 fn aarch64_code_keeps_to_the_registers_that_it_may_use() {
     let scratch = Scratch::new();
     let code = scratch.write("kernel.c", KERNEL).run(&format!("{} -mgeneral-regs-only -S kernel.c -o -", AARCH64.tc));

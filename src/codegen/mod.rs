@@ -95,6 +95,8 @@ trait Backend: inline_asm::Dialect + Default {
     fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet;
     /// The index of the `asm` statement that an instruction is.
     fn statement(instruction: &Self::Op) -> Option<u32>;
+    /// Drops what the choice of registers has made needless. Only optimised code comes here.
+    fn tidy(_: &mut mir::Code<Self::Op>, _: &Allocation) {}
     /// The registers that the prologue saves, given those that the allocator has `written`.
     fn saved_registers(_: &Function, _: &Frame, file: &RegisterFile, written: RegSet) -> RegSet {
         written & file.callee_saved
@@ -246,7 +248,8 @@ where
         self.select(function, is_global, &mut frame)?;
         let Self { options, registers, code, allocator, allocation, .. } = self;
         let outcome = match is_global {
-            true => global::allocate::<M>(code, registers, options, &mut frame, allocation),
+            true => global::allocate::<M>(code, registers, options, &mut frame, allocation)
+                .map(|()| M::tidy(code, allocation)),
             false => allocator.run(code, registers, &mut frame, !function.calls_returns_twice, allocation),
         };
         match outcome {

@@ -36,6 +36,10 @@ int main(void) {
     CHECK(__sync_bool_compare_and_swap(&small, -1, 6) && __atomic_nand_fetch(&small, 3, 0) == ~2);
     CHECK(__atomic_sub_fetch(&small, 127, 0) == 126 && __atomic_exchange_n(&small, 1, 2) == 126);
 
+    static const _Atomic long long read_only = -0x123456789abcdef1;
+    const _Atomic long long *volatile constant = &read_only;
+    CHECK(*constant == -0x123456789abcdef1);
+
     int numbers[3];
     int *_Atomic cursor = numbers;
     CHECK(++cursor == numbers + 1 && __atomic_add_fetch(&cursor, sizeof(int), 5) == numbers + 2);

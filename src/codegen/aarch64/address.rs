@@ -75,6 +75,11 @@ impl Addressing for Selector<'_> {
         match memory.base {
             Base::Register(vreg) if memory.offset == 0 => vreg,
             Base::Register(vreg) => self.add_constant(vreg, memory.offset.into(), Type::I64),
+            // The relocations for a distance from the thread pointer have no sign.
+            Base::Thread if memory.offset < 0 => {
+                let start = self.address_in_register(Memory { offset: 0, ..memory });
+                self.add_constant(start, memory.offset.into(), Type::I64)
+            }
             _ => {
                 let (memory, (result, _)) =
                     (self.read_address(memory, self.registers.general), self.define(Role::Def, Type::I64));

@@ -17,7 +17,7 @@ mod registers;
 use super::abi::Location;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
-use super::inline_asm::spared_registers;
+use super::inline_asm::{overwritten_registers, spared_registers};
 use super::legalize::{Abilities, Builder, Lacks};
 use super::load_store::{Destination, LoadStore};
 use super::mir::{Label, Reg, RegSet, RegisterFile};
@@ -40,7 +40,7 @@ pub struct Aarch64 {
 impl Backend for Aarch64 {
     fn abilities(options: &Options) -> Abilities {
         let lacks = if options.aligns_strictly { Lacks::UNALIGNED_ACCESS } else { Lacks::empty() };
-        Abilities { word: Type::I64, lacks, counts_ones: false }
+        Abilities { word: Type::I64, lacks, counts_ones: false, loads_double_words: false }
     }
 
     fn next_argument(_: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {
@@ -74,13 +74,7 @@ impl Backend for Aarch64 {
 
     /// An `asm` statement may clobber what the allocator does not manage.
     fn saved_registers(function: &Function, frame: &Frame, file: &RegisterFile, written: RegSet) -> RegSet {
-        let clobbers = function.asms.iter().flat_map(|asm| &asm.clobbers);
-        let clobbered = clobbers.fold(RegSet::EMPTY, |all, name| match registers::named(name) {
-            Some(reg) => all | reg,
-            None if **name == *b"*" => all | SAVED_VECTORS | LR,
-            None => all,
-        });
-        let saved = written & file.callee_saved | clobbered & (SAVED_VECTORS | LR);
+        let saved = written & file.callee_saved | overwritten_registers::<Self>(function) & (SAVED_VECTORS | LR);
         if frame.makes_calls { saved | LR } else { saved }
     }
 

@@ -1,8 +1,8 @@
 //! The syntax of constraints, and the letters that mean the same on all targets.
 
-use super::{Dialect, Named};
+use super::{Dialect, EVERY_REGISTER, Named};
 use crate::codegen::mir::{RegSet, RegisterFile};
-use crate::ir::InlineAsm;
+use crate::ir::{Function, InlineAsm};
 
 /// A constraint, such as `=&r,m`, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,6 +143,19 @@ pub fn spared_registers<M: Dialect>(asm: &InlineAsm, file: &RegisterFile) -> Reg
         spared -= reg;
     }
     spared
+}
+
+/// The registers that a function's statements overwrite by name, whether or not an allocator manages them.
+pub fn overwritten_registers<M: Dialect>(function: &Function) -> RegSet {
+    let names = function.asms.iter().flat_map(|asm| {
+        let outputs = asm.operands.iter().filter(|operand| Constraint::new(&operand.constraint).is_output);
+        outputs.flat_map(|output| &output.register).chain(&asm.clobbers)
+    });
+    names.fold(RegSet::EMPTY, |all, name| match M::named(name) {
+        Some(Named::Register(reg) | Named::Dedicated(reg)) => all | reg,
+        None if **name == *EVERY_REGISTER => RegSet(u64::MAX),
+        _ => all,
+    })
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ mod template;
 
 use std::ops::RangeInclusive;
 
-pub use constraint::{Allowed, spared_registers};
+pub use constraint::{Allowed, overwritten_registers, spared_registers};
 pub use plan::{Choice, Plan, reserved_registers};
 pub use template::Spelling;
 
@@ -24,6 +24,9 @@ use super::select::Machine;
 use crate::asm::Value;
 use crate::diag::Loc;
 use crate::ir::{AsmId, Type};
+
+/// In a list of clobbers. The front end writes it where a nested function may jump back.
+const EVERY_REGISTER: &[u8] = b"*";
 
 /// What a target's constraints and register names mean (GCC manual, "Machine Constraints").
 pub trait Dialect: Machine {

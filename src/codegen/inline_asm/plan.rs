@@ -1,7 +1,7 @@
 //! Chooses a kind of place for each operand of a statement.
 
 use super::constraint::{Constraint, Match};
-use super::{Allowed, Dialect, Named, Shown};
+use super::{Allowed, Dialect, EVERY_REGISTER, Named, Shown};
 use crate::codegen::address::Memory;
 use crate::codegen::mir::{FrameOffset, Reg, RegSet, RegisterFile};
 use crate::codegen::select::Selector;
@@ -58,7 +58,7 @@ impl<M: Dialect> Selector<'_, M> {
             }
             Some(Named::Register(reg)) => Ok(clobbers | self.managed() & reg),
             Some(_) => Ok(clobbers),
-            None if &name[..] == b"*" => Ok(self.managed()),
+            None if **name == *EVERY_REGISTER => Ok(self.managed()),
             None => Err(unknown_register(name, loc)),
         })
     }

@@ -30,6 +30,8 @@ pub struct Abilities {
     pub word: Type,
     pub lacks: Lacks,
     pub counts_ones: bool,
+    /// Whether it can load a double word atomically, without writing to it.
+    pub loads_double_words: bool,
 }
 
 impl Abilities {

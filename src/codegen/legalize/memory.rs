@@ -44,6 +44,9 @@ impl Builder<'_> {
         if access.ty != self.double {
             return Parts::One(self.load_single(from, access, sign));
         }
+        if access.ordering.is_some() && self.abilities.loads_double_words {
+            return self.push_any(Op::Load { from, access, sign }, self.double);
+        }
         if access.ordering.is_some() {
             // Swapping zero for zero changes nothing, and gives what is there.
             let (address, zero) = (self.push(Op::Address(from), self.word), self.wide_constant(0));

@@ -19,7 +19,7 @@ use super::{Emitter, Riscv};
 use crate::asm::Cfi;
 use crate::codegen::Options;
 use crate::codegen::frame::Frame;
-use crate::codegen::inline_asm::{Dialect, Named};
+use crate::codegen::inline_asm::overwritten_registers;
 use crate::codegen::load_store::{self, Steps};
 use crate::codegen::mir::{self, RegSet};
 use crate::ir::{Function, Sign, Type};
@@ -47,8 +47,7 @@ pub fn layout(machine: &Riscv, options: &Options, function: &Function, frame: &F
     let saves = frame.makes_calls || pointer > 0 || !others.is_empty();
     let mut layout = Layout::without_saves(options, function, frame, saves);
 
-    let mut clobbers = function.asms.iter().flat_map(|asm| &asm.clobbers);
-    let is_clobbered = clobbers.any(|name| Riscv::named(name) == Some(Named::Dedicated(registers::RA)));
+    let is_clobbered = overwritten_registers::<Riscv>(function).contains(registers::RA);
     let most_saved = frame.aligned(u64::from(WORD * (others.len() + 2)));
     let is_vast = !is_small(pointer + most_saved + layout.size + i64::from(machine.farthest))
         || function.insts.len() > LONGEST_NEAR;

@@ -51,7 +51,7 @@ impl Backend for Riscv {
             lacks.set(ability, !options.target.riscv.extensions.contains(extension));
         }
         lacks.set(Lacks::UNALIGNED_ACCESS, options.aligns_strictly);
-        Abilities { word: Type::I64, lacks, counts_ones: false }
+        Abilities { word: Type::I64, lacks, counts_ones: false, loads_double_words: false }
     }
 
     fn next_argument(_: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {

@@ -199,10 +199,12 @@ impl Selector<'_> {
             Condition::Greater | Condition::Above => (Flags::When(Code::Above), left, right),
             Condition::GreaterEqual | Condition::AboveEqual => (Flags::When(Code::AboveOrEqual), left, right),
         };
+        // Only the tests for equality accept a NaN without an exception (C23 F.9.4).
+        let signals = matches!(flags, Flags::When(_));
         if self.is_in_memory(self.type_of(left)) {
-            self.compare_x87(left, right)
+            self.compare_x87(if signals { Fcomip } else { Fucomip }, left, right)
         } else {
-            self.compare_sse(left, right)
+            self.compare_sse(if signals { [Comiss, Comisd] } else { [Ucomiss, Ucomisd] }, left, right)
         }
         flags
     }

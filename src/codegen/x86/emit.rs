@@ -83,7 +83,7 @@ impl Emit<Instruction> for Emitter<'_> {
         Ok(())
     }
 
-    /// Writes a copy and an addition to it as one `lea`, if that is what they are. Nothing reads an addition's flags.
+    /// Writes a copy and an addition to it as one `lea`, if that is what they are. Nothing reads that addition's flags.
     fn fuse(&mut self, edit: Edit, kind: &Kind<Instruction>, registers: &[mir::Operand]) -> bool {
         let (Edit::Copy { to, from }, Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, .. }))) = (edit, kind)
         else {

@@ -32,6 +32,9 @@ impl Moves for Selector<'_> {
     #[inline]
     fn load(&mut self, value: Value, from: ir::Address, access: Access, sign: Sign) -> Place {
         let from = self.address(from);
+        if self.is_double_word(access.ty) {
+            return self.load_double_word(from);
+        }
         self.load_place(value, from, access.ty, sign)
     }
 

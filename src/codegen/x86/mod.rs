@@ -16,6 +16,7 @@ mod integer;
 mod memory;
 mod registers;
 mod sse;
+mod tidy;
 mod x87;
 
 use super::abi::Location;
@@ -23,7 +24,7 @@ use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::inline_asm::spared_registers;
 use super::legalize::{Abilities, Builder, Lacks};
-use super::mir::{FrameOffset, Label, Reg, RegSet, RegisterFile, VReg};
+use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile, VReg};
 use super::select::{self, FrameRecord, Machine, Place};
 use super::{Backend, Options, Position};
 use crate::ir::{Function, Passing, Type, Value};
@@ -48,6 +49,8 @@ impl Backend for X86 {
             word: options.word(),
             lacks: Lacks::UNSIGNED_CONVERSIONS,
             counts_ones: options.x86.contains(Extensions::POPCNT),
+            // A kernel may not have set up the x87.
+            loads_double_words: options.word() == Type::I32 && options.x87 && options.target.is_linux(),
         }
     }
 
@@ -90,6 +93,10 @@ impl Backend for X86 {
 
     fn statement(instruction: &Instruction) -> Option<u32> {
         if let Instruction::Asm(index) = *instruction { Some(index) } else { None }
+    }
+
+    fn tidy(code: &mut Code<Instruction>, allocation: &Allocation) {
+        tidy::drop_needless_tests(code, &allocation.edits);
     }
 
     fn locals_depth(layout: &Self::Layout) -> i64 {

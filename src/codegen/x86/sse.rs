@@ -94,8 +94,8 @@ impl Selector<'_> {
         self.modify(op, zero, operand, VECTOR)
     }
 
-    pub(super) fn compare_sse(&mut self, left: Value, right: Value) {
-        let op = by_precision(self.type_of(left), Ucomiss, Ucomisd);
+    pub(super) fn compare_sse(&mut self, [single, double]: [X; 2], left: Value, right: Value) {
+        let op = by_precision(self.type_of(left), single, double);
         let (left, right) = (self.register(left), self.register_or_memory(right));
         self.emit(op, [Use(left, VECTOR), right]);
     }

@@ -104,6 +104,14 @@ impl Selector<'_> {
         }
     }
 
+    /// Reads an `I64` in one access, which i386 has no other way to do. `F80` holds all its bits.
+    pub(super) fn load_double_word(&mut self, from: Memory) -> Place {
+        let temporary = self.scratch();
+        self.x87(Fild, [Mem(from, Size::Qword)]);
+        self.x87(Fistp, [Mem(temporary.into(), Size::Qword)]);
+        self.take(temporary, Type::I64)
+    }
+
     fn second_operand(&mut self, value: Value) -> Arg {
         Mem(self.memory_of(value), size_of(self.type_of(value)))
     }
@@ -121,11 +129,11 @@ impl Selector<'_> {
         self.x87(Fldcw, [Mem(saved, Size::Word)]);
     }
 
-    pub(super) fn compare_x87(&mut self, left: Value, right: Value) {
+    pub(super) fn compare_x87(&mut self, op: X, left: Value, right: Value) {
         let left = self.second_operand(left);
         self.push_x87(right);
         self.x87(Fld, [left]);
-        self.x87(Fucomip, [ST0, ST1]);
+        self.x87(op, [ST0, ST1]);
         self.drop_x87();
     }
 }
