@@ -73,6 +73,32 @@ for m in json.load(sys.stdin):
 }
 
 #[test]
+fn a_whole_run_is_one_json_list() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int f(), g();\nint main(void) { int unused; return f() + g(); }\n").write("b.c", "int b;\n");
+    scratch.write("bad.ld", "SECTIONS {\n . = ; }\n").write(
+        "digest.py",
+        "import json, sys
+for m in json.load(sys.stdin):
+    print(m['kind'], [at['caret']['line'] for at in m['locations']], m['message'], [c['kind'] for c in m['children']])",
+    );
+    let digest = |flags| scratch.run(&format!("tc cc -fdiagnostics-format=json {flags} 2>&1 | python3 digest.py"));
+    for (flags, starts) in [
+        ("-Wall a.c b.c", &["warning [2] the variable", "error [] undefined", "error [] undefined"][..]),
+        ("-T bad.ld b.c", &["error [2] "]),
+        ("-nostdlib b.c", &["warning [] cannot find the entry"]),
+        ("-shared -Wl,--gc-sections,--print-gc-sections -fvisibility=hidden -nostdlib b.c", &["note [] removing"]),
+        ("missing.c", &["error [] cannot"]),
+        ("-frobnicate", &["error [] unrecognized"]),
+        ("-c b.c", &[]),
+    ] {
+        let digest = digest(flags);
+        let is_expected = digest.lines().zip(starts).all(|(line, start)| line.starts_with(start));
+        assert!(is_expected && digest.lines().count() == starts.len(), "{flags}: {digest}");
+    }
+}
+
+#[test]
 fn errors_can_be_limited() {
     let scratch = Scratch::new();
     scratch.write("a.c", (0..60).map(|number| format!("int a{number} = b{number};\n")).collect::<String>());

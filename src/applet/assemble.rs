@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, prefix_map, set, utf8};
-use super::{Invocation, binutils_version, print};
+use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, prefix_map, set, utf8};
+use super::{Invocation, binutils_version};
 use crate::asm::{Paths, gnu};
 use crate::diag::{Diagnostics, Loc, PrefixMap, SourceId, WarningPolicy};
 use crate::host::file::{self, Mode};
@@ -29,8 +29,6 @@ struct Settings {
     output: Option<PathBuf>,
     options: gnu::Options,
     warnings: WarningPolicy,
-    /// Printed in place of any work.
-    answer: Option<String>,
 }
 
 impl Settings {
@@ -103,8 +101,8 @@ const FLAGS: Table<Settings> = Table {
             s.warnings.apply("error");
             Ok(())
         }),
-        flag("--help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
-        flag("--version", "print the version", |s, _| set(&mut s.answer, Some(binutils_version("as")))),
+        flag("--help", "print this page", |_, _| answer(FLAGS.help())),
+        flag("--version", "print the version", |_, _| answer(binutils_version("as"))),
         harmless("-v -V -Qy -Qn -k -s --warn -divide --divide --traditional-format -msyntax=att -mnaked-reg"),
         harmless("--compress-debug-sections* --nocompress-debug-sections"),
         harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
@@ -125,9 +123,6 @@ pub fn run(invocation: Invocation) -> Result<()> {
         return super::nasm::run(Invocation { arguments, ..invocation });
     }
     FLAGS.parse(&mut settings, &arguments)?;
-    if let Some(answer) = settings.answer {
-        return print(&answer);
-    }
     if settings.inputs.is_empty() {
         settings.inputs.push("-".into());
     }

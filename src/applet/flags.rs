@@ -37,6 +37,21 @@ impl std::fmt::Display for Unrecognized {
     }
 }
 
+/// Ends the run well, with this text printed in place of any work. It travels as an error does.
+#[derive(Debug)]
+pub struct Answer(pub String);
+
+impl std::fmt::Display for Answer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The action of a flag such as `--help`.
+pub fn answer<T>(text: String) -> Result<T> {
+    bail!(Answer(text))
+}
+
 /// Each of `names` after each of `prefixes`.
 pub fn unrecognized<'a>(prefixes: &[&str], names: impl Iterator<Item = &'a str>) -> anyhow::Error {
     anyhow!(Unrecognized(names.flat_map(|name| prefixes.iter().map(move |prefix| format!("{prefix}{name}"))).collect()))
@@ -144,6 +159,15 @@ pub struct Table<S: 'static> {
 }
 
 impl<S> Table<S> {
+    /// The settings that a whole command line gives, response files included.
+    pub fn read(&self, words: Vec<OsString>) -> Result<S>
+    where
+        S: Default,
+    {
+        let mut settings = S::default();
+        self.parse(&mut settings, &expand_response_files(words)?).map(|()| settings)
+    }
+
     pub fn parse(&self, settings: &mut S, mut words: &[OsString]) -> Result<()> {
         while let [operand, rest @ ..] = self.parse_flags(settings, words)? {
             (self.operand)(settings, operand)?;

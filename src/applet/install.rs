@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{Dashes, Page, Table, add, flag, set, utf8};
-use super::{APPLETS, Invocation, VERSION, print};
+use super::flags::{Dashes, Page, Table, add, answer, flag, set, utf8};
+use super::{APPLETS, Invocation, VERSION};
 use crate::target::Target;
 
 /// They are tc's own, and `install` would hide the system's program of that name.
@@ -17,7 +17,6 @@ const UNLINKED: [&str; 4] = ["run", "install", "manual", "completions"];
 struct Settings {
     folders: Vec<PathBuf>,
     prefix: String,
-    answer: Option<String>,
 }
 
 const FLAGS: Table<Settings> = Table {
@@ -28,8 +27,8 @@ const FLAGS: Table<Settings> = Table {
             ensure!(triple == "tc" || Target::parse(triple).is_some(), "unknown target '{triple}'");
             set(&mut s.prefix, format!("{triple}-"))
         }),
-        flag("--help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
-        flag("--version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc install {VERSION}\n")))),
+        flag("--help", "print this page", |_, _| answer(FLAGS.help())),
+        flag("--version", "print the version", |_, _| answer(format!("tc install {VERSION}\n"))),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.folders, path.into()),
@@ -40,11 +39,7 @@ pub fn page() -> Page {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    FLAGS.parse(&mut settings, &invocation.arguments)?;
-    if let Some(answer) = settings.answer {
-        return print(&answer);
-    }
+    let settings = FLAGS.read(invocation.arguments)?;
     let [folder] = &settings.folders[..] else { bail!("name one folder for the links") };
     let names = APPLETS.iter().flat_map(|applet| applet.names).filter(|name| !UNLINKED.contains(name));
     let links: Vec<_> = names.map(|name| folder.join(OsString::from(format!("{}{name}", settings.prefix)))).collect();

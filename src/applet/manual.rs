@@ -4,43 +4,39 @@ use std::ffi::OsString;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Page, Table, add, flag, set};
+use super::flags::{Dashes, Page, Table, add, answer, flag};
 use super::{APPLETS, Invocation, VERSION, print};
 
 #[derive(Default)]
 pub struct Settings {
     operands: Vec<OsString>,
-    answer: Option<String>,
 }
 
 pub const MANUAL: Table<Settings> = Table {
     usage: "Usage: tc manual\n\nWrites the man page of all the tools: 'tc manual | man -l -' shows it.",
-    flags: &[flag("--help", "print this page", |s, _| set(&mut s.answer, Some(MANUAL.help())))],
+    flags: &[flag("--help", "print this page", |_, _| answer(MANUAL.help()))],
     dashes: Dashes::AsSpelled,
     operand: |_, word| bail!("'{}' is not needed", word.display()),
 };
 
 pub const COMPLETIONS: Table<Settings> = Table {
     usage: "Usage: tc completions bash|zsh|fish\n\nWrites a script that completes tc's tools and flags in that shell.",
-    flags: &[flag("--help", "print this page", |s, _| set(&mut s.answer, Some(COMPLETIONS.help())))],
+    flags: &[flag("--help", "print this page", |_, _| answer(COMPLETIONS.help()))],
     dashes: Dashes::AsSpelled,
     operand: |s, word| add(&mut s.operands, word.to_owned()),
 };
 
 pub fn write_manual(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    MANUAL.parse(&mut settings, &invocation.arguments)?;
-    print(&settings.answer.unwrap_or_else(man_page))
+    MANUAL.read(invocation.arguments)?;
+    print(&man_page())
 }
 
 pub fn write_completions(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    COMPLETIONS.parse(&mut settings, &invocation.arguments)?;
-    print(&match (settings.answer, &settings.operands[..]) {
-        (Some(answer), _) => answer,
-        (_, [shell]) if shell == "bash" => for_bash(),
-        (_, [shell]) if shell == "zsh" => format!("autoload -Uz bashcompinit && bashcompinit\n{}", for_bash()),
-        (_, [shell]) if shell == "fish" => for_fish(),
+    let settings = COMPLETIONS.read(invocation.arguments)?;
+    print(&match &settings.operands[..] {
+        [shell] if shell == "bash" => for_bash(),
+        [shell] if shell == "zsh" => format!("autoload -Uz bashcompinit && bashcompinit\n{}", for_bash()),
+        [shell] if shell == "fish" => for_fish(),
         _ => bail!("name one shell: bash, zsh or fish"),
     })
 }

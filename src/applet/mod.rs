@@ -15,12 +15,14 @@ mod size;
 mod survey;
 
 use std::ffi::OsString;
+use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 
-use crate::diag::{Reported, closest};
+use self::flags::{Answer, answer};
+use crate::diag::{self, Reported, Severity, closest};
 use crate::host::file::{self, Mode};
 use crate::host::threads;
 use crate::target::Target;
@@ -68,28 +70,27 @@ const APPLETS: &[Applet] = &[
 pub fn main(command_line: Vec<OsString>) -> ExitCode {
     report_panics();
     file::forget_inputs();
-    let mut name = "tc";
-    let outcome = choose(command_line).and_then(|chosen| {
-        let Some((applet, invocation)) = chosen else { return Ok(()) };
+    let mut name = "";
+    let outcome = choose(command_line).and_then(|(applet, invocation)| {
         name = applet.names[0];
         (applet.run)(invocation)
     });
+    let outcome = outcome.or_else(|error| print(&error.downcast::<Answer>()?.0));
+    let status = outcome.inspect_err(|error| report(name, error)).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     threads::return_slots();
-    match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(error) if error.is::<Reported>() => {}
-        // The reader has all that it wants, as `head` has.
-        Err(error)
-            if error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == std::io::ErrorKind::BrokenPipe) => {
-        }
-        Err(error) if name == "tc" => eprintln!("tc: error: {error:#}"),
-        Err(error) => eprintln!("tc {name}: error: {error:#}"),
-    }
-    ExitCode::FAILURE
+    diag::end_json();
+    status
 }
 
-/// Finds the applet to run. Returns `None` after answering `--help` or `--version` for tc as a whole.
-fn choose(command_line: Vec<OsString>) -> Result<Option<(&'static Applet, Invocation)>> {
+fn report(tool: &str, error: &anyhow::Error) {
+    // The reader has all that it wants, as `head` has.
+    let is_unheard = error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe);
+    if !is_unheard && !error.is::<Reported>() {
+        diag::say(format!("tc {tool}").trim_end(), Severity::Error, format!("{error:#}"));
+    }
+}
+
+fn choose(command_line: Vec<OsString>) -> Result<(&'static Applet, Invocation)> {
     let find = |name: &str| APPLETS.iter().find(|applet| applet.names.contains(&name));
     let mut words = command_line.into_iter();
     let program = words.next().unwrap_or_default();
@@ -98,15 +99,15 @@ fn choose(command_line: Vec<OsString>) -> Result<Option<(&'static Applet, Invoca
     if let Some(applet) = find(name) {
         let parse = || Target::parse(prefix).with_context(|| format!("unknown target '{prefix}' in '{program}'"));
         let target = if prefix == "tc" { None } else { Some(parse()?) };
-        return Ok(Some((applet, Invocation { target, arguments: words.collect() })));
+        return Ok((applet, Invocation { target, arguments: words.collect() }));
     }
     // Linux hands over all that follows the path in a `#!` line as one word.
     let mut words = flags::split_words(words.next().unwrap_or_default().as_encoded_bytes()).into_iter().chain(words);
     match &*words.next().unwrap_or("--help".into()).to_string_lossy() {
-        "--help" | "-h" | "help" => print(&overview()).map(|()| None),
-        "--version" | "-V" => print(&format!("tc {VERSION}\n")).map(|()| None),
+        "--help" | "-h" | "help" => answer(overview()),
+        "--version" | "-V" => answer(format!("tc {VERSION}\n")),
         name => match find(name) {
-            Some(applet) => Ok(Some((applet, Invocation { target: None, arguments: words.collect() }))),
+            Some(applet) => Ok((applet, Invocation { target: None, arguments: words.collect() })),
             None if let Some(meant) = closest(name.as_bytes(), APPLETS.iter().map(|applet| applet.names[0])) => {
                 bail!("no tool is called '{name}'; did you mean '{meant}'?")
             }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail};
 
 use super::assemble::load;
 use super::cc::depfile::quote;
-use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, set};
-use super::{Invocation, VERSION, print};
+use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, set};
+use super::{Invocation, VERSION};
 use crate::asm::nasm::{self, Format, Product};
 use crate::diag::{Diagnostics, WarningPolicy};
 use crate::host::file::{self, Mode};
@@ -36,8 +36,6 @@ struct Settings {
     /// As it stands in the rule.
     rule_target: Option<Vec<u8>>,
     has_phony_rules: bool,
-    /// Printed in place of any work.
-    answer: Option<String>,
 }
 
 impl Settings {
@@ -85,8 +83,8 @@ const FLAGS: Table<Settings> = Table {
         }),
         flag("-MP", "add an empty rule for each file", |s, _| set(&mut s.has_phony_rules, true)),
         flag("-w* -W*", "-Werror makes warnings errors, and -w-all silences them", Settings::warning),
-        flag("-h --help", "print this page", |s, _| set(&mut s.answer, Some(FLAGS.help()))),
-        flag("-v --version", "print the version", |s, _| set(&mut s.answer, Some(format!("tc nasm {VERSION}\n")))),
+        flag("-h --help", "print this page", |_, _| answer(FLAGS.help())),
+        flag("-v --version", "print the version", |_, _| answer(format!("tc nasm {VERSION}\n"))),
         harmless("-Ox -O2 -O3 -g -gdwarf -F+ -X+ -s --reproducible"),
     ],
     dashes: Dashes::AsSpelled,
@@ -100,9 +98,6 @@ pub fn page() -> Page {
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = Settings::default();
     FLAGS.parse(&mut settings, &name_rule_file(expand_response_files(invocation.arguments)?))?;
-    if let Some(answer) = settings.answer {
-        return print(&answer);
-    }
     let [input] = &settings.inputs[..] else { bail!("expected one source file") };
     let output = settings.output.clone().unwrap_or_else(|| match settings.format {
         _ if settings.options.only_preprocesses => "-".into(),

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, set};
+use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, set};
 use super::survey::{Radix, Subject, survey};
-use super::{Invocation, binutils_version, print};
+use super::{Invocation, binutils_version};
 use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, Versions};
@@ -34,7 +34,6 @@ enum Style {
 #[derive(Default)]
 struct Settings {
     files: Vec<PathBuf>,
-    answer: Option<String>,
     order: Order,
     is_reversed: bool,
     style: Style,
@@ -69,8 +68,8 @@ const TABLE: Table<Settings> = Table {
         flag("-B", "the same as --format=bsd", |s, _| set(&mut s.style, Style::Bsd)),
         flag("-P --portability", "the same as --format=posix", |s, _| set(&mut s.style, Style::Posix)),
         flag("-j --just-symbols", "show only names", |s, _| set(&mut s.style, Style::NamesOnly)),
-        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("nm")))),
+        flag("-h --help", "show this help", |_, _| answer(TABLE.help())),
+        flag("-V --version", "show the version", |_, _| answer(binutils_version("nm"))),
         harmless("-C --demangle --no-demangle --plugin="),
     ],
 };
@@ -96,12 +95,8 @@ pub fn page() -> Page {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
-    match &settings.answer {
-        Some(answer) => print(answer),
-        None => survey("nm", &settings.files, |subject, page| settings.list(&subject, page)),
-    }
+    let settings = TABLE.read(invocation.arguments)?;
+    survey("nm", &settings.files, |subject, page| settings.list(&subject, page))
 }
 
 fn letter(file: &File, symbol: &Symbol) -> Result<char> {

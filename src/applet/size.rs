@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, set};
+use super::flags::{Dashes, Page, Table, add, answer, flag, set};
 use super::survey::{Radix, Subject, survey};
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
@@ -16,7 +16,6 @@ const HEADING: &str = "   text\t   data\t    bss\t";
 #[derive(Default)]
 struct Settings {
     files: Vec<PathBuf>,
-    answer: Option<String>,
     lists_sections: bool,
     shows_totals: bool,
     radix: Option<Radix>,
@@ -39,8 +38,8 @@ const TABLE: Table<Settings> = Table {
         flag("-o", "show octal numbers", |s, _| set(&mut s.radix, Some(Radix::Octal))),
         flag("-x", "show hexadecimal numbers", |s, _| set(&mut s.radix, Some(Radix::Hexadecimal))),
         flag("--radix=", "8, 10 or 16", |s, v| set(&mut s.radix, Some(Radix::parse(v)?))),
-        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("size")))),
+        flag("-h --help", "show this help", |_, _| answer(TABLE.help())),
+        flag("-v -V --version", "show the version", |_, _| answer(binutils_version("size"))),
     ],
 };
 
@@ -49,11 +48,7 @@ pub fn page() -> Page {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
-    if let Some(answer) = &settings.answer {
-        return print(answer);
-    }
+    let settings = TABLE.read(invocation.arguments)?;
     if settings.lists_sections {
         return survey("size", &settings.files, |subject, page| settings.list_sections(&subject, page));
     }

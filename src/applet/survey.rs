@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::report;
 use crate::diag::{Reported, text};
 use crate::host::file::{self, Bytes, Mode};
 use crate::image::ape;
@@ -59,7 +60,7 @@ pub fn survey(
         });
         file::write(Path::new("-"), Mode::Data, &page)?;
         if let Err(error) = verdict {
-            eprintln!("tc {tool}: error: {error:#}");
+            report(tool, &error);
             outcome = Err(Reported.into());
         }
     }

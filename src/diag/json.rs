@@ -1,11 +1,32 @@
 //! Messages in the form of gcc 12's `-fdiagnostics-format=json`.
+//!
+//! The messages of a whole run, whichever stage gives them, are held here and written at its end as one list.
 
 use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::message::{Message, Severity};
 use super::render::macro_notes;
 use super::source::Position;
 use super::{Sources, text};
+
+/// The messages so far, or `None` while messages are text.
+fn held() -> MutexGuard<'static, Option<Vec<String>>> {
+    static HELD: Mutex<Option<Vec<String>>> = Mutex::new(None);
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Chooses between JSON and text for all later messages.
+pub fn use_json(is_wanted: bool) {
+    *held() = is_wanted.then(Vec::new);
+}
+
+/// Writes the list, if there is one. Later messages are text.
+pub fn end_json() {
+    if let Some(messages) = held().take() {
+        eprintln!("{}", list(messages));
+    }
+}
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
     format!("[{}]", Vec::from_iter(items).join(", "))
@@ -16,13 +37,15 @@ fn member(name: &str, value: Option<&str>) -> String {
     value.map(|value| format!(r#", "{name}": "{}""#, escape8259::escape(value))).unwrap_or_default()
 }
 
-pub fn messages(sources: &Sources, messages: &[Message]) -> String {
+/// Adds to the list, and says whether there is one.
+pub(super) fn hold(sources: &Sources, messages: &[Message]) -> bool {
     let with_notes = |group: &[Message]| {
         let expansions = macro_notes(sources, group[0].loc);
         let children = expansions.iter().chain(&group[1..]).map(|note| format!("{{{}}}", members(sources, note)));
         format!(r#"{{{}, "children": {}}}"#, members(sources, &group[0]), list(children))
     };
-    list(messages.chunk_by(|_, next| next.severity == Severity::Note).map(with_notes)) + "\n"
+    let groups = messages.chunk_by(|_, next| next.severity == Severity::Note);
+    held().as_mut().map(|held| held.extend(groups.map(with_notes))).is_some()
 }
 
 fn members(sources: &Sources, message: &Message) -> String {

@@ -30,6 +30,12 @@ pub struct Message {
     pub advice: Option<String>,
 }
 
+impl Message {
+    pub fn new(severity: Severity, loc: Loc, text: &str) -> Self {
+        Self { severity, loc, text: text.into(), option: None, labels: Vec::new(), fix: None, advice: None }
+    }
+}
+
 /// Underlines a stretch of a line, and may say something of it.
 pub struct Label {
     pub extent: Extent,

@@ -8,10 +8,11 @@ mod source;
 mod suggest;
 mod warning;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 
-pub use message::Extent;
-use message::{Fix, Label, Message, Severity};
+pub use json::{end_json, use_json};
+pub use message::{Extent, Severity};
+use message::{Fix, Label, Message};
 pub use prefix_map::PrefixMap;
 pub use source::{Loc, SourceId, Sources};
 pub use suggest::{closest, did_you_mean};
@@ -51,7 +52,7 @@ impl Fault {
 pub struct Style {
     /// By default, whether they go to a terminal and `NO_COLOR` is not set.
     pub is_colored: Option<bool>,
-    pub is_json: bool,
+
     /// Whether lines of the source are quoted.
     pub has_quotes: bool,
     pub most_errors: usize,
@@ -59,7 +60,7 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { is_colored: None, is_json: false, has_quotes: true, most_errors: MOST_ERRORS }
+        Self { is_colored: None, has_quotes: true, most_errors: MOST_ERRORS }
     }
 }
 
@@ -150,15 +151,7 @@ impl Diagnostics {
 
     fn show(&mut self, loc: Loc, severity: Severity, text: &str, option: Option<String>) {
         if self.last_shown {
-            self.messages.push(Message {
-                severity,
-                loc,
-                text: text.into(),
-                option,
-                labels: Vec::new(),
-                fix: None,
-                advice: None,
-            });
+            self.messages.push(Message { option, ..Message::new(severity, loc, text) });
         }
     }
 
@@ -206,9 +199,9 @@ impl Diagnostics {
 
     /// Prints the messages on standard error, and fails if any was an error.
     pub fn finish(self) -> Result<(), Reported> {
-        let text = if self.style.is_json { json::messages(&self.sources, &self.messages) } else { self.page() };
-        // With standard error closed there is nobody to tell.
-        let _ = std::io::stderr().write_all(text.as_bytes());
+        if !json::hold(&self.sources, &self.messages) {
+            eprint!("{}", self.page());
+        }
         if self.has_errors() { Err(Reported) } else { Ok(()) }
     }
 
@@ -224,6 +217,17 @@ impl Diagnostics {
         let mut page = render::Page::new(&self.sources, is_colored, self.style.has_quotes);
         self.messages.iter().for_each(|message| page.message(message));
         page.text
+    }
+}
+
+/// Gives a message that has no place in a source, under a name such as `tc ld`. Lines after the first are notes.
+#[cold]
+pub fn say(tool: &str, severity: Severity, message: impl std::fmt::Display) {
+    let message = message.to_string();
+    let severities = std::iter::once(severity).chain(std::iter::repeat(Severity::Note));
+    let lines = severities.zip(message.lines()).map(|(severity, line)| Message::new(severity, Loc::NONE, line.trim()));
+    if !json::hold(&Sources::default(), &Vec::from_iter(lines)) {
+        eprintln!("{tool}: {}: {message}", severity.name());
     }
 }
 

@@ -6,7 +6,7 @@ use super::define::Anchor;
 use super::section::InputSection;
 use super::symbol::{Definition, Traits};
 use super::{Link, Options};
-use crate::diag::text;
+use crate::diag::{Severity, say, text};
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::{SectionId, SymbolId};
@@ -40,11 +40,8 @@ impl Link {
             if section.is_live && !is_marked {
                 section.is_live = false;
                 if self.options.prints_garbage && section.size != 0 {
-                    eprintln!(
-                        "tc ld: removing unused section '{}' in file '{}'",
-                        text(section.name),
-                        self.files[section.file]
-                    );
+                    let (name, file) = (text(section.name), self.files[section.file]);
+                    say("tc ld", Severity::Note, format!("removing unused section '{name}' in file '{file}'"));
                 }
             }
         }

@@ -41,7 +41,7 @@ pub use options::{BuildId, Input, InputStyle, Options, OrphanPolicy, Product, So
 pub use script::{Glob, builtin as builtin_script, number};
 pub use synthetic::Synthetic;
 
-use crate::diag::{Diagnostics, Reported, Sources};
+use crate::diag::{self, Diagnostics, Reported, Severity, Sources};
 use crate::host::file::Bytes;
 use crate::host::threads::Effort;
 use crate::object::Group;
@@ -209,7 +209,7 @@ impl Link {
 
     pub fn warn(&self, message: impl std::fmt::Display) {
         self.has_warned.store(true, Ordering::Relaxed);
-        eprintln!("tc ld: warning: {message}");
+        diag::say("tc ld", Severity::Warning, message);
     }
 
     pub fn has_warned(&self) -> bool {
@@ -224,7 +224,7 @@ fn fail_with(mut messages: Vec<String>) -> Result<()> {
         messages.push(format!("{rest} more errors are not shown"));
     }
     let Some(last) = messages.pop() else { return Ok(()) };
-    messages.iter().for_each(|message| eprintln!("tc ld: error: {message}"));
+    messages.iter().for_each(|message| diag::say("tc ld", Severity::Error, message));
     Err(anyhow!(last))
 }
 

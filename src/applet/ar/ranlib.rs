@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::{Operation, Request};
-use crate::applet::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, set};
-use crate::applet::{Invocation, binutils_version, print};
+use crate::applet::flags::{Dashes, Page, Table, add, answer, flag, harmless};
+use crate::applet::{Invocation, binutils_version};
 
 #[derive(Default)]
 struct Settings {
     archives: Vec<PathBuf>,
-    answer: Option<String>,
 }
 
 const TABLE: Table<Settings> = Table {
@@ -19,8 +18,8 @@ const TABLE: Table<Settings> = Table {
     dashes: Dashes::AsSpelled,
     operand: |s, word| add(&mut s.archives, word.into()),
     flags: &[
-        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("ranlib")))),
+        flag("-h --help", "show this help", |_, _| answer(TABLE.help())),
+        flag("-v -V --version", "show the version", |_, _| answer(binutils_version("ranlib"))),
         harmless("-D -U -t --plugin="),
     ],
 };
@@ -30,11 +29,7 @@ pub fn page() -> Page {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
-    if let Some(answer) = settings.answer {
-        return print(&answer);
-    }
+    let settings = TABLE.read(invocation.arguments)?;
     ensure!(!settings.archives.is_empty(), "no archive is named");
     let index = |archive| Request { operation: Some(Operation::WriteIndex), archive, ..Request::default() }.carry_out();
     settings.archives.into_iter().try_for_each(index)

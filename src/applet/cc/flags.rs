@@ -13,7 +13,7 @@ use super::{Goal, Operand, Question, Settings};
 use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, unrecognized, utf8};
 use crate::codegen::{CodeModel, EntryPadding, FlowProtection, Position};
 use crate::compile::Timings;
-use crate::diag::WarningPolicy;
+use crate::diag::{self, WarningPolicy};
 use crate::front::{self, Checks, Listing, MacroChange, Standard};
 use crate::ir::debug::Level;
 use crate::ir::{Coverage, Sign, TlsModel};
@@ -102,9 +102,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fdiagnostics-color -fdiagnostics-color=always", "colour messages", |s, _| set(&mut s.style.is_colored, Some(true))),
         flag("-fno-diagnostics-color -fdiagnostics-color=never", "never do so", |s, _| set(&mut s.style.is_colored, Some(false))),
         flag("-fdiagnostics-color=auto", "do so on a terminal", |s, _| set(&mut s.style.is_colored, None)),
-        flag("-fdiagnostics-format=*", "write messages as text or json", |s, format| {
+        flag("-fdiagnostics-format=*", "write messages as text or json", |_, format| {
             ensure!(format == "text" || format == "json", "the formats are 'text' and 'json'");
-            set(&mut s.style.is_json, format == "json")
+            diag::use_json(format == "json");
+            Ok(())
         }),
         flag("-fno-diagnostics-show-caret -fdiagnostics-plain-output", "quote no source", |s, _| set(&mut s.style.has_quotes, false)),
         flag("-fmax-errors=*", "stop after so many errors; 0 is no limit", |s, count| {

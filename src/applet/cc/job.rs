@@ -10,7 +10,7 @@ use super::{Goal, Settings};
 use crate::asm::Sink;
 use crate::codegen::Output;
 use crate::compile::{Compilation, Cores, Options, Phase, Timings};
-use crate::diag::{Diagnostics, Loc, Reported};
+use crate::diag::{Diagnostics, Loc, Reported, Severity, say};
 use crate::front::{Input, Syntax};
 use crate::host::file::{self, Bytes, Mode};
 use crate::object::{Object, elf};
@@ -86,7 +86,7 @@ impl Outcome {
         let result =
             self.result.and_then(|object| file::write(Path::new("-"), Mode::Data, &self.printed).map(|()| object));
         result.map_err(|error| {
-            eprintln!("tc cc: error: {error:#}");
+            say("tc cc", Severity::Error, format!("{error:#}"));
             Reported
         })
     }

@@ -23,7 +23,7 @@ use super::flags::{Page, expand_response_files};
 use super::ld::{self, Argument};
 use super::{Invocation, print};
 use crate::compile::{Cores, Options, Phase, Timings};
-use crate::diag::{Reported, Style, WarningPolicy};
+use crate::diag::{Reported, Severity, Style, WarningPolicy, say};
 use crate::front::Listing;
 use crate::host::file;
 use crate::host::threads::{self, Effort};
@@ -224,7 +224,11 @@ impl Settings {
         for operand in self.operands.iter().filter(|_| self.goal != Goal::Linked) {
             if let Operand::File(path) = operand {
                 file::read(path)?;
-                eprintln!("tc cc: warning: '{}' is for the linker, and nothing is linked", path.display());
+                say(
+                    "tc cc",
+                    Severity::Warning,
+                    format!("'{}' is for the linker, and nothing is linked", path.display()),
+                );
             }
         }
         Ok(())

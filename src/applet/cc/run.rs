@@ -14,6 +14,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use super::job::Language;
 use super::{Goal, Operand, Question, Settings, flags};
 use crate::applet::{Invocation, ld, print};
+use crate::diag;
 use crate::host::threads;
 use crate::image::ape;
 use crate::target::Target;
@@ -41,6 +42,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     let image = ld::link_to_memory(Some(settings.target), settings.linker_arguments(inputs)?)?;
     let image = if ape::is_portable(&image) { ape::Portable::parse(&image).elf(None)? } else { image };
     threads::return_slots();
+    diag::end_json();
     start(&image, settings.target, program, arguments)
 }
 

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{Argument, Linked, Settings};
 use crate::compile::runtime::{self, Library};
+use crate::diag::{Severity, say};
 use crate::image::ape::Writer;
 use crate::link::Product;
 use crate::object::elf;
@@ -20,7 +21,7 @@ pub fn link(target: Target, arguments: Vec<Argument>) -> Result<Option<Linked>> 
     let second = second.filter(|(half, _)| {
         let Some(file) = first.link.lone_object() else { return true };
         let (missing, left) = (half.arch.name(), target.arch.name());
-        eprintln!("tc ld: warning: {file} has no code for {missing}, so the output is only for {left}");
+        say("tc ld", Severity::Warning, format!("{file} has no code for {missing}, so the output is only for {left}"));
         false
     });
     let is_object = first.link.options.product == Product::Relocatable;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{SectionChange, SectionFlags, Settings, Strip, SymbolChange};
 use crate::applet::binutils_version;
-use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, leak, number, set};
+use crate::applet::flags::{Dashes, Flag, Table, add, answer, flag, harmless, leak, number, set};
 use crate::diag::text;
 use crate::host::file;
 use crate::image::Format;
@@ -46,8 +46,8 @@ pub const OBJCOPY: Table<Settings> = Table {
     dashes: Dashes::Clustered,
     operand: |s, word| add(&mut s.files, word.into()),
     flags: with_common_flags![
-        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(help(&OBJCOPY)))),
-        flag("-V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("objcopy")))),
+        flag("-h --help", "show this help", |_, _| answer(help(&OBJCOPY))),
+        flag("-V --version", "show the version", |_, _| answer(binutils_version("objcopy"))),
         flag("-j+ --only-section=", "keep only matching sections", |s, v| add(&mut s.only_sections, pattern(v))),
         flag("--gap-fill=", "fill a flat image's gaps with this byte", |s, v| {
             set(&mut s.gap_fill, Some(number(v)?.try_into().context("expected one byte")?))
@@ -96,11 +96,9 @@ pub const STRIP: Table<Settings> = Table {
     dashes: Dashes::Clustered,
     operand: |s, word| add(&mut s.files, word.into()),
     flags: with_common_flags![
-        flag("-h --help", "show this help", |s, _| set(&mut s.answer, Some(help(&STRIP)))),
+        flag("-h --help", "show this help", |_, _| answer(help(&STRIP))),
         // libtool strips libraries only if this names GNU strip.
-        flag("-V --version", "show the version", |s, _| {
-            set(&mut s.answer, Some(binutils_version("strip")))
-        }),
+        flag("-V --version", "show the version", |_, _| answer(binutils_version("strip"))),
         flag("-o+", "write here, not in place", |s, v| set(&mut s.output, Some(v.into()))),
         flag("-s --strip-all", "remove all symbols (the default)", |s, _| s.strip(Strip::All)),
         flag("-g -S -d --strip-debug", "remove only debug information", |s, _| s.strip(Strip::Debug)),

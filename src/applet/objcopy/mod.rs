@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{Page, Table, expand_response_files};
-use super::{Invocation, print};
-use crate::diag::text;
+use super::flags::Page;
+use super::{Invocation, report};
+use crate::diag::{Reported, Severity, say, text};
 use crate::host::file::{self, Mode};
 use crate::id::Id;
 use crate::image::ape::{self, Portable};
@@ -63,7 +63,6 @@ enum SymbolChange {
 struct Settings {
     files: Vec<PathBuf>,
     output: Option<PathBuf>,
-    answer: Option<String>,
     is_raw: bool,
     format: Option<Format>,
     /// The output is the Windows program in a portable executable.
@@ -95,7 +94,10 @@ pub fn strip_page() -> Page {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let Some(settings) = Settings::parse(&flags::OBJCOPY, invocation)? else { return Ok(()) };
+    let mut settings = flags::OBJCOPY.read(invocation.arguments)?;
+    if settings.is_raw && settings.format == Some(Format::Elf) {
+        settings.arch = settings.arch.or(invocation.target.map(|target| target.arch));
+    }
     match &settings.files[..] {
         [file] => settings.copy(file, file),
         [input, output] => settings.copy(input, output),
@@ -104,14 +106,18 @@ pub fn run(invocation: Invocation) -> Result<()> {
 }
 
 pub fn run_strip(invocation: Invocation) -> Result<()> {
-    let Some(mut settings) = Settings::parse(&flags::STRIP, invocation)? else { return Ok(()) };
+    let mut settings = flags::STRIP.read(invocation.arguments)?;
     ensure!(!settings.files.is_empty(), "no file is named");
     ensure!(settings.output.is_none() || settings.files.len() == 1, "-o takes only one input");
     let names_symbols = settings.symbol_changes.iter().any(|&(_, change)| change == SymbolChange::Remove);
     if !names_symbols && !settings.discards_locals {
         settings.strip.get_or_insert(Strip::All);
     }
-    settings.files.iter().try_for_each(|file| settings.copy(file, settings.output.as_ref().unwrap_or(file)))
+    // Builds name whole folders, with scripts among the programs, so a bad file does not stop the others.
+    let outcomes = settings.files.iter().map(|file| settings.copy(file, settings.output.as_ref().unwrap_or(file)));
+    let failures = outcomes.filter_map(Result::err).inspect(|error| report("strip", error));
+    ensure!(failures.count() == 0, Reported);
+    Ok(())
 }
 
 fn selects(patterns: &[(Glob, bool)], name: &[u8]) -> bool {
@@ -120,16 +126,6 @@ fn selects(patterns: &[(Glob, bool)], name: &[u8]) -> bool {
 }
 
 impl Settings {
-    /// Returns `None` if only a question was asked.
-    fn parse(table: &Table<Self>, invocation: Invocation) -> Result<Option<Self>> {
-        let mut settings = Self::default();
-        table.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
-        if settings.is_raw && settings.format == Some(Format::Elf) {
-            settings.arch = settings.arch.or(invocation.target.map(|target| target.arch));
-        }
-        settings.answer.take().map_or(Ok(Some(settings)), |answer| print(&answer).map(|()| None))
-    }
-
     fn copy(&self, input: &Path, output: &Path) -> Result<()> {
         let bytes = file::read(input)?;
         let (contents, mode) = self.transform(&bytes, input, output).with_context(|| input.display().to_string())?;
@@ -327,7 +323,7 @@ impl Settings {
         });
         let mut image = Image::new(chunks.collect(), file.entry());
         if encoding == Encoding::Binary {
-            image.huge_gaps().for_each(|warning| eprintln!("tc objcopy: warning: {warning}"));
+            image.huge_gaps().for_each(|warning| say("tc objcopy", Severity::Warning, warning));
         }
         image.pad(self.gap_fill, self.pad_to)?;
         image.encode(encoding, output.as_os_str().as_bytes())

@@ -16,9 +16,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::view::{Machine, Section, View};
-use super::flags::{Dashes, Page, Table, add, expand_response_files, flag, harmless, set, utf8};
+use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, set, utf8};
 use super::survey::survey;
-use super::{Invocation, VERSION, binutils_version, print};
+use super::{Invocation, VERSION, binutils_version};
 use crate::diag::text;
 use crate::host::file;
 use crate::isa::x86::Mode;
@@ -52,7 +52,6 @@ const MACHINE_NAMES: &[(&str, Machine)] = &[
 #[derive(Default)]
 struct Settings {
     files: Vec<PathBuf>,
-    answer: Option<String>,
     parts: Parts,
     /// With none, all are shown.
     sections: Vec<Vec<u8>>,
@@ -96,9 +95,9 @@ const TABLE: Table<Settings> = Table {
         flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, address(word)?)),
         flag("--start-address=", "disassemble from here", |s, word| set(&mut s.start, address(word)?)),
         flag("--stop-address=", "disassemble up to here", |s, word| set(&mut s.stop, Some(address(word)?))),
-        flag("-i --info", "list the formats", |s, _| set(&mut s.answer, Some(formats()))),
-        flag("-H --help", "show this help", |s, _| set(&mut s.answer, Some(TABLE.help()))),
-        flag("-v -V --version", "show the version", |s, _| set(&mut s.answer, Some(binutils_version("objdump")))),
+        flag("-i --info", "list the formats", |_, _| answer(formats())),
+        flag("-H --help", "show this help", |_, _| answer(TABLE.help())),
+        flag("-v -V --version", "show the version", |_, _| answer(binutils_version("objdump"))),
         harmless("-C --demangle --show-raw-insn"),
     ],
 };
@@ -129,11 +128,7 @@ pub fn page() -> Page {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let mut settings = Settings::default();
-    TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
-    if let Some(answer) = &settings.answer {
-        return print(answer);
-    }
+    let settings = TABLE.read(invocation.arguments)?;
     ensure!(!settings.parts.is_empty(), "nothing to show: give -d, -h, -r, -s, -t or the like");
     if settings.is_raw {
         let (machine, mut page) = (settings.machine.context("raw bytes need -m, such as '-m i8086'")?, Vec::new());
