@@ -21,6 +21,41 @@ fn instructions_and_directives_match_gnu_as() {
 }
 
 #[test]
+fn easily_misread_lines_match_gnu_as() {
+    let intel = |text: &str| format!(".intel_syntax noprefix; {text}");
+    let scratch = Scratch::new();
+    for (bits, text) in [
+        (32, intel(".code16; mov ax, ds:[si+bp]; mov ax, ss:[si+bp]")),
+        (
+            32,
+            intel(
+                "a: jmp b; b: mov ecx, c-a; mov edx, (c-a)/2; mov eax, dword ptr c-a; mov eax, c; size4 = b-a; push size4; c:",
+            ),
+        ),
+        (32, intel("mov eax, [(ebx+4)]; mov eax, [ebx+(ecx*4)+(1+2)*3]; mov eax, offset foo[ebx]")),
+        (32, intel(".code16; jmp dword ptr [bx]; call dword ptr [bx]; jmp word ptr [bx]")),
+        (32, intel("push word ptr 5; push dword ptr 5; push byte ptr 5; mov eax, not 1")),
+        (32, ".code16; data32 ljmp $1, $foo; data32 call foo; data32 jmp foo; data32 push $0x1234".into()),
+        (32, "data16 ljmp $1, $2; data16 push $0x1234; data16 mov $1, (%eax)".into()),
+        (32, ".code16gcc; pusha; popa; lret; lcall $1, $2; push %ax; push %es".into()),
+        (64, "monitor %eax, %ecx, %edx; monitor %rax, %ecx, %edx; inb (%dx), %al; outsb (%rsi), (%dx)".into()),
+        (32, ".type i, @gnu_indirect_function; i: ret; .size i, 1; .set j, i; .set k, j; call j; jmp k".into()),
+        (64, r#".ifc 1+2, 1 + 2; nop; .endif; .ifeqs "\101","A"; cli; .endif; .irpc x,1 2; .byte \x; .endr"#.into()),
+        (64, ".set r, %eax; mov r, %ebx; .set r, 5; mov r, %ebx".into()),
+        (64, ".irpc x,; .byte 1; .endr; .ifc a b,a  b; .byte 2; .endif; .byte 3; .align".into()),
+        (64, r".macro m a, b; mov \a,\b, %eax; .endm; m (%rax,%rbx)".into()),
+        (64, r#"nop; .fill 8 - (. - .text); .quad .data + 1; .incbin "case.s", 1, 0"#.into()),
+        (64, ".weak a; .type a, @gnu_unique_object; .data; a: .quad a".into()),
+        (64, r#".section .noinit; .zero 1; .section .data.x,"ax"; nop; .section .text.x,"a"; nop"#.into()),
+    ] {
+        assert_like_gnu(scratch.write("case.s", text.clone() + "\n"), &format!("--{bits} case.s"));
+        let flags =
+            |object| scratch.run(&format!("objdump -hw {object} | tail -n +6 | cut -c5- | awk '{{$5 = \"\"; print}}'"));
+        assert_eq!(flags("ours.o"), flags("theirs.o"), "{text}");
+    }
+}
+
+#[test]
 fn the_output_of_gcc_matches_gnu_as() {
     let scratch = Scratch::new();
     for flags in ["-O0", "-O2 -fPIC", "-O3 -march=haswell -fno-pic", "-O2 -masm=intel", "-Os -ffunction-sections"] {
@@ -60,6 +95,10 @@ fn bad_input_is_refused_with_its_place() {
         ("mov %eax, %foo", "2:11: error: unknown register '%foo'"),
         ("add $0x100000000, %rax", "out of range"),
         ("mov (%rax,%rsp), %eax", "invalid effective address"),
+        (".code16; mov (%dx), %ax", "invalid effective address"),
+        ("mov *%rax, %rbx", "'*' is only for"),
+        ("call $foo", "takes no '$'"),
+        (".intel_syntax noprefix; mov eax, [2*(rbx+1)]", "not a register"),
         ("a: a:", "symbol 'a' is already defined"),
         ("jmp 1f", "no label '1:' comes after this"),
         ("jmp .Lgone", "local label '.Lgone' is not defined"),

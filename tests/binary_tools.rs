@@ -49,6 +49,8 @@ fn flat_images() {
 #[test]
 fn edits() {
     let scratch = samples();
+    scratch.write("pairs", "# a comment\nbump lift\n").write("names", "lift\r\n  greeting\n");
+    scratch.run("echo '.data; .type u, @gnu_unique_object; u: .byte 1' | as -o unique.o");
     let show = "objdump -hw out | awk '/^ +[0-9]/ { $1 = $6 = \"\"; print }'; objdump -rs out; nm out";
     for arguments in [
         "-I binary -O elf32-i386 -B i386 --rename-section .data=.rodata,alloc,load,readonly,data,contents first.s",
@@ -56,6 +58,12 @@ fn edits() {
         "-R .remarks --add-section .extra=first.s --prefix-symbols=k_ second.o",
         "-g -L bump -W greeting --globalize-symbol=choice other.o",
         "-G bump -R .comment --set-section-alignment .data=64 other.o",
+        "--redefine-sym bump=lift -L lift -g other.o",
+        "-g --prefix-symbols=k_ -L k_bump -W greeting other.o",
+        "-g --redefine-syms=pairs --localize-symbols=names --keep-section=.debug_str other.o",
+        "-g --keep-global-symbols names other.o",
+        "-g --weaken other.o",
+        "-g unique.o",
         "--strip-unneeded features.o",
         "-O elf32-i386 wide",
         "-S -j .text -j .data rom",
@@ -80,6 +88,24 @@ fn stripped_files_still_work() {
     scratch.run("tc objcopy --only-keep-debug hosted facts; tc objcopy -S --add-gnu-debuglink=facts hosted lean");
     let place = scratch.run("addr2line -se lean $(nm facts | awk '/ T bump/ { print $1 }')");
     assert_eq!(place, "other.c:9\n");
+}
+
+#[test]
+fn strip_goes_on_after_a_bad_file_and_keeps_the_marks_of_symbols() {
+    let scratch = Scratch::new();
+    scratch.write("script", "true\n").run("echo '.globl f; .variant_pcs f; f: ret' | aarch64-linux-gnu-as -g -o f.o");
+    assert!(scratch.fail("tc strip -g script f.o").contains("script: not an ELF file"));
+    let contents = scratch.run("readelf -Ss f.o");
+    assert!(contents.contains("VARIANT_PCS") && !contents.contains(".debug"), "{contents}");
+}
+
+#[test]
+fn a_replaced_member_moves_to_the_given_position() {
+    let scratch = Scratch::new();
+    for change in ["rb a x.a c", "ra c x.a a", "r x.a b"] {
+        let order = |ar| scratch.run(&format!("touch a b c; rm -f x.a; ar rc x.a a b c; {ar} {change}; ar t x.a"));
+        assert_eq!(order("tc ar"), order("ar"), "{change}");
+    }
 }
 
 #[test]

@@ -64,6 +64,17 @@ fn headers_are_searched_in_gccs_order() {
 }
 
 #[test]
+fn inline_asm_searches_the_include_folders() {
+    let scratch = Scratch::new();
+    scratch.write("assets/blob", "*").write(
+        "a.c",
+        r#"asm(".pushsection .rodata; blob: .incbin \"blob\"; .popsection");
+        extern const char blob[]; int main(void) { return *blob != '*'; }"#,
+    );
+    scratch.run("tc cc -Iassets a.c; ./a.out; tc cc -Wa,-Iassets a.c; ./a.out");
+}
+
+#[test]
 fn preprocessed_text_compiles_with_its_own_lines() {
     let scratch = with_hello();
     assert_eq!(scratch.run("tc cpp hello.c hello.i && tc cc hello.i && ./a.out"), "hello\n");
@@ -86,6 +97,7 @@ fn make_reads_the_dependencies() {
     assert_eq!(scratch.run("tc cc -MM -MT '$(x)' -MQ '$y' -MF rule hello.c && cat rule"), "$(x) $$y: hello.c\n");
     assert!(scratch.run("tc cc -M hello.c").contains("/usr/include/stdio.h"));
     assert!(scratch.run("tc cc -c -Wp,-MD,kernel.d hello.c -o x.o && cat kernel.d").starts_with("x.o: hello.c"));
+    assert!(scratch.run("tc cc -E -MD hello.c -o x.i && cat x.d").starts_with("hello.o: hello.c"));
 }
 
 #[test]

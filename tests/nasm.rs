@@ -31,6 +31,15 @@ fn objects_match_nasm() {
 }
 
 #[test]
+fn what_cannot_be_stored_only_takes_space() {
+    let scratch = Scratch::new();
+    let text =
+        "struc s\nresd 1\nalign 4\nendstruc\nsection .bss\nresb s_size\nalign 16\na: dq a\ntimes 3 dd 2 dup (1)\nb:\n";
+    scratch.write("a.asm", text).run("nasm -f elf64 a.asm -o theirs.o; tc nasm -f elf64 a.asm 2>&1 | grep -q ignored");
+    assert_eq!(scratch.object_contents("a.o"), scratch.object_contents("theirs.o"));
+}
+
+#[test]
 fn old_processors_get_no_long_conditional_jump() {
     let scratch = Scratch::new();
     scratch

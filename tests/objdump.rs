@@ -29,6 +29,15 @@ fn objects_and_archives_are_shown_as_by_gnu_objdump() {
 }
 
 #[test]
+fn dynamic_symbols_are_shown_as_by_gnu_objdump() {
+    assert_like_gnu(&Scratch::new(), "-T /bin/sh $(gcc -print-file-name=libc.so.6)");
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int f(void) { return 1; }").write("versions", "V1 { global: f; };");
+    scratch.run("gcc -s -O1 -nostdlib -shared -Wl,--version-script=versions a.c -o a.so");
+    assert_like_gnu(&scratch, "-d a.so");
+}
+
+#[test]
 fn a_kernel_is_shown_as_by_gnu_objdump() {
     let scratch = Scratch::new();
     scratch.write(

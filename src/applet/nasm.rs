@@ -84,7 +84,10 @@ const FLAGS: Table<Settings> = Table {
         flag("-MP", "add an empty rule for each file", |s, _| set(&mut s.has_phony_rules, true)),
         flag("-w* -W*", "-Werror makes warnings errors, and -w-all silences them", Settings::warning),
         flag("-h --help", "print this page", |_, _| answer(FLAGS.help())),
-        flag("-v --version", "print the version", |_, _| answer(format!("tc nasm {VERSION}\n"))),
+        // Builds look for these first words.
+        flag("-v --version", "print the version", |_, _| {
+            answer(format!("NASM version 2.16 compatible (tc {VERSION})\n"))
+        }),
         harmless("-Ox -O2 -O3 -g -gdwarf -F+ -X+ -s --reproducible"),
     ],
     dashes: Dashes::AsSpelled,

@@ -107,6 +107,7 @@ fn letter(file: &File, symbol: &Symbol) -> Result<char> {
         (Place::Common, _) => return Ok('C'),
         _ if symbol.kind == STT_GNU_IFUNC => return Ok('i'),
         (_, Binding::Weak) => weak,
+        _ if symbol.is_unique => return Ok('u'),
         (Place::Absolute, _) => 'a',
         (Place::Section(index), _) => match file.section(index.0)? {
             section if section.flags & SHF_EXECINSTR != 0 => 't',
@@ -130,22 +131,14 @@ impl Settings {
     }
 
     fn lines<'a>(&self, file: &File<'a>) -> Result<Option<Vec<Line<'a>>>> {
-        let table = file.symbols(if self.reads_dynamic { SHT_DYNSYM } else { SHT_SYMTAB })?;
+        let table = file.listed_symbols(if self.reads_dynamic { SHT_DYNSYM } else { SHT_SYMTAB })?;
         let versions = self.reads_dynamic.then(|| Versions::read(file)).transpose()?;
-        let mut lines = Vec::new();
-        for (index, symbol) in table.iter().enumerate().skip(1) {
-            let mut symbol = symbol?;
-            match symbol.place {
-                Place::Common => symbol.value = symbol.size,
-                Place::Section(index) if symbol.kind == STT_SECTION => {
-                    symbol.name = file.name(file.section(index.0)?)?.into()
-                }
-                _ => {}
+        let (mut lines, has_symbols) = (Vec::new(), table.len() > 1);
+        for (index, mut symbol) in table.into_iter().enumerate().skip(1) {
+            if symbol.place == Place::Common {
+                symbol.value = symbol.size;
             }
-            let version = versions.as_ref().and_then(|versions| {
-                let name = versions.name(versions.of(index)).filter(|&name| *name != *symbol.name)?;
-                Some([if versions.is_default(versions.of(index)) { &b"@@"[..] } else { b"@" }, name].concat())
-            });
+            let version = versions.as_ref().map(|versions| versions.suffix(index, &symbol.name));
             // Except on x86, objects keep the assembler's own labels, and mark code and data with symbols.
             let is_marker =
                 !file.machine.arch.is_x86() && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
@@ -164,7 +157,7 @@ impl Settings {
                 if self.is_reversed { order.reverse() } else { order }
             });
         }
-        Ok((table.count() > 1).then_some(lines))
+        Ok(has_symbols.then_some(lines))
     }
 
     fn list(&self, &Subject { path, member, ref file }: &Subject, page: &mut Vec<u8>) -> Result<()> {

@@ -99,9 +99,7 @@ impl Settings {
     fn list_sections(&self, &Subject { path, member, ref file }: &Subject, page: &mut Vec<u8>) -> Result<()> {
         let (mut rows, mut total) = (vec![["section", "size", "addr"].map(String::from)], 0u64);
         for section in &file.sections {
-            let is_table =
-                matches!(section.kind, SHT_NULL | SHT_SYMTAB | SHT_SYMTAB_SHNDX | SHT_STRTAB | SHT_REL | SHT_RELA);
-            if !is_table || section.flags & SHF_ALLOC != 0 {
+            if !section.is_table() {
                 rows.push([text(file.name(section)?).into(), self.show(section.size), self.show(section.address)]);
                 total = total.wrapping_add(section.size);
             }

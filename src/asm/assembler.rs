@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use goblin::elf::sym::STT_FILE;
 use hashbrown::HashMap;
 
 use super::attributes::Attribute;
@@ -20,26 +21,6 @@ use crate::target::{Arch, Target};
 
 /// The most bytes that the sections of an object may store: far above real use, and far below what would exhaust memory.
 pub const LARGEST_OBJECT: u64 = 1 << 31;
-
-/// What macros, repetitions and includes have added to the text. It stops those that would run all but for ever.
-#[derive(Default)]
-pub struct Expansions(u64);
-
-impl Expansions {
-    pub const MOST_BYTES: u64 = 256 << 20;
-    /// What a piece of text counts for besides its bytes, so that empty ones add up too.
-    pub const PIECE: u64 = 16;
-    pub const FILE: u64 = 4096;
-
-    #[inline]
-    pub fn add(&mut self, bytes: u64) -> Result<(), String> {
-        self.0 = self.0.saturating_add(bytes);
-        match self.0 <= Self::MOST_BYTES {
-            true => Ok(()),
-            false => Err(format!("macros, repetitions and includes pass the limit of {} MiB", Self::MOST_BYTES >> 20)),
-        }
-    }
-}
 
 pub struct Assembler {
     pub arch: Arch,
@@ -140,6 +121,12 @@ impl Assembler {
 
     pub fn address_of(&mut self, position: Position) -> Value {
         self.symbols.nameless(Definition::At(position)).into()
+    }
+
+    /// Adds the symbol that names a source file.
+    pub fn file_symbol(&mut self, name: &[u8]) {
+        let symbol = self.symbols.nameless(Definition::Equal(0.into()));
+        (self.symbols[symbol].name, self.symbols[symbol].kind) = (name.into(), STT_FILE);
     }
 
     /// Says that `symbol` reaches up to `end`.

@@ -5,11 +5,11 @@
 
 use super::assembler::Assembler;
 use super::stream::{Fill, GapKind, Position, Stream};
-use super::symbol::Sum;
+use super::symbol::{Definition, Sum, Symbol};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::isa::riscv::{CALL_SIZE, relocation};
-use crate::isa::{Field, Modifier, Value};
+use crate::isa::{Field, Modifier, Ref, Value};
 use crate::object::elf::names::{R_RISCV_ALIGN, R_RISCV_RELAX};
 
 impl Assembler {
@@ -20,8 +20,11 @@ impl Assembler {
         if !self.streams.iter().any(|(stream, _)| stream.is_elastic) {
             return;
         }
+        // Most values are a bare label. This table says so without a visit to the symbol, which would miss the cache.
+        let is_place = |symbol: &Symbol| matches!(symbol.definition, Definition::At(_) | Definition::Undefined);
+        let places: Vec<_> = self.symbols.all.iter().map(is_place).collect();
         let mut named = self.symbols.all.iter().filter(|symbol| !symbol.is_temporary());
-        let can_be = self.streams.iter().all(|(stream, _)| self.can_follow(stream))
+        let can_be = self.streams.iter().all(|(stream, _)| self.can_follow(stream, &places))
             && named.all(|symbol| symbol.equated().is_none_or(|value| self.is_relocatable(&value, None)));
         for (stream, _) in &mut self.streams {
             stream.is_elastic &= can_be;
@@ -29,19 +32,23 @@ impl Assembler {
     }
 
     /// Whether all that `stream` holds stays right when calls are shortened.
-    fn can_follow(&self, stream: &Stream) -> bool {
+    fn can_follow(&self, stream: &Stream, places: &[bool]) -> bool {
+        let is_relocatable = |value: &Value, field| {
+            matches!(value.target, Ref::Symbol(index) if value.addend == 0 && places[index as usize])
+                || self.is_relocatable(value, field)
+        };
         let section = &self.sections[self.section_of(stream.id).index()];
         let is_placed_freely = |kind: &GapKind| match kind {
             GapKind::Align { most, fill, .. } => !stream.is_elastic || (*most, *fill) == (u64::MAX, Fill::RiscvNops),
-            GapKind::Origin(value, _) => !stream.is_elastic && self.is_relocatable(value, None),
+            GapKind::Origin(value, _) => !stream.is_elastic && is_relocatable(value, None),
             GapKind::Branch(_, value) | GapKind::Space(value, _) | GapKind::Leb128 { value, .. } => {
-                self.is_relocatable(value, None)
+                is_relocatable(value, None)
             }
             GapKind::Elastic | GapKind::Text(_) => true,
         };
         (!stream.is_elastic || section.is_code() && section.streams.len() == 1)
             && stream.gaps.iter().all(|gap| is_placed_freely(&gap.kind))
-            && stream.buffer.fixups.iter().all(|fixup| self.is_relocatable(&fixup.value, Some(fixup.field)))
+            && stream.buffer.fixups.iter().all(|fixup| is_relocatable(&fixup.value, Some(fixup.field)))
     }
 
     /// A linker moves symbols, but not what is added to them, and only a plain datum can hold a difference.

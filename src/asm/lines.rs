@@ -69,9 +69,7 @@ impl Assembler {
         let mut firsts = BTreeMap::new();
         for &(at, _) in &self.lines.rows {
             let section = self.section_of(at.stream);
-            firsts
-                .entry(section)
-                .or_insert(Position { stream: self.sections[section.index()].streams[0].1, ..Position::default() });
+            firsts.entry(section).or_insert(self.sections[section.index()].start());
         }
         if firsts.is_empty() || self.sections.iter().any(|section| section.name == Section::Info.name()) {
             return self.lines.rows.clear();

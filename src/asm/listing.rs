@@ -6,12 +6,12 @@
 
 use std::io::Write;
 
-use goblin::elf::section_header::*;
+use goblin::elf::section_header::SHF_MERGE;
 use memchr::memmem;
 
 use super::code::{Code, Contents, Mark, TableKind};
 use super::frame::Cfi;
-use super::section::SectionSpec;
+use super::section::{SECTION_FLAGS, SECTION_KINDS, SectionSpec};
 use super::unit::{Declaration, Point, SymbolKind};
 use crate::id::Id;
 use crate::isa::riscv::relocation::MODIFIERS;
@@ -23,31 +23,6 @@ use crate::object::{Binding, SectionId, Visibility};
 const PLACEHOLDER: &str = ".L$";
 /// Short enough to read in an editor.
 const BYTES_PER_LINE: usize = 64;
-
-/// The letters of `.section`'s flags.
-pub const SECTION_FLAGS: &[(u8, u32)] = &[
-    (b'a', SHF_ALLOC),
-    (b'w', SHF_WRITE),
-    (b'x', SHF_EXECINSTR),
-    (b'M', SHF_MERGE),
-    (b'S', SHF_STRINGS),
-    (b'G', SHF_GROUP),
-    (b'T', SHF_TLS),
-    (b'o', SHF_LINK_ORDER),
-    (b'R', 1 << 21),
-    (b'e', SHF_EXCLUDE),
-];
-
-/// The names of `.section`'s types.
-pub const SECTION_KINDS: &[(&str, u32)] = &[
-    ("progbits", SHT_PROGBITS),
-    ("nobits", SHT_NOBITS),
-    ("note", SHT_NOTE),
-    ("init_array", SHT_INIT_ARRAY),
-    ("fini_array", SHT_FINI_ARRAY),
-    ("preinit_array", SHT_PREINIT_ARRAY),
-    ("unwind", SHT_X86_64_UNWIND),
-];
 
 /// Appends a formatted line.
 macro_rules! line {

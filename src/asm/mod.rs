@@ -14,7 +14,7 @@
 //! code.set_size(function);
 //! code.finish();
 //!
-//! let mut unit = Unit::new(target, sink);           // on the main thread
+//! let mut unit = Unit::new(target, sink, &[]);      // on the main thread
 //! let text = unit.section(SectionSpec::named(b".text"));
 //! let constants = unit.section(SectionSpec::named(b".rodata"));
 //! unit.switch_to(text);
@@ -25,13 +25,16 @@
 
 mod assembler;
 mod attributes;
+mod builder;
 mod code;
 pub mod dwarf;
 mod elastic;
+mod expansion;
 mod files;
 mod float;
 mod frame;
 pub mod gnu;
+mod layout;
 mod lines;
 mod listing;
 pub mod nasm;

@@ -1,4 +1,4 @@
-//! Lays out an assembler's sections and turns them into an [`Object`]: each fixup becomes bytes or a relocation.
+//! Turns an assembler's sections into an [`Object`]: each fixup becomes bytes or a relocation.
 
 use std::borrow::Cow;
 
@@ -6,44 +6,19 @@ use goblin::elf::section_header::{SHF_MERGE, SHF_TLS};
 use goblin::elf::sym::{STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_SECTION, STT_TLS};
 
 use super::assembler::{Assembler, LARGEST_OBJECT};
-use super::section::Section;
-use super::stream::{GapKind, Position, Resolver, Stream};
+use super::stream::{GapKind, Resolver, Stream};
 use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
 use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::id::Id;
 use crate::isa::aarch64::relocation as aarch64;
 use crate::isa::riscv::relocation as riscv;
-use crate::isa::{Buffer, Fixup, Modifier, Reading, Value};
-use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId, Visibility};
+use crate::isa::{Buffer, Fixup, Modifier, Reading};
+use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId};
 use crate::target::Arch;
 
-/// Layout that still moves after this many passes, beyond one for each gap, depends on itself.
-const SPARE_PASSES: usize = 64;
 /// What GNU as calls a place that RISC-V relocations need. Linkers and `nm` pass over it.
 const NAMELESS: &[u8] = b".L0 ";
 const GOT: &[u8] = b"_GLOBAL_OFFSET_TABLE_";
-
-impl Resolver for Assembler {
-    fn branch_target(&self, stream: &Stream, target: &Value) -> Option<(Position, u64)> {
-        let sum = self.evaluate(target).ok().filter(|sum| sum.minus.is_none())?;
-        let (term, symbol) = sum.plus.map(|term| (term, &self.symbols[term.symbol]))?;
-        let is_bound_here = match sum.modifier {
-            _ if symbol.kind == STT_GNU_IFUNC || symbol.binding == Some(Binding::Weak) => false,
-            Modifier::None => true,
-            Modifier::Plt => symbol.is_local() || symbol.visibility != Visibility::Default,
-            _ => false,
-        };
-        let (section, address) = self.locate(term).filter(|_| is_bound_here)?;
-        (section == self.section_of(stream.id)).then_some((term.place?.0, address.wrapping_add(sum.addend) as u64))
-    }
-
-    fn number(&self, stream: &Stream, value: &Value) -> Option<i64> {
-        let sum = self.evaluate(value).ok().filter(|sum| sum.minus.is_none())?;
-        let Some(term) = sum.plus else { return Some(sum.addend) };
-        let (section, address) = self.locate(term)?;
-        (section == self.section_of(stream.id)).then_some(address.wrapping_add(sum.addend))
-    }
-}
 
 impl Assembler {
     pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
@@ -66,60 +41,6 @@ impl Assembler {
         };
         let object = writer.object();
         if diagnostics.has_errors() { Err(Reported) } else { Ok(object) }
-    }
-
-    fn lay_out(&self, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
-        let gaps = || self.streams.iter().flat_map(|(stream, _)| &stream.gaps);
-        for _ in 0..SPARE_PASSES + gaps().count() {
-            let mut has_changed = self.place_subsections();
-            for (stream, _) in &self.streams {
-                has_changed |= stream.relax(self);
-            }
-            if !has_changed {
-                return Ok(());
-            }
-        }
-        let culprit = gaps().find(|gap| matches!(gap.kind, GapKind::Space(..) | GapKind::Origin(..)));
-        Err(diagnostics.error(culprit.map_or(Loc::NONE, |gap| gap.loc), "a size depends on itself and never settles"))
-    }
-
-    /// Puts each subsection after the one before it, and says whether any moved.
-    fn place_subsections(&self) -> bool {
-        let mut has_moved = false;
-        for section in &self.sections {
-            let mut end = 0;
-            for stream in self.streams_of(section) {
-                has_moved |= stream.start.replace(end) != end;
-                end = stream.address(stream.position());
-            }
-        }
-        has_moved
-    }
-
-    fn streams_of<'a>(&'a self, section: &'a Section) -> impl Iterator<Item = &'a Stream> {
-        section.streams.iter().map(|&(_, stream)| &self.streams[stream as usize].0)
-    }
-
-    #[inline]
-    fn evaluate(&self, value: &Value) -> Result<Sum, String> {
-        self.symbols.evaluate(value, &|to, from| self.span(to, from))
-    }
-
-    /// Leaves the distances that a linker may change as differences.
-    #[inline]
-    pub(super) fn evaluate_for_linker(&self, value: &Value) -> Result<Sum, String> {
-        self.symbols.evaluate(value, &|to, from| self.span(to, from).filter(|_| !self.may_shrink(from, to)))
-    }
-
-    fn span(&self, to: Position, from: Position) -> Option<i64> {
-        let is_known = self.section_of(to.stream) == self.section_of(from.stream);
-        is_known.then(|| self.address(to).wrapping_sub(self.address(from)) as i64)
-    }
-
-    #[inline]
-    fn locate(&self, term: Term) -> Option<(SectionId, i64)> {
-        let (position, after) = term.place?;
-        Some((self.section_of(position.stream), (self.address(position) as i64).wrapping_add(after)))
     }
 }
 
@@ -296,8 +217,10 @@ impl Writer<'_> {
 
     /// Whether `term@modifier` is the term's own address, whatever the linker meets.
     fn is_bound_here(&self, term: Term, modifier: Modifier) -> bool {
-        let symbol = &self.assembler.symbols[term.symbol];
-        matches!(modifier, Modifier::None | Modifier::Plt) && symbol.is_local() && symbol.kind != STT_GNU_IFUNC
+        let symbols = &self.assembler.symbols;
+        matches!(modifier, Modifier::None | Modifier::Plt)
+            && symbols[term.symbol].is_local()
+            && !symbols.is_indirect(term.symbol)
     }
 
     fn relocation(&mut self, fixup: &Fixup, sum: Sum, is_relative: bool) -> Result<Relocation, String> {
@@ -385,19 +308,17 @@ impl Writer<'_> {
             (_, None) => (Place::Absolute, sum.addend as u64),
         };
         // An alias has the type and size of what it stands for, unless it has its own.
-        let original = match symbol.definition {
-            Definition::Equal(value) => assembler.evaluate(&value)?.plus.map(|term| &assembler.symbols[term.symbol]),
-            _ => None,
-        };
-        let original = original.unwrap_or(symbol);
-        let size = if symbol.size.constant() == Some(0) { &original.size } else { &symbol.size };
+        let lineage = || assembler.symbols.lineage(id);
+        let size = lineage().map(|it| &it.size).find(|size| size.constant() != Some(0)).unwrap_or(&symbol.size);
         let size = assembler.evaluate(size)?.constant();
-        let kind = match (place, if symbol.kind == STT_NOTYPE { original.kind } else { symbol.kind }) {
+        let kind = match (place, lineage().map(|it| it.kind).find(|&kind| kind != STT_NOTYPE).unwrap_or(STT_NOTYPE)) {
+            _ if assembler.symbols.is_indirect(id) => STT_GNU_IFUNC,
             (Place::Section(section), _) if assembler.sections[section.index()].flags & SHF_TLS != 0 => STT_TLS,
             (Place::Common, STT_NOTYPE) => STT_OBJECT,
             (_, kind) => kind,
         };
         let binding = match symbol.binding {
+            _ if symbol.is_unique => Binding::Global,
             Some(Binding::Weak) => Binding::Weak,
             _ if symbol.is_local() => Binding::Local,
             _ => Binding::Global,
@@ -406,9 +327,10 @@ impl Writer<'_> {
         let name = if symbol.name.is_empty() && assembler.arch == Arch::Riscv64 {
             Cow::Borrowed(NAMELESS)
         } else {
-            Cow::Owned(symbol.name.clone())
+            Cow::Owned(symbol.name.to_vec())
         };
-        Ok(object::Symbol { name, place, value, size, kind, binding, visibility: symbol.visibility })
+        let Symbol { visibility, is_unique, .. } = *symbol;
+        Ok(object::Symbol { name, place, value, size, kind, binding, visibility, is_unique, machine_flags: 0 })
     }
 
     fn groups(&mut self) -> Vec<Group> {

@@ -2,7 +2,9 @@
 
 use goblin::elf::section_header::*;
 
+use super::stream::Position;
 use super::symbol::SymbolRef;
+use crate::object::elf::names;
 
 /// A section's name and ELF attributes.
 #[derive(Clone, Copy, Debug)]
@@ -20,12 +22,40 @@ const LARGEST_ALIGNMENT: u64 = 1 << 31;
 const DATA: u32 = SHF_ALLOC | SHF_WRITE;
 const CODE: u32 = SHF_ALLOC | SHF_EXECINSTR;
 
+/// The letters of `.section`'s flags.
+pub const SECTION_FLAGS: &[(u8, u32)] = &[
+    (b'a', SHF_ALLOC),
+    (b'w', SHF_WRITE),
+    (b'x', SHF_EXECINSTR),
+    (b'M', SHF_MERGE),
+    (b'S', SHF_STRINGS),
+    (b'G', SHF_GROUP),
+    (b'T', SHF_TLS),
+    (b'o', SHF_LINK_ORDER),
+    (b'R', names::SHF_GNU_RETAIN as u32),
+    (b'e', SHF_EXCLUDE),
+];
+
+/// The names of `.section`'s types.
+pub const SECTION_KINDS: &[(&str, u32)] = &[
+    ("progbits", SHT_PROGBITS),
+    ("nobits", SHT_NOBITS),
+    ("note", SHT_NOTE),
+    ("init_array", SHT_INIT_ARRAY),
+    ("fini_array", SHT_FINI_ARRAY),
+    ("preinit_array", SHT_PREINIT_ARRAY),
+    ("unwind", SHT_X86_64_UNWIND),
+];
+
 /// Names with a meaning, which also holds for `NAME.anything`.
 const KNOWN: &[(&str, u32, u32)] = &[
     (".text", SHT_PROGBITS, CODE),
     (".data", SHT_PROGBITS, DATA),
     (".rodata", SHT_PROGBITS, SHF_ALLOC),
     (".bss", SHT_NOBITS, DATA),
+    (".noinit", SHT_NOBITS, DATA),
+    (".persistent", SHT_PROGBITS, DATA),
+    (".gnu.linkonce.b", SHT_NOBITS, DATA),
     (".tdata", SHT_PROGBITS, DATA | SHF_TLS),
     (".tbss", SHT_NOBITS, DATA | SHF_TLS),
     (".init_array", SHT_INIT_ARRAY, DATA),
@@ -41,7 +71,9 @@ impl<'a> SectionSpec<'a> {
         let is_kind_of = |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
         let (kind, flags) = match KNOWN.iter().find(|row| is_kind_of(row.0)) {
             Some(&(_, kind, flags)) => (kind, flags),
-            None if matches!(name, b".init" | b".fini") => (SHT_PROGBITS, CODE),
+            None if matches!(name, b".init" | b".fini" | b".plt") => (SHT_PROGBITS, CODE),
+            None if matches!(name, b".data1" | b".got") => (SHT_PROGBITS, DATA),
+            None if name == b".rodata1" => (SHT_PROGBITS, SHF_ALLOC),
             None => (SHT_PROGBITS, 0),
         };
         Self { name, kind, flags, entry_size: 0 }
@@ -71,6 +103,10 @@ pub struct Section {
 }
 
 impl Section {
+    pub fn start(&self) -> Position {
+        Position { stream: self.streams[0].1, ..Position::default() }
+    }
+
     pub fn stores_nothing(&self) -> bool {
         self.kind == SHT_NOBITS
     }

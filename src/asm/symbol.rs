@@ -5,7 +5,9 @@
 
 use std::hash::BuildHasher;
 
+use goblin::elf::sym::STT_GNU_IFUNC;
 use hashbrown::{DefaultHashBuilder, HashTable};
+use smallvec::SmallVec;
 
 use super::stream::Position;
 use crate::diag::{self, Loc};
@@ -97,14 +99,18 @@ pub enum Definition {
     Merged(SymbolRef),
 }
 
+/// Most names lie within their symbol, which saves an allocation, and a cache miss at each use.
+pub type Name = SmallVec<[u8; 16]>;
+
 #[derive(Default)]
 pub struct Symbol {
     /// Empty for a place or expression that nobody named.
-    pub name: Vec<u8>,
+    pub name: Name,
     pub definition: Definition,
     /// Unless declared, a defined symbol is local and an undefined one global.
     pub binding: Option<Binding>,
     pub visibility: Visibility,
+    pub is_unique: bool,
     /// `STT_*`
     pub kind: u8,
     pub size: Value,
@@ -175,7 +181,8 @@ pub fn fixed_distance(to: Position, from: Position) -> Option<i64> {
 #[derive(Default)]
 pub struct Symbols {
     pub all: Vec<Symbol>,
-    by_name: HashTable<SymbolRef>,
+    /// Each with its hash, so that growing the table reads no symbol.
+    by_name: HashTable<(SymbolRef, u32)>,
     hasher: DefaultHashBuilder,
 }
 
@@ -198,33 +205,55 @@ impl Symbols {
         SymbolRef::push(&mut self.all, Symbol { definition, ..Symbol::default() })
     }
 
+    fn hash(&self, name: &[u8]) -> u32 {
+        self.hasher.hash_one(name) as u32
+    }
+
     pub fn find(&self, name: &[u8]) -> Option<SymbolRef> {
-        self.by_name.find(self.hasher.hash_one(name), |&symbol| self.all[symbol].name == name).copied()
+        let hash = self.hash(name);
+        let is_it = |entry: &(SymbolRef, u32)| entry.1 == hash && *self.all[entry.0].name == *name;
+        self.by_name.find(widen(hash), is_it).map(|entry| entry.0)
     }
 
     /// The symbol of this name, which is made if it is new.
     pub fn named(&mut self, name: &[u8], loc: Loc) -> SymbolRef {
         self.find(name).unwrap_or_else(|| {
             let symbol = SymbolRef::push(&mut self.all, Symbol { loc, ..Symbol::default() });
-            self.give_name(symbol, name.to_vec());
+            self.give_name(symbol, name);
             symbol
         })
     }
 
     /// Names a nameless symbol. The name must be free.
-    pub fn give_name(&mut self, symbol: SymbolRef, name: Vec<u8>) {
-        self.all[symbol].name = name;
-        let hash = |symbol: &SymbolRef| self.hasher.hash_one(&self.all[*symbol].name[..]);
-        self.by_name.insert_unique(hash(&symbol), symbol, hash);
+    pub fn give_name(&mut self, symbol: SymbolRef, name: &[u8]) {
+        self.all[symbol].name = Name::from_slice(name);
+        let hash = self.hash(name);
+        self.by_name.insert_unique(widen(hash), (symbol, hash), |entry| widen(entry.1));
     }
 
     /// Frees a symbol's name. What already refers to the symbol still does.
-    pub fn take_name(&mut self, symbol: SymbolRef) -> Vec<u8> {
+    pub fn take_name(&mut self, symbol: SymbolRef) {
         let name = std::mem::take(&mut self.all[symbol].name);
-        if let Ok(entry) = self.by_name.find_entry(self.hasher.hash_one(&name[..]), |&other| other == symbol) {
+        if let Ok(entry) = self.by_name.find_entry(widen(self.hash(&name)), |entry| entry.0 == symbol) {
             entry.remove();
         }
-        name
+    }
+
+    /// `symbol`, what it is an alias of, and so on.
+    pub fn lineage(&self, symbol: SymbolRef) -> impl Iterator<Item = &Symbol> {
+        let original = |alias: &&Symbol| match alias.definition {
+            Definition::Equal(Value { target: Ref::Symbol(index), .. }) => Some(&self[SymbolRef(index)]),
+            Definition::Merged(other) => Some(&self[other]),
+            _ => None,
+        };
+        std::iter::successors(Some(&self[symbol]), original).take(DEEPEST_DEFINITION as usize)
+    }
+
+    /// Whether it is an `ifunc` or an alias of one, whose place is only that of the resolver.
+    #[inline]
+    pub fn is_indirect(&self, symbol: SymbolRef) -> bool {
+        self[symbol].kind == STT_GNU_IFUNC
+            || self[symbol].is_equated() && self.lineage(symbol).any(|it| it.kind == STT_GNU_IFUNC)
     }
 
     pub fn define(&mut self, symbol: SymbolRef, definition: Definition, loc: Loc) -> Result<(), String> {
@@ -325,6 +354,11 @@ impl Symbols {
             format!("this operator needs numbers, and '{name}' is an address or is undefined")
         })
     }
+}
+
+/// The table uses both ends of a hash.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// Adds two sums, cancelling the addresses whose distance is known.

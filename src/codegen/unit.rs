@@ -1,5 +1,6 @@
 //! Joins a unit's functions, data and symbols into one object or listing, and chooses their sections.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use goblin::elf::section_header::{SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS};
@@ -45,12 +46,13 @@ impl Usual {
 
 pub fn finish(
     options: &Options,
+    include_folders: &[PathBuf],
     source_name: &[u8],
     items: Vec<Item>,
     module: Module,
     diagnostics: &mut Diagnostics,
 ) -> Result<Output, Reported> {
-    let unit = Unit::new(options.target, options.format);
+    let unit = Unit::new(options.target, options.format, include_folders);
     let (symbols, named_flags) = (&module.symbols[..], HashMap::new());
     let mut joiner =
         Joiner { options, symbols, unit, usual: Default::default(), named_flags, recorder: None, diagnostics };

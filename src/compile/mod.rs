@@ -115,7 +115,8 @@ impl<'a> Compilation<'a> {
             items.insert(0, Item::Asm(self.options.assembler.prelude[..].into(), Loc::NONE));
         }
         self.timings.measure(Phase::Assemble, || {
-            codegen::finish(&self.options.back, &name, items, module, &mut self.diagnostics)
+            let Options { back, assembler, .. } = self.options;
+            codegen::finish(back, &assembler.include_folders, &name, items, module, &mut self.diagnostics)
         })
     }
 

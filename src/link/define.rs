@@ -179,11 +179,11 @@ impl Link {
         let symbol = object::Symbol {
             name: b"__dso_handle"[..].into(),
             place: Place::Section(SectionId(0)),
-            value: 0,
             size,
             kind: STT_OBJECT,
             binding: Binding::Weak,
             visibility: Visibility::Hidden,
+            ..object::Symbol::default()
         };
         Object { arch: self.arch.arch, flags: 0, sections: vec![section], symbols: vec![symbol], groups: Vec::new() }
     }

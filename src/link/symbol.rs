@@ -246,7 +246,8 @@ impl Link {
         } else if kind == STT_GNU_IFUNC && place == Place::Undefined {
             kind = STT_FUNC;
         }
-        object::Symbol { name: Cow::Borrowed(symbol.name), place, value, size, kind, binding, visibility }
+        let name = Cow::Borrowed(symbol.name);
+        object::Symbol { name, place, value, size, kind, binding, visibility, ..object::Symbol::default() }
     }
 
     /// The contents of `.symtab`, local symbols first.

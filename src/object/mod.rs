@@ -90,6 +90,10 @@ pub struct Symbol<'a> {
     pub kind: u8,
     pub binding: Binding,
     pub visibility: Visibility,
+    /// `STB_GNU_UNIQUE`, if it is global: a process has one copy, however its libraries are loaded. C++ uses this.
+    pub is_unique: bool,
+    /// The rest of `st_other`, such as the mark of a function with a calling convention of its own.
+    pub machine_flags: u8,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -243,12 +243,17 @@ impl Request {
                 |old: &Member| self.operation == Some(Operation::Replace) && !old.is_new && old.name == member.name;
             if let Some(index) = members.iter().position(replaces) {
                 self.announce('r', path.as_os_str().as_bytes())?;
-                members[index] = member;
+                if self.side.is_none() {
+                    members[index] = member;
+                    continue;
+                }
+                members.remove(index);
+                point -= usize::from(index < point);
             } else {
                 self.announce('a', path.as_os_str().as_bytes())?;
-                members.insert(point, member);
-                point += 1;
             }
+            members.insert(point, member);
+            point += 1;
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::Settings;
 use super::job::with_suffix;
+use super::{Goal, Settings};
 use crate::diag;
 use crate::front::Dependency;
 
@@ -41,6 +41,9 @@ impl Settings {
         let asked = &self.dependencies;
         let (path, object) = match (asked.replaces_output, &self.output) {
             (true, output) => (output.clone().unwrap_or("-".into()), with_suffix(source, "o")),
+            (false, Some(output)) if self.goal == Goal::Preprocessed => {
+                (output.with_extension("d"), with_suffix(source, "o"))
+            }
             (false, Some(output)) => (output.with_extension("d"), output.clone()),
             (false, None) => (with_suffix(source, "d"), with_suffix(source, "o")),
         };

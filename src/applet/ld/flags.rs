@@ -126,7 +126,8 @@ pub const TABLE: Table<Settings> = Table {
         harmless("--plugin= --plugin-opt= -g -X --discard-locals --sort-common --sort-common=* --check-sections"),
         harmless("--no-copy-dt-needed-entries --no-add-needed --reduce-memory-overheads --warn-shared-textrel"),
         harmless("--warn-common --warn-once --no-warn-mismatch --no-warn-rwx-segments --no-warn-execstack"),
-        harmless("--demangle --no-demangle --no-keep-memory --cref --stats"),
+        harmless("--demangle --no-demangle --no-keep-memory --cref --stats --hash-size="),
+        harmless("--warn-execstack --warn-rwx-segments --warn-section-align --no-warn-search-mismatch --error-unresolved-symbols"),
         harmless("--compress-debug-sections= --no-print-gc-sections -EL --relax-gp --no-relax-gp --no-ld-generated-unwind-info"),
     ],
 };

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{SectionChange, SectionFlags, Settings, Strip, SymbolChange};
+use super::edit::{SectionChange, SectionFlags, SymbolChange};
+use super::{Settings, Strip};
 use crate::applet::binutils_version;
 use crate::applet::flags::{Dashes, Flag, Table, add, answer, flag, harmless, leak, number, set};
 use crate::diag::text;
@@ -26,6 +27,7 @@ macro_rules! with_common_flags {
         flag("--strip-unneeded", "remove the symbols that linking does not need", |s, _| s.strip(Strip::Unneeded)),
         flag("--only-keep-debug", "keep only what a debugger needs", |s, _| s.strip(Strip::AllButDebug)),
         flag("-R+ --remove-section=", "remove matching sections", |s, v| add(&mut s.removed_sections, pattern(v))),
+        flag("--keep-section=", "keep them, whatever other flags say", |s, v| add(&mut s.kept_sections, pattern(v))),
         flag("-K+ --keep-symbol=", "keep this symbol", |s, v| s.symbol(v, SymbolChange::Keep)),
         flag("-N+ --strip-symbol=", "remove this symbol", |s, v| s.symbol(v, SymbolChange::Remove)),
         flag("-x --discard-all", "remove local symbols", |s, _| set(&mut s.discards_locals, true)),
@@ -74,9 +76,12 @@ pub const OBJCOPY: Table<Settings> = Table {
             add(&mut s.section_changes, (Glob::new(name), SectionChange::Align(align)))
         }),
         flag("--add-gnu-debuglink=", "name the file with the debug information", debug_link),
-        flag("--redefine-sym=", "rename the symbol OLD=NEW", |s, v| {
-            let (old, new) = pair(v)?;
-            add(&mut s.symbol_changes, (old, SymbolChange::Rename(new)))
+        flag("--redefine-sym=", "rename the symbol OLD=NEW", |s, v| add(&mut s.renamed_symbols, pair(v)?)),
+        flag("--redefine-syms=", "the same, for each line 'OLD NEW' of a file", |s, path| {
+            lines(path)?.into_iter().try_for_each(|words| match words[..] {
+                [old, new] => add(&mut s.renamed_symbols, (old, new)),
+                _ => bail!("expected two names on the line of '{}'", text(words[0])),
+            })
         }),
         flag("--prefix-symbols=", "start all symbols' names with this", |s, v| set(&mut s.symbol_prefix, leak(v))),
         flag("-L+ --localize-symbol=", "make this symbol local", |s, v| s.symbol(v, SymbolChange::Localize)),
@@ -84,9 +89,16 @@ pub const OBJCOPY: Table<Settings> = Table {
         flag("--localize-hidden", "make hidden symbols local", |s, _| set(&mut s.localizes_hidden, true)),
         flag("--globalize-symbol=", "make this symbol global", |s, v| s.symbol(v, SymbolChange::Globalize)),
         flag("-W+ --weaken-symbol=", "make this symbol weak", |s, v| s.symbol(v, SymbolChange::Weaken)),
+        flag("--weaken", "make all global symbols weak", |s, _| set(&mut s.weakens_all, true)),
+        flag("--keep-symbols=", "as -K, for each name in a file", |s, v| s.symbols(v, SymbolChange::Keep)),
+        flag("--strip-symbols=", "as -N, for each name in a file", |s, v| s.symbols(v, SymbolChange::Remove)),
+        flag("--localize-symbols=", "as -L, for each name in a file", |s, v| s.symbols(v, SymbolChange::Localize)),
+        flag("--keep-global-symbols=", "as -G, for each name in a file", |s, v| s.symbols(v, SymbolChange::KeepGlobal)),
+        flag("--weaken-symbols=", "as -W, for each name in a file", |s, v| s.symbols(v, SymbolChange::Weaken)),
+        flag("--globalize-symbols=", "as --globalize-symbol, for each name in a file", |s, v| s.symbols(v, SymbolChange::Globalize)),
         flag("-S --strip-all", "remove symbols, relocations and debug information", |s, _| s.strip(Strip::All)),
         flag("-g --strip-debug", "remove debug information", |s, _| s.strip(Strip::Debug)),
-        harmless("-B+ --binary-architecture="),
+        harmless("-B+ --binary-architecture= --compress-debug-sections*"),
     ],
 };
 
@@ -118,6 +130,11 @@ impl Settings {
         add(&mut self.symbol_changes, (leak(name), change))
     }
 
+    fn symbols(&mut self, path: &OsStr, change: SymbolChange) -> Result<()> {
+        self.symbol_changes.extend(lines(path)?.iter().map(|words| (words[0], change)));
+        Ok(())
+    }
+
     fn read_as(&mut self, format: &OsStr) -> Result<()> {
         let is_readable = format == "binary" || Format::parse(format.as_bytes())? == Format::Elf;
         ensure!(is_readable, "'{}' can be written but not read", format.display());
@@ -131,6 +148,16 @@ impl Settings {
         self.arch = Machine::with_format(format.as_bytes()).map(|machine| machine.arch);
         set(&mut self.format, Some(Format::parse(format.as_bytes())?))
     }
+}
+
+/// The words of each line of a file that has any. A `#` starts a comment.
+fn lines(path: &OsStr) -> Result<Vec<Vec<Name>>> {
+    let words = |line: Name| {
+        let content = split(line, b'#').map_or(line, |parts| parts.0);
+        content.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect::<Vec<_>>()
+    };
+    let text: Name = file::read_text(path.as_ref())?.to_vec().leak();
+    Ok(text.split(|&byte| byte == b'\n').map(words).filter(|words| !words.is_empty()).collect())
 }
 
 fn pattern(word: &OsStr) -> (Glob, bool) {

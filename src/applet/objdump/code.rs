@@ -40,7 +40,7 @@ pub fn disassemble(settings: &Settings, view: &View, page: &mut Vec<u8>) -> Resu
     let source = view.file.filter(|_| settings.parts.contains(Parts::SOURCE)).map(Source::read).transpose()?;
     let (machine, names) = (settings.machine.unwrap_or(view.machine), names(view)?);
     let global_pointer =
-        view.symbols.iter().find(|it| *it.name == *b"__global_pointer$" && it.place != Place::Undefined);
+        view.labels().iter().find(|it| *it.name == *b"__global_pointer$" && it.place != Place::Undefined);
     let riscv = riscv::Disassembler::new(settings.shows_forms, global_pointer.map(|symbol| symbol.value));
     let mut listing = Listing { settings, view, machine, riscv, names, source: source.unwrap_or_default() };
     let takes_data = settings.parts.contains(Parts::DATA_AS_CODE) || !settings.sections.is_empty();
@@ -55,7 +55,7 @@ fn names<'a>(view: &'a View) -> Result<Vec<Name<'a>>> {
     let is_named = |symbol: &&Symbol| {
         !symbol.name.is_empty() && !is_marker(&symbol.name) && !matches!(symbol.kind, STT_SECTION | STT_TLS)
     };
-    let mut symbols: Vec<_> = view.symbols.iter().filter(is_named).collect();
+    let mut symbols: Vec<_> = view.labels().iter().filter(is_named).collect();
     symbols.sort_by_key(|it| {
         (
             it.kind != STT_FUNC,

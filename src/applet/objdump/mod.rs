@@ -16,13 +16,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::view::{Machine, Section, View};
-use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, set, utf8};
+use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, number, set};
 use super::survey::survey;
 use super::{Invocation, VERSION, binutils_version};
 use crate::diag::text;
 use crate::host::file;
 use crate::isa::x86::Mode;
 use crate::object::elf::MACHINES;
+use crate::object::elf::names::{SHT_DYNSYM, SHT_SYMTAB};
 use crate::target::Arch;
 
 bitflags::bitflags! {
@@ -38,6 +39,7 @@ bitflags::bitflags! {
         /// Every section counts as code.
         const DATA_AS_CODE = 1 << 7;
         const SOURCE = 1 << 8;
+        const DYNAMIC_SYMBOLS = 1 << 9;
     }
 }
 
@@ -77,6 +79,7 @@ const TABLE: Table<Settings> = Table {
         flag("-p --private-headers", "show the segments", |s, _| s.show(Parts::SEGMENTS)),
         flag("-h --section-headers --headers", "show the sections", |s, _| s.show(Parts::SECTIONS)),
         flag("-t --syms", "show the symbols", |s, _| s.show(Parts::SYMBOLS)),
+        flag("-T --dynamic-syms", "show the dynamic symbols", |s, _| s.show(Parts::DYNAMIC_SYMBOLS)),
         flag("-r --reloc", "show the relocations", |s, _| s.show(Parts::RELOCATIONS)),
         flag("-x --all-headers", "show all of those", |s, _| {
             s.show(Parts::FILE | Parts::SEGMENTS | Parts::SECTIONS | Parts::SYMBOLS | Parts::RELOCATIONS)
@@ -92,22 +95,15 @@ const TABLE: Table<Settings> = Table {
         flag("-b+ --target=", "with binary, read raw bytes", |s, format| set(&mut s.is_raw, format == "binary")),
         flag("-m+ --architecture=", "i8086, i386, i386:x86-64, riscv or aarch64", Settings::choose),
         flag("-M+ --disassembler-options=", "att, i8086, i386, x86-64, addr16,data16 or no-aliases", Settings::choose),
-        flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, address(word)?)),
-        flag("--start-address=", "disassemble from here", |s, word| set(&mut s.start, address(word)?)),
-        flag("--stop-address=", "disassemble up to here", |s, word| set(&mut s.stop, Some(address(word)?))),
+        flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, number(word)?)),
+        flag("--start-address=", "disassemble from here", |s, word| set(&mut s.start, number(word)?)),
+        flag("--stop-address=", "disassemble up to here", |s, word| set(&mut s.stop, Some(number(word)?))),
         flag("-i --info", "list the formats", |_, _| answer(formats())),
         flag("-H --help", "show this help", |_, _| answer(TABLE.help())),
         flag("-v -V --version", "show the version", |_, _| answer(binutils_version("objdump"))),
         harmless("-C --demangle --show-raw-insn"),
     ],
 };
-
-fn address(word: &OsStr) -> Result<u64> {
-    let word = utf8(word)?;
-    word.strip_prefix("0x")
-        .map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16))
-        .context("expected a number")
-}
 
 fn formats() -> String {
     let family = |arch: Arch| {
@@ -187,7 +183,10 @@ impl Settings {
             view.write_sections(self, page)?;
         }
         if has(Parts::SYMBOLS) {
-            view.write_symbols(page)?;
+            view.write_symbols(SHT_SYMTAB, page)?;
+        }
+        if has(Parts::DYNAMIC_SYMBOLS) {
+            view.write_symbols(SHT_DYNSYM, page)?;
         }
         if has(Parts::RELOCATIONS) && !has(Parts::CODE) {
             self.chosen(view).try_for_each(|section| view.write_relocations(section, page))?;

@@ -7,7 +7,7 @@ use super::view::{Machine, Section, View};
 use crate::diag::text;
 use crate::isa::x86::Mode;
 use crate::object::elf::names::*;
-use crate::object::elf::{DynamicEntry, Record, string_at};
+use crate::object::elf::{DynamicEntry, Record, Versions, string_at};
 use crate::object::{Binding, Place, Symbol, Visibility};
 
 const SEGMENT_KINDS: &[(u32, &str)] = &[
@@ -100,7 +100,8 @@ impl View<'_> {
             "Name", "VMA", "LMA"
         )?;
         for section in settings.chosen(self) {
-            let (header, name, stored) = (&section.header, text(section.name), self.load_address(section));
+            let (header, name, stored) =
+                (&section.header, text(section.name), section.header.load_address(&self.segments));
             write!(page, "{:3} {name:width$} {:08x}  {:0digits$x}  ", section.number, header.size, header.address)?;
             writeln!(
                 page,
@@ -113,20 +114,15 @@ impl View<'_> {
         Ok(())
     }
 
-    fn load_address(&self, Section { header, .. }: &Section) -> u64 {
-        let holder = self.segments.iter().filter(|it| it.kind == PT_LOAD && header.flags & SHF_ALLOC != 0).find(|it| {
-            let is_inside =
-                |at: u64, start, size| at.checked_sub(start).is_some_and(|at| at.saturating_add(header.size) <= size);
-            is_inside(header.address, it.address, it.memory_size)
-                && (header.kind == SHT_NOBITS || is_inside(header.offset, it.offset, it.file_size))
-        });
-        holder.map_or(header.address, |it| it.load_address.wrapping_add(header.address - it.address))
-    }
-
-    pub fn write_symbols(&self, page: &mut Vec<u8>) -> Result<()> {
-        writeln!(page, "SYMBOL TABLE:{}", if self.symbols.len() > 1 { "" } else { "\nno symbols" })?;
-        let (digits, is_versioned) = (self.digits(), self.file.is_some_and(|file| file.find(SHT_GNU_VERSYM).is_some()));
-        for symbol in self.symbols.iter().skip(1) {
+    /// `kind` is `SHT_SYMTAB` or `SHT_DYNSYM`.
+    pub fn write_symbols(&self, kind: u32, page: &mut Vec<u8>) -> anyhow::Result<()> {
+        let (is_dynamic, digits) = (kind == SHT_DYNSYM, self.digits());
+        let symbols = self.file.map(|file| file.listed_symbols(kind)).transpose()?.unwrap_or_default();
+        let versions = self.file.filter(|file| file.find(SHT_GNU_VERSYM).is_some()).map(Versions::read).transpose()?;
+        let (title, lack) =
+            (if is_dynamic { "DYNAMIC " } else { "" }, if symbols.len() > 1 { "" } else { "\nno symbols" });
+        writeln!(page, "{title}SYMBOL TABLE:{lack}")?;
+        for (index, symbol) in symbols.iter().enumerate().skip(1) {
             let (section, value, size) = match (symbol.place, self.section_of(symbol)) {
                 (_, Some(section)) => (text(section.name), symbol.value, symbol.size),
                 (Place::Undefined, _) => ("*UND*".into(), symbol.value, symbol.size),
@@ -139,11 +135,14 @@ impl View<'_> {
                 Visibility::Hidden => " .hidden",
                 Visibility::Protected => " .protected",
             };
-            let version = if is_versioned { "             " } else { "" };
-            write!(page, "{value:0digits$x} {} {section}\t{size:0digits$x}{version}{visibility} ", letters(symbol))?;
+            let version = versions
+                .as_ref()
+                .map(|all| version_column(all, if is_dynamic { all.of(index) } else { VERSION_LOCAL }));
+            let (letters, version) = (letters(symbol, is_dynamic), version.unwrap_or_default());
+            write!(page, "{value:0digits$x} {letters} {section}\t{size:0digits$x}{version}{visibility} ")?;
             page.extend(symbol.name.iter().chain(b"\n"));
         }
-        writeln!(page, "\n")
+        Ok(writeln!(page, "\n")?)
     }
 
     pub fn write_relocations(&self, section: &Section, page: &mut Vec<u8>) -> Result<()> {
@@ -170,22 +169,31 @@ impl View<'_> {
     }
 }
 
-fn letters(symbol: &Symbol) -> String {
+fn version_column(versions: &Versions, version: u16) -> String {
+    match versions.name(version).map(text) {
+        Some(name) if versions.is_default(version) => format!("  {name:11}"),
+        Some(name) => format!(" {:12}", format!("({name})")),
+        None => format!("  {:11}", if version == VERSION_GLOBAL { "Base" } else { "" }),
+    }
+}
+
+fn letters(symbol: &Symbol, is_dynamic: bool) -> String {
     let binding = match symbol.binding {
         Binding::Local => "l ",
         Binding::Weak => " w",
         Binding::Global if matches!(symbol.place, Place::Undefined | Place::Common) => "  ",
+        Binding::Global if symbol.is_unique => "u ",
         Binding::Global => "g ",
     };
-    let kind = match symbol.kind {
-        STT_GNU_IFUNC => "i  ",
-        STT_FILE => " df",
-        STT_SECTION => " d ",
-        STT_FUNC => "  F",
-        STT_OBJECT | STT_COMMON => "  O",
-        _ => "   ",
+    let indirection = if symbol.kind == STT_GNU_IFUNC { 'i' } else { ' ' };
+    let (usage, kind) = match (if is_dynamic { 'D' } else { ' ' }, symbol.kind) {
+        (_, STT_FILE) => ('d', 'f'),
+        (_, STT_SECTION) => ('d', ' '),
+        (usage, STT_FUNC) => (usage, 'F'),
+        (usage, STT_OBJECT | STT_COMMON) => (usage, 'O'),
+        (usage, _) => (usage, ' '),
     };
-    format!("{binding}  {kind}")
+    format!("{binding}  {indirection}{usage}{kind}")
 }
 
 impl Section<'_> {

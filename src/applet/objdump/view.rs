@@ -6,7 +6,7 @@ use crate::id::Id;
 use crate::isa::x86::Mode;
 use crate::link::arch::Architecture;
 use crate::object::elf::names::*;
-use crate::object::elf::{File, ProgramHeader, SectionHeader, relocation_records};
+use crate::object::elf::{File, ProgramHeader, SectionHeader, Versions, relocation_records};
 use crate::object::{Place, Symbol};
 use crate::target::Arch;
 
@@ -27,6 +27,8 @@ pub struct View<'a> {
     pub sections: Vec<Section<'a>>,
     /// By ELF index. That of a section has the section's name.
     pub symbols: Vec<Symbol<'a>>,
+    /// In a stripped file, what it exports. Each name ends with its version.
+    exports: Vec<Symbol<'a>>,
 }
 
 pub struct Section<'a> {
@@ -51,15 +53,21 @@ impl<'a> View<'a> {
         let (kind, flags, size) = (SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, data.len() as u64);
         let header = SectionHeader { kind, flags, address, size, ..SectionHeader::default() };
         let sections = vec![Section { index: 1, number: 0, name: b".data", header, data, relocations: Vec::new() }];
-        Self { file: None, format: "binary", machine, segments: Vec::new(), sections, symbols: Vec::new() }
+        Self {
+            file: None,
+            format: "binary",
+            machine,
+            segments: Vec::new(),
+            sections,
+            symbols: Vec::new(),
+            exports: Vec::new(),
+        }
     }
 
     pub fn of(file: &'a File<'a>) -> Result<Self> {
         let mut sections = Vec::new();
         for (index, header) in file.sections.iter().enumerate() {
-            let is_table =
-                matches!(header.kind, SHT_NULL | SHT_SYMTAB | SHT_SYMTAB_SHNDX | SHT_STRTAB | SHT_REL | SHT_RELA);
-            if !is_table || header.flags & SHF_ALLOC != 0 {
+            if !header.is_table() {
                 let (name, data, number) = (file.name(header)?, file.data(header)?, sections.len());
                 sections.push(Section { index, number, name, header: *header, data, relocations: Vec::new() });
             }
@@ -73,19 +81,20 @@ impl<'a> View<'a> {
                 Relocation { offset: record.offset, kind, symbol: record.symbol as usize, addend: record.addend }
             }));
         }
-        let mut symbols = file.symbols(SHT_SYMTAB)?.iter().collect::<Result<Vec<_>>>()?;
-        for symbol in symbols.iter_mut().filter(|symbol| symbol.kind == STT_SECTION) {
-            if let Place::Section(index) = symbol.place {
-                symbol.name = file.name(file.section(index.0)?)?.into();
-            }
-        }
+        let symbols = file.listed_symbols(SHT_SYMTAB)?;
+        let exports = if symbols.is_empty() { exports(file)? } else { Vec::new() };
         let (format, arch) = (file.machine.format, file.machine.arch);
         let machine = match arch {
             Arch::X86_64 | Arch::I386 => Machine::X86(Mode::of(arch)),
             Arch::Riscv64 => Machine::Riscv,
             Arch::Aarch64 => Machine::Aarch64,
         };
-        Ok(Self { file: Some(file), format, machine, segments: file.segments()?, sections, symbols })
+        Ok(Self { file: Some(file), format, machine, segments: file.segments()?, sections, symbols, exports })
+    }
+
+    /// The symbols that name places in the disassembly.
+    pub fn labels(&self) -> &[Symbol<'a>] {
+        if self.symbols.is_empty() { &self.exports } else { &self.symbols }
     }
 
     /// How many digits an address has.
@@ -111,4 +120,13 @@ impl<'a> View<'a> {
             addend => format!("{name}{}0x{:0digits$x}", if addend < 0 { '-' } else { '+' }, addend.unsigned_abs()),
         }
     }
+}
+
+fn exports<'a>(file: &File<'a>) -> Result<Vec<Symbol<'a>>> {
+    let (mut symbols, versions) = (file.listed_symbols(SHT_DYNSYM)?, Versions::read(file)?);
+    for (index, symbol) in symbols.iter_mut().enumerate() {
+        let suffix = versions.suffix(index, &symbol.name);
+        symbol.name.to_mut().extend(suffix);
+    }
+    Ok(symbols)
 }

@@ -66,6 +66,18 @@ pub fn string_size(suffix: &[u8]) -> Option<Option<Size>> {
     }
 }
 
+/// The port of `in`, `out`, `ins` and `outs` may be written `(%dx)`.
+pub fn unwrap_port(name: &[u8], operands: &mut [Operand]) {
+    let port = Reg::general(RDX, Size::Word);
+    if let Some(rest) = name.strip_prefix(b"in").or(name.strip_prefix(b"out"))
+        && string_size(rest.strip_prefix(b"s").unwrap_or(rest)).is_some()
+        && let Some(operand) =
+            operands.iter_mut().find(|it| matches!(it, Operand::Mem(mem) if *mem == Mem::at(port, 0)))
+    {
+        *operand = port.into();
+    }
+}
+
 impl Parser<'_> {
     /// The operands in Intel's order, and whether one had a `*`.
     pub(super) fn att_operands(&mut self, cursor: &mut Cursor) -> Parsed<(Operands, bool)> {
@@ -104,9 +116,7 @@ impl Parser<'_> {
             }
             cursor.expect(b')')?;
         }
-        // The port of `in` and `out` may be written `(%dx)`.
-        let port = Reg::general(RDX, Size::Word);
-        Ok(if mem == Mem::at(port, 0) { port.into() } else { mem.into() })
+        Ok(mem.into())
     }
 
     fn optional_register(&self, cursor: &mut Cursor) -> Parsed<Option<Reg>> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use memchr::{memchr, memmem};
+use smallvec::SmallVec;
 
 use super::Parsed;
 use crate::diag;
@@ -193,6 +194,11 @@ impl<'t> Cursor<'t> {
     #[inline]
     pub fn word(&mut self) -> &'t [u8] {
         self.take_while(is_name_byte)
+    }
+
+    #[inline]
+    pub fn lower_case_word(&mut self) -> SmallVec<[u8; 16]> {
+        self.word().iter().map(u8::to_ascii_lowercase).collect()
     }
 
     /// A word, or anything between double quotes.

@@ -11,7 +11,7 @@ use crate::isa::{Field, Value};
 
 /// How an alignment is given.
 #[derive(Clone, Copy)]
-pub enum Unit {
+pub enum AlignUnit {
     Bytes,
     PowerOfTwo,
 }
@@ -78,10 +78,11 @@ impl Parser<'_> {
         })
     }
 
-    /// `.incbin "FILE" [, SKIP [, COUNT]]`
+    /// `.incbin "FILE" [, SKIP [, COUNT]]`, where a count of 0 takes the rest.
     pub(super) fn include_bytes(&mut self, cursor: &mut Cursor) -> Parsed {
         let (_, bytes) = self.named_file(cursor)?;
         let (skip, count) = (self.optional_number(cursor)?.unwrap_or(0), self.optional_number(cursor)?);
+        let count = count.filter(|&count| count != 0);
         let part = bytes.get(skip as usize..).and_then(|rest| count.map_or(Some(rest), |n| rest.get(..n as usize)));
         self.assembler.buffer().data.extend(part.ok_or_else(|| format!("the file has only {} bytes", bytes.len()))?);
         Ok(())
@@ -126,10 +127,11 @@ impl Parser<'_> {
     }
 
     /// `.balign BOUNDARY [, PATTERN [, MOST]]`, where the pattern has `size` bytes.
-    pub(super) fn align(&mut self, cursor: &mut Cursor, unit: Unit, size: u8) -> Parsed {
-        let boundary = match (self.bounded::<u32>(cursor)?, unit) {
-            (bytes, Unit::Bytes) => alignment(bytes.into())?,
-            (power, Unit::PowerOfTwo) => alignment(1 << power.min(62))?,
+    pub(super) fn align(&mut self, cursor: &mut Cursor, unit: AlignUnit, size: u8) -> Parsed {
+        let number: u32 = if cursor.is_at_end() { 0 } else { self.bounded(cursor)? };
+        let boundary = match (number, unit) {
+            (bytes, AlignUnit::Bytes) => alignment(bytes.into())?,
+            (power, AlignUnit::PowerOfTwo) => alignment(1 << power.min(62))?,
         };
         let is_code = self.assembler.current_section().is_code() && self.assembler.arch.is_x86();
         // In x86 code, a fill of `nop` asks for no-ops of any length.

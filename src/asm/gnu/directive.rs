@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use hashbrown::HashMap;
 
 use super::cursor::Cursor;
-use super::data::Unit::{Bytes, PowerOfTwo};
+use super::data::AlignUnit::{Bytes, PowerOfTwo};
 use super::{Parsed, Parser, Syntax};
 use crate::asm::float::FloatFormat;
 use crate::asm::frame::Cfi;
@@ -52,7 +52,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("text", |p, c| p.usual_section(c, ".text")),
     ("data", |p, c| p.usual_section(c, ".data")),
     ("bss", |p, c| p.usual_section(c, ".bss")),
-    ("section", |p, c| p.section(c)),
+    ("section sect", |p, c| p.section(c)),
     ("pushsection", |p, c| p.push_section(c)),
     ("popsection", |p, _| p.pop_section()),
     ("previous", |p, _| p.previous_section()),

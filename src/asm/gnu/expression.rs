@@ -147,6 +147,13 @@ impl Parser<'_> {
             }
             b'\'' => i64::from(cursor.character()?).into(),
             b'0'..=b'9' => self.numeral(cursor.word())?,
+            _ if self.state.syntax == Syntax::Intel && cursor.eat_word("not") => {
+                let operand = self.unary(cursor, context)?;
+                self.assembler.symbols.combine(Operator::Xor, (-1).into(), operand)?
+            }
+            _ if self.state.has_bare_registers && self.register(&mut { *cursor }).is_some() => {
+                return Err(cursor.expected("a value, not a register,"));
+            }
             byte if byte == b'"' || is_name_byte(byte) => self.named_value(cursor.name()?),
             _ => return Err(cursor.expected("an expression")),
         };

@@ -3,8 +3,8 @@
 use super::cursor::Cursor;
 use super::expression::{Context, TERM};
 use super::{Parsed, Parser};
-use crate::asm::symbol::Operator;
-use crate::isa::x86::{Class, Mem, Mode, Operand, Operands, RSP, Reg, Size};
+use crate::asm::symbol::{Operator, fixed_distance};
+use crate::isa::x86::{Class, Mem, Operand, Operands, RSP, Size};
 
 /// What may come before `PTR`. `FWORD` marks a far pointer.
 const SIZES: &[(&str, Option<Size>)] = &[
@@ -28,6 +28,8 @@ pub struct Marks {
     /// One was in brackets, or had a size.
     pub is_indirect: bool,
     pub is_far: bool,
+    /// As in `push word ptr 1`.
+    pub immediate_size: Option<Size>,
 }
 
 /// One operand, while its terms are gathered.
@@ -54,13 +56,19 @@ impl Parser<'_> {
                 Terms { mem: Mem::absolute(0), context, has_brackets: false, has_offset: false, is_far: false };
             self.terms(cursor, &mut terms)?;
             let mem = Mem { displacement: terms.context.apply(terms.mem.displacement), ..terms.mem };
-            let is_number = mem.displacement.constant().is_some() && !terms.has_brackets && mem.segment.is_none();
+            let is_number = !self.is_address(&mem) && !terms.has_brackets && mem.segment.is_none();
             marks.is_indirect |= terms.has_brackets || mem.size.is_some();
             marks.is_far |= terms.is_far;
-            if !terms.has_brackets && (mem.base.is_some() || mem.index.is_some()) {
+            let has_registers = mem.base.is_some() || mem.index.is_some();
+            if has_registers && !terms.has_brackets {
                 return Err("the registers of an address must be in brackets".into());
             }
-            operands.push(if terms.has_offset || is_number { Operand::Imm(mem.displacement) } else { mem.into() });
+            if is_number || terms.has_offset && !has_registers {
+                marks.immediate_size = mem.size;
+                operands.push(Operand::Imm(mem.displacement));
+            } else {
+                operands.push(mem.into());
+            }
             // `jmp SEGMENT:OFFSET`
             if is_number && cursor.eat(b':') {
                 operands.push(self.expression(cursor)?.into());
@@ -68,6 +76,19 @@ impl Parser<'_> {
             Ok(())
         })?;
         Ok((operands, marks))
+    }
+
+    /// Whether a value stands for memory even without brackets. A symbol does. A difference or a product that is not
+    /// yet known does only after `PTR`.
+    fn is_address(&self, Mem { displacement, size, .. }: &Mem) -> bool {
+        let sum = self.assembler.symbols.evaluate(displacement, &fixed_distance);
+        size.is_some() && displacement.constant().is_none()
+            || sum.is_ok_and(|sum| sum.plus.is_some() && sum.minus.is_none())
+    }
+
+    /// Whether parentheses come next that hold no plain value, as in `[ebx + (ecx * 4)]`.
+    fn is_at_group(&mut self, mut cursor: Cursor) -> bool {
+        cursor.peek() == b'(' && self.unary(&mut cursor, &mut Context::default()).is_err()
     }
 
     /// Terms joined by `+` and `-`, or by nothing before a bracket.
@@ -80,6 +101,10 @@ impl Parser<'_> {
                 terms.has_brackets = true;
                 self.terms(cursor, terms)?;
                 cursor.expect(b']')?;
+            } else if operator == Operator::Add && terms.has_brackets && self.is_at_group(*cursor) {
+                cursor.advance(1);
+                self.terms(cursor, terms)?;
+                cursor.expect(b')')?;
             } else {
                 self.term(cursor, operator, terms)?;
             }
@@ -142,32 +167,5 @@ impl Parser<'_> {
             Some(_) => return Err("the scale must be 1, 2, 4 or 8".into()),
         }
         Ok(())
-    }
-
-    /// A register, which outside 64-bit mode may be a symbol of the same name instead.
-    pub(super) fn register(&self, cursor: &mut Cursor) -> Option<Reg> {
-        let mut after = *cursor;
-        let has_sign = after.eat(b'%');
-        let (names, is_possible) = (&self.state.register_names, has_sign || self.state.has_bare_registers);
-        if !is_possible && names.is_empty() {
-            return None;
-        }
-        let register = match after.word() {
-            b"st" | b"ST" if is_possible => match (after.eat(b'('), after) {
-                (false, _) => Reg::st(0),
-                (true, _) => match (after.word(), after.eat(b')')) {
-                    (&[digit @ b'0'..=b'7'], true) => Reg::st(digit - b'0'),
-                    _ => return None,
-                },
-            },
-            &[b'd', b'b', digit @ b'0'..=b'7'] if has_sign => Reg::new(Class::Debug, digit - b'0'),
-            name => {
-                let exists = |register: &Reg| has_sign || self.assembler.mode == Mode::Bits64 || !register.needs_64();
-                let known = Reg::find(name).filter(|register| is_possible && exists(register));
-                known.or_else(|| names.get(name).copied())?
-            }
-        };
-        *cursor = after;
-        Some(register)
     }
 }

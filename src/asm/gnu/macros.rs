@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::cursor::{Cursor, end_of_quoted, is_name_byte};
 use super::directive::{self, Directive};
 use super::{Origin, Parsed, Parser};
-use crate::asm::assembler::Expansions;
+use crate::asm::expansion::{Branch, Expansions};
 use crate::diag::{self, Diagnostics, Loc};
 
 pub const CONDITIONALS: &[(&str, Directive)] = &[
@@ -21,18 +21,11 @@ pub const CONDITIONALS: &[(&str, Directive)] = &[
     ("ifndef ifnotdef", |p, c| p.conditional(|p| Ok(!p.is_defined(c)?))),
     ("ifb", |p, c| p.conditional(|_| Ok(c.take_rest().is_empty()))),
     ("ifnb", |p, c| p.conditional(|_| Ok(!c.take_rest().is_empty()))),
-    ("ifc ifeqs", |p, c| p.conditional(|_| are_same(c))),
-    ("ifnc ifnes", |p, c| p.conditional(|_| Ok(!are_same(c)?))),
+    ("ifc", |p, c| p.conditional(|_| are_same(c))),
+    ("ifnc", |p, c| p.conditional(|_| Ok(!are_same(c)?))),
+    ("ifeqs", |p, c| p.conditional(|_| are_same_strings(c))),
+    ("ifnes", |p, c| p.conditional(|_| Ok(!are_same_strings(c)?))),
 ];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Branch {
-    Taken,
-    /// No branch has been taken yet.
-    Waiting,
-    /// No later branch may be taken.
-    Done,
-}
 
 #[derive(Default)]
 struct Parameter {
@@ -171,7 +164,7 @@ impl Parser<'_> {
                 parameter.takes_the_rest = !parameter.is_required && cursor.eat_word("vararg");
             }
             if cursor.eat(b'=') {
-                parameter.default = argument(cursor)?.to_vec();
+                parameter.default = argument(cursor, Commas::Bracketed)?.to_vec();
             }
             cursor.eat(b',');
             parameters.push(parameter);
@@ -192,7 +185,7 @@ impl Parser<'_> {
     pub(super) fn begin_for_each_argument(&mut self, cursor: &mut Cursor) -> Parsed {
         let (parameter, mut values) = (loop_variable(cursor)?, Vec::new());
         while values.is_empty() || !cursor.is_at_end() {
-            values.push(argument(cursor)?.to_vec());
+            values.push(argument(cursor, Commas::Bracketed)?.to_vec());
             cursor.eat(b',');
         }
         self.begin(Purpose::ForEach(parameter, values))
@@ -201,7 +194,12 @@ impl Parser<'_> {
     /// `.irpc NAME, CHARACTERS`
     pub(super) fn begin_for_each_character(&mut self, cursor: &mut Cursor) -> Parsed {
         let parameter = loop_variable(cursor)?;
-        self.begin(Purpose::ForEach(parameter, argument(cursor)?.iter().map(|&byte| vec![byte]).collect()))
+        let is_quoted = cursor.peek() == b'"';
+        let characters = if is_quoted { cursor.quoted()? } else { cursor.take_rest() };
+        let mut values: Vec<_> =
+            characters.iter().filter(|byte| is_quoted || !byte.is_ascii_whitespace()).map(|&byte| vec![byte]).collect();
+        values.resize(values.len().max(1), Vec::new());
+        self.begin(Purpose::ForEach(parameter, values))
     }
 
     fn end_block(&mut self, Block { purpose, body, loc, .. }: Block) -> Parsed {
@@ -253,6 +251,9 @@ impl Parser<'_> {
     /// `NAME [[PARAMETER=]ARGUMENT]...`
     pub(super) fn call(&mut self, called: &Macro, cursor: &mut Cursor) -> Parsed {
         let (mut arguments, mut position) = (vec![&b""[..]; called.parameters.len()], 0);
+        let has_room = memchr::memchr_iter(b',', cursor.rest()).count() < called.parameters.len()
+            || called.parameters.last().is_some_and(|last| last.takes_the_rest);
+        let commas = if has_room { Commas::Separate } else { Commas::Bracketed };
         while !cursor.is_at_end() {
             let mut after = *cursor;
             let name = Some(after.word()).filter(|_| after.eat(b'=') && after.peek() != b'=');
@@ -262,7 +263,7 @@ impl Parser<'_> {
                 None => {}
             }
             let takes_the_rest = called.parameters[position].takes_the_rest;
-            arguments[position] = if takes_the_rest { cursor.take_rest() } else { argument(cursor)? };
+            arguments[position] = if takes_the_rest { cursor.take_rest() } else { argument(cursor, commas)? };
             position += 1;
             cursor.eat(b',');
         }
@@ -294,8 +295,16 @@ fn loop_variable(cursor: &mut Cursor) -> Parsed<Parameter> {
     Ok(Parameter { name, ..Parameter::default() })
 }
 
+/// What a comma between brackets does. In GNU as it separates arguments, so `[x1, #8]` is two. Sources for Clang count on
+/// `(%rax,%rbx)` being one, which it is here if the macro has too few parameters for the parts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Commas {
+    Separate,
+    Bracketed,
+}
+
 /// One argument. It ends at a comma, or outside brackets at a space between two things that could be operands.
-fn argument<'t>(cursor: &mut Cursor<'t>) -> Parsed<&'t [u8]> {
+fn argument<'t>(cursor: &mut Cursor<'t>, commas: Commas) -> Parsed<&'t [u8]> {
     if cursor.peek() == b'"' {
         return cursor.quoted();
     }
@@ -303,7 +312,7 @@ fn argument<'t>(cursor: &mut Cursor<'t>) -> Parsed<&'t [u8]> {
     let (text, mut end, mut depth) = (cursor.rest(), 0, 0u32);
     while let Some(&byte) = text.get(end) {
         match byte {
-            b',' if depth == 0 => break,
+            b',' if depth == 0 || commas == Commas::Separate => break,
             b' ' | b'\t' if depth == 0 => {
                 let next = text[end..].trim_ascii_start().first();
                 if is_operand(text[end - 1]) && next.is_some_and(|&next| is_operand(next)) {
@@ -320,7 +329,7 @@ fn argument<'t>(cursor: &mut Cursor<'t>) -> Parsed<&'t [u8]> {
     Ok(cursor.advance(end).trim_ascii_end())
 }
 
-/// `TEXT, TEXT`
+/// `TEXT, TEXT`. Outside quotes, space only parts words.
 fn are_same(cursor: &mut Cursor) -> Parsed<bool> {
     let first = if cursor.peek() == b'"' {
         cursor.advance(end_of_quoted(cursor.rest(), 0))
@@ -328,7 +337,18 @@ fn are_same(cursor: &mut Cursor) -> Parsed<bool> {
         cursor.take_while(|byte| byte != b',')
     };
     cursor.expect(b',')?;
-    Ok(first.trim_ascii_end() == cursor.take_rest())
+    let (first, second) = (first.trim_ascii_end(), cursor.take_rest());
+    let words = |text| {
+        let runs = <[u8]>::chunk_by(text, |&left, &right| is_name_byte(left) && is_name_byte(right));
+        runs.filter(|run| !run[0].is_ascii_whitespace())
+    };
+    Ok(if first.starts_with(b"\"") { first == second } else { words(first).eq(words(second)) })
+}
+
+/// `"STRING", "STRING"`
+fn are_same_strings(cursor: &mut Cursor) -> Parsed<bool> {
+    let (first, (), second) = (cursor.string()?, cursor.expect(b',')?, cursor.string()?);
+    Ok(first == second)
 }
 
 /// Replaces `\parameter`, `\@` and `\()` in a body.

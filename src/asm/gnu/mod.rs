@@ -23,7 +23,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use self::cursor::{Cursor, Statements};
-use super::assembler::{Assembler, Expansions};
+use super::assembler::Assembler;
+use super::expansion::Expansions;
 use super::files::{Files, Paths};
 use super::section::{Identity, SectionSpec};
 use super::symbol::{SymbolRef, Symbols};
@@ -62,7 +63,7 @@ pub fn assemble(
     for name in [".data", ".bss"] {
         assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
     }
-    let mut state = State { include_folders: options.include_folders.clone(), ..State::new(target) };
+    let mut state = State::new(target, &options.include_folders);
     state.own_files = options
         .debug
         .as_ref()
@@ -105,13 +106,13 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(target: Target) -> Self {
+    pub fn new(target: Target, include_folders: &[PathBuf]) -> Self {
         Self {
             syntax: Syntax::Att,
             has_bare_registers: false,
             has_wide_stack: false,
             has_ended: false,
-            include_folders: Vec::new(),
+            include_folders: include_folders.to_vec(),
             register_names: HashMap::new(),
             symbols: symbols::State::default(),
             sections: sections::State::default(),
@@ -133,6 +134,7 @@ impl State {
     pub fn finish(self, mut assembler: Assembler, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
         self.aarch64.finish(&mut assembler);
         self.macros.finish(diagnostics);
+        sections::define_names(&mut assembler);
         self.symbols.finish(&mut assembler.symbols, diagnostics);
         self.own_files.into_iter().for_each(|files| assembler.describe_source(files));
         if diagnostics.has_errors() { Err(Reported) } else { assembler.finish(diagnostics) }

@@ -1,11 +1,12 @@
 //! Directives that choose the current section.
 
-use goblin::elf::section_header::{SHF_GROUP, SHF_LINK_ORDER, SHF_MERGE, SHF_STRINGS, SHT_PROGBITS};
+use goblin::elf::section_header::*;
 
 use super::cursor::Cursor;
 use super::{Parsed, Parser};
-use crate::asm::listing::{SECTION_FLAGS, SECTION_KINDS};
-use crate::asm::section::{Identity, SectionSpec};
+use crate::asm::assembler::Assembler;
+use crate::asm::section::{Identity, SECTION_FLAGS, SECTION_KINDS, SectionSpec};
+use crate::asm::symbol::{Definition, SymbolRef};
 use crate::diag;
 use crate::id::Id;
 use crate::object::SectionId;
@@ -16,6 +17,17 @@ pub struct State {
     previous: Option<u32>,
     /// The current and previous section at each `.pushsection`.
     stack: Vec<(u32, Option<u32>)>,
+}
+
+/// Lets a name such as `.text`, unless the source has declared it, stand for the start of its section.
+pub fn define_names(Assembler { sections, symbols, .. }: &mut Assembler) {
+    for section in sections.iter().filter(|section| section.name.starts_with(b".")) {
+        let is_free = |&id: &SymbolRef| !symbols[id].is_defined() && symbols[id].binding.is_none();
+        if let Some(symbol) = symbols.find(&section.name).filter(is_free) {
+            symbols.take_name(symbol);
+            symbols[symbol].definition = Definition::At(section.start());
+        }
+    }
 }
 
 impl Parser<'_> {
@@ -66,7 +78,7 @@ impl Parser<'_> {
 
     /// The flags of `.section` and what follows them. Says whether the section's group is a COMDAT.
     fn attributes(&mut self, cursor: &mut Cursor, spec: &mut SectionSpec, identity: &mut Identity) -> Parsed<bool> {
-        let mut is_comdat = false;
+        let (mut is_comdat, implied) = (false, std::mem::take(&mut spec.flags));
         for letter in cursor.string()? {
             match SECTION_FLAGS.iter().find(|row| row.0 == letter) {
                 Some(row) => spec.flags |= row.1,
@@ -76,6 +88,10 @@ impl Parser<'_> {
                 }
                 None => return Err(format!("unknown section flag '{}'", letter.escape_ascii())),
             }
+        }
+        // A name's own flags are added, unless the source asks for a kind of access that they lack.
+        if spec.flags & (SHF_WRITE | SHF_EXECINSTR) & !implied == 0 {
+            spec.flags |= implied;
         }
         if matches!(cursor.rest(), [b',', rest @ ..] if matches!(rest.trim_ascii(), [b'@' | b'%' | b'"', ..])) {
             cursor.advance(1);
@@ -89,7 +105,7 @@ impl Parser<'_> {
                 }
             };
             // Old compilers call `.init_array` mere `progbits`.
-            if kind != SHT_PROGBITS || !spec.name.ends_with(b"_array") {
+            if kind != SHT_PROGBITS || !matches!(spec.kind, SHT_INIT_ARRAY | SHT_FINI_ARRAY | SHT_PREINIT_ARRAY) {
                 spec.kind = kind;
             }
         }

@@ -9,13 +9,14 @@ use super::{Parsed, Parser};
 use crate::asm::listing;
 use crate::asm::section::{Identity, SectionSpec, alignment};
 use crate::asm::stream::Fill;
-use crate::asm::symbol::{Definition, Symbol, SymbolRef, Symbols};
+use crate::asm::symbol::{Definition, Name, Symbol, SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Loc};
 use crate::object::{Binding, Visibility};
 
 const TYPES: &[(&str, &str, u8)] = &[
     ("function", "STT_FUNC", STT_FUNC),
     ("object", "STT_OBJECT", STT_OBJECT),
+    ("gnu_unique_object", "STT_OBJECT", STT_OBJECT),
     ("tls_object", "STT_TLS", STT_TLS),
     ("notype", "STT_NOTYPE", STT_NOTYPE),
     ("common", "STT_COMMON", STT_COMMON),
@@ -34,7 +35,7 @@ struct Numbered {
 pub struct State {
     numbered: BTreeMap<u64, Numbered>,
     /// Each `.symver`, and whether it removes the plain name.
-    versions: Vec<(SymbolRef, Vec<u8>, bool)>,
+    versions: Vec<(SymbolRef, Name, bool)>,
     /// Each `.weakref` and the name of its target.
     weak_references: Vec<(SymbolRef, Vec<u8>)>,
 }
@@ -119,6 +120,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let value = self.expression(cursor)?;
+        self.state.register_names.remove(name);
         let mut symbol = self.symbol(name);
         let symbols = &mut self.assembler.symbols;
         if symbols[symbol].is_equated() {
@@ -180,7 +182,11 @@ impl Parser<'_> {
         let _ = cursor.eat(b'@') || cursor.eat(b'%');
         let name = diag::text(cursor.name()?);
         let row = TYPES.iter().find(|row| row.0 == name || row.1 == name);
-        self.assembler.symbols[symbol].kind = row.ok_or_else(|| format!("unsupported symbol type '{name}'"))?.2;
+        let symbol = &mut self.assembler.symbols[symbol];
+        symbol.kind = row.ok_or_else(|| format!("unsupported symbol type '{name}'"))?.2;
+        if name == "gnu_unique_object" {
+            (symbol.is_unique, symbol.binding) = (true, symbol.binding.or(Some(Binding::Global)));
+        }
         Ok(())
     }
 
@@ -222,7 +228,7 @@ impl Parser<'_> {
             return Err("expected a name with a version, as in 'name@VERSION'".into());
         }
         let removes = cursor.eat(b',') && cursor.eat_word("remove");
-        self.state.symbols.versions.push((symbol, name.to_vec(), removes));
+        self.state.symbols.versions.push((symbol, Name::from_slice(name), removes));
         Ok(())
     }
 

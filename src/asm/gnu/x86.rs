@@ -1,13 +1,13 @@
 //! x86 instructions: prefixes, the mnemonic and operands become one call on the encoder.
 
-use smallvec::SmallVec;
-
 use super::cursor::Cursor;
 use super::intel::Marks;
 use super::{Parsed, Parser, Syntax, att};
 use crate::asm::stream::GapKind;
 use crate::diag;
-use crate::isa::x86::{Branch, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Operands, Prefixes, Reg, Size};
+use crate::isa::x86::{
+    Branch, Class, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Operands, Prefixes, Reg, Size,
+};
 use crate::isa::x86::{RAX, RBP, RBX, RDI, RDX, RSI, RSP};
 use crate::isa::{Field, Modifier};
 
@@ -30,7 +30,7 @@ impl Parser<'_> {
         let (start, name) = loop {
             pseudo_prefixes(cursor, &mut head)?;
             let start = *cursor;
-            let name: SmallVec<[u8; 16]> = cursor.word().iter().map(u8::to_ascii_lowercase).collect();
+            let name = cursor.lower_case_word();
             if !prefix(&name, &mut head) {
                 break (start, name);
             }
@@ -42,10 +42,12 @@ impl Parser<'_> {
         };
         let (mut operands, marks) = match self.state.syntax {
             Syntax::Att => {
-                self.att_operands(cursor).map(|(all, is_indirect)| (all, Marks { is_indirect, is_far: false }))
+                let (mut operands, is_indirect) = self.att_operands(cursor)?;
+                att::unwrap_port(&name, &mut operands);
+                (operands, Marks { is_indirect, ..Marks::default() })
             }
-            Syntax::Intel => self.intel_operands(cursor),
-        }?;
+            Syntax::Intel => self.intel_operands(cursor)?,
+        };
         cursor.expect_end()?;
         let outcome = match string_instruction(&name, &mut operands, &mut head) {
             Some(mnemonic) => Some(mnemonic),
@@ -55,11 +57,40 @@ impl Parser<'_> {
         let outcome = outcome.ok_or_else(|| unknown_instruction(&name)).and_then(|mnemonic| {
             mnemonic.complete(&mut operands);
             (head.op, head.size) = (mnemonic.op, mnemonic.size);
+            self.check_marks(head.op, &operands, &marks)?;
             self.adapt(&mut head, &mut operands, &marks);
+            self.imply_size(&mut head, &operands, &marks);
             self.emit(Instruction { operands: &operands, ..head })
                 .map_err(|why| format!("'{}': {why}{}", diag::text(&name), self.advice_on_syntax(start.rest())))
         });
         outcome.inspect_err(|_| *cursor = start)
+    }
+
+    /// A register, which outside 64-bit mode may be a symbol of the same name instead.
+    pub(super) fn register(&self, cursor: &mut Cursor) -> Option<Reg> {
+        let mut after = *cursor;
+        let has_sign = after.eat(b'%');
+        let (names, is_possible) = (&self.state.register_names, has_sign || self.state.has_bare_registers);
+        if !is_possible && names.is_empty() {
+            return None;
+        }
+        let register = match after.word() {
+            b"st" | b"ST" if is_possible => match (after.eat(b'('), after) {
+                (false, _) => Reg::st(0),
+                (true, _) => match (after.word(), after.eat(b')')) {
+                    (&[digit @ b'0'..=b'7'], true) => Reg::st(digit - b'0'),
+                    _ => return None,
+                },
+            },
+            &[b'd', b'b', digit @ b'0'..=b'7'] if has_sign => Reg::new(Class::Debug, digit - b'0'),
+            name => {
+                let exists = |register: &Reg| has_sign || self.assembler.mode == Mode::Bits64 || !register.needs_64();
+                let known = Reg::find(name).filter(|register| is_possible && exists(register));
+                known.or_else(|| names.get(name).copied())?
+            }
+        };
+        *cursor = after;
+        Some(register)
     }
 
     /// Intel's syntax reads as symbols in AT&T's.
@@ -71,9 +102,55 @@ impl Parser<'_> {
         }
     }
 
+    /// In AT&T syntax, `*` is only for the target of a jump or call, and `$` never is.
+    fn check_marks(&self, op: Op, operands: &[Operand], marks: &Marks) -> Parsed {
+        match (self.state.syntax, operands) {
+            (Syntax::Att, [Operand::Imm(_)]) if op.is_relative_branch() => {
+                Err("the target of a jump or call takes no '$'".into())
+            }
+            (Syntax::Att, _) if marks.is_indirect && !matches!(op, Op::Jmp | Op::Call | Op::Ljmp | Op::Lcall) => {
+                Err("'*' is only for the target of a jump or call".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives an instruction that has no suffix the size that a prefix, `PTR` or `.code16gcc` asks for.
+    fn imply_size(&self, head: &mut Instruction, operands: &[Operand], marks: &Marks) {
+        use Op::*;
+        if head.size.is_some() || matches!(operands, [Operand::Reg(reg)] if !reg.is_segment()) {
+            return;
+        }
+        // The prefix changes the length of such an immediate. In 64-bit mode it is mere padding, as in TLS calls.
+        let has_wide_immediate = match operands {
+            [Operand::Imm(_), ..] => matches!(head.op, Push | Call | Ljmp | Lcall) || head.op.has_two_lengths(),
+            [Operand::Mem(Mem { size: None, .. }), Operand::Imm(_)] => true,
+            _ => false,
+        };
+        let is_on_stack =
+            matches!(head.op, Call | Lcall | Ret | Retf | Enter | Leave | Push | Pop | Pushf | Popf | Pusha | Popa);
+        if has_wide_immediate && head.prefixes.contains(Prefixes::OPERAND_SIZE) && head.mode != Mode::Bits64 {
+            head.prefixes -= Prefixes::OPERAND_SIZE;
+            head.size = Some(head.mode.other_operand_size());
+        } else if head.op == Push && marks.immediate_size == Some(head.mode.other_operand_size()) {
+            head.size = marks.immediate_size;
+        } else if is_on_stack && self.state.has_wide_stack {
+            head.size = Some(Size::Dword);
+        }
+    }
+
     /// Brings what GNU as lets one write into the form that the table has.
     fn adapt(&self, head: &mut Instruction, operands: &mut Operands, marks: &Marks) {
-        let is_far = marks.is_far || operands.len() == 2;
+        // In Intel's 16-bit code, a double word is a segment and an offset.
+        let is_pair =
+            head.mode == Mode::Bits16 && matches!(operands[..], [Operand::Mem(Mem { size: Some(Size::Dword), .. })]);
+        if is_pair
+            && matches!(head.op, Op::Jmp | Op::Call)
+            && let [Operand::Mem(pointer)] = &mut operands[..]
+        {
+            pointer.size = None;
+        }
+        let is_far = marks.is_far || is_pair || operands.len() == 2;
         match (head.op, &mut operands[..]) {
             (Op::Jmp, _) if is_far => head.op = Op::Ljmp,
             (Op::Call, _) if is_far => head.op = Op::Lcall,
@@ -89,7 +166,11 @@ impl Parser<'_> {
                 let data = Reg::general(RAX, head.size.unwrap_or(head.mode.operand_size()));
                 operands.insert(usize::from(head.op == Op::Out), data.into());
             }
-            (Op::Monitor | Op::Mwait, [Operand::Reg(_), Operand::Reg(_), ..]) => operands.clear(),
+            (Op::Monitor, [Operand::Reg(first), _, Operand::Reg(last)]) => {
+                head.address_size = if first.number == RAX { first.size() } else { last.size() };
+                operands.clear();
+            }
+            (Op::Mwait, [Operand::Reg(_), Operand::Reg(_), ..]) => operands.clear(),
             (op, [target]) if op.is_relative_branch() && !marks.is_indirect => {
                 if let Operand::Mem(Mem { displacement, base: None, index: None, segment: None, .. }) = *target {
                     *target = displacement.into();
@@ -100,12 +181,6 @@ impl Parser<'_> {
         if matches!(head.op, Op::Ljmp | Op::Lcall) && self.state.syntax == Syntax::Intel {
             operands.reverse();
             head.size = head.size.or(marks.is_far.then_some(Size::Dword));
-        }
-        let is_on_stack =
-            matches!(head.op, Op::Call | Op::Ret | Op::Push | Op::Pop | Op::Enter | Op::Leave | Op::Pushf | Op::Popf);
-        if self.state.has_wide_stack && is_on_stack && !matches!(operands[..], [Operand::Reg(reg)] if !reg.is_segment())
-        {
-            head.size = head.size.or(Some(Size::Dword));
         }
         for operand in operands {
             if let Operand::Mem(mem) = operand {
@@ -158,7 +233,10 @@ fn unknown_instruction(name: &[u8]) -> String {
 }
 
 fn default_segment(mem: &Mem) -> Reg {
-    if mem.base.is_some_and(|base| matches!(base.number, RSP | RBP)) { Reg::SS } else { Reg::DS }
+    // In a 16-bit address `bp` is the base wherever it is written.
+    let is_on_stack = mem.base.is_some_and(|base| matches!(base.number, RSP | RBP))
+        || mem.index == Some(Reg::general(RBP, Size::Word));
+    if is_on_stack { Reg::SS } else { Reg::DS }
 }
 
 /// Notes a prefix, if `name` is one.

@@ -7,7 +7,7 @@ use super::label::{Address, Base};
 use super::program::{Absolute, Program};
 use super::token::{Cursor, Token};
 use super::{Format, Parsed};
-use crate::asm::section::{Identity, SectionSpec, alignment};
+use crate::asm::section::{Identity, SECTION_KINDS, SectionSpec, alignment};
 use crate::id::Id;
 use crate::isa::x86::Mode;
 use crate::object::Binding;
@@ -48,15 +48,6 @@ const FLAGS: &[(&str, (u32, bool))] = &[
     ("write", (SHF_WRITE, true)),
     ("nowrite", (SHF_WRITE, false)),
     ("tls", (SHF_TLS, true)),
-];
-
-const KINDS: &[(&str, u32)] = &[
-    ("progbits", SHT_PROGBITS),
-    ("nobits", SHT_NOBITS),
-    ("note", SHT_NOTE),
-    ("init_array", SHT_INIT_ARRAY),
-    ("fini_array", SHT_FINI_ARRAY),
-    ("preinit_array", SHT_PREINIT_ARRAY),
 ];
 
 /// A directive that stands in brackets.
@@ -154,13 +145,13 @@ impl Program<'_> {
         }
         while let Some(attribute) = cursor.peek() {
             let (section, is_flat) = (self.assembler.current_section(), self.format == Format::Flat);
-            if let Some(kind) = cursor.keyword(KINDS) {
+            if let Some(kind) = cursor.keyword(SECTION_KINDS) {
                 section.kind = kind;
             } else if let Some((flag, is_set)) = cursor.keyword(FLAGS) {
                 section.flags = if is_set { section.flags | flag } else { section.flags & !flag };
             } else if cursor.eat("align") {
                 let boundary = alignment(cursor.expect("=").and_then(|()| self.number(cursor))?)?;
-                let is_first = self.placements[id.index()].align.is_none();
+                let is_first = self.placements[id.index()].align.is_none() && self.here().offset == 0;
                 let section = self.assembler.current_section();
                 section.align = if is_first { boundary } else { section.align };
                 self.align_section(boundary as i64)?;

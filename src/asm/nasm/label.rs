@@ -6,7 +6,6 @@ use super::expression::{Factor, Linear, Special, Term};
 use super::program::Program;
 use super::token::Cursor;
 use super::{Format, Parsed};
-use crate::asm::stream::Position;
 use crate::asm::symbol::{Definition, SymbolRef};
 use crate::diag::{self, Loc};
 use crate::id::Id;
@@ -264,8 +263,8 @@ impl Program<'_> {
         }
         for (&base, &symbol) in &self.anchors {
             if let Base::Section(section) = base {
-                let stream = self.assembler.sections[section.index()].streams[0].1;
-                self.assembler.symbols[symbol].definition = Definition::At(Position { stream, ..Position::default() });
+                let start = self.assembler.sections[section.index()].start();
+                self.assembler.symbols[symbol].definition = Definition::At(start);
             }
         }
     }

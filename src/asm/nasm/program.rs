@@ -229,15 +229,21 @@ impl<'a> Program<'a> {
         let (reserved, buffer) = (self.assembler.stream().reserved, self.assembler.buffer());
         let (stored, fixups) = (buffer.data.len(), buffer.fixups.len());
         item(self, cursor)?;
+        let stores_nothing = self.assembler.current_section().stores_nothing();
         let (size, buffer) = (self.here().offset.wrapping_sub(start) as u64, self.assembler.buffer());
         let (is_reserved, has_fixups) = (buffer.data.len() == stored, buffer.fixups.len() > fixups);
-        if !is_reserved && self.absolute.is_some() {
-            return Err("only space can be reserved in a 'struc' or after 'absolute'".into());
-        }
-        if count == 0 {
+        if count == 0 || stores_nothing && !is_reserved && self.absolute.is_none() {
+            let is_lost = count > 0 && (has_fixups || buffer.data[stored..].iter().any(|&byte| byte != 0));
             buffer.data.truncate(stored);
             buffer.fixups.truncate(fixups);
             (self.assembler.stream().reserved, self.absolute) = (reserved, absolute);
+
+            if is_lost {
+                self.warn("this section stores nothing, so the value is ignored and only space is reserved");
+            }
+            self.reserve(size.saturating_mul(count))?;
+        } else if !is_reserved && self.absolute.is_some() {
+            return Err("only space can be reserved in a 'struc' or after 'absolute'".into());
         } else if is_reserved {
             self.reserve(size.saturating_mul(count - 1))?;
         } else if size.saturating_mul(count).saturating_add(stored as u64) > LARGEST_OBJECT {

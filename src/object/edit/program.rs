@@ -21,22 +21,6 @@ pub struct Program<'a> {
     removed: Vec<SectionHeader>,
 }
 
-fn is_loaded(section: &SectionHeader) -> bool {
-    section.flags & SHF_ALLOC != 0
-}
-
-/// Whether a section lies in a segment's part of memory and, if it has contents, of the file.
-fn holds(segment: &ProgramHeader, section: &SectionHeader) -> bool {
-    let within = |start: u64, base: u64, size: u64| {
-        start.checked_sub(base).is_some_and(|offset| offset < size && section.size <= size - offset)
-    };
-    let is_phantom = section.kind == SHT_NOBITS && section.flags & SHF_TLS != 0;
-    is_loaded(section)
-        && (!is_phantom || segment.kind == PT_TLS)
-        && within(section.address, segment.address, segment.memory_size)
-        && (section.kind == SHT_NOBITS || within(section.offset, segment.offset, segment.file_size))
-}
-
 impl<'a> Program<'a> {
     pub fn read(file: &File<'a>) -> Result<(Object<'a>, Self)> {
         ensure!(file.sections.len() > 1, "it has no section headers");
@@ -83,7 +67,7 @@ impl<'a> Program<'a> {
     pub fn retain(&mut self, keeps: &[bool]) {
         let indices = renumber(keeps);
         self.relink(|old| *indices.get((old as usize).checked_sub(1)?)?);
-        let lost = self.originals.iter().zip(keeps).filter(|(header, keeps)| !**keeps && is_loaded(header));
+        let lost = self.originals.iter().zip(keeps).filter(|(header, keeps)| !**keeps && header.is_loaded());
         self.removed.extend(lost.map(|(header, _)| *header));
         retain(&mut self.originals, keeps);
     }
@@ -98,20 +82,15 @@ impl<'a> Program<'a> {
     }
 
     pub fn load_address(&self, id: SectionId) -> u64 {
-        let Some(section) = self.originals.get(id.index()) else { return 0 };
-        let loads = self.segments.iter().filter(|segment| segment.kind == PT_LOAD);
-        // Some linkers leave all load addresses at zero.
-        let are_unset = loads.clone().count() > 1 && loads.clone().all(|segment| segment.load_address == 0);
-        let segment = loads.filter(|_| !are_unset).find(|segment| holds(segment, section));
-        segment.map_or(section.address, |it| it.load_address.wrapping_add(section.address - it.address))
+        self.originals.get(id.index()).map_or(0, |section| section.load_address(&self.segments))
     }
 
     /// Shrinks a segment to the sections that are left in it.
     fn trim(&self, segment: &ProgramHeader) -> Option<ProgramHeader> {
-        if !self.removed.iter().any(|section| holds(segment, section)) {
+        if !self.removed.iter().any(|section| segment.holds(section)) {
             return Some(*segment);
         }
-        let left = self.originals.iter().filter(|section| holds(segment, section));
+        let left = self.originals.iter().filter(|section| segment.holds(section));
         let has_headers = segment.kind == PT_LOAD && segment.offset == 0 && segment.file_size != 0;
         let starts = left.clone().map(|section| section.address - segment.address);
         let start = if has_headers { 0 } else { starts.min()? };
@@ -134,7 +113,7 @@ impl<'a> Program<'a> {
     /// The start of the new file: room for its headers, and all that the segments hold.
     fn loaded_part(&self, segments: &[ProgramHeader], class: Class) -> Result<Vec<u8>> {
         let headers_end = self.headers_end(class);
-        let solid = self.originals.iter().filter(|it| is_loaded(it) && it.kind != SHT_NOBITS && it.size != 0);
+        let solid = self.originals.iter().filter(|it| it.is_loaded() && it.kind != SHT_NOBITS && it.size != 0);
         let has_room = self.bytes.is_empty() || solid.into_iter().all(|section| section.offset >= headers_end);
         ensure!(has_room, "there is no room for larger headers before its first section");
         let ends = segments.iter().filter(|it| it.file_size != 0).map(|it| it.offset.saturating_add(it.file_size));
@@ -150,7 +129,7 @@ impl<'a> Program<'a> {
         let machine = Machine::of(object.arch);
         let mut segments: Vec<_> = self.segments.iter().filter_map(|segment| self.trim(segment)).collect();
         let (mut out, mut table) = (self.loaded_part(&segments, machine.class)?, SectionTable::new(machine.class));
-        let is_mapped = |old: &SectionHeader| !self.bytes.is_empty() && segments.iter().any(|it| holds(it, old));
+        let is_mapped = |old: &SectionHeader| !self.bytes.is_empty() && segments.iter().any(|it| it.holds(old));
         let mut moves = Vec::new();
         for (index, section) in object.sections.iter().enumerate() {
             let old = self.originals.get(index).copied().unwrap_or_default();
@@ -168,7 +147,7 @@ impl<'a> Program<'a> {
                 let place = out.iter_mut().skip(old.offset as usize);
                 place.zip(&*section.data).for_each(|(byte, &new)| *byte = new);
                 table.add(&section.name, header);
-            } else if is_loaded(&old) && (size == 0 || kind == SHT_NOBITS) {
+            } else if old.is_loaded() && (size == 0 || kind == SHT_NOBITS) {
                 table.add(&section.name, SectionHeader { offset: old.offset.min(out.len() as u64), ..header });
             } else {
                 table.append(&section.name, header, &section.data, &mut out);

@@ -110,6 +110,17 @@ impl<'a> File<'a> {
         }
         Ok(table)
     }
+
+    /// All of such a table, in which the symbol of a section has that section's name.
+    pub fn listed_symbols(&self, kind: u32) -> Result<Vec<Symbol<'a>>> {
+        let mut symbols = self.symbols(kind)?.iter().collect::<Result<Vec<_>>>()?;
+        for symbol in symbols.iter_mut().filter(|symbol| symbol.kind == STT_SECTION) {
+            if let Place::Section(index) = symbol.place {
+                symbol.name = self.name(self.section(index.0)?)?.into();
+            }
+        }
+        Ok(symbols)
+    }
 }
 
 #[inline]
@@ -172,7 +183,18 @@ impl<'a> SymbolTable<'a> {
         let visibilities = [Visibility::Default, Visibility::Internal, Visibility::Hidden, Visibility::Protected];
         let visibility = visibilities[usize::from(record.other & 3)];
         let SymbolRecord { value, size, kind, .. } = record;
-        Ok(Symbol { name: Cow::Borrowed(name), place, value, size, kind, binding, visibility })
+        let (is_unique, machine_flags) = (record.binding == STB_GNU_UNIQUE, record.other & !3);
+        Ok(Symbol {
+            name: Cow::Borrowed(name),
+            place,
+            value,
+            size,
+            kind,
+            binding,
+            visibility,
+            is_unique,
+            machine_flags,
+        })
     }
 
     pub fn iter(self) -> impl Iterator<Item = Result<Symbol<'a>>> {

@@ -147,6 +147,27 @@ pub struct SectionHeader {
     pub entry_size: u64,
 }
 
+impl SectionHeader {
+    pub fn is_loaded(&self) -> bool {
+        self.flags & SHF_ALLOC != 0
+    }
+
+    /// Whether it only serves the other sections, as names, symbols and relocations do. Listings leave it out.
+    pub fn is_table(&self) -> bool {
+        matches!(self.kind, SHT_NULL | SHT_SYMTAB | SHT_SYMTAB_SHNDX | SHT_STRTAB | SHT_REL | SHT_RELA)
+            && !self.is_loaded()
+    }
+
+    /// Where a loader puts it, which need not be where it runs.
+    pub fn load_address(&self, segments: &[ProgramHeader]) -> u64 {
+        let loads = segments.iter().filter(|segment| segment.kind == PT_LOAD);
+        // Some linkers leave all load addresses at zero.
+        let are_unset = loads.clone().count() > 1 && loads.clone().all(|segment| segment.load_address == 0);
+        let segment = loads.filter(|_| !are_unset).find(|segment| segment.holds(self));
+        segment.map_or(self.address, |it| it.load_address.wrapping_add(self.address - it.address))
+    }
+}
+
 impl Record for SectionHeader {
     fn size(class: Class) -> usize {
         class.pick(40, 64)
@@ -193,6 +214,20 @@ pub struct ProgramHeader {
     pub file_size: u64,
     pub memory_size: u64,
     pub align: u64,
+}
+
+impl ProgramHeader {
+    /// Whether a section lies in its part of memory and, if it has contents, of the file.
+    pub fn holds(&self, section: &SectionHeader) -> bool {
+        let within = |start: u64, base: u64, size: u64| {
+            start.checked_sub(base).is_some_and(|offset| offset < size && section.size <= size - offset)
+        };
+        let is_phantom = section.kind == SHT_NOBITS && section.flags & SHF_TLS != 0;
+        section.is_loaded()
+            && (!is_phantom || self.kind == PT_TLS)
+            && within(section.address, self.address, self.memory_size)
+            && (section.kind == SHT_NOBITS || within(section.offset, self.offset, self.file_size))
+    }
 }
 
 impl Record for ProgramHeader {

@@ -56,6 +56,13 @@ impl<'a> Versions<'a> {
         self.names.get(usize::from(number)).filter(|_| number > VERSION_GLOBAL).map(|&(name, _)| name)
     }
 
+    /// What listings put after the `name` of a symbol: `@VERSION`, `@@VERSION` or nothing.
+    pub fn suffix(&self, symbol: usize, name: &[u8]) -> Vec<u8> {
+        let version = self.of(symbol);
+        let mark: &[u8] = if self.is_default(version) { b"@@" } else { b"@" };
+        self.name(version).filter(|&own| own != name).map(|own| [mark, own].concat()).unwrap_or_default()
+    }
+
     /// Whether it is one of the file's own, and the one that new links get.
     pub fn is_default(&self, version: u16) -> bool {
         self.names.get(usize::from(version)).is_some_and(|&(_, is_own)| is_own)

@@ -35,7 +35,7 @@ pub fn write(object: &Object) -> Vec<u8> {
         writer.relocations(section, first_section + index as u32, group_flags[index]);
     }
     let Writer { mut out, mut table, .. } = writer;
-    let is_gnu = object.symbols.iter().any(|symbol| symbol.kind == STT_GNU_IFUNC)
+    let is_gnu = object.symbols.iter().any(|symbol| symbol.kind == STT_GNU_IFUNC || symbol.is_unique)
         || object.sections.iter().any(|section| section.flags & SHF_GNU_RETAIN != 0);
     let os_abi = if is_gnu { ELFOSABI_GNU } else { ELFOSABI_NONE };
     symbols.finish(&mut table, &mut out);
@@ -262,6 +262,7 @@ impl From<&Symbol<'_>> for SymbolRecord {
     fn from(symbol: &Symbol) -> Self {
         let binding = match symbol.binding {
             Binding::Local => STB_LOCAL,
+            Binding::Global if symbol.is_unique => STB_GNU_UNIQUE,
             Binding::Global => STB_GLOBAL,
             Binding::Weak => STB_WEAK,
         };
@@ -272,6 +273,6 @@ impl From<&Symbol<'_>> for SymbolRecord {
             Place::Section(section) => section.0,
         } as u16;
         let Symbol { kind, value, size, .. } = *symbol;
-        Self { name: 0, kind, binding, other: symbol.visibility as u8, section, value, size }
+        Self { name: 0, kind, binding, other: symbol.visibility as u8 | symbol.machine_flags, section, value, size }
     }
 }

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::lower_case;
 use crate::asm::Cfi;
 use crate::asm::assembler::Assembler;
 use crate::asm::gnu::cursor::Cursor;
-use crate::asm::gnu::data::Unit;
+use crate::asm::gnu::data::AlignUnit;
 use crate::asm::gnu::directive::{Directive, ignore};
 use crate::asm::gnu::{Parsed, Parser};
 use crate::asm::stream::Fill;
@@ -23,11 +22,11 @@ const DW_CFA_AARCH64_NEGATE_RA_STATE: u8 = 0x2d;
 pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("word", |p, c| p.integers(c, 4)),
     ("dword xword", |p, c| p.integers(c, 8)),
-    ("align", |p, c| p.align(c, Unit::PowerOfTwo, 1)),
+    ("align", |p, c| p.align(c, AlignUnit::PowerOfTwo, 1)),
     ("inst", |p, c| p.raw_instructions(c)),
     ("ltorg pool", |p, _| p.place_literals()),
     ("tlsdesccall", |p, c| p.descriptor_call(c)),
-    ("unreq", |p, c| c.name().map(|name| _ = p.state.aarch64.register_names.remove(&lower_case(name)[..]))),
+    ("unreq", |p, c| c.name().map(|name| _ = p.state.aarch64.register_names.remove(&name.to_ascii_lowercase()))),
     ("cfi_negate_ra_state cfi_window_save", |p, _| p.cfi(Cfi::Escape(DW_CFA_AARCH64_NEGATE_RA_STATE))),
     // Every instruction is always allowed.
     ("arch_extension cpu", |_, c| ignore(c)),

@@ -8,7 +8,6 @@ mod tests;
 use std::sync::LazyLock;
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 pub use self::directive::{DIRECTIVES, State};
 use super::cursor::Cursor;
@@ -35,15 +34,11 @@ static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Instruction>>> = LazyLock::new(|| 
     table
 });
 
-fn lower_case(word: &[u8]) -> SmallVec<[u8; 16]> {
-    word.iter().map(u8::to_ascii_lowercase).collect()
-}
-
 impl Parser<'_> {
     /// `MNEMONIC OPERAND, ...` or `NAME .req REGISTER`
     pub fn aarch64_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
         let start = *cursor;
-        let name = lower_case(cursor.word());
+        let name = cursor.lower_case_word();
         if cursor.eat_word(".req") {
             return self.name_register(&name, cursor);
         }

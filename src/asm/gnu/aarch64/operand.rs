@@ -1,6 +1,5 @@
 //! Reads operands into the slots of a form.
 
-use super::lower_case;
 use crate::asm::gnu::Parser;
 use crate::asm::gnu::cursor::Cursor;
 use crate::isa::aarch64::form::{Slot, View};
@@ -75,7 +74,7 @@ impl Parser<'_> {
 
     /// By its own name or one from `.req`, which may have lanes after it.
     pub(in crate::asm::gnu) fn aarch64_register(&self, cursor: &mut Cursor) -> Option<Name> {
-        let word = lower_case(cursor.word());
+        let word = cursor.lower_case_word();
         Name::find(&word).or_else(|| {
             let (stem, lanes) = word.split_at(word.iter().take_while(|&&byte| byte != b'.').count());
             Name::find(&[self.state.aarch64.register_names.get(stem)?.to_string().as_bytes(), lanes].concat())

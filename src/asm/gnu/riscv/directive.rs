@@ -2,7 +2,7 @@
 
 use crate::asm::attributes::{ARCHITECTURE, Attribute, TAGS};
 use crate::asm::gnu::cursor::Cursor;
-use crate::asm::gnu::data::Unit;
+use crate::asm::gnu::data::AlignUnit;
 use crate::asm::gnu::directive::Directive;
 use crate::asm::gnu::{Parsed, Parser};
 use crate::diag;
@@ -15,7 +15,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("dword", |p, c| p.integers(c, 8)),
     ("dtprelword", |p, c| p.module_offset(c, 4)),
     ("dtpreldword", |p, c| p.module_offset(c, 8)),
-    ("align", |p, c| p.align(c, Unit::PowerOfTwo, 1)),
+    ("align", |p, c| p.align(c, AlignUnit::PowerOfTwo, 1)),
     ("option", |p, c| p.option(c)),
     ("attribute", |p, c| p.attribute(c)),
     ("insn", |p, c| p.raw_instruction(c)),

@@ -8,7 +8,6 @@ mod sequence;
 use std::sync::LazyLock;
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 pub use self::directive::{DIRECTIVES, State};
 use super::cursor::Cursor;
@@ -64,7 +63,7 @@ impl Parser<'_> {
     /// `MNEMONIC OPERAND, ...`
     pub fn riscv_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
         let start = *cursor;
-        let name: SmallVec<[u8; 16]> = cursor.word().iter().map(u8::to_ascii_lowercase).collect();
+        let name = cursor.lower_case_word();
         let Some(spellings) = BY_NAME.get(&name[..]) else {
             *cursor = start;
             return Err(crate::asm::unknown("instruction", &name, BY_NAME.keys()));

@@ -6,15 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use super::super::literal::unquote;
 use super::super::token::{Cursor, Kind, Token, trim};
 use super::{Parsed, Preprocessor};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Branch {
-    Taken,
-    /// No branch has been taken yet.
-    Waiting,
-    /// No later branch may be taken.
-    Done,
-}
+use crate::asm::expansion::Branch;
 
 pub type Test = fn(&mut Preprocessor, &mut Cursor) -> Parsed<bool>;
 

@@ -9,7 +9,7 @@ use super::function::{self, Compute};
 use super::single::Case::{self, Insensitive, Sensitive};
 use super::single::Macro;
 use super::{Context, Input, Parsed, Preprocessor, number_tokens};
-use crate::asm::assembler::Expansions;
+use crate::asm::expansion::Expansions;
 use crate::diag;
 use crate::host::file::Bytes;
 

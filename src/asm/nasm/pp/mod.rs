@@ -19,7 +19,7 @@ use super::Parsed;
 use super::listing::Transcript;
 use super::program::{Place, Program};
 use super::token::{Cursor, Kind, Token, lex, spell};
-use crate::asm::assembler::Expansions;
+use crate::asm::expansion::{Branch, Expansions};
 use crate::diag::{Loc, SourceId};
 use crate::host::file::Bytes;
 use crate::id::Id;
@@ -66,7 +66,7 @@ pub struct Preprocessor<'a, 'i> {
     included: &'i mut HashMap<Vec<u8>, SourceId>,
     /// Each with the number of conditionals that were open at its start.
     inputs: Vec<(Input, usize)>,
-    conditionals: Vec<(condition::Branch, Place)>,
+    conditionals: Vec<(Branch, Place)>,
     /// The `%macro` or `%rep` whose lines are being collected.
     block: Option<multi::Block>,
     singles: single::Table,

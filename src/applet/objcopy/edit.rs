@@ -1,0 +1,166 @@
+//! The changes that the flags ask for, made to one ELF file: first to its sections, and then to its symbols.
+
+use anyhow::{Context, Result, ensure};
+
+use super::flags::DEBUG_LINK;
+use super::{Settings, Strip};
+use crate::diag::text;
+use crate::host::file::{self, Mode};
+use crate::id::Id;
+use crate::image::{Format, zeroed};
+use crate::link::{Glob, Name};
+use crate::object::edit::Editable;
+use crate::object::elf::names::*;
+use crate::object::{Binding, Place, Section, Symbol, Visibility, fat, is_debug_section};
+
+#[derive(Clone, Copy)]
+pub enum SectionChange {
+    Rename(Name),
+    Flags(SectionFlags),
+    Align(u64),
+    Contents(Name),
+}
+
+#[derive(Clone, Copy)]
+pub struct SectionFlags {
+    /// `SHF_*`
+    pub flags: u64,
+    pub has_contents: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SymbolChange {
+    Keep,
+    Remove,
+    Localize,
+    /// Localizes all others.
+    KeepGlobal,
+    Globalize,
+    Weaken,
+}
+
+fn selects(patterns: &[(Glob, bool)], name: &[u8]) -> bool {
+    let mut verdicts = patterns.iter().filter(|(glob, _)| glob.matches(name)).map(|&(_, selects)| selects).peekable();
+    verdicts.peek().is_some() && verdicts.all(|selects| selects)
+}
+
+impl Settings {
+    pub(super) fn edit(&self, file: &mut Editable) -> Result<()> {
+        let is_flat = self.format.map_or(self.is_raw, |format| format != Format::Elf);
+        ensure!(is_flat || (self.gap_fill, self.pad_to) == (None, None), "only flat images can be filled or padded");
+        for (name, path) in &self.dumped_sections {
+            let section = file.object.sections.iter().find(|section| section.name == *name);
+            let section = section.with_context(|| format!("there is no section '{}'", text(name)))?;
+            file::write(path, Mode::Data, &section.data)?;
+        }
+        if is_flat || self.strip == Some(Strip::All) {
+            file.object.sections.iter_mut().for_each(|section| section.relocations.clear());
+            file.object.groups.clear();
+        }
+        if self.strip == Some(Strip::AllButDebug) {
+            file.keep_only_debug();
+        }
+        let drops_debug =
+            matches!(self.strip, Some(Strip::Debug | Strip::Unneeded | Strip::All)) || self.discards_locals;
+        file.retain_sections(|section| {
+            let is_removed = !self.only_sections.is_empty() && !selects(&self.only_sections, &section.name)
+                || selects(&self.removed_sections, &section.name)
+                || drops_debug && is_debug_section(&section.name);
+            !is_removed || selects(&self.kept_sections, &section.name)
+        })?;
+        for &(name, data) in &self.added_sections {
+            let kind = if name.starts_with(b".note") && name != b".note.GNU-stack" { SHT_NOTE } else { SHT_PROGBITS };
+            let (size, align) = (data.len() as u64, if name == DEBUG_LINK { 4 } else { 1 });
+            file.add_section(Section {
+                name: name.into(),
+                kind,
+                size,
+                align,
+                data: data.into(),
+                ..Section::default()
+            })?;
+        }
+        for section in &mut file.object.sections {
+            self.change_section(section)?;
+            if section.name == fat::SECTION && self.arch.is_none() && !is_flat && self.dumped_sections.is_empty() {
+                let mut half = Editable::read(&section.data)?;
+                let data = self.edit(&mut half).and_then(|()| half.write())?;
+                (section.size, section.data) = (data.len() as u64, data.into());
+            }
+        }
+        self.edit_symbols(file, drops_debug)?;
+        self.arch.map_or(Ok(()), |arch| file.convert(arch))
+    }
+
+    fn change_section(&self, section: &mut Section) -> Result<()> {
+        const SETTABLE: u64 = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_EXCLUDE;
+        let name = section.name.clone();
+        for &(_, change) in self.section_changes.iter().filter(|(glob, _)| glob.matches(&name)) {
+            match change {
+                SectionChange::Rename(name) => section.name = name.into(),
+                SectionChange::Align(align) => section.align = align,
+                SectionChange::Flags(SectionFlags { flags, has_contents }) => {
+                    section.flags = section.flags & !SETTABLE | flags;
+                    if has_contents && section.kind == SHT_NOBITS {
+                        (section.kind, section.data) = (SHT_PROGBITS, zeroed(section.size)?.into());
+                    }
+                }
+                SectionChange::Contents(data) => {
+                    ensure!(section.kind != SHT_NOBITS, "section '{}' has no contents", text(&name));
+                    (section.data, section.size, section.relocations) = (data.into(), data.len() as u64, Vec::new());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn changes_of<'s>(&'s self, name: &'s [u8]) -> impl Iterator<Item = SymbolChange> + 's {
+        let applies = move |it: Name| if self.has_wildcards { Glob::new(it).matches(name) } else { it == name };
+        self.symbol_changes.iter().filter(move |&&(pattern, _)| applies(pattern)).map(|&(_, change)| change)
+    }
+
+    fn edit_symbols(&self, file: &mut Editable, drops_debug: bool) -> Result<()> {
+        let (is_used, is_linked) = (file.used_symbols(), file.is_linked());
+        let localizes_others = self.symbol_changes.iter().any(|&(_, change)| change == SymbolChange::KeepGlobal);
+        let mut keeps = Vec::with_capacity(is_used.len());
+        for (symbol, is_used) in file.object.symbols.iter_mut().zip(is_used) {
+            self.rename(symbol);
+            let changes: Vec<_> = self.changes_of(&symbol.name).collect();
+            let is_removed = changes.contains(&SymbolChange::Remove);
+            ensure!(!(is_removed && is_used), "'{}' cannot be removed: a relocation uses it", text(&symbol.name));
+            let is_wanted = match self.strip {
+                Some(Strip::All) => false,
+                Some(Strip::Unneeded) => symbol.is_offered() && !is_linked,
+                _ if drops_debug && matches!(symbol.kind, STT_FILE | STT_SECTION) => false,
+                _ => !(self.discards_locals && symbol.binding == Binding::Local),
+            };
+            keeps.push(changes.contains(&SymbolChange::Keep) || (is_wanted && !is_removed));
+            self.change_symbol(symbol, &changes, localizes_others);
+        }
+        file.retain_symbols(|id, _| keeps[id.index()]);
+        Ok(())
+    }
+
+    /// As in GNU's, the other flags know a symbol by its new name.
+    fn rename(&self, symbol: &mut Symbol) {
+        if let Some(&(_, new)) = self.renamed_symbols.iter().find(|(old, _)| **old == *symbol.name) {
+            symbol.name = new.into();
+        }
+        if !self.symbol_prefix.is_empty() && !symbol.name.is_empty() {
+            symbol.name = [self.symbol_prefix, &symbol.name].concat().into();
+        }
+    }
+
+    fn change_symbol(&self, symbol: &mut Symbol, changes: &[SymbolChange], localizes_others: bool) {
+        let is_hidden = matches!(symbol.visibility, Visibility::Hidden | Visibility::Internal);
+        let becomes_local = changes.contains(&SymbolChange::Localize)
+            || (localizes_others && !changes.contains(&SymbolChange::KeepGlobal))
+            || (self.localizes_hidden && is_hidden);
+        symbol.binding = match symbol.binding {
+            Binding::Local if changes.contains(&SymbolChange::Globalize) && symbol.kind != STT_FILE => Binding::Global,
+            _ if becomes_local && !matches!(symbol.place, Place::Undefined | Place::Common) => Binding::Local,
+            Binding::Global if changes.contains(&SymbolChange::Weaken) || self.weakens_all => Binding::Weak,
+            binding => binding,
+        };
+    }
+}

@@ -1,0 +1,91 @@
+//! Settles the size of every gap, and gives values their numbers under the layout so far.
+//!
+//! Each pass is linear in the number of gaps, and passes repeat until nothing moves.
+
+use super::assembler::Assembler;
+use super::section::Section;
+use super::stream::{GapKind, Position, Resolver, Stream};
+use super::symbol::{Sum, Term};
+use crate::diag::{Diagnostics, Loc, Reported};
+use crate::isa::{Modifier, Value};
+use crate::object::{Binding, SectionId, Visibility};
+
+/// Layout that still moves after this many passes, beyond one for each gap, depends on itself.
+const SPARE_PASSES: usize = 64;
+impl Resolver for Assembler {
+    fn branch_target(&self, stream: &Stream, target: &Value) -> Option<(Position, u64)> {
+        let sum = self.evaluate(target).ok().filter(|sum| sum.minus.is_none())?;
+        let (term, symbol) = sum.plus.map(|term| (term, &self.symbols[term.symbol]))?;
+        let is_bound_here = match sum.modifier {
+            _ if self.symbols.is_indirect(term.symbol) || symbol.binding == Some(Binding::Weak) => false,
+            Modifier::None => true,
+            Modifier::Plt => symbol.is_local() || symbol.visibility != Visibility::Default,
+            _ => false,
+        };
+        let (section, address) = self.locate(term).filter(|_| is_bound_here)?;
+        (section == self.section_of(stream.id)).then_some((term.place?.0, address.wrapping_add(sum.addend) as u64))
+    }
+
+    fn number(&self, stream: &Stream, value: &Value) -> Option<i64> {
+        let sum = self.evaluate(value).ok().filter(|sum| sum.minus.is_none())?;
+        let Some(term) = sum.plus else { return Some(sum.addend) };
+        let (section, address) = self.locate(term)?;
+        (section == self.section_of(stream.id)).then_some(address.wrapping_add(sum.addend))
+    }
+}
+
+impl Assembler {
+    pub(super) fn lay_out(&self, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+        let gaps = || self.streams.iter().flat_map(|(stream, _)| &stream.gaps);
+        for _ in 0..SPARE_PASSES + gaps().count() {
+            let mut has_changed = self.place_subsections();
+            for (stream, _) in &self.streams {
+                has_changed |= stream.relax(self);
+            }
+            if !has_changed {
+                return Ok(());
+            }
+        }
+        let culprit = gaps().find(|gap| matches!(gap.kind, GapKind::Space(..) | GapKind::Origin(..)));
+        Err(diagnostics.error(culprit.map_or(Loc::NONE, |gap| gap.loc), "a size depends on itself and never settles"))
+    }
+
+    /// Puts each subsection after the one before it, and says whether any moved.
+    fn place_subsections(&self) -> bool {
+        let mut has_moved = false;
+        for section in &self.sections {
+            let mut end = 0;
+            for stream in self.streams_of(section) {
+                has_moved |= stream.start.replace(end) != end;
+                end = stream.address(stream.position());
+            }
+        }
+        has_moved
+    }
+
+    pub(super) fn streams_of<'a>(&'a self, section: &'a Section) -> impl Iterator<Item = &'a Stream> {
+        section.streams.iter().map(|&(_, stream)| &self.streams[stream as usize].0)
+    }
+
+    #[inline]
+    pub(super) fn evaluate(&self, value: &Value) -> Result<Sum, String> {
+        self.symbols.evaluate(value, &|to, from| self.span(to, from))
+    }
+
+    /// Leaves the distances that a linker may change as differences.
+    #[inline]
+    pub(super) fn evaluate_for_linker(&self, value: &Value) -> Result<Sum, String> {
+        self.symbols.evaluate(value, &|to, from| self.span(to, from).filter(|_| !self.may_shrink(from, to)))
+    }
+
+    fn span(&self, to: Position, from: Position) -> Option<i64> {
+        let is_known = self.section_of(to.stream) == self.section_of(from.stream);
+        is_known.then(|| self.address(to).wrapping_sub(self.address(from)) as i64)
+    }
+
+    #[inline]
+    pub(super) fn locate(&self, term: Term) -> Option<(SectionId, i64)> {
+        let (position, after) = term.place?;
+        Some((self.section_of(position.stream), (self.address(position) as i64).wrapping_add(after)))
+    }
+}
