@@ -192,13 +192,13 @@ impl Analysis {
                 self.note_address(from, reading(self.steps));
                 match from.base {
                     Base::Slot(slot) if function.slots[slot].scalar.is_some() => Timing::Variable,
-                    _ if self.is_plain(access) => Timing::Never,
+                    _ if self.note_access(access) => Timing::Never,
                     _ => Timing::InPlace,
                 }
             }
             Op::Store { to, access, .. } => {
                 self.note_address(to, writing(self.steps));
-                self.is_plain(access);
+                self.note_access(access);
                 if let Base::Slot(slot) = to.base {
                     self.slots[slot.index()].stored = index;
                 }
@@ -230,8 +230,9 @@ impl Analysis {
         }
     }
 
+    /// Gives whether it is plain, so that it may be moved or dropped.
     #[inline]
-    fn is_plain(&mut self, access: Access) -> bool {
+    fn note_access(&mut self, access: Access) -> bool {
         if access.ordering.is_some() {
             self.features |= Features::ATOMICS;
         }

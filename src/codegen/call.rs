@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::abi::{Carrier, Location, Part, StackArguments};
 use super::address::{Addressing, Base, Memory};
-use super::memory::{Moves, align_at, chunks};
+use super::memory::{Moves, align_at, chunks, integer_like};
 use super::mir::{FrameOffset, Kind, Reg, RegSet, Role, VReg};
 use super::select::{Machine, Place, Selector};
 use super::variables::Home;
@@ -32,10 +32,6 @@ fn vector_type(part: Part) -> Type {
         8.. => Type::F64,
         _ => Type::F32,
     }
-}
-
-fn integer_like(ty: Type) -> Type {
-    if ty.size() == 8 { Type::I64 } else { Type::I32 }
 }
 
 fn incoming(offset: u32) -> Memory {

@@ -46,6 +46,11 @@ pub fn chunks(size: u32, widest: u32) -> impl Iterator<Item = (i32, Type)> {
     })
 }
 
+/// The type of a value with room for the bits of `ty`, which has at most eight bytes.
+pub fn integer_like(ty: Type) -> Type {
+    if ty.size() == 8 { Type::I64 } else { Type::I32 }
+}
+
 /// The alignment of what lies `offset` bytes after an address with alignment `align`.
 pub fn align_at(align: u32, offset: i32) -> u32 {
     1 << (align | offset as u32).trailing_zeros()

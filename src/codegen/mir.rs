@@ -13,7 +13,7 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub, SubAssign};
 
 use crate::id::Id;
-use crate::ir::Value;
+use crate::ir::{Type, Value};
 
 /// A physical register, as its target numbers them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +39,11 @@ impl RegSet {
             [] => Self::EMPTY,
             [first, rest @ ..] => Self(1 << first.0 | Self::of(rest).0),
         }
+    }
+
+    /// So many in a row, fewer than all.
+    pub const fn run(first: Reg, count: u8) -> Self {
+        Self(((1 << count) - 1) << first.0)
     }
 
     #[inline]
@@ -149,6 +154,12 @@ impl RegisterFile {
     #[inline]
     pub fn caller_saved(&self) -> RegSet {
         (self.general | self.vector) - self.callee_saved
+    }
+
+    /// The registers that can hold a `ty`, if any can.
+    #[inline]
+    pub fn class_for(&self, ty: Type) -> RegSet {
+        if ty.is_integer() { self.general } else { self.vector }
     }
 
     /// The registers to and from which `reg` can be copied.

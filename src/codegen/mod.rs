@@ -40,6 +40,8 @@ mod x86;
 pub use options::{CodeModel, EntryPadding, FlowProtection, Format, Options, Position};
 pub use unit::{Item, finish};
 
+use std::ops::BitAnd;
+
 use crate::asm;
 pub use crate::asm::Output;
 use crate::diag::Fault;
@@ -91,7 +93,7 @@ trait Backend: inline_asm::Dialect + Default {
     fn unfit_vectors(_: &Analysis) -> RegSet {
         RegSet::EMPTY
     }
-    /// The registers that the local allocator's variables may have: none that the function's instructions demand.
+    /// The registers that the local allocator's variables may have: none that its instructions demand, `asm` aside.
     fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet;
     /// The index of the `asm` statement that an instruction is.
     fn statement(instruction: &Self::Op) -> Option<u32>;
@@ -235,7 +237,8 @@ where
         if is_global {
             variables.place_in_virtual_registers(function, analysis, &registers, code);
         } else if !function.calls_returns_twice {
-            let available = M::variable_registers(options, &registers, function, analysis);
+            let spared = function.asms.iter().map(|asm| inline_asm::spared_registers::<M>(asm, &registers));
+            let available = spared.fold(M::variable_registers(options, &registers, function, analysis), BitAnd::bitand);
             variables.place_in_registers(function, analysis, &registers, available);
         }
         variables.place_in_memory(function, analysis, registers.word_size, frame);

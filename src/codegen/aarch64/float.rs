@@ -4,7 +4,7 @@ use super::Selector;
 use super::condition::{Comparison, Test};
 use super::instruction::{Source, ZERO, shape_of};
 use crate::codegen::address::Constant;
-use crate::codegen::memory::Moves;
+use crate::codegen::memory::{Moves, integer_like};
 use crate::codegen::mir::VReg;
 use crate::codegen::operations::Floats;
 use crate::codegen::operations::Integers;
@@ -82,7 +82,7 @@ impl Selector<'_> {
             }
             // Two instructions make its bits.
             Type::F32 | Type::F64 if ty == Type::F32 || bits as u32 == 0 => {
-                let bits = self.integer(bits as i64, if ty == Type::F32 { Type::I32 } else { Type::I64 });
+                let bits = self.integer(bits as i64, integer_like(ty));
                 self.reinterpret(bits, ty)
             }
             _ => {

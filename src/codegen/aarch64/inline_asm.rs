@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::instruction::Instruction;
-use super::registers::{self, DEDICATED, VECTORS, physical, run, v};
+use super::registers::{self, DEDICATED, VECTORS, physical, v};
 use super::{Aarch64, Emitter, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Choice, Dialect, Named, Shown, Spelling};
-use crate::codegen::mir::{Operand, RegisterFile};
+use crate::codegen::mir::{Operand, RegSet, RegisterFile};
 use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
@@ -44,8 +44,8 @@ impl Dialect for Aarch64 {
     ) -> Option<()> {
         match letter {
             b'w' => allowed.registers |= file.vector,
-            b'x' => allowed.registers |= file.vector & run(v(0), 16),
-            b'y' => allowed.registers |= file.vector & run(v(0), 8),
+            b'x' => allowed.registers |= file.vector & RegSet::run(v(0), 16),
+            b'y' => allowed.registers |= file.vector & RegSet::run(v(0), 8),
             b'Q' => allowed.memory = true,
             b'S' => allowed.symbol = true,
             _ => return None,

@@ -5,7 +5,7 @@ use super::float::mixed;
 use super::instruction::{Instruction, Source, ZERO};
 use super::registers::{FP, SP, physical};
 use crate::codegen::address::Memory;
-use crate::codegen::memory::{Moves, chunks};
+use crate::codegen::memory::{Moves, chunks, integer_like};
 use crate::codegen::mir::{Kind, Reg, VReg};
 use crate::codegen::select::Place;
 use crate::ir::{self, Access, Ordering, Sign, Type, Value};
@@ -85,7 +85,7 @@ impl Moves for Selector<'_> {
     }
 
     fn reinterpret(&mut self, vreg: VReg, to: Type) -> VReg {
-        let shape = if to.size() == 8 { mixed(Type::I64, to) } else { mixed(Type::I32, to) };
+        let shape = mixed(integer_like(to), to);
         let (form, source) = if to.is_integer() { (FMOV_OUT, Source::Vector(vreg)) } else { (FMOV_IN, vreg.into()) };
         self.convert(form, shape, to, &[source])
     }

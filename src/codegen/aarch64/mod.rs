@@ -17,7 +17,7 @@ mod registers;
 use super::abi::Location;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
-use super::inline_asm::{overwritten_registers, spared_registers};
+use super::inline_asm::overwritten_registers;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::load_store::{Destination, LoadStore};
 use super::mir::{Label, Reg, RegSet, RegisterFile};
@@ -60,12 +60,12 @@ impl Backend for Aarch64 {
         if analysis.has_type(Type::F128) || analysis.has_type(Type::V128) { SAVED_VECTORS } else { RegSet::EMPTY }
     }
 
-    fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet {
+    fn variable_registers(options: &Options, file: &RegisterFile, _: &Function, analysis: &Analysis) -> RegSet {
         let mut available = (file.general | file.vector) - SCRATCH;
         if options.position == Position::Pic && analysis.features.contains(Features::THREAD_LOCALS) {
             available -= registers::x(0);
         }
-        function.asms.iter().fold(available, |available, asm| available & spared_registers::<Self>(asm, file))
+        available
     }
 
     fn statement(instruction: &Instruction) -> Option<u32> {

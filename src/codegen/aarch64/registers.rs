@@ -22,25 +22,21 @@ pub const FP: Reg = x(29);
 pub const LR: Reg = x(30);
 pub const SP: Reg = x(31);
 
-pub const fn run(first: Reg, count: u8) -> RegSet {
-    RegSet(((1 << count) - 1) << first.0)
-}
-
 /// `x16` is the emitter's own.
 pub const DEDICATED: RegSet = RegSet::of(&[x(16), LR, SP]);
-const GENERAL: RegSet = RegSet(run(x(0), 32).0 & !DEDICATED.0);
-pub const VECTORS: RegSet = run(v(0), 32);
+const GENERAL: RegSet = RegSet(RegSet::run(x(0), 32).0 & !DEDICATED.0);
+pub const VECTORS: RegSet = RegSet::run(v(0), 32);
 /// A call preserves only their low eight bytes.
-pub const SAVED_VECTORS: RegSet = run(v(8), 8);
+pub const SAVED_VECTORS: RegSet = RegSet::run(v(8), 8);
 /// No variable lives in these, so that temporaries always have room.
-pub const SCRATCH: RegSet = RegSet(run(x(5), 5).0 | run(v(6), 2).0);
+pub const SCRATCH: RegSet = RegSet(RegSet::run(x(5), 5).0 | RegSet::run(v(6), 2).0);
 
 pub fn file(omits_frame_pointer: bool) -> RegisterFile {
     let general = if omits_frame_pointer { GENERAL } else { GENERAL - FP };
     RegisterFile {
         general,
         vector: VECTORS,
-        callee_saved: run(x(19), 11) & general | SAVED_VECTORS,
+        callee_saved: RegSet::run(x(19), 11) & general | SAVED_VECTORS,
         compact: RegSet::EMPTY,
         word_size: 8,
         vector_size: 16,

@@ -156,7 +156,7 @@ impl Writer<'_> {
         let address = Value::from(unit_symbol(symbol));
         match self.module.symbols[symbol].kind {
             _ if !self.unit.is_defined(unit_symbol(symbol)) => return Datum::Absent,
-            // As with gcc, a debugger for RISC-V goes by the symbol table.
+            // As with gcc, a debugger for the other targets goes by the symbol table.
             SymbolKind::ThreadLocal if !self.arch.is_x86() => return Datum::Absent,
             SymbolKind::ThreadLocal => {
                 out.data.push(DW_OP_const4u.0);

@@ -195,8 +195,8 @@ impl<M: Dialect> Selector<'_, M> {
     }
 }
 
-/// The registers of `file` that `-ffixed` and global register variables take. Code must never need them, so calls preserve them.
-/// i386 has none to spare.
+/// The registers of `file` that `-ffixed` and global register variables take. Code must never need them, so calls
+/// preserve them. i386 has none to spare.
 pub fn reserved_registers<M: Dialect>(
     function: &Function,
     options: &Options,

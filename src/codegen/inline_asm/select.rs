@@ -138,9 +138,8 @@ where
     fn asm_input(&mut self, value: Value, carrier: Type, count: u32) -> [VReg; 2] {
         let ty = self.type_of(value);
         if count == 1 && ty.is_integer() == carrier.is_integer() && !self.is_in_memory(ty) && !self.is_double_word(ty) {
-            let class = if ty.is_integer() { self.registers.general } else { self.registers.vector };
             let vreg = self.register(value);
-            return [self.code.copy(vreg, class); 2];
+            return [self.code.copy(vreg, self.registers.class_for(ty)); 2];
         }
         let memory = self.scratch().into();
         self.zero_block(memory, 16, FULLY_ALIGNED);

@@ -55,15 +55,17 @@ impl Abilities {
         ty == Type::F128 || self.held(ty) != ty
     }
 
+    /// Whether the function can skip the legaliser.
     pub fn suffice_for(self, function: &Function, analysis: &Analysis) -> bool {
-        let is_hard = !analysis.features.contains(Features::EXPANDED)
+        let is_ordinary = !analysis.features.contains(Features::EXPANDED)
             && !analysis.has_type(self.double_word())
             && !analysis.has_type(Type::F128);
         // The analysis has looked for unsigned conversions.
-        is_hard && (self.lacks == Lacks::UNSIGNED_CONVERSIONS || function.insts.iter().all(|inst| self.include(inst)))
+        is_ordinary
+            && (self.lacks == Lacks::UNSIGNED_CONVERSIONS || function.insts.iter().all(|inst| self.is_legal(inst)))
     }
 
-    fn include(self, inst: &Inst) -> bool {
+    fn is_legal(self, inst: &Inst) -> bool {
         let needs = match inst.op {
             Op::Binary(op, ..) if is_multiplicative(op) && inst.ty.is_integer() => Lacks::MULTIPLY,
             Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::SwapBytes, _) => Lacks::BIT_OPERATIONS,

@@ -1,6 +1,7 @@
 //! Accesses that a machine cannot make in one piece: double words, unaligned values and some atomic updates.
 
 use super::{Builder, Lacks, Parts};
+use crate::codegen::memory::integer_like;
 use crate::ir::BinaryOp::*;
 use crate::ir::{Access, Address, AtomicOp, Base, Condition, Op, Sign, Type, UnaryOp, Value};
 
@@ -205,9 +206,4 @@ impl Builder<'_> {
         });
         own_part(self, whole)
     }
-}
-
-/// The type of a value with room for the bits of `ty`.
-fn integer_like(ty: Type) -> Type {
-    if ty.size() == 8 { Type::I64 } else { Type::I32 }
 }

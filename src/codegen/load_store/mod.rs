@@ -104,8 +104,7 @@ impl<M: LoadStore> Selector<'_, M> {
     #[inline]
     pub fn define(&mut self, role: Role, ty: Type) -> (VReg, Field<M::Fixed>) {
         let position = self.code.next_operand();
-        let class = if ty.is_integer() { self.registers.general } else { self.registers.vector };
-        (self.code.write(role, class), Field::Operand(position))
+        (self.code.write(role, self.registers.class_for(ty)), Field::Operand(position))
     }
 }
 

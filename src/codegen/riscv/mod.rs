@@ -17,7 +17,6 @@ mod registers;
 use super::abi::Location;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
-use super::inline_asm::spared_registers;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::load_store::{Destination, LoadStore};
 use super::mir::{Label, Reg, RegSet, RegisterFile};
@@ -67,11 +66,9 @@ impl Backend for Riscv {
         registers::file(options, omits_frame_pointer)
     }
 
-    fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet {
+    fn variable_registers(options: &Options, file: &RegisterFile, _: &Function, analysis: &Analysis) -> RegSet {
         let calls_unseen = options.position == Position::Pic && analysis.features.contains(Features::THREAD_LOCALS);
-        let available =
-            if calls_unseen { file.callee_saved } else { (file.general | file.vector) - registers::SCRATCH };
-        function.asms.iter().fold(available, |available, asm| available & spared_registers::<Self>(asm, file))
+        if calls_unseen { file.callee_saved } else { (file.general | file.vector) - registers::SCRATCH }
     }
 
     fn statement(instruction: &Instruction) -> Option<u32> {

@@ -34,20 +34,16 @@ pub const S0: Reg = Reg(15);
 pub const RA: Reg = Reg(28);
 pub const SP: Reg = Reg(29);
 
-const fn run(first: Reg, count: u8) -> RegSet {
-    RegSet(((1 << count) - 1) << first.0)
-}
-
-const GENERAL: RegSet = run(a(5), 27);
+const GENERAL: RegSet = RegSet::run(a(5), 27);
 /// `zero`, `ra`, `sp`, `gp` and `tp`
-pub const DEDICATED: RegSet = run(Reg(27), 5);
-pub const FLOATS: RegSet = run(fa(5), 32);
-const COMPACT: RegSet = RegSet(run(a(5), 6).0 | run(S0, 2).0);
-const SAVED_GENERAL: RegSet = run(S0, 12);
-const SAVED_FLOATS: RegSet = run(Reg(52), 12);
+pub const DEDICATED: RegSet = RegSet::run(Reg(27), 5);
+pub const FLOATS: RegSet = RegSet::run(fa(5), 32);
+const COMPACT: RegSet = RegSet(RegSet::run(a(5), 6).0 | RegSet::run(S0, 2).0);
+const SAVED_GENERAL: RegSet = RegSet::run(S0, 12);
+const SAVED_FLOATS: RegSet = RegSet::run(Reg(52), 12);
 
 /// No variable lives in these, so that temporaries always have room.
-pub const SCRATCH: RegSet = RegSet(run(a(5), 2).0 | run(T0, 3).0 | run(fa(5), 2).0);
+pub const SCRATCH: RegSet = RegSet(RegSet::run(a(5), 2).0 | RegSet::run(T0, 3).0 | RegSet::run(fa(5), 2).0);
 
 pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let riscv = options.target.riscv;

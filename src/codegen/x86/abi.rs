@@ -61,8 +61,10 @@ pub struct Assigner<'a> {
     pub vectors_used: u8,
     pub stack: StackArguments,
     pub result: Returned,
-    /// Whether the callee pops all the stack arguments, or else just the address of the result.
-    pops: (bool, bool),
+    /// The callee pops all the stack arguments.
+    pops_arguments: bool,
+    /// The callee pops the address of a result in memory.
+    pops_address: bool,
     /// The register of the next argument, if that is the static chain.
     chain: Option<Reg>,
 }
@@ -90,7 +92,8 @@ impl<'a> Assigner<'a> {
             stack: StackArguments::default(),
             result: Returned::default(),
             chain: None,
-            pops: (!is_64_bit && style != CallStyle::C && !is_variadic, registers.is_empty()),
+            pops_arguments: !is_64_bit && style != CallStyle::C && !is_variadic,
+            pops_address: registers.is_empty(),
         };
         let result = match style {
             CallStyle::Microsoft => {
@@ -114,9 +117,9 @@ impl<'a> Assigner<'a> {
 
     /// The bytes of arguments that the callee takes off the stack.
     pub fn popped_by_callee(&self) -> u32 {
-        match (self.pops, self.result) {
-            ((true, _), _) => self.stack.size as u32,
-            ((_, true), Returned::Memory(_)) => 4,
+        match self.result {
+            _ if self.pops_arguments => self.stack.size as u32,
+            Returned::Memory(_) if self.pops_address => 4,
             _ => 0,
         }
     }

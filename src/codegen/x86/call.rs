@@ -31,10 +31,17 @@ pub struct Entry {
     result_address: Option<VReg>,
     /// The bytes of arguments that returning pops.
     pub popped: u32,
-    /// The integer registers, vector registers and stack bytes that the named parameters take.
-    named: (u8, u8, u32),
+    named: NamedParameters,
     /// Where a variadic x86-64 function keeps its argument registers.
     save_area: FrameOffset,
+}
+
+/// What the named parameters take: registers of each class, and bytes of stack.
+#[derive(Clone, Copy, Default)]
+struct NamedParameters {
+    integers: u8,
+    vectors: u8,
+    stack: u32,
 }
 
 pub fn is_microsoft(signature: &Signature) -> bool {
@@ -43,17 +50,13 @@ pub fn is_microsoft(signature: &Signature) -> bool {
 
 /// `asm` may push, and on i386 a callee may pop.
 pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
-    let may_pop = |call: &Call| {
-        call.signature.convention.style != CallStyle::C
-            || !matches!(
-                call.signature.result,
-                Passing::Void
-                    | Passing::Scalar(
-                        Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F32 | Type::F64 | Type::F80,
-                        _
-                    )
-            )
+    let has_hidden_argument = |result: Passing| match result {
+        Passing::Void => false,
+        Passing::Scalar(ty, _) => ty.size() > Type::F80.size(),
+        Passing::Aggregate(_) => true,
     };
+    let may_pop =
+        |call: &Call| call.signature.convention.style != CallStyle::C || has_hidden_argument(call.signature.result);
     let is_realigned = options.stack_align < 16 && (analysis.has_type(Type::F128) || analysis.has_type(Type::V128))
         || function.aggregates.iter().any(|aggregate| aggregate.align > options.stack_align);
     let names_pointer = |name: &Arc<[u8]>| matches!(X86::named(name), Some(Named::Register(SP | BP)));
@@ -77,13 +80,17 @@ impl Calls for Selector<'_> {
             self.refuse("tc does not support a nested function under 'fastcall' or 'regparm(3)'");
         }
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
-        let named = (assigner.integers_used, assigner.vectors_used, assigner.stack.size as u32);
+        let named = NamedParameters {
+            integers: assigner.integers_used,
+            vectors: assigner.vectors_used,
+            stack: assigner.stack.size as u32,
+        };
         self.machine.entry =
             Entry { result: assigner.result, popped: assigner.popped_by_callee(), named, ..Entry::default() };
         let is_variadic = self.analysis.features.contains(Features::VA_START);
         self.frame.needs_pointer = assigner.stack.size > 0 || is_variadic || !function.asms.is_empty();
         if is_variadic && is_microsoft(&function.signature) {
-            for (offset, reg) in (0..).step_by(8).zip(MICROSOFT_ARGUMENTS).skip(named.0.into()) {
+            for (offset, reg) in (0..).step_by(8).zip(MICROSOFT_ARGUMENTS).skip(named.integers.into()) {
                 self.emit(Mov, [self.word_at(Memory::new(Base::Arguments, offset)), Fixed(physical(reg, Size::Qword))]);
             }
         } else if is_variadic && self.is_64_bit() {
@@ -101,7 +108,7 @@ impl Calls for Selector<'_> {
     }
 
     fn va_start(&mut self, list: Value) {
-        let Entry { named: (integers, vectors, stack), save_area, .. } = self.machine.entry;
+        let Entry { named: NamedParameters { integers, vectors, stack }, save_area, .. } = self.machine.entry;
         let (list, word) = (self.pointer(list, 0), self.options.word());
         let is_microsoft = is_microsoft(&self.function.signature);
         let unused = if is_microsoft { MICROSOFT_ARGUMENTS.len() as i32 - i32::from(integers) } else { 0 };
@@ -216,7 +223,7 @@ impl Selector<'_> {
 
     /// Runs before any virtual register exists, while the arguments are still where they came.
     fn save_argument_registers(&mut self) {
-        let (integers, vectors, _) = self.machine.entry.named;
+        let NamedParameters { integers, vectors, .. } = self.machine.entry.named;
         let has_vectors = !self.registers.vector.is_empty();
         let size = if has_vectors { va_list::SAVE_AREA_SIZE } else { va_list::FIRST_VECTOR };
         self.machine.entry.save_area = self.frame.allocate(size as u32, 16);

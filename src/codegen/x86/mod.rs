@@ -22,7 +22,6 @@ mod x87;
 use super::abi::Location;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
-use super::inline_asm::spared_registers;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile, VReg};
 use super::select::{self, FrameRecord, Machine, Place};
@@ -88,7 +87,7 @@ impl Backend for X86 {
         {
             available = available - BX - SI;
         }
-        function.asms.iter().fold(available, |available, asm| available & spared_registers::<Self>(asm, file))
+        available
     }
 
     fn statement(instruction: &Instruction) -> Option<u32> {

@@ -26,15 +26,15 @@ pub const fn xmm(number: u8) -> Reg {
 pub const LEGACY: RegSet = RegSet::of(&[AX, CX, DX, BX, SI, DI]);
 /// Those with a second byte of their own, and in 32-bit mode the only ones with a first.
 pub const ABCD: RegSet = RegSet::of(&[AX, CX, DX, BX]);
-const R8_TO_R15: RegSet = RegSet(0xff << 8);
-const R12_TO_R15: RegSet = RegSet(0xf << 12);
-pub const XMM0_TO_XMM15: RegSet = RegSet(0xffff << 16);
+const R8_TO_R15: RegSet = RegSet::run(R8, 8);
+const R12_TO_R15: RegSet = RegSet::run(Reg(12), 4);
+pub const XMM0_TO_XMM15: RegSet = RegSet::run(xmm(0), 16);
 
 /// What a function of Microsoft's convention preserves, beyond what one of System V's does.
-pub const MICROSOFT_SAVED: RegSet = RegSet(RegSet::of(&[SI, DI]).0 | 0xffc0 << 16);
+pub const MICROSOFT_SAVED: RegSet = RegSet(RegSet::of(&[SI, DI]).0 | RegSet::run(xmm(6), 10).0);
 
 /// No variable lives in these, so that division, shifts, results and temporaries always have room.
-pub const SCRATCH: RegSet = RegSet(RegSet::of(&[AX, CX, DX]).0 | 0xff << 16);
+pub const SCRATCH: RegSet = RegSet(RegSet::of(&[AX, CX, DX]).0 | RegSet::run(xmm(0), 8).0);
 
 pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let bp = if omits_frame_pointer { BP.into() } else { RegSet::EMPTY };
