@@ -178,9 +178,10 @@ fn riscv_code_makes_unaligned_accesses_only_if_allowed() {
         "struct __attribute__((packed)) odd { char tag; double real; } one, *other;
         struct bytes { char all[16]; };
         struct __attribute__((packed)) { char tag; struct pair { long a, b; } pair; } *outer;
+        struct { char tag; int bits : 16; } *field;
         void take(struct odd, struct bytes, struct pair);
         void move(struct bytes *bytes, long *number) {
-            one.real = other->real + 1;
+            one.real = other->real + field->bits++;
             other[1] = one;
             __builtin_memcpy(number, bytes, 8);
             take(*other, *bytes, outer->pair);

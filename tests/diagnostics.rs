@@ -44,6 +44,29 @@ fn pragmas_make_errors_and_system_headers_are_silent() {
 }
 
 #[test]
+fn pedantic_switches_act_as_in_gcc() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int none[0];\nvoid *next(void *p) { return p + 1; }\n");
+    let choices = [
+        "-Wall -Wextra",
+        "-pedantic",
+        "-Wpointer-arith",
+        "-Wpedantic -Wno-pointer-arith",
+        "-Werror=pedantic -Wno-pointer-arith",
+        "-pedantic-errors",
+        "-pedantic -Wno-pedantic",
+    ];
+    for flags in choices {
+        let [tc, gcc] = ["tc cc", "gcc"].map(|compiler| {
+            scratch.run(&format!(
+                r"{compiler} {flags} -c a.c 2>&1 | sed -n 's/^a.c:\([0-9]*\):[0-9]*: \([a-z]*\).*/\1 \2/p'"
+            ))
+        });
+        assert_eq!(tc, gcc, "{flags}");
+    }
+}
+
+#[test]
 fn colour_is_for_terminals() {
     let scratch = Scratch::new();
     scratch.write("a.c", "int a = b; /* \x1b[2J */\n");

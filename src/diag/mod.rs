@@ -155,17 +155,22 @@ impl Diagnostics {
         }
     }
 
+    /// The last message or note, unless it is not shown.
+    fn latest(&mut self) -> Option<&mut Message> {
+        self.messages.last_mut().filter(|_| self.last_shown)
+    }
+
     /// Underlines more of the source in the last message or note. The `text` may be empty.
     pub fn label(&mut self, extent: Extent, text: impl Into<String>) {
-        if let Some(message) = self.messages.last_mut().filter(|_| self.last_shown) {
+        if let Some(message) = self.latest() {
             message.labels.push(Label { extent, text: text.into() });
         }
     }
 
     /// Says in the last message or note what to write in place of some bytes, unless a macro made them.
     pub fn fix(&mut self, loc: Loc, replaced: usize, text: impl Into<String>) {
-        if let Some(message) =
-            self.messages.last_mut().filter(|_| self.last_shown && self.sources.unexpand(loc).is_none())
+        if !self.sources.is_expanded(loc)
+            && let Some(message) = self.latest()
         {
             message.fix = Some(Fix { loc, replaced, text: text.into() });
         }
@@ -173,7 +178,7 @@ impl Diagnostics {
 
     /// Says in the last message or note what to do about it.
     pub fn advise(&mut self, advice: impl Into<String>) {
-        if let Some(message) = self.messages.last_mut().filter(|_| self.last_shown) {
+        if let Some(message) = self.latest() {
             message.advice = Some(advice.into());
         }
     }

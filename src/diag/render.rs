@@ -161,15 +161,7 @@ pub fn macro_notes(sources: &Sources, loc: Loc) -> Vec<Message> {
     let note = |(spelling, call): (Loc, Loc)| {
         let name = sources.position(sources.spelling(call))?;
         let text = format!("expanded from the macro '{}'", text(&name.source.text[name.token()]));
-        Some(Message {
-            severity: Severity::Note,
-            loc: spelling,
-            text,
-            option: None,
-            labels: Vec::new(),
-            fix: None,
-            advice: None,
-        })
+        Some(Message::new(Severity::Note, spelling, &text))
     };
     let mut notes: Vec<_> = steps.filter_map(note).take(LONGEST_CHAIN).collect();
     notes.reverse();

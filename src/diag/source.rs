@@ -141,9 +141,14 @@ impl Sources {
         source.line_marks.push(LineMark { offset, newlines_before, line, name, is_system });
     }
 
+    /// Whether a macro's expansion made the token at `loc`.
+    pub fn is_expanded(&self, loc: Loc) -> bool {
+        loc.0 >= FIRST_EXPANDED
+    }
+
     /// For a location inside a macro expansion: where it is spelled, and where the macro was used.
     pub fn unexpand(&self, loc: Loc) -> Option<(Loc, Loc)> {
-        if loc.0 < FIRST_EXPANDED {
+        if !self.is_expanded(loc) {
             return None;
         }
         let expansion = &self.expansions[self.expansions.partition_point(|e| e.start <= loc) - 1];

@@ -58,6 +58,9 @@ warnings! {
     Multichar "multichar" Always,
     Overflow "overflow" Always,
     Parentheses "parentheses" With(&[All]),
+    /// A GNU extension.
+    Pedantic "pedantic" Never,
+    PointerArithmetic "pointer-arith" With(&[Pedantic]),
     PointerSign "pointer-sign" With(&[All]),
     PointerToIntCast "pointer-to-int-cast" Always,
     Portcosmo "portcosmo" Always,
@@ -106,7 +109,7 @@ pub struct WarningPolicy {
     /// `-w`
     pub silent: bool,
     /// `-pedantic-errors`
-    pub forbids_violations: bool,
+    forbids_violations: bool,
     all_are_errors: bool,
     /// What switches have said of each warning by its own name.
     chosen: [Option<bool>; WARNINGS.len()],
@@ -144,6 +147,12 @@ impl WarningPolicy {
             None => self.choose(switch, Some(on), None),
             Some(name) => self.choose(name, on.then_some(true), Some(on)),
         }
+    }
+
+    /// `-pedantic-errors`
+    pub fn forbid_violations(&mut self) {
+        self.forbids_violations = true;
+        self.apply("pedantic");
     }
 
     /// As `#pragma GCC diagnostic` does.
@@ -189,7 +198,8 @@ impl WarningPolicy {
     }
 
     pub(super) fn level(&self, warning: Warning) -> Level {
-        let is_usually_error = self.all_are_errors || self.forbids_violations && warning.is_violation();
+        let is_forbidden = warning.is_violation() || matches!(warning, Warning::Pedantic | Warning::PointerArithmetic);
+        let is_usually_error = self.all_are_errors || (self.forbids_violations && is_forbidden);
         match self.chosen_severity(warning).unwrap_or(is_usually_error) {
             _ if !self.shows(warning) => Level::Ignored,
             true => Level::Error,

@@ -16,12 +16,16 @@ use crate::host::file::Bytes;
 /// Tokens are scanned in runs of this many, which keeps the scanner's state in registers.
 pub const RUN_LENGTH: usize = 128;
 
-/// Which bytes continue an identifier, and whether a quote may separate digits or follow `u8`, as in C23.
-pub struct Alphabet([bool; 256], bool);
+pub struct Alphabet {
+    /// Which bytes continue an identifier.
+    letters: [bool; 256],
+    /// A quote may separate digits or follow `u8`.
+    has_c23_quotes: bool,
+}
 
 impl Alphabet {
     pub const C: &Self = &Self::new(true);
-    pub const C23: &Self = &Self(Self::new(true).0, true);
+    pub const C23: &Self = &Self { has_c23_quotes: true, ..Self::new(true) };
     /// In assembly, `$` starts an immediate.
     pub const ASSEMBLY: &Self = &Self::new(false);
 
@@ -32,12 +36,12 @@ impl Alphabet {
             table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || (byte == b'$' && has_dollar);
             byte += 1;
         }
-        Self(table, false)
+        Self { letters: table, has_c23_quotes: false }
     }
 
     #[inline]
     fn has(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
+        self.letters[usize::from(byte)]
     }
 }
 
@@ -73,8 +77,8 @@ impl Lexer {
 
     /// Appends up to `most` tokens to `out`, stopping after a `Directive` or the end of the file.
     pub fn scan_run(&mut self, names: &mut Names, out: &mut Vec<Token>, most: usize) {
-        let mut cursor = Cursor { text: &self.text, at: self.position, start: self.start, alphabet: self.alphabet };
         let mut flags = if std::mem::take(&mut self.at_line_start) { Flags::LINE_START } else { Flags::empty() };
+        let mut cursor = self.cursor();
         for _ in 0..most {
             let mut token = cursor.token(names, Newline::Skip, std::mem::replace(&mut flags, Flags::empty()));
             if token.kind == Kind::Hash && token.flags.contains(Flags::LINE_START) {
@@ -90,7 +94,7 @@ impl Lexer {
 
     /// The next token of a directive, or `EndOfLine` again and again.
     pub fn next_in_line(&mut self, names: &mut Names) -> Token {
-        let mut cursor = Cursor { text: &self.text, at: self.position, start: self.start, alphabet: self.alphabet };
+        let mut cursor = self.cursor();
         let token = cursor.token(names, Newline::Stop, Flags::empty());
         (self.position, self.at_line_start) = (cursor.at, false);
         token
@@ -336,7 +340,7 @@ pub fn scan(text: &[u8], alphabet: &Alphabet) -> (Kind, usize) {
     let length = text.iter().position(|&byte| !alphabet.has(byte)).unwrap_or(text.len());
     match matches!(byte_at(text, length), b'"' | b'\'') {
         true if matches!(text[..=length], [b'L' | b'u' | b'U', _] | [b'u', b'8', b'"']) => scan_quoted(text, length),
-        true if alphabet.1 && text[..=length] == *b"u8'" => scan_quoted(text, length),
+        true if alphabet.has_c23_quotes && text[..=length] == *b"u8'" => scan_quoted(text, length),
         _ => (Kind::Identifier, length),
     }
 }
@@ -354,7 +358,7 @@ fn scan_quoted(text: &[u8], prefix: usize) -> (Kind, usize) {
 fn number_length(text: &[u8], alphabet: &Alphabet) -> usize {
     let continues = |&(index, pair): &(usize, &[u8])| match pair[1] {
         b'+' | b'-' => matches!(pair[0], b'e' | b'E' | b'p' | b'P'),
-        b'\'' => alphabet.1 && text.get(index + 2).is_some_and(u8::is_ascii_alphanumeric),
+        b'\'' => alphabet.has_c23_quotes && text.get(index + 2).is_some_and(u8::is_ascii_alphanumeric),
         byte => byte == b'.' || alphabet.has(byte),
     };
     1 + text.windows(2).enumerate().take_while(continues).count()

@@ -65,13 +65,14 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
     if is_bit_precise && !is_unsigned && i64::try_from(value).is_err() {
         return Err("integer constant is too large for any '_BitInt'".into());
     }
-    let allowed = |sign| if sign == Sign::Signed { !is_unsigned } else { is_unsigned || radix != 10 };
-    let signs = [Sign::Signed, Sign::Unsigned].into_iter().filter(|&sign| allowed(sign));
-    let mut classes = ranks.iter().flat_map(|rank| signs.clone().map(|sign| rank.with_sign(sign)));
-    let class =
-        classes.find(|&class| model.wrap(value.into(), class) == value.into()).unwrap_or(Class::UnsignedLongLong);
-    let complaint =
-        (!allowed(model.sign(class))).then_some((Warning::Violation, "this constant is so large that it is unsigned"));
+    let allowed = |class: Class| match model.sign(class) {
+        Sign::Signed => !is_unsigned,
+        Sign::Unsigned => is_unsigned || radix != 10 || (model.has_unsigned_decimals && class == Class::UnsignedLong),
+    };
+    let mut classes = ranks.iter().flat_map(|rank| [Sign::Signed, Sign::Unsigned].map(|sign| rank.with_sign(sign)));
+    let class = classes.find(|&class| allowed(class) && model.wrap(value.into(), class) == value.into());
+    let complaint = class.is_none().then_some((Warning::Violation, "this constant is so large that it is unsigned"));
+    let class = class.unwrap_or(Class::UnsignedLongLong);
     Ok(Number { bits: value.into(), ty: Type::basic(class), is_imaginary, is_bit_precise, complaint })
 }
 

@@ -47,7 +47,7 @@ pub struct Entry {
     prefix: [u64; 2],
     start: u32,
     length: u32,
-    /// The keyword that it spells, or `Identifier`.
+    /// What the parser takes it for: the keyword that it spells, `Identifier` or `Stray`.
     pub keyword: Kind,
     pub is_being_expanded: bool,
     pub macro_definition: Option<Link>,

@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const PASTE = 8;
         /// A punctuator that was spelled as a digraph, which `name` then holds.
         const DIGRAPH = 16;
+        /// In a macro's body, a `__VA_OPT__` that follows `#`.
+        const STRINGIFIED = 32;
         const SPACING = Self::SPACE.bits() | Self::LINE_START.bits();
     }
 }
@@ -102,7 +104,7 @@ kinds! {
         Number,
         Character,
         String,
-        /// A byte that starts no token, or a quote that is never closed.
+        /// A byte that starts no token, a quote that is never closed, or a name with a [`stray_character`].
         Stray,
     }
     punctuators {
@@ -187,6 +189,7 @@ impl Kind {
     pub fn of_word(word: &[u8], language: Language) -> Self {
         let is_c99 = language.standard >= Standard::C99;
         match (Self::keyword(word), word) {
+            (Self::Identifier, _) if !word.is_ascii() && stray_character(word).is_some() => Self::Stray,
             (kind @ Self::Identifier, _) => kind,
             (kind, _) if language.standard >= Standard::C23 && word != b"asm" => kind,
             (Self::False | Self::True | Self::Nullptr | Self::Constexpr, _)
@@ -249,6 +252,27 @@ impl Kind {
             _ => return None,
         })
     }
+}
+
+/// The characters beyond ASCII that a name may hold (C17 D.1).
+#[rustfmt::skip]
+const NAME_CHARACTERS: &[(u32, u32)] = &[
+    (0xa8, 0xa8), (0xaa, 0xaa), (0xad, 0xad), (0xaf, 0xaf), (0xb2, 0xb5), (0xb7, 0xba), (0xbc, 0xbe), (0xc0, 0xd6),
+    (0xd8, 0xf6), (0xf8, 0x167f), (0x1681, 0x180d), (0x180f, 0x1fff), (0x200b, 0x200d), (0x202a, 0x202e),
+    (0x203f, 0x2040), (0x2054, 0x2054), (0x2060, 0x218f), (0x2460, 0x24ff), (0x2776, 0x2793), (0x2c00, 0x2dff),
+    (0x2e80, 0x2fff), (0x3004, 0x3007), (0x3021, 0x302f), (0x3031, 0xd7ff), (0xf900, 0xfd3d), (0xfd40, 0xfdcf),
+    (0xfdf0, 0xfe44), (0xfe47, 0xfffd), (0x1_0000, 0xe_fffd),
+];
+
+/// The first character of a name or number that it may not hold. The lexer takes every byte beyond ASCII for a letter,
+/// and so also the spaces, dashes and quotes of web pages and word processors, which look like C's own.
+#[cold]
+pub fn stray_character(word: &[u8]) -> Option<char> {
+    let is_allowed = |code: u32| code < 0x80 || NAME_CHARACTERS.iter().any(|&(low, high)| (low..=high).contains(&code));
+    let is_literal = matches!(word, [.., b'"' | b'\'']);
+    let mut text =
+        word.utf8_chunks().flat_map(|it| it.valid().chars().chain(it.invalid().iter().map(|&byte| byte.into())));
+    if is_literal { None } else { text.find(|&character| !is_allowed(character.into())) }
 }
 
 /// What one of C's binary operators does to operands of a given signedness. Floats count as signed.

@@ -25,3 +25,11 @@ pub fn date(seconds: u64) -> String {
 pub fn time(seconds: u64) -> String {
     format!("{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
 }
+
+/// `Www Mmm dd hh:mm:ss yyyy`
+pub fn timestamp(seconds: u64) -> String {
+    let weekday = ["Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"][(seconds / SECONDS_PER_DAY % 7) as usize];
+    let date = date(seconds);
+    let (day, year) = date.split_at("Mmm dd".len());
+    format!("{weekday} {day} {}{year}", time(seconds))
+}

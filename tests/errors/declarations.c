@@ -26,3 +26,8 @@ void outer(int parameter) {
     char sized[twice] = {0};    // error: cannot have an initializer
     void empty;                 // error: incomplete type
 }
+int uncallable(void unit);      // warning: has type 'void'
+int unnamed(int, void);         // error: only parameter
+int *moded __attribute__((mode(QI))); // error: 'mode'
+static int index;
+char *found(void) { return __builtin_index("a", 1); } // error: variable of that name

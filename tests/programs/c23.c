@@ -58,6 +58,9 @@ int main() {
     CHECK(IS(pointer, const long *) && *pointer == 10 && !null && null == nullptr && !zeros[1]);
     CHECK(sizeof start == 6 && start[0] == '<' && start[1] == '/' && start[3] == ' ' && start[4] == '>' && start[5] == 42);
     CHECK(ckd_add(&sum, 0x7fffffff, 1) && !ckd_mul(&sum, 6, 7) && sum == 42 && second(1, 2) == 2);
+    [[maybe_unused]] unreached:
+    [[]] sum++;
+    if (sum) [[]] sum--;
     switch (sum) {
     case area:
         stop(0);

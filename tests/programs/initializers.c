@@ -51,4 +51,10 @@ int main(void) {
     CHECK(point.x == 2 && point.y == 1 && pair[0].y == 2 && pair[1].x == 3);
     for (int round = 0; round < 2; round++)
         CHECK(++(int[2]){0}[1] == 1);
+
+    // Each union of a range keeps its member, and starts afresh when another is chosen.
+    union Either { int x; struct Point y; };
+    union Either kept[] = {[0 ... 1].y.y = 3, [1].y.x = 4}, reset[] = {[1].x = 9, [0 ... 1].y.y = 3};
+    static union Either again[] = {[0].y.y = 3, [0] = {1}, [0].y.y = 5};
+    CHECK(kept[1].y.y == 3 && kept[1].y.x == 4 && reset[1].y.x == 0 && again[0].y.x == 0);
 }

@@ -46,6 +46,11 @@ ced<:1:> = {2};
     CHECK(SAME_TEXT(EXPANDED(LOG(a) LOG(a,b) NAMED(f,1,2)), "log(a) log(a,b) f(1,2)"));
     CHECK(SAME_TEXT(EXPANDED(OPTIONAL(a,b)), "a : b"));
     CHECK(__COUNTER__ + 1 == __COUNTER__);
+#define QUOTED(...) #__VA_OPT__(a __VA_ARGS__)
+#define GAPS(a, b) TEXT(x a+b [a##b] (a##y))
+    CHECK(SAME_TEXT(QUOTED(), "") && SAME_TEXT(QUOTED(JOIN(1, 2), "3"), "a 12, \"3\""));
+    CHECK(SAME_TEXT(GAPS(,), "x + [] (y)") && SAME_TEXT(EXPANDED(JOIN(<, :)), "<:"));
+    CHECK(sizeof __TIMESTAMP__ == 25 && __TIMESTAMP__[13] == ':');
 #line 500 "elsewhere.c"
     CHECK(__LINE__ == 500 && SAME_TEXT(__FILE__, "elsewhere.c") && SAME_TEXT(__func__, "main"));
 %>

@@ -90,7 +90,8 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
         flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
-        flag("-pedantic-errors", "make errors of the warnings about what the standard forbids", |s, _| set(&mut s.warnings.forbids_violations, true)),
+        flag("-pedantic", "warn of GNU extensions", |s, _| { s.warnings.apply("pedantic"); Ok(()) }),
+        flag("-pedantic-errors", "make errors of those, and of all that the standard forbids", |s, _| { s.warnings.forbid_violations(); Ok(()) }),
         flag("-fsanitize=*", "check at run time for undefined behaviour", |s, names| checks(names).map(|it| s.compiling.front.sanitizer.checks |= it)),
         flag("-fno-sanitize=*", "leave out those checks", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.checks -= Checks::among(it))),
         flag("-fsanitize-recover=*", "go on after a report", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.fatal -= Checks::among(it))),
@@ -254,7 +255,7 @@ pub const TABLE: Table<Settings> = Table {
         }),
 
         harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -grecord-gcc-switches -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
-        harmless("-pipe -pedantic -Wpedantic -fdiagnostics-* -fno-diagnostics-* -fmessage-length=*"),
+        harmless("-pipe -fdiagnostics-* -fno-diagnostics-* -fmessage-length=*"),
         harmless("-fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
         harmless("-foptimize-sibling-calls -finline-limit* -falign-functions=* -falign-jumps=* -falign-labels=* -falign-loops=*"),
         harmless("-flto -flto=* -fno-lto -ffat-lto-objects -fno-fat-lto-objects -flto-partition=* -fuse-linker-plugin -fno-use-linker-plugin"),

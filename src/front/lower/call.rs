@@ -67,7 +67,6 @@ impl Builder<'_> {
         let ty = self.machine_type(expr);
         let op = match intrinsic {
             Intrinsic::Expect { value, .. } => return self.value(value),
-            // The optimiser leaves a function that calls `setjmp` alone.
             Intrinsic::ObjectSize(pointer) => Op::ObjectSize(self.value(pointer)),
             Intrinsic::ArgumentPack { is_count } => Op::ArgumentPack { is_count },
             Intrinsic::IsConstant(value) => Op::IsConstant(self.value(value)),

@@ -156,8 +156,8 @@ impl Builder<'_> {
             ExprKind::Atomic { ordering: given, .. } => {
                 return Place { access: atomic(ty, given), ..self.plain_place(expr, ty) };
             }
-            ExprKind::Member { align, bits: field, .. } => {
-                bits = field.map(|field| (field, align));
+            ExprKind::Member { align, bits: field, offset, .. } => {
+                bits = field.map(|field| (field, 1 << (u64::from(align) | offset).trailing_zeros()));
                 align
             }
             ExprKind::Deref { align, .. } | ExprKind::Global { align, .. } => align,

@@ -128,12 +128,7 @@ impl Parser<'_, '_> {
                 (self.arithmetic(Kind::EqualEqual, exit, number, loc), self.add_statement(Stmt::Goto { label, from }));
             statements.push(self.add_statement(Stmt::If { condition, then, otherwise: None }));
         }
-        Stmt::Block {
-            statements: self.body.add_list(statements),
-            slots: self.body.add_list([]),
-            inner: None,
-            outer: None,
-        }
+        self.group(statements)
     }
 
     fn text_of(&self, name: Name) -> Arc<[u8]> {

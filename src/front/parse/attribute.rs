@@ -7,7 +7,7 @@ use crate::front::Checks;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::ExprId;
-use crate::front::types::{Class, Model, Signature, Type};
+use crate::front::types::{Class, Model, Type};
 use crate::ir::{self, CallStyle, Convention, Visibility};
 use crate::target::{Arch, x86};
 
@@ -39,15 +39,15 @@ bitflags::bitflags! {
         const COLD = 1 << 14;
         const PURE = 1 << 15;
         /// The keyword.
-        const CONSTEXPR = 1 << 20;
-        const UNUSED = 1 << 21;
-        const DEPRECATED = 1 << 22;
+        const CONSTEXPR = 1 << 16;
+        const UNUSED = 1 << 17;
+        const DEPRECATED = 1 << 18;
         /// `warn_unused_result`
-        const RESULT_MATTERS = 1 << 23;
+        const RESULT_MATTERS = 1 << 19;
         /// Of a nested function: it uses nothing of the functions around it.
-        const STANDS_ALONE = 1 << 24;
+        const STANDS_ALONE = 1 << 20;
         /// Of a nested function: its address is taken, and it may use something of them.
-        const NEEDS_TRAMPOLINE = 1 << 25;
+        const NEEDS_TRAMPOLINE = 1 << 21;
     }
 }
 
@@ -71,8 +71,8 @@ pub struct Attributes {
     pub unsanitized: Checks,
     pub convention: Convention,
     /// The real class that `mode` asks for, and whether it asks for a complex number of it.
-    mode: Option<(Class, bool)>,
-    vector_size: u32,
+    pub mode: Option<(Class, bool)>,
+    pub vector_size: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -198,6 +198,14 @@ pub fn visibility_named(name: &[u8]) -> Option<Visibility> {
         b"protected" => Visibility::Protected,
         _ => return None,
     })
+}
+
+/// What two sets of attributes say of a calling convention together.
+pub fn combined(earlier: Convention, later: Convention) -> Convention {
+    Convention {
+        style: if later.style == CallStyle::C { earlier.style } else { later.style },
+        register_parameters: later.register_parameters.or(earlier.register_parameters),
+    }
 }
 
 impl Parser<'_, '_> {
@@ -447,7 +455,8 @@ impl Parser<'_, '_> {
         match ty.class() {
             _ if convention == Convention::default() => ty,
             Class::Function => {
-                let signature = Signature { convention, ..self.types.signature(ty).clone() };
+                let mut signature = self.types.signature(ty).clone();
+                signature.convention = combined(signature.convention, convention);
                 self.types.function_returning(self.types.base(ty), signature)
             }
             Class::Pointer => {

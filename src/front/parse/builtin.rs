@@ -1,36 +1,21 @@
 //! Calls of builtins. [`catalog`](super::catalog) has their names.
 
-use super::call::Arguments;
 use super::catalog::{Builtin, Form, Primitive, builtin_named, lanewise_template, system_call_template};
 use super::conversion::Purpose;
-use super::symbol::State;
+
 use super::{Parsed, Parser};
-use crate::diag::{self, Loc, Warning};
+use crate::diag::{self, Loc};
 use crate::front::literal;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::front::types::{Class, Model, Qualifiers, RecordKind, Type};
 use crate::ir::constant::{self, Bits, Special};
-use crate::ir::{BinaryOp, CallStyle, Sign, UnaryOp};
-use crate::target::Arch;
+use crate::ir::{BinaryOp, Sign, UnaryOp};
+
 use crate::target::x86;
 
 /// An expression that is nested deeper is never taken for a constant.
 const LONGEST_PROBE: u32 = 32;
-
-/// `U` is an unsigned type as wide as any of the three. The exact result is `high` and `low` together.
-const SUM_OVERFLOW: &str = "(a, b, p) ({
-    U low = (U) a + (U) b; int high = (low < (U) a) - (a < 0) - (b < 0); T r = *p = low;
-    (_Bool) ((U) r != low || high != -(r < 0)); })";
-const DIFFERENCE_OVERFLOW: &str = "(a, b, p) ({
-    U low = (U) a - (U) b; int high = (b < 0) - (a < 0) - ((U) a < (U) b); T r = *p = low;
-    (_Bool) ((U) r != low || high != -(r < 0)); })";
-const PRODUCT_OVERFLOW: &str = "(a, b, p) ({
-    U x = a < 0 ? -(U) a : (U) a, y = b < 0 ? -(U) b : (U) b, low = (U) a * (U) b; T r = *p = low;
-    (_Bool) ((x && x * y / x != y) || (U) r != low || (r < 0) != (low && (a < 0) != (b < 0))); })";
-
-/// `va_arg` for `ms_abi`, where what has not 1, 2, 4 or 8 bytes comes by reference.
-const MICROSOFT_ARGUMENT: &str = "(list) *(sizeof(T) - 1 < 8 && !(sizeof(T) & (sizeof(T) - 1)) ? (T *) ((*list += 8) - 8) : *(T **) ((*list += 8) - 8))";
 
 impl Parser<'_, '_> {
     /// What an undeclared name stands for, if it is that of a builtin.
@@ -130,77 +115,26 @@ impl Parser<'_, '_> {
                 self.template(&format!("() ({{ extern int __cpu_model[]; __cpu_model{test}; }})"), &[], &[], loc)
             }
             Form::Offset => self.quietly_if(true, |this| this.offset_of(loc)),
-            Form::VaArg => {
-                let list = self.assignment_expression()?;
-                let is_microsoft = self.is_microsoft_list(list);
-                let (list, (ty, sizes)) = (self.va_list(list)?, self.after_comma(Self::type_in_expression)?);
-                if !self.types.is_complete(ty) || ty.is(Class::Array) {
-                    return self.fail(loc, format!("no argument can have type {}", self.show(ty)));
-                }
-                let passed = ty.as_default_argument();
-                if passed.class() != ty.class() && self.types.bit_width(ty).is_none() {
-                    self.lint(
-                        Warning::Unnamed,
-                        loc,
-                        format!("{} is passed through '...' as {}", self.show(ty), self.show(passed)),
-                        &[],
-                    );
-                }
-                let value = if is_microsoft {
-                    self.template(MICROSOFT_ARGUMENT, &[("T", passed)], &[list], loc)?
-                } else {
-                    let (passing, into) = (self.passing(passed), ty.class().is_aggregate().then(|| self.new_slot(ty)));
-                    self.intrinsic(Intrinsic::VaArg { list, passing, into }, passed, loc)
-                };
-                let value = self.convert(value, ty);
-                Ok(self.after(sizes, value))
-            }
+            Form::VaArg => self.va_arg(loc),
         }
     }
 
-    fn after_comma<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(super) fn after_comma<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.expect(Kind::Comma)?;
         rule(self)
     }
 
     /// `type-name , identifier` and any number of `. identifier` and `[ expression ]`
     fn offset_of(&mut self, loc: Loc) -> Parsed<ExprId> {
-        let (ty, _) = self.type_in_expression()?;
+        let (ty, sizes) = self.type_in_expression()?;
         let (pointer, name) = (self.types.pointer_to(ty), self.after_comma(|this| this.expect(Kind::Identifier))?);
         let null = self.constant(0, pointer, loc);
         let record = self.deref(null, loc);
         let member = self.select(record, name.name, name.loc)?;
         let member = self.postfix_operators(member)?;
         let address = self.address_operator(member, loc)?;
-        Ok(self.convert(address, self.size_t()))
-    }
-
-    /// A `__builtin_ms_va_list` is a `char *`.
-    fn is_microsoft_list(&self, list: ExprId) -> bool {
-        self.model.arch == Arch::X86_64
-            && self.class(list) == Class::Pointer
-            && self.types.base(self.ty(list)).is(Class::Char)
-    }
-
-    fn va_list_type(&mut self, list: ExprId) -> Type {
-        let name: &[u8] = if self.is_microsoft_list(list) { b"__builtin_ms_va_list" } else { b"__builtin_va_list" };
-        let name = self.pp.names.intern(name);
-        self.typedef_named(name).unwrap_or(Type::VOID)
-    }
-
-    /// The address of the `va_list` that an argument designates.
-    fn va_list(&mut self, list: ExprId) -> Parsed<ExprId> {
-        let (ty, loc) = (self.va_list_type(list), self.loc(list));
-        let (address, pointee) = match ty.class() {
-            Class::Array => (self.rvalue(list)?, self.types.base(ty)),
-            _ => (self.address_operator(list, loc)?, ty),
-        };
-        match self.class(address) == Class::Pointer
-            && self.types.compatible_unqualified(self.types.base(self.ty(address)), pointee)
-        {
-            true => Ok(address),
-            false => self.fail(loc, format!("a 'va_list' is needed here, not {}", self.show(self.ty(list)))),
-        }
+        let offset = self.convert(address, self.size_t());
+        Ok(self.after(sizes, offset))
     }
 
     fn primitive(&mut self, primitive: Primitive, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
@@ -255,17 +189,7 @@ impl Parser<'_, '_> {
             Primitive::ObjectSize => {
                 self.exactly(arguments, loc).and_then(|[pointer, kind]| self.object_size(pointer, kind, loc))?
             }
-            Primitive::VaPack | Primitive::VaPackLength => {
-                if self.body.head.signature.named.is_none() {
-                    return self.fail(loc, "this builtin is used in a function that has no '...'");
-                }
-                self.function.argument_pack = Some(loc);
-                self.intrinsic(
-                    Intrinsic::ArgumentPack { is_count: matches!(primitive, Primitive::VaPackLength) },
-                    Type::INT,
-                    loc,
-                )
-            }
+            Primitive::VaPack { is_count } => self.argument_pack(is_count, loc)?,
             Primitive::ClassifyType => {
                 self.exactly(arguments, loc).map(|[value]| self.int(self.type_class(value), loc))?
             }
@@ -274,37 +198,17 @@ impl Parser<'_, '_> {
                 if !self.class(real).is_floating() || self.class(real) != self.class(imaginary) {
                     return self.fail(loc, "the parts of a complex number have the same floating type");
                 }
-                let ty = self.types.complex_of(Type::basic(self.class(real)));
+                let ty = self.types.complex_of(self.ty(real).unqualified());
                 self.elements(vec![real, imaginary], ty, loc)
             }
             Primitive::SignBit => self.exactly(arguments, loc).and_then(|[value]| self.sign_bit(value, loc))?,
             Primitive::VaStart(style) => self.va_start(style, arguments, loc)?,
-            Primitive::VaCopy => {
-                let [to, from] = self.exactly(arguments, loc)?;
-                let ty = self.va_list_type(to);
-                let (to, from) = (self.va_list(to)?, self.va_list(from)?);
-                let (target, value) = (self.deref(to, loc), self.deref(from, loc));
-                self.add(ExprKind::Copy { target, value, size: self.types.size(ty) }, Type::VOID, loc)
-            }
+            Primitive::VaCopy => self.va_copy(arguments, loc)?,
             Primitive::Memcpy => self.library_call(b"memcpy", arguments, loc, Self::copy_in_place)?,
             Primitive::Memset => self.library_call(b"memset", arguments, loc, Self::clear_in_place)?,
             Primitive::Printf => self.library_call(b"printf", arguments, loc, Self::put_line)?,
-            Primitive::Strlen => self.library_call(b"strlen", arguments, loc, |this, arguments, loc| {
-                this.known_text(arguments[0]).map(|text| this.size_constant(text.len() as u64, loc))
-            })?,
+            Primitive::Strlen => self.library_call(b"strlen", arguments, loc, Self::known_length)?,
         })
-    }
-
-    fn va_start(&mut self, style: CallStyle, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-        let [list, _] = self.exactly(arguments, loc)?;
-        if self.body.head.signature.named.is_none() {
-            return self.fail(loc, "'va_start' is used in a function that has no '...'");
-        }
-        let is_microsoft = self.body.head.signature.convention.style == CallStyle::Microsoft;
-        if is_microsoft != (style == CallStyle::Microsoft) || is_microsoft != self.is_microsoft_list(list) {
-            return self.fail(loc, "'ms_abi', '__builtin_ms_va_start' and '__builtin_ms_va_list' go together");
-        }
-        self.va_list(list).map(|list| self.intrinsic(Intrinsic::VaStart(list), Type::VOID, loc))
     }
 
     /// Whether the optimiser may answer a question about `value`. It may not where a constant is needed at once.
@@ -414,112 +318,5 @@ impl Parser<'_, '_> {
         }
         let bits = constant::special_float(special, self.model.machine_type(class), payload as u128);
         Ok(self.constant(bits, Type::basic(class), loc))
-    }
-
-    fn overflow(&mut self, operator: Kind, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-        let [mut a, mut b, pointer] = self.exactly(arguments, loc)?;
-        if class != Class::Void {
-            a = self.assignable(a, Type::basic(class), Purpose::Argument(1))?;
-            b = self.assignable(b, Type::basic(class), Purpose::Argument(2))?;
-        }
-        let pointer = self.rvalue(pointer)?;
-        let types = [self.ty(a), self.ty(b), self.types.base(self.ty(pointer)).unqualified()];
-        if self.class(pointer) != Class::Pointer
-            || !types.iter().all(|ty| ty.class().is_integer())
-            || types[2].is(Class::Bool)
-        {
-            return self.fail(loc, "this builtin takes two integers and a pointer to an integer");
-        }
-        let widest = types.iter().map(|&ty| self.types.size(ty)).fold(self.types.size(Type::INT), u64::max);
-        let text = match operator {
-            Kind::Plus => SUM_OVERFLOW,
-            Kind::Minus => DIFFERENCE_OVERFLOW,
-            _ => PRODUCT_OVERFLOW,
-        };
-        self.template(text, &[("T", types[2]), ("U", self.unsigned_type(widest))], &[a, b, pointer], loc)
-    }
-
-    /// A constant if its arguments are: gnulib uses it in static assertions.
-    fn would_overflow(&mut self, operator: Kind, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-        let [a, b, sample] = self.exactly(arguments, loc)?;
-        if self.bit_field(sample).is_some() {
-            return self.fail(loc, "tc does not support a bit-field as this builtin's third argument");
-        }
-        let operands = [self.rvalue(a)?, self.rvalue(b)?, self.rvalue(sample)?];
-        let class = self.class(operands[2]);
-        let known = operands.map(|it| {
-            let is_small = self.class(it).is_integer() && self.types.size(self.ty(it)) <= 8;
-            self.body.constant(it).filter(|_| is_small && class != Class::Bool)
-        });
-        let (name, exact): (_, fn(Bits, Bits) -> Option<Bits>) = match operator {
-            Kind::Plus => ("add", Bits::checked_add),
-            Kind::Minus => ("sub", Bits::checked_sub),
-            _ => ("mul", Bits::checked_mul),
-        };
-        if let [Some(a), Some(b), Some(_)] = known {
-            let overflows = exact(a, b).is_none_or(|result| self.model.wrap(result, class) != result);
-            return Ok(self.constant(overflows.into(), Type::BOOL, loc));
-        }
-        let text = format!("(a, b, sample) ({{ T r; __builtin_{name}_overflow(a, b, &r); }})");
-        self.template(&text, &[("T", self.ty(operands[2]).unqualified())], &operands, loc)
-    }
-
-    /// Calls the library, unless `in_place` can do the same with the checked arguments.
-    fn library_call(
-        &mut self,
-        name: &[u8],
-        arguments: &[ExprId],
-        loc: Loc,
-        in_place: impl FnOnce(&mut Self, &[ExprId], Loc) -> Option<ExprId>,
-    ) -> Parsed<ExprId> {
-        let function = self.library_function(name, loc)?.expect("the library has it");
-        let call = self.call_with(function, Arguments::from_slice(arguments), loc)?;
-        let first = self.body.arguments.len() - arguments.len();
-        let checked: Arguments = self.body.arguments[first..].iter().map(|&(_, argument)| argument).collect();
-        Ok(in_place(self, &checked, loc).unwrap_or(call))
-    }
-
-    /// As in gcc, a plain line goes to `puts`, so that a static program need not hold all of `printf`.
-    fn put_line(&mut self, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
-        let (&[format], puts) = (arguments, self.pp.names.intern(b"puts")) else { return None };
-        let is_declared = self.linked(puts).is_some_and(|symbol| self.entity(symbol).state == State::Declared);
-        let mut line = self.known_text(format).filter(|text| is_declared && !text.contains(&b'%'))?;
-        let length = self.int(i32::try_from(line.len()).ok()?, loc);
-        line.pop().filter(|&last| last == b'\n')?;
-        let (symbol, ty) = self.string_object(line, Type::CHAR, loc);
-        let line = self.global(symbol, ty, loc);
-        self.template("(line, length) __builtin_puts(line) < 0 ? -1 : length", &[], &[line, length], loc).ok()
-    }
-
-    fn copy_in_place(&mut self, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
-        let value = self.bytes_at(arguments[1], loc);
-        self.block_operation(arguments, loc, |target, size| ExprKind::Copy { target, value, size })
-    }
-
-    fn clear_in_place(&mut self, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
-        self.body.constant(arguments[1]).filter(|&byte| byte == 0)?;
-        self.block_operation(arguments, loc, |target, size| ExprKind::Zero { target, size })
-    }
-
-    /// Applies an operation to the first argument's bytes, if the last is a small constant, and gives the first.
-    fn block_operation(
-        &mut self,
-        arguments: &[ExprId],
-        loc: Loc,
-        operation: impl FnOnce(ExprId, u64) -> ExprKind,
-    ) -> Option<ExprId> {
-        /// Above this, the call costs little beside the work.
-        const LARGEST_IN_PLACE: Bits = 64;
-        let size = self.body.constant(arguments[2]).filter(|&size| size <= LARGEST_IN_PLACE)?;
-        let (mut setup, any) = (Vec::new(), self.void_pointer());
-        let start = self.saved(arguments[0], &mut setup);
-        let target = self.bytes_at(start, loc);
-        setup.push(self.add(operation(target, size as u64), Type::VOID, loc));
-        let result = self.convert(start, any);
-        Some(self.after(setup, result))
-    }
-
-    fn bytes_at(&mut self, pointer: ExprId, loc: Loc) -> ExprId {
-        self.add(ExprKind::Deref { pointer, align: 1 }, Type::CHAR, loc)
     }
 }

@@ -17,7 +17,7 @@ pub type Arguments = SmallVec<[ExprId; 8]>;
 impl Parser<'_, '_> {
     /// What a name that is followed by `(` stands for: its function, or the whole call if it is a builtin.
     pub(super) fn callee(&mut self, name: Token, symbol: SymbolId, ty: Type) -> Parsed<ExprId> {
-        let entity = &self.symbols.entities[symbol.index()];
+        let entity = &self.symbols[symbol];
         let called = entity.inline_copy.unwrap_or(symbol);
         if entity.is_builtin
             && let Some(builtin) = self.builtin_named(name)
@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
             return Err(self.wrong_count(function, &arguments, (named, signature.is_variadic), loc));
         }
         if !result.is(Class::Void) && !self.types.is_complete(result) {
-            return self.fail(loc, format!("the function returns the incomplete type {}", self.show(result)));
+            return Err(self.incomplete(loc, "the function returns", result));
         }
         for (index, argument) in arguments.iter_mut().enumerate() {
             let parameter = self.types.parameters(&signature).get(index).copied();
@@ -125,12 +125,9 @@ impl Parser<'_, '_> {
         Reported
     }
 
-    /// The attributes of a function that is called by name.
-    pub(super) fn marks_of(&self, function: ExprId) -> Marks {
-        match self.kind(function) {
-            ExprKind::Global { symbol, .. } => self.symbols.entities[symbol.id.index()].attributes.marks,
-            _ => Marks::empty(),
-        }
+    /// The attributes of the function or static object that an expression names.
+    pub(super) fn marks_of(&self, expr: ExprId) -> Marks {
+        self.named_entity(expr).map_or(Marks::empty(), |entity| entity.attributes.marks)
     }
 
     fn argument(&mut self, expr: ExprId, parameter: Option<Type>, number: usize, function: ExprId) -> Parsed<ExprId> {

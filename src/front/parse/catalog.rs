@@ -69,32 +69,21 @@ pub enum Primitive {
     Trap,
     Unreachable,
     VaCopy,
-    VaPack,
-    VaPackLength,
+    VaPack {
+        is_count: bool,
+    },
     VaStart(CallStyle),
 }
 
 /// What the name of a library function may stand for, unless builtins are turned off.
 pub fn is_builtin(name: &[u8], options: &Options) -> bool {
-    let is_inlined = matches!(
-        name,
-        b"memcpy"
-            | b"memset"
-            | b"printf"
-            | b"fabs"
-            | b"fabsf"
-            | b"fabsl"
-            | b"copysign"
-            | b"copysignf"
-            | b"copysignl"
-            | b"creal"
-            | b"crealf"
-            | b"cimag"
-            | b"cimagf"
-            | b"abs"
-            | b"labs"
-            | b"llabs"
-    ) || (name == b"alloca" && options.language.is_gnu);
+    let is_inlined = match name {
+        b"memcpy" | b"memset" | b"printf" | b"strlen" | b"abs" | b"labs" | b"llabs" => true,
+        b"fabs" | b"fabsf" | b"fabsl" | b"copysign" | b"copysignf" | b"copysignl" => true,
+        b"creal" | b"crealf" | b"cimag" | b"cimagf" => true,
+        b"alloca" => options.language.is_gnu,
+        _ => false,
+    };
     (is_inlined && !options.has_no_builtins) || name.starts_with(b"__builtin_") || name.starts_with(b"__sys_")
 }
 
@@ -164,8 +153,8 @@ fn parser_rule(name: &[u8]) -> Option<Builtin> {
         b"strlen" => Primitive::Strlen,
         b"trap" => Primitive::Trap,
         b"unreachable" => Primitive::Unreachable,
-        b"va_arg_pack" => Primitive::VaPack,
-        b"va_arg_pack_len" => Primitive::VaPackLength,
+        b"va_arg_pack" => Primitive::VaPack { is_count: false },
+        b"va_arg_pack_len" => Primitive::VaPack { is_count: true },
         b"va_copy" | b"ms_va_copy" | b"sysv_va_copy" => Primitive::VaCopy,
         b"va_start" | b"sysv_va_start" => Primitive::VaStart(CallStyle::C),
         b"ms_va_start" => Primitive::VaStart(CallStyle::Microsoft),
@@ -232,7 +221,8 @@ fn type_generic(name: &[u8]) -> Option<&'static str> {
         b"islessgreater" => "(x, y) x == x && y == y && x != y",
         b"isnormal" => {
             "(x) __builtin_isfinite(x)
-                && (x < 0 ? -x : x) >= _Generic(x, float: 0x1p-126f, double: 0x1p-1022, default: 0x1p-16382L)"
+                && (x < 0 ? -x : x) >= __builtin_choose_expr(sizeof x == 4, 0x1p-126f,
+                                    __builtin_choose_expr(sizeof x == 8, 0x1p-1022, 0x1p-16382L))"
         }
         b"fpclassify" => {
             "(int nan, int infinite, int normal, int subnormal, int zero, x)

@@ -125,6 +125,9 @@ impl Parser<'_, '_> {
             }
             (Kind::Plus | Kind::Minus, _, None) => [apply(a, operator, c), b],
             (Kind::Plus, None, _) => [apply(a, operator, c), d],
+            (Kind::Minus, None, _) if part.class().is_floating() => {
+                [apply(a, operator, c), self.unary(UnaryOp::Negate, d, loc)]
+            }
             (Kind::Plus | Kind::Minus, ..) => [apply(a, operator, c), apply(b, operator, d)],
             (Kind::Star | Kind::Slash, _, None) => [apply(a, operator, c), apply(b, operator, c)],
             (Kind::Star, None, _) => [apply(a, operator, c), apply(a, operator, d)],

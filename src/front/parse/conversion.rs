@@ -58,11 +58,7 @@ impl Parser<'_, '_> {
                 let pointer = self.types.pointer_to(self.types.base(ty));
                 Ok(self.address_as(expr, pointer, loc))
             }
-            _ if !self.types.is_complete(ty) => {
-                self.error(loc, format!("this has the incomplete type {}", self.show(ty)));
-                self.note_incomplete(ty);
-                Err(Reported)
-            }
+            _ if !self.types.is_complete(ty) => Err(self.incomplete(loc, "this has", ty)),
             _ if self.is_wide_atomic(ty) => self.wide_atomic_load(expr),
             _ if self.is_in_static_initializer => Ok(self.known_contents(expr).unwrap_or(expr)),
             _ => Ok(expr),
@@ -193,6 +189,7 @@ impl Parser<'_, '_> {
                 .union_member_for(to, |this, member| this.types.compatible_unqualified(member, from))
                 .is_some() =>
             {
+                self.extension(loc, "casts to unions");
                 self.reinterpret(value, to)
             }
             _ => {

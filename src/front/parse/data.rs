@@ -41,14 +41,14 @@ impl Relocatable {
 
 impl Parser<'_, '_> {
     pub(super) fn define_object(&mut self, symbol: SymbolId, size: u64, pieces: Vec<Piece>) {
-        let entity = &mut self.symbols.entities[symbol.index()];
+        let (index, entity) = (self.symbols.data.len() as u32, &mut self.symbols[symbol]);
         let qualifiers = self.types.innermost(entity.ty).qualifiers();
         let is_constant = qualifiers.contains(Qualifiers::CONST) && !qualifiers.contains(Qualifiers::VOLATILE);
         let is_pinned = entity.attributes.marks.contains(Marks::USED) || entity.attributes.section.is_some();
         let is_on_demand = !matches!(entity.origin, Origin::External | Origin::Internal) && !is_pinned;
         let kind = if is_constant || entity.origin == Origin::String { DataKind::Constant } else { DataKind::Writable };
         entity.attributes.marks -= Marks::COMMON;
-        entity.state = State::Initialized(self.symbols.data.len() as u32);
+        entity.state = State::Initialized(index);
         self.symbols.data.push(ir::Data { symbol, size, kind, is_on_demand, pieces });
     }
 
@@ -62,7 +62,7 @@ impl Parser<'_, '_> {
         let symbol = self.new_entity(Name::NONE, loc, ty, Origin::String);
         self.define_object(symbol, size, vec![Piece { offset: 0, contents: Contents::Bytes(bytes) }]);
         if is_mergeable {
-            self.symbols.data.last_mut().expect("it was just defined").kind = DataKind::String;
+            self.symbols.make_latest(DataKind::String);
         }
         (symbol, ty)
     }
@@ -111,8 +111,7 @@ impl Parser<'_, '_> {
             return None;
         }
         let (left, right) = (self.relocatable(left)?, self.relocatable(right)?);
-        let is_nonzero =
-            |it: Relocatable| it.symbol.is_some_and(|symbol| !self.symbols.entities[symbol.index()].is_weak());
+        let is_nonzero = |it: Relocatable| it.symbol.is_some_and(|symbol| !self.symbols[symbol].is_weak());
         match (left.as_number(), right.as_number(), left.plus(right.negated()).and_then(Relocatable::as_number)) {
             (.., Some(distance)) => Some((distance.max(0).into(), -Bits::from(distance.min(0)))),
             (None, Some(0), _) if is_nonzero(left) => Some((1, 0)),
@@ -122,8 +121,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn is_static_literal(&self, expr: ExprId) -> bool {
-        let is_literal = |symbol: SymbolId| self.symbols.entities[symbol.index()].origin == Origin::CompoundLiteral;
-        matches!(self.kind(expr), ExprKind::Global { symbol, .. } if is_literal(symbol.id))
+        self.named_entity(expr).is_some_and(|entity| entity.origin == Origin::CompoundLiteral)
     }
 
     /// What the `size` bytes at an address hold, if they are in a literal or a constant whose initializer was read.
@@ -238,7 +236,7 @@ impl Parser<'_, '_> {
     }
 
     fn relocated_contents(&self, Relocatable { symbol, minus, addend }: Relocatable, size: u64) -> Option<Contents> {
-        let is_label = |symbol: SymbolId| self.symbols.entities[symbol.index()].origin == Origin::Label;
+        let is_label = |symbol: SymbolId| self.symbols[symbol].origin == Origin::Label;
         let is_valid = match (symbol, minus) {
             (None, None) => return Some(Contents::Bytes(Bits::from(addend).to_le_bytes()[..size as usize].to_vec())),
             (Some(symbol), Some(minus)) => is_label(symbol) && is_label(minus) && size <= self.model.word.size().into(),

@@ -9,6 +9,7 @@ use super::specifier::{Specifiers, Storage, TypeSource};
 use super::symbol::{Origin, State};
 use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
+use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, Intrinsic, Stmt};
 use crate::front::types::{Class, Length, Qualifiers, Type};
@@ -38,7 +39,11 @@ impl Parser<'_, '_> {
     /// `function-definition`, `declaration` or `asm ( string ) ;`
     pub(super) fn external_declaration(&mut self) -> Parsed<()> {
         match self.token.kind {
-            Kind::Semicolon | Kind::Extension => _ = self.advance(),
+            Kind::Semicolon => {
+                let loc = self.advance().loc;
+                self.extension(loc, "semicolons between declarations");
+            }
+            Kind::Extension => self.extended(Self::external_declaration)?,
             Kind::Asm => self.file_scope_asm()?,
             Kind::Identifier | Kind::Star | Kind::LeftParen | Kind::StaticAssert => self.declaration()?,
             kind if kind.starts_declaration() => self.declaration()?,
@@ -54,6 +59,10 @@ impl Parser<'_, '_> {
         }
         let (is_file_scope, first_size) = (self.scopes.is_file_scope(), self.size_computations.len());
         let specifiers = self.specifiers()?;
+        if specifiers.source == TypeSource::Implicit && self.previous.kind == Kind::RightBracket && !is_file_scope {
+            // There were only `[[attributes]]`, which belong to the label or statement that follows.
+            return if self.at_label() { self.label(specifiers.attributes) } else { Ok(()) };
+        }
         let mut context = Context::First;
         self.compute_sizes(first_size);
         if self.eat(Kind::Semicolon) {
@@ -142,7 +151,7 @@ impl Parser<'_, '_> {
         if specifiers.is_thread_local && (other.is_some() || !(is_file_scope || storage.is_static_or_extern())) {
             return self.fail(loc, "only a variable with static storage can be thread-local");
         }
-        if (specifiers.is_inline || specifiers.is_noreturn) && other != Some("a function") {
+        if (specifiers.is_inline || specifiers.is_noreturn) && (!is_function || storage == Storage::Typedef) {
             self.warn(Warning::Violation, loc, "only a function can be 'inline' or '_Noreturn'");
         }
         if declarator.has_parameters && std::mem::take(&mut self.parameter_list.is_identifier_list) {
@@ -177,9 +186,7 @@ impl Parser<'_, '_> {
         };
         let is_function = declarator.ty.is(Class::Function);
         let is_constexpr = declarator.attributes.marks.contains(Marks::CONSTEXPR);
-        if is_constexpr && !(deduced.is_some() || self.at(Kind::Equal))
-            || is_constexpr && specifiers.storage == Storage::Extern
-        {
+        if is_constexpr && (specifiers.storage == Storage::Extern || (deduced.is_none() && !self.at(Kind::Equal))) {
             return self.fail(loc, "a 'constexpr' object needs an initializer, and cannot be 'extern'");
         }
         if is_constexpr {
@@ -295,16 +302,11 @@ impl Parser<'_, '_> {
     }
 
     fn check_complete(&mut self, &Declarator { name, loc, ty, .. }: &Declarator) -> Parsed<()> {
-        match self.types.is_complete(ty) {
-            true => Ok(()),
-            false => {
-                let reported =
-                    self.error(loc, format!("{} has the incomplete type {}", self.quote(name), self.show(ty)));
-                self.note_incomplete(ty);
-                self.bind(name, loc, Type::INT, Meaning::Undeclared);
-                Err(reported)
-            }
+        if self.types.is_complete(ty) {
+            return Ok(());
         }
+        self.bind(name, loc, Type::INT, Meaning::Undeclared);
+        Err(self.incomplete(loc, &format!("{} has", self.quote(name)), ty))
     }
 
     fn local_variable(
@@ -338,9 +340,8 @@ impl Parser<'_, '_> {
             self.function.unset_variables.push((slot, name, loc));
         }
         let Some(function) = attributes.cleanup else { return Ok(()) };
-        self.excuse(name, Marks::USED);
         let variable = self.local(slot, ty, loc);
-        self.clean_up(variable, function, loc)
+        self.clean_up(name, variable, function, loc)
     }
 
     fn variable_length_array(&mut self, declarator: &Declarator) -> Parsed<()> {
@@ -363,13 +364,13 @@ impl Parser<'_, '_> {
         self.add_guard(release, GuardKind::VariableArray);
 
         let Some(function) = attributes.cleanup else { return Ok(()) };
-        self.excuse(name, Marks::USED);
         let variable = self.deref(start, loc);
-        self.clean_up(variable, function, loc)
+        self.clean_up(name, variable, function, loc)
     }
 
     /// Has `function` called with the variable's address whenever its scope is left.
-    fn clean_up(&mut self, variable: ExprId, function: ExprId, loc: Loc) -> Parsed<()> {
+    fn clean_up(&mut self, name: Name, variable: ExprId, function: ExprId, loc: Loc) -> Parsed<()> {
+        self.excuse(name, Marks::USED);
         let address = self.address_of(variable, loc);
         let call = self.call_with(function, Arguments::from_slice(&[address]), loc)?;
         self.add_guard(call, GuardKind::Cleanup);

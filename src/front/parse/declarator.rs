@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::attribute::{Attributes, Marks};
+use super::attribute::{Attributes, Marks, combined};
 use super::scope::Meaning;
 use super::specifier::{Specifiers, Storage, TypeSource, qualifier};
 use super::{Parsed, Parser};
@@ -27,6 +27,12 @@ pub enum Context {
     Abstract,
 }
 
+impl Context {
+    fn needs_name(self) -> bool {
+        matches!(self, Self::First | Self::Named)
+    }
+}
+
 pub struct Declarator {
     pub name: Name,
     pub loc: Loc,
@@ -46,6 +52,11 @@ pub enum Derivation {
     /// With the qualifiers in a parameter's brackets, if those hold any or `static`.
     Array(Extent, Option<Qualifiers>),
     Function(Signature),
+    /// The attributes after a `*` or `(` that belong to the type derived so far.
+    Attributed {
+        align: u32,
+        convention: Convention,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +99,7 @@ impl Parser<'_, '_> {
             has_unspecified_length: false,
         };
         let start = self.derivations.len();
+        self.attributes(&mut result.attributes)?;
         self.derive(&mut result, context, start).inspect_err(|_| self.presume(result.name))?;
         if context != Context::Abstract && self.eat(Kind::Asm) {
             result.asm_name = Some(self.parenthesized(Self::string_as_name)?);
@@ -98,33 +110,11 @@ impl Parser<'_, '_> {
         }
 
         result.has_parameters = matches!(self.derivations.get(start), Some(Derivation::Function(_)));
-        let mut ty = self.attributed_base(specifiers.ty, &result.attributes, result.loc)?;
-        let mut bracket_qualifiers = Qualifiers::empty();
-        while self.derivations.len() > start {
-            ty = match self.derivations.pop().expect("there is one") {
-                Derivation::Pointer(qualifiers)
-                    if qualifiers.contains(Qualifiers::RESTRICT) && ty.is(Class::Function) =>
-                {
-                    return self.fail(result.loc, "a pointer to a function cannot be 'restrict'");
-                }
-                Derivation::Pointer(qualifiers) => self.types.pointer_to(ty).with(qualifiers),
-                Derivation::Array(_, Some(_)) if self.derivations.len() > start => {
-                    return self.fail(result.loc, "only a parameter's first brackets may hold 'static' or qualifiers");
-                }
-                Derivation::Array(extent, qualifiers) => {
-                    bracket_qualifiers = qualifiers.unwrap_or_default();
-                    result.has_unspecified_length |= matches!(extent, Extent::Unspecified);
-                    self.array_type(ty, extent, result.loc).inspect_err(|_| self.presume(result.name))?
-                }
-                Derivation::Function(_) if ty.class() >= Class::Array => {
-                    return self.fail(result.loc, format!("a function cannot return {}", self.show(ty)));
-                }
-                Derivation::Function(signature) => self.types.function_returning(ty.unqualified(), signature),
-            };
-        }
-        ty = self.with_convention(ty, result.attributes.convention);
-        result.is_adjusted_array = context == Context::Parameter && ty.is(Class::Array);
         self.has_noreturn_pointers |= result.attributes.marks.contains(Marks::NO_RETURN) && !result.has_parameters;
+        result.ty = self.attributed_base(specifiers.ty, &result.attributes, result.loc)?;
+        let bracket_qualifiers = self.apply_derivations(&mut result, start)?;
+        let ty = self.with_convention(result.ty, result.attributes.convention);
+        result.is_adjusted_array = context == Context::Parameter && ty.is(Class::Array);
         result.ty = match ty.class() {
             Class::Array if context == Context::Parameter => {
                 self.types.pointer_to(self.types.base(ty)).with(bracket_qualifiers)
@@ -135,32 +125,87 @@ impl Parser<'_, '_> {
         Ok(result)
     }
 
+    /// Pops those from `start` on, and derives the declarator's type. Gives the qualifiers in a parameter's brackets.
+    #[inline]
+    fn apply_derivations(&mut self, result: &mut Declarator, start: usize) -> Parsed<Qualifiers> {
+        let (mut bracket_qualifiers, loc) = (Qualifiers::empty(), result.loc);
+        while self.derivations.len() > start {
+            let ty = result.ty;
+            result.ty = match self.derivations.pop().expect("there is one") {
+                _ if result.attributes.mode.is_some() => {
+                    return self.fail(loc, "tc supports 'mode' only on arithmetic types");
+                }
+                Derivation::Pointer(qualifiers)
+                    if qualifiers.contains(Qualifiers::RESTRICT) && ty.is(Class::Function) =>
+                {
+                    return self.fail(loc, "a pointer to a function cannot be 'restrict'");
+                }
+                Derivation::Pointer(qualifiers) => self.types.pointer_to(ty).with(qualifiers),
+                Derivation::Array(_, Some(_)) if self.derivations.len() > start => {
+                    return self.fail(loc, "only a parameter's first brackets may hold 'static' or qualifiers");
+                }
+                Derivation::Array(extent, qualifiers) => {
+                    bracket_qualifiers = qualifiers.unwrap_or_default();
+                    result.has_unspecified_length |= matches!(extent, Extent::Unspecified);
+                    self.array_type(ty, extent, loc).inspect_err(|_| self.presume(result.name))?
+                }
+                Derivation::Function(_) if ty.class() >= Class::Array => {
+                    return self.fail(loc, format!("a function cannot return {}", self.show(ty)));
+                }
+                Derivation::Function(signature) => self.types.function_returning(ty.unqualified(), signature),
+                Derivation::Attributed { align, convention } => {
+                    self.attributed(ty, align, convention, &mut result.attributes)
+                }
+            };
+        }
+        Ok(bracket_qualifiers)
+    }
+
+    /// A convention that has no function to apply to yet, as in `char *stdcall f(void)`, is left to what is `declared`.
+    fn attributed(&mut self, mut ty: Type, align: u32, convention: Convention, declared: &mut Attributes) -> Type {
+        if ty.is(Class::Function) || (ty.is(Class::Pointer) && self.types.base(ty).is(Class::Function)) {
+            ty = self.with_convention(ty, convention);
+        } else {
+            declared.convention = combined(declared.convention, convention);
+        }
+        if align == 0 || ty.is(Class::Function) { ty } else { self.types.realigned(ty, align) }
+    }
+
+    /// `attributes`, after `*` or `(`. As in gcc, those of a declaration count only if no `*` stands between it and them.
+    fn inner_attributes(&mut self, declared: &mut Attributes) -> Parsed<Derivation> {
+        let mut all = Attributes { align: 0, convention: Convention::default(), ..*declared };
+        self.attributes(&mut all)?;
+        self.has_noreturn_pointers |= all.marks.contains(Marks::NO_RETURN) && self.at(Kind::Star);
+        if self.at(Kind::Star) {
+            declared.vector_size = all.vector_size;
+            declared.marks |= all.marks & Marks::UNUSED;
+        } else {
+            let marks = declared.marks | (all.marks - Marks::PACKED);
+            *declared = Attributes { marks, align: declared.align, convention: declared.convention, ..all };
+        }
+        Ok(Derivation::Attributed { align: all.align, convention: all.convention })
+    }
+
     /// `* qualifiers declarator`, or `identifier` or `( declarator )` followed by brackets and parameter lists.
     fn derive(&mut self, result: &mut Declarator, context: Context, start: usize) -> Parsed<()> {
-        self.attributes(&mut result.attributes)?;
         if self.eat(Kind::Star) {
-            let qualifiers = self.qualifier_list(&mut result.attributes)?;
-            self.nested(|this| this.derive(result, context, start))?;
+            let mut qualifiers = self.qualifier_list();
+            if self.at(Kind::Attribute) {
+                qualifiers |= self.attributed_pointer(result, context, start)?;
+            } else {
+                self.nested(|this| this.derive(result, context, start))?;
+            }
             self.derivations.push(Derivation::Pointer(qualifiers));
             return Ok(());
         }
-        let needs_name = matches!(context, Context::First | Context::Named);
+
         match self.token.kind {
             Kind::Identifier if context != Context::Abstract => {
                 let name = self.advance();
                 (result.name, result.loc) = (name.name, name.loc);
             }
-            Kind::LeftParen => {
-                self.advance();
-                self.attributes(&mut result.attributes)?;
-                if !needs_name && (self.at(Kind::RightParen) || self.starts_declaration(self.token)) {
-                    self.parameter_list(false)?;
-                } else {
-                    self.nested(|this| this.derive(result, context, start))?;
-                    self.expect(Kind::RightParen)?;
-                }
-            }
-            _ if needs_name => return Err(self.expected("an identifier or '('")),
+            Kind::LeftParen => self.parenthesized_declarator(result, context, start)?,
+            _ if context.needs_name() => return Err(self.expected("an identifier or '('")),
             _ => {}
         }
         loop {
@@ -176,22 +221,57 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn qualifier_list(&mut self, attributes: &mut Attributes) -> Parsed<Qualifiers> {
+    /// `attributes [qualifiers] ... declarator`, after `*`. Gives the qualifiers.
+    fn attributed_pointer(&mut self, result: &mut Declarator, context: Context, start: usize) -> Parsed<Qualifiers> {
+        let (mut qualifiers, mut attributed) = (Qualifiers::empty(), Vec::new());
+        while self.at(Kind::Attribute) {
+            attributed.push(self.inner_attributes(&mut result.attributes)?);
+            qualifiers |= self.qualifier_list();
+        }
+        self.nested(|this| this.derive(result, context, start))?;
+        self.derivations.append(&mut attributed);
+        Ok(qualifiers)
+    }
+
+    /// `( [attributes] declarator )`, or where the name may be left out, a parameter list
+    fn parenthesized_declarator(&mut self, result: &mut Declarator, context: Context, start: usize) -> Parsed<()> {
+        self.advance();
+        let attributed = self.at(Kind::Attribute).then(|| self.inner_attributes(&mut result.attributes)).transpose()?;
+        if !context.needs_name() && (self.at(Kind::RightParen) || self.starts_declaration(self.token)) {
+            return self.parameter_list(false);
+        }
+        self.nested(|this| this.derive(result, context, start))?;
+        match attributed {
+            // Around the bare name, they are the declaration's.
+            Some(Derivation::Attributed { align, convention }) if self.derivations.len() == start => {
+                result.attributes.align = result.attributes.align.max(align);
+                result.attributes.convention = combined(result.attributes.convention, convention);
+            }
+            _ => self.derivations.extend(attributed),
+        }
+        self.expect(Kind::RightParen).map(drop)
+    }
+
+    /// `[type-qualifier ...]`
+    fn qualifier_list(&mut self) -> Qualifiers {
         let mut qualifiers = Qualifiers::empty();
-        loop {
-            self.attributes(attributes)?;
-            let Some(qualifier) = qualifier(self.token.kind) else { return Ok(qualifiers) };
+        while let Some(qualifier) = qualifier(self.token.kind) {
             qualifiers |= qualifier;
             self.advance();
         }
+        qualifiers
     }
 
     /// After `[`: `[static] qualifiers [assignment-expression | *] ]`
     fn array_brackets(&mut self, context: Context) -> Parsed<()> {
         let (loc, mut qualifiers, mut is_static) = (self.token.loc, Qualifiers::empty(), false);
-        for _ in 0..2 {
-            is_static |= self.eat(Kind::Static);
-            qualifiers |= self.qualifier_list(&mut Attributes::default())?;
+        loop {
+            match self.token.kind {
+                Kind::Static if !is_static => is_static = self.eat(Kind::Static),
+                Kind::Attribute => self.ignored_attributes()?,
+                kind if qualifier(kind).is_some() => qualifiers |= self.qualifier_list(),
+                _ => break,
+            }
         }
         let is_plain = !is_static && qualifiers.is_empty();
         let next = self.token.kind;
@@ -225,6 +305,9 @@ impl Parser<'_, '_> {
         match self.body.constant(count) {
             Some(..0) => self.fail(self.loc(count), "the size of this array is negative"),
             Some(count) if !matches!(self.types.length(element), Length::Variable(_)) => {
+                if count == 0 {
+                    self.extension(loc, "arrays without elements");
+                }
                 self.fixed_array(element, count.try_into().unwrap_or(u64::MAX), loc)
             }
             _ => Ok(self.variable_array(element, Some(count))),
@@ -317,7 +400,7 @@ impl Parser<'_, '_> {
             if ty == Type::VOID && name == Name::NONE && is_alone {
                 return Ok(false);
             }
-            self.check_parameter(loc, ty, &specifiers)?;
+            self.check_parameter(name, loc, ty, &specifiers)?;
             let parameter = self.parameter(name, loc, ty, specifiers.storage)?;
             // `va_list` is an array on some targets only.
             let is_array = is_adjusted_array && !specifiers.ty.is(Class::Array);
@@ -333,12 +416,19 @@ impl Parser<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn check_parameter(&mut self, loc: Loc, ty: Type, specifiers: &Specifiers) -> Parsed<()> {
+    pub(super) fn check_parameter(&mut self, name: Name, loc: Loc, ty: Type, specifiers: &Specifiers) -> Parsed<()> {
         if !matches!(specifiers.storage, Storage::None | Storage::Register) || specifiers.is_thread_local {
             return self.fail(loc, "a parameter can have no storage class but 'register'");
         }
         if ty.is(Class::Void) {
-            return self.fail(loc, "'void' must be the only parameter, with no name or qualifier");
+            if name == Name::NONE {
+                return self.fail(loc, "'void' must be the only parameter, with no qualifier");
+            }
+            self.warn(
+                Warning::Unnamed,
+                loc,
+                format!("the parameter {} has type 'void', so no call can pass it", self.quote(name)),
+            );
         }
         self.check_alignas(specifiers, ty, Some("a parameter"))
     }

@@ -8,7 +8,6 @@ use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Type};
-use crate::id::Id;
 
 /// So many nodes are enough to find the ends of an expression's first line.
 const MOST_NODES: usize = 64;
@@ -74,9 +73,7 @@ impl Parser<'_, '_> {
                 let binding = self.scopes.bindings.iter().rfind(|binding| binding.meaning == Meaning::Local(slot))?;
                 (binding.name, binding.loc)
             }
-            ExprKind::Global { symbol, .. } => {
-                (self.symbols.entities[symbol.id.index()].name, self.symbols.entities[symbol.id.index()].loc)
-            }
+            ExprKind::Global { symbol, .. } => (self.symbols[symbol.id].name, self.symbols[symbol.id].loc),
             _ => return None,
         };
         Some(found).filter(|&(name, _)| name != Name::NONE)
@@ -97,7 +94,7 @@ impl Parser<'_, '_> {
 
     /// Where something that is missing after the previous token belongs.
     pub(super) fn after_previous(&self) -> Loc {
-        let is_expanded = self.pp.diag.sources.unexpand(self.previous.loc).is_some();
+        let is_expanded = self.pp.diag.sources.is_expanded(self.previous.loc);
         self.previous.loc.plus(if is_expanded { 0 } else { self.pp.names.spelling(self.previous).len() })
     }
 
@@ -176,6 +173,14 @@ impl Parser<'_, '_> {
         };
         self.error(loc, format!("{} has no member {}{reason}", self.show(ty), self.quote(name)));
         guess.into_iter().for_each(|guess| self.pp.diag.fix(loc, self.pp.names.bytes(name).len(), guess));
+        self.note_incomplete(ty);
+        Reported
+    }
+
+    /// Reports an incomplete type, after words such as "this has".
+    #[cold]
+    pub(super) fn incomplete(&mut self, loc: Loc, words: &str, ty: Type) -> Reported {
+        self.error(loc, format!("{words} the incomplete type {}", self.show(ty)));
         self.note_incomplete(ty);
         Reported
     }

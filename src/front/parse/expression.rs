@@ -59,7 +59,11 @@ impl Parser<'_, '_> {
     /// Reads an operand of which only the type counts.
     pub(super) fn unevaluated<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let uses = self.function.automatic_uses.len();
-        self.quietly_if(true, rule).inspect(|_| self.function.automatic_uses.truncate(uses))
+        let was_static = std::mem::replace(&mut self.is_in_static_initializer, false);
+        let operand = self.quietly_if(true, rule);
+        self.is_in_static_initializer = was_static;
+        self.function.automatic_uses.truncate(uses);
+        operand
     }
 
     /// `binary-expression [? [expression] : conditional-expression]`
@@ -77,6 +81,7 @@ impl Parser<'_, '_> {
             (self.advance().loc, Vec::new(), self.body.constant(tested).map(|bits| bits != 0));
         let (tested, then) = match self.at(Kind::Colon) {
             true => {
+                self.extension(self.token.loc, "conditionals without a middle operand");
                 let value = self.rvalue(tested)?;
                 let value = self.promote(value);
                 [self.saved(value, &mut setup); 2].into()
@@ -142,7 +147,7 @@ impl Parser<'_, '_> {
                 operand(self).and_then(|operand| self.increment(kind, operand, Yields::New, loc))
             }
             Kind::Real | Kind::Imag => operand(self).and_then(|operand| self.complex_part(kind, operand, loc)),
-            Kind::Extension => operand(self),
+            Kind::Extension => self.extended(Self::unary_expression),
             Kind::AndAnd => self.label_address(),
             Kind::Sizeof | Kind::Alignof | Kind::GnuAlignof => self.size_or_alignment(),
             _ => self.primary().and_then(|primary| self.postfix_operators(primary)),
@@ -189,6 +194,9 @@ impl Parser<'_, '_> {
             self.note_incomplete(ty);
             return Err(Reported);
         }
+        if kind == Kind::Sizeof && is_lenient {
+            self.warn_of_extension(Warning::PointerArithmetic, loc, "sizes of 'void' and of functions");
+        }
         if kind != Kind::Sizeof {
             let align = match operand {
                 Some(operand) => self.alignment_of(operand),
@@ -215,7 +223,9 @@ impl Parser<'_, '_> {
 
     fn is_array_parameter(&self, expr: ExprId) -> bool {
         let ExprKind::Local(slot) = self.kind(expr) else { return false };
-        self.class(expr) == Class::Pointer && self.function.parameters.iter().any(|it| it.slot == slot && it.is_array)
+        self.function.name != Name::NONE
+            && self.class(expr) == Class::Pointer
+            && self.function.parameters.iter().any(|it| it.slot == slot && it.is_array)
     }
 
     fn type_or_operand(&mut self) -> Parsed<(Type, Option<ExprId>, Vec<ExprId>)> {

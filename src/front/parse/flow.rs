@@ -281,9 +281,7 @@ impl<'a, 'o, 'p> Flow<'a, 'o, 'p> {
     fn may_return(&self, call: CallId) -> bool {
         let call = &self.body.calls[call];
         let name = match self.parser.kind(call.callee) {
-            ExprKind::AddressOf(function) if let ExprKind::Global { symbol, .. } = self.parser.kind(function) => {
-                self.parser.symbols.entities[symbol.id.index()].name
-            }
+            ExprKind::AddressOf(function) if let Some(entity) = self.parser.named_entity(function) => entity.name,
             _ => return !call.never_returns && !self.parser.has_noreturn_pointers,
         };
         !call.never_returns && !NEVER_RETURN.contains(&self.parser.pp.names.bytes(name))

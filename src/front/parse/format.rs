@@ -7,7 +7,7 @@ use super::symbol::Origin;
 use crate::diag::{self, Extent, Loc, Warning};
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Model, Qualifiers, Type};
-use crate::id::Id;
+
 use crate::ir::Sign;
 
 /// What the attribute `format` says. Arguments are counted from 1, and `first` is 0 for a `va_list`.
@@ -111,8 +111,7 @@ fn conversion(text: &[u8], start: usize, is_scan: bool, model: Model) -> Option<
 impl Parser<'_, '_> {
     /// Takes a call's arguments after their conversions.
     pub(super) fn check_format(&mut self, function: ExprId, arguments: &[ExprId]) -> Option<()> {
-        let ExprKind::Global { symbol, .. } = self.kind(function) else { return None };
-        let entity = &self.symbols.entities[symbol.id.index()];
+        let entity = self.named_entity(function)?;
         let is_library = entity.origin == Origin::External && !self.options.has_no_builtins;
         let format =
             entity.attributes.format.or_else(|| format_of(self.pp.names.bytes(entity.name)).filter(|_| is_library))?;
@@ -190,7 +189,7 @@ impl Parser<'_, '_> {
         problem: &str,
     ) -> Option<Loc> {
         let (loc, spelling) = (self.loc(string), &text[conversion.bytes.clone()]);
-        let at = self.pp.diag.sources.position(loc).filter(|_| self.pp.diag.sources.unexpand(loc).is_none());
+        let at = self.pp.diag.sources.position(loc).filter(|_| !self.pp.diag.sources.is_expanded(loc));
         let offset = at.and_then(|at| {
             let line = at.source.text[at.offset..].split(|&byte| byte == b'\n').next()?;
             let earlier = memchr::memmem::find_iter(&text[..conversion.bytes.start], spelling).count();

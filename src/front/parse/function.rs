@@ -45,14 +45,16 @@ pub struct FunctionState {
     pub closures: Vec<Closure>,
     /// The slots before this are those of the functions around it.
     pub first_slot: usize,
-    /// These are for warnings.
+    /// An assignment in parentheses draws no warning as a condition.
     pub latest_parenthesized: Option<ExprId>,
+    /// How many are open.
     pub statement_expressions: u32,
+    /// It is `inline` and has external linkage.
     pub is_external_inline: bool,
     pub is_deprecated: bool,
     /// The scalars that are declared without an initializer.
     pub unset_variables: Vec<(SlotId, Name, Loc)>,
-    /// These are for `-fsanitize`.
+    /// What `-fsanitize` checks in it, and where.
     pub checks: Checks,
     pub sites: Vec<Site>,
     /// The `Deref`s of which only the address is wanted.
@@ -216,8 +218,7 @@ impl Parser<'_, '_> {
         self.scope_slots.truncate(first_slot);
         let result = self.types.base(declarator.ty);
         if !result.is(Class::Void) && !self.types.is_complete(result) {
-            return self
-                .fail(declarator.loc, format!("the function returns the incomplete type {}", self.show(result)));
+            return Err(self.incomplete(declarator.loc, "the function returns", result));
         }
         self.function.result = result;
         self.block(|this| {
@@ -263,7 +264,7 @@ impl Parser<'_, '_> {
         let specifiers = self.specifiers()?;
         loop {
             let Declarator { name, loc, ty, attributes, .. } = self.declarator(&specifiers, Context::Parameter)?;
-            self.check_parameter(loc, ty, &specifiers)?;
+            self.check_parameter(name, loc, ty, &specifiers)?;
             if let Some(earlier) = declared.insert(name, loc) {
                 return self.clash(loc, format!("redeclaration of {}", self.quote(name)), earlier);
             }
@@ -290,7 +291,7 @@ impl Parser<'_, '_> {
         for index in 0..self.function.parameters.len() {
             let Parameter { loc, ty, mut slot, .. } = self.function.parameters[index];
             if !self.types.is_complete(ty) {
-                return self.fail(loc, format!("this parameter has the incomplete type {}", self.show(ty)));
+                return Err(self.incomplete(loc, "this parameter has", ty));
             }
             let passed = self.types.parameters(&signature).get(index).copied().unwrap_or(ty.as_default_argument());
             let agrees = |own: Type| self.types.compatible_unqualified(passed, own);

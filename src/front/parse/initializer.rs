@@ -15,8 +15,8 @@ use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{BitField, Class, Length, RecordKind, Type};
-use crate::id::Id;
+use crate::front::types::{BitField, Class, Length, RecordId, RecordKind, Type};
+
 use crate::ir::{SlotId, SymbolId};
 
 /// A part of the object that is being initialized.
@@ -77,7 +77,9 @@ struct Initializer {
     has_gaps: bool,
     has_overlaps: bool,
     /// The member that each union holds, unless it is the first.
-    union_members: HashMap<(u64, usize), u64>,
+    union_members: HashMap<(u64, RecordId), u64>,
+    /// The unions that the current item has chosen a member of, for a range to repeat.
+    choices: Vec<(Part, u64)>,
 }
 
 impl Parser<'_, '_> {
@@ -201,8 +203,11 @@ impl Parser<'_, '_> {
             self.warn(Warning::Unnamed, self.token.loc, format!("{} needs no braces of its own", self.show(part.ty)));
         }
         let (base, mut count) = (state.levels.len(), 0);
-        state.levels.push(Level::new(part));
+        self.enter(state, part)?;
         self.braced(|this| {
+            if this.at(Kind::RightBrace) {
+                this.extension_before(Standard::C23, this.previous.loc, "empty initializers");
+            }
             while !this.at(Kind::RightBrace) {
                 let nodes = this.body.exprs.len();
                 count = count.max(this.list_item(state, base)?);
@@ -226,7 +231,7 @@ impl Parser<'_, '_> {
             Kind::Identifier => self.peek().kind == Kind::Colon,
             kind => kind == Kind::Dot || kind == Kind::LeftBracket,
         };
-        let (first_step, mut repeats) = (state.steps.len(), Vec::new());
+        let (first_choice, mut repeats) = (state.choices.len(), Vec::new());
         if is_designated {
             state.levels.truncate(base + 1);
             self.designation(state, &mut repeats)?;
@@ -235,10 +240,11 @@ impl Parser<'_, '_> {
             state.levels.pop();
             self.move_on(state);
         }
+        let first_step = state.steps.len();
         state.open_repeats += repeats.len() as u32;
         let count = self.item_value(state, base, is_designated)?;
         for (depth, repeat) in repeats.into_iter().rev() {
-            self.repeat(state, first_step, &repeat)?;
+            self.repeat(state, first_step, first_choice, &repeat)?;
             state.levels[depth].index += repeat.count - 1;
             state.levels[depth + 1..]
                 .iter_mut()
@@ -273,7 +279,7 @@ impl Parser<'_, '_> {
                     return self.fail(loc, format!("{} cannot be initialized with this string", self.show(part.ty)));
                 }
                 Some(_) => {
-                    state.levels.push(Level::new(part));
+                    self.enter(state, part)?;
                     continue;
                 }
             }
@@ -326,6 +332,7 @@ impl Parser<'_, '_> {
     /// `designator ... =`, where each is `. identifier`, `[ index ]` or `[ first ... last ]`; or `identifier :`
     fn designation(&mut self, state: &mut Initializer, repeats: &mut Vec<(usize, Repeat)>) -> Parsed<()> {
         if self.at(Kind::Identifier) {
+            self.extension(self.token.loc, "designators with ':'");
             self.member_designator(state)?;
             return self.expect(Kind::Colon).map(drop);
         }
@@ -353,16 +360,32 @@ impl Parser<'_, '_> {
             let Some((index, member)) = found else { return Err(self.no_member(record.ty, name.name, name.loc)) };
             level.index = index as u64;
             if self.is_union(record.ty) {
-                let key = (record.offset, self.types.record_id(record.ty).index());
-                if state.union_members.insert(key, index as u64).unwrap_or(0) != index as u64 {
-                    self.clear(state, record)?;
-                }
+                self.choose_member(state, record, index as u64)?;
             }
             if member.name == name.name {
                 return Ok(());
             }
             state.levels.push(Level::new(Part { ty: member.ty, offset: record.offset + member.offset, bits: None }));
         }
+    }
+
+    /// A union that held another member starts afresh.
+    fn choose_member(&mut self, state: &mut Initializer, union: Part, index: u64) -> Parsed<()> {
+        state.choices.push((union, index));
+        match state.union_members.insert((union.offset, self.types.record_id(union.ty)), index) {
+            earlier if earlier.unwrap_or(0) == index => Ok(()),
+            _ => self.clear(state, union),
+        }
+    }
+
+    /// Starts on the first member or element of a part.
+    #[inline]
+    fn enter(&mut self, state: &mut Initializer, part: Part) -> Parsed<()> {
+        if !state.union_members.is_empty() && self.is_union(part.ty) {
+            self.choose_member(state, part, 0)?;
+        }
+        state.levels.push(Level::new(part));
+        Ok(())
     }
 
     fn index_designator(&mut self, state: &mut Initializer) -> Parsed<Option<Repeat>> {
@@ -372,7 +395,7 @@ impl Parser<'_, '_> {
             return self.fail(loc, format!("{} is no array, and takes no index", self.show(ty)));
         }
         let (first, start) = match first {
-            Integer::Known(first) => (first, None),
+            Integer::Known(first, _) => (first, None),
             Integer::Late(_) if !self.types.is_complete(ty) || self.at(Kind::Ellipsis) => {
                 return self
                     .fail(loc, "an index that is no constant needs an array of stated size, and cannot start a range");
@@ -382,7 +405,7 @@ impl Parser<'_, '_> {
                 (0, Some(self.saved(index, &mut state.setup)))
             }
         };
-        let last = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { first };
+        let last = if self.eat_range() { self.integer_constant()? } else { first };
         self.expect(Kind::RightBracket)?;
         state.levels[depth].start = start;
         state.levels[depth].index = u64::try_from(last).unwrap_or(u64::MAX);
@@ -390,31 +413,39 @@ impl Parser<'_, '_> {
             return self.fail(loc, format!("this index is outside {}", self.show(ty)));
         }
         state.levels[depth].index = first as u64;
-        Ok((first < last)
-            .then(|| Repeat { count: (last - first + 1) as u64, stride: self.types.size(self.types.base(ty)) }))
+        let (count, stride) = ((last - first + 1) as u64, self.types.size(self.types.base(ty)));
+        Ok((count > 1).then_some(Repeat { count, stride }))
     }
 
-    /// Makes the steps from `first` on apply to each element of a range. Their values are computed once.
-    fn repeat(&mut self, state: &mut Initializer, first: usize, repeat: &Repeat) -> Parsed<()> {
+    /// Makes an item's steps and choices apply to each element of a range. Their values are computed once.
+    fn repeat(
+        &mut self,
+        state: &mut Initializer,
+        first_step: usize,
+        first_choice: usize,
+        repeat: &Repeat,
+    ) -> Parsed<()> {
         const MOST_REPEATED: u64 = 1 << 24;
         state.open_repeats -= 1;
-        let mut steps = state.steps.split_off(first);
+        let (mut steps, mut choices) = (state.steps.split_off(first_step), state.choices[first_choice..].to_vec());
+        // A union that holds the whole range has chosen already.
+        choices.retain(|(union, _)| self.types.size(union.ty) <= repeat.stride);
         for step in steps.iter_mut().filter(|step| state.image.is_none() && !step.part.ty.is(Class::Array)) {
             step.value = step.value.map(|value| self.saved(value, &mut state.setup));
         }
-        if repeat.count.saturating_mul(steps.len().max(1) as u64) > MOST_REPEATED {
+        if repeat.count.saturating_mul(steps.len().max(choices.len()).max(1) as u64) > MOST_REPEATED {
             return self.fail(self.previous.loc, format!("a range can set at most {MOST_REPEATED} values"));
         }
         for shift in (0..repeat.count).map(|index| index * repeat.stride) {
-            for &step in &steps {
-                self.take_step(state, Step { part: Part { offset: step.part.offset + shift, ..step.part }, ..step })?;
-            }
+            let shifted = |part: Part| Part { offset: part.offset + shift, ..part };
+            choices.iter().try_for_each(|&(union, index)| self.choose_member(state, shifted(union), index))?;
+            steps.iter().try_for_each(|&step| self.take_step(state, Step { part: shifted(step.part), ..step }))?;
         }
         Ok(())
     }
 
     pub(super) fn is_string(&self, expr: ExprId) -> bool {
-        matches!(self.kind(expr), ExprKind::Global { symbol, .. } if self.symbols.entities[symbol.id.index()].origin == Origin::String)
+        self.named_entity(expr).is_some_and(|entity| entity.origin == Origin::String)
     }
 
     /// Whether `value` is for all of something of type `ty`, and not for its first member.

@@ -138,14 +138,16 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// `identifier :`, `case constant-expression [... constant-expression] :` or `default :`
-    pub(super) fn label(&mut self) -> Parsed<()> {
+    /// `identifier :`, `case constant-expression [... constant-expression] :` or `default :`, after `attributes`
+    pub(super) fn label(&mut self, mut attributes: Attributes) -> Parsed<()> {
         let token = self.advance();
         let label = if token.kind == Kind::Identifier { self.define_label(token)? } else { self.switch_label(token)? };
         self.expect(Kind::Colon)?;
         if token.kind == Kind::Identifier {
-            let mut attributes = Attributes::default();
-            self.attributes(&mut attributes)?;
+            // `[[attributes]]` are those of what follows.
+            if self.token.name != Name::NONE {
+                self.attributes(&mut attributes)?;
+            }
             self.label_named(token).may_be_unused = attributes.marks.contains(Marks::UNUSED);
         }
         self.function.jumps.placed_labels += 1;
@@ -178,12 +180,12 @@ impl Parser<'_, '_> {
             return if earlier.is_none() { Ok(label) } else { self.fail(loc, "this 'switch' already has a 'default'") };
         }
         let slots = self.scope_slots.len();
-        let (low, high) = (self.late_integer()?, self.eat(Kind::Ellipsis).then(|| self.late_integer()).transpose()?);
-        let (Integer::Known(low), Integer::Known(high)) = (low, high.unwrap_or(low)) else {
+        let (low, high) = (self.late_integer()?, self.eat_range().then(|| self.late_integer()).transpose()?);
+        let (Integer::Known(low, _), Integer::Known(high, _)) = (low, high.unwrap_or(low)) else {
             // They are computed at the head of the switch, so their temporaries belong to no block within it.
             self.scope_slots.truncate(slots);
             let mut converted = |bound| match bound {
-                Integer::Known(bits) => {
+                Integer::Known(bits, _) => {
                     self.constant(self.model.wrap(bits, switch.class), Type::basic(switch.class), loc)
                 }
                 Integer::Late(value) => self.convert(value, Type::basic(switch.class)),
@@ -289,6 +291,7 @@ impl Parser<'_, '_> {
         if !self.eat(Kind::Star) {
             return Ok(Stmt::Goto { label: self.jump_target()?, from: self.function.jumps.guard });
         }
+        self.extension(self.previous.loc, "jumps to an address");
         let (target, any) = (self.expression()?, self.void_pointer());
         let target = self.rvalue(target)?;
         match self.class(target).is_integer_or_pointer() {
@@ -336,6 +339,8 @@ impl Parser<'_, '_> {
                     format!("'return' has a value, but {} returns 'void'", self.quote(self.function.name)),
                 );
                 self.label_types(&[expr]);
+            } else {
+                self.extension(loc, "'void' expressions after 'return'");
             }
             return Ok(Stmt::Return { value: Some(self.cast(expr, Type::VOID, loc)?), from });
         }
@@ -357,6 +362,7 @@ impl Parser<'_, '_> {
         if self.function.name == Name::NONE {
             return self.fail(loc, "a label has an address only inside its function");
         }
+        self.extension(loc, "addresses of labels");
         let id = self.outer_label(name.name).map_or_else(|| self.label_named(name).id, |(label, _)| label);
         let symbol =
             self.body.labels[id].symbol.unwrap_or_else(|| self.new_entity(Name::NONE, loc, Type::VOID, Origin::Label));
@@ -367,7 +373,8 @@ impl Parser<'_, '_> {
 
     /// `__label__ identifier, ... ;`
     pub(super) fn local_labels(&mut self) -> Parsed<()> {
-        self.advance();
+        let loc = self.advance().loc;
+        self.extension(loc, "local labels");
         loop {
             let (name, jumps) = (self.expect(Kind::Identifier)?.name, &mut self.function.jumps);
             jumps.hidden.push((name, jumps.named.remove(&name)));

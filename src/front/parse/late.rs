@@ -9,7 +9,7 @@ use crate::diag::{Loc, Reported, Warning};
 use crate::front::Definition;
 use crate::front::names::Name;
 use crate::front::tree::{Body, ExprId, ExprKind, Head, Label, Stmt};
-use crate::front::types::{Qualifiers, Type};
+use crate::front::types::{Class, Qualifiers, Type};
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{DataKind, SymbolId};
@@ -21,7 +21,7 @@ const DEEPEST_ARITHMETIC: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub enum Integer {
-    Known(Bits),
+    Known(Bits, Class),
     Late(ExprId),
 }
 
@@ -32,7 +32,7 @@ impl Parser<'_, '_> {
         let value = self.preferring_constant(Self::conditional_expression)?;
         match self.body.constant(value) {
             _ if !self.class(value).is_integer() => self.fail(loc, "an integer constant is needed here"),
-            Some(bits) => Ok(Integer::Known(bits)),
+            Some(bits) => Ok(Integer::Known(bits, self.class(value))),
             None => {
                 self.allow_late(value, first, loc, "an integer constant is needed here")?;
                 self.rvalue(value).map(Integer::Late)
@@ -53,8 +53,7 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         let outside = (first..self.body.exprs.len()).map(ExprId::new).find_map(|node| {
-            let ExprKind::Global { symbol, .. } = self.kind(node) else { return None };
-            let entity = &self.symbols.entities[symbol.id.index()];
+            let entity = self.named_entity(node)?;
             (entity.state == State::Declared && entity.ty.has(Qualifiers::CONST)).then_some((entity.name, entity.loc))
         });
         self.error(loc, message);
@@ -108,7 +107,7 @@ impl Parser<'_, '_> {
         if self.entity(object).is_thread_local {
             return self.fail(loc, "the initializer of a thread-local object must be constant");
         }
-        self.symbols.data.last_mut().expect("it was just defined").kind = DataKind::Writable;
+        self.symbols.make_latest(DataKind::Writable);
         let (name, steps) = (self.pp.names.intern(b"__initialize"), self.sequence(steps, loc));
         let ty = self.reading("void (void)", &[], loc, Self::type_name)?;
         let symbol = self.new_entity(name, loc, ty, Origin::Block);

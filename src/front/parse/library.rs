@@ -7,6 +7,7 @@ use super::call::Arguments;
 use super::catalog::is_builtin;
 use super::explain::Role;
 use super::scope::Meaning;
+use super::symbol::State;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
 use crate::front::Standard;
@@ -14,7 +15,7 @@ use crate::front::names::Name;
 use crate::front::token::Token;
 use crate::front::tree::ExprId;
 use crate::front::types::{Class, Signature, Type};
-use crate::id::Id;
+
 use crate::ir::{Convention, SymbolId};
 
 /// The names, and the type of each.
@@ -118,7 +119,7 @@ pub fn library_signature(name: &[u8]) -> Option<(&'static str, Class)> {
 impl Parser<'_, '_> {
     /// Notes what follows from the name alone of a function with linkage.
     pub(super) fn recognize_function(&mut self, symbol: SymbolId) {
-        let entity = &mut self.symbols.entities[symbol.index()];
+        let entity = &mut self.symbols[symbol];
         let name = self.pp.names.bytes(entity.name);
         entity.is_builtin = is_builtin(name, self.options);
         if RETURNS_TWICE.contains(&name) {
@@ -127,10 +128,14 @@ impl Parser<'_, '_> {
     }
 
     fn library_type(&mut self, name: Name, loc: Loc) -> Parsed<Option<Type>> {
+        if let Some(&known) = self.symbols.library_types.get(&name) {
+            return Ok(Some(known));
+        }
         let Some((text, class)) = library_signature(self.pp.names.bytes(name)) else { return Ok(None) };
         // `_Complex` goes with keywords only.
-        let text = text.replace('T', class.spelling());
-        self.reading(&text, &[], loc, Self::type_name).map(Some)
+        let ty = self.reading(&text.replace('T', class.spelling()), &[], loc, Self::type_name)?;
+        self.symbols.library_types.insert(name, ty);
+        Ok(Some(ty))
     }
 
     /// With another type, such as the `char memset()` of a `configure` script, a function is not the library's.
@@ -148,7 +153,16 @@ impl Parser<'_, '_> {
         let name = self.pp.names.intern(name);
         let Some(ty) = self.library_type(name, loc)? else { return Ok(None) };
         let symbol = self.linked_or_assumed(name, ty, loc);
-        Ok(Some(self.global(symbol, ty, loc)))
+        let entity = &self.symbols[symbol];
+        if !entity.ty.is(Class::Function) && entity.state != State::Assumed {
+            let message =
+                format!("this calls the library's {}, but this file has a variable of that name", self.quote(name));
+            return self.clash(loc, message, entity.loc);
+        }
+        // Messages name a type as the program's header does.
+        let is_declared =
+            entity.has_library_type && entity.state != State::Assumed && self.types.signature(entity.ty).is_prototype;
+        Ok(Some(self.global(symbol, if is_declared { entity.ty } else { ty }, loc)))
     }
 
     /// Declares a function that is called without a declaration (C89 3.3.2.2).

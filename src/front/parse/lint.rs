@@ -208,8 +208,7 @@ impl Parser<'_, '_> {
             ExprKind::Local(_) => !self.ty(expr).has(Qualifiers::VOLATILE),
             _ => false,
         };
-        if has_no_effect && self.pp.diag.sources.unexpand(self.loc(expr)).is_none() && self.lints(Warning::UnusedValue)
-        {
+        if has_no_effect && !self.pp.diag.sources.is_expanded(self.loc(expr)) && self.lints(Warning::UnusedValue) {
             let is_equality = matches!(self.kind(expr), ExprKind::Compare(crate::ir::Condition::Equal, left, _) if self.is_lvalue(left));
             let guess = if is_equality { "; did you mean '='?" } else { "" };
             self.warn(Warning::UnusedValue, self.loc(expr), format!("this value is computed and not used{guess}"));

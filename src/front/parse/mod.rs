@@ -17,6 +17,7 @@ mod data;
 mod debug;
 mod declaration;
 mod declarator;
+mod enumeration;
 mod explain;
 mod expression;
 mod flow;
@@ -27,11 +28,14 @@ mod initializer;
 mod jump;
 mod late;
 mod library;
+mod library_call;
 mod lint;
 mod machine;
 mod nested;
 mod node;
 mod operator;
+mod overflow;
+mod pedantic;
 mod pragma;
 mod primary;
 mod protection;
@@ -46,6 +50,7 @@ mod template;
 mod unit;
 mod unused;
 mod variable_record;
+mod variadic;
 
 pub use self::attribute::{attribute_version, visibility_named};
 pub use self::catalog::has_builtin;
@@ -59,7 +64,7 @@ use super::pp::Preprocessor;
 use super::token::{Flags, Kind, Token};
 use super::tree::{Body, ExprId, StmtId};
 use super::types::{MOST_TYPES, Model, Type, Types};
-use super::{Definition, Dependency, Options, Unit};
+use super::{Definition, Dependency, Options, Syntax, Unit};
 use crate::diag::{self, Loc, Reported, Warning};
 use crate::ir::SlotId;
 
@@ -102,6 +107,8 @@ struct Parser<'a, 'p> {
     needs_constant: bool,
     /// Above zero in code that never runs, or that tc wrote.
     quiet: u32,
+    /// After `__extension__`; and in preprocessed text, which does not tell what came from the system's macros.
+    allows_extensions: bool,
     /// How many unknown names have been reported.
     guesses: u32,
     /// `noreturn` has been said of something other than a function.
@@ -114,6 +121,7 @@ pub fn translation_unit(
     define: &mut dyn FnMut(Definition<'_>),
 ) -> (Unit, Vec<Dependency>) {
     let (model, start) = (Model::new(options), Token::new(Kind::Semicolon, Name::NONE, Loc::NONE));
+    let allows_extensions = pp.syntax == Syntax::Preprocessed;
     let mut parser = Parser {
         pp,
         options,
@@ -139,6 +147,7 @@ pub fn translation_unit(
         is_in_static_initializer: false,
         needs_constant: false,
         quiet: 0,
+        allows_extensions,
         guesses: 0,
         has_noreturn_pointers: false,
     };
@@ -248,6 +257,10 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn expected(&mut self, what: &str) -> Reported {
+        if let Err(reported) = self.pp.reject_stray(self.token) {
+            self.pp.diag.drop_additions();
+            return reported;
+        }
         let (loc, message) = match (self.token.kind, self.pp.names.spelling(self.token)) {
             (Kind::End, _) if self.has_failed() => {
                 self.pp.diag.drop_additions();
@@ -265,21 +278,7 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
-        let Some((loc, cause)) = self.typeset_character() else { return self.pp.error(loc, message) };
-        self.pp.error(loc, cause);
-        self.pp.diag.drop_additions();
-        Reported
-    }
-
-    /// The spaces, dashes and quotes of web pages and word processors are scanned as letters, and look like C's own.
-    /// One in a name beside an error is its cause.
-    fn typeset_character(&self) -> Option<(Loc, String)> {
-        let is_typeset = |c: &char| c.is_whitespace() || matches!(c, '\u{2010}'..='\u{2027}' | '\u{2212}');
-        [self.previous, self.token].into_iter().filter(|token| token.kind == Kind::Identifier).find_map(|token| {
-            let found = diag::text(self.pp.names.spelling(token)).chars().find(is_typeset)?;
-            let what = if found.is_whitespace() { "space".into() } else { format!("'{found}'") };
-            Some((token.loc, format!("stray {what} (U+{:04X}) in program; type it again in ASCII", u32::from(found))))
-        })
+        self.pp.error(loc, message)
     }
 
     fn has_failed(&self) -> bool {

@@ -96,6 +96,7 @@ impl Parser<'_, '_> {
         if !matches!(specifiers.storage, Storage::None | Storage::Auto) || self.function.name == Name::NONE {
             return self.fail(specifiers.loc, "a nested function can have no storage class but 'auto'");
         }
+        self.extension(declarator.loc, "nested functions");
         let parameters = start.slot..self.body.slots.len();
         self.scope_slots.truncate(start.scope_slot);
         let symbol = self.declare_nested(&declarator)?;
@@ -160,7 +161,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn closure_of(&self, function: ExprId) -> Option<(SymbolId, SlotId)> {
         let ExprKind::Global { symbol, .. } = self.kind(function) else { return None };
-        Some((symbol.id, self.symbols.entities[symbol.id.index()].closure?))
+        Some((symbol.id, self.symbols[symbol.id].closure?))
     }
 
     pub(super) fn address_of_slot(&mut self, slot: SlotId, loc: Loc) -> ExprId {

@@ -25,6 +25,16 @@ impl Parser<'_, '_> {
         StmtId::push(&mut self.body.stmts, statement)
     }
 
+    /// Several statements as one, with no variables or guards of its own.
+    pub(super) fn group(&mut self, statements: Vec<StmtId>) -> Stmt {
+        Stmt::Block {
+            statements: self.body.add_list(statements),
+            slots: self.body.add_list([]),
+            inner: None,
+            outer: None,
+        }
+    }
+
     /// Appends a statement to the block that is being read.
     #[inline]
     pub(super) fn push_statement(&mut self, statement: Stmt) -> StmtId {
@@ -298,5 +308,6 @@ impl Parser<'_, '_> {
         self.function.assigned_registers.clear();
         self.function.automatic_uses.clear();
         (self.function.latest_constexpr, self.function.latest_parenthesized) = (None, None);
+        self.function.last_expression = None;
     }
 }

@@ -245,8 +245,14 @@ impl Parser<'_, '_> {
     /// The size of what a pointer points to, as a `ptrdiff_t`.
     fn stride(&mut self, pointer: ExprId, loc: Loc) -> Parsed<ExprId> {
         let pointee = self.types.base(self.ty(pointer));
-        if !self.types.is_complete(pointee) && !matches!(pointee.class(), Class::Void | Class::Function) {
-            return self.fail(loc, format!("arithmetic on a pointer to the incomplete type {}", self.show(pointee)));
+        match pointee.class() {
+            _ if self.types.is_complete(pointee) => {}
+            Class::Void | Class::Function => {
+                self.warn_of_extension(Warning::PointerArithmetic, loc, "sizes of 'void' and of functions")
+            }
+            _ => {
+                return Err(self.incomplete(loc, "arithmetic on a pointer to", pointee));
+            }
         }
         let size = self.size_of(pointee, loc);
         Ok(self.convert(size, self.ptrdiff_t()))
@@ -300,11 +306,13 @@ impl Parser<'_, '_> {
         let (then, otherwise) = (self.rvalue(then)?, self.rvalue(otherwise)?);
         let ty = self.conditional_type(then, otherwise, loc)?;
         let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
-        Ok(match self.body.constant(condition) {
-            Some(0) if self.can_drop(then) => self.not_lvalue(otherwise),
-            Some(bits) if bits != 0 && self.can_drop(otherwise) => self.not_lvalue(then),
-            _ => self.add(ExprKind::Conditional { condition, then, otherwise }, ty, loc),
-        })
+        let chosen = match self.body.constant(condition) {
+            Some(0) if self.can_drop(then) => otherwise,
+            Some(bits) if bits != 0 && self.can_drop(otherwise) => then,
+            _ => return Ok(self.add(ExprKind::Conditional { condition, then, otherwise }, ty, loc)),
+        };
+        // The result is no bit-field, and must not be promoted as one.
+        Ok(if self.field_width(chosen).is_some() { self.change_scalar(chosen, ty) } else { self.not_lvalue(chosen) })
     }
 
     fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, loc: Loc) -> Parsed<Type> {

@@ -1,23 +1,25 @@
 //! The pragmas that change declarations. Others are ignored, as C17 6.10.6 asks.
 
 use super::Parser;
-use super::attribute::visibility_named;
+use super::attribute::{Marks, visibility_named};
 use crate::diag::{self, Level, Loc, Warning, WarningPolicy};
 use crate::front::literal;
 use crate::front::names::Name;
 use crate::front::pp::pragma_words;
 use crate::front::token::{Kind, Token};
-use crate::ir::Visibility;
+use crate::front::types::Type;
+use crate::ir::{SymbolId, Visibility};
 
 #[derive(Default)]
 pub struct Pragmas {
     /// The largest alignment of members.
     pub pack: Option<u32>,
-    saved_packs: Vec<Option<u32>>,
+    /// Each with the identifier that it was pushed under, or `NONE`.
+    saved_packs: Vec<(Name, Option<u32>)>,
     saved_policies: Vec<WarningPolicy>,
     pub visibilities: Vec<Visibility>,
-    /// Names made weak, and what each is an alias of.
-    pub weak: Vec<(Name, Option<Name>, Loc)>,
+    /// Weak symbols, and the name that each is an alias of.
+    pub aliases: Vec<(SymbolId, Name)>,
     /// Names, and what each is called in assembly.
     pub renamed: Vec<(Name, Name)>,
 }
@@ -39,17 +41,18 @@ impl Parser<'_, '_> {
     fn pragma(&mut self, words: &[&[u8]], loc: Loc) -> Option<()> {
         let (pragmas, names) = (&mut self.pragmas, &mut self.pp.names);
         match *words {
-            [b"pack", b"pop", ..] => pragmas.pack = pragmas.saved_packs.pop()?,
-            [b"pack", b"push", ref rest @ ..] => {
-                pragmas.saved_packs.push(pragmas.pack);
-                if let Some(number) = rest.last().filter(|word| word[0].is_ascii_digit()) {
-                    self.pragmas.pack = self.pack_value(number)?;
-                }
+            [b"pack", b"pop"] => pragmas.pack = pragmas.saved_packs.pop()?.1,
+            [b"pack", b"pop", name] => {
+                let name = names.intern(name);
+                let named = pragmas.saved_packs.iter().rposition(|saved| saved.0 == name);
+                pragmas.saved_packs.truncate(named.map_or(usize::MAX, |index| index + 1));
+                pragmas.pack = pragmas.saved_packs.pop()?.1;
             }
+            [b"pack", b"push", ref rest @ ..] => self.push_pack(rest)?,
             [b"pack"] => pragmas.pack = None,
             [b"pack", number] => self.pragmas.pack = self.pack_value(number)?,
-            [b"weak", name] => pragmas.weak.push((names.intern(name), None, loc)),
-            [b"weak", name, target] => pragmas.weak.push((names.intern(name), Some(names.intern(target)), loc)),
+            [b"weak", name] => self.weaken(name, None, loc),
+            [b"weak", name, target] => self.weaken(name, Some(target), loc),
             [b"redefine_extname", name, new] => pragmas.renamed.push((names.intern(name), names.intern(new))),
             [b"GCC", b"visibility", b"push", name] => pragmas.visibilities.push(visibility_named(name)?),
             [b"GCC", b"visibility", b"pop"] => _ = pragmas.visibilities.pop()?,
@@ -80,6 +83,23 @@ impl Parser<'_, '_> {
         };
         policy.set(&diag::text(words.get(1)?.strip_prefix(b"-W")?), level);
         self.pp.diag.change_policy(loc, policy);
+        Some(())
+    }
+
+    /// Code that is read from here on must not count on the symbol's presence or its contents.
+    fn weaken(&mut self, name: &[u8], target: Option<&[u8]>, loc: Loc) {
+        let (name, target) = (self.pp.names.intern(name), target.map(|target| self.pp.names.intern(target)));
+        let symbol = self.linked_or_assumed(name, Type::INT, loc);
+        self.entity(symbol).attributes.marks |= Marks::WEAK;
+        self.pragmas.aliases.extend(target.map(|target| (symbol, target)));
+    }
+
+    /// An identifier and an alignment, in either order. Each may be left out.
+    fn push_pack(&mut self, words: &[&[u8]]) -> Option<()> {
+        let find = |is_number: bool| words.iter().find(|word| word[0].is_ascii_digit() == is_number);
+        let pack = find(true).map_or(Some(self.pragmas.pack), |number| self.pack_value(number))?;
+        let name = find(false).map_or(Name::NONE, |name| self.pp.names.intern(name));
+        self.pragmas.saved_packs.push((name, std::mem::replace(&mut self.pragmas.pack, pack)));
         Some(())
     }
 

@@ -9,7 +9,7 @@ use crate::front::Standard;
 use crate::front::literal::{self, Encoding};
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
-use crate::front::tree::{ExprId, ExprKind};
+use crate::front::tree::ExprId;
 use crate::front::types::{Class, Qualifiers, Type};
 use crate::id::Id;
 use crate::ir::Sign;
@@ -84,7 +84,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn folded_if_constexpr(&mut self, object: ExprId) -> ExprId {
         let is_constexpr = self.options.language.standard >= Standard::C23
-            && matches!(self.kind(self.root_of(object).0), ExprKind::Global { symbol, .. } if self.entity(symbol.id).attributes.marks.contains(Marks::CONSTEXPR));
+            && self.marks_of(self.root_of(object).0).contains(Marks::CONSTEXPR);
         let Some(value) = is_constexpr.then(|| self.known_contents(object)).flatten() else { return object };
         self.function.latest_constexpr = Some((value, object));
         value
@@ -132,7 +132,9 @@ impl Parser<'_, '_> {
 
     pub(super) fn number(&mut self) -> Parsed<ExprId> {
         let Token { name, loc, .. } = self.advance();
-        let number = literal::number(self.pp.names.bytes(name), self.model).map_err(|fault| self.error(loc, fault))?;
+        let number = literal::number(self.pp.names.bytes(name), self.model);
+        let number =
+            number.or_else(|fault| self.pp.reject_stray(self.previous).and_then(|()| self.fail(loc, fault)))?;
         if let Some((warning, message)) = number.complaint {
             self.warn(warning, loc, message);
         }
@@ -145,6 +147,7 @@ impl Parser<'_, '_> {
         if !number.is_imaginary {
             return Ok(value);
         }
+        self.extension(loc, "imaginary constants");
         let (zero, ty) = (self.constant(0, self.ty(value), loc), self.types.complex_of(number.ty));
         Ok(self.elements(vec![zero, value], ty, loc))
     }
@@ -203,7 +206,7 @@ impl Parser<'_, '_> {
     fn check_escapes(&mut self, token: Token, encoding: Encoding) -> Parsed<()> {
         let (spelling, size) = (self.pp.names.bytes(token.name), self.model.size(encoding.unit(self.model)));
         let Some((range, flaw)) = literal::flawed_escape(spelling, size) else { return Ok(()) };
-        let is_expanded = self.pp.diag.sources.unexpand(token.loc).is_some();
+        let is_expanded = self.pp.diag.sources.is_expanded(token.loc);
         let (loc, escape) =
             (token.loc.plus(if is_expanded { 0 } else { range.start }), crate::diag::text(&spelling[range]));
         match flaw {

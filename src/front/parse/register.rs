@@ -29,12 +29,11 @@ impl Parser<'_, '_> {
         if self.lookup(name).is_some_and(|earlier| earlier.meaning == Meaning::Register(register)) {
             return Ok(());
         }
-        // Those have been compiled already, and may keep their own values in the register.
-        let defined = self.symbols.entities.iter().filter(|it| it.state == State::Defined && it.ty.is(Class::Function));
-        if defined.count()
-            > self.symbols.inline_bodies.len()
-                + self.symbols.entities.iter().filter(|it| it.inline_copy.is_some()).count()
-        {
+        // A function that is not `inline` has been compiled already, and may keep its own values in the register.
+        let entities = &self.symbols.entities;
+        let defined = entities.iter().filter(|it| it.state == State::Defined && it.ty.is(Class::Function)).count();
+        let inline_copies = entities.iter().filter(|it| it.inline_copy.is_some()).count();
+        if defined > self.symbols.inline_bodies.len() + inline_copies {
             return self.fail(loc, "a global register variable must come before every function that is not 'inline'");
         }
         let reserved = (self.pp.names.bytes(register).into(), loc);

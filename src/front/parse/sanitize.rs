@@ -113,7 +113,7 @@ impl Parser<'_, '_> {
         });
         let text = format!("{}runtime error: {message}\n", place.unwrap_or_default());
         let (symbol, ty) = self.string_object(text.into_bytes(), Type::CHAR, loc);
-        self.symbols.data.last_mut().expect("it was just defined").kind = DataKind::Writable;
+        self.symbols.make_latest(DataKind::Writable);
         self.global(symbol, ty, loc)
     }
 

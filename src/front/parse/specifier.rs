@@ -277,8 +277,13 @@ impl Parser<'_, '_> {
         let Some(mut ty) = words.resolve().filter(|ty| !words.is_complex || ty.class().is_real()) else {
             return self.fail(loc, "these type specifiers do not go together");
         };
-        if matches!(ty.class(), Class::Int128 | Class::UnsignedInt128) && !self.model.has_int128() {
-            return self.fail(loc, "'__int128' is not supported on this target");
+        if matches!(ty.class(), Class::Int128 | Class::UnsignedInt128) && words.is_keyword {
+            if !self.model.has_int128() {
+                return self.fail(loc, "'__int128' is not supported on this target");
+            }
+            if self.previous.kind == Kind::Int128 {
+                self.extension(self.previous.loc, "'__int128' types");
+            }
         }
         if let Some(width) = words.width {
             ty = self.bit_int_type(width, self.model.sign(ty.class()), loc)?;

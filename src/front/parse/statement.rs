@@ -1,5 +1,6 @@
 //! Statements (C17 6.8), apart from labels and jumps. Each rule appends what it reads to the open block.
 
+use super::attribute::Attributes;
 use super::scope::{Binding, Meaning};
 use super::symbol::State;
 use super::{Parsed, Parser};
@@ -8,7 +9,6 @@ use crate::front::names::Name;
 use crate::front::token::{Flags, Kind};
 use crate::front::tree::{ExprId, ExprKind, LabelId, Loop, Stmt, StmtId};
 use crate::front::types::{Class, Type};
-use crate::id::Id;
 
 impl Parser<'_, '_> {
     /// Makes a block of the statements, variables and guards that `rule` adds.
@@ -40,9 +40,10 @@ impl Parser<'_, '_> {
 
     /// `label`, `declaration` or `statement`
     fn block_item(&mut self) -> Parsed<()> {
-        while self.eat(Kind::Extension) {}
-        if self.at_label() {
-            self.label()
+        if self.at(Kind::Extension) {
+            self.extended(Self::block_item)
+        } else if self.at_label() {
+            self.label(Attributes::default())
         } else if self.at_declaration() {
             self.declaration()
         } else if self.at(Kind::LocalLabel) {
@@ -71,6 +72,7 @@ impl Parser<'_, '_> {
                 self.scoped(|this| this.block(Self::for_statement).inspect(|_| this.check_unused_variables()))?
             }
             Kind::Switch => self.scoped(Self::switch_statement)?,
+            Kind::Attribute => self.ignored_attributes().and_then(|()| self.substatement())?,
             _ => {
                 let statement = self.simple_statement()?;
                 self.expect(Kind::Semicolon)?;
@@ -84,7 +86,7 @@ impl Parser<'_, '_> {
     /// The statements that end in a semicolon, without it.
     fn simple_statement(&mut self) -> Parsed<StmtId> {
         let statement = match self.token.kind {
-            Kind::Semicolon | Kind::Attribute => self.ignored_attributes().map(|()| Stmt::Empty)?,
+            Kind::Semicolon => Stmt::Empty,
             Kind::Goto => self.goto_statement()?,
             Kind::Break | Kind::Continue => self.break_or_continue()?,
             Kind::Return => self.return_statement()?,
@@ -108,17 +110,17 @@ impl Parser<'_, '_> {
 
     /// `[label ...] statement`, as part of another statement
     pub(super) fn substatement(&mut self) -> Parsed<StmtId> {
-        if self.at_label() {
-            let first = self.statements.len();
-            while self.at_label() {
-                self.label()?;
-            }
-            self.nested(|this| this.scoped(Self::statement))?;
-            let (statements, slots) = (self.body.add_list(self.statements.drain(first..)), self.body.add_list([]));
-            return Ok(self.add_statement(Stmt::Block { statements, slots, inner: None, outer: None }));
+        let first = self.statements.len();
+        while self.at_label() {
+            self.label(Attributes::default())?;
         }
         self.nested(|this| this.scoped(Self::statement))?;
-        Ok(self.statements.pop().expect("a statement was just read"))
+        if self.statements.len() == first + 1 {
+            return Ok(self.statements.pop().expect("there is one"));
+        }
+        let labeled = self.statements.split_off(first);
+        let group = self.group(labeled);
+        Ok(self.add_statement(group))
     }
 
     /// `( expression )`, to be tested against zero
@@ -210,11 +212,13 @@ impl Parser<'_, '_> {
     }
 
     fn first_for_clause(&mut self) -> Parsed<()> {
-        while self.eat(Kind::Extension) {}
+        if self.at(Kind::Extension) {
+            return self.extended(Self::first_for_clause);
+        }
         if self.at_declaration() {
             self.declaration()?;
             let is_static = |binding: &&Binding| match binding.meaning {
-                Meaning::Global(symbol) => self.symbols.entities[symbol.index()].state != State::Assumed,
+                Meaning::Global(symbol) => self.symbols[symbol].state != State::Assumed,
                 meaning => !matches!(meaning, Meaning::Local(_) | Meaning::VariableArray(_) | Meaning::Undeclared),
             };
             return match self.scopes.innermost().iter().find(is_static) {
@@ -252,6 +256,7 @@ impl Parser<'_, '_> {
         if self.function.name == Name::NONE && self.scopes.is_file_scope() {
             return self.fail(loc, "a statement expression is allowed only inside a function");
         }
+        self.extension(self.previous.loc, "statement expressions");
         let was_static = std::mem::replace(&mut self.is_in_static_initializer, false);
         self.function.statement_expressions += 1;
         let block = self.compound_statement();
@@ -260,7 +265,7 @@ impl Parser<'_, '_> {
         self.body.has_labels_in_expressions |= self.function.jumps.placed_labels != labels_before;
 
         let run = self.add(ExprKind::Statement(block?), Type::VOID, loc);
-        let Stmt::Block { statements, .. } = self.body.stmts[block?] else { unreachable!("it is a block") };
+        let Stmt::Block { statements, slots, .. } = self.body.stmts[block?] else { unreachable!("it is a block") };
         let is_written = |&statement: &StmtId| !matches!(self.body.stmts[statement], Stmt::Empty);
         let last = self.body.list(statements).filter(is_written).last();
         let Some(last) = last.filter(|_| last == self.function.last_expression) else { return Ok(run) };
@@ -268,6 +273,11 @@ impl Parser<'_, '_> {
         if self.class(value) == Class::Void {
             return Ok(run);
         }
+        if self.types.is_variably_modified(self.ty(value)) {
+            // The type's sizes are among the block's slots, so those last as long as the block around it.
+            self.scope_slots.extend(self.body.list(slots));
+        }
+        let value = if self.field_width(value).is_some() { self.promote(value) } else { value };
         let result = self.temporary(self.ty(value), loc);
         self.body.stmts[last] = Stmt::Expr(self.store(result, value, loc));
         Ok(self.after(vec![run], result))

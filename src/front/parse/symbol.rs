@@ -84,14 +84,39 @@ pub struct Symbols {
     pub inline_bodies: Vec<Body>,
     /// Each `inline` function with external linkage that uses something `static`, the name of that, and the place.
     pub inline_statics: Vec<(SymbolId, Name, Loc)>,
+    /// The types of the library's functions, as far as they have been read.
+    pub library_types: HashMap<Name, Type>,
     /// The promoted types of the parameters of each old-style definition.
     pub old_style_parameters: HashMap<SymbolId, Vec<Type>>,
+}
+
+impl std::ops::Index<SymbolId> for Symbols {
+    type Output = Entity;
+
+    #[inline]
+    fn index(&self, symbol: SymbolId) -> &Entity {
+        &self.entities[symbol.index()]
+    }
+}
+
+impl std::ops::IndexMut<SymbolId> for Symbols {
+    #[inline]
+    fn index_mut(&mut self, symbol: SymbolId) -> &mut Entity {
+        &mut self.entities[symbol.index()]
+    }
+}
+
+impl Symbols {
+    /// Changes the kind of the object that was just defined.
+    pub fn make_latest(&mut self, kind: ir::DataKind) {
+        self.data.last_mut().expect("it was just defined").kind = kind;
+    }
 }
 
 impl Parser<'_, '_> {
     #[inline]
     pub(super) fn entity(&mut self, symbol: SymbolId) -> &mut Entity {
-        &mut self.symbols.entities[symbol.index()]
+        &mut self.symbols[symbol]
     }
 
     pub(super) fn new_entity(&mut self, name: Name, loc: Loc, ty: Type, origin: Origin) -> SymbolId {
@@ -114,6 +139,12 @@ impl Parser<'_, '_> {
         SymbolId::push(&mut self.symbols.entities, entity)
     }
 
+    /// The function or object with static storage that an expression names, if it is just such a name.
+    #[inline]
+    pub(super) fn named_entity(&self, expr: ExprId) -> Option<&Entity> {
+        if let ExprKind::Global { symbol, .. } = self.kind(expr) { Some(&self.symbols[symbol.id]) } else { None }
+    }
+
     /// The function or object with linkage that has this name.
     pub(super) fn linked(&self, name: Name) -> Option<SymbolId> {
         self.pp.names[name].linked.map(|link| SymbolId::new(link.index()))
@@ -133,7 +164,7 @@ impl Parser<'_, '_> {
     /// The lvalue or function designator for a symbol.
     #[inline]
     pub(super) fn global(&mut self, id: SymbolId, ty: Type, loc: Loc) -> ExprId {
-        let entity = &mut self.symbols.entities[id.index()];
+        let entity = &mut self.symbols[id];
         entity.is_referenced = true;
         let reach = match entity.origin {
             _ if entity.is_weak() || entity.attributes.marks.contains(Marks::INDIRECT_FUNCTION) => Reach::Anywhere,
@@ -194,12 +225,11 @@ impl Parser<'_, '_> {
     }
 
     fn has_linkage(&self, meaning: Meaning) -> bool {
-        matches!(meaning, Meaning::Global(symbol) if self.symbols.entities[symbol.index()].origin != Origin::Block)
+        matches!(meaning, Meaning::Global(symbol) if self.symbols[symbol].origin != Origin::Block)
     }
 
     pub(super) fn has_gnu_inline(&self, symbol: SymbolId) -> bool {
-        self.options.has_gnu89_inline()
-            || self.symbols.entities[symbol.index()].attributes.marks.contains(Marks::GNU_INLINE)
+        self.options.has_gnu89_inline() || self.symbols[symbol].attributes.marks.contains(Marks::GNU_INLINE)
     }
 
     fn first_declaration(
@@ -233,7 +263,7 @@ impl Parser<'_, '_> {
 
     fn redeclaration(&mut self, symbol: SymbolId, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<Type> {
         let &Declarator { name, loc, ty, .. } = declarator;
-        let earlier = &self.symbols.entities[symbol.index()];
+        let earlier = &self.symbols[symbol];
         let is_hidden = self.lookup(name).is_some_and(|visible| !self.has_linkage(visible.meaning));
         let problem = match (earlier.origin, specifiers.storage) {
             _ if !self.types.compatible(earlier.ty, ty) => {
@@ -291,7 +321,7 @@ impl Parser<'_, '_> {
 
     /// Fails if the symbol already has a definition.
     pub(super) fn check_undefined(&mut self, symbol: SymbolId, loc: Loc) -> Parsed<()> {
-        let entity = &self.symbols.entities[symbol.index()];
+        let entity = &self.symbols[symbol];
         match entity.is_here() {
             true => self.clash(loc, format!("redefinition of {}", self.quote(entity.name)), entity.loc),
             false => Ok(()),

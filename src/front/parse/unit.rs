@@ -8,7 +8,7 @@ use super::symbol::{Entity, Origin, State};
 use crate::diag::Warning;
 use crate::front::names::Name;
 use crate::front::tree::Body;
-use crate::front::types::{Class, Length, Type};
+use crate::front::types::{Class, Length};
 use crate::front::{Definition, Unit};
 use crate::id::Id;
 use crate::ir::{self, Effects, Hints, Inlining, Linkage, SymbolId, SymbolKind, Visibility};
@@ -57,12 +57,11 @@ impl Parser<'_, '_> {
                 self.entity(symbol).asm_name.get_or_insert(new);
             }
         }
-        for (name, target, loc) in std::mem::take(&mut self.pragmas.weak) {
-            let ty = target.and_then(|target| self.linked(target)).map_or(Type::INT, |target| self.entity(target).ty);
-            let symbol = self.linked_or_assumed(name, ty, loc);
-            let attributes = &mut self.entity(symbol).attributes;
-            attributes.marks |= Marks::WEAK;
-            attributes.alias = target.or(attributes.alias);
+        for (symbol, target) in std::mem::take(&mut self.pragmas.aliases) {
+            let ty = self.linked(target).map(|target| self.entity(target).ty);
+            let alias = self.entity(symbol);
+            alias.ty = ty.filter(|_| alias.state == State::Assumed).unwrap_or(alias.ty);
+            alias.attributes.alias = Some(target);
         }
     }
 
@@ -73,7 +72,7 @@ impl Parser<'_, '_> {
             self.warn(Warning::Unnamed, loc, format!("the array {} is taken to have one element", self.quote(name)));
             ty = self.types.array_of(self.types.base(ty), Length::Known(1));
         } else if !self.types.is_complete(ty) {
-            self.error(loc, format!("{} has the incomplete type {}", self.quote(name), self.show(ty)));
+            self.incomplete(loc, &format!("{} has", self.quote(name)), ty);
         }
         let has_common_symbols = self.options.has_common_symbols;
         let entity = self.entity(symbol);

@@ -56,7 +56,7 @@ impl Parser<'_, '_> {
 
     /// For a `static` function or object, at the end of the file.
     pub(super) fn check_unused_entity(&mut self, symbol: SymbolId) {
-        let entity = &self.symbols.entities[symbol.index()];
+        let entity = &self.symbols[symbol];
         let (attributes, element) = (&entity.attributes, self.types.innermost(entity.ty));
         let is_excused = attributes.marks.intersects(Marks::UNUSED | Marks::USED | Marks::INLINE | Marks::CONSTEXPR)
             || attributes.constructor.or(attributes.destructor).is_some()
@@ -87,12 +87,12 @@ impl Parser<'_, '_> {
     /// For each mention of something with static storage.
     #[inline]
     pub(super) fn check_use(&mut self, symbol: SymbolId, loc: Loc) {
-        let entity = &self.symbols.entities[symbol.index()];
-        let (name, declared) = (entity.name, entity.loc);
+        let entity = &self.symbols[symbol];
+        let (name, declared, marks) = (entity.name, entity.loc, entity.attributes.marks);
         if entity.origin == Origin::Internal && self.function.is_external_inline && self.quiet == 0 {
             self.symbols.inline_statics.push((self.body.head.symbol, name, loc));
         }
-        if entity.attributes.marks.contains(Marks::DEPRECATED) && !self.function.is_deprecated {
+        if marks.contains(Marks::DEPRECATED) && !self.function.is_deprecated {
             self.warn(Warning::DeprecatedDeclarations, loc, format!("{} is deprecated", self.quote(name)));
             self.pp.diag.note(declared, "it is declared here");
         }
@@ -101,7 +101,7 @@ impl Parser<'_, '_> {
     /// An inline definition must not depend on what each file has its own copy of (C17 6.7.4p3).
     pub(super) fn check_inline_statics(&mut self) {
         for (function, name, loc) in std::mem::take(&mut self.symbols.inline_statics) {
-            let entity = &self.symbols.entities[function.index()];
+            let entity = &self.symbols[function];
             if !entity.needs_external_definition {
                 let (name, function) = (self.quote(name), self.quote(entity.name));
                 self.warn(

@@ -4,6 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::Preprocessor;
 use super::define::{Body, Form, Macro, MacroId, Tokens};
+use super::include::as_path;
 use crate::diag::{Loc, Reported};
 use crate::front::token::{Kind, Token};
 use crate::front::{literal, parse};
@@ -20,6 +21,7 @@ pub enum Computed {
     IncludeLevel,
     Date,
     Time,
+    Timestamp,
     Pragma,
     HasInclude,
     HasIncludeNext,
@@ -38,6 +40,7 @@ const BUILTINS: &[(&str, Computed)] = &[
     ("__INCLUDE_LEVEL__", Computed::IncludeLevel),
     ("__DATE__", Computed::Date),
     ("__TIME__", Computed::Time),
+    ("__TIMESTAMP__", Computed::Timestamp),
     ("_Pragma", Computed::Pragma),
     ("__has_include", Computed::HasInclude),
     ("__has_include_next", Computed::HasIncludeNext),
@@ -46,6 +49,13 @@ const BUILTINS: &[(&str, Computed)] = &[
     ("__has_attribute", Computed::HasAttribute),
     ("__has_builtin", Computed::HasBuiltin),
 ];
+
+/// When a file was last changed, in the form of `asctime`.
+fn timestamp(path: &[u8]) -> String {
+    let changed = as_path(path).metadata().and_then(|file| file.modified()).ok();
+    let seconds = changed.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).map(|time| time.as_secs());
+    seconds.map_or("??? ??? ?? ??:??:?? ????".into(), calendar::timestamp)
+}
 
 impl Preprocessor<'_> {
     pub(super) fn define_builtins(&mut self) {
@@ -88,6 +98,7 @@ impl Preprocessor<'_> {
             Computed::IncludeLevel => number(self.open_files.len().saturating_sub(1) as u32),
             Computed::Date => string(calendar::date(self.seconds_since_epoch(name.loc)?).as_bytes()),
             Computed::Time => string(calendar::time(self.seconds_since_epoch(name.loc)?).as_bytes()),
+            Computed::Timestamp => string(timestamp(&position()?.source.name).as_bytes()),
             Computed::HasInclude | Computed::HasIncludeNext => {
                 number(self.has_include(name, builtin == Computed::HasIncludeNext)?.into())
             }

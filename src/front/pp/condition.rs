@@ -158,6 +158,7 @@ impl Evaluator<'_, '_> {
             }
             Kind::Identifier if self.pp.names.bytes(token.name) == b"defined" => self.defined(),
             Kind::Identifier | Kind::Number | Kind::Character => {
+                self.pp.reject_stray(token)?;
                 let value = self.literal(token).map_err(|message| self.pp.error(token.loc, message))?;
                 self.advance();
                 Ok(value)
@@ -190,6 +191,7 @@ impl Evaluator<'_, '_> {
         if is_parenthesized {
             self.token = self.pp.next_raw();
         }
+        self.pp.reject_stray(self.token)?;
         let name = self.expect(Kind::Identifier, "a macro name")?.name;
         if is_parenthesized {
             self.expect(Kind::RightParen, "')'")?;

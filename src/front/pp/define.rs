@@ -52,6 +52,11 @@ pub fn indices(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
+/// Whether a body may have `#`, `##` or their digraphs, `__VA_ARGS__` or `__VA_OPT__`.
+fn may_be_malformed(body: &[u8]) -> bool {
+    memchr::memchr3_iter(b'#', b'%', b'V', body).any(|at| body[at] != b'V' || body[at..].starts_with(b"VA_"))
+}
+
 impl Preprocessor<'_> {
     /// `# define identifier [( parameters )] replacement-list`
     pub(super) fn define(&mut self) -> Result<(), Reported> {
@@ -68,7 +73,7 @@ impl Preprocessor<'_> {
         }
         let body = Body::Unread { source, offset: line.start as u32 };
         let id = MacroId::push(&mut self.macros, Macro { name: name.name, loc: name.loc, form, parameters, body });
-        if memchr::memchr2(b'#', b'%', &self.lexer().text()[line]).is_some() {
+        if may_be_malformed(&self.lexer().text()[line]) {
             self.read_body(id)?;
         }
         let old = self.names[name.name].macro_definition.replace(id);
@@ -86,6 +91,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn macro_name(&mut self, directive: &str) -> Result<Token, Reported> {
         let token = self.next_raw();
+        self.reject_stray(token)?;
         match token.kind {
             Kind::Identifier if self.names.bytes(token.name) != b"defined" || directive.starts_with("if") => Ok(token),
             Kind::Identifier => Err(self.error(token.loc, "'defined' cannot be used as a macro name")),
@@ -100,6 +106,7 @@ impl Preprocessor<'_> {
         self.next_raw();
         loop {
             let mut token = self.next_raw();
+            self.reject_stray(token)?;
             let name = match token.kind {
                 Kind::RightParen if self.macro_parameters.len() == first => return Ok(Form::Function),
                 Kind::Ellipsis => self.names.intern(b"__VA_ARGS__"),
@@ -165,15 +172,7 @@ impl Preprocessor<'_> {
                     self.macro_bodies[left].flags |= Flags::PASTE;
                     continue;
                 }
-                Kind::Hash if definition.form != Form::Object => {
-                    let operand = self.body_token(&mut lexer.clone(), definition);
-                    if operand.kind == Kind::Parameter {
-                        lexer.next_in_line(&mut self.names);
-                        token = Token::new(Kind::Stringified, operand.name, token.loc).spaced_as(token);
-                    } else if self.syntax != Syntax::Assembly {
-                        return Err(self.error(token.loc, "'#' is not followed by a macro parameter"));
-                    }
-                }
+                Kind::Hash if definition.form != Form::Object => token = self.after_hash(token, lexer, definition)?,
                 _ => {}
             }
             let index = self.macro_bodies.len();
@@ -196,6 +195,20 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// `# parameter` or `# __VA_OPT__`, as one token. In assembly, any other `#` stands for itself.
+    fn after_hash(&mut self, hash: Token, lexer: &mut Lexer, definition: &Macro) -> Result<Token, Reported> {
+        let mut ahead = lexer.clone();
+        let operand = self.body_token(&mut ahead, definition);
+        let token = match operand.kind {
+            Kind::Parameter => Token::new(Kind::Stringified, operand.name, hash.loc),
+            Kind::VaOpt => Token { flags: Flags::STRINGIFIED, loc: hash.loc, ..operand },
+            _ if self.syntax == Syntax::Assembly => return Ok(hash),
+            _ => return Err(self.error(hash.loc, "'#' is not followed by a macro parameter")),
+        };
+        *lexer = ahead;
+        Ok(token.spaced_as(hash))
+    }
+
     fn body_token(&mut self, lexer: &mut Lexer, definition: &Macro) -> Token {
         let token = lexer.next_in_line(&mut self.names);
         if token.kind != Kind::Identifier {
@@ -203,19 +216,15 @@ impl Preprocessor<'_> {
         }
         match self.macro_parameters[indices(&definition.parameters)].iter().position(|&name| name == token.name) {
             Some(index) => Token { kind: Kind::Parameter, name: Name::new(index), ..token },
-            None if definition.form == Form::Variadic && self.names.bytes(token.name) == b"__VA_OPT__" => {
-                Token { kind: Kind::VaOpt, ..token }
-            }
-            None => {
-                if self.names.bytes(token.name) == b"__VA_ARGS__" {
-                    self.diag.warn(
-                        Warning::Violation,
-                        token.loc,
-                        "'__VA_ARGS__' needs a macro whose last parameter is '...'",
-                    );
+            None => match self.names.bytes(token.name) {
+                b"__VA_OPT__" if definition.form == Form::Variadic => Token { kind: Kind::VaOpt, ..token },
+                b"__VA_OPT__" | b"__VA_ARGS__" => {
+                    let message = format!("'{}' needs a macro whose last parameter is '...'", self.show(token));
+                    self.diag.warn(Warning::Violation, token.loc, message);
+                    token
                 }
-                token
-            }
+                _ => token,
+            },
         }
     }
 

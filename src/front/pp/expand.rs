@@ -82,7 +82,7 @@ impl Preprocessor<'_> {
         let length = if body.needs_substitution {
             self.expand_arguments(range.clone(), &mut usage, name.loc)?;
             let start = self.scratch.len();
-            self.substitute(range, &usage, &mut None);
+            self.substitute(range, &usage);
             self.pending.push(marker);
             self.pending.extend(self.scratch[start..].iter().rev());
             self.scratch.len() - start
@@ -188,13 +188,14 @@ impl Preprocessor<'_> {
     }
 
     /// Appends the body to `scratch`, with parameters replaced and tokens pasted.
-    /// `paste_onto` is set after `##`, to the index at which its left operand begins.
-    fn substitute(&mut self, mut body: Range<usize>, usage: &Use, paste_onto: &mut Option<usize>) {
+    fn substitute(&mut self, mut body: Range<usize>, usage: &Use) {
+        // After `##`, the index at which its left operand begins; and the white space that an empty operand hands on.
+        let (mut paste_onto, mut space) = (None, Flags::empty());
         while let Some(index) = body.next() {
-            let token = self.macro_bodies[index];
-            let precedes_paste = token.flags.contains(Flags::PASTE);
-            let start = self.scratch.len();
-            let mut left = paste_onto.take();
+            let (mut token, start) = (usage.locate(self.macro_bodies[index]), self.scratch.len());
+            let (precedes_paste, mut left) = (token.flags.contains(Flags::PASTE), paste_onto);
+            token.flags =
+                (token.flags - if left.is_some() { Flags::PASTE | Flags::SPACE } else { Flags::PASTE }) | space;
             match token.kind {
                 Kind::Parameter => {
                     let argument = &usage.arguments[token.name.index()];
@@ -212,25 +213,36 @@ impl Preprocessor<'_> {
                     }
                 }
                 Kind::Stringified => {
-                    let name = self.stringify(usage.arguments[token.name.index()].raw.clone(), usage.locate(token).loc);
-                    self.scratch.push(usage.locate(Token::new(Kind::String, name, token.loc).spaced_as(token)));
+                    let string = self.stringify(usage.arguments[token.name.index()].raw.clone(), token);
+                    self.scratch.push(string);
                 }
                 Kind::VaOpt => {
                     let governed = body.start..body.start + token.name.index();
                     body.start = governed.end;
-                    if usage.arguments.last().and_then(|last| last.expanded.as_ref()).is_some_and(|e| !e.is_empty()) {
-                        self.substitute(governed, usage, &mut None);
-                    }
-                    if let Some(first) = self.scratch.get_mut(start) {
-                        *first = first.spaced_as(token);
-                    }
+                    self.substitute_optional(token, governed, usage);
                 }
-                _ => self.scratch.push(usage.locate(Token { flags: token.flags - Flags::PASTE, ..token })),
+                _ => self.scratch.push(token),
             }
-            if left.is_some_and(|left| left < start) && start < self.scratch.len() {
-                self.paste(start - 1, usage.locate(token).loc);
+            let is_empty = self.scratch.len() <= start;
+            space = if is_empty { token.flags & Flags::SPACE } else { Flags::empty() };
+            if left.is_some_and(|left| left < start) && !is_empty {
+                self.paste(start - 1, token.loc);
             }
-            *paste_onto = precedes_paste.then(|| left.unwrap_or(start));
+            paste_onto = precedes_paste.then(|| left.unwrap_or(start));
+        }
+    }
+
+    /// `[#] __VA_OPT__ ( governed )` (C23 6.10.5.2)
+    fn substitute_optional(&mut self, keyword: Token, governed: Range<usize>, usage: &Use) {
+        let start = self.scratch.len();
+        if usage.arguments.last().and_then(|last| last.expanded.as_ref()).is_some_and(|tokens| !tokens.is_empty()) {
+            self.substitute(governed, usage);
+        }
+        if keyword.flags.contains(Flags::STRINGIFIED) {
+            let string = self.stringify(start..self.scratch.len(), keyword);
+            self.scratch.splice(start.., [string]);
+        } else if let Some(first) = self.scratch.get_mut(start) {
+            *first = first.spaced_as(keyword);
         }
     }
 
@@ -243,8 +255,9 @@ impl Preprocessor<'_> {
         if self.is_too_long(&text, loc) {
             self.scratch.remove(index + 1);
         } else if length == text.len() && kind != Kind::UnterminatedComment {
-            let name = if kind.is_punctuator() { Name::NONE } else { self.names.intern(&text) };
+            let name = if text[..] == *kind.spelling() { Name::NONE } else { self.names.intern(&text) };
             self.scratch[index] = Token::new(kind, name, loc).spaced_as(left);
+            self.scratch[index].flags.set(Flags::DIGRAPH, kind.is_punctuator() && name != Name::NONE);
             self.scratch.remove(index + 1);
         } else if self.syntax == Syntax::Assembly {
             self.scratch[index + 1].flags -= Flags::SPACE;
@@ -262,8 +275,8 @@ impl Preprocessor<'_> {
         token.len() > LONGEST_MADE_TOKEN
     }
 
-    /// The `#` operator.
-    fn stringify(&mut self, argument: Range<usize>, loc: Loc) -> Name {
+    /// Applies the operator `hash`.
+    fn stringify(&mut self, argument: Range<usize>, hash: Token) -> Token {
         let mut text = vec![b'"'];
         for (index, &token) in self.scratch[argument].iter().enumerate() {
             if index > 0 && token.flags.intersects(Flags::SPACING) {
@@ -276,7 +289,7 @@ impl Preprocessor<'_> {
                 text.push(byte);
             }
         }
-        if self.is_too_long(&text, loc) {
+        if self.is_too_long(&text, hash.loc) {
             text.truncate(1);
         }
         // A lone backslash at the end would escape the closing quote.
@@ -284,6 +297,6 @@ impl Preprocessor<'_> {
             text.pop();
         }
         text.push(b'"');
-        self.names.intern(&text)
+        Token::new(Kind::String, self.names.intern(&text), hash.loc).spaced_as(hash)
     }
 }

@@ -97,7 +97,7 @@ pub struct Request {
     loc: Loc,
 }
 
-fn as_path(bytes: &[u8]) -> &Path {
+pub fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
 }
 

@@ -25,7 +25,7 @@ use self::include::{Files, OpenFile};
 pub use self::pragma::pragma_words;
 use super::lex::{self, Alphabet};
 use super::names::{Name, Names};
-use super::token::{Flags, Kind, Token};
+use super::token::{Flags, Kind, Token, stray_character};
 use super::types::Model;
 use super::{Input, Options, Standard, Syntax};
 use crate::diag::{Diagnostics, Loc, Reported};
@@ -35,7 +35,7 @@ pub struct Preprocessor<'a> {
     pub diag: &'a mut Diagnostics,
     options: &'a Options,
     model: Model,
-    syntax: Syntax,
+    pub syntax: Syntax,
     pending: Vec<Token>,
     /// The file being read, and below it those that included it.
     open_files: Vec<OpenFile>,
@@ -223,6 +223,18 @@ impl<'a> Preprocessor<'a> {
             self.has_stopped = self.diag.is_saturated();
         }
         Reported
+    }
+
+    /// Fails if a name or number holds a character that cannot be in one.
+    #[inline]
+    pub fn reject_stray(&mut self, token: Token) -> Result<(), Reported> {
+        if self.names[token.name].keyword != Kind::Stray {
+            return Ok(());
+        }
+        let Some(found) = stray_character(self.names.bytes(token.name)) else { return Ok(()) };
+        let what = if found.is_whitespace() { "space".into() } else { format!("'{found}'") };
+        Err(self
+            .error(token.loc, format!("stray {what} (U+{:04X}) in program; type it again in ASCII", u32::from(found))))
     }
 
     fn alphabet(&self) -> &'static Alphabet {

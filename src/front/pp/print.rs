@@ -176,6 +176,7 @@ impl Preprocessor<'_> {
                 Kind::Parameter => out.extend(parameters[token.name.index()]),
                 Kind::Stringified => out.extend([b"#", parameters[token.name.index()]].concat()),
                 Kind::VaOpt => {
+                    out.extend(token.flags.contains(Flags::STRINGIFIED).then_some(b'#'));
                     out.extend(b"__VA_OPT__(");
                     self.print_body(body.split_off(..token.name.index()).unwrap_or_default(), parameters, out);
                     out.push(b')');

@@ -1,6 +1,6 @@
 //! The classes of C types, and what the target makes of the basic ones.
 
-use crate::front::Options;
+use crate::front::{Options, Standard};
 use crate::ir::constant::{self, Bits};
 use crate::ir::{self, Sign};
 use crate::target::Arch;
@@ -108,6 +108,8 @@ pub struct Model {
     pub word: ir::Type,
     /// Vectors of 16 bytes are moved whole, so that they can stay in registers.
     pub has_vector_registers: bool,
+    /// As in C89, a decimal constant that `long` cannot hold may be unsigned.
+    pub has_unsigned_decimals: bool,
     char_sign: Sign,
 }
 
@@ -124,6 +126,7 @@ impl Model {
             arch,
             word,
             has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
+            has_unsigned_decimals: options.language.standard == Standard::C89,
             char_sign: options.char_sign.unwrap_or(if arch.is_x86() || options.target.is_portable() {
                 Sign::Signed
             } else {
@@ -183,6 +186,11 @@ impl Model {
             Arch::I386 if class != Class::Float128 => self.size(class).min(4),
             _ => self.size(class),
         }
+    }
+
+    /// AAPCS64 aligns no vector to more than a register's size.
+    pub fn vector_align(self, size: u32) -> u32 {
+        if self.arch == Arch::Aarch64 { size.min(Self::LARGEST_ALIGN) } else { size }
     }
 
     #[inline]

@@ -302,20 +302,20 @@ impl Types {
         if qualifiers.is_empty() || ty.class() < Class::Array {
             return ty.with(qualifiers);
         }
-        let Entry { base, align, shape, .. } = self.entry(ty).clone();
         if ty.is(Class::Function) {
             return ty;
         }
+        let Entry { base, align, shape, .. } = self.entry(ty).clone();
         let element = self.qualify(base, qualifiers);
         self.add(Class::Array, element, align, shape)
     }
 
     /// Without any qualifiers, even those of an array's elements.
     pub fn stripped(&mut self, ty: Type) -> Type {
-        let Entry { base, align, shape, .. } = self.entry(ty).clone();
         if !ty.is(Class::Array) {
             return ty.unqualified();
         }
+        let Entry { base, align, shape, .. } = self.entry(ty).clone();
         let element = self.stripped(base);
         self.add(Class::Array, element, align, shape)
     }
@@ -439,7 +439,7 @@ impl Types {
         let natural = match entry.shape {
             _ if entry.align != 0 => entry.align,
             Shape::Record(id) => self.records[id].align,
-            Shape::Elements { size, .. } if ty.is(Class::Vector) => size as u32,
+            Shape::Elements { size, .. } if ty.is(Class::Vector) => self.model.vector_align(size as u32),
             Shape::Elements { .. } => self.align(entry.base),
             _ => self.model.align(ty.class()),
         };

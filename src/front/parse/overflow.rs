@@ -1,0 +1,71 @@
+//! The builtins that compute with integers as if exactly, and tell whether the result fits.
+
+use super::conversion::Purpose;
+use super::{Parsed, Parser};
+use crate::diag::Loc;
+use crate::front::token::Kind;
+use crate::front::tree::ExprId;
+use crate::front::types::{Class, Type};
+use crate::ir::constant::Bits;
+
+/// `U` is an unsigned type as wide as any of the three. The exact result is `high` and `low` together.
+const SUM_OVERFLOW: &str = "(a, b, p) ({
+    U low = (U) a + (U) b; int high = (low < (U) a) - (a < 0) - (b < 0); T r = *p = low;
+    (_Bool) ((U) r != low || high != -(r < 0)); })";
+const DIFFERENCE_OVERFLOW: &str = "(a, b, p) ({
+    U low = (U) a - (U) b; int high = (b < 0) - (a < 0) - ((U) a < (U) b); T r = *p = low;
+    (_Bool) ((U) r != low || high != -(r < 0)); })";
+const PRODUCT_OVERFLOW: &str = "(a, b, p) ({
+    U x = a < 0 ? -(U) a : (U) a, y = b < 0 ? -(U) b : (U) b, low = (U) a * (U) b; T r = *p = low;
+    (_Bool) ((x && x * y / x != y) || (U) r != low || (r < 0) != (low && (a < 0) != (b < 0))); })";
+
+impl Parser<'_, '_> {
+    /// `__builtin_add_overflow(a, b, &result)` and its kin
+    pub(super) fn overflow(&mut self, operator: Kind, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let [mut a, mut b, pointer] = self.exactly(arguments, loc)?;
+        if class != Class::Void {
+            a = self.assignable(a, Type::basic(class), Purpose::Argument(1))?;
+            b = self.assignable(b, Type::basic(class), Purpose::Argument(2))?;
+        }
+        let pointer = self.rvalue(pointer)?;
+        let types = [self.ty(a), self.ty(b), self.types.base(self.ty(pointer)).unqualified()];
+        if self.class(pointer) != Class::Pointer
+            || !types.iter().all(|ty| ty.class().is_integer())
+            || types[2].is(Class::Bool)
+        {
+            return self.fail(loc, "this builtin takes two integers and a pointer to an integer");
+        }
+        let widest = types.iter().map(|&ty| self.types.size(ty)).fold(self.types.size(Type::INT), u64::max);
+        let text = match operator {
+            Kind::Plus => SUM_OVERFLOW,
+            Kind::Minus => DIFFERENCE_OVERFLOW,
+            _ => PRODUCT_OVERFLOW,
+        };
+        self.template(text, &[("T", types[2]), ("U", self.unsigned_type(widest))], &[a, b, pointer], loc)
+    }
+
+    /// A constant if its arguments are: gnulib uses it in static assertions.
+    pub(super) fn would_overflow(&mut self, operator: Kind, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let [a, b, sample] = self.exactly(arguments, loc)?;
+        if self.bit_field(sample).is_some() {
+            return self.fail(loc, "tc does not support a bit-field as this builtin's third argument");
+        }
+        let operands = [self.rvalue(a)?, self.rvalue(b)?, self.rvalue(sample)?];
+        let class = self.class(operands[2]);
+        let known = operands.map(|it| {
+            let is_small = self.class(it).is_integer() && self.types.size(self.ty(it)) <= 8;
+            self.body.constant(it).filter(|_| is_small && class != Class::Bool)
+        });
+        let (name, exact): (_, fn(Bits, Bits) -> Option<Bits>) = match operator {
+            Kind::Plus => ("add", Bits::checked_add),
+            Kind::Minus => ("sub", Bits::checked_sub),
+            _ => ("mul", Bits::checked_mul),
+        };
+        if let [Some(a), Some(b), Some(_)] = known {
+            let overflows = exact(a, b).is_none_or(|result| self.model.wrap(result, class) != result);
+            return Ok(self.constant(overflows.into(), Type::BOOL, loc));
+        }
+        let text = format!("(a, b, sample) ({{ T r; __builtin_{name}_overflow(a, b, &r); }})");
+        self.template(&text, &[("T", self.ty(operands[2]).unqualified())], &operands, loc)
+    }
+}
