@@ -41,6 +41,7 @@ fn what_would_never_end_or_fit_is_refused() {
         (LD, "SECTIONS { .text : { . += 1 << 40; BYTE(1) } }", "limit of 16 GiB"),
         (LD, "INCLUDE in", "limit of 10"),
         (CC, &format!("#define S(x) x##x\n#define T(x) S(x)\nint {};", nested("T", &wide)), "limit of 16 MiB"),
+        (CC, &"int f(int n) {\n".repeat(3000), "nested more than 64 deep"),
         (CC, "int a[1 << 29] = {[0 ... (1 << 29) - 1] = 1};", "at most 16777216"),
         (CC, "char v __attribute__((vector_size(1 << 28)));", "at most 65536"),
     ] {

@@ -45,6 +45,8 @@ pub struct FunctionState {
     pub closures: Vec<Closure>,
     /// The slots before this are those of the functions around it.
     pub first_slot: usize,
+    /// How many functions are around it.
+    pub depth: u32,
     /// An assignment in parentheses draws no warning as a condition.
     pub latest_parenthesized: Option<ExprId>,
     /// How many are open.

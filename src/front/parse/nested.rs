@@ -28,6 +28,8 @@ const SET_JUMP: &str = r#"(void *buffer) ({ __label__ resume; void **saved = buf
     saved[0] = __builtin_frame_address(0); saved[1] = &&resume; saved[2] = __builtin_stack_save();
     __asm__ goto("" : : : "memory", "*" : resume); result = 0; if (0) { resume: result = 1; } result; })"#;
 const JUMP_BUFFER_WORDS: u64 = 3;
+/// Reading a function takes far more stack than any other construct.
+const DEEPEST_FUNCTION: u32 = 64;
 
 /// A nested function, as the function around it knows it.
 pub struct Closure {
@@ -96,6 +98,10 @@ impl Parser<'_, '_> {
         if !matches!(specifiers.storage, Storage::None | Storage::Auto) || self.function.name == Name::NONE {
             return self.fail(specifiers.loc, "a nested function can have no storage class but 'auto'");
         }
+        if self.function.depth == DEEPEST_FUNCTION {
+            let message = format!("functions are nested more than {DEEPEST_FUNCTION} deep");
+            return Err(self.pp.stop(declarator.loc, message));
+        }
         self.extension(declarator.loc, "nested functions");
         let parameters = start.slot..self.body.slots.len();
         self.scope_slots.truncate(start.scope_slot);
@@ -103,8 +109,8 @@ impl Parser<'_, '_> {
         self.check_undefined(symbol, declarator.loc)?;
         (self.entity(symbol).state, self.entity(symbol).loc) = (State::Defined, declarator.loc);
 
-        let inner =
-            FunctionState { jumps: self.jumps_for_nested(), first_slot: start.slot, ..FunctionState::default() };
+        let (jumps, depth) = (self.jumps_for_nested(), self.function.depth + 1);
+        let inner = FunctionState { jumps, depth, first_slot: start.slot, ..FunctionState::default() };
         let (outer, outer_head) = (std::mem::replace(&mut self.function, inner), std::mem::take(&mut self.body.head));
         let (chain, first_label) = (self.lasting_words(1), self.body.labels.len());
         self.body.slots[chain] = self.slot_for(Type::NULLPTR);
