@@ -46,10 +46,11 @@ pub fn return_slots() {
     }
 }
 
-/// The workers, or `None` if there is one core or the system refuses more threads.
-pub fn pool() -> Option<&'static ThreadPool> {
+/// The workers, of which the first thread to ask is one, or `None` if there is one core or the system refuses more threads.
+fn pool() -> Option<&'static ThreadPool> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-    let start = || ThreadPoolBuilder::new().num_threads(count()).stack_size(STACK_SIZE).build().ok();
+    let start =
+        || ThreadPoolBuilder::new().num_threads(count()).use_current_thread().stack_size(STACK_SIZE).build().ok();
     POOL.get_or_init(|| if count() > 1 { start() } else { None }).as_ref()
 }
 
@@ -61,7 +62,7 @@ pub fn spawn<'scope, T: Send + 'scope>(
     Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()
 }
 
-/// Whether a job is large enough to repay starting threads, which takes about 0.2 ms.
+/// Whether a job is large enough to repay starting threads, which takes about 0.1 ms.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     Small,
@@ -70,8 +71,30 @@ pub enum Effort {
 
 /// Maps `items` through `work`, keeping their order.
 pub fn map<T: Send, U: Send>(items: Vec<T>, effort: Effort, work: impl Fn(T) -> U + Sync + Send) -> Vec<U> {
-    match (effort == Effort::Large && items.len() > 1).then(pool).flatten() {
+    match helpers(items.len(), effort) {
         Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
         None => items.into_iter().map(work).collect(),
     }
+}
+
+/// The same, but no item is begun before those in front of it, so its work may wait for theirs. That work must not use
+/// these threads itself.
+pub fn map_in_turn<T: Send, U: Send>(items: Vec<T>, effort: Effort, work: impl Fn(T) -> U + Sync + Send) -> Vec<U> {
+    let Some(pool) = helpers(items.len(), effort) else { return items.into_iter().map(work).collect() };
+    let numbered = items.into_iter().enumerate().par_bridge().map(|(index, item)| (index, work(item)));
+    let mut results: Vec<_> = pool.install(|| numbered.collect());
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Does two things, perhaps at once.
+pub fn join<A: Send, B: Send>(effort: Effort, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    match helpers(2, effort) {
+        Some(pool) => pool.join(a, b),
+        None => (a(), b()),
+    }
+}
+
+fn helpers(jobs: usize, effort: Effort) -> Option<&'static ThreadPool> {
+    (effort == Effort::Large && jobs > 1).then(pool).flatten()
 }

@@ -101,6 +101,21 @@ impl Function {
         }
     }
 
+    /// [`Function::map_operands`] for one of the function's own instructions.
+    #[inline(always)]
+    pub fn map_operands_of(&mut self, value: Value, mut replace: impl FnMut(Value) -> Value) {
+        match &mut self.insts[value].op {
+            op @ (Op::Call(_) | Op::Asm(_) | Op::Phi(_)) => {
+                let mut op = *op;
+                self.map_operands(&mut op, replace);
+            }
+            op => {
+                let mut visit = |value: &mut Value| *value = replace(*value);
+                direct_operands!(op, visit)
+            }
+        }
+    }
+
     /// Replaces each operand of `op`, whether it is held in `op` or in one of the function's tables.
     pub fn map_operands(&mut self, op: &mut Op, mut replace: impl FnMut(Value) -> Value) {
         let mut visit = |value: &mut Value| *value = replace(*value);

@@ -52,6 +52,9 @@ pub struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     pub fn new(graph: &Graph, context: &'a Context<'a>) -> Self {
         let mut escapes = vec![graph.function.calls_returns_twice; graph.function.slots.len()];
+        if graph.function.slots.iter().all(|slot| slot.scalar.is_some()) {
+            return Self { context, escapes };
+        }
         let mut escape = |slot: Option<SlotId>| slot.into_iter().for_each(|slot| escapes[slot.index()] = true);
         for value in graph.instructions() {
             match graph[value].op {

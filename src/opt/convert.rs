@@ -2,8 +2,8 @@
 //!
 //! Leaves: blocks for `tidy` to join.
 
-use super::Context;
 use super::graph::Graph;
+use super::{Change, Context};
 use crate::diag::Loc;
 use crate::ir::{BinaryOp, BlockId, Op, Type};
 
@@ -12,7 +12,7 @@ const BUDGET: usize = 4;
 /// Each conversion searches the phis of the block where the ways meet.
 const MOST_INPUTS: usize = 64;
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut has_changed = false;
     for block in graph.order.clone().into_iter().rev() {
         has_changed |= convert(graph, block, context.options.machine.has_select).is_some();
@@ -20,6 +20,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
     if has_changed {
         graph.analyze();
     }
+    Change::Values.only_if(has_changed)
 }
 
 /// The block where one way of a branch goes on, and the block between, if there is one.

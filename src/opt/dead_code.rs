@@ -2,12 +2,12 @@
 
 use hashbrown::HashMap;
 
-use super::Context;
 use super::graph::Graph;
+use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Effects, Op, Value};
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let has_effect = |op: &Op| match op {
         Op::Load { access, .. } => !access.is_ordinary(),
         Op::Call(_) => context.effects(graph, op) == Effects::Any,
@@ -15,19 +15,30 @@ pub fn run(graph: &mut Graph, context: &Context) {
         Op::Phi(_) | Op::AsmOutput(_) | Op::StackSave | Op::FrameAddress(_) | Op::ReturnAddress(_) => false,
         _ => !op.is_pure(),
     };
-    let mut is_live = vec![false; graph.function.insts.len()];
-    let mut pending: Vec<_> = graph.instructions().filter(|&value| has_effect(&graph[value].op)).collect();
-    pending.iter().for_each(|value| is_live[value.index()] = true);
-    let statements = statements_of_outputs(graph);
-    while let Some(value) = pending.pop() {
-        let mut keep =
-            |needed: Value| pending.extend((!std::mem::replace(&mut is_live[needed.index()], true)).then_some(needed));
-        match graph[value].op {
-            Op::AsmOutput(_) => keep(statements[&value]),
-            _ => graph.for_each_operand(value, keep),
+    let (mut is_live, statements) = (vec![false; graph.function.insts.len()], statements_of_outputs(graph));
+    // Going backwards meets a use before its definition, except through a loop's phi.
+    let (mut is_passed, mut pending) = (is_live.clone(), Vec::new());
+    for &value in graph.order.iter().rev().flat_map(|&block| graph[block].insts.iter().rev()) {
+        is_passed[value.index()] = true;
+        if !is_live[value.index()] && !has_effect(&graph[value].op) {
+            continue;
+        }
+        is_live[value.index()] = true;
+        let mut next = Some(value);
+        while let Some(value) = next {
+            let mut keep = |needed: Value| {
+                if !std::mem::replace(&mut is_live[needed.index()], true) && is_passed[needed.index()] {
+                    pending.push(needed);
+                }
+            };
+            match graph[value].op {
+                Op::AsmOutput(_) => keep(statements[&value]),
+                _ => graph.for_each_operand(value, keep),
+            }
+            next = pending.pop();
         }
     }
-    graph.blocks.iter_mut().for_each(|block| block.insts.retain(|value| is_live[value.index()]));
+    Change::Shape.only_if(graph.retain(|value| is_live[value.index()]))
 }
 
 /// For each `AsmOutput`, its `Asm`.

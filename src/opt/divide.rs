@@ -5,13 +5,17 @@
 
 use hashbrown::HashSet;
 
-use super::Context;
 use super::bits::{low_bits, width};
 use super::graph::Graph;
+use super::{Change, Context};
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Inst, Op, Type, Value};
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
+    let divides = |value: Value| matches!(graph[value].op, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..));
+    if !graph.instructions().any(divides) {
+        return Change::Nothing;
+    }
     let is_quotient = |op: &Op| matches!(op, Op::Binary(Div | UnsignedDiv, ..));
     let quotients: HashSet<Op> = graph.instructions().map(|value| graph[value].op).filter(is_quotient).collect();
     graph.rewrite(|graph, _, value, out| {
@@ -39,7 +43,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
         }
         graph.replace(value, result);
     });
-    graph.apply_replacements();
+    graph.apply_replacements()
 }
 
 struct Builder<'a> {

@@ -5,7 +5,7 @@
 use hashbrown::HashMap;
 
 use super::graph::Graph;
-use super::{Context, promote};
+use super::{Change, Context, promote};
 use crate::id::Id;
 use crate::ir::{BlockId, Inst, Op, SlotId, SwitchId, Value};
 
@@ -26,7 +26,10 @@ pub fn cost(graph: &Graph, block: BlockId) -> Option<usize> {
 }
 
 /// Each block comes with the predecessors that want a copy. One next to an earlier block of the list is passed over.
-pub fn run(graph: &mut Graph, context: &Context, mut wishes: Vec<(BlockId, Vec<BlockId>)>) {
+pub fn run(graph: &mut Graph, context: &Context, mut wishes: Vec<(BlockId, Vec<BlockId>)>) -> Change {
+    if wishes.is_empty() {
+        return Change::Nothing;
+    }
     let mut is_copied = vec![false; graph.blocks.len()];
     wishes.retain(|&(block, _)| {
         let mut neighbours = graph[block].predecessors.iter().chain(&graph[block].successors);
@@ -34,7 +37,7 @@ pub fn run(graph: &mut Graph, context: &Context, mut wishes: Vec<(BlockId, Vec<B
         is_copied[block.index()]
     });
     if wishes.is_empty() {
-        return;
+        return Change::Nothing;
     }
     demote_outside_uses(graph, &is_copied);
     for (block, predecessors) in wishes {
@@ -42,6 +45,7 @@ pub fn run(graph: &mut Graph, context: &Context, mut wishes: Vec<(BlockId, Vec<B
     }
     graph.analyze();
     promote::run(graph, context);
+    Change::Values
 }
 
 fn demote_outside_uses(graph: &mut Graph, is_copied: &[bool]) {

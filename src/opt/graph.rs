@@ -8,6 +8,7 @@ use std::ops::{Index, IndexMut};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::passes::{Change, Resting};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
@@ -42,6 +43,7 @@ pub struct Graph {
     /// Where each call stands among the slots' scopes, which no longer count instructions but keep their nesting.
     pub call_positions: Vec<u32>,
     pub scope_end: u32,
+    pub resting: Resting,
     floating: HashMap<(Op, Type), Value>,
     /// What replaces each value, until [`Graph::apply_replacements`].
     replacements: Vec<Option<Value>>,
@@ -136,9 +138,9 @@ impl Graph {
         let Op::Label(entry) = function.insts[0].op else { unreachable!("a function starts with a label") };
         let (blocks, count) = (vec![Block::default(); function.blocks.len()], function.insts.len());
         let (call_positions, scope_end) = (vec![0; function.calls.len()], count as u32);
-        let (order, floating, replacements) = Default::default();
+        let (order, resting, floating, replacements) = Default::default();
         let mut graph =
-            Self { function, blocks, entry, order, word, call_positions, scope_end, floating, replacements };
+            Self { function, blocks, entry, order, word, call_positions, scope_end, resting, floating, replacements };
         graph.receive_parameters();
         let mut block = entry;
         for value in (0..count).map(Value::new) {
@@ -304,6 +306,9 @@ impl Graph {
     #[inline]
     pub fn exit(&self, block: BlockId) -> &[Value] {
         let insts = &self[block].insts[..];
+        if self.function.asms.is_empty() {
+            return &insts[insts.len() - 1..];
+        }
         let jumps = |value: Value| matches!(self[value].op, Op::Asm(asm) if !self.function.asms[asm].labels.is_empty());
         let before = insts[..insts.len() - 1].iter().rposition(|&value| !matches!(self[value].op, Op::AsmOutput(_)));
         &insts[before.filter(|&position| jumps(insts[position])).unwrap_or(insts.len() - 1)..]
@@ -333,10 +338,8 @@ impl Graph {
     }
 
     #[inline]
-    pub fn map_operands(&mut self, value: Value, mut replace: impl FnMut(Value) -> Value) {
-        let mut op = self[value].op;
-        self.function.map_operands(&mut op, &mut replace);
-        self[value].op = op;
+    pub fn map_operands(&mut self, value: Value, replace: impl FnMut(Value) -> Value) {
+        self.function.map_operands_of(value, replace);
     }
 
     #[inline]
@@ -382,20 +385,56 @@ impl Graph {
     /// Brings the operands of one instruction up to date.
     #[inline]
     pub fn refresh(&mut self, value: Value) {
-        let mut op = self[value].op;
-        self.function.map_operands(&mut op, |operand| follow(&self.replacements, operand));
-        self[value].op = op;
+        if !self.replacements.is_empty() {
+            self.function.map_operands_of(value, |operand| follow(&self.replacements, operand));
+        }
     }
 
-    pub fn apply_replacements(&mut self) {
-        for rank in 0..if self.replacements.is_empty() { 0 } else { self.order.len() } {
-            let block = self.order[rank];
-            let mut insts = std::mem::take(&mut self[block].insts);
-            insts.retain(|&value| self.current(value) == value);
-            insts.iter().for_each(|&value| self.refresh(value));
-            self[block].insts = insts;
+    /// Brings all operands up to date, and takes what was replaced out of its block.
+    pub fn apply_replacements(&mut self) -> Change {
+        if self.replacements.is_empty() {
+            return Change::Nothing;
+        }
+        let Self { function, blocks, order, replacements, .. } = self;
+        for block in order {
+            blocks[block.index()].insts.retain(|&value| {
+                let stays = follow(replacements, value) == value;
+                if stays {
+                    function.map_operands_of(value, |operand| follow(replacements, operand));
+                }
+                stays
+            });
         }
         self.replacements.clear();
+        Change::Values
+    }
+
+    /// Does the same after a walk in [`Graph::order`] that has dropped what it replaced and refreshed the rest: only
+    /// phis can use what comes later.
+    pub fn finish_replacing_walk(&mut self) -> Change {
+        if self.replacements.is_empty() {
+            return Change::Nothing;
+        }
+        for &block in &self.order {
+            for &value in &self.blocks[block.index()].insts {
+                let Op::Phi(phi) = self.function.insts[value].op else { break };
+                self.function.phis[phi].iter_mut().for_each(|(_, input)| *input = follow(&self.replacements, *input));
+            }
+        }
+        self.replacements.clear();
+        Change::Values
+    }
+
+    /// Takes the other instructions out of their blocks, and says whether there were any.
+    pub fn retain(&mut self, mut stays: impl FnMut(Value) -> bool) -> bool {
+        let mut has_removed = false;
+        for &block in &self.order {
+            let insts = &mut self.blocks[block.index()].insts;
+            let before = insts.len();
+            insts.retain(|&value| stays(value));
+            has_removed |= insts.len() < before;
+        }
+        has_removed
     }
 
     /// Gives each block the instructions that `rewrite` appends for each of its present ones.

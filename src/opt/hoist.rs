@@ -3,10 +3,10 @@
 //!
 //! Each hoisted value needs a register all through the loop, so what is cheap where it stands stays there.
 
-use super::Context;
 use super::alias::{Aliases, Reach};
 use super::graph::Graph;
 use super::loops::{self, LoopId, Loops};
+use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Base, BlockId, Inst, Op, Value};
 
@@ -14,11 +14,11 @@ use crate::ir::{Base, BlockId, Inst, Op, Value};
 const LARGEST_LOOP: usize = 600;
 const MOST_WRITES: usize = 32;
 
-pub fn run(graph: &mut Graph, context: &Context) {
-    loops::add_preheaders(graph);
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
+    let mut change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);
     if loops.all.is_empty() {
-        return;
+        return change;
     }
     let (aliases, mut homes, mut is_too_large) =
         (Aliases::new(graph, context), graph.homes(), vec![false; loops.all.len()]);
@@ -30,6 +30,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
             let invariants =
                 Body { graph, loops: &loops, id, blocks: &blocks }.invariants(&aliases, &mut homes, preheader);
             blocks.iter().for_each(|&block| graph[block].insts.retain(|value| homes[value.index()] == Some(block)));
+            change = change.max(Change::Values.only_if(!invariants.is_empty()));
             invariants.into_iter().for_each(|value| graph.insert_before_exit(preheader, value));
             let carried = Body { graph, loops: &loops, id, blocks: &blocks }.carried(&aliases, &homes);
             carried
@@ -37,7 +38,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
                 .for_each(|(load, stored)| carry(graph, &mut homes, [preheader, blocks[0]], load, stored));
         }
     }
-    graph.apply_replacements();
+    change.max(graph.apply_replacements())
 }
 
 /// Replaces a load by a phi of one in front of the loop and of what the round before has stored.

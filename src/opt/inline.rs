@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::graph::Graph;
-use super::{Context, Goal, frequency};
+use super::{Change, Context, Goal, frequency};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
@@ -75,6 +75,10 @@ fn call_size(call: &Call) -> usize {
 
 /// Returns whether any call was inlined.
 pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId) -> Option<&'a Candidate>) -> bool {
+    let is_candidate = |call: &Call| matches!(call.callee, Callee::Direct(symbol) if candidate(symbol.id).is_some());
+    if !graph.function.calls.iter().any(is_candidate) {
+        return false;
+    }
     let (is_cold, mut total, mut chosen) = (frequency::cold_blocks(graph, context), size(graph), Vec::new());
     for &block in &graph.order {
         for &value in &graph[block].insts {
@@ -108,6 +112,7 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
         Copier::new(graph, callee, scopes[call.index()]).replace_call(block, value, call, rest);
     }
     graph.finish_cuts(&ends);
+    graph.resting.wake(Change::Values);
     true
 }
 

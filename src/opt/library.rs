@@ -2,12 +2,12 @@
 //!
 //! The front end has done this for sizes that are constant in the source. Here, inlining has shown more.
 
-use super::Context;
 use super::graph::Graph;
+use super::{Change, Context};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
-    Access, Address, Base, BinaryOp, BlockId, Callee, Condition, Contents, Inst, Op, Sign, Type, UnaryOp, Value,
+    Access, Address, Base, BinaryOp, BlockId, Call, Callee, Condition, Contents, Inst, Op, Sign, Type, UnaryOp, Value,
 };
 
 /// Above this, a call costs little beside the work.
@@ -49,16 +49,19 @@ impl Routine {
     }
 }
 
+fn routine_of(callee: Callee, context: &Context) -> Option<Routine> {
+    match callee {
+        Callee::Direct(symbol) => context.routine(symbol.id),
+        Callee::Helper(name) => Routine::named(name.as_bytes()),
+        Callee::Indirect(_) => None,
+    }
+}
+
 /// The routine that an instruction calls, and its arguments.
 fn routine_call(graph: &Graph, context: &Context, value: Value) -> Option<(Routine, Vec<Value>)> {
     let Op::Call(call) = graph[value].op else { return None };
     let call = &graph.function.calls[call];
-    let routine = match call.callee {
-        Callee::Direct(symbol) => context.routine(symbol.id)?,
-        Callee::Helper(name) => Routine::named(name.as_bytes())?,
-        Callee::Indirect(_) => return None,
-    };
-    Some((routine, graph.function.arguments_of(call).iter().map(|it| it.1).collect()))
+    Some((routine_of(call.callee, context)?, graph.function.arguments_of(call).iter().map(|it| it.1).collect()))
 }
 
 /// Calls the plain routine where the room is unknown, or is known to be enough.
@@ -77,13 +80,13 @@ fn drop_needless_check(graph: &mut Graph, context: &Context, value: Value) -> Op
 }
 
 /// Expands the routines that work on memory.
-pub fn run(graph: &mut Graph, context: &Context) {
-    if !graph.instructions().any(|value| routine_call(graph, context, value).is_some()) {
-        return;
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
+    if !graph.function.calls.iter().any(|call| routine_of(call.callee, context).is_some()) {
+        return Change::Nothing;
     }
-    let is_ordered = needs_more_than_truth(graph);
+    let (is_ordered, mut has_dropped) = (needs_more_than_truth(graph), false);
     graph.rewrite(|graph, _, value, out| {
-        drop_needless_check(graph, context, value);
+        has_dropped |= drop_needless_check(graph, context, value).is_some();
         let call = routine_call(graph, context, value);
         let mut builder = Builder { context, loc: graph[value].loc, graph, out };
         match call
@@ -93,7 +96,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
             None => out.push(value),
         }
     });
-    graph.apply_replacements();
+    graph.apply_replacements().max(Change::Values.only_if(has_dropped))
 }
 
 /// For each value, whether something asks more of it than whether it is zero.
@@ -225,9 +228,13 @@ fn unaligned(ty: Type) -> Access {
 }
 
 /// Takes square roots in place. The call stays for negative numbers, since it sets `errno`.
-pub fn expand_square_roots(graph: &mut Graph, context: &Context) {
+pub fn expand_square_roots(graph: &mut Graph, context: &Context) -> Change {
+    let takes_root = |call: &Call| matches!(routine_of(call.callee, context), Some(Routine::Sqrt(_)));
+    if !context.options.machine.has_square_root || !graph.function.calls.iter().any(takes_root) {
+        return Change::Nothing;
+    }
     let mut found = Vec::new();
-    for &block in graph.order.iter().filter(|_| context.options.machine.has_square_root) {
+    for &block in &graph.order {
         for &value in &graph[block].insts {
             if let Some((Routine::Sqrt(ty), arguments)) = routine_call(graph, context, value)
                 && let [operand] = arguments[..]
@@ -243,9 +250,8 @@ pub fn expand_square_roots(graph: &mut Graph, context: &Context) {
         ends[block.index()].get_or_insert(rest);
         square_root(graph, [block, rest], value, operand);
     }
-    if !found.is_empty() {
-        graph.finish_cuts(&ends);
-    }
+    graph.finish_cuts(&ends);
+    Change::Values.only_if(!found.is_empty())
 }
 
 fn square_root(graph: &mut Graph, [block, rest]: [BlockId; 2], value: Value, operand: Value) {

@@ -1,5 +1,6 @@
 //! Natural loops, and how they nest. A cycle with two ways in is no loop here.
 
+use super::Change;
 use super::graph::Graph;
 use crate::id::Id;
 use crate::ir::BlockId;
@@ -110,7 +111,7 @@ pub fn preheader(graph: &Graph, header: BlockId) -> Option<BlockId> {
 }
 
 /// Gives every loop a preheader, unless an indirect jump enters it.
-pub fn add_preheaders(graph: &mut Graph) {
+pub fn add_preheaders(graph: &mut Graph) -> Change {
     let needs_one = |&header: &BlockId| {
         latches(graph, header).next().is_some()
             && preheader(graph, header).is_none()
@@ -136,4 +137,5 @@ pub fn add_preheaders(graph: &mut Graph) {
     if !work.is_empty() {
         graph.analyze();
     }
+    Change::Shape.only_if(!work.is_empty())
 }

@@ -49,7 +49,7 @@ impl Simplifier<'_> {
             }
             _ => {}
         }
-        self.graph[value].op = op;
+        self.has_edited |= std::mem::replace(&mut self.graph[value].op, op) != op;
         let (read, written) = self.aliases.accesses(self.graph, &op);
         if !matches!(written, Reach::Nothing) {
             self.known.retain(|known| !self.aliases.touches(&written, &known.region));

@@ -1,7 +1,7 @@
 //! The optimiser, for all targets. [`passes`] has the order of its work on one function.
 //!
-//! Functions are taken bottom-up over the call graph, those of one level in parallel, so that a callee is simplified
-//! before it is inlined. Those that nothing refers to any more are dropped.
+//! Functions are taken bottom-up over the call graph, in parallel, so that a callee is simplified before it is
+//! inlined. Those that nothing refers to any more are dropped.
 
 mod algebra;
 mod alias;
@@ -38,6 +38,7 @@ mod unit;
 
 use self::context::Context;
 pub use self::machine::Machine;
+use self::passes::Change;
 pub use self::passes::is_name as is_pass;
 pub use self::unit::optimize;
 use crate::target::Target;

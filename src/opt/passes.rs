@@ -1,4 +1,7 @@
-//! The passes, in the order in which they run on a function.
+//! The passes, in the order in which they run on a function. One is left out if it has run before, and nothing that
+//! could give it work has changed since.
+
+use smallvec::SmallVec;
 
 use super::graph::Graph;
 use super::{
@@ -9,20 +12,39 @@ use crate::diag;
 use crate::id::Id;
 use crate::ir::{Op, Value};
 
-pub struct Pass {
-    name: &'static str,
-    run: fn(&mut Graph, &Context),
-    /// It runs for this goal and those above it.
-    least: Goal,
+/// What a pass has done.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    Nothing,
+    /// It has only removed what was unused, or added, joined or removed blocks.
+    Shape,
+    Values,
 }
 
-const fn pass(name: &'static str, run: fn(&mut Graph, &Context), least: Goal) -> Pass {
-    Pass { name, run, least }
+impl Change {
+    pub fn only_if(self, has_happened: bool) -> Self {
+        if has_happened { self } else { Self::Nothing }
+    }
+}
+
+type Run = fn(&mut Graph, &Context) -> Change;
+
+pub struct Pass {
+    name: &'static str,
+    run: Run,
+    /// It runs for this goal and those above it.
+    least: Goal,
+    /// The smallest change that makes it worth running again.
+    woken_by: Change,
+}
+
+const fn pass(name: &'static str, run: Run, least: Goal) -> Pass {
+    Pass { name, run, least, woken_by: Change::Shape }
 }
 
 const SPLIT: Pass = pass("split", split::run, Goal::Debugging);
-const PROMOTE: Pass = pass("promote", promote::run, Goal::Debugging);
-const SIMPLIFY: Pass = pass("simplify", simplify::run, Goal::Debugging);
+const PROMOTE: Pass = Pass { woken_by: Change::Values, ..pass("promote", promote::run, Goal::Debugging) };
+const SIMPLIFY: Pass = Pass { woken_by: Change::Values, ..pass("simplify", simplify::run, Goal::Debugging) };
 const DEAD_CODE: Pass = pass("dead-code", dead_code::run, Goal::Debugging);
 const LIBRARY: Pass = pass("library", library::run, Goal::Size);
 const TIDY: Pass = pass("tidy", tidy::run, Goal::Debugging);
@@ -63,6 +85,25 @@ pub fn is_name(name: &str) -> bool {
     name == "inline" || EARLY.iter().chain(LATE).any(|pass| pass.name == name)
 }
 
+/// The passes that are unlikely to find anything new in a function, each with the change that wakes it.
+#[derive(Clone, Default)]
+pub struct Resting(SmallVec<[(&'static str, Change); 8]>);
+
+impl Resting {
+    fn contains(&self, pass: &Pass) -> bool {
+        self.0.iter().any(|&(name, _)| name == pass.name)
+    }
+
+    fn add(&mut self, pass: &Pass, change: Change) {
+        self.wake(change);
+        self.0.push((pass.name, pass.woken_by));
+    }
+
+    pub fn wake(&mut self, change: Change) {
+        self.0.retain(|&mut (_, woken_by)| change < woken_by);
+    }
+}
+
 /// Runs passes on one function.
 pub struct Runner<'a> {
     pub context: &'a Context<'a>,
@@ -75,8 +116,9 @@ impl Runner<'_> {
         for pass in passes.iter().filter(|pass| self.context.options.goal >= pass.least) {
             // The code generator needs variables in SSA form, and `__builtin_constant_p` settled by the first late pass.
             let is_needed = pass.name == PROMOTE.name || self.context.is_final && std::ptr::eq(pass, &passes[0]);
-            if is_needed || !self.is_skipped(pass.name) {
-                self.watch(pass.name, graph, pass.run);
+            if (is_needed || !self.is_skipped(pass.name)) && !graph.resting.contains(pass) {
+                let change = self.watch(pass.name, graph, pass.run);
+                graph.resting.add(pass, change);
             }
         }
     }

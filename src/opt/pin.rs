@@ -2,19 +2,19 @@
 //!
 //! Elsewhere, each is made afresh for each use. Leaves: variables that must not be promoted, so this comes last.
 
-use super::Context;
 use super::graph::Graph;
 use super::loops::{self, LoopId, Loops};
 use super::machine::Machine;
+use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Address, Base, BinaryOp, Op, Value};
 
 /// A larger loop has no registers to spare.
 const LARGEST_LOOP: usize = 120;
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let machine = &context.options.machine;
-    loops::add_preheaders(graph);
+    let mut change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);
     for id in (0..loops.all.len()).map(LoopId::new).filter(|&id| loops.all[id].is_innermost) {
         let blocks = loops.blocks(graph, id);
@@ -30,6 +30,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
                 let (store, load) = (graph.store_variable(variable, constant), graph.load_variable(variable));
                 [store, load].into_iter().for_each(|value| graph.insert_before_exit(preheader, value));
                 pinned.push((constant, load));
+                change = Change::Values;
             }
             if let Some(&(_, held)) = pinned.iter().find(|it| it.0 == constant) {
                 match &mut graph[user].op {
@@ -41,6 +42,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
             }
         }
     }
+    change
 }
 
 /// Whether an access names a symbol that must first be put in a register.

@@ -5,8 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::Context;
 use super::graph::Graph;
+use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Address, Base, BlockId, Inst, Op, PhiId, SlotId, Value};
 
@@ -18,7 +18,7 @@ struct Variable {
     crosses_blocks: bool,
 }
 
-pub fn run(graph: &mut Graph, _: &Context) {
+pub fn run(graph: &mut Graph, _: &Context) -> Change {
     let mut variables = vec![Variable::default(); graph.function.slots.len()];
     variables
         .iter_mut()
@@ -41,8 +41,9 @@ pub fn run(graph: &mut Graph, _: &Context) {
     if is_needed {
         let phis = place_phis(graph, &variables);
         rename(graph, &variables, &phis);
-        graph.apply_replacements();
+        graph.finish_replacing_walk();
     }
+    Change::Values.only_if(is_needed)
 }
 
 #[inline]
@@ -93,23 +94,26 @@ fn rename(graph: &mut Graph, variables: &[Variable], phis: &NewPhis) {
     let mut current: Vec<Option<Value>> = vec![None; variables.len()];
     // What to restore, once the walk has passed the last block that a store dominates.
     let mut hidden: Vec<(u32, SlotId, Option<Value>)> = Vec::new();
+    let mut kept = Vec::new();
     for rank in 0..graph.order.len() as u32 {
         while let Some((_, slot, value)) = hidden.pop_if(|(last, ..)| *last < rank) {
             current[slot.index()] = value;
         }
         let block = graph.order[rank as usize];
-        let (last, mut kept) = (graph[block].last_dominated, Vec::new());
+        let last = graph[block].last_dominated;
         for &(slot, phi, _) in &phis[block.index()] {
             hidden.push((last, slot, current[slot.index()].replace(phi)));
             kept.push(phi);
         }
-        for value in std::mem::take(&mut graph[block].insts) {
-            let Inst { op, ty, .. } = graph[value];
-            match (op, slot_of(&op).filter(|slot| variables[slot.index()].is_promoted)) {
-                (Op::Store { value, .. }, Some(slot)) => {
-                    hidden.push((last, slot, current[slot.index()].replace(graph.current(value))))
+        let mut insts = std::mem::take(&mut graph[block].insts);
+        for value in insts.drain(..) {
+            graph.refresh(value);
+            let Inst { ref op, ty, .. } = graph[value];
+            match (op, slot_of(op).filter(|slot| variables[slot.index()].is_promoted)) {
+                (&Op::Store { value, .. }, Some(slot)) => {
+                    hidden.push((last, slot, current[slot.index()].replace(value)))
                 }
-                (Op::Load { access, sign, .. }, Some(slot)) => {
+                (&Op::Load { access, sign, .. }, Some(slot)) => {
                     let held = current[slot.index()].unwrap_or_else(|| graph.constant(0, ty));
                     if access.ty == ty {
                         graph.replace(value, held);
@@ -121,7 +125,8 @@ fn rename(graph: &mut Graph, variables: &[Variable], phis: &NewPhis) {
                 _ => kept.push(value),
             }
         }
-        graph[block].insts = kept;
+        insts.append(&mut kept);
+        graph[block].insts = insts;
         for index in 0..graph[block].successors.len() {
             for &(slot, phi, inputs) in &phis[graph[block].successors[index].index()] {
                 let value = current[slot.index()].unwrap_or_else(|| graph.constant(0, graph[phi].ty));

@@ -2,9 +2,9 @@
 //!
 //! Leaves: starting values for `simplify` to fold.
 
-use super::Context;
 use super::graph::Graph;
 use super::loops::{self, LoopId, Loops};
+use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::constant::{self, Bits};
 use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, Type, Value};
@@ -21,8 +21,8 @@ struct Counter {
     step: i64,
 }
 
-pub fn run(graph: &mut Graph, _: &Context) {
-    loops::add_preheaders(graph);
+pub fn run(graph: &mut Graph, _: &Context) -> Change {
+    let change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);
     for id in (0..loops.all.len()).map(LoopId::new).filter(|&id| loops.all[id].is_innermost) {
         let header = loops.all[id].header;
@@ -41,7 +41,7 @@ pub fn run(graph: &mut Graph, _: &Context) {
             }
         }
     }
-    graph.apply_replacements();
+    change.max(graph.apply_replacements())
 }
 
 fn counters(graph: &Graph, header: BlockId, preheader: BlockId, latch: BlockId) -> Vec<Counter> {

@@ -3,14 +3,14 @@
 
 use super::graph::Graph;
 use super::loops::{self, LoopId, Loops};
-use super::{Context, duplicate};
+use super::{Change, Context, duplicate};
 use crate::id::Id;
 use crate::ir::{BlockId, Op};
 
 const LARGEST_HEADER: usize = 12;
 
-pub fn run(graph: &mut Graph, context: &Context) {
-    loops::add_preheaders(graph);
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
+    let change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);
     let wish = |id: LoopId| {
         let header = loops.all[id].header;
@@ -22,5 +22,5 @@ pub fn run(graph: &mut Graph, context: &Context) {
         is_worthwhile.then_some((header, vec![loops::preheader(graph, header)?]))
     };
     let wishes = (0..loops.all.len()).map(LoopId::new).filter_map(wish).collect();
-    duplicate::run(graph, context, wishes);
+    change.max(duplicate::run(graph, context, wishes))
 }

@@ -5,10 +5,10 @@
 
 use hashbrown::HashMap;
 
-use super::Context;
 use super::alias::Aliases;
 use super::graph::Graph;
 use super::memory::Known;
+use super::{Change, Context};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{BinaryOp, BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
@@ -38,13 +38,17 @@ pub struct Simplifier<'a> {
     /// Whether a value is not zero, in the blocks that this one dominates.
     truths: HashMap<Value, (BlockId, bool)>,
     has_changed_edges: bool,
+    /// An instruction has been changed in its place.
+    pub has_edited: bool,
 }
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let (aliases, block, visits) =
         (Aliases::new(graph, context), graph.entry, vec![Visit::Pending; graph.blocks.len()]);
     let mut at_ends: Vec<Vec<Known>> = vec![Vec::new(); graph.blocks.len()];
-    let (known, out, numbers, truths) = Default::default();
+    let (known, out) = Default::default();
+    let size: usize = graph.order.iter().map(|&block| graph[block].insts.len()).sum();
+    let (numbers, truths) = (HashMap::with_capacity(size / 2), HashMap::with_capacity(graph.order.len() / 2));
     let mut this = Simplifier {
         graph,
         context,
@@ -57,15 +61,17 @@ pub fn run(graph: &mut Graph, context: &Context) {
         numbers,
         truths,
         has_changed_edges: false,
+        has_edited: false,
     };
     for rank in 0..this.graph.order.len() {
         this.block = this.graph.order[rank];
         this.visit_block(&mut at_ends);
     }
+    let edits = Change::Values.only_if(this.has_edited);
     if this.has_changed_edges {
         graph.analyze();
     }
-    graph.apply_replacements();
+    edits.max(graph.finish_replacing_walk())
 }
 
 impl Simplifier<'_> {
@@ -96,7 +102,8 @@ impl Simplifier<'_> {
 
         let mut insts = std::mem::take(&mut self.graph[block].insts);
         insts.drain(..).for_each(|value| self.visit(value));
-        self.graph[block].insts = std::mem::replace(&mut self.out, insts);
+        insts.append(&mut self.out);
+        self.graph[block].insts = insts;
         at_ends[block.index()] = std::mem::take(&mut self.known);
     }
 
@@ -113,7 +120,7 @@ impl Simplifier<'_> {
                 if let Callee::Indirect(pointer) = self.graph.function.calls[call].callee
                     && let Some(symbol) = self.context.function_at(&self.graph[pointer].op)
                 {
-                    self.graph.function.calls[call].callee = Callee::Direct(symbol);
+                    (self.graph.function.calls[call].callee, self.has_edited) = (Callee::Direct(symbol), true);
                 }
                 self.access_memory(value)
             }
@@ -130,7 +137,7 @@ impl Simplifier<'_> {
         if let Op::Jump(target) = op {
             (self.visits[self.block.index()], self.has_changed_edges) = (Visit::LeadsOnlyTo(target), true);
         }
-        self.graph[terminator].op = op;
+        self.has_edited |= std::mem::replace(&mut self.graph[terminator].op, op) != op;
         None
     }
 
@@ -163,11 +170,13 @@ impl Simplifier<'_> {
         Some(entry.0).filter(|&earlier| earlier != value)
     }
 
+    /// It must come from a block that has been visited. A cycle with two ways in may have lost both, and the value from
+    /// further on is then made from the phi itself.
     fn sole_input(&self, value: Value, phi: PhiId) -> Option<Value> {
-        let live =
-            self.graph.function.phis[phi].iter().filter(|&&(from, input)| input != value && self.may_come_from(from));
-        let mut inputs = live.map(|&(_, input)| input);
-        inputs.next().filter(|&first| inputs.all(|other| other == first))
+        let live = |&&(from, input): &&(BlockId, Value)| input != value && self.may_come_from(from);
+        let mut inputs = self.graph.function.phis[phi].iter().filter(live);
+        let &(_, known) = inputs.clone().find(|(from, _)| self.visits[from.index()] != Visit::Pending)?;
+        inputs.all(|&(_, input)| input == known).then_some(known)
     }
 
     /// Whether `value` is not zero, if that is known here.

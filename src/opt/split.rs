@@ -2,10 +2,10 @@
 //!
 //! Leaves: slots for `promote`. Copies to and from a split slot become loads and stores of its fields.
 
-use super::Context;
 use super::alias::named_slots;
 use super::graph::Graph;
 use super::machine::Machine;
+use super::{Change, Context};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{Access, Address, Base, Op, Sign, SlotId, Type, Value};
@@ -82,12 +82,14 @@ impl Usage {
     }
 }
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
+    let mut change = Change::Nothing;
     for _ in 0..if graph.function.calls_returns_twice { 0 } else { ROUNDS } {
         let (mut plans, has_postponed) = plan(graph, &context.options.machine);
         if plans.iter().all(Option::is_none) {
-            return;
+            break;
         }
+        change = Change::Values;
         plans
             .iter_mut()
             .flatten()
@@ -95,9 +97,10 @@ pub fn run(graph: &mut Graph, context: &Context) {
             .for_each(|field| field.slot = graph.new_variable(field.ty));
         graph.rewrite(|graph, _, value, out| Splitter { graph, plans: &plans, out }.instruction(value));
         if !has_postponed {
-            return;
+            break;
         }
     }
+    change
 }
 
 fn in_slot(graph: &Graph, pointer: Value) -> Option<(SlotId, i64)> {

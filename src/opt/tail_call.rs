@@ -1,18 +1,19 @@
 //! Marks the calls that end a function, so that the code generator can jump to them.
 
-use super::Context;
 use super::alias::Aliases;
 use super::graph::Graph;
+use super::{Change, Context};
 use crate::ir::{BlockId, Callee, Op, Passing, Value};
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
     if !context.options.makes_tail_calls
+        || graph.function.calls.is_empty()
         || graph.function.calls_returns_twice
         || graph.instructions().any(uses_frame)
         || Aliases::new(graph, context).frame_escapes()
     {
-        return;
+        return Change::Nothing;
     }
     let mut has_changed = false;
     for block in graph.order.clone() {
@@ -31,6 +32,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
     if has_changed {
         graph.analyze();
     }
+    Change::Shape.only_if(has_changed)
 }
 
 /// What the function returns, if it does nothing else after this block.

@@ -3,7 +3,7 @@
 //! Leaves: branches for `simplify` to decide.
 
 use super::graph::Graph;
-use super::{Context, Goal, duplicate, loops};
+use super::{Change, Context, Goal, duplicate, loops};
 use crate::ir::{BlockId, Op, Value};
 
 /// The instructions that all copies of a block may add together.
@@ -11,7 +11,7 @@ const BUDGET: usize = 12;
 /// Each copy searches the phis around it, and copies any table.
 const MOST_EDGES: usize = 64;
 
-pub fn run(graph: &mut Graph, context: &Context) {
+pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let budget = if context.options.goal == Goal::Size { 0 } else { BUDGET };
     let wish = |&block: &BlockId| {
         let node = &graph[block];
@@ -25,7 +25,7 @@ pub fn run(graph: &mut Graph, context: &Context) {
         (!deciding.is_empty() && duplicate::cost(graph, block)? * deciding.len() <= budget).then_some((block, deciding))
     };
     let wishes = graph.order.iter().filter_map(wish).collect();
-    duplicate::run(graph, context, wishes);
+    duplicate::run(graph, context, wishes)
 }
 
 #[derive(Clone, Copy)]

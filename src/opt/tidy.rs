@@ -1,24 +1,29 @@
 //! Tidies the control-flow graph: joins blocks that always run together, and leads edges past empty blocks.
 
-use super::Context;
 use super::graph::Graph;
+use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{BlockId, Op};
 
 /// Each round shortens every chain of empty blocks by half or so.
 const MOST_ROUNDS: usize = 4;
 
-pub fn run(graph: &mut Graph, _: &Context) {
+pub fn run(graph: &mut Graph, _: &Context) -> Change {
+    let mut change = Change::Nothing;
     for _ in 0..MOST_ROUNDS {
         if join_blocks(graph) {
             graph.analyze();
-            graph.apply_replacements();
+            change = change.max(Change::Shape).max(graph.apply_replacements());
         }
-        if !bypass_empty_blocks(graph) {
-            return;
+        let has_bypassed = bypass_empty_blocks(graph);
+        let has_decided = (0..graph.order.len()).fold(false, |any, rank| any | decide_branch(graph, graph.order[rank]));
+        if !has_bypassed && !has_decided {
+            break;
         }
+        change = change.max(if has_decided { Change::Values } else { Change::Shape });
         graph.analyze();
     }
+    change
 }
 
 fn join_blocks(graph: &mut Graph) -> bool {
@@ -26,7 +31,8 @@ fn join_blocks(graph: &mut Graph) -> bool {
     for block in graph.order.clone() {
         while absorbed_by[block.index()].is_none()
             && let Some(next) = graph.sole_jump(block)
-            && (graph[next].predecessors.len() == 1 && graph.function.blocks[next].symbol.is_none())
+            && graph[next].predecessors.len() == 1
+            && graph.function.blocks[next].symbol.is_none()
         {
             let phis = graph.phis(next);
             phis.iter().for_each(|&(value, phi)| graph.replace(value, graph.function.phis[phi][0].1));
@@ -48,10 +54,13 @@ fn join_blocks(graph: &mut Graph) -> bool {
 }
 
 fn bypass_empty_blocks(graph: &mut Graph) -> bool {
+    if !graph.order.iter().any(|&block| is_empty(graph, block)) {
+        return false;
+    }
     let (mut leads_to, mut reaches) = (vec![None; graph.blocks.len()], vec![None; graph.blocks.len()]);
     let (mut is_fixed, mut has_changed) = (vec![false; graph.blocks.len()], false);
     for target in graph.order.clone().into_iter().rev() {
-        if leads_to[target.index()].is_some() {
+        if leads_to[target.index()].is_some() || !graph[target].predecessors.iter().any(|&from| is_empty(graph, from)) {
             continue;
         }
         let (phis, mut has_bypassed) = (graph.phis(target), false);
@@ -76,9 +85,11 @@ fn bypass_empty_blocks(graph: &mut Graph) -> bool {
             graph.function.phis[phi].extend(more);
         }
     }
-    for block in graph.order.clone() {
-        graph.map_targets(block, |target| leads_to[target.index()].unwrap_or(target));
-        has_changed |= decide_branch(graph, block);
+    for rank in 0..graph.order.len() {
+        let block = graph.order[rank];
+        if graph[block].successors.iter().any(|next| leads_to[next.index()].is_some()) {
+            graph.map_targets(block, |target| leads_to[target.index()].unwrap_or(target));
+        }
     }
     has_changed
 }

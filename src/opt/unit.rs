@@ -1,17 +1,18 @@
 //! Takes a unit's functions through the optimiser: in what order, and which of them at all.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use super::graph::Graph;
 use super::inline::{self, Candidate};
 use super::passes::{self, Runner};
-use super::{Context, Options, context, leave};
+use super::{Change, Context, Options, context, leave};
 use crate::host::threads::{self, Effort};
 use crate::id::Id;
 use crate::ir::{Address, AsmSource, Base, Callee, Data, Function, Inlining, Linkage, Module, Op, SymbolId};
 
 /// Fewer instructions than this are not worth sharing among threads.
-const SMALLEST_SHARED: usize = 2000;
+const SMALLEST_SHARED: usize = 500;
 /// Inlining may show where an indirect call goes, and that call is then worth a second look.
 const INLINING_ROUNDS: usize = 2;
 
@@ -33,44 +34,24 @@ pub fn optimize<T: Send>(
     let facts = context::gather(module, functions.iter().map(|function| function.symbol));
     let context = Context::new(options, &module.symbols, &facts);
     let mut unit = Unit::new(&functions, module);
-    let (candidates, mut printed) = (functions.iter().map(|_| OnceLock::new()).collect::<Vec<_>>(), String::new());
-    let (counts, mut waiting): (_, Vec<_>) = (unit.count_references(), functions.into_iter().map(Some).collect());
-
-    for level in unit.levels(&counts) {
-        let work: Vec<_> = level.into_iter().filter_map(|index| Some((index, waiting[index].take()?))).collect();
-        let effort = effort(work.iter().map(|(_, function)| function));
-        let done = threads::map(work, effort, |(index, function)| {
-            let candidate = |symbol: SymbolId| {
-                candidates[unit.positions[symbol.index()]?].get().filter(|_| may_inline(symbol, &context))
-            };
-            let (is_called_once, mut runner) =
-                (counts[function.symbol.index()] == 1, Runner { context: &context, printed: String::new() });
-            (
-                index,
-                Candidate::new(simplify_and_inline(function, &mut runner, candidate), is_called_once),
-                runner.printed,
-            )
-        });
-        for (index, candidate, text) in done {
-            printed += &text;
-            candidates[index].get_or_init(|| candidate);
-        }
+    let counts = unit.count_references();
+    let (graphs, mut printed) = inline_bottom_up(functions, &unit, &counts, &context);
+    let mut work = Vec::new();
+    for (index, graph, references) in graphs {
+        unit.references[index] = references;
+        work.push((index, graph));
     }
-
-    let graphs = candidates
-        .into_iter()
-        .enumerate()
-        .filter_map(|(index, candidate)| Some((index, candidate.into_inner()?.graph)));
-    let mut work: Vec<_> = graphs.collect();
-    work.iter().for_each(|(index, graph)| unit.references[*index] = graph_references(graph));
     let counts = unit.count_references();
     work.retain(|(index, _)| counts[unit.symbols[*index].index()] > 0);
+    // With the largest first, no thread is left to work alone for long.
+    work.sort_by_key(|(_, graph)| Reverse(graph.function.insts.len()));
     let (context, effort) = (context.finally(), effort(work.iter().map(|(_, graph)| &graph.function)));
-    let done = threads::map(work, effort, |(index, graph)| {
+    let mut done = threads::map_in_turn(work, effort, |(index, graph)| {
         let mut runner = Runner { context: &context, printed: String::new() };
         let function = complete(graph, &mut runner);
         (index, references(&function, function.insts.iter().map(|inst| inst.op)), finish(function), runner.printed)
     });
+    done.sort_by_key(|&(index, ..)| index);
     let mut results = Vec::new();
     for (index, references, result, text) in done {
         (unit.references[index], printed) = (references, printed + &text);
@@ -79,6 +60,40 @@ pub fn optimize<T: Send>(
     let counts = unit.count_references();
     results.retain(|(index, _)| counts[unit.symbols[*index].index()] > 0);
     (results, printed)
+}
+
+/// Simplifies each needed function, and inlines into it those of lower levels. Returns each with its position and
+/// what it now refers to, and what `-fopt-print` asks for.
+fn inline_bottom_up(
+    functions: Vec<Function>,
+    unit: &Unit,
+    counts: &[u32],
+    context: &Context,
+) -> (Vec<(usize, Graph, Vec<Reference>)>, String) {
+    let levels = unit.levels(counts);
+    let candidates: Vec<OnceLock<Candidate>> = functions.iter().map(|_| OnceLock::new()).collect();
+    let needed = functions.into_iter().enumerate().filter_map(|(index, it)| Some((levels[index]?, index, it)));
+    let mut work: Vec<_> = needed.collect();
+    work.sort_by_key(|(level, _, function)| (*level, Reverse(function.insts.len())));
+    let effort = effort(work.iter().map(|(.., function)| function));
+    let done = threads::map_in_turn(work, effort, |(level, index, function)| {
+        // Functions of lower levels were begun earlier, so the wait is short, and its result the same in every run.
+        let candidate = |symbol: SymbolId| {
+            let callee = unit.positions[symbol.index()]?;
+            (levels[callee]? < level && may_inline(symbol, context)).then(|| candidates[callee].wait())
+        };
+        let (is_called_once, mut runner) =
+            (counts[function.symbol.index()] == 1, Runner { context, printed: String::new() });
+        let graph = simplify_and_inline(function, &mut runner, candidate);
+        let finished = candidates[index].get_or_init(|| Candidate::new(graph, is_called_once));
+        (index, graph_references(&finished.graph), runner.printed)
+    });
+    let (mut candidates, mut printed) = (candidates, String::new());
+    let graphs = done.into_iter().filter_map(|(index, references, text)| {
+        printed += &text;
+        Some((index, candidates[index].take()?.graph, references))
+    });
+    (graphs.collect(), printed)
 }
 
 fn effort<'a>(functions: impl Iterator<Item = &'a Function>) -> Effort {
@@ -113,6 +128,9 @@ fn simplify_and_inline<'a>(
 }
 
 fn complete(mut graph: Graph, runner: &mut Runner) -> Function {
+    if graph.instructions().any(|value| matches!(graph[value].op, Op::IsConstant(_) | Op::ObjectSize(_))) {
+        graph.resting.wake(Change::Values);
+    }
     runner.run(&mut graph, passes::LATE);
     leave::run(graph, runner.context)
 }
@@ -196,10 +214,9 @@ impl<'a> Unit<'a> {
         counts
     }
 
-    /// The needed functions, in groups. Those that a function mentions are in earlier groups, except in a cycle.
-    fn levels(&self, counts: &[u32]) -> Vec<Vec<usize>> {
+    /// For each function that is needed, a number above those of the functions that it mentions, except in a cycle.
+    fn levels(&self, counts: &[u32]) -> Vec<Option<usize>> {
         let (mut level_of, mut is_seen) = (vec![None; self.symbols.len()], vec![false; self.symbols.len()]);
-        let mut levels: Vec<Vec<usize>> = Vec::new();
         let callees = |index: usize| self.references[index].iter().filter_map(|it| self.positions[it.symbol.index()]);
         for root in (0..self.symbols.len()).filter(|&index| counts[self.symbols[index].index()] > 0) {
             let mut path =
@@ -211,12 +228,10 @@ impl<'a> Unit<'a> {
                 }
                 let level =
                     callees(*index).filter_map(|callee| level_of[callee]).max().map_or(0, |deepest: usize| deepest + 1);
-                levels.resize_with(levels.len().max(level + 1), Vec::new);
-                levels[level].push(*index);
                 level_of[*index] = Some(level);
                 path.pop();
             }
         }
-        levels
+        level_of
     }
 }

@@ -17,6 +17,32 @@ static int duff(int count) {
     return done;
 }
 
+// Once the remainder is known to be small, neither way into the loop is left.
+static int no_way_in(unsigned count) {
+    int done = 0;
+    unsigned rest = count & 3;
+    if (rest > 7) goto first;
+    if (rest > 5) goto second;
+    return 9;
+first:
+    done++;
+second:
+    done++;
+    if (--count) goto first;
+    return done;
+}
+
+static int one_way_in(int count) {
+    int done = 0, rounds = (count + 2) / 3;
+    switch (count % 3) {
+    case 63: do { done++;
+    case 2:       done++;
+    case 1:       done++;
+             } while (--rounds);
+    }
+    return done;
+}
+
 static int ranges(unsigned value) {
     switch (value) {
     default: return 0;
@@ -81,6 +107,7 @@ int main(void) {
     switch (2) { case 1: never_defined(); case 2: break; }
 
     CHECK(duff(7) == 7 && duff(9) == 9 && interpret("1110") == 3);
+    CHECK(no_way_in(6) == 9 && one_way_in(7) == 7 && one_way_in(9) == 0);
     CHECK(ranges(0) == 0 && ranges(3) == 1 && ranges(0x7fffffff) == 2 && ranges(0x80000001) == 2 && ranges(-1) == 3);
     CHECK(enter_dead_code(1) == 1 && enter_dead_code(0) == 5 && cleanups() == 2);
 

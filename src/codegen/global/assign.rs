@@ -68,7 +68,7 @@ pub fn run(
     registers: &RegisterFile,
 ) -> Result<Assignment, Exhausted> {
     let result = Assignment { pieces: Vec::with_capacity(webs.len()), occupancy };
-    let (queue, latest, regions) = (BinaryHeap::new(), vec![None; webs.len()], region::Finder::new(blocks));
+    let (queue, latest, regions) = (BinaryHeap::new(), vec![None; webs.len()], region::Finder::default());
     let mut this = Assigner { webs, blocks, registers, result, queue, latest, regions };
     for (index, web) in (0..).zip(webs).filter(|(_, web)| !web.segments.is_empty()) {
         let piece = this.new_piece(index, web.segments.clone(), Stage::Whole, 0);
@@ -242,7 +242,7 @@ impl<'a> Assigner<'a> {
         let (web, round) = (piece.web, piece.round + 1);
         self.regions.prepare(&self.webs[web as usize], &piece.segments, self.blocks);
         let best = (round <= MOST_ROUNDS)
-            .then(|| self.regions.best(&candidates, &self.result.occupancy, &self.webs[web as usize], self.blocks));
+            .then(|| self.regions.best(&candidates, &self.result.occupancy, &self.webs[web as usize]));
         let Some((reg, inside)) = best.flatten() else {
             return self.regions.used_parts().into_iter().for_each(|part| self.add_local(web, part));
         };

@@ -36,6 +36,13 @@ impl Bits {
         self.masks(reg, segment).for_each(|(index, mask)| self.words[index] &= !mask);
     }
 
+    /// The 64 positions from `start` on.
+    #[inline]
+    fn window(&self, reg: Reg, start: Position) -> u64 {
+        let words = &self.words[reg.index() * self.row_length + start as usize / 64..][..2];
+        ((u128::from(words[1]) << 64 | u128::from(words[0])) >> (start % 64)) as u64
+    }
+
     #[inline]
     fn first(&self, reg: Reg, segment: Segment) -> Option<Position> {
         let (index, mask) = self.masks(reg, segment).find(|&(index, mask)| self.words[index] & mask != 0)?;
@@ -66,7 +73,7 @@ fn moment(position: Position) -> Segment {
 
 impl Occupancy {
     pub fn new(registers: RegSet, end: Position) -> Self {
-        let (rows, row_length) = (registers.last().map_or(0, |reg| reg.index() + 1), end as usize / 64 + 1);
+        let (rows, row_length) = (registers.last().map_or(0, |reg| reg.index() + 1), end as usize / 64 + 2);
         let bits = || Bits { words: vec![0; rows * row_length], row_length };
         Self { taken: bits(), reserved: bits(), starts: bits(), holders: HashMap::new(), written: RegSet::EMPTY }
     }
@@ -106,7 +113,12 @@ impl Occupancy {
     /// From the first to the last position in a segment at which a register is taken.
     #[inline]
     pub fn conflict(&self, reg: Reg, segment: Segment) -> Option<Segment> {
-        Some(Segment { start: self.taken.first(reg, segment)?, end: self.taken.last(reg, segment)? + 1 })
+        let (start, length) = (segment.start, segment.end - segment.start);
+        if length > 64 {
+            return Some(Segment { start: self.taken.first(reg, segment)?, end: self.taken.last(reg, segment)? + 1 });
+        }
+        let bits = self.taken.window(reg, start) & u64::MAX >> (64 - length);
+        (bits != 0).then(|| Segment { start: start + bits.trailing_zeros(), end: start + bits.ilog2() + 1 })
     }
 
     /// The pieces that have a register during a segment in which it is not reserved, last first.

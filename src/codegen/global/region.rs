@@ -7,9 +7,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
-use super::blocks::{Block, Blocks};
+use super::blocks::Blocks;
 use super::occupancy::Occupancy;
 use super::{MOVES_IN, MOVES_OUT, Mention, Position, STEPS, Segment, Segments, Web, append};
 use crate::codegen::mir::Reg;
@@ -21,7 +19,10 @@ const UPDATES_PER_NODE: usize = 8;
 struct Part {
     segment: Segment,
     block: u32,
-    mentions: Range<usize>,
+    frequency: f32,
+    /// The block's first and last moments for moves.
+    moves: [Position; 2],
+    mentions: Range<u32>,
     /// For the block's start and end, if the part reaches them.
     nodes: [Option<u32>; 2],
     /// From the start of the first conflict to the end of the last.
@@ -33,13 +34,20 @@ struct Node {
     bias: f32,
     /// 1 for the register, -1 for memory and 0 while undecided.
     choice: f32,
-    links: SmallVec<[(u32, f32); 2]>,
+    /// A range of [`Finder::links`], which has room for one link for each part that reaches the node.
+    links: Range<u32>,
     is_queued: bool,
 }
 
+#[derive(Default)]
 pub struct Finder {
     parts: Vec<Part>,
+    /// The indices of the parts that have mentions.
+    used: Vec<usize>,
     nodes: Vec<Node>,
+    /// A neighbour, and how strongly a node is tied to it.
+    links: Vec<(u32, f32)>,
+    queue: VecDeque<usize>,
     /// For each bundle.
     node_of: Vec<Option<u32>>,
 }
@@ -54,21 +62,47 @@ fn moves_of(position: Position) -> Position {
 }
 
 impl Part {
+    fn mentions<'w>(&self, web: &'w Web) -> &'w [Mention] {
+        if self.mentions.is_empty() {
+            &[]
+        } else {
+            &web.mentions[self.mentions.start as usize..self.mentions.end as usize]
+        }
+    }
+
     /// How far the register can be kept from the block's start, and whether a mention gains by that.
-    fn opening(&self, block: &Block, mentions: &[Mention]) -> Option<(Position, bool)> {
-        let limit = self.taken.map_or(Position::MAX, |taken| moves_of(taken.start));
-        let is_possible = self.taken.is_none_or(|taken| taken.start >= block.first_moves())
-            && self.segment.end >= block.first_moves();
+    #[inline]
+    fn opening(&self, mentions: &[Mention]) -> Option<(Position, bool)> {
+        let (limit, [first_moves, _]) = (self.taken.map_or(Position::MAX, |taken| moves_of(taken.start)), self.moves);
+        let is_possible = self.taken.is_none_or(|taken| taken.start >= first_moves) && self.segment.end >= first_moves;
         let last = mentions.iter().map(|it| it.span.end).take_while(|&end| end <= limit).max();
         let end = last.map(|end| if end % STEPS > MOVES_OUT { next_moves(end).min(self.segment.end) } else { end });
-        is_possible.then_some((end.unwrap_or(0).max(block.first_moves()), last.is_some()))
+        is_possible.then_some((end.unwrap_or(0).max(first_moves), last.is_some()))
     }
 
     /// From where it is needed until the block's end, and whether a mention gains by that.
-    fn closing(&self, block: &Block, mentions: &[Mention]) -> Option<(Position, bool)> {
-        let limit = self.taken.map_or(self.segment.start, |taken| next_moves(taken.end));
+    #[inline]
+    fn closing(&self, mentions: &[Mention]) -> Option<(Position, bool)> {
+        let (limit, [_, last_moves]) =
+            (self.taken.map_or(self.segment.start, |taken| next_moves(taken.end)), self.moves);
         let first = mentions.iter().map(|it| it.span.start.max(moves_of(it.span.start))).find(|&start| start >= limit);
-        first.map(|start| (start, true)).or((limit <= block.last_moves()).then_some((block.last_moves(), false)))
+        first.map(|start| (start, true)).or((limit <= last_moves).then_some((last_moves, false)))
+    }
+
+    /// How it pulls each of its nodes toward the register.
+    #[inline(always)]
+    fn pulls(&self, mentions: &[Mention], mut pull: impl FnMut(u32, f32)) {
+        let strength = |end: Option<(Position, bool)>| match end {
+            None => f32::NEG_INFINITY,
+            Some((_, true)) => self.frequency,
+            Some((_, false)) => -self.frequency,
+        };
+        if let Some(node) = self.nodes[0] {
+            pull(node, strength(self.opening(mentions)));
+        }
+        if let Some(node) = self.nodes[1] {
+            pull(node, strength(self.closing(mentions)));
+        }
     }
 
     fn is_free_throughout(&self) -> bool {
@@ -77,52 +111,65 @@ impl Part {
 }
 
 impl Finder {
-    pub fn new(blocks: &Blocks) -> Self {
-        Self { parts: Vec::new(), nodes: Vec::new(), node_of: vec![None; 2 * blocks.all.len()] }
-    }
-
     pub fn prepare(&mut self, web: &Web, segments: &[Segment], blocks: &Blocks) {
+        self.node_of.resize(2 * blocks.all.len(), None);
         self.parts.drain(..).for_each(|part| {
             blocks.all[part.block as usize].bundles.iter().for_each(|&bundle| self.node_of[bundle as usize] = None)
         });
         self.nodes.clear();
+        self.used.clear();
+        let mut next = 0;
         for segment in segments {
-            let mut next = web.mentions.partition_point(|mention| mention.span.start < segment.start);
+            next += web.mentions[next..].iter().take_while(|mention| mention.span.start < segment.start).count();
             for index in blocks.index_at(segment.start)..=blocks.index_at(segment.end - 1) {
                 let block = &blocks.all[index as usize];
                 let segment = Segment { start: segment.start.max(block.start()), end: segment.end.min(block.end()) };
-                let mentions =
-                    next..next + web.mentions[next..].iter().take_while(|it| it.span.start < segment.end).count();
-                let reaches = [segment.start == block.start(), segment.end == block.end()];
-                let nodes = [0, 1].map(|end| reaches[end].then(|| self.node(block.bundles[end])));
-                next = mentions.end;
-                self.parts.push(Part { segment, block: index, mentions, nodes, taken: None });
+                let count = web.mentions[next..].iter().take_while(|it| it.span.start < segment.end).count();
+                let nodes = [
+                    (segment.start == block.start()).then(|| self.node(block.bundles[0])),
+                    (segment.end == block.end()).then(|| self.node(block.bundles[1])),
+                ];
+                let (mentions, moves) = (next as u32..(next + count) as u32, [block.first_moves(), block.last_moves()]);
+                next += count;
+                self.used.extend((count > 0).then_some(self.parts.len()));
+                self.parts.push(Part {
+                    segment,
+                    block: index,
+                    frequency: block.frequency,
+                    moves,
+                    mentions,
+                    nodes,
+                    taken: None,
+                });
             }
         }
+        let mut total = 0;
+        for node in &mut self.nodes {
+            (node.links.start, total) = (total, total + node.links.end);
+        }
+        self.links.resize(total as usize, (0, 0.0));
     }
 
+    /// Counts the parts that reach the node in the end of its `links`.
     fn node(&mut self, bundle: u32) -> u32 {
-        *self.node_of[bundle as usize].get_or_insert_with(|| {
+        let node = *self.node_of[bundle as usize].get_or_insert_with(|| {
             self.nodes.push(Node::default());
             self.nodes.len() as u32 - 1
-        })
+        });
+        self.nodes[node as usize].links.end += 1;
+        node
     }
 
     pub fn used_parts(&self) -> Vec<Segment> {
-        self.parts.iter().filter(|part| !part.mentions.is_empty()).map(|part| part.segment).collect()
+        self.used.iter().map(|&index| self.parts[index].segment).collect()
     }
 
     /// Each candidate comes with the cost of using it at all.
-    pub fn best(
-        &mut self,
-        candidates: &[(Reg, f32)],
-        occupancy: &Occupancy,
-        web: &Web,
-        blocks: &Blocks,
-    ) -> Option<(Reg, Segments)> {
+    pub fn best(&mut self, candidates: &[(Reg, f32)], occupancy: &Occupancy, web: &Web) -> Option<(Reg, Segments)> {
         let (mut best, mut most, mut has_tried_unused, mut has_weighed) = (None, 0.0, false, false);
         for &(reg, cost) in candidates {
-            if cost > 0.0 && std::mem::replace(&mut has_tried_unused, true) {
+            let is_like_another = cost > 0.0 && std::mem::replace(&mut has_tried_unused, true);
+            if is_like_another || self.greatest_gain(reg, occupancy, web) - cost <= most {
                 continue;
             }
             let mut is_new = !std::mem::replace(&mut has_weighed, true);
@@ -134,80 +181,87 @@ impl Finder {
             if !is_new {
                 continue;
             }
-            self.weigh(web, blocks);
+            self.weigh(web);
             if self.nodes.iter().map(|node| node.bias.max(0.0)).sum::<f32>() - cost <= most {
                 continue;
             }
             let gain = self.settle() - cost;
             if gain > most {
-                (best, most) = (Some((reg, self.region(web, blocks))), gain);
+                (best, most) = (Some((reg, self.region(web))), gain);
             }
         }
         best
     }
 
-    fn weigh(&mut self, web: &Web, blocks: &Blocks) {
-        for node in &mut self.nodes {
-            (node.bias, node.choice, node.is_queued) = (0.0, 0.0, false);
-            node.links.clear();
+    /// A bound from the parts with mentions alone, which are few, and all that can pull toward the register.
+    fn greatest_gain(&self, reg: Reg, occupancy: &Occupancy, web: &Web) -> f32 {
+        let mut gain = 0.0;
+        for part in self.used.iter().map(|&index| &self.parts[index]) {
+            let part = Part { taken: occupancy.conflict(reg, part.segment), mentions: part.mentions.clone(), ..*part };
+            part.pulls(part.mentions(web), |_, pull| gain += pull.max(0.0));
         }
-        for part in &self.parts {
-            let (block, mentions) = (&blocks.all[part.block as usize], &web.mentions[part.mentions.clone()]);
-            if let ([Some(a), Some(b)], None, []) = (part.nodes, part.taken, mentions) {
-                [(a, b), (b, a)]
-                    .into_iter()
-                    .filter(|_| a != b)
-                    .for_each(|(from, to)| self.nodes[from as usize].links.push((to, block.frequency)));
-                continue;
-            }
-            for (node, end) in part.nodes.into_iter().zip([Part::opening, Part::closing]) {
-                let Some(node) = node else { continue };
-                self.nodes[node as usize].bias += match end(part, block, mentions) {
-                    None => f32::NEG_INFINITY,
-                    Some((_, true)) => block.frequency,
-                    Some((_, false)) => -block.frequency,
-                };
+        gain
+    }
+
+    fn weigh(&mut self, web: &Web) {
+        let Self { parts, nodes, links, .. } = self;
+        for node in nodes.iter_mut() {
+            *node = Node { links: node.links.start..node.links.start, ..Node::default() };
+        }
+        for part in parts.iter() {
+            match (part.nodes, part.taken, part.mentions(web)) {
+                ([Some(a), Some(b)], None, []) if a == b => {}
+                ([Some(a), Some(b)], None, []) => {
+                    for (from, to) in [(a, b), (b, a)] {
+                        let end = &mut nodes[from as usize].links.end;
+                        (links[*end as usize], *end) = ((to, part.frequency), *end + 1);
+                    }
+                }
+                (.., mentions) => part.pulls(mentions, |node, pull| nodes[node as usize].bias += pull),
             }
         }
     }
 
     /// Returns what the choices gain over memory everywhere.
     fn settle(&mut self) -> f32 {
-        let nodes = &mut self.nodes;
-        let mut queue: VecDeque<_> = (0..nodes.len()).filter(|&index| nodes[index].bias != 0.0).collect();
+        let Self { nodes, links, queue, .. } = self;
+        let links_of = |node: &Node| &links[node.links.start as usize..node.links.end as usize];
+        queue.clear();
+        queue.extend((0..nodes.len()).filter(|&index| nodes[index].bias != 0.0));
         for _ in 0..UPDATES_PER_NODE * nodes.len() {
             let Some(index) = queue.pop_front() else { break };
+            let own = links_of(&nodes[index]);
             let pull = nodes[index].bias
-                + nodes[index].links.iter().map(|&(other, weight)| weight * nodes[other as usize].choice).sum::<f32>();
+                + own.iter().map(|&(other, weight)| weight * nodes[other as usize].choice).sum::<f32>();
             let choice = if pull == 0.0 { nodes[index].choice } else { pull.signum() };
             nodes[index].is_queued = false;
             if std::mem::replace(&mut nodes[index].choice, choice) != choice {
-                for link in 0..nodes[index].links.len() {
-                    let other = nodes[index].links[link].0 as usize;
-                    queue.extend((!std::mem::replace(&mut nodes[other].is_queued, true)).then_some(other));
+                for &(other, _) in own {
+                    if !std::mem::replace(&mut nodes[other as usize].is_queued, true) {
+                        queue.push_back(other as usize);
+                    }
                 }
             }
         }
         let cut = |node: &Node| {
-            node.links.iter().filter(|link| nodes[link.0 as usize].choice <= 0.0).map(|link| link.1).sum::<f32>()
+            links_of(node).iter().filter(|link| nodes[link.0 as usize].choice <= 0.0).map(|link| link.1).sum::<f32>()
         };
         nodes.iter().filter(|node| node.choice > 0.0).map(|node| node.bias - cut(node)).sum()
     }
 
-    fn region(&self, web: &Web, blocks: &Blocks) -> Segments {
+    fn region(&self, web: &Web) -> Segments {
         let mut region = Segments::new();
         for part in &self.parts {
-            let (block, mentions) = (&blocks.all[part.block as usize], &web.mentions[part.mentions.clone()]);
             let [opens, closes] =
                 part.nodes.map(|node| node.is_some_and(|node| self.nodes[node as usize].choice > 0.0));
             if opens && closes && part.is_free_throughout() {
                 append(&mut region, part.segment);
                 continue;
             }
-            if let Some((end, _)) = part.opening(block, mentions).filter(|_| opens) {
+            if opens && let Some((end, _)) = part.opening(part.mentions(web)) {
                 append(&mut region, Segment { end, ..part.segment });
             }
-            if let Some((start, _)) = part.closing(block, mentions).filter(|_| closes) {
+            if closes && let Some((start, _)) = part.closing(part.mentions(web)) {
                 append(&mut region, Segment { start, ..part.segment });
             }
         }
