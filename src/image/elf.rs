@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use crate::diag::text;
+use crate::host::threads;
 use crate::id::Id;
 use crate::link::{BuildId, Link, OutputId, Strip, Synthetic};
 use crate::object::elf::names::*;
@@ -70,7 +71,14 @@ impl Offsets {
 pub fn write(link: &Link) -> Result<Vec<u8>> {
     let (machine, offsets) = (link.arch.machine(), Offsets::new(link));
     let mut file = zeroed(offsets.end)?;
-    render(link, &offsets, &mut file)?;
+    let list_symbols = || {
+        let mut symbols = SymbolTableWriter::new(machine.class);
+        link.symbol_table().for_each(|symbol| _ = symbols.add(&symbol, |position| position.0 + 1));
+        symbols
+    };
+    let symbols = || (link.options.strip != Strip::All).then(list_symbols);
+    let (symbols, outcome) = threads::join(link.effort, symbols, || render(link, &offsets, &mut file));
+    outcome?;
 
     let mut headers = Vec::new();
     offsets.segments.iter().for_each(|segment| segment.encode(machine.class, &mut headers));
@@ -78,9 +86,7 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
     file[segments_offset..][..headers.len()].copy_from_slice(&headers);
 
     let mut table = section_table(link, &offsets);
-    if link.options.strip != Strip::All {
-        let mut symbols = SymbolTableWriter::new(machine.class);
-        link.symbol_table().for_each(|symbol| _ = symbols.add(&symbol, |position| position.0 + 1));
+    if let Some(symbols) = symbols {
         symbols.finish(&mut table, &mut file);
     }
     let entry = link.entry().unwrap_or_else(|(fallback, name)| {

@@ -6,10 +6,11 @@ use hashbrown::{HashMap, HashSet};
 use super::library::HashedName;
 use super::script::VersionNode;
 use super::symbol::{Definition, Symbol, Traits};
-use super::{Glob, Link, Name, Product, Symbolic, fail_with, path_of};
+use super::{BATCH, Glob, Link, Name, Product, Symbolic, fail_with, path_of};
 use crate::diag::text;
+use crate::host::threads;
 use crate::object::elf::names::*;
-use crate::object::{Binding, Visibility};
+use crate::object::{Binding, SymbolId, Visibility};
 
 /// The patterns of the version scripts: exact names come first, then wildcards, and `*` last.
 #[derive(Default)]
@@ -54,12 +55,18 @@ impl Link {
             self.symbols.find(name).inspect(|&id| self.symbols[id].traits |= Traits::WANTED_BY_LIBRARY);
         }
         let (versions, mut faults) = (Versions::new(&self.script.versions), Vec::new());
-        for index in 0..self.symbols.globals.len() {
-            let id = self.symbols.globals[index];
+        let is_dynamic = |&id: &SymbolId| {
+            let symbol = &self.symbols[id];
+            !symbol.is_defined_here() || !symbol.is_hidden() && self.is_offered(symbol)
+        };
+        let chosen = threads::map(self.symbols.globals.chunks(BATCH).collect(), self.effort, |ids| {
+            ids.iter().copied().filter(is_dynamic).collect::<Vec<_>>()
+        });
+        for id in chosen.into_iter().flatten() {
             let mut symbol = self.symbols[id];
             if !symbol.is_defined_here() {
                 symbol.traits.set(Traits::PREEMPTIBLE, self.is_imported(&symbol));
-            } else if !symbol.is_hidden() && self.is_offered(&symbol) {
+            } else {
                 symbol.version = self.version_of(&symbol, &versions).unwrap_or_else(|fault| {
                     faults.push(fault);
                     VERSION_LOCAL

@@ -7,6 +7,7 @@ use super::section::InputSection;
 use super::symbol::{Definition, Traits};
 use super::{Link, Options};
 use crate::diag::{Severity, say, text};
+use crate::host::threads;
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::{SectionId, SymbolId};
@@ -18,8 +19,24 @@ enum Tie {
     Symbol(SymbolId),
 }
 
+struct Ties {
+    /// Sorted by the section that holds each.
+    all: Vec<(SectionId, Tie)>,
+    /// Where those of each section start, and at last where all end.
+    bounds: Vec<u32>,
+}
+
+impl Ties {
+    fn of(&self, section: SectionId) -> &[(SectionId, Tie)] {
+        &self.all[self.bounds[section.index()] as usize..self.bounds[section.index() + 1] as usize]
+    }
+}
+
 struct Marker<'l> {
     link: &'l Link,
+    /// For each symbol. The walk jumps about, and this is far smaller than the symbols.
+    definitions: Vec<Definition>,
+    /// For each section: it is marked, or is dead already.
     is_marked: Vec<bool>,
     pending: Vec<SectionId>,
     /// `__start_` and `__stop_` symbols that have not been reached, with the name of their sections.
@@ -49,19 +66,27 @@ impl Link {
 
     fn mark(&self) -> Vec<bool> {
         // These stay, but keep nothing else: frames and debug information describe code without using it.
-        let is_exempt = |(index, section): (usize, &InputSection)| {
+        let is_exempt = |id: SectionId, section: &InputSection| {
             let is_used_blindly = !section.is_allocated() && (!section.is_kept || section.name.starts_with(b".debug"));
-            is_used_blindly || section.name == b".eh_frame" || self.synthetic.contains(SectionId::new(index))
+            is_used_blindly || section.name == b".eh_frame" || self.synthetic.contains(id)
         };
         let bounds = self.definitions.anchors.iter().filter_map(|&(id, anchor)| match anchor {
             Anchor::SectionStart(name) | Anchor::SectionEnd(name) => Some((id, name)),
             Anchor::Headers => None,
         });
-        let is_marked = self.sections.iter().enumerate().map(is_exempt).collect();
-        let mut marker = Marker { link: self, is_marked, pending: Vec::new(), bounds: bounds.collect() };
-
-        let roots = self.sections.iter().enumerate().filter(|(_, section)| is_root(section));
-        roots.for_each(|(index, _)| marker.mark_section(SectionId::new(index)));
+        let start = || {
+            let definitions = self.symbols.all.iter().map(|symbol| symbol.definition).collect();
+            let (is_marked, pending) = (Vec::with_capacity(self.sections.len()), Vec::new());
+            let mut marker = Marker { link: self, definitions, is_marked, pending, bounds: bounds.collect() };
+            for (id, section) in (0..).map(SectionId).zip(&self.sections) {
+                marker.is_marked.push(!section.is_live || is_exempt(id, section));
+                if is_root(section) {
+                    marker.mark_section(id);
+                }
+            }
+            marker
+        };
+        let (mut marker, ties) = threads::join(self.effort, start, || self.ties());
         let Options { undefined, required, .. } = &self.options;
         let hooks = [self.options.initializer, self.options.finalizer].into_iter().flatten().collect();
         let names =
@@ -71,47 +96,52 @@ impl Link {
             marker.mark_symbol(id);
         }
 
-        let ties = self.ties();
-        while let Some(section) = marker.pending.pop() {
-            self.sections[section].relocations.iter().for_each(|relocation| marker.mark_symbol(relocation.symbol));
-            let first = ties.partition_point(|&(from, _)| from < section);
-            for &(_, tie) in ties[first..].iter().take_while(|&&(from, _)| from == section) {
-                match tie {
-                    Tie::Section(section) => marker.mark_section(section),
-                    Tie::Symbol(symbol) => marker.mark_symbol(symbol),
+        // A generation in the order of the sections reads memory nearly in order.
+        while !marker.pending.is_empty() {
+            let mut generation = std::mem::take(&mut marker.pending);
+            generation.sort_unstable();
+            for section in generation {
+                self.sections[section].relocations.iter().for_each(|relocation| marker.mark_symbol(relocation.symbol));
+                for &(_, tie) in ties.of(section) {
+                    match tie {
+                        Tie::Section(section) => marker.mark_section(section),
+                        Tie::Symbol(symbol) => marker.mark_symbol(symbol),
+                    }
                 }
             }
         }
         marker.is_marked
     }
 
-    /// Sorted by the section that holds each.
-    fn ties(&self) -> Vec<(SectionId, Tie)> {
+    fn ties(&self) -> Ties {
         let mut ties: Vec<_> = self.frame_dependencies().map(|(code, symbol)| (code, Tie::Symbol(symbol))).collect();
         for (index, section) in self.sections.iter().enumerate() {
             ties.extend(section.link.map(|owner| (owner, Tie::Section(SectionId::new(index)))));
         }
-        for group in &self.groups {
+        for group in self.groups.iter().filter(|group| group.sections.len() > 1) {
             // A ring through the members keeps them all if any is kept.
             let members = group.sections.iter().copied().filter(|&member| self.sections[member].is_allocated());
             ties.extend(members.clone().zip(members.cycle().skip(1).map(Tie::Section)));
         }
-        ties.sort_unstable_by_key(|&(from, _)| from);
-        ties
+        ties.sort_by_key(|&(from, _)| from);
+        let mut ends = vec![0; self.sections.len() + 1];
+        ties.iter().for_each(|(from, _)| ends[from.index() + 1] += 1);
+        (1..ends.len()).for_each(|index| ends[index] += ends[index - 1]);
+        Ties { all: ties, bounds: ends }
     }
 }
 
 impl Marker<'_> {
     #[inline]
     fn mark_section(&mut self, id: SectionId) {
-        if !std::mem::replace(&mut self.is_marked[id.index()], true) && self.link.sections[id].is_live {
+        if !std::mem::replace(&mut self.is_marked[id.index()], true) {
             self.pending.push(id);
         }
     }
 
     #[inline]
     fn mark_symbol(&mut self, id: SymbolId) {
-        match self.link.symbols[id].definition {
+        match self.definitions[id.index()] {
             Definition::Section(section) => self.mark_section(section),
             Definition::Computed(_) => self.mark_computed(id),
             _ => {}

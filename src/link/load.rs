@@ -18,6 +18,7 @@ use super::symbol::{Definition, Traits};
 use super::{Input, InputStyle, Link, Name, Product, Source, fail_with, keep, path_of};
 use crate::diag::{Sources, text};
 use crate::host::file::{self, Bytes};
+use crate::host::threads::{self, Effort};
 use crate::object::archive::{self, Archive, Member, MemberOffset};
 use crate::object::elf::names::{ET_DYN, ET_REL};
 use crate::object::elf::{self, Machine};
@@ -29,6 +30,9 @@ const DEEPEST_SCRIPT: u32 = 16;
 
 /// Passes over an archive's index take members in GNU ld's order, but a chain of references can need one for each.
 const MOST_PLAIN_PASSES: u32 = 32;
+
+/// While a member of this size is added, another thread reads the next one in case it is wanted too.
+const LARGE_MEMBER: usize = 32 << 10;
 
 struct Loader<'l> {
     link: &'l mut Link,
@@ -47,6 +51,8 @@ struct Loader<'l> {
     are_all_files: bool,
     /// The name of tc's own archive, once it is open.
     last_resort: Option<Name>,
+    /// The bytes of an object that is likely to come next, and what another thread has read from them.
+    ahead: Option<(&'static [u8], Result<Outline>)>,
 }
 
 struct OpenArchive {
@@ -73,6 +79,7 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         script_depth: 0,
         named_by_script: Vec::new(),
         last_resort: None,
+        ahead: None,
         are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
     };
     let mut last_resorts = Vec::new();
@@ -85,7 +92,7 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
             Source::Library(name) if optional.contains(&name) && loader.find_library(name, style)?.is_none() => {}
             Source::Library(name) => loader.add_library(name, style)?,
             Source::Object { name, object } => {
-                loader.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, (object, Vec::new()))?;
+                loader.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, object.into())?;
             }
             Source::LastResort { name, archive, .. } => last_resorts.push((name, archive)),
             Source::Script(path) => loader.add_main_script(&path, style)?,
@@ -133,7 +140,7 @@ impl Loader<'_> {
     fn settle(&mut self) -> Result<()> {
         loop {
             if let Some(object) = self.link.define_symbols() {
-                self.add_object(self.link.files[0], (object, Vec::new()))?;
+                self.add_object(self.link.files[0], object.into())?;
             }
             self.link.bind_to_libraries();
             if !self.link.symbols.globals.iter().any(|&id| self.is_missing(id)) || !self.search_archives(0)? {
@@ -150,14 +157,14 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn add_object(&mut self, file: InputFile, object: Outline) -> Result<()> {
-        let outcome = self.adopt(object.0.arch).and_then(|()| self.resolver.add(self.link, file, object));
+    fn add_object(&mut self, file: InputFile, outline: Outline) -> Result<()> {
+        let outcome = self.adopt(outline.object.arch).and_then(|()| self.resolver.add(self.link, file, outline));
         outcome.with_context(|| file.to_string())
     }
 
     /// Takes the half of an object that the link is for.
-    fn add_input(&mut self, file: InputFile, object: Outline) -> Result<()> {
-        match object.0.second_half() {
+    fn add_input(&mut self, file: InputFile, whole: Outline) -> Result<()> {
+        match whole.object.second_half() {
             Some(half) if self.link.options.takes_second_halves => {
                 let half = outline(leak(half.clone())).with_context(|| file.to_string())?;
                 return self.add_object(file, half);
@@ -167,7 +174,7 @@ impl Loader<'_> {
             }
             _ => {}
         }
-        self.add_object(file, object)
+        self.add_object(file, whole)
     }
 
     fn add_file(&mut self, path: &Path, bytes: &'static [u8], style: InputStyle) -> Result<()> {
@@ -182,11 +189,7 @@ impl Loader<'_> {
             file::write(Path::new("-"), file::Mode::Data, &[name, b"\n"].concat())?;
         }
         if style.is_raw {
-            return self.resolver.add(
-                self.link,
-                file,
-                (Object::from_raw(self.link.arch.arch, name, bytes), Vec::new()),
-            );
+            return self.resolver.add(self.link, file, Object::from_raw(self.link.arch.arch, name, bytes).into());
         }
         if archive::is_archive(bytes) {
             return self.add_archive(name, bytes, style);
@@ -202,7 +205,7 @@ impl Loader<'_> {
         }
         let elf = elf::File::parse(bytes).with_context(|| file.to_string())?;
         match elf.header.kind {
-            ET_REL => self.add_input(file, elf.outline().with_context(|| file.to_string())?),
+            ET_REL => self.add_input(file, Outline::read(&elf).with_context(|| file.to_string())?),
             ET_DYN if style.static_only || self.link.options.product == Product::Relocatable => {
                 bail!("{file}: a shared library cannot be linked statically")
             }
@@ -258,7 +261,9 @@ impl Loader<'_> {
         let context = || text(path).into_owned();
         let archive = Archive::parse(bytes).with_context(context)?;
         if style.whole_archive {
-            return archive.members().with_context(context)?.iter().try_for_each(|it| self.add_member(path, it));
+            let members = archive.members().with_context(context)?;
+            let mut numbered = members.iter().enumerate();
+            return numbered.try_for_each(|(index, member)| self.add_member(path, member, members.get(index + 1)));
         }
         let offers = match archive.index().with_context(context)? {
             // An index tells of the first halves.
@@ -269,10 +274,21 @@ impl Loader<'_> {
         self.search_archives(self.archives.len() - 1).map(drop)
     }
 
-    fn add_member(&mut self, archive: Name, member: &Member<'static>) -> Result<()> {
+    fn add_member(
+        &mut self,
+        archive: Name,
+        member: &Member<'static>,
+        likely_next: Option<&Member<'static>>,
+    ) -> Result<()> {
         let file = InputFile { name: member.name, archive: Some(archive) };
-        let object = member_data(member, archive).and_then(outline).with_context(|| file.to_string())?;
-        self.add_input(file, object)
+        let bytes = member_data(member, archive).with_context(|| file.to_string())?;
+        let ready = self.ahead.take().filter(|&(source, _)| std::ptr::eq(source, bytes)).map(|(_, outline)| outline);
+        let add = || self.add_input(file, ready.unwrap_or_else(|| outline(bytes)).with_context(|| file.to_string())?);
+        let next = likely_next.and_then(|next| next.data).filter(|next| next.len().min(bytes.len()) >= LARGE_MEMBER);
+        let effort = if next.is_some() { Effort::Large } else { Effort::Small };
+        let (outcome, ahead) = threads::join(effort, add, || next.map(|next| (next, outline(next))));
+        self.ahead = ahead;
+        outcome
     }
 
     fn end_group(&mut self) -> Result<()> {
@@ -305,32 +321,45 @@ impl Loader<'_> {
     fn search_archive(&mut self, index: usize) -> Result<bool> {
         let (offers, before) = (std::mem::take(&mut self.archives[index].offers), self.link.files.len());
         let mut remaining = Vec::with_capacity(offers.len());
-        for (name, offset) in offers {
-            let Some(id) = self.link.symbols.find(name) else {
-                remaining.push((name, offset));
-                continue;
-            };
-            let symbol = &self.link.symbols[id];
-            if symbol.definition != Definition::Undefined || symbol.is(Traits::SCRIPTED) {
-                continue;
-            }
-            if !symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) {
-                remaining.push((name, offset));
-            } else {
-                self.take_member(index, offset, id)?;
+        let mut by_member = offers.chunk_by(|a, b| a.1 == b.1).peekable();
+        while let Some(own) = by_member.next() {
+            let kept = remaining.len();
+            for &(name, offset) in own {
+                let Some(id) = self.link.symbols.find(name) else {
+                    remaining.push((name, offset));
+                    continue;
+                };
+                let symbol = &self.link.symbols[id];
+                if symbol.definition != Definition::Undefined || symbol.is(Traits::SCRIPTED) {
+                    continue;
+                }
+                if !symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) {
+                    remaining.push((name, offset));
+                } else if self.take_member(index, offset, id, by_member.peek().map(|next| next[0].1))? {
+                    remaining.truncate(kept);
+                    break;
+                }
             }
         }
         self.archives[index].offers = remaining;
         Ok(self.link.files.len() > before)
     }
 
-    /// Takes the member that defines a wanted symbol, unless a shared library has that.
-    fn take_member(&mut self, index: usize, offset: MemberOffset, symbol: SymbolId) -> Result<()> {
+    /// Takes the member that defines a wanted symbol, unless a shared library has that. Returns whether it did.
+    fn take_member(
+        &mut self,
+        index: usize,
+        offset: MemberOffset,
+        symbol: SymbolId,
+        likely_next: Option<MemberOffset>,
+    ) -> Result<bool> {
         if self.link.bind(symbol, |_, _| true) || !self.archives[index].taken.insert(offset) {
-            return Ok(());
+            return Ok(false);
         }
         let OpenArchive { path, ref archive, .. } = self.archives[index];
-        self.add_member(path, &archive.member(offset).with_context(|| text(path).into_owned())?)
+        let member = archive.member(offset).with_context(|| text(path).into_owned())?;
+        let next = likely_next.and_then(|next| archive.member(next).ok());
+        self.add_member(path, &member, next.as_ref()).map(|()| true)
     }
 
     /// Takes what the global symbols from `next` on need of an archive, and what that needs in turn.
@@ -341,7 +370,7 @@ impl Loader<'_> {
             if let Some(&offset) =
                 offers.get(symbol.name).filter(|_| self.is_missing(id) && !symbol.is(Traits::SCRIPTED))
             {
-                self.take_member(index, offset, id)?;
+                self.take_member(index, offset, id, None)?;
             }
             next += 1;
         }
@@ -464,7 +493,7 @@ impl Loader<'_> {
 }
 
 fn outline(bytes: &'static [u8]) -> Result<Outline> {
-    elf::File::parse(bytes)?.outline()
+    Outline::read(&elf::File::parse(bytes)?)
 }
 
 fn name_of(path: &Path) -> Name {

@@ -53,7 +53,7 @@ use script::{Script, ScriptFault};
 use section::{InputFile, InputSection};
 use symbol::Symbols;
 
-/// How many sections a thread takes at a time.
+/// How many sections or symbols a thread takes at a time.
 const BATCH: usize = 64;
 /// Beyond this many errors, more would only bury the first.
 const MOST_ERRORS: usize = 20;
@@ -82,7 +82,7 @@ pub struct Link {
     tables: got::Tables,
     dynamic: dynamic::Dynamic,
     stack: resolve::StackNotes,
-    effort: Effort,
+    pub effort: Effort,
     /// The first input that is no fat object.
     lone_object: Option<InputFile>,
     has_warned: AtomicBool,

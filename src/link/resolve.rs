@@ -7,13 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use hashbrown::HashMap;
 
 use super::section::{FileId, InputFile, InputSection};
-use super::symbol::{Definition, NULL, Symbol, Traits};
+use super::symbol::{Definition, NULL, NameHash, Symbol, Traits};
 use super::{Link, Name, Product, Strip};
 use crate::diag::text;
 use crate::host::threads::{self, Effort};
 use crate::id::Id;
-use crate::object::elf::RelocationTable;
 use crate::object::elf::names::*;
+use crate::object::elf::{self, RelocationTable};
 use crate::object::{self, Binding, Group, Object, Place, SectionId, SymbolId, is_debug_section};
 
 /// Links with more relocations than this use threads.
@@ -39,8 +39,53 @@ pub struct Resolver {
     unfinished: Vec<Unfinished>,
 }
 
-/// An object, and those of its relocations that are still in its file.
-pub type Outline = (Object<'static>, Vec<RelocationTable<'static>>);
+/// An object that is ready to be added. All that does not depend on other objects is done, perhaps on another thread.
+pub struct Outline {
+    pub object: Object<'static>,
+    /// Those of its relocations that are still in its file.
+    tables: Vec<RelocationTable<'static>>,
+    /// For each symbol that is not local to the object.
+    keys: Vec<Key>,
+}
+
+/// What a global symbol is known by: all of its name, unless that names a default version.
+struct Key {
+    length: u32,
+    hash: NameHash,
+    is_versioned: bool,
+}
+
+impl Key {
+    fn new(name: &[u8]) -> Self {
+        let at = memchr::memchr(b'@', name);
+        let length = at.filter(|&at| name[at..].starts_with(b"@@")).unwrap_or(name.len());
+        Self { length: length as u32, hash: NameHash::of(&name[..length]), is_versioned: at.is_some() }
+    }
+}
+
+impl Outline {
+    pub fn read(file: &elf::File<'static>) -> Result<Self> {
+        file.outline().map(|(object, tables)| Self { tables, ..object.into() })
+    }
+}
+
+impl From<Object<'static>> for Outline {
+    fn from(object: Object<'static>) -> Self {
+        let keys =
+            object.symbols.iter().filter(|symbol| !is_own(symbol)).map(|symbol| Key::new(&symbol.name)).collect();
+        Self { object, tables: Vec::new(), keys }
+    }
+}
+
+/// Whether no other object can have a say in what the symbol means.
+fn is_own(symbol: &object::Symbol) -> bool {
+    symbol.binding == Binding::Local
+        && match symbol.place {
+            Place::Section(_) | Place::Absolute => true,
+            Place::Undefined => symbol.name.is_empty(),
+            Place::Common => false,
+        }
+}
 
 /// A file whose relocations are still to be read and renumbered.
 struct Unfinished {
@@ -65,8 +110,8 @@ impl Resolver {
         Self { renames: pairs.collect(), ..Self::default() }
     }
 
-    pub fn add(&mut self, link: &mut Link, file: InputFile, (object, tables): Outline) -> Result<()> {
-        let Object { flags, sections, symbols, groups, .. } = object;
+    pub fn add(&mut self, link: &mut Link, file: InputFile, outline: Outline) -> Result<()> {
+        let Outline { object: Object { flags, sections, symbols, groups, .. }, tables, keys } = outline;
         let has_code = sections.iter().any(|section| section.flags & SHF_EXECINSTR != 0 && section.size != 0);
         if has_code {
             let (first, first_flags) = *self.first_code.get_or_insert((file, flags));
@@ -81,8 +126,9 @@ impl Resolver {
         let first_group = link.groups.len();
         let stand_ins = self.add_groups(link, first, groups, &symbols);
 
-        let mut ids = Vec::with_capacity(symbols.len());
+        let (mut ids, mut keys) = (Vec::with_capacity(symbols.len()), keys.into_iter());
         for symbol in symbols {
+            let key = if is_own(&symbol) { None } else { keys.next() };
             let definition = match symbol.place {
                 Place::Undefined => Definition::Undefined,
                 Place::Absolute => Definition::Absolute,
@@ -94,15 +140,13 @@ impl Resolver {
             };
             let object::Symbol { name, value, size, kind, binding, visibility, .. } = symbol;
             let symbol = Symbol { value, size, kind, visibility, file, ..Symbol::new(leak(name), definition, binding) };
-            ids.push(match (binding, definition) {
-                (Binding::Local, Definition::Undefined) if symbol.name.is_empty() => NULL,
-                (Binding::Local, Definition::Section(_) | Definition::Absolute) => {
-                    SymbolId::push(&mut link.symbols.all, symbol)
-                }
+            ids.push(match (key, definition) {
+                (None, Definition::Undefined) => NULL,
+                (None, _) => SymbolId::push(&mut link.symbols.all, symbol),
                 (_, Definition::Common) if symbol.name == b"__gnu_lto_slim" => {
                     bail!("it holds only gcc's intermediate code; compile it without -flto, or add -ffat-lto-objects")
                 }
-                _ => self.add_global(link, symbol),
+                (Some(key), _) => self.add_global(link, symbol, key),
             });
         }
         link.groups[first_group..].iter_mut().for_each(|group| group.signature = ids[group.signature.index()]);
@@ -209,20 +253,17 @@ impl Resolver {
         stand_ins
     }
 
-    fn add_global(&mut self, link: &mut Link, mut new: Symbol) -> SymbolId {
-        let mut key = new.name;
-        if let Some(at) = memchr::memchr(b'@', key) {
-            new.traits = Traits::VERSIONED;
-            key = if key[at..].starts_with(b"@@") { &key[..at] } else { key };
-        }
+    fn add_global(&mut self, link: &mut Link, mut new: Symbol, key: Key) -> SymbolId {
+        let (mut name, mut hash) = (&new.name[..key.length as usize], key.hash);
+        new.traits.set(Traits::VERSIONED, key.is_versioned);
         let is_reference = match new.definition {
             Definition::Section(section) => !link.sections[section].is_live,
             other => other == Definition::Undefined,
         };
-        if is_reference && !self.renames.is_empty() {
-            key = self.renames.get(key).unwrap_or(&key);
+        if is_reference && let Some(&wrapper) = self.renames.get(name) {
+            (name, hash) = (wrapper, NameHash::of(wrapper));
         }
-        let id = link.symbols.intern(key);
+        let id = link.symbols.intern_hashed(name, hash);
         let old = &mut link.symbols[id];
         old.restrict(new.visibility);
         old.traits |= Traits::USED | new.traits;
@@ -238,7 +279,7 @@ impl Resolver {
             (old.size, old.value) = (old.size.max(new.size), old.value.max(new.value));
         } else if strength(&new) == Strength::Strong && !link.options.allows_duplicates {
             let is_same = (old.definition, old.value) == (new.definition, new.value);
-            let (name, first, second) = (text(key), link.files[old.file], link.files[new.file]);
+            let (name, first, second) = (text(name), link.files[old.file], link.files[new.file]);
             let is_bss = matches!(new.definition, Definition::Section(it) if link.sections[it].kind == SHT_NOBITS);
             let hint =
                 if is_bss { "\n  a variable in a header needs 'extern', or else compile with -fcommon" } else { "" };

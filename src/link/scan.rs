@@ -3,6 +3,9 @@
 //!
 //! Leaves: relocations that `relocate` can apply without any further decision.
 
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
 use anyhow::Result;
 use hashbrown::HashMap;
 
@@ -20,12 +23,29 @@ use crate::object::{Relocation, SectionId, SymbolId};
 /// How many places are listed for one undefined symbol.
 const MOST_PLACES: usize = 3;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
     Slot(Slot),
     Plt,
     CanonicalPlt,
     Copy,
+}
+
+impl Need {
+    const ALL: [Self; 7] = [
+        Self::Slot(Slot::Address),
+        Self::Slot(Slot::ThreadOffset),
+        Self::Slot(Slot::TlsIndex),
+        Self::Slot(Slot::TlsDescriptor),
+        Self::Plt,
+        Self::CanonicalPlt,
+        Self::Copy,
+    ];
+
+    #[inline]
+    fn bit(self) -> u8 {
+        1 << Self::ALL.iter().position(|&need| need == self).expect("all are listed")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +69,6 @@ pub struct Fault {
 
 #[derive(Default)]
 struct Findings {
-    needs: Vec<(SymbolId, Need)>,
     sites: Vec<DynamicSite>,
     faults: Vec<Fault>,
     uses_got_base: bool,
@@ -58,6 +77,8 @@ struct Findings {
 struct Scanner<'l> {
     /// Lacks its sections, which the scanners hold.
     link: &'l Link,
+    /// For each symbol, the bits of what it needs.
+    needs: &'l [AtomicU8],
     is_pic: bool,
     is_library: bool,
     section: SectionId,
@@ -70,11 +91,12 @@ impl Link {
         let mut sections = std::mem::take(&mut self.sections);
         let (is_pic, is_library) =
             (self.options.is_position_independent(), self.options.product == Product::SharedLibrary);
+        let needs: &Vec<_> = &self.symbols.all.iter().map(|_| AtomicU8::new(0)).collect();
         let findings =
             threads::map(sections.chunks_mut(BATCH).enumerate().collect(), self.effort, |(batch, sections)| {
                 let found = Findings::default();
                 let mut scanner =
-                    Scanner { link: self, is_pic, is_library, section: SectionId(0), is_writable: false, found };
+                    Scanner { link: self, needs, is_pic, is_library, section: SectionId(0), is_writable: false, found };
                 for (index, section) in
                     sections.iter_mut().enumerate().filter(|(_, it)| it.is_live && it.is_allocated())
                 {
@@ -83,9 +105,11 @@ impl Link {
                 scanner.found
             });
         self.sections = sections;
+        for (id, bits) in (0..).map(SymbolId).zip(needs.iter().map(|bits| bits.load(Relaxed))).filter(|it| it.1 != 0) {
+            Need::ALL.into_iter().filter(|need| bits & need.bit() != 0).for_each(|need| self.provide(id, need));
+        }
         let mut faults = Vec::new();
         for found in findings {
-            found.needs.into_iter().for_each(|(symbol, need)| self.provide(symbol, need));
             self.tables.sites.extend(found.sites);
             self.tables.uses_got_base |= found.uses_got_base;
             faults.extend(found.faults);
@@ -246,7 +270,10 @@ impl Scanner<'_> {
     }
 
     fn need(&mut self, symbol: SymbolId, need: Need) -> Result<(), Problem> {
-        self.found.needs.push((symbol, need));
+        let bits = &self.needs[symbol.index()];
+        if bits.load(Relaxed) & need.bit() == 0 {
+            bits.fetch_or(need.bit(), Relaxed);
+        }
         Ok(())
     }
 

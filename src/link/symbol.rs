@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
-use hashbrown::HashMap;
+use hashbrown::HashTable;
 
 use super::library::LibraryId;
 use super::section::FileId;
-use super::{Link, Name, OutputId, Product};
+use super::{BATCH, Link, Name, OutputId, Product};
 use crate::diag::text;
+use crate::host::threads;
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::{self, Binding, Place, SectionId, SymbolId, Visibility};
@@ -128,33 +129,59 @@ impl Symbol {
     }
 }
 
+/// The hash of a symbol's name. It can be worked out on any thread, and is kept, since names can be long.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct NameHash(u32);
+
+impl NameHash {
+    #[inline]
+    pub fn of(name: &[u8]) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(name) as u32)
+    }
+
+    /// The table looks at both ends of the word.
+    #[inline]
+    fn widened(self) -> u64 {
+        u64::from(self.0) << 32 | u64::from(self.0)
+    }
+}
+
 pub struct Symbols {
     pub all: Vec<Symbol>,
     /// Those that are not local, in the order in which they were first mentioned.
     pub globals: Vec<SymbolId>,
-    by_name: HashMap<Name, SymbolId>,
+    by_name: HashTable<(NameHash, Name, SymbolId)>,
 }
 
 impl Symbols {
     pub fn new() -> Self {
         let null = Symbol::new(b"", Definition::Absolute, Binding::Local);
         let module_base = Symbol { kind: STT_TLS, ..Symbol::new(b"", Definition::Computed(None), Binding::Local) };
-        let by_name = HashMap::from_iter([(&b"_TLS_MODULE_BASE_"[..], MODULE_BASE)]);
+        let (mut by_name, name) = (HashTable::new(), &b"_TLS_MODULE_BASE_"[..]);
+        let hash = NameHash::of(name);
+        by_name.insert_unique(hash.widened(), (hash, name, MODULE_BASE), |it| it.0.widened());
         Self { all: vec![null, module_base], globals: Vec::new(), by_name }
     }
 
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
-        self.by_name.get(name).copied()
+        let hash = NameHash::of(name);
+        self.by_name.find(hash.widened(), |it| it.0 == hash && it.1 == name).map(|it| it.2)
+    }
+
+    pub fn intern(&mut self, name: Name) -> SymbolId {
+        self.intern_hashed(name, NameHash::of(name))
     }
 
     #[inline]
-    pub fn intern(&mut self, name: Name) -> SymbolId {
-        *self.by_name.entry(name).or_insert_with(|| {
+    pub fn intern_hashed(&mut self, name: Name, hash: NameHash) -> SymbolId {
+        let entry = self.by_name.entry(hash.widened(), |it| it.0 == hash && it.1 == name, |it| it.0.widened());
+        let add = || {
             let id = SymbolId::push(&mut self.all, Symbol::new(name, Definition::Undefined, Binding::Global));
             self.globals.push(id);
-            id
-        })
+            (hash, name, id)
+        };
+        entry.or_insert_with(add).get().2
     }
 
     pub fn mention(&mut self, name: Name, traits: Traits) -> SymbolId {
@@ -199,26 +226,31 @@ impl Link {
     }
 
     pub(super) fn forget_dead_definitions(&mut self) {
-        for symbol in &mut self.symbols.all {
-            if let Definition::Section(section) = symbol.definition
-                && !self.sections[section].is_live
-            {
-                symbol.definition = Definition::Discarded(section);
+        threads::map(self.symbols.all.chunks_mut(BATCH).collect(), self.effort, |symbols| {
+            for symbol in symbols {
+                if let Definition::Section(section) = symbol.definition
+                    && !self.sections[section].is_live
+                {
+                    symbol.definition = Definition::Discarded(section);
+                }
             }
-        }
+        });
     }
 
     /// Gives every symbol its final address.
     pub(super) fn settle_symbols(&mut self) {
-        for id in (0..self.symbols.all.len()).map(SymbolId::new) {
-            let symbol = &self.symbols[id];
-            let is_plt = symbol.is(Traits::CANONICAL_PLT) || (symbol.is(Traits::HAS_PLT) && symbol.library.is_some());
-            let address = if is_plt { self.plt_entry(id) } else { self.defined_address(symbol) };
-            let is_edited = matches!(symbol.definition, Definition::Section(it) if self.sections[it].moves.is_some());
-            let symbol = &mut self.symbols[id];
-            symbol.address = address;
-            symbol.traits.set(Traits::ADDEND_SELECTS, is_edited && symbol.kind == STT_SECTION);
-        }
+        let mut all = std::mem::take(&mut self.symbols.all);
+        threads::map(all.chunks_mut(BATCH).enumerate().collect(), self.effort, |(batch, symbols)| {
+            for (id, symbol) in (batch * BATCH..).map(SymbolId::new).zip(symbols) {
+                let is_plt =
+                    symbol.is(Traits::CANONICAL_PLT) || (symbol.is(Traits::HAS_PLT) && symbol.library.is_some());
+                symbol.address = if is_plt { self.plt_entry(id) } else { self.defined_address(symbol) };
+                let is_edited =
+                    matches!(symbol.definition, Definition::Section(it) if self.sections[it].moves.is_some());
+                symbol.traits.set(Traits::ADDEND_SELECTS, is_edited && symbol.kind == STT_SECTION);
+            }
+        });
+        self.symbols.all = all;
     }
 
     /// A symbol as a table in the output shows it. Its section is an index into [`super::Layout::order`].
