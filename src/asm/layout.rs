@@ -4,10 +4,10 @@
 
 use super::assembler::Assembler;
 use super::section::Section;
-use super::stream::{GapKind, Position, Resolver, Stream};
-use super::symbol::{Sum, Term};
+use super::stream::{Gap, GapKind, Position, Resolver, Stream};
+use super::symbol::{Definition, Sum, SymbolRef, Term};
 use crate::diag::{Diagnostics, Loc, Reported};
-use crate::isa::{Modifier, Value};
+use crate::isa::{Modifier, Ref, Value};
 use crate::object::{Binding, SectionId, Visibility};
 
 /// Layout that still moves after this many passes, beyond one for each gap, depends on itself.
@@ -35,6 +35,25 @@ impl Resolver for Assembler {
 }
 
 impl Assembler {
+    /// Makes the first guess at every gap, once all symbols are defined.
+    pub(super) fn estimate(&mut self) {
+        for index in 0..self.streams.len() {
+            let stream = &self.streams[index].0;
+            if stream.gaps.iter().any(|gap| matches!(gap.kind, GapKind::Branch(..))) {
+                self.streams[index].0.targets = stream.gaps.iter().map(|gap| self.plain_target(stream, gap)).collect();
+            }
+            self.streams[index].0.estimate(self);
+        }
+    }
+
+    fn plain_target(&self, stream: &Stream, gap: &Gap) -> Option<Position> {
+        let GapKind::Branch(_, value @ Value { target: Ref::Symbol(index), addend: 0, .. }) = gap.kind else {
+            return None;
+        };
+        let Definition::At(place) = self.symbols[SymbolRef(index)].definition else { return None };
+        (place.stream == stream.id && self.branch_target(stream, &value).is_some()).then_some(place)
+    }
+
     pub(super) fn lay_out(&self, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
         let gaps = || self.streams.iter().flat_map(|(stream, _)| &stream.gaps);
         for _ in 0..SPARE_PASSES + gaps().count() {

@@ -23,7 +23,7 @@ const GOT: &[u8] = b"_GLOBAL_OFFSET_TABLE_";
 impl Assembler {
     pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
         self.allow_shortening();
-        self.streams.iter().for_each(|(stream, _)| stream.estimate(&self));
+        self.estimate();
         self.lay_out(diagnostics)?;
         self.write_frames().map_err(|(loc, message)| diagnostics.error(loc, message))?;
         self.write_lines();

@@ -116,6 +116,9 @@ pub struct Stream {
     pub start: Cell<u64>,
     /// Whether a linker may shorten its calls. `elastic.rs` decides.
     pub is_elastic: bool,
+    /// By gap, once all symbols are defined: the target of a branch to a plain label in this stream. Each pass of
+    /// layout reads these in order, where it would visit the symbols in any order and miss the cache.
+    pub targets: Vec<Option<Position>>,
 }
 
 impl Stream {
@@ -176,10 +179,19 @@ impl Stream {
         })
     }
 
+    /// The place and address that the branch at gap `index` goes to, unless it needs a relocation.
+    #[inline]
+    fn target(&self, index: usize, value: &Value, resolver: &impl Resolver) -> Option<(Position, u64)> {
+        match self.targets.get(index) {
+            Some(&Some(place)) => Some((place, self.address(place))),
+            _ => resolver.branch_target(self, value),
+        }
+    }
+
     /// Sizes the padding while every branch that can be is still short. Call it once, before [`Self::relax`].
     pub fn estimate(&self, resolver: &impl Resolver) {
-        self.resize_gaps(|_, gap, address, _| match gap.kind {
-            GapKind::Branch(branch, target) if resolver.branch_target(self, &target).is_none() => branch.size(None),
+        self.resize_gaps(|index, gap, address, _| match gap.kind {
+            GapKind::Branch(branch, target) if self.target(index, &target, resolver).is_none() => branch.size(None),
             GapKind::Align { boundary, most, .. } => self.padding(gap, address, boundary, most),
             _ => gap.size.get(),
         });
@@ -189,7 +201,7 @@ impl Stream {
     pub fn relax(&self, resolver: &impl Resolver) -> bool {
         self.resize_gaps(|index, gap, address, growth| match &gap.kind {
             GapKind::Branch(branch, target) => {
-                let target = resolver.branch_target(self, target);
+                let target = self.target(index, target, resolver);
                 let distance = target.map(|(place, target)| self.distance(index, address, growth, place, target));
                 branch.size(distance).max(gap.size.get())
             }
@@ -237,13 +249,13 @@ impl Stream {
     pub fn flatten(&self, resolver: &impl Resolver, out: &mut Buffer) {
         out.data.reserve(self.address(self.position()).wrapping_sub(self.start.get()) as usize + size_of::<i64>());
         let mut runs = Runs::new(&self.buffer);
-        for (address, gap, size) in self.placed_gaps() {
+        for (index, (address, gap, size)) in self.placed_gaps().enumerate() {
             runs.copy_until(gap.offset as usize, out, |value| value);
             match &gap.kind {
                 GapKind::Branch(branch, target) => {
                     let is_fixed = |&(to, _): &(Position, u64)| !self.is_elastic || self.slack_before(to) == gap.slack;
-                    let distance = resolver
-                        .branch_target(self, target)
+                    let distance = self
+                        .target(index, target, resolver)
                         .filter(is_fixed)
                         .map(|(_, to)| to.wrapping_sub(address) as i64);
                     branch.write(size, distance, *target, gap.loc, out);
