@@ -112,3 +112,6 @@ static inline void unlock(int *word) {
 
 /* Held across fork, so that the child finds the heap and the list of streams in order. */
 extern int __heap_lock, __stream_list_lock;
+
+/* `exit` calls this, if a stream has been used. */
+extern void (*__finish_streams)(void);

@@ -51,6 +51,18 @@ static void memory(void) {
     file = fmemopen(fixed, sizeof fixed, "a+");
     fputs("cd", file), rewind(file), SHOW_TEXT(fixed), SHOW(fgetc(file)), SHOW(fseek(file, 9, SEEK_SET)), fclose(file);
     SHOW(asprintf(&text, "%s-%d", "a", 1)), SHOW_TEXT(text);
+    file = fmemopen(fixed, 4, "w");
+    fputs("full", file), fclose(file), SHOW_TEXT(fixed);
+}
+
+/* After each of these, the program may free the buffer that it lent. */
+static void lent_buffer(void) {
+    static char lent[4 * BUFSIZ];
+    FILE *file = fopen("lent", "w");
+    setvbuf(file, lent, _IOFBF, sizeof lent), freopen("lent", "w", file), fputc('x', file), fclose(file);
+    file = fopen("lent", "r");
+    setvbuf(file, lent, _IOFBF, sizeof lent), setbuf(file, NULL), SHOW(fgetc(file)), fclose(file);
+    SHOW(!memchr(lent, 'x', sizeof lent));
 }
 
 static void commands(void) {
@@ -68,7 +80,7 @@ __attribute__((destructor)) static void last(void) { printf("destructor"); }
 
 int main(void) {
     random_use("w+", _IOFBF), random_use("r+", _IOLBF), random_use("a+", _IOFBF), random_use("w+", _IONBF);
-    errors(), memory();
+    errors(), memory(), lent_buffer();
 #ifndef WITHOUT_SH
     commands();
 #endif

@@ -6,6 +6,7 @@
 #include <ftw.h>
 #include <grp.h>
 #include <poll.h>
+#include <pthread.h>
 #include <pty.h>
 #include <pwd.h>
 #include <setjmp.h>
@@ -81,6 +82,21 @@ static void processes(void) {
         SHOW(sysconf(_SC_OPEN_MAX));
 }
 
+static void *hold(void *stream) { return flockfile(stream), pause(), NULL; }
+
+/* It runs last, since it leaves a thread behind. */
+static void fork_while_stream_is_held(void) {
+    FILE *stream = fopen("/dev/null", "w");
+    pthread_t holder;
+    int status;
+    pthread_create(&holder, NULL, hold, stream);
+    while (ftrylockfile(stream) == 0)
+        funlockfile(stream), usleep(1000);
+    if (fork() == 0)
+        _exit(ftrylockfile(stream) != 0);
+    wait(&status), SHOW(status);
+}
+
 static sigjmp_buf landing;
 static char spare_stack[1 << 16];
 
@@ -142,4 +158,4 @@ static void only_on_linux(void) {
     prctl(PR_SET_NAME, "renamed"), prctl(PR_GET_NAME, bytes), SHOW_TEXT(bytes);
 }
 
-int main(void) { files(), processes(), signals(), terminals(), users(), only_on_linux(); }
+int main(void) { files(), processes(), signals(), terminals(), users(), only_on_linux(), fork_while_stream_is_held(); }

@@ -1,5 +1,6 @@
 /* Forking, waiting for children, and process groups. */
 
+#include "stdio/stream.h"
 #include "thread/thread.h"
 #include <pthread.h>
 #include <sys/wait.h>
@@ -43,6 +44,10 @@ static void become_only_thread(void) {
     __abandoned_threads = NULL;
     __running_threads = 1;
     __is_threaded = false;
+    /* The other threads are gone, and will never unlock the streams that they held. */
+    for (FILE *stream = __streams; stream; stream = stream->next)
+        if (stream->owner != &__self)
+            stream->owner = NULL, stream->lock = stream->depth = 0;
 }
 
 pid_t fork(void) {

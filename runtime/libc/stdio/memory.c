@@ -20,6 +20,8 @@ struct memory {
     char *bytes;
     size_t position, length, room;
     bool appends;
+    /* Whether a null character takes the last byte, when the array is full. */
+    bool is_always_ended;
     /* If it grows: the program's variables, which follow it. */
     char **shown_bytes;
     size_t *shown_length;
@@ -54,8 +56,11 @@ static ssize_t write_memory(void *cookie, const char *from, size_t size) {
     }
     memcpy(memory->bytes + memory->position, from, size);
     memory->position += size;
-    if (memory->position > memory->length && (memory->length = memory->position) < memory->room)
-        memory->bytes[memory->length] = 0;
+    if (memory->position > memory->length) {
+        memory->length = memory->position;
+        if (memory->length < memory->room || memory->is_always_ended)
+            memory->bytes[MIN(memory->length, memory->room - 1)] = 0;
+    }
     show(memory);
     return size;
 }
@@ -79,7 +84,8 @@ FILE *fmemopen(void *bytes, size_t size, const char *mode) {
     if (!stream)
         return NULL;
     struct memory *memory = stream->cookie;
-    *memory = (struct memory){bytes ? bytes : memset(memory + 1, 0, size), .room = size, .appends = *mode == 'a'};
+    *memory = (struct memory){bytes ? bytes : memset(memory + 1, 0, size), .room = size, .appends = *mode == 'a',
+                              .is_always_ended = *mode == 'w' && !stream->can_read};
     if (*mode == 'r')
         memory->length = size;
     else if (*mode == 'a')

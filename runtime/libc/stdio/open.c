@@ -23,6 +23,11 @@ static void take_flags(FILE *stream, int flags) {
     stream->appends = flags & O_APPEND;
 }
 
+static void use_own_buffer(FILE *stream) {
+    stream->buffer = stream->own_buffer;
+    stream->size = BUFSIZ;
+}
+
 FILE *__open_stream(const char *mode, cookie_io_functions_t device, size_t cookie_size) {
     struct whole {
         FILE stream;
@@ -34,8 +39,9 @@ FILE *__open_stream(const char *mode, cookie_io_functions_t device, size_t cooki
     if (!whole)
         return NULL;
     FILE *stream = &whole->stream;
-    *stream = (FILE){.buffer = whole->buffer + PUSHBACK, .size = BUFSIZ, .buffering = BUFFERING_UNDECIDED,
-                     .device = device, .cookie = whole->cookie, .fd = -1};
+    *stream = (FILE){.own_buffer = whole->buffer + PUSHBACK, .buffering = BUFFERING_UNDECIDED, .device = device,
+                     .cookie = whole->cookie, .fd = -1};
+    use_own_buffer(stream);
     take_flags(stream, flags);
     lock(&__stream_list_lock);
     stream->next = __streams;
@@ -99,6 +105,7 @@ static bool reopen(const char *path, int flags, FILE *stream) {
         fd = stream->fd;
     }
     make_idle(stream);
+    use_own_buffer(stream);
     stream->is_at_end = stream->has_error = false;
     stream->orientation = 0;
     stream->buffering = stream == stderr ? _IONBF : BUFFERING_UNDECIDED;
@@ -146,8 +153,13 @@ int setvbuf(FILE *stream, char *buffer, int buffering, size_t size) {
     HOLD(stream);
     __synchronize(stream);
     stream->buffering = buffering;
+    /* What has been read ahead from a pipe must stay where it is. */
+    if (stream->read_at)
+        return 0;
+    if (buffer || buffering == _IONBF)
+        use_own_buffer(stream);
     /* A smaller buffer than its own would gain nothing. */
-    if (buffer && buffering != _IONBF && size > PUSHBACK + stream->size && !stream->read_at) {
+    if (buffer && buffering != _IONBF && size > PUSHBACK + BUFSIZ) {
         stream->buffer = (unsigned char *)buffer + PUSHBACK;
         stream->size = size - PUSHBACK;
     }

@@ -18,7 +18,8 @@ const cookie_io_functions_t __descriptor_device = DESCRIPTOR_DEVICE;
 static unsigned char standard_buffers[3][PUSHBACK + BUFSIZ];
 
 #define STANDARD(number, ...) \
-    {.buffer = standard_buffers[number] + PUSHBACK, .size = BUFSIZ, .is_standard = true, \
+    {.buffer = standard_buffers[number] + PUSHBACK, .own_buffer = standard_buffers[number] + PUSHBACK, \
+     .size = BUFSIZ, .is_standard = true, \
      .device = DESCRIPTOR_DEVICE, .cookie = &standard[number].fd, .fd = number, __VA_ARGS__}
 
 static FILE standard[3] = {
@@ -107,7 +108,6 @@ int fflush(FILE *stream) {
 static void finish_streams(void) { synchronize_all(true); }
 
 static bool start(FILE *stream, bool is_allowed) {
-    extern void (*__finish_streams)(void);
     __finish_streams = finish_streams;
     if (!is_allowed) {
         stream->has_error = true;

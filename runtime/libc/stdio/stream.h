@@ -14,7 +14,8 @@ enum { BUFFERING_UNDECIDED = -1 };
 
 struct __stream {
     unsigned char *read_at, *read_end, *write_at, *write_end;
-    unsigned char *buffer;
+    /* The buffer is the stream's own, of BUFSIZ bytes, unless setvbuf has lent it the program's. */
+    unsigned char *buffer, *own_buffer;
     size_t size;
     signed char buffering, orientation;
     bool can_read, can_write, appends, is_at_end, has_error, is_standard;
