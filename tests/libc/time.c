@@ -52,6 +52,9 @@ int main(void) {
     parse("2024-02-29 23:59:60 +05:30!", "%F %T %z"), parse("tue  MARCH 5 68", "%a %b %d %y"),
         parse("12:05 am", "%I:%M %p");
     parse("2023 365", "%Y %j"), parse("19 99 13", "%C %y %m"), parse("Sun Jan  3 13:23:45 2016", "%c");
+    parse("930", "%H%M"), parse("2024 45", "%Y %m%d");
+    show("%Y %G %1d %2j", &(struct tm){.tm_year = 999 - 1900, .tm_mday = 5, .tm_yday = 4, .tm_wday = 6});
+    setenv("TZ", "EST5", 1), show("%s", &(struct tm){.tm_year = 100, .tm_mday = 1});
 
     struct timespec before, after;
     struct timeval now;

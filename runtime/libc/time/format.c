@@ -53,13 +53,17 @@ static void put_signed(struct output *output, struct field field, int sign, long
 }
 
 static void put_number(struct output *output, struct field field, long long value, int width, int padding) {
+    if (field.padding != '-')
+        field.width = MAX(field.width, width);
     put_signed(output, field, value < 0 ? '-' : 0, llabs(value), width, padding);
 }
 
-/* With the flag +, a year or century that takes more than its usual digits has a sign. */
+/* With the flag +, a year or century that takes more than its usual digits has a sign. Without any flag, a
+ * year is not padded. */
 static void put_year(struct output *output, struct field field, long long value, int digits) {
     bool is_long = field.width > digits || value >= (digits == 2 ? 100 : 10000);
-    put_signed(output, field, value < 0 ? '-' : field.padding == '+' && is_long ? '+' : 0, llabs(value), digits, '0');
+    int sign = value < 0 ? '-' : field.padding == '+' && is_long ? '+' : 0;
+    put_signed(output, field, sign, llabs(value), digits == 4 && !field.padding ? 1 : digits, '0');
 }
 
 /* ISO 8601's weeks start on Monday, and belong to the year of their Thursday. Changes `year` to that. */
@@ -102,6 +106,9 @@ const char *__expand_time_format(int letter) {
     }
 }
 
+/* The fields are in local time, and their offset need not have been filled in. mktime changes its copy. */
+static time_t instant_of(struct tm time) { return mktime(&time); }
+
 /* Returns false for an unknown letter. */
 static bool put_numeric(struct output *output, struct field field, int letter, const struct tm *time) {
     long long year = time->tm_year + (long long)TM_FIRST_YEAR, minutes_east = time->tm_gmtoff / MINUTE;
@@ -121,7 +128,7 @@ static bool put_numeric(struct output *output, struct field field, int letter, c
     case 'm': put_number(output, field, time->tm_mon + 1LL, 2, '0'); break;
     case 'M': put_number(output, field, time->tm_min, 2, '0'); break;
     case 'S': put_number(output, field, time->tm_sec, 2, '0'); break;
-    case 's': put_number(output, field, __seconds_of(time) - time->tm_gmtoff, 1, '_'); break;
+    case 's': put_number(output, field, instant_of(*time), 1, '_'); break;
     case 'u': put_number(output, field, days_from_monday + 1, 1, '0'); break;
     case 'w': put_number(output, field, time->tm_wday, 1, '0'); break;
     case 'U': put_number(output, field, (time->tm_yday + 7LL - time->tm_wday) / 7, 2, '0'); break;

@@ -17,12 +17,12 @@ static void skip_space(struct parser *parser) {
         parser->at++;
 }
 
-/* Stores the number less `origin`. */
+/* Stores the number less `origin`. It ends where any further digit would make it too large, so "930" is 9 and 30. */
 static bool read_number(struct parser *parser, int *field, int digits, int least, int most, int origin) {
     skip_space(parser);
     const char *start = parser->at;
     long long value = 0;
-    for (; digits > 0 && is_digit(*parser->at) && value <= most; digits--)
+    for (; digits > 0 && is_digit(*parser->at) && value * 10 <= most; digits--)
         value = value * 10 + *parser->at++ - '0';
     if (parser->at == start || value < least || value > most)
         return false;
