@@ -41,6 +41,8 @@ static void formats(void) {
     SHOW(swprintf(wide, 64, L"%4s|%-4ls|%.1s|%c|%5.1f€", "é", L"ж", "€x", 'a', 2.25)), printf("%ls\n", wide);
     SHOW(swprintf(wide, 3, L"abc")), SHOW(swscanf(L"ж€ 12", L"%ls%d", word, &number)), printf("%ls %d\n", word, number);
     SHOW(sscanf("жук", "%ls", word)), SHOW(wcslen(word)), SHOW(wcstol(L" 0x1fж", NULL, 0)), SHOW(wcstod(L"1e3", NULL));
+    SHOW(wcstol(L"\u2003 12", NULL, 10)), SHOW(wcstod(L"\u30003", NULL));
+    SHOW(swscanf(L"a\u2003 7", L"%ls\u2003%d", word, &number)), printf("%ls %d\n", word, number);
     SHOW(wcsftime(wide, 64, L"%Y年%b", &(struct tm){.tm_year = 99})), printf("%ls\n", wide);
     FILE *file = fopen("file", "w+");
     fwprintf(file, L"ж%d€\n", 42), rewind(file), SHOW(fwide(file, 0) > 0), SHOW(ungetwc(fgetwc(file), file));

@@ -25,8 +25,8 @@ static void advance(struct scanner *scanner) {
     scanner->field_room--;
 }
 
-static void skip_space(struct scanner *scanner) {
-    for (scanner->field_room = SIZE_MAX; is_space(look(scanner));)
+static void skip_space(struct scanner *scanner, bool is_wide) {
+    for (scanner->field_room = SIZE_MAX; is_white(look(scanner), is_wide);)
         advance(scanner);
 }
 
@@ -168,7 +168,7 @@ static bool belongs(const struct directive *directive, int character) {
     struct text set = directive->set;
     if (character == EOF || directive->letter == 'c')
         return character != EOF;
-    return directive->letter == 's' ? !is_space(character) : is_in_set(&set, character);
+    return directive->letter == 's' ? !is_white(character, directive->has_wide_input) : is_in_set(&set, character);
 }
 
 /* The array that receives characters: the program's, one that grows, or none. */
@@ -259,7 +259,7 @@ static enum outcome scan_field(struct scanner *scanner, const struct directive *
         return MATCHED;
     }
     if (letter != 'c' && letter != '[')
-        skip_space(scanner);
+        skip_space(scanner, directive->has_wide_input);
     scanner->field_room = directive->width ?: letter == 'c' ? 1 : SIZE_MAX / 2;
     if (look(scanner) == EOF)
         return OUT_OF_INPUT;
@@ -269,7 +269,7 @@ static enum outcome scan_field(struct scanner *scanner, const struct directive *
 
 static enum outcome scan_literal(struct scanner *scanner, struct text *format) {
     if (take(format, '%'))
-        skip_space(scanner);
+        skip_space(scanner, format->is_wide);
     scanner->field_room = 1;
     int character = look(scanner);
     if (!take(format, character))
@@ -285,9 +285,9 @@ int __scan(struct scanner *scanner, struct text format, va_list list) {
     int assigned = 0;
     while (outcome == MATCHED && peek(&format)) {
         struct directive directive;
-        if (is_space(peek(&format))) {
+        if (is_white(peek(&format), format.is_wide)) {
             skip(&format, 1);
-            skip_space(scanner);
+            skip_space(scanner, format.is_wide);
         } else if (peek(&format) != '%' || peek_at(&format, 1) == '%') {
             outcome = scan_literal(scanner, &format);
         } else {

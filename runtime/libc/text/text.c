@@ -3,7 +3,7 @@
 #include "text.h"
 
 bool __take_sign(struct text *text) {
-    while (is_space(peek(text)))
+    while (is_white(peek(text), text->is_wide))
         skip(text, 1);
     return !take(text, '+') && take(text, '-');
 }

@@ -3,6 +3,7 @@
 
 #include "libc.h"
 #include <wchar.h>
+#include <wctype.h>
 
 struct text {
     const char *at;
@@ -28,6 +29,9 @@ static inline bool take(struct text *text, int wanted) {
     skip(text, 1);
     return true;
 }
+
+/* A wide character may be one of Unicode's spaces. */
+static inline bool is_white(int character, bool is_wide) { return is_wide ? iswspace(character) : is_space(character); }
 
 /* Moves past any white space and sign, and returns whether that was a minus. */
 bool __take_sign(struct text *text);
