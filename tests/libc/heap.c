@@ -77,4 +77,5 @@ int main(void) {
     SHOW(!block), SHOW_ERROR(result = malloc(huge)), SHOW_ERROR(result = calloc(huge / 2, 3));
     SHOW_ERROR(result = realloc(block, huge)), SHOW(posix_memalign(&block, 24, 8)),
         SHOW(posix_memalign(&block, 64, huge));
+    SHOW((block = memalign(48, 8)) && (uintptr_t)block % 64 == 0), SHOW(!memalign(0, 8));
 }

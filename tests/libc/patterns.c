@@ -76,6 +76,7 @@ static void regular(void) {
     EACH(test, EXTENDED)
         match((*test)[0], REG_EXTENDED, (*test)[1], 3);
     match("^b.*[^x]$", REG_NEWLINE, "a\nbcd\ne", 1), match("Ж[éa-c].", REG_ICASE, "xжÉ€", 1);
+    match("a\\Wb", REG_NEWLINE, "a\nb", 1);
     for (int i = 0; i < 1500; i++) {
         char pattern[600], text[16];
         random_regex(pattern, 2), pick(text, (const char *[]){"a", "b", "c"}, 3, below(12));

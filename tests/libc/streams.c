@@ -58,7 +58,7 @@ static void memory(void) {
 /* After each of these, the program may free the buffer that it lent. */
 static void lent_buffer(void) {
     static char lent[4 * BUFSIZ];
-    FILE *file = fopen("lent", "w");
+    FILE *file = fopen("first", "w");
     setvbuf(file, lent, _IOFBF, sizeof lent), freopen("lent", "w", file), fputc('x', file), fclose(file);
     file = fopen("lent", "r");
     setvbuf(file, lent, _IOFBF, sizeof lent), setbuf(file, NULL), SHOW(fgetc(file)), fclose(file);

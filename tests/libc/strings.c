@@ -98,6 +98,8 @@ int main(void) {
                toupper(c));
     for (char text[] = ",a,,b c,", *word = strtok(text, ", "); word; word = strtok(NULL, ", "))
         puts(word);
+    char pairs[] = "abcde";
+    swab(pairs, pairs, 5), puts(pairs);
     for (int error = -1; error < 140; error++)
         puts(strerror(error));
 }

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <grp.h>
 #include <poll.h>
 #include <pthread.h>
@@ -31,6 +32,8 @@ static int visit(const char *path, const struct stat *status, int kind, struct F
     return 0;
 }
 
+static int unreadable(const char *folder, int error) { return printf("%s: %s\n", folder, strerror(error)); }
+
 static void files(void) {
     const off_t far = 5LL << 30;
     struct stat status;
@@ -50,6 +53,7 @@ static void files(void) {
     size_t here = strlen(getcwd(text, sizeof text));
     SHOW_TEXT(realpath("./d//link/./f", NULL) + here), SHOW_TEXT(realpath("/../dev/..", NULL));
     SHOW_ERROR(realpath("d/loop", text)), SHOW_ERROR(realpath("d/e/f/", text)), SHOW_ERROR(getcwd(text, 1));
+    SHOW(glob("d/loop/*", 0, unreadable, &(glob_t){0}));
     struct dirent **entries;
     for (int i = 0, count = scandir("d", &entries, NULL, alphasort); i < count; i++)
         puts(entries[i]->d_name);
@@ -115,7 +119,7 @@ static void signals(void) {
             *(volatile char *)24 = 0;
     sigset_t set, none;
     siginfo_t details;
-    signal(SIGUSR1, note), raise(SIGUSR1), signal(SIGALRM, note);
+    signal(SIGUSR1, note), raise(SIGUSR1), signal(SIGALRM, note), SHOW_ERROR(signal(SIGUSR1, SIG_ERR));
     sigemptyset(&none), set = none, sigaddset(&set, SIGUSR2), sigaddset(&set, SIGALRM),
                         sigprocmask(SIG_BLOCK, &set, NULL);
     sigqueue(getpid(), SIGUSR2, (union sigval){42}), SHOW(sigwaitinfo(&set, &details)),

@@ -28,7 +28,14 @@ int posix_memalign(void **result, size_t alignment, size_t size) {
     return 0;
 }
 
-void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
+/* As in glibc, the alignment is rounded up to a power of two. */
+void *memalign(size_t alignment, size_t size) {
+    size_t power = 1;
+    while (power < alignment && power <= PTRDIFF_MAX)
+        power *= 2;
+    return aligned_alloc(power, size);
+}
+
 void *valloc(size_t size) { return aligned_alloc(__program.page_size, size); }
 
 bool __grow_array(void *address_of_array, size_t *room, size_t count, size_t each) {

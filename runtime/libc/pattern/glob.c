@@ -36,9 +36,13 @@ static int add_if_present(struct search *search, size_t length) {
     return add(search, search->path);
 }
 
-static int report(struct search *search, const char *folder, int error) {
+/* The path has `length` bytes, and the program gets it without its last slash. */
+static NOINLINE int report(struct search *search, size_t length, int error) {
     if (error == ENOENT || error == ENOTDIR)
         return 0;
+    char folder[PATH_MAX + 1] = ".";
+    if (length > 0)
+        strlcpy(folder, search->path, MAX(length, 2));
     return (search->on_error && search->on_error(folder, error)) || search->flags & GLOB_ERR ? GLOB_ABORTED : 0;
 }
 
@@ -46,10 +50,9 @@ static int expand(struct search *search, size_t length, char *pattern);
 
 /* `pattern` starts with a part that has wildcards, and `rest` is what follows that. */
 static int expand_part(struct search *search, size_t length, char *pattern, char *rest) {
-    const char *folder_path = length > 0 ? search->path : ".";
-    DIR *folder = opendir(folder_path);
+    DIR *folder = opendir(length > 0 ? search->path : ".");
     if (!folder)
-        return report(search, folder_path, errno);
+        return report(search, length, errno);
     int flags = (search->flags & GLOB_NOESCAPE ? FNM_NOESCAPE : 0) | (search->flags & GLOB_PERIOD ? 0 : FNM_PERIOD);
     int result = 0;
     char separator = *rest;

@@ -62,7 +62,7 @@ static bool is_branch_end(const struct compiler *compiler, const char *at) {
 }
 
 /* `*text` moves past the set. */
-static bool emit_set(struct compiler *compiler, const char **text) {
+static bool emit_set(struct compiler *compiler, const char **text, bool bars_newline) {
     struct __regex *program = compiler->program;
     struct set set = {*text};
     const char *end = *text + strlen(*text);
@@ -71,8 +71,7 @@ static bool emit_set(struct compiler *compiler, const char **text) {
         int result = __match_bracket(text, end, c, bracket_flags(program));
         if (result < 0)
             return refuse(compiler, -result);
-        bool is_barred = c == '\n' && *set.text == '^' && program->flags & REG_NEWLINE;
-        set.ascii[c / 32] |= (uint32_t)(result && !is_barred) << c % 32;
+        set.ascii[c / 32] |= (uint32_t)(result && !(c == '\n' && bars_newline)) << c % 32;
     }
     if (!RESERVE(program->sets, program->set_room, program->set_count + 1))
         return refuse(compiler, REG_ESPACE);
@@ -89,10 +88,10 @@ static bool escape(struct compiler *compiler) {
     case '>': return emit(compiler, WORD_END, 0);
     case 'b': return emit(compiler, WORD_EDGE, 0);
     case 'B': return emit(compiler, NO_WORD_EDGE, 0);
-    case 'w': return emit_set(compiler, &(const char *){"[:alnum:]_]"});
-    case 'W': return emit_set(compiler, &(const char *){"^[:alnum:]_]"});
-    case 's': return emit_set(compiler, &(const char *){"[:space:]]"});
-    case 'S': return emit_set(compiler, &(const char *){"^[:space:]]"});
+    case 'w': return emit_set(compiler, &(const char *){"[:alnum:]_]"}, false);
+    case 'W': return emit_set(compiler, &(const char *){"^[:alnum:]_]"}, false);
+    case 's': return emit_set(compiler, &(const char *){"[:space:]]"}, false);
+    case 'S': return emit_set(compiler, &(const char *){"^[:space:]]"}, false);
     case '1' ... '9':
         compiler->program->has_back_references = true;
         return compiler->closed_groups >> (c - '0') & 1 ? emit(compiler, BACK_REFERENCE, c - '0')
@@ -127,7 +126,7 @@ static bool atom(struct compiler *compiler, bool is_first) {
     if (c == '$' && (compiler->is_extended || is_branch_end(compiler, compiler->at)))
         return emit(compiler, LINE_END, 0);
     if (c == '[')
-        return emit_set(compiler, &compiler->at);
+        return emit_set(compiler, &compiler->at, *compiler->at == '^' && compiler->program->flags & REG_NEWLINE);
     return c == '\\' ? escape(compiler) : emit(compiler, c == '.' ? ANY : CHARACTER, c);
 }
 

@@ -45,7 +45,8 @@ int sigaction(int number, const struct sigaction *new, struct sigaction *old) {
 /* As on BSD, the handler stays, and interrupted calls go on. */
 void (*signal(int number, void (*handler)(int)))(int) {
     struct sigaction new = {.sa_handler = handler, .sa_flags = SA_RESTART}, old;
-    return sigaction(number, &new, &old) == 0 ? old.sa_handler : SIG_ERR;
+    int result = handler == SIG_ERR ? fail(EINVAL) : sigaction(number, &new, &old);
+    return result == 0 ? old.sa_handler : SIG_ERR;
 }
 
 int siginterrupt(int number, int interrupts) {

@@ -170,9 +170,13 @@ void explicit_bzero(void *start, size_t size) {
     __asm__ __volatile__("" : : "r"(start) : "memory");
 }
 
+/* Programs also swap in place. */
 void swab(const void *from, void *to, ssize_t size) {
-    for (ssize_t i = 0; i < (size & ~1); i++)
-        ((char *)to)[i] = ((const char *)from)[i ^ 1];
+    for (ssize_t i = 1; i < size; i += 2) {
+        char first = ((const char *)from)[i - 1], second = ((const char *)from)[i];
+        ((char *)to)[i - 1] = second;
+        ((char *)to)[i] = first;
+    }
 }
 
 int bcmp(const void *left, const void *right, size_t size) { return memcmp(left, right, size); }
