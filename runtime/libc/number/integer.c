@@ -1,4 +1,4 @@
-/* Parsing integers, and their arithmetic. */
+/* Integers as text, and their arithmetic. */
 
 #include "text/text.h"
 #include <inttypes.h>
@@ -53,6 +53,19 @@ PARSERS(uintmax_t, umax, 0, UINTMAX_MAX)
 int atoi(const char *text) { return strtol(text, NULL, 10); }
 long atol(const char *text) { return strtol(text, NULL, 10); }
 long long atoll(const char *text) { return strtoll(text, NULL, 10); }
+
+char *__append_decimal(char *to, long long number) {
+    char digits[20], *first = digits + sizeof digits;
+    unsigned long long rest = number < 0 ? -(unsigned long long)number : (unsigned long long)number;
+    do
+        *--first = '0' + rest % 10;
+    while (rest /= 10);
+    if (number < 0)
+        *to++ = '-';
+    to = mempcpy(to, first, digits + sizeof digits - first);
+    *to = 0;
+    return to;
+}
 
 #define ARITHMETIC(Type, prefix) \
     Type prefix##abs(Type value) { return value < 0 ? -value : value; } \

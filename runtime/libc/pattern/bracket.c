@@ -44,13 +44,13 @@ static bool holds(const struct item *item, wchar_t character) {
 
 int __match_bracket(const char **pattern, const char *end, wchar_t character, int flags) {
     const char *at = *pattern;
-    bool is_negated = at < end && (*at == '^' || (*at == '!' && flags & BRACKET_NEGATES_WITH_BANG)), is_found = false;
+    bool is_negated = at < end && (*at == '^' || (*at == '!' && flags & BRACKET_IS_FOR_SHELL)), is_found = false;
     const char *const first = at += is_negated;
     while (at < end && (*at != ']' || at == first)) {
         struct item item;
         int error = take_item(&at, end, flags, &item);
         /* To the shell, a range that runs backwards is just empty. */
-        if (error || (item.last < item.first && !(flags & BRACKET_NEGATES_WITH_BANG)))
+        if (error || (item.last < item.first && !(flags & BRACKET_IS_FOR_SHELL)))
             return -(error ?: REG_ERANGE);
         is_found |= holds(&item, character);
         if (flags & BRACKET_FOLDS_CASE)

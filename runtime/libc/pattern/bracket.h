@@ -4,7 +4,8 @@
 #include "text/text.h"
 #include <wctype.h>
 
-enum { BRACKET_FOLDS_CASE = 1, BRACKET_NEGATES_WITH_BANG = 2, BRACKET_HAS_ESCAPES = 4 };
+/* For the shell, ! negates too, and a range may run backwards. */
+enum { BRACKET_FOLDS_CASE = 1, BRACKET_IS_FOR_SHELL = 2, BRACKET_HAS_ESCAPES = 4 };
 
 /* `*pattern` is just after the opening bracket, and moves past the closing one. Returns whether the character is in
  * the set, or one of regcomp's errors, negated. */

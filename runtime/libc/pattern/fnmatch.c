@@ -13,8 +13,7 @@ static bool match_one(const char **pattern, const char *end, wchar_t character, 
     if (wanted == '?')
         return true;
     if (wanted == '[') {
-        int bracket_flags =
-            BRACKET_NEGATES_WITH_BANG | has_escapes * BRACKET_HAS_ESCAPES | folds_case * BRACKET_FOLDS_CASE;
+        int bracket_flags = BRACKET_IS_FOR_SHELL | has_escapes * BRACKET_HAS_ESCAPES | folds_case * BRACKET_FOLDS_CASE;
         int result = __match_bracket(pattern, end, character, bracket_flags);
         /* Without its end, a bracket stands for itself. */
         if (result != -REG_EBRACK)

@@ -188,16 +188,3 @@ ALIAS(rindex, strrchr);
 int ffs(int bits) { return __builtin_ffs(bits); }
 int ffsl(long bits) { return __builtin_ffsl(bits); }
 int ffsll(long long bits) { return __builtin_ffsll(bits); }
-
-char *__append_decimal(char *to, long long number) {
-    char digits[20], *first = digits + sizeof digits;
-    unsigned long long rest = number < 0 ? -(unsigned long long)number : (unsigned long long)number;
-    do
-        *--first = '0' + rest % 10;
-    while (rest /= 10);
-    if (number < 0)
-        *to++ = '-';
-    to = mempcpy(to, first, digits + sizeof digits - first);
-    *to = 0;
-    return to;
-}
