@@ -52,7 +52,8 @@ static _Bool swap(word size, void *object, pair *expected, pair desired) {
 #endif
 
 /* Reads the object into `old`, and then stores `desired`, unless that is null or `expected` differs from the object.
-   Any of the three may be null, and they may be the same. Returns whether `expected` was right. */
+   Any of the three may be null, and they may be the same. Returns whether `expected` was right. If it was, `old` is not
+   written: it may be part of what the store has just handed to other threads (C17 7.17.7.4). */
 static _Bool transact(word size, void *object, void *old, const void *expected, const void *desired) {
     _Bool is_expected = 1;
     if (can_swap(size, object)) {
@@ -62,7 +63,7 @@ static _Bool transact(word size, void *object, void *old, const void *expected, 
         do
             is_expected = swap(size, object, &seen, next);
         while (!is_expected && desired && !expected);
-        copy(old, &seen, old ? size : 0);
+        copy(old, &seen, old && !(expected && is_expected) ? size : 0);
         return is_expected;
     }
     int *lock = &locks[(word)object / CACHE_LINE % LOCK_COUNT].is_held;
@@ -74,7 +75,7 @@ static _Bool transact(word size, void *object, void *old, const void *expected, 
         u8 before = bytes[index];
         if (desired && is_expected)
             bytes[index] = ((const u8 *)desired)[index];
-        if (old)
+        if (old && !(expected && is_expected))
             ((u8 *)old)[index] = before;
     }
     __atomic_store_n(lock, 0, __ATOMIC_SEQ_CST);

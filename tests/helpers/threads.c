@@ -43,6 +43,14 @@ static void *count(void *unused) {
     return 0;
 }
 
+/* An exchange that succeeds writes nothing to the expected value, which here is in read-only memory. */
+static int leaves_expected_alone(void) {
+    static const struct Triple no_triple = {0};
+    static const __typeof__(pair + 0) first_pair = -1ull - 5;
+    return atomic_compare_exchange_strong(&triple, (struct Triple *)&no_triple, no_triple)
+           && atomic_compare_exchange_strong(&pair, (__typeof__(pair + 0) *)&first_pair, first_pair);
+}
+
 __attribute__((noinline)) static int depth(int more) {
     void *addresses[32];
     volatile int result = more ? depth(more - 1) : backtrace(addresses, 32);
@@ -56,7 +64,7 @@ int main(void) {
     pthread_join(thread, &result);
     puts(result);
 
-    if (pipe(channel) != 0)
+    if (pipe(channel) != 0 || !leaves_expected_alone())
         return 1;
     FILE *stream = fdopen(channel[0], "r");
     pthread_create(&thread, 0, block, stream);
