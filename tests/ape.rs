@@ -75,6 +75,7 @@ macro_rules! as_on_glibc {
 
 as_on_glibc!("ape", [&SHELLS[..], &["wine", "on_arm"]], files signals sockets);
 as_on_glibc!("ape", [&SHELLS[..], &["wine"]], processes);
+as_on_glibc!("ape", [["dash", "on_arm"]], linux);
 as_on_glibc!("libc", [["dash", "wine"]], heap numbers patterns streams strings text threads time);
 as_on_glibc!("libc", [["bash"]], network system);
 

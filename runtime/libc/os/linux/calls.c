@@ -86,7 +86,7 @@ int __os_file_system_status(int fd, struct statvfs *status) {
         .f_files = system.files,
         .f_ffree = system.free_files,
         .f_favail = system.free_files,
-        .f_fsid = system.id[0],
+        .f_fsid = (uint64_t)system.id[1] << 32 | system.id[0],
         .f_flag = system.flags & ~FLAGS_ARE_VALID,
         .f_namemax = system.longest_name,
     };

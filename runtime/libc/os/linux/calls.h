@@ -31,8 +31,12 @@ long __linux_call(long number, ...), __linux_wait(long number, ...);
 static inline int os_process_clock(int process) { return ~(unsigned)process << 3 | 2; }
 static inline int os_thread_clock(int thread) { return ~(unsigned)thread << 3 | 6; }
 
-/* Without this flag, i386 refuses to open files beyond 2 GiB. */
+/* Without this flag, i386 refuses to open files beyond 2 GiB. On AArch64, its bit means O_NOFOLLOW. */
+#ifdef __i386__
 #define OS_LARGE_FILE 0100000
+#else
+#define OS_LARGE_FILE 0
+#endif
 
 #ifdef __i386__
 #undef SYS_getuid

@@ -4,6 +4,15 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+/* The function for 64-bit times, as vdso(7) names it. */
+#if defined __aarch64__
+#define CLOCK_READER "__kernel_clock_gettime"
+#elif defined __i386__
+#define CLOCK_READER "__vdso_clock_gettime64"
+#else
+#define CLOCK_READER "__vdso_clock_gettime"
+#endif
+
 /* The kernel's function takes its arguments on the stack. */
 typedef __TC_ASSEMBLY int ClockReader(clockid_t, struct timespec *);
 
@@ -37,7 +46,7 @@ int __os_read_clock(clockid_t clock, struct timespec *time) {
     ClockReader *reader = __atomic_load_n(&known, __ATOMIC_RELAXED);
     if (!reader) {
         int error = errno;
-        reader = find_in_vdso(sizeof(long) == 4 ? "__vdso_clock_gettime64" : "__vdso_clock_gettime");
+        reader = find_in_vdso(CLOCK_READER);
         reader = reader ? reader : ask_kernel;
         __atomic_store_n(&known, reader, __ATOMIC_RELAXED);
         errno = error;

@@ -51,15 +51,18 @@ void __find_tls(void) {
 
 /* The linker lists the functions that a resolver picks. i386 keeps each resolver in the slot that it is to fill. */
 static void resolve_indirect_functions(void) {
-    typedef uintptr_t Resolver(void);
 #ifdef __i386__
+    typedef uintptr_t Resolver(void);
     extern const Elf32_Rel __rel_iplt_start[] __attribute__((weak)), __rel_iplt_end[] __attribute__((weak));
     for (const Elf32_Rel *entry = __rel_iplt_start; entry < __rel_iplt_end; entry++)
         *(uintptr_t *)entry->r_offset = (*(Resolver **)entry->r_offset)();
 #else
+    /* Resolvers for AArch64 and RISC-V choose by these bits. A null pointer says that there is no more to know. */
+    typedef uintptr_t Resolver(unsigned long capabilities, const void *more);
+    const unsigned long *capabilities = find_auxiliary(AT_HWCAP);
     extern const Elf64_Rela __rela_iplt_start[] __attribute__((weak)), __rela_iplt_end[] __attribute__((weak));
     for (const Elf64_Rela *entry = __rela_iplt_start; entry < __rela_iplt_end; entry++)
-        *(uintptr_t *)entry->r_offset = ((Resolver *)entry->r_addend)();
+        *(uintptr_t *)entry->r_offset = ((Resolver *)entry->r_addend)(capabilities ? *capabilities : 0, NULL);
 #endif
 }
 
