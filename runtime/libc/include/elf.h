@@ -38,7 +38,6 @@ typedef int64_t Elf32_Sxword, Elf64_Sxword;
 #define EM_ARM 40
 #define EM_X86_64 62
 #define EM_AARCH64 183
-#define EM_AARCH64 183
 #define EM_RISCV 243
 
 typedef struct {

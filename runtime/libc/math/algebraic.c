@@ -1,34 +1,27 @@
 /* Roots, fused multiply-add and fmod: by the machine where it has an instruction. */
 #include "pair.h"
 
-double sqrt(double x) {
+/* Needs a number that is not below zero. */
+static inline double plain_sqrt(double x) {
 #ifdef __x86_64__
-    if (BITS(x) <= 1ull << 63) {
-        __asm__("sqrtsd %0, %0" : "+x"(x));
-        return x;
-    }
+    __asm__("sqrtsd %0, %0" : "+x"(x));
 #elif defined __i386__
-    if (BITS(x) <= 1ull << 63) {
-        /* Rounding to 64 bits first would sometimes give the wrong neighbour. */
-        unsigned short control;
-        __asm__ __volatile__("fnstcw %0" : "=m"(control));
-        unsigned short in_double = (control & ~0x300) | 0x200;
-        __asm__("fldcw %1; fsqrt; fldcw %2" : "+t"(x) : "m"(in_double), "m"(control));
-        return x;
-    }
+    /* Rounding to 64 bits first would sometimes give the wrong neighbour. */
+    unsigned short control;
+    __asm__ __volatile__("fnstcw %0" : "=m"(control));
+    unsigned short in_double = (control & ~0x300) | 0x200;
+    __asm__("fldcw %1; fsqrt; fldcw %2" : "+t"(x) : "m"(in_double), "m"(control));
 #elif defined __aarch64__
-    if (BITS(x) <= 1ull << 63) {
-        __asm__("fsqrt %d0, %d0" : "+w"(x));
-        return x;
-    }
+    __asm__("fsqrt %d0, %d0" : "+w"(x));
 #elif __riscv_flen >= 64
-    if (BITS(x) <= 1ull << 63) {
-        __asm__("fsqrt.d %0, %0" : "+f"(x));
-        return x;
-    }
+    __asm__("fsqrt.d %0, %0" : "+f"(x));
+#else
+    x = slowly(wide_sqrt, x);
 #endif
-    return slowly(wide_sqrt, x);
+    return x;
 }
+
+double sqrt(double x) { return BITS(x) <= BITS(-0.0) ? plain_sqrt(x) : slowly(wide_sqrt, x); }
 
 long double sqrtl(long double x) {
 #ifdef X86

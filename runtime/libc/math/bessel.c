@@ -11,7 +11,7 @@ typedef struct { Wide j, y; } Both;
 static Both by_power_series(int n, Wide x) {
     Wide one = divide(x, x), half = shifted(x, -1), z = negative(square(half));
     Wide term = n ? half : one, harmonic = integer(n), j = integer(0), weighted = j;
-    for (int k = 1, largest = term.exponent; term.exponent > largest - 32 * SIZE; k++) {
+    for (int k = 1, first = term.exponent; term.exponent > first - 32 * SIZE; k++) {
         j = add(j, term);
         weighted = add(weighted, multiply(term, harmonic));
         term = scaled(multiply(term, z), 1, k * (k + n));

@@ -35,7 +35,7 @@ static int look(struct pollfd *watched, size_t count, int64_t deadline, DWORD pa
     return ready;
 }
 
-static int __poll_until(struct pollfd *watched, size_t count, int64_t deadline) {
+static int poll_until(struct pollfd *watched, size_t count, int64_t deadline) {
     enum { LONGEST_PAUSE = 16 };
     for (DWORD pause = 1;; pause = MIN(2 * pause, LONGEST_PAUSE)) {
         int ready = look(watched, count, deadline, pause);
@@ -48,7 +48,7 @@ long __windows_ppoll(struct pollfd *watched, size_t count, const struct timespec
     if (count > MOST_DESCRIPTORS || is_bad_time(timeout))
         return -EINVAL;
     lend_mask(mask);
-    return __poll_until(watched, count, __deadline_after(timeout));
+    return poll_until(watched, count, __deadline_after(timeout));
 }
 
 long __windows_pselect6(unsigned limit, fd_set *readable, fd_set *writable, fd_set *urgent,
