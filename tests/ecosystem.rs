@@ -159,7 +159,8 @@ fn threads_need_slots_from_make_and_return_them() {
     let scratch = project();
     let build = "TC_THREADS=8 strace -f -o trace tc cc -c main.c answer.c; grep -c 'clone3\\?(' trace || true";
     scratch.write("Makefile", format!("shared:\n\t+@{build}\nclosed:\n\t@{build}\n"));
-    for (arguments, threads) in [("-j3 shared", "3\n"), ("shared", "8\n"), ("-j3 closed", "0\n")] {
+    // The first thread works too, on tc's own slot.
+    for (arguments, threads) in [("-j3 shared", "2\n"), ("shared", "7\n"), ("-j3 closed", "0\n")] {
         // make complains if a slot is missing at the end.
         assert_eq!(scratch.run(&format!("unset MAKEFLAGS CARGO_MAKEFLAGS; make -s {arguments} 2>&1")), threads);
     }
