@@ -1,0 +1,165 @@
+//! Takes from archives the members that define wanted symbols.
+
+use anyhow::{Context, Result};
+use hashbrown::{HashMap, HashSet};
+
+use super::{Loader, outline};
+use crate::diag::text;
+use crate::host::file;
+use crate::host::threads::{self, Effort};
+use crate::link::section::InputFile;
+use crate::link::symbol::{Definition, Traits};
+use crate::link::{InputStyle, Name, keep, path_of};
+use crate::object::archive::{self, Archive, Member, MemberOffset};
+use crate::object::{SymbolId, fat};
+
+/// Passes over an archive's index take members in GNU ld's order, but a chain of references can need one for each.
+const MOST_PLAIN_PASSES: u32 = 32;
+
+/// While a member of this size is added, another thread reads the next one in case it is wanted too.
+const LARGE_MEMBER: usize = 32 << 10;
+
+pub struct OpenArchive {
+    path: Name,
+    archive: Archive<'static>,
+    /// The part of its index that may still be of use.
+    offers: Vec<(Name, MemberOffset)>,
+    taken: HashSet<MemberOffset>,
+}
+
+impl Loader<'_> {
+    pub(super) fn add_archive(&mut self, path: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
+        let context = || text(path).into_owned();
+        let archive = Archive::parse(bytes).with_context(context)?;
+        if style.whole_archive {
+            let members = archive.members().with_context(context)?;
+            let mut numbered = members.iter().enumerate();
+            return numbered.try_for_each(|(index, member)| self.add_member(path, member, members.get(index + 1)));
+        }
+        let offers = match archive.index().with_context(context)? {
+            // An index tells of the first halves.
+            Some(index) if !self.link.options.takes_second_halves || self.last_resort == Some(path) => index,
+            _ => build_index(&archive, path, self.link.options.takes_second_halves).with_context(context)?,
+        };
+        self.archives.push(OpenArchive { path, archive, offers, taken: HashSet::new() });
+        self.search_archives(self.archives.len() - 1).map(drop)
+    }
+
+    fn add_member(
+        &mut self,
+        archive: Name,
+        member: &Member<'static>,
+        likely_next: Option<&Member<'static>>,
+    ) -> Result<()> {
+        let file = InputFile { name: member.name, archive: Some(archive) };
+        let bytes = member_data(member, archive).with_context(|| file.to_string())?;
+        let ready = self.ahead.take().filter(|&(source, _)| std::ptr::eq(source, bytes)).map(|(_, outline)| outline);
+        let add = || self.add_input(file, ready.unwrap_or_else(|| outline(bytes)).with_context(|| file.to_string())?);
+        let next = likely_next.and_then(|next| next.data).filter(|next| next.len().min(bytes.len()) >= LARGE_MEMBER);
+        let effort = if next.is_some() { Effort::Large } else { Effort::Small };
+        let (outcome, ahead) = threads::join(effort, add, || next.map(|next| (next, outline(next))));
+        self.ahead = ahead;
+        outcome
+    }
+
+    pub(super) fn end_group(&mut self) -> Result<()> {
+        let first = self.groups.pop().context("--end-group comes before --start-group")?;
+        self.search_archives(first).map(drop)
+    }
+
+    /// Takes members from `archives[first..]` until none is wanted. Returns whether it took any.
+    pub(super) fn search_archives(&mut self, first: usize) -> Result<bool> {
+        let start = self.link.files.len();
+        loop {
+            let before_round = self.link.files.len();
+            for index in first..self.archives.len() {
+                for pass in 1.. {
+                    let known = self.link.symbols.globals.len();
+                    if !self.search_archive(index)? {
+                        break;
+                    } else if pass >= MOST_PLAIN_PASSES {
+                        self.follow_references(index, known)?;
+                    }
+                }
+            }
+            if self.link.files.len() == before_round || self.archives.len() == first + 1 {
+                return Ok(self.link.files.len() > start);
+            }
+        }
+    }
+
+    /// Goes once through an archive's index. Returns whether it took a member.
+    fn search_archive(&mut self, index: usize) -> Result<bool> {
+        let (offers, before) = (std::mem::take(&mut self.archives[index].offers), self.link.files.len());
+        let mut remaining = Vec::with_capacity(offers.len());
+        let mut by_member = offers.chunk_by(|a, b| a.1 == b.1).peekable();
+        while let Some(own) = by_member.next() {
+            let kept = remaining.len();
+            for &(name, offset) in own {
+                let Some(id) = self.link.symbols.find(name) else {
+                    remaining.push((name, offset));
+                    continue;
+                };
+                let symbol = &self.link.symbols[id];
+                if symbol.definition != Definition::Undefined || symbol.is(Traits::SCRIPTED) {
+                    continue;
+                }
+                if !symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) {
+                    remaining.push((name, offset));
+                } else if self.take_member(index, offset, id, by_member.peek().map(|next| next[0].1))? {
+                    remaining.truncate(kept);
+                    break;
+                }
+            }
+        }
+        self.archives[index].offers = remaining;
+        Ok(self.link.files.len() > before)
+    }
+
+    /// Takes the member that defines a wanted symbol, unless a shared library has that. Returns whether it did.
+    fn take_member(
+        &mut self,
+        index: usize,
+        offset: MemberOffset,
+        symbol: SymbolId,
+        likely_next: Option<MemberOffset>,
+    ) -> Result<bool> {
+        if self.link.bind(symbol, |_, _| true) || !self.archives[index].taken.insert(offset) {
+            return Ok(false);
+        }
+        let OpenArchive { path, ref archive, .. } = self.archives[index];
+        let member = archive.member(offset).with_context(|| text(path).into_owned())?;
+        let next = likely_next.and_then(|next| archive.member(next).ok());
+        self.add_member(path, &member, next.as_ref()).map(|()| true)
+    }
+
+    /// Takes what the global symbols from `next` on need of an archive, and what that needs in turn.
+    fn follow_references(&mut self, index: usize, mut next: usize) -> Result<()> {
+        let offers: HashMap<_, _> = self.archives[index].offers.iter().rev().copied().collect();
+        while let Some(&id) = self.link.symbols.globals.get(next) {
+            let symbol = &self.link.symbols[id];
+            if let Some(&offset) =
+                offers.get(symbol.name).filter(|_| self.is_missing(id) && !symbol.is(Traits::SCRIPTED))
+            {
+                self.take_member(index, offset, id, None)?;
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+}
+
+fn member_data(member: &Member<'static>, archive: Name) -> Result<&'static [u8]> {
+    member.data.map_or_else(|| file::read(&member.path(path_of(archive))).map(keep), Ok)
+}
+
+fn build_index(archive: &Archive<'static>, path: Name, takes_second_halves: bool) -> Result<Vec<(Name, MemberOffset)>> {
+    let mut index = Vec::new();
+    for member in archive.members()? {
+        let whole = member_data(&member, path)?;
+        let half = if takes_second_halves { fat::second_half(whole)? } else { None };
+        let names = archive::defined_symbols(half.unwrap_or(whole))?;
+        index.extend(names.into_iter().map(|name| (name, member.offset)));
+    }
+    Ok(index)
+}

@@ -1,0 +1,144 @@
+//! Adds the files that scripts name, and joins all scripts of a link into one.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Loader, arch_of_format, name_of};
+use crate::host::file;
+use crate::link::script::{self, Command, FilePattern, Glob, Parsed, Reader};
+use crate::link::symbol::Traits;
+use crate::link::{InputStyle, Name, Product, keep, path_of};
+use crate::object::elf;
+
+/// Scripts that name each other as inputs deeper than this are taken to loop.
+const DEEPEST_SCRIPT: u32 = 16;
+
+impl Loader<'_> {
+    pub(super) fn reader(&mut self) -> Reader<'_> {
+        Reader::new(&mut self.script, self.sources, &mut self.link.options.library_folders)
+    }
+
+    /// `--defsym`
+    pub(super) fn add_assignment(&mut self, text: Name) -> Result<()> {
+        let parsed = self.reader().script(b"--defsym", [text, b";"].concat().leak())?;
+        self.link.note_script_symbols(&parsed.commands);
+        self.script.commands.extend(parsed.commands);
+        Ok(())
+    }
+
+    pub(super) fn add_main_script(&mut self, path: &Path, style: InputStyle) -> Result<()> {
+        let elsewhere = if path.exists() { None } else { self.search(&[path.as_os_str().as_bytes()])? };
+        let (path, bytes) = elsewhere.map_or_else(|| file::read(path).map(|bytes| (path.into(), bytes)), Ok)?;
+        let parsed = self.reader().script(name_of(&path), keep(bytes))?;
+        self.add_script(&path, parsed, style, true)
+    }
+
+    pub(super) fn add_script(&mut self, path: &Path, parsed: Parsed, style: InputStyle, is_main: bool) -> Result<()> {
+        ensure!(self.script_depth < DEEPEST_SCRIPT, "'{}' names itself as an input", path.display());
+        self.link.note_script_symbols(&parsed.commands);
+        for &name in self.script.externs.iter().chain(&self.script.entry) {
+            self.link.symbols.mention(name, Traits::USED | Traits::REQUIRED);
+        }
+        if is_main {
+            let options = &mut self.link.options;
+            options.output = options.output.take().or(parsed.output.map(|name| path_of(name).into()));
+            options.output_format = options.output_format.or(parsed.output_format);
+            if let (None, Some(arch)) = (options.arch, parsed.output_format.and_then(arch_of_format)) {
+                self.adopt(arch)?;
+            }
+        }
+        self.add_files_named_in(&parsed.commands, style)?;
+        if is_main && parsed.insertion.is_none() {
+            self.script.is_builtin = false;
+            self.script.commands.extend(parsed.commands);
+        } else {
+            self.additions.push((parsed.insertion, parsed.commands));
+        }
+        self.script_depth += 1;
+        for list in parsed.inputs {
+            self.groups.push(self.archives.len());
+            for input in list {
+                let style = InputStyle { as_needed: style.as_needed || input.as_needed, ..style };
+                self.add_script_input(path, input.name, style)?;
+            }
+            self.end_group()?;
+        }
+        self.script_depth -= 1;
+        Ok(())
+    }
+
+    /// A pattern such as `boot.o(.text)` makes that file an input, ahead of those that follow the script.
+    fn add_files_named_in(&mut self, commands: &[Command], style: InputStyle) -> Result<()> {
+        let outputs = commands.iter().filter_map(|it| if let Command::Output(rule) = it { Some(rule) } else { None });
+        for rule in outputs.flat_map(|rule| rule.input_rules()) {
+            let FilePattern { archive: None, name: Glob::Exact(name) } = rule.file else { continue };
+            let is_loaded = self.link.files.iter().any(|file| file.name == name);
+            if self.are_all_files
+                && !is_loaded
+                && let Ok(bytes) = file::try_read(path_of(name))
+                && elf::is_elf(&bytes)
+            {
+                self.add_file(path_of(name), keep(bytes), style)?;
+                self.named_by_script.push(path_of(name).into());
+            }
+        }
+        Ok(())
+    }
+
+    fn add_script_input(&mut self, script: &Path, name: Name, style: InputStyle) -> Result<()> {
+        if let Some(library) = name.strip_prefix(b"-l") {
+            return self.add_library(library, style);
+        }
+        let (sysroot, mut path) = (&self.link.options.sysroot, self.link.in_sysroot(path_of(name)));
+        if let Ok(relative) = path_of(name).strip_prefix("/") {
+            if sysroot.parent().is_some() && script.starts_with(sysroot) && sysroot.join(relative).exists() {
+                path = sysroot.join(relative);
+            }
+        } else if let Some(beside) = Some(script.with_file_name(&path)).filter(|beside| beside.exists()) {
+            path = beside;
+        } else if !path.exists()
+            && let Some((found, bytes)) = self.search(&[name])?
+        {
+            return self.add_named_file(name_of(&found), name, keep(bytes), style);
+        }
+        let bytes = file::read(&path).with_context(|| script.display().to_string())?;
+        self.add_file(&path, keep(bytes), style)
+    }
+
+    /// Joins the scripts into one, falling back on the built-in script.
+    pub(super) fn complete_script(&mut self) -> Result<()> {
+        self.link.options.merges_string_tails |= !self.script.is_builtin;
+        if self.script.is_builtin {
+            let (text, entry) = (script::builtin(&self.link.options, self.link.arch), self.script.entry);
+            let parsed = self.reader().script(b"<built-in script>", text.leak().as_bytes())?;
+            self.link.note_script_symbols(&parsed.commands);
+            self.script.commands.extend(parsed.commands);
+            self.script.entry = entry.or(self.script.entry);
+            self.link.stack.are_present |= self.link.options.flat_base.is_none();
+        }
+        if let (None, Some(entry)) = (self.link.options.entry, self.script.entry)
+            && self.link.options.product != Product::SharedLibrary
+            && self.link.symbols.find(entry).is_none()
+        {
+            self.link.symbols.mention(entry, Traits::USED | Traits::REQUIRED);
+        }
+        for (insertion, commands) in std::mem::take(&mut self.additions) {
+            let position = insertion.map_or(Ok(self.script.commands.len()), |it| it.position(&self.script.commands))?;
+            self.script.commands.splice(position..position, commands);
+        }
+        for path in self.link.options.version_scripts.clone() {
+            let nodes = self.reader().version_script(name_of(&path), keep(file::read(&path)?))?;
+            self.script.versions.extend(nodes);
+        }
+        for path in self.link.options.dynamic_lists.clone() {
+            let nodes = self.reader().version_script(name_of(&path), keep(file::read(&path)?))?;
+            let has_cpp = nodes.iter().any(|node| node.has_demangled_patterns);
+            ensure!(!has_cpp, "{}: tc cannot match C++ patterns in a dynamic list", path.display());
+            self.link.options.exported.extend(nodes.into_iter().flat_map(|node| node.global));
+        }
+        self.link.script = Box::leak(Box::new(std::mem::take(&mut self.script)));
+        Ok(())
+    }
+}
