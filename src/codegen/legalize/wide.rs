@@ -13,7 +13,7 @@ impl Builder<'_> {
     pub(super) fn either_word(&mut self, value: Parts) -> Value {
         match value {
             Parts::One(value) => value,
-            Parts::Two(low, high) => self.binary(Or, low, high),
+            Parts::Two(low, high) => self.bitwise(Or, low, high),
         }
     }
 
@@ -46,8 +46,8 @@ impl Builder<'_> {
         let helper = match op {
             And | Or | Xor => {
                 return Parts::Two(
-                    self.binary(op, left.low(), right.low()),
-                    self.binary(op, left.high(), right.high()),
+                    self.bitwise(op, left.low(), right.low()),
+                    self.bitwise(op, left.high(), right.high()),
                 );
             }
             Add | Sub => return self.wide_sum(op, left, right),
@@ -67,6 +67,15 @@ impl Builder<'_> {
                 self.wide_binary(And, left, mask)
             }
             _ => self.call_helper(helper, &[left, right], self.double),
+        }
+    }
+
+    /// One half of a double word is often zero, and no optimiser comes after this.
+    fn bitwise(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        match (self.as_constant(left), self.as_constant(right), op) {
+            (Some(0), _, And) | (_, Some(0), Or | Xor) => left,
+            (_, Some(0), And) | (Some(0), _, Or | Xor) => right,
+            _ => self.binary(op, left, right),
         }
     }
 

@@ -6,6 +6,7 @@ use crate::diag::Loc;
 use crate::front::token::Kind;
 use crate::front::tree::ExprId;
 use crate::front::types::{Class, Type};
+use crate::ir::Sign;
 use crate::ir::constant::Bits;
 
 /// `U` is an unsigned type as wide as any of the three. The exact result is `high` and `low` together.
@@ -18,6 +19,12 @@ const DIFFERENCE_OVERFLOW: &str = "(a, b, p) ({
 const PRODUCT_OVERFLOW: &str = "(a, b, p) ({
     U x = a < 0 ? -(U) a : (U) a, y = b < 0 ? -(U) b : (U) b, low = (U) a * (U) b; T r = *p = low;
     (_Bool) ((x && x * y / x != y) || (U) r != low || (r < 0) != (low && (a < 0) != (b < 0))); })";
+/// Where all three have the same signed type.
+const SIGNED_SUM_OVERFLOW: &str = "(a, b, p) ({ T r = *p = (U) a + (U) b; (_Bool) (((r ^ a) & (r ^ b)) < 0); })";
+const SIGNED_DIFFERENCE_OVERFLOW: &str = "(a, b, p) ({ T r = *p = (U) a - (U) b; (_Bool) (((a ^ b) & (r ^ a)) < 0); })";
+/// Where `U` is twice as wide, and so tells all products apart, and apart from all results.
+const DOUBLED_PRODUCT_OVERFLOW: &str =
+    "(a, b, p) ({ U exact = (U) a * (U) b; T r = *p = exact; (_Bool) ((U) r != exact); })";
 
 impl Parser<'_, '_> {
     /// `__builtin_add_overflow(a, b, &result)` and its kin
@@ -36,12 +43,16 @@ impl Parser<'_, '_> {
             return self.fail(loc, "this builtin takes two integers and a pointer to an integer");
         }
         let widest = types.iter().map(|&ty| self.types.size(ty)).fold(self.types.size(Type::INT), u64::max);
-        let text = match operator {
-            Kind::Plus => SUM_OVERFLOW,
-            Kind::Minus => DIFFERENCE_OVERFLOW,
-            _ => PRODUCT_OVERFLOW,
+        let class = types[2].class();
+        let is_plain = |&ty: &Type| ty.is(class) && self.types.bit_width(ty).is_none();
+        let are_signed_alike = types.iter().all(is_plain) && self.model.sign(class) == Sign::Signed;
+        let (text, size) = match operator {
+            Kind::Plus => (if are_signed_alike { SIGNED_SUM_OVERFLOW } else { SUM_OVERFLOW }, widest),
+            Kind::Minus => (if are_signed_alike { SIGNED_DIFFERENCE_OVERFLOW } else { DIFFERENCE_OVERFLOW }, widest),
+            _ if widest <= self.model.word.size().into() => (DOUBLED_PRODUCT_OVERFLOW, 2 * widest),
+            _ => (PRODUCT_OVERFLOW, widest),
         };
-        self.template(text, &[("T", types[2]), ("U", self.unsigned_type(widest))], &[a, b, pointer], loc)
+        self.template(text, &[("T", types[2]), ("U", self.unsigned_type(size))], &[a, b, pointer], loc)
     }
 
     /// A constant if its arguments are: gnulib uses it in static assertions.
