@@ -1,7 +1,7 @@
 //! Worker threads, started on first use so that small jobs never pay for them.
 
 use std::num::NonZero;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 use jobserver::{Acquired, Client, FromEnvErrorKind};
@@ -10,6 +10,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Enough for the deepest nesting that the parsers accept.
 const STACK_SIZE: usize = 16 << 20;
+
+/// A thread cannot share a run of items once it has begun, and costly items often lie together.
+const RUNS_PER_THREAD: usize = 256;
 
 /// The job slots that this process has borrowed from make.
 static SLOTS: Mutex<Vec<Acquired>> = Mutex::new(Vec::new());
@@ -72,7 +75,10 @@ pub enum Effort {
 /// Maps `items` through `work`, keeping their order.
 pub fn map<T: Send, U: Send>(items: Vec<T>, effort: Effort, work: impl Fn(T) -> U + Sync + Send) -> Vec<U> {
     match helpers(items.len(), effort) {
-        Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
+        Some(pool) => {
+            let longest_run = items.len().div_ceil(RUNS_PER_THREAD * count());
+            pool.install(|| items.into_par_iter().with_max_len(longest_run).map(work).collect())
+        }
         None => items.into_iter().map(work).collect(),
     }
 }
@@ -92,6 +98,30 @@ pub fn join<A: Send, B: Send>(effort: Effort, a: impl FnOnce() -> A + Send, b: i
     match helpers(2, effort) {
         Some(pool) => pool.join(a, b),
         None => (a(), b()),
+    }
+}
+
+/// A result that an idle thread works out in case it is wanted. Dropping it withdraws the work.
+pub struct Ahead<T>(Arc<Mutex<Option<T>>>);
+
+impl<T: Send + 'static> Ahead<T> {
+    pub fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let result = Arc::default();
+        if let Some(pool) = pool() {
+            let wanted: Weak<Mutex<_>> = Arc::downgrade(&result);
+            pool.spawn(move || {
+                if let Some(result) = wanted.upgrade() {
+                    let mut place = result.lock().unwrap_or_else(PoisonError::into_inner);
+                    *place = Some(work());
+                }
+            });
+        }
+        Self(result)
+    }
+
+    /// Waits for the result, unless no thread has begun on it.
+    pub fn take(self) -> Option<T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }
 

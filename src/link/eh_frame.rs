@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::section::{InputSection, OffsetMap, Piece};
 use super::symbol::Definition;
 use super::{Link, OutputId, Synthetic};
-use crate::id::Id;
+use crate::host::threads;
 use crate::object::elf::u32_at;
 use crate::object::{Relocation, SectionId, SymbolId};
 
@@ -78,14 +78,13 @@ fn split(section: &InputSection) -> Option<Vec<Record>> {
 
 impl Link {
     pub(super) fn split_frames(&mut self) -> Result<()> {
-        for (index, section) in self.sections.iter_mut().enumerate() {
-            if section.is_live && section.name == b".eh_frame" && !section.data.is_empty() {
-                section.relocations.sort_by_key(|relocation| relocation.offset);
-                let records =
-                    split(section).with_context(|| format!("{}: .eh_frame is corrupt", self.files[section.file]))?;
-                self.frames.inputs.push((SectionId::new(index), records));
-            }
-        }
+        let is_frames = |it: &InputSection| it.is_live && it.name == b".eh_frame" && !it.data.is_empty();
+        let sections = (0..).map(SectionId).zip(&mut self.sections).filter(|(_, section)| is_frames(section));
+        let inputs = threads::map(sections.collect(), self.effort, |(id, section)| {
+            section.relocations.sort_by_key(|relocation| relocation.offset);
+            Ok((id, split(section).with_context(|| format!("{}: .eh_frame is corrupt", self.files[section.file]))?))
+        });
+        self.frames.inputs = inputs.into_iter().collect::<Result<_>>()?;
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use hashbrown::{HashMap, HashSet};
 
-use super::library::HashedName;
+use super::library::{HashedName, Library};
 use super::script::VersionNode;
 use super::symbol::{Definition, Symbol, Traits};
 use super::{BATCH, Glob, Link, Name, Product, Symbolic, fail_with, path_of};
@@ -51,8 +51,11 @@ impl Link {
         if !self.is_dynamic() {
             return Ok(());
         }
-        for (name, _) in self.loaded_libraries().flat_map(|it| it.references()).collect::<Vec<_>>() {
-            self.symbols.find(name).inspect(|&id| self.symbols[id].traits |= Traits::WANTED_BY_LIBRARY);
+        let used =
+            self.loaded_libraries().flat_map(Library::references).filter_map(|(name, _)| self.symbols.find(name));
+        let rivals = self.libraries.iter().filter(|library| library.is_needed && !self.offers_all());
+        for id in used.chain(rivals.flat_map(|library| self.overriding(library))).collect::<Vec<_>>() {
+            self.symbols[id].traits |= Traits::WANTED_BY_LIBRARY;
         }
         let (versions, mut faults) = (Versions::new(&self.script.versions), Vec::new());
         let is_dynamic = |&id: &SymbolId| {
@@ -132,16 +135,26 @@ impl Link {
     }
 
     fn is_offered(&self, symbol: &Symbol) -> bool {
-        let archive = self.files[symbol.file].archive.and_then(|archive| path_of(archive).file_name());
-        let is_excluded = |name: &Name| archive.is_some_and(|it| *name == b"ALL" || it == path_of(name));
-        // A library that defines the name too must be made to use this definition.
-        let overrides = |name| self.libraries.iter().any(|it| it.is_needed && it.find(name, None).is_some());
-        !self.options.excluded_libraries.iter().any(is_excluded)
-            && (self.options.product == Product::SharedLibrary
-                || self.options.exports_all
-                || symbol.is(Traits::WANTED_BY_LIBRARY)
-                || self.is_listed(symbol)
-                || overrides(HashedName::new(symbol.name)))
+        let archive = || self.files[symbol.file].archive.and_then(|archive| path_of(archive).file_name());
+        let is_excluded = |name: &Name| archive().is_some_and(|it| *name == b"ALL" || it == path_of(name));
+        (self.offers_all() || symbol.is(Traits::WANTED_BY_LIBRARY) || self.is_listed(symbol))
+            && !self.options.excluded_libraries.iter().any(is_excluded)
+    }
+
+    fn offers_all(&self) -> bool {
+        self.options.product == Product::SharedLibrary || self.options.exports_all
+    }
+
+    /// What a library defines too. It must be made to use these definitions instead.
+    fn overriding(&self, library: &Library) -> Vec<SymbolId> {
+        // Either side may have far more names than the other.
+        let mut ids = match library.names() {
+            names if names.len() < self.symbols.globals.len() => names.filter_map(|it| self.symbols.find(it)).collect(),
+            _ => self.symbols.globals.clone(),
+        };
+        let overrides = |it: &Symbol| it.is_defined_here() && library.find(HashedName::new(it.name), None).is_some();
+        ids.retain(|&id| overrides(&self.symbols[id]));
+        ids
     }
 
     fn version_of(&self, symbol: &Symbol, versions: &Versions) -> Result<u16, String> {

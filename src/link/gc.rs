@@ -5,20 +5,21 @@ use hashbrown::HashMap;
 use super::define::Anchor;
 use super::section::InputSection;
 use super::symbol::{Definition, Traits};
-use super::{Link, Options};
+use super::{BATCH, Link, Options};
 use crate::diag::{Severity, say, text};
 use crate::host::threads;
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::{SectionId, SymbolId};
 
-/// Something that a section keeps alive without having a relocation for it.
+/// Something that a section keeps alive.
 #[derive(Clone, Copy)]
 enum Tie {
     Section(SectionId),
     Symbol(SymbolId),
 }
 
+/// Those for which a section has no relocation.
 struct Ties {
     /// Sorted by the section that holds each.
     all: Vec<(SectionId, Tie)>,
@@ -100,13 +101,19 @@ impl Link {
         while !marker.pending.is_empty() {
             let mut generation = std::mem::take(&mut marker.pending);
             generation.sort_unstable();
-            for section in generation {
-                self.sections[section].relocations.iter().for_each(|relocation| marker.mark_symbol(relocation.symbol));
-                for &(_, tie) in ties.of(section) {
-                    match tie {
-                        Tie::Section(section) => marker.mark_section(section),
-                        Tie::Symbol(symbol) => marker.mark_symbol(symbol),
-                    }
+            let reached = threads::map(generation.chunks(BATCH).collect(), self.effort, |sections| {
+                let mut reached = Vec::new();
+                for &section in sections {
+                    let used = self.sections[section].relocations.iter().map(|relocation| relocation.symbol);
+                    reached.extend(used.filter(|&symbol| marker.may_be_new(symbol)).map(Tie::Symbol));
+                    reached.extend(ties.of(section).iter().map(|&(_, tie)| tie));
+                }
+                reached
+            });
+            for tie in reached.into_iter().flatten() {
+                match tie {
+                    Tie::Section(section) => marker.mark_section(section),
+                    Tie::Symbol(symbol) => marker.mark_symbol(symbol),
                 }
             }
         }
@@ -132,6 +139,14 @@ impl Link {
 }
 
 impl Marker<'_> {
+    #[inline]
+    fn may_be_new(&self, id: SymbolId) -> bool {
+        match self.definitions[id.index()] {
+            Definition::Section(section) => !self.is_marked[section.index()],
+            other => matches!(other, Definition::Computed(_)),
+        }
+    }
+
     #[inline]
     fn mark_section(&mut self, id: SectionId) {
         if !std::mem::replace(&mut self.is_marked[id.index()], true) {

@@ -126,6 +126,12 @@ impl Library {
         }
     }
 
+    /// Those of all its symbols.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = Name> {
+        let name = |index| string_at(self.symbols.names, self.symbols.record(index)?.name);
+        (1..self.symbols.count()).map(move |index| name(index).unwrap_or_default())
+    }
+
     /// Its undefined symbols, each with whether it is a strong reference to no particular version.
     pub fn references(&self) -> impl Iterator<Item = (Name, bool)> {
         let end = match self.index {

@@ -19,6 +19,9 @@ use crate::object::{self, Binding, Group, Object, Place, SectionId, SymbolId, is
 /// Links with more relocations than this use threads.
 const LARGE_LINK_RELOCATIONS: usize = 50_000;
 
+/// Of the sections whose names start so, only the first of each name is kept.
+const LINK_ONCE: &[u8] = b".gnu.linkonce.";
+
 /// What the inputs' `.note.GNU-stack` sections say.
 #[derive(Default)]
 pub struct StackNotes {
@@ -46,6 +49,8 @@ pub struct Outline {
     tables: Vec<RelocationTable<'static>>,
     /// For each symbol that is not local to the object.
     keys: Vec<Key>,
+    /// Most have no such section, and adding them then need not read every name again.
+    has_link_once: bool,
 }
 
 /// What a global symbol is known by: all of its name, unless that names a default version.
@@ -73,7 +78,8 @@ impl From<Object<'static>> for Outline {
     fn from(object: Object<'static>) -> Self {
         let keys =
             object.symbols.iter().filter(|symbol| !is_own(symbol)).map(|symbol| Key::new(&symbol.name)).collect();
-        Self { object, tables: Vec::new(), keys }
+        let has_link_once = object.sections.iter().any(|section| section.name.starts_with(LINK_ONCE));
+        Self { object, tables: Vec::new(), keys, has_link_once }
     }
 }
 
@@ -111,7 +117,7 @@ impl Resolver {
     }
 
     pub fn add(&mut self, link: &mut Link, file: InputFile, outline: Outline) -> Result<()> {
-        let Outline { object: Object { flags, sections, symbols, groups, .. }, tables, keys } = outline;
+        let Outline { object: Object { flags, sections, symbols, groups, .. }, tables, keys, has_link_once } = outline;
         let has_code = sections.iter().any(|section| section.flags & SHF_EXECINSTR != 0 && section.size != 0);
         if has_code {
             let (first, first_flags) = *self.first_code.get_or_insert((file, flags));
@@ -121,7 +127,10 @@ impl Resolver {
         let file = FileId::push(&mut link.files, file);
         let first = link.sections.len() as u32;
         for section in sections {
-            self.add_section(link, file, first, section);
+            Self::add_section(link, file, first, section);
+        }
+        if has_link_once {
+            self.drop_repeated(&mut link.sections[first as usize..]);
         }
         let first_group = link.groups.len();
         let stand_ins = self.add_groups(link, first, groups, &symbols);
@@ -187,7 +196,17 @@ impl Resolver {
         outcomes.into_iter().rev().collect()
     }
 
-    fn add_section(&mut self, link: &mut Link, file: FileId, first: u32, section: object::Section<'static>) {
+    fn drop_repeated(&mut self, sections: &mut [InputSection]) {
+        for section in sections {
+            if let Some(rest) = section.name.strip_prefix(LINK_ONCE) {
+                // Old code names its thunks this way where new code uses a group, and the two must meet.
+                section.is_live =
+                    self.comdats.try_insert(rest.strip_prefix(b"t.").unwrap_or(section.name), None).is_ok();
+            }
+        }
+    }
+
+    fn add_section(link: &mut Link, file: FileId, first: u32, section: object::Section<'static>) {
         let (name, is_final) = (leak(section.name), link.options.product != Product::Relocatable);
         let is_live = match name {
             b".note.GNU-stack" => {
@@ -199,10 +218,6 @@ impl Resolver {
             b".note.gnu.property" => false,
             // Without these, tools assume the usual extensions.
             _ if section.kind == SHT_RISCV_ATTRIBUTES || name == crate::object::fat::SECTION => false,
-            _ if let Some(rest) = name.strip_prefix(b".gnu.linkonce.") => {
-                // Old code names its thunks this way where new code uses a group, and the two must meet.
-                self.comdats.try_insert(rest.strip_prefix(b"t.").unwrap_or(name), None).is_ok()
-            }
             _ if section.flags & SHF_ALLOC != 0 => true,
             _ if is_debug_section(name) => link.options.strip == Strip::Nothing,
             _ => !is_final || (section.flags & SHF_EXCLUDE == 0 && !name.starts_with(b".gnu.warning")),

@@ -60,6 +60,10 @@ impl Link {
     /// Returns the first fault of the last pass.
     pub(in crate::link) fn settle_addresses(&mut self) -> Result<Option<Fault>> {
         self.choose_regions()?;
+        for output in &mut self.layout.outputs {
+            let largest = output.members().map(|member| self.sections[member].align).max();
+            (output.input_align, output.is_packed) = (largest.unwrap_or(1), false);
+        }
         for _ in 0..MOST_PASSES {
             if let (false, first_fault) = Pass::run(self) {
                 return Ok(first_fault);
@@ -289,24 +293,15 @@ impl<'l> Pass<'l> {
         let align = self.alignment(id, input_align).max(least_align.unwrap_or(1));
         let (dot_before, (unaligned, address)) = (self.dot, self.start(id, align, least_align));
         let output = &mut self.link.layout.outputs[id];
+        output.is_packed &= output.address == address;
         update(&mut self.has_changed, &mut output.address, address);
         output.align = align;
-        output.fillers.clear();
-
-        (self.section, self.dot) = (Some(id), address);
-        self.fill.clear();
-        rule.fill.as_ref().inspect(|fill| self.set_fill(fill));
-        let items = std::mem::take(&mut self.link.layout.outputs[id].items);
-        for item in &items {
-            match item {
-                Item::Command(command) => self.command(command),
-                Item::Sections(members) => members.iter().for_each(|&member| self.member(member, input_align)),
-            }
+        match output.is_packed {
+            true => self.dot = output.end(),
+            false => self.contents(id, input_align),
         }
-        self.section = None;
         let layout = &mut self.link.layout;
         let output = &mut layout.outputs[id];
-        output.items = items;
         update(&mut self.has_changed, &mut output.size, self.dot.wrapping_sub(address));
         let is_present = output.size != 0
             || (rule.keeps_empty() && output.members().next().is_some())
@@ -319,15 +314,33 @@ impl<'l> Pass<'l> {
         self.finish(id, dot_before);
     }
 
-    fn alignment(&self, id: OutputId, input_align: Option<u64>) -> u64 {
-        let (link, output) = (&*self.link, &self.link.layout.outputs[id]);
-        let largest = |output: &OutputSection| output.members().map(|member| link.sections[member].align).max();
-        let is_tls = |output: &&OutputSection| output.flags & SHF_TLS != 0;
-        // The TLS block as a whole must be aligned.
-        if is_tls(&output) && !link.layout.present().any(|(_, earlier)| is_tls(&earlier)) {
-            return link.layout.outputs.iter().filter(is_tls).filter_map(largest).max().unwrap_or(1);
+    fn contents(&mut self, id: OutputId, input_align: Option<u64>) {
+        let output = &mut self.link.layout.outputs[id];
+        let (items, rule) = (std::mem::take(&mut output.items), output.rule);
+        output.fillers.clear();
+        (self.section, self.dot) = (Some(id), output.address);
+        self.fill.clear();
+        rule.fill.as_ref().inspect(|fill| self.set_fill(fill));
+        for item in &items {
+            match item {
+                Item::Command(command) => self.command(command),
+                Item::Sections(members) => members.iter().for_each(|&member| self.member(member, input_align)),
+            }
         }
-        input_align.or_else(|| largest(output)).unwrap_or(1).max(1)
+        self.section = None;
+        let has_commands = items.iter().any(|item| matches!(item, Item::Command(_)));
+        let has_expressions = has_commands || rule.fill.is_some() || input_align.is_some();
+        let output = &mut self.link.layout.outputs[id];
+        (output.items, output.is_packed) = (items, !has_expressions && self.fault.is_none());
+    }
+
+    fn alignment(&self, id: OutputId, input_align: Option<u64>) -> u64 {
+        let (layout, is_tls) = (&self.link.layout, |output: &&OutputSection| output.flags & SHF_TLS != 0);
+        // The TLS block as a whole must be aligned.
+        if is_tls(&&layout.outputs[id]) && !layout.present().any(|(_, earlier)| is_tls(&earlier)) {
+            return layout.outputs.iter().filter(is_tls).map(|output| output.input_align).max().unwrap_or(1);
+        }
+        input_align.unwrap_or(layout.outputs[id].input_align).max(1)
     }
 
     /// The address of a section, before and after aligning it.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Item, OutputId, OutputSection, Step};
 use crate::host::threads;
 use crate::id::Id;
-use crate::link::script::{Command, FilePattern, InputRule, OutputKind, OutputRule, SectionPattern, SortKey};
+use crate::link::script::{Command, FilePattern, Head, InputRule, OutputKind, OutputRule, SectionPattern, SortKey};
 use crate::link::section::{FileId, InputFile, InputSection};
 use crate::link::{BATCH, Glob, Link, Product};
 use crate::object::SectionId;
@@ -114,15 +114,16 @@ impl Link {
         rules.sort_by_key(|(rule, _)| rule.number);
         let patterns: Vec<_> = rules
             .iter()
-            .flat_map(|&(rule, output)| rule.sections.iter().map(move |it| (it.name, rule, output)))
+            .flat_map(|&(rule, output)| rule.sections.iter().map(move |it| (it.name.head(), it.name, rule, output)))
             .collect();
         threads::map(self.sections.chunks_mut(BATCH).collect(), self.effort, |sections| {
             for section in sections.iter_mut().filter(|section| section.is_live) {
-                let file = self.files[section.file];
-                let is_named = |(glob, ..): &&(Glob, _, _)| glob.matches(section.name);
+                let (file, name) = (self.files[section.file], Head::of(section.name));
+                let is_named =
+                    |(head, glob, ..): &&(Head, Glob, _, _)| head.may_start(name) && glob.matches(section.name);
                 let mut candidates = patterns.iter().filter(is_named);
-                if let Some(&(_, rule, output)) =
-                    candidates.find(|(_, rule, _)| rule.pattern_for(section, file).is_some())
+                if let Some(&(.., rule, output)) =
+                    candidates.find(|(.., rule, _)| rule.pattern_for(section, file).is_some())
                 {
                     (section.rule, section.output) = (Some(rule.number), output);
                     (section.is_kept, section.is_live) = (rule.keeps, output.is_some());

@@ -72,6 +72,10 @@ pub struct OutputSection {
     items: Vec<Item>,
     /// The bytes that come from no input.
     fillers: Vec<Filler>,
+    /// The largest alignment of its inputs.
+    input_align: u64,
+    /// Its inputs need no new addresses unless it moves.
+    is_packed: bool,
     /// Indices into [`Layout::regions`].
     region: Option<usize>,
     load_region: Option<usize>,
@@ -106,6 +110,8 @@ impl OutputSection {
             rule,
             items: Vec::new(),
             fillers: Vec::new(),
+            input_align: 1,
+            is_packed: false,
             region: None,
             load_region: None,
         }

@@ -6,7 +6,8 @@ use hashbrown::{HashMap, HashSet};
 use super::{Loader, outline};
 use crate::diag::text;
 use crate::host::file;
-use crate::host::threads::{self, Effort};
+use crate::host::threads::Ahead;
+use crate::link::resolve::Outline;
 use crate::link::section::InputFile;
 use crate::link::symbol::{Definition, Traits};
 use crate::link::{InputStyle, Name, keep, path_of};
@@ -16,8 +17,10 @@ use crate::object::{SymbolId, fat};
 /// Passes over an archive's index take members in GNU ld's order, but a chain of references can need one for each.
 const MOST_PLAIN_PASSES: u32 = 32;
 
-/// While a member of this size is added, another thread reads the next one in case it is wanted too.
+/// Taking a member of this size has other threads read later ones, in case they are wanted too.
 const LARGE_MEMBER: usize = 32 << 10;
+/// So many for each that is taken, which bounds the wasted work.
+const MEMBERS_AHEAD: usize = 2;
 
 pub struct OpenArchive {
     path: Name,
@@ -25,6 +28,28 @@ pub struct OpenArchive {
     /// The part of its index that may still be of use.
     offers: Vec<(Name, MemberOffset)>,
     taken: HashSet<MemberOffset>,
+    ahead: HashMap<MemberOffset, Ahead<Result<Outline>>>,
+    /// The first member that has not been considered for reading ahead, as an index into `order`.
+    next_ahead: usize,
+    order: Vec<MemberOffset>,
+}
+
+impl OpenArchive {
+    fn read_ahead(&mut self) {
+        let mut wanted = MEMBERS_AHEAD;
+        while let Some(&offset) = self.order.get(self.next_ahead).filter(|_| wanted > 0) {
+            self.next_ahead += 1;
+            let member = self.archive.member(offset).ok().filter(|_| !self.taken.contains(&offset));
+            if let Some(ahead) = member.as_ref().and_then(start_reading) {
+                self.ahead.insert(offset, ahead);
+                wanted -= 1;
+            }
+        }
+    }
+}
+
+fn start_reading(member: &Member<'static>) -> Option<Ahead<Result<Outline>>> {
+    member.data.filter(|bytes| bytes.len() >= LARGE_MEMBER).map(|bytes| Ahead::start(|| outline(bytes)))
 }
 
 impl Loader<'_> {
@@ -33,15 +58,17 @@ impl Loader<'_> {
         let archive = Archive::parse(bytes).with_context(context)?;
         if style.whole_archive {
             let members = archive.members().with_context(context)?;
-            let mut numbered = members.iter().enumerate();
-            return numbered.try_for_each(|(index, member)| self.add_member(path, member, members.get(index + 1)));
+            let aheads: Vec<_> = members.iter().map(start_reading).collect();
+            return members.iter().zip(aheads).try_for_each(|(member, ahead)| self.add_member(path, member, ahead));
         }
         let offers = match archive.index().with_context(context)? {
             // An index tells of the first halves.
             Some(index) if !self.link.options.takes_second_halves || self.last_resort == Some(path) => index,
             _ => build_index(&archive, path, self.link.options.takes_second_halves).with_context(context)?,
         };
-        self.archives.push(OpenArchive { path, archive, offers, taken: HashSet::new() });
+        let order = offers.chunk_by(|a, b| a.1 == b.1).map(|own| own[0].1).collect();
+        let (taken, ahead) = Default::default();
+        self.archives.push(OpenArchive { path, archive, offers, taken, ahead, next_ahead: 0, order });
         self.search_archives(self.archives.len() - 1).map(drop)
     }
 
@@ -49,17 +76,11 @@ impl Loader<'_> {
         &mut self,
         archive: Name,
         member: &Member<'static>,
-        likely_next: Option<&Member<'static>>,
+        ahead: Option<Ahead<Result<Outline>>>,
     ) -> Result<()> {
         let file = InputFile { name: member.name, archive: Some(archive) };
-        let bytes = member_data(member, archive).with_context(|| file.to_string())?;
-        let ready = self.ahead.take().filter(|&(source, _)| std::ptr::eq(source, bytes)).map(|(_, outline)| outline);
-        let add = || self.add_input(file, ready.unwrap_or_else(|| outline(bytes)).with_context(|| file.to_string())?);
-        let next = likely_next.and_then(|next| next.data).filter(|next| next.len().min(bytes.len()) >= LARGE_MEMBER);
-        let effort = if next.is_some() { Effort::Large } else { Effort::Small };
-        let (outcome, ahead) = threads::join(effort, add, || next.map(|next| (next, outline(next))));
-        self.ahead = ahead;
-        outcome
+        let read = ahead.and_then(Ahead::take).unwrap_or_else(|| outline(member_data(member, archive)?));
+        self.add_input(file, read.with_context(|| file.to_string())?)
     }
 
     pub(super) fn end_group(&mut self) -> Result<()> {
@@ -92,8 +113,7 @@ impl Loader<'_> {
     fn search_archive(&mut self, index: usize) -> Result<bool> {
         let (offers, before) = (std::mem::take(&mut self.archives[index].offers), self.link.files.len());
         let mut remaining = Vec::with_capacity(offers.len());
-        let mut by_member = offers.chunk_by(|a, b| a.1 == b.1).peekable();
-        while let Some(own) = by_member.next() {
+        for own in offers.chunk_by(|a, b| a.1 == b.1) {
             let kept = remaining.len();
             for &(name, offset) in own {
                 let Some(id) = self.link.symbols.find(name) else {
@@ -106,7 +126,7 @@ impl Loader<'_> {
                 }
                 if !symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) {
                     remaining.push((name, offset));
-                } else if self.take_member(index, offset, id, by_member.peek().map(|next| next[0].1))? {
+                } else if self.take_member(index, offset, id)? {
                     remaining.truncate(kept);
                     break;
                 }
@@ -117,20 +137,17 @@ impl Loader<'_> {
     }
 
     /// Takes the member that defines a wanted symbol, unless a shared library has that. Returns whether it did.
-    fn take_member(
-        &mut self,
-        index: usize,
-        offset: MemberOffset,
-        symbol: SymbolId,
-        likely_next: Option<MemberOffset>,
-    ) -> Result<bool> {
+    fn take_member(&mut self, index: usize, offset: MemberOffset, symbol: SymbolId) -> Result<bool> {
         if self.link.bind(symbol, |_, _| true) || !self.archives[index].taken.insert(offset) {
             return Ok(false);
         }
-        let OpenArchive { path, ref archive, .. } = self.archives[index];
-        let member = archive.member(offset).with_context(|| text(path).into_owned())?;
-        let next = likely_next.and_then(|next| archive.member(next).ok());
-        self.add_member(path, &member, next.as_ref()).map(|()| true)
+        let open = &mut self.archives[index];
+        let (path, ahead) = (open.path, open.ahead.remove(&offset));
+        let member = open.archive.member(offset).with_context(|| text(path).into_owned())?;
+        if member.data.is_some_and(|bytes| bytes.len() >= LARGE_MEMBER) {
+            open.read_ahead();
+        }
+        self.add_member(path, &member, ahead).map(|()| true)
     }
 
     /// Takes what the global symbols from `next` on need of an archive, and what that needs in turn.
@@ -141,7 +158,7 @@ impl Loader<'_> {
             if let Some(&offset) =
                 offers.get(symbol.name).filter(|_| self.is_missing(id) && !symbol.is(Traits::SCRIPTED))
             {
-                self.take_member(index, offset, id, None)?;
+                self.take_member(index, offset, id)?;
             }
             next += 1;
         }

@@ -44,8 +44,6 @@ struct Loader<'l> {
     are_all_files: bool,
     /// The name of tc's own archive, once it is open.
     last_resort: Option<Name>,
-    /// The bytes of an object that is likely to come next, and what another thread has read from them.
-    ahead: Option<(&'static [u8], Result<Outline>)>,
 }
 
 /// Leaves every symbol resolved, and `link.script` complete.
@@ -64,7 +62,6 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         script_depth: 0,
         named_by_script: Vec::new(),
         last_resort: None,
-        ahead: None,
         are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
     };
     let mut last_resorts = Vec::new();

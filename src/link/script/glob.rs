@@ -23,10 +23,37 @@ impl Glob {
     pub fn matches(self, name: &[u8]) -> bool {
         match self {
             Self::Exact(exact) => name == exact,
-            // Most section names differ from most patterns in the byte after the dot, which saves a call.
-            Self::Prefix(prefix) => (prefix.len() < 2 || name.get(1) == prefix.get(1)) && name.starts_with(prefix),
+            Self::Prefix(prefix) => name.starts_with(prefix),
             Self::General(pattern) => matches(pattern, name),
         }
+    }
+
+    /// What every name that it matches starts with.
+    pub fn head(self) -> Head {
+        match self {
+            Self::Exact(literal) | Self::Prefix(literal) => Head::of(literal),
+            Self::General(_) => Head::of(b""),
+        }
+    }
+}
+
+/// Up to eight bytes at the start of a text. They rule out most patterns for a name, in one comparison each.
+#[derive(Clone, Copy)]
+pub struct Head {
+    bytes: u64,
+    mask: u64,
+}
+
+impl Head {
+    #[inline]
+    pub fn of(text: &[u8]) -> Self {
+        let add = |head: Self, &byte| Self { bytes: head.bytes << 8 | u64::from(byte), mask: head.mask << 8 | 0xff };
+        text.iter().take(8).rfold(Self { bytes: 0, mask: 0 }, add)
+    }
+
+    #[inline]
+    pub fn may_start(self, name: Self) -> bool {
+        name.bytes & self.mask == self.bytes
     }
 }
 

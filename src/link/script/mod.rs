@@ -9,7 +9,7 @@ mod version;
 
 pub use builtin::builtin;
 pub use expression::number;
-pub use glob::Glob;
+pub use glob::{Glob, Head};
 pub use parse::{Insertion, Parsed, Reader};
 pub use version::VersionNode;
 
