@@ -38,7 +38,7 @@ pub struct Assembler {
     pub streams: Vec<(Stream, SectionId)>,
     /// The stream that is being filled.
     pub current: u32,
-    /// The bytes of padding in all sections.
+    /// The bytes of padding and repetitions in all sections.
     filled: u64,
     sections_by_name: HashMap<(Vec<u8>, Identity), SectionId>,
 }
@@ -147,21 +147,25 @@ impl Assembler {
         }
     }
 
-    pub fn fill(&mut self, count: u64, fill: Fill) -> Result<(), String> {
+    /// Checks that there is room for bytes that a short source could ask for without end.
+    pub fn claim(&mut self, count: u64) -> Result<(), String> {
         let stores_nothing = self.current_section().stores_nothing();
         let (used, most) = match stores_nothing {
             true => (self.position().offset, i64::MAX as u64),
             false => (self.position().offset.max(self.filled), LARGEST_OBJECT),
         };
-        if used.saturating_add(count) > most {
+        if count > most.saturating_sub(used) {
             return Err(format!("{count} more bytes would pass the limit of {most} for an object"));
         }
         self.filled += if stores_nothing { 0 } else { count };
-        let stream = self.stream();
-        if stores_nothing {
-            stream.reserved += count;
-        } else {
-            fill.write(count as usize, &mut stream.buffer.data);
+        Ok(())
+    }
+
+    pub fn fill(&mut self, count: u64, fill: Fill) -> Result<(), String> {
+        self.claim(count)?;
+        match self.current_section().stores_nothing() {
+            true => self.stream().reserved += count,
+            false => fill.write(count as usize, &mut self.buffer().data),
         }
         Ok(())
     }

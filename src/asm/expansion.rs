@@ -2,7 +2,7 @@
 
 /// What macros, repetitions and includes have added to the text. It stops those that would run all but for ever.
 #[derive(Default)]
-pub struct Expansions(u64);
+pub struct Expansions(pub u64);
 
 impl Expansions {
     pub const MOST_BYTES: u64 = 256 << 20;

@@ -29,6 +29,8 @@ use crate::target::Arch;
 
 /// Labels that still move after this many passes are taken never to settle.
 const MOST_PASSES: u32 = 200;
+/// Each pass does all the work again, so together they get only this many times the limits of one.
+const MOST_LOAD: f64 = 4.0;
 
 /// The error is a message about the current line.
 type Parsed<T = ()> = Result<T, String>;
@@ -98,20 +100,25 @@ pub fn assemble(
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Assembled, Reported> {
-    let (mut labels, mut included) = (Labels::default(), Default::default());
+    let (mut labels, mut included, mut load) = (Labels::default(), Default::default(), 0.0);
     for pass in 1.. {
         labels.start_pass();
         let program = Program::new(format, options, &mut labels, diagnostics);
         let (program, transcript) = Preprocessor::new(program, &mut included).run(source);
-        match program.labels.unsettled() {
-            None => return finish(program, source, transcript),
-            Some((name, loc)) if pass == MOST_PASSES => {
-                let message = format!("the value of '{}' depends on itself and never settles", diag::text(name));
-                diagnostics.error(loc, message);
-                break;
+        load += program.load();
+        let Some((name, loc)) = program.labels.unsettled() else { return finish(program, source, transcript) };
+        let fault = match pass {
+            MOST_PASSES => "depends on itself and never settles".into(),
+            _ if load > MOST_LOAD => {
+                format!(
+                    "still moves after {pass} passes, which have stored or expanded {MOST_LOAD} times the limit for one"
+                )
             }
-            Some(_) => {}
-        }
+            _ => continue,
+        };
+        let message = format!("the value of '{}' {fault}", diag::text(name));
+        diagnostics.error(loc, message);
+        break;
     }
     Err(Reported)
 }

@@ -7,6 +7,7 @@ use super::label::{Address, Base, Labels};
 use super::token::{Cursor, Kind, Token};
 use super::{Format, Options, Parsed, data, directive, instruction};
 use crate::asm::assembler::{Assembler, LARGEST_OBJECT};
+use crate::asm::expansion::Expansions;
 use crate::asm::section::SectionSpec;
 use crate::asm::stream::Fill;
 use crate::asm::symbol::SymbolRef;
@@ -63,6 +64,7 @@ pub struct Program<'a> {
     pub line_start: Address,
     /// Every file that the source has named.
     pub files: Vec<Vec<u8>>,
+    pub expansions: Expansions,
     messages: Vec<Message>,
     has_errors: bool,
 }
@@ -89,12 +91,19 @@ impl<'a> Program<'a> {
             place: Place::default(),
             line_start: Address { base: None, offset: 0 },
             files: Vec::new(),
+            expansions: Expansions::default(),
             messages: Vec::new(),
             has_errors: false,
         };
         program.assembler.mode = mode;
         program.begin_section().expect("no label is defined yet");
         program
+    }
+
+    /// How much this pass has stored or expanded, as a share of the limit on that.
+    pub fn load(&self) -> f64 {
+        let stored: usize = self.assembler.streams.iter().map(|(stream, _)| stream.buffer.data.len()).sum();
+        f64::max(stored as f64 / LARGEST_OBJECT as f64, self.expansions.0 as f64 / Expansions::MOST_BYTES as f64)
     }
 
     pub fn error(&mut self, text: impl Into<String>) {
@@ -246,14 +255,20 @@ impl<'a> Program<'a> {
             return Err("only space can be reserved in a 'struc' or after 'absolute'".into());
         } else if is_reserved {
             self.reserve(size.saturating_mul(count - 1))?;
-        } else if size.saturating_mul(count).saturating_add(stored as u64) > LARGEST_OBJECT {
-            return Err(format!("{count} repetitions would pass the limit of {LARGEST_OBJECT} bytes for an object"));
         } else if has_fixups && count > MOST_TIMES {
             return Err(format!("{count} repetitions of an address pass the limit of {MOST_TIMES}"));
-        } else if has_fixups {
-            (1..count).try_for_each(|_| item(self, &mut { text }))?;
         } else if count > 1 {
-            buffer.data.extend(buffer.data[stored..].repeat(count as usize - 1));
+            let more = size.saturating_mul(count - 1);
+            self.assembler.claim(more)?;
+            if has_fixups {
+                return (1..count).try_for_each(|_| item(self, &mut { text }));
+            }
+            let data = &mut self.assembler.buffer().data;
+            let end = data.len() + more as usize;
+            data.reserve(more as usize);
+            while data.len() < end {
+                data.extend_from_within(stored..data.len().min(stored + end - data.len()));
+            }
         }
         Ok(())
     }

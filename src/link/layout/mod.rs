@@ -145,7 +145,8 @@ impl OutputSection {
             if pattern.is_empty() {
                 gap.chunks_mut(arch.nops.len()).for_each(|part| part.copy_from_slice(arch.nops[part.len() - 1]));
             } else {
-                gap.chunks_mut(pattern.len()).for_each(|part| part.copy_from_slice(&pattern[..part.len()]));
+                let block = pattern.repeat(gap.len().isqrt().max(1));
+                gap.chunks_mut(block.len()).for_each(|part| part.copy_from_slice(&block[..part.len()]));
             }
         }
     }

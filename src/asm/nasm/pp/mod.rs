@@ -76,7 +76,6 @@ pub struct Preprocessor<'a, 'i> {
     last_number: u32,
     /// How many expansions of single-line macros are under way.
     depth: usize,
-    expansions: Expansions,
     frame: directive::StackFrame,
     transcript: Transcript,
 }
@@ -96,7 +95,6 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
             contexts,
             last_number,
             depth,
-            expansions: Expansions::default(),
             frame,
             transcript,
         }
@@ -142,7 +140,7 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
 
     /// Counts text that a macro, a repetition or an include adds.
     fn spend(&mut self, bytes: u64) -> Parsed {
-        self.expansions.add(bytes).inspect_err(|_| self.stop())
+        self.program.expansions.add(bytes).inspect_err(|_| self.stop())
     }
 
     /// Reads no further.
