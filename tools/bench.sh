@@ -22,6 +22,7 @@ race() {
   race "Compiling at -O2, beside gcc -O2" compile --rounds 3 "$tc cc -O2" 'gcc -O2'
   race "Running that code, beside gcc -O2's" run "$tc cc -O2" 'gcc -O2'
   race "Linking, beside mold" link "$tc ld" 'mold --no-fork'
+  race "Linking tc's debug build, beside mold" link --only tc "$tc ld" 'mold --no-fork'
 } | tee "$results"
 "$tools/chart.py" <"$results" >"$tools/../docs/speed.svg"
 "$tools/time-os.sh" "$1"

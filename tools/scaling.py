@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MOST_GROWTH = 13
-RUNS = 3
+RUNS = 7
 
 
 def each(template: str, count: int) -> str:
@@ -75,18 +75,26 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(tc: Path, case: Case, count: int) -> tuple[float, int]:
-    """The least seconds and kilobytes of a few runs."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "in").write_text(case.text(count))
-        subprocess.run(["sh", "-ec", f'tc() {{ "$0" "$@"; }}; {case.prepare}', tc], cwd=folder, check=True)
-        costs = []
-        for _ in range(RUNS):
-            timed = ["/usr/bin/time", "-f%M", "-opeak", str(tc), *case.command.split()]
-            before = children_seconds()
-            subprocess.run(timed, cwd=folder, check=True)
-            costs.append((children_seconds() - before, int(Path(folder, "peak").read_text())))
-        return min(seconds for seconds, _ in costs), min(kilobytes for _, kilobytes in costs)
+def prepare(tc: Path, case: Case, count: int, folder: Path) -> None:
+    folder.mkdir()
+    (folder / "in").write_text(case.text(count))
+    subprocess.run(["sh", "-ec", f'tc() {{ "$0" "$@"; }}; {case.prepare}', tc], cwd=folder, check=True)
+
+
+def cost(tc: Path, case: Case, folder: Path) -> tuple[float, int]:
+    before = children_seconds()
+    subprocess.run(["/usr/bin/time", "-f%M", "-opeak", str(tc), *case.command.split()], cwd=folder, check=True)
+    return children_seconds() - before, int((folder / "peak").read_text())
+
+
+def measure(tc: Path, case: Case) -> list[tuple[float, int]]:
+    """The least seconds and kilobytes at each size. The sizes take turns, so that drift hits both alike."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {count: Path(scratch, str(count)) for count in (case.count, 10 * case.count)}
+        for count, folder in folders.items():
+            prepare(tc, case, count, folder)
+        runs = [[cost(tc, case, folder) for folder in folders.values()] for _ in range(RUNS)]
+    return [(min(seconds for seconds, _ in costs), min(kilobytes for _, kilobytes in costs)) for costs in zip(*runs)]
 
 
 def main() -> None:
@@ -94,7 +102,7 @@ def main() -> None:
         sys.exit(__doc__)
     tc, worst = Path(sys.argv[1]).resolve(), 0.0
     for case in (case for case in CASES if "".join(sys.argv[2:]) in case.name):
-        small, large = measure(tc, case, case.count), measure(tc, case, 10 * case.count)
+        small, large = measure(tc, case)
         time, memory = large[0] / small[0], large[1] / small[1]
         print(f"{case.name:36}{large[0]:6.2f} s {time:5.1f}x {large[1] >> 10:6} MiB {memory:5.1f}x", flush=True)
         worst = max(worst, time, memory)

@@ -4,7 +4,7 @@
   yardstick.py compile 'tc cc -O0' tcc 'gcc -O0'   time and memory to compile
   yardstick.py make 'tc cc -O0' tcc                the same under make -j, where no core is idle
   yardstick.py run 'tc cc -O2' 'gcc -O2'           speed of the generated code; outputs must agree
-  yardstick.py link 'tc ld' 'mold --no-fork'       time and memory to link gcc's objects
+  yardstick.py link 'tc ld' 'mold --no-fork'       time and memory to link gcc's objects; with --only tc, tc's debug build
 
 Commands take turns, so that drift hits all alike. Each ratio is the median of the paired
 wall times, over the second command. The last line is the first command's geometric mean.
@@ -178,8 +178,17 @@ def measure_run(name: str, options: argparse.Namespace, scratch: Path) -> float:
     return ratio
 
 
+def debug_build_of_tc(scratch: Path) -> Command:
+    """What rustc asks of gcc to link it. The objects are kept until the next build."""
+    build = ["cargo", "rustc", "-q", "--bin", "tc", "--", "-Csave-temps", "--print=link-args", f"--emit=link={scratch}/tc"]
+    words = shlex.split(subprocess.check_output(build, cwd=TOOLS.parent, text=True))
+    return [word for word in words[words.index("cc") + 1 :] if not word.startswith("-fuse-ld")]
+
+
 def measure_link(name: str, options: argparse.Namespace, scratch: Path) -> float:
-    if name == "python":  # needs libpython3.11-dev, libexpat1-dev and zlib1g-dev
+    if name == "tc":
+        program, extra = Program([], [], ["--version"]), debug_build_of_tc(scratch)
+    elif name == "python":  # needs libpython3.11-dev, libexpat1-dev and zlib1g-dev
         config = next(Path("/usr/lib/python3.11").glob("config-3.11-*"))
         (scratch / "main.c").write_text("int Py_BytesMain(int, char **);\nint main(int c, char **v) { return Py_BytesMain(c, v); }\n")
         program = Program([scratch / "main.c"], [], ["-c", "print(6 * 7)"])
