@@ -337,12 +337,21 @@ pub fn scan(text: &[u8], alphabet: &Alphabet) -> (Kind, usize) {
     if first.is_ascii_digit() {
         return (Kind::Number, number_length(text, alphabet));
     }
-    let length = text.iter().position(|&byte| !alphabet.has(byte)).unwrap_or(text.len());
+    let plain = if let Some(window) = text.first_chunk() { plain_letters(window) } else { 0 };
+    let length = plain + text[plain..].iter().take_while(|&&byte| alphabet.has(byte)).count();
     match matches!(byte_at(text, length), b'"' | b'\'') {
         true if matches!(text[..=length], [b'L' | b'u' | b'U', _] | [b'u', b'8', b'"']) => scan_quoted(text, length),
         true if alphabet.has_c23_quotes && text[..=length] == *b"u8'" => scan_quoted(text, length),
         _ => (Kind::Identifier, length),
     }
+}
+
+/// How many of these bytes are letters, digits or underscores before any other. This compiles to vector instructions,
+/// with no branch to mispredict at the end of each name.
+#[inline(always)]
+fn plain_letters(window: &[u8; 16]) -> usize {
+    let is_plain = |byte: u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_');
+    u128::from_le_bytes(window.map(|byte| if is_plain(byte) { 0 } else { 0xff })).trailing_zeros() as usize / 8
 }
 
 fn scan_quoted(text: &[u8], prefix: usize) -> (Kind, usize) {

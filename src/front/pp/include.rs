@@ -66,6 +66,8 @@ struct File {
 pub struct Files {
     all: Vec<File>,
     by_path: HashMap<Vec<u8>, Option<FileId>>,
+    /// Whether each may exist. Most system headers are in a few, such as `bits`, which most folders lack.
+    subfolders: HashMap<Vec<u8>, bool>,
     once_only: Vec<FileId>,
     opened: usize,
     dependencies: Vec<Dependency>,
@@ -104,6 +106,13 @@ pub fn as_path(bytes: &[u8]) -> &Path {
 fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
     let separator: &[u8] = if folder.is_empty() || folder.ends_with(b"/") { b"" } else { b"/" };
     [folder, separator, name].concat()
+}
+
+impl Files {
+    fn may_exist(&mut self, subfolder: Vec<u8>) -> bool {
+        let look = |path: &Vec<u8>| path.starts_with(BUILT_IN_FOLDER) || as_path(path).try_exists().unwrap_or(true);
+        *self.subfolders.entry(subfolder).or_insert_with_key(look)
+    }
 }
 
 impl Preprocessor<'_> {
@@ -310,9 +319,13 @@ impl Preprocessor<'_> {
             }
         }
         let first = resumed.unwrap_or(if request.is_quoted { 0 } else { search_path.first_for_angles });
+        let subfolder = memchr::memchr(b'/', &request.name).map(|slash| &request.name[..slash]);
         for (index, folder) in search_path.folders.iter().enumerate().skip(first) {
             let (Folder::User(path) | Folder::System(path)) = folder;
-            if let Some(file) = self.load(join(path.as_os_str().as_bytes(), &request.name), request.loc)? {
+            let path = path.as_os_str().as_bytes();
+            if subfolder.is_none_or(|subfolder| self.files.may_exist(join(path, subfolder)))
+                && let Some(file) = self.load(join(path, &request.name), request.loc)?
+            {
                 let is_system = is_system || !matches!(folder, Folder::User(_));
                 return Ok(Some(Found { file, is_system, next_folder: Some(index + 1) }));
             }
