@@ -153,5 +153,5 @@ pub fn debug_paths(prefixes: &PrefixMap) -> Result<Paths> {
 
 pub fn load(path: &Path, diagnostics: &mut Diagnostics) -> Result<SourceId> {
     let name = if path == Path::new("-") { b"<stdin>" } else { path.as_os_str().as_bytes() };
-    diagnostics.sources.add(name, file::read(path)?.into(), Loc::NONE).context("the sources are too large")
+    diagnostics.sources.add(name, file::read(path)?.into(), Loc::NONE).context("the sources are larger than 2 GiB")
 }

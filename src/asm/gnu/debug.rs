@@ -39,8 +39,9 @@ impl Parser<'_> {
             self.assembler.file_symbol(&cursor.string()?);
             return Ok(());
         }
-        let number =
-            Some(self.field(cursor)?).filter(|&n| n <= LARGEST_FILE_NUMBER).ok_or("the number is too large")?;
+        let number = Some(self.field(cursor)?)
+            .filter(|&n| n <= LARGEST_FILE_NUMBER)
+            .ok_or_else(|| format!("the number passes the limit of {LARGEST_FILE_NUMBER}"))?;
         if self.state.own_files.take().is_some() {
             self.assembler.lines.rows.clear();
         }

@@ -57,7 +57,10 @@ pub struct Context {
 impl Context {
     pub fn descend(&mut self) -> Parsed {
         self.depth += 1;
-        if self.depth > DEEPEST_EXPRESSION { Err("the expression is nested too deeply".into()) } else { Ok(()) }
+        if self.depth > DEEPEST_EXPRESSION {
+            return Err(format!("the expression nests too deeply: the limit is {DEEPEST_EXPRESSION}"));
+        }
+        Ok(())
     }
 
     pub fn apply(&self, value: Value) -> Value {

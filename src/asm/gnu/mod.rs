@@ -297,7 +297,8 @@ impl<'a> Parser<'a> {
     fn include(&mut self, cursor: &mut Cursor) -> Parsed {
         let (name, text) = self.named_file(cursor)?;
         self.spend(text.len() as u64 + Expansions::FILE)?;
-        let source = self.diagnostics.sources.add(&name, text.into(), self.loc).ok_or("the sources are too large")?;
+        let source =
+            self.diagnostics.sources.add(&name, text.into(), self.loc).ok_or("the sources are larger than 2 GiB")?;
         self.nested(|parser| {
             parser.read_source(source);
             Ok(())

@@ -66,7 +66,7 @@ impl Program<'_> {
     /// `?`, a string, a number, `SIZE ITEM`, `%(ITEM, ...)` or `COUNT dup (ITEM, ...)`
     fn item(&mut self, size: usize, cursor: &mut Cursor, depth: u32) -> Parsed {
         if depth > DEEPEST_LIST {
-            return Err("the list is nested too deeply".into());
+            return Err(format!("the list nests too deeply: the limit is {DEEPEST_LIST}"));
         }
         let mut after = *cursor;
         if cursor.eat("%") || cursor.is_at_keyword(SIZES) {

@@ -261,7 +261,7 @@ impl Program<'_> {
 
     fn unary(&mut self, cursor: &mut Cursor, depth: u32) -> Parsed<Linear> {
         if depth > DEEPEST_EXPRESSION {
-            return Err("the expression is nested too deeply".into());
+            return Err(format!("the expression nests too deeply: the limit is {DEEPEST_EXPRESSION}"));
         }
         if let Some(string) = literal::string(cursor)? {
             if string.len() > size_of::<i64>() {

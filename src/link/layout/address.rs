@@ -62,7 +62,7 @@ impl Link {
         self.choose_regions()?;
         for output in &mut self.layout.outputs {
             let largest = output.members().map(|member| self.sections[member].align).max();
-            (output.input_align, output.is_packed) = (largest.unwrap_or(1), false);
+            (output.input_align, output.is_settled) = (largest.unwrap_or(1), false);
         }
         for _ in 0..MOST_PASSES {
             if let (false, first_fault) = Pass::run(self) {
@@ -293,10 +293,10 @@ impl<'l> Pass<'l> {
         let align = self.alignment(id, input_align).max(least_align.unwrap_or(1));
         let (dot_before, (unaligned, address)) = (self.dot, self.start(id, align, least_align));
         let output = &mut self.link.layout.outputs[id];
-        output.is_packed &= output.address == address;
+        output.is_settled &= output.address == address;
         update(&mut self.has_changed, &mut output.address, address);
         output.align = align;
-        match output.is_packed {
+        match output.is_settled {
             true => self.dot = output.end(),
             false => self.contents(id, input_align),
         }
@@ -331,7 +331,7 @@ impl<'l> Pass<'l> {
         let has_commands = items.iter().any(|item| matches!(item, Item::Command(_)));
         let has_expressions = has_commands || rule.fill.is_some() || input_align.is_some();
         let output = &mut self.link.layout.outputs[id];
-        (output.items, output.is_packed) = (items, !has_expressions && self.fault.is_none());
+        (output.items, output.is_settled) = (items, !has_expressions && self.fault.is_none());
     }
 
     fn alignment(&self, id: OutputId, input_align: Option<u64>) -> u64 {

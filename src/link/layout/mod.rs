@@ -75,7 +75,7 @@ pub struct OutputSection {
     /// The largest alignment of its inputs.
     input_align: u64,
     /// Its inputs need no new addresses unless it moves.
-    is_packed: bool,
+    is_settled: bool,
     /// Indices into [`Layout::regions`].
     region: Option<usize>,
     load_region: Option<usize>,
@@ -111,7 +111,7 @@ impl OutputSection {
             items: Vec::new(),
             fillers: Vec::new(),
             input_align: 1,
-            is_packed: false,
+            is_settled: false,
             region: None,
             load_region: None,
         }

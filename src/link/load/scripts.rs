@@ -36,7 +36,11 @@ impl Loader<'_> {
     }
 
     pub(super) fn add_script(&mut self, path: &Path, parsed: Parsed, style: InputStyle, is_main: bool) -> Result<()> {
-        ensure!(self.script_depth < DEEPEST_SCRIPT, "'{}' names itself as an input", path.display());
+        ensure!(
+            self.script_depth < DEEPEST_SCRIPT,
+            "'{}' names itself as an input, or passes the limit of {DEEPEST_SCRIPT} levels",
+            path.display()
+        );
         self.link.note_script_symbols(&parsed.commands);
         for &name in self.script.externs.iter().chain(&self.script.entry) {
             self.link.symbols.mention(name, Traits::USED | Traits::REQUIRED);

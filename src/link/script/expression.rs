@@ -75,7 +75,13 @@ impl Scanner {
 
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth > DEEPEST_EXPRESSION { Err(fault(self.loc(), "this expression is too deep")) } else { Ok(()) }
+        if self.depth > DEEPEST_EXPRESSION {
+            return Err(fault(
+                self.loc(),
+                format!("the expression nests too deeply: the limit is {DEEPEST_EXPRESSION}"),
+            ));
+        }
+        Ok(())
     }
 
     fn operator(&self) -> Option<&'static (&'static str, Operator, u8)> {

@@ -147,7 +147,7 @@ impl Preprocessor<'_, '_> {
             Some(&source) => source,
             None => {
                 let source = self.program.diagnostics.sources.add(&path, text.into(), self.program.place.loc);
-                *self.included.entry(path).or_insert(source.ok_or("the sources are too large")?)
+                *self.included.entry(path).or_insert(source.ok_or("the sources are larger than 2 GiB")?)
             }
         };
         self.spend(Expansions::FILE)?;

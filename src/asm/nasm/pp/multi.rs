@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::super::literal::integer;
 use super::super::program::Place;
 use super::super::token::{Cursor, Kind, Token, lex, spell, trim};
+use super::single::DEEPEST_EXPANSION;
 use super::single::{Case, unbraced};
 use super::{Input, Line, Parsed, Preprocessor, unique_label};
 use crate::diag::{self, Loc};
@@ -259,8 +260,8 @@ impl Preprocessor<'_, '_> {
             match (token.kind, call) {
                 (Kind::Indirection, _) => {
                     let inside = token.text[2..].strip_suffix(b"]").ok_or("'%[' has no ']'")?;
-                    if inside.iter().filter(|&&byte| byte == b'[').count() > super::single::DEEPEST_EXPANSION {
-                        return Err("'%[' is nested too deeply".into());
+                    if inside.iter().filter(|&&byte| byte == b'[').count() > DEEPEST_EXPANSION {
+                        return Err(format!("'%[' nests too deeply: the limit is {DEEPEST_EXPANSION}"));
                     }
                     let inside = self.fill_in(lex(inside))?;
                     text.extend(spell(&self.expand(&inside)?));
