@@ -139,7 +139,7 @@ def race(name: str, options: argparse.Namespace, jobs: list[list[Command]], scra
     ratios = [statistics.median(r[i].wall / r[1].wall for r in rounds) for i in range(len(jobs))]
     for i, command in enumerate(options.commands):
         wall, cpu = (statistics.median(getattr(r[i], key) for r in rounds) for key in ("wall", "cpu"))
-        print(f"{name:8}{wall:9.3f} s {cpu:8.3f} s cpu {peaks[i]:5.0f} MiB {ratios[i]:8.2f}x  {command}", flush=True)
+        print(f"{name:8}{wall:9.3f} s {cpu:8.3f} s cpu {peaks[i]:5.0f} MiB {ratios[i]:8.3f}x  {command}", flush=True)
     return ratios[0]
 
 
@@ -232,7 +232,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             ratios.append(measure(name, options, Path(scratch)))
     mean = statistics.geometric_mean(ratios)
-    print(f"{options.mode}: {mean:.3g}x the time of '{options.commands[1]}' (worst {max(ratios):.2f}x)")
+    print(f"{options.mode}: {mean:.3g}x the time of '{options.commands[1]}' (worst {max(ratios):.3g}x)")
     sys.exit(options.most is not None and mean > options.most)
 
 

@@ -7,6 +7,7 @@ use std::thread::{Builder, Scope, ScopedJoinHandle};
 use jobserver::{Acquired, Client, FromEnvErrorKind};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 /// Enough for the deepest nesting that the parsers accept.
 const STACK_SIZE: usize = 16 << 20;
@@ -52,8 +53,10 @@ pub fn return_slots() {
 /// The workers, of which the first thread to ask is one, or `None` if there is one core or the system refuses more threads.
 fn pool() -> Option<&'static ThreadPool> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-    let start =
-        || ThreadPoolBuilder::new().num_threads(count()).use_current_thread().stack_size(STACK_SIZE).build().ok();
+    let start = || {
+        let builder = ThreadPoolBuilder::new().num_threads(count()).use_current_thread();
+        builder.spawn_handler(|it| launch(|| it.run(), |builder, work| builder.spawn(work)).map(drop)).build().ok()
+    };
     POOL.get_or_init(|| if count() > 1 { start() } else { None }).as_ref()
 }
 
@@ -62,7 +65,32 @@ pub fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> Option<ScopedJoinHandle<'scope, T>> {
-    Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()
+    launch(work, |builder, work| builder.spawn_scoped(scope, work)).ok()
+}
+
+/// Starts a thread on another core. In a virtual machine, Linux often leaves a new thread behind its parent until the
+/// next tick, beside an idle core. So the parent makes way, and the thread moves itself.
+fn launch<'a, T, H>(
+    work: impl FnOnce() -> T + Send + 'a,
+    start: impl FnOnce(Builder, Box<dyn FnOnce() -> T + Send + 'a>) -> H,
+) -> H {
+    let taken = sched_getcpu();
+    let elsewhere = move || {
+        _ = leave_core(taken);
+        work()
+    };
+    let handle = start(Builder::new().stack_size(STACK_SIZE), Box::new(elsewhere));
+    std::thread::yield_now();
+    handle
+}
+
+/// Moves this thread off `core`, but leaves it free to return.
+fn leave_core(core: usize) -> rustix::io::Result<()> {
+    let allowed = sched_getaffinity(None)?;
+    let mut others = allowed;
+    others.unset(core);
+    sched_setaffinity(None, &others)?;
+    sched_setaffinity(None, &allowed)
 }
 
 /// Whether a job is large enough to repay starting threads, which takes about 0.1 ms.
