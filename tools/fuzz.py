@@ -23,11 +23,12 @@ FINDINGS = Path(__file__).resolve().parents[1] / "target/fuzz"
 
 
 def tools(options: argparse.Namespace, flags: str) -> argparse.Namespace:
+    arch = "i686" if options.arch == "i386" else options.arch
     return argparse.Namespace(
         mode="random",
-        cc=f"{shlex.quote(options.tc)} cc --target={options.arch}-linux-gnu -static -fopt-verify {flags}",
-        reference=f"{options.arch}-linux-gnu-gcc -static",
-        runner="" if options.arch in ("x86_64", "i686") else f"qemu-{options.arch}",
+        cc=f"{shlex.quote(options.tc)} cc --target={arch}-linux-gnu -static -fopt-verify {flags}",
+        reference=f"{arch}-linux-gnu-gcc -static",
+        runner="" if arch in ("x86_64", "i686") else f"qemu-{arch}",
     )
 
 
