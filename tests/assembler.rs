@@ -104,6 +104,7 @@ fn bad_input_is_refused_with_its_place() {
         ("jmp .Lgone", "local label '.Lgone' is not defined"),
         ("1: .skip 200; loop 1b", "too far for this jump"),
         (".skip 520; .org 510", "10 bytes too long"),
+        ("nop; .org 1 << 63", "9223372036854775809 bytes too long"),
         (".long 1 / 0", "division by zero"),
         (".set a, b; .set b, a; .long a", "in terms of itself"),
         (".macro m; m; .endm; m", "nest too deeply"),

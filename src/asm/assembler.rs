@@ -147,11 +147,16 @@ impl Assembler {
         }
     }
 
+    /// Even space that stores nothing has a size that must fit an ELF word and the signed numbers of expressions.
+    pub fn largest_size(&self) -> u64 {
+        if self.arch.word_size() == 4 { u32::MAX.into() } else { i64::MAX as u64 }
+    }
+
     /// Checks that there is room for bytes that a short source could ask for without end.
     pub fn claim(&mut self, count: u64) -> Result<(), String> {
         let stores_nothing = self.current_section().stores_nothing();
         let (used, most) = match stores_nothing {
-            true => (self.position().offset, i64::MAX as u64),
+            true => (self.position().offset, self.largest_size()),
             false => (self.position().offset.max(self.filled), LARGEST_OBJECT),
         };
         if count > most.saturating_sub(used) {

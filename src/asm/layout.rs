@@ -6,7 +6,7 @@ use super::assembler::Assembler;
 use super::section::Section;
 use super::stream::{Gap, GapKind, Position, Resolver, Stream};
 use super::symbol::{Definition, Sum, SymbolRef, Term};
-use crate::diag::{Diagnostics, Loc, Reported};
+use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::isa::{Modifier, Ref, Value};
 use crate::object::{Binding, SectionId, Visibility};
 
@@ -62,11 +62,25 @@ impl Assembler {
                 has_changed |= stream.relax(self);
             }
             if !has_changed {
-                return Ok(());
+                return self.check_sizes(diagnostics);
             }
         }
         let culprit = gaps().find(|gap| matches!(gap.kind, GapKind::Space(..) | GapKind::Origin(..)));
         Err(diagnostics.error(culprit.map_or(Loc::NONE, |gap| gap.loc), "a size depends on itself and never settles"))
+    }
+
+    /// Addresses wrap while layout settles, so a section that is too large could pass for a small one.
+    fn check_sizes(&self, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+        let most = self.largest_size();
+        for section in &self.sections {
+            if self.streams_of(section).map(Stream::size).fold(0, u64::saturating_add) > most {
+                let largest = self.streams_of(section).flat_map(Stream::placed_gaps).max_by_key(|&(.., size)| size);
+                let name = diag::text(&section.name);
+                let message = format!("section '{name}' passes the limit of {most} bytes");
+                return Err(diagnostics.error(largest.map_or(Loc::NONE, |(_, gap, _)| gap.loc), message));
+            }
+        }
+        Ok(())
     }
 
     /// Puts each subsection after the one before it, and says whether any moved.

@@ -146,7 +146,8 @@ impl Writer<'_> {
                 (Err(message), _) => message,
                 (Ok(None), _) => "this needs a number, not an address or an undefined symbol".into(),
                 (Ok(Some(target)), GapKind::Origin(..)) if target < address as i64 => {
-                    format!("'.org' cannot move backwards: the section is {} bytes too long", address as i64 - target)
+                    let excess = target.abs_diff(address as i64);
+                    format!("'.org' cannot move backwards: the section is {excess} bytes too long")
                 }
                 (Ok(Some(count @ ..0)), GapKind::Space(..)) => {
                     format!("the size is negative: what comes before is {} bytes too long", count.unsigned_abs())
@@ -324,6 +325,9 @@ impl Writer<'_> {
             _ => Binding::Global,
         };
         let size = size.ok_or_else(|| format!("the size of '{}' is not a number", symbol.shown()))? as u64;
+        if place == Place::Common && size > assembler.largest_size() {
+            return Err(format!("'{}' passes the limit of {} bytes", symbol.shown(), assembler.largest_size()));
+        }
         let name = if symbol.name.is_empty() && assembler.arch == Arch::Riscv64 {
             Cow::Borrowed(NAMELESS)
         } else {

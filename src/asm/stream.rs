@@ -171,6 +171,11 @@ impl Stream {
         self.start.get().wrapping_add(position.offset).wrapping_add(gaps)
     }
 
+    /// The bytes and the gaps by the layout so far, or `u64::MAX` if they are more.
+    pub fn size(&self) -> u64 {
+        self.position().offset.saturating_add(self.gaps.last().map_or(0, |gap| gap.total.get()))
+    }
+
     /// The address of each gap, with the gap and its size.
     pub fn placed_gaps(&self) -> impl Iterator<Item = (u64, &Gap, u64)> {
         self.gaps.iter().map(|gap| {
@@ -247,7 +252,7 @@ impl Stream {
 
     /// Appends the bytes and fixups to `out`, with every gap filled in.
     pub fn flatten(&self, resolver: &impl Resolver, out: &mut Buffer) {
-        out.data.reserve(self.address(self.position()).wrapping_sub(self.start.get()) as usize + size_of::<i64>());
+        out.data.reserve(self.size() as usize + size_of::<i64>());
         let mut runs = Runs::new(&self.buffer);
         for (index, (address, gap, size)) in self.placed_gaps().enumerate() {
             runs.copy_until(gap.offset as usize, out, |value| value);
