@@ -71,6 +71,60 @@ fn gdb_shows_locals_members_and_callers() {
     }
 }
 
+/// The arguments and variables of all frames at each stop in `scopes.c`, without addresses.
+fn variables_at_stops(scratch: &Scratch, compiler: &str, machine: Machine) -> Vec<String> {
+    const SOURCE: &str = include_str!("debug/scopes.c");
+    const STOPS_REACHED: usize = 5;
+    scratch.write("scopes.c", SOURCE).run(&format!("{compiler} -w -O0 -g -static scopes.c"));
+    let stops = (1..).zip(SOURCE.lines()).filter(|(_, line)| line.ends_with("/* stop */"));
+    let mut script: String = stops.map(|(number, _)| format!("break {number}\n")).collect();
+    let emulator = match machine.emulator() {
+        "" => {
+            script += "starti\n";
+            String::new()
+        }
+        name => {
+            script += "target remote socket\n";
+            format!("rm -f socket; {name} -g socket a.out >/dev/null 2>&1 & until [ -S socket ]; do sleep 0.1; done;")
+        }
+    };
+    script += &"continue\necho @@\\n\nbacktrace full\necho @@\\n\n".repeat(STOPS_REACHED);
+    scratch.write("script", format!("set print frame-arguments all\nset print address off\n{script}kill\n"));
+    let output =
+        scratch.run(&format!("{emulator} gdb-multiarch -nx -batch -iex 'set debuginfod enabled off' -x script a.out"));
+    let lines = output.split("@@").skip(1).step_by(2).flat_map(str::lines);
+    lines.filter(|line| !line.contains("list = ")).map(|line| line.trim().to_owned()).collect()
+}
+
+#[test]
+fn variables_are_visible_through_their_scope_in_every_frame() {
+    let scratch = Scratch::new();
+    for machine in MACHINES {
+        let mut expected = variables_at_stops(&scratch, machine.gcc, machine);
+        let mut actual = variables_at_stops(&scratch, machine.tc, machine);
+        // `late` has no value yet where `floats` is called.
+        for lines in [&mut expected, &mut actual] {
+            lines.remove(lines.iter().position(|line| line.starts_with("late = ")).unwrap());
+        }
+        assert!(expected.iter().any(|line| line == "product = 42"));
+        assert_eq!(actual, expected, "{}", machine.name);
+    }
+}
+
+#[test]
+fn elfutils_reads_the_line_tables() {
+    let scratch = Scratch::new();
+    scratch.write("folder/main.c", "void start(void); int spare(void) { start(); }\nint main(void) { start(); }\n");
+    scratch.write("folder/start.s", ".globl start\nstart:\n  nop\n");
+    for Machine { tc, .. } in MACHINES {
+        scratch.run(&format!("{tc} -g -ffunction-sections -Wl,--gc-sections folder/main.c folder/start.s"));
+        let found = scratch.run("eu-addr2line -e a.out main start");
+        let folder = scratch.run("cd folder; pwd -P");
+        assert_eq!(found, format!("{0}/main.c:2\n{0}/start.s:3\n", folder.trim()), "{tc}");
+        scratch.run("eu-readelf --debug-dump=info --debug-dump=decodedline a.out 2>errors; test ! -s errors");
+    }
+}
+
 #[test]
 fn gdb_steps_by_lines() {
     let scratch = scratch();

@@ -1,6 +1,6 @@
 //! The encoding of one compilation unit's debugging entries, with their abbreviations and lists (DWARF 5 chapter 7).
 //!
-//! A stretch of code is always given by two addresses, never by a length. That stays right when a linker shortens the
+//! An entry gives a stretch of code by two addresses, never by a length. That stays right when a linker shortens the
 //! code, and becomes empty when it drops the code.
 
 use gimli::constants::*;
@@ -237,6 +237,24 @@ impl Entries {
         let sections = Section::ALL.into_iter().zip(self.sections);
         sections.filter(|(section, contents)| *section == Section::Lines || !contents.data.is_empty())
     }
+}
+
+/// The name of the table that leads from an address to its unit. elfutils finds no line without it.
+pub const ADDRESS_RANGES: &[u8] = b".debug_aranges";
+
+/// The header of that table (DWARF 5 section 6.1.2), given the start of `.debug_info`. After it come a start and a length
+/// for each of `count` pieces of code, and then two words of zeros.
+pub fn address_ranges_header(word: u8, info: Value, count: usize) -> Buffer {
+    const TABLE_VERSION: i64 = 2;
+    const HEADER_SIZE: usize = 16;
+    let size = HEADER_SIZE + (count + 1) * 2 * usize::from(word);
+    let mut header = Buffer::default();
+    header.integer(size as i64 - 4, 4);
+    header.integer(TABLE_VERSION, 2);
+    header.hole(Field::data(4), info, Loc::NONE);
+    header.data.push(word);
+    header.data.resize(HEADER_SIZE, 0);
+    header
 }
 
 fn write_expression(expression: &Buffer, out: &mut Buffer) {

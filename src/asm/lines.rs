@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use gimli::constants::DW_LANG_Mips_Assembler;
 
 use super::assembler::Assembler;
-use super::dwarf::{Entries, Section, append};
+use super::dwarf::{ADDRESS_RANGES, Entries, Section, address_ranges_header, append};
 use super::files::Files;
 use super::section::{Identity, SectionSpec};
 use super::stream::Position;
 use super::symbol::Definition;
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::isa::Buffer;
+use crate::isa::{Buffer, Value};
 
 const LINE_BASE: i64 = -5;
 const LINE_RANGE: u64 = 14;
@@ -32,8 +32,10 @@ const SET_PROLOGUE_END: u8 = 10;
 // `DW_LNE_*`
 const END_SEQUENCE: u8 = 1;
 const SET_ADDRESS: u8 = 2;
-/// One entry format: `DW_LNCT_path` as `DW_FORM_string`.
-const PATH_ONLY: [u8; 3] = [1, 1, 8];
+/// A directory has one column: `DW_LNCT_path` as `DW_FORM_string`.
+const DIRECTORY_FORMAT: [u8; 3] = [1, 1, 8];
+/// A file also has `DW_LNCT_directory_index` as `DW_FORM_udata`, without which elfutils reads no line.
+const FILE_FORMAT: [u8; 5] = [2, 1, 8, 2, 0x0f];
 
 #[derive(Clone, Copy)]
 pub struct Row {
@@ -89,6 +91,20 @@ impl Assembler {
             self.symbols[starts[section as usize]].definition = Definition::At(self.position());
             append(&contents, self.buffer());
         }
+        self.write_address_ranges(starts[Section::Info as usize].into(), &code);
+    }
+
+    fn write_address_ranges(&mut self, info: Value, code: &[(Value, Value)]) {
+        let word = self.arch.word_size() as u8;
+        let section = self.section(SectionSpec::named(ADDRESS_RANGES), Identity::default());
+        self.switch_to(section, 0);
+        append(&address_ranges_header(word, info, code.len()), self.buffer());
+        for &(start, end) in code {
+            let length = self.difference(end, start);
+            self.value(start, word, Loc::NONE);
+            self.value(length, word, Loc::NONE);
+        }
+        self.buffer().data.extend(std::iter::repeat_n(0, 2 * usize::from(word)));
     }
 
     /// Writes the line table. The layout of the code must be known.
@@ -149,13 +165,15 @@ impl Assembler {
 
 fn write_header(lines: &Lines, out: &mut Buffer) {
     out.data.extend([1, 1, 1, LINE_BASE as u8, LINE_RANGE as u8, FIRST_SPECIAL]);
-    out.data.extend(OPERAND_COUNTS.iter().chain(&PATH_ONLY).chain(&[1]).chain(&lines.directory).chain(&[0]));
-    out.data.extend(PATH_ONLY);
+    out.data.extend(OPERAND_COUNTS.iter().chain(&DIRECTORY_FORMAT).chain(&[1]).chain(&lines.directory).chain(&[0]));
+    out.data.extend(FILE_FORMAT);
     let last = lines.files.last_key_value().map_or(0, |entry| *entry.0);
     out.unsigned_leb128(u64::from(last) + 1);
     for number in 0..=last {
         // Before DWARF 5 there was no file 0, and the first file stands in for it.
         out.data.extend(lines.files.range(number..).take(1).flat_map(|entry| entry.1).chain(&[0]));
+        // Every relative name starts from the one directory.
+        out.unsigned_leb128(0);
     }
 }
 

@@ -266,8 +266,8 @@ impl Unit {
     }
 
     /// `value - minus` in `size` bytes.
-    pub fn difference(&mut self, value: Value, minus: UnitSymbol, size: u8) {
-        self.datum(value, Some(minus.into()), size);
+    pub fn difference(&mut self, value: Value, minus: Value, size: u8) {
+        self.datum(value, Some(minus), size);
     }
 
     fn datum(&mut self, value: Value, minus: Option<Value>, size: u8) {

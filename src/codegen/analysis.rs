@@ -125,6 +125,11 @@ impl Analysis {
         self.types & 1 << ty as u8 != 0
     }
 
+    /// The step of the instruction with this index, or the one after the last.
+    pub fn step_at(&self, index: u32) -> Step {
+        self.notes.get(index as usize).map_or(self.steps, |note| note.step)
+    }
+
     pub fn run(&mut self, function: &Function) {
         self.reset(function);
         let mut step_start = 0;

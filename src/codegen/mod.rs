@@ -186,23 +186,13 @@ where
         let is_global =
             function.is_optimized && !function.calls_returns_twice && function.insts.len() <= LARGEST_GLOBAL;
         let frame = self.select_and_allocate(function, is_global)?;
-        let Self { options, registers, analysis, variables, tables, machine, code, allocation, out, .. } = self;
+        let Self { options, registers, variables, tables, machine, code, allocation, out, .. } = self;
         let saved = M::saved_registers(function, &frame, registers, allocation.written);
         let layout = machine.layout(options, function, &frame, saved);
         let trace = function.debug.map(|id| {
             let (locals_depth, dwarf_number) = (M::locals_depth(&layout), &|reg| M::dwarf_number(options, reg));
             let is_return = &|op: &M::Op| Emitter::<M>::departure(op) == Some(Departure::Return);
-            let tracer = Tracer {
-                function,
-                sites,
-                analysis,
-                variables,
-                code,
-                allocation,
-                locals_depth,
-                dwarf_number,
-                is_return,
-            };
+            let tracer = Tracer { function, sites, variables, code, allocation, locals_depth, dwarf_number, is_return };
             Box::new(tracer.run(id))
         });
         let points = trace.as_ref().map_or(&[][..], |trace| &trace.points);

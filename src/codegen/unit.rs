@@ -255,7 +255,7 @@ impl<'a> Joiner<'a> {
             Contents::Address { symbol, minus, addend, size } => {
                 let value = Value::from(unit_symbol(symbol)).plus(addend);
                 match minus {
-                    Some(minus) => self.unit.difference(value, unit_symbol(minus), size as u8),
+                    Some(minus) => self.unit.difference(value, unit_symbol(minus).into(), size as u8),
                     None => self.unit.value(value, size as u8),
                 }
                 size.into()

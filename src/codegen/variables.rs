@@ -3,6 +3,9 @@
 //! Scalar slots, heaviest first, take a register that is free over their span: a caller-saved one if no call falls in
 //! it. For the global allocator, each gets a virtual register instead. The rest go in the frame, where slots with
 //! disjoint scopes overlap.
+//!
+//! The span of a slot that a debugger may read is its whole scope. So its one home is right wherever the program stops,
+//! and the unwind tables lead to it from the frames of callees.
 
 use std::ops::Range;
 
@@ -21,7 +24,7 @@ const SMALL_SLOT: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
-    /// Nothing mentions the slot.
+    /// Nothing needs the slot.
     Nowhere,
     Register(VReg),
     Frame(FrameOffset),
@@ -33,9 +36,9 @@ pub enum Home {
 
 /// The moments, `first` to `last` inclusive, during which a variable needs its register.
 #[derive(Clone, Copy)]
-pub struct Span {
-    pub first: Moment,
-    pub last: Moment,
+struct Span {
+    first: Moment,
+    last: Moment,
 }
 
 #[derive(Default)]
@@ -83,11 +86,12 @@ impl Variables {
         }
     }
 
-    /// Queues the mentioned slots that have a key, in its order.
+    /// Queues the slots that need a home and have a key, in its order.
     fn sort_slots(&mut self, function: &Function, analysis: &Analysis, key: impl Fn(&Slot, Home) -> Option<u32>) {
         self.queue.clear();
         for (index, slot) in function.slots.iter().enumerate() {
-            if let Some(key) = key(slot, self.homes[index]).filter(|_| analysis.slots[index].any()) {
+            let needs_home = analysis.slots[index].any() || is_visible(function, slot);
+            if needs_home && let Some(key) = key(slot, self.homes[index]) {
                 self.queue.push(u64::from(key) << 32 | index as u64);
             }
         }
@@ -112,7 +116,10 @@ impl Variables {
             if class.is_empty() {
                 continue;
             }
-            let span = self.span(id, slot, analysis);
+            let span = match is_visible(function, slot) {
+                true => scope_span(id, slot, analysis),
+                false => self.live_span(id, slot, analysis),
+            };
             let next_call = analysis.calls.get(analysis.calls.partition_point(|&call| call < span.first));
             let unsaved = if next_call.is_some_and(|&call| call <= span.last) { RegSet::EMPTY } else { class };
             let unsaved = unsaved - file.callee_saved;
@@ -131,22 +138,21 @@ impl Variables {
         used.iter().for_each(|reg| self.spans[reg.index()].clear());
     }
 
-    /// A variable may be live from its first mention to its last, and all around a loop that reaches into that
+    /// A slot may be live from its first mention to its last, and all around a loop that reaches into that
     /// stretch, but never outside its scope.
-    pub fn span(&self, id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
+    fn live_span(&self, id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
         let mentions = analysis.slots[id.index()];
-        let step_at = |index: u32| analysis.notes.get(index as usize).map_or(analysis.steps, |note| note.step);
         let loop_around = |moment: Moment| {
             let found = analysis.loops.get(analysis.loops.partition_point(|stretch| stretch.end < moment));
             found.filter(|stretch| stretch.start <= moment)
         };
         let first = match loop_around(mentions.first) {
             _ if self.arrivals[id.index()].is_some() => 0,
-            Some(stretch) => stretch.start.max(reading(step_at(slot.live.start))).min(mentions.first),
+            Some(stretch) => stretch.start.max(reading(analysis.step_at(slot.live.start))).min(mentions.first),
             None => mentions.first,
         };
         let last = match loop_around(mentions.last) {
-            Some(stretch) => stretch.end.min(writing(step_at(slot.live.end.saturating_sub(1)))).max(mentions.last),
+            Some(stretch) => stretch.end.min(scope_span(id, slot, analysis).last),
             None => mentions.last,
         };
         Span { first, last }
@@ -204,6 +210,18 @@ impl Variables {
         self.scopes.push((live.end, depth));
         if is_realigned { Home::Realigned(offset) } else { Home::Frame(offset) }
     }
+}
+
+fn is_visible(function: &Function, slot: &Slot) -> bool {
+    slot.is_visible && !function.is_optimized
+}
+
+/// The moments of a slot's scope. The value of a statement expression is read a little later still.
+fn scope_span(id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
+    let mentions = analysis.slots[id.index()];
+    let first = reading(analysis.step_at(slot.live.start));
+    let last = writing(analysis.step_at(slot.live.end.saturating_sub(1)));
+    Span { first: first.min(mentions.first), last: last.max(mentions.last).max(first) }
 }
 
 /// The registers that could hold a slot.

@@ -105,6 +105,8 @@ pub struct Slot {
     /// The instructions during which it holds anything: its C scope. Slots whose ranges are disjoint can share.
     pub live: Range<u32>,
     pub holds: Holds,
+    /// A debugger may ask for it anywhere in its scope, so it keeps its place there. Set at `-O0`, with or without `-g`.
+    pub is_visible: bool,
 }
 
 /// How a parameter, argument or result travels. The value of an aggregate argument is its address.

@@ -63,6 +63,10 @@ impl Link {
         let (field, symbol) = (formula.field, &self.symbols[relocation.symbol]);
         let value = match symbol.definition {
             _ if formula.quantity == Quantity::Nothing => return Ok(()),
+            // RISC-V leaves lengths to the linker. With a start of zero, a length of zero would end this table.
+            Definition::Discarded(_) if section.name == b".debug_aranges" && formula.quantity == Quantity::Term => {
+                (relocation.kind == R_RISCV_ADD64).into()
+            }
             // Debug information about dropped code. In these two lists, a zero would end the list.
             Definition::Discarded(_) => matches!(section.name, b".debug_ranges" | b".debug_loc").into(),
             Definition::Undefined if self.is_missing(symbol) => return Err(Problem::Undefined),

@@ -15,18 +15,18 @@ mod memory;
 mod registers;
 
 use super::abi::Location;
-use super::analysis::{Analysis, Features};
+use super::analysis::Analysis;
 use super::frame::Frame;
 use super::inline_asm::overwritten_registers;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::load_store::{Destination, LoadStore};
 use super::mir::{Label, Reg, RegSet, RegisterFile};
 use super::select::{self, FrameRecord, Machine, Place};
-use super::{Backend, Options, Position};
+use super::{Backend, Options};
 use crate::ir::{Function, Passing, Type, Value};
 use crate::isa::aarch64::register::ZR;
 use instruction::Instruction;
-use registers::{LR, SAVED_VECTORS, SCRATCH};
+use registers::{LR, RESULTS, SAVED_VECTORS, SCRATCH};
 
 type Selector<'a> = select::Selector<'a, Aarch64>;
 type Emitter<'a> = super::emit::Emitter<'a, Aarch64>;
@@ -60,12 +60,8 @@ impl Backend for Aarch64 {
         if analysis.has_type(Type::F128) || analysis.has_type(Type::V128) { SAVED_VECTORS } else { RegSet::EMPTY }
     }
 
-    fn variable_registers(options: &Options, file: &RegisterFile, _: &Function, analysis: &Analysis) -> RegSet {
-        let mut available = (file.general | file.vector) - SCRATCH;
-        if options.position == Position::Pic && analysis.features.contains(Features::THREAD_LOCALS) {
-            available -= registers::x(0);
-        }
-        available
+    fn variable_registers(_: &Options, file: &RegisterFile, _: &Function, _: &Analysis) -> RegSet {
+        (file.general | file.vector) - SCRATCH - RESULTS
     }
 
     fn statement(instruction: &Instruction) -> Option<u32> {

@@ -30,6 +30,8 @@ pub const VECTORS: RegSet = RegSet::run(v(0), 32);
 pub const SAVED_VECTORS: RegSet = RegSet::run(v(8), 8);
 /// No variable lives in these, so that temporaries always have room.
 pub const SCRATCH: RegSet = RegSet(RegSet::run(x(5), 5).0 | RegSet::run(v(6), 2).0);
+/// Nor in these: a result would overwrite it before the closing brace, and so would a TLS descriptor's.
+pub const RESULTS: RegSet = RegSet(RegSet::run(x(0), 2).0 | RegSet::run(v(0), 4).0);
 
 pub fn file(omits_frame_pointer: bool) -> RegisterFile {
     let general = if omits_frame_pointer { GENERAL } else { GENERAL - FP };

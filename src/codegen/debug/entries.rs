@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gimli::constants::*;
 
 use super::Placed;
-use super::trace::Whereabouts;
+use super::trace::VariableLocation;
 use super::types::length_key;
 use crate::asm::dwarf::{Datum, Entries};
 use crate::asm::{Files, Modifier, Unit, Value};
@@ -176,30 +176,26 @@ impl Writer<'_> {
             return Datum::Absent;
         };
         let needs_contents = !matches!(storage, Storage::Slot(_));
-        let mut range = match function.trace.slots.get(slot.index()) {
-            None | Some(Whereabouts::Unknown) => return Datum::Absent,
-            Some(Whereabouts::Register(number, range)) => {
-                unsigned(if needs_contents { DW_OP_bregx } else { DW_OP_regx }, (*number).into(), out);
+        match function.trace.slots.get(slot.index()) {
+            None | Some(VariableLocation::Unknown) => return Datum::Absent,
+            Some(&VariableLocation::Register(number)) => {
+                unsigned(if needs_contents { DW_OP_bregx } else { DW_OP_regx }, number.into(), out);
                 out.data.extend(needs_contents.then_some(0));
-                Some(range)
             }
-            Some(&Whereabouts::Frame { offset, align }) => {
+            Some(&VariableLocation::Frame { offset, align }) => {
                 signed(DW_OP_fbreg, offset + i64::from(align) - 1, out);
                 if align > 1 {
                     signed(DW_OP_consts, -i64::from(align), out);
                     out.data.push(DW_OP_and.0);
                 }
                 out.data.extend(needs_contents.then_some(DW_OP_deref.0));
-                None
             }
-        };
-        if let Storage::Length { element_size, .. } = storage {
-            unsigned(DW_OP_constu, element_size, out);
-            out.data.extend([DW_OP_div.0, DW_OP_stack_value.0]);
-            // Outside a list, older debuggers take a bound's value for its address.
-            range = range.or(Some(&function.trace.whole));
         }
-        range.map_or(Datum::Expression(out), |range| self.entries.location_during(function.addresses(range), out))
+        let Storage::Length { element_size, .. } = storage else { return Datum::Expression(out) };
+        unsigned(DW_OP_constu, element_size, out);
+        out.data.extend([DW_OP_div.0, DW_OP_stack_value.0]);
+        // Outside a list, older debuggers take a bound's value for its address.
+        self.entries.location_during(function.addresses(&function.trace.whole), out)
     }
 }
 

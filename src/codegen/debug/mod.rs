@@ -15,7 +15,7 @@ use self::entries::Writer;
 use self::trace::Line;
 pub use self::trace::{Point, Spot, Trace, Tracer};
 use super::Options;
-use crate::asm::dwarf::{Entries, Section};
+use crate::asm::dwarf::{ADDRESS_RANGES, Entries, Section, address_ranges_header};
 use crate::asm::{self, Files, Paths, Row, SectionSpec, Unit, UnitSymbol, Value};
 use crate::diag::Sources;
 use crate::ir::{Module, SymbolId};
@@ -90,6 +90,18 @@ impl<'a> Recorder<'a> {
             unit.define(start(section));
             unit.contents(&contents);
         }
+        write_address_ranges(arch.word_size() as u8, start(Section::Info).into(), &code, unit);
         unit.list_sources(&mut self.files);
     }
+}
+
+fn write_address_ranges(word: u8, info: Value, code: &[(Value, Value)], unit: &mut Unit) {
+    let section = unit.section(SectionSpec::named(ADDRESS_RANGES));
+    unit.switch_to(section);
+    unit.contents(&address_ranges_header(word, info, code.len()));
+    for &(start, end) in code {
+        unit.value(start, word);
+        unit.difference(end, start, word);
+    }
+    unit.zeros(2 * u64::from(word));
 }

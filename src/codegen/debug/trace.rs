@@ -5,9 +5,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::codegen::abi::Location;
-use crate::codegen::analysis::{Analysis, Moment, Step, writing};
-use crate::codegen::mir::{Allocation, Code, Edit, Kind, Reg, Role};
+use crate::codegen::mir::{Allocation, Code, Kind, Reg};
 use crate::codegen::variables::{Home, Variables};
 use crate::diag::Loc;
 use crate::id::Id;
@@ -54,11 +52,12 @@ pub struct Point {
     pub is_anchor: bool,
 }
 
-#[derive(Clone)]
-pub enum Whereabouts {
+/// Where a slot is, throughout its scope.
+#[derive(Clone, Copy)]
+pub enum VariableLocation {
     Unknown,
     /// By its number in DWARF.
-    Register(u16, Range<Spot>),
+    Register(u16),
     /// At the first multiple of `align` from this offset from the canonical frame address.
     Frame {
         offset: i64,
@@ -76,7 +75,7 @@ pub struct Trace {
     pub points: Vec<(Spot, Point)>,
     pub scopes: Vec<Range<Spot>>,
     /// For each slot, unless the function has no scopes.
-    pub slots: Vec<Whereabouts>,
+    pub slots: Vec<VariableLocation>,
     pub sites: Vec<Call>,
 }
 
@@ -84,7 +83,6 @@ pub struct Tracer<'a, T> {
     pub function: &'a Function,
     /// For each IR instruction, if anything was inlined.
     pub sites: &'a [Option<SiteId>],
-    pub analysis: &'a Analysis,
     pub variables: &'a Variables,
     pub code: &'a Code<T>,
     pub allocation: &'a Allocation,
@@ -102,18 +100,11 @@ impl<T> Tracer<'_, T> {
         let scopes: Vec<_> = self.function.scopes.iter().map(|scope| spot(scope.start)..spot(scope.end)).collect();
         let mut slots = Vec::new();
         if !scopes.is_empty() {
-            let writes = self.writes();
-            slots.extend((0..self.function.slots.len()).map(|slot| self.whereabouts(SlotId::new(slot), &writes)));
+            slots.extend((0..self.function.slots.len()).map(|slot| self.location(SlotId::new(slot))));
         }
         let (mut points, sites) = self.lines();
-        let held =
-            slots.iter().filter_map(|slot| if let Whereabouts::Register(_, it) = slot { Some(it) } else { None });
-        for spot in held
-            .chain(&scopes)
-            .chain(sites.iter().flat_map(|site| &site.1))
-            .chain([&whole])
-            .flat_map(|range| [range.start, range.end])
-        {
+        let ranges = scopes.iter().chain(sites.iter().flat_map(|site| &site.1)).chain([&whole]);
+        for spot in ranges.flat_map(|range| [range.start, range.end]) {
             points.entry(spot).or_default().is_anchor = true;
         }
         Trace { function, whole, points: points.into_iter().collect(), scopes, slots, sites }
@@ -153,69 +144,16 @@ impl<T> Tracer<'_, T> {
         (lines.into_iter().map(|(spot, line)| (spot, Point { line: Some(line), is_anchor: false })).collect(), sites)
     }
 
-    /// For each register, the instructions that change it, in order. An edit counts for the one that it precedes.
-    fn writes(&self) -> Vec<Vec<usize>> {
-        let mut writes = vec![Vec::new(); Reg::COUNT];
-        for (index, inst) in self.code.insts.iter().enumerate() {
-            // Otherwise a definition only names what is in its register already.
-            if let Kind::Machine(_) = inst.kind {
-                let written = self.code.operands_of(inst).iter().filter(|operand| operand.role != Role::Use);
-                let changed = written.fold(inst.clobbers, |all, operand| all | operand.reg);
-                changed.iter().for_each(|reg| writes[reg.index()].push(index));
+    fn location(&self, id: SlotId) -> VariableLocation {
+        let in_frame = |offset: i64, align| VariableLocation::Frame { offset, align };
+        match self.variables.homes[id.index()] {
+            Home::Frame(offset) => in_frame(i64::from(offset.0) - self.locals_depth, 1),
+            Home::Realigned(offset) => in_frame(i64::from(offset.0) - self.locals_depth, self.function.slots[id].align),
+            Home::Argument(offset) => in_frame(offset.into(), 1),
+            Home::Register(vreg) if let Some(reg) = vreg.physical() => {
+                VariableLocation::Register((self.dwarf_number)(reg))
             }
-        }
-        for &(index, edit) in &self.allocation.edits {
-            if let Edit::Copy { to, .. } | Edit::Reload { to, .. } = edit {
-                writes[to.index()].push(index as usize);
-            }
-        }
-        writes.iter_mut().for_each(|list| list.sort_unstable());
-        writes
-    }
-
-    fn whereabouts(&self, id: SlotId, writes: &[Vec<usize>]) -> Whereabouts {
-        let slot = &self.function.slots[id];
-        let in_frame = |offset: i64, align| Whereabouts::Frame { offset, align };
-        match (self.variables.homes[id.index()], &self.variables.arrivals[id.index()]) {
-            (Home::Frame(offset), _) => in_frame(i64::from(offset.0) - self.locals_depth, 1),
-            (Home::Realigned(offset), _) => in_frame(i64::from(offset.0) - self.locals_depth, slot.align),
-            (Home::Argument(offset), _) | (Home::Nowhere, &Some(Location::Stack { offset, .. })) => {
-                in_frame(offset.into(), 1)
-            }
-            (Home::Register(vreg), _) if let Some(reg) = vreg.physical() => {
-                let span = self.variables.span(id, slot, self.analysis);
-                self.in_register(reg, self.first_of(span.first.div_ceil(2).max(1)), span.last, writes)
-            }
-            (Home::Nowhere, Some(Location::Registers(parts))) if parts.len() == 1 && slot.scalar.is_some() => {
-                self.in_register(parts[0].reg, 0, 0, writes)
-            }
-            _ => Whereabouts::Unknown,
-        }
-    }
-
-    fn step_of(&self, index: usize) -> Step {
-        self.analysis.notes[self.code.insts[index].root.index()].step
-    }
-
-    /// The first instruction of `step`, or of a later one.
-    fn first_of(&self, step: Step) -> usize {
-        self.code.insts.partition_point(|inst| self.analysis.notes[inst.root.index()].step < step)
-    }
-
-    /// A variable gives up its register at the moment `last`, but the value stays there until it is overwritten,
-    /// or until a loop starts in which it will be.
-    fn in_register(&self, reg: Reg, start: usize, last: Moment, writes: &[Vec<usize>]) -> Whereabouts {
-        let (released, writes, loops) = (self.first_of(last.div_ceil(2)), &writes[reg.index()], &self.analysis.loops);
-        let end = writes.get(writes.partition_point(|&write| write < released)).map(|&write| {
-            let moment = writing(self.step_of(write));
-            match loops.get(loops.partition_point(|stretch| stretch.end < moment)) {
-                Some(stretch) if (last + 1..=moment).contains(&stretch.start) => self.first_of(stretch.start / 2),
-                _ => write,
-            }
-        });
-        match Spot::before(start)..Spot::before(end.unwrap_or(self.code.insts.len())) {
-            range if range.is_empty() => Whereabouts::Unknown,
-            range => Whereabouts::Register((self.dwarf_number)(reg), range),
+            Home::Register(_) | Home::Nowhere => VariableLocation::Unknown,
         }
     }
 }

@@ -68,7 +68,11 @@ impl Backend for Riscv {
 
     fn variable_registers(options: &Options, file: &RegisterFile, _: &Function, analysis: &Analysis) -> RegSet {
         let calls_unseen = options.position == Position::Pic && analysis.features.contains(Features::THREAD_LOCALS);
-        if calls_unseen { file.callee_saved } else { (file.general | file.vector) - registers::SCRATCH }
+        if calls_unseen {
+            file.callee_saved
+        } else {
+            (file.general | file.vector) - registers::SCRATCH - registers::RESULTS
+        }
     }
 
     fn statement(instruction: &Instruction) -> Option<u32> {

@@ -44,6 +44,8 @@ const SAVED_FLOATS: RegSet = RegSet::run(Reg(52), 12);
 
 /// No variable lives in these, so that temporaries always have room.
 pub const SCRATCH: RegSet = RegSet(RegSet::run(a(5), 2).0 | RegSet::run(T0, 3).0 | RegSet::run(fa(5), 2).0);
+/// Nor in these: a result would overwrite it before the closing brace.
+pub const RESULTS: RegSet = RegSet::of(&[a(0), a(1), fa(0), fa(1)]);
 
 pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let riscv = options.target.riscv;

@@ -114,14 +114,17 @@ impl Lowerer {
         self.is_target.extend(body.labels.iter().map(|label| label.is_named));
     }
 
-    /// Slots that no emitted code uses take no room.
+    /// Slots that no emitted code uses take no room, unless a debugger can stop in their block.
     fn finish_slots(&mut self) {
         let ir::Function { slots, parameters, .. } = &mut self.function;
         for &(_, slot) in parameters.iter() {
             slots[slot].weight = slots[slot].weight.max(1);
         }
         for slot in slots.iter_mut().filter(|slot| slot.weight == 0) {
-            *slot = ir::Slot { align: 1, ..Default::default() };
+            let is_in_block_with_code = slot.live.end != u32::MAX && !slot.live.is_empty();
+            if !(slot.is_visible && is_in_block_with_code) {
+                *slot = ir::Slot { align: 1, ..Default::default() };
+            }
         }
     }
 }

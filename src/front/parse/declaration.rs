@@ -321,6 +321,7 @@ impl Parser<'_, '_> {
         }
         let slot = self.new_slot(ty);
         self.body.slots[slot].align = self.body.slots[slot].align.max(attributes.align);
+        self.keep_visible(slot);
         self.declare(name, loc, ty, Meaning::Local(slot))?;
         if !(ty.is(Class::Array) && self.at(Kind::Equal)) {
             self.check_complete(declarator)?;
@@ -348,6 +349,7 @@ impl Parser<'_, '_> {
         let &Declarator { name, loc, ty, attributes, .. } = declarator;
         let pointer = self.types.pointer_to(ty);
         let slot = self.new_slot(pointer);
+        self.keep_visible(slot);
         self.declare(name, loc, ty, Meaning::VariableArray(slot))?;
         if self.at(Kind::Equal) {
             return self.fail(loc, "a variable-length array cannot have an initializer");

@@ -332,6 +332,7 @@ impl Parser<'_, '_> {
                 self.computed_size(size)
             }
         };
+        self.keep_visible(slot);
         self.types.array_of(element, Length::Variable(slot))
     }
 

@@ -295,6 +295,7 @@ impl Parser<'_, '_> {
             if !self.types.is_complete(ty) {
                 return Err(self.incomplete(loc, "this parameter has", ty));
             }
+            self.keep_visible(slot);
             let passed = self.types.parameters(&signature).get(index).copied().unwrap_or(ty.as_default_argument());
             let agrees = |own: Type| self.types.compatible_unqualified(passed, own);
             if self.parameter_list.is_identifier_list && !agrees(ty) && !agrees(ty.as_default_argument()) {

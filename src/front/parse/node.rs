@@ -116,7 +116,13 @@ impl Parser<'_, '_> {
         let scalar = ty.class().is_scalar().then(|| self.model.machine_type(ty.class()));
         let scalar = scalar.filter(|_| !ty.qualifiers().intersects(Qualifiers::VOLATILE | Qualifiers::ATOMIC));
         let (size, align) = (self.types.size(ty), self.types.align(ty));
-        ir::Slot { size, align, scalar, weight: 0, live: 0..u32::MAX, holds: self.holds(ty) }
+        ir::Slot { size, align, scalar, weight: 0, live: 0..u32::MAX, holds: self.holds(ty), is_visible: false }
+    }
+
+    /// Marks a slot that a debugger reads: that of a variable, or of an array's size.
+    #[inline]
+    pub(super) fn keep_visible(&mut self, slot: SlotId) {
+        self.body.slots[slot].is_visible = !self.options.is_optimizing;
     }
 
     #[inline]
