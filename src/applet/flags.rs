@@ -23,6 +23,8 @@ enum Takes {
     Joined,
     /// `-Idir` or `-I dir`
     JoinedOrNext,
+    /// `-emain` or `-e main`. No symbol has a dash, so `-emit-llvm` is some other flag.
+    SymbolOrNext,
     /// `--entry=main` or `--entry main`
     EqualsOrNext,
 }
@@ -62,7 +64,8 @@ pub type Apply<S> = fn(&mut S, &OsStr) -> Result<()>;
 /// One row of a table that fills in the settings `S`.
 pub struct Flag<S> {
     /// Its spellings, separated by spaces. Each shows how it takes a value: `-c` takes none, `-O*` a joined one,
-    /// `-I+` a joined one or the next word, and `--entry=` one after `=` or the next word.
+    /// `-I+` a joined one or the next word, `-e%` a joined symbol or the next word, and `--entry=` one after `=` or
+    /// the next word.
     pub spellings: &'static str,
     /// Empty for flags that are accepted because ignoring them is harmless.
     pub help: &'static str,
@@ -134,6 +137,7 @@ impl<S> Flag<S> {
         self.spellings.split_ascii_whitespace().map(|spelling| match spelling.split_at(spelling.len() - 1) {
             (name, "*") => (name, Takes::Joined),
             (name, "+") => (name, Takes::JoinedOrNext),
+            (name, "%") => (name, Takes::SymbolOrNext),
             (name, "=") => (name, Takes::EqualsOrNext),
             _ => (spelling, Takes::Nothing),
         })
@@ -222,14 +226,29 @@ impl<S> Table<S> {
             let short = name.strip_prefix('-').filter(|rest| self.dashes == Dashes::OneOrTwo && rest.starts_with('-'));
             let rest = word.strip_prefix(name.as_bytes()).or_else(|| word.strip_prefix(short?.as_bytes()))?;
             let value = match (takes, rest) {
-                (Takes::JoinedOrNext | Takes::EqualsOrNext, []) => None,
+                (Takes::JoinedOrNext | Takes::SymbolOrNext | Takes::EqualsOrNext, []) => None,
+                (Takes::SymbolOrNext, _) if !rest.contains(&b'-') && !rest.contains(&b'=') => Some(rest),
                 (Takes::Nothing, []) | (Takes::Joined | Takes::JoinedOrNext, _) => Some(rest),
                 (Takes::EqualsOrNext, [b'=', value @ ..]) => Some(value),
                 _ => return None,
             };
             Some((rest.len(), flag, value))
         });
-        matches.min_by_key(|&(unmatched, ..)| unmatched).map(|(_, flag, value)| (flag, value))
+        let (unmatched, flag, value) = matches.min_by_key(|&(unmatched, ..)| unmatched)?;
+        let is_letter_and_value = unmatched > 0 && word.len() - unmatched == "-e".len();
+        (!is_letter_and_value || !self.abbreviates_long_flag(word)).then_some((flag, value))
+    }
+
+    /// GNU ld takes `-hash=gnu` for the start of a long flag, and never for `-h ash=gnu`. Only `-l` and `-o` always
+    /// take the rest of their word.
+    fn abbreviates_long_flag(&self, word: &[u8]) -> bool {
+        if self.dashes != Dashes::OneOrTwo || matches!(word[1], b'l' | b'o') {
+            return false;
+        }
+        let stem = word.split(|&byte| byte == b'=').next().unwrap_or(word);
+        let rows = self.flags.iter().filter(|flag| flag.initials & initial(word) != 0);
+        let mut long_names = rows.flat_map(Flag::forms).filter_map(|(name, _)| name.strip_prefix('-'));
+        stem.len() > "-e".len() && long_names.any(|name| name.as_bytes().starts_with(stem))
     }
 
     pub fn page(&self) -> Page {
@@ -237,7 +256,7 @@ impl<S> Table<S> {
             let forms = flag.forms().map(|(name, takes)| match takes {
                 Takes::Nothing => name.to_owned(),
                 Takes::Joined => format!("{name}..."),
-                Takes::JoinedOrNext => format!("{name} ARG"),
+                Takes::JoinedOrNext | Takes::SymbolOrNext => format!("{name} ARG"),
                 Takes::EqualsOrNext if name.starts_with("--") => format!("{name}=ARG"),
                 Takes::EqualsOrNext => format!("{name} ARG"),
             });
