@@ -1,10 +1,11 @@
 /* libatomic's operations, for sizes that a compiler may not do in line. All are sequentially consistent. */
-#include "helper.h"
+#include "atomic.h"
 
 #if !defined __riscv || defined __riscv_atomic
 enum { LOCK_COUNT = 64, CACHE_LINE = 64 };
 
-static struct { _Alignas(CACHE_LINE) int is_held; } locks[LOCK_COUNT];
+/* The linker makes all modules of a process share these, or hides them if no routine in use takes one. */
+struct { _Alignas(CACHE_LINE) int is_held; } __tc_atomic_locks[LOCK_COUNT];
 
 static void copy(void *to, const void *from, word size) {
     for (word index = 0; index < size; index++)
@@ -15,7 +16,10 @@ static void copy(void *to, const void *from, word size) {
 #ifdef X86
 enum { WIDEST_LOCK_FREE = sizeof(pair) };
 
-static int can_swap(word size, const void *object) { return size == sizeof(pair) && (word)object % size == 0; }
+/* Unlike cmpxchg16b, cmpxchg8b works at any address. */
+static int can_swap(word size, const void *object) {
+    return size == sizeof(pair) && (size == 8 || (word)object % size == 0);
+}
 
 static _Bool swap(word size, void *object, pair *expected, pair desired) {
     word low = (word)*expected, high = high_word(*expected);
@@ -66,7 +70,7 @@ static _Bool transact(word size, void *object, void *old, const void *expected, 
         copy(old, &seen, old && !(expected && is_expected) ? size : 0);
         return is_expected;
     }
-    int *lock = &locks[(word)object / CACHE_LINE % LOCK_COUNT].is_held;
+    int *lock = &__tc_atomic_locks[(word)object / CACHE_LINE % LOCK_COUNT].is_held;
     while (__atomic_exchange_n(lock, 1, __ATOMIC_SEQ_CST)) {}
     u8 *bytes = object;
     for (word index = 0; expected && index < size; index++)
@@ -81,11 +85,6 @@ static _Bool transact(word size, void *object, void *old, const void *expected, 
     __atomic_store_n(lock, 0, __ATOMIC_SEQ_CST);
     return is_expected;
 }
-
-/* The real names belong to built-in functions, so they are given as labels. */
-#define ROUTINE(result, name, label, parameters)         \
-    HELPER result __tc_##name parameters __asm__(label); \
-    result __tc_##name parameters
 
 ROUTINE(void, load, "__atomic_load", (word size, void *object, void *result, int order)) {
     transact(size, object, result, 0, 0);
@@ -108,9 +107,6 @@ ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *ob
     return size <= WIDEST_LOCK_FREE && (size & (size - 1)) == 0 && ((word)object & (size - 1)) == 0;
 }
 
-/* The __atomic_ and __sync_ routines for one size. The latter ignore their last parameters. */
-#define SIZED(result, name, size, parameters) ROUTINE(result, name##_##size, "__" #name "_" #size, parameters)
-
 #define UPDATE(name, type, size, next, result)                       \
     SIZED(type, name, size, (void *object, type value, int order)) { \
         type old = 0, new;                                           \
@@ -120,11 +116,9 @@ ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *ob
         return result;                                               \
     }
 
-#define UPDATES(operation, type, size, next)                  \
-    UPDATE(atomic_fetch_##operation, type, size, next, old)   \
-    UPDATE(sync_fetch_and_##operation, type, size, next, old) \
-    UPDATE(atomic_##operation##_fetch, type, size, next, new) \
-    UPDATE(sync_##operation##_and_fetch, type, size, next, new)
+#define UPDATES(operation, type, size, next)                \
+    UPDATE(atomic_fetch_##operation, type, size, next, old) \
+    UPDATE(atomic_##operation##_fetch, type, size, next, new)
 
 #define OPERATIONS(type, size)                                                                                   \
     SIZED(type, atomic_load, size, (void *object, int order)) {                                                  \
@@ -137,14 +131,7 @@ ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *ob
     SIZED(_Bool, atomic_compare_exchange, size, (void *object, void *old, type new, int success, int failure)) { \
         return transact(size, object, old, old, &new);                                                           \
     }                                                                                                            \
-    SIZED(_Bool, sync_bool_compare_and_swap, size, (void *object, type old, type new)) {                         \
-        return transact(size, object, 0, &old, &new);                                                            \
-    }                                                                                                            \
-    SIZED(type, sync_val_compare_and_swap, size, (void *object, type old, type new)) {                           \
-        return transact(size, object, &old, &old, &new), old;                                                    \
-    }                                                                                                            \
     UPDATE(atomic_exchange, type, size, value, old)                                                              \
-    UPDATE(sync_lock_test_and_set, type, size, value, old)                                                       \
     UPDATES(add, type, size, old + value)                                                                        \
     UPDATES(sub, type, size, old - value)                                                                        \
     UPDATES(and, type, size, old & value)                                                                        \
@@ -152,13 +139,5 @@ ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *ob
     UPDATES(xor, type, size, old ^ value)                                                                        \
     UPDATES(nand, type, size, ~(old & value))
 
-#ifdef __SIZEOF_INT128__
-OPERATIONS(pair, 16)
-#else
-OPERATIONS(pair, 8)
-#endif
-#ifdef __riscv
-OPERATIONS(u8, 1)
-OPERATIONS(u16, 2)
-#endif
+FOR_EACH_SIZE(OPERATIONS)
 #endif

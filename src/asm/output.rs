@@ -13,6 +13,7 @@ use crate::id::Id;
 use crate::isa::aarch64::relocation as aarch64;
 use crate::isa::riscv::relocation as riscv;
 use crate::isa::{Buffer, Fixup, Modifier, Reading};
+use crate::object::elf::names::STO_VARIANT_CONVENTION;
 use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId};
 use crate::target::Arch;
 
@@ -334,7 +335,9 @@ impl Writer<'_> {
             Cow::Owned(symbol.name.to_vec())
         };
         let Symbol { visibility, is_unique, .. } = *symbol;
-        Ok(object::Symbol { name, place, value, size, kind, binding, visibility, is_unique, machine_flags: 0 })
+        let is_variant = lineage().any(|it| it.has_variant_convention);
+        let machine_flags = if is_variant { STO_VARIANT_CONVENTION } else { 0 };
+        Ok(object::Symbol { name, place, value, size, kind, binding, visibility, is_unique, machine_flags })
     }
 
     fn groups(&mut self) -> Vec<Group> {

@@ -111,6 +111,8 @@ pub struct Symbol {
     pub binding: Option<Binding>,
     pub visibility: Visibility,
     pub is_unique: bool,
+    /// A function whose calling convention keeps more registers than the usual one.
+    pub has_variant_convention: bool,
     /// `STT_*`
     pub kind: u8,
     pub size: Value,

@@ -1,13 +1,17 @@
 //! Executables and shared libraries in ELF: headers, segments, the other sections, symbols, section headers.
 
 use anyhow::{Result, ensure};
+use hashbrown::HashMap;
 
 use crate::diag::text;
 use crate::host::threads;
 use crate::id::Id;
-use crate::link::{BuildId, Link, OutputId, Strip, Synthetic};
+use crate::link::{BuildId, EmittedRelocation, Link, OutputId, Referent, Strip, Synthetic};
 use crate::object::elf::names::*;
-use crate::object::elf::{FileHeader, ProgramHeader, Record, SectionHeader, SectionTable, SymbolTableWriter};
+use crate::object::elf::{
+    FileHeader, ProgramHeader, Record, RelocationRecord, SectionHeader, SectionTable, SymbolTableWriter,
+};
+use crate::object::{Place, SectionId, Symbol, SymbolId};
 
 /// Only a mistake in a script makes a file larger than this.
 const LARGEST_FILE: u64 = 16 << 30;
@@ -56,7 +60,7 @@ impl Offsets {
         }
         for (segment, header) in layout.segments.iter().zip(&mut segments).filter(|(_, it)| it.kind != PT_LOAD) {
             header.offset = match header.kind {
-                PT_PHDR => start + FileHeader::size(link.arch.machine().class) as u64,
+                PT_PHDR => start + FileHeader::size(link.file_machine().class) as u64,
                 _ => segment.sections.first().and_then(|id| sections[id.index()]).unwrap_or(0),
             };
         }
@@ -68,15 +72,75 @@ impl Offsets {
     }
 }
 
+/// `.symtab`. If relocations are emitted, it starts with a symbol for each section.
+struct Symbols {
+    table: SymbolTableWriter,
+    /// Where in it the link's symbols are, if relocations are emitted.
+    indices: HashMap<SymbolId, u32>,
+}
+
+impl Symbols {
+    fn new(link: &Link) -> Self {
+        let mut table = SymbolTableWriter::new(link.file_machine().class);
+        let mut indices = HashMap::new();
+        let section_index = |position: SectionId| position.0 + 1;
+        if link.options.emits_relocations {
+            for (position, (_, output)) in link.layout.present().enumerate() {
+                let place = Place::Section(SectionId::new(position));
+                table.add(
+                    &Symbol { place, value: output.address, kind: STT_SECTION, ..Symbol::default() },
+                    section_index,
+                );
+            }
+        }
+        link.symbol_table().for_each(|(id, symbol)| {
+            let index = table.add(&symbol, section_index);
+            if link.options.emits_relocations {
+                indices.insert(id, index);
+            }
+        });
+        Self { table, indices }
+    }
+
+    fn index_of(&self, referent: Referent) -> u32 {
+        match referent {
+            Referent::Nothing => 0,
+            Referent::Section(position) => position as u32 + 1,
+            Referent::Symbol(id) => self.indices[&id],
+        }
+    }
+}
+
+/// `--emit-relocs`. The symbol table must be the next section.
+fn append_relocations(link: &Link, symbols: &Symbols, table: &mut SectionTable, file: &mut Vec<u8>) {
+    let class = link.arch.machine().class;
+    let format = link.arch.machine().relocation_format();
+    let emitted = link.emitted_relocations();
+    let symbol_table = (1 + link.layout.order.len() + emitted.len()) as u32;
+    for (id, relocations) in emitted {
+        let output = &link.layout.outputs[id];
+        let mut records = Vec::with_capacity(relocations.len() * format.record_size(class));
+        for EmittedRelocation { address, kind, referent, addend } in relocations {
+            let symbol = symbols.index_of(referent);
+            RelocationRecord { offset: address, kind, symbol, addend }.encode(class, format, &mut records);
+        }
+        let header = SectionHeader {
+            kind: format.section_kind(),
+            flags: SHF_INFO_LINK,
+            link: symbol_table,
+            info: output.position.expect("it is present") as u32 + 1,
+            align: class.word_size() as u64,
+            entry_size: format.record_size(class) as u64,
+            ..SectionHeader::default()
+        };
+        table.append(&[format.section_prefix(), output.name].concat(), header, &records, file);
+    }
+}
+
 pub fn write(link: &Link) -> Result<Vec<u8>> {
-    let (machine, offsets) = (link.arch.machine(), Offsets::new(link));
+    let (machine, offsets) = (link.file_machine(), Offsets::new(link));
     let mut file = zeroed(offsets.end)?;
-    let list_symbols = || {
-        let mut symbols = SymbolTableWriter::new(machine.class);
-        link.symbol_table().for_each(|symbol| _ = symbols.add(&symbol, |position| position.0 + 1));
-        symbols
-    };
-    let symbols = || (link.options.strip != Strip::All).then(list_symbols);
+    let symbols = || (link.options.strip != Strip::All).then(|| Symbols::new(link));
     let (symbols, outcome) = threads::join(link.effort, symbols, || render(link, &offsets, &mut file));
     outcome?;
 
@@ -87,14 +151,17 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
 
     let mut table = section_table(link, &offsets);
     if let Some(symbols) = symbols {
-        symbols.finish(&mut table, &mut file);
+        if link.options.emits_relocations {
+            append_relocations(link, &symbols, &mut table, &mut file);
+        }
+        symbols.table.finish(&mut table, &mut file);
     }
     let entry = link.entry().unwrap_or_else(|(fallback, name)| {
         link.warn(format!("cannot find the entry symbol '{}'; starting at {fallback:#x}", text(name)));
         fallback
     });
     let header = FileHeader {
-        os_abi: if link.has_indirect_functions() { ELFOSABI_GNU } else { ELFOSABI_NONE },
+        os_abi: if link.has_gnu_symbols() { ELFOSABI_GNU } else { ELFOSABI_NONE },
         kind: if link.options.is_position_independent() { ET_DYN } else { ET_EXEC },
         machine: machine.number,
         flags: link.machine_flags(),
@@ -123,7 +190,7 @@ fn render(link: &Link, offsets: &Offsets, file: &mut [u8]) -> Result<()> {
 }
 
 fn section_table(link: &Link, offsets: &Offsets) -> SectionTable {
-    let mut table = SectionTable::new(link.arch.machine().class);
+    let mut table = SectionTable::new(link.file_machine().class);
     for (id, output) in link.layout.present() {
         let (linked, info) = link.section_links(id);
         let header = SectionHeader {

@@ -15,6 +15,9 @@ use crate::object::{Binding, SectionId, elf};
 /// They are tried first, and may be scripts, as glibc's `libm.so` is.
 const COMMON_LIBRARIES: &[&str] = &["m", "pthread", "dl", "rt", "resolv", "util"];
 
+/// A program defines these itself. A library that has one is no help to a program that forgot it.
+const PROGRAM_ENTRIES: &[Name] = &[b"main", b"_start", b"start"];
+
 /// Where the section in question is taken to start, so that its lines stand apart from those of all others.
 const APART: u64 = 1 << 31;
 
@@ -53,18 +56,35 @@ impl Link {
             let file = self.files[namesake.file];
             return Some(format!("{file} defines it only for itself: drop 'static' there, or declare it global"));
         }
+        let by_library = self.library_defining(name).map(|it| format!("link with -l{}, which defines it", text(it)));
+        let by_spelling = self.similar_symbol(name).map(|similar| {
+            format!("did you mean '{}', which {} defines?", text(similar.name), self.files[similar.file])
+        });
+        match (by_library, by_spelling) {
+            (Some(library), Some(spelling)) => Some(format!("{spelling}\n  if not, {library}")),
+            (None, None) if name == b"main" => {
+                Some("a program must define it; use -c for an object, or -shared for a library".to_owned())
+            }
+            (library, spelling) => library.or(spelling),
+        }
+    }
+
+    fn library_defining(&self, name: Name) -> Option<&[u8]> {
+        if PROGRAM_ENTRIES.contains(&name) {
+            return None;
+        }
         let common = COMMON_LIBRARIES.iter().find(|library| self.is_in_library(name, library)).map(|it| it.as_bytes());
         let installed = || self.candidates.get_or_init(|| self.find_candidates()).iter().find(|it| (it.defines)(name));
-        let by_library = common.or_else(|| Some(&installed()?.name));
-        by_library.map(|library| format!("link with -l{}, which defines it", text(library))).or_else(|| {
-            // All toolchains disagree on leading underscores.
-            let stem = |name: Name| &name[name.iter().take_while(|&&byte| byte == b'_').count()..];
-            let global = || defined().filter(|symbol| symbol.binding != Binding::Local);
-            let meant = diag::closest(stem(name), global().map(|symbol| stem(symbol.name)));
-            let with_stem = |wanted: &[u8]| global().find(|symbol: &&Symbol| stem(symbol.name) == wanted);
-            let similar = with_stem(stem(name)).or_else(|| with_stem(meant?))?;
-            Some(format!("did you mean '{}', which {} defines?", text(similar.name), self.files[similar.file]))
-        })
+        common.or_else(|| Some(&installed()?.name))
+    }
+
+    fn similar_symbol(&self, name: Name) -> Option<&Symbol> {
+        // All toolchains disagree on leading underscores.
+        let stem = |name: Name| &name[name.iter().take_while(|&&byte| byte == b'_').count()..];
+        let defined = || self.symbols.globals.iter().map(|&id| &self.symbols[id]).filter(|it| it.is_defined_here());
+        let meant = diag::closest(stem(name), defined().map(|symbol| stem(symbol.name)));
+        let with_stem = |wanted: &[u8]| defined().find(|symbol| stem(symbol.name) == wanted);
+        with_stem(stem(name)).or_else(|| with_stem(meant?))
     }
 
     /// Those of the link's architecture, folder by folder and then with the shortest names first.

@@ -11,6 +11,9 @@ use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::{self, Binding, Object, Place, Relocation, Section, SectionId, SymbolId, Visibility};
 
+/// The variable by which the C library tells one module's exit handlers from another's.
+pub const DSO_HANDLE: Name = b"__dso_handle";
+
 #[derive(Default)]
 pub struct Definitions {
     /// The symbols that the script's assignments set, each with the definition that it had from an object.
@@ -41,6 +44,9 @@ impl Link {
     /// Lets a script's symbols steer the search of the archives that come after it.
     pub(super) fn note_script_symbols(&mut self, commands: &[Command]) {
         walk(commands, &mut |command, _| match command {
+            Command::Assign(Assignment { is_provided: true, symbol: Some(name), .. }) if name.contains(&b'@') => {
+                self.symbols.mention(name, Traits::empty());
+            }
             Command::Assign(Assignment { is_provided: true, .. }) => {}
             Command::Assign(Assignment { symbol, value, .. }) => {
                 let need = |name| if value.tests(name) { Traits::USED } else { Traits::USED | Traits::REQUIRED };
@@ -90,8 +96,14 @@ impl Link {
                 self.define_reserved(id);
             }
         }
-        let handle = self.symbols.find(b"__dso_handle").filter(|&id| self.is_open(id));
-        handle.map(|_| self.dso_handle())
+        let handle = self.symbols.find(DSO_HANDLE).filter(|&id| self.is_open(id))?;
+        if self.options.product == Product::SharedLibrary {
+            // The runtime has this one, with the code that runs the library's exit handlers when it is unloaded.
+            self.symbols[handle].traits |= Traits::REQUIRED;
+            self.symbols[handle].restrict(Visibility::Hidden);
+            return None;
+        }
+        Some(self.dso_handle())
     }
 
     fn is_open(&self, id: SymbolId) -> bool {
@@ -105,7 +117,8 @@ impl Link {
     }
 
     fn declare(&mut self, assignment: &Assignment, is_inside: bool) {
-        let Some(id) = assignment.symbol.and_then(|name| self.symbols.find(name)) else { return };
+        let Some(name) = assignment.symbol else { return };
+        let Some(id) = self.symbols.find(name) else { return };
         let old = self.symbols[id];
         if !self.definitions.scripted.contains_key(&id) {
             if assignment.is_provided && (!self.is_open(id) || old.is(Traits::SCRIPTED)) {
@@ -118,6 +131,9 @@ impl Link {
             self.definitions.scripted.insert(id, old.is_defined_here().then_some(old));
             let symbol = self.redefine(id, Definition::Computed(None));
             symbol.file = FileId::INTERNAL;
+            // The assignment decides the version.
+            symbol.name = name;
+            symbol.traits -= Traits::SUPERSEDED;
             // Its own name in `a = DEFINED(a) ? a : 1` does not make it an address.
             symbol.traits |= Traits::FIXED;
         } else if assignment.is_provided && !self.definitions.provided.contains(&id) {
@@ -125,12 +141,17 @@ impl Link {
         }
         let original = |id| self.definitions.scripted.get(&id).and_then(Option::as_ref);
         let moves = |name| self.symbols.find(name).is_some_and(|id| original(id).unwrap_or(&self.symbols[id]).moves());
-        let is_fixed = !is_inside && !assignment.value.moves(&moves);
+        let is_fixed = match assignment.value.as_absolute() {
+            Some(operand) if is_inside => !operand.moves(&moves),
+            _ => !is_inside && !assignment.value.moves(&moves),
+        };
         // A plain alias is the same kind of thing as its target.
         let target = assignment.value.as_symbol().and_then(|name| self.symbols.find(name));
         let kind = target.map_or(STT_NOTYPE, |target| self.symbols[target].kind);
+        let machine_flags = target.map_or(0, |target| self.symbols[target].machine_flags);
         let symbol = &mut self.symbols[id];
         symbol.kind = kind;
+        symbol.machine_flags = machine_flags;
         symbol.traits.set(Traits::FIXED, is_fixed);
         if assignment.is_hidden {
             symbol.restrict(Visibility::Hidden);
@@ -161,8 +182,7 @@ impl Link {
         self.redefine(id, definition).restrict(visibility);
     }
 
-    /// The variable by which the C library tells this module's exit handlers from others'. It points to itself,
-    /// except in an executable at a fixed address.
+    /// An executable's [`DSO_HANDLE`]. It points to itself, unless the executable is at a fixed address.
     fn dso_handle(&self) -> Object<'static> {
         let size = self.arch.word_size();
         let own_address = Relocation { offset: 0, kind: self.arch.dynamic.absolute, symbol: SymbolId(0), addend: 0 };
@@ -177,7 +197,7 @@ impl Link {
             ..Section::default()
         };
         let symbol = object::Symbol {
-            name: b"__dso_handle"[..].into(),
+            name: DSO_HANDLE.into(),
             place: Place::Section(SectionId(0)),
             size,
             kind: STT_OBJECT,

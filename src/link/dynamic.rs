@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::library::{LibraryId, gnu_hash};
 use super::symbol::Traits;
+use super::version::Version;
 use super::{Link, Name, Product, Symbolic, Synthetic};
 use crate::id::Id;
 use crate::object::elf::names::*;
@@ -24,6 +25,8 @@ pub struct Dynamic {
     pub indices: HashMap<SymbolId, u32>,
     /// The entries of `.dynamic` that hold a string.
     named_entries: Vec<(u64, u64)>,
+    /// Those that the output defines, but for its own name.
+    pub versions: Vec<Version>,
     pub definition_count: u32,
     pub need_count: u32,
 }
@@ -52,6 +55,12 @@ fn next_offset(index: usize, count: usize, size: usize) -> u32 {
 impl Link {
     fn dynamic_name(&self, id: SymbolId) -> Name {
         self.symbols[id].split_version().0
+    }
+
+    /// The soname, or else the name of the output file.
+    pub(super) fn own_name(&self) -> Name {
+        let file_name = self.options.output.as_ref().and_then(|path| path.file_name()).unwrap_or("a.out".as_ref());
+        self.options.soname.unwrap_or_else(|| file_name.as_encoded_bytes().to_vec().leak())
     }
 
     /// Chooses and orders the symbols, and makes every table that needs no addresses.
@@ -96,8 +105,19 @@ impl Link {
             self.libraries.iter().filter(|library| library.is_needed).map(|library| (DT_NEEDED, library.soname));
         let run_path = self.options.run_paths.join(&b':');
         let run_path_tag = if self.options.uses_old_tags { DT_RPATH } else { DT_RUNPATH };
-        let own = [(DT_SONAME, self.options.soname.unwrap_or_default()), (run_path_tag, &run_path)];
-        let entries = needed.chain(own).filter(|(_, string)| !string.is_empty());
+        let auditors = self.options.auditors.join(&b':');
+        let inherited =
+            self.libraries.iter().filter(|library| library.is_needed).filter_map(|library| library.auditors);
+        let dependency_auditors: Vec<_> = self.options.dependency_auditors.iter().copied().chain(inherited).collect();
+        let dependency_auditors = dependency_auditors.join(&b':');
+        let own = [
+            (DT_SONAME, self.options.soname.unwrap_or_default()),
+            (run_path_tag, &run_path),
+            (DT_AUDIT, &auditors),
+            (DT_DEPAUDIT, &dependency_auditors),
+        ];
+        let entries =
+            needed.chain(own).chain(self.options.filtered.iter().copied()).filter(|(_, string)| !string.is_empty());
         self.dynamic.named_entries = entries.map(|(tag, string)| (tag, strings.add(string).into())).collect();
     }
 
@@ -135,13 +155,12 @@ impl Link {
 
     /// `Elf_Verdef` records: one for the file itself, and one for each named node of the version script.
     fn define_versions(&mut self, strings: &mut StringTable) {
-        let nodes = self.script.versions.iter().filter(|node| !node.name.is_empty());
-        let mut versions: Vec<Vec<&[u8]>> = nodes.map(|node| [&[node.name][..], &node.parents].concat()).collect();
+        let names = |version: &Version| [&[version.name][..], version.parents].concat();
+        let mut versions: Vec<Vec<Name>> = self.dynamic.versions.iter().map(names).collect();
         if versions.is_empty() {
             return;
         }
-        let file_name = self.options.output.as_ref().and_then(|path| path.file_name()).unwrap_or_default();
-        versions.insert(0, vec![self.options.soname.unwrap_or(file_name.as_encoded_bytes())]);
+        versions.insert(0, vec![self.own_name()]);
         let mut out = Vec::new();
         for (index, names) in versions.iter().enumerate() {
             put_halves(&mut out, [1, if index == 0 { VER_FLG_BASE } else { 0 }, index as u16 + 1, names.len() as u16]);
@@ -242,6 +261,7 @@ impl Link {
         table(Synthetic::VersionDefinitions, DT_VERDEF, &[(DT_VERDEFNUM, self.dynamic.definition_count.into())]);
         table(Synthetic::VersionNeeds, DT_VERNEED, &[(DT_VERNEEDNUM, self.dynamic.need_count.into())]);
         entries.extend(self.flag_entries());
+        entries.extend(self.arch.plt.variant_tag.filter(|_| self.calls_variant_convention()).map(|tag| (tag, 0)));
         entries.push((DT_NULL, 0));
         let mut out = Vec::new();
         entries.into_iter().for_each(|(tag, value)| DynamicEntry { tag, value }.encode(machine.class, &mut out));

@@ -1,50 +1,16 @@
 //! Decides which symbols the dynamic loader sees, under which versions, and which of them it may rebind.
 
 use anyhow::Result;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::library::{HashedName, Library};
-use super::script::VersionNode;
 use super::symbol::{Definition, Symbol, Traits};
+use super::version::{self, Version, Versioner};
 use super::{BATCH, Glob, Link, Name, Product, Symbolic, fail_with, path_of};
 use crate::diag::text;
 use crate::host::threads;
 use crate::object::elf::names::*;
 use crate::object::{Binding, SymbolId, Visibility};
-
-/// The patterns of the version scripts: exact names come first, then wildcards, and `*` last.
-#[derive(Default)]
-struct Versions {
-    exact: HashMap<Name, u16>,
-    wildcards: Vec<(Glob, u16)>,
-}
-
-impl Versions {
-    fn new(nodes: &[VersionNode]) -> Self {
-        let mut versions = Self::default();
-        let globals = nodes.iter().flat_map(|node| node.global.iter().map(|&it| (it, version_index(nodes, node.name))));
-        let locals = nodes.iter().flat_map(|node| node.local.iter().map(|&glob| (glob, Some(VERSION_LOCAL))));
-        for (glob, version) in globals.chain(locals) {
-            let version = version.unwrap_or(VERSION_GLOBAL);
-            match glob {
-                Glob::Exact(name) => _ = versions.exact.entry(name).or_insert(version),
-                _ => versions.wildcards.push((glob, version)),
-            }
-        }
-        versions.wildcards.sort_by_key(|(glob, _)| matches!(glob, Glob::Prefix([])));
-        versions
-    }
-
-    fn of(&self, name: Name) -> u16 {
-        let by_wildcard = || self.wildcards.iter().find(|(glob, _)| glob.matches(name)).map(|&(_, version)| version);
-        self.exact.get(name).copied().or_else(by_wildcard).unwrap_or(VERSION_GLOBAL)
-    }
-}
-
-fn version_index(nodes: &[VersionNode], name: Name) -> Option<u16> {
-    let position = nodes.iter().filter(|node| !node.name.is_empty()).position(|node| node.name == name)?;
-    Some(VERSION_GLOBAL + 1 + position as u16)
-}
 
 impl Link {
     pub(super) fn choose_exports(&mut self) -> Result<()> {
@@ -57,7 +23,10 @@ impl Link {
         for id in used.chain(rivals.flat_map(|library| self.overriding(library))).collect::<Vec<_>>() {
             self.symbols[id].traits |= Traits::WANTED_BY_LIBRARY;
         }
-        let (versions, mut faults) = (Versions::new(&self.script.versions), Vec::new());
+        let default_version = self.options.has_default_version.then(|| self.own_name());
+        let is_executable = self.options.product != Product::SharedLibrary;
+        let mut versioner = Versioner::new(&self.script.versions, default_version, is_executable);
+        let mut faults = version::check(&self.script.versions);
         let is_dynamic = |&id: &SymbolId| {
             let symbol = &self.symbols[id];
             !symbol.is_defined_here() || !symbol.is_hidden() && self.is_offered(symbol)
@@ -70,7 +39,7 @@ impl Link {
             if !symbol.is_defined_here() {
                 symbol.traits.set(Traits::PREEMPTIBLE, self.is_imported(&symbol));
             } else {
-                symbol.version = self.version_of(&symbol, &versions).unwrap_or_else(|fault| {
+                symbol.version = versioner.version_of(&symbol).unwrap_or_else(|fault| {
                     faults.push(fault);
                     VERSION_LOCAL
                 });
@@ -80,13 +49,28 @@ impl Link {
             self.symbols[id] = symbol;
         }
         if self.options.checks_libraries() {
-            faults.extend(self.unmet_references());
+            match self.options.only_warns_of_undefined {
+                true => self.unmet_references().iter().for_each(|fault| self.warn(fault)),
+                false => faults.extend(self.unmet_references()),
+            }
         }
         if self.options.checks_versions {
             faults.extend(self.undefined_exports());
         }
-        self.define_version_names();
+        if let Some(id) = self.process_wide {
+            self.export_to_process(id);
+        }
+        self.define_version_names(&versioner.defined);
+        self.dynamic.versions = versioner.defined;
         fail_with(faults)
+    }
+
+    /// Makes all modules of a process share one definition, whatever this one chooses to export.
+    fn export_to_process(&mut self, id: SymbolId) {
+        let symbol = &mut self.symbols[id];
+        symbol.version = VERSION_GLOBAL;
+        // Even an executable asks the loader for it, since the first lookup of a unique symbol settles all later ones.
+        symbol.traits |= Traits::EXPORTED | Traits::UNIQUE | Traits::PREEMPTIBLE;
     }
 
     fn undefined_exports(&self) -> Vec<String> {
@@ -102,14 +86,11 @@ impl Link {
     }
 
     /// As in GNU ld, each version is also an absolute symbol. Debian's lists of a library's symbols include them.
-    fn define_version_names(&mut self) {
-        let nodes = &self.script.versions;
-        for name in nodes.iter().map(|node| node.name) {
-            if let (Some(version), None) = (version_index(nodes, name), self.symbols.find(name)) {
-                let (id, symbol) = (
-                    self.symbols.mention(name, Traits::USED),
-                    Symbol::new(name, Definition::Absolute, Binding::Global),
-                );
+    fn define_version_names(&mut self, versions: &[Version]) {
+        for (&Version { name, .. }, version) in versions.iter().zip(VERSION_GLOBAL + 1..) {
+            if self.symbols.find(name).is_none() {
+                let id = self.symbols.intern(name);
+                let symbol = Symbol::new(name, Definition::Absolute, Binding::Global);
                 self.symbols[id] =
                     Symbol { version, kind: STT_OBJECT, traits: Traits::USED | Traits::EXPORTED, ..symbol };
             }
@@ -121,23 +102,28 @@ impl Link {
     }
 
     fn is_imported(&self, symbol: &Symbol) -> bool {
-        let has_loader = self.options.product == Product::SharedLibrary || !self.options.omits_interpreter;
-        let may_be_missing = !symbol.is(Traits::REQUIRED) || self.allows_undefined();
+        let may_be_missing = match symbol.is(Traits::REQUIRED) {
+            true => self.allows_undefined() || self.options.only_warns_of_undefined,
+            false => !self.options.settles_weak_references,
+        };
         symbol.definition == Definition::Shared
-            || (has_loader
+            || (self.has_loader()
                 && may_be_missing
                 && symbol.visibility == Visibility::Default
                 && !symbol.is(Traits::VERSIONED))
     }
 
     fn is_listed(&self, symbol: &Symbol) -> bool {
-        self.options.exported.iter().any(|glob| glob.matches(symbol.name))
+        let (name, _) = symbol.split_version();
+        (self.options.lists_data && symbol.kind == STT_OBJECT)
+            || self.options.exported.iter().any(|glob| glob.matches(name))
     }
 
     fn is_offered(&self, symbol: &Symbol) -> bool {
         let archive = || self.files[symbol.file].archive.and_then(|archive| path_of(archive).file_name());
         let is_excluded = |name: &Name| archive().is_some_and(|it| *name == b"ALL" || it == path_of(name));
         (self.offers_all() || symbol.is(Traits::WANTED_BY_LIBRARY) || self.is_listed(symbol))
+            && !symbol.is(Traits::SUPERSEDED)
             && !self.options.excluded_libraries.iter().any(is_excluded)
     }
 
@@ -152,32 +138,20 @@ impl Link {
             names if names.len() < self.symbols.globals.len() => names.filter_map(|it| self.symbols.find(it)).collect(),
             _ => self.symbols.globals.clone(),
         };
-        let overrides = |it: &Symbol| it.is_defined_here() && library.find(HashedName::new(it.name), None).is_some();
+        let overrides =
+            |it: &Symbol| it.is_defined_here() && library.find(HashedName::new(it.split_version().0), None).is_some();
         ids.retain(|&id| overrides(&self.symbols[id]));
         ids
     }
 
-    fn version_of(&self, symbol: &Symbol, versions: &Versions) -> Result<u16, String> {
-        if symbol.name.starts_with(b"_Z") && self.script.versions.iter().any(|node| node.has_demangled_patterns) {
-            return Err(format!("tc cannot match '{}' with the version script's C++ patterns", text(symbol.name)));
-        }
-        let (name, Some(suffix)) = symbol.split_version() else { return Ok(versions.of(symbol.name)) };
-        let (version, hiding) = suffix.strip_prefix(b"@").map_or((suffix, VERSION_HIDDEN), |default| (default, 0));
-        match version_index(&self.script.versions, version) {
-            Some(index) => Ok(index | hiding),
-            None if self.options.product != Product::SharedLibrary => Ok(VERSION_GLOBAL | hiding),
-            None => Err(format!("no version script defines '{}', the version of '{}'", text(version), text(name))),
-        }
-    }
-
     fn may_be_interposed(&self, symbol: &Symbol) -> bool {
         let is_bound = match self.options.symbolic {
-            Symbolic::Nothing => !self.options.dynamic_lists.is_empty(),
+            Symbolic::Nothing => !self.options.dynamic_lists.is_empty() || self.options.lists_data,
             Symbolic::Functions => matches!(symbol.kind, STT_FUNC | STT_GNU_IFUNC),
             Symbolic::All => true,
         };
         self.options.product == Product::SharedLibrary
             && symbol.visibility == Visibility::Default
-            && (!is_bound || self.is_listed(symbol))
+            && (!is_bound || self.is_listed(symbol) || symbol.is(Traits::UNIQUE))
     }
 }

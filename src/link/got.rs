@@ -6,7 +6,8 @@ use smallvec::{SmallVec, smallvec};
 use super::arch::{PltSite, Slot};
 use super::scan::Need;
 use super::symbol::{Definition, NULL, Traits};
-use super::{Link, Product, Synthetic};
+use super::{Link, Policy, Product, Synthetic};
+use crate::diag::text;
 use crate::object::elf::RelocationRecord;
 use crate::object::elf::names::*;
 use crate::object::{Relocation, SectionId, SymbolId};
@@ -74,9 +75,14 @@ impl Link {
     fn copy(&mut self, id: SymbolId) {
         let original = self.symbols[id];
         let library = original.library.expect("it is defined in a library");
-        let (align, names) = self.libraries[library].variable_at(original.value);
-        let offset = self.section_mut(Synthetic::Copies).reserve(original.size, align);
-        let aliases: Vec<_> = names.into_iter().map(|name| self.symbols.intern(name)).collect();
+        let variable = self.libraries[library].variable_at(original.value);
+        let home = if variable.is_read_only { Synthetic::ConstantCopies } else { Synthetic::Copies };
+        let offset = self.section_mut(home).reserve(original.size, variable.align);
+        if original.size == 0 {
+            let (name, library) = (text(original.name), text(self.libraries[library].path));
+            self.warn(format!("{library} gives '{name}' no size, so the program's copy of it is empty"));
+        }
+        let aliases: Vec<_> = variable.names.into_iter().map(|name| self.symbols.intern(name)).collect();
         for alias in aliases.into_iter().chain([id]) {
             if self.symbols[alias].definition == Definition::Undefined {
                 self.bind(alias, |candidate, _| candidate == library);
@@ -84,7 +90,7 @@ impl Link {
             let symbol = &mut self.symbols[alias];
             if (symbol.definition, symbol.library, symbol.value) == (Definition::Shared, Some(library), original.value)
             {
-                (symbol.definition, symbol.value) = (Definition::Section(self.synthetic.id(Synthetic::Copies)), offset);
+                (symbol.definition, symbol.value) = (Definition::Section(self.synthetic.id(home)), offset);
                 symbol.traits |= Traits::EXPORTED | Traits::PREEMPTIBLE;
             }
         }
@@ -99,10 +105,12 @@ impl Link {
             self.symbols[site.relocation.symbol].traits |= Traits::IMPORTED;
         }
         if let Some(site) = self.tables.sites.iter().find(|site| self.sections[site.section].flags & SHF_WRITE == 0) {
-            let place = self.describe_place(site.section, site.relocation.offset);
-            self.warn(format!(
-                "read-only code or data must be relocated at run time; compile with -fPIC\n  first at {place}"
-            ));
+            if self.options.text_relocations == Policy::Warn {
+                let place = self.describe_place(site.section, site.relocation.offset);
+                self.warn(format!(
+                    "read-only code or data must be relocated at run time; compile with -fPIC\n  first at {place}"
+                ));
+            }
             self.tables.has_text_relocations = true;
         }
     }
@@ -127,6 +135,11 @@ impl Link {
         let record_size = machine.relocation_format().record_size(machine.class) as u64;
         self.section_mut(Synthetic::Relocations).size = counts[0] * record_size;
         self.section_mut(Synthetic::PltRelocations).size = counts[1] * record_size;
+    }
+
+    /// Whether the PLT calls a function that lazy binding would harm.
+    pub(super) fn calls_variant_convention(&self) -> bool {
+        self.tables.plt.iter().any(|&id| self.symbols[id].machine_flags & STO_VARIANT_CONVENTION != 0)
     }
 
     pub(super) fn uses_static_tls(&self) -> bool {

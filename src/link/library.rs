@@ -1,19 +1,23 @@
 //! Shared libraries as inputs. Names are looked up through a library's own GNU hash table, so the cost of linking
 //! against one does not grow with its size.
 
+use std::ops::Range;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use hashbrown::{HashMap, HashSet};
 
 use super::symbol::{Definition, Traits};
+use super::warning;
 use super::{Link, Name, keep, path_of};
 use crate::diag::text;
 use crate::host::file;
 use crate::id::Id;
 use crate::object::elf::names::*;
-use crate::object::elf::{DynamicEntry, File, Record, SymbolRecord, SymbolTable, Versions, string_at, u32_at};
+use crate::object::elf::{
+    DynamicEntry, File, Record, SectionHeader, SymbolRecord, SymbolTable, Versions, string_at, u32_at,
+};
 use crate::object::{Binding, SymbolId, Visibility};
 
 id_type!(pub LibraryId => Library);
@@ -22,14 +26,28 @@ pub struct Library {
     pub soname: Name,
     /// Whether the output will name it in `DT_NEEDED`.
     pub is_needed: bool,
-    path: Name,
+    pub path: Name,
     dependencies: Vec<Name>,
     /// Where it says that they are.
     run_path: Name,
     symbols: SymbolTable<'static>,
     index: Index,
     pub versions: Versions<'static>,
-    section_alignments: Vec<u64>,
+    sections: Vec<SectionHeader>,
+    /// The addresses that cannot be written once it is loaded.
+    read_only: Vec<Range<u64>>,
+    /// `DT_AUDIT`: the libraries that are to watch the loader for it.
+    pub auditors: Option<Name>,
+    /// Names of its symbols, each with what to tell a user of that symbol.
+    pub warnings: Vec<(Name, Name)>,
+}
+
+/// A variable of a library, as a copy of it must be.
+pub struct Variable {
+    pub align: u64,
+    pub is_read_only: bool,
+    /// All of its names.
+    pub names: Vec<Name>,
 }
 
 enum Index {
@@ -65,6 +83,7 @@ impl Library {
     pub fn read(file: &File<'static>, default_soname: Name, is_needed: bool) -> Result<Self> {
         let symbols = file.symbols(SHT_DYNSYM)?;
         let (mut soname, mut dependencies, mut run_path) = (default_soname, Vec::new(), &b""[..]);
+        let mut auditors = None;
         file.find(SHT_DYNAMIC).context("it has no dynamic section")?;
         for DynamicEntry { tag, value } in DynamicEntry::decode_all(file.data_of(SHT_DYNAMIC)?, file.class()) {
             let string = || string_at(symbols.names, value as u32).context("its dynamic section is corrupt");
@@ -72,6 +91,7 @@ impl Library {
                 DT_SONAME => soname = string()?,
                 DT_NEEDED => dependencies.push(string()?),
                 DT_RUNPATH | DT_RPATH => run_path = string()?,
+                DT_AUDIT => auditors = Some(string()?),
                 DT_FLAGS_1 => anyhow::ensure!(value & DF_1_PIE == 0, "it is an executable, not a library"),
                 _ => {}
             }
@@ -80,7 +100,18 @@ impl Library {
             [] => Index::build(symbols),
             table => Index::read(table, file.class().word_size()).context("its hash table is corrupt")?,
         };
-        let section_alignments = file.sections.iter().map(|section| section.align).collect();
+        let mut read_only = Vec::new();
+        for segment in file.segments()? {
+            if segment.kind == PT_GNU_RELRO || (segment.kind == PT_LOAD && segment.flags & PF_W == 0) {
+                read_only.push(segment.address..segment.address.saturating_add(segment.memory_size));
+            }
+        }
+        let mut warnings = Vec::new();
+        for section in file.sections.iter().filter(|section| section.flags & SHF_ALLOC == 0) {
+            if let Some(symbol) = warning::subject(file.name(section)?) {
+                warnings.push((symbol, file.data(section)?));
+            }
+        }
         Ok(Self {
             soname,
             is_needed,
@@ -90,7 +121,10 @@ impl Library {
             symbols,
             index,
             versions: Versions::read(file)?,
-            section_alignments,
+            sections: file.sections.clone(),
+            read_only,
+            auditors,
+            warnings,
         })
     }
 
@@ -145,18 +179,32 @@ impl Library {
         })
     }
 
-    /// The alignment of the variable at `address`, and all of its names that have a default version.
-    pub fn variable_at(&self, address: u64) -> (u64, Vec<Name>) {
-        let (mut align, mut names) = (1, Vec::new());
+    fn section_of(&self, symbol: SymbolRecord) -> Option<&SectionHeader> {
+        self.sections.get(usize::from(symbol.section))
+    }
+
+    /// The most that its address and its section's alignment allow.
+    fn alignment_of(&self, symbol: SymbolRecord) -> u64 {
+        let most = self.section_of(symbol).map_or(1, |section| section.align.max(1));
+        1 << (symbol.value | most).trailing_zeros()
+    }
+
+    pub fn variable_at(&self, address: u64) -> Variable {
+        let is_read_only = self.read_only.iter().any(|range| range.contains(&address));
+        let mut variable = Variable { align: 1, is_read_only, names: Vec::new() };
         for record in (1..self.symbols.count()).filter_map(|index| self.symbols.record(index)) {
             if record.value == address && record.section != 0 && record.kind != STT_TLS {
-                let most = self.section_alignments.get(usize::from(record.section)).map_or(1, |&align| align.max(1));
-                align = 1 << (address | most).trailing_zeros();
-                names.extend(string_at(self.symbols.names, record.name));
+                variable.align = self.alignment_of(record);
+                variable.names.extend(string_at(self.symbols.names, record.name));
             }
         }
-        (align, names)
+        variable
     }
+}
+
+/// Those of a list such as `/lib:/usr/lib`.
+fn folders_of(list: &[u8]) -> impl Iterator<Item = &Path> {
+    list.split(|&byte| byte == b':').filter(move |_| !list.is_empty()).map(path_of)
 }
 
 impl Index {
@@ -203,7 +251,33 @@ impl Link {
         (symbol.definition, symbol.library, symbol.version) = (Definition::Shared, Some(library), version);
         (symbol.value, symbol.size, symbol.kind) = (record.value, record.size, record.kind);
         symbol.binding = if record.binding == STB_WEAK { Binding::Weak } else { Binding::Global };
+        symbol.machine_flags |= record.other & STO_VARIANT_CONVENTION;
+        symbol.traits.set(Traits::PROTECTED_IN_LIBRARY, record.other & 3 == STV_PROTECTED);
         true
+    }
+
+    /// Lets a common symbol yield to a library that initialises the variable. Returns whether it did.
+    ///
+    /// As in GNU ld, it does not yield to a function or a weak definition, and a variable of zeros only adds to its size.
+    pub(super) fn bind_common(&mut self, id: SymbolId) -> bool {
+        let name = HashedName::new(self.symbols[id].name);
+        let found = self.libraries.iter().find_map(|library| Some((library, library.find(name, None)?.0)));
+        let Some((library, record)) = found else { return false };
+        if record.binding == STB_WEAK || matches!(record.kind, STT_FUNC | STT_GNU_IFUNC) {
+            return false;
+        }
+        if library.section_of(record).is_some_and(|section| section.kind == SHT_NOBITS) {
+            let align = library.alignment_of(record);
+            let common = &mut self.symbols[id];
+            common.size = common.size.max(record.size);
+            common.value = common.value.max(align);
+            return false;
+        }
+        let is_bound = self.bind(id, |_, _| true);
+        if is_bound {
+            self.symbols[id].traits |= Traits::REQUIRED;
+        }
+        is_bound
     }
 
     /// Binds what is still undefined, and settles which `--as-needed` libraries are needed.
@@ -214,6 +288,7 @@ impl Link {
         let mut bound = self.symbols.globals.clone();
         bound.retain(|&id| match self.symbols[id].definition {
             Definition::Undefined | Definition::Shared => self.rebind(id, |_, _| true),
+            Definition::Common => self.bind_common(id),
             _ => false,
         });
         for symbol in bound.iter().map(|&id| &self.symbols[id]).filter(|symbol| symbol.is(Traits::REQUIRED)) {
@@ -232,6 +307,7 @@ impl Link {
     fn rebind(&mut self, id: SymbolId, is_eligible: impl Fn(LibraryId, &Library) -> bool) -> bool {
         let symbol = &mut self.symbols[id];
         (symbol.definition, symbol.library, symbol.version) = (Definition::Undefined, None, VERSION_GLOBAL);
+        symbol.traits -= Traits::PROTECTED_IN_LIBRARY;
         self.bind(id, is_eligible)
     }
 
@@ -263,20 +339,31 @@ impl Link {
     /// Searches in GNU ld's order, with the folders of `-L` before the system's.
     fn find_dependency(&self, name: Name, user: &Path, run_path: Name) -> Option<Library> {
         let variable = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-        let given = self.options.dependency_paths.iter().chain(&self.options.run_paths).copied();
-        let lists = given.chain([variable.as_bytes(), run_path]).filter(|list| !list.is_empty());
-        let folders = lists.flat_map(|list| list.split(|&byte| byte == b':')).map(|folder| {
-            match path_of(folder).strip_prefix("$ORIGIN").or(path_of(folder).strip_prefix("${ORIGIN}")) {
-                Ok(rest) => user.with_file_name(rest),
-                Err(_) => self.in_sysroot(path_of(folder)),
-            }
-        });
-        folders.chain(self.library_folders()).find_map(|folder| {
+        let mut folders = Vec::new();
+        for list in &self.options.dependency_paths {
+            folders.extend(folders_of(list).map(|folder| self.options.in_sysroot(folder)));
+        }
+        for list in &self.options.run_paths {
+            folders.extend(folders_of(list).map(|folder| self.folder_of_run_path(folder, user)));
+        }
+        folders.extend(folders_of(variable.as_bytes()).map(PathBuf::from));
+        folders.extend(folders_of(run_path).map(|folder| self.folder_of_run_path(folder, user)));
+        folders.into_iter().chain(self.library_folders()).find_map(|folder| {
             let path = folder.join(path_of(name));
             let file =
                 File::parse(keep(file::try_read(&path).ok()?)).ok().filter(|it| it.machine.arch == self.arch.arch)?;
             Some(Library::read(&file, name, false).ok()?.at(path.into_os_string().into_vec().leak()))
         })
+    }
+
+    /// Where a folder that the library at `user` would search at run time is now.
+    fn folder_of_run_path(&self, folder: &Path, user: &Path) -> PathBuf {
+        if let Ok(rest) = folder.strip_prefix("$ORIGIN").or(folder.strip_prefix("${ORIGIN}")) {
+            return user.with_file_name(rest);
+        }
+        let under_sysroot = folder.strip_prefix("/").ok().map(|relative| self.options.sysroot.join(relative));
+        let has_sysroot = !self.options.sysroot.as_os_str().is_empty();
+        under_sysroot.filter(|path| has_sysroot && path.is_dir()).unwrap_or_else(|| self.options.in_sysroot(folder))
     }
 
     /// Complains of what needed libraries use and nothing offers. Says nothing if they load one that was not found.

@@ -6,9 +6,11 @@
 
 mod advice;
 pub mod arch;
+mod constructors;
 mod define;
 mod dynamic;
 mod eh_frame;
+mod emit;
 mod export;
 mod gc;
 mod got;
@@ -28,6 +30,9 @@ mod shorten;
 mod symbol;
 mod synthetic;
 mod thunk;
+mod trace;
+mod version;
+mod warning;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -36,22 +41,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow};
 
+pub use emit::{EmittedRelocation, Referent};
 pub use layout::{Layout, OutputId};
-pub use options::{BuildId, Input, InputStyle, Options, OrphanPolicy, Product, Source, Strip, Symbolic};
+pub use options::{
+    BuildId, Input, InputStyle, Options, OrphanPolicy, Policy, Product, Runtime, Source, Strip, StripLocals, Symbolic,
+};
 pub use script::{Glob, builtin as builtin_script, number};
 pub use synthetic::Synthetic;
 
 use crate::diag::{self, Diagnostics, Reported, Severity, Sources};
 use crate::host::file::Bytes;
 use crate::host::threads::Effort;
-use crate::object::Group;
+use crate::object::elf::Machine;
 use crate::object::elf::names::*;
+use crate::object::{Group, SectionId, SymbolId};
 use crate::target::riscv::{Extensions, FloatAbi};
 use crate::target::{Arch, System, Target};
 use arch::Architecture;
 use script::{Script, ScriptFault};
-use section::{InputFile, InputSection};
-use symbol::Symbols;
+use section::{FileFlags, InputFile, InputSection};
+use symbol::{Symbols, Traits};
 
 /// How many sections or symbols a thread takes at a time.
 const BATCH: usize = 64;
@@ -66,8 +75,8 @@ pub struct Link {
     pub layout: Layout,
     script: &'static Script,
     files: Vec<InputFile>,
-    /// By file: its `EF_*`, if it has code.
-    file_flags: Vec<u32>,
+    /// By file.
+    file_flags: Vec<FileFlags>,
     sections: Vec<InputSection>,
     symbols: Symbols,
     /// Those that were kept.
@@ -82,6 +91,11 @@ pub struct Link {
     tables: got::Tables,
     dynamic: dynamic::Dynamic,
     stack: resolve::StackNotes,
+    notices: Vec<warning::Notice>,
+    /// Empty unless a flag asks for them.
+    mentions: Vec<trace::Mention>,
+    /// A variable of tc's runtime that all modules of a process must share.
+    process_wide: Option<SymbolId>,
     pub effort: Effort,
     /// The first input that is no fat object.
     lone_object: Option<InputFile>,
@@ -102,6 +116,9 @@ impl Link {
         let mut link = Self::empty(options);
         load::load(&mut link, inputs, sources)?;
         if link.options.product == Product::Relocatable {
+            if link.options.allocates_commons {
+                link.allocate_commons();
+            }
             link.match_sections();
             link.forget_dead_definitions();
             link.gather_sections()?;
@@ -109,11 +126,13 @@ impl Link {
             link.allocate_commons();
             link.choose_exports()?;
             link.match_sections();
+            link.reverse_old_constructors()?;
             link.split_frames()?;
             link.collect_garbage();
             link.forget_dead_definitions();
             link.prune_frames();
             link.merge_constants();
+            link.warn_of_uses();
             link.scan_relocations()?;
             link.size_synthetic_sections();
             link.gather_sections()?;
@@ -124,6 +143,10 @@ impl Link {
         link.assign_addresses()?;
         link.settle_symbols();
         link.fill_synthetic_sections();
+        link.warn_of_permissions();
+        if link.options.emits_relocations {
+            link.keep_relocated_symbols();
+        }
         Ok(link)
     }
 
@@ -133,8 +156,8 @@ impl Link {
             options,
             layout: Layout::default(),
             script: Box::leak(Box::default()),
-            files: vec![InputFile { name: b"the linker", archive: None }],
-            file_flags: vec![0],
+            files: vec![InputFile::INTERNAL],
+            file_flags: vec![FileFlags::default()],
             sections: Vec::new(),
             symbols: Symbols::new(),
             groups: Vec::new(),
@@ -147,24 +170,33 @@ impl Link {
             tables: Default::default(),
             dynamic: Default::default(),
             stack: Default::default(),
+            notices: Vec::new(),
+            mentions: Vec::new(),
+            process_wide: None,
             effort: Effort::Small,
             lone_object: None,
             has_warned: AtomicBool::new(false),
         }
     }
 
+    fn live_sections(&self) -> impl Iterator<Item = (SectionId, &InputSection)> {
+        (0..).map(SectionId).zip(&self.sections).filter(|(_, section)| section.is_live)
+    }
+
+    /// What the output's headers say that it is for. Only a kernel's may differ from its code's architecture.
+    pub fn file_machine(&self) -> &'static Machine {
+        self.options.output_format.and_then(Machine::with_format).unwrap_or(self.arch.machine())
+    }
+
     /// Those that `-l` searches.
     fn library_folders(&self) -> impl Iterator<Item = PathBuf> {
         let system = self.arch.library_folders.iter().filter(|_| !self.options.ignores_system_folders).map(Path::new);
-        self.options.library_folders.iter().map(PathBuf::as_path).chain(system).map(|folder| self.in_sysroot(folder))
-    }
-
-    fn in_sysroot(&self, path: &Path) -> PathBuf {
-        let bytes = path.as_os_str().as_bytes();
-        match bytes.strip_prefix(b"=").or(bytes.strip_prefix(b"$SYSROOT")) {
-            Some(rest) => path_of(&[self.options.sysroot.as_os_str().as_bytes(), rest].concat()).into(),
-            None => path.into(),
-        }
+        self.options
+            .library_folders
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(system)
+            .map(|folder| self.options.in_sysroot(folder))
     }
 
     /// Whether the user chose addresses, as for a kernel.
@@ -189,13 +221,15 @@ impl Link {
         self.lone_object.map(|file| file.to_string())
     }
 
-    /// `EF_*`
+    /// `EF_*`. Files of data have a say only if there is no code: a loader refuses even data of another ABI.
     pub fn machine_flags(&self) -> u32 {
-        self.file_flags.iter().fold(0, |all, flags| all | flags)
+        let has_code = self.file_flags.iter().any(|file| file.has_code);
+        self.file_flags.iter().filter(|file| file.has_code == has_code).fold(0, |all, file| all | file.flags)
     }
 
-    pub fn has_indirect_functions(&self) -> bool {
-        self.symbols.all.iter().any(|symbol| symbol.kind == STT_GNU_IFUNC && symbol.is_defined_here())
+    /// Whether it has kinds of symbols that only GNU's variant of ELF knows.
+    pub fn has_gnu_symbols(&self) -> bool {
+        self.symbols.all.iter().any(|it| (it.kind == STT_GNU_IFUNC || it.is(Traits::UNIQUE)) && it.is_defined_here())
     }
 
     /// Whether the output has a dynamic section.
@@ -203,11 +237,19 @@ impl Link {
         self.options.is_position_independent() || !self.libraries.is_empty()
     }
 
+    /// Whether a dynamic loader will join the output to other modules.
+    fn has_loader(&self) -> bool {
+        self.is_dynamic() && (self.options.product == Product::SharedLibrary || !self.options.omits_interpreter)
+    }
+
     pub fn page_size(&self) -> u64 {
         self.options.max_page_size.unwrap_or(self.arch.page_size)
     }
 
     pub fn warn(&self, message: impl std::fmt::Display) {
+        if self.options.hides_warnings {
+            return;
+        }
         self.has_warned.store(true, Ordering::Relaxed);
         diag::say("tc ld", Severity::Warning, message);
     }

@@ -1,11 +1,12 @@
 //! What a link is asked to do.
 
-use std::path::PathBuf;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::arch::Architecture;
-use super::{Glob, Name};
+use super::{Glob, Name, path_of};
 use crate::host::file::Bytes;
 use crate::object::Object;
 use crate::object::elf::names::{DT_FINI, DT_INIT};
@@ -26,6 +27,25 @@ pub enum Strip {
     Nothing,
     Debug,
     All,
+}
+
+/// Which local symbols to leave out.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum StripLocals {
+    Nothing,
+    /// Those that start with `.L`.
+    #[default]
+    Labels,
+    All,
+}
+
+/// What to do about something that works, but is seldom meant.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Policy {
+    Allow,
+    #[default]
+    Warn,
+    Refuse,
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -77,7 +97,12 @@ pub struct Options {
     pub allows_undefined: Option<bool>,
     /// Whether what the input libraries use must be defined. By default, only for executables.
     pub checks_libraries: Option<bool>,
+    pub only_warns_of_undefined: bool,
+    /// A weak reference that the link cannot meet is null, and is not left to the loader.
+    pub settles_weak_references: bool,
     pub allows_duplicates: bool,
+    /// Even in a relocatable object.
+    pub allocates_commons: bool,
     pub collects_garbage: bool,
     pub prints_garbage: bool,
     pub prints_inputs: bool,
@@ -102,7 +127,17 @@ pub struct Options {
     pub version_scripts: Vec<PathBuf>,
     /// Each name that they export must be defined.
     pub checks_versions: bool,
+    /// `--default-symver`
+    pub has_default_version: bool,
     pub dynamic_lists: Vec<PathBuf>,
+    /// `--dynamic-list-data`
+    pub lists_data: bool,
+    /// Like `dynamic_lists`, but a library's other symbols can still be interposed.
+    pub export_lists: Vec<PathBuf>,
+    pub auditors: Vec<Name>,
+    pub dependency_auditors: Vec<Name>,
+    /// Libraries whose definitions the loader prefers to the output's, each after `DT_FILTER` or `DT_AUXILIARY`.
+    pub filtered: Vec<(u64, Name)>,
     /// Archives whose symbols are not exported.
     pub excluded_libraries: Vec<Name>,
     pub symbolic: Symbolic,
@@ -111,7 +146,8 @@ pub struct Options {
     pub binds_now: bool,
     /// `DF_1_*`
     pub dynamic_flags: u64,
-    pub forbids_text_relocations: bool,
+    pub text_relocations: Policy,
+    pub forbids_copies: bool,
 
     pub flat_base: Option<u64>,
     pub text_segment: Option<u64>,
@@ -139,7 +175,18 @@ pub struct Options {
     pub has_frame_header: bool,
     pub build_id: BuildId,
     pub strip: Strip,
-    pub discards_locals: bool,
+    pub strip_locals: StripLocals,
+    pub emits_relocations: bool,
+
+    pub hides_warnings: bool,
+    pub warns_of_commons: bool,
+    /// By default, only if an input asks for one.
+    pub warns_of_executable_stack: Option<bool>,
+    pub warns_of_writable_code: bool,
+    pub warns_of_padding: bool,
+    /// `--trace-symbol`
+    pub traced: Vec<Name>,
+    pub has_cross_references: bool,
 }
 
 impl Options {
@@ -150,6 +197,15 @@ impl Options {
 
     pub fn new(arch: Option<Arch>) -> Self {
         Self { arch, separates_code: true, has_relro: true, ..Self::default() }
+    }
+
+    /// Replaces a leading `=` or `$SYSROOT`.
+    pub(super) fn in_sysroot(&self, path: &Path) -> PathBuf {
+        let bytes = path.as_os_str().as_bytes();
+        match bytes.strip_prefix(b"=").or(bytes.strip_prefix(b"$SYSROOT")) {
+            Some(rest) => path_of(&[self.sysroot.as_os_str().as_bytes(), rest].concat()).into(),
+            None => path.into(),
+        }
     }
 
     pub fn architecture(&self) -> &'static Architecture {
@@ -168,6 +224,11 @@ impl Options {
     /// GNU ld shares constants and CIEs only when it writes ELF, and flat images should equal its.
     pub fn shares_duplicates(&self) -> bool {
         self.output_format.is_none_or(|format| format.starts_with(b"elf"))
+    }
+
+    #[inline]
+    pub(super) fn records_mentions(&self) -> bool {
+        self.has_cross_references || !self.traced.is_empty()
     }
 
     pub fn is_paged(&self) -> bool {
@@ -189,20 +250,28 @@ pub enum Source {
         name: String,
         object: Object<'static>,
     },
-    /// An archive that is asked for only if strong symbols are undefined after all other inputs.
-    /// It is told what the inputs seem to be for.
-    LastResort {
-        name: String,
-        /// The names for `-l` that it stands in for, if no such library is found.
-        stands_for: Vec<&'static str>,
-        archive: Box<dyn FnOnce(Target) -> Result<Bytes>>,
-    },
+    LastResort(Runtime),
+    /// `--just-symbols`
+    SymbolsOf(PathBuf),
     /// `-T`
     Script(PathBuf),
     /// `--defsym`
     Assignment(Name),
     GroupStart,
     GroupEnd,
+}
+
+/// The archive of tc's own routines, which is asked for only if strong symbols are undefined after all other inputs.
+pub struct Runtime {
+    pub name: &'static str,
+    /// The names for `-l` that it stands in for, if no such library is found.
+    pub stands_for: Vec<&'static str>,
+    /// A bare `ld -shared` leaves routines for a later link to define, and takes only the code that unloads it.
+    pub is_only_for_unloading: bool,
+    /// `-static-libgcc`
+    pub keeps_own_unwinder: bool,
+    /// It is told what the inputs seem to be for.
+    pub archive: Box<dyn FnOnce(Target) -> Result<Bytes>>,
 }
 
 /// The flags that apply to the inputs after them.
@@ -218,7 +287,7 @@ pub struct InputStyle {
 impl Source {
     pub(super) fn stands_for(&self) -> &[&'static str] {
         match self {
-            Self::LastResort { stands_for, .. } => stands_for,
+            Self::LastResort(runtime) => &runtime.stands_for,
             _ => &[],
         }
     }

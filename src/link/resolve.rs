@@ -6,8 +6,9 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 use hashbrown::HashMap;
 
-use super::section::{FileId, InputFile, InputSection};
-use super::symbol::{Definition, NULL, NameHash, Symbol, Traits};
+use super::section::{FileFlags, FileId, InputFile, InputSection};
+use super::symbol::{DefaultVersion, Definition, NULL, NameHash, Symbol, Traits};
+use super::trace::Mention;
 use super::{Link, Name, Product, Strip};
 use crate::diag::text;
 use crate::host::threads::{self, Effort};
@@ -26,7 +27,8 @@ const LINK_ONCE: &[u8] = b".gnu.linkonce.";
 #[derive(Default)]
 pub struct StackNotes {
     pub are_present: bool,
-    pub ask_for_execution: bool,
+    /// The first file that asks for an executable stack.
+    pub first_to_ask: Option<FileId>,
 }
 
 /// What only matters while objects are being added.
@@ -40,6 +42,8 @@ pub struct Resolver {
     first_code: Option<(InputFile, u32)>,
     pub duplicates: Vec<String>,
     unfinished: Vec<Unfinished>,
+    /// Each reference such as `open@V2` that turned out to mean `open@@V2`.
+    merged: HashMap<SymbolId, SymbolId>,
 }
 
 /// An object that is ready to be added. All that does not depend on other objects is done, perhaps on another thread.
@@ -51,6 +55,8 @@ pub struct Outline {
     keys: Vec<Key>,
     /// Most have no such section, and adding them then need not read every name again.
     has_link_once: bool,
+    /// The plain name of each `.symver f, f@OLD`, and the versioned one, as indices of symbols.
+    superseded: HashMap<usize, usize>,
 }
 
 /// What a global symbol is known by: all of its name, unless that names a default version.
@@ -76,11 +82,31 @@ impl Outline {
 
 impl From<Object<'static>> for Outline {
     fn from(object: Object<'static>) -> Self {
-        let keys =
+        let keys: Vec<_> =
             object.symbols.iter().filter(|symbol| !is_own(symbol)).map(|symbol| Key::new(&symbol.name)).collect();
         let has_link_once = object.sections.iter().any(|section| section.name.starts_with(LINK_ONCE));
-        Self { object, tables: Vec::new(), keys, has_link_once }
+        let has_versions = keys.iter().any(|key| key.is_versioned);
+        let superseded = if has_versions { find_superseded(&object.symbols) } else { HashMap::new() };
+        Self { object, tables: Vec::new(), keys, has_link_once, superseded }
     }
+}
+
+/// Finds each `f` that is defined in the same place as an `f@OLD`. Assemblers keep both names, but only one is meant.
+fn find_superseded(symbols: &[object::Symbol]) -> HashMap<usize, usize> {
+    let is_defined = |symbol: &object::Symbol| symbol.binding != Binding::Local && symbol.place != Place::Undefined;
+    let defined = symbols.iter().enumerate().filter(|(_, symbol)| is_defined(symbol));
+    let by_name: HashMap<&[u8], usize> = defined.clone().map(|(index, symbol)| (&*symbol.name, index)).collect();
+    let mut superseded = HashMap::new();
+    for (index, versioned) in defined {
+        if let Some(at) = memchr::memchr(b'@', &versioned.name)
+            && !versioned.name[at..].starts_with(b"@@")
+            && let Some(&plain) = by_name.get(&versioned.name[..at])
+            && (symbols[plain].place, symbols[plain].value) == (versioned.place, versioned.value)
+        {
+            superseded.insert(plain, index);
+        }
+    }
+    superseded
 }
 
 /// Whether no other object can have a say in what the symbol means.
@@ -117,13 +143,14 @@ impl Resolver {
     }
 
     pub fn add(&mut self, link: &mut Link, file: InputFile, outline: Outline) -> Result<()> {
-        let Outline { object: Object { flags, sections, symbols, groups, .. }, tables, keys, has_link_once } = outline;
+        let Outline { object, tables, keys, has_link_once, superseded } = outline;
+        let Object { flags, sections, symbols, groups, .. } = object;
         let has_code = sections.iter().any(|section| section.flags & SHF_EXECINSTR != 0 && section.size != 0);
         if has_code {
             let (first, first_flags) = *self.first_code.get_or_insert((file, flags));
             ensure!((flags ^ first_flags) & link.arch.abi_flags == 0, "it was compiled for another -mabi than {first}");
         }
-        link.file_flags.push(if has_code { flags } else { 0 });
+        link.file_flags.push(FileFlags { flags, has_code });
         let file = FileId::push(&mut link.files, file);
         let first = link.sections.len() as u32;
         for section in sections {
@@ -147,8 +174,11 @@ impl Resolver {
                     Definition::Section(stand_ins.iter().find(|pair| pair.0 == section).map_or(section, |pair| pair.1))
                 }
             };
-            let object::Symbol { name, value, size, kind, binding, visibility, .. } = symbol;
-            let symbol = Symbol { value, size, kind, visibility, file, ..Symbol::new(leak(name), definition, binding) };
+            let object::Symbol { name, value, size, kind, binding, visibility, machine_flags, is_unique, .. } = symbol;
+            let plain = Symbol::new(leak(name), definition, binding);
+            let mut symbol = Symbol { value, size, kind, visibility, machine_flags, file, ..plain };
+            symbol.traits.set(Traits::UNIQUE, is_unique);
+            symbol.traits.set(Traits::SUPERSEDED, superseded.contains_key(&ids.len()));
             ids.push(match (key, definition) {
                 (None, Definition::Undefined) => NULL,
                 (None, _) => SymbolId::push(&mut link.symbols.all, symbol),
@@ -157,6 +187,9 @@ impl Resolver {
                 }
                 (Some(key), _) => self.add_global(link, symbol, key),
             });
+        }
+        for (plain, versioned) in superseded {
+            ids[plain] = ids[versioned];
         }
         link.groups[first_group..].iter_mut().for_each(|group| group.signature = ids[group.signature.index()]);
         self.unfinished.push(Unfinished {
@@ -172,10 +205,16 @@ impl Resolver {
     pub fn finish(&mut self, link: &mut Link) -> Result<()> {
         let stored: usize = self.unfinished.iter().flat_map(|it| &it.tables).map(RelocationTable::len).sum();
         let given: usize = link.sections.iter().map(|section| section.relocations.len()).sum();
+        if !self.merged.is_empty() {
+            link.symbols.globals.retain(|id| !self.merged.contains_key(id));
+        }
         link.effort = if stored + given > LARGE_LINK_RELOCATIONS { Effort::Large } else { Effort::Small };
 
         let (mut rest, mut jobs, are_sorted) = (&mut link.sections[..], Vec::new(), link.arch.shorten.is_some());
-        for unfinished in self.unfinished.drain(..).rev() {
+        for mut unfinished in self.unfinished.drain(..).rev() {
+            if !self.merged.is_empty() {
+                unfinished.ids.iter_mut().for_each(|id| *id = self.merged.get(id).copied().unwrap_or(*id));
+            }
             let own =
                 rest.split_off_mut(unfinished.sections.start..).expect("files are in the order of their sections");
             jobs.push((&mut own[..unfinished.sections.len()], unfinished));
@@ -211,16 +250,19 @@ impl Resolver {
         let is_live = match name {
             b".note.GNU-stack" => {
                 link.stack.are_present = true;
-                link.stack.ask_for_execution |= section.flags & SHF_EXECINSTR != 0;
+                if section.flags & SHF_EXECINSTR != 0 {
+                    link.stack.first_to_ask.get_or_insert(file);
+                }
                 !is_final
             }
             // Properties hold for a program only if all its parts have them, and tc's own code claims none.
             b".note.gnu.property" => false,
             // Without these, tools assume the usual extensions.
             _ if section.kind == SHT_RISCV_ATTRIBUTES || name == crate::object::fat::SECTION => false,
+            _ if is_final && link.note_warning(file, name, &section.data) => false,
             _ if section.flags & SHF_ALLOC != 0 => true,
             _ if is_debug_section(name) => link.options.strip == Strip::Nothing,
-            _ => !is_final || (section.flags & SHF_EXCLUDE == 0 && !name.starts_with(b".gnu.warning")),
+            _ => !is_final || section.flags & SHF_EXCLUDE == 0,
         };
         let kind = if name == b".eh_frame" { SHT_PROGBITS } else { section.kind };
         link.sections.push(InputSection {
@@ -279,30 +321,70 @@ impl Resolver {
             (name, hash) = (wrapper, NameHash::of(wrapper));
         }
         let id = link.symbols.intern_hashed(name, hash);
+        if link.options.records_mentions() {
+            link.mentions.push(Mention { symbol: id, file: new.file, is_definition: !is_reference });
+        }
         let old = &mut link.symbols[id];
         old.restrict(new.visibility);
-        old.traits |= Traits::USED | new.traits;
+        old.machine_flags |= new.machine_flags;
+        old.traits |= Traits::USED | (new.traits & Traits::VERSIONED);
         if is_reference {
             old.traits.set(Traits::REQUIRED, old.is(Traits::REQUIRED) || new.binding != Binding::Weak);
             if old.definition == Definition::Undefined && old.kind == STT_NOTYPE {
                 old.kind = new.kind;
             }
-        } else if strength(&new) > strength(old) {
-            *old = Symbol { traits: old.traits, visibility: old.visibility, ..new };
+            return id;
+        }
+        self.define(link, id, new);
+        if key.is_versioned
+            && let Some(default) = DefaultVersion::of(new.name)
+        {
+            self.answer_to(link, default.explicit_name(), id);
+        }
+        id
+    }
+
+    /// Weighs a new definition against the one that a symbol has.
+    #[inline]
+    fn define(&mut self, link: &mut Link, id: SymbolId, new: Symbol) {
+        if link.options.warns_of_commons {
+            link.warn_of_common(&link.symbols[id], &new);
+        }
+        let old = &mut link.symbols[id];
+        if strength(&new) > strength(old) {
+            let traits = (old.traits - Traits::SUPERSEDED - Traits::PROTECTED_IN_LIBRARY) | new.traits;
+            *old = Symbol { traits, visibility: old.visibility, machine_flags: old.machine_flags, ..new };
         } else if (old.definition, new.definition) == (Definition::Common, Definition::Common) {
             old.file = if new.size > old.size { new.file } else { old.file };
-            (old.size, old.value) = (old.size.max(new.size), old.value.max(new.value));
+            old.size = old.size.max(new.size);
+            old.value = old.value.max(new.value);
+        } else if (old.definition, old.value) == (new.definition, new.value) {
+            // `.symver f, f@@NEW` gives one definition both names.
+            if DefaultVersion::of(new.name).is_some() {
+                old.name = new.name;
+            }
         } else if strength(&new) == Strength::Strong && !link.options.allows_duplicates {
-            let is_same = (old.definition, old.value) == (new.definition, new.value);
-            let (name, first, second) = (text(name), link.files[old.file], link.files[new.file]);
+            let name = text(new.name);
+            let (first, second) = (link.files[old.file], link.files[new.file]);
             let is_bss = matches!(new.definition, Definition::Section(it) if link.sections[it].kind == SHT_NOBITS);
             let hint =
                 if is_bss { "\n  a variable in a header needs 'extern', or else compile with -fcommon" } else { "" };
-            if !is_same {
-                self.duplicates.push(format!("multiple definition of '{name}'\n  in {first}\n  and in {second}{hint}"));
-            }
+            self.duplicates.push(format!("multiple definition of '{name}'\n  in {first}\n  and in {second}{hint}"));
         }
-        id
+    }
+
+    /// Sends earlier and later references to `name` to the symbol `id`, unless `name` has a definition of its own.
+    fn answer_to(&mut self, link: &mut Link, name: Name, id: SymbolId) {
+        if let Some(earlier) = link.symbols.find(name) {
+            let reference = link.symbols[earlier];
+            if earlier == id || reference.is_defined_here() {
+                return;
+            }
+            link.symbols[id].traits |= reference.traits & Traits::REQUIRED;
+            link.symbols[earlier] = Symbol::new(b"", Definition::Undefined, Binding::Local);
+            self.merged.insert(earlier, id);
+        }
+        link.symbols.alias(name, id);
     }
 }
 
@@ -310,6 +392,7 @@ impl Resolver {
 enum Strength {
     Undefined,
     Shared,
+    Superseded,
     Weak,
     Common,
     Strong,
@@ -320,6 +403,7 @@ fn strength(symbol: &Symbol) -> Strength {
         Definition::Undefined => Strength::Undefined,
         Definition::Shared => Strength::Shared,
         Definition::Common => Strength::Common,
+        _ if symbol.is(Traits::SUPERSEDED) => Strength::Superseded,
         _ if symbol.binding == Binding::Weak => Strength::Weak,
         _ => Strength::Strong,
     }

@@ -13,7 +13,7 @@ use super::arch::{Base, Formula, Goal, NO_RELOCATION, Quantity, Site, Slot};
 use super::got::{DynamicSite, Fixup};
 use super::section::InputSection;
 use super::symbol::{Definition, MODULE_BASE, NULL, Symbol, Traits};
-use super::{BATCH, Link, Product, fail_with};
+use super::{BATCH, Link, Policy, Product, fail_with};
 use crate::diag::text;
 use crate::host::threads;
 use crate::id::Id;
@@ -56,6 +56,9 @@ pub enum Problem {
     NeedsPic,
     TlsMismatch,
     TextRelocation,
+    /// The executable would have to stand in for a library's symbol, which that library keeps to itself.
+    Protected,
+    CopyForbidden,
     OutOfSection,
     Unpaired,
     OutOfRange(i64),
@@ -82,6 +85,7 @@ struct Scanner<'l> {
     is_pic: bool,
     is_library: bool,
     section: SectionId,
+    code: &'static [u8],
     is_writable: bool,
     found: Findings,
 }
@@ -95,8 +99,16 @@ impl Link {
         let findings =
             threads::map(sections.chunks_mut(BATCH).enumerate().collect(), self.effort, |(batch, sections)| {
                 let found = Findings::default();
-                let mut scanner =
-                    Scanner { link: self, needs, is_pic, is_library, section: SectionId(0), is_writable: false, found };
+                let mut scanner = Scanner {
+                    link: self,
+                    needs,
+                    is_pic,
+                    is_library,
+                    section: SectionId(0),
+                    code: &[],
+                    is_writable: false,
+                    found,
+                };
                 for (index, section) in
                     sections.iter_mut().enumerate().filter(|(_, it)| it.is_live && it.is_allocated())
                 {
@@ -125,6 +137,7 @@ impl Link {
         symbol.definition == Definition::Undefined
             && symbol.traits & (Traits::REQUIRED | Traits::PREEMPTIBLE) == Traits::REQUIRED
             && self.options.allows_undefined != Some(true)
+            && !self.options.only_warns_of_undefined
     }
 
     /// Fails with one message for each symbol and problem.
@@ -188,6 +201,16 @@ impl Link {
             (Problem::TextRelocation, _) => {
                 format!("{subject} would change a read-only section at run time; compile with -fPIC")
             }
+            (Problem::Protected, _) => {
+                let library = symbol.library.map_or(&b""[..], |library| self.libraries[library].path);
+                format!(
+                    "'{name}' is protected in {}, and {subject} would give it a second address; compile with -fPIC",
+                    text(library)
+                )
+            }
+            (Problem::CopyForbidden, _) => {
+                format!("{subject} needs a copy of the variable, which -z nocopyreloc forbids; compile with -fPIC")
+            }
             (Problem::Unpaired, _) => format!("{subject} finds no relocation for the upper bits at that label"),
             (Problem::OutOfSection, _) => format!("{subject} reaches past the end of its section"),
             (Problem::OutOfRange(value), _) => {
@@ -200,6 +223,7 @@ impl Link {
 impl Scanner<'_> {
     fn scan(&mut self, id: SectionId, section: &mut InputSection) {
         (self.section, self.is_writable) = (id, section.flags & SHF_WRITE != 0 || self.link.options.has_writable_code);
+        self.code = if section.flags & SHF_EXECINSTR != 0 { section.data } else { &[] };
         let mut rewritten = 0..0;
         for relocation in &mut section.relocations {
             if rewritten.contains(&relocation.offset) {
@@ -318,7 +342,17 @@ impl Scanner<'_> {
                 _ if self.is_library => return Err(Problem::NeedsPic),
                 _ if symbol.definition == Definition::Undefined => {}
                 Some(_) if is_code => self.need(id, Need::Plt)?,
-                _ => self.need(id, if is_code { Need::CanonicalPlt } else { Need::Copy })?,
+                _ if symbol.is(Traits::PROTECTED_IN_LIBRARY) => {
+                    let site = Site { code: self.code, relocation: *relocation, is_position_independent: self.is_pic };
+                    return if is_code && (arch.is_branch)(&site) {
+                        self.need(id, Need::Plt)
+                    } else {
+                        Err(Problem::Protected)
+                    };
+                }
+                _ if is_code => self.need(id, Need::CanonicalPlt)?,
+                _ if self.link.options.forbids_copies => return Err(Problem::CopyForbidden),
+                _ => self.need(id, Need::Copy)?,
             }
         } else if symbol.kind == STT_GNU_IFUNC && !(is_pointer && self.is_pic) {
             self.need(id, Need::CanonicalPlt)?;
@@ -334,7 +368,7 @@ impl Scanner<'_> {
 
     /// Leaves a relocation for the dynamic loader to finish.
     fn defer(&mut self, relocation: &mut Relocation, fixup: Fixup) -> Result<(), Problem> {
-        if !self.is_writable && self.link.options.forbids_text_relocations {
+        if !self.is_writable && self.link.options.text_relocations == Policy::Refuse {
             return Err(Problem::TextRelocation);
         }
         self.found.sites.push(DynamicSite { section: self.section, relocation: *relocation, fixup });

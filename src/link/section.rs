@@ -23,6 +23,11 @@ pub struct InputFile {
     pub archive: Option<Name>,
 }
 
+impl InputFile {
+    /// What the objects that the linker makes for itself are called.
+    pub const INTERNAL: Self = Self { name: b"the linker", archive: None };
+}
+
 impl fmt::Display for InputFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.archive {
@@ -30,6 +35,13 @@ impl fmt::Display for InputFile {
             None => f.write_str(&text(self.name)),
         }
     }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct FileFlags {
+    /// `EF_*`
+    pub flags: u32,
+    pub has_code: bool,
 }
 
 pub struct InputSection {

@@ -85,7 +85,7 @@ impl Link {
                 new_offset: relocation.offset.wrapping_sub(saved),
                 distance: self.call_distance(id, relocation).filter(|_| !self.options.keeps_long_code),
                 is_absent: symbol.definition == Definition::Undefined,
-                file_flags: self.file_flags[section.file.index()],
+                file_flags: self.file_flags[section.file.index()].flags,
             };
             let Some(change) = shorten(&stretch).filter(|_| relocation.offset >= end) else { continue };
             let size = change.rewrite.patch.code.len();

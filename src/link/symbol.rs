@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::library::LibraryId;
 use super::section::FileId;
-use super::{BATCH, Link, Name, OutputId, Product};
+use super::{BATCH, Link, Name, OutputId, Product, StripLocals};
 use crate::diag::text;
 use crate::host::threads;
 use crate::id::Id;
@@ -58,6 +58,14 @@ bitflags::bitflags! {
         const ADDEND_SELECTS = 1 << 10;
         /// Its name ends in `@VERSION` or `@@VERSION`.
         const VERSIONED = 1 << 11;
+        /// `.symver f, f@OLD` left this plain name behind. It yields to any other definition, and is never exported.
+        const SUPERSEDED = 1 << 12;
+        /// The library that defines it uses its own definition, whatever the executable offers.
+        const PROTECTED_IN_LIBRARY = 1 << 13;
+        /// `STB_GNU_UNIQUE`
+        const UNIQUE = 1 << 14;
+        /// A relocation that `--emit-relocs` writes names it.
+        const IN_EMITTED_RELOCATION = 1 << 15;
     }
 }
 
@@ -80,13 +88,27 @@ pub struct Symbol {
     pub kind: u8,
     pub binding: Binding,
     pub visibility: Visibility,
+    /// As in [`object::Symbol`].
+    pub machine_flags: u8,
 }
 
 impl Symbol {
     pub fn new(name: Name, definition: Definition, binding: Binding) -> Self {
-        let (file, traits, visibility) = (FileId::INTERNAL, Traits::empty(), Visibility::Default);
-        let (value, size, address, library, version, kind) = (0, 0, 0, None, VERSION_GLOBAL, STT_NOTYPE);
-        Self { name, definition, value, size, address, file, library, version, traits, kind, binding, visibility }
+        Self {
+            name,
+            definition,
+            value: 0,
+            size: 0,
+            address: 0,
+            file: FileId::INTERNAL,
+            library: None,
+            version: VERSION_GLOBAL,
+            traits: Traits::empty(),
+            kind: STT_NOTYPE,
+            binding,
+            visibility: Visibility::Default,
+            machine_flags: 0,
+        }
     }
 
     #[inline]
@@ -126,6 +148,26 @@ impl Symbol {
         if self.visibility == Visibility::Default || matches!(visibility, Visibility::Hidden | Visibility::Internal) {
             self.visibility = visibility;
         }
+    }
+}
+
+/// The parts of a name such as `open@@V2`, which answers to both `open` and `open@V2`.
+#[derive(Clone, Copy)]
+pub struct DefaultVersion {
+    pub plain_name: Name,
+    version: Name,
+}
+
+impl DefaultVersion {
+    #[inline]
+    pub fn of(name: Name) -> Option<Self> {
+        let (plain_name, suffix) = name.split_at(memchr::memchr(b'@', name)?);
+        Some(Self { plain_name, version: suffix.strip_prefix(b"@@")? })
+    }
+
+    /// `open@V2`
+    pub fn explicit_name(self) -> Name {
+        [self.plain_name, b"@", self.version].concat().leak()
     }
 }
 
@@ -184,10 +226,23 @@ impl Symbols {
         entry.or_insert_with(add).get().2
     }
 
-    pub fn mention(&mut self, name: Name, traits: Traits) -> SymbolId {
-        let id = self.intern(name);
+    /// Interns a name from a script, a flag or a library, which may have a version.
+    pub fn mention(&mut self, name: Name, mut traits: Traits) -> SymbolId {
+        traits.set(Traits::VERSIONED, memchr::memchr(b'@', name).is_some());
+        let default = DefaultVersion::of(name).filter(|_| traits.contains(Traits::VERSIONED));
+        let id = self.intern(default.map_or(name, |default| default.plain_name));
+        if default.is_some() {
+            self.alias(name, id);
+        }
         self[id].traits |= traits;
         id
+    }
+
+    /// Makes `name` find the symbol `id` from now on.
+    pub fn alias(&mut self, name: Name, id: SymbolId) {
+        let hash = NameHash::of(name);
+        let entry = self.by_name.entry(hash.widened(), |it| it.0 == hash && it.1 == name, |it| it.0.widened());
+        entry.insert((hash, name, id));
     }
 }
 
@@ -279,22 +334,36 @@ impl Link {
             kind = STT_FUNC;
         }
         let name = Cow::Borrowed(symbol.name);
-        object::Symbol { name, place, value, size, kind, binding, visibility, ..object::Symbol::default() }
+        let is_unique = symbol.is(Traits::UNIQUE) && place != Place::Undefined;
+        let machine_flags = symbol.machine_flags;
+        object::Symbol { name, place, value, size, kind, binding, visibility, is_unique, machine_flags }
     }
 
     /// The contents of `.symtab`, local symbols first.
-    pub fn symbol_table(&self) -> impl Iterator<Item = object::Symbol<'static>> {
-        let is_label = |symbol: &Symbol| symbol.name.starts_with(b".L");
-        let locals = self.symbols.all.iter().filter(move |symbol| {
-            let is_noise = symbol.name.is_empty() || symbol.kind == STT_SECTION || is_label(symbol);
-            symbol.binding == Binding::Local && symbol.is_defined_here() && !is_noise && !self.options.discards_locals
+    pub fn symbol_table(&self) -> impl Iterator<Item = (SymbolId, object::Symbol<'static>)> {
+        let all = (0..).map(SymbolId).zip(&self.symbols.all);
+        let locals = all.filter(|(_, symbol)| symbol.binding == Binding::Local && self.is_listed_local(symbol));
+        let globals = self.symbols.globals.iter().map(|&id| (id, &self.symbols[id]));
+        let is_hidden = |symbol: &Symbol| symbol.is_defined_here() && symbol.is_hidden();
+        let hidden = globals.clone().filter(move |(_, symbol)| is_hidden(symbol) && !self.is_dropped_label(symbol));
+        let visible = globals.filter(move |(_, symbol)| {
+            let is_used = symbol.is(Traits::IMPORTED | Traits::IN_EMITTED_RELOCATION);
+            !is_hidden(symbol) && (symbol.is_defined_here() || is_used)
         });
-        let globals = self.symbols.globals.iter().map(|&id| &self.symbols[id]);
-        let is_hidden = |symbol: &&Symbol| symbol.is_defined_here() && symbol.is_hidden();
-        let hidden = globals.clone().filter(move |symbol| is_hidden(symbol) && !is_label(symbol));
-        let visible = globals.filter(move |it| !is_hidden(it) && (it.is_defined_here() || it.is(Traits::IMPORTED)));
-        let localize = |symbol| object::Symbol { binding: Binding::Local, ..self.output_symbol(symbol) };
-        locals.chain(hidden).map(localize).chain(visible.map(|symbol| self.output_symbol(symbol)))
+        let localize = |(id, symbol)| (id, object::Symbol { binding: Binding::Local, ..self.output_symbol(symbol) });
+        locals.chain(hidden).map(localize).chain(visible.map(|(id, symbol)| (id, self.output_symbol(symbol))))
+    }
+
+    fn is_listed_local(&self, symbol: &Symbol) -> bool {
+        let is_wanted = self.options.strip_locals != StripLocals::All || symbol.is(Traits::IN_EMITTED_RELOCATION);
+        let is_named = !symbol.name.is_empty() && symbol.kind != STT_SECTION;
+        is_wanted && is_named && symbol.is_defined_here() && !self.is_dropped_label(symbol)
+    }
+
+    fn is_dropped_label(&self, symbol: &Symbol) -> bool {
+        symbol.name.starts_with(b".L")
+            && self.options.strip_locals != StripLocals::Nothing
+            && !symbol.is(Traits::IN_EMITTED_RELOCATION)
     }
 
     /// For messages: a section symbol is shown as its section.

@@ -28,7 +28,9 @@ pub enum Synthetic {
     Dynamic,
     Got,
     GotPlt,
-    /// Copies of shared libraries' variables.
+    /// Copies of shared libraries' constants, which are protected once the loader has made them.
+    ConstantCopies,
+    /// Copies of their other variables.
     Copies,
 }
 
@@ -81,6 +83,7 @@ impl Link {
             (".dynamic",           SHT_DYNAMIC,           SHF_WRITE,     word,  entry),
             (".got",               SHT_PROGBITS,          SHF_WRITE,     word,  word),
             (".got.plt",           SHT_PROGBITS,          SHF_WRITE,     word,  word),
+            (".data.rel.ro",       SHT_PROGBITS,          SHF_WRITE,     1,     0),
             (".dynbss",            SHT_NOBITS,            SHF_WRITE,     1,     0),
         ];
         // As in GNU ld they count as part of the first object, which decides their order among orphans.
@@ -143,9 +146,10 @@ impl Link {
             // Its true size depends on which output sections there will be.
             self.section_mut(Synthetic::Dynamic).size = 1;
         }
-        let has_copies = !self.tables.copies.is_empty();
-        for section in &mut self.sections[self.synthetic.0 as usize..][..COUNT as usize] {
-            section.is_live &= section.size != 0 || (section.kind == SHT_NOBITS && has_copies);
+        for id in (self.synthetic.0..self.synthetic.0 + COUNT).map(SectionId) {
+            let has_copies =
+                self.tables.copies.iter().any(|&it| self.symbols[it].definition == Definition::Section(id));
+            self.sections[id].is_live &= self.sections[id].size != 0 || has_copies;
         }
     }
 

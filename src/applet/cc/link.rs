@@ -27,6 +27,8 @@ pub struct Linking {
     pub has_no_start_files: bool,
     pub has_no_libraries: bool,
     pub uses_threads: bool,
+    /// `-static-libgcc`
+    pub keeps_own_unwinder: bool,
     /// The output is a flat image, or is laid out as one.
     pub is_flat: bool,
 }
@@ -77,6 +79,9 @@ impl Settings {
             Product::PositionIndependent => arguments.extend(words(["-pie"])),
             Product::SharedLibrary => arguments.extend(words(["-shared"])),
             Product::Relocatable => return Ok(arguments.into_iter().chain(words(["-r"])).chain(inputs).collect()),
+        }
+        if chosen.keeps_own_unwinder {
+            arguments.extend(words(["--static-libgcc"]));
         }
         if self.target.arch == Arch::Aarch64 && self.target.is_linux() {
             arguments.extend(words(["--fix-cortex-a53-843419"]));

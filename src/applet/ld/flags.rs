@@ -1,7 +1,9 @@
 //! The linker's flags, under GNU ld's names.
 
 use std::ffi::OsStr;
+use std::hash::{BuildHasher, RandomState};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -10,7 +12,7 @@ use crate::applet::flags::{Dashes, Table, add, flag, harmless, leak, number, set
 use crate::diag::did_you_mean;
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
-use crate::link::{BuildId, Glob, Name, Options, OrphanPolicy, Product, Source, Strip, Symbolic};
+use crate::link::{BuildId, Glob, Name, Options, OrphanPolicy, Policy, Product, Source, Strip, StripLocals, Symbolic};
 use crate::object::elf::names::*;
 
 #[rustfmt::skip]
@@ -23,11 +25,12 @@ pub const TABLE: Table<Settings> = Table {
         flag("-m+", "choose the architecture", emulation),
         flag("--pie --pic-executable", "make a position-independent executable", |s, _| s.make(Product::PositionIndependentExecutable)),
         flag("--no-pie", "make an executable at a fixed address", |s, _| s.make(Product::Executable)),
-        flag("--shared -Bshareable", "make a shared library", |s, _| set(&mut s.options.product, Product::SharedLibrary)),
-        flag("-r -i --relocatable", "make an object", |s, _| set(&mut s.options.product, Product::Relocatable)),
+        flag("--shared -Bshareable", "make a shared library", |s, _| s.make(Product::SharedLibrary)),
+        flag("-r -i --relocatable", "make an object", |s, _| s.make(Product::Relocatable)),
+        flag("-d -dc -dp", "even there, give common symbols room", |s, _| set(&mut s.options.allocates_commons, true)),
         flag("--oformat=", "write this format", |s, v| s.write_as(leak(v))),
         flag("-b+ --format=", "bin or elf: write that; binary: wrap later files as data", format),
-        flag("-e+ --entry=", "start at this symbol or address", |s, v| set(&mut s.options.entry, Some(leak(v)))),
+        flag("-e% --entry=", "start at this symbol or address", |s, v| set(&mut s.options.entry, Some(leak(v)))),
 
         flag("-l+ --library=", "use libARG.so or libARG.a", |s, v| s.add(Source::Library(leak(v)))),
         flag("-L+ --library-path=", "look for libraries here", |s, v| add(&mut s.options.library_folders, v.into())),
@@ -39,12 +42,14 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-as-needed", "depend on all later libraries", |s, _| set(&mut s.style.as_needed, false)),
         flag("--whole-archive", "take all members of later archives", |s, _| set(&mut s.style.whole_archive, true)),
         flag("--no-whole-archive", "take only wanted members", |s, _| set(&mut s.style.whole_archive, false)),
+        flag("--static-libgcc", "use tc's own unwinder, not libgcc_s", |s, _| set(&mut s.keeps_own_unwinder, true)),
+        flag("--just-symbols=", "use the addresses of this file's symbols", |s, v| s.add(Source::SymbolsOf(v.into()))),
         flag("--push-state", "save the flags that apply to inputs", |s, _| add(&mut s.saved_styles, s.style)),
         flag("--pop-state", "restore them", |s, _| set(&mut s.style, s.saved_styles.pop().context("no state is saved")?)),
         flag("-( --start-group", "search these archives repeatedly", |s, _| s.add(Source::GroupStart)),
         flag("-) --end-group", "end the group", |s, _| s.add(Source::GroupEnd)),
 
-        flag("-u+ --undefined=", "take this symbol from an archive", |s, v| add(&mut s.options.undefined, leak(v))),
+        flag("-u% --undefined=", "take this symbol from an archive", |s, v| add(&mut s.options.undefined, leak(v))),
         flag("--require-defined=", "the same, and fail without it", |s, v| add(&mut s.options.required, leak(v))),
         flag("--defsym=", "define SYMBOL=EXPRESSION", |s, v| s.add(Source::Assignment(leak(v)))),
         flag("--wrap=", "send uses of ARG to __wrap_ARG", |s, v| add(&mut s.options.wrapped, leak(v))),
@@ -52,29 +57,47 @@ pub const TABLE: Table<Settings> = Table {
         flag("--allow-shlib-undefined", "let input libraries lack symbols", |s, _| set(&mut s.options.checks_libraries, Some(false))),
         flag("--no-allow-shlib-undefined", "refuse that, even for a library", |s, _| set(&mut s.options.checks_libraries, Some(true))),
         flag("--unresolved-symbols=", "ignore-all or report-all", unresolved),
+        flag("--warn-unresolved-symbols", "only warn of undefined symbols", |s, _| set(&mut s.options.only_warns_of_undefined, true)),
+        flag("--error-unresolved-symbols", "refuse them", |s, _| set(&mut s.options.only_warns_of_undefined, false)),
+        flag("--unique*", "not supported", |_, _| bail!("it is not supported; name the sections in a script")),
         flag("--allow-multiple-definition", "let the first definition win", |s, _| set(&mut s.options.allows_duplicates, true)),
         flag("--gc-sections", "drop unused sections", |s, _| set(&mut s.options.collects_garbage, true)),
         flag("--no-gc-sections", "keep unused sections", |s, _| set(&mut s.options.collects_garbage, false)),
         flag("--print-gc-sections", "list the dropped sections", |s, _| set(&mut s.options.prints_garbage, true)),
+        flag("--no-print-gc-sections", "do not list them", |s, _| set(&mut s.options.prints_garbage, false)),
         flag("--relax", "shorten calls and GOT accesses", |s, _| set(&mut s.options.keeps_long_code, false)),
         flag("--fix-cortex-a53-843419", "on AArch64, avoid that erratum", |s, _| set(&mut s.options.avoids_hazards, true)),
         flag("--no-relax", "keep them as they are", |s, _| set(&mut s.options.keeps_long_code, true)),
         flag("-O+", "from 2, share the ends of strings", |s, v| set(&mut s.options.merges_string_tails, number(v)? > 1)),
 
-        flag("-I+ --dynamic-linker=", "name the loader", |s, v| set(&mut s.options.interpreter, Some(leak(v)))),
+        flag("-I+ --dynamic-linker=", "name the loader", |s, v| {
+            s.options.omits_interpreter = false;
+            set(&mut s.options.interpreter, Some(leak(v)))
+        }),
         flag("--no-dynamic-linker", "name no loader", |s, _| set(&mut s.options.omits_interpreter, true)),
         flag("-h+ --soname=", "name a shared library", |s, v| set(&mut s.options.soname, Some(leak(v)))),
-        flag("-R+ --rpath=", "look for libraries here at run time", run_path),
+        flag("--rpath=", "look for libraries here at run time", run_path),
+        flag("-R+", "--rpath for a folder, --just-symbols for a file", |s, v| match Path::new(v).is_file() {
+            true => s.add(Source::SymbolsOf(v.into())),
+            false => run_path(s, v),
+        }),
         flag("--rpath-link=", "look here for what libraries depend on", |s, v| add(&mut s.options.dependency_paths, leak(v))),
         flag("--enable-new-dtags", "record that as DT_RUNPATH", |s, _| set(&mut s.options.uses_old_tags, false)),
         flag("--disable-new-dtags", "record that as DT_RPATH", |s, _| set(&mut s.options.uses_old_tags, true)),
         flag("-E --export-dynamic", "export all symbols", |s, _| set(&mut s.options.exports_all, true)),
         flag("--no-export-dynamic", "export only what libraries use", |s, _| set(&mut s.options.exports_all, false)),
         flag("--export-dynamic-symbol=", "export matching symbols", |s, v| add(&mut s.options.exported, Glob::new(leak(v)))),
+        flag("--export-dynamic-symbol-list=", "export those that match this file", |s, v| add(&mut s.options.export_lists, v.into())),
+        flag("--dynamic-list-data", "count all variables as listed", |s, _| set(&mut s.options.lists_data, true)),
         flag("--dynamic-list=", "export the listed symbols", |s, v| add(&mut s.options.dynamic_lists, v.into())),
         flag("--version-script=", "choose exports and their versions", |s, v| add(&mut s.options.version_scripts, v.into())),
         flag("--no-undefined-version", "refuse names there that nothing defines", |s, _| set(&mut s.options.checks_versions, true)),
         flag("--undefined-version", "allow them", |s, _| set(&mut s.options.checks_versions, false)),
+        flag("--default-symver", "give other exports the soname as their version", |s, _| set(&mut s.options.has_default_version, true)),
+        flag("-F= --filter=", "take definitions from this library at run time", |s, v| add(&mut s.options.filtered, (DT_FILTER, leak(v)))),
+        flag("-f= --auxiliary=", "the same, where it has them", |s, v| add(&mut s.options.filtered, (DT_AUXILIARY, leak(v)))),
+        flag("--audit=", "let this library watch the loader", |s, v| add(&mut s.options.auditors, leak(v))),
+        flag("-P+ --depaudit=", "the same, on behalf of a dependency", |s, v| add(&mut s.options.dependency_auditors, leak(v))),
         flag("--init=", "run this function on loading, not _init", |s, v| set(&mut s.options.initializer, Some(leak(v)))),
         flag("--fini=", "run this one on unloading, not _fini", |s, v| set(&mut s.options.finalizer, Some(leak(v)))),
         flag("--exclude-libs=", "export nothing from these archives", |s, v| {
@@ -97,24 +120,47 @@ pub const TABLE: Table<Settings> = Table {
         }),
         flag("-Ttext-segment= --image-base=", "start the image there", |s, v| set(&mut s.options.text_segment, Some(hexadecimal(v)?))),
         flag("--flat-base=", "pack code, data and bss from this address", |s, v| set(&mut s.options.flat_base, Some(number(v)?))),
-        flag("-n --nmagic", "do not align segments to pages", |s, _| set(&mut s.options.is_packed, true)),
-        flag("-N --omagic", "the same, with writable code", |s, _| set(&mut s.options.has_writable_code, true)),
+        flag("-n --nmagic", "do not align segments to pages; use only archives", |s, _| {
+            s.style.static_only = true;
+            set(&mut s.options.is_packed, true)
+        }),
+        flag("-N --omagic", "the same, with writable code", |s, _| {
+            s.style.static_only = true;
+            set(&mut s.options.has_writable_code, true)
+        }),
+        flag("--no-omagic", "align segments, with read-only code", |s, _| {
+            s.options.is_packed = false;
+            set(&mut s.options.has_writable_code, false)
+        }),
         flag("--orphan-handling=", "place, warn or error", orphans),
         flag("--no-check-sections", "let sections overlap", |s, _| set(&mut s.options.allows_overlaps, true)),
+        flag("--check-sections", "refuse that", |s, _| set(&mut s.options.allows_overlaps, false)),
 
         flag("--eh-frame-hdr", "index the unwind tables", |s, _| set(&mut s.options.has_frame_header, true)),
         flag("--no-eh-frame-hdr", "do not index them", |s, _| set(&mut s.options.has_frame_header, false)),
         flag("--build-id*", "add an id; =md5, =sha1, =0xHEX or =none", build_id),
         flag("-s --strip-all", "leave out symbols and debug information", |s, _| set(&mut s.options.strip, Strip::All)),
-        flag("-S --strip-debug", "leave out debug information", |s, _| {
-            s.options.strip = s.options.strip.max(Strip::Debug);
-            Ok(())
-        }),
-        flag("-x --discard-all", "leave out local symbols", |s, _| set(&mut s.options.discards_locals, true)),
+        flag("-S --strip-debug", "leave out debug information", |s, _| set(&mut s.options.strip, Strip::Debug)),
+        flag("-x --discard-all", "leave out local symbols", |s, _| set(&mut s.options.strip_locals, StripLocals::All)),
+        flag("-X --discard-locals", "leave out only those that start with .L", |s, _| set(&mut s.options.strip_locals, StripLocals::Labels)),
+        flag("--discard-none", "keep all local symbols", |s, _| set(&mut s.options.strip_locals, StripLocals::Nothing)),
+        flag("-q --emit-relocs", "keep the relocations in the output", |s, _| set(&mut s.options.emits_relocations, true)),
         flag("--Map=", "write a map of the layout", |s, v| set(&mut s.map, Some(v.into()))),
         flag("-M --print-map", "print that map", |s, _| set(&mut s.map, Some("-".into()))),
+        flag("--cref", "list the files that use each symbol", |s, _| set(&mut s.options.has_cross_references, true)),
+        flag("-y% --trace-symbol=", "tell which files mention this symbol", |s, v| add(&mut s.options.traced, leak(v))),
         flag("-t --trace", "print the name of each input", |s, _| set(&mut s.options.prints_inputs, true)),
         flag("--print-memory-usage", "print how full each region is", |s, _| set(&mut s.prints_memory_usage, true)),
+        flag("--warn-common", "warn when a common symbol meets a namesake", |s, _| set(&mut s.options.warns_of_commons, true)),
+        flag("--warn-execstack", "warn of any executable stack", |s, _| set(&mut s.options.warns_of_executable_stack, Some(true))),
+        flag("--no-warn-execstack", "never warn of one", |s, _| set(&mut s.options.warns_of_executable_stack, Some(false))),
+        flag("--warn-rwx-segments", "warn of writable code", |s, _| set(&mut s.options.warns_of_writable_code, true)),
+        flag("--no-warn-rwx-segments", "do not warn of it", |s, _| set(&mut s.options.warns_of_writable_code, false)),
+        flag("--warn-section-align", "warn when alignment moves a section", |s, _| set(&mut s.options.warns_of_padding, true)),
+        flag("--warn-textrel --warn-shared-textrel", "warn of relocations in read-only sections", |s, _| {
+            set(&mut s.options.text_relocations, Policy::Warn)
+        }),
+        flag("-w --no-warnings", "give no warnings", |s, _| set(&mut s.options.hides_warnings, true)),
         flag("--fatal-warnings", "fail after a warning", |s, _| set(&mut s.has_fatal_warnings, true)),
         flag("--no-fatal-warnings", "do not fail after one", |s, _| set(&mut s.has_fatal_warnings, false)),
         flag("-v", "show the version", |s, _| set(&mut s.banner, Some(Banner::Version))),
@@ -123,12 +169,18 @@ pub const TABLE: Table<Settings> = Table {
         flag("--version", "show it and stop", |s, _| set(&mut s.banner, Some(Banner::VersionOnly))),
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
 
-        harmless("--plugin= --plugin-opt= -g -X --discard-locals --sort-common --sort-common=* --check-sections"),
-        harmless("--no-copy-dt-needed-entries --no-add-needed --reduce-memory-overheads --warn-shared-textrel"),
-        harmless("--warn-common --warn-once --no-warn-mismatch --no-warn-rwx-segments --no-warn-execstack"),
-        harmless("--demangle --no-demangle --no-keep-memory --cref --stats --hash-size="),
-        harmless("--warn-execstack --warn-rwx-segments --warn-section-align --no-warn-search-mismatch --error-unresolved-symbols"),
-        harmless("--compress-debug-sections= --no-print-gc-sections -EL --relax-gp --no-relax-gp --no-ld-generated-unwind-info"),
+        // They concern intermediate code, and an object that holds nothing else is refused.
+        harmless("--plugin= --plugin-opt="),
+        // They ask for what tc does anyway.
+        harmless("-EL --no-copy-dt-needed-entries --no-add-needed --no-ld-generated-unwind-info --no-relax-gp --warn-once"),
+        // They only save room in the output.
+        harmless("--sort-common --sort-common=* --relax-gp --compress-debug-sections="),
+        // They only tune or measure the linker itself.
+        harmless("--reduce-memory-overheads --no-keep-memory --hash-size= --stats"),
+        // They only change messages. Inputs that do not match are still refused.
+        harmless("--demangle --no-demangle --no-warn-mismatch --no-warn-search-mismatch"),
+        // GNU ld ignores it too.
+        harmless("-g"),
     ],
 };
 
@@ -151,8 +203,13 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "defs",              apply: |options, _| options.allows_undefined = Some(false) },
     Keyword { name: "undefs",            apply: |options, _| options.allows_undefined = Some(true) },
     Keyword { name: "muldefs",           apply: |options, _| options.allows_duplicates = true },
-    Keyword { name: "text",              apply: |options, _| options.forbids_text_relocations = true },
-    Keyword { name: "notext",            apply: |options, _| options.forbids_text_relocations = false },
+    Keyword { name: "text",              apply: |options, _| options.text_relocations = Policy::Refuse },
+    Keyword { name: "notext",            apply: |options, _| options.text_relocations = Policy::Allow },
+    Keyword { name: "textoff",           apply: |options, _| options.text_relocations = Policy::Allow },
+    Keyword { name: "nocopyreloc",       apply: |options, _| options.forbids_copies = true },
+    Keyword { name: "dynamic-undefined-weak",   apply: |options, _| options.settles_weak_references = false },
+    Keyword { name: "nodynamic-undefined-weak", apply: |options, _| options.settles_weak_references = true },
+    Keyword { name: "loadfltr",          apply: |options, _| options.dynamic_flags |= DF_1_LOADFLTR },
     Keyword { name: "origin",            apply: |options, _| options.dynamic_flags |= DF_1_ORIGIN },
     Keyword { name: "global",            apply: |options, _| options.dynamic_flags |= DF_1_GLOBAL },
     Keyword { name: "initfirst",         apply: |options, _| options.dynamic_flags |= DF_1_INITFIRST },
@@ -164,10 +221,12 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "stack-size=",       apply: |options, size| options.stack_size = size },
     Keyword { name: "max-page-size=",    apply: |options, size| options.max_page_size = Some(size) },
     Keyword { name: "common-page-size=", apply: |options, size| options.common_page_size = Some(size) },
-    // These ask for what tc does anyway, or only for a smaller table.
+    // These ask for what tc does anyway.
     Keyword { name: "combreloc",         apply: |_, _| () },
-    Keyword { name: "nocombreloc",       apply: |_, _| () },
     Keyword { name: "nostart-stop-gc",   apply: |_, _| () },
+    Keyword { name: "nopack-relative-relocs", apply: |_, _| () },
+    // These change only the order or the size of the loader's table of relocations.
+    Keyword { name: "nocombreloc",       apply: |_, _| () },
     Keyword { name: "pack-relative-relocs", apply: |_, _| () },
 ];
 
@@ -188,12 +247,15 @@ fn keyword(settings: &mut Settings, word: &OsStr) -> Result<()> {
 }
 
 impl Settings {
-    /// Chooses a kind of executable. `-shared` and `-r` win over that.
+    /// The last choice counts, but `-r` outranks the kind of executable that a compiler asks for by default.
     fn make(&mut self, product: Product) -> Result<()> {
-        if matches!(self.options.product, Product::Executable | Product::PositionIndependentExecutable) {
-            self.options.product = product;
+        match (self.options.product, product) {
+            (Product::Relocatable, Product::SharedLibrary) | (Product::SharedLibrary, Product::Relocatable) => {
+                bail!("-r and -shared cannot be used together")
+            }
+            (Product::Relocatable, _) => Ok(()),
+            _ => set(&mut self.options.product, product),
         }
-        Ok(())
     }
 
     fn write_as(&mut self, format: Name) -> Result<()> {
@@ -231,7 +293,6 @@ fn format(settings: &mut Settings, word: &OsStr) -> Result<()> {
 }
 
 fn run_path(settings: &mut Settings, word: &OsStr) -> Result<()> {
-    ensure!(!std::path::Path::new(word).is_file(), "taking only the symbols of a file is not supported");
     let paths = &mut settings.options.run_paths;
     paths.extend((!paths.contains(&word.as_bytes())).then(|| leak(word)));
     Ok(())
@@ -270,7 +331,8 @@ fn build_id(settings: &mut Settings, suffix: &OsStr) -> Result<()> {
     let byte = |pair: &[u8]| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok().filter(|_| pair.len() == 2);
     settings.options.build_id = match suffix.as_bytes() {
         b"" | b"=sha1" | b"=tree" => BuildId::Hash(20),
-        b"=md5" | b"=uuid" => BuildId::Hash(16),
+        b"=md5" => BuildId::Hash(16),
+        b"=uuid" => BuildId::Given([0, 1].map(|half| RandomState::new().hash_one(half).to_le_bytes()).concat()),
         b"=fast" => BuildId::Hash(8),
         b"=none" => BuildId::None,
         other => {

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::flags::{Page, expand_response_files};
+use super::flags::{Page, expand_response_files, leak};
 use super::{Invocation, binutils_version, print};
 use crate::compile::runtime::Library;
 use crate::host::file::{self, Mode};
 use crate::image::{self, Format};
 use crate::link::arch::ARCHITECTURES;
-use crate::link::{Input, InputStyle, Link, Options, Product, Source, builtin_script};
+use crate::link::{Input, InputStyle, Link, Options, Product, Runtime, Source, Strip, builtin_script};
 use crate::object::Object;
 use crate::target::{System, Target};
 
@@ -54,6 +54,7 @@ struct Settings {
     map: Option<PathBuf>,
     prints_memory_usage: bool,
     has_fatal_warnings: bool,
+    keeps_own_unwinder: bool,
 }
 
 /// A link, and what its output file is to hold.
@@ -73,16 +74,26 @@ pub fn run(invocation: Invocation) -> Result<()> {
     }
     let mut settings =
         Settings::parse(invocation.target, invocation.arguments.into_iter().map(Argument::Word).collect())?;
-    // Kernels' Makefiles call the linker themselves. Other products may leave symbols for a later link to define.
-    let is_program = matches!(settings.options.product, Product::Executable | Product::PositionIndependentExecutable);
-    if is_program && !settings.inputs.is_empty() {
+    // Kernels' Makefiles call the linker themselves.
+    let product = settings.options.product;
+    if product != Product::Relocatable && !settings.inputs.is_empty() {
         let library = |target| Library { target, register_parameters: 0 };
-        let (stands_for, name) = (library(invocation.target.unwrap_or_default()).stands_for(), Library::NAME.into());
-        let archive = Box::new(move |guess: Target| {
-            let system = invocation.target.map_or(guess.system, |target| target.system);
-            library(Target { system, ..guess }).load()
-        });
-        settings.add(Source::LastResort { name, stands_for, archive })?;
+        let is_library = product == Product::SharedLibrary;
+        let runtime = Runtime {
+            name: Library::NAME,
+            stands_for: if is_library {
+                Vec::new()
+            } else {
+                library(invocation.target.unwrap_or_default()).stands_for()
+            },
+            is_only_for_unloading: is_library,
+            keeps_own_unwinder: settings.keeps_own_unwinder,
+            archive: Box::new(move |guess: Target| {
+                let system = invocation.target.map_or(guess.system, |target| target.system);
+                library(Target { system, ..guess }).load()
+            }),
+        };
+        settings.add(Source::LastResort(runtime))?;
     }
     write(settings.carry_out()?)
 }
@@ -119,23 +130,50 @@ impl Settings {
         }
         let mut words = Vec::new();
         for argument in arguments {
-            let source = match argument {
-                Argument::Word(word) => {
-                    words.push(word);
-                    continue;
+            match argument {
+                Argument::Word(word) => words.push(word),
+                Argument::Object { name, object } => {
+                    settings.read_flags(&mut words)?;
+                    settings.add(Source::Object { name, object })?;
                 }
-                Argument::Object { name, object } => Source::Object { name, object },
-                Argument::Runtime(library) => Source::LastResort {
-                    name: Library::NAME.into(),
-                    stands_for: library.stands_for(),
-                    archive: Box::new(move |_| library.load()),
-                },
-            };
-            flags::TABLE.parse(&mut settings, &expand_response_files(std::mem::take(&mut words))?)?;
-            settings.add(source)?;
+                Argument::Runtime(library) => {
+                    settings.read_flags(&mut words)?;
+                    settings.add(Source::LastResort(Runtime {
+                        name: Library::NAME,
+                        stands_for: library.stands_for(),
+                        is_only_for_unloading: false,
+                        keeps_own_unwinder: settings.keeps_own_unwinder,
+                        archive: Box::new(move |_| library.load()),
+                    }))?;
+                }
+            }
         }
-        flags::TABLE.parse(&mut settings, &expand_response_files(words)?)?;
+        settings.read_flags(&mut words)?;
+        settings.complete()?;
         Ok(settings)
+    }
+
+    /// Leaves `words` empty.
+    fn read_flags(&mut self, words: &mut Vec<OsString>) -> Result<()> {
+        flags::TABLE.parse(self, &expand_response_files(std::mem::take(words))?)
+    }
+
+    /// Settles what depends on all the flags together.
+    fn complete(&mut self) -> Result<()> {
+        let options = &mut self.options;
+        options.emits_relocations &= options.product != Product::Relocatable;
+        ensure!(
+            !options.emits_relocations || options.strip != Strip::All,
+            "--emit-relocs needs the symbols that -s removes"
+        );
+        ensure!(
+            options.filtered.is_empty() || options.product == Product::SharedLibrary,
+            "only a shared library can be a filter"
+        );
+        if options.run_paths.is_empty() {
+            options.run_paths.extend(std::env::var_os("LD_RUN_PATH").as_deref().map(leak));
+        }
+        Ok(())
     }
 
     fn add(&mut self, source: Source) -> Result<()> {
@@ -153,8 +191,11 @@ impl Settings {
         }
         // The process is about to end, which frees memory faster than we could.
         let link = Box::leak(Box::new(Link::new(self.options, self.inputs)?));
-        if let Some(path) = &self.map {
-            file::write(path, Mode::Data, link.map().as_bytes())?;
+        let cross_references = if link.options.has_cross_references { link.cross_references() } else { String::new() };
+        match &self.map {
+            Some(path) => file::write(path, Mode::Data, (link.map() + &cross_references).as_bytes())?,
+            None if !cross_references.is_empty() => print(&cross_references)?,
+            None => {}
         }
         if self.prints_memory_usage {
             print(&link.memory_usage())?;

@@ -72,6 +72,8 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("comm", |p, c| p.common(c, None)),
     ("lcomm", |p, c| p.common(c, Some(Binding::Local))),
     ("symver", |p, c| p.symbol_version(c)),
+    ("variant_pcs", |p, c| p.mark_variant_convention(c, Arch::Aarch64)),
+    ("variant_cc", |p, c| p.mark_variant_convention(c, Arch::Riscv64)),
     ("weakref", |p, c| p.weak_reference(c)),
     // Macros
     ("macro", |p, c| p.begin_macro(c)),

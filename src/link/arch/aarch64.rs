@@ -17,6 +17,8 @@ pub const ARCHITECTURE: Architecture = Architecture {
     page_size: 0x1_0000,
     got_base: Synthetic::Got,
     classify,
+    private_kinds: &[(THUNK_DISTANCE, R_AARCH64_PREL64)],
+    is_branch: |_| false,
     relax,
     shorten: None,
     thunks: Some(Thunks {
@@ -33,6 +35,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     abi_flags: 0,
     // TLS variant I: two words lie between the thread pointer and the executable's block.
     thread_pointer: |block, _, align| block.wrapping_sub(align.max(16)),
+    swaps_two_words: false,
     module_offset_bias: 0,
     dynamic: DynamicKinds {
         absolute: R_AARCH64_ABS64,
@@ -51,6 +54,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
         header_size: 32,
         entry_size: 16,
         reserved_slots: 3,
+        variant_tag: Some(DT_AARCH64_VARIANT_PCS),
         header: |at, out| {
             out.extend(0xa9bf_7bf0_u32.to_le_bytes()); // stp x16, x30, [sp, #-16]!
             jump_through(at.got.wrapping_add(16), at.plt.wrapping_add(4), out);

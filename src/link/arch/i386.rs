@@ -28,10 +28,13 @@ pub const ARCHITECTURE: Architecture = Architecture {
     page_size: 0x1000,
     got_base: Synthetic::GotPlt,
     classify,
+    private_kinds: &[(ABSOLUTE_SLOT, R_386_GOT32)],
+    is_branch: |_| false,
     relax,
     shorten: None,
     thunks: None,
     abi_flags: 0,
+    swaps_two_words: true,
     module_offset_bias: 0,
     thread_pointer: after_tls_block,
     dynamic: DynamicKinds {
@@ -52,6 +55,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
         entry_size: 16,
         reserved_slots: 3,
         // push GOT+4; jmp *GOT+8
+        variant_tag: None,
         header: |at, out| {
             through_slot(at, PUSH, at.got + 4, out);
             through_slot(at, JUMP, at.got + 8, out);

@@ -34,6 +34,10 @@ pub struct Architecture {
     /// The table that `_GLOBAL_OFFSET_TABLE_` is the start of.
     pub got_base: Synthetic,
     pub classify: fn(u32) -> Option<Formula>,
+    /// The kinds that only the linker knows, each with the nearest one that a file may hold.
+    pub private_kinds: &'static [(u32, u32)],
+    /// Whether a relocation of an address is in a call or jump, where a PLT entry can stand in for the function.
+    pub is_branch: fn(&Site) -> bool,
     /// Rewrites the code at a relocation that uses the GOT. `None` leaves it as it is.
     pub relax: fn(&Site, Goal) -> Option<Rewrite>,
     /// Where the linker decides the size of code: replaces the code at a relocation by some that is no longer.
@@ -41,6 +45,8 @@ pub struct Architecture {
     pub thunks: Option<Thunks>,
     /// The `EF_*` on which all code must agree.
     pub abi_flags: u32,
+    /// Whether atomic objects of two words need no lock.
+    pub swaps_two_words: bool,
     /// What the ABI takes off an offset in a module's TLS block.
     pub module_offset_bias: u64,
     /// Where the thread pointer points, given the address, size and alignment of the TLS segment.
@@ -318,6 +324,8 @@ pub struct PltShape {
     pub entry_size: u64,
     /// The words at the start of `.got.plt` that belong to the loader.
     pub reserved_slots: u64,
+    /// The `DT_*` that makes the loader bind functions with `STO_VARIANT_CONVENTION` at once.
+    pub variant_tag: Option<u64>,
     pub header: fn(&PltSite, &mut Vec<u8>),
     pub entry: fn(&PltSite, &mut Vec<u8>),
     /// What an entry's slot holds until the function is bound.

@@ -18,11 +18,14 @@ pub const ARCHITECTURE: Architecture = Architecture {
     page_size: 0x1000,
     got_base: Synthetic::GotPlt,
     classify,
+    private_kinds: &[],
+    is_branch: |_| false,
     relax: |_, _| None,
     shorten: Some(shorten),
     thunks: None,
     abi_flags: EF_RISCV_FLOAT_ABI,
     thread_pointer: |block, _, _| block,
+    swaps_two_words: false,
     module_offset_bias: 0x800,
     dynamic: DynamicKinds {
         absolute: R_RISCV_64,
@@ -41,6 +44,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
         header_size: 32,
         entry_size: 16,
         reserved_slots: 2,
+        variant_tag: Some(DT_RISCV_VARIANT_CC),
         header: |at, out| {
             let distance = at.got.wrapping_sub(at.plt);
             let code = [

@@ -25,10 +25,13 @@ pub const ARCHITECTURE: Architecture = Architecture {
     page_size: 0x1000,
     got_base: Synthetic::GotPlt,
     classify,
+    private_kinds: &[],
+    is_branch,
     relax,
     shorten: None,
     thunks: None,
     abi_flags: 0,
+    swaps_two_words: true,
     module_offset_bias: 0,
     thread_pointer: after_tls_block,
     dynamic: DynamicKinds {
@@ -49,6 +52,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
         entry_size: 16,
         reserved_slots: 3,
         // push GOT+8(%rip); jmp *GOT+16(%rip); nop
+        variant_tag: None,
         header: |at, out| {
             let to = |slot: u64, next: u64| (at.got + slot).wrapping_sub(at.plt + next);
             put_instructions(out, &[(&[0xff, 0x35], to(8, 6)), (&[0xff, 0x25], to(16, 12))]);
@@ -115,6 +119,12 @@ fn classify(kind: u32) -> Option<Formula> {
         _ => return None,
     };
     Some(Formula { quantity, base, field })
+}
+
+/// NASM and old versions of GNU as give `call`, `jmp` and `jcc` the relocation of a plain address.
+fn is_branch(site: &Site) -> bool {
+    site.relocation.kind == R_X86_64_PC32
+        && (matches!(site.bytes(-1), Some([0xe8 | 0xe9])) || matches!(site.bytes(-2), Some([0x0f, 0x80..=0x8f])))
 }
 
 fn relax(site: &Site, goal: Goal) -> Option<Rewrite> {

@@ -248,7 +248,12 @@ impl<'l> Pass<'l> {
                 let section = match value {
                     Value::Relative(section, _) => Some(section),
                     _ if self.link.symbols[id].is(Traits::FIXED) => None,
+                    _ if self.section.is_some() && !self.link.options.is_position_independent() => None,
                     _ => self.section.or(self.previous),
+                };
+                match value {
+                    Value::Relative(..) => self.link.layout.absolute_symbols.remove(&id),
+                    _ => self.link.layout.absolute_symbols.insert(id),
                 };
                 self.assigned.insert(id);
                 self.set_symbol(id, section, address);
@@ -296,6 +301,7 @@ impl<'l> Pass<'l> {
         output.is_settled &= output.address == address;
         update(&mut self.has_changed, &mut output.address, address);
         output.align = align;
+        output.padding = address.wrapping_sub(unaligned);
         match output.is_settled {
             true => self.dot = output.end(),
             false => self.contents(id, input_align),

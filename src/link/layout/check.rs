@@ -16,6 +16,14 @@ const LARGEST_SHOWN: usize = 5;
 impl Link {
     pub(super) fn check_regions(&self) -> Result<()> {
         let mut messages = Vec::new();
+        for (_, output) in self.layout.present().filter(|(_, output)| self.lacks_region(output)) {
+            let name = text(output.name);
+            let message = format!("section '{name}' is in no memory region; name one after it, as in '>RAM'");
+            match self.options.allows_overlaps {
+                true => self.warn(message),
+                false => messages.push(message),
+            }
+        }
         for (index, region) in self.layout.regions.iter().enumerate() {
             let start_in_region = |output: &OutputSection| match output.region == Some(index) {
                 true => Some(output.address),
@@ -37,6 +45,14 @@ impl Link {
             }
         }
         fail_with(messages)
+    }
+
+    /// Whether a script with `MEMORY` says nothing of where a section that takes room is to go.
+    fn lacks_region(&self, output: &OutputSection) -> bool {
+        let is_started = self.options.section_starts.iter().any(|&(name, _)| name == output.name);
+        let has_place = output.region.is_some() || output.rule.address.is_some() || is_started;
+        let has_regions = !self.layout.regions.is_empty() && self.options.product != Product::Relocatable;
+        has_regions && !has_place && output.is_allocated() && output.size != 0 && !output.is_phantom()
     }
 
     fn list_largest<'o>(&self, outputs: impl Iterator<Item = &'o OutputSection>, message: &mut String) {
@@ -61,6 +77,13 @@ impl Link {
         let solid: Vec<_> = self.layout.present().map(|(_, output)| output).filter(is_solid).collect();
         for output in solid.iter().filter(|output| output.size - 1 > top - (output.address & top)) {
             messages.push(format!("section '{}' passes the end of the address space", text(output.name)));
+        }
+        for output in solid.iter().filter(|output| self.options.warns_of_padding && output.padding != 0) {
+            self.warn(format!(
+                "alignment moves the start of section '{}' by {} bytes",
+                text(output.name),
+                output.padding
+            ));
         }
         if self.options.product != Product::Relocatable && !self.options.allows_overlaps {
             let loaded =

@@ -55,9 +55,14 @@ impl Pass<'_> {
         section.map_or(Value::Absolute(address), |section| Value::Relative(section, offset(section)))
     }
 
+    /// A literal or an absolute symbol is a plain number inside a section, and an absolute address outside.
+    fn constant(&self, bits: u64) -> Value {
+        if self.section.is_some() { Value::Number(bits) } else { Value::Absolute(bits) }
+    }
+
     pub fn evaluate(&mut self, expr: &Expr) -> Value {
         match expr {
-            Expr::Number(number) => Value::Number(*number),
+            Expr::Number(number) => self.constant(*number),
             Expr::Dot => self.relative(self.section, self.dot),
             Expr::Symbol(loc, name) => self.symbol(*loc, name),
             Expr::Binary(loc, operator, operands) => {
@@ -65,7 +70,7 @@ impl Pass<'_> {
                 self.binary(*loc, *operator, left, right)
             }
             Expr::Conditional(operands) => {
-                let choice = if self.number(&operands[0]) != 0 { 1 } else { 2 };
+                let choice = if self.evaluate(&operands[0]).bits() != 0 { 1 } else { 2 };
                 self.evaluate(&operands[choice])
             }
             Expr::Call(function, arguments) => self.call(*function, arguments),
@@ -83,10 +88,10 @@ impl Pass<'_> {
     fn symbol(&mut self, loc: Loc, name: Name) -> Value {
         let link = &*self.link;
         let found = link.symbols.find(name).map(|id| match link.definitions.scripted.get(&id) {
-            Some(Some(original)) if !self.assigned.contains(&id) => original,
-            _ => &link.symbols[id],
+            Some(Some(original)) if !self.assigned.contains(&id) => (original, false),
+            _ => (&link.symbols[id], link.layout.absolute_symbols.contains(&id)),
         });
-        let Some(symbol) = found.filter(|symbol| symbol.is_defined_here()) else {
+        let Some((symbol, is_absolute)) = found.filter(|(symbol, _)| symbol.is_defined_here()) else {
             let defined = link.symbols.all.iter().filter(|symbol| symbol.is_defined_here()).map(|symbol| symbol.name);
             let message = || format!("the symbol '{}' is not defined{}", text(name), did_you_mean(name, defined));
             self.fault.get_or_insert_with(|| Fault::new(loc, message()));
@@ -94,7 +99,8 @@ impl Pass<'_> {
         };
         let address = link.defined_address(symbol);
         match link.output_of(symbol) {
-            None if symbol.definition == Definition::Absolute || symbol.is(Traits::FIXED) => Value::Number(address),
+            _ if is_absolute => self.constant(address),
+            None if symbol.definition == Definition::Absolute || symbol.is(Traits::FIXED) => self.constant(address),
             section => self.relative(section, address),
         }
     }
@@ -102,9 +108,7 @@ impl Pass<'_> {
     fn binary(&mut self, loc: Loc, operator: Operator, mut left: Value, mut right: Value) -> Value {
         let works_on_offsets = match (left, right) {
             (Value::Relative(one, _), Value::Relative(other, _)) => one == other,
-            (Value::Number(_), Value::Number(_)) => true,
-            // Outside a section, numbers count as absolute addresses.
-            (Value::Number(_), _) | (_, Value::Number(_)) => self.section.is_some(),
+            (Value::Number(_), _) | (_, Value::Number(_)) => true,
             _ => false,
         };
         if !works_on_offsets {
@@ -153,7 +157,7 @@ impl Pass<'_> {
         match function {
             Function::Negate => first.with_bits(first.bits().wrapping_neg()),
             Function::Complement => first.with_bits(!first.bits()),
-            Function::Not => Value::Number((first.bits() == 0).into()),
+            Function::Not => first.with_bits((first.bits() == 0).into()),
             Function::Absolute => Value::Absolute(a),
             Function::AlignDot => self.relative(self.section, align_up(self.dot, a)),
             Function::Log2Ceiling => Value::Number((u64::BITS - a.saturating_sub(1).leading_zeros()).into()),

@@ -10,6 +10,7 @@ mod gather;
 mod orphan;
 mod segment;
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 pub use segment::Segment;
@@ -17,8 +18,8 @@ pub use segment::Segment;
 use super::Name;
 use super::arch::Architecture;
 use super::script::{Command, OutputRule};
-use crate::object::SectionId;
 use crate::object::elf::names::*;
+use crate::object::{SectionId, SymbolId};
 
 id_type!(pub OutputId => OutputSection);
 
@@ -37,6 +38,8 @@ pub struct Layout {
     /// The script's top level, with the orphans in their places.
     steps: Vec<Step>,
     data_segment: address::DataSegment,
+    /// The script's symbols that count as absolute in its expressions, whatever section the output shows them in.
+    absolute_symbols: HashSet<SymbolId>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +77,8 @@ pub struct OutputSection {
     fillers: Vec<Filler>,
     /// The largest alignment of its inputs.
     input_align: u64,
+    /// How far its alignment moved it.
+    padding: u64,
     /// Its inputs need no new addresses unless it moves.
     is_settled: bool,
     /// Indices into [`Layout::regions`].
@@ -111,6 +116,7 @@ impl OutputSection {
             items: Vec::new(),
             fillers: Vec::new(),
             input_align: 1,
+            padding: 0,
             is_settled: false,
             region: None,
             load_region: None,

@@ -83,7 +83,7 @@ impl Pass<'_> {
 impl Link {
     /// `SIZEOF_HEADERS`
     pub fn headers_size(&self) -> u64 {
-        let class = self.arch.machine().class;
+        let class = self.file_machine().class;
         (FileHeader::size(class) + self.layout.segments.len() * ProgramHeader::size(class)) as u64
     }
 
@@ -123,7 +123,7 @@ impl Link {
         segments.extend((!tls.sections.is_empty()).then_some(tls));
         segments.extend(holder(PT_GNU_EH_FRAME, Synthetic::FrameHeader));
         if self.stack.are_present || self.options.has_executable_stack.is_some() {
-            let is_executable = self.options.has_executable_stack.unwrap_or(self.stack.ask_for_execution);
+            let is_executable = self.options.has_executable_stack.unwrap_or(self.stack.first_to_ask.is_some());
             let mut stack = Segment::new(PT_GNU_STACK, Vec::new());
             stack.header.flags = PF_R | PF_W | if is_executable { PF_X } else { 0 };
             (stack.header.memory_size, stack.header.align) = (self.options.stack_size, 16);
@@ -188,7 +188,7 @@ impl Link {
 
     /// Completes a segment's header from its contents.
     fn measured(&self, mut segment: Segment) -> Segment {
-        let (header, class) = (&mut segment.header, self.arch.machine().class);
+        let (header, class) = (&mut segment.header, self.file_machine().class);
         let sections = segment.sections.iter().map(|&id| &self.layout.outputs[id]);
         let first = sections.clone().next();
         let own_headers = self.layout.headers_address.filter(|_| segment.has_headers || header.kind == PT_PHDR);

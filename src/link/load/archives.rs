@@ -9,10 +9,11 @@ use crate::host::file;
 use crate::host::threads::Ahead;
 use crate::link::resolve::Outline;
 use crate::link::section::InputFile;
-use crate::link::symbol::{Definition, Traits};
+use crate::link::symbol::{DefaultVersion, Definition, Traits};
 use crate::link::{InputStyle, Name, keep, path_of};
 use crate::object::archive::{self, Archive, Member, MemberOffset};
-use crate::object::{SymbolId, fat};
+use crate::object::elf::names::*;
+use crate::object::{Binding, Place, elf, fat};
 
 /// Passes over an archive's index take members in GNU ld's order, but a chain of references can need one for each.
 const MOST_PLAIN_PASSES: u32 = 32;
@@ -35,6 +36,23 @@ pub struct OpenArchive {
 }
 
 impl OpenArchive {
+    /// Whether a member has a definition of the variable that outranks a common symbol. An index does not tell.
+    fn initializes(&self, offset: MemberOffset, variable: Name) -> Result<bool> {
+        let inspect = || -> Result<bool> {
+            let file = elf::File::parse(member_data(&self.archive.member(offset)?, self.path)?)?;
+            for symbol in file.symbols(SHT_SYMTAB)?.iter() {
+                let symbol = symbol?;
+                let name = symbol.name.split(|&byte| byte == b'@').next();
+                if symbol.binding == Binding::Global && name == Some(variable) {
+                    let is_function = matches!(symbol.kind, STT_FUNC | STT_GNU_IFUNC);
+                    return Ok(!is_function && !matches!(symbol.place, Place::Undefined | Place::Common));
+                }
+            }
+            Ok(false)
+        };
+        inspect().with_context(|| text(self.path).into_owned())
+    }
+
     fn read_ahead(&mut self) {
         let mut wanted = MEMBERS_AHEAD;
         while let Some(&offset) = self.order.get(self.next_ahead).filter(|_| wanted > 0) {
@@ -54,18 +72,27 @@ fn start_reading(member: &Member<'static>) -> Option<Ahead<Result<Outline>>> {
 
 impl Loader<'_> {
     pub(super) fn add_archive(&mut self, path: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
-        let context = || text(path).into_owned();
-        let archive = Archive::parse(bytes).with_context(context)?;
         if style.whole_archive {
-            let members = archive.members().with_context(context)?;
+            let members = Archive::parse(bytes).and_then(|it| it.members()).with_context(|| text(path).into_owned())?;
             let aheads: Vec<_> = members.iter().map(start_reading).collect();
             return members.iter().zip(aheads).try_for_each(|(member, ahead)| self.add_member(path, member, ahead));
         }
-        let offers = match archive.index().with_context(context)? {
+        self.search_for(path, bytes, None)
+    }
+
+    /// Opens an archive and takes what is wanted of it: of all that it offers, or of `only` one symbol.
+    pub(super) fn search_for(&mut self, path: Name, bytes: &'static [u8], only: Option<Name>) -> Result<()> {
+        let context = || text(path).into_owned();
+        let archive = Archive::parse(bytes).with_context(context)?;
+        let mut offers = match archive.index().with_context(context)? {
             // An index tells of the first halves.
             Some(index) if !self.link.options.takes_second_halves || self.last_resort == Some(path) => index,
             _ => build_index(&archive, path, self.link.options.takes_second_halves).with_context(context)?,
         };
+        if let Some(only) = only {
+            offers.retain(|&(name, _)| name == only);
+        }
+        let offers = spell_out_versions(offers);
         let order = offers.chunk_by(|a, b| a.1 == b.1).map(|own| own[0].1).collect();
         let (taken, ahead) = Default::default();
         self.archives.push(OpenArchive { path, archive, offers, taken, ahead, next_ahead: 0, order });
@@ -121,12 +148,23 @@ impl Loader<'_> {
                     continue;
                 };
                 let symbol = &self.link.symbols[id];
-                if symbol.definition != Definition::Undefined || symbol.is(Traits::SCRIPTED) {
-                    continue;
-                }
-                if !symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) {
-                    remaining.push((name, offset));
-                } else if self.take_member(index, offset, id)? {
+                let is_taken = match symbol.definition {
+                    _ if symbol.is(Traits::SCRIPTED) => false,
+                    Definition::Undefined if symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) => {
+                        !self.link.bind(id, |_, _| true) && self.take_member(index, offset)?
+                    }
+                    Definition::Undefined => {
+                        remaining.push((name, offset));
+                        false
+                    }
+                    Definition::Common => {
+                        !self.link.bind_common(id)
+                            && self.archives[index].initializes(offset, name)?
+                            && self.take_member(index, offset)?
+                    }
+                    _ => false,
+                };
+                if is_taken {
                     remaining.truncate(kept);
                     break;
                 }
@@ -136,9 +174,9 @@ impl Loader<'_> {
         Ok(self.link.files.len() > before)
     }
 
-    /// Takes the member that defines a wanted symbol, unless a shared library has that. Returns whether it did.
-    fn take_member(&mut self, index: usize, offset: MemberOffset, symbol: SymbolId) -> Result<bool> {
-        if self.link.bind(symbol, |_, _| true) || !self.archives[index].taken.insert(offset) {
+    /// Returns whether the member is new to the link.
+    fn take_member(&mut self, index: usize, offset: MemberOffset) -> Result<bool> {
+        if !self.archives[index].taken.insert(offset) {
             return Ok(false);
         }
         let open = &mut self.archives[index];
@@ -157,13 +195,29 @@ impl Loader<'_> {
             let symbol = &self.link.symbols[id];
             if let Some(&offset) =
                 offers.get(symbol.name).filter(|_| self.is_missing(id) && !symbol.is(Traits::SCRIPTED))
+                && !self.link.bind(id, |_, _| true)
             {
-                self.take_member(index, offset, id)?;
+                self.take_member(index, offset)?;
             }
             next += 1;
         }
         Ok(())
     }
+}
+
+/// Replaces each offer of `open@@V2` by offers of `open` and `open@V2`.
+fn spell_out_versions(offers: Vec<(Name, MemberOffset)>) -> Vec<(Name, MemberOffset)> {
+    if !offers.iter().any(|&(name, _)| DefaultVersion::of(name).is_some()) {
+        return offers;
+    }
+    let mut spelled = Vec::with_capacity(offers.len());
+    for (name, offset) in offers {
+        match DefaultVersion::of(name) {
+            Some(default) => spelled.extend([(default.plain_name, offset), (default.explicit_name(), offset)]),
+            None => spelled.push((name, offset)),
+        }
+    }
+    spelled
 }
 
 fn member_data(member: &Member<'static>, archive: Name) -> Result<&'static [u8]> {

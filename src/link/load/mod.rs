@@ -4,6 +4,7 @@
 //! only decides which of two definitions wins.
 
 mod archives;
+mod runtime;
 mod scripts;
 
 use std::os::unix::ffi::OsStrExt;
@@ -21,9 +22,9 @@ use super::{Input, InputStyle, Link, Name, Product, Source, fail_with, keep, pat
 use crate::diag::{Sources, text};
 use crate::host::file::{self, Bytes};
 use crate::object::archive::{self, Archive};
-use crate::object::elf::names::{ET_DYN, ET_REL};
+use crate::object::elf::names::*;
 use crate::object::elf::{self, Machine};
-use crate::object::{Object, SymbolId};
+use crate::object::{Binding, Object, Place, Section, SymbolId};
 use crate::target::Arch;
 use archives::OpenArchive;
 
@@ -44,6 +45,8 @@ struct Loader<'l> {
     are_all_files: bool,
     /// The name of tc's own archive, once it is open.
     last_resort: Option<Name>,
+    /// The `-T` script left `TARGET(binary)` in force.
+    reads_raw_data: bool,
 }
 
 /// Leaves every symbol resolved, and `link.script` complete.
@@ -62,21 +65,27 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
         script_depth: 0,
         named_by_script: Vec::new(),
         last_resort: None,
+        reads_raw_data: false,
         are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
     };
     let mut last_resorts = Vec::new();
     let optional: Vec<Name> =
         inputs.iter().flat_map(|input| input.source.stands_for()).map(|it| it.as_bytes()).collect();
-    for Input { source, style } in inputs {
+    for Input { source, mut style } in inputs {
+        style.is_raw |= loader.reads_raw_data;
         match source {
             Source::File(path) if loader.named_by_script.contains(&path) => {}
-            Source::File(path) => loader.add_file(&path, keep(file::read(&path)?), style)?,
+            Source::File(path) => {
+                let path = loader.link.options.in_sysroot(&path);
+                loader.add_file(&path, keep(file::read(&path)?), style)?;
+            }
             Source::Library(name) if optional.contains(&name) && loader.find_library(name, style)?.is_none() => {}
             Source::Library(name) => loader.add_library(name, style)?,
             Source::Object { name, object } => {
                 loader.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, object.into())?;
             }
-            Source::LastResort { name, archive, .. } => last_resorts.push((name, archive)),
+            Source::LastResort(runtime) => last_resorts.push(runtime),
+            Source::SymbolsOf(path) => loader.add_symbols_of(&path)?,
             Source::Script(path) => loader.add_main_script(&path, style)?,
             Source::Assignment(text) => loader.add_assignment(text)?,
             Source::GroupStart => loader.groups.push(loader.archives.len()),
@@ -86,20 +95,19 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
     let has_inputs = loader.link.files.len() > 1 || loader.link.is_dynamic() || !loader.archives.is_empty();
     ensure!(has_inputs || loader.link.options.entry.is_some() && !last_resorts.is_empty(), "no input files");
     loader.complete_script()?;
+    loader.check_output_format()?;
+    loader.add_stack_note()?;
     loader.link.add_synthetic_sections();
     loader.settle()?;
-    for (name, archive) in last_resorts {
-        if loader.link.symbols.globals.iter().any(|&id| loader.is_missing(id)) {
-            let name = *loader.last_resort.insert(name.leak().as_bytes());
-            loader.add_archive(name, keep(archive(loader.link.apparent_target())?), InputStyle::default())?;
-            loader.settle()?;
-        }
+    for runtime in last_resorts {
+        loader.add_runtime(runtime)?;
     }
     if loader.link.options.checks_libraries() && loader.link.find_indirect_libraries() {
         loader.search_archives(0)?;
         loader.settle()?;
     }
     loader.resolver.finish(loader.link)?;
+    loader.link.trace_symbols();
     fail_with(loader.resolver.duplicates)?;
     link.check_required_symbols()
 }
@@ -114,7 +122,7 @@ impl Loader<'_> {
     fn settle(&mut self) -> Result<()> {
         loop {
             if let Some(object) = self.link.define_symbols() {
-                self.add_object(self.link.files[0], object.into())?;
+                self.add_object(InputFile::INTERNAL, object.into())?;
             }
             self.link.bind_to_libraries();
             if !self.link.symbols.globals.iter().any(|&id| self.is_missing(id)) || !self.search_archives(0)? {
@@ -129,6 +137,50 @@ impl Loader<'_> {
         ensure!(chosen == arch, "it is for {}, but the output is for {}", arch.name(), chosen.name());
         self.link.arch = Architecture::of(arch);
         Ok(())
+    }
+
+    /// Some boot loaders read only 32-bit headers, so a 64-bit x86 kernel may have those. No other mix makes sense.
+    fn check_output_format(&self) -> Result<()> {
+        let (code, file) = (self.link.arch.arch, self.link.file_machine());
+        let is_plain = self.link.options.product == Product::Executable && !self.link.is_dynamic();
+        let is_kernel =
+            (code, file.arch) == (Arch::X86_64, Arch::I386) && is_plain && !self.link.options.emits_relocations;
+        ensure!(code == file.arch || is_kernel, "code for {} cannot be written as {}", code.name(), file.format);
+        Ok(())
+    }
+
+    /// In a relocatable object, `-z execstack` and `-z noexecstack` become a note to the final link.
+    fn add_stack_note(&mut self) -> Result<()> {
+        let (Product::Relocatable, Some(is_executable)) =
+            (self.link.options.product, self.link.options.has_executable_stack)
+        else {
+            return Ok(());
+        };
+        let flags = if is_executable { SHF_EXECINSTR } else { 0 };
+        let note = Section { name: b".note.GNU-stack"[..].into(), kind: SHT_PROGBITS, flags, ..Section::default() };
+        let object = Object {
+            arch: self.link.arch.arch,
+            flags: 0,
+            sections: vec![note],
+            symbols: Vec::new(),
+            groups: Vec::new(),
+        };
+        self.add_object(InputFile::INTERNAL, object.into())
+    }
+
+    /// `--just-symbols`: the addresses in another image, such as the one in a ROM, as absolute symbols.
+    fn add_symbols_of(&mut self, path: &Path) -> Result<()> {
+        let bytes = keep(file::read(path)?);
+        let read = || -> Result<Object<'static>> {
+            let file = elf::File::parse(bytes)?;
+            let mut symbols = file.listed_symbols(SHT_SYMTAB)?;
+            symbols
+                .retain(|it| it.binding != Binding::Local && matches!(it.place, Place::Section(_) | Place::Absolute));
+            symbols.iter_mut().for_each(|symbol| symbol.place = Place::Absolute);
+            Ok(Object { arch: file.machine.arch, flags: 0, sections: Vec::new(), symbols, groups: Vec::new() })
+        };
+        let file = InputFile { name: name_of(path), archive: None };
+        self.add_object(file, read().with_context(|| file.to_string())?.into())
     }
 
     fn add_object(&mut self, file: InputFile, outline: Outline) -> Result<()> {

@@ -1,13 +1,13 @@
 //! Adds the files that scripts name, and joins all scripts of a link into one.
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Loader, arch_of_format, name_of};
 use crate::host::file;
-use crate::link::script::{self, Command, FilePattern, Glob, Parsed, Reader};
+use crate::link::script::{self, Command, FilePattern, Glob, Parsed, Reader, VersionNode};
 use crate::link::symbol::Traits;
 use crate::link::{InputStyle, Name, Product, keep, path_of};
 use crate::object::elf;
@@ -17,7 +17,7 @@ const DEEPEST_SCRIPT: u32 = 16;
 
 impl Loader<'_> {
     pub(super) fn reader(&mut self) -> Reader<'_> {
-        Reader::new(&mut self.script, self.sources, &mut self.link.options.library_folders)
+        Reader::new(&mut self.script, self.sources, &mut self.link.options)
     }
 
     /// `--defsym`
@@ -29,10 +29,24 @@ impl Loader<'_> {
     }
 
     pub(super) fn add_main_script(&mut self, path: &Path, style: InputStyle) -> Result<()> {
-        let elsewhere = if path.exists() { None } else { self.search(&[path.as_os_str().as_bytes()])? };
-        let (path, bytes) = elsewhere.map_or_else(|| file::read(path).map(|bytes| (path.into(), bytes)), Ok)?;
-        let parsed = self.reader().script(name_of(&path), keep(bytes))?;
+        let (path, bytes) = self.find_script(path)?;
+        let parsed = self.reader().script(name_of(&path), bytes)?;
         self.add_script(&path, parsed, style, true)
+    }
+
+    /// Reads a script that a flag names, which may be in one of the library folders.
+    fn find_script(&self, path: &Path) -> Result<(PathBuf, &'static [u8])> {
+        if !path.exists()
+            && let Some((found, bytes)) = self.search(&[path.as_os_str().as_bytes()])?
+        {
+            return Ok((found, keep(bytes)));
+        }
+        Ok((path.into(), keep(file::read(path)?)))
+    }
+
+    fn read_version_script(&mut self, path: &Path) -> Result<Vec<VersionNode>> {
+        let (path, bytes) = self.find_script(path)?;
+        self.reader().version_script(name_of(&path), bytes)
     }
 
     pub(super) fn add_script(&mut self, path: &Path, parsed: Parsed, style: InputStyle, is_main: bool) -> Result<()> {
@@ -49,9 +63,12 @@ impl Loader<'_> {
             let options = &mut self.link.options;
             options.output = options.output.take().or(parsed.output.map(|name| path_of(name).into()));
             options.output_format = options.output_format.or(parsed.output_format);
-            if let (None, Some(arch)) = (options.arch, parsed.output_format.and_then(arch_of_format)) {
+            if let Some(arch) = parsed.output_arch {
+                self.adopt(arch).with_context(|| path.display().to_string())?;
+            } else if let (None, Some(arch)) = (options.arch, parsed.output_format.and_then(arch_of_format)) {
                 self.adopt(arch)?;
             }
+            self.reads_raw_data = parsed.reads_raw_data;
         }
         self.add_files_named_in(&parsed.commands, style)?;
         if is_main && parsed.insertion.is_none() {
@@ -64,7 +81,7 @@ impl Loader<'_> {
         for list in parsed.inputs {
             self.groups.push(self.archives.len());
             for input in list {
-                let style = InputStyle { as_needed: style.as_needed || input.as_needed, ..style };
+                let style = InputStyle { as_needed: style.as_needed || input.as_needed, is_raw: input.is_raw, ..style };
                 self.add_script_input(path, input.name, style)?;
             }
             self.end_group()?;
@@ -95,10 +112,12 @@ impl Loader<'_> {
         if let Some(library) = name.strip_prefix(b"-l") {
             return self.add_library(library, style);
         }
-        let (sysroot, mut path) = (&self.link.options.sysroot, self.link.in_sysroot(path_of(name)));
+        let mut path = self.link.options.in_sysroot(path_of(name));
         if let Ok(relative) = path_of(name).strip_prefix("/") {
-            if sysroot.parent().is_some() && script.starts_with(sysroot) && sysroot.join(relative).exists() {
-                path = sysroot.join(relative);
+            // Debian's cross libraries name their files in full, sysroot and all.
+            let rooted = self.link.options.sysroot.join(relative);
+            if self.lies_in_sysroot(script) && (rooted.exists() || !self.lies_in_sysroot(&path)) {
+                path = rooted;
             }
         } else if let Some(beside) = Some(script.with_file_name(&path)).filter(|beside| beside.exists()) {
             path = beside;
@@ -109,6 +128,13 @@ impl Loader<'_> {
         }
         let bytes = file::read(&path).with_context(|| script.display().to_string())?;
         self.add_file(&path, keep(bytes), style)
+    }
+
+    fn lies_in_sysroot(&self, file: &Path) -> bool {
+        let Ok(sysroot) = self.link.options.sysroot.canonicalize() else { return false };
+        let is_inside = |path: &Path| path.canonicalize().is_ok_and(|path| path.starts_with(&sysroot));
+        // The file may be a link to somewhere else.
+        is_inside(file) || file.parent().is_some_and(is_inside)
     }
 
     /// Joins the scripts into one, falling back on the built-in script.
@@ -133,11 +159,11 @@ impl Loader<'_> {
             self.script.commands.splice(position..position, commands);
         }
         for path in self.link.options.version_scripts.clone() {
-            let nodes = self.reader().version_script(name_of(&path), keep(file::read(&path)?))?;
+            let nodes = self.read_version_script(&path)?;
             self.script.versions.extend(nodes);
         }
-        for path in self.link.options.dynamic_lists.clone() {
-            let nodes = self.reader().version_script(name_of(&path), keep(file::read(&path)?))?;
+        for path in [&self.link.options.dynamic_lists[..], &self.link.options.export_lists].concat() {
+            let nodes = self.read_version_script(&path)?;
             let has_cpp = nodes.iter().any(|node| node.has_demangled_patterns);
             ensure!(!has_cpp, "{}: tc cannot match C++ patterns in a dynamic list", path.display());
             self.link.options.exported.extend(nodes.into_iter().flat_map(|node| node.global));

@@ -9,6 +9,9 @@ use crate::target::Arch;
 const WINDOWS_DATA_START: &str = ". = ALIGN(CONSTANT(MAXPAGESIZE));
   .idata : { *(.idata.library.*) . += 20; *(SORT(.idata.slot.*)) . += 8; }";
 
+/// Where gcc's start files still run `.ctors` and `.dtors` themselves, theirs hold the marks of the lists' ends.
+const LIST_ENDS: &str = "EXCLUDE_FILE(*crtbegin.o *crtbegin?.o *crtend.o *crtend?.o)";
+
 pub fn builtin(options: &Options, arch: &Architecture) -> String {
     match options.flat_base {
         // Every section is an orphan, and so joins only its namesakes.
@@ -88,12 +91,12 @@ SECTIONS {{
   }}
   .init_array : {{
     PROVIDE_HIDDEN(__init_array_start = .);
-    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*))) KEEP(*(.init_array .ctors))
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*))) KEEP(*(.init_array {LIST_ENDS} .ctors))
     PROVIDE_HIDDEN(__init_array_end = .);
   }}
   .fini_array : {{
     PROVIDE_HIDDEN(__fini_array_start = .);
-    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) SORT_BY_INIT_PRIORITY(.dtors.*))) KEEP(*(.fini_array .dtors))
+    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) SORT_BY_INIT_PRIORITY(.dtors.*))) KEEP(*(.fini_array {LIST_ENDS} .dtors))
     PROVIDE_HIDDEN(__fini_array_end = .);
   }}
   .data.rel.ro : {{ *(.data.rel.ro.local*) *(.data.rel.ro .data.rel.ro.*) }}

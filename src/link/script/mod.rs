@@ -271,6 +271,11 @@ impl Expr {
         if let Self::Symbol(_, name) = self { Some(name) } else { None }
     }
 
+    /// The operand, if this is a call of `ABSOLUTE`.
+    pub fn as_absolute(&self) -> Option<&Self> {
+        if let Self::Call(Function::Absolute, operands) = self { operands.first() } else { None }
+    }
+
     fn operands(&self) -> &[Self] {
         match self {
             Self::Symbol(..) | Self::Number(_) | Self::Dot | Self::Query(..) => &[],

@@ -1,6 +1,5 @@
 //! Parses the commands of linker scripts.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -12,8 +11,10 @@ use super::{
 };
 use crate::diag::{Loc, Sources, closest, text};
 use crate::host::file::{self, Bytes};
-use crate::link::{Name, keep, path_of};
+use crate::link::{Name, Options, keep, path_of};
+use crate::object::elf::Machine;
 use crate::object::elf::names::*;
+use crate::target::Arch;
 
 /// Scripts that include each other deeper than this are taken to loop.
 const DEEPEST_INCLUDE: u32 = 10;
@@ -74,12 +75,16 @@ pub struct Parsed {
     pub inputs: Vec<Vec<NamedInput>>,
     pub output: Option<Name>,
     pub output_format: Option<Name>,
+    pub output_arch: Option<Arch>,
+    /// The last `TARGET` was `binary`.
+    pub reads_raw_data: bool,
     pub insertion: Option<Insertion>,
 }
 
 pub struct NamedInput {
     pub name: Name,
     pub as_needed: bool,
+    pub is_raw: bool,
 }
 
 /// `INSERT AFTER section`, which adds to the built-in script instead of replacing it.
@@ -101,8 +106,8 @@ impl Insertion {
 pub struct Reader<'r> {
     script: &'r mut Script,
     sources: &'r mut Sources,
-    /// Searched by `INCLUDE`, and extended by `SEARCH_DIR`.
-    folders: &'r mut Vec<PathBuf>,
+    /// Its library folders are searched by `INCLUDE`, and extended by `SEARCH_DIR`.
+    options: &'r mut Options,
     parsed: Parsed,
     depth: u32,
 }
@@ -122,9 +127,21 @@ fn misspelled(mut scanner: Scanner) -> Option<anyhow::Error> {
     Some(fault(loc, format!("'{}' is no keyword; did you mean '{meant}'?", text(word))))
 }
 
+/// Takes the names that binutils use, such as `i386:x86-64`.
+fn architecture(loc: Loc, name: Name) -> Result<Arch> {
+    let mut parts = name.split(|&byte| byte == b':');
+    match (parts.next(), parts.next()) {
+        (Some(b"i386"), Some(b"x86-64")) => Ok(Arch::X86_64),
+        (Some(b"i386"), None | Some(b"i386" | b"intel")) | (Some(b"i8086"), None) => Ok(Arch::I386),
+        (Some(b"riscv"), None | Some(b"rv64")) => Ok(Arch::Riscv64),
+        (Some(b"aarch64"), None) => Ok(Arch::Aarch64),
+        _ => Err(fault(loc, format!("the architecture '{}' is not i386, i386:x86-64, riscv or aarch64", text(name)))),
+    }
+}
+
 impl<'r> Reader<'r> {
-    pub fn new(script: &'r mut Script, sources: &'r mut Sources, folders: &'r mut Vec<PathBuf>) -> Self {
-        Self { script, sources, folders, parsed: Parsed::default(), depth: 0 }
+    pub fn new(script: &'r mut Script, sources: &'r mut Sources, options: &'r mut Options) -> Self {
+        Self { script, sources, options, parsed: Parsed::default(), depth: 0 }
     }
 
     fn open(&mut self, name: &[u8], text: &'static [u8], included_from: Loc) -> Result<Scanner> {
@@ -172,7 +189,8 @@ impl<'r> Reader<'r> {
                 format!("'{}' includes itself, or passes the limit of {DEEPEST_INCLUDE} levels", text(name)),
             ));
         }
-        let elsewhere = self.folders.iter().map(|folder| folder.join(path_of(name)));
+        let elsewhere =
+            self.options.library_folders.iter().map(|folder| self.options.in_sysroot(folder).join(path_of(name)));
         let found = std::iter::once(path_of(name).into()).chain(elsewhere).find(|path| path.is_file());
         let path = found.ok_or_else(|| fault(loc, format!("cannot find '{}'", text(name))))?;
         self.open(name, keep(file::read(&path)?), loc)
@@ -199,12 +217,18 @@ impl<'r> Reader<'r> {
             b"VERSION" => self.block(scanner, out, |reader, scanner, _| {
                 scanner.version_node().map(|node| reader.script.versions.push(node))
             })?,
-            b"INPUT" | b"GROUP" => self.parsed.inputs.push(scanner.named_inputs()?),
+            b"INPUT" | b"GROUP" => self.parsed.inputs.push(scanner.named_inputs(self.parsed.reads_raw_data)?),
             b"OUTPUT" => self.parsed.output = Some(name(scanner)?),
             b"OUTPUT_FORMAT" => self.parsed.output_format = names(scanner)?.first().copied(),
-            // The inputs decide these.
-            b"OUTPUT_ARCH" | b"TARGET" => drop(names(scanner)?),
-            b"SEARCH_DIR" => self.folders.push(path_of(name(scanner)?).into()),
+            b"OUTPUT_ARCH" => self.parsed.output_arch = Some(architecture(loc, name(scanner)?)?),
+            b"TARGET" => match name(scanner)? {
+                b"binary" => self.parsed.reads_raw_data = true,
+                format if format == b"default" || Machine::with_format(format).is_some() => {
+                    self.parsed.reads_raw_data = false
+                }
+                format => return Err(fault(loc, format!("files in the format '{}' cannot be read", text(format)))),
+            },
+            b"SEARCH_DIR" => self.options.library_folders.push(path_of(name(scanner)?).into()),
             b"EXTERN" => self.script.externs.extend(names(scanner)?),
             b"REGION_ALIAS" => match names(scanner)?[..] {
                 [alias, region] => self.script.region_aliases.push((alias, region)),
@@ -414,8 +438,9 @@ impl Scanner {
     }
 
     /// `( file | AS_NEEDED ( file ... ) ... )`
-    fn named_inputs(&mut self) -> Result<Vec<NamedInput>> {
-        let input = |scanner: &mut Self, as_needed| Ok(NamedInput { name: scanner.word(Word::Pattern)?, as_needed });
+    fn named_inputs(&mut self, is_raw: bool) -> Result<Vec<NamedInput>> {
+        let input =
+            |scanner: &mut Self, as_needed| Ok(NamedInput { name: scanner.word(Word::Pattern)?, as_needed, is_raw });
         let lists = self.list(|scanner| match scanner.eat_keyword("AS_NEEDED") {
             true => scanner.list(|scanner| input(scanner, true)),
             false => Ok(vec![input(scanner, false)?]),

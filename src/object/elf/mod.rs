@@ -49,6 +49,12 @@ pub mod names {
     pub const EF_RISCV_RVC: u32 = 1;
     /// 0 for soft float, and 4 for double precision.
     pub const EF_RISCV_FLOAT_ABI: u32 = 6;
+    /// `STO_AARCH64_VARIANT_PCS` and `STO_RISCV_VARIANT_CC`: lazy binding would destroy the function's arguments.
+    pub const STO_VARIANT_CONVENTION: u8 = 0x80;
+    pub const DT_AARCH64_VARIANT_PCS: u64 = 0x7000_0005;
+    pub const DT_RISCV_VARIANT_CC: u64 = 0x7000_0001;
+    pub const DT_AUXILIARY: u64 = 0x7fff_fffd;
+    pub const DT_FILTER: u64 = 0x7fff_ffff;
     pub const GRP_COMDAT: u32 = 1;
     pub const VERSION_LOCAL: u16 = 0;
     pub const VERSION_GLOBAL: u16 = 1;

@@ -1,0 +1,19 @@
+/* What the __atomic_ and __sync_ routines share. */
+#pragma once
+#include "helper.h"
+
+/* The real names belong to built-in functions, so they are given as labels. */
+#define ROUTINE(result, name, label, parameters)         \
+    HELPER result __tc_##name parameters __asm__(label); \
+    result __tc_##name parameters
+
+#define SIZED(result, name, size, parameters) ROUTINE(result, name##_##size, "__" #name "_" #size, parameters)
+
+/* Applies a macro to each type and size that a compiler may not do in line. */
+#if defined __riscv
+#define FOR_EACH_SIZE(apply) apply(u8, 1) apply(u16, 2) apply(pair, 16)
+#elif defined __SIZEOF_INT128__
+#define FOR_EACH_SIZE(apply) apply(pair, 16)
+#else
+#define FOR_EACH_SIZE(apply) apply(pair, 8)
+#endif

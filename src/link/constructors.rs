@@ -1,0 +1,45 @@
+//! Lets the old lists of constructors and destructors, `.ctors` and `.dtors`, join `.init_array` and `.fini_array`.
+//!
+//! An old list runs in the opposite direction to its new counterpart, so its entries are reversed.
+
+use anyhow::{Result, ensure};
+
+use super::section::InputSection;
+use super::{Link, Name};
+use crate::diag::text;
+use crate::object::elf::names::*;
+
+fn is_old_list(name: Name) -> bool {
+    matches!(name.strip_prefix(b".ctors").or(name.strip_prefix(b".dtors")), Some([] | [b'.', ..]))
+}
+
+impl Link {
+    pub(super) fn reverse_old_constructors(&mut self) -> Result<()> {
+        let word = self.arch.word_size();
+        for section in self.sections.iter_mut().filter(|section| section.is_live && is_old_list(section.name)) {
+            section.kind = match section.output.map(|output| self.layout.outputs[output].name) {
+                Some(b".init_array") => SHT_INIT_ARRAY,
+                Some(b".fini_array") => SHT_FINI_ARRAY,
+                _ => continue,
+            };
+            let is_entry = |offset: u64| offset % word == 0 && offset < section.size;
+            let is_list = section.size % word == 0 && section.relocations.iter().all(|it| is_entry(it.offset));
+            ensure!(
+                is_list,
+                "{}: section '{}' is not a list of addresses",
+                self.files[section.file],
+                text(section.name)
+            );
+            reverse(section, word);
+        }
+        Ok(())
+    }
+}
+
+fn reverse(section: &mut InputSection, word: u64) {
+    for relocation in &mut section.relocations {
+        relocation.offset = section.size - word - relocation.offset;
+    }
+    section.relocations.reverse();
+    section.data = section.data.rchunks(word as usize).flatten().copied().collect::<Vec<_>>().leak();
+}

@@ -1,0 +1,81 @@
+//! Adds tc's own routines to a link that lacks them, or the system's where a process must have only one set.
+
+use anyhow::Result;
+
+use super::Loader;
+use crate::link::define::DSO_HANDLE;
+use crate::link::symbol::{Definition, Traits};
+use crate::link::{InputStyle, Name, Runtime, keep};
+use crate::object::Visibility;
+
+/// Its routines share the registered frames, and the layout of a frame's context.
+const SYSTEM_UNWINDER: Name = b":libgcc_s.so.1";
+/// It holds the locks for atomic objects that no instruction can update.
+const SYSTEM_ATOMICS: Name = b":libatomic.so.1";
+/// The locks of `runtime/helpers/atomic.c`.
+const OWN_LOCKS: Name = b"__tc_atomic_locks";
+
+fn is_of_unwinder(name: Name) -> bool {
+    let prefixes: [Name; 4] = [b"_Unwind_", b"__register_frame", b"__deregister_frame", b"__gcc_personality_v0"];
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
+impl Loader<'_> {
+    pub(super) fn add_runtime(&mut self, runtime: Runtime) -> Result<()> {
+        if runtime.is_only_for_unloading {
+            if self.lacks(|name| name == DSO_HANDLE) {
+                self.open_runtime(runtime)?;
+            }
+            return Ok(());
+        }
+        let has_loader = self.link.has_loader();
+        if has_loader && !runtime.keeps_own_unwinder && self.lacks(is_of_unwinder) {
+            self.add_system_library(SYSTEM_UNWINDER)?;
+        }
+        let shares_locks = has_loader && self.lacks(|name| self.may_take_lock(name));
+        if shares_locks {
+            self.add_system_library(SYSTEM_ATOMICS)?;
+        }
+        if self.lacks(|_| true) {
+            self.open_runtime(runtime)?;
+        }
+        let own_locks = self.link.symbols.find(OWN_LOCKS);
+        match own_locks.filter(|&id| self.link.symbols[id].is_defined_here()) {
+            Some(id) if shares_locks => self.link.process_wide = Some(id),
+            Some(id) => self.link.symbols[id].restrict(Visibility::Hidden),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Whether a symbol with such a name is required and has no definition.
+    fn lacks(&self, is_meant: impl Fn(Name) -> bool) -> bool {
+        let mut symbols = self.link.symbols.globals.iter().map(|&id| &self.link.symbols[id]);
+        symbols.any(|it| it.definition == Definition::Undefined && it.is(Traits::REQUIRED) && is_meant(it.name))
+    }
+
+    fn may_take_lock(&self, routine: Name) -> bool {
+        match routine.strip_prefix(b"__atomic_").or(routine.strip_prefix(b"__sync_")) {
+            Some(b"load" | b"store" | b"exchange" | b"compare_exchange") => true,
+            Some(operation) => operation.ends_with(b"_16") && !self.link.arch.swaps_two_words,
+            None => false,
+        }
+    }
+
+    /// Does nothing if the system has no such library.
+    fn add_system_library(&mut self, name: Name) -> Result<()> {
+        let style = InputStyle { as_needed: true, ..InputStyle::default() };
+        if self.find_library(name, style)?.is_some() {
+            self.add_library(name, style)?;
+            self.settle()?;
+        }
+        Ok(())
+    }
+
+    fn open_runtime(&mut self, runtime: Runtime) -> Result<()> {
+        let name = *self.last_resort.insert(runtime.name.as_bytes());
+        let bytes = keep((runtime.archive)(self.link.apparent_target())?);
+        self.search_for(name, bytes, runtime.is_only_for_unloading.then_some(DSO_HANDLE))?;
+        self.settle()
+    }
+}

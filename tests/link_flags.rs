@@ -1,0 +1,219 @@
+//! The linker's flags and script commands, each against GNU ld's.
+
+pub mod common;
+
+use common::{MACHINES, Machine, Scratch};
+use pretty_assertions::assert_eq;
+
+fn scratch() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("start.s", ".globl _start; _start: nop; own: .Llabel: nop; .data; .long 7; .comm both, 4\n");
+    scratch.write("stack.s", ".section .note.GNU-stack, \"x\"; .comm both, 8\n");
+    scratch.write("user.s", ".globl user; user: call _start@PLT; call absent@PLT\n");
+    scratch
+        .run("for name in start stack user; do as -g -L --noexecstack $name.s -o $name.o; done; as stack.s -o stack.o");
+    scratch
+}
+
+/// Both linkers must succeed or fail alike, and `show` must then print the same.
+#[track_caller]
+fn compare(scratch: &Scratch, flags: &str, show: &str) -> String {
+    let outcome = |linker| {
+        scratch.run(&format!("rm -f a.out; if {linker} {flags} >said 2>&1; then echo links; {show} || true; fi"))
+    };
+    let expected = outcome("ld --no-warn-rwx-segments");
+    assert_eq!(outcome("tc ld"), expected, "{flags}");
+    expected
+}
+
+#[test]
+fn the_last_of_opposite_flags_counts() {
+    let scratch = scratch();
+    let kind = "readelf -hlW a.out | grep -oE 'DYN .*|EXEC|REL |INTERP'";
+    for flags in ["-shared -pie", "-pie -shared", "-shared -no-pie", "-shared -r", "-pie --no-dynamic-linker -I/loader"]
+    {
+        compare(&scratch, &format!("{flags} start.o"), kind);
+    }
+    for flags in ["-X -s -S", "-S -s", "-x -X", "-X -x", "-x --discard-none"] {
+        compare(&scratch, &format!("{flags} start.o"), "nm a.out 2>&1 | grep -oE 'own|label|_start$'");
+    }
+    for flags in ["--no-check-sections --check-sections", "--check-sections --no-check-sections"] {
+        compare(&scratch, &format!("{flags} -Ttext=1000 -Tdata=1001 -n start.o"), "true");
+    }
+    compare(&scratch, "--gc-sections --print-gc-sections --no-print-gc-sections start.o", "cat said");
+    compare(&scratch, "-N --no-omagic start.o", "readelf -lW a.out | grep -c RWE");
+}
+
+#[test]
+fn a_long_flag_is_never_a_letter_and_its_value() {
+    let scratch = scratch();
+    for flag in
+        ["-enable-non-contiguous-regions", "-embedded-relocs", "-emit", "-unique", "-hash=gnu", "-error-limit=0"]
+    {
+        assert!(scratch.fail(&format!("tc ld {flag} start.o")).contains(&format!("'{flag}'")), "{flag}");
+    }
+    for flag in ["-emit-llvm", "-unwindlib=libgcc"] {
+        assert!(scratch.fail(&format!("tc cc {flag} -nostdlib start.o")).contains("unrecognized"), "{flag}");
+    }
+    compare(
+        &scratch,
+        "-eown_entry --defsym=own_entry=5 -uabsent -shared -hlibx-1.so start.o",
+        "readelf -hd a.out | grep -E 'Entry|SONAME'",
+    );
+}
+
+#[test]
+fn promised_warnings_are_given() {
+    let scratch = scratch();
+    let cases = [
+        ("start.o", true),
+        ("start.o stack.o", false),
+        ("start.o stack.o --no-warn-execstack", true),
+        ("start.o stack.o -z noexecstack", true),
+        ("start.o -z execstack --warn-execstack", false),
+        ("start.o stack.o -z noexecstack --warn-common", false),
+        ("start.o -N --warn-rwx-segments", false),
+        ("start.o -T padded.ld --warn-section-align", false),
+        ("start.o user.o --warn-unresolved-symbols", false),
+    ];
+    scratch.write("padded.ld", "SECTIONS { .text : { *(.text) } .data : ALIGN(64) { *(.data) } }");
+    for (flags, is_quiet) in cases {
+        assert_eq!(compare(&scratch, flags, "true"), "links\n");
+        assert_eq!(compare(&scratch, &format!("{flags} --fatal-warnings"), "true") == "links\n", is_quiet, "{flags}");
+    }
+    compare(&scratch, "start.o user.o --warn-unresolved-symbols --error-unresolved-symbols", "true");
+    assert_eq!(scratch.run("tc ld start.o stack.o -w --fatal-warnings 2>&1"), "");
+}
+
+#[test]
+fn reports_name_the_files_of_a_symbol() {
+    let scratch = scratch();
+    let cross_references = compare(&scratch, "-shared user.o start.o --cref", "grep -A1 ^_start said");
+    assert!(cross_references.contains("user.o"));
+    let trace = compare(&scratch, "-shared user.o start.o -y _start", "cut -d: -f2- said");
+    assert!(trace.contains("start.o: definition of _start"));
+}
+
+#[test]
+fn the_loader_is_told_what_flags_say() {
+    let scratch = scratch();
+    let entries = "readelf -d a.out | grep -E 'AUDIT|FILTER|AUXILIARY|PATH' | sort";
+    compare(&scratch, "-shared start.o --audit a.so --audit b.so -P c.so -F d.so -f e.so", entries);
+    compare(&scratch, "start.o -F d.so", entries);
+    assert!(scratch.run(&format!("LD_RUN_PATH=/here tc ld -shared start.o; {entries}")).contains("[/here]"));
+    scratch.write("list", "{ _st*; };");
+    for flags in ["--export-dynamic-symbol-list=list", "--dynamic-list-data"] {
+        compare(&scratch, &format!("-pie start.o {flags}"), "nm -Dj a.out");
+    }
+}
+
+#[test]
+fn an_object_follows_its_flags() {
+    let scratch = scratch();
+    compare(&scratch, "-r -d start.o", "nm a.out | grep both");
+    let note = "readelf -SW a.out | grep GNU-stack | grep -c ' X '";
+    for flags in ["-m elf_x86_64 -z execstack -b binary start.s", "-m elf_x86_64 -z noexecstack -b binary start.s"] {
+        compare(&scratch, &format!("-r {flags}"), &format!("readelf -SW a.out | grep -c GNU-stack; {note}"));
+    }
+}
+
+#[test]
+fn another_image_lends_its_addresses() {
+    let scratch = scratch();
+    scratch.run("ld -Ttext=7000 start.o -o rom");
+    for flag in ["-R rom", "--just-symbols=rom"] {
+        let flags = format!("-e user -Ttext=1000 --defsym absent=0 user.o {flag}");
+        compare(&scratch, &flags, "objcopy -O binary a.out flat; od -tx1 flat");
+    }
+}
+
+#[test]
+fn scripts_say_what_to_read_and_write() {
+    let scratch = scratch();
+    let cases = [
+        ("OUTPUT_ARCH(i386)", "true"),
+        (
+            "OUTPUT_ARCH(i386:x86-64) OUTPUT_FORMAT(elf32-i386)",
+            "readelf -h a.out | grep -E 'Class|Machine'; nm -g a.out",
+        ),
+        (
+            "TARGET(binary) INPUT(stack.o) TARGET(default) OUTPUT_FORMAT(elf64-x86-64)",
+            "nm a.out | grep -c _binary_stack",
+        ),
+    ];
+    for (commands, show) in cases {
+        scratch.write("a.ld", format!("{commands} SECTIONS {{ .text 0x1000 : {{ *(.text) }} }}"));
+        compare(&scratch, "-T a.ld start.o", show);
+    }
+    assert!(scratch.fail("tc ld --oformat elf64-littleriscv start.o").contains("cannot be written as"));
+}
+
+#[test]
+fn with_regions_every_section_needs_one() {
+    let scratch = scratch();
+    let cases = [
+        (".bss : { *(COMMON) }", false),
+        (".bss : { *(COMMON) } >ram .stack : { . += 64; }", false),
+        (".bss 0x9000 : { *(COMMON) }", true),
+        (".bss : { *(COMMON) } >ram .mark : { mark = .; }", true),
+        ("", true),
+    ];
+    for (rest, links) in cases {
+        let memory = "MEMORY { ram : ORIGIN = 0x1000, LENGTH = 4K }";
+        scratch.write("a.ld", format!("{memory} SECTIONS {{ .all : {{ *(.text .data) }} >ram {rest} }}"));
+        assert_eq!(compare(&scratch, "-T a.ld start.o", "true") == "links\n", links, "{rest}");
+    }
+}
+
+#[test]
+fn a_script_in_the_sysroot_stays_there() {
+    let scratch = scratch();
+    scratch.run("mkdir -p root/lib; ln -s root alias; cp start.o root/lib/inside.o");
+    scratch.write("root/lib/libinside.so", "INPUT(/lib/inside.o)");
+    scratch.write("root/lib/liboutside.so", format!("INPUT({})", scratch.path("start.o").display()));
+    for sysroot in ["root", "$PWD/root/lib/..", "alias/"] {
+        assert_eq!(compare(&scratch, &format!("--sysroot={sysroot} -Lroot/lib -linside"), "true"), "links\n");
+        assert_eq!(compare(&scratch, &format!("--sysroot={sysroot} -Lroot/lib -loutside"), "true"), "");
+        assert_eq!(compare(&scratch, &format!("--sysroot={sysroot} =/lib/inside.o"), "true"), "links\n");
+    }
+}
+
+#[test]
+fn emitted_relocations_are_those_of_gnu_ld() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.c",
+        r#"static int own = 1; int shared = 2; extern int absent __attribute__((weak));
+        int *pointers[] = {&own, &shared, &absent};
+        const char *text = "text";"#,
+    );
+    scratch.write(
+        "b.c",
+        "extern int *pointers[]; int get(void) { return *pointers[1]; } int _start(void) { return get(); }",
+    );
+    scratch.write("a.ld", "SECTIONS { .data 0x10000 : { *(.data* .sdata*) } .rodata 0x20000 : { *(.rodata*) } .text 0x30000 : { *(.text*) } /DISCARD/ : { *(.eh_frame) } }");
+    for Machine { tc, gcc, .. } in MACHINES {
+        scratch.run(&format!("{gcc} -fno-pie -fno-asynchronous-unwind-tables -c a.c b.c"));
+        let list = |compiler| {
+            scratch.run(&format!(
+                "{compiler} -nostdlib -static -Wl,-T,a.ld,--emit-relocs,--no-relax,--build-id=none a.o b.o
+                readelf -rW a.out | awk '/R_/ {{ $2 = \"\"; print }}' | sort"
+            ))
+        };
+        let expected = list(gcc);
+        assert!(expected.contains("absent") && expected.contains("get"), "{expected}");
+        assert_eq!(list(tc), expected, "{tc}");
+    }
+}
+
+#[test]
+fn a_program_with_emitted_relocations_still_runs() {
+    let scratch = Scratch::new();
+    scratch.write("features.c", include_str!("link/features.c")).write("other.c", include_str!("link/other.c"));
+    for Machine { tc, gcc, runner, .. } in MACHINES {
+        scratch.run(&format!("{gcc} -g -O2 -fPIC -c features.c other.c"));
+        let run = |flags| scratch.run(&format!("{tc} features.o other.o -lm {flags}; {runner} ./a.out"));
+        assert_eq!(run(""), run("-Wl,-q,--gc-sections"));
+        assert_eq!(scratch.run("readelf -rW a.out 2>&1 >listing; grep -cE 'rela?.text' listing"), "1\n");
+    }
+}
