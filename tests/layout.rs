@@ -42,7 +42,7 @@ macro_rules! scripts {
 }
 
 scripts! {
-    absolute attributes data_and_fills empty_sections expressions higher_half multiboot only_text orphans overlay regions
+    absolute attributes data_and_fills empty_sections expressions higher_half load_regions multiboot only_text orphans overlay regions
     segments sorting
 }
 

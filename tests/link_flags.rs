@@ -217,3 +217,34 @@ fn a_program_with_emitted_relocations_still_runs() {
         assert_eq!(scratch.run("readelf -rW a.out 2>&1 >listing; grep -cE 'rela?.text' listing"), "1\n");
     }
 }
+
+#[test]
+fn a_flag_sets_the_start_of_a_segment() {
+    let scratch = scratch();
+    scratch.write("a.ld", r#"SECTIONS { . = SEGMENT_START("text", 0x100) + 16; .text : { *(.text) } }"#);
+    for flags in ["", "-Ttext=4000"] {
+        compare(&scratch, &format!("-T a.ld start.o {flags}"), "nm -g a.out");
+    }
+    assert!(scratch.fail("tc ld -T a.ld --flat-base 0x100 start.o").contains("cannot be used together"));
+}
+
+#[test]
+fn flags_narrow_the_search_and_the_exports() {
+    let scratch = scratch();
+    scratch.write("a.ld", "SEARCH_DIR(far) INPUT(-lstart)").run("mkdir far; ar rc far/libstart.a start.o");
+    assert_eq!(
+        compare(&scratch, "-shared user.o a.ld --exclude-libs libstart", "nm -Dj a.out"),
+        "links\nabsent\nuser\n"
+    );
+    assert_eq!(compare(&scratch, "-shared user.o a.ld -nostdlib", "true"), "");
+}
+
+#[test]
+fn what_the_loader_cannot_run_is_refused() {
+    let scratch = scratch();
+    scratch.write("early.s", ".section .preinit_array, \"aw\"; .quad 0\n").run("as early.s -o early.o");
+    assert_eq!(compare(&scratch, "-shared early.o", "true"), "");
+    scratch.write("a.ld", "SECTIONS { .text 0 : { *(.text) } }").run("ld -shared start.o -o x.so");
+    assert!(scratch.fail("tc ld -T a.ld start.o x.so").contains("needs the program's headers in memory"));
+    scratch.write("main.c", "int main(void) { return 0; }").run("tc cc -static-pie -Wl,--no-relax main.c; ./a.out");
+}

@@ -320,3 +320,36 @@ fn a_missing_main_draws_no_advice_of_a_library() {
     let message = scratch.fail("tc cc -c demo.c; tc ar rc libdemo.a demo.o; tc cc -L. a.c");
     assert!(message.contains("did you mean 'mian'") && !message.contains("-ldemo"), "{message}");
 }
+
+#[test]
+fn a_version_of_a_name_has_one_definition() {
+    let scratch = Scratch::new();
+    scratch.write("map", "V1 { api_f; };").write("old.c", r#"int old; __asm__(".symver old, api_f@V1");"#);
+    scratch.write("plain.c", "int api_f = 1;").write("new.c", r#"int new; __asm__(".symver new, api_f@@V1");"#);
+    let script = "link() { links $CC -shared -fPIC -Wl,--version-script=map old.c $1 -o x.so; }
+        link plain.c; exports x.so; link new.c";
+    both_print(&scratch, &[X86_64], script, "links\napi_f@V1\nfails\n");
+}
+
+#[test]
+fn a_library_gets_the_routines_that_only_the_system_has() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "library.c",
+        r#"void emulated(void) __asm__("__emutls_get_address"), load(void) __asm__("__atomic_load_4");
+        void *routines[] = {emulated, load};"#,
+    );
+    let script = "$CC -shared -fPIC library.c -latomic -o x.so; readelf -d x.so | grep -cE 'libgcc_s|libatomic'";
+    both_print(&scratch, &MACHINES, script, "2\n");
+}
+
+#[test]
+fn a_weak_thread_local_may_be_absent() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "main.c",
+        "extern __thread int absent __attribute__((weak, tls_model(\"local-exec\"))); __thread int own;
+        int main(int count, char **words) { return count > 1 ? absent : own; }",
+    );
+    both_print(&scratch, &[X86_64, AARCH64], "$CC main.c; status", "0\n");
+}

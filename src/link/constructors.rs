@@ -16,14 +16,15 @@ fn is_old_list(name: Name) -> bool {
 impl Link {
     pub(super) fn reverse_old_constructors(&mut self) -> Result<()> {
         let word = self.arch.word_size();
-        for section in self.sections.iter_mut().filter(|section| section.is_live && is_old_list(section.name)) {
-            section.kind = match section.output.map(|output| self.layout.outputs[output].name) {
-                Some(b".init_array") => SHT_INIT_ARRAY,
-                Some(b".fini_array") => SHT_FINI_ARRAY,
-                _ => continue,
-            };
-            let is_entry = |offset: u64| offset % word == 0 && offset < section.size;
-            let is_list = section.size % word == 0 && section.relocations.iter().all(|it| is_entry(it.offset));
+        let lists = [b".init_array", b".fini_array"].map(|name| self.layout.find(name));
+        for section in &mut self.sections {
+            let is_in_list = section.output.is_some() && lists.contains(&section.output);
+            if !is_in_list || !is_old_list(section.name) {
+                continue;
+            }
+            section.kind = if section.output == lists[0] { SHT_INIT_ARRAY } else { SHT_FINI_ARRAY };
+            let is_entry = |offset: u64| offset.is_multiple_of(word) && offset < section.size;
+            let is_list = section.size.is_multiple_of(word) && section.relocations.iter().all(|it| is_entry(it.offset));
             ensure!(
                 is_list,
                 "{}: section '{}' is not a list of addresses",

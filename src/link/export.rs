@@ -48,6 +48,7 @@ impl Link {
             }
             self.symbols[id] = symbol;
         }
+        self.hide_namesakes_of_old_versions(&versioner);
         if self.options.checks_libraries() {
             match self.options.only_warns_of_undefined {
                 true => self.unmet_references().iter().for_each(|fault| self.warn(fault)),
@@ -63,6 +64,18 @@ impl Link {
         self.define_version_names(&versioner.defined);
         self.dynamic.versions = versioner.defined;
         fail_with(faults)
+    }
+
+    /// Where `V1 { f; }` meets both `f` and `f@V1`, it means the latter.
+    fn hide_namesakes_of_old_versions(&mut self, versioner: &Versioner) {
+        for &(name, version) in &versioner.old_versions {
+            let Some(id) = self.symbols.find(name) else { continue };
+            let plain = &mut self.symbols[id];
+            if plain.is(Traits::EXPORTED) && plain.name == name && versioner.exact_version(name) == Some(version) {
+                plain.version = VERSION_LOCAL;
+                plain.traits -= Traits::EXPORTED | Traits::PREEMPTIBLE;
+            }
+        }
     }
 
     /// Makes all modules of a process share one definition, whatever this one chooses to export.
@@ -121,7 +134,12 @@ impl Link {
 
     fn is_offered(&self, symbol: &Symbol) -> bool {
         let archive = || self.files[symbol.file].archive.and_then(|archive| path_of(archive).file_name());
-        let is_excluded = |name: &Name| archive().is_some_and(|it| *name == b"ALL" || it == path_of(name));
+        let is_excluded = |name: &Name| {
+            archive().is_some_and(|it| {
+                let stem = it.as_encoded_bytes().strip_suffix(b".a");
+                *name == b"ALL" || it == path_of(name) || stem == Some(name)
+            })
+        };
         (self.offers_all() || symbol.is(Traits::WANTED_BY_LIBRARY) || self.is_listed(symbol))
             && !symbol.is(Traits::SUPERSEDED)
             && !self.options.excluded_libraries.iter().any(is_excluded)

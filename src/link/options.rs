@@ -87,6 +87,8 @@ pub struct Options {
     /// A leading `=` stands for the sysroot.
     pub library_folders: Vec<PathBuf>,
     pub ignores_system_folders: bool,
+    /// `-nostdlib`: `SEARCH_DIR` does nothing.
+    pub ignores_script_folders: bool,
     pub sysroot: PathBuf,
 
     pub entry: Option<Name>,
@@ -152,6 +154,8 @@ pub struct Options {
     pub flat_base: Option<u64>,
     pub text_segment: Option<u64>,
     pub section_starts: Vec<(Name, u64)>,
+    /// Those of `section_starts` that a script asks for with `SEGMENT_START`.
+    pub segment_starts: Vec<(Name, u64)>,
     pub max_page_size: Option<u64>,
     pub common_page_size: Option<u64>,
     /// `-n`: segments are not aligned to pages.

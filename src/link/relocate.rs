@@ -134,6 +134,11 @@ impl Link {
             Quantity::Got => self.address_of(self.arch.got_base),
             Quantity::Slot(slot) => self.slot_address(id, slot).ok_or(Problem::Unsupported)?,
             Quantity::ModuleSlot => self.slot_address(id, Slot::TlsIndex).ok_or(Problem::Unsupported)?,
+            Quantity::ThreadOffset | Quantity::NegatedThreadOffset | Quantity::ModuleOffset
+                if symbol.definition == Definition::Undefined =>
+            {
+                0
+            }
             Quantity::ThreadOffset => symbol.address.wrapping_sub(self.layout.thread_pointer),
             Quantity::NegatedThreadOffset => self.layout.thread_pointer.wrapping_sub(symbol.address),
             Quantity::ModuleOffset => {

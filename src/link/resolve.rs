@@ -53,8 +53,8 @@ pub struct Outline {
     tables: Vec<RelocationTable<'static>>,
     /// For each symbol that is not local to the object.
     keys: Vec<Key>,
-    /// Most have no such section, and adding them then need not read every name again.
-    has_link_once: bool,
+    /// Whether a section's name starts with `.gnu.`. Most have none, and adding them need not read every name again.
+    has_gnu_sections: bool,
     /// The plain name of each `.symver f, f@OLD`, and the versioned one, as indices of symbols.
     superseded: HashMap<usize, usize>,
 }
@@ -84,10 +84,10 @@ impl From<Object<'static>> for Outline {
     fn from(object: Object<'static>) -> Self {
         let keys: Vec<_> =
             object.symbols.iter().filter(|symbol| !is_own(symbol)).map(|symbol| Key::new(&symbol.name)).collect();
-        let has_link_once = object.sections.iter().any(|section| section.name.starts_with(LINK_ONCE));
+        let has_gnu_sections = object.sections.iter().any(|section| section.name.starts_with(b".gnu."));
         let has_versions = keys.iter().any(|key| key.is_versioned);
         let superseded = if has_versions { find_superseded(&object.symbols) } else { HashMap::new() };
-        Self { object, tables: Vec::new(), keys, has_link_once, superseded }
+        Self { object, tables: Vec::new(), keys, has_gnu_sections, superseded }
     }
 }
 
@@ -143,7 +143,7 @@ impl Resolver {
     }
 
     pub fn add(&mut self, link: &mut Link, file: InputFile, outline: Outline) -> Result<()> {
-        let Outline { object, tables, keys, has_link_once, superseded } = outline;
+        let Outline { object, tables, keys, has_gnu_sections, superseded } = outline;
         let Object { flags, sections, symbols, groups, .. } = object;
         let has_code = sections.iter().any(|section| section.flags & SHF_EXECINSTR != 0 && section.size != 0);
         if has_code {
@@ -156,8 +156,9 @@ impl Resolver {
         for section in sections {
             Self::add_section(link, file, first, section);
         }
-        if has_link_once {
+        if has_gnu_sections {
             self.drop_repeated(&mut link.sections[first as usize..]);
+            link.take_warnings(SectionId(first));
         }
         let first_group = link.groups.len();
         let stand_ins = self.add_groups(link, first, groups, &symbols);
@@ -259,7 +260,6 @@ impl Resolver {
             b".note.gnu.property" => false,
             // Without these, tools assume the usual extensions.
             _ if section.kind == SHT_RISCV_ATTRIBUTES || name == crate::object::fat::SECTION => false,
-            _ if is_final && link.note_warning(file, name, &section.data) => false,
             _ if section.flags & SHF_ALLOC != 0 => true,
             _ if is_debug_section(name) => link.options.strip == Strip::Nothing,
             _ => !is_final || section.flags & SHF_EXCLUDE == 0,
@@ -373,12 +373,15 @@ impl Resolver {
         }
     }
 
-    /// Sends earlier and later references to `name` to the symbol `id`, unless `name` has a definition of its own.
+    /// Sends earlier and later uses of `name` to the symbol `id`, and weighs any definition that it has.
     fn answer_to(&mut self, link: &mut Link, name: Name, id: SymbolId) {
         if let Some(earlier) = link.symbols.find(name) {
             let reference = link.symbols[earlier];
-            if earlier == id || reference.is_defined_here() {
+            if earlier == id {
                 return;
+            }
+            if reference.is_defined_here() {
+                self.define(link, id, reference);
             }
             link.symbols[id].traits |= reference.traits & Traits::REQUIRED;
             link.symbols[earlier] = Symbol::new(b"", Definition::Undefined, Binding::Local);

@@ -281,7 +281,9 @@ impl Scanner<'_> {
         Some(match formula.quantity {
             Quantity::Slot(Slot::Address) => {
                 let is_near = symbol.moves() && !symbol.is(Traits::PREEMPTIBLE) && symbol.kind != STT_GNU_IFUNC;
-                if is_near && !self.link.options.keeps_long_code { Goal::Direct } else { Goal::Indirect }
+                // A static PIE makes calls before it has relocated its own GOT.
+                let is_forced = self.is_pic && !self.link.has_loader();
+                if is_near && (is_forced || !self.link.options.keeps_long_code) { Goal::Direct } else { Goal::Indirect }
             }
             Quantity::Slot(_) | Quantity::ModuleSlot | Quantity::DescriptorCall => match symbol.is(Traits::PREEMPTIBLE)
             {

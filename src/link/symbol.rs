@@ -344,7 +344,10 @@ impl Link {
         let all = (0..).map(SymbolId).zip(&self.symbols.all);
         let locals = all.filter(|(_, symbol)| symbol.binding == Binding::Local && self.is_listed_local(symbol));
         let globals = self.symbols.globals.iter().map(|&id| (id, &self.symbols[id]));
-        let is_hidden = |symbol: &Symbol| symbol.is_defined_here() && symbol.is_hidden();
+        let is_hidden = |symbol: &Symbol| {
+            let is_unexported = symbol.version == VERSION_LOCAL && symbol.library.is_none();
+            symbol.is_defined_here() && (symbol.is_hidden() || is_unexported)
+        };
         let hidden = globals.clone().filter(move |(_, symbol)| is_hidden(symbol) && !self.is_dropped_label(symbol));
         let visible = globals.filter(move |(_, symbol)| {
             let is_used = symbol.is(Traits::IMPORTED | Traits::IN_EMITTED_RELOCATION);

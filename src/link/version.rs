@@ -30,6 +30,8 @@ pub struct Versioner {
     nodes: &'static [VersionNode],
     /// In the order of their numbers, which start after `VERSION_GLOBAL`.
     pub defined: Vec<Version>,
+    /// Each name seen so far with a version that is not its default, and that version's number.
+    pub old_versions: Vec<(Name, u16)>,
     exact: HashMap<Name, u16>,
     /// The first that matches decides.
     wildcards: Vec<(Precedence, Glob, u16)>,
@@ -44,6 +46,7 @@ impl Versioner {
         let mut versioner = Self {
             nodes,
             defined: Vec::new(),
+            old_versions: Vec::new(),
             exact: HashMap::new(),
             wildcards: Vec::new(),
             fallback: VERSION_GLOBAL,
@@ -99,16 +102,27 @@ impl Versioner {
         if self.is_local_in(version, name) {
             return Ok(VERSION_LOCAL);
         }
-        match self.number_of(version) {
-            Some(number) => Ok(number | hiding),
-            None if self.defines_on_demand => Ok(self.define(version, &[]) | hiding),
-            None => Err(format!("no version script defines '{}', the version of '{}'", text(version), text(name))),
+        let number = match self.number_of(version) {
+            Some(number) => number,
+            None if self.defines_on_demand => self.define(version, &[]),
+            None => {
+                return Err(format!("no version script defines '{}', the version of '{}'", text(version), text(name)));
+            }
+        };
+        if hiding != 0 {
+            self.old_versions.push((name, number));
         }
+        Ok(number | hiding)
+    }
+
+    /// The version that lists the name without wildcards.
+    pub fn exact_version(&self, name: Name) -> Option<u16> {
+        self.exact.get(name).copied()
     }
 
     fn version_by_pattern(&self, name: Name) -> u16 {
         let by_wildcard = || self.wildcards.iter().find(|(_, glob, _)| glob.matches(name)).map(|&(.., number)| number);
-        self.exact.get(name).copied().or_else(by_wildcard).unwrap_or(self.fallback)
+        self.exact_version(name).or_else(by_wildcard).unwrap_or(self.fallback)
     }
 
     /// Only the patterns of its own version have a say over a symbol that names one.

@@ -2,19 +2,20 @@
 
 use hashbrown::HashMap;
 
-use super::section::FileId;
+use super::section::InputSection;
 use super::symbol::{Definition, Symbol, Traits};
 use super::{Link, Name, Product};
 use crate::diag::text;
-use crate::object::SymbolId;
+use crate::id::Id;
 use crate::object::elf::names::*;
+use crate::object::{SectionId, SymbolId};
 
 const SECTION: &[u8] = b".gnu.warning";
 
 /// What an object says to the users of one of its symbols.
 pub struct Notice {
     symbol: Name,
-    message: Vec<u8>,
+    message: Name,
 }
 
 /// The symbol that a section such as `.gnu.warning.gets` is about.
@@ -28,17 +29,20 @@ fn message_in(data: &[u8]) -> String {
 }
 
 impl Link {
-    /// Returns whether the section holds a warning. One that names no symbol is about its whole file.
-    #[inline]
-    pub(super) fn note_warning(&mut self, file: FileId, section: Name, data: &[u8]) -> bool {
-        if section == SECTION {
-            self.warn(format!("{}: {}", self.files[file], message_in(data)));
-        } else if let Some(symbol) = subject(section) {
-            self.notices.push(Notice { symbol, message: data.to_vec() });
-        } else {
-            return false;
+    /// Takes the warnings out of the sections from `first` on. One that names no symbol is about its whole file.
+    pub(super) fn take_warnings(&mut self, first: SectionId) {
+        if self.options.product == Product::Relocatable {
+            return;
         }
-        true
+        for index in first.index()..self.sections.len() {
+            let InputSection { name, file, data, .. } = self.sections[index];
+            match subject(name) {
+                Some(symbol) => self.notices.push(Notice { symbol, message: data }),
+                None if name == SECTION => self.warn(format!("{}: {}", self.files[file], message_in(data))),
+                None => continue,
+            }
+            self.sections[index].is_live = false;
+        }
     }
 
     /// Shows each symbol's warning at its first use. Uses in code that was dropped do not count.
@@ -46,7 +50,7 @@ impl Link {
         let mut messages = HashMap::<SymbolId, String>::new();
         let find_used = |name| self.symbols.find(name).filter(|&id| self.symbols[id].is(Traits::REQUIRED));
         for notice in &self.notices {
-            messages.extend(find_used(notice.symbol).map(|id| (id, message_in(&notice.message))));
+            messages.extend(find_used(notice.symbol).map(|id| (id, message_in(notice.message))));
         }
         for library in &self.libraries {
             let is_from_here =

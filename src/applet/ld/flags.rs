@@ -26,7 +26,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--pie --pic-executable", "make a position-independent executable", |s, _| s.make(Product::PositionIndependentExecutable)),
         flag("--no-pie", "make an executable at a fixed address", |s, _| s.make(Product::Executable)),
         flag("--shared -Bshareable", "make a shared library", |s, _| s.make(Product::SharedLibrary)),
-        flag("-r -i --relocatable", "make an object", |s, _| s.make(Product::Relocatable)),
+        flag("-r -i -Ur --relocatable", "make an object", |s, _| s.make(Product::Relocatable)),
         flag("-d -dc -dp", "even there, give common symbols room", |s, _| set(&mut s.options.allocates_commons, true)),
         flag("--oformat=", "write this format", |s, v| s.write_as(leak(v))),
         flag("-b+ --format=", "bin or elf: write that; binary: wrap later files as data", format),
@@ -35,7 +35,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("-l+ --library=", "use libARG.so or libARG.a", |s, v| s.add(Source::Library(leak(v)))),
         flag("-L+ --library-path=", "look for libraries here", |s, v| add(&mut s.options.library_folders, v.into())),
         flag("--sysroot=", "the root of the target's files", |s, v| set(&mut s.options.sysroot, v.into())),
-        flag("--nostdlib", "search only the folders of -L", |s, _| set(&mut s.options.ignores_system_folders, true)),
+        flag("--nostdlib", "search only the folders of -L", |s, _| {
+            s.options.ignores_script_folders = true;
+            set(&mut s.options.ignores_system_folders, true)
+        }),
         flag("--static -Bstatic -dn -non_shared", "use only archives from here on", |s, _| set(&mut s.style.static_only, true)),
         flag("-Bdynamic -dy -call_shared", "use shared libraries again", |s, _| set(&mut s.style.static_only, false)),
         flag("--as-needed", "depend on later libraries only if used", |s, _| set(&mut s.style.as_needed, true)),
@@ -59,7 +62,6 @@ pub const TABLE: Table<Settings> = Table {
         flag("--unresolved-symbols=", "ignore-all or report-all", unresolved),
         flag("--warn-unresolved-symbols", "only warn of undefined symbols", |s, _| set(&mut s.options.only_warns_of_undefined, true)),
         flag("--error-unresolved-symbols", "refuse them", |s, _| set(&mut s.options.only_warns_of_undefined, false)),
-        flag("--unique*", "not supported", |_, _| bail!("it is not supported; name the sections in a script")),
         flag("--allow-multiple-definition", "let the first definition win", |s, _| set(&mut s.options.allows_duplicates, true)),
         flag("--gc-sections", "drop unused sections", |s, _| set(&mut s.options.collects_garbage, true)),
         flag("--no-gc-sections", "keep unused sections", |s, _| set(&mut s.options.collects_garbage, false)),
@@ -168,6 +170,9 @@ pub const TABLE: Table<Settings> = Table {
         flag("--verbose", "show it with the built-in script", |s, _| set(&mut s.banner, Some(Banner::WithScript))),
         flag("--version", "show it and stop", |s, _| set(&mut s.banner, Some(Banner::VersionOnly))),
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
+
+        // Without a row, these would read as -u and -o with a value.
+        flag("--unique --unique=* --out-implib=", "not supported", |_, _| bail!("it is not supported")),
 
         // They concern intermediate code, and an object that holds nothing else is refused.
         harmless("--plugin= --plugin-opt="),

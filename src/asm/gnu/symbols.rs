@@ -179,7 +179,7 @@ impl Parser<'_> {
     /// `.variant_pcs NAME` and `.variant_cc NAME`, each of which belongs to one architecture.
     pub(super) fn mark_variant_convention(&mut self, cursor: &mut Cursor, arch: Arch) -> Parsed {
         if self.assembler.arch != arch {
-            return Err(format!("this directive is only for {}", arch.name()).into());
+            return Err(format!("this directive is only for {}", arch.name()));
         }
         self.change_each(cursor, |symbol| symbol.has_variant_convention = true)
     }

@@ -100,6 +100,8 @@ impl Link {
             let (mut region, mut load_region) =
                 (output.rule.region.map(find).transpose()?, output.rule.load_region.map(find).transpose()?);
             if output.rule.address.is_none() {
+                // With only `AT>region`, a section runs where it is loaded.
+                region = region.or(load_region);
                 if output.rule.load_address.is_none() && region == previous.0 {
                     load_region = load_region.or(previous.1);
                 }

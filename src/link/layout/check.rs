@@ -71,6 +71,19 @@ impl Link {
         }
     }
 
+    /// What the dynamic loader would stumble over, or pass over.
+    fn fault_for_loader(&self) -> Option<&'static str> {
+        if self.options.product == Product::SharedLibrary {
+            let has_early_constructors =
+                self.layout.present().any(|(_, it)| it.name == b".preinit_array" && it.size != 0);
+            return has_early_constructors.then_some("only an executable can have a '.preinit_array' section");
+        }
+        let uses_libraries = self.libraries.iter().any(|library| library.is_needed);
+        (uses_libraries && self.layout.headers_address.is_none()).then_some(
+            "the dynamic loader needs the program's headers in memory; leave SIZEOF_HEADERS bytes before the first section",
+        )
+    }
+
     pub(super) fn check_layout(&self) -> Result<()> {
         let (mut messages, top) = (Vec::new(), self.arch.address_mask());
         let is_solid = |output: &&OutputSection| output.is_allocated() && output.size != 0 && !output.is_phantom();
@@ -92,6 +105,7 @@ impl Link {
             let overlap = find_overlap(lasting.map(|&output| (output.address & top, output)).collect(), "in memory");
             messages.extend(overlap.or_else(|| find_overlap(loaded.collect(), "where they are loaded")));
         }
+        messages.extend(self.fault_for_loader().map(str::to_owned));
         for segment in self.layout.segments.iter().filter(|segment| segment.header.kind == PT_LOAD) {
             let sections = segment.sections.iter().map(|&id| &self.layout.outputs[id]);
             if let Some(early) = sections.into_iter().find(|output| output.address < segment.header.address) {

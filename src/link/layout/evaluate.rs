@@ -166,7 +166,11 @@ impl Pass<'_> {
             Function::CommonPageSize => {
                 Value::Number(options.common_page_size.unwrap_or(crate::link::arch::COMMON_PAGE_SIZE))
             }
-            Function::TextSegment => options.text_segment.map_or(first, Value::Absolute),
+            Function::SegmentStart(b"text-segment") => options.text_segment.map_or(first, Value::Absolute),
+            Function::SegmentStart(name) => {
+                let given = options.segment_starts.iter().rfind(|(section, _)| section[1..] == *name);
+                given.map_or(first, |&(_, address)| Value::Absolute(address))
+            }
             Function::DataSegmentAlign => Value::Absolute(self.start_data_segment(a.max(1), b.max(1))),
             Function::DataSegmentRelroEnd => Value::Absolute(self.end_relro(a, b)),
             Function::DataSegmentEnd => {

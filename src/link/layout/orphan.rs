@@ -137,9 +137,9 @@ impl Link {
             self.layout.steps.iter().rev().find_map(|&step| {
                 let Step::Output(id) = step else { return None };
                 let OutputSection { kind, flags, .. } = self.layout.outputs[id];
-                // To GNU ld, a section that holds only the script's own data has no kind yet.
-                let has_inputs = self.layout.outputs[id].members().next().is_some();
-                let has_kind = if same_kind { has_inputs && kind == section.kind } else { kind != SHT_NULL };
+                // To GNU ld, only inputs give a section its kind, and not `NOLOAD` or the script's own data.
+                let input_kind = self.layout.outputs[id].members().next().map(|member| self.sections[member].kind);
+                let has_kind = if same_kind { input_kind == Some(section.kind) } else { kind != SHT_NULL };
                 (has_kind && (traits(kind, flags) ^ wanted) & mask == 0).then_some(id)
             })
         };

@@ -122,7 +122,7 @@ impl Link {
         segments.extend(notes.chunk_by(are_joined).map(|run| self.measured(Segment::new(PT_NOTE, run.to_vec()))));
         segments.extend((!tls.sections.is_empty()).then_some(tls));
         segments.extend(holder(PT_GNU_EH_FRAME, Synthetic::FrameHeader));
-        if self.stack.are_present || self.options.has_executable_stack.is_some() {
+        if self.stack.are_present || self.options.has_executable_stack.is_some() || self.options.stack_size != 0 {
             let is_executable = self.options.has_executable_stack.unwrap_or(self.stack.first_to_ask.is_some());
             let mut stack = Segment::new(PT_GNU_STACK, Vec::new());
             stack.header.flags = PF_R | PF_W | if is_executable { PF_X } else { 0 };

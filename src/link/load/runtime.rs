@@ -8,8 +8,8 @@ use crate::link::symbol::{Definition, Traits};
 use crate::link::{InputStyle, Name, Runtime, keep};
 use crate::object::Visibility;
 
-/// Its routines share the registered frames, and the layout of a frame's context.
-const SYSTEM_UNWINDER: Name = b":libgcc_s.so.1";
+/// It has the unwinder, whose routines share the registered frames and the layout of a frame's context.
+const SYSTEM_HELPERS: Name = b":libgcc_s.so.1";
 /// It holds the locks for atomic objects that no instruction can update.
 const SYSTEM_ATOMICS: Name = b":libatomic.so.1";
 /// The locks of `runtime/helpers/atomic.c`.
@@ -22,22 +22,30 @@ fn is_of_unwinder(name: Name) -> bool {
 
 impl Loader<'_> {
     pub(super) fn add_runtime(&mut self, runtime: Runtime) -> Result<()> {
+        if !self.lacks(|_| true) {
+            return Ok(());
+        }
         if runtime.is_only_for_unloading {
             if self.lacks(|name| name == DSO_HANDLE) {
                 self.open_runtime(runtime)?;
             }
             return Ok(());
         }
-        let has_loader = self.link.has_loader();
-        if has_loader && !runtime.keeps_own_unwinder && self.lacks(is_of_unwinder) {
-            self.add_system_library(SYSTEM_UNWINDER)?;
+        // A link without shared libraries may be a kernel that relocates itself.
+        let is_hosted = !self.link.libraries.is_empty();
+        if is_hosted && !runtime.keeps_own_unwinder && self.lacks(is_of_unwinder) {
+            self.add_system_library(SYSTEM_HELPERS)?;
         }
-        let shares_locks = has_loader && self.lacks(|name| self.may_take_lock(name));
+        let shares_locks = is_hosted && self.lacks(|name| self.may_take_lock(name));
         if shares_locks {
             self.add_system_library(SYSTEM_ATOMICS)?;
         }
-        if self.lacks(|_| true) {
-            self.open_runtime(runtime)?;
+        if !self.lacks(|_| true) {
+            return Ok(());
+        }
+        self.open_runtime(runtime)?;
+        if is_hosted && self.lacks(|name| name.starts_with(b"_") || name.starts_with(b"atomic_")) {
+            self.add_rare_routines()?;
         }
         let own_locks = self.link.symbols.find(OWN_LOCKS);
         match own_locks.filter(|&id| self.link.symbols[id].is_defined_here()) {
@@ -46,6 +54,14 @@ impl Loader<'_> {
             None => {}
         }
         Ok(())
+    }
+
+    /// Takes from the system what tc's runtime lacks. A shared library would go without it until it fails to load.
+    fn add_rare_routines(&mut self) -> Result<()> {
+        if self.lacks(|name| name.starts_with(b"__atomic_") || name.starts_with(b"atomic_")) {
+            self.add_system_library(SYSTEM_ATOMICS)?;
+        }
+        self.add_system_library(SYSTEM_HELPERS)
     }
 
     /// Whether a symbol with such a name is required and has no definition.

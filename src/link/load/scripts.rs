@@ -137,8 +137,24 @@ impl Loader<'_> {
         is_inside(file) || file.parent().is_some_and(is_inside)
     }
 
+    /// `-Ttext` sets a script's `SEGMENT_START("text", ...)`, if it has one, and then not the section's address.
+    fn claim_segment_starts(&mut self) {
+        let mut segments = Vec::new();
+        for operand in self.script.commands.iter().flat_map(Command::operands) {
+            operand.for_each_segment(&mut |name| segments.push(name));
+        }
+        let is_claimed = |start: &mut (Name, u64)| start.0.strip_prefix(b".").is_some_and(|it| segments.contains(&it));
+        let options = &mut self.link.options;
+        options.segment_starts = options.section_starts.extract_if(.., is_claimed).collect();
+    }
+
     /// Joins the scripts into one, falling back on the built-in script.
     pub(super) fn complete_script(&mut self) -> Result<()> {
+        ensure!(
+            self.script.is_builtin || self.link.options.flat_base.is_none(),
+            "--flat-base and -T cannot be used together"
+        );
+        self.claim_segment_starts();
         self.link.options.merges_string_tails |= !self.script.is_builtin;
         if self.script.is_builtin {
             let (text, entry) = (script::builtin(&self.link.options, self.link.arch), self.script.entry);

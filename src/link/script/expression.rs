@@ -153,8 +153,7 @@ impl Scanner {
             b"SEGMENT_START" => {
                 let segment = self.word(Word::Section)?;
                 self.expect(",")?;
-                let default = self.expression()?;
-                Ok(if segment == b"text-segment" { Expr::Call(Function::TextSegment, vec![default]) } else { default })
+                Ok(Expr::Call(Function::SegmentStart(segment), vec![self.expression()?]))
             }
             _ => self.call_with_values(loc, name),
         }

@@ -248,8 +248,8 @@ pub enum Function {
     HeadersSize,
     MaxPageSize,
     CommonPageSize,
-    /// `SEGMENT_START("text-segment", default)`
-    TextSegment,
+    /// `SEGMENT_START("name", default)`
+    SegmentStart(Name),
     DataSegmentAlign,
     DataSegmentRelroEnd,
     DataSegmentEnd,
@@ -294,6 +294,14 @@ impl Expr {
         }
     }
 
+    /// Calls `visit` with the name in each `SEGMENT_START`.
+    pub fn for_each_segment(&self, visit: &mut impl FnMut(Name)) {
+        if let Self::Call(Function::SegmentStart(name), _) = self {
+            visit(name);
+        }
+        self.operands().iter().for_each(|operand| operand.for_each_segment(visit));
+    }
+
     /// Whether it asks if the symbol is defined, and so can do without it.
     pub fn tests(&self, symbol: Name) -> bool {
         matches!(*self, Self::Query(_, Query::Defined, name) if name == symbol)
@@ -305,7 +313,7 @@ impl Expr {
         let any = |operands: &[Self]| operands.iter().any(|operand| operand.moves(symbol_moves));
         match self {
             Self::Dot | Self::Query(_, Query::Address, _) => true,
-            Self::Call(function, _) => matches!(function, Function::AlignDot | Function::TextSegment),
+            Self::Call(function, _) => matches!(function, Function::AlignDot | Function::SegmentStart(_)),
             Self::Symbol(_, name) => symbol_moves(name),
             Self::Binary(_, Operator::Subtract, operands) => any(&operands[..1]) && !any(&operands[1..]),
             Self::Binary(_, Operator::Add | Operator::And | Operator::Align | Operator::Max | Operator::Min, both) => {

@@ -228,6 +228,7 @@ impl<'r> Reader<'r> {
                 }
                 format => return Err(fault(loc, format!("files in the format '{}' cannot be read", text(format)))),
             },
+            b"SEARCH_DIR" if self.options.ignores_script_folders => drop(name(scanner)?),
             b"SEARCH_DIR" => self.options.library_folders.push(path_of(name(scanner)?).into()),
             b"EXTERN" => self.script.externs.extend(names(scanner)?),
             b"REGION_ALIAS" => match names(scanner)?[..] {
