@@ -1,9 +1,13 @@
-# shellcheck shell=sh disable=SC2154,SC3067
+# shellcheck shell=sh disable=SC2154,SC3013,SC3067
 # Starts the loader, which is unpacked once. A warm start runs no other program. Comments are left out of the output.
 ape_owns() { [ -O "$1" ] && [ ! -h "$1" ] && [ -x "$1" ]; }
+# The shell would run a damaged loader as a script, and an empty one succeeds. So a loader is dated before the folder
+# `.2001` beside it, and any later write to it shows in its date.
+ape_has() { ape_loader=$1/@VERSION@-$ape_cpu && ape_owns "$1" && ape_owns "$ape_loader" && [ -s "$ape_loader" ]; }
+ape_trusts() { ape_has "$1" && [ "$ape_loader" -ot "$1/.2001" ]; }
 ape_folder=${XDG_CACHE_HOME:-$HOME/.cache}/tc-ape
-if read -r ape_cpu 2>/dev/null </proc/sys/kernel/arch && ape_owns "$ape_folder"; then
-  ape_owns "$ape_folder/@VERSION@-$ape_cpu" && exec "$ape_folder/@VERSION@-$ape_cpu" "$0" "$@"
+if read -r ape_cpu 2>/dev/null </proc/sys/kernel/arch && ape_trusts "$ape_folder"; then
+  exec "$ape_loader" "$0" "$@"
 fi
 ape_system=$(uname -sm 2>/dev/null || command -p uname -sm)
 ape_cpu=${ape_system#* }
@@ -12,17 +16,17 @@ case $ape_system in
 *) printf '%s: this program has no code for %s\n' "$0" "$ape_system" >&2 && exit 126 ;;
 esac
 ape_prepare() {
-  ape_loader=$1/@VERSION@-$ape_cpu
-  ape_owns "$1" && ape_owns "$ape_loader" && return
+  ape_trusts "$1" && return
   (
     umask 077 && PATH=/usr/bin:/bin:$PATH && mkdir -p -- "$1" && ape_owns "$1" || exit
     ape_draft=$(mktemp "$ape_loader.XXXXXX") || exit
-    dd bs=16 skip="${ape_blocks% *}" count="${ape_blocks#* }" <"$ape_self" >"$ape_draft" &&
+    mkdir -p -- "$1/.2001" && touch -t 200101010000 -- "$1/.2001" &&
+      dd bs=16 skip="${ape_blocks% *}" count="${ape_blocks#* }" conv=fsync <"$ape_self" >"$ape_draft" &&
       [ "$(wc -c <"$ape_draft")" -eq $((16 * ${ape_blocks#* })) ] &&
-      chmod 500 "$ape_draft" && mv -f "$ape_draft" "$ape_loader" && exit
+      touch -t 200001010000 -- "$ape_draft" && chmod 500 "$ape_draft" && mv -f "$ape_draft" "$ape_loader" && exit
     rm -f "$ape_draft"
-  ) 2>/dev/null
-  ape_owns "$1" && ape_owns "$ape_loader"
+    exit 1
+  ) 2>/dev/null && ape_has "$1"
 }
 ape_self=$0
 if { [ "${XDG_CACHE_HOME-}" ] || [ -O "$HOME" ]; } && ape_prepare "$ape_folder" ||
