@@ -182,6 +182,19 @@ fn another_users_loader_is_not_run() {
 }
 
 #[test]
+fn a_damaged_loader_is_unpacked_again() {
+    let scratch = with_echo();
+    for shell in SHELLS {
+        for damage in ["truncate -s 0", "truncate -s 100", "shred -n 0 -zx"] {
+            let line = format!(
+                "{shell} echo.com || true; chmod u+w cache/tc-ape/*; {damage} cache/tc-ape/*; {shell} echo.com || true"
+            );
+            assert_eq!(run(&scratch, &line), "[echo.com][echo.com]", "{line}");
+        }
+    }
+}
+
+#[test]
 fn other_systems_and_damage_are_named() {
     let scratch = with_echo();
     scratch.write("bin/uname", "#!/bin/sh\necho Darwin arm64").run("chmod +x bin/uname");
@@ -266,6 +279,23 @@ fn an_object_for_one_architecture_still_links() {
     let errors =
         scratch.write("arm.h", "char *lost(void);\n#define NAME lost()").fail("tc cc --target=ape main.c half.c");
     assert!(errors.contains("for aarch64") && errors.contains("lost"), "{errors}");
+}
+
+#[test]
+fn each_half_gives_its_warnings_and_none_twice() {
+    let scratch = Scratch::new();
+    scratch.write("arm.h", "#warning second");
+    scratch.write("a.c", "#warning both\n#ifdef __aarch64__\n#include \"arm.h\"\n#endif\nint a;");
+    for goal in ["-c", "-fsyntax-only"] {
+        let messages =
+            scratch.run(&format!("tc cc --target=ape {goal} a.c 2>&1 | grep -o 'warning: .*\\|for aarch64'"));
+        let words: Vec<_> =
+            messages.split_whitespace().filter(|it| ["both", "second", "aarch64"].contains(it)).collect();
+        assert_eq!(words, ["both", "second", "aarch64"], "{messages}");
+    }
+    assert!(scratch.run("tc cc --target=ape -M a.c").contains("arm.h"));
+    scratch.fail("rm a.o; sed -i 1d a.c; tc cc --target=ape -Werror -c a.c");
+    assert!(!scratch.path("a.o").exists());
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod source;
 mod suggest;
 mod warning;
 
+use std::collections::HashSet;
 use std::io::IsTerminal;
 
 pub use json::{end_json, use_json};
@@ -90,8 +91,21 @@ impl Diagnostics {
         &self.policy
     }
 
-    pub fn silence_warnings(&mut self) {
-        self.policy.silent = true;
+    /// Drops the messages, with their notes, that an earlier pass over the same source has given.
+    pub fn drop_repeats_of(&mut self, earlier: &Self) {
+        let key = |sources: &Sources, message: &Message| {
+            let place = sources.position(message.loc).map(|at| (at.name.clone(), at.offset));
+            (place, message.severity as u8, message.text.clone())
+        };
+        let known: HashSet<_> = earlier.messages.iter().map(|message| key(&earlier.sources, message)).collect();
+        let mut is_new = true;
+        self.messages.retain(|message| {
+            if message.severity != Severity::Note {
+                is_new = !known.contains(&key(&self.sources, message));
+            }
+            is_new
+        });
+        self.last_shown = !self.messages.is_empty();
     }
 
     /// For what follows a pragma.

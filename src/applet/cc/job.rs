@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{Goal, Settings};
 use crate::asm::Sink;
@@ -69,11 +69,14 @@ pub struct Job<'a> {
     language: Language,
     /// What goes to standard output, once it is this job's turn.
     printed: Vec<u8>,
+    /// What the second half of a fat object has to add.
+    second_diagnostics: Diagnostics,
 }
 
 pub struct Outcome {
     pub timings: Timings,
     diagnostics: Diagnostics,
+    second_diagnostics: Diagnostics,
     printed: Vec<u8>,
     /// The object, if it is to be linked.
     result: Result<Option<Object<'static>>>,
@@ -83,6 +86,7 @@ impl Outcome {
     /// Prints what the job has to say.
     pub fn conclude(self) -> Result<Option<Object<'static>>, Reported> {
         self.diagnostics.finish()?;
+        self.second_diagnostics.finish()?;
         let result =
             self.result.and_then(|object| file::write(Path::new("-"), Mode::Data, &self.printed).map(|()| object));
         result.map_err(|error| {
@@ -97,7 +101,15 @@ impl<'a> Job<'a> {
         let mut diagnostics = Diagnostics::new(settings.warnings.clone());
         diagnostics.style = settings.style;
         let compilation = Compilation::new(options, cores, diagnostics, settings.timings.blank());
-        Self { settings, compilation, cores, path, language, printed: Vec::new() }
+        Self {
+            settings,
+            compilation,
+            cores,
+            path,
+            language,
+            printed: Vec::new(),
+            second_diagnostics: Diagnostics::default(),
+        }
     }
 
     /// `second` are the options for the second half of a fat object.
@@ -106,6 +118,7 @@ impl<'a> Job<'a> {
         Outcome {
             timings: self.compilation.timings,
             diagnostics: self.compilation.diagnostics,
+            second_diagnostics: self.second_diagnostics,
             printed: self.printed,
             result,
         }
@@ -115,7 +128,10 @@ impl<'a> Job<'a> {
         let (settings, text) = (self.settings, file::read(self.path)?);
         // Only a source with macros can suit two architectures.
         let is_neutral = matches!(self.language, Language::C | Language::AssemblyWithMacros);
-        let output = match second.filter(|_| is_neutral && settings.goal >= Goal::Object) {
+        // Preprocessed text and assembly can show only one of them.
+        let shows_text =
+            matches!(settings.goal, Goal::Preprocessed | Goal::Assembly) && !settings.dependencies.replaces_output;
+        let output = match second.filter(|_| is_neutral && !shows_text) {
             Some(second) => self.translate_twice(text, second)?,
             None => self.translate(text)?,
         };
@@ -136,25 +152,30 @@ impl<'a> Job<'a> {
         Ok(None)
     }
 
-    /// The second half adds its errors and headers. Its warnings would mostly repeat the first's.
+    /// The second half adds its code, its headers, and the messages that the first has not given.
     fn translate_twice(&mut self, text: Bytes, options: &'a Options) -> Result<Option<Output>> {
         let copy = Bytes::Owned(text.to_vec());
-        let Some(Output::Object(mut object)) = self.translate(text)? else { return Ok(None) };
+        let mut output = self.translate(text)?;
         let mut second = Job::new(self.settings, options, self.cores, self.path, self.language);
-        second.compilation.diagnostics.silence_warnings();
-        let Ok(Some(Output::Object(half))) = second.translate(copy) else {
-            let advice =
-                format!("this is for {}; '--target=x86_64-ape' leaves it out", options.front.target.arch.name());
-            second.compilation.diagnostics.note(Loc::NONE, advice);
-            self.compilation.diagnostics = second.compilation.diagnostics;
-            bail!(Reported);
-        };
-        object.add_second_half(&half);
-        let (known, mut found) = (&mut self.compilation.dependencies, second.compilation.dependencies);
+        let second_output = second.translate(copy);
+
+        let mut diagnostics = second.compilation.diagnostics;
+        diagnostics.drop_repeats_of(&self.compilation.diagnostics);
+        let arch = options.front.target.arch.name();
+        diagnostics.note(Loc::NONE, format!("this is for {arch}; '--target=x86_64-ape' leaves it out"));
+        let has_failed = diagnostics.has_errors();
+        self.second_diagnostics = diagnostics;
+        ensure!(!has_failed, Reported);
+
+        if let (Some(Output::Object(object)), Some(Output::Object(half))) = (&mut output, second_output?) {
+            object.add_second_half(&half);
+        }
+        let known = &mut self.compilation.dependencies;
+        let mut found = second.compilation.dependencies;
         found.retain(|header| known.iter().all(|it| it.path != header.path));
         known.extend(found);
         self.compilation.timings.add(&second.compilation.timings);
-        Ok(Some(Output::Object(object)))
+        Ok(output)
     }
 
     fn translate(&mut self, text: Bytes) -> Result<Option<Output>> {
