@@ -157,3 +157,83 @@ fn a_script_joins_archives_and_listings_show_dates() {
     assert_eq!(scratch.run("tc ar -M <script; ar t all.a | sort; nm -s all.a | grep -c ' in '"), "a.o\nc.o\n2\n");
     assert!(scratch.fail("echo ADDMOD a.o | tc ar -M").contains("line 1"));
 }
+
+#[test]
+fn members_keep_their_dates_and_modes_on_request() {
+    let scratch = Scratch::new();
+    let start = "export TZ=UTC; umask 022; rm -rf x.a out; mkdir out; echo 'int a;' | gcc -xc -c - -o a.o; echo b >b
+        chmod 750 a.o; chmod 600 b; touch -d @1600000000 a.o b";
+    for steps in [
+        "$ar rcU x.a a.o b; $ar tv x.a",
+        "ar rcU x.a a.o b; cd out; $ar xo ../x.a; stat -c '%n %a %Y' *",
+        "ar rcU x.a a.o b; echo old >b; touch -d @1500000000 b; touch -d @1700000000 a.o; $ar ruvU x.a a.o b; ar p x.a b",
+        "ar rcS x.a a.o; $ar ts x.a >/dev/null; nm -s x.a",
+        "ar rcU x.a a.o; $strip -g -U x.a; ar tv x.a | cut -c-13,22-; $strip -g x.a; ar tv x.a | cut -c-13,22-",
+        "ar rc x.a a.o; for flag in -U -D; do $ranlib $flag x.a; head -c 26 x.a | tail -c 2 | tr 1-9 0; done",
+    ] {
+        let output =
+            |tc| scratch.run(&format!("{start}; ar='{tc} ar' strip='{tc} strip' ranlib='{tc} ranlib'; {steps}"));
+        assert_eq!(output("tc"), output("env"), "{steps}");
+    }
+}
+
+#[test]
+fn emitted_relocations_stay_unless_all_is_stripped() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "static int own = 1; int shared; int *both[] = {&own, &shared}; int f(void) { return own; }");
+    let show = "objdump -r out; objdump -T out 2>&1 | grep shared; nm out 2>&1; readelf -a out 2>&1 >/dev/null";
+    for build in ["gcc -shared -fPIC", "i686-linux-gnu-gcc -shared -fPIC"] {
+        scratch.run(&format!("{build} -g -Wl,-q a.c -o in"));
+        for tool in ["objcopy", "objcopy -g", "objcopy --strip-unneeded", "objcopy -x", "objcopy -R .comment"] {
+            compare(&scratch, &format!("{tool} in out; {show}"));
+        }
+        for tool in ["strip", "strip -g -R '.rel*.text'", "strip -g --remove-relocations=.data*", "strip -K shared"] {
+            compare(&scratch, &format!("{tool} in -o out; objdump -r out"));
+        }
+        // Sections are numbered anew, and dynamic symbols must follow.
+        assert_eq!(
+            scratch.run("tc strip in -o out; objdump -T out | tail -n +3"),
+            scratch.run("objdump -T in | tail -n +3")
+        );
+    }
+}
+
+#[test]
+fn lesser_flags_are_honoured() {
+    let scratch = samples();
+    scratch.run("echo '.Lused: .Lidle: plain: .long .Lused' | as -L -o labels.o");
+    for line in [
+        "objcopy -X labels.o out; nm out",
+        "objcopy -w -L '*' -L '!bump' other.o out; nm out",
+        "objcopy -v -O srec rom out",
+        "objcopy -g -R .rela.text other.o out; objdump -r out",
+        "objcopy -O binary --set-section-flags .data=alloc,load,noload rom out; cksum out",
+    ] {
+        compare(&scratch, line);
+    }
+    assert!(scratch.run("tc objcopy -I binary -O elf -B aarch64 first.s out; readelf -h out").contains("AArch64"));
+}
+
+#[test]
+fn debug_sections_are_compressed_and_expanded() {
+    let scratch = samples();
+    scratch.run("i686-linux-gnu-gcc -g -c features.c -o narrow.o; tc objcopy --only-keep-debug hosted facts");
+    for file in ["features.o", "narrow.o", "hosted", "facts"] {
+        let info = |file| scratch.run(&format!("readelf --debug-dump=info,rawline --notes {file} 2>/dev/null"));
+        scratch.run(&format!("tc objcopy --compress-debug-sections {file} small; readelf -t small | grep -q ZLIB"));
+        scratch.run("tc objcopy --decompress-debug-sections small large; ! readelf -t large | grep -q ZLIB");
+        assert_eq!(info("small"), info(file), "{file}");
+        assert_eq!(info("large"), info(file), "{file}");
+    }
+    assert_eq!(scratch.run("tc objcopy --compress-debug-sections hosted small; ./small"), scratch.run("./hosted"));
+}
+
+#[test]
+fn names_from_other_compilers_are_listed_and_indexed() {
+    let scratch = samples();
+    scratch.write("a.cc", "namespace n { struct S { int f(const char *); }; int S::f(const char *) { return 1; } }");
+    scratch.run("g++ -c a.cc; gcc -flto -c features.c other.c");
+    compare(&scratch, "nm -CP a.o features.o other.o");
+    compare(&scratch, "objdump -Ctdr a.o");
+    scratch.run("tc ar rc --plugin any lto.a other.o; gcc -flto features.o lto.a -lm; ./a.out");
+}

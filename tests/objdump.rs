@@ -77,3 +77,29 @@ fn gnu_as_turns_the_disassembly_back_into_the_same_instructions() {
         assert_eq!(scratch.run(&text("objdump")).replace("0x0(", "("), original.replace("0x0(", "("), "{name}");
     }
 }
+
+/// These are the flags with which Debian's packaging finds a program's dependencies.
+#[test]
+fn dynamic_tables_are_shown_as_by_gnu_objdump() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int puts(), count, *at = &count; __thread int own; int f(void) { return puts(\"\") + own; }");
+    scratch.write("versions", "V1 { global: f; }; V2 { global: own; } V1;");
+    for machine in common::MACHINES {
+        scratch.run(&format!("{} -shared -fPIC -Wl,--version-script=versions,-rpath,/x a.c -o a.so", machine.gcc));
+        let listing =
+            |tool: &str| scratch.run(&format!("{tool} -w -f -p -T -R a.so | grep -v '^private flags' | grep ."));
+        assert_eq!(listing("tc objdump"), listing(&machine.gcc.replace("gcc", "objdump")), "{}", machine.name);
+    }
+    assert_like_gnu(&scratch, "-w -f -p -T -R /bin/sh");
+    assert!(scratch.fail("gcc -c a.c; tc objdump -R a.o").contains("not a dynamic object"));
+}
+
+#[test]
+fn sections_and_addresses_narrow_every_listing() {
+    let scratch = Scratch::new();
+    scratch.run(&format!("gcc -c '{SOURCES}/sample.c'; ld -q --unresolved-symbols=ignore-all -e0 sample.o"));
+    for arguments in ["-t -j .text sample.o", "-sr -j .text --start-address=5 --stop-address=70 sample.o", "-r a.out"] {
+        assert_like_gnu(&scratch, arguments);
+    }
+    assert!(scratch.fail("tc objdump -h -j .absent a.out").contains("no input has a section"));
+}

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, set};
-use super::survey::{Radix, Subject, survey};
+use super::flags::{Dashes, Page, Table, add, answer, flag, set};
+use super::survey::{Radix, Subject, demangled, survey};
 use super::{Invocation, binutils_version};
 use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, Versions};
-use crate::object::{Binding, Place, Symbol, is_debug_section};
+use crate::object::{Binding, Place, SectionId, Symbol, is_debug_section, lto};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Order {
@@ -42,6 +42,7 @@ struct Settings {
     shows_debug: bool,
     shows_size: bool,
     shows_file: bool,
+    demangles: bool,
     only_external: bool,
     only_defined: Option<bool>,
 }
@@ -70,7 +71,9 @@ const TABLE: Table<Settings> = Table {
         flag("-j --just-symbols", "show only names", |s, _| set(&mut s.style, Style::NamesOnly)),
         flag("-h --help", "show this help", |_, _| answer(TABLE.help())),
         flag("-V --version", "show the version", |_, _| answer(binutils_version("nm"))),
-        harmless("-C --demangle --no-demangle --plugin="),
+        flag("-C --demangle", "show C++ names as they are in the source", |s, _| set(&mut s.demangles, true)),
+        flag("--no-demangle", "do not (the default)", |s, _| set(&mut s.demangles, false)),
+        flag("--plugin=", "list gcc's intermediate code, which is done anyway", |_, _| Ok(())),
     ],
 };
 
@@ -99,7 +102,8 @@ pub fn run(invocation: Invocation) -> Result<()> {
     survey("nm", &settings.files, |subject, page| settings.list(&subject, page))
 }
 
-fn letter(file: &File, symbol: &Symbol) -> Result<char> {
+/// `home` tells the lower-case letter of a section.
+fn letter(symbol: &Symbol, home: impl FnOnce(SectionId) -> Result<char>) -> Result<char> {
     let weak = if symbol.kind == STT_OBJECT { 'v' } else { 'w' };
     let letter = match (symbol.place, symbol.binding) {
         (Place::Undefined, Binding::Weak) => return Ok(weak),
@@ -109,16 +113,20 @@ fn letter(file: &File, symbol: &Symbol) -> Result<char> {
         (_, Binding::Weak) => weak,
         _ if symbol.is_unique => return Ok('u'),
         (Place::Absolute, _) => 'a',
-        (Place::Section(index), _) => match file.section(index.0)? {
-            section if section.flags & SHF_EXECINSTR != 0 => 't',
-            section if section.kind == SHT_NOBITS => 'b',
-            section if is_debug_section(file.name(section)?) => 'N',
-            section if section.flags & SHF_ALLOC == 0 => 'n',
-            section if section.flags & SHF_WRITE == 0 => 'r',
-            _ => 'd',
-        },
+        (Place::Section(index), _) => home(index)?,
     };
     Ok(if symbol.binding == Binding::Local { letter } else { letter.to_ascii_uppercase() })
+}
+
+fn section_letter(file: &File, index: SectionId) -> Result<char> {
+    Ok(match file.section(index.0)? {
+        section if section.flags & SHF_EXECINSTR != 0 => 't',
+        section if section.kind == SHT_NOBITS => 'b',
+        section if is_debug_section(file.name(section)?) => 'N',
+        section if section.flags & SHF_ALLOC == 0 => 'n',
+        section if section.flags & SHF_WRITE == 0 => 'r',
+        _ => 'd',
+    })
 }
 
 impl Settings {
@@ -130,7 +138,26 @@ impl Settings {
             && (self.order != Order::Size || (is_defined && symbol.size != 0))
     }
 
-    fn lines<'a>(&self, file: &File<'a>) -> Result<Option<Vec<Line<'a>>>> {
+    /// In the order of the file's table, or `None` if that is empty.
+    fn unsorted_lines<'a>(&self, file: &File<'a>) -> Result<Option<Vec<Line<'a>>>> {
+        if !self.reads_dynamic
+            && let Some(entries) = lto::symbols(file)?
+        {
+            let line = |lto::Entry { symbol, home }| {
+                let home = match home {
+                    lto::Home::Code => 't',
+                    lto::Home::Data => 'd',
+                    lto::Home::Zeros => 'b',
+                };
+                Ok(Line { letter: letter(&symbol, |_| Ok(home))?, symbol, version: Vec::new() })
+            };
+            return entries
+                .into_iter()
+                .filter(|entry| self.shows(&entry.symbol))
+                .map(line)
+                .collect::<Result<_>>()
+                .map(Some);
+        }
         let table = file.listed_symbols(if self.reads_dynamic { SHT_DYNSYM } else { SHT_SYMTAB })?;
         let versions = self.reads_dynamic.then(|| Versions::read(file)).transpose()?;
         let (mut lines, has_symbols) = (Vec::new(), table.len() > 1);
@@ -143,9 +170,15 @@ impl Settings {
             let is_marker =
                 !file.machine.arch.is_x86() && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
             if self.shows(&symbol) && !is_marker {
-                lines.push(Line { letter: letter(file, &symbol)?, symbol, version: version.unwrap_or_default() });
+                let letter = letter(&symbol, |index| section_letter(file, index))?;
+                lines.push(Line { letter, symbol, version: version.unwrap_or_default() });
             }
         }
+        Ok(has_symbols.then_some(lines))
+    }
+
+    fn lines<'a>(&self, file: &File<'a>) -> Result<Option<Vec<Line<'a>>>> {
+        let Some(mut lines) = self.unsorted_lines(file)? else { return Ok(None) };
         let rank = |symbol: &Symbol| match self.order {
             Order::Address => (symbol.place != Place::Undefined).then_some(symbol.value),
             Order::Size => Some(symbol.size),
@@ -157,7 +190,7 @@ impl Settings {
                 if self.is_reversed { order.reverse() } else { order }
             });
         }
-        Ok(has_symbols.then_some(lines))
+        Ok(Some(lines))
     }
 
     fn list(&self, &Subject { path, member, ref file }: &Subject, page: &mut Vec<u8>) -> Result<()> {
@@ -178,7 +211,8 @@ impl Settings {
                 page.extend([&label[..], if self.style == Style::Bsd { &b":"[..] } else { b": " }].concat());
             }
             let (before, after) = self.columns(&line, 2 * file.class().word_size());
-            page.extend([before.as_bytes(), &line.symbol.name, &line.version, after.as_bytes(), b"\n"].concat());
+            let name = if self.demangles { demangled(&line.symbol.name) } else { (*line.symbol.name).into() };
+            page.extend([before.as_bytes(), &name, &line.version, after.as_bytes(), b"\n"].concat());
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! What `nm`, `size` and `objdump` share: visiting each ELF file that the command line names, also inside archives.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::report;
 use crate::diag::{Reported, text};
@@ -12,6 +13,7 @@ use crate::host::file::{self, Bytes, Mode};
 use crate::image::ape;
 use crate::object::archive::{self, Archive};
 use crate::object::elf::{self, File};
+use crate::object::lto;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Radix {
@@ -36,6 +38,16 @@ impl Radix {
             Self::Decimal => value.to_string(),
             Self::Hexadecimal => format!("{value:x}"),
         }
+    }
+}
+
+/// A C++ name as it is in the source, still with any `@VERSION`. Other names stay as they are.
+pub fn demangled(name: &[u8]) -> Cow<'_, [u8]> {
+    let (mangled, version) = name.split_at(memchr::memchr(b'@', name).unwrap_or(name.len()));
+    let parsed = mangled.starts_with(b"_Z").then(|| cpp_demangle::Symbol::new(mangled).ok()).flatten();
+    match parsed.and_then(|symbol| symbol.demangle().ok()) {
+        Some(plain) => [plain.as_bytes(), version].concat().into(),
+        None => name.into(),
     }
 }
 
@@ -78,6 +90,7 @@ fn visit(path: &Path, bytes: &[u8], describe: &mut dyn FnMut(Subject) -> Result<
     for member in Archive::parse(bytes)?.members()? {
         let outside = if member.data.is_none() { file::read(&member.path(path))? } else { Bytes::Static(&[]) };
         let data = member.data.unwrap_or(&outside);
+        ensure!(!lto::is_llvm_bitcode(data), "'{}' is LLVM's intermediate code", text(member.name));
         if elf::is_elf(data) {
             let outcome =
                 File::parse(data).and_then(|file| describe(Subject { path: name, member: Some(member.name), file }));

@@ -1,6 +1,13 @@
 //! Dates and times in UTC.
 
+use std::time::UNIX_EPOCH;
+
 const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
+
+/// In seconds since 1970.
+pub fn now() -> u64 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
 
 /// `Mmm dd yyyy` for a time in seconds since 1970.
 pub fn date(seconds: u64) -> String {

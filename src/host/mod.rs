@@ -2,4 +2,5 @@
 
 pub mod calendar;
 pub mod file;
+mod signals;
 pub mod threads;

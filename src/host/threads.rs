@@ -9,6 +9,8 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
 
+use super::signals;
+
 /// Enough for the deepest nesting that the parsers accept.
 const STACK_SIZE: usize = 16 << 20;
 
@@ -35,6 +37,11 @@ fn borrow_slots(wanted: usize) -> usize {
     match unsafe { Client::from_env_ext(true) }.client {
         Ok(client) => SLOTS.lock().map_or(0, |mut slots| {
             slots.extend(std::iter::from_fn(|| client.try_acquire().ok()?).take(wanted));
+            if !slots.is_empty() {
+                signals::before_any_end(return_slots);
+                // Returning the last slot would otherwise free the client, which a signal handler must not do.
+                std::mem::forget(client);
+            }
             slots.len()
         }),
         Err(error) if matches!(error.kind(), FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver) => wanted,
@@ -44,8 +51,10 @@ fn borrow_slots(wanted: usize) -> usize {
 }
 
 /// Gives make its slots back. This must happen before the process ends or becomes another.
+///
+/// It neither waits nor allocates, so it may run in a signal handler and when memory has run out.
 pub fn return_slots() {
-    if let Ok(mut slots) = SLOTS.lock() {
+    if let Ok(mut slots) = SLOTS.try_lock() {
         slots.clear();
     }
 }

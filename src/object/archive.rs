@@ -3,20 +3,26 @@
 //! Reading is lazy: a link touches only the index and the members that it takes. Writing is deterministic.
 
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::elf::names::SHT_SYMTAB;
-use super::{Binding, Place, elf};
+use super::{Binding, Place, elf, lto};
 
 const MAGIC: &[u8] = b"!<arch>\n";
 const THIN_MAGIC: &[u8] = b"!<thin>\n";
 const HEADER_SIZE: usize = 60;
 const NAME_FIELD_SIZE: usize = 16;
-const DATE_FIELD: std::ops::Range<usize> = 16..28;
-const SIZE_FIELD: std::ops::Range<usize> = 48..58;
+const DATE_FIELD: Range<usize> = 16..28;
+const USER_FIELD: Range<usize> = 28..34;
+const GROUP_FIELD: Range<usize> = 34..40;
+const MODE_FIELD: Range<usize> = 40..48;
+const SIZE_FIELD: Range<usize> = 48..58;
+/// Where an archive that has an index keeps the index's date.
+pub const INDEX_DATE: Range<usize> = MAGIC.len() + DATE_FIELD.start..MAGIC.len() + DATE_FIELD.end;
 
 pub fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(THIN_MAGIC)
@@ -28,6 +34,21 @@ pub enum Storage {
     Inline,
     /// Members are files of their own, named relative to the archive.
     Thin,
+}
+
+/// What a header says of the file that a member was made from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Status {
+    /// In seconds since 1970, or zero if it has none.
+    pub date: u64,
+    pub user: u32,
+    pub group: u32,
+    pub mode: u32,
+}
+
+impl Status {
+    /// The same for every file, so that an archive depends only on its members' contents.
+    pub const DETERMINISTIC: Self = Self { date: 0, user: 0, group: 0, mode: 0o644 };
 }
 
 /// Where a member's header lies in its archive.
@@ -108,9 +129,16 @@ impl<'a> Archive<'a> {
         Ok(Member { offset, name: name.strip_suffix(b"/").unwrap_or(name), data, next })
     }
 
-    /// In seconds since 1970, or zero if it has none.
-    pub fn date(&self, member: &Member) -> usize {
-        decimal(&self.bytes[member.offset.0..][DATE_FIELD]).unwrap_or(0)
+    pub fn status(&self, member: &Member) -> Status {
+        let header = &self.bytes[member.offset.0..];
+        let number = |field: Range<usize>| decimal(&header[field]).unwrap_or(0);
+        let mode = str::from_utf8(header[MODE_FIELD].trim_ascii_end()).ok();
+        Status {
+            date: number(DATE_FIELD) as u64,
+            user: number(USER_FIELD) as u32,
+            group: number(GROUP_FIELD) as u32,
+            mode: mode.and_then(|octal| u32::from_str_radix(octal, 8).ok()).unwrap_or(Status::DETERMINISTIC.mode),
+        }
     }
 
     pub fn first(&self) -> Option<Member<'a>> {
@@ -155,8 +183,12 @@ fn decimal(field: &[u8]) -> Option<usize> {
 pub fn defined_symbols(member: &[u8]) -> Result<Vec<&[u8]>> {
     let mut names = Vec::new();
     if elf::is_elf(member) {
-        for symbol in elf::File::parse(member)?.symbols(SHT_SYMTAB)?.iter() {
-            let symbol = symbol?;
+        let file = elf::File::parse(member)?;
+        let symbols = match lto::symbols(&file)? {
+            Some(symbols) => symbols.into_iter().map(|entry| entry.symbol).collect(),
+            None => file.symbols(SHT_SYMTAB)?.iter().collect::<Result<Vec<_>>>()?,
+        };
+        for symbol in symbols {
             if symbol.binding != Binding::Local
                 && symbol.place != Place::Undefined
                 && let std::borrow::Cow::Borrowed(name) = symbol.name
@@ -168,24 +200,31 @@ pub fn defined_symbols(member: &[u8]) -> Result<Vec<&[u8]>> {
     Ok(names)
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Index {
-    #[default]
-    Included,
+    Included { date: u64 },
     Omitted,
+}
+
+/// A member that is to be written.
+#[derive(Clone, Copy)]
+pub struct NewMember<'a> {
+    pub name: &'a [u8],
+    pub data: &'a [u8],
+    pub status: Status,
 }
 
 /// An ordinary archive, with an index, of `(name, contents)` pairs.
 pub fn write(members: &[(impl AsRef<[u8]>, impl AsRef<[u8]>)]) -> Result<Vec<u8>> {
-    let members: Vec<_> = members.iter().map(|(name, data)| (name.as_ref(), data.as_ref(), 0)).collect();
-    write_as(&members, Storage::Inline, Index::Included)
+    let status = Status::DETERMINISTIC;
+    let members = members.iter().map(|(name, data)| NewMember { name: name.as_ref(), data: data.as_ref(), status });
+    write_as(&members.collect::<Vec<_>>(), Storage::Inline, Index::Included { date: 0 })
 }
 
-/// Each member is a name, contents and a date.
-pub fn write_as(members: &[(&[u8], &[u8], usize)], storage: Storage, index: Index) -> Result<Vec<u8>> {
+pub fn write_as(members: &[NewMember], storage: Storage, index: Index) -> Result<Vec<u8>> {
     let stored = |data: &[u8]| if storage == Storage::Thin { 0 } else { data.len() };
     let (mut long_names, mut name_fields, mut symbols, mut body_size) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    for &(name, data, _) in members {
+    for &NewMember { name, data, .. } in members {
         let shown = || format!("member '{}'", String::from_utf8_lossy(name));
         ensure!(!name.is_empty() && !name.contains(&b'\n'), "{} has a name that an archive cannot hold", shown());
         if name.len() < NAME_FIELD_SIZE && storage == Storage::Inline && !name.contains(&b'/') {
@@ -194,7 +233,8 @@ pub fn write_as(members: &[(&[u8], &[u8], usize)], storage: Storage, index: Inde
             name_fields.push(format!("/{}", long_names.len()).into_bytes());
             long_names.extend([name, b"/\n"].concat());
         }
-        if index == Index::Included {
+        ensure!(data.len().to_string().len() <= SIZE_FIELD.len(), "{} is too large for an archive", shown());
+        if index != Index::Omitted {
             symbols.extend(defined_symbols(data).with_context(shown)?.into_iter().map(|name| (name, body_size)));
         }
         body_size += HEADER_SIZE + stored(data).next_multiple_of(2);
@@ -204,15 +244,17 @@ pub fn write_as(members: &[(&[u8], &[u8], usize)], storage: Storage, index: Inde
     let mut out = Vec::with_capacity(body_size + long_names.len() + 32 * symbols.len() + 256);
     out.extend(if storage == Storage::Thin { THIN_MAGIC } else { MAGIC });
     let names_size = if long_names.is_empty() { 0 } else { HEADER_SIZE + long_names.len() };
-    if index == Index::Included && members.iter().any(|(_, data, _)| elf::is_elf(data)) {
-        put_index(&mut out, &symbols, names_size)?;
+    if let Index::Included { date } = index
+        && members.iter().any(|member| elf::is_elf(member.data))
+    {
+        put_index(&mut out, &symbols, names_size, date)?;
     }
     if !long_names.is_empty() {
         put_header(&mut out, b"//", None, long_names.len());
         out.extend(long_names);
     }
-    for (&(_, data, date), name_field) in members.iter().zip(name_fields) {
-        put_header(&mut out, &name_field, Some((date, "644")), data.len());
+    for (&NewMember { data, status, .. }, name_field) in members.iter().zip(name_fields) {
+        put_header(&mut out, &name_field, Some(status), data.len());
         out.extend_from_slice(&data[..stored(data)]);
         out.resize(out.len().next_multiple_of(2), b'\n');
     }
@@ -220,9 +262,9 @@ pub fn write_as(members: &[(&[u8], &[u8], usize)], storage: Storage, index: Inde
 }
 
 /// `symbols` hold offsets from the first member, which starts `gap` bytes after the index.
-fn put_index(out: &mut Vec<u8>, symbols: &[(&[u8], usize)], gap: usize) -> Result<()> {
+fn put_index(out: &mut Vec<u8>, symbols: &[(&[u8], usize)], gap: usize, date: u64) -> Result<()> {
     let size = (4 + symbols.iter().map(|(name, _)| 4 + name.len() + 1).sum::<usize>()).next_multiple_of(2);
-    put_header(out, b"/", Some((0, "0")), size);
+    put_header(out, b"/", Some(Status { date, mode: 0, ..Status::DETERMINISTIC }), size);
     let end = out.len() + size;
     out.extend((symbols.len() as u32).to_be_bytes());
     for (_, offset) in symbols {
@@ -236,10 +278,22 @@ fn put_index(out: &mut Vec<u8>, symbols: &[(&[u8], usize)], gap: usize) -> Resul
     Ok(())
 }
 
-/// The owner and group are zero, or blank if there is no date and mode.
-fn put_header(out: &mut Vec<u8>, name: &[u8], details: Option<(usize, &str)>, size: usize) {
-    let (date, zero, mode) = details.map_or_else(Default::default, |(date, mode)| (date.to_string(), "0", mode));
-    out.extend_from_slice(name);
-    out.resize(out.len() + NAME_FIELD_SIZE - name.len(), b' ');
-    out.extend(format!("{date:12}{zero:6}{zero:6}{mode:8}{size:<10}`\n").bytes());
+/// Without a status, its fields are blank.
+fn put_header(out: &mut Vec<u8>, name: &[u8], status: Option<Status>, size: usize) {
+    let mut header = [b' '; HEADER_SIZE];
+    // An owner or a date that is too long for its field becomes zero.
+    let mut put = |field: Range<usize>, text: String| {
+        let text = if text.len() <= field.len() { &text } else { "0" };
+        header[field][..text.len()].copy_from_slice(text.as_bytes());
+    };
+    if let Some(Status { date, user, group, mode }) = status {
+        put(DATE_FIELD, date.to_string());
+        put(USER_FIELD, user.to_string());
+        put(GROUP_FIELD, group.to_string());
+        put(MODE_FIELD, format!("{mode:o}"));
+    }
+    put(SIZE_FIELD, size.to_string());
+    header[..name.len()].copy_from_slice(name);
+    header[SIZE_FIELD.end..].copy_from_slice(b"`\n");
+    out.extend(header);
 }

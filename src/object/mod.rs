@@ -8,6 +8,7 @@ pub mod edit;
 pub mod elf;
 pub mod fat;
 pub mod lines;
+pub mod lto;
 
 use std::borrow::Cow;
 

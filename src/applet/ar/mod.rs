@@ -1,7 +1,8 @@
-//! `ar`. Archives are deterministic: members have no owner or mode of their own, and a date only with `U`.
+//! `ar`. Archives are deterministic: members have a date, an owner and a mode of their own only with `U`.
 
 pub mod ranlib;
 mod script;
+mod show;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -14,8 +15,9 @@ use super::flags::{Page, expand_response_files, set, split_words};
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
 use crate::host::calendar;
-use crate::host::file::{self, Bytes, Mode};
-use crate::object::archive::{self, Archive, Index, Storage};
+use crate::host::file::{self, Bytes, Edit, Outdated};
+use crate::object::archive::{self, Archive, Index, NewMember, Status, Storage};
+use crate::object::lto;
 
 const HELP: &str = "\
 Usage: tc ar [-]OPERATION[MODIFIER]... [POSITION] [COUNT] ARCHIVE [FILE]...
@@ -31,10 +33,10 @@ Modifiers:
   s  write an index (the default)  S  write no index        P  match names by their whole path
   a  place after POSITION          b, i  place before POSITION
   N  act on the COUNT-th member of that name
-  U  record the files' dates, for make's rules on members      D  do not (the default)
+  U  record the files' dates, owners and modes             D  do not (the default)
+  u  keep members that are newer than their files          o  extract with the recorded dates
   --output=DIR  extract into DIR   @FILE  read more arguments from FILE
-
-Accepted, with no effect: u o
+  --plugin=FILE  index gcc's intermediate code, which is done anyway; refuse LLVM's
 ";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,7 +61,8 @@ enum Side {
 struct Request {
     operation: Option<Operation>,
     storage: Storage,
-    index: Option<Index>,
+    /// `s` or `S`
+    wants_index: Option<bool>,
     side: Option<Side>,
     position: OsString,
     /// Which of the members with one name is meant, from 1.
@@ -67,7 +70,10 @@ struct Request {
     creates_silently: bool,
     is_verbose: bool,
     keeps_paths: bool,
-    records_dates: bool,
+    records_status: bool,
+    keeps_newer_members: bool,
+    restores_dates: bool,
+    has_plugin: bool,
     output_folder: PathBuf,
     archive: PathBuf,
     files: Vec<OsString>,
@@ -76,7 +82,7 @@ struct Request {
 struct Member {
     name: Vec<u8>,
     data: Bytes,
-    date: usize,
+    status: Status,
     /// Added or replaced by this run.
     is_new: bool,
 }
@@ -104,9 +110,9 @@ impl Request {
             match word.as_bytes() {
                 b"--" => operands.extend(words.by_ref()),
                 b"--thin" => request.storage = Storage::Thin,
-                b"--plugin" => drop(words.next()),
+                b"--plugin" => request.has_plugin = words.next().is_some(),
                 b"--output" => request.output_folder = words.next().context("missing argument to '--output'")?.into(),
-                long if long.starts_with(b"--plugin=") => {}
+                long if long.starts_with(b"--plugin=") => request.has_plugin = true,
                 long @ [b'-', b'-', ..] => {
                     let folder = long.strip_prefix(b"--output=");
                     let folder =
@@ -120,7 +126,7 @@ impl Request {
                 _ => operands.push(word),
             }
         }
-        request.operation = request.operation.or(request.index.map(|_| Operation::WriteIndex));
+        request.operation = request.operation.or(request.wants_index.map(|_| Operation::WriteIndex));
         ensure!(request.operation.is_some(), "no operation is given; see 'tc ar --help'");
         let mut operands = operands.into_iter();
         if request.side.is_some() {
@@ -144,8 +150,8 @@ impl Request {
             b't' => Operation::List,
             b'p' => Operation::Print,
             b'x' => Operation::Extract,
-            b's' => return set(&mut self.index, Some(Index::Included)),
-            b'S' => return set(&mut self.index, Some(Index::Omitted)),
+            b's' => return set(&mut self.wants_index, Some(true)),
+            b'S' => return set(&mut self.wants_index, Some(false)),
             b'c' => return set(&mut self.creates_silently, true),
             b'v' => return set(&mut self.is_verbose, true),
             b'T' => return set(&mut self.storage, Storage::Thin),
@@ -153,8 +159,9 @@ impl Request {
             b'a' => return set(&mut self.side, Some(Side::After)),
             b'b' | b'i' => return set(&mut self.side, Some(Side::Before)),
             b'N' => return set(&mut self.count, Some(1)),
-            b'D' | b'U' => return set(&mut self.records_dates, letter == b'U'),
-            b'u' | b'o' => return Ok(()),
+            b'D' | b'U' => return set(&mut self.records_status, letter == b'U'),
+            b'u' => return set(&mut self.keeps_newer_members, true),
+            b'o' => return set(&mut self.restores_dates, true),
             _ => bail!("unknown operation or modifier '{}'", letter.escape_ascii()),
         };
         ensure!(self.operation.replace(operation).is_none_or(|other| other == operation), "two operations are given");
@@ -162,21 +169,46 @@ impl Request {
     }
 
     fn carry_out(mut self) -> Result<()> {
+        if matches!(self.operation, Some(Operation::List | Operation::Print | Operation::Extract)) {
+            let members = self.load()?;
+            self.show(&members)?;
+            if self.wants_index != Some(true) {
+                return Ok(());
+            }
+        }
+        // An archive that does not exist yet cannot be locked, so another run may be first to make it.
+        loop {
+            match self.update() {
+                Err(error) if error.is::<Outdated>() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn update(&mut self) -> Result<()> {
+        let edit = Edit::begin(&self.archive);
         let mut members = self.load()?;
         match self.operation {
-            Some(Operation::List | Operation::Print | Operation::Extract) => return self.show(&members),
             Some(Operation::Replace | Operation::Append) => self.insert(&mut members)?,
             Some(Operation::Delete) => self.delete(&mut members)?,
             Some(Operation::Move) => self.reorder(&mut members)?,
-            Some(Operation::WriteIndex) | None => {}
+            _ => {}
         }
-        self.save(&members)
+        self.save(edit, &members)
     }
 
-    fn save(&self, members: &[Member]) -> Result<()> {
-        let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.data, member.date)).collect();
-        let bytes = archive::write_as(&members, self.storage, self.index.unwrap_or_default())?;
-        file::rewrite(&self.archive, &bytes)
+    fn save(&self, edit: Edit, members: &[Member]) -> Result<()> {
+        let index = match self.wants_index {
+            Some(false) => Index::Omitted,
+            _ => Index::Included { date: if self.records_status { calendar::now() } else { 0 } },
+        };
+        let mut written = Vec::with_capacity(members.len());
+        for Member { name, data, status, .. } in members {
+            let needs_plugin = self.has_plugin && index != Index::Omitted && lto::is_llvm_bitcode(data);
+            ensure!(!needs_plugin, "'{}' is LLVM's intermediate code, and tc loads no plugin to index it", text(name));
+            written.push(NewMember { name, data, status: *status });
+        }
+        edit.finish(&archive::write_as(&written, self.storage, index)?)
     }
 
     fn load(&mut self) -> Result<Vec<Member>> {
@@ -237,11 +269,14 @@ impl Request {
                 paths.extend(inner.members()?.iter().rev().map(|member| member.path(&path)));
                 continue;
             }
-            let date = if self.records_dates { path.metadata()?.mtime().try_into().unwrap_or(0) } else { 0 };
-            let member = Member { name: self.member_name(&path)?, data, date, is_new: true };
+            let status = if self.records_status { status_of(&path)? } else { Status::DETERMINISTIC };
+            let member = Member { name: self.member_name(&path)?, data, status, is_new: true };
             let replaces =
                 |old: &Member| self.operation == Some(Operation::Replace) && !old.is_new && old.name == member.name;
             if let Some(index) = members.iter().position(replaces) {
+                if self.keeps_newer_members && members[index].status.date > status_of(&path)?.date {
+                    continue;
+                }
                 self.announce('r', path.as_os_str().as_bytes())?;
                 if self.side.is_none() {
                     members[index] = member;
@@ -275,43 +310,17 @@ impl Request {
         }
         Ok(())
     }
+}
 
-    fn show(&self, members: &[Member]) -> Result<()> {
-        let named = self.files.iter().map(|file| self.require(members, file)).collect::<Result<Vec<_>>>()?;
-        let chosen = if named.is_empty() { (0..members.len()).collect() } else { named };
-        let mut out = Vec::new();
-        for Member { name, data, date, .. } in chosen.into_iter().map(|index| &members[index]) {
-            let path = Path::new(OsStr::from_bytes(name));
-            match self.operation {
-                Some(Operation::Extract) => {
-                    ensure!(self.storage == Storage::Inline, "the members of a thin archive are files already");
-                    // Only the last component, so that no archive writes outside the folder.
-                    let name = path.file_name().with_context(|| format!("cannot extract '{}'", path.display()))?;
-                    file::write(&Path::new(".").join(&self.output_folder).join(name), Mode::Data, data)?;
-                    self.announce('x', name.as_bytes())?;
-                }
-                Some(Operation::Print) if self.is_verbose => out.extend([b"\n<", &name[..], b">\n\n", data].concat()),
-                Some(Operation::Print) => out.extend_from_slice(data),
-                _ => {
-                    if self.is_verbose {
-                        let (day, time) = (calendar::date(*date as u64), calendar::time(*date as u64));
-                        let (day, year) = day.split_at("Jan  1".len());
-                        out.extend(format!("rw-r--r-- 0/0 {:6} {day} {time:.5}{year} ", data.len()).bytes());
-                    }
-                    let folder = self.archive.parent().filter(|_| self.storage == Storage::Thin);
-                    out.extend(folder.unwrap_or(Path::new("")).join(path).as_os_str().as_bytes());
-                    out.push(b'\n');
-                }
-            }
-        }
-        file::write(Path::new("-"), Mode::Data, &out)
-    }
+fn status_of(path: &Path) -> Result<Status> {
+    let file = path.metadata().with_context(|| format!("cannot read '{}'", path.display()))?;
+    Ok(Status { date: file.mtime().try_into().unwrap_or(0), user: file.uid(), group: file.gid(), mode: file.mode() })
 }
 
 fn members_of(archive: &Archive, path: &Path) -> Result<Vec<Member>> {
     let load = |member: archive::Member| {
         let data = member.data.map_or_else(|| file::read(&member.path(path)), |data| Ok(Bytes::Owned(data.into())))?;
-        Ok(Member { name: member.name.into(), data, date: archive.date(&member), is_new: false })
+        Ok(Member { name: member.name.into(), data, status: archive.status(&member), is_new: false })
     };
     archive.members()?.into_iter().map(load).collect()
 }

@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::{Member, Operation, Request};
-use crate::host::file;
+use crate::host::file::{self, Edit};
 use crate::object::archive::Storage;
 
 /// The archive that the script is working on. Nothing is written until `SAVE`.
-type Open = Option<(Request, Vec<Member>)>;
+struct Open {
+    request: Request,
+    members: Vec<Member>,
+    /// Held from `OPEN` to `SAVE`.
+    edit: Option<Edit>,
+}
 
 pub fn run() -> Result<()> {
     let (script, mut open) = (file::read_text(Path::new("-"))?, None);
@@ -28,15 +33,18 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-fn carry_out(open: &mut Open, command: &str, operands: &[PathBuf]) -> Result<()> {
+fn carry_out(open: &mut Option<Open>, command: &str, operands: &[PathBuf]) -> Result<()> {
     if let ("CREATE" | "CREATETHIN" | "OPEN", [archive]) = (command, operands) {
         let storage = if command == "CREATETHIN" { Storage::Thin } else { Storage::Inline };
         let mut request = Request { archive: archive.clone(), storage, ..Request::default() };
+        // The archive that was open may be the same, so its lock goes first.
+        *open = None;
+        let edit = (command == "OPEN").then(|| Edit::begin(archive));
         let members = if command == "OPEN" { request.load()? } else { Vec::new() };
-        *open = Some((request, members));
+        *open = Some(Open { request, members, edit });
         return Ok(());
     }
-    let (request, members) =
+    let Open { request, members, edit } =
         open.as_mut().with_context(|| format!("'{command}' needs an archive: CREATE or OPEN one"))?;
     request.files = operands.iter().map(Into::into).collect();
     match (command, operands) {
@@ -53,7 +61,7 @@ fn carry_out(open: &mut Open, command: &str, operands: &[PathBuf]) -> Result<()>
         }
         ("DELETE", _) => request.delete(members)?,
         ("CLEAR", []) => members.clear(),
-        ("SAVE", []) => request.save(members)?,
+        ("SAVE", []) => request.save(edit.take().unwrap_or_else(|| Edit::begin(&request.archive)), members)?,
         _ => bail!("'{command}' is unknown, or does not take these operands"),
     }
     Ok(())

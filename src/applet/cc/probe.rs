@@ -63,7 +63,7 @@ impl Settings {
         }
         if name == "libgcc.a" {
             library.load()?;
-            return library.cache_path().filter(|path| path.exists()).context(advice);
+            return library.cache_path().context(advice);
         }
         let mut paths = self.library_folders().into_iter().map(|folder| folder.join(name));
         Ok(paths.find(|path| path.exists()).unwrap_or(name.into()))

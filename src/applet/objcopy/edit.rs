@@ -10,8 +10,9 @@ use crate::id::Id;
 use crate::image::{Format, zeroed};
 use crate::link::{Glob, Name};
 use crate::object::edit::Editable;
+use crate::object::elf::Machine;
 use crate::object::elf::names::*;
-use crate::object::{Binding, Place, Section, Symbol, Visibility, fat, is_debug_section};
+use crate::object::{Binding, Object, Place, Section, Symbol, Visibility, fat, is_debug_section};
 
 #[derive(Clone, Copy)]
 pub enum SectionChange {
@@ -26,6 +27,8 @@ pub struct SectionFlags {
     /// `SHF_*`
     pub flags: u64,
     pub has_contents: bool,
+    /// A flat image leaves it out.
+    pub is_never_loaded: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,10 +56,7 @@ impl Settings {
             let section = section.with_context(|| format!("there is no section '{}'", text(name)))?;
             file::write(path, Mode::Data, &section.data)?;
         }
-        if is_flat || self.strip == Some(Strip::All) {
-            file.object.sections.iter_mut().for_each(|section| section.relocations.clear());
-            file.object.groups.clear();
-        }
+        self.remove_relocations(&mut file.object, is_flat);
         if self.strip == Some(Strip::AllButDebug) {
             file.keep_only_debug();
         }
@@ -81,7 +81,7 @@ impl Settings {
             })?;
         }
         for section in &mut file.object.sections {
-            self.change_section(section)?;
+            self.change_section(section, is_flat)?;
             if section.name == fat::SECTION && self.arch.is_none() && !is_flat && self.dumped_sections.is_empty() {
                 let mut half = Editable::read(&section.data)?;
                 let data = self.edit(&mut half).and_then(|()| half.write())?;
@@ -92,15 +92,39 @@ impl Settings {
         self.arch.map_or(Ok(()), |arch| file.convert(arch))
     }
 
-    fn change_section(&self, section: &mut Section) -> Result<()> {
+    fn remove_relocations(&self, object: &mut Object, is_flat: bool) {
+        let strips_all = self.strip == Some(Strip::All);
+        let prefix = Machine::of(object.arch).relocation_format().section_prefix();
+        for section in &mut object.sections {
+            let table = [prefix, &section.name].concat();
+            // As in GNU's, a pattern such as `*` is not about tables of relocations.
+            let is_removed = self.removes_relocation_tables
+                && selects(&self.removed_sections, &table)
+                && !selects(&self.kept_sections, &table);
+            if is_flat || is_removed || selects(&self.unrelocated_sections, &section.name) {
+                section.relocations.clear();
+            } else if strips_all {
+                let is_kept = |symbol: &Symbol| self.changes_of(&symbol.name).contains(&SymbolChange::Keep);
+                section.relocations.retain(|relocation| is_kept(&object.symbols[relocation.symbol.index()]));
+            }
+        }
+        if is_flat || strips_all {
+            object.groups.clear();
+        }
+    }
+
+    fn change_section(&self, section: &mut Section, is_flat: bool) -> Result<()> {
         const SETTABLE: u64 = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_EXCLUDE;
         let name = section.name.clone();
         for &(_, change) in self.section_changes.iter().filter(|(glob, _)| glob.matches(&name)) {
             match change {
                 SectionChange::Rename(name) => section.name = name.into(),
                 SectionChange::Align(align) => section.align = align,
-                SectionChange::Flags(SectionFlags { flags, has_contents }) => {
+                SectionChange::Flags(SectionFlags { flags, has_contents, is_never_loaded }) => {
                     section.flags = section.flags & !SETTABLE | flags;
+                    if is_flat && is_never_loaded {
+                        section.flags &= !SHF_ALLOC;
+                    }
                     if has_contents && section.kind == SHT_NOBITS {
                         (section.kind, section.data) = (SHT_PROGBITS, zeroed(section.size)?.into());
                     }
@@ -114,9 +138,19 @@ impl Settings {
         Ok(())
     }
 
-    fn changes_of<'s>(&'s self, name: &'s [u8]) -> impl Iterator<Item = SymbolChange> + 's {
-        let applies = move |it: Name| if self.has_wildcards { Glob::new(it).matches(name) } else { it == name };
-        self.symbol_changes.iter().filter(move |&&(pattern, _)| applies(pattern)).map(|&(_, change)| change)
+    /// Under `-w`, a pattern that starts with `!` exempts a symbol from the others of its flag.
+    fn changes_of(&self, name: &[u8]) -> Vec<SymbolChange> {
+        let mut changes = Vec::new();
+        let mut exemptions = Vec::new();
+        for &(pattern, change) in &self.symbol_changes {
+            match pattern {
+                _ if !self.has_wildcards => changes.extend((pattern == name).then_some(change)),
+                [b'!', rest @ ..] => exemptions.extend(Glob::new(rest).matches(name).then_some(change)),
+                _ => changes.extend(Glob::new(pattern).matches(name).then_some(change)),
+            }
+        }
+        changes.retain(|change| !exemptions.contains(change));
+        changes
     }
 
     fn edit_symbols(&self, file: &mut Editable, drops_debug: bool) -> Result<()> {
@@ -125,14 +159,15 @@ impl Settings {
         let mut keeps = Vec::with_capacity(is_used.len());
         for (symbol, is_used) in file.object.symbols.iter_mut().zip(is_used) {
             self.rename(symbol);
-            let changes: Vec<_> = self.changes_of(&symbol.name).collect();
+            let changes = if symbol.name.is_empty() { Vec::new() } else { self.changes_of(&symbol.name) };
             let is_removed = changes.contains(&SymbolChange::Remove);
             ensure!(!(is_removed && is_used), "'{}' cannot be removed: a relocation uses it", text(&symbol.name));
             let is_wanted = match self.strip {
                 Some(Strip::All) => false,
                 Some(Strip::Unneeded) => symbol.is_offered() && !is_linked,
                 _ if drops_debug && matches!(symbol.kind, STT_FILE | STT_SECTION) => false,
-                _ => !(self.discards_locals && symbol.binding == Binding::Local),
+                _ if symbol.binding != Binding::Local => true,
+                _ => !(self.discards_locals || self.discards_labels && symbol.name.starts_with(b".L")),
             };
             keeps.push(changes.contains(&SymbolChange::Keep) || (is_wanted && !is_removed));
             self.change_symbol(symbol, &changes, localizes_others);

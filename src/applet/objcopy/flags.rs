@@ -9,13 +9,15 @@ use anyhow::{Context, Result, bail, ensure};
 use super::edit::{SectionChange, SectionFlags, SymbolChange};
 use super::{Settings, Strip};
 use crate::applet::binutils_version;
-use crate::applet::flags::{Dashes, Flag, Table, add, answer, flag, harmless, leak, number, set};
+use crate::applet::flags::{Dashes, Table, add, answer, flag, leak, number, set};
 use crate::diag::text;
 use crate::host::file;
 use crate::image::Format;
 use crate::link::{Glob, Name};
+use crate::object::edit::compress::Compression;
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
+use crate::target::Arch;
 
 pub const DEBUG_LINK: Name = b".gnu_debuglink";
 
@@ -26,7 +28,10 @@ macro_rules! with_common_flags {
         $($own,)*
         flag("--strip-unneeded", "remove the symbols that linking does not need", |s, _| s.strip(Strip::Unneeded)),
         flag("--only-keep-debug", "keep only what a debugger needs", |s, _| s.strip(Strip::AllButDebug)),
-        flag("-R+ --remove-section=", "remove matching sections", |s, v| add(&mut s.removed_sections, pattern(v))),
+        flag("-R+ --remove-section=", "remove matching sections", |s, v| {
+            s.removes_relocation_tables |= v.as_bytes().starts_with(b".rel");
+            add(&mut s.removed_sections, pattern(v))
+        }),
         flag("--keep-section=", "keep them, whatever other flags say", |s, v| add(&mut s.kept_sections, pattern(v))),
         flag("-K+ --keep-symbol=", "keep this symbol", |s, v| s.symbol(v, SymbolChange::Keep)),
         flag("-N+ --strip-symbol=", "remove this symbol", |s, v| s.symbol(v, SymbolChange::Remove)),
@@ -36,11 +41,13 @@ macro_rules! with_common_flags {
         flag("-I+ --input-target=", "binary: wrap the input as data", |s, v| s.read_as(v)),
         flag("-O+ --output-target=", "write binary, ihex, srec, an ELF format or pei-x86-64", |s, v| s.write_as(v)),
         flag("-F+ --target=", "both of those", |s, v| s.read_as(v).and_then(|()| s.write_as(v))),
-        HARMLESS,
+        flag("-X --discard-locals", "remove the assembler's own labels", |s, _| set(&mut s.discards_labels, true)),
+        flag("--remove-relocations=", "remove those of matching sections", |s, v| add(&mut s.unrelocated_sections, pattern(v))),
+        flag("-U --disable-deterministic-archives", "keep members' dates, owners and modes", |s, _| set(&mut s.keeps_status, true)),
+        flag("-D --enable-deterministic-archives", "do not (the default)", |s, _| set(&mut s.keeps_status, false)),
+        flag("-v --verbose", "name each file that is copied", |s, _| set(&mut s.is_verbose, true)),
     ] };
 }
-
-const HARMLESS: Flag<Settings> = harmless("-D -U -X --enable-deterministic-archives --discard-locals -v --verbose");
 
 #[rustfmt::skip]
 pub const OBJCOPY: Table<Settings> = Table {
@@ -98,7 +105,9 @@ pub const OBJCOPY: Table<Settings> = Table {
         flag("--globalize-symbols=", "as --globalize-symbol, for each name in a file", |s, v| s.symbols(v, SymbolChange::Globalize)),
         flag("-S --strip-all", "remove symbols, relocations and debug information", |s, _| s.strip(Strip::All)),
         flag("-g --strip-debug", "remove debug information", |s, _| s.strip(Strip::Debug)),
-        harmless("-B+ --binary-architecture= --compress-debug-sections*"),
+        flag("-B+ --binary-architecture=", "the machine for raw data, if the format names none", binary_architecture),
+        flag("--compress-debug-sections*", "compress debug information; =zlib (the default) or =none", compression),
+        flag("--decompress-debug-sections", "expand it", |s, _| set(&mut s.compression, Some(Compression::None))),
     ],
 };
 
@@ -150,6 +159,27 @@ impl Settings {
     }
 }
 
+fn binary_architecture(settings: &mut Settings, name: &OsStr) -> Result<()> {
+    // BFD's names are a family, and perhaps a colon and a variant.
+    let mut parts = name.as_bytes().split(|&byte| byte == b':');
+    let arch = match (parts.next().unwrap_or_default(), parts.next()) {
+        (b"i386", Some(b"x86-64")) | (b"x86-64" | b"x86_64", _) => Arch::X86_64,
+        (b"i386" | b"i8086", _) => Arch::I386,
+        (b"riscv" | b"riscv64", _) => Arch::Riscv64,
+        (b"aarch64", _) => Arch::Aarch64,
+        _ => bail!("expected i386, i386:x86-64, riscv or aarch64"),
+    };
+    set(&mut settings.raw_arch, Some(arch))
+}
+
+fn compression(settings: &mut Settings, suffix: &OsStr) -> Result<()> {
+    match suffix.as_bytes() {
+        b"" | b"=zlib" | b"=zlib-gabi" => set(&mut settings.compression, Some(Compression::Zlib)),
+        b"=none" => set(&mut settings.compression, Some(Compression::None)),
+        _ => bail!("expected zlib or none"),
+    }
+}
+
 /// The words of each line of a file that has any. A `#` starts a comment.
 fn lines(path: &OsStr) -> Result<Vec<Vec<Name>>> {
     let words = |line: Name| {
@@ -188,7 +218,7 @@ fn rename_section(settings: &mut Settings, word: &OsStr) -> Result<()> {
 }
 
 fn section_flags(list: &[u8]) -> Result<SectionChange> {
-    let mut wanted = SectionFlags { flags: SHF_WRITE, has_contents: false };
+    let mut wanted = SectionFlags { flags: SHF_WRITE, has_contents: false, is_never_loaded: false };
     for word in list.to_ascii_lowercase().split(|&byte| byte == b',') {
         match word {
             b"alloc" => wanted.flags |= SHF_ALLOC,
@@ -196,8 +226,9 @@ fn section_flags(list: &[u8]) -> Result<SectionChange> {
             b"exclude" => wanted.flags |= SHF_EXCLUDE,
             b"readonly" => wanted.flags &= !SHF_WRITE,
             b"contents" | b"load" => wanted.has_contents = true,
-            // ELF has no way to say these.
-            b"data" | b"rom" | b"debug" | b"noload" => {}
+            b"noload" => wanted.is_never_loaded = true,
+            // Neither ELF nor a flat image has a way to say these.
+            b"data" | b"rom" | b"debug" => {}
             _ => bail!("the section flag '{}' is unknown or not supported", text(word)),
         }
     }

@@ -3,7 +3,7 @@
 mod edit;
 mod flags;
 
-use std::fs;
+use std::fs::{self, FileTimes};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -11,18 +11,19 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::edit::{SectionChange, SymbolChange};
 use super::flags::Page;
-use super::{Invocation, report};
+use super::{Invocation, print, report};
 use crate::diag::{Reported, Severity, say, text};
-use crate::host::file::{self, Mode};
+use crate::host::file::{self, Edit, Mode};
 use crate::id::Id;
 use crate::image::Format;
 use crate::image::ape::{self, Portable};
 use crate::image::flat::{Chunk, Encoding, Image};
 use crate::link::{Glob, Name};
-use crate::object::archive::{self, Archive};
+use crate::object::archive::{self, Archive, Index, NewMember, Status, Storage};
 use crate::object::edit::Editable;
-use crate::object::elf::File;
+use crate::object::edit::compress::{self, Compression};
 use crate::object::elf::names::SHF_ALLOC;
+use crate::object::elf::{self, File, Machine};
 use crate::object::{Object, SectionId};
 use crate::target::{Arch, Target};
 
@@ -43,11 +44,17 @@ struct Settings {
     /// The output is the Windows program in a portable executable.
     extracts_pe: bool,
     arch: Option<Arch>,
+    /// `-B`
+    raw_arch: Option<Arch>,
     strip: Option<Strip>,
+    compression: Option<Compression>,
     /// Each pattern with whether it selects or, after `!`, exempts.
     only_sections: Vec<(Glob, bool)>,
     removed_sections: Vec<(Glob, bool)>,
+    /// Whether one of those patterns starts as the name of a table of relocations does.
+    removes_relocation_tables: bool,
     kept_sections: Vec<(Glob, bool)>,
+    unrelocated_sections: Vec<(Glob, bool)>,
     added_sections: Vec<(Name, Name)>,
     dumped_sections: Vec<(Name, PathBuf)>,
     section_changes: Vec<(Glob, SectionChange)>,
@@ -57,9 +64,13 @@ struct Settings {
     has_wildcards: bool,
     symbol_prefix: Name,
     discards_locals: bool,
+    discards_labels: bool,
     localizes_hidden: bool,
     weakens_all: bool,
     keeps_dates: bool,
+    /// Of an archive's members.
+    keeps_status: bool,
+    is_verbose: bool,
     gap_fill: Option<u8>,
     pad_to: Option<u64>,
 }
@@ -75,7 +86,7 @@ pub fn strip_page() -> Page {
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = flags::OBJCOPY.read(invocation.arguments)?;
     if settings.is_raw && settings.format == Some(Format::Elf) {
-        settings.arch = settings.arch.or(invocation.target.map(|target| target.arch));
+        settings.arch = settings.arch.or(settings.raw_arch).or(invocation.target.map(|target| target.arch));
     }
     match &settings.files[..] {
         [file] => settings.copy(file, file),
@@ -89,7 +100,7 @@ pub fn run_strip(invocation: Invocation) -> Result<()> {
     ensure!(!settings.files.is_empty(), "no file is named");
     ensure!(settings.output.is_none() || settings.files.len() == 1, "-o takes only one input");
     let names_symbols = settings.symbol_changes.iter().any(|&(_, change)| change == SymbolChange::Remove);
-    if !names_symbols && !settings.discards_locals {
+    if !names_symbols && !settings.discards_locals && !settings.discards_labels {
         settings.strip.get_or_insert(Strip::All);
     }
     // Builds name whole folders, with scripts among the programs, so a bad file does not stop the others.
@@ -101,20 +112,42 @@ pub fn run_strip(invocation: Invocation) -> Result<()> {
 
 impl Settings {
     fn copy(&self, input: &Path, output: &Path) -> Result<()> {
+        let edit = (input == output || file::is_same(input, output)).then(|| Edit::begin(output));
+        let before = fs::metadata(input).ok().filter(|metadata| metadata.is_file());
         let bytes = file::read(input)?;
         let (contents, mode) = self.transform(&bytes, input, output).with_context(|| input.display().to_string())?;
-        let before = fs::metadata(input).ok().filter(|metadata| metadata.is_file());
-        if input == output
-            || fs::canonicalize(output).is_ok_and(|real| fs::canonicalize(input).is_ok_and(|it| it == real))
-        {
-            file::rewrite(output, &contents)?;
-        } else {
-            file::write(output, mode, &contents)?;
+        match edit {
+            Some(edit) => edit.finish(&contents)?,
+            None => file::write(output, mode, &contents)?,
         }
         if let Some(before) = before.filter(|_| self.keeps_dates && output.is_file()) {
-            fs::File::open(output)?.set_modified(before.modified()?)?;
+            let times = FileTimes::new().set_accessed(before.accessed()?).set_modified(before.modified()?);
+            fs::File::open(output)?.set_times(times)?;
         }
         Ok(())
+    }
+
+    /// What `-v` says. `from` is the machine of an input that is ELF.
+    fn announce(&self, input: &str, from: Option<Arch>, output: &Path) -> Result<()> {
+        if !self.is_verbose {
+            return Ok(());
+        }
+        let name = |arch: Option<Arch>| arch.map_or("binary", |arch| Machine::of(arch).format);
+        let to = match self.format {
+            Some(Format::Flat(Encoding::Binary)) => "binary",
+            Some(Format::Flat(Encoding::IntelHex)) => "ihex",
+            Some(Format::Flat(Encoding::SRecords)) => "srec",
+            Some(Format::Elf) | None => name(self.arch.or(from)),
+        };
+        print(&format!("copy from `{input}' [{}] to `{}' [{to}]\n", name(from), output.display()))
+    }
+
+    fn write_elf(&self, file: &Editable) -> Result<Vec<u8>> {
+        let bytes = file.write()?;
+        match self.compression {
+            Some(compression) => compress::recode_debug_sections(&bytes, compression),
+            None => Ok(bytes),
+        }
     }
 
     fn transform(&self, bytes: &[u8], input: &Path, output: &Path) -> Result<(Vec<u8>, Mode)> {
@@ -123,15 +156,16 @@ impl Settings {
         }
         ensure!(!self.extracts_pe, "only a portable executable can become a PE file");
         if !self.is_raw && archive::is_archive(bytes) {
-            return Ok((self.transform_archive(bytes)?, Mode::Data));
+            return Ok((self.transform_archive(bytes, input, output)?, Mode::Data));
         }
         let arch = self.arch.unwrap_or(Target::default().arch);
         let raw = || Ok(Object::from_raw(arch, input.as_os_str().as_bytes(), bytes).into());
         let mut file = if self.is_raw { raw() } else { Editable::read(bytes) }?;
+        self.announce(&input.to_string_lossy(), (!self.is_raw).then_some(file.object.arch), output)?;
         self.edit(&mut file)?;
         let contents =
             match self.format.unwrap_or(if self.is_raw { Format::Flat(Encoding::Binary) } else { Format::Elf }) {
-                Format::Elf => file.write()?,
+                Format::Elf => self.write_elf(&file)?,
                 Format::Flat(encoding) => self.flatten(&file, encoding, output)?,
             };
         Ok((contents, if file.is_linked() { Mode::Executable } else { Mode::Data }))
@@ -144,12 +178,14 @@ impl Settings {
             && self.dumped_sections.is_empty()
             && self.section_changes.is_empty()
             && self.symbol_changes.is_empty()
-            && self.renamed_symbols.is_empty();
+            && self.renamed_symbols.is_empty()
+            && self.kept_sections.is_empty()
+            && (self.gap_fill, self.pad_to) == (None, None);
         let contents = match (self.format, self.strip) {
             (Some(format), _) => {
                 let elf = file.elf(self.arch)?;
-                // Without section headers there is nothing to edit.
-                if format != Format::Elf || !File::parse(&elf)?.sections.is_empty() {
+                // Without section headers there is nothing to strip.
+                if format != Format::Elf || !only_strips || !File::parse(&elf)?.sections.is_empty() {
                     return self.transform(&elf, input, output);
                 }
                 elf
@@ -161,17 +197,32 @@ impl Settings {
         Ok((contents, Mode::Executable))
     }
 
-    fn transform_archive(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+    fn transform_archive(&self, bytes: &[u8], input: &Path, output: &Path) -> Result<Vec<u8>> {
         ensure!(self.format.is_none_or(|format| format == Format::Elf), "an archive cannot become a flat image");
-        let mut members = Vec::new();
-        for member in Archive::parse(bytes)?.members()? {
+        let archive = Archive::parse(bytes)?;
+        let members = archive.members()?;
+        let mut contents = Vec::with_capacity(members.len());
+        for member in &members {
             let data = member.data.context("a thin archive cannot be changed; name its members instead")?;
-            let edit = |mut file| self.edit(&mut file).and_then(|()| file.write());
-            let data =
-                if crate::object::elf::is_elf(data) { Editable::read(data).and_then(edit) } else { Ok(data.into()) };
-            members.push((member.name, data.with_context(|| text(member.name).into_owned())?));
+            let label = format!("{}({})", input.display(), text(member.name));
+            contents.push(self.transform_member(data, &label, output).with_context(|| text(member.name).into_owned())?);
         }
-        archive::write(&members)
+        let keeps_status = self.keeps_status || self.keeps_dates;
+        let edited = members.iter().zip(&contents).map(|(member, data)| {
+            let status = if keeps_status { archive.status(member) } else { Status::DETERMINISTIC };
+            NewMember { name: member.name, data, status }
+        });
+        archive::write_as(&edited.collect::<Vec<_>>(), Storage::Inline, Index::Included { date: 0 })
+    }
+
+    fn transform_member(&self, data: &[u8], label: &str, output: &Path) -> Result<Vec<u8>> {
+        if !elf::is_elf(data) {
+            return Ok(data.into());
+        }
+        let mut file = Editable::read(data)?;
+        self.announce(label, Some(file.object.arch), output)?;
+        self.edit(&mut file)?;
+        self.write_elf(&file)
     }
 
     fn flatten(&self, file: &Editable, encoding: Encoding, output: &Path) -> Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::source::Source;
 use super::view::{Machine, Section, View};
@@ -82,15 +82,16 @@ fn names<'a>(view: &'a View) -> Result<Vec<Name<'a>>> {
 
 /// Names each slot that the dynamic linker fills after its symbol, and each entry of the PLT after its slot.
 fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
+    const NO_SYMBOL: &str = "a dynamic relocation uses a symbol that does not exist";
     let Some(file) = view.file else { return Ok(Vec::new()) };
-    let (symbols, mut slots, mut names) = (file.symbols(SHT_DYNSYM)?, hashbrown::HashMap::new(), Vec::new());
+    let (symbols, mut slots, mut names) = (view.listed_symbols(SHT_DYNSYM)?, hashbrown::HashMap::new(), Vec::new());
     for table in view.sections.iter().filter(|section| section.header.kind == SHT_RELA) {
         slots.extend(
             relocation_records(file, &table.header)?.filter(|it| it.symbol != 0).map(|it| (it.offset, it.symbol)),
         );
     }
     for (&address, &symbol) in &slots {
-        let text = format!("{}@got", text(&symbols.get(symbol as usize)?.name)).into();
+        let text = format!("{}@got", text(&symbols.get(symbol as usize).context(NO_SYMBOL)?.name)).into();
         names.push(Name { space: 0, address, section: 0, text });
     }
     for section in view.sections.iter().filter(|section| section.name.starts_with(b".plt")) {
@@ -103,7 +104,7 @@ fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
                 Machine::Aarch64 => aarch64::slot(entry, address),
             };
             if let Some(&symbol) = slot.and_then(|slot| slots.get(&slot)) {
-                let text = format!("{}@plt", text(&symbols.get(symbol as usize)?.name)).into();
+                let text = format!("{}@plt", text(&symbols.get(symbol as usize).context(NO_SYMBOL)?.name)).into();
                 names.push(Name { space: 0, address, section: section.index, text });
             }
         }
@@ -115,7 +116,7 @@ impl Listing<'_> {
     fn section(&mut self, section: &Section, page: &mut Vec<u8>) -> Result<()> {
         let offset =
             |address: u64| address.saturating_sub(section.header.address).min(section.data.len() as u64) as usize;
-        let (start, end) = (offset(self.settings.start), offset(self.settings.stop.unwrap_or(u64::MAX)));
+        let Range { start, end } = self.settings.window(section);
         if start >= end {
             return Ok(());
         }
@@ -187,7 +188,8 @@ impl Listing<'_> {
             at += length;
             while let Some(relocation) = relocations.next_if(|it| it.offset < at as u64) {
                 let gap = if self.settings.is_wide { "\t" } else { "\n\t\t\t" };
-                write!(page, "{gap}{:x}: {}\t{}", relocation.offset, relocation.kind, self.view.target(relocation, 1))?;
+                let address = section.header.address.wrapping_add(relocation.offset);
+                write!(page, "{gap}{address:x}: {}\t{}", relocation.kind, relocation.target(&self.view.symbols, 1))?;
             }
             writeln!(page)?;
         }

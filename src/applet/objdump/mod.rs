@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod code;
+mod dynamic;
 mod riscv;
 mod source;
 mod tables;
@@ -10,13 +11,14 @@ mod x86;
 
 use std::ffi::OsStr;
 use std::io::Write;
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use self::view::{Machine, Section, View};
-use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, number, set};
+use super::flags::{Dashes, Page, Table, add, answer, flag, number, set};
 use super::survey::survey;
 use super::{Invocation, VERSION, binutils_version};
 use crate::diag::text;
@@ -40,6 +42,7 @@ bitflags::bitflags! {
         const DATA_AS_CODE = 1 << 7;
         const SOURCE = 1 << 8;
         const DYNAMIC_SYMBOLS = 1 << 9;
+        const DYNAMIC_RELOCATIONS = 1 << 10;
     }
 }
 
@@ -60,6 +63,7 @@ struct Settings {
     is_wide: bool,
     hides_bytes: bool,
     shows_zeros: bool,
+    demangles: bool,
     is_raw: bool,
     machine: Option<Machine>,
     shows_forms: bool,
@@ -76,12 +80,13 @@ const TABLE: Table<Settings> = Table {
     operand: |s, word| add(&mut s.files, word.into()),
     flags: &[
         flag("-f --file-headers", "show the file's header", |s, _| s.show(Parts::FILE)),
-        flag("-p --private-headers", "show the segments", |s, _| s.show(Parts::SEGMENTS)),
+        flag("-p --private-headers", "show the segments, the dynamic section and the versions", |s, _| s.show(Parts::SEGMENTS)),
         flag("-h --section-headers --headers", "show the sections", |s, _| s.show(Parts::SECTIONS)),
         flag("-t --syms", "show the symbols", |s, _| s.show(Parts::SYMBOLS)),
         flag("-T --dynamic-syms", "show the dynamic symbols", |s, _| s.show(Parts::DYNAMIC_SYMBOLS)),
         flag("-r --reloc", "show the relocations", |s, _| s.show(Parts::RELOCATIONS)),
-        flag("-x --all-headers", "show all of those", |s, _| {
+        flag("-R --dynamic-reloc", "show the dynamic relocations", |s, _| s.show(Parts::DYNAMIC_RELOCATIONS)),
+        flag("-x --all-headers", "show all of those but -T and -R", |s, _| {
             s.show(Parts::FILE | Parts::SEGMENTS | Parts::SECTIONS | Parts::SYMBOLS | Parts::RELOCATIONS)
         }),
         flag("-s --full-contents", "show the bytes of sections", |s, _| s.show(Parts::CONTENTS)),
@@ -92,16 +97,20 @@ const TABLE: Table<Settings> = Table {
         flag("-w --wide", "do not fold lines", |s, _| set(&mut s.is_wide, true)),
         flag("-z --disassemble-zeroes", "do not skip runs of zeros", |s, _| set(&mut s.shows_zeros, true)),
         flag("--no-show-raw-insn", "leave out the bytes of instructions", |s, _| set(&mut s.hides_bytes, true)),
-        flag("-b+ --target=", "with binary, read raw bytes", |s, format| set(&mut s.is_raw, format == "binary")),
+        flag("--show-raw-insn", "show them (the default)", |s, _| set(&mut s.hides_bytes, false)),
+        flag("-C --demangle", "show C++ names as they are in the source", |s, _| set(&mut s.demangles, true)),
+        flag("-b+ --target=", "with binary, read raw bytes; an ELF file tells its own format", |s, format| {
+            ensure!(format == "binary" || format.as_bytes().starts_with(b"elf"), "expected binary or an ELF format");
+            set(&mut s.is_raw, format == "binary")
+        }),
         flag("-m+ --architecture=", "i8086, i386, i386:x86-64, riscv or aarch64", Settings::choose),
         flag("-M+ --disassembler-options=", "att, i8086, i386, x86-64, addr16,data16 or no-aliases", Settings::choose),
         flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, number(word)?)),
-        flag("--start-address=", "disassemble from here", |s, word| set(&mut s.start, number(word)?)),
-        flag("--stop-address=", "disassemble up to here", |s, word| set(&mut s.stop, Some(number(word)?))),
+        flag("--start-address=", "show code, bytes and relocations from here", |s, word| set(&mut s.start, number(word)?)),
+        flag("--stop-address=", "show them up to here", |s, word| set(&mut s.stop, Some(number(word)?))),
         flag("-i --info", "list the formats", |_, _| answer(formats())),
         flag("-H --help", "show this help", |_, _| answer(TABLE.help())),
         flag("-v -V --version", "show the version", |_, _| answer(binutils_version("objdump"))),
-        harmless("-C --demangle --show-raw-insn"),
     ],
 };
 
@@ -139,12 +148,17 @@ pub fn run(invocation: Invocation) -> Result<()> {
     }
     ensure!(settings.origin == 0, "--adjust-vma needs '-b binary'");
     let mut archive = Vec::new();
+    let mut has_chosen_section = settings.sections.is_empty();
     survey("objdump", &settings.files, |subject, page| {
         if subject.member.is_some() && std::mem::replace(&mut archive, subject.path.to_vec()) != subject.path {
             writeln!(page, "In archive {}:", text(subject.path))?;
         }
-        settings.describe(subject.member.unwrap_or(subject.path), &View::of(&subject.file)?, page)
-    })
+        let view = View::of(&subject.file, settings.demangles)?;
+        has_chosen_section |= settings.chosen(&view).next().is_some();
+        settings.describe(subject.member.unwrap_or(subject.path), &view, page)
+    })?;
+    ensure!(has_chosen_section, "no input has a section that '-j' names");
+    Ok(())
 }
 
 impl Settings {
@@ -168,6 +182,13 @@ impl Settings {
             .filter(|section| self.sections.is_empty() || self.sections.iter().any(|it| it == section.name))
     }
 
+    /// The offsets in a section that lie between the start and the stop address.
+    fn window(&self, section: &Section) -> Range<usize> {
+        let offset =
+            |address: u64| address.saturating_sub(section.header.address).min(section.data.len() as u64) as usize;
+        offset(self.start)..offset(self.stop.unwrap_or(u64::MAX))
+    }
+
     fn describe(&self, name: &[u8], view: &View, page: &mut Vec<u8>) -> Result<()> {
         let has = |part| self.parts.contains(part);
         writeln!(page, "\n{}:     file format {}", text(name), view.format)?;
@@ -176,23 +197,27 @@ impl Settings {
         }
         if has(Parts::SEGMENTS) && !view.segments.is_empty() {
             view.write_segments(page)?;
-            view.write_dynamic_names(page)?;
+            view.write_dynamic_section(page)?;
+            view.write_versions(page)?;
         }
         writeln!(page)?;
         if has(Parts::SECTIONS) {
             view.write_sections(self, page)?;
         }
         if has(Parts::SYMBOLS) {
-            view.write_symbols(SHT_SYMTAB, page)?;
+            view.write_symbols(self, SHT_SYMTAB, page)?;
         }
         if has(Parts::DYNAMIC_SYMBOLS) {
-            view.write_symbols(SHT_DYNSYM, page)?;
+            view.write_symbols(self, SHT_DYNSYM, page)?;
         }
         if has(Parts::RELOCATIONS) && !has(Parts::CODE) {
-            self.chosen(view).try_for_each(|section| view.write_relocations(section, page))?;
+            self.chosen(view).try_for_each(|section| view.write_relocations(self, section, page))?;
+        }
+        if has(Parts::DYNAMIC_RELOCATIONS) {
+            view.write_dynamic_relocations(self, page)?;
         }
         if has(Parts::CONTENTS) {
-            self.chosen(view).try_for_each(|section| section.write_contents(page))?;
+            self.chosen(view).try_for_each(|section| section.write_contents(self.window(section), page))?;
         }
         if has(Parts::CODE) {
             code::disassemble(self, view, page)?;

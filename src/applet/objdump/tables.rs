@@ -1,13 +1,14 @@
 //! The headers, symbols, relocations and bytes. Makefiles parse these, so the columns are exactly GNU's.
 
 use std::io::{Result, Write};
+use std::ops::Range;
 
 use super::Settings;
-use super::view::{Machine, Section, View};
+use super::view::{Machine, Relocation, Section, View};
 use crate::diag::text;
 use crate::isa::x86::Mode;
+use crate::object::elf::Versions;
 use crate::object::elf::names::*;
-use crate::object::elf::{DynamicEntry, Record, Versions, string_at};
 use crate::object::{Binding, Place, Symbol, Visibility};
 
 const SEGMENT_KINDS: &[(u32, &str)] = &[
@@ -22,9 +23,6 @@ const SEGMENT_KINDS: &[(u32, &str)] = &[
     (PT_GNU_STACK, "STACK"),
     (PT_GNU_RELRO, "RELRO"),
 ];
-
-const DYNAMIC_NAMES: &[(u64, &str)] =
-    &[(DT_NEEDED, "NEEDED"), (DT_SONAME, "SONAME"), (DT_RPATH, "RPATH"), (DT_RUNPATH, "RUNPATH")];
 
 fn names_of<const N: usize>(flags: [(bool, &str); N]) -> String {
     flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect::<Vec<_>>().join(", ")
@@ -75,21 +73,6 @@ impl View<'_> {
         Ok(())
     }
 
-    /// The entries of the dynamic section that name files and folders.
-    pub fn write_dynamic_names(&self, page: &mut Vec<u8>) -> anyhow::Result<()> {
-        let Some((file, section)) = self.file.and_then(|file| Some((file, file.find(SHT_DYNAMIC)?))) else {
-            return Ok(());
-        };
-        let strings = file.data(file.section(section.link)?)?;
-        writeln!(page, "\nDynamic Section:")?;
-        for DynamicEntry { tag, value } in DynamicEntry::decode_all(file.data(section)?, file.class()) {
-            if let Some((_, name)) = DYNAMIC_NAMES.iter().find(|row| row.0 == tag) {
-                writeln!(page, "  {name:20} {}", text(string_at(strings, value as u32).unwrap_or_default()))?;
-            }
-        }
-        Ok(())
-    }
-
     pub fn write_sections(&self, settings: &Settings, page: &mut Vec<u8>) -> Result<()> {
         let longest = settings.chosen(self).map(|section| section.name.len()).filter(|_| settings.is_wide).max();
         let (width, digits) = (longest.unwrap_or(0).max(13), self.digits());
@@ -115,9 +98,9 @@ impl View<'_> {
     }
 
     /// `kind` is `SHT_SYMTAB` or `SHT_DYNSYM`.
-    pub fn write_symbols(&self, kind: u32, page: &mut Vec<u8>) -> anyhow::Result<()> {
+    pub fn write_symbols(&self, settings: &Settings, kind: u32, page: &mut Vec<u8>) -> anyhow::Result<()> {
         let (is_dynamic, digits) = (kind == SHT_DYNSYM, self.digits());
-        let symbols = self.file.map(|file| file.listed_symbols(kind)).transpose()?.unwrap_or_default();
+        let symbols = self.listed_symbols(kind)?;
         let versions = self.file.filter(|file| file.find(SHT_GNU_VERSYM).is_some()).map(Versions::read).transpose()?;
         let (title, lack) =
             (if is_dynamic { "DYNAMIC " } else { "" }, if symbols.len() > 1 { "" } else { "\nno symbols" });
@@ -129,6 +112,9 @@ impl View<'_> {
                 (Place::Common, _) => ("*COM*".into(), symbol.size, symbol.value),
                 _ => ("*ABS*".into(), symbol.value, symbol.size),
             };
+            if !settings.sections.is_empty() && !settings.sections.iter().any(|name| name == section.as_bytes()) {
+                continue;
+            }
             let visibility = match symbol.visibility {
                 Visibility::Default => "",
                 Visibility::Internal => " .internal",
@@ -145,25 +131,27 @@ impl View<'_> {
         Ok(writeln!(page, "\n")?)
     }
 
-    pub fn write_relocations(&self, section: &Section, page: &mut Vec<u8>) -> Result<()> {
+    pub fn write_relocations(&self, settings: &Settings, section: &Section, page: &mut Vec<u8>) -> Result<()> {
         if section.relocations.is_empty() {
             return Ok(());
         }
+        writeln!(page, "RELOCATION RECORDS FOR [{}]:", text(section.name))?;
+        self.write_relocation_rows(settings, &section.relocations, &self.symbols, page)
+    }
+
+    pub fn write_relocation_rows(
+        &self,
+        settings: &Settings,
+        relocations: &[Relocation],
+        symbols: &[Symbol],
+        page: &mut Vec<u8>,
+    ) -> Result<()> {
         let digits = self.digits();
-        writeln!(
-            page,
-            "RELOCATION RECORDS FOR [{}]:\n{:digits$} TYPE              VALUE",
-            text(section.name),
-            "OFFSET"
-        )?;
-        for relocation in &section.relocations {
-            writeln!(
-                page,
-                "{:0digits$x} {:16}  {}",
-                relocation.offset,
-                relocation.kind,
-                self.target(relocation, digits)
-            )?;
+        let window = settings.start..=settings.stop.unwrap_or(u64::MAX);
+        writeln!(page, "{:digits$} TYPE              VALUE", "OFFSET")?;
+        for relocation in relocations.iter().filter(|relocation| window.contains(&relocation.offset)) {
+            let Relocation { offset, kind, .. } = relocation;
+            writeln!(page, "{offset:0digits$x} {kind:16}  {}", relocation.target(symbols, digits))?;
         }
         writeln!(page, "\n")
     }
@@ -215,23 +203,27 @@ impl Section<'_> {
         ])
     }
 
-    pub fn write_contents(&self, page: &mut Vec<u8>) -> Result<()> {
-        if self.data.is_empty() {
+    pub fn write_contents(&self, window: Range<usize>, page: &mut Vec<u8>) -> Result<()> {
+        const ROW: usize = 16;
+        if window.is_empty() {
             return Ok(());
         }
         writeln!(page, "Contents of section {}:", text(self.name))?;
         let address = |offset: usize| self.header.address.wrapping_add(offset as u64);
-        let digits = format!("{:04x}", address(self.data.len() - 1)).len();
-        for (index, row) in self.data.chunks(16).enumerate() {
-            let words = row.chunks(4).map(|word| word.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+        let digits = format!("{:04x}", address(window.end - 1)).len();
+        for start in window.clone().step_by(ROW) {
+            let row = &self.data[start..window.end.min(start + ROW)];
+            // The gaps stand at multiples of four bytes, wherever the row starts.
+            let mut hexadecimal = String::new();
+            for column in 0..ROW {
+                hexadecimal += &row.get(column).map_or("  ".into(), |byte| format!("{byte:02x}"));
+                if (start + column) % 4 == 3 {
+                    hexadecimal.push(' ');
+                }
+            }
             let shown: String =
                 row.iter().map(|&byte| if matches!(byte, b' '..=b'~') { byte.into() } else { '.' }).collect();
-            writeln!(
-                page,
-                " {:0digits$x} {:35}  {shown:16}",
-                address(16 * index),
-                words.collect::<Vec<_>>().join(" ")
-            )?;
+            writeln!(page, " {:0digits$x} {hexadecimal} {shown:ROW$}", address(start))?;
         }
         Ok(())
     }

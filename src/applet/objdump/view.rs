@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
+use crate::applet::survey::demangled;
 use crate::id::Id;
 use crate::isa::x86::Mode;
 use crate::link::arch::Architecture;
 use crate::object::elf::names::*;
-use crate::object::elf::{File, ProgramHeader, SectionHeader, Versions, relocation_records};
+use crate::object::elf::{File, ProgramHeader, RelocationRecord, SectionHeader, Versions, relocation_records};
 use crate::object::{Place, Symbol};
 use crate::target::Arch;
 
@@ -29,6 +30,7 @@ pub struct View<'a> {
     pub symbols: Vec<Symbol<'a>>,
     /// In a stripped file, what it exports. Each name ends with its version.
     exports: Vec<Symbol<'a>>,
+    demangles: bool,
 }
 
 pub struct Section<'a> {
@@ -42,6 +44,7 @@ pub struct Section<'a> {
 }
 
 pub struct Relocation {
+    /// From the start of its section, or an address if it is dynamic.
     pub offset: u64,
     pub kind: String,
     pub symbol: usize,
@@ -61,10 +64,11 @@ impl<'a> View<'a> {
             sections,
             symbols: Vec::new(),
             exports: Vec::new(),
+            demangles: false,
         }
     }
 
-    pub fn of(file: &'a File<'a>) -> Result<Self> {
+    pub fn of(file: &'a File<'a>, demangles: bool) -> Result<Self> {
         let mut sections = Vec::new();
         for (index, header) in file.sections.iter().enumerate() {
             if !header.is_table() {
@@ -76,20 +80,61 @@ impl<'a> View<'a> {
             file.sections.iter().filter(|it| matches!(it.kind, SHT_REL | SHT_RELA) && it.flags & SHF_ALLOC == 0)
         {
             let Ok(found) = sections.binary_search_by_key(&(header.info as usize), |it| it.index) else { continue };
-            sections[found].relocations.extend(relocation_records(file, header)?.map(|record| {
-                let kind = Architecture::of(file.machine.arch).relocation_name(record.kind);
-                Relocation { offset: record.offset, kind, symbol: record.symbol as usize, addend: record.addend }
-            }));
+            let section = &mut sections[found];
+            // In a linked file they hold addresses.
+            let base = if file.header.kind == ET_REL { 0 } else { section.header.address };
+            let records = relocation_records(file, header)?;
+            section.relocations.extend(records.map(|record| Relocation::new(file, record, base)));
         }
-        let symbols = file.listed_symbols(SHT_SYMTAB)?;
-        let exports = if symbols.is_empty() { exports(file)? } else { Vec::new() };
         let (format, arch) = (file.machine.format, file.machine.arch);
         let machine = match arch {
             Arch::X86_64 | Arch::I386 => Machine::X86(Mode::of(arch)),
             Arch::Riscv64 => Machine::Riscv,
             Arch::Aarch64 => Machine::Aarch64,
         };
-        Ok(Self { file: Some(file), format, machine, segments: file.segments()?, sections, symbols, exports })
+        let segments = file.segments()?;
+        let mut view = Self {
+            file: Some(file),
+            format,
+            machine,
+            segments,
+            sections,
+            symbols: Vec::new(),
+            exports: Vec::new(),
+            demangles,
+        };
+        view.symbols = view.listed_symbols(SHT_SYMTAB)?;
+        if view.symbols.is_empty() {
+            view.exports = view.versioned_symbols()?;
+        }
+        Ok(view)
+    }
+
+    /// `kind` is `SHT_SYMTAB` or `SHT_DYNSYM`.
+    pub fn listed_symbols(&self, kind: u32) -> Result<Vec<Symbol<'a>>> {
+        let Some(file) = self.file else { return Ok(Vec::new()) };
+        let mut symbols = file.listed_symbols(kind)?;
+        for symbol in symbols.iter_mut().filter(|_| self.demangles) {
+            symbol.name = demangled(&symbol.name).into_owned().into();
+        }
+        Ok(symbols)
+    }
+
+    /// The dynamic symbols, each with its version at the end of its name.
+    pub fn versioned_symbols(&self) -> Result<Vec<Symbol<'a>>> {
+        let Some(file) = self.file else { return Ok(Vec::new()) };
+        let mut symbols = self.listed_symbols(SHT_DYNSYM)?;
+        let versions = Versions::read(file)?;
+        let has_versions = file.find(SHT_GNU_VERSYM).is_some();
+        for (index, symbol) in symbols.iter_mut().enumerate() {
+            let suffix = match versions.of(index) {
+                VERSION_GLOBAL if has_versions && symbol.place == Place::Undefined => b"@Base".into(),
+                VERSION_GLOBAL if has_versions => b"@@Base".into(),
+                _ => versions.suffix(index, &symbol.name),
+            };
+            symbol.name.to_mut().extend(suffix);
+        }
+        Ok(symbols)
     }
 
     /// The symbols that name places in the disassembly.
@@ -110,23 +155,28 @@ impl<'a> View<'a> {
         let Place::Section(index) = symbol.place else { return None };
         Some(&self.sections[self.sections.binary_search_by_key(&index.index(), |section| section.index).ok()?])
     }
+}
 
-    /// The symbol of a relocation and any addend, which has at least `digits` digits.
-    pub fn target(&self, relocation: &Relocation, digits: usize) -> String {
-        let name = self.symbols.get(relocation.symbol).map(|symbol| &symbol.name).filter(|name| !name.is_empty());
+impl Relocation {
+    /// Its offset counts from the address `base`.
+    pub fn new(file: &File, record: RelocationRecord, base: u64) -> Self {
+        let name = Architecture::of(file.machine.arch).relocation_name(record.kind);
+        Self {
+            offset: record.offset.wrapping_sub(base),
+            // GNU's tools spell this one unlike the i386 psABI.
+            kind: name.replace("JMP_SLOT", "JUMP_SLOT"),
+            symbol: record.symbol as usize,
+            addend: record.addend,
+        }
+    }
+
+    /// Its symbol and any addend, which has at least `digits` digits.
+    pub fn target(&self, symbols: &[Symbol], digits: usize) -> String {
+        let name = symbols.get(self.symbol).map(|symbol| &symbol.name).filter(|name| !name.is_empty());
         let name = name.map_or("*ABS*".into(), |name| crate::diag::text(name));
-        match relocation.addend {
+        match self.addend {
             0 => name.into(),
             addend => format!("{name}{}0x{:0digits$x}", if addend < 0 { '-' } else { '+' }, addend.unsigned_abs()),
         }
     }
-}
-
-fn exports<'a>(file: &File<'a>) -> Result<Vec<Symbol<'a>>> {
-    let (mut symbols, versions) = (file.listed_symbols(SHT_DYNSYM)?, Versions::read(file)?);
-    for (index, symbol) in symbols.iter_mut().enumerate() {
-        let suffix = versions.suffix(index, &symbol.name);
-        symbol.name.to_mut().extend(suffix);
-    }
-    Ok(symbols)
 }

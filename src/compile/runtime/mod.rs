@@ -3,18 +3,19 @@
 //! Routines are compiled when a link first needs one, and cached by build, target and calling convention. The cache
 //! can be deleted at any time, and tc works without it if it cannot be written.
 
+mod cache;
 mod split;
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use self::cache::Cache;
 use super::{Compilation, Cores, Options, Timings};
 use crate::codegen::{self, Output, Position};
 use crate::diag::Diagnostics;
 use crate::front::{self, Folder, Input, SearchPath, Syntax};
-use crate::host::file::{self, Bytes, Mode};
+use crate::host::file::Bytes;
 use crate::host::threads::{self, Effort};
 use crate::object::{Object, archive, elf};
 use crate::opt::{self, Goal};
@@ -36,21 +37,13 @@ pub fn header_folders(target: Target) -> Vec<PathBuf> {
 
 /// Puts the compiler's own headers in the cache, for builds that name their folder themselves.
 pub fn unpack_headers() -> Option<PathBuf> {
-    let folder = cache_folder()?.join(env!("TC_BUILD"));
-    for (name, text) in FILES.iter().filter(|(name, _)| name.starts_with("include/")) {
-        let path = folder.join(name);
-        if !path.exists() {
-            std::fs::create_dir_all(path.parent()?).ok()?;
-            file::write(&path, Mode::Data, text).ok()?;
+    let folder = Cache::open()?.subfolder(env!("TC_BUILD"))?.subfolder("include")?;
+    for (path, text) in FILES {
+        if let Some(name) = path.strip_prefix("include/") {
+            folder.unpack(name, text)?;
         }
     }
-    Some(folder.join("include"))
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    variable("TC_CACHE").or_else(|| Some(shared()?.join("tc")))
+    Some(folder.into_path())
 }
 
 /// The routines that code for a target may call without a library of its own: on `-linux-tc`, the whole C library.
@@ -95,27 +88,34 @@ impl Library {
         }
     }
 
-    pub fn cache_path(self) -> Option<PathBuf> {
-        let folder = cache_folder()?;
+    fn name_in_cache(self) -> String {
         let Riscv { extensions, abi } = self.target.riscv;
         let convention = format!("{}-{:x}-{}", self.register_parameters, extensions.bits(), abi as u8);
-        Some(folder.join(format!("{}-{}-{convention}.a", env!("TC_BUILD"), Target { is_fat: false, ..self.target })))
+        format!("{}-{}-{convention}.a", env!("TC_BUILD"), Target { is_fat: false, ..self.target })
+    }
+
+    /// Where other programs can find it, once it has been loaded.
+    pub fn cache_path(self) -> Option<PathBuf> {
+        let cache = Cache::open()?;
+        let name = self.name_in_cache();
+        cache.read_archive(&name)?;
+        Some(cache.into_path().join(name))
     }
 
     /// As an archive.
     pub fn load(self) -> Result<Bytes> {
-        let Some(path) = self.cache_path() else { return self.build().map(Bytes::Owned) };
-        let cached = || file::try_read(&path).ok().filter(|bytes| archive::is_archive(bytes));
-        if let Some(archive) = cached() {
+        let Some(cache) = Cache::open() else { return self.build().map(Bytes::Owned) };
+        let name = self.name_in_cache();
+        if let Some(archive) = cache.read_archive(&name) {
             return Ok(archive);
         }
         // Under `make -j`, one process builds it and the others wait. Failing to lock or to cache costs only time.
-        let _lock = lock_folder_of(&path);
-        if let Some(archive) = cached() {
+        let _lock = cache.lock();
+        if let Some(archive) = cache.read_archive(&name) {
             return Ok(archive);
         }
-        let archive = self.build()?;
-        let _ = file::rewrite(&path, &archive);
+        let mut archive = self.build()?;
+        let _ = cache.write_archive(&name, &mut archive);
         Ok(Bytes::Owned(archive))
     }
 
@@ -164,12 +164,6 @@ impl Library {
         };
         Options { front, optimizer: Some(opt::Options::new(target, goal)), back, assembler: Default::default() }
     }
-}
-
-/// Makes the folder and locks it, until the result is dropped or the process ends in any way.
-fn lock_folder_of(path: &Path) -> Option<File> {
-    std::fs::create_dir_all(path.parent()?).ok()?;
-    File::open(path.parent()?).ok().filter(|folder| folder.lock().is_ok())
 }
 
 fn compile(path: &str, text: &'static [u8], options: &Options) -> Option<Object<'static>> {

@@ -3,6 +3,7 @@
 //! Objects and linked files are both edited as an [`Object`]. A linked one also has a [`Program`], which remembers
 //! where its sections are loaded.
 
+pub mod compress;
 mod program;
 
 use anyhow::{Result, bail, ensure};
@@ -151,6 +152,11 @@ impl<'a> Editable<'a> {
 }
 
 impl Symbol<'_> {
+    /// Whether it is the first of an ELF table, which stands for no symbol.
+    pub fn is_null(&self) -> bool {
+        self.binding == Binding::Local && self.place == Place::Undefined && self.name.is_empty()
+    }
+
     /// Whether other objects can link against it.
     pub fn is_offered(&self) -> bool {
         self.binding != Binding::Local && self.place != Place::Undefined

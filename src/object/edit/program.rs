@@ -7,16 +7,19 @@ use crate::diag::text;
 use crate::id::Id;
 use crate::object::elf::names::*;
 use crate::object::elf::{
-    Class, File, FileHeader, Machine, ProgramHeader, Record, SectionHeader, SectionTable, SymbolTableWriter,
+    Class, File, FileHeader, Machine, ProgramHeader, Record, RelocationRecord, SectionHeader, SectionTable,
+    SymbolRecord, SymbolTableWriter, relocation_records,
 };
-use crate::object::{Binding, Object, Place, Section, SectionId};
+use crate::object::{Binding, Object, Place, Relocation, Section, SectionId, SymbolId};
 
 pub struct Program<'a> {
     bytes: &'a [u8],
     header: FileHeader,
     segments: Vec<ProgramHeader>,
-    /// By `SectionId`, and missing for added sections. Their links count as in the new file.
+    /// By `SectionId`, and missing for added sections. A link is a `SectionId` plus one, or zero.
     originals: Vec<SectionHeader>,
+    /// By `SectionId`: the ELF index that the section had.
+    old_indices: Vec<u32>,
     /// The loaded sections that were removed.
     removed: Vec<SectionHeader>,
 }
@@ -30,7 +33,7 @@ impl<'a> Program<'a> {
             let (name, data) = (file.name(header)?.into(), file.data(header)?.into());
             sections.push(Section { name, kind, flags, align, entry_size, size, data, ..Section::default() });
         }
-        // Tables that number symbols are made anew or, like those of `ld --emit-relocs`, left out.
+        // Tables that number symbols are made anew.
         let is_content = |section: &Section| match section.kind {
             SHT_NULL | SHT_SYMTAB | SHT_SYMTAB_SHNDX => false,
             SHT_STRTAB | SHT_REL | SHT_RELA => section.flags & SHF_ALLOC != 0 || section.name.starts_with(b".stab"),
@@ -38,7 +41,8 @@ impl<'a> Program<'a> {
         };
         let keeps: Vec<_> = sections.iter().map(is_content).collect();
         let indices = renumber(&keeps);
-        let mut symbols = file.symbols(SHT_SYMTAB)?.iter().skip(1).collect::<Result<Vec<_>>>()?;
+        let mut symbols = file.symbols(SHT_SYMTAB)?.iter().collect::<Result<Vec<_>>>()?;
+        read_emitted_relocations(file, symbols.len(), &mut sections)?;
         for symbol in &mut symbols {
             if let Place::Section(old) = symbol.place {
                 let new = indices.get(old.index()).copied().flatten();
@@ -47,7 +51,10 @@ impl<'a> Program<'a> {
         }
         retain(&mut sections, &keeps);
         let (bytes, header, originals) = (file.bytes, file.header, file.sections.clone());
-        let mut program = Self { bytes, header, segments: file.segments()?, originals, removed: Vec::new() };
+        let mut old_indices = (0..originals.len() as u32).collect();
+        retain(&mut old_indices, &keeps);
+        let mut program =
+            Self { bytes, header, segments: file.segments()?, originals, old_indices, removed: Vec::new() };
         let is_whole =
             |it: &ProgramHeader| it.file_size == 0 || it.offset.saturating_add(it.file_size) <= bytes.len() as u64;
         ensure!(program.segments.iter().all(is_whole), "a segment lies past the end of the file");
@@ -70,6 +77,7 @@ impl<'a> Program<'a> {
         let lost = self.originals.iter().zip(keeps).filter(|(header, keeps)| !**keeps && header.is_loaded());
         self.removed.extend(lost.map(|(header, _)| *header));
         retain(&mut self.originals, keeps);
+        retain(&mut self.old_indices, keeps);
     }
 
     /// Takes all contents out of the segments, but for those of notes.
@@ -125,14 +133,31 @@ impl<'a> Program<'a> {
         Ok(out)
     }
 
+    /// Dynamic symbols name their sections by ELF index, which changes when an earlier section goes.
+    fn renumber_dynamic_symbols(&self, records: &mut [u8], class: Class, numbering: &Numbering) {
+        let mut encoded = Vec::new();
+        for bytes in records.chunks_exact_mut(SymbolRecord::size(class)) {
+            let mut record = SymbolRecord::decode(bytes, class);
+            let is_special = u32::from(record.section) >= SHN_LORESERVE;
+            if !is_special && let Ok(id) = self.old_indices.binary_search(&record.section.into()) {
+                record.section = numbering.sections[id] as u16;
+                encoded.clear();
+                record.encode(class, &mut encoded);
+                bytes.copy_from_slice(&encoded);
+            }
+        }
+    }
+
     pub fn write(&self, object: &Object) -> Result<Vec<u8>> {
         let machine = Machine::of(object.arch);
         let mut segments: Vec<_> = self.segments.iter().filter_map(|segment| self.trim(segment)).collect();
         let (mut out, mut table) = (self.loaded_part(&segments, machine.class)?, SectionTable::new(machine.class));
         let is_mapped = |old: &SectionHeader| !self.bytes.is_empty() && segments.iter().any(|it| it.holds(old));
+        let numbering = Numbering::of(object);
+        let (symbols, symbol_numbers) = symbol_table(object, machine.class, &numbering);
         let mut moves = Vec::new();
         for (index, section) in object.sections.iter().enumerate() {
-            let old = self.originals.get(index).copied().unwrap_or_default();
+            let old = numbering.relinked(self.originals.get(index).copied().unwrap_or_default());
             let Section { kind, flags, size, align, entry_size, .. } = *section;
             let header = SectionHeader { kind, flags, size, align, entry_size, ..old };
             let fits = |address: u64| machine.class == Class::Elf64 || address >> 32 == 0 || address as i64 >> 31 == -1;
@@ -146,12 +171,21 @@ impl<'a> Program<'a> {
                 );
                 let place = out.iter_mut().skip(old.offset as usize);
                 place.zip(&*section.data).for_each(|(byte, &new)| *byte = new);
+                if kind == SHT_DYNSYM {
+                    let records = out.get_mut(old.offset as usize..).and_then(|rest| rest.get_mut(..size as usize));
+                    self.renumber_dynamic_symbols(records.unwrap_or_default(), machine.class, &numbering);
+                }
                 table.add(&section.name, header);
             } else if old.is_loaded() && (size == 0 || kind == SHT_NOBITS) {
                 table.add(&section.name, SectionHeader { offset: old.offset.min(out.len() as u64), ..header });
             } else {
                 table.append(&section.name, header, &section.data, &mut out);
                 moves.push((old.offset, (out.len() - section.data.len()) as u64));
+            }
+            if !section.relocations.is_empty() {
+                let (name, header, records) = relocation_section(section, machine, &symbol_numbers);
+                let header = SectionHeader { link: numbering.symbol_table, info: numbering.sections[index], ..header };
+                table.append(&name, header, &records, &mut out);
             }
         }
         let headers_end = self.headers_end(machine.class);
@@ -164,10 +198,8 @@ impl<'a> Program<'a> {
                 None => (segment.offset, segment.file_size) = (segment.offset % segment.align.max(1), 0),
             }
         }
-        if !object.symbols.is_empty() {
-            let (locals, globals) = object.symbols.iter().partition::<Vec<_>, _>(|it| it.binding == Binding::Local);
-            let mut symbols = SymbolTableWriter::new(machine.class);
-            locals.into_iter().chain(globals).for_each(|symbol| _ = symbols.add(symbol, |id| id.0 + 1));
+        let has_relocations = object.sections.iter().any(|section| !section.relocations.is_empty());
+        if has_relocations || object.symbols.iter().any(|symbol| !symbol.is_null()) {
             symbols.finish(&mut table, &mut out);
         }
         let (segments_offset, mut headers) = (FileHeader::size(machine.class), Vec::new());
@@ -178,4 +210,80 @@ impl<'a> Program<'a> {
         table.finish(FileHeader { machine: machine.number, segments_offset, segment_count, ..self.header }, &mut out);
         Ok(out)
     }
+}
+
+/// The ELF indices in the new file, where the relocations of a section follow it.
+struct Numbering {
+    /// By `SectionId`.
+    sections: Vec<u32>,
+    symbol_table: u32,
+}
+
+impl Numbering {
+    fn of(object: &Object) -> Self {
+        let mut sections = Vec::with_capacity(object.sections.len());
+        let mut next = 1;
+        for section in &object.sections {
+            sections.push(next);
+            next += if section.relocations.is_empty() { 1 } else { 2 };
+        }
+        Self { sections, symbol_table: next }
+    }
+
+    /// Turns the links of one of [`Program::originals`] into ELF indices.
+    fn relinked(&self, mut header: SectionHeader) -> SectionHeader {
+        let index = |link: u32| link.checked_sub(1).map_or(0, |id| self.sections[id as usize]);
+        header.link = index(header.link);
+        if header.flags & SHF_INFO_LINK != 0 {
+            header.info = index(header.info);
+        }
+        header
+    }
+}
+
+/// The table with local symbols first, and each symbol's number in it.
+fn symbol_table(object: &Object, class: Class, numbering: &Numbering) -> (SymbolTableWriter, Vec<u32>) {
+    let mut table = SymbolTableWriter::new(class);
+    let mut numbers = vec![0; object.symbols.len()];
+    let named = object.symbols.iter().enumerate().filter(|(_, symbol)| !symbol.is_null());
+    let (locals, globals) = named.partition::<Vec<_>, _>(|(_, symbol)| symbol.binding == Binding::Local);
+    for (index, symbol) in locals.into_iter().chain(globals) {
+        numbers[index] = table.add(symbol, |section| numbering.sections[section.index()]);
+    }
+    (table, numbers)
+}
+
+/// Gives `sections`, which are by ELF index, the relocations that `ld --emit-relocs` left. These have been applied, so
+/// they are kept as they are stored: an offset is an address, and an implicit addend stays in the data.
+fn read_emitted_relocations(file: &File, symbol_count: usize, sections: &mut [Section]) -> Result<()> {
+    for table in file.sections.iter().filter(|it| matches!(it.kind, SHT_REL | SHT_RELA) && !it.is_loaded()) {
+        let section = sections.get_mut(table.info as usize).context("some relocations belong to no section")?;
+        for RelocationRecord { offset, kind, symbol, addend } in relocation_records(file, table)? {
+            ensure!((symbol as usize) < symbol_count, "a relocation uses symbol number {symbol}, which does not exist");
+            section.relocations.push(Relocation { offset, kind, symbol: SymbolId(symbol), addend });
+        }
+    }
+    Ok(())
+}
+
+/// The name, the header without its links, and the contents.
+fn relocation_section(
+    section: &Section,
+    machine: &Machine,
+    symbol_numbers: &[u32],
+) -> (Vec<u8>, SectionHeader, Vec<u8>) {
+    let format = machine.relocation_format();
+    let mut records = Vec::new();
+    for &Relocation { offset, kind, symbol, addend } in &section.relocations {
+        let record = RelocationRecord { offset, kind, symbol: symbol_numbers[symbol.index()], addend };
+        record.encode(machine.class, format, &mut records);
+    }
+    let header = SectionHeader {
+        kind: format.section_kind(),
+        flags: SHF_INFO_LINK,
+        align: machine.class.word_size() as u64,
+        entry_size: format.record_size(machine.class) as u64,
+        ..SectionHeader::default()
+    };
+    ([format.section_prefix(), &section.name].concat(), header, records)
 }

@@ -14,7 +14,7 @@ pub use record::{
     Class, DynamicEntry, FileHeader, ProgramHeader, Record, RelocationFormat, RelocationRecord, SectionHeader,
     SymbolRecord,
 };
-pub use version::Versions;
+pub use version::{Versions, chain};
 pub use write::{SectionTable, StringTable, SymbolTableWriter, write};
 
 use crate::target::Arch;

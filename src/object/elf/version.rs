@@ -13,7 +13,7 @@ pub struct Versions<'a> {
 }
 
 /// The records of a list in which each holds, at `link`, the distance to the next.
-fn chain(start: &[u8], link: usize) -> impl Iterator<Item = &[u8]> {
+pub fn chain(start: &[u8], link: usize) -> impl Iterator<Item = &[u8]> {
     let first = Some(start).filter(|start| !start.is_empty());
     std::iter::successors(first, move |record| record.get(u32_at(record, link).filter(|&step| step != 0)?..))
 }
