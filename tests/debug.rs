@@ -283,3 +283,31 @@ fn assembly_sources_have_lines() {
     verify(&scratch, "a.out");
     debug(&scratch, &[("break main.S:4", "line 4"), ("run", "nop"), ("next", "6\t  mov $RESULT, %eax")]);
 }
+
+#[test]
+fn gdb_shows_the_variables_of_calls_that_are_inlined_at_o0() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.c",
+        "void stop(void) {}
+        static inline __attribute__((always_inline)) int inner(int given) { int twice = 2 * given; stop(); return twice; }
+        static inline __attribute__((always_inline)) int outer(int start) { return inner(start + 1); }
+        int main(void) { int total = 1; { int seed = 20; total += outer(seed); } return outer(3) + total != 51; }",
+    );
+    scratch.run("tc cc -g a.c && ./a.out && ! nm a.out | grep -E 'inner|outer'");
+    verify(&scratch, "a.out");
+    debug(
+        &scratch,
+        &[
+            ("break stop", "line 1"),
+            ("run", "stop () at"),
+            ("up", "inner (given=21)"),
+            ("info locals", "twice = 42\n"),
+            ("up", "outer (start=20)"),
+            ("up", "main ()"),
+            ("info locals", "seed = 20\ntotal = 1\n"),
+            ("continue", "stop () at"),
+            ("up", "inner (given=4)"),
+        ],
+    );
+}

@@ -92,7 +92,7 @@ where
         self.pass(Spot::START);
         self.cfi(Cfi::Start);
         self.mark_landing();
-        self.nops(self.options.entry_padding.after);
+        self.nops(self.options.entry_padding_of(self.function).after);
         self.prologue();
         let shares_epilogue = self.has_frame() && (!code.is_global || self.options.is_compact);
         let is_return = |inst: &mir::Inst<_>| matches!(&inst.kind, Kind::Machine(op) if Self::departure(op) == Some(Departure::Return));
@@ -144,14 +144,14 @@ where
 
     /// As with gcc, a section lists the places that may be patched.
     fn begin_patchable_entry(&mut self) {
-        if self.options.entry_padding == EntryPadding::default() {
+        if self.options.entry_padding_of(self.function) == EntryPadding::default() {
             return;
         }
         let (label, word) = (format!(".Lpatchable{}", self.function.symbol.0), self.options.word().size());
         let section = format!("__patchable_function_entries, \"awo\", @progbits, {label}");
         let text = format!("{label}: .pushsection {section}; .balign {word}; .{word}byte {label}; .popsection");
         self.out.inline_asm(text.into(), self.function.loc);
-        self.nops(self.options.entry_padding.before);
+        self.nops(self.options.entry_padding_of(self.function).before);
     }
 
     #[inline]

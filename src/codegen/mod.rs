@@ -217,7 +217,7 @@ where
     fn select(&mut self, function: &Function, is_global: bool, frame: &mut Frame) -> Result<(), Fault> {
         let Self { options, analysis, variables, tables, machine, code, .. } = self;
         let reserved = inline_asm::reserved_registers::<M>(function, options, &M::register_file(options, false))?;
-        let keeps_pointer = options.keeps_frame_pointer || reserved.contains(M::FRAME_POINTER);
+        let keeps_pointer = options.keeps_frame_pointer_in(function) || reserved.contains(M::FRAME_POINTER);
         frame.omits_pointer = is_global && !keeps_pointer && M::can_omit_frame_pointer(options, function, analysis);
         self.registers = M::register_file(options, frame.omits_pointer);
         self.registers.remove(reserved | M::unfit_vectors(analysis));

@@ -2,7 +2,7 @@
 
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
-use crate::ir::{Reach, SymbolRef, TlsModel, Type};
+use crate::ir::{Function, Reach, Requests, SymbolRef, TlsModel, Type};
 use crate::target::{Arch, Target, x86};
 
 #[derive(Clone, Debug)]
@@ -97,6 +97,14 @@ pub enum CodeModel {
 }
 
 impl Options {
+    pub fn keeps_frame_pointer_in(&self, function: &Function) -> bool {
+        self.keeps_frame_pointer || function.requests.contains(Requests::FRAME_POINTER)
+    }
+
+    pub fn entry_padding_of(&self, function: &Function) -> EntryPadding {
+        function.entry_nops.map_or(self.entry_padding, |(all, before)| EntryPadding { before, after: all - before })
+    }
+
     /// gcc's defaults for the target, making an object of fixed-position code.
     pub fn new(target: Target) -> Self {
         Self {

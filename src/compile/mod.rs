@@ -182,9 +182,9 @@ impl<'a> Compilation<'a> {
         &mut self,
         items: &mut Vec<Item>,
         module: &Module,
-        on_demand: &[Body],
+        on_demand: &[Arc<Body>],
     ) -> Result<(), Reported> {
-        let mut unused: HashMap<SymbolId, &Body> = on_demand.iter().map(|body| (body.head.symbol, body)).collect();
+        let mut unused: HashMap<SymbolId, &Body> = on_demand.iter().map(|body| (body.head.symbol, &**body)).collect();
         let (mut optional_data, mut wanted, mut seen) = (HashMap::new(), Vec::new(), 0);
         for data in module.data.iter().filter(|_| !unused.is_empty()) {
             match data.is_on_demand {

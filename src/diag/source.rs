@@ -14,7 +14,7 @@ const FIRST_EXPANDED: u32 = 1 << 31;
 /// Counting lines over more bytes than this costs more than searching for the answer.
 const FARTHEST_COUNT: usize = 4096;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Loc(pub u32);
 
 impl Loc {

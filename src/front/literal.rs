@@ -130,6 +130,7 @@ impl Encoding {
 
     pub fn unit(self, model: Model) -> Class {
         match self {
+            Self::Utf8 if model.has_char8 => Class::UnsignedChar,
             Self::Plain | Self::Utf8 => Class::Char,
             Self::Utf16 => Class::UnsignedShort,
             Self::Utf32 => Class::UnsignedInt,

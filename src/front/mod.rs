@@ -9,6 +9,7 @@ mod lower;
 mod names;
 mod parse;
 mod pp;
+mod settings;
 mod token;
 mod tree;
 mod types;
@@ -19,6 +20,7 @@ pub use self::lower::Lowerer;
 pub use self::parse::visibility_named;
 use self::pp::Preprocessor;
 pub use self::pp::{Dependency, Folder, SearchPath};
+pub use self::settings::{Refusal, Settings};
 pub use self::tree::Body;
 use crate::diag::{Diagnostics, Loc, PrefixMap};
 use crate::host::file::Bytes;
@@ -149,8 +151,9 @@ pub struct Options {
     pub debug: ir::debug::Level,
     /// Of thread-local variables that state none.
     pub tls_model: ir::TlsModel,
-    /// `-fstack-protector` and its kin.
-    pub stack_coverage: Option<ir::Coverage>,
+    pub settings: Settings,
+    /// `--param ssp-buffer-size`: the smallest character array that `-fstack-protector` guards.
+    pub smallest_buffer: Option<u64>,
     /// Overrides where the target keeps the stack protector's guard.
     pub has_global_guard: Option<bool>,
 }
@@ -209,7 +212,7 @@ pub enum Definition<'a> {
 pub struct Unit {
     pub module: ir::Module,
     /// Inline functions, to be compiled only if something that is emitted refers to them.
-    pub on_demand: Vec<Body>,
+    pub on_demand: Vec<Arc<Body>>,
 }
 
 pub fn preprocess(

@@ -5,7 +5,7 @@
 //! An lvalue that stands where a value is wanted is read.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use smallvec::{SmallVec, smallvec};
 
@@ -35,6 +35,9 @@ pub struct Head {
     pub root: Option<StmtId>,
     pub calls_returns_twice: bool,
     pub protection: Option<(ir::Coverage, ir::Guard)>,
+    pub requests: ir::Requests,
+    pub entry_nops: Option<(u16, u16)>,
+    pub has_own_section: bool,
     /// Where the stack pointer is recorded whenever it moves.
     pub stack_records: Vec<ir::Address>,
     /// Set for `-g`.
@@ -59,13 +62,17 @@ pub struct Body {
     pub lists: Vec<u32>,
     /// Those of the file's global register variables.
     pub reserved_registers: Vec<(Arc<[u8]>, Loc)>,
-    /// A statement expression holds a label, so no expression can be dropped as unreachable.
-    pub has_labels_in_expressions: bool,
+    /// At `-O0`, the `always_inline` functions that it calls.
+    pub forced_callees: Vec<(SymbolId, ForcedBody)>,
     /// For `-g`, where each statement ends.
     pub ends: Vec<Loc>,
     /// For `-g`, the blocks that declare variables, in order.
     pub scopes: Vec<StmtId>,
 }
+
+/// The definition of an `always_inline` function, which may follow a call of it. A caller is not handed over for
+/// lowering while any is awaited.
+pub type ForcedBody = Arc<OnceLock<Arc<Body>>>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct List<T> {
@@ -90,9 +97,9 @@ impl Body {
         self.switches.clear();
         self.asms.clear();
         self.lists.clear();
+        self.forced_callees.clear();
         self.ends.clear();
         self.scopes.clear();
-        self.has_labels_in_expressions = false;
     }
 
     pub fn add_list<T: Id>(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {

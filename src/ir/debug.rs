@@ -154,6 +154,21 @@ pub struct Site {
     pub call: Loc,
     /// Set if the call itself is in inlined code. It is an earlier site.
     pub outer: Option<SiteId>,
+    /// Set at `-O0`.
+    pub numbering: Option<Numbering>,
+}
+
+/// What to add to the numbers of an inlined function's slots and scopes, to get those in its caller.
+#[derive(Clone, Copy, Default)]
+pub struct Numbering {
+    pub first_slot: u32,
+    pub first_scope: usize,
+}
+
+impl Numbering {
+    fn within(self, outer: Self) -> Self {
+        Self { first_slot: outer.first_slot + self.first_slot, first_scope: outer.first_scope + self.first_scope }
+    }
 }
 
 /// The calls that were inlined into a function.
@@ -167,18 +182,26 @@ pub struct Inlined {
 }
 
 impl Inlined {
+    pub fn clear(&mut self) {
+        self.sites.clear();
+        self.origins.clear();
+    }
+
     fn origin(&self, loc: Loc) -> (Loc, Option<SiteId>) {
         let origin = loc.0.checked_sub(Loc::FIRST_SPARE.0).map(|index| self.origins[index as usize]);
         origin.map_or((loc, None), |(loc, site)| (loc, Some(site)))
     }
 
     /// Notes that `copies` of the instructions of `callee` replace the call at `call`.
-    pub fn add(&mut self, callee: &super::Function, call: Loc, copies: &mut [Inst]) {
+    pub fn add(&mut self, callee: &super::Function, call: Loc, numbering: Option<Numbering>, copies: &mut [Inst]) {
         let Some(id) = callee.debug else { return };
         let (call, outer) = self.origin(call);
-        let site = SiteId::push(&mut self.sites, Site { callee: id, call, outer });
+        let site = SiteId::push(&mut self.sites, Site { callee: id, call, outer, numbering });
         let adopted = |inner: Option<SiteId>| inner.map_or(site, |inner| SiteId(site.0 + 1 + inner.0));
-        self.sites.extend(callee.inlined.sites.iter().map(|it| Site { outer: Some(adopted(it.outer)), ..*it }));
+        for inner in &callee.inlined.sites {
+            let numbering = inner.numbering.zip(numbering).map(|(inner, outer)| inner.within(outer));
+            self.sites.push(Site { outer: Some(adopted(inner.outer)), numbering, ..*inner });
+        }
         for copy in copies.iter_mut().filter(|copy| copy.loc != Loc::NONE) {
             let (loc, inner) = callee.inlined.origin(copy.loc);
             copy.loc = Loc::FIRST_SPARE.plus(self.origins.len());

@@ -49,12 +49,31 @@ pub struct Function {
     pub inlined: super::debug::Inlined,
     /// What is asked of the stack protector.
     pub protection: Option<(Coverage, Guard)>,
+    pub requests: Requests,
+    /// From the attribute `patchable_function_entry`: how many nops, and how many of those come before the entry.
+    pub entry_nops: Option<(u16, u16)>,
     /// The registers that global variables live in, and where each is declared.
     pub reserved_registers: Vec<(Arc<[u8]>, Loc)>,
 }
 
-/// Which functions get a canary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+bitflags::bitflags! {
+    /// What flags and attributes ask of one function's code.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Requests: u8 {
+        const FRAME_POINTER = 1;
+        const NO_TAIL_CALLS = 1 << 1;
+        const NO_JUMP_TABLES = 1 << 2;
+        /// Only what must be is inlined into it.
+        const NO_INLINING = 1 << 3;
+        /// An object may be at address zero.
+        const NULL_CHECKS = 1 << 4;
+        /// It may change the rounding mode and test the exceptions, so floats are computed where the source says.
+        const FLOAT_ENVIRONMENT = 1 << 5;
+    }
+}
+
+/// Which functions get a canary, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Coverage {
     /// Those with the attribute `stack_protect`.
     Explicit,

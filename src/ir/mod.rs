@@ -15,6 +15,7 @@
 pub mod constant;
 pub mod debug;
 mod function;
+mod import;
 mod instruction;
 mod operands;
 mod print;
@@ -22,6 +23,7 @@ mod symbol;
 mod verify;
 
 pub use function::*;
+pub use import::Import;
 pub use instruction::*;
 pub use symbol::*;
 

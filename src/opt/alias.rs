@@ -47,33 +47,66 @@ pub struct Aliases<'a> {
     context: &'a Context<'a>,
     /// For each slot.
     escapes: Vec<bool>,
+    /// For each sum, the slot whose address it starts from. This is recorded, and not read off the instructions again,
+    /// since a pass may give a pointer any other form.
+    origins: Vec<Option<SlotId>>,
 }
 
 impl<'a> Aliases<'a> {
     pub fn new(graph: &Graph, context: &'a Context<'a>) -> Self {
-        let mut escapes = vec![graph.function.calls_returns_twice; graph.function.slots.len()];
-        if graph.function.slots.iter().all(|slot| slot.scalar.is_some()) {
-            return Self { context, escapes };
+        let escapes = vec![graph.function.calls_returns_twice; graph.function.slots.len()];
+        let mut this = Self { context, escapes, origins: Vec::new() };
+        if graph.function.slots.iter().any(|slot| slot.scalar.is_none()) {
+            graph.instructions().for_each(|value| this.follow_addresses(graph, value));
         }
-        let mut escape = |slot: Option<SlotId>| slot.into_iter().for_each(|slot| escapes[slot.index()] = true);
-        for value in graph.instructions() {
-            match graph[value].op {
-                Op::Load { access, .. } if access.is_ordinary() => {}
-                Op::Store { value, access, .. } if access.is_ordinary() => escape(root(graph, value)),
-                Op::Copy { .. } | Op::Zero { .. } | Op::Compare(..) | Op::Address(_) => {}
-                Op::Binary(BinaryOp::Add, left, right) => {
-                    [left, right]
-                        .into_iter()
-                        .filter_map(|it| root(graph, it))
-                        .for_each(|slot| escape(Some(slot).filter(|_| Some(slot) != root(graph, value))));
+        this
+    }
+
+    /// Notes where an instruction takes the addresses of slots.
+    fn follow_addresses(&mut self, graph: &Graph, value: Value) {
+        match graph[value].op {
+            Op::Load { access, .. } if access.is_ordinary() => {}
+            Op::Store { value, access, .. } if access.is_ordinary() => self.escape(graph, value),
+            Op::Copy { .. } | Op::Zero { .. } | Op::Compare(..) => {}
+            Op::Address(Address { base: Base::Value(start), .. }) => self.derive(graph, value, start),
+            Op::Binary(BinaryOp::Add, left, right) => match (self.origin(graph, left), self.origin(graph, right)) {
+                (_, None) => self.derive(graph, value, left),
+                (None, Some(_)) => self.derive(graph, value, right),
+                (Some(_), Some(_)) => {
+                    self.escape(graph, left);
+                    self.escape(graph, right);
                 }
-                op => {
-                    graph.for_each_operand(value, |operand| escape(root(graph, operand)));
-                    named_slots(graph, op, |slot| escape(Some(slot)));
-                }
+            },
+            op => {
+                graph.for_each_operand(value, |operand| self.escape(graph, operand));
+                named_slots(graph, op, |slot| self.escapes[slot.index()] = true);
             }
         }
-        Self { context, escapes }
+    }
+
+    /// The slot that a pointer leads into, if that is known.
+    #[inline]
+    fn origin(&self, graph: &Graph, pointer: Value) -> Option<SlotId> {
+        match graph[pointer].op {
+            Op::Address(Address { base: Base::Slot(slot), .. }) => Some(slot),
+            _ => *self.origins.get(pointer.index())?,
+        }
+    }
+
+    fn escape(&mut self, graph: &Graph, pointer: Value) {
+        if let Some(slot) = self.origin(graph, pointer) {
+            self.escapes[slot.index()] = true;
+        }
+    }
+
+    /// Notes that `new` points into the same object as `old`. A pass must say so of each pointer that it rewrites.
+    #[inline]
+    pub fn derive(&mut self, graph: &Graph, new: Value, old: Value) {
+        let Some(slot) = self.origin(graph, old) else { return };
+        if self.origins.len() <= new.index() {
+            self.origins.resize(graph.function.insts.len(), None);
+        }
+        self.origins[new.index()] = Some(slot);
     }
 
     /// Whether a called function could be using any of the frame.
@@ -93,7 +126,7 @@ impl<'a> Aliases<'a> {
         };
         let slot = match address.base {
             Base::Slot(slot) => Some(slot),
-            Base::Value(pointer) => root(graph, pointer),
+            Base::Value(pointer) => self.origin(graph, pointer),
             Base::Symbol(_) => None,
         };
         Region { address, size, private: slot.filter(|slot| self.escapes.get(slot.index()) == Some(&false)) }
@@ -136,27 +169,6 @@ impl<'a> Aliases<'a> {
 
 fn overlap(a: &Region, b: &Region) -> bool {
     i64::from(a.address.offset) < b.end() && i64::from(b.address.offset) < a.end()
-}
-
-/// The slot whose address a sum starts from.
-#[inline]
-fn root(graph: &Graph, mut pointer: Value) -> Option<SlotId> {
-    loop {
-        pointer = match graph[pointer].op {
-            Op::Address(Address { base: Base::Slot(slot), .. }) => return Some(slot),
-            Op::Binary(BinaryOp::Add, _, right)
-                if matches!(graph[right].op, Op::Address(Address { base: Base::Slot(_), .. })) =>
-            {
-                right
-            }
-            Op::Address(Address { base: Base::Value(left), .. }) | Op::Binary(BinaryOp::Add, left, _)
-                if graph[left].ty == graph.word =>
-            {
-                left
-            }
-            _ => return None,
-        };
-    }
 }
 
 /// The slots that an instruction names itself, and not through an operand.

@@ -6,8 +6,8 @@ use super::library::Routine;
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{
-    Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Symbol, SymbolId, SymbolKind, SymbolRef, Value,
-    Visibility,
+    Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Requests, Symbol, SymbolId, SymbolKind, SymbolRef,
+    Value, Visibility,
 };
 
 #[derive(Clone, Copy)]
@@ -88,10 +88,11 @@ impl<'a> Context<'a> {
     }
 
     /// On bare metal, an object may well be at address zero.
-    pub fn is_never_null(&self, address: Address) -> bool {
+    pub fn is_never_null(&self, graph: &Graph, address: Address) -> bool {
+        let is_hosted = self.options.is_hosted && !graph.function.requests.contains(Requests::NULL_CHECKS);
         match address.base {
             Base::Slot(_) => address.offset >= 0,
-            Base::Symbol(symbol) => address.offset >= 0 && self.options.is_hosted && self.is_settled(symbol.id),
+            Base::Symbol(symbol) => address.offset >= 0 && is_hosted && self.is_settled(symbol.id),
             Base::Value(_) => false,
         }
     }

@@ -113,14 +113,18 @@ impl Body<'_> {
         let may_stop = insts().any(|op| {
             matches!(op, Op::Call(_)) || matches!(op, Op::Asm(asm) if !graph.function.asms[*asm].only_computes())
         });
-        let exits: Vec<_> =
-            blocks.iter().filter(|&&block| graph[block].successors.iter().any(|&it| !loops.contains(id, it))).collect();
+        // A round may leave the loop, or go round an inner cycle for ever.
+        let is_detour = |from: BlockId, to: BlockId| {
+            !loops.contains(id, to) || (to != blocks[0] && graph[to].rank <= graph[from].rank)
+        };
+        let detours: Vec<_> =
+            blocks.iter().filter(|&&block| graph[block].successors.iter().any(|&to| is_detour(block, to))).collect();
 
         let mut found = Vec::new();
         for &block in
             blocks.iter().filter(|&&block| loops::latches(graph, blocks[0]).all(|latch| graph.dominates(block, latch)))
         {
-            let is_certain = !may_stop && exits.iter().all(|&&exit| graph.dominates(block, exit));
+            let is_certain = !may_stop && detours.iter().all(|&&detour| graph.dominates(block, detour));
             for &value in &graph[block].insts {
                 let (op, ty) = (graph[value].op, graph[value].ty);
                 let can_move = match (op, aliases.accesses(graph, &op).0) {

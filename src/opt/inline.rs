@@ -9,8 +9,8 @@ use super::{Change, Context, Goal, frequency};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
-    Address, AggregateId, AsmId, AsmSource, Base, BlockId, Call, CallId, Callee, Function, Inlining, Inst, Op, Passing,
-    PhiId, SlotId, SwitchId, SymbolId, Type, Value,
+    BlockId, Call, CallId, Callee, Function, Import, Inlining, Inst, Op, Passing, PhiId, Requests, SlotId, SymbolId,
+    Type, Value,
 };
 
 /// The sizes up to which a callee is inlined, in instructions beyond what its call takes.
@@ -32,23 +32,21 @@ pub struct Candidate {
     frame_size: u64,
     /// One call is all that refers to it, so inlining that leaves no second copy.
     is_called_once: bool,
+    is_bound_to_frame: bool,
 }
 
 impl Candidate {
     pub fn new(graph: Graph, is_called_once: bool) -> Self {
-        let is_bound_to_frame = |value: Value| {
-            matches!(graph[value].op, Op::VaStart(_) | Op::Alloca { .. } | Op::FrameAddress(_) | Op::ReturnAddress(_))
-        };
-        let is_movable = !graph.function.calls_returns_twice
-            && graph.function.blocks.iter().all(|block| block.symbol.is_none())
-            && !graph.instructions().any(is_bound_to_frame);
+        let ops = || graph.instructions().map(|value| graph[value].op);
+        let is_movable = graph.function.can_be_inlined(ops());
+        let is_bound_to_frame = ops().any(|op| op.is_bound_to_frame());
         let frame_size = graph
             .function
             .slots
             .iter()
             .filter(|slot| slot.scalar.is_none())
             .fold(0, |sum, slot| slot.size.saturating_add(sum));
-        Self { size: is_movable.then(|| size(&graph)), frame_size, is_called_once, graph }
+        Self { size: is_movable.then(|| size(&graph)), frame_size, is_called_once, is_bound_to_frame, graph }
     }
 }
 
@@ -84,8 +82,8 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
         for &value in &graph[block].insts {
             if let Op::Call(call) = graph[value].op
                 && let Callee::Direct(symbol) = graph.function.calls[call].callee
-                && let Some(callee) =
-                    candidate(symbol.id).filter(|callee| fits(&graph.function, call, &callee.graph.function))
+                && let Some(callee) = candidate(symbol.id)
+                    .filter(|callee| graph.function.call_fits(&graph.function.calls[call], &callee.graph.function))
                 && let Some(size) = callee.size
                 && graph
                     .function
@@ -131,6 +129,7 @@ fn allowance(
     let beyond_call = match symbol.hints.inlining {
         Inlining::Always => return Some(usize::MAX),
         Inlining::Never => return None,
+        _ if callee.is_bound_to_frame || !keeps_promises(&graph.function, &callee.graph.function) => return None,
         _ if context.options.goal == Goal::Debugging || (symbol.section.is_some() && symbol.section != own.section) => {
             return None;
         }
@@ -146,19 +145,12 @@ fn allowance(
     Some(call_size(call) + beyond_call)
 }
 
-/// Whether a call passes what the definition takes. Without a prototype, it need not.
-fn fits(caller: &Function, call: CallId, callee: &Function) -> bool {
-    let agree = |given: Passing, taken: Passing| match (given, taken) {
-        (Passing::Scalar(a, _), Passing::Scalar(b, _)) => a.widened() == b.widened(),
-        (Passing::Aggregate(a), Passing::Aggregate(b)) => caller.aggregates[a].size == callee.aggregates[b].size,
-        _ => given == taken,
-    };
-    let (call, arguments) = (&caller.calls[call], caller.arguments_of(&caller.calls[call]));
-    (agree(call.signature.result, callee.signature.result)
-        && call.signature.has_chain == callee.signature.has_chain
-        && (arguments.len() == callee.parameters.len()
-            || callee.signature.named.is_some() && arguments.len() > callee.parameters.len()))
-        && arguments.iter().zip(&callee.parameters).all(|(given, taken)| agree(given.0, taken.0))
+/// Whether the caller's code has all that flags and attributes ask of the callee's.
+fn keeps_promises(caller: &Function, callee: &Function) -> bool {
+    let coverage = |function: &Function| function.protection.map(|(coverage, _)| coverage);
+    caller.requests.contains(callee.requests)
+        && !caller.requests.contains(Requests::NO_INLINING)
+        && coverage(caller) >= coverage(callee)
 }
 
 /// Opens a gap among the scopes at each call, as wide as its callee's scopes. Returns where each call's gap starts.
@@ -180,45 +172,32 @@ fn make_room(graph: &mut Graph, mut widths: Vec<(CallId, u32)>) -> Vec<u32> {
     starts
 }
 
-/// Copies a callee into a graph. Slots and aggregates keep their order, from the given first ones on.
+/// Copies a callee into a graph.
 struct Copier<'a> {
     graph: &'a mut Graph,
     callee: &'a Graph,
     scope: u32,
-    first_slot: u32,
-    first_aggregate: u32,
+    import: Import<'a>,
     blocks: Vec<BlockId>,
     values: Vec<Option<Value>>,
 }
 
 impl<'a> Copier<'a> {
     fn new(graph: &'a mut Graph, callee: &'a Graph, scope: u32) -> Self {
-        let (first_slot, first_aggregate) = (graph.function.slots.len() as u32, graph.function.aggregates.len() as u32);
         let nested = |live: &Range<u32>| {
             scope.saturating_add(live.start)..scope.saturating_add(live.end.min(callee.scope_end) + 1)
         };
-        graph.function.slots.extend(
-            callee.function.slots.iter().map(|slot| crate::ir::Slot { live: nested(&slot.live), ..slot.clone() }),
-        );
-        graph.function.aggregates.extend_from_slice(&callee.function.aggregates);
+        let import = Import::new(&mut graph.function, &callee.function, nested);
         let mut blocks = vec![graph.entry; callee.blocks.len()];
         callee.order.iter().for_each(|block| blocks[block.index()] = graph.new_block());
-        Self {
-            graph,
-            callee,
-            scope,
-            first_slot,
-            first_aggregate,
-            blocks,
-            values: vec![None; callee.function.insts.len()],
-        }
+        Self { graph, callee, scope, import, blocks, values: vec![None; callee.function.insts.len()] }
     }
 
     fn replace_call(mut self, block: BlockId, value: Value, call: CallId, rest: BlockId) {
         let (call, Inst { ty, loc, .. }) = (self.graph.function.calls[call].clone(), self.graph[value]);
         for (index, &(passing, slot)) in self.callee.function.parameters.iter().enumerate() {
             let argument = self.graph.function.arguments_of(&call)[index].1;
-            let pass = self.transfer(self.slot(slot), argument, passing);
+            let pass = self.transfer(self.import.slot(slot), argument, passing);
             let pass = self.graph.add(pass, Type::Void, loc);
             self.graph[block].insts.push(pass);
         }
@@ -268,14 +247,8 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// What puts an argument or result, passed as the callee says, in a slot.
     fn transfer(&mut self, slot: SlotId, value: Value, passing: Passing) -> Op {
-        let Passing::Aggregate(id) = passing else {
-            let Passing::Scalar(ty, _) = passing else { unreachable!("it has a value") };
-            return Op::Store { to: Base::Slot(slot).into(), value, access: crate::ir::Access::plain(ty) };
-        };
-        let to = self.graph.float(Op::Address(Base::Slot(slot).into()), self.graph.word);
-        Op::Copy { to, from: value, size: self.callee.function.aggregates[id].size, align: 1 }
+        self.import.transfer(slot, value, passing, |address| self.graph.float(address, self.graph.word))
     }
 
     fn copy_blocks(&mut self, call: Loc) -> Vec<BlockId> {
@@ -289,7 +262,7 @@ impl<'a> Copier<'a> {
             }
         }
         let function = &mut self.graph.function;
-        function.inlined.add(&callee.function, call, &mut function.insts[first..]);
+        function.inlined.add(&callee.function, call, None, &mut function.insts[first..]);
         let copies = (first..self.graph.function.insts.len()).map(Value::new);
         callee.instructions().for_each(|value| callee.for_each_operand(value, |operand| self.adopt_floating(operand)));
         copies.for_each(|copy| {
@@ -309,64 +282,19 @@ impl<'a> Copier<'a> {
         }
     }
 
-    fn slot(&self, slot: SlotId) -> SlotId {
-        SlotId(self.first_slot + slot.0)
-    }
-
-    fn address(&self, address: Address) -> Address {
-        if let Base::Slot(slot) = address.base {
-            Address { base: Base::Slot(self.slot(slot)), ..address }
-        } else {
-            address
-        }
-    }
-
-    fn passing(&self, passing: Passing) -> Passing {
-        if let Passing::Aggregate(id) = passing {
-            Passing::Aggregate(AggregateId(self.first_aggregate + id.0))
-        } else {
-            passing
-        }
-    }
-
-    /// Copies what an operation keeps in the function's tables, and renumbers all in it but values and targets.
-    fn adopt(&mut self, mut op: Op) -> Op {
-        let source = &self.callee.function;
-        match &mut op {
-            Op::Address(address) | Op::Load { from: address, .. } | Op::Store { to: address, .. } => {
-                *address = self.address(*address)
-            }
-            Op::VaArg { passing, into, .. } => {
-                (*passing, *into) = (self.passing(*passing), into.map(|slot| self.slot(slot)))
-            }
-            Op::Switch(_, id) => *id = SwitchId::push(&mut self.graph.function.switches, source.switches[*id].clone()),
+    /// Renumbers all in an operation but values and targets.
+    fn adopt(&mut self, op: Op) -> Op {
+        match op {
             Op::Phi(id) => {
-                let inputs = source.phis[*id].iter().map(|&(from, value)| (self.blocks[from.index()], value)).collect();
-                *id = PhiId::push(&mut self.graph.function.phis, inputs);
-            }
-            Op::Asm(id) => {
-                let mut asm = source.asms[*id].clone();
-                for operand in &mut asm.operands {
-                    if let AsmSource::Memory(address) = &mut operand.source {
-                        *address = self.address(*address);
-                    }
-                }
-                *id = AsmId::push(&mut self.graph.function.asms, asm);
+                let inputs =
+                    self.callee.function.phis[id].iter().map(|&(from, value)| (self.blocks[from.index()], value));
+                return Op::Phi(PhiId::push(&mut self.graph.function.phis, inputs.collect()));
             }
             Op::Call(id) => {
-                let (mut call, start) = (source.calls[*id].clone(), self.graph.function.arguments.len() as u32);
-                for &(passing, value) in source.arguments_of(&call) {
-                    let passing = self.passing(passing);
-                    self.graph.function.arguments.push((passing, value));
-                }
-                call.arguments = start..self.graph.function.arguments.len() as u32;
-                (call.signature.result, call.result) =
-                    (self.passing(call.signature.result), call.result.map(|slot| self.slot(slot)));
-                self.graph.call_positions.push(self.scope.saturating_add(self.callee.call_positions[id.index()]));
-                *id = CallId::push(&mut self.graph.function.calls, call);
+                self.graph.call_positions.push(self.scope.saturating_add(self.callee.call_positions[id.index()]))
             }
             _ => {}
         }
-        op
+        self.import.op(&mut self.graph.function, op)
     }
 }

@@ -7,7 +7,8 @@ use super::{Change, Context};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
-    Access, Address, Base, BinaryOp, BlockId, Call, Callee, Condition, Contents, Inst, Op, Sign, Type, UnaryOp, Value,
+    Access, Address, Base, BinaryOp, BlockId, Call, Callee, Condition, Contents, Inst, Op, Requests, Sign, Type,
+    UnaryOp, Value,
 };
 
 /// Above this, a call costs little beside the work.
@@ -227,10 +228,14 @@ fn unaligned(ty: Type) -> Access {
     Access { is_unaligned: ty != Type::I8, ..Access::plain(ty) }
 }
 
-/// Takes square roots in place. The call stays for negative numbers, since it sets `errno`.
+/// Takes square roots in place. The call stays for a result that is a NaN, since it may have to set `errno`.
+/// Testing the operand's sign instead would raise an exception for a quiet NaN.
 pub fn expand_square_roots(graph: &mut Graph, context: &Context) -> Change {
     let takes_root = |call: &Call| matches!(routine_of(call.callee, context), Some(Routine::Sqrt(_)));
-    if !context.options.machine.has_square_root || !graph.function.calls.iter().any(takes_root) {
+    if !context.options.machine.has_square_root
+        || graph.function.requests.contains(Requests::FLOAT_ENVIRONMENT)
+        || !graph.function.calls.iter().any(takes_root)
+    {
         return Change::Nothing;
     }
     let mut found = Vec::new();
@@ -256,14 +261,14 @@ pub fn expand_square_roots(graph: &mut Graph, context: &Context) -> Change {
 
 fn square_root(graph: &mut Graph, [block, rest]: [BlockId; 2], value: Value, operand: Value) {
     let Inst { op, ty, loc } = graph[value];
-    let (usual, unusual, zero) = (graph.new_block_before(rest), graph.new_block_before(rest), graph.constant(0, ty));
+    let usual = graph.new_block_before(rest);
+    let unusual = graph.new_block_before(rest);
     let root = graph.add(Op::Unary(UnaryOp::SquareRoot, operand), ty, loc);
     let (hint, call) = (graph.add(Op::Unlikely, Type::Void, loc), graph.add(op, ty, loc));
-    let condition = graph.add(Op::Compare(Condition::Less, operand, zero), Type::I32, loc);
+    let condition = graph.add(Op::Compare(Condition::NotEqual, root, root), Type::I32, loc);
     let branch = graph.add(Op::Branch { condition, nonzero: unusual, zero: usual }, Type::Void, loc);
     let result = graph.new_phi(vec![(usual, root), (unusual, call)], ty);
-    graph[block].insts.extend([condition, branch]);
-    graph[usual].insts.insert(0, root);
+    graph[block].insts.extend([root, condition, branch]);
     graph[unusual].insts.splice(0..0, [hint, call]);
     graph[rest].insts.insert(0, result);
     graph.replace(value, result);

@@ -1,4 +1,4 @@
-//! What the optimiser knows of a target: only facts that make one form cheaper than another.
+//! What the optimiser knows of a target.
 
 use crate::ir::{Sign, Type};
 use crate::target::riscv::Extensions;
@@ -15,6 +15,8 @@ pub struct Machine {
     pub has_multiply: bool,
     pub has_square_root: bool,
     pub has_unaligned_access: bool,
+    /// A `float` or `double` keeps all its bits in a register. The x87 quiets a signalling NaN as it loads one.
+    pub moves_floats_exactly: bool,
     /// How it widens an `I32` for nothing.
     pub free_extension: Sign,
     /// The width of the signed constants that arithmetic instructions hold.
@@ -28,6 +30,11 @@ pub struct Machine {
 }
 
 impl Machine {
+    /// Whether any bytes can be loaded as a `ty` and stored again unchanged.
+    pub fn carries_bits(&self, ty: Type) -> bool {
+        self.moves_floats_exactly || !matches!(ty, Type::F32 | Type::F64)
+    }
+
     /// `uses_sse` is off where a flag forbids it.
     pub fn new(target: Target, is_position_independent: bool, uses_sse: bool) -> Self {
         let x86_64 = Self {
@@ -38,6 +45,7 @@ impl Machine {
             has_multiply: true,
             has_square_root: uses_sse,
             has_unaligned_access: true,
+            moves_floats_exactly: uses_sse,
             free_extension: Sign::Unsigned,
             immediate_bits: 32,
             has_rich_operands: true,
@@ -46,9 +54,14 @@ impl Machine {
         };
         match target.arch {
             Arch::X86_64 => x86_64,
-            Arch::I386 => {
-                Self { word: Type::I32, widest: Type::I32, has_square_root: false, spare_registers: 0, ..x86_64 }
-            }
+            Arch::I386 => Self {
+                word: Type::I32,
+                widest: Type::I32,
+                has_square_root: false,
+                moves_floats_exactly: false,
+                spare_registers: 0,
+                ..x86_64
+            },
             Arch::Aarch64 => Self {
                 has_unaligned_access: target.is_linux(),
                 immediate_bits: 13,
@@ -64,6 +77,7 @@ impl Machine {
                 has_multiply: target.riscv.extensions.contains(Extensions::MULTIPLY),
                 has_square_root: target.riscv.extensions.contains(Extensions::DOUBLE),
                 has_unaligned_access: false,
+                moves_floats_exactly: true,
                 free_extension: Sign::Signed,
                 immediate_bits: 12,
                 has_rich_operands: false,

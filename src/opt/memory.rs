@@ -85,6 +85,10 @@ impl Simplifier<'_> {
             known.region == region || known.region.covers(&region) && known.region.size <= self.graph.word.size().into()
         };
         let Known { region: whole, mut value } = *self.known.iter().rev().find(is_usable)?;
+        let held = self.graph[value].ty;
+        if held != access.ty && !self.context.options.machine.carries_bits(held) {
+            return None;
+        }
         if whole != region {
             value = self.bytes_of(value, region.address.offset - whole.address.offset, access.ty)?;
         }
@@ -177,6 +181,7 @@ impl Simplifier<'_> {
             Op::Binary(BinaryOp::Add, ..) => self.without_constant(pointer),
             _ => return address,
         };
+        self.aliases.derive(self.graph, rest, pointer);
         displaced(Address { base: Base::Value(rest), ..address }, distance)
             .map_or(address, |simpler| self.folded(simpler))
     }

@@ -64,7 +64,6 @@ pub struct Options {
     pub is_hosted: bool,
     /// The code may go in a shared library, where another library can replace what it exports.
     pub allows_interposition: bool,
-    pub makes_tail_calls: bool,
     /// Checks the IR after every pass.
     pub verifies: bool,
     /// The passes after which each function is printed, and those that are left out.
@@ -81,7 +80,6 @@ impl Options {
             knows_library: false,
             is_hosted: target.is_linux(),
             allows_interposition: false,
-            makes_tail_calls: true,
             verifies: false,
             printed: Vec::new(),
             skipped: Vec::new(),

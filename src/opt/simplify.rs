@@ -127,7 +127,10 @@ impl Simplifier<'_> {
             _ => self.access_memory(value),
         };
         match simpler {
-            Some(simpler) => self.graph.replace(value, simpler),
+            Some(simpler) => {
+                self.aliases.derive(self.graph, simpler, value);
+                self.graph.replace(value, simpler);
+            }
             None => self.out.push(value),
         }
     }
@@ -187,7 +190,7 @@ impl Simplifier<'_> {
         };
         match self.graph[value].op {
             Op::Const(bits) => Some(bits != 0),
-            Op::Address(address) if self.context.is_never_null(address) => Some(true),
+            Op::Address(address) if self.context.is_never_null(self.graph, address) => Some(true),
             Op::Compare(condition, left, right) if self.graph[left].ty.is_integer() => {
                 let other = |condition| tested(self.earlier(Op::Compare(condition, left, right), Type::I32)?);
                 let is_strict = matches!(condition, Less | Greater | Below | Above);

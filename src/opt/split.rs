@@ -37,6 +37,8 @@ struct Usage {
     fields: Vec<Field>,
     /// The start and end of each part that is copied or cleared.
     blocks: Vec<(i64, i64)>,
+    is_copied_in: bool,
+    is_copied_out: bool,
 }
 
 impl Usage {
@@ -60,6 +62,12 @@ impl Usage {
         let mut edges: Vec<i64> = self.blocks.iter().flat_map(|&(start, end)| [start, end]).collect();
         edges.sort_unstable();
         let is_opaque = self.fields.is_empty();
+        // What is copied may be another member of a union, and no float at all.
+        if self.is_copied_in && self.is_copied_out {
+            for field in self.fields.iter_mut().filter(|field| !machine.carries_bits(field.ty)) {
+                field.ty = Type::integer(field.ty.size().into())?;
+            }
+        }
         for (mut offset, end) in std::mem::take(&mut self.blocks) {
             while offset < end {
                 let next = self.fields.iter().find(|field| field.end() > offset).copied();
@@ -145,7 +153,17 @@ fn note_uses(graph: &Graph, value: Value, usages: &mut [Option<Usage>], pairs: &
         Some(slot)
     };
     match graph[value].op {
-        Op::Copy { to, from, size, .. } => return pairs.extend(note_block(to, size).zip(note_block(from, size))),
+        Op::Copy { to, from, size, .. } => {
+            let target = note_block(to, size);
+            let source = note_block(from, size);
+            if let Some(usage) = target.and_then(|slot| usages[slot.index()].as_mut()) {
+                usage.is_copied_in = true;
+            }
+            if let Some(usage) = source.and_then(|slot| usages[slot.index()].as_mut()) {
+                usage.is_copied_out = true;
+            }
+            return pairs.extend(target.zip(source));
+        }
         Op::Zero { to, size, .. } => return note_block(to, size).map_or((), drop),
         Op::Load { from: Address { base: Base::Slot(slot), offset }, access, .. }
         | Op::Store { to: Address { base: Base::Slot(slot), offset }, access, .. } => {

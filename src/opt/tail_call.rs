@@ -2,12 +2,13 @@
 
 use super::alias::Aliases;
 use super::graph::Graph;
-use super::{Change, Context};
-use crate::ir::{BlockId, Callee, Op, Passing, Value};
+use super::{Change, Context, Goal};
+use crate::ir::{BlockId, Callee, Op, Passing, Requests, Value};
 
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
-    if !context.options.makes_tail_calls
+    if context.options.goal == Goal::Balance
+        || graph.function.requests.contains(Requests::NO_TAIL_CALLS)
         || graph.function.calls.is_empty()
         || graph.function.calls_returns_twice
         || graph.instructions().any(uses_frame)

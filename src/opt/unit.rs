@@ -214,10 +214,30 @@ impl<'a> Unit<'a> {
         counts
     }
 
+    /// The functions that one mentions.
+    fn callees(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.references[index].iter().filter_map(|reference| self.positions[reference.symbol.index()])
+    }
+
     /// For each function that is needed, a number above those of the functions that it mentions, except in a cycle.
+    /// A cycle is never cut at the call of an `always_inline` function, if it can be cut elsewhere.
     fn levels(&self, counts: &[u32]) -> Vec<Option<usize>> {
+        let is_forced = |index: usize| self.module.symbols[self.symbols[index]].hints.inlining == Inlining::Always;
+        let levels = self.levels_by(counts, |_, _| true);
+        let misses_callee = |caller: usize| {
+            let is_missed = |callee: usize| callee != caller && is_forced(callee) && levels[callee] >= levels[caller];
+            levels[caller].is_some() && self.callees(caller).any(is_missed)
+        };
+        match (0..levels.len()).any(misses_callee) {
+            true => self.levels_by(counts, |caller, callee| is_forced(callee) || !is_forced(caller)),
+            false => levels,
+        }
+    }
+
+    /// The same, over the edges of the call graph that `counts_edge` picks.
+    fn levels_by(&self, counts: &[u32], counts_edge: impl Fn(usize, usize) -> bool + Copy) -> Vec<Option<usize>> {
         let (mut level_of, mut is_seen) = (vec![None; self.symbols.len()], vec![false; self.symbols.len()]);
-        let callees = |index: usize| self.references[index].iter().filter_map(|it| self.positions[it.symbol.index()]);
+        let callees = |index: usize| self.callees(index).filter(move |&callee| counts_edge(index, callee));
         for root in (0..self.symbols.len()).filter(|&index| counts[self.symbols[index].index()] > 0) {
             let mut path =
                 Vec::from_iter((!std::mem::replace(&mut is_seen[root], true)).then(|| (root, callees(root))));

@@ -23,7 +23,7 @@ void body(void) {}              // error: redefinition of 'body'
 void outer(int parameter) {
     int parameter;              // error: redeclaration
     static void inner(void) {}  // error: no storage class but 'auto'
-    char sized[twice] = {0};    // error: cannot have an initializer
+    char sized[twice] = {0};    // error: no initializer but
     void empty;                 // error: incomplete type
 }
 int uncallable(void unit);      // warning: has type 'void'

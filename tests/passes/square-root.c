@@ -1,6 +1,6 @@
-// The call stays only for negative numbers.
+// The call stays only for a result that is a NaN.
 // more: SquareRoot
-// more: Less
+// more: NotEqual
 
 double sqrt(double);
 

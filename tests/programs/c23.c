@@ -9,6 +9,7 @@
 #define IS(value, type) _Generic(value, type: true, default: false)
 
 static_assert(__STDC_VERSION__ == 202311L && IS(true, bool) && IS(nullptr, nullptr_t) && !IS(nullptr, void *));
+static_assert(IS(u8"a"[0], unsigned char) && IS("a" u8"b", unsigned char *));
 static_assert(1'000'000 == 1000000 && 0b1'01 == 5 && 0x1'0p1 == 32 && 1.2'5e1 == 12.5 && IS(u8'a', unsigned char));
 static_assert(alignof(struct { alignas(32) char c; }) == 32);
 #if !true || false || __has_c_attribute(nodiscard) < 202003 || !__has_c_attribute(gnu::packed) || __has_c_attribute(packed)
@@ -50,7 +51,17 @@ static int second(...) {
     return va_arg(list, int);
 }
 
+static int sum_of_cleared(int count) {
+    int sum = 0;
+    for (int round = 0; round < 2; round++) {
+        int values[count][2] = {};
+        for (int i = 0; i < count; i++) sum += values[i][1]++;
+    }
+    return sum;
+}
+
 int main() {
+    CHECK(sum_of_cleared(50) == 0);
     constexpr long steps = area + 1;
     auto pointer = &steps;
     int sum, zeros[2] = {};

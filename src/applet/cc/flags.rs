@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::depfile::{self, Headers};
 use super::job::Language;
@@ -14,17 +14,14 @@ use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map,
 use crate::codegen::{CodeModel, EntryPadding, FlowProtection, Position};
 use crate::compile::Timings;
 use crate::diag::{self, WarningPolicy};
-use crate::front::{self, Checks, Listing, MacroChange, Standard};
+use crate::front::{self, Checks, Listing, MacroChange, Refusal, Standard};
 use crate::ir::debug::Level;
-use crate::ir::{Coverage, Sign, TlsModel};
+use crate::ir::{Sign, TlsModel};
 use crate::opt;
 use crate::target::{Arch, Target, x86};
 
 /// The libraries of gcc's installation whose routines tc's own runtime has.
 const RUNTIME_LIBRARIES: [&str; 3] = ["gcc", "gcc_eh", "atomic"];
-
-/// Those of gcc's passes that `-f` and `-fno-` can name, and that change nothing but speed and size.
-const OPTIMIZATIONS: &str = include_str!("optimizations.txt");
 
 #[rustfmt::skip]
 pub const TABLE: Table<Settings> = Table {
@@ -77,6 +74,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-trigraphs", "replace trigraphs", |s, _| set(&mut s.compiling.front.language.has_trigraphs, true)),
         flag("-ffreestanding", "assume no C library", |s, _| set(&mut s.compiling.is_freestanding, Some(true))),
         flag("-fhosted", "assume a C library", |s, _| set(&mut s.compiling.is_freestanding, Some(false))),
+        flag("-fbuiltin", "take library functions to do what the standard says", |s, _| set(&mut s.compiling.front.has_no_builtins, false)),
         flag("-fno-builtin*", "assume nothing of library functions", |s, _| set(&mut s.compiling.front.has_no_builtins, true)),
         flag("-fportcosmo", "let run-time values stand for constants", |s, _| set(&mut s.compiling.front.has_late_constants, true)),
         flag("-fmacro-prefix-map=*", "OLD=NEW: change the start of __FILE__", Settings::map_macro_prefix),
@@ -86,6 +84,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-gnu89-inline", "give it C99's", |s, _| set(&mut s.compiling.front.gnu89_inline, Some(false))),
         flag("-fsigned-char -fno-unsigned-char", "make 'char' signed", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Signed))),
         flag("-funsigned-char -fno-signed-char", "make it unsigned", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Unsigned))),
+        flag("-fshort-enums", "hold each enumeration in the smallest type that fits", |s, _| s.set("short-enums")),
         flag("-fvisibility=*", "give definitions this visibility", |s, name| {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
@@ -99,7 +98,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-sanitize-recover", "exit after any", |s, _| set(&mut s.compiling.front.sanitizer.fatal, Checks::all())),
         flag("-fsanitize-trap=*", "trap in place of a report", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.trapping |= Checks::among(it))),
         flag("-fsanitize-trap -fsanitize-undefined-trap-on-error", "do so for all", |s, _| set(&mut s.compiling.front.sanitizer.trapping, Checks::all())),
-        flag("-fwrapv -fno-strict-overflow", "let signed integers wrap even under '-fsanitize'", |s, _| set(&mut s.compiling.wraps, true)),
+        flag("-fwrapv -fno-strict-overflow", "let signed integers wrap even under '-fsanitize'", |s, _| s.set("wrapv")),
         flag("-fdiagnostics-color -fdiagnostics-color=always", "colour messages", |s, _| set(&mut s.style.is_colored, Some(true))),
         flag("-fno-diagnostics-color -fdiagnostics-color=never", "never do so", |s, _| set(&mut s.style.is_colored, Some(false))),
         flag("-fdiagnostics-color=auto", "do so on a terminal", |s, _| set(&mut s.style.is_colored, None)),
@@ -119,14 +118,14 @@ pub const TABLE: Table<Settings> = Table {
         }),
 
         flag("-O*", "optimise: 0 not at all, 1 to 3 for speed, s and z for size, g a little", Settings::choose_level),
-        flag("-fno-optimize-sibling-calls", "make no tail calls", |s, _| set(&mut s.compiling.has_no_tail_calls, true)),
+        flag("-fno-optimize-sibling-calls", "make no tail calls", |s, _| s.set("no-optimize-sibling-calls")),
+        flag("-fno-inline", "inline only what is 'always_inline'", |s, _| s.set("no-inline")),
+        flag("-fno-jump-tables", "compile a 'switch' to comparisons", |s, _| s.set("no-jump-tables")),
+        flag("-fno-delete-null-pointer-checks", "let an object be at address zero", |s, _| s.set("no-delete-null-pointer-checks")),
+        flag("-frounding-math", "let the program change the rounding mode, as FENV_ACCESS does", |s, _| s.set("rounding-math")),
         flag("-fno-omit-frame-pointer", "keep a frame pointer", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(true))),
         flag("-fomit-frame-pointer", "do not", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(false))),
-        flag("-f*", "with the name of one of gcc's passes, as in -fno-tree-vrp: no effect", |_, name| {
-            let (name, mut passes) = (utf8(name)?, OPTIMIZATIONS.split_ascii_whitespace());
-            let is_known = passes.clone().any(|pass| pass == name.strip_prefix("no-").unwrap_or(name));
-            if is_known { Ok(()) } else { Err(unrecognized(&["-f", "-fno-"], &mut passes)) }
-        }),
+        flag("-f*", "with the name of one of gcc's passes, as in -fno-tree-vrp: no effect", |s, name| s.set(utf8(name)?)),
         flag("-fopt-print=*", "print the IR around these passes", |s, list| add_passes(&mut s.compiling.printed_passes, list)),
         flag("-fopt-skip=*", "leave these passes out", |s, list| add_passes(&mut s.compiling.skipped_passes, list)),
         flag("-fopt-verify", "check the IR after each pass, and the registers", |s, _| set(&mut s.compiling.verifies, true)),
@@ -138,11 +137,12 @@ pub const TABLE: Table<Settings> = Table {
         flag("-ftls-model=*", "reach thread-local variables this way, or faster", |s, name| {
             set(&mut s.compiling.front.tls_model, TlsModel::named(name.as_bytes()).context("unknown TLS model")?)
         }),
-        flag("-fstack-protector", "check frames that hold character arrays", |s, _| s.protect(Some(Coverage::Buffers))),
-        flag("-fstack-protector-strong", "those that hold any variable in memory", |s, _| s.protect(Some(Coverage::Strong))),
-        flag("-fstack-protector-all", "all frames", |s, _| s.protect(Some(Coverage::All))),
-        flag("-fstack-protector-explicit", "those marked 'stack_protect'", |s, _| s.protect(Some(Coverage::Explicit))),
-        flag("-fno-stack-protector", "none", |s, _| s.protect(None)),
+        flag("-fstack-protector", "check frames that hold character arrays", |s, _| s.set("stack-protector")),
+        flag("-fstack-protector-strong", "those that hold any variable in memory", |s, _| s.set("stack-protector-strong")),
+        flag("-fstack-protector-all", "all frames", |s, _| s.set("stack-protector-all")),
+        flag("-fstack-protector-explicit", "those marked 'stack_protect'", |s, _| s.set("stack-protector-explicit")),
+        flag("-fno-stack-protector", "none", |s, _| s.set("no-stack-protector")),
+        flag("--param=", "ssp-buffer-size=N: the smallest array that -fstack-protector guards; others have no effect", Settings::parameter),
         flag("-fstack-clash-protection", "on x86, touch each page as the stack grows", |s, _| set(&mut s.compiling.probes_stack, true)),
         flag("-fno-stack-clash-protection", "do not", |s, _| set(&mut s.compiling.probes_stack, false)),
         flag("-fcf-protection*", "on x86, suit CET: =branch, =return, =full or =none", Settings::protect_flow),
@@ -256,34 +256,36 @@ pub const TABLE: Table<Settings> = Table {
             s.ask(Question::Text("."))
         }),
 
-        harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -grecord-gcc-switches -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
-        harmless("-pipe -fdiagnostics-* -fno-diagnostics-* -fmessage-length=*"),
-        harmless("-fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks"),
-        harmless("-foptimize-sibling-calls -finline-limit* -falign-functions=* -falign-jumps=* -falign-labels=* -falign-loops=*"),
+        // These choose among forms of the debugging information, or leave out what tc never writes.
+        harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
+        harmless("-fdebug-types-section -fno-merge-debug-strings -feliminate-unused-debug-* -fno-working-directory"),
+        // These add or remove remarks that no program reads.
+        harmless("-fident -fno-ident -Qn -fverbose-asm -frecord-gcc-switches -grecord-gcc-switches"),
+        // These change only the look of messages.
+        harmless("-fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -ftabstop=* -fshow-column -fno-show-column"),
+        harmless("-ftrack-macro-expansion* -ftree-vectorizer-verbose=*"),
+        // These are about gcc's own programs and files. tc's output has nothing random, and C++ has no headers here.
+        harmless("-pipe -pass-exit-codes -no-canonical-prefixes -frandom-seed=* -nostdinc++"),
+        harmless("-fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
+        // These only permit optimisation. Objects always hold machine code.
         harmless("-flto -flto=* -fno-lto -ffat-lto-objects -fno-fat-lto-objects -flto-partition=* -fuse-linker-plugin -fno-use-linker-plugin"),
-        harmless("-ffast-math -funsafe-math-optimizations -ffinite-math-only -fassociative-math -freciprocal-math -fno-signed-zeros"),
-        harmless("-fmath-errno -ftrapping-math -fsigned-zeros -fno-finite-math-only -fno-unsafe-math-optimizations -fno-rounding-math"),
-        harmless("-fno-ident -fbuiltin -fverbose-asm -fsigned-bitfields -fdebug-types-section -ftree-vectorizer-verbose=*"),
-        harmless("-fno-stack-check -fno-plt"),
-        harmless("-fno-unwind-tables -fno-math-errno -ffp-contract=* -fno-fast-math -fdollars-in-identifiers"),
-        harmless("-fno-short-enums -fno-short-wchar -fno-pack-struct -fno-ms-extensions -fno-trapv -fno-signaling-nans -fno-openmp"),
-        harmless("-fno-profile-arcs -fno-test-coverage -fno-instrument-functions -fno-split-stack -fno-non-call-exceptions"),
-        harmless("-fjump-tables -ftoplevel-reorder -fzero-initialized-in-bss -fno-keep-inline-functions -fno-stack-limit"),
-        harmless("-fident -Qn -ftabstop=* -fno-merge-debug-strings -feliminate-unused-debug-* -pass-exit-codes -nostdinc++"),
-        harmless("-ffloat-store -fexcess-precision=*"),
+        // As in gcc, only -fno-asynchronous-unwind-tables leaves the tables out.
+        harmless("-fno-unwind-tables"),
+        // These ask for what tc always does.
+        harmless("-fsigned-bitfields -fstrict-volatile-bitfields -fdollars-in-identifiers -ftoplevel-reorder -fzero-initialized-in-bss"),
+        harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
+        // These turn off what tc never does.
+        harmless("-fno-stack-check -fno-stack-limit -fno-split-stack -fno-short-wchar -fno-pack-struct -fno-ms-extensions"),
+        harmless("-fno-trapv -fno-signaling-nans -fno-openmp -fno-non-call-exceptions -fno-keep-inline-functions"),
+        harmless("-fno-profile-arcs -fno-test-coverage -fno-instrument-functions"),
         for_x86("-m80387 -minline-all-stringops -mtls-dialect=gnu -mmmx -mno-mmx -mno-3dnow -masm=att"),
         for_x86("-mieee-fp -maccumulate-outgoing-args -mskip-rax-setup -mindirect-branch=keep -mfunction-return=keep"),
         for_x86("-mno-sse4a -mno-fma -mno-bmi -mno-bmi2 -mno-avx -mno-avx2 -mno-avx512*"),
         for_aarch64("-mcpu=* -mlittle-endian -moutline-atomics -mno-outline-atomics -mbranch-protection=none -mtls-dialect=desc"),
         for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
         for_riscv("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
-        harmless("-fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
-        harmless("-fstrict-overflow -fno-wrapv -fdelete-null-pointer-checks -fno-trapping-math -fplt -frecord-gcc-switches"),
-        harmless("-fshow-column -fno-show-column -ftrack-macro-expansion* -no-canonical-prefixes -fno-working-directory"),
-        harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
         for_x86("-mtls-direct-seg-refs -mno-tls-direct-seg-refs"),
         flag("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer", "", |s, _| add(&mut s.suited, |arch| arch != Arch::Riscv64)),
-        harmless("--param= -frandom-seed=* -fsemantic-interposition -fno-semantic-interposition"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| match s.language.map_or_else(|| Language::of(path.as_ref()), |chosen| Ok(Some(chosen)))? {
@@ -330,8 +332,20 @@ impl Settings {
         Ok(())
     }
 
-    fn protect(&mut self, coverage: Option<Coverage>) -> Result<()> {
-        set(&mut self.compiling.front.stack_coverage, coverage)
+    /// One of the flags that a source can set too, without its `-f`.
+    fn set(&mut self, name: &str) -> Result<()> {
+        self.compiling.front.settings.apply(name).map_err(|refusal| match refusal {
+            Refusal::Unknown => unrecognized(&["-f", "-fno-"], front::Settings::harmless_names()),
+            Refusal::Unsupported => anyhow!("tc does not support this flag"),
+        })
+    }
+
+    /// `NAME=VALUE`. All but one only tune gcc's passes.
+    fn parameter(&mut self, text: &OsStr) -> Result<()> {
+        if let Some(size) = utf8(text)?.strip_prefix("ssp-buffer-size=") {
+            self.compiling.front.smallest_buffer = Some(size.parse().context("expected a number of bytes")?);
+        }
+        Ok(())
     }
 
     fn protect_flow(&mut self, suffix: &OsStr) -> Result<()> {

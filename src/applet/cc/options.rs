@@ -10,7 +10,7 @@ use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, EntryPadding, FlowProtection, Format, Position};
 use crate::compile::{Options, runtime};
 use crate::diag::PrefixMap;
-use crate::front::{self, Checks, Folder, MacroChange, SearchPath};
+use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
@@ -39,9 +39,6 @@ pub struct Compiling {
     pub stack_align: Option<u32>,
     /// `None` at `-O0`.
     pub goal: Option<opt::Goal>,
-    pub has_no_tail_calls: bool,
-    /// `-fwrapv`
-    pub wraps: bool,
     pub keeps_frame_pointer: Option<bool>,
     pub verifies: bool,
     pub printed_passes: Vec<String>,
@@ -76,7 +73,7 @@ impl Settings {
             (Arch::Riscv64, ..) => &["__riscv_cmodel_medany"],
             _ => &[],
         };
-        let protector_macro = chosen.front.stack_coverage.map(|coverage| match coverage {
+        let protector_macro = chosen.front.settings.stack_coverage.map(|coverage| match coverage {
             Coverage::Buffers => "__SSP__=1",
             Coverage::All => "__SSP_ALL__=2",
             Coverage::Strong => "__SSP_STRONG__=3",
@@ -94,11 +91,8 @@ impl Settings {
         let is_cosmo = target.system == System::Cosmo;
         ensure!(!is_cosmo || self.sysroot.is_some(), "'--sysroot' must name the folder that Cosmopolitan Libc is in");
         let prelude = (is_cosmo && !chosen.has_no_standard_folders).then(|| COSMO_PRELUDE.into());
-        let mut sanitizer = chosen.front.sanitizer;
-        sanitizer.checks -= if chosen.wraps { Checks::OVERFLOW | Checks::SHIFT_BASE } else { Checks::empty() };
         let front = front::Options {
             target,
-            sanitizer,
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
@@ -194,7 +188,6 @@ impl Settings {
             machine: opt::Machine::new(self.target, self.position() != Position::Fixed, !chosen.x86.forbid_sse()),
             knows_library: !front.has_no_builtins,
             allows_interposition: self.position() == Position::Pic,
-            makes_tail_calls: !chosen.has_no_tail_calls && goal != opt::Goal::Balance,
             verifies: chosen.verifies || cfg!(debug_assertions),
             printed: chosen.printed_passes.clone(),
             skipped: chosen.skipped_passes.clone(),

@@ -12,7 +12,7 @@ use crate::asm::{Files, Modifier, Unit, Value};
 use crate::codegen::emit::unit_symbol;
 use crate::diag::{Loc, Sources};
 use crate::id::Id;
-use crate::ir::debug::{Function, FunctionId, Scope, Storage, TypeId, Variable};
+use crate::ir::debug::{Function, FunctionId, Numbering, Scope, Storage, TypeId, Variable};
 use crate::ir::{Linkage, Module, SymbolId, SymbolKind};
 use crate::isa::{Buffer, Field};
 use crate::target::Arch;
@@ -28,6 +28,15 @@ pub struct Writer<'a> {
     pub wanted: Vec<TypeId>,
 }
 
+/// A function's code: its own, or a copy that was inlined.
+#[derive(Clone, Copy)]
+struct Instance<'a> {
+    placed: &'a Placed,
+    numbering: Numbering,
+    /// The sites that are directly in the outermost function, and then those in each site.
+    calls: &'a [Vec<usize>],
+}
+
 impl Writer<'_> {
     pub(super) fn run(mut self, functions: &[Placed]) -> Entries {
         for variable in &self.module.debug.variables {
@@ -35,8 +44,8 @@ impl Writer<'_> {
         }
         functions.iter().for_each(|function| self.function(function));
         let calls = functions.iter().flat_map(|function| &function.trace.sites).filter(|call| !call.1.is_empty());
-        let callees: BTreeSet<_> = calls.map(|call| call.0.callee).collect();
-        callees.into_iter().for_each(|callee| self.inline_function(callee));
+        let callees: BTreeSet<_> = calls.map(|(site, _)| (site.callee, site.numbering.is_some())).collect();
+        callees.into_iter().for_each(|(callee, has_places)| self.inline_function(callee, has_places));
         self.types();
         self.entries
     }
@@ -70,67 +79,84 @@ impl Writer<'_> {
         ];
         let heading = self.heading(function);
         self.entries.open(DW_TAG_subprogram, &[&heading[..], &attributes].concat());
-        self.contents(function, Some(placed));
         let mut calls = vec![Vec::new(); placed.trace.sites.len() + 1];
         for (index, (site, _)) in placed.trace.sites.iter().enumerate().filter(|(_, call)| !call.1.is_empty()) {
             calls[site.outer.map_or(0, |outer| outer.index() + 1)].push(index);
         }
-        self.inlined_calls(&calls, 0, placed);
+        let instance = Instance { placed, numbering: Numbering::default(), calls: &calls };
+        self.contents(function, Some(instance), &calls[0]);
         self.entries.close();
     }
 
-    /// `calls` lists the sites that are directly in the function, and then those in each site.
-    fn inlined_calls(&mut self, calls: &[Vec<usize>], list: usize, placed: &Placed) {
-        for &index in &calls[list] {
-            let (site, code) = &placed.trace.sites[index];
-            let [(_, file), (_, line)] = self.declared_at(site.call);
-            let attributes = [
-                (DW_AT_abstract_origin, Datum::Entry((DW_AT_abstract_origin, site.callee.0))),
-                (DW_AT_ranges, self.entries.ranges(code.iter().map(|range| placed.addresses(range)))),
-                (DW_AT_call_file, file),
-                (DW_AT_call_line, line),
-            ];
-            self.entries.open(DW_TAG_inlined_subroutine, &attributes);
-            self.inlined_calls(calls, index + 1, placed);
-            self.entries.close();
+    fn inlined_call(&mut self, index: usize, caller: Instance) {
+        let (site, code) = &caller.placed.trace.sites[index];
+        let [(_, file), (_, line)] = self.declared_at(site.call);
+        let attributes = [
+            (DW_AT_abstract_origin, Datum::Entry((DW_AT_abstract_origin, site.callee.0))),
+            (DW_AT_ranges, self.entries.ranges(code.iter().map(|range| caller.placed.addresses(range)))),
+            (DW_AT_call_file, file),
+            (DW_AT_call_line, line),
+        ];
+        self.entries.open(DW_TAG_inlined_subroutine, &attributes);
+        let calls = &caller.calls[index + 1];
+        match site.numbering {
+            Some(numbering) => {
+                self.contents(&self.module.debug.functions[site.callee], Some(Instance { numbering, ..caller }), calls)
+            }
+            None => calls.iter().for_each(|&inner| self.inlined_call(inner, caller)),
         }
+        self.entries.close();
     }
 
-    /// The entry that all inlined calls of a function share.
-    fn inline_function(&mut self, id: FunctionId) {
+    /// The entry that all inlined calls of a function share. Variables that have places are listed with each call.
+    fn inline_function(&mut self, id: FunctionId, has_places: bool) {
         let function = &self.module.debug.functions[id];
         let (heading, is_inlined) = (self.heading(function), (DW_AT_inline, Datum::Number(DW_INL_inlined.0.into())));
         self.entries.key((DW_AT_abstract_origin, id.0));
         self.entries.open(DW_TAG_subprogram, &[&heading[..], &[is_inlined]].concat());
-        self.contents(function, None);
+        if !has_places {
+            self.contents(function, None, &[]);
+        }
         self.entries.close();
     }
 
-    fn contents(&mut self, function: &Function, placed: Option<&Placed>) {
-        function.parameters.iter().for_each(|parameter| self.variable(DW_TAG_formal_parameter, parameter, placed));
+    /// `calls` are the sites that are directly in the function, in order.
+    fn contents(&mut self, function: &Function, instance: Option<Instance>, calls: &[usize]) {
+        function.parameters.iter().for_each(|parameter| self.variable(DW_TAG_formal_parameter, parameter, instance));
         if function.signature.is_variadic {
             self.entries.leaf(DW_TAG_unspecified_parameters, &[]);
         }
-        self.scope(&function.body, placed);
+        self.scope(&function.body, instance, calls);
     }
 
-    fn scope(&mut self, scope: &Scope, placed: Option<&Placed>) {
-        scope.variables.iter().for_each(|variable| self.variable(DW_TAG_variable, variable, placed));
-        let Some(placed) = placed else { return };
-        for inner in scope.inner.iter().filter(|inner| !placed.trace.scopes[inner.number].is_empty()) {
-            let (start, end) = placed.addresses(&placed.trace.scopes[inner.number]);
+    fn scope(&mut self, scope: &Scope, instance: Option<Instance>, mut calls: &[usize]) {
+        scope.variables.iter().for_each(|variable| self.variable(DW_TAG_variable, variable, instance));
+        let Some(instance @ Instance { placed, numbering, .. }) = instance else { return };
+        for inner in &scope.inner {
+            let code = &placed.trace.scopes[numbering.first_scope + inner.number];
+            if code.is_empty() {
+                continue;
+            }
+            let mut calls_before = |end| {
+                let count = calls.iter().take_while(|&&call| placed.trace.sites[call].1[0].start < end).count();
+                calls.split_off(..count).unwrap_or_default()
+            };
+            calls_before(code.start).iter().for_each(|&call| self.inlined_call(call, instance));
+            let calls_inside = calls_before(code.end);
+            let (start, end) = placed.addresses(code);
             let attributes = [(DW_AT_low_pc, Datum::Address(start)), (DW_AT_high_pc, Datum::Address(end))];
             self.entries.open(DW_TAG_lexical_block, &attributes);
-            self.scope(inner, Some(placed));
+            self.scope(inner, Some(instance), calls_inside);
             self.entries.close();
         }
+        calls.iter().for_each(|&call| self.inlined_call(call, instance));
     }
 
-    fn variable(&mut self, tag: DwTag, variable: &Variable, function: Option<&Placed>) {
+    fn variable(&mut self, tag: DwTag, variable: &Variable, instance: Option<Instance>) {
         let mut expression = Buffer::default();
-        let location = match (variable.storage, function) {
+        let location = match (variable.storage, instance) {
             (Storage::Static(symbol), _) => self.static_location(symbol, &mut expression),
-            (storage, Some(function)) => self.local_location(storage, function, &mut expression),
+            (storage, Some(instance)) => self.local_location(storage, instance, &mut expression),
             (_, None) => Datum::Absent,
         };
         let [file, line] = self.declared_at(variable.loc);
@@ -171,12 +197,13 @@ impl Writer<'_> {
         Datum::Expression(out)
     }
 
-    fn local_location<'e>(&mut self, storage: Storage, function: &Placed, out: &'e mut Buffer) -> Datum<'e> {
+    fn local_location<'e>(&mut self, storage: Storage, instance: Instance, out: &'e mut Buffer) -> Datum<'e> {
+        let function = instance.placed;
         let (Storage::Slot(slot) | Storage::Behind(slot) | Storage::Length { size: slot, .. }) = storage else {
             return Datum::Absent;
         };
         let needs_contents = !matches!(storage, Storage::Slot(_));
-        match function.trace.slots.get(slot.index()) {
+        match function.trace.slots.get(instance.numbering.first_slot as usize + slot.index()) {
             None | Some(VariableLocation::Unknown) => return Datum::Absent,
             Some(&VariableLocation::Register(number)) => {
                 unsigned(if needs_contents { DW_OP_bregx } else { DW_OP_regx }, number.into(), out);

@@ -34,7 +34,7 @@ impl<S: Default> Layout<S> {
         let is_dynamic = frame.is_dynamic || may_be_moved || frame.outgoing_align > frame.align;
         let outgoing = frame.outgoing(frame.align);
         let size = frame.aligned(frame.size) + outgoing.size;
-        let is_wanted = frame.needs_pointer || options.keeps_frame_pointer && function.is_optimized;
+        let is_wanted = frame.needs_pointer || options.keeps_frame_pointer_in(function) && function.is_optimized;
         let has_pointer = !frame.omits_pointer && (saves || is_dynamic || size > 0 || is_wanted);
         Self { saved: S::default(), has_pointer, pointer: 0, locals: 0, first_step: 0, size, outgoing, is_dynamic }
     }

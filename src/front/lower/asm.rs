@@ -3,6 +3,7 @@
 use super::Builder;
 use super::memory::Place;
 use crate::front::tree::{Asm, AsmRole, ExprId};
+use crate::front::types::Qualifiers;
 use crate::id::Id;
 use crate::ir::{self, Access, AsmSource, Op, Sign, Type};
 
@@ -50,7 +51,8 @@ impl Builder<'_> {
         if self.machine_type(expr) != Type::Void {
             return self.place(expr);
         }
-        let access = Access { is_unaligned: true, ..Access::plain(ty) };
+        let is_volatile = self.body.exprs[expr].ty.has(Qualifiers::VOLATILE);
+        let access = Access { is_volatile, is_unaligned: true, ..Access::plain(ty) };
         Place { address: self.address(expr), access, sign: Sign::Unsigned, bits: None }
     }
 }

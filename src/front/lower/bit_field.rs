@@ -1,11 +1,23 @@
 //! Bit-fields. Only the bytes that a field touches are accessed, so no neighbour that C11 calls another memory
 //! location is disturbed, and nothing past the end of a packed struct is read.
+//!
+//! A `volatile` field is accessed at the width of its declared type, as AAPCS64 asks and device registers need.
 
 use super::Builder;
 use super::memory::Place;
-use crate::front::types::BitField;
+use crate::front::types::{BitField, Container};
 use crate::ir::constant::Bits;
 use crate::ir::{Access, Address, BinaryOp, Op, Sign, Type, Value};
+
+/// A bit-field, and where it is in its record.
+#[derive(Clone, Copy)]
+pub struct PlacedField {
+    pub field: BitField,
+    /// Of its first byte.
+    pub offset: u64,
+    /// What the offset counts from is aligned to at least this.
+    pub record_align: u32,
+}
 
 /// Part of a field that one access reaches.
 struct Chunk {
@@ -23,35 +35,46 @@ fn mask(width: u32) -> Bits {
 }
 
 impl Builder<'_> {
-    fn chunks(&self, place: Place, field: BitField) -> impl Iterator<Item = Chunk> + use<> {
-        let (largest, mut start, mut done) = (self.model.word.size(), 0, 0);
-        let align = place.bits.map_or(1, |(_, align)| align);
+    /// The accesses that reach a field: of its container if `is_whole`, and otherwise of the bytes that it touches.
+    fn chunks(&self, place: Place, placed: PlacedField, is_whole: bool) -> impl Iterator<Item = Chunk> + use<> {
+        let PlacedField { field, offset, record_align } = placed;
+        let largest = self.model.word.size();
+        let unit = place.access.ty.size().min(largest);
+        let unit = if is_whole && unit <= record_align { unit } else { 1 };
+        let lead = (offset % u64::from(unit)) as u32;
+        let length = (lead + field.bytes_touched()).next_multiple_of(unit);
+        let align = 1 << (u64::from(record_align) | (offset - u64::from(lead))).trailing_zeros();
+        let mut start = 0;
+        let mut done = 0;
         std::iter::from_fn(move || {
-            let size = (1 << (field.bytes_touched() - start).checked_ilog2()?).min(largest);
-            let shift = if start == 0 { field.shift.into() } else { 0 };
+            let size = (1 << (length - start).checked_ilog2()?).min(largest);
+            let shift = if start == 0 { 8 * lead + u32::from(field.shift) } else { 0 };
             let width = (8 * size - shift).min(u32::from(field.width) - done);
-            let address = Address { offset: place.address.offset + start as i32, ..place.address };
+            let address = Address { offset: place.address.offset - lead as i32 + start as i32, ..place.address };
             let access = Access {
                 ty: Type::integer(size.into())?,
                 is_unaligned: !(align | start).is_multiple_of(size),
                 ..place.access
             };
             let chunk = Chunk { address, access, shift, width, done };
-            (start, done) = (start + size, done + width);
+            start += size;
+            done += width;
             Some(chunk)
         })
     }
 
-    pub(super) fn read_bit_field(&mut self, place: Place, field: BitField) -> Value {
-        let (ty, mut whole) = (place.access.ty.widened(), None);
-        for chunk in self.chunks(place, field) {
+    pub(super) fn read_bit_field(&mut self, place: Place, placed: PlacedField) -> Value {
+        let ty = place.access.ty.widened();
+        let is_whole = place.access.is_volatile && placed.field.container != Container::None;
+        let mut whole = None;
+        for chunk in self.chunks(place, placed, is_whole) {
             let (bytes, held) = (self.load(chunk.address, chunk.access, Sign::Unsigned), chunk.access.ty.widened());
             let part = self.with_constant(BinaryOp::UnsignedShiftRight, bytes, chunk.shift.into(), held);
             let part = self.resize(part, (held, Sign::Unsigned), (ty, Sign::Unsigned));
             let part = self.with_constant(BinaryOp::ShiftLeft, part, chunk.done.into(), ty);
             whole = Some(whole.map_or(part, |low| self.emit(Op::Binary(BinaryOp::Or, low, part), ty)));
         }
-        self.reduce_to_field(whole.expect("a field with a name has bits"), place, field)
+        self.reduce_to_field(whole.expect("a field with a name has bits"), place, placed.field)
     }
 
     /// What the field holds once `value` is stored in it.
@@ -65,9 +88,10 @@ impl Builder<'_> {
         self.with_constant(BinaryOp::ShiftRight, at_top, unused, ty)
     }
 
-    pub(super) fn write_bit_field(&mut self, place: Place, field: BitField, value: Value) {
+    pub(super) fn write_bit_field(&mut self, place: Place, placed: PlacedField, value: Value) {
         let ty = place.access.ty.widened();
-        for chunk in self.chunks(place, field) {
+        let is_whole = place.access.is_volatile && placed.field.container == Container::Own;
+        for chunk in self.chunks(place, placed, is_whole) {
             let held = chunk.access.ty.widened();
             let part = self.with_constant(BinaryOp::UnsignedShiftRight, value, chunk.done.into(), ty);
             let mut part = self.resize(part, (ty, Sign::Unsigned), (held, Sign::Unsigned));

@@ -51,7 +51,7 @@ impl Builder<'_> {
             ExprKind::Assign { target, value } => {
                 let (value, place) = (self.value(value), self.place(target));
                 self.write(place, value);
-                return place.bits.map_or(value, |(field, _)| self.reduce_to_field(value, place, field));
+                return place.bits.map_or(value, |bits| self.reduce_to_field(value, place, bits.field));
             }
             ExprKind::Update { target, operand, value, yields } => {
                 return self.update(target, operand, value, Some(yields));
@@ -66,7 +66,7 @@ impl Builder<'_> {
             kind => unreachable!("{kind:?} has no scalar value"),
         };
         self.loc = self.body.exprs[expr].loc;
-        self.emit(op, ty)
+        self.emit_arithmetic(op, ty)
     }
 
     /// Whether a sum is an address and a constant. Inline asm can take that of a symbol as an immediate.
@@ -107,7 +107,7 @@ impl Builder<'_> {
                 None => (self.value(first), right),
             };
             self.loc = self.body.exprs[link].loc;
-            result = Some(self.emit(Op::Binary(op, left, right), ty));
+            result = Some(self.emit_arithmetic(Op::Binary(op, left, right), ty));
         }
         result.expect("there is an operator")
     }
@@ -136,6 +136,7 @@ impl Builder<'_> {
             ExprKind::Statement(statement) => self.statement(statement),
             ExprKind::Sequence(steps) => self.body.list(steps).for_each(|step| self.effect(step)),
             ExprKind::Comma(first, last) => [first, last].into_iter().for_each(|side| self.effect(side)),
+            ExprKind::Convert(_) if is_scalar && self.accesses_float_environment() => _ = self.value(expr),
             ExprKind::Convert(operand) => self.effect(operand),
             ExprKind::AddressOf(object) => _ = self.address(object),
             ExprKind::Conditional { condition, then, otherwise } => {
@@ -161,13 +162,13 @@ impl Builder<'_> {
         let widened = |(ty, sign): (Type, Sign)| if ty == ty.widened() { sign } else { Sign::Signed };
         match (from.0.is_float(), to.0.is_float()) {
             (false, false) => self.resize(value, from, to),
-            (false, true) => self.emit(Op::IntToFloat(value, widened(from)), to.0),
+            (false, true) => self.emit_arithmetic(Op::IntToFloat(value, widened(from)), to.0),
             (true, false) => {
-                let whole = self.emit(Op::FloatToInt(value, widened(to)), to.0.widened());
+                let whole = self.emit_arithmetic(Op::FloatToInt(value, widened(to)), to.0.widened());
                 self.extended(whole, to.0, to.1)
             }
             (true, true) if from.0 == to.0 => value,
-            (true, true) => self.emit(Op::FloatToFloat(value), to.0),
+            (true, true) => self.emit_arithmetic(Op::FloatToFloat(value), to.0),
         }
     }
 

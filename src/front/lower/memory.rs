@@ -1,10 +1,10 @@
-//! Places in memory: their addresses, and loads, stores and copies.
+//! Places in memory: their addresses, and loads and stores.
 
+use super::bit_field::PlacedField;
 use super::{Builder, NO_VALUE};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
-use crate::front::types::{BitField, Class, Qualifiers};
+use crate::front::types::Qualifiers;
 use crate::id::Id;
-use crate::ir::constant::Bits;
 use crate::ir::{Access, Address, Aggregate, Base, BinaryOp, Op, Ordering, Passing, Sign, Slot, SlotId, Type, Value};
 
 /// The small code model promises room for offsets this large after any symbol.
@@ -16,8 +16,7 @@ pub struct Place {
     pub address: Address,
     pub access: Access,
     pub sign: Sign,
-    /// With the alignment of its first byte.
-    pub bits: Option<(BitField, u32)>,
+    pub bits: Option<PlacedField>,
 }
 
 fn at(value: Value) -> Address {
@@ -157,7 +156,7 @@ impl Builder<'_> {
                 return Place { access: atomic(ty, given), ..self.plain_place(expr, ty) };
             }
             ExprKind::Member { align, bits: field, offset, .. } => {
-                bits = field.map(|field| (field, 1 << (u64::from(align) | offset).trailing_zeros()));
+                bits = field.map(|field| PlacedField { field, offset, record_align: align });
                 align
             }
             ExprKind::Deref { align, .. } | ExprKind::Global { align, .. } => align,
@@ -179,7 +178,7 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn read(&mut self, place: Place) -> Value {
         match (place.bits, place.access.ordering) {
-            (Some((field, _)), _) => self.read_bit_field(place, field),
+            (Some(field), _) => self.read_bit_field(place, field),
             (_, Some(_)) if place.access.ty.is_float() => {
                 let bits = self.load(place.address, as_integer(place.access), Sign::Unsigned);
                 self.emit(Op::Bitcast(bits), place.access.ty)
@@ -191,66 +190,13 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn write(&mut self, place: Place, value: Value) {
         match (place.bits, place.access.ordering) {
-            (Some((field, _)), _) => self.write_bit_field(place, field, value),
+            (Some(field), _) => self.write_bit_field(place, field, value),
             (_, Some(_)) if place.access.ty.is_float() => {
                 let access = as_integer(place.access);
                 let bits = self.emit(Op::Bitcast(value), access.ty);
                 self.store(place.address, bits, access);
             }
             _ => self.store(place.address, value, place.access),
-        }
-    }
-
-    /// A `memcpy` as large as a register moves through one, so that a variable need not be in memory for it.
-    fn block_access(&self, size: u64, objects: &[ExprId]) -> Result<Access, u32> {
-        let align = objects.iter().map(|&object| self.body.alignment(object).unwrap_or(1)).fold(u32::MAX, u32::min);
-        let is_vector = self.body.exprs[objects[0]].ty.is(Class::Vector) && self.model.has_vector_registers;
-        let ty = Type::integer(size)
-            .filter(|ty| ty.size() <= self.model.word.size() && self.machine_type(objects[0]) != Type::Void)
-            .or((is_vector && size == 16).then_some(Type::V128))
-            .ok_or(align)?;
-        let is_volatile = objects.iter().any(|&object| self.body.exprs[object].ty.has(Qualifiers::VOLATILE));
-        Ok(Access { is_volatile, is_unaligned: align < ty.size(), ..Access::plain(ty) })
-    }
-
-    fn access_at(&self, address: Address, access: Access) -> Access {
-        match address {
-            Address { base: Base::Slot(slot), offset: 0 } if self.out.slots[slot].align >= access.ty.size() => {
-                Access { is_unaligned: false, ..access }
-            }
-            _ => access,
-        }
-    }
-
-    /// Returns the target's address.
-    pub(super) fn copy(&mut self, target: ExprId, source: ExprId, size: u64) -> Address {
-        let (from, to) = (self.address(source), self.address(target));
-        match self.block_access(size, &[target, source]) {
-            Ok(access) => {
-                let value = self.load(from, self.access_at(from, access), Sign::Unsigned);
-                self.store(to, value, self.access_at(to, access));
-            }
-            Err(_) if size == 0 => {}
-            Err(align) => {
-                let (from, to) = (self.address_value(from), self.address_value(to));
-                self.emit(Op::Copy { to, from, size, align }, Type::Void);
-            }
-        }
-        to
-    }
-
-    pub(super) fn zero(&mut self, target: ExprId, size: u64) {
-        let to = self.address(target);
-        match self.block_access(size, &[target]) {
-            Ok(access) => {
-                let zero = self.constant(Bits::default(), access.ty.widened());
-                self.store(to, zero, self.access_at(to, access));
-            }
-            Err(_) if size == 0 => {}
-            Err(align) => {
-                let to = self.address_value(to);
-                self.emit(Op::Zero { to, size, align }, Type::Void);
-            }
         }
     }
 

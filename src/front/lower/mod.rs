@@ -3,8 +3,10 @@
 //! Code that cannot run is never emitted, at any level: programs rely on `if (0)` to hide calls of functions that
 //! do not exist. Each slot learns here whether it can live in a register, and how much it would gain by that.
 
+mod always_inline;
 mod asm;
 mod bit_field;
+mod block_move;
 mod call;
 mod condition;
 mod expression;
@@ -33,6 +35,7 @@ pub struct Lowerer {
     model: Model,
     function: ir::Function,
     is_target: Vec<bool>,
+    callees: always_inline::Callees,
 }
 
 struct Builder<'a> {
@@ -59,10 +62,23 @@ const NO_VALUE: Value = Value(0);
 
 impl Lowerer {
     pub fn new(options: &Options) -> Self {
-        Self { model: Model::new(options), function: ir::Function::default(), is_target: Vec::new() }
+        Self {
+            model: Model::new(options),
+            function: ir::Function::default(),
+            is_target: Vec::new(),
+            callees: Default::default(),
+        }
     }
 
     pub fn lower(&mut self, body: &Body) -> Result<&mut ir::Function, Fault> {
+        if !body.forced_callees.is_empty() {
+            self.lower_callees(body)?;
+        }
+        self.lower_alone(body)
+    }
+
+    /// Lowers a body whose `always_inline` callees have been lowered.
+    fn lower_alone(&mut self, body: &Body) -> Result<&mut ir::Function, Fault> {
         self.start(body);
         let mut builder = Builder {
             model: self.model,
@@ -83,10 +99,14 @@ impl Lowerer {
         builder.statement(body.head.root.expect("the function was read without errors"));
         body.head.root.into_iter().for_each(|root| builder.reach_end(root));
         builder.terminate(Op::Return(None));
+        builder.place_dropped_labels();
         if let Some(fault) = builder.fault {
             return Err(fault);
         }
         self.finish_slots();
+        if !body.forced_callees.is_empty() {
+            self.callees.inline_into(&mut self.function, self.model.word, body.head.has_own_section)?;
+        }
         Ok(&mut self.function)
     }
 
@@ -95,9 +115,12 @@ impl Lowerer {
         (out.symbol, out.loc, out.signature) = (body.head.symbol, body.head.loc, body.head.signature);
         out.calls_returns_twice = body.head.calls_returns_twice;
         out.debug = body.head.debug;
+        out.inlined.clear();
         out.scopes.clear();
         out.scopes.resize(body.scopes.len(), 0..0);
         out.protection = body.head.protection;
+        out.requests = body.head.requests;
+        out.entry_nops = body.head.entry_nops;
         out.parameters.clone_from(&body.head.parameters);
         out.reserved_registers.clone_from(&body.reserved_registers);
         out.slots.clone_from(&body.slots);
@@ -138,17 +161,53 @@ impl From<LabelId> for BlockId {
 impl Builder<'_> {
     /// Whether the next instruction has a block to go into.
     #[inline]
-    fn is_live(&mut self) -> bool {
-        if !self.is_open && self.body.has_labels_in_expressions {
-            let block = self.new_block();
-            self.open(block);
-        }
+    fn is_live(&self) -> bool {
         self.is_open
     }
 
     #[inline]
     fn emit(&mut self, op: Op, ty: Type) -> Value {
         if self.is_live() { Value::push(&mut self.out.insts, Inst { op, ty, loc: self.loc }) } else { NO_VALUE }
+    }
+
+    #[inline]
+    fn accesses_float_environment(&self) -> bool {
+        self.body.head.requests.contains(ir::Requests::FLOAT_ENVIRONMENT)
+    }
+
+    /// An operation that may depend on the rounding mode, or raise a floating-point exception.
+    #[inline]
+    fn emit_arithmetic(&mut self, op: Op, ty: Type) -> Value {
+        if self.accesses_float_environment() { self.emit_in_place(op, ty) } else { self.emit(op, ty) }
+    }
+
+    /// With its operands and result passed through `volatile` memory, no pass can fold, move or drop it.
+    #[cold]
+    fn emit_in_place(&mut self, mut op: Op, ty: Type) -> Value {
+        let (Op::Binary(_, operand, _)
+        | Op::Compare(_, operand, _)
+        | Op::IntToFloat(operand, _)
+        | Op::FloatToInt(operand, _)
+        | Op::FloatToFloat(operand)) = &mut op
+        else {
+            return self.emit(op, ty);
+        };
+        if !self.is_live() || !(ty.is_float() || self.out.insts[*operand].ty.is_float()) {
+            return self.emit(op, ty);
+        }
+        *operand = self.through_memory(*operand);
+        let result = self.emit(op, ty);
+        self.through_memory(result)
+    }
+
+    fn through_memory(&mut self, value: Value) -> Value {
+        let ty = self.out.insts[value].ty;
+        let slot = self.new_slot(ty);
+        let access = ir::Access { is_volatile: true, ..ir::Access::plain(ty) };
+        self.store(Base::Slot(slot).into(), value, access);
+        let copy = self.load(Base::Slot(slot).into(), access, ir::Sign::Signed);
+        self.out.slots[slot].live.end = self.position();
+        copy
     }
 
     #[inline]
@@ -186,6 +245,26 @@ impl Builder<'_> {
     fn label(&mut self, block: BlockId) {
         if self.is_target[block.index()] {
             self.open(block);
+        }
+    }
+
+    /// A label in an expression that never runs still needs a place if its address is taken, or if a nested function
+    /// may jump to it.
+    fn place_dropped_labels(&mut self) {
+        if !self.body.labels.iter().any(|label| label.symbol.is_some()) {
+            return;
+        }
+        let mut is_dropped: Vec<_> = self.body.labels.iter().map(|label| label.is_named).collect();
+        for inst in &self.out.insts {
+            if let Op::Label(block) = inst.op
+                && let Some(is_dropped) = is_dropped.get_mut(block.index())
+            {
+                *is_dropped = false;
+            }
+        }
+        for index in (0..is_dropped.len()).filter(|&index| is_dropped[index]) {
+            self.open(BlockId::new(index));
+            self.terminate(Op::Trap);
         }
     }
 

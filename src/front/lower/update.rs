@@ -21,7 +21,7 @@ impl Builder<'_> {
             }
         };
         match (yields, place.bits) {
-            (Some(Yields::New), Some((field, _))) => self.reduce_to_field(new, place, field),
+            (Some(Yields::New), Some(bits)) => self.reduce_to_field(new, place, bits.field),
             (Some(Yields::New), None) => new,
             _ => old,
         }

@@ -90,8 +90,9 @@ fn template(name: &[u8]) -> Option<&'static str> {
     Some(match name {
         b"__atomic_compare_exchange_n" => {
             "(p, e, v, _Bool weak, int success, int failure) ({
-                __auto_type expected = *e; __auto_type old = __sync_val_compare_and_swap(p, expected, v);
-                if (old != expected) *e = old;
+                typedef __typeof__((void) 0, *p) V;
+                V expected = *(V *) e, old = __sync_val_compare_and_swap(p, expected, v);
+                if (old != expected) *(V *) e = old;
                 (_Bool) (old == expected); })"
         }
         b"__sync_bool_compare_and_swap" => {

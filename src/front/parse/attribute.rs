@@ -48,6 +48,7 @@ bitflags::bitflags! {
         const STANDS_ALONE = 1 << 20;
         /// Of a nested function: its address is taken, and it may use something of them.
         const NEEDS_TRAMPOLINE = 1 << 21;
+        const UNAVAILABLE = 1 << 22;
     }
 }
 
@@ -66,6 +67,12 @@ pub struct Attributes {
     pub destructor: Option<u16>,
     /// From `error` or `warning`, and whether it is the first.
     pub complaint: Option<(Name, bool)>,
+    /// The message of `unavailable`.
+    pub reason: Name,
+    /// The options of `optimize`, with commas between them.
+    pub optimize: Name,
+    /// The arguments of `patchable_function_entry`.
+    pub entry_nops: Option<(u16, u16)>,
     pub cleanup: Option<ExprId>,
     pub format: Option<Format>,
     pub unsanitized: Checks,
@@ -80,6 +87,8 @@ enum Effect {
     Mark(Marks),
     Aligned,
     Section,
+    /// It stands for `section` with this name.
+    InSection(&'static [u8]),
     Alias(Marks),
     Visibility,
     TlsModel,
@@ -93,12 +102,17 @@ enum Effect {
         is_error: bool,
     },
     Mode,
+    Optimize,
+    EntryNops,
+    Unavailable,
     Target,
     VectorSize,
     Style(CallStyle),
     RegisterParameters,
-    /// It only guides optimisation or warnings, or asks for what tc does anyway.
+    /// No correct program can tell that it is ignored. Its row says why.
     Harmless,
+    /// It is refused, unless this argument asks for what tc does anyway.
+    Only(&'static [u8]),
     /// It changes the meaning of the program in a way that tc cannot give.
     Refused,
 }
@@ -131,8 +145,12 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"no_stack_protector" => Effect::Protection(false),
         b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
         b"noinline" | b"noipa" => Effect::Mark(Marks::NEVER_INLINE),
+        b"noinit" => Effect::InSection(b".noinit"),
         b"noreturn" => Effect::Mark(Marks::NO_RETURN),
+        b"optimize" => Effect::Optimize,
         b"packed" => Effect::Mark(Marks::PACKED),
+        b"patchable_function_entry" => Effect::EntryNops,
+        b"persistent" => Effect::InSection(b".persistent"),
         b"regparm" => Effect::RegisterParameters,
         b"returns_twice" => Effect::Mark(Marks::RETURNS_TWICE),
         b"section" => Effect::Section,
@@ -141,6 +159,7 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"target" => Effect::Target,
         b"tls_model" => Effect::TlsModel,
         b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
+        b"unavailable" => Effect::Unavailable,
         b"unused" => Effect::Mark(Marks::UNUSED),
         b"used" => Effect::Mark(Marks::USED),
         b"vector_size" => Effect::VectorSize,
@@ -150,19 +169,26 @@ fn effect(name: &[u8]) -> Option<Effect> {
         b"weak" => Effect::Mark(Marks::WEAK),
         b"weakref" => Effect::Alias(Marks::WEAK_REFERENCE),
 
-        b"access" | b"alloc_align" | b"alloc_size" | b"artificial" | b"assume_aligned" | b"cdecl"
-        | b"designated_init" | b"externally_visible" | b"fallthrough" | b"flatten"
-        | b"format_arg" | b"gcc_struct" | b"hot" | b"leaf" | b"malloc" | b"may_alias"
-        | b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
-        | b"no_reorder" | b"no_sanitize_address" | b"no_sanitize_thread"
-        | b"no_split_stack" | b"nocf_check" | b"noclone" | b"nonnull"
-        | b"nonstring" | b"noplt" | b"nothrow" | b"optimize" | b"returns_nonnull" | b"sentinel" | b"simd"
-        | b"sysv_abi" | b"unavailable" | b"warn_if_not_aligned"
-         => Effect::Harmless,
+        // These only let an optimiser assume more, or guide its choices.
+        b"alloc_align" | b"alloc_size" | b"assume_aligned" | b"flatten" | b"hot" | b"leaf" | b"malloc" | b"nonnull"
+        | b"noplt" | b"nothrow" | b"returns_nonnull" | b"simd" => Effect::Harmless,
+        // These only guide warnings or a debugger.
+        b"access" | b"artificial" | b"designated_init" | b"fallthrough" | b"format_arg" | b"nonstring" | b"sentinel"
+        | b"warn_if_not_aligned" => Effect::Harmless,
+        // These ask for what tc always does. Under `-fcf-protection`, every function can be called through a pointer.
+        b"cdecl" | b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check"
+        | b"sysv_abi" => Effect::Harmless,
+        // These turn off what tc never does.
+        b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
+        | b"no_sanitize_address" | b"no_sanitize_coverage" | b"no_sanitize_thread" | b"no_split_stack"
+        | b"no_stack_limit" | b"noclone" | b"uninitialized" => Effect::Harmless,
 
-        b"copy" | b"force_align_arg_pointer" | b"interrupt" | b"ms_struct" | b"naked"
-        | b"no_caller_saved_registers" | b"retain" | b"scalar_storage_order" | b"sseregparm" | b"symver"
-        | b"target_clones" | b"thiscall" => Effect::Refused,
+        b"function_return" | b"indirect_branch" => Effect::Only(b"keep"),
+        b"zero_call_used_regs" => Effect::Only(b"skip"),
+        b"aarch64_vector_pcs" | b"callee_pop_aggregate_return" | b"copy" | b"force_align_arg_pointer"
+        | b"indirect_return" | b"interrupt" | b"ms_hook_prologue" | b"ms_struct" | b"naked"
+        | b"no_caller_saved_registers" | b"nodirect_extern_access" | b"retain" | b"scalar_storage_order"
+        | b"sseregparm" | b"symver" | b"target_clones" | b"thiscall" => Effect::Refused,
         _ => return None,
     })
 }
@@ -182,7 +208,8 @@ fn standard_attribute(name: &[u8]) -> Option<(Marks, u32)> {
 
 /// What `__has_attribute` or `__has_c_attribute` gives for a name with or without a prefix.
 pub fn attribute_version(words: &[&[u8]], is_standard: bool) -> u32 {
-    let is_honoured = |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused));
+    let is_honoured =
+        |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused | Effect::Only(_)));
     match *words {
         [name] => standard_attribute(name).map_or(u32::from(!is_standard && is_honoured(name)), |it| it.1),
         [prefix, name] => u32::from(without_underscores(prefix) == b"gnu" && is_honoured(name)),
@@ -214,6 +241,26 @@ impl Parser<'_, '_> {
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
         while self.eat(Kind::Attribute) {
             if self.previous.name == Name::NONE { self.standard_attributes(into)? } else { self.attribute_list(into)? }
+        }
+        Ok(())
+    }
+
+    /// Any number of `__attribute__ (( attribute, ... ))`, which after a closing brace belong to the definition.
+    pub(super) fn gnu_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        while self.token.name != Name::NONE && self.eat(Kind::Attribute) {
+            self.attribute_list(into)?;
+        }
+        Ok(())
+    }
+
+    /// `[[ attribute, ... ]]` after a type specifier. They belong to a type that is complete, and cannot pack it.
+    pub(super) fn type_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        let loc = self.advance().loc;
+        let was_packed = into.marks.contains(Marks::PACKED);
+        self.standard_attributes(into)?;
+        if into.marks.contains(Marks::PACKED) && !was_packed {
+            into.marks -= Marks::PACKED;
+            self.warn(Warning::Attributes, loc, "'packed' is ignored here; put it after 'struct', 'union' or 'enum'");
         }
         Ok(())
     }
@@ -279,6 +326,14 @@ impl Parser<'_, '_> {
                 into.align = into.align.max(self.optional_argument(Self::alignment)?.unwrap_or(Model::LARGEST_ALIGN));
             }
             Effect::Section => into.section = Some(self.parenthesized(Self::string_as_name)?),
+            Effect::InSection(section) => into.section = Some(self.pp.names.intern(section)),
+            Effect::Optimize => into.optimize = self.parenthesized(|this| this.optimize_options(into.optimize))?,
+            Effect::EntryNops => into.entry_nops = Some(self.parenthesized(Self::entry_nops)?),
+            Effect::Unavailable => {
+                into.marks |= Marks::UNAVAILABLE;
+                into.reason = self.optional_argument(Self::string_as_name)?.unwrap_or(into.reason);
+            }
+            Effect::Only(usual) if self.parenthesized(Self::narrow_string)? == usual => {}
             Effect::Alias(mark) => {
                 into.marks |= mark;
                 into.alias = self.optional_argument(Self::string_as_name)?.or(into.alias);
@@ -318,7 +373,7 @@ impl Parser<'_, '_> {
             },
             Effect::Target if self.model.arch.is_x86() => self.parenthesized(Self::target_features)?,
             Effect::Harmless | Effect::Target | Effect::Style(_) | Effect::RegisterParameters => {}
-            Effect::Refused => {
+            Effect::Refused | Effect::Only(_) => {
                 return self.fail(name.loc, format!("tc does not support the attribute {}", self.quote(name.name)));
             }
         }
@@ -336,6 +391,17 @@ impl Parser<'_, '_> {
             if !self.eat(Kind::Comma) {
                 return Ok(());
             }
+        }
+    }
+
+    /// `count [, count-before-the-entry]`
+    fn entry_nops(&mut self) -> Parsed<(u16, u16)> {
+        let loc = self.token.loc;
+        let all = self.integer_constant()?;
+        let before = if self.eat(Kind::Comma) { self.integer_constant()? } else { 0 };
+        match (u16::try_from(all), u16::try_from(before)) {
+            (Ok(all), Ok(before)) if before <= all => Ok((all, before)),
+            _ => self.fail(loc, "these are counts up to 65535, of which the second is at most the first"),
         }
     }
 

@@ -1,6 +1,8 @@
 //! Calls of builtins. [`catalog`](super::catalog) has their names.
 
-use super::catalog::{Builtin, Form, Primitive, builtin_named, lanewise_template, system_call_template};
+use super::catalog::{
+    Builtin, Form, Primitive, builtin_named, lanewise_template, sync_argument_count, system_call_template,
+};
 use super::conversion::Purpose;
 
 use super::{Parsed, Parser};
@@ -41,10 +43,13 @@ impl Parser<'_, '_> {
 
     /// `( arguments )`, after the name
     pub(super) fn builtin_call(&mut self, builtin: Builtin, name: Token) -> Parsed<ExprId> {
-        let arguments = match builtin {
+        let mut arguments = match builtin {
             Builtin::Form(form) => return self.nested(|this| this.parenthesized(|this| this.form(form, name.loc))),
             _ => self.arguments()?,
         };
+        if let Some(count) = sync_argument_count(self.pp.names.bytes(name.name)) {
+            arguments.truncate(count);
+        }
         self.apply_builtin(builtin, &arguments, name.loc)
     }
 
@@ -173,6 +178,7 @@ impl Parser<'_, '_> {
             Primitive::Alloca => {
                 let [size] = self.exactly(arguments, loc)?;
                 let size = self.assignable(size, self.size_t(), Purpose::Argument(1))?;
+                self.keep_variable_arrays();
                 self.intrinsic(Intrinsic::Alloca { size, align: Model::LARGEST_ALIGN }, any, loc)
             }
             Primitive::FrameAddress | Primitive::ReturnAddress => {

@@ -91,6 +91,9 @@ impl Parser<'_, '_> {
         let named = signature.is_variadic.then_some(named + usize::from(chain.is_some()));
         let marks = self.marks_of(function);
         self.body.head.calls_returns_twice |= marks.contains(Marks::RETURNS_TWICE);
+        if marks.contains(Marks::ALWAYS_INLINE) {
+            self.note_forced_call(function);
+        }
         let call = Call {
             callee,
             signature: ir::Signature {

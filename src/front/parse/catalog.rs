@@ -120,6 +120,16 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
     parser_rule(name).or_else(|| integer(name)).or_else(|| floating(name)).or_else(template).or_else(|| overflow(name))
 }
 
+/// How many arguments a `__sync` builtin uses. Any more name the variables that it protects, which is all of them.
+pub fn sync_argument_count(name: &[u8]) -> Option<usize> {
+    Some(match name.strip_prefix(b"__sync_")? {
+        b"synchronize" => 0,
+        b"lock_release" => 1,
+        b"val_compare_and_swap" | b"bool_compare_and_swap" => 3,
+        _ => 2,
+    })
+}
+
 fn parser_rule(name: &[u8]) -> Option<Builtin> {
     Some(Builtin::Primitive(match name {
         b"choose_expr" => return Some(Builtin::Form(Form::ChooseExpression)),

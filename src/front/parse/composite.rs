@@ -157,6 +157,7 @@ impl Parser<'_, '_> {
         let part = self.types.base(ty);
         let machine_type = self.model.machine_type(part.class());
         if let [Some(a), Some(b), Some(c), Some(d)] = parts.map(|part| self.body.constant(part))
+            && self.folds_floats()
             && let Some(folded) = constant::complex_binary(is_product, machine_type, [a, b, c, d])
         {
             let folded = folded.map(|bits| self.constant(bits, part, loc));

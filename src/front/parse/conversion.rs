@@ -61,6 +61,10 @@ impl Parser<'_, '_> {
             _ if !self.types.is_complete(ty) => Err(self.incomplete(loc, "this has", ty)),
             _ if self.is_wide_atomic(ty) => self.wide_atomic_load(expr),
             _ if self.is_in_static_initializer => Ok(self.known_contents(expr).unwrap_or(expr)),
+            class if class.is_scalar() => Ok(expr),
+            _ if self.types.holds_volatile(ty) && self.is_lvalue(expr) && !self.has_variable_size(ty) => {
+                Ok(self.read_volatile(expr))
+            }
             _ => Ok(expr),
         }
     }
@@ -123,7 +127,10 @@ impl Parser<'_, '_> {
 
     /// Between scalars that each fill their machine type.
     pub(super) fn change_scalar(&mut self, value: ExprId, to: Type) -> ExprId {
-        let Some(bits) = self.body.constant(value).filter(|_| to.class().is_scalar()) else {
+        let may_round =
+            to.class().is_floating() && !(self.class(value).is_floating() && self.class(value) <= to.class());
+        let folds = to.class().is_scalar() && (!may_round || self.folds_floats());
+        let Some(bits) = self.body.constant(value).filter(|_| folds) else {
             return self.add(ExprKind::Convert(value), to, self.loc(value));
         };
         let (machine, sign) = self.model.as_converted(self.class(value));
@@ -165,6 +172,15 @@ impl Parser<'_, '_> {
         let ty = self.ty(value);
         self.body.constant(value) == Some(0)
             && (ty.class().is_integer() || (ty.is(Class::Pointer) && self.types.base(ty) == Type::VOID))
+            && !self.function.computed_nulls.contains(&value)
+    }
+
+    /// Notes that a value is no integer cast straight to `void *`, and so no null pointer constant (C17 6.3.2.3).
+    pub(super) fn note_computed_pointer(&mut self, value: ExprId) {
+        let is_pointer = self.class(value) == Class::Pointer && self.ty(value) != Type::NULLPTR;
+        if is_pointer && self.is_null_pointer_constant(value) {
+            self.function.computed_nulls.push(value);
+        }
     }
 
     /// `( type-name ) operand`
@@ -177,7 +193,11 @@ impl Parser<'_, '_> {
             (a, b) if a.is_arithmetic() && b.is_arithmetic() => self.change_type(value, to),
             (a, b) if a.is_integer_or_pointer() && b.is_integer_or_pointer() => {
                 self.check_cast(value, to, loc);
-                self.change_type(value, to)
+                let result = self.change_type(value, to);
+                if a == Class::Pointer {
+                    self.note_computed_pointer(result);
+                }
+                result
             }
             (Class::Record | Class::Vector, _) if self.types.compatible_unqualified(from, to) => value,
             (Class::Vector, other) | (other, Class::Vector)
@@ -310,6 +330,8 @@ impl Parser<'_, '_> {
         }
         let lost = from.qualifiers() - self.types.innermost(to).qualifiers() - Qualifiers::ATOMIC;
         match lost {
+            // A function has no qualifiers to keep.
+            _ if b == Class::Function => None,
             Qualifiers::CONST => Some((Warning::DiscardedQualifiers, "discards the qualifier 'const'")),
             _ if !lost.is_empty() => Some((Warning::DiscardedQualifiers, "discards a qualifier")),
             _ => (differ_in_sign && a != b && a != Class::Bool && b != Class::Bool)

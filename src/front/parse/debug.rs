@@ -194,7 +194,7 @@ impl Parser<'_, '_> {
             (Class::Pointer, _) => debug::Type::Pointer(self.mention(base)),
             (Class::Array | Class::Vector, _) => debug::Type::Array {
                 element: self.mention(base),
-                length: if let Length::Known(count) = self.types.length(ty) { Some(count) } else { None },
+                length: self.types.element_count(ty),
                 is_vector: ty.is(Class::Vector),
             },
             (Class::Record, _) => self.described_record(ty, size),

@@ -9,11 +9,12 @@ use super::specifier::{Specifiers, Storage, TypeSource};
 use super::symbol::{Origin, State};
 use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
+use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, Intrinsic, Stmt};
 use crate::front::types::{Class, Length, Qualifiers, Type};
-use crate::ir::SymbolId;
+use crate::ir::{SlotId, SymbolId};
 use crate::target::Arch;
 
 impl Parser<'_, '_> {
@@ -248,6 +249,9 @@ impl Parser<'_, '_> {
                     && self.types.compatible(earlier.ty, ty)
                     && is_same(earlier.ty) =>
             {
+                if attributes.align > self.types.align(earlier.ty) {
+                    self.retype(name, ty);
+                }
                 Ok(())
             }
             // As in gcc, a program may define a built-in type's name for itself.
@@ -322,6 +326,7 @@ impl Parser<'_, '_> {
         let slot = self.new_slot(ty);
         self.body.slots[slot].align = self.body.slots[slot].align.max(attributes.align);
         self.keep_visible(slot);
+        self.note_stated_alignment(slot, attributes.align);
         self.declare(name, loc, ty, Meaning::Local(slot))?;
         if !(ty.is(Class::Array) && self.at(Kind::Equal)) {
             self.check_complete(declarator)?;
@@ -345,21 +350,38 @@ impl Parser<'_, '_> {
         self.clean_up(name, variable, function, loc)
     }
 
+    fn note_stated_alignment(&mut self, slot: SlotId, align: u32) {
+        if align != 0 {
+            self.function.stated_alignments.insert(slot, align);
+        }
+    }
+
     fn variable_length_array(&mut self, declarator: &Declarator) -> Parsed<()> {
         let &Declarator { name, loc, ty, attributes, .. } = declarator;
         let pointer = self.types.pointer_to(ty);
         let slot = self.new_slot(pointer);
         self.keep_visible(slot);
         self.declare(name, loc, ty, Meaning::VariableArray(slot))?;
-        if self.at(Kind::Equal) {
-            return self.fail(loc, "a variable-length array cannot have an initializer");
+        self.note_stated_alignment(slot, attributes.align);
+        let is_cleared = self.eat(Kind::Equal);
+        if is_cleared && !(self.eat(Kind::LeftBrace) && self.eat(Kind::RightBrace)) {
+            self.open_braces += usize::from(self.previous.kind == Kind::LeftBrace);
+            return self.fail(loc, "a variable-length array can have no initializer but '{}'");
         }
         let (mut setup, top) = (Vec::new(), self.intrinsic(Intrinsic::StackSave, pointer, loc));
         let top = self.saved(top, &mut setup);
-        let (size, align) = (self.size_of(ty, loc), self.types.align(ty).max(attributes.align));
+        let (size, align) = (self.size_of(ty, loc), self.frame_align(ty).max(attributes.align));
         let (start, room) =
             (self.local(slot, pointer, loc), self.intrinsic(Intrinsic::Alloca { size, align }, pointer, loc));
         setup.push(self.store(start, room, loc));
+        if is_cleared {
+            self.extension_before(Standard::C23, loc, "empty initializers");
+            let memset = self.library_function(b"memset", loc)?.expect("the library has it");
+            let zero = self.int(0, loc);
+            let bytes = self.void_pointer();
+            let bytes = self.convert(start, bytes);
+            setup.push(self.call_with(memset, Arguments::from_slice(&[bytes, zero, size]), loc)?);
+        }
         let setup = self.sequence(setup, loc);
         self.push_statement(Stmt::Expr(setup));
         let release = self.intrinsic(Intrinsic::StackRestore(top), Type::VOID, Loc::NONE);

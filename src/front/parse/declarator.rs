@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::attribute::{Attributes, Marks, combined};
 use super::scope::Meaning;
 use super::specifier::{Specifiers, Storage, TypeSource, qualifier};
+use super::unavailable::Subject;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
 use crate::front::Standard;
@@ -109,6 +110,7 @@ impl Parser<'_, '_> {
             self.warn_of_implicit_int(result.loc);
         }
 
+        self.note_unavailable(Subject::Declaration(result.loc), &result.attributes);
         result.has_parameters = matches!(self.derivations.get(start), Some(Derivation::Function(_)));
         self.has_noreturn_pointers |= result.attributes.marks.contains(Marks::NO_RETURN) && !result.has_parameters;
         result.ty = self.attributed_base(specifiers.ty, &result.attributes, result.loc)?;
@@ -323,6 +325,7 @@ impl Parser<'_, '_> {
     }
 
     fn variable_array(&mut self, element: Type, count: Option<ExprId>) -> Type {
+        let known = count.and_then(|count| u64::try_from(self.body.constant(count)?).ok());
         let slot = match count {
             None => self.new_slot(self.size_t()),
             Some(count) => {
@@ -333,7 +336,7 @@ impl Parser<'_, '_> {
             }
         };
         self.keep_visible(slot);
-        self.types.array_of(element, Length::Variable(slot))
+        self.types.variable_array_of(element, slot, known)
     }
 
     /// After `(`: `parameter-declaration, ... [, ...] )`, `identifier, ... )` or `)`

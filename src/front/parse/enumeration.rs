@@ -6,6 +6,7 @@
 use super::attribute::{Attributes, Marks};
 use super::late::Integer;
 use super::scope::Meaning;
+use super::unavailable::Subject;
 use super::{Parsed, Parser};
 use crate::front::Standard;
 use crate::front::token::{Kind, Token};
@@ -40,10 +41,10 @@ impl Parser<'_, '_> {
             return Ok(ty);
         }
         let (least, greatest) = self.braced(|this| this.enumerators(ty, false))?;
-        self.attributes(&mut attributes)?;
+        self.gnu_attributes(&mut attributes)?;
 
         let sign = if least < 0 { Sign::Signed } else { Sign::Unsigned };
-        let smallest = if attributes.marks.contains(Marks::PACKED) { 1 } else { 4 };
+        let smallest = if attributes.marks.contains(Marks::PACKED) || self.settings.has_short_enums { 1 } else { 4 };
         let classes = [1, 2, 4, 8].into_iter().filter(|&size| size >= smallest);
         let fits = |&class: &Class| [least, greatest].into_iter().all(|value| self.model.wrap(value, class) == value);
         let Some(class) = classes.filter_map(|size| self.model.integer_class(size, sign)).find(fits) else {
@@ -52,6 +53,7 @@ impl Parser<'_, '_> {
         let class = self.attributed_base(Type::basic(class), &attributes, loc)?.class();
         let complete = self.complete_enum(ty, class, first_binding);
         self.note_enumeration(complete, loc);
+        self.note_unavailable(Subject::Type(complete), &attributes);
         Ok(complete)
     }
 
@@ -106,6 +108,7 @@ impl Parser<'_, '_> {
                 Integer::Known(value, class) => {
                     let ty = self.enumerator_type(name, value, class, fixed)?;
                     let link = self.declare(name.name, name.loc, ty, Meaning::Enumerator(value as i64))?;
+                    self.note_unavailable(Subject::Declaration(name.loc), &attributes);
                     let may_be_unused = attributes.marks.contains(Marks::UNUSED);
                     self.types.enums[id].enumerators.push(Enumerator { name: name.name, value, may_be_unused });
                     wide.extend((ty != Type::INT).then_some(link));

@@ -199,6 +199,9 @@ impl Parser<'_, '_> {
         }
         if kind != Kind::Sizeof {
             let align = match operand {
+                Some(operand) if let ExprKind::Local(slot) | ExprKind::Literal { slot, .. } = self.kind(operand) => {
+                    self.declared_align(slot, ty)
+                }
                 Some(operand) => self.alignment_of(operand),
                 None if kind == Kind::GnuAlignof => self.types.preferred_align(ty),
                 None => self.types.align(ty),
@@ -303,6 +306,7 @@ impl Parser<'_, '_> {
             };
             record = self.member(record, &member, loc);
             if member.name == name {
+                self.check_member_available(ty, name, loc);
                 return Ok(record);
             }
         }

@@ -1,5 +1,7 @@
 //! Function definitions (C17 6.9.1), old-style ones included.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use super::attribute::Marks;
@@ -16,7 +18,7 @@ use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, Stmt, StmtId};
 use crate::front::types::{Class, Type};
-use crate::front::{Checks, Definition, Standard};
+use crate::front::{Checks, Standard};
 use crate::id::Id;
 use crate::ir::{self, SlotId, SymbolId};
 
@@ -32,6 +34,10 @@ pub struct FunctionState {
     pub registers: HashMap<SlotId, Option<Name>>,
     /// Those that ask for a register, and have been initialised or assigned to.
     pub assigned_registers: Vec<SlotId>,
+    /// What `aligned` or `_Alignas` asks of each variable that has one.
+    pub stated_alignments: HashMap<SlotId, u32>,
+    /// The null pointers to `void` that are no null pointer constants, such as `(void *)(char *)0`.
+    pub computed_nulls: Vec<ExprId>,
     pub jumps: Jumps,
     /// The last expression statement, which may give a statement expression its value.
     pub last_expression: Option<StmtId>,
@@ -109,10 +115,14 @@ impl Parser<'_, '_> {
         if let Some(loc) = self.function.argument_pack.take().filter(|_| !self.options.is_optimizing) {
             return self.leave_to_library(symbol, specifiers, loc);
         }
-        if specifiers.is_inline {
-            self.symbols.inline_bodies.push(self.body.clone());
-        } else if !self.pp.diag.has_errors() {
-            (self.define)(Definition::Function(&self.body));
+        let is_forced = self.entity(symbol).attributes.marks.contains(Marks::ALWAYS_INLINE);
+        let kept = (specifiers.is_inline || is_forced).then(|| Arc::new(self.body.clone()));
+        if let Some(body) = kept.as_ref().filter(|_| is_forced) {
+            self.note_forced_body(symbol, body);
+        }
+        match specifiers.is_inline {
+            true => self.symbols.inline_bodies.extend(kept),
+            false => self.emit_or_wait(),
         }
         Ok(())
     }
@@ -120,6 +130,9 @@ impl Parser<'_, '_> {
     /// Reads what follows the declarator, and completes the head of the body.
     pub(super) fn define_body(&mut self, symbol: SymbolId, declarator: &Declarator) -> Parsed<()> {
         (self.body.head.symbol, self.body.head.loc) = (symbol, declarator.loc);
+        self.body.head.has_own_section = self.entity(symbol).attributes.section.is_some();
+        let outer_settings = self.settings;
+        self.enter_settings_of(symbol);
         self.body.head.protection = self.protection_of(symbol, declarator.loc);
         (self.function.name, self.function.name_string) = (declarator.name, None);
         std::mem::swap(&mut self.function.parameters, &mut self.parameter_list.parameters);
@@ -144,6 +157,7 @@ impl Parser<'_, '_> {
         self.function.sites.clear();
         self.function.unset_variables.clear();
         self.finish_jumps();
+        self.settings = outer_settings;
         read
     }
 
@@ -186,7 +200,7 @@ impl Parser<'_, '_> {
         if entity.origin == Origin::External && (specifiers.is_inline || !entity.needs_external_definition) {
             entity.state = State::Declared;
             match entity.inline_copy.take() {
-                Some(copy) => self.symbols.inline_bodies[index].head.symbol = copy,
+                Some(copy) => Arc::make_mut(&mut self.symbols.inline_bodies[index]).head.symbol = copy,
                 None => _ = self.symbols.inline_bodies.remove(index),
             }
         }

@@ -15,8 +15,9 @@ use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{BitField, Class, Length, RecordId, RecordKind, Type};
+use crate::front::types::{BitField, Class, Length, Qualifiers, RecordId, RecordKind, Type};
 
+use crate::id::Id;
 use crate::ir::{SlotId, SymbolId};
 
 /// A part of the object that is being initialized.
@@ -74,6 +75,8 @@ struct Initializer {
     levels: Vec<Level>,
     /// No step has reached beyond this offset.
     end: u64,
+    /// The bytes of the elements that a flexible array member is given.
+    flexible_size: u64,
     has_gaps: bool,
     has_overlaps: bool,
     /// The member that each union holds, unless it is the first.
@@ -93,7 +96,7 @@ impl Parser<'_, '_> {
         self.is_in_static_initializer = was_static;
         self.entity(symbol).ty = ty?;
         // A flexible array member makes the object larger than its type.
-        let size = self.types.size(ty?).max(state.end);
+        let size = self.types.size(ty?) + state.flexible_size;
         self.define_object(symbol, size, state.image.unwrap_or_default().into_pieces());
         if !state.late.is_empty() {
             let (loc, mut steps) = (self.entity(symbol).loc, state.setup);
@@ -111,7 +114,8 @@ impl Parser<'_, '_> {
             let pointer = self.arithmetic(Kind::Plus, start, distance, loc);
             object = self.add(ExprKind::Deref { pointer, align: 1 }, self.ty(object), loc);
         }
-        let target = self.part(object, part.offset, part.bits, part.ty.unqualified());
+        let volatility = self.ty(object).qualifiers() & Qualifiers::VOLATILE;
+        let target = self.part(object, part.offset, part.bits, part.ty.unqualified().with(volatility));
         let kind = match value {
             Some(value) if part.ty.class().is_scalar() => ExprKind::Assign { target, value },
             Some(value) => ExprKind::Copy { target, value, size },
@@ -138,9 +142,13 @@ impl Parser<'_, '_> {
         }
         let mut state = Initializer::default();
         let ty = self.initializer(&mut state, ty, value)?;
-        let (size, object) = (self.types.size(ty), self.local(slot, ty.unqualified(), loc));
+        let size = self.types.size(ty);
+        let volatility = if self.types.holds_volatile(ty) { Qualifiers::VOLATILE } else { Qualifiers::empty() };
+        let object = self.local(slot, ty.unqualified().with(volatility), loc);
         self.body.slots[slot].size = size;
-        if state.end > size {
+        self.body.slots[slot].holds = self.holds(ty);
+        self.body.slots[slot].align = self.body.slots[slot].align.max(self.frame_align(ty));
+        if state.flexible_size > 0 {
             return self.fail(loc, "only a static object can have its flexible array member initialized");
         }
         let is_cleared = state.has_gaps || state.has_overlaps || state.end < size;
@@ -213,6 +221,7 @@ impl Parser<'_, '_> {
                 count = count.max(this.list_item(state, base)?);
                 if state.image.is_some() && state.open_repeats == 0 && !this.options.has_late_constants {
                     this.function.latest_constexpr = None;
+                    this.function.computed_nulls.retain(|null| null.index() < nodes);
                     this.body.exprs.truncate(nodes);
                 }
                 if !this.eat(Kind::Comma) {
@@ -250,9 +259,34 @@ impl Parser<'_, '_> {
                 .iter_mut()
                 .for_each(|level| level.part.offset += (repeat.count - 1) * repeat.stride);
         }
+        if count.is_none() {
+            for depth in base.max(1)..state.levels.len() {
+                let Level { part, index, .. } = state.levels[depth];
+                self.extend_if_flexible(state, part, index + 1, depth)?;
+            }
+        }
         let count = count.unwrap_or(state.levels[base].index.saturating_add(1));
         self.move_on(state);
         Ok(count)
+    }
+
+    /// Notes that a part has `count` elements, if it is a flexible array member. `depth` levels are around it.
+    #[inline]
+    fn extend_if_flexible(&mut self, state: &mut Initializer, part: Part, count: u64, depth: usize) -> Parsed<()> {
+        if !part.ty.is(Class::Array) || self.types.length(part.ty) != Length::Unknown || depth == 0 {
+            return Ok(());
+        }
+        let is_at_end = |level: &Level| {
+            level.part.ty.is(Class::Record)
+                && (self.is_union(level.part.ty)
+                    || level.index + 1 == self.types.record(level.part.ty).members.len() as u64)
+        };
+        if !state.levels[..depth].iter().all(is_at_end) {
+            return self
+                .fail(self.previous.loc, "a flexible array member can have elements only at the end of its object");
+        }
+        state.flexible_size = state.flexible_size.max(count * self.types.size(self.types.base(part.ty)));
+        Ok(())
     }
 
     /// Initializes the part that is due. If a string fills the list's whole array, returns its length.
@@ -264,13 +298,17 @@ impl Parser<'_, '_> {
             && (list.part.ty.is(Class::Array) && self.is_string(value) && self.initializes_whole(list.part.ty, value))
         {
             let count = self.set(state, list.part, value)?;
+            self.extend_if_flexible(state, list.part, count, base)?;
             state.levels[base].index = u64::MAX;
             return Ok(Some(count));
         }
         while let Some(part) = self.part_due(state) {
             match value {
                 None => _ = self.initializer_list(state, part)?,
-                Some(value) if self.initializes_whole(part.ty, value) => _ = self.set(state, part, value)?,
+                Some(value) if self.initializes_whole(part.ty, value) => {
+                    let count = self.set(state, part, value)?;
+                    self.extend_if_flexible(state, part, count, state.levels.len())?;
+                }
                 Some(value)
                     if self.is_string(value)
                         && part.ty.is(Class::Array)

@@ -21,6 +21,7 @@ use crate::ir::{Sign, SlotId};
 pub enum GuardKind {
     Cleanup,
     VariableArray,
+    StatementExpression,
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +84,16 @@ impl Parser<'_, '_> {
         jumps.guard_kinds.resize(self.body.guards.len(), GuardKind::Cleanup);
         jumps.guard_kinds.push(kind);
         jumps.guard = Some(GuardId::push(&mut self.body.guards, Guard { parent: jumps.guard, action }));
+    }
+
+    /// Memory from `alloca` lasts until the function returns, so the arrays now in scope cannot be freed before that.
+    pub(super) fn keep_variable_arrays(&mut self) {
+        let in_force: Vec<_> = self.body.guards_left(self.function.jumps.guard, None).collect();
+        for guard in in_force {
+            if self.function.jumps.guard_kinds[guard.index()] == GuardKind::VariableArray {
+                self.body.guards[guard].action = self.sequence(Vec::new(), Loc::NONE);
+            }
+        }
     }
 
     pub(super) fn new_label(&mut self) -> LabelId {
@@ -424,11 +435,18 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// A jump must not pass over the declaration of a variable-length array that is in scope at the label.
+    /// A jump must not enter a statement expression, or the scope of a variable-length array.
     fn check_entry(&mut self, label: LabelId, from: Option<GuardId>, loc: Loc) {
-        let is_array = |guard: GuardId| self.function.jumps.guard_kinds[guard.index()] == GuardKind::VariableArray;
-        if self.body.guards_left(self.body.labels[label].guard, from).any(is_array) {
-            self.error(loc, "this jumps into the scope of a variable-length array, or of a type that has one");
+        let complaint = |guard: GuardId| match self.function.jumps.guard_kinds[guard.index()] {
+            GuardKind::Cleanup => None,
+            GuardKind::VariableArray => {
+                Some("this jumps into the scope of a variable-length array, or of a type that has one")
+            }
+            GuardKind::StatementExpression => Some("this jumps into a statement expression"),
+        };
+        let complaint = self.body.guards_left(self.body.labels[label].guard, from).find_map(complaint);
+        if let Some(complaint) = complaint {
+            self.error(loc, complaint);
         }
     }
 }

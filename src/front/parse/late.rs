@@ -117,7 +117,7 @@ impl Parser<'_, '_> {
         let labels = self.body.labels.iter().map(|&it| Label { symbol: None, ..it }).collect();
         let head =
             Head { symbol, loc, root, calls_returns_twice: self.body.head.calls_returns_twice, ..Head::default() };
-        let body = Body { head, labels, scopes: Vec::new(), ..self.body.clone() };
+        let body = Body { head, labels, scopes: Vec::new(), forced_callees: Vec::new(), ..self.body.clone() };
         self.emit(Definition::Function(&body));
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! Every rule returns [`Parsed`]. An error is reported where it is found, and unwinds to the enclosing statement
 //! or declaration, which skips to its end so that parsing can go on.
 
+mod always_inline;
 mod asm;
 mod assignment;
 mod atomic;
@@ -34,6 +35,7 @@ mod machine;
 mod nested;
 mod node;
 mod operator;
+mod optimize;
 mod overflow;
 mod pedantic;
 mod pragma;
@@ -47,6 +49,7 @@ mod statement;
 mod symbol;
 mod tag;
 mod template;
+mod unavailable;
 mod unit;
 mod unused;
 mod variable_record;
@@ -64,7 +67,7 @@ use super::pp::Preprocessor;
 use super::token::{Flags, Kind, Token};
 use super::tree::{Body, ExprId, StmtId};
 use super::types::{MOST_TYPES, Model, Type, Types};
-use super::{Definition, Dependency, Options, Syntax, Unit};
+use super::{Definition, Dependency, Options, Settings, Syntax, Unit};
 use crate::diag::{self, Loc, Reported, Warning};
 use crate::ir::SlotId;
 
@@ -89,6 +92,9 @@ struct Parser<'a, 'p> {
     scopes: Scopes,
     symbols: Symbols,
     pragmas: Pragmas,
+    /// Those in force in the current external declaration.
+    settings: Settings,
+    unavailable: unavailable::Reasons,
     notes: debug::Notes,
     /// Holds the nodes of the current external declaration.
     body: Body,
@@ -135,7 +141,9 @@ pub fn translation_unit(
         types: Types::new(model),
         scopes: Scopes::default(),
         symbols: Symbols::default(),
-        pragmas: Pragmas::default(),
+        pragmas: Pragmas::new(options.settings),
+        settings: options.settings,
+        unavailable: unavailable::Reasons::default(),
         notes: debug::Notes::default(),
         body: Body::default(),
         function: FunctionState::default(),
@@ -153,6 +161,7 @@ pub fn translation_unit(
     };
     parser.declare_builtin_types();
     while !parser.at(Kind::End) {
+        parser.settings = parser.pragmas.settings;
         parser.recovering(Parser::external_declaration);
         parser.forget_nodes();
     }

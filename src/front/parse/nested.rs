@@ -121,7 +121,7 @@ impl Parser<'_, '_> {
         let captured = self.captured_slots(start.expr, parameters, chain);
         let body = read.map(|()| self.detached_body(chain, &captured, start.expr, first_label));
         self.body.head = outer_head;
-        self.symbols.inline_bodies.push(body?);
+        self.symbols.inline_bodies.push(body?.into());
         self.entity(symbol).attributes.marks.set(Marks::STANDS_ALONE, captured.is_empty());
         let closure = self.function.closures.iter_mut().find(|closure| closure.symbol == symbol);
         closure.expect("it was declared in this block").captured = captured;

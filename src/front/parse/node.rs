@@ -115,7 +115,7 @@ impl Parser<'_, '_> {
     pub(super) fn slot_for(&self, ty: Type) -> ir::Slot {
         let scalar = ty.class().is_scalar().then(|| self.model.machine_type(ty.class()));
         let scalar = scalar.filter(|_| !ty.qualifiers().intersects(Qualifiers::VOLATILE | Qualifiers::ATOMIC));
-        let (size, align) = (self.types.size(ty), self.types.align(ty));
+        let (size, align) = (self.types.size(ty), self.frame_align(ty));
         ir::Slot { size, align, scalar, weight: 0, live: 0..u32::MAX, holds: self.holds(ty), is_visible: false }
     }
 
@@ -123,6 +123,16 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn keep_visible(&mut self, slot: SlotId) {
         self.body.slots[slot].is_visible = !self.options.is_optimizing;
+    }
+
+    /// The alignment of an automatic object. As in gcc, code that may not use SSE spends no stack on a larger one.
+    #[inline]
+    pub(super) fn frame_align(&self, ty: Type) -> u32 {
+        if ty.is(Class::Array) && self.model.has_vector_registers && self.model.word == ir::Type::I64 {
+            self.types.variable_align(ty)
+        } else {
+            self.types.align(ty)
+        }
     }
 
     #[inline]
@@ -172,9 +182,27 @@ impl Parser<'_, '_> {
         let ty = self.ty(target).unqualified();
         let kind = match ty.class().is_scalar() {
             true => ExprKind::Assign { target, value },
-            false => ExprKind::Copy { target, value, size: self.types.size(ty) },
+            false => ExprKind::Copy { target: self.as_whole(target), value, size: self.types.size(ty) },
         };
         self.add(kind, ty, loc)
+    }
+
+    /// An aggregate that is accessed as a whole is `volatile` if any part of it is.
+    pub(super) fn as_whole(&mut self, object: ExprId) -> ExprId {
+        let ty = self.ty(object);
+        if ty.has(Qualifiers::VOLATILE) || !self.types.holds_volatile(ty) {
+            return object;
+        }
+        self.part(object, 0, None, ty.with(Qualifiers::VOLATILE))
+    }
+
+    /// Reads a `volatile` aggregate once, into a temporary, however often its value is then used.
+    pub(super) fn read_volatile(&mut self, object: ExprId) -> ExprId {
+        let ty = self.ty(object).unqualified();
+        let loc = self.loc(object);
+        let target = self.temporary(ty, loc);
+        let value = self.as_whole(object);
+        self.add(ExprKind::Copy { target, value, size: self.types.size(ty) }, ty, loc)
     }
 
     #[inline]
@@ -230,6 +258,11 @@ impl Parser<'_, '_> {
         self.body.alignment(expr).unwrap_or_else(|| self.types.align(self.ty(expr)))
     }
 
+    /// The alignment that an automatic variable is declared with. Its place in the frame may have more.
+    pub(super) fn declared_align(&self, slot: SlotId, ty: Type) -> u32 {
+        self.types.align(ty).max(self.function.stated_alignments.get(&slot).copied().unwrap_or(1))
+    }
+
     #[inline]
     pub(super) fn is_lvalue(&self, expr: ExprId) -> bool {
         self.body.exprs[self.root_of(expr).0].kind.is_object()
@@ -263,8 +296,9 @@ impl Parser<'_, '_> {
             }
         };
         let folded = constants.and_then(|(a, b)| match machine.is_float() {
-            true => Some(constant::float_binary(op, machine, a, b))
-                .and_then(|(bits, raises)| (!raises || self.is_in_static_initializer).then_some(bits)),
+            true => Some(constant::float_binary(op, machine, a, b)).and_then(|(bits, raises)| {
+                (self.is_in_static_initializer || !raises && self.folds_floats()).then_some(bits)
+            }),
             false => constant::binary(op, machine, sign, a, b),
         });
         match folded {
@@ -288,11 +322,6 @@ impl Parser<'_, '_> {
         self.arithmetic(operator, operand, zero, loc)
     }
 
-    /// Whether an expression that never runs can be left out. It cannot if a `goto` may lead into it.
-    pub(super) fn can_drop(&self, expr: ExprId) -> bool {
-        !self.body.has_labels_in_expressions || self.body.constant(expr).is_some()
-    }
-
     pub(super) fn passing(&mut self, ty: Type) -> Passing {
         match ty.class() {
             Class::Void => Passing::Void,
@@ -312,6 +341,8 @@ impl Parser<'_, '_> {
         self.size_computations.clear();
         self.function.registers.clear();
         self.function.assigned_registers.clear();
+        self.function.stated_alignments.clear();
+        self.function.computed_nulls.clear();
         self.function.automatic_uses.clear();
         (self.function.latest_constexpr, self.function.latest_parenthesized) = (None, None);
         self.function.last_expression = None;

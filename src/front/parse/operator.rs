@@ -5,7 +5,7 @@ use super::{Parsed, Parser};
 use crate::diag::{self, Loc, Warning};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{BitField, Class, Length, Qualifiers, Type};
+use crate::front::types::{BitField, Class, Container, Length, Qualifiers, Type};
 use crate::ir::UnaryOp;
 use crate::ir::constant::Bits;
 
@@ -199,7 +199,8 @@ impl Parser<'_, '_> {
         }
         let mut setup = Vec::new();
         let whole = self.saved(result, &mut setup);
-        let field = self.part(whole, 0, Some(BitField { shift: 0, width: width as u8 }), ty);
+        let field =
+            self.part(whole, 0, Some(BitField { shift: 0, width: width as u8, container: Container::None }), ty);
         self.after(setup, field)
     }
 
@@ -208,7 +209,7 @@ impl Parser<'_, '_> {
         let deciding = operator == Kind::OrOr;
         match self.body.constant(left) {
             Some(bits) if (bits != 0) != deciding => self.boolean(right),
-            Some(_) if self.can_drop(right) => self.int(deciding, loc),
+            Some(_) => self.int(deciding, loc),
             _ if deciding => self.add(ExprKind::Or(left, right), Type::INT, loc),
             _ => self.add(ExprKind::And(left, right), Type::INT, loc),
         }
@@ -307,10 +308,11 @@ impl Parser<'_, '_> {
         let ty = self.conditional_type(then, otherwise, loc)?;
         let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
         let chosen = match self.body.constant(condition) {
-            Some(0) if self.can_drop(then) => otherwise,
-            Some(bits) if bits != 0 && self.can_drop(otherwise) => then,
-            _ => return Ok(self.add(ExprKind::Conditional { condition, then, otherwise }, ty, loc)),
+            Some(0) => otherwise,
+            Some(_) => then,
+            None => return Ok(self.add(ExprKind::Conditional { condition, then, otherwise }, ty, loc)),
         };
+        self.note_computed_pointer(chosen);
         // The result is no bit-field, and must not be promoted as one.
         Ok(if self.field_width(chosen).is_some() { self.change_scalar(chosen, ty) } else { self.not_lvalue(chosen) })
     }

@@ -5,7 +5,7 @@ use super::{Parsed, Parser};
 use crate::diag::Loc;
 use crate::front::token::Kind;
 use crate::front::tree::ExprId;
-use crate::front::types::{Class, Type};
+use crate::front::types::{Class, Model, Type};
 use crate::ir::Sign;
 use crate::ir::constant::Bits;
 
@@ -58,14 +58,19 @@ impl Parser<'_, '_> {
     /// A constant if its arguments are: gnulib uses it in static assertions.
     pub(super) fn would_overflow(&mut self, operator: Kind, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
         let [a, b, sample] = self.exactly(arguments, loc)?;
-        if self.bit_field(sample).is_some() {
-            return self.fail(loc, "tc does not support a bit-field as this builtin's third argument");
+        let mut operands = [self.rvalue(a)?, self.rvalue(b)?, self.rvalue(sample)?];
+        if let Some(field) = self.bit_field(sample).filter(|_| self.class(sample) != Class::Bool) {
+            if field.width > Model::WIDEST_BIT_INT {
+                return self.fail(loc, format!("a bit-field here has at most {} bits", Model::WIDEST_BIT_INT));
+            }
+            let exact_type = self.types.bit_int(field.width, self.model.sign(self.class(sample)));
+            operands[2] = self.convert(operands[2], exact_type);
         }
-        let operands = [self.rvalue(a)?, self.rvalue(b)?, self.rvalue(sample)?];
         let class = self.class(operands[2]);
+        let is_bit_precise = self.types.bit_width(self.ty(operands[2])).is_some();
         let known = operands.map(|it| {
             let is_small = self.class(it).is_integer() && self.types.size(self.ty(it)) <= 8;
-            self.body.constant(it).filter(|_| is_small && class != Class::Bool)
+            self.body.constant(it).filter(|_| is_small && class != Class::Bool && !is_bit_precise)
         });
         let (name, exact): (_, fn(Bits, Bits) -> Option<Bits>) = match operator {
             Kind::Plus => ("add", Bits::checked_add),

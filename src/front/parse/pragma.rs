@@ -3,11 +3,11 @@
 use super::Parser;
 use super::attribute::{Marks, visibility_named};
 use crate::diag::{self, Level, Loc, Warning, WarningPolicy};
-use crate::front::literal;
 use crate::front::names::Name;
 use crate::front::pp::pragma_words;
 use crate::front::token::{Kind, Token};
 use crate::front::types::Type;
+use crate::front::{Settings, literal};
 use crate::ir::{SymbolId, Visibility};
 
 #[derive(Default)]
@@ -16,6 +16,9 @@ pub struct Pragmas {
     pub pack: Option<u32>,
     /// Each with the identifier that it was pushed under, or `NONE`.
     saved_packs: Vec<(Name, Option<u32>)>,
+    /// What the flags and `#pragma GCC optimize` ask of the declarations that follow.
+    pub settings: Settings,
+    saved_settings: Vec<Settings>,
     saved_policies: Vec<WarningPolicy>,
     pub visibilities: Vec<Visibility>,
     /// Weak symbols, and the name that each is an alias of.
@@ -24,13 +27,19 @@ pub struct Pragmas {
     pub renamed: Vec<(Name, Name)>,
 }
 
+impl Pragmas {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+}
+
 impl Parser<'_, '_> {
     /// Carries out pragmas, starting with `token`, and returns the first other token.
     #[cold]
     pub(super) fn after_pragmas(&mut self, mut token: Token) -> Token {
         while token.kind == Kind::Pragma {
             let text = self.pp.names.bytes(token.name).to_vec();
-            if self.pragma(&pragma_words(&text)[1..], token.loc).is_none() {
+            if self.pragma(&text, token.loc).is_none() {
                 self.warn(Warning::Pragmas, token.loc, "this pragma is malformed, and is ignored");
             }
             token = self.pp.next_for_parser();
@@ -38,9 +47,9 @@ impl Parser<'_, '_> {
         token
     }
 
-    fn pragma(&mut self, words: &[&[u8]], loc: Loc) -> Option<()> {
+    fn pragma(&mut self, text: &[u8], loc: Loc) -> Option<()> {
         let (pragmas, names) = (&mut self.pragmas, &mut self.pp.names);
-        match *words {
+        match pragma_words(text)[1..] {
             [b"pack", b"pop"] => pragmas.pack = pragmas.saved_packs.pop()?.1,
             [b"pack", b"pop", name] => {
                 let name = names.intern(name);
@@ -57,8 +66,21 @@ impl Parser<'_, '_> {
             [b"GCC", b"visibility", b"push", name] => pragmas.visibilities.push(visibility_named(name)?),
             [b"GCC", b"visibility", b"pop"] => _ = pragmas.visibilities.pop()?,
             [b"GCC", b"diagnostic", ref rest @ ..] => self.diagnostic_pragma(rest, loc)?,
+            [b"GCC", b"push_options"] => pragmas.saved_settings.push(pragmas.settings),
+            [b"GCC", b"pop_options"] => pragmas.settings = pragmas.saved_settings.pop()?,
+            [b"GCC", b"reset_options"] => pragmas.settings = self.options.settings,
+            [b"GCC", b"optimize", ..] => {
+                let list = text.split(|byte| b" \t()\"".contains(byte)).filter(|word| !word.is_empty()).skip(3);
+                let list = diag::text(&list.collect::<Vec<_>>().join(&b',')).into_owned();
+                self.pragmas.settings = self.apply_options(self.pragmas.settings, &list, loc);
+            }
+            [b"STDC", b"FENV_ACCESS", switch] => self.access_float_environment(switch)?,
+            [b"STDC", b"FENV_ROUND", b"FE_DYNAMIC"] => {}
             [b"pack" | b"weak" | b"redefine_extname", ..] | [b"GCC", b"visibility", ..] => return None,
-            [b"scalar_storage_order", b"big-endian"] => _ = self.error(loc, "tc does not support this pragma"),
+            [b"scalar_storage_order", b"big-endian"] | [b"STDC", b"FENV_ROUND", ..] => {
+                _ = self.error(loc, "tc does not support this pragma")
+            }
+            // gcc ignores the rest too, or they only permit optimisation.
             _ => {}
         }
         Some(())

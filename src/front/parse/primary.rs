@@ -3,13 +3,14 @@
 use super::attribute::Marks;
 use super::explain::Role;
 use super::scope::{Meaning, Use};
+use super::unavailable::Subject;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Reported, Warning};
 use crate::front::Standard;
 use crate::front::literal::{self, Encoding};
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
-use crate::front::tree::ExprId;
+use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers, Type};
 use crate::id::Id;
 use crate::ir::Sign;
@@ -50,6 +51,7 @@ impl Parser<'_, '_> {
             Use::Read
         };
         self.scopes.bindings[link.index()].usage = usage;
+        self.check_available(Subject::of(&binding), name, loc);
         if let Meaning::Global(symbol) = binding.meaning {
             self.check_use(symbol, loc);
         }
@@ -72,7 +74,8 @@ impl Parser<'_, '_> {
             Meaning::VariableArray(slot) => {
                 let pointer = self.types.pointer_to(binding.ty);
                 let pointer = self.local(slot, pointer, loc);
-                Ok(self.deref(pointer, loc))
+                let align = self.declared_align(slot, binding.ty);
+                Ok(self.add(ExprKind::Deref { pointer, align }, binding.ty, loc))
             }
             Meaning::Register(register) => self.register_variable(register, binding.ty, loc),
             Meaning::Argument(expr) => Ok(expr),
@@ -227,7 +230,7 @@ impl Parser<'_, '_> {
     /// String literals that are text for the toolchain, and no object.
     pub(super) fn narrow_string(&mut self) -> Parsed<Vec<u8>> {
         match self.joined_strings()? {
-            (bytes, Class::Char) => Ok(bytes),
+            (bytes, Class::Char | Class::UnsignedChar) => Ok(bytes),
             _ => self.fail(self.previous.loc, "a wide string is not allowed here"),
         }
     }

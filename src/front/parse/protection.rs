@@ -5,12 +5,12 @@ use crate::diag::Loc;
 use crate::front::types::{Class, Type};
 use crate::ir::{Coverage, Guard, Holds, Reach, SymbolId, SymbolRef};
 
-/// gcc's `--param ssp-buffer-size`.
+/// As in gcc, unless `--param ssp-buffer-size` is given.
 const SMALLEST_BUFFER: u64 = 8;
 
 impl Parser<'_, '_> {
     pub(super) fn protection_of(&mut self, function: SymbolId, loc: Loc) -> Option<(Coverage, Guard)> {
-        let coverage = match (self.options.stack_coverage?, self.entity(function).attributes.is_protected) {
+        let coverage = match (self.settings.stack_coverage?, self.entity(function).attributes.is_protected) {
             (_, Some(false)) | (Coverage::Explicit, None) => return None,
             (_, Some(true)) => Coverage::All,
             (coverage, None) => coverage,
@@ -34,10 +34,11 @@ impl Parser<'_, '_> {
 
     pub(super) fn holds(&self, ty: Type) -> Holds {
         match ty.class() {
-            _ if self.options.stack_coverage.is_none() => Holds::Other,
+            _ if self.settings.stack_coverage.is_none() => Holds::Other,
             Class::Array => {
                 let element = self.types.innermost(ty);
-                let is_buffer = self.types.size(element) == 1 && self.types.size(ty) >= SMALLEST_BUFFER;
+                let smallest = self.options.smallest_buffer.unwrap_or(SMALLEST_BUFFER);
+                let is_buffer = self.types.size(element) == 1 && self.types.size(ty) >= smallest;
                 self.holds(element).min(if is_buffer { Holds::Buffer } else { Holds::Array })
             }
             Class::Record => {

@@ -37,7 +37,7 @@ impl Parser<'_, '_> {
             return self.fail(loc, "a global register variable must come before every function that is not 'inline'");
         }
         let reserved = (self.pp.names.bytes(register).into(), loc);
-        let bodies = self.symbols.inline_bodies.iter_mut().chain([&mut self.body]);
+        let bodies = self.symbols.inline_bodies.iter_mut().map(std::sync::Arc::make_mut).chain([&mut self.body]);
         bodies.for_each(|body| body.reserved_registers.push(Clone::clone(&reserved)));
         self.declare(name, loc, ty, Meaning::Register(register)).map(drop)
     }

@@ -211,7 +211,8 @@ impl Parser<'_, '_> {
         if self.options.sanitizer.checks.is_empty() || is_handler {
             Checks::empty()
         } else {
-            self.options.sanitizer.checks - exempt
+            let wrapping = if self.settings.wraps { Checks::OVERFLOW | Checks::SHIFT_BASE } else { Checks::empty() };
+            self.options.sanitizer.checks - exempt - wrapping
         }
     }
 }

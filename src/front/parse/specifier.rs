@@ -3,9 +3,11 @@
 use super::attribute::{Attributes, Marks};
 use super::explain::Role;
 use super::scope::{Binding, Meaning, Use};
+use super::unavailable::Subject;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Reported, Warning};
 use crate::front::Standard;
+use crate::front::names::Name;
 use crate::front::token::{Flags, Kind, Token};
 use crate::front::types::{Class, Qualifiers, RecordKind, Type};
 use crate::ir::Sign;
@@ -171,7 +173,10 @@ impl Parser<'_, '_> {
             let keyword = self.token.kind;
             match keyword {
                 Kind::Identifier if words.is_empty() => match self.lookup(self.token.name) {
-                    Some(&Binding { meaning: Meaning::Typedef, ty, usage, .. }) => {
+                    Some(&Binding { meaning: Meaning::Typedef, ty, usage, loc, .. }) => {
+                        if !found.attributes.marks.contains(Marks::UNAVAILABLE) {
+                            self.check_available(Subject::Declaration(loc), self.token.name, self.token.loc);
+                        }
                         words.set_base(ty);
                         found.attributes.marks |= if usage == Use::Read { Marks::UNUSED } else { Marks::empty() };
                     }
@@ -199,6 +204,10 @@ impl Parser<'_, '_> {
                         self.missing(Kind::Semicolon);
                         words = TypeWords::default();
                     }
+                    continue;
+                }
+                Kind::Attribute if self.token.name == Name::NONE && !words.is_empty() => {
+                    self.type_attributes(&mut found.attributes)?;
                     continue;
                 }
                 Kind::Attribute => {
@@ -337,7 +346,7 @@ impl Parser<'_, '_> {
             }
         };
         let ty = self.record_specifier(kind)?;
-        found.is_untagged_record = self.types.record(ty).tag == crate::front::names::Name::NONE;
+        found.is_untagged_record = self.types.record(ty).tag == Name::NONE;
         Ok(ty)
     }
 

@@ -1,6 +1,7 @@
 //! Statements (C17 6.8), apart from labels and jumps. Each rule appends what it reads to the open block.
 
 use super::attribute::Attributes;
+use super::jump::GuardKind;
 use super::scope::{Binding, Meaning};
 use super::symbol::State;
 use super::{Parsed, Parser};
@@ -252,17 +253,20 @@ impl Parser<'_, '_> {
 
     /// `{ block-item ... }` in parentheses. If it ends in an expression statement, that is its value.
     pub(super) fn statement_expression(&mut self) -> Parsed<ExprId> {
-        let (loc, labels_before) = (self.token.loc, self.function.jumps.placed_labels);
+        let loc = self.token.loc;
         if self.function.name == Name::NONE && self.scopes.is_file_scope() {
             return self.fail(loc, "a statement expression is allowed only inside a function");
         }
         self.extension(self.previous.loc, "statement expressions");
         let was_static = std::mem::replace(&mut self.is_in_static_initializer, false);
         self.function.statement_expressions += 1;
+        let outer_guard = self.function.jumps.guard;
+        let nothing = self.sequence(Vec::new(), Loc::NONE);
+        self.add_guard(nothing, GuardKind::StatementExpression);
         let block = self.compound_statement();
+        self.function.jumps.guard = outer_guard;
         self.function.statement_expressions -= 1;
         self.is_in_static_initializer = was_static;
-        self.body.has_labels_in_expressions |= self.function.jumps.placed_labels != labels_before;
 
         let run = self.add(ExprKind::Statement(block?), Type::VOID, loc);
         let Stmt::Block { statements, slots, .. } = self.body.stmts[block?] else { unreachable!("it is a block") };

@@ -1,11 +1,15 @@
 //! Functions and objects with static storage: linkage (C17 6.2.2), and what is known of each by the end of the file.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
+use super::always_inline::ForcedBodies;
 use super::attribute::{Attributes, Marks};
 use super::declarator::Declarator;
 use super::scope::Meaning;
 use super::specifier::{Specifiers, Storage};
+use super::unavailable::Subject;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
 use crate::front::names::{Link, Name};
@@ -81,7 +85,8 @@ pub struct Symbols {
     /// String literals, by their spelling.
     pub strings: HashMap<Name, (SymbolId, Type)>,
     /// The bodies of inline functions. Whether each is emitted is settled at the end of the file.
-    pub inline_bodies: Vec<Body>,
+    pub inline_bodies: Vec<Arc<Body>>,
+    pub forced: ForcedBodies,
     /// Each `inline` function with external linkage that uses something `static`, the name of that, and the place.
     pub inline_statics: Vec<(SymbolId, Name, Loc)>,
     /// The types of the library's functions, as far as they have been read.
@@ -298,8 +303,14 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn add_attributes(&mut self, symbol: SymbolId, declarator: &Declarator) -> Parsed<()> {
-        let (new, entity) = (&declarator.attributes, self.entity(symbol));
+        let new = &declarator.attributes;
+        self.note_unavailable(Subject::Symbol(symbol), new);
+        let entity = self.entity(symbol);
         let known = &mut entity.attributes;
+        if new.optimize != Name::NONE {
+            known.optimize = new.optimize;
+        }
+        known.entry_nops = new.entry_nops.or(known.entry_nops);
         known.marks |= new.marks;
         known.align = known.align.max(new.align);
         known.section = new.section.or(known.section);

@@ -4,12 +4,13 @@ use super::attribute::{Attributes, Marks};
 use super::declarator::Context;
 
 use super::scope::Meaning;
+use super::unavailable::Subject;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
 
 use crate::front::names::Name;
 use crate::front::token::Kind;
-use crate::front::types::{Class, Declared, Length, Packing, Qualifiers, RecordKind, Type};
+use crate::front::types::{Class, Declared, Length, Packing, Qualifiers, RecordId, RecordKind, Type};
 
 use crate::ir::constant::Bits;
 
@@ -43,6 +44,9 @@ impl Parser<'_, '_> {
         if is_defined && self.at(Kind::LeftBrace) {
             return self.clash(loc, format!("redefinition of {}", self.show(earlier.ty)), earlier.loc);
         }
+        if !declares {
+            self.check_available(Subject::Type(earlier.ty), tag, loc);
+        }
         Ok(earlier.ty)
     }
 
@@ -60,13 +64,14 @@ impl Parser<'_, '_> {
         let largest_align = self.braced(|this| {
             while !this.at(Kind::RightBrace) && !this.at(Kind::End) {
                 this.recovering(|this| {
-                    let read = this.member_declaration(kind, &mut members, &mut names);
+                    let read = this.member_declaration(id, &mut members, &mut names);
                     read.inspect_err(|_| this.types.records[id].has_faulty_members = true)
                 });
             }
             Ok(this.pragmas.pack)
         })?;
-        self.attributes(&mut attributes)?;
+        self.gnu_attributes(&mut attributes)?;
+        self.note_unavailable(Subject::Type(ty), &attributes);
 
         if members.is_empty() && !self.types.records[id].has_faulty_members {
             self.extension(loc, "structs and unions without members");
@@ -90,12 +95,12 @@ impl Parser<'_, '_> {
     /// `specifier-qualifier-list [member-declarator, ...] ;`
     fn member_declaration(
         &mut self,
-        kind: RecordKind,
+        record: RecordId,
         members: &mut Vec<Declared>,
         names: &mut Vec<(Name, Loc)>,
     ) -> Parsed<()> {
         if self.at(Kind::Extension) {
-            return self.extended(|this| this.member_declaration(kind, members, names));
+            return self.extended(|this| this.member_declaration(record, members, names));
         }
         if self.eat(Kind::Semicolon) {
             self.extension(self.previous.loc, "semicolons between declarations");
@@ -125,7 +130,9 @@ impl Parser<'_, '_> {
             if members.last().is_some_and(|last| !self.types.is_complete(last.ty)) {
                 return self.fail(member.loc, "a flexible array member must be the last member");
             }
-            self.check_member_type(member.ty, member.loc, kind == RecordKind::Struct && !members.is_empty())?;
+            let is_struct = self.types.records[record].kind == RecordKind::Struct;
+            self.check_member_type(member.ty, member.loc, is_struct && !members.is_empty())?;
+            self.note_unavailable(Subject::Member(record, member.name), &member.attributes);
             names.extend((member.name != Name::NONE).then_some((member.name, member.loc)));
             let (align, is_packed) = (member.attributes.align, member.attributes.marks.contains(Marks::PACKED));
             members.push(Declared { name: member.name, ty: member.ty, width, align, is_packed });

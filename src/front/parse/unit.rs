@@ -12,13 +12,10 @@ use crate::front::types::{Class, Length};
 use crate::front::{Definition, Unit};
 use crate::id::Id;
 use crate::ir::{self, Effects, Hints, Inlining, Linkage, SymbolId, SymbolKind, Visibility};
-use crate::target::Arch;
-
-/// The x86-64 psABI aligns every array of at least this size to it, and other compilers' code relies on that.
-const ARRAY_ALIGN: u32 = 16;
 
 impl Parser<'_, '_> {
     pub(super) fn finish_unit(&mut self) -> Unit {
+        self.emit_waiting();
         self.apply_pragmas();
         let mut aliases = Vec::new();
         for symbol in (0..self.symbols.entities.len()).map(SymbolId::new) {
@@ -109,7 +106,7 @@ impl Parser<'_, '_> {
     }
 
     /// Emits or drops an inline function, or returns it if that depends on whether it is used (C17 6.7.4).
-    fn settle_inline(&mut self, mut body: Body, aliases: &mut Vec<(SymbolId, SymbolId)>) -> Option<Body> {
+    fn settle_inline(&mut self, mut body: Arc<Body>, aliases: &mut Vec<(SymbolId, SymbolId)>) -> Option<Arc<Body>> {
         let entity = self.entity(body.head.symbol);
         let attributes = entity.attributes;
         let is_wanted = match entity.origin {
@@ -123,7 +120,8 @@ impl Parser<'_, '_> {
         }
         if entity.origin == Origin::External {
             entity.state = State::Declared;
-            body.head.symbol = entity.inline_copy?;
+            let copy = entity.inline_copy?;
+            Arc::make_mut(&mut body).head.symbol = copy;
         }
         Some(body)
     }
@@ -181,12 +179,11 @@ impl Parser<'_, '_> {
 
     fn placement_align(&self, entity: &Entity) -> u32 {
         let (ty, is_named) = (entity.ty, entity.name != Name::NONE);
-        let is_large_array = ty.is(Class::Array) && self.types.size(ty) >= ARRAY_ALIGN.into();
         match entity.attributes.align {
             0 if ty.is(Class::Function) => 0,
             // Objects that a program gathers in a section of its own must follow each other without gaps.
             0 if entity.attributes.section.is_some() => self.types.align(ty),
-            0 if is_large_array && is_named && self.model.arch == Arch::X86_64 => self.types.align(ty).max(ARRAY_ALIGN),
+            0 if is_named => self.types.variable_align(ty),
             0 => self.types.preferred_align(ty),
             align => align,
         }

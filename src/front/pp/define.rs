@@ -76,6 +76,10 @@ impl Preprocessor<'_> {
         if may_be_malformed(&self.lexer().text()[line]) {
             self.read_body(id)?;
         }
+        if !self.poisoned.is_empty() {
+            let body = indices(&self.body(id).range);
+            self.reject_poisoned(self.macro_bodies[body].to_vec());
+        }
         let old = self.names[name.name].macro_definition.replace(id);
         self.note_definition(name.name);
         if let Some(old) = old

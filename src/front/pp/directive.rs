@@ -177,8 +177,12 @@ impl Preprocessor<'_> {
     }
 
     fn rest_of_line(&mut self) -> Vec<u8> {
+        // The line is only text, in which any name may stand.
+        let poisoned = std::mem::take(&mut self.poisoned);
         let next = || Some(self.next_raw()).filter(|token| token.kind != Kind::EndOfLine);
-        let (tokens, mut text): (Vec<Token>, _) = (std::iter::from_fn(next).collect(), Vec::new());
+        let tokens: Vec<Token> = std::iter::from_fn(next).collect();
+        self.poisoned = poisoned;
+        let mut text = Vec::new();
         self.spell(&tokens, &mut text);
         text
     }

@@ -15,7 +15,9 @@ use crate::id::Id;
 /// Macro uses inside macro arguments may nest this deep.
 const DEEPEST_ARGUMENT: usize = 1024;
 /// One use of a macro may make this many tokens, which stops exponential ones early.
-const MOST_EXPANDED_TOKENS: usize = 1 << 24;
+const MOST_EXPANDED_TOKENS: isize = 1 << 24;
+/// On the way there, it may make this many in all, since a token is made again each time that it is an argument.
+const MOST_SCANNED_TOKENS: usize = 1 << 28;
 /// In bytes. `#` and `##` can double a token at each level.
 const LONGEST_MADE_TOKEN: usize = 1 << 24;
 
@@ -33,6 +35,15 @@ struct Use {
     omits_variable_argument: bool,
     /// Added to a location in the body, this gives the location in this expansion.
     relocation: u32,
+}
+
+/// The edges of a substitution at which an empty argument stands. There, `##` pastes that and not its neighbour.
+#[derive(Clone, Copy, Default)]
+struct Placemarkers {
+    at_start: bool,
+    at_end: bool,
+    /// White space comes before the one at the end.
+    is_spaced: bool,
 }
 
 impl Use {
@@ -96,9 +107,13 @@ impl Preprocessor<'_> {
         *first = first.spaced_as(name);
         self.names[name.name].is_being_expanded = true;
 
-        self.expanded_tokens += length + 1;
+        self.expanded_tokens += length as isize + 1;
+        self.scanned_tokens += length + 1;
         if self.expanded_tokens > MOST_EXPANDED_TOKENS {
             return Err(self.stop(name.loc, format!("macro expands to more than {MOST_EXPANDED_TOKENS} tokens")));
+        }
+        if self.scanned_tokens > MOST_SCANNED_TOKENS {
+            return Err(self.stop(name.loc, format!("macro rescans more than {MOST_SCANNED_TOKENS} tokens")));
         }
         Ok(())
     }
@@ -108,6 +123,7 @@ impl Preprocessor<'_> {
         let (mut start, mut depth) = (self.scratch.len(), 0);
         loop {
             let mut token = self.next_raw();
+            self.expanded_tokens -= 1;
             let takes_the_rest = usage.is_variadic && usage.arguments.len() + 1 == wanted;
             match token.kind {
                 Kind::RightParen | Kind::Comma if depth == 0 && !(token.kind == Kind::Comma && takes_the_rest) => {
@@ -175,6 +191,7 @@ impl Preprocessor<'_> {
         }
         self.argument_depth += 1;
         self.pending.push(Token::new(Kind::EndOfLine, Name::NONE, loc));
+        self.expanded_tokens += raw.len() as isize;
         self.pending.extend(self.scratch[raw].iter().rev());
         let start = self.scratch.len();
         loop {
@@ -184,11 +201,14 @@ impl Preprocessor<'_> {
             }
         }
         self.argument_depth -= 1;
+        self.expanded_tokens -= (self.scratch.len() - start) as isize;
         if self.has_stopped { Err(Reported) } else { Ok(start..self.scratch.len()) }
     }
 
     /// Appends the body to `scratch`, with parameters replaced and tokens pasted.
-    fn substitute(&mut self, mut body: Range<usize>, usage: &Use) {
+    fn substitute(&mut self, mut body: Range<usize>, usage: &Use) -> Placemarkers {
+        let mut placemarkers = Placemarkers::default();
+        let mut is_first = true;
         // After `##`, the index at which its left operand begins; and the white space that an empty operand hands on.
         let (mut paste_onto, mut space) = (None, Flags::empty());
         while let Some(index) = body.next() {
@@ -196,6 +216,7 @@ impl Preprocessor<'_> {
             let (precedes_paste, mut left) = (token.flags.contains(Flags::PASTE), paste_onto);
             token.flags =
                 (token.flags - if left.is_some() { Flags::PASTE | Flags::SPACE } else { Flags::PASTE }) | space;
+            let mut inner = Placemarkers::default();
             match token.kind {
                 Kind::Parameter => {
                     let argument = &usage.arguments[token.name.index()];
@@ -219,31 +240,47 @@ impl Preprocessor<'_> {
                 Kind::VaOpt => {
                     let governed = body.start..body.start + token.name.index();
                     body.start = governed.end;
-                    self.substitute_optional(token, governed, usage);
+                    inner = self.substitute_optional(token, governed, usage);
                 }
                 _ => self.scratch.push(token),
             }
             let is_empty = self.scratch.len() <= start;
             space = if is_empty { token.flags & Flags::SPACE } else { Flags::empty() };
-            if left.is_some_and(|left| left < start) && !is_empty {
+            if inner.is_spaced {
+                space = Flags::SPACE;
+            }
+            if left.is_some_and(|left| left < start) && !is_empty && !inner.at_start {
                 self.paste(start - 1, token.loc);
             }
-            paste_onto = precedes_paste.then(|| left.unwrap_or(start));
+            let operand_start = if inner.at_end && !is_empty { self.scratch.len() } else { left.unwrap_or(start) };
+            paste_onto = precedes_paste.then_some(operand_start);
+            if !precedes_paste {
+                placemarkers.at_end = self.scratch.len() <= operand_start;
+                placemarkers.at_start |= is_first && placemarkers.at_end;
+                is_first = false;
+            }
         }
+        Placemarkers { is_spaced: !space.is_empty(), ..placemarkers }
     }
 
     /// `[#] __VA_OPT__ ( governed )` (C23 6.10.5.2)
-    fn substitute_optional(&mut self, keyword: Token, governed: Range<usize>, usage: &Use) {
+    fn substitute_optional(&mut self, keyword: Token, governed: Range<usize>, usage: &Use) -> Placemarkers {
         let start = self.scratch.len();
+        let mut placemarkers = Placemarkers::default();
         if usage.arguments.last().and_then(|last| last.expanded.as_ref()).is_some_and(|tokens| !tokens.is_empty()) {
-            self.substitute(governed, usage);
+            placemarkers = self.substitute(governed, usage);
         }
         if keyword.flags.contains(Flags::STRINGIFIED) {
             let string = self.stringify(start..self.scratch.len(), keyword);
             self.scratch.splice(start.., [string]);
-        } else if let Some(first) = self.scratch.get_mut(start) {
+            return Placemarkers::default();
+        }
+        if let Some(first) =
+            self.scratch.get_mut(start).filter(|_| !placemarkers.at_start || keyword.flags.intersects(Flags::SPACING))
+        {
             *first = first.spaced_as(keyword);
         }
+        placemarkers
     }
 
     /// Joins the token at `index` in `scratch` with the next.

@@ -16,7 +16,7 @@ mod print;
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use self::define::{Macro, MacroId};
 use self::directive::Conditional;
@@ -55,8 +55,12 @@ pub struct Preprocessor<'a> {
     /// Holds the arguments and the result of each expansion that is being put together.
     scratch: Vec<Token>,
     argument_depth: usize,
-    /// Tokens that macros have made since the lexer last ran.
-    expanded_tokens: usize,
+    /// The tokens that macros have made since the lexer last ran, less those that they have taken as arguments.
+    expanded_tokens: isize,
+    /// The same, without that deduction.
+    scanned_tokens: usize,
+    /// The names that `#pragma GCC poison` forbids.
+    poisoned: HashSet<Name>,
     in_directive: bool,
     /// Reading cannot go on, and only `End` follows.
     has_stopped: bool,
@@ -86,6 +90,8 @@ impl<'a> Preprocessor<'a> {
             scratch: Vec::new(),
             argument_depth: 0,
             expanded_tokens: 0,
+            scanned_tokens: 0,
+            poisoned: HashSet::new(),
             in_directive: false,
             has_stopped: false,
             counter: 0,
@@ -167,6 +173,7 @@ impl<'a> Preprocessor<'a> {
     #[inline(never)]
     fn refill(&mut self) {
         self.expanded_tokens = 0;
+        self.scanned_tokens = 0;
         match self.open_files.last_mut().filter(|_| !self.has_stopped) {
             Some(file) if self.in_directive => self.pending.push(file.lexer.next_in_line(&mut self.names)),
             Some(file) if self.takes_only_macros => {
@@ -184,6 +191,9 @@ impl<'a> Preprocessor<'a> {
             }
             None if self.in_directive => self.pending.push(Token::new(Kind::EndOfLine, Name::NONE, Loc::NONE)),
             None => self.pending.push(Token::new(Kind::End, Name::NONE, Loc::NONE)),
+        }
+        if !self.poisoned.is_empty() {
+            self.reject_poisoned(self.pending.clone().into_iter().rev());
         }
     }
 

@@ -24,6 +24,29 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
+    fn poison(&mut self, name: &[u8], loc: Loc) {
+        let name = self.names.intern(name);
+        if self.names[name].macro_definition.take().is_some() {
+            self.diag.warn(Warning::Unnamed, loc, format!("this poisons the macro '{}'", self.names.show(name)));
+        }
+        if self.poisoned.insert(name) {
+            // After `_Pragma`, the lexer has already read on.
+            let is_written = |token: &&Token| token.name == name && !self.diag.sources.is_expanded(token.loc);
+            let waiting: Vec<_> = self.pending.iter().rev().filter(is_written).copied().collect();
+            self.reject_poisoned(waiting);
+        }
+    }
+
+    /// For tokens that come straight from a file. A macro that was defined earlier may still expand to such a name.
+    #[cold]
+    pub(super) fn reject_poisoned(&mut self, tokens: impl IntoIterator<Item = Token>) {
+        for token in tokens {
+            if token.kind == Kind::Identifier && self.poisoned.contains(&token.name) {
+                self.error(token.loc, format!("'{}' is poisoned, and cannot be used", self.show(token)));
+            }
+        }
+    }
+
     pub(super) fn pragma(&mut self, text: &[u8], loc: Loc) {
         let message = || diag::text(text.split(|&byte| byte == b'"').nth(1).unwrap_or_default());
         match pragma_words(text)[..] {
@@ -45,6 +68,7 @@ impl Preprocessor<'_> {
                 let source = file.source;
                 self.diag.sources[source].is_system = true;
             }
+            [b"GCC", b"poison", ref names @ ..] => names.iter().for_each(|name| self.poison(name, loc)),
             [b"GCC", b"error", ..] => _ = self.error(loc, message()),
             [b"GCC", b"warning", ..] => self.diag.warn(Warning::Unnamed, loc, message()),
             _ => {

@@ -110,6 +110,8 @@ pub struct Model {
     pub has_vector_registers: bool,
     /// As in C89, a decimal constant that `long` cannot hold may be unsigned.
     pub has_unsigned_decimals: bool,
+    /// As in C23, a `u8` string holds `unsigned char`.
+    pub has_char8: bool,
     char_sign: Sign,
 }
 
@@ -127,6 +129,7 @@ impl Model {
             word,
             has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
             has_unsigned_decimals: options.language.standard == Standard::C89,
+            has_char8: options.language.standard >= Standard::C23,
             char_sign: options.char_sign.unwrap_or(if arch.is_x86() || options.target.is_portable() {
                 Sign::Signed
             } else {

@@ -32,7 +32,7 @@ impl Types {
     }
 
     fn lengths_agree(&self, a: Type, b: Type) -> bool {
-        !matches!((self.length(a), self.length(b)), (Length::Known(a), Length::Known(b)) if a != b)
+        self.element_count(a).zip(self.element_count(b)).is_none_or(|(a, b)| a == b)
     }
 
     fn signatures_agree(&self, a: &Signature, b: &Signature) -> bool {

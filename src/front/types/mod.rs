@@ -12,10 +12,11 @@ mod record;
 use std::ops::Range;
 
 pub use self::class::{Class, Model};
-pub use self::record::{BitField, Declared, Member, Packing, Record, RecordId, RecordKind};
+pub use self::record::{BitField, Container, Declared, Member, Packing, Record, RecordId, RecordKind};
 use super::names::Name;
 use crate::id::Id;
 use crate::ir::{Convention, Sign, SlotId};
+use crate::target::Arch;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -153,6 +154,8 @@ enum Shape {
     Elements {
         length: Length,
         size: u64,
+        /// Known even where only the elements have a variable length.
+        count: Option<u64>,
     },
     Function(Signature),
 }
@@ -246,8 +249,19 @@ impl Types {
     }
 
     fn sequence_of(&mut self, class: Class, element: Type, length: Length) -> Type {
-        let size = if let Length::Known(count) = length { count * self.size(element) } else { 0 };
-        self.add(class, element, 0, Shape::Elements { length, size })
+        let count = if let Length::Known(count) = length { Some(count) } else { None };
+        let size = count.map_or(0, |count| count * self.size(element));
+        self.add(class, element, 0, Shape::Elements { length, size, count })
+    }
+
+    /// An array whose size is in a slot. Its own `count` may still be a constant.
+    pub fn variable_array_of(&mut self, element: Type, size: SlotId, count: Option<u64>) -> Type {
+        self.add(Class::Array, element, 0, Shape::Elements { length: Length::Variable(size), size: 0, count })
+    }
+
+    /// The number of elements, if it is a constant.
+    pub fn element_count(&self, ty: Type) -> Option<u64> {
+        if let Shape::Elements { count, .. } = self.entry(ty).shape { count } else { None }
     }
 
     pub fn function_returning(&mut self, result: Type, signature: Signature) -> Type {
@@ -432,6 +446,15 @@ impl Types {
         let scalar = if element.is(Class::Complex) { self.base(element) } else { element };
         let is_wide = scalar.class().is_scalar() && self.size(scalar) == 8 && self.entry(element).align == 0;
         self.align(ty).max(if is_wide { 8 } else { 1 })
+    }
+
+    /// The alignment of a variable. The x86-64 psABI aligns an array of at least 16 bytes, or of variable length, to
+    /// 16, and code that uses SSE relies on that.
+    pub fn variable_align(&self, ty: Type) -> u32 {
+        const LARGE_ARRAY: u32 = 16;
+        let is_large = self.size(ty) >= LARGE_ARRAY.into() || matches!(self.length(ty), Length::Variable(_));
+        let is_raised = self.model.arch == Arch::X86_64 && ty.is(Class::Array) && is_large;
+        self.preferred_align(ty).max(if is_raised { LARGE_ARRAY } else { 1 })
     }
 
     pub fn align(&self, ty: Type) -> u32 {

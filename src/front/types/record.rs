@@ -27,6 +27,7 @@ pub struct Record {
     /// As a parameter, it takes a value of any member's type.
     pub is_transparent: bool,
     pub has_const_member: bool,
+    pub has_volatile_member: bool,
     /// Some were lost to errors, so a missing one is no news.
     pub has_faulty_members: bool,
     pub size: u64,
@@ -63,6 +64,17 @@ pub struct BitField {
     /// From the least significant bit of its first byte.
     pub shift: u8,
     pub width: u8,
+    pub container: Container,
+}
+
+/// The aligned object of a bit-field's declared type that holds it, through which a `volatile` one is accessed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Container {
+    /// The field straddles two such objects, or the record ends too soon.
+    None,
+    /// It also holds another member, which a write to the field must leave alone (C17 5.1.2.4).
+    Shared,
+    Own,
 }
 
 impl BitField {
@@ -101,6 +113,7 @@ impl Types {
             is_being_defined: false,
             is_transparent: false,
             has_const_member: false,
+            has_volatile_member: false,
             has_faulty_members: false,
             size: 0,
             variable_size: None,
@@ -127,10 +140,48 @@ impl Types {
         }
         let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).ok()?;
         let has_const_member = members.iter().any(|member| self.is_read_only(member.ty));
+        let has_volatile_member = members.iter().any(|member| self.holds_volatile(member.ty));
+        self.find_containers(&mut members, size, self.records[id].kind);
         let record = &mut self.records[id];
-        (record.members, record.size, record.align) = (members, size, align);
-        (record.is_complete, record.has_const_member) = (true, has_const_member);
+        record.members = members;
+        record.size = size;
+        record.align = align;
+        record.is_complete = true;
+        record.has_const_member = has_const_member;
+        record.has_volatile_member = has_volatile_member;
         (size <= self.model.largest_size()).then_some(())
+    }
+
+    /// Gives each bit-field its [`Container`].
+    fn find_containers(&self, members: &mut [Member], record_size: u64, kind: RecordKind) {
+        let has_bits = |member: &Member| member.bits.is_some_and(|bits| bits.width > 0);
+        // Each run of bit-fields is one memory location (C17 3.14), which has the bytes between its neighbours.
+        let mut start = 0;
+        let mut index = 0;
+        while let Some(member) = members.get(index) {
+            let length = members[index..].iter().take_while(|member| has_bits(member)).count();
+            if length == 0 {
+                let size = if member.bits.is_some() { 0 } else { self.size(member.ty) };
+                start = member.offset.saturating_add(size);
+                index += 1;
+                continue;
+            }
+            let end = members.get(index + length).map_or(record_size, |next| next.offset);
+            let location = if kind == RecordKind::Union { 0..record_size } else { start..end };
+            for member in &mut members[index..index + length] {
+                let size = self.size(member.ty);
+                let first = member.offset - member.offset % size;
+                let Some(bits) = &mut member.bits else { continue };
+                bits.container = match first + size {
+                    last if last > record_size || last < member.offset + u64::from(bits.bytes_touched()) => {
+                        Container::None
+                    }
+                    last if first < location.start || last > location.end => Container::Shared,
+                    _ => Container::Own,
+                };
+            }
+            index += length;
+        }
     }
 
     /// Places a member at the first `free` bit or later, and gives the bit after it.
@@ -157,7 +208,7 @@ impl Types {
                 }
             }
         };
-        let bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width });
+        let bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width, container: Container::None });
         let placed = Member { name: member.name, ty: member.ty, offset: (start / 8) as u64, start: None, bits, align };
         (placed, start + member.width.map_or(8 * u128::from(self.size(member.ty)), u128::from))
     }
@@ -166,6 +217,12 @@ impl Types {
     pub fn is_read_only(&self, ty: Type) -> bool {
         let ty = self.innermost(ty);
         ty.has(Qualifiers::CONST) || (ty.is(Class::Record) && self.record(ty).has_const_member)
+    }
+
+    /// Whether any part of an object of this type is `volatile`.
+    pub fn holds_volatile(&self, ty: Type) -> bool {
+        let ty = self.innermost(ty);
+        ty.has(Qualifiers::VOLATILE) || (ty.is(Class::Record) && self.record(ty).has_volatile_member)
     }
 
     /// The member called `name`, or the anonymous struct or union that holds it, and its index.

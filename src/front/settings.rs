@@ -1,0 +1,78 @@
+//! The `-f` flags that a source can also set for some of its functions, by the attribute or the pragma `optimize`.
+
+use crate::ir::{Coverage, Requests};
+
+/// The names that only permit gcc to do something, or forbid it a pass whose work no correct program can see.
+/// tc's arithmetic stays exact, each float is rounded to its type, and types never tell accesses apart.
+const OPTIMIZATIONS: &str = include_str!("optimizations.txt");
+
+/// What would change the meaning or the protection of a single function in a way that tc cannot give.
+const UNSUPPORTED: &str = "trapv pack-struct short-wchar signaling-nans single-precision-constant pcc-struct-return \
+    reg-struct-return stack-check stack-clash-protection zero-call-used-regs trivial-auto-var-init \
+    instrument-functions patchable-function-entry exceptions non-call-exceptions harden-compares \
+    harden-conditional-branches";
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    /// `-fstack-protector` and its kin.
+    pub stack_coverage: Option<Coverage>,
+    /// Signed integers wrap even under `-fsanitize`.
+    pub wraps: bool,
+    pub has_short_enums: bool,
+    /// `optimize("O0")`, in a file that is optimised.
+    pub is_unoptimized: bool,
+    pub requests: Requests,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Unknown,
+    Unsupported,
+}
+
+impl Settings {
+    /// The names, without `-f` or `no-`, that have no effect.
+    pub fn harmless_names() -> impl Iterator<Item = &'static str> + Clone {
+        OPTIMIZATIONS.split_ascii_whitespace()
+    }
+
+    /// Carries out a flag, given without its `-f`.
+    pub fn apply(&mut self, flag: &str) -> Result<(), Refusal> {
+        let name = flag.strip_prefix("no-").unwrap_or(flag);
+        let is_on = name.len() == flag.len();
+        match name.split_once('=').map_or(name, |(name, _)| name) {
+            "stack-protector" => self.stack_coverage = is_on.then_some(Coverage::Buffers),
+            "stack-protector-strong" if is_on => self.stack_coverage = Some(Coverage::Strong),
+            "stack-protector-all" if is_on => self.stack_coverage = Some(Coverage::All),
+            "stack-protector-explicit" if is_on => self.stack_coverage = Some(Coverage::Explicit),
+            "wrapv" => self.wraps = is_on,
+            "strict-overflow" => self.wraps = !is_on,
+            "rounding-math" => self.requests.set(Requests::FLOAT_ENVIRONMENT, is_on),
+            "short-enums" => self.has_short_enums = is_on,
+            "omit-frame-pointer" => self.requests.set(Requests::FRAME_POINTER, !is_on),
+            "optimize-sibling-calls" => self.requests.set(Requests::NO_TAIL_CALLS, !is_on),
+            "jump-tables" => self.requests.set(Requests::NO_JUMP_TABLES, !is_on),
+            "inline" => self.requests.set(Requests::NO_INLINING, !is_on),
+            "delete-null-pointer-checks" => self.requests.set(Requests::NULL_CHECKS, !is_on),
+            name if Self::harmless_names().any(|harmless| harmless == name) => {}
+            name if is_on && UNSUPPORTED.split_ascii_whitespace().any(|it| it == name) => {
+                return Err(Refusal::Unsupported);
+            }
+            _ => return Err(Refusal::Unknown),
+        }
+        Ok(())
+    }
+
+    /// Carries out an option of `optimize`: a level, or a flag with or without its `-f`.
+    pub fn apply_option(&mut self, option: &str) -> Result<(), Refusal> {
+        let level = option.strip_prefix("-O").or(option.strip_prefix('O')).unwrap_or(option);
+        if level.bytes().all(|byte| byte.is_ascii_digit()) || matches!(level, "s" | "z" | "g" | "fast") {
+            self.is_unoptimized = level == "0";
+            return Ok(());
+        }
+        let flag = option.strip_prefix("-f").unwrap_or(option);
+        let is_default =
+            flag.strip_prefix("no-").is_some_and(|name| UNSUPPORTED.split_ascii_whitespace().any(|it| it == name));
+        if is_default { Ok(()) } else { self.apply(flag) }
+    }
+}
