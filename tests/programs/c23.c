@@ -62,6 +62,9 @@ static int sum_of_cleared(int count) {
 
 int main() {
     CHECK(sum_of_cleared(50) == 0);
+    for (constexpr int none = 0; none;) {
+        static_assert(IS(none ? nullptr : (void *) 0, void *) && IS(*(typeof(int(...)) *) 0, int (*)(...)));
+    }
     constexpr long steps = area + 1;
     auto pointer = &steps;
     int sum, zeros[2] = {};

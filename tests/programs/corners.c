@@ -57,6 +57,7 @@ int main(int n, char **arguments) {
     CHECK(too_big(3, 4) == 0 && too_big(4, 4) == 2 && too_big(1LL << 31, 1LL << 31) == 3);
     CHECK(too_big(-(1LL << 31), 1LL << 31) == 0);
     CHECK(sizeof pair == 8);
+    _Static_assert(&pair && (_Bool) command && (_Bool) &n && &pair.value != (void *) &pair, "addresses are known");
 
     CHECK(HAS_TYPE(n ? "text" : (void *) 0, char *) && HAS_TYPE(n ? "text" : (void *) (void *) 0, void *));
     CHECK(HAS_TYPE(n ? "text" : (1 ? (void *) 0 : (void *) 0), void *));

@@ -219,8 +219,7 @@ impl Parser<'_, '_> {
 
     /// Whether the optimiser may answer a question about `value`. It may not where a constant is needed at once.
     fn can_wait(&self, value: ExprId) -> bool {
-        let is_urgent = self.needs_constant || self.is_in_static_initializer;
-        self.options.is_optimizing && !is_urgent && self.is_harmless(value, LONGEST_PROBE)
+        self.options.is_optimizing && !self.is_constant_needed() && self.is_harmless(value, LONGEST_PROBE)
     }
 
     fn is_constant(&mut self, value: ExprId, loc: Loc) -> ExprId {

@@ -161,7 +161,7 @@ impl Parser<'_, '_> {
                 format!("a scalar is needed here, not {}", self.show(self.ty(value))),
                 &[value],
             ),
-            ir::Type::I8 | ir::Type::I16 | ir::Type::I32 | ir::Type::I64 if !self.is_in_static_initializer => {
+            ir::Type::I8 | ir::Type::I16 | ir::Type::I32 | ir::Type::I64 if !self.is_constant_needed() => {
                 Ok(self.in_carrier(value))
             }
             _ => Ok(self.boolean(value)),

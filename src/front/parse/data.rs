@@ -4,6 +4,7 @@ use super::Parser;
 use super::attribute::Marks;
 use super::image::Image;
 use super::initializer::{Part, Step};
+use super::scope::Meaning;
 use super::symbol::{Origin, State};
 use crate::diag::Loc;
 use crate::front::names::Name;
@@ -105,10 +106,13 @@ impl Parser<'_, '_> {
         self.relocatable(left)?.plus(self.relocatable(right)?.negated())?.as_number()
     }
 
-    /// In a static initializer, two numbers that compare as two addresses do.
+    /// Where a constant is needed, two numbers that compare as two addresses do.
     pub(super) fn comparable_addresses(&self, left: ExprId, right: ExprId) -> Option<(Bits, Bits)> {
-        if !self.is_in_static_initializer || self.class(left) != Class::Pointer {
+        if !self.is_constant_needed() || self.class(left) != Class::Pointer {
             return None;
+        }
+        if self.body.constant(right) == Some(0) && self.is_automatic_address(left) {
+            return Some((1, 0));
         }
         let (left, right) = (self.relocatable(left)?, self.relocatable(right)?);
         let is_nonzero = |it: Relocatable| it.symbol.is_some_and(|symbol| !self.symbols[symbol].is_weak());
@@ -117,6 +121,21 @@ impl Parser<'_, '_> {
             (None, Some(0), _) if is_nonzero(left) => Some((1, 0)),
             (Some(0), None, _) if is_nonzero(right) => Some((0, 1)),
             _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_constant_needed(&self) -> bool {
+        self.is_in_static_initializer || self.needs_constant
+    }
+
+    fn is_automatic_address(&self, pointer: ExprId) -> bool {
+        let ExprKind::AddressOf(object) = self.kind(pointer) else { return false };
+        match self.kind(self.root_of(object).0) {
+            ExprKind::Deref { pointer, .. } if let ExprKind::Local(slot) = self.kind(pointer) => {
+                self.scopes.bindings.iter().rev().any(|binding| binding.meaning == Meaning::VariableArray(slot))
+            }
+            kind => matches!(kind, ExprKind::Local(_)),
         }
     }
 

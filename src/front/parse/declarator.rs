@@ -239,7 +239,9 @@ impl Parser<'_, '_> {
     fn parenthesized_declarator(&mut self, result: &mut Declarator, context: Context, start: usize) -> Parsed<()> {
         self.advance();
         let attributed = self.at(Kind::Attribute).then(|| self.inner_attributes(&mut result.attributes)).transpose()?;
-        if !context.needs_name() && (self.at(Kind::RightParen) || self.starts_declaration(self.token)) {
+        let starts_parameters =
+            self.at(Kind::RightParen) || self.at(Kind::Ellipsis) || self.starts_declaration(self.token);
+        if !context.needs_name() && starts_parameters {
             return self.parameter_list(false);
         }
         self.nested(|this| this.derive(result, context, start))?;

@@ -260,7 +260,7 @@ impl Parser<'_, '_> {
 
     /// The alignment that an automatic variable is declared with. Its place in the frame may have more.
     pub(super) fn declared_align(&self, slot: SlotId, ty: Type) -> u32 {
-        self.types.align(ty).max(self.function.stated_alignments.get(&slot).copied().unwrap_or(1))
+        self.function.stated_alignments.get(&slot).copied().unwrap_or_else(|| self.types.align(ty))
     }
 
     #[inline]

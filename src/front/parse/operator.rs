@@ -323,6 +323,8 @@ impl Parser<'_, '_> {
             (x, y) if x.is_real() && y.is_real() => self.types.common(a, b),
             (x, y) if x.is_arithmetic() && y.is_arithmetic() => self.common_complex(a, b),
             (Class::Void, _) | (_, Class::Void) => Type::VOID,
+            (_, Class::Pointer) if self.types.same(a, Type::NULLPTR) => b,
+            (Class::Pointer, _) if self.types.same(b, Type::NULLPTR) => a,
             (Class::Pointer, _) if self.is_null_pointer_constant(otherwise) => a,
             (_, Class::Pointer) if self.is_null_pointer_constant(then) => b,
             (Class::Pointer, Class::Pointer) => self.common_pointer(a, b, loc),

@@ -84,7 +84,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn folds_floats(&self) -> bool {
         let is_deferred = self.body.head.requests.contains(Requests::FLOAT_ENVIRONMENT);
-        !is_deferred || self.is_in_static_initializer || self.needs_constant
+        !is_deferred || self.is_constant_needed()
     }
 }
 

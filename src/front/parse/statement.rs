@@ -6,6 +6,7 @@ use super::scope::{Binding, Meaning};
 use super::symbol::State;
 use super::{Parsed, Parser};
 use crate::diag::{Loc, Warning};
+use crate::front::Standard;
 use crate::front::names::Name;
 use crate::front::token::{Flags, Kind};
 use crate::front::tree::{ExprId, ExprKind, LabelId, Loop, Stmt, StmtId};
@@ -218,6 +219,9 @@ impl Parser<'_, '_> {
         }
         if self.at_declaration() {
             self.declaration()?;
+            if self.options.language.standard >= Standard::C23 {
+                return Ok(());
+            }
             let is_static = |binding: &&Binding| match binding.meaning {
                 Meaning::Global(symbol) => self.symbols[symbol].state != State::Assumed,
                 meaning => !matches!(meaning, Meaning::Local(_) | Meaning::VariableArray(_) | Meaning::Undeclared),
