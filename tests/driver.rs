@@ -114,7 +114,8 @@ fn an_error_shows_its_place_and_leaves_no_output() {
 fn bad_command_lines_are_refused() {
     let scratch = with_hello();
     for (arguments, message) in [
-        ("-fshort-enums hello.c", "unrecognized command-line option '-fshort-enums'"),
+        ("-fopenmp hello.c", "unrecognized command-line option '-fopenmp'"),
+        ("-ftrapv hello.c", "does not support"),
         ("-std=c++11 hello.c", "tc knows C89"),
         ("--target=vax-bsd hello.c", "unknown target 'vax-bsd'"),
         ("hello.c -o", "missing argument"),

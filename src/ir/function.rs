@@ -276,6 +276,10 @@ pub struct InlineAsm {
     pub clobbers: Vec<Arc<[u8]>>,
     /// The targets of an `asm goto`, with their names.
     pub labels: Vec<(Arc<[u8]>, BlockId)>,
+    /// An `asm goto` with outputs in registers has these names in place of `labels`. It always falls through, so that
+    /// its outputs are valid on every path. One more output, after the inputs, gives the number of the exit that
+    /// was taken: from 1, or 0 for none.
+    pub exits: Vec<Arc<[u8]>>,
 }
 
 impl InlineAsm {

@@ -82,6 +82,8 @@ impl Statements for Selector<'_> {
 
 impl Spelling for Emitter<'_> {
     const HAS_DIALECTS: bool = false;
+    const SET_NUMBER: &'static str = "mov %0, #";
+    const JUMP: &'static str = "b";
 
     /// A modifier is the letter that a register's name starts with. `%w` and `%x` write zero as its register.
     fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()> {

@@ -12,6 +12,10 @@ use crate::ir::InlineAsm;
 pub trait Spelling {
     /// Whether braces enclose a choice of syntaxes.
     const HAS_DIALECTS: bool;
+    /// A template that puts the number `#` in the operand `%0`, and leaves the flags alone.
+    const SET_NUMBER: &'static str;
+    /// The mnemonic of an unconditional jump.
+    const JUMP: &'static str;
 
     /// `None` if the `modifier` does not suit the operand.
     fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()>;
@@ -27,9 +31,12 @@ where
         let text = if asm.is_basic {
             asm.template.to_vec()
         } else {
-            let expansion =
-                Expansion { emitter: self, asm, statement, registers, rest: &asm.template, text: Vec::new() };
-            expansion.run(index).map_err(|message| Fault::new(statement.loc, message))?
+            let number = format!("{}{index:06}", self.function.symbol.0 + 1);
+            let mut expansion =
+                Expansion { emitter: self, asm, statement, registers, number, rest: &asm.template, text: Vec::new() };
+            expansion.run().map_err(|message| Fault::new(statement.loc, message))?;
+            expansion.join_exits();
+            expansion.text
         };
         self.out.inline_asm(text, statement.loc);
         Ok(())
@@ -41,6 +48,8 @@ struct Expansion<'a, 'e, M: Machine> {
     asm: &'a InlineAsm,
     statement: &'a Statement,
     registers: &'a [Operand],
+    /// What `%=` stands for.
+    number: String,
     rest: &'a [u8],
     text: Vec<u8>,
 }
@@ -49,7 +58,7 @@ impl<'a, M: Machine> Expansion<'a, '_, M>
 where
     for<'e> Emitter<'e, M>: Spelling,
 {
-    fn run(mut self, index: u32) -> Result<Vec<u8>, String> {
+    fn run(&mut self) -> Result<(), String> {
         let mut has_dialects = false;
         while let Some(&byte) = self.rest.split_off_first() {
             match (byte, self.rest.first()) {
@@ -60,7 +69,7 @@ where
                 (b'%', Some(&escaped @ (b'%' | b'{' | b'|' | b'}' | b'=' | b';'))) => {
                     self.rest = &self.rest[1..];
                     match escaped {
-                        b'=' => self.text.extend(format!("{}{index:06}", self.emitter.function.symbol.0 + 1).bytes()),
+                        b'=' => self.text.extend(self.number.bytes()),
                         _ => self.text.push(escaped),
                     }
                 }
@@ -70,7 +79,35 @@ where
                 _ => self.text.push(byte),
             }
         }
-        Ok(self.text)
+        Ok(())
+    }
+
+    /// The label of an exit, counted from 1. Exit 0 is where they all meet again.
+    fn exit_label(&self, exit: usize) -> String {
+        format!(".Lexit{}_{exit}", self.number)
+    }
+
+    /// Adds, for the end of the template and for each exit, the code that gives its number to the last operand.
+    fn join_exits(&mut self) {
+        let Some(&Some(output)) = self.statement.operands.last().filter(|_| !self.asm.exits.is_empty()) else { return };
+        let mut register = Vec::new();
+        self.emitter.spell(output, None, self.registers, &mut register);
+        let set = Emitter::<M>::SET_NUMBER.replace("%0", &diag::text(&register));
+        let end = self.exit_label(0);
+        for exit in 0..=self.asm.exits.len() {
+            let start = if exit == 0 {
+                String::new()
+            } else {
+                format!("{} {end}\n{}: ", Emitter::<M>::JUMP, self.exit_label(exit))
+            };
+            self.text.extend(format!("\n\t{start}{}", set.replace('#', &exit.to_string())).bytes());
+        }
+        self.text.extend(format!("\n{end}:").bytes());
+    }
+
+    /// How many operands the source has.
+    fn operand_count(&self) -> usize {
+        self.asm.operands.len() - usize::from(!self.asm.exits.is_empty())
     }
 
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a [u8] {
@@ -83,8 +120,12 @@ where
     fn substitute(&mut self) -> Result<(), String> {
         let modifier = self.rest.first().copied().filter(u8::is_ascii_alphabetic);
         self.rest = &self.rest[usize::from(modifier.is_some())..];
-        let (operands, labels) = (&self.statement.operands, &self.statement.labels);
+        let (operands, labels) = (&self.statement.operands[..self.operand_count()], &self.statement.labels);
         let number = self.operand_number()?;
+        if let Some(exit) = number.checked_sub(operands.len()).filter(|&exit| exit < self.asm.exits.len()) {
+            self.text.extend(self.exit_label(exit + 1).bytes());
+            return Ok(());
+        }
         let label_at = |index: usize| labels.get(index).map(|&target| Shown::Constant(label(target).into()));
         let operand = operands.get(number).copied().unwrap_or_else(|| label_at(number - operands.len()));
         let operand = operand.ok_or("an operand number in 'asm' is out of range, or is that of a flag output")?;
@@ -95,12 +136,13 @@ where
     /// Labels are numbered after the operands. In the source, each `+` output takes a hidden number before them.
     fn operand_number(&mut self) -> Result<usize, String> {
         let asm = self.asm;
+        let operands = &asm.operands[..self.operand_count()];
         if let Some(rest) = self.rest.strip_prefix(b"[") {
             self.rest = rest;
             let name = self.take_while(|byte| byte != b']');
             self.rest.split_off_first().ok_or("an operand name in 'asm' lacks its ']'")?;
-            let labels = asm.labels.iter().map(|(name, _)| Some(&**name));
-            let mut names = asm.operands.iter().map(|operand| operand.name.as_deref()).chain(labels);
+            let labels = asm.labels.iter().map(|(name, _)| name).chain(&asm.exits).map(|name| Some(&**name));
+            let mut names = operands.iter().map(|operand| operand.name.as_deref()).chain(labels);
             return names
                 .position(|own| own == Some(name))
                 .ok_or_else(|| format!("undefined named operand '{}'", diag::text(name)));
@@ -108,9 +150,8 @@ where
         let digits = self.take_while(|byte| byte.is_ascii_digit());
         let number: usize =
             diag::text(digits).parse().map_err(|_| "'%' in 'asm' lacks an operand; write '%%' for a register")?;
-        let Some(beyond) = number.checked_sub(asm.operands.len()) else { return Ok(number) };
-        let updated: Vec<_> =
-            (0..asm.operands.len()).filter(|&index| asm.operands[index].constraint.contains(&b'+')).collect();
+        let Some(beyond) = number.checked_sub(operands.len()) else { return Ok(number) };
+        let updated: Vec<_> = (0..operands.len()).filter(|&index| operands[index].constraint.contains(&b'+')).collect();
         Ok(updated.get(beyond).copied().unwrap_or_else(|| number - updated.len()))
     }
 

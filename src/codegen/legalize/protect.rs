@@ -7,6 +7,9 @@ use crate::ir::{
 };
 
 /// Follows a function's instructions, and adds to them.
+/// What the x86-64 psABI gives a large array.
+const LARGEST_ARRAY_ALIGN: u32 = 16;
+
 pub(super) struct Protector {
     guard: Guard,
     canary: SlotId,
@@ -32,6 +35,10 @@ pub fn needed_guard(function: &Function, analysis: &Analysis) -> Option<Guard> {
 impl Protector {
     pub(super) fn new(builder: &mut Builder<'_>, guard: Guard) -> Self {
         let canary = builder.temporary(builder.word.size());
+        // With the alignment of the arrays below it, it leaves no gap that an overrun could fill unseen.
+        let arrays = builder.function.slots.iter().filter(|slot| slot.holds < Holds::Other);
+        let align = arrays.map(|slot| slot.align.min(LARGEST_ARRAY_ALIGN)).fold(builder.word.size(), u32::max);
+        builder.function.slots[canary].align = align;
         builder.function.slots[canary].holds = Holds::Canary;
         Self { guard, canary, failure: builder.new_block(), unchecked: None }
     }

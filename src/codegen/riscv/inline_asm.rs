@@ -66,6 +66,8 @@ impl Statements for Selector<'_> {
 
 impl Spelling for Emitter<'_> {
     const HAS_DIALECTS: bool = false;
+    const SET_NUMBER: &'static str = "li %0, #";
+    const JUMP: &'static str = "j";
 
     /// `%z` writes zero as its register, and `%i` writes the `i` that a mnemonic needs for a constant.
     fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()> {

@@ -9,6 +9,8 @@ use crate::isa::x86::{Class, Mem, Operand, Reg, Size};
 
 impl Spelling for Emitter<'_> {
     const HAS_DIALECTS: bool = true;
+    const SET_NUMBER: &'static str = "movl $#, %0";
+    const JUMP: &'static str = "jmp";
 
     fn spell(
         &self,

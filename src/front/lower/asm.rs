@@ -2,10 +2,11 @@
 
 use super::Builder;
 use super::memory::Place;
-use crate::front::tree::{Asm, AsmRole, ExprId};
+use crate::diag::Loc;
+use crate::front::tree::{Asm, AsmRole, ExprId, LabelId};
 use crate::front::types::Qualifiers;
 use crate::id::Id;
-use crate::ir::{self, Access, AsmSource, Op, Sign, Type};
+use crate::ir::{self, Access, AsmOperand, AsmSource, Case, InlineAsm, Op, Sign, Switch, SwitchId, Type};
 
 impl Builder<'_> {
     pub(super) fn asm(&mut self, statement: &Asm) {
@@ -28,6 +29,10 @@ impl Builder<'_> {
         if !self.is_live() {
             return;
         }
+        let has_exits = !outputs.is_empty() && !asm.labels.is_empty();
+        if has_exits {
+            turn_labels_into_exits(&mut asm, statement.loc);
+        }
         for (target, &label) in asm.labels.iter_mut().zip(&statement.labels) {
             target.1 = self.target(label.into());
         }
@@ -36,14 +41,26 @@ impl Builder<'_> {
         self.emit(Op::Asm(id), Type::Void);
         let values: Vec<_> =
             outputs.iter().map(|&(index, place)| self.emit(Op::AsmOutput(index), place.access.ty.widened())).collect();
-        if !statement.labels.is_empty() {
-            let next = self.new_block();
-            self.open(next);
-        }
+        let exit = has_exits.then(|| self.emit(Op::AsmOutput(statement.operands.len() as u32), Type::I32));
         for ((_, place), value) in outputs.into_iter().zip(values) {
             let value = self.extended(value, place.access.ty, place.sign);
             self.write(place, value);
         }
+        if statement.labels.is_empty() {
+            return;
+        }
+        let next = self.new_block();
+        if let Some(exit) = exit {
+            let case = |(number, &label): (i64, &LabelId)| Case {
+                low: number,
+                high: number,
+                target: self.target(label.into()),
+            };
+            let cases = (1..).zip(&statement.labels).map(case).collect();
+            let switch = SwitchId::push(&mut self.out.switches, Switch { cases, default: next });
+            self.terminate(Op::Switch(exit, switch));
+        }
+        self.open(next);
     }
 
     /// An aggregate that goes in a register is seen as a `ty`.
@@ -55,4 +72,20 @@ impl Builder<'_> {
         let access = Access { is_volatile, is_unaligned: true, ..Access::plain(ty) };
         Place { address: self.address(expr), access, sign: Sign::Unsigned, bits: None }
     }
+}
+
+fn turn_labels_into_exits(asm: &mut InlineAsm, loc: Loc) {
+    asm.exits = asm.labels.drain(..).map(|(name, _)| name).collect();
+    asm.is_volatile = true;
+    let alternatives = asm.operands[0].constraint.iter().filter(|&&byte| byte == b',').count();
+    let constraint = format!("=r{}", ",r".repeat(alternatives));
+    asm.operands.push(AsmOperand {
+        name: None,
+        constraint: constraint.as_bytes().into(),
+        register: None,
+        is_assigned: false,
+        ty: Type::I32,
+        source: AsmSource::None,
+        loc,
+    });
 }

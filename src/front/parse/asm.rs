@@ -89,7 +89,15 @@ impl Parser<'_, '_> {
         let is_volatile = is_volatile || outputs.is_empty();
         let (described, operands) = outputs.into_iter().chain(inputs).unzip();
         let (names, labels) = targets.into_iter().map(|(name, label)| ((name, BlockId::new(0)), label)).unzip();
-        let asm = InlineAsm { template, is_basic, is_volatile, operands: described, clobbers, labels: names };
+        let asm = InlineAsm {
+            template,
+            is_basic,
+            is_volatile,
+            operands: described,
+            clobbers,
+            labels: names,
+            exits: Vec::new(),
+        };
         let statement = Asm { asm, operands, labels, loc };
         Ok(if needs_exits {
             self.with_exits(statement)
