@@ -54,14 +54,17 @@ fuzz-parsers minutes="15" parser="":
 
 # Compare tc with gcc on random programs at each level, for some minutes, and reduce those that differ
 fuzz-code minutes="10" arch="x86_64": build
-    tools/install-packages.sh csmith libcsmith-dev cvise qemu-user gcc-i686-linux-gnu gcc-riscv64-linux-gnu \
-      gcc-aarch64-linux-gnu libc6-dev-i386-cross libc6-dev-riscv64-cross libc6-dev-arm64-cross
-    tools/fuzz.py '{{ tc }}' --minutes {{ minutes }} --arch {{ arch }}
+    tools/install-packages.sh cvise
+    for generator in mixed csmith; do tests/random/run.sh '{{ tc }}' $generator $(date +%s) \
+      --minutes $(({{ minutes }} * 5))e-1 --arch {{ replace(arch, "i686", "i386") }} --reduce || exit; done
 
-# Compare tc with gcc on given seeds of Csmith
+# Compare tc with gcc on given seeds of Csmith, at each level on each target
 csmith first="1" count="300": build
-    tools/install-packages.sh csmith libcsmith-dev
-    tools/conform.py random {{ first }} {{ count }} --cc "'{{ tc }}' cc"
+    tests/random/run.sh '{{ tc }}' csmith {{ first }} --count {{ count }}
+
+# The same, with the programs of tests/random/mixed.py
+mixed first="1" count="300": build
+    tests/random/run.sh '{{ tc }}' mixed {{ first }} --count {{ count }}
 
 # Build real programs as portable executables, and run them on Linux, under Wine and on AArch64
 ape *parts: build

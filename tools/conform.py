@@ -3,7 +3,6 @@
 
   conform.py suite DIR... --cc 'tc cc -O2'      each *.c must exit and print as the reference's build does
   conform.py invalid DIR... --cc 'tc cc'        each *.c that the reference rejects must get an error
-  conform.py random FIRST COUNT --cc 'tc cc'    the same as suite, on Csmith programs with those seeds
 
 Cases that the reference cannot build or run are left out. For another target, add for example
   --reference 'riscv64-linux-gnu-gcc -static' --runner qemu-riscv64
@@ -19,6 +18,8 @@ from pathlib import Path
 
 Outcome = tuple[int, bytes, bytes]
 LEFT_OUT, PASSED = "left out", "passed"
+# What the reference's build of a case may take.
+SECONDS = 5
 
 
 def execute(command: list[str], folder: Path, seconds: float) -> Outcome | None:
@@ -36,20 +37,20 @@ def first_line(outcome: Outcome | None) -> str:
     return f"status {outcome[0]}: " + outcome[2].decode(errors="replace").strip().partition("\n")[0][:160]
 
 
-def compare_runs(file: Path, options: argparse.Namespace, folder: Path, flags: list[str], seconds: float) -> str:
+def compare_runs(file: Path, options: argparse.Namespace, folder: Path) -> str:
     def build(compiler: str) -> Outcome | None:
         (folder / "case").unlink(missing_ok=True)
-        return execute([*shlex.split(compiler), "-w", *flags, str(file), "-lm", "-o", "case"], folder, 60)
+        return execute([*shlex.split(compiler), "-w", str(file), "-lm", "-o", "case"], folder, 60)
 
     program = [*shlex.split(options.runner), "./case"]
     built = build(options.reference)
-    expected = execute(program, folder, seconds) if built and built[0] == 0 else None
+    expected = execute(program, folder, SECONDS) if built and built[0] == 0 else None
     if expected is None or expected[0] < 0:
         return LEFT_OUT
     built = build(options.cc)
     if built is None or built[0] != 0:
         return f"not built, {first_line(built)}"
-    actual = execute(program, folder, seconds * 10)
+    actual = execute(program, folder, SECONDS * 10)
     return PASSED if actual and actual[:2] == expected[:2] else f"wrong result, {first_line(actual)}"
 
 
@@ -64,20 +65,17 @@ def compare_rejections(file: Path, options: argparse.Namespace, folder: Path) ->
     return f"no error message, {first_line(actual)}"
 
 
-def judge(case: Path | int, options: argparse.Namespace) -> str:
+def judge(case: Path, options: argparse.Namespace) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if isinstance(case, int):
-            subprocess.run(["csmith", "--seed", str(case), "-o", "random.c"], cwd=folder, check=True)
-            return compare_runs(folder / "random.c", options, folder, ["-I/usr/include/csmith"], 1)
         if options.mode == "invalid":
             return compare_rejections(case, options, folder)
-        return compare_runs(case, options, folder, [], 5)
+        return compare_runs(case, options, folder)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mode", choices=["suite", "invalid", "random"])
+    parser.add_argument("mode", choices=["suite", "invalid"])
     parser.add_argument("where", nargs="+")
     parser.add_argument("--cc", required=True)
     parser.add_argument("--reference", default="gcc")
@@ -85,12 +83,7 @@ def main() -> None:
     parser.add_argument("--least", type=float, default=100, help="exit 1 if a smaller percentage passes")
     options = parser.parse_args()
 
-    cases: list[Path] | range
-    if options.mode == "random":
-        first, count = map(int, options.where)
-        cases = range(first, first + count)
-    else:
-        cases = [file.resolve() for folder in options.where for file in sorted(Path(folder).glob("*.c"))]
+    cases = [file.resolve() for folder in options.where for file in sorted(Path(folder).glob("*.c"))]
 
     passed = judged = 0
     with ThreadPoolExecutor(2) as pool:
