@@ -9,7 +9,7 @@ tc=$(realpath "$1")
 shift
 packages=("$@")
 ((${#packages[@]})) || packages=(zlib bzip2 lua5.4 libzstd libzstd:cmake libzstd:meson sqlite3
-  make-dfsg ncurses bash curl git redis busybox python3.11)
+  make-dfsg ncurses bash curl git redis busybox python3.11 dash:deb libmd:deb)
 
 configure() {
   case $1 in
@@ -101,11 +101,33 @@ compare_warnings() {
   esac && ! sort -u "$2" | grep .
 }
 
+# Builds the binary packages as Debian does, and fails if one has other dependencies than Debian's own build of it.
+# Tools such as dpkg-shlibdeps ignore a failure of objdump, so only the result tells.
+compare_dependencies() {
+  local built name version field ours debians status=0
+  mkdir "$1.out" && cp -Rp . "$1.out/source" && cd "$1.out/source" &&
+    env -u CC -u AR -u RANLIB -u CFLAGS -u MAKEFLAGS dpkg-buildpackage -b -uc -us || return
+  for built in ../*.deb; do
+    name=$(dpkg-deb -f "$built" Package) version=$(dpkg-deb -f "$built" Version)
+    [[ $name == *-dbgsym ]] && continue
+    for field in Depends Pre-Depends; do
+      ours=$(dpkg-deb -f "$built" $field)
+      debians=$(apt-cache show "$name=$version" | sed -n "s/^$field: //p" | head -1)
+      echo "$name: $field: '$ours'; Debian has '$debians'"
+      [[ $ours == "$debians" ]] || status=1
+    done
+  done
+  return $status
+}
+
 try() {
   local package=$1 folder=$2 source
   source=$("$tools/debian-source.sh" "${package%:*}") && touch "$work/start" && cp -Rp "$source" "$folder" &&
     cd "$folder" || return
-  if [[ $package == *:warnings ]]; then
+  if [[ $package == *:deb ]]; then
+    compare_dependencies "$folder"
+    return
+  elif [[ $package == *:warnings ]]; then
     configure "${package%:*}" && compare_warnings "${package%:*}" "$folder.differences"
     return
   elif [[ $package == *:portcosmo ]]; then
@@ -154,7 +176,7 @@ busybox_tests() {
 }
 
 "$tools/install-packages.sh" dpkg-dev make file tcl-dev zlib1g-dev libffi-dev g++ cmake meson \
-  autoconf automake autopoint bison libtool pkg-config bzip2 zip iproute2 bsdutils
+  autoconf automake autopoint bison libtool pkg-config bzip2 zip iproute2 bsdutils debhelper fakeroot po-debconf
 work=$(mktemp -d)
 "$tc" install "$work/bin"
 export PATH=$work/bin:$PATH CC=cc AR=ar RANLIB=ranlib CFLAGS='-O2 -g' MAKEFLAGS
