@@ -24,13 +24,18 @@ const char *half(void) { return (char) 200 < 0 ? NAME : "unsigned"; }"#;
 
 /// Loaders go to the folder `cache`. `wine` keeps its output from a pipe, where it is slow. `on_arm` runs the start-up
 /// script as it would on AArch64.
+///
+/// Wine gets only the temporary folder, as `T:`. A drive for the whole machine would hide faults that Windows shows,
+/// and its ports would be the machine's own.
 fn with_helpers(line: &str) -> String {
     let prefix = concat!(env!("CARGO_TARGET_TMPDIR"), "/wine");
+    let temporary = std::env::temp_dir().display().to_string();
     format!(
         r#"export XDG_CACHE_HOME="$PWD/cache" LC_ALL=C.UTF-8
         wine() (
             export WINEPREFIX='{prefix}' WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
-            flock -o '{prefix}.lock' /usr/lib/wine/wine64 cmd /c exit </dev/null >/dev/null 2>&1
+            flock -o '{prefix}.lock' sh -c '/usr/lib/wine/wine64 cmd /c exit; cd "$WINEPREFIX/dosdevices" &&
+                rm -f z: com* lpt* && ln -sfn "$0" t:' '{temporary}' </dev/null >/dev/null 2>&1
             status=0; $TERMINAL /usr/lib/wine/wine64 "$@" </dev/null >wine.out 2>wine.err || status=$?
             cat wine.out; exit $status
         )
@@ -54,9 +59,13 @@ fn with_echo() -> Scratch {
 
 /// A program, built once, must print what it prints on glibc when any of the `runners` starts it.
 fn agrees_with_glibc(name: &str, runners: &[&str]) {
-    let (scratch, source) = (Scratch::new(), format!("-w -fno-builtin -DWITHOUT_SH '{TESTS}/{name}.c' -lm"));
+    let (scratch, source) =
+        (Scratch::new(), format!("-w -fno-builtin -DWITHOUT_SH -DWITHOUT_LINUX '{TESTS}/{name}.c' -lm"));
     scratch.run(&format!("gcc {source} -o peer; tc cc --target=ape {source} -o test.com"));
-    let output = |command: &str| run(&scratch, &format!("rm -rf work; mkdir work; cd work; {command}"));
+    // Windows has no zone files of its own.
+    scratch.run("ln -s /usr/share/zoneinfo zones");
+    let output =
+        |command: &str| run(&scratch, &format!("rm -rf work; mkdir work; cd work; export TZDIR=../zones; {command}"));
     let expected = output("../peer");
     assert!(!expected.is_empty());
     for runner in runners {
@@ -76,8 +85,46 @@ macro_rules! as_on_glibc {
 as_on_glibc!("ape", [&SHELLS[..], &["wine", "on_arm"]], files signals sockets);
 as_on_glibc!("ape", [&SHELLS[..], &["wine"]], processes);
 as_on_glibc!("ape", [["dash", "on_arm"]], linux);
+as_on_glibc!("ape", [["dash", "wine"]], renames);
 as_on_glibc!("libc", [["dash", "wine"]], heap numbers patterns streams strings text threads time);
 as_on_glibc!("libc", [["bash"]], network system);
+
+#[test]
+fn fault_handlers_return_to_the_program() {
+    let scratch = Scratch::new();
+    scratch.run(&format!("gcc -w '{TESTS}/ape/faults.c' -o peer; tc cc -w --target=x86_64-ape '{TESTS}/ape/faults.c'"));
+    assert_eq!(run(&scratch, "wine a.out"), scratch.run("./peer"));
+}
+
+#[test]
+fn windows_neither_misreads_a_name_nor_drops_data() {
+    let line = format!("tc cc -w --target=x86_64-ape '{TESTS}/ape/windows.c' -o a.exe; wine a.exe || cat wine.err");
+    assert_eq!(run(&Scratch::new(), &line), "done\n");
+}
+
+/// Only a power failure could tell otherwise, so this reads Wine's log of calls. A read-only handle is tried first.
+#[test]
+fn windows_is_asked_to_flush_whatever_is_synced() {
+    let program = r#"#include <fcntl.h>
+        #include <sys/mman.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            int fd = open("data", O_RDWR);
+            char *view = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+            close(fd);
+            *view = 'n';
+            return *argv[1] == 'm' ? msync(view, 4096, MS_SYNC) : fsync(open(argv[1], O_RDONLY));
+        }"#;
+    let scratch = Scratch::new();
+    scratch.write("a.c", program).write("data", "old").run("tc cc --target=x86_64-ape a.c");
+    for (what, expected) in [("mapping", "View Buffers"), ("data", "View Buffers Buffers"), (".", "Buffers")] {
+        let line = format!(
+            "TERMINAL='env WINEDEBUG=+relay' wine a.out {what}
+            grep -i 'Call kernel32.Flush' wine.err | grep -o 'View\\|Buffers' | xargs"
+        );
+        assert_eq!(run(&scratch, &line).trim_end(), expected, "{what}");
+    }
+}
 
 #[test]
 fn the_console_speaks_utf8_and_sends_ctrl_c() {
@@ -147,7 +194,7 @@ fn it_starts_from_any_shell_by_any_path() {
     assert!(scratch.read("echo.com") == original);
     assert_eq!(
         run(&scratch, "wine echo.com '' 'é \"b' || echo $?"),
-        format!("[/Z{}][][é \"b]3\n", scratch.path("echo.com").display())
+        format!("[/T/{}][][é \"b]3\n", scratch.path("echo.com").strip_prefix(std::env::temp_dir()).unwrap().display())
     );
 }
 
@@ -220,7 +267,7 @@ fn objcopy_extracts_and_strip_keeps_it_whole() {
             tc objcopy -O elf64-x86-64 $file.com x86; tc objcopy -O elf64-littleaarch64 $file.com arm
             tc objcopy -O pei-x86-64 $file.com a.exe
             { set +e; ./x86; qemu-aarch64 arm; sh $file.com; on_arm $file.com; wine a.exe; wine $file.com; } |
-                sed 's|/Z[^]]*/||g'
+                sed 's|/T/[^]]*/||g'
             echo " $(strings -a a.exe | grep -c ape_) $(readelf -s x86 arm 2>&1 | grep -cw 'main\|Error')"
         done
         tc objcopy -O elf full.com x86; gdb -batch -ex 'break main' -ex run -ex 'print argc' ./x86 | tail -1

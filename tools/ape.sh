@@ -64,6 +64,8 @@ programs() {
   "$tools/install-packages.sh" tcl wine64
   build_programs
   "$wine" wineboot
+  # A drive for the whole machine would hide faults that Windows shows, and the ports would be the machine's own.
+  (cd "$WINEPREFIX/dosdevices" && rm -f z: com* lpt* && ln -s "$work" t:)
   exercise linux
   exercise windows "$wine"
   diff -r linux windows

@@ -73,6 +73,17 @@ static void datagrams(void) {
     SHOW(from.sin_port == here.sin_port), SHOW(read(receiver, text, 8)), SHOW_TEXT(text);
 }
 
+/* A server goes on when one of its clients has gone away. */
+static void unreachable_port(void) {
+    struct sockaddr_in here, gone;
+    char text[8] = "";
+    int server = bound(SOCK_DGRAM, &here);
+    close(bound(SOCK_DGRAM, &gone));
+    sendto(server, "lost", 5, 0, (void *)&gone, sizeof gone);
+    sendto(server, "next", 5, 0, (void *)&here, sizeof here);
+    SHOW(read(server, text, sizeof text));
+}
+
 static void pairs(void) {
     for (int type = SOCK_STREAM, ends[2]; type <= SOCK_DGRAM; type++) {
         char text[8] = "";
@@ -81,4 +92,9 @@ static void pairs(void) {
     }
 }
 
-int main(void) { streams(), datagrams(), pairs(); }
+int main(void) {
+    streams();
+    datagrams();
+    unreachable_port();
+    pairs();
+}

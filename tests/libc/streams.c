@@ -33,8 +33,10 @@ static void errors(void) {
     FILE *file = fopen("file", "r");
     SHOW(fputc('x', file)), SHOW(ferror(file)), clearerr(file), SHOW(ferror(file));
     fgetc(file), fflush(file), SHOW(lseek(fileno(file), 0, SEEK_CUR)), fclose(file);
+#ifndef WITHOUT_LINUX
     file = fopen("/dev/full", "w");
     SHOW(fputs("x", file) >= 0), SHOW(fclose(file)), SHOW(errno == ENOSPC);
+#endif
     file = tmpfile();
     SHOW(fseeko(file, 5LL << 30, SEEK_SET)), fputs("far", file), SHOW(ftello(file)), fclose(file);
 }

@@ -40,26 +40,34 @@ static void return_mask(struct windows_thread *self) {
 }
 
 /* Returns whether an interrupted call may go on. */
-static bool run_handler(struct windows_thread *self, int number) {
+static bool run_handler(struct windows_thread *self, int number, mcontext_t *interrupted) {
     struct sigaction action = __first_process.actions[number];
     if (action.sa_handler == SIG_DFL)
         TerminateProcess(CURRENT_PROCESS, KILLED_BY(number));
     if (action.sa_flags & SA_RESETHAND)
         __first_process.actions[number].sa_handler = SIG_DFL;
     return_mask(self);
-    siginfo_t details = {.si_signo = number, .si_addr = self->fault_address};
+    siginfo_t details = {.si_signo = number};
+    if (number == self->fault.number) {
+        details.si_code = self->fault.code;
+        details.si_addr = self->fault.address;
+        self->fault.number = 0;
+    }
     ucontext_t context = {.uc_sigmask = {self->blocked}};
-    self->fault_address = NULL;
+    if (interrupted)
+        context.uc_mcontext = *interrupted;
     self->blocked |= action.sa_mask.__bits | (action.sa_flags & SA_NODEFER ? 0 : only_signal(number));
     self->is_in_call = false;
     action.sa_sigaction(number, &details, &context);
     self->is_in_call = true;
+    if (interrupted)
+        *interrupted = context.uc_mcontext;
     self->blocked = context.uc_sigmask.__bits;
     return action.sa_flags & SA_RESTART;
 }
 
 /* A signal that comes once `is_in_call` is false interrupts the thread wherever it is. */
-bool __deliver_signals(void) {
+bool __deliver_signals(mcontext_t *interrupted) {
     struct windows_thread *self = &__this_thread;
     for (bool restarts = true;;) {
         if (!due_signals(self))
@@ -71,7 +79,7 @@ bool __deliver_signals(void) {
         self->is_in_call = true;
         int number = __builtin_ctzll(due) + 1;
         if (take_signal(self, due & -due) && !__is_ignored(number))
-            restarts &= run_handler(self, number);
+            restarts &= run_handler(self, number, interrupted);
     }
 }
 
@@ -85,7 +93,7 @@ static long make(bool may_cancel, Call *call, long a, long b, long c, long d, lo
             return result == -ERESTART ? -EINTR : result;
         __this_thread.is_in_call = true;
         result = call(a, b, c, d, e, f);
-        restarts = __deliver_signals();
+        restarts = __deliver_signals(NULL);
     }
 }
 

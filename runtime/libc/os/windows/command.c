@@ -48,6 +48,21 @@ static void put_variable(struct text *block, const char *variable) {
     put(block, 0, 1);
 }
 
+/* Without this variable, Winsock and other parts of Windows do not start. */
+static void put_system_root(struct text *block, char *const envp[]) {
+    enum { MAX_PATH = 260 };
+    for (; envp && *envp; envp++)
+        if (is_named(*envp, "SYSTEMROOT="))
+            return;
+    WCHAR wide[MAX_PATH] = {0};
+    char root[3 * MAX_PATH];
+    GetSystemWindowsDirectoryW(wide, MAX_PATH);
+    WideCharToMultiByte(CP_UTF8, 0, wide, -1, root, sizeof root, NULL, NULL);
+    put_string(block, "SystemRoot=");
+    put_string(block, root);
+    put(block, 0, 1);
+}
+
 /* Returns the command that `sh -c` is asked to run, if that is the program. */
 static const char *shell_command(const char *path, char *const argv[]) {
     if (strcmp(path, _PATH_BSHELL) != 0 || !argv[0] || !argv[1] || strcmp(argv[1], "-c") != 0 || !argv[2])
@@ -55,19 +70,18 @@ static const char *shell_command(const char *path, char *const argv[]) {
     return strcmp(argv[2], "--") == 0 ? argv[3] : argv[2];
 }
 
-/* The command line, and after it the environment. Returns the size of the first. */
-static size_t compose(struct text *text, const char *command, char *const argv[], char *const envp[]) {
+/* The command line, and after it the environment. */
+static void compose(struct text *text, const char *command, char *const argv[], char *const envp[]) {
     if (command)
         put_string(text, "cmd.exe /d /s /c \""), put_string(text, command), put(text, '"', 1);
     for (char *const *argument = argv; !command && *argument; argument++)
         put(text, ' ', argument != argv), put_argument(text, *argument);
     put(text, 0, 1);
-    size_t line_size = text->length;
+    put_system_root(text, envp);
     while (envp && *envp)
         if (**envp++)
             put_variable(text, envp[-1]);
     put(text, 0, 2);
-    return line_size;
 }
 
 /* Windows would hand a batch file to cmd.exe, which reads arguments as commands. */
@@ -102,9 +116,9 @@ static HANDLE inheritable_copy(int fd) {
     HANDLE copy = NULL;
     if (!descriptor.file || descriptor.closes_on_exec)
         return NULL;
-    bool appends =
-        descriptor.file->kind == DISK && (descriptor.file->flags & (O_APPEND | O_ACCMODE)) == (O_APPEND | O_WRONLY);
-    DWORD access = FILE_APPEND_DATA | FILE_READ_ATTRIBUTES | SYNCHRONIZE;
+    int direction = descriptor.file->flags & O_ACCMODE;
+    bool appends = descriptor.file->kind == DISK && descriptor.file->flags & O_APPEND && direction != O_RDONLY;
+    DWORD access = FILE_APPEND_DATA | FILE_READ_ATTRIBUTES | SYNCHRONIZE | (direction == O_RDWR ? FILE_READ_DATA : 0);
     DuplicateHandle(CURRENT_PROCESS, descriptor.file->handle, CURRENT_PROCESS, &copy, access, true,
                     appends ? 0 : DUPLICATE_SAME_ACCESS);
     return copy;
@@ -147,10 +161,13 @@ int __start_process(const char *path, char *const argv[], char *const envp[], PR
     if (!line)
         return -ENOMEM;
     text = (struct text){(char *)(line + size), 0, size};
-    size_t line_size = compose(&text, command, argv, envp);
-    int line_units = MultiByteToWideChar(CP_UTF8, 0, text.bytes, line_size, line, size);
-    MultiByteToWideChar(CP_UTF8, 0, text.bytes + line_size, size - line_size, line + line_units, size - line_units);
-    int result = line_units > LONGEST_LINE ? -E2BIG : create(program, line, line + line_units, started);
+    compose(&text, command, argv, envp);
+    /* Text that is not UTF-8 cannot reach the child unchanged. */
+    int result = checked(MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text.bytes, size, line, size));
+    if (result == 0) {
+        size_t line_units = wide_length(line) + 1;
+        result = line_units > LONGEST_LINE ? -E2BIG : create(program, line, line + line_units, started);
+    }
     VirtualFree(line, 0, MEM_RELEASE);
     return result;
 }

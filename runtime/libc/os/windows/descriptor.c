@@ -79,13 +79,13 @@ void __close_descriptors(void) {
         remove_descriptor(fd);
 }
 
-static long duplicate(int fd, int flags, unsigned least) {
+long __duplicate(int fd, int flags, unsigned least) {
     HOLD(&__descriptors_lock);
     struct file *file = FILE_OF(fd);
     return least < MOST_DESCRIPTORS ? add_descriptor(file, flags, least) : -EINVAL;
 }
 
-long __windows_dup(int fd) { return duplicate(fd, 0, 0); }
+long __windows_dup(int fd) { return __duplicate(fd, 0, 0); }
 
 long __windows_dup3(int fd, unsigned copy, int flags) {
     HOLD(&__descriptors_lock);
@@ -111,8 +111,8 @@ long __windows_fcntl(int fd, int command, long argument) {
     enum { CHANGEABLE = O_APPEND | O_NONBLOCK };
     struct file *file = FILE_OF(fd);
     switch (command) {
-    case F_DUPFD: return duplicate(fd, 0, argument);
-    case F_DUPFD_CLOEXEC: return duplicate(fd, O_CLOEXEC, argument);
+    case F_DUPFD: return __duplicate(fd, 0, argument);
+    case F_DUPFD_CLOEXEC: return __duplicate(fd, O_CLOEXEC, argument);
     case F_GETFD: return descriptor_of(fd)->closes_on_exec;
     case F_SETFD: return descriptor_of(fd)->closes_on_exec = argument & FD_CLOEXEC, 0;
     case F_GETFL: return file->flags;

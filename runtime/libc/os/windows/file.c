@@ -10,8 +10,7 @@ static HANDLE open_existing(const WCHAR *path, DWORD access, DWORD flags) {
 
 static long checked_handle(HANDLE handle) { return handle == INVALID_HANDLE_VALUE ? __last_error() : (long)handle; }
 
-/* Leaves zeros if the file cannot be opened. */
-static BY_HANDLE_FILE_INFORMATION look_at(const WCHAR *path, DWORD flags) {
+BY_HANDLE_FILE_INFORMATION __look_at(const WCHAR *path, DWORD flags) {
     BY_HANDLE_FILE_INFORMATION facts = {0};
     HANDLE handle = open_existing(path, FILE_READ_ATTRIBUTES, flags);
     if (handle != INVALID_HANDLE_VALUE)
@@ -24,8 +23,8 @@ bool __is_link(const WCHAR *path) {
     DWORD attributes = GetFileAttributesW(path);
     if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
         return false;
-    BY_HANDLE_FILE_INFORMATION own = look_at(path, FILE_FLAG_OPEN_REPARSE_POINT), target = look_at(path, 0);
-    return own.nFileIndexLow != target.nFileIndexLow || own.dwVolumeSerialNumber != target.dwVolumeSerialNumber;
+    BY_HANDLE_FILE_INFORMATION own = __look_at(path, FILE_FLAG_OPEN_REPARSE_POINT), target = __look_at(path, 0);
+    return !is_same_file(&own, &target);
 }
 
 long __open_at(int folder, const char *name, int flags, DWORD access) {
@@ -53,6 +52,15 @@ static int prepare(HANDLE handle, int flags) {
     return kind;
 }
 
+/* The descriptor that a name stands for, or -1. */
+static int standard_stream(const char *name) {
+    static const char NAMES[][12] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    for (int fd = 0; fd < LENGTH(NAMES); fd++)
+        if (strcmp(name, NAMES[fd]) == 0)
+            return fd;
+    return -1;
+}
+
 long __windows_openat(int folder, const char *name, int flags, mode_t mode) {
     WCHAR path[PATH_MAX];
     int direction = flags & O_ACCMODE;
@@ -60,13 +68,15 @@ long __windows_openat(int folder, const char *name, int flags, mode_t mode) {
         return -EOPNOTSUPP;
     if (strcmp(name, "/dev/urandom") == 0 || strcmp(name, "/dev/random") == 0)
         return __add_file((HANDLE)TRY(__open_at(AT_FDCWD, "/dev/null", 0, GENERIC_WRITE)), RANDOM, flags, 0);
-    if (strcmp(name, "/dev/tty") == 0)
-        name = direction == O_WRONLY ? "CONOUT$" : "CONIN$";
-    bool is_console = strcmp(name, "CONOUT$") == 0 || strcmp(name, "CONIN$") == 0;
-    if (is_console)
-        MultiByteToWideChar(CP_UTF8, 0, name, -1, path, PATH_MAX), direction = O_RDWR;
-    else
-        TRY(__windows_path(folder, name, path));
+    if (standard_stream(name) >= 0)
+        return __duplicate(standard_stream(name), flags & O_CLOEXEC, 0);
+    bool is_console = strcmp(name, "/dev/tty") == 0;
+    if (is_console) {
+        MultiByteToWideChar(CP_UTF8, 0, direction == O_WRONLY ? "CONOUT$" : "CONIN$", -1, path, PATH_MAX);
+        direction = O_RDWR;
+    } else {
+        TRY((flags & O_CREAT ? __windows_new_path : __windows_path)(folder, name, path));
+    }
     if (flags & O_NOFOLLOW && __is_link(path))
         return -ELOOP;
 
@@ -77,7 +87,7 @@ long __windows_openat(int folder, const char *name, int flags, mode_t mode) {
     HANDLE handle = CreateFileW(path, access | FILE_READ_ATTRIBUTES, FILE_SHARE_ALL, NULL, creation, attributes, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         int error = __last_error();
-        bool is_folder = error == -EACCES && direction && look_at(path, 0).dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+        bool is_folder = error == -EACCES && direction && __look_at(path, 0).dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
         return is_folder ? creation == CREATE_NEW ? -EEXIST : -EISDIR : error;
     }
     int kind = prepare(handle, flags);
@@ -202,12 +212,34 @@ long __windows_fallocate(int fd, int mode, off_t offset, off_t size) {
 
 long __windows_fadvise64(int fd) { return FILE_OF(fd), 0; }
 
-/* Windows flushes only what is open for writing. */
+int (*__flush_mappings)(HANDLE handle);
+
+/* Takes over the result of opening a file for writing. EINVAL is Linux's answer for what cannot be flushed. */
+static int flush_and_close(long opened) {
+    if (opened < 0)
+        return -EINVAL;
+    int result = checked(FlushFileBuffers((HANDLE)opened));
+    CloseHandle((HANDLE)opened);
+    return result;
+}
+
+/* Windows flushes only through a handle that may write. */
+static int flush_file(HANDLE handle) {
+    int result = checked(FlushFileBuffers(handle));
+    if (result != -EACCES)
+        return result;
+    return flush_and_close(checked_handle(ReOpenFile(handle, GENERIC_WRITE, FILE_SHARE_ALL, 0)));
+}
+
 long __windows_fsync(int fd) {
     struct file *file = FILE_OF(fd);
-    if (file->kind != DISK && file->kind != FOLDER)
+    if (file->kind == FOLDER)
+        return flush_and_close(__open_at(fd, ".", 0, FILE_APPEND_DATA));
+    if (file->kind != DISK)
         return -EINVAL;
-    return file->flags & O_ACCMODE ? checked(FlushFileBuffers(file->handle)) : 0;
+    if (__flush_mappings)
+        TRY(__flush_mappings(file->handle));
+    return flush_file(file->handle);
 }
 
 long __windows_fdatasync(int fd) { return __windows_fsync(fd); }

@@ -3,19 +3,13 @@
 #include "windows.h"
 #include <sys/mman.h>
 
-enum { PAGE = 4096, GRANULE = 64 << 10 };
+enum { GRANULE = 64 << 10 };
 
 static DWORD protection_for(int access, bool copies) {
     DWORD plain = access & PROT_WRITE ? copies ? PAGE_WRITECOPY : PAGE_READWRITE
                   : access            ? PAGE_READONLY
                                       : PAGE_NOACCESS;
     return access & PROT_EXEC ? plain << 4 : plain;
-}
-
-static MEMORY_BASIC_INFORMATION region_at(const char *address) {
-    MEMORY_BASIC_INFORMATION region = {.RegionSize = PAGE, .State = MEM_FREE};
-    VirtualQuery(address, &region, sizeof region);
-    return region;
 }
 
 /* The end of the mapping that holds `address`, or of the gap. */
@@ -37,6 +31,63 @@ static long map_zeros(char *address, size_t size, int access, int flags) {
         && VirtualFree(address, size, MEM_DECOMMIT))
         start = access ? VirtualAlloc(address, size, MEM_COMMIT, protection) : address;
     return start ? (long)start : -ENOMEM;
+}
+
+/* The views through which the program can write to a file. Windows does not tell a view's file, which msync needs. */
+static struct view {
+    char *start;
+    HANDLE file;
+} *views;
+static size_t view_count, view_room;
+static SRWLOCK views_lock;
+
+static int flush_mappings(HANDLE file) {
+    BY_HANDLE_FILE_INFORMATION wanted, mapped;
+    TRY(checked(GetFileInformationByHandle(file, &wanted)));
+    HOLD(&views_lock);
+    for (struct view *view = views; view < views + view_count; view++)
+        if (GetFileInformationByHandle(view->file, &mapped) && is_same_file(&mapped, &wanted))
+            TRY(checked(FlushViewOfFile(view->start, 0)));
+    return 0;
+}
+
+static bool remember_view(char *start, HANDLE file) {
+    HOLD(&views_lock);
+    if (view_count == view_room) {
+        size_t room = MAX(2 * view_room, PAGE / sizeof *views);
+        struct view *larger = allocate(room * sizeof *views);
+        if (!larger)
+            return false;
+        if (views) {
+            memcpy(larger, views, view_count * sizeof *views);
+            VirtualFree(views, 0, MEM_RELEASE);
+        }
+        views = larger;
+        view_room = room;
+    }
+    if (!DuplicateHandle(CURRENT_PROCESS, file, CURRENT_PROCESS, &file, 0, false, DUPLICATE_SAME_ACCESS))
+        return false;
+    views[view_count++] = (struct view){start, file};
+    __flush_mappings = flush_mappings;
+    return true;
+}
+
+/* The caller holds the lock. */
+static struct view *find_view(const char *start) {
+    for (struct view *view = views; view < views + view_count; view++)
+        if (view->start == start)
+            return view;
+    return NULL;
+}
+
+static void unmap_view(char *start) {
+    HOLD(&views_lock);
+    UnmapViewOfFile(start);
+    struct view *view = find_view(start);
+    if (view) {
+        CloseHandle(view->file);
+        *view = views[--view_count];
+    }
 }
 
 static long map_file(char *address, size_t size, int access, int flags, struct file *file, off_t offset) {
@@ -62,6 +113,10 @@ static long map_file(char *address, size_t size, int access, int flags, struct f
     CloseHandle(section);
     if (!view)
         return -ENOMEM;
+    if (is_shared && is_writable && !remember_view(view, file->handle)) {
+        UnmapViewOfFile(view);
+        return -ENOMEM;
+    }
     VirtualProtect(view, length, protection_for(access, !is_shared), &old);
     if (lead > 0)
         VirtualProtect(view, lead, PAGE_NOACCESS, &old);
@@ -100,7 +155,7 @@ long __windows_munmap(char *address, size_t size) {
             address == start && reaches_end ? VirtualFree(start, 0, MEM_RELEASE)
                                             : VirtualFree(address, MIN(stop, end) - address, MEM_DECOMMIT);
         else if (reaches_end && is_unused(start, address))
-            UnmapViewOfFile(start);
+            unmap_view(start);
         else
             VirtualProtect(address, MIN(stop, end) - address, PAGE_NOACCESS, &old);
     }
@@ -124,8 +179,26 @@ long __windows_mprotect(char *address, size_t size, int access) {
     return 0;
 }
 
-long __windows_msync(void *address, size_t size) {
-    return region_at(address).Type == MEM_MAPPED ? checked(FlushViewOfFile(address, size)) : 0;
+/* FlushViewOfFile only starts to write the pages. It is FlushFileBuffers that waits for the disk. */
+long __windows_msync(char *address, size_t size, int flags) {
+    if ((uintptr_t)address % PAGE)
+        return -EINVAL;
+    /* A mapping ends where its file did, so a later part of the range may be free without being wrong. */
+    if (region_at(address).State == MEM_FREE)
+        return -ENOMEM;
+    HOLD(&views_lock);
+    for (char *end = address + round_up(size, PAGE), *stop; address < end; address = stop) {
+        MEMORY_BASIC_INFORMATION region = region_at(address);
+        stop = end_of_mapping(address);
+        stop = MIN(stop, end);
+        struct view *view = find_view(region.AllocationBase);
+        if (!view)
+            continue;
+        TRY(checked(FlushViewOfFile(address, stop - address)));
+        if (flags & MS_SYNC)
+            TRY(checked(FlushFileBuffers(view->file)));
+    }
+    return 0;
 }
 
 /* Only one advice has a meaning: that the pages become zeros again. */

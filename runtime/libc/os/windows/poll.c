@@ -28,8 +28,14 @@ static int look(struct pollfd *watched, size_t count, int64_t deadline, DWORD pa
     }
     DWORD wait = ready ? 0 : __time_until(deadline, others ? pause : LONGEST_WAIT);
     int answered = socket_count ? __socket_calls->poll(sockets, socket_count, wait) : 0;
-    for (size_t i = 0; answered > 0 && i < socket_count; i++)
-        ready += (owners[i]->revents = from_winsock(sockets[i].revents) & (owners[i]->events | UNASKED)) != 0;
+    for (size_t i = 0; i < socket_count; i++) {
+        struct file *socket = __file_of(owners[i]->fd);
+        int events = answered > 0 ? sockets[i].revents : 0;
+        if (socket)
+            events |= __socket_calls->missed_events(socket);
+        owners[i]->revents = from_winsock(events) & (owners[i]->events | UNASKED);
+        ready += owners[i]->revents != 0;
+    }
     if (!ready && (socket_count == 0 || answered != 0))
         __sleep_on(NULL, 0, socket_count || others ? __now() + MIN(wait, pause) * MILLISECOND : deadline);
     return ready;

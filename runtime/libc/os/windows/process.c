@@ -55,7 +55,7 @@ static _Noreturn void return_to_parent(struct child child) {
     watch(child.handle);
     ReleaseSRWLockExclusive(&children_lock);
     VirtualFree(unborn, 0, MEM_RELEASE);
-    __deliver_signals();
+    __deliver_signals(NULL);
     __jump(parent, child.id);
 }
 

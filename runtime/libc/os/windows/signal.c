@@ -10,19 +10,25 @@ static bool is_in_program(const CONTEXT *context) {
     return context->Rip >= IMAGE_BASE && context->Rip < (uintptr_t)etext;
 }
 
-static void run_diverted(const CONTEXT *interrupted) {
-    __asm__ __volatile__("cld; emms");
-    __deliver_signals();
-    NtContinue(interrupted, false);
-}
+/* x86_64.S: saves the vector registers, runs the handlers, and goes on with the registers that they leave. */
+_Noreturn void __run_diverted(mcontext_t *interrupted, bool has_xsave);
 
-/* Saves the context below `stack`, and changes it into a call of the handlers. */
+/* Saves the general registers below `stack`, and changes the context into a call of the handlers. Windows cannot be
+ * left to restore a copy of it, since it keeps the larger vector registers outside a CONTEXT. */
 static void divert(CONTEXT *context, uintptr_t stack) {
-    CONTEXT *saved = (CONTEXT *)(stack & -16) - 1;
-    *saved = *context;
+    enum { PF_XSAVE_ENABLED = 17, TRAP_FLAG = 0x100, DIRECTION_FLAG = 0x400 };
+    mcontext_t *saved = (mcontext_t *)(stack & -16) - 1;
+    *saved = (mcontext_t){.gregs = {
+        [REG_RDI] = context->Rdi, [REG_RSI] = context->Rsi, [REG_RBP] = context->Rbp, [REG_RBX] = context->Rbx,
+        [REG_RDX] = context->Rdx, [REG_RAX] = context->Rax, [REG_RCX] = context->Rcx, [REG_RSP] = context->Rsp,
+        [REG_RIP] = context->Rip, [REG_EFL] = context->EFlags,
+    }};
+    memcpy(&saved->gregs[REG_R8], context->R8To15, sizeof context->R8To15);
     context->Rdi = (uintptr_t)saved;
-    context->Rsp = (uintptr_t)saved - sizeof(void *);
-    context->Rip = (uintptr_t)run_diverted;
+    context->Rsi = IsProcessorFeaturePresent(PF_XSAVE_ENABLED) != 0;
+    context->Rsp = (uintptr_t)saved;
+    context->Rip = (uintptr_t)__run_diverted;
+    context->EFlags &= ~(TRAP_FLAG | DIRECTION_FLAG);
 }
 
 static bool try_to_divert(struct windows_thread *thread) {
@@ -108,19 +114,39 @@ int __signal_for(DWORD code) {
     }
 }
 
-static WINAPI int catch_fault(EXCEPTION_POINTERS *fault) {
+/* What Linux would tell a handler. */
+static struct fault describe_fault(int number, const EXCEPTION_POINTERS *exception) {
+    const DWORD INTEGER_DIVIDE_BY_ZERO = 0xc0000094, INTEGER_OVERFLOW = 0xc0000095;
+    DWORD code = exception->ExceptionRecord->ExceptionCode;
+    void *instruction = exception->ExceptionRecord->ExceptionAddress;
+    bool has_data = exception->ExceptionRecord->NumberParameters >= 2;
+    void *data = has_data ? exception->ExceptionRecord->ExceptionInformation[1] : instruction;
+    if (number == SIGSEGV)
+        return (struct fault){number, region_at(data).State == MEM_FREE ? SEGV_MAPERR : SEGV_ACCERR, data};
+    if (number == SIGBUS)
+        return (struct fault){number, BUS_ADRERR, data};
+    if (number == SIGILL)
+        return (struct fault){number, ILL_ILLOPN, instruction};
+    if (code == INTEGER_DIVIDE_BY_ZERO || code == INTEGER_OVERFLOW)
+        return (struct fault){number, FPE_INTDIV, instruction};
+    return (struct fault){number, SI_KERNEL, instruction};
+}
+
+static WINAPI int catch_fault(EXCEPTION_POINTERS *exception) {
     enum { CONTINUE_SEARCH = 0, CONTINUE_EXECUTION = -1, ROOM_FOR_WINDOWS = 4096 };
-    int number = __signal_for(fault->ExceptionRecord->ExceptionCode);
+    CONTEXT *context = exception->ContextRecord;
+    int number = __signal_for(exception->ExceptionRecord->ExceptionCode);
     void (*handler)(int) = __first_process.actions[number].sa_handler;
-    /* A call through a wild pointer leaves the program too. */
-    bool is_own = is_in_program(fault->ContextRecord) || fault->ContextRecord->Rip < IMAGE_BASE;
+    /* Generated code, and a call through a wild pointer, lie outside the program but in none of Windows' libraries. */
+    bool is_own = is_in_program(context) || region_at((void *)context->Rip).Type != MEM_IMAGE;
     if (!is_own || handler == SIG_DFL || handler == SIG_IGN || __this_thread.blocked & only_signal(number))
         return CONTINUE_SEARCH;
-    bool has_address = number == SIGSEGV && fault->ExceptionRecord->NumberParameters >= 2;
-    __this_thread.fault_address =
-        has_address ? fault->ExceptionRecord->ExceptionInformation[1] : fault->ExceptionRecord->ExceptionAddress;
+    /* Windows would run the breakpoint again, where Linux goes on after it. */
+    if (number == SIGTRAP)
+        context->Rip = (uintptr_t)exception->ExceptionRecord->ExceptionAddress + 1;
+    __this_thread.fault = describe_fault(number, exception);
     __this_thread.pending |= only_signal(number);
-    divert(fault->ContextRecord, (uintptr_t)&number - ROOM_FOR_WINDOWS);
+    divert(context, (uintptr_t)&number - ROOM_FOR_WINDOWS);
     return CONTINUE_EXECUTION;
 }
 

@@ -42,6 +42,34 @@ static int option(struct file *socket, int name) {
     return value;
 }
 
+/* Before Windows 10 version 2004, WSAPoll is silent about a failed connect. select has always reported it. */
+static int missed_events(struct file *socket) {
+    FD_SET_OF_ONE connected = {1, {socket->handle}}, failed = connected;
+    if (!socket->is_connecting || WSAselect(0, NULL, &connected, &failed, &(TIMEVAL){0}) <= 0)
+        return 0;
+    if (connected.fd_count == 0)
+        return WSA_ERROR | WSA_HANG_UP | WSA_WRITABLE;
+    socket->is_connecting = false;
+    return 0;
+}
+
+/* Linux reports an unreachable port only to a socket of datagrams that is connected. By default, Windows makes it the
+ * error of any such socket's next receive, which ends a server when a client goes away. */
+static void report_unreachable(HANDLE socket, BOOL is_wanted) {
+    const DWORD SIO_UDP_CONNRESET = 0x9800000c, SIO_UDP_NETRESET = 0x9800000f;
+    DWORD count;
+    WSAIoctl(socket, SIO_UDP_CONNRESET, &is_wanted, sizeof is_wanted, NULL, 0, &count, NULL, NULL);
+    WSAIoctl(socket, SIO_UDP_NETRESET, &(BOOL){false}, sizeof(BOOL), NULL, 0, &count, NULL, NULL);
+}
+
+static bool has_datagrams(struct file *socket) { return option(socket, WSA_SO_TYPE) == SOCK_DGRAM; }
+
+/* The result of sending or receiving, with Linux's error for an unreachable port. */
+static int checked_transfer(struct file *socket, int result) {
+    int error = checked_socket(result);
+    return error == -ECONNRESET && has_datagrams(socket) ? -ECONNREFUSED : error;
+}
+
 /* Returns the events, or the error that the call which could not go on should give. */
 static int await(struct file *socket, int event, int flags) {
     if (socket->flags & O_NONBLOCK || flags & MSG_DONTWAIT)
@@ -51,8 +79,10 @@ static int await(struct file *socket, int event, int flags) {
         WSAPOLLFD watched = {socket->handle, event};
         if (due_signals(&__this_thread))
             return timeout ? -EINTR : -ERESTART;
-        if (WSAPoll(&watched, 1, __time_until(deadline, LONGEST_WAIT)) != 0)
-            return watched.revents;
+        int count = WSAPoll(&watched, 1, __time_until(deadline, LONGEST_WAIT));
+        int events = watched.revents | missed_events(socket);
+        if (count != 0 || events != 0)
+            return events;
     }
     return -EAGAIN;
 }
@@ -83,7 +113,7 @@ static long receive(struct file *socket, struct msghdr *message, int flags) {
                                  &peer.size, NULL, NULL);
         if (result != 0 && GetLastError() == WSAEMSGSIZE)
             result = 0, count = room, message->msg_flags = MSG_TRUNC;
-        result = checked_socket(result);
+        result = checked_transfer(socket, result);
         if (result == -EAGAIN && (result = await(socket, WSA_READABLE, flags)) >= 0)
             continue;
         if (result < 0)
@@ -102,9 +132,9 @@ static long send_all(struct file *socket, const struct msghdr *message, int flag
     for (size_t done = 0;;) {
         size_t rest = gather(buffers, message, done);
         DWORD count = 0;
-        int result =
-            checked_socket(WSASendTo(socket->handle, buffers, message->msg_iovlen, &count, flags & SHARED_FLAGS,
-                                     peer.size ? &peer.value : NULL, peer.size, NULL, NULL));
+        int result = WSASendTo(socket->handle, buffers, message->msg_iovlen, &count, flags & SHARED_FLAGS,
+                               peer.size ? &peer.value : NULL, peer.size, NULL, NULL);
+        result = checked_transfer(socket, result);
         if (result == 0 && (done += count, count == rest))
             return done;
         if (result == -EAGAIN)
@@ -158,8 +188,12 @@ void __start_sockets(void) {
     HOLD(&lock);
     if (__socket_calls)
         return;
+    /* Winsock finds its libraries by this variable, which a parent may have left out. */
+    WCHAR root[PATH_MAX];
+    if (GetEnvironmentVariableW(u"SystemRoot", NULL, 0) == 0 && GetSystemWindowsDirectoryW(root, PATH_MAX) > 0)
+        SetEnvironmentVariableW(u"SystemRoot", root);
     WSAStartup(VERSION, (long[64]){0});
-    calls = (struct socket_calls){transfer, available, WSAPoll, WSAclosesocket};
+    calls = (struct socket_calls){transfer, available, WSAPoll, missed_events, WSAclosesocket};
     __socket_calls = &calls;
 }
 
@@ -183,6 +217,8 @@ long __windows_socket(int family, int type, int protocol) {
     /* As on Linux, it serves both families unless it is told not to. */
     if (family == AF_INET6 && handle != INVALID_HANDLE_VALUE)
         WSAsetsockopt(handle, IPPROTO_IPV6, WSA_IPV6_V6ONLY, &(int){false}, sizeof(int));
+    if (plain_type == SOCK_DGRAM && handle != INVALID_HANDLE_VALUE)
+        report_unreachable(handle, false);
     return adopt(handle, type);
 }
 
@@ -195,12 +231,15 @@ long __windows_connect(int fd, const void *given, socklen_t size) {
     struct file *socket = SOCKET_OF(fd);
     struct address address = from_program(given, size);
     int result = checked_socket(WSAconnect(socket->handle, &address.value, address.size));
+    if (result == 0 && has_datagrams(socket))
+        report_unreachable(socket->handle, address.value.sin6_family != AF_UNSPEC);
     if (result != -EAGAIN)
         return result;
+    socket->is_connecting = true;
     if ((result = await(socket, WSA_WRITABLE, 0)) < 0)
         return result == -EAGAIN ? -EINPROGRESS : -EINTR;
     int error = option(socket, WSA_SO_ERROR);
-    return error ? __socket_error(error) : result & WSA_WRITABLE ? 0 : -ECONNREFUSED;
+    return error ? __socket_error(error) : (result & (WSA_WRITABLE | WSA_ERROR)) == WSA_WRITABLE ? 0 : -ECONNREFUSED;
 }
 
 long __windows_listen(int fd, int backlog) { return checked_socket(WSAlisten(SOCKET_OF(fd)->handle, backlog)); }

@@ -4,7 +4,8 @@
 #include "windows.h"
 #include <netinet/in.h>
 
-enum { WSA_AF_INET6 = 23, WSA_SOL_SOCKET = 0xffff, WSA_SO_SNDTIMEO = 0x1005, WSA_SO_RCVTIMEO, WSA_SO_ERROR };
+enum { WSA_AF_INET6 = 23, WSA_SOL_SOCKET = 0xffff };
+enum { WSA_SO_SNDTIMEO = 0x1005, WSA_SO_RCVTIMEO, WSA_SO_ERROR, WSA_SO_TYPE };
 
 void __start_sockets(void);
 int __socket_error(DWORD code);

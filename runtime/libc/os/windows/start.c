@@ -54,13 +54,6 @@ static char **split_arguments(char *from, char **list) {
     }
 }
 
-/* Whether a variable has a name in any case. `name` is in capitals, and ends with its equals sign. */
-static bool is_named(const char *variable, const char *name) {
-    while (*name && to_lower(*variable) == to_lower(*name))
-        variable++, name++;
-    return !*name;
-}
-
 /* PATH gets the form that it has on Linux, and USERPROFILE stands in for a missing HOME. */
 static void split_environment(char *text, char **list, char *spare) {
     char *home = NULL, *profile = NULL;

@@ -29,6 +29,9 @@ static long transfer(struct file *file, void *data, size_t size, off_t offset, b
     if (is_write ? WriteFile(file->handle, data, room, &count, at) : ReadFile(file->handle, data, room, &count, at))
         return count;
     DWORD code = GetLastError();
+    /* A pipe of messages keeps the rest of one for the next read. */
+    if (code == ERROR_MORE_DATA)
+        return count;
     if (!is_write && (code == ERROR_HANDLE_EOF || code == ERROR_BROKEN_PIPE))
         return 0;
     return code == ERROR_ACCESS_DENIED ? -EBADF : __last_error();
@@ -42,8 +45,8 @@ static long transfer_on_disk(struct file *file, void *data, size_t size, off_t o
     long result = transfer(file, data, size, is_write && file->flags & O_APPEND ? AT_END : offset, is_write);
     if (offset >= 0)
         SetFilePointerEx(file->handle, position, NULL, SEEK_SET);
-    if (is_write && file->flags & O_DSYNC)
-        FlushFileBuffers(file->handle);
+    if (result > 0 && is_write && file->flags & O_DSYNC && file->kind == DISK)
+        TRY(checked(FlushFileBuffers(file->handle)));
     return result;
 }
 
@@ -51,6 +54,13 @@ static long transfer_on_disk(struct file *file, void *data, size_t size, off_t o
 static int check_direction(const struct file *file, bool is_write) {
     bool is_allowed = (file->flags & O_ACCMODE) != (is_write ? O_RDONLY : O_WRONLY) && !(file->flags & O_PATH);
     return !is_allowed ? -EBADF : file->kind == FOLDER ? -EISDIR : 0;
+}
+
+/* A program for Windows may write zero bytes to a pipe. Reading those succeeds, and is not the pipe's end. */
+static long read_stream(struct file *file, void *to, size_t size) {
+    long count = transfer(file, to, size, AT_POSITION, false);
+    bool is_still_open = count == 0 && file->kind == PIPE && available(file) >= 0;
+    return is_still_open ? -EAGAIN : count;
 }
 
 long __windows_read(int fd, void *to, size_t size) {
@@ -66,10 +76,14 @@ long __windows_read(int fd, void *to, size_t size) {
         return __windows_getrandom(to, size);
     if (file->flags & O_NONBLOCK && !(__readiness(file) & ~POLLOUT))
         return -EAGAIN;
+    long result;
     __this_thread.is_reading = true;
-    long result = due_signals(&__this_thread) ? -ERESTART
-                  : file->kind == CONSOLE     ? __read_console(file, to, size)
-                                              : transfer(file, to, size, AT_POSITION, false);
+    do {
+        if (due_signals(&__this_thread))
+            result = -ERESTART;
+        else
+            result = file->kind == CONSOLE ? __read_console(file, to, size) : read_stream(file, to, size);
+    } while (result == -EAGAIN && file->kind == PIPE && !(file->flags & O_NONBLOCK));
     __this_thread.is_reading = false;
     return result;
 }

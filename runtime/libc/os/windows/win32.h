@@ -27,6 +27,7 @@ enum {
     GENERIC_WRITE = 0x40000000,
     DELETE = 0x10000,
     SYNCHRONIZE = 0x100000,
+    FILE_READ_DATA = 1,
     FILE_APPEND_DATA = 4,
     FILE_READ_ATTRIBUTES = 0x80,
     FILE_WRITE_ATTRIBUTES = 0x100,
@@ -54,6 +55,7 @@ enum {
     MEM_FREE = 0x10000,
     MEM_PRIVATE = 0x20000,
     MEM_MAPPED = 0x40000,
+    MEM_IMAGE = 0x1000000,
     PAGE_NOACCESS = 1,
     PAGE_READONLY = 2,
     PAGE_READWRITE = 4,
@@ -62,7 +64,7 @@ enum {
 
 enum {
     ERROR_ACCESS_DENIED = 5, ERROR_NO_MORE_FILES = 18, ERROR_HANDLE_EOF = 38, ERROR_BROKEN_PIPE = 109,
-    ERROR_OPERATION_ABORTED = 995,
+    ERROR_MORE_DATA = 234, ERROR_OPERATION_ABORTED = 995,
 };
 
 /* The events of WSAPoll. */
@@ -91,7 +93,8 @@ typedef struct {
     DWORD NextEntryOffset, FileIndex;
     int64_t TimesAndSizes[6];
     DWORD FileAttributes, FileNameLength, EaSize;
-    WCHAR ShortName[13];
+    unsigned char ShortNameLength;
+    WCHAR ShortName[12];
     uint64_t FileId;
     WCHAR FileName[];
 } FILE_ID_BOTH_DIR_INFO;
@@ -169,6 +172,16 @@ typedef struct {
     HANDLE fd;
     short events, revents;
 } WSAPOLLFD;
+
+/* Winsock reads only as many sockets of an fd_set as it counts. */
+typedef struct {
+    DWORD fd_count;
+    HANDLE fd_array[1];
+} FD_SET_OF_ONE;
+
+typedef struct {
+    int tv_sec, tv_usec;
+} TIMEVAL;
 
 typedef struct {
     DWORD len;

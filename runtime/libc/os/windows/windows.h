@@ -22,6 +22,14 @@ static inline void release_guard(SRWLOCK **lock) { ReleaseSRWLockExclusive(*lock
 
 static inline void *allocate(size_t size) { return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE); }
 
+enum { PAGE = 4096 };
+
+static inline MEMORY_BASIC_INFORMATION region_at(const void *address) {
+    MEMORY_BASIC_INFORMATION region = {.RegionSize = PAGE, .State = MEM_FREE};
+    VirtualQuery(address, &region, sizeof region);
+    return region;
+}
+
 /* The user and group of every process and file. */
 enum { ONLY_USER = 1000 };
 static inline int keep_identity(uid_t first, uid_t second) {
@@ -38,7 +46,10 @@ struct file {
     int flags, references;
     /* Windows moves the position even for a transfer at a given offset. */
     SRWLOCK position_lock;
-    bool is_being_listed;
+    /* Of a folder: whether its listing has begun, and has left out a name. */
+    bool is_being_listed, has_lost_entry;
+    /* Of a socket: whether its connect has not been seen to succeed. */
+    bool is_connecting;
 };
 
 enum { MOST_DESCRIPTORS = 2048 };
@@ -66,6 +77,7 @@ struct file *__file_of(int fd);
 int __add_file(HANDLE handle, enum kind kind, int flags, int least);
 enum kind __kind_of(HANDLE handle);
 void __close_descriptors(void);
+long __duplicate(int fd, int flags, unsigned least);
 long __windows_close(int fd), __windows_getrandom(void *to, size_t size);
 
 /* These are set by the first socket and the first lock, so that other programs do not link their code. */
@@ -73,6 +85,7 @@ extern const struct socket_calls {
     long (*transfer)(struct file *, const struct iovec *, int count, bool is_write);
     int (*available)(struct file *);
     int WINAPI (*poll)(WSAPOLLFD *, DWORD, int);
+    int (*missed_events)(struct file *);
     int WINAPI (*close)(HANDLE);
 } *__socket_calls;
 extern void (*__release_locks)(struct file *);
@@ -86,8 +99,20 @@ long __write_console(struct file *file, const char *from, size_t size);
 bool __console_has_input(HANDLE handle);
 int __control_console(unsigned request, void *argument);
 
-/* Paths. A buffer has room for PATH_MAX characters. */
+/* Starts to write what the shared mappings of a file hold. The first such mapping sets it. */
+extern int (*__flush_mappings)(HANDLE handle);
+
+static inline bool is_same_file(const BY_HANDLE_FILE_INFORMATION *a, const BY_HANDLE_FILE_INFORMATION *b) {
+    return a->dwVolumeSerialNumber == b->dwVolumeSerialNumber && a->nFileIndexHigh == b->nFileIndexHigh
+           && a->nFileIndexLow == b->nFileIndexLow;
+}
+
+/* Paths. A buffer has room for PATH_MAX characters. No file has a name that Windows would take for another, so such a
+ * path gives -ENOENT, or -EINVAL if it is for a new file. */
 int __windows_path(int folder, const char *path, WCHAR *result);
+int __windows_new_path(int folder, const char *path, WCHAR *result);
+/* Whether the last part of a path is `.` or `..`. */
+bool __ends_in_dots(const char *path);
 /* Turns `C:\a\b` into `/C/a/b` in place, and all the paths in a list if `separator` is a semicolon. */
 void __to_posix_paths(char *text, char separator);
 /* Returns the size with the null character. */
@@ -96,12 +121,23 @@ int __path_of_handle(HANDLE handle, WCHAR *result);
 /* Returns a handle for any file or folder, or for `folder` itself if there is no path. The flags are AT_*. */
 long __open_at(int folder, const char *path, int flags, DWORD access);
 bool __is_link(const WCHAR *path);
+/* Leaves zeros if the file cannot be opened. The flags are FILE_FLAG_*. */
+BY_HANDLE_FILE_INFORMATION __look_at(const WCHAR *path, DWORD flags);
+/* Removes a name. A folder must be empty. */
+int __remove_path(const WCHAR *path);
 
 static inline size_t wide_length(const WCHAR *text) {
     size_t length = 0;
     while (text[length])
         length++;
     return length;
+}
+
+/* Whether a variable has a name in any case. `name` is in capitals, and ends with its equals sign. */
+static inline bool is_named(const char *variable, const char *name) {
+    while (*name && to_lower(*variable) == to_lower(*name))
+        variable++, name++;
+    return !*name;
 }
 
 /* Threads and signals. In a set of signals, bit 0 stands for signal 1. */
@@ -119,7 +155,8 @@ extern _Thread_local struct windows_thread {
     /* The mask to go back to after ppoll or sigsuspend has let a signal in. */
     bool has_lent_mask;
     Signals usual_mask;
-    void *fault_address;
+    /* The signal that the processor has just raised, with its si_code and si_addr. */
+    struct fault { int number, code; void *address; } fault;
 
     HANDLE handle;
     int id, *id_to_clear;
@@ -152,8 +189,9 @@ static inline void lend_mask(const sigset_t *mask) {
 /* For threads that run none of the program. */
 enum { HELPER_STACK_SIZE = 256 << 10, STACK_SIZE_IS_RESERVATION = 0x10000 };
 
-/* Runs the handlers of the signals that are due. Returns whether an interrupted call may go on. */
-bool __deliver_signals(void);
+/* Runs the handlers of the signals that are due. Returns whether an interrupted call may go on. The handlers may
+ * change the registers of the `interrupted` code, which is null at the end of a call. */
+bool __deliver_signals(mcontext_t *interrupted);
 bool __is_ignored(int number);
 /* Sends a signal to this process. Threads that Windows has started may call it too. */
 void __post_signal(int number);
