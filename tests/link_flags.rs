@@ -248,3 +248,40 @@ fn what_the_loader_cannot_run_is_refused() {
     assert!(scratch.fail("tc ld -T a.ld start.o x.so").contains("needs the program's headers in memory"));
     scratch.write("main.c", "int main(void) { return 0; }").run("tc cc -static-pie -Wl,--no-relax main.c; ./a.out");
 }
+
+#[test]
+fn a_partial_link_drops_garbage_and_locals() {
+    let source = r#"
+        int absent(void), puts(const char *);
+        static __attribute__((noinline)) int own(void) { return puts("kept"); }
+        __attribute__((constructor)) static void early(void) { puts("early"); }
+        int unused_variable = 1;
+        int unused(void) { return absent(); }
+        int main(void) { return own() < 0; }
+    "#;
+    for Machine { tc, gcc, runner, .. } in MACHINES {
+        let scratch = Scratch::new();
+        scratch.write("a.c", source);
+        scratch.run(&format!("{gcc} -g -funwind-tables -ffunction-sections -fdata-sections -c a.c"));
+        assert!(scratch.fail(&format!("{tc} -r -Wl,--gc-sections a.o")).contains("-e or -u"));
+        for flags in ["--gc-sections,-u,main", "--gc-sections,--gc-keep-exported", "--gc-sections,-e,main,-x"] {
+            let show = "nm -g r.o | grep -oE ' [A-Z] [a-z_]+$' | grep -v absent";
+            let outcome = |driver| scratch.run(&format!("{driver} -nostdlib -r -Wl,{flags} a.o -o r.o; {show}"));
+            let expected = outcome(gcc);
+            assert_eq!(outcome(tc), expected, "{gcc} {flags}");
+        }
+        let frames = |file| scratch.run(&format!("readelf -wf {file}")).matches("FDE").count();
+        assert_eq!(frames("r.o"), frames("a.o") - 1);
+        assert!(!scratch.run("nm -a r.o").contains("a.c"));
+        assert_eq!(scratch.run(&format!("{gcc} r.o; {runner} ./a.out")), "early\nkept\n");
+    }
+}
+
+#[test]
+fn a_partial_link_has_a_build_id_until_the_next_link() {
+    let scratch = scratch();
+    let ids = |line: &str| scratch.run(&format!("tc ld --build-id {line} -o out; readelf -n out | grep 'Build ID'"));
+    assert_ne!(ids("-r user.o"), ids("-r start.o"));
+    scratch.run("cp out part.o");
+    assert_eq!(ids("part.o").lines().count(), 1);
+}

@@ -9,14 +9,12 @@ use crate::id::Id;
 use crate::link::{BuildId, EmittedRelocation, Link, OutputId, Referent, Strip, Synthetic};
 use crate::object::elf::names::*;
 use crate::object::elf::{
-    FileHeader, ProgramHeader, Record, RelocationRecord, SectionHeader, SectionTable, SymbolTableWriter,
+    FileHeader, Note, ProgramHeader, Record, RelocationRecord, SectionHeader, SectionTable, SymbolTableWriter,
 };
 use crate::object::{Place, SectionId, Symbol, SymbolId};
 
 /// Only a mistake in a script makes a file larger than this.
 const LARGEST_FILE: u64 = 16 << 30;
-/// A note's three words, and the name "GNU".
-const NOTE_HEADER_SIZE: usize = 16;
 
 pub fn zeroed(size: u64) -> Result<Vec<u8>> {
     ensure!(
@@ -171,7 +169,10 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
         ..FileHeader::default()
     };
     table.finish(header, &mut file);
-    stamp_build_id(link, &offsets, &mut file);
+    if let Some(place) = BuildIdPlace::find(link) {
+        let id = place.hash(&file);
+        file[offsets.of(place.section) as usize + place.offset..][..id.len()].copy_from_slice(&id);
+    }
     Ok(file)
 }
 
@@ -210,11 +211,36 @@ fn section_table(link: &Link, offsets: &Offsets) -> SectionTable {
     table
 }
 
-fn stamp_build_id(link: &Link, offsets: &Offsets, file: &mut [u8]) {
-    let home = link.home_of(Synthetic::BuildId).filter(|&home| link.layout.outputs[home].has_contents());
-    let (&BuildId::Hash(size), Some(home)) = (&link.options.build_id, home) else { return };
-    let hash = xxhash_rust::xxh3::xxh3_128(file).to_le_bytes();
-    let note = offsets.of(home) + link.address_of(Synthetic::BuildId) - link.layout.outputs[home].address;
-    let id = &mut file[note as usize + NOTE_HEADER_SIZE..][..size];
-    id.iter_mut().zip(hash.into_iter().cycle()).for_each(|(byte, value)| *byte = value);
+/// `-r`
+pub fn write_object(link: &Link) -> Result<Vec<u8>> {
+    let mut object = link.to_object()?;
+    if let Some(place) = BuildIdPlace::find(link) {
+        let id = place.hash(&crate::object::elf::write(&object));
+        let position = link.layout.outputs[place.section].position.expect("it is present");
+        object.sections[position].data.to_mut()[place.offset..][..id.len()].copy_from_slice(&id);
+    }
+    Ok(crate::object::elf::write(&object))
+}
+
+/// Where a build id goes that is a hash of the file.
+struct BuildIdPlace {
+    section: OutputId,
+    offset: usize,
+    size: usize,
+}
+
+impl BuildIdPlace {
+    fn find(link: &Link) -> Option<Self> {
+        let BuildId::Hash(size) = link.options.build_id else { return None };
+        let section = link.home_of(Synthetic::BuildId)?;
+        let output = &link.layout.outputs[section];
+        let note = (link.address_of(Synthetic::BuildId) - output.address) as usize;
+        output.has_contents().then_some(Self { section, offset: note + Note::GNU_DESCRIPTION_OFFSET, size })
+    }
+
+    /// The id of a file in which this place still holds zeros.
+    fn hash(&self, file: &[u8]) -> Vec<u8> {
+        let hash = xxhash_rust::xxh3::xxh3_128(file).to_le_bytes();
+        hash.into_iter().cycle().take(self.size).collect()
+    }
 }

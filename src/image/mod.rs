@@ -39,7 +39,7 @@ impl Format {
 pub fn write(link: &Link) -> Result<Vec<u8>> {
     let format = link.options.output_format.map_or(Ok(Format::Elf), Format::parse)?;
     let bytes = match (format, link.options.product) {
-        (Format::Elf, Product::Relocatable) => return Ok(crate::object::elf::write(&link.to_object()?)),
+        (Format::Elf, Product::Relocatable) => return elf::write_object(link),
         (Format::Elf, _) => elf::write(link)?,
         (Format::Flat(_), _) if link.is_dynamic() => {
             bail!("a flat image cannot be position-independent or use shared libraries")

@@ -9,7 +9,7 @@ use super::{Link, Name};
 use crate::diag::text;
 use crate::object::elf::names::*;
 
-fn is_old_list(name: Name) -> bool {
+pub fn is_old_list(name: Name) -> bool {
     matches!(name.strip_prefix(b".ctors").or(name.strip_prefix(b".dtors")), Some([] | [b'.', ..]))
 }
 

@@ -261,7 +261,8 @@ impl Link {
         table(Synthetic::VersionDefinitions, DT_VERDEF, &[(DT_VERDEFNUM, self.dynamic.definition_count.into())]);
         table(Synthetic::VersionNeeds, DT_VERNEED, &[(DT_VERNEEDNUM, self.dynamic.need_count.into())]);
         entries.extend(self.flag_entries());
-        entries.extend(self.arch.plt.variant_tag.filter(|_| self.calls_variant_convention()).map(|tag| (tag, 0)));
+        entries.extend(self.plt_code().tag.filter(|_| self.home_of(Synthetic::Plt).is_some()).map(|tag| (tag, 0)));
+        entries.extend(self.arch.variant_tag.filter(|_| self.calls_variant_convention()).map(|tag| (tag, 0)));
         entries.push((DT_NULL, 0));
         let mut out = Vec::new();
         entries.into_iter().for_each(|(tag, value)| DynamicEntry { tag, value }.encode(machine.class, &mut out));

@@ -1,6 +1,7 @@
 //! `--gc-sections`: drops the allocated sections that nothing refers to.
 
-use hashbrown::HashMap;
+use anyhow::{Result, ensure};
+use hashbrown::{HashMap, HashSet};
 
 use super::define::Anchor;
 use super::section::InputSection;
@@ -65,6 +66,34 @@ impl Link {
         }
     }
 
+    /// Under `-r`, the final link must still find what it would keep without a reference.
+    pub(super) fn collect_partial_garbage(&mut self) -> Result<()> {
+        let Options { undefined, required, entry, keeps_exported, .. } = &self.options;
+        let has_roots = !undefined.is_empty() || !required.is_empty() || entry.or(self.script.entry).is_some();
+        ensure!(has_roots || *keeps_exported, "with -r, --gc-sections needs -e or -u to name a symbol to keep");
+        let mut bounded = HashSet::new();
+        for &id in &self.symbols.globals {
+            let name = self.symbols[id].name;
+            bounded.extend(name.strip_prefix(b"__start_").or(name.strip_prefix(b"__stop_")));
+        }
+        for section in &mut self.sections {
+            let is_list = matches!(section.kind, SHT_PREINIT_ARRAY | SHT_INIT_ARRAY | SHT_FINI_ARRAY);
+            section.is_kept |=
+                is_list || super::constructors::is_old_list(section.name) || bounded.contains(section.name);
+        }
+        self.collect_garbage();
+        // The final link might choose what is left of a group over a whole copy of it.
+        for group in &self.groups {
+            let is_dead_code = |&id: &SectionId| self.sections[id].is_allocated() && !self.sections[id].is_live;
+            if group.sections.iter().any(is_dead_code) {
+                for &member in &group.sections {
+                    self.sections[member].is_live &= self.sections[member].is_allocated();
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn mark(&self) -> Vec<bool> {
         // These stay, but keep nothing else: frames and debug information describe code without using it.
         let is_exempt = |id: SectionId, section: &InputSection| {
@@ -92,7 +121,10 @@ impl Link {
         let hooks = [self.options.initializer, self.options.finalizer].into_iter().flatten().collect();
         let names =
             [undefined, required, &self.script.externs, &self.script_operands(), &hooks].map(Vec::as_slice).concat();
-        let exported = self.symbols.globals.iter().copied().filter(|&id| self.symbols[id].is(Traits::EXPORTED));
+        let exported = self.symbols.globals.iter().copied().filter(|&id| {
+            let symbol = &self.symbols[id];
+            symbol.is(Traits::EXPORTED) || (self.options.keeps_exported && !symbol.is_hidden())
+        });
         for id in names.iter().filter_map(|name| self.symbols.find(name)).chain(exported).chain(self.entry_symbol()) {
             marker.mark_symbol(id);
         }

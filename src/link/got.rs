@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::arch::{PltSite, Slot};
+use super::arch::{Plt, PltSite, Slot};
 use super::scan::Need;
 use super::symbol::{Definition, NULL, Traits};
 use super::{Link, Policy, Product, Synthetic};
@@ -118,10 +118,13 @@ impl Link {
     pub(super) fn size_tables(&mut self) {
         let (machine, count) = (self.arch.machine(), self.tables.plt.len() as u64);
         if count > 0 {
-            self.section_mut(Synthetic::Plt).size = self.plt_header_size() + count * self.arch.plt.entry_size;
+            self.section_mut(Synthetic::Plt).size = self.plt_header_size() + count * self.plt_code().entry_size;
+        }
+        if self.lazy_stub().is_some() {
+            self.section_mut(Synthetic::SecondPlt).size = count * self.plt_code().entry_size;
         }
         if count > 0 || self.tables.uses_got_base || !self.tables.slots.is_empty() {
-            self.section_mut(Synthetic::GotPlt).size = (self.arch.plt.reserved_slots + count) * self.arch.word_size();
+            self.section_mut(Synthetic::GotPlt).size = (self.arch.reserved_slots + count) * self.arch.word_size();
         }
         if self.tables.uses_got_base && self.size_of(self.arch.got_base) == 0 {
             self.provide(NULL, Need::Slot(Slot::Address));
@@ -196,16 +199,35 @@ impl Link {
         self.encode_words(self.got_words().map(|(value, _)| value))
     }
 
+    pub(super) fn plt_code(&self) -> &'static Plt {
+        match &self.arch.landing_pads {
+            Some(pads) if self.options.has_guarded_plt || self.properties.has(&pads.feature) => &pads.plt,
+            _ => &self.arch.plt,
+        }
+    }
+
+    fn lazy_stub(&self) -> Option<fn(&PltSite, &mut Vec<u8>)> {
+        self.plt_code().lazy_stub.filter(|_| self.is_dynamic())
+    }
+
+    pub(super) fn second_plt(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        (0..self.tables.plt.len() as u32).for_each(|index| (self.plt_code().entry)(&self.plt_site(index), &mut out));
+        out
+    }
+
     /// Without a loader there is no lazy binding, and so no header.
     fn plt_header_size(&self) -> u64 {
-        if self.is_dynamic() { self.arch.plt.header_size } else { 0 }
+        if self.is_dynamic() { self.plt_code().header_size } else { 0 }
     }
 
     fn plt_site(&self, index: u32) -> PltSite {
         let (plt, got) = (self.address_of(Synthetic::Plt), self.address_of(Synthetic::GotPlt));
-        let entry = plt + self.plt_header_size() + u64::from(index) * self.arch.plt.entry_size;
-        let slot = got + (self.arch.plt.reserved_slots + u64::from(index)) * self.arch.word_size();
-        PltSite { plt, got, entry, slot, index, is_position_independent: self.options.is_position_independent() }
+        let offset = u64::from(index) * self.plt_code().entry_size;
+        let stub = plt + self.plt_header_size() + offset;
+        let entry = if self.lazy_stub().is_some() { self.address_of(Synthetic::SecondPlt) + offset } else { stub };
+        let slot = got + (self.arch.reserved_slots + u64::from(index)) * self.arch.word_size();
+        PltSite { plt, got, entry, stub, slot, index, is_position_independent: self.options.is_position_independent() }
     }
 
     #[inline]
@@ -216,19 +238,20 @@ impl Link {
     pub(super) fn plt(&self) -> Vec<u8> {
         let mut out = Vec::new();
         if self.is_dynamic() {
-            (self.arch.plt.header)(&self.plt_site(0), &mut out);
+            (self.plt_code().header)(&self.plt_site(0), &mut out);
         }
-        (0..self.tables.plt.len() as u32).for_each(|index| (self.arch.plt.entry)(&self.plt_site(index), &mut out));
+        let write = self.lazy_stub().unwrap_or(self.plt_code().entry);
+        (0..self.tables.plt.len() as u32).for_each(|index| write(&self.plt_site(index), &mut out));
         out
     }
 
     pub(super) fn got_plt(&self) -> Vec<u8> {
         let slots = self.tables.plt.iter().zip(0..).map(|(&id, index)| match self.symbols[id].is_indirect() {
             true => self.defined_address(&self.symbols[id]),
-            false => (self.arch.plt.unbound_target)(&self.plt_site(index)),
+            false => (self.plt_code().unbound_target)(&self.plt_site(index)),
         });
         let reserved = [self.address_of(Synthetic::Dynamic), 0, 0].into_iter();
-        self.encode_words(reserved.take(self.arch.plt.reserved_slots as usize).chain(slots))
+        self.encode_words(reserved.take(self.arch.reserved_slots as usize).chain(slots))
     }
 
     /// Visits them with addresses as their offsets, and the PLT's own first.

@@ -21,6 +21,7 @@ mod map;
 mod merge;
 mod options;
 mod partial;
+mod property;
 mod relocate;
 mod resolve;
 mod scan;
@@ -91,6 +92,7 @@ pub struct Link {
     tables: got::Tables,
     dynamic: dynamic::Dynamic,
     stack: resolve::StackNotes,
+    properties: property::Properties,
     notices: Vec<warning::Notice>,
     /// Empty unless a flag asks for them.
     mentions: Vec<trace::Mention>,
@@ -120,7 +122,16 @@ impl Link {
                 link.allocate_commons();
             }
             link.match_sections();
-            link.forget_dead_definitions();
+            if link.options.collects_garbage {
+                link.split_frames()?;
+                link.collect_partial_garbage()?;
+                link.forget_dead_definitions();
+                link.prune_frames();
+            } else {
+                link.forget_dead_definitions();
+            }
+            link.make_notes();
+            link.drop_empty_synthetic_sections();
             link.gather_sections()?;
         } else {
             link.allocate_commons();
@@ -170,6 +181,7 @@ impl Link {
             tables: Default::default(),
             dynamic: Default::default(),
             stack: Default::default(),
+            properties: Default::default(),
             notices: Vec::new(),
             mentions: Vec::new(),
             process_wide: None,

@@ -106,6 +106,8 @@ pub struct Options {
     /// Even in a relocatable object.
     pub allocates_commons: bool,
     pub collects_garbage: bool,
+    /// `--gc-keep-exported`
+    pub keeps_exported: bool,
     pub prints_garbage: bool,
     pub prints_inputs: bool,
     pub keeps_long_code: bool,
@@ -176,6 +178,13 @@ pub struct Options {
     /// Fat objects give their code for AArch64.
     pub takes_second_halves: bool,
 
+    /// The `-z` keywords, such as `ibt`, of the features that the output is to claim whatever its inputs do.
+    pub forced_features: Vec<&'static str>,
+    /// `-z cet-report`
+    pub missing_features: Option<Policy>,
+    /// `-z ibtplt`: the PLT has landing pads, even if the output does not claim them.
+    pub has_guarded_plt: bool,
+
     pub has_frame_header: bool,
     pub build_id: BuildId,
     pub strip: Strip,
@@ -225,9 +234,13 @@ impl Options {
         matches!(self.product, Product::PositionIndependentExecutable | Product::SharedLibrary)
     }
 
+    pub fn writes_elf(&self) -> bool {
+        self.output_format.is_none_or(|format| format.starts_with(b"elf"))
+    }
+
     /// GNU ld shares constants and CIEs only when it writes ELF, and flat images should equal its.
     pub fn shares_duplicates(&self) -> bool {
-        self.output_format.is_none_or(|format| format.starts_with(b"elf"))
+        self.writes_elf()
     }
 
     #[inline]

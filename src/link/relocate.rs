@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::arch::{Base, Field, Formula, Quantity, Slot, page};
+use super::arch::{Base, Formula, Quantity, Slot, page};
 use super::scan::{Fault, Problem};
 use super::section::InputSection;
 use super::symbol::{Definition, Traits};
@@ -35,23 +35,26 @@ impl Link {
     fn render_section(&self, id: SectionId, out: &mut [u8]) -> Vec<Fault> {
         let (section, mut faults) = (&self.sections[id], Vec::new());
         out.copy_from_slice(section.data);
-        if self.options.product == Product::Relocatable {
-            return faults;
+        if section.name == b".eh_frame" {
+            self.link_frames(id, out);
         }
+        let is_partial = self.options.product == Product::Relocatable;
         for patch in &section.patches {
             if let Some(code) = out.get_mut(patch.start as usize..).and_then(|rest| rest.get_mut(..patch.code.len())) {
                 code.copy_from_slice(&patch.code);
             }
         }
         for &relocation in &section.relocations {
+            if is_partial && !self.describes_dropped_code(section, relocation) {
+                continue;
+            }
             if let Err(problem) = self.apply(section, relocation, out) {
                 faults.push(Fault { section: id, relocation, problem });
             }
         }
-        if section.name == b".eh_frame" {
-            self.link_frames(id, out);
-        }
-        if let Some(slot) = self.options.thread_pointer_slot.filter(|_| section.flags & SHF_EXECINSTR != 0) {
+        if let Some(slot) =
+            self.options.thread_pointer_slot.filter(|_| !is_partial && section.flags & SHF_EXECINSTR != 0)
+        {
             super::arch::redirect_thread_pointer(out, slot);
         }
         faults
@@ -162,32 +165,15 @@ impl Link {
 
     /// Says why `value` does not fit, and what is likely to help.
     pub(super) fn explain_range(&self, relocation: &Relocation, value: i64) -> String {
-        let Formula { field, base, .. } = (self.arch.classify)(relocation.kind).expect("it was applied");
+        let formula @ Formula { field, base, .. } = (self.arch.classify)(relocation.kind).expect("it was applied");
         let symbol = &self.symbols[relocation.symbol];
         let is_debug = self.output_of(symbol).is_some_and(|output| self.layout.outputs[output].flags & SHF_ALLOC == 0);
         if value % field.step() != 0 && field.step() > 2 || base == Base::InPage {
             return format!("the instruction needs an address that is a multiple of {}", field.step());
         }
-        let advice = match field {
-            _ if is_debug => "its section is not allocated, and so has no address; give the section the \"a\" flag",
-            _ if base == Base::GotPage => "the GOT is too large for -fpic; compile with -fPIC",
-            _ if base == Base::Page => "it lies more than 4 GiB away; reach it through the GOT, with -fPIC",
-            Field::Encoded(_) if self.arch.thunks.is_some() => "the target is too far for this instruction",
-            Field::Encoded(_) if base == Base::Zero => {
-                "the code assumes addresses below 2 GiB; compile with -mcmodel=medany"
-            }
-            Field::Encoded(_) if value % 2 != 0 && field.bits() < 32 => "its target is at an odd address",
-            Field::Encoded(_) if field.bits() < 32 => {
-                "the target is too far for this instruction; use 'call' or 'tail'"
-            }
-            Field::Encoded(_) => "it lies more than 2 GiB away; reach it through the GOT, with -fPIC",
-            _ if field.size() == 1 => "only a short jump or a byte is there; use a wider one",
-            _ if field.size() == 2 => "16-bit code reaches only the first 64 KiB; link it lower, as with -Ttext",
-            Field::Unsigned(_) if i32::try_from(value).is_ok() => "for the top 2 GiB, compile with -mcmodel=kernel",
-            _ if base == Base::Zero => "the code assumes addresses below 2 GiB; compile with -fPIE or -mcmodel=large",
-            _ => {
-                "it lies more than 2 GiB away; compile with -mcmodel=large, or link with --no-relax if it is in the GOT"
-            }
+        let advice = match is_debug {
+            true => "its section is not allocated, and so has no address; give the section the \"a\" flag",
+            false => (self.arch.advise_on_range)(formula, value),
         };
         format!("{value:#x} does not fit in {} bits\n  {advice}", field.bits())
     }

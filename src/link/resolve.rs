@@ -6,10 +6,11 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 use hashbrown::HashMap;
 
+use super::property::{self, Properties};
 use super::section::{FileFlags, FileId, InputFile, InputSection};
 use super::symbol::{DefaultVersion, Definition, NULL, NameHash, Symbol, Traits};
 use super::trace::Mention;
-use super::{Link, Name, Product, Strip};
+use super::{BuildId, Link, Name, Policy, Product, Strip};
 use crate::diag::text;
 use crate::host::threads::{self, Effort};
 use crate::id::Id;
@@ -40,7 +41,9 @@ pub struct Resolver {
     renames: HashMap<Name, Name>,
     /// The first file with code, and its `EF_*`.
     first_code: Option<(InputFile, u32)>,
-    pub duplicates: Vec<String>,
+    pub faults: Vec<String>,
+    /// Those that all objects so far have together.
+    pub properties: Option<Properties>,
     unfinished: Vec<Unfinished>,
     /// Each reference such as `open@V2` that turned out to mean `open@@V2`.
     merged: HashMap<SymbolId, SymbolId>,
@@ -202,6 +205,29 @@ impl Resolver {
         Ok(())
     }
 
+    /// Takes the properties of a file of code into account. Data that the linker wraps or makes has no say.
+    pub fn merge_properties(&mut self, link: &Link, file: InputFile, object: &Object) -> Result<()> {
+        let mut own = Properties::default();
+        for section in &object.sections {
+            if section.kind == SHT_NOTE && *section.name == *property::SECTION {
+                own.read(&section.data, link.arch)?;
+            }
+        }
+        for feature in link.arch.features.iter().filter(|feature| !own.has(feature)) {
+            let message = || format!("{file}: it lacks the {} property", feature.name);
+            match feature.policy(&link.options) {
+                Policy::Allow => {}
+                Policy::Warn => link.warn(message()),
+                Policy::Refuse => self.faults.push(message()),
+            }
+        }
+        match &mut self.properties {
+            Some(all) => all.merge(own),
+            None => self.properties = Some(own),
+        }
+        Ok(())
+    }
+
     /// Gives the sections their relocations, once all objects are added.
     pub fn finish(&mut self, link: &mut Link) -> Result<()> {
         let stored: usize = self.unfinished.iter().flat_map(|it| &it.tables).map(RelocationTable::len).sum();
@@ -256,8 +282,9 @@ impl Resolver {
                 }
                 !is_final
             }
-            // Properties hold for a program only if all its parts have them, and tc's own code claims none.
-            b".note.gnu.property" => false,
+            // The output gets notes of its own.
+            property::SECTION => false,
+            b".note.gnu.build-id" => link.options.build_id == BuildId::None,
             // Without these, tools assume the usual extensions.
             _ if section.kind == SHT_RISCV_ATTRIBUTES || name == crate::object::fat::SECTION => false,
             _ if section.flags & SHF_ALLOC != 0 => true,
@@ -369,7 +396,7 @@ impl Resolver {
             let is_bss = matches!(new.definition, Definition::Section(it) if link.sections[it].kind == SHT_NOBITS);
             let hint =
                 if is_bss { "\n  a variable in a header needs 'extern', or else compile with -fcommon" } else { "" };
-            self.duplicates.push(format!("multiple definition of '{name}'\n  in {first}\n  and in {second}{hint}"));
+            self.faults.push(format!("multiple definition of '{name}'\n  in {first}\n  and in {second}{hint}"));
         }
     }
 

@@ -6,14 +6,13 @@ use super::symbol::Definition;
 use super::{BuildId, Link, Name, OutputId, Product};
 use crate::object::SectionId;
 use crate::object::elf::names::*;
-use crate::object::elf::{DynamicEntry, Record, RelocationFormat, SymbolRecord};
-
-const NT_GNU_BUILD_ID: u32 = 3;
+use crate::object::elf::{DynamicEntry, Note, Record, RelocationFormat, SymbolRecord};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Synthetic {
     Interpreter,
     BuildId,
+    Properties,
     Hash,
     GnuHash,
     Symbols,
@@ -24,6 +23,8 @@ pub enum Synthetic {
     Relocations,
     PltRelocations,
     Plt,
+    /// The entries of a PLT that keeps them apart from its code for lazy binding.
+    SecondPlt,
     FrameHeader,
     Dynamic,
     Got,
@@ -69,6 +70,7 @@ impl Link {
             // name                kind                   flags          align  entry size
             (".interp",            SHT_PROGBITS,          0,             1,     0),
             (".note.gnu.build-id", SHT_NOTE,              0,             4,     0),
+            (".note.gnu.property", SHT_NOTE,              0,             word,  0),
             (".hash",              SHT_HASH,              0,             word,  4),
             (".gnu.hash",          SHT_GNU_HASH,          0,             word,  0),
             (".dynsym",            SHT_DYNSYM,            0,             word,  symbol),
@@ -79,6 +81,7 @@ impl Link {
             (relocations,          format.section_kind(), 0,             word,  relocation),
             (plt_relocations,      format.section_kind(), 0,             word,  relocation),
             (plt,                  SHT_PROGBITS,          SHF_EXECINSTR, 16,    0),
+            (".plt.sec",           SHT_PROGBITS,          SHF_EXECINSTR, 16,    0),
             (".eh_frame_hdr",      SHT_PROGBITS,          0,             4,     0),
             (".dynamic",           SHT_DYNAMIC,           SHF_WRITE,     word,  entry),
             (".got",               SHT_PROGBITS,          SHF_WRITE,     word,  word),
@@ -88,11 +91,9 @@ impl Link {
         ];
         // As in GNU ld they count as part of the first object, which decides their order among orphans.
         let file = FileId(u32::from(self.files.len() > 1));
-        let is_live = self.options.product != Product::Relocatable;
         self.synthetic = Ids(self.sections.len() as u32);
         self.sections.extend(rows.map(|(name, kind, flags, align, entry_size)| InputSection {
             entry_size,
-            is_live,
             ..InputSection::new(name.as_bytes(), file, kind, SHF_ALLOC | flags, align)
         }));
     }
@@ -126,16 +127,7 @@ impl Link {
         if let Some(path) = self.interpreter() {
             self.section_mut(Synthetic::Interpreter).set_data([path, b"\0"].concat());
         }
-        let id = match &self.options.build_id {
-            BuildId::None => Vec::new(),
-            BuildId::Hash(size) => vec![0; *size],
-            BuildId::Given(bytes) => bytes.clone(),
-        };
-        if !id.is_empty() {
-            let header = [4, id.len() as u32, NT_GNU_BUILD_ID].map(u32::to_le_bytes);
-            let padding = &[0; 3][..id.len().wrapping_neg() % 4];
-            self.section_mut(Synthetic::BuildId).set_data([header.as_flattened(), b"GNU\0", &id, padding].concat());
-        }
+        self.make_notes();
         self.section_mut(Synthetic::FrameHeader).size = self.frame_header_size();
         let got = Definition::Section(self.synthetic.id(self.arch.got_base));
         self.tables.uses_got_base |=
@@ -146,6 +138,27 @@ impl Link {
             // Its true size depends on which output sections there will be.
             self.section_mut(Synthetic::Dynamic).size = 1;
         }
+        self.drop_empty_synthetic_sections();
+    }
+
+    pub(super) fn make_notes(&mut self) {
+        let id = match &self.options.build_id {
+            BuildId::None => Vec::new(),
+            BuildId::Hash(size) => vec![0; *size],
+            BuildId::Given(bytes) => bytes.clone(),
+        };
+        if !id.is_empty() {
+            let note = Note { owner: Note::GNU, kind: NT_GNU_BUILD_ID, description: &id };
+            self.section_mut(Synthetic::BuildId).set_data(note.encode());
+        }
+        // Only a loader of ELF files could find them.
+        if self.options.writes_elf() {
+            let note = self.properties.encode(self.arch.machine().class);
+            self.section_mut(Synthetic::Properties).set_data(note);
+        }
+    }
+
+    pub(super) fn drop_empty_synthetic_sections(&mut self) {
         for id in (self.synthetic.0..self.synthetic.0 + COUNT).map(SectionId) {
             let has_copies =
                 self.tables.copies.iter().any(|&it| self.symbols[it].definition == Definition::Section(id));
@@ -166,6 +179,7 @@ impl Link {
         fill(Synthetic::PltRelocations, &|link| link.encode_relocations(&plt_relocations));
         fill(Synthetic::Symbols, &Self::dynamic_symbol_table);
         fill(Synthetic::Plt, &Self::plt);
+        fill(Synthetic::SecondPlt, &Self::second_plt);
         fill(Synthetic::FrameHeader, &Self::frame_header);
         fill(Synthetic::Dynamic, &Self::dynamic_section);
         fill(Synthetic::Got, &Self::got);

@@ -4,7 +4,7 @@
 //! A thunk goes at the end of the input section that needs it, so no script has to place it. That moves other code,
 //! so the layout is worked out again until nothing needs one. Thunks are only ever added, which guarantees an end.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use hashbrown::HashMap;
 
 use super::Link;
@@ -38,7 +38,7 @@ impl Link {
             if all.is_empty() {
                 return Ok(());
             }
-            all.into_iter().for_each(|(id, needs)| self.extend(id, &needs, thunks));
+            all.into_iter().try_for_each(|(id, needs)| self.extend(id, &needs, thunks))?;
         }
     }
 
@@ -61,7 +61,7 @@ impl Link {
         needs
     }
 
-    fn extend(&mut self, id: SectionId, needs: &Needs, thunks: &Thunks) {
+    fn extend(&mut self, id: SectionId, needs: &Needs, thunks: &Thunks) -> Result<()> {
         let section = &mut self.sections[id];
         let (mut data, mut by_target) = (section.data.to_vec(), HashMap::new());
         let jump = |data: &mut [u8], from: usize, to: usize| {
@@ -71,9 +71,11 @@ impl Link {
         data.resize((start + WORD).next_multiple_of(thunks.align), 0);
         for &index in &needs.far_calls {
             let call = section.relocations[index];
+            let code =
+                (thunks.code)(&self.properties).context("a call is too far, and no thunk suits both BTI and GCS")?;
             let symbol = *by_target.entry((call.symbol, call.addend)).or_insert_with(|| {
                 let (value, name) = (data.len() as u64, [self.symbols[call.symbol].name, b".thunk"].concat());
-                data.extend(thunks.code.iter().flat_map(|word| word.to_le_bytes()));
+                data.extend(code.iter().flat_map(|word| word.to_le_bytes()));
                 let (size, offset) = (data.len() as u64 - value, value + thunks.field);
                 section.relocations.push(Relocation { offset, kind: thunks.kind, ..call });
                 let symbol = Symbol::new(name.leak(), Definition::Section(id), Binding::Local);
@@ -97,5 +99,6 @@ impl Link {
         let end = data.len();
         jump(&mut data, start, end);
         section.set_data(data);
+        Ok(())
     }
 }

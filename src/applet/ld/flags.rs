@@ -65,6 +65,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--allow-multiple-definition", "let the first definition win", |s, _| set(&mut s.options.allows_duplicates, true)),
         flag("--gc-sections", "drop unused sections", |s, _| set(&mut s.options.collects_garbage, true)),
         flag("--no-gc-sections", "keep unused sections", |s, _| set(&mut s.options.collects_garbage, false)),
+        flag("--gc-keep-exported", "count all visible symbols as used", |s, _| set(&mut s.options.keeps_exported, true)),
         flag("--print-gc-sections", "list the dropped sections", |s, _| set(&mut s.options.prints_garbage, true)),
         flag("--no-print-gc-sections", "do not list them", |s, _| set(&mut s.options.prints_garbage, false)),
         flag("--relax", "shorten calls and GOT accesses", |s, _| set(&mut s.options.keeps_long_code, false)),
@@ -226,6 +227,17 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "stack-size=",       apply: |options, size| options.stack_size = size },
     Keyword { name: "max-page-size=",    apply: |options, size| options.max_page_size = Some(size) },
     Keyword { name: "common-page-size=", apply: |options, size| options.common_page_size = Some(size) },
+    Keyword { name: "ibt",               apply: |options, _| options.forced_features.push("ibt") },
+    Keyword { name: "shstk",             apply: |options, _| options.forced_features.push("shstk") },
+    Keyword { name: "force-bti",         apply: |options, _| options.forced_features.push("force-bti") },
+    Keyword { name: "ibtplt",            apply: |options, _| options.has_guarded_plt = true },
+    Keyword { name: "cet-report=none",   apply: |options, _| options.missing_features = Some(Policy::Allow) },
+    Keyword { name: "cet-report=warning", apply: |options, _| options.missing_features = Some(Policy::Warn) },
+    Keyword { name: "cet-report=error",  apply: |options, _| options.missing_features = Some(Policy::Refuse) },
+    Keyword { name: "x86-64-baseline",   apply: |options, _| need_level(options, "x86-64-baseline") },
+    Keyword { name: "x86-64-v2",         apply: |options, _| need_level(options, "x86-64-v2") },
+    Keyword { name: "x86-64-v3",         apply: |options, _| need_level(options, "x86-64-v3") },
+    Keyword { name: "x86-64-v4",         apply: |options, _| need_level(options, "x86-64-v4") },
     // These ask for what tc does anyway.
     Keyword { name: "combreloc",         apply: |_, _| () },
     Keyword { name: "nostart-stop-gc",   apply: |_, _| () },
@@ -235,6 +247,12 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "pack-relative-relocs", apply: |_, _| () },
 ];
 
+/// The last level that is named counts.
+fn need_level(options: &mut Options, keyword: &'static str) {
+    options.forced_features.retain(|earlier| !earlier.starts_with("x86-64-"));
+    options.forced_features.push(keyword);
+}
+
 pub fn keyword_help() -> String {
     KEYWORDS.iter().fold("Keywords:\n".to_owned(), |page, keyword| format!("{page}  -z {}\n", keyword.name))
 }
@@ -242,10 +260,10 @@ pub fn keyword_help() -> String {
 fn keyword(settings: &mut Settings, word: &OsStr) -> Result<()> {
     let word = utf8(word)?;
     let (name, value) = word.split_at(word.find('=').map_or(word.len(), |equals| equals + 1));
-    let keyword = KEYWORDS.iter().find(|it| it.name == name).with_context(|| {
+    let keyword = KEYWORDS.iter().find(|it| it.name == name || it.name == word).with_context(|| {
         format!("unknown keyword '{word}'{}", did_you_mean(name.as_bytes(), KEYWORDS.iter().map(|it| it.name)))
     })?;
-    let value = if name.ends_with('=') { number(value.as_ref())? } else { 0 };
+    let value = if keyword.name.ends_with('=') { number(value.as_ref())? } else { 0 };
     ensure!(value.is_power_of_two() || !name.ends_with("page-size="), "a page size must be a power of two");
     (keyword.apply)(&mut settings.options, value);
     Ok(())

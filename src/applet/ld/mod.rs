@@ -14,7 +14,7 @@ use crate::compile::runtime::Library;
 use crate::host::file::{self, Mode};
 use crate::image::{self, Format};
 use crate::link::arch::ARCHITECTURES;
-use crate::link::{Input, InputStyle, Link, Options, Product, Runtime, Source, Strip, builtin_script};
+use crate::link::{Input, InputStyle, Link, Options, Product, Runtime, Source, Strip, StripLocals, builtin_script};
 use crate::object::Object;
 use crate::target::{System, Target};
 
@@ -162,6 +162,10 @@ impl Settings {
     fn complete(&mut self) -> Result<()> {
         let options = &mut self.options;
         options.emits_relocations &= options.product != Product::Relocatable;
+        // An object is of no use without its global symbols.
+        if options.product == Product::Relocatable && options.strip == Strip::All {
+            options.strip_locals = StripLocals::All;
+        }
         ensure!(
             !options.emits_relocations || options.strip != Strip::All,
             "--emit-relocs needs the symbols that -s removes"

@@ -150,7 +150,10 @@ impl Library {
         let may_be_dynamic = matches!(target.system, System::LinuxGnu | System::LinuxMusl);
         // Code that is relative to `%rip` costs nothing, and suits every code model.
         let is_fixed = target.arch == Arch::I386 && !may_be_dynamic;
+        // One routine without the mark would cost a whole program its protection.
+        let suits_cet = target.system == System::LinuxGnu && target.arch.is_x86();
         let back = codegen::Options {
+            flow_protection: if suits_cet { codegen::FlowProtection::all() } else { Default::default() },
             position: if is_fixed || self.has_libc() { Position::Fixed } else { Position::Pic },
             function_sections: true,
             data_sections: true,

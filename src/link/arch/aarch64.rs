@@ -1,10 +1,11 @@
 //! AArch64, after "ELF for the Arm 64-bit Architecture" and its System V ABI.
 
 use super::{
-    Architecture, Base, DynamicKinds, Encoding, Field, Formula, Goal, NO_RELOCATION, PltShape, Quantity, Rewrite, Site,
-    Slot, Thunks, page,
+    Architecture, Base, DynamicKinds, Encoding, Field, Formula, Goal, LandingPads, NO_RELOCATION, Plt, Quantity,
+    Rewrite, Site, Slot, Thunks, page,
 };
 use crate::link::Synthetic;
+use crate::link::property::{Feature, Merge, Properties, Report, Rule};
 use crate::object::elf::names::*;
 use crate::target::Arch;
 
@@ -23,8 +24,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     shorten: None,
     thunks: Some(Thunks {
         calls: &[R_AARCH64_CALL26, R_AARCH64_JUMP26],
-        // ldr x16, 1f; adr x17, 1f; add x16, x16, x17; br x16; 1: .xword target - .
-        code: &[0x5800_0090, 0x1000_0071, 0x8b11_0210, 0xd61f_0200, 0, 0],
+        code: thunk_code,
         align: 8,
         field: 16,
         kind: THUNK_DISTANCE,
@@ -50,19 +50,13 @@ pub const ARCHITECTURE: Architecture = Architecture {
         thread_offset: R_AARCH64_TLS_TPREL,
         descriptor: R_AARCH64_TLSDESC,
     },
-    plt: PltShape {
-        header_size: 32,
-        entry_size: 16,
-        reserved_slots: 3,
-        variant_tag: Some(DT_AARCH64_VARIANT_PCS),
-        header: |at, out| {
-            out.extend(0xa9bf_7bf0_u32.to_le_bytes()); // stp x16, x30, [sp, #-16]!
-            jump_through(at.got.wrapping_add(16), at.plt.wrapping_add(4), out);
-            out.extend(NOP.to_le_bytes().repeat(3));
-        },
-        entry: |at, out| jump_through(at.slot, at.entry, out),
-        unbound_target: |at| at.plt,
-    },
+    reserved_slots: 3,
+    variant_tag: Some(DT_AARCH64_VARIANT_PCS),
+    plt: PLT,
+    property_rules: &[Rule { kinds: FEATURE_1_AND..=FEATURE_1_AND, merge: Merge::And }],
+    features: &[BTI],
+    landing_pads: Some(LandingPads { feature: BTI, plt: GUARDED_PLT }),
+    advise_on_range,
     nops: &[&[0], &[0; 2], &[0; 3], &NOP.to_le_bytes()],
 };
 
@@ -70,6 +64,73 @@ const NOP: u32 = 0xd503_201f;
 /// Only the linker makes it: the distance to a callee, in eight bytes.
 const THUNK_DISTANCE: u32 = u32::MAX;
 const R_AARCH64_PLT32: u32 = 314;
+
+const FEATURE_1_AND: u32 = GNU_PROPERTY_AARCH64_FEATURE_1_AND;
+/// Branch target identification: an indirect branch must land on a `bti`.
+const BTI: Feature =
+    Feature { keyword: "force-bti", name: "BTI", kind: FEATURE_1_AND, bit: 1, report: Report::WhenForced };
+/// The guarded control stack: each `ret` must match a call.
+const GCS: Feature = Feature { keyword: "", name: "GCS", kind: FEATURE_1_AND, bit: 4, report: Report::Never };
+
+/// `bti c`
+const LANDING_PAD: u32 = 0xd503_245f;
+/// `stp x16, x30, [sp, #-16]!`
+const SAVE_SLOT_AND_LINK: u32 = 0xa9bf_7bf0;
+
+const PLT: Plt = Plt {
+    header_size: 32,
+    entry_size: 16,
+    tag: None,
+    header: |at, out| {
+        out.extend(SAVE_SLOT_AND_LINK.to_le_bytes());
+        jump_through(at.got.wrapping_add(16), at.plt.wrapping_add(4), out);
+        out.extend(NOP.to_le_bytes().repeat(3));
+    },
+    entry: |at, out| jump_through(at.slot, at.entry, out),
+    lazy_stub: None,
+    unbound_target: |at| at.plt,
+};
+
+/// Every entry has a landing pad, since it may be a function's address or the target of a thunk.
+const GUARDED_PLT: Plt = Plt {
+    entry_size: 24,
+    tag: Some(DT_AARCH64_BTI_PLT),
+    header: |at, out| {
+        out.extend(LANDING_PAD.to_le_bytes());
+        out.extend(SAVE_SLOT_AND_LINK.to_le_bytes());
+        jump_through(at.got.wrapping_add(16), at.plt.wrapping_add(8), out);
+        out.extend(NOP.to_le_bytes().repeat(2));
+    },
+    entry: |at, out| {
+        out.extend(LANDING_PAD.to_le_bytes());
+        jump_through(at.slot, at.entry.wrapping_add(4), out);
+        out.extend(NOP.to_le_bytes());
+    },
+    ..PLT
+};
+
+/// `ldr x16, 1f; adr x17, 1f; add x16, x16, x17; br x16; 1: .xword target - .`
+///
+/// A function that is only called directly has no landing pad. So under BTI the jump is `ret x16`, which needs none.
+fn thunk_code(properties: &Properties) -> Option<&'static [u32]> {
+    const fn ending_in(jump: u32) -> [u32; 6] {
+        [0x5800_0090, 0x1000_0071, 0x8b11_0210, jump, 0, 0]
+    }
+    match (properties.has(&BTI), properties.has(&GCS)) {
+        (false, _) => Some(&const { ending_in(0xd61f_0200) }),
+        (true, false) => Some(&const { ending_in(0xd65f_0200) }),
+        (true, true) => None,
+    }
+}
+
+fn advise_on_range(formula: Formula, _: i64) -> &'static str {
+    match (formula.base, formula.field) {
+        (Base::GotPage, _) => "the GOT is too large for -fpic; compile with -fPIC",
+        (Base::Page, _) => "it lies more than 4 GiB away; reach it through the GOT, with -fPIC",
+        (_, Field::Encoded(_)) => "the target is too far for this instruction",
+        _ => "the field is too narrow; use one of 8 bytes",
+    }
+}
 
 /// `adrp x16, slot; ldr x17, [x16, :lo12:slot]; add x16, x16, :lo12:slot; br x17`
 fn jump_through(slot: u64, place: u64, out: &mut Vec<u8>) {

@@ -1,8 +1,11 @@
 //! i386, after its psABI. Position-independent code reaches the GOT through a register, and its PLT through `%ebx`.
 
+use super::x86::{
+    self, ADD, ARITHMETIC_IMMEDIATE, INDIRECT, LEA, MOV, MOV_IMMEDIATE, TEST, TEST_IMMEDIATE, has_no_base, register_of,
+    replace_opcode,
+};
 use super::{
-    Architecture, Base, DynamicKinds, Field, Formula, Goal, PltShape, PltSite, Quantity, Rewrite, Site, Slot,
-    after_tls_block, put_instructions,
+    Architecture, Base, DynamicKinds, Field, Formula, Goal, LandingPads, PltSite, Quantity, Rewrite, Site, Slot,
 };
 use crate::link::Synthetic;
 use crate::object::elf::names::*;
@@ -36,7 +39,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     abi_flags: 0,
     swaps_two_words: true,
     module_offset_bias: 0,
-    thread_pointer: after_tls_block,
+    thread_pointer: x86::thread_pointer,
     dynamic: DynamicKinds {
         absolute: R_386_32,
         from_place: Some(R_386_PC32),
@@ -50,36 +53,33 @@ pub const ARCHITECTURE: Architecture = Architecture {
         thread_offset: R_386_TLS_TPOFF,
         descriptor: R_386_TLS_DESC,
     },
-    plt: PltShape {
-        header_size: 16,
-        entry_size: 16,
-        reserved_slots: 3,
-        // push GOT+4; jmp *GOT+8
-        variant_tag: None,
-        header: |at, out| {
-            through_slot(at, PUSH, at.got + 4, out);
-            through_slot(at, JUMP, at.got + 8, out);
-            out.extend([0; 4]);
-        },
-        // jmp *slot; push $offset_of_relocation; jmp header
-        entry: |at, out| {
-            through_slot(at, JUMP, at.slot, out);
-            put_instructions(out, &[(&[0x68], 8 * u64::from(at.index)), (&[0xe9], at.plt.wrapping_sub(at.entry + 16))]);
-        },
-        unbound_target: |at| at.entry + 6,
-    },
+    reserved_slots: 3,
+    variant_tag: None,
+    plt: x86::plt::<ProtectedMode>(),
+    property_rules: x86::PROPERTY_RULES,
+    features: x86::FEATURES,
+    landing_pads: Some(LandingPads { feature: x86::IBT, plt: x86::guarded_plt::<ProtectedMode>() }),
+    advise_on_range: x86::advise_on_range,
     // The long forms need a Pentium Pro.
     nops: &[&[0x90], &[0x66, 0x90]],
 };
 
-/// The ModRM.reg extensions of opcode 0xff.
-const CALL: u8 = 2;
-const JUMP: u8 = 4;
-const PUSH: u8 = 6;
+struct ProtectedMode;
 
-fn through_slot(at: &PltSite, operation: u8, slot: u64, out: &mut Vec<u8>) {
-    let (mode, operand) = if at.is_position_independent { (0x83, slot.wrapping_sub(at.got)) } else { (0x05, slot) };
-    put_instructions(out, &[(&[0xff, mode | operation << 3], operand)]);
+impl x86::Mode for ProtectedMode {
+    const LANDING_PAD: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfb];
+    const WORD_SIZE: u64 = 4;
+    const HEADER_PADDING: [u8; 4] = [0; 4];
+
+    /// `offset(%ebx)`, or else the slot's own address.
+    fn operand(at: &PltSite, slot: u64, _: u64) -> (u8, u64) {
+        if at.is_position_independent { (0x83, slot.wrapping_sub(at.got)) } else { (0x05, slot) }
+    }
+
+    /// The offset of its relocation.
+    fn function_number(at: &PltSite) -> u64 {
+        8 * u64::from(at.index)
+    }
 }
 
 #[rustfmt::skip]
@@ -115,15 +115,11 @@ fn classify(kind: u32) -> Option<Formula> {
 }
 
 fn relax(site: &Site, goal: Goal) -> Option<Rewrite> {
-    let instruction = |opcode, modrm, kind| Some(site.rewrite(-2, &[opcode, modrm, 0, 0, 0, 0], kind, 0));
     match (site.relocation.kind, goal) {
         (R_386_GOT32X, Goal::Direct) => bypass_got(site).or_else(|| without_base(site)),
         (R_386_GOT32 | R_386_GOT32X, _) => without_base(site),
         (_, Goal::Indirect | Goal::Direct) => None,
-        // call *(%eax) -> nop
-        (R_386_TLS_DESC_CALL, _) if site.bytes(0)? == [0xff, 0x10] => {
-            Some(site.rewrite(0, &[0x66, 0x90], R_386_NONE, 0))
-        }
+        (R_386_TLS_DESC_CALL, _) => x86::drop_descriptor_call(site),
         _ if site.relocation.addend != 0 => None,
         (R_386_TLS_GD, _) => general_dynamic(site, goal),
         (R_386_TLS_LDM, _) => local_dynamic(site),
@@ -131,26 +127,13 @@ fn relax(site: &Site, goal: Goal) -> Option<Rewrite> {
         (R_386_TLS_IE, Goal::LocalExec) if site.bytes(-1)? == [0xa1] => {
             Some(site.rewrite(-1, &[0xb8, 0, 0, 0, 0], R_386_TLS_LE, 0))
         }
-        (R_386_TLS_IE | R_386_TLS_GOTIE | R_386_TLS_GOTDESC, Goal::LocalExec) => match site.bytes(-2)? {
-            [0x8b | 0x8d, modrm] => instruction(0xc7, register_of(modrm), R_386_TLS_LE),
-            [0x03, modrm] => instruction(0x81, register_of(modrm), R_386_TLS_LE),
-            _ => None,
-        },
-        // lea descriptor(%base), %reg -> mov slot(%base), %reg
-        (R_386_TLS_GOTDESC, Goal::InitialExec) if let [0x8d, modrm] = site.bytes(-2)? => {
-            instruction(0x8b, modrm, R_386_TLS_GOTIE)
+        (R_386_TLS_IE | R_386_TLS_GOTIE | R_386_TLS_GOTDESC, Goal::LocalExec) => {
+            let [opcode, modrm] = site.bytes(-2)?;
+            Some(replace_opcode(site, [x86::with_immediate(opcode)?, register_of(modrm)], R_386_TLS_LE, 0))
         }
+        (R_386_TLS_GOTDESC, Goal::InitialExec) => x86::load_thread_offset(site, R_386_TLS_GOTIE),
         _ => None,
     }
-}
-
-/// The ModRM byte whose operand is the register in the reg field of `modrm`.
-fn register_of(modrm: u8) -> u8 {
-    0xc0 | (modrm >> 3 & 7)
-}
-
-fn has_no_base(modrm: u8) -> bool {
-    modrm & 0xc7 == 0x05
 }
 
 /// Whether `modrm` means `disp32(%base)`.
@@ -158,10 +141,14 @@ fn has_base(modrm: u8) -> bool {
     modrm & 0xc0 == 0x80 && modrm & 7 != 4
 }
 
+/// Whether it is `add`, `or`, `adc`, `sbb`, `and`, `sub`, `xor` or `cmp` into a register.
+fn is_arithmetic(opcode: u8) -> bool {
+    opcode & 0xc7 == ADD
+}
+
 fn without_base(site: &Site) -> Option<Rewrite> {
     let [opcode, modrm] = site.bytes(-2)?;
-    // These take a ModRM byte and can read a slot: the arithmetic group, test, mov, and call, jmp or push.
-    let reads_slot = opcode & 0xc7 == 0x03 || matches!(opcode, 0x85 | 0x8b | 0xff);
+    let reads_slot = is_arithmetic(opcode) || matches!(opcode, TEST | MOV | INDIRECT);
     (reads_slot && has_no_base(modrm)).then(|| site.rewrite(0, &[0; 4], ABSOLUTE_SLOT, site.relocation.addend))
 }
 
@@ -170,18 +157,20 @@ fn bypass_got(site: &Site) -> Option<Rewrite> {
     if site.relocation.addend != 0 || !(has_base(modrm) || has_no_base(modrm)) {
         return None;
     }
-    let (opcode, modrm, kind, addend) = match (opcode, modrm >> 3 & 7) {
-        (0xff, CALL) => (0x67, 0xe8, R_386_PC32, -4),
-        (0xff, JUMP) => (0x90, 0xe9, R_386_PC32, -4),
-        (0x8b, _) if site.is_position_independent && has_base(modrm) => (0x8d, modrm, R_386_GOTOFF, 0),
-        _ if site.is_position_independent => return None,
-        // mov, test and the arithmetic group all have forms that take the address as an immediate.
-        (0x8b, _) => (0xc7, register_of(modrm), R_386_32, 0),
-        (0x85, _) => (0xf7, register_of(modrm), R_386_32, 0),
-        _ if opcode & 0xc7 == 0x03 => (0x81, register_of(modrm) | opcode & 0x38, R_386_32, 0),
+    if opcode == INDIRECT {
+        return x86::branch_directly(site, modrm, R_386_PC32);
+    }
+    if site.is_position_independent {
+        return (opcode == MOV && has_base(modrm)).then(|| replace_opcode(site, [LEA, modrm], R_386_GOTOFF, 0));
+    }
+    // These all have forms that take the address as an immediate.
+    let immediate_form = match opcode {
+        MOV => [MOV_IMMEDIATE, register_of(modrm)],
+        TEST => [TEST_IMMEDIATE, register_of(modrm)],
+        _ if is_arithmetic(opcode) => [ARITHMETIC_IMMEDIATE, register_of(modrm) | opcode & 0x38],
         _ => return None,
     };
-    Some(site.rewrite(-2, &[opcode, modrm, 0, 0, 0, 0], kind, addend))
+    Some(replace_opcode(site, immediate_form, R_386_32, 0))
 }
 
 /// `lea index(%base), %eax; call ___tls_get_addr`, in 12 bytes, as `mov %gs:0, %eax` and an addition.
@@ -192,10 +181,10 @@ fn general_dynamic(site: &Site, goal: Goal) -> Option<Rewrite> {
         _ => return None,
     };
     let (opcode, modrm, kind) = match goal {
-        Goal::LocalExec => (0x81, 0xc0, R_386_TLS_LE),
+        Goal::LocalExec => (ARITHMETIC_IMMEDIATE, 0xc0, R_386_TLS_LE),
         // The first instruction would destroy a base in %eax.
         _ if base == 0 => return None,
-        _ => (0x03, 0x80 | base, R_386_TLS_GOTIE),
+        _ => (ADD, 0x80 | base, R_386_TLS_GOTIE),
     };
     Some(site.rewrite(from, &[0x65, 0xa1, 0, 0, 0, 0, opcode, modrm, 0, 0, 0, 0], kind, 0))
 }

@@ -3,6 +3,7 @@
 mod aarch64;
 mod i386;
 mod riscv64;
+mod x86;
 mod x86_64;
 
 pub use x86_64::redirect_thread_pointer;
@@ -10,6 +11,7 @@ pub use x86_64::redirect_thread_pointer;
 use smallvec::SmallVec;
 
 use super::Synthetic;
+use super::property::{Feature, Properties, Rule};
 use crate::object::Relocation;
 use crate::object::elf::Machine;
 use crate::target::Arch;
@@ -52,7 +54,17 @@ pub struct Architecture {
     /// Where the thread pointer points, given the address, size and alignment of the TLS segment.
     pub thread_pointer: fn(u64, u64, u64) -> u64,
     pub dynamic: DynamicKinds,
-    pub plt: PltShape,
+    /// The words at the start of `.got.plt` that belong to the loader.
+    pub reserved_slots: u64,
+    /// The `DT_*` that makes the loader bind functions with `STO_VARIANT_CONVENTION` at once.
+    pub variant_tag: Option<u64>,
+    pub plt: Plt,
+    /// For the kinds of properties that its psABI adds.
+    pub property_rules: &'static [Rule],
+    pub features: &'static [Feature],
+    pub landing_pads: Option<LandingPads>,
+    /// What is likely to help when a value does not fit its field.
+    pub advise_on_range: fn(Formula, i64) -> &'static str,
     /// What fills gaps in code, by size from one byte up.
     pub nops: &'static [&'static [u8]],
 }
@@ -291,7 +303,8 @@ pub struct Change {
 pub struct Thunks {
     /// The relocations of the calls that may go through one.
     pub calls: &'static [u32],
-    pub code: &'static [u32],
+    /// The instructions that suit an output with these properties, if any do.
+    pub code: fn(&Properties) -> Option<&'static [u32]>,
     pub align: usize,
     /// The place and the kind of the code's relocation against the target.
     pub field: u64,
@@ -319,17 +332,26 @@ pub struct DynamicKinds {
     pub descriptor: u32,
 }
 
-pub struct PltShape {
+/// The code of a PLT.
+pub struct Plt {
     pub header_size: u64,
     pub entry_size: u64,
-    /// The words at the start of `.got.plt` that belong to the loader.
-    pub reserved_slots: u64,
-    /// The `DT_*` that makes the loader bind functions with `STO_VARIANT_CONVENTION` at once.
-    pub variant_tag: Option<u64>,
+    /// The `DT_*` that tells tools of this form.
+    pub tag: Option<u64>,
     pub header: fn(&PltSite, &mut Vec<u8>),
     pub entry: fn(&PltSite, &mut Vec<u8>),
+    /// The code that has the loader bind a function, if that is no part of its entry. These stubs are as large as
+    /// entries and follow the header, and the entries move to `.plt.sec`.
+    pub lazy_stub: Option<fn(&PltSite, &mut Vec<u8>)>,
     /// What an entry's slot holds until the function is bound.
     pub unbound_target: fn(&PltSite) -> u64,
+}
+
+/// A protection under which an indirect branch must land on a special instruction.
+pub struct LandingPads {
+    pub feature: Feature,
+    /// The PLT that has those instructions.
+    pub plt: Plt,
 }
 
 /// The addresses that a PLT entry is made from.
@@ -337,20 +359,9 @@ pub struct PltSite {
     pub plt: u64,
     pub got: u64,
     pub entry: u64,
+    /// That of its lazy stub.
+    pub stub: u64,
     pub slot: u64,
     pub index: u32,
     pub is_position_independent: bool,
-}
-
-/// Appends each opcode and its 32-bit operand.
-fn put_instructions(out: &mut Vec<u8>, instructions: &[(&[u8], u64)]) {
-    for &(opcode, operand) in instructions {
-        out.extend_from_slice(opcode);
-        out.extend((operand as u32).to_le_bytes());
-    }
-}
-
-/// TLS variant II: the thread pointer lies just past the executable's block.
-fn after_tls_block(address: u64, size: u64, align: u64) -> u64 {
-    address.wrapping_add(size).wrapping_add(align - 1) & !(align - 1)
 }

@@ -1,8 +1,7 @@
 //! RV64, after the RISC-V ELF psABI.
 
 use super::{
-    Architecture, Base, Change, DynamicKinds, Encoding, Field, Formula, Patch, PltShape, Quantity, Rewrite, Slot,
-    Stretch,
+    Architecture, Base, Change, DynamicKinds, Encoding, Field, Formula, Patch, Plt, Quantity, Rewrite, Slot, Stretch,
 };
 use crate::link::Synthetic;
 use crate::object::Relocation;
@@ -40,11 +39,12 @@ pub const ARCHITECTURE: Architecture = Architecture {
         thread_offset: R_RISCV_TLS_TPREL64,
         descriptor: R_RISCV_NONE,
     },
-    plt: PltShape {
+    reserved_slots: 2,
+    variant_tag: Some(DT_RISCV_VARIANT_CC),
+    plt: Plt {
         header_size: 32,
         entry_size: 16,
-        reserved_slots: 2,
-        variant_tag: Some(DT_RISCV_VARIANT_CC),
+        tag: None,
         header: |at, out| {
             let distance = at.got.wrapping_sub(at.plt);
             let code = [
@@ -65,8 +65,13 @@ pub const ARCHITECTURE: Architecture = Architecture {
             let code = [0x0000_0e17 | upper(distance), 0x000e_3e03 | lower_i(distance), 0x000e_0367, NOP];
             out.extend(code.map(u32::to_le_bytes).as_flattened());
         },
+        lazy_stub: None,
         unbound_target: |at| at.plt,
     },
+    property_rules: &[],
+    features: &[],
+    landing_pads: None,
+    advise_on_range,
     nops: &[&[0]],
 };
 
@@ -217,6 +222,17 @@ fn classify(kind: u32) -> Option<Formula> {
         _ => return None,
     };
     Some(Formula { quantity, base, field })
+}
+
+fn advise_on_range(Formula { field, base, .. }: Formula, value: i64) -> &'static str {
+    let is_instruction = matches!(field, Field::Encoded(_));
+    match base {
+        Base::Zero if is_instruction => "the code assumes addresses below 2 GiB; compile with -mcmodel=medany",
+        _ if !is_instruction => "the field is too narrow; use one of 8 bytes",
+        _ if field.bits() >= 32 => "it lies more than 2 GiB away; reach it through the GOT, with -fPIC",
+        _ if value % 2 != 0 => "its target is at an odd address",
+        _ => "the target is too far for this instruction; use 'call' or 'tail'",
+    }
 }
 
 fn shorten(stretch: &Stretch) -> Option<Change> {

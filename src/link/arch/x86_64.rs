@@ -1,8 +1,8 @@
 //! x86-64, after its psABI.
 
+use super::x86::{self, INDIRECT, LEA, MOV, has_no_base, register_of, replace_opcode};
 use super::{
-    Architecture, Base, DynamicKinds, Field, Formula, Goal, PltShape, Quantity, Rewrite, Site, Slot, after_tls_block,
-    put_instructions,
+    Architecture, Base, DynamicKinds, Field, Formula, Goal, LandingPads, PltSite, Quantity, Rewrite, Site, Slot,
 };
 use crate::link::Synthetic;
 use crate::object::elf::names::*;
@@ -33,7 +33,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     abi_flags: 0,
     swaps_two_words: true,
     module_offset_bias: 0,
-    thread_pointer: after_tls_block,
+    thread_pointer: x86::thread_pointer,
     dynamic: DynamicKinds {
         absolute: R_X86_64_64,
         from_place: None,
@@ -47,24 +47,13 @@ pub const ARCHITECTURE: Architecture = Architecture {
         thread_offset: R_X86_64_TPOFF64,
         descriptor: R_X86_64_TLSDESC,
     },
-    plt: PltShape {
-        header_size: 16,
-        entry_size: 16,
-        reserved_slots: 3,
-        // push GOT+8(%rip); jmp *GOT+16(%rip); nop
-        variant_tag: None,
-        header: |at, out| {
-            let to = |slot: u64, next: u64| (at.got + slot).wrapping_sub(at.plt + next);
-            put_instructions(out, &[(&[0xff, 0x35], to(8, 6)), (&[0xff, 0x25], to(16, 12))]);
-            out.extend([0x0f, 0x1f, 0x40, 0x00]);
-        },
-        // jmp *slot(%rip); push $index; jmp header
-        entry: |at, out| {
-            let (slot, header) = (at.slot.wrapping_sub(at.entry + 6), at.plt.wrapping_sub(at.entry + 16));
-            put_instructions(out, &[(&[0xff, 0x25], slot), (&[0x68], at.index.into()), (&[0xe9], header)]);
-        },
-        unbound_target: |at| at.entry + 6,
-    },
+    reserved_slots: 3,
+    variant_tag: None,
+    plt: x86::plt::<LongMode>(),
+    property_rules: x86::PROPERTY_RULES,
+    features: x86::FEATURES,
+    landing_pads: Some(LandingPads { feature: x86::IBT, plt: x86::guarded_plt::<LongMode>() }),
+    advise_on_range: x86::advise_on_range,
     nops: &[
         &[0x90],
         &[0x66, 0x90],
@@ -78,6 +67,24 @@ pub const ARCHITECTURE: Architecture = Architecture {
         &[0x66, 0x2e, 0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
     ],
 };
+
+struct LongMode;
+
+impl x86::Mode for LongMode {
+    const LANDING_PAD: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfa];
+    const WORD_SIZE: u64 = 8;
+    const HEADER_PADDING: [u8; 4] = [0x0f, 0x1f, 0x40, 0x00];
+
+    /// `slot(%rip)`
+    fn operand(_: &PltSite, slot: u64, end: u64) -> (u8, u64) {
+        (0x05, slot.wrapping_sub(end))
+    }
+
+    /// The index of its relocation.
+    fn function_number(at: &PltSite) -> u64 {
+        at.index.into()
+    }
+}
 
 #[rustfmt::skip]
 fn classify(kind: u32) -> Option<Formula> {
@@ -129,9 +136,7 @@ fn is_branch(site: &Site) -> bool {
 
 fn relax(site: &Site, goal: Goal) -> Option<Rewrite> {
     if site.relocation.kind == R_X86_64_TLSDESC_CALL {
-        // call *(%rax) -> nop
-        let is_relaxed = goal != Goal::Indirect && site.bytes(0)? == [0xff, 0x10];
-        return is_relaxed.then(|| site.rewrite(0, &[0x66, 0x90], R_X86_64_NONE, 0));
+        return if goal == Goal::Indirect { None } else { x86::drop_descriptor_call(site) };
     }
     // Any other addend means that the code does not read the whole slot.
     if site.relocation.addend != -4 {
@@ -143,38 +148,26 @@ fn relax(site: &Site, goal: Goal) -> Option<Rewrite> {
         (R_X86_64_TLSGD, _) => general_dynamic(site, goal),
         (R_X86_64_TLSLD, Goal::LocalExec) => local_dynamic(site),
         (R_X86_64_GOTTPOFF | R_X86_64_GOTPC32_TLSDESC, Goal::LocalExec) => to_immediate(site, R_X86_64_TPOFF32),
-        // lea descriptor(%rip), %reg -> mov slot(%rip), %reg
-        (R_X86_64_GOTPC32_TLSDESC, Goal::InitialExec) => {
-            let [0x8d, modrm] = site.bytes(-2)? else { return None };
-            Some(site.rewrite(-2, &[0x8b, modrm, 0, 0, 0, 0], R_X86_64_GOTTPOFF, -4))
-        }
+        (R_X86_64_GOTPC32_TLSDESC, Goal::InitialExec) => x86::load_thread_offset(site, R_X86_64_GOTTPOFF),
         _ => None,
     }
 }
 
 fn bypass_got(site: &Site) -> Option<Rewrite> {
-    let opcode = match site.bytes(-2)? {
+    match site.bytes(-2)? {
         // mov slot(%rip), %reg -> lea symbol(%rip), %reg
-        [0x8b, modrm] => [0x8d, modrm],
-        // call *slot(%rip) -> addr32 call symbol
-        [0xff, 0x15] => [0x67, 0xe8],
-        // jmp *slot(%rip) -> nop; jmp symbol
-        [0xff, 0x25] => [0x90, 0xe9],
-        _ => return None,
-    };
-    Some(site.rewrite(-2, &[opcode[0], opcode[1], 0, 0, 0, 0], R_X86_64_PC32, -4))
+        [MOV, modrm] => Some(replace_opcode(site, [LEA, modrm], R_X86_64_PC32, -4)),
+        [INDIRECT, modrm] if has_no_base(modrm) => x86::branch_directly(site, modrm, R_X86_64_PC32),
+        _ => None,
+    }
 }
 
 /// `mov`, `lea` or `add` of `slot(%rip)` to a 64-bit register, as a `mov` or `add` of an immediate.
 fn to_immediate(site: &Site, kind: u32) -> Option<Rewrite> {
     let [rex @ (0x48 | 0x4c), opcode, modrm] = site.bytes(-3)? else { return None };
-    let opcode = match opcode {
-        0x8b | 0x8d => 0xc7,
-        0x03 => 0x81,
-        _ => return None,
-    };
     // The register moves from ModRM.reg and REX.R to ModRM.rm and REX.B.
-    Some(site.rewrite(-3, &[0x48 | (rex >> 2 & 1), opcode, 0xc0 | (modrm >> 3 & 7), 0, 0, 0, 0], kind, 0))
+    let rex = 0x48 | (rex >> 2 & 1);
+    Some(site.rewrite(-3, &[rex, x86::with_immediate(opcode)?, register_of(modrm), 0, 0, 0, 0], kind, 0))
 }
 
 /// `lea index(%rip), %rdi; call __tls_get_addr`, padded to 16 bytes, as `mov %fs:0, %rax` and an addition.

@@ -121,6 +121,9 @@ impl Link {
         let notes = self.select(sections, |output| output.kind == SHT_NOTE);
         segments.extend(notes.chunk_by(are_joined).map(|run| self.measured(Segment::new(PT_NOTE, run.to_vec()))));
         segments.extend((!tls.sections.is_empty()).then_some(tls));
+        // A loader reads just the first note of this segment, so the script must not have put others with it.
+        let properties = holder(PT_GNU_PROPERTY, Synthetic::Properties);
+        segments.extend(properties.filter(|segment| segment.header.file_size == self.size_of(Synthetic::Properties)));
         segments.extend(holder(PT_GNU_EH_FRAME, Synthetic::FrameHeader));
         if self.stack.are_present || self.options.has_executable_stack.is_some() || self.options.stack_size != 0 {
             let is_executable = self.options.has_executable_stack.unwrap_or(self.stack.first_to_ask.is_some());

@@ -14,6 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::arch::Architecture;
 use super::library::Library;
+use super::property::Report;
 use super::resolve::{Outline, Resolver, leak};
 use super::script::{Command, Insertion, Script};
 use super::section::InputFile;
@@ -108,7 +109,8 @@ pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Resul
     }
     loader.resolver.finish(loader.link)?;
     loader.link.trace_symbols();
-    fail_with(loader.resolver.duplicates)?;
+    loader.settle_properties()?;
+    fail_with(loader.resolver.faults)?;
     link.check_required_symbols()
 }
 
@@ -193,14 +195,38 @@ impl Loader<'_> {
         match whole.object.second_half() {
             Some(half) if self.link.options.takes_second_halves => {
                 let half = outline(leak(half.clone())).with_context(|| file.to_string())?;
-                return self.add_object(file, half);
+                return self.add_code(file, half);
             }
             None if file.archive != self.last_resort || file.archive.is_none() => {
                 _ = self.link.lone_object.get_or_insert(file)
             }
             _ => {}
         }
-        self.add_object(file, whole)
+        self.add_code(file, whole)
+    }
+
+    fn add_code(&mut self, file: InputFile, outline: Outline) -> Result<()> {
+        let context = || file.to_string();
+        self.adopt(outline.object.arch).with_context(context)?;
+        self.resolver.merge_properties(self.link, file, &outline.object).with_context(context)?;
+        self.resolver.add(self.link, file, outline).with_context(context)
+    }
+
+    /// Adds the features that flags ask for to those that the objects agree on.
+    fn settle_properties(&mut self) -> Result<()> {
+        let arch = self.link.arch;
+        let options = &self.link.options;
+        let mut properties = self.resolver.properties.take().unwrap_or_default();
+        for &keyword in &options.forced_features {
+            let feature = arch.features.iter().find(|feature| feature.keyword == keyword);
+            let feature = feature.with_context(|| format!("'-z {keyword}' is not for {}", arch.arch.name()))?;
+            properties.force(feature, arch);
+        }
+        let has_reports = arch.features.iter().any(|feature| matches!(feature.report, Report::OnRequest));
+        ensure!(options.missing_features.is_none() || has_reports, "'-z cet-report' is not for {}", arch.arch.name());
+        ensure!(!options.has_guarded_plt || arch.landing_pads.is_some(), "'-z ibtplt' is not for {}", arch.arch.name());
+        self.link.properties = properties;
+        Ok(())
     }
 
     fn add_file(&mut self, path: &Path, bytes: &'static [u8], style: InputStyle) -> Result<()> {

@@ -48,7 +48,7 @@ fn hosted(options: &Options, arch: &Architecture) -> String {
         false => ". = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));",
     };
     let (eager_slots, lazy_slots) = (when(options.binds_now, "*(.got.plt) "), when(!options.binds_now, "*(.got.plt)"));
-    let reserved = arch.plt.reserved_slots * arch.word_size();
+    let reserved = arch.reserved_slots * arch.word_size();
     let global_pointer = when(arch.arch == Arch::Riscv64, "PROVIDE(__global_pointer$ = . + 0x800);");
     format!(
         "ENTRY(_start)
@@ -57,6 +57,7 @@ SECTIONS {{
   . = SEGMENT_START(\"text-segment\", {base:#x}) + SIZEOF_HEADERS;
   .interp : {{ *(.interp) }}
   .note.gnu.build-id : {{ *(.note.gnu.build-id) }}
+  .note.gnu.property : {{ *(.note.gnu.property) }}
   .hash : {{ *(.hash) }}
   .gnu.hash : {{ *(.gnu.hash) }}
   .dynsym : {{ *(.dynsym) }}
@@ -72,6 +73,7 @@ SECTIONS {{
   {next_page}
   .init : {{ KEEP(*(.init)) }}
   .plt : {{ *(.plt .iplt) }}
+  .plt.sec : {{ *(.plt.sec) }}
   .text : {{
     *(.text.unlikely .text.unlikely.*) *(.text.exit .text.exit.*) *(.text.startup .text.startup.*)
     *(.text.hot .text.hot.*) *(.text .text.* .gnu.linkonce.t.*)

@@ -3,12 +3,14 @@
 //! Reading trusts nothing: a corrupt file is an error that names the cause.
 
 mod file;
+mod note;
 mod read;
 mod record;
 mod version;
 mod write;
 
 pub use file::{File, SymbolTable, string_at, u32_at};
+pub use note::Note;
 pub use read::{RelocationTable, read, relocation_records};
 pub use record::{
     Class, DynamicEntry, FileHeader, ProgramHeader, Record, RelocationFormat, RelocationRecord, SectionHeader,
@@ -52,9 +54,17 @@ pub mod names {
     /// `STO_AARCH64_VARIANT_PCS` and `STO_RISCV_VARIANT_CC`: lazy binding would destroy the function's arguments.
     pub const STO_VARIANT_CONVENTION: u8 = 0x80;
     pub const DT_AARCH64_VARIANT_PCS: u64 = 0x7000_0005;
+    pub const DT_AARCH64_BTI_PLT: u64 = 0x7000_0001;
     pub const DT_RISCV_VARIANT_CC: u64 = 0x7000_0001;
     pub const DT_AUXILIARY: u64 = 0x7fff_fffd;
     pub const DT_FILTER: u64 = 0x7fff_ffff;
+    pub const NT_GNU_BUILD_ID: u32 = 3;
+    pub const NT_GNU_PROPERTY_TYPE_0: u32 = 5;
+    pub const GNU_PROPERTY_STACK_SIZE: u32 = 1;
+    pub const GNU_PROPERTY_NO_COPY_ON_PROTECTED: u32 = 2;
+    pub const GNU_PROPERTY_AARCH64_FEATURE_1_AND: u32 = 0xc000_0000;
+    pub const GNU_PROPERTY_X86_FEATURE_1_AND: u32 = 0xc000_0002;
+    pub const GNU_PROPERTY_X86_ISA_1_NEEDED: u32 = 0xc000_8002;
     pub const GRP_COMDAT: u32 = 1;
     pub const VERSION_LOCAL: u16 = 0;
     pub const VERSION_GLOBAL: u16 = 1;
