@@ -112,3 +112,17 @@ fn bad_input_is_refused_with_its_place() {
         assert!(message.contains(expected), "{text}: {message}");
     }
 }
+
+#[test]
+fn each_architecture_has_the_instructions_that_it_has_in_gnu_as() {
+    let scratch = Scratch::new();
+    let lines = "fadd d0, d1, d2\nadd v0.4s, v1.4s, v2.4s\nldr q0, [x0]\ncrc32b w0, w1, w2\nldadd x0, x1, [x2]\n\
+                 aese v0.16b, v1.16b\nretaa\nfadd h0, h1, h2\n";
+    let refused = |tool: &str| scratch.run(&format!("{tool} a.s 2>&1 | grep -i error | cut -d: -f2 | uniq"));
+    for name in ["armv8-a", "armv8-a+nofp", "armv8-a+nosimd", "armv8.1-a+crypto", "armv8.3-a+fp16"] {
+        scratch.write("a.s", format!(".arch {name}\n{lines}"));
+        assert_eq!(refused(AS), refused(&format!("{GNU}-as")), "{name}");
+        scratch.write("a.s", lines);
+        assert_eq!(refused(&format!("{AS} -march={name}")), refused(&format!("{GNU}-as -march={name}")), "{name}");
+    }
+}

@@ -29,6 +29,8 @@ const X86_64: Abi = Abi {
     conventions: &[""],
 };
 
+const AVX: Abi = Abi { flags: "-march=sandybridge", ..X86_64 };
+
 const MICROSOFT: Abi = Abi { extra_scalars: &["__float128"], conventions: &["ms_abi", "ms_abi", "sysv_abi"], ..X86_64 };
 
 const I386: Abi = Abi {
@@ -73,6 +75,10 @@ const SCALARS: &[&str] = &[
     "_Complex long double",
 ];
 
+/// The elements of vectors, with sizes that are the same on every target.
+const ELEMENTS: &[(&str, usize)] =
+    &[("signed char", 1), ("short", 2), ("int", 4), ("long long", 8), ("float", 4), ("double", 8)];
+
 /// A C type, with the path to each scalar that a value of it holds, and that scalar's type.
 #[derive(Clone)]
 struct Type {
@@ -98,6 +104,8 @@ impl Type {
 struct Generator {
     rng: Rng,
     abi: &'static Abi,
+    /// The type to come is that of an argument that `va_arg` reads.
+    is_unnamed: bool,
     records: usize,
     header: String,
     caller: String,
@@ -109,8 +117,22 @@ impl Generator {
         if depth > 0 && self.rng.u8(..5) < 2 {
             return self.record(depth - 1);
         }
+        if self.rng.u8(..7) == 0 {
+            return self.vector();
+        }
         let scalars: Vec<_> = SCALARS.iter().chain(self.abi.extra_scalars).collect();
         Type::scalar(scalars[self.rng.usize(..scalars.len())])
+    }
+
+    fn vector(&mut self) -> Type {
+        let (element, element_size) = *self.rng.choice(ELEMENTS).unwrap();
+        // gcc's `va_arg` disagrees with its own callers on vectors of one element, and crashes on some of 32 bytes.
+        let (least, most) = if self.is_unnamed { (2 * element_size, 16) } else { (element_size, 32) };
+        let size = (1 << self.rng.u8(..6)).clamp(least, most);
+        self.records += 1;
+        let name = format!("vector{}", self.records);
+        writeln!(self.header, "typedef {element} {name} __attribute__((vector_size({size})));").unwrap();
+        Type { name, leaves: (0..size / element_size).map(|lane| (format!("[{lane}]"), element)).collect() }
     }
 
     fn record(&mut self, depth: u32) -> Type {
@@ -125,6 +147,7 @@ impl Generator {
                     let length = self.rng.usize(1..=[3, 7][usize::from(member.name.ends_with("char"))]);
                     (format!("[{length}]"), (0..length).map(|element| format!("[{element}]")).collect())
                 }
+                2 if self.rng.bool() => ("[0]".into(), Vec::new()),
                 _ => (String::new(), vec![String::new()]),
             };
             write!(members, " {} m{index}{suffix};", member.name).unwrap();
@@ -164,6 +187,7 @@ impl Generator {
     }
 
     fn function(&mut self, index: usize) {
+        self.is_unnamed = false;
         let (result, count) = (self.any_type(2), self.rng.usize(..14));
         let named = if count > 1 && self.rng.u8(..4) == 0 { self.rng.usize(1..count) } else { count };
         let convention = *self.rng.choice(self.abi.conventions).unwrap();
@@ -171,6 +195,7 @@ impl Generator {
         let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
         let (mut setup, mut body) = (String::new(), String::new());
         for position in 0..count {
+            self.is_unnamed = position >= named;
             let (ty, variable) = (self.any_type(2), format!("a{position}"));
             let ty = if position + 1 >= named && named < count { ty.promoted() } else { ty };
             if position == named {
@@ -207,7 +232,7 @@ int printf(const char *, ...);
 #define CHECK(truth) ((truth) || printf(\"%s: %s\\n\", __func__, #truth))\n";
     let include = String::from("#include \"abi.h\"\n");
     let (rng, caller, callee) = (Rng::with_seed(seed), include.clone(), include);
-    let mut generator = Generator { rng, abi, records: 0, header: header.into(), caller, callee };
+    let mut generator = Generator { rng, abi, records: 0, is_unnamed: false, header: header.into(), caller, callee };
     (0..FUNCTIONS_PER_SEED).for_each(|index| generator.function(index));
     let calls: String = (0..FUNCTIONS_PER_SEED).map(|index| format!("    call{index}();\n")).collect();
     writeln!(generator.caller, "int main(void) {{\n{calls}    printf(\"done\\n\");\n    return 0;\n}}").unwrap();
@@ -236,6 +261,11 @@ fn cross_call(abi: &'static Abi) {
 #[test]
 fn x86_64_calls_agree_with_gcc() {
     cross_call(&X86_64);
+}
+
+#[test]
+fn calls_with_avx_agree_with_gcc() {
+    cross_call(&AVX);
 }
 
 #[test]

@@ -120,3 +120,42 @@ fn bad_input_is_refused_with_its_place() {
         assert!(!scratch.path("bad.o").exists());
     }
 }
+
+#[test]
+fn only_the_first_true_branch_is_assembled() {
+    let text = ".if 1; .byte 1; .elseif 1; .byte 2; .elseif later; .byte 3; .else; .byte 4; .endif
+                .if 0; .if 0; .elseif 1; .byte 5; .endif; .elseif 1; .byte 6; .elseif 1; .byte 7; .endif\n";
+    assert_like_gnu(Scratch::new().write("a.s", text), "a.s");
+}
+
+#[test]
+fn each_processor_has_the_instructions_that_it_has_in_gnu_as() {
+    let scratch = Scratch::new();
+    let instructions = "push $1; shl $2, %ax; lgdt (%bx); mov %eax, %ebx; bswap %eax; rdtsc; fsin; cmove %ax, %bx; emms; \
+                        addps %xmm0, %xmm1; addpd %xmm0, %xmm1; pshufb %xmm0, %xmm1; vaddps %ymm0, %ymm1, %ymm2";
+    let lines = instructions.replace("; ", "\n");
+    let refused =
+        |tool, flag| scratch.run(&format!("{tool} --32 {flag} a.s 2>&1 | grep -i error | cut -d: -f2 | uniq"));
+    for name in ["i8086", "i186", "i286", "i386", "i486", "i586", "i686", "pentium4", "core2", ".nosse2", ".no87"] {
+        scratch.write("a.s", format!(".code16; .arch {name}\n{lines}\n"));
+        assert_eq!(refused("tc as", ""), refused("as", ""), "{name}");
+    }
+    scratch.write("a.s", format!(".code16\n{lines}\n"));
+    assert_eq!(refused("tc as", "-march=i686+mmx"), refused("as", "-march=i686+mmx"));
+}
+
+#[test]
+fn an_8086_gets_no_long_conditional_jump() {
+    let scratch = Scratch::new();
+    let text = ".code16; .arch i8086, jumps; jz away; .fill 200, 1, 0x90; away: ret; jnz away\n";
+    assert_like_gnu(scratch.write("a.s", text), "--32 a.s");
+}
+
+#[test]
+fn warnings_can_be_fatal() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".warning \"mind this\"\n").run("tc as a.s");
+    for line in ["tc as --fatal-warnings a.s", "tc cc -Wa,--fatal-warnings -c a.s"] {
+        assert!(scratch.fail(line).contains("mind this"), "{line}");
+    }
+}

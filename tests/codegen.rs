@@ -259,3 +259,36 @@ fn what_cannot_be_compiled_is_refused() {
         assert!(errors.starts_with("bad.c:1:") && errors.contains(message), "{source}: {errors}");
     }
 }
+
+#[test]
+fn a_section_attribute_may_end_in_flags_and_a_comment() {
+    let scratch = Scratch::new();
+    let source = r#"char kept[4096] __attribute__((section(".kept,\"aw\",@nobits" COMMENT)));
+                    const int open __attribute__((section(".open,\"aw\",@progbits" COMMENT))) = 1;"#;
+    scratch.write("a.c", source);
+    for (Machine { tc, gcc, .. }, comment) in [(X86_64, "#"), (RISCV64, " #"), (AARCH64, "//")] {
+        let list = "readelf -SW a.o | grep -oP '\\.(kept|open).*' | awk '{ print $1, $2, $5, $7 }' | sort";
+        let sections = |cc| scratch.run(&format!("{cc} '-DCOMMENT=\"{comment}\"' -c a.c; {list}"));
+        assert_eq!(sections(tc), sections(gcc));
+    }
+}
+
+#[test]
+fn a_constant_address_in_asm_can_be_printed_bare() {
+    let source = r#"long slot = 1234;
+        int main(void) { long value; __asm__("movq %P1, %0" : "=r"(value) : "p"(&slot)); return value != 1234; }"#;
+    Scratch::new()
+        .write("a.c", source)
+        .run("for level in -O0 -O2; do tc cc $level -fno-pie -no-pie a.c; ./a.out; done");
+}
+
+#[test]
+fn a_register_variable_that_is_never_written_gives_its_register() {
+    let source = r#"unsigned long stack_now(void) { register unsigned long stack __asm__("sp"); return stack; }
+        int main(void) { char here; return (unsigned long)&here - stack_now() + 4096 > 8192; }"#;
+    let scratch = Scratch::new();
+    for (Machine { tc, runner, .. }, level) in [(RISCV64, "-O0"), (RISCV64, "-O2"), (AARCH64, "-O0"), (AARCH64, "-O2")]
+    {
+        scratch.write("a.c", source).run(&format!("{tc} {level} a.c; {runner} ./a.out"));
+    }
+}

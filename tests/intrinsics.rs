@@ -51,6 +51,4 @@ fn flags_define_the_macros_that_they_do_in_gcc() {
     scratch.write("count.c", "int count(long x) { return __builtin_popcountl(x); }");
     scratch.run("tc cc -mpopcnt -S -o - count.c | grep popcnt; ! tc cc -S -o - count.c | grep popcnt");
     assert!(scratch.fail("tc cc -mavx2 -c count.c").contains("-mavx2"));
-    scratch.write("bare.c", "__attribute__((target(\"general-regs-only\"))) void f(void);");
-    assert!(scratch.fail("tc cc -c bare.c").contains("the target 'general-regs-only'"));
 }

@@ -43,7 +43,7 @@ fn what_would_never_end_or_fit_is_refused() {
         (NASM, &format!("%rep 9999\n%rep 9999\n%if 0\n{wide}\n%endif\n%endrep\n%endrep"), "limit of 256 MiB"),
         (NASM, "%include \"in\"", "the limit is 1000"),
         (NASM, "a: times 99999999 dd a", "limit of 4194304"),
-        (NASM, "times 1 << 40 db 0", "limit of 2147483648"),
+        (NASM, "times 1 << 30 dq 0", "limit of 2147483648"),
         (NASM, "a: times (1 << 27) - (b - a) nop\nb:", "4 times the limit"),
         (LD, "SECTIONS { .text : { . += 1 << 40; BYTE(1) } }", "limit of 16 GiB"),
         (LD, "INCLUDE in", "limit of 10"),

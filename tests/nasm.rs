@@ -134,3 +134,30 @@ fn many_jumps_settle() {
     scratch.write("some.asm", lines(1500).collect::<String>()).write("many.asm", lines(10_000).collect::<String>());
     scratch.run("nasm some.asm -o theirs; tc nasm some.asm; cmp some theirs; tc nasm -f elf64 many.asm");
 }
+
+#[test]
+fn each_level_has_the_instructions_that_it_has_in_nasm() {
+    let scratch = Scratch::new();
+    let lines = "push 1\nshl ax, 2\nlgdt [bx]\nmov eax, ebx\nbswap eax\nrdtsc\nfsin\ncmove ax, bx\naddps xmm0, xmm1\n";
+    let refused = |tool| scratch.run(&format!("{tool} a.asm 2>&1 | grep error | cut -d: -f2 | uniq"));
+    for level in ["8086", "186", "286", "386", "486", "586", "686", "katmai"] {
+        scratch.write("a.asm", format!("cpu {level}\n{lines}"));
+        assert_eq!(refused("tc nasm"), refused("nasm"), "{level}");
+    }
+}
+
+#[test]
+fn counts_and_conditions_are_read_as_by_nasm() {
+    let scratch = Scratch::new();
+    let text = "times 0x100000002 db 1\n%if 1\ndb 2\n%elif 1\ndb 3\n%elif later\ndb 4\n%else\ndb 5\n%endif\n";
+    scratch.write("a.asm", text).run("nasm a.asm -o theirs; tc nasm a.asm; cmp a theirs");
+    assert!(scratch.write("b.asm", "times 0xffffffff db 1\n").fail("tc nasm b.asm").contains("negative"));
+}
+
+#[test]
+fn a_class_of_warnings_can_be_made_errors() {
+    let scratch = Scratch::new();
+    scratch.write("a.asm", "db 300\n").run("tc nasm a.asm; tc nasm -Werror -w-number-overflow a.asm");
+    scratch.fail("tc nasm -w+error=number-overflow a.asm");
+    scratch.write("b.asm", "[warning +error=number-overflow]\ndb 300\n").fail("tc nasm b.asm");
+}

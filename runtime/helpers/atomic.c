@@ -14,30 +14,73 @@ static void copy(void *to, const void *from, word size) {
 
 /* Where compilers may work in line, these routines must take no lock either. */
 #ifdef X86
-enum { WIDEST_LOCK_FREE = sizeof(pair) };
+#ifdef __x86_64__
+#define SWAP_PAIR "lock cmpxchg16b"
 
-/* Unlike cmpxchg16b, cmpxchg8b works at any address. */
-static int can_swap(word size, const void *object) {
-    return size == sizeof(pair) && (size == 8 || (word)object % size == 0);
+static word widest_lock_free(void) { return sizeof(pair); }
+
+static int can_swap(word size, const void *object) { return size == sizeof(pair) && (word)object % size == 0; }
+#else
+#define SWAP_PAIR "lock cmpxchg8b"
+
+/* The 486 brought the first of these flags and cmpxchg. The second comes with cpuid. */
+enum { ALIGNMENT_CHECK_FLAG = 1 << 18, CPUID_FLAG = 1 << 21, CPUID_HAS_CMPXCHG8B = 1 << 8 };
+
+static int has_flag(word flag) {
+    word before, after;
+    __asm__ __volatile__("pushfl; popl %0; movl %0, %1; xorl %2, %1\n"
+                         "pushl %1; popfl; pushfl; popl %1\n"
+                         "pushl %0; popfl"
+                         : "=&r"(before), "=&r"(after)
+                         : "r"(flag)
+                         : "cc");
+    return (before ^ after) & flag;
 }
+
+static word ask_processor(void) {
+    if (!has_flag(CPUID_FLAG))
+        return has_flag(ALIGNMENT_CHECK_FLAG) ? 4 : 0;
+    word leaf = 1, features;
+    __asm__("cpuid" : "+a"(leaf), "=d"(features) : : "ebx", "ecx");
+    return features & CPUID_HAS_CMPXCHG8B ? 8 : 4;
+}
+
+/* Code built for an old processor may share an object with code built for the one that runs it. */
+static word widest_lock_free(void) {
+    static volatile word answer_plus_one;
+    if (!answer_plus_one)
+        answer_plus_one = ask_processor() + 1;
+    return answer_plus_one - 1;
+}
+
+/* These instructions work at any address. */
+static int can_swap(word size, const void *object) {
+    return size != 0 && (size & (size - 1)) == 0 && size <= widest_lock_free();
+}
+#endif
+
+#define SWAP_PART(instruction) \
+    __asm__ __volatile__(instruction : "+a"(low) : "S"(object), "c"((word)desired) : "memory", "cc")
 
 static _Bool swap(word size, void *object, pair *expected, pair desired) {
     word low = (word)*expected, high = high_word(*expected);
     pair wanted = *expected;
-#ifdef __x86_64__
-#define SWAP "lock cmpxchg16b"
-#else
-#define SWAP "lock cmpxchg8b"
-#endif
-    __asm__ __volatile__(SWAP " (%2)"
-                         : "+a"(low), "+d"(high)
-                         : "S"(object), "b"((word)desired), "c"(high_word(desired))
-                         : "memory", "cc");
+    if (size == 1)
+        SWAP_PART("lock cmpxchgb %%cl, (%1)");
+    else if (size == 2)
+        SWAP_PART("lock cmpxchgw %%cx, (%1)");
+    else if (size == 4)
+        SWAP_PART("lock cmpxchgl %%ecx, (%1)");
+    else
+        __asm__ __volatile__(SWAP_PAIR " (%2)"
+                             : "+a"(low), "+d"(high)
+                             : "S"(object), "b"((word)desired), "c"(high_word(desired))
+                             : "memory", "cc");
     *expected = make_pair(high, low);
     return *expected == wanted;
 }
 #else
-enum { WIDEST_LOCK_FREE = sizeof(word) };
+static word widest_lock_free(void) { return sizeof(word); }
 
 static int can_swap(word size, const void *object) { return (size == 1 || size == 2) && (word)object % size == 0; }
 
@@ -104,7 +147,7 @@ ROUTINE(_Bool, compare_exchange, "__atomic_compare_exchange",
 }
 
 ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *object)) {
-    return size <= WIDEST_LOCK_FREE && (size & (size - 1)) == 0 && ((word)object & (size - 1)) == 0;
+    return size <= widest_lock_free() && (size & (size - 1)) == 0 && ((word)object & (size - 1)) == 0;
 }
 
 #define UPDATE(name, type, size, next, result)                       \

@@ -15,5 +15,5 @@
 #elif defined __SIZEOF_INT128__
 #define FOR_EACH_SIZE(apply) apply(pair, 16)
 #else
-#define FOR_EACH_SIZE(apply) apply(pair, 8)
+#define FOR_EACH_SIZE(apply) apply(u8, 1) apply(u16, 2) apply(u32, 4) apply(pair, 8)
 #endif

@@ -4,14 +4,15 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, prefix_map, set, utf8};
 use super::{Invocation, binutils_version};
 use crate::asm::{Paths, gnu};
-use crate::diag::{Diagnostics, Loc, PrefixMap, SourceId, WarningPolicy};
+use crate::diag::{Diagnostics, Level, Loc, PrefixMap, SourceId};
 use crate::host::file::{self, Mode};
 use crate::object::elf;
+use crate::target::riscv::FloatAbi;
 use crate::target::{Arch, Target};
 
 #[derive(Default)]
@@ -19,6 +20,7 @@ struct Settings {
     arch: Option<Arch>,
     target: Option<Target>,
     machine: Option<String>,
+    core: Option<String>,
     abi: Option<String>,
     is_pic: bool,
     is_rigid: bool,
@@ -28,7 +30,10 @@ struct Settings {
     inputs: Vec<PathBuf>,
     output: Option<PathBuf>,
     options: gnu::Options,
-    warnings: WarningPolicy,
+    is_silent: bool,
+    has_fatal_warnings: bool,
+    is_intel: bool,
+    has_bare_registers: bool,
 }
 
 impl Settings {
@@ -38,7 +43,7 @@ impl Settings {
     }
 
     fn define(&mut self, definition: &OsStr) -> Result<()> {
-        anyhow::ensure!(definition.as_bytes().contains(&b'='), "expected NAME=VALUE");
+        ensure!(definition.as_bytes().contains(&b'='), "expected NAME=VALUE");
         self.prepend(definition.as_bytes())
     }
 
@@ -48,6 +53,17 @@ impl Settings {
 
     fn take_options(&mut self, arch: Arch) -> Result<gnu::Options> {
         self.options.debug = self.has_lines.then(|| debug_paths(&self.debug_prefixes)).transpose()?;
+        self.options.warnings = match (self.is_silent, self.has_fatal_warnings) {
+            (true, _) => Some(Level::Ignored),
+            (_, true) => Some(Level::Error),
+            _ => None,
+        };
+        self.choose_processor(arch)?;
+        if self.is_intel {
+            self.prepend(b"\t.intel_syntax noprefix")?;
+        } else if self.has_bare_registers {
+            self.prepend(b"\t.att_syntax noprefix")?;
+        }
         if self.is_pic && arch == Arch::Riscv64 {
             self.prepend(b"\t.option pic")?;
         }
@@ -55,10 +71,30 @@ impl Settings {
             self.prepend(b"\t.option norelax")?;
         }
         if self.takes_tcc_syntax {
-            anyhow::ensure!(arch == Arch::Riscv64, "'-mtcc-syntax' is for RISC-V");
+            ensure!(arch == Arch::Riscv64, "'-mtcc-syntax' is for RISC-V");
             self.prepend(b"\t.option tcc-syntax")?;
         }
         Ok(std::mem::take(&mut self.options))
+    }
+
+    /// Turns `-march` and `-mcpu` into directives.
+    fn choose_processor(&mut self, arch: Arch) -> Result<()> {
+        if let Some(name) = self.core.take() {
+            ensure!(arch == Arch::Aarch64, "'-mcpu' is for AArch64");
+            self.prepend(format!("\t.cpu {name}").as_bytes())?;
+        }
+        let Some(name) = self.machine.take() else { return Ok(()) };
+        match arch {
+            Arch::Riscv64 => self.prepend(format!("\t.option arch, {name}").as_bytes()),
+            Arch::Aarch64 => self.prepend(format!("\t.arch {name}").as_bytes()),
+            Arch::X86_64 | Arch::I386 => {
+                let mut parts = name.split('+').map(|part| part.trim_end_matches(','));
+                if let Some(processor) = parts.next().filter(|name| !name.is_empty()) {
+                    self.prepend(format!("\t.arch {processor}").as_bytes())?;
+                }
+                parts.try_for_each(|extension| self.prepend(format!("\t.arch .{extension}").as_bytes()))
+            }
+        }
     }
 
     fn mark_stack(&mut self, flags: &str) -> Result<()> {
@@ -74,7 +110,10 @@ const FLAGS: Table<Settings> = Table {
         flag("--32", "make an i386 object", |s, _| set(&mut s.arch, Some(Arch::I386))),
         flag("--64", "make an x86-64 object", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
         flag("--target=", "assemble for this triple, such as riscv64-elf", Settings::choose_target),
-        flag("-march=*", "on RISC-V, allow these extensions", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
+        flag("-march=*", "allow only the instructions of this processor or architecture", |s, name| {
+            set(&mut s.machine, Some(utf8(name)?.into()))
+        }),
+        flag("-mcpu=*", "on AArch64, those of this core", |s, name| set(&mut s.core, Some(utf8(name)?.into()))),
         flag("-mabi=*", "on RISC-V, lp64d or lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("-fpic -fPIC", "on RISC-V, let 'la' read the GOT", |s, _| set(&mut s.is_pic, true)),
         flag("-fno-pic", "do not", |s, _| set(&mut s.is_pic, false)),
@@ -87,7 +126,9 @@ const FLAGS: Table<Settings> = Table {
             add(&mut s.options.include_folders, path.into())
         }),
         flag("--defsym=", "define a symbol, as NAME=VALUE", Settings::define),
-        flag("-msyntax=intel", "start in Intel syntax", |s, _| s.prepend(b".intel_syntax noprefix")),
+        flag("-msyntax=intel", "start in Intel syntax", |s, _| set(&mut s.is_intel, true)),
+        flag("-msyntax=att", "start in AT&T's", |s, _| set(&mut s.is_intel, false)),
+        flag("-mnaked-reg", "let registers go without '%'", |s, _| set(&mut s.has_bare_registers, true)),
         flag("--noexecstack", "say that the stack need not be executable", |s, _| s.mark_stack("")),
         flag("--execstack", "say that the stack must be executable", |s, _| s.mark_stack("x")),
         flag("-g --gen-debug --gdwarf* -gdwarf*", "write a line table for debuggers", |s, _| {
@@ -96,17 +137,22 @@ const FLAGS: Table<Settings> = Table {
         flag("--debug-prefix-map=", "replace the start of paths in it, as OLD=NEW", |s, map| {
             add(&mut s.debug_prefixes.0, prefix_map(map)?)
         }),
-        flag("-W --no-warn", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
+        flag("-W --no-warn", "give no warnings", |s, _| set(&mut s.is_silent, true)),
+        flag("--warn", "give them", |s, _| set(&mut s.is_silent, false).and(set(&mut s.has_fatal_warnings, false))),
         flag("--fatal-warnings", "treat warnings as errors", |s, _| {
-            s.warnings.apply("error");
-            Ok(())
+            set(&mut s.has_fatal_warnings, true).and(set(&mut s.is_silent, false))
         }),
         flag("--help", "print this page", |_, _| answer(FLAGS.help())),
         flag("--version", "print the version", |_, _| answer(binutils_version("as"))),
-        harmless("-v -V -Qy -Qn -k -s --warn -divide --divide --traditional-format -msyntax=att -mnaked-reg"),
-        harmless("--compress-debug-sections* --nocompress-debug-sections"),
-        harmless("-mtune=* -mrelax-relocations=yes -mx86-used-note=*"),
-        harmless("-misa-spec=* -mpriv-spec=* -mlittle-endian -EL -mcpu=* -mno-csr-check -march-attr"),
+        // GNU as only prints its version for the first two, and ignores the others.
+        harmless("-v -V -Qy -Qn -k -s"),
+        // tc always does what these ask.
+        harmless("-divide --divide -mrelax-relocations=yes -mlittle-endian -EL -mno-csr-check -march-attr"),
+        harmless("--nocompress-debug-sections --traditional-format"),
+        // These change only the size of debugging sections, the no-ops that pad, and a note that is not loaded.
+        harmless("--compress-debug-sections* -mtune=* -mx86-used-note=*"),
+        // tc takes the instructions and registers of every version of RISC-V's specifications.
+        harmless("-misa-spec=* -mpriv-spec=*"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.inputs, path.into()),
@@ -127,9 +173,11 @@ pub fn run(invocation: Invocation) -> Result<()> {
         settings.inputs.push("-".into());
     }
     let target = settings.target.or(invocation.target).unwrap_or_default();
-    let target = target.refined(settings.arch, settings.machine.as_deref(), settings.abi.as_deref())?;
+    // Elsewhere `-march` has the assembler's own names, and leaves no mark on the object.
+    let extensions = settings.machine.take_if(|name| target.arch == Arch::Riscv64 || name.starts_with("rv"));
+    let target = target.refined(settings.arch, extensions.as_deref(), settings.abi.as_deref())?;
     let options = settings.take_options(target.arch)?;
-    let mut diagnostics = Diagnostics::new(settings.warnings);
+    let mut diagnostics = Diagnostics::default();
     let sources = settings.inputs.iter().map(|path| load(path, &mut diagnostics)).collect::<Result<Vec<_>>>()?;
     let object = gnu::assemble(target, &sources, &options, &mut diagnostics);
     diagnostics.finish()?;
@@ -137,13 +185,17 @@ pub fn run(invocation: Invocation) -> Result<()> {
 }
 
 /// What the words that `cc` passes on with `-Wa,` ask for.
-pub fn options(words: &[std::ffi::OsString], arch: Arch, is_pic: bool) -> Result<gnu::Options> {
+pub fn options(words: &[std::ffi::OsString], target: Target, is_pic: bool) -> Result<gnu::Options> {
     let mut settings = Settings { is_pic, ..Settings::default() };
     FLAGS.parse(&mut settings, words).context("in the options for the assembler")?;
-    if let Some(name) = settings.machine.take().filter(|_| arch == Arch::Riscv64) {
-        settings.prepend(format!("\t.option arch, {name}").as_bytes())?;
-    }
-    settings.take_options(arch)
+    ensure!(settings.inputs.is_empty() && settings.output.is_none(), "the options for the assembler cannot name files");
+    let arch = settings.arch.or(settings.target.map(|target| target.arch)).unwrap_or(target.arch);
+    let abi = settings.abi.as_deref().filter(|_| arch == Arch::Riscv64).map(FloatAbi::parse).transpose()?;
+    ensure!(
+        arch == target.arch && abi.is_none_or(|abi| abi == target.riscv.abi),
+        "the options for the assembler cannot change the architecture or the ABI; give those to the compiler"
+    );
+    settings.take_options(target.arch)
 }
 
 pub fn debug_paths(prefixes: &PrefixMap) -> Result<Paths> {

@@ -8,10 +8,10 @@ use anyhow::{Context, Result, bail};
 
 use super::assemble::load;
 use super::cc::depfile::quote;
-use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, set};
+use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, set, utf8};
 use super::{Invocation, VERSION};
 use crate::asm::nasm::{self, Format, Product};
-use crate::diag::{Diagnostics, WarningPolicy};
+use crate::diag::Diagnostics;
 use crate::host::file::{self, Mode};
 use crate::object::elf;
 
@@ -30,7 +30,6 @@ struct Settings {
     output: Option<PathBuf>,
     listing: Option<PathBuf>,
     options: nasm::Options,
-    warnings: WarningPolicy,
     dependencies: Dependencies,
     dependency_file: Option<PathBuf>,
     /// As it stands in the rule.
@@ -45,11 +44,7 @@ impl Settings {
     }
 
     fn warning(&mut self, switch: &OsStr) -> Result<()> {
-        match switch.as_bytes() {
-            b"error" | b"+error" => self.warnings.apply("error"),
-            b"no-all" | b"-all" => self.warnings.silent = true,
-            _ => {}
-        }
+        self.options.warnings.apply(utf8(switch)?, Default::default());
         Ok(())
     }
 
@@ -82,13 +77,16 @@ const FLAGS: Table<Settings> = Table {
             set(&mut s.rule_target, Some(quote(name.as_bytes())?))
         }),
         flag("-MP", "add an empty rule for each file", |s, _| set(&mut s.has_phony_rules, true)),
-        flag("-w* -W*", "-Werror makes warnings errors, and -w-all silences them", Settings::warning),
+        flag("-w* -W*", "turn a class of warnings on or off, or into errors: -w-all, -Werror=user", Settings::warning),
         flag("-h --help", "print this page", |_, _| answer(FLAGS.help())),
         // Builds look for these first words.
         flag("-v --version", "print the version", |_, _| {
             answer(format!("NASM version 2.16 compatible (tc {VERSION})\n"))
         }),
-        harmless("-Ox -O2 -O3 -g -gdwarf -F+ -X+ -s --reproducible"),
+        // tc always does what these ask.
+        harmless("-Ox -O2 -O3 --reproducible"),
+        // Only a debugger would see the difference, or a reader of the messages.
+        harmless("-g -gdwarf -F+ -X+ -s"),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| add(&mut s.inputs, path.into()),
@@ -109,7 +107,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
         Format::Elf(_) => input.with_extension("o"),
     });
     settings.options.wants_listing = settings.listing.is_some();
-    let mut diagnostics = Diagnostics::new(settings.warnings.clone());
+    let mut diagnostics = Diagnostics::default();
     let source = load(input, &mut diagnostics)?;
     let assembled = nasm::assemble(settings.format, source, &settings.options, &mut diagnostics);
     diagnostics.finish()?;

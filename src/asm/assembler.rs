@@ -13,7 +13,7 @@ use super::stream::{self, Fill, GapKind, Position, Stream};
 use super::symbol::{Definition, Operator, SymbolRef, Symbols};
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::isa::x86::Mode;
+use crate::isa::x86::{Cpu, Mode};
 use crate::isa::{Buffer, Field, Value};
 use crate::object::SectionId;
 use crate::target::riscv::Riscv;
@@ -26,6 +26,7 @@ pub struct Assembler {
     pub arch: Arch,
     /// For x86.
     pub mode: Mode,
+    pub cpu: Cpu,
     /// What the object as a whole needs. `.option` can add to it.
     pub riscv: Riscv,
     /// For RISC-V, by tag.
@@ -51,6 +52,7 @@ impl Assembler {
         let mut assembler = Self {
             arch,
             mode,
+            cpu: Cpu::ANY,
             riscv,
             attributes,
             symbols,
@@ -175,9 +177,15 @@ impl Assembler {
         Ok(())
     }
 
+    /// The longer no-ops of x86 have prefixes that came with the 386.
+    pub fn nops(&self) -> Fill {
+        const NOP: u8 = 0x90;
+        if self.cpu.has_32_bits() { Fill::nops(self.arch, self.mode) } else { Fill::byte(NOP) }
+    }
+
     /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes. Code is padded with no-ops.
     pub fn align(&mut self, boundary: u64, most: u64, fill: Option<Fill>, loc: Loc) {
-        let (nops, position) = (Fill::nops(self.arch, self.mode), self.position());
+        let (nops, position) = (self.nops(), self.position());
         let section = self.current_section();
         section.align = section.align.max(boundary);
         let fill = fill.unwrap_or(if section.is_code() { nops } else { Fill::byte(0) });

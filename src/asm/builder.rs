@@ -3,8 +3,6 @@
 //! It copies each function into the assembler's streams, parses its inline `asm` in place, and turns the compiler's
 //! symbols and labels into the assembler's. Faults that have no [`Diagnostics`] at hand wait for [`Builder::finish`].
 
-use std::path::PathBuf;
-
 use goblin::elf::sym::{STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS};
 
 use super::assembler::Assembler;
@@ -29,13 +27,27 @@ pub struct Builder {
     /// For each run of that function between two gaps: where it starts in the function and in the unit.
     runs: Vec<(u64, Position)>,
     faults: Vec<Fault>,
+    target: Target,
+    /// Compiled code has followed a directive such as `.code16gcc`, and so was not encoded as it must be.
+    needs_text: bool,
+    /// The first `asm` that left Intel's syntax on.
+    intel_syntax: Option<Loc>,
 }
 
 impl Builder {
-    pub fn new(target: Target, include_folders: &[PathBuf]) -> Self {
+    pub fn new(target: Target, options: &gnu::Options) -> Self {
         let assembler = Assembler::new(target, SectionSpec::named(b".text"));
-        let syntax = gnu::State::new(target, include_folders);
-        Self { assembler, syntax, labels: Vec::new(), runs: Vec::new(), faults: Vec::new() }
+        let syntax = gnu::State::new(target, options);
+        Self {
+            assembler,
+            syntax,
+            labels: Vec::new(),
+            runs: Vec::new(),
+            faults: Vec::new(),
+            target,
+            needs_text: false,
+            intel_syntax: None,
+        }
     }
 
     pub fn note(&mut self, outcome: Result<(), impl Into<String>>, loc: Loc) {
@@ -53,6 +65,7 @@ impl Builder {
         self.labels.clear();
         self.labels.resize(code.labels.len(), None);
         self.runs.clear();
+        self.check_mode(Loc::NONE);
         self.assembler.align(code.align, u64::MAX, None, Loc::NONE);
         let (mut runs, mut marks, mut start) = (Runs::new(&code.stream.buffer), code.marks.iter().peekable(), 0);
         for (index, gap) in code.stream.gaps.iter().map(Some).chain([None]).enumerate() {
@@ -75,6 +88,7 @@ impl Builder {
                 }
                 Some((GapKind::Text(number), loc)) => {
                     self.parse(&code.statements[number as usize], loc, usage, diagnostics);
+                    self.check_mode(loc);
                 }
                 _ => {}
             }
@@ -87,6 +101,23 @@ impl Builder {
                 self.assembler.symbols[*symbol].definition = Definition::At(self.place(*position));
             }
         }
+    }
+
+    /// Comes before compiled code.
+    #[inline]
+    fn check_mode(&mut self, loc: Loc) {
+        self.needs_text |= !self.syntax.suits_compiled_code(&self.assembler, self.target);
+        if self.syntax.is_in_intel_syntax() {
+            self.intel_syntax.get_or_insert(loc);
+        }
+    }
+
+    /// Whether the unit must be written as text, and that assembled.
+    pub fn needs_text(&self, diagnostics: &mut Diagnostics) -> bool {
+        if let Some(loc) = self.intel_syntax.filter(|_| self.needs_text) {
+            diagnostics.error(loc, "an 'asm' leaves '.intel_syntax' on for compiled code; end it with '.att_syntax'");
+        }
+        self.needs_text
     }
 
     /// Where a position in the function being appended is in the unit.

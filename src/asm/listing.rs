@@ -183,6 +183,17 @@ fn write_cfi(record: Cfi, out: &mut Vec<u8>) {
     }
 }
 
+/// What follows the name in `.section`, to the end of the line.
+pub fn write_section_flags(spec: SectionSpec, out: &mut Vec<u8>) {
+    out.extend(b",\"");
+    out.extend(SECTION_FLAGS.iter().filter(|row| spec.flags & row.1 != 0).map(|row| row.0));
+    let kind = SECTION_KINDS.iter().find(|row| row.1 == spec.kind).map_or("progbits", |row| row.0);
+    match spec.flags & SHF_MERGE {
+        0 => line!(out, "\",@{kind}"),
+        _ => line!(out, "\",@{kind},{}", spec.entry_size),
+    }
+}
+
 /// A symbol's name, in quotes if it is not a plain word.
 fn spell_name(name: &[u8]) -> Vec<u8> {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | 0x80..);
@@ -214,13 +225,7 @@ impl Listing {
                 true => directive.extend(spec.name),
                 false => write_string(spec.name, &mut directive),
             }
-            directive.extend(b",\"");
-            directive.extend(SECTION_FLAGS.iter().filter(|row| spec.flags & row.1 != 0).map(|row| row.0));
-            let kind = SECTION_KINDS.iter().find(|row| row.1 == spec.kind).map_or("progbits", |row| row.0);
-            match spec.flags & SHF_MERGE {
-                0 => line!(directive, "\",@{kind}"),
-                _ => line!(directive, "\",@{kind},{}", spec.entry_size),
-            }
+            write_section_flags(spec, &mut directive);
             SectionId::push(&mut self.sections, directive)
         })
     }

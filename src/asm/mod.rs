@@ -14,7 +14,7 @@
 //! code.set_size(function);
 //! code.finish();
 //!
-//! let mut unit = Unit::new(target, sink, &[]);      // on the main thread
+//! let mut unit = Unit::new(target, sink, &options); // on the main thread
 //! let text = unit.section(SectionSpec::named(b".text"));
 //! let constants = unit.section(SectionSpec::named(b".rodata"));
 //! unit.switch_to(text);

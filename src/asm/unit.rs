@@ -7,11 +7,10 @@
 //!
 //! Sections appear in the object as soon as [`Unit::section`] names them, `.note.GNU-stack` included.
 
-use std::path::PathBuf;
-
 use super::builder::Builder;
 use super::code::{Code, Mark};
 use super::files::Files;
+use super::gnu;
 use super::lines::Row;
 use super::listing::{self, Listing};
 use super::section::{Identity, SectionSpec};
@@ -131,10 +130,10 @@ pub struct Unit {
 }
 
 impl Unit {
-    /// `.include` and `.incbin` in `asm` text search `include_folders`.
-    pub fn new(target: Target, sink: Sink, include_folders: &[PathBuf]) -> Self {
+    /// The `options` are for `asm` text.
+    pub fn new(target: Target, sink: Sink, options: &gnu::Options) -> Self {
         let destination = match sink {
-            Sink::Object => Destination::Object(Box::new(Builder::new(target, include_folders))),
+            Sink::Object => Destination::Object(Box::new(Builder::new(target, options))),
             Sink::Text => Destination::Text(Listing::default()),
         };
         Self { usage: Usage::default(), destination }
@@ -180,6 +179,13 @@ impl Unit {
             Destination::Object(builder) => builder.assembler.switch_to(section, 0),
             Destination::Text(listing) => listing.switch_to(section),
         }
+    }
+
+    /// Switches by a `.section` directive in which the name stands unquoted, before the flags.
+    pub fn switch_as_written(&mut self, spec: SectionSpec, loc: Loc, diagnostics: &mut Diagnostics) {
+        let mut directive = [b"\t.section ", spec.name].concat();
+        listing::write_section_flags(spec, &mut directive);
+        self.assembly(directive.trim_ascii_end(), loc, diagnostics);
     }
 
     /// Appends a function to the current section, and its constants and jump tables to `constants`.
@@ -344,10 +350,13 @@ impl Unit {
         }
     }
 
-    pub fn finish(self, diagnostics: &mut Diagnostics) -> Result<Output, Reported> {
+    /// `None` if `asm` text has changed how the compiled code after it must be encoded, as `.code16gcc` does. Then only
+    /// assembling the unit's text gives the right object.
+    pub fn finish(self, diagnostics: &mut Diagnostics) -> Result<Option<Output>, Reported> {
         match self.destination {
-            Destination::Object(builder) => builder.finish(diagnostics).map(Output::Object),
-            Destination::Text(listing) => Ok(Output::Text(listing.finish())),
+            Destination::Object(builder) if builder.needs_text(diagnostics) => Ok(None),
+            Destination::Object(builder) => Ok(Some(Output::Object(builder.finish(diagnostics)?))),
+            Destination::Text(listing) => Ok(Some(Output::Text(listing.finish()))),
         }
     }
 }

@@ -27,6 +27,8 @@ pub enum Base<R> {
     Outgoing,
     /// The thread's local storage.
     Thread,
+    /// On x86, the block that holds the stack protector's guard: the thread's, or in a kernel the processor's.
+    Guard,
 }
 
 /// What a displacement counts from.
@@ -217,6 +219,7 @@ where
             Base::Arguments => Base::Arguments,
             Base::Outgoing => Base::Outgoing,
             Base::Thread => Base::Thread,
+            Base::Guard => Base::Guard,
         };
         Memory {
             base,

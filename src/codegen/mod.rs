@@ -46,7 +46,7 @@ use crate::asm;
 pub use crate::asm::Output;
 use crate::diag::Fault;
 use crate::ir::{Function, Passing, SymbolId, Value};
-use crate::target::Arch;
+use crate::target::{Arch, Restrictions};
 use abi::Location;
 use analysis::{Analysis, Features};
 use debug::{Trace, Tracer};
@@ -138,9 +138,11 @@ impl Compiler {
 }
 
 struct Stages<M: Backend> {
+    unit_options: Options,
+    /// These four are those of the function in hand.
+    restrictions: Restrictions,
     options: Options,
     abilities: Abilities,
-    /// Those of the function in hand.
     registers: RegisterFile,
     analysis: Analysis,
     legalizer: Legalizer,
@@ -160,6 +162,8 @@ where
 {
     fn new(options: &Options) -> Self {
         Self {
+            unit_options: options.clone(),
+            restrictions: Restrictions::empty(),
             options: options.clone(),
             abilities: M::abilities(options),
             registers: RegisterFile::default(),
@@ -180,6 +184,11 @@ where
             && let Err(complaint) = function.verify(self.options.word())
         {
             panic!("invalid IR: {complaint}\n{function}");
+        }
+        if function.restrictions != self.restrictions {
+            self.restrictions = function.restrictions;
+            self.options = self.unit_options.clone().restricted(function.restrictions);
+            self.abilities = M::abilities(&self.options);
         }
         self.analyze(function);
         let sites = &function.inlined.separate(&mut function.insts);

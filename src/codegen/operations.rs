@@ -147,7 +147,7 @@ where
                 self.load_from_record(frame, M::FRAME_RECORD.return_address)
             }
             Op::ThreadGuard => {
-                self.load_word(Memory::new(Base::Thread, (THREAD_GUARD * self.registers.word_size) as i32))
+                self.load_word(Memory::new(Base::Guard, (THREAD_GUARD * self.registers.word_size) as i32))
             }
             _ => {
                 self.effect(&inst.op, inst.loc);

@@ -3,7 +3,7 @@
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
 use crate::ir::{Function, Reach, Requests, SymbolRef, TlsModel, Type};
-use crate::target::{Arch, Target, x86};
+use crate::target::{Arch, Restrictions, Target, x86};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -25,6 +25,8 @@ pub struct Options {
     pub x86: x86::Extensions,
     /// Off for `-mno-80387` and `-mgeneral-regs-only`.
     pub x87: bool,
+    /// Off for AArch64's `+nosimd`.
+    pub simd: bool,
     /// `-fstack-clash-protection`
     pub probes_stack: bool,
     pub flow_protection: FlowProtection,
@@ -120,6 +122,7 @@ impl Options {
             sse: true,
             x86: x86::Extensions::empty(),
             x87: true,
+            simd: true,
             probes_stack: false,
             flow_protection: FlowProtection::empty(),
             register_parameters: 0,
@@ -133,6 +136,18 @@ impl Options {
             is_compact: false,
             verifies: cfg!(debug_assertions),
         }
+    }
+
+    pub fn restricted(mut self, restrictions: Restrictions) -> Self {
+        self.sse &= !restrictions.contains(Restrictions::NO_VECTORS);
+        self.x87 &= !restrictions.contains(Restrictions::NO_X87);
+        self.simd &= !restrictions.contains(Restrictions::NO_SIMD);
+        self.aligns_strictly |= restrictions.contains(Restrictions::STRICT_ALIGN);
+        self.target.generation = self.target.generation.min(restrictions.generation());
+        if restrictions.contains(Restrictions::NO_POPCNT) {
+            self.x86 -= x86::Extensions::POPCNT;
+        }
+        self
     }
 
     /// The type of pointers and of general registers.

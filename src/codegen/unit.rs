@@ -1,6 +1,5 @@
 //! Joins a unit's functions, data and symbols into one object or listing, and chooses their sections.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use goblin::elf::section_header::{SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS};
@@ -44,15 +43,16 @@ impl Usual {
     }
 }
 
+/// `None` if the unit must be compiled to text: see [`Unit::finish`].
 pub fn finish(
     options: &Options,
-    include_folders: &[PathBuf],
+    assembler: &asm::gnu::Options,
     source_name: &[u8],
     items: Vec<Item>,
     module: Module,
     diagnostics: &mut Diagnostics,
-) -> Result<Output, Reported> {
-    let unit = Unit::new(options.target, options.format, include_folders);
+) -> Result<Option<Output>, Reported> {
+    let unit = Unit::new(options.target, options.format, assembler);
     let (symbols, named_flags) = (&module.symbols[..], HashMap::new());
     let mut joiner =
         Joiner { options, symbols, unit, usual: Default::default(), named_flags, recorder: None, diagnostics };
@@ -145,11 +145,19 @@ impl<'a> Joiner<'a> {
 
     /// Goes to where `symbol` belongs.
     fn open(&mut self, symbol: &'a Symbol, usual: Usual, owner: Option<&[u8]>) {
-        let section = match &symbol.section {
-            Some(name) => self.unit.section(self.named_spec(name)),
-            None => self.usual_section(usual, owner),
-        };
-        self.unit.switch_to(section);
+        match &symbol.section {
+            Some(name) if holds_assembly(name) => {
+                self.unit.switch_as_written(self.named_spec(name), symbol.loc, self.diagnostics);
+            }
+            Some(name) => {
+                let section = self.unit.section(self.named_spec(name));
+                self.unit.switch_to(section);
+            }
+            None => {
+                let section = self.usual_section(usual, owner);
+                self.unit.switch_to(section);
+            }
+        }
         self.unit.align(symbol.align.max(1).into());
     }
 
@@ -272,6 +280,11 @@ impl<'a> Joiner<'a> {
             self.unit.declare(id, &declaration(name, symbol));
         }
     }
+}
+
+/// gcc copies a section's name into a directive, and programs use that to give flags: `.name,"aw",@nobits#`.
+fn holds_assembly(section_name: &[u8]) -> bool {
+    section_name.iter().any(|byte| b",\"#;\n".contains(byte))
 }
 
 fn is_zero(data: &Data) -> bool {

@@ -14,7 +14,7 @@ pub use self::timing::{Phase, Timings};
 pub use self::workers::Cores;
 use crate::asm::{Sink, gnu, nasm};
 use crate::codegen::{self, Item, Output};
-use crate::diag::{self, Diagnostics, Loc, Reported, SourceId, Warning};
+use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
 use crate::front::{self, Body, Definition, Dependency, Input, Listing, MacroChange, Unit};
 use crate::host::file::Bytes;
 use crate::ir::{Data, Module, SymbolId};
@@ -105,18 +105,47 @@ impl<'a> Compilation<'a> {
 
     /// Compiles C.
     pub fn compile(&mut self, input: Input) -> Result<Output, Reported> {
+        let (name, syntax) = (input.name.clone(), input.syntax);
+        if let Some(output) = self.compile_directly(input)? {
+            return Ok(output);
+        }
+        let source = self.diagnostics.sources.named(&name).expect("the source has been read");
+        let text = Bytes::Owned(source.text.to_vec());
+        self.compile_through_text(Input { name, text, syntax }).map(Output::Object)
+    }
+
+    /// Compiles a source for a second time, so that its directives reach the compiled code as they do with gcc.
+    #[cold]
+    fn compile_through_text(&mut self, input: Input) -> Result<Object<'static>, Reported> {
+        let mut options = self.options.clone();
+        options.back.format = Sink::Text;
+        let name = [&input.name[..], b".s"].concat();
+        // The first time gave all the warnings, so these diagnostics are never shown.
+        let mut again = Compilation::new(&options, self.cores, Diagnostics::default(), Timings::default());
+        let Ok(Some(Output::Text(text))) = again.compile_directly(input) else {
+            return Err(self.diagnostics.error(Loc::NONE, "the source changed while it was compiled"));
+        };
+        let source = self.add_source(&name, Bytes::Owned(text))?;
+        let include_folders = options.assembler.include_folders.clone();
+        let assembler = gnu::Options { include_folders, warnings: Some(Level::Ignored), ..Default::default() };
+        gnu::assemble(options.back.target, &[source], &assembler, &mut self.diagnostics)
+    }
+
+    /// `None` if an object needs [`Self::compile_through_text`].
+    fn compile_directly(&mut self, input: Input) -> Result<Option<Output>, Reported> {
         let name = input.origin();
         let (mut items, module) = match &self.options.optimizer {
             Some(optimizer) => self.optimized_items(input, optimizer)?,
             None => self.items(input)?,
         };
         self.report_forbidden_uses(&items, &module);
-        if !self.options.assembler.prelude.is_empty() {
-            items.insert(0, Item::Asm(self.options.assembler.prelude[..].into(), Loc::NONE));
+        let prelude = [&self.options.assembler.prelude[..], &self.options.assembler.prelude_of_c].concat();
+        if !prelude.is_empty() {
+            items.insert(0, Item::Asm(prelude.into(), Loc::NONE));
         }
         self.timings.measure(Phase::Assemble, || {
             let Options { back, assembler, .. } = self.options;
-            codegen::finish(back, &assembler.include_folders, &name, items, module, &mut self.diagnostics)
+            codegen::finish(back, assembler, &name, items, module, &mut self.diagnostics)
         })
     }
 

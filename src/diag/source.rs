@@ -123,6 +123,11 @@ impl Sources {
         Some(SourceId::push(&mut self.sources, source))
     }
 
+    /// The first that was registered under this name.
+    pub fn named(&self, name: &[u8]) -> Option<&Source> {
+        self.sources.iter().find(|source| *source.name == *name)
+    }
+
     /// Gives fresh locations to the `length` bytes at `body`, as expanded at `call`, and returns the first.
     /// Returns `None` once all expansions together pass 1.5 GiB.
     #[inline]

@@ -25,7 +25,7 @@ pub use self::tree::Body;
 use crate::diag::{Diagnostics, Loc, PrefixMap};
 use crate::host::file::Bytes;
 use crate::ir;
-use crate::target::{Target, x86};
+use crate::target::{Features, Target, x86};
 
 /// The headers that messages may suggest. One that declares what others repeat comes before them.
 const USUAL_HEADERS: &str = "stdbool.h stddef.h stdint.h stdarg.h limits.h float.h stdatomic.h stdio.h stdlib.h string.h \
@@ -114,6 +114,8 @@ pub struct Options {
     pub sanitizer: Sanitizer,
     pub target: Target,
     pub x86: x86::Extensions,
+    /// Those of a function that states none.
+    pub features: Features,
     pub language: Language,
     pub search_path: SearchPath,
     pub macros: Vec<MacroChange>,

@@ -14,6 +14,7 @@ use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
+use crate::target::Features;
 
 id_type!(pub ExprId => Expr);
 id_type!(pub StmtId => Stmt);
@@ -34,6 +35,7 @@ pub struct Head {
     pub prologue: Option<StmtId>,
     pub root: Option<StmtId>,
     pub calls_returns_twice: bool,
+    pub features: Features,
     pub protection: Option<(ir::Coverage, ir::Guard)>,
     pub requests: ir::Requests,
     pub entry_nops: Option<(u16, u16)>,
@@ -153,7 +155,7 @@ impl Body {
                 return smallvec![a, target];
             }
             Conditional { condition: a, then: b, otherwise: c }
-            | Intrinsic(CompareExchange { pointer: a, expected: b, new: c }) => {
+            | Intrinsic(CompareExchange { pointer: a, expected: b, new: c, .. }) => {
                 return smallvec![a, b, c];
             }
             Sequence(list) | Elements { elements: list, .. } => return self.list(list).collect(),
@@ -337,6 +339,7 @@ pub enum Intrinsic {
         pointer: ExprId,
         expected: ExprId,
         new: ExprId,
+        ordering: Ordering,
     },
     Trap,
     Unreachable,

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use super::{Address, Inst, Sign, SymbolId, SymbolRef, Type, Value};
 use crate::diag::Loc;
+use crate::target::Restrictions;
+use crate::target::x86::VectorRegisters;
 
 id_type!(pub BlockId => Block);
 id_type!(pub SlotId => Slot);
@@ -47,6 +49,8 @@ pub struct Function {
     /// The instructions of each block that a debugger is told of. Optimised code has none.
     pub scopes: Vec<Range<u32>>,
     pub inlined: super::debug::Inlined,
+    /// What its code must do without, by the unit's flags or by its own `target` attribute.
+    pub restrictions: Restrictions,
     /// What is asked of the stack protector.
     pub protection: Option<(Coverage, Guard)>,
     pub requests: Requests,
@@ -152,6 +156,10 @@ pub struct Aggregate {
     pub leaves: Vec<Leaf>,
     /// It is a complex number, or one such or floating member fills it, with no union on the way there.
     pub is_lone_float: bool,
+    /// The type of the elements, if it is a vector or one fills it, with no union on the way there.
+    pub lanes: Option<Type>,
+    /// It is a vector with elements of at most 8 bytes, or one fills it, perhaps in a union.
+    pub is_filled_by_vector: bool,
     /// It holds a scalar or vector that is aligned to 16 bytes, and is not packed around it.
     pub has_aligned_member: bool,
     /// The type of the one to four floats or vectors that fill it, if they are all alike.
@@ -168,9 +176,11 @@ impl Aggregate {
 pub enum AggregateKind {
     Record,
     Complex,
+    Vector,
 }
 
-/// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches.
+/// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches, and a vector of 16
+/// bytes or more as one `V128`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
     pub offset: u32,
@@ -178,6 +188,9 @@ pub struct Field {
 }
 
 impl Field {
+    /// Stands for a member that gcc has no register class for on x86-64, such as a vector of one float.
+    pub const IN_MEMORY: Self = Self { offset: 0, ty: Type::Void };
+
     pub fn is_aligned(self) -> bool {
         self.offset.is_multiple_of(self.ty.size().next_power_of_two())
     }
@@ -202,6 +215,8 @@ pub struct Signature {
     /// The first argument is the closure of a nested function. It has a register that no other argument takes.
     pub has_chain: bool,
     pub convention: Convention,
+    /// On x86, those that the psABI may pass vectors in, beyond the `xmm` registers of x86-64.
+    pub vector_registers: VectorRegisters,
 }
 
 /// The conventions other than the default exist on x86 only.

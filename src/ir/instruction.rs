@@ -208,6 +208,8 @@ pub enum Ordering {
     Release,
     AcquireRelease,
     Sequential,
+    /// Of an update by a `__sync` builtin: besides that, no plain access may pass it in either direction.
+    FullBarrier,
 }
 
 impl Ordering {

@@ -1,8 +1,8 @@
 //! What passes may know about the unit beyond the function in hand.
 
-use super::Options;
 use super::graph::Graph;
 use super::library::Routine;
+use super::{Machine, Options};
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{
@@ -52,6 +52,11 @@ impl<'a> Context<'a> {
 
     pub fn finally(self) -> Self {
         Self { is_final: true, ..self }
+    }
+
+    /// As the function may use it.
+    pub fn machine(&self, graph: &Graph) -> Machine {
+        self.options.machine.restricted(graph.function.restrictions)
     }
 
     /// Whether the program will use this unit's definition, and not one from another object or library.

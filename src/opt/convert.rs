@@ -15,7 +15,7 @@ const MOST_INPUTS: usize = 64;
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut has_changed = false;
     for block in graph.order.clone().into_iter().rev() {
-        has_changed |= convert(graph, block, context.options.machine.has_select).is_some();
+        has_changed |= convert(graph, block, context.machine(graph).has_select).is_some();
     }
     if has_changed {
         graph.analyze();

@@ -84,6 +84,8 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
                 && let Callee::Direct(symbol) = graph.function.calls[call].callee
                 && let Some(callee) = candidate(symbol.id)
                     .filter(|callee| graph.function.call_fits(&graph.function.calls[call], &callee.graph.function))
+                && (callee.graph.function.restrictions == graph.function.restrictions
+                    || context.symbols[symbol.id].hints.inlining == Inlining::Always)
                 && let Some(size) = callee.size
                 && graph
                     .function

@@ -164,7 +164,7 @@ impl Builder<'_> {
 
     /// Covers `size` bytes with a few integers of one type, of which the last may overlap the one before.
     fn chunks(&self, size: u64, widest: Type) -> Option<Vec<(i32, Type)>> {
-        let widest = if self.context.options.machine.has_unaligned_access { widest } else { Type::I8 };
+        let widest = if self.context.machine(self.graph).has_unaligned_access { widest } else { Type::I8 };
         let step = (1 << size.checked_ilog2()?).min(widest.size().into());
         let ty = if step == widest.size().into() { widest } else { Type::integer(step)? };
         let offsets = (0..size).step_by(step as usize).map(|offset| (offset.min(size - step) as i32, ty));
@@ -172,7 +172,7 @@ impl Builder<'_> {
     }
 
     fn copy(&mut self, to: Value, from: Value, size: u64, may_overlap: bool) -> Option<()> {
-        match self.chunks(size, self.context.options.machine.widest) {
+        match self.chunks(size, self.context.machine(self.graph).widest) {
             Some(chunks) if may_overlap || chunks.len() == 1 => {
                 let values: Vec<_> = chunks.iter().map(|&chunk| self.load(from, chunk)).collect();
                 chunks.into_iter().zip(values).for_each(|(chunk, value)| self.store(to, chunk, value));
@@ -232,7 +232,7 @@ fn unaligned(ty: Type) -> Access {
 /// Testing the operand's sign instead would raise an exception for a quiet NaN.
 pub fn expand_square_roots(graph: &mut Graph, context: &Context) -> Change {
     let takes_root = |call: &Call| matches!(routine_of(call.callee, context), Some(Routine::Sqrt(_)));
-    if !context.options.machine.has_square_root
+    if !context.machine(graph).has_square_root
         || graph.function.requests.contains(Requests::FLOAT_ENVIRONMENT)
         || !graph.function.calls.iter().any(takes_root)
     {

@@ -2,7 +2,8 @@
 
 use crate::ir::{Sign, Type};
 use crate::target::riscv::Extensions;
-use crate::target::{Arch, Target};
+use crate::target::x86::Generation;
+use crate::target::{Arch, Restrictions, Target};
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -35,17 +36,16 @@ impl Machine {
         self.moves_floats_exactly || !matches!(ty, Type::F32 | Type::F64)
     }
 
-    /// `uses_sse` is off where a flag forbids it.
-    pub fn new(target: Target, is_position_independent: bool, uses_sse: bool) -> Self {
+    pub fn new(target: Target, is_position_independent: bool) -> Self {
         let x86_64 = Self {
             word: Type::I64,
             // A kernel may not have set up the vector registers.
-            widest: if uses_sse && target.is_linux() { Type::V128 } else { Type::I64 },
-            has_select: true,
+            widest: if target.is_linux() { Type::V128 } else { Type::I64 },
+            has_select: target.generation == Generation::PentiumPro,
             has_multiply: true,
-            has_square_root: uses_sse,
+            has_square_root: true,
             has_unaligned_access: true,
-            moves_floats_exactly: uses_sse,
+            moves_floats_exactly: true,
             free_extension: Sign::Unsigned,
             immediate_bits: 32,
             has_rich_operands: true,
@@ -85,5 +85,16 @@ impl Machine {
                 spare_registers: 8,
             },
         }
+    }
+
+    pub fn restricted(mut self, restrictions: Restrictions) -> Self {
+        if restrictions.contains(Restrictions::NO_VECTORS) {
+            self.widest = self.word;
+            self.has_square_root = false;
+            self.moves_floats_exactly = false;
+        }
+        self.has_select &= !restrictions.contains(Restrictions::NO_PENTIUM_PRO);
+        self.has_unaligned_access &= !restrictions.contains(Restrictions::STRICT_ALIGN);
+        self
     }
 }

@@ -86,7 +86,7 @@ impl Simplifier<'_> {
         };
         let Known { region: whole, mut value } = *self.known.iter().rev().find(is_usable)?;
         let held = self.graph[value].ty;
-        if held != access.ty && !self.context.options.machine.carries_bits(held) {
+        if held != access.ty && !self.context.machine(self.graph).carries_bits(held) {
             return None;
         }
         if whole != region {

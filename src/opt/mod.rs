@@ -76,7 +76,7 @@ impl Options {
     pub fn new(target: Target, goal: Goal) -> Self {
         Self {
             goal,
-            machine: Machine::new(target, false, true),
+            machine: Machine::new(target, false),
             knows_library: false,
             is_hosted: target.is_linux(),
             allows_interposition: false,

@@ -93,7 +93,7 @@ impl Usage {
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut change = Change::Nothing;
     for _ in 0..if graph.function.calls_returns_twice { 0 } else { ROUNDS } {
-        let (mut plans, has_postponed) = plan(graph, &context.options.machine);
+        let (mut plans, has_postponed) = plan(graph, &context.machine(graph));
         if plans.iter().all(Option::is_none) {
             break;
         }

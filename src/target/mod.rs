@@ -1,13 +1,17 @@
 //! The machines and systems that tc builds for.
 
+pub mod aarch64;
+mod features;
 pub mod riscv;
 pub mod x86;
 
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
+pub use self::features::{Features, Restrictions};
 use self::riscv::{Extensions, FloatAbi, Riscv};
+use self::x86::{Generation, Processor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arch {
@@ -75,6 +79,8 @@ pub struct Target {
     pub is_fat: bool,
     /// The default for other architectures.
     pub riscv: Riscv,
+    /// The default except on i386.
+    pub generation: Generation,
 }
 
 impl Default for Target {
@@ -85,7 +91,7 @@ impl Default for Target {
 
 impl Target {
     pub fn new(arch: Arch, system: System) -> Self {
-        Self { arch, system, is_fat: false, riscv: Riscv::default() }
+        Self { arch, system, is_fat: false, riscv: Riscv::default(), generation: Generation::default() }
     }
 
     /// Parses a triple, with or without a vendor, or a short name.
@@ -95,6 +101,12 @@ impl Target {
             "ape" => return Some(Self { is_fat: true, ..Self::new(Arch::X86_64, System::Ape) }),
             "host" => ("i386", "linux-tc"),
             _ => name.split_once('-')?,
+        };
+        // `i386` names the whole architecture.
+        let generation = match arch {
+            "i486" => Generation::I486,
+            "i586" => Generation::Pentium,
+            _ => Generation::default(),
         };
         let arch = match arch {
             "x86_64" | "amd64" => Arch::X86_64,
@@ -112,33 +124,43 @@ impl Target {
             "none" | "elf" | "none-elf" => System::None,
             _ => return None,
         };
-        Some(Self::new(arch, system))
+        Some(Self { generation, ..Self::new(arch, system) })
     }
 
-    /// Applies `-m32` or `-m64`, `-march` and `-mabi`. Except on RISC-V, `-march` is only checked here.
+    /// Applies `-m32` or `-m64`, `-march` and `-mabi`. On AArch64, `-march` is only checked here.
     pub fn refined(self, arch: Option<Arch>, machine: Option<&str>, abi: Option<&str>) -> Result<Self> {
         if self.arch.is_x86() {
             ensure!(abi.is_none_or(|name| name == "sysv"), "on x86, the only ABI is 'sysv'");
             ensure!(!machine.is_some_and(|name| name.starts_with("rv")), "this '-march' needs a RISC-V target");
             let arch = arch.unwrap_or(self.arch);
             ensure!(arch == self.arch || !self.is_portable(), "portable executables have 64 bits");
-            ensure!(
-                machine.is_none_or(|name| x86::extensions_of(name, arch).is_some()),
-                "'-march' names no {} processor",
-                arch.name()
-            );
-            return Ok(Self { arch, ..self });
+            let generation = Self { arch, ..self }.x86_processor(machine)?.generation;
+            return Ok(Self { arch, generation, ..self });
         }
         ensure!(arch.is_none(), "'-m32' and '-m64' are for x86");
         if self.arch == Arch::Aarch64 {
             ensure!(abi.is_none_or(|name| name == "lp64"), "on AArch64, the only ABI is 'lp64'");
-            let is_known = |name: &str| name == "native" || name.starts_with("armv8") || name.starts_with("armv9");
-            ensure!(machine.is_none_or(is_known), "'-march' names no AArch64 architecture, such as 'armv8-a'");
-            ensure!(!machine.is_some_and(|name| name.contains("+nofp")), "for '+nofp', use '-mgeneral-regs-only'");
+            machine.map(aarch64::Extensions::of_architecture).transpose().context("in '-march'")?;
             return Ok(self);
         }
         let riscv = Riscv::new(machine.map(Extensions::parse).transpose()?, abi.map(FloatAbi::parse).transpose()?)?;
         Ok(Self { riscv, ..self })
+    }
+
+    /// The one that `-march` names, or else the usual one.
+    pub fn x86_processor(self, machine: Option<&str>) -> Result<Processor> {
+        let Some(name) = machine else { return Ok(Processor::usual(self.arch, self.generation)) };
+        Processor::named(name, self.arch).with_context(|| format!("'-march' names no {} processor", self.arch.name()))
+    }
+
+    /// The size of the largest object that instructions can update atomically in any way.
+    pub fn largest_lock_free(self) -> u32 {
+        match self.generation {
+            _ if !self.riscv.extensions.contains(Extensions::ATOMIC) => 0,
+            Generation::I386 => 0,
+            Generation::I486 => 4,
+            Generation::Pentium | Generation::PentiumPro => 8,
+        }
     }
 
     /// Whether its programs run on Linux, if perhaps not only there.

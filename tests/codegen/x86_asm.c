@@ -83,7 +83,30 @@ static void floats(void) {
     printf("%g %g %Lg %Lg %d %x\n", root, scaled, sine, cosine, rounded, bits);
 }
 
+static void addresses(int seed) {
+    int through_register, through_memory, table[] = {seed, seed + 1};
+    __asm__("movl %a1, %0" : "=r"(through_register) : "p"(&table[1]), "m"(table));
+    __asm__("movl %P1, %0" : "=r"(through_memory) : "m"(table[0]));
+    // gcc numbers the registers a, d, c, b.
+    __asm__ volatile("movl $-1, %%eax; movl $-1, %%edx; movl $-1, %%ecx" : : : "0", "1", "2");
+    printf("%d %d %d\n", through_register, through_memory, seed);
+}
+
+// A register variable reads its register until something writes it.
+static void register_variables(void) {
+    register unsigned long stack __asm__("sp");
+    register int sum __asm__("si");
+    volatile char here = 0;
+    int total = 0;
+    for (int turn = 0; turn < 3; turn++) {
+        total += turn ? sum : 0;
+        sum = turn + 5;
+    }
+    printf("%d %d\n", (unsigned long)&here - stack + 4096 < 8192, total);
+}
+
 int main(void) {
+    addresses(7), register_variables();
     registers(5), clobbers(), memory_and_constants(), parts();
     printf("%d %d %d %d\n", control(1, 2), control(2, 2), control(-1, 0), control(0, 0));
     for (int i = 0; i < 9; i++) floats();

@@ -36,9 +36,11 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fsyntax-only --parse-only", "only check the sources", |s, _| s.stop_at(Goal::Checked)),
         flag("-x+", "read the next files as this language", |s, name| set(&mut s.language, Language::named(name)?)),
         flag("--target= -target=", "build for this triple, 'ape', 'kernel' or 'host'", Settings::choose_target),
-        flag("-m32", "build for i386", |s, _| set(&mut s.arch, Some(Arch::I386))),
-        flag("-m64", "build for x86-64", |s, _| set(&mut s.arch, Some(Arch::X86_64))),
-        flag("-march=*", "use the extensions of this processor, or on RISC-V these, as in rv64imac", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
+        flag("-m32", "build for i386", |s, _| s.choose_width(Arch::I386, false)),
+        flag("-m64", "build for x86-64", |s, _| s.choose_width(Arch::X86_64, false)),
+        flag("-m16", "build for i386's real mode, as '.code16gcc' does", |s, _| s.choose_width(Arch::I386, true)),
+        flag("-mcpu=*", "on AArch64, keep to this processor, as in cortex-a53+nofp", |s, name| set(&mut s.core, Some(utf8(name)?.into()))),
+        flag("-march=*", "keep to this processor or architecture, as in i486, rv64imac or armv8-a+nosimd", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
         flag("-mtune=*", "name a processor; the code stays the same", |s, name| set(&mut s.tuning, Some(utf8(name)?.into()))),
         flag("-mabi=*", "on RISC-V, lp64d or soft-float lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("--sysroot=", "find headers and libraries under this folder", |s, path| set(&mut s.sysroot, Some(path.into()))),
@@ -184,7 +186,13 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
         flag("-m*", "on x86, use sse to sse4.2, popcnt, crc32, aes or pclmul; -mno-sse uses no vector register", Settings::choose_extension),
         flag("-mno-80387 -msoft-float", "use no x87 register", |s, _| set(&mut s.compiling.has_no_x87, true)),
-        flag("-mgeneral-regs-only", "use neither, and on AArch64 no floating point", |s, _| {
+        flag("-m80387 -mhard-float", "", |s, _| set(&mut s.compiling.has_no_x87, false).and(add(&mut s.suited, Arch::is_x86))),
+        flag("-mmmx", "", |s, _| s.choose_vector_registers("mmx")),
+        flag("-mno-mmx", "", |s, _| s.choose_vector_registers("no-mmx")),
+        flag("-mno-avx", "pass no vector in a ymm or zmm register", |s, _| s.choose_vector_registers("no-avx")),
+        flag("-mno-avx2 -mno-avx512f", "", |s, _| s.choose_vector_registers("no-avx512f")),
+        flag("-mgeneral-regs-only", "use neither SSE nor the x87, and on AArch64 no floating point", |s, _| {
+            s.compiling.x86.choose_registers("no-mmx");
             s.compiling.x86.apply("no-sse");
             set(&mut s.compiling.has_no_x87, true)
         }),
@@ -278,13 +286,21 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-stack-check -fno-stack-limit -fno-split-stack -fno-short-wchar -fno-pack-struct -fno-ms-extensions"),
         harmless("-fno-trapv -fno-signaling-nans -fno-openmp -fno-non-call-exceptions -fno-keep-inline-functions"),
         harmless("-fno-profile-arcs -fno-test-coverage -fno-instrument-functions"),
-        for_x86("-m80387 -minline-all-stringops -mtls-dialect=gnu -mmmx -mno-mmx -mno-3dnow -masm=att"),
-        for_x86("-mieee-fp -maccumulate-outgoing-args -mskip-rax-setup -mindirect-branch=keep -mfunction-return=keep"),
-        for_x86("-mno-sse4a -mno-fma -mno-bmi -mno-bmi2 -mno-avx -mno-avx2 -mno-avx512*"),
-        for_aarch64("-mcpu=* -mlittle-endian -moutline-atomics -mno-outline-atomics -mbranch-protection=none -mtls-dialect=desc"),
-        for_riscv("-msave-restore -mno-save-restore -mdiv -mfdiv -mplt -mno-plt"),
-        for_riscv("-mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=* -mriscv-attribute -mno-riscv-attribute"),
+        // tc's code always does what these ask.
+        for_x86("-minline-all-stringops -mtls-dialect=gnu -masm=att -mieee-fp -mindirect-branch=keep -mfunction-return=keep"),
+        for_aarch64("-mlittle-endian -mno-outline-atomics -mbranch-protection=none -mtls-dialect=desc"),
+        for_riscv("-mno-save-restore -mdiv -mfdiv -mriscv-attribute"),
+        // It never uses these extensions.
+        for_x86("-mno-3dnow -mno-sse4a -mno-fma -mno-bmi -mno-bmi2 -mno-avx512*"),
+        // These choose among sequences that do the same, and differ only in speed or size.
+        for_x86("-maccumulate-outgoing-args -mskip-rax-setup"),
+        for_aarch64("-moutline-atomics"),
+        for_riscv("-msave-restore -mplt -mno-plt -mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=*"),
+        // No program can see the section `.riscv.attributes`, which is not loaded.
+        for_riscv("-mno-riscv-attribute"),
+        // Thread-local variables are always reached by way of the thread pointer, which suits both.
         for_x86("-mtls-direct-seg-refs -mno-tls-direct-seg-refs"),
+        // A leaf function is in no other function's backtrace.
         flag("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer", "", |s, _| add(&mut s.suited, |arch| arch != Arch::Riscv64)),
     ],
     dashes: Dashes::AsSpelled,
@@ -371,6 +387,17 @@ impl Settings {
             &mut self.target,
             Target::parse(utf8(name)?).with_context(|| format!("unknown target '{}'", name.display()))?,
         )
+    }
+
+    fn choose_width(&mut self, arch: Arch, is_for_real_mode: bool) -> Result<()> {
+        self.compiling.is_for_real_mode = is_for_real_mode;
+        set(&mut self.arch, Some(arch))
+    }
+
+    /// tc's code has no instructions of the extension, but it may pass vectors in its registers.
+    fn choose_vector_registers(&mut self, flag: &str) -> Result<()> {
+        self.compiling.x86.choose_registers(flag);
+        add(&mut self.suited, Arch::is_x86)
     }
 
     fn choose_extension(&mut self, name: &OsStr) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
-use crate::target::{Arch, System, Target, x86};
+use crate::target::{Arch, Features, Restrictions, System, Target, aarch64, x86};
 
 /// The room in which Cosmopolitan Libc's `--ftrace` hooks a function.
 const COSMO_ENTRY_PADDING: EntryPadding = EntryPadding { before: 16, after: 2 };
@@ -49,6 +49,11 @@ pub struct Compiling {
     /// A bit for each of AArch64's `x` registers that `-ffixed` names.
     pub fixed_registers: u32,
     pub x86: x86::Choices,
+    /// What `-march` or `-mcpu` names, once the target is known.
+    pub processor: Option<x86::Processor>,
+    pub aarch64: Option<aarch64::Extensions>,
+    /// `-m16`
+    pub is_for_real_mode: bool,
     pub has_no_x87: bool,
     /// `-mfpmath`, which is only checked.
     pub float_unit: Option<OsString>,
@@ -81,13 +86,18 @@ impl Settings {
         });
         let flow_macro =
             [None, Some("__CET__=1"), Some("__CET__=2"), Some("__CET__=3")][usize::from(chosen.flow_protection.bits())];
+        let processor_names = chosen.processor.filter(|_| target.arch == Arch::I386).map_or("", |it| it.macros);
+        let processor_macros =
+            processor_names.split_terminator(' ').flat_map(|name| [format!("__{name}"), format!("__{name}__")]);
         let implied = position_macros
             .iter()
             .chain(model_macros)
             .chain(&protector_macro)
             .chain(&flow_macro)
+            .map(|&text| text.to_owned())
+            .chain(processor_macros)
             .filter(|_| !chosen.front.has_only_standard_macros)
-            .map(|&text| MacroChange::Define(text.into()));
+            .map(|text| MacroChange::Define(text.into()));
         let is_cosmo = target.system == System::Cosmo;
         ensure!(!is_cosmo || self.sysroot.is_some(), "'--sysroot' must name the folder that Cosmopolitan Libc is in");
         let prelude = (is_cosmo && !chosen.has_no_standard_folders).then(|| COSMO_PRELUDE.into());
@@ -97,6 +107,7 @@ impl Settings {
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
             x86: back.x86,
+            features: self.features(),
             forced_includes: prelude.into_iter().chain(chosen.front.forced_includes.iter().cloned()).collect(),
             has_late_constants: chosen.front.has_late_constants || is_cosmo,
             is_optimizing: chosen.goal.is_some(),
@@ -104,7 +115,11 @@ impl Settings {
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
             ..chosen.front.clone()
         };
-        let mut assembler = assemble::options(&chosen.assembler_words, target.arch, back.position != Position::Fixed)?;
+        let mut assembler = assemble::options(&chosen.assembler_words, target, back.position != Position::Fixed)?;
+        assembler.aarch64 = chosen.aarch64;
+        if chosen.is_for_real_mode {
+            assembler.prelude_of_c = b"\t.code16gcc\n".into();
+        }
         assembler.include_folders.extend(chosen.user_folders.iter().cloned());
         assembler.debug = back.debug.clone().or(assembler.debug);
         let optimizer = chosen.goal.map(|goal| self.optimizer_options(goal, &front));
@@ -115,6 +130,22 @@ impl Settings {
     pub(super) fn position(&self) -> Position {
         let is_hosted = self.target.system == System::LinuxGnu && self.compiling.code_model != Some(CodeModel::Kernel);
         self.compiling.position.unwrap_or(if is_hosted { Position::Pie } else { Position::Fixed })
+    }
+
+    fn features(&self) -> Features {
+        let chosen = &self.compiling;
+        let mut restrictions = chosen.aarch64.map(aarch64::Extensions::restrictions).unwrap_or_default();
+        if chosen.x86.forbid_sse() {
+            restrictions |= Restrictions::NO_VECTORS;
+        }
+        if chosen.has_no_x87 || chosen.processor.is_some_and(|processor| !processor.has_x87) {
+            restrictions |= Restrictions::NO_X87;
+        }
+        if chosen.aligns_strictly == Some(true) && !self.target.arch.is_x86() {
+            restrictions |= Restrictions::STRICT_ALIGN;
+        }
+        let vector_registers = chosen.processor.map(|it| chosen.x86.vector_registers(it)).unwrap_or_default();
+        Features { restrictions, vector_registers }
     }
 
     fn code_options(&self) -> Result<codegen::Options> {
@@ -144,6 +175,10 @@ impl Settings {
             target.arch.is_x86() || !is_hardened,
             "tc has '-fstack-clash-protection' and '-fcf-protection' only for x86"
         );
+        ensure!(
+            chosen.flow_protection.is_empty() || target.generation == x86::Generation::PentiumPro,
+            "'-fcf-protection' needs '-march=i686' or later"
+        );
         let unit = if target.arch == Arch::X86_64 && !chosen.x86.forbid_sse() { "sse" } else { "387" };
         let is_usual = chosen.float_unit.as_ref().is_none_or(|name| name == unit && target.arch.is_x86());
         ensure!(is_usual, "'-mfpmath' cannot change how tc computes on this target");
@@ -164,9 +199,7 @@ impl Settings {
             red_zone: chosen.red_zone.unwrap_or(target.is_linux() && !target.is_portable()),
             aligns_strictly: chosen.aligns_strictly.unwrap_or(usual.aligns_strictly),
             fixed_registers: chosen.fixed_registers,
-            sse: !chosen.x86.forbid_sse(),
-            x86: chosen.x86.settle(self.machine.as_deref(), target.arch),
-            x87: !chosen.has_no_x87,
+            x86: chosen.processor.map(|processor| chosen.x86.settle(processor, target.arch)).unwrap_or_default(),
             register_parameters: self.runtime().register_parameters,
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
             keeps_frame_pointer: chosen.keeps_frame_pointer.unwrap_or(is_cosmo || usual.keeps_frame_pointer),
@@ -178,14 +211,14 @@ impl Settings {
             favors_size: chosen.goal == Some(opt::Goal::Size),
             is_compact: matches!(chosen.goal, Some(opt::Goal::Size | opt::Goal::Balance)),
             verifies: chosen.verifies || usual.verifies,
-            ..usual
+            ..usual.restricted(self.features().restrictions)
         })
     }
 
     fn optimizer_options(&self, goal: opt::Goal, front: &front::Options) -> opt::Options {
         let chosen = &self.compiling;
         opt::Options {
-            machine: opt::Machine::new(self.target, self.position() != Position::Fixed, !chosen.x86.forbid_sse()),
+            machine: opt::Machine::new(self.target, self.position() != Position::Fixed),
             knows_library: !front.has_no_builtins,
             allows_interposition: self.position() == Position::Pic,
             verifies: chosen.verifies || cfg!(debug_assertions),

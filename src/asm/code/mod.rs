@@ -223,7 +223,7 @@ impl Code {
     fn branch(&mut self, op: Op, target: Label) {
         match self.sink {
             Sink::Object => {
-                self.stream.add_gap(GapKind::Branch(Branch { op, mode: self.mode }.into(), target.into()), Loc::NONE)
+                self.stream.add_gap(GapKind::Branch(Branch::new(op, self.mode).into(), target.into()), Loc::NONE)
             }
             Sink::Text => listing::write_branch(op, target, &mut self.text),
         }

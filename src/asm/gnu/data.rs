@@ -107,7 +107,7 @@ impl Parser<'_> {
     /// `.nops COUNT`
     pub(super) fn nops(&mut self, cursor: &mut Cursor) -> Parsed {
         let count = self.expression(cursor)?;
-        self.pad(count, Fill::nops(self.assembler.arch, self.assembler.mode))
+        self.pad(count, self.assembler.nops())
     }
 
     fn pad(&mut self, count: Value, fill: Fill) -> Parsed {

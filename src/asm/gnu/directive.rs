@@ -84,7 +84,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("exitm", |p, _| p.exit_macro()),
     ("purgem", |p, c| p.purge_macro(c)),
     ("else", |p, _| p.otherwise(|_| Ok(true))),
-    ("elseif", |p, c| p.otherwise(|p| Ok(p.number(c)? != 0))),
+    ("elseif", |p, c| p.else_if(c)),
     ("endif", |p, _| p.end_conditional()),
     ("include", |p, c| p.include(c)),
     // Debugging and unwinding
@@ -116,15 +116,21 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("warning print", |p, c| message(c).map(|message| p.warn(message))),
     ("end", |p, _| p.end()),
     ("altmacro", |_, _| Err("'.altmacro' is not supported".into())),
-    // These change nothing in an object.
-    ("extern arch noaltmacro list nolist title sbttl psize eject line func endfunc", |_, c| ignore(c)),
-    ("addrsig addrsig_sym loc_mark_labels", |_, c| ignore(c)),
+    // An undefined symbol is external anyway, and `.altmacro` is never in force.
+    ("extern noaltmacro", |_, c| ignore(c)),
+    // These shape a listing, or serve stabs, and tc writes neither.
+    ("list nolist title sbttl psize eject line func endfunc", |_, c| ignore(c)),
+    // Without LLVM's table of the symbols whose addresses matter, a linker takes it that all do.
+    ("addrsig addrsig_sym", |_, c| ignore(c)),
+    // It would add rows to the line table that repeat those before.
+    ("loc_mark_labels", |_, c| ignore(c)),
 ];
 
 const X86: &[(&str, Directive)] = &[
     ("word", |p, c| p.integers(c, 2)),
     ("tfloat", |p, c| p.floats(c, FloatFormat::Extended)),
     ("align", |p, c| p.align(c, Bytes, 1)),
+    ("arch", |p, c| p.x86_architecture(c)),
     ("code16", |p, _| p.set_mode(Mode::Bits16)),
     ("code16gcc", |p, _| p.set_mode(Mode::Bits16).map(|()| p.state.has_wide_stack = true)),
     ("code32", |p, _| p.set_mode(Mode::Bits32)),

@@ -139,6 +139,15 @@ impl Parser<'_> {
         outcome.map(drop)
     }
 
+    /// After a branch that was taken, the condition is not even read.
+    pub(super) fn else_if(&mut self, cursor: &mut Cursor) -> Parsed {
+        self.otherwise(|parser| {
+            let number = parser.number(cursor)?;
+            cursor.expect_end().map(|()| number != 0)
+        })?;
+        directive::ignore(cursor)
+    }
+
     pub(super) fn end_conditional(&mut self) -> Parsed {
         Ok(self.state.macros.conditionals.pop().map(drop).ok_or("there is no '.if' before this")?)
     }

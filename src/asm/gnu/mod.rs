@@ -16,6 +16,7 @@ mod riscv;
 mod sections;
 mod symbols;
 mod x86;
+mod x86_arch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -28,9 +29,10 @@ use super::expansion::Expansions;
 use super::files::{Files, Paths};
 use super::section::{Identity, SectionSpec};
 use super::symbol::{SymbolRef, Symbols};
-use crate::diag::{self, Diagnostics, Loc, Reported, SourceId, Warning};
-use crate::isa::x86::Reg;
+use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
+use crate::isa::x86::{Cpu, Mode, Reg};
 use crate::object::Object;
+use crate::target::aarch64::Extensions;
 use crate::target::{Arch, Target};
 
 /// Macros and includes that nest deeper than this are taken to be endless.
@@ -48,6 +50,12 @@ pub struct Options {
     pub include_folders: Vec<PathBuf>,
     /// Statements to read before the first source, for flags such as `--defsym`.
     pub prelude: Vec<u8>,
+    /// Statements to read before a C file's code only.
+    pub prelude_of_c: Vec<u8>,
+    /// What the compiler's `-march` allows in an assembly source. In C, any function may ask for more.
+    pub aarch64: Option<Extensions>,
+    /// `--no-warn` and `--fatal-warnings`
+    pub warnings: Option<Level>,
     /// Set for `-g`: describe the lines of the assembly itself, unless it describes those of another source.
     pub debug: Option<Paths>,
 }
@@ -63,7 +71,8 @@ pub fn assemble(
     for name in [".data", ".bss"] {
         assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
     }
-    let mut state = State::new(target, &options.include_folders);
+    let mut state = State::new(target, options);
+    state.aarch64.extensions = options.aarch64;
     state.own_files = options
         .debug
         .as_ref()
@@ -91,6 +100,7 @@ pub struct State {
     /// `.end` was seen.
     has_ended: bool,
     include_folders: Vec<PathBuf>,
+    warnings: Option<Level>,
     /// From `.set name, %register`.
     register_names: HashMap<Vec<u8>, Reg>,
     symbols: symbols::State,
@@ -101,18 +111,20 @@ pub struct State {
     view: i64,
     /// Set while each instruction gets a row in the line table.
     own_files: Option<Files>,
+    x86: x86_arch::State,
     riscv: riscv::State,
     aarch64: aarch64::State,
 }
 
 impl State {
-    pub fn new(target: Target, include_folders: &[PathBuf]) -> Self {
+    pub fn new(target: Target, options: &Options) -> Self {
         Self {
             syntax: Syntax::Att,
             has_bare_registers: false,
             has_wide_stack: false,
             has_ended: false,
-            include_folders: include_folders.to_vec(),
+            include_folders: options.include_folders.clone(),
+            warnings: options.warnings,
             register_names: HashMap::new(),
             symbols: symbols::State::default(),
             sections: sections::State::default(),
@@ -120,6 +132,7 @@ impl State {
             expansions: Expansions::default(),
             view: 0,
             own_files: None,
+            x86: x86_arch::State::default(),
             riscv: riscv::State::new(target.riscv.extensions),
             aarch64: aarch64::State::default(),
         }
@@ -128,6 +141,22 @@ impl State {
     /// Whether a linker may shorten the calls that come next.
     pub fn relaxes(&self) -> bool {
         self.riscv.current.relaxes
+    }
+
+    /// Whether instructions that come next would be assembled as the compiler encodes them for `target`.
+    #[inline]
+    pub fn suits_compiled_code(&self, assembler: &Assembler, target: Target) -> bool {
+        let is_usual = match target.arch {
+            Arch::X86_64 | Arch::I386 => assembler.mode == Mode::of(target.arch) && assembler.cpu == Cpu::ANY,
+            Arch::Riscv64 => self.riscv.current.extensions == target.riscv.extensions,
+            Arch::Aarch64 => self.aarch64.extensions.is_none_or(|allowed| allowed.contains(Extensions::SIMD)),
+        };
+        is_usual && !self.macros.is_passing_over()
+    }
+
+    #[inline]
+    pub fn is_in_intel_syntax(&self) -> bool {
+        self.syntax == Syntax::Intel
     }
 
     /// Reports what the text left open, and makes the object.
@@ -285,7 +314,11 @@ impl<'a> Parser<'a> {
     }
 
     fn warn(&mut self, message: impl AsRef<str>) {
-        self.diagnostics.warn(Warning::Unnamed, self.loc, message);
+        match self.state.warnings {
+            Some(Level::Ignored) => {}
+            Some(Level::Error) => _ = self.diagnostics.error(self.loc, message),
+            _ => self.diagnostics.warn(Warning::Unnamed, self.loc, message),
+        }
     }
 
     /// Reads the file that a string names.

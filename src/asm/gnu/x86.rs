@@ -193,10 +193,17 @@ impl Parser<'_> {
         let Instruction { op, mode, loc, .. } = instruction;
         let is_free =
             instruction.displacement_size.is_none() && instruction.size.is_none_or(|size| size == mode.word());
+        if let Some(feature) = self.assembler.cpu.lacks_for(&instruction) {
+            return Err(Mismatch::Feature(feature));
+        }
+        let skips = op != Op::Jmp && !self.assembler.cpu.has_32_bits();
         match *instruction.operands {
+            [Operand::Imm(_)] if op.has_two_lengths() && skips && self.state.x86.keeps_jumps_short => {
+                return Instruction { immediate_size: Some(Size::Byte), ..instruction }.encode(self.assembler.buffer());
+            }
             [Operand::Imm(target)] if op.has_two_lengths() && is_free => {
                 instruction.write_prefixes_alone(&mut self.assembler.buffer().data);
-                self.assembler.stream().add_gap(GapKind::Branch(Branch { op, mode }.into(), target), loc);
+                self.assembler.stream().add_gap(GapKind::Branch(Branch { op, mode, skips }.into(), target), loc);
                 return Ok(());
             }
             // This marks the call for the linker, and adds nothing to the address.

@@ -5,6 +5,7 @@ use super::literal::{self, Float};
 use super::operand::SIZES;
 use super::program::Program;
 use super::token::{Cursor, Token};
+use super::warning::Class;
 use crate::asm::float::FloatFormat;
 use crate::isa::Field;
 
@@ -94,7 +95,7 @@ impl Program<'_> {
         }
         let value = self.field_value(value, false)?;
         if let Some(number) = value.constant().filter(|&number| !Field::data(size as u8).holds(number)) {
-            self.warn(format!("the value {number:#x} is cut down to {} bits", 8 * size));
+            self.warn(Class::NumberOverflow, format!("the value {number:#x} is cut down to {} bits", 8 * size));
         }
         self.assembler.value(value, size as u8, self.place.loc);
         Ok(())

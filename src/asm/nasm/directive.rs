@@ -6,10 +6,12 @@ use super::flat::Placement;
 use super::label::{Address, Base};
 use super::program::{Absolute, Program};
 use super::token::{Cursor, Token};
+use super::warning::Class;
 use super::{Format, Parsed};
 use crate::asm::section::{Identity, SECTION_KINDS, SectionSpec, alignment};
+use crate::diag;
 use crate::id::Id;
-use crate::isa::x86::Mode;
+use crate::isa::x86::{Cpu, Mode};
 use crate::object::Binding;
 
 pub type Directive = fn(&mut Program, &mut Cursor) -> Parsed;
@@ -31,8 +33,9 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("extern", |p, c| p.declare(c, None)),
     ("common", |p, c| p.common(c)),
     ("float", |_, _| Err("'float' is not supported: numbers are rounded to the nearest".into())),
-    ("map", |p, c| ignore(c).map(|()| p.warn("no map file is written"))),
-    ("warning", |_, c| ignore(c)),
+    ("map", |p, c| ignore(c).map(|()| p.warn(Class::Other, "no map file is written"))),
+    ("warning", |p, c| p.change_warnings(c)),
+    // It only hides lines from a listing.
     ("list", |_, c| ignore(c)),
 ];
 
@@ -82,9 +85,26 @@ impl Program<'_> {
         Ok(())
     }
 
+    /// `cpu LEVEL`, and words that choose among encodings of AVX, of which tc has only VEX.
     fn cpu(&mut self, cursor: &mut Cursor) -> Parsed {
-        self.lacks_long_conditionals = ["8086", "186", "286"].iter().any(|name| cursor.is_at(name));
-        ignore(cursor)
+        let text: Vec<u8> = cursor.take_rest().iter().flat_map(|token| token.text.iter().copied()).collect();
+        for name in diag::text(&text).to_lowercase().split([',', ' ']).filter(|name| !name.is_empty()) {
+            if !["vex", "evex", "latevex", "noevex", "nolatevex"].contains(&name) {
+                self.assembler.cpu = Cpu::of_nasm_level(name).ok_or_else(|| format!("unknown processor '{name}'"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `[warning +CLASS]`, with `-` or `*` too, and `[warning push]` and `[warning pop]`
+    fn change_warnings(&mut self, cursor: &mut Cursor) -> Parsed {
+        let text: Vec<u8> = cursor.take_rest().iter().flat_map(|token| token.text.iter().copied()).collect();
+        match diag::text(&text).trim() {
+            "push" => self.saved_warnings.push(self.warnings),
+            "pop" => self.warnings = self.saved_warnings.pop().unwrap_or(self.options.warnings),
+            switch => self.warnings.apply(switch, self.options.warnings),
+        }
+        Ok(())
     }
 
     fn absolute(&mut self, cursor: &mut Cursor) -> Parsed {
@@ -156,7 +176,7 @@ impl Program<'_> {
                 section.align = if is_first { boundary } else { section.align };
                 self.align_section(boundary as i64)?;
             } else if !(is_flat && self.placement(cursor)?) {
-                self.warn(format!("the section attribute '{}' is ignored", attribute.shown()));
+                self.warn(Class::Other, format!("the section attribute '{}' is ignored", attribute.shown()));
                 cursor.word();
             }
         }

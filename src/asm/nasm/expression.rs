@@ -7,6 +7,7 @@ use super::label::{Address, Base, LabelId};
 use super::literal::{self, Float};
 use super::program::Program;
 use super::token::{Cursor, Kind};
+use super::warning;
 use crate::asm::float::FloatFormat;
 use crate::isa::x86::{Class, Reg};
 
@@ -265,7 +266,7 @@ impl Program<'_> {
         }
         if let Some(string) = literal::string(cursor)? {
             if string.len() > size_of::<i64>() {
-                self.warn("a character constant is cut down to eight bytes");
+                self.warn(warning::Class::NumberOverflow, "a character constant is cut down to eight bytes");
             }
             return Ok(string.iter().rfold(0, |number, &byte| number << 8 | i64::from(byte)).into());
         }

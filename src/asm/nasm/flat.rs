@@ -2,8 +2,10 @@
 
 use super::label::Base;
 use super::program::Program;
+use super::warning::Class;
 use crate::asm::assembler::LARGEST_OBJECT;
 use crate::asm::symbol::Term;
+use crate::diag::Level;
 use crate::diag::{self, Fault, Loc, Warning};
 use crate::id::Id;
 use crate::isa::{Field, Fixup, Reading};
@@ -154,11 +156,12 @@ impl Program<'_> {
         if field.reading == Reading::Branch && size == 1 && !field.holds(number) {
             return Err(format!("the target is {number} bytes away, too far for this jump"));
         } else if !(field.holds(number) || field.is_relative() && Field::data(field.size).holds(number)) {
-            self.diagnostics.warn(
-                Warning::Unnamed,
-                fixup.loc,
-                format!("the value {number:#x} is cut down to {} bits", 8 * size),
-            );
+            let message = format!("the value {number:#x} is cut down to {} bits", 8 * size);
+            match self.warnings.level(Class::NumberOverflow) {
+                Level::Ignored => {}
+                Level::Warning => self.diagnostics.warn(Warning::Unnamed, fixup.loc, message),
+                Level::Error => return Err(message),
+            }
         }
         self.assembler.streams[index].0.buffer.data[fixup.offset..][..size]
             .copy_from_slice(&number.to_le_bytes()[..size]);

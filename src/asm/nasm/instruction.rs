@@ -6,6 +6,7 @@ use super::expression::register;
 use super::operand::{ADDRESS_SIZES, Reach, Written};
 use super::program::Program;
 use super::token::{Cursor, Token};
+use super::warning::Class;
 use crate::isa::Buffer;
 use crate::isa::x86::{Branch, Dialect, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Prefixes, RCX, Size};
 
@@ -108,9 +109,9 @@ impl Program<'_> {
                     || may_shrink && self.is_near(&head, &written)
                 {
                     head.immediate_size = Some(Size::Byte);
-                } else if may_shrink && op != Op::Jmp && self.lacks_long_conditionals {
-                    let jump = Branch { op: Op::Jmp, mode: head.mode };
-                    let skip = Branch { op: op.negated_jump(), ..jump };
+                } else if may_shrink && op != Op::Jmp && !self.assembler.cpu.has_32_bits() {
+                    let jump = Branch::new(Op::Jmp, head.mode);
+                    let skip = Branch::new(op.negated_jump(), head.mode);
                     skip.write_opcode(Branch::SHORT_SIZE, &mut self.assembler.buffer().data);
                     self.assembler.buffer().data.push(jump.long_size() as u8);
                     head.op = Op::Jmp;
@@ -156,6 +157,9 @@ impl Program<'_> {
             return Err(Mismatch::UnknownSize);
         }
         instruction.encode(self.assembler.buffer())?;
+        if let Some(feature) = self.assembler.cpu.lacks_for(&instruction) {
+            return Err(Mismatch::Feature(feature));
+        }
         let is_large = |operand: &Operand| match operand {
             Operand::Imm(value) | Operand::Mem(Mem { displacement: value, .. }) => i8::try_from(value.addend).is_err(),
             Operand::Reg(_) => false,
@@ -163,7 +167,7 @@ impl Program<'_> {
         if instruction.operands.iter().any(is_large)
             && (Instruction { truncates: false, ..instruction }).encode(&mut Buffer::default()).is_err()
         {
-            self.warn("a value is cut down to fit the instruction");
+            self.warn(Class::NumberOverflow, "a value is cut down to fit the instruction");
         }
         Ok(())
     }

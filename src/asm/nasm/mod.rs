@@ -17,6 +17,7 @@ mod operand;
 mod pp;
 mod program;
 mod token;
+mod warning;
 
 use std::path::PathBuf;
 
@@ -57,6 +58,7 @@ pub struct Options {
     pub include_folders: Vec<PathBuf>,
     /// Lines to read before the source.
     prelude: Vec<u8>,
+    pub warnings: warning::Warnings,
     pub wants_listing: bool,
     /// `-E`: the result is the preprocessed text.
     pub only_preprocesses: bool,

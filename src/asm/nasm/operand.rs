@@ -6,6 +6,7 @@ use super::Parsed;
 use super::expression::{Factor, Linear, Term, register};
 use super::program::Program;
 use super::token::Cursor;
+use super::warning;
 use crate::isa::x86::{Class, Instruction, Mem, Mode, Operand, Operands, RSP, Reg, Size};
 
 pub const SIZES: &[(&str, Size)] = &[
@@ -99,7 +100,7 @@ impl Program<'_> {
             _ if segment.is_some() => return Err(cursor.expected("'['")),
             [Term { factor: Factor::Register(register), times: 1, .. }] if value.number == 0 => {
                 if size.is_some() && register.size().is_some_and(|own| Some(own) != size) {
-                    self.warn("the size before a register is ignored");
+                    self.warn(warning::Class::RegisterSize, "the size before a register is ignored");
                 }
                 register.into()
             }
@@ -167,7 +168,10 @@ impl Program<'_> {
         if !is_relative || sum.terms.len() > 1 {
             head.displacement_size = hints.size;
         } else if sum.constant().is_some() {
-            self.warn("a plain number cannot be relative to rip, so the address is absolute");
+            self.warn(
+                warning::Class::AbsoluteAddress,
+                "a plain number cannot be relative to rip, so the address is absolute",
+            );
             head.displacement_size = Some(Size::Byte);
         } else {
             mem.base = Some(if head.address_size == Some(Size::Dword) { Reg::EIP } else { Reg::RIP });

@@ -5,13 +5,14 @@ use hashbrown::HashMap;
 use super::flat::Placement;
 use super::label::{Address, Base, Labels};
 use super::token::{Cursor, Kind, Token};
+use super::warning::{Class, Warnings};
 use super::{Format, Options, Parsed, data, directive, instruction};
 use crate::asm::assembler::{Assembler, LARGEST_OBJECT};
 use crate::asm::expansion::Expansions;
 use crate::asm::section::SectionSpec;
 use crate::asm::stream::Fill;
 use crate::asm::symbol::SymbolRef;
-use crate::diag::{Diagnostics, Loc, Warning};
+use crate::diag::{Diagnostics, Level, Loc, Warning};
 use crate::isa::x86::{Mode, Op};
 use crate::target::{Arch, System, Target};
 
@@ -57,8 +58,8 @@ pub struct Program<'a> {
     pub absolute: Option<Absolute>,
     /// `default rel`
     pub is_relative: bool,
-    /// `cpu` names a processor before the 386.
-    pub lacks_long_conditionals: bool,
+    pub warnings: Warnings,
+    pub saved_warnings: Vec<Warnings>,
     pub place: Place,
     /// The value of `$`.
     pub line_start: Address,
@@ -87,7 +88,8 @@ impl<'a> Program<'a> {
             origin: None,
             absolute: None,
             is_relative: false,
-            lacks_long_conditionals: false,
+            warnings: options.warnings,
+            saved_warnings: Vec::new(),
             place: Place::default(),
             line_start: Address { base: None, offset: 0 },
             files: Vec::new(),
@@ -131,8 +133,11 @@ impl<'a> Program<'a> {
         crate::asm::unknown("instruction", name, known.take_while(|_| self.suggests()).map(str::to_lowercase))
     }
 
-    pub fn warn(&mut self, text: impl Into<String>) {
-        self.note(false, text.into());
+    pub fn warn(&mut self, class: Class, text: impl Into<String>) {
+        match self.warnings.level(class) {
+            Level::Ignored => {}
+            level => self.note(level == Level::Error, text.into()),
+        }
     }
 
     pub fn report(&mut self) {
@@ -216,9 +221,9 @@ impl<'a> Program<'a> {
         cursor.expect_end()
     }
 
-    /// `times COUNT OPERATION`
+    /// `times COUNT OPERATION`. As in NASM, only 32 bits of the count matter, which x86inc.asm relies on.
     fn times(&mut self, cursor: &mut Cursor) -> Parsed {
-        match self.number(cursor)? {
+        match self.number(cursor)? as i32 {
             count @ 0.. => self.repeat(count as u64, cursor, &mut Self::operation),
             count => Err(format!(
                 "the count of 'times' is negative: what comes before is {} bytes too long",
@@ -248,7 +253,10 @@ impl<'a> Program<'a> {
             (self.assembler.stream().reserved, self.absolute) = (reserved, absolute);
 
             if is_lost {
-                self.warn("this section stores nothing, so the value is ignored and only space is reserved");
+                self.warn(
+                    Class::Zeroing,
+                    "this section stores nothing, so the value is ignored and only space is reserved",
+                );
             }
             self.reserve(size.saturating_mul(count))?;
         } else if !is_reserved && self.absolute.is_some() {

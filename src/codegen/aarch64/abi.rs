@@ -5,7 +5,7 @@ use crate::codegen::abi::{Carrier, Location, Part};
 use crate::codegen::legalize::Builder;
 use crate::codegen::load_store::Handover;
 use crate::ir::BinaryOp::{Add, And};
-use crate::ir::{Base, Condition, Function, Op, Passing, Sign, Signature, Type, Value};
+use crate::ir::{AggregateKind, Base, Condition, Function, Op, Passing, Sign, Signature, Type, Value};
 
 pub const WORD: u32 = 8;
 /// The most that goes in general registers, the most that an argument is aligned, and the size of a vector register.
@@ -27,17 +27,27 @@ pub struct Assigner<'a> {
     pub vectors_used: u8,
     /// The next argument is the static chain.
     has_chain: bool,
+    /// How many of the arguments to come are named.
+    named_left: u32,
     pub handover: Handover,
 }
 
 impl<'a> Assigner<'a> {
     fn fresh(function: &'a Function) -> Self {
-        Self { function, integers_used: 0, vectors_used: 0, has_chain: false, handover: Handover::default() }
+        Self {
+            function,
+            integers_used: 0,
+            vectors_used: 0,
+            has_chain: false,
+            named_left: 0,
+            handover: Handover::default(),
+        }
     }
 
     /// A result goes where a first argument of its type would.
     pub fn new(function: &'a Function, signature: &Signature) -> Self {
-        let mut assigner = Self { has_chain: signature.has_chain, ..Self::fresh(function) };
+        let named_left = signature.named.unwrap_or(u32::MAX);
+        let mut assigner = Self { has_chain: signature.has_chain, named_left, ..Self::fresh(function) };
         match Self::fresh(function).next(signature.result) {
             Location::Reference(_) => assigner.handover.hidden = Some(Carrier::Register(RESULT_ADDRESS)),
             location => assigner.handover.result = location.registers(),
@@ -54,6 +64,12 @@ impl<'a> Assigner<'a> {
             return Location::chain(CHAIN);
         }
         let (size, align, member) = layout(self.function, passing);
+        let is_named = self.named_left > 0;
+        self.named_left -= u32::from(is_named);
+        // gcc finds no register for this. Yet its `va_arg` looks in the general ones, and results are there too.
+        if is_named && is_vector_of_one_float(self.function, passing) {
+            self.integers_used = ARGUMENTS;
+        }
         let (used, register, unit): (_, fn(u8) -> _, _) = match member {
             Some(member) => (&mut self.vectors_used, v, member.size() as u8),
             None if size > TWO_WORDS.into() => {
@@ -75,6 +91,12 @@ impl<'a> Assigner<'a> {
         };
         Location::Registers((0..count).map(part).collect())
     }
+}
+
+fn is_vector_of_one_float(function: &Function, passing: Passing) -> bool {
+    let Passing::Aggregate(id) = passing else { return false };
+    let aggregate = &function.aggregates[id];
+    aggregate.kind == AggregateKind::Vector && aggregate.lanes == Some(Type::F32) && aggregate.size == 4
 }
 
 /// The size, the alignment among the arguments, and the type of each part if they go in vector registers.

@@ -28,17 +28,26 @@ impl Atomics for Selector<'_> {
         let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
         self.code.write(Role::EarlyDef, self.registers.general);
         self.push(Instruction::AtomicUpdate { op, shape: shape_of(access.ty), ordering });
+        self.complete_barrier(ordering);
         old
     }
 
     fn compare_exchange(&mut self, operands: [Value; 3], access: Access) -> Place {
         let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
         self.push(Instruction::CompareExchange { shape: shape_of(access.ty), ordering });
+        self.complete_barrier(ordering);
         Place::Register(old)
     }
 }
 
 impl Selector<'_> {
+    /// A later plain access could pass the exclusive store.
+    fn complete_barrier(&mut self, ordering: Ordering) {
+        if ordering == Ordering::FullBarrier {
+            self.fence(ordering);
+        }
+    }
+
     fn plain_address(&mut self, address: ir::Address) -> VReg {
         let memory = self.address(address);
         self.address_in_register(memory)

@@ -94,7 +94,7 @@ impl Calls for Selector<'_> {
 impl Selector<'_> {
     pub(super) fn check_vectors(&mut self, are_needed: bool) {
         if are_needed && !self.options.sse {
-            self.refuse("floating point and vectors need the registers that '-mgeneral-regs-only' forbids");
+            self.refuse("floating point and vectors need the registers that '-mgeneral-regs-only' or '+nofp' forbids");
         }
     }
 

@@ -12,7 +12,7 @@ use crate::codegen::mir::{self, Edit, FrameOffset, Operand};
 use crate::diag::Fault;
 use crate::ir::Type;
 use crate::isa::aarch64::names::THREAD_POINTER;
-use crate::isa::aarch64::register::shapes::{B16, Q, W, X};
+use crate::isa::aarch64::register::shapes::{B16, D, Q, W, X};
 use crate::isa::aarch64::register::{IP0, ZR};
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{Condition, Form, Immediate, Instruction as Encoded, Part, Reg, Shape, load_constant};
@@ -52,7 +52,7 @@ impl Emit<Instruction> for Emitter<'_> {
             Transfer { direction, shape, register, memory: Memory::in_frame(offset), is_volatile: false }
         };
         match edit {
-            Edit::Copy { to, from } if VECTORS.contains(to) => self.put(MOV_VECTOR, B16, [to, from].map(physical)),
+            Edit::Copy { to, from } if VECTORS.contains(to) => self.copy_vector(physical(to), physical(from)),
             Edit::Copy { to, from } => self.put(MOV, X, [to, from].map(physical)),
             Edit::Spill { to, from } => self.transfer(&whole(Direction::Store, from, to), &[]),
             Edit::Reload { to, from } => self.transfer(&whole(Direction::Load, to, from), &[]),
@@ -130,6 +130,16 @@ impl Emitter<'_> {
         self.out.aarch64(Encoded::new(form, shape, operands));
     }
 
+    /// Without Advanced SIMD, the upper half goes by way of `x16`.
+    fn copy_vector(&mut self, to: Reg, from: Reg) {
+        if self.options.simd {
+            return self.put(MOV_VECTOR, B16, [to, from]);
+        }
+        self.put(FMOV_UPPER_OUT, X, [IP0, from, 1]);
+        self.put(FMOV, D, [to, from]);
+        self.put(FMOV_UPPER_IN, X, [to, 1, IP0]);
+    }
+
     fn put_toward(&mut self, form: &'static Form, shape: Shape, registers: [Reg; 2], value: Value) {
         self.out.aarch64(Encoded::new(form, shape, registers).toward(value));
     }
@@ -168,7 +178,7 @@ impl Emitter<'_> {
                 let (base, offset) = self.locate_in_frame(memory.base, memory.offset);
                 Some((physical(base), offset))
             }
-            Base::Absolute | Base::Code | Base::Thread => None,
+            Base::Absolute | Base::Code | Base::Thread | Base::Guard => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Selector;
 use super::condition::{Comparison, Test};
 use super::instruction::{Source, ZERO, shape_of};
-use crate::codegen::address::Constant;
+use crate::codegen::address::{Constant, Memory};
 use crate::codegen::memory::{Moves, integer_like};
 use crate::codegen::mir::VReg;
 use crate::codegen::operations::Floats;
@@ -44,6 +44,9 @@ impl Selector<'_> {
                 };
                 (form, shape_of(ty), [self.float(left), self.float(right)])
             }
+            Op::Unary(op, operand) if ty == Type::F128 && !self.options.simd => {
+                return self.change_sign_in_memory(op, operand);
+            }
             Op::Unary(op, operand) if ty == Type::F128 => {
                 let sources = [self.float(operand), Source::Vector(self.float_constant(1 << 127, ty))];
                 (if op == UnaryOp::Abs { BIC_VECTOR } else { EOR_VECTOR }, B16, sources)
@@ -72,11 +75,23 @@ impl Selector<'_> {
         self.convert(form, shape, ty, &sources)
     }
 
+    /// Negates an `F128`, or takes its absolute value.
+    fn change_sign_in_memory(&mut self, op: UnaryOp, operand: Value) -> VReg {
+        let whole = Memory::from(self.scratch());
+        let upper = whole.plus(8);
+        self.store_value(whole, operand, Type::F128);
+        let old = self.load_register(upper, Type::I64, Sign::Unsigned);
+        let (form, mask) = if op == UnaryOp::Abs { (AND_NUMBER, i64::MAX) } else { (EOR_NUMBER, i64::MIN) };
+        let new = self.compute(form, Type::I64, &[old.into(), mask.into()]);
+        self.store_register(upper, new, Type::I64);
+        self.load_register(whole, Type::F128, Sign::Unsigned)
+    }
+
     fn float_constant(&mut self, bits: u128, ty: Type) -> VReg {
         let double =
             if ty == Type::F32 { f64::from(f32::from_bits(bits as u32)).to_bits() } else { bits as u64 } as i64;
         match ty {
-            _ if bits == 0 => self.convert(MOVI_BYTES, D2, ty, &[]),
+            _ if bits == 0 && self.options.simd => self.convert(MOVI_BYTES, D2, ty, &[]),
             Type::F32 | Type::F64 if Immediate::Float.holds(double, shape_of(ty)) => {
                 self.compute(FMOV_NUMBER, ty, &[double.into()])
             }

@@ -7,7 +7,7 @@ use super::registers::{self, DEDICATED, VECTORS, physical, v};
 use super::{Aarch64, Emitter, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Choice, Dialect, Named, Shown, Spelling};
-use crate::codegen::mir::{Operand, RegSet, RegisterFile};
+use crate::codegen::mir::{Operand, Reg, RegSet, RegisterFile};
 use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
@@ -53,12 +53,13 @@ impl Dialect for Aarch64 {
         Some(())
     }
 
-    fn named(name: &[u8]) -> Option<Named<Condition>> {
-        if [&b"memory"[..], b"cc"].contains(&name) {
-            return Some(Named::Unused);
-        }
-        registers::named(name)
-            .map(|reg| if DEDICATED.contains(reg) { Named::Dedicated(reg) } else { Named::Register(reg) })
+    fn spelled(name: &[u8]) -> Option<Named<Condition>> {
+        Self::numbered(registers::named(name)?.0)
+    }
+
+    fn numbered(number: u8) -> Option<Named<Condition>> {
+        let reg = (usize::from(number) < Reg::COUNT).then_some(Reg(number))?;
+        Some(if DEDICATED.contains(reg) { Named::Dedicated(reg) } else { Named::Register(reg) })
     }
 
     fn flag_output(name: &[u8]) -> Option<Condition> {

@@ -78,6 +78,8 @@ pub struct Allowed<S> {
     pub number: bool,
     /// The address of a symbol.
     pub symbol: bool,
+    /// A symbol's address that an instruction could have as its memory operand.
+    pub address: bool,
     pub special: Option<S>,
 }
 
@@ -88,11 +90,23 @@ impl<S> Allowed<S> {
         number: Option<i64>,
         file: &RegisterFile,
     ) -> Result<Self, u8> {
-        let mut allowed = Self { registers: RegSet::EMPTY, memory: false, number: false, symbol: false, special: None };
+        let mut allowed = Self {
+            registers: RegSet::EMPTY,
+            memory: false,
+            number: false,
+            symbol: false,
+            address: false,
+            special: None,
+        };
         let mut letters = alternative.letters();
         while let Some(letter) = letters.next() {
             match letter {
-                b'r' | b'p' => allowed.registers |= file.general,
+                b'r' => allowed.registers |= file.general,
+                b'p' => {
+                    allowed.registers |= file.general;
+                    allowed.address = !M::NEEDS_PLAIN_ADDRESSES;
+                    allowed.number |= allowed.address && number.is_some();
+                }
                 b'm' | b'o' | b'V' | b'<' | b'>' => allowed.memory = true,
                 b'n' => allowed.number = number.is_some(),
                 b's' => allowed.symbol = true,

@@ -35,7 +35,7 @@ pub trait Dialect: Machine {
 
     /// The letters for integer constants, with their ranges.
     const NUMBERS: &'static [(u8, RangeInclusive<i64>)];
-    /// An operand's address goes in a register, even if the target has a mode for it.
+    /// An operand's address goes in a register, even if the target has a mode for it. So does a `p` operand.
     const NEEDS_PLAIN_ADDRESSES: bool;
 
     /// Whether a constant suits a letter that no range describes. `None` if the letter is not one of those.
@@ -51,7 +51,21 @@ pub trait Dialect: Machine {
         allowed: &mut Allowed<Self::Special>,
     ) -> Option<()>;
 
-    fn named(name: &[u8]) -> Option<Named<Self::Special>>;
+    /// The register with this name, which has no `%`.
+    fn spelled(name: &[u8]) -> Option<Named<Self::Special>>;
+
+    /// The register with this number in gcc's own order.
+    fn numbered(number: u8) -> Option<Named<Self::Special>>;
+
+    /// What a clobber or a register variable names.
+    fn named(name: &[u8]) -> Option<Named<Self::Special>> {
+        let name = name.strip_prefix(b"%").or(name.strip_prefix(b"#")).unwrap_or(name);
+        match name {
+            b"" | b"memory" | b"cc" => Some(Named::Unused),
+            [b'0'..=b'9', ..] => Self::numbered(str::from_utf8(name).ok()?.parse().ok()?),
+            _ => Self::spelled(name),
+        }
+    }
 
     /// The place of an output such as `=@ccz`, given the name after the `@`.
     fn flag_output(_name: &[u8]) -> Option<Self::Special> {

@@ -151,7 +151,8 @@ impl<M: Dialect> Selector<'_, M> {
                 Choice::Number(number)
             }
             (_, Some(Op::Address(ir::Address { base: ir::Base::Symbol(symbol), offset })), _)
-                if takes_symbol && symbol.thread_local.is_none() =>
+                if (takes_symbol || allowed.address && self.is_addressable(symbol))
+                    && symbol.thread_local.is_none() =>
             {
                 Choice::Symbol(symbol, offset)
             }
@@ -160,6 +161,11 @@ impl<M: Dialect> Selector<'_, M> {
             _ if !registers.is_empty() => Choice::Registers(registers),
             _ => return Err(impossible(operand, "is impossible for its operand")),
         })
+    }
+
+    /// Whether an instruction can name the symbol with no register's help. i386 has no addresses relative to the code.
+    fn is_addressable(&self, symbol: SymbolRef) -> bool {
+        self.options.position == Position::Fixed || self.registers.word_size == 8 && self.options.binds_directly(symbol)
     }
 
     fn integer_constant(&self, value: Value) -> Option<i64> {

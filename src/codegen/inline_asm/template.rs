@@ -157,7 +157,8 @@ where
 
     fn write(&mut self, operand: Shown, modifier: Option<u8>) -> Option<()> {
         let bare = match (modifier, operand) {
-            (Some(b'c' | b'l' | b'a'), Shown::Constant(value)) => value,
+            (Some(b'c' | b'l'), Shown::Constant(value)) => value,
+            (Some(b'a'), Shown::Constant(value)) if !Emitter::<M>::HAS_DIALECTS => value,
             (Some(b'n'), Shown::Constant(value)) => Value::from(value.constant()?.wrapping_neg()),
             _ => return self.emitter.spell(operand, modifier, self.registers, &mut self.text),
         };

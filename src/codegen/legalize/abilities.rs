@@ -13,15 +13,20 @@ bitflags::bitflags! {
         const VECTORS = 1 << 2;
         /// Products, quotients and remainders of integers.
         const MULTIPLY = 1 << 3;
-        /// Counting zeros, and swapping bytes.
-        const BIT_OPERATIONS = 1 << 4;
+        const ZERO_COUNTS = 1 << 4;
         /// Atomic updates of one or two bytes.
         const NARROW_ATOMICS = 1 << 5;
         const UNALIGNED_ACCESS = 1 << 6;
         /// Between floats and unsigned integers.
         const UNSIGNED_CONVERSIONS = 1 << 7;
-        /// Atomic updates of any size.
+        /// Atomic sums and comparisons, of any size.
         const ATOMICS = 1 << 8;
+        const ATOMIC_EXCHANGE = 1 << 9;
+        /// Any atomic access to a double word.
+        const DOUBLE_WORD_ATOMICS = 1 << 10;
+        const BYTE_SWAP = 1 << 11;
+        /// A conditional move.
+        const SELECT = 1 << 12;
     }
 }
 
@@ -68,10 +73,12 @@ impl Abilities {
     fn is_legal(self, inst: &Inst) -> bool {
         let needs = match inst.op {
             Op::Binary(op, ..) if is_multiplicative(op) && inst.ty.is_integer() => Lacks::MULTIPLY,
-            Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::SwapBytes, _) => Lacks::BIT_OPERATIONS,
+            Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, _) => Lacks::ZERO_COUNTS,
+            Op::Unary(UnaryOp::SwapBytes, _) => Lacks::BYTE_SWAP,
+            Op::Select(..) => Lacks::SELECT,
             Op::Load { access, .. } | Op::Store { access, .. } if access.is_unaligned => Lacks::UNALIGNED_ACCESS,
             Op::AtomicUpdate { access, .. } | Op::CompareExchange { access, .. } if access.ty != inst.ty => {
-                Lacks::NARROW_ATOMICS
+                Lacks::NARROW_ATOMICS | Lacks::ATOMICS
             }
             Op::AtomicUpdate { .. } | Op::CompareExchange { .. } => Lacks::ATOMICS,
             _ => Lacks::empty(),

@@ -1,8 +1,8 @@
-//! Operations on single words that a machine may lack: bit counts, byte swaps, products and quotients.
+//! Operations on single words that a machine may lack: bit counts, byte swaps, choices, products and quotients.
 
 use super::{Builder, Lacks, Parts};
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{Condition, Op, Sign, Type, UnaryOp, Value};
 
 /// For each width from 1 to 32, the word in which fields of that width are by turns ones and zeros.
 fn stripes(width: i64) -> i64 {
@@ -13,8 +13,7 @@ impl Builder<'_> {
     pub(super) fn word_unary(&mut self, op: UnaryOp, value: Value) -> Value {
         match op {
             UnaryOp::CountOnes if !self.abilities.counts_ones => self.count_ones(value),
-            _ if !self.lacks(Lacks::BIT_OPERATIONS) => self.push(Op::Unary(op, value), self.type_of(value)),
-            UnaryOp::LeadingZeros => {
+            UnaryOp::LeadingZeros if self.lacks(Lacks::ZERO_COUNTS) => {
                 let smeared = self.field_widths(value).fold(value, |value, width| {
                     let shifted = self.with_constant(UnsignedShiftRight, value, width);
                     self.binary(Or, value, shifted)
@@ -22,18 +21,32 @@ impl Builder<'_> {
                 let leading = self.with_constant(Xor, smeared, -1);
                 self.count_ones(leading)
             }
-            UnaryOp::TrailingZeros => {
+            UnaryOp::TrailingZeros if self.lacks(Lacks::ZERO_COUNTS) => {
                 let (less, inverted) = (self.with_constant(Add, value, -1), self.with_constant(Xor, value, -1));
                 let trailing = self.binary(And, less, inverted);
                 self.count_ones(trailing)
             }
-            UnaryOp::SwapBytes => self.field_widths(value).skip(3).fold(value, |value, width| {
-                let (even, odd) = self.neighbours(value, width);
-                let even = self.with_constant(ShiftLeft, even, width);
-                self.binary(Or, even, odd)
-            }),
+            UnaryOp::SwapBytes if self.lacks(Lacks::BYTE_SWAP) => {
+                self.field_widths(value).skip(3).fold(value, |value, width| {
+                    let (even, odd) = self.neighbours(value, width);
+                    let even = self.with_constant(ShiftLeft, even, width);
+                    self.binary(Or, even, odd)
+                })
+            }
             _ => self.push(Op::Unary(op, value), self.type_of(value)),
         }
+    }
+
+    /// `Op::Select`, with a mask where there is no conditional move.
+    pub(super) fn choose(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+        if !self.lacks(Lacks::SELECT) {
+            return self.push(Op::Select(condition, then, otherwise), self.type_of(then));
+        }
+        let zero = self.constant(self.type_of(condition), 0);
+        let truth = self.compare(Condition::NotEqual, condition, zero);
+        let mask = self.mask_of(truth);
+        let mask = self.truncate(mask, self.type_of(then));
+        self.select(mask, then, otherwise)
     }
 
     /// The powers of two below the width of `value`.

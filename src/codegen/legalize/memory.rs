@@ -51,7 +51,7 @@ impl Builder<'_> {
         if access.ordering.is_some() {
             // Swapping zero for zero changes nothing, and gives what is there.
             let (address, zero) = (self.push(Op::Address(from), self.word), self.wide_constant(0));
-            return self.compare_exchange(address, zero, zero, access);
+            return self.atomic(address, Change::Replace { expected: zero, new: zero }, access);
         }
         let (access, high) = (Access { ty: self.word, ..access }, self.further(from, self.word.size()));
         let [low, high] = [from, high].map(|from| self.load_single(from, access, sign));
@@ -119,8 +119,13 @@ impl Builder<'_> {
 
     /// Gives the old value.
     pub(super) fn atomic(&mut self, address: Value, change: Change, access: Access) -> Parts {
+        let needs = match change {
+            _ if access.ty == self.double => Lacks::DOUBLE_WORD_ATOMICS,
+            Change::Update(AtomicOp::Exchange, _) => Lacks::ATOMIC_EXCHANGE,
+            _ => Lacks::ATOMICS,
+        };
         match change {
-            _ if self.lacks(Lacks::ATOMICS) => self.soft_atomic(address, change, access.ty),
+            _ if self.lacks(needs) => self.soft_atomic(address, change, access.ty),
             _ if access.ty != access.ty.widened() && self.lacks(Lacks::NARROW_ATOMICS) => {
                 Parts::One(self.narrow_atomic(address, change, access))
             }
@@ -140,7 +145,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Only the program knows how to keep others out, so it must supply the routine.
+    /// The routines have libatomic's names. On RISC-V only the program knows how to keep others out, and supplies them.
     fn soft_atomic(&mut self, address: Value, change: Change, ty: Type) -> Parts {
         const SEQUENTIAL: i64 = 5;
         let order = Parts::One(self.constant(Type::I32, SEQUENTIAL));

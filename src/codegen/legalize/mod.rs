@@ -131,7 +131,7 @@ impl Builder<'_> {
             Op::WideningMul(left, right) => self.widening_product(one(left), one(right)),
             Op::Select(condition, then, otherwise) => {
                 let condition = self.either_word(parts(condition));
-                Parts::One(self.push(Op::Select(condition, one(then), one(otherwise)), ty))
+                Parts::One(self.choose(condition, one(then), one(otherwise)))
             }
             Op::IntToFloat(value, sign) => self.int_to_float(parts(value), sign, ty),
             Op::FloatToInt(value, sign) => self.float_to_int(parts(value), original[value].ty, sign, ty),

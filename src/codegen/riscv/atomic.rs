@@ -23,7 +23,7 @@ impl Atomics for Selector<'_> {
             Ordering::Acquire => self.order(READS, MEMORY),
             Ordering::Release => self.order(MEMORY, WRITES),
             Ordering::AcquireRelease => self.order(MEMORY, MEMORY),
-            Ordering::Sequential => self.order(MEMORY_AND_DEVICES, MEMORY_AND_DEVICES),
+            Ordering::Sequential | Ordering::FullBarrier => self.order(MEMORY_AND_DEVICES, MEMORY_AND_DEVICES),
         }
     }
 
@@ -36,10 +36,14 @@ impl Atomics for Selector<'_> {
         self.compute(pattern, access.ty, sources)
     }
 
-    fn compare_exchange(&mut self, operands: [Value; 3], Access { ty, .. }: Access) -> Place {
+    fn compare_exchange(&mut self, operands: [Value; 3], Access { ty, ordering, .. }: Access) -> Place {
         let sources = operands.map(|value| self.source(value)).map(|source| self.field(source));
         let [(result, old), (_, failed)] = [Role::EarlyDef; 2].map(|role| self.define(role, ty));
         self.push(Instruction::CompareExchange { ty, sources, old, failed });
+        // A later plain access could pass the conditional store.
+        if ordering == Some(Ordering::FullBarrier) {
+            self.order(MEMORY, MEMORY);
+        }
         Place::Register(result)
     }
 }

@@ -118,7 +118,7 @@ impl Emitter<'_> {
         let (base, offset) = match memory.base {
             Base::Register(position) => (register(Field::Operand(position), operands), i64::from(memory.offset).into()),
             Base::Code => (scratch, self.out.auipc(scratch, self.displacement(memory))),
-            Base::Absolute | Base::Thread => {
+            Base::Absolute | Base::Thread | Base::Guard => {
                 let upper = self.displacement(memory);
                 self.out.riscv(Encoded::u(Lui, scratch, upper));
                 if memory.base == Base::Thread {

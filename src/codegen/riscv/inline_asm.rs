@@ -13,6 +13,7 @@ use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
 use crate::ir::{AsmId, Sign, Type};
+use crate::isa::riscv;
 
 impl Dialect for Riscv {
     type Special = Infallible;
@@ -35,13 +36,16 @@ impl Dialect for Riscv {
         Some(())
     }
 
-    fn named(name: &[u8]) -> Option<Named<Infallible>> {
-        let name = name.strip_prefix(b"%").unwrap_or(name);
-        if [&b"memory"[..], b"cc", b"frm", b"fflags"].contains(&name) {
-            return Some(Named::Unused);
+    fn spelled(name: &[u8]) -> Option<Named<Infallible>> {
+        match name {
+            b"frm" | b"fflags" => Some(Named::Unused),
+            _ => Self::numbered(riscv::Reg::find(name)?.0),
         }
-        registers::named(name)
-            .map(|reg| if DEDICATED.contains(reg) { Named::Dedicated(reg) } else { Named::Register(reg) })
+    }
+
+    fn numbered(number: u8) -> Option<Named<Infallible>> {
+        let reg = registers::encoded_as(number)?;
+        Some(if DEDICATED.contains(reg) { Named::Dedicated(reg) } else { Named::Register(reg) })
     }
 }
 

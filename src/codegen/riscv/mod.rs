@@ -40,10 +40,10 @@ pub struct Riscv {
 
 impl Backend for Riscv {
     fn abilities(options: &Options) -> Abilities {
-        let mut lacks = Lacks::VECTORS | Lacks::BIT_OPERATIONS | Lacks::NARROW_ATOMICS;
+        let mut lacks = Lacks::VECTORS | Lacks::ZERO_COUNTS | Lacks::BYTE_SWAP | Lacks::NARROW_ATOMICS;
         for (extension, ability) in [
             (Extensions::MULTIPLY, Lacks::MULTIPLY),
-            (Extensions::ATOMIC, Lacks::ATOMICS),
+            (Extensions::ATOMIC, Lacks::ATOMICS | Lacks::ATOMIC_EXCHANGE),
             (Extensions::SINGLE, Lacks::SINGLE),
             (Extensions::DOUBLE, Lacks::DOUBLE),
         ] {

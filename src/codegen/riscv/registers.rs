@@ -66,8 +66,7 @@ pub fn physical(reg: Reg) -> riscv::Reg {
     riscv::Reg(ENCODINGS[reg.index()])
 }
 
-/// By any name that the assembler knows.
-pub fn named(name: &[u8]) -> Option<Reg> {
-    let wanted = riscv::Reg::find(name)?;
-    ENCODINGS.iter().position(|&number| number == wanted.0).map(|index| Reg(index as u8))
+/// The floating-point registers are numbered after the general ones.
+pub fn encoded_as(number: u8) -> Option<Reg> {
+    ENCODINGS.iter().position(|&own| own == number).map(|index| Reg(index as u8))
 }

@@ -9,8 +9,10 @@ use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
 use crate::codegen::legalize::Builder;
 use crate::codegen::mir::Reg;
 use crate::ir::{
-    AggregateKind, Base, BinaryOp, CallStyle, Condition, Field, Function, Op, Passing, Sign, Signature, Type, Value,
+    Aggregate, AggregateKind, Base, BinaryOp, CallStyle, Condition, Field, Function, Op, Passing, Sign, Signature,
+    Type, Value,
 };
+use crate::target::x86::VectorRegisters;
 
 pub const INTEGER_ARGUMENTS: [Reg; 6] = [DI, SI, DX, CX, R8, R9];
 pub const VECTOR_ARGUMENTS: u8 = 8;
@@ -67,6 +69,11 @@ pub struct Assigner<'a> {
     pops_address: bool,
     /// The register of the next argument, if that is the static chain.
     chain: Option<Reg>,
+    vector_registers: VectorRegisters,
+    /// How many of the arguments to come are named.
+    named_left: u32,
+    /// The psABI puts some value in a kind of register that tc cannot.
+    pub is_unsupported: bool,
 }
 
 impl<'a> Assigner<'a> {
@@ -92,6 +99,13 @@ impl<'a> Assigner<'a> {
             stack: StackArguments::default(),
             result: Returned::default(),
             chain: None,
+            vector_registers: if style == CallStyle::Microsoft {
+                VectorRegisters::empty()
+            } else {
+                signature.vector_registers
+            },
+            named_left: u32::MAX,
+            is_unsupported: false,
             pops_arguments: !is_64_bit && style != CallStyle::C && !is_variadic,
             pops_address: registers.is_empty(),
         };
@@ -101,11 +115,14 @@ impl<'a> Assigner<'a> {
                 assigner.stack.reserve(8 * MICROSOFT_ARGUMENTS.len() as u64, 8, 8);
                 result_microsoft(function, signature.result)
             }
+            _ if assigner.takes_ymm(signature.result) => Some(Returned::Registers(whole_in(xmm(0), 16).registers())),
             _ if is_64_bit => result_64(function, signature.result),
             _ => result_32(function, signature.result),
         };
         let address = Passing::Scalar(options.word(), Sign::Unsigned);
         assigner.result = result.unwrap_or_else(|| Returned::Memory(assigner.next(address).carrier()));
+        // On i386, not even the named arguments of a variadic function go in registers.
+        assigner.named_left = signature.named.map_or(u32::MAX, |count| if is_64_bit { count } else { 0 });
         assigner.chain = signature.has_chain.then_some(if is_64_bit { R10 } else { CX });
         assigner
     }
@@ -126,8 +143,14 @@ impl<'a> Assigner<'a> {
 
     #[inline]
     pub fn next(&mut self, passing: Passing) -> Location {
+        let is_named = self.named_left > 0;
+        self.named_left -= u32::from(is_named);
         match passing {
             _ if let Some(reg) = self.chain.take() => Location::chain(reg),
+            _ if is_named && self.takes_ymm(passing) && self.vectors_used < VECTOR_ARGUMENTS => {
+                self.vectors_used += 1;
+                whole_in(xmm(self.vectors_used - 1), 16)
+            }
             _ if self.style == CallStyle::Microsoft => self.next_microsoft(passing),
             Passing::Scalar(Type::I32 | Type::I64, _) if self.is_64_bit && self.integers_used < 6 => {
                 let reg = INTEGER_ARGUMENTS[usize::from(self.integers_used)];
@@ -137,6 +160,27 @@ impl<'a> Assigner<'a> {
             _ if self.is_64_bit => self.next_64(passing),
             _ => self.next_32(passing),
         }
+    }
+
+    /// Whether the value fills a `ymm` register. Its location then shows only the lower half: see [`upper_half_of`].
+    #[inline]
+    fn takes_ymm(&mut self, passing: Passing) -> bool {
+        let Passing::Aggregate(id) = passing else { return false };
+        let aggregate = &self.function.aggregates[id];
+        let is_vector = if self.is_64_bit {
+            // The other members of a union must leave the first eightbyte SSE, and the rest SSEUP.
+            let is_sse = |field: &Field| field.offset < 8 && Class::of(field.ty)[0] == Class::Sse;
+            aggregate.size > 16 && aggregate.is_filled_by_vector && aggregate.fields.iter().all(is_sse)
+        } else {
+            aggregate.kind == AggregateKind::Vector && has_several_lanes(aggregate)
+        };
+        let wanted = VectorRegisters::of_size(aggregate.size) & self.vector_registers;
+        if !is_vector || wanted.is_empty() {
+            return false;
+        }
+        let is_supported = self.is_64_bit && wanted == VectorRegisters::YMM;
+        self.is_unsupported |= !is_supported;
+        is_supported
     }
 
     fn next_64(&mut self, passing: Passing) -> Location {
@@ -163,7 +207,9 @@ impl<'a> Assigner<'a> {
             }
             None => self.stack.push(8, 8, 8),
         };
-        if fits_microsoft_word(size) { location } else { Location::Reference(location.carrier()) }
+        let is_one_float = vector_of(self.function, passing)
+            .is_some_and(|vector| !has_several_lanes(vector) && !has_integer_lanes(vector));
+        if fits_microsoft_word(size) && !is_one_float { location } else { Location::Reference(location.carrier()) }
     }
 
     fn next_32(&mut self, passing: Passing) -> Location {
@@ -174,7 +220,9 @@ impl<'a> Assigner<'a> {
         let (is_integer, is_aligned) = match passing {
             Passing::Aggregate(id) => {
                 let aggregate = &self.function.aggregates[id];
-                (!aggregate.is_lone_float, aggregate.has_aligned_member)
+                let suits_vector_register = has_several_lanes(aggregate)
+                    && (size == 2 || aggregate.kind == AggregateKind::Vector && matches!(size, 8 | 16));
+                (!aggregate.is_lone_float && !suits_vector_register, aggregate.has_aligned_member)
             }
             Passing::Scalar(ty, _) => (ty.is_integer(), ty == Type::F128),
             Passing::Void => (false, false),
@@ -184,13 +232,23 @@ impl<'a> Assigner<'a> {
             let free = &self.integer_registers[usize::from(self.integers_used)..];
             let words = size.div_ceil(4);
             self.integers_used += words.min(free.len() as u64) as u8;
-            let is_excluded =
-                self.style == CallStyle::Fastcall && (words > 1 || matches!(passing, Passing::Aggregate(_)));
+            let is_scalar = matches!(passing, Passing::Scalar(..))
+                || vector_of(self.function, passing).is_some_and(has_integer_lanes);
+            let is_excluded = self.style == CallStyle::Fastcall && (words > 1 || !is_scalar);
             if words <= free.len() as u64 && !is_excluded {
                 return Location::Registers(in_words(free, size));
             }
         }
         self.stack.push(size, if is_aligned { align } else { 4 }, 4)
+    }
+}
+
+/// The register whose upper half carries the rest of a value, if that is 32 bytes and `parts` are its first 16.
+#[inline]
+pub fn upper_half_of(function: &Function, passing: Passing, parts: &[Part]) -> Option<Reg> {
+    match (passing, parts) {
+        (Passing::Aggregate(id), [lower]) if function.aggregates[id].size == 32 && lower.size == 16 => Some(lower.reg),
+        _ => None,
     }
 }
 
@@ -201,6 +259,20 @@ fn layout(function: &Function, passing: Passing) -> (u64, u32) {
         Passing::Scalar(ty, _) => (ty.size().next_power_of_two().into(), ty.size().next_power_of_two()),
         Passing::Aggregate(id) => (function.aggregates[id].size, function.aggregates[id].align),
     }
+}
+
+/// The description of a value that is itself a vector.
+fn vector_of(function: &Function, passing: Passing) -> Option<&Aggregate> {
+    let Passing::Aggregate(id) = passing else { return None };
+    Some(&*function.aggregates[id]).filter(|aggregate| aggregate.kind == AggregateKind::Vector)
+}
+
+fn has_several_lanes(aggregate: &Aggregate) -> bool {
+    aggregate.lanes.is_some_and(|lane| u64::from(lane.size()) < aggregate.size)
+}
+
+fn has_integer_lanes(aggregate: &Aggregate) -> bool {
+    aggregate.lanes.is_some_and(Type::is_integer)
 }
 
 fn in_words(registers: &[Reg], size: u64) -> PartList {
@@ -222,9 +294,11 @@ fn fits_microsoft_word(size: u64) -> bool {
 
 fn result_microsoft(function: &Function, passing: Passing) -> Option<Returned> {
     let size = layout(function, passing).0;
+    let fills_xmm = |vector| has_several_lanes(vector) || has_integer_lanes(vector);
     let reg = match passing {
         _ if size == 0 => return Some(Returned::default()),
         Passing::Scalar(Type::F32 | Type::F64 | Type::I128 | Type::V128, _) => xmm(0),
+        _ if size == 16 && vector_of(function, passing).is_some_and(fills_xmm) => xmm(0),
         _ if fits_microsoft_word(size) => AX,
         _ => return None,
     };
@@ -233,9 +307,11 @@ fn result_microsoft(function: &Function, passing: Passing) -> Option<Returned> {
 
 fn result_32(function: &Function, passing: Passing) -> Option<Returned> {
     let size = layout(function, passing).0;
+    let is_like_integer = |vector| has_integer_lanes(vector) && (size < 8 || !has_several_lanes(vector));
     match passing {
         Passing::Scalar(Type::F32 | Type::F64 | Type::F80, _) => Some(Returned::X87(1)),
         Passing::Aggregate(id) if function.aggregates[id].kind == AggregateKind::Record => None,
+        _ if vector_of(function, passing).is_some_and(|vector| !is_like_integer(vector)) => None,
         _ => (size <= 8).then(|| Returned::Registers(in_words(&INTEGER_RESULTS, size))),
     }
 }
@@ -322,7 +398,7 @@ fn classify_fields(fields: &[Field], mut range: Range<usize>, records: &mut &[Ra
                 *records = rest;
                 (classify_fields(fields, record.clone(), records)?, record.end)
             }
-            _ if !field.is_aligned() => return None,
+            _ if !field.is_aligned() || field == Field::IN_MEMORY => return None,
             _ if field.offset < 8 => (Class::of(field.ty), range.start + 1),
             _ => ([Class::None, Class::of(field.ty)[0]], range.start + 1),
         };

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::X86;
-use super::registers::{ABCD, AX, BX, CX, DI, DX, LEGACY, SI, SP, xmm};
+use super::registers::{ABCD, AX, BP, BX, CX, DI, DX, LEGACY, R8, SI, SP, xmm};
 use crate::codegen::inline_asm::{Allowed, Dialect, Named};
 use crate::codegen::mir::{Reg, RegSet, RegisterFile};
 use crate::ir::Type;
@@ -68,13 +68,15 @@ impl Dialect for X86 {
         Some(())
     }
 
-    fn named(name: &[u8]) -> Option<Named<Special>> {
-        let name = str::from_utf8(name).ok()?.trim_start_matches(['%', '#']).replace(['(', ')'], "");
-        let is_numbered = |prefix| name.strip_prefix(prefix).is_some_and(|number| number.parse::<u8>().is_ok());
-        match name.as_str() {
-            "memory" | "cc" | "flags" | "fpsr" | "fpcr" | "dirflag" | "redzone" => return Some(Named::Unused),
-            "st" => return Some(Named::Special(Special::X87(0))),
-            _ if is_numbered("k") => return Some(Named::Unused),
+    fn spelled(name: &[u8]) -> Option<Named<Special>> {
+        let name = str::from_utf8(name).ok()?.replace(['(', ')'], "");
+        let number_after = |prefix| name.strip_prefix(prefix)?.parse::<u8>().ok();
+        let vector_number = ["xmm", "ymm", "zmm"].into_iter().find_map(number_after);
+        match (name.as_str(), vector_number) {
+            ("flags" | "fpsr" | "fpcr" | "dirflag" | "redzone", _) | (_, Some(16..32)) => return Some(Named::Unused),
+            (_, Some(number @ ..16)) => return Some(Named::Register(xmm(number))),
+            ("st", _) => return Some(Named::Special(Special::X87(0))),
+            _ if number_after("k").is_some() => return Some(Named::Unused),
             _ => {}
         }
         let reg = x86::Reg::all().find(|reg| reg.to_string() == name)?;
@@ -82,9 +84,22 @@ impl Dialect for X86 {
             Class::Byte | Class::Word | Class::Dword | Class::Qword if reg.number == SP.0 => Named::Dedicated(SP),
             Class::Byte | Class::Word | Class::Dword | Class::Qword => Named::Register(Reg(reg.number)),
             Class::HighByte => Named::Register(Reg(reg.number - 4)),
-            Class::Xmm | Class::Ymm => Named::Register(xmm(reg.number)),
             Class::Float => Named::Special(Special::X87(reg.number)),
             Class::Mmx => Named::Unused,
+            _ => return None,
+        })
+    }
+
+    fn numbered(number: u8) -> Option<Named<Special>> {
+        Some(match number {
+            0..7 => Named::Register([AX, DX, CX, BX, SI, DI, BP][usize::from(number)]),
+            7 => Named::Dedicated(SP),
+            8..=15 => Named::Special(Special::X87(number - 8)),
+            20..28 => Named::Register(xmm(number - 20)),
+            36..44 => Named::Register(Reg(R8.0 + number - 36)),
+            44..52 => Named::Register(xmm(8 + number - 44)),
+            // The flags, and the registers of MMX and AVX-512.
+            17 | 18 | 28..36 | 52..76 => Named::Unused,
             _ => return None,
         })
     }

@@ -43,6 +43,11 @@ impl Spelling for Emitter<'_> {
                 operand
             }
             (Some(b'a'), Operand::Reg(reg)) => Mem::at(Reg::general(reg.number, word), 0).into(),
+            (Some(b'a'), Operand::Imm(value)) if word == Size::Qword && value.constant().is_none() => {
+                Mem::rip(value).into()
+            }
+            (Some(b'a'), Operand::Imm(value)) => Mem::absolute(value).into(),
+            (Some(b'P'), Operand::Mem(mem)) if mem.base == Some(Reg::RIP) => Mem { base: None, ..mem }.into(),
             (Some(b'H'), Operand::Mem(mem)) => Mem { displacement: mem.displacement.plus(8), ..mem }.into(),
             (None | Some(b'P' | b'p'), _) => operand,
             (Some(letter), Operand::Reg(reg)) => resized(reg, letter, word)?.into(),

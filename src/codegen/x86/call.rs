@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::abi::{Assigner, INTEGER_ARGUMENTS, MICROSOFT_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
+use super::abi::{
+    Assigner, INTEGER_ARGUMENTS, MICROSOFT_ARGUMENTS, Returned, VECTOR_ARGUMENTS, upper_half_of, va_list,
+};
 use super::condition::Flags;
 use super::instruction::Arg::*;
 use super::instruction::{Instruction, Plain, VECTOR};
@@ -96,10 +98,13 @@ impl Calls for Selector<'_> {
         } else if is_variadic && self.is_64_bit() {
             self.save_argument_registers();
         }
-        if !self.has_registers_for(&locations) || !self.can_return(&function.signature) {
+        if !self.has_registers_for(&locations) || !self.can_pass(&function.signature, &assigner) {
             return;
         }
         self.machine.entry.result_address = self.receive_parameters(assigner.result.hidden(), &locations);
+        if !function.aggregates.is_empty() {
+            self.receive_upper_halves(&locations);
+        }
         if !self.is_64_bit() && self.options.position != Position::Fixed {
             self.machine.got = Some(self.code.write(Role::Def, self.registers.general));
             self.push(Instruction::FindGot);
@@ -134,7 +139,7 @@ impl Calls for Selector<'_> {
         let parts = if let Returned::Registers(parts) = assigner.result { parts } else { Default::default() };
         if !self.has_registers_for(&locations)
             || !self.has_registers_for(&[Location::Registers(parts)])
-            || !self.can_return(&call.signature)
+            || !self.can_pass(&call.signature, &assigner)
         {
             return Place::Nowhere;
         }
@@ -142,6 +147,9 @@ impl Calls for Selector<'_> {
             true => self.push_arguments(call),
             false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
         };
+        if !function.aggregates.is_empty() {
+            self.prepare_upper_halves(call, &locations);
+        }
         let may_be_variadic = call.signature.named.is_some() || call.signature.lacks_prototype;
         if may_be_variadic && is_microsoft(&call.signature) {
             self.repeat_floats(&mut site.carried);
@@ -155,6 +163,10 @@ impl Calls for Selector<'_> {
         self.frame.note_call(assigner.stack.size, assigner.stack.align);
         let instruction = self.describe_call(call.callee, &mut site.carried);
         let result = self.finish_call(instruction, call, &parts, site);
+        if let (Some(reg), Some(slot)) = (upper_half_of(function, call.signature.result, &parts), call.result) {
+            let to = self.slot_address(slot);
+            self.store_upper_halves(&[(reg, to)]);
+        }
         if let popped @ 1.. = assigner.popped_by_callee() {
             self.emit(Sub, [Fixed(physical(SP, self.word())), Imm(popped.into())]);
         }
@@ -172,7 +184,11 @@ impl Calls for Selector<'_> {
         let (passing, mut carried) = (self.function.signature.result, Carried::new());
         match (result, value, result_address) {
             (Returned::Registers(parts), Some(value), _) if self.has_registers_for(&[Location::Registers(parts)]) => {
-                self.carry(value, passing, &parts, &mut carried)
+                self.carry(value, passing, &parts, &mut carried);
+                if let Some(reg) = upper_half_of(self.function, passing, &parts) {
+                    self.prepare_upper_half(reg, value);
+                    self.load_upper_halves();
+                }
             }
             (Returned::X87(_), Some(value), _) if matches!(passing, Passing::Scalar(..)) => self.push_x87(value),
             (Returned::X87(count), Some(value), _) => {
@@ -213,12 +229,18 @@ impl Selector<'_> {
     }
 
     #[inline]
-    fn can_return(&mut self, signature: &Signature) -> bool {
-        let is_possible = !(is_microsoft(signature) && matches!(signature.result, Passing::Scalar(Type::I128, _)));
-        if !is_possible {
-            self.refuse("tc does not support '__int128' as the result of an 'ms_abi' function");
-        }
-        is_possible
+    fn can_pass(&mut self, signature: &Signature, assigner: &Assigner) -> bool {
+        let complaint = if is_microsoft(signature) && matches!(signature.result, Passing::Scalar(Type::I128, _)) {
+            "tc does not support '__int128' as the result of an 'ms_abi' function"
+        } else if assigner.is_unsupported && self.is_64_bit() {
+            "tc cannot pass a vector in a zmm register, as the ABI asks here; pass a pointer, or use '-mno-avx512f'"
+        } else if assigner.is_unsupported {
+            "on i386, tc cannot pass a vector in a register, as the ABI asks here; pass a pointer, or use '-march=i686'"
+        } else {
+            return true;
+        };
+        self.refuse(complaint);
+        false
     }
 
     /// Runs before any virtual register exists, while the arguments are still where they came.
@@ -302,6 +324,7 @@ impl Selector<'_> {
             && is_balanced
             && assigner.stack.size == 0
             && popped == 0
+            && self.machine.upper_halves.is_empty()
             && result_address.is_none()
     }
 
@@ -352,6 +375,7 @@ impl Selector<'_> {
                 (Some(Use(self.clear_of(vreg, demanded), self.word())), true)
             }
         };
+        self.load_upper_halves();
         // i386's procedure linkage table finds the global offset table in `ebx`.
         carried.extend(self.machine.got.filter(|_| !is_direct).map(|got| (got, BX)));
         self.demand(carried);

@@ -202,7 +202,7 @@ impl Selector<'_> {
         // Only the tests for equality accept a NaN without an exception (C23 F.9.4).
         let signals = matches!(flags, Flags::When(_));
         if self.is_in_memory(self.type_of(left)) {
-            self.compare_x87(if signals { Fcomip } else { Fucomip }, left, right)
+            self.compare_x87(if signals { [Fcomip, Fcompp] } else { [Fucomip, Fucompp] }, left, right)
         } else {
             self.compare_sse(if signals { [Comiss, Comisd] } else { [Ucomiss, Ucomisd] }, left, right)
         }

@@ -8,7 +8,7 @@ use crate::asm::{self, Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
 use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg};
-use crate::codegen::{FlowProtection, Position};
+use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::diag::Fault;
 use crate::ir::SymbolId;
 use crate::isa::x86::Op::*;
@@ -78,6 +78,7 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::Alloca { align } => self.alloca(registers[0].reg, registers[1].reg, align),
             Instruction::FindGot => self.find_got(&registers[0]),
             Instruction::FindThreadLocal(symbol) => self.find_thread_local(symbol),
+            Instruction::LoadUpperHalf(reg, ref from) => self.load_upper_half(reg, from, registers),
             Instruction::Asm(index) => return self.inline_asm(index, registers),
         }
         Ok(())
@@ -189,11 +190,13 @@ impl Emitter<'_> {
             Base::Outgoing => Mem::at(self.whole(SP), displacement),
             Base::Code => Mem::rip(displacement),
             Base::Absolute => Mem::absolute(displacement),
-            Base::Thread => Mem::absolute(displacement).in_segment(if self.layout.word == Size::Qword {
-                x86::Reg::FS
-            } else {
-                x86::Reg::GS
-            }),
+            Base::Guard if self.options.code_model == CodeModel::Kernel => {
+                Mem::absolute(displacement).in_segment(x86::Reg::GS)
+            }
+            Base::Thread | Base::Guard => {
+                let segment = if self.layout.word == Size::Qword { x86::Reg::FS } else { x86::Reg::GS };
+                Mem::absolute(displacement).in_segment(segment)
+            }
         };
         Mem { index: memory.index.map(register), scale: memory.scale, ..mem }
     }

@@ -7,7 +7,7 @@ use super::Selector;
 use super::condition::Flags;
 use super::registers::ABCD;
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::mir::{FrameOffset, Label, RegSet, Role, VReg};
+use crate::codegen::mir::{FrameOffset, Label, Reg, RegSet, Role, VReg};
 use crate::ir::{SymbolId, Type};
 use crate::isa::Modifier;
 use crate::isa::x86::{self, Op, Prefixes, Size};
@@ -112,6 +112,8 @@ pub enum Instruction {
     FindGot,
     /// The sequence that asks the dynamic linker for a thread-local variable. Linkers know it byte by byte.
     FindThreadLocal(SymbolId),
+    /// Into the `ymm` register that this one is part of.
+    LoadUpperHalf(Reg, Memory<u8>),
     /// An index into the function's `asm` statements.
     Asm(u32),
 }

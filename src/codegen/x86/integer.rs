@@ -10,6 +10,7 @@ use crate::codegen::operations::Integers;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{RCX, Reg, Size};
+use crate::target::x86::Generation;
 
 impl Integers for Selector<'_> {
     fn integer(&mut self, number: i64, ty: Type) -> VReg {
@@ -53,6 +54,9 @@ impl Integers for Selector<'_> {
             UnaryOp::Negate => Neg,
             UnaryOp::Not => Not,
             UnaryOp::SwapBytes => Bswap,
+            UnaryOp::TrailingZeros if self.options.target.generation < Generation::PentiumPro => {
+                return self.compute(Bsf, [Def(size), Use(operand, size)]);
+            }
             // A processor without `tzcnt` runs it as `bsf`, which is much slower on some that have both.
             UnaryOp::TrailingZeros => return self.compute(Tzcnt, [Def(size), Use(operand, size)]),
             UnaryOp::LeadingZeros => {

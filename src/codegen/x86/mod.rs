@@ -18,8 +18,10 @@ mod registers;
 mod sse;
 mod tidy;
 mod x87;
+mod ymm;
 
 use super::abi::Location;
+use super::address::Memory;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
@@ -27,7 +29,7 @@ use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile
 use super::select::{self, FrameRecord, Machine, Place};
 use super::{Backend, Options, Position};
 use crate::ir::{Function, Passing, Type, Value};
-use crate::target::x86::Extensions;
+use crate::target::x86::{Extensions, Generation};
 use instruction::Instruction;
 use registers::{BX, DI, MICROSOFT_SAVED, SCRATCH, SI, SP};
 
@@ -40,16 +42,24 @@ pub struct X86 {
     /// The address of the global offset table, in position-independent i386 code.
     got: Option<VReg>,
     entry: call::Entry,
+    /// What `ymm.rs` is to load for the call or return in hand.
+    upper_halves: Vec<(Reg, Memory)>,
 }
 
 impl Backend for X86 {
     fn abilities(options: &Options) -> Abilities {
+        let generation = options.target.generation;
+        let mut lacks = Lacks::UNSIGNED_CONVERSIONS;
+        lacks.set(Lacks::BYTE_SWAP | Lacks::ATOMICS, generation < Generation::I486);
+        lacks.set(Lacks::DOUBLE_WORD_ATOMICS, generation < Generation::Pentium);
+        lacks.set(Lacks::SELECT, generation < Generation::PentiumPro);
+        // A kernel may not have set up the x87.
+        let may_use_x87 = options.x87 && options.target.is_linux();
         Abilities {
             word: options.word(),
-            lacks: Lacks::UNSIGNED_CONVERSIONS,
+            lacks,
             counts_ones: options.x86.contains(Extensions::POPCNT),
-            // A kernel may not have set up the x87.
-            loads_double_words: options.word() == Type::I32 && options.x87 && options.target.is_linux(),
+            loads_double_words: options.word() == Type::I32 && may_use_x87 && generation >= Generation::Pentium,
         }
     }
 

@@ -1,17 +1,21 @@
 //! Arithmetic on the x87: of `F80`, and of all floats where there are no vector registers.
 //!
-//! Values rest in memory, so every result is rounded to its type. An operation's second operand is put in memory
-//! before its first is pushed, so the stack is empty whenever a subtree starts and never holds more than two values.
+//! Values rest in memory, so every result is rounded to its type, after the x87 has rounded it to 64 bits.
+//! An operation's second operand is put in memory before its first is pushed, so the stack is empty whenever a subtree
+//! starts and never holds more than two values.
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::size_of;
+use super::instruction::{Instruction, size_of};
+use super::registers::{AX, physical};
 use crate::codegen::address::Memory;
 use crate::codegen::memory::Moves;
+use crate::codegen::mir::Role;
 use crate::codegen::select::Place;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{Reg, Size};
+use crate::target::x86::Generation;
 
 const ST0: Arg = Fixed(Reg::st(0));
 const ST1: Arg = Fixed(Reg::st(1));
@@ -93,7 +97,12 @@ impl Selector<'_> {
             }
             Op::Unary(op, operand) => {
                 self.push_x87(operand);
-                self.x87(if op == UnaryOp::Negate { Fchs } else { Fabs }, []);
+                let op = match op {
+                    UnaryOp::Negate => Fchs,
+                    UnaryOp::SquareRoot => Fsqrt,
+                    _ => Fabs,
+                };
+                self.x87(op, []);
             }
             Op::IntToFloat(operand, _) => {
                 let operand = self.second_operand(operand);
@@ -129,11 +138,20 @@ impl Selector<'_> {
         self.x87(Fldcw, [Mem(saved, Size::Word)]);
     }
 
-    pub(super) fn compare_x87(&mut self, op: X, left: Value, right: Value) {
+    /// `direct` sets the flags. Before the Pentium Pro there is only `indirect`, which sets the same bits of the status word.
+    pub(super) fn compare_x87(&mut self, [direct, indirect]: [X; 2], left: Value, right: Value) {
         let left = self.second_operand(left);
         self.push_x87(right);
         self.x87(Fld, [left]);
-        self.x87(op, [ST0, ST1]);
-        self.drop_x87();
+        if self.options.target.generation == Generation::PentiumPro {
+            self.x87(direct, [ST0, ST1]);
+            return self.drop_x87();
+        }
+        self.x87(indirect, []);
+        let store_status = self.describe(Fnstsw, [Fixed(physical(AX, Size::Word))]);
+        let status = self.code.write(Role::Def, AX);
+        self.push(Instruction::Plain(store_status));
+        self.code.read_in(status, AX);
+        self.emit(Sahf, []);
     }
 }

@@ -20,6 +20,7 @@ use crate::host::threads::{self, Effort};
 use crate::object::{Object, archive, elf};
 use crate::opt::{self, Goal};
 use crate::target::riscv::Riscv;
+use crate::target::x86::Generation;
 use crate::target::{Arch, System, Target};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
@@ -90,7 +91,8 @@ impl Library {
 
     fn name_in_cache(self) -> String {
         let Riscv { extensions, abi } = self.target.riscv;
-        let convention = format!("{}-{:x}-{}", self.register_parameters, extensions.bits(), abi as u8);
+        let generation = self.target.generation as u8;
+        let convention = format!("{}-{:x}-{}-{generation}", self.register_parameters, extensions.bits(), abi as u8);
         format!("{}-{}-{convention}.a", env!("TC_BUILD"), Target { is_fat: false, ..self.target })
     }
 
@@ -124,7 +126,12 @@ impl Library {
         let compiled = threads::map(sources, Effort::Large, |&(path, text)| {
             // Every portable executable carries these, whose time goes to the system.
             let is_glue = path.starts_with("ape/") || path.starts_with("libc/os/windows/");
-            (path, compile(path, text, &self.options(if is_glue { Goal::Size } else { Goal::Speed })))
+            let mut library = self;
+            // A link need not name the processor that its objects were built for, so helpers must suit the oldest.
+            if self.target.arch == Arch::I386 && !path.starts_with("libc/") {
+                library.target.generation = Generation::I386;
+            }
+            (path, compile(path, text, &library.options(if is_glue { Goal::Size } else { Goal::Speed })))
         });
         let (mut members, mut helpers) = (Vec::new(), Vec::new());
         for (path, object) in compiled {

@@ -7,7 +7,7 @@ use super::{Builder, NO_VALUE};
 use crate::front::tree::{CallId, ExprId, ExprKind, Intrinsic};
 use crate::front::types::Class;
 use crate::id::Id;
-use crate::ir::{self, Base, Callee, Op, Ordering, Passing, SlotId, Type, Value};
+use crate::ir::{self, Base, Callee, Op, Passing, SlotId, Type, Value};
 
 impl Builder<'_> {
     /// Gives the scalar result, if there is one, with unspecified upper bits.
@@ -82,11 +82,11 @@ impl Builder<'_> {
             Intrinsic::ReturnAddress(level) => Op::ReturnAddress(level),
             Intrinsic::Fence(ordering) => Op::Fence(ordering),
             Intrinsic::Prefetch(pointer) => Op::Prefetch(self.value(pointer)),
-            Intrinsic::CompareExchange { pointer, expected, new } => Op::CompareExchange {
+            Intrinsic::CompareExchange { pointer, expected, new, ordering } => Op::CompareExchange {
                 address: self.value(pointer),
                 expected: self.value(expected),
                 new: self.value(new),
-                access: atomic(ty, Ordering::Sequential),
+                access: atomic(ty, ordering),
             },
             Intrinsic::Trap => Op::Trap,
             Intrinsic::Unreachable => Op::Unreachable,

@@ -167,6 +167,9 @@ impl Parser<'_, '_> {
         if (direction == Direction::Out) != constraint.iter().any(|letter| b"=+".contains(letter)) {
             return self.fail(loc, "the constraint of an output has '=' or '+', and that of an input has neither");
         }
+        if direction == Direction::Out {
+            self.note_write(expr);
+        }
         let register = match self.kind(expr) {
             ExprKind::Local(slot) | ExprKind::Literal { slot, .. } => {
                 self.function.registers.get(&slot).copied().flatten().map(|name| self.text_of(name))
@@ -198,6 +201,7 @@ impl Parser<'_, '_> {
 
     #[inline]
     pub(super) fn note_assignment(&mut self, target: ExprId) {
+        self.note_write(target);
         if !self.function.registers.is_empty()
             && let ExprKind::Local(slot) = self.kind(target)
             && let Some(Some(_)) = self.function.registers.get(&slot)

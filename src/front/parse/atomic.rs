@@ -25,8 +25,9 @@ pub enum AtomicBuiltin {
         yields: Yields,
         has_ordering: bool,
     },
-    CompareAndSwap,
+    CompareAndSwap(Ordering),
     Fence,
+    IsLockFree,
     /// A builtin that takes its values through pointers: its name in the runtime, and a template for integers.
     Generic(&'static str, &'static str),
 }
@@ -46,8 +47,10 @@ impl AtomicBuiltin {
             b"__atomic_store_n" => Self::Store,
             b"__atomic_exchange_n" => exchange(true),
             b"__sync_lock_test_and_set" => exchange(false),
-            b"__sync_val_compare_and_swap" => Self::CompareAndSwap,
+            b"__sync_val_compare_and_swap" => Self::CompareAndSwap(Ordering::FullBarrier),
+            b"__atomic_val_compare_and_swap" => Self::CompareAndSwap(Ordering::Sequential),
             b"__atomic_thread_fence" => Self::Fence,
+            b"__atomic_always_lock_free" | b"__atomic_is_lock_free" => Self::IsLockFree,
             b"__atomic_load" => {
                 Self::Generic("__atomic_load", "(p, r, o) (void) (*(T *) r = __atomic_load_n((T *) p, o))")
             }
@@ -91,7 +94,7 @@ fn template(name: &[u8]) -> Option<&'static str> {
         b"__atomic_compare_exchange_n" => {
             "(p, e, v, _Bool weak, int success, int failure) ({
                 typedef __typeof__((void) 0, *p) V;
-                V expected = *(V *) e, old = __sync_val_compare_and_swap(p, expected, v);
+                V expected = *(V *) e, old = __atomic_val_compare_and_swap(p, expected, v);
                 if (old != expected) *(V *) e = old;
                 (_Bool) (old == expected); })"
         }
@@ -103,9 +106,6 @@ fn template(name: &[u8]) -> Option<&'static str> {
         b"__sync_lock_release" => "(p) __atomic_store_n(p, 0, 3)",
         b"__sync_synchronize" => "() __atomic_thread_fence(5)",
         b"__atomic_signal_fence" => r#"(int o) ({ __asm__("" : : : "memory"); })"#,
-        b"__atomic_always_lock_free" | b"__atomic_is_lock_free" => {
-            "(size_t size, const volatile void *p) (_Bool) (size == 1 || size == 2 || size == 4 || size == 8)"
-        }
         _ => return None,
     })
 }
@@ -136,17 +136,24 @@ impl Parser<'_, '_> {
                 let object = self.atomic_object(pointer, ordering, &mut setup)?;
                 self.atomic_update(change, object, operand, yields, loc)?
             }
-            AtomicBuiltin::CompareAndSwap => {
+            AtomicBuiltin::CompareAndSwap(ordering) => {
                 let [pointer, expected, new] = self.exactly(arguments, loc)?;
                 let object = self.atomic_object(pointer, None, &mut setup)?;
                 let (ty, pointer) = (self.ty(object), self.rvalue(pointer)?);
                 let (expected, new) = (self.cast(expected, ty, loc)?, self.cast(new, ty, loc)?);
-                self.intrinsic(Intrinsic::CompareExchange { pointer, expected, new }, ty, loc)
+                self.intrinsic(Intrinsic::CompareExchange { pointer, expected, new, ordering }, ty, loc)
             }
             AtomicBuiltin::Fence => {
                 let [ordering] = self.exactly(arguments, loc)?;
                 let ordering = self.ordering(ordering, &mut setup)?;
                 self.intrinsic(Intrinsic::Fence(ordering), Type::VOID, loc)
+            }
+            AtomicBuiltin::IsLockFree => {
+                let [size, pointer] = self.exactly(arguments, loc)?;
+                let largest = self.size_constant(self.options.target.largest_lock_free().into(), loc);
+                let text = "(size_t size, const volatile void *p, size_t largest)
+                    (_Bool) (size <= largest && (size == 1 || size == 2 || size == 4 || size == 8))";
+                self.template(text, &[], &[size, pointer, largest], loc)?
             }
             AtomicBuiltin::Generic(routine, text) => self.generic_atomic(routine, text, arguments, loc)?,
         };
@@ -181,7 +188,7 @@ impl Parser<'_, '_> {
                 format!("this builtin needs a pointer to an integer or pointer of at most 8 bytes, not {given}"),
             );
         }
-        let ordering = ordering.map_or(Ok(Ordering::Sequential), |ordering| self.ordering(ordering, setup))?;
+        let ordering = ordering.map_or(Ok(Ordering::FullBarrier), |ordering| self.ordering(ordering, setup))?;
         Ok(self.add(ExprKind::Atomic { pointer, ordering }, ty, loc))
     }
 

@@ -9,7 +9,7 @@ use crate::front::token::{Kind, Token};
 use crate::front::tree::ExprId;
 use crate::front::types::{Class, Model, Type};
 use crate::ir::{self, CallStyle, Convention, Visibility};
-use crate::target::{Arch, x86};
+use crate::target::{Arch, Features};
 
 /// As in gcc.
 const LARGEST_ALIGNMENT: u32 = 1 << 28;
@@ -77,6 +77,8 @@ pub struct Attributes {
     pub format: Option<Format>,
     pub unsanitized: Checks,
     pub convention: Convention,
+    /// From `target`.
+    pub features: Option<Features>,
     /// The real class that `mode` asks for, and whether it asks for a complex number of it.
     pub mode: Option<(Class, bool)>,
     pub vector_size: u32,
@@ -371,27 +373,13 @@ impl Parser<'_, '_> {
                 count @ 0..=3 => into.convention.register_parameters = Some(count as u8),
                 _ => return self.fail(name.loc, "'regparm' takes a number from 0 to 3"),
             },
-            Effect::Target if self.model.arch.is_x86() => self.parenthesized(Self::target_features)?,
-            Effect::Harmless | Effect::Target | Effect::Style(_) | Effect::RegisterParameters => {}
+            Effect::Target => into.features = Some(self.parenthesized(|this| this.target_attribute(into.features))?),
+            Effect::Harmless | Effect::Style(_) | Effect::RegisterParameters => {}
             Effect::Refused | Effect::Only(_) => {
                 return self.fail(name.loc, format!("tc does not support the attribute {}", self.quote(name.name)));
             }
         }
         self.skip_arguments()
-    }
-
-    /// `string, ...`, each a list of extensions.
-    fn target_features(&mut self) -> Parsed<()> {
-        loop {
-            let (loc, list) = (self.token.loc, self.narrow_string()?);
-            let list = crate::diag::text(&list);
-            if let Some(part) = list.split(',').find(|part| !x86::honours_target(part, self.model.arch)) {
-                return self.fail(loc, format!("tc does not support the target '{part}'"));
-            }
-            if !self.eat(Kind::Comma) {
-                return Ok(());
-            }
-        }
     }
 
     /// `count [, count-before-the-entry]`

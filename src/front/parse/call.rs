@@ -102,6 +102,7 @@ impl Parser<'_, '_> {
                 lacks_prototype: !signature.is_prototype,
                 has_chain: chain.is_some(),
                 convention: signature.convention,
+                vector_registers: self.vector_registers_for(function),
             },
             arguments: start..self.body.arguments.len() as u32,
             result: result.class().is_aggregate().then(|| self.new_slot(result)),

@@ -342,6 +342,8 @@ impl Parser<'_, '_> {
             (setup, ty) = self.automatic_initializer(slot, ty, deduced, loc)?;
             self.push_statement(Stmt::Expr(setup));
             self.retype(name, ty);
+        } else if let (Storage::Register, Some(register)) = (specifiers.storage, asm_name) {
+            self.unwritten_register(slot, ty, register, loc);
         } else if self.body.slots[slot].scalar.is_some() && asm_name.is_none() && self.lints(Warning::Uninitialized) {
             self.function.unset_variables.push((slot, name, loc));
         }

@@ -38,6 +38,8 @@ pub struct FunctionState {
     pub stated_alignments: HashMap<SlotId, u32>,
     /// The null pointers to `void` that are no null pointer constants, such as `(void *)(char *)0`.
     pub computed_nulls: Vec<ExprId>,
+    /// Those that ask for a register and that nothing has written so far, with their mentions.
+    pub unwritten_registers: HashMap<SlotId, Vec<ExprId>>,
     pub jumps: Jumps,
     /// The last expression statement, which may give a statement expression its value.
     pub last_expression: Option<StmtId>,
@@ -133,6 +135,7 @@ impl Parser<'_, '_> {
         self.body.head.has_own_section = self.entity(symbol).attributes.section.is_some();
         let outer_settings = self.settings;
         self.enter_settings_of(symbol);
+        self.body.head.features = self.features_of(symbol);
         self.body.head.protection = self.protection_of(symbol, declarator.loc);
         (self.function.name, self.function.name_string) = (declarator.name, None);
         std::mem::swap(&mut self.function.parameters, &mut self.parameter_list.parameters);
@@ -216,6 +219,7 @@ impl Parser<'_, '_> {
             let copy = self.new_entity(name, loc, ty, Origin::Block);
             self.entity(copy).state = State::Defined;
             self.entity(copy).attributes.marks = marks - Marks::WEAK - Marks::USED;
+            self.entity(copy).attributes.features = Some(self.features_of(symbol));
             self.entity(symbol).inline_copy = Some(copy);
         }
     }
@@ -330,8 +334,14 @@ impl Parser<'_, '_> {
         }
         let named = signature.is_variadic.then_some(self.body.head.parameters.len() as u32);
         let result = self.passing(self.function.result);
-        self.body.head.signature =
-            ir::Signature { result, named, convention: signature.convention, ..ir::Signature::default() };
+        let vector_registers = self.own_vector_registers();
+        self.body.head.signature = ir::Signature {
+            result,
+            named,
+            convention: signature.convention,
+            vector_registers,
+            ..ir::Signature::default()
+        };
         Ok(())
     }
 }

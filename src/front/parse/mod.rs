@@ -21,6 +21,7 @@ mod declarator;
 mod enumeration;
 mod explain;
 mod expression;
+mod features;
 mod flow;
 mod format;
 mod function;

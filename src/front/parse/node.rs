@@ -343,6 +343,7 @@ impl Parser<'_, '_> {
         self.function.assigned_registers.clear();
         self.function.stated_alignments.clear();
         self.function.computed_nulls.clear();
+        self.function.unwritten_registers.clear();
         self.function.automatic_uses.clear();
         (self.function.latest_constexpr, self.function.latest_parenthesized) = (None, None);
         self.function.last_expression = None;

@@ -9,6 +9,7 @@ use crate::front::token::{Kind, Token};
 use crate::front::types::Type;
 use crate::front::{Settings, literal};
 use crate::ir::{SymbolId, Visibility};
+use crate::target::Features;
 
 #[derive(Default)]
 pub struct Pragmas {
@@ -18,13 +19,15 @@ pub struct Pragmas {
     saved_packs: Vec<(Name, Option<u32>)>,
     /// What the flags and `#pragma GCC optimize` ask of the declarations that follow.
     pub settings: Settings,
-    saved_settings: Vec<Settings>,
+    saved_options: Vec<(Settings, Option<Features>)>,
     saved_policies: Vec<WarningPolicy>,
     pub visibilities: Vec<Visibility>,
     /// Weak symbols, and the name that each is an alias of.
     pub aliases: Vec<(SymbolId, Name)>,
     /// Names, and what each is called in assembly.
     pub renamed: Vec<(Name, Name)>,
+    /// From `target`.
+    pub features: Option<Features>,
 }
 
 impl Pragmas {
@@ -66,9 +69,10 @@ impl Parser<'_, '_> {
             [b"GCC", b"visibility", b"push", name] => pragmas.visibilities.push(visibility_named(name)?),
             [b"GCC", b"visibility", b"pop"] => _ = pragmas.visibilities.pop()?,
             [b"GCC", b"diagnostic", ref rest @ ..] => self.diagnostic_pragma(rest, loc)?,
-            [b"GCC", b"push_options"] => pragmas.saved_settings.push(pragmas.settings),
-            [b"GCC", b"pop_options"] => pragmas.settings = pragmas.saved_settings.pop()?,
-            [b"GCC", b"reset_options"] => pragmas.settings = self.options.settings,
+            [b"GCC", b"push_options"] => pragmas.saved_options.push((pragmas.settings, pragmas.features)),
+            [b"GCC", b"pop_options"] => (pragmas.settings, pragmas.features) = pragmas.saved_options.pop()?,
+            [b"GCC", b"reset_options"] => (pragmas.settings, pragmas.features) = (self.options.settings, None),
+            [b"GCC", b"target", ..] => self.target_pragma(text, loc),
             [b"GCC", b"optimize", ..] => {
                 let list = text.split(|byte| b" \t()\"".contains(byte)).filter(|word| !word.is_empty()).skip(3);
                 let list = diag::text(&list.collect::<Vec<_>>().join(&b',')).into_owned();

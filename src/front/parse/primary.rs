@@ -62,7 +62,7 @@ impl Parser<'_, '_> {
             self.function.automatic_uses.push(loc);
         }
         match binding.meaning {
-            Meaning::Local(slot) => Ok(self.local(slot, binding.ty, loc)),
+            Meaning::Local(slot) => Ok(self.local_mention(slot, binding.ty, loc)),
             Meaning::Global(symbol) if self.at(Kind::LeftParen) => self.callee(token, symbol, binding.ty),
             Meaning::Global(symbol) => {
                 let object = self.global(symbol, binding.ty, loc);

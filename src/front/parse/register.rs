@@ -1,5 +1,8 @@
-//! GNU global register variables. Each mention is a temporary that is read from the register, and an assignment
-//! writes it back.
+//! GNU register variables that name their register.
+//!
+//! Each mention of a global one is a temporary that is read from the register, and an assignment writes it back. A local
+//! one is an ordinary variable that starts with the register's contents. If nothing ever writes it, each mention reads the
+//! register anew.
 
 use super::declarator::Declarator;
 use super::machine::snippets;
@@ -10,8 +13,10 @@ use crate::diag::Loc;
 use crate::front::literal;
 use crate::front::names::Name;
 use crate::front::token::Kind;
-use crate::front::tree::{ExprId, ExprKind};
+use crate::front::tree::{Asm, AsmId, AsmRole, ExprId, ExprKind, Stmt};
 use crate::front::types::{Class, Type};
+use crate::id::Id;
+use crate::ir::{AsmOperand, AsmSource, InlineAsm, SlotId};
 
 impl Parser<'_, '_> {
     /// `register type name asm ( string )` at file scope
@@ -40,6 +45,65 @@ impl Parser<'_, '_> {
         let bodies = self.symbols.inline_bodies.iter_mut().map(std::sync::Arc::make_mut).chain([&mut self.body]);
         bodies.for_each(|body| body.reserved_registers.push(Clone::clone(&reserved)));
         self.declare(name, loc, ty, Meaning::Register(register)).map(drop)
+    }
+
+    /// Takes a local variable that names its register and has no initializer.
+    pub(super) fn unwritten_register(&mut self, slot: SlotId, ty: Type, register: Name, loc: Loc) {
+        // To read a register of the x87 would pop it.
+        let is_on_x87 = matches!(self.pp.names.bytes(register), [b's', b't', ..] | [b'%', b's', b't', ..]);
+        if ty.class().is_scalar() && self.types.size(ty) <= 8 && !is_on_x87 {
+            let read = self.read_register(slot, ty, loc);
+            self.push_statement(read);
+            self.function.unwritten_registers.insert(slot, Vec::new());
+        }
+    }
+
+    /// `asm volatile("" : "=r"(variable))`
+    fn read_register(&mut self, slot: SlotId, ty: Type, loc: Loc) -> Stmt {
+        let operand = AsmOperand {
+            name: None,
+            constraint: b"=r"[..].into(),
+            register: self.function.registers[&slot].map(|name| self.pp.names.bytes(name).into()),
+            is_assigned: false,
+            ty: self.model.machine_type(ty.class()),
+            source: AsmSource::None,
+            loc,
+        };
+        let asm = InlineAsm {
+            template: Default::default(),
+            is_basic: false,
+            is_volatile: true,
+            operands: vec![operand],
+            clobbers: Vec::new(),
+            labels: Vec::new(),
+            exits: Vec::new(),
+        };
+        let operands = vec![(self.local(slot, ty, loc), AsmRole::Output)];
+        Stmt::Asm(AsmId::push(&mut self.body.asms, Asm { asm, operands, labels: Vec::new(), loc }))
+    }
+
+    /// A mention of a local variable.
+    #[inline]
+    pub(super) fn local_mention(&mut self, slot: SlotId, ty: Type, loc: Loc) -> ExprId {
+        if self.function.unwritten_registers.is_empty() || !self.function.unwritten_registers.contains_key(&slot) {
+            return self.local(slot, ty, loc);
+        }
+        let read = self.read_register(slot, ty, loc);
+        let read = self.add_statement(read);
+        let setup = self.add(ExprKind::Statement(read), Type::VOID, loc);
+        let mention = self.add(ExprKind::Literal { setup, slot }, ty, loc);
+        self.function.unwritten_registers.entry(slot).or_default().push(mention);
+        mention
+    }
+
+    /// If `target` is a register variable's first write, its earlier mentions become plain ones: a loop may lead back.
+    #[inline]
+    pub(super) fn note_write(&mut self, target: ExprId) {
+        if let ExprKind::Literal { slot, .. } = self.kind(target) {
+            for mention in self.function.unwritten_registers.remove(&slot).unwrap_or_default() {
+                self.body.exprs[mention].kind = ExprKind::Local(slot);
+            }
+        }
     }
 
     /// A template in which `own` is a word in the register.

@@ -314,6 +314,7 @@ impl Parser<'_, '_> {
         known.marks |= new.marks;
         known.align = known.align.max(new.align);
         known.section = new.section.or(known.section);
+        known.features = new.features.or(known.features);
         known.complaint = new.complaint.or(known.complaint);
         known.alias = new.alias.or(known.alias);
         known.format = new.format.or(known.format);

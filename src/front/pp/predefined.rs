@@ -8,7 +8,7 @@ use crate::front::types::{Class, Model};
 use crate::front::{MacroChange, Options, Standard, Syntax};
 use crate::ir::{Sign, Type};
 use crate::target::riscv::{Extensions, FloatAbi, Riscv};
-use crate::target::{Arch, System, x86};
+use crate::target::{Arch, Restrictions, System, x86};
 
 const EVERYWHERE: &str = concat!(
     "#define __tc__ 1\n#define __VERSION__ \"tc ",
@@ -37,7 +37,6 @@ const EVERYWHERE: &str = concat!(
 #define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__
 #define __FINITE_MATH_ONLY__ 0
 #define __FLT_RADIX__ 2
-#define __FLT_EVAL_METHOD__ 0
 #define __DECIMAL_DIG__ __LDBL_DECIMAL_DIG__
 #define __ATOMIC_RELAXED 0
 #define __ATOMIC_CONSUME 1
@@ -46,20 +45,6 @@ const EVERYWHERE: &str = concat!(
 #define __ATOMIC_ACQ_REL 4
 #define __ATOMIC_SEQ_CST 5
 #define __GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1
-#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1
-#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1
-#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1
-#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 1
-#define __GCC_ATOMIC_BOOL_LOCK_FREE 2
-#define __GCC_ATOMIC_CHAR_LOCK_FREE 2
-#define __GCC_ATOMIC_CHAR16_T_LOCK_FREE 2
-#define __GCC_ATOMIC_CHAR32_T_LOCK_FREE 2
-#define __GCC_ATOMIC_WCHAR_T_LOCK_FREE 2
-#define __GCC_ATOMIC_SHORT_LOCK_FREE 2
-#define __GCC_ATOMIC_INT_LOCK_FREE 2
-#define __GCC_ATOMIC_LONG_LOCK_FREE 2
-#define __GCC_ATOMIC_LLONG_LOCK_FREE 2
-#define __GCC_ATOMIC_POINTER_LOCK_FREE 2
 #define __WINT_MIN__ 0U
 #define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
 "
@@ -122,6 +107,7 @@ pub fn definitions(options: &Options, model: Model, syntax: Syntax) -> Vec<u8> {
     out.text += EVERYWHERE;
     out.language(options, syntax);
     out.target(options);
+    out.atomics(options.target.largest_lock_free());
     out.integer_types();
     out.floating_types();
 
@@ -180,7 +166,7 @@ impl Definitions {
                 self.flags(&["__x86_64__", "__x86_64", "__amd64__", "__amd64", "__LP64__", "_LP64"]);
             }
             Arch::I386 => {
-                self.flags(&["__i386__", "__i386", "__i686__", "__i686", "__ILP32__", "_ILP32"]);
+                self.flags(&["__i386__", "__i386", "__ILP32__", "_ILP32"]);
                 self.flags(if is_gnu { &["i386"] } else { &[] });
             }
             Arch::Riscv64 => self.riscv(options.target.riscv),
@@ -190,6 +176,10 @@ impl Definitions {
         if options.x86.contains(x86::Extensions::SSE2) {
             self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
         }
+        // The x87 rounds to 64 bits before a result is rounded to its type, which is none of the standard's methods.
+        let lacks_sse = options.features.restrictions.contains(Restrictions::NO_VECTORS);
+        let uses_x87 = options.target.arch == Arch::I386 || options.target.arch.is_x86() && lacks_sse;
+        self.define(&["__FLT_EVAL_METHOD__"], &[if uses_x87 { "-1" } else { "0" }]);
         self.flags(if options.target.system == System::Ape { &["__TC_APE__"] } else { &[] });
         if options.target.system == System::Cosmo {
             self.flags(&["__COSMOPOLITAN__", "__COSMOCC__", "__unix__", "__unix"]);
@@ -199,6 +189,31 @@ impl Definitions {
         }
         if self.model.sign(Class::Char) == Sign::Unsigned {
             self.flags(&["__CHAR_UNSIGNED__"]);
+        }
+    }
+
+    fn atomics(&mut self, largest_lock_free: u32) {
+        for (size, name) in [(1, "1"), (2, "2"), (4, "4"), (8, "8")] {
+            if size <= largest_lock_free {
+                self.define(&["__GCC_HAVE_SYNC_COMPARE_AND_SWAP_", name], &["1"]);
+            }
+        }
+        let word = self.model.word.size();
+        let types = [
+            ("BOOL", 1),
+            ("CHAR", 1),
+            ("CHAR16_T", 2),
+            ("CHAR32_T", 4),
+            ("WCHAR_T", 4),
+            ("SHORT", 2),
+            ("INT", 4),
+            ("LONG", word),
+            ("LLONG", 8),
+            ("POINTER", word),
+        ];
+        for (name, size) in types {
+            let always_or_sometimes = if size <= largest_lock_free { "2" } else { "1" };
+            self.define(&["__GCC_ATOMIC_", name, "_LOCK_FREE"], &[always_or_sometimes]);
         }
     }
 

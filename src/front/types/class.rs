@@ -112,6 +112,7 @@ pub struct Model {
     pub has_unsigned_decimals: bool,
     /// As in C23, a `u8` string holds `unsigned char`.
     pub has_char8: bool,
+    has_mmx: bool,
     char_sign: Sign,
 }
 
@@ -130,6 +131,7 @@ impl Model {
             has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,
+            has_mmx: options.features.vector_registers.contains(crate::target::x86::VectorRegisters::MMX),
             char_sign: options.char_sign.unwrap_or(if arch.is_x86() || options.target.is_portable() {
                 Sign::Signed
             } else {
@@ -191,9 +193,14 @@ impl Model {
         }
     }
 
-    /// AAPCS64 aligns no vector to more than a register's size.
-    pub fn vector_align(self, size: u32) -> u32 {
-        if self.arch == Arch::Aarch64 { size.min(Self::LARGEST_ALIGN) } else { size }
+    pub fn vector_align(self, size: u32, lane: Class) -> u32 {
+        match self.arch {
+            // AAPCS64 aligns no vector to more than a register's size.
+            Arch::Aarch64 => size.min(Self::LARGEST_ALIGN),
+            // Without registers for it, gcc lays such a vector out as a `long long`.
+            Arch::I386 if size == 8 && !lane.is_floating() && !self.has_mmx => 4,
+            _ => size,
+        }
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Class, Length, Member, RecordKind, Type, Types};
 use crate::ir::{self, Aggregate, AggregateKind, Field, Leaf};
+use crate::target::Arch;
 
 impl Types {
     pub fn describe(&mut self, ty: Type) -> Arc<Aggregate> {
@@ -17,16 +18,24 @@ impl Types {
             self.flatten(ty, 0, &mut fields, &mut records);
             records.retain(|range| !range.is_empty());
         }
-        let kind = if ty.is(Class::Complex) { AggregateKind::Complex } else { AggregateKind::Record };
+        let kind = match ty.class() {
+            Class::Complex => AggregateKind::Complex,
+            Class::Vector => AggregateKind::Vector,
+            _ => AggregateKind::Record,
+        };
         // An alignment that only a typedef asks for does not change how a value is passed.
         let align = record.map_or_else(|| self.align(ty.unqualified()), |id| self.records[id].align);
-        let (is_lone_float, has_aligned_member) = (self.is_lone_float(ty), self.has_aligned_member(ty));
+        let sole_member = self.sole_member(ty);
+        let is_lone_float = sole_member.class().is_floating() || sole_member.is(Class::Complex);
+        let has_aligned_member = self.has_aligned_member(ty);
         let mut leaves = Vec::new();
         if size > u8::MAX.into() || self.find_leaves(ty, 0, &mut leaves).is_none() {
             leaves.clear();
         }
         let mut member = None;
-        let homogeneous = self.count_members(ty, &mut member).and(member).map(|(ty, _)| ty);
+        // gcc overlooks arrays of no elements beside a complex number or a vector, but not beside anything else.
+        let counted = if matches!(sole_member.class(), Class::Complex | Class::Vector) { sole_member } else { ty };
+        let homogeneous = self.count_members(counted, &mut member).and(member).map(|(ty, _)| ty);
         let member_align = record.map_or(align, |id| self.member_align(&self.records[id].members));
         let description = Arc::new(Aggregate {
             size,
@@ -36,6 +45,8 @@ impl Types {
             records,
             leaves,
             is_lone_float,
+            lanes: self.lanes(sole_member),
+            is_filled_by_vector: self.is_filled_by_vector(ty),
             has_aligned_member,
             homogeneous,
             member_align,
@@ -75,18 +86,33 @@ impl Types {
         (count <= 4 && self.size(ty) == count * member.map_or(0, |(ty, _)| u64::from(ty.size()))).then_some(count)
     }
 
-    fn is_lone_float(&self, ty: Type) -> bool {
-        let fills = |part: Type| self.size(part) == self.size(ty) && self.size(ty) > 0 && self.is_lone_float(part);
-        match ty.class() {
+    /// The innermost member or element that fills `ty`, with no union on the way there. Or else `ty`.
+    fn sole_member(&self, ty: Type) -> Type {
+        let fills = |part: &Type| self.size(*part) == self.size(ty) && self.size(ty) > 0;
+        let part = match ty.class() {
             Class::Record if self.record(ty).kind == RecordKind::Struct => {
                 let members = &self.record(ty).members;
                 let is_flexible = members
                     .last()
                     .is_some_and(|last| last.ty.is(Class::Array) && self.length(last.ty) == Length::Unknown);
-                !is_flexible && members.iter().any(|member| fills(member.ty))
+                members.iter().map(|member| member.ty).find(fills).filter(|_| !is_flexible)
             }
+            Class::Array => Some(self.base(ty)).filter(fills),
+            _ => None,
+        };
+        part.map_or(ty, |part| self.sole_member(part))
+    }
+
+    fn lanes(&self, ty: Type) -> Option<ir::Type> {
+        ty.is(Class::Vector).then(|| self.model.machine_type(self.base(ty).class()))
+    }
+
+    fn is_filled_by_vector(&self, ty: Type) -> bool {
+        let fills = |part: Type| self.size(part) == self.size(ty) && self.is_filled_by_vector(part);
+        match ty.class() {
+            Class::Record => self.record(ty).members.iter().any(|member| fills(member.ty)),
             Class::Array => fills(self.base(ty)),
-            class => class.is_floating() || class == Class::Complex,
+            _ => self.lanes(ty).is_some_and(|lane| lane.size() <= 8),
         }
     }
 
@@ -130,9 +156,26 @@ impl Types {
         (leaves.len() <= 2).then_some(())
     }
 
+    /// Within an eightbyte, gcc classifies an array of no elements as if it had one, but ends with that eightbyte.
+    fn flatten_empty_array(&self, element: Type, offset: u32, fields: &mut Vec<Field>) {
+        if offset.is_multiple_of(8) {
+            return;
+        }
+        if u64::from(offset % 8) + self.size(element) > 16 {
+            return fields.push(Field::IN_MEMORY);
+        }
+        let mut own = Vec::new();
+        self.flatten(element, offset, &mut own, &mut Vec::new());
+        let counts = |field: &Field| field.offset < offset.next_multiple_of(8) || !field.is_aligned();
+        fields.extend(own.into_iter().filter(counts));
+    }
+
     fn flatten(&self, ty: Type, offset: u32, fields: &mut Vec<Field>, records: &mut Vec<Range<usize>>) {
         match (ty.class(), self.size(ty), self.length(ty)) {
-            (_, 0, _) => {}
+            (Class::Array, 0, Length::Known(_)) if self.model.arch == Arch::X86_64 => {
+                self.flatten_empty_array(self.base(ty), offset, fields);
+            }
+            (Class::Array, 0, _) => {}
             (Class::Record, ..) => {
                 let own = records.len();
                 records.push(fields.len()..fields.len());
@@ -148,8 +191,13 @@ impl Types {
                 }
                 records[own].end = fields.len();
             }
+            (Class::Vector, _, Length::Known(1)) if self.base(ty).class().is_floating() => {
+                fields.push(Field::IN_MEMORY)
+            }
+            (Class::Vector, size @ ..8, _) => fields.extend(ir::Type::integer(size).map(|ty| Field { offset, ty })),
             (Class::Vector, 8, _) => fields.push(Field { offset, ty: ir::Type::F64 }),
             (Class::Vector, 16, _) => fields.push(Field { offset, ty: ir::Type::V128 }),
+            (Class::Vector, ..) if self.is_filled_by_vector(ty) => fields.push(Field { offset, ty: ir::Type::V128 }),
             (_, size, Length::Known(count)) => {
                 self.flatten(self.base(ty), offset, fields, records);
                 let later = fields.len();

@@ -444,7 +444,9 @@ impl Types {
     pub fn preferred_align(&self, ty: Type) -> u32 {
         let element = self.innermost(ty);
         let scalar = if element.is(Class::Complex) { self.base(element) } else { element };
-        let is_wide = scalar.class().is_scalar() && self.size(scalar) == 8 && self.entry(element).align == 0;
+        let is_wide = (scalar.class().is_scalar() || scalar.is(Class::Vector))
+            && self.size(scalar) == 8
+            && self.entry(element).align == 0;
         self.align(ty).max(if is_wide { 8 } else { 1 })
     }
 
@@ -462,7 +464,9 @@ impl Types {
         let natural = match entry.shape {
             _ if entry.align != 0 => entry.align,
             Shape::Record(id) => self.records[id].align,
-            Shape::Elements { size, .. } if ty.is(Class::Vector) => self.model.vector_align(size as u32),
+            Shape::Elements { size, .. } if ty.is(Class::Vector) => {
+                self.model.vector_align(size as u32, entry.base.class())
+            }
             Shape::Elements { .. } => self.align(entry.base),
             _ => self.model.align(ty.class()),
         };

@@ -12,6 +12,7 @@
 
 mod branch;
 mod constant;
+mod extension;
 pub mod form;
 pub mod immediate;
 mod instruction;

@@ -268,7 +268,7 @@ forms! {
 
     // Floating point
     FLOAT, [VD, VN] {
-        "fmov" 0x1e20_4000, FABS = "fabs" 0x1e20_c000, FNEG = "fneg" 0x1e21_4000, FSQRT = "fsqrt" 0x1e21_c000,
+        FMOV = "fmov" 0x1e20_4000, FABS = "fabs" 0x1e20_c000, FNEG = "fneg" 0x1e21_4000, FSQRT = "fsqrt" 0x1e21_c000,
         "frintn" 0x1e24_4000, "frintp" 0x1e24_c000, "frintm" 0x1e25_4000, "frintz" 0x1e25_c000,
         "frinta" 0x1e26_4000, "frintx" 0x1e27_4000, "frinti" 0x1e27_c000
     }
@@ -294,8 +294,8 @@ forms! {
     CONVERSION, [FD, RN, Number(I::FractionBits)] { "scvtf" 0x1e02_0000, "ucvtf" 0x1e03_0000 }
     CONVERSION.with(&[WH, W, XH, X]), [RD, FN] { FMOV_OUT = "fmov" 0x1e26_0000 }
     CONVERSION.with(&[WH, W, XH, X]), [FD, RN] { FMOV_IN = "fmov" 0x1e27_0000 }
-    PLAIN, [RD, simd::LANE_N, Number(I::UpperLane)] { "fmov" 0x9eae_0000 }
-    PLAIN, [simd::LANE_D, Number(I::UpperLane), RN] { "fmov" 0x9eaf_0000 }
+    PLAIN, [RD, simd::LANE_N, Number(I::UpperLane)] { FMOV_UPPER_OUT = "fmov" 0x9eae_0000 }
+    PLAIN, [simd::LANE_D, Number(I::UpperLane), RN] { FMOV_UPPER_IN = "fmov" 0x9eaf_0000 }
 }
 
 pub use simd::{BIC_VECTOR, EOR_VECTOR, MOV_VECTOR, MOVI_BYTES};

@@ -98,10 +98,17 @@ impl Op {
 pub struct Branch {
     pub op: Op,
     pub mode: Mode,
+    /// Its long form is the opposite short jump over a `jmp`, since there was no other before the 386.
+    pub skips: bool,
 }
 
 impl Branch {
     pub const SHORT_SIZE: u64 = 2;
+
+    #[inline]
+    pub fn new(op: Op, mode: Mode) -> Self {
+        Self { op, mode, skips: false }
+    }
 
     /// Whether the short form reaches `distance` from its own start.
     #[inline]
@@ -111,14 +118,23 @@ impl Branch {
 
     #[inline]
     pub fn long_size(self) -> u64 {
-        self.mode.operand_size() as u64 + if self.op == Op::Jmp { 1 } else { 2 }
+        let opcodes = match self.op {
+            Op::Jmp => 1,
+            _ if self.skips => Self::SHORT_SIZE + 1,
+            _ => 2,
+        };
+        opcodes + self.mode.operand_size() as u64
     }
 
     /// Writes the opcode of the form that has `size` bytes, and describes the field that must follow.
     #[inline]
     pub fn write_opcode(self, size: u64, out: &mut Vec<u8>) -> Field {
-        let form: &Form = &self.op.forms()[usize::from(size == Self::SHORT_SIZE)];
         let start = out.len();
+        let mut form: &Form = &self.op.forms()[usize::from(size == Self::SHORT_SIZE)];
+        if self.skips && size != Self::SHORT_SIZE {
+            out.extend([self.op.negated_jump().forms()[1].opcode, (size - Self::SHORT_SIZE) as u8]);
+            form = &Op::Jmp.forms()[0];
+        }
         write_escape(form, 0, out);
         out.push(form.opcode);
         let lead = (out.len() - start) as u8;
@@ -160,7 +176,7 @@ pub fn write_nops(mode: Mode, mut count: usize, out: &mut Vec<u8>) {
         Mode::Bits64 => (NOPS_64, 7),
     };
     if count / nops.len() > most_executed {
-        let jump = Branch { op: Op::Jmp, mode };
+        let jump = Branch::new(Op::Jmp, mode);
         let size = if Branch::short_reaches(count as i64) { Branch::SHORT_SIZE } else { jump.long_size() };
         let field = jump.write_opcode(size, out);
         count -= size as usize;

@@ -22,6 +22,7 @@ mod branch;
 mod decode;
 mod encode;
 mod family;
+mod feature;
 mod form;
 mod memo;
 mod names;
@@ -33,6 +34,7 @@ mod table;
 
 pub use branch::{Branch, Condition, write_nops};
 pub use decode::decode;
+pub use feature::Cpu;
 pub use memo::Memo;
 pub use names::{Mnemonic, Operands};
 pub use operand::{Dialect, Instruction, Mem, Mode, Operand, Prefixes, Size};

@@ -22,6 +22,8 @@ pub enum Mismatch {
     HighByte,
     Needs64,
     Prefix,
+    /// The chosen processor lacks this feature.
+    Feature(&'static str),
 }
 
 impl fmt::Display for Mismatch {
@@ -38,6 +40,7 @@ impl fmt::Display for Mismatch {
             Self::HighByte => "ah, bh, ch and dh cannot be used where a REX prefix is needed",
             Self::Needs64 => "a register or operand size needs 64-bit mode",
             Self::Prefix => "the size prefix contradicts the instruction",
+            Self::Feature(name) => return write!(f, "it needs '{name}', which the chosen processor lacks"),
         })
     }
 }

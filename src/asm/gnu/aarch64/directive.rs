@@ -8,14 +8,15 @@ use crate::asm::Cfi;
 use crate::asm::assembler::Assembler;
 use crate::asm::gnu::cursor::Cursor;
 use crate::asm::gnu::data::AlignUnit;
-use crate::asm::gnu::directive::{Directive, ignore};
+use crate::asm::gnu::directive::Directive;
 use crate::asm::gnu::{Parsed, Parser};
 use crate::asm::stream::Fill;
 use crate::asm::symbol::{Definition, SymbolRef};
-use crate::diag::Loc;
+use crate::diag::{self, Loc};
 use crate::isa::Value;
 use crate::isa::aarch64::register::Name;
 use crate::isa::aarch64::relocation;
+use crate::target::aarch64::Extensions;
 
 const DW_CFA_AARCH64_NEGATE_RA_STATE: u8 = 0x2d;
 
@@ -28,8 +29,9 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("tlsdesccall", |p, c| p.descriptor_call(c)),
     ("unreq", |p, c| c.name().map(|name| _ = p.state.aarch64.register_names.remove(&name.to_ascii_lowercase()))),
     ("cfi_negate_ra_state cfi_window_save", |p, _| p.cfi(Cfi::Escape(DW_CFA_AARCH64_NEGATE_RA_STATE))),
-    // Every instruction is always allowed.
-    ("arch_extension cpu", |_, c| ignore(c)),
+    ("arch", |p, c| p.choose_extensions(c, |_, name| Extensions::of_architecture(name))),
+    ("cpu", |p, c| p.choose_extensions(c, |_, name| Extensions::of_core(name))),
+    ("arch_extension", |p, c| p.choose_extensions(c, Extensions::changed)),
 ];
 
 /// What `ldr x0, =VALUE` reads.
@@ -42,6 +44,8 @@ struct Literal {
 
 #[derive(Default)]
 pub struct State {
+    /// `None` allows every instruction.
+    pub extensions: Option<Extensions>,
     /// From `.req`, in lower case.
     pub(super) register_names: HashMap<Vec<u8>, Name>,
     /// By stream: the literals that have no place yet.
@@ -77,6 +81,17 @@ impl Parser<'_> {
             pool.push(Literal { value, size, label, loc: self.loc });
             label
         }))
+    }
+
+    fn choose_extensions(
+        &mut self,
+        cursor: &mut Cursor,
+        choose: fn(Extensions, &str) -> anyhow::Result<Extensions>,
+    ) -> Parsed {
+        let allowed = &mut self.state.aarch64.extensions;
+        let chosen = choose(allowed.unwrap_or(Extensions::all()), diag::text(cursor.take_rest()).trim());
+        *allowed = Some(chosen.map_err(|error| error.to_string())?);
+        Ok(())
     }
 
     fn place_literals(&mut self) -> Parsed {

@@ -53,8 +53,9 @@ impl Parser<'_> {
             let mut attempt = operands;
             match self.aarch64_operands(&mut attempt, pattern) {
                 Ok(instruction) if instruction.write(self.loc, self.assembler.buffer()).is_ok() => {
-                    *cursor = attempt;
-                    return Ok(());
+                    let outcome = self.check_extensions(&instruction);
+                    *cursor = if outcome.is_ok() { attempt } else { start };
+                    return outcome.map_err(|why| format!("'{}': {why}", diag::text(&name)));
                 }
                 Err(why) if attempt.offset() >= cursor.offset() => {
                     reason = why.or(reason.filter(|_| attempt.offset() == cursor.offset()));
@@ -69,6 +70,16 @@ impl Parser<'_> {
             None if rest.is_empty() => format!("'{name}' needs more operands"),
             None => format!("tc knows no form of '{name}' that goes on with '{rest}'"),
         })
+    }
+
+    fn check_extensions(&self, instruction: &Instruction) -> Parsed {
+        let Some(allowed) = self.state.aarch64.extensions else { return Ok(()) };
+        match (instruction.needs() - allowed).iter_names().last() {
+            Some((name, _)) => {
+                Err(format!("it needs '+{}', which '-march' or '.arch' leaves out", name.to_lowercase()))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Pads after data of an odd size.

@@ -62,6 +62,7 @@ impl Parser<'_> {
             name @ (b"pic" | b"nopic") => current.is_pic = name == b"pic",
             name @ (b"tcc-syntax" | b"no-tcc-syntax") => current.takes_tcc_syntax = name == b"tcc-syntax",
             name @ (b"relax" | b"norelax") => current.relaxes = name == b"relax",
+            // It would only warn of registers that the extensions lack, and tc allows every one.
             b"csr-check" | b"no-csr-check" => {}
             b"arch" => {
                 while cursor.eat(b',') {

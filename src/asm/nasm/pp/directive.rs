@@ -10,6 +10,7 @@ use super::single::Case::{self, Insensitive, Sensitive};
 use super::single::Macro;
 use super::{Context, Input, Parsed, Preprocessor, number_tokens};
 use crate::asm::expansion::Expansions;
+use crate::asm::nasm::warning::Class;
 use crate::diag;
 use crate::host::file::Bytes;
 
@@ -53,7 +54,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("local", |p, c| p.stack_variables(c, Side::Locals)),
     ("error", |p, c| Err(p.message(c)?)),
     ("fatal", |p, c| Err(p.message(c).inspect(|_| p.stop())?)),
-    ("warning", |p, c| p.message(c).map(|message| p.program.warn(message))),
+    ("warning", |p, c| p.message(c).map(|message| p.program.warn(Class::User, message))),
     ("pragma", |p, c| p.pragma(c)),
     ("line", |_, _| Ok(())),
 ];

@@ -19,6 +19,7 @@ use super::Parsed;
 use super::listing::Transcript;
 use super::program::{Place, Program};
 use super::token::{Cursor, Kind, Token, lex, spell};
+use super::warning::Class;
 use crate::asm::expansion::{Branch, Expansions};
 use crate::diag::{Loc, SourceId};
 use crate::host::file::Bytes;
@@ -245,7 +246,7 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
         let cursor = &mut Cursor::new(&tokens);
         let number = self.program.number(cursor)?;
         if !cursor.is_at_end() {
-            self.program.warn("the text after the expression is ignored");
+            self.program.warn(Class::TrailingText, "the text after the expression is ignored");
         }
         Ok(number)
     }
