@@ -64,6 +64,8 @@ fn edits() {
         "-g --keep-global-symbols names other.o",
         "-g --weaken other.o",
         "-g unique.o",
+        "-g -G other unique.o",
+        "-g --weaken features.o",
         "--strip-unneeded features.o",
         "-O elf32-i386 wide",
         "-S -j .text -j .data rom",
@@ -97,6 +99,7 @@ fn strip_goes_on_after_a_bad_file_and_keeps_the_marks_of_symbols() {
     assert!(scratch.fail("tc strip -g script f.o").contains("script: not an ELF file"));
     let contents = scratch.run("readelf -Ss f.o");
     assert!(contents.contains("VARIANT_PCS") && !contents.contains(".debug"), "{contents}");
+    assert!(scratch.run("tc strip --strip-unneeded f.o; readelf -s f.o").contains("$x"));
 }
 
 #[test]
@@ -168,7 +171,7 @@ fn members_keep_their_dates_and_modes_on_request() {
         "ar rcU x.a a.o b; cd out; $ar xo ../x.a; stat -c '%n %a %Y' *",
         "ar rcU x.a a.o b; echo old >b; touch -d @1500000000 b; touch -d @1700000000 a.o; $ar ruvU x.a a.o b; ar p x.a b",
         "ar rcS x.a a.o; $ar ts x.a >/dev/null; nm -s x.a",
-        "ar rcU x.a a.o; $strip -g -U x.a; ar tv x.a | cut -c-13,22-; $strip -g x.a; ar tv x.a | cut -c-13,22-",
+        "ar rcU x.a a.o; $strip -gpU x.a; ar tv x.a | cut -c-13,22-; $strip -gp x.a; ar tv x.a | cut -c-13,22-",
         "ar rc x.a a.o; for flag in -U -D; do $ranlib $flag x.a; head -c 26 x.a | tail -c 2 | tr 1-9 0; done",
     ] {
         let output =

@@ -13,6 +13,7 @@ use crate::object::edit::Editable;
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
 use crate::object::{Binding, Object, Place, Section, Symbol, Visibility, fat, is_debug_section};
+use crate::target::Arch;
 
 #[derive(Clone, Copy)]
 pub enum SectionChange {
@@ -156,6 +157,8 @@ impl Settings {
     fn edit_symbols(&self, file: &mut Editable, drops_debug: bool) -> Result<()> {
         let (is_used, is_linked) = (file.used_symbols(), file.is_linked());
         let localizes_others = self.symbol_changes.iter().any(|&(_, change)| change == SymbolChange::KeepGlobal);
+        // By the symbols that mark its code, a linker finds the sequences that trip some processors.
+        let needs_markers = file.object.arch == Arch::Aarch64 && !is_linked;
         let mut keeps = Vec::with_capacity(is_used.len());
         for (symbol, is_used) in file.object.symbols.iter_mut().zip(is_used) {
             self.rename(symbol);
@@ -164,6 +167,9 @@ impl Settings {
             ensure!(!(is_removed && is_used), "'{}' cannot be removed: a relocation uses it", text(&symbol.name));
             let is_wanted = match self.strip {
                 Some(Strip::All) => false,
+                _ if needs_markers && matches!(*symbol.name, [b'$', b'x' | b'd'] | [b'$', b'x' | b'd', b'.', ..]) => {
+                    true
+                }
                 Some(Strip::Unneeded) => symbol.is_offered() && !is_linked,
                 _ if drops_debug && matches!(symbol.kind, STT_FILE | STT_SECTION) => false,
                 _ if symbol.binding != Binding::Local => true,
@@ -193,7 +199,9 @@ impl Settings {
             || (self.localizes_hidden && is_hidden);
         symbol.binding = match symbol.binding {
             Binding::Local if changes.contains(&SymbolChange::Globalize) && symbol.kind != STT_FILE => Binding::Global,
-            _ if becomes_local && !matches!(symbol.place, Place::Undefined | Place::Common) => Binding::Local,
+            // The other copies of these must still be merged with them.
+            binding if symbol.is_unique || symbol.place == Place::Common => binding,
+            _ if becomes_local && symbol.place != Place::Undefined => Binding::Local,
             Binding::Global if changes.contains(&SymbolChange::Weaken) || self.weakens_all => Binding::Weak,
             binding => binding,
         };

@@ -207,9 +207,8 @@ impl Settings {
             let label = format!("{}({})", input.display(), text(member.name));
             contents.push(self.transform_member(data, &label, output).with_context(|| text(member.name).into_owned())?);
         }
-        let keeps_status = self.keeps_status || self.keeps_dates;
         let edited = members.iter().zip(&contents).map(|(member, data)| {
-            let status = if keeps_status { archive.status(member) } else { Status::DETERMINISTIC };
+            let status = if self.keeps_status { archive.status(member) } else { Status::DETERMINISTIC };
             NewMember { name: member.name, data, status }
         });
         archive::write_as(&edited.collect::<Vec<_>>(), Storage::Inline, Index::Included { date: 0 })
