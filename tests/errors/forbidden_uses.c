@@ -22,6 +22,7 @@ int use(struct record *record, int gone_parameter __attribute__((unavailable))) 
 }
 
 int jumps(int value) {
+    int placed __attribute__((section("fast")));    // error: has no section
     goto inside;                        // error: into a statement expression
     switch (value) {
         ({ case 1:; });                 // error: into a statement expression

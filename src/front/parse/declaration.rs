@@ -320,6 +320,9 @@ impl Parser<'_, '_> {
         deduced: Option<ExprId>,
     ) -> Parsed<()> {
         let &Declarator { name, loc, mut ty, attributes, asm_name, .. } = declarator;
+        if attributes.section.or(attributes.alias).is_some() || attributes.marks.contains(Marks::WEAK) {
+            return self.fail(loc, "an automatic variable has no section or symbol, so this attribute cannot apply");
+        }
         if let Length::Variable(_) = self.types.length(ty) {
             return self.variable_length_array(declarator);
         }
