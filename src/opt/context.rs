@@ -1,14 +1,14 @@
 //! What passes may know about the unit beyond the function in hand.
 
-use super::graph::Graph;
-use super::library::Routine;
-use super::{Machine, Options};
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{
     Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Requests, Symbol, SymbolId, SymbolKind, SymbolRef,
     Value, Visibility,
 };
+use crate::opt::graph::Graph;
+use crate::opt::passes::library_calls::Routine;
+use crate::opt::{Machine, Options};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -30,13 +30,15 @@ pub struct Facts<'a> {
 /// For each symbol.
 pub fn gather(module: &Module, functions: impl Iterator<Item = SymbolId>) -> Vec<Facts<'_>> {
     let mut facts = vec![Facts::default(); module.symbols.len()];
-    module.data.iter().for_each(|data| facts[data.symbol.index()].data = Some(data));
-    functions.for_each(|symbol| facts[symbol.index()].has_body = true);
-    module
-        .symbols
-        .iter()
-        .filter_map(|symbol| symbol.alias_of)
-        .for_each(|target| facts[target.index()].has_alias = true);
+    for data in &module.data {
+        facts[data.symbol.index()].data = Some(data);
+    }
+    for symbol in functions {
+        facts[symbol.index()].has_body = true;
+    }
+    for target in module.symbols.iter().filter_map(|symbol| symbol.alias_of) {
+        facts[target.index()].has_alias = true;
+    }
     for (facts, symbol) in
         facts.iter_mut().zip(&module.symbols).filter(|(facts, symbol)| !facts.has_body && symbol.alias_of.is_none())
     {
@@ -61,7 +63,8 @@ impl<'a> Context<'a> {
 
     /// Whether the program will use this unit's definition, and not one from another object or library.
     pub fn is_settled(&self, id: SymbolId) -> bool {
-        let (symbol, facts) = (&self.symbols[id], &self.facts[id.index()]);
+        let symbol = &self.symbols[id];
+        let facts = &self.facts[id.index()];
         let is_exposed = self.options.allows_interposition && symbol.visibility == Visibility::Default;
         (facts.has_body || facts.data.is_some())
             && (symbol.linkage == Linkage::Internal || (symbol.linkage == Linkage::External && !is_exposed))

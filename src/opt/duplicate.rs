@@ -4,10 +4,11 @@
 
 use hashbrown::HashMap;
 
-use super::graph::Graph;
-use super::{Change, Context, promote};
 use crate::id::Id;
 use crate::ir::{BlockId, Inst, Op, SlotId, SwitchId, Value};
+use crate::opt::graph::Graph;
+use crate::opt::passes::mem2reg;
+use crate::opt::{Change, Context};
 
 /// How many instructions a copy adds, besides the terminator. `None` if the block must stay unique.
 pub fn cost(graph: &Graph, block: BlockId) -> Option<usize> {
@@ -41,15 +42,19 @@ pub fn run(graph: &mut Graph, context: &Context, mut wishes: Vec<(BlockId, Vec<B
     }
     demote_outside_uses(graph, &is_copied);
     for (block, predecessors) in wishes {
-        predecessors.into_iter().for_each(|predecessor| copy_for(graph, block, predecessor));
+        for predecessor in predecessors {
+            copy_for(graph, block, predecessor);
+        }
     }
     graph.analyze();
-    promote::run(graph, context);
+    mem2reg::run(graph, context);
     Change::Values
 }
 
 fn demote_outside_uses(graph: &mut Graph, is_copied: &[bool]) {
-    let (homes, mut variables, mut appended) = (graph.homes(), HashMap::<Value, SlotId>::new(), Vec::new());
+    let homes = graph.homes();
+    let mut variables = HashMap::<Value, SlotId>::new();
+    let mut appended = Vec::new();
     let mut load_for = |graph: &mut Graph, value: Value, user: BlockId, appended: &mut Vec<(BlockId, Value)>| {
         let home =
             homes.get(value.index()).copied().flatten().filter(|&home| home != user && is_copied[home.index()])?;
@@ -72,19 +77,22 @@ fn demote_outside_uses(graph: &mut Graph, is_copied: &[bool]) {
             }
         } else {
             graph.for_each_operand(value, |operand| operands.push(operand));
-            operands.iter_mut().for_each(|it| {
-                *it = load_for(graph, *it, block, &mut appended).inspect(|&load| out.push(load)).unwrap_or(*it)
-            });
+            for it in operands.iter_mut() {
+                *it = load_for(graph, *it, block, &mut appended).inspect(|&load| out.push(load)).unwrap_or(*it);
+            }
             let mut operands = operands.drain(..);
             graph.map_operands(value, |_| operands.next().expect("there are as many as before"));
         }
         out.push(value);
     });
-    appended.into_iter().for_each(|(block, value)| graph.insert_before_exit(block, value));
+    for (block, value) in appended {
+        graph.insert_before_exit(block, value);
+    }
 }
 
 fn copy_for(graph: &mut Graph, block: BlockId, predecessor: BlockId) {
-    let (copy, mut copies) = (graph.new_block(), HashMap::new());
+    let copy = graph.new_block();
+    let mut copies = HashMap::new();
     for value in graph[block].insts.clone() {
         let Inst { mut op, ty, loc } = graph[value];
         if let Op::Phi(phi) = op {

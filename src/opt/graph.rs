@@ -8,11 +8,11 @@ use std::ops::{Index, IndexMut};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::passes::{Change, Resting};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{self, Access, Address, Base, BlockId, Function, Inst, Op, PhiId, Sign, SlotId, Type, Value, WideId};
+use crate::opt::pipeline::{Change, Resting};
 
 pub type Inputs = Vec<(BlockId, Value)>;
 
@@ -133,11 +133,15 @@ impl Access {
 impl Graph {
     pub fn new(mut function: Function, word: Type) -> Self {
         if function.calls_returns_twice {
-            function.slots.iter_mut().for_each(|slot| slot.scalar = None);
+            for slot in &mut function.slots {
+                slot.scalar = None;
+            }
         }
         let Op::Label(entry) = function.insts[0].op else { unreachable!("a function starts with a label") };
-        let (blocks, count) = (vec![Block::default(); function.blocks.len()], function.insts.len());
-        let (call_positions, scope_end) = (vec![0; function.calls.len()], count as u32);
+        let blocks = vec![Block::default(); function.blocks.len()];
+        let count = function.insts.len();
+        let call_positions = vec![0; function.calls.len()];
+        let scope_end = count as u32;
         let (order, resting, floating, replacements) = Default::default();
         let mut graph =
             Self { function, blocks, entry, order, word, call_positions, scope_end, resting, floating, replacements };
@@ -171,7 +175,8 @@ impl Graph {
             let (ir::Passing::Scalar(ty, sign), Some(_)) = (passing, self.function.slots[variable].scalar) else {
                 continue;
             };
-            let (incoming, entry) = (self.new_variable(ty), self.entry);
+            let incoming = self.new_variable(ty);
+            let entry = self.entry;
             self.function.parameters[index].1 = incoming;
             let from = Base::Slot(incoming).into();
             let value = self.add(Op::Load { from, access: Access::plain(ty), sign }, ty.widened(), self.function.loc);
@@ -196,7 +201,8 @@ impl Graph {
                 self.function.blocks[door].symbol = Some(symbol);
             }
         }
-        let (dispatch, target) = (self.new_block(), self.new_variable(self.word));
+        let dispatch = self.new_block();
+        let target = self.new_variable(self.word);
         for block in jumping {
             let jump = self.terminator(block);
             let Op::IndirectJump(address) = std::mem::replace(&mut self[jump].op, Op::Jump(dispatch)) else { continue };
@@ -255,7 +261,8 @@ impl Graph {
 
     /// A block that only jumps to `target`, whose phis the caller must see to.
     pub fn new_block_before(&mut self, target: BlockId) -> BlockId {
-        let (block, jump) = (self.new_block(), self.add(Op::Jump(target), Type::Void, Loc::NONE));
+        let block = self.new_block();
+        let jump = self.add(Op::Jump(target), Type::Void, Loc::NONE);
         self[block].insts.push(jump);
         block
     }
@@ -355,15 +362,19 @@ impl Graph {
     /// For each value, the block that holds it.
     pub fn homes(&self) -> Vec<Option<BlockId>> {
         let mut homes = vec![None; self.function.insts.len()];
-        self.order
-            .iter()
-            .for_each(|&block| self[block].insts.iter().for_each(|value| homes[value.index()] = Some(block)));
+        for &block in &self.order {
+            for value in &self[block].insts {
+                homes[value.index()] = Some(block);
+            }
+        }
         homes
     }
 
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.function.insts.len()];
-        self.instructions().for_each(|value| self.for_each_operand(value, |operand| counts[operand.index()] += 1));
+        for value in self.instructions() {
+            self.for_each_operand(value, |operand| counts[operand.index()] += 1);
+        }
         counts
     }
 
@@ -418,7 +429,9 @@ impl Graph {
         for &block in &self.order {
             for &value in &self.blocks[block.index()].insts {
                 let Op::Phi(phi) = self.function.insts[value].op else { break };
-                self.function.phis[phi].iter_mut().for_each(|(_, input)| *input = follow(&self.replacements, *input));
+                for (_, input) in &mut self.function.phis[phi] {
+                    *input = follow(&self.replacements, *input);
+                }
             }
         }
         self.replacements.clear();
@@ -443,7 +456,9 @@ impl Graph {
         for rank in 0..self.order.len() {
             let block = self.order[rank];
             let mut old = std::mem::take(&mut self[block].insts);
-            old.drain(..).for_each(|value| rewrite(self, block, value, &mut spare));
+            for value in old.drain(..) {
+                rewrite(self, block, value, &mut spare);
+            }
             self[block].insts = std::mem::replace(&mut spare, old);
         }
     }

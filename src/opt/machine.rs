@@ -1,9 +1,7 @@
-//! What the optimiser knows of a target.
+//! What the optimiser knows of a target: the facts of [`Target::instruction_set`], in the terms of the IR.
 
 use crate::ir::{Sign, Type};
-use crate::target::riscv::Extensions;
-use crate::target::x86::Generation;
-use crate::target::{Arch, Restrictions, Target};
+use crate::target::{Restrictions, Target};
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -37,56 +35,25 @@ impl Machine {
     }
 
     pub fn new(target: Target, is_position_independent: bool) -> Self {
-        let x86_64 = Self {
-            word: Type::I64,
-            // A kernel may not have set up the vector registers.
-            widest: if target.is_linux() { Type::V128 } else { Type::I64 },
-            has_select: target.generation == Generation::PentiumPro,
-            has_multiply: true,
-            has_square_root: true,
-            has_unaligned_access: true,
-            moves_floats_exactly: true,
-            free_extension: Sign::Unsigned,
-            immediate_bits: 32,
-            has_rich_operands: true,
-            indexes_from_registers: is_position_independent,
-            spare_registers: 3,
-        };
-        match target.arch {
-            Arch::X86_64 => x86_64,
-            Arch::I386 => Self {
-                word: Type::I32,
-                widest: Type::I32,
-                has_square_root: false,
-                moves_floats_exactly: false,
-                spare_registers: 0,
-                ..x86_64
-            },
-            Arch::Aarch64 => Self {
-                has_unaligned_access: target.is_linux(),
-                immediate_bits: 13,
-                has_rich_operands: false,
-                indexes_from_registers: true,
-                spare_registers: 8,
-                ..x86_64
-            },
-            Arch::Riscv64 => Self {
-                word: Type::I64,
-                widest: Type::I64,
-                has_select: false,
-                has_multiply: target.riscv.extensions.contains(Extensions::MULTIPLY),
-                has_square_root: target.riscv.extensions.contains(Extensions::DOUBLE),
-                has_unaligned_access: false,
-                moves_floats_exactly: true,
-                free_extension: Sign::Signed,
-                immediate_bits: 12,
-                has_rich_operands: false,
-                indexes_from_registers: true,
-                spare_registers: 8,
-            },
+        let facts = target.instruction_set();
+        let word = Type::integer(target.arch.word_size().into()).expect("a word is an integer");
+        Self {
+            word,
+            widest: if facts.copies_with_vectors { Type::V128 } else { word },
+            has_select: facts.has_select,
+            has_multiply: facts.has_multiply,
+            has_square_root: facts.has_square_root,
+            has_unaligned_access: facts.has_unaligned_access,
+            moves_floats_exactly: facts.moves_floats_exactly,
+            free_extension: if facts.extends_by_sign { Sign::Signed } else { Sign::Unsigned },
+            immediate_bits: facts.immediate_bits,
+            has_rich_operands: facts.has_rich_operands,
+            indexes_from_registers: is_position_independent || !facts.indexes_symbols,
+            spare_registers: facts.spare_registers,
         }
     }
 
+    /// Without what a function's flags and attributes forbid.
     pub fn restricted(mut self, restrictions: Restrictions) -> Self {
         if restrictions.contains(Restrictions::NO_VECTORS) {
             self.widest = self.word;

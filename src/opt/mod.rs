@@ -1,45 +1,22 @@
-//! The optimiser, for all targets. [`passes`] has the order of its work on one function.
+//! The optimiser, for all targets. [`pipeline`] has the order of its work on one function.
 //!
 //! Functions are taken bottom-up over the call graph, in parallel, so that a callee is simplified before it is
 //! inlined. Those that nothing refers to any more are dropped.
 
-mod algebra;
-mod alias;
-mod bits;
+mod analysis;
 mod context;
-mod convert;
-mod dead_code;
-mod dead_store;
-mod divide;
 mod duplicate;
-mod flow;
-mod frequency;
+mod finish;
 mod graph;
-mod hoist;
-mod inline;
-mod layout;
-mod leave;
-mod library;
-mod loops;
 mod machine;
-mod memory;
 mod passes;
-mod pin;
-mod promote;
-mod reduce;
-mod rotate;
-mod schedule;
-mod simplify;
-mod split;
-mod tail_call;
-mod thread;
-mod tidy;
+mod pipeline;
 mod unit;
 
 use self::context::Context;
 pub use self::machine::Machine;
-use self::passes::Change;
-pub use self::passes::is_name as is_pass;
+use self::pipeline::Change;
+pub use self::pipeline::is_name as is_pass;
 pub use self::unit::optimize;
 use crate::target::Target;
 

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use super::graph::Graph;
-use super::inline::{self, Candidate};
-use super::passes::{self, Runner};
-use super::{Change, Context, Options, context, leave};
 use crate::host::threads::{self, Effort};
 use crate::id::Id;
 use crate::ir::{Address, AsmSource, Base, Callee, Data, Function, Inlining, Linkage, Module, Op, SymbolId};
+use crate::opt::finish::out_of_ssa;
+use crate::opt::graph::Graph;
+use crate::opt::passes::inline::{self, Candidate};
+use crate::opt::pipeline::{self, Runner};
+use crate::opt::{Change, Context, Options, context};
 
 /// Fewer instructions than this are not worth sharing among threads.
 const SMALLEST_SHARED: usize = 500;
@@ -45,7 +46,8 @@ pub fn optimize<T: Send>(
     work.retain(|(index, _)| counts[unit.symbols[*index].index()] > 0);
     // With the largest first, no thread is left to work alone for long.
     work.sort_by_key(|(_, graph)| Reverse(graph.function.insts.len()));
-    let (context, effort) = (context.finally(), effort(work.iter().map(|(_, graph)| &graph.function)));
+    let context = context.finally();
+    let effort = effort(work.iter().map(|(_, graph)| &graph.function));
     let mut done = threads::map_in_turn(work, effort, |(index, graph)| {
         let mut runner = Runner { context: &context, printed: String::new() };
         let function = complete(graph, &mut runner);
@@ -54,7 +56,8 @@ pub fn optimize<T: Send>(
     done.sort_by_key(|&(index, ..)| index);
     let mut results = Vec::new();
     for (index, references, result, text) in done {
-        (unit.references[index], printed) = (references, printed + &text);
+        unit.references[index] = references;
+        printed = printed + &text;
         results.push((index, result));
     }
     let counts = unit.count_references();
@@ -82,13 +85,14 @@ fn inline_bottom_up(
             let callee = unit.positions[symbol.index()]?;
             (levels[callee]? < level && may_inline(symbol, context)).then(|| candidates[callee].wait())
         };
-        let (is_called_once, mut runner) =
-            (counts[function.symbol.index()] == 1, Runner { context, printed: String::new() });
+        let is_called_once = counts[function.symbol.index()] == 1;
+        let mut runner = Runner { context, printed: String::new() };
         let graph = simplify_and_inline(function, &mut runner, candidate);
         let finished = candidates[index].get_or_init(|| Candidate::new(graph, is_called_once));
         (index, graph_references(&finished.graph), runner.printed)
     });
-    let (mut candidates, mut printed) = (candidates, String::new());
+    let mut candidates = candidates;
+    let mut printed = String::new();
     let graphs = done.into_iter().filter_map(|(index, references, text)| {
         printed += &text;
         Some((index, candidates[index].take()?.graph, references))
@@ -115,14 +119,14 @@ fn simplify_and_inline<'a>(
     candidate: impl Fn(SymbolId) -> Option<&'a Candidate>,
 ) -> Graph {
     let mut graph = Graph::new(function, runner.context.options.machine.word);
-    runner.run(&mut graph, passes::EARLY);
+    runner.run(&mut graph, pipeline::EARLY);
     for _ in 0..INLINING_ROUNDS {
         if runner.is_skipped("inline")
             || !runner.watch("inline", &mut graph, |graph, context| inline::run(graph, context, &candidate))
         {
             break;
         }
-        runner.run(&mut graph, passes::EARLY);
+        runner.run(&mut graph, pipeline::EARLY);
     }
     graph
 }
@@ -131,8 +135,8 @@ fn complete(mut graph: Graph, runner: &mut Runner) -> Function {
     if graph.instructions().any(|value| matches!(graph[value].op, Op::IsConstant(_) | Op::ObjectSize(_))) {
         graph.resting.wake(Change::Values);
     }
-    runner.run(&mut graph, passes::LATE);
-    leave::run(graph, runner.context)
+    runner.run(&mut graph, pipeline::LATE);
+    out_of_ssa::run(graph, runner.context)
 }
 
 fn graph_references(graph: &Graph) -> Vec<Reference> {
@@ -156,11 +160,11 @@ fn references(function: &Function, ops: impl Iterator<Item = Op>) -> Vec<Referen
             Op::Address(address) | Op::Load { from: address, .. } | Op::Store { to: address, .. } => note(address),
             Op::Asm(asm) => {
                 let sources = function.asms[asm].operands.iter().map(|operand| operand.source);
-                sources.for_each(|source| {
+                for source in sources {
                     if let AsmSource::Memory(address) = source {
                         note(address)
                     }
-                });
+                }
             }
             Op::Call(call) if let Callee::Direct(symbol) = function.calls[call].callee => {
                 found.push(Reference { symbol: symbol.id, is_call: true })
@@ -183,9 +187,14 @@ struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     fn new(functions: &[Function], module: &'a Module) -> Self {
-        let (mut positions, mut data) = (vec![None; module.symbols.len()], vec![None; module.symbols.len()]);
-        functions.iter().enumerate().for_each(|(index, function)| positions[function.symbol.index()] = Some(index));
-        module.data.iter().for_each(|object| data[object.symbol.index()] = Some(object));
+        let mut positions = vec![None; module.symbols.len()];
+        let mut data = vec![None; module.symbols.len()];
+        for (index, function) in functions.iter().enumerate() {
+            positions[function.symbol.index()] = Some(index);
+        }
+        for object in &module.data {
+            data[object.symbol.index()] = Some(object);
+        }
         let references =
             functions.iter().map(|function| references(function, function.insts.iter().map(|inst| inst.op))).collect();
         Self {
@@ -199,7 +208,8 @@ impl<'a> Unit<'a> {
 
     /// For each symbol, 0 if it is not needed, 1 if a single call is all that needs it, and otherwise more.
     fn count_references(&self) -> Vec<u32> {
-        let (mut counts, mut pending) = (vec![0_u32; self.module.symbols.len()], Vec::new());
+        let mut counts = vec![0_u32; self.module.symbols.len()];
+        let mut pending = Vec::new();
         let by_address = |symbol: SymbolId| Reference { symbol, is_call: false };
         for (id, symbol) in (0..).map(SymbolId).zip(&self.module.symbols) {
             pending.extend(symbol.is_root().then_some(id).into_iter().chain(symbol.alias_of).map(by_address));
@@ -236,7 +246,8 @@ impl<'a> Unit<'a> {
 
     /// The same, over the edges of the call graph that `counts_edge` picks.
     fn levels_by(&self, counts: &[u32], counts_edge: impl Fn(usize, usize) -> bool + Copy) -> Vec<Option<usize>> {
-        let (mut level_of, mut is_seen) = (vec![None; self.symbols.len()], vec![false; self.symbols.len()]);
+        let mut level_of = vec![None; self.symbols.len()];
+        let mut is_seen = vec![false; self.symbols.len()];
         let callees = |index: usize| self.callees(index).filter(move |&callee| counts_edge(index, callee));
         for root in (0..self.symbols.len()).filter(|&index| counts[self.symbols[index].index()] > 0) {
             let mut path =

@@ -2,6 +2,7 @@
 
 pub mod aarch64;
 mod features;
+mod instruction_set;
 pub mod riscv;
 pub mod x86;
 

@@ -1,7 +1,7 @@
 //! What the instructions that compute an `I32` or `I64` show about its bits.
 
-use super::graph::Graph;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::opt::graph::Graph;
 
 /// How many instructions back the questions look.
 const DEPTH: u32 = 4;
@@ -75,8 +75,8 @@ impl Graph {
     }
 
     fn is_sign_extended(&self, value: Value, from: Type, depth: u32) -> bool {
-        let (value, holds) =
-            (self.current(value), |operand| depth > 0 && self.is_sign_extended(operand, from, depth - 1));
+        let value = self.current(value);
+        let holds = |operand| depth > 0 && self.is_sign_extended(operand, from, depth - 1);
         match self[value].op {
             Op::Const(bits) => matches!(bits >> (width(from) - 1), 0 | -1),
             Op::Load { access, sign: Sign::Signed, .. } => access.ty.size() <= from.size(),

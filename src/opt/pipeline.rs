@@ -3,14 +3,15 @@
 
 use smallvec::SmallVec;
 
-use super::graph::Graph;
-use super::{
-    Context, Goal, convert, dead_code, dead_store, divide, hoist, library, pin, promote, reduce, rotate, simplify,
-    split, tail_call, thread, tidy,
-};
 use crate::diag;
 use crate::id::Id;
 use crate::ir::{Op, Value};
+use crate::opt::graph::Graph;
+use crate::opt::passes::{
+    constant_division, constant_hoisting, dead_code, dead_store, if_conversion, jump_threading, library_calls, licm,
+    loop_rotation, mem2reg, simplify, simplify_cfg, sroa, strength_reduction, tail_calls,
+};
+use crate::opt::{Context, Goal};
 
 /// What a pass has done.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,13 +43,13 @@ const fn pass(name: &'static str, run: Run, least: Goal) -> Pass {
     Pass { name, run, least, woken_by: Change::Shape }
 }
 
-const SPLIT: Pass = pass("split", split::run, Goal::Debugging);
-const PROMOTE: Pass = Pass { woken_by: Change::Values, ..pass("promote", promote::run, Goal::Debugging) };
+const SPLIT: Pass = pass("split", sroa::run, Goal::Debugging);
+const PROMOTE: Pass = Pass { woken_by: Change::Values, ..pass("promote", mem2reg::run, Goal::Debugging) };
 const SIMPLIFY: Pass = Pass { woken_by: Change::Values, ..pass("simplify", simplify::run, Goal::Debugging) };
 const DEAD_CODE: Pass = pass("dead-code", dead_code::run, Goal::Debugging);
-const LIBRARY: Pass = pass("library", library::run, Goal::Size);
-const TIDY: Pass = pass("tidy", tidy::run, Goal::Debugging);
-const THREAD: Pass = pass("thread", thread::run, Goal::Size);
+const LIBRARY: Pass = pass("library", library_calls::run, Goal::Size);
+const TIDY: Pass = pass("tidy", simplify_cfg::run, Goal::Debugging);
+const THREAD: Pass = pass("thread", jump_threading::run, Goal::Size);
 
 /// Before inlining, and again after it. The first `simplify` finds the addresses that `split` needs.
 pub const EARLY: &[Pass] =
@@ -59,26 +60,26 @@ pub const LATE: &[Pass] = &[
     SIMPLIFY,
     DEAD_CODE,
     LIBRARY,
-    pass("square-root", library::expand_square_roots, Goal::Balance),
+    pass("square-root", library_calls::expand_square_roots, Goal::Balance),
     SPLIT,
     PROMOTE,
     TIDY,
-    pass("rotate", rotate::run, Goal::Balance),
+    pass("rotate", loop_rotation::run, Goal::Balance),
     THREAD,
     SIMPLIFY,
     pass("dead-store", dead_store::run, Goal::Size),
     DEAD_CODE,
     TIDY,
-    pass("convert", convert::run, Goal::Size),
+    pass("convert", if_conversion::run, Goal::Size),
     TIDY,
-    pass("divide", divide::run, Goal::Balance),
-    pass("reduce", reduce::run, Goal::Balance),
-    pass("hoist", hoist::run, Goal::Balance),
+    pass("divide", constant_division::run, Goal::Balance),
+    pass("reduce", strength_reduction::run, Goal::Balance),
+    pass("hoist", licm::run, Goal::Balance),
     SIMPLIFY,
     DEAD_CODE,
     TIDY,
-    pass("tail-call", tail_call::run, Goal::Size),
-    pass("pin", pin::run, Goal::Balance),
+    pass("tail-call", tail_calls::run, Goal::Size),
+    pass("pin", constant_hoisting::run, Goal::Balance),
 ];
 
 pub fn is_name(name: &str) -> bool {
@@ -129,11 +130,13 @@ impl Runner<'_> {
 
     /// Runs a pass, prints what it has changed if that is wanted, and checks the result.
     pub fn watch<T>(&mut self, name: &str, graph: &mut Graph, run: impl FnOnce(&mut Graph, &Context) -> T) -> T {
-        let (options, symbol) = (self.context.options, &self.context.symbols[graph.function.symbol]);
+        let options = self.context.options;
+        let symbol = &self.context.symbols[graph.function.symbol];
         let title = |when: &str| format!("{} {when} {name}", diag::text(symbol.name.as_deref().unwrap_or_default()));
         let text =
             |graph: &Graph| options.printed.iter().any(|it| it == name).then(|| graph.clone().flatten().to_string());
-        let (before, result) = (text(graph), run(graph, self.context));
+        let before = text(graph);
+        let result = run(graph, self.context);
         if let Some((before, after)) = before.zip(text(graph)).filter(|(before, after)| before != after) {
             self.printed += &format!("{}:\n{before}\n{}:\n{after}\n", title("before"), title("after"));
         }

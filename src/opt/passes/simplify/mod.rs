@@ -1,17 +1,20 @@
-//! One walk down the dominator tree that folds constants, applies [`algebra`](super::algebra), gives equal
+//! One walk down the dominator tree that folds constants, applies [`algebra`](algebra), gives equal
 //! expressions one value, reuses what memory is known to hold, and decides the branches that it can.
 //!
 //! Leaves: no unreachable blocks, and some instructions that nothing uses.
 
+mod algebra;
+mod memory;
+
 use hashbrown::HashMap;
 
-use super::alias::Aliases;
-use super::graph::Graph;
-use super::memory::Known;
-use super::{Change, Context};
+use self::memory::Known;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{BinaryOp, BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
+use crate::opt::analysis::alias::Aliases;
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 /// What the walk has found out about a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,12 +46,14 @@ pub struct Simplifier<'a> {
 }
 
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
-    let (aliases, block, visits) =
-        (Aliases::new(graph, context), graph.entry, vec![Visit::Pending; graph.blocks.len()]);
+    let aliases = Aliases::new(graph, context);
+    let block = graph.entry;
+    let visits = vec![Visit::Pending; graph.blocks.len()];
     let mut at_ends: Vec<Vec<Known>> = vec![Vec::new(); graph.blocks.len()];
     let (known, out) = Default::default();
     let size: usize = graph.order.iter().map(|&block| graph[block].insts.len()).sum();
-    let (numbers, truths) = (HashMap::with_capacity(size / 2), HashMap::with_capacity(graph.order.len() / 2));
+    let numbers = HashMap::with_capacity(size / 2);
+    let truths = HashMap::with_capacity(graph.order.len() / 2);
     let mut this = Simplifier {
         graph,
         context,
@@ -84,24 +89,30 @@ impl Simplifier<'_> {
     }
 
     fn visit_block(&mut self, at_ends: &mut [Vec<Known>]) {
-        let (block, graph) = (self.block, &*self.graph);
+        let block = self.block;
+        let graph = &*self.graph;
         let live = || graph[block].predecessors.iter().copied().filter(|&from| self.may_come_from(from));
         if block != graph.entry && live().all(|from| graph.dominates(block, from)) {
             self.visits[block.index()] = Visit::Dead;
             return;
         }
         let mut known = live().next().map_or_else(Vec::new, |first| at_ends[first.index()].clone());
-        live().skip(1).for_each(|other| known.retain(|it| at_ends[other.index()].contains(it)));
+        for other in live().skip(1) {
+            known.retain(|it| at_ends[other.index()].contains(it));
+        }
         if let [only] = graph[block].predecessors[..]
             && let Op::Branch { condition, nonzero, zero } = graph[graph.terminator(only)].op
             && nonzero != zero
         {
             self.truths.insert(condition, (block, block == nonzero));
         }
-        (self.known, self.visits[block.index()]) = (known, Visit::Live);
+        self.known = known;
+        self.visits[block.index()] = Visit::Live;
 
         let mut insts = std::mem::take(&mut self.graph[block].insts);
-        insts.drain(..).for_each(|value| self.visit(value));
+        for value in insts.drain(..) {
+            self.visit(value);
+        }
         insts.append(&mut self.out);
         self.graph[block].insts = insts;
         at_ends[block.index()] = std::mem::take(&mut self.known);
@@ -120,7 +131,8 @@ impl Simplifier<'_> {
                 if let Callee::Indirect(pointer) = self.graph.function.calls[call].callee
                     && let Some(symbol) = self.context.function_at(&self.graph[pointer].op)
                 {
-                    (self.graph.function.calls[call].callee, self.has_edited) = (Callee::Direct(symbol), true);
+                    self.graph.function.calls[call].callee = Callee::Direct(symbol);
+                    self.has_edited = true;
                 }
                 self.access_memory(value)
             }
@@ -138,7 +150,8 @@ impl Simplifier<'_> {
     fn set(&mut self, terminator: Value, simplified: impl FnOnce(&mut Self) -> Op) -> Option<Value> {
         let op = simplified(self);
         if let Op::Jump(target) = op {
-            (self.visits[self.block.index()], self.has_changed_edges) = (Visit::LeadsOnlyTo(target), true);
+            self.visits[self.block.index()] = Visit::LeadsOnlyTo(target);
+            self.has_changed_edges = true;
         }
         self.has_edited |= std::mem::replace(&mut self.graph[terminator].op, op) != op;
         None
@@ -204,7 +217,8 @@ impl Simplifier<'_> {
 
     /// A simpler value that is zero exactly when `condition` is, or exactly when it is not if the flag is set.
     pub fn plain_condition(&self, mut condition: Value) -> (Value, bool) {
-        let (graph, mut is_negated) = (&*self.graph, false);
+        let graph = &*self.graph;
+        let mut is_negated = false;
         loop {
             condition = match graph[condition].op {
                 Op::Compare(test @ (Condition::Equal | Condition::NotEqual), value, zero)
@@ -241,12 +255,14 @@ impl Simplifier<'_> {
     fn switch(&mut self, tested: Value, id: SwitchId) -> Op {
         let switch = &mut self.graph.function.switches[id];
         switch.cases.retain(|case| case.target != switch.default);
-        let (switch, ty) = (&self.graph.function.switches[id], self.graph[tested].ty);
+        let switch = &self.graph.function.switches[id];
+        let ty = self.graph[tested].ty;
         match (self.graph.integer(tested), &switch.cases[..]) {
             (Some(number), _) => Op::Jump(switch.target(number)),
             (_, []) => Op::Jump(switch.default),
             (_, &[case]) if case.low == case.high => {
-                let (default, number) = (switch.default, self.graph.constant(case.low, ty));
+                let default = switch.default;
+                let number = self.graph.constant(case.low, ty);
                 let condition = self.make(Op::Compare(Condition::Equal, tested, number), Type::I32);
                 self.branch(condition, case.target, default)
             }

@@ -1,11 +1,11 @@
 //! Guesses how often each block runs, from loops, `__builtin_expect` and the habits of C programs (Ball and Larus,
 //! "Branch Prediction for Free").
 
-use super::Context;
-use super::graph::Graph;
-use super::loops::Loops;
 use crate::id::Id;
 use crate::ir::{BlockId, Callee, Condition, Op, Value};
+use crate::opt::Context;
+use crate::opt::analysis::loops::Loops;
+use crate::opt::graph::Graph;
 
 /// How many rounds a loop is taken to make.
 const ROUNDS: f32 = 8.0;
@@ -25,10 +25,11 @@ pub fn cold_blocks(graph: &Graph, context: &Context) -> Vec<bool> {
         }
         _ => false,
     };
-    let (mut is_cold, mut is_doomed) = (vec![false; graph.blocks.len()], vec![false; graph.blocks.len()]);
+    let mut is_cold = vec![false; graph.blocks.len()];
+    let mut is_doomed = vec![false; graph.blocks.len()];
     for &block in graph.order[1..].iter().rev() {
-        let (successors, ends) =
-            (&graph[block].successors, matches!(graph[graph.terminator(block)].op, Op::Trap | Op::Unreachable));
+        let successors = &graph[block].successors;
+        let ends = matches!(graph[graph.terminator(block)].op, Op::Trap | Op::Unreachable);
         is_doomed[block.index()] =
             ends || (!successors.is_empty() && successors.iter().all(|next| is_doomed[next.index()]));
     }
@@ -59,8 +60,8 @@ impl<'a> Frequencies<'a> {
         };
         this.counts[graph.entry.index()] = 1.0;
         for &block in &graph.order {
-            let (innermost, count) =
-                (this.loops.of(block).map(|id| this.loops.all[id].header), this.counts[block.index()]);
+            let innermost = this.loops.of(block).map(|id| this.loops.all[id].header);
+            let count = this.counts[block.index()];
             let count = match innermost {
                 Some(header) if header == block => count * ROUNDS,
                 _ => count.min(this.counts[innermost.unwrap_or(graph.entry).index()]),

@@ -4,14 +4,15 @@
 
 use std::ops::Range;
 
-use super::graph::Graph;
-use super::{Change, Context, Goal, frequency};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
     BlockId, Call, CallId, Callee, Function, Import, Inlining, Inst, Op, Passing, PhiId, Requests, SlotId, SymbolId,
     Type, Value,
 };
+use crate::opt::analysis::frequency;
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context, Goal};
 
 /// The sizes up to which a callee is inlined, in instructions beyond what its call takes.
 const SMALL: usize = 24;
@@ -77,7 +78,9 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
     if !graph.function.calls.iter().any(is_candidate) {
         return false;
     }
-    let (is_cold, mut total, mut chosen) = (frequency::cold_blocks(graph, context), size(graph), Vec::new());
+    let is_cold = frequency::cold_blocks(graph, context);
+    let mut total = size(graph);
+    let mut chosen = Vec::new();
     for &block in &graph.order {
         for &value in &graph[block].insts {
             if let Op::Call(call) = graph[value].op
@@ -125,7 +128,8 @@ fn allowance(
     is_cold: bool,
     total: usize,
 ) -> Option<usize> {
-    let (call, symbol) = (&graph.function.calls[call], &context.symbols[callee.graph.function.symbol]);
+    let call = &graph.function.calls[call];
+    let symbol = &context.symbols[callee.graph.function.symbol];
     let own = &context.symbols[graph.function.symbol];
     let constants = graph.function.arguments_of(call).iter().filter(|(_, value)| graph[*value].op.floats()).count();
     let beyond_call = match symbol.hints.inlining {
@@ -158,7 +162,9 @@ fn keeps_promises(caller: &Function, callee: &Function) -> bool {
 /// Opens a gap among the scopes at each call, as wide as its callee's scopes. Returns where each call's gap starts.
 fn make_room(graph: &mut Graph, mut widths: Vec<(CallId, u32)>) -> Vec<u32> {
     widths.sort_by_key(|(call, _)| graph.call_positions[call.index()]);
-    let (mut starts, mut shifts, mut total) = (vec![0; graph.function.calls.len()], Vec::new(), 0_u32);
+    let mut starts = vec![0; graph.function.calls.len()];
+    let mut shifts = Vec::new();
+    let mut total = 0_u32;
     for (call, width) in widths {
         let position = graph.call_positions[call.index()];
         starts[call.index()] = position.saturating_add(total);
@@ -168,8 +174,12 @@ fn make_room(graph: &mut Graph, mut widths: Vec<(CallId, u32)>) -> Vec<u32> {
     let shifted = |position: u32| {
         position.saturating_add(shifts[..shifts.partition_point(|it| it.0 < position)].last().map_or(0, |it| it.1))
     };
-    graph.function.slots.iter_mut().for_each(|slot| slot.live = shifted(slot.live.start)..shifted(slot.live.end));
-    graph.call_positions.iter_mut().for_each(|position| *position = shifted(*position));
+    for slot in &mut graph.function.slots {
+        slot.live = shifted(slot.live.start)..shifted(slot.live.end);
+    }
+    for position in &mut graph.call_positions {
+        *position = shifted(*position);
+    }
     graph.scope_end = graph.scope_end.saturating_add(total);
     starts
 }
@@ -191,12 +201,15 @@ impl<'a> Copier<'a> {
         };
         let import = Import::new(&mut graph.function, &callee.function, nested);
         let mut blocks = vec![graph.entry; callee.blocks.len()];
-        callee.order.iter().for_each(|block| blocks[block.index()] = graph.new_block());
+        for block in &callee.order {
+            blocks[block.index()] = graph.new_block();
+        }
         Self { graph, callee, scope, import, blocks, values: vec![None; callee.function.insts.len()] }
     }
 
     fn replace_call(mut self, block: BlockId, value: Value, call: CallId, rest: BlockId) {
-        let (call, Inst { ty, loc, .. }) = (self.graph.function.calls[call].clone(), self.graph[value]);
+        let call = self.graph.function.calls[call].clone();
+        let Inst { ty, loc, .. } = self.graph[value];
         for (index, &(passing, slot)) in self.callee.function.parameters.iter().enumerate() {
             let argument = self.graph.function.arguments_of(&call)[index].1;
             let pass = self.transfer(self.import.slot(slot), argument, passing);
@@ -240,7 +253,8 @@ impl<'a> Copier<'a> {
                     if let [named @ .., (_, last)] = graph.function.arguments_of(&graph.function.calls[call])
                         && graph[*last].op == (Op::ArgumentPack { is_count: false }) =>
                 {
-                    let (all, start) = ([named, &unnamed].concat(), graph.function.arguments.len() as u32);
+                    let all = [named, &unnamed].concat();
+                    let start = graph.function.arguments.len() as u32;
                     graph.function.arguments.extend(all);
                     graph.function.calls[call].arguments = start..graph.function.arguments.len() as u32;
                 }
@@ -254,7 +268,8 @@ impl<'a> Copier<'a> {
     }
 
     fn copy_blocks(&mut self, call: Loc) -> Vec<BlockId> {
-        let (callee, first) = (self.callee, self.graph.function.insts.len());
+        let callee = self.callee;
+        let first = self.graph.function.insts.len();
         for &block in &callee.order {
             for &value in &callee[block].insts {
                 let op = self.adopt(callee[value].op);
@@ -266,18 +281,23 @@ impl<'a> Copier<'a> {
         let function = &mut self.graph.function;
         function.inlined.add(&callee.function, call, None, &mut function.insts[first..]);
         let copies = (first..self.graph.function.insts.len()).map(Value::new);
-        callee.instructions().for_each(|value| callee.for_each_operand(value, |operand| self.adopt_floating(operand)));
-        copies.for_each(|copy| {
-            self.graph.map_operands(copy, |operand| self.values[operand.index()].expect("it was copied"))
-        });
+        for value in callee.instructions() {
+            callee.for_each_operand(value, |operand| self.adopt_floating(operand));
+        }
+        for copy in copies {
+            self.graph.map_operands(copy, |operand| self.values[operand.index()].expect("it was copied"));
+        }
         let blocks: Vec<_> = callee.order.iter().map(|block| self.blocks[block.index()]).collect();
-        blocks.iter().for_each(|&block| self.graph.map_targets(block, |target| self.blocks[target.index()]));
+        for &block in blocks.iter() {
+            self.graph.map_targets(block, |target| self.blocks[target.index()]);
+        }
         blocks
     }
 
     fn adopt_floating(&mut self, value: Value) {
         if self.values[value.index()].is_none() {
-            let (Inst { op, ty, .. }, bits) = (self.callee[value], self.callee.bits(value));
+            let Inst { op, ty, .. } = self.callee[value];
+            let bits = self.callee.bits(value);
             let op = self.adopt(op);
             self.values[value.index()] =
                 Some(if let Some(bits) = bits { self.graph.constant(bits, ty) } else { self.graph.float(op, ty) });

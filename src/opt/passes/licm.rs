@@ -3,12 +3,12 @@
 //!
 //! Each hoisted value needs a register all through the loop, so what is cheap where it stands stays there.
 
-use super::alias::{Aliases, Reach};
-use super::graph::Graph;
-use super::loops::{self, LoopId, Loops};
-use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Base, BlockId, Inst, Op, Value};
+use crate::opt::analysis::alias::{Aliases, Reach};
+use crate::opt::analysis::loops::{self, LoopId, Loops};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 /// A larger loop has no registers to spare. The limit also bounds the work for nested loops.
 const LARGEST_LOOP: usize = 600;
@@ -20,22 +20,29 @@ pub fn run(graph: &mut Graph, context: &Context) -> Change {
     if loops.all.is_empty() {
         return change;
     }
-    let (aliases, mut homes, mut is_too_large) =
-        (Aliases::new(graph, context), graph.homes(), vec![false; loops.all.len()]);
+    let aliases = Aliases::new(graph, context);
+    let mut homes = graph.homes();
+    let mut is_too_large = vec![false; loops.all.len()];
     for id in (0..loops.all.len()).map(LoopId::new) {
         let blocks = if is_too_large[id.index()] { Vec::new() } else { loops.blocks(graph, id) };
         if blocks.is_empty() || blocks.iter().map(|&block| graph[block].insts.len()).sum::<usize>() > LARGEST_LOOP {
-            loops.all[id].parent.into_iter().for_each(|parent| is_too_large[parent.index()] = true);
+            if let Some(parent) = loops.all[id].parent {
+                is_too_large[parent.index()] = true;
+            }
         } else if let Some(preheader) = loops::preheader(graph, blocks[0]) {
             let invariants =
                 Body { graph, loops: &loops, id, blocks: &blocks }.invariants(&aliases, &mut homes, preheader);
-            blocks.iter().for_each(|&block| graph[block].insts.retain(|value| homes[value.index()] == Some(block)));
+            for &block in blocks.iter() {
+                graph[block].insts.retain(|value| homes[value.index()] == Some(block));
+            }
             change = change.max(Change::Values.only_if(!invariants.is_empty()));
-            invariants.into_iter().for_each(|value| graph.insert_before_exit(preheader, value));
+            for value in invariants {
+                graph.insert_before_exit(preheader, value);
+            }
             let carried = Body { graph, loops: &loops, id, blocks: &blocks }.carried(&aliases, &homes);
-            carried
-                .into_iter()
-                .for_each(|(load, stored)| carry(graph, &mut homes, [preheader, blocks[0]], load, stored));
+            for (load, stored) in carried {
+                carry(graph, &mut homes, [preheader, blocks[0]], load, stored);
+            }
         }
     }
     change.max(graph.apply_replacements())
@@ -126,7 +133,8 @@ impl Body<'_> {
         {
             let is_certain = !may_stop && detours.iter().all(|&&detour| graph.dominates(block, detour));
             for &value in &graph[block].insts {
-                let (op, ty) = (graph[value].op, graph[value].ty);
+                let op = graph[value].op;
+                let ty = graph[value].ty;
                 let can_move = match (op, aliases.accesses(graph, &op).0) {
                     (Op::Load { access, .. }, Reach::Region(region))
                         if access.is_ordinary() && writes.len() <= MOST_WRITES =>

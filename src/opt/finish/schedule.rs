@@ -3,13 +3,14 @@
 //! A comparison is repeated for each branch or `Select` that tests it. Cheap operations move down to their first user,
 //! which also ends a counter's old value before its next begins.
 
-use super::graph::Graph;
 use crate::id::Id;
 use crate::ir::{Address, Base, BinaryOp, Inst, Op, Value};
+use crate::opt::graph::Graph;
 
 pub fn run(graph: &mut Graph) {
     repeat_comparisons(graph);
-    let (uses, mut is_waiting) = (graph.use_counts(), vec![false; graph.function.insts.len()]);
+    let uses = graph.use_counts();
+    let mut is_waiting = vec![false; graph.function.insts.len()];
     let mut is_address = vec![false; graph.function.insts.len()];
     for value in graph.instructions() {
         if let Op::Load { from: Address { base: Base::Value(base), .. }, .. }
@@ -19,8 +20,10 @@ pub fn run(graph: &mut Graph) {
         }
     }
     for block in graph.order.clone() {
-        let (exit, insts) = (graph.exit(block)[0], std::mem::take(&mut graph[block].insts));
-        let (mut out, mut delayed) = (Vec::with_capacity(insts.len()), Vec::new());
+        let exit = graph.exit(block)[0];
+        let insts = std::mem::take(&mut graph[block].insts);
+        let mut out = Vec::with_capacity(insts.len());
+        let mut delayed = Vec::new();
         for value in insts {
             if is_address[value.index()] && graph[value].op.is_pure() || is_cheap(graph, value, &uses) {
                 is_waiting[value.index()] = true;
@@ -29,10 +32,9 @@ pub fn run(graph: &mut Graph) {
             }
             if value == exit {
                 let tested = |it: &Value| matches!(graph[exit].op, Op::Branch { condition, .. } if condition == *it);
-                delayed
-                    .iter()
-                    .filter(|it| uses[it.index()] > 0 && !tested(it))
-                    .for_each(|&it| release(graph, it, &mut is_waiting, &mut out));
+                for &it in delayed.iter().filter(|it| uses[it.index()] > 0 && !tested(it)) {
+                    release(graph, it, &mut is_waiting, &mut out);
+                }
             }
             if !matches!(graph[value].op, Op::Phi(_)) {
                 graph.for_each_operand(value, |operand| release(graph, operand, &mut is_waiting, &mut out));

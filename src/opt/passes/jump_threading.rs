@@ -2,9 +2,10 @@
 //!
 //! Leaves: branches for `simplify` to decide.
 
-use super::graph::Graph;
-use super::{Change, Context, Goal, duplicate, loops};
 use crate::ir::{BlockId, Op, Value};
+use crate::opt::analysis::loops;
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context, Goal, duplicate};
 
 /// The instructions that all copies of a block may add together.
 const BUDGET: usize = 12;

@@ -1,9 +1,9 @@
 //! The part of `simplify` that deals with memory: folds addresses, and replaces loads by values that are at hand.
 
-use super::alias::{Reach, Region};
-use super::simplify::Simplifier;
+use super::Simplifier;
 use crate::ir::constant::{self, Bits};
 use crate::ir::{Access, Address, AsmSource, Base, BinaryOp, Contents, Op, Sign, Type, Value};
+use crate::opt::analysis::alias::{Reach, Region};
 
 /// Only this many places are remembered, which keeps the pass linear and values from living too long.
 const MOST_KNOWN: usize = 24;
@@ -101,10 +101,11 @@ impl Simplifier<'_> {
 
     /// A vector whose elements have each been set to a constant.
     fn constant_vector(&mut self, region: Region, ty: Type) -> Option<Value> {
-        let (mut bytes, mut missing) = ([0; 16], (ty == Type::V128).then_some(u32::from(u16::MAX))?);
+        let mut bytes = [0; 16];
+        let mut missing = (ty == Type::V128).then_some(u32::from(u16::MAX))?;
         for known in self.known.iter().filter(|known| region.covers(&known.region)) {
-            let (start, size) =
-                ((known.region.address.offset - region.address.offset) as usize, known.region.size as usize);
+            let start = (known.region.address.offset - region.address.offset) as usize;
+            let size = known.region.size as usize;
             bytes[start..][..size].copy_from_slice(&self.graph.bits(known.value)?.to_le_bytes()[..size]);
             missing &= !(((1 << size) - 1) << start);
         }
@@ -123,15 +124,18 @@ impl Simplifier<'_> {
     /// What a constant object holds.
     fn constant_at(&mut self, address: Address, ty: Type, sign: Sign) -> Option<Value> {
         let Base::Symbol(symbol) = address.base else { return None };
-        let (data, start) = (self.context.constant(symbol.id)?, u64::try_from(address.offset).ok()?);
-        let (end, mut bytes) =
-            (Some(start + u64::from(ty.size())).filter(|&end| end <= data.size)?, [0; size_of::<Bits>()]);
+        let data = self.context.constant(symbol.id)?;
+        let start = u64::try_from(address.offset).ok()?;
+        let end = Some(start + u64::from(ty.size())).filter(|&end| end <= data.size)?;
+        let mut bytes = [0; size_of::<Bits>()];
         let first = data.pieces.partition_point(|piece| piece.offset + piece.contents.size() <= start);
         for piece in data.pieces[first..].iter().take_while(|piece| piece.offset < end) {
             match piece.contents {
                 Contents::Bytes(ref run) => {
                     let overlap = start.max(piece.offset)..end.min(piece.offset + run.len() as u64);
-                    overlap.for_each(|at| bytes[(at - start) as usize] = run[(at - piece.offset) as usize]);
+                    for at in overlap {
+                        bytes[(at - start) as usize] = run[(at - piece.offset) as usize];
+                    }
                 }
                 Contents::Address { symbol, minus: None, addend, .. }
                     if piece.offset == start && ty == self.graph.word =>
@@ -171,7 +175,8 @@ impl Simplifier<'_> {
         }
         let (rest, distance) = match self.graph[pointer].op {
             Op::Binary(BinaryOp::Add, base, index) if self.graph.integer(index).is_none() => {
-                let ((base, near), (index, far)) = (self.without_constant(base), self.without_constant(index));
+                let (base, near) = self.without_constant(base);
+                let (index, far) = self.without_constant(index);
                 let distance = near.wrapping_add(far);
                 if distance == 0 || displaced(address, distance).is_none() {
                     return address;

@@ -3,9 +3,9 @@
 
 use smallvec::SmallVec;
 
-use super::graph::Graph;
 use crate::id::Id;
 use crate::ir::{BlockId, Op, Value};
+use crate::opt::graph::Graph;
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -53,7 +53,9 @@ impl Graph {
     pub fn finish_cuts(&mut self, ends: &[Option<BlockId>]) {
         for block in self.order.clone() {
             for (_, phi) in self.phis(block) {
-                self.function.phis[phi].iter_mut().for_each(|(from, _)| *from = ends[from.index()].unwrap_or(*from));
+                for (from, _) in &mut self.function.phis[phi] {
+                    *from = ends[from.index()].unwrap_or(*from);
+                }
             }
         }
         self.analyze();
@@ -66,7 +68,9 @@ impl Graph {
             block.rank = UNREACHED;
             block.predecessors.clear();
         }
-        let (mut listed_by, mut order, mut path) = (vec![None; self.blocks.len()], Vec::new(), Vec::new());
+        let mut listed_by = vec![None; self.blocks.len()];
+        let mut order = Vec::new();
+        let mut path = Vec::new();
         let mut next = Some(self.entry);
         loop {
             if let Some(block) = next.take().filter(|&block| self[block].rank == UNREACHED) {
@@ -75,7 +79,8 @@ impl Graph {
                     successors.extend((listed_by[target.index()].replace(block) != Some(block)).then_some(target));
                 });
                 path.push((block, successors.len()));
-                (self[block].rank, self[block].successors) = (0, successors);
+                self[block].rank = 0;
+                self[block].successors = successors;
             }
             match path.last_mut() {
                 None => break,
@@ -94,10 +99,9 @@ impl Graph {
         for &value in self.exit(block) {
             self.function.for_each_target(&self[value].op, &mut visit);
             if let Op::IndirectJump(_) = self[value].op {
-                (0..)
-                    .zip(&self.function.blocks)
-                    .filter(|(_, it)| it.symbol.is_some())
-                    .for_each(|(index, _)| visit(BlockId(index)));
+                for (index, _) in (0..).zip(&self.function.blocks).filter(|(_, it)| it.symbol.is_some()) {
+                    visit(BlockId(index));
+                }
             }
         }
     }
@@ -107,7 +111,9 @@ impl Graph {
         for &block in order {
             for (index, (_, phi)) in self.phis(block).into_iter().enumerate() {
                 if index == 0 {
-                    self[block].predecessors.iter().for_each(|predecessor| leads_to[predecessor.index()] = Some(block));
+                    for predecessor in &self[block].predecessors {
+                        leads_to[predecessor.index()] = Some(block);
+                    }
                 }
                 self.function.phis[phi].retain(|(from, _)| leads_to[from.index()] == Some(block));
             }
@@ -140,7 +146,9 @@ impl Graph {
     /// Walks the dominator tree from the top, taking a block's children in reverse postorder.
     fn order_by_dominance(&mut self, order: &[BlockId], dominators: &[u32]) {
         let mut sizes = vec![1_u32; order.len()];
-        (1..order.len()).rev().for_each(|index| sizes[dominators[index] as usize] += sizes[index]);
+        for index in (1..order.len()).rev() {
+            sizes[dominators[index] as usize] += sizes[index];
+        }
         let mut next_free = vec![0_u32; order.len()];
         self.order.clear();
         self.order.resize(order.len(), self.entry);
@@ -149,7 +157,8 @@ impl Graph {
             let rank = next_free[parent];
             next_free[parent] += sizes[index];
             next_free[index] = rank + 1;
-            (self[block].rank, self[block].last_dominated) = (rank, rank + sizes[index] - 1);
+            self[block].rank = rank;
+            self[block].last_dominated = rank + sizes[index] - 1;
             self[block].dominator = self[order[parent]].rank;
             self.order[rank as usize] = block;
         }

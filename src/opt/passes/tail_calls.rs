@@ -1,9 +1,9 @@
 //! Marks the calls that end a function, so that the code generator can jump to them.
 
-use super::alias::Aliases;
-use super::graph::Graph;
-use super::{Change, Context, Goal};
 use crate::ir::{BlockId, Callee, Op, Passing, Requests, Value};
+use crate::opt::analysis::alias::Aliases;
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context, Goal};
 
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
@@ -20,14 +20,16 @@ pub fn run(graph: &mut Graph, context: &Context) -> Change {
     for block in graph.order.clone() {
         let [.., value, terminator] = graph[block].insts[..] else { continue };
         let (Op::Call(call), Some(returned)) = (graph[value].op, returned_after(graph, block)) else { continue };
-        let (given, promised) = (graph.function.calls[call].signature.result, graph.function.signature.result);
+        let given = graph.function.calls[call].signature.result;
+        let promised = graph.function.signature.result;
         let agrees = match returned {
             None => promised == Passing::Void && !matches!(given, Passing::Aggregate(_)),
             Some(result) => result == value && matches!(promised, Passing::Scalar(ty, _) if ty == graph[value].ty),
         };
         if agrees && !matches!(graph.function.calls[call].callee, Callee::Helper(_)) {
-            (graph.function.calls[call].is_tail, graph[terminator].op, has_changed) =
-                (true, Op::Return(returned), true);
+            graph.function.calls[call].is_tail = true;
+            graph[terminator].op = Op::Return(returned);
+            has_changed = true;
         }
     }
     if has_changed {

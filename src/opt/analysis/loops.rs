@@ -1,9 +1,9 @@
 //! Natural loops, and how they nest. A cycle with two ways in is no loop here.
 
-use super::Change;
-use super::graph::Graph;
 use crate::id::Id;
 use crate::ir::BlockId;
+use crate::opt::Change;
+use crate::opt::graph::Graph;
 
 id_type!(pub LoopId => Loop);
 
@@ -26,7 +26,8 @@ impl Loops {
     pub fn new(graph: &Graph) -> Self {
         let mut loops = Self { all: Vec::new(), innermost: vec![None; graph.blocks.len()] };
         // For each loop, one that holds it or itself: following these leads to the outermost so far.
-        let (mut pending, mut around) = (Vec::new(), Vec::<LoopId>::new());
+        let mut pending = Vec::new();
+        let mut around = Vec::<LoopId>::new();
         for &header in graph.order.iter().rev() {
             pending.extend(latches(graph, header));
             if pending.is_empty() {
@@ -45,8 +46,9 @@ impl Loops {
                     if inner == id {
                         continue;
                     }
-                    (loops.all[inner].parent, around[inner.index()], loops.all[id].is_innermost) =
-                        (Some(id), id, false);
+                    loops.all[inner].parent = Some(id);
+                    around[inner.index()] = id;
+                    loops.all[id].is_innermost = false;
                     block = loops.all[inner].header;
                 }
                 pending.extend(&graph[block].predecessors);
@@ -79,7 +81,9 @@ impl Loops {
     /// In the graph's order.
     pub fn blocks(&self, graph: &Graph, id: LoopId) -> Vec<BlockId> {
         let header = self.all[id].header;
-        let (mut found, mut seen, mut next) = (vec![header], hashbrown::HashSet::<BlockId>::from([header]), 0);
+        let mut found = vec![header];
+        let mut seen = hashbrown::HashSet::<BlockId>::from([header]);
+        let mut next = 0;
         while let Some(&block) = found.get(next) {
             found.extend(
                 graph[block]
@@ -130,9 +134,9 @@ pub fn add_preheaders(graph: &mut Graph) -> Change {
             }
             graph.function.phis[phi].push((preheader, merged));
         }
-        entrances
-            .iter()
-            .for_each(|&from| graph.map_targets(from, |target| if target == *header { preheader } else { target }));
+        for &from in entrances.iter() {
+            graph.map_targets(from, |target| if target == *header { preheader } else { target });
+        }
     }
     if !work.is_empty() {
         graph.analyze();

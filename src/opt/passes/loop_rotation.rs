@@ -1,11 +1,11 @@
 //! Loop rotation: copies a loop's opening test in front of it, so that the loop ends in the test and each round takes
 //! one branch. The body is then known to run, which lets `hoist` move loads.
 
-use super::graph::Graph;
-use super::loops::{self, LoopId, Loops};
-use super::{Change, Context, duplicate};
 use crate::id::Id;
 use crate::ir::{BlockId, Op};
+use crate::opt::analysis::loops::{self, LoopId, Loops};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context, duplicate};
 
 const LARGEST_HEADER: usize = 12;
 

@@ -1,9 +1,9 @@
 //! Tidies the control-flow graph: joins blocks that always run together, and leads edges past empty blocks.
 
-use super::graph::Graph;
-use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{BlockId, Op};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 /// Each round shortens every chain of empty blocks by half or so.
 const MOST_ROUNDS: usize = 4;
@@ -35,7 +35,9 @@ fn join_blocks(graph: &mut Graph) -> bool {
             && graph.function.blocks[next].symbol.is_none()
         {
             let phis = graph.phis(next);
-            phis.iter().for_each(|&(value, phi)| graph.replace(value, graph.function.phis[phi][0].1));
+            for &(value, phi) in phis.iter() {
+                graph.replace(value, graph.function.phis[phi][0].1);
+            }
             let insts = std::mem::take(&mut graph[next].insts);
             graph[block].insts.pop();
             graph[block].insts.extend(&insts[phis.len()..]);
@@ -45,9 +47,9 @@ fn join_blocks(graph: &mut Graph) -> bool {
     let has_joined = absorbed_by.iter().any(Option::is_some);
     for rank in 0..if has_joined { graph.order.len() } else { 0 } {
         for (_, phi) in graph.phis(graph.order[rank]) {
-            graph.function.phis[phi]
-                .iter_mut()
-                .for_each(|(from, _)| *from = absorbed_by[from.index()].unwrap_or(*from));
+            for (from, _) in &mut graph.function.phis[phi] {
+                *from = absorbed_by[from.index()].unwrap_or(*from);
+            }
         }
     }
     has_joined
@@ -57,14 +59,19 @@ fn bypass_empty_blocks(graph: &mut Graph) -> bool {
     if !graph.order.iter().any(|&block| is_empty(graph, block)) {
         return false;
     }
-    let (mut leads_to, mut reaches) = (vec![None; graph.blocks.len()], vec![None; graph.blocks.len()]);
-    let (mut is_fixed, mut has_changed) = (vec![false; graph.blocks.len()], false);
+    let mut leads_to = vec![None; graph.blocks.len()];
+    let mut reaches = vec![None; graph.blocks.len()];
+    let mut is_fixed = vec![false; graph.blocks.len()];
+    let mut has_changed = false;
     for target in graph.order.clone().into_iter().rev() {
         if leads_to[target.index()].is_some() || !graph[target].predecessors.iter().any(|&from| is_empty(graph, from)) {
             continue;
         }
-        let (phis, mut has_bypassed) = (graph.phis(target), false);
-        graph[target].predecessors.iter().for_each(|from| reaches[from.index()] = Some(target));
+        let phis = graph.phis(target);
+        let mut has_bypassed = false;
+        for from in &graph[target].predecessors {
+            reaches[from.index()] = Some(target);
+        }
         for &empty in graph[target]
             .predecessors
             .iter()
@@ -72,11 +79,15 @@ fn bypass_empty_blocks(graph: &mut Graph) -> bool {
         {
             // A phi could not tell two edges from the same block apart.
             if phis.is_empty() || graph[empty].predecessors.iter().all(|from| reaches[from.index()] != Some(target)) {
-                graph[empty].predecessors.iter().for_each(|from| reaches[from.index()] = Some(target));
-                (leads_to[empty.index()], has_bypassed) = (Some(target), true);
+                for from in &graph[empty].predecessors {
+                    reaches[from.index()] = Some(target);
+                }
+                leads_to[empty.index()] = Some(target);
+                has_bypassed = true;
             }
         }
-        (is_fixed[target.index()], has_changed) = (has_bypassed, has_changed || has_bypassed);
+        is_fixed[target.index()] = has_bypassed;
+        has_changed = has_changed || has_bypassed;
         for (_, phi) in phis.into_iter().filter(|_| has_bypassed) {
             let bypassed = graph.function.phis[phi].iter().filter(|(from, _)| leads_to[from.index()] == Some(target));
             let more: Vec<_> = bypassed

@@ -5,21 +5,23 @@
 
 use hashbrown::HashMap;
 
-use super::frequency::Frequencies;
-use super::graph::Graph;
-use super::{Context, layout, schedule};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{BlockId, Function, Inst, Op, Type, Value};
+use crate::opt::Context;
+use crate::opt::analysis::frequency::Frequencies;
+use crate::opt::finish::{block_layout, schedule};
+use crate::opt::graph::Graph;
 
 pub fn run(mut graph: Graph, context: &Context) -> Function {
     let frequencies = Frequencies::new(&graph, context);
-    let (order, Frequencies { counts, loops, is_cold, .. }) = (layout::order(&graph, &frequencies), frequencies);
+    let order = block_layout::order(&graph, &frequencies);
+    let Frequencies { counts, loops, is_cold, .. } = frequencies;
     for &block in &order {
         let starts_loop = loops.is_header(block) && loops.of(block).is_some_and(|id| loops.all[id].is_innermost);
         let described = &mut graph.function.blocks[block];
-        (described.frequency, described.starts_hot_loop) =
-            (counts[block.index()], starts_loop && !is_cold[block.index()]);
+        described.frequency = counts[block.index()];
+        described.starts_hot_loop = starts_loop && !is_cold[block.index()];
     }
     graph.order = split_edges(&mut graph, order);
     replace_phis(&mut graph);
@@ -30,12 +32,14 @@ pub fn run(mut graph: Graph, context: &Context) -> Function {
 /// Puts a block on each edge from a choice to a meeting, where copies and spills then have a place of their own.
 /// It goes last unless the edge falls through, and vanishes again if it stays empty.
 fn split_edges(graph: &mut Graph, order: Vec<BlockId>) -> Vec<BlockId> {
-    let (mut placed, mut last, mut between) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut placed = Vec::new();
+    let mut last = Vec::new();
+    let mut between = HashMap::new();
     for (position, &block) in order.iter().enumerate() {
         placed.push(block);
         let successors = graph[block].successors.clone();
-        let (frequency, is_branch) =
-            (graph.function.blocks[block].frequency, matches!(graph[graph.terminator(block)].op, Op::Branch { .. }));
+        let frequency = graph.function.blocks[block].frequency;
+        let is_branch = matches!(graph[graph.terminator(block)].op, Op::Branch { .. });
         for &target in successors.iter().filter(|_| successors.len() > 1) {
             let is_next = order.get(position + 1) == Some(&target);
             let is_described = |graph: &Graph| graph.function.blocks[target].symbol.is_some();
@@ -55,9 +59,9 @@ fn split_edges(graph: &mut Graph, order: Vec<BlockId>) -> Vec<BlockId> {
     }
     for &block in &order {
         for (_, phi) in graph.phis(block) {
-            graph.function.phis[phi]
-                .iter_mut()
-                .for_each(|(from, _)| *from = between.get(&(*from, block)).copied().unwrap_or(*from));
+            for (from, _) in &mut graph.function.phis[phi] {
+                *from = between.get(&(*from, block)).copied().unwrap_or(*from);
+            }
         }
     }
     placed.into_iter().chain(last).collect()
@@ -91,7 +95,8 @@ fn replace_phis(graph: &mut Graph) {
 impl Graph {
     /// The blocks of [`Graph::order`] as one list, which starts with the values that float.
     pub fn flatten(mut self) -> Function {
-        let (mut numbers, mut insts) = (vec![None; self.function.insts.len()], Vec::new());
+        let mut numbers = vec![None; self.function.insts.len()];
+        let mut insts = Vec::new();
         let mark = |op: Op| Inst { op, ty: Type::Void, loc: Loc::NONE };
         let mut is_placed = vec![false; self.blocks.len()];
         for &block in &self.order {
@@ -100,13 +105,13 @@ impl Graph {
             let mut add =
                 |value: Value| _ = numbers[value.index()].get_or_insert_with(|| Value::push(&mut insts, self[value]));
             if block == self.entry {
-                self.instructions().for_each(|value| {
+                for value in self.instructions() {
                     self.for_each_operand(value, |it| {
                         if self[it].op.floats() {
                             add(it)
                         }
-                    })
-                });
+                    });
+                }
             }
             self[block].insts.iter().filter(|&&value| self[value].op != Op::Unlikely).for_each(|&value| add(value));
         }

@@ -2,12 +2,12 @@
 //!
 //! Elsewhere, each is made afresh for each use. Leaves: variables that must not be promoted, so this comes last.
 
-use super::graph::Graph;
-use super::loops::{self, LoopId, Loops};
-use super::machine::Machine;
-use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Address, Base, BinaryOp, Op, Value};
+use crate::opt::analysis::loops::{self, LoopId, Loops};
+use crate::opt::graph::Graph;
+use crate::opt::machine::Machine;
+use crate::opt::{Change, Context};
 
 /// A larger loop has no registers to spare.
 const LARGEST_LOOP: usize = 120;
@@ -27,7 +27,8 @@ pub fn run(graph: &mut Graph, context: &Context) -> Change {
             let Some(constant) = costly_operand(graph, machine, user) else { continue };
             if pinned.len() < machine.spare_registers && pinned.iter().all(|it| it.0 != constant) {
                 let variable = graph.new_variable(graph[constant].ty);
-                let (store, load) = (graph.store_variable(variable, constant), graph.load_variable(variable));
+                let store = graph.store_variable(variable, constant);
+                let load = graph.load_variable(variable);
                 [store, load].into_iter().for_each(|value| graph.insert_before_exit(preheader, value));
                 pinned.push((constant, load));
                 change = Change::Values;

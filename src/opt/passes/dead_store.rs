@@ -1,24 +1,28 @@
 //! Removes stores that are overwritten in their own block before anything can read them, and stores to slots that
 //! nothing reads.
 
-use super::alias::{Aliases, Reach, Region};
-use super::graph::Graph;
-use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::Op;
+use crate::opt::analysis::alias::{Aliases, Reach, Region};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 /// Only this many later stores are kept in view, which keeps the pass linear.
 const MOST_OVERWRITTEN: usize = 16;
 
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
-    let (aliases, mut is_read) = (Aliases::new(graph, context), vec![false; graph.function.slots.len()]);
+    let aliases = Aliases::new(graph, context);
+    let mut is_read = vec![false; graph.function.slots.len()];
     for value in graph.instructions() {
         if let (Reach::Region(region), _) = aliases.accesses(graph, &graph[value].op) {
-            region.slot().into_iter().for_each(|slot| is_read[slot.index()] = true);
+            if let Some(slot) = region.slot() {
+                is_read[slot.index()] = true;
+            }
         }
     }
     let is_unread = |region: &Region| region.is_private() && region.slot().is_some_and(|slot| !is_read[slot.index()]);
-    let (mut overwritten, mut has_removed) = (Vec::<Region>::new(), false);
+    let mut overwritten = Vec::<Region>::new();
+    let mut has_removed = false;
     for rank in 0..graph.order.len() {
         let block = graph.order[rank];
         let mut insts = std::mem::take(&mut graph[block].insts);

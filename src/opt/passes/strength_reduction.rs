@@ -2,12 +2,12 @@
 //!
 //! Leaves: starting values for `simplify` to fold.
 
-use super::graph::Graph;
-use super::loops::{self, LoopId, Loops};
-use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::constant::{self, Bits};
 use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, Type, Value};
+use crate::opt::analysis::loops::{self, LoopId, Loops};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 /// Each twin takes a register.
 const MOST_TWINS: usize = 3;
@@ -32,7 +32,8 @@ pub fn run(graph: &mut Graph, _: &Context) -> Change {
             continue;
         };
         let mut counters = counters(graph, header, preheader, *latch);
-        let (most, blocks) = (counters.len() + MOST_TWINS, loops.blocks(graph, id));
+        let most = counters.len() + MOST_TWINS;
+        let blocks = loops.blocks(graph, id);
         let insts: Vec<_> = blocks.iter().flat_map(|&block| graph[block].insts.clone()).collect();
         for value in insts {
             graph.refresh(value);
@@ -83,7 +84,8 @@ fn is_bounded(graph: &Graph, counter: &Counter, sign: Sign, [preheader, header, 
 }
 
 fn add_twin(graph: &mut Graph, value: Value, counters: &[Counter], blocks: [BlockId; 3]) -> Option<Counter> {
-    let (Inst { op, ty, loc }, [preheader, header, latch]) = (graph[value], blocks);
+    let Inst { op, ty, loc } = graph[value];
+    let [preheader, header, latch] = blocks;
     let find = |operand: Value| {
         counters.iter().find(|counter| counter.value == operand && ty.size() <= graph.word.size()).copied()
     };
@@ -101,7 +103,8 @@ fn add_twin(graph: &mut Graph, value: Value, counters: &[Counter], blocks: [Bloc
     let start = graph.add(op, ty, loc);
     graph.map_operands(start, |operand| if operand == counter.value { counter.start } else { operand });
     graph.insert_before_exit(preheader, start);
-    let (twin, increment) = (graph.new_phi(vec![(preheader, start)], ty), graph.constant(step, ty));
+    let twin = graph.new_phi(vec![(preheader, start)], ty);
+    let increment = graph.constant(step, ty);
     let next = graph.add(Op::Binary(BinaryOp::Add, twin, increment), ty, loc);
     graph.function.phis.last_mut().expect("it was just made").push((latch, next));
     let position = graph.phis(header).len();

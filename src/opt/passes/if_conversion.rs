@@ -2,10 +2,10 @@
 //!
 //! Leaves: blocks for `tidy` to join.
 
-use super::graph::Graph;
-use super::{Change, Context};
 use crate::diag::Loc;
 use crate::ir::{BinaryOp, BlockId, Op, Type};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 /// What may be computed for nothing, counting each `Select`. A branch that is predicted well would be cheaper.
 const BUDGET: usize = 4;
@@ -32,7 +32,8 @@ fn follow(graph: &Graph, target: BlockId) -> (BlockId, Option<BlockId>) {
 fn convert(graph: &mut Graph, block: BlockId, has_select: bool) -> Option<()> {
     let terminator = graph.terminator(block);
     let Op::Branch { condition, nonzero, zero } = graph[terminator].op else { return None };
-    let ((join, then), (other, otherwise)) = (follow(graph, nonzero), follow(graph, zero));
+    let (join, then) = follow(graph, nonzero);
+    let (other, otherwise) = follow(graph, zero);
     if join != other || nonzero == zero || graph[join].predecessors.len() > MOST_INPUTS {
         return None;
     }

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 
-use super::graph::Graph;
-use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Effects, Op, Value};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let has_effect = |op: &Op| match op {
@@ -15,9 +15,11 @@ pub fn run(graph: &mut Graph, context: &Context) -> Change {
         Op::Phi(_) | Op::AsmOutput(_) | Op::StackSave | Op::FrameAddress(_) | Op::ReturnAddress(_) => false,
         _ => !op.is_pure(),
     };
-    let (mut is_live, statements) = (vec![false; graph.function.insts.len()], statements_of_outputs(graph));
+    let mut is_live = vec![false; graph.function.insts.len()];
+    let statements = statements_of_outputs(graph);
     // Going backwards meets a use before its definition, except through a loop's phi.
-    let (mut is_passed, mut pending) = (is_live.clone(), Vec::new());
+    let mut is_passed = is_live.clone();
+    let mut pending = Vec::new();
     for &value in graph.order.iter().rev().flat_map(|&block| graph[block].insts.iter().rev()) {
         is_passed[value.index()] = true;
         if !is_live[value.index()] && !has_effect(&graph[value].op) {
@@ -43,7 +45,8 @@ pub fn run(graph: &mut Graph, context: &Context) -> Change {
 
 /// For each `AsmOutput`, its `Asm`.
 fn statements_of_outputs(graph: &Graph) -> HashMap<Value, Value> {
-    let (mut statements, mut latest) = (HashMap::new(), Value(0));
+    let mut statements = HashMap::new();
+    let mut latest = Value(0);
     for value in graph.instructions().take_while(|_| !graph.function.asms.is_empty()) {
         match graph[value].op {
             Op::Asm(_) => latest = value,

@@ -2,13 +2,13 @@
 //!
 //! Leaves: slots for `promote`. Copies to and from a split slot become loads and stores of its fields.
 
-use super::alias::named_slots;
-use super::graph::Graph;
-use super::machine::Machine;
-use super::{Change, Context};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{Access, Address, Base, Op, Sign, SlotId, Type, Value};
+use crate::opt::analysis::alias::named_slots;
+use crate::opt::graph::Graph;
+use crate::opt::machine::Machine;
+use crate::opt::{Change, Context};
 
 /// More would not stay in registers, and each makes a copy longer.
 const MOST_FIELDS: usize = 24;
@@ -43,8 +43,8 @@ struct Usage {
 
 impl Usage {
     fn add(&mut self, offset: i64, ty: Type) -> Option<()> {
-        let (new, position) =
-            (Field { offset, ty, slot: SlotId(0) }, self.fields.partition_point(|field| field.end() <= offset));
+        let new = Field { offset, ty, slot: SlotId(0) };
+        let position = self.fields.partition_point(|field| field.end() <= offset);
         match self.fields.get_mut(position).filter(|next| next.offset < new.end()) {
             None => self.fields.insert(position, new),
             Some(same) if (same.offset, same.ty) == (offset, ty) => {}
@@ -98,11 +98,9 @@ pub fn run(graph: &mut Graph, context: &Context) -> Change {
             break;
         }
         change = Change::Values;
-        plans
-            .iter_mut()
-            .flatten()
-            .flat_map(|usage| &mut usage.fields)
-            .for_each(|field| field.slot = graph.new_variable(field.ty));
+        for field in plans.iter_mut().flatten().flat_map(|usage| &mut usage.fields) {
+            field.slot = graph.new_variable(field.ty);
+        }
         graph.rewrite(|graph, _, value, out| Splitter { graph, plans: &plans, out }.instruction(value));
         if !has_postponed {
             break;
@@ -123,12 +121,16 @@ fn in_slot(graph: &Graph, pointer: Value) -> Option<(SlotId, i64)> {
 fn plan(graph: &Graph, machine: &Machine) -> (Vec<Option<Usage>>, bool) {
     let slots = &graph.function.slots;
     let mut usages: Vec<_> = slots.iter().map(|slot| slot.scalar.is_none().then(Usage::default)).collect();
-    graph.function.parameters.iter().for_each(|(_, slot)| usages[slot.index()] = None);
+    for (_, slot) in &graph.function.parameters {
+        usages[slot.index()] = None;
+    }
     if usages.iter().all(Option::is_none) {
         return (usages, false);
     }
     let mut pairs = Vec::new();
-    graph.instructions().for_each(|value| note_uses(graph, value, &mut usages, &mut pairs));
+    for value in graph.instructions() {
+        note_uses(graph, value, &mut usages, &mut pairs);
+    }
     // A slot with no fields of its own waits for those of a slot that it is copied to or from.
     for slot in pairs.iter().flat_map(|&(to, from)| [to, from]) {
         usages[slot.index()].take_if(|usage| usage.fields.is_empty());
@@ -147,9 +149,9 @@ fn plan(graph: &Graph, machine: &Machine) -> (Vec<Option<Usage>>, bool) {
 fn note_uses(graph: &Graph, value: Value, usages: &mut [Option<Usage>], pairs: &mut Vec<(SlotId, SlotId)>) {
     let mut note_block = |pointer: Value, size: u64| {
         let (slot, offset) = in_slot(graph, pointer)?;
-        usages[slot.index()]
-            .iter_mut()
-            .for_each(|usage| usage.blocks.push((offset, offset.saturating_add_unsigned(size))));
+        for usage in usages[slot.index()].iter_mut() {
+            usage.blocks.push((offset, offset.saturating_add_unsigned(size)));
+        }
         Some(slot)
     };
     match graph[value].op {
@@ -261,7 +263,8 @@ impl<'a> Splitter<'a> {
             }
             Op::Copy { to, from, size, align } if let Some(fields) = self.fields_at(from, size) => {
                 for field in fields {
-                    let ((to, access), value) = (self.counterpart(to, field, align), self.get(field));
+                    let (to, access) = self.counterpart(to, field, align);
+                    let value = self.get(field);
                     self.emit(Op::Store { to, value, access }, Type::Void);
                 }
             }

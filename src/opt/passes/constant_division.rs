@@ -5,11 +5,11 @@
 
 use hashbrown::HashSet;
 
-use super::bits::{low_bits, width};
-use super::graph::Graph;
-use super::{Change, Context};
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Inst, Op, Type, Value};
+use crate::opt::analysis::known_bits::{low_bits, width};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 pub fn run(graph: &mut Graph, context: &Context) -> Change {
     let divides = |value: Value| matches!(graph[value].op, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..));
@@ -69,15 +69,16 @@ impl Builder<'_> {
 
     /// The upper word of an unsigned product, and the factor as a value.
     fn multiply_high(&mut self, value: Value, factor: u128) -> (Value, Value) {
-        let (word, double) =
-            (self.graph.word, Type::integer(2 * u64::from(self.graph.word.size())).expect("there is one"));
+        let word = self.graph.word;
+        let double = Type::integer(2 * u64::from(self.graph.word.size())).expect("there is one");
         let factor = self.graph.constant(factor as u64 & low_bits(width(word)), word);
         let product = self.push(Op::WideningMul(factor, value), double);
         (self.push(Op::High(product), word), factor)
     }
 
     fn unsigned_quotient(&mut self, dividend: Value, divisor: u128) -> Value {
-        let (bits, log) = (width(self.graph.word), divisor.ilog2());
+        let bits = width(self.graph.word);
+        let log = divisor.ilog2();
         let short = (1 << (bits + log)) / divisor + 1;
         if short * divisor - (1 << (bits + log)) <= 1 << log {
             let (high, _) = self.multiply_high(dividend, short);
@@ -91,7 +92,8 @@ impl Builder<'_> {
     }
 
     fn signed_quotient(&mut self, dividend: Value, divisor: u128) -> Value {
-        let (bits, log) = (width(self.graph.word), divisor.ilog2());
+        let bits = width(self.graph.word);
+        let log = divisor.ilog2();
         let (high, factor) = self.multiply_high(dividend, (1 << (bits + log)) / divisor + 1);
         // Read as unsigned, a negative dividend adds the factor to the upper word.
         let sign = self.shift(ShiftRight, dividend, bits - 1);

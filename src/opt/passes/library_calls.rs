@@ -2,14 +2,14 @@
 //!
 //! The front end has done this for sizes that are constant in the source. Here, inlining has shown more.
 
-use super::graph::Graph;
-use super::{Change, Context};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
     Access, Address, Base, BinaryOp, BlockId, Call, Callee, Condition, Contents, Inst, Op, Requests, Sign, Type,
     UnaryOp, Value,
 };
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 /// Above this, a call costs little beside the work.
 const LARGEST_BLOCK: i64 = 64;
@@ -76,7 +76,8 @@ fn drop_needless_check(graph: &mut Graph, context: &Context, value: Value) -> Op
     let room = graph.integer(room)?;
     (room == -1 || is_sized && (0..=room).contains(&graph.integer(size)?)).then(|| {
         let call = &mut graph.function.calls[call];
-        (call.callee, call.arguments.end) = (Callee::Helper(plain), call.arguments.end - 1);
+        call.callee = Callee::Helper(plain);
+        call.arguments.end = call.arguments.end - 1;
     })
 }
 
@@ -85,7 +86,8 @@ pub fn run(graph: &mut Graph, context: &Context) -> Change {
     if !graph.function.calls.iter().any(|call| routine_of(call.callee, context).is_some()) {
         return Change::Nothing;
     }
-    let (is_ordered, mut has_dropped) = (needs_more_than_truth(graph), false);
+    let is_ordered = needs_more_than_truth(graph);
+    let mut has_dropped = false;
     graph.rewrite(|graph, _, value, out| {
         has_dropped |= drop_needless_check(graph, context, value).is_some();
         let call = routine_call(graph, context, value);
@@ -123,7 +125,8 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// Adds nothing unless it gives the call's result. A call without a prototype may pass anything.
     fn expand(&mut self, routine: Routine, arguments: &[Value], call: Value, is_ordered: bool) -> Option<Value> {
-        let (word, result) = (self.graph.word, self.graph[call].ty);
+        let word = self.graph.word;
+        let result = self.graph[call].ty;
         let is_word = |value: Value| self.graph[value].ty == word;
         if let (Routine::Strlen, &[text]) = (routine, arguments) {
             let length = self.length(text).filter(|_| result == word)?;
@@ -175,7 +178,9 @@ impl Builder<'_> {
         match self.chunks(size, self.context.machine(self.graph).widest) {
             Some(chunks) if may_overlap || chunks.len() == 1 => {
                 let values: Vec<_> = chunks.iter().map(|&chunk| self.load(from, chunk)).collect();
-                chunks.into_iter().zip(values).for_each(|(chunk, value)| self.store(to, chunk, value));
+                for (chunk, value) in chunks.into_iter().zip(values) {
+                    self.store(to, chunk, value);
+                }
             }
             _ if size == 0 => {}
             _ if may_overlap => return None,
@@ -198,14 +203,17 @@ impl Builder<'_> {
 
     fn compare(&mut self, left: Value, right: Value, size: u64, is_ordered: bool) -> Option<Value> {
         let chunks = self.chunks(size, self.graph.word).filter(|_| !is_ordered || size == 1)?;
-        let (ty, mut differences) = (chunks[0].1.widened(), None);
+        let ty = chunks[0].1.widened();
+        let mut differences = None;
         for chunk in chunks {
-            let (a, b) = (self.load(left, chunk), self.load(right, chunk));
+            let a = self.load(left, chunk);
+            let b = self.load(right, chunk);
             let difference = self.push(Op::Binary(if size == 1 { BinaryOp::Sub } else { BinaryOp::Xor }, a, b), ty);
             let all = differences.map(|earlier| self.push(Op::Binary(BinaryOp::Or, earlier, difference), ty));
             differences = all.or(Some(difference));
         }
-        let (differences, zero) = (differences?, self.graph.constant(0, ty));
+        let differences = differences?;
+        let zero = self.graph.constant(0, ty);
         Some(if size == 1 {
             differences
         } else {
@@ -264,7 +272,8 @@ fn square_root(graph: &mut Graph, [block, rest]: [BlockId; 2], value: Value, ope
     let usual = graph.new_block_before(rest);
     let unusual = graph.new_block_before(rest);
     let root = graph.add(Op::Unary(UnaryOp::SquareRoot, operand), ty, loc);
-    let (hint, call) = (graph.add(Op::Unlikely, Type::Void, loc), graph.add(op, ty, loc));
+    let hint = graph.add(Op::Unlikely, Type::Void, loc);
+    let call = graph.add(op, ty, loc);
     let condition = graph.add(Op::Compare(Condition::NotEqual, root, root), Type::I32, loc);
     let branch = graph.add(Op::Branch { condition, nonzero: unusual, zero: usual }, Type::Void, loc);
     let result = graph.new_phi(vec![(usual, root), (unusual, call)], ty);

@@ -1,9 +1,9 @@
 //! Which accesses may touch the same memory. Types play no part, so `-fno-strict-aliasing` is always in force.
 
-use super::Context;
-use super::graph::Graph;
 use crate::id::Id;
 use crate::ir::{Address, AsmSource, Base, BinaryOp, Callee, Effects, Op, SlotId, Value};
+use crate::opt::Context;
+use crate::opt::graph::Graph;
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,9 @@ impl<'a> Aliases<'a> {
         let escapes = vec![graph.function.calls_returns_twice; graph.function.slots.len()];
         let mut this = Self { context, escapes, origins: Vec::new() };
         if graph.function.slots.iter().any(|slot| slot.scalar.is_none()) {
-            graph.instructions().for_each(|value| this.follow_addresses(graph, value));
+            for value in graph.instructions() {
+                this.follow_addresses(graph, value);
+            }
         }
         this
     }

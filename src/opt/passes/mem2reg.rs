@@ -5,10 +5,10 @@
 
 use smallvec::SmallVec;
 
-use super::graph::Graph;
-use super::{Change, Context};
 use crate::id::Id;
 use crate::ir::{Address, Base, BlockId, Inst, Op, PhiId, SlotId, Value};
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context};
 
 #[derive(Clone, Default)]
 struct Variable {
@@ -20,11 +20,12 @@ struct Variable {
 
 pub fn run(graph: &mut Graph, _: &Context) -> Change {
     let mut variables = vec![Variable::default(); graph.function.slots.len()];
-    variables
-        .iter_mut()
-        .zip(&graph.function.slots)
-        .for_each(|(variable, slot)| variable.is_promoted = slot.scalar.is_some());
-    graph.function.parameters.iter().for_each(|(_, slot)| variables[slot.index()].is_promoted = false);
+    for (variable, slot) in variables.iter_mut().zip(&graph.function.slots) {
+        variable.is_promoted = slot.scalar.is_some();
+    }
+    for (_, slot) in &graph.function.parameters {
+        variables[slot.index()].is_promoted = false;
+    }
     let mut is_needed = false;
     for &block in &graph.order {
         for &value in &graph[block].insts {
@@ -73,7 +74,8 @@ type NewPhis = Vec<Vec<(SlotId, Value, PhiId)>>;
 
 fn place_phis(graph: &mut Graph, variables: &[Variable]) -> NewPhis {
     let mut phis: NewPhis = vec![Vec::new(); graph.blocks.len()];
-    let (frontiers, mut pending) = (frontiers(graph), Vec::new());
+    let frontiers = frontiers(graph);
+    let mut pending = Vec::new();
     for (slot, variable) in (0..).map(SlotId).zip(variables).filter(|(_, it)| it.is_promoted && it.crosses_blocks) {
         let ty = graph.function.slots[slot].scalar.expect("it is promoted").widened();
         pending.extend_from_slice(&variable.written_in);

@@ -2,12 +2,12 @@
 //!
 //! Integers wrap, so `-fwrapv` is always in force. Floats are only folded, and only where no exception is lost.
 
-use super::bits::{low_bits, width};
+use super::Simplifier;
 use super::memory::displaced;
-use super::simplify::Simplifier;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::constant::{self, Bits};
 use crate::ir::{Base, Condition, Op, Sign, Type, UnaryOp, Value};
+use crate::opt::analysis::known_bits::{low_bits, width};
 
 impl Simplifier<'_> {
     pub fn fold(&mut self, op: Op, ty: Type) -> Option<Value> {
@@ -117,8 +117,10 @@ impl Simplifier<'_> {
     }
 
     fn binary_with_number(&mut self, op: BinaryOp, left: Value, number: i64, ty: Type) -> Option<Value> {
-        let (bits, all) = (i64::from(width(ty)), low_bits(width(ty)));
-        let (unsigned, inner) = (number as u64 & all, self.as_with_number(left));
+        let bits = i64::from(width(ty));
+        let all = low_bits(width(ty));
+        let unsigned = number as u64 & all;
+        let inner = self.as_with_number(left);
         Some(match (op, number) {
             (Add | Sub | Or | Xor | ShiftLeft | ShiftRight | UnsignedShiftRight, 0) | (Mul | Div | UnsignedDiv, 1) => {
                 left
@@ -216,7 +218,8 @@ impl Simplifier<'_> {
     }
 
     fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Option<Value> {
-        let (graph, ty) = (&*self.graph, self.graph[left].ty);
+        let graph = &*self.graph;
+        let ty = self.graph[left].ty;
         let whole = |value: Value| match graph[value].op {
             Op::Extend { value, from: Type::I32, sign } if graph[value].ty == Type::I32 => Some((value, sign)),
             _ => None,
@@ -239,7 +242,8 @@ impl Simplifier<'_> {
 
     fn compare_with_number(&mut self, condition: Condition, left: Value, number: i64, ty: Type) -> Option<Value> {
         use Condition::*;
-        let (ones, is_equality) = (self.graph.possible_ones(left), matches!(condition, Equal | NotEqual));
+        let ones = self.graph.possible_ones(left);
+        let is_equality = matches!(condition, Equal | NotEqual);
         let holds_for = |value: u64| {
             constant::compare(condition, ty, constant::wrap(value.into(), ty, Sign::Signed), number.into())
         };

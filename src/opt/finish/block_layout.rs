@@ -4,10 +4,10 @@
 
 use std::collections::BinaryHeap;
 
-use super::frequency::Frequencies;
-use super::graph::Graph;
 use crate::id::Id;
 use crate::ir::BlockId;
+use crate::opt::analysis::frequency::Frequencies;
+use crate::opt::graph::Graph;
 
 pub fn order(graph: &Graph, frequencies: &Frequencies) -> Vec<BlockId> {
     let is_cold = |block: BlockId| frequencies.is_cold[block.index()];
@@ -19,7 +19,8 @@ pub fn order(graph: &Graph, frequencies: &Frequencies) -> Vec<BlockId> {
     }
     // Of the blocks that wait for nothing, the best is warm, deep in loops and was freed last.
     let mut ready = BinaryHeap::from([(true, 0, 0, graph.entry)]);
-    let (mut order, mut freed) = (Vec::with_capacity(graph.order.len()), 0);
+    let mut order = Vec::with_capacity(graph.order.len());
+    let mut freed = 0;
     while let Some((.., block)) = ready.pop() {
         order.push(block);
         let mut successors = graph[block].successors.clone();

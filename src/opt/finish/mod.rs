@@ -1,0 +1,5 @@
+//! Turns an optimised graph into the flat list that the code generator takes.
+
+pub mod block_layout;
+pub mod out_of_ssa;
+pub mod schedule;

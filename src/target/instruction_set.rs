@@ -1,0 +1,79 @@
+//! What each architecture's instructions can do, as far as the optimiser must know.
+
+use super::riscv::Extensions;
+use super::x86::Generation;
+use super::{Arch, Target};
+
+#[derive(Clone, Copy)]
+pub struct InstructionSet {
+    /// Registers of 16 bytes can be used to copy memory.
+    pub copies_with_vectors: bool,
+    /// There is a conditional move for integers.
+    pub has_select: bool,
+    pub has_multiply: bool,
+    pub has_square_root: bool,
+    pub has_unaligned_access: bool,
+    /// A `float` or `double` keeps all its bits in a register. The x87 quiets a signalling NaN as it loads one.
+    pub moves_floats_exactly: bool,
+    /// A 32-bit result fills the rest of its register with its sign, and not with zeros.
+    pub extends_by_sign: bool,
+    /// The width of the signed constants that arithmetic instructions hold.
+    pub immediate_bits: u32,
+    /// Instructions can also store, compare with and multiply by constants, and read floats from memory.
+    pub has_rich_operands: bool,
+    /// In code at a fixed address, one operand can hold both a symbol and an index.
+    pub indexes_symbols: bool,
+    /// How many registers a loop can spare for constants.
+    pub spare_registers: usize,
+}
+
+impl Target {
+    pub fn instruction_set(self) -> InstructionSet {
+        // On bare metal, the vector registers and unaligned accesses may not have been enabled yet.
+        let has_system = self.is_linux();
+        let x86_64 = InstructionSet {
+            copies_with_vectors: has_system,
+            has_select: self.generation == Generation::PentiumPro,
+            has_multiply: true,
+            has_square_root: true,
+            has_unaligned_access: true,
+            moves_floats_exactly: true,
+            extends_by_sign: false,
+            immediate_bits: 32,
+            has_rich_operands: true,
+            indexes_symbols: true,
+            spare_registers: 3,
+        };
+        match self.arch {
+            Arch::X86_64 => x86_64,
+            Arch::I386 => InstructionSet {
+                copies_with_vectors: false,
+                has_square_root: false,
+                moves_floats_exactly: false,
+                spare_registers: 0,
+                ..x86_64
+            },
+            Arch::Aarch64 => InstructionSet {
+                has_unaligned_access: has_system,
+                immediate_bits: 13,
+                has_rich_operands: false,
+                indexes_symbols: false,
+                spare_registers: 8,
+                ..x86_64
+            },
+            Arch::Riscv64 => InstructionSet {
+                copies_with_vectors: false,
+                has_select: false,
+                has_multiply: self.riscv.extensions.contains(Extensions::MULTIPLY),
+                has_square_root: self.riscv.extensions.contains(Extensions::DOUBLE),
+                has_unaligned_access: false,
+                moves_floats_exactly: true,
+                extends_by_sign: true,
+                immediate_bits: 12,
+                has_rich_operands: false,
+                indexes_symbols: false,
+                spare_registers: 8,
+            },
+        }
+    }
+}
