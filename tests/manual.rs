@@ -81,6 +81,37 @@ fn modules_use_only_the_layers_that_the_architecture_allows() {
 }
 
 #[test]
+fn the_rooms_of_the_front_end_keep_their_order() {
+    let page = read("docs/architecture.md");
+    let table = page.lines().skip_while(|line| !line.starts_with("| In `src/front/`")).skip(2);
+    let rows: Vec<Vec<_>> =
+        table.take_while(|line| line.starts_with('|')).map(|row| row.split('|').collect()).collect();
+    let rooms: Vec<_> = rows.iter().map(|cells| cells[1].trim_matches([' ', '`', '/'])).collect();
+    assert!(rooms.contains(&"parse"));
+    for (&room, cells) in rooms.iter().zip(&rows) {
+        let is_allowed = |other: &str| other == room || other == "types" || cells[3].contains(&format!("`{other}`"));
+        for file in files(&Path::new(ROOT).join("src/front").join(room), "rs") {
+            let text = read(&file);
+            // What follows `front::` up to the end of the path, or of the list in braces.
+            for path in text.split("front::").skip(1) {
+                let end = if path.starts_with('{') { path.find('}') } else { path.find(['.', ':', ';', ')']) };
+                for word in path[..end.unwrap()].split(|it: char| !it.is_alphanumeric()) {
+                    assert!(!rooms.contains(&word) || is_allowed(word), "{} uses {word}", file.display());
+                }
+            }
+            let forbidden: &[&str] = match room {
+                "sema" => &["next_for_parser", "pp.insert", "Token"],
+                "lint" => &["next_for_parser", "&mut Sema"],
+                _ => &[],
+            };
+            for word in forbidden {
+                assert!(!text.contains(word), "{} has '{word}'", file.display());
+            }
+        }
+    }
+}
+
+#[test]
 fn the_man_page_has_the_flags_of_every_tool() {
     let scratch = Scratch::new();
     let page = scratch.run("tc manual | LC_ALL=C MANWIDTH=200 man --warnings -l - 2>warnings");

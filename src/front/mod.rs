@@ -1,14 +1,20 @@
 //! The C front end: text to tokens to a typed tree to [`ir`].
 //!
-//! [`parse`] hands over each function's [`Body`] as soon as it is read. A body stands alone, so [`Lowerer`] can turn
+//! `parse` reads the grammar, and calls `sema`, which builds the tree and has `lint` look at it. All of that is one pass.
+//!
+//! [`parse()`] hands over each function's [`Body`] as soon as it is read. A body stands alone, so [`Lowerer`] can turn
 //! it into IR on another thread while parsing goes on.
 
+mod attributes;
+mod builtins;
 mod lex;
+mod lint;
 mod literal;
 mod lower;
 mod names;
 mod parse;
 mod pp;
+mod sema;
 mod settings;
 mod token;
 mod tree;
@@ -16,8 +22,8 @@ mod types;
 
 use std::sync::Arc;
 
+pub use self::attributes::visibility_named;
 pub use self::lower::Lowerer;
-pub use self::parse::visibility_named;
 use self::pp::Preprocessor;
 pub use self::pp::{Dependency, Folder, SearchPath};
 pub use self::settings::{Refusal, Settings};
@@ -26,6 +32,9 @@ use crate::diag::{Diagnostics, Loc, PrefixMap};
 use crate::host::file::Bytes;
 use crate::ir;
 use crate::target::{Features, Target, x86};
+
+/// How deep statements, expressions, declarators and initialisers may nest, all counted together.
+const DEEPEST_NESTING: usize = 2048;
 
 /// The headers that messages may suggest. One that declares what others repeat comes before them.
 const USUAL_HEADERS: &str = "stdbool.h stddef.h stdint.h stdarg.h limits.h float.h stdatomic.h stdio.h stdlib.h string.h \

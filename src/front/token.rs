@@ -34,7 +34,20 @@ bitflags::bitflags! {
     }
 }
 
+/// An identifier or a literal, apart from the stream that it came from.
+#[derive(Clone, Copy, Debug)]
+pub struct Word {
+    /// Its spelling.
+    pub name: Name,
+    pub loc: Loc,
+}
+
 impl Token {
+    #[inline]
+    pub fn word(self) -> Word {
+        Word { name: self.name, loc: self.loc }
+    }
+
     pub fn new(kind: Kind, name: Name, loc: Loc) -> Self {
         Self { kind, flags: Flags::empty(), name, loc }
     }
@@ -203,6 +216,15 @@ impl Kind {
         }
     }
 
+    pub fn is_comparison(self) -> bool {
+        (Self::Less..=Self::BangEqual).contains(&self)
+    }
+
+    pub fn needs_integers(self) -> bool {
+        matches!(self, Self::Percent | Self::ShiftLeft | Self::ShiftRight | Self::Ampersand | Self::Caret | Self::Pipe)
+    }
+
+    #[inline]
     pub fn is_punctuator(self) -> bool {
         (Self::LeftParen..=Self::PipeEqual).contains(&self)
     }

@@ -1,181 +1,86 @@
-//! The parser, which checks and types each construct as it reads it.
+//! The parser: tokens and grammar. Each rule hands what it reads to [`Sema`], which checks it and builds the tree.
 //!
 //! Every rule returns [`Parsed`]. An error is reported where it is found, and unwinds to the enclosing statement
 //! or declaration, which skips to its end so that parsing can go on.
 
-mod always_inline;
 mod asm;
-mod assignment;
-mod atomic;
 mod attribute;
-mod bit_int;
 mod builtin;
-mod call;
-mod catalog;
-mod composite;
-mod conversion;
-mod data;
-mod debug;
 mod declaration;
 mod declarator;
-mod enumeration;
-mod explain;
 mod expression;
-mod features;
-mod flow;
-mod format;
 mod function;
-mod image;
 mod initializer;
 mod jump;
-mod late;
-mod library;
-mod library_call;
-mod lint;
-mod machine;
-mod nested;
-mod node;
-mod operator;
-mod optimize;
-mod overflow;
-mod pedantic;
-mod pragma;
 mod primary;
-mod protection;
-mod register;
-mod sanitize;
-mod scope;
 mod specifier;
 mod statement;
-mod symbol;
 mod tag;
 mod template;
-mod unavailable;
-mod unit;
-mod unused;
-mod variable_record;
-mod variadic;
 
-pub use self::attribute::{attribute_version, visibility_named};
-pub use self::catalog::has_builtin;
-use self::declarator::Derivation;
-use self::function::{FunctionState, ParameterList};
-use self::pragma::Pragmas;
-use self::scope::Scopes;
-use self::symbol::Symbols;
-use super::names::Name;
-use super::pp::Preprocessor;
-use super::token::{Flags, Kind, Token};
-use super::tree::{Body, ExprId, StmtId};
-use super::types::{MOST_TYPES, Model, Type, Types};
-use super::{Definition, Dependency, Options, Settings, Syntax, Unit};
-use crate::diag::{self, Loc, Reported, Warning};
-use crate::ir::SlotId;
+use crate::diag::{self, Loc, Reported};
+use crate::front::names::Name;
+use crate::front::pp::Preprocessor;
+use crate::front::sema::{Parsed, Sema, pragma, unit};
+use crate::front::token::{Flags, Kind, Token, Word};
+use crate::front::types::MOST_TYPES;
+use crate::front::{DEEPEST_NESTING, Definition, Dependency, Options, Unit};
 
-/// How deep statements, expressions, declarators and initialisers may nest, all counted together.
-pub const DEEPEST_NESTING: usize = 2048;
-
-type Parsed<T> = Result<T, Reported>;
-
-struct Parser<'a, 'p> {
-    pp: Preprocessor<'p>,
-    options: &'a Options,
-    define: &'a mut dyn FnMut(Definition<'_>),
+struct Parser<'s, 'a> {
+    sema: &'s mut Sema<'a>,
     token: Token,
     lookahead: Option<Token>,
     previous: Token,
     nesting: usize,
     /// Braces opened and not yet closed, for recovery.
     open_braces: usize,
-
-    model: Model,
-    types: Types,
-    scopes: Scopes,
-    symbols: Symbols,
-    pragmas: Pragmas,
-    /// Those in force in the current external declaration.
-    settings: Settings,
-    unavailable: unavailable::Reasons,
-    notes: debug::Notes,
-    /// Holds the nodes of the current external declaration.
-    body: Body,
-    function: FunctionState,
-    parameter_list: ParameterList,
-
-    // Stacks on which nested constructs collect their parts.
-    derivations: Vec<Derivation>,
-    statements: Vec<StmtId>,
-    scope_slots: Vec<SlotId>,
-    /// Assignments that compute the sizes of the variable-length array types just read.
-    size_computations: Vec<ExprId>,
-    /// In a static object's initialiser, everything that can be folded is.
-    is_in_static_initializer: bool,
-    /// In an array's size or an integer constant expression.
-    needs_constant: bool,
-    /// Above zero in code that never runs, or that tc wrote.
-    quiet: u32,
-    /// After `__extension__`; and in preprocessed text, which does not tell what came from the system's macros.
-    allows_extensions: bool,
-    /// How many unknown names have been reported.
-    guesses: u32,
-    /// `noreturn` has been said of something other than a function.
-    has_noreturn_pointers: bool,
 }
 
-pub fn translation_unit(
-    pp: Preprocessor<'_>,
-    options: &Options,
-    define: &mut dyn FnMut(Definition<'_>),
+/// `external-declaration ...`
+pub fn translation_unit<'a>(
+    pp: Preprocessor<'a>,
+    options: &'a Options,
+    define: &'a mut dyn FnMut(Definition<'_>),
 ) -> (Unit, Vec<Dependency>) {
-    let (model, start) = (Model::new(options), Token::new(Kind::Semicolon, Name::NONE, Loc::NONE));
-    let allows_extensions = pp.syntax == Syntax::Preprocessed;
-    let mut parser = Parser {
-        pp,
-        options,
-        define,
-        token: start,
-        lookahead: None,
-        previous: start,
-        nesting: 0,
-        open_braces: 0,
-        model,
-        types: Types::new(model),
-        scopes: Scopes::default(),
-        symbols: Symbols::default(),
-        pragmas: Pragmas::new(options.settings),
-        settings: options.settings,
-        unavailable: unavailable::Reasons::default(),
-        notes: debug::Notes::default(),
-        body: Body::default(),
-        function: FunctionState::default(),
-        parameter_list: ParameterList::default(),
-        derivations: Vec::new(),
-        statements: Vec::new(),
-        scope_slots: Vec::new(),
-        size_computations: Vec::new(),
-        is_in_static_initializer: false,
-        needs_constant: false,
-        quiet: 0,
-        allows_extensions,
-        guesses: 0,
-        has_noreturn_pointers: false,
-    };
+    let mut sema = Sema::new(pp, options, define, template::READER);
+    let mut parser = Parser::new(&mut sema, Loc::NONE);
     parser.declare_builtin_types();
     while !parser.at(Kind::End) {
-        parser.settings = parser.pragmas.settings;
+        parser.sema.start_external_declaration();
         parser.recovering(Parser::external_declaration);
-        parser.forget_nodes();
+        parser.sema.forget_nodes();
     }
-    (parser.finish_unit(), parser.pp.take_dependencies())
+    let unit = unit::finish_unit(&mut sema);
+    (unit, sema.pp.take_dependencies())
+}
+
+impl<'s, 'a> Parser<'s, 'a> {
+    /// A parser that stands at a `;` before the first token.
+    fn new(sema: &'s mut Sema<'a>, loc: Loc) -> Self {
+        let start = Token::new(Kind::Semicolon, Name::NONE, loc);
+        Self { sema, token: start, lookahead: None, previous: start, nesting: 0, open_braces: 0 }
+    }
 }
 
 impl Parser<'_, '_> {
+    fn after_comma<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Kind::Comma)?;
+        rule(self)
+    }
+
+    /// Where something that is missing after the previous token belongs.
+    fn after_previous(&self) -> Loc {
+        let is_expanded = self.sema.pp.diag.sources.is_expanded(self.previous.loc);
+        self.previous.loc.plus(if is_expanded { 0 } else { self.sema.pp.names.spelling(self.previous).len() })
+    }
+
     /// Moves to the next token, and returns the one passed.
     #[inline]
     fn advance(&mut self) -> Token {
         self.previous = self.token;
+        self.sema.position = self.token.loc;
         self.token = match self.lookahead {
-            None => self.pp.next_for_parser(),
+            None => self.sema.pp.next_for_parser(),
             Some(token) => {
                 self.lookahead = None;
                 token
@@ -194,13 +99,14 @@ impl Parser<'_, '_> {
             self.token = self.after_pragmas(self.token);
         }
         if self.at(Kind::LeftBracket) && self.peek().kind == Kind::LeftBracket {
-            (self.token, self.lookahead) = (Token::new(Kind::Attribute, Name::NONE, self.token.loc), None);
+            self.token = Token::new(Kind::Attribute, Name::NONE, self.token.loc);
+            self.lookahead = None;
         }
     }
 
     /// The token after the current one.
     fn peek(&mut self) -> Token {
-        let next = self.lookahead.unwrap_or_else(|| self.pp.next_for_parser());
+        let next = self.lookahead.unwrap_or_else(|| self.sema.pp.next_for_parser());
         let next = if next.kind == Kind::Pragma { self.after_pragmas(next) } else { next };
         *self.lookahead.insert(next)
     }
@@ -224,6 +130,30 @@ impl Parser<'_, '_> {
         if self.at(kind) { Ok(self.advance()) } else { self.go_on_without(kind) }
     }
 
+    /// `identifier`
+    #[inline]
+    fn expect_identifier(&mut self) -> Parsed<Word> {
+        self.expect(Kind::Identifier).map(Token::word)
+    }
+
+    /// Runs a rule in a scope of its own.
+    #[inline]
+    fn scoped<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = self.sema.scopes.open();
+        let result = rule(self);
+        self.sema.close_scope(outer);
+        result
+    }
+
+    /// Runs a rule on code that never runs if `is_quiet` is set.
+    #[inline]
+    fn quietly_if<T>(&mut self, is_quiet: bool, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.sema.quiet += u32::from(is_quiet);
+        let result = rule(self);
+        self.sema.quiet -= u32::from(is_quiet);
+        result
+    }
+
     /// A `;` that is missing at the end of a line is taken as read, so that the next line is not lost.
     #[cold]
     fn go_on_without(&mut self, kind: Kind) -> Parsed<Token> {
@@ -245,7 +175,7 @@ impl Parser<'_, '_> {
     #[cold]
     fn unclosed(&mut self, kind: Kind, opening: Loc) -> Reported {
         self.missing(kind);
-        self.pp.diag.note(opening, "it would close this");
+        self.sema.pp.diag.note(opening, "it would close this");
         Reported
     }
 
@@ -253,9 +183,13 @@ impl Parser<'_, '_> {
     fn missing(&mut self, kind: Kind) -> Reported {
         let is_closer = matches!(kind, Kind::Semicolon | Kind::RightParen | Kind::RightBracket);
         if is_closer && !self.at(Kind::Stray) && !self.at(Kind::End) {
-            let (loc, wanted) = (self.after_previous(), diag::text(kind.spelling()));
-            self.error(loc, format!("expected '{wanted}' before '{}'", diag::text(self.pp.names.spelling(self.token))));
-            self.pp.diag.fix(loc, 0, wanted);
+            let loc = self.after_previous();
+            let wanted = diag::text(kind.spelling());
+            self.sema.error(
+                loc,
+                format!("expected '{wanted}' before '{}'", diag::text(self.sema.pp.names.spelling(self.token))),
+            );
+            self.sema.pp.diag.fix(loc, 0, wanted);
             return Reported;
         }
         match kind {
@@ -267,13 +201,13 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn expected(&mut self, what: &str) -> Reported {
-        if let Err(reported) = self.pp.reject_stray(self.token) {
-            self.pp.diag.drop_additions();
+        if let Err(reported) = self.sema.pp.reject_stray(self.token.word()) {
+            self.sema.pp.diag.drop_additions();
             return reported;
         }
-        let (loc, message) = match (self.token.kind, self.pp.names.spelling(self.token)) {
-            (Kind::End, _) if self.has_failed() => {
-                self.pp.diag.drop_additions();
+        let (loc, message) = match (self.token.kind, self.sema.pp.names.spelling(self.token)) {
+            (Kind::End, _) if self.sema.has_failed() => {
+                self.sema.pp.diag.drop_additions();
                 return Reported;
             }
             (Kind::End, _) => (self.previous.loc, format!("expected {what} at the end of the input")),
@@ -283,45 +217,7 @@ impl Parser<'_, '_> {
             (Kind::Stray, byte) => (self.token.loc, format!("stray '{}' in program", byte.escape_ascii())),
             (_, spelling) => (self.token.loc, format!("expected {what} before '{}'", diag::text(spelling))),
         };
-        self.error(loc, message)
-    }
-
-    #[cold]
-    fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
-        self.pp.error(loc, message)
-    }
-
-    fn has_failed(&self) -> bool {
-        self.pp.diag.has_mistakes()
-    }
-
-    /// Reports an error, as a result.
-    #[cold]
-    fn fail<T>(&mut self, loc: Loc, message: impl AsRef<str>) -> Parsed<T> {
-        Err(self.error(loc, message))
-    }
-
-    /// Reports an error about something that clashes with an earlier declaration.
-    #[cold]
-    fn clash<T>(&mut self, loc: Loc, message: impl AsRef<str>, earlier: Loc) -> Parsed<T> {
-        self.error(loc, message);
-        self.pp.diag.note(earlier, "the earlier one is here");
-        Err(Reported)
-    }
-
-    #[cold]
-    fn warn(&mut self, warning: Warning, loc: Loc, message: impl AsRef<str>) {
-        self.pp.diag.warn(warning, loc, message);
-    }
-
-    /// A type in quotes, for a message.
-    fn show(&self, ty: Type) -> String {
-        self.types.show_fully(ty, &self.pp.names)
-    }
-
-    /// A name in quotes, for a message.
-    fn quote(&self, name: Name) -> String {
-        format!("'{}'", self.pp.names.show(name))
+        self.sema.error(loc, message)
     }
 
     /// `( inner )`
@@ -349,6 +245,7 @@ impl Parser<'_, '_> {
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == DEEPEST_NESTING {
             return Err(self
+                .sema
                 .pp
                 .stop(self.token.loc, format!("constructs are nested more than {DEEPEST_NESTING} deep")));
         }
@@ -361,12 +258,14 @@ impl Parser<'_, '_> {
     /// Runs the rule for a statement or declaration. After an error, skips to its end.
     #[inline]
     fn recovering(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) {
-        let (open_braces, derivations, start) = (self.open_braces, self.derivations.len(), self.token.loc);
-        if self.types.count() > MOST_TYPES / 2 {
-            self.pp.stop(start, format!("this file has more than {} types", MOST_TYPES / 2));
+        let open_braces = self.open_braces;
+        let derivations = self.sema.derivations.len();
+        let start = self.token.loc;
+        if self.sema.types.count() > MOST_TYPES / 2 {
+            self.sema.pp.stop(start, format!("this file has more than {} types", MOST_TYPES / 2));
         }
         if rule(self).is_err() {
-            self.derivations.truncate(derivations);
+            self.sema.derivations.truncate(derivations);
             self.skip_rest(open_braces, start);
         }
     }
@@ -384,13 +283,42 @@ impl Parser<'_, '_> {
         while !self.at(Kind::End) && !is_finished(self, depth) {
             match self.token.kind {
                 Kind::LeftBrace => depth += 1,
-                Kind::Colon if outer_braces > 0 => self.function.jumps.skipped.push(self.previous.name),
+                Kind::Colon if outer_braces > 0 => self.sema.function.jumps.skipped.push(self.previous.name),
                 Kind::RightBrace if depth == 0 && outer_braces > 0 => return,
                 Kind::RightBrace => depth = depth.saturating_sub(1),
-                Kind::Identifier => self.presume(self.token.name),
+                Kind::Identifier => self.sema.presume(self.token.name),
                 _ => {}
             }
             self.advance();
         }
+    }
+
+    /// `__extension__`, and what `rule` reads
+    fn extended<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.advance();
+        let outer = std::mem::replace(&mut self.sema.allows_extensions, true);
+        let result = self.nested(rule);
+        self.sema.allows_extensions = outer;
+        result
+    }
+
+    /// The `...` in a range of cases or indices, if it is there
+    fn eat_range(&mut self) -> bool {
+        if self.at(Kind::Ellipsis) {
+            self.sema.extension(self.token.loc, "ranges");
+        }
+        self.eat(Kind::Ellipsis)
+    }
+
+    /// Carries out pragmas, starting with `token`, and returns the first other token.
+    #[cold]
+    fn after_pragmas(&mut self, mut token: Token) -> Token {
+        // A pragma that follows a function is read as the closing brace is passed.
+        let follows_function = self.open_braces == 1 && self.previous.kind == Kind::RightBrace;
+        while token.kind == Kind::Pragma {
+            pragma::carry_out(self.sema, token.word(), follows_function);
+            token = self.sema.pp.next_for_parser();
+        }
+        token
     }
 }

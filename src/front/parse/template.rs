@@ -1,88 +1,63 @@
-//! Builtins that are written in C.
-//!
-//! A template is a parameter list and an expression, such as `(unsigned x) __builtin_popcount(x) & 1`. A parameter
-//! without a type takes that of its argument. Each argument is evaluated once, and constants stay constants.
+//! Reads the fixed lines of C that [`Sema`] expands builtins to.
 
-use super::conversion::Purpose;
-use super::declarator::Context;
-use super::scope::Meaning;
-use super::{Parsed, Parser};
+use super::Parser;
 use crate::diag::Loc;
+use crate::front::names::Name;
+use crate::front::sema::declarator::Context;
+use crate::front::sema::template::Reader;
+use crate::front::sema::{Parsed, Sema};
 use crate::front::token::Kind;
 use crate::front::tree::ExprId;
 use crate::front::types::Type;
 
-/// Type names for a template to use, besides `size_t`.
-pub type Typedefs<'a> = &'a [(&'a str, Type)];
+pub const READER: Reader = Reader {
+    type_name: |sema, text, loc| read(sema, text, loc, |parser| parser.type_name()),
+    template: |sema, text, arguments, loc| read(sema, text, loc, |parser| parser.template_body(arguments, loc)),
+};
+
+/// Runs a rule on `text` in place of the program. None of the program's macros apply.
+fn read<T>(sema: &mut Sema, text: &str, loc: Loc, rule: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
+    sema.pp.insert_end(loc);
+    sema.pp.insert(text, loc);
+    let mut parser = Parser::new(sema, loc);
+    parser.advance();
+    let result = rule(&mut parser);
+    while !parser.at(Kind::End) && parser.lookahead.take().is_none_or(|next| next.kind != Kind::End) {
+        parser.advance();
+    }
+    result
+}
 
 impl Parser<'_, '_> {
-    /// Runs a rule on `text` in place of the program. None of the program's macros or typedefs apply.
-    pub(super) fn reading<T>(
-        &mut self,
-        text: &str,
-        typedefs: Typedefs,
-        loc: Loc,
-        rule: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<T> {
-        let resumed = (self.token, self.lookahead.take(), self.previous, self.open_braces);
-        self.pp.insert_end(loc);
-        self.pp.insert(text, loc);
-        self.advance();
-        let result = self.scoped(|this| {
-            for &(name, ty) in typedefs.iter().chain([&("size_t", this.size_t())]) {
-                let name = this.pp.names.intern(name.as_bytes());
-                this.bind(name, loc, ty, Meaning::Typedef);
-            }
-            this.quietly_if(true, rule)
-        });
-        while !self.at(Kind::End) && self.lookahead.take().is_none_or(|next| next.kind != Kind::End) {
-            self.advance();
+    /// `identifier` or `specifier-qualifier-list declarator`
+    fn template_parameter(&mut self) -> Parsed<(Name, Option<Type>)> {
+        if self.at(Kind::Identifier) && matches!(self.peek().kind, Kind::Comma | Kind::RightParen) {
+            return Ok((self.advance().name, None));
         }
-        (self.token, self.lookahead, self.previous, self.open_braces) = resumed;
-        result
+        let specifiers = self.type_specifiers()?;
+        let parameter = self.declarator(&specifiers, Context::Named)?;
+        Ok((parameter.name, Some(parameter.ty)))
     }
 
-    pub(super) fn template(
-        &mut self,
-        text: &str,
-        typedefs: Typedefs,
-        arguments: &[ExprId],
-        loc: Loc,
-    ) -> Parsed<ExprId> {
-        self.reading(text, typedefs, loc, |this| {
-            let (mut setup, mut count) = (Vec::new(), 0);
-            this.expect(Kind::LeftParen)?;
-            while !this.eat(Kind::RightParen) {
-                let Some(&argument) = arguments.get(count) else {
-                    return this.fail(loc, "too few arguments for this builtin");
-                };
-                count += 1;
-                this.template_parameter(argument, count, &mut setup)?;
-                this.eat(Kind::Comma);
-            }
-            if count < arguments.len() {
-                return this.fail(loc, "too many arguments for this builtin");
-            }
-            let value = this.expression()?;
-            let value = this.not_lvalue(value);
-            Ok(this.after(setup, value))
-        })
-    }
-
-    fn template_parameter(&mut self, argument: ExprId, number: usize, setup: &mut Vec<ExprId>) -> Parsed<()> {
-        let (name, value) = if self.at(Kind::Identifier) && matches!(self.peek().kind, Kind::Comma | Kind::RightParen) {
-            (self.advance().name, self.rvalue(argument)?)
-        } else {
-            let specifiers = self.type_specifiers()?;
-            let parameter = self.declarator(&specifiers, Context::Named)?;
-            let value = self.assignable(argument, parameter.ty, Purpose::Argument(number))?;
-            (parameter.name, self.convert(value, parameter.ty))
-        };
-        if !self.types.is_complete(self.ty(value)) {
-            return self.fail(self.loc(argument), format!("argument {number} has no value"));
+    /// `( parameter, ... ) expression`
+    fn template_body(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let mut setup = Vec::new();
+        let mut count = 0;
+        self.expect(Kind::LeftParen)?;
+        while !self.eat(Kind::RightParen) {
+            let Some(&argument) = arguments.get(count) else {
+                return self.sema.fail(loc, "too few arguments for this builtin");
+            };
+            count += 1;
+            let (name, ty) = self.template_parameter()?;
+            self.sema.bind_argument(name, ty, argument, count, &mut setup)?;
+            self.eat(Kind::Comma);
         }
-        let value = self.saved(value, setup);
-        self.bind(name, self.loc(value), self.ty(value), Meaning::Argument(value));
-        Ok(())
+        if count < arguments.len() {
+            return self.sema.fail(loc, "too many arguments for this builtin");
+        }
+        let value = self.expression()?;
+        let value = self.sema.not_lvalue(value);
+        Ok(self.sema.after(setup, value))
     }
 }

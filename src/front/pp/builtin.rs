@@ -7,7 +7,7 @@ use super::define::{Body, Form, Macro, MacroId, Tokens};
 use super::include::as_path;
 use crate::diag::{Loc, Reported};
 use crate::front::token::{Kind, Token};
-use crate::front::{literal, parse};
+use crate::front::{attributes, builtins, literal};
 use crate::host::calendar;
 use crate::id::Id;
 
@@ -107,11 +107,11 @@ impl Preprocessor<'_> {
                 let tokens = self.balanced_tokens(name.loc)?;
                 let words: Vec<_> =
                     tokens.iter().filter(|it| it.kind != Kind::Colon).map(|it| self.names.bytes(it.name)).collect();
-                number(parse::attribute_version(&words, builtin == Computed::HasStandardAttribute))
+                number(attributes::attribute_version(&words, builtin == Computed::HasStandardAttribute))
             }
             Computed::HasBuiltin => {
                 let subject = self.operator_operand(name.loc, Kind::Identifier, "an identifier")?;
-                number(parse::has_builtin(self.names.bytes(subject.name), self.options.target).into())
+                number(builtins::has_builtin(self.names.bytes(subject.name), self.options.target).into())
             }
             Computed::Pragma => unreachable!("it has no value"),
         })

@@ -2,8 +2,8 @@
 
 use super::Preprocessor;
 use crate::diag::Reported;
+use crate::front::DEEPEST_NESTING;
 use crate::front::literal::{self, Number};
-use crate::front::parse::DEEPEST_NESTING;
 use crate::front::token::{Kind, Operator, Token};
 use crate::ir::constant::{self, Bits};
 use crate::ir::{BinaryOp, Sign, Type};
@@ -158,7 +158,7 @@ impl Evaluator<'_, '_> {
             }
             Kind::Identifier if self.pp.names.bytes(token.name) == b"defined" => self.defined(),
             Kind::Identifier | Kind::Number | Kind::Character => {
-                self.pp.reject_stray(token)?;
+                self.pp.reject_stray(token.word())?;
                 let value = self.literal(token).map_err(|message| self.pp.error(token.loc, message))?;
                 self.advance();
                 Ok(value)
@@ -191,7 +191,7 @@ impl Evaluator<'_, '_> {
         if is_parenthesized {
             self.token = self.pp.next_raw();
         }
-        self.pp.reject_stray(self.token)?;
+        self.pp.reject_stray(self.token.word())?;
         let name = self.expect(Kind::Identifier, "a macro name")?.name;
         if is_parenthesized {
             self.expect(Kind::RightParen, "')'")?;

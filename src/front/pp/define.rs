@@ -95,7 +95,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn macro_name(&mut self, directive: &str) -> Result<Token, Reported> {
         let token = self.next_raw();
-        self.reject_stray(token)?;
+        self.reject_stray(token.word())?;
         match token.kind {
             Kind::Identifier if self.names.bytes(token.name) != b"defined" || directive.starts_with("if") => Ok(token),
             Kind::Identifier => Err(self.error(token.loc, "'defined' cannot be used as a macro name")),
@@ -110,7 +110,7 @@ impl Preprocessor<'_> {
         self.next_raw();
         loop {
             let mut token = self.next_raw();
-            self.reject_stray(token)?;
+            self.reject_stray(token.word())?;
             let name = match token.kind {
                 Kind::RightParen if self.macro_parameters.len() == first => return Ok(Form::Function),
                 Kind::Ellipsis => self.names.intern(b"__VA_ARGS__"),

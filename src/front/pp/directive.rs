@@ -86,7 +86,7 @@ impl Preprocessor<'_> {
             // In assembly, `#` also opens a comment.
             None if self.syntax == Syntax::Assembly => Ok(()),
             None if word.kind == Kind::Number => self.line(word),
-            None if self.names[word.name].keyword == Kind::Stray => self.reject_stray(word),
+            None if self.names[word.name].keyword == Kind::Stray => self.reject_stray(word.word()),
             None => {
                 let guess = diag::did_you_mean(self.names.bytes(word.name), USUAL.split(' '));
                 Err(self.error(word.loc, format!("invalid preprocessing directive #{}{guess}", self.show(word))))

@@ -25,7 +25,7 @@ use self::include::{Files, OpenFile};
 pub use self::pragma::pragma_words;
 use super::lex::{self, Alphabet};
 use super::names::{Name, Names};
-use super::token::{Flags, Kind, Token, stray_character};
+use super::token::{Flags, Kind, Token, Word, stray_character};
 use super::types::Model;
 use super::{Input, Options, Standard, Syntax};
 use crate::diag::{Diagnostics, Loc, Reported};
@@ -237,7 +237,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Fails if a name or number holds a character that cannot be in one.
     #[inline]
-    pub fn reject_stray(&mut self, token: Token) -> Result<(), Reported> {
+    pub fn reject_stray(&mut self, token: Word) -> Result<(), Reported> {
         if self.names[token.name].keyword != Kind::Stray {
             return Ok(());
         }

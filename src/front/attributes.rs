@@ -1,0 +1,237 @@
+//! GNU and C23 attributes. Each is honoured, known to be harmless to ignore, or refused; unknown ones draw a warning.
+
+use crate::front::Checks;
+use crate::front::names::Name;
+use crate::front::tree::ExprId;
+use crate::front::types::Class;
+use crate::ir::{self, CallStyle, Convention, Visibility};
+use crate::target::Features;
+
+bitflags::bitflags! {
+    /// The attributes that take no argument.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u32 {
+        const PACKED = 1;
+        const WEAK = 1 << 1;
+        const WEAK_REFERENCE = 1 << 2;
+        const USED = 1 << 3;
+        const NO_RETURN = 1 << 4;
+        const RETURNS_TWICE = 1 << 5;
+        const ALWAYS_INLINE = 1 << 6;
+        const GNU_INLINE = 1 << 7;
+        const TRANSPARENT_UNION = 1 << 8;
+        const COMMON = 1 << 9;
+        const NOT_COMMON = 1 << 10;
+        /// The alias names a resolver.
+        const INDIRECT_FUNCTION = 1 << 11;
+        const NEVER_INLINE = 1 << 12;
+        /// The keyword.
+        const INLINE = 1 << 13;
+        const COLD = 1 << 14;
+        const PURE = 1 << 15;
+        /// The keyword.
+        const CONSTEXPR = 1 << 16;
+        const UNUSED = 1 << 17;
+        const DEPRECATED = 1 << 18;
+        /// `warn_unused_result`
+        const RESULT_MATTERS = 1 << 19;
+        /// Of a nested function: it uses nothing of the functions around it.
+        const STANDS_ALONE = 1 << 20;
+        /// Of a nested function: its address is taken, and it may use something of them.
+        const NEEDS_TRAMPOLINE = 1 << 21;
+        const UNAVAILABLE = 1 << 22;
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub marks: Marks,
+    /// From `aligned` or `_Alignas`; otherwise 0.
+    pub align: u32,
+    pub section: Option<Name>,
+    pub alias: Option<Name>,
+    pub visibility: Option<Visibility>,
+    pub tls_model: Option<ir::TlsModel>,
+    /// From `stack_protect` or `no_stack_protector`.
+    pub is_protected: Option<bool>,
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    /// From `error` or `warning`, and whether it is the first.
+    pub complaint: Option<(Name, bool)>,
+    /// The message of `unavailable`.
+    pub reason: Name,
+    /// The options of `optimize`, with commas between them.
+    pub optimize: Name,
+    /// The arguments of `patchable_function_entry`.
+    pub entry_nops: Option<(u16, u16)>,
+    pub cleanup: Option<ExprId>,
+    pub format: Option<Format>,
+    pub unsanitized: Checks,
+    pub convention: Convention,
+    /// From `target`.
+    pub features: Option<Features>,
+    /// The real class that `mode` asks for, and whether it asks for a complex number of it.
+    pub mode: Option<(Class, bool)>,
+    pub vector_size: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Effect {
+    Mark(Marks),
+    Aligned,
+    Section,
+    /// It stands for `section` with this name.
+    InSection(&'static [u8]),
+    Alias(Marks),
+    Visibility,
+    TlsModel,
+    Protection(bool),
+    Constructor,
+    Destructor,
+    Cleanup,
+    Format,
+    Unsanitized,
+    Complaint {
+        is_error: bool,
+    },
+    Mode,
+    Optimize,
+    EntryNops,
+    Unavailable,
+    Target,
+    VectorSize,
+    Style(CallStyle),
+    RegisterParameters,
+    /// No correct program can tell that it is ignored. Its row says why.
+    Harmless,
+    /// It is refused, unless this argument asks for what tc does anyway.
+    Only(&'static [u8]),
+    /// It changes the meaning of the program in a way that tc cannot give.
+    Refused,
+}
+
+pub fn without_underscores(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name)
+}
+
+#[rustfmt::skip]
+pub fn effect(name: &[u8]) -> Option<Effect> {
+    Some(match without_underscores(name) {
+        b"alias" => Effect::Alias(Marks::empty()),
+        b"aligned" => Effect::Aligned,
+        b"always_inline" => Effect::Mark(Marks::ALWAYS_INLINE),
+        b"cleanup" => Effect::Cleanup,
+        b"cold" => Effect::Mark(Marks::COLD),
+        b"common" => Effect::Mark(Marks::COMMON),
+        b"const" | b"pure" => Effect::Mark(Marks::PURE),
+        b"constructor" => Effect::Constructor,
+        b"deprecated" => Effect::Mark(Marks::DEPRECATED),
+        b"destructor" => Effect::Destructor,
+        b"error" => Effect::Complaint { is_error: true },
+        b"fastcall" => Effect::Style(CallStyle::Fastcall),
+        b"format" => Effect::Format,
+        b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
+        b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
+        b"mode" => Effect::Mode,
+        b"ms_abi" => Effect::Style(CallStyle::Microsoft),
+        b"no_sanitize" | b"no_sanitize_undefined" => Effect::Unsanitized,
+        b"no_stack_protector" => Effect::Protection(false),
+        b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
+        b"noinline" | b"noipa" => Effect::Mark(Marks::NEVER_INLINE),
+        b"noinit" => Effect::InSection(b".noinit"),
+        b"noreturn" => Effect::Mark(Marks::NO_RETURN),
+        b"optimize" => Effect::Optimize,
+        b"packed" => Effect::Mark(Marks::PACKED),
+        b"patchable_function_entry" => Effect::EntryNops,
+        b"persistent" => Effect::InSection(b".persistent"),
+        b"regparm" => Effect::RegisterParameters,
+        b"returns_twice" => Effect::Mark(Marks::RETURNS_TWICE),
+        b"section" => Effect::Section,
+        b"stack_protect" => Effect::Protection(true),
+        b"stdcall" => Effect::Style(CallStyle::Stdcall),
+        b"target" => Effect::Target,
+        b"tls_model" => Effect::TlsModel,
+        b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
+        b"unavailable" => Effect::Unavailable,
+        b"unused" => Effect::Mark(Marks::UNUSED),
+        b"used" => Effect::Mark(Marks::USED),
+        b"vector_size" => Effect::VectorSize,
+        b"visibility" => Effect::Visibility,
+        b"warn_unused_result" => Effect::Mark(Marks::RESULT_MATTERS),
+        b"warning" => Effect::Complaint { is_error: false },
+        b"weak" => Effect::Mark(Marks::WEAK),
+        b"weakref" => Effect::Alias(Marks::WEAK_REFERENCE),
+
+        // These only let an optimiser assume more, or guide its choices.
+        b"alloc_align" | b"alloc_size" | b"assume_aligned" | b"flatten" | b"hot" | b"leaf" | b"malloc" | b"nonnull"
+        | b"noplt" | b"nothrow" | b"returns_nonnull" | b"simd" => Effect::Harmless,
+        // These only guide warnings or a debugger.
+        b"access" | b"artificial" | b"designated_init" | b"fallthrough" | b"format_arg" | b"nonstring" | b"sentinel"
+        | b"warn_if_not_aligned" => Effect::Harmless,
+        // These ask for what tc always does. Under `-fcf-protection`, every function can be called through a pointer.
+        b"cdecl" | b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check"
+        | b"sysv_abi" => Effect::Harmless,
+        // These turn off what tc never does.
+        b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
+        | b"no_sanitize_address" | b"no_sanitize_coverage" | b"no_sanitize_thread" | b"no_split_stack"
+        | b"no_stack_limit" | b"noclone" | b"uninitialized" => Effect::Harmless,
+
+        b"function_return" | b"indirect_branch" => Effect::Only(b"keep"),
+        b"zero_call_used_regs" => Effect::Only(b"skip"),
+        b"aarch64_vector_pcs" | b"callee_pop_aggregate_return" | b"copy" | b"force_align_arg_pointer"
+        | b"indirect_return" | b"interrupt" | b"ms_hook_prologue" | b"ms_struct" | b"naked"
+        | b"no_caller_saved_registers" | b"nodirect_extern_access" | b"retain" | b"scalar_storage_order"
+        | b"sseregparm" | b"symver" | b"target_clones" | b"thiscall" => Effect::Refused,
+        _ => return None,
+    })
+}
+
+/// Those of C23 6.7.13, with the dates that `__has_c_attribute` gives for them.
+pub fn standard_attribute(name: &[u8]) -> Option<(Marks, u32)> {
+    Some(match without_underscores(name) {
+        b"deprecated" => (Marks::DEPRECATED, 201_904),
+        b"fallthrough" => (Marks::empty(), 201_910),
+        b"maybe_unused" => (Marks::UNUSED, 202_106),
+        b"nodiscard" => (Marks::RESULT_MATTERS, 202_003),
+        b"noreturn" | b"_Noreturn" => (Marks::NO_RETURN, 202_202),
+        b"unsequenced" | b"reproducible" => (Marks::empty(), 202_207),
+        _ => return None,
+    })
+}
+
+/// What `__has_attribute` or `__has_c_attribute` gives for a name with or without a prefix.
+pub fn attribute_version(words: &[&[u8]], is_standard: bool) -> u32 {
+    let is_honoured =
+        |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused | Effect::Only(_)));
+    match *words {
+        [name] => standard_attribute(name).map_or(u32::from(!is_standard && is_honoured(name)), |it| it.1),
+        [prefix, name] => u32::from(without_underscores(prefix) == b"gnu" && is_honoured(name)),
+        _ => 0,
+    }
+}
+
+pub fn visibility_named(name: &[u8]) -> Option<Visibility> {
+    Some(match name {
+        b"default" => Visibility::Default,
+        b"hidden" => Visibility::Hidden,
+        b"internal" => Visibility::Internal,
+        b"protected" => Visibility::Protected,
+        _ => return None,
+    })
+}
+
+/// What two sets of attributes say of a calling convention together.
+pub fn combined(earlier: Convention, later: Convention) -> Convention {
+    Convention {
+        style: if later.style == CallStyle::C { earlier.style } else { later.style },
+        register_parameters: later.register_parameters.or(earlier.register_parameters),
+    }
+}
+
+/// What the attribute `format` says. Arguments are counted from 1, and `first` is 0 for a `va_list`.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub is_scan: bool,
+    pub string: u8,
+    pub first: u8,
+}

@@ -1,0 +1,261 @@
+//! Compiles calls of builtins. [`builtins`](crate::front::builtins) has their names.
+
+pub mod atomic;
+pub mod library;
+pub mod library_call;
+pub mod variadic;
+
+use super::conversion::Purpose;
+use super::gnu::nested;
+use super::{Parsed, Sema, evaluate, jump};
+use crate::diag::Loc;
+use crate::front::builtins::{Builtin, Form, Primitive, builtin_named, lanewise_template, system_call_template};
+use crate::front::literal;
+use crate::front::token::{Kind, Word};
+use crate::front::tree::{ExprId, ExprKind, Intrinsic};
+use crate::front::types::{Class, Model, Qualifiers, RecordKind, Type};
+use crate::ir::constant::{self, Bits, Special};
+use crate::ir::{BinaryOp, SymbolId, UnaryOp};
+use crate::target::x86;
+
+/// An expression that is nested deeper is never taken for a constant.
+const LONGEST_PROBE: u32 = 32;
+
+/// The builtin that an undeclared name stands for.
+pub fn undeclared_builtin(sema: &Sema, word: Word) -> Option<Builtin> {
+    const PREFIXES: [&[u8]; 4] = [b"__builtin_", b"__atomic_", b"__sync_", b"__sys_"];
+    let name = sema.pp.names.bytes(word.name);
+    let is_reserved = PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    if is_reserved { builtin_named(name, sema.options.target) } else { None }
+}
+
+/// The builtin that a declared function such as `memcpy` stands for.
+pub fn declared_builtin(sema: &mut Sema, word: Word, symbol: SymbolId, ty: Type) -> Parsed<Option<Builtin>> {
+    let Some(builtin) = builtin_named(sema.pp.names.bytes(word.name), sema.options.target) else { return Ok(None) };
+    Ok(library::has_library_type(sema, symbol, ty, word.loc)?.then_some(builtin))
+}
+
+/// `__builtin_cpu_is` or `__builtin_cpu_supports`, which read what the runtime has found out.
+pub fn processor_test(sema: &mut Sema, form: Form, name: &str, loc: Loc) -> Parsed<ExprId> {
+    const IS: &str = "(vendor) ({ extern int __cpu_model[]; __cpu_model[0] == vendor + 1; })";
+    const SUPPORTS: &str = "(bit) ({ extern int __cpu_model[]; __cpu_model[3] >> bit & 1; })";
+    let (text, number) = match form {
+        Form::CpuIs => (IS, ["intel", "amd"].iter().position(|&vendor| vendor == name).map(|index| index as Bits)),
+        _ => (SUPPORTS, x86::feature_bit(name).map(|bit| bit as Bits)),
+    };
+    let Some(number) = number else {
+        return sema.fail(loc, format!("tc cannot test a processor for '{name}'"));
+    };
+    let number = sema.int(number, loc);
+    sema.template(text, &[], &[number], loc)
+}
+
+pub fn apply_builtin(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    match builtin {
+        Builtin::Template(text, class) => sema.template(text, &[("T", Type::basic(class))], arguments, loc),
+        Builtin::SystemCall(text, number) => {
+            sema.template(&system_call_template(text, number, sema.model.arch), &[], arguments, loc)
+        }
+        Builtin::Lanewise(instruction) => sema.template(&lanewise_template(instruction), &[], arguments, loc),
+        Builtin::Unary(op, class) => {
+            let [operand] = sema.exactly(arguments, loc)?;
+            let operand = sema.assignable(operand, Type::basic(class), Purpose::Argument(1))?;
+            let result = sema.unary(op, operand, loc);
+            Ok(match op {
+                UnaryOp::Abs => result,
+                UnaryOp::SwapBytes => sema.convert(result, sema.unsigned_type(sema.model.size(class).into())),
+                _ => sema.convert(result, Type::INT),
+            })
+        }
+        Builtin::Float(special, class) => special_float(sema, special, class, arguments, loc),
+        Builtin::Overflow(operator, class) => sema.overflow(operator, class, arguments, loc),
+        Builtin::WouldOverflow(operator) => sema.would_overflow(operator, arguments, loc),
+        Builtin::Atomic(builtin) => atomic::atomic_builtin(sema, builtin, arguments, loc),
+        Builtin::Primitive(primitive) => apply_primitive(sema, primitive, arguments, loc),
+        Builtin::Form(_) => unreachable!("it reads its own arguments"),
+    }
+}
+
+fn apply_primitive(sema: &mut Sema, primitive: Primitive, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    let any = sema.void_pointer();
+    Ok(match primitive {
+        Primitive::Expect => {
+            let value = first_argument(sema, arguments, Type::basic(Class::Long), loc)?;
+            let is_hint = sema.options.is_optimizing && arguments.len() == 2 && sema.body.constant(value).is_none();
+            match arguments.last().and_then(|&expected| sema.body.constant(expected)).filter(|_| is_hint) {
+                Some(expected) => {
+                    sema.intrinsic(Intrinsic::Expect { value, is_likely: expected != 0 }, sema.ty(value), loc)
+                }
+                None => value,
+            }
+        }
+        Primitive::FirstPointer => first_argument(sema, arguments, any, loc)?,
+        Primitive::Hint => first_argument(sema, arguments, Type::VOID, loc)?,
+        Primitive::Prefetch => {
+            let pointer = first_argument(sema, arguments, any, loc)?;
+            sema.intrinsic(Intrinsic::Prefetch(pointer), Type::VOID, loc)
+        }
+        Primitive::Shuffle => sema.shuffle(arguments, loc)?,
+        Primitive::ShuffleVector => sema.shuffle_by_constants(arguments, loc)?,
+        Primitive::ClearCache => nested::clear_cache(sema, arguments, loc)?,
+        Primitive::SetJump => nested::set_jump(sema, arguments, loc)?,
+        Primitive::LongJump => {
+            sema.exactly(arguments, loc).and_then(|[buffer, _]| nested::long_jump(sema, buffer, loc))?
+        }
+        Primitive::StackSave => {
+            sema.exactly::<0>(arguments, loc).map(|_| sema.intrinsic(Intrinsic::StackSave, any, loc))?
+        }
+        Primitive::Trap => {
+            sema.exactly::<0>(arguments, loc).map(|_| sema.intrinsic(Intrinsic::Trap, Type::VOID, loc))?
+        }
+        Primitive::Unreachable => {
+            sema.exactly::<0>(arguments, loc).map(|_| sema.intrinsic(Intrinsic::Unreachable, Type::VOID, loc))?
+        }
+        Primitive::Alloca => {
+            let [size] = sema.exactly(arguments, loc)?;
+            let size = sema.assignable(size, sema.size_t(), Purpose::Argument(1))?;
+            jump::keep_variable_arrays(sema);
+            sema.intrinsic(Intrinsic::Alloca { size, align: Model::LARGEST_ALIGN }, any, loc)
+        }
+        Primitive::FrameAddress | Primitive::ReturnAddress => {
+            let [level] = sema.exactly(arguments, loc)?;
+            let kind = if matches!(primitive, Primitive::FrameAddress) {
+                Intrinsic::FrameAddress
+            } else {
+                Intrinsic::ReturnAddress
+            };
+            let level = small_constant(sema, level)?;
+            sema.intrinsic(kind(level.into()), any, loc)
+        }
+        Primitive::ConstantP => sema.exactly(arguments, loc).map(|[value]| is_constant(sema, value, loc))?,
+        Primitive::ObjectSize => {
+            sema.exactly(arguments, loc).and_then(|[pointer, kind]| object_size(sema, pointer, kind, loc))?
+        }
+        Primitive::VaPack { is_count } => variadic::argument_pack(sema, is_count, loc)?,
+        Primitive::ClassifyType => {
+            sema.exactly(arguments, loc).map(|[value]| sema.int(type_class(sema, value), loc))?
+        }
+        Primitive::Complex => {
+            let [real, imaginary] = sema.exactly(arguments, loc)?;
+            if !sema.class(real).is_floating() || sema.class(real) != sema.class(imaginary) {
+                return sema.fail(loc, "the parts of a complex number have the same floating type");
+            }
+            let ty = sema.types.complex_of(sema.ty(real).unqualified());
+            sema.elements(vec![real, imaginary], ty, loc)
+        }
+        Primitive::SignBit => sema.exactly(arguments, loc).and_then(|[value]| sign_bit(sema, value, loc))?,
+        Primitive::VaStart(style) => variadic::va_start(sema, style, arguments, loc)?,
+        Primitive::VaCopy => variadic::va_copy(sema, arguments, loc)?,
+        Primitive::Memcpy => library_call::library_call(sema, b"memcpy", arguments, loc, library_call::copy_in_place)?,
+        Primitive::Memset => library_call::library_call(sema, b"memset", arguments, loc, library_call::clear_in_place)?,
+        Primitive::Printf => library_call::library_call(sema, b"printf", arguments, loc, library_call::put_line)?,
+        Primitive::Strlen => library_call::library_call(sema, b"strlen", arguments, loc, library_call::known_length)?,
+    })
+}
+
+/// Whether the optimiser may answer a question about `value`. It may not where a constant is needed at once.
+fn can_wait(sema: &Sema, value: ExprId) -> bool {
+    sema.options.is_optimizing && !sema.is_constant_needed() && is_harmless(sema, value, LONGEST_PROBE)
+}
+
+fn is_constant(sema: &mut Sema, value: ExprId, loc: Loc) -> ExprId {
+    let is_known = sema.body.constant(value).is_some() || sema.is_string(value);
+    if !is_known && can_wait(sema, value) {
+        sema.intrinsic(Intrinsic::IsConstant(value), Type::INT, loc)
+    } else {
+        sema.int(is_known, loc)
+    }
+}
+
+/// The optimiser may find an upper bound: the rest of the whole object. The lower bound is always zero.
+fn object_size(sema: &mut Sema, pointer: ExprId, kind: ExprId, loc: Loc) -> Parsed<ExprId> {
+    let is_upper = small_constant(sema, kind)? & 2 == 0;
+    let pointer = sema.rvalue(pointer)?;
+    Ok(if is_upper && sema.class(pointer) == Class::Pointer && can_wait(sema, pointer) {
+        sema.intrinsic(Intrinsic::ObjectSize(pointer), sema.size_t(), loc)
+    } else {
+        sema.constant(sema.model.wrap(-Bits::from(is_upper), sema.model.size_t()), sema.size_t(), loc)
+    })
+}
+
+/// Whether a scalar can be computed without any effect or trap.
+fn is_harmless(sema: &Sema, value: ExprId, depth: u32) -> bool {
+    let all = |operands: &[ExprId]| depth > 0 && operands.iter().all(|&operand| is_harmless(sema, operand, depth - 1));
+    let is_plain = sema.class(value).is_scalar() && !sema.ty(value).has(Qualifiers::VOLATILE);
+    is_plain
+        && match sema.kind(sema.root_of(value).0) {
+            ExprKind::Constant(_) | ExprKind::Local(_) => true,
+            ExprKind::AddressOf(place) => {
+                matches!(sema.kind(sema.root_of(place).0), ExprKind::Local(_) | ExprKind::Global { .. })
+            }
+            ExprKind::Convert(a) | ExprKind::Unary(_, a) => all(&[a]),
+            ExprKind::Binary(BinaryOp::Div | BinaryOp::UnsignedDiv | BinaryOp::Rem | BinaryOp::UnsignedRem, a, b) => {
+                sema.body.constant(b).is_some_and(|divisor| divisor > 0) && all(&[a])
+            }
+            ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) | ExprKind::And(a, b) | ExprKind::Or(a, b) => {
+                all(&[a, b])
+            }
+            ExprKind::Conditional { condition, then, otherwise } => all(&[condition, then, otherwise]),
+            _ => false,
+        }
+}
+
+fn small_constant(sema: &mut Sema, expr: ExprId) -> Parsed<u8> {
+    let value = sema.body.constant(expr).and_then(|bits| u8::try_from(bits).ok());
+    value.ok_or_else(|| sema.error(sema.loc(expr), "a constant from 0 to 255 is needed here"))
+}
+
+/// Evaluates all of the arguments, and gives the first as a `ty`.
+fn first_argument(sema: &mut Sema, arguments: &[ExprId], ty: Type, loc: Loc) -> Parsed<ExprId> {
+    let [first] = sema.exactly(&arguments[..arguments.len().min(1)], loc)?;
+    let others = arguments[1..].iter().copied().filter(|&other| sema.body.constant(other).is_none()).collect();
+    let value = sema.cast(first, ty, loc)?;
+    Ok(sema.after(others, value))
+}
+
+/// The numbers that gcc gives the classes of types.
+fn type_class(sema: &Sema, value: ExprId) -> i32 {
+    match sema.class(value) {
+        Class::Void => 0,
+        class if class.is_integer() => 1,
+        class if class.is_floating() => 8,
+        Class::Complex => 9,
+        Class::Record if sema.types.record(sema.ty(value)).kind == RecordKind::Struct => 12,
+        Class::Record => 13,
+        Class::Vector => -1,
+        _ => 5,
+    }
+}
+
+fn sign_bit(sema: &mut Sema, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+    let value = sema.rvalue(value)?;
+    if !sema.class(value).is_floating() {
+        return sema.fail(loc, "this builtin needs a floating-point argument");
+    }
+    let size = sema.model.machine_type(sema.class(value)).size();
+    if let Some(bits) = sema.body.constant(value) {
+        return Ok(sema.int(bits >> (8 * size - 1) & 1, loc));
+    }
+    let mut setup = Vec::new();
+    let object = sema.saved(value, &mut setup);
+    let top = sema.part(object, u64::from(size) - 1, None, Type::basic(Class::SignedChar));
+    let is_negative = sema.against_zero(Kind::Less, top, loc);
+    Ok(sema.after(setup, is_negative))
+}
+
+fn special_float(sema: &mut Sema, special: Special, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    let mut payload: Bits = 0;
+    if special == Special::Infinity {
+        sema.exactly::<0>(arguments, loc)?;
+    } else {
+        let [text] = sema.exactly(arguments, loc)?;
+        let text = sema.rvalue(text).map(|pointer| evaluate::known_text(sema, pointer))?;
+        let number = |text: Vec<u8>| literal::number(&text, sema.model).ok().filter(|it| it.ty.class().is_integer());
+        match text.and_then(|text| if text.is_empty() { Some(0) } else { number(text).map(|it| it.bits) }) {
+            Some(bits) => payload = bits,
+            None => return sema.fail(loc, "this builtin takes a string literal that is empty or holds an integer"),
+        }
+    }
+    let bits = constant::special_float(special, sema.model.machine_type(class), payload as u128);
+    Ok(sema.constant(bits, Type::basic(class), loc))
+}

@@ -1,0 +1,277 @@
+//! Complex numbers and GNU vectors. Operations on them become operations on their elements.
+
+use super::call::Arguments;
+use super::{Parsed, Sema};
+use crate::diag::Loc;
+use crate::front::token::Kind;
+use crate::front::tree::{ExprId, ExprKind};
+use crate::front::types::{Class, Length, Type};
+use crate::ir::{self, Sign, UnaryOp, constant};
+
+/// The runtime's routines, which get infinities and extreme magnitudes right (C17 G.5.1): type, product, quotient.
+const COMPLEX_ROUTINES: [(ir::Type, &str, &str); 4] = [
+    (ir::Type::F32, "__mulsc3", "__divsc3"),
+    (ir::Type::F64, "__muldc3", "__divdc3"),
+    (ir::Type::F80, "__mulxc3", "__divxc3"),
+    (ir::Type::F128, "__multc3", "__divtc3"),
+];
+
+impl Sema<'_> {
+    /// A complex number or vector of type `ty`.
+    pub(super) fn elements(&mut self, mut elements: Vec<ExprId>, ty: Type, loc: Loc) -> ExprId {
+        let element_type = self.types.base(ty);
+        elements.iter_mut().for_each(|element| *element = self.convert(*element, element_type));
+        let (elements, slot) = (self.body.add_list(elements), self.new_slot(ty));
+        self.add(ExprKind::Elements { elements, slot }, ty.unqualified(), loc)
+    }
+
+    /// Expressions for the elements of a complex number or vector, which can be repeated after `setup`.
+    fn split(&mut self, value: ExprId, setup: &mut Vec<ExprId>) -> Vec<ExprId> {
+        let (whole, element) = (self.saved(value, setup), self.types.base(self.ty(value)));
+        if let ExprKind::Elements { elements, .. } = self.kind(whole) {
+            return self.body.list(elements).collect();
+        }
+        let offsets = (0..self.types.size(self.ty(value))).step_by(self.types.size(element) as usize);
+        offsets.map(|offset| self.part(whole, offset, None, element)).collect()
+    }
+
+    /// The real and, unless `value` is real, the imaginary part of an arithmetic value, converted to `ty`.
+    fn complex_parts(&mut self, value: ExprId, ty: Type, setup: &mut Vec<ExprId>) -> (ExprId, Option<ExprId>) {
+        let parts =
+            if self.class(value) == Class::Complex { self.split(value, setup) } else { vec![self.saved(value, setup)] };
+        (self.convert(parts[0], ty), parts.get(1).map(|&imaginary| self.convert(imaginary, ty)))
+    }
+
+    fn real_type(&self, ty: Type) -> Type {
+        if ty.is(Class::Complex) { self.types.base(ty) } else { ty.unqualified() }
+    }
+
+    pub(super) fn common_complex(&mut self, a: Type, b: Type) -> Type {
+        let (a, b) = (self.real_type(a), self.real_type(b));
+        self.types.complex_of(if self.types.same(a, b) { a } else { self.types.common(a, b) })
+    }
+
+    /// Converts from or to a complex type.
+    pub(super) fn convert_complex(&mut self, value: ExprId, to: Type) -> ExprId {
+        let (part, loc, mut setup) = (self.real_type(to), self.loc(value), Vec::new());
+        if self.types.compatible_unqualified(self.ty(value), to) {
+            return value;
+        }
+        let (real, imaginary) = self.complex_parts(value, part, &mut setup);
+        if !to.is(Class::Complex) {
+            return self.after(setup, real);
+        }
+        let imaginary = imaginary.unwrap_or_else(|| self.constant(0, part, loc));
+        let result = self.elements(vec![real, imaginary], to, loc);
+        self.after(setup, result)
+    }
+
+    pub(super) fn complex_truth(&mut self, value: ExprId) -> ExprId {
+        let (loc, mut setup) = (self.loc(value), Vec::new());
+        let parts = self.split(value, &mut setup);
+        let (real, imaginary) = (self.boolean(parts[0]), self.boolean(parts[1]));
+        let either = self.logical(Kind::OrOr, real, imaginary, loc);
+        self.after(setup, either)
+    }
+
+    /// `__real__ operand` or `__imag__ operand`
+    pub fn complex_part(&mut self, keyword: Kind, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (ty, index) = (self.ty(operand), usize::from(keyword == Kind::Imag));
+        let part = self.real_type(ty);
+        match ty.class() {
+            Class::Complex if self.is_lvalue(operand) => {
+                Ok(self.part(operand, index as u64 * self.types.size(part), None, part.with(ty.qualifiers())))
+            }
+            class if class.is_real() && index == 0 => Ok(operand),
+            class if class.is_arithmetic() => {
+                let mut setup = Vec::new();
+                let (real, imaginary) = self.complex_parts(operand, part, &mut setup);
+                let chosen = [Some(real), imaginary][index].unwrap_or_else(|| self.constant(0, part, loc));
+                Ok(self.after(setup, chosen))
+            }
+            _ => self.fail(loc, format!("{} has no real or imaginary part", self.show(ty))),
+        }
+    }
+
+    /// Negates or complements. The complement of a complex number is its conjugate.
+    pub(super) fn elementwise_unary(&mut self, op: UnaryOp, value: ExprId, loc: Loc) -> ExprId {
+        let (ty, mut setup) = (self.ty(value), Vec::new());
+        let is_conjugate = ty.is(Class::Complex) && op == UnaryOp::Not;
+        let mut elements = self.split(value, &mut setup);
+        for element in &mut elements[usize::from(is_conjugate)..] {
+            let promoted = self.promote(*element);
+            *element = self.unary(if is_conjugate { UnaryOp::Negate } else { op }, promoted, loc);
+        }
+        let result = self.elements(elements, ty, loc);
+        self.after(setup, result)
+    }
+
+    /// A binary operator with at least one complex operand.
+    pub(super) fn complex_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
+        let (ty, mut setup) = (self.common_complex(self.ty(left), self.ty(right)), Vec::new());
+        let part = self.types.base(ty);
+        let ((a, given_b), (c, given_d)) =
+            (self.complex_parts(left, part, &mut setup), self.complex_parts(right, part, &mut setup));
+        let zero = self.constant(0, part, loc);
+        let (b, d) = (given_b.unwrap_or(zero), given_d.unwrap_or(zero));
+        let mut apply = |x, operator, y| self.real_operator(operator, x, y, loc);
+        let parts = match (operator, given_b, given_d) {
+            (Kind::EqualEqual | Kind::BangEqual, ..) => {
+                let (real, imaginary) = (apply(a, operator, c), apply(b, operator, d));
+                let joint = if operator == Kind::EqualEqual { Kind::AndAnd } else { Kind::OrOr };
+                let result = self.logical(joint, real, imaginary, loc);
+                return Some(self.after(setup, result));
+            }
+            (Kind::Plus | Kind::Minus, _, None) => [apply(a, operator, c), b],
+            (Kind::Plus, None, _) => [apply(a, operator, c), d],
+            (Kind::Minus, None, _) if part.class().is_floating() => {
+                [apply(a, operator, c), self.unary(UnaryOp::Negate, d, loc)]
+            }
+            (Kind::Plus | Kind::Minus, ..) => [apply(a, operator, c), apply(b, operator, d)],
+            (Kind::Star | Kind::Slash, _, None) => [apply(a, operator, c), apply(b, operator, c)],
+            (Kind::Star, None, _) => [apply(a, operator, c), apply(a, operator, d)],
+            (Kind::Star | Kind::Slash, ..) if part.class().is_floating() => {
+                let result = self.complex_product_or_quotient(operator == Kind::Star, [a, b, c, d], ty, loc);
+                return Some(self.after(setup, result));
+            }
+            (Kind::Star | Kind::Slash, ..) => {
+                let [ac, bd, bc, ad] = [(a, c), (b, d), (b, c), (a, d)].map(|(x, y)| apply(x, Kind::Star, y));
+                if operator == Kind::Star {
+                    [apply(ac, Kind::Minus, bd), apply(bc, Kind::Plus, ad)]
+                } else {
+                    let (cc, dd) = (apply(c, Kind::Star, c), apply(d, Kind::Star, d));
+                    let (norm, numerators) =
+                        (apply(cc, Kind::Plus, dd), [apply(ac, Kind::Plus, bd), apply(bc, Kind::Minus, ad)]);
+                    numerators.map(|numerator| apply(numerator, Kind::Slash, norm))
+                }
+            }
+            _ => return None,
+        };
+        let result = self.elements(parts.to_vec(), ty, loc);
+        Some(self.after(setup, result))
+    }
+
+    /// Of two floating complex numbers, given by their parts.
+    fn complex_product_or_quotient(&mut self, is_product: bool, parts: [ExprId; 4], ty: Type, loc: Loc) -> ExprId {
+        let part = self.types.base(ty);
+        let machine_type = self.model.machine_type(part.class());
+        if let [Some(a), Some(b), Some(c), Some(d)] = parts.map(|part| self.body.constant(part))
+            && self.folds_floats()
+            && let Some(folded) = constant::complex_binary(is_product, machine_type, [a, b, c, d])
+        {
+            let folded = folded.map(|bits| self.constant(bits, part, loc));
+            return self.elements(folded.to_vec(), ty, loc);
+        }
+        let routines = COMPLEX_ROUTINES.into_iter().find(|row| row.0 == machine_type);
+        let (_, product, quotient) = routines.expect("every floating type has a row");
+        self.call_routine(if is_product { product } else { quotient }, ty, Arguments::from_slice(&parts), loc)
+    }
+
+    /// Whether two vectors differ at most in the signedness or the name of their elements' type.
+    pub(super) fn vectors_agree(&self, a: Type, b: Type) -> bool {
+        let element = |vector| self.model.machine_type(self.types.base(vector).class());
+        self.types.length(a) == self.types.length(b) && element(a) == element(b)
+    }
+
+    /// The elements of an argument that must be a vector.
+    fn lanes(&mut self, argument: ExprId, setup: &mut Vec<ExprId>) -> Parsed<Vec<ExprId>> {
+        let value = self.rvalue(argument)?;
+        match self.class(value) {
+            Class::Vector => Ok(self.split(value, setup)),
+            _ => self.fail(self.loc(argument), format!("a vector is needed here, not {}", self.show(self.ty(value)))),
+        }
+    }
+
+    /// `__builtin_convertvector(vector, type)`
+    pub fn convert_vector(&mut self, vector: ExprId, to: Type, loc: Loc) -> Parsed<ExprId> {
+        let mut setup = Vec::new();
+        let lanes = self.lanes(vector, &mut setup)?;
+        if !to.is(Class::Vector) || self.types.length(to) != Length::Known(lanes.len() as u64) {
+            return self.fail(loc, format!("{} is no vector of {} elements", self.show(to), lanes.len()));
+        }
+        let result = self.elements(lanes, to, loc);
+        Ok(self.after(setup, result))
+    }
+
+    /// `__builtin_shuffle(a, [b,] indices)`
+    pub(super) fn shuffle(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let (&[a, mask] | &[a, _, mask]) = arguments else {
+            return self.fail(loc, "this builtin takes two or three vectors");
+        };
+        let (ty, indices, last) = (self.ty(a).unqualified(), self.ty(mask), self.ty(arguments[arguments.len() - 2]));
+        let fits = ty.is(Class::Vector)
+            && indices.is(Class::Vector)
+            && self.types.base(indices).class().is_integer()
+            && (self.types.length(ty), self.types.size(ty)) == (self.types.length(indices), self.types.size(indices));
+        if !fits || !self.types.compatible_unqualified(ty, last) {
+            return self.fail(loc, "this builtin takes vectors of one type, and integer indices of the same shape");
+        }
+        let (names, count) = (
+            if arguments.len() == 2 { "a" } else { "a, b" },
+            self.types.size(ty) / self.types.size(self.types.base(ty)),
+        );
+        let lanes = (0..count).map(|lane| format!("u.lanes[(size_t) m[{lane}] % (sizeof u / sizeof(E))],"));
+        let text = format!(
+            "({names}, m) ({{ union {{ T whole[{sources}]; E lanes[{sources} * {count}]; }} u = {{{{{names}}}}}; (T) {{{}}}; }})",
+            lanes.collect::<String>(),
+            sources = arguments.len() - 1
+        );
+        self.template(&text, &[("T", ty), ("E", self.types.base(ty))], arguments, loc)
+    }
+
+    /// `__builtin_shufflevector(a, b, index, ...)`, where the index -1 takes any element.
+    pub(super) fn shuffle_by_constants(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let Some((&[a, b], indices)) = arguments.split_first_chunk().filter(|it| it.1.len().is_power_of_two()) else {
+            return self.fail(loc, "this builtin takes two vectors, and then indices whose number is a power of two");
+        };
+        let mut setup = Vec::new();
+        let lanes = [self.lanes(a, &mut setup)?, self.lanes(b, &mut setup)?].concat();
+        let element = self.types.base(self.ty(a));
+        if !self.types.compatible_unqualified(element, self.types.base(self.ty(b))) {
+            return self.fail(loc, "the two vectors have elements of different types");
+        }
+        let mut chosen = Vec::new();
+        for &index in indices {
+            let number = self.body.constant(index).filter(|&it| it >= -1 && self.class(index).is_integer());
+            match number.and_then(|number| lanes.get(usize::try_from(number.max(0)).ok()?)) {
+                Some(&lane) => chosen.push(lane),
+                None => return self.fail(self.loc(index), format!("an index is a constant below {}", lanes.len())),
+            }
+        }
+        let ty = self.types.vector_of(element, chosen.len() as u64);
+        let result = self.elements(chosen, ty, loc);
+        Ok(self.after(setup, result))
+    }
+
+    /// A binary operator on two vectors, or on a vector and a real number that stands for each element.
+    pub(super) fn vector_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
+        let (mut ty, other) =
+            if self.class(left) == Class::Vector { (self.ty(left), right) } else { (self.ty(right), left) };
+        let (element, Length::Known(count)) = (self.types.base(ty), self.types.length(ty)) else { return None };
+        let fits = match self.class(other) {
+            Class::Vector => self.vectors_agree(ty, self.ty(other)),
+            class => class.is_integer() || (class.is_floating() && element.class().is_floating()),
+        };
+        if !fits || (operator.needs_integers() && !element.class().is_integer()) {
+            return None;
+        }
+        let mut setup = Vec::new();
+        let [left, right] = [left, right].map(|operand| match self.class(operand) {
+            Class::Vector => self.split(operand, &mut setup),
+            _ => vec![self.saved(operand, &mut setup); count as usize],
+        });
+        let mut results = Vec::new();
+        for (x, y) in left.into_iter().zip(right) {
+            let (x, y) = (self.convert(x, element), self.convert(y, element));
+            let result = self.real_operator(operator, x, y, loc);
+            results.push(if operator.is_comparison() { self.unary(UnaryOp::Negate, result, loc) } else { result });
+        }
+        if operator.is_comparison() {
+            ty = self
+                .types
+                .vector_of(Type::basic(self.model.integer_class(self.types.size(element), Sign::Signed)?), count);
+        }
+        let result = self.elements(results, ty, loc);
+        Some(self.after(setup, result))
+    }
+}

@@ -1,0 +1,68 @@
+//! The attribute `target` and `#pragma GCC target`, which change what a function may use of the processor.
+
+use crate::diag::{self, Loc};
+use crate::front::sema::symbol::{Origin, State};
+use crate::front::sema::{Parsed, Sema};
+use crate::front::tree::ExprId;
+use crate::front::types::Class;
+use crate::ir::SymbolId;
+use crate::target::x86::VectorRegisters;
+use crate::target::{Arch, Features};
+
+/// Those of a function that is declared here without the attribute.
+pub fn current_features(sema: &Sema) -> Features {
+    sema.pragmas.features.unwrap_or(sema.options.features)
+}
+
+/// Takes the whole text of the pragma. It holds until `pop_options` or `reset_options`.
+pub fn target_pragma(sema: &mut Sema, text: &[u8], loc: Loc) {
+    for list in text.split(|&byte| byte == b'"').skip(1).step_by(2) {
+        if let Ok(features) = changed_features(sema, current_features(sema), list, loc) {
+            sema.pragmas.features = Some(features);
+        }
+    }
+}
+
+pub fn changed_features(sema: &mut Sema, mut features: Features, list: &[u8], loc: Loc) -> Parsed<Features> {
+    for part in diag::text(list).split(',').map(str::trim).filter(|part| !part.is_empty()) {
+        let Some(changed) = features.changed(part, sema.options.target) else {
+            return sema.fail(loc, format!("tc does not support the target '{part}'"));
+        };
+        features = changed;
+    }
+    Ok(features)
+}
+
+/// Settles the features of a function whose definition starts here.
+pub fn features_of(sema: &mut Sema, function: SymbolId) -> Features {
+    let current = current_features(sema);
+    *sema.symbols[function].attributes.features.get_or_insert(current)
+}
+
+/// The registers in which the function being defined takes vectors.
+pub fn own_vector_registers(sema: &Sema) -> VectorRegisters {
+    passing_registers(sema, sema.body.head.features, sema.symbols[sema.body.head.symbol].origin)
+}
+
+/// Those in which a call passes them. As in gcc, the caller's features count if the callee's are not known.
+#[inline]
+pub fn vector_registers_for(sema: &Sema, callee: ExprId) -> VectorRegisters {
+    let callers = sema.body.head.features;
+    let Some(callee) = sema.named_entity(callee).filter(|entity| entity.ty.is(Class::Function)) else {
+        return passing_registers(sema, callers, Origin::External);
+    };
+    let is_known = callee.state == State::Defined || callee.origin != Origin::External;
+    let stated = callee.attributes.features.filter(|_| is_known);
+    passing_registers(sema, stated.unwrap_or(callers), callee.origin)
+}
+
+/// tc can pass vectors in the `ymm` registers of x86-64. It refuses to in the others, and so leaves those out where
+/// no other compiler's code can take part.
+#[inline]
+fn passing_registers(sema: &Sema, features: Features, origin: Origin) -> VectorRegisters {
+    match origin {
+        Origin::External => features.vector_registers,
+        _ if sema.model.arch == Arch::X86_64 => features.vector_registers & VectorRegisters::YMM,
+        _ => VectorRegisters::empty(),
+    }
+}

@@ -1,0 +1,13 @@
+//! GNU extensions and attributes that need more than a rule of the grammar, one in each file.
+
+pub mod always_inline;
+pub mod asm;
+pub mod features;
+pub mod late;
+pub mod machine;
+pub mod nested;
+pub mod optimize;
+pub mod protection;
+pub mod register;
+pub mod unavailable;
+pub mod variable_record;
