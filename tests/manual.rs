@@ -104,7 +104,8 @@ fn the_rooms_of_the_front_end_keep_their_order() {
                 "lint" => &["next_for_parser", "&mut Sema"],
                 _ => &[],
             };
-            for word in forbidden {
+            // The front end asks `target` for a fact, and never for the architecture.
+            for word in forbidden.iter().chain(&["Arch::", "is_x86()"]) {
                 assert!(!text.contains(word), "{} has '{word}'", file.display());
             }
         }

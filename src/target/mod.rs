@@ -1,6 +1,8 @@
 //! The machines and systems that tc builds for.
 
 pub mod aarch64;
+pub mod data_model;
+pub mod dialect;
 mod features;
 mod instruction_set;
 pub mod riscv;

@@ -110,3 +110,33 @@ pub fn sync_argument_count(name: &[u8]) -> Option<usize> {
         _ => 2,
     })
 }
+
+/// The template of `*p operator= v`, for a `T` that no single instruction can update.
+pub fn wide_update(operator: Kind, yields: Yields) -> &'static str {
+    macro_rules! update {
+        ($operator:literal, $result:literal) => {
+            concat!(
+                "(p, v) ({ T old, new; __atomic_load(p, &old, 5); do new = old ",
+                $operator,
+                " v; while (!__atomic_compare_exchange(p, &old, &new, 0, 5, 5)); ",
+                $result,
+                "; })"
+            )
+        };
+    }
+    match (operator, yields) {
+        (Kind::Plus, Yields::Old) => update!("+", "old"),
+        (Kind::Minus, Yields::Old) => update!("-", "old"),
+        (Kind::Plus, Yields::New) => update!("+", "new"),
+        (Kind::Minus, Yields::New) => update!("-", "new"),
+        (Kind::Star, Yields::New) => update!("*", "new"),
+        (Kind::Slash, Yields::New) => update!("/", "new"),
+        (Kind::Percent, Yields::New) => update!("%", "new"),
+        (Kind::ShiftLeft, Yields::New) => update!("<<", "new"),
+        (Kind::ShiftRight, Yields::New) => update!(">>", "new"),
+        (Kind::Ampersand, Yields::New) => update!("&", "new"),
+        (Kind::Caret, Yields::New) => update!("^", "new"),
+        (Kind::Pipe, Yields::New) => update!("|", "new"),
+        _ => unreachable!("C has no such update"),
+    }
+}

@@ -59,6 +59,7 @@ const FUNCTIONS: &[(&str, &str)] = &[
 ];
 
 /// The same for those that come in three kinds: `T` is `double`, or `float` or `long double` with a suffix.
+/// `C` is the complex type of `T`.
 const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor lgamma log", "T (T)"),
     ("log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc", "T (T)"),
@@ -70,10 +71,10 @@ const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("ilogb", "int (T)"),
     ("lrint lround", "long (T)"),
     ("llrint llround", "long long (T)"),
-    ("cabs carg cimag creal", "T (_Complex T)"),
-    ("cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj", "_Complex T (_Complex T)"),
-    ("csin csinh csqrt ctan ctanh", "_Complex T (_Complex T)"),
-    ("cpow", "_Complex T (_Complex T, _Complex T)"),
+    ("cabs carg cimag creal", "T (C)"),
+    ("cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj", "C (C)"),
+    ("csin csinh csqrt ctan ctanh", "C (C)"),
+    ("cpow", "C (C, C)"),
 ];
 
 /// Known by name, as in gcc, since headers do not mark them.

@@ -12,16 +12,14 @@ use crate::front::token::Kind;
 use crate::front::types::Class;
 use crate::ir::constant::Special;
 use crate::ir::{CallStyle, Sign, UnaryOp};
-use crate::target::{Arch, Target};
+use crate::target::Target;
+use crate::target::dialect::Row;
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
     /// `T` stands for the class in it.
     Template(&'static str, Class),
-    /// A raw Linux system call: its row of `SYSTEM_CALLS`, and its number.
-    SystemCall(&'static str, u32),
-    /// One of x86's `LANEWISE` instructions.
-    Lanewise(&'static str),
+
     Unary(UnaryOp, Class),
     Float(Special, Class),
     /// Its operands are converted to the class first, unless that is `Void`.
@@ -99,33 +97,33 @@ pub fn has_builtin(name: &[u8], target: Target) -> bool {
 
 /// `name` may also be that of a library function that [`is_builtin`].
 pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
+    let dialect = target.dialect();
     if let Some(call) = name.strip_prefix(b"__sys_") {
-        return system_call(call, target);
+        return template_in(dialect.system_calls, call).filter(|_| target.is_linux());
     }
     if name.starts_with(b"__atomic_") || name.starts_with(b"__sync_") {
         return AtomicBuiltin::named(name);
     }
     let name = name.strip_prefix(b"__builtin_").unwrap_or(name);
     match name {
-        b"cpu_is" if target.arch.is_x86() => return Some(Builtin::Form(Form::CpuIs)),
-        b"cpu_supports" if target.arch.is_x86() => return Some(Builtin::Form(Form::CpuSupports)),
-        _ if let Some(rest) = name.strip_prefix(b"ia32_").filter(|_| target.arch == Arch::X86_64)
-            && let Some(known) =
-                LANEWISE.split(' ').find(|it| it.as_bytes() == rest.strip_suffix(b"128").unwrap_or(rest)) =>
-        {
-            return Some(Builtin::Lanewise(known));
-        }
-        _ => {}
+        b"cpu_is" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuIs)),
+        b"cpu_supports" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuSupports)),
+        _ => operation(name)
+            .or_else(|| integer(name))
+            .or_else(|| floating(name))
+            .or_else(|| type_generic(name).map(|text| Builtin::Template(text, Class::Void)))
+            .or_else(|| overflow(name))
+            .or_else(|| dialect.builtins.iter().find_map(|table| template_in(table, name))),
     }
-    let template = || {
-        type_generic(name)
-            .or_else(|| x86(name).filter(|_| target.arch.is_x86()))
-            .map(|text| Builtin::Template(text, Class::Void))
-    };
-    parser_rule(name).or_else(|| integer(name)).or_else(|| floating(name)).or_else(template).or_else(|| overflow(name))
 }
 
-fn parser_rule(name: &[u8]) -> Option<Builtin> {
+fn template_in(table: &[Row], name: &[u8]) -> Option<Builtin> {
+    let &(_, text) = table.iter().find(|(listed, _)| listed.as_bytes() == name)?;
+    Some(Builtin::Template(text, Class::Void))
+}
+
+/// Those that have a grammar of their own, or that `sema` builds a tree for.
+fn operation(name: &[u8]) -> Option<Builtin> {
     Some(Builtin::Primitive(match name {
         b"choose_expr" => return Some(Builtin::Form(Form::ChooseExpression)),
         b"convertvector" => return Some(Builtin::Form(Form::ConvertVector)),
@@ -237,70 +235,6 @@ fn type_generic(name: &[u8]) -> Option<&'static str> {
     })
 }
 
-/// They treat each element by itself, so SSE2's form serves vectors of 8 bytes too.
-const LANEWISE: &str = "\
-    paddb paddw paddd paddsb paddsw paddusb paddusw psubb psubw psubd psubsb psubsw psubusb psubusw pmullw pmulhw \
-    pmulhuw pand pandn por pxor pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd pavgb pavgw pminub pmaxub pminsw pmaxsw";
-
-pub fn lanewise_template(instruction: &str) -> String {
-    format!(
-        r#"(a, b) ({{ __typeof__((void) 0, a) r; __asm__("{instruction} %2, %0" : "=x"(r) : "0"(a), "x"(b)); r; }})"#
-    )
-}
-
-fn x86(name: &[u8]) -> Option<&'static str> {
-    Some(match name {
-        b"inb" => r#"(unsigned short p) ({ unsigned char v; __asm__ volatile("inb %1, %0" : "=a"(v) : "Nd"(p)); v; })"#,
-        b"inw" => {
-            r#"(unsigned short p) ({ unsigned short v; __asm__ volatile("inw %1, %0" : "=a"(v) : "Nd"(p)); v; })"#
-        }
-        b"inl" => r#"(unsigned short p) ({ unsigned v; __asm__ volatile("inl %1, %0" : "=a"(v) : "Nd"(p)); v; })"#,
-        b"outb" => {
-            r#"(unsigned short p, unsigned char v) ({ __asm__("outb %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#
-        }
-        b"outw" => {
-            r#"(unsigned short p, unsigned short v) ({ __asm__("outw %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#
-        }
-        b"outl" => r#"(unsigned short p, unsigned v) ({ __asm__("outl %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#,
-        b"hlt" => r#"() ({ __asm__("hlt" : : : "memory"); })"#,
-        b"lidt" => r#"(const volatile void *p) ({ __asm__("lidt (%0)" : : "r"(p) : "memory"); })"#,
-        b"gdt_flush" => {
-            r#"(const volatile void *p) ({
-                __asm__("lgdt (%0); mov %k1, %%ds; mov %k1, %%es; mov %k1, %%fs; mov %k1, %%gs; mov %k1, %%ss"
-                    : : "r"(p), "r"(0x10) : "memory");
-                if (sizeof p == 4) __asm__("ljmp $8, $1f; 1:");
-                else __asm__("sub $128, %%rsp; push $8; lea 1f(%%rip), %%rax; push %%rax; lretq; 1: add $128, %%rsp" : : : "rax");
-            })"#
-        }
-        b"cpu_init" => "() ({ int __cpu_indicator_init(void); (void) __cpu_indicator_init(); })",
-        b"ia32_crc32qi" => {
-            r#"(unsigned s, unsigned char v) ({ unsigned r; __asm__("crc32b %2, %0" : "=r"(r) : "0"(s), "q"(v)); r; })"#
-        }
-        b"ia32_crc32hi" => {
-            r#"(unsigned s, unsigned short v) ({ unsigned r; __asm__("crc32w %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#
-        }
-        b"ia32_crc32si" => {
-            r#"(unsigned s, unsigned v) ({ unsigned r; __asm__("crc32l %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#
-        }
-        b"ia32_crc32di" => {
-            r#"(unsigned long long s, unsigned long long v)
-                ({ unsigned long long r; __asm__("crc32q %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#
-        }
-        b"ia32_emms" => r#"() ({ __asm__("emms"); })"#,
-        b"ia32_lfence" => r#"() ({ __asm__("lfence" : : : "memory"); })"#,
-        b"ia32_mfence" => r#"() ({ __asm__("mfence" : : : "memory"); })"#,
-        b"ia32_sfence" => r#"() ({ __asm__("sfence" : : : "memory"); })"#,
-        b"ia32_pmovmskb" | b"ia32_pmovmskb128" => {
-            r#"(a) ({ int r; __asm__("pmovmskb %1, %0" : "=r"(r) : "x"(a)); sizeof a == 8 ? r & 255 : r; })"#
-        }
-        b"ia32_pause" => r#"() ({ __asm__("pause" : : : "memory"); })"#,
-        b"ia32_rdtsc" => {
-            r#"() ({ unsigned a, d; __asm__ volatile("rdtsc" : "=a"(a), "=d"(d)); (unsigned long long) d << 32 | a; })"#
-        }
-        _ => return None,
-    })
-}
-
 /// `add_overflow` and `add_overflow_p`, or with types in its name, as in `uaddl_overflow`.
 fn overflow(name: &[u8]) -> Option<Builtin> {
     let operator = |word: &[u8]| {
@@ -315,40 +249,4 @@ fn overflow(name: &[u8]) -> Option<Builtin> {
         [b'u', word @ ..] => Some(Builtin::Overflow(operator(word)?, class.with_sign(Sign::Unsigned))),
         word => operator(word).filter(|_| class == Class::Int).map(|operator| Builtin::Overflow(operator, Class::Void)),
     })
-}
-
-/// Name, number on x86-64, number on i386, and template. Each gives the kernel's result: an error is its negative number.
-const SYSTEM_CALLS: [(&[u8], u32, u32, &str); 8] = [
-    (b"read", 0, 3, "(int file, void *to, size_t size) (int) CALL(file, to, size)"),
-    (b"write", 1, 4, "(int file, const void *from, size_t size) (int) CALL(file, from, size)"),
-    (b"open", 2, 5, "(const char *path, int flags) (int) CALL(path, flags, 0644)"),
-    (b"close", 3, 6, "(int file) (int) CALL(file, 0, 0)"),
-    (b"lseek", 8, 19, "(int file, long offset, int whence) CALL(file, offset, whence)"),
-    (b"brk", 12, 45, "(void *end) (void *) CALL(end, 0, 0)"),
-    (b"exit", 231, 252, "(int status) (CALL(status, 0, 0), __builtin_unreachable())"),
-    (b"chmod", 90, 15, "(const char *path, int mode) (int) CALL(path, mode, 0)"),
-];
-
-fn system_call(name: &[u8], target: Target) -> Option<Builtin> {
-    let &(_, on_x86_64, on_i386, text) =
-        SYSTEM_CALLS.iter().find(|row| row.0 == name && target.is_linux() && target.arch.is_x86())?;
-    Some(Builtin::SystemCall(text, if target.arch == Arch::I386 { on_i386 } else { on_x86_64 }))
-}
-
-/// A system call's template, with the instruction in place of `CALL(a, b, c)`.
-pub fn system_call_template(text: &str, number: u32, arch: Arch) -> String {
-    let (before, rest) = text.split_once("CALL(").expect("each has a call");
-    let (arguments, after) = rest.split_once(')').expect("the call is closed");
-    let (instruction, registers, clobbers) = match arch {
-        Arch::I386 => ("int $0x80", ["b", "c", "d"], r#""memory""#),
-        _ => ("syscall", ["D", "S", "d"], r#""rcx", "r11", "memory""#),
-    };
-    let inputs = registers
-        .into_iter()
-        .zip(arguments.split(','))
-        .map(|(register, value)| format!(r#""{register}"((long) {value})"#));
-    let inputs = inputs.collect::<Vec<_>>().join(", ");
-    format!(
-        r#"{before}({{ long r = {number}; __asm__ volatile("{instruction}" : "+a"(r) : {inputs} : {clobbers}); r; }}){after}"#
-    )
 }

@@ -12,7 +12,7 @@ use crate::front::token::{Kind, Token};
 use crate::front::types::{Class, Model};
 use crate::front::{Checks, Settings};
 use crate::ir::{self, CallStyle};
-use crate::target::{Arch, Features};
+use crate::target::Features;
 
 /// As in gcc.
 const LARGEST_ALIGNMENT: u32 = 1 << 28;
@@ -109,7 +109,7 @@ impl Parser<'_, '_> {
             self.warn_of_unknown_attribute(name);
             return self.skip_arguments();
         };
-        let is_i386 = self.sema.model.arch == Arch::I386;
+        let dialect = self.sema.options.target.dialect();
         match effect {
             Effect::Mark(mark) => into.marks |= mark,
             Effect::Aligned => {
@@ -154,15 +154,17 @@ impl Parser<'_, '_> {
             }
             Effect::Mode => into.mode = Some(self.parenthesized(Self::mode_argument)?),
             Effect::VectorSize => into.vector_size = self.parenthesized(Self::alignment)?,
-            Effect::Style(CallStyle::Microsoft) => match self.sema.model.arch {
-                Arch::X86_64 => into.convention.style = CallStyle::Microsoft,
-                _ => return self.sema.fail(name.loc, "'ms_abi' is for x86-64"),
-            },
-            Effect::Style(style) if is_i386 => into.convention.style = style,
-            Effect::RegisterParameters if is_i386 => match self.parenthesized(Self::integer_constant)? {
-                count @ 0..=3 => into.convention.register_parameters = Some(count as u8),
-                _ => return self.sema.fail(name.loc, "'regparm' takes a number from 0 to 3"),
-            },
+            Effect::Style(CallStyle::Microsoft) if dialect.has_microsoft_abi => {
+                into.convention.style = CallStyle::Microsoft
+            }
+            Effect::Style(CallStyle::Microsoft) => return self.sema.fail(name.loc, "'ms_abi' is for x86-64"),
+            Effect::Style(style) if dialect.has_i386_conventions => into.convention.style = style,
+            Effect::RegisterParameters if dialect.has_i386_conventions => {
+                match self.parenthesized(Self::integer_constant)? {
+                    count @ 0..=3 => into.convention.register_parameters = Some(count as u8),
+                    _ => return self.sema.fail(name.loc, "'regparm' takes a number from 0 to 3"),
+                }
+            }
             Effect::Target => into.features = Some(self.parenthesized(|this| this.target_attribute(into.features))?),
             Effect::Harmless | Effect::Style(_) | Effect::RegisterParameters => {}
             Effect::Refused | Effect::Only(_) => {

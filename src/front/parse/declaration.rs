@@ -10,28 +10,8 @@ use crate::front::sema::specifier::{Specifiers, TypeSource};
 use crate::front::token::Kind;
 use crate::front::tree::ExprId;
 use crate::ir::{SlotId, SymbolId};
-use crate::target::Arch;
 
 impl Parser<'_, '_> {
-    /// Declares the types that every file starts with.
-    pub(super) fn declare_builtin_types(&mut self) {
-        let declarations = match self.sema.model.arch {
-            Arch::X86_64 => {
-                "typedef struct __va_list_tag { unsigned gp_offset, fp_offset; void *overflow_arg_area, *reg_save_area; }
-                    __builtin_va_list[1], __builtin_sysv_va_list[1];
-                typedef char *__builtin_ms_va_list;
-                typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t; typedef long double __float80;"
-            }
-            Arch::I386 => "typedef char *__builtin_va_list; typedef long double __float80;",
-            Arch::Aarch64 => {
-                "typedef struct __va_list { void *__stack, *__gr_top, *__vr_top; int __gr_offs, __vr_offs; } __builtin_va_list;
-                typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;"
-            }
-            Arch::Riscv64 => "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
-        };
-        self.sema.pp.insert(declarations, Loc::NONE);
-    }
-
     /// `function-definition`, `declaration` or `asm ( string ) ;`
     pub(super) fn external_declaration(&mut self) -> Parsed<()> {
         match self.token.kind {

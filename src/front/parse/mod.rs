@@ -43,8 +43,8 @@ pub fn translation_unit<'a>(
     define: &'a mut dyn FnMut(Definition<'_>),
 ) -> (Unit, Vec<Dependency>) {
     let mut sema = Sema::new(pp, options, define, template::READER);
+    sema.pp.insert(options.target.dialect().types, Loc::NONE);
     let mut parser = Parser::new(&mut sema, Loc::NONE);
-    parser.declare_builtin_types();
     while !parser.at(Kind::End) {
         parser.sema.start_external_declaration();
         parser.recovering(Parser::external_declaration);

@@ -121,7 +121,14 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// `string-literal ...`, or in a template an `identifier` that stands for one
     pub(super) fn string_as_name(&mut self) -> Parsed<Name> {
+        if self.at(Kind::Identifier)
+            && let Some(Meaning::Text(text)) = self.sema.lookup(self.token.name).map(|it| it.meaning)
+        {
+            self.advance();
+            return Ok(text);
+        }
         self.narrow_string().map(|bytes| self.sema.pp.names.intern(&bytes))
     }
 

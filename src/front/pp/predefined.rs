@@ -7,8 +7,8 @@ use std::fmt::Write;
 use crate::front::types::{Class, Model};
 use crate::front::{MacroChange, Options, Standard, Syntax};
 use crate::ir::{Sign, Type};
-use crate::target::riscv::{Extensions, FloatAbi, Riscv};
-use crate::target::{Arch, Restrictions, System, x86};
+
+use crate::target::{Restrictions, System, x86};
 
 const EVERYWHERE: &str = concat!(
     "#define __tc__ 1\n#define __VERSION__ \"tc ",
@@ -49,22 +49,6 @@ const EVERYWHERE: &str = concat!(
 #define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
 "
 );
-
-/// With no `__ARM_NEON`, since there is no `arm_neon.h`.
-const AARCH64: &str = "\
-#define __aarch64__ 1
-#define __AARCH64EL__ 1
-#define __AARCH64_CMODEL_SMALL__ 1
-#define __ARM_64BIT_STATE 1
-#define __ARM_ARCH 8
-#define __ARM_ARCH_ISA_A64 1
-#define __ARM_ARCH_PROFILE 65
-#define __ARM_PCS_AAPCS64 1
-#define __ARM_SIZEOF_WCHAR_T 4
-#define __GCC_ASM_FLAG_OUTPUTS__ 1
-#define __LP64__ 1
-#define _LP64 1
-";
 
 /// The characteristics of C17 5.2.4.2.2, in the order of [`FloatFormat::values`].
 const FLOAT_COUNTS: [&str; 7] = ["MANT_DIG", "DIG", "DECIMAL_DIG", "MIN_EXP", "MIN_10_EXP", "MAX_EXP", "MAX_10_EXP"];
@@ -161,16 +145,9 @@ impl Definitions {
 
     fn target(&mut self, options: &Options) {
         let is_gnu = options.language.is_gnu;
-        match options.target.arch {
-            Arch::X86_64 => {
-                self.flags(&["__x86_64__", "__x86_64", "__amd64__", "__amd64", "__LP64__", "_LP64"]);
-            }
-            Arch::I386 => {
-                self.flags(&["__i386__", "__i386", "__ILP32__", "_ILP32"]);
-                self.flags(if is_gnu { &["i386"] } else { &[] });
-            }
-            Arch::Riscv64 => self.riscv(options.target.riscv),
-            Arch::Aarch64 => self.text += AARCH64,
+        let gnu_macros = if is_gnu { options.target.dialect().gnu_macros } else { &[] };
+        for (name, value) in options.target.macros().iter().chain(gnu_macros) {
+            self.define(&[name], &[value]);
         }
         options.x86.iter_names().for_each(|(name, _)| self.define(&["__", name, "__"], &["1"]));
         if options.x86.contains(x86::Extensions::SSE2) {
@@ -178,7 +155,8 @@ impl Definitions {
         }
         // The x87 rounds to 64 bits before a result is rounded to its type, which is none of the standard's methods.
         let lacks_sse = options.features.restrictions.contains(Restrictions::NO_VECTORS);
-        let uses_x87 = options.target.arch == Arch::I386 || options.target.arch.is_x86() && lacks_sse;
+        let has_x87 = self.model.machine_type(Class::LongDouble) == Type::F80;
+        let uses_x87 = self.model.layout.always_uses_x87 || has_x87 && lacks_sse;
         self.define(&["__FLT_EVAL_METHOD__"], &[if uses_x87 { "-1" } else { "0" }]);
         self.flags(if options.target.system == System::Ape { &["__TC_APE__"] } else { &[] });
         if options.target.system == System::Cosmo {
@@ -214,22 +192,6 @@ impl Definitions {
         for (name, size) in types {
             let always_or_sometimes = if size <= largest_lock_free { "2" } else { "1" };
             self.define(&["__GCC_ATOMIC_", name, "_LOCK_FREE"], &[always_or_sometimes]);
-        }
-    }
-
-    fn riscv(&mut self, Riscv { extensions, abi }: Riscv) {
-        self.flags(&["__riscv", "__LP64__", "_LP64"]);
-        self.define(&["__riscv_xlen"], &["64"]);
-        self.flags(&[if abi == FloatAbi::Soft { "__riscv_float_abi_soft" } else { "__riscv_float_abi_double" }]);
-        let names: [(Extensions, &[&str]); 4] = [
-            (Extensions::MULTIPLY, &["__riscv_mul", "__riscv_div", "__riscv_muldiv"]),
-            (Extensions::ATOMIC, &["__riscv_atomic"]),
-            (Extensions::SINGLE, &["__riscv_fdiv", "__riscv_fsqrt"]),
-            (Extensions::COMPRESSED, &["__riscv_compressed"]),
-        ];
-        names.into_iter().filter(|row| extensions.contains(row.0)).for_each(|row| self.flags(row.1));
-        if extensions.contains(Extensions::SINGLE) {
-            self.define(&["__riscv_flen"], &[if extensions.contains(Extensions::DOUBLE) { "64" } else { "32" }]);
         }
     }
 

@@ -130,7 +130,7 @@ pub fn named_value(sema: &mut Sema, binding: &Binding, loc: Loc) -> Parsed<ExprI
         }
         Meaning::Register(register) => register::register_variable(sema, register, ty, loc),
         Meaning::Argument(expr) => Ok(expr),
-        Meaning::Typedef | Meaning::Tag | Meaning::Undeclared => Err(Reported),
+        Meaning::Typedef | Meaning::Tag | Meaning::Text(_) | Meaning::Undeclared => Err(Reported),
     }
 }
 

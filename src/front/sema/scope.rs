@@ -23,6 +23,8 @@ pub enum Meaning {
     Tag,
     /// An argument of a builtin, inside its template.
     Argument(ExprId),
+    /// Inside a template, what stands for a string literal with this text.
+    Text(Name),
     /// Its use without a declaration has been reported.
     Undeclared,
 }

@@ -3,7 +3,7 @@
 use crate::front::{Options, Standard};
 use crate::ir::constant::{self, Bits};
 use crate::ir::{self, Sign};
-use crate::target::Arch;
+use crate::target::data_model::{self, DataModel, WideChar};
 
 macro_rules! classes {
     ($($class:ident $spelling:literal,)*) => {
@@ -103,9 +103,10 @@ impl Class {
 /// The target's data model.
 #[derive(Clone, Copy)]
 pub struct Model {
-    pub arch: Arch,
+    pub layout: &'static DataModel,
     /// The machine type of pointers.
     pub word: ir::Type,
+    long_double: ir::Type,
     /// Vectors of 16 bytes are moved whole, so that they can stay in registers.
     pub has_vector_registers: bool,
     /// As in C89, a decimal constant that `long` cannot hold may be unsigned.
@@ -123,20 +124,17 @@ impl Model {
     pub const WIDEST_BIT_INT: u8 = 64;
 
     pub fn new(options: &Options) -> Self {
-        let arch = options.target.arch;
-        let word = if arch.word_size() == 8 { ir::Type::I64 } else { ir::Type::I32 };
+        let layout = options.target.data_model();
+        let usual_sign = if layout.is_char_signed { Sign::Signed } else { Sign::Unsigned };
         Self {
-            arch,
-            word,
+            layout,
+            word: if options.target.arch.word_size() == 8 { ir::Type::I64 } else { ir::Type::I32 },
+            long_double: if layout.long_double == data_model::LongDouble::X87 { ir::Type::F80 } else { ir::Type::F128 },
             has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,
             has_mmx: options.features.vector_registers.contains(crate::target::x86::VectorRegisters::MMX),
-            char_sign: options.char_sign.unwrap_or(if arch.is_x86() || options.target.is_portable() {
-                Sign::Signed
-            } else {
-                Sign::Unsigned
-            }),
+            char_sign: options.char_sign.unwrap_or(usual_sign),
         }
     }
 
@@ -153,8 +151,8 @@ impl Model {
             Int128 | UnsignedInt128 => ir::Type::I128,
             Float => ir::Type::F32,
             Double => ir::Type::F64,
-            LongDouble if self.arch.is_x86() => ir::Type::F80,
-            LongDouble | Float128 => ir::Type::F128,
+            LongDouble => self.long_double,
+            Float128 => ir::Type::F128,
             Void | Complex | Vector | Record | Array | Function => ir::Type::Void,
         }
     }
@@ -187,20 +185,19 @@ impl Model {
 
     #[inline]
     pub fn align(self, class: Class) -> u32 {
-        match self.arch {
-            Arch::I386 if class != Class::Float128 => self.size(class).min(4),
-            _ => self.size(class),
+        if class == Class::Float128 {
+            self.size(class)
+        } else {
+            self.size(class).min(self.layout.largest_scalar_align.into())
         }
     }
 
     pub fn vector_align(self, size: u32, lane: Class) -> u32 {
-        match self.arch {
-            // AAPCS64 aligns no vector to more than a register's size.
-            Arch::Aarch64 => size.min(Self::LARGEST_ALIGN),
-            // Without registers for it, gcc lays such a vector out as a `long long`.
-            Arch::I386 if size == 8 && !lane.is_floating() && !self.has_mmx => 4,
-            _ => size,
+        // Without registers for it, gcc lays such a vector out as a `long long`.
+        if size == 8 && !lane.is_floating() && !self.has_mmx {
+            return self.align(Class::LongLong);
         }
+        size.min(self.layout.largest_vector_align)
     }
 
     #[inline]
@@ -228,10 +225,10 @@ impl Model {
     }
 
     pub fn wchar(self) -> Class {
-        match self.arch {
-            Arch::I386 => Class::Long,
-            Arch::Aarch64 => Class::UnsignedInt,
-            Arch::X86_64 | Arch::Riscv64 => Class::Int,
+        match self.layout.wide_char {
+            WideChar::Int => Class::Int,
+            WideChar::UnsignedInt => Class::UnsignedInt,
+            WideChar::Long => Class::Long,
         }
     }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::{Class, Length, Member, RecordKind, Type, Types};
 use crate::ir::{self, Aggregate, AggregateKind, Field, Leaf};
-use crate::target::Arch;
 
 impl Types {
     pub fn describe(&mut self, ty: Type) -> Arc<Aggregate> {
@@ -172,7 +171,7 @@ impl Types {
 
     fn flatten(&self, ty: Type, offset: u32, fields: &mut Vec<Field>, records: &mut Vec<Range<usize>>) {
         match (ty.class(), self.size(ty), self.length(ty)) {
-            (Class::Array, 0, Length::Known(_)) if self.model.arch == Arch::X86_64 => {
+            (Class::Array, 0, Length::Known(_)) if self.model.layout.classifies_empty_arrays => {
                 self.flatten_empty_array(self.base(ty), offset, fields);
             }
             (Class::Array, 0, _) => {}

@@ -16,7 +16,6 @@ pub use self::record::{BitField, Container, Declared, Member, Packing, Record, R
 use super::names::Name;
 use crate::id::Id;
 use crate::ir::{Convention, Sign, SlotId};
-use crate::target::Arch;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -455,7 +454,7 @@ impl Types {
     pub fn variable_align(&self, ty: Type) -> u32 {
         const LARGE_ARRAY: u32 = 16;
         let is_large = self.size(ty) >= LARGE_ARRAY.into() || matches!(self.length(ty), Length::Variable(_));
-        let is_raised = self.model.arch == Arch::X86_64 && ty.is(Class::Array) && is_large;
+        let is_raised = self.model.layout.aligns_large_arrays && ty.is(Class::Array) && is_large;
         self.preferred_align(ty).max(if is_raised { LARGE_ARRAY } else { 1 })
     }
 

@@ -9,7 +9,6 @@ use super::{Class, Qualifiers, Shape, Type, Types};
 use crate::front::names::Name;
 use crate::id::Id;
 use crate::ir::{Aggregate, SlotId};
-use crate::target::Arch;
 
 id_type!(pub RecordId => Record);
 
@@ -133,7 +132,7 @@ impl Types {
             let free = if self.records[id].kind == RecordKind::Union { 0 } else { end };
             let (placed, next) = self.place(member, free, packing);
             end = end.max(next);
-            if !placed.is_padding() || self.model.arch == Arch::Aarch64 {
+            if !placed.is_padding() || self.model.layout.unnamed_bit_fields_align {
                 align = align.max(placed.align);
             }
             members.push(placed);

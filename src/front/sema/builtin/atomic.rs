@@ -3,8 +3,8 @@
 //! Integers and pointers of up to 8 bytes are primitives. Other objects are accessed as an integer of their size if
 //! there is one, and otherwise by the runtime, under a lock.
 
-use crate::diag::{self, Loc};
-use crate::front::builtins::atomic::{AtomicBuiltin, Change};
+use crate::diag::Loc;
+use crate::front::builtins::atomic::{AtomicBuiltin, Change, wide_update};
 use crate::front::sema::call::Arguments;
 use crate::front::sema::conversion::Purpose;
 use crate::front::sema::{Parsed, Sema};
@@ -191,13 +191,5 @@ pub fn wide_atomic_update(
     yields: Yields,
     loc: Loc,
 ) -> Parsed<ExprId> {
-    let operator = diag::text(operator.spelling());
-    let result = if yields == Yields::Old { "old" } else { "new" };
-    let text = format!(
-        "(p, v) ({{
-            T old, new; __atomic_load(p, &old, 5);
-            do new = old {operator} v; while (!__atomic_compare_exchange(p, &old, &new, 0, 5, 5));
-            {result}; }})"
-    );
-    on_wide_atomic(sema, &text, object, Some(operand), loc)
+    on_wide_atomic(sema, wide_update(operator, yields), object, Some(operand), loc)
 }

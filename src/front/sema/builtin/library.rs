@@ -31,8 +31,13 @@ fn library_type(sema: &mut Sema, name: Name, loc: Loc) -> Parsed<Option<Type>> {
         return Ok(Some(known));
     }
     let Some((text, class)) = library_signature(sema.pp.names.bytes(name)) else { return Ok(None) };
-    // `_Complex` goes with keywords only.
-    let ty = sema.type_from_text(&text.replace('T', class.spelling()), &[], loc)?;
+    let real = Type::basic(class);
+    let ty = if class.is_floating() {
+        let complex = sema.types.complex_of(real);
+        sema.type_from_text(text, &[("T", real), ("C", complex)], loc)?
+    } else {
+        sema.type_from_text(text, &[], loc)?
+    };
     sema.symbols.library_types.insert(name, ty);
     Ok(Some(ty))
 }

@@ -9,7 +9,7 @@ use super::conversion::Purpose;
 use super::gnu::nested;
 use super::{Parsed, Sema, evaluate, jump};
 use crate::diag::Loc;
-use crate::front::builtins::{Builtin, Form, Primitive, builtin_named, lanewise_template, system_call_template};
+use crate::front::builtins::{Builtin, Form, Primitive, builtin_named};
 use crate::front::literal;
 use crate::front::token::{Kind, Word};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
@@ -53,10 +53,6 @@ pub fn processor_test(sema: &mut Sema, form: Form, name: &str, loc: Loc) -> Pars
 pub fn apply_builtin(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
     match builtin {
         Builtin::Template(text, class) => sema.template(text, &[("T", Type::basic(class))], arguments, loc),
-        Builtin::SystemCall(text, number) => {
-            sema.template(&system_call_template(text, number, sema.model.arch), &[], arguments, loc)
-        }
-        Builtin::Lanewise(instruction) => sema.template(&lanewise_template(instruction), &[], arguments, loc),
         Builtin::Unary(op, class) => {
             let [operand] = sema.exactly(arguments, loc)?;
             let operand = sema.assignable(operand, Type::basic(class), Purpose::Argument(1))?;
@@ -97,7 +93,7 @@ fn apply_primitive(sema: &mut Sema, primitive: Primitive, arguments: &[ExprId], 
         }
         Primitive::Shuffle => sema.shuffle(arguments, loc)?,
         Primitive::ShuffleVector => sema.shuffle_by_constants(arguments, loc)?,
-        Primitive::ClearCache => nested::clear_cache(sema, arguments, loc)?,
+        Primitive::ClearCache => sema.template(sema.options.target.dialect().clear_cache, &[], arguments, loc)?,
         Primitive::SetJump => nested::set_jump(sema, arguments, loc)?,
         Primitive::LongJump => {
             sema.exactly(arguments, loc).and_then(|[buffer, _]| nested::long_jump(sema, buffer, loc))?

@@ -6,7 +6,6 @@ use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::front::types::{Class, Type};
 use crate::ir::CallStyle;
-use crate::target::Arch;
 
 /// `va_arg` for `ms_abi`, where what has not 1, 2, 4 or 8 bytes comes by reference.
 const MICROSOFT_ARGUMENT: &str = "(list) *(sizeof(T) - 1 < 8 && !(sizeof(T) & (sizeof(T) - 1)) ? (T *) ((*list += 8) - 8) : *(T **) ((*list += 8) - 8))";
@@ -62,7 +61,7 @@ pub fn argument_pack(sema: &mut Sema, is_count: bool, loc: Loc) -> Parsed<ExprId
 
 /// A `__builtin_ms_va_list` is a `char *`.
 pub fn is_microsoft_list(sema: &Sema, list: ExprId) -> bool {
-    sema.model.arch == Arch::X86_64
+    sema.options.target.dialect().has_microsoft_abi
         && sema.class(list) == Class::Pointer
         && sema.types.base(sema.ty(list)).is(Class::Char)
 }

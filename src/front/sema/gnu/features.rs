@@ -6,8 +6,8 @@ use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::ExprId;
 use crate::front::types::Class;
 use crate::ir::SymbolId;
+use crate::target::Features;
 use crate::target::x86::VectorRegisters;
-use crate::target::{Arch, Features};
 
 /// Those of a function that is declared here without the attribute.
 pub fn current_features(sema: &Sema) -> Features {
@@ -62,7 +62,6 @@ pub fn vector_registers_for(sema: &Sema, callee: ExprId) -> VectorRegisters {
 fn passing_registers(sema: &Sema, features: Features, origin: Origin) -> VectorRegisters {
     match origin {
         Origin::External => features.vector_registers,
-        _ if sema.model.arch == Arch::X86_64 => features.vector_registers & VectorRegisters::YMM,
-        _ => VectorRegisters::empty(),
+        _ => features.vector_registers & sema.options.target.dialect().own_vector_registers,
     }
 }

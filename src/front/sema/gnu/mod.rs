@@ -4,7 +4,7 @@ pub mod always_inline;
 pub mod asm;
 pub mod features;
 pub mod late;
-pub mod machine;
+
 pub mod nested;
 pub mod optimize;
 pub mod protection;

@@ -7,7 +7,6 @@
 
 use std::ops::Range;
 
-use super::machine::{TRAMPOLINE_SIZE, snippets};
 use crate::diag::Loc;
 use crate::front::Definition;
 use crate::front::attributes::Marks;
@@ -22,6 +21,7 @@ use crate::front::tree::{Body, ExprId, ExprKind, Head, LabelId, Stmt, StmtId};
 use crate::front::types::{Length, Type};
 use crate::id::Id;
 use crate::ir::{self, SlotId, SymbolId};
+use crate::target::dialect::{EXECUTABLE_STACK, TRAMPOLINE_LABEL, TRAMPOLINE_SIZE};
 
 /// The buffer holds a frame pointer, a place in the code and a stack pointer. `*` clobbers every register.
 const SET_JUMP: &str = r#"(void *buffer) ({ __label__ resume; void **saved = buffer; int result;
@@ -270,23 +270,26 @@ fn write_trampoline(sema: &mut Sema, closure: ExprId, symbol: SymbolId, steps: &
     let pattern = trampoline_pattern(sema, loc);
     let start = sema.address_of(closure, loc);
     steps.push(sema.add(ExprKind::Copy { target: closure, value: pattern, size: TRAMPOLINE_SIZE }, Type::VOID, loc));
-    let text = format!("(char *start) __builtin___clear_cache(start, start + {TRAMPOLINE_SIZE})");
-    sema.template(&text, &[], &[start], loc).map(|flush| steps.push(flush))
+    let size = sema.int(TRAMPOLINE_SIZE, loc);
+    steps.push(sema.template(
+        "(char *start, size) __builtin___clear_cache(start, start + size)",
+        &[],
+        &[start, size],
+        loc,
+    )?);
+    Ok(())
 }
 
 /// The code of every trampoline. A file that holds it asks for a stack that can be executed.
 fn trampoline_pattern(sema: &mut Sema, loc: Loc) -> ExprId {
-    let name = sema.pp.names.intern(b".Ltrampoline");
+    let name = sema.pp.names.intern(TRAMPOLINE_LABEL.as_bytes());
     let ty = sema.types.array_of(Type::CHAR, Length::Unknown);
     if sema.linked(name).is_none() {
-        let code = snippets(sema.options.target).trampoline;
-        let size = TRAMPOLINE_SIZE;
-        let mut text =
-            format!(".pushsection .rodata; .balign {size}; .Ltrampoline: {code}; .balign {size}; .popsection");
-        if sema.options.target.is_linux() {
-            text += "; .pushsection .note.GNU-stack, \"x\"; .popsection";
+        let target = sema.options.target;
+        sema.emit(Definition::Asm(target.dialect().trampoline.as_bytes().into(), loc));
+        if target.is_linux() {
+            sema.emit(Definition::Asm(EXECUTABLE_STACK.as_bytes().into(), loc));
         }
-        sema.emit(Definition::Asm(text.as_bytes().into(), loc));
     }
     let symbol = sema.linked_or_assumed(name, ty, loc);
     sema.symbols[symbol].origin = Origin::Internal;
@@ -311,15 +314,5 @@ pub fn set_jump(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Parsed<ExprI
 }
 
 pub fn long_jump(sema: &mut Sema, buffer: ExprId, loc: Loc) -> Parsed<ExprId> {
-    let jump = snippets(sema.options.target).long_jump;
-    let text = format!(
-        "(void *buffer) ({{ void **saved = buffer, *frame = saved[0], *place = saved[1], *stack = saved[2];
-         {jump} __builtin_unreachable(); }})"
-    );
-    sema.template(&text, &[], &[buffer], loc)
-}
-
-pub fn clear_cache(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-    let text = format!("(void *start, void *end) ({{ {} (void) 0; }})", snippets(sema.options.target).clear_cache);
-    sema.template(&text, &[], arguments, loc)
+    sema.template(sema.options.target.dialect().long_jump, &[], &[buffer], loc)
 }

@@ -15,7 +15,8 @@ pub fn protection_of(sema: &mut Sema, function: SymbolId, loc: Loc) -> Option<(C
         (coverage, None) => coverage,
     };
     let target = sema.options.target;
-    if !sema.options.has_global_guard.unwrap_or(!(target.arch.is_x86() && target.is_linux()) || target.is_portable()) {
+    let is_in_thread = target.dialect().has_guard_in_thread && target.is_linux() && !target.is_portable();
+    if !sema.options.has_global_guard.unwrap_or(!is_in_thread) {
         return Some((coverage, Guard::InThread));
     }
     let name = sema.pp.names.intern(b"__stack_chk_guard");

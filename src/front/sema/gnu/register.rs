@@ -4,9 +4,7 @@
 //! one is an ordinary variable that starts with the register's contents. If nothing ever writes it, each mention reads the
 //! register anew.
 
-use super::machine::snippets;
 use crate::diag::Loc;
-use crate::front::literal;
 use crate::front::names::Name;
 use crate::front::sema::declarator::Declarator;
 use crate::front::sema::scope::Meaning;
@@ -17,6 +15,9 @@ use crate::front::types::{Class, Type};
 use crate::id::Id;
 use crate::ir::{AsmOperand, AsmSource, InlineAsm, SlotId};
 
+const READ_REGISTER: &str = r#"() ({ register size_t own __asm__(REGISTER); __asm__ volatile("" : "=r"(own)); own; })"#;
+
+/// For the target of an assignment, which may be a register variable.
 #[inline]
 pub fn note_assignment(sema: &mut Sema, target: ExprId) {
     note_write(sema, target);
@@ -118,19 +119,21 @@ pub fn note_write(sema: &mut Sema, target: ExprId) {
     }
 }
 
-/// A template in which `own` is a word in the register.
-fn in_register(sema: &mut Sema, register: Name, statements: &str, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-    let name = String::from_utf8_lossy(&literal::quote(sema.pp.names.bytes(register))).into_owned();
-    let parameter = if arguments.is_empty() { "" } else { "value" };
-    let text = format!("({parameter}) ({{ register size_t own __asm__({name}); {statements} }})");
-    sema.template(&text, &[], arguments, loc)
+/// Expands a template in which `REGISTER` stands for the name of a register.
+fn in_register(sema: &mut Sema, register: Name, text: &str, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    let outer = sema.scopes.open();
+    let parameter = sema.pp.names.intern(b"REGISTER");
+    sema.bind(parameter, loc, Type::VOID, Meaning::Text(register));
+    let result = sema.template(text, &[], arguments, loc);
+    sema.close_scope(outer);
+    result
 }
 
 pub fn register_variable(sema: &mut Sema, register: Name, ty: Type, loc: Loc) -> Parsed<ExprId> {
     let slot = sema.new_slot(ty);
     sema.function.registers.insert(slot, Some(register));
     let copy = sema.local(slot, ty, loc);
-    let word = in_register(sema, register, r#"__asm__ volatile("" : "=r"(own)); own;"#, &[], loc)?;
+    let word = in_register(sema, register, READ_REGISTER, &[], loc)?;
     let value = sema.convert(word, ty);
     let setup = sema.store(copy, value, loc);
     Ok(sema.add(ExprKind::Literal { setup, slot }, ty, loc))
@@ -145,8 +148,7 @@ pub fn written_back(sema: &mut Sema, target: ExprId, change: ExprId) -> Parsed<E
     let mut setup = Vec::new();
     let result = sema.saved(change, &mut setup);
     let new = sema.local(slot, sema.ty(target), loc);
-    let copy = snippets(sema.options.target).copy;
-    let write = format!(r#"__asm__ volatile("{copy}" : "=r"(own) : "r"((size_t) value));"#);
-    setup.push(in_register(sema, register, &write, &[new], loc)?);
+    let write = sema.options.target.dialect().write_register;
+    setup.push(in_register(sema, register, write, &[new], loc)?);
     Ok(sema.after(setup, result))
 }

@@ -1,0 +1,42 @@
+//! What AArch64 adds to C.
+
+use super::{Dialect, VectorRegisters};
+
+pub const AARCH64: Dialect = Dialect {
+    types: "
+        typedef struct __va_list { void *__stack, *__gr_top, *__vr_top; int __gr_offs, __vr_offs; } __builtin_va_list;
+        typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
+    // With no `__ARM_NEON`, since there is no `arm_neon.h`.
+    macros: &[
+        ("__aarch64__", "1"),
+        ("__AARCH64EL__", "1"),
+        ("__AARCH64_CMODEL_SMALL__", "1"),
+        ("__ARM_64BIT_STATE", "1"),
+        ("__ARM_ARCH", "8"),
+        ("__ARM_ARCH_ISA_A64", "1"),
+        ("__ARM_ARCH_PROFILE", "65"),
+        ("__ARM_PCS_AAPCS64", "1"),
+        ("__ARM_SIZEOF_WCHAR_T", "4"),
+        ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
+        ("__LP64__", "1"),
+        ("_LP64", "1"),
+    ],
+    gnu_macros: &[],
+    builtins: &[],
+    system_calls: &[],
+    has_processor_tests: false,
+    has_microsoft_abi: false,
+    has_i386_conventions: false,
+    own_vector_registers: VectorRegisters::empty(),
+    has_guard_in_thread: false,
+    memory_constraints: b"moV<>Q",
+    trampoline: trampoline!("adr x9, .; ldr x16, [x9, 16]; br x16"),
+    long_jump: long_jump!(
+        r#"register void *top __asm__("x9") = stack;
+        __asm__("mov x16, %2; mov x29, %0; mov sp, %1; br x16" : : "r"(frame), "r"(top), "r"(place) : "memory");"#
+    ),
+    clear_cache: clear_cache!(
+        r#"void __tc_clear_cache(void *, void *) __asm__("__clear_cache"); __tc_clear_cache(start, end);"#
+    ),
+    write_register: write_register!("mov %0, %1"),
+};

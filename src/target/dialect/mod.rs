@@ -1,0 +1,112 @@
+//! What each target adds to C: built-in types, macros, attributes and builtins, and the few instructions that some GNU
+//! extensions need and the IR has no operations for.
+//!
+//! All text here is fixed when tc is built. A *template* is a parameter list and an expression in C, which the front
+//! end reads in place of a call.
+
+/// The template of `__builtin_longjmp`, around C that takes `frame` and `stack` for its frame and stack pointers, and
+/// jumps to `place`.
+macro_rules! long_jump {
+    ($jump:literal) => {
+        concat!(
+            "(void *buffer) ({ void **saved = buffer, *frame = saved[0], *place = saved[1], *stack = saved[2]; ",
+            $jump,
+            " __builtin_unreachable(); })"
+        )
+    };
+}
+
+/// The template of `__builtin___clear_cache`, around C that makes the code from `start` to `end` fit to run.
+macro_rules! clear_cache {
+    ($flush:literal) => {
+        concat!("(void *start, void *end) ({ ", $flush, " (void) 0; })")
+    };
+}
+
+/// The template that writes a global register variable, around an instruction that sets `%0` to `%1`.
+macro_rules! write_register {
+    ($copy:literal) => {
+        concat!(
+            "(value) ({ register size_t own __asm__(REGISTER); __asm__ volatile(\"",
+            $copy,
+            "\" : \"=r\"(own) : \"r\"((size_t) value)); })"
+        )
+    };
+}
+
+/// Assembly that defines [`TRAMPOLINE_LABEL`] as these instructions.
+macro_rules! trampoline {
+    ($code:literal) => {
+        concat!(".pushsection .rodata; .balign 16; .Ltrampoline: ", $code, "; .balign 16; .popsection")
+    };
+}
+
+mod aarch64;
+mod riscv;
+mod x86;
+
+use super::x86::VectorRegisters;
+use super::{Arch, Target};
+
+/// The most that a trampoline's code takes. The function's address follows it.
+pub const TRAMPOLINE_SIZE: u64 = 16;
+pub const TRAMPOLINE_LABEL: &str = ".Ltrampoline";
+/// Assembly that asks Linux for a stack that can be executed.
+pub const EXECUTABLE_STACK: &str = ".pushsection .note.GNU-stack, \"x\"; .popsection";
+
+/// A name, and the text that it stands for.
+pub type Row = (&'static str, &'static str);
+
+pub struct Dialect {
+    /// Declares `__builtin_va_list` and the other types that every file starts with.
+    pub types: &'static str,
+    /// Those that depend on no flag.
+    pub macros: &'static [Row],
+    /// Those that a program could also define, and that strict ISO C therefore lacks.
+    pub gnu_macros: &'static [Row],
+    /// Tables of templates, by the name after `__builtin_`.
+    pub builtins: &'static [&'static [Row]],
+    /// Templates, by the name after `__sys_`. Each gives Linux's result: an error is its negative number.
+    pub system_calls: &'static [Row],
+    /// `__builtin_cpu_is` and `__builtin_cpu_supports` exist.
+    pub has_processor_tests: bool,
+
+    /// The attribute `ms_abi` and `__builtin_ms_va_list` exist.
+    pub has_microsoft_abi: bool,
+    /// The attributes `stdcall`, `fastcall` and `regparm` apply. Elsewhere they are ignored.
+    pub has_i386_conventions: bool,
+    /// The registers beyond the usual ones that tc itself can pass vectors in.
+    pub own_vector_registers: VectorRegisters,
+    /// Under Linux, the stack protector's guard is beside the thread pointer.
+    pub has_guard_in_thread: bool,
+    /// The `asm` constraints that ask for a place in memory.
+    pub memory_constraints: &'static [u8],
+
+    /// Runs at the start of a closure: puts its own address in the static chain register, and enters the function.
+    pub trampoline: &'static str,
+    pub long_jump: &'static str,
+    pub clear_cache: &'static str,
+    /// `REGISTER` stands for the register's name in this template.
+    pub write_register: &'static str,
+}
+
+impl Target {
+    pub fn dialect(self) -> &'static Dialect {
+        match self.arch {
+            Arch::X86_64 => &x86::X86_64,
+            Arch::I386 => &x86::I386,
+            Arch::Aarch64 => &aarch64::AARCH64,
+            Arch::Riscv64 if self.is_linux() => &riscv::LINUX,
+            Arch::Riscv64 => &riscv::BARE_METAL,
+        }
+    }
+
+    /// The macros that name the architecture and its ABI.
+    pub fn macros(self) -> Vec<Row> {
+        let mut macros = self.dialect().macros.to_vec();
+        if self.arch == Arch::Riscv64 {
+            riscv::add_macros(self.riscv, &mut macros);
+        }
+        macros
+    }
+}

@@ -1,0 +1,55 @@
+//! What RISC-V adds to C.
+
+use super::{Dialect, Row, VectorRegisters};
+use crate::target::riscv::{Extensions, FloatAbi, Riscv};
+
+pub const BARE_METAL: Dialect = Dialect {
+    types: "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
+    macros: &[("__riscv", "1"), ("__LP64__", "1"), ("_LP64", "1"), ("__riscv_xlen", "64")],
+    gnu_macros: &[],
+    builtins: &[],
+    system_calls: &[],
+    has_processor_tests: false,
+    has_microsoft_abi: false,
+    has_i386_conventions: false,
+    own_vector_registers: VectorRegisters::empty(),
+    has_guard_in_thread: false,
+    memory_constraints: b"moV<>A",
+    trampoline: trampoline!("auipc t2, 0; ld t1, 16(t2); jr t1"),
+    long_jump: long_jump!(
+        r#"register void *to __asm__("t1") = place, *top __asm__("t2") = stack;
+        __asm__("mv s0, %0; mv sp, %1; jr %2" : : "r"(frame), "r"(top), "r"(to) : "memory");"#
+    ),
+    // `fence.i`
+    clear_cache: clear_cache!(r#"__asm__(".insn i 0x0f, 1, zero, zero, 0" : : : "memory");"#),
+    write_register: write_register!("mv %0, %1"),
+};
+
+pub const LINUX: Dialect = Dialect {
+    // The thread may move to another core, so the system call `riscv_flush_icache` must reach them all.
+    clear_cache: clear_cache!(
+        r#"register void *from __asm__("a0") = start, *to __asm__("a1") = end;
+        __asm__ volatile("li a2, 0; li a7, 259; ecall" : "+r"(from) : "r"(to) : "a2", "a7", "memory");"#
+    ),
+    ..BARE_METAL
+};
+
+const EXTENSION_MACROS: [(Extensions, &[&str]); 4] = [
+    (Extensions::MULTIPLY, &["__riscv_mul", "__riscv_div", "__riscv_muldiv"]),
+    (Extensions::ATOMIC, &["__riscv_atomic"]),
+    (Extensions::SINGLE, &["__riscv_fdiv", "__riscv_fsqrt"]),
+    (Extensions::COMPRESSED, &["__riscv_compressed"]),
+];
+
+/// Those that depend on `-march` and `-mabi`.
+pub fn add_macros(Riscv { extensions, abi }: Riscv, macros: &mut Vec<Row>) {
+    macros.push((if abi == FloatAbi::Soft { "__riscv_float_abi_soft" } else { "__riscv_float_abi_double" }, "1"));
+    for (extension, names) in EXTENSION_MACROS {
+        if extensions.contains(extension) {
+            macros.extend(names.iter().map(|&name| (name, "1")));
+        }
+    }
+    if extensions.contains(Extensions::SINGLE) {
+        macros.push(("__riscv_flen", if extensions.contains(Extensions::DOUBLE) { "64" } else { "32" }));
+    }
+}

@@ -1,0 +1,170 @@
+//! What x86-64 and i386 add to C.
+
+use super::{Dialect, Row, VectorRegisters};
+
+/// The rows of the system calls. `$call` makes the C for one, from its number and three arguments.
+macro_rules! system_calls {
+    ($call:ident, read $read:literal, write $write:literal, open $open:literal, close $close:literal,
+        lseek $lseek:literal, brk $brk:literal, exit $exit:literal, chmod $chmod:literal) => {
+        &[
+            ("read", concat!("(int file, void *to, size_t size) (int) ", $call!($read, file, to, size))),
+            ("write", concat!("(int file, const void *from, size_t size) (int) ", $call!($write, file, from, size))),
+            ("open", concat!("(const char *path, int flags) (int) ", $call!($open, path, flags, 0644))),
+            ("close", concat!("(int file) (int) ", $call!($close, file, 0, 0))),
+            ("lseek", concat!("(int file, long offset, int whence) ", $call!($lseek, file, offset, whence))),
+            ("brk", concat!("(void *end) (void *) ", $call!($brk, end, 0, 0))),
+            ("exit", concat!("(int status) (", $call!($exit, status, 0, 0), ", __builtin_unreachable())")),
+            ("chmod", concat!("(const char *path, int mode) (int) ", $call!($chmod, path, mode, 0))),
+        ]
+    };
+}
+
+#[rustfmt::skip]
+macro_rules! syscall {
+    ($number:literal, $first:tt, $second:tt, $third:tt) => {
+        concat!(
+            "({ long r = ", $number, r#"; __asm__ volatile("syscall" : "+a"(r) : "#,
+            r#""D"((long) "#, stringify!($first), "), ",
+            r#""S"((long) "#, stringify!($second), "), ",
+            r#""d"((long) "#, stringify!($third), r#") : "rcx", "r11", "memory"); r; })"#,
+        )
+    };
+}
+
+#[rustfmt::skip]
+macro_rules! int_0x80 {
+    ($number:literal, $first:tt, $second:tt, $third:tt) => {
+        concat!(
+            "({ long r = ", $number, r#"; __asm__ volatile("int $0x80" : "+a"(r) : "#,
+            r#""b"((long) "#, stringify!($first), "), ",
+            r#""c"((long) "#, stringify!($second), "), ",
+            r#""d"((long) "#, stringify!($third), r#") : "memory"); r; })"#,
+        )
+    };
+}
+
+/// Two rows for each instruction: for vectors of 8 bytes, and with `128` in the name for those of 16.
+macro_rules! lanewise {
+    ($($instruction:ident)*) => {
+        &[$(lanewise!(@row $instruction ""), lanewise!(@row $instruction "128"),)*]
+    };
+    (@row $instruction:ident $suffix:literal) => {
+        (
+            concat!("ia32_", stringify!($instruction), $suffix),
+            concat!(
+                r#"(a, b) ({ __typeof__((void) 0, a) r; __asm__(""#,
+                stringify!($instruction),
+                r#" %2, %0" : "=x"(r) : "0"(a), "x"(b)); r; })"#
+            ),
+        )
+    };
+}
+
+pub const X86_64: Dialect = Dialect {
+    types: "
+        typedef struct __va_list_tag { unsigned gp_offset, fp_offset; void *overflow_arg_area, *reg_save_area; }
+            __builtin_va_list[1], __builtin_sysv_va_list[1];
+        typedef char *__builtin_ms_va_list;
+        typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t; typedef long double __float80;",
+    macros: &[
+        ("__x86_64__", "1"),
+        ("__x86_64", "1"),
+        ("__amd64__", "1"),
+        ("__amd64", "1"),
+        ("__LP64__", "1"),
+        ("_LP64", "1"),
+    ],
+    gnu_macros: &[],
+    builtins: &[BUILTINS, LANEWISE],
+    system_calls: system_calls!(syscall, read 0, write 1, open 2, close 3, lseek 8, brk 12, exit 231, chmod 90),
+    has_processor_tests: true,
+    has_microsoft_abi: true,
+    has_i386_conventions: false,
+    own_vector_registers: VectorRegisters::YMM,
+    has_guard_in_thread: true,
+    memory_constraints: b"moV<>",
+    trampoline: trampoline!("1: lea 1b(%rip), %r10; jmp *16(%r10)"),
+    long_jump: long_jump!(
+        r#"__asm__("mov %0, %%rbp; mov %1, %%rsp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#
+    ),
+    clear_cache: clear_cache!(""),
+    write_register: write_register!("mov %1, %0"),
+};
+
+pub const I386: Dialect = Dialect {
+    types: "typedef char *__builtin_va_list; typedef long double __float80;",
+    macros: &[("__i386__", "1"), ("__i386", "1"), ("__ILP32__", "1"), ("_ILP32", "1")],
+    gnu_macros: &[("i386", "1")],
+    builtins: &[BUILTINS],
+    system_calls: system_calls!(int_0x80, read 3, write 4, open 5, close 6, lseek 19, brk 45, exit 252, chmod 15),
+    has_microsoft_abi: false,
+    has_i386_conventions: true,
+    own_vector_registers: VectorRegisters::empty(),
+    trampoline: trampoline!("call 1f; 1: pop %ecx; sub $5, %ecx; jmp *16(%ecx)"),
+    long_jump: long_jump!(
+        r#"__asm__("mov %0, %%ebp; mov %1, %%esp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#
+    ),
+    ..X86_64
+};
+
+/// They treat each element by itself, so SSE2's form serves vectors of 8 bytes too.
+const LANEWISE: &[Row] = lanewise! {
+    paddb paddw paddd paddsb paddsw paddusb paddusw psubb psubw psubd psubsb psubsw psubusb psubusw pmullw pmulhw
+    pmulhuw pand pandn por pxor pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd pavgb pavgw pminub pmaxub pminsw
+    pmaxsw
+};
+
+const BUILTINS: &[Row] = &[
+    ("inb", r#"(unsigned short p) ({ unsigned char v; __asm__ volatile("inb %1, %0" : "=a"(v) : "Nd"(p)); v; })"#),
+    ("inw", r#"(unsigned short p) ({ unsigned short v; __asm__ volatile("inw %1, %0" : "=a"(v) : "Nd"(p)); v; })"#),
+    ("inl", r#"(unsigned short p) ({ unsigned v; __asm__ volatile("inl %1, %0" : "=a"(v) : "Nd"(p)); v; })"#),
+    ("outb", r#"(unsigned short p, unsigned char v) ({ __asm__("outb %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#),
+    ("outw", r#"(unsigned short p, unsigned short v) ({ __asm__("outw %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#),
+    ("outl", r#"(unsigned short p, unsigned v) ({ __asm__("outl %0, %1" : : "a"(v), "Nd"(p) : "memory"); })"#),
+    ("hlt", r#"() ({ __asm__("hlt" : : : "memory"); })"#),
+    ("lidt", r#"(const volatile void *p) ({ __asm__("lidt (%0)" : : "r"(p) : "memory"); })"#),
+    (
+        "gdt_flush",
+        r#"(const volatile void *p) ({
+                __asm__("lgdt (%0); mov %k1, %%ds; mov %k1, %%es; mov %k1, %%fs; mov %k1, %%gs; mov %k1, %%ss"
+                    : : "r"(p), "r"(0x10) : "memory");
+                if (sizeof p == 4) __asm__("ljmp $8, $1f; 1:");
+                else __asm__("sub $128, %%rsp; push $8; lea 1f(%%rip), %%rax; push %%rax; lretq; 1: add $128, %%rsp" : : : "rax");
+            })"#,
+    ),
+    ("cpu_init", "() ({ int __cpu_indicator_init(void); (void) __cpu_indicator_init(); })"),
+    (
+        "ia32_crc32qi",
+        r#"(unsigned s, unsigned char v) ({ unsigned r; __asm__("crc32b %2, %0" : "=r"(r) : "0"(s), "q"(v)); r; })"#,
+    ),
+    (
+        "ia32_crc32hi",
+        r#"(unsigned s, unsigned short v) ({ unsigned r; __asm__("crc32w %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#,
+    ),
+    (
+        "ia32_crc32si",
+        r#"(unsigned s, unsigned v) ({ unsigned r; __asm__("crc32l %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#,
+    ),
+    (
+        "ia32_crc32di",
+        r#"(unsigned long long s, unsigned long long v)
+                ({ unsigned long long r; __asm__("crc32q %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#,
+    ),
+    ("ia32_emms", r#"() ({ __asm__("emms"); })"#),
+    ("ia32_lfence", r#"() ({ __asm__("lfence" : : : "memory"); })"#),
+    ("ia32_mfence", r#"() ({ __asm__("mfence" : : : "memory"); })"#),
+    ("ia32_sfence", r#"() ({ __asm__("sfence" : : : "memory"); })"#),
+    (
+        "ia32_pmovmskb",
+        r#"(a) ({ int r; __asm__("pmovmskb %1, %0" : "=r"(r) : "x"(a)); sizeof a == 8 ? r & 255 : r; })"#,
+    ),
+    (
+        "ia32_pmovmskb128",
+        r#"(a) ({ int r; __asm__("pmovmskb %1, %0" : "=r"(r) : "x"(a)); sizeof a == 8 ? r & 255 : r; })"#,
+    ),
+    ("ia32_pause", r#"() ({ __asm__("pause" : : : "memory"); })"#),
+    (
+        "ia32_rdtsc",
+        r#"() ({ unsigned a, d; __asm__ volatile("rdtsc" : "=a"(a), "=d"(d)); (unsigned long long) d << 32 | a; })"#,
+    ),
+];
