@@ -24,6 +24,8 @@ mod host;
 
 mod image;
 
+mod instrument;
+
 mod ir;
 
 mod isa;

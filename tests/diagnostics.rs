@@ -130,7 +130,7 @@ fn errors_can_be_limited() {
     }
 }
 
-/// Each line that ends in a comment has undefined behaviour, and no other has.
+/// Each line that ends in a comment has undefined behaviour, and no other has. The values are those that gcc reports.
 const UNDEFINED: &str = r#"#include <stddef.h>
 struct tail { int length, items[1]; };
 struct __attribute__((packed)) tight { char first; int second; };
@@ -140,21 +140,22 @@ int main(int count, char **arguments) {
     struct { int table[4], after[4]; } local = {0};
     int variable[2][four], copy = most;
     struct tail *tail = (struct tail *) &local, *null = 0;
-    for (int i = 0; i < 3; i++) sink = most + 1;                    // sum
-    sink = least - 1;                                               // difference
-    sink = most * 2;                                                // product
-    sink = -least;                                                  // negation
-    copy++;                                                         // sum
-    sink = 1 << (four * 8);                                         // shift count
-    sink = 1 >> (1LL << 32 | zero);                                 // shift count
-    sink = least << 1;                                              // left shift
-    sink = local.table[four];                                       // out of bounds
-    sink = variable[0][four];                                       // out of bounds
+    for (int i = 0; i < 3; i++) sink = most + 1;                    // 2147483647 + 1
+    sink = least - 1;                                               // -2147483648 - 1
+    sink = most * 2;                                                // 2147483647 * 2
+    sink = -least;                                                  // -(-2147483648)
+    copy++;                                                         // 2147483647 + 1
+    sink = 1 << (four * 8);                                         // shift count 32
+    sink = 1 >> (1LL << 32 | zero);                                 // shift count 4294967296
+    sink = least << 1;                                              // -2147483648 << 1
+    sink = local.table[four];                                       // index 4 is out
+    sink = variable[0][four];                                       // index 4 is out
     sink = *(short *) ((char *) &local + 1);                        // misaligned
     sink = (unsigned) most * 4 + (most - 1) + (1 << 30) + (least >> 1) + exempt(most) * 0 + -most;
     sink = tail->items[2] + (&local.table[four] != 0) + (size_t) &null->items + ((struct tight *) ((char *) &local + 2))->second;
     if (count == 2) sink = 1 / zero;
     if (count == 3) sink = null->length;
+    if (count == 4) sink = least / (zero - 1);
     return 0;
 }
 "#;
@@ -176,6 +177,7 @@ fn undefined_behavior_is_reported_once_with_its_line() {
         let last =
             |arguments| scratch.run(&format!("({runner} ./a.out {arguments} 2>&1 || true) | grep ^a.c | tail -n 1"));
         assert!(last("1").contains("division by zero") && last("1 2").contains("null pointer"));
+        assert!(last("1 2 3").contains("-2147483648 / -1"));
     }
 }
 

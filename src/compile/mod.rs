@@ -14,9 +14,13 @@ pub use self::timing::{Phase, Timings};
 pub use self::workers::Cores;
 use crate::asm::{Sink, gnu, nasm};
 use crate::codegen::{self, Item, Output};
+use crate::diag::Fault;
 use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
+use crate::front::Lowerer;
 use crate::front::{self, Body, Definition, Dependency, Input, Listing, MacroChange, Unit};
 use crate::host::file::Bytes;
+use crate::instrument;
+use crate::ir::Function;
 use crate::ir::{Data, Module, SymbolId};
 use crate::object::Object;
 use crate::opt;
@@ -24,10 +28,21 @@ use crate::opt;
 #[derive(Clone)]
 pub struct Options {
     pub front: front::Options,
+    pub sanitizer: instrument::Sanitizer,
     pub back: codegen::Options,
     /// `None` at `-O0`.
     pub optimizer: Option<opt::Options>,
     pub assembler: gnu::Options,
+}
+
+impl Options {
+    /// Lowers a body, and adds the checks that the flags ask for.
+    fn lower<'a>(&self, lowerer: &'a mut Lowerer, body: &Body) -> Result<&'a mut Function, Fault> {
+        let function = lowerer.lower(body)?;
+        let context = instrument::Context { target: self.front.target, is_optimizing: self.optimizer.is_some() };
+        instrument::run(function, self.sanitizer, context);
+        Ok(function)
+    }
 }
 
 /// The work on one source file, and what it finds besides its output.

@@ -16,7 +16,8 @@ impl Compilation<'_> {
         optimizer: &opt::Options,
     ) -> Result<(Vec<Item>, Module), Reported> {
         let (mut lowerer, mut lowered, mut timings) = (Lowerer::new(&self.options.front), Vec::new(), self.timings);
-        let mut lower = |body: &Body| lowered.push(lowerer.lower(body).cloned());
+        let options = self.options;
+        let mut lower = |body: &Body| lowered.push(options.lower(&mut lowerer, body).cloned());
         let (Unit { mut module, on_demand }, asms) = timings.measure(Phase::Parse, || self.parse(input, &mut lower));
         self.unless_failed(())?;
         timings.measure(Phase::Lower, || on_demand.into_iter().for_each(|body| lower(&body)));

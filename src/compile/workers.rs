@@ -27,16 +27,18 @@ type Compiled = Result<CompiledFunction, Fault>;
 /// Bodies, and the position of each among all that were submitted.
 type Batch = Vec<(usize, Body)>;
 
-struct Worker {
+struct Worker<'a> {
+    options: &'a Options,
     lowerer: Lowerer,
     compiler: Compiler,
     results: Vec<(usize, Compiled)>,
     timings: Timings,
 }
 
-impl Worker {
-    fn new(options: &Options, timings: Timings) -> Self {
+impl<'a> Worker<'a> {
+    fn new(options: &'a Options, timings: Timings) -> Self {
         Self {
+            options,
             lowerer: Lowerer::new(&options.front),
             compiler: Compiler::new(&options.back),
             results: Vec::new(),
@@ -45,7 +47,7 @@ impl Worker {
     }
 
     fn compile(&mut self, position: usize, body: &Body) {
-        let function = self.timings.measure(Phase::Lower, || self.lowerer.lower(body));
+        let function = self.timings.measure(Phase::Lower, || self.options.lower(&mut self.lowerer, body));
         let result = self.timings.measure(Phase::Generate, || self.compiler.compile(function?));
         self.results.push((position, result));
     }

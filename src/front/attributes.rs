@@ -1,9 +1,9 @@
 //! GNU and C23 attributes. Each is honoured, known to be harmless to ignore, or refused; unknown ones draw a warning.
 
-use crate::front::Checks;
 use crate::front::names::Name;
 use crate::front::tree::ExprId;
 use crate::front::types::Class;
+use crate::ir::Checks;
 use crate::ir::{self, CallStyle, Convention, Visibility};
 use crate::target::Features;
 

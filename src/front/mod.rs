@@ -72,55 +72,10 @@ pub enum MacroChange {
     Undefine(Vec<u8>),
 }
 
-bitflags::bitflags! {
-    /// The kinds of undefined behaviour that code can check for.
-    #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    pub struct Checks: u8 {
-        const OVERFLOW = 1;
-        const SHIFT_BASE = 1 << 1;
-        const SHIFT_COUNT = 1 << 2;
-        const DIVISION = 1 << 3;
-        const NULL = 1 << 4;
-        const ALIGNMENT = 1 << 5;
-        const BOUNDS = 1 << 6;
-    }
-}
-
-impl Checks {
-    /// By gcc's name.
-    pub fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "undefined" => Self::all(),
-            "signed-integer-overflow" => Self::OVERFLOW,
-            "shift" => Self::SHIFT_BASE | Self::SHIFT_COUNT,
-            "shift-base" => Self::SHIFT_BASE,
-            "shift-exponent" => Self::SHIFT_COUNT,
-            "integer-divide-by-zero" => Self::DIVISION,
-            "null" => Self::NULL,
-            "alignment" => Self::ALIGNMENT,
-            "bounds" => Self::BOUNDS,
-            _ => return None,
-        })
-    }
-
-    /// Those in a list that may also name other sanitizers, or `all`.
-    pub fn among(names: &str) -> Self {
-        names.split(',').filter_map(|name| if name == "all" { Some(Self::all()) } else { Self::named(name) }).collect()
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Sanitizer {
-    pub checks: Checks,
-    /// Those whose reports end the program.
-    pub fatal: Checks,
-    /// Those that trap, with no report.
-    pub trapping: Checks,
-}
-
 #[derive(Clone, Default)]
 pub struct Options {
-    pub sanitizer: Sanitizer,
+    /// The operations to mark for `-fsanitize`.
+    pub checks: ir::Checks,
     pub target: Target,
     pub x86: x86::Extensions,
     /// Those of a function that states none.

@@ -23,6 +23,7 @@ id_type!(pub GuardId => Guard);
 id_type!(pub CallId => Call);
 id_type!(pub SwitchId => Switch);
 id_type!(pub AsmId => Asm);
+id_type!(pub CheckedId => Checked);
 
 /// What a function does not share with those nested in it.
 #[derive(Clone, Default)]
@@ -60,6 +61,7 @@ pub struct Body {
     pub aggregates: Vec<Arc<ir::Aggregate>>,
     pub switches: Vec<Switch>,
     pub asms: Vec<Asm>,
+    pub checked: Vec<Checked>,
     /// The members of every [`List`].
     pub lists: Vec<u32>,
     /// Those of the file's global register variables.
@@ -98,6 +100,7 @@ impl Body {
         self.aggregates.clear();
         self.switches.clear();
         self.asms.clear();
+        self.checked.clear();
         self.lists.clear();
         self.forced_callees.clear();
         self.ends.clear();
@@ -157,6 +160,10 @@ impl Body {
             Conditional { condition: a, then: b, otherwise: c }
             | Intrinsic(CompareExchange { pointer: a, expected: b, new: c, .. }) => {
                 return smallvec![a, b, c];
+            }
+            Intrinsic(Checked(checked)) => {
+                let checked = &self.checked[checked];
+                return std::iter::once(checked.left).chain(checked.right).collect();
             }
             Sequence(list) | Elements { elements: list, .. } => return self.list(list).collect(),
             Call(call) => {
@@ -343,6 +350,28 @@ pub enum Intrinsic {
     },
     Trap,
     Unreachable,
+    /// Made under `-fsanitize`, once the function is complete.
+    Checked(CheckedId),
+}
+
+/// An operation that C leaves undefined for some operands. Both are evaluated once, and then marked with the rules.
+#[derive(Clone)]
+pub struct Checked {
+    pub rules: SmallVec<[ir::Rule; 2]>,
+    pub left: ExprId,
+    /// `None` if the rules and the result need only `left`.
+    pub right: Option<ExprId>,
+    pub result: CheckedResult,
+    /// The text that describes the place in a report.
+    pub site: SymbolRef,
+}
+
+#[derive(Clone, Copy)]
+pub enum CheckedResult {
+    Left,
+    Negation,
+    /// A shift's count may be of any integer type here.
+    Binary(BinaryOp),
 }
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use super::{AsmId, BlockId, CallId, Passing, PhiId, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
+use super::{AsmId, BlockId, CallId, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
 use crate::diag::Loc;
 
 id_type!(pub Value => Inst);
@@ -91,6 +91,16 @@ pub enum Op {
     },
     /// Says that control seldom gets here.
     Unlikely,
+
+    /// Says that C leaves the next operation undefined unless `rule` holds. `sign` is that of `left`, and `site` is the
+    /// writable text that describes the place. Only lowering makes this, and `instrument` removes it.
+    Require {
+        rule: Rule,
+        sign: Sign,
+        left: Value,
+        right: Value,
+        site: SymbolRef,
+    },
 
     /// Gives the scalar result, if there is one. A narrow result's upper bits are unspecified.
     Call(CallId),

@@ -12,6 +12,7 @@
 //! narrow value is always held extended to `I32` as its C type is signed. Narrow arguments and return values leave
 //! a function so extended, and are never trusted to arrive so. Pointers are integers of the target's word size.
 
+mod check;
 pub mod constant;
 pub mod debug;
 mod function;
@@ -22,6 +23,7 @@ mod print;
 mod symbol;
 mod verify;
 
+pub use check::{Checks, Rule};
 pub use function::*;
 pub use import::Import;
 pub use instruction::*;

@@ -11,6 +11,7 @@ macro_rules! direct_operands {
             | Op::Copy { to: first, from: second, .. }
             | Op::Binary(_, first, second)
             | Op::Compare(_, first, second)
+            | Op::Require { left: first, right: second, .. }
             | Op::Pair(first, second)
             | Op::WideningMul(first, second)
             | Op::AtomicUpdate { address: first, value: second, .. } => {

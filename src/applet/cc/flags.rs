@@ -14,7 +14,8 @@ use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map,
 use crate::codegen::{CodeModel, EntryPadding, FlowProtection, Position};
 use crate::compile::Timings;
 use crate::diag::{self, WarningPolicy};
-use crate::front::{self, Checks, Listing, MacroChange, Refusal, Standard};
+use crate::front::{self, Listing, MacroChange, Refusal, Standard};
+use crate::ir::Checks;
 use crate::ir::debug::Level;
 use crate::ir::{Sign, TlsModel};
 use crate::opt;
@@ -93,13 +94,13 @@ pub const TABLE: Table<Settings> = Table {
         flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
         flag("-pedantic", "warn of GNU extensions", |s, _| { s.warnings.apply("pedantic"); Ok(()) }),
         flag("-pedantic-errors", "make errors of those, and of all that the standard forbids", |s, _| { s.warnings.forbid_violations(); Ok(()) }),
-        flag("-fsanitize=*", "check at run time for undefined behaviour", |s, names| checks(names).map(|it| s.compiling.front.sanitizer.checks |= it)),
-        flag("-fno-sanitize=*", "leave out those checks", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.checks -= Checks::among(it))),
-        flag("-fsanitize-recover=*", "go on after a report", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.fatal -= Checks::among(it))),
-        flag("-fno-sanitize-recover=*", "exit after it", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.fatal |= Checks::among(it))),
-        flag("-fno-sanitize-recover", "exit after any", |s, _| set(&mut s.compiling.front.sanitizer.fatal, Checks::all())),
-        flag("-fsanitize-trap=*", "trap in place of a report", |s, names| utf8(names).map(|it| s.compiling.front.sanitizer.trapping |= Checks::among(it))),
-        flag("-fsanitize-trap -fsanitize-undefined-trap-on-error", "do so for all", |s, _| set(&mut s.compiling.front.sanitizer.trapping, Checks::all())),
+        flag("-fsanitize=*", "check at run time for undefined behaviour", |s, names| checks(names).map(|it| s.compiling.sanitizer.checks |= it)),
+        flag("-fno-sanitize=*", "leave out those checks", |s, names| utf8(names).map(|it| s.compiling.sanitizer.checks -= Checks::among(it))),
+        flag("-fsanitize-recover=*", "go on after a report", |s, names| utf8(names).map(|it| s.compiling.sanitizer.fatal -= Checks::among(it))),
+        flag("-fno-sanitize-recover=*", "exit after it", |s, names| utf8(names).map(|it| s.compiling.sanitizer.fatal |= Checks::among(it))),
+        flag("-fno-sanitize-recover", "exit after any", |s, _| set(&mut s.compiling.sanitizer.fatal, Checks::all())),
+        flag("-fsanitize-trap=*", "trap in place of a report", |s, names| utf8(names).map(|it| s.compiling.sanitizer.trapping |= Checks::among(it))),
+        flag("-fsanitize-trap -fsanitize-undefined-trap-on-error", "do so for all", |s, _| set(&mut s.compiling.sanitizer.trapping, Checks::all())),
         flag("-fwrapv -fno-strict-overflow", "let signed integers wrap even under '-fsanitize'", |s, _| s.set("wrapv")),
         flag("-fdiagnostics-color -fdiagnostics-color=always", "colour messages", |s, _| set(&mut s.style.is_colored, Some(true))),
         flag("-fno-diagnostics-color -fdiagnostics-color=never", "never do so", |s, _| set(&mut s.style.is_colored, Some(false))),

@@ -11,6 +11,7 @@ use crate::codegen::{self, CodeModel, EntryPadding, FlowProtection, Format, Posi
 use crate::compile::{Options, runtime};
 use crate::diag::PrefixMap;
 use crate::front::{self, Folder, MacroChange, SearchPath};
+use crate::instrument::Sanitizer;
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
@@ -24,6 +25,7 @@ const COSMO_PRELUDE: &[u8] = b"libc/integral/normalize.inc";
 #[derive(Default)]
 pub struct Compiling {
     pub front: front::Options,
+    pub sanitizer: Sanitizer,
     pub quote_folders: Vec<PathBuf>,
     pub user_folders: Vec<PathBuf>,
     pub system_folders: Vec<PathBuf>,
@@ -103,6 +105,7 @@ impl Settings {
         let prelude = (is_cosmo && !chosen.has_no_standard_folders).then(|| COSMO_PRELUDE.into());
         let front = front::Options {
             target,
+            checks: chosen.sanitizer.checks,
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
@@ -123,7 +126,7 @@ impl Settings {
         assembler.include_folders.extend(chosen.user_folders.iter().cloned());
         assembler.debug = back.debug.clone().or(assembler.debug);
         let optimizer = chosen.goal.map(|goal| self.optimizer_options(goal, &front));
-        Ok(Options { front, optimizer, back, assembler })
+        Ok(Options { front, sanitizer: chosen.sanitizer, optimizer, back, assembler })
     }
 
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.

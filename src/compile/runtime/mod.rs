@@ -172,7 +172,13 @@ impl Library {
             verifies: false,
             ..codegen::Options::new(target)
         };
-        Options { front, optimizer: Some(opt::Options::new(target, goal)), back, assembler: Default::default() }
+        Options {
+            front,
+            sanitizer: Default::default(),
+            optimizer: Some(opt::Options::new(target, goal)),
+            back,
+            assembler: Default::default(),
+        }
     }
 }
 

@@ -67,6 +67,7 @@ impl Builder<'_> {
         let ty = self.machine_type(expr);
         let op = match intrinsic {
             Intrinsic::Expect { value, .. } => return self.value(value),
+            Intrinsic::Checked(checked) => return self.checked(checked, expr),
             Intrinsic::ObjectSize(pointer) => Op::ObjectSize(self.value(pointer)),
             Intrinsic::ArgumentPack { is_count } => Op::ArgumentPack { is_count },
             Intrinsic::IsConstant(value) => Op::IsConstant(self.value(value)),

@@ -8,6 +8,7 @@ mod asm;
 mod bit_field;
 mod block_move;
 mod call;
+mod checked;
 mod condition;
 mod expression;
 mod memory;

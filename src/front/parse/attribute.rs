@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::diag::{self, Loc, Warning};
+use crate::front::Settings;
 use crate::front::attributes::{
     Attributes, Effect, Format, Marks, effect, standard_attribute, visibility_named, without_underscores,
 };
@@ -10,7 +11,7 @@ use crate::front::sema::gnu::{features, optimize};
 use crate::front::sema::{Parsed, attribute};
 use crate::front::token::{Kind, Token};
 use crate::front::types::{Class, Model};
-use crate::front::{Checks, Settings};
+use crate::ir::Checks;
 use crate::ir::{self, CallStyle};
 use crate::target::Features;
 

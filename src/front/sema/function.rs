@@ -18,8 +18,9 @@ use crate::front::attributes::Marks;
 use crate::front::names::Name;
 use crate::front::tree::{ExprId, Stmt, StmtId};
 use crate::front::types::{Class, Type};
-use crate::front::{Checks, Settings, Standard, lint};
+use crate::front::{Settings, Standard, lint};
 use crate::id::Id;
+use crate::ir::Checks;
 use crate::ir::{self, SlotId, SymbolId};
 
 /// What is known of the function being read.
@@ -157,7 +158,8 @@ pub fn complete_body(sema: &mut Sema, open: &OpenBody, declarator: &Declarator, 
     recorder::note_function(sema, declarator, open.first_scope);
     sema.body.head.prologue = nested::prepare_for_nested(sema)?;
     sema.report(lint::check_flow(sema));
-    sanitize::add_checks(sema)
+    sanitize::mark_sites(sema);
+    Ok(())
 }
 
 /// Forgets the function, whether or not its body was complete.

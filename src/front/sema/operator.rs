@@ -42,7 +42,7 @@ impl Sema<'_> {
             _ => {
                 let result = self.unary(op, value, loc);
                 if ty.class().is_integer() {
-                    sanitize::note_site(self, Site::Arithmetic(result));
+                    sanitize::note_site(self, Site::Unary(result));
                 }
                 Ok(self.in_precision_of(&[value], result))
             }
@@ -147,7 +147,7 @@ impl Sema<'_> {
             (a, b) if a.is_integer() && b.is_integer() => {
                 let result = self.real_operator(operator, left, right, loc);
                 self.report(lint::check_integer_operator(self, operator, [left, right], result, loc));
-                sanitize::note_site(self, Site::Arithmetic(result));
+                sanitize::note_site(self, Site::Binary { result, right });
                 return Ok(result);
             }
             (a, b) if a.is_real() && b.is_real() => {

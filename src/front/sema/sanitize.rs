@@ -1,22 +1,30 @@
-//! `-fsanitize=undefined`: checks at run time.
+//! Finds the operations that `-fsanitize=undefined` checks. The checks themselves are made by a pass over the IR.
 //!
-//! The operations are noted as they are read, and get their checks at the end of the function. Until then the tree
-//! folds and draws warnings as it would without them.
+//! The operations are noted as they are read, and become [`Checked`] nodes at the end of the function. Until then the
+//! tree folds and draws warnings as it would without them.
 
-use super::{Parsed, Sema};
+use smallvec::SmallVec;
+
+use super::Sema;
 use crate::diag::{self, Loc};
-use crate::front::names::Name;
-use crate::front::tree::{ExprId, ExprKind};
+use crate::front::Standard;
+use crate::front::token::Kind;
+use crate::front::tree::{Checked, CheckedId, CheckedResult, ExprId, ExprKind, Intrinsic};
 use crate::front::types::{Class, Length, Type};
-use crate::front::{Checks, Standard};
-use crate::ir::{BinaryOp, DataKind, Sign, UnaryOp};
+use crate::id::Id;
+use crate::ir::{BinaryOp, Checks, DataKind, Rule, Sign, SymbolId, SymbolRef, UnaryOp};
 
-/// Takes a message, and whether to end the program after it.
-const HANDLER: &str = "__tc_undefined_behavior";
+/// A program may define this routine, which is given each report. It is never checked itself.
+const HANDLER: &[u8] = b"__tc_undefined_behavior";
 
 #[derive(Clone, Copy)]
 pub enum Site {
-    Arithmetic(ExprId),
+    Unary(ExprId),
+    /// An operation on integers, and its right operand before that was converted.
+    Binary {
+        result: ExprId,
+        right: ExprId,
+    },
     /// A `Deref` of a pointer that is no array's name.
     Access(ExprId),
     /// The `Deref` of an element, the node that its index passes through, and the type of the array.
@@ -25,6 +33,16 @@ pub enum Site {
         index: ExprId,
         array: Type,
     },
+}
+
+/// What to make of a node.
+struct Operation<'a> {
+    rules: &'a [Rule],
+    left: ExprId,
+    right: Option<ExprId>,
+    result: CheckedResult,
+    /// The type that a report names.
+    subject: Type,
 }
 
 #[inline]
@@ -49,172 +67,123 @@ pub fn has_bounds(sema: &Sema, array: ExprId) -> bool {
     sema.types.length(sema.ty(array)) != Length::Unknown && !may_be_longer
 }
 
-pub fn add_checks(sema: &mut Sema) -> Parsed<()> {
+/// Those that the options ask for, less those that a function's attributes and settings turn off.
+pub fn checks_of(sema: &Sema, function: SymbolId) -> Checks {
+    let entity = &sema.symbols[function];
+    if sema.options.checks.is_empty() || sema.pp.names.bytes(entity.name) == HANDLER {
+        return Checks::empty();
+    }
+    let wrapping = if sema.settings.wraps { Checks::OVERFLOW | Checks::SHIFT_BASE } else { Checks::empty() };
+    sema.options.checks - entity.attributes.unsanitized - wrapping
+}
+
+/// For the function that was just read.
+pub fn mark_sites(sema: &mut Sema) {
     let mut addressed = std::mem::take(&mut sema.function.addressed);
     addressed.sort_unstable();
+    let is_addressed = |node| addressed.binary_search(&node).is_ok();
     for site in std::mem::take(&mut sema.function.sites) {
         match site {
-            Site::Arithmetic(node) => check_arithmetic(sema, node)?,
-            Site::Access(node) if addressed.binary_search(&node).is_ok() => {}
-            Site::Access(node) => check_access(sema, node)?,
+            Site::Unary(node) => mark_unary(sema, node),
+            Site::Binary { result, right } => mark_binary(sema, result, right),
+            Site::Access(node) if is_addressed(node) => {}
+            Site::Access(node) => mark_access(sema, node),
             Site::Element { element, index, array } => {
-                check_index(sema, index, array, addressed.binary_search(&element).is_ok())?
+                let rule = if is_addressed(element) { Rule::IndexIsAtMostEnd } else { Rule::IndexIsInside };
+                mark_index(sema, index, array, rule);
             }
         }
     }
-    Ok(())
 }
 
-/// Puts in place of `node` what a template gives for `operands` once it has tested for each of the `faults`: a check,
-/// a condition in C and a message.
-fn guard(
-    sema: &mut Sema,
-    node: ExprId,
-    operands: &[ExprId],
-    faults: &[(Checks, &str, String)],
-    result: &str,
-) -> Parsed<()> {
-    let loc = sema.loc(node);
-    let ty = sema.ty(node);
-    let mut arguments = operands.to_vec();
-    let mut parameters = ["a", "b"][..operands.len()].join(", ");
-    let mut tests = String::new();
-    let wanted = sema.function.checks;
-    let sanitizer = sema.options.sanitizer;
-    for (number, (check, condition, message)) in faults.iter().enumerate().filter(|(_, fault)| wanted.contains(fault.0))
-    {
-        if sanitizer.trapping.contains(*check) {
-            tests += &format!("if (__builtin_expect({condition}, 0)) __builtin_trap(); else ");
-        } else {
-            let is_fatal = u8::from(sanitizer.fatal.contains(*check));
-            tests += &format!("if (__builtin_expect({condition}, 0)) report(message{number}, {is_fatal}); else ");
-            parameters += &format!(", message{number}");
-            arguments.push(failure_message(sema, loc, message));
-        }
+/// Makes `node` a checked operation, if the function asks for any of its rules.
+fn mark(sema: &mut Sema, node: ExprId, operation: Operation) {
+    let Operation { rules, left, right, result, subject } = operation;
+    let rules: SmallVec<_> = rules.iter().copied().filter(|rule| sema.function.checks.contains(rule.check())).collect();
+    if rules.is_empty() {
+        return;
     }
-    if tests.is_empty() {
-        return Ok(());
-    }
-    let name = sema.pp.names.intern(HANDLER.as_bytes());
-    let handler = sema.type_from_text("void (char *, int)", &[], loc)?;
-    let symbol = sema.linked_or_assumed(name, handler, loc);
-    arguments.extend((arguments.len() > operands.len()).then(|| sema.global(symbol, handler, loc)));
-    parameters += if arguments.len() > operands.len() { ", report" } else { "" };
-    let text = format!("({parameters}) ({{ T r; {tests}; (T) ({result}); }})");
-    let checked =
-        sema.template(&text, &[("T", ty), ("U", sema.unsigned_type(sema.types.size(ty)))], &arguments, loc)?;
-    sema.body.exprs[node].kind = sema.kind(checked);
-    Ok(())
+    let site = describe(sema, sema.loc(node), subject);
+    let checked = CheckedId::push(&mut sema.body.checked, Checked { rules, left, right, result, site });
+    sema.body.exprs[node].kind = ExprKind::Intrinsic(Intrinsic::Checked(checked));
 }
 
-/// It is writable, so that the handler can mark it as given.
-fn failure_message(sema: &mut Sema, loc: Loc, message: &str) -> ExprId {
+/// What the runtime is told of a site: a byte that it sets once it has reported, and then the place and the type as two
+/// strings.
+fn describe(sema: &mut Sema, loc: Loc, subject: Type) -> SymbolRef {
     let place = sema.pp.diag.sources.position(loc).map(|at| {
-        format!("{}:{}:{}: ", diag::text(&sema.options.file_prefixes.apply(at.name)), at.line, at.column(at.offset))
+        let file = sema.options.file_prefixes.apply(at.name);
+        format!("{}:{}:{}: ", diag::text(&file), at.line, at.column(at.offset))
     });
-    let text = format!("{}runtime error: {message}\n", place.unwrap_or_default());
+    let text = format!("\0{}\0{}", place.unwrap_or_default(), sema.show(subject));
     let (symbol, ty) = sema.string_object(text.into_bytes(), Type::CHAR, loc);
     sema.symbols.make_latest(DataKind::Writable);
-    sema.global(symbol, ty, loc)
+    let object = sema.global(symbol, ty, loc);
+    let ExprKind::Global { symbol, .. } = sema.kind(object) else { unreachable!("it was just made") };
+    symbol
 }
 
-fn check_arithmetic(sema: &mut Sema, node: ExprId) -> Parsed<()> {
-    let ty = sema.show(sema.ty(node));
-    let is_signed = sema.model.sign(sema.class(node)) == Sign::Signed;
-    let overflow = |condition, what: &str| {
-        (Checks::OVERFLOW, condition, format!("signed integer overflow: the {what} does not fit in {ty}"))
-    };
-    let by_zero = (Checks::DIVISION, "b == 0", "division by zero".to_owned());
-    let too_far = (
-        Checks::SHIFT_COUNT,
-        "b < 0 || b >= 8 * sizeof a",
-        format!("the shift count is negative or too large for {ty}"),
-    );
-    let (op, a, mut b) = match sema.kind(node) {
-        ExprKind::Binary(op, a, b) => (op, a, b),
-        ExprKind::Unary(UnaryOp::Negate, a) if is_signed => {
-            return guard(sema, node, &[a], &[overflow("__builtin_sub_overflow(0, a, &r)", "negation")], "-a");
-        }
-        _ => return Ok(()),
-    };
-    // A wide count has been cut to an `int`.
-    if let (true, ExprKind::Convert(count)) = (op.is_shift(), sema.kind(b))
-        && sema.class(count).is_integer()
-        && sema.class(count) > Class::UnsignedInt
+fn is_signed(sema: &Sema, node: ExprId) -> bool {
+    sema.model.sign(sema.class(node)) == Sign::Signed
+}
+
+fn mark_unary(sema: &mut Sema, node: ExprId) {
+    if let ExprKind::Unary(UnaryOp::Negate, left) = sema.kind(node)
+        && is_signed(sema, node)
     {
-        b = count;
+        let result = CheckedResult::Negation;
+        mark(sema, node, Operation { rules: &[Rule::NegationFits], left, right: None, result, subject: sema.ty(node) });
     }
-    let least_by_minus_one = "b == -1 && __builtin_sub_overflow(0, a, &r)";
-    let (faults, result) = match op {
-        BinaryOp::Add if is_signed => (vec![overflow("__builtin_add_overflow(a, b, &r)", "sum")], "a + b"),
-        BinaryOp::Sub if is_signed => (vec![overflow("__builtin_sub_overflow(a, b, &r)", "difference")], "a - b"),
-        BinaryOp::Mul if is_signed => (vec![overflow("__builtin_mul_overflow(a, b, &r)", "product")], "a * b"),
-        BinaryOp::Div => (vec![by_zero, overflow(least_by_minus_one, "quotient")], "a / b"),
-        BinaryOp::Rem => (vec![by_zero, overflow(least_by_minus_one, "quotient")], "a % b"),
-        BinaryOp::UnsignedDiv => (vec![by_zero], "a / b"),
-        BinaryOp::UnsignedRem => (vec![by_zero], "a % b"),
+}
+
+fn mark_binary(sema: &mut Sema, node: ExprId, written_right: ExprId) {
+    let ExprKind::Binary(op, left, mut right) = sema.kind(node) else { return };
+    let is_signed = is_signed(sema, node);
+    let rules: &[Rule] = match op {
+        BinaryOp::Add if is_signed => &[Rule::SumFits],
+        BinaryOp::Sub if is_signed => &[Rule::DifferenceFits],
+        BinaryOp::Mul if is_signed => &[Rule::ProductFits],
+        BinaryOp::Div | BinaryOp::Rem => &[Rule::DivisorIsNonzero, Rule::QuotientFits],
+        BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem => &[Rule::DivisorIsNonzero],
         BinaryOp::ShiftLeft if is_signed && sema.options.language.standard >= Standard::C99 => {
-            let lost = "b >= 0 && b < 8 * sizeof a && (U) a >> (8 * sizeof a - 1 - b)";
-            (
-                vec![too_far, (Checks::SHIFT_BASE, lost, format!("left shift of a negative value, or out of {ty}"))],
-                "a << b",
-            )
+            &[Rule::CountIsInRange, Rule::ShiftFits]
         }
-        BinaryOp::ShiftLeft => (vec![too_far], "a << b"),
-        BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight => (vec![too_far], "a >> b"),
-        _ => return Ok(()),
+        _ if op.is_shift() => &[Rule::CountIsInRange],
+        _ => return,
     };
-    guard(sema, node, &[a, b], &faults, result)
-}
-
-fn check_access(sema: &mut Sema, node: ExprId) -> Parsed<()> {
-    let (ExprKind::Deref { pointer, align }, ty) = (sema.kind(node), sema.ty(node)) else { return Ok(()) };
-    if matches!(ty.class(), Class::Void | Class::Array | Class::Function) {
-        return Ok(());
+    // A count has been cut to an `int`, which may have brought it into range.
+    let is_wide = sema.class(written_right) > Class::Int && sema.types.bit_width(sema.ty(written_right)).is_none();
+    if op.is_shift() && is_wide {
+        right = written_right;
     }
-    let shown = sema.show(ty);
-    let is_misaligned = format!("(size_t) a % {align} != 0");
-    let faults = [
-        (Checks::NULL, "!a", format!("access to {shown} through a null pointer")),
-        (
-            Checks::ALIGNMENT,
-            &is_misaligned[..],
-            format!("misaligned access to {shown}, which needs a multiple of {align}"),
-        ),
-    ];
-    let checked = sema.add(ExprKind::Convert(pointer), sema.ty(pointer).unqualified(), sema.loc(node));
-    sema.body.exprs[node].kind = ExprKind::Deref { pointer: checked, align };
-    guard(sema, checked, &[pointer], &faults[..if align > 1 { 2 } else { 1 }], "a")
+    let result = CheckedResult::Binary(op);
+    mark(sema, node, Operation { rules, left, right: Some(right), result, subject: sema.ty(node) });
 }
 
-/// An address may be one past the end.
-fn check_index(sema: &mut Sema, index: ExprId, array: Type, is_address: bool) -> Parsed<()> {
-    let (ExprKind::Convert(given), loc) = (sema.kind(index), sema.loc(index)) else { return Ok(()) };
+fn mark_access(sema: &mut Sema, node: ExprId) {
+    let ExprKind::Deref { pointer, align } = sema.kind(node) else { return };
+    let subject = sema.ty(node);
+    if matches!(subject.class(), Class::Void | Class::Array | Class::Function) {
+        return;
+    }
+    let loc = sema.loc(node);
+    let checked = sema.add(ExprKind::Convert(pointer), sema.ty(pointer).unqualified(), loc);
+    sema.body.exprs[node].kind = ExprKind::Deref { pointer: checked, align };
+    let rules: &[Rule] = if align > 1 { &[Rule::IsNotNull, Rule::IsAligned] } else { &[Rule::IsNotNull] };
+    let right = Some(sema.size_constant(align.into(), loc));
+    mark(sema, checked, Operation { rules, left: pointer, right, result: CheckedResult::Left, subject });
+}
+
+fn mark_index(sema: &mut Sema, index: ExprId, array: Type, rule: Rule) {
+    let ExprKind::Convert(given) = sema.kind(index) else { return };
+    let loc = sema.loc(index);
     let size = sema.size_of(array, loc);
     let stride = sema.size_of(sema.types.base(array), loc);
     if sema.body.constant(stride) == Some(0) {
-        return Ok(());
+        return;
     }
-    let length = sema.arithmetic(crate::front::token::Kind::Slash, size, stride, loc);
-    let condition = if is_address { "a < 0 || a > b" } else { "a < 0 || a >= b" };
-    guard(
-        sema,
-        index,
-        &[given, length],
-        &[(Checks::BOUNDS, condition, format!("index out of bounds for {}", sema.show(array)))],
-        "a",
-    )
-}
-
-/// Those that the options ask for, less those that a function's attributes turn off.
-pub fn checks_of(sema: &mut Sema, function: crate::ir::SymbolId) -> Checks {
-    let name = sema.symbols[function].name;
-    let exempt = sema.symbols[function].attributes.unsanitized;
-    let is_handler = name != Name::NONE && sema.pp.names.bytes(name) == HANDLER.as_bytes();
-    if sema.options.sanitizer.checks.is_empty() || is_handler {
-        Checks::empty()
-    } else {
-        let wrapping = if sema.settings.wraps { Checks::OVERFLOW | Checks::SHIFT_BASE } else { Checks::empty() };
-        sema.options.sanitizer.checks - exempt - wrapping
-    }
+    let right = Some(sema.arithmetic(Kind::Slash, size, stride, loc));
+    let promoted = sema.promote(given);
+    let left = sema.in_carrier(promoted);
+    mark(sema, index, Operation { rules: &[rule], left, right, result: CheckedResult::Left, subject: array });
 }
