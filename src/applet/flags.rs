@@ -75,7 +75,8 @@ pub struct Flag<S> {
 }
 
 pub const fn flag<S>(spellings: &'static str, help: &'static str, apply: Apply<S>) -> Flag<S> {
-    let (mut rest, mut initials) = (spellings.as_bytes(), 0);
+    let mut rest = spellings.as_bytes();
+    let mut initials = 0;
     while let [_, later @ ..] = rest {
         initials |= initial(rest);
         rest = later;
@@ -313,7 +314,9 @@ pub fn expand_response_files(words: Vec<OsString>) -> Result<Vec<OsString>> {
 /// Splits at white space, honouring quotes and backslashes.
 pub fn split_words(text: &[u8]) -> Vec<OsString> {
     let mut bytes = text.iter().copied();
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    let mut words = Vec::new();
+    let mut word = None::<Vec<u8>>;
+    let mut quote = None;
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' => word.get_or_insert_default().extend(bytes.next()),

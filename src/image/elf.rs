@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use crate::diag::text;
 use crate::host::threads;
 use crate::id::Id;
-use crate::link::{BuildId, EmittedRelocation, Link, OutputId, Referent, Strip, Synthetic};
+use crate::link::{BuildId, EmittedRelocation, Link, MissingEntry, OutputId, Referent, Strip, Synthetic};
 use crate::object::elf::names::*;
 use crate::object::elf::{
     FileHeader, Note, ProgramHeader, Record, RelocationRecord, SectionHeader, SectionTable, SymbolTableWriter,
@@ -36,33 +36,61 @@ struct Offsets {
 impl Offsets {
     fn new(link: &Link) -> Self {
         let layout = &link.layout;
-        let mut segments: Vec<_> = layout.segments.iter().map(|segment| segment.header).collect();
-        let start = link.options.file_start;
-        let (mut sections, mut end) = (vec![None; layout.outputs.len()], start + link.headers_size());
-        for (segment, header) in layout.segments.iter().zip(&mut segments).filter(|(_, it)| it.kind == PT_LOAD) {
+        let mut offsets = Self {
+            sections: vec![None; layout.outputs.len()],
+            segments: layout.segments.iter().map(|segment| segment.header).collect(),
+            end: link.program.options.file_start + layout.headers_size(),
+        };
+        offsets.place_loaded_segments(link);
+        offsets.place_other_sections(link);
+        offsets.place_other_segments(link);
+        offsets
+    }
+
+    fn place_loaded_segments(&mut self, link: &Link) {
+        let options = &link.program.options;
+        for (segment, header) in link.layout.segments.iter().zip(&mut self.segments) {
+            if header.kind != PT_LOAD {
+                continue;
+            }
             // A loader maps whole pages, so offsets and addresses must agree within one.
-            let page = if link.options.is_paged() { link.page_size() } else { header.align };
-            header.offset =
-                if segment.has_headers { start } else { end.saturating_add(header.address.wrapping_sub(end) % page) };
+            let page = if options.is_paged() { link.program.page_size() } else { header.align };
+            let padding = header.address.wrapping_sub(self.end) % page;
+            header.offset = if segment.has_headers { options.file_start } else { self.end.saturating_add(padding) };
             for &id in &segment.sections {
-                sections[id.index()] = Some(header.offset.saturating_add(layout.outputs[id].address - header.address));
+                let in_segment = link.layout.outputs[id].address - header.address;
+                self.sections[id.index()] = Some(header.offset.saturating_add(in_segment));
             }
-            end = if header.file_size == 0 { end } else { end.max(header.offset.saturating_add(header.file_size)) };
-        }
-        for (id, output) in layout.present() {
-            if sections[id.index()].is_none() {
-                let offset = end.checked_next_multiple_of(output.align.min(link.page_size())).unwrap_or(end);
-                sections[id.index()] = Some(offset);
-                end = if output.has_contents() { offset.saturating_add(output.size) } else { end };
+            if header.file_size != 0 {
+                self.end = self.end.max(header.offset.saturating_add(header.file_size));
             }
         }
-        for (segment, header) in layout.segments.iter().zip(&mut segments).filter(|(_, it)| it.kind != PT_LOAD) {
+    }
+
+    /// The sections that are not loaded follow all that are.
+    fn place_other_sections(&mut self, link: &Link) {
+        for (id, output) in link.layout.present() {
+            if self.sections[id.index()].is_some() {
+                continue;
+            }
+            let align = output.align.min(link.program.page_size());
+            let offset = self.end.checked_next_multiple_of(align).unwrap_or(self.end);
+            self.sections[id.index()] = Some(offset);
+            if output.has_contents() {
+                self.end = offset.saturating_add(output.size);
+            }
+        }
+    }
+
+    /// These only point into what has been placed.
+    fn place_other_segments(&mut self, link: &Link) {
+        for (segment, header) in link.layout.segments.iter().zip(&mut self.segments) {
             header.offset = match header.kind {
-                PT_PHDR => start + FileHeader::size(link.file_machine().class) as u64,
-                _ => segment.sections.first().and_then(|id| sections[id.index()]).unwrap_or(0),
+                PT_LOAD => continue,
+                PT_PHDR => program_headers_offset(link),
+                _ => segment.sections.first().and_then(|id| self.sections[id.index()]).unwrap_or(0),
             };
         }
-        Self { sections, segments, end }
     }
 
     fn of(&self, id: OutputId) -> u64 {
@@ -79,10 +107,10 @@ struct Symbols {
 
 impl Symbols {
     fn new(link: &Link) -> Self {
-        let mut table = SymbolTableWriter::new(link.file_machine().class);
+        let mut table = SymbolTableWriter::new(link.program.file_machine().class);
         let mut indices = HashMap::new();
         let section_index = |position: SectionId| position.0 + 1;
-        if link.options.emits_relocations {
+        if link.program.options.emits_relocations {
             for (position, (_, output)) in link.layout.present().enumerate() {
                 let place = Place::Section(SectionId::new(position));
                 table.add(
@@ -91,12 +119,12 @@ impl Symbols {
                 );
             }
         }
-        link.symbol_table().for_each(|(id, symbol)| {
+        for (id, symbol) in link.symbol_table() {
             let index = table.add(&symbol, section_index);
-            if link.options.emits_relocations {
+            if link.program.options.emits_relocations {
                 indices.insert(id, index);
             }
-        });
+        }
         Self { table, indices }
     }
 
@@ -111,8 +139,8 @@ impl Symbols {
 
 /// `--emit-relocs`. The symbol table must be the next section.
 fn append_relocations(link: &Link, symbols: &Symbols, table: &mut SectionTable, file: &mut Vec<u8>) {
-    let class = link.arch.machine().class;
-    let format = link.arch.machine().relocation_format();
+    let class = link.program.arch.machine().class;
+    let format = link.program.arch.machine().relocation_format();
     let emitted = link.emitted_relocations();
     let symbol_table = (1 + link.layout.order.len() + emitted.len()) as u32;
     for (id, relocations) in emitted {
@@ -136,33 +164,36 @@ fn append_relocations(link: &Link, symbols: &Symbols, table: &mut SectionTable, 
 }
 
 pub fn write(link: &Link) -> Result<Vec<u8>> {
-    let (machine, offsets) = (link.file_machine(), Offsets::new(link));
+    let machine = link.program.file_machine();
+    let offsets = Offsets::new(link);
     let mut file = zeroed(offsets.end)?;
-    let symbols = || (link.options.strip != Strip::All).then(|| Symbols::new(link));
-    let (symbols, outcome) = threads::join(link.effort, symbols, || render(link, &offsets, &mut file));
+    let symbols = || (link.program.options.strip != Strip::All).then(|| Symbols::new(link));
+    let (symbols, outcome) = threads::join(link.program.effort, symbols, || render(link, &offsets, &mut file));
     outcome?;
 
     let mut headers = Vec::new();
-    offsets.segments.iter().for_each(|segment| segment.encode(machine.class, &mut headers));
-    let segments_offset = link.options.file_start as usize + FileHeader::size(machine.class);
+    for segment in &offsets.segments {
+        segment.encode(machine.class, &mut headers);
+    }
+    let segments_offset = program_headers_offset(link) as usize;
     file[segments_offset..][..headers.len()].copy_from_slice(&headers);
 
     let mut table = section_table(link, &offsets);
     if let Some(symbols) = symbols {
-        if link.options.emits_relocations {
+        if link.program.options.emits_relocations {
             append_relocations(link, &symbols, &mut table, &mut file);
         }
         symbols.table.finish(&mut table, &mut file);
     }
-    let entry = link.entry().unwrap_or_else(|(fallback, name)| {
-        link.warn(format!("cannot find the entry symbol '{}'; starting at {fallback:#x}", text(name)));
+    let entry = link.entry().unwrap_or_else(|MissingEntry { name, fallback }| {
+        link.program.warn(format!("cannot find the entry symbol '{}'; starting at {fallback:#x}", text(name)));
         fallback
     });
     let header = FileHeader {
-        os_abi: if link.has_gnu_symbols() { ELFOSABI_GNU } else { ELFOSABI_NONE },
-        kind: if link.options.is_position_independent() { ET_DYN } else { ET_EXEC },
+        os_abi: if link.program.has_gnu_symbols() { ELFOSABI_GNU } else { ELFOSABI_NONE },
+        kind: if link.program.options.is_position_independent() { ET_DYN } else { ET_EXEC },
         machine: machine.number,
-        flags: link.machine_flags(),
+        flags: link.program.machine_flags(),
         entry,
         segments_offset: segments_offset as u64,
         segment_count: offsets.segments.len() as u16,
@@ -179,19 +210,27 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
 fn render(link: &Link, offsets: &Offsets, file: &mut [u8]) -> Result<()> {
     let mut sections: Vec<_> = link.layout.present().filter(|(_, it)| it.has_contents() && it.size != 0).collect();
     sections.sort_by_key(|&(id, _)| offsets.of(id));
-    let (mut targets, mut rest, mut position) = (Vec::new(), file, 0);
+    let mut targets = Vec::new();
+    // The part of the file that no section has taken yet, and its offset.
+    let mut rest = file;
+    let mut position = 0;
     for (id, output) in sections {
-        ensure!(offsets.of(id) >= position, "section '{}' overlaps another in its segment", text(output.name));
-        let own;
-        (own, rest) = rest[(offsets.of(id) - position) as usize..].split_at_mut(output.size as usize);
-        position = offsets.of(id) + output.size;
+        let offset = offsets.of(id);
+        ensure!(offset >= position, "section '{}' overlaps another in its segment", text(output.name));
+        let (own, later) = rest[(offset - position) as usize..].split_at_mut(output.size as usize);
         targets.push((id, own));
+        rest = later;
+        position = offset + output.size;
     }
     link.render(targets)
 }
 
+fn program_headers_offset(link: &Link) -> u64 {
+    link.program.options.file_start + FileHeader::size(link.program.file_machine().class) as u64
+}
+
 fn section_table(link: &Link, offsets: &Offsets) -> SectionTable {
-    let mut table = SectionTable::new(link.file_machine().class);
+    let mut table = SectionTable::new(link.program.file_machine().class);
     for (id, output) in link.layout.present() {
         let (linked, info) = link.section_links(id);
         let header = SectionHeader {
@@ -231,10 +270,10 @@ struct BuildIdPlace {
 
 impl BuildIdPlace {
     fn find(link: &Link) -> Option<Self> {
-        let BuildId::Hash(size) = link.options.build_id else { return None };
-        let section = link.home_of(Synthetic::BuildId)?;
+        let BuildId::Hash(size) = link.program.options.build_id else { return None };
+        let section = link.program.home_of(Synthetic::BuildId)?;
         let output = &link.layout.outputs[section];
-        let note = (link.address_of(Synthetic::BuildId) - output.address) as usize;
+        let note = (link.program.address_of(Synthetic::BuildId) - output.address) as usize;
         output.has_contents().then_some(Self { section, offset: note + Note::GNU_DESCRIPTION_OFFSET, size })
     }
 

@@ -45,11 +45,14 @@ impl<'a> Image<'a> {
         Self { chunks, entry }
     }
 
-    /// A warning for each.
+    /// Gives a warning for each.
     pub fn huge_gaps(&self) -> impl Iterator<Item = String> {
         self.chunks.windows(2).filter_map(|pair| {
-            let gap = pair[1].address.checked_sub(pair[0].end()).filter(|&gap| gap >= HUGE_GAP)?;
-            let ([before, after], end, start) = ([0, 1].map(|it| text(pair[it].name)), pair[0].end(), pair[1].address);
+            let end = pair[0].end();
+            let start = pair[1].address;
+            let gap = start.checked_sub(end).filter(|&gap| gap >= HUGE_GAP)?;
+            let before = text(pair[0].name);
+            let after = text(pair[1].name);
             Some(format!(
                 "the flat image holds a gap of {gap} bytes between '{before}', which ends at {end:#x}, and '{after}' \
                  at {start:#x}\n  move one of them, give it a load address with AT, or leave it out"
@@ -85,44 +88,51 @@ impl<'a> Image<'a> {
         let start = self.chunks.first().map_or(0, |chunk| chunk.address);
         let mut out = zeroed(end - start)?;
         for chunk in &self.chunks {
-            out[(chunk.address - start) as usize..].iter_mut().zip(&*chunk.data).for_each(|(to, &from)| *to = from);
+            // A chunk at the very top of the address space is cut short.
+            let room = &mut out[(chunk.address - start) as usize..];
+            let size = room.len().min(chunk.data.len());
+            room[..size].copy_from_slice(&chunk.data[..size]);
         }
         Ok(out)
     }
 
     /// The first MiB is addressed through 8086 segments, and the rest through upper halves.
     fn intel_hex(&self) -> Vec<u8> {
-        let [data, end_of_file, segment, start_segment, upper_half, start_linear] = [0, 1, 2, 3, 4, 5];
+        const SEGMENTED_END: u32 = 1 << 20;
         let mut out = Vec::new();
-        let mut record = |kind: u8, offset: u16, bytes: &[u8]| {
-            let fields = [&[bytes.len() as u8][..], &offset.to_be_bytes(), &[kind], bytes].concat();
-            put_record(&mut out, ":", &fields, u8::wrapping_neg);
-        };
+        // Records give the low 16 bits of their addresses. This holds the rest.
         let mut base = 0;
         for chunk in &self.chunks {
-            let (mut address, mut rest) = (chunk.address as u32, &*chunk.data);
+            let mut address = chunk.address as u32;
+            let mut rest = &*chunk.data;
             while !rest.is_empty() {
-                let wanted = address & !0xffff;
-                if wanted != base && wanted < 1 << 20 {
-                    record(segment, 0, &((wanted >> 4) as u16).to_be_bytes());
-                } else if wanted != base {
-                    if (1..1 << 20).contains(&base) {
-                        record(segment, 0, &[0, 0]);
+                let new_base = address & !0xffff;
+                if new_base != base && new_base < SEGMENTED_END {
+                    put_hex_record(&mut out, HexRecord::Segment, 0, &((new_base >> 4) as u16).to_be_bytes());
+                } else if new_base != base {
+                    // Some readers add both kinds of base.
+                    if (1..SEGMENTED_END).contains(&base) {
+                        put_hex_record(&mut out, HexRecord::Segment, 0, &[0, 0]);
                     }
-                    record(upper_half, 0, &((wanted >> 16) as u16).to_be_bytes());
+                    put_hex_record(&mut out, HexRecord::UpperHalf, 0, &((new_base >> 16) as u16).to_be_bytes());
                 }
-                let (bytes, later) =
-                    rest.split_at(rest.len().min(BYTES_PER_RECORD).min(0x1_0000 - (address - wanted) as usize));
-                record(data, address as u16, bytes);
-                (base, address, rest) = (wanted, address.wrapping_add(bytes.len() as u32), later);
+                base = new_base;
+                let room = 0x1_0000 - (address - base) as usize;
+                let (bytes, later) = rest.split_at(rest.len().min(BYTES_PER_RECORD).min(room));
+                put_hex_record(&mut out, HexRecord::Data, address as u16, bytes);
+                address = address.wrapping_add(bytes.len() as u32);
+                rest = later;
             }
         }
         match self.entry as u32 {
             0 => {}
-            entry @ ..0x10_0000 => record(start_segment, 0, &((entry & 0xf_0000) << 12 | entry & 0xffff).to_be_bytes()),
-            entry => record(start_linear, 0, &entry.to_be_bytes()),
+            entry @ ..SEGMENTED_END => {
+                let segment_and_offset = (entry & 0xf_0000) << 12 | entry & 0xffff;
+                put_hex_record(&mut out, HexRecord::SegmentedEntry, 0, &segment_and_offset.to_be_bytes());
+            }
+            entry => put_hex_record(&mut out, HexRecord::LinearEntry, 0, &entry.to_be_bytes()),
         }
-        record(end_of_file, 0, &[]);
+        put_hex_record(&mut out, HexRecord::EndOfFile, 0, &[]);
         out
     }
 
@@ -133,6 +143,7 @@ impl<'a> Image<'a> {
             put_record(&mut out, &format!("S{kind}"), &fields, |sum| !sum);
         };
         record(0, 2, 0, &title[..title.len().min(LONGEST_TITLE)]);
+        // For addresses of 2, 3 and 4 bytes, data is in S1, S2 and S3, and the entry point in S9, S8 and S7.
         let width = (2..4).find(|width| end <= 1 << (8 * width)).unwrap_or(4);
         for chunk in &self.chunks {
             for (bytes, address) in chunk.data.chunks(BYTES_PER_RECORD).zip((chunk.address..).step_by(BYTES_PER_RECORD))
@@ -143,6 +154,21 @@ impl<'a> Image<'a> {
         record(11 - width, width, self.entry, &[]);
         out
     }
+}
+
+/// The types of records in Intel hex.
+enum HexRecord {
+    Data = 0,
+    EndOfFile = 1,
+    Segment = 2,
+    SegmentedEntry = 3,
+    UpperHalf = 4,
+    LinearEntry = 5,
+}
+
+fn put_hex_record(out: &mut Vec<u8>, kind: HexRecord, offset: u16, bytes: &[u8]) {
+    let fields = [&[bytes.len() as u8][..], &offset.to_be_bytes(), &[kind as u8], bytes].concat();
+    put_record(out, ":", &fields, u8::wrapping_neg);
 }
 
 /// One line: `fields` and their checksum in hexadecimal.

@@ -37,17 +37,20 @@ impl Format {
 }
 
 pub fn write(link: &Link) -> Result<Vec<u8>> {
-    let format = link.options.output_format.map_or(Ok(Format::Elf), Format::parse)?;
-    let bytes = match (format, link.options.product) {
+    let format = link.program.options.output_format.map_or(Ok(Format::Elf), Format::parse)?;
+    let bytes = match (format, link.program.options.product) {
         (Format::Elf, Product::Relocatable) => return elf::write_object(link),
         (Format::Elf, _) => elf::write(link)?,
-        (Format::Flat(_), _) if link.is_dynamic() => {
+        (Format::Flat(_), _) if link.program.is_dynamic() => {
             bail!("a flat image cannot be position-independent or use shared libraries")
         }
         (Format::Flat(encoding), _) => write_flat(link, encoding)?,
     };
-    if link.has_custom_layout() && link.options.thread_pointer_slot.is_none() {
-        multiboot::check(&bytes).inspect(|warning| link.warn(warning));
+    if link.program.has_custom_layout()
+        && link.program.options.thread_pointer_slot.is_none()
+        && let Some(warning) = multiboot::check(&bytes)
+    {
+        link.program.warn(warning);
     }
     Ok(bytes)
 }
@@ -58,14 +61,16 @@ fn write_flat(link: &Link, encoding: flat::Encoding) -> Result<Vec<u8>> {
     link.render(loaded.clone().map(|(id, _)| id).zip(buffers.iter_mut().map(Vec::as_mut_slice)).collect())?;
     let chunks = loaded.zip(buffers).map(|((_, output), data)| flat::Chunk {
         name: output.name,
-        address: output.load_address & link.arch.address_mask(),
+        address: output.load_address & link.program.arch.address_mask(),
         data: data.into(),
     });
-    let image = flat::Image::new(chunks.collect(), link.entry().unwrap_or_else(|(fallback, _)| fallback));
+    let image = flat::Image::new(chunks.collect(), link.entry().unwrap_or_else(|missing| missing.fallback));
     if encoding == flat::Encoding::Binary {
-        image.huge_gaps().for_each(|warning| link.warn(warning));
+        for warning in image.huge_gaps() {
+            link.program.warn(warning);
+        }
     }
-    let name = link.options.output.as_deref().unwrap_or("a.out".as_ref());
+    let name = link.program.options.output.as_deref().unwrap_or("a.out".as_ref());
     let mut file = image.encode(encoding, name.as_os_str().as_encoded_bytes())?;
     if ape::is_portable(&file) {
         ape::zip::append(link, &mut file)?;

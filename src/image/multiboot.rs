@@ -36,8 +36,10 @@ impl Protocol {
         let expected = rest.iter().fold(0u32, |sum, &word| sum.wrapping_sub(word));
         let Self { name, align, reach, .. } = *self;
         let fault = if checksum != expected {
-            (words[1] & !self.known_bits == 0)
-                .then(|| format!("has the checksum {checksum:#x}, but needs {expected:#x}"))?
+            if words[1] & !self.known_bits != 0 {
+                return None;
+            }
+            format!("has the checksum {checksum:#x}, but needs {expected:#x}")
         } else if offset + bytes.len() > reach {
             format!("is too deep: loaders search only the first {reach} bytes; put its section first in the script")
         } else if !offset.is_multiple_of(align) {

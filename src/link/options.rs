@@ -9,7 +9,6 @@ use super::arch::Architecture;
 use super::{Glob, Name, path_of};
 use crate::host::file::Bytes;
 use crate::object::Object;
-use crate::object::elf::names::{DT_FINI, DT_INIT};
 use crate::target::{Arch, Target};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -73,6 +72,13 @@ pub enum OrphanPolicy {
     Place,
     Warn,
     Error,
+}
+
+/// An address that a flag such as `-Ttext` gives an output section.
+#[derive(Clone, Copy)]
+pub struct SectionStart {
+    pub section: Name,
+    pub address: u64,
 }
 
 #[derive(Default)]
@@ -155,9 +161,9 @@ pub struct Options {
 
     pub flat_base: Option<u64>,
     pub text_segment: Option<u64>,
-    pub section_starts: Vec<(Name, u64)>,
+    pub section_starts: Vec<SectionStart>,
     /// Those of `section_starts` that a script asks for with `SEGMENT_START`.
-    pub segment_starts: Vec<(Name, u64)>,
+    pub segment_starts: Vec<SectionStart>,
     pub max_page_size: Option<u64>,
     pub common_page_size: Option<u64>,
     /// `-n`: segments are not aligned to pages.
@@ -203,11 +209,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// The functions that the loader calls, each with its tag.
-    pub(super) fn loader_hooks(&self) -> [(Name, u64); 2] {
-        [(self.initializer.unwrap_or(b"_init"), DT_INIT), (self.finalizer.unwrap_or(b"_fini"), DT_FINI)]
-    }
-
     pub fn new(arch: Option<Arch>) -> Self {
         Self { arch, separates_code: true, has_relro: true, ..Self::default() }
     }
@@ -227,7 +228,23 @@ impl Options {
 
     /// Whether the undefined symbols of shared libraries are errors.
     pub fn checks_libraries(&self) -> bool {
-        self.checks_libraries.unwrap_or(self.product != Product::SharedLibrary)
+        self.checks_libraries.unwrap_or(!self.is_library())
+    }
+
+    /// `-r`
+    #[inline]
+    pub fn is_partial(&self) -> bool {
+        self.product == Product::Relocatable
+    }
+
+    #[inline]
+    pub fn is_library(&self) -> bool {
+        self.product == Product::SharedLibrary
+    }
+
+    /// The address that the last flag for this output section gives it.
+    pub(super) fn start_of(&self, section: Name) -> Option<u64> {
+        self.section_starts.iter().rfind(|start| start.section == section).map(|start| start.address)
     }
 
     pub fn is_position_independent(&self) -> bool {

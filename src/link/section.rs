@@ -3,14 +3,14 @@
 use std::fmt;
 
 use super::arch::Patch;
-use super::symbol::Definition;
-use super::{Link, Name, OutputId};
+use super::{Name, OutputId};
 use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::{Relocation, SectionId};
 
 id_type!(pub FileId => InputFile);
 id_type!(@index SectionId, Vec<InputSection>, InputSection);
+id_type!(@index SectionId, [InputSection], InputSection);
 
 impl FileId {
     /// Stands for the linker and its scripts.
@@ -100,6 +100,11 @@ impl InputSection {
         self.flags & SHF_ALLOC != 0
     }
 
+    #[inline]
+    pub fn is_code(&self) -> bool {
+        self.flags & SHF_EXECINSTR != 0
+    }
+
     pub fn set_data(&mut self, data: Vec<u8>) {
         self.size = data.len() as u64;
         self.data = data.leak();
@@ -108,7 +113,8 @@ impl InputSection {
     /// Makes room at the end of a section that has no data, and returns its offset.
     pub fn reserve(&mut self, size: u64, align: u64) -> u64 {
         let offset = self.size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
-        (self.size, self.align) = (offset.saturating_add(size), self.align.max(align));
+        self.size = offset.saturating_add(size);
+        self.align = self.align.max(align);
         offset
     }
 }
@@ -127,31 +133,14 @@ pub struct Piece {
 impl OffsetMap {
     #[inline]
     pub fn translate(&self, offset: u64) -> (SectionId, u64) {
-        let piece = self.0[self.0.partition_point(|piece| i64::from(piece.old_offset) <= offset as i64).max(1) - 1];
+        // An offset before the section, as a negative addend gives, counts from the first piece.
+        let later = self.0.partition_point(|piece| i64::from(piece.old_offset) <= offset as i64);
+        let piece = self.0[later.saturating_sub(1)];
         (piece.home, offset.wrapping_sub(piece.old_offset.into()).wrapping_add(piece.new_offset.into()))
     }
-}
 
-impl Link {
-    /// The address of what lay at `offset` in a section when it was read.
-    #[inline]
-    pub(super) fn address_in(&self, section: SectionId, offset: u64) -> u64 {
-        let moves = self.sections[section].moves.as_ref();
-        let (section, offset) = moves.map_or((section, offset), |moves| moves.translate(offset));
-        self.sections[section].address.wrapping_add(offset)
-    }
-
-    /// `file.o:(.text+0x10)`, and the function or variable there if it is known.
-    pub(super) fn describe_place(&self, section: SectionId, offset: u64) -> String {
-        let InputSection { name, file, .. } = self.sections[section];
-        let before = self.symbols.all.iter().filter(|symbol| {
-            let is_named = !symbol.name.is_empty() && symbol.kind != STT_SECTION && !symbol.name.starts_with(b".L");
-            let reaches = symbol.value <= offset && (symbol.size == 0 || offset - symbol.value < symbol.size);
-            symbol.definition == Definition::Section(section) && is_named && reaches
-        });
-        let owner = before.max_by_key(|symbol| (symbol.size != 0, symbol.value)).map(|symbol| {
-            format!(", in {}'{}'", if symbol.kind == STT_FUNC { "function " } else { "" }, text(symbol.name))
-        });
-        format!("{}:({}+{offset:#x}){}", self.files[file], text(name), owner.unwrap_or_default())
+    /// The new offset, in a section whose pieces all stay in it.
+    pub fn new_offset(&self, offset: u64) -> u64 {
+        self.translate(offset).1
     }
 }

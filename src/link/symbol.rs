@@ -1,18 +1,16 @@
 //! The symbols of a link, local and global, in one arena.
 
-use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use super::library::LibraryId;
 use super::section::FileId;
-use super::{BATCH, Link, Name, OutputId, Product, StripLocals};
-use crate::diag::text;
-use crate::host::threads;
+use super::{Name, OutputId};
 use crate::id::Id;
 use crate::object::elf::names::*;
-use crate::object::{self, Binding, Place, SectionId, SymbolId, Visibility};
+use crate::object::{Binding, SectionId, SymbolId, Visibility};
 
 /// An absolute zero with no name.
 pub const NULL: SymbolId = SymbolId(0);
@@ -120,6 +118,12 @@ impl Symbol {
         !matches!(self.definition, Definition::Undefined | Definition::Shared | Definition::Discarded(_))
     }
 
+    /// Whether something needs it, and nothing defines it so far.
+    #[inline]
+    pub fn is_lacking(&self) -> bool {
+        self.definition == Definition::Undefined && self.is(Traits::REQUIRED)
+    }
+
     pub fn is_hidden(&self) -> bool {
         matches!(self.visibility, Visibility::Hidden | Visibility::Internal)
     }
@@ -138,10 +142,12 @@ impl Symbol {
 
     /// The name up to any `@`, and what follows that.
     pub fn split_version(&self) -> (Name, Option<Name>) {
-        match self.is(Traits::VERSIONED).then(|| memchr::memchr(b'@', self.name)).flatten() {
-            Some(at) => (&self.name[..at], Some(&self.name[at + 1..])),
-            None => (self.name, None),
+        if self.is(Traits::VERSIONED)
+            && let Some(at) = memchr::memchr(b'@', self.name)
+        {
+            return (&self.name[..at], Some(&self.name[at + 1..]));
         }
+        (self.name, None)
     }
 
     pub fn restrict(&mut self, visibility: Visibility) {
@@ -192,23 +198,44 @@ pub struct Symbols {
     pub all: Vec<Symbol>,
     /// Those that are not local, in the order in which they were first mentioned.
     pub globals: Vec<SymbolId>,
-    by_name: HashTable<(NameHash, Name, SymbolId)>,
+    by_name: HashTable<NameEntry>,
+}
+
+struct NameEntry {
+    hash: NameHash,
+    name: Name,
+    id: SymbolId,
+}
+
+impl NameEntry {
+    #[inline]
+    fn is(&self, name: &[u8], hash: NameHash) -> bool {
+        self.hash == hash && self.name == name
+    }
 }
 
 impl Symbols {
     pub fn new() -> Self {
         let null = Symbol::new(b"", Definition::Absolute, Binding::Local);
         let module_base = Symbol { kind: STT_TLS, ..Symbol::new(b"", Definition::Computed(None), Binding::Local) };
-        let (mut by_name, name) = (HashTable::new(), &b"_TLS_MODULE_BASE_"[..]);
-        let hash = NameHash::of(name);
-        by_name.insert_unique(hash.widened(), (hash, name, MODULE_BASE), |it| it.0.widened());
-        Self { all: vec![null, module_base], globals: Vec::new(), by_name }
+        let mut symbols = Self { all: vec![null, module_base], globals: Vec::new(), by_name: HashTable::new() };
+        symbols.alias(b"_TLS_MODULE_BASE_", MODULE_BASE);
+        symbols
+    }
+
+    pub fn iter_globals(&self) -> impl Iterator<Item = &Symbol> + Clone {
+        self.globals.iter().map(|&id| &self[id])
     }
 
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
         let hash = NameHash::of(name);
-        self.by_name.find(hash.widened(), |it| it.0 == hash && it.1 == name).map(|it| it.2)
+        self.by_name.find(hash.widened(), |entry| entry.is(name, hash)).map(|entry| entry.id)
+    }
+
+    /// Finds a symbol only if the output itself defines it.
+    pub fn find_defined(&self, name: &[u8]) -> Option<SymbolId> {
+        self.find(name).filter(|&id| self[id].is_defined_here())
     }
 
     pub fn intern(&mut self, name: Name) -> SymbolId {
@@ -217,13 +244,15 @@ impl Symbols {
 
     #[inline]
     pub fn intern_hashed(&mut self, name: Name, hash: NameHash) -> SymbolId {
-        let entry = self.by_name.entry(hash.widened(), |it| it.0 == hash && it.1 == name, |it| it.0.widened());
-        let add = || {
-            let id = SymbolId::push(&mut self.all, Symbol::new(name, Definition::Undefined, Binding::Global));
-            self.globals.push(id);
-            (hash, name, id)
-        };
-        entry.or_insert_with(add).get().2
+        match self.by_name.entry(hash.widened(), |entry| entry.is(name, hash), |entry| entry.hash.widened()) {
+            Entry::Occupied(known) => known.get().id,
+            Entry::Vacant(place) => {
+                let id = SymbolId::push(&mut self.all, Symbol::new(name, Definition::Undefined, Binding::Global));
+                self.globals.push(id);
+                place.insert(NameEntry { hash, name, id });
+                id
+            }
+        }
     }
 
     /// Interns a name from a script, a flag or a library, which may have a version.
@@ -241,8 +270,8 @@ impl Symbols {
     /// Makes `name` find the symbol `id` from now on.
     pub fn alias(&mut self, name: Name, id: SymbolId) {
         let hash = NameHash::of(name);
-        let entry = self.by_name.entry(hash.widened(), |it| it.0 == hash && it.1 == name, |it| it.0.widened());
-        entry.insert((hash, name, id));
+        let place = self.by_name.entry(hash.widened(), |entry| entry.is(name, hash), |entry| entry.hash.widened());
+        place.insert(NameEntry { hash, name, id });
     }
 }
 
@@ -259,123 +288,5 @@ impl IndexMut<SymbolId> for Symbols {
     #[inline]
     fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
         &mut self.all[id.index()]
-    }
-}
-
-impl Link {
-    /// A symbol's own address under the current layout, as opposed to that of its PLT entry.
-    pub(super) fn defined_address(&self, symbol: &Symbol) -> u64 {
-        match symbol.definition {
-            Definition::Section(section) => self.address_in(section, symbol.value),
-            Definition::Absolute | Definition::Computed(_) => symbol.value,
-            Definition::Undefined | Definition::Common | Definition::Discarded(_) | Definition::Shared => 0,
-        }
-    }
-
-    pub(super) fn output_of(&self, symbol: &Symbol) -> Option<OutputId> {
-        match symbol.definition {
-            Definition::Section(section) => self.sections[section].output,
-            Definition::Computed(output) => output,
-            _ => None,
-        }
-    }
-
-    pub(super) fn forget_dead_definitions(&mut self) {
-        threads::map(self.symbols.all.chunks_mut(BATCH).collect(), self.effort, |symbols| {
-            for symbol in symbols {
-                if let Definition::Section(section) = symbol.definition
-                    && !self.sections[section].is_live
-                {
-                    symbol.definition = Definition::Discarded(section);
-                }
-            }
-        });
-    }
-
-    /// Gives every symbol its final address.
-    pub(super) fn settle_symbols(&mut self) {
-        let mut all = std::mem::take(&mut self.symbols.all);
-        threads::map(all.chunks_mut(BATCH).enumerate().collect(), self.effort, |(batch, symbols)| {
-            for (id, symbol) in (batch * BATCH..).map(SymbolId::new).zip(symbols) {
-                let is_plt =
-                    symbol.is(Traits::CANONICAL_PLT) || (symbol.is(Traits::HAS_PLT) && symbol.library.is_some());
-                symbol.address = if is_plt { self.plt_entry(id) } else { self.defined_address(symbol) };
-                let is_edited =
-                    matches!(symbol.definition, Definition::Section(it) if self.sections[it].moves.is_some());
-                symbol.traits.set(Traits::ADDEND_SELECTS, is_edited && symbol.kind == STT_SECTION);
-            }
-        });
-        self.symbols.all = all;
-    }
-
-    /// A symbol as a table in the output shows it. Its section is an index into [`super::Layout::order`].
-    pub(super) fn output_symbol(&self, symbol: &Symbol) -> object::Symbol<'static> {
-        let Symbol { mut size, mut kind, mut binding, visibility, .. } = *symbol;
-        let mut value = self.defined_address(symbol);
-        let place = match symbol.definition {
-            Definition::Undefined | Definition::Shared | Definition::Discarded(_) => {
-                size = 0;
-                value = if symbol.is(Traits::CANONICAL_PLT) { symbol.address } else { 0 };
-                binding = if symbol.is(Traits::REQUIRED) { Binding::Global } else { Binding::Weak };
-                Place::Undefined
-            }
-            Definition::Common => {
-                value = symbol.value;
-                Place::Common
-            }
-            _ => {
-                let position = self.output_of(symbol).and_then(|output| self.layout.position_near(output));
-                position.map_or(Place::Absolute, |position| Place::Section(SectionId::new(position)))
-            }
-        };
-        if kind == STT_TLS && matches!(place, Place::Section(_)) && self.options.product != Product::Relocatable {
-            value = value.wrapping_sub(self.layout.tls_start);
-        } else if kind == STT_GNU_IFUNC && place == Place::Undefined {
-            kind = STT_FUNC;
-        }
-        let name = Cow::Borrowed(symbol.name);
-        let is_unique = symbol.is(Traits::UNIQUE) && place != Place::Undefined;
-        let machine_flags = symbol.machine_flags;
-        object::Symbol { name, place, value, size, kind, binding, visibility, is_unique, machine_flags }
-    }
-
-    /// The contents of `.symtab`, local symbols first.
-    pub fn symbol_table(&self) -> impl Iterator<Item = (SymbolId, object::Symbol<'static>)> {
-        let all = (0..).map(SymbolId).zip(&self.symbols.all);
-        let locals = all.filter(|(_, symbol)| symbol.binding == Binding::Local && self.is_listed_local(symbol));
-        let globals = self.symbols.globals.iter().map(|&id| (id, &self.symbols[id]));
-        let is_hidden = |symbol: &Symbol| {
-            let is_unexported = symbol.version == VERSION_LOCAL && symbol.library.is_none();
-            symbol.is_defined_here() && (symbol.is_hidden() || is_unexported)
-        };
-        let hidden = globals.clone().filter(move |(_, symbol)| is_hidden(symbol) && !self.is_dropped_label(symbol));
-        let visible = globals.filter(move |(_, symbol)| {
-            let is_used = symbol.is(Traits::IMPORTED | Traits::IN_EMITTED_RELOCATION);
-            !is_hidden(symbol) && (symbol.is_defined_here() || is_used)
-        });
-        let localize = |(id, symbol)| (id, object::Symbol { binding: Binding::Local, ..self.output_symbol(symbol) });
-        locals.chain(hidden).map(localize).chain(visible.map(|(id, symbol)| (id, self.output_symbol(symbol))))
-    }
-
-    fn is_listed_local(&self, symbol: &Symbol) -> bool {
-        let is_wanted = self.options.strip_locals != StripLocals::All || symbol.is(Traits::IN_EMITTED_RELOCATION);
-        let is_named = !symbol.name.is_empty() && symbol.kind != STT_SECTION;
-        is_wanted && is_named && symbol.is_defined_here() && !self.is_dropped_label(symbol)
-    }
-
-    fn is_dropped_label(&self, symbol: &Symbol) -> bool {
-        symbol.name.starts_with(b".L")
-            && self.options.strip_locals != StripLocals::Nothing
-            && !symbol.is(Traits::IN_EMITTED_RELOCATION)
-    }
-
-    /// For messages: a section symbol is shown as its section.
-    pub(super) fn symbol_name(&self, id: SymbolId) -> Cow<'static, str> {
-        match self.symbols[id] {
-            Symbol { name: [], definition: Definition::Section(it) | Definition::Discarded(it), .. } => {
-                text(self.sections[it].name)
-            }
-            Symbol { name, .. } => text(name),
-        }
     }
 }

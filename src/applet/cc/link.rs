@@ -9,7 +9,7 @@ use super::{Settings, folders_in};
 use crate::applet::ld::Argument;
 use crate::codegen::Position;
 use crate::compile::runtime::Library;
-use crate::target::riscv::FloatAbi;
+use crate::link::arch::Architecture;
 use crate::target::{Arch, System};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +56,10 @@ impl Settings {
     }
 
     pub(super) fn linker_arguments(&self, mut inputs: Vec<Argument>) -> Result<Vec<Argument>> {
-        let (chosen, product, system) = (&self.linking, self.product(), self.target.system);
+        let chosen = &self.linking;
+        let product = self.product();
+        let system = self.target.system;
+        let arch = Architecture::of(self.target.arch);
         let links_statically = self.target.has_builtin_libc() || system == System::Cosmo;
         ensure!(
             !links_statically || matches!(product, Product::Executable | Product::Relocatable),
@@ -67,10 +70,11 @@ impl Settings {
         ensure!(!needs_sysroot || self.sysroot.is_some(), "'--sysroot' must name the folder that musl is installed in");
         let mut arguments = Vec::new();
         for (flag, path) in [("--output=", &self.output), ("--sysroot=", &self.sysroot)] {
-            arguments.extend(
-                path.iter()
-                    .map(|path| Argument::Word([flag.as_ref(), path.as_os_str()].into_iter().collect::<OsString>())),
-            );
+            if let Some(path) = path {
+                let mut word = OsString::from(flag);
+                word.push(path);
+                arguments.push(Argument::Word(word));
+            }
         }
         arguments.extend(words([if is_static { "-static" } else { "--as-needed" }]));
         match product {
@@ -83,11 +87,11 @@ impl Settings {
         if chosen.keeps_own_unwinder {
             arguments.extend(words(["--static-libgcc"]));
         }
-        if self.target.arch == Arch::Aarch64 && self.target.is_linux() {
+        if arch.thunks.is_some() && self.target.is_linux() {
             arguments.extend(words(["--fix-cortex-a53-843419"]));
         }
         // Like gcc's cross compilers, other targets ignore the variable, which names the host's libraries.
-        if system == System::LinuxGnu && self.target.arch.is_x86() {
+        if system == System::LinuxGnu && arch.is_native {
             let folders = folders_in("LIBRARY_PATH").into_iter();
             inputs.extend(folders.flat_map(|folder| ["-L".into(), folder.into()]).map(Argument::Word));
         }
@@ -101,7 +105,12 @@ impl Settings {
                 self.add_installed_library(&mut arguments, inputs, product);
             }
             System::LinuxMusl => {
-                arguments.extend(words(["-L=/lib", "-L=/usr/lib", "--dynamic-linker", self.musl_loader()]));
+                arguments.extend(words([
+                    "-L=/lib",
+                    "-L=/usr/lib",
+                    "--dynamic-linker",
+                    (arch.musl_interpreter)(self.target),
+                ]));
                 self.add_installed_library(&mut arguments, inputs, product);
             }
             System::Cosmo => self.add_cosmopolitan(&mut arguments, inputs)?,
@@ -142,18 +151,10 @@ impl Settings {
             arguments.extend([file(header), file("crt.o")]);
         }
         arguments.extend(inputs);
-        arguments.extend((!self.linking.has_no_libraries).then(|| file("libcosmo.a")));
-        Ok(())
-    }
-
-    fn musl_loader(&self) -> &'static str {
-        match (self.target.arch, self.target.riscv.abi) {
-            (Arch::X86_64, _) => "/lib/ld-musl-x86_64.so.1",
-            (Arch::I386, _) => "/lib/ld-musl-i386.so.1",
-            (Arch::Aarch64, _) => "/lib/ld-musl-aarch64.so.1",
-            (Arch::Riscv64, FloatAbi::Double) => "/lib/ld-musl-riscv64.so.1",
-            (Arch::Riscv64, FloatAbi::Soft) => "/lib/ld-musl-riscv64-sf.so.1",
+        if !self.linking.has_no_libraries {
+            arguments.push(file("libcosmo.a"));
         }
+        Ok(())
     }
 
     /// glibc or musl, which name their files alike.
@@ -165,16 +166,24 @@ impl Settings {
             (Product::PositionIndependent, true) => Some("-l:rcrt1.o"),
             _ => None,
         };
-        let before = [(!chosen.is_flat).then_some("--eh-frame-hdr"), start, Some("-l:crti.o")];
-        let after = [chosen.uses_threads.then_some("-lpthread"), Some("-lc"), Some("-l:crtn.o")];
-        let is_wanted = |word: &&str| match word.strip_prefix("-l") {
-            Some(name) if name.starts_with(':') => !chosen.has_no_start_files,
-            Some(_) => !chosen.has_no_libraries,
-            None => true,
-        };
-        let wanted = |list: [Option<&'static str>; 3]| {
-            list.into_iter().flatten().filter(is_wanted).flat_map(|word| words([word]))
-        };
-        arguments.extend(wanted(before).chain(inputs).chain(wanted(after)));
+        if !chosen.is_flat {
+            arguments.extend(words(["--eh-frame-hdr"]));
+        }
+        if !chosen.has_no_start_files {
+            if let Some(start) = start {
+                arguments.extend(words([start]));
+            }
+            arguments.extend(words(["-l:crti.o"]));
+        }
+        arguments.extend(inputs);
+        if !chosen.has_no_libraries {
+            if chosen.uses_threads {
+                arguments.extend(words(["-lpthread"]));
+            }
+            arguments.extend(words(["-lc"]));
+        }
+        if !chosen.has_no_start_files {
+            arguments.extend(words(["-l:crtn.o"]));
+        }
     }
 }

@@ -6,9 +6,9 @@ use super::{Argument, Linked, Settings};
 use crate::compile::runtime::{self, Library};
 use crate::diag::{Severity, say};
 use crate::image::ape::Writer;
-use crate::link::Product;
+use crate::link::arch::Architecture;
 use crate::object::elf;
-use crate::target::{Arch, Target};
+use crate::target::Target;
 
 /// Windows keeps a thread's 64th TLS slot this far from `%gs`. `runtime/libc/os/windows/layout.h` has it too.
 const THREAD_POINTER_SLOT: u32 = 0x1480 + 63 * 8;
@@ -16,15 +16,17 @@ const THREAD_POINTER_SLOT: u32 = 0x1480 + 63 * 8;
 /// Returns `None` if only a question was asked.
 pub fn link(target: Target, arguments: Vec<Argument>) -> Result<Option<Linked>> {
     let mut writer = Writer::default();
-    let second = target.second_half().map(|half| (half, arguments.clone()));
+    let mut second = target.second_half().map(|half| (half, arguments.clone()));
     let Some(mut first) = link_half(target, arguments, &writer)? else { return Ok(None) };
-    let second = second.filter(|(half, _)| {
-        let Some(file) = first.link.lone_object() else { return true };
-        let (missing, left) = (half.arch.name(), target.arch.name());
+    if let Some((half, _)) = &second
+        && let Some(file) = first.link.program.lone_object
+    {
+        let missing = half.arch.name();
+        let left = target.arch.name();
         say("tc ld", Severity::Warning, format!("{file} has no code for {missing}, so the output is only for {left}"));
-        false
-    });
-    let is_object = first.link.options.product == Product::Relocatable;
+        second = None;
+    }
+    let is_object = first.link.program.options.is_partial();
     if !is_object {
         writer.add(first.link, &first.bytes, link_loader(target)?)?;
     }
@@ -49,15 +51,18 @@ fn link_half(target: Target, mut arguments: Vec<Argument>, writer: &Writer) -> R
         }
     }
     let mut settings = Settings::parse(Some(target), arguments)?;
-    let (options, is_first) = (&mut settings.options, target.arch == Arch::X86_64);
+    let options = &mut settings.options;
+    let is_first = Architecture::of(target.arch).runs_on_windows();
     options.takes_second_halves = !is_first;
-    if options.product != Product::Relocatable {
+    if !options.is_partial() {
         options.file_start = writer.next_start();
         options.thread_pointer_slot = is_first.then_some(THREAD_POINTER_SLOT);
-        (options.separates_code, options.has_relro) = (false, false);
+        options.separates_code = false;
+        options.has_relro = false;
     }
     if writer.has_programs() {
-        (settings.map, settings.banner) = (None, None);
+        settings.map = None;
+        settings.banner = None;
     }
     settings.carry_out()
 }

@@ -12,7 +12,9 @@ use crate::applet::flags::{Dashes, Table, add, flag, harmless, leak, number, set
 use crate::diag::did_you_mean;
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
-use crate::link::{BuildId, Glob, Name, Options, OrphanPolicy, Policy, Product, Source, Strip, StripLocals, Symbolic};
+use crate::link::{
+    BuildId, Glob, Name, Options, OrphanPolicy, Policy, Product, SectionStart, Source, Strip, StripLocals, Symbolic,
+};
 use crate::object::elf::names::*;
 
 #[rustfmt::skip]
@@ -80,9 +82,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-dynamic-linker", "name no loader", |s, _| set(&mut s.options.omits_interpreter, true)),
         flag("-h+ --soname=", "name a shared library", |s, v| set(&mut s.options.soname, Some(leak(v)))),
         flag("--rpath=", "look for libraries here at run time", run_path),
-        flag("-R+", "--rpath for a folder, --just-symbols for a file", |s, v| match Path::new(v).is_file() {
-            true => s.add(Source::SymbolsOf(v.into())),
-            false => run_path(s, v),
+        flag("-R+", "--rpath for a folder, --just-symbols for a file", |s, v| if Path::new(v).is_file() {
+            s.add(Source::SymbolsOf(v.into()))
+        } else {
+            run_path(s, v)
         }),
         flag("--rpath-link=", "look here for what libraries depend on", |s, v| add(&mut s.options.dependency_paths, leak(v))),
         flag("--enable-new-dtags", "record that as DT_RUNPATH", |s, _| set(&mut s.options.uses_old_tags, false)),
@@ -287,7 +290,7 @@ impl Settings {
     }
 
     fn start(&mut self, section: Name, address: &OsStr) -> Result<()> {
-        add(&mut self.options.section_starts, (section, hexadecimal(address)?))
+        add(&mut self.options.section_starts, SectionStart { section, address: hexadecimal(address)? })
     }
 }
 
@@ -300,7 +303,7 @@ fn hexadecimal(word: &OsStr) -> Result<u64> {
 fn emulation(settings: &mut Settings, word: &OsStr) -> Result<()> {
     let found = ARCHITECTURES
         .iter()
-        .find(|arch| word == arch.emulation || word == "aarch64elf" && arch.emulation == "aarch64linux");
+        .find(|arch| word == arch.emulation || arch.emulation_aliases.iter().any(|&alias| word == alias));
     let arch = found.with_context(|| format!("the emulation '{}' is not supported; -V lists them", word.display()))?;
     set(&mut settings.options.arch, Some(arch.arch))
 }
@@ -317,13 +320,16 @@ fn format(settings: &mut Settings, word: &OsStr) -> Result<()> {
 
 fn run_path(settings: &mut Settings, word: &OsStr) -> Result<()> {
     let paths = &mut settings.options.run_paths;
-    paths.extend((!paths.contains(&word.as_bytes())).then(|| leak(word)));
+    if !paths.contains(&word.as_bytes()) {
+        paths.push(leak(word));
+    }
     Ok(())
 }
 
 fn hash_style(settings: &mut Settings, word: &OsStr) -> Result<()> {
     ensure!(word == "gnu" || word == "sysv" || word == "both", "expected gnu, sysv or both");
-    (settings.options.has_sysv_hash, settings.options.omits_gnu_hash) = (word != "gnu", word == "sysv");
+    settings.options.has_sysv_hash = word != "gnu";
+    settings.options.omits_gnu_hash = word == "sysv";
     Ok(())
 }
 
@@ -335,7 +341,8 @@ fn unresolved(settings: &mut Settings, word: &OsStr) -> Result<()> {
         b"report-all" => (true, true),
         _ => bail!("expected ignore-all or report-all"),
     };
-    (settings.options.allows_undefined, settings.options.checks_libraries) = (Some(!in_objects), Some(in_libraries));
+    settings.options.allows_undefined = Some(!in_objects);
+    settings.options.checks_libraries = Some(in_libraries);
     Ok(())
 }
 

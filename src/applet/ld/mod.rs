@@ -59,7 +59,7 @@ struct Settings {
 
 /// A link, and what its output file is to hold.
 struct Linked {
-    link: &'static Link,
+    link: &'static Link<'static>,
     bytes: Vec<u8>,
 }
 
@@ -117,8 +117,8 @@ fn carry_out(target: Option<Target>, arguments: Vec<Argument>) -> Result<Option<
 
 fn write(linked: Option<Linked>) -> Result<()> {
     let Some(Linked { link, bytes }) = linked else { return Ok(()) };
-    let mode = if link.options.product == Product::Relocatable { Mode::Data } else { Mode::Executable };
-    file::write(link.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
+    let mode = if link.program.options.is_partial() { Mode::Data } else { Mode::Executable };
+    file::write(link.program.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
 }
 
 impl Settings {
@@ -161,19 +161,16 @@ impl Settings {
     /// Settles what depends on all the flags together.
     fn complete(&mut self) -> Result<()> {
         let options = &mut self.options;
-        options.emits_relocations &= options.product != Product::Relocatable;
+        options.emits_relocations &= !options.is_partial();
         // An object is of no use without its global symbols.
-        if options.product == Product::Relocatable && options.strip == Strip::All {
+        if options.is_partial() && options.strip == Strip::All {
             options.strip_locals = StripLocals::All;
         }
         ensure!(
             !options.emits_relocations || options.strip != Strip::All,
             "--emit-relocs needs the symbols that -s removes"
         );
-        ensure!(
-            options.filtered.is_empty() || options.product == Product::SharedLibrary,
-            "only a shared library can be a filter"
-        );
+        ensure!(options.filtered.is_empty() || options.is_library(), "only a shared library can be a filter");
         if options.run_paths.is_empty() {
             options.run_paths.extend(std::env::var_os("LD_RUN_PATH").as_deref().map(leak));
         }
@@ -194,8 +191,9 @@ impl Settings {
             }
         }
         // The process is about to end, which frees memory faster than we could.
-        let link = Box::leak(Box::new(Link::new(self.options, self.inputs)?));
-        let cross_references = if link.options.has_cross_references { link.cross_references() } else { String::new() };
+        let link = Box::leak(Box::new(crate::link::link(self.options, self.inputs)?));
+        let cross_references =
+            if link.program.options.has_cross_references { link.cross_references() } else { String::new() };
         match &self.map {
             Some(path) => file::write(path, Mode::Data, (link.map() + &cross_references).as_bytes())?,
             None if !cross_references.is_empty() => print(&cross_references)?,
@@ -205,7 +203,7 @@ impl Settings {
             print(&link.memory_usage())?;
         }
         let bytes = image::write(link)?;
-        ensure!(!(self.has_fatal_warnings && link.has_warned()), "warnings are errors under --fatal-warnings");
+        ensure!(!(self.has_fatal_warnings && link.program.has_warned()), "warnings are errors under --fatal-warnings");
         Ok(Some(Linked { link, bytes }))
     }
 }
@@ -219,7 +217,8 @@ impl Banner {
             Self::Version | Self::VersionOnly => version,
             Self::WithEmulations => format!("{version}  Supported emulations:\n   {}\n", emulations.join("\n   ")),
             Self::WithScript => {
-                let (rule, script) = ("=".repeat(50), builtin_script(options, options.architecture()));
+                let rule = "=".repeat(50);
+                let script = builtin_script(options, options.architecture());
                 format!("{version}using internal linker script:\n{rule}\n{script}{rule}\n")
             }
             Self::Help => format!(

@@ -62,8 +62,8 @@ impl Writer {
 
     /// `elf` is the linked program, and `loader` the executable that starts it on Linux.
     pub fn add(&mut self, link: &Link, elf: &[u8], loader: Vec<u8>) -> Result<()> {
-        ensure!(!link.is_dynamic(), "a portable executable is linked statically");
-        ensure!(!link.has_custom_layout(), "a portable executable cannot have a layout of its own");
+        ensure!(!link.program.is_dynamic(), "a portable executable is linked statically");
+        ensure!(!link.program.has_custom_layout(), "a portable executable cannot have a layout of its own");
         let parsed = File::parse(elf).context("a portable executable cannot have another format")?;
         let segments: Vec<_> = parsed.segments()?.into_iter().filter(|segment| segment.kind == PT_LOAD).collect();
         let start = self.file.len();
@@ -73,7 +73,7 @@ impl Writer {
         let windows = pe::Header::new(link, &segments)?;
         self.file.resize(loaded_end.next_multiple_of(if windows.is_some() { pe::FILE_ALIGN } else { BLOCK }), 0);
         self.windows = self.windows.take().or(windows);
-        let (arch, header, sections) = (link.arch.arch, parsed.header, parsed.sections);
+        let (arch, header, sections) = (link.program.arch.arch, parsed.header, parsed.sections);
         let unloaded = elf[loaded_end..header.sections_offset as usize].to_vec();
         self.programs.push(Program { arch, header, unloaded, loaded_end, sections, loader });
         Ok(())

@@ -41,7 +41,7 @@ impl Header {
         ensure!(is_aligned, "for Windows, the program must start at {BASE:#x} and each segment on a page");
         let end = segments.iter().map(|it| it.address + it.memory_size).fold(base, u64::max).next_multiple_of(PAGE);
         ensure!(end - base < 1 << 31, "Windows cannot map a program of 2 GiB");
-        let stack_size = link.options.stack_size.max(USUAL_STACK_SIZE);
+        let stack_size = link.program.options.stack_size.max(USUAL_STACK_SIZE);
         let mut header = Self(b"PE\0\0".into());
         header.put::<2>([MACHINE_AMD64, segments.len() as u64]);
         header.put::<4>([0; 3]); // The time, and a table of symbols.

@@ -1,7 +1,7 @@
 //! AArch64, after "ELF for the Arm 64-bit Architecture" and its System V ABI.
 
 use super::{
-    Architecture, Base, DynamicKinds, Encoding, Field, Formula, Goal, LandingPads, NO_RELOCATION, Plt, Quantity,
+    Architecture, Base, DynamicKinds, Encoding, Field, Formula, Goal, LandingPads, NO_RELOCATION, PltCode, Quantity,
     Rewrite, Site, Slot, Thunks, page,
 };
 use crate::link::Synthetic;
@@ -12,7 +12,12 @@ use crate::target::Arch;
 pub const ARCHITECTURE: Architecture = Architecture {
     arch: Arch::Aarch64,
     emulation: "aarch64linux",
+    emulation_aliases: &["aarch64elf"],
+    script_names: &["aarch64"],
+    narrow_headers: None,
     interpreter: "/lib/ld-linux-aarch64.so.1",
+    musl_interpreter: |_| "/lib/ld-musl-aarch64.so.1",
+    is_native: false,
     library_folders: &["=/usr/lib/aarch64-linux-gnu", "=/usr/aarch64-linux-gnu/lib", "=/usr/local/lib", "=/usr/lib"],
     image_base: 0x40_0000,
     page_size: 0x1_0000,
@@ -33,6 +38,11 @@ pub const ARCHITECTURE: Architecture = Architecture {
         is_hazard,
     }),
     abi_flags: 0,
+    adopt_flags: |_, _| (),
+    attributes_section: Some(SHT_AARCH64_ATTRIBUTES),
+    range_end_kind: None,
+    small_data_start: "",
+    redirect_thread_pointer: None,
     // TLS variant I: two words lie between the thread pointer and the executable's block.
     thread_pointer: |block, _, align| block.wrapping_sub(align.max(16)),
     swaps_two_words: false,
@@ -77,7 +87,7 @@ const LANDING_PAD: u32 = 0xd503_245f;
 /// `stp x16, x30, [sp, #-16]!`
 const SAVE_SLOT_AND_LINK: u32 = 0xa9bf_7bf0;
 
-const PLT: Plt = Plt {
+const PLT: PltCode = PltCode {
     header_size: 32,
     entry_size: 16,
     tag: None,
@@ -92,7 +102,7 @@ const PLT: Plt = Plt {
 };
 
 /// Every entry has a landing pad, since it may be a function's address or the target of a thunk.
-const GUARDED_PLT: Plt = Plt {
+const GUARDED_PLT: PltCode = PltCode {
     entry_size: 24,
     tag: Some(DT_AARCH64_BTI_PLT),
     header: |at, out| {
@@ -134,7 +144,8 @@ fn advise_on_range(formula: Formula, _: i64) -> &'static str {
 
 /// `adrp x16, slot; ldr x17, [x16, :lo12:slot]; add x16, x16, :lo12:slot; br x17`
 fn jump_through(slot: u64, place: u64, out: &mut Vec<u8>) {
-    let (pages, low) = (page(slot).wrapping_sub(page(place)) >> 12, slot as u32 & 0xfff);
+    let pages = page(slot).wrapping_sub(page(place)) >> 12;
+    let low = slot as u32 & 0xfff;
     let code = [0x9000_0010 | address_bits(pages), 0xf940_0211 | low << 7, 0x9100_0210 | low << 10, 0xd61f_0220];
     out.extend(code.map(u32::to_le_bytes).as_flattened());
 }
@@ -162,20 +173,28 @@ fn insert(bytes: &mut [u8], mask: u32, bits: u32) -> Option<()> {
     Some(())
 }
 
-const ANY: (u8, i64) = (64, 0);
-
-const fn signed(bits: u8) -> (u8, i64) {
-    (bits, 0)
+/// The values that fit `bits` bits, with their sign, once `bias` is added.
+struct ValueRange {
+    bits: u8,
+    bias: i64,
 }
 
-const fn unsigned(bits: u8) -> (u8, i64) {
-    (bits, -1 << (bits - 1))
+const ANY: ValueRange = signed(64);
+
+const fn signed(bits: u8) -> ValueRange {
+    ValueRange { bits, bias: 0 }
+}
+
+const fn unsigned(bits: u8) -> ValueRange {
+    ValueRange { bits, bias: -1 << (bits - 1) }
 }
 
 /// A value in `$range` that is a multiple of `$step`.
 macro_rules! encoded {
     ($range:expr, $step:expr, $store:expr) => {
-        Field::Encoded(&const { Encoding { size: 4, bits: $range.0, bias: $range.1, step: $step, store: $store } })
+        Field::Encoded(
+            &const { Encoding { size: 4, bits: $range.bits, bias: $range.bias, step: $step, store: $store } },
+        )
     };
 }
 
@@ -234,7 +253,10 @@ fn classify(kind: u32) -> Option<Formula> {
     use Base::{GotPage, InPage, Page, Place, Zero};
     use Field::{Signed, SignedOrUnsigned, Wrapping};
     use Quantity::{Address, Callee, ThreadOffset};
-    let [got, initial, index, descriptor] = [Slot::Address, Slot::ThreadOffset, Slot::TlsIndex, Slot::TlsDescriptor].map(Quantity::Slot);
+    let got = Quantity::Slot(Slot::Address);
+    let initial = Quantity::Slot(Slot::ThreadOffset);
+    let index = Quantity::Slot(Slot::TlsIndex);
+    let descriptor = Quantity::Slot(Slot::TlsDescriptor);
     let (quantity, base, field) = match kind {
         NO_RELOCATION                         => (Quantity::Nothing, Zero, Wrapping(0)),
         R_AARCH64_ABS64                       => (Address,      Zero,    Wrapping(8)),

@@ -6,15 +6,13 @@ mod riscv64;
 mod x86;
 mod x86_64;
 
-pub use x86_64::redirect_thread_pointer;
-
 use smallvec::SmallVec;
 
 use super::Synthetic;
 use super::property::{Feature, Properties, Rule};
 use crate::object::Relocation;
 use crate::object::elf::Machine;
-use crate::target::Arch;
+use crate::target::{Arch, Target};
 
 pub const ARCHITECTURES: &[&Architecture] =
     &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE, &riscv64::ARCHITECTURE, &aarch64::ARCHITECTURE];
@@ -26,7 +24,17 @@ pub struct Architecture {
     pub arch: Arch,
     /// Its name for `-m`.
     pub emulation: &'static str,
+    /// Other names that `-m` takes for it.
+    pub emulation_aliases: &'static [&'static str],
+    /// Its names for `OUTPUT_ARCH`.
+    pub script_names: &'static [&'static str],
+    /// The architecture whose 32-bit ELF headers its kernels may have, for old boot loaders.
+    pub narrow_headers: Option<Arch>,
+    /// The dynamic loader of glibc, and that of musl.
     pub interpreter: &'static str,
+    pub musl_interpreter: fn(Target) -> &'static str,
+    /// gcc for it is no cross compiler, and so searches the folders of `LIBRARY_PATH`.
+    pub is_native: bool,
     /// Searched after those of `-L`.
     pub library_folders: &'static [&'static str],
     /// Where an executable that is not position-independent starts.
@@ -47,6 +55,16 @@ pub struct Architecture {
     pub thunks: Option<Thunks>,
     /// The `EF_*` on which all code must agree.
     pub abi_flags: u32,
+    /// Narrows a target to what the inputs' `EF_*` say.
+    pub adopt_flags: fn(&mut Target, u32),
+    /// The `SHT_*` of the sections that list an object's extensions. They are dropped.
+    pub attributes_section: Option<u32>,
+    /// The relocation that adds the end of a range of code, where the linker works out the lengths of such ranges.
+    pub range_end_kind: Option<u32>,
+    /// What the built-in script puts at the start of `.sdata`.
+    pub small_data_start: &'static str,
+    /// Makes code find the thread pointer in a slot, as the half of a portable executable that Windows runs must.
+    pub redirect_thread_pointer: Option<fn(&mut [u8], u32)>,
     /// Whether atomic objects of two words need no lock.
     pub swaps_two_words: bool,
     /// What the ABI takes off an offset in a module's TLS block.
@@ -58,7 +76,7 @@ pub struct Architecture {
     pub reserved_slots: u64,
     /// The `DT_*` that makes the loader bind functions with `STO_VARIANT_CONVENTION` at once.
     pub variant_tag: Option<u64>,
-    pub plt: Plt,
+    pub plt: PltCode,
     /// For the kinds of properties that its psABI adds.
     pub property_rules: &'static [Rule],
     pub features: &'static [Feature],
@@ -81,6 +99,11 @@ impl Architecture {
     #[inline]
     pub fn word_size(&self) -> u64 {
         self.arch.word_size().into()
+    }
+
+    /// Whether it is the first half of a portable executable, which Windows can run too.
+    pub fn runs_on_windows(&self) -> bool {
+        self.redirect_thread_pointer.is_some()
     }
 
     /// The highest address.
@@ -271,6 +294,13 @@ pub struct Patch {
     pub code: SmallVec<[u8; 16]>,
 }
 
+impl Patch {
+    #[inline]
+    pub fn covers(&self, offset: u64) -> bool {
+        (self.start..self.start + self.code.len() as u64).contains(&offset)
+    }
+}
+
 pub struct Rewrite {
     pub patch: Patch,
     pub relocation: Relocation,
@@ -332,17 +362,20 @@ pub struct DynamicKinds {
     pub descriptor: u32,
 }
 
+/// Appends a piece of a PLT.
+pub type WritePlt = fn(&PltSite, &mut Vec<u8>);
+
 /// The code of a PLT.
-pub struct Plt {
+pub struct PltCode {
     pub header_size: u64,
     pub entry_size: u64,
     /// The `DT_*` that tells tools of this form.
     pub tag: Option<u64>,
-    pub header: fn(&PltSite, &mut Vec<u8>),
-    pub entry: fn(&PltSite, &mut Vec<u8>),
+    pub header: WritePlt,
+    pub entry: WritePlt,
     /// The code that has the loader bind a function, if that is no part of its entry. These stubs are as large as
     /// entries and follow the header, and the entries move to `.plt.sec`.
-    pub lazy_stub: Option<fn(&PltSite, &mut Vec<u8>)>,
+    pub lazy_stub: Option<WritePlt>,
     /// What an entry's slot holds until the function is bound.
     pub unbound_target: fn(&PltSite) -> u64,
 }
@@ -351,7 +384,7 @@ pub struct Plt {
 pub struct LandingPads {
     pub feature: Feature,
     /// The PLT that has those instructions.
-    pub plt: Plt,
+    pub plt: PltCode,
 }
 
 /// The addresses that a PLT entry is made from.

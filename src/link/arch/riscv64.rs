@@ -1,17 +1,27 @@
 //! RV64, after the RISC-V ELF psABI.
 
 use super::{
-    Architecture, Base, Change, DynamicKinds, Encoding, Field, Formula, Patch, Plt, Quantity, Rewrite, Slot, Stretch,
+    Architecture, Base, Change, DynamicKinds, Encoding, Field, Formula, Patch, PltCode, Quantity, Rewrite, Slot,
+    Stretch,
 };
 use crate::link::Synthetic;
 use crate::object::Relocation;
 use crate::object::elf::names::*;
-use crate::target::Arch;
+use crate::target::riscv::{Extensions, FloatAbi};
+use crate::target::{Arch, Target};
 
 pub const ARCHITECTURE: Architecture = Architecture {
     arch: Arch::Riscv64,
     emulation: "elf64lriscv",
+    emulation_aliases: &[],
+    script_names: &["riscv", "riscv:rv64"],
+    narrow_headers: None,
     interpreter: "/lib/ld-linux-riscv64-lp64d.so.1",
+    musl_interpreter: |target| match target.riscv.abi {
+        FloatAbi::Double => "/lib/ld-musl-riscv64.so.1",
+        FloatAbi::Soft => "/lib/ld-musl-riscv64-sf.so.1",
+    },
+    is_native: false,
     library_folders: &["=/usr/lib/riscv64-linux-gnu", "=/usr/riscv64-linux-gnu/lib", "=/usr/local/lib", "=/usr/lib"],
     image_base: 0x1_0000,
     page_size: 0x1000,
@@ -23,6 +33,11 @@ pub const ARCHITECTURE: Architecture = Architecture {
     shorten: Some(shorten),
     thunks: None,
     abi_flags: EF_RISCV_FLOAT_ABI,
+    adopt_flags,
+    attributes_section: Some(SHT_RISCV_ATTRIBUTES),
+    range_end_kind: Some(R_RISCV_ADD64),
+    small_data_start: "PROVIDE(__global_pointer$ = . + 0x800);",
+    redirect_thread_pointer: None,
     thread_pointer: |block, _, _| block,
     swaps_two_words: false,
     module_offset_bias: 0x800,
@@ -41,7 +56,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     },
     reserved_slots: 2,
     variant_tag: Some(DT_RISCV_VARIANT_CC),
-    plt: Plt {
+    plt: PltCode {
         header_size: 32,
         entry_size: 16,
         tag: None,
@@ -75,6 +90,14 @@ pub const ARCHITECTURE: Architecture = Architecture {
     nops: &[&[0]],
 };
 
+fn adopt_flags(target: &mut Target, flags: u32) {
+    target.riscv.extensions.set(Extensions::COMPRESSED, flags & EF_RISCV_RVC != 0);
+    if flags & EF_RISCV_FLOAT_ABI == 0 {
+        target.riscv.extensions -= Extensions::SINGLE | Extensions::DOUBLE;
+        target.riscv.abi = FloatAbi::Soft;
+    }
+}
+
 const NOP: u32 = 0x13;
 const SHORT_NOP: u16 = 0x0001;
 const SHORT_JUMP: u16 = 0xa001;
@@ -100,7 +123,8 @@ fn lower_i(value: u64) -> u32 {
 /// Replaces the bits under `mask` in the first `SIZE` bytes.
 #[inline]
 fn insert<const SIZE: usize>(bytes: &mut [u8], mask: u32, bits: u32) -> Option<()> {
-    let (mask, bits) = (mask.to_le_bytes(), bits.to_le_bytes());
+    let mask = mask.to_le_bytes();
+    let bits = bits.to_le_bytes();
     for (index, byte) in bytes.first_chunk_mut::<SIZE>()?.iter_mut().enumerate() {
         *byte = *byte & !mask[index] | bits[index];
     }
@@ -164,7 +188,8 @@ fn update_leb(bytes: &mut [u8], change: impl FnOnce(u64) -> u64) -> Option<()> {
     let last = bytes.iter().position(|byte| byte & 0x80 == 0)?;
     let mut value = change(bytes[..=last].iter().rfold(0, |old, &byte| old << 7 | u64::from(byte & 0x7f)));
     for byte in &mut bytes[..=last] {
-        (*byte, value) = (*byte & 0x80 | value as u8 & 0x7f, value >> 7);
+        *byte = *byte & 0x80 | value as u8 & 0x7f;
+        value >>= 7;
     }
     Some(())
 }
@@ -252,16 +277,22 @@ fn shorten(stretch: &Stretch) -> Option<Change> {
             let align = (most + 1).next_power_of_two();
             let size = (stretch.new_offset.wrapping_neg() % align) as usize;
             // Data may have left an odd offset.
-            let padding = [&[0][..size % 2], &SHORT_NOP.to_le_bytes()[..size & 2], &NOP.to_le_bytes().repeat(size / 4)];
-            change(most, &padding.concat(), R_RISCV_NONE, align)
+            let mut padding = vec![0; size % 2];
+            if size & 2 != 0 {
+                padding.extend(SHORT_NOP.to_le_bytes());
+            }
+            padding.extend(NOP.to_le_bytes().repeat(size / 4));
+            change(most, &padding, R_RISCV_NONE, align)
         }
         R_RISCV_CALL | R_RISCV_CALL_PLT if stretch.next_kind == Some(R_RISCV_RELAX) => {
             let link = u32::from_le_bytes(*code.get(4..)?.first_chunk()?) & DESTINATION;
             let distance = stretch.distance?;
             if link == 0 && stretch.file_flags & EF_RISCV_RVC != 0 && CJ_TYPE.holds(distance) {
                 change(8, &SHORT_JUMP.to_le_bytes(), R_RISCV_RVC_JUMP, 1)
+            } else if J_TYPE.holds(distance) {
+                change(8, &(JAL | link).to_le_bytes(), R_RISCV_JAL, 1)
             } else {
-                change(8, &(JAL | link).to_le_bytes(), R_RISCV_JAL, 1).filter(|_| J_TYPE.holds(distance))
+                None
             }
         }
         // Address 0 may be out of the reach of `auipc`, but never of `lui`.

@@ -1,6 +1,6 @@
 //! What i386 and x86-64 share: their properties, the form of the PLT, and the instructions that relaxation rewrites.
 
-use super::{Base, Field, Formula, NO_RELOCATION, Plt, PltSite, Rewrite, Site};
+use super::{Base, Field, Formula, NO_RELOCATION, PltCode, PltSite, Rewrite, Site};
 use crate::link::property::{Feature, Merge, Report, Rule};
 use crate::object::elf::names::*;
 
@@ -125,8 +125,8 @@ pub trait Mode {
 const THROUGH_SLOT_SIZE: u64 = 6;
 const ENTRY_SIZE: u64 = 16;
 
-pub const fn plt<M: Mode>() -> Plt {
-    Plt {
+pub const fn plt<M: Mode>() -> PltCode {
+    PltCode {
         header_size: 16,
         entry_size: ENTRY_SIZE,
         tag: None,
@@ -141,8 +141,8 @@ pub const fn plt<M: Mode>() -> Plt {
 }
 
 /// Under IBT both halves of an entry need a landing pad, so the psABIs put them in two tables.
-pub const fn guarded_plt<M: Mode>() -> Plt {
-    Plt {
+pub const fn guarded_plt<M: Mode>() -> PltCode {
+    PltCode {
         entry: |at, out| {
             out.extend(M::LANDING_PAD);
             through_slot::<M>(at, JUMP, at.slot, at.entry + M::LANDING_PAD.len() as u64, out);

@@ -11,7 +11,12 @@ use crate::target::Arch;
 pub const ARCHITECTURE: Architecture = Architecture {
     arch: Arch::X86_64,
     emulation: "elf_x86_64",
+    emulation_aliases: &[],
+    script_names: &["i386:x86-64"],
+    narrow_headers: Some(Arch::I386),
     interpreter: "/lib64/ld-linux-x86-64.so.2",
+    musl_interpreter: |_| "/lib/ld-musl-x86_64.so.1",
+    is_native: true,
     library_folders: &[
         "=/usr/local/lib/x86_64-linux-gnu",
         "=/usr/lib/x86_64-linux-gnu",
@@ -31,6 +36,11 @@ pub const ARCHITECTURE: Architecture = Architecture {
     shorten: None,
     thunks: None,
     abi_flags: 0,
+    adopt_flags: |_, _| (),
+    attributes_section: None,
+    range_end_kind: None,
+    small_data_start: "",
+    redirect_thread_pointer: Some(redirect_thread_pointer),
     swaps_two_words: true,
     module_offset_bias: 0,
     thread_pointer: x86::thread_pointer,
@@ -194,7 +204,7 @@ fn local_dynamic(site: &Site) -> Option<Rewrite> {
 
 /// Makes each `mov %fs:0, REG` and `add %fs:0, REG` read `%gs:slot`, as the specification of portable executables
 /// describes. Compilers use no other access to `%fs` under `-mno-tls-direct-seg-refs`, and nor does relaxation.
-pub fn redirect_thread_pointer(code: &mut [u8], slot: u32) {
+fn redirect_thread_pointer(code: &mut [u8], slot: u32) {
     const FS: u8 = 0x64;
     const GS: u8 = 0x65;
     let mut start = 0;
@@ -203,7 +213,8 @@ pub fn redirect_thread_pointer(code: &mut [u8], slot: u32) {
             && *operands & 0xc7 == 0x04
             && let Some(displacement @ [0, 0, 0, 0]) = rest.first_chunk_mut()
         {
-            (*prefix, *displacement) = (GS, slot.to_le_bytes());
+            *prefix = GS;
+            *displacement = slot.to_le_bytes();
         }
         start += found + 1;
     }

@@ -1,11 +1,11 @@
 //! The values of a script's expressions, by the rules in "The Section of an Expression" in GNU ld's manual.
 
-use super::OutputId;
 use super::address::Pass;
 use crate::diag::{Fault, Loc, did_you_mean, text};
-use crate::link::Name;
+use crate::link::arch::COMMON_PAGE_SIZE;
 use crate::link::script::{Expr, Function, Operator, Query};
 use crate::link::symbol::{Definition, Traits};
+use crate::link::{Name, OutputId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Value {
@@ -33,7 +33,10 @@ impl Value {
 
 /// Takes any alignment, not just powers of two, and wraps around at the top.
 pub fn align_up(value: u64, align: u64) -> u64 {
-    value.checked_rem(align).filter(|&excess| excess != 0).map_or(value, |excess| value.wrapping_add(align - excess))
+    match value.checked_rem(align) {
+        None | Some(0) => value,
+        Some(excess) => value.wrapping_add(align - excess),
+    }
 }
 
 impl Pass<'_> {
@@ -45,13 +48,13 @@ impl Pass<'_> {
 
     pub fn absolute(&self, value: Value) -> u64 {
         match value {
-            Value::Relative(section, offset) => self.link.layout.outputs[section].address.wrapping_add(offset),
+            Value::Relative(section, offset) => self.layout.outputs[section].address.wrapping_add(offset),
             _ => value.bits(),
         }
     }
 
     fn relative(&self, section: Option<OutputId>, address: u64) -> Value {
-        let offset = |section: OutputId| address.wrapping_sub(self.link.layout.outputs[section].address);
+        let offset = |section: OutputId| address.wrapping_sub(self.layout.outputs[section].address);
         section.map_or(Value::Absolute(address), |section| Value::Relative(section, offset(section)))
     }
 
@@ -66,7 +69,8 @@ impl Pass<'_> {
             Expr::Dot => self.relative(self.section, self.dot),
             Expr::Symbol(loc, name) => self.symbol(*loc, name),
             Expr::Binary(loc, operator, operands) => {
-                let (left, right) = (self.evaluate(&operands[0]), self.evaluate(&operands[1]));
+                let left = self.evaluate(&operands[0]);
+                let right = self.evaluate(&operands[1]);
                 self.binary(*loc, *operator, left, right)
             }
             Expr::Conditional(operands) => {
@@ -86,19 +90,22 @@ impl Pass<'_> {
     }
 
     fn symbol(&mut self, loc: Loc, name: Name) -> Value {
-        let link = &*self.link;
-        let found = link.symbols.find(name).map(|id| match link.definitions.scripted.get(&id) {
+        let program = &*self.program;
+        let found = program.symbols.find(name).map(|id| match program.definitions.scripted.get(&id) {
+            // Until the script assigns it, a symbol has the value that an object gave it.
             Some(Some(original)) if !self.assigned.contains(&id) => (original, false),
-            _ => (&link.symbols[id], link.layout.absolute_symbols.contains(&id)),
+            _ => (&program.symbols[id], self.layout.absolute_symbols.contains(&id)),
         });
         let Some((symbol, is_absolute)) = found.filter(|(symbol, _)| symbol.is_defined_here()) else {
-            let defined = link.symbols.all.iter().filter(|symbol| symbol.is_defined_here()).map(|symbol| symbol.name);
-            let message = || format!("the symbol '{}' is not defined{}", text(name), did_you_mean(name, defined));
-            self.fault.get_or_insert_with(|| Fault::new(loc, message()));
+            if self.fault.is_none() {
+                let defined = program.symbols.all.iter().filter(|symbol| symbol.is_defined_here());
+                let meant = did_you_mean(name, defined.map(|symbol| symbol.name));
+                self.fault = Some(Fault::new(loc, format!("the symbol '{}' is not defined{meant}", text(name))));
+            }
             return Value::Number(0);
         };
-        let address = link.defined_address(symbol);
-        match link.output_of(symbol) {
+        let address = program.defined_address(symbol);
+        match program.output_of(symbol) {
             _ if is_absolute => self.constant(address),
             None if symbol.definition == Definition::Absolute || symbol.is(Traits::FIXED) => self.constant(address),
             section => self.relative(section, address),
@@ -112,9 +119,11 @@ impl Pass<'_> {
             _ => false,
         };
         if !works_on_offsets {
-            [left, right] = [left, right].map(|value| Value::Absolute(self.absolute(value)));
+            left = Value::Absolute(self.absolute(left));
+            right = Value::Absolute(self.absolute(right));
         }
-        let (a, b) = (left.bits(), right.bits());
+        let a = left.bits();
+        let b = right.bits();
         if b == 0 && matches!(operator, Operator::Divide | Operator::Remainder) {
             self.fail(loc, || "division by zero".to_owned());
             return Value::Number(0);
@@ -152,8 +161,11 @@ impl Pass<'_> {
     }
 
     fn call(&mut self, function: Function, arguments: &[Expr]) -> Value {
-        let [first, second] = [0, 1].map(|index| arguments.get(index).map_or(Value::Number(0), |it| self.evaluate(it)));
-        let (a, b, options) = (self.absolute(first), self.absolute(second), &self.link.options);
+        let first = arguments.first().map_or(Value::Number(0), |it| self.evaluate(it));
+        let second = arguments.get(1).map_or(Value::Number(0), |it| self.evaluate(it));
+        let a = self.absolute(first);
+        let b = self.absolute(second);
+        let options = &self.program.options;
         match function {
             Function::Negate => first.with_bits(first.bits().wrapping_neg()),
             Function::Complement => first.with_bits(!first.bits()),
@@ -161,15 +173,13 @@ impl Pass<'_> {
             Function::Absolute => Value::Absolute(a),
             Function::AlignDot => self.relative(self.section, align_up(self.dot, a)),
             Function::Log2Ceiling => Value::Number((u64::BITS - a.saturating_sub(1).leading_zeros()).into()),
-            Function::HeadersSize => Value::Number(self.link.headers_size()),
-            Function::MaxPageSize => Value::Number(self.link.page_size()),
-            Function::CommonPageSize => {
-                Value::Number(options.common_page_size.unwrap_or(crate::link::arch::COMMON_PAGE_SIZE))
-            }
+            Function::HeadersSize => Value::Number(self.layout.headers_size()),
+            Function::MaxPageSize => Value::Number(self.program.page_size()),
+            Function::CommonPageSize => Value::Number(options.common_page_size.unwrap_or(COMMON_PAGE_SIZE)),
             Function::SegmentStart(b"text-segment") => options.text_segment.map_or(first, Value::Absolute),
             Function::SegmentStart(name) => {
-                let given = options.segment_starts.iter().rfind(|(section, _)| section[1..] == *name);
-                given.map_or(first, |&(_, address)| Value::Absolute(address))
+                let given = options.segment_starts.iter().rfind(|start| start.section[1..] == *name);
+                given.map_or(first, |start| Value::Absolute(start.address))
             }
             Function::DataSegmentAlign => Value::Absolute(self.start_data_segment(a.max(1), b.max(1))),
             Function::DataSegmentRelroEnd => Value::Absolute(self.end_relro(a, b)),
@@ -181,12 +191,13 @@ impl Pass<'_> {
     }
 
     fn query(&mut self, loc: Loc, query: Query, name: Name) -> Value {
-        let link = &*self.link;
-        let section = link.layout.find(name).map(|id| (id, &link.layout.outputs[id]));
-        let region = link.find_region(name).map(|index| &link.layout.regions[index]);
-        let is_defined = |id| match link.definitions.scripted.get(&id) {
+        let program = &*self.program;
+        let layout = &*self.layout;
+        let section = layout.find(name).map(|id| (id, &layout.outputs[id]));
+        let region = program.script.find_region(name).map(|index| &layout.regions[index]);
+        let is_defined = |id| match program.definitions.scripted.get(&id) {
             Some(original) => original.is_some() || self.assigned.contains(&id),
-            None => link.symbols[id].definition != Definition::Undefined,
+            None => program.symbols[id].definition != Definition::Undefined,
         };
         let (value, what) = match query {
             Query::Address => (section.map(|(id, _)| Value::Relative(id, 0)), "section"),
@@ -195,14 +206,13 @@ impl Pass<'_> {
             Query::Alignment => (section.map(|(_, it)| Value::Number(it.align)), "section"),
             Query::Origin => (region.map(|it| Value::Absolute(it.origin)), "memory region"),
             Query::Length => (region.map(|it| Value::Number(it.length)), "memory region"),
-            Query::Defined => return Value::Number(link.symbols.find(name).is_some_and(is_defined).into()),
+            Query::Defined => return Value::Number(program.symbols.find(name).is_some_and(is_defined).into()),
         };
-        value.unwrap_or_else(|| {
-            let names =
-                link.layout.outputs.iter().map(|it| it.name).chain(link.layout.regions.iter().map(|it| it.name));
-            let message = || format!("there is no {what} '{}'{}", text(name), did_you_mean(name, names));
-            self.fault.get_or_insert_with(|| Fault::new(loc, message()));
-            Value::Number(0)
-        })
+        if value.is_none() && self.fault.is_none() {
+            let names = layout.outputs.iter().map(|it| it.name).chain(layout.regions.iter().map(|it| it.name));
+            let message = format!("there is no {what} '{}'{}", text(name), did_you_mean(name, names));
+            self.fault = Some(Fault::new(loc, message));
+        }
+        value.unwrap_or(Value::Number(0))
     }
 }

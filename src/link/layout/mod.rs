@@ -1,29 +1,109 @@
-//! Runs the script: decides which output section each input goes to, and where everything lies in memory.
+//! The fifth phase runs the script: it decides the order of the sections, and where everything lies in memory.
 //!
 //! The rules are GNU ld's, since scripts are written against them. A layout knows addresses only: what a file format
 //! makes of them is the business of `image`.
 
 mod address;
 mod check;
+mod data_segment;
+pub mod draft;
+pub mod dynamic_section;
 mod evaluate;
 mod gather;
 mod orphan;
+mod region;
 mod segment;
+mod shorten;
+mod thunk;
 
+use anyhow::Result;
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-pub use segment::Segment;
-
-use super::Name;
 use super::arch::Architecture;
-use super::script::{Command, OutputRule};
+use super::live::eh_frame::Frames;
+use super::scan::Scanned;
+use super::scan::dynamic::Dynamic;
+use super::scan::got::TlsOrigins;
+use super::scan::plt::Plt;
+use super::scan::tables::Tables;
+use super::script::{Command, OutputRule, ScriptFault};
+use super::symbol::{Definition, Traits};
+use super::warning::warn_of_permissions;
+use super::{BATCH, Name, Program, Synthetic};
+use crate::host::threads;
+use crate::id::Id;
 use crate::object::elf::names::*;
+use crate::object::elf::{Class, FileHeader, ProgramHeader, Record};
 use crate::object::{SectionId, SymbolId};
+use address::assign_addresses;
+use check::{check_layout, check_regions};
+use data_segment::DataSegment;
+use draft::Draft;
+use dynamic_section::encode_dynamic_section;
+use gather::gather_sections;
+use segment::Segment;
+use shorten::shorten_code;
+use thunk::add_thunks;
 
 id_type!(pub OutputId => OutputSection);
 
-#[derive(Default)]
+/// Every section has its final size, and every section and symbol its address.
+pub struct Placed<'p> {
+    pub program: &'p mut Program,
+    pub layout: Layout,
+    pub frames: Frames,
+    pub tables: Tables,
+    pub dynamic: Dynamic,
+}
+
+impl<'p> Placed<'p> {
+    pub fn new(scanned: Scanned<'p>) -> Result<Self> {
+        let Scanned { program, draft, frames, mut tables, dynamic } = scanned;
+        let mut layout = Layout::new(draft, program.file_machine().class, !frames.is_empty());
+        gather_sections(program, &mut layout)?;
+        if program.is_dynamic() {
+            let size = encode_dynamic_section(program, &layout, &tables, &dynamic).len();
+            program.synthetic_mut(Synthetic::Dynamic).size = size as u64;
+        }
+        if !program.options.is_partial() {
+            shorten_code(program, &mut layout, &mut tables)?;
+            add_thunks(program, &mut layout, &tables.plt)?;
+        }
+        let script_fault = assign_addresses(program, &mut layout)?;
+        // An overfull region is often the cause of a script's own complaint, and says more.
+        check_regions(program, &layout)?;
+        if let Some(fault) = script_fault {
+            return Err(ScriptFault(fault).into());
+        }
+        check_layout(program, &layout)?;
+        give_symbols_addresses(program, &tables.plt);
+        warn_of_permissions(program, &layout);
+        Ok(Self { program, layout, frames, tables, dynamic })
+    }
+}
+
+fn give_symbols_addresses(program: &mut Program, plt: &Plt) {
+    let mut all = std::mem::take(&mut program.symbols.all);
+    threads::map(all.chunks_mut(BATCH).enumerate().collect(), program.effort, |(batch, symbols)| {
+        for (index, symbol) in symbols.iter_mut().enumerate() {
+            let is_imported_function = symbol.is(Traits::HAS_PLT) && symbol.library.is_some();
+            symbol.address = if is_imported_function || symbol.is(Traits::CANONICAL_PLT) {
+                plt.entry_address(program, SymbolId::new(batch * BATCH + index))
+            } else {
+                program.defined_address(symbol)
+            };
+            if symbol.kind == STT_SECTION
+                && let Definition::Section(section) = symbol.definition
+                && program.sections[section].moves.is_some()
+            {
+                symbol.traits |= Traits::ADDEND_SELECTS;
+            }
+        }
+    });
+    program.symbols.all = all;
+}
+
 pub struct Layout {
     /// Includes those that came out empty, and so are absent from the result.
     pub outputs: Vec<OutputSection>,
@@ -33,11 +113,14 @@ pub struct Layout {
     pub regions: Vec<Region>,
     /// Where the ELF headers are loaded, if they are.
     pub headers_address: Option<u64>,
-    pub tls_start: u64,
-    pub thread_pointer: u64,
+    pub tls: TlsOrigins,
+    /// The class of the ELF headers.
+    class: Class,
+    /// Whether there are any unwind records.
+    has_frames: bool,
     /// The script's top level, with the orphans in their places.
     steps: Vec<Step>,
-    data_segment: address::DataSegment,
+    data_segment: DataSegment,
     /// The script's symbols that count as absolute in its expressions, whatever section the output shows them in.
     absolute_symbols: HashSet<SymbolId>,
 }
@@ -47,6 +130,12 @@ enum Step {
     /// Among these is `/DISCARD/`, which lays nothing out but bounds the places of orphans.
     Command(&'static Command),
     Output(OutputId),
+}
+
+impl Step {
+    fn as_output(&self) -> Option<OutputId> {
+        if let Self::Output(id) = *self { Some(id) } else { None }
+    }
 }
 
 /// A region of `MEMORY`.
@@ -141,24 +230,64 @@ impl OutputSection {
         self.flags & SHF_TLS != 0 && !self.has_contents()
     }
 
+    /// Whether it takes room in memory.
+    fn is_solid(&self) -> bool {
+        self.is_allocated() && self.size != 0 && !self.is_phantom()
+    }
+
+    /// How far from its address it is loaded.
+    fn displacement(&self) -> u64 {
+        self.load_address.wrapping_sub(self.address)
+    }
+
     fn end(&self) -> u64 {
         self.address.wrapping_add(self.size)
     }
 
-    pub(super) fn fill_gaps(&self, out: &mut [u8], arch: &Architecture) {
+    pub fn fill_gaps(&self, out: &mut [u8], arch: &Architecture) {
         for Filler { offset, size, pattern } in &self.fillers {
             let gap = &mut out[*offset as usize..][..*size as usize];
             if pattern.is_empty() {
-                gap.chunks_mut(arch.nops.len()).for_each(|part| part.copy_from_slice(arch.nops[part.len() - 1]));
+                for part in gap.chunks_mut(arch.nops.len()) {
+                    part.copy_from_slice(arch.nops[part.len() - 1]);
+                }
             } else {
                 let block = pattern.repeat(gap.len().isqrt().max(1));
-                gap.chunks_mut(block.len()).for_each(|part| part.copy_from_slice(&block[..part.len()]));
+                for part in gap.chunks_mut(block.len()) {
+                    part.copy_from_slice(&block[..part.len()]);
+                }
             }
         }
     }
 }
 
 impl Layout {
+    fn new(draft: Draft, class: Class, has_frames: bool) -> Self {
+        Self {
+            outputs: draft.outputs,
+            order: Vec::new(),
+            segments: Vec::new(),
+            regions: Vec::new(),
+            headers_address: None,
+            tls: TlsOrigins::default(),
+            class,
+            has_frames,
+            steps: draft.steps,
+            data_segment: DataSegment::default(),
+            absolute_symbols: HashSet::new(),
+        }
+    }
+
+    /// `SIZEOF_HEADERS`
+    pub fn headers_size(&self) -> u64 {
+        (FileHeader::size(self.class) + self.segments.len() * ProgramHeader::size(self.class)) as u64
+    }
+
+    /// The sections of the result, without their ids.
+    fn sections(&self) -> impl Iterator<Item = &OutputSection> + Clone {
+        self.order.iter().map(|&id| &self.outputs[id])
+    }
+
     /// Of several with that name, prefers one that has contents.
     pub fn find(&self, name: &[u8]) -> Option<OutputId> {
         let namesakes = self.outputs.iter().zip(0..).filter(|(output, _)| output.name == name);

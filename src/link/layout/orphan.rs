@@ -3,17 +3,17 @@
 use anyhow::Result;
 use hashbrown::{HashMap, HashSet};
 
-use super::{Item, OutputId, OutputSection, Step};
+use super::{Item, Layout, OutputSection, Step};
 use crate::diag::text;
 use crate::id::Id;
 use crate::link::script::{Assignment, Command, OutputRule};
 use crate::link::section::InputSection;
-use crate::link::{Link, Name, OrphanPolicy, Product, fail_with};
+use crate::link::{Name, OrphanPolicy, OutputId, Program, fail_with};
 use crate::object::elf::names::*;
 use crate::object::{SectionId, is_debug_section};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Class {
+enum Category {
     Code,
     Constants,
     Relocations,
@@ -25,7 +25,7 @@ enum Class {
     Debug,
 }
 
-impl Class {
+impl Category {
     fn of(section: &InputSection) -> Self {
         match section.kind {
             _ if !section.is_allocated() && is_debug_section(section.name) => Self::Debug,
@@ -40,7 +40,7 @@ impl Class {
         }
     }
 
-    /// The section that orphans of this class follow, if the script has it.
+    /// The section that orphans of this category follow, if the script has it.
     fn leaders(self) -> &'static [&'static str] {
         match self {
             Self::Code => &[".text"],
@@ -56,118 +56,185 @@ impl Class {
     }
 }
 
-impl Link {
-    pub(super) fn place_orphans(&mut self, orphans: Vec<SectionId>) -> Result<()> {
-        let mut by_name = HashMap::<Name, Vec<OutputId>>::new();
-        for (output, index) in self.layout.outputs.iter().zip(0..) {
-            by_name.entry(output.name).or_default().push(OutputId(index));
-        }
-        let is_partial = self.options.product == Product::Relocatable;
-        // A later link must still be able to drop these on their own.
-        let loners: HashSet<_> = self.groups.iter().filter(|_| is_partial).flat_map(|it| it.sections.clone()).collect();
-        let (mut last_of_class, mut complaints) = (HashMap::new(), Vec::new());
-        for id in orphans {
-            let section = &self.sections[id];
-            let name: Name = match section.name {
-                b"COMMON" => b".bss",
-                b".tcommon" => b".tbss",
-                name => name,
-            };
-            if matches!(self.options.orphans, OrphanPolicy::Warn | OrphanPolicy::Error) {
-                complaints.push(format!("the script does not place '{}' of {}", text(name), self.files[section.file]));
-            }
-            let is_loner = is_partial && (section.link.is_some() || loners.contains(&id));
-            let suits =
-                |output: &OutputSection| output.kind == SHT_NULL || output.is_allocated() == section.is_allocated();
-            let namesakes = by_name.entry(name).or_default();
-            let found = namesakes.iter().copied().find(|&it| !is_loner && suits(&self.layout.outputs[it]));
-            let output = found.unwrap_or_else(|| self.add_output(name, id, &mut last_of_class));
-            namesakes.extend((found.is_none() && !is_loner).then_some(output));
-            self.sections[id].output = Some(output);
-            let output = &mut self.layout.outputs[output];
-            output.absorb(&self.sections[id]);
-            match output.items.last_mut() {
-                Some(Item::Sections(members)) => members.push(id),
-                _ => output.items.push(Item::Sections(vec![id])),
-            }
-        }
-        if self.options.orphans == OrphanPolicy::Warn {
-            complaints.drain(..).for_each(|complaint| self.warn(complaint));
-        }
-        fail_with(complaints)
+pub fn place_orphans(program: &mut Program, layout: &mut Layout, orphans: Vec<SectionId>) -> Result<()> {
+    report_orphans(program, &orphans)?;
+    let mut by_name = HashMap::<Name, Vec<OutputId>>::new();
+    for (index, output) in layout.outputs.iter().enumerate() {
+        by_name.entry(output.name).or_default().push(OutputId::new(index));
     }
-
-    fn add_output(&mut self, name: Name, first: SectionId, last_of_class: &mut HashMap<Class, OutputId>) -> OutputId {
-        let (section, layout) = (&self.sections[first], &self.layout);
-        let class = Class::of(section);
-        let mut rule = OutputRule { name, is_orphan: true, ..OutputRule::default() };
-        let mut index = layout.steps.len();
-        if class != Class::Debug && self.options.product != Product::Relocatable {
-            let leader = || class.leaders().iter().find_map(|name| layout.find(name.as_bytes()));
-            let after = last_of_class.get(&class).copied().or_else(leader).or_else(|| self.most_like(section));
-            if let Some(&OutputRule { region, load_region, ref segments, .. }) = after.map(|it| layout.outputs[it].rule)
-            {
-                (rule.region, rule.load_region, rule.segments) = (region, load_region, segments.clone());
-            }
-            index = if after.is_none() && class == Class::Comments { index } else { self.step_after(after) };
-        }
-        let id = OutputId::push(&mut self.layout.outputs, OutputSection::new(Box::leak(Box::new(rule))));
-        self.layout.steps.insert(index, Step::Output(id));
-        last_of_class.insert(class, id);
-        id
+    let is_partial = program.options.is_partial();
+    let mut grouped = HashSet::<SectionId>::new();
+    if is_partial {
+        grouped.extend(program.groups.iter().flat_map(|group| &group.sections));
     }
-
-    /// The last output section with the same flags, or else the last of those that usually come earlier.
-    fn most_like(&self, section: &InputSection) -> Option<OutputId> {
-        /// Stands for having contents, among the section flags.
-        const CONTENTS: u64 = 1 << 63;
-        const ALL: u64 = CONTENTS | SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS;
-        let traits = |kind, flags| flags & ALL & !CONTENTS | if kind == SHT_NOBITS { 0 } else { CONTENTS };
-        let own = traits(section.kind, section.flags);
-        // What another section must have in common with this one, from the best match to the worst.
-        let fallback = match Class::of(section) {
-            _ if section.flags & SHF_EXECINSTR != 0 => (own, ALL & !SHF_WRITE),
-            Class::Code | Class::Constants | Class::Relocations | Class::Notes => (own, ALL & !SHF_EXECINSTR),
-            Class::ThreadLocal => (own | CONTENTS, CONTENTS | SHF_ALLOC | SHF_TLS),
-            Class::Data => (own, CONTENTS | SHF_ALLOC),
-            Class::Zeros | Class::Comments | Class::Debug => (own, SHF_ALLOC),
+    let mut last_of_category = HashMap::new();
+    for id in orphans {
+        let section = &program.sections[id];
+        // A later link must still be able to drop such a section on its own.
+        let stays_apart = is_partial && (section.link.is_some() || grouped.contains(&id));
+        let suits = |output: &OutputSection| output.kind == SHT_NULL || output.is_allocated() == section.is_allocated();
+        let namesakes = by_name.entry(output_name(section)).or_default();
+        let home = match namesakes.iter().find(|&&namesake| !stays_apart && suits(&layout.outputs[namesake])) {
+            Some(&namesake) => namesake,
+            None => {
+                let new = add_output(program, layout, section, &mut last_of_category);
+                if !stays_apart {
+                    namesakes.push(new);
+                }
+                new
+            }
         };
-        let last_resort = (own & SHF_TLS != 0).then_some((own | CONTENTS, CONTENTS | SHF_ALLOC));
-        let last = |(wanted, mask): (u64, u64), same_kind: bool| {
-            self.layout.steps.iter().rev().find_map(|&step| {
-                let Step::Output(id) = step else { return None };
-                let OutputSection { kind, flags, .. } = self.layout.outputs[id];
-                // To GNU ld, only inputs give a section its kind, and not `NOLOAD` or the script's own data.
-                let input_kind = self.layout.outputs[id].members().next().map(|member| self.sections[member].kind);
-                let has_kind = if same_kind { input_kind == Some(section.kind) } else { kind != SHT_NULL };
-                (has_kind && (traits(kind, flags) ^ wanted) & mask == 0).then_some(id)
+        let output = &mut layout.outputs[home];
+        output.absorb(section);
+        match output.items.last_mut() {
+            Some(Item::Sections(members)) => members.push(id),
+            _ => output.items.push(Item::Sections(vec![id])),
+        }
+        program.sections[id].output = Some(home);
+    }
+    Ok(())
+}
+
+fn output_name(orphan: &InputSection) -> Name {
+    match orphan.name {
+        b"COMMON" => b".bss",
+        b".tcommon" => b".tbss",
+        name => name,
+    }
+}
+
+/// `--orphan-handling`
+fn report_orphans(program: &Program, orphans: &[SectionId]) -> Result<()> {
+    let complaints = orphans.iter().map(|&id| {
+        let section = &program.sections[id];
+        format!("the script does not place '{}' of {}", text(output_name(section)), program.files[section.file])
+    });
+    match program.options.orphans {
+        OrphanPolicy::Place => {}
+        OrphanPolicy::Warn => {
+            for complaint in complaints {
+                program.warn(complaint);
+            }
+        }
+        OrphanPolicy::Error => fail_with(complaints.collect())?,
+    }
+    Ok(())
+}
+
+/// Makes an output section for an orphan. It takes the regions and segments of the section that it follows.
+fn add_output(
+    program: &Program,
+    layout: &mut Layout,
+    orphan: &InputSection,
+    last_of_category: &mut HashMap<Category, OutputId>,
+) -> OutputId {
+    let category = Category::of(orphan);
+    let mut rule = OutputRule { name: output_name(orphan), is_orphan: true, ..OutputRule::default() };
+    let mut step = layout.steps.len();
+    if category != Category::Debug && !program.options.is_partial() {
+        let leader = || category.leaders().iter().find_map(|name| layout.find(name.as_bytes()));
+        let after =
+            last_of_category.get(&category).copied().or_else(leader).or_else(|| most_like(program, layout, orphan));
+        if let Some(after) = after {
+            let model = layout.outputs[after].rule;
+            rule.region = model.region;
+            rule.load_region = model.load_region;
+            rule.segments = model.segments.clone();
+        }
+        if after.is_some() || category != Category::Comments {
+            step = step_after(layout, after);
+        }
+    }
+    let id = OutputId::push(&mut layout.outputs, OutputSection::new(Box::leak(Box::new(rule))));
+    layout.steps.insert(step, Step::Output(id));
+    last_of_category.insert(category, id);
+    id
+}
+
+/// Stands for having contents, among the section flags.
+const CONTENTS: u64 = 1 << 63;
+/// The flags by which sections count as alike.
+const ALL_TRAITS: u64 = CONTENTS | SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS;
+
+fn traits_of(kind: u32, flags: u64) -> u64 {
+    let contents = if kind == SHT_NOBITS { 0 } else { CONTENTS };
+    (flags & ALL_TRAITS & !CONTENTS) | contents
+}
+
+/// A section passes this test if it agrees with `traits` in the bits of `mask`.
+#[derive(Clone, Copy)]
+struct Likeness {
+    traits: u64,
+    mask: u64,
+}
+
+/// What the section that an orphan follows must have in common with it, from the best match to the worst.
+fn likenesses(orphan: &InputSection) -> Vec<Likeness> {
+    let own = traits_of(orphan.kind, orphan.flags);
+    let alike_in = |mask| Likeness { traits: own, mask };
+    let with_contents = |mask| Likeness { traits: own | CONTENTS, mask };
+    let mut tests = vec![alike_in(ALL_TRAITS)];
+    tests.push(match Category::of(orphan) {
+        _ if orphan.is_code() => alike_in(ALL_TRAITS & !SHF_WRITE),
+        Category::Code | Category::Constants | Category::Relocations | Category::Notes => {
+            alike_in(ALL_TRAITS & !SHF_EXECINSTR)
+        }
+        Category::ThreadLocal => with_contents(CONTENTS | SHF_ALLOC | SHF_TLS),
+        Category::Data => alike_in(CONTENTS | SHF_ALLOC),
+        Category::Zeros | Category::Comments | Category::Debug => alike_in(SHF_ALLOC),
+    });
+    if own & SHF_TLS != 0 {
+        tests.push(with_contents(CONTENTS | SHF_ALLOC));
+    }
+    tests
+}
+
+/// The last output section with the same flags, or else the last of those that usually come earlier.
+fn most_like(program: &Program, layout: &Layout, orphan: &InputSection) -> Option<OutputId> {
+    let best_among = |is_eligible: &dyn Fn(&OutputSection) -> bool| {
+        likenesses(orphan).into_iter().find_map(|Likeness { traits, mask }| {
+            layout.steps.iter().rev().filter_map(Step::as_output).find(|&id| {
+                let output = &layout.outputs[id];
+                is_eligible(output) && traits_of(output.kind, output.flags) & mask == traits & mask
             })
-        };
-        let tests = [Some((own, ALL)), Some(fallback), last_resort];
-        let best = |same_kind| tests.into_iter().flatten().find_map(|test| last(test, same_kind));
-        (own & SHF_TLS == 0).then(|| best(true)).flatten().or_else(|| best(false))
+        })
+    };
+    // To GNU ld, only inputs give a section its kind, and not `NOLOAD` or the script's own data.
+    let has_same_kind = |output: &OutputSection| {
+        output.members().next().is_some_and(|first| program.sections[first].kind == orphan.kind)
+    };
+    if orphan.flags & SHF_TLS == 0
+        && let Some(best) = best_among(&has_same_kind)
+    {
+        return Some(best);
     }
+    best_among(&|output| output.kind != SHT_NULL)
+}
 
-    /// Symbols that follow a section are taken to mark its end, and an assignment to `.` to prepare the next one.
-    fn step_after(&self, after: Option<OutputId>) -> usize {
-        let steps = &self.layout.steps;
-        let start = steps.iter().rposition(|&step| matches!(step, Step::Output(id) if Some(id) == after));
-        // The first assignment of all sets the start of the image.
-        let (mut moves_to_skip, mut first_move) = (usize::from(after.is_none()), None);
-        for (index, &step) in steps.iter().enumerate().skip(start.map_or(0, |start| start + 1)) {
-            match step {
-                Step::Command(Command::Assign(Assignment { symbol: None, .. })) if moves_to_skip > 0 => {
-                    moves_to_skip = 0
+/// Where among the steps an orphan goes that follows the section `after`, or that comes first of all.
+///
+/// Symbols that follow a section are taken to mark its end, and an assignment to `.` to prepare the next one.
+fn step_after(layout: &Layout, after: Option<OutputId>) -> usize {
+    let steps = &layout.steps;
+    let previous = after.and_then(|after| steps.iter().rposition(|step| step.as_output() == Some(after)));
+    // The first assignment of all sets the start of the image.
+    let mut skips_next_move = after.is_none();
+    let mut first_move = None;
+    for (index, &step) in steps.iter().enumerate().skip(previous.map_or(0, |previous| previous + 1)) {
+        match step {
+            Step::Command(Command::Assign(Assignment { symbol: None, .. })) => {
+                if !skips_next_move && first_move.is_none() {
+                    first_move = Some(index);
                 }
-                Step::Command(Command::Assign(Assignment { symbol: None, .. })) => _ = first_move.get_or_insert(index),
-                Step::Command(Command::Output(_)) => return first_move.unwrap_or(index),
-                Step::Command(_) => {}
-                Step::Output(id) => {
-                    let next = &self.layout.outputs[id];
-                    return first_move.filter(|_| next.is_allocated() || next.kind == SHT_NULL).unwrap_or(index);
-                }
+                skips_next_move = false;
+            }
+            Step::Command(Command::Output(_)) => return first_move.unwrap_or(index),
+            Step::Command(_) => {}
+            Step::Output(id) => {
+                let next = &layout.outputs[id];
+                return first_move.filter(|_| next.is_allocated() || next.kind == SHT_NULL).unwrap_or(index);
             }
         }
-        steps.len()
     }
+    steps.len()
 }

@@ -2,10 +2,11 @@
 
 use super::address::Pass;
 use super::evaluate::align_up;
-use super::{OutputId, OutputSection};
-use crate::diag::text;
+use super::{Layout, OutputSection, Step};
+use crate::diag::{Loc, text};
+use crate::link::scan::got::TlsOrigins;
 use crate::link::symbol::MODULE_BASE;
-use crate::link::{Link, Name, Synthetic};
+use crate::link::{Name, OutputId, Program, Synthetic};
 use crate::object::elf::names::*;
 use crate::object::elf::{FileHeader, ProgramHeader, Record};
 
@@ -28,63 +29,89 @@ fn permissions(output: &OutputSection) -> u32 {
     PF_R | when(SHF_WRITE, PF_W) | when(SHF_EXECINSTR, PF_X)
 }
 
-impl Pass<'_> {
-    pub fn plan_segments(&mut self) {
-        let link = &mut *self.link;
-        let mut sections: Vec<_> =
-            link.layout.present().filter(|(_, it)| it.is_allocated()).map(|(id, _)| id).collect();
-        link.layout.headers_address = link.place_headers(&sections);
-        let tls = link.measured(Segment::new(PT_TLS, link.select(&sections, |it| it.flags & SHF_TLS != 0)));
-        let ProgramHeader { address, memory_size, align, .. } = tls.header;
-        (link.layout.tls_start, link.symbols[MODULE_BASE].value) = (address, address);
-        link.layout.thread_pointer = (link.arch.thread_pointer)(address, memory_size, align);
-        self.link.layout.segments = if link.script.segments.is_empty() {
-            sections.sort_by_key(|&id| link.layout.outputs[id].load_address);
-            link.default_segments(&sections, tls)
-        } else {
-            self.scripted_segments(&sections)
-        };
-    }
+pub fn plan_segments(pass: &mut Pass) {
+    let allocated = pass.layout.present().filter(|(_, output)| output.is_allocated());
+    let mut sections: Vec<_> = allocated.map(|(id, _)| id).collect();
+    pass.layout.headers_address = Planner::of(pass).place_headers(&sections);
 
-    fn scripted_segments(&mut self, sections: &[OutputId]) -> Vec<Segment> {
-        let rules = &self.link.script.segments;
-        let mut segments: Vec<_> = rules.iter().map(|rule| Segment::new(rule.kind, Vec::new())).collect();
-        // A section that names no segments goes where the one before it went.
-        let mut lists = self.link.layout.outputs.iter().map(|output| &output.rule.segments[..]);
-        let mut names: &[Name] = lists.find(|names| !names.is_empty()).unwrap_or_default();
-        for &step in &self.link.layout.steps.clone() {
-            let super::Step::Output(id) = step else { continue };
-            let own = self.link.layout.outputs[id].rule;
-            names = if own.segments.is_empty() { names } else { &own.segments };
-            for &name in names.iter().filter(|&&name| name != b"NONE" && sections.contains(&id)) {
-                match rules.iter().position(|rule| rule.name == name) {
-                    Some(index) if rules[index].kind == PT_INTERP && own.segments.is_empty() => {}
-                    Some(index) => segments[index].sections.push(id),
-                    None => self.fail(own.loc, || format!("PHDRS has no segment '{}'", text(name))),
-                }
-            }
-        }
-        let complete = |(mut segment, rule): (Segment, &'static crate::link::script::SegmentRule)| {
-            segment.has_headers = rule.has_headers && rule.kind == PT_LOAD;
-            if segment.has_headers && self.link.layout.headers_address.is_none() {
-                self.fail(crate::diag::Loc::NONE, || {
-                    format!("there is no room for the headers in segment '{}'", text(rule.name))
-                });
-            }
-            let mut segment = self.link.measured(segment);
-            rule.flags.as_ref().inspect(|flags| segment.header.flags = self.number(flags) as u32);
-            rule.load_address.as_ref().inspect(|address| segment.header.load_address = self.number(address));
-            segment
-        };
-        segments.into_iter().zip(rules).map(complete).collect()
-    }
+    let planner = Planner::of(pass);
+    let tls = planner.measured(Segment::new(PT_TLS, planner.select(&sections, |output| output.flags & SHF_TLS != 0)));
+    let ProgramHeader { address, memory_size, align, .. } = tls.header;
+    let thread_pointer = (pass.program.arch.thread_pointer)(address, memory_size, align);
+    pass.layout.tls = TlsOrigins { block: address, thread_pointer };
+    pass.program.symbols[MODULE_BASE].value = address;
+
+    pass.layout.segments = if pass.program.script.segments.is_empty() {
+        sections.sort_by_key(|&id| pass.layout.outputs[id].load_address);
+        Planner::of(pass).default_segments(&sections, tls)
+    } else {
+        scripted_segments(pass, &sections)
+    };
 }
 
-impl Link {
-    /// `SIZEOF_HEADERS`
-    pub fn headers_size(&self) -> u64 {
-        let class = self.file_machine().class;
-        (FileHeader::size(class) + self.layout.segments.len() * ProgramHeader::size(class)) as u64
+/// For each line of `PHDRS`, which of the allocated `sections` it holds.
+fn assign_to_segments(pass: &mut Pass, sections: &[OutputId]) -> Vec<Vec<OutputId>> {
+    let rules = &pass.program.script.segments;
+    let mut members = vec![Vec::new(); rules.len()];
+    // A section that names no segments goes where the one before it went.
+    let mut lists = pass.layout.outputs.iter().map(|output| &output.rule.segments[..]);
+    let mut names: &[Name] = lists.find(|names| !names.is_empty()).unwrap_or_default();
+    let outputs: Vec<_> = pass.layout.steps.iter().filter_map(Step::as_output).collect();
+    for id in outputs {
+        let own = pass.layout.outputs[id].rule;
+        if !own.segments.is_empty() {
+            names = &own.segments;
+        }
+        for &name in names.iter().filter(|&&name| name != b"NONE" && sections.contains(&id)) {
+            match rules.iter().position(|rule| rule.name == name) {
+                Some(index) if rules[index].kind == PT_INTERP && own.segments.is_empty() => {}
+                Some(index) => members[index].push(id),
+                None => pass.fail(own.loc, || format!("PHDRS has no segment '{}'", text(name))),
+            }
+        }
+    }
+    members
+}
+
+fn scripted_segments(pass: &mut Pass, sections: &[OutputId]) -> Vec<Segment> {
+    let mut segments = Vec::new();
+    for (members, rule) in assign_to_segments(pass, sections).into_iter().zip(&pass.program.script.segments) {
+        let has_headers = rule.has_headers && rule.kind == PT_LOAD;
+        if has_headers && pass.layout.headers_address.is_none() {
+            pass.fail(Loc::NONE, || format!("there is no room for the headers in segment '{}'", text(rule.name)));
+        }
+        let mut segment = Planner::of(pass).measured(Segment { has_headers, ..Segment::new(rule.kind, members) });
+        if let Some(flags) = &rule.flags {
+            segment.header.flags = pass.number(flags) as u32;
+        }
+        if let Some(address) = &rule.load_address {
+            segment.header.load_address = pass.number(address);
+        }
+        segments.push(segment);
+    }
+    segments
+}
+
+/// Makes segments of sections that have their addresses.
+struct Planner<'l> {
+    program: &'l Program,
+    layout: &'l Layout,
+}
+
+/// How the last loadable segment ends so far.
+#[derive(Default)]
+struct Tail {
+    /// The address in memory.
+    end: u64,
+    /// How far from there it is loaded.
+    displacement: u64,
+    /// It ends with zeros that the file does not hold.
+    is_zeros: bool,
+}
+
+impl<'l> Planner<'l> {
+    fn of(pass: &'l Pass) -> Self {
+        Self { program: pass.program, layout: pass.layout }
     }
 
     fn select(&self, sections: &[OutputId], test: impl Fn(&OutputSection) -> bool) -> Vec<OutputId> {
@@ -93,88 +120,102 @@ impl Link {
 
     /// The headers are loaded just below the lowest section, if they are wanted and there is room.
     fn place_headers(&self, sections: &[OutputId]) -> Option<u64> {
+        let Program { options, script, .. } = self.program;
         let first = sections.iter().map(|&id| &self.layout.outputs[id]).min_by_key(|output| output.load_address)?;
         // A kernel that is linked with just `-Ttext` has no use for a page below that address.
-        let is_moved = self.options.section_starts.iter().any(|&(name, _)| name == first.name);
-        let is_hosted = self.apparent_target().is_linux();
-        let is_wanted = match &self.script.segments[..] {
-            [] => self.options.is_paged() && (is_hosted || (self.script.loads_headers && !is_moved)),
+        let is_moved = options.start_of(first.name).is_some();
+        let is_wanted = match &script.segments[..] {
+            [] => options.is_paged() && (self.program.is_hosted() || (script.loads_headers && !is_moved)),
             rules => rules.iter().any(|rule| rule.has_headers),
         };
-        let below = first.address.checked_sub(self.headers_size()).filter(|_| is_wanted)?;
-        Some(below - below.wrapping_sub(self.options.file_start) % self.page_size())
+        let below = first.address.checked_sub(self.layout.headers_size()).filter(|_| is_wanted)?;
+        Some(below - below.wrapping_sub(options.file_start) % self.program.page_size())
     }
 
+    /// `sections` are in the order of their load addresses.
     fn default_segments(&self, sections: &[OutputId], tls: Segment) -> Vec<Segment> {
-        let holder = |kind, which| self.home_of(which).map(|id| self.measured(Segment::new(kind, vec![id])));
         let mut segments = Vec::new();
-        if let Some(interpreter) = holder(PT_INTERP, Synthetic::Interpreter) {
-            segments.extend(self.layout.headers_address.map(|_| self.measured(Segment::new(PT_PHDR, Vec::new()))));
+        if let Some(interpreter) = self.holder(PT_INTERP, Synthetic::Interpreter) {
+            if self.layout.headers_address.is_some() {
+                segments.push(self.measured(Segment::new(PT_PHDR, Vec::new())));
+            }
             segments.push(interpreter);
         }
-        segments.extend(self.loadable_segments(sections).into_iter().map(|segment| self.measured(segment)));
-        segments.extend(holder(PT_DYNAMIC, Synthetic::Dynamic));
+        segments.extend(self.loadable_segments(sections));
+        segments.extend(self.holder(PT_DYNAMIC, Synthetic::Dynamic));
+        segments.extend(self.note_segments(sections));
+        if !tls.sections.is_empty() {
+            segments.push(tls);
+        }
+        segments.extend(self.property_segment());
+        segments.extend(self.holder(PT_GNU_EH_FRAME, Synthetic::FrameHeader));
+        segments.extend(self.stack_segment());
+        segments.extend(self.relro_segment(sections));
+        segments
+    }
+
+    /// A segment of just the output section that holds a synthetic one.
+    fn holder(&self, kind: u32, which: Synthetic) -> Option<Segment> {
+        Some(self.measured(Segment::new(kind, vec![self.program.home_of(which)?])))
+    }
+
+    /// One for each run of notes that lie side by side and are padded alike.
+    fn note_segments(&self, sections: &[OutputId]) -> Vec<Segment> {
         let outputs = &self.layout.outputs;
         let are_joined = |&a: &OutputId, &b: &OutputId| {
             outputs[a].align == outputs[b].align && outputs[a].end() == outputs[b].address
         };
         let notes = self.select(sections, |output| output.kind == SHT_NOTE);
-        segments.extend(notes.chunk_by(are_joined).map(|run| self.measured(Segment::new(PT_NOTE, run.to_vec()))));
-        segments.extend((!tls.sections.is_empty()).then_some(tls));
-        // A loader reads just the first note of this segment, so the script must not have put others with it.
-        let properties = holder(PT_GNU_PROPERTY, Synthetic::Properties);
-        segments.extend(properties.filter(|segment| segment.header.file_size == self.size_of(Synthetic::Properties)));
-        segments.extend(holder(PT_GNU_EH_FRAME, Synthetic::FrameHeader));
-        if self.stack.are_present || self.options.has_executable_stack.is_some() || self.options.stack_size != 0 {
-            let is_executable = self.options.has_executable_stack.unwrap_or(self.stack.first_to_ask.is_some());
-            let mut stack = Segment::new(PT_GNU_STACK, Vec::new());
-            stack.header.flags = PF_R | PF_W | if is_executable { PF_X } else { 0 };
-            (stack.header.memory_size, stack.header.align) = (self.options.stack_size, 16);
-            segments.push(stack);
-        }
-        if let Some(end) = self.layout.data_segment.relro_end {
-            let inside = self
-                .select(sections, |it| (self.layout.data_segment.start..end).contains(&it.address) && !it.is_phantom());
-            let mut relro = self.measured(Segment::new(PT_GNU_RELRO, inside));
-            let size = end.wrapping_sub(relro.header.address);
-            relro.header = ProgramHeader { flags: PF_R, file_size: size, memory_size: size, align: 1, ..relro.header };
-            segments.extend((!relro.sections.is_empty()).then_some(relro));
-        }
-        segments
+        notes.chunk_by(are_joined).map(|run| self.measured(Segment::new(PT_NOTE, run.to_vec()))).collect()
     }
 
-    /// `sections` are in the order of their load addresses.
+    /// A loader reads just the first note of this segment, so there is none if the script put other notes with it.
+    fn property_segment(&self) -> Option<Segment> {
+        let segment = self.holder(PT_GNU_PROPERTY, Synthetic::Properties)?;
+        (segment.header.file_size == self.program.size_of(Synthetic::Properties)).then_some(segment)
+    }
+
+    fn stack_segment(&self) -> Option<Segment> {
+        let Program { options, stack, .. } = self.program;
+        if !stack.are_present && options.has_executable_stack.is_none() && options.stack_size == 0 {
+            return None;
+        }
+        let mut segment = Segment::new(PT_GNU_STACK, Vec::new());
+        segment.header.flags = PF_R | PF_W;
+        if options.has_executable_stack.unwrap_or(stack.first_to_ask.is_some()) {
+            segment.header.flags |= PF_X;
+        }
+        segment.header.memory_size = options.stack_size;
+        segment.header.align = 16;
+        Some(segment)
+    }
+
+    fn relro_segment(&self, sections: &[OutputId]) -> Option<Segment> {
+        let range = self.layout.data_segment.start..self.layout.data_segment.relro_end?;
+        let inside = self.select(sections, |output| range.contains(&output.address) && !output.is_phantom());
+        if inside.is_empty() {
+            return None;
+        }
+        let mut segment = self.measured(Segment::new(PT_GNU_RELRO, inside));
+        let size = range.end.wrapping_sub(segment.header.address);
+        segment.header = ProgramHeader { flags: PF_R, file_size: size, memory_size: size, align: 1, ..segment.header };
+        Some(segment)
+    }
+
     fn loadable_segments(&self, sections: &[OutputId]) -> Vec<Segment> {
-        let (page, mut segments) = (self.page_size(), Vec::<Segment>::new());
-        let displacement = |output: &OutputSection| output.load_address.wrapping_sub(output.address);
-        // Where the last segment ends in memory, how far away it is loaded, and whether it ends with zeros.
-        let (mut end, mut shift, mut ends_empty) = (0, 0, false);
-        if let (Some(address), Some(&first)) = (self.layout.headers_address, sections.first()) {
+        let mut segments = Vec::new();
+        let mut tail = Tail::default();
+        if let Some(address) = self.layout.headers_address
+            && let Some(&first) = sections.first()
+        {
             segments.push(Segment { has_headers: true, ..Segment::new(PT_LOAD, Vec::new()) });
-            (end, shift) = (address + self.headers_size(), displacement(&self.layout.outputs[first]));
+            tail.end = address + self.layout.headers_size();
+            tail.displacement = self.layout.outputs[first].displacement();
         }
         for &id in sections {
             let output = &self.layout.outputs[id];
-            let continues = |last: &Segment| {
-                let changes = |permission| (last.header.flags ^ permissions(output)) & permission != 0;
-                let is_apart = displacement(output) != shift
-                    || output.address < end
-                    || align_up(end, page) < output.address - output.address % page;
-                let shares_page = end.wrapping_sub(1) / page == output.address / page;
-                match () {
-                    () if output.is_phantom() => output.address >= end && !changes(PF_W),
-                    () if is_apart => false,
-                    () if self.options.is_paged() && shares_page => true,
-                    () if ends_empty && output.has_contents() => false,
-                    () if !self.options.is_paged() => true,
-                    () => {
-                        !(self.options.separates_code && changes(PF_X)
-                            || output.flags & SHF_WRITE != 0 && changes(PF_W))
-                    }
-                }
-            };
-            if !segments.last().is_some_and(continues) {
-                if output.size == 0 || output.is_phantom() {
+            if !segments.last().is_some_and(|last| self.continues(last, &tail, output)) {
+                if !output.is_solid() {
                     continue;
                 }
                 segments.push(Segment::new(PT_LOAD, Vec::new()));
@@ -183,36 +224,71 @@ impl Link {
             segment.header.flags |= permissions(output);
             segment.sections.push(id);
             if !output.is_phantom() {
-                (end, shift, ends_empty) = (output.end(), displacement(output), !output.has_contents());
+                tail =
+                    Tail { end: output.end(), displacement: output.displacement(), is_zeros: !output.has_contents() };
             }
         }
-        segments
+        segments.into_iter().map(|segment| self.measured(segment)).collect()
+    }
+
+    /// Whether a section can join the loadable segment before it.
+    fn continues(&self, last: &Segment, tail: &Tail, output: &OutputSection) -> bool {
+        let options = &self.program.options;
+        let page = self.program.page_size();
+        let changes = |permission| (last.header.flags ^ permissions(output)) & permission != 0;
+        if output.is_phantom() {
+            return output.address >= tail.end && !changes(PF_W);
+        }
+        let skips_page = align_up(tail.end, page) < output.address - output.address % page;
+        if output.displacement() != tail.displacement || output.address < tail.end || skips_page {
+            return false;
+        }
+        // One page cannot have two sets of permissions.
+        let shares_page = tail.end.wrapping_sub(1) / page == output.address / page;
+        if options.is_paged() && shares_page {
+            return true;
+        }
+        if tail.is_zeros && output.has_contents() {
+            return false;
+        }
+        let parts_code = options.separates_code && changes(PF_X);
+        let starts_data = output.flags & SHF_WRITE != 0 && changes(PF_W);
+        !options.is_paged() || !(parts_code || starts_data)
     }
 
     /// Completes a segment's header from its contents.
     fn measured(&self, mut segment: Segment) -> Segment {
-        let (header, class) = (&mut segment.header, self.file_machine().class);
+        let header = &mut segment.header;
         let sections = segment.sections.iter().map(|&id| &self.layout.outputs[id]);
         let first = sections.clone().next();
-        let own_headers = self.layout.headers_address.filter(|_| segment.has_headers || header.kind == PT_PHDR);
         header.align = sections.clone().map(|output| output.align).max().unwrap_or(1);
-        header.address = own_headers.or(first.map(|output| output.address)).unwrap_or(0);
-        header.file_size = own_headers.map_or(0, |_| self.headers_size());
-        if header.kind == PT_PHDR {
-            let skipped = FileHeader::size(class) as u64;
-            (header.address, header.file_size) = (header.address + skipped, self.headers_size() - skipped);
-            header.align = self.arch.word_size();
-        } else if header.kind == PT_LOAD && self.options.is_paged() {
-            header.align = header.align.max(self.page_size());
+        header.address = first.map_or(0, |output| output.address);
+        if let Some(address) = self.layout.headers_address
+            && (segment.has_headers || header.kind == PT_PHDR)
+        {
+            header.address = address;
+            header.file_size = self.layout.headers_size();
         }
-        header.load_address =
-            header.address.wrapping_add(first.map_or(0, |it| it.load_address.wrapping_sub(it.address)));
+        if header.kind == PT_PHDR {
+            let skipped = FileHeader::size(self.layout.class) as u64;
+            header.address += skipped;
+            header.file_size = self.layout.headers_size() - skipped;
+            header.align = self.program.arch.word_size();
+        } else if header.kind == PT_LOAD && self.program.options.is_paged() {
+            header.align = header.align.max(self.program.page_size());
+        }
+        header.load_address = header.address.wrapping_add(first.map_or(0, OutputSection::displacement));
         header.memory_size = header.file_size;
-        for output in sections.filter(|output| !output.is_phantom() || header.kind == PT_TLS) {
+        let is_tls = header.kind == PT_TLS;
+        for output in sections.filter(|output| is_tls || !output.is_phantom()) {
             let reach = output.end().wrapping_sub(header.address);
             header.memory_size = header.memory_size.max(reach);
-            header.file_size = if output.has_contents() { header.file_size.max(reach) } else { header.file_size };
-            header.flags |= if header.kind == PT_TLS { 0 } else { permissions(output) };
+            if output.has_contents() {
+                header.file_size = header.file_size.max(reach);
+            }
+            if !is_tls {
+                header.flags |= permissions(output);
+            }
         }
         segment
     }

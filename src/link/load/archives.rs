@@ -3,17 +3,18 @@
 use anyhow::{Context, Result};
 use hashbrown::{HashMap, HashSet};
 
-use super::{Loader, outline};
+use super::libraries::{bind_common, bind_to_any};
+use super::outline::Outline;
+use super::{Loader, read_outline};
 use crate::diag::text;
 use crate::host::file;
 use crate::host::threads::Ahead;
-use crate::link::resolve::Outline;
 use crate::link::section::InputFile;
 use crate::link::symbol::{DefaultVersion, Definition, Traits};
 use crate::link::{InputStyle, Name, keep, path_of};
-use crate::object::archive::{self, Archive, Member, MemberOffset};
+use crate::object::archive::{Archive, Member, MemberOffset};
 use crate::object::elf::names::*;
-use crate::object::{Binding, Place, elf, fat};
+use crate::object::{Binding, Place, archive, elf, fat};
 
 /// Passes over an archive's index take members in GNU ld's order, but a chain of references can need one for each.
 const MOST_PLAIN_PASSES: u32 = 32;
@@ -23,11 +24,18 @@ const LARGE_MEMBER: usize = 32 << 10;
 /// So many for each that is taken, which bounds the wasted work.
 const MEMBERS_AHEAD: usize = 2;
 
+/// An entry of an archive's index.
+#[derive(Clone, Copy)]
+struct Offer {
+    name: Name,
+    member: MemberOffset,
+}
+
 pub struct OpenArchive {
     path: Name,
     archive: Archive<'static>,
     /// The part of its index that may still be of use.
-    offers: Vec<(Name, MemberOffset)>,
+    offers: Vec<Offer>,
     taken: HashSet<MemberOffset>,
     ahead: HashMap<MemberOffset, Ahead<Result<Outline>>>,
     /// The first member that has not been considered for reading ahead, as an index into `order`.
@@ -67,7 +75,7 @@ impl OpenArchive {
 }
 
 fn start_reading(member: &Member<'static>) -> Option<Ahead<Result<Outline>>> {
-    member.data.filter(|bytes| bytes.len() >= LARGE_MEMBER).map(|bytes| Ahead::start(|| outline(bytes)))
+    member.data.filter(|bytes| bytes.len() >= LARGE_MEMBER).map(|bytes| Ahead::start(|| read_outline(bytes)))
 }
 
 impl Loader<'_> {
@@ -75,7 +83,10 @@ impl Loader<'_> {
         if style.whole_archive {
             let members = Archive::parse(bytes).and_then(|it| it.members()).with_context(|| text(path).into_owned())?;
             let aheads: Vec<_> = members.iter().map(start_reading).collect();
-            return members.iter().zip(aheads).try_for_each(|(member, ahead)| self.add_member(path, member, ahead));
+            for (member, ahead) in members.iter().zip(aheads) {
+                self.add_member(path, member, ahead)?;
+            }
+            return Ok(());
         }
         self.search_for(path, bytes, None)
     }
@@ -84,19 +95,30 @@ impl Loader<'_> {
     pub(super) fn search_for(&mut self, path: Name, bytes: &'static [u8], only: Option<Name>) -> Result<()> {
         let context = || text(path).into_owned();
         let archive = Archive::parse(bytes).with_context(context)?;
+        let takes_second_halves = self.program.options.takes_second_halves;
         let mut offers = match archive.index().with_context(context)? {
-            // An index tells of the first halves.
-            Some(index) if !self.link.options.takes_second_halves || self.last_resort == Some(path) => index,
-            _ => build_index(&archive, path, self.link.options.takes_second_halves).with_context(context)?,
+            // The index of fat objects tells of their first halves.
+            Some(index) if !takes_second_halves || self.last_resort == Some(path) => {
+                index.into_iter().map(|(name, member)| Offer { name, member }).collect()
+            }
+            _ => build_index(&archive, path, takes_second_halves).with_context(context)?,
         };
         if let Some(only) = only {
-            offers.retain(|&(name, _)| name == only);
+            offers.retain(|offer| offer.name == only);
         }
         let offers = spell_out_versions(offers);
-        let order = offers.chunk_by(|a, b| a.1 == b.1).map(|own| own[0].1).collect();
-        let (taken, ahead) = Default::default();
-        self.archives.push(OpenArchive { path, archive, offers, taken, ahead, next_ahead: 0, order });
-        self.search_archives(self.archives.len() - 1).map(drop)
+        let order = by_member(&offers).map(|own| own[0].member).collect();
+        self.archives.push(OpenArchive {
+            path,
+            archive,
+            offers,
+            taken: HashSet::new(),
+            ahead: HashMap::new(),
+            next_ahead: 0,
+            order,
+        });
+        self.search_archives(self.archives.len() - 1)?;
+        Ok(())
     }
 
     fn add_member(
@@ -106,7 +128,7 @@ impl Loader<'_> {
         ahead: Option<Ahead<Result<Outline>>>,
     ) -> Result<()> {
         let file = InputFile { name: member.name, archive: Some(archive) };
-        let read = ahead.and_then(Ahead::take).unwrap_or_else(|| outline(member_data(member, archive)?));
+        let read = ahead.and_then(Ahead::take).unwrap_or_else(|| read_outline(member_data(member, archive)?));
         self.add_input(file, read.with_context(|| file.to_string())?)
     }
 
@@ -117,12 +139,12 @@ impl Loader<'_> {
 
     /// Takes members from `archives[first..]` until none is wanted. Returns whether it took any.
     pub(super) fn search_archives(&mut self, first: usize) -> Result<bool> {
-        let start = self.link.files.len();
+        let start = self.program.files.len();
         loop {
-            let before_round = self.link.files.len();
+            let before_round = self.program.files.len();
             for index in first..self.archives.len() {
                 for pass in 1.. {
-                    let known = self.link.symbols.globals.len();
+                    let known = self.program.symbols.globals.len();
                     if !self.search_archive(index)? {
                         break;
                     } else if pass >= MOST_PLAIN_PASSES {
@@ -130,48 +152,48 @@ impl Loader<'_> {
                     }
                 }
             }
-            if self.link.files.len() == before_round || self.archives.len() == first + 1 {
-                return Ok(self.link.files.len() > start);
+            if self.program.files.len() == before_round || self.archives.len() == first + 1 {
+                return Ok(self.program.files.len() > start);
             }
         }
     }
 
     /// Goes once through an archive's index. Returns whether it took a member.
     fn search_archive(&mut self, index: usize) -> Result<bool> {
-        let (offers, before) = (std::mem::take(&mut self.archives[index].offers), self.link.files.len());
+        let files_before = self.program.files.len();
+        let offers = std::mem::take(&mut self.archives[index].offers);
         let mut remaining = Vec::with_capacity(offers.len());
-        for own in offers.chunk_by(|a, b| a.1 == b.1) {
-            let kept = remaining.len();
-            for &(name, offset) in own {
-                let Some(id) = self.link.symbols.find(name) else {
-                    remaining.push((name, offset));
+        for own in by_member(&offers) {
+            let remaining_before = remaining.len();
+            for &offer in own {
+                let Some(id) = self.program.symbols.find(offer.name) else {
+                    remaining.push(offer);
                     continue;
                 };
-                let symbol = &self.link.symbols[id];
-                let is_taken = match symbol.definition {
+                let symbol = &self.program.symbols[id];
+                let is_wanted = match symbol.definition {
                     _ if symbol.is(Traits::SCRIPTED) => false,
+                    // A shared library that came earlier has the first claim.
                     Definition::Undefined if symbol.is(Traits::REQUIRED | Traits::WANTED_BY_LIBRARY) => {
-                        !self.link.bind(id, |_, _| true) && self.take_member(index, offset)?
+                        !bind_to_any(self.program, id)
                     }
                     Definition::Undefined => {
-                        remaining.push((name, offset));
+                        remaining.push(offer);
                         false
                     }
                     Definition::Common => {
-                        !self.link.bind_common(id)
-                            && self.archives[index].initializes(offset, name)?
-                            && self.take_member(index, offset)?
+                        !bind_common(self.program, id) && self.archives[index].initializes(offer.member, offer.name)?
                     }
                     _ => false,
                 };
-                if is_taken {
-                    remaining.truncate(kept);
+                if is_wanted && self.take_member(index, offer.member)? {
+                    remaining.truncate(remaining_before);
                     break;
                 }
             }
         }
         self.archives[index].offers = remaining;
-        Ok(self.link.files.len() > before)
+        Ok(self.program.files.len() > files_before)
     }
 
     /// Returns whether the member is new to the link.
@@ -180,22 +202,26 @@ impl Loader<'_> {
             return Ok(false);
         }
         let open = &mut self.archives[index];
-        let (path, ahead) = (open.path, open.ahead.remove(&offset));
+        let path = open.path;
+        let ahead = open.ahead.remove(&offset);
         let member = open.archive.member(offset).with_context(|| text(path).into_owned())?;
         if member.data.is_some_and(|bytes| bytes.len() >= LARGE_MEMBER) {
             open.read_ahead();
         }
-        self.add_member(path, &member, ahead).map(|()| true)
+        self.add_member(path, &member, ahead)?;
+        Ok(true)
     }
 
     /// Takes what the global symbols from `next` on need of an archive, and what that needs in turn.
     fn follow_references(&mut self, index: usize, mut next: usize) -> Result<()> {
-        let offers: HashMap<_, _> = self.archives[index].offers.iter().rev().copied().collect();
-        while let Some(&id) = self.link.symbols.globals.get(next) {
-            let symbol = &self.link.symbols[id];
+        // Of two members that offer a name, the first counts.
+        let offers: HashMap<_, _> =
+            self.archives[index].offers.iter().rev().map(|offer| (offer.name, offer.member)).collect();
+        while let Some(&id) = self.program.symbols.globals.get(next) {
+            let symbol = &self.program.symbols[id];
             if let Some(&offset) =
-                offers.get(symbol.name).filter(|_| self.is_missing(id) && !symbol.is(Traits::SCRIPTED))
-                && !self.link.bind(id, |_, _| true)
+                offers.get(symbol.name).filter(|_| symbol.is_lacking() && !symbol.is(Traits::SCRIPTED))
+                && !bind_to_any(self.program, id)
             {
                 self.take_member(index, offset)?;
             }
@@ -206,31 +232,38 @@ impl Loader<'_> {
 }
 
 /// Replaces each offer of `open@@V2` by offers of `open` and `open@V2`.
-fn spell_out_versions(offers: Vec<(Name, MemberOffset)>) -> Vec<(Name, MemberOffset)> {
-    if !offers.iter().any(|&(name, _)| DefaultVersion::of(name).is_some()) {
+fn spell_out_versions(offers: Vec<Offer>) -> Vec<Offer> {
+    if !offers.iter().any(|offer| DefaultVersion::of(offer.name).is_some()) {
         return offers;
     }
     let mut spelled = Vec::with_capacity(offers.len());
-    for (name, offset) in offers {
-        match DefaultVersion::of(name) {
-            Some(default) => spelled.extend([(default.plain_name, offset), (default.explicit_name(), offset)]),
-            None => spelled.push((name, offset)),
+    for offer in offers {
+        match DefaultVersion::of(offer.name) {
+            Some(default) => {
+                spelled.push(Offer { name: default.plain_name, ..offer });
+                spelled.push(Offer { name: default.explicit_name(), ..offer });
+            }
+            None => spelled.push(offer),
         }
     }
     spelled
+}
+
+fn by_member(offers: &[Offer]) -> impl Iterator<Item = &[Offer]> {
+    offers.chunk_by(|left, right| left.member == right.member)
 }
 
 fn member_data(member: &Member<'static>, archive: Name) -> Result<&'static [u8]> {
     member.data.map_or_else(|| file::read(&member.path(path_of(archive))).map(keep), Ok)
 }
 
-fn build_index(archive: &Archive<'static>, path: Name, takes_second_halves: bool) -> Result<Vec<(Name, MemberOffset)>> {
+fn build_index(archive: &Archive<'static>, path: Name, takes_second_halves: bool) -> Result<Vec<Offer>> {
     let mut index = Vec::new();
     for member in archive.members()? {
         let whole = member_data(&member, path)?;
         let half = if takes_second_halves { fat::second_half(whole)? } else { None };
         let names = archive::defined_symbols(half.unwrap_or(whole))?;
-        index.extend(names.into_iter().map(|name| (name, member.offset)));
+        index.extend(names.into_iter().map(|name| Offer { name, member: member.offset }));
     }
     Ok(index)
 }

@@ -1,9 +1,13 @@
-//! Finds and reads the inputs in command-line order, taking from each archive what is wanted so far.
+//! The first phase: finds and reads the inputs in command-line order, and takes from each archive what is wanted so far.
 //!
 //! Where GNU ld would then report undefined symbols, all archives are searched once more, so the order of libraries
 //! only decides which of two definitions wins.
 
 mod archives;
+pub mod define;
+mod libraries;
+mod objects;
+mod outline;
 mod runtime;
 mod scripts;
 
@@ -15,27 +19,49 @@ use anyhow::{Context, Result, bail, ensure};
 use super::arch::Architecture;
 use super::library::Library;
 use super::property::Report;
-use super::resolve::{Outline, Resolver, leak};
 use super::script::{Command, Insertion, Script};
 use super::section::InputFile;
-use super::symbol::{Definition, Traits};
-use super::{Input, InputStyle, Link, Name, Product, Source, fail_with, keep, path_of};
+use super::symbol::{Symbol, Traits};
+use super::synthetic::add_synthetic_sections;
+use super::trace::trace_symbols;
+use super::warning::Notice;
+use super::{Input, InputStyle, Name, Options, Product, Program, Runtime, Source, fail_with, keep, path_of};
 use crate::diag::{Sources, text};
-use crate::host::file::{self, Bytes};
-use crate::object::archive::{self, Archive};
+use crate::host::file;
+use crate::host::file::Bytes;
+use crate::object::archive::Archive;
+use crate::object::elf::Machine;
 use crate::object::elf::names::*;
-use crate::object::elf::{self, Machine};
-use crate::object::{Binding, Object, Place, Section, SymbolId};
+use crate::object::{Binding, Object, Place, Section, SymbolId, archive, elf};
 use crate::target::Arch;
 use archives::OpenArchive;
+use define::{check_required_symbols, define_symbols};
+use libraries::{add_shared_library, bind_to_libraries, find_indirect_libraries};
+use objects::{Objects, leak};
+use outline::Outline;
+
+/// All inputs are in one program. Each global symbol has the definition that wins, and the script is complete.
+pub struct Loaded {
+    pub program: Program,
+    /// What the objects have to say to the users of their symbols.
+    pub notices: Vec<Notice>,
+    /// A variable of tc's runtime that all modules of a process must share.
+    pub process_wide: Option<SymbolId>,
+}
+
+/// The commands of a script that only adds to the main one.
+struct Addition {
+    /// If absent, they go at the end.
+    insertion: Option<Insertion>,
+    commands: Vec<Command>,
+}
 
 struct Loader<'l> {
-    link: &'l mut Link,
+    program: &'l mut Program,
     sources: &'l mut Sources,
-    resolver: Resolver,
+    objects: Objects,
     script: Script,
-    /// The commands of the scripts that only add to the main one.
-    additions: Vec<(Option<Insertion>, Vec<Command>)>,
+    additions: Vec<Addition>,
     archives: Vec<OpenArchive>,
     /// For each open group, the first of `archives` in it.
     groups: Vec<usize>,
@@ -48,86 +74,99 @@ struct Loader<'l> {
     last_resort: Option<Name>,
     /// The `-T` script left `TARGET(binary)` in force.
     reads_raw_data: bool,
+    process_wide: Option<SymbolId>,
 }
 
-/// Leaves every symbol resolved, and `link.script` complete.
-pub fn load(link: &mut Link, inputs: Vec<Input>, sources: &mut Sources) -> Result<()> {
-    for &name in link.options.undefined.iter().chain(&link.options.required).chain(&link.options.entry) {
-        link.symbols.mention(name, Traits::USED | Traits::REQUIRED);
-    }
-    let mut loader = Loader {
-        resolver: Resolver::new(&link.options.wrapped),
-        link,
-        sources,
-        script: Script { is_builtin: true, ..Script::default() },
-        additions: Vec::new(),
-        archives: Vec::new(),
-        groups: Vec::new(),
-        script_depth: 0,
-        named_by_script: Vec::new(),
-        last_resort: None,
-        reads_raw_data: false,
-        are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
-    };
-    let mut last_resorts = Vec::new();
-    let optional: Vec<Name> =
-        inputs.iter().flat_map(|input| input.source.stands_for()).map(|it| it.as_bytes()).collect();
-    for Input { source, mut style } in inputs {
-        style.is_raw |= loader.reads_raw_data;
-        match source {
-            Source::File(path) if loader.named_by_script.contains(&path) => {}
-            Source::File(path) => {
-                let path = loader.link.options.in_sysroot(&path);
-                loader.add_file(&path, keep(file::read(&path)?), style)?;
-            }
-            Source::Library(name) if optional.contains(&name) && loader.find_library(name, style)?.is_none() => {}
-            Source::Library(name) => loader.add_library(name, style)?,
-            Source::Object { name, object } => {
-                loader.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, object.into())?;
-            }
-            Source::LastResort(runtime) => last_resorts.push(runtime),
-            Source::SymbolsOf(path) => loader.add_symbols_of(&path)?,
-            Source::Script(path) => loader.add_main_script(&path, style)?,
-            Source::Assignment(text) => loader.add_assignment(text)?,
-            Source::GroupStart => loader.groups.push(loader.archives.len()),
-            Source::GroupEnd => loader.end_group()?,
+impl Loaded {
+    pub fn new(options: Options, inputs: Vec<Input>, sources: &mut Sources) -> Result<Self> {
+        let mut program = Program::new(options);
+        for &name in program.options.undefined.iter().chain(&program.options.required).chain(&program.options.entry) {
+            program.symbols.mention(name, Traits::USED | Traits::REQUIRED);
         }
+        let mut loader = Loader {
+            objects: Objects::new(&program.options.wrapped),
+            program: &mut program,
+            sources,
+            script: Script { is_builtin: true, ..Script::default() },
+            additions: Vec::new(),
+            archives: Vec::new(),
+            groups: Vec::new(),
+            script_depth: 0,
+            named_by_script: Vec::new(),
+            are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
+            last_resort: None,
+            reads_raw_data: false,
+            process_wide: None,
+        };
+        let last_resorts = loader.add_inputs(inputs)?;
+        loader.complete(last_resorts)?;
+        let Loader { objects, process_wide, .. } = loader;
+        trace_symbols(&program);
+        fail_with(objects.faults)?;
+        check_required_symbols(&program)?;
+        Ok(Self { program, notices: objects.notices, process_wide })
     }
-    let has_inputs = loader.link.files.len() > 1 || loader.link.is_dynamic() || !loader.archives.is_empty();
-    ensure!(has_inputs || loader.link.options.entry.is_some() && !last_resorts.is_empty(), "no input files");
-    loader.complete_script()?;
-    loader.check_output_format()?;
-    loader.add_stack_note()?;
-    loader.link.add_synthetic_sections();
-    loader.settle()?;
-    for runtime in last_resorts {
-        loader.add_runtime(runtime)?;
-    }
-    if loader.link.options.checks_libraries() && loader.link.find_indirect_libraries() {
-        loader.search_archives(0)?;
-        loader.settle()?;
-    }
-    loader.resolver.finish(loader.link)?;
-    loader.link.trace_symbols();
-    loader.settle_properties()?;
-    fail_with(loader.resolver.faults)?;
-    link.check_required_symbols()
 }
 
 impl Loader<'_> {
-    fn is_missing(&self, id: SymbolId) -> bool {
-        let symbol = &self.link.symbols[id];
-        symbol.definition == Definition::Undefined && symbol.is(Traits::REQUIRED)
+    /// Goes through the command line. Returns the archives that are to be searched last.
+    fn add_inputs(&mut self, inputs: Vec<Input>) -> Result<Vec<Runtime>> {
+        let optional: Vec<Name> =
+            inputs.iter().flat_map(|input| input.source.stands_for()).map(|name| name.as_bytes()).collect();
+        let mut last_resorts = Vec::new();
+        for Input { source, mut style } in inputs {
+            style.is_raw |= self.reads_raw_data;
+            match source {
+                Source::File(path) if self.named_by_script.contains(&path) => {}
+                Source::File(path) => {
+                    let path = self.program.options.in_sysroot(&path);
+                    self.add_file(&path, keep(file::read(&path)?), style)?;
+                }
+                Source::Library(name) if optional.contains(&name) && self.find_library(name, style)?.is_none() => {}
+                Source::Library(name) => self.add_library(name, style)?,
+                Source::Object { name, object } => {
+                    self.add_input(InputFile { name: name.leak().as_bytes(), archive: None }, object.into())?;
+                }
+                Source::LastResort(runtime) => last_resorts.push(runtime),
+                Source::SymbolsOf(path) => self.add_symbols_of(&path)?,
+                Source::Script(path) => self.add_main_script(&path, style)?,
+                Source::Assignment(text) => self.add_assignment(text)?,
+                Source::GroupStart => self.groups.push(self.archives.len()),
+                Source::GroupEnd => self.end_group()?,
+            }
+        }
+        let has_inputs = self.program.files.len() > 1 || self.program.is_dynamic() || !self.archives.is_empty();
+        let starts_in_runtime = self.program.options.entry.is_some() && !last_resorts.is_empty();
+        ensure!(has_inputs || starts_in_runtime, "no input files");
+        Ok(last_resorts)
+    }
+
+    /// Adds what the linker itself supplies, and all that this needs in turn.
+    fn complete(&mut self, last_resorts: Vec<Runtime>) -> Result<()> {
+        self.complete_script()?;
+        self.check_output_format()?;
+        self.add_stack_note()?;
+        add_synthetic_sections(self.program);
+        self.settle()?;
+        for runtime in last_resorts {
+            self.add_runtime(runtime)?;
+        }
+        if self.program.options.checks_libraries() && find_indirect_libraries(self.program) {
+            self.search_archives(0)?;
+            self.settle()?;
+        }
+        self.objects.finish(self.program)?;
+        self.settle_properties()
     }
 
     /// Resolves all that the inputs so far and the linker itself can.
     fn settle(&mut self) -> Result<()> {
         loop {
-            if let Some(object) = self.link.define_symbols() {
+            if let Some(object) = define_symbols(self.program) {
                 self.add_object(InputFile::INTERNAL, object.into())?;
             }
-            self.link.bind_to_libraries();
-            if !self.link.symbols.globals.iter().any(|&id| self.is_missing(id)) || !self.search_archives(0)? {
+            bind_to_libraries(self.program);
+            if !self.program.symbols.iter_globals().any(Symbol::is_lacking) || !self.search_archives(0)? {
                 return Ok(());
             }
         }
@@ -135,33 +174,36 @@ impl Loader<'_> {
 
     /// Lets the first input decide the architecture, and holds the others to it.
     fn adopt(&mut self, arch: Arch) -> Result<()> {
-        let chosen = *self.link.options.arch.get_or_insert(arch);
+        let chosen = *self.program.options.arch.get_or_insert(arch);
         ensure!(chosen == arch, "it is for {}, but the output is for {}", arch.name(), chosen.name());
-        self.link.arch = Architecture::of(arch);
+        self.program.arch = Architecture::of(arch);
         Ok(())
     }
 
-    /// Some boot loaders read only 32-bit headers, so a 64-bit x86 kernel may have those. No other mix makes sense.
+    /// Some boot loaders read only 32-bit headers, so a 64-bit kernel may have those. No other mix makes sense.
     fn check_output_format(&self) -> Result<()> {
-        let (code, file) = (self.link.arch.arch, self.link.file_machine());
-        let is_plain = self.link.options.product == Product::Executable && !self.link.is_dynamic();
-        let is_kernel =
-            (code, file.arch) == (Arch::X86_64, Arch::I386) && is_plain && !self.link.options.emits_relocations;
-        ensure!(code == file.arch || is_kernel, "code for {} cannot be written as {}", code.name(), file.format);
+        let Program { options, arch, .. } = &*self.program;
+        let file = self.program.file_machine();
+        let is_plain =
+            options.product == Product::Executable && !self.program.is_dynamic() && !options.emits_relocations;
+        let is_kernel = is_plain && arch.narrow_headers == Some(file.arch);
+        ensure!(
+            arch.arch == file.arch || is_kernel,
+            "code for {} cannot be written as {}",
+            arch.arch.name(),
+            file.format
+        );
         Ok(())
     }
 
     /// In a relocatable object, `-z execstack` and `-z noexecstack` become a note to the final link.
     fn add_stack_note(&mut self) -> Result<()> {
-        let (Product::Relocatable, Some(is_executable)) =
-            (self.link.options.product, self.link.options.has_executable_stack)
-        else {
-            return Ok(());
-        };
+        let options = &self.program.options;
+        let Some(is_executable) = options.has_executable_stack.filter(|_| options.is_partial()) else { return Ok(()) };
         let flags = if is_executable { SHF_EXECINSTR } else { 0 };
         let note = Section { name: b".note.GNU-stack"[..].into(), kind: SHT_PROGBITS, flags, ..Section::default() };
         let object = Object {
-            arch: self.link.arch.arch,
+            arch: self.program.arch.arch,
             flags: 0,
             sections: vec![note],
             symbols: Vec::new(),
@@ -178,7 +220,9 @@ impl Loader<'_> {
             let mut symbols = file.listed_symbols(SHT_SYMTAB)?;
             symbols
                 .retain(|it| it.binding != Binding::Local && matches!(it.place, Place::Section(_) | Place::Absolute));
-            symbols.iter_mut().for_each(|symbol| symbol.place = Place::Absolute);
+            for symbol in &mut symbols {
+                symbol.place = Place::Absolute;
+            }
             Ok(Object { arch: file.machine.arch, flags: 0, sections: Vec::new(), symbols, groups: Vec::new() })
         };
         let file = InputFile { name: name_of(path), archive: None };
@@ -186,37 +230,39 @@ impl Loader<'_> {
     }
 
     fn add_object(&mut self, file: InputFile, outline: Outline) -> Result<()> {
-        let outcome = self.adopt(outline.object.arch).and_then(|()| self.resolver.add(self.link, file, outline));
-        outcome.with_context(|| file.to_string())
+        self.adopt(outline.object.arch).with_context(|| file.to_string())?;
+        self.objects.add(self.program, file, outline).with_context(|| file.to_string())
     }
 
     /// Takes the half of an object that the link is for.
     fn add_input(&mut self, file: InputFile, whole: Outline) -> Result<()> {
-        match whole.object.second_half() {
-            Some(half) if self.link.options.takes_second_halves => {
-                let half = outline(leak(half.clone())).with_context(|| file.to_string())?;
-                return self.add_code(file, half);
-            }
-            None if file.archive != self.last_resort || file.archive.is_none() => {
-                _ = self.link.lone_object.get_or_insert(file)
-            }
-            _ => {}
+        let second_half = whole.object.second_half();
+        let is_from_runtime = file.archive.is_some() && file.archive == self.last_resort;
+        if second_half.is_none() && !is_from_runtime {
+            self.program.lone_object.get_or_insert(file);
         }
-        self.add_code(file, whole)
+        let chosen = match second_half {
+            Some(half) if self.program.options.takes_second_halves => {
+                read_outline(leak(half.clone())).with_context(|| file.to_string())?
+            }
+            _ => whole,
+        };
+        self.add_code(file, chosen)
     }
 
+    /// Unlike data that the linker wraps or makes, an object from a compiler or assembler has a say in the properties.
     fn add_code(&mut self, file: InputFile, outline: Outline) -> Result<()> {
         let context = || file.to_string();
         self.adopt(outline.object.arch).with_context(context)?;
-        self.resolver.merge_properties(self.link, file, &outline.object).with_context(context)?;
-        self.resolver.add(self.link, file, outline).with_context(context)
+        self.objects.merge_properties(self.program, file, &outline.object).with_context(context)?;
+        self.objects.add(self.program, file, outline).with_context(context)
     }
 
     /// Adds the features that flags ask for to those that the objects agree on.
     fn settle_properties(&mut self) -> Result<()> {
-        let arch = self.link.arch;
-        let options = &self.link.options;
-        let mut properties = self.resolver.properties.take().unwrap_or_default();
+        let arch = self.program.arch;
+        let options = &self.program.options;
+        let mut properties = self.objects.properties.take().unwrap_or_default();
         for &keyword in &options.forced_features {
             let feature = arch.features.iter().find(|feature| feature.keyword == keyword);
             let feature = feature.with_context(|| format!("'-z {keyword}' is not for {}", arch.arch.name()))?;
@@ -225,7 +271,7 @@ impl Loader<'_> {
         let has_reports = arch.features.iter().any(|feature| matches!(feature.report, Report::OnRequest));
         ensure!(options.missing_features.is_none() || has_reports, "'-z cet-report' is not for {}", arch.arch.name());
         ensure!(!options.has_guarded_plt || arch.landing_pads.is_some(), "'-z ibtplt' is not for {}", arch.arch.name());
-        self.link.properties = properties;
+        self.program.properties = properties;
         Ok(())
     }
 
@@ -237,11 +283,11 @@ impl Loader<'_> {
     /// A shared library with no soname is recorded as `short_name`.
     fn add_named_file(&mut self, name: Name, short_name: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
         let file = InputFile { name, archive: None };
-        if self.link.options.prints_inputs {
+        if self.program.options.prints_inputs {
             file::write(Path::new("-"), file::Mode::Data, &[name, b"\n"].concat())?;
         }
         if style.is_raw {
-            return self.resolver.add(self.link, file, Object::from_raw(self.link.arch.arch, name, bytes).into());
+            return self.objects.add(self.program, file, Object::from_raw(self.program.arch.arch, name, bytes).into());
         }
         if archive::is_archive(bytes) {
             return self.add_archive(name, bytes, style);
@@ -258,13 +304,14 @@ impl Loader<'_> {
         let elf = elf::File::parse(bytes).with_context(|| file.to_string())?;
         match elf.header.kind {
             ET_REL => self.add_input(file, Outline::read(&elf).with_context(|| file.to_string())?),
-            ET_DYN if style.static_only || self.link.options.product == Product::Relocatable => {
+            ET_DYN if style.static_only || self.program.options.is_partial() => {
                 bail!("{file}: a shared library cannot be linked statically")
             }
             ET_DYN => {
-                let library =
-                    self.adopt(elf.machine.arch).and_then(|()| Library::read(&elf, short_name, !style.as_needed));
-                library.map(|library| self.link.add_library(library.at(name))).with_context(|| file.to_string())
+                self.adopt(elf.machine.arch).with_context(|| file.to_string())?;
+                let library = Library::read(&elf, short_name, !style.as_needed).with_context(|| file.to_string())?;
+                add_shared_library(self.program, library.at(name));
+                Ok(())
             }
             _ => bail!("{file}: an executable cannot be an input"),
         }
@@ -272,7 +319,7 @@ impl Loader<'_> {
 
     /// The first file with one of the `names` in the library folders that suits the architecture.
     fn search(&self, names: &[&[u8]]) -> Result<Option<(PathBuf, Bytes)>> {
-        for folder in self.link.library_folders() {
+        for folder in self.program.library_folders() {
             for path in names.iter().map(|name| folder.join(path_of(name))) {
                 match file::try_read(&path) {
                     Ok(bytes) if !self.suits(&bytes) => {}
@@ -288,15 +335,16 @@ impl Loader<'_> {
     }
 
     fn suits(&self, library: &[u8]) -> bool {
-        let options = &self.link.options;
+        let options = &self.program.options;
         options.takes_second_halves || options.arch.zip(arch_of(library)).is_none_or(|(ours, its)| ours == its)
     }
 
     fn find_library(&self, name: Name, style: InputStyle) -> Result<Option<(PathBuf, Bytes)>> {
-        let [shared, archive] = [&b".so"[..], b".a"].map(|suffix| [b"lib", name, suffix].concat());
+        let shared = [b"lib", name, b".so"].concat();
+        let archive = [b"lib", name, b".a"].concat();
         match name.strip_prefix(b":") {
             Some(exact) => self.search(&[exact]),
-            None if style.static_only || self.link.options.product == Product::Relocatable => self.search(&[&archive]),
+            None if style.static_only || self.program.options.is_partial() => self.search(&[&archive]),
             // Rust's panics need this unwinder. Its usual name exists only in gcc's own folder.
             None if name == b"gcc_s" => self.search(&[&shared, b"libgcc_s.so.1"]),
             None => self.search(&[&shared, &archive]),
@@ -310,7 +358,7 @@ impl Loader<'_> {
     }
 }
 
-fn outline(bytes: &'static [u8]) -> Result<Outline> {
+fn read_outline(bytes: &'static [u8]) -> Result<Outline> {
     Outline::read(&elf::File::parse(bytes)?)
 }
 

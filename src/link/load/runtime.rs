@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::Loader;
-use crate::link::define::DSO_HANDLE;
-use crate::link::symbol::{Definition, Traits};
-use crate::link::{InputStyle, Name, Runtime, keep};
+use super::define::DSO_HANDLE;
+use crate::link::{InputStyle, Name, Program, Runtime, keep};
 use crate::object::Visibility;
+use crate::target::{System, Target};
 
 /// It has the unwinder, whose routines share the registered frames and the layout of a frame's context.
 const SYSTEM_HELPERS: Name = b":libgcc_s.so.1";
@@ -18,6 +18,14 @@ const OWN_LOCKS: Name = b"__tc_atomic_locks";
 fn is_of_unwinder(name: Name) -> bool {
     let prefixes: [Name; 4] = [b"_Unwind_", b"__register_frame", b"__deregister_frame", b"__gcc_personality_v0"];
     prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// What the inputs seem to be compiled for, which the runtime must match.
+fn apparent_target(program: &Program) -> Target {
+    let system = if program.is_hosted() { System::LinuxGnu } else { System::None };
+    let mut target = Target::new(program.arch.arch, system);
+    (program.arch.adopt_flags)(&mut target, program.machine_flags());
+    target
 }
 
 impl Loader<'_> {
@@ -32,7 +40,7 @@ impl Loader<'_> {
             return Ok(());
         }
         // A link without shared libraries may be a kernel that relocates itself.
-        let is_hosted = !self.link.libraries.is_empty();
+        let is_hosted = !self.program.libraries.is_empty();
         if is_hosted && !runtime.keeps_own_unwinder && self.lacks(is_of_unwinder) {
             self.add_system_library(SYSTEM_HELPERS)?;
         }
@@ -47,10 +55,9 @@ impl Loader<'_> {
         if is_hosted && self.lacks(|name| name.starts_with(b"_") || name.starts_with(b"atomic_")) {
             self.add_rare_routines()?;
         }
-        let own_locks = self.link.symbols.find(OWN_LOCKS);
-        match own_locks.filter(|&id| self.link.symbols[id].is_defined_here()) {
-            Some(id) if shares_locks => self.link.process_wide = Some(id),
-            Some(id) => self.link.symbols[id].restrict(Visibility::Hidden),
+        match self.program.symbols.find_defined(OWN_LOCKS) {
+            Some(id) if shares_locks => self.process_wide = Some(id),
+            Some(id) => self.program.symbols[id].restrict(Visibility::Hidden),
             None => {}
         }
         Ok(())
@@ -66,14 +73,13 @@ impl Loader<'_> {
 
     /// Whether a symbol with such a name is required and has no definition.
     fn lacks(&self, is_meant: impl Fn(Name) -> bool) -> bool {
-        let mut symbols = self.link.symbols.globals.iter().map(|&id| &self.link.symbols[id]);
-        symbols.any(|it| it.definition == Definition::Undefined && it.is(Traits::REQUIRED) && is_meant(it.name))
+        self.program.symbols.iter_globals().any(|symbol| symbol.is_lacking() && is_meant(symbol.name))
     }
 
     fn may_take_lock(&self, routine: Name) -> bool {
         match routine.strip_prefix(b"__atomic_").or(routine.strip_prefix(b"__sync_")) {
             Some(b"load" | b"store" | b"exchange" | b"compare_exchange") => true,
-            Some(operation) => operation.ends_with(b"_16") && !self.link.arch.swaps_two_words,
+            Some(operation) => operation.ends_with(b"_16") && !self.program.arch.swaps_two_words,
             None => false,
         }
     }
@@ -90,7 +96,7 @@ impl Loader<'_> {
 
     fn open_runtime(&mut self, runtime: Runtime) -> Result<()> {
         let name = *self.last_resort.insert(runtime.name.as_bytes());
-        let bytes = keep((runtime.archive)(self.link.apparent_target())?);
+        let bytes = keep((runtime.archive)(apparent_target(self.program))?);
         self.search_for(name, bytes, runtime.is_only_for_unloading.then_some(DSO_HANDLE))?;
         self.settle()
     }

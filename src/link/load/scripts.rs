@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Loader, arch_of_format, name_of};
+use super::define::note_script_symbols;
+use super::{Addition, Loader, arch_of_format, name_of};
 use crate::host::file;
-use crate::link::script::{self, Command, FilePattern, Glob, Parsed, Reader, VersionNode};
+use crate::link::script::{Command, Expr, FilePattern, Parsed, Reader, VersionNode};
 use crate::link::symbol::Traits;
-use crate::link::{InputStyle, Name, Product, keep, path_of};
+use crate::link::{Glob, InputStyle, Name, SectionStart, keep, path_of, script};
 use crate::object::elf;
 
 /// Scripts that name each other as inputs deeper than this are taken to loop.
@@ -17,13 +18,13 @@ const DEEPEST_SCRIPT: u32 = 16;
 
 impl Loader<'_> {
     pub(super) fn reader(&mut self) -> Reader<'_> {
-        Reader::new(&mut self.script, self.sources, &mut self.link.options)
+        Reader::new(&mut self.script, self.sources, &mut self.program.options)
     }
 
     /// `--defsym`
     pub(super) fn add_assignment(&mut self, text: Name) -> Result<()> {
         let parsed = self.reader().script(b"--defsym", [text, b";"].concat().leak())?;
-        self.link.note_script_symbols(&parsed.commands);
+        note_script_symbols(&mut self.program.symbols, &parsed.commands);
         self.script.commands.extend(parsed.commands);
         Ok(())
     }
@@ -55,17 +56,19 @@ impl Loader<'_> {
             "'{}' names itself as an input, or passes the limit of {DEEPEST_SCRIPT} levels",
             path.display()
         );
-        self.link.note_script_symbols(&parsed.commands);
+        note_script_symbols(&mut self.program.symbols, &parsed.commands);
         for &name in self.script.externs.iter().chain(&self.script.entry) {
-            self.link.symbols.mention(name, Traits::USED | Traits::REQUIRED);
+            self.program.symbols.mention(name, Traits::USED | Traits::REQUIRED);
         }
         if is_main {
-            let options = &mut self.link.options;
+            let options = &mut self.program.options;
             options.output = options.output.take().or(parsed.output.map(|name| path_of(name).into()));
             options.output_format = options.output_format.or(parsed.output_format);
             if let Some(arch) = parsed.output_arch {
                 self.adopt(arch).with_context(|| path.display().to_string())?;
-            } else if let (None, Some(arch)) = (options.arch, parsed.output_format.and_then(arch_of_format)) {
+            } else if options.arch.is_none()
+                && let Some(arch) = parsed.output_format.and_then(arch_of_format)
+            {
                 self.adopt(arch)?;
             }
             self.reads_raw_data = parsed.reads_raw_data;
@@ -75,7 +78,7 @@ impl Loader<'_> {
             self.script.is_builtin = false;
             self.script.commands.extend(parsed.commands);
         } else {
-            self.additions.push((parsed.insertion, parsed.commands));
+            self.additions.push(Addition { insertion: parsed.insertion, commands: parsed.commands });
         }
         self.script_depth += 1;
         for list in parsed.inputs {
@@ -95,7 +98,7 @@ impl Loader<'_> {
         let outputs = commands.iter().filter_map(|it| if let Command::Output(rule) = it { Some(rule) } else { None });
         for rule in outputs.flat_map(|rule| rule.input_rules()) {
             let FilePattern { archive: None, name: Glob::Exact(name) } = rule.file else { continue };
-            let is_loaded = self.link.files.iter().any(|file| file.name == name);
+            let is_loaded = self.program.files.iter().any(|file| file.name == name);
             if self.are_all_files
                 && !is_loaded
                 && let Ok(bytes) = file::try_read(path_of(name))
@@ -112,10 +115,10 @@ impl Loader<'_> {
         if let Some(library) = name.strip_prefix(b"-l") {
             return self.add_library(library, style);
         }
-        let mut path = self.link.options.in_sysroot(path_of(name));
+        let mut path = self.program.options.in_sysroot(path_of(name));
         if let Ok(relative) = path_of(name).strip_prefix("/") {
             // Debian's cross libraries name their files in full, sysroot and all.
-            let rooted = self.link.options.sysroot.join(relative);
+            let rooted = self.program.options.sysroot.join(relative);
             if self.lies_in_sysroot(script) && (rooted.exists() || !self.lies_in_sysroot(&path)) {
                 path = rooted;
             }
@@ -131,7 +134,7 @@ impl Loader<'_> {
     }
 
     fn lies_in_sysroot(&self, file: &Path) -> bool {
-        let Ok(sysroot) = self.link.options.sysroot.canonicalize() else { return false };
+        let Ok(sysroot) = self.program.options.sysroot.canonicalize() else { return false };
         let is_inside = |path: &Path| path.canonicalize().is_ok_and(|path| path.starts_with(&sysroot));
         // The file may be a link to somewhere else.
         is_inside(file) || file.parent().is_some_and(is_inside)
@@ -139,52 +142,53 @@ impl Loader<'_> {
 
     /// `-Ttext` sets a script's `SEGMENT_START("text", ...)`, if it has one, and then not the section's address.
     fn claim_segment_starts(&mut self) {
-        let mut segments = Vec::new();
-        for operand in self.script.commands.iter().flat_map(Command::operands) {
-            operand.for_each_segment(&mut |name| segments.push(name));
-        }
-        let is_claimed = |start: &mut (Name, u64)| start.0.strip_prefix(b".").is_some_and(|it| segments.contains(&it));
-        let options = &mut self.link.options;
+        let segments: Vec<Name> =
+            self.script.commands.iter().flat_map(Command::operands).flat_map(Expr::segments).collect();
+        let is_claimed =
+            |start: &mut SectionStart| start.section.strip_prefix(b".").is_some_and(|name| segments.contains(&name));
+        let options = &mut self.program.options;
         options.segment_starts = options.section_starts.extract_if(.., is_claimed).collect();
     }
 
     /// Joins the scripts into one, falling back on the built-in script.
     pub(super) fn complete_script(&mut self) -> Result<()> {
         ensure!(
-            self.script.is_builtin || self.link.options.flat_base.is_none(),
+            self.script.is_builtin || self.program.options.flat_base.is_none(),
             "--flat-base and -T cannot be used together"
         );
         self.claim_segment_starts();
-        self.link.options.merges_string_tails |= !self.script.is_builtin;
+        self.program.options.merges_string_tails |= !self.script.is_builtin;
         if self.script.is_builtin {
-            let (text, entry) = (script::builtin(&self.link.options, self.link.arch), self.script.entry);
+            let text = script::builtin(&self.program.options, self.program.arch);
+            let entry = self.script.entry;
             let parsed = self.reader().script(b"<built-in script>", text.leak().as_bytes())?;
-            self.link.note_script_symbols(&parsed.commands);
+            note_script_symbols(&mut self.program.symbols, &parsed.commands);
             self.script.commands.extend(parsed.commands);
             self.script.entry = entry.or(self.script.entry);
-            self.link.stack.are_present |= self.link.options.flat_base.is_none();
+            self.program.stack.are_present |= self.program.options.flat_base.is_none();
         }
-        if let (None, Some(entry)) = (self.link.options.entry, self.script.entry)
-            && self.link.options.product != Product::SharedLibrary
-            && self.link.symbols.find(entry).is_none()
+        if self.program.options.entry.is_none()
+            && let Some(entry) = self.script.entry
+            && !self.program.options.is_library()
+            && self.program.symbols.find(entry).is_none()
         {
-            self.link.symbols.mention(entry, Traits::USED | Traits::REQUIRED);
+            self.program.symbols.mention(entry, Traits::USED | Traits::REQUIRED);
         }
-        for (insertion, commands) in std::mem::take(&mut self.additions) {
+        for Addition { insertion, commands } in std::mem::take(&mut self.additions) {
             let position = insertion.map_or(Ok(self.script.commands.len()), |it| it.position(&self.script.commands))?;
             self.script.commands.splice(position..position, commands);
         }
-        for path in self.link.options.version_scripts.clone() {
+        for path in self.program.options.version_scripts.clone() {
             let nodes = self.read_version_script(&path)?;
             self.script.versions.extend(nodes);
         }
-        for path in [&self.link.options.dynamic_lists[..], &self.link.options.export_lists].concat() {
+        for path in [&self.program.options.dynamic_lists[..], &self.program.options.export_lists].concat() {
             let nodes = self.read_version_script(&path)?;
             let has_cpp = nodes.iter().any(|node| node.has_demangled_patterns);
             ensure!(!has_cpp, "{}: tc cannot match C++ patterns in a dynamic list", path.display());
-            self.link.options.exported.extend(nodes.into_iter().flat_map(|node| node.global));
+            self.program.options.exported.extend(nodes.into_iter().flat_map(|node| node.global));
         }
-        self.link.script = Box::leak(Box::new(std::mem::take(&mut self.script)));
+        self.program.script = Box::leak(Box::new(std::mem::take(&mut self.script)));
         Ok(())
     }
 }

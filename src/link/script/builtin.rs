@@ -1,9 +1,8 @@
 //! The scripts that lay a program out when the user gives none.
 
+use crate::link::Options;
 use crate::link::arch::Architecture;
-use crate::link::{Options, Product};
 use crate::object::elf::{Machine, RelocationFormat};
-use crate::target::Arch;
 
 /// Windows maps sections from the start of a page. Its list of libraries, and that of each one's functions, ends in zeros.
 const WINDOWS_DATA_START: &str = ". = ALIGN(CONSTANT(MAXPAGESIZE));
@@ -15,7 +14,7 @@ const LIST_ENDS: &str = "EXCLUDE_FILE(*crtbegin.o *crtbegin?.o *crtend.o *crtend
 pub fn builtin(options: &Options, arch: &Architecture) -> String {
     match options.flat_base {
         // Every section is an orphan, and so joins only its namesakes.
-        _ if options.product == Product::Relocatable => String::new(),
+        _ if options.is_partial() => String::new(),
         Some(base) => flat(base),
         None => hosted(options, arch),
     }
@@ -42,14 +41,17 @@ fn hosted(options: &Options, arch: &Architecture) -> String {
     let rel = if Machine::of(arch.arch).relocation_format() == RelocationFormat::Rel { "rel" } else { "rela" };
     let when = |condition, text| if condition { text } else { "" };
     let next_page = when(options.is_paged() && options.separates_code, ". = ALIGN(CONSTANT(MAXPAGESIZE));");
-    let data_start = match options.has_writable_code {
-        _ if options.file_start != 0 && arch.arch == Arch::X86_64 => WINDOWS_DATA_START,
-        true => "",
-        false => ". = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));",
+    let data_start = if options.file_start != 0 && arch.runs_on_windows() {
+        WINDOWS_DATA_START
+    } else {
+        when(!options.has_writable_code, ". = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));")
     };
-    let (eager_slots, lazy_slots) = (when(options.binds_now, "*(.got.plt) "), when(!options.binds_now, "*(.got.plt)"));
+    let data_end = marks(options, &["_edata", "__bss_start"]) + " PROVIDE(edata = .);";
+    let end = marks(options, &["_end"]);
+    let eager_slots = when(options.binds_now, "*(.got.plt) ");
+    let lazy_slots = when(!options.binds_now, "*(.got.plt)");
     let reserved = arch.reserved_slots * arch.word_size();
-    let global_pointer = when(arch.arch == Arch::Riscv64, "PROVIDE(__global_pointer$ = . + 0x800);");
+    let small_data_start = arch.small_data_start;
     format!(
         "ENTRY(_start)
 SECTIONS {{
@@ -108,26 +110,24 @@ SECTIONS {{
   .got.plt : {{ {lazy_slots} }}
   .data : {{ *(.data .data.*) }}
   .data1 : {{ *(.data1) }}
-  .sdata : {{ {global_pointer} *(.srodata .srodata.*) *(.sdata .sdata.*) }}
-  {}
+  .sdata : {{ {small_data_start} *(.srodata .srodata.*) *(.sdata .sdata.*) }}
+  {data_end}
   .sbss : {{ *(.sbss .sbss.*) }}
   .bss : {{ *(.dynbss) *(.bss .bss.*) *(COMMON) . = ALIGN(. != 0 ? {word} : 1); }}
   .lbss : {{ *(.lbss .lbss.*) }}
   .lrodata ALIGN(CONSTANT(MAXPAGESIZE)) : {{ *(.lrodata .lrodata.*) }}
   .ldata ALIGN(CONSTANT(MAXPAGESIZE)) : {{ *(.ldata .ldata.*) }}
   . = ALIGN({word});
-  {} PROVIDE(end = .);
+  {end} PROVIDE(end = .);
   . = DATA_SEGMENT_END(.);
 }}
-",
-        marks(options, &["_edata", "__bss_start"]) + " PROVIDE(edata = .);",
-        marks(options, &["_end"]),
+"
     )
 }
 
 /// Symbols that every executable has, and a shared library only if it uses them.
 fn marks(options: &Options, names: &[&str]) -> String {
-    let is_library = options.product == Product::SharedLibrary;
+    let is_library = options.is_library();
     names
         .iter()
         .map(|name| if is_library { format!("PROVIDE({name} = .); ") } else { format!("{name} = .; ") })

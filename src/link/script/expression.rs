@@ -14,40 +14,51 @@ const FUNCTIONS: &str = "\
     ABSOLUTE ADDR ALIGN ALIGNOF ASSERT BLOCK CONSTANT DATA_SEGMENT_ALIGN DATA_SEGMENT_END DATA_SEGMENT_RELRO_END DEFINED \
     LENGTH LOADADDR LOG2CEIL MAX MIN NEXT ORIGIN SEGMENT_START SIZEOF";
 
-/// Spelling, meaning and precedence. A spelling comes before those that it starts with.
-const OPERATORS: &[(&str, Operator, u8)] = &[
-    ("||", Operator::LogicalOr, 1),
-    ("&&", Operator::LogicalAnd, 2),
-    ("|", Operator::Or, 3),
-    ("^", Operator::Xor, 4),
-    ("&", Operator::And, 5),
-    ("==", Operator::Equal, 6),
-    ("!=", Operator::NotEqual, 6),
-    ("<<", Operator::ShiftLeft, 8),
-    (">>", Operator::ShiftRight, 8),
-    ("<=", Operator::LessOrEqual, 7),
-    (">=", Operator::GreaterOrEqual, 7),
-    ("<", Operator::Less, 7),
-    (">", Operator::Greater, 7),
-    ("+", Operator::Add, 9),
-    ("-", Operator::Subtract, 9),
-    ("*", Operator::Multiply, 10),
-    ("/", Operator::Divide, 10),
-    ("%", Operator::Remainder, 10),
+struct Infix {
+    spelling: &'static str,
+    operator: Operator,
+    /// A higher one binds more tightly.
+    precedence: u8,
+}
+
+/// A spelling comes before those that it starts with.
+const OPERATORS: &[Infix] = &[
+    Infix { spelling: "||", operator: Operator::LogicalOr, precedence: 1 },
+    Infix { spelling: "&&", operator: Operator::LogicalAnd, precedence: 2 },
+    Infix { spelling: "|", operator: Operator::Or, precedence: 3 },
+    Infix { spelling: "^", operator: Operator::Xor, precedence: 4 },
+    Infix { spelling: "&", operator: Operator::And, precedence: 5 },
+    Infix { spelling: "==", operator: Operator::Equal, precedence: 6 },
+    Infix { spelling: "!=", operator: Operator::NotEqual, precedence: 6 },
+    Infix { spelling: "<<", operator: Operator::ShiftLeft, precedence: 8 },
+    Infix { spelling: ">>", operator: Operator::ShiftRight, precedence: 8 },
+    Infix { spelling: "<=", operator: Operator::LessOrEqual, precedence: 7 },
+    Infix { spelling: ">=", operator: Operator::GreaterOrEqual, precedence: 7 },
+    Infix { spelling: "<", operator: Operator::Less, precedence: 7 },
+    Infix { spelling: ">", operator: Operator::Greater, precedence: 7 },
+    Infix { spelling: "+", operator: Operator::Add, precedence: 9 },
+    Infix { spelling: "-", operator: Operator::Subtract, precedence: 9 },
+    Infix { spelling: "*", operator: Operator::Multiply, precedence: 10 },
+    Infix { spelling: "/", operator: Operator::Divide, precedence: 10 },
+    Infix { spelling: "%", operator: Operator::Remainder, precedence: 10 },
 ];
 
 impl Scanner {
     /// `symbol [operator]= expression`, if that comes next.
     pub fn assignment(&mut self) -> Result<Option<Assignment>> {
-        let (mut ahead, loc) = (*self, self.loc());
+        let mut ahead = *self;
+        let loc = self.loc();
         let Some(name) = ahead.try_word(Word::Symbol) else { return Ok(None) };
-        let operator = ahead.operator().filter(|&&(spelling, ..)| !spelling.ends_with('=') && ahead.eat(spelling));
+        let infix = ahead.operator().filter(|infix| !infix.spelling.ends_with('='));
+        if let Some(infix) = infix {
+            ahead.eat(infix.spelling);
+        }
         if !ahead.eat("=") {
             return Ok(None);
         }
         *self = ahead;
         let mut value = self.expression()?;
-        if let Some(&(_, operator, _)) = operator {
+        if let Some(&Infix { operator, .. }) = infix {
             value = Expr::Binary(loc, operator, Box::new([named(loc, name), value]));
         }
         let symbol = (name != b".").then_some(name);
@@ -84,13 +95,15 @@ impl Scanner {
         Ok(())
     }
 
-    fn operator(&self) -> Option<&'static (&'static str, Operator, u8)> {
-        OPERATORS.iter().find(|(spelling, ..)| self.sees(spelling)).filter(|_| !self.sees("/DISCARD/"))
+    fn operator(&self) -> Option<&'static Infix> {
+        OPERATORS.iter().find(|infix| self.sees(infix.spelling)).filter(|_| !self.sees("/DISCARD/"))
     }
 
     fn binary(&mut self, weaker_than_all: u8) -> Result<Expr> {
         let mut left = self.unary()?;
-        while let Some(&(spelling, operator, precedence)) = self.operator().filter(|found| found.2 > weaker_than_all) {
+        while let Some(&Infix { spelling, operator, precedence }) = self.operator()
+            && precedence > weaker_than_all
+        {
             let loc = self.loc();
             self.eat(spelling);
             self.descend()?;
@@ -113,7 +126,8 @@ impl Scanner {
     }
 
     fn primary(&mut self) -> Result<Expr> {
-        let (loc, is_quoted) = (self.loc(), self.sees("\""));
+        let loc = self.loc();
+        let is_quoted = self.sees("\"");
         let word = self.try_word(Word::Symbol).ok_or_else(|| self.expected("an expression"))?;
         if is_quoted {
             return Ok(Expr::Symbol(loc, word));

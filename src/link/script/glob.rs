@@ -58,17 +58,25 @@ impl Head {
 }
 
 fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
-    // Only the last `*` ever needs to take more.
+    // The pattern after the last `*`, and the text after what it has taken. No earlier `*` ever needs to take more.
     let mut retry = None;
     loop {
         if let [b'*', rest @ ..] = pattern {
-            (pattern, retry) = (rest, Some((rest, name)));
+            pattern = rest;
+            retry = Some((rest, name));
             continue;
         }
         let Some((&byte, after)) = name.split_first() else { return pattern.is_empty() };
         match (match_byte(pattern, byte), retry) {
-            (Some(rest), _) => (pattern, name) = (rest, after),
-            (None, Some((rest, [_, later @ ..]))) => (pattern, name, retry) = (rest, later, Some((rest, later))),
+            (Some(rest), _) => {
+                pattern = rest;
+                name = after;
+            }
+            (None, Some((after_star, [_, later @ ..]))) => {
+                pattern = after_star;
+                name = later;
+                retry = Some((pattern, name));
+            }
             (None, _) => return false,
         }
     }
@@ -78,24 +86,32 @@ fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
 fn match_byte(pattern: &[u8], byte: u8) -> Option<&[u8]> {
     match pattern {
         [b'?', rest @ ..] => Some(rest),
-        [b'[', class @ ..] if class.len() > 1 && class[1..].contains(&b']') => {
-            let is_negated = matches!(class[0], b'!' | b'^');
-            let (mut rest, mut is_member) = (&class[usize::from(is_negated)..], false);
-            loop {
-                let (low, high);
-                (low, high, rest) = match rest {
-                    [low, b'-', high, rest @ ..] if *high != b']' => (*low, *high, rest),
-                    [single, rest @ ..] => (*single, *single, rest),
-                    [] => return None,
-                };
-                is_member |= (low..=high).contains(&byte);
-                if let [b']', rest @ ..] = rest {
-                    return (is_member != is_negated).then_some(rest);
-                }
-            }
-        }
+        [b'[', class @ ..] if class.len() > 1 && class[1..].contains(&b']') => match_class(class, byte),
         [b'\\', literal, rest @ ..] | [literal, rest @ ..] => (*literal == byte).then_some(rest),
         [] => None,
+    }
+}
+
+/// The same for a class such as `[a-z_]`, where `pattern` starts after the opening bracket.
+fn match_class(pattern: &[u8], byte: u8) -> Option<&[u8]> {
+    let is_negated = matches!(pattern[0], b'!' | b'^');
+    let mut rest = if is_negated { &pattern[1..] } else { pattern };
+    let mut is_member = false;
+    loop {
+        match rest {
+            &[low, b'-', high, ref later @ ..] if high != b']' => {
+                is_member |= (low..=high).contains(&byte);
+                rest = later;
+            }
+            [single, later @ ..] => {
+                is_member |= *single == byte;
+                rest = later;
+            }
+            [] => return None,
+        }
+        if let [b']', later @ ..] = rest {
+            return (is_member != is_negated).then_some(later);
+        }
     }
 }
 

@@ -21,8 +21,7 @@ use crate::diag::{Fault, Loc};
 pub struct Script {
     pub commands: Vec<Command>,
     pub regions: Vec<Region>,
-    /// `REGION_ALIAS(alias, region)`
-    pub region_aliases: Vec<(Name, Name)>,
+    pub region_aliases: Vec<RegionAlias>,
     /// `PHDRS`
     pub segments: Vec<SegmentRule>,
     pub versions: Vec<VersionNode>,
@@ -34,6 +33,20 @@ pub struct Script {
     pub input_rule_count: u32,
     /// No `-T` script has replaced the built-in one.
     pub is_builtin: bool,
+}
+
+/// `REGION_ALIAS(alias, region)`
+pub struct RegionAlias {
+    pub alias: Name,
+    pub region: Name,
+}
+
+impl Script {
+    /// The index in `regions` of the one with this name or alias.
+    pub fn find_region(&self, name: Name) -> Option<usize> {
+        let name = self.region_aliases.iter().find(|it| it.alias == name).map_or(name, |it| it.region);
+        self.regions.iter().position(|region| region.name == name)
+    }
 }
 
 pub enum Command {
@@ -63,6 +76,18 @@ impl Command {
         };
         operands.into_iter().flatten()
     }
+}
+
+/// Each command, outside and inside output sections, with whether it is inside one.
+pub fn walk(commands: &[Command]) -> Vec<(&Command, bool)> {
+    let mut all = Vec::new();
+    for command in commands {
+        all.push((command, false));
+        if let Command::Output(rule) = command {
+            all.extend(rule.body.iter().map(|inner| (inner, true)));
+        }
+    }
+    all
 }
 
 pub struct Assignment {
@@ -155,9 +180,15 @@ pub struct InputRule {
     pub excluded: Vec<FilePattern>,
     pub sorts_files: bool,
     pub sections: Vec<SectionPattern>,
-    /// `INPUT_SECTION_FLAGS`: the `SHF_*` that must be set, and those that must be clear.
-    pub flags: (u64, u64),
+    pub flags: FlagTest,
     pub keeps: bool,
+}
+
+/// `INPUT_SECTION_FLAGS`: the `SHF_*` that must be set, and those that must be clear.
+#[derive(Default)]
+pub struct FlagTest {
+    pub set: u64,
+    pub clear: u64,
 }
 
 pub struct FilePattern {
@@ -286,20 +317,30 @@ impl Expr {
         }
     }
 
-    /// Calls `visit` with each symbol whose value is used.
-    pub fn for_each_symbol(&self, visit: &mut impl FnMut(Name)) {
-        match self {
-            Self::Symbol(_, name) => visit(name),
-            _ => self.operands().iter().for_each(|operand| operand.for_each_symbol(visit)),
+    /// Visits it and all expressions inside it.
+    fn visit(&self, visitor: &mut impl FnMut(&Self)) {
+        visitor(self);
+        for operand in self.operands() {
+            operand.visit(visitor);
         }
     }
 
-    /// Calls `visit` with the name in each `SEGMENT_START`.
-    pub fn for_each_segment(&self, visit: &mut impl FnMut(Name)) {
-        if let Self::Call(Function::SegmentStart(name), _) = self {
-            visit(name);
-        }
-        self.operands().iter().for_each(|operand| operand.for_each_segment(visit));
+    /// The symbols whose values it uses.
+    pub fn symbols(&self) -> Vec<Name> {
+        let mut names = Vec::new();
+        self.visit(&mut |expr| names.extend(expr.as_symbol()));
+        names
+    }
+
+    /// The name in each `SEGMENT_START`.
+    pub fn segments(&self) -> Vec<Name> {
+        let mut names = Vec::new();
+        self.visit(&mut |expr| {
+            if let Self::Call(Function::SegmentStart(name), _) = expr {
+                names.push(*name);
+            }
+        });
+        names
     }
 
     /// Whether it asks if the symbol is defined, and so can do without it.

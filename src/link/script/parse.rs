@@ -6,11 +6,12 @@ use anyhow::{Context, Result};
 
 use super::scanner::{Scanner, Word};
 use super::{
-    Assignment, Command, Expr, FilePattern, Glob, InputRule, Operator, OutputKind, OutputRule, Query, Region, Script,
-    SectionPattern, SegmentRule, SortKey, VersionNode, fault,
+    Assignment, Command, Expr, FilePattern, FlagTest, Glob, InputRule, Operator, OutputKind, OutputRule, Query, Region,
+    RegionAlias, Script, SectionPattern, SegmentRule, SortKey, VersionNode, fault,
 };
 use crate::diag::{Loc, Sources, closest, text};
 use crate::host::file::{self, Bytes};
+use crate::link::arch::ARCHITECTURES;
 use crate::link::{Name, Options, keep, path_of};
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
@@ -129,13 +130,14 @@ fn misspelled(mut scanner: Scanner) -> Option<anyhow::Error> {
 
 /// Takes the names that binutils use, such as `i386:x86-64`.
 fn architecture(loc: Loc, name: Name) -> Result<Arch> {
-    let mut parts = name.split(|&byte| byte == b':');
-    match (parts.next(), parts.next()) {
-        (Some(b"i386"), Some(b"x86-64")) => Ok(Arch::X86_64),
-        (Some(b"i386"), None | Some(b"i386" | b"intel")) | (Some(b"i8086"), None) => Ok(Arch::I386),
-        (Some(b"riscv"), None | Some(b"rv64")) => Ok(Arch::Riscv64),
-        (Some(b"aarch64"), None) => Ok(Arch::Aarch64),
-        _ => Err(fault(loc, format!("the architecture '{}' is not i386, i386:x86-64, riscv or aarch64", text(name)))),
+    // A third part, as in `i386:x86-64:intel`, only names a syntax.
+    let parts = || name.split(|&byte| byte == b':').take(2);
+    let is_meant = |known: &&str| known.split(':').map(str::as_bytes).eq(parts());
+    match ARCHITECTURES.iter().find(|arch| arch.script_names.iter().any(is_meant)) {
+        Some(found) => Ok(found.arch),
+        None => {
+            Err(fault(loc, format!("the architecture '{}' is not i386, i386:x86-64, riscv or aarch64", text(name))))
+        }
     }
 }
 
@@ -147,13 +149,14 @@ impl<'r> Reader<'r> {
     fn open(&mut self, name: &[u8], text: &'static [u8], included_from: Loc) -> Result<Scanner> {
         let source = self.sources.add(name, Arc::new(Bytes::Static(text)), included_from);
         let source = &self.sources[source.context("the scripts are larger than 2 GiB")?];
-        let (text, start): (&'static [u8], _) = (Box::leak(Box::new(source.text.clone())), source.start);
+        let text: &'static [u8] = Box::leak(Box::new(source.text.clone()));
         self.script.loads_headers |= memchr::memmem::find(text, b"SIZEOF_HEADERS").is_some();
-        Ok(Scanner::new(text, start))
+        Ok(Scanner::new(text, source.start))
     }
 
     pub fn script(mut self, name: &[u8], text: &'static [u8]) -> Result<Parsed> {
-        let (mut scanner, mut commands) = (self.open(name, text, Loc::NONE)?, Vec::new());
+        let mut scanner = self.open(name, text, Loc::NONE)?;
+        let mut commands = Vec::new();
         self.elements(&mut scanner, &mut commands, Self::top_level)?;
         scanner.finish()?;
         Ok(Parsed { commands, ..self.parsed })
@@ -161,7 +164,11 @@ impl<'r> Reader<'r> {
 
     pub fn version_script(mut self, name: &[u8], text: &'static [u8]) -> Result<Vec<VersionNode>> {
         let mut scanner = self.open(name, text, Loc::NONE)?;
-        std::iter::from_fn(|| (!scanner.is_at_end()).then(|| scanner.version_node())).collect()
+        let mut nodes = Vec::new();
+        while !scanner.is_at_end() {
+            nodes.push(scanner.version_node()?);
+        }
+        Ok(nodes)
     }
 
     /// Reads up to a closing brace or the end of the text.
@@ -215,7 +222,8 @@ impl<'r> Reader<'r> {
             b"MEMORY" => self.block(scanner, out, Self::region)?,
             b"PHDRS" => self.block(scanner, out, Self::segment)?,
             b"VERSION" => self.block(scanner, out, |reader, scanner, _| {
-                scanner.version_node().map(|node| reader.script.versions.push(node))
+                reader.script.versions.push(scanner.version_node()?);
+                Ok(())
             })?,
             b"INPUT" | b"GROUP" => self.parsed.inputs.push(scanner.named_inputs(self.parsed.reads_raw_data)?),
             b"OUTPUT" => self.parsed.output = Some(name(scanner)?),
@@ -232,7 +240,7 @@ impl<'r> Reader<'r> {
             b"SEARCH_DIR" => self.options.library_folders.push(path_of(name(scanner)?).into()),
             b"EXTERN" => self.script.externs.extend(names(scanner)?),
             b"REGION_ALIAS" => match names(scanner)?[..] {
-                [alias, region] => self.script.region_aliases.push((alias, region)),
+                [alias, region] => self.script.region_aliases.push(RegionAlias { alias, region }),
                 _ => return Err(fault(loc, "REGION_ALIAS takes an alias and a region")),
             },
             b"INSERT" => {
@@ -256,7 +264,8 @@ impl<'r> Reader<'r> {
                 scanner.try_word(Word::Symbol);
                 let mut assignment = scanner
                     .parenthesized(|scanner| scanner.assignment()?.ok_or_else(|| scanner.expected("an assignment")))?;
-                (assignment.is_provided, assignment.is_hidden) = (keyword != b"HIDDEN", keyword != b"PROVIDE");
+                assignment.is_provided = keyword != b"HIDDEN";
+                assignment.is_hidden = keyword != b"PROVIDE";
                 out.push(Command::Assign(assignment));
             }
             _ => {
@@ -281,9 +290,12 @@ impl<'r> Reader<'r> {
                 return Err(scanner.expected(spellings[0]));
             }
             scanner.expect("=")?;
-            scanner.expression().inspect(|_| _ = scanner.eat(","))
+            let value = scanner.expression()?;
+            scanner.eat(",");
+            Ok(value)
         };
-        let (origin, length) = (field(["ORIGIN", "org", "o"])?, field(["LENGTH", "len", "l"])?);
+        let origin = field(["ORIGIN", "org", "o"])?;
+        let length = field(["LENGTH", "len", "l"])?;
         self.script.regions.push(Region { name, attributes: attributes.concat().leak(), origin, length });
         Ok(())
     }
@@ -347,7 +359,8 @@ impl<'r> Reader<'r> {
     fn overlay(&mut self, scanner: &mut Scanner, loc: Loc, out: &mut Vec<Command>) -> Result<()> {
         let mut address = (!scanner.sees(":")).then(|| scanner.expression()).transpose()?;
         scanner.expect(":")?;
-        let (mut load_address, mut rules) = (scanner.clause("AT", Scanner::expression)?, Vec::<OutputRule>::new());
+        let mut load_address = scanner.clause("AT", Scanner::expression)?;
+        let mut rules = Vec::<OutputRule>::new();
         let binary = |operator, left, right| Expr::Binary(loc, operator, Box::new([left, right]));
         let end =
             |start, name| binary(Operator::Add, Expr::Query(loc, start, name), Expr::Query(loc, Query::Size, name));
@@ -358,10 +371,11 @@ impl<'r> Reader<'r> {
             self.block(scanner, &mut rule.body, Self::in_output_section)?;
             scanner.destination(&mut rule)?;
             rules.push(rule);
-            (address, load_address) =
-                (Some(Expr::Query(loc, Query::Address, name)), Some(end(Query::LoadAddress, name)));
+            address = Some(Expr::Query(loc, Query::Address, name));
+            load_address = Some(end(Query::LoadAddress, name));
         }
-        let (mut shared, mut dot) = (OutputRule::default(), Expr::Number(0));
+        let mut shared = OutputRule::default();
+        let mut dot = Expr::Number(0);
         scanner.destination(&mut shared)?;
         if shared.fill.is_some() {
             return Err(fault(loc, "a fill for a whole OVERLAY is not supported; give it to each section"));
@@ -370,11 +384,11 @@ impl<'r> Reader<'r> {
             Command::Assign(Assignment { loc, symbol, value, is_provided: symbol.is_some(), is_hidden: false })
         };
         for rule in rules {
-            let (name, OutputRule { region, load_region, .. }) = (rule.name, &shared);
+            let name = rule.name;
             let segments = [&rule.segments[..], &shared.segments].concat();
             out.push(Command::Output(Box::new(OutputRule {
-                region: *region,
-                load_region: *load_region,
+                region: shared.region,
+                load_region: shared.load_region,
                 segments,
                 ..rule
             })));
@@ -416,7 +430,9 @@ impl Scanner {
 
     fn keyword_of<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         let word = self.peek(Word::Symbol);
-        table.iter().find(|(keyword, _)| keyword.as_bytes() == word && self.eat(keyword)).map(|&(_, value)| value)
+        let &(keyword, value) = table.iter().find(|(keyword, _)| keyword.as_bytes() == word)?;
+        self.eat(keyword);
+        Some(value)
     }
 
     /// `[>region] [AT>region] [:segment ...] [=fill]`
@@ -442,9 +458,12 @@ impl Scanner {
     fn named_inputs(&mut self, is_raw: bool) -> Result<Vec<NamedInput>> {
         let input =
             |scanner: &mut Self, as_needed| Ok(NamedInput { name: scanner.word(Word::Pattern)?, as_needed, is_raw });
-        let lists = self.list(|scanner| match scanner.eat_keyword("AS_NEEDED") {
-            true => scanner.list(|scanner| input(scanner, true)),
-            false => Ok(vec![input(scanner, false)?]),
+        let lists = self.list(|scanner| {
+            if scanner.eat_keyword("AS_NEEDED") {
+                scanner.list(|scanner| input(scanner, true))
+            } else {
+                Ok(vec![input(scanner, false)?])
+            }
         })?;
         Ok(lists.into_iter().flatten().collect())
     }
@@ -455,21 +474,22 @@ impl Scanner {
         let sort = self.keyword_of(SORTS);
         let files = |scanner: &mut Self| Ok((scanner.excluded_files()?, scanner.file_pattern()?));
         let (excluded, file) = if sort.is_some() { self.parenthesized(files)? } else { files(self)? };
-        let sections = match self.sees("(") {
-            true => self.list(Self::section_pattern)?,
-            false => vec![SectionPattern { name: Glob::ANYTHING, excluded: Vec::new(), sort: Vec::new() }],
+        let sections = if self.sees("(") {
+            self.list(Self::section_pattern)?
+        } else {
+            vec![SectionPattern { name: Glob::ANYTHING, excluded: Vec::new(), sort: Vec::new() }]
         };
         Ok(InputRule { number, file, excluded, sorts_files: sort.flatten().is_some(), sections, flags, keeps: false })
     }
 
     /// `[!]flag & ...`
-    fn section_flags(&mut self) -> Result<(u64, u64)> {
-        let (mut set, mut clear) = (0, 0);
+    fn section_flags(&mut self) -> Result<FlagTest> {
+        let mut test = FlagTest::default();
         loop {
-            let flags = if self.eat("!") { &mut clear } else { &mut set };
+            let flags = if self.eat("!") { &mut test.clear } else { &mut test.set };
             *flags |= self.keyword_of(SECTION_FLAGS).ok_or_else(|| self.expected("a section flag"))?;
             if !self.eat("&") {
-                return Ok((set, clear));
+                return Ok(test);
             }
         }
     }
@@ -491,7 +511,8 @@ impl Scanner {
     /// `[SORT_*( [SORT_*(] [EXCLUDE_FILE(...)] name [)] )]`
     fn section_pattern(&mut self) -> Result<SectionPattern> {
         let mut excluded = self.excluded_files()?;
-        let (mut sort, mut open) = (Vec::new(), 0);
+        let mut sort = Vec::new();
+        let mut open = 0;
         while let Some(key) = self.keyword_of(SORTS) {
             self.expect("(")?;
             sort.extend(key);
@@ -499,7 +520,9 @@ impl Scanner {
         }
         excluded.extend(self.excluded_files()?);
         let name = Glob::new(self.word(Word::Pattern)?);
-        (0..open).try_for_each(|_| self.expect(")"))?;
+        for _ in 0..open {
+            self.expect(")")?;
+        }
         Ok(SectionPattern { name, excluded, sort })
     }
 }

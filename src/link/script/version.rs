@@ -23,9 +23,11 @@ impl Scanner {
     pub fn version_node(&mut self) -> Result<VersionNode> {
         let mut node = VersionNode { name: self.try_word(Word::Section).unwrap_or_default(), ..Default::default() };
         self.expect("{")?;
-        let (mut is_local, mut open_braces) = (false, 1);
+        let mut is_local = false;
+        let mut open_braces = 1;
         while open_braces > 0 {
-            let (loc, is_quoted) = (self.loc(), self.sees("\""));
+            let loc = self.loc();
+            let is_quoted = self.sees("\"");
             if self.eat("}") {
                 open_braces -= 1;
             } else if self.eat_keyword("extern") {

@@ -183,7 +183,8 @@ impl<'a> SymbolTable<'a> {
         let visibilities = [Visibility::Default, Visibility::Internal, Visibility::Hidden, Visibility::Protected];
         let visibility = visibilities[usize::from(record.other & 3)];
         let SymbolRecord { value, size, kind, .. } = record;
-        let (is_unique, machine_flags) = (record.binding == STB_GNU_UNIQUE, record.other & !3);
+        let is_unique = record.binding == STB_GNU_UNIQUE;
+        let machine_flags = record.other & !3;
         Ok(Symbol {
             name: Cow::Borrowed(name),
             place,

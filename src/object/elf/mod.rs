@@ -47,6 +47,7 @@ pub mod names {
     /// Common symbols of `-mcmodel=medium`.
     pub const SHN_X86_64_LCOMMON: u32 = 0xff02;
     pub const SHT_RISCV_ATTRIBUTES: u32 = 0x7000_0003;
+    pub const SHT_AARCH64_ATTRIBUTES: u32 = 0x7000_0003;
     /// The file may hold compressed instructions.
     pub const EF_RISCV_RVC: u32 = 1;
     /// 0 for soft float, and 4 for double precision.

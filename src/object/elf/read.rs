@@ -37,7 +37,8 @@ impl<'a> File<'a> {
         let mut reader = Reader { file: self, ids: Vec::with_capacity(self.sections.len()) };
         let mut sections = reader.sections()?;
         let symbols = reader.symbols()?;
-        let (mut groups, mut tables) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut tables = Vec::new();
         for (header, &id) in self.sections.iter().zip(&reader.ids) {
             match (header.kind, id) {
                 (SHT_REL | SHT_RELA, _) => tables.push(reader.table(header, symbols.len())?),
@@ -140,7 +141,8 @@ impl<'a> Reader<'_, 'a> {
 
     fn section(&self, header: &SectionHeader, name: &'a [u8]) -> Result<Section<'a>> {
         let SectionHeader { kind, flags, align, entry_size, size, .. } = *header;
-        let (data, flags) = (Cow::Borrowed(self.file.data(header)?), flags & !SHF_GROUP);
+        let data = Cow::Borrowed(self.file.data(header)?);
+        let flags = flags & !SHF_GROUP;
         let mut section =
             Section { name: name.into(), kind, flags, align, entry_size, size, data, ..Section::default() };
         let name = || String::from_utf8_lossy(name);
@@ -155,11 +157,15 @@ impl<'a> Reader<'_, 'a> {
     fn expand(&self, section: &mut Section) -> Result<()> {
         let word = self.file.class().word_size();
         let (header, packed) = section.data.split_at_checked(3 * word).context("its header is cut short")?;
-        let [method, size, align] = [&header[..4], &header[word..2 * word], &header[2 * word..]].map(little_endian);
+        // `Elf_Chdr`
+        let method = little_endian(&header[..4]);
+        let size = little_endian(&header[word..2 * word]);
+        let align = little_endian(&header[2 * word..]);
         ensure!(method == ELFCOMPRESS_ZLIB, "only zlib compression is supported");
         let data = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, size as usize).ok();
         section.data = data.filter(|data| data.len() as u64 == size).context("its data is corrupt")?.into();
-        (section.size, section.align) = (size, align);
+        section.size = size;
+        section.align = align;
         section.flags &= !SHF_COMPRESSED;
         Ok(())
     }
@@ -192,7 +198,8 @@ impl<'a> Reader<'_, 'a> {
     fn table(&self, header: &SectionHeader, symbol_count: usize) -> Result<RelocationTable<'a>> {
         let addend_size = self.file.machine.implicit_addend_size.filter(|_| header.kind == SHT_REL);
         ensure!(addend_size.is_some() || header.kind == SHT_RELA, "this machine's relocations need addends");
-        let (section, records) = (self.id(header.info)?, self.file.data(header)?);
+        let section = self.id(header.info)?;
+        let records = self.file.data(header)?;
         Ok(RelocationTable { section, records, class: self.file.class(), addend_size, symbol_count })
     }
 

@@ -43,13 +43,16 @@ pub trait Record: Sized {
 }
 
 /// The unread fields of one record.
-struct Fields<'a>(&'a [u8], Class);
+struct Fields<'a> {
+    bytes: &'a [u8],
+    class: Class,
+}
 
 impl Fields<'_> {
     #[inline]
     fn take<const N: usize>(&mut self) -> [u8; N] {
-        let (field, rest) = self.0.split_first_chunk().expect("the record is whole");
-        self.0 = rest;
+        let (field, rest) = self.bytes.split_first_chunk().expect("the record is whole");
+        self.bytes = rest;
         *field
     }
 
@@ -65,7 +68,7 @@ impl Fields<'_> {
 
     #[inline]
     fn word(&mut self) -> u64 {
-        match self.1 {
+        match self.class {
             Class::Elf32 => self.u32().into(),
             Class::Elf64 => u64::from_le_bytes(self.take()),
         }
@@ -94,11 +97,20 @@ impl Record for FileHeader {
     }
 
     fn decode(bytes: &[u8], class: Class) -> Self {
-        let mut fields = Fields(&bytes[SIZEOF_IDENT..], class);
-        let (kind, machine, _version) = (fields.u16(), fields.u16(), fields.u32());
-        let (entry, segments_offset, sections_offset) = (fields.word(), fields.word(), fields.word());
+        let mut fields = Fields { bytes: &bytes[SIZEOF_IDENT..], class };
+        let kind = fields.u16();
+        let machine = fields.u16();
+        let _version = fields.u32();
+        let entry = fields.word();
+        let segments_offset = fields.word();
+        let sections_offset = fields.word();
         let flags = fields.u32();
-        let [_, _, segment_count, _, section_count, section_names] = std::array::from_fn(|_| fields.u16());
+        let _own_size = fields.u16();
+        let _segment_size = fields.u16();
+        let segment_count = fields.u16();
+        let _section_size = fields.u16();
+        let section_count = fields.u16();
+        let section_names = fields.u16();
         let os_abi = bytes[EI_OSABI];
         Self {
             os_abi,
@@ -125,7 +137,8 @@ impl Record for FileHeader {
         }
         out.extend(self.flags.to_le_bytes());
         let segment_size = if self.segment_count == 0 { 0 } else { ProgramHeader::size(class) as u16 };
-        let (own_size, section_size) = (Self::size(class) as u16, SectionHeader::size(class) as u16);
+        let own_size = Self::size(class) as u16;
+        let section_size = SectionHeader::size(class) as u16;
         let halves = [own_size, segment_size, self.segment_count, section_size, self.section_count, self.section_names];
         out.extend(halves.map(u16::to_le_bytes).as_flattened());
     }
@@ -175,7 +188,7 @@ impl Record for SectionHeader {
 
     #[inline]
     fn decode(bytes: &[u8], class: Class) -> Self {
-        let mut fields = Fields(bytes, class);
+        let mut fields = Fields { bytes, class };
         Self {
             name: fields.u32(),
             kind: fields.u32(),
@@ -236,10 +249,15 @@ impl Record for ProgramHeader {
     }
 
     fn decode(bytes: &[u8], class: Class) -> Self {
-        let mut fields = Fields(bytes, class);
+        let mut fields = Fields { bytes, class };
         let kind = fields.u32();
+        // The two classes have the flags in different places.
         let early_flags = (class == Class::Elf64).then(|| fields.u32());
-        let [offset, address, load_address, file_size, memory_size] = std::array::from_fn(|_| fields.word());
+        let offset = fields.word();
+        let address = fields.word();
+        let load_address = fields.word();
+        let file_size = fields.word();
+        let memory_size = fields.word();
         let flags = early_flags.unwrap_or_else(|| fields.u32());
         Self { kind, flags, offset, address, load_address, file_size, memory_size, align: fields.word() }
     }
@@ -283,10 +301,12 @@ impl Record for SymbolRecord {
 
     #[inline]
     fn decode(bytes: &[u8], class: Class) -> Self {
-        let mut fields = Fields(bytes, class);
+        let mut fields = Fields { bytes, class };
         let name = fields.u32();
+        // The two classes have the value and the size in different places.
         let early_extent = (class == Class::Elf32).then(|| (fields.word(), fields.word()));
-        let ([info, other], section) = (fields.take(), fields.u16());
+        let [info, other] = fields.take();
+        let section = fields.u16();
         let (value, size) = early_extent.unwrap_or_else(|| (fields.word(), fields.word()));
         Self { name, kind: info & 0xf, binding: info >> 4, other, section, value, size }
     }
@@ -321,7 +341,7 @@ impl Record for DynamicEntry {
     }
 
     fn decode(bytes: &[u8], class: Class) -> Self {
-        let mut fields = Fields(bytes, class);
+        let mut fields = Fields { bytes, class };
         Self { tag: fields.word(), value: fields.word() }
     }
 
@@ -366,8 +386,9 @@ pub struct RelocationRecord {
 impl RelocationRecord {
     #[inline]
     pub fn decode(bytes: &[u8], class: Class, format: RelocationFormat) -> Self {
-        let mut fields = Fields(bytes, class);
-        let (offset, info) = (fields.word(), fields.word());
+        let mut fields = Fields { bytes, class };
+        let offset = fields.word();
+        let info = fields.word();
         let addend = if format == RelocationFormat::Rela { fields.word() } else { 0 };
         match class {
             Class::Elf32 => {

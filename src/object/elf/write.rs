@@ -13,13 +13,16 @@ pub fn write(object: &Object) -> Vec<u8> {
     let machine = Machine::of(object.arch);
     let first_section = 1 + object.groups.len() as u32;
     let mut next_index = first_section + object.sections.len() as u32;
-    let relocated = object.sections.iter().map(|section| !section.relocations.is_empty());
-    let relocation_indices: Vec<_> = relocated
-        .map(|is_relocated| {
-            next_index += u32::from(is_relocated);
-            is_relocated.then_some(next_index - 1)
-        })
-        .collect();
+    // For each section, the index of its table of relocations.
+    let mut relocation_indices = Vec::with_capacity(object.sections.len());
+    for section in &object.sections {
+        if section.relocations.is_empty() {
+            relocation_indices.push(None);
+        } else {
+            relocation_indices.push(Some(next_index));
+            next_index += 1;
+        }
+    }
     let (symbols, symbol_indices) = symbol_table(object, machine.class, first_section);
     let size = |section: &Section| section.data.len() + 24 * section.relocations.len() + 256;
     let mut out = Vec::with_capacity(object.sections.iter().map(size).sum::<usize>() + symbols.size() + 512);
@@ -83,7 +86,8 @@ impl Writer<'_> {
                 words.push(self.first_section + member.0);
                 words.extend(relocation_indices[member.index()]);
             }
-            let (link, info) = (self.symbol_table, self.symbol_indices[group.signature.index()]);
+            let link = self.symbol_table;
+            let info = self.symbol_indices[group.signature.index()];
             let header = SectionHeader { kind: SHT_GROUP, link, info, align: 4, entry_size: 4, ..Default::default() };
             let data: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
             self.table.append(b".group", header, &data, &mut self.out);
@@ -93,7 +97,8 @@ impl Writer<'_> {
 
     fn section(&mut self, section: &Section, group_flag: u64) {
         let Section { kind, entry_size, size, .. } = *section;
-        let (flags, align) = (section.flags & !SHF_GROUP | group_flag, section.align.max(1));
+        let flags = section.flags & !SHF_GROUP | group_flag;
+        let align = section.align.max(1);
         let link = section.link.map_or(0, |link| self.first_section + link.0);
         let header = SectionHeader { kind, flags, size, link, align, entry_size, ..SectionHeader::default() };
         self.table.append(&section.name, header, &section.data, &mut self.out);
@@ -107,7 +112,8 @@ impl Writer<'_> {
     }
 
     fn relocations(&mut self, section: &Section, index: u32, group_flag: u64) {
-        let (class, format) = (self.machine.class, self.machine.relocation_format());
+        let class = self.machine.class;
+        let format = self.machine.relocation_format();
         let header = SectionHeader {
             kind: format.section_kind(),
             flags: SHF_INFO_LINK | group_flag,
@@ -120,7 +126,9 @@ impl Writer<'_> {
         let name = [format.section_prefix(), &section.name].concat();
         self.table.append_with(&name, header, &mut self.out, |out| {
             for relocation in &section.relocations {
-                let (offset, kind, addend) = (relocation.offset, relocation.kind, relocation.addend);
+                let offset = relocation.offset;
+                let kind = relocation.kind;
+                let addend = relocation.addend;
                 let symbol = self.symbol_indices[relocation.symbol.index()];
                 RelocationRecord { offset, kind, symbol, addend }.encode(class, format, out);
             }
@@ -181,20 +189,27 @@ impl SectionTable {
 
     /// Appends the section names and headers to `file`, and stores the completed `header` at its start.
     pub fn finish(mut self, mut header: FileHeader, file: &mut Vec<u8>) {
-        let (name, names_index) = (self.names.add(b".shstrtab"), self.headers.len() as u32);
-        let (offset, size) = (file.len() as u64, self.names.0.len() as u64);
+        let name = self.names.add(b".shstrtab");
+        let names_index = self.headers.len() as u32;
+        let offset = file.len() as u64;
+        let size = self.names.0.len() as u64;
         self.headers.push(SectionHeader { name, kind: SHT_STRTAB, offset, size, align: 1, ..Default::default() });
         file.extend_from_slice(&self.names.0);
         file.resize(file.len().next_multiple_of(self.class.word_size()), 0);
         header.sections_offset = file.len() as u64;
-        (header.section_count, header.section_names) = ((names_index + 1) as u16, names_index as u16);
+        header.section_count = (names_index + 1) as u16;
+        header.section_names = names_index as u16;
         if names_index + 1 >= SHN_LORESERVE {
-            (header.section_count, self.headers[0].size) = (0, u64::from(names_index) + 1);
+            header.section_count = 0;
+            self.headers[0].size = u64::from(names_index) + 1;
         }
         if names_index >= SHN_LORESERVE {
-            (header.section_names, self.headers[0].link) = (SHN_XINDEX as u16, names_index);
+            header.section_names = SHN_XINDEX as u16;
+            self.headers[0].link = names_index;
         }
-        self.headers.iter().for_each(|section| section.encode(self.class, file));
+        for section in &self.headers {
+            section.encode(self.class, file);
+        }
         let mut start = Vec::new();
         header.encode(self.class, &mut start);
         file[..start.len()].copy_from_slice(&start);
@@ -244,7 +259,9 @@ impl SymbolTableWriter {
     pub fn finish(mut self, table: &mut SectionTable, file: &mut Vec<u8>) {
         let own_index = table.headers.len() as u32;
         let plain = |kind, align| SectionHeader { kind, align, ..SectionHeader::default() };
-        let (link, info, entry_size) = (own_index + 1, self.local_count, SymbolRecord::size(self.class) as u64);
+        let link = own_index + 1;
+        let info = self.local_count;
+        let entry_size = SymbolRecord::size(self.class) as u64;
         let header = SectionHeader { link, info, entry_size, ..plain(SHT_SYMTAB, self.class.word_size() as u64) };
         table.append(b".symtab", header, &self.records, file);
         table.append(b".strtab", plain(SHT_STRTAB, 1), &self.names.0, file);

@@ -2,12 +2,13 @@
 //!
 //! The rules are GNU ld's, since libraries' version scripts are written against them.
 
+use anyhow::Result;
 use hashbrown::HashMap;
 
-use super::script::VersionNode;
-use super::symbol::Symbol;
-use super::{Glob, Name};
 use crate::diag::text;
+use crate::link::script::VersionNode;
+use crate::link::symbol::Symbol;
+use crate::link::{Glob, Name};
 use crate::object::elf::names::*;
 
 /// A version that the output defines.
@@ -26,6 +27,13 @@ enum Precedence {
     AllLocal,
 }
 
+struct Wildcard {
+    precedence: Precedence,
+    glob: Glob,
+    /// What a name that matches gets.
+    version: u16,
+}
+
 pub struct Versioner {
     nodes: &'static [VersionNode],
     /// In the order of their numbers, which start after `VERSION_GLOBAL`.
@@ -34,7 +42,7 @@ pub struct Versioner {
     pub old_versions: Vec<(Name, u16)>,
     exact: HashMap<Name, u16>,
     /// The first that matches decides.
-    wildcards: Vec<(Precedence, Glob, u16)>,
+    wildcards: Vec<Wildcard>,
     /// For an exported symbol that no named version claims.
     fallback: u16,
     /// An executable needs no script for the versions that its symbols name.
@@ -63,25 +71,28 @@ impl Versioner {
         }
         // Among equals, the later version wins.
         versioner.wildcards.reverse();
-        versioner.wildcards.sort_by_key(|&(precedence, ..)| precedence);
+        versioner.wildcards.sort_by_key(|wildcard| wildcard.precedence);
         versioner
     }
 
     fn add_patterns(&mut self, patterns: &[Glob], number: u16, usual: Precedence, of_star: Precedence) {
         for &glob in patterns {
             match glob {
-                Glob::Exact(name) => _ = self.exact.entry(name).or_insert(number),
-                Glob::Prefix([]) => self.wildcards.push((of_star, glob, number)),
-                _ => self.wildcards.push((usual, glob, number)),
+                Glob::Exact(name) => {
+                    self.exact.entry(name).or_insert(number);
+                }
+                Glob::Prefix([]) => self.wildcards.push(Wildcard { precedence: of_star, glob, version: number }),
+                _ => self.wildcards.push(Wildcard { precedence: usual, glob, version: number }),
             }
         }
     }
 
     fn define(&mut self, name: Name, parents: &'static [Name]) -> u16 {
-        self.number_of(name).unwrap_or_else(|| {
-            self.defined.push(Version { name, parents });
-            VERSION_GLOBAL + self.defined.len() as u16
-        })
+        if let Some(number) = self.number_of(name) {
+            return number;
+        }
+        self.defined.push(Version { name, parents });
+        VERSION_GLOBAL + self.defined.len() as u16
     }
 
     pub fn number_of(&self, name: Name) -> Option<u16> {
@@ -121,7 +132,7 @@ impl Versioner {
     }
 
     fn version_by_pattern(&self, name: Name) -> u16 {
-        let by_wildcard = || self.wildcards.iter().find(|(_, glob, _)| glob.matches(name)).map(|&(.., number)| number);
+        let by_wildcard = || self.wildcards.iter().find(|it| it.glob.matches(name)).map(|it| it.version);
         self.exact_version(name).or_else(by_wildcard).unwrap_or(self.fallback)
     }
 

@@ -1,0 +1,71 @@
+//! The third phase: decides which input sections reach the output, and which of their bytes.
+
+mod constructors;
+pub mod eh_frame;
+mod gc;
+mod merge;
+
+use anyhow::Result;
+
+use super::layout::draft::Draft;
+use super::resolve::Resolved;
+use super::resolve::version::Version;
+use super::symbol::Definition;
+use super::warning::warn_of_uses;
+use super::{BATCH, Program};
+use crate::host::threads;
+use constructors::reverse_old_constructors;
+use eh_frame::{FrameRecords, Frames};
+use gc::{collect_garbage, keep_for_final_link};
+use merge::merge_constants;
+
+/// Each section is either dead, or has its final contents but for relocation. No symbol is defined in a dead one.
+pub struct Live<'p> {
+    pub program: &'p mut Program,
+    pub versions: Vec<Version>,
+    pub draft: Draft,
+    pub frames: Frames,
+}
+
+impl<'p> Live<'p> {
+    pub fn new(resolved: Resolved<'p>) -> Result<Self> {
+        let Resolved { program, notices, versions } = resolved;
+        let draft = Draft::new(program);
+        let mut frames = Frames::default();
+        if !program.options.is_partial() {
+            reverse_old_constructors(program, &draft)?;
+            frames = drop_unused(program)?;
+            merge_constants(program);
+            warn_of_uses(program, notices);
+        } else if program.options.collects_garbage {
+            keep_for_final_link(program)?;
+            frames = drop_unused(program)?;
+        } else {
+            forget_dead_definitions(program);
+        }
+        Ok(Self { program, versions, draft, frames })
+    }
+}
+
+/// Collects the garbage if that is asked for, and drops the unwind records of all dead code.
+fn drop_unused(program: &mut Program) -> Result<Frames> {
+    let records = FrameRecords::split(program)?;
+    if program.options.collects_garbage {
+        collect_garbage(program, &records);
+    }
+    forget_dead_definitions(program);
+    Ok(records.prune(program))
+}
+
+fn forget_dead_definitions(program: &mut Program) {
+    let batches = program.symbols.all.chunks_mut(BATCH).collect();
+    threads::map(batches, program.effort, |symbols| {
+        for symbol in symbols {
+            if let Definition::Section(section) = symbol.definition
+                && !program.sections[section].is_live
+            {
+                symbol.definition = Definition::Discarded(section);
+            }
+        }
+    });
+}

@@ -1,0 +1,212 @@
+//! Decides which symbols the dynamic loader sees, under which versions, and which of them it may rebind.
+
+use anyhow::Result;
+use hashbrown::HashSet;
+
+use super::version;
+use super::version::{Version, Versioner};
+use crate::diag::text;
+use crate::host::threads;
+use crate::link::library::{HashedName, Library};
+use crate::link::section::InputFile;
+use crate::link::symbol::{Definition, Symbol, Traits};
+use crate::link::{BATCH, Glob, Name, Options, Program, Symbolic, fail_with, path_of};
+use crate::object::elf::names::*;
+use crate::object::{Binding, SymbolId, Visibility};
+
+/// Returns the versions that the output defines.
+pub fn choose_exports(program: &mut Program, process_wide: Option<SymbolId>) -> Result<Vec<Version>> {
+    for id in wanted_by_libraries(program) {
+        program.symbols[id].traits |= Traits::WANTED_BY_LIBRARY;
+    }
+    let default_version = program.options.has_default_version.then(|| program.own_name());
+    let mut versioner = Versioner::new(&program.script.versions, default_version, !program.options.is_library());
+    let mut faults = version::check(&program.script.versions);
+    for id in candidates(program) {
+        let mut symbol = program.symbols[id];
+        if symbol.is_defined_here() {
+            symbol.version = match versioner.version_of(&symbol) {
+                Ok(version) => version,
+                Err(fault) => {
+                    faults.push(fault);
+                    VERSION_LOCAL
+                }
+            };
+            let is_exported = symbol.version != VERSION_LOCAL;
+            symbol.traits.set(Traits::EXPORTED, is_exported);
+            symbol.traits.set(Traits::PREEMPTIBLE, is_exported && may_be_interposed(&program.options, &symbol));
+        } else {
+            symbol.traits.set(Traits::PREEMPTIBLE, is_imported(program, &symbol));
+        }
+        program.symbols[id] = symbol;
+    }
+    hide_namesakes_of_old_versions(program, &versioner);
+    if program.options.checks_libraries() {
+        for fault in unmet_references(program) {
+            if program.options.only_warns_of_undefined {
+                program.warn(fault);
+            } else {
+                faults.push(fault);
+            }
+        }
+    }
+    if program.options.checks_versions {
+        faults.extend(undefined_exports(program));
+    }
+    if let Some(id) = process_wide {
+        export_to_process(program, id);
+    }
+    define_version_names(program, &versioner.defined);
+    fail_with(faults)?;
+    Ok(versioner.defined)
+}
+
+/// The symbols that libraries use, or that they define too.
+fn wanted_by_libraries(program: &Program) -> Vec<SymbolId> {
+    let references = program.loaded_libraries().flat_map(Library::references);
+    let mut wanted: Vec<_> = references.filter_map(|reference| program.symbols.find(reference.name)).collect();
+    if !offers_all(&program.options) {
+        for library in program.needed_libraries() {
+            wanted.extend(overriding(program, library));
+        }
+    }
+    wanted
+}
+
+/// The symbols that may be imported or exported.
+fn candidates(program: &Program) -> impl Iterator<Item = SymbolId> + use<> {
+    let is_candidate = |&id: &SymbolId| {
+        let symbol = &program.symbols[id];
+        !symbol.is_defined_here() || (!symbol.is_hidden() && is_offered(program, symbol))
+    };
+    let batches = program.symbols.globals.chunks(BATCH).collect();
+    let chosen: Vec<Vec<_>> =
+        threads::map(batches, program.effort, |ids| ids.iter().copied().filter(is_candidate).collect());
+    chosen.into_iter().flatten()
+}
+
+/// Complains of what needed libraries use and nothing offers. Says nothing if they load one that was not found.
+fn unmet_references(program: &Program) -> Vec<String> {
+    let Some(indirect) = &program.indirect_libraries else { return Vec::new() };
+    let is_in_output = |name| program.symbols.find_defined(name).is_some_and(|id| !program.symbols[id].is_hidden());
+    let is_in_library = |name| {
+        let name = HashedName::new(name);
+        program.libraries.iter().chain(indirect).any(|library| library.find(name, None).is_some())
+    };
+    let mut faults = Vec::new();
+    for library in program.needed_libraries() {
+        for name in library.plain_references().filter(|&name| !is_in_output(name) && !is_in_library(name)) {
+            faults.push(format!("undefined reference to '{}'\n  used by {}", text(name), text(library.soname)));
+        }
+    }
+    faults
+}
+
+/// Where `V1 { f; }` meets both `f` and `f@V1`, it means the latter.
+fn hide_namesakes_of_old_versions(program: &mut Program, versioner: &Versioner) {
+    for &(name, version) in &versioner.old_versions {
+        let Some(id) = program.symbols.find(name) else { continue };
+        let plain = &mut program.symbols[id];
+        if plain.is(Traits::EXPORTED) && plain.name == name && versioner.exact_version(name) == Some(version) {
+            plain.version = VERSION_LOCAL;
+            plain.traits -= Traits::EXPORTED | Traits::PREEMPTIBLE;
+        }
+    }
+}
+
+/// Makes all modules of a process share one definition, whatever this one chooses to export.
+fn export_to_process(program: &mut Program, id: SymbolId) {
+    let symbol = &mut program.symbols[id];
+    symbol.version = VERSION_GLOBAL;
+    // Even an executable asks the loader for it, since the first lookup of a unique symbol settles all later ones.
+    symbol.traits |= Traits::EXPORTED | Traits::UNIQUE | Traits::PREEMPTIBLE;
+}
+
+fn undefined_exports(program: &Program) -> Vec<String> {
+    let defined = program.symbols.iter_globals().filter(|symbol| symbol.is_defined_here());
+    let defined: HashSet<Name> = defined.map(|symbol| symbol.split_version().0).collect();
+    let mut faults = Vec::new();
+    for glob in program.script.versions.iter().flat_map(|node| &node.global) {
+        if let Glob::Exact(name) = glob
+            && !defined.contains(name)
+        {
+            faults.push(format!("the version script names '{}', which is not defined", text(name)));
+        }
+    }
+    faults
+}
+
+/// As in GNU ld, each version is also an absolute symbol. Debian's lists of a library's symbols include them.
+fn define_version_names(program: &mut Program, versions: &[Version]) {
+    for (&Version { name, .. }, version) in versions.iter().zip(VERSION_GLOBAL + 1..) {
+        if program.symbols.find(name).is_none() {
+            let id = program.symbols.intern(name);
+            let symbol = Symbol::new(name, Definition::Absolute, Binding::Global);
+            program.symbols[id] =
+                Symbol { version, kind: STT_OBJECT, traits: Traits::USED | Traits::EXPORTED, ..symbol };
+        }
+    }
+}
+
+fn is_imported(program: &Program, symbol: &Symbol) -> bool {
+    let may_be_missing = if symbol.is(Traits::REQUIRED) {
+        program.allows_undefined() || program.options.only_warns_of_undefined
+    } else {
+        !program.options.settles_weak_references
+    };
+    symbol.definition == Definition::Shared
+        || (program.has_loader()
+            && may_be_missing
+            && symbol.visibility == Visibility::Default
+            && !symbol.is(Traits::VERSIONED))
+}
+
+fn is_listed(options: &Options, symbol: &Symbol) -> bool {
+    let (name, _) = symbol.split_version();
+    (options.lists_data && symbol.kind == STT_OBJECT) || options.exported.iter().any(|glob| glob.matches(name))
+}
+
+fn is_offered(program: &Program, symbol: &Symbol) -> bool {
+    let options = &program.options;
+    let is_wanted = offers_all(options) || symbol.is(Traits::WANTED_BY_LIBRARY) || is_listed(options, symbol);
+    let is_excluded =
+        || options.excluded_libraries.iter().any(|name| is_from_archive(program.files[symbol.file], name));
+    is_wanted && !symbol.is(Traits::SUPERSEDED) && !is_excluded()
+}
+
+/// `name` is an argument of `--exclude-libs`.
+fn is_from_archive(file: InputFile, name: Name) -> bool {
+    let Some(archive) = file.archive.and_then(|archive| path_of(archive).file_name()) else { return false };
+    let archive = archive.as_encoded_bytes();
+    name == b"ALL" || archive == name || archive.strip_suffix(b".a") == Some(name)
+}
+
+fn offers_all(options: &Options) -> bool {
+    options.is_library() || options.exports_all
+}
+
+/// What a library defines too. It must be made to use these definitions instead.
+fn overriding(program: &Program, library: &Library) -> Vec<SymbolId> {
+    // Either side may have far more names than the other.
+    let mut ids = match library.names() {
+        names if names.len() < program.symbols.globals.len() => {
+            names.filter_map(|it| program.symbols.find(it)).collect()
+        }
+        _ => program.symbols.globals.clone(),
+    };
+    let overrides =
+        |it: &Symbol| it.is_defined_here() && library.find(HashedName::new(it.split_version().0), None).is_some();
+    ids.retain(|&id| overrides(&program.symbols[id]));
+    ids
+}
+
+fn may_be_interposed(options: &Options, symbol: &Symbol) -> bool {
+    let is_bound = match options.symbolic {
+        Symbolic::Nothing => !options.dynamic_lists.is_empty() || options.lists_data,
+        Symbolic::Functions => matches!(symbol.kind, STT_FUNC | STT_GNU_IFUNC),
+        Symbolic::All => true,
+    };
+    options.is_library()
+        && symbol.visibility == Visibility::Default
+        && (!is_bound || is_listed(options, symbol) || symbol.is(Traits::UNIQUE))
+}
