@@ -336,8 +336,8 @@ fn a_library_gets_the_routines_that_only_the_system_has() {
     let scratch = Scratch::new();
     scratch.write(
         "library.c",
-        r#"void emulated(void) __asm__("__emutls_get_address"), load(void) __asm__("__atomic_load_4");
-        void *routines[] = {emulated, load};"#,
+        r#"void emulated(void) __asm__("__emutls_get_address"), clear(void) __asm__("atomic_flag_clear");
+        void *routines[] = {emulated, clear};"#,
     );
     let script = "$CC -shared -fPIC library.c -latomic -o x.so; readelf -d x.so | grep -cE 'libgcc_s|libatomic'";
     both_print(&scratch, &MACHINES, script, "2\n");
