@@ -56,8 +56,7 @@ pub struct Attributes {
     pub is_protected: Option<bool>,
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
-    /// From `error` or `warning`, and whether it is the first.
-    pub complaint: Option<(Name, bool)>,
+    pub complaint: Option<Complaint>,
     /// The message of `unavailable`.
     pub reason: Name,
     /// The options of `optimize`, with commas between them.
@@ -70,11 +69,49 @@ pub struct Attributes {
     pub convention: Convention,
     /// From `target`.
     pub features: Option<Features>,
-    /// The real class that `mode` asks for, and whether it asks for a complex number of it.
-    pub mode: Option<(Class, bool)>,
+    pub mode: Option<Mode>,
     pub vector_size: u32,
 }
 
+/// What `error` or `warning` says of a use of a function.
+#[derive(Clone, Copy)]
+pub struct Complaint {
+    pub message: Name,
+    pub is_error: bool,
+}
+
+/// The type that `mode` asks for.
+#[derive(Clone, Copy)]
+pub struct Mode {
+    /// For a complex number, that of its parts.
+    pub class: Class,
+    pub is_complex: bool,
+}
+
+impl Attributes {
+    /// Adds what a later declaration of the same function or object says.
+    pub fn merge(&mut self, new: &Self) {
+        if new.optimize != Name::NONE {
+            self.optimize = new.optimize;
+        }
+        self.entry_nops = new.entry_nops.or(self.entry_nops);
+        self.marks |= new.marks;
+        self.align = self.align.max(new.align);
+        self.section = new.section.or(self.section);
+        self.features = new.features.or(self.features);
+        self.complaint = new.complaint.or(self.complaint);
+        self.alias = new.alias.or(self.alias);
+        self.format = new.format.or(self.format);
+        self.unsanitized |= new.unsanitized;
+        self.visibility = new.visibility.or(self.visibility);
+        self.tls_model = new.tls_model.or(self.tls_model);
+        self.is_protected = new.is_protected.or(self.is_protected);
+        self.constructor = new.constructor.or(self.constructor);
+        self.destructor = new.destructor.or(self.destructor);
+    }
+}
+
+/// What an attribute does. The parser reads its arguments by this.
 #[derive(Clone, Copy)]
 pub enum Effect {
     Mark(Marks),

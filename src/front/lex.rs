@@ -96,7 +96,8 @@ impl Lexer {
     pub fn next_in_line(&mut self, names: &mut Names) -> Token {
         let mut cursor = self.cursor();
         let token = cursor.token(names, Newline::Stop, Flags::empty());
-        (self.position, self.at_line_start) = (cursor.at, false);
+        self.position = cursor.at;
+        self.at_line_start = false;
         token
     }
 
@@ -165,6 +166,14 @@ impl Lexer {
     }
 }
 
+struct Scanned {
+    kind: Kind,
+    /// In the source, with any splices.
+    length: usize,
+    name: Name,
+}
+
+/// A lexer's place, in a form that can stay in registers.
 struct Cursor<'a> {
     text: &'a [u8],
     at: usize,
@@ -181,16 +190,18 @@ impl Cursor<'_> {
     #[inline(always)]
     fn token(&mut self, names: &mut Names, newline: Newline, flags: Flags) -> Token {
         let flags = flags | self.skip_blanks(newline);
-        let (rest, loc) = (&self.text[self.at..], self.start.plus(self.at));
-        let (mut kind, mut length) = scan(rest, self.alphabet);
-        let mut name = Name::NONE;
+        let rest = &self.text[self.at..];
+        let loc = self.start.plus(self.at);
+        let (kind, length) = scan(rest, self.alphabet);
+        let mut scanned = Scanned { kind, length, name: Name::NONE };
         if kind == Kind::EndOfFile && newline == Newline::Stop {
-            kind = Kind::EndOfLine;
+            scanned.kind = Kind::EndOfLine;
         } else if byte_at(rest, length) == b'\\' || kind == Kind::Stray {
-            (kind, length, name) = scan_around_backslashes(rest, self.alphabet, names);
+            scanned = scan_around_backslashes(rest, self.alphabet, names);
         } else if !kind.is_punctuator() || is_digraph(kind, rest[0]) {
-            name = names.intern_start_of(rest, length);
+            scanned.name = names.intern_start_of(rest, length);
         }
+        let Scanned { kind, length, name } = scanned;
         self.at += length;
         let is_digraph = kind.is_punctuator() && name != Name::NONE;
         Token { kind, flags: if is_digraph { flags | Flags::DIGRAPH } else { flags }, name, loc }
@@ -233,7 +244,8 @@ impl Cursor<'_> {
             if self.text[found] == b'\n' {
                 self.at = found + 1;
                 if before_splices(self.text, self.at) == self.at {
-                    return self.at = found;
+                    self.at = found;
+                    return;
                 }
                 continue;
             }
@@ -339,10 +351,19 @@ pub fn scan(text: &[u8], alphabet: &Alphabet) -> (Kind, usize) {
     }
     let plain = if let Some(window) = text.first_chunk() { plain_letters(window) } else { 0 };
     let length = plain + text[plain..].iter().take_while(|&&byte| alphabet.has(byte)).count();
-    match matches!(byte_at(text, length), b'"' | b'\'') {
-        true if matches!(text[..=length], [b'L' | b'u' | b'U', _] | [b'u', b'8', b'"']) => scan_quoted(text, length),
-        true if alphabet.has_c23_quotes && text[..=length] == *b"u8'" => scan_quoted(text, length),
-        _ => (Kind::Identifier, length),
+    if matches!(byte_at(text, length), b'"' | b'\'') && opens_literal(&text[..=length], alphabet) {
+        return scan_quoted(text, length);
+    }
+    (Kind::Identifier, length)
+}
+
+/// Whether a name and the quote that follows it are the start of a literal with a prefix.
+#[inline]
+fn opens_literal(start: &[u8], alphabet: &Alphabet) -> bool {
+    match start {
+        [b'L' | b'u' | b'U', _] | b"u8\"" => true,
+        b"u8'" => alphabet.has_c23_quotes,
+        _ => false,
     }
 }
 
@@ -438,10 +459,14 @@ fn scan_punctuator(text: &[u8]) -> (Kind, usize) {
 }
 
 /// Scans one token from a copy of `text` without splices, and with universal character names outside literals
-/// turned into UTF-8. Returns its kind, its length in `text` and its name.
+/// turned into UTF-8.
 #[cold]
-fn scan_around_backslashes(text: &[u8], alphabet: &Alphabet, names: &mut Names) -> (Kind, usize, Name) {
-    let (mut clean, mut ends, mut at, mut has_quote) = (Vec::new(), Vec::new(), 0, false);
+fn scan_around_backslashes(text: &[u8], alphabet: &Alphabet, names: &mut Names) -> Scanned {
+    let mut clean = Vec::new();
+    // For each clean byte, where its character ends in `text`.
+    let mut ends = Vec::new();
+    let mut at = 0;
+    let mut has_quote = false;
     while let Some(&byte) = text.get(at).filter(|&&byte| byte != b'\n' && (has_quote || byte != b' ')) {
         has_quote |= matches!(byte, b'"' | b'\'');
         let universal = super::literal::universal_character(&text[at..]).filter(|(c, _)| !has_quote && !c.is_ascii());
@@ -453,16 +478,19 @@ fn scan_around_backslashes(text: &[u8], alphabet: &Alphabet, names: &mut Names) 
         ends.resize(clean.len(), at);
         at = after_splices(text, at);
     }
-    match scan(&clean, alphabet) {
-        (Kind::UnterminatedComment, _) => (Kind::UnterminatedComment, text.len(), Name::NONE),
-        (kind, length) if kind.is_punctuator() && !is_digraph(kind, clean[0]) => (kind, ends[length - 1], Name::NONE),
-        (kind, length) => (kind, ends[length - 1], names.intern(&clean[..length])),
+    let (kind, length) = scan(&clean, alphabet);
+    if kind == Kind::UnterminatedComment {
+        return Scanned { kind, length: text.len(), name: Name::NONE };
     }
+    let has_name = !kind.is_punctuator() || is_digraph(kind, clean[0]);
+    let name = if has_name { names.intern(&clean[..length]) } else { Name::NONE };
+    Scanned { kind, length: ends[length - 1], name }
 }
 
 /// Replaces the trigraphs in a whole text, if it has any (C17 5.2.1.1).
 pub fn replace_trigraphs(text: &[u8]) -> Option<Vec<u8>> {
-    let (mut out, mut copied) = (Vec::new(), 0);
+    let mut out = Vec::new();
+    let mut copied = 0;
     for at in memchr::memchr_iter(b'?', text).filter(|&at| byte_at(text, at + 1) == b'?') {
         if let Some(index) = memchr(byte_at(text, at + 2), b"=()/'<>!-") {
             out.extend_from_slice(&text[copied..at]);

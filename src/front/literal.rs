@@ -87,7 +87,8 @@ fn strip_letter<'a>(suffix: &'a [u8], letters: &[u8]) -> (&'a [u8], bool) {
 fn float(spelling: &[u8], model: Model) -> Result<Number, String> {
     let exponent = spelling.iter().position(|byte| matches!(byte, b'p' | b'P')).unwrap_or(0);
     let length = exponent + spelling[exponent..].iter().take_while(|byte| b"0123456789.eEpP+-".contains(byte)).count();
-    let (digits, (suffix, is_imaginary)) = (text(&spelling[..length]), strip_letter(&spelling[length..], b"ijIJ"));
+    let digits = text(&spelling[..length]);
+    let (suffix, is_imaginary) = strip_letter(&spelling[length..], b"ijIJ");
     let ty = match suffix {
         b"" => Some(Type::basic(Class::Double)),
         b"f" | b"F" => Some(Type::basic(Class::Float)),
@@ -97,10 +98,9 @@ fn float(spelling: &[u8], model: Model) -> Result<Number, String> {
         _ => None,
     };
     let lacks_exponent = digits.trim_end_matches(['+', '-']).ends_with(['e', 'E', 'p', 'P']);
-    let value = ty
-        .filter(|_| !lacks_exponent)
-        .and_then(|ty| Some((ty, constant::parse_float(&digits, model.machine_type(ty.class()))?)));
-    let (ty, bits) = value.ok_or_else(|| format!("invalid floating constant '{}'", text(spelling)))?;
+    let invalid = || format!("invalid floating constant '{}'", text(spelling));
+    let ty = ty.filter(|_| !lacks_exponent).ok_or_else(invalid)?;
+    let bits = constant::parse_float(&digits, model.machine_type(ty.class())).ok_or_else(invalid)?;
     let is_infinite = bits == constant::special_float(constant::Special::Infinity, model.machine_type(ty.class()), 0);
     let complaint =
         is_infinite.then_some((Warning::Overflow, "this constant is too large for its type, and is infinite"));
@@ -148,7 +148,8 @@ pub struct Character {
 pub fn character(spelling: &[u8], model: Model) -> Result<Character, String> {
     let unit =
         if Encoding::of(spelling) == Encoding::Utf8 { Class::UnsignedChar } else { Encoding::of(spelling).unit(model) };
-    let (size, mut bytes) = (model.size(unit) as usize, Vec::new());
+    let size = model.size(unit) as usize;
+    let mut bytes = Vec::new();
     decode(spelling, size, &mut bytes)?;
     let last = bytes.rchunks(size).next().ok_or("empty character constant")?;
     let append = |value: Bits, &byte: &u8| value << 8 | Bits::from(byte);
@@ -176,7 +177,9 @@ pub fn decode(spelling: &[u8], size: usize, out: &mut Vec<u8>) -> Result<(), Str
             out.extend_from_slice(plain);
         } else {
             let plain = str::from_utf8(plain).map_err(|_| "a wide literal must be written in UTF-8")?;
-            plain.chars().for_each(|character| encode(character, size, out));
+            for character in plain.chars() {
+                encode(character, size, out);
+            }
         }
         let length = match rest {
             [] => return Ok(()),
@@ -208,14 +211,14 @@ pub fn flawed_escape(spelling: &[u8], size: u32) -> Option<(std::ops::Range<usiz
     loop {
         start += memchr::memchr(b'\\', &spelling[start..])?;
         let rest = &spelling[start..];
-        let (flaw, length) = match (universal_character(rest), escape(rest).ok()?) {
-            (Some((character, length)), _) => {
-                ((character < '\u{a0}' && !"$@`".contains(character)).then_some(Flaw::Basic), length)
-            }
-            (_, (unit, length)) if size < 4 && unit >> (8 * size) != 0 => (Some(Flaw::TooLarge), length),
-            (_, (_, length)) => {
-                ((!b"01234567xuUabeEfnrtv'\"?\\({[%".contains(rest.get(1)?)).then_some(Flaw::Unknown), length)
-            }
+        let (unit, mut length) = escape(rest).ok()?;
+        let flaw = if let Some((character, whole_length)) = universal_character(rest) {
+            length = whole_length;
+            (character < '\u{a0}' && !"$@`".contains(character)).then_some(Flaw::Basic)
+        } else if size < 4 && unit >> (8 * size) != 0 {
+            Some(Flaw::TooLarge)
+        } else {
+            (!b"01234567xuUabeEfnrtv'\"?\\({[%".contains(rest.get(1)?)).then_some(Flaw::Unknown)
         };
         if let Some(flaw) = flaw {
             return Some((start..start + length, flaw));
@@ -253,8 +256,13 @@ fn escape(text: &[u8]) -> Result<(u32, usize), String> {
 
 /// The value of at most `most` digits from `start`, and where they end.
 fn leading_digits(text: &[u8], start: usize, radix: u32, most: usize) -> (u32, usize) {
-    let digits = text[start..].iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
-    digits.fold((0, start), |(value, end), digit| (value.wrapping_mul(radix).wrapping_add(digit), end + 1))
+    let mut value: u32 = 0;
+    let mut end = start;
+    for digit in text[start..].iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix)) {
+        value = value.wrapping_mul(radix).wrapping_add(digit);
+        end += 1;
+    }
+    (value, end)
 }
 
 /// The character and length of the `\u` or `\U` sequence that `text` starts with.

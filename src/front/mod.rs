@@ -150,7 +150,8 @@ impl Input {
     pub fn origin(&self) -> Vec<u8> {
         let marked = || {
             let line = self.text.strip_prefix(b"# ")?.split(|&byte| byte == b'\n').next()?;
-            let (start, end) = (memchr::memchr(b'"', line)?, memchr::memrchr(b'"', line)?);
+            let start = memchr::memchr(b'"', line)?;
+            let end = memchr::memrchr(b'"', line)?;
             literal::narrow_string((start < end).then(|| &line[start..=end])?).ok()
         };
         (self.syntax == Syntax::Preprocessed).then(marked).flatten().unwrap_or_else(|| self.name.clone())

@@ -90,9 +90,10 @@ impl Entry {
 
 #[inline]
 fn hash(hasher: &DefaultHashBuilder, prefix: [u64; 2], spelling: &[u8]) -> u64 {
-    match spelling.len() <= PREFIX_LENGTH {
-        true => hasher.hash_one(u128::from(prefix[0]) | u128::from(prefix[1]) << 64),
-        false => hasher.hash_one(spelling),
+    if spelling.len() <= PREFIX_LENGTH {
+        hasher.hash_one(u128::from(prefix[0]) | u128::from(prefix[1]) << 64)
+    } else {
+        hasher.hash_one(spelling)
     }
 }
 
@@ -122,7 +123,8 @@ impl Names {
             padded
         });
         let prefix = u128::from_le_bytes(window) & PREFIX_MASKS[length.min(PREFIX_LENGTH)];
-        let (prefix, spelling) = ([prefix as u64, (prefix >> 64) as u64], &text[..length]);
+        let prefix = [prefix as u64, (prefix >> 64) as u64];
+        let spelling = &text[..length];
         let hash = hash(&self.hasher, prefix, spelling);
         let found = self.table.find(hash, |name| {
             let entry = &self.entries[name.index()];
@@ -172,9 +174,10 @@ impl Names {
     }
 
     pub fn spelling(&self, token: Token) -> &[u8] {
-        match token.kind.is_punctuator() && !token.flags.contains(Flags::DIGRAPH) {
-            true => token.kind.spelling(),
-            false => self.bytes(token.name),
+        if token.kind.is_punctuator() && !token.flags.contains(Flags::DIGRAPH) {
+            token.kind.spelling()
+        } else {
+            self.bytes(token.name)
         }
     }
 }

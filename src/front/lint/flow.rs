@@ -3,12 +3,12 @@
 
 use super::{Detail, Finding};
 use crate::diag::{Loc, Warning};
-use crate::front::names::Name;
 use crate::front::sema::Sema;
+use crate::front::sema::function::UnsetVariable;
 use crate::front::tree::{AsmRole, Body, CallId, ExprId, ExprKind, Intrinsic, LabelId, Loop, Stmt, StmtId, SwitchId};
 use crate::front::types::{Class, Qualifiers};
 use crate::id::Id;
-use crate::ir::{Condition, SlotId};
+use crate::ir::Condition;
 
 /// A deeper tree draws none of these warnings.
 const DEEPEST: u32 = 1000;
@@ -45,10 +45,10 @@ struct Flow<'a, 's> {
 }
 
 impl<'a, 's> Flow<'a, 's> {
-    fn new(sema: &'a Sema<'s>, unset: &[(SlotId, Name, Loc)]) -> Self {
+    fn new(sema: &'a Sema<'s>, unset: &[UnsetVariable]) -> Self {
         let body = &sema.body;
         let mut variables = vec![Variable::Set; sema.body.slots.len()];
-        for (slot, ..) in unset.iter() {
+        for UnsetVariable { slot, .. } in unset {
             variables[slot.index()] = Variable::Unset;
         }
         Self {
@@ -93,7 +93,9 @@ impl<'a, 's> Flow<'a, 's> {
             Stmt::Empty => {}
             Stmt::Expr(expr) => this.effect(expr),
             Stmt::Block { statements, .. } => {
-                this.body.list(statements).for_each(|statement| this.statement(statement))
+                for statement in this.body.list(statements) {
+                    this.statement(statement);
+                }
             }
             Stmt::If { condition, then, otherwise } => this.branch(condition, [Some(then), otherwise], Self::statement),
             Stmt::Loop(repeated) => this.repeat(repeated),
@@ -212,7 +214,10 @@ impl<'a, 's> Flow<'a, 's> {
                 if sides.contains(&Some(deciding)) { Some(deciding) } else { sides[0].and(sides[1]) }
             }
             ExprKind::Local(_) | ExprKind::Global { .. } => {
-                let is_parameter = matches!(self.sema.kind(condition), ExprKind::Local(slot) if self.body.head.parameters.iter().any(|it| it.1 == slot));
+                let is_parameter = match self.sema.kind(condition) {
+                    ExprKind::Local(slot) => self.body.head.parameters.iter().any(|&(_, parameter)| parameter == slot),
+                    _ => false,
+                };
                 self.has_given_up |= self.sema.ty(condition).has(Qualifiers::CONST) && !is_parameter;
                 None
             }
@@ -223,8 +228,12 @@ impl<'a, 's> Flow<'a, 's> {
     fn write(&mut self, place: ExprId) {
         let ExprKind::Local(slot) = self.sema.kind(self.sema.root_of(place).0) else { return self.value(place) };
         let variable = &mut self.variables[slot.index()];
-        if !matches!(*variable, Variable::Read { repetition, .. } if repetition.is_none() || repetition != self.repetition)
-        {
+        // A read stays a fault unless a later round of the same loop can see this write.
+        let stays_read = match *variable {
+            Variable::Read { repetition, .. } => repetition.is_none() || repetition != self.repetition,
+            _ => false,
+        };
+        if !stays_read {
             *variable = Variable::Set;
         }
     }
@@ -257,7 +266,11 @@ impl<'a, 's> Flow<'a, 's> {
             ExprKind::Conditional { condition, then, otherwise } => {
                 this.branch(condition, [Some(then), Some(otherwise)], Self::value)
             }
-            ExprKind::Sequence(steps) => this.body.list(steps).for_each(|step| this.effect(step)),
+            ExprKind::Sequence(steps) => {
+                for step in this.body.list(steps) {
+                    this.effect(step);
+                }
+            }
             ExprKind::Statement(statement) => this.statement(statement),
             kind => {
                 for operand in this.body.operands(expr) {
@@ -296,7 +309,7 @@ pub fn check_flow(sema: &Sema) -> Vec<Finding> {
     if flow.has_given_up {
         return findings;
     }
-    for &(slot, name, declared) in unset {
+    for &UnsetVariable { slot, name, loc: declared } in unset {
         if let Variable::Read { loc, is_certain, .. } = flow.variables[slot.index()] {
             let warning = if is_certain { Warning::Uninitialized } else { Warning::MaybeUninitialized };
             let message = format!("{} is read before it is given a value", sema.quote(name));

@@ -84,7 +84,8 @@ impl Callees {
         };
         while caller.insts.iter().any(|inst| chosen(caller, inst.op).is_some()) {
             let old = std::mem::take(&mut caller.insts);
-            let (own_slots, own_scopes) = (caller.slots.len(), caller.scopes.len());
+            let own_slots = caller.slots.len();
+            let own_scopes = caller.scopes.len();
             let mut splicer = Splicer { caller, word, values: Vec::with_capacity(old.len()) };
             let mut positions = Vec::with_capacity(old.len() + 1);
             for inst in old {

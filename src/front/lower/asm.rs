@@ -10,7 +10,8 @@ use crate::ir::{self, Access, AsmOperand, AsmSource, Case, InlineAsm, Op, Sign, 
 
 impl Builder<'_> {
     pub(super) fn asm(&mut self, statement: &Asm) {
-        let (mut asm, mut outputs) = (statement.asm.clone(), Vec::new());
+        let mut asm = statement.asm.clone();
+        let mut outputs = Vec::new();
         for (index, (operand, &(expr, role))) in asm.operands.iter_mut().zip(&statement.operands).enumerate() {
             operand.source = match role {
                 AsmRole::Memory => {

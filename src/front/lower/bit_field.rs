@@ -68,7 +68,8 @@ impl Builder<'_> {
         let is_whole = place.access.is_volatile && placed.field.container != Container::None;
         let mut whole = None;
         for chunk in self.chunks(place, placed, is_whole) {
-            let (bytes, held) = (self.load(chunk.address, chunk.access, Sign::Unsigned), chunk.access.ty.widened());
+            let bytes = self.load(chunk.address, chunk.access, Sign::Unsigned);
+            let held = chunk.access.ty.widened();
             let part = self.with_constant(BinaryOp::UnsignedShiftRight, bytes, chunk.shift.into(), held);
             let part = self.resize(part, (held, Sign::Unsigned), (ty, Sign::Unsigned));
             let part = self.with_constant(BinaryOp::ShiftLeft, part, chunk.done.into(), ty);

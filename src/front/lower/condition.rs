@@ -40,7 +40,8 @@ impl Builder<'_> {
             }
             _ => {
                 let condition = self.value(condition);
-                let (nonzero, zero) = (self.target(yes), self.target(no));
+                let nonzero = self.target(yes);
+                let zero = self.target(no);
                 self.terminate(Op::Branch { condition, nonzero, zero });
             }
         }
@@ -56,7 +57,8 @@ impl Builder<'_> {
     /// `a && b && ...` or `a || b || ...`, of any length
     fn logical_chain(&mut self, whole: ExprId, yes: BlockId, no: BlockId) {
         let is_and = matches!(self.body.exprs[whole].kind, ExprKind::And(..));
-        let (outer, mut next) = (self.chain.len(), whole);
+        let outer = self.chain.len();
+        let mut next = whole;
         while let (ExprKind::And(left, right), true) | (ExprKind::Or(left, right), false) =
             (self.body.exprs[next].kind, is_and)
         {

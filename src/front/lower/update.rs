@@ -34,7 +34,8 @@ impl Builder<'_> {
 
     /// Gives the old and the new value.
     fn atomic_update(&mut self, place: Place, operand: Value, value: ExprId) -> (Value, Value) {
-        let (address, access) = (self.address_value(place.address), place.access);
+        let address = self.address_value(place.address);
+        let access = place.access;
         let Some((op, amount)) = self.atomic_operation(value, operand, access.ty) else {
             return self.compare_exchange_loop(place, address, operand, value);
         };
@@ -45,7 +46,8 @@ impl Builder<'_> {
 
     /// The one instruction that makes `value` of an integer of type `ty`, if there is one, and its operand.
     fn atomic_operation(&mut self, value: ExprId, operand: Value, ty: Type) -> Option<(AtomicOp, Value)> {
-        let (body, wanted) = (self.body, (ty.widened(), Sign::Signed));
+        let body = self.body;
+        let wanted = (ty.widened(), Sign::Signed);
         let is_integer =
             |expr: ExprId| body.exprs[expr].ty.class().is_integer_or_pointer() && !body.exprs[expr].ty.is(Class::Bool);
         let bare = |mut expr: ExprId| {
@@ -65,13 +67,17 @@ impl Builder<'_> {
             }
             _ => return None,
         };
-        let (given, from) = (self.new_value(amount, NO_VALUE, operand), (self.machine_type(amount), self.sign(amount)));
+        let given = self.new_value(amount, NO_VALUE, operand);
+        let from = (self.machine_type(amount), self.sign(amount));
         let given = self.resize(given, from, wanted);
         Some((op, if is_negated { self.emit(Op::Unary(UnaryOp::Negate, given), wanted.0) } else { given }))
     }
 
     fn compare_exchange_loop(&mut self, place: Place, address: Value, operand: Value, value: ExprId) -> (Value, Value) {
-        let (ty, access, again, done) = (place.access.ty, as_integer(place.access), self.new_block(), self.new_block());
+        let ty = place.access.ty;
+        let access = as_integer(place.access);
+        let again = self.new_block();
+        let done = self.new_block();
         self.jump(again);
         self.label(again);
         let expected = self.load(place.address, access, Sign::Unsigned);

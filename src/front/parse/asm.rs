@@ -38,7 +38,7 @@ impl Parser<'_, '_> {
         let clobbers = self.asm_section(|this| this.narrow_string().map(Arc::from))?;
         let targets = if is_goto { self.asm_section(Self::asm_label)? } else { Vec::new() };
         self.expect(Kind::RightParen)?;
-        Ok(asm::build_asm(
+        Ok(asm::statement(
             self.sema,
             Parts { template, is_basic, is_volatile, outputs, inputs, clobbers, targets, loc },
         ))
@@ -65,12 +65,12 @@ impl Parser<'_, '_> {
         let loc = self.token.loc;
         let constraint = self.narrow_string()?;
         let expr = self.parenthesized(Self::expression)?;
-        asm::build_operand(self.sema, name, constraint, expr, direction, loc)
+        asm::operand(self.sema, name, constraint, expr, direction, loc)
     }
 
     /// `identifier`, as a label of `asm goto`
     fn asm_label(&mut self) -> Parsed<(Name, LabelId)> {
         let label = self.expect_identifier()?;
-        Ok((label.name, jump::jump_target(self.sema, label)))
+        Ok((label.name, jump::target_label(self.sema, label)))
     }
 }

@@ -6,11 +6,12 @@ use crate::front::Settings;
 use crate::front::attributes::{
     Attributes, Effect, Format, Marks, effect, standard_attribute, visibility_named, without_underscores,
 };
+use crate::front::attributes::{Complaint, Mode};
 use crate::front::names::Name;
 use crate::front::sema::gnu::{features, optimize};
 use crate::front::sema::{Parsed, attribute};
 use crate::front::token::{Kind, Token};
-use crate::front::types::{Class, Model};
+use crate::front::types::Model;
 use crate::ir::Checks;
 use crate::ir::{self, CallStyle};
 use crate::target::Features;
@@ -67,8 +68,11 @@ impl Parser<'_, '_> {
                 continue;
             }
             let first = word(self)?;
-            let second =
-                self.eat(Kind::Colon).then(|| self.expect(Kind::Colon).and_then(|_| word(self))).transpose()?;
+            let mut second = None;
+            if self.eat(Kind::Colon) {
+                self.expect(Kind::Colon)?;
+                second = Some(word(self)?);
+            }
             match (second, standard_attribute(self.sema.pp.names.bytes(first.name))) {
                 (Some(name), _) if without_underscores(self.sema.pp.names.bytes(first.name)) == b"gnu" => {
                     self.attribute(name, into)?
@@ -89,6 +93,7 @@ impl Parser<'_, '_> {
         );
     }
 
+    /// `(( attribute, ... ))`, after `__attribute__`
     fn attribute_list(&mut self, into: &mut Attributes) -> Parsed<()> {
         self.expect(Kind::LeftParen)?;
         self.parenthesized(|this| {
@@ -105,6 +110,7 @@ impl Parser<'_, '_> {
         self.expect(Kind::RightParen).map(drop)
     }
 
+    /// `[( arguments )]`, after an attribute's `name`
     fn attribute(&mut self, name: Token, into: &mut Attributes) -> Parsed<()> {
         let Some(effect) = effect(self.sema.pp.names.bytes(name.name)) else {
             self.warn_of_unknown_attribute(name);
@@ -147,7 +153,8 @@ impl Parser<'_, '_> {
             }
             Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),
             Effect::Complaint { is_error } => {
-                into.complaint = Some((self.parenthesized(Self::string_as_name)?, is_error))
+                let message = self.parenthesized(Self::string_as_name)?;
+                into.complaint = Some(Complaint { message, is_error });
             }
             Effect::Format => into.format = self.parenthesized(Self::format_arguments)?.or(into.format),
             Effect::Unsanitized => {
@@ -178,7 +185,7 @@ impl Parser<'_, '_> {
     }
 
     /// `identifier`
-    fn mode_argument(&mut self) -> Parsed<(Class, bool)> {
+    fn mode_argument(&mut self) -> Parsed<Mode> {
         let mode = self.expect_identifier()?;
         attribute::machine_mode(self.sema, mode)
     }
@@ -194,6 +201,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// `[( [argument] )]`. Empty parentheses are left for [`Self::skip_arguments`].
     fn optional_argument<T>(&mut self, argument: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
         let is_given = self.at(Kind::LeftParen) && self.peek().kind != Kind::RightParen;
         is_given.then(|| self.parenthesized(argument)).transpose()
@@ -202,15 +210,19 @@ impl Parser<'_, '_> {
     /// `archetype , string-index , first-to-check`
     fn format_arguments(&mut self) -> Parsed<Option<Format>> {
         let kind = self.advance().name;
-        let mut index =
-            || self.expect(Kind::Comma).and_then(|_| self.integer_constant()).map(|it| u8::try_from(it).unwrap_or(0));
-        let string = index()?;
-        let first = index()?;
+        let string = self.argument_number()?;
+        let first = self.argument_number()?;
         Ok(match without_underscores(self.sema.pp.names.bytes(kind)) {
             b"printf" | b"gnu_printf" => Some(Format { is_scan: false, string, first }),
             b"scanf" | b"gnu_scanf" => Some(Format { is_scan: true, string, first }),
             _ => None,
         })
+    }
+
+    /// `, constant-expression`. A number that is out of range gives 0, which stands for no argument.
+    fn argument_number(&mut self) -> Parsed<u8> {
+        let number = self.after_comma(Self::integer_constant)?;
+        Ok(u8::try_from(number).unwrap_or(0))
     }
 
     /// `string, ...`
@@ -222,6 +234,7 @@ impl Parser<'_, '_> {
         Ok(checks)
     }
 
+    /// `[( balanced-tokens )]`
     fn skip_arguments(&mut self) -> Parsed<()> {
         let mut depth = usize::from(self.eat(Kind::LeftParen));
         while depth > 0 {
@@ -245,6 +258,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// `[( constant-expression )]`, after `constructor` or `destructor`
     fn priority(&mut self, loc: Loc) -> Parsed<u16> {
         let priority =
             self.optional_argument(Self::integer_constant)?.map_or(Ok(ir::Symbol::DEFAULT_PRIORITY), u16::try_from);
@@ -253,11 +267,11 @@ impl Parser<'_, '_> {
 
     /// The arguments of the attribute: `string, ...`
     fn target_attribute(&mut self, earlier: Option<Features>) -> Parsed<Features> {
-        let mut features = earlier.unwrap_or(features::current_features(self.sema));
+        let mut features = earlier.unwrap_or(features::in_force(self.sema));
         loop {
             let loc = self.token.loc;
             let list = self.narrow_string()?;
-            features = features::changed_features(self.sema, features, &list, loc)?;
+            features = features::changed_by(self.sema, features, &list, loc)?;
             if !self.eat(Kind::Comma) {
                 return Ok(features);
             }

@@ -19,7 +19,7 @@ impl Parser<'_, '_> {
         if let Some(count) = sync_argument_count(self.sema.pp.names.bytes(name.name)) {
             arguments.truncate(count);
         }
-        builtin::apply_builtin(self.sema, builtin, &arguments, name.loc)
+        builtin::call(self.sema, builtin, &arguments, name.loc)
     }
 
     /// What stands between the parentheses of a builtin that has a grammar of its own

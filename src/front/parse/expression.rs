@@ -153,28 +153,42 @@ impl Parser<'_, '_> {
         self.postfix_operators(primary)
     }
 
+    /// A `cast-expression` that starts with neither a name nor a number
     fn prefixed_expression(&mut self) -> Parsed<ExprId> {
         let Token { kind, loc, .. } = self.token;
-        let operand = |this: &mut Self| {
-            this.advance();
-            this.unary_expression()
-        };
         match kind {
             Kind::LeftParen => self.parenthesis(),
-            Kind::Star => operand(self).and_then(|operand| self.sema.indirection(operand, loc)),
-            Kind::Ampersand => operand(self).and_then(|operand| self.sema.address_operator(operand, loc)),
+            Kind::Star => {
+                let operand = self.prefix_operand()?;
+                self.sema.indirection(operand, loc)
+            }
+            Kind::Ampersand => {
+                let operand = self.prefix_operand()?;
+                self.sema.address_operator(operand, loc)
+            }
             Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Bang => {
-                operand(self).and_then(|operand| self.sema.unary_operator(kind, operand, loc))
+                let operand = self.prefix_operand()?;
+                self.sema.unary_operator(kind, operand, loc)
             }
             Kind::PlusPlus | Kind::MinusMinus => {
-                operand(self).and_then(|operand| self.sema.increment(kind, operand, Yields::New, loc))
+                let operand = self.prefix_operand()?;
+                self.sema.increment(kind, operand, Yields::New, loc)
             }
-            Kind::Real | Kind::Imag => operand(self).and_then(|operand| self.sema.complex_part(kind, operand, loc)),
+            Kind::Real | Kind::Imag => {
+                let operand = self.prefix_operand()?;
+                self.sema.complex_part(kind, operand, loc)
+            }
             Kind::Extension => self.extended(Self::unary_expression),
             Kind::AndAnd => self.label_address(),
             Kind::Sizeof | Kind::Alignof | Kind::GnuAlignof => self.size_or_alignment(),
             _ => self.primary().and_then(|primary| self.postfix_operators(primary)),
         }
+    }
+
+    /// `operator cast-expression`. Gives the operand.
+    fn prefix_operand(&mut self) -> Parsed<ExprId> {
+        self.advance();
+        self.unary_expression()
     }
 
     /// `( expression )`, `({ statement ... })`, a cast or a compound literal

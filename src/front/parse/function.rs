@@ -14,6 +14,7 @@ use crate::front::tree::StmtId;
 use crate::ir::SymbolId;
 
 impl Parser<'_, '_> {
+    /// Whether `{` or the declaration of an old-style parameter follows the declarator of a function.
     #[inline]
     pub(super) fn at_function_body(&self, declarator: &Declarator) -> bool {
         let at_parameter_declaration =
@@ -97,8 +98,8 @@ impl Parser<'_, '_> {
         declarator: Declarator,
         start: Start,
     ) -> Parsed<()> {
-        let outer = nested::start_nested(self.sema, specifiers, &declarator, start)?;
+        let outer = nested::enter(self.sema, specifiers, &declarator, start)?;
         let read = self.define_body(outer.symbol, &declarator);
-        nested::finish_nested(self.sema, outer, read)
+        nested::leave(self.sema, outer, read)
     }
 }

@@ -9,6 +9,7 @@ use crate::front::token::Kind;
 use crate::front::tree::{ExprId, LabelId, Stmt, StmtId};
 
 impl Parser<'_, '_> {
+    /// Whether `identifier :`, `case` or `default` comes next.
     #[inline]
     pub(super) fn at_label(&mut self) -> bool {
         match self.token.kind {
@@ -49,9 +50,9 @@ impl Parser<'_, '_> {
     pub(super) fn switch_statement(&mut self) -> Parsed<StmtId> {
         let loc = self.advance().loc;
         let tested = self.parenthesized(Self::expression)?;
-        let head = switch::open_switch(self.sema, tested, loc)?;
+        let head = switch::open(self.sema, tested, loc)?;
         let body = self.breakable(head.exit);
-        switch::close_switch(self.sema, head, body)
+        switch::close(self.sema, head, body)
     }
 
     /// `goto identifier` or `goto * expression`

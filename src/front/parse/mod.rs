@@ -50,7 +50,7 @@ pub fn translation_unit<'a>(
         parser.recovering(Parser::external_declaration);
         parser.sema.forget_nodes();
     }
-    let unit = unit::finish_unit(&mut sema);
+    let unit = unit::finish(&mut sema);
     (unit, sema.pp.take_dependencies())
 }
 
@@ -63,6 +63,7 @@ impl<'s, 'a> Parser<'s, 'a> {
 }
 
 impl Parser<'_, '_> {
+    /// `, rule`
     fn after_comma<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.expect(Kind::Comma)?;
         rule(self)
@@ -116,6 +117,7 @@ impl Parser<'_, '_> {
         self.token.kind == kind
     }
 
+    /// Passes the current token if it is of this kind, and says whether it was.
     #[inline]
     fn eat(&mut self, kind: Kind) -> bool {
         let found = self.at(kind);
@@ -125,6 +127,7 @@ impl Parser<'_, '_> {
         found
     }
 
+    /// Passes a token that must be of this kind.
     #[inline]
     fn expect(&mut self, kind: Kind) -> Parsed<Token> {
         if self.at(kind) { Ok(self.advance()) } else { self.go_on_without(kind) }
@@ -179,6 +182,7 @@ impl Parser<'_, '_> {
         Reported
     }
 
+    /// Reports that a token of this kind should have come next.
     #[cold]
     fn missing(&mut self, kind: Kind) -> Reported {
         let is_closer = matches!(kind, Kind::Semicolon | Kind::RightParen | Kind::RightBracket);
@@ -199,6 +203,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Reports that `what` should have come next.
     #[cold]
     fn expected(&mut self, what: &str) -> Reported {
         if let Err(reported) = self.sema.pp.reject_stray(self.token.word()) {
@@ -270,6 +275,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Skips to the end of the statement or declaration that began at `start`, inside `outer_braces` braces.
     #[cold]
     fn skip_rest(&mut self, outer_braces: usize, start: Loc) {
         let mut depth = std::mem::replace(&mut self.open_braces, outer_braces) - outer_braces;

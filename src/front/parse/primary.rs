@@ -66,7 +66,7 @@ impl Parser<'_, '_> {
         let entity = &self.sema.symbols[symbol];
         let called = entity.inline_copy.unwrap_or(symbol);
         if entity.is_builtin
-            && let Some(builtin) = builtin::declared_builtin(self.sema, name, symbol, ty)?
+            && let Some(builtin) = builtin::declared(self.sema, name, symbol, ty)?
         {
             return self.builtin_call(builtin, name);
         }
@@ -77,7 +77,7 @@ impl Parser<'_, '_> {
     fn undeclared(&mut self) -> Parsed<ExprId> {
         let before = self.previous.kind;
         let name = self.advance().word();
-        if let Some(builtin) = builtin::undeclared_builtin(self.sema, name) {
+        if let Some(builtin) = builtin::undeclared(self.sema, name) {
             return self.builtin_call(builtin, name);
         }
         if let Some(value) = primary::predeclared(self.sema, name)? {

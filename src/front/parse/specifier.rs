@@ -57,7 +57,10 @@ impl Parser<'_, '_> {
                 Kind::Identifier if words.is_empty() => {
                     match specifier::typedef_type(self.sema, self.token.word(), &mut found) {
                         Some(ty) => words.set_base(ty),
-                        None => break self.reject_unknown_type_name()?,
+                        None => {
+                            self.reject_unknown_type_name()?;
+                            break;
+                        }
                     }
                 }
                 kind if kind < Kind::Extension => break,
@@ -125,8 +128,11 @@ impl Parser<'_, '_> {
         }
         if words.is_empty() {
             found.source = if has_auto { TypeSource::Initializer } else { TypeSource::Implicit };
-        } else if has_auto && std::mem::replace(&mut found.storage, Storage::Auto) != Storage::None {
-            return self.sema.fail(found.loc, "a declaration has only one storage class");
+        } else if has_auto {
+            if found.storage != Storage::None {
+                return self.sema.fail(found.loc, "a declaration has only one storage class");
+            }
+            found.storage = Storage::Auto;
         }
         found.ty = specifier::specified_type(self.sema, &words, qualifiers, self.previous.kind, found.loc)?;
         Ok(found)
@@ -161,6 +167,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Reports the current name, unless that has been done.
     #[cold]
     pub(super) fn unknown_type(&mut self) -> Reported {
         if self.sema.lookup(self.token.name).is_none_or(|binding| binding.meaning != Meaning::Undeclared) {

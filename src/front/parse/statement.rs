@@ -8,6 +8,13 @@ use crate::front::sema::{Parsed, jump, statement};
 use crate::front::token::{Flags, Kind};
 use crate::front::tree::{ExprId, LabelId, Loop, Stmt, StmtId};
 
+struct ForClauses {
+    condition: ExprId,
+    step: Option<ExprId>,
+    /// How many labels had been read before the condition.
+    labels_before: u32,
+}
+
 impl Parser<'_, '_> {
     /// Makes a block of the statements, variables and guards that `rule` adds.
     #[inline]
@@ -30,6 +37,7 @@ impl Parser<'_, '_> {
         self.scoped(|this| this.block(|this| this.braced(Self::block_items)))
     }
 
+    /// `block-item ...`, up to the closing brace
     pub(super) fn block_items(&mut self) -> Parsed<()> {
         while !self.at(Kind::RightBrace) && !self.at(Kind::End) {
             self.recovering(Self::block_item);
@@ -62,6 +70,7 @@ impl Parser<'_, '_> {
                 && self.sema.lookup(self.token.name).is_none())
     }
 
+    /// `statement`, without its labels (C17 6.8)
     fn statement(&mut self) -> Parsed<()> {
         let statement = match self.token.kind {
             Kind::LeftBrace => self.compound_statement()?,
@@ -98,6 +107,7 @@ impl Parser<'_, '_> {
         Ok(self.sema.add_statement(statement))
     }
 
+    /// `expression`, whose value is computed
     fn evaluated_expression(&mut self) -> Parsed<ExprId> {
         let expr = self.expression()?;
         self.sema.rvalue(expr)
@@ -170,25 +180,26 @@ impl Parser<'_, '_> {
     fn for_statement(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
         let opening = self.expect(Kind::LeftParen)?.loc;
-        let (condition, step, labels_before) =
+        let ForClauses { condition, step, labels_before } =
             self.for_clauses(loc, opening).inspect_err(|_| self.skip_for_clauses())?;
         let repeated = self.loop_body(condition, labels_before)?;
         self.sema.push_statement(Stmt::Loop(Loop { step, ..repeated }));
         Ok(())
     }
 
-    /// Also gives the number of labels before the condition.
-    fn for_clauses(&mut self, loc: Loc, opening: Loc) -> Parsed<(ExprId, Option<ExprId>, u32)> {
+    /// `clause-1 [expression] ; [expression] )`, after the `(` at `opening`
+    fn for_clauses(&mut self, loc: Loc, opening: Loc) -> Parsed<ForClauses> {
         self.first_for_clause()?;
         let labels_before = self.sema.function.jumps.placed_labels;
         let condition = if self.at(Kind::Semicolon) { self.sema.int(1, loc) } else { self.expression()? };
         let condition = statement::tested(self.sema, condition)?;
         self.expect(Kind::Semicolon)?;
-        let step = (!self.at(Kind::RightParen)).then(|| self.evaluated_expression()).transpose()?;
-        self.close(Kind::RightParen, opening).map(|_| (condition, step, labels_before))
+        let step = if self.at(Kind::RightParen) { None } else { Some(self.evaluated_expression()?) };
+        self.close(Kind::RightParen, opening)?;
+        Ok(ForClauses { condition, step, labels_before })
     }
 
-    /// Their semicolons do not end the statement.
+    /// After an error in the clauses of `for`, whose semicolons do not end the statement.
     #[cold]
     fn skip_for_clauses(&mut self) {
         while !self.token.flags.contains(Flags::LINE_START)
@@ -214,6 +225,7 @@ impl Parser<'_, '_> {
         self.expect(Kind::Semicolon).map(drop)
     }
 
+    /// `statement`, as the body of a loop. `labels_before` labels had been read before its condition.
     fn loop_body(&mut self, condition: ExprId, labels_before: u32) -> Parsed<Loop> {
         let next = jump::new_label(self.sema);
         let exit = jump::new_label(self.sema);

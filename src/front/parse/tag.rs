@@ -12,6 +12,7 @@ use crate::front::token::{Kind, Word};
 use crate::front::types::{RecordKind, Type};
 
 impl Parser<'_, '_> {
+    /// Whether `: type-name` comes next. In a struct, `:` may also start a bit-field's width.
     fn at_underlying_type(&mut self) -> bool {
         self.at(Kind::Colon) && {
             let next = self.peek();

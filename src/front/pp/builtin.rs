@@ -60,7 +60,8 @@ fn timestamp(path: &[u8]) -> String {
 impl Preprocessor<'_> {
     pub(super) fn define_builtins(&mut self) {
         for &(name, builtin) in BUILTINS {
-            let (name, body) = (self.names.intern(name.as_bytes()), Body::Read(Tokens::default()));
+            let name = self.names.intern(name.as_bytes());
+            let body = Body::Read(Tokens::default());
             let definition = Macro { name, loc: Loc::NONE, form: Form::Builtin(builtin), parameters: 0..0, body };
             self.names[name].macro_definition = Some(MacroId::push(&mut self.macros, definition));
         }

@@ -79,13 +79,16 @@ impl Evaluator<'_, '_> {
         if self.depth == DEEPEST_NESTING {
             return Err(self.pp.error(self.token.loc, format!("the condition nests more than {DEEPEST_NESTING} deep")));
         }
-        let outer = (self.is_live, self.depth);
-        (self.is_live, self.depth) = (self.is_live && is_needed, self.depth + 1);
+        let was_live = self.is_live;
+        self.is_live &= is_needed;
+        self.depth += 1;
         let value = read(self);
-        (self.is_live, self.depth) = outer;
+        self.depth -= 1;
+        self.is_live = was_live;
         value
     }
 
+    /// `conditional-expression, ...`
     fn expression(&mut self) -> Result<Integer, Reported> {
         let mut value = self.conditional()?;
         while self.token.kind == Kind::Comma {
@@ -95,6 +98,7 @@ impl Evaluator<'_, '_> {
         Ok(value)
     }
 
+    /// `binary-expression [? expression : conditional-expression]`
     fn conditional(&mut self) -> Result<Integer, Reported> {
         let condition = self.binary(1)?;
         if self.token.kind != Kind::Question {
@@ -108,6 +112,7 @@ impl Evaluator<'_, '_> {
         Ok(Integer::new(if holds { then.bits } else { otherwise.bits }, then.common_sign(otherwise)))
     }
 
+    /// `unary-expression [operator unary-expression ...]`, for operators that bind at least as tightly as `weakest`
     fn binary(&mut self, weakest: u8) -> Result<Integer, Reported> {
         let mut left = self.unary()?;
         while self.token.kind.precedence() >= weakest {
@@ -138,6 +143,7 @@ impl Evaluator<'_, '_> {
         }
     }
 
+    /// `unary-operator unary-expression`, `( expression )`, `defined`, a constant or an identifier
     fn unary(&mut self) -> Result<Integer, Reported> {
         let token = self.token;
         match token.kind {
@@ -168,7 +174,8 @@ impl Evaluator<'_, '_> {
     }
 
     fn literal(&self, token: Token) -> Result<Integer, String> {
-        let (text, model) = (self.pp.names.bytes(token.name), self.pp.model);
+        let text = self.pp.names.bytes(token.name);
+        let model = self.pp.model;
         match token.kind {
             Kind::Number => match literal::number(text, model)? {
                 Number { ty, is_imaginary: false, bits, .. } if ty.class().is_integer() => {

@@ -117,7 +117,11 @@ impl Preprocessor<'_> {
                 Kind::Identifier if self.macro_parameters[first..].contains(&token.name) => {
                     return Err(self.error(token.loc, format!("duplicate macro parameter '{}'", self.show(token))));
                 }
-                Kind::Identifier => std::mem::replace(&mut token, self.next_raw()).name,
+                Kind::Identifier => {
+                    let name = token.name;
+                    token = self.next_raw();
+                    name
+                }
                 _ => return Err(self.error(token.loc, "expected a parameter name")),
             };
             self.macro_parameters.push(name);

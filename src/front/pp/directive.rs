@@ -143,11 +143,8 @@ impl Preprocessor<'_> {
                 let name = self.macro_name("undef")?.name;
                 let old = self.names[name].macro_definition.take();
                 if old.is_some_and(|id| matches!(self.macros[id.index()].form, Form::Builtin(_))) {
-                    self.diag.warn(
-                        Warning::BuiltinMacroRedefined,
-                        loc,
-                        format!("'{}' is built in", self.names.show(name)),
-                    );
+                    let message = format!("'{}' is built in", self.names.show(name));
+                    self.diag.warn(Warning::BuiltinMacroRedefined, loc, message);
                 }
                 self.check_line_end(Warning::Violation, "the name in #undef");
                 self.note_definition(name);
@@ -262,7 +259,8 @@ impl Preprocessor<'_> {
             return Err(self.error(number.loc, format!("'{}' is not a line number", self.show(number))));
         };
         let here = self.diag.sources.position(number.loc).ok_or(Reported)?;
-        let (mut name, mut is_system) = (here.name.clone(), here.is_system);
+        let mut name = here.name.clone();
+        let mut is_system = here.is_system;
         let token = self.next();
         match token.kind {
             Kind::EndOfLine => {}
@@ -275,7 +273,8 @@ impl Preprocessor<'_> {
         }
         self.finish_directive();
         let file = self.current_file();
-        let (source, next_line) = (file.source, (file.lexer.position() + 1).min(file.lexer.text().len()));
+        let source = file.source;
+        let next_line = (file.lexer.position() + 1).min(file.lexer.text().len());
         self.diag.sources.mark_line(source, next_line, line, name, is_system);
         Ok(())
     }

@@ -36,7 +36,9 @@ impl Preprocessor<'_> {
             _ => self.pending.extend(prefix.into_iter().chain(bytes.iter().flat_map(listed).skip(1)).chain(suffix)),
         }
         self.pending.reverse();
-        self.pending.last_mut().into_iter().for_each(|first| first.flags |= Flags::LINE_START);
+        if let Some(first) = self.pending.last_mut() {
+            first.flags |= Flags::LINE_START;
+        }
         Ok(())
     }
 
@@ -81,7 +83,8 @@ impl Preprocessor<'_> {
 
     /// `( token ... )`
     pub(super) fn balanced_tokens(&mut self, loc: Loc) -> Result<Vec<Token>, Reported> {
-        let (mut tokens, mut depth) = (Vec::new(), 0);
+        let mut tokens = Vec::new();
+        let mut depth = 0;
         loop {
             let token = self.next();
             match (token.kind, depth) {

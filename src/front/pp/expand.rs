@@ -28,7 +28,7 @@ struct Argument {
 }
 
 /// One use of a macro.
-struct Use {
+struct Invocation {
     arguments: SmallVec<[Argument; 4]>,
     is_variadic: bool,
     /// No variable argument was given, not even an empty one.
@@ -46,7 +46,7 @@ struct Placemarkers {
     is_spaced: bool,
 }
 
-impl Use {
+impl Invocation {
     fn locate(&self, token: Token) -> Token {
         Token { loc: Loc(token.loc.0.wrapping_add(self.relocation)), ..token }
     }
@@ -76,30 +76,32 @@ impl Preprocessor<'_> {
     fn replace(&mut self, name: Token, id: MacroId) -> Result<(), Reported> {
         let form = self.macros[id.index()].form;
         let is_variadic = form == Form::Variadic;
-        let mut usage = Use { arguments: SmallVec::new(), is_variadic, omits_variable_argument: false, relocation: 0 };
+        let mut invocation =
+            Invocation { arguments: SmallVec::new(), is_variadic, omits_variable_argument: false, relocation: 0 };
         if form != Form::Object {
-            self.collect_arguments(name, self.macros[id.index()].parameters.len(), &mut usage)?;
+            self.collect_arguments(name, self.macros[id.index()].parameters.len(), &mut invocation)?;
         }
         let body = self.body(id);
         let range = indices(&body.range);
         if !range.is_empty() {
-            let (first, last) = (self.macro_bodies[range.start].loc, self.macro_bodies[range.end - 1].loc);
+            let first = self.macro_bodies[range.start].loc;
+            let last = self.macro_bodies[range.end - 1].loc;
             let start = self.diag.sources.add_expansion(first, last.0 - first.0, name.loc);
             let start = start.ok_or_else(|| self.stop(name.loc, "macro expansions in this file exceed 1.5 GiB"))?;
-            usage.relocation = start.0.wrapping_sub(first.0);
+            invocation.relocation = start.0.wrapping_sub(first.0);
         }
 
         let marker = Token::new(Kind::EndOfMacro, name.name, name.loc);
         let length = if body.needs_substitution {
-            self.expand_arguments(range.clone(), &mut usage, name.loc)?;
+            self.expand_arguments(range.clone(), &mut invocation, name.loc)?;
             let start = self.scratch.len();
-            self.substitute(range, &usage);
+            self.substitute(range, &invocation);
             self.pending.push(marker);
             self.pending.extend(self.scratch[start..].iter().rev());
             self.scratch.len() - start
         } else {
             self.pending.push(marker);
-            self.pending.extend(self.macro_bodies[range.clone()].iter().rev().map(|&token| usage.locate(token)));
+            self.pending.extend(self.macro_bodies[range.clone()].iter().rev().map(|&token| invocation.locate(token)));
             range.len()
         };
         // If the expansion is empty, the marker hands the white space on.
@@ -119,15 +121,16 @@ impl Preprocessor<'_> {
     }
 
     /// Reads the arguments after `(` into `scratch`.
-    fn collect_arguments(&mut self, name: Token, wanted: usize, usage: &mut Use) -> Result<(), Reported> {
-        let (mut start, mut depth) = (self.scratch.len(), 0);
+    fn collect_arguments(&mut self, name: Token, wanted: usize, invocation: &mut Invocation) -> Result<(), Reported> {
+        let mut start = self.scratch.len();
+        let mut depth = 0;
         loop {
             let mut token = self.next_raw();
             self.expanded_tokens -= 1;
-            let takes_the_rest = usage.is_variadic && usage.arguments.len() + 1 == wanted;
+            let takes_the_rest = invocation.is_variadic && invocation.arguments.len() + 1 == wanted;
             match token.kind {
                 Kind::RightParen | Kind::Comma if depth == 0 && !(token.kind == Kind::Comma && takes_the_rest) => {
-                    usage.arguments.push(Argument { raw: start..self.scratch.len(), expanded: None });
+                    invocation.arguments.push(Argument { raw: start..self.scratch.len(), expanded: None });
                     start = self.scratch.len();
                     if token.kind == Kind::RightParen {
                         break;
@@ -149,28 +152,30 @@ impl Preprocessor<'_> {
             self.scratch.push(token);
         }
 
-        let given = usage.arguments.len();
-        let gives_nothing = given == 1 && usage.arguments[0].raw.is_empty();
-        if usage.is_variadic && given + 1 == wanted {
-            usage.arguments.push(Argument { raw: start..start, expanded: None });
+        let given = invocation.arguments.len();
+        let gives_nothing = given == 1 && invocation.arguments[0].raw.is_empty();
+        if invocation.is_variadic && given + 1 == wanted {
+            invocation.arguments.push(Argument { raw: start..start, expanded: None });
         } else if given != wanted && !(gives_nothing && wanted == 0) {
             let message = format!("macro '{}' takes {wanted} argument(s), but {given} given", self.show(name));
             return Err(self.error(name.loc, message));
         }
-        usage.omits_variable_argument =
+        invocation.omits_variable_argument =
             given < wanted || (gives_nothing && wanted == 1 && self.options.language.is_gnu);
         Ok(())
     }
 
     /// Expands each argument that the body uses other than with `#` or `##`.
-    fn expand_arguments(&mut self, body: Range<usize>, usage: &mut Use, loc: Loc) -> Result<(), Reported> {
+    fn expand_arguments(&mut self, body: Range<usize>, invocation: &mut Invocation, loc: Loc) -> Result<(), Reported> {
         let mut follows_paste = false;
         for index in body {
             let token = self.macro_bodies[index];
             let precedes_paste = token.flags.contains(Flags::PASTE);
             let argument = match token.kind {
-                Kind::Parameter if !follows_paste && !precedes_paste => Some(&mut usage.arguments[token.name.index()]),
-                Kind::VaOpt => usage.arguments.last_mut(),
+                Kind::Parameter if !follows_paste && !precedes_paste => {
+                    Some(&mut invocation.arguments[token.name.index()])
+                }
+                Kind::VaOpt => invocation.arguments.last_mut(),
                 _ => None,
             };
             if let Some(argument) = argument.filter(|argument| argument.expanded.is_none()) {
@@ -206,41 +211,50 @@ impl Preprocessor<'_> {
     }
 
     /// Appends the body to `scratch`, with parameters replaced and tokens pasted.
-    fn substitute(&mut self, mut body: Range<usize>, usage: &Use) -> Placemarkers {
+    fn substitute(&mut self, mut body: Range<usize>, invocation: &Invocation) -> Placemarkers {
         let mut placemarkers = Placemarkers::default();
         let mut is_first = true;
-        // After `##`, the index at which its left operand begins; and the white space that an empty operand hands on.
-        let (mut paste_onto, mut space) = (None, Flags::empty());
+        // After `##`, the index in `scratch` at which its left operand begins.
+        let mut paste_onto = None;
+        // The white space that an empty operand hands on to the next.
+        let mut space = Flags::empty();
         while let Some(index) = body.next() {
-            let (mut token, start) = (usage.locate(self.macro_bodies[index]), self.scratch.len());
-            let (precedes_paste, mut left) = (token.flags.contains(Flags::PASTE), paste_onto);
-            token.flags =
-                (token.flags - if left.is_some() { Flags::PASTE | Flags::SPACE } else { Flags::PASTE }) | space;
+            let mut token = invocation.locate(self.macro_bodies[index]);
+            let start = self.scratch.len();
+            let precedes_paste = token.flags.contains(Flags::PASTE);
+            let mut left = paste_onto;
+            token.flags -= Flags::PASTE;
+            if left.is_some() {
+                token.flags -= Flags::SPACE;
+            }
+            token.flags |= space;
             let mut inner = Placemarkers::default();
             match token.kind {
                 Kind::Parameter => {
-                    let argument = &usage.arguments[token.name.index()];
+                    let argument = &invocation.arguments[token.name.index()];
                     let expanded = argument.expanded.clone().filter(|_| left.is_none() && !precedes_paste);
                     self.scratch.extend_from_within(expanded.unwrap_or(argument.raw.clone()));
                     // GNU: in `, ## __VA_ARGS__` nothing is pasted, and the comma goes if the argument is missing.
-                    let is_variable = usage.is_variadic && token.name.index() + 1 == usage.arguments.len();
+                    let is_variable = invocation.is_variadic && token.name.index() + 1 == invocation.arguments.len();
                     if is_variable
                         && left.is_some_and(|left| left < start && self.scratch[start - 1].kind == Kind::Comma)
                     {
-                        self.scratch.truncate(self.scratch.len() - usize::from(usage.omits_variable_argument));
+                        if invocation.omits_variable_argument {
+                            self.scratch.pop();
+                        }
                         left = None;
                     } else if let Some(first) = self.scratch.get_mut(start) {
                         *first = first.spaced_as(token);
                     }
                 }
                 Kind::Stringified => {
-                    let string = self.stringify(usage.arguments[token.name.index()].raw.clone(), token);
+                    let string = self.stringify(invocation.arguments[token.name.index()].raw.clone(), token);
                     self.scratch.push(string);
                 }
                 Kind::VaOpt => {
                     let governed = body.start..body.start + token.name.index();
                     body.start = governed.end;
-                    inner = self.substitute_optional(token, governed, usage);
+                    inner = self.substitute_optional(token, governed, invocation);
                 }
                 _ => self.scratch.push(token),
             }
@@ -264,11 +278,12 @@ impl Preprocessor<'_> {
     }
 
     /// `[#] __VA_OPT__ ( governed )` (C23 6.10.5.2)
-    fn substitute_optional(&mut self, keyword: Token, governed: Range<usize>, usage: &Use) -> Placemarkers {
+    fn substitute_optional(&mut self, keyword: Token, governed: Range<usize>, invocation: &Invocation) -> Placemarkers {
         let start = self.scratch.len();
         let mut placemarkers = Placemarkers::default();
-        if usage.arguments.last().and_then(|last| last.expanded.as_ref()).is_some_and(|tokens| !tokens.is_empty()) {
-            placemarkers = self.substitute(governed, usage);
+        if invocation.arguments.last().and_then(|last| last.expanded.as_ref()).is_some_and(|tokens| !tokens.is_empty())
+        {
+            placemarkers = self.substitute(governed, invocation);
         }
         if keyword.flags.contains(Flags::STRINGIFIED) {
             let string = self.stringify(start..self.scratch.len(), keyword);
@@ -285,7 +300,8 @@ impl Preprocessor<'_> {
 
     /// Joins the token at `index` in `scratch` with the next.
     fn paste(&mut self, index: usize, loc: Loc) {
-        let (left, right) = (self.scratch[index], self.scratch[index + 1]);
+        let left = self.scratch[index];
+        let right = self.scratch[index + 1];
         let mut text = SmallVec::<[u8; 64]>::from_slice(self.names.spelling(left));
         text.extend_from_slice(self.names.spelling(right));
         let (kind, length) = lex::scan(&text, self.alphabet());
@@ -299,7 +315,8 @@ impl Preprocessor<'_> {
         } else if self.syntax == Syntax::Assembly {
             self.scratch[index + 1].flags -= Flags::SPACE;
         } else {
-            let (left, right) = (self.show(left), self.show(right));
+            let left = self.show(left);
+            let right = self.show(right);
             self.error(loc, format!("pasting '{left}' and '{right}' does not give a valid preprocessing token"));
         }
     }

@@ -185,7 +185,8 @@ impl Preprocessor<'_> {
         let text = &mut self.diag.sources[source];
         text.is_system = is_system;
         let lexer = Lexer::new(text.text.clone(), text.start, 0, alphabet);
-        let (first_token, outer_conditionals) = (text.start.plus(lexer.next_token_offset()), self.conditionals.len());
+        let first_token = text.start.plus(lexer.next_token_offset());
+        let outer_conditionals = self.conditionals.len();
         self.open_files.push(OpenFile {
             lexer,
             source,
@@ -239,7 +240,8 @@ impl Preprocessor<'_> {
     pub(super) fn request(&mut self, loc: Loc, is_next: bool) -> Result<Request, Reported> {
         let direct = if self.pending.is_empty() { self.lexer().header_name().map(<[u8]>::to_vec) } else { None };
         let spelling = direct.unwrap_or_else(|| {
-            let (mut tokens, mut text) = (vec![self.next()], Vec::new());
+            let mut tokens = vec![self.next()];
+            let mut text = Vec::new();
             while tokens[0].kind == Kind::Less
                 && !matches!(tokens[tokens.len() - 1].kind, Kind::Greater | Kind::EndOfLine)
             {
@@ -259,9 +261,12 @@ impl Preprocessor<'_> {
     fn enter(&mut self, found: Option<Found>, request: &Request) -> Result<(), Reported> {
         let Some(found) = found else {
             if self.options.lists_missing_headers {
-                let (path, is_system) = (request.name.clone(), !request.is_quoted || self.current_file().is_system);
+                let path = request.name.clone();
+                let is_system = !request.is_quoted || self.current_file().is_system;
                 let listed = &mut self.files.dependencies;
-                listed.extend(listed.iter().all(|it| it.path != path).then_some(Dependency { path, is_system }));
+                if listed.iter().all(|it| it.path != path) {
+                    listed.push(Dependency { path, is_system });
+                }
                 return Ok(());
             }
             return Err(self.not_found(request));
@@ -297,7 +302,9 @@ impl Preprocessor<'_> {
             memchr::memchr2(b'<', b'"', line).map(|offset| request.loc.plus(offset + 1))
         });
         self.stop(written.unwrap_or(request.loc), format!("{name}: No such file or directory"));
-        written.into_iter().for_each(|loc| self.diag.label(diag::Extent::Bytes(loc, request.name.len()), ""));
+        if let Some(loc) = written {
+            self.diag.label(diag::Extent::Bytes(loc, request.name.len()), "");
+        }
         self.diag.advise(advice);
         Reported
     }

@@ -199,7 +199,8 @@ impl<'a> Preprocessor<'a> {
 
     /// Has the tokens of `text` read next. None is expanded, and all are said to be at `loc`.
     pub fn insert(&mut self, text: &str, loc: Loc) {
-        let (first, mut rest) = (self.pending.len(), text.as_bytes().trim_ascii_start());
+        let first = self.pending.len();
+        let mut rest = text.as_bytes().trim_ascii_start();
         while !rest.is_empty() {
             let (kind, length) = lex::scan(rest, Alphabet::C);
             let name = if kind.is_punctuator() { Name::NONE } else { self.names.intern(&rest[..length]) };
@@ -243,8 +244,8 @@ impl<'a> Preprocessor<'a> {
         }
         let Some(found) = stray_character(self.names.bytes(token.name)) else { return Ok(()) };
         let what = if found.is_whitespace() { "space".into() } else { format!("'{found}'") };
-        Err(self
-            .error(token.loc, format!("stray {what} (U+{:04X}) in program; type it again in ASCII", u32::from(found))))
+        let message = format!("stray {what} (U+{:04X}) in program; type it again in ASCII", u32::from(found));
+        Err(self.error(token.loc, message))
     }
 
     fn alphabet(&self) -> &'static Alphabet {

@@ -68,7 +68,11 @@ impl Preprocessor<'_> {
                 let source = file.source;
                 self.diag.sources[source].is_system = true;
             }
-            [b"GCC", b"poison", ref names @ ..] => names.iter().for_each(|name| self.poison(name, loc)),
+            [b"GCC", b"poison", ref names @ ..] => {
+                for name in names {
+                    self.poison(name, loc);
+                }
+            }
             [b"GCC", b"error", ..] => _ = self.error(loc, message()),
             [b"GCC", b"warning", ..] => self.diag.warn(Warning::Unnamed, loc, message()),
             _ => {

@@ -7,7 +7,6 @@ use std::fmt::Write;
 use crate::front::types::{Class, Model};
 use crate::front::{MacroChange, Options, Standard, Syntax};
 use crate::ir::{Sign, Type};
-
 use crate::target::{Restrictions, System, x86};
 
 const EVERYWHERE: &str = concat!(
@@ -104,7 +103,8 @@ pub fn definitions(options: &Options, model: Model, syntax: Syntax) -> Vec<u8> {
         let (MacroChange::Define(spelled) | MacroChange::Undefine(spelled)) = change;
         let line = spelled.split(|&byte| byte == b'\n').next().unwrap_or_default();
         let mut sides = line.splitn(2, |&byte| byte == b'=');
-        let (name, value) = (sides.next().unwrap_or_default(), sides.next().unwrap_or(b"1"));
+        let name = sides.next().unwrap_or_default();
+        let value = sides.next().unwrap_or(b"1");
         // The empty comment keeps a final backslash from joining the next line.
         text.extend(match change {
             MacroChange::Define(_) => [b"#define ", name, b" ", value, b" /**/\n"].concat(),
@@ -121,7 +121,9 @@ impl Definitions {
     }
 
     fn flags(&mut self, names: &[&str]) {
-        names.iter().for_each(|name| self.define(&[name], &["1"]));
+        for name in names {
+            self.define(&[name], &["1"]);
+        }
     }
 
     fn language(&mut self, options: &Options, syntax: Syntax) {
@@ -149,7 +151,9 @@ impl Definitions {
         for (name, value) in options.target.macros().iter().chain(gnu_macros) {
             self.define(&[name], &[value]);
         }
-        options.x86.iter_names().for_each(|(name, _)| self.define(&["__", name, "__"], &["1"]));
+        for (name, _) in options.x86.iter_names() {
+            self.define(&["__", name, "__"], &["1"]);
+        }
         if options.x86.contains(x86::Extensions::SSE2) {
             self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
         }

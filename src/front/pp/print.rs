@@ -47,7 +47,8 @@ impl Page {
         let built_in = name.strip_prefix(BUILT_IN_FOLDER).map(|rest| [b"<tc/", rest, b">"].concat());
         self.text.extend(literal::quote(built_in.as_deref().unwrap_or(name)));
         let _ = writeln!(self.text, "{flags}");
-        (self.name, self.line) = (name.clone(), line);
+        self.name = name.clone();
+        self.line = line;
     }
 }
 
@@ -90,7 +91,9 @@ impl Preprocessor<'_> {
         page.end_line();
         self.announce_files(&mut page);
         if listing == Listing::Macros {
-            (0..self.macros.len()).for_each(|index| self.print_macro(MacroId::new(index), &mut page.text));
+            for index in 0..self.macros.len() {
+                self.print_macro(MacroId::new(index), &mut page.text);
+            }
         }
         page.text
     }
@@ -123,7 +126,7 @@ impl Preprocessor<'_> {
         match at.line.checked_sub(page.line) {
             _ if !page.has_markers => {}
             Some(gap) if gap <= MOST_BLANK_LINES && *at.name == page.name => {
-                page.text.extend((0..gap).map(|_| b'\n'));
+                page.text.extend(std::iter::repeat_n(b'\n', gap as usize));
                 page.line = at.line;
             }
             _ => page.mark(at.name, at.line, if at.is_system { " 3" } else { "" }),
@@ -132,13 +135,15 @@ impl Preprocessor<'_> {
         let before = &at.source.text[..at.offset];
         let indent = before.iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         if token.kind != Kind::Pragma {
-            page.text.extend((0..indent.max((token.kind == Kind::Hash).into())).map(|_| b' '));
+            let least = usize::from(token.kind == Kind::Hash);
+            page.text.extend(std::iter::repeat_n(b' ', indent.max(least)));
         }
     }
 
     /// Whether two tokens would be read differently with nothing between them.
     fn would_paste(&self, left: Token, right: Token) -> bool {
-        let (left_text, right_text) = (self.names.spelling(left), self.names.spelling(right));
+        let left_text = self.names.spelling(left);
+        let right_text = self.names.spelling(right);
         if Loc(left.loc.0.wrapping_add(left_text.len() as u32)) == right.loc || left.kind == Kind::Stray {
             return false;
         }
@@ -176,7 +181,9 @@ impl Preprocessor<'_> {
                 Kind::Parameter => out.extend(parameters[token.name.index()]),
                 Kind::Stringified => out.extend([b"#", parameters[token.name.index()]].concat()),
                 Kind::VaOpt => {
-                    out.extend(token.flags.contains(Flags::STRINGIFIED).then_some(b'#'));
+                    if token.flags.contains(Flags::STRINGIFIED) {
+                        out.push(b'#');
+                    }
                     out.extend(b"__VA_OPT__(");
                     self.print_body(body.split_off(..token.name.index()).unwrap_or_default(), parameters, out);
                     out.push(b')');

@@ -45,11 +45,11 @@ impl Sema<'_> {
         self.check_modifiable(target, loc)?;
         register::note_assignment(self, target);
         let value = self.assignable(value, self.ty(target), Purpose::Assignment)?;
-        if atomic::is_wide_atomic(self, self.ty(target)) {
-            return atomic::wide_atomic_store(self, target, value, loc);
+        if atomic::is_wide(self, self.ty(target)) {
+            return atomic::wide_store(self, target, value, loc);
         }
         if self.class(target) == Class::Record && self.has_variable_size(self.ty(target)) {
-            return variable_record::copy_variable_record(self, target, value, loc);
+            return variable_record::assign(self, target, value, loc);
         }
         let store = self.store(target, value, loc);
         register::written_back(self, target, store)
@@ -75,7 +75,7 @@ impl Sema<'_> {
         register::note_assignment(self, target);
         let ty = self.ty(target);
         let operand = self.rvalue(operand)?;
-        if atomic::is_wide_atomic(self, ty) {
+        if atomic::is_wide(self, ty) {
             return atomic::wide_atomic_update(self, operator, target, operand, yields, loc);
         }
         if !ty.class().is_scalar() || !self.class(operand).is_scalar() {

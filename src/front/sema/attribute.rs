@@ -2,6 +2,7 @@
 
 use super::{Parsed, Sema};
 use crate::diag::{self, Loc};
+use crate::front::attributes::Mode;
 use crate::front::attributes::{Attributes, combined, without_underscores};
 use crate::front::token::Word;
 use crate::front::types::{Class, Type};
@@ -10,7 +11,7 @@ use crate::ir::{self, Convention};
 /// Each operation on a vector is written out for every element.
 const LARGEST_VECTOR: u64 = 1 << 16;
 
-pub fn machine_mode(sema: &mut Sema, mode: Word) -> Parsed<(Class, bool)> {
+pub fn machine_mode(sema: &mut Sema, mode: Word) -> Parsed<Mode> {
     let name = without_underscores(sema.pp.names.bytes(mode.name));
     let integer = |size: u32| sema.model.integer_class(size.into(), ir::Sign::Signed);
     let has_x87_format = sema.model.machine_type(Class::LongDouble) == ir::Type::F80;
@@ -28,7 +29,7 @@ pub fn machine_mode(sema: &mut Sema, mode: Word) -> Parsed<(Class, bool)> {
         _ => None,
     };
     match class {
-        Some(class) => Ok((class, name.ends_with(b"C"))),
+        Some(class) => Ok(Mode { class, is_complex: name.ends_with(b"C") }),
         None => sema.fail(mode.loc, format!("tc does not support the machine mode '{}'", diag::text(name))),
     }
 }
@@ -41,9 +42,11 @@ pub fn attributed_base(sema: &mut Sema, base: Type, attributes: &Attributes, loc
     }
     let mut ty = match attributes.mode {
         None => base.unqualified(),
-        Some((class, true)) if base.is(Class::Complex) => sema.types.complex_of(Type::basic(class)),
-        Some((class, false)) if class.is_floating() && base.class().is_floating() => Type::basic(class),
-        Some((class, false)) if class.is_integer() && base.class().is_integer() => {
+        Some(Mode { class, is_complex: true }) if base.is(Class::Complex) => sema.types.complex_of(Type::basic(class)),
+        Some(Mode { class, is_complex: false }) if class.is_floating() && base.class().is_floating() => {
+            Type::basic(class)
+        }
+        Some(Mode { class, is_complex: false }) if class.is_integer() && base.class().is_integer() => {
             Type::basic(class.with_sign(sema.model.sign(base.class())))
         }
         Some(_) => return sema.fail(loc, format!("this machine mode does not suit {}", sema.show(base))),

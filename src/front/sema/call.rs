@@ -42,7 +42,7 @@ impl Sema<'_> {
         let result = self.types.base(ty);
         let named = signature.parameters.len();
         if signature.is_prototype && (arguments.len() < named || (arguments.len() > named && !signature.is_variadic)) {
-            return Err(self.wrong_count(function, &arguments, (named, signature.is_variadic), loc));
+            return Err(self.wrong_count(function, &arguments, &signature, loc));
         }
         if !result.is(Class::Void) && !self.types.is_complete(result) {
             return Err(self.incomplete(loc, "the function returns", result));
@@ -85,16 +85,11 @@ impl Sema<'_> {
     }
 
     #[cold]
-    fn wrong_count(
-        &mut self,
-        function: ExprId,
-        arguments: &[ExprId],
-        (named, is_variadic): (usize, bool),
-        loc: Loc,
-    ) -> Reported {
+    fn wrong_count(&mut self, function: ExprId, arguments: &[ExprId], signature: &Signature, loc: Loc) -> Reported {
+        let named = signature.parameters.len();
         let excess = if arguments.len() < named { "few" } else { "many" };
         let name = self.name_of(function, "the function");
-        let least = if is_variadic { "at least " } else { "" };
+        let least = if signature.is_variadic { "at least " } else { "" };
         let given = arguments.len();
         self.error(loc, format!("too {excess} arguments for {name}, which takes {least}{named} and is given {given}"));
         for &extra in arguments.iter().skip(named) {

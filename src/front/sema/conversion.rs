@@ -53,7 +53,10 @@ impl Sema<'_> {
         match ty.class() {
             Class::Void => Ok(expr),
             Class::Function => Ok(self.address_of(expr, loc)),
-            Class::Array if matches!(self.kind(self.root_of(expr).0), ExprKind::Local(slot) if self.function.registers.contains_key(&slot)) => {
+            Class::Array
+                if let ExprKind::Local(slot) = self.kind(self.root_of(expr).0)
+                    && self.function.registers.contains_key(&slot) =>
+            {
                 self.fail(loc, "a 'register' array has no address")
             }
             Class::Array => {
@@ -61,7 +64,7 @@ impl Sema<'_> {
                 Ok(self.address_as(expr, pointer, loc))
             }
             _ if !self.types.is_complete(ty) => Err(self.incomplete(loc, "this has", ty)),
-            _ if atomic::is_wide_atomic(self, ty) => atomic::wide_atomic_load(self, expr),
+            _ if atomic::is_wide(self, ty) => atomic::wide_load(self, expr),
             _ if self.is_in_static_initializer => Ok(evaluate::known_contents(self, expr).unwrap_or(expr)),
             class if class.is_scalar() => Ok(expr),
             _ if self.types.holds_volatile(ty) && self.is_lvalue(expr) && !self.has_variable_size(ty) => {
@@ -317,10 +320,7 @@ impl Sema<'_> {
         let loc = self.loc(value);
         let from = self.show(self.ty(value).unqualified());
         let message = format!("{} {problem}", purpose.describe(self, &from, &self.show(to)));
-        match warning {
-            Some(warning) => self.warn(warning, loc, message),
-            None => _ = self.error(loc, message),
-        }
+        self.warn_or_fail(warning, loc, message);
         self.underline(value, "");
         self.suggest_indirection(value, to);
         if let Purpose::ArgumentOf(_, function) = purpose {

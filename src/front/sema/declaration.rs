@@ -3,10 +3,12 @@
 use super::builtin::library;
 use super::call::Arguments;
 use super::declarator::Declarator;
+use super::function::UnsetVariable;
 use super::gnu::{nested, register};
 use super::jump::{self, GuardKind};
 use super::scope::Meaning;
 use super::specifier::{self, Specifiers, Storage, TypeSource};
+use super::symbol::InlineStatic;
 use super::symbol::{Origin, State};
 use super::{Parsed, Sema, recorder};
 use crate::diag::{Loc, Warning};
@@ -97,7 +99,7 @@ pub fn check_declarator(
         && sema.function.is_external_inline
         && !sema.types.innermost(ty).has(Qualifiers::CONST)
     {
-        sema.symbols.inline_statics.push((sema.body.head.symbol, name, loc));
+        sema.symbols.inline_statics.push(InlineStatic { function: sema.body.head.symbol, name, loc });
     }
     specifier::check_alignas(
         sema,
@@ -130,11 +132,9 @@ pub fn declare_object(
     match storage {
         Storage::Typedef => type_definition(sema, declarator).map(|()| Object::None),
         Storage::Register if let Some(register) = declarator.asm_name.filter(|_| is_file_scope) => {
-            register::global_register(sema, declarator, register, has_initializer).map(|()| Object::None)
+            register::declare_global(sema, declarator, register, has_initializer).map(|()| Object::None)
         }
-        Storage::Auto if is_function && !is_file_scope => {
-            nested::declare_nested(sema, declarator).map(|_| Object::None)
-        }
+        Storage::Auto if is_function && !is_file_scope => nested::declare(sema, declarator).map(|_| Object::None),
         Storage::Auto | Storage::Register if is_file_scope || is_function => {
             sema.fail(loc, "only a local variable can be 'auto' or 'register'")
         }
@@ -228,9 +228,9 @@ pub fn leave_uninitialized(
 ) -> Parsed<()> {
     let &Declarator { name, loc, ty, asm_name, .. } = declarator;
     if let (Storage::Register, Some(register)) = (specifiers.storage, asm_name) {
-        register::unwritten_register(sema, slot, ty, register, loc);
+        register::declare_unwritten(sema, slot, ty, register, loc);
     } else if sema.body.slots[slot].scalar.is_some() && asm_name.is_none() && sema.lints(Warning::Uninitialized) {
-        sema.function.unset_variables.push((slot, name, loc));
+        sema.function.unset_variables.push(UnsetVariable { slot, name, loc });
     }
     arrange_cleanup(sema, slot, declarator, ty)
 }
@@ -255,7 +255,7 @@ pub fn allocate_array(sema: &mut Sema, slot: SlotId, declarator: &Declarator, is
     setup.push(sema.store(start, room, loc));
     if is_cleared {
         sema.extension_before(Standard::C23, loc, "empty initializers");
-        let memset = library::library_function(sema, b"memset", loc)?.expect("the library has it");
+        let memset = library::function_named(sema, b"memset", loc)?.expect("the library has it");
         let zero = sema.int(0, loc);
         let bytes = sema.void_pointer();
         let bytes = sema.convert(start, bytes);

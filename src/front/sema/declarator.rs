@@ -106,7 +106,7 @@ pub fn derive_type(
     if specifiers.source == TypeSource::Implicit {
         specifier::warn_of_implicit_int(sema, result.loc);
     }
-    unavailable::note_unavailable(sema, Subject::Declaration(result.loc), &result.attributes);
+    unavailable::note(sema, Subject::Declaration(result.loc), &result.attributes);
     result.has_parameters = matches!(sema.derivations.get(start), Some(Derivation::Function(_)));
     sema.has_noreturn_pointers |= result.attributes.marks.contains(Marks::NO_RETURN) && !result.has_parameters;
     result.ty = attribute::attributed_base(sema, specifiers.ty, &result.attributes, result.loc)?;

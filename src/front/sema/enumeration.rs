@@ -53,7 +53,7 @@ impl EnumBuilder {
             Integer::Known(value, class) => {
                 let ty = enumerator_type(sema, word, value, class, fixed)?;
                 let link = sema.declare(word.name, word.loc, ty, Meaning::Enumerator(value as i64))?;
-                unavailable::note_unavailable(sema, Subject::Declaration(word.loc), attributes);
+                unavailable::note(sema, Subject::Declaration(word.loc), attributes);
                 let id = sema.types.enum_id(self.ty).expect("it is one");
                 let may_be_unused = attributes.marks.contains(Marks::UNUSED);
                 sema.types.enums[id].enumerators.push(Enumerator { name: word.name, value, may_be_unused });
@@ -94,7 +94,7 @@ impl EnumBuilder {
         let class = attribute::attributed_base(sema, Type::basic(class), attributes, loc)?.class();
         let complete = complete_enum(sema, self.ty, class, first_binding);
         recorder::note_enumeration(sema, complete, loc);
-        unavailable::note_unavailable(sema, Subject::Type(complete), attributes);
+        unavailable::note(sema, Subject::Type(complete), attributes);
         Ok(complete)
     }
 }
@@ -150,7 +150,7 @@ fn declare_late_enumerator(
     first_use: usize,
 ) -> Parsed<ExprId> {
     let ty = ty.with(Qualifiers::CONST);
-    let symbol = late::late_enumerator(sema, name, ty, value, first_use)?;
+    let symbol = late::enumerator(sema, name, ty, value, first_use)?;
     sema.declare(name, loc, ty, Meaning::Global(symbol))?;
     sema.excuse(name, Marks::USED);
     let own = sema.global(symbol, ty, loc);

@@ -27,8 +27,8 @@ impl Relocatable {
         let one_of = |a: Option<SymbolId>, b: Option<SymbolId>| (a.is_none() || b.is_none()).then(|| a.or(b));
         let symbol = one_of(self.symbol, other.symbol)?;
         let minus = one_of(self.minus, other.minus)?;
-        let (symbol, minus) = if symbol == minus { (None, None) } else { (symbol, minus) };
-        Some(Self { symbol, minus, addend: self.addend.wrapping_add(other.addend) })
+        let addend = self.addend.wrapping_add(other.addend);
+        Some(if symbol == minus { number(addend) } else { Self { symbol, minus, addend } })
     }
 
     fn negated(self) -> Self {
@@ -48,7 +48,10 @@ fn relocatable(sema: &Sema, mut expr: ExprId) -> Option<Relocatable> {
         let class = Some(sema.class(expr)).filter(|class| class.is_integer_or_pointer() && *class != Class::Bool)?;
         is_narrowed |= sema.model.size(class) < sema.model.word.size();
         expr = match sema.kind(expr) {
-            ExprKind::Constant(bits) => break total = total.plus(number(bits.get() as i64))?,
+            ExprKind::Constant(bits) => {
+                total = total.plus(number(bits.get() as i64))?;
+                break;
+            }
             ExprKind::Convert(operand) => operand,
             ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right) => {
                 let right = relocatable(sema, right)?;
@@ -61,7 +64,8 @@ fn relocatable(sema: &Sema, mut expr: ExprId) -> Option<Relocatable> {
                 match sema.kind(root) {
                     ExprKind::Deref { pointer, .. } => pointer,
                     ExprKind::Global { symbol, .. } if symbol.thread_local.is_none() => {
-                        break total = total.plus(Relocatable { symbol: Some(symbol.id), ..number(0) })?;
+                        total = total.plus(Relocatable { symbol: Some(symbol.id), ..number(0) })?;
+                        break;
                     }
                     _ => return None,
                 }

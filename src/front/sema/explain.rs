@@ -1,4 +1,5 @@
-//! What makes a message helpful: underlined operands, the declarations that it speaks of, and guesses at what was meant.
+//! Errors and warnings, and what makes them helpful: underlined operands, the declarations that they speak of, and
+//! guesses at what was meant.
 
 use super::scope::Meaning;
 use super::{Parsed, Sema, record};
@@ -106,10 +107,7 @@ impl Sema<'_> {
         let guess = tag
             .or_else(|| (header.is_none() && self.guesses <= MOST_GUESSES).then(|| self.similar_name(&word, role))?);
         let message = message + &guess.as_ref().map(|guess| format!("; did you mean '{guess}'?")).unwrap_or_default();
-        match warning {
-            Some(warning) => self.warn(warning, loc, message),
-            None => _ = self.error(loc, message),
-        }
+        self.warn_or_fail(warning, loc, message);
         if let Some(guess) = guess {
             self.pp.diag.fix(loc, word.len(), guess);
         } else if let Some(header) = header {
@@ -204,6 +202,15 @@ impl Sema<'_> {
     #[inline]
     pub fn lints(&self, warning: Warning) -> bool {
         self.quiet == 0 && self.pp.diag.policy().shows(warning)
+    }
+
+    /// Gives a message as an error, unless a `warning` is named.
+    pub fn warn_or_fail(&mut self, warning: Option<Warning>, loc: Loc, message: String) {
+        if let Some(warning) = warning {
+            self.warn(warning, loc, message);
+        } else {
+            self.error(loc, message);
+        }
     }
 
     /// Gives the warnings that a lint has found.

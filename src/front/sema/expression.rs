@@ -50,7 +50,7 @@ pub fn select(sema: &mut Sema, mut record: ExprId, name: Name, loc: Loc) -> Pars
         };
         record = sema.member(record, &member, loc);
         if member.name == name {
-            unavailable::check_member_available(sema, ty, name, loc);
+            unavailable::check_member_use(sema, ty, name, loc);
             return Ok(record);
         }
     }

@@ -11,6 +11,7 @@ use super::jump::{self, Jumps};
 use super::sanitize::{self, Site};
 use super::scope::Binding;
 use super::specifier::{self, Specifiers, Storage};
+use super::symbol::Entity;
 use super::symbol::{Origin, State};
 use super::{Parsed, Sema, recorder};
 use crate::diag::{Loc, Warning};
@@ -46,8 +47,8 @@ pub struct FunctionState {
     pub last_expression: Option<StmtId>,
     /// Under `-fportcosmo`, where automatic variables are evaluated.
     pub automatic_uses: Vec<Loc>,
-    /// The constant that a `constexpr` object was last folded to, and the object.
-    pub latest_constexpr: Option<(ExprId, ExprId)>,
+    /// The `constexpr` object that was last folded.
+    pub latest_constexpr: Option<Folded>,
     /// Where it passes on its variable arguments with `__builtin_va_arg_pack`, or counts them.
     pub argument_pack: Option<Loc>,
     pub parameters: Vec<Parameter>,
@@ -63,8 +64,8 @@ pub struct FunctionState {
     /// It is `inline` and has external linkage.
     pub is_external_inline: bool,
     pub is_deprecated: bool,
-    /// The scalars that are declared without an initializer.
-    pub unset_variables: Vec<(SlotId, Name, Loc)>,
+
+    pub unset_variables: Vec<UnsetVariable>,
     /// What `-fsanitize` checks in it, and where.
     pub checks: Checks,
     pub sites: Vec<Site>,
@@ -72,7 +73,22 @@ pub struct FunctionState {
     pub addressed: Vec<ExprId>,
 }
 
-/// That of the last declarator that a body could follow.
+/// A `constexpr` object, and the constant that stands for it in an expression.
+#[derive(Clone, Copy)]
+pub struct Folded {
+    pub object: ExprId,
+    pub constant: ExprId,
+}
+
+/// A scalar that is declared without an initializer.
+#[derive(Clone, Copy)]
+pub struct UnsetVariable {
+    pub slot: SlotId,
+    pub name: Name,
+    pub loc: Loc,
+}
+
+/// The parameter list of the last declarator that a body could follow.
 #[derive(Default)]
 pub struct ParameterList {
     pub parameters: Vec<Parameter>,
@@ -142,8 +158,8 @@ pub fn enter_body(sema: &mut Sema, symbol: SymbolId, declarator: &Declarator) ->
     sema.body.head.loc = declarator.loc;
     sema.body.head.has_own_section = sema.symbols[symbol].attributes.section.is_some();
     optimize::enter_settings_of(sema, symbol);
-    sema.body.head.features = features::features_of(sema, symbol);
-    sema.body.head.protection = protection::protection_of(sema, symbol, declarator.loc);
+    sema.body.head.features = features::for_function(sema, symbol);
+    sema.body.head.protection = protection::for_function(sema, symbol, declarator.loc);
     sema.function.name = declarator.name;
     sema.function.name_string = None;
     std::mem::swap(&mut sema.function.parameters, &mut sema.parameter_list.parameters);
@@ -156,7 +172,7 @@ pub fn enter_body(sema: &mut Sema, symbol: SymbolId, declarator: &Declarator) ->
 pub fn complete_body(sema: &mut Sema, open: &OpenBody, declarator: &Declarator, root: StmtId) -> Parsed<()> {
     sema.body.head.root = Some(root);
     recorder::note_function(sema, declarator, open.first_scope);
-    sema.body.head.prologue = nested::prepare_for_nested(sema)?;
+    sema.body.head.prologue = nested::prologue(sema)?;
     sema.report(lint::check_flow(sema));
     sanitize::mark_sites(sema);
     Ok(())
@@ -174,7 +190,7 @@ pub fn leave_body(sema: &mut Sema, open: OpenBody) {
     function.sites.clear();
     function.unset_variables.clear();
     sema.parameter_list.is_identifier_list = false;
-    jump::finish_jumps(sema);
+    jump::finish(sema);
     sema.settings = open.outer_settings;
 }
 
@@ -258,12 +274,11 @@ fn leave_to_library(sema: &mut Sema, symbol: SymbolId, specifiers: &Specifiers, 
 
 /// An old-style definition takes the type of an earlier prototype, as in gcc.
 fn adopt_prototype(sema: &mut Sema, declarator: &mut Declarator) -> Parsed<()> {
-    let earlier = sema.linked(declarator.name).map(|symbol| sema.entity(symbol));
-    let earlier =
-        earlier.filter(|it| it.state != State::Assumed && it.ty.is(Class::Function)).map(|it| (it.ty, it.loc));
-    let Some((ty, loc)) = earlier.filter(|_| !sema.types.signature(declarator.ty).is_prototype) else {
+    let Some(symbol) = sema.linked(declarator.name) else { return Ok(()) };
+    let Entity { ty, loc, state, .. } = sema.symbols[symbol];
+    if state == State::Assumed || !ty.is(Class::Function) || sema.types.signature(declarator.ty).is_prototype {
         return Ok(());
-    };
+    }
     let signature = sema.types.signature(ty);
     if signature.is_prototype && signature.parameters.len() != sema.parameter_list.parameters.len() {
         return sema.clash(declarator.loc, "the number of parameters differs from that in the prototype", loc);
@@ -284,9 +299,10 @@ fn supersede_inline_definition(sema: &mut Sema, symbol: SymbolId, specifiers: &S
     let entity = sema.entity(symbol);
     if entity.origin == Origin::External && (specifiers.is_inline || !entity.needs_external_definition) {
         entity.state = State::Declared;
-        match entity.inline_copy.take() {
-            Some(copy) => Arc::make_mut(&mut sema.symbols.inline_bodies[index]).head.symbol = copy,
-            None => _ = sema.symbols.inline_bodies.remove(index),
+        if let Some(copy) = entity.inline_copy.take() {
+            Arc::make_mut(&mut sema.symbols.inline_bodies[index]).head.symbol = copy;
+        } else {
+            sema.symbols.inline_bodies.remove(index);
         }
     }
 }
@@ -304,7 +320,7 @@ fn add_inline_copy(sema: &mut Sema, symbol: SymbolId) {
         let copy = sema.new_entity(name, loc, ty, Origin::Block);
         sema.symbols[copy].state = State::Defined;
         sema.symbols[copy].attributes.marks = marks - Marks::WEAK - Marks::USED;
-        sema.symbols[copy].attributes.features = Some(features::features_of(sema, symbol));
+        sema.symbols[copy].attributes.features = Some(features::for_function(sema, symbol));
         sema.symbols[symbol].inline_copy = Some(copy);
     }
 }

@@ -33,8 +33,16 @@ pub struct Step {
     pub size: u64,
     /// `None` clears the part.
     pub value: Option<ExprId>,
-    /// Under an index that is known only at run time: the bytes to add to the offset, and whether it is in range.
-    shift: Option<(ExprId, ExprId)>,
+    shift: Option<Shift>,
+}
+
+/// How the indices that are known only at run time move a part.
+#[derive(Clone, Copy)]
+struct Shift {
+    /// The bytes to add to its offset.
+    distance: ExprId,
+    /// Whether all of the indices are in range.
+    fits: ExprId,
 }
 
 /// An aggregate whose members are being initialized, and the index of the one that is due.
@@ -478,7 +486,7 @@ impl Initializer {
         let must_wait = step.shift.is_some() || self.has_overlaps && !self.late.is_empty();
         let mut unused = Image::default();
         match (step.value, evaluate::write_step(sema, if must_wait { &mut unused } else { image }, step)) {
-            (Some(value), None) => late::allow_late(
+            (Some(value), None) => late::allow(
                 sema,
                 value,
                 self.first_node,
@@ -503,7 +511,7 @@ pub fn initialize_scalar(sema: &mut Sema, slot: SlotId, ty: Type, value: ExprId,
 
 /// What carries out a step on `object`.
 fn perform(sema: &mut Sema, mut object: ExprId, Step { part, size, value, shift }: Step, loc: Loc) -> ExprId {
-    if let Some((distance, _)) = shift {
+    if let Some(Shift { distance, .. }) = shift {
         let start = sema.address_of(object, loc);
         let pointer = sema.arithmetic(Kind::Plus, start, distance, loc);
         object = sema.add(ExprKind::Deref { pointer, align: 1 }, sema.ty(object), loc);
@@ -516,7 +524,7 @@ fn perform(sema: &mut Sema, mut object: ExprId, Step { part, size, value, shift 
         None => ExprKind::Zero { target, size },
     };
     let action = sema.add(kind, part.ty.unqualified(), loc);
-    let Some((_, condition)) = shift else { return action };
+    let Some(Shift { fits: condition, .. }) = shift else { return action };
     let [then, otherwise] = [vec![action], Vec::new()].map(|steps| sema.sequence(steps, loc));
     sema.add(ExprKind::Conditional { condition, then, otherwise }, Type::VOID, loc)
 }
@@ -545,19 +553,21 @@ fn initializes_whole(sema: &Sema, ty: Type, value: ExprId) -> bool {
     }
 }
 
-/// How far the indices that are known only at run time move the part that is due, and whether all are in range.
-fn late_shift(sema: &mut Sema, levels: &[Level]) -> Option<(ExprId, ExprId)> {
-    let mut total = None;
-    for (level, start) in levels.iter().filter_map(|level| Some((level, level.start?))) {
+/// The shift of the part that is due, if any of its indices is known only at run time.
+fn late_shift(sema: &mut Sema, levels: &[Level]) -> Option<Shift> {
+    let mut total: Option<Shift> = None;
+    for level in levels {
+        let (Some(start), Length::Known(length)) = (level.start, sema.types.length(level.part.ty)) else { continue };
         let loc = sema.loc(start);
-        let stride = sema.types.size(sema.types.base(level.part.ty));
-        let Length::Known(length) = sema.types.length(level.part.ty) else { continue };
-        let stride = sema.size_constant(stride, loc);
+        let stride = sema.size_constant(sema.types.size(sema.types.base(level.part.ty)), loc);
         let room = sema.size_constant(length - level.index, loc);
-        let own = (sema.arithmetic(Kind::Star, start, stride, loc), sema.arithmetic(Kind::Less, start, room, loc));
-        total = Some(total.map_or(own, |(distance, fits)| {
-            (sema.arithmetic(Kind::Plus, distance, own.0, loc), sema.logical(Kind::AndAnd, fits, own.1, loc))
-        }));
+        let mut distance = sema.arithmetic(Kind::Star, start, stride, loc);
+        let mut fits = sema.arithmetic(Kind::Less, start, room, loc);
+        if let Some(outer) = total {
+            distance = sema.arithmetic(Kind::Plus, outer.distance, distance, loc);
+            fits = sema.logical(Kind::AndAnd, outer.fits, fits, loc);
+        }
+        total = Some(Shift { distance, fits });
     }
     total
 }

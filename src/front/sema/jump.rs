@@ -33,8 +33,31 @@ struct NamedLabel {
     may_be_unused: bool,
 }
 
+/// A `__label__` in force, and the label of the same name that it hides.
+struct LocalLabel {
+    name: Name,
+    hidden: Option<NamedLabel>,
+}
+
+/// A jump to a named label, which is checked once all labels are known.
+struct Goto {
+    label: LabelId,
+    /// The innermost guard in force at the jump.
+    from: Option<GuardId>,
+    loc: Loc,
+}
+
+/// A local label that nested functions can jump to, through a jump buffer.
+#[derive(Clone, Copy)]
+pub struct Receiver {
+    pub label: LabelId,
+    pub buffer: SlotId,
+}
+
+/// The labels and guards of the function being read.
 #[derive(Default)]
 pub struct Jumps {
+    /// The innermost guard in force.
     pub guard: Option<GuardId>,
     pub break_target: Option<LabelId>,
     pub continue_target: Option<LabelId>,
@@ -44,27 +67,26 @@ pub struct Jumps {
     pub skipped: Vec<Name>,
     pub switch: Option<OpenSwitch>,
     named: HashMap<Name, NamedLabel>,
-    /// What each `__label__` in force hides.
-    hidden: Vec<(Name, Option<NamedLabel>)>,
-    gotos: Vec<(LabelId, Option<GuardId>, Loc)>,
+    local_labels: Vec<LocalLabel>,
+    gotos: Vec<Goto>,
     /// Those of the open switches, innermost last.
     pub late_cases: Vec<LateCase>,
     /// Indexed by [`GuardId`].
     guard_kinds: Vec<GuardKind>,
-    /// The local labels that nested functions can see, each with its jump buffer.
-    pub receivers: Vec<(LabelId, SlotId)>,
-    /// Those of the functions around this one.
-    outer: HashMap<Name, (LabelId, SlotId)>,
+    pub receivers: Vec<Receiver>,
+    /// The receivers of the functions around this one.
+    outer: HashMap<Name, Receiver>,
 }
 
 impl Jumps {
     pub fn local_label_count(&self) -> usize {
-        self.hidden.len()
+        self.local_labels.len()
     }
 
     /// `__label__`
     pub fn declare_local_label(&mut self, name: Name) {
-        self.hidden.push((name, self.named.remove(&name)));
+        let hidden = self.named.remove(&name);
+        self.local_labels.push(LocalLabel { name, hidden });
     }
 }
 
@@ -101,32 +123,38 @@ fn label_named<'a>(sema: &'a mut Sema, Word { name, loc }: Word) -> &'a mut Name
 }
 
 /// The state in which a nested function starts.
-pub fn jumps_for_nested(sema: &mut Sema) -> Jumps {
+pub fn for_nested_function(sema: &mut Sema) -> Jumps {
     let mut outer = sema.function.jumps.outer.clone();
-    for index in 0..sema.function.jumps.hidden.len() {
-        let name = sema.function.jumps.hidden[index].0;
+    for index in 0..sema.function.jumps.local_labels.len() {
+        let name = sema.function.jumps.local_labels[index].name;
         let label = label_named(sema, Word { name, loc: sema.position }).id;
-        let known = sema.function.jumps.receivers.iter().copied().find(|receiver| receiver.0 == label);
-        let receiver = known.unwrap_or_else(|| (label, nested::new_jump_buffer(sema)));
-        sema.function.jumps.receivers.extend(known.is_none().then_some(receiver));
+        let known = sema.function.jumps.receivers.iter().copied().find(|receiver| receiver.label == label);
+        let receiver = known.unwrap_or_else(|| {
+            let receiver = Receiver { label, buffer: nested::new_jump_buffer(sema) };
+            sema.function.jumps.receivers.push(receiver);
+            receiver
+        });
         outer.insert(name, receiver);
     }
     Jumps { outer, ..Jumps::default() }
 }
 
-/// The label of a function around this one that a name stands for, and its jump buffer.
-fn outer_label(sema: &mut Sema, name: Name) -> Option<(LabelId, SlotId)> {
+/// The label of a function around this one that a name stands for.
+fn outer_label(sema: &mut Sema, name: Name) -> Option<Receiver> {
     let jumps = &sema.function.jumps;
-    let &(label, buffer) = jumps.outer.get(&name).filter(|_| jumps.hidden.iter().all(|local| local.0 != name))?;
-    sema.body.labels[label].is_named = true;
-    Some((label, buffer))
+    let receiver = *jumps.outer.get(&name)?;
+    if jumps.local_labels.iter().any(|local| local.name == name) {
+        return None;
+    }
+    sema.body.labels[receiver.label].is_named = true;
+    Some(receiver)
 }
 
 /// The label of this name, which is jumped to from here.
-pub fn jump_target(sema: &mut Sema, word: Word) -> LabelId {
+pub fn target_label(sema: &mut Sema, word: Word) -> LabelId {
     let label = label_named(sema, word).id;
     sema.body.labels[label].is_named = true;
-    sema.function.jumps.gotos.push((label, sema.function.jumps.guard, word.loc));
+    sema.function.jumps.gotos.push(Goto { label, from: sema.function.jumps.guard, loc: word.loc });
     label
 }
 
@@ -157,11 +185,11 @@ pub fn place_label(sema: &mut Sema, label: LabelId) {
 
 /// A `goto` to the label of a function around this one is a long jump.
 pub fn goto(sema: &mut Sema, word: Word) -> Parsed<Stmt> {
-    if let Some((_, buffer)) = outer_label(sema, word.name) {
+    if let Some(Receiver { buffer, .. }) = outer_label(sema, word.name) {
         let buffer = nested::address_of_slot(sema, buffer, word.loc);
         return nested::long_jump(sema, buffer, word.loc).map(Stmt::Expr);
     }
-    Ok(Stmt::Goto { label: jump_target(sema, word), from: sema.function.jumps.guard })
+    Ok(Stmt::Goto { label: target_label(sema, word), from: sema.function.jumps.guard })
 }
 
 pub fn indirect_goto(sema: &mut Sema, target: ExprId) -> Parsed<Stmt> {
@@ -216,7 +244,7 @@ pub fn address_of_label(sema: &mut Sema, word: Word, loc: Loc) -> Parsed<ExprId>
     }
     sema.extension(loc, "addresses of labels");
     let id = match outer_label(sema, word.name) {
-        Some((label, _)) => label,
+        Some(receiver) => receiver.label,
         None => label_named(sema, word).id,
     };
     let symbol =
@@ -229,11 +257,13 @@ pub fn address_of_label(sema: &mut Sema, word: Word, loc: Loc) -> Parsed<ExprId>
 /// Ends the scope of all `__label__` names but the first `count`.
 #[inline]
 pub fn close_local_labels(sema: &mut Sema, count: usize) {
-    while sema.function.jumps.hidden.len() > count {
+    while sema.function.jumps.local_labels.len() > count {
         let jumps = &mut sema.function.jumps;
-        let (name, outer) = jumps.hidden.pop().expect("there is one");
+        let LocalLabel { name, hidden } = jumps.local_labels.pop().expect("there is one");
         let local = jumps.named.remove(&name);
-        jumps.named.extend(outer.map(|outer| (name, outer)));
+        if let Some(hidden) = hidden {
+            jumps.named.insert(name, hidden);
+        }
         if let Some(label) = local {
             check_defined(sema, name, label);
         }
@@ -254,7 +284,7 @@ fn check_defined(sema: &mut Sema, name: Name, label: NamedLabel) {
 }
 
 /// Checks a function's labels and jumps, once all are known, and forgets them.
-pub fn finish_jumps(sema: &mut Sema) {
+pub fn finish(sema: &mut Sema) {
     sema.function.jumps.receivers.clear();
     let mut labels: Vec<_> = sema.function.jumps.named.iter().map(|(&name, &label)| (name, label)).collect();
     labels.sort_by_key(|(_, label)| label.id);
@@ -263,7 +293,7 @@ pub fn finish_jumps(sema: &mut Sema) {
     }
     sema.function.jumps.named.clear();
     sema.function.jumps.skipped.clear();
-    for (label, from, loc) in std::mem::take(&mut sema.function.jumps.gotos) {
+    for Goto { label, from, loc } in std::mem::take(&mut sema.function.jumps.gotos) {
         check_entry(sema, label, from, loc);
     }
 }

@@ -16,11 +16,10 @@ use crate::target::Features;
 pub struct Pragmas {
     /// The largest alignment of members.
     pub pack: Option<u32>,
-    /// Each with the identifier that it was pushed under, or `NONE`.
-    saved_packs: Vec<(Name, Option<u32>)>,
+    saved_packs: Vec<SavedPack>,
     /// What the flags and `#pragma GCC optimize` ask of the declarations that follow.
     pub settings: Settings,
-    saved_options: Vec<(Settings, Option<Features>)>,
+    saved_options: Vec<SavedOptions>,
     saved_policies: Vec<WarningPolicy>,
     pub visibilities: Vec<Visibility>,
     /// Weak symbols, and the name that each is an alias of.
@@ -29,6 +28,19 @@ pub struct Pragmas {
     pub renamed: Vec<(Name, Name)>,
     /// From `target`.
     pub features: Option<Features>,
+}
+
+/// From `#pragma pack(push)`.
+struct SavedPack {
+    /// The identifier that it was pushed under, or `NONE`.
+    name: Name,
+    pack: Option<u32>,
+}
+
+/// From `#pragma GCC push_options`.
+struct SavedOptions {
+    settings: Settings,
+    features: Option<Features>,
 }
 
 impl Pragmas {
@@ -45,16 +57,19 @@ pub fn carry_out(sema: &mut Sema, text: Word, follows_function: bool) {
     }
 }
 
+/// Gives `None` if the pragma is malformed.
 fn pragma(sema: &mut Sema, text: &[u8], loc: Loc, follows_function: bool) -> Option<()> {
     let pragmas = &mut sema.pragmas;
     let names = &mut sema.pp.names;
     match pragma_words(text)[1..] {
-        [b"pack", b"pop"] => pragmas.pack = pragmas.saved_packs.pop()?.1,
+        [b"pack", b"pop"] => pragmas.pack = pragmas.saved_packs.pop()?.pack,
         [b"pack", b"pop", name] => {
             let name = names.intern(name);
-            let named = pragmas.saved_packs.iter().rposition(|saved| saved.0 == name);
-            pragmas.saved_packs.truncate(named.map_or(usize::MAX, |index| index + 1));
-            pragmas.pack = pragmas.saved_packs.pop()?.1;
+            let named = pragmas.saved_packs.iter().rposition(|saved| saved.name == name);
+            if let Some(index) = named {
+                pragmas.saved_packs.truncate(index + 1);
+            }
+            pragmas.pack = pragmas.saved_packs.pop()?.pack;
         }
         [b"pack", b"push", ref rest @ ..] => push_pack(sema, rest)?,
         [b"pack"] => pragmas.pack = None,
@@ -65,9 +80,18 @@ fn pragma(sema: &mut Sema, text: &[u8], loc: Loc, follows_function: bool) -> Opt
         [b"GCC", b"visibility", b"push", name] => pragmas.visibilities.push(visibility_named(name)?),
         [b"GCC", b"visibility", b"pop"] => _ = pragmas.visibilities.pop()?,
         [b"GCC", b"diagnostic", ref rest @ ..] => diagnostic_pragma(sema, rest, loc)?,
-        [b"GCC", b"push_options"] => pragmas.saved_options.push((pragmas.settings, pragmas.features)),
-        [b"GCC", b"pop_options"] => (pragmas.settings, pragmas.features) = pragmas.saved_options.pop()?,
-        [b"GCC", b"reset_options"] => (pragmas.settings, pragmas.features) = (sema.options.settings, None),
+        [b"GCC", b"push_options"] => {
+            pragmas.saved_options.push(SavedOptions { settings: pragmas.settings, features: pragmas.features })
+        }
+        [b"GCC", b"pop_options"] => {
+            let saved = pragmas.saved_options.pop()?;
+            pragmas.settings = saved.settings;
+            pragmas.features = saved.features;
+        }
+        [b"GCC", b"reset_options"] => {
+            pragmas.settings = sema.options.settings;
+            pragmas.features = None;
+        }
         [b"GCC", b"target", ..] => features::target_pragma(sema, text, loc),
         [b"GCC", b"optimize", ..] => {
             let list = text.split(|byte| b" \t()\"".contains(byte)).filter(|word| !word.is_empty()).skip(3);
@@ -116,7 +140,9 @@ fn weaken(sema: &mut Sema, name: &[u8], target: Option<&[u8]>, loc: Loc) {
     let target = target.map(|target| sema.pp.names.intern(target));
     let symbol = sema.linked_or_assumed(name, Type::INT, loc);
     sema.symbols[symbol].attributes.marks |= Marks::WEAK;
-    sema.pragmas.aliases.extend(target.map(|target| (symbol, target)));
+    if let Some(target) = target {
+        sema.pragmas.aliases.push((symbol, target));
+    }
 }
 
 /// An identifier and an alignment, in either order. Each may be left out.
@@ -124,7 +150,8 @@ fn push_pack(sema: &mut Sema, words: &[&[u8]]) -> Option<()> {
     let find = |is_number: bool| words.iter().find(|word| word[0].is_ascii_digit() == is_number);
     let pack = find(true).map_or(Some(sema.pragmas.pack), |number| pack_value(sema, number))?;
     let name = find(false).map_or(Name::NONE, |name| sema.pp.names.intern(name));
-    sema.pragmas.saved_packs.push((name, std::mem::replace(&mut sema.pragmas.pack, pack)));
+    sema.pragmas.saved_packs.push(SavedPack { name, pack: sema.pragmas.pack });
+    sema.pragmas.pack = pack;
     Some(())
 }
 

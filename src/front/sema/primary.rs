@@ -2,9 +2,11 @@
 
 use super::builtin::library;
 use super::explain::Role;
+use super::function::Folded;
 use super::gnu::register;
 use super::gnu::unavailable::{self, Subject};
 use super::scope::{Binding, Meaning, Use};
+use super::symbol::InlineStatic;
 use super::symbol::Origin;
 use super::{Parsed, Sema, evaluate};
 use crate::diag::{Loc, Reported, Warning};
@@ -24,16 +26,18 @@ pub fn folded_if_constexpr(sema: &mut Sema, object: ExprId) -> ExprId {
     let is_constexpr = sema.options.language.standard >= Standard::C23
         && sema.marks_of(sema.root_of(object).0).contains(Marks::CONSTEXPR);
     let Some(value) = is_constexpr.then(|| evaluate::known_contents(sema, object)).flatten() else { return object };
-    sema.function.latest_constexpr = Some((value, object));
+    sema.function.latest_constexpr = Some(Folded { object, constant: value });
     value
 }
 
 /// The object that `expr` was folded from, if it was.
 pub fn unfolded(sema: &Sema, expr: ExprId) -> ExprId {
-    sema.function
-        .latest_constexpr
-        .filter(|&(value, object)| value == expr && sema.ty(object).unqualified() == sema.ty(expr))
-        .map_or(expr, |it| it.1)
+    match sema.function.latest_constexpr {
+        Some(Folded { object, constant }) if constant == expr && sema.ty(object).unqualified() == sema.ty(expr) => {
+            object
+        }
+        _ => expr,
+    }
 }
 
 fn function_name(sema: &mut Sema, loc: Loc) -> ExprId {
@@ -95,12 +99,13 @@ pub fn note_mention(sema: &mut Sema, link: Link, is_assigned: bool, loc: Loc) {
         Use::Read
     };
     let binding = *binding;
-    unavailable::check_available(sema, Subject::of(&binding), binding.name, loc);
+    unavailable::check_use(sema, Subject::of(&binding), binding.name, loc);
     match binding.meaning {
         Meaning::Global(symbol) => {
             let entity = &sema.symbols[symbol];
             if entity.origin == Origin::Internal && sema.function.is_external_inline && sema.quiet == 0 {
-                sema.symbols.inline_statics.push((sema.body.head.symbol, entity.name, loc));
+                let mention = InlineStatic { function: sema.body.head.symbol, name: entity.name, loc };
+                sema.symbols.inline_statics.push(mention);
             }
             sema.report(lint::check_deprecated(sema, symbol, loc));
         }
@@ -128,7 +133,7 @@ pub fn named_value(sema: &mut Sema, binding: &Binding, loc: Loc) -> Parsed<ExprI
             let align = sema.declared_align(slot, ty);
             Ok(sema.add(ExprKind::Deref { pointer, align }, ty, loc))
         }
-        Meaning::Register(register) => register::register_variable(sema, register, ty, loc),
+        Meaning::Register(register) => register::global_mention(sema, register, ty, loc),
         Meaning::Argument(expr) => Ok(expr),
         Meaning::Typedef | Meaning::Tag | Meaning::Text(_) | Meaning::Undeclared => Err(Reported),
     }
@@ -141,7 +146,7 @@ pub fn predeclared(sema: &mut Sema, word: Word) -> Parsed<Option<ExprId>> {
         return Ok(Some(function_name(sema, word.loc)));
     }
     let Some(name) = name.strip_prefix(b"__builtin_").map(<[u8]>::to_vec) else { return Ok(None) };
-    match library::library_function(sema, &name, word.loc)? {
+    match library::function_named(sema, &name, word.loc)? {
         None => sema.fail(word.loc, format!("tc does not support the builtin {}", sema.quote(word.name))),
         function => Ok(function),
     }

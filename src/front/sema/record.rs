@@ -59,7 +59,7 @@ impl RecordBuilder {
         }
         let is_struct = sema.types.records[self.id].kind == RecordKind::Struct;
         check_member_type(sema, ty, loc, is_struct && !self.members.is_empty())?;
-        unavailable::note_unavailable(sema, Subject::Member(self.id, name), attributes);
+        unavailable::note(sema, Subject::Member(self.id, name), attributes);
         if name != Name::NONE {
             self.names.push((name, loc));
         }
@@ -87,7 +87,7 @@ impl RecordBuilder {
     /// Lays the members out, and so completes the type.
     pub fn finish(self, sema: &mut Sema, attributes: &Attributes, loc: Loc) -> Parsed<Type> {
         let Self { ty, id, members, mut names, largest_align } = self;
-        unavailable::note_unavailable(sema, Subject::Type(ty), attributes);
+        unavailable::note(sema, Subject::Type(ty), attributes);
         if members.is_empty() && !sema.types.records[id].has_faulty_members {
             sema.extension(loc, "structs and unions without members");
         }
@@ -158,7 +158,7 @@ pub fn type_for_tag(sema: &mut Sema, kind: Option<RecordKind>, tag: Word, usage:
         return sema.clash(loc, format!("redefinition of {}", sema.show(earlier.ty)), earlier.loc);
     }
     if usage == TagUse::Reference {
-        unavailable::check_available(sema, Subject::Type(earlier.ty), name, loc);
+        unavailable::check_use(sema, Subject::Type(earlier.ty), name, loc);
     }
     Ok(earlier.ty)
 }

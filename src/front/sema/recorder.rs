@@ -1,4 +1,4 @@
-//! Notes what the source declares, for `-g`. Without that flag, each method here returns at once.
+//! Notes what the source declares, for `-g`. Without that flag, each function here returns at once.
 //!
 //! A type gets its number when it is first mentioned, and is described at the end of the file, when it is as complete
 //! as it will be.
@@ -25,14 +25,22 @@ const QUALIFIERS: [(Qualifiers, Qualifier); 4] = [
     (Qualifiers::ATOMIC, Qualifier::Atomic),
 ];
 
+#[derive(Clone, Copy)]
+struct Typedef {
+    name: Name,
+    loc: Loc,
+    /// The type that it stands for.
+    of: Type,
+}
+
 #[derive(Default)]
 pub struct Notes {
     declarations: debug::Declarations,
     /// In the order of their numbers.
     mentioned: Vec<Type>,
     numbers: HashMap<Type, TypeId>,
-    /// By the unqualified handle that each `typedef` was given: its name, and the type that it stands for.
-    aliases: HashMap<Type, (Name, Loc, Type)>,
+    /// By the unqualified handle that each was given.
+    aliases: HashMap<Type, Typedef>,
     /// The blocks that have ended inside those still open.
     pub scopes: Vec<Scope>,
 }
@@ -75,7 +83,7 @@ pub fn note_alias(sema: &mut Sema, name: Name, loc: Loc, ty: Type) -> Type {
     }
     let alias = sema.types.duplicate(ty, name);
     if notes_everything(sema) {
-        sema.notes.aliases.insert(alias.unqualified(), (name, loc, ty));
+        sema.notes.aliases.insert(alias.unqualified(), Typedef { name, loc, of: ty });
     }
     alias
 }
@@ -208,11 +216,11 @@ impl Recorder<'_> {
 
     fn described(&mut self, ty: Type) -> debug::Type {
         let alias = self.notes.aliases.get(&ty.unqualified()).copied();
-        let inherited = alias.map_or(Qualifiers::empty(), |(.., of)| of.qualifiers());
+        let inherited = alias.map_or(Qualifiers::empty(), |alias| alias.of.qualifiers());
         if let Some(&(flag, qualifier)) = QUALIFIERS.iter().find(|row| (ty.qualifiers() - inherited).contains(row.0)) {
             return debug::Type::Qualified(qualifier, self.mention(ty.unqualified().with(ty.qualifiers() - flag)));
         }
-        if let Some((name, loc, of)) = alias {
+        if let Some(Typedef { name, loc, of }) = alias {
             return debug::Type::Alias { name: self.spelled(name), loc, of: self.mention(of) };
         }
         let base = self.types.base(ty);

@@ -207,7 +207,7 @@ pub fn specified_type(
 pub fn typedef_type(sema: &mut Sema, word: Word, found: &mut Specifiers) -> Option<Type> {
     let &Binding { meaning: Meaning::Typedef, ty, usage, loc, .. } = sema.lookup(word.name)? else { return None };
     if !found.attributes.marks.contains(Marks::UNAVAILABLE) {
-        unavailable::check_available(sema, Subject::Declaration(loc), word.name, word.loc);
+        unavailable::check_use(sema, Subject::Declaration(loc), word.name, word.loc);
     }
     if usage == Use::Read {
         found.attributes.marks |= Marks::UNUSED;

@@ -46,7 +46,7 @@ pub struct OpenCase {
     first_slot: usize,
 }
 
-pub fn open_switch(sema: &mut Sema, tested: ExprId, loc: Loc) -> Parsed<SwitchHead> {
+pub fn open(sema: &mut Sema, tested: ExprId, loc: Loc) -> Parsed<SwitchHead> {
     let value = sema.rvalue(tested)?;
     if !sema.class(value).is_integer() {
         let message = format!("'switch' needs an integer, not {}", sema.show(sema.ty(value)));
@@ -61,7 +61,7 @@ pub fn open_switch(sema: &mut Sema, tested: ExprId, loc: Loc) -> Parsed<SwitchHe
     Ok(SwitchHead { exit, id, loc, tested, value, outer, first_late_case: sema.function.jumps.late_cases.len() })
 }
 
-pub fn close_switch(sema: &mut Sema, head: SwitchHead, body: Parsed<StmtId>) -> Parsed<StmtId> {
+pub fn close(sema: &mut Sema, head: SwitchHead, body: Parsed<StmtId>) -> Parsed<StmtId> {
     let SwitchHead { id, loc, tested, value, .. } = head;
     sema.function.jumps.switch = head.outer;
     let late = sema.function.jumps.late_cases.split_off(head.first_late_case);

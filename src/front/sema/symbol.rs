@@ -78,6 +78,13 @@ impl Entity {
     }
 }
 
+/// A use of something `static` in an `inline` function with external linkage.
+pub struct InlineStatic {
+    pub function: SymbolId,
+    pub name: Name,
+    pub loc: Loc,
+}
+
 #[derive(Default)]
 pub struct Symbols {
     /// Indexed by [`SymbolId`].
@@ -88,8 +95,7 @@ pub struct Symbols {
     /// The bodies of inline functions. Whether each is emitted is settled at the end of the file.
     pub inline_bodies: Vec<Arc<Body>>,
     pub forced: ForcedBodies,
-    /// Each `inline` function with external linkage that uses something `static`, the name of that, and the place.
-    pub inline_statics: Vec<(SymbolId, Name, Loc)>,
+    pub inline_statics: Vec<InlineStatic>,
     /// The types of the library's functions, as far as they have been read.
     pub library_types: HashMap<Name, Type>,
     /// The promoted types of the parameters of each old-style definition.
@@ -194,7 +200,7 @@ impl Sema<'_> {
             let symbol = self.new_entity(name, loc, ty, Origin::External);
             self.pp.names[name].linked = Some(Link::new(symbol.index()));
             self.symbols[symbol].state = State::Assumed;
-            library::recognize_function(self, symbol);
+            library::recognize(self, symbol);
             symbol
         })
     }
@@ -255,9 +261,10 @@ impl Sema<'_> {
             let counts = specifiers.is_inline || !self.has_gnu_inline(symbol);
             self.symbols[symbol].needs_external_definition |= counts && !is_inline_only;
         }
-        match visible {
-            Some(_) => self.retype(name, ty),
-            None => _ = self.bind(name, loc, ty, Meaning::Global(symbol)),
+        if visible.is_some() {
+            self.retype(name, ty);
+        } else {
+            self.bind(name, loc, ty, Meaning::Global(symbol));
         }
         Ok(symbol)
     }
@@ -308,7 +315,7 @@ impl Sema<'_> {
         let is_hidden = self.lookup(name).is_some_and(|visible| !self.has_linkage(visible.meaning));
         let problem = match (earlier.origin, specifiers.storage) {
             _ if !self.types.compatible(earlier.ty, ty) => {
-                return self.conflict(name, loc, ty, (earlier.loc, earlier.ty));
+                return self.conflict(name, loc, ty, earlier.loc, earlier.ty);
             }
             _ if !self.agrees_with_old_style(symbol, ty) => {
                 "has a prototype that conflicts with its old-style definition"
@@ -333,36 +340,24 @@ impl Sema<'_> {
             || given.len() == defined.len() && given.iter().zip(defined).all(|(&a, &b)| self.types.compatible(a, b))
     }
 
+    /// Reports that `name` is declared with a type that is incompatible with the one that it had at `earlier`.
     #[cold]
-    pub fn conflict<T>(&mut self, name: Name, loc: Loc, ty: Type, earlier: (Loc, Type)) -> Parsed<T> {
-        let name = self.quote(name);
-        let ty = self.show(ty);
-        let other = self.show(earlier.1);
-        self.clash(loc, format!("{name} has type {ty}, which conflicts with {other}"), earlier.0)
+    pub fn conflict<T>(&mut self, name: Name, loc: Loc, ty: Type, earlier: Loc, earlier_type: Type) -> Parsed<T> {
+        let message = format!(
+            "{} has type {}, which conflicts with {}",
+            self.quote(name),
+            self.show(ty),
+            self.show(earlier_type)
+        );
+        self.clash(loc, message, earlier)
     }
 
     pub fn add_attributes(&mut self, symbol: SymbolId, declarator: &Declarator) -> Parsed<()> {
         let new = &declarator.attributes;
-        unavailable::note_unavailable(self, Subject::Symbol(symbol), new);
+        unavailable::note(self, Subject::Symbol(symbol), new);
         let entity = self.entity(symbol);
-        let known = &mut entity.attributes;
-        if new.optimize != Name::NONE {
-            known.optimize = new.optimize;
-        }
-        known.entry_nops = new.entry_nops.or(known.entry_nops);
-        known.marks |= new.marks;
-        known.align = known.align.max(new.align);
-        known.section = new.section.or(known.section);
-        known.features = new.features.or(known.features);
-        known.complaint = new.complaint.or(known.complaint);
-        known.alias = new.alias.or(known.alias);
-        known.format = new.format.or(known.format);
-        known.unsanitized |= new.unsanitized;
-        known.visibility = new.visibility.or(known.visibility);
-        known.tls_model = new.tls_model.or(known.tls_model);
-        known.is_protected = new.is_protected.or(known.is_protected);
-        known.constructor = new.constructor.or(known.constructor);
-        known.destructor = new.destructor.or(known.destructor);
+
+        entity.attributes.merge(new);
         entity.asm_name = entity.asm_name.or(declarator.asm_name);
         if new.marks.contains(Marks::WEAK) && entity.origin != Origin::External {
             return self.fail(declarator.loc, "only something with external linkage can be weak");

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::gnu::always_inline;
+use super::symbol::InlineStatic;
 use super::symbol::{Entity, Origin, State};
 use super::{Sema, recorder};
 use crate::diag::Warning;
@@ -14,7 +15,13 @@ use crate::front::{Definition, Unit, lint};
 use crate::id::Id;
 use crate::ir::{self, Effects, Hints, Inlining, Linkage, SymbolId, SymbolKind, Visibility};
 
-pub fn finish_unit(sema: &mut Sema) -> Unit {
+/// A symbol that is another name for `target`.
+struct Alias {
+    symbol: SymbolId,
+    target: SymbolId,
+}
+
+pub fn finish(sema: &mut Sema) -> Unit {
     always_inline::emit_waiting(sema);
     apply_pragmas(sema);
     let mut aliases = Vec::new();
@@ -22,8 +29,10 @@ pub fn finish_unit(sema: &mut Sema) -> Unit {
         if sema.symbols[symbol].state == State::Tentative {
             define_tentative(sema, symbol);
         }
-        if let Some(target) = sema.symbols[symbol].attributes.alias {
-            aliases.extend(alias_target(sema, symbol, target).map(|target| (symbol, target)));
+        if let Some(name) = sema.symbols[symbol].attributes.alias
+            && let Some(target) = alias_target(sema, symbol, name)
+        {
+            aliases.push(Alias { symbol, target });
         }
     }
     check_inline_statics(sema);
@@ -37,7 +46,7 @@ pub fn finish_unit(sema: &mut Sema) -> Unit {
 
     let entities = sema.symbols.entities.iter().enumerate();
     let mut symbols: Vec<_> = entities.map(|(index, entity)| symbol_for(sema, index, entity)).collect();
-    for (alias, target) in aliases {
+    for Alias { symbol: alias, target } in aliases {
         // A weak reference to something that is not defined here is just another way to say its name.
         if sema.symbols[target].is_here() {
             symbols[alias].alias_of = Some(target)
@@ -107,7 +116,7 @@ fn alias_target(sema: &mut Sema, alias: SymbolId, name: Name) -> Option<SymbolId
 }
 
 /// Emits or drops an inline function, or returns it if that depends on whether it is used (C17 6.7.4).
-fn settle_inline(sema: &mut Sema, mut body: Arc<Body>, aliases: &mut Vec<(SymbolId, SymbolId)>) -> Option<Arc<Body>> {
+fn settle_inline(sema: &mut Sema, mut body: Arc<Body>, aliases: &mut Vec<Alias>) -> Option<Arc<Body>> {
     let entity = sema.entity(body.head.symbol);
     let attributes = entity.attributes;
     let is_wanted = match entity.origin {
@@ -115,7 +124,9 @@ fn settle_inline(sema: &mut Sema, mut body: Arc<Body>, aliases: &mut Vec<(Symbol
         _ => attributes.marks.contains(Marks::USED) || attributes.constructor.or(attributes.destructor).is_some(),
     };
     if is_wanted {
-        aliases.extend(entity.inline_copy.map(|copy| (copy, body.head.symbol)));
+        if let Some(copy) = entity.inline_copy {
+            aliases.push(Alias { symbol: copy, target: body.head.symbol });
+        }
         sema.emit(Definition::Function(&body));
         return None;
     }
@@ -164,7 +175,7 @@ fn symbol_for(sema: &Sema, index: usize, entity: &Entity) -> ir::Symbol {
         constructor: attributes.constructor.filter(|_| is_here),
         destructor: attributes.destructor.filter(|_| is_here),
         hints: Hints {
-            complaint: attributes.complaint.map(|(message, is_error)| (text(message), is_error)),
+            complaint: attributes.complaint.map(|complaint| (text(complaint.message), complaint.is_error)),
             ..hints(entity)
         },
     }
@@ -185,7 +196,7 @@ fn placement_align(sema: &Sema, entity: &Entity) -> u32 {
 
 /// An inline definition must not depend on what each file has its own copy of (C17 6.7.4p3).
 fn check_inline_statics(sema: &mut Sema) {
-    for (function, name, loc) in std::mem::take(&mut sema.symbols.inline_statics) {
+    for InlineStatic { function, name, loc } in std::mem::take(&mut sema.symbols.inline_statics) {
         let entity = &sema.symbols[function];
         if !entity.needs_external_definition {
             let name = sema.quote(name);

@@ -3,6 +3,14 @@
 use super::{Class, Length, Signature, Type, Types};
 use crate::ir::Sign;
 
+/// Orders a bit-precise type against another integer type. The fields count in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    width: u64,
+    is_standard: bool,
+    is_unsigned: bool,
+}
+
 impl Types {
     #[inline]
     pub fn compatible(&self, a: Type, b: Type) -> bool {
@@ -40,7 +48,8 @@ impl Types {
             let is_promoted = |&ty: &Type| ty.as_default_argument().class() == ty.class();
             !prototype.is_variadic && self.parameters(prototype).iter().all(is_promoted)
         };
-        let (a_types, b_types) = (self.parameters(a), self.parameters(b));
+        let a_types = self.parameters(a);
+        let b_types = self.parameters(b);
         a.convention == b.convention
             && match (a.is_prototype, b.is_prototype) {
                 (true, true) => {
@@ -88,11 +97,16 @@ impl Types {
     fn widest_bit_int(&self, a: Type, b: Type) -> Option<Type> {
         self.bit_width(a).or(self.bit_width(b)).filter(|_| a.class().is_integer() && b.class().is_integer())?;
         let rank = |&ty: &Type| match self.bit_width(ty) {
-            Some(width) => (u64::from(width), false, self.model.sign(ty.class()) == Sign::Unsigned),
-            None => (8 * self.size(ty), true, false),
+            Some(width) => Rank {
+                width: width.into(),
+                is_standard: false,
+                is_unsigned: self.model.sign(ty.class()) == Sign::Unsigned,
+            },
+            None => Rank { width: 8 * self.size(ty), is_standard: true, is_unsigned: false },
         };
         let winner = std::cmp::max_by_key(a, b, rank).unqualified();
-        let fills = |&other: &Type| rank(&other) == (8 * self.size(winner), false, true);
+        let fills =
+            |other: &Type| rank(other) == Rank { width: 8 * self.size(winner), is_standard: false, is_unsigned: true };
         let loses_values = self.bit_width(winner).is_none() && [a, b].iter().any(fills);
         Some(if loses_values { Type::basic(winner.class().with_sign(Sign::Unsigned)) } else { winner })
     }
@@ -103,7 +117,8 @@ impl Types {
         if let Some(winner) = self.widest_bit_int(a, b) {
             return winner;
         }
-        let (low, high) = (a.class().min(b.class()).max(Class::Int), a.class().max(b.class()).max(Class::Int));
+        let low = a.class().min(b.class()).max(Class::Int);
+        let high = a.class().max(b.class()).max(Class::Int);
         // Of two floating types with the same values, an interchange type wins and an extended one loses (C23 H.4.3).
         let rank = |ty: &Type| (ty.class(), ty.name().map_or(1, |name| if name.ends_with('x') { 0 } else { 2 }));
         if high.is_floating()

@@ -6,13 +6,22 @@ use std::sync::Arc;
 use super::{Class, Length, Member, RecordKind, Type, Types};
 use crate::ir::{self, Aggregate, AggregateKind, Field, Leaf};
 
+/// A member of a homogeneous aggregate, as AAPCS64 calls one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Unit {
+    ty: ir::Type,
+    is_vector: bool,
+}
+
 impl Types {
     pub fn describe(&mut self, ty: Type) -> Arc<Aggregate> {
         let record = ty.is(Class::Record).then(|| self.record_id(ty));
         if let Some(known) = record.and_then(|id| self.records[id].description.clone()) {
             return known;
         }
-        let (size, mut fields, mut records) = (self.size(ty), Vec::new(), Vec::new());
+        let size = self.size(ty);
+        let mut fields = Vec::new();
+        let mut records = Vec::new();
         if size <= Aggregate::LARGEST_DESCRIBED {
             self.flatten(ty, 0, &mut fields, &mut records);
             records.retain(|range| !range.is_empty());
@@ -34,7 +43,7 @@ impl Types {
         let mut member = None;
         // gcc overlooks arrays of no elements beside a complex number or a vector, but not beside anything else.
         let counted = if matches!(sole_member.class(), Class::Complex | Class::Vector) { sole_member } else { ty };
-        let homogeneous = self.count_members(counted, &mut member).and(member).map(|(ty, _)| ty);
+        let homogeneous = self.count_members(counted, &mut member).and(member).map(|unit| unit.ty);
         let member_align = record.map_or(align, |id| self.member_align(&self.records[id].members));
         let description = Arc::new(Aggregate {
             size,
@@ -63,11 +72,14 @@ impl Types {
     }
 
     /// How many floats or vectors fill `ty`, if that is at most four and each is like `member`, which the first sets.
-    fn count_members(&self, ty: Type, member: &mut Option<(ir::Type, bool)>) -> Option<u64> {
-        let mut one = |own: (ir::Type, bool)| (*member.get_or_insert(own) == own).then_some(1);
+    fn count_members(&self, ty: Type, member: &mut Option<Unit>) -> Option<u64> {
+        let mut one = |ty, is_vector| {
+            let own = Unit { ty, is_vector };
+            (*member.get_or_insert(own) == own).then_some(1)
+        };
         let count = match (ty.class(), self.size(ty), self.length(ty)) {
-            (Class::Vector, 8, _) => one((ir::Type::F64, true))?,
-            (Class::Vector, 16, _) => one((ir::Type::V128, true))?,
+            (Class::Vector, 8, _) => one(ir::Type::F64, true)?,
+            (Class::Vector, 16, _) => one(ir::Type::V128, true)?,
             (Class::Array | Class::Complex, _, Length::Known(count @ 1..)) => {
                 self.count_members(self.base(ty), member)?.checked_mul(count)?
             }
@@ -79,10 +91,10 @@ impl Types {
                     Some(if record.kind == RecordKind::Union { count.max(own) } else { count + own })
                 })?
             }
-            (class, ..) if class.is_floating() => one((self.model.machine_type(class), false))?,
+            (class, ..) if class.is_floating() => one(self.model.machine_type(class), false)?,
             _ => return None,
         };
-        (count <= 4 && self.size(ty) == count * member.map_or(0, |(ty, _)| u64::from(ty.size()))).then_some(count)
+        (count <= 4 && self.size(ty) == count * member.map_or(0, |unit| u64::from(unit.ty.size()))).then_some(count)
     }
 
     /// The innermost member or element that fills `ty`, with no union on the way there. Or else `ty`.
@@ -126,7 +138,8 @@ impl Types {
 
     /// Gives `None` at a third leaf, or at what cannot be one. As in gcc, that includes an array without any.
     fn find_leaves(&self, ty: Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
-        let (size, before) = (self.size(ty), leaves.len());
+        let size = self.size(ty);
+        let before = leaves.len();
         match (ty.class(), self.length(ty)) {
             (Class::Record, _) if self.record(ty).kind == RecordKind::Struct => {
                 for member in &self.record(ty).members {
@@ -143,8 +156,9 @@ impl Types {
                 }
             }
             (Class::Array | Class::Complex, Length::Known(count @ 1..=2)) => {
-                (0..count)
-                    .try_for_each(|index| self.find_leaves(self.base(ty), offset + index * size / count, leaves))?;
+                for index in 0..count {
+                    self.find_leaves(self.base(ty), offset + index * size / count, leaves)?;
+                }
                 leaves.get(before).filter(|first| first.is_float || ty.is(Class::Array))?;
             }
             (class, _) if class.is_real() => {

@@ -38,8 +38,8 @@ impl Types {
     }
 
     fn spell(&self, mut ty: Type, names: &Names, has_aliases: bool) -> String {
-        let (mut declarator, alias) =
-            (String::new(), |ty| Some(self.entry(ty).alias).filter(|&it| has_aliases && it != Name::NONE));
+        let mut declarator = String::new();
+        let alias = |ty| Some(self.entry(ty).alias).filter(|&it| has_aliases && it != Name::NONE);
         while alias(ty).is_none() && declarator.len() < LONGEST {
             if matches!(ty.class(), Class::Array | Class::Function) && declarator.starts_with('*') {
                 declarator = format!("({})", declarator.trim_end());

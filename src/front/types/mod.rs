@@ -304,7 +304,9 @@ impl Types {
         let bases = self.entries[ty.index()..].iter_mut().map(|entry| &mut entry.base);
         if complete != ty {
             let uses = bases.chain(&mut self.parameter_types).filter(|other| other.unqualified() == ty);
-            uses.for_each(|stale| *stale = complete.with(stale.qualifiers()));
+            for stale in uses {
+                *stale = complete.with(stale.qualifiers());
+            }
         }
         complete
     }

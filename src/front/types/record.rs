@@ -126,7 +126,8 @@ impl Types {
 
     /// Completes a record. Returns `None` if it would be larger than any object can be.
     pub fn lay_out(&mut self, id: RecordId, declared: &[Declared], packing: Packing) -> Option<()> {
-        let (mut end, mut align) = (0_u128, packing.align.max(1));
+        let mut end = 0_u128;
+        let mut align = packing.align.max(1);
         let mut members = Vec::with_capacity(declared.len());
         for member in declared {
             let free = if self.records[id].kind == RecordKind::Union { 0 } else { end };
@@ -229,11 +230,10 @@ impl Types {
     pub fn find_member(&self, record: Type, name: Name) -> Option<(usize, Member)> {
         const MOST_SEARCHED: usize = 256;
         let Record { members, by_name, .. } = self.record(record);
-        let named = match members.len() > MOST_SEARCHED {
-            true => {
-                by_name.get_or_init(|| members.iter().map(|member| member.name).zip(0..).collect()).get(&name).copied()
-            }
-            false => members.iter().position(|member| member.name == name),
+        let named = if members.len() > MOST_SEARCHED {
+            by_name.get_or_init(|| members.iter().map(|member| member.name).zip(0..).collect()).get(&name).copied()
+        } else {
+            members.iter().position(|member| member.name == name)
         };
         let holds = |member: &Member| {
             member.name == Name::NONE && member.bits.is_none() && self.find_member(member.ty, name).is_some()

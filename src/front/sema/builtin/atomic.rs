@@ -15,7 +15,7 @@ use crate::ir::{Ordering, UnaryOp};
 
 const LARGEST_PRIMITIVE: u64 = 8;
 
-pub fn atomic_builtin(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+pub fn call(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
     let mut setup = Vec::new();
     let result = match builtin {
         AtomicBuiltin::Load => {
@@ -31,11 +31,8 @@ pub fn atomic_builtin(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[Expr
             sema.convert(store, Type::VOID)
         }
         AtomicBuiltin::Update { change, yields, has_ordering } => {
-            let (pointer, operand, ordering) = if has_ordering {
-                sema.exactly(arguments, loc).map(|[pointer, operand, ordering]| (pointer, operand, Some(ordering)))?
-            } else {
-                sema.exactly(arguments, loc).map(|[pointer, operand]| (pointer, operand, None))?
-            };
+            let ordering = if has_ordering { Some(sema.exactly::<3>(arguments, loc)?[2]) } else { None };
+            let [pointer, operand] = sema.exactly(if has_ordering { &arguments[..2] } else { arguments }, loc)?;
             let object = atomic_object(sema, pointer, ordering, &mut setup)?;
             atomic_update(sema, change, object, operand, yields, loc)?
         }
@@ -69,7 +66,9 @@ pub fn atomic_builtin(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[Expr
 fn memory_order(sema: &mut Sema, ordering: ExprId, setup: &mut Vec<ExprId>) -> Parsed<Ordering> {
     let ordering = sema.cast(ordering, Type::INT, sema.loc(ordering))?;
     let known = sema.body.constant(ordering);
-    setup.extend(known.is_none().then_some(ordering));
+    if known.is_none() {
+        setup.push(ordering);
+    }
     Ok(match known {
         Some(0) => Ordering::Relaxed,
         Some(1 | 2) => Ordering::Acquire,
@@ -165,7 +164,7 @@ fn generic_atomic(sema: &mut Sema, routine: &str, text: &str, arguments: &[ExprI
 }
 
 #[inline]
-pub fn is_wide_atomic(sema: &Sema, ty: Type) -> bool {
+pub fn is_wide(sema: &Sema, ty: Type) -> bool {
     ty.has(Qualifiers::ATOMIC) && (!ty.class().is_scalar() || sema.types.size(ty) > LARGEST_PRIMITIVE)
 }
 
@@ -175,11 +174,11 @@ fn on_wide_atomic(sema: &mut Sema, text: &str, object: ExprId, operand: Option<E
     sema.template(text, &[("T", sema.ty(object).unqualified())], &arguments, loc)
 }
 
-pub fn wide_atomic_load(sema: &mut Sema, object: ExprId) -> Parsed<ExprId> {
+pub fn wide_load(sema: &mut Sema, object: ExprId) -> Parsed<ExprId> {
     on_wide_atomic(sema, "(p) ({ T value; __atomic_load(p, &value, 5); value; })", object, None, sema.loc(object))
 }
 
-pub fn wide_atomic_store(sema: &mut Sema, object: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+pub fn wide_store(sema: &mut Sema, object: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
     on_wide_atomic(sema, "(p, v) ({ T value = v; __atomic_store(p, &value, 5); value; })", object, Some(value), loc)
 }
 

@@ -17,7 +17,7 @@ use crate::front::types::{Class, Signature, Type};
 use crate::ir::{Convention, SymbolId};
 
 /// Notes what follows from the name alone of a function with linkage.
-pub fn recognize_function(sema: &mut Sema, symbol: SymbolId) {
+pub fn recognize(sema: &mut Sema, symbol: SymbolId) {
     let entity = &mut sema.symbols[symbol];
     let name = sema.pp.names.bytes(entity.name);
     entity.is_builtin = is_builtin(name, sema.options);
@@ -53,7 +53,7 @@ pub fn has_library_type(sema: &mut Sema, symbol: SymbolId, ty: Type, loc: Loc) -
 }
 
 /// The library's function of this name, whatever the program has declared.
-pub fn library_function(sema: &mut Sema, name: &[u8], loc: Loc) -> Parsed<Option<ExprId>> {
+pub fn function_named(sema: &mut Sema, name: &[u8], loc: Loc) -> Parsed<Option<ExprId>> {
     let name = sema.pp.names.intern(name);
     let Some(ty) = library_type(sema, name, loc)? else { return Ok(None) };
     let symbol = sema.linked_or_assumed(name, ty, loc);

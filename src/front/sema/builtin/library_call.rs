@@ -10,14 +10,14 @@ use crate::front::types::Type;
 use crate::ir::constant::Bits;
 
 /// Calls the library, unless `in_place` can do the same with the checked arguments.
-pub fn library_call(
+pub fn call_or_replace(
     sema: &mut Sema,
     name: &[u8],
     arguments: &[ExprId],
     loc: Loc,
     in_place: impl FnOnce(&mut Sema, &[ExprId], Loc) -> Option<ExprId>,
 ) -> Parsed<ExprId> {
-    let function = library::library_function(sema, name, loc)?.expect("the library has it");
+    let function = library::function_named(sema, name, loc)?.expect("the library has it");
     let call = sema.call_with(function, Arguments::from_slice(arguments), loc)?;
     let first = sema.body.arguments.len() - arguments.len();
     let checked: Arguments = sema.body.arguments[first..].iter().map(|&(_, argument)| argument).collect();

@@ -22,7 +22,7 @@ use crate::target::x86;
 const LONGEST_PROBE: u32 = 32;
 
 /// The builtin that an undeclared name stands for.
-pub fn undeclared_builtin(sema: &Sema, word: Word) -> Option<Builtin> {
+pub fn undeclared(sema: &Sema, word: Word) -> Option<Builtin> {
     const PREFIXES: [&[u8]; 4] = [b"__builtin_", b"__atomic_", b"__sync_", b"__sys_"];
     let name = sema.pp.names.bytes(word.name);
     let is_reserved = PREFIXES.iter().any(|prefix| name.starts_with(prefix));
@@ -30,7 +30,7 @@ pub fn undeclared_builtin(sema: &Sema, word: Word) -> Option<Builtin> {
 }
 
 /// The builtin that a declared function such as `memcpy` stands for.
-pub fn declared_builtin(sema: &mut Sema, word: Word, symbol: SymbolId, ty: Type) -> Parsed<Option<Builtin>> {
+pub fn declared(sema: &mut Sema, word: Word, symbol: SymbolId, ty: Type) -> Parsed<Option<Builtin>> {
     let Some(builtin) = builtin_named(sema.pp.names.bytes(word.name), sema.options.target) else { return Ok(None) };
     Ok(library::has_library_type(sema, symbol, ty, word.loc)?.then_some(builtin))
 }
@@ -50,7 +50,7 @@ pub fn processor_test(sema: &mut Sema, form: Form, name: &str, loc: Loc) -> Pars
     sema.template(text, &[], &[number], loc)
 }
 
-pub fn apply_builtin(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+pub fn call(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
     match builtin {
         Builtin::Template(text, class) => sema.template(text, &[("T", Type::basic(class))], arguments, loc),
         Builtin::Unary(op, class) => {
@@ -66,7 +66,7 @@ pub fn apply_builtin(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], lo
         Builtin::Float(special, class) => special_float(sema, special, class, arguments, loc),
         Builtin::Overflow(operator, class) => sema.overflow(operator, class, arguments, loc),
         Builtin::WouldOverflow(operator) => sema.would_overflow(operator, arguments, loc),
-        Builtin::Atomic(builtin) => atomic::atomic_builtin(sema, builtin, arguments, loc),
+        Builtin::Atomic(builtin) => atomic::call(sema, builtin, arguments, loc),
         Builtin::Primitive(primitive) => apply_primitive(sema, primitive, arguments, loc),
         Builtin::Form(_) => unreachable!("it reads its own arguments"),
     }
@@ -142,10 +142,16 @@ fn apply_primitive(sema: &mut Sema, primitive: Primitive, arguments: &[ExprId], 
         Primitive::SignBit => sema.exactly(arguments, loc).and_then(|[value]| sign_bit(sema, value, loc))?,
         Primitive::VaStart(style) => variadic::va_start(sema, style, arguments, loc)?,
         Primitive::VaCopy => variadic::va_copy(sema, arguments, loc)?,
-        Primitive::Memcpy => library_call::library_call(sema, b"memcpy", arguments, loc, library_call::copy_in_place)?,
-        Primitive::Memset => library_call::library_call(sema, b"memset", arguments, loc, library_call::clear_in_place)?,
-        Primitive::Printf => library_call::library_call(sema, b"printf", arguments, loc, library_call::put_line)?,
-        Primitive::Strlen => library_call::library_call(sema, b"strlen", arguments, loc, library_call::known_length)?,
+        Primitive::Memcpy => {
+            library_call::call_or_replace(sema, b"memcpy", arguments, loc, library_call::copy_in_place)?
+        }
+        Primitive::Memset => {
+            library_call::call_or_replace(sema, b"memset", arguments, loc, library_call::clear_in_place)?
+        }
+        Primitive::Printf => library_call::call_or_replace(sema, b"printf", arguments, loc, library_call::put_line)?,
+        Primitive::Strlen => {
+            library_call::call_or_replace(sema, b"strlen", arguments, loc, library_call::known_length)?
+        }
     })
 }
 

@@ -40,7 +40,7 @@ pub struct Operand {
     role: AsmRole,
 }
 
-pub fn build_asm(sema: &mut Sema, parts: Parts) -> Stmt {
+pub fn statement(sema: &mut Sema, parts: Parts) -> Stmt {
     let Parts { template, is_basic, is_volatile, outputs, inputs, clobbers, targets, loc } = parts;
     let is_volatile = is_volatile || outputs.is_empty();
     let (described, operands) = outputs.into_iter().chain(inputs).map(|it| (it.described, (it.expr, it.role))).unzip();
@@ -52,7 +52,7 @@ pub fn build_asm(sema: &mut Sema, parts: Parts) -> Stmt {
     Stmt::Asm(AsmId::push(&mut sema.body.asms, Asm { asm, operands, labels, loc }))
 }
 
-pub fn build_operand(
+pub fn operand(
     sema: &mut Sema,
     name: Option<Name>,
     constraint: Vec<u8>,

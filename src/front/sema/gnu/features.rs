@@ -10,20 +10,20 @@ use crate::target::Features;
 use crate::target::x86::VectorRegisters;
 
 /// Those of a function that is declared here without the attribute.
-pub fn current_features(sema: &Sema) -> Features {
+pub fn in_force(sema: &Sema) -> Features {
     sema.pragmas.features.unwrap_or(sema.options.features)
 }
 
 /// Takes the whole text of the pragma. It holds until `pop_options` or `reset_options`.
 pub fn target_pragma(sema: &mut Sema, text: &[u8], loc: Loc) {
     for list in text.split(|&byte| byte == b'"').skip(1).step_by(2) {
-        if let Ok(features) = changed_features(sema, current_features(sema), list, loc) {
+        if let Ok(features) = changed_by(sema, in_force(sema), list, loc) {
             sema.pragmas.features = Some(features);
         }
     }
 }
 
-pub fn changed_features(sema: &mut Sema, mut features: Features, list: &[u8], loc: Loc) -> Parsed<Features> {
+pub fn changed_by(sema: &mut Sema, mut features: Features, list: &[u8], loc: Loc) -> Parsed<Features> {
     for part in diag::text(list).split(',').map(str::trim).filter(|part| !part.is_empty()) {
         let Some(changed) = features.changed(part, sema.options.target) else {
             return sema.fail(loc, format!("tc does not support the target '{part}'"));
@@ -34,8 +34,8 @@ pub fn changed_features(sema: &mut Sema, mut features: Features, list: &[u8], lo
 }
 
 /// Settles the features of a function whose definition starts here.
-pub fn features_of(sema: &mut Sema, function: SymbolId) -> Features {
-    let current = current_features(sema);
+pub fn for_function(sema: &mut Sema, function: SymbolId) -> Features {
+    let current = in_force(sema);
     *sema.symbols[function].attributes.features.get_or_insert(current)
 }
 

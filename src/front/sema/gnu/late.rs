@@ -26,7 +26,7 @@ pub enum Integer {
 }
 
 /// Accepts a `value` that is no constant, or fails with `message`. Its nodes are those from `first` on.
-pub fn allow_late(sema: &mut Sema, value: ExprId, first: usize, loc: Loc, message: &str) -> Result<(), Reported> {
+pub fn allow(sema: &mut Sema, value: ExprId, first: usize, loc: Loc, message: &str) -> Result<(), Reported> {
     if sema.options.has_late_constants {
         if !is_arithmetic_on_constants(sema, value, DEEPEST_ARITHMETIC) {
             sema.warn(
@@ -66,7 +66,7 @@ fn is_arithmetic_on_constants(sema: &Sema, value: ExprId, depth: u32) -> bool {
 }
 
 /// A hidden object that holds an enumerator's value.
-pub fn late_enumerator(sema: &mut Sema, name: Name, ty: Type, value: ExprId, first_use: usize) -> Parsed<SymbolId> {
+pub fn enumerator(sema: &mut Sema, name: Name, ty: Type, value: ExprId, first_use: usize) -> Parsed<SymbolId> {
     let loc = sema.loc(value);
     let symbol = sema.new_entity(name, loc, ty, Origin::Block);
     sema.define_object(symbol, sema.types.size(ty), Vec::new());
@@ -108,7 +108,7 @@ pub fn integer(sema: &mut Sema, value: ExprId, first_node: usize, loc: Loc) -> P
         _ if !sema.class(value).is_integer() => sema.fail(loc, "an integer constant is needed here"),
         Some(bits) => Ok(Integer::Known(bits, sema.class(value))),
         None => {
-            allow_late(sema, value, first_node, loc, "an integer constant is needed here")?;
+            allow(sema, value, first_node, loc, "an integer constant is needed here")?;
             sema.rvalue(value).map(Integer::Late)
         }
     }

@@ -13,6 +13,7 @@ use crate::front::attributes::Marks;
 use crate::front::names::Name;
 use crate::front::sema::declarator::Declarator;
 use crate::front::sema::function::FunctionState;
+use crate::front::sema::jump::Receiver;
 use crate::front::sema::scope::Meaning;
 use crate::front::sema::specifier::{Specifiers, Storage};
 use crate::front::sema::symbol::{Origin, State};
@@ -78,7 +79,7 @@ pub fn new_jump_buffer(sema: &mut Sema) -> SlotId {
 }
 
 /// Declares a nested function, as `auto` does ahead of its definition.
-pub fn declare_nested(sema: &mut Sema, declarator: &Declarator) -> Parsed<SymbolId> {
+pub fn declare(sema: &mut Sema, declarator: &Declarator) -> Parsed<SymbolId> {
     let &Declarator { name, loc, ty, .. } = declarator;
     let symbol = match sema.in_innermost_scope(sema.pp.names[name].ordinary) {
         Some(earlier)
@@ -86,7 +87,7 @@ pub fn declare_nested(sema: &mut Sema, declarator: &Declarator) -> Parsed<Symbol
                 && sema.symbols[symbol].closure.is_some() =>
         {
             if !sema.types.compatible(earlier.ty, ty) {
-                return sema.conflict(name, loc, ty, (earlier.loc, earlier.ty));
+                return sema.conflict(name, loc, ty, earlier.loc, earlier.ty);
             }
             symbol
         }
@@ -103,12 +104,7 @@ pub fn declare_nested(sema: &mut Sema, declarator: &Declarator) -> Parsed<Symbol
 }
 
 /// Declares a nested function whose body follows, and puts the function around it aside.
-pub fn start_nested(
-    sema: &mut Sema,
-    specifiers: &Specifiers,
-    declarator: &Declarator,
-    start: Start,
-) -> Parsed<Enclosing> {
+pub fn enter(sema: &mut Sema, specifiers: &Specifiers, declarator: &Declarator, start: Start) -> Parsed<Enclosing> {
     if !matches!(specifiers.storage, Storage::None | Storage::Auto) || sema.function.name == Name::NONE {
         return sema.fail(specifiers.loc, "a nested function can have no storage class but 'auto'");
     }
@@ -119,12 +115,12 @@ pub fn start_nested(
     sema.extension(declarator.loc, "nested functions");
     let parameters = start.slot..sema.body.slots.len();
     sema.scope_slots.truncate(start.scope_slot);
-    let symbol = declare_nested(sema, declarator)?;
+    let symbol = declare(sema, declarator)?;
     sema.check_undefined(symbol, declarator.loc)?;
     sema.symbols[symbol].state = State::Defined;
     sema.symbols[symbol].loc = declarator.loc;
 
-    let jumps = jump::jumps_for_nested(sema);
+    let jumps = jump::for_nested_function(sema);
     let inner =
         FunctionState { jumps, depth: sema.function.depth + 1, first_slot: start.slot, ..FunctionState::default() };
     let function = std::mem::replace(&mut sema.function, inner);
@@ -137,7 +133,7 @@ pub fn start_nested(
 }
 
 /// Goes back to the function around the nested one, and keeps a copy of the body if that was `read`.
-pub fn finish_nested(sema: &mut Sema, outer: Enclosing, read: Parsed<()>) -> Parsed<()> {
+pub fn leave(sema: &mut Sema, outer: Enclosing, read: Parsed<()>) -> Parsed<()> {
     let Enclosing { symbol, function, head, first_expr, first_label, parameters, chain } = outer;
     sema.function = function;
     let captured = captured_slots(sema, first_expr, parameters, chain);
@@ -214,18 +210,27 @@ pub fn trampoline(sema: &mut Sema, function: ExprId, pointer: Type) -> Option<Ex
 }
 
 /// What a function does first for those nested in it: fills their closures, and gets ready for their jumps.
-pub fn prepare_for_nested(sema: &mut Sema) -> Parsed<Option<StmtId>> {
+pub fn prologue(sema: &mut Sema) -> Parsed<Option<StmtId>> {
     if sema.function.closures.is_empty() {
         return Ok(None);
     }
     let closures = std::mem::take(&mut sema.function.closures);
-    let mut receivers = std::mem::take(&mut sema.function.jumps.receivers);
-    receivers.retain(|(_, buffer)| closures.iter().any(|closure| closure.captured.contains(buffer)));
     let block = statement::open_block(sema);
-    let filled = closures.iter().try_for_each(|closure| fill_closure(sema, closure));
-    let built =
-        filled.and_then(|()| receivers.into_iter().try_for_each(|(label, buffer)| receive_jumps(sema, label, buffer)));
+    let built = fill_prologue(sema, &closures);
     statement::close_block(sema, block, built).map(Some)
+}
+
+fn fill_prologue(sema: &mut Sema, closures: &[Closure]) -> Parsed<()> {
+    let receivers = std::mem::take(&mut sema.function.jumps.receivers);
+    for closure in closures {
+        fill_closure(sema, closure)?;
+    }
+    for Receiver { label, buffer } in receivers {
+        if closures.iter().any(|closure| closure.captured.contains(&buffer)) {
+            receive_jumps(sema, label, buffer)?;
+        }
+    }
+    Ok(())
 }
 
 fn fill_closure(sema: &mut Sema, &Closure { symbol, ref captured }: &Closure) -> Parsed<()> {

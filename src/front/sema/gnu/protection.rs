@@ -8,7 +8,7 @@ use crate::ir::{Coverage, Guard, Holds, Reach, SymbolId, SymbolRef};
 /// As in gcc, unless `--param ssp-buffer-size` is given.
 const SMALLEST_BUFFER: u64 = 8;
 
-pub fn protection_of(sema: &mut Sema, function: SymbolId, loc: Loc) -> Option<(Coverage, Guard)> {
+pub fn for_function(sema: &mut Sema, function: SymbolId, loc: Loc) -> Option<(Coverage, Guard)> {
     let coverage = match (sema.settings.stack_coverage?, sema.symbols[function].attributes.is_protected) {
         (_, Some(false)) | (Coverage::Explicit, None) => return None,
         (_, Some(true)) => Coverage::All,

@@ -30,7 +30,7 @@ pub fn note_assignment(sema: &mut Sema, target: ExprId) {
 }
 
 /// `register type name asm ( string )` at file scope
-pub fn global_register(
+pub fn declare_global(
     sema: &mut Sema,
     &Declarator { name, loc, ty, .. }: &Declarator,
     register: Name,
@@ -61,7 +61,7 @@ pub fn global_register(
 }
 
 /// Takes a local variable that names its register and has no initializer.
-pub fn unwritten_register(sema: &mut Sema, slot: SlotId, ty: Type, register: Name, loc: Loc) {
+pub fn declare_unwritten(sema: &mut Sema, slot: SlotId, ty: Type, register: Name, loc: Loc) {
     // To read a register of the x87 would pop it.
     let is_on_x87 = matches!(sema.pp.names.bytes(register), [b's', b't', ..] | [b'%', b's', b't', ..]);
     if ty.class().is_scalar() && sema.types.size(ty) <= 8 && !is_on_x87 {
@@ -129,7 +129,7 @@ fn in_register(sema: &mut Sema, register: Name, text: &str, arguments: &[ExprId]
     result
 }
 
-pub fn register_variable(sema: &mut Sema, register: Name, ty: Type, loc: Loc) -> Parsed<ExprId> {
+pub fn global_mention(sema: &mut Sema, register: Name, ty: Type, loc: Loc) -> Parsed<ExprId> {
     let slot = sema.new_slot(ty);
     sema.function.registers.insert(slot, Some(register));
     let copy = sema.local(slot, ty, loc);

@@ -36,7 +36,7 @@ impl Subject {
 pub type Reasons = HashMap<Subject, Name>;
 
 #[inline]
-pub fn note_unavailable(sema: &mut Sema, subject: Subject, attributes: &Attributes) {
+pub fn note(sema: &mut Sema, subject: Subject, attributes: &Attributes) {
     if attributes.marks.contains(Marks::UNAVAILABLE) {
         sema.unavailable.insert(subject, attributes.reason);
     }
@@ -44,14 +44,14 @@ pub fn note_unavailable(sema: &mut Sema, subject: Subject, attributes: &Attribut
 
 /// For a use of `name` at `loc`.
 #[inline]
-pub fn check_available(sema: &mut Sema, subject: Subject, name: Name, loc: Loc) {
+pub fn check_use(sema: &mut Sema, subject: Subject, name: Name, loc: Loc) {
     if !sema.unavailable.is_empty() {
         report_if_unavailable(sema, subject, name, loc);
     }
 }
 
 #[inline]
-pub fn check_member_available(sema: &mut Sema, record: Type, name: Name, loc: Loc) {
+pub fn check_member_use(sema: &mut Sema, record: Type, name: Name, loc: Loc) {
     if !sema.unavailable.is_empty() {
         report_if_unavailable(sema, Subject::Member(sema.types.record_id(record), name), name, loc);
     }

@@ -56,8 +56,8 @@ fn place_member(sema: &mut Sema, member: &Declared, cursor: &mut Cursor, packing
         let start = rounded_up(sema, position, align);
         *cursor = Cursor { start: Some(computed_size(sema, start)), align, free: 0 };
     }
-    let placed;
-    (placed, cursor.free) = sema.types.place(member, cursor.free, packing);
+    let (placed, free) = sema.types.place(member, cursor.free, packing);
+    cursor.free = free;
     let placed = Member { start: cursor.start, ..placed };
     if sema.has_variable_size(member.ty) {
         cursor.free = 8 * u128::from(placed.offset);
@@ -107,7 +107,7 @@ pub fn later_part(sema: &mut Sema, record: ExprId, start: SlotId, loc: Loc) -> E
 }
 
 /// `target = value`
-pub fn copy_variable_record(sema: &mut Sema, target: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+pub fn assign(sema: &mut Sema, target: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
     let arguments = [sema.address_of(target, loc), sema.address_of(value, loc)];
     sema.template(
         "(to, from) *(__typeof__(to)) __builtin_memmove((void *) to, (void *) from, sizeof *to)",
