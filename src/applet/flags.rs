@@ -1,13 +1,15 @@
 //! Command lines as data: one table per applet drives parsing, `--help`, the man page and completions.
 //!
-//! A word matches a flag exactly, or else by the longest prefix. Every flag is honoured, listed as harmless or
-//! refused.
+//! A word matches a flag exactly, or else by the longest prefix. That comes first, since a word such as `-static` or
+//! `-Wall` is no cluster of letters. `lexopt` hands out the words, splits the clusters that remain, and finds the
+//! flags' values. Every flag is honoured, listed as harmless or refused.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
+use lexopt::{Arg, Parser};
 
 use crate::diag;
 use crate::host::file;
@@ -163,6 +165,37 @@ pub struct Table<S: 'static> {
     pub operand: Apply<S>,
 }
 
+/// A flag that a word names.
+struct Match<'t, 'w, S> {
+    flag: &'t Flag<S>,
+    takes: Takes,
+    /// The part of the word after the flag's name.
+    rest: &'w [u8],
+}
+
+impl Takes {
+    /// Whether a word may go on with `rest` after the name of such a flag.
+    fn allows(self, rest: &[u8]) -> bool {
+        match self {
+            Self::Nothing => rest.is_empty(),
+            Self::Joined | Self::JoinedOrNext => true,
+            Self::SymbolOrNext => !rest.contains(&b'-') && !rest.contains(&b'='),
+            Self::EqualsOrNext => rest.is_empty() || rest.starts_with(b"="),
+        }
+    }
+}
+
+fn parser_of(words: &[OsString]) -> Parser {
+    let mut parser = Parser::from_args(words);
+    // As in GNU's tools, the value of `-L=dir` starts with the `=`.
+    parser.set_short_equals(false);
+    parser
+}
+
+fn required_value(parser: &mut Parser, word: &[u8]) -> Result<OsString> {
+    parser.value().ok().with_context(|| format!("missing argument to '{}'", diag::text(word)))
+}
+
 impl<S> Table<S> {
     /// The settings that a whole command line gives, response files included.
     pub fn read(&self, words: Vec<OsString>) -> Result<S>
@@ -170,40 +203,74 @@ impl<S> Table<S> {
         S: Default,
     {
         let mut settings = S::default();
-        self.parse(&mut settings, &expand_response_files(words)?).map(|()| settings)
+        self.parse(&mut settings, &expand_response_files(words)?)?;
+        Ok(settings)
     }
 
-    pub fn parse(&self, settings: &mut S, mut words: &[OsString]) -> Result<()> {
-        while let [operand, rest @ ..] = self.parse_flags(settings, words)? {
-            (self.operand)(settings, operand)?;
-            words = rest;
+    pub fn parse(&self, settings: &mut S, words: &[OsString]) -> Result<()> {
+        let mut parser = parser_of(words);
+        loop {
+            self.apply_flags(settings, &mut parser)?;
+            let Some(operand) = parser.raw_args()?.next() else { return Ok(()) };
+            (self.operand)(settings, &operand)?;
         }
-        Ok(())
     }
 
     /// Applies the flags before the first operand, and returns the words from that on.
     pub fn parse_flags<'w>(&self, settings: &mut S, words: &'w [OsString]) -> Result<&'w [OsString]> {
-        let mut words = words.iter();
-        while let Some(word) = words.as_slice().first().filter(|word| matches!(word.as_bytes(), [b'-', _, ..])) {
-            words.next();
-            let bytes = word.as_bytes();
-            let Some((flag, value)) = self.find(bytes) else {
-                if self.dashes == Dashes::Clustered && bytes.len() > 2 && self.find(&bytes[..2]).is_some() {
-                    let parts = [bytes[..2].to_vec(), [b"-", &bytes[2..]].concat()].map(OsString::from_vec);
-                    return self.parse(settings, &[&parts, words.as_slice()].concat()).map(|()| &[][..]);
-                }
-                return Err(self.unrecognized(bytes, Vec::new()));
-            };
-            let value = match value {
-                Some(joined) => OsStr::from_bytes(joined),
-                None => words.next().with_context(|| format!("missing argument to '{}'", word.display()))?,
-            };
-            (flag.apply)(settings, value).map_err(|error| match error.downcast::<Unrecognized>() {
-                Ok(Unrecognized(family)) => self.unrecognized(bytes, family),
-                Err(error) => error.context(format!("option '{}'", word.display())),
-            })?;
+        let mut parser = parser_of(words);
+        self.apply_flags(settings, &mut parser)?;
+        let left = parser.raw_args()?.as_slice().len();
+        Ok(&words[words.len() - left..])
+    }
+
+    /// Stops before the next operand.
+    fn apply_flags(&self, settings: &mut S, parser: &mut Parser) -> Result<()> {
+        loop {
+            let mut words = parser.raw_args()?;
+            let Some(word @ [b'-', _, ..]) = words.peek().map(OsStr::as_bytes) else { return Ok(()) };
+            let word = word.to_vec();
+            if let Some(Match { flag, takes, rest }) = self.find(&word) {
+                words.next();
+                let value = match (takes, rest) {
+                    (Takes::JoinedOrNext | Takes::SymbolOrNext | Takes::EqualsOrNext, []) => {
+                        required_value(parser, &word)?
+                    }
+                    (Takes::EqualsOrNext, [b'=', joined @ ..]) | (_, joined) => OsStr::from_bytes(joined).into(),
+                };
+                self.apply(flag, settings, &word, &value)?;
+            } else if self.dashes == Dashes::Clustered && self.find(&word[..2]).is_some() {
+                self.apply_cluster(settings, parser)?;
+            } else {
+                return Err(self.unrecognized(&word, Vec::new()));
+            }
         }
-        Ok(words.as_slice())
+    }
+
+    /// Takes one word such as `-gn`. A letter that has a value takes the rest of the word, or else the next word.
+    fn apply_cluster(&self, settings: &mut S, parser: &mut Parser) -> Result<()> {
+        while let Some(Arg::Short(letter)) = parser.next()? {
+            let word = format!("-{letter}").into_bytes();
+            let Match { flag, takes, .. } = self.find(&word).ok_or_else(|| self.unrecognized(&word, Vec::new()))?;
+            let value = match takes {
+                Takes::Nothing => OsString::new(),
+                Takes::Joined => parser.optional_value().unwrap_or_default(),
+                Takes::JoinedOrNext | Takes::SymbolOrNext | Takes::EqualsOrNext => required_value(parser, &word)?,
+            };
+            self.apply(flag, settings, &word, &value)?;
+            let is_at_end_of_word = parser.try_raw_args().is_some();
+            if is_at_end_of_word {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply(&self, flag: &Flag<S>, settings: &mut S, word: &[u8], value: &OsStr) -> Result<()> {
+        (flag.apply)(settings, value).map_err(|error| match error.downcast::<Unrecognized>() {
+            Ok(Unrecognized(family)) => self.unrecognized(word, family),
+            Err(error) => error.context(format!("option '{}'", diag::text(word))),
+        })
     }
 
     fn unrecognized(&self, word: &[u8], family: Vec<String>) -> anyhow::Error {
@@ -219,25 +286,37 @@ impl<S> Table<S> {
         anyhow!("unrecognized command-line option '{}'{}", diag::text(word), diag::did_you_mean(name, fitting))
     }
 
-    /// The flag that `word` names, and its value unless that is the next word.
-    fn find<'w>(&self, word: &'w [u8]) -> Option<(&Flag<S>, Option<&'w [u8]>)> {
-        let rows = self.flags.iter().filter(|flag| flag.initials & initial(word) != 0);
-        let forms = rows.flat_map(|flag| flag.forms().map(move |form| (flag, form)));
-        let matches = forms.filter_map(|(flag, (name, takes))| {
-            let short = name.strip_prefix('-').filter(|rest| self.dashes == Dashes::OneOrTwo && rest.starts_with('-'));
-            let rest = word.strip_prefix(name.as_bytes()).or_else(|| word.strip_prefix(short?.as_bytes()))?;
-            let value = match (takes, rest) {
-                (Takes::JoinedOrNext | Takes::SymbolOrNext | Takes::EqualsOrNext, []) => None,
-                (Takes::SymbolOrNext, _) if !rest.contains(&b'-') && !rest.contains(&b'=') => Some(rest),
-                (Takes::Nothing, []) | (Takes::Joined | Takes::JoinedOrNext, _) => Some(rest),
-                (Takes::EqualsOrNext, [b'=', value @ ..]) => Some(value),
-                _ => return None,
-            };
-            Some((rest.len(), flag, value))
-        });
-        let (unmatched, flag, value) = matches.min_by_key(|&(unmatched, ..)| unmatched)?;
-        let is_letter_and_value = unmatched > 0 && word.len() - unmatched == "-e".len();
-        (!is_letter_and_value || !self.abbreviates_long_flag(word)).then_some((flag, value))
+    /// The first of the flags whose names take up the most of `word`.
+    fn find<'w>(&self, word: &'w [u8]) -> Option<Match<'_, 'w, S>> {
+        let mut best: Option<Match<S>> = None;
+        for flag in self.rows_for(word) {
+            for (name, takes) in flag.forms() {
+                if let Some(rest) = self.strip_name(word, name)
+                    && takes.allows(rest)
+                    && best.as_ref().is_none_or(|best| rest.len() < best.rest.len())
+                {
+                    best = Some(Match { flag, takes, rest });
+                }
+            }
+        }
+        let best = best?;
+        let is_letter_and_value = !best.rest.is_empty() && word.len() - best.rest.len() == "-e".len();
+        if is_letter_and_value && self.abbreviates_long_flag(word) { None } else { Some(best) }
+    }
+
+    /// The rows that have a spelling with the same first letter as `word`.
+    fn rows_for(&self, word: &[u8]) -> impl Iterator<Item = &Flag<S>> + use<'_, S> {
+        let bit = initial(word);
+        self.flags.iter().filter(move |flag| flag.initials & bit != 0)
+    }
+
+    /// What follows `name`, if `word` starts with that.
+    fn strip_name<'w>(&self, word: &'w [u8], name: &str) -> Option<&'w [u8]> {
+        let name = name.as_bytes();
+        match word.strip_prefix(name) {
+            None if self.dashes == Dashes::OneOrTwo && name.starts_with(b"--") => word.strip_prefix(&name[1..]),
+            rest => rest,
+        }
     }
 
     /// GNU ld takes `-hash=gnu` for the start of a long flag, and never for `-h ash=gnu`. Only `-l` and `-o` always
@@ -247,8 +326,7 @@ impl<S> Table<S> {
             return false;
         }
         let stem = word.split(|&byte| byte == b'=').next().unwrap_or(word);
-        let rows = self.flags.iter().filter(|flag| flag.initials & initial(word) != 0);
-        let mut long_names = rows.flat_map(Flag::forms).filter_map(|(name, _)| name.strip_prefix('-'));
+        let mut long_names = self.rows_for(word).flat_map(Flag::forms).filter_map(|(name, _)| name.strip_prefix('-'));
         stem.len() > "-e".len() && long_names.any(|name| name.as_bytes().starts_with(stem))
     }
 
