@@ -103,6 +103,17 @@ fn each_half_of_an_ibt_plt_starts_with_a_landing_pad() {
 }
 
 #[test]
+fn objdump_names_entries_with_landing_pads() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", CALLER);
+    for (machine, keyword) in [(X86_64, "ibt"), (AARCH64, "force-bti")] {
+        let code = scratch.run(&format!("{} -Wl,-w,-z,{keyword} a.c; tc objdump -d a.out", machine.tc));
+        let (_, entry) = code.split_once("<printf@plt>:\n").expect("the entry has a name");
+        assert!(entry.lines().next().is_some_and(|line| line.contains("endbr64") || line.contains("245f")), "{entry}");
+    }
+}
+
+#[test]
 fn helper_routines_keep_the_protection() {
     let scratch = Scratch::new();
     scratch.write("a.c", "__int128 divide(__int128 a, __int128 b) { return a / b; }\n");

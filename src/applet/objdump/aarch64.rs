@@ -28,6 +28,8 @@ pub fn column(bytes: &[u8]) -> String {
 
 /// The address that an entry of the PLT reads.
 pub fn slot(entry: &[u8], address: u64) -> Option<u64> {
+    const BTI_C: [u8; 4] = 0xd503_245f_u32.to_le_bytes();
+    let entry = entry.strip_prefix(&BTI_C).unwrap_or(entry);
     let operands = |at: usize, name: &str| {
         Instruction::decode(word(entry.get(at..)?)?).filter(|it| it.form.name == name).map(|it| it.operands)
     };

@@ -95,9 +95,11 @@ fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
         names.push(Name { space: 0, address, section: 0, text });
     }
     for section in view.sections.iter().filter(|section| section.name.starts_with(b".plt")) {
-        let size = if section.header.entry_size == 8 { 8 } else { 16 };
-        for (index, entry) in section.data.chunks(size).enumerate() {
-            let address = section.header.address.wrapping_add((index * size) as u64);
+        // AArch64's entries take 16 bytes, or 24 under BTI.
+        let step = if section.header.entry_size == 8 || matches!(view.machine, Machine::Aarch64) { 8 } else { 16 };
+        for offset in (0..section.data.len()).step_by(step) {
+            let entry = &section.data[offset..];
+            let address = section.header.address.wrapping_add(offset as u64);
             let slot = match view.machine {
                 Machine::X86(mode) => x86::slot(mode, entry, address),
                 Machine::Riscv => riscv::slot(entry, address),

@@ -21,7 +21,11 @@ pub fn instruction(mode: Mode, bytes: &[u8], address: u64, name: &dyn Fn(u64) ->
 
 /// The address that an entry of the PLT reads.
 pub fn slot(mode: Mode, entry: &[u8], address: u64) -> Option<u64> {
-    decode(entry, mode, address)?.target
+    match entry {
+        // `endbr64` or `endbr32`
+        [0xf3, 0x0f, 0x1e, 0xfa | 0xfb, rest @ ..] => decode(rest, mode, address.wrapping_add(4))?.target,
+        _ => decode(entry, mode, address)?.target,
+    }
 }
 
 struct Hexadecimal<'a> {
