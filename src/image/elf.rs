@@ -82,7 +82,7 @@ impl Offsets {
         }
     }
 
-    /// These only point into what has been placed.
+    /// The other segments only point into what has been placed.
     fn place_other_segments(&mut self, link: &Link) {
         for (segment, header) in link.layout.segments.iter().zip(&mut self.segments) {
             header.offset = match header.kind {

@@ -130,7 +130,7 @@ fn similar_symbol(program: &Program, name: Name) -> Option<&Symbol> {
     with_stem(stem(name)).or_else(|| with_stem(meant?))
 }
 
-/// Those of the link's architecture, folder by folder and then with the shortest names first.
+/// The libraries for the link's architecture, folder by folder and then with the shortest names first.
 fn find_candidates(program: &Program) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for entries in program.library_folders().filter_map(|folder| folder.read_dir().ok()) {

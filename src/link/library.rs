@@ -179,7 +179,7 @@ impl Library {
         }
     }
 
-    /// Those of all its symbols.
+    /// The names of all its symbols.
     pub fn names(&self) -> impl ExactSizeIterator<Item = Name> {
         let name = |index| string_at(self.symbols.names, self.symbols.record(index)?.name);
         (1..self.symbols.count()).map(move |index| name(index).unwrap_or_default())

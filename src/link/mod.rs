@@ -37,7 +37,7 @@ use anyhow::{Result, anyhow};
 
 pub use layout::OutputId;
 pub use options::{
-    BuildId, Input, InputStyle, Options, OrphanPolicy, Policy, Product, Runtime, SectionStart, Source, Strip,
+    BuildId, Filtee, Input, InputStyle, Options, OrphanPolicy, Policy, Product, Runtime, SectionStart, Source, Strip,
     StripLocals, Symbolic,
 };
 pub use output::{EmittedRelocation, Link, MissingEntry, Referent};

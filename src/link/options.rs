@@ -32,7 +32,7 @@ pub enum Strip {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum StripLocals {
     Nothing,
-    /// Those that start with `.L`.
+    /// The labels that start with `.L`.
     #[default]
     Labels,
     All,
@@ -74,6 +74,13 @@ pub enum OrphanPolicy {
     Error,
 }
 
+/// A library whose definitions the loader prefers to the output's.
+pub struct Filtee {
+    /// `DT_FILTER` or `DT_AUXILIARY`
+    pub tag: u64,
+    pub library: Name,
+}
+
 /// An address that a flag such as `-Ttext` gives an output section.
 #[derive(Clone, Copy)]
 pub struct SectionStart {
@@ -86,7 +93,7 @@ pub struct Options {
     pub product: Product,
     /// If absent, the first input decides.
     pub arch: Option<Arch>,
-    /// These two may also come from a script.
+    /// The name and the format of the output may also come from a script.
     pub output: Option<PathBuf>,
     pub output_format: Option<Name>,
 
@@ -146,8 +153,7 @@ pub struct Options {
     pub export_lists: Vec<PathBuf>,
     pub auditors: Vec<Name>,
     pub dependency_auditors: Vec<Name>,
-    /// Libraries whose definitions the loader prefers to the output's, each after `DT_FILTER` or `DT_AUXILIARY`.
-    pub filtered: Vec<(u64, Name)>,
+    pub filtered: Vec<Filtee>,
     /// Archives whose symbols are not exported.
     pub excluded_libraries: Vec<Name>,
     pub symbolic: Symbolic,
@@ -162,7 +168,7 @@ pub struct Options {
     pub flat_base: Option<u64>,
     pub text_segment: Option<u64>,
     pub section_starts: Vec<SectionStart>,
-    /// Those of `section_starts` that a script asks for with `SEGMENT_START`.
+    /// The entries of `section_starts` that a script asks for with `SEGMENT_START`.
     pub segment_starts: Vec<SectionStart>,
     pub max_page_size: Option<u64>,
     pub common_page_size: Option<u64>,
@@ -304,7 +310,7 @@ pub struct Runtime {
     pub is_only_for_unloading: bool,
     /// `-static-libgcc`
     pub keeps_own_unwinder: bool,
-    /// It is told what the inputs seem to be for.
+    /// Builds or loads the archive, for the target that the inputs seem to be for.
     pub archive: Box<dyn FnOnce(Target) -> Result<Bytes>>,
 }
 

@@ -120,7 +120,7 @@ impl Program {
         self.file_flags.iter().filter(|file| file.has_code == has_code).fold(0, |all, file| all | file.flags)
     }
 
-    /// Whether it has kinds of symbols that only GNU's variant of ELF knows.
+    /// Whether the output has kinds of symbols that only GNU's variant of ELF knows.
     pub fn has_gnu_symbols(&self) -> bool {
         self.symbols.all.iter().any(|it| (it.kind == STT_GNU_IFUNC || it.is(Traits::UNIQUE)) && it.is_defined_here())
     }
@@ -151,6 +151,7 @@ impl Program {
         self.has_warned.load(Ordering::Relaxed)
     }
 
+    /// Whether the output may leave symbols for the loader to find.
     pub fn allows_undefined(&self) -> bool {
         self.options.allows_undefined.unwrap_or(self.options.is_library())
     }
@@ -191,6 +192,7 @@ impl Program {
         }
     }
 
+    /// The output section that a symbol lies in.
     pub fn output_of(&self, symbol: &Symbol) -> Option<OutputId> {
         match symbol.definition {
             Definition::Section(section) => self.sections[section].output,
@@ -246,7 +248,7 @@ impl Program {
         self.sections[self.synthetic.id(which)].size
     }
 
-    /// The output section that holds it, if it is in use.
+    /// The output section that holds a synthetic one, if it is in use.
     pub fn home_of(&self, which: Synthetic) -> Option<OutputId> {
         let section = &self.sections[self.synthetic.id(which)];
         section.output.filter(|_| section.is_live)

@@ -22,7 +22,7 @@ pub enum Merge {
     And,
     /// The bits that any object has.
     Or,
-    /// The same, but only if every object has the property.
+    /// The bits that any object has, but only if every object has the property.
     OrIfInAll,
     /// The largest value. It is as wide as an address.
     Largest,
@@ -83,7 +83,7 @@ struct Property {
     value: u64,
 }
 
-/// Those of one object, or of several together, by kind.
+/// The properties of one object, or of several together, by kind.
 #[derive(Default)]
 pub struct Properties(BTreeMap<u32, Property>);
 

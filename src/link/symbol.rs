@@ -196,7 +196,7 @@ impl NameHash {
 
 pub struct Symbols {
     pub all: Vec<Symbol>,
-    /// Those that are not local, in the order in which they were first mentioned.
+    /// The symbols that are not local, in the order in which they were first mentioned.
     pub globals: Vec<SymbolId>,
     by_name: HashTable<NameEntry>,
 }

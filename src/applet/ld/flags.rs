@@ -13,7 +13,8 @@ use crate::diag::did_you_mean;
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
 use crate::link::{
-    BuildId, Glob, Name, Options, OrphanPolicy, Policy, Product, SectionStart, Source, Strip, StripLocals, Symbolic,
+    BuildId, Filtee, Glob, Name, Options, OrphanPolicy, Policy, Product, SectionStart, Source, Strip, StripLocals,
+    Symbolic,
 };
 use crate::object::elf::names::*;
 
@@ -100,8 +101,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-undefined-version", "refuse names there that nothing defines", |s, _| set(&mut s.options.checks_versions, true)),
         flag("--undefined-version", "allow them", |s, _| set(&mut s.options.checks_versions, false)),
         flag("--default-symver", "give other exports the soname as their version", |s, _| set(&mut s.options.has_default_version, true)),
-        flag("-F= --filter=", "take definitions from this library at run time", |s, v| add(&mut s.options.filtered, (DT_FILTER, leak(v)))),
-        flag("-f= --auxiliary=", "the same, where it has them", |s, v| add(&mut s.options.filtered, (DT_AUXILIARY, leak(v)))),
+        flag("-F= --filter=", "take definitions from this library at run time", |s, v| add(&mut s.options.filtered, Filtee { tag: DT_FILTER, library: leak(v) })),
+        flag("-f= --auxiliary=", "the same, where it has them", |s, v| add(&mut s.options.filtered, Filtee { tag: DT_AUXILIARY, library: leak(v) })),
         flag("--audit=", "let this library watch the loader", |s, v| add(&mut s.options.auditors, leak(v))),
         flag("-P+ --depaudit=", "the same, on behalf of a dependency", |s, v| add(&mut s.options.dependency_auditors, leak(v))),
         flag("--init=", "run this function on loading, not _init", |s, v| set(&mut s.options.initializer, Some(leak(v)))),

@@ -39,7 +39,7 @@ enum Banner {
     Version,
     WithEmulations,
     WithScript,
-    /// These two end the run.
+    /// This one and the next end the run.
     VersionOnly,
     Help,
 }

@@ -198,7 +198,7 @@ macro_rules! encoded {
     };
 }
 
-/// The same, whose bits from `$low` up to `$high` go to `$at`.
+/// A value as for `encoded!`, whose bits from `$low` up to `$high` go to `$at`.
 macro_rules! bits {
     ($range:expr, $step:expr, $low:literal..$high:literal, $at:literal) => {
         encoded!($range, $step, |bytes, value| insert(

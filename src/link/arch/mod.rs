@@ -310,7 +310,7 @@ pub struct Rewrite {
 pub struct Stretch<'a> {
     pub code: &'a [u8],
     pub relocation: Relocation,
-    /// That of the next relocation, if it is at the same place.
+    /// The kind of the next relocation, if it is at the same place.
     pub next_kind: Option<u32>,
     /// Where the place is, after the changes before it.
     pub new_offset: u64,
@@ -392,7 +392,7 @@ pub struct PltSite {
     pub plt: u64,
     pub got: u64,
     pub entry: u64,
-    /// That of its lazy stub.
+    /// The address of its lazy stub.
     pub stub: u64,
     pub slot: u64,
     pub index: u32,

@@ -14,7 +14,7 @@ use crate::object::elf::names::*;
 
 /// The flags that an output section has if any of its inputs does.
 const INHERITED_FLAGS: u64 = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS;
-/// Those that it has only if all its inputs agree on them.
+/// The flags that an output section has only if all its inputs agree on them.
 const MERGE_FLAGS: u64 = SHF_MERGE | SHF_STRINGS;
 /// The priority of constructors with no number in their section's name.
 const LAST_PRIORITY: u32 = 65535;

@@ -23,7 +23,7 @@ const CODE_POINTER: usize = 8;
 /// (relative to the header, 4 bytes).
 const HEADER_START: [u8; 4] = [1, 0x1b, 0x03, 0x3b];
 
-/// Those four bytes, the frame pointer and the count.
+/// [`HEADER_START`], the frame pointer and the count.
 const HEADER_SIZE: u64 = 12;
 const HEADER_ENTRY_SIZE: u64 = 8;
 

@@ -18,7 +18,7 @@ pub const DSO_HANDLE: Name = b"__dso_handle";
 pub struct Definitions {
     /// The symbols that the script's assignments set, each with the definition that it had from an object.
     pub scripted: HashMap<SymbolId, Option<Symbol>>,
-    /// Those that only a `PROVIDE` sets.
+    /// The symbols that only a `PROVIDE` sets.
     pub provided: HashSet<SymbolId>,
     pub anchors: Vec<(SymbolId, Anchor)>,
 }
@@ -44,8 +44,8 @@ pub fn note_script_symbols(symbols: &mut Symbols, commands: &[Command]) {
             }
             Command::Assign(Assignment { symbol, value, .. }) => {
                 for name in value.symbols() {
-                    symbols
-                        .mention(name, if value.tests(name) { Traits::USED } else { Traits::USED | Traits::REQUIRED });
+                    let need = if value.tests(name) { Traits::USED } else { Traits::USED | Traits::REQUIRED };
+                    symbols.mention(name, need);
                 }
                 if let Some(name) = symbol {
                     symbols.mention(name, Traits::SCRIPTED);

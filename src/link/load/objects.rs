@@ -38,7 +38,7 @@ pub struct Objects {
     /// The first file with code, and its `EF_*`.
     first_code: Option<(InputFile, u32)>,
     pub faults: Vec<String>,
-    /// Those that all objects so far have together.
+    /// The merged properties of all objects so far.
     pub properties: Option<Properties>,
     pub notices: Vec<Notice>,
     unfinished: Vec<Unfinished>,

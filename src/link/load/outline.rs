@@ -11,7 +11,7 @@ use crate::object::{Binding, Object, Place, elf};
 /// An object that is ready to be added.
 pub struct Outline {
     pub object: Object<'static>,
-    /// Those of its relocations that are still in its file.
+    /// The relocations that have not been read from its file yet.
     pub tables: Vec<RelocationTable<'static>>,
     /// For each symbol that is not local to the object.
     pub keys: Vec<Key>,

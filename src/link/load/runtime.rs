@@ -8,9 +8,9 @@ use crate::link::{InputStyle, Name, Program, Runtime, keep};
 use crate::object::Visibility;
 use crate::target::{System, Target};
 
-/// It has the unwinder, whose routines share the registered frames and the layout of a frame's context.
+/// This library has the unwinder, whose routines share the registered frames and the layout of a frame's context.
 const SYSTEM_HELPERS: Name = b":libgcc_s.so.1";
-/// It holds the locks for atomic objects that no instruction can update.
+/// This library holds the locks for atomic objects that no instruction can update.
 const SYSTEM_ATOMICS: Name = b":libatomic.so.1";
 /// The locks of `runtime/helpers/atomic.c`.
 const OWN_LOCKS: Name = b"__tc_atomic_locks";

@@ -22,7 +22,7 @@ pub struct Version {
 enum Precedence {
     Global,
     Local,
-    /// These two are just `*`.
+    /// The pattern `*`, in a global list and in a local one.
     AllGlobal,
     AllLocal,
 }

@@ -8,7 +8,7 @@ use crate::link::arch::Architecture;
 use crate::link::library::gnu_hash;
 use crate::link::resolve::version::Version;
 use crate::link::symbol::{NULL, Traits};
-use crate::link::{Name, Program, Synthetic};
+use crate::link::{Filtee, Name, Program, Synthetic};
 use crate::object::elf::names::*;
 use crate::object::elf::{DynamicEntry, Record, RelocationRecord, StringTable, SymbolRecord};
 use crate::object::{Relocation, SymbolId};
@@ -110,7 +110,7 @@ fn string_entries(program: &Program, strings: &mut StringTable) -> Vec<DynamicEn
     add(if options.uses_old_tags { DT_RPATH } else { DT_RUNPATH }, &options.run_paths.join(&b':'));
     add(DT_AUDIT, &options.auditors.join(&b':'));
     add(DT_DEPAUDIT, &dependency_auditors.join(&b':'));
-    for &(tag, library) in &options.filtered {
+    for &Filtee { tag, library } in &options.filtered {
         add(tag, library);
     }
     entries

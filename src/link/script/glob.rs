@@ -92,7 +92,7 @@ fn match_byte(pattern: &[u8], byte: u8) -> Option<&[u8]> {
     }
 }
 
-/// The same for a class such as `[a-z_]`, where `pattern` starts after the opening bracket.
+/// [`match_byte`] for a class such as `[a-z_]`, where `pattern` starts after the opening bracket.
 fn match_class(pattern: &[u8], byte: u8) -> Option<&[u8]> {
     let is_negated = matches!(pattern[0], b'!' | b'^');
     let mut rest = if is_negated { &pattern[1..] } else { pattern };

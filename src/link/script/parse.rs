@@ -72,7 +72,7 @@ const SECTION_FLAGS: &[(&str, u64)] = &[
 #[derive(Default)]
 pub struct Parsed {
     pub commands: Vec<Command>,
-    /// Those of each `INPUT` or `GROUP`.
+    /// The files of each `INPUT` or `GROUP`.
     pub inputs: Vec<Vec<NamedInput>>,
     pub output: Option<Name>,
     pub output_format: Option<Name>,
