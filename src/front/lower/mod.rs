@@ -12,6 +12,7 @@ mod checked;
 mod condition;
 mod expression;
 mod memory;
+mod scope_exit;
 mod statement;
 mod update;
 
@@ -56,6 +57,7 @@ struct Builder<'a> {
     update: (Value, Value),
     /// The left operands that are waiting in chains of binary operators.
     chain: Vec<ExprId>,
+    exits: scope_exit::SharedExits,
 }
 
 /// Stands for the result of code that cannot run.
@@ -93,6 +95,7 @@ impl Lowerer {
             fault: None,
             update: (NO_VALUE, NO_VALUE),
             chain: Vec::new(),
+            exits: Default::default(),
         };
         let entry = builder.new_block();
         builder.open(entry);
@@ -100,6 +103,7 @@ impl Lowerer {
         builder.statement(body.head.root.expect("the function was read without errors"));
         body.head.root.into_iter().for_each(|root| builder.reach_end(root));
         builder.terminate(Op::Return(None));
+        builder.place_shared_guards(None);
         builder.place_dropped_labels();
         if let Some(fault) = builder.fault {
             return Err(fault);

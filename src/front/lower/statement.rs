@@ -15,13 +15,18 @@ impl Builder<'_> {
             Stmt::Expr(expr) => self.effect(expr),
             Stmt::Block { statements, slots, inner, outer } => {
                 let start = self.position();
-                body.list(statements).for_each(|statement| self.statement(statement));
+                for statement in body.list(statements) {
+                    self.statement(statement);
+                }
                 self.leave_guards(inner, outer);
+                self.place_shared_guards(outer);
                 let live = start..self.position();
                 if let Ok(number) = body.scopes.binary_search(&statement) {
                     self.out.scopes[number] = live.clone();
                 }
-                body.list(slots).for_each(|slot| self.out.slots[slot].live = live.clone());
+                for slot in body.list(slots) {
+                    self.out.slots[slot].live = live.clone();
+                }
             }
             Stmt::If { .. } => self.if_chain(statement),
             Stmt::Loop(repeated) => self.repeat(repeated),
@@ -33,8 +38,7 @@ impl Builder<'_> {
             Stmt::Label(label) => self.label(label.into()),
             Stmt::Goto { label, from } => {
                 self.reach_end(statement);
-                self.leave_guards(from, body.labels[label].guard);
-                self.jump(label.into());
+                self.exit_to_label(label, from);
             }
             Stmt::IndirectGoto(target) => {
                 self.reach_end(statement);
@@ -57,12 +61,6 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
-    fn leave_guards(&mut self, from: Option<GuardId>, to: Option<GuardId>) {
-        let body = self.body;
-        body.guards_left(from, to).for_each(|guard| self.effect(body.guards[guard].action));
-    }
-
     fn return_statement(&mut self, value: Option<ExprId>, from: Option<GuardId>) {
         let result = match value {
             Some(value) if !self.body.exprs[value].ty.is(Class::Void) => {
@@ -73,17 +71,16 @@ impl Builder<'_> {
                 None
             }
         };
-        let loc = self.loc;
-        self.leave_guards(from, None);
-        self.loc = loc;
-        self.terminate(Op::Return(result));
+        self.exit_function(result, from);
     }
 
     /// `if`, and each `else if` after it
     fn if_chain(&mut self, first: StmtId) {
-        let (end, mut rest) = (self.new_block(), Some(first));
+        let end = self.new_block();
+        let mut rest = Some(first);
         while let Some(Stmt::If { condition, then, otherwise }) = rest.map(|statement| self.body.stmts[statement]) {
-            let (yes, no) = (self.new_block(), if otherwise.is_some() { self.new_block() } else { end });
+            let yes = self.new_block();
+            let no = if otherwise.is_some() { self.new_block() } else { end };
             self.branch(condition, yes, no);
             self.label(yes);
             self.statement(then);
@@ -93,7 +90,9 @@ impl Builder<'_> {
             }
             rest = otherwise;
         }
-        rest.into_iter().for_each(|statement| self.statement(statement));
+        if let Some(statement) = rest {
+            self.statement(statement);
+        }
         self.label(end);
     }
 
@@ -103,7 +102,9 @@ impl Builder<'_> {
         if !has_labels && (!self.is_live() || (tests_first && known == Some(false))) {
             return;
         }
-        let (top, test, outer_weight) = (self.new_block(), self.new_block(), self.weight);
+        let top = self.new_block();
+        let test = self.new_block();
+        let outer_weight = self.weight;
         if tests_first && known != Some(true) {
             self.loc = self.body.exprs[condition].loc;
             self.jump(test);
@@ -124,7 +125,8 @@ impl Builder<'_> {
     }
 
     fn dispatch(&mut self, value: ExprId, switch: &Switch) {
-        let (ty, default) = (self.machine_type(value), BlockId::from(switch.default.unwrap_or(switch.exit)));
+        let ty = self.machine_type(value);
+        let default = BlockId::from(switch.default.unwrap_or(switch.exit));
         self.loc = self.body.exprs[value].loc;
         if let Some(bits) = self.body.constant(value) {
             let holds = |low: Bits, high: Bits| bits.wrapping_sub(low) as u128 <= high.wrapping_sub(low) as u128;
@@ -140,9 +142,12 @@ impl Builder<'_> {
             return self.compare_each(value, switch, default);
         }
         let signed = |bits: Bits| constant::wrap(bits, ty, Sign::Signed) as i64;
-        let (greatest, mut cases) = (i64::MAX >> (64 - 8 * ty.size()), Vec::with_capacity(switch.cases.len()));
+        let greatest = i64::MAX >> (64 - 8 * ty.size());
+        let mut cases = Vec::with_capacity(switch.cases.len());
         for case in &switch.cases {
-            let (low, high, target) = (signed(case.low), signed(case.high), self.target(case.label.into()));
+            let low = signed(case.low);
+            let high = signed(case.high);
+            let target = self.target(case.label.into());
             // An unsigned range may be two when it is read as signed.
             cases.push(ir::Case { low, high: if low <= high { high } else { greatest }, target });
             cases.extend((low > high).then_some(ir::Case { low: !greatest, high, target }));
@@ -157,9 +162,10 @@ impl Builder<'_> {
         for case in &switch.cases {
             let offset = self.with_constant(BinaryOp::Sub, value, case.low, Type::I128);
             let span = self.constant(case.high.wrapping_sub(case.low), Type::I128);
-            let (condition, next) =
-                (self.emit(Op::Compare(Condition::BelowEqual, offset, span), Type::I32), self.new_block());
-            let (nonzero, zero) = (self.target(case.label.into()), self.target(next));
+            let condition = self.emit(Op::Compare(Condition::BelowEqual, offset, span), Type::I32);
+            let next = self.new_block();
+            let nonzero = self.target(case.label.into());
+            let zero = self.target(next);
             self.terminate(Op::Branch { condition, nonzero, zero });
             self.label(next);
         }

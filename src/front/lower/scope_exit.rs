@@ -1,0 +1,225 @@
+//! Jumps that leave scopes, and so must run their guards: `cleanup` functions, and the freeing of arrays.
+//!
+//! A jump past a few guards has its own copy of each. If every jump did, a function with n guards and n returns would
+//! grow as n squared. So a jump past more stores the number of its destination, and enters code that all such jumps
+//! share. There each guard runs, and then picks by that number between a destination and the next guard out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Builder;
+use crate::front::tree::{GuardId, LabelId};
+use crate::id::Id;
+use crate::ir::{self, Access, Base, BlockId, Op, Passing, Sign, Slot, SlotId, Type, Value};
+
+/// Up to this many guards are copied at a jump, which is faster than sharing them.
+const MOST_COPIED_GUARDS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Destination {
+    Return,
+    Label(LabelId),
+}
+
+impl Destination {
+    fn number(self) -> i64 {
+        match self {
+            Self::Return => 0,
+            Self::Label(label) => 1 + i64::from(label.0),
+        }
+    }
+}
+
+/// The shared copy of a guard.
+struct SharedGuard {
+    block: BlockId,
+    /// Where the jumps that pass through it end.
+    destinations: BTreeSet<Destination>,
+}
+
+#[derive(Default)]
+pub struct SharedExits {
+    /// The guards that jumps lead to, and whose code has yet to be placed.
+    waiting: BTreeMap<GuardId, SharedGuard>,
+    /// Holds the number of the destination while guards run.
+    selector: Option<SlotId>,
+    /// Holds the function's result while guards run.
+    result: Option<SlotId>,
+}
+
+impl Builder<'_> {
+    /// Runs a copy of each guard that is in force at `from` and not at `to`.
+    #[inline]
+    pub(super) fn leave_guards(&mut self, from: Option<GuardId>, to: Option<GuardId>) {
+        let body = self.body;
+        for guard in body.guards_left(from, to) {
+            self.effect(body.guards[guard].action);
+        }
+    }
+
+    /// `goto`, `break` or `continue`, from where the guard `from` is the innermost.
+    pub(super) fn exit_to_label(&mut self, label: LabelId, from: Option<GuardId>) {
+        if let Some(first) = self.first_shared_guard(from, Destination::Label(label)) {
+            // The label may be placed before the shared code that jumps to it.
+            self.target(label.into());
+            return self.enter_shared_guard(first, Destination::Label(label));
+        }
+        self.leave_guards(from, self.body.labels[label].guard);
+        self.jump(label.into());
+    }
+
+    pub(super) fn exit_function(&mut self, result: Option<Value>, from: Option<GuardId>) {
+        if let Some(first) = self.first_shared_guard(from, Destination::Return) {
+            if let Some(result) = result {
+                self.save_result(result);
+            }
+            return self.enter_shared_guard(first, Destination::Return);
+        }
+        let loc = self.loc;
+        self.leave_guards(from, None);
+        self.loc = loc;
+        self.terminate(Op::Return(result));
+    }
+
+    /// The innermost guard in force at a destination.
+    fn guard_at(&self, destination: Destination) -> Option<GuardId> {
+        match destination {
+            Destination::Return => None,
+            Destination::Label(label) => self.body.labels[label].guard,
+        }
+    }
+
+    /// The first guard that a jump passes, if it passes too many to copy them.
+    #[inline]
+    fn first_shared_guard(&self, from: Option<GuardId>, destination: Destination) -> Option<GuardId> {
+        let mut guards = self.body.guards_left(from, self.guard_at(destination)).peekable();
+        let first = *guards.peek()?;
+        guards.nth(MOST_COPIED_GUARDS).map(|_| first)
+    }
+
+    fn enter_shared_guard(&mut self, guard: GuardId, destination: Destination) {
+        if !self.is_live() {
+            return;
+        }
+        let number = self.constant(destination.number().into(), Type::I32);
+        let selector = self.selector();
+        self.set_slot(selector, number, Type::I32);
+        let block = self.shared_guard(guard, [destination]);
+        self.jump(block);
+    }
+
+    /// The block that runs a guard for jumps to these destinations, among others.
+    fn shared_guard(&mut self, guard: GuardId, destinations: impl IntoIterator<Item = Destination>) -> BlockId {
+        let mut shared = match self.exits.waiting.remove(&guard) {
+            Some(shared) => shared,
+            None => SharedGuard { block: self.new_block(), destinations: BTreeSet::new() },
+        };
+        shared.destinations.extend(destinations);
+        let block = shared.block;
+        self.exits.waiting.insert(guard, shared);
+        block
+    }
+
+    /// Places the shared copies of the guards inside `outer`. That is done at the end of their scope, where their
+    /// variables still have places in the frame.
+    #[inline]
+    pub(super) fn place_shared_guards(&mut self, outer: Option<GuardId>) {
+        if self.exits.waiting.last_key_value().is_none_or(|(&guard, _)| Some(guard) <= outer) {
+            return;
+        }
+        let rest = self.new_block();
+        self.jump(rest);
+        while let Some(entry) = self.exits.waiting.last_entry().filter(|entry| Some(*entry.key()) > outer) {
+            let (guard, shared) = entry.remove_entry();
+            self.place_shared_guard(guard, shared);
+        }
+        self.label(rest);
+    }
+
+    fn place_shared_guard(&mut self, guard: GuardId, shared: SharedGuard) {
+        let body = self.body;
+        let parent = body.guards[guard].parent;
+        self.label(shared.block);
+        self.effect(body.guards[guard].action);
+        if !self.is_live() {
+            return;
+        }
+
+        let mut cases = Vec::new();
+        let mut onward = Vec::new();
+        let mut returning = None;
+        for destination in shared.destinations {
+            let target = match destination {
+                _ if body.guards_left(parent, self.guard_at(destination)).next().is_some() => {
+                    onward.push(destination);
+                    continue;
+                }
+                Destination::Label(label) => label.into(),
+                Destination::Return => *returning.insert(self.new_block()),
+            };
+            let number = destination.number();
+            cases.push(ir::Case { low: number, high: number, target: self.target(target) });
+        }
+        let default = match parent {
+            Some(parent) if !onward.is_empty() => self.shared_guard(parent, onward),
+            _ => cases.pop().expect("some jump passes through the guard").target,
+        };
+        self.pick_destination(cases, default);
+        if let Some(block) = returning {
+            self.label(block);
+            let result = self.saved_result();
+            self.terminate(Op::Return(result));
+        }
+    }
+
+    fn pick_destination(&mut self, cases: Vec<ir::Case>, default: BlockId) {
+        if cases.is_empty() {
+            return self.jump(default);
+        }
+        let selector = self.selector();
+        let number = self.load(Base::Slot(selector).into(), Access::plain(Type::I32), Sign::Signed);
+        let default = self.target(default);
+        let switch = ir::SwitchId::push(&mut self.out.switches, ir::Switch { cases, default });
+        self.terminate(Op::Switch(number, switch));
+    }
+
+    fn selector(&mut self) -> SlotId {
+        let slot = || lasting_variable(Type::I32);
+        *self.exits.selector.get_or_insert_with(|| SlotId::push(&mut self.out.slots, slot()))
+    }
+
+    /// `None` if the function has no result.
+    fn result_slot(&mut self) -> Option<SlotId> {
+        let slot = match self.body.head.signature.result {
+            Passing::Void => return None,
+            Passing::Scalar(ty, _) => lasting_variable(ty),
+            Passing::Aggregate(id) => {
+                let aggregate = &self.out.aggregates[id];
+                Slot { size: aggregate.size, align: aggregate.align, live: 0..u32::MAX, ..Slot::default() }
+            }
+        };
+        Some(*self.exits.result.get_or_insert_with(|| SlotId::push(&mut self.out.slots, slot)))
+    }
+
+    fn save_result(&mut self, result: Value) {
+        let Some(slot) = self.result_slot() else { return };
+        if let Passing::Scalar(ty, _) = self.body.head.signature.result {
+            return self.set_slot(slot, result, ty);
+        }
+        let to = self.address_value(Base::Slot(slot).into());
+        self.emit(Op::Copy { to, from: result, size: self.out.slots[slot].size, align: 1 }, Type::Void);
+    }
+
+    fn saved_result(&mut self) -> Option<Value> {
+        let address = Base::Slot(self.result_slot()?).into();
+        Some(match self.body.head.signature.result {
+            Passing::Scalar(ty, sign) => self.load(address, Access::plain(ty), sign),
+            _ => self.address_value(address),
+        })
+    }
+}
+
+/// A variable whose scope is the whole function.
+fn lasting_variable(ty: Type) -> Slot {
+    let size = ty.size().next_power_of_two();
+    Slot { size: size.into(), align: size, scalar: Some(ty), live: 0..u32::MAX, ..Slot::default() }
+}
