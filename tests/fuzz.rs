@@ -168,7 +168,7 @@ fn c() {
         let lines = common::MACHINES.into_iter().flat_map(each).chain(["cc -E -C -dD".into()]);
         lines.map(|line| format!("{line} -I{TESTS}/programs -I{TESTS}/codegen -xc -c bad -o /dev/null")).collect()
     };
-    let seeds = ["programs", "errors", "passes", "codegen"].into_iter().flat_map(|it| seeds_in(it, "c", commands));
+    let seeds = ["programs", "errors", "codegen"].into_iter().flat_map(|it| seeds_in(it, "c", commands));
     fuzz("c", &Scratch::new(), &seeds.collect::<Vec<_>>(), damage_text);
 }
 

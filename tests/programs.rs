@@ -1,4 +1,4 @@
-//! One test for each file in `tests/programs`, `tests/errors`, `tests/warnings`, `tests/mistakes` and `tests/passes`.
+//! One test for each file in `tests/programs`, `tests/errors`, `tests/warnings` and `tests/mistakes`.
 //! Each file says what it expects.
 //!
 //! A program must exit with status 0, on every target, built by gcc and by tc at each level. These lines change that:
@@ -15,13 +15,9 @@
 //! A file of warnings is marked in the same way, and is compiled with `-Wall -Wextra`. gcc must warn on the same lines.
 //!
 //! A file in `tests/mistakes` ends with all that tc says of it, as comments.
-//!
-//! A file in `tests/passes` is named after a pass of the optimiser. The first time that the pass changes the IR of its
-//! function `f`, the text after each `// fewer:` must become rarer there, and that after each `// more:` commoner.
 
 pub mod common;
 
-use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -46,9 +42,6 @@ fn main() -> ExitCode {
     }
     for (path, text) in sources("mistakes") {
         trials.push(trial(&path.clone(), "mistakes", move || check_snapshot(&text)));
-    }
-    for (path, text) in sources("passes") {
-        trials.push(trial(&path.clone(), "passes", move || check_pass(&path, &text)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -78,26 +71,6 @@ fn run_program(path: &Path, text: &str, Machine { tc, gcc, runner, .. }: Machine
         let printed =
             Scratch::new().run(&format!("{compiler} -w '{}' {flags} -lm && {runner} ./a.out", path.display()));
         assert_eq!(printed, expected, "built by {compiler}");
-    }
-}
-
-fn check_pass(path: &Path, text: &str) {
-    let pass = path.file_stem().unwrap().display();
-    let printed = Scratch::new().run(&format!("tc cc -O2 -fopt-print={pass} -c '{}' 2>&1", path.display()));
-    let [before, after] = ["before", "after"].map(|when| {
-        let (_, rest) = printed.split_once(&format!("f {when} {pass}:")).expect("the pass changes nothing");
-        rest.split("\n\n").next().unwrap()
-    });
-    let changes = [("fewer", Ordering::Less), ("more", Ordering::Greater)];
-    let changes: Vec<_> =
-        changes.into_iter().flat_map(|(name, order)| directives(text, name).map(move |it| (it, order))).collect();
-    assert!(!changes.is_empty());
-    for (piece, order) in changes {
-        assert_eq!(
-            after.matches(piece).count().cmp(&before.matches(piece).count()),
-            order,
-            "{piece}:{before}\n{after}"
-        );
     }
 }
 

@@ -11,7 +11,7 @@ use super::{APPLETS, Invocation, VERSION};
 use crate::target::Target;
 
 /// They are tc's own, and `install` would hide the system's program of that name.
-const UNLINKED: [&str; 4] = ["run", "install", "manual", "completions"];
+const UNLINKED: [&str; 5] = ["opt", "run", "install", "manual", "completions"];
 
 #[derive(Default)]
 struct Settings {

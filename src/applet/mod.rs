@@ -11,6 +11,7 @@ mod nasm;
 mod nm;
 mod objcopy;
 mod objdump;
+mod opt;
 mod size;
 mod survey;
 
@@ -62,6 +63,7 @@ const APPLETS: &[Applet] = &[
     Applet { names: &["nm"], summary: "list symbols", run: nm::run, page: nm::page },
     Applet { names: &["objdump"], summary: "show headers and symbols, and disassemble", run: objdump::run, page: objdump::page },
     Applet { names: &["size"], summary: "show the sizes of sections", run: size::run, page: size::page },
+    Applet { names: &["opt"], summary: "run the optimiser's passes on a file of IR", run: opt::run, page: opt::page },
     Applet { names: &["install"], summary: "make links to tc under the tools' usual names", run: install::run, page: install::page },
     Applet { names: &["manual"], summary: "write the man page", run: manual::write_manual, page: || manual::MANUAL.page() },
     Applet { names: &["completions"], summary: "write a script of completions for a shell", run: manual::write_completions, page: || manual::COMPLETIONS.page() },

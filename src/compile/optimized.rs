@@ -15,7 +15,9 @@ impl Compilation<'_> {
         input: Input,
         optimizer: &opt::Options,
     ) -> Result<(Vec<Item>, Module), Reported> {
-        let (mut lowerer, mut lowered, mut timings) = (Lowerer::new(&self.options.front), Vec::new(), self.timings);
+        let mut lowerer = Lowerer::new(&self.options.front);
+        let mut lowered = Vec::new();
+        let mut timings = self.timings;
         let options = self.options;
         let mut lower = |body: &Body| lowered.push(options.lower(&mut lowerer, body).cloned());
         let (Unit { mut module, on_demand }, asms) = timings.measure(Phase::Parse, || self.parse(input, &mut lower));
@@ -24,7 +26,9 @@ impl Compilation<'_> {
         let functions =
             lowered.into_iter().collect::<Result<_, _>>().map_err(|fault| self.diagnostics.report(fault))?;
 
-        let (idle, back) = (Mutex::new(Vec::new()), &self.options.back);
+        // Each thread borrows a code generator, and hands it on with the memory that it has allocated.
+        let idle = Mutex::new(Vec::new());
+        let back = &self.options.back;
         let compile = |mut function: Function| {
             let idle = || idle.lock().expect("a panic ends the process");
             let spare = idle().pop();
@@ -33,18 +37,16 @@ impl Compilation<'_> {
             idle().push(compiler);
             result
         };
-        let (results, printed) =
-            timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
+        let optimized = timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
         self.timings = timings;
-        eprint!("{printed}");
+        eprint!("{}", optimized.printed);
 
         let mut items = asms;
-        for (position, result) in results {
-            items.extend(
-                result
-                    .map_err(|fault| self.diagnostics.report(fault))
-                    .map(|function| (position, Item::Function(function))),
-            );
+        for (position, result) in optimized.functions {
+            match result {
+                Ok(function) => items.push((position, Item::Function(function))),
+                Err(fault) => _ = self.diagnostics.report(fault),
+            }
         }
         items.sort_by_key(|&(position, _)| position);
         drop_unused_data(&mut module);

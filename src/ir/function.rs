@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::{Address, Inst, Sign, SymbolId, SymbolRef, Type, Value};
 use crate::diag::Loc;
 use crate::target::Restrictions;
@@ -39,6 +41,8 @@ pub struct Function {
     pub aggregates: Vec<Arc<Aggregate>>,
     pub wide_constants: Vec<u128>,
     pub phis: Vec<Vec<(BlockId, Value)>>,
+    /// For some terminators, how often each way is taken. Only the optimiser sets and reads these.
+    pub edge_weights: HashMap<Value, Vec<EdgeWeight>>,
     /// It has been through the optimiser: most values outlive their blocks, blocks have frequencies, and the slots'
     /// ranges only show which are disjoint.
     pub is_optimized: bool,
@@ -115,8 +119,15 @@ pub struct Block {
     pub starts_hot_loop: bool,
 }
 
+/// How often control goes to `target`, in proportion to the other ways out of the same block.
+#[derive(Clone, Copy, Debug)]
+pub struct EdgeWeight {
+    pub target: BlockId,
+    pub weight: u32,
+}
+
 /// A variable or temporary in the function's frame.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Slot {
     pub size: u64,
     pub align: u32,
@@ -130,6 +141,16 @@ pub struct Slot {
     pub holds: Holds,
     /// A debugger may ask for it anywhere in its scope, so it keeps its place there. Set at `-O0`, with or without `-g`.
     pub is_visible: bool,
+}
+
+impl Slot {
+    pub const ALWAYS_LIVE: Range<u32> = 0..u32::MAX;
+
+    /// A scalar whose scope is the whole function.
+    pub fn variable(ty: Type) -> Self {
+        let size = ty.size().next_power_of_two();
+        Self { size: size.into(), align: size, scalar: Some(ty), live: Self::ALWAYS_LIVE, ..Self::default() }
+    }
 }
 
 /// How a parameter, argument or result travels. The value of an aggregate argument is its address.

@@ -169,6 +169,15 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether it is a constant, which in optimised code belongs to no block.
+    #[inline]
+    pub fn floats(&self) -> bool {
+        matches!(
+            self,
+            Op::Const(_) | Op::WideConst(_) | Op::Address(Address { base: Base::Slot(_) | Base::Symbol(_), .. })
+        )
+    }
+
     pub fn is_terminator(&self) -> bool {
         use Op::*;
         matches!(self, Jump(_) | Branch { .. } | Switch(..) | IndirectJump(_) | Return(_) | Trap | Unreachable)

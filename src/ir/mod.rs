@@ -19,8 +19,8 @@ mod function;
 mod import;
 mod instruction;
 mod operands;
-mod print;
 mod symbol;
+pub mod text;
 mod verify;
 
 pub use check::{Checks, Rule};

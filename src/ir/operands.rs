@@ -77,6 +77,13 @@ impl Function {
         &self.arguments[call.arguments.start as usize..call.arguments.end as usize]
     }
 
+    /// Stores the arguments of a new call, and gives their range.
+    pub fn add_arguments(&mut self, arguments: impl IntoIterator<Item = (Passing, Value)>) -> std::ops::Range<u32> {
+        let start = self.arguments.len() as u32;
+        self.arguments.extend(arguments);
+        start..self.arguments.len() as u32
+    }
+
     #[inline(always)]
     pub fn for_each_operand(&self, op: &Op, mut visit: impl FnMut(Value)) {
         let mut visit = |value: &Value| visit(*value);

@@ -1,20 +1,26 @@
 //! What passes may know about the unit beyond the function in hand.
 
+use std::sync::Arc;
+
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{
-    Address, Base, Data, DataKind, Linkage, Module, Op, Reach, Requests, Symbol, SymbolId, SymbolKind, SymbolRef,
-    Value, Visibility,
+    Address, Base, Data, DataKind, Function, Inlining, Linkage, Module, Op, Reach, Requests, Symbol, SymbolId,
+    SymbolKind, SymbolRef, Value, Visibility,
 };
 use crate::opt::graph::Graph;
+use crate::opt::passes::inline::Candidate;
 use crate::opt::passes::library_calls::Routine;
 use crate::opt::{Machine, Options};
+
+type FindCandidate<'a> = dyn Fn(SymbolId) -> Option<Arc<Candidate>> + Sync + 'a;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub options: &'a Options,
     pub symbols: &'a [Symbol],
     facts: &'a [Facts<'a>],
+    candidates: &'a FindCandidate<'a>,
     /// No more inlining can make a value constant.
     pub is_final: bool,
 }
@@ -28,28 +34,38 @@ pub struct Facts<'a> {
 }
 
 /// For each symbol.
-pub fn gather(module: &Module, functions: impl Iterator<Item = SymbolId>) -> Vec<Facts<'_>> {
+pub fn gather<'a>(module: &'a Module, functions: &[Function]) -> Vec<Facts<'a>> {
     let mut facts = vec![Facts::default(); module.symbols.len()];
     for data in &module.data {
         facts[data.symbol.index()].data = Some(data);
     }
-    for symbol in functions {
-        facts[symbol.index()].has_body = true;
+    for function in functions {
+        facts[function.symbol.index()].has_body = true;
     }
-    for target in module.symbols.iter().filter_map(|symbol| symbol.alias_of) {
-        facts[target.index()].has_alias = true;
-    }
-    for (facts, symbol) in
-        facts.iter_mut().zip(&module.symbols).filter(|(facts, symbol)| !facts.has_body && symbol.alias_of.is_none())
-    {
-        facts.routine = symbol.name.as_deref().and_then(Routine::named);
+    for (index, symbol) in module.symbols.iter().enumerate() {
+        if let Some(target) = symbol.alias_of {
+            facts[target.index()].has_alias = true;
+        } else if !facts[index].has_body {
+            facts[index].routine = symbol.name.as_deref().and_then(Routine::named);
+        }
     }
     facts
 }
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options, symbols: &'a [Symbol], facts: &'a [Facts<'a>]) -> Self {
-        Self { options, symbols, facts, is_final: false }
+        Self { options, symbols, facts, candidates: &|_| None, is_final: false }
+    }
+
+    pub fn with_candidates(self, candidates: &'a FindCandidate<'a>) -> Self {
+        Self { candidates, ..self }
+    }
+
+    /// The body of a function, if it may stand in for calls of it here.
+    pub fn candidate(&self, id: SymbolId) -> Option<Arc<Candidate>> {
+        let symbol = &self.symbols[id];
+        let asks_for_it = symbol.linkage != Linkage::Weak && symbol.hints.inlining >= Inlining::Wanted;
+        if self.is_settled(id) || asks_for_it { (self.candidates)(id) } else { None }
     }
 
     pub fn finally(self) -> Self {

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
-use crate::ir::{self, Access, Address, Base, BlockId, Function, Inst, Op, PhiId, Sign, SlotId, Type, Value, WideId};
+use crate::ir::{self, Access, Base, BlockId, Function, Inst, Op, PhiId, Sign, SlotId, Type, Value, WideId};
 use crate::opt::pipeline::{Change, Resting};
 
 pub type Inputs = Vec<(BlockId, Value)>;
@@ -82,14 +82,6 @@ impl IndexMut<BlockId> for Graph {
 }
 
 impl Op {
-    #[inline]
-    pub(super) fn floats(&self) -> bool {
-        matches!(
-            self,
-            Op::Const(_) | Op::WideConst(_) | Op::Address(Address { base: Base::Slot(_) | Base::Symbol(_), .. })
-        )
-    }
-
     /// Whether its result depends on its operands alone, and it has no effect but perhaps to trap.
     #[inline]
     pub(super) fn is_pure(&self) -> bool {
@@ -132,7 +124,7 @@ impl Access {
 
 impl Graph {
     pub fn new(mut function: Function, word: Type) -> Self {
-        if function.calls_returns_twice {
+        if function.calls_returns_twice && !function.is_optimized {
             for slot in &mut function.slots {
                 slot.scalar = None;
             }
@@ -145,7 +137,11 @@ impl Graph {
         let (order, resting, floating, replacements) = Default::default();
         let mut graph =
             Self { function, blocks, entry, order, word, call_positions, scope_end, resting, floating, replacements };
-        graph.receive_parameters();
+        // What is read from text may have been a graph before.
+        let is_fresh = !graph.function.is_optimized;
+        if is_fresh {
+            graph.receive_parameters();
+        }
         let mut block = entry;
         for value in (0..count).map(Value::new) {
             match graph[value] {
@@ -162,7 +158,9 @@ impl Graph {
                 }
             }
         }
-        graph.join_indirect_jumps();
+        if is_fresh {
+            graph.join_indirect_jumps();
+        }
         graph.analyze();
         graph.apply_replacements();
         graph

@@ -1,9 +1,11 @@
-//! The optimiser, for all targets. [`pipeline`] has the order of its work on one function.
+//! The optimiser, for all targets. [`passes`] has the order of its work on one function.
 //!
 //! Functions are taken bottom-up over the call graph, in parallel, so that a callee is simplified before it is
 //! inlined. Those that nothing refers to any more are dropped.
 
 mod analysis;
+mod call_graph;
+mod candidates;
 mod context;
 mod duplicate;
 mod finish;
@@ -12,12 +14,14 @@ mod machine;
 mod passes;
 mod pipeline;
 mod unit;
+mod verify;
 
 use self::context::Context;
 pub use self::machine::Machine;
+pub use self::passes::passes_named;
 use self::pipeline::Change;
-pub use self::pipeline::is_name as is_pass;
-pub use self::unit::optimize;
+pub use self::pipeline::Pass;
+pub use self::unit::{optimize, run_passes};
 use crate::target::Target;
 
 /// In the order of how much work each allows.
@@ -44,8 +48,8 @@ pub struct Options {
     /// Checks the IR after every pass.
     pub verifies: bool,
     /// The passes after which each function is printed, and those that are left out.
-    pub printed: Vec<String>,
-    pub skipped: Vec<String>,
+    pub printed: Vec<&'static Pass>,
+    pub skipped: Vec<&'static Pass>,
 }
 
 impl Options {

@@ -22,7 +22,8 @@ import mixed
 FINDINGS = Path(__file__).resolve().parents[2] / "target/random"
 COMMON_FLAGS = ["-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-static", "-I/usr/include/csmith"]
 LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2"]
-PASSES = "inline split library rotate thread dead-store convert divide reduce hoist tail-call pin".split()
+PASSES = """inline sroa library-calls loop-rotation jump-threading dead-store if-conversion constant-division
+    strength-reduction licm tail-calls constant-hoisting""".split()
 # Some of Csmith's programs never end. They are left out.
 GCC_SECONDS = 1
 TC_SECONDS = 60

@@ -328,11 +328,9 @@ fn split(list: &OsStr) -> impl Iterator<Item = OsString> {
     list.as_bytes().split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into())
 }
 
-fn add_passes(passes: &mut Vec<String>, list: &OsStr) -> Result<()> {
-    utf8(list)?.split(',').try_for_each(|name| match opt::is_pass(name) {
-        true => add(passes, name.into()),
-        false => bail!("no pass is called '{name}'"),
-    })
+fn add_passes(passes: &mut Vec<&'static opt::Pass>, list: &OsStr) -> Result<()> {
+    passes.extend(opt::passes_named(utf8(list)?)?);
+    Ok(())
 }
 
 fn number_up_to(largest: u8, text: &OsStr) -> Result<u8> {

@@ -183,18 +183,17 @@ impl Builder<'_> {
     }
 
     fn selector(&mut self) -> SlotId {
-        let slot = || lasting_variable(Type::I32);
-        *self.exits.selector.get_or_insert_with(|| SlotId::push(&mut self.out.slots, slot()))
+        *self.exits.selector.get_or_insert_with(|| SlotId::push(&mut self.out.slots, Slot::variable(Type::I32)))
     }
 
     /// `None` if the function has no result.
     fn result_slot(&mut self) -> Option<SlotId> {
         let slot = match self.body.head.signature.result {
             Passing::Void => return None,
-            Passing::Scalar(ty, _) => lasting_variable(ty),
+            Passing::Scalar(ty, _) => Slot::variable(ty),
             Passing::Aggregate(id) => {
                 let aggregate = &self.out.aggregates[id];
-                Slot { size: aggregate.size, align: aggregate.align, live: 0..u32::MAX, ..Slot::default() }
+                Slot { size: aggregate.size, align: aggregate.align, live: Slot::ALWAYS_LIVE, ..Slot::default() }
             }
         };
         Some(*self.exits.result.get_or_insert_with(|| SlotId::push(&mut self.out.slots, slot)))
@@ -216,10 +215,4 @@ impl Builder<'_> {
             _ => self.address_value(address),
         })
     }
-}
-
-/// A variable whose scope is the whole function.
-fn lasting_variable(ty: Type) -> Slot {
-    let size = ty.size().next_power_of_two();
-    Slot { size: size.into(), align: size, scalar: Some(ty), live: 0..u32::MAX, ..Slot::default() }
 }

@@ -126,6 +126,8 @@ impl Graph {
         for inst in &mut insts {
             self.function.map_operands(&mut inst.op, |operand| numbers[operand.index()].unwrap_or(Value(u32::MAX)));
         }
-        Function { insts, is_optimized: true, ..self.function }
+        let weighted = self.function.edge_weights.drain();
+        let edge_weights = weighted.filter_map(|(old, weights)| Some((numbers[old.index()]?, weights))).collect();
+        Function { insts, edge_weights, is_optimized: true, ..self.function }
     }
 }

@@ -9,9 +9,11 @@ use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Inst, Op, Type, Value};
 use crate::opt::analysis::known_bits::{low_bits, width};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+pub const PASS: Pass = Pass::new("constant-division", run, Goal::Balance);
+
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let divides = |value: Value| matches!(graph[value].op, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..));
     if !graph.instructions().any(divides) {
         return Change::Nothing;

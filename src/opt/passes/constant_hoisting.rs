@@ -7,12 +7,14 @@ use crate::ir::{Address, Base, BinaryOp, Op, Value};
 use crate::opt::analysis::loops::{self, LoopId, Loops};
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("constant-hoisting", run, Goal::Balance);
 
 /// A larger loop has no registers to spare.
 const LARGEST_LOOP: usize = 120;
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let machine = &context.options.machine;
     let mut change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);

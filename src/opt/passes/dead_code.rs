@@ -5,9 +5,11 @@ use hashbrown::HashMap;
 use crate::id::Id;
 use crate::ir::{Effects, Op, Value};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+pub const PASS: Pass = Pass::new("dead-code", run, Goal::Debugging);
+
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let has_effect = |op: &Op| match op {
         Op::Load { access, .. } => !access.is_ordinary(),
         Op::Call(_) => context.effects(graph, op) == Effects::Any,

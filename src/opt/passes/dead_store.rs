@@ -5,12 +5,14 @@ use crate::id::Id;
 use crate::ir::Op;
 use crate::opt::analysis::alias::{Aliases, Reach, Region};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("dead-store", run, Goal::Size);
 
 /// Only this many later stores are kept in view, which keeps the pass linear.
 const MOST_OVERWRITTEN: usize = 16;
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let aliases = Aliases::new(graph, context);
     let mut is_read = vec![false; graph.function.slots.len()];
     for value in graph.instructions() {

@@ -5,14 +5,16 @@
 use crate::diag::Loc;
 use crate::ir::{BinaryOp, BlockId, Op, Type};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("if-conversion", run, Goal::Size);
 
 /// What may be computed for nothing, counting each `Select`. A branch that is predicted well would be cheaper.
 const BUDGET: usize = 4;
 /// Each conversion searches the phis of the block where the ways meet.
 const MOST_INPUTS: usize = 64;
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut has_changed = false;
     for block in graph.order.clone().into_iter().rev() {
         has_changed |= convert(graph, block, context.machine(graph).has_select).is_some();

@@ -12,7 +12,9 @@ use crate::ir::{
 };
 use crate::opt::analysis::frequency;
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context, Goal};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("inline", run, Goal::Debugging);
 
 /// The sizes up to which a callee is inlined, in instructions beyond what its call takes.
 const SMALL: usize = 24;
@@ -72,11 +74,19 @@ fn call_size(call: &Call) -> usize {
     2 + call.arguments.len()
 }
 
-/// Returns whether any call was inlined.
-pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId) -> Option<&'a Candidate>) -> bool {
-    let is_candidate = |call: &Call| matches!(call.callee, Callee::Direct(symbol) if candidate(symbol.id).is_some());
-    if !graph.function.calls.iter().any(is_candidate) {
-        return false;
+fn run(graph: &mut Graph, context: &Context) -> Change {
+    let callees: hashbrown::HashMap<_, _> = graph
+        .function
+        .calls
+        .iter()
+        .filter_map(|call| match call.callee {
+            Callee::Direct(symbol) => Some((symbol.id, context.candidate(symbol.id)?)),
+            _ => None,
+        })
+        .collect();
+    let candidate = |symbol: SymbolId| callees.get(&symbol).map(|it| &**it);
+    if callees.is_empty() {
+        return Change::Nothing;
     }
     let is_cold = frequency::cold_blocks(graph, context);
     let mut total = size(graph);
@@ -104,7 +114,7 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
         }
     }
     if chosen.is_empty() {
-        return false;
+        return Change::Nothing;
     }
     let scopes = make_room(graph, chosen.iter().map(|&(_, _, call, callee)| (call, callee.scope_end)).collect());
     let mut ends: Vec<Option<BlockId>> = vec![None; graph.blocks.len()];
@@ -115,8 +125,7 @@ pub fn run<'a>(graph: &mut Graph, context: &Context, candidate: impl Fn(SymbolId
         Copier::new(graph, callee, scopes[call.index()]).replace_call(block, value, call, rest);
     }
     graph.finish_cuts(&ends);
-    graph.resting.wake(Change::Values);
-    true
+    Change::Values
 }
 
 /// The largest size at which a call is inlined.

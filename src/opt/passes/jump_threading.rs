@@ -5,14 +5,16 @@
 use crate::ir::{BlockId, Op, Value};
 use crate::opt::analysis::loops;
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context, Goal, duplicate};
+use crate::opt::{Change, Context, Goal, Pass, duplicate};
+
+pub const PASS: Pass = Pass::new("jump-threading", run, Goal::Size);
 
 /// The instructions that all copies of a block may add together.
 const BUDGET: usize = 12;
 /// Each copy searches the phis around it, and copies any table.
 const MOST_EDGES: usize = 64;
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let budget = if context.options.goal == Goal::Size { 0 } else { BUDGET };
     let wish = |&block: &BlockId| {
         let node = &graph[block];

@@ -4,12 +4,11 @@
 
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::{
-    Access, Address, Base, BinaryOp, BlockId, Call, Callee, Condition, Contents, Inst, Op, Requests, Sign, Type,
-    UnaryOp, Value,
-};
+use crate::ir::{Access, Address, Base, BinaryOp, Callee, Condition, Contents, Op, Sign, Type, Value};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("library-calls", run, Goal::Size);
 
 /// Above this, a call costs little beside the work.
 const LARGEST_BLOCK: i64 = 64;
@@ -50,7 +49,7 @@ impl Routine {
     }
 }
 
-fn routine_of(callee: Callee, context: &Context) -> Option<Routine> {
+pub fn routine_of(callee: Callee, context: &Context) -> Option<Routine> {
     match callee {
         Callee::Direct(symbol) => context.routine(symbol.id),
         Callee::Helper(name) => Routine::named(name.as_bytes()),
@@ -59,7 +58,7 @@ fn routine_of(callee: Callee, context: &Context) -> Option<Routine> {
 }
 
 /// The routine that an instruction calls, and its arguments.
-fn routine_call(graph: &Graph, context: &Context, value: Value) -> Option<(Routine, Vec<Value>)> {
+pub fn routine_call(graph: &Graph, context: &Context, value: Value) -> Option<(Routine, Vec<Value>)> {
     let Op::Call(call) = graph[value].op else { return None };
     let call = &graph.function.calls[call];
     Some((routine_of(call.callee, context)?, graph.function.arguments_of(call).iter().map(|it| it.1).collect()))
@@ -81,8 +80,7 @@ fn drop_needless_check(graph: &mut Graph, context: &Context, value: Value) -> Op
     })
 }
 
-/// Expands the routines that work on memory.
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     if !graph.function.calls.iter().any(|call| routine_of(call.callee, context).is_some()) {
         return Change::Nothing;
     }
@@ -234,51 +232,4 @@ impl Builder<'_> {
 
 fn unaligned(ty: Type) -> Access {
     Access { is_unaligned: ty != Type::I8, ..Access::plain(ty) }
-}
-
-/// Takes square roots in place. The call stays for a result that is a NaN, since it may have to set `errno`.
-/// Testing the operand's sign instead would raise an exception for a quiet NaN.
-pub fn expand_square_roots(graph: &mut Graph, context: &Context) -> Change {
-    let takes_root = |call: &Call| matches!(routine_of(call.callee, context), Some(Routine::Sqrt(_)));
-    if !context.machine(graph).has_square_root
-        || graph.function.requests.contains(Requests::FLOAT_ENVIRONMENT)
-        || !graph.function.calls.iter().any(takes_root)
-    {
-        return Change::Nothing;
-    }
-    let mut found = Vec::new();
-    for &block in &graph.order {
-        for &value in &graph[block].insts {
-            if let Some((Routine::Sqrt(ty), arguments)) = routine_call(graph, context, value)
-                && let [operand] = arguments[..]
-                && (graph[operand].ty, graph[value].ty) == (ty, ty)
-            {
-                found.push((block, value, operand));
-            }
-        }
-    }
-    let mut ends = vec![None; graph.blocks.len()];
-    for &(block, value, operand) in found.iter().rev() {
-        let rest = graph.cut_after(block, value);
-        ends[block.index()].get_or_insert(rest);
-        square_root(graph, [block, rest], value, operand);
-    }
-    graph.finish_cuts(&ends);
-    Change::Values.only_if(!found.is_empty())
-}
-
-fn square_root(graph: &mut Graph, [block, rest]: [BlockId; 2], value: Value, operand: Value) {
-    let Inst { op, ty, loc } = graph[value];
-    let usual = graph.new_block_before(rest);
-    let unusual = graph.new_block_before(rest);
-    let root = graph.add(Op::Unary(UnaryOp::SquareRoot, operand), ty, loc);
-    let hint = graph.add(Op::Unlikely, Type::Void, loc);
-    let call = graph.add(op, ty, loc);
-    let condition = graph.add(Op::Compare(Condition::NotEqual, root, root), Type::I32, loc);
-    let branch = graph.add(Op::Branch { condition, nonzero: unusual, zero: usual }, Type::Void, loc);
-    let result = graph.new_phi(vec![(usual, root), (unusual, call)], ty);
-    graph[block].insts.extend([root, condition, branch]);
-    graph[unusual].insts.splice(0..0, [hint, call]);
-    graph[rest].insts.insert(0, result);
-    graph.replace(value, result);
 }

@@ -8,13 +8,15 @@ use crate::ir::{Base, BlockId, Inst, Op, Value};
 use crate::opt::analysis::alias::{Aliases, Reach};
 use crate::opt::analysis::loops::{self, LoopId, Loops};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("licm", run, Goal::Balance);
 
 /// A larger loop has no registers to spare. The limit also bounds the work for nested loops.
 const LARGEST_LOOP: usize = 600;
 const MOST_WRITES: usize = 32;
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);
     if loops.all.is_empty() {

@@ -5,11 +5,13 @@ use crate::id::Id;
 use crate::ir::{BlockId, Op};
 use crate::opt::analysis::loops::{self, LoopId, Loops};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context, duplicate};
+use crate::opt::{Change, Context, Goal, Pass, duplicate};
+
+pub const PASS: Pass = Pass::new("loop-rotation", run, Goal::Balance);
 
 const LARGEST_HEADER: usize = 12;
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);
     let wish = |id: LoopId| {

@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 use crate::id::Id;
 use crate::ir::{Address, Base, BlockId, Inst, Op, PhiId, SlotId, Value};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("mem2reg", run, Goal::Debugging).woken_by(Change::Values);
 
 #[derive(Clone, Default)]
 struct Variable {

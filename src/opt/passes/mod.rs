@@ -1,4 +1,7 @@
-//! One file for each pass. [`pipeline`](super::pipeline) has their order.
+//! The passes, and the order in which they run on a function.
+//!
+//! To add one, write a file that defines `PASS`, name the file here, and put the pass in a list below.
+//! [`dead_store`] is a short example.
 
 pub mod constant_division;
 pub mod constant_hoisting;
@@ -13,6 +16,80 @@ pub mod loop_rotation;
 pub mod mem2reg;
 pub mod simplify;
 pub mod simplify_cfg;
+pub mod square_roots;
 pub mod sroa;
 pub mod strength_reduction;
 pub mod tail_calls;
+
+use anyhow::{Context, Result};
+
+use super::Pass;
+
+/// Before inlining, and again after it. The first `simplify` finds the addresses that `sroa` needs.
+pub const EARLY: &[&Pass] = &[
+    &mem2reg::PASS,
+    &simplify::PASS,
+    &dead_code::PASS,
+    &library_calls::PASS,
+    &sroa::PASS,
+    &mem2reg::PASS,
+    &simplify_cfg::PASS,
+    &simplify::PASS,
+    &dead_code::PASS,
+    &jump_threading::PASS,
+    &simplify_cfg::PASS,
+];
+
+/// Once no more calls are to be inlined, in the function or of it.
+pub const LATE: &[&Pass] = &[
+    &simplify::PASS,
+    &dead_code::PASS,
+    &library_calls::PASS,
+    &square_roots::PASS,
+    &sroa::PASS,
+    &mem2reg::PASS,
+    &simplify_cfg::PASS,
+    &loop_rotation::PASS,
+    &jump_threading::PASS,
+    &simplify::PASS,
+    &dead_store::PASS,
+    &dead_code::PASS,
+    &simplify_cfg::PASS,
+    &if_conversion::PASS,
+    &simplify_cfg::PASS,
+    &constant_division::PASS,
+    &strength_reduction::PASS,
+    &licm::PASS,
+    &simplify::PASS,
+    &dead_code::PASS,
+    &simplify_cfg::PASS,
+    &tail_calls::PASS,
+    &constant_hoisting::PASS,
+];
+
+/// Other names that the flags take.
+const SYNONYMS: &[(&str, &Pass)] = &[
+    ("convert", &if_conversion::PASS),
+    ("divide", &constant_division::PASS),
+    ("hoist", &licm::PASS),
+    ("library", &library_calls::PASS),
+    ("pin", &constant_hoisting::PASS),
+    ("promote", &mem2reg::PASS),
+    ("reduce", &strength_reduction::PASS),
+    ("rotate", &loop_rotation::PASS),
+    ("split", &sroa::PASS),
+    ("square-root", &square_roots::PASS),
+    ("tail-call", &tail_calls::PASS),
+    ("thread", &jump_threading::PASS),
+    ("tidy", &simplify_cfg::PASS),
+];
+
+/// The passes in a list of names with commas between them.
+pub fn passes_named(list: &str) -> Result<Vec<&'static Pass>> {
+    let named = |name: &str| {
+        let all = EARLY.iter().chain(LATE).chain(&[&inline::PASS]).map(|&pass| (pass.name, pass));
+        let found = all.chain(SYNONYMS.iter().copied()).find(|&(known, _)| known == name);
+        found.map(|(_, pass)| pass).with_context(|| format!("no pass is called '{name}'"))
+    };
+    list.split(',').map(named).collect()
+}

@@ -3,12 +3,14 @@
 use crate::id::Id;
 use crate::ir::{BlockId, Op};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("simplify-cfg", run, Goal::Debugging);
 
 /// Each round shortens every chain of empty blocks by half or so.
 const MOST_ROUNDS: usize = 4;
 
-pub fn run(graph: &mut Graph, _: &Context) -> Change {
+fn run(graph: &mut Graph, _: &Context) -> Change {
     let mut change = Change::Nothing;
     for _ in 0..MOST_ROUNDS {
         if join_blocks(graph) {

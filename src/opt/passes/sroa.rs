@@ -8,7 +8,9 @@ use crate::ir::{Access, Address, Base, Op, Sign, SlotId, Type, Value};
 use crate::opt::analysis::alias::named_slots;
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("sroa", run, Goal::Debugging);
 
 /// More would not stay in registers, and each makes a copy longer.
 const MOST_FIELDS: usize = 24;
@@ -90,7 +92,7 @@ impl Usage {
     }
 }
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut change = Change::Nothing;
     for _ in 0..if graph.function.calls_returns_twice { 0 } else { ROUNDS } {
         let (mut plans, has_postponed) = plan(graph, &context.machine(graph));

@@ -7,7 +7,9 @@ use crate::ir::constant::{self, Bits};
 use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, Type, Value};
 use crate::opt::analysis::loops::{self, LoopId, Loops};
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("strength-reduction", run, Goal::Balance);
 
 /// Each twin takes a register.
 const MOST_TWINS: usize = 3;
@@ -21,7 +23,7 @@ struct Counter {
     step: i64,
 }
 
-pub fn run(graph: &mut Graph, _: &Context) -> Change {
+fn run(graph: &mut Graph, _: &Context) -> Change {
     let change = loops::add_preheaders(graph);
     let loops = Loops::new(graph);
     for id in (0..loops.all.len()).map(LoopId::new).filter(|&id| loops.all[id].is_innermost) {

@@ -3,9 +3,11 @@
 use crate::ir::{BlockId, Callee, Op, Passing, Requests, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context, Goal};
+use crate::opt::{Change, Context, Goal, Pass};
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+pub const PASS: Pass = Pass::new("tail-calls", run, Goal::Size);
+
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
     if context.options.goal == Goal::Balance
         || graph.function.requests.contains(Requests::NO_TAIL_CALLS)

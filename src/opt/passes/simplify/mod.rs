@@ -14,7 +14,9 @@ use crate::id::Id;
 use crate::ir::{BinaryOp, BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context};
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("simplify", run, Goal::Debugging).woken_by(Change::Values);
 
 /// What the walk has found out about a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +47,7 @@ pub struct Simplifier<'a> {
     pub has_edited: bool,
 }
 
-pub fn run(graph: &mut Graph, context: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let aliases = Aliases::new(graph, context);
     let block = graph.entry;
     let visits = vec![Visit::Pending; graph.blocks.len()];

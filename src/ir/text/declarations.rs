@@ -1,0 +1,211 @@
+//! The syntax of all but instructions: symbols, data, signatures, slots and blocks.
+
+use super::lexer;
+use super::parser::Parser;
+use super::printer::Printer;
+use super::syntax::{Omissible, Syntax};
+use crate::ir::*;
+use crate::target::Restrictions;
+use crate::target::x86::VectorRegisters;
+
+flag_sets!(Requests, Restrictions, VectorRegisters);
+omissible!(Passing, CallStyle, Holds, Visibility, Inlining, Effects);
+
+record! { Symbol { kind, linkage, visibility, section, align, alias_of, hints; ..Default::default() } =>
+    [linkage kind ("visibility" visibility) ("section" section) ("align" align) ("alias_of" alias_of) hints]
+}
+
+record! { Hints { inlining, effects, is_cold, is_used; ..Default::default() } =>
+    [("inline" inlining) ("effects" effects) ("cold" is_cold) ("used" is_used)]
+}
+
+variants! { SymbolKind:
+    Object => ["object"],
+    ThreadLocal => ["thread_local"],
+    Function => ["function"],
+    IndirectFunction => ["indirect_function"],
+    Label => ["label"],
+}
+
+variants! { Linkage:
+    Internal => ["internal"],
+    Weak => ["weak"],
+    Common => ["common"],
+    External => [],
+}
+
+variants! { Visibility:
+    Default => ["default"],
+    Internal => ["internal"],
+    Hidden => ["hidden"],
+    Protected => ["protected"],
+}
+
+variants! { Inlining:
+    Never => ["never"],
+    Allowed => ["allowed"],
+    Wanted => ["wanted"],
+    Always => ["always"],
+}
+
+variants! { Effects:
+    Any => ["any"],
+    Reads => ["reads"],
+}
+
+variants! { Reach:
+    Local => ["local"],
+    Defined => ["defined"],
+    Anywhere => [],
+}
+
+variants! { TlsModel:
+    GeneralDynamic => ["general_dynamic"],
+    InitialExec => ["initial_exec"],
+    LocalExec => ["local_exec"],
+}
+
+record! { Data { symbol, size, kind, is_on_demand, pieces } =>
+    [symbol kind "size" size ("on_demand" is_on_demand) pieces]
+}
+
+variants! { DataKind:
+    Writable => ["writable"],
+    Constant => ["constant"],
+    String => ["string"],
+}
+
+record! { Piece { offset, contents } => [offset ":" contents] }
+
+/// A string, or `@symbol minus @other plus ADDEND size SIZE`.
+impl Syntax for Contents {
+    fn print(&self, printer: &mut Printer) {
+        match self {
+            Self::Bytes(bytes) => printer.word(&lexer::quoted(bytes)),
+            Self::Address { symbol, minus, addend, size } => {
+                symbol.print(printer);
+                print_item!(printer, ("minus" minus));
+                print_item!(printer, ("plus" addend));
+                print_item!(printer, ("size" size));
+            }
+        }
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        if let Some(bytes) = parser.token(lexer::unquoted) {
+            return Some(Self::Bytes(bytes));
+        }
+        let symbol = SymbolId::parse(parser)?;
+        parse_item!(parser, ("minus" minus));
+        parse_item!(parser, ("plus" addend));
+        parse_item!(parser, ("size" size));
+        Some(Self::Address { symbol, minus, addend, size })
+    }
+}
+
+record! { Signature { result, named, lacks_prototype, has_chain, convention, vector_registers } => [
+    ("->" result) ("variadic_after" named) ("unprototyped" lacks_prototype) ("chain" has_chain)
+    convention ("vector_registers" vector_registers)
+] }
+
+record! { Convention { style, register_parameters } => [("style" style) ("regparm" register_parameters)] }
+
+variants! { CallStyle:
+    C => ["c"],
+    Stdcall => ["stdcall"],
+    Fastcall => ["fastcall"],
+    Microsoft => ["microsoft"],
+}
+
+variants! { Passing:
+    Void => ["void"],
+    Scalar(ty, sign) => [sign ty],
+    Aggregate(aggregate) => [aggregate],
+}
+
+record! { Aggregate {
+    kind, size, align, member_align, fields, records, leaves, is_lone_float, lanes, is_filled_by_vector,
+    has_aligned_member, homogeneous
+} => [
+    kind "{" "size" size "align" align ("member_align" member_align) ("fields" fields) ("records" records)
+    ("leaves" leaves) ("lone_float" is_lone_float) ("lanes" lanes) ("filled_by_vector" is_filled_by_vector)
+    ("aligned_member" has_aligned_member) ("homogeneous" homogeneous) "}"
+] }
+
+variants! { AggregateKind:
+    Record => ["record"],
+    Complex => ["complex"],
+    Vector => ["vector"],
+}
+
+record! { Field { offset, ty } => [offset ":" ty] }
+
+record! { Leaf { offset, size, is_float } => [offset ":" size ("float" is_float)] }
+
+// What follows a function's parameters.
+record! { Function {
+    signature, calls_returns_twice, restrictions, requests, protection, entry_nops; ..Default::default()
+} => [
+    signature ("calls_setjmp" calls_returns_twice) ("restrictions" restrictions) ("requests" requests)
+    ("protection" protection) ("entry_nops" entry_nops)
+] }
+
+variants! { Coverage:
+    Explicit => ["explicit"],
+    Buffers => ["buffers"],
+    Strong => ["strong"],
+    All => ["all"],
+}
+
+variants! { Guard:
+    InThread => ["in_thread"],
+    Global(symbol) => [symbol],
+}
+
+// What follows a block's label.
+record! { Block { symbol, frequency, starts_hot_loop } =>
+    [("symbol" symbol) ("frequency" frequency) ("hot_loop" starts_hot_loop)]
+}
+
+variants! { Holds:
+    Canary => ["canary"],
+    Buffer => ["buffer"],
+    Array => ["array"],
+    Other => ["other"],
+}
+
+/// `variable TYPE` or `memory size SIZE align ALIGN`, and then whatever is not as usual.
+impl Syntax for Slot {
+    fn print(&self, printer: &mut Printer) {
+        let Self { size, align, scalar, weight, live, holds, is_visible } = self;
+        printer.word(if scalar.is_some() { "variable" } else { "memory" });
+        scalar.print(printer);
+        if scalar.map(Slot::variable).is_none_or(|usual| usual.size != *size || usual.align != *align) {
+            printer.word(&format!("size {size} align {align}"));
+        }
+        let live = &Some(live.clone()).filter(|live| *live != Slot::ALWAYS_LIVE);
+        print_item!(printer, ("live" live));
+        print_item!(printer, ("weight" weight));
+        print_item!(printer, ("holds" holds));
+        print_item!(printer, ("visible" is_visible));
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        let mut slot = Self::default();
+        if !parser.accept("memory") {
+            parser.expect("variable")?;
+            slot = Self::variable(Type::parse(parser)?);
+        }
+        if parser.accept("size") {
+            slot.size = u64::parse(parser)?;
+            parser.expect("align")?;
+            slot.align = u32::parse(parser)?;
+        }
+        parse_item!(parser, ("live" live));
+        parse_item!(parser, ("weight" weight));
+        parse_item!(parser, ("holds" holds));
+        parse_item!(parser, ("visible" is_visible));
+        let live = Option::unwrap_or(live, Slot::ALWAYS_LIVE);
+        Some(Self { live, weight, holds, is_visible, ..slot })
+    }
+}

@@ -1,0 +1,188 @@
+//! The syntax of instructions. A new operation or type is one row here. [`syntax`](super::syntax) explains the rows.
+
+use super::parser::Parser;
+use super::printer::Printer;
+use super::syntax::{Omissible, Syntax};
+use crate::diag::Loc;
+use crate::ir::*;
+
+variants! { Op:
+    Const(bits) => ["constant" bits],
+    WideConst(bits) => ["wide_constant" bits],
+    Address(address) => ["address" "[" address "]"],
+    Load { from, access, sign } => ["load" sign access "[" from "]"],
+    Store { to, value, access } => ["store" access "[" to "]" "," value],
+    Copy { to, from, size, align } => ["copy" to "," from "size" size "align" align],
+    Zero { to, size, align } => ["zero" to "size" size "align" align],
+
+    Unary(operator, value) => [operator value],
+    Binary(operator, left, right) => [operator left "," right],
+    Compare(condition, left, right) => [condition left "," right],
+    Extend { value, from, sign } => ["extend" sign from "of" value],
+    Truncate(value) => ["truncate" value],
+    IntToFloat(value, sign) => ["int_to_float" sign value],
+    FloatToInt(value, sign) => ["float_to_int" sign value],
+    FloatToFloat(value) => ["float_to_float" value],
+    Bitcast(value) => ["bitcast" value],
+    Pair(low, high) => ["pair" low "," high],
+    High(value) => ["high" value],
+    WideningMul(left, right) => ["widening_mul" left "," right],
+    Select(condition, then, otherwise) => ["select" condition "," then "," otherwise],
+
+    Phi(inputs) => ["phi" inputs],
+    IsConstant(value) => ["is_constant" value],
+    ObjectSize(pointer) => ["object_size" pointer],
+    ArgumentPack { is_count } => ["argument_pack" ("count" is_count)],
+    Unlikely => ["unlikely"],
+    Require { rule, sign, left, right, site } => ["require" rule sign left "," right "at" site],
+
+    Call(call) => ["call" call],
+    Asm(asm) => ["asm" asm],
+    AsmOutput(index) => ["asm_output" index],
+
+    AtomicUpdate { op, address, value, access } => ["atomic_update" op access "at" address "," value],
+    CompareExchange { address, expected, new, access } => ["compare_exchange" access "at" address "," expected "," new],
+    Fence(ordering) => ["fence" ordering],
+    Prefetch(address) => ["prefetch" address],
+
+    VaStart(list) => ["va_start" list],
+    VaArg { list, passing, into } => ["va_arg" list "," passing ("into" into)],
+    Alloca { size, align } => ["alloca" size "align" align],
+    StackSave => ["stack_save"],
+    StackRestore(saved) => ["stack_restore" saved],
+    FrameAddress(depth) => ["frame_address" depth],
+    ReturnAddress(depth) => ["return_address" depth],
+    ThreadGuard => ["thread_guard"],
+
+    Jump(target) => ["jump" target],
+    Branch { condition, nonzero, zero } => ["branch" condition "," nonzero "," zero],
+    Switch(value, cases) => ["switch" value cases],
+    IndirectJump(address) => ["indirect_jump" address],
+    Return(result) => ["return" result],
+    Trap => ["trap"],
+    Unreachable => ["unreachable"],
+    Label(block) => [block ":"],
+}
+
+variants! { Type:
+    Void => ["void"],
+    I8 => ["i8"],
+    I16 => ["i16"],
+    I32 => ["i32"],
+    I64 => ["i64"],
+    I128 => ["i128"],
+    F32 => ["f32"],
+    F64 => ["f64"],
+    F80 => ["f80"],
+    F128 => ["f128"],
+    V128 => ["v128"],
+}
+
+variants! { Sign:
+    Unsigned => ["unsigned"],
+    Signed => [],
+}
+
+variants! { UnaryOp:
+    Negate => ["negate"],
+    Not => ["not"],
+    Abs => ["abs"],
+    SquareRoot => ["square_root"],
+    LeadingZeros => ["leading_zeros"],
+    TrailingZeros => ["trailing_zeros"],
+    CountOnes => ["count_ones"],
+    SwapBytes => ["swap_bytes"],
+}
+
+variants! { BinaryOp:
+    Add => ["add"],
+    Sub => ["sub"],
+    Mul => ["mul"],
+    Div => ["div"],
+    UnsignedDiv => ["unsigned_div"],
+    Rem => ["rem"],
+    UnsignedRem => ["unsigned_rem"],
+    And => ["and"],
+    Or => ["or"],
+    Xor => ["xor"],
+    ShiftLeft => ["shift_left"],
+    ShiftRight => ["shift_right"],
+    UnsignedShiftRight => ["unsigned_shift_right"],
+}
+
+variants! { Condition:
+    Equal => ["equal"],
+    NotEqual => ["not_equal"],
+    Less => ["less"],
+    LessEqual => ["less_equal"],
+    Greater => ["greater"],
+    GreaterEqual => ["greater_equal"],
+    Below => ["below"],
+    BelowEqual => ["below_equal"],
+    Above => ["above"],
+    AboveEqual => ["above_equal"],
+}
+
+variants! { AtomicOp:
+    Exchange => ["exchange"],
+    Add => ["add"],
+}
+
+variants! { Ordering:
+    Relaxed => ["relaxed"],
+    Acquire => ["acquire"],
+    Release => ["release"],
+    AcquireRelease => ["acquire_release"],
+    Sequential => ["sequential"],
+    FullBarrier => ["full_barrier"],
+}
+
+variants! { Rule:
+    SumFits => ["sum_fits"],
+    DifferenceFits => ["difference_fits"],
+    ProductFits => ["product_fits"],
+    QuotientFits => ["quotient_fits"],
+    NegationFits => ["negation_fits"],
+    DivisorIsNonzero => ["divisor_is_nonzero"],
+    CountIsInRange => ["count_is_in_range"],
+    ShiftFits => ["shift_fits"],
+    IsNotNull => ["is_not_null"],
+    IsAligned => ["is_aligned"],
+    IndexIsInside => ["index_is_inside"],
+    IndexIsAtMostEnd => ["index_is_at_most_end"],
+}
+
+variants! { Base:
+    Slot(slot) => [slot],
+    Symbol(symbol) => [symbol],
+    Value(value) => [value],
+}
+
+variants! { Callee:
+    Direct(symbol) => [symbol],
+    Indirect(pointer) => [pointer],
+    Helper(name) => ["helper" name],
+}
+
+variants! { AsmSource:
+    None => ["none"],
+    Value(value) => [value],
+    Memory(address) => ["[" address "]"],
+}
+
+record! { Access { ty, is_volatile, is_unaligned, ordering } =>
+    [("volatile" is_volatile) ("unaligned" is_unaligned) ("atomic" ordering) ty]
+}
+
+record! { Switch { cases, default } => [cases "default" default] }
+
+record! { EdgeWeight { target, weight } => [target ":" weight] }
+
+record! { InlineAsm { template, is_basic, is_volatile, operands, clobbers, labels, exits } => [
+    ("basic" is_basic) ("volatile" is_volatile) template
+    ("operands" operands) ("clobbers" clobbers) ("labels" labels) ("exits" exits)
+] }
+
+record! { AsmOperand { name, constraint, register, is_assigned, ty, source; loc: Loc::NONE } =>
+    [("named" name) constraint ("register" register) ("assigned" is_assigned) ty ":" source]
+}
