@@ -100,7 +100,7 @@ fn the_rooms_of_the_front_end_keep_their_order() {
                 }
             }
             let forbidden: &[&str] = match room {
-                "sema" => &["next_for_parser", "pp.insert", "Token"],
+                "sema" => &["next_for_parser", "next_if_ready", "pp.insert", "Token"],
                 "lint" => &["next_for_parser", "&mut Sema"],
                 _ => &[],
             };

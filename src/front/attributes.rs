@@ -90,6 +90,7 @@ pub struct Mode {
 
 impl Attributes {
     /// Adds what a later declaration of the same function or object says.
+    #[inline]
     pub fn merge(&mut self, new: &Self) {
         if new.optimize != Name::NONE {
             self.optimize = new.optimize;

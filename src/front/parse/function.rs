@@ -98,7 +98,7 @@ impl Parser<'_, '_> {
         declarator: Declarator,
         start: Start,
     ) -> Parsed<()> {
-        let outer = nested::enter(self.sema, specifiers, &declarator, start)?;
+        let outer = nested::enter(self.sema, specifiers, &declarator, start, self.token.loc)?;
         let read = self.define_body(outer.symbol, &declarator);
         nested::leave(self.sema, outer, read)
     }

@@ -78,19 +78,33 @@ impl Parser<'_, '_> {
     /// Moves to the next token, and returns the one passed.
     #[inline]
     fn advance(&mut self) -> Token {
+        self.step();
+        self.previous
+    }
+
+    /// The usual path through this calls nothing, and so saves no registers.
+    #[inline(never)]
+    fn step(&mut self) {
         self.previous = self.token;
         self.sema.position = self.token.loc;
-        self.token = match self.lookahead {
-            None => self.sema.pp.next_for_parser(),
-            Some(token) => {
-                self.lookahead = None;
-                token
-            }
+        let Some(token) = self.lookahead.take().or_else(|| self.sema.pp.next_if_ready()) else {
+            return self.step_slowly();
         };
-        if matches!(self.token.kind, Kind::Pragma | Kind::LeftBracket) {
+        self.arrive_at(token);
+    }
+
+    #[inline(never)]
+    fn step_slowly(&mut self) {
+        let token = self.sema.pp.next_for_parser();
+        self.arrive_at(token);
+    }
+
+    #[inline]
+    fn arrive_at(&mut self, token: Token) {
+        self.token = token;
+        if matches!(token.kind, Kind::Pragma | Kind::LeftBracket) {
             self.settle_token();
         }
-        self.previous
     }
 
     /// Carries out pragmas, and makes `[[` an `Attribute` token that has no name.
@@ -107,7 +121,8 @@ impl Parser<'_, '_> {
 
     /// The token after the current one.
     fn peek(&mut self) -> Token {
-        let next = self.lookahead.unwrap_or_else(|| self.sema.pp.next_for_parser());
+        let pp = &mut self.sema.pp;
+        let next = self.lookahead.or_else(|| pp.next_if_ready()).unwrap_or_else(|| pp.next_for_parser());
         let next = if next.kind == Kind::Pragma { self.after_pragmas(next) } else { next };
         *self.lookahead.insert(next)
     }

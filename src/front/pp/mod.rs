@@ -102,23 +102,28 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token after macro expansion, with keywords told from identifiers.
-    #[inline(always)]
+    #[inline]
     pub fn next_for_parser(&mut self) -> Token {
-        if let Some(&(mut token)) = self.pending.last() {
-            let entry = &self.names[token.name];
-            if token.kind >= Kind::Identifier && entry.macro_definition.is_none() {
-                token.kind = if token.kind == Kind::Identifier { entry.keyword } else { token.kind };
-                self.pending.pop();
-                return token;
-            }
-        }
-        self.next_for_parser_slowly()
-    }
-
-    #[inline(never)]
-    fn next_for_parser_slowly(&mut self) -> Token {
         let token = self.next();
         if token.kind == Kind::Identifier { Token { kind: self.names[token.name].keyword, ..token } } else { token }
+    }
+
+    /// The same, if that token has been scanned and is no macro, as most are.
+    #[inline(always)]
+    pub fn next_if_ready(&mut self) -> Option<Token> {
+        let mut token = *self.pending.last()?;
+        if token.kind < Kind::Identifier {
+            return None;
+        }
+        if token.kind == Kind::Identifier {
+            let entry = &self.names[token.name];
+            if entry.macro_definition.is_some() {
+                return None;
+            }
+            token.kind = entry.keyword;
+        }
+        self.pending.pop();
+        Some(token)
     }
 
     /// The next token after macro expansion.

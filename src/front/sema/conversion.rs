@@ -40,7 +40,7 @@ impl Purpose {
 
 impl Sema<'_> {
     /// Prepares an expression for use as a value: arrays and functions become pointers (C17 6.3.2.1).
-    #[inline]
+    #[inline(always)]
     pub fn rvalue(&mut self, expr: ExprId) -> Parsed<ExprId> {
         let ty = self.ty(expr);
         let is_plain = ty.class().is_scalar() && !ty.has(Qualifiers::ATOMIC) && !self.is_in_static_initializer;

@@ -31,6 +31,7 @@ pub enum Object {
 }
 
 /// Adds the statements that compute the sizes of the variable-length array types just read.
+#[inline]
 pub fn compute_sizes(sema: &mut Sema, first: usize) {
     for index in first..sema.size_computations.len() {
         sema.push_statement(Stmt::Expr(sema.size_computations[index]));
@@ -53,6 +54,7 @@ pub fn check_empty_declaration(sema: &mut Sema, specifiers: &Specifiers) {
 }
 
 /// The constraints on what specifiers and a declarator may say together.
+#[inline]
 pub fn check_declarator(
     sema: &mut Sema,
     specifiers: &Specifiers,
@@ -110,6 +112,7 @@ pub fn check_declarator(
 }
 
 /// Declares a declarator's name. It `has_initializer` if `=` follows; one whose type `is_deduced` has had its value.
+#[inline]
 pub fn declare_object(
     sema: &mut Sema,
     specifiers: &Specifiers,

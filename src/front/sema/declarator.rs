@@ -111,7 +111,10 @@ pub fn derive_type(
     sema.has_noreturn_pointers |= result.attributes.marks.contains(Marks::NO_RETURN) && !result.has_parameters;
     result.ty = attribute::attributed_base(sema, specifiers.ty, &result.attributes, result.loc)?;
     let bracket_qualifiers = apply_derivations(sema, result, start)?;
-    let ty = attribute::with_convention(sema, result.ty, result.attributes.convention);
+    if result.attributes.convention != Convention::default() {
+        result.ty = attribute::with_convention(sema, result.ty, result.attributes.convention);
+    }
+    let ty = result.ty;
     result.is_adjusted_array = context == Context::Parameter && ty.is(Class::Array);
     result.ty = match ty.class() {
         Class::Array if context == Context::Parameter => {
@@ -217,6 +220,7 @@ fn variable_array(sema: &mut Sema, element: Type, count: Option<ExprId>) -> Type
 }
 
 /// Pushes the derivation for a parameter list, which is a `prototype` unless it is empty or old-style.
+#[inline]
 pub fn derive_function(sema: &mut Sema, prototype: Option<&[Parameter]>, is_variadic: bool) {
     let types = &mut sema.types.parameter_types;
     let start = types.len() as u32;
@@ -276,6 +280,7 @@ pub fn check_parameter(sema: &mut Sema, name: Name, loc: Loc, ty: Type, specifie
     specifier::check_alignas(sema, specifiers, ty, Some("a parameter"))
 }
 
+#[inline]
 pub fn parameter(sema: &mut Sema, name: Name, loc: Loc, ty: Type, storage: Storage) -> Parsed<Parameter> {
     let slot = sema.new_slot(ty);
     if storage == Storage::Register {

@@ -42,6 +42,7 @@ pub fn selected_record(sema: &mut Sema, operator: Kind, expr: ExprId, loc: Loc) 
 }
 
 /// The member called `name`, which may be inside anonymous members.
+#[inline]
 pub fn select(sema: &mut Sema, mut record: ExprId, name: Name, loc: Loc) -> Parsed<ExprId> {
     loop {
         let ty = sema.ty(record);

@@ -122,12 +122,12 @@ fn label_named<'a>(sema: &'a mut Sema, Word { name, loc }: Word) -> &'a mut Name
     sema.function.jumps.named.entry(name).or_insert_with(new)
 }
 
-/// The state in which a nested function starts.
-pub fn for_nested_function(sema: &mut Sema) -> Jumps {
+/// The state in which a nested function starts, whose body is at `loc`.
+pub fn for_nested_function(sema: &mut Sema, loc: Loc) -> Jumps {
     let mut outer = sema.function.jumps.outer.clone();
     for index in 0..sema.function.jumps.local_labels.len() {
         let name = sema.function.jumps.local_labels[index].name;
-        let label = label_named(sema, Word { name, loc: sema.position }).id;
+        let label = label_named(sema, Word { name, loc }).id;
         let known = sema.function.jumps.receivers.iter().copied().find(|receiver| receiver.label == label);
         let receiver = known.unwrap_or_else(|| {
             let receiver = Receiver { label, buffer: nested::new_jump_buffer(sema) };

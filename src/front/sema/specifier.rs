@@ -91,19 +91,23 @@ pub struct TypeWords {
 }
 
 impl TypeWords {
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.base.is_none() && !self.has_modifiers() && !self.is_complex
     }
 
+    #[inline]
     fn has_modifiers(&self) -> bool {
         self.sign.is_some() || self.shorts + self.longs > 0
     }
 
+    #[inline]
     pub fn set_base(&mut self, ty: Type) {
         self.has_conflict |= self.base.replace(ty).is_some();
     }
 
     /// Takes a keyword that is part of a basic type's name.
+    #[inline]
     pub fn take(&mut self, keyword: Kind) -> bool {
         let class = match keyword {
             Kind::Void => Class::Void,
@@ -132,6 +136,7 @@ impl TypeWords {
     }
 
     /// The type that the words name, apart from `_Complex`.
+    #[inline]
     fn resolve(&self) -> Option<Type> {
         let base = match self.base {
             _ if self.has_conflict || self.width.is_some() && (self.shorts + self.longs > 0 || self.is_complex) => {
@@ -169,6 +174,7 @@ pub fn check_alignas(sema: &mut Sema, specifiers: &Specifiers, ty: Type, unsuite
     }
 }
 
+#[inline]
 pub fn specified_type(
     sema: &mut Sema,
     words: &TypeWords,

@@ -103,8 +103,14 @@ pub fn declare(sema: &mut Sema, declarator: &Declarator) -> Parsed<SymbolId> {
     sema.add_attributes(symbol, declarator).map(|()| symbol)
 }
 
-/// Declares a nested function whose body follows, and puts the function around it aside.
-pub fn enter(sema: &mut Sema, specifiers: &Specifiers, declarator: &Declarator, start: Start) -> Parsed<Enclosing> {
+/// Declares a nested function whose body follows at `body`, and puts the function around it aside.
+pub fn enter(
+    sema: &mut Sema,
+    specifiers: &Specifiers,
+    declarator: &Declarator,
+    start: Start,
+    body: Loc,
+) -> Parsed<Enclosing> {
     if !matches!(specifiers.storage, Storage::None | Storage::Auto) || sema.function.name == Name::NONE {
         return sema.fail(specifiers.loc, "a nested function can have no storage class but 'auto'");
     }
@@ -120,7 +126,7 @@ pub fn enter(sema: &mut Sema, specifiers: &Specifiers, declarator: &Declarator, 
     sema.symbols[symbol].state = State::Defined;
     sema.symbols[symbol].loc = declarator.loc;
 
-    let jumps = jump::for_nested_function(sema);
+    let jumps = jump::for_nested_function(sema, body);
     let inner =
         FunctionState { jumps, depth: sema.function.depth + 1, first_slot: start.slot, ..FunctionState::default() };
     let function = std::mem::replace(&mut sema.function, inner);
@@ -198,6 +204,7 @@ pub fn address_of_slot(sema: &mut Sema, slot: SlotId, loc: Loc) -> ExprId {
 }
 
 /// The address by which others can call a nested function, unless that is simply its own.
+#[inline]
 pub fn trampoline(sema: &mut Sema, function: ExprId, pointer: Type) -> Option<ExprId> {
     let (symbol, closure) = closure_of(sema, function)?;
     let marks = &mut sema.symbols[symbol].attributes.marks;
