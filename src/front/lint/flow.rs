@@ -141,7 +141,7 @@ impl<'a, 's> Flow<'a, 's> {
             }
             goes_on |= self.is_live;
         }
-        self.open_branches = self.open_branches - 1;
+        self.open_branches -= 1;
         self.is_live = goes_on;
     }
 
@@ -164,7 +164,7 @@ impl<'a, 's> Flow<'a, 's> {
             self.effect(step);
         }
         test(self);
-        self.open_branches = self.open_branches - 1;
+        self.open_branches -= 1;
         self.is_live = self.is_target[exit.index()];
         if !self.has_passed_label {
             self.repetition = outer;
@@ -187,7 +187,7 @@ impl<'a, 's> Flow<'a, 's> {
         if switch.default.is_none() && !may_be_covered && !matches!(self.sema.kind(tested), ExprKind::Compare(..)) {
             self.target(switch.exit);
         }
-        self.open_branches = self.open_branches + 1;
+        self.open_branches += 1;
         self.is_live = false;
         self.statement(body);
         self.open_branches -= 1;

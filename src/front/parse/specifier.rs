@@ -110,11 +110,11 @@ impl Parser<'_, '_> {
                 Kind::ThreadLocal => found.is_thread_local = true,
                 Kind::Inline => {
                     found.is_inline = true;
-                    found.attributes.marks = found.attributes.marks | Marks::INLINE;
+                    found.attributes.marks |= Marks::INLINE;
                 }
                 Kind::Noreturn => {
                     found.is_noreturn = true;
-                    found.attributes.marks = found.attributes.marks | Marks::NO_RETURN;
+                    found.attributes.marks |= Marks::NO_RETURN;
                 }
                 Kind::Extension => {}
                 kind => match (qualifier(kind), storage_class(kind)) {
