@@ -21,8 +21,10 @@ import mixed
 
 FINDINGS = Path(__file__).resolve().parents[2] / "target/random"
 COMMON_FLAGS = ["-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-static", "-I/usr/include/csmith"]
+# Without these, gcc takes 0.0 - (double) 0 for -0.0, and on i386 skips the rounding of a 64-bit integer to a float.
+GCC_FLAGS = "-frounding-math -fexcess-precision=standard"
 LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2"]
-PASSES = """inline sroa library-calls loop-rotation jump-threading dead-store if-conversion constant-division
+PASSES = """inline sroa sroa-calls library-calls loop-rotation jump-threading dead-store if-conversion constant-division
     strength-reduction licm tail-calls constant-hoisting""".split()
 # Some of Csmith's programs never end. They are left out.
 GCC_SECONDS = 1
@@ -38,10 +40,10 @@ class Target:
 
 
 TARGETS = [
-    Target("x86_64", "gcc"),
-    Target("i386", "i686-linux-gnu-gcc -msse2 -mfpmath=sse", has_int128=False),
-    Target("riscv64", "riscv64-linux-gnu-gcc", "qemu-riscv64"),
-    Target("aarch64", "aarch64-linux-gnu-gcc", "qemu-aarch64"),
+    Target("x86_64", f"gcc {GCC_FLAGS}"),
+    Target("i386", f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse", has_int128=False),
+    Target("riscv64", f"riscv64-linux-gnu-gcc {GCC_FLAGS}", "qemu-riscv64"),
+    Target("aarch64", f"aarch64-linux-gnu-gcc {GCC_FLAGS}", "qemu-aarch64"),
 ]
 
 

@@ -15,6 +15,10 @@ PRELUDE = Path(__file__).with_name("prelude.h").read_text()
 PADDING = "#define X8(s) s s s s s s s s\nif (sink < 0) { X8(X8(X8(X8(X8(sink = sink;))))) }"
 
 
+def can_be_inlined(code: str) -> bool:
+    return "goto *" not in code
+
+
 class Functions(Statements):
     def helper(self) -> None:
         self.reset()
@@ -38,7 +42,7 @@ class Functions(Statements):
         if callees and self.chance(0.6):
             callee, _, parameters = self.rng.choice(callees)
             returned = f"{callee}({', '.join(self.argument(ty) for ty in parameters)})"
-        kind = self.rng.choice(["static", "static inline", "NOINLINE"] + ["ALWAYS_INLINE"] * (not is_variadic))
+        kind = self.rng.choice(["static", "static inline", "NOINLINE"] + ["ALWAYS_INLINE"] * (not is_variadic and can_be_inlined(body)))
         self.top.append(f"{kind} {result} {name}({head}) {{ {body} return {returned}; }}")
         self.helpers.append((name, result, types))
 
@@ -67,7 +71,7 @@ def program(seed: int, *, wide: bool = False, huge: bool = False, only: int | No
     functions = [function for function, _ in tests]
     calls = [call for _, call in tests]
     if huge:
-        functions = [function.replace("NOINLINE", "ALWAYS_INLINE") for function in functions]
+        functions = [it.replace("NOINLINE", "ALWAYS_INLINE") if can_be_inlined(it) else it for it in functions]
         calls.append(PADDING)
     return "\n".join([PRELUDE, *generator.top, *functions, "int main(void) {", *calls, "}\n"])
 

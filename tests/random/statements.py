@@ -130,9 +130,10 @@ class Statements(Expressions):
         forms = [f"{name} {op} {it}" for op in "+-*" for it in (other, self.value(ty, 0))] + [f"-{other}"]
         forms.append(f"__builtin_shufflevector({name}, {other}, "
                      f"{', '.join(str(self.rng.randrange(2 * length)) for _ in range(length))})")
+        test = self.rng.choice(["<", "<=", "==", "!=", ">", ">="])
         if ty not in FLOATS:
-            forms += [f"{name} ^ ~{other}", f"{other} >> 3", f"{name} << ({other} & 7)", f"{name} / ({other} & 7 | 8)",
-                      f"(__typeof__({name}))({name} < {other})", f"__builtin_shuffle({name}, {other})"]
+            forms += [f"{name} ^ ~{other}", f"{other} >> 3", f"{other} << ({self.integer(0)} & 7)", f"{name} << ({other} & 7)", f"{name} / ({other} & 7 | 8)",
+                      f"(__typeof__({name}))({name} {test} {other})", f"__builtin_shuffle({name}, {other})"]
         return f"{name} = {self.rng.choice(forms)};"
 
     def special(self, depth: int) -> str:
@@ -234,7 +235,8 @@ class Statements(Expressions):
             self.structs.append((name, record))
             return text, " ".join(self.observe(f"{name}.{field}", it) for field, it in record.fields)
         if roll < 0.48:
-            ty, length = rng.choice(["i8", "u16", "i32", "u64", "float", "double"]), rng.choice([2, 4, 8])
+            ty = rng.choice(["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "float", "double"])
+            length = rng.choice([2, 4, 8, 128 // {"float": 32, "double": 64, **BITS}[ty]])
             text = f"{ty} __attribute__((vector_size({length} * sizeof({ty})))) {name} = " \
                    f"{{ {', '.join(self.value(ty, 0) for _ in range(length))} }};"
             self.vectors.append((name, ty, length))
