@@ -292,3 +292,26 @@ fn a_register_variable_that_is_never_written_gives_its_register() {
         scratch.write("a.c", source).run(&format!("{tc} {level} a.c; {runner} ./a.out"));
     }
 }
+
+#[test]
+fn vectors_small_structs_and_checked_products_stay_in_registers() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("typedef char V __attribute__((vector_size(16))); V f(V a, V b) { return a + b; }", 1),
+        ("typedef float V __attribute__((vector_size(16))); V f(V a, float k) { return a * k; }", 2),
+        ("_Complex double f(_Complex double a, _Complex double b) { return a + b; }", 2),
+        ("struct S { long a; double b; }; struct S f(struct S s) { s.a++; return s; }", 4),
+        ("_Bool f(long a, long b, long *p) { return __builtin_mul_overflow(a, b, p); }", 5),
+        ("__int128 f(long a, long b) { return (__int128) a * b; }", 3),
+    ];
+    for machine in [X86_64, AARCH64] {
+        for (source, most) in cases {
+            scratch.write("f.c", source);
+            let listing = scratch.run(&format!("{} -O2 -S f.c -o -", machine.tc));
+            let words = listing.lines().filter(|line| line.starts_with('\t')).map(str::trim_start);
+            let instructions = words.filter(|line| !line.starts_with('.') && *line != "ret").count();
+            assert!((1..=most).contains(&instructions), "{listing}");
+            assert!(!listing.contains("sp"), "{listing}");
+        }
+    }
+}

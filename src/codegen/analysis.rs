@@ -225,6 +225,8 @@ impl Analysis {
             | Op::FloatToFloat(_)
             | Op::Bitcast(_)
             | Op::Select(..)
+            | Op::Overflows(_)
+            | Op::Vector(..)
             | Op::Pair(..)
             | Op::High(_)
             | Op::WideningMul(..) => Timing::Never,

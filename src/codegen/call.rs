@@ -6,7 +6,9 @@ use super::abi::{Carrier, Location, Part, StackArguments};
 use super::address::{Addressing, Base, Memory};
 use super::memory::{Moves, align_at, chunks, integer_like};
 use super::mir::{FrameOffset, Kind, Reg, RegSet, Role, VReg};
+use super::operations::Integers;
 use super::select::{Machine, Place, Selector};
+use super::transit::FieldVariable;
 use super::variables::Home;
 use crate::id::Id;
 use crate::ir::{BinaryOp, Call, Passing, Sign, Slot, SlotId, Type, Value};
@@ -26,7 +28,7 @@ pub struct Site {
 }
 
 /// The type that moves a part in a vector register.
-fn vector_type(part: Part) -> Type {
+pub fn vector_type(part: Part) -> Type {
     match part.size {
         16 => Type::V128,
         8.. => Type::F64,
@@ -44,7 +46,7 @@ fn outgoing(offset: u32) -> Memory {
 
 impl<M: Machine> Selector<'_, M>
 where
-    Self: Moves,
+    Self: Moves + Integers,
 {
     /// Brings the parameters to their homes, and gives the `hidden` address of the result.
     pub fn receive_parameters(&mut self, hidden: Option<Carrier>, locations: &[Location]) -> Option<VReg> {
@@ -90,12 +92,55 @@ where
                 let vreg = self.load_register(Memory::at(from, 0), ty, sign);
                 self.code.assign(variable, vreg);
             }
-            _ => self.receive_in_memory(passing, slot, location, arrived),
+            _ if let Some(fields) = self.fields_of(slot) => {
+                self.receive_fields(fields, passing, slot, location, arrived)
+            }
+            _ => {
+                let to = self.slot_address(slot);
+                self.receive_in_memory(to, passing, slot, location, arrived);
+            }
         }
     }
 
-    fn receive_in_memory(&mut self, passing: Passing, slot: SlotId, location: Location, arrived: &[VReg]) {
-        let (to, word) = (self.slot_address(slot), self.registers.word_size);
+    fn receive_fields(
+        &mut self,
+        fields: &[FieldVariable],
+        passing: Passing,
+        slot: SlotId,
+        location: Location,
+        arrived: &[VReg],
+    ) {
+        let from = match location {
+            Location::Registers(parts) if self.unpack(fields, &parts, arrived).is_some() => return,
+            Location::Stack { offset, align } if self.can_reach(fields, incoming(offset), align) => incoming(offset),
+            _ => {
+                let temporary = self.temporary_like(passing).into();
+                self.receive_in_memory(temporary, passing, slot, location, arrived);
+                temporary
+            }
+        };
+        self.load_fields(from, fields);
+    }
+
+    /// Room in the frame for a value that travels so, and for the rest of its last register.
+    fn temporary_like(&mut self, passing: Passing) -> FrameOffset {
+        let size = match passing {
+            Passing::Aggregate(id) => self.function.aggregates[id].size.next_multiple_of(16),
+            _ => 16,
+        };
+        self.frame.allocate_below(self.frame.size, size, 16).0
+    }
+
+    /// Where an aggregate argument or result is. One whose fields are in registers is stored first.
+    fn aggregate_memory(&mut self, value: Value, passing: Passing) -> Memory {
+        let Some(fields) = self.fields_at(value) else { return self.pointer(value, 0) };
+        let temporary = self.temporary_like(passing).into();
+        self.store_fields(temporary, fields);
+        temporary
+    }
+
+    fn receive_in_memory(&mut self, to: Memory, passing: Passing, slot: SlotId, location: Location, arrived: &[VReg]) {
+        let word = self.registers.word_size;
         let Slot { size, align, .. } = self.function.slots[slot];
         for (&part, &vreg) in location.registers().iter().zip(arrived) {
             self.store_part(to, part, vreg, passing);
@@ -180,7 +225,10 @@ where
     pub fn carry(&mut self, value: Value, passing: Passing, parts: &[Part], carried: &mut Carried) {
         match (passing, parts) {
             (Passing::Aggregate(id), _) => {
-                let (from, align) = (self.pointer(value, 0), self.function.aggregates[id].align);
+                if self.fields_at(value).and_then(|fields| self.pack(fields, parts, carried)).is_some() {
+                    return;
+                }
+                let (from, align) = (self.aggregate_memory(value, passing), self.function.aggregates[id].align);
                 carried.extend(parts.iter().map(|&part| (self.load_part(from, align, part), part.reg)));
             }
             (_, [low, high]) => {
@@ -200,7 +248,12 @@ where
     pub fn pass_in_memory(&mut self, to: Memory, value: Value, passing: Passing) {
         match (passing, self.type_of(value)) {
             (Passing::Aggregate(id), _) => {
-                let (from, aggregate) = (self.pointer(value, 0), &self.function.aggregates[id]);
+                let aggregate = &self.function.aggregates[id];
+                if let Some(fields) = self.fields_at(value).filter(|fields| self.can_reach(fields, to, aggregate.align))
+                {
+                    return self.store_fields(to, fields);
+                }
+                let from = self.aggregate_memory(value, passing);
                 self.copy_block(to, from, aggregate.size, aggregate.align);
             }
             (_, Type::I32) if M::EXTENDS_ARGUMENTS => self.store_value(to, value, self.abilities.word),
@@ -251,7 +304,7 @@ where
             self.store_register(outgoing(0), high, self.abilities.word);
             return low;
         };
-        let (from, aggregate) = (self.pointer(value, 0), &self.function.aggregates[id]);
+        let (from, aggregate) = (self.aggregate_memory(value, passing), &self.function.aggregates[id]);
         self.copy_block(outgoing(0), from.plus(word as i32), aggregate.size - u64::from(word), aggregate.align);
         self.load_part(from, aggregate.align, Part { reg, offset: 0, size: word as u8 })
     }
@@ -264,16 +317,12 @@ where
         }
     }
 
-    /// The call's slot, or else a temporary.
+    /// The call's slot if that is in memory, or else a temporary.
     pub fn result_memory(&mut self, call: &Call, site: &mut Site) -> Memory {
-        if let Some(slot) = call.result {
-            return self.slot_address(slot);
+        match call.result {
+            Some(slot) if self.fields_of(slot).is_none() => self.slot_address(slot),
+            _ => (*site.temporary.get_or_insert_with(|| self.temporary_like(call.signature.result))).into(),
         }
-        let size = match call.signature.result {
-            Passing::Aggregate(id) => self.function.aggregates[id].size.next_multiple_of(16),
-            _ => 16,
-        };
-        (*site.temporary.get_or_insert_with(|| self.frame.allocate_below(self.frame.size, size, 16).0)).into()
     }
 
     /// Copies the variables whose registers earlier arguments are about to take, and gives all that are taken.
@@ -306,9 +355,17 @@ where
             (Passing::Scalar(ty, _), &[only]) => Place::Register(self.received_scalar(only, parts[0].reg, ty)),
             (Passing::Scalar(..), &[low, high]) => Place::Pair(low, high),
             (passing, _) => {
+                let fields = call.result.and_then(|slot| self.fields_of(slot));
+                if fields.and_then(|fields| self.unpack(fields, parts, &results)).is_some() {
+                    return Place::Nowhere;
+                }
                 for (&part, &vreg) in parts.iter().zip(&results) {
                     let to = self.result_memory(call, &mut site);
                     self.store_part(to, part, vreg, passing);
+                }
+                if let Some(fields) = fields {
+                    let from = self.result_memory(call, &mut site);
+                    self.load_fields(from, fields);
                 }
                 site.temporary.map_or(Place::Nowhere, Place::Frame)
             }

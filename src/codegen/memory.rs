@@ -30,6 +30,14 @@ pub trait Moves: Addressing {
     fn zero_block(&mut self, to: Memory, size: u64, align: u32);
     /// Moves the bits of a float from a vector register to a general one if `to` is an integer, and otherwise back.
     fn reinterpret(&mut self, vreg: VReg, to: Type) -> VReg;
+    /// One vector register that starts with two `F32`s, if the target makes that without its general registers.
+    fn pair_floats(&mut self, _lower: VReg, _upper: VReg) -> Option<VReg> {
+        None
+    }
+    /// The second of such a pair.
+    fn upper_float(&mut self, _pair: VReg) -> Option<VReg> {
+        None
+    }
     /// The bitwise or of two words.
     fn merge(&mut self, left: VReg, right: VReg) -> VReg;
     /// The present value of a register that no allocator manages, such as the stack pointer.

@@ -33,6 +33,7 @@ mod options;
 mod riscv;
 mod select;
 mod switch;
+mod transit;
 mod unit;
 mod variables;
 mod x86;

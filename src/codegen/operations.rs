@@ -4,12 +4,16 @@
 //! whatever the machine lacks.
 
 use super::address::{Addressing, Base, Memory};
+use super::legalize::Lacks;
 use super::memory::Moves;
 use super::mir::{Label, Role, VReg};
 use super::select::{Machine, Place, Selector};
 use super::switch::Scrutinee;
 use crate::diag::Loc;
-use crate::ir::{Access, AsmId, AtomicOp, BinaryOp, Call, Condition, Op, Ordering, Sign, Type, UnaryOp, Value};
+use crate::ir::vector::VectorOp;
+use crate::ir::{
+    Access, AsmId, AtomicOp, BinaryOp, Call, Checked, Condition, Op, Ordering, Sign, Type, UnaryOp, Value,
+};
 
 /// C libraries for x86 keep the stack protector's secret this many words into a thread's control block.
 const THREAD_GUARD: u32 = 5;
@@ -24,11 +28,29 @@ pub trait Integers {
     fn extend_register(&mut self, narrow: VReg, from: Type, sign: Sign, ty: Type) -> VReg;
     /// The `I32` at the bottom of an `I64`.
     fn truncate(&mut self, wide: Value) -> VReg;
-    /// The low and high words of an unsigned product.
-    fn widening_product(&mut self, factors: [Value; 2]) -> (VReg, VReg);
+    /// The low and high words of a product.
+    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> (VReg, VReg);
     /// The high word alone.
-    fn high_product(&mut self, factors: [Value; 2]) -> VReg {
-        self.widening_product(factors).1
+    fn high_product(&mut self, sign: Sign, factors: [Value; 2]) -> VReg {
+        self.widening_product(sign, factors).1
+    }
+    /// The low and high words of the sum or difference of two double words.
+    fn wide_sum(&mut self, _: BinaryOp, _left: Value, _right: Value) -> (VReg, VReg) {
+        unreachable!("only a target with a carry flag gets such a sum")
+    }
+    fn checked(&mut self, checked: Checked) -> Outcome;
+}
+
+/// What checked arithmetic gives.
+pub struct Outcome {
+    pub wrapped: VReg,
+    /// The `I32` 0 or 1.
+    pub overflows: VReg,
+}
+
+pub trait Vectors {
+    fn vector(&mut self, _lane: Type, _: VectorOp) -> VReg {
+        unreachable!("only a target with vector instructions gets 'Vector'")
     }
 }
 
@@ -86,9 +108,9 @@ pub trait Statements {
 }
 
 /// A whole selector.
-pub trait Operations: Moves + Integers + Floats + Conditions + Atomics + Calls + Statements {}
+pub trait Operations: Moves + Integers + Floats + Vectors + Conditions + Atomics + Calls + Statements {}
 
-impl<T: Moves + Integers + Floats + Conditions + Atomics + Calls + Statements> Operations for T {}
+impl<T: Moves + Integers + Floats + Vectors + Conditions + Atomics + Calls + Statements> Operations for T {}
 
 impl<M: Machine> Selector<'_, M>
 where
@@ -109,7 +131,23 @@ where
                 let memory = self.address(address);
                 self.address_in_register(memory)
             }
-            Op::Binary(op, left, right) if ty.is_integer() => self.integer_binary(op, left, right, ty),
+            Op::Binary(op, left, right) if self.is_double_word(ty) => {
+                let (low, high) = self.wide_sum(op, left, right);
+                return Place::Pair(low, high);
+            }
+            Op::Binary(op, left, right) if ty.is_integer() => match self.tables.wrapped {
+                Some((computed, vreg)) if computed == inst.op => vreg,
+                _ => self.integer_binary(op, left, right, ty),
+            },
+            Op::Overflows(checked) => {
+                let Outcome { wrapped, overflows } = self.checked(checked);
+                self.tables.wrapped = Some((Op::Binary(checked.op, checked.left, checked.right), wrapped));
+                overflows
+            }
+            Op::Vector(..) if self.abilities.lacks.contains(Lacks::LANES) => {
+                return self.refuse("this code is inlined from a function that uses vector instructions, which its caller's 'target' forbids");
+            }
+            Op::Vector(lane, op) => self.vector(lane, op),
             Op::Unary(op, operand) if ty.is_integer() => self.integer_unary(op, operand, ty),
             Op::Compare(condition, left, right) => self.truth(condition, left, right),
             Op::Select(condition, then, otherwise) => self.choose_integer(condition, then, otherwise, ty),
@@ -117,12 +155,12 @@ where
             Op::Truncate(wide) if self.is_double_word(self.type_of(wide)) => self.pair(wide).0,
             Op::Truncate(wide) => self.truncate(wide),
             Op::High(wide) => match self.foldable(wide) {
-                Some(&Op::WideningMul(left, right)) => self.high_product([left, right]),
+                Some(&Op::WideningMul(sign, left, right)) => self.high_product(sign, [left, right]),
                 _ => self.pair(wide).1,
             },
             Op::Pair(low, high) => return Place::Pair(self.register(low), self.register(high)),
-            Op::WideningMul(left, right) => {
-                let (low, high) = self.widening_product([left, right]);
+            Op::WideningMul(sign, left, right) => {
+                let (low, high) = self.widening_product(sign, [left, right]);
                 return Place::Pair(low, high);
             }
             Op::Const(_)

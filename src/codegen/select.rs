@@ -84,6 +84,8 @@ pub struct Tables {
     pub scratch: Vec<FrameOffset>,
     /// The root of the tree that is using `scratch`, and how much of it.
     pub scratch_used: (u32, usize),
+    /// The arithmetic that the latest `Overflows` in this block has done on the way, and its result.
+    pub wrapped: Option<(Op, VReg)>,
     /// For each value that was selected in place.
     places: Vec<Place>,
 }
@@ -95,6 +97,7 @@ impl Tables {
         self.statements.clear();
         self.scratch.clear();
         self.scratch_used = (0, 0);
+        self.wrapped = None;
         if self.places.len() < function.insts.len() {
             self.places.resize(function.insts.len(), Place::Nowhere);
         }
@@ -154,6 +157,7 @@ where
         let value = Value::new(index);
         match function.insts[index].op {
             Op::Label(block) => {
+                self.tables.wrapped = None;
                 let note = self.analysis.blocks[block.index()];
                 if note.destination != block {
                     return index + 2;
@@ -244,8 +248,14 @@ impl<'a, M: Machine> Selector<'a, M> {
     #[inline]
     pub fn variable(&self, address: Address) -> Option<VReg> {
         let Base::Slot(slot) = address.base else { return None };
-        let Home::Register(variable) = self.variables.homes[slot.index()] else { return None };
-        Some(variable)
+        match self.variables.homes[slot.index()] {
+            Home::Register(variable) => Some(variable),
+            Home::Fields(index) => {
+                let fields = &self.variables.fields[index as usize];
+                fields.iter().find(|it| it.field.offset as i32 == address.offset).map(|it| it.variable)
+            }
+            _ => None,
+        }
     }
 
     #[inline]

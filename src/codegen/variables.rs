@@ -9,12 +9,15 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::abi::Location;
 use super::analysis::{Analysis, Moment, reading, writing};
 use super::frame::Frame;
 use super::mir::{Code, FrameOffset, Reg, RegSet, RegisterFile, VReg};
+use super::transit::{self, FieldVariable};
 use crate::id::Id;
-use crate::ir::{Function, Slot, SlotId, Type};
+use crate::ir::{Field, Function, Slot, SlotId, Type};
 
 /// Saving and restoring a register costs as much as this many uses of a variable in memory.
 const COST_OF_SAVING: u32 = 2;
@@ -27,6 +30,8 @@ pub enum Home {
     /// Nothing needs the slot.
     Nowhere,
     Register(VReg),
+    /// Each field has a register: an index into [`Variables::fields`].
+    Fields(u32),
     Frame(FrameOffset),
     /// At the first multiple of the slot's alignment from here up, for an alignment above the frame's.
     Realigned(FrameOffset),
@@ -45,6 +50,8 @@ struct Span {
 pub struct Variables {
     /// One for each slot.
     pub homes: Vec<Home>,
+    /// For each slot in transit that is not in memory.
+    pub fields: Vec<SmallVec<[FieldVariable; 4]>>,
     /// For each step, the registers that hold variables.
     pub reserved: Vec<RegSet>,
     /// One for each slot: `None` unless it is a parameter.
@@ -62,6 +69,7 @@ impl Variables {
     pub fn reset(&mut self, function: &Function, analysis: &Analysis, arrivals: impl Iterator<Item = Location>) {
         self.homes.clear();
         self.homes.resize(function.slots.len(), Home::Nowhere);
+        self.fields.clear();
         self.arrivals.clear();
         self.arrivals.resize(function.slots.len(), None);
         for (&(_, slot), arrival) in function.parameters.iter().zip(arrivals) {
@@ -79,10 +87,25 @@ impl Variables {
         code: &mut Code<T>,
     ) {
         for (index, slot) in function.slots.iter().enumerate().filter(|&(index, _)| analysis.slots[index].any()) {
-            let class = class_of(slot, file);
+            let class = class_of(slot.scalar, file);
             if !class.is_empty() {
                 self.homes[index] = Home::Register(code.new_variable(class));
             }
+        }
+        if function.slots.iter().any(|slot| slot.is_in_transit) {
+            self.place_fields(function, file, code);
+        }
+    }
+
+    fn place_fields<T>(&mut self, function: &Function, file: &RegisterFile, code: &mut Code<T>) {
+        let class = |field: &Field| class_of(Some(field.ty), file);
+        for (home, fields) in self.homes.iter_mut().zip(transit::find_fields(function)) {
+            let Some(fields) = fields.filter(|fields| !fields.iter().map(class).any(RegSet::is_empty)) else {
+                continue;
+            };
+            *home = Home::Fields(self.fields.len() as u32);
+            let place = |field: &Field| FieldVariable { field: *field, variable: code.new_variable(class(field)) };
+            self.fields.push(fields.iter().map(place).collect());
         }
     }
 
@@ -112,7 +135,7 @@ impl Variables {
         for position in 0..self.queue.len() {
             let id = SlotId(self.queue[position] as u32);
             let slot = &function.slots[id];
-            let class = class_of(slot, file) & available;
+            let class = class_of(slot.scalar, file) & available;
             if class.is_empty() {
                 continue;
             }
@@ -224,9 +247,9 @@ fn scope_span(id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
     Span { first: first.min(mentions.first), last: last.max(mentions.last).max(first) }
 }
 
-/// The registers that could hold a slot.
-fn class_of(slot: &Slot, file: &RegisterFile) -> RegSet {
-    match slot.scalar {
+/// The registers that could hold a variable, which is a scalar if it has a type.
+fn class_of(ty: Option<Type>, file: &RegisterFile) -> RegSet {
+    match ty {
         Some(ty) if ty.is_integer() && ty.size() <= file.word_size => file.general,
         Some(Type::F32 | Type::F64 | Type::F128 | Type::V128) => file.vector,
         _ => RegSet::EMPTY,

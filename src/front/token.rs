@@ -298,7 +298,7 @@ pub fn stray_character(word: &[u8]) -> Option<char> {
 }
 
 /// What one of C's binary operators does to operands of a given signedness. Floats count as signed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Operator {
     Arithmetic(BinaryOp),
     Comparison(Condition),

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::{SmallVec, smallvec};
 
+use super::token::Operator;
 use super::types::{BitField, Type};
 use crate::diag::Loc;
 use crate::id::Id;
@@ -154,6 +155,9 @@ impl Body {
             Intrinsic(Expect { value: a, .. } | VaArg { list: a, .. } | Alloca { size: a, .. }) => [a],
             Intrinsic(VaStart(a) | StackRestore(a) | Prefetch(a)) => [a],
             Binary(_, a, b) | Compare(_, a, b) | And(a, b) | Or(a, b) | Comma(a, b) => return smallvec![a, b],
+            Lanewise(self::Lanewise { left: a, right: b, .. }) | Intrinsic(Overflows(_, a, b)) => {
+                return smallvec![a, b];
+            }
             Assign { target, value: a } | Copy { target, value: a, .. } | Update { target, operand: a, .. } => {
                 return smallvec![a, target];
             }
@@ -264,6 +268,7 @@ pub enum ExprKind {
         elements: List<ExprId>,
         slot: SlotId,
     },
+    Lanewise(Lanewise),
 
     Assign {
         target: ExprId,
@@ -304,6 +309,18 @@ impl ExprKind {
             Self::Local(_) | Self::Global { .. } | Self::Deref { .. } | Self::Literal { .. } | Self::Atomic { .. }
         )
     }
+}
+
+/// An operator on vectors that the target has instructions for. A scalar operand stands for itself in every lane, and
+/// has the lanes' type unless it is the `int` count of a shift.
+#[derive(Clone, Copy, Debug)]
+pub struct Lanewise {
+    pub operator: Operator,
+    pub lane: ir::Type,
+    pub left: ExprId,
+    pub right: ExprId,
+    /// Has the size of the vectors, and holds the result if that needs an address.
+    pub slot: SlotId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -348,6 +365,8 @@ pub enum Intrinsic {
         new: ExprId,
         ordering: Ordering,
     },
+    /// Whether the exact result for two integers of one type is out of that type's range.
+    Overflows(BinaryOp, ExprId, ExprId),
     Trap,
     Unreachable,
     /// Made under `-fsanitize`, once the function is complete.

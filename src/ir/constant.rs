@@ -57,6 +57,16 @@ pub fn binary(op: BinaryOp, ty: Type, sign: Sign, a: Bits, b: Bits) -> Option<Bi
     Some(wrap(exact, ty, sign))
 }
 
+/// Whether the exact sum, difference or product of two integers of at most 64 bits is out of their range.
+pub fn overflows(op: BinaryOp, ty: Type, sign: Sign, a: Bits, b: Bits) -> bool {
+    let exact = match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Sub => a.checked_sub(b),
+        _ => a.checked_mul(b),
+    };
+    exact.is_none_or(|exact| wrap(exact, ty, sign) != exact)
+}
+
 /// Also says whether the operation raises an exception that a running program could test for.
 pub fn float_binary(op: BinaryOp, ty: Type, a: Bits, b: Bits) -> (Bits, bool) {
     with_float!(ty, F => {

@@ -141,6 +141,9 @@ pub struct Slot {
     pub holds: Holds,
     /// A debugger may ask for it anywhere in its scope, so it keeps its place there. Set at `-O0`, with or without `-g`.
     pub is_visible: bool,
+    /// It only carries one small aggregate into or out of a call, field by field, so it need not be in memory.
+    /// The aggregate is one that [`Aggregate::can_be_in_transit`].
+    pub is_in_transit: bool,
 }
 
 impl Slot {
@@ -191,6 +194,17 @@ pub struct Aggregate {
 
 impl Aggregate {
     pub const LARGEST_DESCRIBED: u64 = 64;
+    /// More fields than this holds are better moved as a block.
+    const LARGEST_IN_TRANSIT: u64 = 32;
+
+    /// Whether it is small, and no convention passes it in an x87 or AVX register.
+    pub fn can_be_in_transit(&self) -> bool {
+        let is_wide_vector = self.size > 16 && (self.is_filled_by_vector || self.lanes.is_some());
+        (1..=Self::LARGEST_IN_TRANSIT).contains(&self.size)
+            && self.align <= 16
+            && !is_wide_vector
+            && self.fields.iter().all(|field| !matches!(field.ty, Type::Void | Type::F80))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -211,6 +225,10 @@ pub struct Field {
 impl Field {
     /// Stands for a member that gcc has no register class for on x86-64, such as a vector of one float.
     pub const IN_MEMORY: Self = Self { offset: 0, ty: Type::Void };
+
+    pub fn end(self) -> u32 {
+        self.offset + self.ty.size()
+    }
 
     pub fn is_aligned(self) -> bool {
         self.offset.is_multiple_of(self.ty.size().next_power_of_two())

@@ -1,5 +1,6 @@
 //! Instructions and their operands.
 
+use super::vector::VectorOp;
 use super::{AsmId, BlockId, CallId, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
 use crate::diag::Loc;
 
@@ -53,6 +54,11 @@ pub enum Op {
     Binary(BinaryOp, Value, Value),
     /// Compares two values of one type, and gives the `I32` 0 or 1.
     Compare(Condition, Value, Value),
+    /// The `I32` 1 if the exact sum, difference or product of two integers is out of their range, and otherwise 0.
+    /// They are at most a word, and a product needs a target that multiplies.
+    Overflows(Checked),
+    /// With the type of the lanes. Only what [`vector::Support`](super::vector::Support) allows.
+    Vector(Type, VectorOp),
     /// Extends the low `from` part of an integer at least that wide to the result type.
     Extend {
         value: Value,
@@ -72,8 +78,8 @@ pub enum Op {
     Pair(Value, Value),
     /// The high word of a double-word integer.
     High(Value),
-    /// The double-word product of two unsigned words.
-    WideningMul(Value, Value),
+    /// The double-word product of two words.
+    WideningMul(Sign, Value, Value),
 
     /// The second if the first is not zero, and otherwise the third. Only for integers of at most a word, and only
     /// on targets that have a conditional move.
@@ -182,6 +188,15 @@ impl Op {
         use Op::*;
         matches!(self, Jump(_) | Branch { .. } | Switch(..) | IndirectJump(_) | Return(_) | Trap | Unreachable)
     }
+}
+
+/// Arithmetic that is checked for overflow: `op` is `Add`, `Sub` or `Mul`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Checked {
+    pub op: BinaryOp,
+    pub sign: Sign,
+    pub left: Value,
+    pub right: Value,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

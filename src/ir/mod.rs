@@ -21,6 +21,7 @@ mod instruction;
 mod operands;
 mod symbol;
 pub mod text;
+pub mod vector;
 mod verify;
 
 pub use check::{Checks, Rule};
@@ -45,7 +46,7 @@ pub enum Type {
     F80,
     /// IEEE binary128.
     F128,
-    /// A 16-byte vector. It is only loaded, stored, passed and given to inline asm.
+    /// A 16-byte vector. Each [`vector::VectorOp`] says what its lanes are.
     V128,
 }
 

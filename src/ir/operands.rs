@@ -1,6 +1,7 @@
 //! Walks over the values that an instruction uses and the blocks that it may jump to.
 
-use super::{Address, AsmSource, Base, BlockId, Call, Callee, Function, Op, Passing, Value};
+use super::vector::VectorOp;
+use super::{Address, AsmSource, Base, BlockId, Call, Callee, Checked, Function, Op, Passing, Value};
 
 /// Runs `$visit` on a reference to each value operand that is held in the [`Op`] itself. `$op` may be a shared or a
 /// mutable reference, and the operands' references follow it.
@@ -13,7 +14,16 @@ macro_rules! direct_operands {
             | Op::Compare(_, first, second)
             | Op::Require { left: first, right: second, .. }
             | Op::Pair(first, second)
-            | Op::WideningMul(first, second)
+            | Op::WideningMul(_, first, second)
+            | Op::Overflows(Checked { left: first, right: second, .. })
+            | Op::Vector(
+                _,
+                VectorOp::Binary(_, first, second)
+                | VectorOp::Shift(_, first, second)
+                | VectorOp::Compare(_, first, second)
+                | VectorOp::Insert { vector: first, scalar: second, .. }
+                | VectorOp::Shuffle { left: first, right: second, .. },
+            )
             | Op::AtomicUpdate { address: first, value: second, .. } => {
                 $visit(first);
                 $visit(second);
@@ -35,6 +45,7 @@ macro_rules! direct_operands {
             | Op::FloatToInt(value, _)
             | Op::FloatToFloat(value)
             | Op::Bitcast(value)
+            | Op::Vector(_, VectorOp::Splat(value) | VectorOp::Extract { vector: value, .. })
             | Op::High(value)
             | Op::IsConstant(value)
             | Op::ObjectSize(value)

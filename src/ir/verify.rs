@@ -1,5 +1,6 @@
 //! Checks that a function keeps the IR's rules on structure, types and slots. A failure is a fault in tc.
 
+use super::vector::{VECTOR_SIZE, VectorOp};
 use super::{
     Access, Address, AsmSource, Base, BinaryOp, Callee, Function, Inst, Op, Passing, SlotId, Type, UnaryOp, Value,
 };
@@ -89,6 +90,10 @@ impl Verifier<'_> {
             }
             Op::Binary(op, left, right) => is(left, ty) && is(right, ty) && binary_takes(op, ty),
             Op::Compare(_, left, right) => ty == Type::I32 && is(left, self.type_of(right)),
+            Op::Overflows(super::Checked { left, right, .. }) => {
+                ty == Type::I32 && is(left, self.type_of(right)) && (is(left, Type::I32) || is_word(left))
+            }
+            Op::Vector(lane, op) => self.vector_agrees(lane, op, ty),
             Op::Extend { value, from, .. } => from.size() <= self.type_of(value).size() && from.size() < ty.size(),
             Op::Truncate(value) => ty.is_integer() && self.type_of(value).size() > ty.size(),
             Op::IntToFloat(value, _) => ty.is_float() && self.type_of(value).is_integer(),
@@ -116,6 +121,28 @@ impl Verifier<'_> {
             _ => true,
         };
         require(agree && ty == ty.widened(), "has operands or a result of the wrong type")
+    }
+
+    fn vector_agrees(&self, lane: Type, op: VectorOp, ty: Type) -> bool {
+        let is_vector = |value| self.type_of(value) == Type::V128;
+        let is_scalar = |value| self.type_of(value) == lane.widened();
+        let is_lane = |index: u8| u32::from(index) * lane.size() < VECTOR_SIZE;
+        let operands_agree = match op {
+            VectorOp::Extract { vector, index } => return is_vector(vector) && is_lane(index) && ty == lane.widened(),
+            VectorOp::Binary(op, left, right) => is_vector(left) && is_vector(right) && binary_takes(op, lane),
+            VectorOp::Shift(op, vector, count) => {
+                is_vector(vector) && self.type_of(count) == Type::I32 && op.is_shift()
+            }
+            VectorOp::Compare(_, left, right) => is_vector(left) && is_vector(right),
+            VectorOp::Splat(scalar) => is_scalar(scalar),
+            VectorOp::Insert { vector, index, scalar } => {
+                is_vector(vector) && is_scalar(scalar) && is_lane(index) && lane != Type::I8
+            }
+            VectorOp::Shuffle { left, right, picks } => {
+                is_vector(left) && is_vector(right) && picks.iter().all(|&pick| pick < 8) && lane == Type::I32
+            }
+        };
+        operands_agree && ty == Type::V128
     }
 
     fn passes(&self, passing: Passing, value: Value) -> bool {

@@ -103,6 +103,8 @@ impl Op {
                 | ObjectSize(_)
                 | High(_)
                 | WideningMul(..)
+                | Overflows(_)
+                | Vector(..)
         )
     }
 
@@ -110,7 +112,8 @@ impl Op {
     pub(super) fn is_harmless(&self, ty: Type) -> bool {
         use ir::BinaryOp::*;
         let may_trap = matches!(self, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::FloatToInt(..));
-        self.is_pure() && ty.is_integer() && !may_trap
+        let is_on_integers = if let Op::Vector(lane, _) = self { lane.is_integer() } else { ty.is_integer() };
+        self.is_pure() && is_on_integers && !may_trap
     }
 }
 

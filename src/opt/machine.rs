@@ -1,7 +1,7 @@
 //! What the optimiser knows of a target: the facts of [`Target::instruction_set`], in the terms of the IR.
 
 use crate::ir::{Sign, Type};
-use crate::target::{Restrictions, Target};
+use crate::target::{Restrictions, Simd, Target};
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -9,6 +9,7 @@ pub struct Machine {
     pub word: Type,
     /// The widest type in which memory is copied.
     pub widest: Type,
+    pub simd: Option<Simd>,
     /// A conditional move for integers.
     pub has_select: bool,
     pub has_multiply: bool,
@@ -40,6 +41,7 @@ impl Machine {
         Self {
             word,
             widest: if facts.copies_with_vectors { Type::V128 } else { word },
+            simd: facts.simd,
             has_select: facts.has_select,
             has_multiply: facts.has_multiply,
             has_square_root: facts.has_square_root,
@@ -60,6 +62,7 @@ impl Machine {
             self.has_square_root = false;
             self.moves_floats_exactly = false;
         }
+        self.simd = self.simd.filter(|_| restrictions.allow_simd());
         self.has_select &= !restrictions.contains(Restrictions::NO_PENTIUM_PRO);
         self.has_unaligned_access &= !restrictions.contains(Restrictions::STRICT_ALIGN);
         self

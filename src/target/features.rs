@@ -33,6 +33,10 @@ impl Restrictions {
         }
     }
 
+    pub fn allow_simd(self) -> bool {
+        !self.intersects(Self::NO_VECTORS | Self::NO_SIMD)
+    }
+
     /// The newest whose instructions are all allowed.
     pub fn generation(self) -> Generation {
         let old = [Generation::I386, Generation::I486, Generation::Pentium];

@@ -1,11 +1,20 @@
-//! What each architecture's instructions can do, as far as the optimiser must know.
+//! What each architecture's instructions can do, as far as the stages before code generation must know.
 
 use super::riscv::Extensions;
 use super::x86::Generation;
 use super::{Arch, Target};
 
+/// A set of instructions on vectors of 16 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Simd {
+    Sse2,
+    Neon,
+}
+
 #[derive(Clone, Copy)]
 pub struct InstructionSet {
+    /// What operators on vector types are compiled to.
+    pub simd: Option<Simd>,
     /// Registers of 16 bytes can be used to copy memory.
     pub copies_with_vectors: bool,
     /// There is a conditional move for integers.
@@ -32,6 +41,7 @@ impl Target {
         // On bare metal, the vector registers and unaligned accesses may not have been enabled yet.
         let has_system = self.is_linux();
         let x86_64 = InstructionSet {
+            simd: Some(Simd::Sse2),
             copies_with_vectors: has_system,
             has_select: self.generation == Generation::PentiumPro,
             has_multiply: true,
@@ -47,6 +57,7 @@ impl Target {
         match self.arch {
             Arch::X86_64 => x86_64,
             Arch::I386 => InstructionSet {
+                simd: None,
                 copies_with_vectors: false,
                 has_square_root: false,
                 moves_floats_exactly: false,
@@ -54,6 +65,7 @@ impl Target {
                 ..x86_64
             },
             Arch::Aarch64 => InstructionSet {
+                simd: Some(Simd::Neon),
                 has_unaligned_access: has_system,
                 immediate_bits: 13,
                 has_rich_operands: false,
@@ -62,6 +74,7 @@ impl Target {
                 ..x86_64
             },
             Arch::Riscv64 => InstructionSet {
+                simd: None,
                 copies_with_vectors: false,
                 has_select: false,
                 has_multiply: self.riscv.extensions.contains(Extensions::MULTIPLY),

@@ -13,6 +13,7 @@ use std::fmt;
 use anyhow::{Context, Result, ensure};
 
 pub use self::features::{Features, Restrictions};
+pub use self::instruction_set::Simd;
 use self::riscv::{Extensions, FloatAbi, Riscv};
 use self::x86::{Generation, Processor};
 

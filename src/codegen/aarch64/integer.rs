@@ -4,10 +4,10 @@ use super::Selector;
 use super::instruction::{Instruction, Source, ZERO, shape_of};
 use crate::codegen::load_store::{width, wrapped};
 use crate::codegen::mir::{Role, VReg};
-use crate::codegen::operations::Integers;
-use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::codegen::operations::{Integers, Outcome};
+use crate::ir::{BinaryOp, Checked, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::aarch64::table::*;
-use crate::isa::aarch64::{Form, Immediate, Shift};
+use crate::isa::aarch64::{Condition, Form, Immediate, Shift};
 
 /// An extended register can be shifted left by this much.
 const MOST_AFTER_EXTENSION: i64 = 4;
@@ -112,18 +112,64 @@ impl Integers for Selector<'_> {
         self.register(wide)
     }
 
-    fn widening_product(&mut self, factors: [Value; 2]) -> (VReg, VReg) {
+    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> (VReg, VReg) {
         let factors = factors.map(|factor| self.source(factor));
-        (self.compute(MUL, Type::I64, &factors), self.compute(UMULH, Type::I64, &factors))
+        (self.compute(MUL, Type::I64, &factors), self.compute(high_multiply(sign), Type::I64, &factors))
     }
 
-    fn high_product(&mut self, factors: [Value; 2]) -> VReg {
+    fn high_product(&mut self, sign: Sign, factors: [Value; 2]) -> VReg {
         let factors = factors.map(|factor| self.source(factor));
-        self.compute(UMULH, Type::I64, &factors)
+        self.compute(high_multiply(sign), Type::I64, &factors)
+    }
+
+    fn wide_sum(&mut self, op: BinaryOp, left: Value, right: Value) -> (VReg, VReg) {
+        let [left, right] = [left, right].map(|operand| match self.foldable(operand) {
+            Some(&Op::Pair(low, high)) => [low, high].map(|half| self.source(half)),
+            _ => <[VReg; 2]>::from(self.pair(operand)).map(Source::from),
+        });
+        let [on_low, on_high] = if op == BinaryOp::Add { [ADDS, ADC] } else { [SUBS, SBC] };
+        let low = self.compute(on_low, Type::I64, &[left[0], right[0]]);
+        (low, self.compute(on_high, Type::I64, &[left[1], right[1]]))
+    }
+
+    fn checked(&mut self, Checked { op, sign, left, right }: Checked) -> Outcome {
+        let ty = self.type_of(left);
+        let (wrapped, condition) = if op == BinaryOp::Mul {
+            (self.checked_product(sign, [left, right], ty), Condition::NE)
+        } else {
+            let condition = match (sign, op) {
+                (Sign::Signed, _) => Condition::VS,
+                (Sign::Unsigned, BinaryOp::Add) => Condition::HS,
+                (Sign::Unsigned, _) => Condition::LO,
+            };
+            let operands = [self.source(left), self.source(right)];
+            (self.compute(if op == BinaryOp::Add { ADDS } else { SUBS }, ty, &operands), condition)
+        };
+        Outcome { wrapped, overflows: self.compute(CSET, Type::I32, &[condition.into()]) }
     }
 }
 
+fn high_multiply(sign: Sign) -> &'static Form {
+    if sign == Sign::Signed { SMULH } else { UMULH }
+}
+
 impl Selector<'_> {
+    /// Gives the wrapped product, and leaves the flags at "equal" if that is exact.
+    fn checked_product(&mut self, sign: Sign, factors: [Value; 2], ty: Type) -> VReg {
+        if ty == Type::I32 {
+            let factors = factors.map(|factor| self.source(factor));
+            let is_signed = sign == Sign::Signed;
+            let exact = self.compute(if is_signed { SMULL } else { UMULL }, Type::I64, &factors);
+            let extension = if is_signed { Shift::Sxtw } else { Shift::Uxtw };
+            self.emit(CMP_EXTENDED, shape_of(Type::I64), &[exact.into(), exact.into(), extension.by(0).into()]);
+            return self.compute(MOV, Type::I32, &[exact.into()]);
+        }
+        let (low, high) = self.widening_product(sign, factors);
+        let extension = if sign == Sign::Signed { low.into() } else { ZERO };
+        self.emit(CMP, shape_of(ty), &[high.into(), extension, Shift::Asr.by(63).into()]);
+        low
+    }
+
     /// `value` as a shift by a constant, which a product with a power of two is too.
     fn as_shift(&self, value: Value) -> Option<Modified> {
         let &Op::Binary(op, left, right) = self.foldable(value)? else { return None };

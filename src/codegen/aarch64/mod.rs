@@ -13,6 +13,7 @@ mod instruction;
 mod integer;
 mod memory;
 mod registers;
+mod vector;
 
 use super::abi::Location;
 use super::analysis::Analysis;
@@ -39,7 +40,9 @@ pub struct Aarch64 {
 
 impl Backend for Aarch64 {
     fn abilities(options: &Options) -> Abilities {
-        let lacks = if options.aligns_strictly { Lacks::UNALIGNED_ACCESS } else { Lacks::empty() };
+        let mut lacks = Lacks::empty();
+        lacks.set(Lacks::UNALIGNED_ACCESS, options.aligns_strictly);
+        lacks.set(Lacks::LANES, !options.sse || !options.simd);
         Abilities { word: Type::I64, lacks, counts_ones: false, loads_double_words: false }
     }
 

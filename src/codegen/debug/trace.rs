@@ -153,7 +153,7 @@ impl<T> Tracer<'_, T> {
             Home::Register(vreg) if let Some(reg) = vreg.physical() => {
                 VariableLocation::Register((self.dwarf_number)(reg))
             }
-            Home::Register(_) | Home::Nowhere => VariableLocation::Unknown,
+            Home::Register(_) | Home::Fields(_) | Home::Nowhere => VariableLocation::Unknown,
         }
     }
 }

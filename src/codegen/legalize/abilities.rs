@@ -9,7 +9,7 @@ bitflags::bitflags! {
         /// Registers and arithmetic for `F32`.
         const SINGLE = 1;
         const DOUBLE = 1 << 1;
-        /// Registers for `F128` and `V128`. No machine has arithmetic for them.
+        /// Registers for `F128` and `V128`.
         const VECTORS = 1 << 2;
         /// Products, quotients and remainders of integers.
         const MULTIPLY = 1 << 3;
@@ -27,6 +27,10 @@ bitflags::bitflags! {
         const BYTE_SWAP = 1 << 11;
         /// A conditional move.
         const SELECT = 1 << 12;
+        /// Operations on the lanes of a `V128`.
+        const LANES = 1 << 13;
+        /// A flag that carries from the sum of two words into the next.
+        const CARRY = 1 << 14;
     }
 }
 
@@ -65,9 +69,10 @@ impl Abilities {
         let is_ordinary = !analysis.features.contains(Features::EXPANDED)
             && !analysis.has_type(self.double_word())
             && !analysis.has_type(Type::F128);
-        // The analysis has looked for unsigned conversions.
+        // The analysis has looked for unsigned conversions, and nothing can stand in for lanes.
         is_ordinary
-            && (self.lacks == Lacks::UNSIGNED_CONVERSIONS || function.insts.iter().all(|inst| self.is_legal(inst)))
+            && ((Lacks::UNSIGNED_CONVERSIONS | Lacks::LANES).contains(self.lacks)
+                || function.insts.iter().all(|inst| self.is_legal(inst)))
     }
 
     fn is_legal(self, inst: &Inst) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! Leaves: no arithmetic on integers wider than a register or on `F128`, no `VaArg`, and nothing that
 //! the machine [`Lacks`]. A double-word integer remains only where it crosses into a call, asm, atomic or x87
-//! operation, made by `Pair` and taken apart by `Truncate` and `High`. A float that has no registers becomes an integer
+//! operation or a sum with a carry, made by `Pair` and taken apart by `Truncate` and `High`. A float that has no registers becomes an integer
 //! everywhere but in signatures.
 
 mod abilities;
@@ -128,7 +128,7 @@ impl Builder<'_> {
             Op::Extend { value, from, sign } => self.extend(parts(value), from, sign, ty),
             Op::Truncate(value) => Parts::One(self.truncate(one(value), ty)),
             Op::High(value) => Parts::One(parts(value).high()),
-            Op::WideningMul(left, right) => self.widening_product(one(left), one(right)),
+            Op::WideningMul(sign, left, right) => self.widening_product(sign, one(left), one(right)),
             Op::Select(condition, then, otherwise) => {
                 let condition = self.either_word(parts(condition));
                 Parts::One(self.choose(condition, one(then), one(otherwise)))

@@ -6,10 +6,10 @@ use crate::ir::{
     Access, Base, BlockId, Condition, Coverage, Function, Guard, Holds, Inst, Op, Sign, Slot, SlotId, Type, Value,
 };
 
-/// Follows a function's instructions, and adds to them.
 /// What the x86-64 psABI gives a large array.
 const LARGEST_ARRAY_ALIGN: u32 = 16;
 
+/// Follows a function's instructions, and adds to them.
 pub(super) struct Protector {
     guard: Guard,
     canary: SlotId,
@@ -24,7 +24,7 @@ pub fn needed_guard(function: &Function, analysis: &Analysis) -> Option<Guard> {
     let (coverage, guard) = function.protection?;
     let is_exposed = |slot: &Slot| match coverage {
         Coverage::Buffers => slot.holds == Holds::Buffer,
-        _ => slot.scalar.is_none(),
+        _ => slot.scalar.is_none() && !slot.is_in_transit,
     };
     let is_needed = coverage == Coverage::All
         || function.slots.iter().zip(&analysis.slots).any(|(slot, mentions)| mentions.any() && is_exposed(slot))

@@ -1,8 +1,8 @@
-//! Operations on double-word integers, in terms of words. Carries come from comparisons, which every target has.
+//! Operations on double-word integers, in terms of words.
 
 use super::{Builder, Lacks, Parts};
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{BlockId, Case, Condition, Op, SwitchId, Type, UnaryOp, Value};
+use crate::ir::{BlockId, Case, Condition, Op, Sign, SwitchId, Type, UnaryOp, Value};
 
 impl Builder<'_> {
     pub(super) fn wide_constant(&mut self, bits: u128) -> Parts {
@@ -13,7 +13,7 @@ impl Builder<'_> {
     pub(super) fn either_word(&mut self, value: Parts) -> Value {
         match value {
             Parts::One(value) => value,
-            Parts::Two(low, high) => self.bitwise(Or, low, high),
+            Parts::Two(low, high) => self.combine(Or, low, high),
         }
     }
 
@@ -46,8 +46,8 @@ impl Builder<'_> {
         let helper = match op {
             And | Or | Xor => {
                 return Parts::Two(
-                    self.bitwise(op, left.low(), right.low()),
-                    self.bitwise(op, left.high(), right.high()),
+                    self.combine(op, left.low(), right.low()),
+                    self.combine(op, left.high(), right.high()),
                 );
             }
             Add | Sub => return self.wide_sum(op, left, right),
@@ -71,10 +71,10 @@ impl Builder<'_> {
     }
 
     /// One half of a double word is often zero, and no optimiser comes after this.
-    fn bitwise(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+    fn combine(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         match (self.as_constant(left), self.as_constant(right), op) {
-            (Some(0), _, And) | (_, Some(0), Or | Xor) => left,
-            (_, Some(0), And) | (Some(0), _, Or | Xor) => right,
+            (Some(0), _, And) | (_, Some(0), Or | Xor | Add | Sub) => left,
+            (_, Some(0), And) | (Some(0), _, Or | Xor | Add) => right,
             _ => self.binary(op, left, right),
         }
     }
@@ -86,23 +86,40 @@ impl Builder<'_> {
     }
 
     fn wide_sum(&mut self, op: BinaryOp, left: Parts, right: Parts) -> Parts {
+        if !self.lacks(Lacks::CARRY) {
+            let sum = Op::Binary(op, self.join(left), self.join(right));
+            return self.push_any(sum, self.double);
+        }
         let low = self.binary(op, left.low(), right.low());
         let carry = self.compare(if op == Add { Condition::Below } else { Condition::Above }, low, left.low());
         let carry = self.widen(carry);
-        let high = self.binary(op, left.high(), right.high());
+        let high = self.combine(op, left.high(), right.high());
         Parts::Two(low, self.binary(op, high, carry))
     }
 
-    pub(super) fn widening_product(&mut self, left: Value, right: Value) -> Parts {
+    pub(super) fn widening_product(&mut self, sign: Sign, left: Value, right: Value) -> Parts {
         if !self.lacks(Lacks::MULTIPLY) {
-            return self.push_any(Op::WideningMul(left, right), self.double);
+            return self.push_any(Op::WideningMul(sign, left, right), self.double);
         }
-        let zero = self.constant(self.word, 0);
-        self.wide_binary(Mul, Parts::Two(left, zero), Parts::Two(right, zero))
+        let [left, right] = [left, right].map(|factor| self.extend(Parts::One(factor), self.word, sign, self.double));
+        self.wide_binary(Mul, left, right)
+    }
+
+    /// Whether a glance shows that the high word only repeats the sign of the low one.
+    fn is_sign_extended(&self, value: Parts) -> bool {
+        let top_bit = self.word_bits() - 1;
+        match self.function.insts[value.high()].op {
+            Op::Binary(ShiftRight, low, count) => low == value.low() && self.as_constant(count) == Some(top_bit),
+            Op::Const(high) => self.as_constant(value.low()).is_some_and(|low| low >> top_bit == high),
+            _ => false,
+        }
     }
 
     fn wide_product(&mut self, left: Parts, right: Parts) -> Parts {
-        let product = self.widening_product(left.low(), right.low());
+        if self.is_sign_extended(left) && self.is_sign_extended(right) {
+            return self.widening_product(Sign::Signed, left.low(), right.low());
+        }
+        let product = self.widening_product(Sign::Unsigned, left.low(), right.low());
         let mut high = product.high();
         for (low_factor, high_factor) in [(left.low(), right.high()), (right.low(), left.high())] {
             if self.as_constant(high_factor) != Some(0) {

@@ -6,6 +6,7 @@ use crate::codegen::address::Memory;
 use crate::codegen::call::Carried;
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, RegSet, VReg};
+use crate::codegen::operations::Integers;
 use crate::codegen::select::{Place, Selector};
 use crate::ir::{Call, Callee, SymbolId, Value};
 
@@ -30,7 +31,7 @@ pub struct Handover {
 
 impl<M: LoadStore> Selector<'_, M>
 where
-    Self: Moves,
+    Self: Moves + Integers,
 {
     /// A call in tail position becomes a jump if it needs nothing of the frame.
     pub fn call_or_jump(&mut self, call: &Call, locations: &[Location], handover: Handover) -> Place {

@@ -6,8 +6,8 @@ use crate::codegen::address::Constant;
 use crate::codegen::load_store::{width, wrapped};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Role, VReg};
-use crate::codegen::operations::Integers;
-use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::codegen::operations::{Integers, Outcome, Vectors};
+use crate::ir::{BinaryOp, Checked, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::riscv;
 use crate::isa::riscv::Op::{self as R, *};
 
@@ -127,18 +127,71 @@ impl Integers for Selector<'_> {
         }
     }
 
-    fn widening_product(&mut self, factors: [Value; 2]) -> (VReg, VReg) {
+    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> (VReg, VReg) {
         let [left, right] = factors.map(|factor| self.source(factor));
-        (self.operate(Mul, left, right), self.operate(Mulhu, left, right))
+        (self.operate(Mul, left, right), self.operate(high_multiply(sign), left, right))
     }
 
-    fn high_product(&mut self, factors: [Value; 2]) -> VReg {
+    fn high_product(&mut self, sign: Sign, factors: [Value; 2]) -> VReg {
         let [left, right] = factors.map(|factor| self.source(factor));
-        self.operate(Mulhu, left, right)
+        self.operate(high_multiply(sign), left, right)
+    }
+
+    fn checked(&mut self, Checked { op, sign, left, right }: Checked) -> Outcome {
+        let is_half = self.type_of(left) == Type::I32;
+        let left = self.source(left);
+        let right = self.source(right);
+        let [on_words, on_halves] = instructions(op);
+        let wrapped = self.operate(if is_half { on_halves } else { on_words }, left, right);
+        let overflows = match (op, sign) {
+            (BinaryOp::Add, Sign::Unsigned) => self.operate(Sltu, wrapped, left),
+            (BinaryOp::Sub, Sign::Unsigned) => self.operate(Sltu, left, right),
+            (_, Sign::Signed) if is_half => {
+                let exact = self.operate(on_words, left, right);
+                self.differ(exact, wrapped)
+            }
+            (BinaryOp::Mul, Sign::Signed) => {
+                let high = self.operate(Mulh, left, right);
+                let extension = self.immediate(Srai, wrapped, 63);
+                self.differ(high, extension)
+            }
+            // The exact result moves against the operator's direction just if the right operand is negative.
+            (_, Sign::Signed) => {
+                let has_turned = match op {
+                    BinaryOp::Add => self.operate(Slt, wrapped, left),
+                    _ => self.operate(Slt, left, wrapped),
+                };
+                let is_negative = self.operate(Slt, right, ZERO);
+                self.operate(Xor, has_turned, is_negative)
+            }
+            (_, Sign::Unsigned) if is_half => {
+                let [left, right] = [left, right].map(|factor| self.immediate(Slli, factor, 32));
+                let exact = self.operate(Mulhu, left, right);
+                let high = self.immediate(Srli, exact, 32);
+                self.operate(Sltu, ZERO, high)
+            }
+            (_, Sign::Unsigned) => {
+                let high = self.operate(Mulhu, left, right);
+                self.operate(Sltu, ZERO, high)
+            }
+        };
+        Outcome { wrapped, overflows }
     }
 }
 
+impl Vectors for Selector<'_> {}
+
+fn high_multiply(sign: Sign) -> R {
+    if sign == Sign::Signed { Mulh } else { Mulhu }
+}
+
 impl Selector<'_> {
+    /// The `I32` 1 if two words differ, and otherwise 0.
+    fn differ(&mut self, left: VReg, right: VReg) -> VReg {
+        let difference = self.operate(Xor, left, right);
+        self.operate(Sltu, ZERO, difference)
+    }
+
     pub(super) fn number(&mut self, number: i64) -> Source {
         if number == 0 { ZERO } else { self.integer(number, Type::I64).into() }
     }

@@ -40,7 +40,7 @@ pub struct Riscv {
 
 impl Backend for Riscv {
     fn abilities(options: &Options) -> Abilities {
-        let mut lacks = Lacks::VECTORS | Lacks::ZERO_COUNTS | Lacks::BYTE_SWAP | Lacks::NARROW_ATOMICS;
+        let mut lacks = Lacks::VECTORS | Lacks::ZERO_COUNTS | Lacks::BYTE_SWAP | Lacks::NARROW_ATOMICS | Lacks::CARRY;
         for (extension, ability) in [
             (Extensions::MULTIPLY, Lacks::MULTIPLY),
             (Extensions::ATOMIC, Lacks::ATOMICS | Lacks::ATOMIC_EXCHANGE),

@@ -122,6 +122,7 @@ impl Selector<'_> {
         let size = size_of(self.type_of(value));
         match self.foldable(value) {
             Some(&Op::Compare(condition, left, right)) => return self.compare(condition, left, right),
+            Some(&Op::Overflows(checked)) => return self.compute_checked(checked).1,
             Some(&Op::Binary(BinaryOp::And, left, right)) => {
                 let (left, right) = self.commuted(left, right);
                 let (left, right) = match self.immediate(right, size) {

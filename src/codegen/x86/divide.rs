@@ -68,7 +68,7 @@ impl Selector<'_> {
             (Sign::Unsigned, false) => {
                 let wide = self.compute(Mov, [Def(size), Use(dividend, size)]);
                 let reciprocal = self.load_number((u64::MAX / divisor as u64 + 1) as i64, Size::Qword);
-                self.widening_multiply(reciprocal, wide).1
+                self.widening_multiply(Sign::Unsigned, reciprocal, wide, self.word()).1
             }
             (Sign::Signed, false) => {
                 let wide = self.compute(Movsxd, [Def(Size::Qword), Use(dividend, size)]);

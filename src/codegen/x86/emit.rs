@@ -84,9 +84,12 @@ impl Emit<Instruction> for Emitter<'_> {
         Ok(())
     }
 
-    /// Writes a copy and an addition to it as one `lea`, if that is what they are. Nothing reads that addition's flags.
+    /// Writes a copy and an addition to it as one `lea`, if that is what they are.
     fn fuse(&mut self, edit: Edit, kind: &Kind<Instruction>, registers: &[mir::Operand]) -> bool {
-        let (Edit::Copy { to, from }, Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, .. }))) = (edit, kind)
+        let (
+            Edit::Copy { to, from },
+            Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, are_flags_read: false, .. })),
+        ) = (edit, kind)
         else {
             return false;
         };
@@ -153,7 +156,7 @@ impl Emitter<'_> {
             count += 1;
         }
         let (op, count) = match (plain.op, plain.fields[1], plain.immediate) {
-            (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact => {
+            (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact && !plain.are_flags_read => {
                 (if step == 1 { Inc } else { Dec }, 1)
             }
             _ => (plain.op, count),

@@ -67,6 +67,8 @@ pub struct Plain {
     pub immediate: i64,
     /// The epilogue comes first.
     pub is_tail_call: bool,
+    /// It must not become a `lea` or an `inc`.
+    pub are_flags_read: bool,
 }
 
 impl Plain {
@@ -159,7 +161,15 @@ impl Selector<'_> {
     #[inline(always)]
     pub(super) fn describe<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
         let (prefixes, memory) = (Prefixes::empty(), Memory::new(Base::Absolute, 0));
-        let mut plain = Plain { op, prefixes, fields: [Field::None; 3], memory, immediate: 0, is_tail_call: false };
+        let mut plain = Plain {
+            op,
+            prefixes,
+            fields: [Field::None; 3],
+            memory,
+            immediate: 0,
+            is_tail_call: false,
+            are_flags_read: false,
+        };
         let first = self.code.next_operand();
         for (field, arg) in plain.fields.iter_mut().zip(args) {
             *field = match arg {

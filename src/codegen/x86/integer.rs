@@ -6,8 +6,8 @@ use super::instruction::{Field, Instruction, size_of};
 use super::registers::{AX, CX, DX};
 use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::mir::{Role, VReg};
-use crate::codegen::operations::Integers;
-use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::codegen::operations::{Integers, Outcome};
+use crate::ir::{BinaryOp, Checked, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{RCX, Reg, Size};
 use crate::target::x86::Generation;
@@ -20,6 +20,12 @@ impl Integers for Selector<'_> {
     fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
         let size = size_of(ty);
         let (op, (left, right)) = match op {
+            BinaryOp::Add | BinaryOp::Sub
+                if self.code.is_global
+                    && let Some(sum) = self.with_carry(op, left, right, size) =>
+            {
+                return sum;
+            }
             BinaryOp::Add => return self.add(left, right, size),
             BinaryOp::Mul => return self.multiply(left, right, size),
             BinaryOp::Div | BinaryOp::UnsignedDiv | BinaryOp::Rem | BinaryOp::UnsignedRem => {
@@ -95,9 +101,25 @@ impl Integers for Selector<'_> {
         self.register(wide)
     }
 
-    fn widening_product(&mut self, factors: [Value; 2]) -> (VReg, VReg) {
-        let [left, right] = factors.map(|factor| self.register(factor));
-        self.widening_multiply(left, right)
+    fn widening_product(&mut self, sign: Sign, [left, right]: [Value; 2]) -> (VReg, VReg) {
+        let [left, right] = [left, right].map(|factor| self.register(factor));
+        self.widening_multiply(sign, left, right, self.word())
+    }
+
+    fn wide_sum(&mut self, op: BinaryOp, left: Value, right: Value) -> (VReg, VReg) {
+        let word = self.word();
+        let (left_low, left_high) = self.pair(left);
+        let [right_low, right_high] = match self.foldable(right) {
+            Some(&Op::Pair(low, high)) => [low, high].map(|half| self.source(half, word)),
+            _ => <[VReg; 2]>::from(self.pair(right)).map(|half| Use(half, word)),
+        };
+        let low = self.set_carry(op, left_low, right_low, word);
+        (low, self.modify(if op == BinaryOp::Add { Adc } else { Sbb }, left_high, right_high, word))
+    }
+
+    fn checked(&mut self, checked: Checked) -> Outcome {
+        let (wrapped, flags) = self.compute_checked(checked);
+        Outcome { wrapped, overflows: self.read_flags(flags) }
     }
 }
 
@@ -209,9 +231,9 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn widening_multiply(&mut self, left: VReg, right: VReg) -> (VReg, VReg) {
+    pub(super) fn widening_multiply(&mut self, sign: Sign, left: VReg, right: VReg, size: Size) -> (VReg, VReg) {
         self.code.read_in(left, AX);
-        let plain = self.describe(Mul, [Use(right, self.word())]);
+        let plain = self.describe(if sign == Sign::Signed { Imul } else { Mul }, [Use(right, size)]);
         let product = (self.code.write(Role::Def, AX), self.code.write(Role::Def, DX));
         self.push(Instruction::Plain(plain));
         product
@@ -284,7 +306,10 @@ impl Selector<'_> {
             && match inst.op {
                 Op::Load { from, access, .. } => access.ty != Type::I32 || self.variable(from).is_none(),
                 Op::Binary(op, ..) => !matches!(op, Div | UnsignedDiv | Rem | UnsignedRem),
-                op => matches!(op, Op::Compare(..) | Op::Extend { .. } | Op::Select(..) | Op::Unary(..)),
+                op => matches!(
+                    op,
+                    Op::Compare(..) | Op::Overflows(_) | Op::Extend { .. } | Op::Select(..) | Op::Unary(..)
+                ),
             }
     }
 

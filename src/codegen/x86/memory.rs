@@ -112,6 +112,14 @@ impl Moves for Selector<'_> {
         self.compute(if to.size() == 4 { Movd } else { Movq }, [Def(register_size(to)), Use(vreg, from)])
     }
 
+    fn pair_floats(&mut self, lower: VReg, upper: VReg) -> Option<VReg> {
+        Some(self.modify(Unpcklps, lower, Use(upper, VECTOR), VECTOR))
+    }
+
+    fn upper_float(&mut self, pair: VReg) -> Option<VReg> {
+        Some(self.extract(pair, Type::F32, 1))
+    }
+
     fn merge(&mut self, left: VReg, right: VReg) -> VReg {
         self.modify(Or, left, Use(right, self.word()), self.word())
     }

@@ -7,6 +7,7 @@ mod asm_select;
 mod asm_template;
 mod atomic;
 mod call;
+mod carry;
 mod condition;
 mod divide;
 mod emit;
@@ -17,6 +18,7 @@ mod memory;
 mod registers;
 mod sse;
 mod tidy;
+mod vector;
 mod x87;
 mod ymm;
 
@@ -53,6 +55,7 @@ impl Backend for X86 {
         lacks.set(Lacks::BYTE_SWAP | Lacks::ATOMICS, generation < Generation::I486);
         lacks.set(Lacks::DOUBLE_WORD_ATOMICS, generation < Generation::Pentium);
         lacks.set(Lacks::SELECT, generation < Generation::PentiumPro);
+        lacks.set(Lacks::LANES, !options.sse);
         // A kernel may not have set up the x87.
         let may_use_x87 = options.x87 && options.target.is_linux();
         Abilities {

@@ -13,10 +13,16 @@ const MOST_UNROLLED: u64 = 16;
 
 /// The source or the target of a move.
 #[derive(Clone, Copy)]
-struct Side {
-    address: Address,
+pub(super) struct Side {
+    pub address: Address,
     align: u32,
     is_volatile: bool,
+}
+
+impl Side {
+    pub(super) fn access(self, ty: Type) -> Access {
+        Access { is_volatile: self.is_volatile, is_unaligned: self.align < ty.size(), ..Access::plain(ty) }
+    }
 }
 
 impl Builder<'_> {
@@ -33,7 +39,7 @@ impl Builder<'_> {
         self.move_block(target, to, None, size);
     }
 
-    fn side(&mut self, object: ExprId) -> Side {
+    pub(super) fn side(&mut self, object: ExprId) -> Side {
         let address = self.address(object);
         let stated = self.body.alignment(object).unwrap_or(1);
         let align = match address {
@@ -64,7 +70,8 @@ impl Builder<'_> {
     /// The type in which all of a move goes through one register. For a `memcpy`, that lets a variable stay out of
     /// memory, and a device sees one access.
     fn register_type(&self, target: ExprId, size: u64, is_volatile: bool) -> Option<Type> {
-        if self.body.exprs[target].ty.is(Class::Vector) && self.model.has_vector_registers && size == 16 {
+        let has_vectors = self.model.has_vector_registers || self.model.simd(self.out.restrictions).is_some();
+        if self.body.exprs[target].ty.is(Class::Vector) && has_vectors && size == 16 {
             return Some(Type::V128);
         }
         let is_scalar = self.machine_type(target) != Type::Void;
@@ -72,16 +79,11 @@ impl Builder<'_> {
     }
 
     fn move_piece(&mut self, to: Side, from: Option<Side>, ty: Type) {
-        let access = |side: Side| Access {
-            is_volatile: side.is_volatile,
-            is_unaligned: side.align < ty.size(),
-            ..Access::plain(ty)
-        };
         let value = match from {
-            Some(from) => self.load(from.address, access(from), Sign::Unsigned),
+            Some(from) => self.load(from.address, from.access(ty), Sign::Unsigned),
             None => self.constant(0, ty.widened()),
         };
-        self.store(to.address, value, access(to));
+        self.store(to.address, value, to.access(ty));
     }
 
     /// Each piece is as wide as the alignment of the `volatile` object allows.

@@ -89,6 +89,12 @@ impl Builder<'_> {
                 new: self.value(new),
                 access: atomic(ty, ordering),
             },
+            Intrinsic::Overflows(op, left, right) => Op::Overflows(ir::Checked {
+                op,
+                sign: self.sign(left),
+                left: self.value(left),
+                right: self.value(right),
+            }),
             Intrinsic::Trap => Op::Trap,
             Intrinsic::Unreachable => Op::Unreachable,
         };

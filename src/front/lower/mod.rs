@@ -15,6 +15,7 @@ mod memory;
 mod scope_exit;
 mod statement;
 mod update;
+mod vector;
 
 use std::ops::Range;
 

@@ -1,12 +1,12 @@
-//! Complex numbers and GNU vectors. Operations on them become operations on their elements.
+//! Complex numbers, and the elements that both they and vectors are taken apart into.
 
 use super::call::Arguments;
 use super::{Parsed, Sema};
 use crate::diag::Loc;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{Class, Length, Type};
-use crate::ir::{self, Sign, UnaryOp, constant};
+use crate::front::types::{Class, Type};
+use crate::ir::{self, UnaryOp, constant};
 
 /// The runtime's routines, which get infinities and extreme magnitudes right (C17 G.5.1): type, product, quotient.
 const COMPLEX_ROUTINES: [(ir::Type, &str, &str); 4] = [
@@ -26,7 +26,7 @@ impl Sema<'_> {
     }
 
     /// Expressions for the elements of a complex number or vector, which can be repeated after `setup`.
-    fn split(&mut self, value: ExprId, setup: &mut Vec<ExprId>) -> Vec<ExprId> {
+    pub(super) fn split(&mut self, value: ExprId, setup: &mut Vec<ExprId>) -> Vec<ExprId> {
         let (whole, element) = (self.saved(value, setup), self.types.base(self.ty(value)));
         if let ExprKind::Elements { elements, .. } = self.kind(whole) {
             return self.body.list(elements).collect();
@@ -165,113 +165,5 @@ impl Sema<'_> {
         let routines = COMPLEX_ROUTINES.into_iter().find(|row| row.0 == machine_type);
         let (_, product, quotient) = routines.expect("every floating type has a row");
         self.call_routine(if is_product { product } else { quotient }, ty, Arguments::from_slice(&parts), loc)
-    }
-
-    /// Whether two vectors differ at most in the signedness or the name of their elements' type.
-    pub(super) fn vectors_agree(&self, a: Type, b: Type) -> bool {
-        let element = |vector| self.model.machine_type(self.types.base(vector).class());
-        self.types.length(a) == self.types.length(b) && element(a) == element(b)
-    }
-
-    /// The elements of an argument that must be a vector.
-    fn lanes(&mut self, argument: ExprId, setup: &mut Vec<ExprId>) -> Parsed<Vec<ExprId>> {
-        let value = self.rvalue(argument)?;
-        match self.class(value) {
-            Class::Vector => Ok(self.split(value, setup)),
-            _ => self.fail(self.loc(argument), format!("a vector is needed here, not {}", self.show(self.ty(value)))),
-        }
-    }
-
-    /// `__builtin_convertvector(vector, type)`
-    pub fn convert_vector(&mut self, vector: ExprId, to: Type, loc: Loc) -> Parsed<ExprId> {
-        let mut setup = Vec::new();
-        let lanes = self.lanes(vector, &mut setup)?;
-        if !to.is(Class::Vector) || self.types.length(to) != Length::Known(lanes.len() as u64) {
-            return self.fail(loc, format!("{} is no vector of {} elements", self.show(to), lanes.len()));
-        }
-        let result = self.elements(lanes, to, loc);
-        Ok(self.after(setup, result))
-    }
-
-    /// `__builtin_shuffle(a, [b,] indices)`
-    pub(super) fn shuffle(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-        let (&[a, mask] | &[a, _, mask]) = arguments else {
-            return self.fail(loc, "this builtin takes two or three vectors");
-        };
-        let (ty, indices, last) = (self.ty(a).unqualified(), self.ty(mask), self.ty(arguments[arguments.len() - 2]));
-        let fits = ty.is(Class::Vector)
-            && indices.is(Class::Vector)
-            && self.types.base(indices).class().is_integer()
-            && (self.types.length(ty), self.types.size(ty)) == (self.types.length(indices), self.types.size(indices));
-        if !fits || !self.types.compatible_unqualified(ty, last) {
-            return self.fail(loc, "this builtin takes vectors of one type, and integer indices of the same shape");
-        }
-        let (names, count) = (
-            if arguments.len() == 2 { "a" } else { "a, b" },
-            self.types.size(ty) / self.types.size(self.types.base(ty)),
-        );
-        let lanes = (0..count).map(|lane| format!("u.lanes[(size_t) m[{lane}] % (sizeof u / sizeof(E))],"));
-        let text = format!(
-            "({names}, m) ({{ union {{ T whole[{sources}]; E lanes[{sources} * {count}]; }} u = {{{{{names}}}}}; (T) {{{}}}; }})",
-            lanes.collect::<String>(),
-            sources = arguments.len() - 1
-        );
-        self.template(&text, &[("T", ty), ("E", self.types.base(ty))], arguments, loc)
-    }
-
-    /// `__builtin_shufflevector(a, b, index, ...)`, where the index -1 takes any element.
-    pub(super) fn shuffle_by_constants(&mut self, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-        let Some((&[a, b], indices)) = arguments.split_first_chunk().filter(|it| it.1.len().is_power_of_two()) else {
-            return self.fail(loc, "this builtin takes two vectors, and then indices whose number is a power of two");
-        };
-        let mut setup = Vec::new();
-        let lanes = [self.lanes(a, &mut setup)?, self.lanes(b, &mut setup)?].concat();
-        let element = self.types.base(self.ty(a));
-        if !self.types.compatible_unqualified(element, self.types.base(self.ty(b))) {
-            return self.fail(loc, "the two vectors have elements of different types");
-        }
-        let mut chosen = Vec::new();
-        for &index in indices {
-            let number = self.body.constant(index).filter(|&it| it >= -1 && self.class(index).is_integer());
-            match number.and_then(|number| lanes.get(usize::try_from(number.max(0)).ok()?)) {
-                Some(&lane) => chosen.push(lane),
-                None => return self.fail(self.loc(index), format!("an index is a constant below {}", lanes.len())),
-            }
-        }
-        let ty = self.types.vector_of(element, chosen.len() as u64);
-        let result = self.elements(chosen, ty, loc);
-        Ok(self.after(setup, result))
-    }
-
-    /// A binary operator on two vectors, or on a vector and a real number that stands for each element.
-    pub(super) fn vector_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
-        let (mut ty, other) =
-            if self.class(left) == Class::Vector { (self.ty(left), right) } else { (self.ty(right), left) };
-        let (element, Length::Known(count)) = (self.types.base(ty), self.types.length(ty)) else { return None };
-        let fits = match self.class(other) {
-            Class::Vector => self.vectors_agree(ty, self.ty(other)),
-            class => class.is_integer() || (class.is_floating() && element.class().is_floating()),
-        };
-        if !fits || (operator.needs_integers() && !element.class().is_integer()) {
-            return None;
-        }
-        let mut setup = Vec::new();
-        let [left, right] = [left, right].map(|operand| match self.class(operand) {
-            Class::Vector => self.split(operand, &mut setup),
-            _ => vec![self.saved(operand, &mut setup); count as usize],
-        });
-        let mut results = Vec::new();
-        for (x, y) in left.into_iter().zip(right) {
-            let (x, y) = (self.convert(x, element), self.convert(y, element));
-            let result = self.real_operator(operator, x, y, loc);
-            results.push(if operator.is_comparison() { self.unary(UnaryOp::Negate, result, loc) } else { result });
-        }
-        if operator.is_comparison() {
-            ty = self
-                .types
-                .vector_of(Type::basic(self.model.integer_class(self.types.size(element), Sign::Signed)?), count);
-        }
-        let result = self.elements(results, ty, loc);
-        Some(self.after(setup, result))
     }
 }

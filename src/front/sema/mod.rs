@@ -37,6 +37,7 @@ pub mod switch;
 pub mod symbol;
 pub mod template;
 pub mod unit;
+mod vector;
 
 use self::declarator::Derivation;
 use self::function::{FunctionState, ParameterList};

@@ -126,6 +126,7 @@ impl Sema<'_> {
             live: 0..u32::MAX,
             holds: protection::holds(self, ty),
             is_visible: false,
+            is_in_transit: false,
         }
     }
 

@@ -33,7 +33,8 @@ impl Sema<'_> {
                 self.bad_operands(loc, message, &[operand])
             }
             _ if operator == Kind::Plus => Ok(self.not_lvalue(value)),
-            Class::Complex | Class::Vector => Ok(self.elementwise_unary(op, value, loc)),
+            Class::Complex => Ok(self.elementwise_unary(op, value, loc)),
+            Class::Vector => Ok(self.vector_unary(op, value, loc)),
             _ if self.types.bit_width(ty).is_some() => {
                 let held = self.in_carrier(value);
                 let result = self.unary(op, held, loc);

@@ -3,11 +3,11 @@
 use super::conversion::Purpose;
 use super::{Parsed, Sema};
 use crate::diag::Loc;
-use crate::front::token::Kind;
-use crate::front::tree::ExprId;
+use crate::front::token::{Kind, Operator};
+use crate::front::tree::{ExprId, Intrinsic};
 use crate::front::types::{Class, Model, Type};
-use crate::ir::Sign;
 use crate::ir::constant::Bits;
+use crate::ir::{self, Sign};
 
 /// `U` is an unsigned type as wide as any of the three. The exact result is `high` and `low` together.
 const SUM_OVERFLOW: &str = "(a, b, p) ({
@@ -22,10 +22,6 @@ const PRODUCT_OVERFLOW: &str = "(a, b, p) ({
     U x = a < 0 ? -(U) a : (U) a, y = b < 0 ? -(U) b : (U) b, low = (U) a * (U) b; T r = *p = low;
     (_Bool) ((x && x * y / x != y) || (U) r != low || (r < 0) != (low && (a < 0) != (b < 0))); })";
 
-/// Where all three have the same signed type.
-const SIGNED_SUM_OVERFLOW: &str = "(a, b, p) ({ T r = *p = (U) a + (U) b; (_Bool) (((r ^ a) & (r ^ b)) < 0); })";
-const SIGNED_DIFFERENCE_OVERFLOW: &str = "(a, b, p) ({ T r = *p = (U) a - (U) b; (_Bool) (((a ^ b) & (r ^ a)) < 0); })";
-
 /// Where `U` is twice as wide, and so tells all products apart, and apart from all results.
 const DOUBLED_PRODUCT_OVERFLOW: &str =
     "(a, b, p) ({ U exact = (U) a * (U) b; T r = *p = exact; (_Bool) ((U) r != exact); })";
@@ -38,7 +34,7 @@ impl Sema<'_> {
             a = self.assignable(a, Type::basic(class), Purpose::Argument(1))?;
             b = self.assignable(b, Type::basic(class), Purpose::Argument(2))?;
         }
-        let pointer = self.rvalue(pointer)?;
+        let (a, b, pointer) = (self.rvalue(a)?, self.rvalue(b)?, self.rvalue(pointer)?);
         let types = [self.ty(a), self.ty(b), self.types.base(self.ty(pointer)).unqualified()];
         if self.class(pointer) != Class::Pointer
             || !types.iter().all(|ty| ty.class().is_integer())
@@ -46,17 +42,62 @@ impl Sema<'_> {
         {
             return self.fail(loc, "this builtin takes two integers and a pointer to an integer");
         }
+        if self.is_checked_by_machine(operator, types[2]) && self.fits(a, types[2]) && self.fits(b, types[2]) {
+            return self.checked_arithmetic(operator, [a, b], pointer, loc);
+        }
         let widest = types.iter().map(|&ty| self.types.size(ty)).fold(self.types.size(Type::INT), u64::max);
-        let class = types[2].class();
-        let is_plain = |&ty: &Type| ty.is(class) && self.types.bit_width(ty).is_none();
-        let are_signed_alike = types.iter().all(is_plain) && self.model.sign(class) == Sign::Signed;
         let (text, size) = match operator {
-            Kind::Plus => (if are_signed_alike { SIGNED_SUM_OVERFLOW } else { SUM_OVERFLOW }, widest),
-            Kind::Minus => (if are_signed_alike { SIGNED_DIFFERENCE_OVERFLOW } else { DIFFERENCE_OVERFLOW }, widest),
+            Kind::Plus => (SUM_OVERFLOW, widest),
+            Kind::Minus => (DIFFERENCE_OVERFLOW, widest),
             _ if widest <= self.model.word.size().into() => (DOUBLED_PRODUCT_OVERFLOW, 2 * widest),
             _ => (PRODUCT_OVERFLOW, widest),
         };
         self.template(text, &[("T", types[2]), ("U", self.unsigned_type(size))], &[a, b, pointer], loc)
+    }
+
+    fn is_checked_by_machine(&self, operator: Kind, ty: Type) -> bool {
+        let machine_type = self.model.machine_type(ty.class());
+        let is_register = machine_type == ir::Type::I32 || machine_type == self.model.word;
+        let has_operator = operator != Kind::Star || self.options.target.instruction_set().has_multiply;
+        is_register && has_operator && self.types.bit_width(ty).is_none()
+    }
+
+    /// Whether converting the integer to `ty` is sure to keep its value.
+    fn fits(&self, integer: ExprId, ty: Type) -> bool {
+        let own = self.ty(integer);
+        let own_sign = self.model.sign(own.class());
+        let sign = self.model.sign(ty.class());
+        match self.body.constant(integer) {
+            Some(bits) => self.model.wrap(bits, ty.class()) == bits && (bits >= 0 || own_sign == Sign::Signed),
+            None if own_sign == sign => self.types.size(own) <= self.types.size(ty),
+            None => own_sign == Sign::Unsigned && self.types.size(own) < self.types.size(ty),
+        }
+    }
+
+    /// In the type that `pointer` points to.
+    fn checked_arithmetic(
+        &mut self,
+        operator: Kind,
+        operands: [ExprId; 2],
+        pointer: ExprId,
+        loc: Loc,
+    ) -> Parsed<ExprId> {
+        let ty = self.types.base(self.ty(pointer)).unqualified();
+        let Operator::Arithmetic(op) = Operator::new(operator, Sign::Signed) else {
+            unreachable!("only sums, differences and products are checked")
+        };
+        let mut setup = Vec::new();
+        let [left, right] = operands.map(|operand| {
+            let converted = self.convert(operand, ty);
+            self.saved(converted, &mut setup)
+        });
+        let pointer = self.saved(pointer, &mut setup);
+        let overflows = self.intrinsic(Intrinsic::Overflows(op, left, right), Type::BOOL, loc);
+        let overflows = self.saved(overflows, &mut setup);
+        let target = self.deref(pointer, loc);
+        let wrapped = self.arithmetic(operator, left, right, loc);
+        setup.push(self.assignment(target, wrapped, loc)?);
+        Ok(self.after(setup, overflows))
     }
 
     /// A constant if its arguments are: gnulib uses it in static assertions.
@@ -76,16 +117,19 @@ impl Sema<'_> {
             let is_small = self.class(it).is_integer() && self.types.size(self.ty(it)) <= 8;
             self.body.constant(it).filter(|_| is_small && class != Class::Bool && !is_bit_precise)
         });
-        let (name, exact): (_, fn(Bits, Bits) -> Option<Bits>) = match operator {
-            Kind::Plus => ("add", Bits::checked_add),
-            Kind::Minus => ("sub", Bits::checked_sub),
-            _ => ("mul", Bits::checked_mul),
+        let exact = match operator {
+            Kind::Plus => Bits::checked_add,
+            Kind::Minus => Bits::checked_sub,
+            _ => Bits::checked_mul,
         };
         if let [Some(a), Some(b), Some(_)] = known {
             let overflows = exact(a, b).is_none_or(|result| self.model.wrap(result, class) != result);
             return Ok(self.constant(overflows.into(), Type::BOOL, loc));
         }
-        let text = format!("(a, b, sample) ({{ T r; __builtin_{name}_overflow(a, b, &r); }})");
-        self.template(&text, &[("T", self.ty(operands[2]).unqualified())], &operands, loc)
+        let [a, b, sample] = operands;
+        let result = self.temporary(self.ty(sample), loc);
+        let pointer = self.address_of(result, loc);
+        let overflows = self.overflow(operator, Class::Void, &[a, b, pointer], loc)?;
+        Ok(self.after(vec![sample], overflows))
     }
 }

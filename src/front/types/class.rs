@@ -4,6 +4,7 @@ use crate::front::{Options, Standard};
 use crate::ir::constant::{self, Bits};
 use crate::ir::{self, Sign};
 use crate::target::data_model::{self, DataModel, WideChar};
+use crate::target::{Restrictions, Simd};
 
 macro_rules! classes {
     ($($class:ident $spelling:literal,)*) => {
@@ -109,6 +110,7 @@ pub struct Model {
     long_double: ir::Type,
     /// Vectors of 16 bytes are moved whole, so that they can stay in registers.
     pub has_vector_registers: bool,
+    simd: Option<Simd>,
     /// As in C89, a decimal constant that `long` cannot hold may be unsigned.
     pub has_unsigned_decimals: bool,
     /// As in C23, a `u8` string holds `unsigned char`.
@@ -123,6 +125,11 @@ impl Model {
     /// The least that C23 allows. The psABIs lay a wider one out unlike any standard integer.
     pub const WIDEST_BIT_INT: u8 = 64;
 
+    /// The vector instructions of a function with these restrictions.
+    pub fn simd(&self, restrictions: Restrictions) -> Option<Simd> {
+        self.simd.filter(|_| restrictions.allow_simd())
+    }
+
     pub fn new(options: &Options) -> Self {
         let layout = options.target.data_model();
         let usual_sign = if layout.is_char_signed { Sign::Signed } else { Sign::Unsigned };
@@ -131,6 +138,7 @@ impl Model {
             word: if options.target.arch.word_size() == 8 { ir::Type::I64 } else { ir::Type::I32 },
             long_double: if layout.long_double == data_model::LongDouble::X87 { ir::Type::F80 } else { ir::Type::F128 },
             has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
+            simd: options.target.instruction_set().simd,
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,
             has_mmx: options.features.vector_registers.contains(crate::target::x86::VectorRegisters::MMX),

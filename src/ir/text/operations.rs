@@ -4,6 +4,7 @@ use super::parser::Parser;
 use super::printer::Printer;
 use super::syntax::{Omissible, Syntax};
 use crate::diag::Loc;
+use crate::ir::vector::VectorOp;
 use crate::ir::*;
 
 variants! { Op:
@@ -18,6 +19,8 @@ variants! { Op:
     Unary(operator, value) => [operator value],
     Binary(operator, left, right) => [operator left "," right],
     Compare(condition, left, right) => [condition left "," right],
+    Overflows(checked) => ["overflows" checked],
+    Vector(lane, operation) => ["lanes" lane operation],
     Extend { value, from, sign } => ["extend" sign from "of" value],
     Truncate(value) => ["truncate" value],
     IntToFloat(value, sign) => ["int_to_float" sign value],
@@ -26,7 +29,7 @@ variants! { Op:
     Bitcast(value) => ["bitcast" value],
     Pair(low, high) => ["pair" low "," high],
     High(value) => ["high" value],
-    WideningMul(left, right) => ["widening_mul" left "," right],
+    WideningMul(sign, left, right) => ["widening_mul" sign left "," right],
     Select(condition, then, otherwise) => ["select" condition "," then "," otherwise],
 
     Phi(inputs) => ["phi" inputs],
@@ -62,6 +65,18 @@ variants! { Op:
     Trap => ["trap"],
     Unreachable => ["unreachable"],
     Label(block) => [block ":"],
+}
+
+record! { Checked { op, sign, left, right } => [op sign left "," right] }
+
+variants! { VectorOp:
+    Binary(operator, left, right) => [operator left "," right],
+    Shift(operator, vector, count) => ["all" operator vector "," count],
+    Compare(condition, left, right) => [condition left "," right],
+    Splat(scalar) => ["splat" scalar],
+    Extract { vector, index } => ["extract" vector "at" index],
+    Insert { vector, index, scalar } => ["insert" vector "at" index "," scalar],
+    Shuffle { left, right, picks } => ["shuffle" left "," right picks],
 }
 
 variants! { Type:

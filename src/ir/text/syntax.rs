@@ -222,3 +222,13 @@ impl Syntax for Arc<[u8]> {
         parser.token(super::lexer::unquoted).map(Self::from)
     }
 }
+
+impl<T: Syntax + Clone, const N: usize> Syntax for [T; N] {
+    fn print(&self, printer: &mut Printer) {
+        self.to_vec().print(printer);
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        Vec::parse(parser)?.try_into().ok()
+    }
+}

@@ -19,7 +19,7 @@ mod instruction;
 pub mod names;
 pub mod register;
 pub mod relocation;
-mod simd;
+pub mod simd;
 pub mod table;
 mod text;
 

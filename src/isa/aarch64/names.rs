@@ -10,6 +10,7 @@ impl Condition {
     pub const HS: Self = Self(2);
     pub const LO: Self = Self(3);
     pub const MI: Self = Self(4);
+    pub const VS: Self = Self(6);
     pub const HI: Self = Self(8);
     pub const LS: Self = Self(9);
     pub const GE: Self = Self(10);

@@ -90,14 +90,14 @@ const fn lanes_size(count: u8) -> Slot {
 forms! {
     // Moves
     BYTES, [VD, VN, Twin(16)] { MOV_VECTOR = "mov" 0x0ea0_1c00 }
-    COPIES, [VD, LANE_N, LANE] { "dup" 0x0e00_0400 }
+    COPIES, [VD, LANE_N, LANE] { DUP_LANE = "dup" 0x0e00_0400 }
     COPIES.with(&[B, H, S, D]), [VD, LANE_N, LANE] { "mov" 0x5e00_0400, "dup" 0x5e00_0400 }
-    COPIES.with(SMALL.shapes), [VD, WN] { "dup" 0x0e00_0c00 }
-    COPIES.with(&[D2]), [VD, XN] { "dup" 0x0e00_0c00 }
-    INSERTS, [LANE_D, LANE, RN] { "mov" 0x4e00_1c00, "ins" 0x4e00_1c00 }
-    INSERTS, [LANE_D, LANE, LANE_N, Number(I::SourceLane)] { "mov" 0x6e00_0400, "ins" 0x6e00_0400 }
+    COPIES.with(SMALL.shapes), [VD, WN] { DUP_W = "dup" 0x0e00_0c00 }
+    COPIES.with(&[D2]), [VD, XN] { DUP_X = "dup" 0x0e00_0c00 }
+    INSERTS, [LANE_D, LANE, RN] { "mov" 0x4e00_1c00, INS_GENERAL = "ins" 0x4e00_1c00 }
+    INSERTS, [LANE_D, LANE, LANE_N, Number(I::SourceLane)] { "mov" 0x6e00_0400, INS_LANE = "ins" 0x6e00_0400 }
     EXTRACTS.with(&[W, X]), [RD, LANE_N, LANE] { "mov" 0x0e00_3c00 }
-    EXTRACTS, [RD, LANE_N, LANE] { "umov" 0x0e00_3c00 }
+    EXTRACTS, [RD, LANE_N, LANE] { UMOV = "umov" 0x0e00_3c00 }
     EXTRACTS.with(&[WB, WH, XB, XH, XS]), [RD, LANE_N, LANE] { "smov" 0x0e00_2c00 }
     BYTES, [VD, BYTE, Number(I::ByteShift)] { "movi" 0x0f00_e400 }
     SHIFTED_BYTE, [VD, BYTE, Number(I::ByteShift)] { "movi" 0x0f00_0400, "orr" 0x0f00_1400, "mvni" 0x2f00_0400, "bic" 0x2f00_1400 }
@@ -107,9 +107,9 @@ forms! {
 
     // Permutations
     VECTORS, [VD, VN, VM] {
-        "uzp1" 0x0e00_1800, "trn1" 0x0e00_2800, "zip1" 0x0e00_3800, "uzp2" 0x0e00_5800, "trn2" 0x0e00_6800, "zip2" 0x0e00_7800
+        UZP1 = "uzp1" 0x0e00_1800, TRN1 = "trn1" 0x0e00_2800, ZIP1 = "zip1" 0x0e00_3800, UZP2 = "uzp2" 0x0e00_5800, TRN2 = "trn2" 0x0e00_6800, ZIP2 = "zip2" 0x0e00_7800
     }
-    BYTES, [VD, VN, VM, Number(I::FirstByte)] { "ext" 0x2e00_0000 }
+    BYTES, [VD, VN, VM, Number(I::FirstByte)] { EXT = "ext" 0x2e00_0000 }
     BYTES, [VD, table(1), VM] { "tbl" 0x0e00_0000, "tbx" 0x0e00_1000 }
     BYTES, [VD, table(2), VM] { "tbl" 0x0e00_2000, "tbx" 0x0e00_3000 }
     BYTES, [VD, table(3), VM] { "tbl" 0x0e00_4000, "tbx" 0x0e00_5000 }
@@ -117,18 +117,18 @@ forms! {
 
     // Integers, with two sources
     BYTES, [VD, VN, VM] {
-        "and" 0x0e20_1c00, BIC_VECTOR = "bic" 0x0e60_1c00, "orr" 0x0ea0_1c00, "orn" 0x0ee0_1c00,
+        AND_VECTOR = "and" 0x0e20_1c00, BIC_VECTOR = "bic" 0x0e60_1c00, ORR_VECTOR = "orr" 0x0ea0_1c00, "orn" 0x0ee0_1c00,
         EOR_VECTOR = "eor" 0x2e20_1c00, "bsl" 0x2e60_1c00, "bit" 0x2ea0_1c00, "bif" 0x2ee0_1c00, "pmul" 0x2e20_9c00
     }
     SMALL, [VD, VN, VM] {
         "shadd" 0x0e20_0400, "srhadd" 0x0e20_1400, "shsub" 0x0e20_2400, "smax" 0x0e20_6400, "smin" 0x0e20_6c00,
         "uhadd" 0x2e20_0400, "urhadd" 0x2e20_1400, "uhsub" 0x2e20_2400, "umax" 0x2e20_6400, "umin" 0x2e20_6c00,
-        "sabd" 0x0e20_7400, "saba" 0x0e20_7c00, "smaxp" 0x0e20_a400, "sminp" 0x0e20_ac00, "mla" 0x0e20_9400, "mul" 0x0e20_9c00,
+        "sabd" 0x0e20_7400, "saba" 0x0e20_7c00, "smaxp" 0x0e20_a400, "sminp" 0x0e20_ac00, "mla" 0x0e20_9400, MUL_VECTOR = "mul" 0x0e20_9c00,
         "uabd" 0x2e20_7400, "uaba" 0x2e20_7c00, "umaxp" 0x2e20_a400, "uminp" 0x2e20_ac00, "mls" 0x2e20_9400
     }
     WITH_D, [VD, VN, VM] {
-        "cmgt" 0x0e20_3400, "cmge" 0x0e20_3c00, "sshl" 0x0e20_4400, "srshl" 0x0e20_5400, "add" 0x0e20_8400, "cmtst" 0x0e20_8c00,
-        "cmhi" 0x2e20_3400, "cmhs" 0x2e20_3c00, "ushl" 0x2e20_4400, "urshl" 0x2e20_5400, "sub" 0x2e20_8400, "cmeq" 0x2e20_8c00
+        CMGT = "cmgt" 0x0e20_3400, CMGE = "cmge" 0x0e20_3c00, SSHL = "sshl" 0x0e20_4400, "srshl" 0x0e20_5400, ADD_VECTOR = "add" 0x0e20_8400, "cmtst" 0x0e20_8c00,
+        CMHI = "cmhi" 0x2e20_3400, CMHS = "cmhs" 0x2e20_3c00, USHL = "ushl" 0x2e20_4400, "urshl" 0x2e20_5400, SUB_VECTOR = "sub" 0x2e20_8400, CMEQ = "cmeq" 0x2e20_8c00
     }
     ANY, [VD, VN, VM] {
         "sqadd" 0x0e20_0c00, "sqsub" 0x0e20_2c00, "sqshl" 0x0e20_4c00, "sqrshl" 0x0e20_5c00,
@@ -153,10 +153,10 @@ forms! {
     halved(ANY_MIDDLE), [WIDE_D, VN, FACTOR, FACTOR_LANE] { "sqdmlal" 0x0f00_3000, "sqdmlsl" 0x0f00_7000, "sqdmull" 0x0f00_b000 }
 
     // Integers, with one source
-    BYTES, [VD, VN] { "rev16" 0x0e20_1800, "cnt" 0x0e20_5800, "mvn" 0x2e20_5800, "not" 0x2e20_5800, "rbit" 0x2e60_5800 }
+    BYTES, [VD, VN] { "rev16" 0x0e20_1800, "cnt" 0x0e20_5800, MVN_VECTOR = "mvn" 0x2e20_5800, "not" 0x2e20_5800, "rbit" 0x2e60_5800 }
     VECTORS.with(&[B8, B16, H4, H8]), [VD, VN] { "rev32" 0x2e20_0800 }
     SMALL, [VD, VN] { "rev64" 0x0e20_0800, "cls" 0x0e20_4800, "clz" 0x2e20_4800 }
-    WITH_D, [VD, VN] { "abs" 0x0e20_b800, "neg" 0x2e20_b800 }
+    WITH_D, [VD, VN] { "abs" 0x0e20_b800, NEG_VECTOR = "neg" 0x2e20_b800 }
     ANY, [VD, VN] { "suqadd" 0x0e20_3800, "sqabs" 0x0e20_7800, "usqadd" 0x2e20_3800, "sqneg" 0x2e20_7800 }
     LENGTH, [VD, VN] { "urecpe" 0x0ea1_c800, "ursqrte" 0x2ea1_c800 }
     WITH_D, [VD, VN, Number(I::Zero)] { "cmgt" 0x0e20_8800, "cmeq" 0x0e20_9800, "cmlt" 0x0e20_a800, "cmge" 0x2e20_8800, "cmle" 0x2e20_9800 }
@@ -170,10 +170,10 @@ forms! {
 
     // Shifts by a number
     SHIFTS, [VD, VN, RIGHT] {
-        "sshr" 0x0f00_0400, "ssra" 0x0f00_1400, "srshr" 0x0f00_2400, "srsra" 0x0f00_3400,
-        "ushr" 0x2f00_0400, "usra" 0x2f00_1400, "urshr" 0x2f00_2400, "ursra" 0x2f00_3400, "sri" 0x2f00_4400
+        SSHR = "sshr" 0x0f00_0400, "ssra" 0x0f00_1400, "srshr" 0x0f00_2400, "srsra" 0x0f00_3400,
+        USHR = "ushr" 0x2f00_0400, "usra" 0x2f00_1400, "urshr" 0x2f00_2400, "ursra" 0x2f00_3400, "sri" 0x2f00_4400
     }
-    SHIFTS, [VD, VN, LEFT] { "shl" 0x0f00_5400, "sli" 0x2f00_5400 }
+    SHIFTS, [VD, VN, LEFT] { SHL = "shl" 0x0f00_5400, "sli" 0x2f00_5400 }
     SHIFTS.with(ANY.shapes), [VD, VN, LEFT] { "sqshl" 0x0f00_7400, "sqshlu" 0x2f00_6400, "uqshl" 0x2f00_7400 }
     halved(SHIFTS.with(SMALL.shapes)), [VD, WIDE_N, RIGHT] { "shrn" 0x0f00_8400, "rshrn" 0x0f00_8c00 }
     halved(SHIFTS.with(ANY_SMALL.shapes)), [VD, WIDE_N, RIGHT] {
@@ -185,13 +185,13 @@ forms! {
 
     // Floats
     FLOATS, [VD, VN, VM] {
-        "fmaxnm" 0x0e20_c400, "fmla" 0x0e20_cc00, "fadd" 0x0e20_d400, "fmax" 0x0e20_f400,
-        "fminnm" 0x0ea0_c400, "fmls" 0x0ea0_cc00, "fsub" 0x0ea0_d400, "fmin" 0x0ea0_f400, "fmul" 0x2e20_dc00, "fdiv" 0x2e20_fc00,
+        "fmaxnm" 0x0e20_c400, "fmla" 0x0e20_cc00, FADD_VECTOR = "fadd" 0x0e20_d400, "fmax" 0x0e20_f400,
+        "fminnm" 0x0ea0_c400, "fmls" 0x0ea0_cc00, FSUB_VECTOR = "fsub" 0x0ea0_d400, "fmin" 0x0ea0_f400, FMUL_VECTOR = "fmul" 0x2e20_dc00, FDIV_VECTOR = "fdiv" 0x2e20_fc00,
         "fmaxnmp" 0x2e20_c400, "faddp" 0x2e20_d400, "fmaxp" 0x2e20_f400, "fminnmp" 0x2ea0_c400, "fminp" 0x2ea0_f400
     }
     ANY_FLOAT, [VD, VN, VM] {
-        "fmulx" 0x0e20_dc00, "fcmeq" 0x0e20_e400, "frecps" 0x0e20_fc00, "frsqrts" 0x0ea0_fc00, "fabd" 0x2ea0_d400,
-        "fcmge" 0x2e20_e400, "facge" 0x2e20_ec00, "fcmgt" 0x2ea0_e400, "facgt" 0x2ea0_ec00
+        "fmulx" 0x0e20_dc00, FCMEQ = "fcmeq" 0x0e20_e400, "frecps" 0x0e20_fc00, "frsqrts" 0x0ea0_fc00, "fabd" 0x2ea0_d400,
+        FCMGE = "fcmge" 0x2e20_e400, "facge" 0x2e20_ec00, FCMGT = "fcmgt" 0x2ea0_e400, "facgt" 0x2ea0_ec00
     }
     ANY_FLOAT, [VD, VN, FACTOR, FACTOR_LANE] { "fmla" 0x0f80_1000, "fmls" 0x0f80_5000, "fmul" 0x0f80_9000, "fmulx" 0x2f80_9000 }
     FLOATS, [VD, VN] {

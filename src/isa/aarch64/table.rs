@@ -100,7 +100,7 @@ forms! {
     // Sums
     GENERAL, [RN, RM, SHIFTED] { "cmn" 0x2b00_001f, CMP = "cmp" 0x6b00_001f }
     GENERAL, [RD, RM, SHIFTED] { NEG = "neg" 0x4b00_03e0, "negs" 0x6b00_03e0 }
-    GENERAL, [RD, RN, RM, SHIFTED] { ADD = "add" 0x0b00_0000, "adds" 0x2b00_0000, SUB = "sub" 0x4b00_0000, "subs" 0x6b00_0000 }
+    GENERAL, [RD, RN, RM, SHIFTED] { ADD = "add" 0x0b00_0000, ADDS = "adds" 0x2b00_0000, SUB = "sub" 0x4b00_0000, SUBS = "subs" 0x6b00_0000 }
     GENERAL, [SN, RM, BY_STACK, SOURCE_IS_SP] { "cmn" 0x2b20_001f, "cmp" 0x6b20_001f }
     GENERAL, [SN, WM, Number(I::Extended)] { "cmn" 0x2b20_001f, CMP_EXTENDED = "cmp" 0x6b20_001f }
     GENERAL, [SN, RM, Number(I::WholeExtended)] { "cmn" 0x2b20_001f, "cmp" 0x6b20_001f }
@@ -117,7 +117,7 @@ forms! {
     GENERAL, [SD, SN, Number(I::Addend)] { ADD_NUMBER = "add" 0x1100_0000, "sub" 0x5100_0000 }
     GENERAL, [RD, SN, Number(I::Addend)] { "adds" 0x3100_0000, "subs" 0x7100_0000 }
     GENERAL, [RD, RM] { "ngc" 0x5a00_03e0, "ngcs" 0x7a00_03e0 }
-    GENERAL, [RD, RN, RM] { "adc" 0x1a00_0000, "adcs" 0x3a00_0000, "sbc" 0x5a00_0000, "sbcs" 0x7a00_0000 }
+    GENERAL, [RD, RN, RM] { ADC = "adc" 0x1a00_0000, "adcs" 0x3a00_0000, SBC = "sbc" 0x5a00_0000, "sbcs" 0x7a00_0000 }
 
     // Logic
     GENERAL, [RN, RM, ROTATED] { TST = "tst" 0x6a00_001f }
@@ -156,11 +156,11 @@ forms! {
     // Products and quotients
     GENERAL, [RD, RN, RM] { MUL = "mul" 0x1b00_7c00, "mneg" 0x1b00_fc00, UDIV = "udiv" 0x1ac0_0800, SDIV = "sdiv" 0x1ac0_0c00 }
     GENERAL, [RD, RN, RM, RA] { MADD = "madd" 0x1b00_0000, MSUB = "msub" 0x1b00_8000 }
-    ONLY_X, [RD, WN, WM] { "smull" 0x1b20_7c00, "smnegl" 0x1b20_fc00, "umull" 0x1ba0_7c00, "umnegl" 0x1ba0_fc00 }
+    ONLY_X, [RD, WN, WM] { SMULL = "smull" 0x1b20_7c00, "smnegl" 0x1b20_fc00, UMULL = "umull" 0x1ba0_7c00, "umnegl" 0x1ba0_fc00 }
     ONLY_X, [RD, WN, WM, RA] {
         SMADDL = "smaddl" 0x1b20_0000, SMSUBL = "smsubl" 0x1b20_8000, UMADDL = "umaddl" 0x1ba0_0000, UMSUBL = "umsubl" 0x1ba0_8000
     }
-    ONLY_X, [RD, RN, RM] { "smulh" 0x1b40_7c00, UMULH = "umulh" 0x1bc0_7c00 }
+    ONLY_X, [RD, RN, RM] { SMULH = "smulh" 0x1b40_7c00, UMULH = "umulh" 0x1bc0_7c00 }
 
     // Conditions
     GENERAL, [RD, OPPOSITE] { CSET = "cset" 0x1a9f_07e0, "csetm" 0x5a9f_03e0 }

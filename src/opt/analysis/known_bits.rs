@@ -1,5 +1,6 @@
 //! What the instructions that compute an `I32` or `I64` show about its bits.
 
+use crate::ir::vector::VectorOp;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::opt::graph::Graph;
 
@@ -46,7 +47,8 @@ impl Graph {
         all & match self[value].op {
             _ if bits > 64 => all,
             Op::Const(bits) => bits as u64,
-            Op::Compare(..) => 1,
+            Op::Compare(..) | Op::Overflows(_) => 1,
+            Op::Vector(lane, VectorOp::Extract { .. }) => low_bits(width(lane)),
             Op::Load { access, sign: Sign::Unsigned, .. } => low_bits(width(access.ty)),
             Op::Extend { value, from, sign } => match of(value) & low_bits(width(from)) {
                 low if sign == Sign::Unsigned || low >> (width(from) - 1) == 0 => low,

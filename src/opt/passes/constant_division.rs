@@ -6,7 +6,7 @@
 use hashbrown::HashSet;
 
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{Inst, Op, Type, Value};
+use crate::ir::{Inst, Op, Sign, Type, Value};
 use crate::opt::analysis::known_bits::{low_bits, width};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
@@ -74,7 +74,7 @@ impl Builder<'_> {
         let word = self.graph.word;
         let double = Type::integer(2 * u64::from(self.graph.word.size())).expect("there is one");
         let factor = self.graph.constant(factor as u64 & low_bits(width(word)), word);
-        let product = self.push(Op::WideningMul(factor, value), double);
+        let product = self.push(Op::WideningMul(Sign::Unsigned, factor, value), double);
         (self.push(Op::High(product), word), factor)
     }
 

@@ -3,7 +3,8 @@
 //! Elsewhere, each is made afresh for each use. Leaves: variables that must not be promoted, so this comes last.
 
 use crate::id::Id;
-use crate::ir::{Address, Base, BinaryOp, Op, Value};
+use crate::ir::vector::VectorOp;
+use crate::ir::{Address, Base, BinaryOp, Op, Type, Value};
 use crate::opt::analysis::loops::{self, LoopId, Loops};
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
@@ -64,10 +65,12 @@ fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<V
         }
         Op::Store { value, .. } => ([value; 2], machine.has_rich_operands),
         Op::Binary(_, left, right) => ([left, right], true),
-        Op::WideningMul(left, right) => ([left, right], false),
+        Op::WideningMul(_, left, right) => ([left, right], false),
+        Op::Vector(_, VectorOp::Binary(_, left, right) | VectorOp::Compare(_, left, right)) => ([left, right], false),
         _ => return None,
     };
     let is_costly = |&operand: &Value| match (graph[operand].op, graph.integer(operand)) {
+        (Op::WideConst(_), _) => graph[operand].ty == Type::V128 && !machine.has_rich_operands,
         _ if graph[operand].ty.size() > graph.word.size() => false,
         (_, Some(number)) => {
             number != 0 && !(holds_immediates && matches!(number >> (machine.immediate_bits - 1), 0 | -1))

@@ -47,6 +47,7 @@ pub const LATE: &[&Pass] = &[
     &library_calls::PASS,
     &square_roots::PASS,
     &sroa::PASS,
+    &sroa::ACROSS_CALLS,
     &mem2reg::PASS,
     &simplify_cfg::PASS,
     &loop_rotation::PASS,

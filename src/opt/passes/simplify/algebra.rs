@@ -6,7 +6,7 @@ use super::Simplifier;
 use super::memory::displaced;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::constant::{self, Bits};
-use crate::ir::{Base, Condition, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{Base, Checked, Condition, Op, Sign, Type, UnaryOp, Value};
 use crate::opt::analysis::known_bits::{low_bits, width};
 
 impl Simplifier<'_> {
@@ -23,6 +23,7 @@ impl Simplifier<'_> {
             Op::Compare(condition, left, right) if is_small(left) => self.compare(condition, left, right),
             Op::Extend { value, from, sign } if is_small(value) => self.extend(value, from, sign, ty),
             Op::Truncate(value) => self.truncate(value, ty),
+            Op::Vector(lane, op) => self.vector(lane, op),
             Op::Select(condition, then, otherwise) => self.select(condition, then, otherwise, ty),
             Op::Unary(op @ (UnaryOp::Negate | UnaryOp::Not | UnaryOp::SwapBytes), value) => {
                 match self.graph[value].op {
@@ -61,6 +62,10 @@ impl Simplifier<'_> {
             Op::Compare(condition, left, right) => {
                 Some(constant::compare(condition, graph[left].ty, graph.bits(left)?, graph.bits(right)?).into())
             }
+            Op::Overflows(Checked { op, sign, left, right }) => {
+                Some(constant::overflows(op, graph[left].ty, sign, read(left, sign)?, read(right, sign)?).into())
+            }
+            Op::Vector(lane, op) => op.evaluate(lane, |operand| graph.bits(operand)),
             Op::Extend { value, from, sign } => Some(constant::wrap(graph.bits(value)?, from, sign)),
             Op::Truncate(value) | Op::Bitcast(value) => graph.bits(value),
             Op::IntToFloat(value, sign) | Op::FloatToInt(value, sign) => convert(value, sign),

@@ -5,6 +5,7 @@
 
 mod algebra;
 mod memory;
+mod vector;
 
 use hashbrown::HashMap;
 
