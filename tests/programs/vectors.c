@@ -1,5 +1,4 @@
 // Each operator on each kind of vector gives what it gives on the elements, whether or not instructions do it at once.
-// flags: -fexcess-precision=standard
 #include "check.h"
 
 #define NOINLINE __attribute__((noinline))
@@ -18,7 +17,8 @@ static const volatile long long edges[] = {
     for (int lane = 0; lane < LANES(a); lane++) { \
         __typeof__(a[0]) x = a[lane], y = b[lane]; \
         (void) x, (void) y; \
-        CHECK(result[lane] == (__typeof__(result[0])) (each)); \
+        volatile __typeof__(result[0]) expected = each; \
+        CHECK(result[lane] == expected); \
     } \
 }
 #define COMPARISON(op) SAME(a op b, -(x op y)) SAME(a op k, -(x op k)) SAME(k op b, -(k op y))
