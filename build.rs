@@ -10,7 +10,8 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         for path in files_in(Path::new(folder))? {
             (&path, fs::read(&path)?).hash(&mut hasher);
-            if let Ok(name) = path.strip_prefix("runtime") {
+            let is_generator = path.extension().is_some_and(|extension| extension == "py");
+            if let Some(name) = path.strip_prefix("runtime").ok().filter(|_| !is_generator) {
                 table += &format!("({name:?}, include_bytes!({:?})),\n", path.canonicalize()?);
             }
         }

@@ -6,28 +6,28 @@ build:
 
 # Install what the tests need, and run them
 test *arguments:
-    tools/test.sh {{ arguments }}
+    tests/run.sh {{ arguments }}
 
 # Check format, lints and types
 lint:
-    tools/lint.sh
+    tests/lint.sh
 
 # Compare compile time with TinyCC's, code speed with gcc's and link time with mold's, and draw docs/speed.svg
 bench: build
-    tools/bench.sh '{{ tc }}'
+    tests/bench/run.sh '{{ tc }}'
 
 # Show how time and memory grow with ten times the input
 scaling: build
-    tools/install-packages.sh time
-    tools/scaling.py '{{ tc }}'
+    tests/common/install-packages.sh time
+    tests/bench/scaling.py '{{ tc }}'
 
 # Build Debian's packages with tc, and run their own tests
 world *packages: build
-    tools/world.sh '{{ tc }}' {{ packages }}
+    tests/packages/world.sh '{{ tc }}' {{ packages }}
 
 # Check that -Wall -Wextra draws no warning from those packages that gcc does not give
 warnings: build
-    tools/world.sh '{{ tc }}' $(printf '%s:warnings ' zlib bzip2 lua5.4 libzstd sqlite3 make-dfsg ncurses bash curl git \
+    tests/packages/world.sh '{{ tc }}' $(printf '%s:warnings ' zlib bzip2 lua5.4 libzstd sqlite3 make-dfsg ncurses bash curl git \
       redis busybox python3.11)
 
 # Build Lua, ncurses and bash with -fportcosmo, against headers whose system constants are `extern const` objects
@@ -35,13 +35,13 @@ portcosmo: (world "lua5.4:portcosmo" "ncurses:portcosmo" "bash:portcosmo")
 
 # Build TinyCC in three stages, from tc and from gcc, and compare the results; then have tc link itself
 bootstrap *architectures: build
-    tools/bootstrap.sh '{{ tc }}' {{ architectures }}
-    tools/self-link.sh '{{ tc }}'
+    tests/packages/bootstrap.sh '{{ tc }}' {{ architectures }}
+    tests/packages/self-link.sh '{{ tc }}'
 
 # Boot an example in QEMU: examples/os on i386, examples/riscv on riscv64 or examples/aarch64
 boot arch="i386": build
     @case '{{ arch }}' in i386 | riscv64 | aarch64) ;; *) echo "there are examples for i386, riscv64 and aarch64" >&2; exit 1 ;; esac
-    tools/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else if arch == "aarch64" { "arm" } else { "x86" } }}
+    tests/common/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else if arch == "aarch64" { "arm" } else { "x86" } }}
     make -C examples/{{ if arch == "riscv64" { "riscv" } else if arch == "aarch64" { arch } else { "os" } }} boot TC='"{{ tc }}"'
 
 # Fuzz the code generator, and then each parser, for some minutes
@@ -50,11 +50,11 @@ fuzz minutes="10" arch="x86_64": (fuzz-code minutes arch) (fuzz-parsers minutes)
 # Give each parser, or one of them, damaged inputs for some minutes, and keep those that crash or hang tc
 fuzz-parsers minutes="15" parser="":
     TC_FUZZ_SECONDS=$(({{ minutes }} * 60)) TC_FUZZ_SEED=$(date +%s) CARGO_PROFILE_QUICK_OVERFLOW_CHECKS=true \
-      tools/test.sh --profile quick --test fuzz -- --nocapture {{ parser }}
+      tests/run.sh --profile quick --test fuzz -- --nocapture {{ parser }}
 
 # Compare tc with gcc on random programs at each level, for some minutes, and reduce those that differ
 fuzz-code minutes="10" arch="x86_64": build
-    tools/install-packages.sh cvise
+    tests/common/install-packages.sh cvise
     for generator in mixed csmith; do tests/random/run.sh '{{ tc }}' $generator $(date +%s) \
       --minutes $(({{ minutes }} * 5))e-1 --arch {{ replace(arch, "i686", "i386") }} --reduce || exit; done
 
@@ -68,8 +68,8 @@ mixed first="1" count="300": build
 
 # Build real programs as portable executables, and run them on Linux, under Wine and on AArch64
 ape *parts: build
-    tools/ape.sh '{{ tc }}' {{ parts }}
+    tests/packages/ape.sh '{{ tc }}' {{ parts }}
 
 # Build Debian's musl with tc, and run Lua on it
 musl *arches: build
-    tools/musl.sh '{{ tc }}' {{ arches }}
+    tests/packages/musl.sh '{{ tc }}' {{ arches }}

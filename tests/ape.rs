@@ -282,7 +282,7 @@ fn objcopy_extracts_and_strip_keeps_it_whole() {
 #[test]
 fn hello_world_is_small() {
     let scratch = Scratch::new();
-    scratch.run(&format!("tc cc --target=ape '{TESTS}/../tools/workloads/hello.c'"));
+    scratch.run(&format!("tc cc --target=ape '{TESTS}/workloads/hello.c'"));
     assert!(scratch.read("a.out").len() < 48 << 10);
 }
 

@@ -4,6 +4,6 @@
 set -euo pipefail
 here=$(dirname "$0")
 
-"$here/../../tools/install-packages.sh" python3 csmith libcsmith-dev qemu-user gcc libc6-dev gcc-i686-linux-gnu \
+"$here/../common/install-packages.sh" python3 csmith libcsmith-dev qemu-user gcc libc6-dev gcc-i686-linux-gnu \
   gcc-riscv64-linux-gnu gcc-aarch64-linux-gnu libc6-dev-i386-cross libc6-dev-riscv64-cross libc6-dev-arm64-cross
 "$here/compare.py" "$@"

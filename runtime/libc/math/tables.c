@@ -1,4 +1,4 @@
-/* Written by tools/math_tables.py, with mpmath. pair.h and wide.h say what the tables hold. */
+/* Written by runtime/libc/math/tables.py, with mpmath. pair.h and wide.h say what the tables hold. */
 #include "pair.h"
 
 const Pair POWERS_OF_TWO[] = {

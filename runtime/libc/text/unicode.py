@@ -60,7 +60,7 @@ def case_runs(name: str, change: Callable[[str], str]) -> str:
     return table("struct case_run", name, ["{{{:#x},_{:#x},_{},_{}}}".format(*run) for run in runs])
 
 
-print(f"/* Made by tools/unicode-tables.py from the Unicode Character Database {unicodedata.unidata_version}. */")
+print(f"/* Made by runtime/libc/text/unicode.py from the Unicode Character Database {unicodedata.unidata_version}. */")
 print(character_set("LETTERS", is_letter))
 print(character_set("SPACES", is_space))
 print(character_set("LONE_LOWER", lambda c: c.islower() and simple(c, str.upper) == c))

@@ -4,7 +4,7 @@
 # the same bytes. TC_FLAGS holds more flags for tc, such as -O2. See docs/bootstrap.md.
 set -euo pipefail
 
-tools=$(realpath "$(dirname "$0")")
+tests=$(realpath "$(dirname "$0")/..")
 tc=$(realpath "$1")
 shift
 architectures=("$@")
@@ -72,10 +72,10 @@ compare() {
   (($(cut -d ' ' -f 1 hashes | sort -u | wc -l) == 1))
 }
 
-"$tools/install-packages.sh" dpkg-dev gcc libc6-dev qemu-user \
+"$tests/common/install-packages.sh" dpkg-dev gcc libc6-dev qemu-user \
   gcc-i686-linux-gnu libc6-dev-i386-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross \
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-source=$("$tools/debian-source.sh" tcc)
+source=$("$tests/common/debian-source.sh" tcc)
 work=$(mktemp -d)
 
 for architecture in "${architectures[@]}"; do

@@ -6,10 +6,10 @@ cd "$(dirname "$0")/.."
 cargo fmt --check
 cargo clippy --locked --all-targets -- -D warnings
 
-tools/install-packages.sh shellcheck python3-venv
-shellcheck .ci/run tools/*.sh tests/random/*.sh src/image/ape/start.sh
+tests/common/install-packages.sh shellcheck python3-venv
+shellcheck .ci/run tests/*.sh tests/*/*.sh src/image/ape/start.sh
 
 python=target/python
 [[ -x $python/bin/mypy ]] || { python3 -m venv $python && $python/bin/pip install -q ruff==0.14.0 mypy==1.18.2; }
-$python/bin/ruff check --no-cache tools tests/random
-$python/bin/mypy --strict --cache-dir $python/cache tools/*.py tests/random/*.py
+$python/bin/ruff check --no-cache tests runtime
+$python/bin/mypy --strict --cache-dir $python/cache tests/{bench,packages,random,suites}/*.py runtime/libc/*/*.py

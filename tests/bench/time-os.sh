@@ -6,7 +6,7 @@ set -euo pipefail
 tc=$(realpath "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp -R "$(dirname "$0")/../examples/os/." "$work"
+cp -R "$(dirname "$0")/../../examples/os/." "$work"
 cd "$work"
 sources=(main.c cpu.c serial.c disk.c shell.c fs.c)
 

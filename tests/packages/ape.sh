@@ -6,13 +6,13 @@
 #   configure  bash, GNU make and curl must build through ./configure, and work on Linux
 set -euo pipefail
 
-tools=$(realpath "$(dirname "$0")")
+tests=$(realpath "$(dirname "$0")/..")
 tc=$(realpath "$1")
 shift
 parts=("$@")
 ((${#parts[@]})) || parts=(programs aarch64 configure)
 
-source_of() { "$tools/debian-source.sh" "$1"; }
+source_of() { "$tests/common/debian-source.sh" "$1"; }
 compile() { "$tc" cc --target=ape -O2 -w "$@"; }
 
 build_lua() {
@@ -21,7 +21,7 @@ build_lua() {
   cp -R "$(source_of lua5.4)/src" lua && rm lua/luac.c
   echo '#define DEB_HOST_MULTIARCH "none"' >lua/lua5.4-deb-multiarch.h
   compile -DLUA_USE_POSIX lua/*.c -o lua.com
-  cp "$tools/workloads/mixed.lua" .
+  cp "$tests/workloads/mixed.lua" .
 }
 
 build_programs() {
@@ -61,7 +61,7 @@ END
 )
 
 programs() {
-  "$tools/install-packages.sh" tcl wine64
+  "$tests/common/install-packages.sh" tcl wine64
   build_programs
   "$wine" wineboot
   # A drive for the whole machine would hide faults that Windows shows, and the ports would be the machine's own.
@@ -78,7 +78,7 @@ programs() {
 
 # The machine has Debian's kernel and busybox, and nothing else.
 aarch64() {
-  "$tools/install-packages.sh" qemu-system-arm cpio
+  "$tests/common/install-packages.sh" qemu-system-arm cpio
   build_lua
   mkdir -p arm/{lists/partial,cache,root/{proc,tmp,dev}} && cd arm && : >status
   local kernel options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State::lists=$PWD/lists"
@@ -103,7 +103,7 @@ END
 }
 
 configure() {
-  "$tools/install-packages.sh" autoconf automake autopoint bison libtool pkg-config
+  "$tests/common/install-packages.sh" autoconf automake autopoint bison libtool pkg-config
   local package
   for package in bash make-dfsg curl; do cp -Rp "$(source_of $package)" .; done
   "$tc" install --prefix ape- "$PWD/bin"
@@ -122,7 +122,7 @@ configure() {
   (cd curl && make -C tests && cd tests && ./runtests.pl -n 1 to 20)
 }
 
-"$tools/install-packages.sh" dpkg-dev make gcc libc6-dev
+"$tests/common/install-packages.sh" dpkg-dev make gcc libc6-dev
 work=$(mktemp -d)
 cd "$work"
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LC_ALL=C.UTF-8

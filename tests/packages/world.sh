@@ -4,7 +4,7 @@
 # Each is also configured for gcc, and the headers that this generates must be the same but for world-differences.txt.
 set -euo pipefail
 
-tools=$(realpath "$(dirname "$0")")
+tests=$(realpath "$(dirname "$0")/..")
 tc=$(realpath "$1")
 shift
 packages=("$@")
@@ -37,7 +37,7 @@ build() {
     # The package has no tests, and its Makefile needs a header that Debian's rules write.
     echo '#define DEB_HOST_MULTIARCH "none"' >src/lua5.4-deb-multiarch.h
     rm src/luac.c
-    $CC -O2 -g -DLUA_USE_LINUX src/*.c -lm -o lua && ./lua "$tools/workloads/mixed.lua" &&
+    $CC -O2 -g -DLUA_USE_LINUX src/*.c -lm -o lua && ./lua "$tests/workloads/mixed.lua" &&
       ./lua -e "print(pcall(function() io.popen('kill -INT \$PPID'):close() while true do end end))" | grep interrupted
     ;;
   libzstd) make check ;;
@@ -54,7 +54,7 @@ build() {
     # on a pseudo-terminal reads the line's speed.
     export LD_LIBRARY_PATH=lib TERMINFO=compiled
     make && progs/tic -x -o compiled misc/terminfo.src && progs/infocmp xterm | grep 'clear=\\E\[H\\E\[2J' &&
-      $CC -Iinclude "$tools/workloads/terminal.c" -Llib -lncurses -o terminal &&
+      $CC -Iinclude "$tests/workloads/terminal.c" -Llib -lncurses -o terminal &&
       TERM=xterm script -qec 'stty 9600 && ./terminal' /dev/null
     ;;
   bash*) make all recho zecho printenv xcase && (cd tests && bash_tests) ;;
@@ -75,7 +75,7 @@ build() {
   busybox) make CC="$CC" HOSTCC="$CC" && cd testsuite && busybox_tests ;;
   python3.11)
     # Debian's pyexpat compiles only into the interpreter, with gcc too, so there are no tests of XML.
-    make && xargs ./python -m test -j2 <"$tools/workloads/python-tests.txt"
+    make && xargs ./python -m test -j2 <"$tests/workloads/python-tests.txt"
     ;;
   *) echo "world.sh: there is no recipe for '$1'" && return 1 ;;
   esac
@@ -85,14 +85,14 @@ build() {
 new_differences() {
   local header
   find . -name '*.h' -newer "$work/start" -type f | while read -r header; do
-    diff "$1/$header" "$header" | grep '^[<>]' | grep -vEf <(grep -v '^;' "$tools/world-differences.txt")
+    diff "$1/$header" "$header" | grep '^[<>]' | grep -vEf <(grep -v '^;' "$tests/packages/world-differences.txt")
   done
 }
 
 # Only compiles the package, and fails if -Wall -Wextra draws a warning from tc that it does not from gcc.
 compare_warnings() {
   mkdir -p "$work/watching" && PATH=$work/watching:$PATH && touch "$2"
-  printf '#!/bin/sh\nexec /usr/bin/python3 -I %q %q %q "$@"\n' "$tools/compare-warnings.py" "$tc" "$2" >"$work/watching/cc"
+  printf '#!/bin/sh\nexec /usr/bin/python3 -I %q %q %q "$@"\n' "$tests/packages/compare-warnings.py" "$tc" "$2" >"$work/watching/cc"
   chmod +x "$work/watching/cc"
   case $1 in
   lua5.4) echo '#define DEB_HOST_MULTIARCH "none"' >src/lua5.4-deb-multiarch.h && cc -O2 -c src/*.c ;;
@@ -122,7 +122,7 @@ compare_dependencies() {
 
 try() {
   local package=$1 folder=$2 source
-  source=$("$tools/debian-source.sh" "${package%:*}") && touch "$work/start" && cp -Rp "$source" "$folder" &&
+  source=$("$tests/common/debian-source.sh" "${package%:*}") && touch "$work/start" && cp -Rp "$source" "$folder" &&
     cd "$folder" || return
   if [[ $package == *:deb ]]; then
     compare_dependencies "$folder"
@@ -131,7 +131,7 @@ try() {
     configure "${package%:*}" && compare_warnings "${package%:*}" "$folder.differences"
     return
   elif [[ $package == *:portcosmo ]]; then
-    "$tools/late-constants.sh" "$work/late" || return
+    "$tests/packages/late-constants.sh" "$work/late" || return
     CC="cc -fportcosmo -isystem $work/late"
     # Every link needs the values, those of configure and of the build's own tools too.
     mkdir -p "$work/late/bin" && PATH=$work/late/bin:$PATH
@@ -175,7 +175,7 @@ busybox_tests() {
     tee test touch tr tsort unexpand uniq unlzma unzip uuencode wc xargs xxd
 }
 
-"$tools/install-packages.sh" dpkg-dev make file tcl-dev zlib1g-dev libffi-dev g++ cmake meson \
+"$tests/common/install-packages.sh" dpkg-dev make file tcl-dev zlib1g-dev libffi-dev g++ cmake meson \
   autoconf automake autopoint bison libtool pkg-config bzip2 zip iproute2 bsdutils debhelper fakeroot po-debconf
 work=$(mktemp -d)
 "$tc" install "$work/bin"

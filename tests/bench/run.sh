@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Usage: bench.sh TC
+# Usage: run.sh TC
 # Runs every race of docs/performance.md, and draws their chart.
 set -euo pipefail
 
-tools=$(realpath "$(dirname "$0")")
+tests=$(realpath "$(dirname "$0")/..")
 tc=$(printf %q "$(realpath "$1")")
-"$tools/install-packages.sh" dpkg-dev make tcl time tcc gcc mold nasm gcc-i686-linux-gnu \
+"$tests/common/install-packages.sh" dpkg-dev make tcl time tcc gcc mold nasm gcc-i686-linux-gnu \
   libpython3.11-dev libexpat1-dev zlib1g-dev
 results=$(mktemp)
 trap 'rm -f "$results"' EXIT
 
 race() {
   echo "# $1"
-  "$tools/yardstick.py" "${@:2}"
+  "$tests/bench/yardstick.py" "${@:2}"
 }
 
 {
@@ -24,5 +24,5 @@ race() {
   race "Linking, beside mold" link "$tc ld" 'mold --no-fork'
   race "Linking tc's debug build, beside mold" link --only tc "$tc ld" 'mold --no-fork'
 } | tee "$results"
-"$tools/chart.py" <"$results" >"$tools/../docs/speed.svg"
-"$tools/time-os.sh" "$1"
+"$tests/bench/chart.py" <"$results" >"$tests/../docs/speed.svg"
+"$tests/bench/time-os.sh" "$1"

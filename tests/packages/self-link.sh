@@ -5,7 +5,7 @@ set -euo pipefail
 
 tc=$(realpath "$1")
 profile=${2:-release}
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

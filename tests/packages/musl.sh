@@ -3,23 +3,23 @@
 # Builds Debian's musl through its own configure, with tc as every tool, and runs Lua on it, linked both ways.
 set -euo pipefail
 
-tools=$(realpath "$(dirname "$0")")
+tests=$(realpath "$(dirname "$0")/..")
 tc=$(realpath "$1")
 shift
 arches=("$@")
 ((${#arches[@]})) || arches=(x86_64 i386 riscv64 aarch64)
 
-"$tools/install-packages.sh" dpkg-dev make gcc libc6-dev qemu-user
-musl=$("$tools/debian-source.sh" musl)
+"$tests/common/install-packages.sh" dpkg-dev make gcc libc6-dev qemu-user
+musl=$("$tests/common/debian-source.sh" musl)
 work=$(mktemp -d)
 cd "$work"
 
 # Lua's sources need a header that Debian's rules write.
-cp -R "$("$tools/debian-source.sh" lua5.4)/src" lua
+cp -R "$("$tests/common/debian-source.sh" lua5.4)/src" lua
 echo '#define DEB_HOST_MULTIARCH "none"' >lua/lua5.4-deb-multiarch.h
 rm lua/luac.c
 gcc -DLUA_USE_POSIX lua/*.c -lm -o lua/on-glibc
-lua/on-glibc "$tools/workloads/mixed.lua" >expected
+lua/on-glibc "$tests/workloads/mixed.lua" >expected
 
 check() {
   local root=$work/$1/root runner=()
@@ -33,8 +33,8 @@ check() {
   "${cc[@]}" "--sysroot=$root" -O2 -DLUA_USE_LINUX -c ../lua/*.c
   "${cc[@]}" "--sysroot=$root" -static ./*.o -lm -o static
   "${cc[@]}" "--sysroot=$root" ./*.o -lm -o dynamic
-  "${runner[@]}" ./static "$tools/workloads/mixed.lua" | cmp - ../expected
-  "${runner[@]}" "$root/lib/libc.so" ./dynamic "$tools/workloads/mixed.lua" | cmp - ../expected
+  "${runner[@]}" ./static "$tests/workloads/mixed.lua" | cmp - ../expected
+  "${runner[@]}" "$root/lib/libc.so" ./dynamic "$tests/workloads/mixed.lua" | cmp - ../expected
 }
 
 for arch in "${arches[@]}"; do

@@ -8,8 +8,8 @@ from typing import Any
 
 from mpmath import mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
-FOLDER = Path(__file__).resolve().parents[1] / "runtime/libc/math"
-NOTE = "/* Written by tools/math_tables.py, with mpmath. pair.h and wide.h say what the tables hold. */\n"
+FOLDER = Path(__file__).resolve().parent
+NOTE = "/* Written by runtime/libc/math/tables.py, with mpmath. pair.h and wide.h say what the tables hold. */\n"
 # The largest exponent of long double, and the places that reduction works with after it.
 TURN_DIGITS = 16384 // 32 + 12
 

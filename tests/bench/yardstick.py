@@ -26,7 +26,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable
 
-TOOLS = Path(__file__).resolve().parent
+TESTS = Path(__file__).resolve().parents[1]
 Command = list[str]
 
 
@@ -45,7 +45,7 @@ class Cost:
 
 
 def source(name: str) -> Path:
-    return Path(subprocess.check_output([TOOLS / "debian-source.sh", name], text=True).strip())
+    return Path(subprocess.check_output([TESTS / "common/debian-source.sh", name], text=True).strip())
 
 
 def amalgamation() -> Path:
@@ -61,7 +61,7 @@ def amalgamation() -> Path:
 def lua(scratch: Path) -> Program:
     (scratch / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH "none"\n')
     files = [f for f in sorted(source("lua5.4").glob("src/*.c")) if f.name != "luac.c"]
-    return Program(files, ["-DLUA_USE_POSIX", f"-I{scratch}"], [str(TOOLS / "workloads/mixed.lua")])
+    return Program(files, ["-DLUA_USE_POSIX", f"-I{scratch}"], [str(TESTS / "workloads/mixed.lua")])
 
 
 def sqlite(_: Path) -> Program:
@@ -88,7 +88,7 @@ def zstd(_: Path) -> Program:
     lib = source("libzstd") / "lib"
     files = [f for part in ("common", "compress", "decompress") for f in sorted(lib.glob(f"{part}/*.c"))]
     flags = [f"-I{lib}", "-DZSTD_DISABLE_ASM", "-DZSTD_NO_INTRINSICS", "-DDYNAMIC_BMI2=0", "-DZSTD_TRACE=0"]
-    return Program([*files, TOOLS / "workloads/zstd_roundtrip.c"], flags, [str(amalgamation())])
+    return Program([*files, TESTS / "workloads/zstd_roundtrip.c"], flags, [str(amalgamation())])
 
 
 PROGRAMS: dict[str, Callable[[Path], Program]] = {f.__name__: f for f in (sqlite, lua, zlib, bzip2, zstd)}
@@ -145,7 +145,7 @@ def race(name: str, options: argparse.Namespace, jobs: list[list[Command]], scra
 
 def measure_compile(name: str, options: argparse.Namespace, scratch: Path) -> float:
     if name == "hello":
-        hello = [str(TOOLS / "workloads/hello.c"), "-o", str(scratch / "hello")]
+        hello = [str(TESTS / "workloads/hello.c"), "-o", str(scratch / "hello")]
         return race(name, options, [[[*shlex.split(c), *hello]] * 20 for c in options.commands], scratch)
     program = PROGRAMS[name](scratch)
     jobs = [compile_steps(c, program, scratch / str(i)) for i, c in enumerate(options.commands)]
@@ -181,7 +181,7 @@ def measure_run(name: str, options: argparse.Namespace, scratch: Path) -> float:
 def debug_build_of_tc(scratch: Path) -> Command:
     """What rustc asks of gcc to link it. The objects are kept until the next build."""
     build = ["cargo", "rustc", "-q", "--bin", "tc", "--", "-Csave-temps", "--print=link-args", f"--emit=link={scratch}/tc"]
-    words = shlex.split(subprocess.check_output(build, cwd=TOOLS.parent, text=True))
+    words = shlex.split(subprocess.check_output(build, cwd=TESTS.parent, text=True))
     return [word for word in words[words.index("cc") + 1 :] if not word.startswith("-fuse-ld")]
 
 
