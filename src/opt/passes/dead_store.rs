@@ -16,10 +16,10 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     let aliases = Aliases::new(graph, context);
     let mut is_read = vec![false; graph.function.slots.len()];
     for value in graph.instructions() {
-        if let (Reach::Region(region), _) = aliases.accesses(graph, &graph[value].op) {
-            if let Some(slot) = region.slot() {
-                is_read[slot.index()] = true;
-            }
+        if let (Reach::Region(region), _) = aliases.accesses(graph, &graph[value].op)
+            && let Some(slot) = region.slot()
+        {
+            is_read[slot.index()] = true;
         }
     }
     let is_unread = |region: &Region| region.is_private() && region.slot().is_some_and(|slot| !is_read[slot.index()]);

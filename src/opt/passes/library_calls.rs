@@ -76,7 +76,7 @@ fn drop_needless_check(graph: &mut Graph, context: &Context, value: Value) -> Op
     (room == -1 || is_sized && (0..=room).contains(&graph.integer(size)?)).then(|| {
         let call = &mut graph.function.calls[call];
         call.callee = Callee::Helper(plain);
-        call.arguments.end = call.arguments.end - 1;
+        call.arguments.end -= 1;
     })
 }
 
