@@ -211,8 +211,8 @@ class Statements(Expressions):
             f"{name} += 3; taken: mix({name}); }}"])
 
     def statement(self, depth: int) -> str:
-        kinds: list[Callable[[int], str]] = [self.assign] * 7 + [self.call] * 2
-        kinds += [self.bytes, self.private, self.copy, self.vector]
+        kinds: list[Callable[[int], str]] = [*[self.assign] * 7, *[self.call] * 2]
+        kinds.extend([self.bytes, self.private, self.copy, self.vector])
         kinds.append(self.rng.choice([self.volatile_copy, self.volatile_copy, self.flexible, self.stack, self.machine]))
         if depth > 0:
             kinds += [self.loop] * 4 + [self.branch] * 3 + [self.switch, self.jumps, self.special, self.special, self.scope]
@@ -246,7 +246,7 @@ class Statements(Expressions):
         return text, self.observe(name, ty)
 
     def scope(self, depth: int, declarations: int = 2, statements: int = 2) -> str:
-        saved = [list(it) for it in (self.places, self.arrays, self.structs, self.vectors)]
+        saved = (list(self.places), list(self.arrays), list(self.structs), list(self.vectors))
         declared = [self.declare() for _ in range(declarations)]
         lines = [it[0] for it in declared] + [self.statement(depth - 1) for _ in range(statements)]
         self.places, self.arrays, self.structs, self.vectors = saved
