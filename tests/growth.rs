@@ -36,3 +36,67 @@ fn jumps_share_the_code_that_leaves_scopes() {
         }
     }
 }
+
+/// Compiles on one thread, with so little memory that anything quadratic runs out of it.
+fn compile_in_little_memory(source: &str, flags: &str) {
+    Scratch::new().write("a.c", source).run(&format!("ulimit -d 150000; TC_THREADS=1 tc cc -O2 {flags} -c a.c"));
+}
+
+const ALWAYS: &str = "static inline __attribute__((always_inline))";
+
+/// `f0`, and so many functions after it. In `step`, `g` stands for the function before.
+fn chain(count: usize, heading: &str, step: &str) -> String {
+    let link = |number: usize| {
+        let body = step.replace("g(", &format!("f{number}("));
+        format!("{heading} unsigned f{}(unsigned x) {{ {body} }}", number + 1)
+    };
+    let first = format!("{heading} unsigned f0(unsigned x) {{ return x; }}");
+    format!("{first}\n{}unsigned last(unsigned x) {{ return f{count}(x); }}", lines(count, link))
+}
+
+#[test]
+fn chains_of_inlined_calls_need_little_memory() {
+    let step = "return g(x * 3) ^ 5;";
+    compile_in_little_memory(&chain(2000, "static", step), "");
+    compile_in_little_memory(&chain(1000, ALWAYS, step), "-g");
+}
+
+/// Each function folds to nothing, but has had twice as many variables and inlined calls as the one before.
+#[test]
+fn what_is_optimised_away_is_not_inlined() {
+    for heading in ["static", ALWAYS] {
+        compile_in_little_memory(&chain(60, heading, "return g(g(x));"), "-g");
+    }
+}
+
+/// The steps keep many variables live, and each may leave for code that reads them all.
+fn steps_that_may_fail(exit: &str, before: &str, after: &str) -> String {
+    let variables = lines(60, |number| format!("long t{number} = 0;"));
+    let step =
+        |number: usize| format!("t{0} = step(t{1} + {number}); if (!t{0}) {exit};", number % 60, number * 7 % 60);
+    let reads = lines(60, |number| format!("sum = sum * 3 + t{number};"));
+    let steps = lines(400, step);
+    format!(
+        "long step(long); long f(void) {{ unsigned long sum = 0; {variables} {before} {steps} {after} {reads} return sum; }}"
+    )
+}
+
+#[test]
+fn a_label_that_many_jumps_reach_adds_little_code() {
+    let main = "int printf(const char *, ...); long f(void); int left;
+        long step(long x) { return --left ? x + 1 : 0; }
+        int main(void) { for (int i = 1; i < 500; i += 37) left = i, printf(\"%ld\\n\", f()); }";
+    for source in [
+        steps_that_may_fail("goto fail", "", "return 0; fail:"),
+        steps_that_may_fail("break", "for (;;) {", "}"),
+        steps_that_may_fail("continue", "for (int i = 0; i < 3; i++) {", "}"),
+    ] {
+        let plain = code_size(&source, "-O0");
+        let optimised = code_size(&source, "-O2");
+        assert!(optimised <= 2 * plain, "{plain} bytes at -O0, and {optimised} at -O2");
+
+        let scratch = Scratch::new();
+        scratch.write("a.c", &source).write("main.c", main);
+        assert_eq!(scratch.run("tc cc -O2 a.c main.c && ./a.out"), scratch.run("gcc a.c main.c && ./a.out"));
+    }
+}

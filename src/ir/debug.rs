@@ -197,16 +197,35 @@ impl Inlined {
         let Some(id) = callee.debug else { return };
         let (call, outer) = self.origin(call);
         let site = SiteId::push(&mut self.sites, Site { callee: id, call, outer, numbering });
-        let adopted = |inner: Option<SiteId>| inner.map_or(site, |inner| SiteId(site.0 + 1 + inner.0));
-        for inner in &callee.inlined.sites {
+        // At `-O0` every site has variables. Otherwise those with no code left are dropped, or they could double at each
+        // level of inlining.
+        let is_kept =
+            if numbering.is_some() { vec![true; callee.inlined.sites.len()] } else { callee.inlined.sites_of(copies) };
+        let mut new_ids = vec![site; is_kept.len()];
+        for (index, inner) in callee.inlined.sites.iter().enumerate().filter(|&(index, _)| is_kept[index]) {
             let numbering = inner.numbering.zip(numbering).map(|(inner, outer)| inner.within(outer));
-            self.sites.push(Site { outer: Some(adopted(inner.outer)), numbering, ..*inner });
+            let outer = inner.outer.map_or(site, |outer| new_ids[outer.index()]);
+            new_ids[index] = SiteId::push(&mut self.sites, Site { outer: Some(outer), numbering, ..*inner });
         }
+        let adopted = |inner: Option<SiteId>| inner.map_or(site, |inner| new_ids[inner.index()]);
         for copy in copies.iter_mut().filter(|copy| copy.loc != Loc::NONE) {
             let (loc, inner) = callee.inlined.origin(copy.loc);
             copy.loc = Loc::FIRST_SPARE.plus(self.origins.len());
             self.origins.push((loc, adopted(inner)));
         }
+    }
+
+    /// For each site, whether any of the instructions is in it or in a site within it.
+    fn sites_of(&self, insts: &[Inst]) -> Vec<bool> {
+        let mut has_code = vec![false; self.sites.len()];
+        for inst in insts.iter().filter(|inst| inst.loc != Loc::NONE) {
+            let (_, mut next) = self.origin(inst.loc);
+            while let Some(site) = next.filter(|site| !has_code[site.index()]) {
+                has_code[site.index()] = true;
+                next = self.sites[site.index()].outer;
+            }
+        }
+        has_code
     }
 
     /// Gives the instructions their real locations back, and the site of each. Gives none if nothing was inlined.

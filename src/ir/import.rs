@@ -42,26 +42,42 @@ impl Op {
     }
 }
 
-/// One copy of a callee in a caller. Slots and aggregates keep their order, from the given first ones on.
+/// One copy of a callee in a caller. Slots keep their order, from the given first one on.
 #[derive(Clone, Copy)]
 pub struct Import<'a> {
     pub callee: &'a Function,
     pub first_slot: u32,
-    first_aggregate: u32,
+    /// The callee's slots that are copied, in order, unless all are.
+    chosen_slots: Option<&'a [SlotId]>,
 }
 
 impl<'a> Import<'a> {
     /// `scope` gives the range in the caller of each slot's range in the callee.
     pub fn new(caller: &mut Function, callee: &'a Function, scope: impl Fn(&Range<u32>) -> Range<u32>) -> Self {
         let first_slot = caller.slots.len() as u32;
-        let first_aggregate = caller.aggregates.len() as u32;
         caller.slots.extend(callee.slots.iter().map(|slot| Slot { live: scope(&slot.live), ..slot.clone() }));
-        caller.aggregates.extend_from_slice(&callee.aggregates);
-        Self { callee, first_slot, first_aggregate }
+        Self { callee, first_slot, chosen_slots: None }
+    }
+
+    /// The same, for code that uses only these slots.
+    pub fn of_slots(
+        caller: &mut Function,
+        callee: &'a Function,
+        slots: &'a [SlotId],
+        scope: impl Fn(&Range<u32>) -> Range<u32>,
+    ) -> Self {
+        let first_slot = caller.slots.len() as u32;
+        let chosen = slots.iter().map(|&slot| &callee.slots[slot]);
+        caller.slots.extend(chosen.map(|slot| Slot { live: scope(&slot.live), ..slot.clone() }));
+        Self { callee, first_slot, chosen_slots: Some(slots) }
     }
 
     pub fn slot(self, slot: SlotId) -> SlotId {
-        SlotId(self.first_slot + slot.0)
+        let index = match self.chosen_slots {
+            Some(slots) => slots.binary_search(&slot).expect("it was chosen") as u32,
+            None => slot.0,
+        };
+        SlotId(self.first_slot + index)
     }
 
     fn address(self, address: Address) -> Address {
@@ -71,9 +87,11 @@ impl<'a> Import<'a> {
         }
     }
 
-    fn passing(self, passing: Passing) -> Passing {
+    fn passing(self, caller: &mut Function, passing: Passing) -> Passing {
         match passing {
-            Passing::Aggregate(id) => Passing::Aggregate(AggregateId(self.first_aggregate + id.0)),
+            Passing::Aggregate(id) => {
+                Passing::Aggregate(AggregateId::push(&mut caller.aggregates, self.callee.aggregates[id].clone()))
+            }
             _ => passing,
         }
     }
@@ -99,7 +117,7 @@ impl<'a> Import<'a> {
                 *address = self.address(*address)
             }
             Op::VaArg { passing, into, .. } => {
-                *passing = self.passing(*passing);
+                *passing = self.passing(caller, *passing);
                 *into = into.map(|slot| self.slot(slot));
             }
             Op::Switch(_, id) => *id = SwitchId::push(&mut caller.switches, self.callee.switches[*id].clone()),
@@ -115,10 +133,12 @@ impl<'a> Import<'a> {
             Op::Call(id) => {
                 let mut call = self.callee.calls[*id].clone();
                 let start = caller.arguments.len() as u32;
-                let arguments = self.callee.arguments_of(&call).iter();
-                caller.arguments.extend(arguments.map(|&(passing, value)| (self.passing(passing), value)));
+                for &(passing, value) in self.callee.arguments_of(&call) {
+                    let passing = self.passing(caller, passing);
+                    caller.arguments.push((passing, value));
+                }
                 call.arguments = start..caller.arguments.len() as u32;
-                call.signature.result = self.passing(call.signature.result);
+                call.signature.result = self.passing(caller, call.signature.result);
                 call.result = call.result.map(|slot| self.slot(slot));
                 *id = CallId::push(&mut caller.calls, call);
             }

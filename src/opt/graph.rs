@@ -5,18 +5,21 @@
 
 use std::ops::{Index, IndexMut};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
-use crate::ir::{self, Access, Base, BlockId, Function, Inst, Op, PhiId, Sign, SlotId, Type, Value, WideId};
+use crate::ir::{
+    self, Access, Base, BlockId, EdgeWeight, Function, Inst, Op, PhiId, Sign, SlotId, Type, Value, WideId,
+};
+use crate::opt::analysis::Cache;
 use crate::opt::pipeline::{Change, Resting};
 
 pub type Inputs = Vec<(BlockId, Value)>;
 
-/// All but `insts` is set by [`Graph::analyze`].
+/// All but `insts` is set by [`Graph::update_cfg`].
 #[derive(Clone, Default)]
 pub struct Block {
     pub insts: Vec<Value>,
@@ -40,9 +43,11 @@ pub struct Graph {
     pub order: Vec<BlockId>,
     /// The type of pointers.
     pub word: Type,
-    /// Where each call stands among the slots' scopes, which no longer count instructions but keep their nesting.
+    /// Where each call stands among the slots' live ranges. These no longer count instructions, but keep their order.
     pub call_positions: Vec<u32>,
-    pub scope_end: u32,
+    /// How many levels of calls have been inlined into it.
+    pub inlining_depth: u32,
+    pub analyses: Cache,
     pub resting: Resting,
     floating: HashMap<(Op, Type), Value>,
     /// What replaces each value, until [`Graph::apply_replacements`].
@@ -126,59 +131,76 @@ impl Access {
 }
 
 impl Graph {
-    pub fn new(mut function: Function, word: Type) -> Self {
-        if function.calls_returns_twice && !function.is_optimized {
-            for slot in &mut function.slots {
-                slot.scalar = None;
-            }
-        }
+    pub fn new(function: Function, word: Type) -> Self {
         let Op::Label(entry) = function.insts[0].op else { unreachable!("a function starts with a label") };
-        let blocks = vec![Block::default(); function.blocks.len()];
         let count = function.insts.len();
-        let call_positions = vec![0; function.calls.len()];
-        let scope_end = count as u32;
-        let (order, resting, floating, replacements) = Default::default();
-        let mut graph =
-            Self { function, blocks, entry, order, word, call_positions, scope_end, resting, floating, replacements };
-        // What is read from text may have been a graph before.
-        let is_fresh = !graph.function.is_optimized;
+        // A function that was read from text may have been a graph before.
+        let is_fresh = !function.is_optimized;
+        let mut graph = Self {
+            blocks: vec![Block::default(); function.blocks.len()],
+            entry,
+            order: Vec::new(),
+            word,
+            call_positions: vec![0; function.calls.len()],
+            inlining_depth: 0,
+            analyses: Cache::default(),
+            resting: Resting::default(),
+            floating: HashMap::new(),
+            replacements: Vec::new(),
+            function,
+        };
         if is_fresh {
+            graph.keep_variables_for_setjmp();
             graph.receive_parameters();
         }
-        let mut block = entry;
-        for value in (0..count).map(Value::new) {
-            match graph[value] {
-                Inst { op: Op::Label(label), .. } => block = label,
-                Inst { op, ty, .. } if op.floats() => {
-                    let shared = graph.float(op, ty);
-                    graph.replace(value, shared);
-                }
-                Inst { op, .. } => {
-                    if let Op::Call(call) = op {
-                        graph.call_positions[call.index()] = value.0;
-                    }
-                    graph[block].insts.push(value);
-                }
-            }
-        }
+        graph.fill_blocks(count);
         if is_fresh {
             graph.join_indirect_jumps();
         }
-        graph.analyze();
+        graph.update_cfg();
         graph.apply_replacements();
         graph
+    }
+
+    fn keep_variables_for_setjmp(&mut self) {
+        if self.function.calls_returns_twice {
+            for slot in &mut self.function.slots {
+                slot.scalar = None;
+            }
+        }
+    }
+
+    /// Sorts the first `count` instructions into their blocks, and lets the constants among them float.
+    fn fill_blocks(&mut self, count: usize) {
+        let mut block = self.entry;
+        for value in (0..count).map(Value::new) {
+            match self[value] {
+                Inst { op: Op::Label(label), .. } => block = label,
+                Inst { op, ty, .. } if op.floats() => {
+                    let shared = self.float(op, ty);
+                    self.replace(value, shared);
+                }
+                Inst { op, .. } => {
+                    if let Op::Call(call) = op {
+                        self.call_positions[call.index()] = value.0;
+                    }
+                    self[block].insts.push(value);
+                }
+            }
+        }
     }
 
     /// Gives each scalar parameter a slot that is only read, so that its variable is like any other.
     fn receive_parameters(&mut self) {
         for index in 0..self.function.parameters.len() {
             let (passing, variable) = self.function.parameters[index];
-            let (ir::Passing::Scalar(ty, sign), Some(_)) = (passing, self.function.slots[variable].scalar) else {
+            let ir::Passing::Scalar(ty, sign) = passing else { continue };
+            if self.function.slots[variable].scalar.is_none() {
                 continue;
-            };
+            }
             let incoming = self.new_variable(ty);
             let entry = self.entry;
-            self.function.parameters[index].1 = incoming;
+            self.function.parameters[index] = (passing, incoming);
             let from = Base::Slot(incoming).into();
             let value = self.add(Op::Load { from, access: Access::plain(ty), sign }, ty.widened(), self.function.loc);
             let store = self.store_variable(variable, value);
@@ -269,11 +291,7 @@ impl Graph {
     }
 
     pub fn new_variable(&mut self, ty: Type) -> SlotId {
-        let size = ty.size().next_power_of_two();
-        SlotId::push(
-            &mut self.function.slots,
-            ir::Slot { size: size.into(), align: size, scalar: Some(ty), live: 0..u32::MAX, ..Default::default() },
-        )
+        SlotId::push(&mut self.function.slots, ir::Slot::variable(ty))
     }
 
     pub fn load_variable(&mut self, slot: SlotId) -> Value {
@@ -301,8 +319,37 @@ impl Graph {
         self[block].insts.iter().map_while(as_phi).collect()
     }
 
+    #[inline]
+    pub fn has_phis(&self, block: BlockId) -> bool {
+        matches!(self[self[block].insts[0]].op, Op::Phi(_))
+    }
+
+    /// Changes which blocks the inputs of a block's phis come from.
+    #[inline]
+    pub fn map_phi_sources(&mut self, block: BlockId, replace: impl Fn(BlockId) -> BlockId) {
+        for &value in &self.blocks[block.index()].insts {
+            let Op::Phi(phi) = self.function.insts[value].op else { break };
+            for (from, _) in &mut self.function.phis[phi] {
+                *from = replace(*from);
+            }
+        }
+    }
+
+    /// For a block with one predecessor. Returns the number of its phis.
+    pub fn replace_phis_by_sole_inputs(&mut self, block: BlockId) -> usize {
+        let phis = self.phis(block);
+        for &(value, phi) in &phis {
+            let (_, input) = self.function.phis[phi][0];
+            self.replace(value, input);
+        }
+        phis.len()
+    }
+
+    /// This searches all inputs, so asking for each of many predecessors takes quadratic time.
     pub fn input(&self, phi: PhiId, predecessor: BlockId) -> Value {
-        self.function.phis[phi].iter().find(|input| input.0 == predecessor).expect("it has one for each predecessor").1
+        let found = self.function.phis[phi].iter().find(|&&(from, _)| from == predecessor);
+        let &(_, input) = found.expect("it has one for each predecessor");
+        input
     }
 
     #[inline]
@@ -331,18 +378,53 @@ impl Graph {
         }
     }
 
+    /// Whether one edge is the only way to a block, and its address is not taken.
+    #[inline]
+    pub fn has_one_way_in(&self, block: BlockId) -> bool {
+        self[block].predecessors.len() == 1 && self.function.blocks[block].symbol.is_none()
+    }
+
+    /// Whether an edge leads on in [`Graph::order`], and so closes no cycle.
+    #[inline]
+    pub fn is_forward(&self, from: BlockId, to: BlockId) -> bool {
+        self[from].rank < self[to].rank
+    }
+
+    /// The weights of a block's edges, if it has any. They belong to its terminator and name their targets, so they
+    /// survive when blocks are cut or joined, and when a test is inverted. Some may be of edges that are gone.
+    #[inline]
+    pub fn weights(&self, block: BlockId) -> Option<&[EdgeWeight]> {
+        self.function.edge_weights.get(&self.terminator(block)).map(Vec::as_slice)
+    }
+
+    /// The same, for the edges that there still are.
+    pub fn live_weights(&self, block: BlockId) -> Option<Vec<EdgeWeight>> {
+        let weights = self.weights(block)?;
+        let successors: HashSet<_> = self[block].successors.iter().collect();
+        let live = weights.iter().copied().filter(|edge| successors.contains(&edge.target));
+        (successors.len() > 1).then(|| live.collect())
+    }
+
     pub fn insert_before_exit(&mut self, block: BlockId, value: Value) {
         let position = self[block].insts.len() - self.exit(block).len();
         self[block].insts.insert(position, value);
     }
 
-    /// Changes where the edges of a block lead, and leaves phis alone.
+    /// Changes where the edges of a block lead. They keep their weights, and phis are left alone.
     pub fn map_targets(&mut self, block: BlockId, mut replace: impl FnMut(BlockId) -> BlockId) {
         for value in SmallVec::<[Value; 2]>::from_slice(self.exit(block)) {
             let mut op = self[value].op;
             self.function.map_targets(&mut op, &mut replace);
             self[value].op = op;
         }
+        let terminator = self.terminator(block);
+        for edge in self.function.edge_weights.get_mut(&terminator).into_iter().flatten() {
+            edge.target = replace(edge.target);
+        }
+    }
+
+    pub fn redirect(&mut self, block: BlockId, old_target: BlockId, new_target: BlockId) {
+        self.map_targets(block, |target| if target == old_target { new_target } else { target });
     }
 
     #[inline]
@@ -357,26 +439,15 @@ impl Graph {
 
     /// The instructions of all reachable blocks.
     pub fn instructions(&self) -> impl Iterator<Item = Value> {
-        self.order.iter().flat_map(|&block| self[block].insts.iter().copied())
+        self.instructions_of(&self.order)
     }
 
-    /// For each value, the block that holds it.
-    pub fn homes(&self) -> Vec<Option<BlockId>> {
-        let mut homes = vec![None; self.function.insts.len()];
-        for &block in &self.order {
-            for value in &self[block].insts {
-                homes[value.index()] = Some(block);
-            }
-        }
-        homes
+    pub fn instructions_of(&self, blocks: &[BlockId]) -> impl Iterator<Item = Value> {
+        blocks.iter().flat_map(|&block| self[block].insts.iter().copied())
     }
 
-    pub fn use_counts(&self) -> Vec<u32> {
-        let mut counts = vec![0; self.function.insts.len()];
-        for value in self.instructions() {
-            self.for_each_operand(value, |operand| counts[operand.index()] += 1);
-        }
-        counts
+    pub fn instruction_count(&self) -> usize {
+        self.order.iter().map(|&block| self[block].insts.len()).sum()
     }
 
     /// Notes that `new` is to stand for `old`, which is to leave its block.

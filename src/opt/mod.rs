@@ -1,18 +1,24 @@
-//! The optimiser, for all targets. [`passes`] has the order of its work on one function.
+//! The optimiser, for all targets.
 //!
-//! Functions are taken bottom-up over the call graph, in parallel, so that a callee is simplified before it is
-//! inlined. Those that nothing refers to any more are dropped.
+//! | Module | Its job |
+//! |---|---|
+//! | [`unit`] | Takes functions bottom-up over the call graph, in parallel, and drops those that nothing refers to |
+//! | [`graph`] | A function in SSA form, as passes see it |
+//! | [`passes`] | The passes, and their order |
+//! | [`analysis`] | What passes may ask about a function |
+//! | [`transform`] | Edits that several passes share |
+//! | [`finish`] | Lays the blocks out, and leaves SSA form |
 
 mod analysis;
 mod call_graph;
 mod candidates;
 mod context;
-mod duplicate;
 mod finish;
 mod graph;
 mod machine;
 mod passes;
 mod pipeline;
+mod transform;
 mod unit;
 mod verify;
 
@@ -47,8 +53,9 @@ pub struct Options {
     pub allows_interposition: bool,
     /// Checks the IR after every pass.
     pub verifies: bool,
-    /// The passes after which each function is printed, and those that are left out.
+    /// The passes around which each function is printed.
     pub printed: Vec<&'static Pass>,
+    /// The passes that are left out.
     pub skipped: Vec<&'static Pass>,
 }
 

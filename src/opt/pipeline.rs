@@ -4,8 +4,9 @@
 
 use smallvec::SmallVec;
 
+use super::analysis::Analyses;
 use super::graph::Graph;
-use super::{Context, Goal, passes};
+use super::{Context, Goal};
 use crate::diag;
 use crate::ir::text::print_function;
 
@@ -31,15 +32,27 @@ pub struct Pass {
     pub least_goal: Goal,
     /// The smallest change that makes it worth running again.
     pub woken_by: Change,
+    /// The analyses that are still true after it has changed a function.
+    pub keeps: Analyses,
+    /// The code generator relies on it, so `-fopt-skip` cannot leave it out.
+    pub is_required: bool,
 }
 
 impl Pass {
     pub const fn new(name: &'static str, run: fn(&mut Graph, &Context) -> Change, least_goal: Goal) -> Self {
-        Self { name, run, least_goal, woken_by: Change::Shape }
+        Self { name, run, least_goal, woken_by: Change::Shape, keeps: Analyses::empty(), is_required: false }
     }
 
     pub const fn woken_by(self, woken_by: Change) -> Self {
         Self { woken_by, ..self }
+    }
+
+    pub const fn keeping(self, keeps: Analyses) -> Self {
+        Self { keeps, ..self }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { is_required: true, ..self }
     }
 
     fn is_among(&self, passes: &[&Pass]) -> bool {
@@ -72,8 +85,8 @@ impl<'a> Runner<'a> {
     /// Runs those of `passes` that the options allow and that are not resting.
     pub fn run_all(&mut self, graph: &mut Graph, passes: &[&'static Pass]) {
         for (position, &pass) in passes.iter().enumerate() {
-            // The code generator needs variables in SSA form, and `__builtin_constant_p` settled by the first late pass.
-            let is_needed = pass.name == passes::mem2reg::PASS.name || (self.context.is_final && position == 0);
+            // The first late pass must settle `__builtin_constant_p`.
+            let is_needed = pass.is_required || (self.context.is_final && position == 0);
             if (is_needed || self.allows(pass)) && !pass.is_among(&graph.resting.0) {
                 self.run(graph, pass);
                 graph.resting.0.push(pass);
@@ -90,7 +103,12 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, graph: &mut Graph, pass: &Pass) -> Change {
         let options = self.context.options;
         let before = pass.is_among(&options.printed).then(|| self.text(graph));
+        let value_count = graph.function.insts.len();
         let change = (pass.run)(graph, &self.context);
+        // A pass may have added values that nothing uses, and call that no change.
+        if change != Change::Nothing || graph.function.insts.len() != value_count {
+            graph.analyses.forget_all_but(pass.keeps);
+        }
         graph.resting.wake(change);
 
         if let Some(before) = before {

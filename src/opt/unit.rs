@@ -144,7 +144,7 @@ fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> Function {
         graph.resting.wake(Change::Values);
     }
     runner.run_all(&mut graph, passes::LATE);
-    out_of_ssa::run(graph, &runner.context)
+    out_of_ssa::run(graph)
 }
 
 /// Checks functions that were read from text, and runs just these passes on each. A function can inline those that

@@ -1,4 +1,9 @@
 //! Which accesses may touch the same memory. Types play no part, so `-fno-strict-aliasing` is always in force.
+//!
+//! Two accesses are apart if they are in different objects, or at different offsets from the same base. A slot is
+//! *private* if its address never escapes: no other pointer and no called function can then reach it.
+
+use std::sync::Arc;
 
 use crate::id::Id;
 use crate::ir::{Address, AsmSource, Base, BinaryOp, Callee, Effects, Op, SlotId, Value};
@@ -43,8 +48,16 @@ pub enum Reach {
     Shared,
 }
 
-pub struct Aliases<'a> {
-    context: &'a Context<'a>,
+/// The memory that an instruction depends on, and that it changes.
+#[derive(Clone, Copy)]
+pub struct Footprint {
+    pub read: Reach,
+    pub written: Reach,
+}
+
+/// Where the addresses of a function's slots go.
+#[derive(Clone)]
+pub struct Escapes {
     /// For each slot.
     escapes: Vec<bool>,
     /// For each sum, the slot whose address it starts from. This is recorded, and not read off the instructions again,
@@ -52,10 +65,10 @@ pub struct Aliases<'a> {
     origins: Vec<Option<SlotId>>,
 }
 
-impl<'a> Aliases<'a> {
-    pub fn new(graph: &Graph, context: &'a Context<'a>) -> Self {
+impl Escapes {
+    pub(super) fn new(graph: &Graph) -> Self {
         let escapes = vec![graph.function.calls_returns_twice; graph.function.slots.len()];
-        let mut this = Self { context, escapes, origins: Vec::new() };
+        let mut this = Self { escapes, origins: Vec::new() };
         if graph.function.slots.iter().any(|slot| slot.scalar.is_none()) {
             for value in graph.instructions() {
                 this.follow_addresses(graph, value);
@@ -101,19 +114,37 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// Notes that `new` points into the same object as `old`. A pass must say so of each pointer that it rewrites.
     #[inline]
-    pub fn derive(&mut self, graph: &Graph, new: Value, old: Value) {
+    fn derive(&mut self, graph: &Graph, new: Value, old: Value) {
         let Some(slot) = self.origin(graph, old) else { return };
         if self.origins.len() <= new.index() {
             self.origins.resize(graph.function.insts.len(), None);
         }
         self.origins[new.index()] = Some(slot);
     }
+}
+
+pub struct Aliases<'a> {
+    slots: Arc<Escapes>,
+    context: &'a Context<'a>,
+}
+
+impl<'a> Aliases<'a> {
+    pub(super) fn new(slots: Arc<Escapes>, context: &'a Context<'a>) -> Self {
+        Self { slots, context }
+    }
+
+    /// Notes that `new` points into the same object as `old`. A pass must say so of each pointer that it rewrites.
+    #[inline]
+    pub fn derive(&mut self, graph: &Graph, new: Value, old: Value) {
+        if self.slots.origin(graph, old).is_some() {
+            Arc::make_mut(&mut self.slots).derive(graph, new, old);
+        }
+    }
 
     /// Whether a called function could be using any of the frame.
     pub fn frame_escapes(&self) -> bool {
-        self.escapes.contains(&true)
+        self.slots.escapes.contains(&true)
     }
 
     pub fn region(&self, graph: &Graph, address: Address, size: u64) -> Region {
@@ -128,33 +159,33 @@ impl<'a> Aliases<'a> {
         };
         let slot = match address.base {
             Base::Slot(slot) => Some(slot),
-            Base::Value(pointer) => self.origin(graph, pointer),
+            Base::Value(pointer) => self.slots.origin(graph, pointer),
             Base::Symbol(_) => None,
         };
-        Region { address, size, private: slot.filter(|slot| self.escapes.get(slot.index()) == Some(&false)) }
+        Region { address, size, private: slot.filter(|slot| self.slots.escapes.get(slot.index()) == Some(&false)) }
     }
 
-    /// What an instruction may read, and what it may write.
-    pub fn accesses(&self, graph: &Graph, op: &Op) -> (Reach, Reach) {
+    pub fn footprint(&self, graph: &Graph, op: &Op) -> Footprint {
         let at = |address: Address, size: u64| Reach::Region(self.region(graph, address, size));
+        let reads = |read: Reach| Footprint { read, written: Reach::Nothing };
+        let writes = |written: Reach| Footprint { read: Reach::Nothing, written };
         match *op {
-            Op::Load { from, access, .. } if access.ordering.is_none() => {
-                (at(from, access.ty.size().into()), Reach::Nothing)
+            Op::Load { from, access, .. } if access.ordering.is_none() => reads(at(from, access.ty.size().into())),
+            Op::Store { to, access, .. } if access.ordering.is_none() => writes(at(to, access.ty.size().into())),
+            Op::Copy { to, from, size, .. } => {
+                Footprint { read: at(Base::Value(from).into(), size), written: at(Base::Value(to).into(), size) }
             }
-            Op::Store { to, access, .. } if access.ordering.is_none() => {
-                (Reach::Nothing, at(to, access.ty.size().into()))
-            }
-            Op::Copy { to, from, size, .. } => (at(Base::Value(from).into(), size), at(Base::Value(to).into(), size)),
-            Op::Zero { to, size, .. } => (Reach::Nothing, at(Base::Value(to).into(), size)),
-            Op::Call(_) if self.context.effects(graph, op) != Effects::Any => (Reach::Shared, Reach::Nothing),
-            Op::Phi(_) | Op::AsmOutput(_) | Op::Unlikely | Op::Prefetch(_) => (Reach::Nothing, Reach::Nothing),
-            _ if op.is_pure() || op.is_terminator() => (Reach::Nothing, Reach::Nothing),
-            Op::Asm(asm) if graph.function.asms[asm].only_computes() => (Reach::Shared, Reach::Nothing),
+            Op::Zero { to, size, .. } => writes(at(Base::Value(to).into(), size)),
+            Op::Call(_) if self.context.effects(graph, op) != Effects::Any => reads(Reach::Shared),
+            Op::Phi(_) | Op::AsmOutput(_) | Op::Prefetch(_) => reads(Reach::Nothing),
+            _ if op.is_pure() || op.is_terminator() => reads(Reach::Nothing),
+            Op::Asm(asm) if graph.function.asms[asm].only_computes() => reads(Reach::Shared),
             // Any other `asm` is taken to clobber memory: much code forgets to say so, and gcc's choices forgive it.
-            _ => (Reach::Shared, Reach::Shared),
+            _ => Footprint { read: Reach::Shared, written: Reach::Shared },
         }
     }
 
+    /// Whether any byte of `region` may be within `reach`.
     #[inline]
     pub fn touches(&self, reach: &Reach, region: &Region) -> bool {
         let Reach::Region(other) = reach else { return matches!(reach, Reach::Shared) && !region.is_private() };
@@ -179,7 +210,7 @@ pub fn named_slots(graph: &Graph, op: Op, mut visit: impl FnMut(SlotId)) {
         Op::Load { from: Address { base: Base::Slot(slot), .. }, .. }
         | Op::Store { to: Address { base: Base::Slot(slot), .. }, .. }
         | Op::VaArg { into: Some(slot), .. } => visit(slot),
-        Op::Call(call) => graph.function.calls[call].result.into_iter().for_each(visit),
+        Op::Call(call) if let Some(slot) = graph.function.calls[call].result => visit(slot),
         Op::Asm(asm) => {
             for operand in &graph.function.asms[asm].operands {
                 if let AsmSource::Memory(Address { base: Base::Slot(slot), .. }) = operand.source {

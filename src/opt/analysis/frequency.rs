@@ -1,101 +1,148 @@
-//! Guesses how often each block runs, from loops, `__builtin_expect` and the habits of C programs (Ball and Larus,
-//! "Branch Prediction for Free").
+//! How often each block runs, and how likely each edge is.
+//!
+//! An edge's weight decides where it has one. The rest is guessed from loops and from the habits of C programs (Ball
+//! and Larus, "Branch Prediction for Free").
 
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::loops::Loops;
 use crate::id::Id;
-use crate::ir::{BlockId, Callee, Condition, Op, Value};
-use crate::opt::Context;
-use crate::opt::analysis::loops::Loops;
+use crate::ir::{BlockId, Condition, Op, Value};
 use crate::opt::graph::Graph;
 
 /// How many rounds a loop is taken to make.
 const ROUNDS: f32 = 8.0;
-/// The weights of an edge, beside 1 for an ordinary one.
+/// The likelihoods of edges, beside 1 for an ordinary one.
 const TO_COLD_BLOCK: f32 = 1.0 / 64.0;
 const OUT_OF_LOOP: f32 = 1.0 / (ROUNDS - 1.0);
 const IMPROBABLE: f32 = 0.5;
-/// Keeps sums of frequencies meaningful however deep the nesting.
-const RANGE: (f32, f32) = (1e-4, 1e6);
+/// An edge whose weight makes it no likelier than this is rare.
+const RARE: f32 = 1.0 / 32.0;
+/// These keep sums of frequencies meaningful however deep the nesting.
+const LEAST_FREQUENCY: f32 = 1e-4;
+const GREATEST_FREQUENCY: f32 = 1e6;
 
-/// For each block, whether it runs only in unusual cases.
-pub fn cold_blocks(graph: &Graph, context: &Context) -> Vec<bool> {
-    let is_sign = |&value: &Value| match graph[value].op {
-        Op::Unlikely | Op::Trap | Op::Unreachable => true,
-        Op::Call(call) => {
-            matches!(graph.function.calls[call].callee, Callee::Direct(symbol) if context.symbols[symbol.id].hints.is_cold)
+/// The edges that have weights, each with its weight over that of the heaviest edge from the same block.
+pub struct WeightedEdges(HashMap<(BlockId, BlockId), f32>);
+
+impl WeightedEdges {
+    pub fn new(graph: &Graph) -> Self {
+        let mut edges = HashMap::new();
+        if graph.function.edge_weights.is_empty() {
+            return Self(edges);
         }
-        _ => false,
-    };
-    let mut is_cold = vec![false; graph.blocks.len()];
-    let mut is_doomed = vec![false; graph.blocks.len()];
-    for &block in graph.order[1..].iter().rev() {
-        let successors = &graph[block].successors;
-        let ends = matches!(graph[graph.terminator(block)].op, Op::Trap | Op::Unreachable);
-        is_doomed[block.index()] =
-            ends || (!successors.is_empty() && successors.iter().all(|next| is_doomed[next.index()]));
+        for &from in graph.order.iter().filter(|&&block| graph[block].successors.len() > 1) {
+            let Some(weights) = graph.weights(from) else { continue };
+            // Edges that have come to share a target add up.
+            for edge in weights {
+                *edges.entry((from, edge.target)).or_default() += edge.weight as f32;
+            }
+            let successors = &graph[from].successors;
+            let heaviest = successors.iter().filter_map(|&to| edges.get(&(from, to)).copied()).fold(1.0, f32::max);
+            for &to in successors {
+                edges.entry((from, to)).and_modify(|weight| *weight = (*weight / heaviest).max(LEAST_FREQUENCY));
+            }
+        }
+        Self(edges)
     }
-    for &block in &graph.order[1..] {
-        let mut entrances = graph[block].predecessors.iter().filter(|&&from| graph[from].rank < graph[block].rank);
-        let is_marked = is_doomed[block.index()]
-            || (graph[block].predecessors.len() == 1 && graph[block].insts.iter().any(is_sign));
-        is_cold[block.index()] = is_marked || entrances.all(|from| is_cold[from.index()]);
+
+    #[inline]
+    pub fn likelihood(&self, from: BlockId, to: BlockId) -> Option<f32> {
+        self.0.get(&(from, to)).copied()
     }
-    is_cold
+
+    #[inline]
+    pub fn is_rare(&self, from: BlockId, to: BlockId) -> bool {
+        self.likelihood(from, to).is_some_and(|likelihood| likelihood <= RARE)
+    }
+
+    /// For each block, whether it runs only in unusual cases: the function cannot return from it, or only rare edges
+    /// and other cold blocks lead to it.
+    pub fn cold_blocks(&self, graph: &Graph) -> Vec<bool> {
+        let mut is_cold = vec![false; graph.blocks.len()];
+        for &block in graph.order[1..].iter().rev() {
+            let successors = &graph[block].successors;
+            is_cold[block.index()] = match graph[graph.terminator(block)].op {
+                Op::Trap | Op::Unreachable => true,
+                _ => !successors.is_empty() && successors.iter().all(|next| is_cold[next.index()]),
+            };
+        }
+        for &block in &graph.order[1..] {
+            let mut entrances = graph[block].predecessors.iter().filter(|&&from| graph.is_forward(from, block));
+            is_cold[block.index()] |= entrances.all(|&from| is_cold[from.index()] || self.is_rare(from, block));
+        }
+        is_cold
+    }
 }
 
-pub struct Frequencies<'a> {
-    graph: &'a Graph,
-    pub loops: Loops,
+pub struct Frequencies {
+    pub loops: Arc<Loops>,
+    pub weighted: WeightedEdges,
+    /// For each block.
     pub is_cold: Vec<bool>,
     /// For each block, how often it runs in one call of the function.
     pub counts: Vec<f32>,
 }
 
-impl<'a> Frequencies<'a> {
-    pub fn new(graph: &'a Graph, context: &Context) -> Self {
-        let mut this = Self {
-            graph,
-            loops: Loops::new(graph),
-            is_cold: cold_blocks(graph, context),
-            counts: vec![0.0; graph.blocks.len()],
-        };
+impl Frequencies {
+    pub fn new(graph: &Graph) -> Self {
+        let weighted = WeightedEdges::new(graph);
+        let is_cold = weighted.cold_blocks(graph);
+        let mut this = Self { loops: graph.loops(), weighted, is_cold, counts: vec![0.0; graph.blocks.len()] };
         this.counts[graph.entry.index()] = 1.0;
         for &block in &graph.order {
-            let innermost = this.loops.of(block).map(|id| this.loops.all[id].header);
-            let count = this.counts[block.index()];
-            let count = match innermost {
-                Some(header) if header == block => count * ROUNDS,
-                _ => count.min(this.counts[innermost.unwrap_or(graph.entry).index()]),
-            };
-            let count = count.clamp(RANGE.0, RANGE.1);
-            this.counts[block.index()] = count;
-            let total: f32 = graph[block].successors.iter().map(|&next| this.weight(block, next)).sum();
-            for &next in graph[block].successors.iter().filter(|&&next| graph[next].rank > graph[block].rank) {
-                this.counts[next.index()] += count * this.weight(block, next) / total;
-            }
+            this.spread_from(graph, block);
         }
         this
     }
 
-    /// How likely an edge is, beside the others from the same block.
-    pub fn weight(&self, from: BlockId, to: BlockId) -> f32 {
-        let graph = self.graph;
-        if self.is_cold[to.index()] && !self.is_cold[from.index()] {
-            return TO_COLD_BLOCK;
-        }
-        if self.loops.of(from).is_some_and(|id| !self.loops.contains(id, to)) {
-            return OUT_OF_LOOP;
-        }
-        let Op::Branch { condition, nonzero, zero } = graph[graph.terminator(from)].op else { return 1.0 };
-        let is_zero = |value: Value| graph.integer(value) == Some(0);
-        // Numbers are seldom equal or negative, and pointers seldom null.
-        let improbable = match graph[condition].op {
-            Op::Compare(Condition::Equal, ..) => Some(nonzero),
-            Op::Compare(Condition::NotEqual, ..) => Some(zero),
-            Op::Compare(Condition::Less | Condition::LessEqual, _, bound) if is_zero(bound) => Some(nonzero),
-            Op::Compare(Condition::Greater | Condition::GreaterEqual, _, bound) if is_zero(bound) => Some(zero),
-            Op::Load { .. } | Op::Call(_) if graph[condition].ty.size() == 8 => Some(zero),
-            _ => None,
+    /// Settles a block's count, and shares it among the blocks after it.
+    fn spread_from(&mut self, graph: &Graph, block: BlockId) {
+        let arriving = self.counts[block.index()];
+        let count = match self.loops.of(block).map(|id| self.loops[id].header) {
+            Some(header) if header == block => arriving * ROUNDS,
+            header => arriving.min(self.counts[header.unwrap_or(graph.entry).index()]),
         };
-        if improbable == Some(to) { IMPROBABLE } else { 1.0 }
+        let count = count.clamp(LEAST_FREQUENCY, GREATEST_FREQUENCY);
+        self.counts[block.index()] = count;
+
+        let successors = &graph[block].successors;
+        let total: f32 = successors.iter().map(|&next| self.likelihood(graph, block, next)).sum();
+        for &next in successors.iter().filter(|&&next| graph.is_forward(block, next)) {
+            self.counts[next.index()] += count * self.likelihood(graph, block, next) / total;
+        }
+    }
+
+    /// How likely an edge is, beside the others from the same block.
+    pub fn likelihood(&self, graph: &Graph, from: BlockId, to: BlockId) -> f32 {
+        if graph[from].successors.len() == 1 {
+            return 1.0;
+        }
+        let given = self.weighted.likelihood(from, to);
+        if self.is_cold[to.index()] && !self.is_cold[from.index()] {
+            return given.unwrap_or(1.0).min(TO_COLD_BLOCK);
+        }
+        match given {
+            Some(likelihood) => likelihood,
+            None if self.loops.of(from).is_some_and(|id| !self.loops.contains(id, to)) => OUT_OF_LOOP,
+            None if improbable_target(graph, from) == Some(to) => IMPROBABLE,
+            None => 1.0,
+        }
+    }
+}
+
+/// Numbers are seldom equal or negative, and pointers are seldom null.
+fn improbable_target(graph: &Graph, block: BlockId) -> Option<BlockId> {
+    let Op::Branch { condition, nonzero, zero } = graph[graph.terminator(block)].op else { return None };
+    let is_zero = |value: Value| graph.integer(value) == Some(0);
+    match graph[condition].op {
+        Op::Compare(Condition::Equal, ..) => Some(nonzero),
+        Op::Compare(Condition::NotEqual, ..) => Some(zero),
+        Op::Compare(Condition::Less | Condition::LessEqual, _, bound) if is_zero(bound) => Some(nonzero),
+        Op::Compare(Condition::Greater | Condition::GreaterEqual, _, bound) if is_zero(bound) => Some(zero),
+        Op::Load { .. } | Op::Call(_) if graph[condition].ty.size() == 8 => Some(zero),
+        _ => None,
     }
 }

@@ -1,4 +1,6 @@
-//! What the instructions that compute an `I32` or `I64` show about its bits.
+//! Known bits: what the instructions that compute an `I32` or `I64` show about its bits, and so about its range.
+//!
+//! Each question looks a few instructions back, so the answers are always current and need no cache.
 
 use crate::ir::vector::VectorOp;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
@@ -37,7 +39,8 @@ impl Graph {
     }
 
     fn ones(&self, value: Value, depth: u32) -> u64 {
-        let (value, bits) = (self.current(value), width(self[value].ty));
+        let bits = width(self[value].ty);
+        let value = self.current(value);
         let all = low_bits(bits.min(64));
         let of = |operand: Value| if depth == 0 { u64::MAX } else { self.ones(operand, depth - 1) };
         let count = |count: Value| {
@@ -86,7 +89,7 @@ impl Graph {
             Op::Select(_, then, otherwise) => holds(then) && holds(otherwise),
             Op::Phi(phi) => {
                 self.function.phis[phi].len() <= MOST_INPUTS
-                    && self.function.phis[phi].iter().all(|input| holds(input.1))
+                    && self.function.phis[phi].iter().all(|&(_, input)| holds(input))
             }
             _ => self.ones(value, depth) >> (width(from) - 1) == 0,
         }

@@ -1,14 +1,24 @@
-//! Natural loops, and how they nest. A cycle with two ways in is no loop here.
+//! Natural loops, and how they nest.
+//!
+//! A loop's *header* dominates all its blocks, and its *latches* jump back to the header. A cycle with two ways in has
+//! no header, and is no loop here.
+
+use std::ops::Index;
+
+use hashbrown::HashSet;
+use smallvec::SmallVec;
 
 use crate::id::Id;
 use crate::ir::BlockId;
-use crate::opt::Change;
 use crate::opt::graph::Graph;
 
 id_type!(pub LoopId => Loop);
 
 pub struct Loop {
     pub header: BlockId,
+    pub latches: SmallVec<[BlockId; 2]>,
+    /// The block that leads into the loop and nowhere else, if there is just one way in.
+    pub preheader: Option<BlockId>,
     pub parent: Option<LoopId>,
     /// 1 for an outermost loop.
     pub depth: u32,
@@ -16,81 +26,96 @@ pub struct Loop {
 }
 
 pub struct Loops {
-    /// Inner loops come before those around them.
-    pub all: Vec<Loop>,
+    all: Vec<Loop>,
     /// For each block, the innermost loop that holds it.
     innermost: Vec<Option<LoopId>>,
 }
 
+impl Index<LoopId> for Loops {
+    type Output = Loop;
+
+    fn index(&self, id: LoopId) -> &Loop {
+        &self.all[id]
+    }
+}
+
 impl Loops {
-    pub fn new(graph: &Graph) -> Self {
+    pub(super) fn new(graph: &Graph) -> Self {
         let mut loops = Self { all: Vec::new(), innermost: vec![None; graph.blocks.len()] };
-        // For each loop, one that holds it or itself: following these leads to the outermost so far.
-        let mut pending = Vec::new();
-        let mut around = Vec::<LoopId>::new();
+        let mut enclosing = Vec::new();
         for &header in graph.order.iter().rev() {
-            pending.extend(latches(graph, header));
-            if pending.is_empty() {
-                continue;
-            }
-            let id = LoopId::push(&mut loops.all, Loop { header, parent: None, depth: 0, is_innermost: true });
-            around.push(id);
-            loops.innermost[header.index()] = Some(id);
-            while let Some(mut block) = pending.pop() {
-                if let Some(mut inner) =
-                    loops.innermost[block.index()].or_else(|| loops.innermost[block.index()].replace(id))
-                {
-                    while around[inner.index()] != inner {
-                        inner = std::mem::replace(&mut around[inner.index()], id);
-                    }
-                    if inner == id {
-                        continue;
-                    }
-                    loops.all[inner].parent = Some(id);
-                    around[inner.index()] = id;
-                    loops.all[id].is_innermost = false;
-                    block = loops.all[inner].header;
-                }
-                pending.extend(&graph[block].predecessors);
+            if graph.is_loop_header(header) {
+                let id = LoopId::push(&mut loops.all, Loop::new(graph, header));
+                enclosing.push(id);
+                loops.claim_blocks(graph, id, &mut enclosing);
             }
         }
-        for id in (0..loops.all.len()).rev() {
-            loops.all[id].depth = loops.all[id].parent.map_or(1, |parent| loops.all[parent].depth + 1);
+        for id in loops.ids().rev() {
+            loops.all[id].depth = loops[id].parent.map_or(1, |parent| loops[parent].depth + 1);
         }
         loops
     }
 
+    /// Walks back from a loop's latches to its header. The loops inside it are known, and are passed in one step.
+    ///
+    /// `enclosing` is a union-find forest: it leads from each loop to the outermost one around it so far.
+    fn claim_blocks(&mut self, graph: &Graph, id: LoopId, enclosing: &mut [LoopId]) {
+        let header = self[id].header;
+        self.innermost[header.index()] = Some(id);
+        let mut pending = self[id].latches.to_vec();
+        while let Some(block) = pending.pop() {
+            let Some(mut inner) = self.innermost[block.index()] else {
+                self.innermost[block.index()] = Some(id);
+                pending.extend(&graph[block].predecessors);
+                continue;
+            };
+            while enclosing[inner.index()] != inner {
+                inner = std::mem::replace(&mut enclosing[inner.index()], id);
+            }
+            if inner != id {
+                enclosing[inner.index()] = id;
+                self.all[inner].parent = Some(id);
+                self.all[id].is_innermost = false;
+                pending.extend(&graph[self[inner].header].predecessors);
+            }
+        }
+    }
+
+    /// Inner loops come before those around them.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = LoopId> + ExactSizeIterator + use<> {
+        (0..self.all.len()).map(LoopId::new)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// The innermost loop that holds a block.
     #[inline]
     pub fn of(&self, block: BlockId) -> Option<LoopId> {
         self.innermost.get(block.index()).copied().flatten()
     }
 
     pub fn depth(&self, block: BlockId) -> u32 {
-        self.of(block).map_or(0, |id| self.all[id].depth)
-    }
-
-    pub fn is_header(&self, block: BlockId) -> bool {
-        self.of(block).is_some_and(|id| self.all[id].header == block)
+        self.of(block).map_or(0, |id| self[id].depth)
     }
 
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
-        let outward = std::iter::successors(self.of(block), |&inner| self.all[inner].parent);
+        let outward = std::iter::successors(self.of(block), |&inner| self[inner].parent);
         outward.take_while(|&inner| inner <= id).any(|inner| inner == id)
     }
 
-    /// In the graph's order.
+    /// In the graph's order, so the header is first.
     pub fn blocks(&self, graph: &Graph, id: LoopId) -> Vec<BlockId> {
-        let header = self.all[id].header;
-        let mut found = vec![header];
-        let mut seen = hashbrown::HashSet::<BlockId>::from([header]);
+        let mut found = vec![self[id].header];
+        let mut seen = HashSet::<BlockId>::from([self[id].header]);
         let mut next = 0;
         while let Some(&block) = found.get(next) {
-            found.extend(
-                graph[block]
-                    .successors
-                    .iter()
-                    .filter(|&&successor| self.contains(id, successor) && seen.insert(successor)),
-            );
+            for &successor in &graph[block].successors {
+                if self.contains(id, successor) && seen.insert(successor) {
+                    found.push(successor);
+                }
+            }
             next += 1;
         }
         found.sort_unstable_by_key(|&block| graph[block].rank);
@@ -98,48 +123,27 @@ impl Loops {
     }
 }
 
-/// The blocks that jump back to `header`.
-pub fn latches(graph: &Graph, header: BlockId) -> impl Iterator<Item = BlockId> {
-    graph[header].predecessors.iter().copied().filter(move |&from| graph.dominates(header, from))
-}
-
-/// The blocks that enter the loop at `header`.
-pub fn entrances(graph: &Graph, header: BlockId) -> impl Iterator<Item = BlockId> {
-    graph[header].predecessors.iter().copied().filter(move |&from| !graph.dominates(header, from))
-}
-
-/// The block that leads into a loop and nowhere else, if there is just one way in.
-pub fn preheader(graph: &Graph, header: BlockId) -> Option<BlockId> {
-    let mut entrances = entrances(graph, header);
-    entrances.next().filter(|&only| entrances.next().is_none() && graph.sole_jump(only).is_some())
-}
-
-/// Gives every loop a preheader, unless an indirect jump enters it.
-pub fn add_preheaders(graph: &mut Graph) -> Change {
-    let needs_one = |&header: &BlockId| {
-        latches(graph, header).next().is_some()
-            && preheader(graph, header).is_none()
-            && graph.function.blocks[header].symbol.is_none()
-    };
-    let headers = graph.order.iter().copied().filter(needs_one);
-    let work: Vec<_> =
-        headers.map(|header| (header, entrances(graph, header).collect::<hashbrown::HashSet<_>>())).collect();
-    for (header, entrances) in &work {
-        let preheader = graph.new_block_before(*header);
-        for (value, phi) in graph.phis(*header) {
-            let outer: Vec<_> = graph.function.phis[phi].extract_if(.., |(from, _)| entrances.contains(from)).collect();
-            let merged = if let [(_, only)] = outer[..] { only } else { graph.new_phi(outer, graph[value].ty) };
-            if entrances.len() > 1 {
-                graph.insert_before_exit(preheader, merged);
-            }
-            graph.function.phis[phi].push((preheader, merged));
-        }
-        for &from in entrances.iter() {
-            graph.map_targets(from, |target| if target == *header { preheader } else { target });
-        }
+impl Loop {
+    fn new(graph: &Graph, header: BlockId) -> Self {
+        let is_latch = |&from: &BlockId| graph.dominates(header, from);
+        let (latches, entrances): (_, SmallVec<[BlockId; 2]>) =
+            graph[header].predecessors.iter().copied().partition(is_latch);
+        let preheader = match entrances[..] {
+            [only] if graph.sole_jump(only).is_some() => Some(only),
+            _ => None,
+        };
+        Self { header, latches, preheader, parent: None, depth: 0, is_innermost: true }
     }
-    if !work.is_empty() {
-        graph.analyze();
+
+    /// Whether every round that is followed by another passes through `block`.
+    pub fn always_passes(&self, graph: &Graph, block: BlockId) -> bool {
+        self.latches.iter().all(|&latch| graph.dominates(block, latch))
     }
-    Change::Shape.only_if(!work.is_empty())
+}
+
+impl Graph {
+    #[inline]
+    pub fn is_loop_header(&self, block: BlockId) -> bool {
+        self[block].predecessors.iter().any(|&from| self.dominates(block, from))
+    }
 }

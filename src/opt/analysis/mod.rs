@@ -1,7 +1,70 @@
-//! What passes may ask about a function.
+//! What passes may ask about a function, and the cache that keeps the answers from one pass to the next.
+//!
+//! | Analysis | Ask with | Holds until |
+//! |---|---|---|
+//! | [`dominators`], edges and block order | [`Graph::dominates`] and the fields of a block | [`Graph::update_cfg`] renews them |
+//! | [`loops`] | [`Graph::loops`] | the next [`Graph::update_cfg`] |
+//! | [`alias`] | [`Graph::aliases`] | a pass changes the function, unless it keeps [`Analyses::ALIASES`] |
+//! | [`uses`] | [`Graph::uses`] | a pass changes the function, unless it keeps [`Analyses::USES`] |
+//!
+//! [`induction`], [`known_bits`] and [`frequency`] are worked out from those when they are asked for.
+//!
+//! An answer describes the function as it was when the pass began, or when the pass first asked. It is shared, so a
+//! pass can hold it while it edits the graph.
 
 pub mod alias;
 pub mod dominators;
 pub mod frequency;
+pub mod induction;
 pub mod known_bits;
 pub mod loops;
+pub mod uses;
+
+use std::sync::{Arc, OnceLock};
+
+use self::alias::{Aliases, Escapes};
+use self::loops::Loops;
+use self::uses::Uses;
+use super::Context;
+use super::graph::Graph;
+
+bitflags::bitflags! {
+    /// The analyses that depend on a function's instructions, and not only on its edges.
+    #[derive(Clone, Copy)]
+    pub struct Analyses: u8 {
+        const ALIASES = 1;
+        const USES = 1 << 1;
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Cache {
+    loops: OnceLock<Arc<Loops>>,
+    escapes: OnceLock<Arc<Escapes>>,
+    uses: OnceLock<Arc<Uses>>,
+}
+
+impl Cache {
+    pub fn forget_all_but(&mut self, kept: Analyses) {
+        if !kept.contains(Analyses::ALIASES) {
+            self.escapes.take();
+        }
+        if !kept.contains(Analyses::USES) {
+            self.uses.take();
+        }
+    }
+}
+
+impl Graph {
+    pub fn loops(&self) -> Arc<Loops> {
+        self.analyses.loops.get_or_init(|| Arc::new(Loops::new(self))).clone()
+    }
+
+    pub fn aliases<'a>(&self, context: &'a Context<'a>) -> Aliases<'a> {
+        Aliases::new(self.analyses.escapes.get_or_init(|| Arc::new(Escapes::new(self))).clone(), context)
+    }
+
+    pub fn uses(&self) -> Arc<Uses> {
+        self.analyses.uses.get_or_init(|| Arc::new(Uses::new(self))).clone()
+    }
+}

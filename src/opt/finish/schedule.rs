@@ -4,36 +4,39 @@
 //! which also ends a counter's old value before its next begins.
 
 use crate::id::Id;
-use crate::ir::{Address, Base, BinaryOp, Inst, Op, Value};
+use crate::ir::{Base, BinaryOp, Inst, Op, Value};
 use crate::opt::graph::Graph;
 
 pub fn run(graph: &mut Graph) {
     repeat_comparisons(graph);
     let uses = graph.use_counts();
-    let mut is_waiting = vec![false; graph.function.insts.len()];
+    // For each value, whether it is only the address of one access, which can then absorb it.
     let mut is_address = vec![false; graph.function.insts.len()];
     for value in graph.instructions() {
-        if let Op::Load { from: Address { base: Base::Value(base), .. }, .. }
-        | Op::Store { to: Address { base: Base::Value(base), .. }, .. } = graph[value].op
+        if let Op::Load { from: address, .. } | Op::Store { to: address, .. } = graph[value].op
+            && let Base::Value(base) = address.base
         {
             is_address[base.index()] = uses[base.index()] == 1;
         }
     }
+    let mut is_waiting = vec![false; graph.function.insts.len()];
+    let mut delayed = Vec::new();
     for block in graph.order.clone() {
         let exit = graph.exit(block)[0];
         let insts = std::mem::take(&mut graph[block].insts);
         let mut out = Vec::with_capacity(insts.len());
-        let mut delayed = Vec::new();
         for value in insts {
-            if is_address[value.index()] && graph[value].op.is_pure() || is_cheap(graph, value, &uses) {
+            if (is_address[value.index()] && graph[value].op.is_pure()) || is_cheap(graph, value, &uses) {
                 is_waiting[value.index()] = true;
                 delayed.push(value);
                 continue;
             }
             if value == exit {
-                let tested = |it: &Value| matches!(graph[exit].op, Op::Branch { condition, .. } if condition == *it);
-                for &it in delayed.iter().filter(|it| uses[it.index()] > 0 && !tested(it)) {
-                    release(graph, it, &mut is_waiting, &mut out);
+                // What other blocks use must be computed now. The branch's own condition comes last.
+                let is_tested =
+                    |value: Value| matches!(graph[exit].op, Op::Branch { condition, .. } if condition == value);
+                for value in delayed.drain(..).filter(|&value| uses[value.index()] > 0 && !is_tested(value)) {
+                    release(graph, value, &mut is_waiting, &mut out);
                 }
             }
             if !matches!(graph[value].op, Op::Phi(_)) {
@@ -63,13 +66,23 @@ fn release(graph: &Graph, value: Value, is_waiting: &mut [bool], out: &mut Vec<V
     let mut path = vec![value];
     while let Some(&last) = path.last() {
         let before = path.len();
-        graph.for_each_operand(last, |operand| path.extend(is_waiting[operand.index()].then_some(operand)));
-        if path.len() == before {
-            out.extend(path.pop().filter(|last| std::mem::take(&mut is_waiting[last.index()])));
+        graph.for_each_operand(last, |operand| {
+            if is_waiting[operand.index()] {
+                path.push(operand);
+            }
+        });
+        if path.len() > before {
+            continue;
+        }
+        path.pop();
+        if is_waiting[last.index()] {
+            is_waiting[last.index()] = false;
+            out.push(last);
         }
     }
 }
 
+/// Gives each branch and `Select` its own copy of the test that it makes, so that selection can fuse the two.
 fn repeat_comparisons(graph: &mut Graph) {
     graph.rewrite(|graph, _, value, out| {
         let mut op = graph[value].op;
@@ -86,6 +99,8 @@ fn repeat_comparisons(graph: &mut Graph) {
     });
     let uses = graph.use_counts();
     graph.rewrite(|graph, _, value, out| {
-        out.extend((uses[value.index()] > 0 || !graph[value].op.is_pure()).then_some(value))
+        if uses[value.index()] > 0 || !graph[value].op.is_pure() {
+            out.push(value);
+        }
     });
 }

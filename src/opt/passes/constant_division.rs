@@ -7,11 +7,12 @@ use hashbrown::HashSet;
 
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Inst, Op, Sign, Type, Value};
+use crate::opt::analysis::Analyses;
 use crate::opt::analysis::known_bits::{low_bits, width};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
-pub const PASS: Pass = Pass::new("constant-division", run, Goal::Balance);
+pub const PASS: Pass = Pass::new("constant-division", run, Goal::Balance).keeping(Analyses::ALIASES);
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
     let divides = |value: Value| matches!(graph[value].op, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..));
@@ -51,13 +52,15 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
 struct Builder<'a> {
     graph: &'a mut Graph,
     out: &'a mut Vec<Value>,
+    /// The division, whose type and location the new instructions get.
     like: Value,
 }
 
 impl Builder<'_> {
     fn push(&mut self, op: Op, ty: Type) -> Value {
-        self.out.push(self.graph.add(op, ty, self.graph[self.like].loc));
-        self.out[self.out.len() - 1]
+        let value = self.graph.add(op, ty, self.graph[self.like].loc);
+        self.out.push(value);
+        value
     }
 
     fn apply(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {

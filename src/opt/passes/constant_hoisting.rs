@@ -2,12 +2,11 @@
 //!
 //! Elsewhere, each is made afresh for each use. Leaves: variables that must not be promoted, so this comes last.
 
-use crate::id::Id;
 use crate::ir::vector::VectorOp;
-use crate::ir::{Address, Base, BinaryOp, Op, Type, Value};
-use crate::opt::analysis::loops::{self, LoopId, Loops};
+use crate::ir::{Address, Base, BinaryOp, BlockId, Op, Type, Value};
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
+use crate::opt::transform::preheaders::add_preheaders;
 use crate::opt::{Change, Context, Goal, Pass};
 
 pub const PASS: Pass = Pass::new("constant-hoisting", run, Goal::Balance);
@@ -15,38 +14,56 @@ pub const PASS: Pass = Pass::new("constant-hoisting", run, Goal::Balance);
 /// A larger loop has no registers to spare.
 const LARGEST_LOOP: usize = 120;
 
+/// A constant, and the value that has it in a register.
+struct Held {
+    constant: Value,
+    register: Value,
+}
+
 fn run(graph: &mut Graph, context: &Context) -> Change {
-    let machine = &context.options.machine;
-    let mut change = loops::add_preheaders(graph);
-    let loops = Loops::new(graph);
-    for id in (0..loops.all.len()).map(LoopId::new).filter(|&id| loops.all[id].is_innermost) {
-        let blocks = loops.blocks(graph, id);
-        let insts: Vec<_> = blocks.iter().flat_map(|&block| &graph[block].insts).copied().collect();
-        let has_room = insts.len() <= LARGEST_LOOP
-            && !insts.iter().any(|&value| matches!(graph[value].op, Op::Call(_) | Op::Asm(_)));
-        let Some(preheader) = loops::preheader(graph, blocks[0]).filter(|_| has_room) else { continue };
-        let mut pinned: Vec<(Value, Value)> = Vec::new();
-        for user in insts {
-            let Some(constant) = costly_operand(graph, machine, user) else { continue };
-            if pinned.len() < machine.spare_registers && pinned.iter().all(|it| it.0 != constant) {
-                let variable = graph.new_variable(graph[constant].ty);
-                let store = graph.store_variable(variable, constant);
-                let load = graph.load_variable(variable);
-                [store, load].into_iter().for_each(|value| graph.insert_before_exit(preheader, value));
-                pinned.push((constant, load));
-                change = Change::Values;
-            }
-            if let Some(&(_, held)) = pinned.iter().find(|it| it.0 == constant) {
-                match &mut graph[user].op {
-                    Op::Load { from: address, .. } | Op::Store { to: address, .. } if is_named(*address, machine) => {
-                        address.base = Base::Value(held)
-                    }
-                    _ => graph.map_operands(user, |operand| if operand == constant { held } else { operand }),
-                }
-            }
+    let mut change = add_preheaders(graph);
+    let loops = graph.loops();
+    for id in loops.ids().filter(|&id| loops[id].is_innermost) {
+        let Some(preheader) = loops[id].preheader else { continue };
+        let insts: Vec<_> = graph.instructions_of(&loops.blocks(graph, id)).collect();
+        let takes_registers = |&value: &Value| matches!(graph[value].op, Op::Call(_) | Op::Asm(_));
+        if insts.len() <= LARGEST_LOOP
+            && !insts.iter().any(takes_registers)
+            && hoist_constants(graph, &context.options.machine, preheader, &insts)
+        {
+            change = Change::Values;
         }
     }
     change
+}
+
+/// Returns whether there were any.
+fn hoist_constants(graph: &mut Graph, machine: &Machine, preheader: BlockId, insts: &[Value]) -> bool {
+    let mut held: Vec<Held> = Vec::new();
+    for &user in insts {
+        let Some(constant) = costly_operand(graph, machine, user) else { continue };
+        let register = match held.iter().find(|held| held.constant == constant) {
+            Some(held) => held.register,
+            None if held.len() == machine.spare_registers => continue,
+            None => {
+                // Passing through a variable hides from the code generator that it is a constant.
+                let variable = graph.new_variable(graph[constant].ty);
+                let store = graph.store_variable(variable, constant);
+                let register = graph.load_variable(variable);
+                graph.insert_before_exit(preheader, store);
+                graph.insert_before_exit(preheader, register);
+                held.push(Held { constant, register });
+                register
+            }
+        };
+        match &mut graph[user].op {
+            Op::Load { from: address, .. } | Op::Store { to: address, .. } if is_named(*address, machine) => {
+                address.base = Base::Value(register)
+            }
+            _ => graph.map_operands(user, |operand| if operand == constant { register } else { operand }),
+        }
+    }
+    !held.is_empty()
 }
 
 /// Whether an access names a symbol that must first be put in a register.
@@ -54,6 +71,7 @@ fn is_named(address: Address, machine: &Machine) -> bool {
     !machine.has_rich_operands && matches!(address.base, Base::Symbol(_))
 }
 
+/// An operand that `user` cannot hold, and that would be made afresh in each round.
 fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<Value> {
     let (operands, holds_immediates) = match graph[user].op {
         Op::Load { from: address, .. } | Op::Store { to: address, .. } if is_named(address, machine) => {

@@ -1,9 +1,10 @@
 //! If-conversion: a branch that only chooses between cheap integers becomes a `Select`.
 //!
-//! Leaves: blocks for `tidy` to join.
+//! Leaves: blocks for `simplify_cfg` to join.
 
 use crate::diag::Loc;
-use crate::ir::{BinaryOp, BlockId, Op, Type};
+use crate::ir::{BinaryOp, BlockId, Inst, Op, PhiId, Value};
+use crate::opt::analysis::frequency::WeightedEdges;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
@@ -14,61 +15,110 @@ const BUDGET: usize = 4;
 /// Each conversion searches the phis of the block where the ways meet.
 const MOST_INPUTS: usize = 64;
 
+/// A branch whose two ways meet again at once.
+struct Diamond {
+    block: BlockId,
+    condition: Value,
+    join: BlockId,
+    /// The instructions on both ways.
+    between: Vec<Value>,
+    choices: Vec<Choice>,
+}
+
+/// A phi where the ways meet, and its input from each.
+struct Choice {
+    phi: PhiId,
+    then: Value,
+    otherwise: Value,
+}
+
 fn run(graph: &mut Graph, context: &Context) -> Change {
+    let has_select = context.machine(graph).has_select;
+    let weighted = WeightedEdges::new(graph);
     let mut has_changed = false;
     for block in graph.order.clone().into_iter().rev() {
-        has_changed |= convert(graph, block, context.machine(graph).has_select).is_some();
+        if let Some(diamond) = Diamond::find(graph, block)
+            && !graph[block].successors.iter().any(|&way| weighted.is_rare(block, way))
+            && diamond.is_worth_converting(graph, has_select)
+        {
+            diamond.convert(graph);
+            has_changed = true;
+        }
     }
     if has_changed {
-        graph.analyze();
+        graph.update_cfg();
     }
     Change::Values.only_if(has_changed)
 }
 
-/// The block where one way of a branch goes on, and the block between, if there is one.
-fn follow(graph: &Graph, target: BlockId) -> (BlockId, Option<BlockId>) {
-    let is_private = graph[target].predecessors.len() == 1 && graph.function.blocks[target].symbol.is_none();
-    graph.sole_jump(target).filter(|_| is_private).map_or((target, None), |next| (next, Some(target)))
+/// One way of a branch.
+struct Way {
+    /// The block that belongs to this way alone, if there is one.
+    side: Option<BlockId>,
+    end: BlockId,
 }
 
-fn convert(graph: &mut Graph, block: BlockId, has_select: bool) -> Option<()> {
-    let terminator = graph.terminator(block);
-    let Op::Branch { condition, nonzero, zero } = graph[terminator].op else { return None };
-    let (join, then) = follow(graph, nonzero);
-    let (other, otherwise) = follow(graph, zero);
-    if join != other || nonzero == zero || graph[join].predecessors.len() > MOST_INPUTS {
-        return None;
+impl Way {
+    fn to(graph: &Graph, target: BlockId) -> Self {
+        match graph.sole_jump(target) {
+            Some(end) if graph.has_one_way_in(target) => Self { side: Some(target), end },
+            _ => Self { side: None, end: target },
+        }
     }
-    let between = [then, otherwise].into_iter().flatten();
-    let moved: Vec<_> =
-        between.flat_map(|side| graph[side].insts.split_last().into_iter().flat_map(|it| it.1)).copied().collect();
-    let is_cheap = |op: Op, ty: Type| match op {
-        Op::Compare(_, operand, _) => graph[operand].ty.is_integer(),
-        _ => op.is_harmless(ty) && ty.size() <= graph.word.size() && !matches!(op, Op::Binary(BinaryOp::Mul, ..)),
-    };
-    let inputs =
-        |(_, phi)| (phi, graph.input(phi, then.unwrap_or(block)), graph.input(phi, otherwise.unwrap_or(block)));
-    let choices: Vec<_> = graph.phis(join).into_iter().map(inputs).collect();
-    let differing = || choices.iter().filter(|(_, a, b)| a != b);
-    let can_choose = |&(_, a, b): &_| match (graph.integer(a), graph.integer(b)) {
-        (Some(0), Some(1)) | (Some(1), Some(0)) => true,
-        _ => has_select && graph[a].ty.is_integer() && graph[a].ty.size() <= graph.word.size(),
-    };
-    let is_affordable =
-        moved.len() + differing().count() <= BUDGET && moved.iter().all(|&it| is_cheap(graph[it].op, graph[it].ty));
-    if !is_affordable || !differing().all(can_choose) {
-        return None;
+}
+
+impl Diamond {
+    fn find(graph: &Graph, block: BlockId) -> Option<Self> {
+        let Op::Branch { condition, nonzero, zero } = graph[graph.terminator(block)].op else { return None };
+        let then = Way::to(graph, nonzero);
+        let otherwise = Way::to(graph, zero);
+        let join = then.end;
+        if join != otherwise.end || nonzero == zero || graph[join].predecessors.len() > MOST_INPUTS {
+            return None;
+        }
+        let mut between = Vec::new();
+        for side in [then.side, otherwise.side].into_iter().flatten() {
+            let insts = &graph[side].insts;
+            between.extend(&insts[..insts.len() - 1]);
+        }
+        let input = |phi: PhiId, way: &Way| graph.input(phi, way.side.unwrap_or(block));
+        let choice = |(_, phi)| Choice { phi, then: input(phi, &then), otherwise: input(phi, &otherwise) };
+        Some(Self { block, condition, join, between, choices: graph.phis(join).into_iter().map(choice).collect() })
     }
 
-    moved.into_iter().for_each(|value| graph.insert_before_exit(block, value));
-    for (phi, a, b) in choices {
-        let chosen = if a == b { a } else { graph.add(Op::Select(condition, a, b), graph[a].ty, Loc::NONE) };
-        if a != b {
-            graph.insert_before_exit(block, chosen);
-        }
-        graph.function.phis[phi].retain(|&(from, _)| from != block);
-        graph.function.phis[phi].push((block, chosen));
+    fn is_worth_converting(&self, graph: &Graph, has_select: bool) -> bool {
+        let fits_register = |value: Value| graph[value].ty.is_integer() && graph[value].ty.size() <= graph.word.size();
+        let is_cheap = |&value: &Value| match graph[value] {
+            Inst { op: Op::Compare(_, operand, _), .. } => graph[operand].ty.is_integer(),
+            Inst { op: Op::Binary(BinaryOp::Mul, ..), .. } => false,
+            Inst { op, ty, .. } => op.is_harmless(ty) && fits_register(value),
+        };
+        // A choice between 0 and 1 is a comparison, which every target has.
+        let can_choose = |choice: &Choice| match (graph.integer(choice.then), graph.integer(choice.otherwise)) {
+            (Some(0), Some(1)) | (Some(1), Some(0)) => true,
+            _ => has_select && fits_register(choice.then),
+        };
+        let selects = || self.choices.iter().filter(|choice| choice.then != choice.otherwise);
+        self.between.len() + selects().count() <= BUDGET
+            && self.between.iter().all(is_cheap)
+            && selects().all(can_choose)
     }
-    graph[terminator].op = Op::Jump(join);
-    Some(())
+
+    fn convert(self, graph: &mut Graph) {
+        let block = self.block;
+        for value in self.between {
+            graph.insert_before_exit(block, value);
+        }
+        for Choice { phi, then, otherwise } in self.choices {
+            let mut chosen = then;
+            if then != otherwise {
+                chosen = graph.add(Op::Select(self.condition, then, otherwise), graph[then].ty, Loc::NONE);
+                graph.insert_before_exit(block, chosen);
+            }
+            graph.function.phis[phi].retain(|&(from, _)| from != block);
+            graph.function.phis[phi].push((block, chosen));
+        }
+        let terminator = graph.terminator(block);
+        graph[terminator].op = Op::Jump(self.join);
+    }
 }

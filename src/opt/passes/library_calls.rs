@@ -3,7 +3,6 @@
 //! The front end has done this for sizes that are constant in the source. Here, inlining has shown more.
 
 use crate::diag::Loc;
-use crate::id::Id;
 use crate::ir::{Access, Address, Base, BinaryOp, Callee, Condition, Contents, Op, Sign, Type, Value};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
@@ -23,9 +22,13 @@ pub enum Routine {
     Memcmp,
     Strlen,
     Sqrt(Type),
-    /// A form for `_FORTIFY_SOURCE` of the routine with this name. It also takes the room at the target, and the
-    /// flag says that the argument before that is the size written.
-    Checked(&'static str, bool),
+    /// A form for `_FORTIFY_SOURCE`, whose last argument is the room at the target.
+    Checked {
+        /// The name of the routine without the check.
+        plain: &'static str,
+        /// The argument before the room is the number of bytes that are written.
+        is_sized: bool,
+    },
 }
 
 impl Routine {
@@ -40,10 +43,11 @@ impl Routine {
             b"sqrtf" => Self::Sqrt(Type::F32),
             _ => {
                 let plain = name.strip_prefix(b"__")?.strip_suffix(b"_chk")?;
-                let sized = ["memcpy", "memmove", "mempcpy", "memset", "strncpy", "stpncpy"].map(|name| (name, true));
-                let others = ["strcpy", "stpcpy", "strcat", "strncat"].map(|name| (name, false));
-                let (name, is_sized) = sized.into_iter().chain(others).find(|row| row.0.as_bytes() == plain)?;
-                Self::Checked(name, is_sized)
+                let find = |names: &[&'static str]| names.iter().copied().find(|name| name.as_bytes() == plain);
+                match find(&["memcpy", "memmove", "mempcpy", "memset", "strncpy", "stpncpy"]) {
+                    Some(plain) => Self::Checked { plain, is_sized: true },
+                    None => Self::Checked { plain: find(&["strcpy", "stpcpy", "strcat", "strncat"])?, is_sized: false },
+                }
             }
         })
     }
@@ -61,38 +65,40 @@ pub fn routine_of(callee: Callee, context: &Context) -> Option<Routine> {
 pub fn routine_call(graph: &Graph, context: &Context, value: Value) -> Option<(Routine, Vec<Value>)> {
     let Op::Call(call) = graph[value].op else { return None };
     let call = &graph.function.calls[call];
-    Some((routine_of(call.callee, context)?, graph.function.arguments_of(call).iter().map(|it| it.1).collect()))
+    Some((
+        routine_of(call.callee, context)?,
+        graph.function.arguments_of(call).iter().map(|&(_, argument)| argument).collect(),
+    ))
 }
 
 /// Calls the plain routine where the room is unknown, or is known to be enough.
 fn drop_needless_check(graph: &mut Graph, context: &Context, value: Value) -> Option<()> {
-    let (Op::Call(call), (Routine::Checked(plain, is_sized), arguments)) =
-        (graph[value].op, routine_call(graph, context, value)?)
-    else {
-        return None;
-    };
+    let Op::Call(call) = graph[value].op else { return None };
+    let (Routine::Checked { plain, is_sized }, arguments) = routine_call(graph, context, value)? else { return None };
     let [.., size, room] = arguments[..] else { return None };
     let room = graph.integer(room)?;
-    (room == -1 || is_sized && (0..=room).contains(&graph.integer(size)?)).then(|| {
-        let call = &mut graph.function.calls[call];
-        call.callee = Callee::Helper(plain);
-        call.arguments.end -= 1;
-    })
+    let is_safe = room == -1 || (is_sized && (0..=room).contains(&graph.integer(size)?));
+    if !is_safe {
+        return None;
+    }
+    let call = &mut graph.function.calls[call];
+    call.callee = Callee::Helper(plain);
+    call.arguments.end -= 1;
+    Some(())
 }
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
     if !graph.function.calls.iter().any(|call| routine_of(call.callee, context).is_some()) {
         return Change::Nothing;
     }
-    let is_ordered = needs_more_than_truth(graph);
+    let uses = graph.uses();
     let mut has_dropped = false;
     graph.rewrite(|graph, _, value, out| {
         has_dropped |= drop_needless_check(graph, context, value).is_some();
-        let call = routine_call(graph, context, value);
+        let Some((routine, arguments)) = routine_call(graph, context, value) else { return out.push(value) };
+        let is_ordered = !uses.users(value).iter().all(|&user| only_tests_for_zero(graph, user));
         let mut builder = Builder { context, loc: graph[value].loc, graph, out };
-        match call
-            .and_then(|(routine, arguments)| builder.expand(routine, &arguments, value, is_ordered[value.index()]))
-        {
+        match builder.expand(routine, &arguments, value, is_ordered) {
             Some(result) => graph.replace(value, result),
             None => out.push(value),
         }
@@ -100,17 +106,19 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     graph.apply_replacements().max(Change::Values.only_if(has_dropped))
 }
 
-/// For each value, whether something asks more of it than whether it is zero.
-fn needs_more_than_truth(graph: &Graph) -> Vec<bool> {
-    let mut needs_more = vec![false; graph.function.insts.len()];
-    for value in graph.instructions() {
-        match graph[value].op {
-            Op::Branch { .. } => {}
-            Op::Compare(Condition::Equal | Condition::NotEqual, _, zero) if graph.integer(zero) == Some(0) => {}
-            _ => graph.for_each_operand(value, |operand| needs_more[operand.index()] = true),
-        }
+fn only_tests_for_zero(graph: &Graph, user: Value) -> bool {
+    match graph[user].op {
+        Op::Branch { .. } => true,
+        Op::Compare(Condition::Equal | Condition::NotEqual, _, zero) => graph.integer(zero) == Some(0),
+        _ => false,
     }
-    needs_more
+}
+
+/// A part of a block of memory that one load or store covers.
+#[derive(Clone, Copy)]
+struct Chunk {
+    offset: i32,
+    ty: Type,
 }
 
 struct Builder<'a> {
@@ -121,6 +129,8 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    /// `is_ordered` says that more is asked of the result than whether it is zero.
+    ///
     /// Adds nothing unless it gives the call's result. A call without a prototype may pass anything.
     fn expand(&mut self, routine: Routine, arguments: &[Value], call: Value, is_ordered: bool) -> Option<Value> {
         let word = self.graph.word;
@@ -147,16 +157,17 @@ impl Builder<'_> {
     }
 
     fn push(&mut self, op: Op, ty: Type) -> Value {
-        self.out.push(self.graph.add(op, ty, self.loc));
-        self.out[self.out.len() - 1]
+        let value = self.graph.add(op, ty, self.loc);
+        self.out.push(value);
+        value
     }
 
-    fn load(&mut self, pointer: Value, (offset, ty): (i32, Type)) -> Value {
+    fn load(&mut self, pointer: Value, Chunk { offset, ty }: Chunk) -> Value {
         let from = Address { base: Base::Value(pointer), offset };
         self.push(Op::Load { from, access: unaligned(ty), sign: Sign::Unsigned }, ty.widened())
     }
 
-    fn store(&mut self, pointer: Value, (offset, ty): (i32, Type), value: Value) {
+    fn store(&mut self, pointer: Value, Chunk { offset, ty }: Chunk, value: Value) {
         self.push(
             Op::Store { to: Address { base: Base::Value(pointer), offset }, value, access: unaligned(ty) },
             Type::Void,
@@ -164,11 +175,12 @@ impl Builder<'_> {
     }
 
     /// Covers `size` bytes with a few integers of one type, of which the last may overlap the one before.
-    fn chunks(&self, size: u64, widest: Type) -> Option<Vec<(i32, Type)>> {
+    fn chunks(&self, size: u64, widest: Type) -> Option<Vec<Chunk>> {
         let widest = if self.context.machine(self.graph).has_unaligned_access { widest } else { Type::I8 };
         let step = (1 << size.checked_ilog2()?).min(widest.size().into());
         let ty = if step == widest.size().into() { widest } else { Type::integer(step)? };
-        let offsets = (0..size).step_by(step as usize).map(|offset| (offset.min(size - step) as i32, ty));
+        let offsets =
+            (0..size).step_by(step as usize).map(|offset| Chunk { offset: offset.min(size - step) as i32, ty });
         Some(offsets.collect::<Vec<_>>()).filter(|chunks| chunks.len() <= MOST_CHUNKS)
     }
 
@@ -193,7 +205,7 @@ impl Builder<'_> {
             return Some(());
         }
         for chunk in self.chunks(size, self.graph.word)? {
-            let pattern = self.graph.constant(u64::from_le_bytes([byte; 8]), chunk.1.widened());
+            let pattern = self.graph.constant(u64::from_le_bytes([byte; 8]), chunk.ty.widened());
             self.store(to, chunk, pattern);
         }
         Some(())
@@ -201,7 +213,7 @@ impl Builder<'_> {
 
     fn compare(&mut self, left: Value, right: Value, size: u64, is_ordered: bool) -> Option<Value> {
         let chunks = self.chunks(size, self.graph.word).filter(|_| !is_ordered || size == 1)?;
-        let ty = chunks[0].1.widened();
+        let ty = chunks[0].ty.widened();
         let mut differences = None;
         for chunk in chunks {
             let a = self.load(left, chunk);

@@ -1,162 +1,178 @@
-//! Moves what is the same in every round of a loop in front of it, and carries in a register what each round stores
-//! and the next loads.
+//! Loop-invariant code motion: moves what is the same in every round of a loop in front of it. It also carries in a
+//! register what each round stores and the next loads.
 //!
 //! Each hoisted value needs a register all through the loop, so what is cheap where it stands stays there.
 
 use crate::id::Id;
 use crate::ir::{Base, BlockId, Inst, Op, Value};
-use crate::opt::analysis::alias::{Aliases, Reach};
-use crate::opt::analysis::loops::{self, LoopId, Loops};
+use crate::opt::analysis::alias::{Aliases, Reach, Region};
+use crate::opt::analysis::loops::{LoopId, Loops};
 use crate::opt::graph::Graph;
+use crate::opt::transform::preheaders::add_preheaders;
 use crate::opt::{Change, Context, Goal, Pass};
 
 pub const PASS: Pass = Pass::new("licm", run, Goal::Balance);
 
 /// A larger loop has no registers to spare. The limit also bounds the work for nested loops.
 const LARGEST_LOOP: usize = 600;
+/// Each load is checked against each write.
 const MOST_WRITES: usize = 32;
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
-    let mut change = loops::add_preheaders(graph);
-    let loops = Loops::new(graph);
-    if loops.all.is_empty() {
+    let mut change = add_preheaders(graph);
+    let loops = graph.loops();
+    if loops.is_empty() {
         return change;
     }
-    let aliases = Aliases::new(graph, context);
+    let aliases = graph.aliases(context);
     let mut homes = graph.homes();
-    let mut is_too_large = vec![false; loops.all.len()];
-    for id in (0..loops.all.len()).map(LoopId::new) {
+    let mut is_too_large = vec![false; loops.ids().len()];
+    for id in loops.ids() {
         let blocks = if is_too_large[id.index()] { Vec::new() } else { loops.blocks(graph, id) };
-        if blocks.is_empty() || blocks.iter().map(|&block| graph[block].insts.len()).sum::<usize>() > LARGEST_LOOP {
-            if let Some(parent) = loops.all[id].parent {
+        let size: usize = blocks.iter().map(|&block| graph[block].insts.len()).sum();
+        if is_too_large[id.index()] || size > LARGEST_LOOP {
+            if let Some(parent) = loops[id].parent {
                 is_too_large[parent.index()] = true;
             }
-        } else if let Some(preheader) = loops::preheader(graph, blocks[0]) {
-            let invariants =
-                Body { graph, loops: &loops, id, blocks: &blocks }.invariants(&aliases, &mut homes, preheader);
-            for &block in blocks.iter() {
-                graph[block].insts.retain(|value| homes[value.index()] == Some(block));
-            }
-            change = change.max(Change::Values.only_if(!invariants.is_empty()));
-            for value in invariants {
-                graph.insert_before_exit(preheader, value);
-            }
-            let carried = Body { graph, loops: &loops, id, blocks: &blocks }.carried(&aliases, &homes);
-            for (load, stored) in carried {
-                carry(graph, &mut homes, [preheader, blocks[0]], load, stored);
-            }
+            continue;
         }
+        let Some(preheader) = loops[id].preheader else { continue };
+        let writes = writes_in(graph, &aliases, &blocks);
+        let mut body =
+            Body { graph, loops: &loops, aliases: &aliases, homes: &mut homes, id, preheader, blocks, writes };
+        if body.hoist_invariants() {
+            change = Change::Values;
+        }
+        body.carry_stored_values();
     }
     change.max(graph.apply_replacements())
 }
 
-/// Replaces a load by a phi of one in front of the loop and of what the round before has stored.
-fn carry(
-    graph: &mut Graph,
-    homes: &mut Vec<Option<BlockId>>,
-    [preheader, header]: [BlockId; 2],
-    load: Value,
-    stored: Value,
-) {
-    let Inst { op, ty, loc } = graph[load];
-    let first = graph.add(op, ty, loc);
-    let inputs = loops::latches(graph, header).map(|latch| (latch, stored)).chain([(preheader, first)]).collect();
-    let phi = graph.new_phi(inputs, ty);
-    graph.insert_before_exit(preheader, first);
-    graph[header].insts.insert(0, phi);
-    homes.extend([Some(preheader), Some(header)]);
-    graph.replace(load, phi);
+/// An instruction that may write memory.
+struct Write {
+    value: Value,
+    reach: Reach,
 }
 
+fn writes_in(graph: &Graph, aliases: &Aliases, blocks: &[BlockId]) -> Vec<Write> {
+    let write = |value: Value| Write { value, reach: aliases.footprint(graph, &graph[value].op).written };
+    graph.instructions_of(blocks).map(write).filter(|write| !matches!(write.reach, Reach::Nothing)).collect()
+}
+
+/// One loop.
 struct Body<'a> {
-    graph: &'a Graph,
+    graph: &'a mut Graph,
     loops: &'a Loops,
+    aliases: &'a Aliases<'a>,
+    /// For each value, the block that holds it now.
+    homes: &'a mut Vec<Option<BlockId>>,
     id: LoopId,
-    blocks: &'a [BlockId],
+    preheader: BlockId,
+    blocks: Vec<BlockId>,
+    writes: Vec<Write>,
 }
 
 impl Body<'_> {
-    /// The loads that open each round at a fixed address, each with the value of the one store that writes there.
-    fn carried(&self, aliases: &Aliases, homes: &[Option<BlockId>]) -> Vec<(Value, Value)> {
-        let Self { graph, loops, id, blocks } = *self;
-        let insts = || blocks.iter().flat_map(|&block| &graph[block].insts).copied();
-        let writes: Vec<_> = insts()
-            .map(|it| (it, aliases.accesses(graph, &graph[it].op).1))
-            .filter(|it| !matches!(it.1, Reach::Nothing))
-            .collect();
-        let is_carried = |load: Value| {
-            let (Op::Load { from, access, .. }, Reach::Region(region)) =
-                (graph[load].op, aliases.accesses(graph, &graph[load].op).0)
-            else {
-                return None;
-            };
-            let is_fixed = !matches!(from.base, Base::Value(base) if homes[base.index()].is_some_and(|home| loops.contains(id, home)));
-            let mut writers = writes.iter().filter(|(_, write)| aliases.touches(write, &region));
-            let (&(store, _), None) = (writers.next()?, writers.next()) else { return None };
-            let Op::Store { to, value, access: written } = graph[store].op else { return None };
-            let is_always_stored = loops::latches(graph, blocks[0])
-                .all(|latch| homes[store.index()].is_some_and(|home| graph.dominates(home, latch)));
-            (is_fixed
-                && is_always_stored
-                && (to, written) == (from, access)
-                && access.is_ordinary()
-                && access.ty == graph[load].ty)
-                .then_some((load, value))
-        };
-        // Up to its first effect, the header surely runs.
-        let opening = graph[blocks[0]].insts.iter().take_while(|&&it| {
-            writes.first().is_none_or(|first| first.0 != it) && !matches!(graph[it].op, Op::Call(_))
-        });
-        opening
-            .filter(|_| loops.all[id].is_innermost && writes.len() <= MOST_WRITES)
-            .filter_map(|&load| is_carried(load))
-            .collect()
+    fn is_invariant(&self, value: Value) -> bool {
+        self.homes[value.index()].is_none_or(|home| !self.loops.contains(self.id, home))
     }
 
-    /// Gives them the preheader as their home.
-    fn invariants(&self, aliases: &Aliases, homes: &mut [Option<BlockId>], preheader: BlockId) -> Vec<Value> {
-        let Self { graph, loops, id, blocks } = *self;
-        let insts = || blocks.iter().flat_map(|&block| &graph[block].insts).map(|&value| &graph[value].op);
-        let writes: Vec<_> =
-            insts().map(|op| aliases.accesses(graph, op).1).filter(|it| !matches!(it, Reach::Nothing)).collect();
-        let may_stop = insts().any(|op| {
-            matches!(op, Op::Call(_)) || matches!(op, Op::Asm(asm) if !graph.function.asms[*asm].only_computes())
-        });
-        // A round may leave the loop, or go round an inner cycle for ever.
-        let is_detour = |from: BlockId, to: BlockId| {
-            !loops.contains(id, to) || (to != blocks[0] && graph[to].rank <= graph[from].rank)
-        };
-        let detours: Vec<_> =
-            blocks.iter().filter(|&&block| graph[block].successors.iter().any(|&to| is_detour(block, to))).collect();
+    /// What an ordinary load reads, if the loop has few enough writes to check it against.
+    fn region_read(&self, value: Value) -> Option<Region> {
+        let Op::Load { from, access, .. } = self.graph[value].op else { return None };
+        let is_checked = access.is_ordinary() && self.writes.len() <= MOST_WRITES;
+        is_checked.then(|| self.aliases.region(self.graph, from, access.ty.size().into()))
+    }
 
-        let mut found = Vec::new();
-        for &block in
-            blocks.iter().filter(|&&block| loops::latches(graph, blocks[0]).all(|latch| graph.dominates(block, latch)))
-        {
-            let is_certain = !may_stop && detours.iter().all(|&&detour| graph.dominates(block, detour));
+    fn writers_of(&self, region: Region) -> impl Iterator<Item = Value> {
+        self.writes.iter().filter(move |write| self.aliases.touches(&write.reach, &region)).map(|write| write.value)
+    }
+
+    /// Returns whether there were any.
+    fn hoist_invariants(&mut self) -> bool {
+        let graph = &*self.graph;
+        let natural = &self.loops[self.id];
+        let may_stop = graph.instructions_of(&self.blocks).any(|value| match graph[value].op {
+            Op::Call(_) => true,
+            Op::Asm(asm) => !graph.function.asms[asm].only_computes(),
+            _ => false,
+        });
+        // From these blocks a round may leave the loop, or go round an inner cycle for ever.
+        let is_detour = |from: BlockId, to: BlockId| {
+            !self.loops.contains(self.id, to) || (to != natural.header && !graph.is_forward(from, to))
+        };
+        let has_detour = |&block: &BlockId| graph[block].successors.iter().any(|&to| is_detour(block, to));
+        let detours: Vec<_> = self.blocks.iter().copied().filter(has_detour).collect();
+
+        let mut invariants = Vec::new();
+        for &block in self.blocks.iter().filter(|&&block| natural.always_passes(graph, block)) {
+            let surely_runs = detours.iter().all(|&detour| graph.dominates(block, detour));
             for &value in &graph[block].insts {
-                let op = graph[value].op;
-                let ty = graph[value].ty;
-                let can_move = match (op, aliases.accesses(graph, &op).0) {
-                    (Op::Load { access, .. }, Reach::Region(region))
-                        if access.is_ordinary() && writes.len() <= MOST_WRITES =>
-                    {
-                        is_certain && !writes.iter().any(|write| aliases.touches(write, &region))
-                    }
-                    (Op::Compare(..) | Op::IsConstant(_) | Op::ObjectSize(_), _) => false,
-                    // Across a call, a value takes one of the few saved registers.
-                    _ => !may_stop && (op.is_harmless(ty) || (op.is_pure() && is_certain)),
-                };
-                let mut is_invariant = can_move;
-                graph.for_each_operand(value, |operand| {
-                    is_invariant &= homes[operand.index()].is_none_or(|home| !loops.contains(id, home))
-                });
-                if is_invariant {
-                    homes[value.index()] = Some(preheader);
-                    found.push(value);
+                // Across a call, a value takes one of the few saved registers, and what follows the call may not run.
+                let mut is_hoisted = !may_stop && self.can_move(value, surely_runs);
+                graph.for_each_operand(value, |operand| is_hoisted = is_hoisted && self.is_invariant(operand));
+                if is_hoisted {
+                    self.homes[value.index()] = Some(self.preheader);
+                    invariants.push(value);
                 }
             }
         }
-        found
+        for &block in &self.blocks {
+            self.graph[block].insts.retain(|value| self.homes[value.index()] == Some(block));
+        }
+        for &value in &invariants {
+            self.graph.insert_before_exit(self.preheader, value);
+        }
+        !invariants.is_empty()
+    }
+
+    /// What may trap moves only if it surely runs once the loop is entered.
+    fn can_move(&self, value: Value, surely_runs: bool) -> bool {
+        let Inst { op, ty, .. } = self.graph[value];
+        match op {
+            Op::Load { .. } => {
+                surely_runs && self.region_read(value).is_some_and(|region| self.writers_of(region).next().is_none())
+            }
+            Op::Compare(..) | Op::IsConstant(_) | Op::ObjectSize(_) => false,
+            _ => op.is_harmless(ty) || (op.is_pure() && surely_runs),
+        }
+    }
+
+    /// Replaces each load that opens a round by a phi: of a load in front of the loop, and of what the round before
+    /// has stored.
+    fn carry_stored_values(&mut self) {
+        let natural = &self.loops[self.id];
+        if !natural.is_innermost {
+            return;
+        }
+        // Up to its first effect, the header surely runs.
+        let first_write = self.writes.first().map(|write| write.value);
+        let has_no_effect = |&value: &Value| Some(value) != first_write && !matches!(self.graph[value].op, Op::Call(_));
+        let opening = self.graph[natural.header].insts.iter().copied().take_while(has_no_effect);
+        let carried: Vec<_> = opening.filter_map(|load| Some((load, self.stored_for(load)?))).collect();
+        for (load, stored) in carried {
+            let Inst { op, ty, loc } = self.graph[load];
+            let first = self.graph.add(op, ty, loc);
+            let mut inputs: Vec<_> = natural.latches.iter().map(|&latch| (latch, stored)).collect();
+            inputs.push((self.preheader, first));
+            let phi = self.graph.new_phi(inputs, ty);
+            self.graph.insert_before_exit(self.preheader, first);
+            self.graph[natural.header].insts.insert(0, phi);
+            self.homes.extend([Some(self.preheader), Some(natural.header)]);
+            self.graph.replace(load, phi);
+        }
+    }
+
+    /// The value that every round stores where `load` reads, if nothing else in the loop may write there.
+    fn stored_for(&self, load: Value) -> Option<Value> {
+        let graph = &*self.graph;
+        let Inst { op: Op::Load { from, access, .. }, ty, .. } = graph[load] else { return None };
+        let mut writers = self.writers_of(self.region_read(load)?);
+        let store = writers.next()?;
+        let Op::Store { to, value, access: written } = graph[store].op else { return None };
+        let is_fixed = !matches!(from.base, Base::Value(base) if !self.is_invariant(base));
+        let is_same_place = to == from && written == access && access.ty == ty;
+        let is_always_stored = self.loops[self.id].always_passes(graph, self.homes[store.index()]?);
+        (writers.next().is_none() && is_fixed && is_same_place && is_always_stored).then_some(value)
     }
 }

@@ -2,51 +2,92 @@
 //!
 //! Leaves: the control-flow graph unchanged, and some phis that nothing uses. A variable that is read before it is
 //! written reads as zero.
+//!
+//! Where many jumps reach a label at which many variables are live, the phis would have an input for each pair, and
+//! each input may become a copy. Such variables stay in memory.
 
 use smallvec::SmallVec;
 
 use crate::id::Id;
 use crate::ir::{Address, Base, BlockId, Inst, Op, PhiId, SlotId, Value};
+use crate::opt::analysis::dominators::Frontiers;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
-pub const PASS: Pass = Pass::new("mem2reg", run, Goal::Debugging).woken_by(Change::Values);
+pub const PASS: Pass = Pass::new("mem2reg", run, Goal::Debugging).woken_by(Change::Values).required();
+
+/// A function's new phis may have this many inputs, and so many more for each of its instructions.
+const FREE_INPUTS: usize = 2048;
+const INPUTS_PER_INSTRUCTION: usize = 2;
+/// Beyond that, a variable is promoted only if its phis have at most this many inputs for each load and store.
+const INPUTS_PER_ACCESS: usize = 8;
 
 #[derive(Clone, Default)]
 struct Variable {
     is_promoted: bool,
-    written_in: SmallVec<[BlockId; 2]>,
-    /// Some block reads it before writing it, so it may need phis.
-    crosses_blocks: bool,
+    written_in: SmallVec<[BlockId; 4]>,
+    /// The blocks that read it before they write it. Without any, it needs no phis.
+    read_in: SmallVec<[BlockId; 4]>,
+    /// The blocks that get a phi for it.
+    joins: SmallVec<[BlockId; 4]>,
+    accesses: usize,
 }
 
-pub fn run(graph: &mut Graph, _: &Context) -> Change {
-    let mut variables = vec![Variable::default(); graph.function.slots.len()];
-    for (variable, slot) in variables.iter_mut().zip(&graph.function.slots) {
-        variable.is_promoted = slot.scalar.is_some();
+impl Variable {
+    fn phi_inputs(&self, graph: &Graph) -> usize {
+        self.joins.iter().map(|&join| graph[join].predecessors.len()).sum()
     }
+
+    fn is_costly(&self, graph: &Graph) -> bool {
+        self.phi_inputs(graph) > INPUTS_PER_ACCESS * self.accesses
+    }
+}
+
+fn run(graph: &mut Graph, _: &Context) -> Change {
+    let mut variables = find_variables(graph);
+    if variables.iter().all(|variable| variable.accesses == 0) {
+        return Change::Nothing;
+    }
+    let mut frontiers = Frontiers::new(graph);
+    for Variable { written_in, read_in, joins, .. } in &mut variables {
+        if !read_in.is_empty() {
+            frontiers.for_each_join(written_in.iter().copied(), |join| joins.push(join));
+        }
+    }
+    limit_phis(graph, &mut variables);
+    let phis = place_phis(graph, &variables);
+    Renamer { variables: &variables, phis: &phis, current: vec![None; variables.len()], hidden: Vec::new() }.run(graph);
+    graph.finish_replacing_walk();
+    Change::Values
+}
+
+/// One for each slot.
+fn find_variables(graph: &Graph) -> Vec<Variable> {
+    let slots = graph.function.slots.iter();
+    let mut variables: Vec<_> =
+        slots.map(|slot| Variable { is_promoted: slot.scalar.is_some(), ..Variable::default() }).collect();
     for (_, slot) in &graph.function.parameters {
         variables[slot.index()].is_promoted = false;
     }
-    let mut is_needed = false;
     for &block in &graph.order {
         for &value in &graph[block].insts {
-            let Some(variable) = slot_of(&graph[value].op).map(|slot| &mut variables[slot.index()]) else { continue };
-            is_needed |= variable.is_promoted;
-            if variable.written_in.last() != Some(&block) {
-                match graph[value].op {
-                    Op::Store { .. } => variable.written_in.push(block),
-                    _ => variable.crosses_blocks = true,
-                }
+            let Some(slot) = slot_of(&graph[value].op) else { continue };
+            let variable = &mut variables[slot.index()];
+            if !variable.is_promoted {
+                continue;
+            }
+            variable.accesses += 1;
+            if variable.written_in.last() == Some(&block) {
+                continue;
+            }
+            if let Op::Store { .. } = graph[value].op {
+                variable.written_in.push(block);
+            } else if variable.read_in.last() != Some(&block) {
+                variable.read_in.push(block);
             }
         }
     }
-    if is_needed {
-        let phis = place_phis(graph, &variables);
-        rename(graph, &variables, &phis);
-        graph.finish_replacing_walk();
-    }
-    Change::Values.only_if(is_needed)
+    variables
 }
 
 #[inline]
@@ -58,83 +99,154 @@ fn slot_of(op: &Op) -> Option<SlotId> {
     }
 }
 
-/// For each block, the first blocks after it that it does not dominate.
-fn frontiers(graph: &Graph) -> Vec<SmallVec<[BlockId; 2]>> {
-    let mut frontiers = vec![SmallVec::new(); graph.blocks.len()];
-    for &join in graph.order.iter().filter(|&&block| graph[block].predecessors.len() > 1) {
-        for &(mut block) in &graph[join].predecessors {
-            while block != graph.dominator(join) && frontiers[block.index()].last() != Some(&join) {
-                frontiers[block.index()].push(join);
-                block = graph.dominator(block);
-            }
+/// Keeps the number of inputs in step with the size of the function. Dropping the phis of dead variables is nearly
+/// always enough.
+fn limit_phis(graph: &mut Graph, variables: &mut [Variable]) {
+    let budget = FREE_INPUTS + INPUTS_PER_INSTRUCTION * graph.instruction_count();
+    let is_affordable =
+        |variables: &[Variable]| variables.iter().map(|variable| variable.phi_inputs(graph)).sum::<usize>() <= budget;
+    if is_affordable(variables) {
+        return;
+    }
+    let mut liveness = Liveness { writes: vec![None; graph.blocks.len()], is_live: vec![None; graph.blocks.len()] };
+    for (slot, variable) in (0..).map(SlotId).zip(&mut *variables).filter(|(_, variable)| variable.is_costly(graph)) {
+        liveness.drop_dead_joins(graph, slot, variable);
+    }
+    if is_affordable(variables) {
+        return;
+    }
+    for (index, variable) in variables.iter_mut().enumerate() {
+        if variable.is_costly(graph) {
+            *variable = Variable::default();
+            graph.function.slots[index].scalar = None;
         }
     }
-    frontiers
 }
 
-type NewPhis = Vec<Vec<(SlotId, Value, PhiId)>>;
+/// Marks on blocks. Each names the variable that it is about, so they need no clearing from one variable to the next.
+struct Liveness {
+    writes: Vec<Option<SlotId>>,
+    /// At the start of the block.
+    is_live: Vec<Option<SlotId>>,
+}
 
-fn place_phis(graph: &mut Graph, variables: &[Variable]) -> NewPhis {
-    let mut phis: NewPhis = vec![Vec::new(); graph.blocks.len()];
-    let frontiers = frontiers(graph);
-    let mut pending = Vec::new();
-    for (slot, variable) in (0..).map(SlotId).zip(variables).filter(|(_, it)| it.is_promoted && it.crosses_blocks) {
-        let ty = graph.function.slots[slot].scalar.expect("it is promoted").widened();
-        pending.extend_from_slice(&variable.written_in);
+impl Liveness {
+    fn drop_dead_joins(&mut self, graph: &Graph, slot: SlotId, variable: &mut Variable) {
+        let mark = Some(slot);
+        for block in &variable.written_in {
+            self.writes[block.index()] = mark;
+        }
+        for block in &variable.read_in {
+            self.is_live[block.index()] = mark;
+        }
+        let mut pending = variable.read_in.to_vec();
         while let Some(block) = pending.pop() {
-            for &join in &frontiers[block.index()] {
-                if phis[join.index()].last().is_none_or(|&(last, ..)| last != slot) {
-                    let phi = graph.new_phi(Vec::with_capacity(graph[join].predecessors.len()), ty);
-                    phis[join.index()].push((slot, phi, PhiId::new(graph.function.phis.len() - 1)));
-                    pending.push(join);
+            for &from in &graph[block].predecessors {
+                if self.writes[from.index()] != mark && self.is_live[from.index()] != mark {
+                    self.is_live[from.index()] = mark;
+                    pending.push(from);
                 }
             }
+        }
+        variable.joins.retain(|join| self.is_live[join.index()] == mark);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct NewPhi {
+    slot: SlotId,
+    value: Value,
+    inputs: PhiId,
+}
+
+/// Gives the phis of each block, which are not in it yet and have no inputs.
+fn place_phis(graph: &mut Graph, variables: &[Variable]) -> Vec<Vec<NewPhi>> {
+    let mut phis = vec![Vec::new(); graph.blocks.len()];
+    for (slot, variable) in (0..).map(SlotId).zip(variables) {
+        for &join in &variable.joins {
+            let ty = graph.function.slots[slot].scalar.expect("it is promoted").widened();
+            let inputs = PhiId::new(graph.function.phis.len());
+            let value = graph.new_phi(Vec::with_capacity(graph[join].predecessors.len()), ty);
+            phis[join.index()].push(NewPhi { slot, value, inputs });
         }
     }
     phis
 }
 
-fn rename(graph: &mut Graph, variables: &[Variable], phis: &NewPhis) {
-    let mut current: Vec<Option<Value>> = vec![None; variables.len()];
-    // What to restore, once the walk has passed the last block that a store dominates.
-    let mut hidden: Vec<(u32, SlotId, Option<Value>)> = Vec::new();
-    let mut kept = Vec::new();
-    for rank in 0..graph.order.len() as u32 {
-        while let Some((_, slot, value)) = hidden.pop_if(|(last, ..)| *last < rank) {
-            current[slot.index()] = value;
-        }
-        let block = graph.order[rank as usize];
-        let last = graph[block].last_dominated;
-        for &(slot, phi, _) in &phis[block.index()] {
-            hidden.push((last, slot, current[slot.index()].replace(phi)));
-            kept.push(phi);
-        }
-        let mut insts = std::mem::take(&mut graph[block].insts);
-        for value in insts.drain(..) {
-            graph.refresh(value);
-            let Inst { ref op, ty, .. } = graph[value];
-            match (op, slot_of(op).filter(|slot| variables[slot.index()].is_promoted)) {
-                (&Op::Store { value, .. }, Some(slot)) => {
-                    hidden.push((last, slot, current[slot.index()].replace(value)))
-                }
-                (&Op::Load { access, sign, .. }, Some(slot)) => {
-                    let held = current[slot.index()].unwrap_or_else(|| graph.constant(0, ty));
-                    if access.ty == ty {
-                        graph.replace(value, held);
-                    } else {
-                        graph[value].op = Op::Extend { value: held, from: access.ty, sign };
-                        kept.push(value);
-                    }
-                }
-                _ => kept.push(value),
+/// Walks down the dominator tree, and replaces each load by the value that its variable holds there.
+struct Renamer<'a> {
+    variables: &'a [Variable],
+    phis: &'a [Vec<NewPhi>],
+    /// For each variable.
+    current: Vec<Option<Value>>,
+    hidden: Vec<Hidden>,
+}
+
+/// A variable's value that a store has replaced, in the blocks that the store dominates.
+struct Hidden {
+    slot: SlotId,
+    value: Option<Value>,
+    /// The rank of the last of those blocks.
+    until: u32,
+}
+
+impl Renamer<'_> {
+    fn run(mut self, graph: &mut Graph) {
+        let mut kept = Vec::new();
+        for rank in 0..graph.order.len() {
+            let block = graph.order[rank];
+            while let Some(hidden) = self.hidden.pop_if(|hidden| hidden.until < graph[block].rank) {
+                self.current[hidden.slot.index()] = hidden.value;
             }
+            let until = graph[block].last_dominated;
+            for phi in &self.phis[block.index()] {
+                self.assign(phi.slot, phi.value, until);
+                kept.push(phi.value);
+            }
+            let mut insts = std::mem::take(&mut graph[block].insts);
+            for value in insts.drain(..) {
+                if self.rename(graph, value, until) {
+                    kept.push(value);
+                }
+            }
+            insts.append(&mut kept);
+            graph[block].insts = insts;
+            self.feed_successors(graph, block);
         }
-        insts.append(&mut kept);
-        graph[block].insts = insts;
+    }
+
+    #[inline]
+    fn assign(&mut self, slot: SlotId, value: Value, until: u32) {
+        let value = self.current[slot.index()].replace(value);
+        self.hidden.push(Hidden { slot, value, until });
+    }
+
+    /// Returns whether the instruction stays.
+    #[inline]
+    fn rename(&mut self, graph: &mut Graph, value: Value, until: u32) -> bool {
+        graph.refresh(value);
+        let Inst { ref op, ty, .. } = graph[value];
+        let Some(slot) = slot_of(op).filter(|slot| self.variables[slot.index()].is_promoted) else { return true };
+        match *op {
+            Op::Store { value: stored, .. } => self.assign(slot, stored, until),
+            Op::Load { access, sign, .. } => {
+                let held = self.current[slot.index()].unwrap_or_else(|| graph.constant(0, ty));
+                if access.ty != ty {
+                    graph[value].op = Op::Extend { value: held, from: access.ty, sign };
+                    return true;
+                }
+                graph.replace(value, held);
+            }
+            _ => unreachable!("only loads and stores have slots"),
+        }
+        false
+    }
+
+    fn feed_successors(&self, graph: &mut Graph, block: BlockId) {
         for index in 0..graph[block].successors.len() {
-            for &(slot, phi, inputs) in &phis[graph[block].successors[index].index()] {
-                let value = current[slot.index()].unwrap_or_else(|| graph.constant(0, graph[phi].ty));
-                graph.function.phis[inputs].push((block, value));
+            for phi in &self.phis[graph[block].successors[index].index()] {
+                let input = self.current[phi.slot.index()].unwrap_or_else(|| graph.constant(0, graph[phi.value].ty));
+                graph.function.phis[phi.inputs].push((block, input));
             }
         }
     }

@@ -3,6 +3,7 @@
 //! To add one, write a file that defines `PASS`, name the file here, and put the pass in a list below.
 //! [`dead_store`] is a short example.
 
+pub mod branch_weights;
 pub mod constant_division;
 pub mod constant_hoisting;
 pub mod dead_code;
@@ -27,6 +28,7 @@ use super::Pass;
 
 /// Before inlining, and again after it. The first `simplify` finds the addresses that `sroa` needs.
 pub const EARLY: &[&Pass] = &[
+    &branch_weights::PASS,
     &mem2reg::PASS,
     &simplify::PASS,
     &dead_code::PASS,

@@ -4,12 +4,20 @@
 //! would raise an exception for a quiet NaN.
 
 use super::library_calls::{Routine, routine_call, routine_of};
-use crate::id::Id;
 use crate::ir::{BlockId, Call, Condition, Inst, Op, Requests, Type, UnaryOp, Value};
 use crate::opt::graph::Graph;
+use crate::opt::transform::split_blocks::BlockSplitter;
+use crate::opt::transform::weights;
 use crate::opt::{Change, Context, Goal, Pass};
 
 pub const PASS: Pass = Pass::new("square-roots", run, Goal::Balance);
+
+/// A call of `sqrt` or `sqrtf`.
+struct Root {
+    block: BlockId,
+    call: Value,
+    operand: Value,
+}
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
     let takes_root = |call: &Call| matches!(routine_of(call.callee, context), Some(Routine::Sqrt(_)));
@@ -19,39 +27,43 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     {
         return Change::Nothing;
     }
-    let mut found = Vec::new();
+    let mut roots = Vec::new();
     for &block in &graph.order {
-        for &value in &graph[block].insts {
-            if let Some((Routine::Sqrt(ty), arguments)) = routine_call(graph, context, value)
+        for &call in &graph[block].insts {
+            if let Some((Routine::Sqrt(ty), arguments)) = routine_call(graph, context, call)
                 && let [operand] = arguments[..]
-                && (graph[operand].ty, graph[value].ty) == (ty, ty)
+                && graph[operand].ty == ty
+                && graph[call].ty == ty
             {
-                found.push((block, value, operand));
+                roots.push(Root { block, call, operand });
             }
         }
     }
-    let mut ends = vec![None; graph.blocks.len()];
-    for &(block, value, operand) in found.iter().rev() {
-        let rest = graph.cut_after(block, value);
-        ends[block.index()].get_or_insert(rest);
-        square_root(graph, [block, rest], value, operand);
+    let mut splitter = BlockSplitter::new(graph);
+    let mut rare = Vec::new();
+    for root in roots.iter().rev() {
+        let rest = splitter.cut_at(graph, root.block, root.call);
+        rare.push(expand(graph, root, rest));
     }
-    graph.finish_cuts(&ends);
-    Change::Values.only_if(!found.is_empty())
+    splitter.finish(graph);
+    weights::mark_rare(graph, &rare);
+    Change::Values.only_if(!roots.is_empty())
 }
 
-fn square_root(graph: &mut Graph, [block, rest]: [BlockId; 2], value: Value, operand: Value) {
-    let Inst { op, ty, loc } = graph[value];
-    let usual = graph.new_block_before(rest);
-    let unusual = graph.new_block_before(rest);
-    let root = graph.add(Op::Unary(UnaryOp::SquareRoot, operand), ty, loc);
-    let hint = graph.add(Op::Unlikely, Type::Void, loc);
-    let call = graph.add(op, ty, loc);
-    let condition = graph.add(Op::Compare(Condition::NotEqual, root, root), Type::I32, loc);
-    let branch = graph.add(Op::Branch { condition, nonzero: unusual, zero: usual }, Type::Void, loc);
-    let result = graph.new_phi(vec![(usual, root), (unusual, call)], ty);
-    graph[block].insts.extend([root, condition, branch]);
-    graph[unusual].insts.splice(0..0, [hint, call]);
+/// Returns the block that still makes the call.
+fn expand(graph: &mut Graph, root: &Root, rest: BlockId) -> BlockId {
+    let Inst { op, ty, loc } = graph[root.call];
+    let fast = graph.new_block_before(rest);
+    let slow = graph.new_block_before(rest);
+    let computed = graph.add(Op::Unary(UnaryOp::SquareRoot, root.operand), ty, loc);
+    let is_nan = graph.add(Op::Compare(Condition::NotEqual, computed, computed), Type::I32, loc);
+    let branch = graph.add(Op::Branch { condition: is_nan, nonzero: slow, zero: fast }, Type::Void, loc);
+    graph[root.block].insts.extend([computed, is_nan, branch]);
+
+    let called = graph.add(op, ty, loc);
+    graph.insert_before_exit(slow, called);
+    let result = graph.new_phi(vec![(fast, computed), (slow, called)], ty);
     graph[rest].insts.insert(0, result);
-    graph.replace(value, result);
+    graph.replace(root.call, result);
+    slow
 }

@@ -9,6 +9,13 @@ use crate::ir::constant::{self, Bits};
 use crate::ir::{Base, Checked, Condition, Op, Sign, Type, UnaryOp, Value};
 use crate::opt::analysis::known_bits::{low_bits, width};
 
+/// An operator applied to something and a constant.
+struct WithNumber {
+    op: BinaryOp,
+    operand: Value,
+    number: i64,
+}
+
 impl Simplifier<'_> {
     pub fn fold(&mut self, op: Op, ty: Type) -> Option<Value> {
         if let Some(bits) = self.evaluate(op, ty) {
@@ -85,10 +92,9 @@ impl Simplifier<'_> {
         self.apply(op, left, right)
     }
 
-    /// The parts of `value`, if it applies an operator to something and a constant.
-    fn as_with_number(&self, value: Value) -> Option<(BinaryOp, Value, i64)> {
-        let Op::Binary(op, left, right) = self.graph[value].op else { return None };
-        Some((op, left, self.graph.integer(right)?))
+    fn as_with_number(&self, value: Value) -> Option<WithNumber> {
+        let Op::Binary(op, operand, right) = self.graph[value].op else { return None };
+        Some(WithNumber { op, operand, number: self.graph.integer(right)? })
     }
 
     fn binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
@@ -107,13 +113,8 @@ impl Simplifier<'_> {
             (Sub | Xor, ..) if left == right => self.graph.constant(0, ty),
             (And | Or, ..) if left == right => left,
             (Sub, Op::Const(0), _) => self.make(Op::Unary(UnaryOp::Negate, right), ty),
-            (Sub, Op::Binary(Add, a, b), _) if a == right || b == right => {
-                if a == right {
-                    b
-                } else {
-                    a
-                }
-            }
+            (Sub, Op::Binary(Add, a, b), _) if a == right => b,
+            (Sub, Op::Binary(Add, a, b), _) if b == right => a,
             (Sub, Op::Address(a), Op::Address(b)) if a.base == b.base => self.graph.constant(a.offset - b.offset, ty),
             (Add, _, Op::Unary(UnaryOp::Negate, negated)) => self.apply(Sub, left, negated),
             (Sub, _, Op::Unary(UnaryOp::Negate, negated)) => self.apply(Add, left, negated),
@@ -153,8 +154,11 @@ impl Simplifier<'_> {
                 self.with_number(And, value, number)
             }
             _ if op.is_shift() => {
-                let (first, value, earlier) =
-                    inner.filter(|it| (0..bits).contains(&it.2) && (0..bits).contains(&number))?;
+                // Two shifts in a row become one shift or a mask.
+                let WithNumber { op: first, operand: value, number: earlier } = inner?;
+                if !(0..bits).contains(&earlier) || !(0..bits).contains(&number) {
+                    return None;
+                }
                 match (first, op) {
                     _ if first == op && earlier + number < bits => self.with_number(op, value, earlier + number),
                     (ShiftLeft, UnsignedShiftRight) if earlier == number => {
@@ -167,12 +171,10 @@ impl Simplifier<'_> {
                 }
             }
             _ => {
-                let (_, value, earlier) = inner.filter(|it| it.0 == op && op.commutes())?;
-                self.with_number(
-                    op,
-                    value,
-                    constant::binary(op, ty, Sign::Signed, earlier.into(), number.into())? as i64,
-                )
+                // `(x op a) op b` is `x op (a op b)`.
+                let inner = inner.filter(|inner| inner.op == op && op.commutes())?;
+                let combined = constant::binary(op, ty, Sign::Signed, inner.number.into(), number.into())?;
+                self.with_number(op, inner.operand, combined as i64)
             }
         })
     }

@@ -3,7 +3,7 @@
 use super::Simplifier;
 use crate::ir::constant::{self, Bits};
 use crate::ir::{Access, Address, AsmSource, Base, BinaryOp, Contents, Op, Sign, Type, Value};
-use crate::opt::analysis::alias::{Reach, Region};
+use crate::opt::analysis::alias::{Footprint, Reach, Region};
 
 /// Only this many places are remembered, which keeps the pass linear and values from living too long.
 const MOST_KNOWN: usize = 24;
@@ -17,6 +17,7 @@ pub struct Known {
     value: Value,
 }
 
+/// `None` if the offset would be too large.
 pub fn displaced(address: Address, distance: i64) -> Option<Address> {
     let offset = distance
         .checked_add(address.offset.into())
@@ -30,7 +31,10 @@ impl Simplifier<'_> {
         let mut op = self.graph[value].op;
         match &mut op {
             Op::Load { from, .. } => *from = self.folded(*from),
-            Op::Store { to, value, access } => (*to, *value) = (self.folded(*to), self.low_part(*value, access.ty)),
+            Op::Store { to, value, access } => {
+                *to = self.folded(*to);
+                *value = self.low_part(*value, access.ty);
+            }
             Op::Asm(asm) => {
                 for index in 0..self.graph.function.asms[*asm].operands.len() {
                     let operand = &self.graph.function.asms[*asm].operands[index];
@@ -50,7 +54,7 @@ impl Simplifier<'_> {
             _ => {}
         }
         self.has_edited |= std::mem::replace(&mut self.graph[value].op, op) != op;
-        let (read, written) = self.aliases.accesses(self.graph, &op);
+        let Footprint { read, written } = self.aliases.footprint(self.graph, &op);
         if !matches!(written, Reach::Nothing) {
             self.known.retain(|known| !self.aliases.touches(&written, &known.region));
         }
@@ -80,6 +84,7 @@ impl Simplifier<'_> {
         self.known.push(known);
     }
 
+    /// The result of a load from `region`, if a known value covers it.
     fn recall(&mut self, region: Region, access: Access, sign: Sign) -> Option<Value> {
         let is_usable = |known: &&Known| {
             known.region == region || known.region.covers(&region) && known.region.size <= self.graph.word.size().into()
@@ -101,8 +106,12 @@ impl Simplifier<'_> {
 
     /// A vector whose elements have each been set to a constant.
     fn constant_vector(&mut self, region: Region, ty: Type) -> Option<Value> {
+        if ty != Type::V128 {
+            return None;
+        }
         let mut bytes = [0; 16];
-        let mut missing = (ty == Type::V128).then_some(u32::from(u16::MAX))?;
+        // One bit for each byte that is not known yet.
+        let mut missing = u32::from(u16::MAX);
         for known in self.known.iter().filter(|known| region.covers(&known.region)) {
             let start = (known.region.address.offset - region.address.offset) as usize;
             let size = known.region.size as usize;
@@ -159,7 +168,8 @@ impl Simplifier<'_> {
                 inner
             }
             Op::Binary(BinaryOp::And, inner, mask)
-                if ty.size() < 4 && self.graph.integer(mask).is_some_and(|it| it.trailing_ones() >= 8 * ty.size()) =>
+                if ty.size() < 4
+                    && self.graph.integer(mask).is_some_and(|mask| mask.trailing_ones() >= 8 * ty.size()) =>
             {
                 inner
             }

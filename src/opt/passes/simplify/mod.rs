@@ -29,6 +29,19 @@ enum Visit {
     LeadsOnlyTo(BlockId),
 }
 
+/// A value that can be used in the blocks that `home` dominates.
+#[derive(Clone, Copy)]
+struct Available {
+    value: Value,
+    home: BlockId,
+}
+
+/// Whether a condition holds, in the blocks that `since` dominates.
+struct Truth {
+    holds: bool,
+    since: BlockId,
+}
+
 pub struct Simplifier<'a> {
     pub graph: &'a mut Graph,
     pub context: &'a Context<'a>,
@@ -36,34 +49,36 @@ pub struct Simplifier<'a> {
     /// What memory holds here.
     pub known: Vec<Known>,
     block: BlockId,
+    /// The instructions of the block so far.
     out: Vec<Value>,
     loc: Loc,
     visits: Vec<Visit>,
-    /// The latest value of each pure expression, and its block. In this walk, an earlier one is of no more use.
-    numbers: HashMap<(Op, Type), (Value, BlockId)>,
-    /// Whether a value is not zero, in the blocks that this one dominates.
-    truths: HashMap<Value, (BlockId, bool)>,
+    /// For each pure expression, the latest value that computes it. The walk never returns to the blocks that an earlier
+    /// value dominates, so one entry is enough.
+    numbers: HashMap<(Op, Type), Available>,
+    /// What branches have shown about their conditions.
+    truths: HashMap<Value, Truth>,
     has_changed_edges: bool,
     /// An instruction has been changed in its place.
     pub has_edited: bool,
 }
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
-    let aliases = Aliases::new(graph, context);
+    let aliases = graph.aliases(context);
     let block = graph.entry;
     let visits = vec![Visit::Pending; graph.blocks.len()];
+    // For each block that has been visited, what memory holds at its end.
     let mut at_ends: Vec<Vec<Known>> = vec![Vec::new(); graph.blocks.len()];
-    let (known, out) = Default::default();
-    let size: usize = graph.order.iter().map(|&block| graph[block].insts.len()).sum();
+    let size = graph.instruction_count();
     let numbers = HashMap::with_capacity(size / 2);
     let truths = HashMap::with_capacity(graph.order.len() / 2);
     let mut this = Simplifier {
         graph,
         context,
         aliases,
-        known,
+        known: Vec::new(),
         block,
-        out,
+        out: Vec::new(),
         loc: Loc::NONE,
         visits,
         numbers,
@@ -77,7 +92,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     }
     let edits = Change::Values.only_if(this.has_edited);
     if this.has_changed_edges {
-        graph.analyze();
+        graph.update_cfg();
     }
     edits.max(graph.finish_replacing_walk())
 }
@@ -101,13 +116,13 @@ impl Simplifier<'_> {
         }
         let mut known = live().next().map_or_else(Vec::new, |first| at_ends[first.index()].clone());
         for other in live().skip(1) {
-            known.retain(|it| at_ends[other.index()].contains(it));
+            known.retain(|fact| at_ends[other.index()].contains(fact));
         }
         if let [only] = graph[block].predecessors[..]
             && let Op::Branch { condition, nonzero, zero } = graph[graph.terminator(only)].op
             && nonzero != zero
         {
-            self.truths.insert(condition, (block, block == nonzero));
+            self.truths.insert(condition, Truth { holds: block == nonzero, since: block });
         }
         self.known = known;
         self.visits[block.index()] = Visit::Live;
@@ -128,8 +143,14 @@ impl Simplifier<'_> {
         let simpler = match op {
             _ if op.is_pure() => self.fold(op, ty).or_else(|| self.number(op, ty, value)),
             Op::Phi(phi) => self.sole_input(value, phi),
-            Op::Branch { condition, nonzero, zero } => self.set(value, |this| this.branch(condition, nonzero, zero)),
-            Op::Switch(tested, switch) => self.set(value, |this| this.switch(tested, switch)),
+            Op::Branch { condition, nonzero, zero } => {
+                let simpler = self.branch(condition, nonzero, zero);
+                return self.close_block(value, simpler);
+            }
+            Op::Switch(tested, switch) => {
+                let simpler = self.switch(tested, switch);
+                return self.close_block(value, simpler);
+            }
             Op::Call(call) => {
                 if let Callee::Indirect(pointer) = self.graph.function.calls[call].callee
                     && let Some(symbol) = self.context.function_at(&self.graph[pointer].op)
@@ -150,14 +171,13 @@ impl Simplifier<'_> {
         }
     }
 
-    fn set(&mut self, terminator: Value, simplified: impl FnOnce(&mut Self) -> Op) -> Option<Value> {
-        let op = simplified(self);
+    fn close_block(&mut self, terminator: Value, op: Op) {
         if let Op::Jump(target) = op {
             self.visits[self.block.index()] = Visit::LeadsOnlyTo(target);
             self.has_changed_edges = true;
         }
         self.has_edited |= std::mem::replace(&mut self.graph[terminator].op, op) != op;
-        None
+        self.out.push(terminator);
     }
 
     /// The value of a pure operation, which is added to the block unless something simpler or earlier has it.
@@ -174,21 +194,22 @@ impl Simplifier<'_> {
     }
 
     fn earlier(&self, op: Op, ty: Type) -> Option<Value> {
-        self.numbers
-            .get(&(key(op), ty))
-            .filter(|(_, home)| self.graph.dominates(*home, self.block))
-            .map(|&(value, _)| value)
+        let available = self.numbers.get(&(key(op), ty))?;
+        self.graph.dominates(available.home, self.block).then_some(available.value)
     }
 
     /// Gives an earlier value of the same expression, or else remembers this one.
     fn number(&mut self, op: Op, ty: Type, value: Value) -> Option<Value> {
-        let entry = self.numbers.entry((key(op), ty)).or_insert((value, self.block));
-        if !self.graph.dominates(entry.1, self.block) {
-            *entry = (value, self.block);
+        let here = Available { value, home: self.block };
+        let available = self.numbers.entry((key(op), ty)).or_insert(here);
+        if !self.graph.dominates(available.home, self.block) {
+            *available = here;
         }
-        Some(entry.0).filter(|&earlier| earlier != value)
+        Some(available.value).filter(|&earlier| earlier != value)
     }
 
+    /// The one value that a phi can have, if there is just one.
+    ///
     /// It must come from a block that has been visited. A cycle with two ways in may have lost both, and the value from
     /// further on is then made from the phi itself.
     fn sole_input(&self, value: Value, phi: PhiId) -> Option<Value> {
@@ -202,7 +223,8 @@ impl Simplifier<'_> {
     pub fn truth(&self, value: Value) -> Option<bool> {
         use Condition::{Above, Below, Greater, Less};
         let tested = |value: Value| {
-            self.truths.get(&value).filter(|(from, _)| self.graph.dominates(*from, self.block)).map(|it| it.1)
+            let truth = self.truths.get(&value)?;
+            self.graph.dominates(truth.since, self.block).then_some(truth.holds)
         };
         match self.graph[value].op {
             Op::Const(bits) => Some(bits != 0),

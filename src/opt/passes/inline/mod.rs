@@ -1,0 +1,173 @@
+//! Inlining: chooses the calls that are worth it, and puts a copy of the callee in place of each.
+//!
+//! Needs: callees that are simplified already. Leaves: their parameters in slots, for `mem2reg`.
+
+mod expand;
+mod scopes;
+
+use std::sync::{Arc, OnceLock};
+
+use self::scopes::Frame;
+use crate::id::Id;
+use crate::ir::{BlockId, Call, CallId, Callee, Function, Inlining, Op, Requests, Value};
+use crate::opt::analysis::frequency::WeightedEdges;
+use crate::opt::graph::Graph;
+use crate::opt::{Change, Context, Goal, Pass};
+
+pub const PASS: Pass = Pass::new("inline", run, Goal::Debugging);
+
+/// The sizes up to which a callee is inlined, in instructions beyond what its call takes.
+const SMALL: usize = 24;
+const DECLARED_INLINE: usize = 120;
+const CALLED_ONCE: usize = 1200;
+/// What a constant argument is expected to save.
+const CONSTANT_BONUS: usize = 6;
+/// A caller stops growing here, since its registers would be allocated worse.
+const LARGEST_CALLER: usize = 12_000;
+/// A callee's frame would burden every call of its caller.
+const LARGEST_FRAME: u64 = 1024;
+/// Code is copied and simplified again at each level, so a long chain of calls would take quadratic time.
+const DEEPEST_NESTING: u32 = 48;
+
+/// A function that is ready to be inlined.
+pub struct Candidate {
+    pub graph: Graph,
+    /// `None` if it cannot be.
+    size: Option<usize>,
+    frame_size: u64,
+    /// One call is all that refers to it, so inlining that leaves no second copy.
+    is_called_once: bool,
+    is_bound_to_frame: bool,
+    /// Worked out when it is first inlined.
+    frame: OnceLock<Frame>,
+}
+
+impl Candidate {
+    pub fn new(graph: Graph, is_called_once: bool) -> Self {
+        let ops = || graph.instructions().map(|value| graph[value].op);
+        let size = graph.function.can_be_inlined(ops()).then(|| size(&graph));
+        let is_bound_to_frame = ops().any(|op| op.is_bound_to_frame());
+        let in_memory = graph.function.slots.iter().filter(|slot| slot.scalar.is_none());
+        let frame_size = in_memory.map(|slot| slot.size).fold(0, u64::saturating_add);
+        Self { graph, size, frame_size, is_called_once, is_bound_to_frame, frame: OnceLock::new() }
+    }
+
+    fn frame(&self) -> &Frame {
+        self.frame.get_or_init(|| Frame::new(&self.graph))
+    }
+}
+
+/// A call that could be inlined.
+struct Site {
+    block: BlockId,
+    value: Value,
+    call: CallId,
+    callee: Arc<Candidate>,
+}
+
+fn run(graph: &mut Graph, context: &Context) -> Change {
+    let mut sites = find_sites(graph, context);
+    if sites.is_empty() {
+        return Change::Nothing;
+    }
+    let is_cold = WeightedEdges::new(graph).cold_blocks(graph);
+    let mut caller_size = size(graph);
+    sites.retain(|site| {
+        let most = allowance(graph, site, context, is_cold[site.block.index()], caller_size);
+        let Some(size) = site.callee.size.filter(|&size| most.is_some_and(|most| size <= most)) else { return false };
+        caller_size += size;
+        true
+    });
+    if sites.is_empty() {
+        return Change::Nothing;
+    }
+    expand::expand_all(graph, &sites);
+    Change::Values
+}
+
+fn find_sites(graph: &Graph, context: &Context) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for &block in &graph.order {
+        for &value in &graph[block].insts {
+            if let Op::Call(call) = graph[value].op
+                && let Callee::Direct(symbol) = graph.function.calls[call].callee
+                && let Some(callee) = context.candidate(symbol.id)
+                && is_possible(graph, &graph.function.calls[call], &callee.graph.function)
+            {
+                sites.push(Site { block, value, call, callee });
+            }
+        }
+    }
+    sites
+}
+
+/// A call that passes on its caller's variable arguments waits until those are known.
+fn is_possible(graph: &Graph, call: &Call, callee: &Function) -> bool {
+    let is_pack = |&(_, argument): &(_, Value)| matches!(graph[argument].op, Op::ArgumentPack { .. });
+    graph.function.call_fits(call, callee) && !graph.function.arguments_of(call).iter().any(is_pack)
+}
+
+fn size(graph: &Graph) -> usize {
+    let size = |value: Value| match graph[value].op {
+        Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable | Op::Truncate(_) | Op::IsConstant(_) => 0,
+        Op::Call(call) => call_size(&graph.function.calls[call]),
+        Op::Switch(_, switch) => 2 + graph.function.switches[switch].cases.len(),
+        Op::Copy { .. } | Op::Zero { .. } | Op::Asm(_) => 4,
+        _ => 1,
+    };
+    graph.instructions().map(size).sum::<usize>().saturating_sub(graph.function.parameters.len())
+}
+
+fn call_size(call: &Call) -> usize {
+    2 + call.arguments.len()
+}
+
+/// The largest size at which a call is inlined.
+fn allowance(graph: &Graph, site: &Site, context: &Context, is_cold: bool, caller_size: usize) -> Option<usize> {
+    let callee = &*site.callee;
+    let hints = &context.symbols[callee.graph.function.symbol].hints;
+    if hints.inlining == Inlining::Always {
+        return Some(usize::MAX);
+    }
+    if !is_permitted(&graph.function, callee, context) {
+        return None;
+    }
+    let call = &graph.function.calls[site.call];
+    let constants = graph.function.arguments_of(call).iter().filter(|(_, value)| graph[*value].op.floats()).count();
+    let goal = context.options.goal;
+    let beyond_call = if caller_size > LARGEST_CALLER || callee.frame_size > LARGEST_FRAME {
+        0
+    } else if callee.is_called_once && (goal == Goal::Size || !(is_cold || hints.is_cold)) {
+        CALLED_ONCE
+    } else if is_cold || goal == Goal::Size {
+        constants
+    } else if hints.inlining == Inlining::Wanted {
+        DECLARED_INLINE + CONSTANT_BONUS * constants
+    } else if goal == Goal::Balance {
+        constants
+    } else {
+        SMALL + CONSTANT_BONUS * constants
+    };
+    Some(call_size(call) + beyond_call)
+}
+
+/// For a callee that is not `always_inline`.
+fn is_permitted(caller: &Function, callee: &Candidate, context: &Context) -> bool {
+    let symbol = &context.symbols[callee.graph.function.symbol];
+    let stays_in_section = symbol.section.is_none() || symbol.section == context.symbols[caller.symbol].section;
+    context.options.goal != Goal::Debugging
+        && symbol.hints.inlining != Inlining::Never
+        && !callee.is_bound_to_frame
+        && callee.graph.inlining_depth < DEEPEST_NESTING
+        && stays_in_section
+        && keeps_promises(caller, &callee.graph.function)
+}
+
+/// Whether the caller's code has all that flags and attributes ask of the callee's.
+fn keeps_promises(caller: &Function, callee: &Function) -> bool {
+    let coverage = |function: &Function| function.protection.map(|(coverage, _)| coverage);
+    caller.restrictions == callee.restrictions
+        && caller.requests.contains(callee.requests)
+        && !caller.requests.contains(Requests::NO_INLINING)
+        && coverage(caller) >= coverage(callee)
+}
