@@ -315,3 +315,24 @@ fn vectors_small_structs_and_checked_products_stay_in_registers() {
         }
     }
 }
+
+#[test]
+fn a_struct_parameter_is_read_with_its_own_alignment() {
+    let scratch = Scratch::new();
+    scratch.write("f.c", "struct S { long a, b, c; }; long f(struct S s) { return s.a + s.b * s.c; }");
+    let listing = scratch.run(&format!("{} -O2 -mstrict-align -S f.c -o -", AARCH64.tc));
+    assert!(listing.contains("madd") && !listing.contains("q0"), "{listing}");
+}
+
+#[test]
+fn passing_the_integers_of_a_union_on_bare_metal_needs_no_vector_register() {
+    let source = "union U { int __attribute__((vector_size(16))) vector; long words[2]; };
+        void take(union U);
+        void f(union U u) { u.words[0] += u.words[1]; take(u); }";
+    let scratch = Scratch::new();
+    scratch.write("f.c", source);
+    for (target, registers) in [("x86_64-elf", ["xmm0", "xmm1"]), ("aarch64-elf", ["q0", "v0"])] {
+        let listing = scratch.run(&format!("tc cc --target={target} -O2 -S f.c -o -"));
+        assert!(listing.contains("take") && !registers.iter().any(|name| listing.contains(name)), "{listing}");
+    }
+}

@@ -141,9 +141,15 @@ where
 
     fn receive_in_memory(&mut self, to: Memory, passing: Passing, slot: SlotId, location: Location, arrived: &[VReg]) {
         let word = self.registers.word_size;
-        let Slot { size, align, .. } = self.function.slots[slot];
-        for (&part, &vreg) in location.registers().iter().zip(arrived) {
-            self.store_part(to, part, vreg, passing);
+        let Slot { size, mut align, .. } = self.function.slots[slot];
+        // The caller's copy may be less aligned than the slot.
+        if let Passing::Aggregate(id) = passing {
+            align = align.min(self.function.aggregates[id].align);
+        }
+        if !matches!(location, Location::Reference(_)) {
+            for (&part, &vreg) in location.registers().iter().zip(arrived) {
+                self.store_part(to, part, vreg, passing);
+            }
         }
         match location {
             Location::Registers(_) => {}

@@ -34,8 +34,8 @@ pub trait Moves: Addressing {
     fn pair_floats(&mut self, _lower: VReg, _upper: VReg) -> Option<VReg> {
         None
     }
-    /// The second of such a pair.
-    fn upper_float(&mut self, _pair: VReg) -> Option<VReg> {
+    /// The first or second of such a pair.
+    fn float_of_pair(&mut self, _pair: VReg, _index: u8) -> Option<VReg> {
         None
     }
     /// The bitwise or of two words.

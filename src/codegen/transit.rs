@@ -194,10 +194,12 @@ where
         let is_vector = self.registers.vector.contains(part.reg);
         let distance = field.offset - u32::from(part.offset);
         if is_vector && !field.ty.is_integer() {
-            match distance {
-                0 => return arrived,
-                4 if let Some(upper) = self.upper_float(arrived) => return upper,
-                _ => {}
+            // Not even the lower half of a register is a float as it stands: RISC-V wants ones above it.
+            if field.ty.size() == part.size.into() {
+                return arrived;
+            }
+            if let Some(half) = self.float_of_pair(arrived, (distance / 4) as u8) {
+                return half;
             }
         }
         let mut bits = if is_vector { self.reinterpret(arrived, integer_like(vector_type(part))) } else { arrived };

@@ -48,6 +48,14 @@ NOINLINE struct mixed negated(struct mixed m) { return (struct mixed){-m.tag, -m
 NOINLINE struct pair doubled(struct pair p) { return (struct pair){2 * p.real, 2 * p.count}; }
 NOINLINE _Complex float swapped(_Complex float z) { return __builtin_complex(__imag__ z, __real__ z); }
 
+// The register of one double is read as two floats.
+struct number { double value; };
+union halves { struct number whole; float half[2]; };
+
+NOINLINE struct number joined(float low, float high) { return (union halves){.half = {low, high}}.whole; }
+NOINLINE float sum_of_halves(struct number n) { union halves u = {n}; return u.half[0] + u.half[1]; }
+NOINLINE float product_of_joined(float low) { union halves u = {joined(low, 3)}; return u.half[0] * u.half[1]; }
+
 int main(void) {
     static volatile int seed = 20;
     test_bytes(seed), test_shorts(seed), test_ints(seed), test_second_int(seed), test_floats(seed), test_doubles(seed);
@@ -58,5 +66,6 @@ int main(void) {
     CHECK(m.tag == -20 && m.number == -1.5);
     struct pair p = doubled(doubled((struct pair){0.25f, -seed}));
     CHECK(p.real == 1 && p.count == -80);
+    CHECK(sum_of_halves(joined(seed, 3)) == 23 && product_of_joined(seed) == 60);
     CHECK(swapped(__builtin_complex(1.0f, (float) seed)) == __builtin_complex(20.0f, 1.0f));
 }

@@ -116,8 +116,8 @@ impl Moves for Selector<'_> {
         Some(self.modify(Unpcklps, lower, Use(upper, VECTOR), VECTOR))
     }
 
-    fn upper_float(&mut self, pair: VReg) -> Option<VReg> {
-        Some(self.extract(pair, Type::F32, 1))
+    fn float_of_pair(&mut self, pair: VReg, index: u8) -> Option<VReg> {
+        Some(self.extract(pair, Type::F32, index))
     }
 
     fn merge(&mut self, left: VReg, right: VReg) -> VReg {

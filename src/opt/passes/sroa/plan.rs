@@ -45,7 +45,7 @@ pub struct Usage {
     is_copied_out: bool,
     /// It is handed to or from a call, where no vector register carries its integers.
     is_passed: bool,
-    /// Floats that are only copied may go through vector registers, which a kernel may not have set up.
+    /// Floats and vectors that are only copied may go through vector registers, which a kernel may not have set up.
     allows_floats: bool,
     /// The lanes of its vectors may be read and written one by one.
     allows_lanes: bool,
@@ -83,7 +83,8 @@ impl Usage {
         self.is_passed = true;
         self.add_block(offset, aggregate.size);
         for field in &aggregate.fields {
-            if field.ty.is_float() && self.allows_floats || field.ty == Type::V128 && self.allows_lanes {
+            let is_vector = field.ty == Type::V128 && self.allows_lanes;
+            if self.allows_floats && (field.ty.is_float() || is_vector) {
                 self.add(offset + i64::from(field.offset), field.ty)?;
             }
         }
