@@ -94,7 +94,15 @@ NOINLINE static void check_shuffles(u32 a, u32 b, unsigned six) {
     observe((u32){1, 2, 3, 4} * 3 + (u32) ((i32){1, -2, 3, 4} < 2), 2, 5, 9, 12);
 }
 
+// A comparison is unsigned if either vector is. Other operators work in the type of the left one.
+NOINLINE static void check_mixed_signs(i32 minus_two, u32 two) {
+    CHECK((minus_two > two)[1] == -1 && (two > minus_two)[1] == 0);
+    CHECK(((i64) minus_two <= (u64) two)[1] == 0);
+    CHECK((minus_two / two)[1] == -1 && (minus_two >> two)[1] == -1);
+}
+
 int main(void) {
+    check_mixed_signs((i32){-2, -2, -2, -2}, (u32){2, 2, 2, 2});
     test_i8(), test_u8(), test_i16(), test_u16(), test_i32(), test_u32(), test_i64(), test_u64();
     test_wide(), test_f32(), test_f64();
     check_shuffles((u32){0, 1, 2, 3}, (u32){4, 5, 6, 7}, 6);

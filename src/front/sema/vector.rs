@@ -107,7 +107,7 @@ impl Sema<'_> {
     /// A binary operator on two vectors, or on a vector and a real number that stands for each element.
     pub(super) fn vector_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
         let (ty, other) =
-            if self.class(left) == Class::Vector { (self.ty(left), right) } else { (self.ty(right), left) };
+            if self.has_deciding_type(operator, left, right) { (self.ty(left), right) } else { (self.ty(right), left) };
         let element = self.types.base(ty);
         let Length::Known(count) = self.types.length(ty) else { return None };
         let fits = match self.class(other) {
@@ -142,6 +142,14 @@ impl Sema<'_> {
         }
         let result = self.elements(results, result_type, loc);
         Some(self.after(setup, result))
+    }
+
+    /// Whether the operator works in the type of `left`. As in gcc, that is the first operand that is a vector, but a
+    /// comparison is unsigned if either vector is.
+    fn has_deciding_type(&self, operator: Kind, left: ExprId, right: ExprId) -> bool {
+        let is_right_unsigned = self.class(right) == Class::Vector
+            && self.model.sign(self.types.base(self.ty(right)).class()) == Sign::Unsigned;
+        self.class(left) == Class::Vector && !(operator.is_comparison() && is_right_unsigned)
     }
 
     /// Negates or complements a vector.
