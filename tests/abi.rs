@@ -339,6 +339,43 @@ fn nested_records_and_packed_arrays_are_classified_as_by_gcc() {
 }
 
 #[test]
+fn vectors_of_one_wide_element_are_passed_as_by_gcc() {
+    let types = "typedef __int128 integer __attribute__((vector_size(16)));
+        typedef long double real __attribute__((vector_size(16)));
+        union words { integer vector; long word[2]; };
+        __attribute__((ms_abi)) real sum(integer, real, int);
+        long upper(integer, union words);";
+    let callee = "__attribute__((ms_abi)) real sum(integer a, real b, int c) { return (real){a[0] + b[0] + c}; }
+        long upper(integer a, union words b) { return (a[0] >> 64) + b.word[1]; }";
+    let caller = "int main(void) {
+        integer high = {(__int128) 2 << 64};
+        return sum((integer){100}, (real){20}, 3)[0] != 123 || upper(high, (union words){high}) != 4;
+    }";
+    let scratch = Scratch::new();
+    scratch.write("callee.c", [types, callee].concat()).write("caller.c", [types, caller].concat());
+    for (ours, theirs) in [("callee", "caller"), ("caller", "callee")] {
+        scratch.run(&format!("tc cc -O2 -c {ours}.c; gcc -Wno-psabi {theirs}.c {ours}.o -o test; ./test"));
+    }
+}
+
+#[test]
+fn vectors_that_gcc_passes_wrongly_are_refused() {
+    let cases = [
+        (common::X86_64, "struct { __int128 __attribute__((vector_size(16))) a; }", "one '__int128'"),
+        (common::X86_64, "union { __int128 __attribute__((vector_size(16))) a; long b; }", "one '__int128'"),
+        (common::AARCH64, "long double __attribute__((vector_size(16)))", "one 'long double'"),
+    ];
+    let scratch = Scratch::new();
+    for (machine, ty, complaint) in cases {
+        for code in ["void f(T t) {}", "void g(T); void f(T *p) { g(*p); }"] {
+            scratch.write("a.c", format!("typedef {ty} T; {code}"));
+            let message = scratch.fail(&format!("{} -c a.c", machine.tc));
+            assert!(message.contains(complaint), "{message}");
+        }
+    }
+}
+
+#[test]
 fn homogeneous_aggregates_are_found_as_by_gcc() {
     let scratch = Scratch::new();
     let types = [

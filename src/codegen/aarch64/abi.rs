@@ -30,6 +30,9 @@ pub struct Assigner<'a> {
     /// How many of the arguments to come are named.
     named_left: u32,
     pub handover: Handover,
+    /// Some argument is a vector of one `long double`. gcc spreads that over two registers, and then gives the second
+    /// to the next argument too.
+    pub differs_from_gcc: bool,
 }
 
 impl<'a> Assigner<'a> {
@@ -41,6 +44,7 @@ impl<'a> Assigner<'a> {
             has_chain: false,
             named_left: 0,
             handover: Handover::default(),
+            differs_from_gcc: false,
         }
     }
 
@@ -67,9 +71,10 @@ impl<'a> Assigner<'a> {
         let is_named = self.named_left > 0;
         self.named_left -= u32::from(is_named);
         // gcc finds no register for this. Yet its `va_arg` looks in the general ones, and results are there too.
-        if is_named && is_vector_of_one_float(self.function, passing) {
+        if is_named && is_vector_of_one(Type::F32, self.function, passing) {
             self.integers_used = ARGUMENTS;
         }
+        self.differs_from_gcc |= is_vector_of_one(Type::F128, self.function, passing);
         let (used, register, unit): (_, fn(u8) -> _, _) = match member {
             Some(member) => (&mut self.vectors_used, v, member.size() as u8),
             None if size > TWO_WORDS.into() => {
@@ -93,10 +98,10 @@ impl<'a> Assigner<'a> {
     }
 }
 
-fn is_vector_of_one_float(function: &Function, passing: Passing) -> bool {
+fn is_vector_of_one(lane: Type, function: &Function, passing: Passing) -> bool {
     let Passing::Aggregate(id) = passing else { return false };
     let aggregate = &function.aggregates[id];
-    aggregate.kind == AggregateKind::Vector && aggregate.lanes == Some(Type::F32) && aggregate.size == 4
+    aggregate.kind == AggregateKind::Vector && aggregate.lanes == Some(lane) && aggregate.size == lane.size().into()
 }
 
 /// The size, the alignment among the arguments, and the type of each part if they go in vector registers.

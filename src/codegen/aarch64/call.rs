@@ -39,7 +39,7 @@ impl Calls for Selector<'_> {
         let function = self.function;
         let mut assigner = Assigner::new(function, &function.signature);
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
-        self.check_vectors(assigner.uses_vectors());
+        self.check_passing(&assigner);
         let save_areas = match self.analysis.features.contains(Features::VA_START) {
             true => [
                 self.save_arguments(assigner.integers_used, Type::I64),
@@ -76,7 +76,7 @@ impl Calls for Selector<'_> {
         let mut assigner = Assigner::new(function, &call.signature);
         let locations: Locations =
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
-        self.check_vectors(assigner.uses_vectors());
+        self.check_passing(&assigner);
         self.call_or_jump(call, &locations, assigner.handover)
     }
 
@@ -92,6 +92,13 @@ impl Calls for Selector<'_> {
 }
 
 impl Selector<'_> {
+    fn check_passing(&mut self, assigner: &Assigner) {
+        self.check_vectors(assigner.uses_vectors());
+        if assigner.differs_from_gcc {
+            self.refuse("gcc does not pass a vector of one 'long double' as the ABI asks; put it in a struct");
+        }
+    }
+
     pub(super) fn check_vectors(&mut self, are_needed: bool) {
         if are_needed && !self.options.sse {
             self.refuse("floating point and vectors need the registers that '-mgeneral-regs-only' or '+nofp' forbids");

@@ -74,6 +74,8 @@ pub struct Assigner<'a> {
     named_left: u32,
     /// The psABI puts some value in a kind of register that tc cannot.
     pub is_unsupported: bool,
+    /// Some value is one that gcc [passes only half of](is_cut_short_by_gcc).
+    pub differs_from_gcc: bool,
 }
 
 impl<'a> Assigner<'a> {
@@ -106,6 +108,9 @@ impl<'a> Assigner<'a> {
             },
             named_left: u32::MAX,
             is_unsupported: false,
+            differs_from_gcc: is_64_bit
+                && style != CallStyle::Microsoft
+                && is_cut_short_by_gcc(function, signature.result),
             pops_arguments: !is_64_bit && style != CallStyle::C && !is_variadic,
             pops_address: registers.is_empty(),
         };
@@ -184,6 +189,7 @@ impl<'a> Assigner<'a> {
     }
 
     fn next_64(&mut self, passing: Passing) -> Location {
+        self.differs_from_gcc |= is_cut_short_by_gcc(self.function, passing);
         let (size, align) = layout(self.function, passing);
         if let Some(classes) = classify(self.function, passing).filter(|classes| classes[0] != Class::X87) {
             let (mut integers, mut vectors) = (self.integers_used, self.vectors_used);
@@ -268,7 +274,21 @@ fn vector_of(function: &Function, passing: Passing) -> Option<&Aggregate> {
 }
 
 fn has_several_lanes(aggregate: &Aggregate) -> bool {
-    aggregate.lanes.is_some_and(|lane| u64::from(lane.size()) < aggregate.size)
+    aggregate.lanes.is_some_and(|lane| u64::from(lane.size().next_power_of_two()) < aggregate.size)
+}
+
+/// Whether it is a struct or union in registers, and only a vector of one `__int128` reaches its second eightbyte.
+/// gcc gives that eightbyte no class, and so loses it.
+#[inline]
+fn is_cut_short_by_gcc(function: &Function, passing: Passing) -> bool {
+    let Passing::Aggregate(id) = passing else { return false };
+    let aggregate = &function.aggregates[id];
+    let upper_fields = || aggregate.fields.iter().filter(|field| field.end() > 8);
+    aggregate.kind == AggregateKind::Record
+        && !aggregate.is_filled_by_vector
+        && upper_fields().next().is_some()
+        && upper_fields().all(|field| field.ty == Type::V128)
+        && classify(function, passing).is_some()
 }
 
 fn has_integer_lanes(aggregate: &Aggregate) -> bool {

@@ -232,6 +232,8 @@ impl Selector<'_> {
     fn can_pass(&mut self, signature: &Signature, assigner: &Assigner) -> bool {
         let complaint = if is_microsoft(signature) && matches!(signature.result, Passing::Scalar(Type::I128, _)) {
             "tc does not support '__int128' as the result of an 'ms_abi' function"
+        } else if assigner.differs_from_gcc {
+            "gcc passes only half of a struct or union that holds a vector of one '__int128'; pass a pointer"
         } else if assigner.is_unsupported && self.is_64_bit() {
             "tc cannot pass a vector in a zmm register, as the ABI asks here; pass a pointer, or use '-mno-avx512f'"
         } else if assigner.is_unsupported {
