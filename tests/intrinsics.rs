@@ -39,16 +39,45 @@ fn a_chain_of_intrinsics_stays_in_registers() {
 fn flags_define_the_macros_that_they_do_in_gcc() {
     let scratch = Scratch::new();
     let flags = "-O -mno-sse -mno-sse2,-msse2 -msse3 -mssse3 -msse4.1 -msse4 -msse4.2,-mno-popcnt -msse4.2,-mno-ssse3 -maes \
-        -mpopcnt -mno-sse4,-march=nehalem -march=core2 -march=x86-64-v2 -march=haswell -march=znver2 -march=native";
+        -mpopcnt -mno-sse4,-march=nehalem -march=core2 -march=x86-64-v2 -march=haswell -march=znver2 -march=native \
+        -mavx -mavx2,-mno-sse4.2 -mfma,-mbmi2 -march=x86-64-v3,-mno-avx2 -march=bdver2 -march=goldmont -mlzcnt,-mno-sse";
     for flags in flags.split(' ').map(|flags| flags.replace(',', " ")) {
         let macros = |compiler: &str| {
             scratch.run(&format!(
-                "{compiler} {flags} -dM -E - </dev/null | grep -E '__(SS+E[0-9_]*|POPCNT|AES|PCLMUL)__' | sort"
+                "{compiler} {flags} -dM -E - </dev/null | grep -E '__(SS+E[0-9_]*|POPCNT|AES|PCLMUL|SHA|AVX2?|FMA|BMI2?|LZCNT|ADX|RDRND|RDSEED)__' | sort"
             ))
         };
         assert_eq!(macros("tc cc"), macros("gcc"), "{flags}");
     }
     scratch.write("count.c", "int count(long x) { return __builtin_popcountl(x); }");
     scratch.run("tc cc -mpopcnt -S -o - count.c | grep popcnt; ! tc cc -S -o - count.c | grep popcnt");
-    assert!(scratch.fail("tc cc -mavx2 -c count.c").contains("-mavx2"));
+    assert!(scratch.fail("tc cc -mavx512f -c count.c").contains("-mavx512f"));
+}
+
+#[test]
+fn an_intrinsic_needs_its_extension_as_in_gcc() {
+    let scratch = Scratch::new();
+    let uses = [
+        ("ssse3", "*v = _mm_alignr_epi8(*v, *v, 1)"),
+        ("sse4.1", "*v = _mm_mullo_epi32(*v, *v)"),
+        ("sse4.2", "*n = _mm_cmpistri(*v, *v, 0)"),
+        ("popcnt", "*n = _mm_popcnt_u32(*n)"),
+        ("pclmul", "*v = _mm_clmulepi64_si128(*v, *v, 0)"),
+        ("avx", "*(__m256 *) v = _mm256_setzero_ps()"),
+        ("avx2", "*(__m256i *) v = _mm256_shuffle_epi32(*(__m256i *) v, 1)"),
+        ("bmi2", "*n = _pdep_u32(*n, 5)"),
+    ];
+    for (extension, statement) in uses {
+        let function = format!("void f(__m128i *v, unsigned *n) {{ {statement}; }}");
+        scratch.write("plain.c", &format!("#include <immintrin.h>\n{function}"));
+        let marked = format!("__attribute__((target(\"{extension}\"))) {function}");
+        let unused = function.replace("void f", "static inline void unused");
+        scratch.write("marked.c", &format!("#include <immintrin.h>\n{marked}\n{unused}"));
+        scratch.fail("gcc -c plain.c");
+        for level in ["-O0", "-O2"] {
+            let message = scratch.fail(&format!("tc cc {level} -c plain.c"));
+            assert!(message.contains(&format!("'-m{extension}'")), "{message}");
+            scratch.run(&format!("tc cc {level} -m{extension} -c plain.c; tc cc {level} -c marked.c"));
+        }
+    }
 }

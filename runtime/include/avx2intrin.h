@@ -4,6 +4,10 @@
 
 #include <avxintrin.h>
 
+#pragma GCC push_options
+#pragma GCC target("avx2")
+__TC_EXTENSION(avx2, "avx2")
+
 __TC_WIDE2(i, add_epi8) __TC_WIDE2(i, add_epi16) __TC_WIDE2(i, add_epi32) __TC_WIDE2(i, add_epi64)
 __TC_WIDE2(i, sub_epi8) __TC_WIDE2(i, sub_epi16) __TC_WIDE2(i, sub_epi32) __TC_WIDE2(i, sub_epi64)
 __TC_WIDE2(i, cmpeq_epi8) __TC_WIDE2(i, cmpeq_epi16) __TC_WIDE2(i, cmpeq_epi32) __TC_WIDE2(i, cmpeq_epi64)
@@ -72,17 +76,17 @@ __TC_INTRINSIC __m256 _mm256_permutevar8x32_ps(__m256 __a, __m256i __order) {
         ((order) & 1) | ((order) >> 1 & 2))
 #define _mm256_permute4x64_pd(a, order) \
     __extension__({ __m256d __x = (a); _mm256_setr_m128d(__TC_TWO_OF_FOUR(__x, order), __TC_TWO_OF_FOUR(__x, (order) >> 4)); })
-#define _mm256_permute4x64_epi64(a, order) ((__m256i)_mm256_permute4x64_pd((__m256d)(a), order))
-#define _mm_blend_epi32(a, b, control) ((__m128i)_mm_blend_ps(a, b, control))
-#define _mm256_shuffle_epi32(a, control) __TC_HALVES1(i, _mm_shuffle_epi32, a, control, 0)
-#define _mm256_shufflelo_epi16(a, control) __TC_HALVES1(i, _mm_shufflelo_epi16, a, control, 0)
-#define _mm256_shufflehi_epi16(a, control) __TC_HALVES1(i, _mm_shufflehi_epi16, a, control, 0)
-#define _mm256_slli_si256(a, control) __TC_HALVES1(i, _mm_slli_si128, a, control, 0)
-#define _mm256_srli_si256(a, control) __TC_HALVES1(i, _mm_srli_si128, a, control, 0)
-#define _mm256_alignr_epi8(a, b, control) __TC_HALVES2(i, _mm_alignr_epi8, a, b, control, 0)
-#define _mm256_blend_epi16(a, b, control) __TC_HALVES2(i, _mm_blend_epi16, a, b, control, 0)
-#define _mm256_blend_epi32(a, b, control) __TC_HALVES2(i, _mm_blend_epi32, a, b, control, 4)
-#define _mm256_mpsadbw_epu8(a, b, control) __TC_HALVES2(i, _mm_mpsadbw_epu8, a, b, control, 3)
+#define _mm256_permute4x64_epi64(a, order) __TC_WITH(avx2, ((__m256i)_mm256_permute4x64_pd((__m256d)(a), order)))
+#define _mm_blend_epi32(a, b, control) __TC_WITH(avx2, ((__m128i)_mm_blend_ps(a, b, control)))
+#define _mm256_shuffle_epi32(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_shuffle_epi32, a, control, 0))
+#define _mm256_shufflelo_epi16(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_shufflelo_epi16, a, control, 0))
+#define _mm256_shufflehi_epi16(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_shufflehi_epi16, a, control, 0))
+#define _mm256_slli_si256(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_slli_si128, a, control, 0))
+#define _mm256_srli_si256(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_srli_si128, a, control, 0))
+#define _mm256_alignr_epi8(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_alignr_epi8, a, b, control, 0))
+#define _mm256_blend_epi16(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_blend_epi16, a, b, control, 0))
+#define _mm256_blend_epi32(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_blend_epi32, a, b, control, 4))
+#define _mm256_mpsadbw_epu8(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_mpsadbw_epu8, a, b, control, 3))
 #define _mm256_bslli_epi128 _mm256_slli_si256
 #define _mm256_bsrli_epi128 _mm256_srli_si256
 #define _mm256_extracti128_si256 _mm256_extractf128_si256
@@ -117,6 +121,11 @@ __TC_GATHERS(d, pd, double, long, __m128i, __m256d)
 __TC_GATHERS(i, epi32, int, int, __m256i, __m128i)
 __TC_GATHERS(i, epi64, long long, long, __m128i, __m256i)
 
+#pragma GCC pop_options
+
+#pragma GCC push_options
+#pragma GCC target("fma")
+
 #define __TC_FUSED(k, name, p) \
     __TC_INTRINSIC __m128##k _mm_##name##_##p(__m128##k __a, __m128##k __b, __m128##k __c) { \
         return __TC_MAP(__m128##k, "=x", "v" #name "213" #p " %3, %2, %0", "0"(__a), "x"(__b), "x"(__c)); \
@@ -125,5 +134,7 @@ __TC_GATHERS(i, epi64, long long, long, __m128i, __m256i)
 #define __TC_FUSED_ALL(name) __TC_FUSED_PACKED(name) __TC_FUSED(, name, ss) __TC_FUSED(d, name, sd)
 __TC_FUSED_ALL(fmadd) __TC_FUSED_ALL(fmsub) __TC_FUSED_ALL(fnmadd) __TC_FUSED_ALL(fnmsub)
 __TC_FUSED_PACKED(fmaddsub) __TC_FUSED_PACKED(fmsubadd)
+
+#pragma GCC pop_options
 
 #endif

@@ -5,6 +5,10 @@
 
 #include <smmintrin.h>
 
+#pragma GCC push_options
+#pragma GCC target("avx")
+__TC_EXTENSION(avx, "avx")
+
 /* `k` is nothing for floats, `d` for doubles and `i` for integers. */
 #define __TC_LOW(k, a) (((const __m128##k##_u *)&(a))[0])
 #define __TC_HIGH(k, a) (((const __m128##k##_u *)&(a))[1])
@@ -245,17 +249,17 @@ __TC_INTRINSIC void _mm256_zeroupper(void) { __asm__ __volatile__("vzeroupper");
 
 #define __TC_COMPARE(type, instruction, a, b, predicate) \
     __TC_MAP(type, "=x", instruction " %3, %2, %1, %0", "x"((type)(a)), "x"((type)(b)), __TC_BYTE(predicate))
-#define _mm_cmp_ps(a, b, predicate) __TC_COMPARE(__m128, "vcmpps", a, b, predicate)
-#define _mm_cmp_ss(a, b, predicate) __TC_COMPARE(__m128, "vcmpss", a, b, predicate)
-#define _mm_cmp_pd(a, b, predicate) __TC_COMPARE(__m128d, "vcmppd", a, b, predicate)
-#define _mm_cmp_sd(a, b, predicate) __TC_COMPARE(__m128d, "vcmpsd", a, b, predicate)
-#define _mm_permute_ps(a, order) __TC_MAP_WITH(__m128, "vpermilps", a, order)
+#define _mm_cmp_ps(a, b, predicate) __TC_WITH(avx, __TC_COMPARE(__m128, "vcmpps", a, b, predicate))
+#define _mm_cmp_ss(a, b, predicate) __TC_WITH(avx, __TC_COMPARE(__m128, "vcmpss", a, b, predicate))
+#define _mm_cmp_pd(a, b, predicate) __TC_WITH(avx, __TC_COMPARE(__m128d, "vcmppd", a, b, predicate))
+#define _mm_cmp_sd(a, b, predicate) __TC_WITH(avx, __TC_COMPARE(__m128d, "vcmpsd", a, b, predicate))
+#define _mm_permute_ps(a, order) __TC_WITH(avx, __TC_MAP_WITH(__m128, "vpermilps", a, order))
 #define _mm256_permute_ps(a, order) __TC_HALVES1(, _mm_permute_ps, a, order, 0)
 #define _mm256_round_ps(a, mode) __TC_HALVES1(, _mm_round_ps, a, mode, 0)
 #define _mm256_cmp_ps(a, b, predicate) __TC_HALVES2(, _mm_cmp_ps, a, b, predicate, 0)
 #define _mm256_shuffle_ps(a, b, order) __TC_HALVES2(, _mm_shuffle_ps, a, b, order, 0)
 #define _mm256_blend_ps(a, b, control) __TC_HALVES2(, _mm_blend_ps, a, b, control, 4)
-#define _mm_permute_pd(a, order) __TC_MAP_WITH(__m128d, "vpermilpd", a, order)
+#define _mm_permute_pd(a, order) __TC_WITH(avx, __TC_MAP_WITH(__m128d, "vpermilpd", a, order))
 #define _mm256_permute_pd(a, order) __TC_HALVES1(d, _mm_permute_pd, a, order, 2)
 #define _mm256_round_pd(a, mode) __TC_HALVES1(d, _mm_round_pd, a, mode, 0)
 #define _mm256_cmp_pd(a, b, predicate) __TC_HALVES2(d, _mm_cmp_pd, a, b, predicate, 0)
@@ -295,5 +299,7 @@ __TC_INTRINSIC void _mm256_zeroupper(void) { __asm__ __volatile__("vzeroupper");
 #define _CMP_GE_OQ 29
 #define _CMP_GT_OQ 30
 #define _CMP_TRUE_US 31
+
+#pragma GCC pop_options
 
 #endif

@@ -4,6 +4,9 @@
 
 #include <emmintrin.h>
 
+#pragma GCC push_options
+#pragma GCC target("sse3")
+
 __TC_BINARY(__m128, _mm_addsub_ps, "addsubps")
 __TC_BINARY(__m128, _mm_hadd_ps, "haddps")
 __TC_BINARY(__m128, _mm_hsub_ps, "hsubps")
@@ -28,5 +31,7 @@ __TC_INTRINSIC void _mm_mwait(unsigned __extensions, unsigned __hints) {
 #define _MM_DENORMALS_ZERO_MASK 0x40
 #define _MM_GET_DENORMALS_ZERO_MODE() (_mm_getcsr() & _MM_DENORMALS_ZERO_MASK)
 #define _MM_SET_DENORMALS_ZERO_MODE(bits) __TC_SET_STATUS(_MM_DENORMALS_ZERO_MASK, bits)
+
+#pragma GCC pop_options
 
 #endif

@@ -1,5 +1,6 @@
-/* The vector types, and the shapes that intrinsics share. Each intrinsic is an `asm` of the instruction that Intel's
-   manual gives for it. One with an immediate operand is a macro, so that it works without optimisation. */
+/* The vector types, and the shapes that intrinsics share. Each intrinsic is an operator on vectors, or an `asm` of the
+   instruction that Intel's manual gives for it. One with an immediate operand is a macro, so that it works
+   without optimisation. */
 #ifndef _SSE_FORMS_H
 #define _SSE_FORMS_H
 
@@ -29,6 +30,12 @@ typedef unsigned long long __v2du __attribute__((__vector_size__(16)));
 
 #define __TC_INTRINSIC static __inline__ __attribute__((__always_inline__, __artificial__, __unused__))
 
+/* As in gcc, it is an error to call an intrinsic from a function that may not use its extension. One that is a macro
+   calls an empty function for that. */
+#define __TC_FOR(extension) __attribute__((__target__(extension)))
+#define __TC_WITH(extension, value) (__tc_with_##extension(), value)
+#define __TC_EXTENSION(extension, name) __TC_FOR(name) __TC_INTRINSIC void __tc_with_##extension(void) {}
+
 /* An object of any type and alignment at an address. */
 #define __TC_AT(type, address) (((struct __attribute__((__packed__, __may_alias__)) { type __it; } *)(address))->__it)
 
@@ -53,6 +60,8 @@ typedef unsigned long long __v2du __attribute__((__vector_size__(16)));
 #define __TC_BINARY(type, name, instruction) __TC_MERGE(type, name, type, "x", instruction)
 #define __TC_ALIAS(type, name, operand, value) __TC_INTRINSIC type name(operand __a) { return value; }
 #define __TC_ALIAS2(type, name, value) __TC_INTRINSIC type name(type __a, type __b) { return value; }
+/* One that is an operator on `lanes`, which the optimiser sees through. */
+#define __TC_OPERATOR(type, name, lanes, operator) __TC_ALIAS2(type, name, (type)((lanes)__a operator (lanes)__b))
 #define __TC_STORE(name, element, type, statement) __TC_INTRINSIC void name(element *__p, type __a) { statement; }
 #define __TC_FLAG(name, type, instruction, first, second, condition) \
     __TC_INTRINSIC int name(type __a, type __b) { \
@@ -84,8 +93,8 @@ typedef unsigned long long __v2du __attribute__((__vector_size__(16)));
     __TC_ARITHMETIC(type, p, s, add) __TC_ARITHMETIC(type, p, s, sub) __TC_ARITHMETIC(type, p, s, mul) \
     __TC_ARITHMETIC(type, p, s, div) __TC_ARITHMETIC(type, p, s, min) __TC_ARITHMETIC(type, p, s, max) \
     __TC_UNARY(type, _mm_sqrt_##p, "sqrt" #p) \
-    __TC_BINARY(type, _mm_and_##p, "and" #p) __TC_BINARY(type, _mm_andnot_##p, "andn" #p) \
-    __TC_BINARY(type, _mm_or_##p, "or" #p) __TC_BINARY(type, _mm_xor_##p, "xor" #p) \
+    __TC_OPERATOR(type, _mm_and_##p, __v2du, &) __TC_BINARY(type, _mm_andnot_##p, "andn" #p) \
+    __TC_OPERATOR(type, _mm_or_##p, __v2du, |) __TC_OPERATOR(type, _mm_xor_##p, __v2du, ^) \
     __TC_BINARY(type, _mm_unpacklo_##p, "unpckl" #p) __TC_BINARY(type, _mm_unpackhi_##p, "unpckh" #p) \
     __TC_BINARY(type, _mm_move_##s, "mov" #s) \
     __TC_COMPARISON(type, p, s, eq, 0) __TC_COMPARISON(type, p, s, lt, 1) __TC_COMPARISON(type, p, s, le, 2) \

@@ -4,6 +4,9 @@
 
 #include <pmmintrin.h>
 
+#pragma GCC push_options
+#pragma GCC target("ssse3")
+
 __TC_UNARY(__m128i, _mm_abs_epi8, "pabsb")
 __TC_UNARY(__m128i, _mm_abs_epi16, "pabsw")
 __TC_UNARY(__m128i, _mm_abs_epi32, "pabsd")
@@ -20,6 +23,9 @@ __TC_BINARY(__m128i, _mm_sign_epi8, "psignb")
 __TC_BINARY(__m128i, _mm_sign_epi16, "psignw")
 __TC_BINARY(__m128i, _mm_sign_epi32, "psignd")
 
-#define _mm_alignr_epi8(a, b, bytes) __TC_COMBINE_WITH(__m128i, "palignr", a, b, bytes)
+__TC_EXTENSION(ssse3, "ssse3")
+#define _mm_alignr_epi8(a, b, bytes) __TC_WITH(ssse3, __TC_COMBINE_WITH(__m128i, "palignr", a, b, bytes))
+
+#pragma GCC pop_options
 
 #endif

@@ -22,7 +22,16 @@ impl Compilation<'_> {
         let mut lower = |body: &Body| lowered.push(options.lower(&mut lowerer, body).cloned());
         let (Unit { mut module, on_demand }, asms) = timings.measure(Phase::Parse, || self.parse(input, &mut lower));
         self.unless_failed(())?;
-        timings.measure(Phase::Lower, || on_demand.into_iter().for_each(|body| lower(&body)));
+        // An inline function that cannot be compiled is an error only if it turns out to be used.
+        let mut faulty = Vec::new();
+        timings.measure(Phase::Lower, || {
+            for body in on_demand {
+                match options.lower(&mut lowerer, &body) {
+                    Ok(function) => lowered.push(Ok(function.clone())),
+                    Err(_) => faulty.push(body),
+                }
+            }
+        });
         let functions =
             lowered.into_iter().collect::<Result<_, _>>().map_err(|fault| self.diagnostics.report(fault))?;
 
@@ -50,7 +59,11 @@ impl Compilation<'_> {
         }
         items.sort_by_key(|&(position, _)| position);
         drop_unused_data(&mut module);
-        self.unless_failed((items.into_iter().map(|(_, item)| item).collect(), module))
+        let mut items = items.into_iter().map(|(_, item)| item).collect();
+        if !faulty.is_empty() {
+            self.add_used_functions(&mut items, &module, &faulty)?;
+        }
+        self.unless_failed((items, module))
     }
 }
 

@@ -31,7 +31,7 @@ pub use self::tree::Body;
 use crate::diag::{Diagnostics, Loc, PrefixMap};
 use crate::host::file::Bytes;
 use crate::ir;
-use crate::target::{Features, Target, x86};
+use crate::target::{Features, Target};
 
 /// How deep statements, expressions, declarators and initialisers may nest, all counted together.
 const DEEPEST_NESTING: usize = 2048;
@@ -77,7 +77,6 @@ pub struct Options {
     /// The operations to mark for `-fsanitize`.
     pub checks: ir::Checks,
     pub target: Target,
-    pub x86: x86::Extensions,
     /// Those of a function that states none.
     pub features: Features,
     pub language: Language,

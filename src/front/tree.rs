@@ -16,6 +16,7 @@ use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
 use crate::target::Features;
+use crate::target::x86::Extensions;
 
 id_type!(pub ExprId => Expr);
 id_type!(pub StmtId => Stmt);
@@ -403,6 +404,8 @@ pub struct Call {
     /// Receives an aggregate result.
     pub result: Option<SlotId>,
     pub never_returns: bool,
+    /// What the callee, which must be inlined, uses and the caller may not. It is an error if the call is compiled.
+    pub missing_extensions: Extensions,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -48,6 +48,8 @@ impl Restrictions {
 pub struct Features {
     pub restrictions: Restrictions,
     pub vector_registers: VectorRegisters,
+    /// Those whose intrinsics it may call.
+    pub extensions: x86::Extensions,
 }
 
 impl Features {

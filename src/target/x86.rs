@@ -5,7 +5,7 @@ use super::{Arch, Features, Restrictions};
 bitflags::bitflags! {
     /// Each is named as in its macro, such as `__SSE4_1__`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Extensions: u16 {
+    pub struct Extensions: u32 {
         const SSE = 1;
         const SSE2 = 1 << 1;
         const SSE3 = 1 << 2;
@@ -16,20 +16,80 @@ bitflags::bitflags! {
         const CRC32 = 1 << 7;
         const AES = 1 << 8;
         const PCLMUL = 1 << 9;
+        const SHA = 1 << 10;
+        const AVX = 1 << 11;
+        const AVX2 = 1 << 12;
+        const FMA = 1 << 13;
+        const BMI = 1 << 14;
+        const BMI2 = 1 << 15;
+        const LZCNT = 1 << 16;
+        const ADX = 1 << 17;
+        const RDRND = 1 << 18;
+        const RDSEED = 1 << 19;
     }
 }
 
-impl Extensions {
-    /// Each version of SSE needs those before it.
-    const VERSIONS: Self = Self::SSE4_2.with_earlier();
+/// Each extension with one that it builds on. Those that tc has no intrinsics for are here too, since a function that
+/// may use one may use what is below it.
+const FOUNDATIONS: [(&str, &str); 20] = [
+    ("sse2", "sse"),
+    ("sse3", "sse2"),
+    ("ssse3", "sse3"),
+    ("sse4.1", "ssse3"),
+    ("sse4.2", "sse4.1"),
+    ("sse4", "sse4.2"),
+    ("sse4a", "sse3"),
+    ("aes", "sse2"),
+    ("pclmul", "sse2"),
+    ("sha", "sse2"),
+    ("avx", "sse4.2"),
+    ("avx2", "avx"),
+    ("fma", "avx"),
+    ("f16c", "avx"),
+    ("fma4", "avx"),
+    ("xop", "avx"),
+    ("avxvnni", "avx2"),
+    ("avx512", "avx2"),
+    ("abm", "lzcnt"),
+    ("abm", "popcnt"),
+];
 
-    const fn with_earlier(self) -> Self {
-        Self::from_bits_truncate(2 * self.bits() - 1)
-    }
+impl Extensions {
+    /// Those that work on general registers.
+    const SCALAR: Self =
+        Self::COUNTING.union(Self::BIT_MANIPULATION).union(Self::ADX).union(Self::RDRND).union(Self::RDSEED);
+    /// These come with SSE4.2, unless they are turned off.
+    const COUNTING: Self = Self::POPCNT.union(Self::CRC32);
+    const BIT_MANIPULATION: Self = Self::BMI.union(Self::BMI2).union(Self::LZCNT);
 
     /// As in `-msse4.1`.
     fn named(name: &str) -> Option<Self> {
-        Self::from_name(&name.to_uppercase().replace('.', "_"))
+        Self::from_name(&name.to_uppercase().replace('.', "_")).filter(|_| !name.contains(char::is_uppercase))
+    }
+
+    /// How flags and attributes name the latest of these.
+    pub fn latest_name(self) -> Option<String> {
+        let chief = if self.contains(Self::SSE4_2) { self - Self::COUNTING } else { self };
+        chief.iter_names().last().map(|(name, _)| name.to_lowercase().replace('_', "."))
+    }
+
+    /// The extension with this name, and all that it builds on.
+    fn brought_by(name: &str) -> Self {
+        let name = if name.starts_with("avx512") { "avx512" } else { name };
+        let foundations = FOUNDATIONS.iter().filter(|row| row.0 == name).map(|row| Self::brought_by(row.1));
+        foundations.chain(Self::named(name)).collect()
+    }
+
+    /// The extension with this name, and all that build on it.
+    fn needing(name: &str) -> Self {
+        let name = if name == "sse4" { "sse4.1" } else { name };
+        let dependents =
+            FOUNDATIONS.iter().filter(|row| row.1 == name && row.0 != "sse4").map(|row| Self::needing(row.0));
+        dependents.chain(Self::named(name)).collect()
+    }
+
+    fn with_counting(self) -> Self {
+        if self.contains(Self::SSE4_2) { self | Self::COUNTING } else { self }
     }
 }
 
@@ -98,7 +158,8 @@ pub enum Generation {
 }
 
 /// As in flags.
-pub const NAMES: &str = "sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt crc32 aes pclmul";
+pub const NAMES: &str =
+    "sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt crc32 aes pclmul sha avx avx2 fma bmi bmi2 lzcnt adx rdrnd rdseed";
 
 /// What flags such as `-mssse3` and `-mno-popcnt` have said. They outrank `-march`, whatever their order.
 #[derive(Clone, Copy, Default)]
@@ -112,17 +173,16 @@ pub struct Choices {
 impl Choices {
     /// Takes `sse4.2`, `no-aes` and the like.
     pub fn apply(&mut self, flag: &str) -> Option<()> {
-        let versions = Extensions::VERSIONS;
-        if let Some(name) = flag.strip_prefix("no-") {
-            let named = Extensions::named(if name == "sse4" { "sse4.1" } else { name })?;
-            let off = if versions.contains(named) { (versions - named.with_earlier()) | named } else { named };
-            self.on -= off;
-            self.off |= off;
+        let name = flag.strip_prefix("no-").unwrap_or(flag);
+        if !lists(NAMES, name) {
+            return None;
+        }
+        if name == flag {
+            self.on |= Extensions::brought_by(name);
+            self.off -= Extensions::brought_by(name);
         } else {
-            let named = Extensions::named(if flag == "sse4" { "sse4.2" } else { flag })?;
-            let on = if versions.contains(named) { named.with_earlier() } else { named };
-            self.on |= on;
-            self.off -= on;
+            self.on -= Extensions::needing(name);
+            self.off |= Extensions::needing(name);
         }
         self.choose_registers(flag);
         Some(())
@@ -149,14 +209,11 @@ impl Choices {
 
     /// On i386, tc uses no vector register.
     pub fn settle(self, processor: Processor, arch: Arch) -> Extensions {
-        let mut chosen = (processor.extensions | self.on) - self.off;
-        let scalar = Extensions::POPCNT | Extensions::CRC32;
-        if chosen.contains(Extensions::SSE4_2) {
-            chosen |= scalar - self.off;
-        }
+        let chosen = ((processor.extensions | self.on) - self.off).with_counting() - self.off;
         match arch {
-            Arch::X86_64 if !self.forbid_sse() => chosen,
-            _ if arch.is_x86() => chosen & scalar,
+            Arch::X86_64 if self.forbid_sse() => chosen & Extensions::SCALAR,
+            Arch::X86_64 => chosen,
+            Arch::I386 => chosen & Extensions::COUNTING,
             _ => Extensions::empty(),
         }
     }
@@ -207,33 +264,47 @@ const WITH_32_BITS: &[(&str, Processor)] = &[
     ("prescott", Processor { macros: "nocona", ..PENTIUM_III }),
 ];
 
-const X86_64: Processor = up_to(Extensions::SSE2);
-const NEHALEM: Processor = up_to(Extensions::CRC32);
-const WESTMERE: Processor = NEHALEM.with(Extensions::PCLMUL);
-const GOLDMONT: Processor = NEHALEM.with(Extensions::all());
+const X86_64: Processor = Processor { extensions: Extensions::SSE.union(Extensions::SSE2), ..PENTIUM_III };
+const NOCONA: Processor = X86_64.with(&[Extensions::SSE3]);
+const CORE_2: Processor = NOCONA.with(&[Extensions::SSSE3]);
+const NEHALEM: Processor = CORE_2.with(&[Extensions::SSE4_1, Extensions::SSE4_2, Extensions::COUNTING]);
+const WESTMERE: Processor = NEHALEM.with(&[Extensions::PCLMUL]);
+const SILVERMONT: Processor = WESTMERE.with(&[Extensions::RDRND]);
+const SANDY_BRIDGE: Processor = WESTMERE.with_avx();
+const LEVEL_3: Processor = NEHALEM.with_avx().with(&[Extensions::AVX2, Extensions::FMA, Extensions::BIT_MANIPULATION]);
+const HASWELL: Processor = LEVEL_3.with(&[Extensions::PCLMUL, Extensions::RDRND]);
+const BROADWELL: Processor = HASWELL.with(&[Extensions::ADX, Extensions::RDSEED]);
+const SKYLAKE: Processor = BROADWELL.with(&[Extensions::AES]);
+const ZEN: Processor = SKYLAKE.with(&[Extensions::SHA]);
+const BULLDOZER: Processor = SANDY_BRIDGE.with(&[Extensions::AES, Extensions::LZCNT]);
 
 const WITH_64_BITS: &[(&str, Processor)] = &[
     ("x86-64 k8 opteron athlon64 athlon-fx", X86_64),
-    ("nocona eden-x2 k8-sse3 opteron-sse3 athlon64-sse3", up_to(Extensions::SSE3)),
-    ("amdfam10 barcelona", up_to(Extensions::SSE3).with(Extensions::POPCNT)),
-    ("core2 bonnell atom nano nano-1000 nano-2000", up_to(Extensions::SSSE3)),
-    ("btver1", up_to(Extensions::SSSE3).with(Extensions::POPCNT)),
-    ("nano-3000 nano-x2 eden-x4 nano-x4", up_to(Extensions::SSE4_1)),
+    ("nocona eden-x2 k8-sse3 opteron-sse3 athlon64-sse3", NOCONA),
+    ("amdfam10 barcelona", NOCONA.with(&[Extensions::POPCNT, Extensions::LZCNT])),
+    ("core2 bonnell atom nano nano-1000 nano-2000", CORE_2),
+    ("btver1", CORE_2.with(&[Extensions::POPCNT, Extensions::LZCNT])),
+    ("nano-3000 nano-x2 eden-x4 nano-x4", CORE_2.with(&[Extensions::SSE4_1])),
     ("nehalem corei7 x86-64-v2", NEHALEM),
-    ("x86-64-v3", NEHALEM.with_avx()),
-    ("x86-64-v4", NEHALEM.with_avx512()),
-    ("westmere silvermont slm", WESTMERE),
-    ("sandybridge corei7-avx ivybridge core-avx-i haswell core-avx2 broadwell", WESTMERE.with_avx()),
-    ("knl knm", WESTMERE.with_avx512()),
-    ("goldmont goldmont-plus tremont", GOLDMONT),
-    ("skylake alderlake bdver1 bdver2 bdver3 bdver4 znver1 znver2 znver3 btver2", GOLDMONT.with_avx()),
-    ("skylake-avx512 cannonlake icelake-client rocketlake icelake-server", GOLDMONT.with_avx512()),
-    ("cascadelake tigerlake cooperlake sapphirerapids", GOLDMONT.with_avx512()),
+    ("x86-64-v3", LEVEL_3),
+    ("x86-64-v4", LEVEL_3.with_avx512()),
+    ("westmere", WESTMERE),
+    ("silvermont slm", SILVERMONT),
+    ("goldmont goldmont-plus tremont", SILVERMONT.with(&[Extensions::AES, Extensions::RDSEED, Extensions::SHA])),
+    ("sandybridge corei7-avx", SANDY_BRIDGE),
+    ("ivybridge core-avx-i", SANDY_BRIDGE.with(&[Extensions::RDRND])),
+    ("haswell core-avx2", HASWELL),
+    ("broadwell", BROADWELL),
+    ("knl knm", BROADWELL.with_avx512()),
+    ("skylake", SKYLAKE),
+    ("skylake-avx512 cascadelake cooperlake", SKYLAKE.with_avx512()),
+    ("alderlake znver1 znver2 znver3", ZEN),
+    ("cannonlake icelake-client rocketlake icelake-server tigerlake sapphirerapids", ZEN.with_avx512()),
+    ("bdver1", BULLDOZER),
+    ("btver2", BULLDOZER.with(&[Extensions::BMI])),
+    ("bdver2 bdver3", BULLDOZER.with(&[Extensions::BMI, Extensions::FMA])),
+    ("bdver4", HASWELL.with(&[Extensions::AES])),
 ];
-
-const fn up_to(newest: Extensions) -> Processor {
-    Processor { extensions: newest.with_earlier(), ..PENTIUM_III }
-}
 
 impl Processor {
     /// `None` if `-march` and `-mtune` cannot name this processor.
@@ -254,12 +325,15 @@ impl Processor {
         }
     }
 
-    const fn with(self, more: Extensions) -> Self {
-        Self { extensions: self.extensions.union(more), ..self }
+    const fn with(self, more: &[Extensions]) -> Self {
+        match more {
+            [] => self,
+            [first, rest @ ..] => Self { extensions: self.extensions.union(*first), ..self }.with(rest),
+        }
     }
 
     const fn with_avx(self) -> Self {
-        Self { registers: VectorRegisters::UP_TO_YMM, ..self }
+        Self { registers: VectorRegisters::UP_TO_YMM, ..self.with(&[Extensions::AVX]) }
     }
 
     const fn with_avx512(self) -> Self {
@@ -268,12 +342,27 @@ impl Processor {
 
     #[cfg(target_arch = "x86_64")]
     fn native() -> Self {
-        // Where leaf 1 of `cpuid` has each in ecx.
-        let bits =
-            [("SSE3", 0), ("PCLMUL", 1), ("SSSE3", 9), ("SSE4_1", 19), ("SSE4_2", 20), ("POPCNT", 23), ("AES", 25)];
-        let answer = std::arch::x86_64::__cpuid(1).ecx;
-        let present = bits.into_iter().filter(|row| answer >> row.1 & 1 != 0);
-        let mut processor = present.filter_map(|row| Extensions::from_name(row.0)).fold(X86_64, Self::with);
+        let detected = [
+            (Extensions::SSE3, is_x86_feature_detected!("sse3")),
+            (Extensions::SSSE3, is_x86_feature_detected!("ssse3")),
+            (Extensions::SSE4_1, is_x86_feature_detected!("sse4.1")),
+            (Extensions::SSE4_2, is_x86_feature_detected!("sse4.2")),
+            (Extensions::POPCNT, is_x86_feature_detected!("popcnt")),
+            (Extensions::AES, is_x86_feature_detected!("aes")),
+            (Extensions::PCLMUL, is_x86_feature_detected!("pclmulqdq")),
+            (Extensions::SHA, is_x86_feature_detected!("sha")),
+            (Extensions::AVX, is_x86_feature_detected!("avx")),
+            (Extensions::AVX2, is_x86_feature_detected!("avx2")),
+            (Extensions::FMA, is_x86_feature_detected!("fma")),
+            (Extensions::BMI, is_x86_feature_detected!("bmi1")),
+            (Extensions::BMI2, is_x86_feature_detected!("bmi2")),
+            (Extensions::LZCNT, is_x86_feature_detected!("lzcnt")),
+            (Extensions::ADX, is_x86_feature_detected!("adx")),
+            (Extensions::RDRND, is_x86_feature_detected!("rdrand")),
+            (Extensions::RDSEED, is_x86_feature_detected!("rdseed")),
+        ];
+        let present: Extensions = detected.into_iter().filter(|row| row.1).map(|row| row.0).collect();
+        let mut processor = X86_64.with(&[present]);
         processor.registers.set(VectorRegisters::YMM, is_x86_feature_detected!("avx"));
         processor.registers.set(VectorRegisters::ZMM, is_x86_feature_detected!("avx512f"));
         processor
@@ -306,11 +395,11 @@ const PERMISSIONS: &str = "\
     movdir64b movdiri mwait mwaitx pconfig pku prefetchwt1 prfchw ptwrite rdpid rdrnd rdseed rtm sahf serialize sgx \
     sha shstk sse4 tbm tsxldtrk uintr vaes vpclmulqdq waitpkg wbnoinvd widekl xsave xsavec xsaveopt xsaves";
 
-/// Applies one part of a `target` attribute. Leave to use an extension binds nobody, and of those that can be forbidden
-/// tc's code uses only SSE2 and POPCNT.
+/// Applies one part of a `target` attribute. Of the extensions that can be forbidden, tc's own code uses only SSE2 and
+/// POPCNT. The others are for intrinsics.
 pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -> Option<()> {
     let is_known = |name| lists(CPU_FEATURES, name) || lists(PERMISSIONS, name);
-    let Features { restrictions, vector_registers } = features;
+    let Features { restrictions, vector_registers, extensions } = features;
     if let Some(name) = part.strip_prefix("arch=") {
         let processor = Processor::named(name, arch)?;
         *restrictions -= Restrictions::before(Generation::I386);
@@ -318,6 +407,7 @@ pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -
         restrictions.set(Restrictions::NO_POPCNT, !processor.extensions.contains(Extensions::POPCNT));
         *restrictions |= if processor.has_x87 { Restrictions::empty() } else { Restrictions::NO_X87 };
         *vector_registers = processor.registers;
+        *extensions = processor.extensions.with_counting();
     } else if let Some(name) = part.strip_prefix("tune=") {
         return (name == "generic" || Processor::named(name, arch).is_some()).then_some(());
     } else if part == "general-regs-only" {
@@ -330,8 +420,10 @@ pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -
             _ => Restrictions::empty(),
         };
         *vector_registers -= VectorRegisters::needing(name);
+        *extensions -= Extensions::needing(name);
     } else if is_known(part) {
         *vector_registers |= VectorRegisters::brought_by(part);
+        *extensions |= Extensions::brought_by(part).with_counting();
         if VectorRegisters::brought_by(part).contains(VectorRegisters::XMM) && part != "sse" {
             *restrictions -= Restrictions::NO_VECTORS;
         }

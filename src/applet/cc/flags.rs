@@ -185,13 +185,12 @@ pub const TABLE: Table<Settings> = Table {
         }),
         flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
-        flag("-m*", "on x86, use sse to sse4.2, popcnt, crc32, aes or pclmul; -mno-sse uses no vector register", Settings::choose_extension),
+        flag("-m*", "on x86, allow an extension such as sse4.2, aes, avx2 or bmi2; -mno-sse uses no vector register", Settings::choose_extension),
         flag("-mno-80387 -msoft-float", "use no x87 register", |s, _| set(&mut s.compiling.has_no_x87, true)),
         flag("-m80387 -mhard-float", "", |s, _| set(&mut s.compiling.has_no_x87, false).and(add(&mut s.suited, Arch::is_x86))),
         flag("-mmmx", "", |s, _| s.choose_vector_registers("mmx")),
         flag("-mno-mmx", "", |s, _| s.choose_vector_registers("no-mmx")),
-        flag("-mno-avx", "pass no vector in a ymm or zmm register", |s, _| s.choose_vector_registers("no-avx")),
-        flag("-mno-avx2 -mno-avx512f", "", |s, _| s.choose_vector_registers("no-avx512f")),
+        flag("-mno-avx512f", "", |s, _| s.choose_vector_registers("no-avx512f")),
         flag("-mgeneral-regs-only", "use neither SSE nor the x87, and on AArch64 no floating point", |s, _| {
             s.compiling.x86.choose_registers("no-mmx");
             s.compiling.x86.apply("no-sse");
@@ -292,7 +291,7 @@ pub const TABLE: Table<Settings> = Table {
         for_aarch64("-mlittle-endian -mno-outline-atomics -mbranch-protection=none -mtls-dialect=desc"),
         for_riscv("-mno-save-restore -mdiv -mfdiv -mriscv-attribute"),
         // It never uses these extensions.
-        for_x86("-mno-3dnow -mno-sse4a -mno-fma -mno-bmi -mno-bmi2 -mno-avx512*"),
+        for_x86("-mno-3dnow -mno-sse4a -mno-avx512*"),
         // These choose among sequences that do the same, and differ only in speed or size.
         for_x86("-maccumulate-outgoing-args -mskip-rax-setup"),
         for_aarch64("-moutline-atomics"),

@@ -109,7 +109,6 @@ impl Settings {
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
-            x86: back.x86,
             features: self.features(),
             forced_includes: prelude.into_iter().chain(chosen.front.forced_includes.iter().cloned()).collect(),
             has_late_constants: chosen.front.has_late_constants || is_cosmo,
@@ -148,7 +147,8 @@ impl Settings {
             restrictions |= Restrictions::STRICT_ALIGN;
         }
         let vector_registers = chosen.processor.map(|it| chosen.x86.vector_registers(it)).unwrap_or_default();
-        Features { restrictions, vector_registers }
+        let extensions = chosen.processor.map(|it| chosen.x86.settle(it, self.target.arch)).unwrap_or_default();
+        Features { restrictions, vector_registers, extensions }
     }
 
     fn code_options(&self) -> Result<codegen::Options> {
@@ -202,7 +202,7 @@ impl Settings {
             red_zone: chosen.red_zone.unwrap_or(target.is_linux() && !target.is_portable()),
             aligns_strictly: chosen.aligns_strictly.unwrap_or(usual.aligns_strictly),
             fixed_registers: chosen.fixed_registers,
-            x86: chosen.processor.map(|processor| chosen.x86.settle(processor, target.arch)).unwrap_or_default(),
+            x86: self.features().extensions,
             register_parameters: self.runtime().register_parameters,
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
             keeps_frame_pointer: chosen.keeps_frame_pointer.unwrap_or(is_cosmo || usual.keeps_frame_pointer),

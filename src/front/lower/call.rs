@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::memory::atomic;
 use super::{Builder, NO_VALUE};
+use crate::diag::Fault;
 use crate::front::tree::{CallId, ExprId, ExprKind, Intrinsic};
 use crate::front::types::Class;
 use crate::id::Id;
@@ -31,6 +32,11 @@ impl Builder<'_> {
         };
         if !self.is_live() {
             return NO_VALUE;
+        }
+        if let Some(name) = call.missing_extensions.latest_name() {
+            let message =
+                format!("this needs '-m{name}', or the attribute 'target(\"{name}\")' on the function that it is in");
+            self.fault.get_or_insert(Fault::new(body.exprs[expr].loc, message));
         }
         self.receive_in(call.result);
         let start = self.out.arguments.len() as u32;

@@ -151,10 +151,10 @@ impl Definitions {
         for (name, value) in options.target.macros().iter().chain(gnu_macros) {
             self.define(&[name], &[value]);
         }
-        for (name, _) in options.x86.iter_names() {
+        for (name, _) in options.features.extensions.iter_names() {
             self.define(&["__", name, "__"], &["1"]);
         }
-        if options.x86.contains(x86::Extensions::SSE2) {
+        if options.features.extensions.contains(x86::Extensions::SSE2) {
             self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
         }
         // The x87 rounds to 64 bits before a result is rounded to its type, which is none of the standard's methods.

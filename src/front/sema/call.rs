@@ -12,6 +12,7 @@ use crate::front::tree::{Call, CallId, ExprId, ExprKind};
 use crate::front::types::{Class, Signature, Type};
 use crate::id::Id;
 use crate::ir::{self, Convention};
+use crate::target::x86::Extensions;
 
 pub type Arguments = SmallVec<[ExprId; 8]>;
 
@@ -63,8 +64,10 @@ impl Sema<'_> {
         let named = signature.is_variadic.then_some(named + usize::from(chain.is_some()));
         let marks = self.marks_of(function);
         self.body.head.calls_returns_twice |= marks.contains(Marks::RETURNS_TWICE);
+        let mut missing_extensions = Extensions::empty();
         if marks.contains(Marks::ALWAYS_INLINE) {
             always_inline::note_forced_call(self, function);
+            missing_extensions = features::missing_for(self, function);
         }
         let call = Call {
             callee,
@@ -79,6 +82,7 @@ impl Sema<'_> {
             arguments: start..self.body.arguments.len() as u32,
             result: result.class().is_aggregate().then(|| self.new_slot(result)),
             never_returns: marks.contains(Marks::NO_RETURN),
+            missing_extensions,
         };
         let call = CallId::push(&mut self.body.calls, call);
         Ok(self.add(ExprKind::Call(call), result, loc))

@@ -137,7 +137,7 @@ impl Model {
             layout,
             word: if options.target.arch.word_size() == 8 { ir::Type::I64 } else { ir::Type::I32 },
             long_double: if layout.long_double == data_model::LongDouble::X87 { ir::Type::F80 } else { ir::Type::F128 },
-            has_vector_registers: options.x86.contains(crate::target::x86::Extensions::SSE2),
+            has_vector_registers: options.features.extensions.contains(crate::target::x86::Extensions::SSE2),
             simd: options.target.instruction_set().simd,
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,

@@ -1,13 +1,14 @@
 //! The attribute `target` and `#pragma GCC target`, which change what a function may use of the processor.
 
 use crate::diag::{self, Loc};
+use crate::front::attributes::Marks;
 use crate::front::sema::symbol::{Origin, State};
 use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::ExprId;
 use crate::front::types::Class;
 use crate::ir::SymbolId;
 use crate::target::Features;
-use crate::target::x86::VectorRegisters;
+use crate::target::x86::{Extensions, VectorRegisters};
 
 /// Those of a function that is declared here without the attribute.
 pub fn in_force(sema: &Sema) -> Features {
@@ -37,6 +38,24 @@ pub fn changed_by(sema: &mut Sema, mut features: Features, list: &[u8], loc: Loc
 pub fn for_function(sema: &mut Sema, function: SymbolId) -> Features {
     let current = in_force(sema);
     *sema.symbols[function].attributes.features.get_or_insert(current)
+}
+
+/// The extensions that an `always_inline` function asks for beyond those of the flags, and that the function being
+/// defined lacks. If that is `always_inline` too, it passes the need on to its own callers instead.
+pub fn missing_for(sema: &mut Sema, callee: ExprId) -> Extensions {
+    let stated = sema.named_entity(callee).and_then(|entity| entity.attributes.features).unwrap_or_default();
+    let missing = stated.extensions - sema.options.features.extensions - sema.body.head.features.extensions;
+    if missing.is_empty() {
+        return missing;
+    }
+    let caller = &mut sema.symbols[sema.body.head.symbol].attributes;
+    match &mut caller.features {
+        Some(features) if caller.marks.contains(Marks::ALWAYS_INLINE) => {
+            features.extensions |= missing;
+            Extensions::empty()
+        }
+        _ => missing,
+    }
 }
 
 /// The registers in which the function being defined takes vectors.
