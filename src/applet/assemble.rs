@@ -8,9 +8,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, prefix_map, set, utf8};
 use super::{Invocation, binutils_version};
-use crate::asm::{Paths, gnu};
+use crate::asm::Paths;
+use crate::asm::gnu::{self, FlagDirectives};
 use crate::diag::{Diagnostics, Level, Loc, PrefixMap, SourceId};
 use crate::host::file::{self, Mode};
+use crate::isa::PsAbi;
 use crate::object::elf;
 use crate::target::riscv::FloatAbi;
 use crate::target::{Arch, Target};
@@ -42,6 +44,10 @@ impl Settings {
         Ok(())
     }
 
+    fn prepend_directive(&mut self, directive: &str) -> Result<()> {
+        self.prepend(format!("\t{directive}").as_bytes())
+    }
+
     fn define(&mut self, definition: &OsStr) -> Result<()> {
         ensure!(definition.as_bytes().contains(&b'='), "expected NAME=VALUE");
         self.prepend(definition.as_bytes())
@@ -58,43 +64,33 @@ impl Settings {
             (_, true) => Some(Level::Error),
             _ => None,
         };
-        self.choose_processor(arch)?;
+        let directives = FlagDirectives::of(arch);
+        self.choose_processor(directives)?;
         if self.is_intel {
-            self.prepend(b"\t.intel_syntax noprefix")?;
+            self.prepend_directive(".intel_syntax noprefix")?;
         } else if self.has_bare_registers {
-            self.prepend(b"\t.att_syntax noprefix")?;
+            self.prepend_directive(".att_syntax noprefix")?;
         }
-        if self.is_pic && arch == Arch::Riscv64 {
-            self.prepend(b"\t.option pic")?;
+        if let Some(directive) = directives.pic.filter(|_| self.is_pic) {
+            self.prepend_directive(directive)?;
         }
-        if self.is_rigid && arch == Arch::Riscv64 {
-            self.prepend(b"\t.option norelax")?;
+        if let Some(directive) = directives.no_relax.filter(|_| self.is_rigid) {
+            self.prepend_directive(directive)?;
         }
         if self.takes_tcc_syntax {
-            ensure!(arch == Arch::Riscv64, "'-mtcc-syntax' is for RISC-V");
-            self.prepend(b"\t.option tcc-syntax")?;
+            self.prepend_directive(directives.tcc_syntax.context("'-mtcc-syntax' is for RISC-V")?)?;
         }
         Ok(std::mem::take(&mut self.options))
     }
 
     /// Turns `-march` and `-mcpu` into directives.
-    fn choose_processor(&mut self, arch: Arch) -> Result<()> {
+    fn choose_processor(&mut self, directives: &FlagDirectives) -> Result<()> {
         if let Some(name) = self.core.take() {
-            ensure!(arch == Arch::Aarch64, "'-mcpu' is for AArch64");
-            self.prepend(format!("\t.cpu {name}").as_bytes())?;
+            let directive = directives.core.context("'-mcpu' is for AArch64")?;
+            self.prepend_directive(&format!("{directive} {name}"))?;
         }
         let Some(name) = self.machine.take() else { return Ok(()) };
-        match arch {
-            Arch::Riscv64 => self.prepend(format!("\t.option arch, {name}").as_bytes()),
-            Arch::Aarch64 => self.prepend(format!("\t.arch {name}").as_bytes()),
-            Arch::X86_64 | Arch::I386 => {
-                let mut parts = name.split('+').map(|part| part.trim_end_matches(','));
-                if let Some(processor) = parts.next().filter(|name| !name.is_empty()) {
-                    self.prepend(format!("\t.arch {processor}").as_bytes())?;
-                }
-                parts.try_for_each(|extension| self.prepend(format!("\t.arch .{extension}").as_bytes()))
-            }
-        }
+        (directives.architecture)(&name).iter().try_for_each(|directive| self.prepend_directive(directive))
     }
 
     fn mark_stack(&mut self, flags: &str) -> Result<()> {
@@ -173,8 +169,9 @@ pub fn run(invocation: Invocation) -> Result<()> {
         settings.inputs.push("-".into());
     }
     let target = settings.target.or(invocation.target).unwrap_or_default();
-    // Elsewhere `-march` has the assembler's own names, and leaves no mark on the object.
-    let extensions = settings.machine.take_if(|name| target.arch == Arch::Riscv64 || name.starts_with("rv"));
+    // Where `-march` leaves no mark on the object, it has the assembler's own names.
+    let is_recorded = PsAbi::of(target.arch).records_extensions;
+    let extensions = settings.machine.take_if(|name| is_recorded || name.starts_with("rv"));
     let target = target.refined(settings.arch, extensions.as_deref(), settings.abi.as_deref())?;
     let options = settings.take_options(target.arch)?;
     let mut diagnostics = Diagnostics::default();
@@ -190,7 +187,8 @@ pub fn options(words: &[std::ffi::OsString], target: Target, is_pic: bool) -> Re
     FLAGS.parse(&mut settings, words).context("in the options for the assembler")?;
     ensure!(settings.inputs.is_empty() && settings.output.is_none(), "the options for the assembler cannot name files");
     let arch = settings.arch.or(settings.target.map(|target| target.arch)).unwrap_or(target.arch);
-    let abi = settings.abi.as_deref().filter(|_| arch == Arch::Riscv64).map(FloatAbi::parse).transpose()?;
+    let abi =
+        settings.abi.as_deref().filter(|_| PsAbi::of(arch).records_extensions).map(FloatAbi::parse).transpose()?;
     ensure!(
         arch == target.arch && abi.is_none_or(|abi| abi == target.riscv.abi),
         "the options for the assembler cannot change the architecture or the ABI; give those to the compiler"

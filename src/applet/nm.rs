@@ -166,9 +166,8 @@ impl Settings {
                 symbol.value = symbol.size;
             }
             let version = versions.as_ref().map(|versions| versions.suffix(index, &symbol.name));
-            // Except on x86, objects keep the assembler's own labels, and mark code and data with symbols.
-            let is_marker =
-                !file.machine.arch.is_x86() && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
+            let is_marker = file.machine.has_marker_symbols
+                && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
             if self.shows(&symbol) && !is_marker {
                 let letter = letter(&symbol, |index| section_letter(file, index))?;
                 lines.push(Line { letter, symbol, version: version.unwrap_or_default() });

@@ -8,6 +8,7 @@ use super::stream::{Fill, GapKind, Position, Stream};
 use super::symbol::{Definition, Sum, Symbol};
 use crate::diag::Loc;
 use crate::id::Id;
+use crate::isa::Nops;
 use crate::isa::riscv::{CALL_SIZE, relocation};
 use crate::isa::{Field, Modifier, Ref, Value};
 use crate::object::elf::names::{R_RISCV_ALIGN, R_RISCV_RELAX};
@@ -39,7 +40,9 @@ impl Assembler {
         };
         let section = &self.sections[self.section_of(stream.id).index()];
         let is_placed_freely = |kind: &GapKind| match kind {
-            GapKind::Align { most, fill, .. } => !stream.is_elastic || (*most, *fill) == (u64::MAX, Fill::RiscvNops),
+            GapKind::Align { most, fill, .. } => {
+                !stream.is_elastic || (*most, *fill) == (u64::MAX, Fill::Nops(Nops::Riscv))
+            }
             GapKind::Origin(value, _) => !stream.is_elastic && is_relocatable(value, None),
             GapKind::Branch(_, value) | GapKind::Space(value, _) | GapKind::Leb128 { value, .. } => {
                 is_relocatable(value, None)

@@ -9,7 +9,7 @@ use super::assembler::Assembler;
 use super::section::{Identity, SectionSpec};
 use super::stream::Position;
 use crate::diag::Loc;
-use crate::isa::{Buffer, Field, Reading, Value};
+use crate::isa::{Buffer, Field, PsAbi, Reading, Value};
 use crate::target::Arch;
 
 /// One `.cfi_*` directive. Registers have their DWARF numbers, and offsets are in bytes.
@@ -83,20 +83,10 @@ pub struct Frames {
     cfa_offsets: Vec<i64>,
 }
 
-/// The DWARF numbers of the stack pointer and of the return address.
-fn special_registers(arch: Arch) -> (u16, u16) {
-    match arch {
-        Arch::X86_64 => (7, 16),
-        Arch::I386 => (4, 8),
-        Arch::Riscv64 => (2, 1),
-        Arch::Aarch64 => (31, 30),
-    }
-}
-
 impl Frames {
     /// Opens a function with no records.
     pub fn start(&mut self, arch: Arch, start: Position, loc: Loc) -> Result<(), &'static str> {
-        let common = Common { return_column: special_registers(arch).1, ..Common::default() };
+        let common = Common { return_column: PsAbi::of(arch).return_address, ..Common::default() };
         let records = self.records.len()..self.records.len();
         self.cfa_offsets.clear();
         self.cfa_offsets.push(0);
@@ -109,13 +99,13 @@ impl Frames {
     pub fn add(&mut self, arch: Arch, at: Position, record: Cfi, loc: Loc) -> Result<(), &'static str> {
         let word = i64::from(arch.word_size());
         if record == Cfi::Start {
-            let (stack_pointer, return_address) = special_registers(arch);
+            let abi = PsAbi::of(arch);
             self.start(arch, at, loc)?;
-            if !arch.is_x86() {
-                return self.add(arch, at, Cfi::DefCfa(stack_pointer, 0), loc);
+            if !abi.pushes_return_address {
+                return self.add(arch, at, Cfi::DefCfa(abi.stack_pointer, 0), loc);
             }
-            self.add(arch, at, Cfi::DefCfa(stack_pointer, word), loc)?;
-            return self.add(arch, at, Cfi::Offset(return_address, -word), loc);
+            self.add(arch, at, Cfi::DefCfa(abi.stack_pointer, word), loc)?;
+            return self.add(arch, at, Cfi::Offset(abi.return_address, -word), loc);
         }
         let (Some(frame), Some(cfa_offset)) = (&mut self.open, self.cfa_offsets.last_mut()) else {
             return Err("a '.cfi' directive needs a '.cfi_startproc' before it");

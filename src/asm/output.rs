@@ -12,10 +12,9 @@ use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::id::Id;
 use crate::isa::aarch64::relocation as aarch64;
 use crate::isa::riscv::relocation as riscv;
-use crate::isa::{Buffer, Fixup, Modifier, Reading};
+use crate::isa::{Buffer, Fixup, Modifier, PsAbi, Reading};
 use crate::object::elf::names::STO_VARIANT_CONVENTION;
 use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId};
-use crate::target::Arch;
 
 /// What GNU as calls a place that RISC-V relocations need. Linkers and `nm` pass over it.
 const NAMELESS: &[u8] = b".L0 ";
@@ -28,12 +27,14 @@ impl Assembler {
         self.lay_out(diagnostics)?;
         self.write_frames().map_err(|(loc, message)| diagnostics.error(loc, message))?;
         self.write_lines();
-        if self.arch == Arch::Riscv64 {
+        let abi = PsAbi::of(self.arch);
+        if abi.records_extensions {
             self.write_attributes();
         }
         self.lay_out(diagnostics)?;
         let mut writer = Writer {
             assembler: &self,
+            abi,
             symbols: Vec::new(),
             ids: vec![None; self.symbols.all.len()],
             section_symbols: vec![None; self.sections.len() + 1],
@@ -47,6 +48,7 @@ impl Assembler {
 
 struct Writer<'a> {
     assembler: &'a Assembler,
+    abi: &'static PsAbi,
     symbols: Vec<object::Symbol<'static>>,
     /// Where each of the assembler's symbols is in `symbols`.
     ids: Vec<Option<SymbolId>>,
@@ -72,7 +74,7 @@ impl Writer<'_> {
         let sections =
             (0..assembler.sections.len()).map(|index| self.section(SectionId::new(index), &mut room)).collect();
         let groups = self.groups();
-        let flags = if assembler.arch == Arch::Riscv64 { assembler.riscv.elf_flags() } else { 0 };
+        let flags = if self.abi.records_extensions { assembler.riscv.elf_flags() } else { 0 };
         Object { arch: assembler.arch, flags, sections, symbols: std::mem::take(&mut self.symbols), groups }
     }
 
@@ -176,9 +178,8 @@ impl Writer<'_> {
         }
         if let Some(minus) = minus {
             let is_here = |term| assembler.locate(term).is_some_and(|place| place.0 == section);
-            if let (Arch::Riscv64, Modifier::None, Some(plus)) = (assembler.arch, modifier, plus)
-                && let Some(kinds) =
-                    riscv::difference(field).filter(|_| field.size != 4 || !is_rigid || !is_here(minus))
+            if let (Some(difference), Modifier::None, Some(plus)) = (self.abi.difference, modifier, plus)
+                && let Some(kinds) = difference(field).filter(|_| field.size != 4 || !is_rigid || !is_here(minus))
             {
                 for (kind, (term, addend)) in kinds.into_iter().zip([(plus, addend), (minus, 0)]) {
                     relocations.push(Relocation { offset: offset as u64, kind, symbol: self.target(term)?, addend });
@@ -229,13 +230,12 @@ impl Writer<'_> {
         let (assembler, field) = (self.assembler, fixup.field);
         let Sum { mut addend, mut modifier, .. } = sum;
         // A distance from the GOT can be taken from the section too, which GNU as does in instructions.
-        let is_got_offset = modifier == Modifier::GotOff && assembler.arch == Arch::I386 && field.lead != 0;
+        let is_got_offset = modifier == Modifier::GotOff && self.abi.takes_got_offsets_from_sections && field.lead != 0;
         let suits_sections = is_got_offset || matches!(modifier, Modifier::Aarch64(part) if part.is_of_address());
         let binding = if suits_sections { Modifier::None } else { modifier };
         let symbol = match sum.plus {
             None => self.section_symbol(None),
-            // A linker may delete bytes from RISC-V code, and moves symbols but not addends when it does.
-            Some(term) if assembler.arch == Arch::Riscv64 => self.target(term)?,
+            Some(term) if self.abi.linker_deletes_code => self.target(term)?,
             Some(term) => match assembler.locate(term) {
                 // The linker finds a piece of a mergeable section by the symbol, so no addend may blur that.
                 Some((section, address))
@@ -252,7 +252,7 @@ impl Writer<'_> {
                         modifier = Modifier::GotPc;
                         addend = addend.wrapping_add(if is_relative { 0 } else { field.lead.into() });
                     } else if modifier == Modifier::None && field.reading == Reading::Branch {
-                        let is_call = assembler.arch == Arch::X86_64 && field.size == 4 && addend == -4;
+                        let is_call = self.abi.branches_through_plt && field.size == 4 && addend == -4;
                         modifier = if is_call { Modifier::Plt } else { modifier };
                     }
                     self.target(term)?
@@ -281,8 +281,7 @@ impl Writer<'_> {
     fn section_symbol(&mut self, section: Option<SectionId>) -> SymbolId {
         let index = section.map_or(self.assembler.sections.len(), SectionId::index);
         *self.section_symbols[index].get_or_insert_with(|| {
-            // GNU's linker for RISC-V needs ELF's null symbol.
-            let nowhere = if self.assembler.arch == Arch::Riscv64 { Place::Undefined } else { Place::Absolute };
+            let nowhere = if self.abi.needs_null_symbol { Place::Undefined } else { Place::Absolute };
             let (place, kind) = section.map_or((nowhere, STT_NOTYPE), |id| (Place::Section(id), STT_SECTION));
             SymbolId::push(&mut self.symbols, object::Symbol { place, kind, ..object::Symbol::default() })
         })
@@ -329,7 +328,7 @@ impl Writer<'_> {
         if place == Place::Common && size > assembler.largest_size() {
             return Err(format!("'{}' passes the limit of {} bytes", symbol.shown(), assembler.largest_size()));
         }
-        let name = if symbol.name.is_empty() && assembler.arch == Arch::Riscv64 {
+        let name = if symbol.name.is_empty() && self.abi.linker_deletes_code {
             Cow::Borrowed(NAMELESS)
         } else {
             Cow::Owned(symbol.name.to_vec())

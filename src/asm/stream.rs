@@ -6,8 +6,8 @@
 use std::cell::Cell;
 
 use crate::diag::Loc;
-use crate::isa::x86::{self, Mode};
-use crate::isa::{Branch, Buffer, Fixup, Value, aarch64, riscv};
+use crate::isa::x86::Mode;
+use crate::isa::{Branch, Buffer, Fixup, Nops, Value};
 use crate::target::Arch;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,9 +21,7 @@ pub struct Position {
 /// What padding is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fill {
-    X86Nops(Mode),
-    RiscvNops,
-    Aarch64Nops,
+    Nops(Nops),
     /// The low `size` bytes of `pattern`, over and over.
     Pattern {
         pattern: i64,
@@ -33,11 +31,7 @@ pub enum Fill {
 
 impl Fill {
     pub fn nops(arch: Arch, mode: Mode) -> Self {
-        match arch {
-            Arch::X86_64 | Arch::I386 => Self::X86Nops(mode),
-            Arch::Riscv64 => Self::RiscvNops,
-            Arch::Aarch64 => Self::Aarch64Nops,
-        }
+        Self::Nops(Nops::of(arch, mode))
     }
 
     pub const fn byte(byte: u8) -> Self {
@@ -46,9 +40,7 @@ impl Fill {
 
     pub fn write(self, count: usize, out: &mut Vec<u8>) {
         match self {
-            Self::X86Nops(mode) => x86::write_nops(mode, count, out),
-            Self::RiscvNops => riscv::write_nops(count, out),
-            Self::Aarch64Nops => aarch64::write_nops(count, out),
+            Self::Nops(nops) => nops.write(count, out),
             Self::Pattern { pattern, size: 1 } => out.resize(out.len() + count, pattern as u8),
             Self::Pattern { pattern, size } => {
                 let size = usize::from(size);

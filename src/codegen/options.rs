@@ -3,7 +3,7 @@
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
 use crate::ir::{Function, Reach, Requests, SymbolRef, TlsModel, Type};
-use crate::target::{Arch, Restrictions, Target, x86};
+use crate::target::{Restrictions, Target, x86};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -128,8 +128,7 @@ impl Options {
             register_parameters: 0,
             stack_align: 16,
             fixed_registers: 0,
-            // Without its MMU, AArch64 faults on any unaligned access.
-            aligns_strictly: target.arch != Arch::Aarch64 || !target.is_linux(),
+            aligns_strictly: !target.instruction_set().has_unaligned_access,
             keeps_frame_pointer: false,
             entry_padding: EntryPadding::default(),
             favors_size: false,

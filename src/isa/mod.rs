@@ -4,10 +4,14 @@
 
 pub mod aarch64;
 mod branch;
+mod nops;
+mod psabi;
 pub mod riscv;
 pub mod x86;
 
 pub use branch::Branch;
+pub use nops::Nops;
+pub use psabi::PsAbi;
 
 use crate::diag::Loc;
 use crate::target::Arch;
@@ -240,12 +244,7 @@ impl Field {
     /// The ELF relocation that fills it. `is_relative` says that the value is a distance from the field, which a
     /// datum such as `x - .` can be too.
     pub fn relocation(self, arch: Arch, modifier: Modifier, is_relative: bool) -> Option<u32> {
-        match arch {
-            Arch::X86_64 => x86::relocation::x86_64(self, modifier, is_relative),
-            Arch::I386 => x86::relocation::i386(self, modifier, is_relative),
-            Arch::Riscv64 => riscv::relocation::kind(self, modifier, is_relative),
-            Arch::Aarch64 => aarch64::relocation::kind(self, modifier, is_relative),
-        }
+        (PsAbi::of(arch).relocation)(self, modifier, is_relative)
     }
 }
 

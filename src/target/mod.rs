@@ -4,7 +4,9 @@ pub mod aarch64;
 pub mod data_model;
 pub mod dialect;
 mod features;
+mod flags;
 mod instruction_set;
+mod platform;
 pub mod riscv;
 pub mod x86;
 
@@ -13,6 +15,7 @@ use std::fmt;
 use anyhow::{Context, Result, ensure};
 
 pub use self::features::{Features, Restrictions};
+pub use self::flags::FlagGroups;
 pub use self::instruction_set::Simd;
 use self::riscv::{Extensions, FloatAbi, Riscv};
 use self::x86::{Generation, Processor};
@@ -47,7 +50,7 @@ impl Arch {
         }
     }
 
-    pub fn is_x86(self) -> bool {
+    fn is_x86(self) -> bool {
         matches!(self, Self::X86_64 | Self::I386)
     }
 
@@ -85,6 +88,13 @@ pub struct Target {
     pub riscv: Riscv,
     /// The default except on i386.
     pub generation: Generation,
+}
+
+/// What `-march` or `-mcpu` names, in the terms of the target's architecture.
+#[derive(Default)]
+pub struct ChosenProcessor {
+    pub x86: Option<Processor>,
+    pub aarch64: Option<aarch64::Extensions>,
 }
 
 impl Default for Target {
@@ -151,8 +161,33 @@ impl Target {
         Ok(Self { riscv, ..self })
     }
 
+    /// Reads `-march` and `-mcpu`, and on x86 checks `-mtune`. RISC-V's choices are in the target itself.
+    pub fn choose_processor(
+        self,
+        machine: Option<&str>,
+        core: Option<&str>,
+        tuning: Option<&str>,
+    ) -> Result<ChosenProcessor> {
+        let mut chosen = ChosenProcessor::default();
+        match self.arch {
+            Arch::X86_64 | Arch::I386 => {
+                chosen.x86 = Some(self.x86_processor(machine)?);
+                if let Some(name) = tuning {
+                    let is_known = matches!(name, "generic" | "intel") || Processor::named(name, self.arch).is_some();
+                    ensure!(is_known, "unknown processor '{name}'");
+                }
+            }
+            Arch::Aarch64 => {
+                let of_core = core.map(aarch64::Extensions::of_core).transpose().context("in '-mcpu'")?;
+                chosen.aarch64 = machine.map(aarch64::Extensions::of_architecture).transpose()?.or(of_core);
+            }
+            Arch::Riscv64 => {}
+        }
+        Ok(chosen)
+    }
+
     /// The one that `-march` names, or else the usual one.
-    pub fn x86_processor(self, machine: Option<&str>) -> Result<Processor> {
+    fn x86_processor(self, machine: Option<&str>) -> Result<Processor> {
         let Some(name) = machine else { return Ok(Processor::usual(self.arch, self.generation)) };
         Processor::named(name, self.arch).with_context(|| format!("'-march' names no {} processor", self.arch.name()))
     }

@@ -19,7 +19,7 @@ use crate::ir::Checks;
 use crate::ir::debug::Level;
 use crate::ir::{Sign, TlsModel};
 use crate::opt;
-use crate::target::{Arch, Target, x86};
+use crate::target::{Arch, FlagGroups, Target, x86};
 
 /// The libraries of gcc's installation whose routines tc's own runtime has.
 const RUNTIME_LIBRARIES: [&str; 3] = ["gcc", "gcc_eh", "atomic"];
@@ -187,7 +187,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
         flag("-m*", "on x86, allow an extension such as sse4.2, aes, avx2 or bmi2; -mno-sse uses no vector register", Settings::choose_extension),
         flag("-mno-80387 -msoft-float", "use no x87 register", |s, _| set(&mut s.compiling.has_no_x87, true)),
-        flag("-m80387 -mhard-float", "", |s, _| set(&mut s.compiling.has_no_x87, false).and(add(&mut s.suited, Arch::is_x86))),
+        flag("-m80387 -mhard-float", "", |s, _| set(&mut s.compiling.has_no_x87, false).and(s.require(FlagGroups::X86))),
         flag("-mmmx", "", |s, _| s.choose_vector_registers("mmx")),
         flag("-mno-mmx", "", |s, _| s.choose_vector_registers("no-mmx")),
         flag("-mno-avx512f", "", |s, _| s.choose_vector_registers("no-avx512f")),
@@ -301,7 +301,7 @@ pub const TABLE: Table<Settings> = Table {
         // Thread-local variables are always reached by way of the thread pointer, which suits both.
         for_x86("-mtls-direct-seg-refs -mno-tls-direct-seg-refs"),
         // A leaf function is in no other function's backtrace.
-        flag("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer", "", |s, _| add(&mut s.suited, |arch| arch != Arch::Riscv64)),
+        flag("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer", "", |s, _| s.require(FlagGroups::LEAF_FRAME_POINTER)),
     ],
     dashes: Dashes::AsSpelled,
     operand: |s, path| match s.language.map_or_else(|| Language::of(path.as_ref()), |chosen| Ok(Some(chosen)))? {
@@ -312,15 +312,15 @@ pub const TABLE: Table<Settings> = Table {
 
 /// Harmless where gcc has them, and errors elsewhere.
 const fn for_x86(spellings: &'static str) -> Flag<Settings> {
-    flag(spellings, "", |s, _| add(&mut s.suited, Arch::is_x86))
+    flag(spellings, "", |s, _| s.require(FlagGroups::X86))
 }
 
 const fn for_riscv(spellings: &'static str) -> Flag<Settings> {
-    flag(spellings, "", |s, _| add(&mut s.suited, |arch| arch == Arch::Riscv64))
+    flag(spellings, "", |s, _| s.require(FlagGroups::RISCV))
 }
 
 const fn for_aarch64(spellings: &'static str) -> Flag<Settings> {
-    flag(spellings, "", |s, _| add(&mut s.suited, |arch| arch == Arch::Aarch64))
+    flag(spellings, "", |s, _| s.require(FlagGroups::AARCH64))
 }
 
 fn split(list: &OsStr) -> impl Iterator<Item = OsString> {
@@ -387,6 +387,12 @@ impl Settings {
         )
     }
 
+    /// Notes a flag that only the targets with this group take.
+    fn require(&mut self, group: FlagGroups) -> Result<()> {
+        self.flag_groups |= group;
+        Ok(())
+    }
+
     fn choose_width(&mut self, arch: Arch, is_for_real_mode: bool) -> Result<()> {
         self.compiling.is_for_real_mode = is_for_real_mode;
         set(&mut self.arch, Some(arch))
@@ -395,11 +401,11 @@ impl Settings {
     /// tc's code has no instructions of the extension, but it may pass vectors in its registers.
     fn choose_vector_registers(&mut self, flag: &str) -> Result<()> {
         self.compiling.x86.choose_registers(flag);
-        add(&mut self.suited, Arch::is_x86)
+        self.require(FlagGroups::X86)
     }
 
     fn choose_extension(&mut self, name: &OsStr) -> Result<()> {
-        self.suited.push(Arch::is_x86);
+        self.require(FlagGroups::X86)?;
         self.compiling.x86.apply(utf8(name)?).ok_or_else(|| unrecognized(&["-m", "-mno-"], x86::NAMES.split(' ')))
     }
 

@@ -10,7 +10,7 @@ use crate::applet::ld::Argument;
 use crate::codegen::Position;
 use crate::compile::runtime::Library;
 use crate::link::arch::Architecture;
-use crate::target::{Arch, System};
+use crate::target::System;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Product {
@@ -43,10 +43,8 @@ fn words<const COUNT: usize>(words: [&str; COUNT]) -> [Argument; COUNT] {
 impl Settings {
     pub(super) fn runtime(&self) -> Library {
         let target = self.target;
-        Library {
-            target,
-            register_parameters: if target.arch == Arch::I386 { self.compiling.register_parameters } else { 0 },
-        }
+        let applies = target.dialect().has_i386_conventions;
+        Library { target, register_parameters: if applies { self.compiling.register_parameters } else { 0 } }
     }
 
     fn product(&self) -> Product {

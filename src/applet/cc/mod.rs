@@ -27,7 +27,7 @@ use crate::diag::{Reported, Severity, Style, WarningPolicy, say};
 use crate::front::Listing;
 use crate::host::file;
 use crate::host::threads::{self, Effort};
-use crate::target::{Arch, System, Target, aarch64, x86};
+use crate::target::{Arch, FlagGroups, System, Target};
 
 /// A machine has this file exactly if it has glibc's development files.
 const GLIBC_HEADER: &str = "/usr/include/gnu-versions.h";
@@ -66,8 +66,8 @@ struct Settings {
     core: Option<String>,
     /// `-mtune`, which is only checked.
     tuning: Option<String>,
-    /// For each flag that only some architectures have: whether it suits one.
-    suited: Vec<fn(Arch) -> bool>,
+    /// Of the flags given that only some architectures have.
+    flag_groups: FlagGroups,
     sysroot: Option<PathBuf>,
     operands: Vec<Operand>,
     /// `-x`
@@ -133,26 +133,17 @@ impl Settings {
             self.target.system = System::LinuxTc;
         }
         self.target = self.target.refined(self.arch, self.machine.as_deref(), self.abi.as_deref())?;
-        let arch = self.target.arch;
-        ensure!(self.suited.iter().all(|suits| suits(arch)), "an '-m' option is not for {}", arch.name());
-        ensure!(self.core.is_none() || arch == Arch::Aarch64, "'-mcpu' is for AArch64");
-        if arch.is_x86() {
-            ensure!(
-                self.compiling.aligns_strictly != Some(true) || self.target.is_fat,
-                "'-mstrict-align' is not for x86"
-            );
-            self.compiling.processor = Some(self.target.x86_processor(self.machine.as_deref())?);
-        } else if arch == Arch::Aarch64 {
-            let of_core = self.core.as_deref().map(aarch64::Extensions::of_core).transpose().context("in '-mcpu'")?;
-            self.compiling.aarch64 =
-                self.machine.as_deref().map(aarch64::Extensions::of_architecture).transpose()?.or(of_core);
-        }
-        if let Some(name) = self.tuning.as_deref().filter(|_| arch.is_x86()) {
-            ensure!(
-                matches!(name, "generic" | "intel") || x86::Processor::named(name, arch).is_some(),
-                "unknown processor '{name}'"
-            );
-        }
+        let target = self.target;
+        let flags = target.machine_flags();
+        ensure!(flags.groups.contains(self.flag_groups), "an '-m' option is not for {}", target.arch.name());
+        ensure!(self.core.is_none() || flags.takes_core, "'-mcpu' is for AArch64");
+        ensure!(
+            self.compiling.aligns_strictly != Some(true) || flags.takes_strict_align || target.is_fat,
+            "'-mstrict-align' is not for x86"
+        );
+        let chosen = target.choose_processor(self.machine.as_deref(), self.core.as_deref(), self.tuning.as_deref())?;
+        self.compiling.processor = chosen.x86;
+        self.compiling.aarch64 = chosen.aarch64;
         Ok(())
     }
 

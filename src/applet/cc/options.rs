@@ -15,7 +15,7 @@ use crate::instrument::Sanitizer;
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
-use crate::target::{Arch, Features, Restrictions, System, Target, aarch64, x86};
+use crate::target::{Features, Restrictions, System, Target, aarch64, x86};
 
 /// The room in which Cosmopolitan Libc's `--ftrace` hooks a function.
 const COSMO_ENTRY_PADDING: EntryPadding = EntryPadding { before: 16, after: 2 };
@@ -75,11 +75,9 @@ impl Settings {
             Position::Pic => &["__pic__=2", "__PIC__=2"],
             Position::Pie => &["__pic__=2", "__PIC__=2", "__pie__=2", "__PIE__=2"],
         };
-        let model_macros: &[&str] = match (target.arch, back.position, back.code_model) {
-            (Arch::Riscv64, Position::Fixed, CodeModel::Small) => &["__riscv_cmodel_medlow"],
-            (Arch::Riscv64, ..) => &["__riscv_cmodel_medany"],
-            _ => &[],
-        };
+        let flags = target.machine_flags();
+        let is_low = back.position == Position::Fixed && back.code_model == CodeModel::Small;
+        let model_macro = flags.model_macros.as_ref().map(|macros| if is_low { macros.low } else { macros.anywhere });
         let protector_macro = chosen.front.settings.stack_coverage.map(|coverage| match coverage {
             Coverage::Buffers => "__SSP__=1",
             Coverage::All => "__SSP_ALL__=2",
@@ -88,12 +86,12 @@ impl Settings {
         });
         let flow_macro =
             [None, Some("__CET__=1"), Some("__CET__=2"), Some("__CET__=3")][usize::from(chosen.flow_protection.bits())];
-        let processor_names = chosen.processor.filter(|_| target.arch == Arch::I386).map_or("", |it| it.macros);
+        let processor_names = chosen.processor.filter(|_| flags.has_processor_macros).map_or("", |it| it.macros);
         let processor_macros =
             processor_names.split_terminator(' ').flat_map(|name| [format!("__{name}"), format!("__{name}__")]);
         let implied = position_macros
             .iter()
-            .chain(model_macros)
+            .chain(&model_macro)
             .chain(&protector_macro)
             .chain(&flow_macro)
             .map(|&text| text.to_owned())
@@ -143,7 +141,7 @@ impl Settings {
         if chosen.has_no_x87 || chosen.processor.is_some_and(|processor| !processor.has_x87) {
             restrictions |= Restrictions::NO_X87;
         }
-        if chosen.aligns_strictly == Some(true) && !self.target.arch.is_x86() {
+        if chosen.aligns_strictly == Some(true) && self.target.machine_flags().takes_strict_align {
             restrictions |= Restrictions::STRICT_ALIGN;
         }
         let vector_registers = chosen.processor.map(|it| chosen.x86.vector_registers(it)).unwrap_or_default();
@@ -153,37 +151,38 @@ impl Settings {
 
     fn code_options(&self) -> Result<codegen::Options> {
         let (chosen, target) = (&self.compiling, self.target);
+        let flags = target.machine_flags();
         let usual = codegen::Options::new(target);
         let is_cosmo = target.system == System::Cosmo;
         let is_traceable = is_cosmo && chosen.goal != Some(opt::Goal::Size);
         let code_model = chosen.code_model.unwrap_or(usual.code_model);
         if code_model == CodeModel::Kernel {
-            ensure!(target.arch == Arch::X86_64, "'-mcmodel=kernel' is for x86-64");
+            ensure!(flags.takes_kernel_model, "'-mcmodel=kernel' is for x86-64");
             ensure!(self.position() == Position::Fixed, "'-mcmodel=kernel' cannot make position-independent code");
         }
-        ensure!(code_model != CodeModel::Anywhere || target.arch == Arch::Riscv64, "'-mcmodel=medany' is for RISC-V");
+        ensure!(code_model != CodeModel::Anywhere || flags.takes_anywhere_model, "'-mcmodel=medany' is for RISC-V");
         let has_thread_guard = chosen.front.has_global_guard == Some(false);
-        ensure!(!has_thread_guard || target.arch.is_x86(), "'-mstack-protector-guard=tls' is for x86");
-        ensure!(chosen.fixed_registers == 0 || target.arch == Arch::Aarch64, "'-ffixed-xN' is for AArch64");
-        let is_general_only = chosen.x86.forbid_sse() && chosen.has_no_x87 && target.arch == Arch::Aarch64;
-        let has_x86_flags = (chosen.x86.forbid_sse() || chosen.has_no_x87) && !is_general_only
+        ensure!(!has_thread_guard || target.dialect().has_guard_in_thread, "'-mstack-protector-guard=tls' is for x86");
+        ensure!(chosen.fixed_registers == 0 || flags.takes_fixed_registers, "'-ffixed-xN' is for AArch64");
+        let is_general_only = chosen.x86.forbid_sse() && chosen.has_no_x87 && flags.takes_general_registers_only;
+        let changes_convention = (chosen.x86.forbid_sse() || chosen.has_no_x87) && !is_general_only
             || chosen.register_parameters > 0
             || chosen.stack_align.is_some_and(|align| align != usual.stack_align);
         ensure!(
-            target.arch.is_x86() || !has_x86_flags,
+            flags.takes_convention_changes || !changes_convention,
             "the flags that restrict registers or the stack's alignment are for x86; see '-march' and '-mabi'"
         );
         let is_hardened = chosen.probes_stack || !chosen.flow_protection.is_empty();
         ensure!(
-            target.arch.is_x86() || !is_hardened,
+            flags.takes_hardening || !is_hardened,
             "tc has '-fstack-clash-protection' and '-fcf-protection' only for x86"
         );
         ensure!(
             chosen.flow_protection.is_empty() || target.generation == x86::Generation::PentiumPro,
             "'-fcf-protection' needs '-march=i686' or later"
         );
-        let unit = if target.arch == Arch::X86_64 && !chosen.x86.forbid_sse() { "sse" } else { "387" };
-        let is_usual = chosen.float_unit.as_ref().is_none_or(|name| name == unit && target.arch.is_x86());
+        let unit = if target.data_model().always_uses_x87 || chosen.x86.forbid_sse() { "387" } else { "sse" };
+        let is_usual = chosen.float_unit.as_ref().is_none_or(|name| name == unit && flags.takes_float_unit);
         ensure!(is_usual, "'-mfpmath' cannot change how tc computes on this target");
         Ok(codegen::Options {
             probes_stack: chosen.probes_stack,
@@ -261,20 +260,8 @@ impl Settings {
     /// The folders on disk that hold the C library's headers.
     fn library_headers(&self, target: Target) -> Vec<PathBuf> {
         let root = self.sysroot.as_deref().unwrap_or(Path::new("/"));
-        let folders: &[&str] = match (target.system, target.arch) {
-            (System::LinuxGnu, Arch::X86_64) => &["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"],
-            (System::LinuxGnu, Arch::I386) => &[
-                "usr/i686-linux-gnu/include",
-                "usr/include/i386-linux-gnu",
-                "usr/include/x86_64-linux-gnu",
-                "usr/include",
-            ],
-            (System::LinuxGnu, Arch::Riscv64) => {
-                &["usr/riscv64-linux-gnu/include", "usr/include/riscv64-linux-gnu", "usr/include"]
-            }
-            (System::LinuxGnu, Arch::Aarch64) => {
-                &["usr/aarch64-linux-gnu/include", "usr/include/aarch64-linux-gnu", "usr/include"]
-            }
+        let folders: &[&str] = match target.system {
+            System::LinuxGnu => target.platform().glibc_headers,
             _ if self.sysroot.is_some() => &["usr/include", "include"],
             _ => &[],
         };

@@ -17,7 +17,7 @@ use crate::applet::{Invocation, ld, print};
 use crate::diag;
 use crate::host::threads;
 use crate::image::ape;
-use crate::target::Target;
+use crate::target::{Arch, Target};
 
 const USAGE: &str = "Usage: tc run [OPTION]... FILE [ARGUMENT]...\n\n\
     Builds FILE and runs it with the arguments. The options are those of 'tc cc'.\n\
@@ -52,8 +52,9 @@ fn start(image: &[u8], target: Target, name: &OsStr, arguments: &[OsString]) -> 
         File::from(memfd_create("tc run", MemfdFlags::CLOEXEC).context("cannot hold the program in memory")?);
     file.write_all(image)?;
     let path = format!("/proc/self/fd/{}", file.as_raw_fd());
-    let is_host = target.arch.name() == std::env::consts::ARCH;
-    if is_host || (target.arch.is_x86() && cfg!(target_arch = "x86_64")) {
+    let names_host = |arch: Arch| arch.name() == std::env::consts::ARCH;
+    let is_host = names_host(target.arch);
+    if is_host || target.platform().also_runs_on.is_some_and(names_host) {
         let error = Command::new(&path).arg0(name).args(arguments).exec();
         // An i386 program fails here if the machine has no loader for it.
         ensure!(!is_host, "cannot start '{}': {error}", name.display());

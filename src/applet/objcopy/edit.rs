@@ -13,7 +13,6 @@ use crate::object::edit::Editable;
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
 use crate::object::{Binding, Object, Place, Section, Symbol, Visibility, fat, is_debug_section};
-use crate::target::Arch;
 
 #[derive(Clone, Copy)]
 pub enum SectionChange {
@@ -157,8 +156,7 @@ impl Settings {
     fn edit_symbols(&self, file: &mut Editable, drops_debug: bool) -> Result<()> {
         let (is_used, is_linked) = (file.used_symbols(), file.is_linked());
         let localizes_others = self.symbol_changes.iter().any(|&(_, change)| change == SymbolChange::KeepGlobal);
-        // By the symbols that mark its code, a linker finds the sequences that trip some processors.
-        let needs_markers = file.object.arch == Arch::Aarch64 && !is_linked;
+        let needs_markers = Machine::of(file.object.arch).linker_reads_markers && !is_linked;
         let mut keeps = Vec::with_capacity(is_used.len());
         for (symbol, is_used) in file.object.symbols.iter_mut().zip(is_used) {
             self.rename(symbol);

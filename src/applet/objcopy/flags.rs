@@ -17,7 +17,6 @@ use crate::link::{Glob, Name};
 use crate::object::edit::compress::Compression;
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
-use crate::target::Arch;
 
 pub const DEBUG_LINK: Name = b".gnu_debuglink";
 
@@ -160,16 +159,9 @@ impl Settings {
 }
 
 fn binary_architecture(settings: &mut Settings, name: &OsStr) -> Result<()> {
-    // BFD's names are a family, and perhaps a colon and a variant.
-    let mut parts = name.as_bytes().split(|&byte| byte == b':');
-    let arch = match (parts.next().unwrap_or_default(), parts.next()) {
-        (b"i386", Some(b"x86-64")) | (b"x86-64" | b"x86_64", _) => Arch::X86_64,
-        (b"i386" | b"i8086", _) => Arch::I386,
-        (b"riscv" | b"riscv64", _) => Arch::Riscv64,
-        (b"aarch64", _) => Arch::Aarch64,
-        _ => bail!("expected i386, i386:x86-64, riscv or aarch64"),
-    };
-    set(&mut settings.raw_arch, Some(arch))
+    let machine =
+        Machine::with_architecture(name.as_bytes()).context("expected i386, i386:x86-64, riscv or aarch64")?;
+    set(&mut settings.raw_arch, Some(machine.arch))
 }
 
 fn compression(settings: &mut Settings, suffix: &OsStr) -> Result<()> {

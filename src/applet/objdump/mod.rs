@@ -26,7 +26,6 @@ use crate::host::file;
 use crate::isa::x86::Mode;
 use crate::object::elf::MACHINES;
 use crate::object::elf::names::{SHT_DYNSYM, SHT_SYMTAB};
-use crate::target::Arch;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default)]
@@ -115,17 +114,11 @@ const TABLE: Table<Settings> = Table {
 };
 
 fn formats() -> String {
-    let family = |arch: Arch| {
-        if arch.is_x86() {
-            "i386"
-        } else if arch == Arch::Riscv64 {
-            "riscv"
-        } else {
-            arch.name()
-        }
-    };
-    let entry = |format, arch| format!("{format}\n (header little endian, data little endian)\n  {}\n", family(arch));
-    format!("tc {VERSION}\n{}", MACHINES.iter().map(|machine| entry(machine.format, machine.arch)).collect::<String>())
+    let entry = |format, family| format!("{format}\n (header little endian, data little endian)\n  {family}\n");
+    format!(
+        "tc {VERSION}\n{}",
+        MACHINES.iter().map(|machine| entry(machine.format, machine.family)).collect::<String>()
+    )
 }
 
 pub fn page() -> Page {

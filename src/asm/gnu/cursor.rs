@@ -6,8 +6,8 @@ use memchr::{memchr, memmem};
 use smallvec::SmallVec;
 
 use super::Parsed;
+use super::dialect::Dialect;
 use crate::diag;
-use crate::target::Arch;
 
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {
@@ -32,21 +32,21 @@ fn end_of_line(text: &[u8], start: usize) -> usize {
     memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length)
 }
 
-/// Whether a `#` starts a comment, given the text `before` it. On AArch64, it marks a number within a statement.
+/// Whether a `#` starts a comment, given the text `before` it.
 #[inline]
-fn is_comment_mark(before: &[u8], arch: Arch) -> bool {
+fn is_comment_mark(before: &[u8], dialect: &Dialect) -> bool {
     let last = || before.iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-    arch != Arch::Aarch64 || matches!(last(), None | Some(b'\n' | b';'))
+    !dialect.hash_marks_numbers || matches!(last(), None | Some(b'\n' | b';'))
 }
 
 /// Turns `/* */` comments into spaces, so offsets stay as they were.
-pub fn without_block_comments(text: &[u8], arch: Arch) -> Cow<'_, [u8]> {
+pub fn without_block_comments<'t>(text: &'t [u8], dialect: &Dialect) -> Cow<'t, [u8]> {
     let mut clean = Cow::Borrowed(text);
     let mut at = if memmem::find(text, b"/*").is_some() { 0 } else { text.len() };
     while at < text.len() {
         at = match text[at..] {
             [b'"' | b'\'', ..] => end_of_quoted(text, at),
-            [b'#', ..] if is_comment_mark(&clean[..at], arch) => end_of_line(text, at),
+            [b'#', ..] if is_comment_mark(&clean[..at], dialect) => end_of_line(text, at),
             [b'/', b'/', ..] => end_of_line(text, at),
             [b'/', b'*', ..] => {
                 let end = memmem::find(&text[at + 2..], b"*/").map_or(text.len(), |length| at + length + 4);
@@ -60,14 +60,14 @@ pub fn without_block_comments(text: &[u8], arch: Arch) -> Cow<'_, [u8]> {
 }
 
 pub struct Statements<'t> {
-    arch: Arch,
+    dialect: &'t Dialect,
     text: &'t [u8],
     at: usize,
 }
 
 impl<'t> Statements<'t> {
-    pub fn new(text: &'t [u8], arch: Arch) -> Self {
-        Self { arch, text, at: 0 }
+    pub fn new(text: &'t [u8], dialect: &'t Dialect) -> Self {
+        Self { dialect, text, at: 0 }
     }
 
     /// Where the next statement starts.
@@ -86,7 +86,7 @@ impl<'t> Iterator for Statements<'t> {
         let has_comment = loop {
             match text.get(end) {
                 None | Some(b'\n' | b';') => break false,
-                Some(b'#') if is_comment_mark(&text[start..end], self.arch) => break true,
+                Some(b'#') if is_comment_mark(&text[start..end], self.dialect) => break true,
                 Some(b'/') if text.get(end + 1) == Some(&b'/') || text[start..end].trim_ascii().is_empty() => {
                     break true;
                 }

@@ -133,9 +133,9 @@ impl Parser<'_> {
             (bytes, AlignUnit::Bytes) => alignment(bytes.into())?,
             (power, AlignUnit::PowerOfTwo) => alignment(1 << power.min(62))?,
         };
-        let is_code = self.assembler.current_section().is_code() && self.assembler.arch.is_x86();
-        // In x86 code, a fill of `nop` asks for no-ops of any length.
-        let pattern = self.optional_number(cursor)?.filter(|&pattern| !(is_code && size == 1 && pattern == 0x90));
+        let is_code = self.assembler.current_section().is_code();
+        let nop_fill = self.state.dialect.nop_fill.filter(|_| is_code && size == 1);
+        let pattern = self.optional_number(cursor)?.filter(|&pattern| Some(pattern) != nop_fill);
         let most = self.optional_number(cursor)?.filter(|&most| most > 0).map_or(u64::MAX, |most| most as u64);
         self.assembler.align(boundary, most, pattern.map(|pattern| Fill::Pattern { pattern, size }), self.loc);
         Ok(())

@@ -6,31 +6,10 @@ use super::{Parsed, Parser};
 use crate::asm::frame::{Cfi, Frame, encoding};
 use crate::asm::lines::Row;
 use crate::asm::symbol::Definition;
-use crate::isa::x86::{Class, Reg};
-use crate::isa::{Value, riscv};
-use crate::target::Arch;
+use crate::isa::Value;
 
 /// The table of files has a row for every number up to the largest.
 const LARGEST_FILE_NUMBER: u32 = 1 << 20;
-
-/// A register's number in DWARF (x86-64 psABI figure 3.36, i386 psABI table 2.14).
-fn dwarf_number(arch: Arch, Reg { class, number }: Reg) -> Option<u8> {
-    Some(match (arch, class) {
-        (Arch::X86_64, Class::Qword) => *[0, 2, 1, 3, 7, 6, 4, 5].get(usize::from(number)).unwrap_or(&number),
-        (Arch::X86_64, Class::Pointer) => 16,
-        (Arch::X86_64, Class::Xmm) => 17 + number,
-        (Arch::X86_64, Class::Float) => 33 + number,
-        (Arch::X86_64, Class::Mmx) => 41 + number,
-        (Arch::X86_64, Class::Segment) => 50 + number,
-        (Arch::I386, Class::Dword) => number,
-        (Arch::I386, Class::Pointer) => 8,
-        (Arch::I386, Class::Float) => 11 + number,
-        (Arch::I386, Class::Xmm) => 21 + number,
-        (Arch::I386, Class::Mmx) => 29 + number,
-        (Arch::I386, Class::Segment) => 40 + number,
-        _ => return None,
-    })
-}
 
 impl Parser<'_> {
     /// `.file "NAME"` or `.file NUMBER ["FOLDER"] "NAME" [md5 SUM]`
@@ -139,13 +118,8 @@ impl Parser<'_> {
     fn dwarf_register(&mut self, cursor: &mut Cursor) -> Parsed<u16> {
         let mut after = *cursor;
         after.eat(b'%');
-        let number = match self.assembler.arch {
-            Arch::Riscv64 => riscv::Reg::find(after.word()).map(|register| Some(register.0)),
-            Arch::Aarch64 => self.aarch64_register(&mut after).map(|name| Some(name.0 as u8)),
-            arch => Reg::find(after.word()).map(|register| dwarf_number(arch, register)),
-        };
-        let Some(number) = number else { return self.bounded(cursor) };
-        let number = number.ok_or("this register has no DWARF number")?;
+        let Some(register) = (self.state.dialect.register)(self, &mut after) else { return self.bounded(cursor) };
+        let number = register.dwarf_number.ok_or("this register has no DWARF number")?;
         *cursor = after;
         Ok(number.into())
     }

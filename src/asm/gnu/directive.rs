@@ -1,18 +1,15 @@
 //! The table of directives.
 
-use std::sync::LazyLock;
-
 use hashbrown::HashMap;
 
 use super::cursor::Cursor;
 use super::data::AlignUnit::{Bytes, PowerOfTwo};
-use super::{Parsed, Parser, Syntax};
+use super::dialect::Dialect;
+use super::{Parsed, Parser};
 use crate::asm::float::FloatFormat;
 use crate::asm::frame::Cfi;
 use crate::diag;
-use crate::isa::x86::Mode;
 use crate::object::{Binding, Visibility};
-use crate::target::Arch;
 
 /// Reads the operands, and acts on them.
 pub type Directive = fn(&mut Parser, &mut Cursor) -> Parsed;
@@ -72,9 +69,10 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("comm", |p, c| p.common(c, None)),
     ("lcomm", |p, c| p.common(c, Some(Binding::Local))),
     ("symver", |p, c| p.symbol_version(c)),
-    ("variant_pcs", |p, c| p.mark_variant_convention(c, Arch::Aarch64)),
-    ("variant_cc", |p, c| p.mark_variant_convention(c, Arch::Riscv64)),
     ("weakref", |p, c| p.weak_reference(c)),
+    // The architecture that has one of these overrides its row.
+    ("variant_pcs", |_, _| Err("this directive is only for aarch64".into())),
+    ("variant_cc", |_, _| Err("this directive is only for riscv64".into())),
     // Macros
     ("macro", |p, c| p.begin_macro(c)),
     ("rept rep", |p, c| p.begin_repeat(c)),
@@ -126,47 +124,24 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("loc_mark_labels", |_, c| ignore(c)),
 ];
 
-const X86: &[(&str, Directive)] = &[
-    ("word", |p, c| p.integers(c, 2)),
-    ("tfloat", |p, c| p.floats(c, FloatFormat::Extended)),
-    ("align", |p, c| p.align(c, Bytes, 1)),
-    ("arch", |p, c| p.x86_architecture(c)),
-    ("code16", |p, _| p.set_mode(Mode::Bits16)),
-    ("code16gcc", |p, _| p.set_mode(Mode::Bits16).map(|()| p.state.has_wide_stack = true)),
-    ("code32", |p, _| p.set_mode(Mode::Bits32)),
-    ("code64", |p, _| p.set_mode(Mode::Bits64)),
-    ("att_syntax", |p, c| p.set_syntax(c, Syntax::Att)),
-    ("intel_syntax", |p, c| p.set_syntax(c, Syntax::Intel)),
-];
+pub type ByName = HashMap<&'static [u8], Directive>;
 
-type ByName = HashMap<&'static [u8], Directive>;
-
-fn by_name(own: &[(&'static str, Directive)]) -> ByName {
+/// The shared directives and an architecture's `own`, which win where both have a name.
+pub fn by_name(own: &[(&'static str, Directive)]) -> ByName {
     let spellings =
         |&(names, directive): &(&'static str, _)| names.split(' ').map(move |name| (name.as_bytes(), directive));
     DIRECTIVES.iter().chain(super::macros::CONDITIONALS).chain(own).flat_map(spellings).collect()
 }
 
 #[inline]
-fn table(arch: Arch) -> &'static ByName {
-    static FOR_X86: LazyLock<ByName> = LazyLock::new(|| by_name(X86));
-    static FOR_RISCV: LazyLock<ByName> = LazyLock::new(|| by_name(super::riscv::DIRECTIVES));
-    static FOR_AARCH64: LazyLock<ByName> = LazyLock::new(|| by_name(super::aarch64::DIRECTIVES));
-    match arch {
-        Arch::X86_64 | Arch::I386 => &FOR_X86,
-        Arch::Riscv64 => &FOR_RISCV,
-        Arch::Aarch64 => &FOR_AARCH64,
-    }
-}
-
-#[inline]
-pub fn find(arch: Arch, name: &[u8]) -> Option<Directive> {
-    let (name, table) = (name.strip_prefix(b".")?, table(arch));
+pub fn find(dialect: &Dialect, name: &[u8]) -> Option<Directive> {
+    let name = name.strip_prefix(b".")?;
+    let table = &*dialect.directives;
     table.get(name).or_else(|| table.get(&name.to_ascii_lowercase()[..])).copied()
 }
 
-pub fn unknown(arch: Arch, name: &[u8]) -> String {
-    crate::asm::unknown("directive", name, table(arch).keys().map(|known| [b".", *known].concat()))
+pub fn unknown(dialect: &Dialect, name: &[u8]) -> String {
+    crate::asm::unknown("directive", name, dialect.directives.keys().map(|known| [b".", *known].concat()))
 }
 
 pub fn ignore(cursor: &mut Cursor) -> Parsed {
@@ -183,17 +158,6 @@ fn message(cursor: &mut Cursor) -> Parsed<String> {
 }
 
 impl Parser<'_> {
-    fn set_mode(&mut self, mode: Mode) -> Parsed {
-        (self.assembler.mode, self.state.has_wide_stack) = (mode, false);
-        Ok(())
-    }
-
-    fn set_syntax(&mut self, cursor: &mut Cursor, syntax: Syntax) -> Parsed {
-        self.state.syntax = syntax;
-        self.state.has_bare_registers = !cursor.eat_word("prefix") && cursor.eat_word("noprefix");
-        Ok(())
-    }
-
     fn end(&mut self) -> Parsed {
         self.state.has_ended = true;
         Ok(())

@@ -5,7 +5,6 @@ use super::{Parsed, Parser, Syntax};
 use crate::asm::symbol::{Operator, fixed_distance};
 use crate::diag;
 use crate::isa::{Modifier, Value};
-use crate::target::Arch;
 
 /// Keeps the parser's own stack small.
 const DEEPEST_EXPRESSION: u32 = 200;
@@ -143,9 +142,9 @@ impl Parser<'_> {
                 cursor.expect(if open == b'(' { b')' } else { b']' })?;
                 inner
             }
-            b'%' if self.assembler.arch == Arch::Riscv64 => {
+            b'%' if let Some(read_modifier) = self.state.dialect.percent_modifier => {
                 cursor.advance(1);
-                context.modifier = Self::riscv_modifier(cursor)?;
+                context.modifier = read_modifier(cursor)?;
                 self.unary(cursor, context)?
             }
             b'\'' => i64::from(cursor.character()?).into(),

@@ -99,9 +99,10 @@ impl Parser<'_> {
         while cursor.eat(b':') {
             (labels, name) = (cursor.offset() - start.offset(), cursor.word());
         }
+        let dialect = self.state.dialect;
         let (name, state) = (name.to_ascii_lowercase(), &mut self.state.macros);
         let Some(block) = &mut state.block else {
-            match (&name[..], directive::find(self.assembler.arch, &name)) {
+            match (&name[..], directive::find(dialect, &name)) {
                 (b".else" | b".elseif" | b".endif", Some(directive)) => return directive(self, cursor),
                 ([b'.', b'i', b'f', ..], Some(_)) => state.conditionals.push((Branch::Done, self.loc)),
                 _ => {}

@@ -8,6 +8,7 @@ mod att;
 mod cursor;
 mod data;
 mod debug;
+mod dialect;
 mod directive;
 mod expression;
 mod intel;
@@ -17,6 +18,7 @@ mod sections;
 mod symbols;
 mod x86;
 mod x86_arch;
+mod x86_dialect;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,16 +26,18 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use self::cursor::{Cursor, Statements};
+use self::dialect::Dialect;
+pub use self::dialect::FlagDirectives;
 use super::assembler::Assembler;
 use super::expansion::Expansions;
 use super::files::{Files, Paths};
 use super::section::{Identity, SectionSpec};
 use super::symbol::{SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
-use crate::isa::x86::{Cpu, Mode, Reg};
+use crate::isa::x86::Reg;
 use crate::object::Object;
+use crate::target::Target;
 use crate::target::aarch64::Extensions;
-use crate::target::{Arch, Target};
 
 /// Macros and includes that nest deeper than this are taken to be endless.
 const DEEPEST_NESTING: u32 = 100;
@@ -92,6 +96,7 @@ enum Syntax {
 }
 
 pub struct State {
+    dialect: &'static Dialect,
     syntax: Syntax,
     /// Whether a register needs no `%`.
     has_bare_registers: bool,
@@ -119,6 +124,7 @@ pub struct State {
 impl State {
     pub fn new(target: Target, options: &Options) -> Self {
         Self {
+            dialect: Dialect::of(target.arch),
             syntax: Syntax::Att,
             has_bare_registers: false,
             has_wide_stack: false,
@@ -146,12 +152,7 @@ impl State {
     /// Whether instructions that come next would be assembled as the compiler encodes them for `target`.
     #[inline]
     pub fn suits_compiled_code(&self, assembler: &Assembler, target: Target) -> bool {
-        let is_usual = match target.arch {
-            Arch::X86_64 | Arch::I386 => assembler.mode == Mode::of(target.arch) && assembler.cpu == Cpu::ANY,
-            Arch::Riscv64 => self.riscv.current.extensions == target.riscv.extensions,
-            Arch::Aarch64 => self.aarch64.extensions.is_none_or(|allowed| allowed.contains(Extensions::SIMD)),
-        };
-        is_usual && !self.macros.is_passing_over()
+        (self.dialect.encodes_as_compiler)(self, assembler, target) && !self.macros.is_passing_over()
     }
 
     #[inline]
@@ -208,8 +209,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn read(&mut self, text: &[u8], origin: Origin) {
-        let text = cursor::without_block_comments(text, self.assembler.arch);
-        let mut statements = Statements::new(&text, self.assembler.arch);
+        let text = cursor::without_block_comments(text, self.state.dialect);
+        let mut statements = Statements::new(&text, self.state.dialect);
         while let Some((mut cursor, comment)) = statements.next() {
             if self.state.has_ended || self.state.macros.is_exiting || self.diagnostics.is_saturated() {
                 return;
@@ -288,21 +289,17 @@ impl<'a> Parser<'a> {
             }
             if cursor.eat(b'=') {
                 self.assign(name, cursor)?;
-            } else if let Some(directive) = directive::find(self.assembler.arch, name) {
+            } else if let Some(directive) = directive::find(self.state.dialect, name) {
                 directive(self, cursor)?;
             } else if let Some(called) = self.state.macros.find(name) {
                 self.call(&called, cursor)?;
             } else {
                 *cursor = start;
                 if name.starts_with(b".") {
-                    return Err(directive::unknown(self.assembler.arch, name));
+                    return Err(directive::unknown(self.state.dialect, name));
                 }
                 self.own_line();
-                match self.assembler.arch {
-                    Arch::X86_64 | Arch::I386 => self.x86_instruction(cursor)?,
-                    Arch::Riscv64 => self.riscv_instruction(cursor)?,
-                    Arch::Aarch64 => self.aarch64_instruction(cursor)?,
-                }
+                (self.state.dialect.instruction)(self, cursor)?;
             }
             return cursor.expect_end();
         }

@@ -12,7 +12,6 @@ use crate::asm::stream::Fill;
 use crate::asm::symbol::{Definition, Name, Symbol, SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Loc};
 use crate::object::{Binding, Visibility};
-use crate::target::Arch;
 
 const TYPES: &[(&str, &str, u8)] = &[
     ("function", "STT_FUNC", STT_FUNC),
@@ -176,11 +175,8 @@ impl Parser<'_> {
         self.change_each(cursor, |symbol| symbol.visibility = visibility)
     }
 
-    /// `.variant_pcs NAME` and `.variant_cc NAME`, each of which belongs to one architecture.
-    pub(super) fn mark_variant_convention(&mut self, cursor: &mut Cursor, arch: Arch) -> Parsed {
-        if self.assembler.arch != arch {
-            return Err(format!("this directive is only for {}", arch.name()));
-        }
+    /// `.variant_pcs NAME` and `.variant_cc NAME`
+    pub(super) fn mark_variant_convention(&mut self, cursor: &mut Cursor) -> Parsed {
         self.change_each(cursor, |symbol| symbol.has_variant_convention = true)
     }
 

@@ -14,6 +14,7 @@ use crate::diag::{Loc, Sources};
 use crate::id::Id;
 use crate::ir::debug::{Function, FunctionId, Numbering, Scope, Storage, TypeId, Variable};
 use crate::ir::{Linkage, Module, SymbolId, SymbolKind};
+use crate::isa::PsAbi;
 use crate::isa::{Buffer, Field};
 use crate::target::Arch;
 
@@ -182,8 +183,7 @@ impl Writer<'_> {
         let address = Value::from(unit_symbol(symbol));
         match self.module.symbols[symbol].kind {
             _ if !self.unit.is_defined(unit_symbol(symbol)) => return Datum::Absent,
-            // As with gcc, a debugger for the other targets goes by the symbol table.
-            SymbolKind::ThreadLocal if !self.arch.is_x86() => return Datum::Absent,
+            SymbolKind::ThreadLocal if !PsAbi::of(self.arch).locates_thread_locals => return Datum::Absent,
             SymbolKind::ThreadLocal => {
                 out.data.push(DW_OP_const4u.0);
                 out.hole(Field::data(4), address.with(Modifier::DtpOff), Loc::NONE);

@@ -20,7 +20,6 @@ use crate::host::threads::{self, Effort};
 use crate::object::{Object, archive, elf};
 use crate::opt::{self, Goal};
 use crate::target::riscv::Riscv;
-use crate::target::x86::Generation;
 use crate::target::{Arch, System, Target};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
@@ -84,7 +83,7 @@ impl Library {
         let is_ape = self.target.system == System::Ape;
         match path {
             _ if path.starts_with("ape/") => is_ape,
-            _ if path.starts_with("libc/os/windows/") => is_ape && self.target.arch == Arch::X86_64,
+            _ if path.starts_with("libc/os/windows/") => is_ape && self.target.platform().runs_on_windows,
             _ => !is_foreign && folders.iter().any(|folder| path.starts_with(folder)),
         }
     }
@@ -128,8 +127,10 @@ impl Library {
             let is_glue = path.starts_with("ape/") || path.starts_with("libc/os/windows/");
             let mut library = self;
             // A link need not name the processor that its objects were built for, so helpers must suit the oldest.
-            if self.target.arch == Arch::I386 && !path.starts_with("libc/") {
-                library.target.generation = Generation::I386;
+            if let Some(oldest) = self.target.platform().oldest_generation
+                && !path.starts_with("libc/")
+            {
+                library.target.generation = oldest;
             }
             (path, compile(path, text, &library.options(if is_glue { Goal::Size } else { Goal::Speed })))
         });
@@ -155,10 +156,10 @@ impl Library {
         let front =
             front::Options { target, search_path, is_freestanding, has_no_builtins: true, ..Default::default() };
         let may_be_dynamic = matches!(target.system, System::LinuxGnu | System::LinuxMusl);
-        // Code that is relative to `%rip` costs nothing, and suits every code model.
-        let is_fixed = target.arch == Arch::I386 && !may_be_dynamic;
+        // Position-independent code suits every code model, so it is used wherever it costs nothing.
+        let is_fixed = target.platform().pic_costs_a_register && !may_be_dynamic;
         // One routine without the mark would cost a whole program its protection.
-        let suits_cet = target.system == System::LinuxGnu && target.arch.is_x86();
+        let suits_cet = target.system == System::LinuxGnu && target.machine_flags().takes_hardening;
         let back = codegen::Options {
             flow_protection: if suits_cet { codegen::FlowProtection::all() } else { Default::default() },
             position: if is_fixed || self.has_libc() { Position::Fixed } else { Position::Pic },

@@ -83,6 +83,14 @@ pub struct Machine {
     pub class: Class,
     /// The name of the format in binutils.
     pub format: &'static str,
+    /// The name of the architecture's family in binutils.
+    pub family: &'static str,
+    /// The names of the architecture in binutils. A colon and a variant may follow each.
+    names: &'static [&'static str],
+    /// Objects keep the assembler's own labels, and mark code and data with symbols such as `$x` and `$d`.
+    pub has_marker_symbols: bool,
+    /// By those markers, a linker finds the sequences of instructions that trip some processors.
+    pub linker_reads_markers: bool,
     /// For REL formats: how many bytes of data hold the addend of each kind of relocation.
     implicit_addend_size: Option<fn(u32) -> usize>,
 }
@@ -93,6 +101,10 @@ pub const MACHINES: &[Machine] = &[
         number: EM_X86_64,
         class: Class::Elf64,
         format: "elf64-x86-64",
+        family: "i386",
+        names: &["i386:x86-64", "x86-64", "x86_64"],
+        has_marker_symbols: false,
+        linker_reads_markers: false,
         implicit_addend_size: None,
     },
     Machine {
@@ -100,6 +112,10 @@ pub const MACHINES: &[Machine] = &[
         number: EM_386,
         class: Class::Elf32,
         format: "elf32-i386",
+        family: "i386",
+        names: &["i386", "i8086"],
+        has_marker_symbols: false,
+        linker_reads_markers: false,
         implicit_addend_size: Some(|kind| match kind {
             R_386_NONE | R_386_TLS_DESC_CALL => 0,
             R_386_8 | R_386_PC8 => 1,
@@ -112,6 +128,10 @@ pub const MACHINES: &[Machine] = &[
         number: goblin::elf::header::EM_RISCV,
         class: Class::Elf64,
         format: "elf64-littleriscv",
+        family: "riscv",
+        names: &["riscv", "riscv64"],
+        has_marker_symbols: true,
+        linker_reads_markers: false,
         implicit_addend_size: None,
     },
     Machine {
@@ -119,6 +139,10 @@ pub const MACHINES: &[Machine] = &[
         number: EM_AARCH64,
         class: Class::Elf64,
         format: "elf64-littleaarch64",
+        family: "aarch64",
+        names: &["aarch64"],
+        has_marker_symbols: true,
+        linker_reads_markers: true,
         implicit_addend_size: None,
     },
 ];
@@ -130,6 +154,12 @@ impl Machine {
 
     pub fn with_format(name: &[u8]) -> Option<&'static Self> {
         MACHINES.iter().find(|machine| machine.format.as_bytes() == name)
+    }
+
+    /// Takes a name such as `riscv:rv64`. The first row counts, so `i386:x86-64` is no variant of `i386`.
+    pub fn with_architecture(name: &[u8]) -> Option<&'static Self> {
+        let fits = |known: &&str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b':', ..]));
+        MACHINES.iter().find(|machine| machine.names.iter().any(fits))
     }
 
     pub fn relocation_format(&self) -> RelocationFormat {

@@ -24,6 +24,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("word", |p, c| p.integers(c, 4)),
     ("dword xword", |p, c| p.integers(c, 8)),
     ("align", |p, c| p.align(c, AlignUnit::PowerOfTwo, 1)),
+    ("variant_pcs", |p, c| p.mark_variant_convention(c)),
     ("inst", |p, c| p.raw_instructions(c)),
     ("ltorg pool", |p, _| p.place_literals()),
     ("tlsdesccall", |p, c| p.descriptor_call(c)),

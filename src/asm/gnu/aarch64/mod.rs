@@ -9,14 +9,40 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-pub use self::directive::{DIRECTIVES, State};
+use self::directive::DIRECTIVES;
+pub use self::directive::State;
 use super::cursor::Cursor;
+use super::dialect::{Dialect, FlagDirectives, NamedRegister};
+use super::directive::by_name;
 use super::{Parsed, Parser};
 use crate::asm::stream::Fill;
 use crate::diag;
 use crate::isa::aarch64::names::Names;
 use crate::isa::aarch64::table::B_IF;
 use crate::isa::aarch64::{Instruction, forms};
+use crate::target::aarch64::Extensions;
+
+pub(super) static DIALECT: Dialect = Dialect {
+    directives: LazyLock::new(|| by_name(DIRECTIVES)),
+    instruction: |parser, cursor| parser.aarch64_instruction(cursor),
+    register: |parser, cursor| {
+        let name = parser.aarch64_register(cursor)?;
+        Some(NamedRegister { dwarf_number: Some(name.0 as u8) })
+    },
+    percent_modifier: None,
+    hash_marks_numbers: true,
+    nop_fill: None,
+    encodes_as_compiler: |state, _, _| {
+        state.aarch64.extensions.is_none_or(|allowed| allowed.contains(Extensions::SIMD))
+    },
+    flag_directives: FlagDirectives {
+        architecture: |name| vec![format!(".arch {name}")],
+        core: Some(".cpu"),
+        pic: None,
+        no_relax: None,
+        tcc_syntax: None,
+    },
+};
 
 /// Each instruction has what its name says: the form, the shape and any condition.
 static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Instruction>>> = LazyLock::new(|| {
@@ -36,7 +62,7 @@ static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Instruction>>> = LazyLock::new(|| 
 
 impl Parser<'_> {
     /// `MNEMONIC OPERAND, ...` or `NAME .req REGISTER`
-    pub fn aarch64_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
+    fn aarch64_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
         let start = *cursor;
         let name = cursor.lower_case_word();
         if cursor.eat_word(".req") {

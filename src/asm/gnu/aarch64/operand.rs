@@ -73,7 +73,7 @@ impl Parser<'_> {
     }
 
     /// By its own name or one from `.req`, which may have lanes after it.
-    pub(in crate::asm::gnu) fn aarch64_register(&self, cursor: &mut Cursor) -> Option<Name> {
+    pub(super) fn aarch64_register(&self, cursor: &mut Cursor) -> Option<Name> {
         let word = cursor.lower_case_word();
         Name::find(&word).or_else(|| {
             let (stem, lanes) = word.split_at(word.iter().take_while(|&&byte| byte != b'.').count());

@@ -16,6 +16,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("dtprelword", |p, c| p.module_offset(c, 4)),
     ("dtpreldword", |p, c| p.module_offset(c, 8)),
     ("align", |p, c| p.align(c, AlignUnit::PowerOfTwo, 1)),
+    ("variant_cc", |p, c| p.mark_variant_convention(c)),
     ("option", |p, c| p.option(c)),
     ("attribute", |p, c| p.attribute(c)),
     ("insn", |p, c| p.raw_instruction(c)),

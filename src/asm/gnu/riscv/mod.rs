@@ -9,16 +9,36 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-pub use self::directive::{DIRECTIVES, State};
+use self::directive::DIRECTIVES;
+pub use self::directive::State;
 use super::cursor::Cursor;
+use super::dialect::{Dialect, FlagDirectives, NamedRegister};
+use super::directive::by_name;
 use super::{Parsed, Parser};
 use crate::asm::stream::GapKind;
 use crate::diag;
 use crate::isa::Value;
 use crate::isa::riscv::form::{Form, Slot, slots};
 use crate::isa::riscv::table::{COMPRESSED, FORMS};
-use crate::isa::riscv::{Branch, Instruction, Op, Role, ZERO, alias, text};
+use crate::isa::riscv::{Branch, Instruction, Op, Reg, Role, ZERO, alias, text};
 use crate::target::riscv::Extensions;
+
+pub(super) static DIALECT: Dialect = Dialect {
+    directives: LazyLock::new(|| by_name(DIRECTIVES)),
+    instruction: |parser, cursor| parser.riscv_instruction(cursor),
+    register: |_, cursor| Reg::find(cursor.word()).map(|register| NamedRegister { dwarf_number: Some(register.0) }),
+    percent_modifier: Some(Parser::riscv_modifier),
+    hash_marks_numbers: false,
+    nop_fill: None,
+    encodes_as_compiler: |state, _, target| state.riscv.current.extensions == target.riscv.extensions,
+    flag_directives: FlagDirectives {
+        architecture: |name| vec![format!(".option arch, {name}")],
+        core: None,
+        pic: Some(".option pic"),
+        no_relax: Some(".option norelax"),
+        tcc_syntax: Some(".option tcc-syntax"),
+    },
+};
 
 /// What is made of the operands.
 #[derive(Clone, Copy)]
@@ -61,7 +81,7 @@ static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Spelling>>> = LazyLock::new(|| {
 
 impl Parser<'_> {
     /// `MNEMONIC OPERAND, ...`
-    pub fn riscv_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
+    fn riscv_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
         let start = *cursor;
         let name = cursor.lower_case_word();
         let Some(spellings) = BY_NAME.get(&name[..]) else {
