@@ -90,6 +90,32 @@ static int loop_of_expression(int sum) {
     return sum;
 }
 
+static int outer_labels(int way) {
+    GUARD(a);
+    {
+        GUARD(b);
+        {
+            FIVE(c, d, e, f, g);
+            GUARD(h);
+            if (way == 0) goto third;
+            if (way == 1) goto second;
+            if (way == 2) goto first;
+            if (way == 3) return 40;
+            GUARD(i);
+            if (way == 4) goto inside;
+            way += 1000;
+        }
+    first:
+        way += 100;
+    second:
+        way += 10;
+    }
+third:
+    return way;
+inside:
+    return 50;
+}
+
 // Unless each `continue` frees the arrays, the stack overflows.
 static int arrays(int size) {
     int sum = 0;
@@ -123,6 +149,12 @@ int main(void) {
     expect(in_expression(1) == 10, "edcba");
     expect(in_expression(2) == 20, "edcba");
     expect(loop_of_expression(1) == 2, "edcbaedcba");
+    expect(outer_labels(0) == 0, "hgfedcba");
+    expect(outer_labels(1) == 11, "hgfedcba");
+    expect(outer_labels(2) == 112, "hgfedcba");
+    expect(outer_labels(3) == 40, "hgfedcba");
+    expect(outer_labels(4) == 50, "ihgfedcba");
+    expect(outer_labels(5) == 1115, "ihgfedcba");
     expect(arrays(1000) == 99996, "");
     return 0;
 }

@@ -14,18 +14,20 @@ use crate::ir::{self, Access, Base, BlockId, Op, Passing, Sign, Slot, SlotId, Ty
 /// Up to this many guards are copied at a jump, which is faster than sharing them.
 const MOST_COPIED_GUARDS: usize = 4;
 
+/// Where a jump ends. Destinations are ordered from the outermost guard inward.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Destination {
-    Return,
-    Label(LabelId),
+struct Destination {
+    /// The innermost guard in force there.
+    guard: Option<GuardId>,
+    /// `None` for the function's caller.
+    label: Option<LabelId>,
 }
 
 impl Destination {
+    const RETURN: Self = Self { guard: None, label: None };
+
     fn number(self) -> i64 {
-        match self {
-            Self::Return => 0,
-            Self::Label(label) => 1 + i64::from(label.0),
-        }
+        self.label.map_or(0, |label| 1 + i64::from(label.0))
     }
 }
 
@@ -58,21 +60,22 @@ impl Builder<'_> {
 
     /// `goto`, `break` or `continue`, from where the guard `from` is the innermost.
     pub(super) fn exit_to_label(&mut self, label: LabelId, from: Option<GuardId>) {
-        if let Some(first) = self.first_shared_guard(from, Destination::Label(label)) {
+        let destination = Destination { guard: self.body.labels[label].guard, label: Some(label) };
+        if let Some(first) = self.first_shared_guard(from, destination) {
             // The label may be placed before the shared code that jumps to it.
             self.target(label.into());
-            return self.enter_shared_guard(first, Destination::Label(label));
+            return self.enter_shared_guard(first, destination);
         }
-        self.leave_guards(from, self.body.labels[label].guard);
+        self.leave_guards(from, destination.guard);
         self.jump(label.into());
     }
 
     pub(super) fn exit_function(&mut self, result: Option<Value>, from: Option<GuardId>) {
-        if let Some(first) = self.first_shared_guard(from, Destination::Return) {
+        if let Some(first) = self.first_shared_guard(from, Destination::RETURN) {
             if let Some(result) = result {
                 self.save_result(result);
             }
-            return self.enter_shared_guard(first, Destination::Return);
+            return self.enter_shared_guard(first, Destination::RETURN);
         }
         let loc = self.loc;
         self.leave_guards(from, None);
@@ -80,18 +83,10 @@ impl Builder<'_> {
         self.terminate(Op::Return(result));
     }
 
-    /// The innermost guard in force at a destination.
-    fn guard_at(&self, destination: Destination) -> Option<GuardId> {
-        match destination {
-            Destination::Return => None,
-            Destination::Label(label) => self.body.labels[label].guard,
-        }
-    }
-
     /// The first guard that a jump passes, if it passes too many to copy them.
     #[inline]
     fn first_shared_guard(&self, from: Option<GuardId>, destination: Destination) -> Option<GuardId> {
-        let mut guards = self.body.guards_left(from, self.guard_at(destination)).peekable();
+        let mut guards = self.body.guards_left(from, destination.guard).peekable();
         let first = *guards.peek()?;
         guards.nth(MOST_COPIED_GUARDS).map(|_| first)
     }
@@ -103,16 +98,20 @@ impl Builder<'_> {
         let number = self.constant(destination.number().into(), Type::I32);
         let selector = self.selector();
         self.set_slot(selector, number, Type::I32);
-        let block = self.shared_guard(guard, [destination]);
+        let block = self.shared_guard(guard, BTreeSet::from([destination]));
         self.jump(block);
     }
 
     /// The block that runs a guard for jumps to these destinations, among others.
-    fn shared_guard(&mut self, guard: GuardId, destinations: impl IntoIterator<Item = Destination>) -> BlockId {
+    fn shared_guard(&mut self, guard: GuardId, mut destinations: BTreeSet<Destination>) -> BlockId {
         let mut shared = match self.exits.waiting.remove(&guard) {
             Some(shared) => shared,
             None => SharedGuard { block: self.new_block(), destinations: BTreeSet::new() },
         };
+        // Adding the smaller set to the larger keeps the work near linear.
+        if destinations.len() > shared.destinations.len() {
+            std::mem::swap(&mut destinations, &mut shared.destinations);
+        }
         shared.destinations.extend(destinations);
         let block = shared.block;
         self.exits.waiting.insert(guard, shared);
@@ -145,20 +144,22 @@ impl Builder<'_> {
         }
 
         let mut cases = Vec::new();
-        let mut onward = Vec::new();
         let mut returning = None;
-        for destination in shared.destinations {
-            let target = match destination {
-                _ if body.guards_left(parent, self.guard_at(destination)).next().is_some() => {
-                    onward.push(destination);
-                    continue;
-                }
-                Destination::Label(label) => label.into(),
-                Destination::Return => *returning.insert(self.new_block()),
+        let mut onward = shared.destinations;
+        // A jump to where an older guard than `parent` is the innermost has yet to leave `parent`.
+        for destination in onward.split_off(&Destination { guard: parent, label: None }) {
+            if body.guards_left(parent, destination.guard).next().is_some() {
+                onward.insert(destination);
+                continue;
+            }
+            let target = match destination.label {
+                Some(label) => label.into(),
+                None => *returning.insert(self.new_block()),
             };
             let number = destination.number();
             cases.push(ir::Case { low: number, high: number, target: self.target(target) });
         }
+        cases.sort_unstable_by_key(|case| case.low);
         let default = match parent {
             Some(parent) if !onward.is_empty() => self.shared_guard(parent, onward),
             _ => cases.pop().expect("some jump passes through the guard").target,
