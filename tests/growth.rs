@@ -100,3 +100,14 @@ fn a_label_that_many_jumps_reach_adds_little_code() {
         assert_eq!(scratch.run("tc cc -O2 a.c main.c && ./a.out"), scratch.run("gcc a.c main.c && ./a.out"));
     }
 }
+
+/// Each step has a variable and a label of its own, and the labels undo the steps in reverse.
+#[test]
+fn a_ladder_of_labels_needs_little_memory() {
+    const STEPS: usize = 3000;
+    for declaration in ["int t# = take(#);", "int t# = 0; t# += take(#);"] {
+        let steps = lines(STEPS, |number| format!("{declaration} if (!t#) goto l#;").replace('#', &number.to_string()));
+        let labels = lines(STEPS, |number| format!("l{0}: take(t{0});", STEPS - 1 - number));
+        compile_in_little_memory(&format!("int take(int); void f(void) {{ {steps} return; {labels} }}"), "");
+    }
+}

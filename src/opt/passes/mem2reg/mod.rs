@@ -2,45 +2,29 @@
 //!
 //! Leaves: the control-flow graph unchanged, and some phis that nothing uses. A variable that is read before it is
 //! written reads as zero.
-//!
-//! Where many jumps reach a label at which many variables are live, the phis would have an input for each pair, and
-//! each input may become a copy. Such variables stay in memory.
+//! In very large functions, some variables stay in memory: see [`placement`].
+
+mod placement;
 
 use smallvec::SmallVec;
 
 use crate::id::Id;
 use crate::ir::{Address, Base, BlockId, Inst, Op, PhiId, SlotId, Value};
-use crate::opt::analysis::dominators::Frontiers;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
 pub const PASS: Pass = Pass::new("mem2reg", run, Goal::Debugging).woken_by(Change::Values).required();
 
-/// A function's new phis may have this many inputs, and so many more for each of its instructions.
-const FREE_INPUTS: usize = 2048;
-const INPUTS_PER_INSTRUCTION: usize = 2;
-/// Beyond that, a variable is promoted only if its phis have at most this many inputs for each load and store.
-const INPUTS_PER_ACCESS: usize = 8;
-
 #[derive(Clone, Default)]
 struct Variable {
     is_promoted: bool,
     written_in: SmallVec<[BlockId; 4]>,
-    /// The blocks that read it before they write it. Without any, it needs no phis.
+    /// The blocks that read it before they write it.
     read_in: SmallVec<[BlockId; 4]>,
     /// The blocks that get a phi for it.
     joins: SmallVec<[BlockId; 4]>,
+    /// The number of its loads and stores.
     accesses: usize,
-}
-
-impl Variable {
-    fn phi_inputs(&self, graph: &Graph) -> usize {
-        self.joins.iter().map(|&join| graph[join].predecessors.len()).sum()
-    }
-
-    fn is_costly(&self, graph: &Graph) -> bool {
-        self.phi_inputs(graph) > INPUTS_PER_ACCESS * self.accesses
-    }
 }
 
 fn run(graph: &mut Graph, _: &Context) -> Change {
@@ -48,14 +32,8 @@ fn run(graph: &mut Graph, _: &Context) -> Change {
     if variables.iter().all(|variable| variable.accesses == 0) {
         return Change::Nothing;
     }
-    let mut frontiers = Frontiers::new(graph);
-    for Variable { written_in, read_in, joins, .. } in &mut variables {
-        if !read_in.is_empty() {
-            frontiers.for_each_join(written_in.iter().copied(), |join| joins.push(join));
-        }
-    }
-    limit_phis(graph, &mut variables);
-    let phis = place_phis(graph, &variables);
+    placement::run(graph, &mut variables);
+    let phis = make_phis(graph, &variables);
     Renamer { variables: &variables, phis: &phis, current: vec![None; variables.len()], hidden: Vec::new() }.run(graph);
     graph.finish_replacing_walk();
     Change::Values
@@ -99,59 +77,6 @@ fn slot_of(op: &Op) -> Option<SlotId> {
     }
 }
 
-/// Keeps the number of inputs in step with the size of the function. Dropping the phis of dead variables is nearly
-/// always enough.
-fn limit_phis(graph: &mut Graph, variables: &mut [Variable]) {
-    let budget = FREE_INPUTS + INPUTS_PER_INSTRUCTION * graph.instruction_count();
-    let is_affordable =
-        |variables: &[Variable]| variables.iter().map(|variable| variable.phi_inputs(graph)).sum::<usize>() <= budget;
-    if is_affordable(variables) {
-        return;
-    }
-    let mut liveness = Liveness { writes: vec![None; graph.blocks.len()], is_live: vec![None; graph.blocks.len()] };
-    for (slot, variable) in (0..).map(SlotId).zip(&mut *variables).filter(|(_, variable)| variable.is_costly(graph)) {
-        liveness.drop_dead_joins(graph, slot, variable);
-    }
-    if is_affordable(variables) {
-        return;
-    }
-    for (index, variable) in variables.iter_mut().enumerate() {
-        if variable.is_costly(graph) {
-            *variable = Variable::default();
-            graph.function.slots[index].scalar = None;
-        }
-    }
-}
-
-/// Marks on blocks. Each names the variable that it is about, so they need no clearing from one variable to the next.
-struct Liveness {
-    writes: Vec<Option<SlotId>>,
-    /// At the start of the block.
-    is_live: Vec<Option<SlotId>>,
-}
-
-impl Liveness {
-    fn drop_dead_joins(&mut self, graph: &Graph, slot: SlotId, variable: &mut Variable) {
-        let mark = Some(slot);
-        for block in &variable.written_in {
-            self.writes[block.index()] = mark;
-        }
-        for block in &variable.read_in {
-            self.is_live[block.index()] = mark;
-        }
-        let mut pending = variable.read_in.to_vec();
-        while let Some(block) = pending.pop() {
-            for &from in &graph[block].predecessors {
-                if self.writes[from.index()] != mark && self.is_live[from.index()] != mark {
-                    self.is_live[from.index()] = mark;
-                    pending.push(from);
-                }
-            }
-        }
-        variable.joins.retain(|join| self.is_live[join.index()] == mark);
-    }
-}
-
 #[derive(Clone, Copy)]
 struct NewPhi {
     slot: SlotId,
@@ -160,7 +85,7 @@ struct NewPhi {
 }
 
 /// Gives the phis of each block, which are not in it yet and have no inputs.
-fn place_phis(graph: &mut Graph, variables: &[Variable]) -> Vec<Vec<NewPhi>> {
+fn make_phis(graph: &mut Graph, variables: &[Variable]) -> Vec<Vec<NewPhi>> {
     let mut phis = vec![Vec::new(); graph.blocks.len()];
     for (slot, variable) in (0..).map(SlotId).zip(variables) {
         for &join in &variable.joins {
