@@ -69,10 +69,10 @@ fn an_intrinsic_needs_its_extension_as_in_gcc() {
     ];
     for (extension, statement) in uses {
         let function = format!("void f(__m128i *v, unsigned *n) {{ {statement}; }}");
-        scratch.write("plain.c", &format!("#include <immintrin.h>\n{function}"));
+        scratch.write("plain.c", format!("#include <immintrin.h>\n{function}"));
         let marked = format!("__attribute__((target(\"{extension}\"))) {function}");
         let unused = function.replace("void f", "static inline void unused");
-        scratch.write("marked.c", &format!("#include <immintrin.h>\n{marked}\n{unused}"));
+        scratch.write("marked.c", format!("#include <immintrin.h>\n{marked}\n{unused}"));
         scratch.fail("gcc -c plain.c");
         for level in ["-O0", "-O2"] {
             let message = scratch.fail(&format!("tc cc {level} -c plain.c"));
