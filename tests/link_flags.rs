@@ -285,3 +285,18 @@ fn a_partial_link_has_a_build_id_until_the_next_link() {
     scratch.run("cp out part.o");
     assert_eq!(ids("part.o").lines().count(), 1);
 }
+
+#[test]
+fn a_program_starts_without_the_symbols_that_it_may_lack() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "lacking.c",
+        "int absent(void); extern int missing; int *pointer = &missing;
+        int main(int count) { return count > 5 ? absent() + missing : pointer != 0; }",
+    );
+    let flags = "lacking.c -Wl,--unresolved-symbols=ignore-all";
+    scratch.run(&format!("gcc -fno-pic -no-pie {flags} && ./a.out"));
+    for position in ["-fno-pic -no-pie", "-fPIE -pie", "-Wl,-z,now"] {
+        scratch.run(&format!("tc cc {position} {flags} && ./a.out"));
+    }
+}

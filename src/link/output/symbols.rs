@@ -29,7 +29,10 @@ pub fn output_symbol(program: &Program, layout: &Layout, symbol: &Symbol) -> obj
         shown.place = Place::Undefined;
         shown.value = if symbol.is(Traits::CANONICAL_PLT) { symbol.address } else { 0 };
         shown.size = 0;
-        shown.binding = if symbol.is(Traits::REQUIRED) { Binding::Global } else { Binding::Weak };
+        // A program that was allowed an undefined symbol must start without it, as it does when GNU ld makes that null.
+        let is_forgiven =
+            symbol.definition != Definition::Shared && program.has_loader() && !program.options.is_library();
+        shown.binding = if symbol.is(Traits::REQUIRED) && !is_forgiven { Binding::Global } else { Binding::Weak };
         shown.is_unique = false;
         if symbol.kind == STT_GNU_IFUNC {
             shown.kind = STT_FUNC;
