@@ -185,7 +185,8 @@ impl Assembler {
 
     /// Pads to a multiple of `boundary`, unless that takes more than `most` bytes. Code is padded with no-ops.
     pub fn align(&mut self, boundary: u64, most: u64, fill: Option<Fill>, loc: Loc) {
-        let (nops, position) = (self.nops(), self.position());
+        let nops = self.nops();
+        let position = self.position();
         let section = self.current_section();
         section.align = section.align.max(boundary);
         let fill = fill.unwrap_or(if section.is_code() { nops } else { Fill::byte(0) });

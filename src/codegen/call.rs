@@ -234,7 +234,8 @@ where
                 if self.fields_at(value).and_then(|fields| self.pack(fields, parts, carried)).is_some() {
                     return;
                 }
-                let (from, align) = (self.aggregate_memory(value, passing), self.function.aggregates[id].align);
+                let from = self.aggregate_memory(value, passing);
+                let align = self.function.aggregates[id].align;
                 carried.extend(parts.iter().map(|&part| (self.load_part(from, align, part), part.reg)));
             }
             (_, [low, high]) => {
@@ -310,7 +311,8 @@ where
             self.store_register(outgoing(0), high, self.abilities.word);
             return low;
         };
-        let (from, aggregate) = (self.aggregate_memory(value, passing), &self.function.aggregates[id]);
+        let from = self.aggregate_memory(value, passing);
+        let aggregate = &self.function.aggregates[id];
         self.copy_block(outgoing(0), from.plus(word as i32), aggregate.size - u64::from(word), aggregate.align);
         self.load_part(from, aggregate.align, Part { reg, offset: 0, size: word as u8 })
     }

@@ -84,7 +84,9 @@ fn names<'a>(view: &'a View) -> Result<Vec<Name<'a>>> {
 fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
     const NO_SYMBOL: &str = "a dynamic relocation uses a symbol that does not exist";
     let Some(file) = view.file else { return Ok(Vec::new()) };
-    let (symbols, mut slots, mut names) = (view.listed_symbols(SHT_DYNSYM)?, hashbrown::HashMap::new(), Vec::new());
+    let symbols = view.listed_symbols(SHT_DYNSYM)?;
+    let mut slots = hashbrown::HashMap::new();
+    let mut names = Vec::new();
     for table in view.sections.iter().filter(|section| section.header.kind == SHT_RELA) {
         slots.extend(
             relocation_records(file, &table.header)?.filter(|it| it.symbol != 0).map(|it| (it.offset, it.symbol)),

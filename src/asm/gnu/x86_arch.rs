@@ -16,7 +16,8 @@ impl Parser<'_> {
     /// `.arch PROCESSOR [, jumps | nojumps]`, `.arch .EXTENSION`, `.arch .noEXTENSION`, or `default`, `push` or `pop`
     pub(super) fn x86_architecture(&mut self, cursor: &mut Cursor) -> Parsed {
         let name = diag::text(cursor.take_while(|byte| byte != b',').trim_ascii());
-        let (state, cpu) = (&mut self.state.x86, &mut self.assembler.cpu);
+        let state = &mut self.state.x86;
+        let cpu = &mut self.assembler.cpu;
         match (&*name, name.strip_prefix('.')) {
             ("push", _) => state.pushed.push((*cpu, state.keeps_jumps_short)),
             ("pop", _) => {

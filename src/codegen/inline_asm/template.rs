@@ -120,7 +120,8 @@ where
     fn substitute(&mut self) -> Result<(), String> {
         let modifier = self.rest.first().copied().filter(u8::is_ascii_alphabetic);
         self.rest = &self.rest[usize::from(modifier.is_some())..];
-        let (operands, labels) = (&self.statement.operands[..self.operand_count()], &self.statement.labels);
+        let operands = &self.statement.operands[..self.operand_count()];
+        let labels = &self.statement.labels;
         let number = self.operand_number()?;
         if let Some(exit) = number.checked_sub(operands.len()).filter(|&exit| exit < self.asm.exits.len()) {
             self.text.extend(self.exit_label(exit + 1).bytes());

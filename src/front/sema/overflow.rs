@@ -6,8 +6,7 @@ use crate::diag::Loc;
 use crate::front::token::{Kind, Operator};
 use crate::front::tree::{ExprId, Intrinsic};
 use crate::front::types::{Class, Model, Type};
-use crate::ir::constant::Bits;
-use crate::ir::{self, Sign};
+use crate::ir::{self, BinaryOp, Sign, constant};
 
 /// `U` is an unsigned type as wide as any of the three. The exact result is `high` and `low` together.
 const SUM_OVERFLOW: &str = "(a, b, p) ({
@@ -26,6 +25,13 @@ const PRODUCT_OVERFLOW: &str = "(a, b, p) ({
 const DOUBLED_PRODUCT_OVERFLOW: &str =
     "(a, b, p) ({ U exact = (U) a * (U) b; T r = *p = exact; (_Bool) ((U) r != exact); })";
 
+fn checked_op(operator: Kind) -> BinaryOp {
+    match Operator::new(operator, Sign::Signed) {
+        Operator::Arithmetic(op) => op,
+        Operator::Comparison(_) => unreachable!("only sums, differences and products are checked"),
+    }
+}
+
 impl Sema<'_> {
     /// `__builtin_add_overflow(a, b, &result)` and its kin
     pub(super) fn overflow(&mut self, operator: Kind, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
@@ -34,7 +40,9 @@ impl Sema<'_> {
             a = self.assignable(a, Type::basic(class), Purpose::Argument(1))?;
             b = self.assignable(b, Type::basic(class), Purpose::Argument(2))?;
         }
-        let (a, b, pointer) = (self.rvalue(a)?, self.rvalue(b)?, self.rvalue(pointer)?);
+        let a = self.rvalue(a)?;
+        let b = self.rvalue(b)?;
+        let pointer = self.rvalue(pointer)?;
         let types = [self.ty(a), self.ty(b), self.types.base(self.ty(pointer)).unqualified()];
         if self.class(pointer) != Class::Pointer
             || !types.iter().all(|ty| ty.class().is_integer())
@@ -83,16 +91,13 @@ impl Sema<'_> {
         loc: Loc,
     ) -> Parsed<ExprId> {
         let ty = self.types.base(self.ty(pointer)).unqualified();
-        let Operator::Arithmetic(op) = Operator::new(operator, Sign::Signed) else {
-            unreachable!("only sums, differences and products are checked")
-        };
         let mut setup = Vec::new();
         let [left, right] = operands.map(|operand| {
             let converted = self.convert(operand, ty);
             self.saved(converted, &mut setup)
         });
         let pointer = self.saved(pointer, &mut setup);
-        let overflows = self.intrinsic(Intrinsic::Overflows(op, left, right), Type::BOOL, loc);
+        let overflows = self.intrinsic(Intrinsic::Overflows(checked_op(operator), left, right), Type::BOOL, loc);
         let overflows = self.saved(overflows, &mut setup);
         let target = self.deref(pointer, loc);
         let wrapped = self.arithmetic(operator, left, right, loc);
@@ -117,13 +122,9 @@ impl Sema<'_> {
             let is_small = self.class(it).is_integer() && self.types.size(self.ty(it)) <= 8;
             self.body.constant(it).filter(|_| is_small && class != Class::Bool && !is_bit_precise)
         });
-        let exact = match operator {
-            Kind::Plus => Bits::checked_add,
-            Kind::Minus => Bits::checked_sub,
-            _ => Bits::checked_mul,
-        };
         if let [Some(a), Some(b), Some(_)] = known {
-            let overflows = exact(a, b).is_none_or(|result| self.model.wrap(result, class) != result);
+            let ty = self.model.machine_type(class);
+            let overflows = constant::overflows(checked_op(operator), ty, self.model.sign(class), a, b);
             return Ok(self.constant(overflows.into(), Type::BOOL, loc));
         }
         let [a, b, sample] = operands;

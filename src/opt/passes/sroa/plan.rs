@@ -197,24 +197,21 @@ impl Plan {
         }
     }
 
-    fn note_block(&mut self, graph: &Graph, pointer: Value, size: u64) -> Option<SlotId> {
+    fn note_block(&mut self, graph: &Graph, pointer: Value, size: u64) -> Option<&mut Usage> {
         let (slot, offset) = in_slot(graph, pointer)?;
-        self.usages[slot.index()].as_mut()?.add_block(offset, size);
-        Some(slot)
+        let usage = self.usages[slot.index()].as_mut()?;
+        usage.add_block(offset, size);
+        Some(usage)
     }
 
     fn note_uses(&mut self, graph: &Graph, value: Value, reach: Reach) {
         let function = &graph.function;
         match graph[value].op {
             Op::Copy { to, from, size, .. } => {
-                if let Some(usage) =
-                    self.note_block(graph, to, size).and_then(|slot| self.usages[slot.index()].as_mut())
-                {
+                if let Some(usage) = self.note_block(graph, to, size) {
                     usage.is_copied_in = true;
                 }
-                if let Some(usage) =
-                    self.note_block(graph, from, size).and_then(|slot| self.usages[slot.index()].as_mut())
-                {
+                if let Some(usage) = self.note_block(graph, from, size) {
                     usage.is_copied_out = true;
                 }
                 if let (Some((target, _)), Some((source, _))) = (in_slot(graph, to), in_slot(graph, from)) {
