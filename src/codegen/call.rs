@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::abi::{Carrier, Location, Part, StackArguments};
 use super::address::{Addressing, Base, Memory};
 use super::memory::{Moves, align_at, chunks, integer_like};
-use super::mir::{FrameOffset, Kind, Reg, RegSet, Role, VReg};
+use super::mir::{FrameOffset, Kind, Reg, RegSet, Role, VReg, Width};
 use super::operations::Integers;
 use super::select::{Machine, Place, Selector};
 use super::transit::FieldVariable;
@@ -52,7 +52,7 @@ where
     pub fn receive_parameters(&mut self, hidden: Option<Carrier>, locations: &[Location]) -> Option<VReg> {
         let mut arrived = SmallVec::<[VReg; 8]>::new();
         for location in hidden.map(Location::Reference).iter().chain(locations) {
-            arrived.extend(location.registers().iter().map(|part| self.code.write(Role::Def, part.reg)));
+            arrived.extend(location.registers().iter().map(|&part| self.write_part(part)));
         }
         self.code.push(Kind::Nothing);
         let mut arrived = &arrived[..];
@@ -63,6 +63,16 @@ where
         }
         self.code.push(Kind::Reserve(self.variables.reserved[0]));
         result_address
+    }
+
+    /// States the definition of the register in which a part arrives.
+    #[inline]
+    fn write_part(&mut self, part: Part) -> VReg {
+        let mut width = Width::holding(part.size.into());
+        if !self.registers.vector.contains(part.reg) {
+            width = width.clamp(self.registers.narrowest_integer, self.registers.word_width());
+        }
+        self.code.write(Role::Def, part.reg, width)
     }
 
     fn received_address(&mut self, carrier: Carrier, arrived: &[VReg]) -> VReg {
@@ -78,7 +88,11 @@ where
             (Home::Nowhere | Home::Argument(_), ..) => {}
             (Home::Register(variable), Location::Stack { offset, .. }, Passing::Scalar(ty, sign)) => {
                 let vreg = match self.code.is_global && ty.is_integer() && !M::EXTENDS_ARGUMENTS {
-                    true => self.code.arrive_in_frame(FrameOffset::argument(offset), self.registers.general),
+                    true => self.code.arrive_in_frame(
+                        FrameOffset::argument(offset),
+                        self.registers.general,
+                        self.registers.width_for(ty),
+                    ),
                     false => self.load_register(incoming(offset), self.abilities.held(ty), sign),
                 };
                 self.code.assign(variable, vreg);
@@ -357,7 +371,7 @@ where
 
     /// Adds a call whose uses are stated, and takes its result from the registers of `parts`.
     pub fn finish_call(&mut self, instruction: M::Op, call: &Call, parts: &[Part], mut site: Site) -> Place {
-        let results: SmallVec<[_; 2]> = parts.iter().map(|part| self.code.write(Role::Def, part.reg)).collect();
+        let results: SmallVec<[_; 2]> = parts.iter().map(|&part| self.write_part(part)).collect();
         self.code.push_clobbering(Kind::Machine(instruction), self.registers.caller_saved());
         match (call.signature.result, &results[..]) {
             (Passing::Scalar(ty, _), &[only]) => Place::Register(self.received_scalar(only, parts[0].reg, ty)),

@@ -4,7 +4,7 @@
 //! adds, and the stack arguments of calls. Only the emitter knows how many registers are saved, so places here are
 //! counted from the top of the locals, which is as aligned as the stack is at a call.
 
-use super::mir::FrameOffset;
+use super::mir::{FrameOffset, Width};
 
 #[derive(Default)]
 pub struct Frame {
@@ -36,6 +36,11 @@ impl Frame {
     /// Takes a place for good. Its alignment is at most the frame's.
     pub fn allocate(&mut self, size: u32, align: u32) -> FrameOffset {
         self.allocate_below(self.size, size.into(), align).0
+    }
+
+    /// Takes a place for a register's value.
+    pub fn allocate_spill(&mut self, width: Width) -> FrameOffset {
+        self.allocate(width.bytes(), width.bytes())
     }
 
     /// Takes the highest place that leaves `depth` bytes above it alone, and gives the depth that it reaches.

@@ -6,21 +6,15 @@
 
 use super::frame::Frame;
 use super::mir::{
-    Allocation, Code, Edit, FrameOffset, Inst, Kind, Lifetime, Operand, Reg, RegSet, RegisterFile, Role, VReg,
+    Allocation, Code, Edit, FrameOffset, Inst, Kind, Lifetime, Operand, Reg, RegSet, RegisterFile, Role, VReg, Width,
 };
 use crate::id::Id;
 
 /// Where a virtual register's value is now. It may be in both places.
 #[derive(Clone, Copy, Default)]
-struct Whereabouts {
+struct Location {
     reg: Option<Reg>,
-    spill: Option<Spill>,
-}
-
-#[derive(Clone, Copy)]
-struct Spill {
-    offset: FrameOffset,
-    is_vector: bool,
+    spill: Option<FrameOffset>,
 }
 
 /// An instruction needs more registers of some kind than there are. Only inline asm can.
@@ -32,9 +26,9 @@ pub struct Exhausted {
 /// The buffers that last from one function to the next.
 #[derive(Default)]
 pub struct LocalAllocator {
-    whereabouts: Vec<Whereabouts>,
-    /// Places in the frame that dead values have left: for general registers, then for vector ones.
-    vacant_spills: [Vec<FrameOffset>; 2],
+    locations: Vec<Location>,
+    /// Places in the frame that dead values have left, for each width.
+    vacant_spills: [Vec<FrameOffset>; Width::COUNT],
 }
 
 impl LocalAllocator {
@@ -47,19 +41,19 @@ impl LocalAllocator {
         reuses_spills: bool,
         allocation: &mut Allocation,
     ) -> Result<(), Exhausted> {
-        if self.whereabouts.is_empty() {
-            let physical = (0..Reg::COUNT as u8).map(|reg| Whereabouts { reg: Some(Reg(reg)), spill: None });
-            self.whereabouts.extend(physical);
+        if self.locations.is_empty() {
+            let physical = (0..Reg::COUNT as u8).map(|reg| Location { reg: Some(Reg(reg)), spill: None });
+            self.locations.extend(physical);
         }
-        self.whereabouts.truncate(Reg::COUNT);
-        self.whereabouts.resize(code.lifetimes.len(), Whereabouts::default());
+        self.locations.truncate(Reg::COUNT);
+        self.locations.resize(code.lifetimes.len(), Location::default());
         self.vacant_spills.iter_mut().for_each(Vec::clear);
         allocation.edits.clear();
         let mut pass = Pass {
             registers: *registers,
             caller_saved: registers.caller_saved(),
             lifetimes: &code.lifetimes,
-            whereabouts: &mut self.whereabouts,
+            locations: &mut self.locations,
             vacant_spills: &mut self.vacant_spills,
             reuses_spills,
             frame,
@@ -86,8 +80,8 @@ struct Pass<'a> {
     registers: RegisterFile,
     caller_saved: RegSet,
     lifetimes: &'a [Lifetime],
-    whereabouts: &'a mut [Whereabouts],
-    vacant_spills: &'a mut [Vec<FrameOffset>; 2],
+    locations: &'a mut [Location],
+    vacant_spills: &'a mut [Vec<FrameOffset>; Width::COUNT],
     reuses_spills: bool,
     frame: &'a mut Frame,
     edits: &'a mut Vec<(u32, Edit)>,
@@ -139,7 +133,7 @@ impl Pass<'_> {
 
     #[inline]
     fn place_use(&mut self, operand: &Operand) -> Option<Reg> {
-        match self.whereabouts[operand.vreg.index()].reg {
+        match self.locations[operand.vreg.index()].reg {
             Some(reg) if operand.allowed.contains(reg) => Some(reg),
             _ => self.fetch(operand),
         }
@@ -148,10 +142,11 @@ impl Pass<'_> {
     /// Brings a value into one of the registers that its use allows.
     fn fetch(&mut self, operand: &Operand) -> Option<Reg> {
         let to = self.take(operand.allowed, self.locked, None)?;
-        let Whereabouts { reg: home, spill } = self.whereabouts[operand.vreg.index()];
+        let Location { reg: home, spill } = self.locations[operand.vreg.index()];
+        let width = self.lifetimes[operand.vreg].width;
         match (home, spill) {
             (Some(from), _) => {
-                self.edit(Edit::Copy { to, from });
+                self.edit(Edit::Copy { to, from, width });
                 // Left where it was, a dying value could be moved out of the way of a later operand for nothing.
                 if self.dies_here(operand.vreg) {
                     self.occupied -= from;
@@ -159,7 +154,7 @@ impl Pass<'_> {
                 }
             }
             (None, Some(spill)) => {
-                self.edit(Edit::Reload { to, from: spill.offset });
+                self.edit(Edit::Reload { to, from: spill, width });
                 self.settle(operand.vreg, to);
             }
             (None, None) => unreachable!("a virtual register is read before it is written"),
@@ -188,10 +183,11 @@ impl Pass<'_> {
             let reg = match role {
                 Role::Def => variable.or_else(|| self.take(allowed, defined, hint))?,
                 Role::TiedDef(tie) => {
-                    let from = operands[usize::from(tie)].reg;
+                    let source = operands[usize::from(tie)];
+                    let from = source.reg;
                     let is_spare = variable == Some(from) || !(self.occupied | self.reserved | defined).contains(from);
                     let to =
-                        if is_spare { from } else { self.preserve(from, allowed - read - defined, variable, hint)? };
+                        if is_spare { from } else { self.preserve(source, allowed - read - defined, variable, hint)? };
                     operands[usize::from(tie)].reg = to;
                     to
                 }
@@ -211,12 +207,13 @@ impl Pass<'_> {
         Some(())
     }
 
-    /// Gives a register that may be overwritten and that starts with the contents of `from`, which are still needed.
-    fn preserve(&mut self, from: Reg, choices: RegSet, variable: Option<Reg>, hint: Option<Reg>) -> Option<Reg> {
+    /// Gives a register that may be overwritten and that starts with the value of `source`, which is still needed.
+    fn preserve(&mut self, source: Operand, choices: RegSet, variable: Option<Reg>, hint: Option<Reg>) -> Option<Reg> {
+        let from = source.reg;
         let variable = variable.filter(|&variable| choices.contains(variable));
         match variable.or_else(|| self.take(choices - self.reserved, RegSet::EMPTY, hint)) {
             Some(to) => {
-                self.edit(Edit::Copy { to, from });
+                self.edit(Edit::Copy { to, from, width: self.lifetimes[source.vreg].width });
                 Some(to)
             }
             None => self.evict(RegSet::from(from) - self.reserved),
@@ -260,7 +257,7 @@ impl Pass<'_> {
             // Operands want low registers, so a high one is likelier to be left in peace.
             match self.lifetimes[vreg].hint.filter(|&hint| refuges.contains(hint)).or(refuges.last()) {
                 Some(to) => {
-                    self.edit(Edit::Copy { to, from });
+                    self.edit(Edit::Copy { to, from, width: self.lifetimes[vreg].width });
                     self.occupied -= from;
                     self.settle(vreg, to);
                 }
@@ -275,17 +272,16 @@ impl Pass<'_> {
     /// Makes sure that the value in `from` is in memory too, from instruction `before` on.
     fn spill(&mut self, from: Reg, before: u32) {
         let vreg = self.holders[from.index()];
-        if self.whereabouts[vreg.index()].spill.is_some() {
+        if self.locations[vreg.index()].spill.is_some() {
             return;
         }
-        let is_vector = self.registers.vector.contains(from);
-        let size = if is_vector { self.registers.vector_size } else { self.registers.word_size };
+        let width = self.lifetimes[vreg].width;
         // With loops, a value that crosses a label can be live anywhere, so its place is never shared.
-        let vacant = &mut self.vacant_spills[usize::from(is_vector)];
+        let vacant = &mut self.vacant_spills[width.index()];
         let reused = if self.lifetimes[vreg].crosses_label { None } else { vacant.pop() };
-        let offset = reused.unwrap_or_else(|| self.frame.allocate(size, size));
-        self.whereabouts[vreg.index()].spill = Some(Spill { offset, is_vector });
-        self.edits.push((before, Edit::Spill { to: offset, from }));
+        let offset = reused.unwrap_or_else(|| self.frame.allocate_spill(width));
+        self.locations[vreg.index()].spill = Some(offset);
+        self.edits.push((before, Edit::Spill { to: offset, from, width }));
     }
 
     #[inline]
@@ -298,24 +294,24 @@ impl Pass<'_> {
         if !self.dies_here(vreg) {
             return;
         }
-        let Whereabouts { reg, spill } = std::mem::take(&mut self.whereabouts[vreg.index()]);
+        let Location { reg, spill } = std::mem::take(&mut self.locations[vreg.index()]);
         if let Some(reg) = reg {
             self.occupied -= reg;
         }
         if let Some(spill) = spill.filter(|_| self.reuses_spills && !self.lifetimes[vreg].crosses_label) {
-            self.vacant_spills[usize::from(spill.is_vector)].push(spill.offset);
+            self.vacant_spills[self.lifetimes[vreg].width.index()].push(spill);
         }
     }
 
     #[inline]
     fn settle(&mut self, vreg: VReg, reg: Reg) {
-        self.whereabouts[vreg.index()].reg = Some(reg);
+        self.locations[vreg.index()].reg = Some(reg);
         self.holders[reg.index()] = vreg;
         self.occupied |= reg;
     }
 
     fn forget(&mut self, reg: Reg) {
-        self.whereabouts[self.holders[reg.index()].index()].reg = None;
+        self.locations[self.holders[reg.index()].index()].reg = None;
         self.occupied -= reg;
     }
 

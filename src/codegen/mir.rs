@@ -131,6 +131,45 @@ impl<T: Into<RegSet>> SubAssign<T> for RegSet {
     }
 }
 
+/// How many of a register's low bytes hold a value. Copies, spills and reloads need move no more than these.
+///
+/// On x86-64 and AArch64, writing four bytes of a general register clears the other four, and selection relies on it.
+/// So a move of four bytes clears them too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Width {
+    #[default]
+    Bytes4 = 4,
+    Bytes8 = 8,
+    Bytes16 = 16,
+    Bytes32 = 32,
+}
+
+impl Width {
+    pub const COUNT: usize = 4;
+
+    /// The narrowest that has room for so many bytes.
+    #[inline]
+    pub fn holding(bytes: u32) -> Self {
+        match bytes {
+            ..=4 => Self::Bytes4,
+            5..=8 => Self::Bytes8,
+            9..=16 => Self::Bytes16,
+            17.. => Self::Bytes32,
+        }
+    }
+
+    #[inline]
+    pub fn bytes(self) -> u32 {
+        self as u32
+    }
+
+    /// From 0 for the narrowest.
+    #[inline]
+    pub fn index(self) -> usize {
+        (self.bytes() / 4).ilog2() as usize
+    }
+}
+
 /// The registers that a target lets an allocator use: neither the stack pointer nor a frame pointer in use.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RegisterFile {
@@ -143,7 +182,10 @@ pub struct RegisterFile {
     pub compact: RegSet,
     /// The bytes in a general register.
     pub word_size: u32,
+    /// The bytes of a vector register that the function may use.
     pub vector_size: u32,
+    /// The width of an `I32`: a whole word, on a target that keeps it extended.
+    pub narrowest_integer: Width,
 }
 
 impl RegisterFile {
@@ -160,6 +202,24 @@ impl RegisterFile {
     #[inline]
     pub fn class_for(&self, ty: Type) -> RegSet {
         if ty.is_integer() { self.general } else { self.vector }
+    }
+
+    /// The width of a `ty` in its class of registers.
+    #[inline]
+    pub fn width_for(&self, ty: Type) -> Width {
+        let width = Width::holding(ty.size());
+        if ty.is_integer() { width.max(self.narrowest_integer) } else { width }
+    }
+
+    #[inline]
+    pub fn word_width(&self) -> Width {
+        Width::holding(self.word_size)
+    }
+
+    /// The width of all of one of these registers, which are of one class.
+    #[inline]
+    pub fn full_width(&self, registers: impl Into<RegSet>) -> Width {
+        Width::holding(if (self.vector & registers).is_empty() { self.word_size } else { self.vector_size })
     }
 
     /// The registers to and from which `reg` can be copied.
@@ -200,6 +260,7 @@ pub struct Lifetime {
     pub crosses_label: bool,
     /// Where a use will want it.
     pub hint: Option<Reg>,
+    pub width: Width,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -323,6 +384,7 @@ impl<T> Code<T> {
     pub fn reset(&mut self, blocks: usize, is_global: bool) {
         self.insts.clear();
         self.operands.clear();
+        self.lifetimes.clear();
         self.lifetimes.resize(Reg::COUNT, Lifetime::default());
         self.variables.clear();
         self.exits.clear();
@@ -333,9 +395,30 @@ impl<T> Code<T> {
     }
 
     /// All variables come before any other virtual register.
-    pub fn new_variable(&mut self, class: RegSet) -> VReg {
+    pub fn new_variable(&mut self, class: RegSet, width: Width) -> VReg {
         self.variables.push(class);
-        VReg::push(&mut self.lifetimes, Lifetime::default())
+        VReg::push(&mut self.lifetimes, Lifetime { width, ..Lifetime::default() })
+    }
+
+    /// Lets a physical register hold variables of this width, besides any that it holds at other times.
+    pub fn admit_variable(&mut self, reg: Reg, width: Width) -> VReg {
+        let own = &mut self.lifetimes[VReg::from(reg)].width;
+        *own = width.max(*own);
+        reg.into()
+    }
+
+    #[inline]
+    pub fn width(&self, vreg: VReg) -> Width {
+        self.lifetimes[vreg].width
+    }
+
+    /// Says that only so much of a result counts, unless an instruction has read it already.
+    #[inline]
+    pub fn narrow(&mut self, vreg: VReg, width: Width) {
+        let lifetime = &mut self.lifetimes[vreg];
+        if lifetime.start == lifetime.end {
+            lifetime.width = width.min(lifetime.width);
+        }
     }
 
     /// The first virtual register that is written only once.
@@ -380,9 +463,9 @@ impl<T> Code<T> {
 
     /// Adds an operand that writes a new virtual register.
     #[inline]
-    pub fn write(&mut self, role: Role, allowed: impl Into<RegSet>) -> VReg {
+    pub fn write(&mut self, role: Role, allowed: impl Into<RegSet>, width: Width) -> VReg {
         let here = self.insts.len() as u32;
-        let vreg = VReg::push(&mut self.lifetimes, Lifetime { start: here, end: here, ..Lifetime::default() });
+        let vreg = VReg::push(&mut self.lifetimes, Lifetime { start: here, end: here, width, ..Lifetime::default() });
         self.operands.push(Operand { vreg, role, allowed: allowed.into(), reg: Reg(0) });
         vreg
     }
@@ -407,7 +490,7 @@ impl<T> Code<T> {
 
     pub fn copy(&mut self, vreg: VReg, class: RegSet) -> VReg {
         self.read(vreg, class);
-        let copy = self.write(Role::TiedDef(0), class);
+        let copy = self.write(Role::TiedDef(0), class, self.width(vreg));
         self.push(Kind::Nothing);
         copy
     }
@@ -426,8 +509,8 @@ impl<T> Code<T> {
     }
 
     /// A word that the caller has put on the stack. Only for the global allocator.
-    pub fn arrive_in_frame(&mut self, place: FrameOffset, class: RegSet) -> VReg {
-        let vreg = self.write(Role::Def, class);
+    pub fn arrive_in_frame(&mut self, place: FrameOffset, class: RegSet, width: Width) -> VReg {
+        let vreg = self.write(Role::Def, class, width);
         self.push(Kind::InFrame(place));
         vreg
     }
@@ -480,12 +563,12 @@ pub struct Allocation {
     pub written: RegSet,
 }
 
-/// Moves a whole register, and leaves the condition flags alone.
+/// Moves the low `width` bytes of a register, and leaves the condition flags alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
-    Copy { to: Reg, from: Reg },
-    Spill { to: FrameOffset, from: Reg },
-    Reload { to: Reg, from: FrameOffset },
+    Copy { to: Reg, from: Reg, width: Width },
+    Spill { to: FrameOffset, from: Reg, width: Width },
+    Reload { to: Reg, from: FrameOffset, width: Width },
 }
 
 /// A place among a function's locals, counted from their aligned top, so never positive; or else one of its stack

@@ -239,7 +239,7 @@ where
         } else if !function.calls_returns_twice {
             let spared = function.asms.iter().map(|asm| inline_asm::spared_registers::<M>(asm, &registers));
             let available = spared.fold(M::variable_registers(options, &registers, function, analysis), BitAnd::bitand);
-            variables.place_in_registers(function, analysis, &registers, available);
+            variables.place_in_registers(function, analysis, &registers, available, code);
         }
         variables.place_in_memory(function, analysis, registers.word_size, frame);
         Selector { options, abilities, registers, function, analysis, variables, frame, code, machine, tables, fault }

@@ -170,7 +170,7 @@ where
             | Op::IntToFloat(..)
             | Op::FloatToInt(..)
             | Op::FloatToFloat(_)
-            | Op::Bitcast(_) => return self.floating(value),
+            | Op::Bitcast(_) => return self.sized_floating(value),
             Op::Call(call) => return self.call(value, &self.function.calls[call]),
             Op::AsmOutput(index) => return self.asm_result(self.tables.asm_outputs[index as usize], ty),
             Op::AtomicUpdate { op, address, value, access } => self.atomic_update(op, [address, value], access),
@@ -192,6 +192,18 @@ where
                 return Place::Nowhere;
             }
         })
+    }
+
+    /// An instruction may write a whole vector register, of which a new scalar needs only the start.
+    fn sized_floating(&mut self, value: Value) -> Place {
+        let newest_before = self.code.newest();
+        let place = self.floating(value);
+        if let Place::Register(vreg) = place
+            && vreg > newest_before
+        {
+            self.code.narrow(vreg, self.registers.width_for(self.type_of(value)));
+        }
+        place
     }
 
     /// Selects an instruction that has no result.
@@ -237,7 +249,7 @@ where
         self.frame.is_dynamic = true;
         let size = self.register(size);
         self.code.read(size, self.registers.general);
-        let address = self.code.write(Role::Def, self.registers.general);
+        let address = self.write_word(Role::Def, self.registers.general);
         self.push(M::alloca(align));
         address
     }

@@ -9,7 +9,7 @@ use super::analysis::{Analysis, Timing};
 use super::frame::Frame;
 use super::inline_asm::Statement;
 use super::legalize::Abilities;
-use super::mir::{Code, Flow, FrameOffset, Kind, Label, Reg, RegSet, RegisterFile, VReg};
+use super::mir::{Code, Flow, FrameOffset, Kind, Label, Reg, RegSet, RegisterFile, Role, VReg, Width};
 use super::operations::{Calls, Conditions, Operations};
 use super::switch::Scrutinee;
 use super::variables::{Home, Variables};
@@ -46,12 +46,19 @@ pub trait Machine: Sized {
         false
     }
 
-    /// The position of a use that could as well be read from the frame, which `fold_use` then arranges.
-    fn foldable_use(_: &Self::Op) -> Option<u8> {
+    /// A use that could as well be read from the frame, which `fold_use` then arranges.
+    fn foldable_use(_: &Self::Op) -> Option<FoldableUse> {
         None
     }
 
     fn fold_use(_: &mut Self::Op, _position: u8, _: FrameOffset) {}
+}
+
+pub struct FoldableUse {
+    /// Among the instruction's operands.
+    pub position: u8,
+    /// How much the instruction would read there.
+    pub width: Width,
 }
 
 /// How many words from where a frame pointer points these are saved.
@@ -337,6 +344,12 @@ impl<'a, M: Machine> Selector<'a, M> {
         let position = self.code.next_operand();
         self.code.read(vreg, allowed);
         position
+    }
+
+    /// States the definition of a whole general register.
+    #[inline]
+    pub fn write_word(&mut self, role: Role, allowed: impl Into<RegSet>) -> VReg {
+        self.code.write(role, allowed, self.registers.word_width())
     }
 
     /// Stands in for a value that was refused.

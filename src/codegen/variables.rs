@@ -88,8 +88,8 @@ impl Variables {
     ) {
         for (index, slot) in function.slots.iter().enumerate().filter(|&(index, _)| analysis.slots[index].any()) {
             let class = class_of(slot.scalar, file);
-            if !class.is_empty() {
-                self.homes[index] = Home::Register(code.new_variable(class));
+            if let Some(ty) = slot.scalar.filter(|_| !class.is_empty()) {
+                self.homes[index] = Home::Register(code.new_variable(class, file.width_for(ty)));
             }
         }
         if function.slots.iter().any(|slot| slot.is_in_transit) {
@@ -104,7 +104,10 @@ impl Variables {
                 continue;
             };
             *home = Home::Fields(self.fields.len() as u32);
-            let place = |field: &Field| FieldVariable { field: *field, variable: code.new_variable(class(field)) };
+            let place = |field: &Field| FieldVariable {
+                field: *field,
+                variable: code.new_variable(class(field), file.width_for(field.ty)),
+            };
             self.fields.push(fields.iter().map(place).collect());
         }
     }
@@ -122,12 +125,13 @@ impl Variables {
     }
 
     /// Variables may have any of the `available` registers.
-    pub fn place_in_registers(
+    pub fn place_in_registers<T>(
         &mut self,
         function: &Function,
         analysis: &Analysis,
         file: &RegisterFile,
         available: RegSet,
+        code: &mut Code<T>,
     ) {
         self.sort_slots(function, analysis, |slot, _| slot.scalar.map(|_| !slot.weight));
         self.spans.resize_with(Reg::COUNT, Vec::new);
@@ -136,9 +140,7 @@ impl Variables {
             let id = SlotId(self.queue[position] as u32);
             let slot = &function.slots[id];
             let class = class_of(slot.scalar, file) & available;
-            if class.is_empty() {
-                continue;
-            }
+            let Some(ty) = slot.scalar.filter(|_| !class.is_empty()) else { continue };
             let span = match is_visible(function, slot) {
                 true => scope_span(id, slot, analysis),
                 false => self.live_span(id, slot, analysis),
@@ -154,7 +156,7 @@ impl Variables {
             let worth_saving = if slot.weight > COST_OF_SAVING { saved - used } else { RegSet::EMPTY };
             let choices = [arrives_in, unsaved - arrives_in, saved & used, worth_saving];
             if let Some(reg) = choices.into_iter().find_map(|choice| self.claim(choice, span)) {
-                self.homes[id.index()] = Home::Register(reg.into());
+                self.homes[id.index()] = Home::Register(code.admit_variable(reg, file.width_for(ty)));
                 used |= reg;
             }
         }

@@ -39,7 +39,7 @@ impl Addressing for Selector<'_> {
             Some(TlsModel::LocalExec) => return Memory::new(Base::Thread, 0).toward(target, Modifier::None),
             Some(TlsModel::InitialExec) => self.load_word(nearby(target, Part::GotTprel.into(), 8)),
             Some(TlsModel::GeneralDynamic) => {
-                let distance = self.code.write(Role::Def, x(0));
+                let distance = self.write_word(Role::Def, x(0));
                 self.push(Instruction::Descriptor(symbol.id));
                 self.frame.note_call(0, 0);
                 distance

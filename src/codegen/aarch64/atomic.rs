@@ -26,7 +26,7 @@ impl Atomics for Selector<'_> {
 
     fn atomic_update(&mut self, op: AtomicOp, operands: [Value; 2], access: Access) -> VReg {
         let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
-        self.code.write(Role::EarlyDef, self.registers.general);
+        self.write_word(Role::EarlyDef, self.registers.general);
         self.push(Instruction::AtomicUpdate { op, shape: shape_of(access.ty), ordering });
         self.complete_barrier(ordering);
         old
@@ -74,7 +74,7 @@ impl Selector<'_> {
             .map(|value| self.register(value))
             .into_iter()
             .for_each(|vreg| self.code.read(vreg, self.registers.general));
-        self.code.write(Role::EarlyDef, self.registers.general)
+        self.write_word(Role::EarlyDef, self.registers.general)
     }
 }
 

@@ -8,11 +8,11 @@ use crate::asm::{self, Modifier, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
 use crate::codegen::load_store::Destination;
-use crate::codegen::mir::{self, Edit, FrameOffset, Operand};
+use crate::codegen::mir::{self, Edit, FrameOffset, Operand, Width};
 use crate::diag::Fault;
 use crate::ir::Type;
 use crate::isa::aarch64::names::THREAD_POINTER;
-use crate::isa::aarch64::register::shapes::{B16, D, Q, W, X};
+use crate::isa::aarch64::register::shapes::{B16, D, Q, S, W, X};
 use crate::isa::aarch64::register::{IP0, ZR};
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{Condition, Form, Immediate, Instruction as Encoded, Part, Reg, Shape, load_constant};
@@ -22,6 +22,17 @@ fn operand(field: Field, operands: &[Operand]) -> i64 {
     match field {
         Field::Operand(position) => physical(operands[usize::from(position)].reg),
         Field::Fixed(number) => number,
+    }
+}
+
+/// The shape of so much of a register.
+fn shape_for(reg: mir::Reg, width: Width) -> Shape {
+    match (VECTORS.contains(reg), width) {
+        (false, Width::Bytes4) => W,
+        (false, _) => X,
+        (true, Width::Bytes4) => S,
+        (true, Width::Bytes8) => D,
+        (true, _) => Q,
     }
 }
 
@@ -47,15 +58,20 @@ impl Emit<Instruction> for Emitter<'_> {
     }
 
     fn edit(&mut self, edit: Edit) {
-        let whole = |direction, reg: mir::Reg, offset: FrameOffset| {
-            let (shape, register) = (if VECTORS.contains(reg) { Q } else { X }, Field::Fixed(physical(reg)));
-            Transfer { direction, shape, register, memory: Memory::in_frame(offset), is_volatile: false }
+        let spill = |direction, reg: mir::Reg, offset: FrameOffset, width: Width| Transfer {
+            direction,
+            shape: shape_for(reg, width),
+            register: Field::Fixed(physical(reg)),
+            memory: Memory::in_frame(offset),
+            is_volatile: false,
         };
         match edit {
-            Edit::Copy { to, from } if VECTORS.contains(to) => self.copy_vector(physical(to), physical(from)),
-            Edit::Copy { to, from } => self.put(MOV, X, [to, from].map(physical)),
-            Edit::Spill { to, from } => self.transfer(&whole(Direction::Store, from, to), &[]),
-            Edit::Reload { to, from } => self.transfer(&whole(Direction::Load, to, from), &[]),
+            Edit::Copy { to, from, width } if VECTORS.contains(to) => {
+                self.copy_vector(physical(to), physical(from), width)
+            }
+            Edit::Copy { to, from, width } => self.put(MOV, shape_for(to, width), [to, from].map(physical)),
+            Edit::Spill { to, from, width } => self.transfer(&spill(Direction::Store, from, to, width), &[]),
+            Edit::Reload { to, from, width } => self.transfer(&spill(Direction::Load, to, from, width), &[]),
         }
     }
 
@@ -131,9 +147,12 @@ impl Emitter<'_> {
     }
 
     /// Without Advanced SIMD, the upper half goes by way of `x16`.
-    fn copy_vector(&mut self, to: Reg, from: Reg) {
+    fn copy_vector(&mut self, to: Reg, from: Reg, width: Width) {
         if self.options.simd {
             return self.put(MOV_VECTOR, B16, [to, from]);
+        }
+        if width <= Width::Bytes8 {
+            return self.put(FMOV, D, [to, from]);
         }
         self.put(FMOV_UPPER_OUT, X, [IP0, from, 1]);
         self.put(FMOV, D, [to, from]);

@@ -1,6 +1,6 @@
 //! AArch64's registers, numbered for the allocators: `x0` to `x30`, `sp`, and `v0` to `v31`.
 
-use crate::codegen::mir::{Reg, RegSet, RegisterFile};
+use crate::codegen::mir::{Reg, RegSet, RegisterFile, Width};
 use crate::isa::aarch64::register::{self, Name};
 
 /// There are as many for integers as for floats.
@@ -42,6 +42,7 @@ pub fn file(omits_frame_pointer: bool) -> RegisterFile {
         compact: RegSet::EMPTY,
         word_size: 8,
         vector_size: 16,
+        narrowest_integer: Width::Bytes4,
     }
 }
 

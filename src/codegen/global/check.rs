@@ -51,12 +51,14 @@ fn simulate<T>(
     let mut edits = edits[edits.partition_point(|edit| edit.0 < block.insts.start)..].iter().peekable();
     for index in block.insts.clone() {
         while let Some(&(_, edit)) = edits.next_if(|edit| edit.0 == index) {
-            let (to, from) = match edit {
-                Edit::Copy { to, from } => (Place::Register(to.0), Place::Register(from.0)),
-                Edit::Spill { to, from } => (Place::Frame(to.0), Place::Register(from.0)),
-                Edit::Reload { to, from } => (Place::Register(to.0), Place::Frame(from.0)),
+            let (to, from, width) = match edit {
+                Edit::Copy { to, from, width } => (Place::Register(to.0), Place::Register(from.0), width),
+                Edit::Spill { to, from, width } => (Place::Frame(to.0), Place::Register(from.0), width),
+                Edit::Reload { to, from, width } => (Place::Register(to.0), Place::Frame(from.0), width),
             };
-            state.insert(to, state.get(&from).cloned().unwrap_or_default());
+            let mut moved = state.get(&from).cloned().unwrap_or_default();
+            moved.retain(|&vreg| code.width(vreg) <= width);
+            state.insert(to, moved);
         }
         let (inst, operands) = (&code.insts[index as usize], code.operands_of(&code.insts[index as usize]));
         if let Kind::InFrame(place) = inst.kind {

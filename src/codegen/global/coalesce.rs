@@ -30,6 +30,7 @@ pub fn run(liveness: &mut Liveness) -> (Vec<Web>, Vec<u32>) {
         held[large].sort_by_key(|(segment, _)| segment.start);
         join_equal(&mut held[large]);
         webs[large].mentions.extend(mentions);
+        webs[large].width = webs[large].width.max(webs[small].width);
         (leaders[small], allowed[large]) = (large as u32, both);
     }
     (0..leaders.len() as u32).for_each(|vreg| leaders[vreg as usize] = leader(&mut leaders, vreg));

@@ -66,7 +66,7 @@ pub struct Liveness {
 pub fn analyze<M: Machine>(code: &Code<M::Op>, blocks: &Blocks, registers: &RegisterFile) -> Liveness {
     let count = code.lifetimes.len();
     let mut this = Liveness {
-        webs: vec![Web::default(); count],
+        webs: code.lifetimes.iter().map(|lifetime| Web { width: lifetime.width, ..Web::default() }).collect(),
         held: Vec::with_capacity(count),
         copies: Vec::new(),
         occupancy: Occupancy::new(registers.general | registers.vector, at(code.insts.len() as u32, 0)),
@@ -106,7 +106,11 @@ impl Liveness {
         registers: &RegisterFile,
     ) {
         let span = |start: u32, end: u32| Segment { start: at(index, start), end: at(index, end) };
-        let foldable = if let Kind::Machine(op) = &inst.kind { M::foldable_use(op).map(usize::from) } else { None };
+        let foldable = if let Kind::Machine(op) = &inst.kind { M::foldable_use(op) } else { None };
+        // A slot has nothing above the value, where a register has zeros.
+        let foldable = foldable
+            .filter(|it| it.width <= self.webs[operands[usize::from(it.position)].vreg.index()].width)
+            .map(|it| usize::from(it.position));
         self.is_copy.push(is_copy(inst, operands));
         for (position, &Operand { vreg, role, allowed, .. }) in operands.iter().enumerate() {
             let first = match role {

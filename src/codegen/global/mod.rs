@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 use super::Options;
 use super::frame::Frame;
 use super::local_allocator::Exhausted;
-use super::mir::{Allocation, Code, Reg, RegSet, RegisterFile, VReg};
+use super::mir::{Allocation, Code, Reg, RegSet, RegisterFile, VReg, Width};
 use super::select::Machine;
 
 /// A moment in the code: an instruction's index times [`STEPS`], plus one of the steps below.
@@ -87,6 +87,8 @@ struct Web {
     mentions: SmallVec<[Mention; 2]>,
     /// All general or all vector registers.
     class: RegSet,
+    /// That of its widest member.
+    width: Width,
 }
 
 impl Web {

@@ -13,7 +13,7 @@ use super::blocks::Blocks;
 use super::liveness::{Demand, demand, is_copy};
 use super::{CLOBBER, MOVES_IN, MOVES_OUT, Position, STEPS, Segment, WRITE, Web, at};
 use crate::codegen::frame::Frame;
-use crate::codegen::mir::{Code, Edit, FrameOffset, Kind, Reg, RegisterFile, Role};
+use crate::codegen::mir::{Code, Edit, FrameOffset, Kind, Reg, RegisterFile, Role, Width};
 use crate::codegen::select::Machine;
 use crate::id::Id;
 
@@ -30,6 +30,15 @@ struct Move {
     position: Position,
     to: Place,
     from: Place,
+    width: Width,
+}
+
+/// One of several copies between registers that happen at once.
+#[derive(Clone, Copy)]
+struct RegisterCopy {
+    to: Reg,
+    from: Reg,
+    width: Width,
 }
 
 /// An instruction, the position of one of its uses, and the memory that it reads in place of a register.
@@ -45,8 +54,8 @@ struct Resolver<'a> {
     homes: Vec<SmallVec<[(Segment, Reg); 1]>>,
     slots: Vec<FrameOffset>,
     moves: Vec<Move>,
-    /// For breaking a cycle of moves when no register is free.
-    scratch: Option<FrameOffset>,
+    /// For breaking a cycle of moves when no register is free: a place for each width.
+    scratch: [Option<FrameOffset>; Width::COUNT],
 }
 
 pub fn run<M: Machine>(
@@ -65,8 +74,17 @@ pub fn run<M: Machine>(
     }
     homes.iter_mut().for_each(|home| home.sort_unstable_by_key(|(segment, _)| segment.start));
     let slots = vec![FrameOffset::default(); webs.len()];
-    let mut this =
-        Resolver { blocks, webs, assignment, registers, frame, homes, slots, moves: Vec::new(), scratch: None };
+    let mut this = Resolver {
+        blocks,
+        webs,
+        assignment,
+        registers,
+        frame,
+        homes,
+        slots,
+        moves: Vec::new(),
+        scratch: Default::default(),
+    };
     let split: Vec<_> = (0..webs.len() as u32).filter(|&web| this.is_split(web)).collect();
     let arrivals = this.receive_from_frame(code, leaders);
     split.iter().for_each(|&web| this.connect_pieces(web, &arrivals));
@@ -101,7 +119,12 @@ impl Resolver<'_> {
             let Kind::InFrame(place) = inst.kind else { continue };
             let (web, position) = (leaders[code.operands_of(inst)[0].vreg.index()], at(index, MOVES_OUT));
             self.slots[web as usize] = place;
-            self.moves.push(Move { position, to: self.place(web, position), from: Place::Memory(web) });
+            self.moves.push(Move {
+                position,
+                to: self.place(web, position),
+                from: Place::Memory(web),
+                width: self.webs[web as usize].width,
+            });
             arrivals.push(position);
         }
         arrivals
@@ -109,6 +132,7 @@ impl Resolver<'_> {
 
     fn connect_pieces(&mut self, id: u32, arrivals: &[Position]) {
         let (web, memory) = (&self.webs[id as usize], Place::Memory(id));
+        let width = web.width;
         let is_written_at = |position: Position| {
             web.mentions_in(Segment { start: position, end: position + 1 }).iter().any(|it| it.is_write)
         };
@@ -118,7 +142,7 @@ impl Resolver<'_> {
         let mut on_leaving = Vec::new();
         for &(segment @ Segment { start, end }, reg) in &self.homes[id as usize] {
             let source = continues_at(start).then(|| self.place(id, start - 1));
-            self.moves.extend(source.map(|from| Move { position: start, to: Place::Register(reg), from }));
+            self.moves.extend(source.map(|from| Move { position: start, to: Place::Register(reg), from, width }));
             let is_clean = source == Some(memory)
                 && self.blocks.index_at(start) == self.blocks.index_at(end - 1)
                 && !web.mentions_in(segment).iter().any(|it| it.is_write);
@@ -128,14 +152,15 @@ impl Resolver<'_> {
                         position: at(end / STEPS, MOVES_IN),
                         to: memory,
                         from: self.place(id, at(end / STEPS, 0)),
+                        width,
                     },
-                    _ => Move { position: end, to: memory, from: Place::Register(reg) },
+                    _ => Move { position: end, to: memory, from: Place::Register(reg), width },
                 });
             }
         }
         let after_write = |start: Position| {
             let written = start.max(at(start / STEPS, WRITE));
-            Move { position: written + 1, to: memory, from: self.place(id, written) }
+            Move { position: written + 1, to: memory, from: self.place(id, written), width }
         };
         let on_writing: Vec<_> = web
             .mentions
@@ -149,21 +174,24 @@ impl Resolver<'_> {
         self.moves.extend(if cost(&on_writing) < cost(&on_leaving) { on_writing } else { on_leaving });
     }
 
+    /// Webs of one width share a slot if they do not overlap. The widest come first, so that no padding lies between.
     fn share_slots(&mut self, mut webs: Vec<u32>) {
         webs.retain(|&web| self.slots[web as usize].as_argument().is_none());
-        webs.sort_by_key(|&web| self.webs[web as usize].segments[0].start);
-        let mut in_use: [BinaryHeap<Reverse<(Position, i32)>>; 2] = Default::default();
+        webs.sort_by_key(|&web| (Reverse(self.webs[web as usize].width), self.webs[web as usize].segments[0].start));
+        // For each width: where each slot's web ends, and the slot's offset.
+        let mut in_use: [BinaryHeap<Reverse<(Position, i32)>>; Width::COUNT] = Default::default();
         for id in webs {
             let web = &self.webs[id as usize];
-            let (is_vector, start) = (web.class == self.registers.vector, web.segments[0].start);
-            let (in_use, size) = (
-                &mut in_use[usize::from(is_vector)],
-                if is_vector { self.registers.vector_size } else { self.registers.word_size },
-            );
-            let vacant = if in_use.peek().is_some_and(|Reverse((end, _))| *end < start) { in_use.pop() } else { None };
-            self.slots[id as usize] =
-                vacant.map_or_else(|| self.frame.allocate(size, size), |Reverse((_, offset))| FrameOffset(offset));
-            in_use.push(Reverse((web.segments[web.segments.len() - 1].end, self.slots[id as usize].0)));
+            let in_use = &mut in_use[web.width.index()];
+            let slot = match in_use.peek() {
+                Some(&Reverse((end, offset))) if end < web.segments[0].start => {
+                    in_use.pop();
+                    FrameOffset(offset)
+                }
+                _ => self.frame.allocate_spill(web.width),
+            };
+            self.slots[id as usize] = slot;
+            in_use.push(Reverse((web.segments[web.segments.len() - 1].end, slot.0)));
         }
     }
 
@@ -195,15 +223,22 @@ impl Resolver<'_> {
                     }
                 };
                 operands[position].reg = reg;
+                let width = self.webs[web as usize].width;
                 if is_use {
                     self.moves.push(Move {
                         position: at(index, MOVES_IN),
                         to: Place::Register(reg),
                         from: self.place(web, at(index, 0)),
+                        width,
                     });
                 } else if self.webs[web as usize].is_live_at(at(index, MOVES_OUT + 1)) {
                     let position = at(index, MOVES_OUT);
-                    self.moves.push(Move { position, to: self.place(web, position), from: Place::Register(reg) });
+                    self.moves.push(Move {
+                        position,
+                        to: self.place(web, position),
+                        from: Place::Register(reg),
+                        width,
+                    });
                 }
             }
         }
@@ -214,46 +249,44 @@ impl Resolver<'_> {
     fn sequence(&mut self, group: &[Move], edits: &mut Vec<(u32, Edit)>) {
         let position = group[0].position;
         let before = position / STEPS + u32::from(position % STEPS != MOVES_IN);
-        let (mut copies, mut loads) = (SmallVec::<[(Reg, Reg); 8]>::new(), SmallVec::<[(Reg, FrameOffset); 8]>::new());
-        for &Move { to, from, .. } in group {
+        let mut copies = SmallVec::<[RegisterCopy; 8]>::new();
+        let mut loads = SmallVec::<[Edit; 8]>::new();
+        for &Move { to, from, width, .. } in group {
             match (to, from) {
                 (Place::Memory(web), Place::Register(from)) => {
-                    edits.push((before, Edit::Spill { to: self.slots[web as usize], from }))
+                    edits.push((before, Edit::Spill { to: self.slots[web as usize], from, width }))
                 }
-                (Place::Register(to), Place::Register(from)) if !copies.contains(&(to, from)) => {
-                    copies.push((to, from))
+                (Place::Register(to), Place::Register(from)) if copies.iter().all(|copy| copy.to != to) => {
+                    copies.push(RegisterCopy { to, from, width })
                 }
-                (Place::Register(to), Place::Memory(web)) => loads.push((to, self.slots[web as usize])),
+                (Place::Register(to), Place::Memory(web)) => {
+                    loads.push(Edit::Reload { to, from: self.slots[web as usize], width })
+                }
                 _ => {}
             }
         }
         let mut parked = None;
         while !copies.is_empty() {
-            if let Some(ready) = copies.iter().position(|&(to, _)| copies.iter().all(|&(_, source)| source != to)) {
-                let (to, from) = copies.remove(ready);
-                edits.push((before, Edit::Copy { to, from }));
+            if let Some(ready) = copies.iter().position(|copy| copies.iter().all(|other| other.from != copy.to)) {
+                let RegisterCopy { to, from, width } = copies.remove(ready);
+                edits.push((before, Edit::Copy { to, from, width }));
                 continue;
             }
+            // Only cycles are left. One value of a cycle steps aside, into a free register or the frame.
             edits.extend(parked.take().map(|reload| (before, reload)));
-            let (to, from) = copies[0];
+            let RegisterCopy { to, from, width } = copies[0];
             let around = Segment { start: position - 1, end: position + 1 };
             let is_spare = |reg: &Reg| self.assignment.occupancy.is_free(*reg, &[around]);
             if let Some(spare) = (self.registers.class_of(from) - self.registers.callee_saved).iter().find(is_spare) {
-                edits.push((before, Edit::Copy { to: spare, from }));
-                copies[0].1 = spare;
+                edits.push((before, Edit::Copy { to: spare, from, width }));
+                copies[0].from = spare;
             } else {
-                let size = self.registers.vector_size;
-                let scratch = *self.scratch.get_or_insert_with(|| self.frame.allocate(size, size));
-                edits.push((before, Edit::Spill { to: scratch, from }));
-                parked = Some(Edit::Reload { to, from: scratch });
+                let scratch = *self.scratch[width.index()].get_or_insert_with(|| self.frame.allocate_spill(width));
+                edits.push((before, Edit::Spill { to: scratch, from, width }));
+                parked = Some(Edit::Reload { to, from: scratch, width });
                 copies.remove(0);
             }
         }
-        edits.extend(
-            parked
-                .into_iter()
-                .chain(loads.into_iter().map(|(to, from)| Edit::Reload { to, from }))
-                .map(|edit| (before, edit)),
-        );
+        edits.extend(parked.into_iter().chain(loads).map(|edit| (before, edit)));
     }
 }

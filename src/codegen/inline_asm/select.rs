@@ -178,7 +178,7 @@ where
                 let unshared = if plan.is_early { Role::EarlyDef } else { Role::Def };
                 let role = if demand.input.is_some() { Role::TiedDef(demand.position) } else { unshared };
                 demand.position = self.code.next_operand();
-                demand.output = Some(self.code.write(role, demand.allowed));
+                demand.output = Some(self.code.write(role, demand.allowed, self.registers.full_width(demand.allowed)));
             }
             if !demand.is_high {
                 plan.shown = Some(Shown::Register(demand.position, self.carrier(demand.allowed, plan.ty).0));

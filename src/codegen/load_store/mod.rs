@@ -104,7 +104,7 @@ impl<M: LoadStore> Selector<'_, M> {
     #[inline]
     pub fn define(&mut self, role: Role, ty: Type) -> (VReg, Field<M::Fixed>) {
         let position = self.code.next_operand();
-        (self.code.write(role, self.registers.class_for(ty)), Field::Operand(position))
+        (self.code.write(role, self.registers.class_for(ty), self.registers.width_for(ty)), Field::Operand(position))
     }
 }
 
@@ -125,10 +125,10 @@ where
         });
         let end = to.map(|start| self.with_constant(BinaryOp::Add, start, swept as i64));
         [to, end, from].into_iter().flatten().for_each(|vreg| self.code.read(vreg, general));
-        self.code.write(Role::TiedDef(0), general);
+        self.write_word(Role::TiedDef(0), general);
         if from.is_some() {
-            self.code.write(Role::TiedDef(2), general);
-            self.code.write(Role::EarlyDef, general);
+            self.write_word(Role::TiedDef(2), general);
+            self.write_word(Role::EarlyDef, general);
         }
         self.push(M::sweep(unit, from.is_some()));
         swept

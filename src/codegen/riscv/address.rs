@@ -28,7 +28,7 @@ impl Addressing for Selector<'_> {
             Some(TlsModel::GeneralDynamic) => {
                 let argument = self.address_in_register(entry(Modifier::TlsGdPcrelHi));
                 self.code.read_in(argument, a(0));
-                let (address, call) = (self.code.write(Role::Def, a(0)), Destination::Helper("__tls_get_addr"));
+                let (address, call) = (self.write_word(Role::Def, a(0)), Destination::Helper("__tls_get_addr"));
                 self.code.push_clobbering(Kind::Machine(Instruction::Call(call)), self.registers.caller_saved());
                 self.frame.note_call(0, 0);
                 address

@@ -9,7 +9,7 @@ use crate::asm::{self, Modifier, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
 use crate::codegen::load_store::Destination;
-use crate::codegen::mir::{Edit, FrameOffset, Operand, Reg as Allocated};
+use crate::codegen::mir::{Edit, FrameOffset, Operand, Reg as Allocated, Width};
 use crate::diag::Fault;
 use crate::ir::{Sign, Type};
 use crate::isa::riscv::Op::{self, *};
@@ -21,6 +21,15 @@ fn register(field: Field, operands: &[Operand]) -> Reg {
     match field {
         Field::Operand(position) => physical(operands[usize::from(position)].reg),
         Field::Fixed(reg) => reg,
+    }
+}
+
+/// The type that moves so much of a register.
+fn type_for(reg: Allocated, width: Width) -> Type {
+    match width {
+        _ if !FLOATS.contains(reg) => Type::I64,
+        Width::Bytes4 => Type::F32,
+        _ => Type::F64,
     }
 }
 
@@ -45,23 +54,18 @@ impl Emit<Instruction> for Emitter<'_> {
     }
 
     fn edit(&mut self, edit: Edit) {
-        let widest =
-            if self.options.target.riscv.extensions.contains(Extensions::DOUBLE) { Type::F64 } else { Type::F32 };
-        let type_of = |reg: Allocated| if FLOATS.contains(reg) { widest } else { Type::I64 };
         let local = |offset: FrameOffset| Memory::new(Base::Locals, offset.0);
         match edit {
-            Edit::Copy { to, from } if FLOATS.contains(to) => {
-                self.out.riscv(Encoded::r(
-                    by_size(widest, [FsgnjS, FsgnjD]),
-                    physical(to),
-                    physical(from),
-                    physical(from),
-                ));
+            Edit::Copy { to, from, width } if FLOATS.contains(to) => {
+                let op = by_size(type_for(to, width), [FsgnjS, FsgnjD]);
+                self.out.riscv(Encoded::r(op, physical(to), physical(from), physical(from)));
             }
-            Edit::Copy { to, from } => self.out.riscv(Encoded::i(Addi, physical(to), physical(from), 0)),
-            Edit::Spill { to, from } => self.access(store_of(type_of(from)), physical(from), &local(to), RA, &[]),
-            Edit::Reload { to, from } => {
-                self.access(load_of(type_of(to), Sign::Signed), physical(to), &local(from), RA, &[]);
+            Edit::Copy { to, from, .. } => self.out.riscv(Encoded::i(Addi, physical(to), physical(from), 0)),
+            Edit::Spill { to, from, width } => {
+                self.access(store_of(type_for(from, width)), physical(from), &local(to), RA, &[]);
+            }
+            Edit::Reload { to, from, width } => {
+                self.access(load_of(type_for(to, width), Sign::Signed), physical(to), &local(from), RA, &[]);
             }
         }
     }

@@ -2,7 +2,7 @@
 //! can name lead each group, and among them those that calls need least, as in gcc.
 
 use crate::codegen::Options;
-use crate::codegen::mir::{Reg, RegSet, RegisterFile};
+use crate::codegen::mir::{Reg, RegSet, RegisterFile, Width};
 use crate::isa::riscv;
 use crate::target::riscv::{Extensions, FloatAbi};
 
@@ -58,6 +58,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
         compact: if riscv.extensions.contains(Extensions::COMPRESSED) { COMPACT } else { RegSet::EMPTY },
         word_size: 8,
         vector_size: if riscv.extensions.contains(Extensions::DOUBLE) { 8 } else { 4 },
+        narrowest_integer: Width::Bytes8,
     }
 }
 

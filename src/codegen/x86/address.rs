@@ -117,7 +117,7 @@ impl Selector<'_> {
             if let Some(got) = self.machine.got {
                 self.code.read_in(got, BX);
             }
-            let address = self.code.write(Role::Def, AX);
+            let address = self.write_word(Role::Def, AX);
             self.code
                 .push_clobbering(Kind::Machine(Instruction::FindThreadLocal(symbol.id)), self.registers.caller_saved());
             self.frame.note_call(0, 0);

@@ -43,14 +43,14 @@ impl Atomics for Selector<'_> {
                 self.code.read_in(vreg, reg);
             }
             let plain = self.locked(Cmpxchg8b, [Mem(memory, size)]);
-            let old = Place::Pair(self.code.write(Role::Def, AX), self.code.write(Role::Def, DX));
+            let old = Place::Pair(self.write_word(Role::Def, AX), self.write_word(Role::Def, DX));
             self.push(Instruction::Plain(plain));
             return old;
         }
         let (expected, new) = (self.register(expected), self.register(new));
         self.code.read_in(expected, AX);
         let plain = self.locked(Cmpxchg, [Mem(memory, size), Use(new, size)]);
-        let old = self.code.write(Role::Def, AX);
+        let old = self.write_word(Role::Def, AX);
         self.push(Instruction::Plain(plain));
         Place::Register(self.zero_extended(old, ty))
     }

@@ -106,7 +106,7 @@ impl Calls for Selector<'_> {
             self.receive_upper_halves(&locations);
         }
         if !self.is_64_bit() && self.options.position != Position::Fixed {
-            self.machine.got = Some(self.code.write(Role::Def, self.registers.general));
+            self.machine.got = Some(self.write_word(Role::Def, self.registers.general));
             self.push(Instruction::FindGot);
             self.frame.needs_pointer = true;
         }

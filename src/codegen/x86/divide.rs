@@ -3,7 +3,7 @@
 
 use super::Selector;
 use super::instruction::Arg::*;
-use super::instruction::Instruction;
+use super::instruction::{Instruction, width_of};
 use super::registers::{AX, DX};
 use crate::codegen::mir::{Role, VReg};
 use crate::ir::{BinaryOp, Sign, Value};
@@ -39,7 +39,7 @@ impl Selector<'_> {
             Sign::Unsigned => (Div, self.load_number(0, size)),
             Sign::Signed => {
                 self.code.read_in(low, AX);
-                let high = self.code.write(Role::Def, DX);
+                let high = self.code.write(Role::Def, DX, width_of(size));
                 self.emit(if size == Size::Qword { Cqo } else { Cdq }, []);
                 (Idiv, high)
             }
@@ -47,7 +47,7 @@ impl Selector<'_> {
         self.code.read_in(low, AX);
         self.code.read_in(high, DX);
         let plain = self.describe(op, [Use(divisor, size)]);
-        let results = (self.code.write(Role::Def, AX), self.code.write(Role::Def, DX));
+        let results = (self.code.write(Role::Def, AX, width_of(size)), self.code.write(Role::Def, DX, width_of(size)));
         self.push(Instruction::Plain(plain));
         results
     }

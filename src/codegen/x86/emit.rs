@@ -7,12 +7,36 @@ use super::registers::{AX, BX, DI, SP, is_vector, physical};
 use crate::asm::{self, Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
-use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg};
+use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Width};
 use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::diag::Fault;
 use crate::ir::SymbolId;
 use crate::isa::x86::Op::*;
 use crate::isa::x86::{self, Condition, Mem, Operand, Size};
+
+/// The encoder's name for a register that holds a value of this width.
+#[inline]
+fn low_part(reg: Reg, width: Width) -> x86::Reg {
+    let size = match width {
+        Width::Bytes32 => Size::Ymmword,
+        _ if is_vector(reg) => VECTOR,
+        Width::Bytes4 => Size::Dword,
+        _ => Size::Qword,
+    };
+    physical(reg, size)
+}
+
+/// The instruction that moves so much of a register to or from the frame.
+#[inline]
+fn spill_instruction(reg: Reg, width: Width) -> x86::Op {
+    match width {
+        _ if !is_vector(reg) => Mov,
+        Width::Bytes4 => Movss,
+        Width::Bytes8 => Movsd,
+        Width::Bytes16 => Movups,
+        Width::Bytes32 => Vmovups,
+    }
+}
 
 impl Emit<Instruction> for Emitter<'_> {
     const FETCH_ALIGN: u64 = 16;
@@ -47,13 +71,24 @@ impl Emit<Instruction> for Emitter<'_> {
     #[inline]
     fn edit(&mut self, edit: Edit) {
         let local = |offset: FrameOffset| self.memory(&Memory::in_frame(offset), &[]);
-        let (reg, operands): (_, [Operand; 2]) = match edit {
-            Edit::Copy { to, from } => (to, [self.whole(to).into(), self.whole(from).into()]),
-            Edit::Spill { to, from } => (from, [local(to).into(), self.whole(from).into()]),
-            Edit::Reload { to, from } => (to, [self.whole(to).into(), local(from).into()]),
-        };
-        let vector_move = if matches!(edit, Edit::Copy { .. }) { Movaps } else { Movups };
-        self.out.emit(if is_vector(reg) { vector_move } else { Mov }, &operands);
+        match edit {
+            Edit::Copy { to, from, width } => {
+                let op = match width {
+                    _ if !is_vector(to) => Mov,
+                    Width::Bytes32 => Vmovaps,
+                    _ => Movaps,
+                };
+                self.out.op2(op, low_part(to, width), low_part(from, width));
+            }
+            Edit::Spill { to, from, width } => {
+                let to = local(to);
+                self.out.op2(spill_instruction(from, width), to, low_part(from, width));
+            }
+            Edit::Reload { to, from, width } => {
+                let from = local(from);
+                self.out.op2(spill_instruction(to, width), low_part(to, width), from);
+            }
+        }
     }
 
     #[inline]
@@ -87,7 +122,7 @@ impl Emit<Instruction> for Emitter<'_> {
     /// Writes a copy and an addition to it as one `lea`, if that is what they are.
     fn fuse(&mut self, edit: Edit, kind: &Kind<Instruction>, registers: &[mir::Operand]) -> bool {
         let (
-            Edit::Copy { to, from },
+            Edit::Copy { to, from, .. },
             Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, are_flags_read: false, .. })),
         ) = (edit, kind)
         else {

@@ -19,7 +19,7 @@ use crate::asm::Cfi;
 use crate::codegen::Options;
 use crate::codegen::emit::{Emit, Framing};
 use crate::codegen::frame::{Frame, Outgoing};
-use crate::codegen::mir::{Edit, FrameOffset, Reg, RegSet};
+use crate::codegen::mir::{Edit, FrameOffset, Reg, RegSet, Width};
 use crate::ir::Function;
 use crate::isa::x86::Op::*;
 use crate::isa::x86::{self, Condition, Mem, Mode, Size};
@@ -105,12 +105,12 @@ impl Framing for Emitter<'_> {
         if self.layout.outgoing.align > self.options.stack_align.into() {
             self.out.op2(And, sp, -self.layout.outgoing.align);
         }
-        self.saved_vectors().for_each(|(from, to)| self.edit(Edit::Spill { to, from }));
+        self.saved_vectors().for_each(|(from, to)| self.edit(Edit::Spill { to, from, width: Width::Bytes16 }));
     }
 
     fn epilogue(&mut self) {
         let (sp, bp, word, mut saved) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.saved);
-        self.saved_vectors().for_each(|(to, from)| self.edit(Edit::Reload { to, from }));
+        self.saved_vectors().for_each(|(to, from)| self.edit(Edit::Reload { to, from, width: Width::Bytes16 }));
         let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic;
         if has_moved && !self.layout.has_pointer {
             self.out.op2(Add, sp, self.layout.reserved);

@@ -7,7 +7,7 @@ use super::Selector;
 use super::condition::Flags;
 use super::registers::ABCD;
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::mir::{FrameOffset, Label, Reg, RegSet, Role, VReg};
+use crate::codegen::mir::{FrameOffset, Label, Reg, RegSet, Role, VReg, Width};
 use crate::ir::{SymbolId, Type};
 use crate::isa::Modifier;
 use crate::isa::x86::{self, Op, Prefixes, Size};
@@ -25,6 +25,12 @@ pub fn size_of(ty: Type) -> Size {
 #[inline]
 pub fn register_size(ty: Type) -> Size {
     if ty.is_integer() { size_of(ty) } else { VECTOR }
+}
+
+/// The width of what an instruction of this size writes to a register.
+#[inline]
+pub fn width_of(size: Size) -> Width {
+    Width::holding(size as u32)
 }
 
 /// An operand as selection states it. Only the first of an instruction's may be written, and only one is memory.
@@ -195,9 +201,13 @@ impl Selector<'_> {
         match args.first() {
             Some(&Arg::Def(size)) => {
                 plain.fields[0] = Field::Register(self.code.next_operand(), size);
-                self.code.write(Role::Def, self.class(size));
+                self.code.write(Role::Def, self.class(size), width_of(size));
             }
-            Some(&Arg::Modify(_, size)) => _ = self.code.write(Role::TiedDef(first), self.class(size)),
+            Some(&Arg::Modify(old, size)) => {
+                // An instruction on one or two bytes keeps the rest of its register.
+                let width = if size < Size::Dword { self.code.width(old) } else { width_of(size) };
+                self.code.write(Role::TiedDef(first), self.class(size), width);
+            }
             _ => {}
         }
         if let Some(Arg::Again) = args.get(1) {

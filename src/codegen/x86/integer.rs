@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Field, Instruction, size_of};
+use super::instruction::{Field, Instruction, size_of, width_of};
 use super::registers::{AX, CX, DX};
 use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::mir::{Role, VReg};
@@ -234,7 +234,7 @@ impl Selector<'_> {
     pub(super) fn widening_multiply(&mut self, sign: Sign, left: VReg, right: VReg, size: Size) -> (VReg, VReg) {
         self.code.read_in(left, AX);
         let plain = self.describe(if sign == Sign::Signed { Imul } else { Mul }, [Use(right, size)]);
-        let product = (self.code.write(Role::Def, AX), self.code.write(Role::Def, DX));
+        let product = (self.code.write(Role::Def, AX, width_of(size)), self.code.write(Role::Def, DX, width_of(size)));
         self.push(Instruction::Plain(plain));
         product
     }
@@ -291,7 +291,7 @@ impl Selector<'_> {
         let (count, others) = (self.register(count), self.registers.general - CX);
         self.code.read_in(count, CX);
         let position = self.read(value, others);
-        let result = self.code.write(Role::TiedDef(position), others);
+        let result = self.code.write(Role::TiedDef(position), others, width_of(size));
         let mut plain = self.describe(op, []);
         plain.fields = [Field::Register(position, size), Field::Fixed(Reg::general(RCX, Size::Byte)), Field::None];
         self.push(Instruction::Plain(plain));

@@ -60,7 +60,11 @@ impl Moves for Selector<'_> {
     fn load_register(&mut self, from: Memory, ty: Type, sign: Sign) -> VReg {
         match ty {
             Type::I8 | Type::I16 => self.extend_arg(Mem(from, size_of(ty)), ty, sign, Type::I32),
-            _ => self.compute(move_of(ty), [Def(register_size(ty)), Mem(from, size_of(ty))]),
+            _ => {
+                let loaded = self.compute(move_of(ty), [Def(register_size(ty)), Mem(from, size_of(ty))]);
+                self.code.narrow(loaded, self.registers.width_for(ty));
+                loaded
+            }
         }
     }
 

@@ -28,7 +28,7 @@ use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile, VReg};
-use super::select::{self, FrameRecord, Machine, Place};
+use super::select::{self, FoldableUse, FrameRecord, Machine, Place};
 use super::{Backend, Options, Position};
 use crate::ir::{Function, Passing, Type, Value};
 use crate::target::x86::{Extensions, Generation};
@@ -160,9 +160,9 @@ impl Machine for X86 {
         Some(Instruction::JumpIf(flags.negated(), target))
     }
 
-    fn foldable_use(instruction: &Instruction) -> Option<u8> {
+    fn foldable_use(instruction: &Instruction) -> Option<FoldableUse> {
         let Instruction::Plain(plain) = instruction else { return None };
-        plain.foldable_field().map(|(_, position, _)| position)
+        plain.foldable_field().map(|(_, position, size)| FoldableUse { position, width: instruction::width_of(size) })
     }
 
     fn fold_use(instruction: &mut Instruction, _: u8, offset: FrameOffset) {

@@ -1,7 +1,7 @@
 //! x86's registers, numbered for the allocator: the general ones as they are encoded, then the vector ones.
 
 use crate::codegen::Options;
-use crate::codegen::mir::{Reg, RegSet, RegisterFile};
+use crate::codegen::mir::{Reg, RegSet, RegisterFile, Width};
 use crate::ir::Type;
 use crate::isa::x86::{self, Size};
 
@@ -47,6 +47,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
             compact: RegSet::EMPTY,
             word_size: 8,
             vector_size: 16,
+            narrowest_integer: Width::Bytes4,
         }
     } else {
         RegisterFile {
@@ -56,6 +57,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
             compact: RegSet::EMPTY,
             word_size: 4,
             vector_size: 16,
+            narrowest_integer: Width::Bytes4,
         }
     }
 }
@@ -68,7 +70,11 @@ pub fn is_vector(reg: Reg) -> bool {
 /// The encoder's name for the low `size` bytes of a register.
 #[inline]
 pub fn physical(reg: Reg, size: Size) -> x86::Reg {
-    if size == Size::Xmmword { x86::Reg::xmm(reg.0 % 16) } else { x86::Reg::general(reg.0, size) }
+    match size {
+        Size::Xmmword => x86::Reg::xmm(reg.0 % 16),
+        Size::Ymmword => x86::Reg::new(x86::Class::Ymm, reg.0 % 16),
+        _ => x86::Reg::general(reg.0, size),
+    }
 }
 
 /// The number of a register in DWARF. i386 numbers the general ones as they are encoded, and uses no others.

@@ -5,7 +5,7 @@ use super::instruction::Arg::*;
 use super::instruction::{VECTOR, size_of};
 use crate::codegen::address::{Constant, Memory};
 use crate::codegen::memory::Moves;
-use crate::codegen::mir::VReg;
+use crate::codegen::mir::{VReg, Width};
 use crate::codegen::operations::Floats;
 use crate::codegen::select::Place;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
@@ -91,6 +91,7 @@ impl Selector<'_> {
     /// Conversions keep the rest of their register, so they start from zero lest they wait for its last writer.
     fn convert(&mut self, op: X, operand: Value) -> VReg {
         let (operand, zero) = (self.register_or_memory(operand), self.zero_vector());
+        self.code.narrow(zero, Width::Bytes4);
         self.modify(op, zero, operand, VECTOR)
     }
 

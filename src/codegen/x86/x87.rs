@@ -149,7 +149,7 @@ impl Selector<'_> {
         }
         self.x87(indirect, []);
         let store_status = self.describe(Fnstsw, [Fixed(physical(AX, Size::Word))]);
-        let status = self.code.write(Role::Def, AX);
+        let status = self.write_word(Role::Def, AX);
         self.push(Instruction::Plain(store_status));
         self.code.read_in(status, AX);
         self.emit(Sahf, []);
