@@ -85,6 +85,23 @@ fn preprocessed_text_compiles_with_its_own_lines() {
 }
 
 #[test]
+fn neighbouring_expansions_stay_apart_in_preprocessed_text() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.c", "#define A() 1\n#define B 2\n#define I(x) x\n#define X(a,b) I(a##b)b\nA()B X(a,b) A()__STDC__\n");
+    assert_eq!(scratch.run("tc cc -E -P a.c | xargs"), "1 2 ab b 1 1\n");
+}
+
+#[test]
+fn predefined_macros_are_like_those_of_a_file() {
+    let scratch = Scratch::new();
+    scratch.write("same.c", "#define __UINT32_C(c) c ## U\n#define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)\n");
+    assert!(scratch.run("tc cc -Werror -E -dD same.c").contains("#define __CHAR_BIT__ 8\n"));
+    scratch.write("other.c", "#define __CHAR_BIT__ 9\n");
+    assert!(scratch.fail("tc cc -Werror -c other.c").contains("'__CHAR_BIT__' redefined; the compiler predefines it"));
+}
+
+#[test]
 fn make_reads_the_dependencies() {
     let scratch = Scratch::new();
     scratch.write("odd $name #1: a.h", "").write("main.c", "#include <stdio.h>\n#include \"odd $name #1: a.h\"\n");

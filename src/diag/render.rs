@@ -163,6 +163,8 @@ pub fn macro_notes(sources: &Sources, loc: Loc) -> Vec<Message> {
         let text = format!("expanded from the macro '{}'", text(&name.source.text[name.token()]));
         Some(Message::new(Severity::Note, spelling, &text))
     };
+    // A predefined macro is spelled nowhere.
+    let steps = steps.filter(|&(spelling, _)| spelling != Loc::NONE);
     let mut notes: Vec<_> = steps.filter_map(note).take(LONGEST_CHAIN).collect();
     notes.reverse();
     notes

@@ -87,8 +87,12 @@ impl Preprocessor<'_> {
         {
             let is_builtin = matches!(self.macros[old.index()].form, Form::Builtin(_));
             let warning = if is_builtin { Warning::BuiltinMacroRedefined } else { Warning::Violation };
-            self.diag.warn(warning, name.loc, format!("'{}' redefined", self.show(name)));
-            self.diag.note(self.macros[old.index()].loc, "the previous definition is here");
+            let previous = self.macros[old.index()].loc;
+            let origin = if previous == Loc::NONE { "; the compiler predefines it" } else { "" };
+            self.diag.warn(warning, name.loc, format!("'{}' redefined{origin}", self.show(name)));
+            if previous != Loc::NONE {
+                self.diag.note(previous, "the previous definition is here");
+            }
         }
         Ok(())
     }

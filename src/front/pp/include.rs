@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Preprocessor, predefined};
+use super::Preprocessor;
 use crate::diag::{self, Loc, Reported, SourceId, Warning};
 use crate::front::USUAL_HEADERS;
 use crate::front::lex::{self, Lexer};
 use crate::front::names::Name;
 use crate::front::token::{Kind, Token};
-use crate::front::{Input, Syntax};
+use crate::front::{Input, MacroChange, Syntax};
 use crate::host::file::{self, Bytes};
 use crate::id::Id;
 
@@ -108,6 +108,24 @@ fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
     [folder, separator, name].concat()
 }
 
+/// `-D` and `-U` as the directives that they abbreviate. They hold the user's own text, which messages must quote.
+fn command_line_directives(changes: &[MacroChange]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for change in changes {
+        let (MacroChange::Define(spelled) | MacroChange::Undefine(spelled)) = change;
+        let line = spelled.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let mut sides = line.splitn(2, |&byte| byte == b'=');
+        let name = sides.next().unwrap_or_default();
+        let value = sides.next().unwrap_or(b"1");
+        // The empty comment keeps a final backslash from joining the next line.
+        text.extend(match change {
+            MacroChange::Define(_) => [b"#define ", name, b" ", value, b" /**/\n"].concat(),
+            MacroChange::Undefine(_) => [b"#undef ", name, b" /**/\n"].concat(),
+        });
+    }
+    text
+}
+
 impl Files {
     fn may_exist(&mut self, subfolder: Vec<u8>) -> bool {
         let look = |path: &Vec<u8>| path.starts_with(BUILT_IN_FOLDER) || as_path(path).try_exists().unwrap_or(true);
@@ -128,7 +146,7 @@ impl Preprocessor<'_> {
         std::mem::take(&mut self.files.dependencies)
     }
 
-    /// Opens the input, and on top of it the text that defines the predefined macros.
+    /// Opens the input, and on top of it the definitions from the command line.
     pub(super) fn open_main_file(&mut self, input: Input) {
         self.open_text(input.name, input.text);
         let lexer = self.lexer();
@@ -137,9 +155,10 @@ impl Preprocessor<'_> {
         }
         if self.syntax != Syntax::Preprocessed {
             self.define_builtins();
+            self.predefine();
             self.forced_includes =
                 self.options.forced_macros.iter().chain(&self.options.forced_includes).rev().cloned().collect();
-            let definitions = predefined::definitions(self.options, self.model, self.syntax);
+            let definitions = command_line_directives(&self.options.macros);
             self.open_text(b"<command-line>".to_vec(), Bytes::Owned(definitions));
         }
     }

@@ -1,158 +1,234 @@
-//! The macros that are defined before the first line, as text for the preprocessor to read.
+//! The macros that are defined before the first line. They go from tables straight into the table of macros.
 //!
 //! They claim only what works. `__GNUC__` says 12.2, whose features glibc's headers then use.
 
-use std::fmt::Write;
+use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::Preprocessor;
+use super::define::{Body, Form, Macro, MacroId, Tokens};
+use crate::diag::Loc;
+use crate::front::lex::{self, Alphabet};
+use crate::front::names::Name;
+use crate::front::token::{Flags, Kind, Token};
 use crate::front::types::{Class, Model};
-use crate::front::{MacroChange, Options, Standard, Syntax};
+use crate::front::{Options, Standard, Syntax};
+use crate::id::Id;
 use crate::ir::{Sign, Type};
 use crate::target::{Restrictions, System, x86};
 
-const EVERYWHERE: &str = concat!(
-    "#define __tc__ 1\n#define __VERSION__ \"tc ",
-    env!("CARGO_PKG_VERSION"),
-    "\"\n",
-    "\
-#define __STDC__ 1
-#define __STDC_UTF_16__ 1
-#define __STDC_UTF_32__ 1
-#define __STDC_EMBED_NOT_FOUND__ 0
-#define __STDC_EMBED_FOUND__ 1
-#define __STDC_EMBED_EMPTY__ 2
-#define __GNUC__ 12
-#define __GNUC_MINOR__ 2
-#define __GNUC_PATCHLEVEL__ 0
-#define __ELF__ 1
-#define __USER_LABEL_PREFIX__
-#define __REGISTER_PREFIX__
-#define __CHAR_BIT__ 8
-#define __BITINT_MAXWIDTH__ 64
-#define __BIGGEST_ALIGNMENT__ 16
-#define __ORDER_LITTLE_ENDIAN__ 1234
-#define __ORDER_BIG_ENDIAN__ 4321
-#define __ORDER_PDP_ENDIAN__ 3412
-#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
-#define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__
-#define __FINITE_MATH_ONLY__ 0
-#define __FLT_RADIX__ 2
-#define __DECIMAL_DIG__ __LDBL_DECIMAL_DIG__
-#define __ATOMIC_RELAXED 0
-#define __ATOMIC_CONSUME 1
-#define __ATOMIC_ACQUIRE 2
-#define __ATOMIC_RELEASE 3
-#define __ATOMIC_ACQ_REL 4
-#define __ATOMIC_SEQ_CST 5
-#define __GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1
-#define __WINT_MIN__ 0U
-#define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
-"
-);
+/// Names and their replacements.
+const EVERYWHERE: &[(&str, &str)] = &[
+    ("__tc__", "1"),
+    ("__VERSION__", concat!("\"tc ", env!("CARGO_PKG_VERSION"), "\"")),
+    ("__STDC__", "1"),
+    ("__STDC_UTF_16__", "1"),
+    ("__STDC_UTF_32__", "1"),
+    ("__STDC_EMBED_NOT_FOUND__", "0"),
+    ("__STDC_EMBED_FOUND__", "1"),
+    ("__STDC_EMBED_EMPTY__", "2"),
+    ("__GNUC__", "12"),
+    ("__GNUC_MINOR__", "2"),
+    ("__GNUC_PATCHLEVEL__", "0"),
+    ("__ELF__", "1"),
+    ("__USER_LABEL_PREFIX__", ""),
+    ("__REGISTER_PREFIX__", ""),
+    ("__CHAR_BIT__", "8"),
+    ("__BITINT_MAXWIDTH__", "64"),
+    ("__BIGGEST_ALIGNMENT__", "16"),
+    ("__ORDER_LITTLE_ENDIAN__", "1234"),
+    ("__ORDER_BIG_ENDIAN__", "4321"),
+    ("__ORDER_PDP_ENDIAN__", "3412"),
+    ("__BYTE_ORDER__", "__ORDER_LITTLE_ENDIAN__"),
+    ("__FLOAT_WORD_ORDER__", "__ORDER_LITTLE_ENDIAN__"),
+    ("__FINITE_MATH_ONLY__", "0"),
+    ("__FLT_RADIX__", "2"),
+    ("__DECIMAL_DIG__", "__LDBL_DECIMAL_DIG__"),
+    ("__ATOMIC_RELAXED", "0"),
+    ("__ATOMIC_CONSUME", "1"),
+    ("__ATOMIC_ACQUIRE", "2"),
+    ("__ATOMIC_RELEASE", "3"),
+    ("__ATOMIC_ACQ_REL", "4"),
+    ("__ATOMIC_SEQ_CST", "5"),
+    ("__GCC_ATOMIC_TEST_AND_SET_TRUEVAL", "1"),
+    ("__WINT_MIN__", "0U"),
+    ("__SIG_ATOMIC_MIN__", "(-__SIG_ATOMIC_MAX__ - 1)"),
+];
 
-/// The characteristics of C17 5.2.4.2.2, in the order of [`FloatFormat::values`].
-const FLOAT_COUNTS: [&str; 7] = ["MANT_DIG", "DIG", "DECIMAL_DIG", "MIN_EXP", "MIN_10_EXP", "MAX_EXP", "MAX_10_EXP"];
-const FLOAT_LIMITS: [&str; 4] = ["MAX", "MIN", "EPSILON", "DENORM_MIN"];
-
+/// The characteristics of a floating type (C17 5.2.4.2.2), by the names that follow `FLT_`.
 struct FloatFormat {
-    values: [&'static str; 7],
-    limits: [&'static str; 4],
+    counts: [(&'static str, &'static str); 7],
+    /// Constants that still lack their type's suffix.
+    limits: [(&'static str, &'static str); 4],
 }
 
-fn float_format(ty: Type) -> FloatFormat {
+#[rustfmt::skip]
+fn float_format(ty: Type) -> &'static FloatFormat {
     match ty {
-        Type::F32 => FloatFormat {
-            values: ["24", "6", "9", "(-125)", "(-37)", "128", "38"],
-            limits: ["0x1.fffffep+127", "0x1p-126", "0x1p-23", "0x1p-149"],
+        Type::F32 => &FloatFormat {
+            counts: [
+                ("MANT_DIG", "24"), ("DIG", "6"), ("DECIMAL_DIG", "9"),
+                ("MIN_EXP", "(-125)"), ("MIN_10_EXP", "(-37)"), ("MAX_EXP", "128"), ("MAX_10_EXP", "38"),
+            ],
+            limits: [
+                ("MAX", "0x1.fffffep+127"),
+                ("MIN", "0x1p-126"), ("EPSILON", "0x1p-23"), ("DENORM_MIN", "0x1p-149"),
+            ],
         },
-        Type::F64 => FloatFormat {
-            values: ["53", "15", "17", "(-1021)", "(-307)", "1024", "308"],
-            limits: ["0x1.fffffffffffffp+1023", "0x1p-1022", "0x1p-52", "0x1p-1074"],
+        Type::F64 => &FloatFormat {
+            counts: [
+                ("MANT_DIG", "53"), ("DIG", "15"), ("DECIMAL_DIG", "17"),
+                ("MIN_EXP", "(-1021)"), ("MIN_10_EXP", "(-307)"), ("MAX_EXP", "1024"), ("MAX_10_EXP", "308"),
+            ],
+            limits: [
+                ("MAX", "0x1.fffffffffffffp+1023"),
+                ("MIN", "0x1p-1022"), ("EPSILON", "0x1p-52"), ("DENORM_MIN", "0x1p-1074"),
+            ],
         },
-        Type::F128 => FloatFormat {
-            values: ["113", "33", "36", "(-16381)", "(-4931)", "16384", "4932"],
-            limits: ["0x1.ffffffffffffffffffffffffffffp+16383", "0x1p-16382", "0x1p-112", "0x1p-16494"],
+        Type::F128 => &FloatFormat {
+            counts: [
+                ("MANT_DIG", "113"), ("DIG", "33"), ("DECIMAL_DIG", "36"),
+                ("MIN_EXP", "(-16381)"), ("MIN_10_EXP", "(-4931)"), ("MAX_EXP", "16384"), ("MAX_10_EXP", "4932"),
+            ],
+            limits: [
+                ("MAX", "0x1.ffffffffffffffffffffffffffffp+16383"),
+                ("MIN", "0x1p-16382"), ("EPSILON", "0x1p-112"), ("DENORM_MIN", "0x1p-16494"),
+            ],
         },
-        _ => FloatFormat {
-            values: ["64", "18", "21", "(-16381)", "(-4931)", "16384", "4932"],
-            limits: ["0xf.fffffffffffffffp+16380", "0x1p-16382", "0x1p-63", "0x1p-16445"],
+        _ => &FloatFormat {
+            counts: [
+                ("MANT_DIG", "64"), ("DIG", "18"), ("DECIMAL_DIG", "21"),
+                ("MIN_EXP", "(-16381)"), ("MIN_10_EXP", "(-4931)"), ("MAX_EXP", "16384"), ("MAX_10_EXP", "4932"),
+            ],
+            limits: [
+                ("MAX", "0xf.fffffffffffffffp+16380"),
+                ("MIN", "0x1p-16382"), ("EPSILON", "0x1p-63"), ("DENORM_MIN", "0x1p-16445"),
+            ],
         },
     }
 }
 
-struct Definitions {
-    text: String,
+/// Enters macros in the preprocessor's table. Their tokens stand in no source, and so have no location.
+struct Definer<'a, 'b> {
+    pp: &'a mut Preprocessor<'b>,
+    options: &'b Options,
     model: Model,
 }
 
-/// The predefined macros, followed by `-D` and `-U` in order.
-pub fn definitions(options: &Options, model: Model, syntax: Syntax) -> Vec<u8> {
-    let mut out = Definitions { text: String::with_capacity(16 << 10), model };
-    out.text += EVERYWHERE;
-    out.language(options, syntax);
-    out.target(options);
-    out.atomics(options.target.largest_lock_free());
-    out.integer_types();
-    out.floating_types();
-
-    if options.has_only_standard_macros {
-        let is_standard = |line: &&str| line.starts_with("#define __STDC") || line.starts_with("#define __ASSEMBLER__");
-        out.text = out.text.split_inclusive('\n').filter(is_standard).collect();
+impl Preprocessor<'_> {
+    pub(super) fn predefine(&mut self) {
+        let mut definer = Definer { options: self.options, model: self.model, pp: self };
+        for (name, replacement) in EVERYWHERE {
+            definer.define(&[name], replacement);
+        }
+        definer.language();
+        definer.target();
+        definer.atomics();
+        definer.basic_integers();
+        definer.sized_integers();
+        definer.floating_types();
     }
-    let mut text = out.text.into_bytes();
-    for change in &options.macros {
-        let (MacroChange::Define(spelled) | MacroChange::Undefine(spelled)) = change;
-        let line = spelled.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let mut sides = line.splitn(2, |&byte| byte == b'=');
-        let name = sides.next().unwrap_or_default();
-        let value = sides.next().unwrap_or(b"1");
-        // The empty comment keeps a final backslash from joining the next line.
-        text.extend(match change {
-            MacroChange::Define(_) => [b"#define ", name, b" ", value, b" /**/\n"].concat(),
-            MacroChange::Undefine(_) => [b"#undef ", name, b" /**/\n"].concat(),
-        });
-    }
-    text
 }
 
-impl Definitions {
-    /// Defines the concatenation of `name` as the concatenation of `value`.
-    fn define(&mut self, name: &[&str], value: &[&str]) {
-        self.text.extend([&["#define "], name, &[" "], value, &["\n"]].into_iter().flatten().copied());
+/// A name or number is given in pieces, such as `["__", "INT", "_MAX__"]`.
+impl Definer<'_, '_> {
+    fn intern(&mut self, pieces: &[&str]) -> Name {
+        let mut spelling = SmallVec::<[u8; 64]>::new();
+        for piece in pieces {
+            spelling.extend_from_slice(piece.as_bytes());
+        }
+        self.pp.names.intern(&spelling)
     }
 
+    fn add(&mut self, name: &[&str], parameters: Range<u32>, tokens: &[Token]) {
+        let name = self.intern(name);
+        let pp = &mut *self.pp;
+        let spelling = pp.names.bytes(name);
+        if self.options.has_only_standard_macros && !spelling.starts_with(b"__STDC") && spelling != b"__ASSEMBLER__" {
+            return;
+        }
+        let start = pp.macro_bodies.len() as u32;
+        pp.macro_bodies.extend_from_slice(tokens);
+        let range = start..pp.macro_bodies.len() as u32;
+        let form = if parameters.is_empty() { Form::Object } else { Form::Function };
+        let body = Body::Read(Tokens { range, needs_substitution: form == Form::Function });
+        let id = MacroId::push(&mut pp.macros, Macro { name, loc: Loc::NONE, form, parameters, body });
+        pp.names[name].macro_definition = Some(id);
+    }
+
+    /// The replacement is fixed, with one space between any tokens that need one.
+    fn define(&mut self, name: &[&str], replacement: &'static str) {
+        let mut tokens = SmallVec::<[Token; 8]>::new();
+        let mut rest = replacement.as_bytes();
+        while !rest.is_empty() {
+            let flags = if rest[0] == b' ' { Flags::SPACE } else { Flags::empty() };
+            rest = rest.trim_ascii_start();
+            let (kind, length) = lex::scan(rest, Alphabet::C);
+            let name = if kind.is_punctuator() { Name::NONE } else { self.pp.names.intern(&rest[..length]) };
+            tokens.push(Token { kind, flags, name, loc: Loc::NONE });
+            rest = &rest[length..];
+        }
+        self.add(name, 0..0, &tokens);
+    }
+
+    fn define_number(&mut self, name: &[&str], number: &[&str]) {
+        let number = Token::new(Kind::Number, self.intern(number), Loc::NONE);
+        self.add(name, 0..0, &[number]);
+    }
+
+    /// `#define name(c) c ## suffix`
+    fn define_constant_macro(&mut self, name: &[&str], suffix: &str) {
+        let first = self.pp.macro_parameters.len() as u32;
+        let parameter = self.intern(&["c"]);
+        self.pp.macro_parameters.push(parameter);
+        let constant = Token::new(Kind::Parameter, Name::new(0), Loc::NONE);
+        if suffix.is_empty() {
+            return self.add(name, first..first + 1, &[constant]);
+        }
+        let constant = Token { flags: Flags::PASTE, ..constant };
+        let suffix =
+            Token { kind: Kind::Identifier, flags: Flags::SPACE, name: self.intern(&[suffix]), loc: Loc::NONE };
+        self.add(name, first..first + 1, &[constant, suffix]);
+    }
+
+    /// Defines each as 1.
     fn flags(&mut self, names: &[&str]) {
         for name in names {
-            self.define(&[name], &["1"]);
+            self.define(&[name], "1");
         }
     }
 
-    fn language(&mut self, options: &Options, syntax: Syntax) {
-        let language = options.language;
-        match language.standard {
-            _ if syntax == Syntax::Assembly => self.flags(&["__ASSEMBLER__"]),
+    fn language(&mut self) {
+        let options = self.options;
+        match options.language.standard {
+            _ if self.pp.syntax == Syntax::Assembly => self.flags(&["__ASSEMBLER__"]),
             Standard::C89 => {}
-            Standard::C99 => self.define(&["__STDC_VERSION__"], &["199901L"]),
-            Standard::C11 => self.define(&["__STDC_VERSION__"], &["201112L"]),
-            Standard::C17 => self.define(&["__STDC_VERSION__"], &["201710L"]),
-            Standard::C23 => self.define(&["__STDC_VERSION__"], &["202311L"]),
+            Standard::C99 => self.define(&["__STDC_VERSION__"], "199901L"),
+            Standard::C11 => self.define(&["__STDC_VERSION__"], "201112L"),
+            Standard::C17 => self.define(&["__STDC_VERSION__"], "201710L"),
+            Standard::C23 => self.define(&["__STDC_VERSION__"], "202311L"),
         }
         self.flags(&[if options.is_optimizing { "__OPTIMIZE__" } else { "__NO_INLINE__" }]);
-        self.flags(if options.favors_size { &["__OPTIMIZE_SIZE__"] } else { &[] });
-        self.define(&["__STDC_HOSTED__"], &[if options.is_freestanding { "0" } else { "1" }]);
+        if options.favors_size {
+            self.flags(&["__OPTIMIZE_SIZE__"]);
+        }
+        self.define(&["__STDC_HOSTED__"], if options.is_freestanding { "0" } else { "1" });
         self.flags(&[if options.has_gnu89_inline() { "__GNUC_GNU_INLINE__" } else { "__GNUC_STDC_INLINE__" }]);
-        if !language.is_gnu {
+        if !options.language.is_gnu {
             self.flags(&["__STRICT_ANSI__"]);
         }
     }
 
-    fn target(&mut self, options: &Options) {
+    fn target(&mut self) {
+        let options = self.options;
         let is_gnu = options.language.is_gnu;
         let gnu_macros = if is_gnu { options.target.dialect().gnu_macros } else { &[] };
         for (name, value) in options.target.macros().iter().chain(gnu_macros) {
-            self.define(&[name], &[value]);
+            self.define(&[name], value);
         }
         for (name, _) in options.features.extensions.iter_names() {
-            self.define(&["__", name, "__"], &["1"]);
+            self.define(&["__", name, "__"], "1");
         }
         if options.features.extensions.contains(x86::Extensions::SSE2) {
             self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
@@ -161,23 +237,28 @@ impl Definitions {
         let lacks_sse = options.features.restrictions.contains(Restrictions::NO_VECTORS);
         let has_x87 = self.model.machine_type(Class::LongDouble) == Type::F80;
         let uses_x87 = self.model.layout.always_uses_x87 || has_x87 && lacks_sse;
-        self.define(&["__FLT_EVAL_METHOD__"], &[if uses_x87 { "-1" } else { "0" }]);
-        self.flags(if options.target.system == System::Ape { &["__TC_APE__"] } else { &[] });
+        self.define(&["__FLT_EVAL_METHOD__"], if uses_x87 { "-1" } else { "0" });
+        if options.target.system == System::Ape {
+            self.flags(&["__TC_APE__"]);
+        }
         if options.target.system == System::Cosmo {
             self.flags(&["__COSMOPOLITAN__", "__COSMOCC__", "__unix__", "__unix"]);
         } else if options.target.is_linux() {
             self.flags(&["__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix"]);
-            self.flags(if is_gnu { &["linux", "unix"] } else { &[] });
+            if is_gnu {
+                self.flags(&["linux", "unix"]);
+            }
         }
         if self.model.sign(Class::Char) == Sign::Unsigned {
             self.flags(&["__CHAR_UNSIGNED__"]);
         }
     }
 
-    fn atomics(&mut self, largest_lock_free: u32) {
-        for (size, name) in [(1, "1"), (2, "2"), (4, "4"), (8, "8")] {
+    fn atomics(&mut self) {
+        let largest_lock_free = self.options.target.largest_lock_free();
+        for size in [1, 2, 4, 8] {
             if size <= largest_lock_free {
-                self.define(&["__GCC_HAVE_SYNC_COMPARE_AND_SWAP_", name], &["1"]);
+                self.define(&["__GCC_HAVE_SYNC_COMPARE_AND_SWAP_", &size.to_string()], "1");
             }
         }
         let word = self.model.word.size();
@@ -195,74 +276,83 @@ impl Definitions {
         ];
         for (name, size) in types {
             let always_or_sometimes = if size <= largest_lock_free { "2" } else { "1" };
-            self.define(&["__GCC_ATOMIC_", name, "_LOCK_FREE"], &[always_or_sometimes]);
+            self.define(&["__GCC_ATOMIC_", name, "_LOCK_FREE"], always_or_sometimes);
         }
     }
 
-    fn integer_types(&mut self) {
+    /// What `<limits.h>` and `<stddef.h>` need.
+    fn basic_integers(&mut self) {
         let model = self.model;
-        let word = model.ptrdiff();
-        let int64 = model.integer_class(8, Sign::Signed).expect("every target has one");
-        for (name, class) in [("SHORT", Class::Short), ("INT", Class::Int), ("LONG", Class::Long)] {
-            self.size(name, class);
-        }
-        for (name, class) in [("LONG_LONG", Class::LongLong), ("POINTER", Class::Pointer), ("SIZE_T", word)] {
-            self.size(name, class);
-        }
-        for (name, class) in [("PTRDIFF_T", word), ("WCHAR_T", model.wchar()), ("WINT_T", Class::Int)] {
-            self.size(name, class);
-        }
+        self.size("SHORT", Class::Short);
+        self.size("INT", Class::Int);
+        self.size("LONG", Class::Long);
+        self.size("LONG_LONG", Class::LongLong);
+        self.size("POINTER", Class::Pointer);
+        self.size("SIZE_T", model.size_t());
+        self.size("PTRDIFF_T", model.ptrdiff());
+        self.size("WCHAR_T", model.wchar());
+        self.size("WINT_T", Class::UnsignedInt);
         if model.has_int128() {
             self.size("INT128", Class::Int128);
         }
-        for (name, class) in [("SCHAR", Class::SignedChar), ("SHRT", Class::Short), ("INT", Class::Int)] {
-            self.maximum(&[name], class);
-        }
-        self.maximum(&["LONG"], Class::Long);
-        self.maximum(&["LONG_LONG"], Class::LongLong);
-        for (name, class) in [("SIZE", model.size_t()), ("PTRDIFF", word), ("WCHAR", model.wchar())] {
-            self.typedef(&[name], class);
-        }
-        let is_signed = model.sign(model.wchar()) == Sign::Signed;
-        self.define(&["__WCHAR_MIN__"], &[if is_signed { "(-__WCHAR_MAX__ - 1)" } else { "0U" }]);
-        self.typedef(&["WINT"], Class::UnsignedInt);
-        self.typedef(&["SIG_ATOMIC"], Class::Int);
-        self.define(&["__CHAR16_TYPE__"], &[Class::UnsignedShort.spelling()]);
-        self.define(&["__CHAR32_TYPE__"], &[Class::UnsignedInt.spelling()]);
 
-        let exact = [("8", Class::SignedChar), ("16", Class::Short), ("32", Class::Int), ("64", int64), ("MAX", int64)];
-        for (prefix, sign) in [("INT", Sign::Signed), ("UINT", Sign::Unsigned)] {
-            self.typedef(&[prefix, "PTR"], word.with_sign(sign));
-            for (width, class) in exact {
-                let fast = if matches!(width, "16" | "32") { word } else { class }.with_sign(sign);
+        self.maximum("SCHAR", "", Class::SignedChar);
+        self.maximum("SHRT", "", Class::Short);
+        self.maximum("INT", "", Class::Int);
+        self.maximum("LONG", "", Class::Long);
+        self.maximum("LONG_LONG", "", Class::LongLong);
+
+        self.typedef("SIZE", "", model.size_t());
+        self.typedef("PTRDIFF", "", model.ptrdiff());
+        self.typedef("WCHAR", "", model.wchar());
+        let is_signed = model.sign(model.wchar()) == Sign::Signed;
+        self.define(&["__WCHAR_MIN__"], if is_signed { "(-__WCHAR_MAX__ - 1)" } else { "0U" });
+        self.typedef("WINT", "", Class::UnsignedInt);
+        self.typedef("SIG_ATOMIC", "", Class::Int);
+        self.define(&["__CHAR16_TYPE__"], Class::UnsignedShort.spelling());
+        self.define(&["__CHAR32_TYPE__"], Class::UnsignedInt.spelling());
+    }
+
+    /// What `<stdint.h>` needs.
+    fn sized_integers(&mut self) {
+        let word = self.model.ptrdiff();
+        let int64 = self.model.integer_class(8, Sign::Signed).expect("every target has one");
+        let widths =
+            [("8", Class::SignedChar), ("16", Class::Short), ("32", Class::Int), ("64", int64), ("MAX", int64)];
+        let families =
+            [("INT", "INT_LEAST", "INT_FAST", Sign::Signed), ("UINT", "UINT_LEAST", "UINT_FAST", Sign::Unsigned)];
+        for (exact, least, fast, sign) in families {
+            self.typedef(exact, "PTR", word.with_sign(sign));
+            for (width, class) in widths {
+                let fast_class = if matches!(width, "16" | "32") { word } else { class }.with_sign(sign);
                 let class = class.with_sign(sign);
-                self.typedef(&[prefix, width], class);
-                let paste = if suffix(class).is_empty() { "c" } else { "c ## " };
-                self.define(&["__", prefix, width, "_C(c)"], &[paste, suffix(class)]);
+                self.typedef(exact, width, class);
+                self.define_constant_macro(&["__", exact, width, "_C"], suffix(class));
                 if width != "MAX" {
-                    self.typedef(&[prefix, "_LEAST", width], class);
-                    self.typedef(&[prefix, "_FAST", width], fast);
+                    self.typedef(least, width, class);
+                    self.typedef(fast, width, fast_class);
                 }
             }
         }
     }
 
     fn size(&mut self, name: &str, class: Class) {
-        let _ = writeln!(self.text, "#define __SIZEOF_{name}__ {}", self.model.size(class));
+        self.define_number(&["__SIZEOF_", name, "__"], &[&self.model.size(class).to_string()]);
     }
 
-    fn typedef(&mut self, name: &[&str], class: Class) {
-        self.define(&[&["__"], name, &["_TYPE__"]].concat(), &[class.spelling()]);
-        self.maximum(name, class);
+    /// For the family `INT_FAST` and the member `8`: `__INT_FAST8_TYPE__`, and its maximum.
+    fn typedef(&mut self, family: &str, member: &str, class: Class) {
+        self.define(&["__", family, member, "_TYPE__"], class.spelling());
+        self.maximum(family, member, class);
     }
 
-    fn maximum(&mut self, name: &[&str], class: Class) {
+    fn maximum(&mut self, family: &str, member: &str, class: Class) {
+        let size = self.model.size(class) as usize;
         let first_digit = if self.model.sign(class) == Sign::Signed { "0x7" } else { "0xf" };
-        let other_digits = &"fffffffffffffff"[..self.model.size(class) as usize * 2 - 1];
-        self.define(&[&["__"], name, &["_MAX__"]].concat(), &[first_digit, other_digits, suffix(class)]);
-        if !name[0].starts_with("UINT") {
-            let width = ["8", "16", "32", "64"][self.model.size(class).ilog2() as usize];
-            self.define(&[&["__"], name, &["_WIDTH__"]].concat(), &[width]);
+        let other_digits = &"fffffffffffffff"[..2 * size - 1];
+        self.define_number(&["__", family, member, "_MAX__"], &[first_digit, other_digits, suffix(class)]);
+        if !family.starts_with("UINT") {
+            self.define_number(&["__", family, member, "_WIDTH__"], &[&(8 * size).to_string()]);
         }
     }
 
@@ -275,14 +365,14 @@ impl Definitions {
         for (prefix, long_name, class, suffix) in types {
             self.size(long_name, class);
             let format = float_format(self.model.machine_type(class));
-            for (name, value) in FLOAT_COUNTS.into_iter().zip(format.values) {
-                self.define(&["__", prefix, "_", name, "__"], &[value]);
+            for (name, value) in format.counts {
+                self.define(&["__", prefix, "_", name, "__"], value);
             }
-            for (name, value) in FLOAT_LIMITS.into_iter().zip(format.limits) {
-                self.define(&["__", prefix, "_", name, "__"], &[value, suffix]);
+            for (name, value) in format.limits {
+                self.define_number(&["__", prefix, "_", name, "__"], &[value, suffix]);
             }
             for name in ["DENORM", "INFINITY", "QUIET_NAN"] {
-                self.define(&["__", prefix, "_HAS_", name, "__"], &["1"]);
+                self.define(&["__", prefix, "_HAS_", name, "__"], "1");
             }
         }
     }

@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::Preprocessor;
 use super::define::{Form, MacroId, indices};
 use super::include::BUILT_IN_FOLDER;
-use crate::diag::Loc;
 use crate::front::names::Name;
 use crate::front::token::{Flags, Kind, Token};
 use crate::front::{Listing, Syntax, lex, literal};
@@ -52,6 +53,11 @@ impl Page {
     }
 }
 
+/// Whether a token is never part of a longer one. Most neighbours include such a token.
+fn stands_alone(kind: Kind) -> bool {
+    matches!(kind, Kind::LeftParen | Kind::RightParen | Kind::Comma | Kind::Semicolon)
+}
+
 impl Preprocessor<'_> {
     pub fn print(&mut self, listing: Listing) -> Vec<u8> {
         let name = self.main_file_name.clone();
@@ -67,6 +73,7 @@ impl Preprocessor<'_> {
         }
         let mut previous: Option<Token> = None;
         self.asides = (listing != Listing::Macros).then(Vec::new);
+        self.note_predefined();
         loop {
             let token = self.next();
             if let Some(asides) = self.asides.take_if(|asides| !asides.is_empty()) {
@@ -96,6 +103,15 @@ impl Preprocessor<'_> {
             }
         }
         page.text
+    }
+
+    /// For `-dD`: lists the macros that there are before the first line.
+    fn note_predefined(&mut self) {
+        for index in 0..self.macros.len() {
+            if !matches!(self.macros[index].form, Form::Builtin(_)) {
+                self.note_definition(self.macros[index].name);
+            }
+        }
     }
 
     /// For `-dD`: says what `name` has just become.
@@ -142,14 +158,19 @@ impl Preprocessor<'_> {
 
     /// Whether two tokens would be read differently with nothing between them.
     fn would_paste(&self, left: Token, right: Token) -> bool {
-        let left_text = self.names.spelling(left);
-        let right_text = self.names.spelling(right);
-        if Loc(left.loc.0.wrapping_add(left_text.len() as u32)) == right.loc || left.kind == Kind::Stray {
+        if stands_alone(left.kind) || stands_alone(right.kind) || left.kind == Kind::Stray {
             return false;
         }
+        let left_text = self.names.spelling(left);
+        let right_text = self.names.spelling(right);
         match (left.kind, right.kind) {
             (Kind::Dot, Kind::Dot) | (Kind::Slash, Kind::Slash | Kind::SlashEqual) => self.syntax != Syntax::Assembly,
-            _ => lex::scan(&[left_text, right_text].concat(), self.alphabet()).1 != left_text.len(),
+            _ => {
+                let mut joined = SmallVec::<[u8; 64]>::from_slice(left_text);
+                joined.extend_from_slice(right_text);
+                let (_, length) = lex::scan(&joined, self.alphabet());
+                length != left_text.len()
+            }
         }
     }
 
