@@ -62,7 +62,8 @@ fn check_case(pass: &str, case: &str) {
     let flags = case.lines().find_map(|line| line.strip_prefix("// flags: ")).unwrap_or_default();
     let (input, outcome) = case.split_once("--- ").unwrap();
     let before = last_function(input, flags);
-    let after = last_function(input, &format!("--passes={pass} {flags}"));
+    let request = if pass == "sanitize" { "--sanitize".to_owned() } else { format!("--passes={pass}") };
+    let after = last_function(input, &format!("{request} {flags}"));
     if let Some(expected) = outcome.strip_prefix("becomes") {
         assert_eq!(after, last_function(expected, flags));
         assert_ne!(after, before);
@@ -74,7 +75,9 @@ fn check_case(pass: &str, case: &str) {
 
 /// At least half of them must say what the pass leaves alone, since wrong code is worse than slow code.
 fn every_pass_has_cases() {
-    for pass in files("src/opt/passes").iter().map(|path| stem(path).replace('_', "-")).filter(|name| name != "mod") {
+    let modules = files("src/opt/passes");
+    let optimizations = modules.iter().map(|path| stem(path).replace('_', "-")).filter(|name| name != "mod");
+    for pass in optimizations.chain(["sanitize".to_owned()]) {
         let cases = fs::read_to_string(format!("{ROOT}/tests/passes/{pass}.ir")).expect(&pass);
         let changes = cases.matches("--- becomes").count();
         assert!((1..=cases.matches("--- stays").count()).contains(&changes), "{pass}");

@@ -8,12 +8,13 @@ use super::flags::{Dashes, Page, Table, add, answer, flag, set, utf8};
 use super::{Invocation, print};
 use crate::host::file;
 use crate::target::Target;
-use crate::{diag, ir, opt};
+use crate::{diag, instrument, ir, opt};
 
 #[derive(Default)]
 struct Settings {
     files: Vec<PathBuf>,
     passes: Vec<&'static opt::Pass>,
+    sanitizer: instrument::Sanitizer,
     target: Option<Target>,
 }
 
@@ -24,6 +25,8 @@ const TABLE: Table<Settings> = Table {
     operand: |s, word| add(&mut s.files, word.into()),
     flags: &[
         flag("--passes=", "run these passes in this order, as at -O2", |s, list| set(&mut s.passes, opt::passes_named(utf8(list)?)?)),
+        flag("--sanitize", "first turn each 'require' into a check, as '-fsanitize=undefined' does", |s, _| set(&mut s.sanitizer.checks, ir::Checks::all())),
+        flag("--sanitize-trap", "let those checks trap in place of a report", |s, _| set(&mut s.sanitizer.trapping, ir::Checks::all())),
         flag("--target=", "optimise for this target", |s, name| set(&mut s.target, Some(Target::parse(utf8(name)?).context("unknown target")?))),
         flag("-h --help", "show this help", |_, _| answer(TABLE.help())),
     ],
@@ -41,7 +44,11 @@ pub fn run(invocation: Invocation) -> Result<()> {
 
     let bytes = file::read(path)?;
     let parsed = ir::text::parse(&diag::text(&bytes), options.machine.word);
-    let (module, functions) = parsed.map_err(|error| anyhow!("{}:{error}", path.display()))?;
+    let (module, mut functions) = parsed.map_err(|error| anyhow!("{}:{error}", path.display()))?;
+    for function in &mut functions {
+        function.verify(options.machine.word).map_err(|complaint| anyhow!("{}: {complaint}", path.display()))?;
+        instrument::run(function, settings.sanitizer, instrument::Context { target, is_optimizing: false });
+    }
     let functions = opt::run_passes(functions, &module, &options, &settings.passes)?;
     let mut text = ir::text::print_declarations(&module);
     for function in &functions {

@@ -56,6 +56,11 @@ impl Rewriter<'_> {
         self.function.insts[value].ty
     }
 
+    /// Whether [`Op::Overflows`] can check `op` on operands of type `ty`.
+    pub fn machine_checks(&self, op: BinaryOp, ty: Type) -> bool {
+        ty.size() <= self.word.size() && (op != BinaryOp::Mul || self.context.target.instruction_set().has_multiply)
+    }
+
     pub fn constant(&mut self, bits: Bits, ty: Type) -> Value {
         let op = match ty {
             Type::I32 => Op::Const((bits as i32).into()),

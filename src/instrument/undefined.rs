@@ -5,7 +5,7 @@
 use super::rewriter::{Rewriter, rewrite};
 use super::{Context, Sanitizer};
 use crate::ir::constant::Bits;
-use crate::ir::{Base, BinaryOp, Condition, Function, Op, Rule, Sign, SymbolRef, Type, Value};
+use crate::ir::{Base, BinaryOp, Checked, Condition, Function, Op, Rule, Sign, SymbolRef, Type, Value};
 
 /// `void (char *site, int what, word left, word right)`, in `runtime/helpers/undefined.c`. An operand that is wider than
 /// a word is passed by its address.
@@ -56,6 +56,11 @@ fn with_common_type(out: &mut Rewriter, requirement: Requirement) -> Requirement
 
 /// An `I32` that is not zero if the rule does not hold.
 fn is_broken(out: &mut Rewriter, Requirement { rule, left, right, .. }: Requirement) -> Value {
+    if let Some(op) = checked_operation(rule)
+        && out.machine_checks(op, out.type_of(left))
+    {
+        return out.emit(Op::Overflows(Checked { op, sign: Sign::Signed, left, right }), Type::I32);
+    }
     match rule {
         Rule::SumFits => {
             // The sum's sign differs from those of both operands.
@@ -85,6 +90,16 @@ fn is_broken(out: &mut Rewriter, Requirement { rule, left, right, .. }: Requirem
         // Read without its sign, a negative number is too large as well.
         Rule::CountIsInRange | Rule::IndexIsInside => out.compare(Condition::AboveEqual, left, right),
         Rule::IndexIsAtMostEnd => out.compare(Condition::Above, left, right),
+    }
+}
+
+/// The operation whose overflow breaks the rule.
+fn checked_operation(rule: Rule) -> Option<BinaryOp> {
+    match rule {
+        Rule::SumFits => Some(BinaryOp::Add),
+        Rule::DifferenceFits => Some(BinaryOp::Sub),
+        Rule::ProductFits => Some(BinaryOp::Mul),
+        _ => None,
     }
 }
 
@@ -151,6 +166,11 @@ fn shift_overflows(out: &mut Rewriter, base: Value, count: Value) -> Value {
     out.binary(BinaryOp::And, is_in_range, loses_bits)
 }
 
+/// An operand as [`REPORT`] takes it.
+fn as_word(out: &mut Rewriter, operand: Value, sign: Sign) -> Value {
+    if out.type_of(operand).size() > out.word.size() { out.spill(operand) } else { out.resize(operand, sign, out.word) }
+}
+
 fn report(out: &mut Rewriter, Requirement { rule, sign, left, right, site }: Requirement, is_fatal: bool) {
     let ty = out.type_of(left);
     let mut what = rule as Bits | Bits::from(ty.size()) << SIZE_SHIFT;
@@ -161,9 +181,8 @@ fn report(out: &mut Rewriter, Requirement { rule, sign, left, right, site }: Req
         what |= IS_SIGNED;
     }
     let right = out.resize(right, Sign::Unsigned, ty);
-    let [left, right] = [left, right].map(|operand| {
-        if ty.size() > out.word.size() { out.spill(operand) } else { out.resize(operand, sign, out.word) }
-    });
+    let left = as_word(out, left, sign);
+    let right = as_word(out, right, sign);
     let site = out.emit(Op::Address(Base::Symbol(site).into()), out.word);
     let what = out.constant(what, Type::I32);
     out.call(REPORT, &[site, what, left, right]);
