@@ -166,7 +166,8 @@ ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *ob
 #define OPERATIONS(type, size)                                                                                   \
     SIZED(type, atomic_load, size, (void *object, int order)) {                                                  \
         type value;                                                                                              \
-        return transact(size, object, &value, 0, 0), value;                                                      \
+        transact(size, object, &value, 0, 0);                                                                    \
+        return value;                                                                                            \
     }                                                                                                            \
     SIZED(void, atomic_store, size, (void *object, type value, int order)) {                                     \
         transact(size, object, 0, 0, &value);                                                                    \
@@ -175,12 +176,7 @@ ROUTINE(_Bool, is_lock_free, "__atomic_is_lock_free", (word size, const void *ob
         return transact(size, object, old, old, &new);                                                           \
     }                                                                                                            \
     UPDATE(atomic_exchange, type, size, value, old)                                                              \
-    UPDATES(add, type, size, old + value)                                                                        \
-    UPDATES(sub, type, size, old - value)                                                                        \
-    UPDATES(and, type, size, old & value)                                                                        \
-    UPDATES(or, type, size, old | value)                                                                         \
-    UPDATES(xor, type, size, old ^ value)                                                                        \
-    UPDATES(nand, type, size, ~(old & value))
+    FOR_EACH_UPDATE(UPDATES, type, size)
 
 FOR_EACH_SIZE(OPERATIONS)
 #endif

@@ -9,6 +9,15 @@
 
 #define SIZED(result, name, size, parameters) ROUTINE(result, name##_##size, "__" #name "_" #size, parameters)
 
+/* Applies a macro to each operation that reads, changes and writes an object, with what it makes of `old` and `value`. */
+#define FOR_EACH_UPDATE(apply, type, size) \
+    apply(add, type, size, old + value)    \
+    apply(sub, type, size, old - value)    \
+    apply(and, type, size, old & value)    \
+    apply(or, type, size, old | value)     \
+    apply(xor, type, size, old ^ value)    \
+    apply(nand, type, size, ~(old & value))
+
 /* Applies a macro to each type and size that a compiler may not do in line. */
 #if defined __riscv
 #define FOR_EACH_SIZE(apply) apply(u8, 1) apply(u16, 2) apply(pair, 16)

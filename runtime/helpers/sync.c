@@ -28,12 +28,7 @@
         return old;                                                                                \
     }                                                                                              \
     UPDATE(sync_lock_test_and_set, type, size, value, old)                                         \
-    UPDATES(add, type, size, old + value)                                                          \
-    UPDATES(sub, type, size, old - value)                                                          \
-    UPDATES(and, type, size, old & value)                                                          \
-    UPDATES(or, type, size, old | value)                                                           \
-    UPDATES(xor, type, size, old ^ value)                                                          \
-    UPDATES(nand, type, size, ~(old & value))
+    FOR_EACH_UPDATE(UPDATES, type, size)
 
 FOR_EACH_SIZE(OPERATIONS)
 #endif

@@ -14,6 +14,7 @@ use crate::diag::{Diagnostics, Level, Loc, PrefixMap, SourceId};
 use crate::host::file::{self, Mode};
 use crate::isa::PsAbi;
 use crate::object::elf;
+use crate::target::dialect::{EXECUTABLE_STACK, PLAIN_STACK};
 use crate::target::riscv::FloatAbi;
 use crate::target::{Arch, Target};
 
@@ -92,10 +93,6 @@ impl Settings {
         let Some(name) = self.machine.take() else { return Ok(()) };
         (directives.architecture)(&name).iter().try_for_each(|directive| self.prepend_directive(directive))
     }
-
-    fn mark_stack(&mut self, flags: &str) -> Result<()> {
-        self.prepend(format!(".pushsection .note.GNU-stack, \"{flags}\"; .popsection").as_bytes())
-    }
 }
 
 const FLAGS: Table<Settings> = Table {
@@ -125,8 +122,8 @@ const FLAGS: Table<Settings> = Table {
         flag("-msyntax=intel", "start in Intel syntax", |s, _| set(&mut s.is_intel, true)),
         flag("-msyntax=att", "start in AT&T's", |s, _| set(&mut s.is_intel, false)),
         flag("-mnaked-reg", "let registers go without '%'", |s, _| set(&mut s.has_bare_registers, true)),
-        flag("--noexecstack", "say that the stack need not be executable", |s, _| s.mark_stack("")),
-        flag("--execstack", "say that the stack must be executable", |s, _| s.mark_stack("x")),
+        flag("--noexecstack", "say that the stack need not be executable", |s, _| s.prepend(PLAIN_STACK.as_bytes())),
+        flag("--execstack", "say that the stack must be executable", |s, _| s.prepend(EXECUTABLE_STACK.as_bytes())),
         flag("-g --gen-debug --gdwarf* -gdwarf*", "write a line table for debuggers", |s, _| {
             set(&mut s.has_lines, true)
         }),

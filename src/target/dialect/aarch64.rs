@@ -1,6 +1,6 @@
 //! What AArch64 adds to C.
 
-use super::{Dialect, VectorRegisters};
+use super::Dialect;
 
 pub const AARCH64: Dialect = Dialect {
     types: "
@@ -21,14 +21,6 @@ pub const AARCH64: Dialect = Dialect {
         ("__LP64__", "1"),
         ("_LP64", "1"),
     ],
-    gnu_macros: &[],
-    builtins: &[],
-    system_calls: &[],
-    has_processor_tests: false,
-    has_microsoft_abi: false,
-    has_i386_conventions: false,
-    own_vector_registers: VectorRegisters::empty(),
-    has_guard_in_thread: false,
     memory_constraints: b"moV<>Q",
     trampoline: trampoline!("adr x9, .; ldr x16, [x9, 16]; br x16"),
     long_jump: long_jump!(
@@ -39,4 +31,5 @@ pub const AARCH64: Dialect = Dialect {
         r#"void __tc_clear_cache(void *, void *) __asm__("__clear_cache"); __tc_clear_cache(start, end);"#
     ),
     write_register: write_register!("mov %0, %1"),
+    ..Dialect::BASE
 };

@@ -53,6 +53,8 @@ pub const TRAMPOLINE_SIZE: u64 = 16;
 pub const TRAMPOLINE_LABEL: &str = ".Ltrampoline";
 /// Assembly that asks Linux for a stack that can be executed.
 pub const EXECUTABLE_STACK: &str = ".pushsection .note.GNU-stack, \"x\"; .popsection";
+/// Assembly that tells Linux that the stack need not be.
+pub const PLAIN_STACK: &str = ".pushsection .note.GNU-stack, \"\"; .popsection";
 
 /// A name, and the text that it stands for.
 pub type Row = (&'static str, &'static str);
@@ -88,6 +90,27 @@ pub struct Dialect {
     pub clear_cache: &'static str,
     /// `REGISTER` stands for the register's name in this template.
     pub write_register: &'static str,
+}
+
+impl Dialect {
+    /// What a target has unless its row says otherwise. Every row replaces the empty texts.
+    const BASE: Self = Self {
+        types: "",
+        macros: &[],
+        gnu_macros: &[],
+        builtins: &[],
+        system_calls: &[],
+        has_processor_tests: false,
+        has_microsoft_abi: false,
+        has_i386_conventions: false,
+        own_vector_registers: VectorRegisters::empty(),
+        has_guard_in_thread: false,
+        memory_constraints: b"moV<>",
+        trampoline: "",
+        long_jump: "",
+        clear_cache: "",
+        write_register: "",
+    };
 }
 
 impl Target {

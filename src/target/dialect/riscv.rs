@@ -1,19 +1,11 @@
 //! What RISC-V adds to C.
 
-use super::{Dialect, Row, VectorRegisters};
+use super::{Dialect, Row};
 use crate::target::riscv::{Extensions, FloatAbi, Riscv};
 
 pub const BARE_METAL: Dialect = Dialect {
     types: "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
     macros: &[("__riscv", "1"), ("__LP64__", "1"), ("_LP64", "1"), ("__riscv_xlen", "64")],
-    gnu_macros: &[],
-    builtins: &[],
-    system_calls: &[],
-    has_processor_tests: false,
-    has_microsoft_abi: false,
-    has_i386_conventions: false,
-    own_vector_registers: VectorRegisters::empty(),
-    has_guard_in_thread: false,
     memory_constraints: b"moV<>A",
     trampoline: trampoline!("auipc t2, 0; ld t1, 16(t2); jr t1"),
     long_jump: long_jump!(
@@ -23,6 +15,7 @@ pub const BARE_METAL: Dialect = Dialect {
     // `fence.i`
     clear_cache: clear_cache!(r#"__asm__(".insn i 0x0f, 1, zero, zero, 0" : : : "memory");"#),
     write_register: write_register!("mv %0, %1"),
+    ..Dialect::BASE
 };
 
 pub const LINUX: Dialect = Dialect {
