@@ -81,3 +81,17 @@ fn an_intrinsic_needs_its_extension_as_in_gcc() {
         }
     }
 }
+
+/// Each set of extensions has its own instructions for the operations on lanes.
+#[test]
+fn vector_operations_are_right_with_every_extension() {
+    let scratch = Scratch::new();
+    for program in ["vectors.c", "vector_lanes.c"] {
+        let path = format!("{}/tests/programs/{program}", env!("CARGO_MANIFEST_DIR"));
+        for flag in ["-mssse3", "-msse4.1", "-march=x86-64-v2", "-mavx", "-march=x86-64-v3"] {
+            for level in ["-O0", "-O2"] {
+                scratch.run(&format!("tc cc -w {level} {flag} '{path}' && ./a.out"));
+            }
+        }
+    }
+}

@@ -44,6 +44,8 @@ pub enum Target {
 #[derive(PartialEq, Eq)]
 pub enum Constant {
     Bits(u128, Type),
+    /// Of a `V256`.
+    Halves([u128; 2]),
     JumpTable(Vec<Label>),
 }
 

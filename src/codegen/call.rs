@@ -30,6 +30,7 @@ pub struct Site {
 /// The type that moves a part in a vector register.
 pub fn vector_type(part: Part) -> Type {
     match part.size {
+        32 => Type::V256,
         16 => Type::V128,
         8.. => Type::F64,
         _ => Type::F32,

@@ -168,6 +168,7 @@ where
                 Constant::Bits(bits, ty) => {
                     self.out.constant(&bits.to_le_bytes()[..ty.size() as usize], ty.size().next_power_of_two().into())
                 }
+                Constant::Halves(halves) => self.out.constant(halves.map(u128::to_le_bytes).as_flattened(), 32),
                 Constant::JumpTable(targets) => {
                     self.out.jump_table(self.table_kind(), targets.iter().copied().map(label))
                 }

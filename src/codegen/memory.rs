@@ -8,7 +8,7 @@ use crate::id::Id;
 use crate::ir::{self, Access, Op, Sign, Type, Value};
 
 /// No access needs more alignment than this.
-pub const FULLY_ALIGNED: u32 = 16;
+pub const FULLY_ALIGNED: u32 = 32;
 
 /// What a target's selector provides for moving data.
 pub trait Moves: Addressing {

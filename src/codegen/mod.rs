@@ -47,6 +47,7 @@ use crate::asm;
 pub use crate::asm::Output;
 use crate::diag::Fault;
 use crate::ir::{Function, Passing, SymbolId, Value};
+use crate::target::x86::Extensions;
 use crate::target::{Arch, Restrictions};
 use abi::Location;
 use analysis::{Analysis, Features};
@@ -141,7 +142,7 @@ impl Compiler {
 struct Stages<M: Backend> {
     unit_options: Options,
     /// These four are those of the function in hand.
-    restrictions: Restrictions,
+    features: Option<(Restrictions, Extensions)>,
     options: Options,
     abilities: Abilities,
     registers: RegisterFile,
@@ -164,7 +165,7 @@ where
     fn new(options: &Options) -> Self {
         Self {
             unit_options: options.clone(),
-            restrictions: Restrictions::empty(),
+            features: None,
             options: options.clone(),
             abilities: M::abilities(options),
             registers: RegisterFile::default(),
@@ -186,9 +187,10 @@ where
         {
             panic!("invalid IR: {complaint}\n{function}");
         }
-        if function.restrictions != self.restrictions {
-            self.restrictions = function.restrictions;
-            self.options = self.unit_options.clone().restricted(function.restrictions);
+        let features = Some((function.restrictions, function.extensions));
+        if features != self.features {
+            self.features = features;
+            self.options = self.unit_options.for_function(function);
             self.abilities = M::abilities(&self.options);
         }
         self.analyze(function);

@@ -4,7 +4,6 @@
 //! whatever the machine lacks.
 
 use super::address::{Addressing, Base, Memory};
-use super::legalize::Lacks;
 use super::memory::Moves;
 use super::mir::{Label, Role, VReg};
 use super::select::{Machine, Place, Selector};
@@ -17,6 +16,9 @@ use crate::ir::{
 
 /// C libraries for x86 keep the stack protector's secret this many words into a thread's control block.
 const THREAD_GUARD: u32 = 5;
+
+pub const FORBIDDEN_BY_CALLER: &str =
+    "this code is inlined from a function that uses instructions which its caller's 'target' forbids";
 
 /// Arithmetic on at most a word. `ty` is the type of the result.
 pub trait Integers {
@@ -49,7 +51,8 @@ pub struct Outcome {
 }
 
 pub trait Vectors {
-    fn vector(&mut self, _lane: Type, _: VectorOp) -> VReg {
+    /// Selects the value that an operation on such lanes gives.
+    fn vector(&mut self, _: Value, _lane: Type, _: VectorOp) -> Place {
         unreachable!("only a target with vector instructions gets 'Vector'")
     }
 }
@@ -144,10 +147,8 @@ where
                 self.tables.wrapped = Some((Op::Binary(checked.op, checked.left, checked.right), wrapped));
                 overflows
             }
-            Op::Vector(..) if self.abilities.lacks.contains(Lacks::LANES) => {
-                return self.refuse("this code is inlined from a function that uses vector instructions, which its caller's 'target' forbids");
-            }
-            Op::Vector(lane, op) => self.vector(lane, op),
+            Op::Vector(lane, op) if self.has_lane_operation(ty, lane, op) => return self.vector(value, lane, op),
+            Op::Vector(..) => return self.refuse(FORBIDDEN_BY_CALLER),
             Op::Unary(op, operand) if ty.is_integer() => self.integer_unary(op, operand, ty),
             Op::Compare(condition, left, right) => self.truth(condition, left, right),
             Op::Select(condition, then, otherwise) => self.choose_integer(condition, then, otherwise, ty),
@@ -204,6 +205,11 @@ where
             self.code.narrow(vreg, self.registers.width_for(self.type_of(value)));
         }
         place
+    }
+
+    fn has_lane_operation(&self, ty: Type, lane: Type, op: VectorOp) -> bool {
+        let ty = op.scalar_source().map_or(ty, |vector| self.type_of(vector));
+        self.options.vectors().is_some_and(|support| support.cost(ty, lane, op).is_some())
     }
 
     /// Selects an instruction that has no result.

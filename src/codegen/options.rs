@@ -2,6 +2,7 @@
 
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
+use crate::ir::vector::Support;
 use crate::ir::{Function, Reach, Requests, SymbolRef, TlsModel, Type};
 use crate::target::{Restrictions, Target, x86};
 
@@ -147,6 +148,16 @@ impl Options {
             self.x86 -= x86::Extensions::POPCNT;
         }
         self
+    }
+
+    /// With a function's own features.
+    pub(super) fn for_function(&self, function: &Function) -> Self {
+        Self { x86: function.extensions, ..self.clone() }.restricted(function.restrictions)
+    }
+
+    pub(super) fn vectors(&self) -> Option<Support> {
+        let simd = self.target.instruction_set().simd.filter(|_| self.sse && self.simd);
+        Support::of(simd, Restrictions::empty(), self.x86)
     }
 
     /// The type of pointers and of general registers.

@@ -9,11 +9,11 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::token::Operator;
 use super::types::{BitField, Type};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
+use crate::ir::vector::{Extremum, Reduction, VectorOp};
 use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
 use crate::target::Features;
 use crate::target::x86::Extensions;
@@ -156,9 +156,7 @@ impl Body {
             Intrinsic(Expect { value: a, .. } | VaArg { list: a, .. } | Alloca { size: a, .. }) => [a],
             Intrinsic(VaStart(a) | StackRestore(a) | Prefetch(a)) => [a],
             Binary(_, a, b) | Compare(_, a, b) | And(a, b) | Or(a, b) | Comma(a, b) => return smallvec![a, b],
-            Lanewise(self::Lanewise { left: a, right: b, .. }) | Intrinsic(Overflows(_, a, b)) => {
-                return smallvec![a, b];
-            }
+            Intrinsic(Overflows(_, a, b)) => return smallvec![a, b],
             Assign { target, value: a } | Copy { target, value: a, .. } | Update { target, operand: a, .. } => {
                 return smallvec![a, target];
             }
@@ -170,7 +168,9 @@ impl Body {
                 let checked = &self.checked[checked];
                 return std::iter::once(checked.left).chain(checked.right).collect();
             }
-            Sequence(list) | Elements { elements: list, .. } => return self.list(list).collect(),
+            Sequence(list) | Elements { elements: list, .. } | Lanewise(self::Lanewise { operands: list, .. }) => {
+                return self.list(list).collect();
+            }
             Call(call) => {
                 let self::Call { callee, ref arguments, .. } = self.calls[call];
                 let arguments = self.arguments[arguments.start as usize..arguments.end as usize].iter();
@@ -312,16 +312,55 @@ impl ExprKind {
     }
 }
 
-/// An operator on vectors that the target has instructions for. A scalar operand stands for itself in every lane, and
-/// has the lanes' type unless it is the `int` count of a shift.
+/// An operation on vectors that the target has instructions for.
 #[derive(Clone, Copy, Debug)]
 pub struct Lanewise {
-    pub operator: Operator,
+    pub operation: LaneOperation,
+    /// The type of the operands' lanes.
     pub lane: ir::Type,
-    pub left: ExprId,
-    pub right: ExprId,
-    /// Has the size of the vectors, and holds the result if that needs an address.
+    /// The bytes in each operand that is a vector.
+    pub size: u16,
+    /// A scalar stands for itself in every lane, and has the lanes' type unless it is the `int` count of a shift.
+    pub operands: List<ExprId>,
+    /// Has the size of the result, and holds it if it needs an address.
     pub slot: SlotId,
+}
+
+/// Each is like the [`VectorOp`](ir::vector::VectorOp) of that name, but on vectors of any size.
+#[derive(Clone, Copy, Debug)]
+pub enum LaneOperation {
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Shift(BinaryOp),
+    Compare(Condition),
+    Select,
+    Extremum(Extremum),
+    MulAdd,
+    /// To lanes of the same size, or of twice or half the size. `sign` is that of the operand.
+    Convert {
+        to: ir::Type,
+        sign: ir::Sign,
+    },
+    /// After the two vectors comes a constant for each lane of the result.
+    Shuffle,
+    Reduce(Reduction),
+}
+
+impl LaneOperation {
+    /// The same in the IR, where `operand` gives the operand with an index. `None` if it takes more than one step.
+    pub fn on<T>(self, mut operand: impl FnMut(usize) -> T) -> Option<VectorOp<T>> {
+        Some(match self {
+            Self::Unary(op) => VectorOp::Unary(op, operand(0)),
+            Self::Binary(op) => VectorOp::Binary(op, operand(0), operand(1)),
+            Self::Shift(op) => VectorOp::Shift(op, operand(0), operand(1)),
+            Self::Compare(condition) => VectorOp::Compare(condition, operand(0), operand(1)),
+            Self::Select => VectorOp::Select { mask: operand(0), then: operand(1), otherwise: operand(2) },
+            Self::Extremum(extremum) => VectorOp::Extremum(extremum, operand(0), operand(1)),
+            Self::MulAdd => VectorOp::MulAdd(operand(0), operand(1), operand(2)),
+            Self::Reduce(reduction) => VectorOp::Reduce(reduction, operand(0)),
+            Self::Convert { .. } | Self::Shuffle => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

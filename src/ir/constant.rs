@@ -82,6 +82,15 @@ pub fn float_binary(op: BinaryOp, ty: Type, a: Bits, b: Bits) -> (Bits, bool) {
     })
 }
 
+/// `a * b + c`, rounded once. `None` unless it is finite, since it may then raise an exception.
+pub fn mul_add(ty: Type, a: Bits, b: Bits, c: Bits) -> Option<Bits> {
+    with_float!(ty, F => {
+        let [a, b, c] = [a, b, c].map(|bits| F::from_bits(bits as u128));
+        let result = a.mul_add(b, c).value;
+        result.is_finite().then(|| result.to_bits() as Bits)
+    })
+}
+
 /// The product or quotient of `a + bi` and `c + di`, worked out in binary128. `None` unless it is finite.
 pub fn complex_binary(is_product: bool, ty: Type, parts: [Bits; 4]) -> Option<[Bits; 2]> {
     let (own, wide) = ((ty, Sign::Signed), (Type::F128, Sign::Signed));

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::{Address, Inst, Sign, SymbolId, SymbolRef, Type, Value};
 use crate::diag::Loc;
 use crate::target::Restrictions;
-use crate::target::x86::VectorRegisters;
+use crate::target::x86::{Extensions, VectorRegisters};
 
 id_type!(pub BlockId => Block);
 id_type!(pub SlotId => Slot);
@@ -55,6 +55,8 @@ pub struct Function {
     pub inlined: super::debug::Inlined,
     /// What its code must do without, by the unit's flags or by its own `target` attribute.
     pub restrictions: Restrictions,
+    /// The extensions of x86 that its code may use, by the same flags and attribute.
+    pub extensions: Extensions,
     /// What is asked of the stack protector.
     pub protection: Option<(Coverage, Guard)>,
     pub requests: Requests,

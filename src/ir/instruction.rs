@@ -21,7 +21,7 @@ const _: () = assert!(size_of::<Inst>() <= 40);
 pub enum Op {
     /// An `I32` (sign-extended) or `I64`, or the bits of an `F32` or `F64`.
     Const(i64),
-    /// The bits of an `I128`, `F80`, `F128` or `V128`.
+    /// The bits of an `I128`, `F80`, `F128` or `V128`, or those of both halves of a `V256`.
     WideConst(WideId),
     /// The address as a value.
     Address(Address),
@@ -57,7 +57,7 @@ pub enum Op {
     /// The `I32` 1 if the exact sum, difference or product of two integers is out of their range, and otherwise 0.
     /// They are at most a word, and a product needs a target that multiplies.
     Overflows(Checked),
-    /// With the type of the lanes. Only what [`vector::Support`](super::vector::Support) allows.
+    /// With the type of the operands' lanes. Only what [`vector::Support`](super::vector::Support) allows.
     Vector(Type, VectorOp),
     /// Extends the low `from` part of an integer at least that wide to the result type.
     Extend {

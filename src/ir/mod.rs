@@ -48,6 +48,8 @@ pub enum Type {
     F128,
     /// A 16-byte vector. Each [`vector::VectorOp`] says what its lanes are.
     V128,
+    /// A 32-byte vector, in functions that have registers for one.
+    V256,
 }
 
 impl Type {
@@ -61,6 +63,7 @@ impl Type {
             Self::I64 | Self::F64 => 8,
             Self::F80 => 10,
             Self::I128 | Self::F128 | Self::V128 => 16,
+            Self::V256 => 32,
         }
     }
 
@@ -75,6 +78,10 @@ impl Type {
 
     pub fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64 | Self::F80 | Self::F128)
+    }
+
+    pub fn is_vector(self) -> bool {
+        matches!(self, Self::V128 | Self::V256)
     }
 
     /// The type of the value that holds this type once it is loaded.

@@ -21,6 +21,8 @@ macro_rules! direct_operands {
                 VectorOp::Binary(_, first, second)
                 | VectorOp::Shift(_, first, second)
                 | VectorOp::Compare(_, first, second)
+                | VectorOp::Extremum(_, first, second)
+                | VectorOp::Narrow { low: first, high: second, .. }
                 | VectorOp::Insert { vector: first, scalar: second, .. }
                 | VectorOp::Shuffle { left: first, right: second, .. },
             )
@@ -29,6 +31,11 @@ macro_rules! direct_operands {
                 $visit(second);
             }
             Op::CompareExchange { address: first, expected: second, new: third, .. }
+            | Op::Vector(
+                _,
+                VectorOp::Select { mask: first, then: second, otherwise: third }
+                | VectorOp::MulAdd(first, second, third),
+            )
             | Op::Select(first, second, third) => {
                 $visit(first);
                 $visit(second);
@@ -45,7 +52,15 @@ macro_rules! direct_operands {
             | Op::FloatToInt(value, _)
             | Op::FloatToFloat(value)
             | Op::Bitcast(value)
-            | Op::Vector(_, VectorOp::Splat(value) | VectorOp::Extract { vector: value, .. })
+            | Op::Vector(
+                _,
+                VectorOp::Unary(_, value)
+                | VectorOp::Convert { vector: value, .. }
+                | VectorOp::Widen { vector: value, .. }
+                | VectorOp::Splat(value)
+                | VectorOp::Extract { vector: value, .. }
+                | VectorOp::Reduce(_, value),
+            )
             | Op::High(value)
             | Op::IsConstant(value)
             | Op::ObjectSize(value)

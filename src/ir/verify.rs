@@ -1,6 +1,6 @@
 //! Checks that a function keeps the IR's rules on structure, types and slots. A failure is a fault in tc.
 
-use super::vector::{VECTOR_SIZE, VectorOp};
+use super::vector::VectorOp;
 use super::{
     Access, Address, AsmSource, Base, BinaryOp, Callee, Function, Inst, Op, Passing, SlotId, Type, UnaryOp, Value,
 };
@@ -124,25 +124,17 @@ impl Verifier<'_> {
     }
 
     fn vector_agrees(&self, lane: Type, op: VectorOp, ty: Type) -> bool {
-        let is_vector = |value| self.type_of(value) == Type::V128;
-        let is_scalar = |value| self.type_of(value) == lane.widened();
-        let is_lane = |index: u8| u32::from(index) * lane.size() < VECTOR_SIZE;
+        let is = |value, ty| self.type_of(value) == ty;
         let operands_agree = match op {
-            VectorOp::Extract { vector, index } => return is_vector(vector) && is_lane(index) && ty == lane.widened(),
-            VectorOp::Binary(op, left, right) => is_vector(left) && is_vector(right) && binary_takes(op, lane),
-            VectorOp::Shift(op, vector, count) => {
-                is_vector(vector) && self.type_of(count) == Type::I32 && op.is_shift()
+            VectorOp::Extract { vector, .. } | VectorOp::Reduce(_, vector) => {
+                return op.suits(self.type_of(vector), lane) && ty == lane.widened();
             }
-            VectorOp::Compare(_, left, right) => is_vector(left) && is_vector(right),
-            VectorOp::Splat(scalar) => is_scalar(scalar),
-            VectorOp::Insert { vector, index, scalar } => {
-                is_vector(vector) && is_scalar(scalar) && is_lane(index) && lane != Type::I8
-            }
-            VectorOp::Shuffle { left, right, picks } => {
-                is_vector(left) && is_vector(right) && picks.iter().all(|&pick| pick < 8) && lane == Type::I32
-            }
+            VectorOp::Shift(_, vector, count) => is(vector, ty) && is(count, Type::I32),
+            VectorOp::Splat(scalar) => is(scalar, lane.widened()),
+            VectorOp::Insert { vector, scalar, .. } => is(vector, ty) && is(scalar, lane.widened()),
+            _ => op.map(|operand| is(operand, ty)) == op.map(|_| true),
         };
-        operands_agree && ty == Type::V128
+        operands_agree && op.suits(ty, lane)
     }
 
     fn passes(&self, passing: Passing, value: Value) -> bool {

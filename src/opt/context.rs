@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
 
     /// As the function may use it.
     pub fn machine(&self, graph: &Graph) -> Machine {
-        self.options.machine.restricted(graph.function.restrictions)
+        self.options.machine.for_function(&graph.function)
     }
 
     /// Whether the program will use this unit's definition, and not one from another object or library.

@@ -117,7 +117,7 @@ impl Op {
     pub(super) fn is_harmless(&self, ty: Type) -> bool {
         use ir::BinaryOp::*;
         let may_trap = matches!(self, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::FloatToInt(..));
-        let is_on_integers = if let Op::Vector(lane, _) = self { lane.is_integer() } else { ty.is_integer() };
+        let is_on_integers = if let Op::Vector(lane, op) = *self { !op.may_raise(lane) } else { ty.is_integer() };
         self.is_pure() && is_on_integers && !may_trap
     }
 }

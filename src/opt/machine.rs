@@ -1,6 +1,7 @@
 //! What the optimiser knows of a target: the facts of [`Target::instruction_set`], in the terms of the IR.
 
-use crate::ir::{Sign, Type};
+use crate::ir::vector::Support;
+use crate::ir::{Function, Sign, Type};
 use crate::target::{Restrictions, Simd, Target};
 
 #[derive(Clone, Copy)]
@@ -9,7 +10,9 @@ pub struct Machine {
     pub word: Type,
     /// The widest type in which memory is copied.
     pub widest: Type,
-    pub simd: Option<Simd>,
+    simd: Option<Simd>,
+    /// The operations on lanes. It is only set for a function.
+    pub vectors: Option<Support>,
     /// A conditional move for integers.
     pub has_select: bool,
     pub has_multiply: bool,
@@ -42,6 +45,7 @@ impl Machine {
             word,
             widest: if facts.copies_with_vectors { Type::V128 } else { word },
             simd: facts.simd,
+            vectors: None,
             has_select: facts.has_select,
             has_multiply: facts.has_multiply,
             has_square_root: facts.has_square_root,
@@ -55,14 +59,15 @@ impl Machine {
         }
     }
 
-    /// Without what a function's flags and attributes forbid.
-    pub fn restricted(mut self, restrictions: Restrictions) -> Self {
+    /// With what a function's flags and attributes add, and without what they forbid.
+    pub fn for_function(mut self, function: &Function) -> Self {
+        let restrictions = function.restrictions;
         if restrictions.contains(Restrictions::NO_VECTORS) {
             self.widest = self.word;
             self.has_square_root = false;
             self.moves_floats_exactly = false;
         }
-        self.simd = self.simd.filter(|_| restrictions.allow_simd());
+        self.vectors = Support::of(self.simd, restrictions, function.extensions);
         self.has_select &= !restrictions.contains(Restrictions::NO_PENTIUM_PRO);
         self.has_unaligned_access &= !restrictions.contains(Restrictions::STRICT_ALIGN);
         self

@@ -87,7 +87,7 @@ impl Selector<'_> {
         self.load_register(whole, Type::F128, Sign::Unsigned)
     }
 
-    fn float_constant(&mut self, bits: u128, ty: Type) -> VReg {
+    pub(super) fn float_constant(&mut self, bits: u128, ty: Type) -> VReg {
         let double =
             if ty == Type::F32 { f64::from(f32::from_bits(bits as u32)).to_bits() } else { bits as u64 } as i64;
         match ty {

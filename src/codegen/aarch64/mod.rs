@@ -42,7 +42,6 @@ impl Backend for Aarch64 {
     fn abilities(options: &Options) -> Abilities {
         let mut lacks = Lacks::empty();
         lacks.set(Lacks::UNALIGNED_ACCESS, options.aligns_strictly);
-        lacks.set(Lacks::LANES, !options.sse || !options.simd);
         Abilities { word: Type::I64, lacks, counts_ones: false, loads_double_words: false }
     }
 

@@ -27,10 +27,8 @@ bitflags::bitflags! {
         const BYTE_SWAP = 1 << 11;
         /// A conditional move.
         const SELECT = 1 << 12;
-        /// Operations on the lanes of a `V128`.
-        const LANES = 1 << 13;
         /// A flag that carries from the sum of two words into the next.
-        const CARRY = 1 << 14;
+        const CARRY = 1 << 13;
     }
 }
 
@@ -69,9 +67,9 @@ impl Abilities {
         let is_ordinary = !analysis.features.contains(Features::EXPANDED)
             && !analysis.has_type(self.double_word())
             && !analysis.has_type(Type::F128);
-        // The analysis has looked for unsigned conversions, and nothing can stand in for lanes.
+        // The analysis has looked for unsigned conversions.
         is_ordinary
-            && ((Lacks::UNSIGNED_CONVERSIONS | Lacks::LANES).contains(self.lacks)
+            && (Lacks::UNSIGNED_CONVERSIONS.contains(self.lacks)
                 || function.insts.iter().all(|inst| self.is_legal(inst)))
     }
 

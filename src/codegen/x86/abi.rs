@@ -72,6 +72,7 @@ pub struct Assigner<'a> {
     vector_registers: VectorRegisters,
     /// How many of the arguments to come are named.
     named_left: u32,
+    pub uses_ymm: bool,
     /// The psABI puts some value in a kind of register that tc cannot.
     pub is_unsupported: bool,
     /// Some value is one that gcc [passes only half of](is_cut_short_by_gcc).
@@ -107,6 +108,7 @@ impl<'a> Assigner<'a> {
                 signature.vector_registers
             },
             named_left: u32::MAX,
+            uses_ymm: false,
             is_unsupported: false,
             differs_from_gcc: is_64_bit
                 && style != CallStyle::Microsoft
@@ -120,7 +122,7 @@ impl<'a> Assigner<'a> {
                 assigner.stack.reserve(8 * MICROSOFT_ARGUMENTS.len() as u64, 8, 8);
                 result_microsoft(function, signature.result)
             }
-            _ if assigner.takes_ymm(signature.result) => Some(Returned::Registers(whole_in(xmm(0), 16).registers())),
+            _ if assigner.takes_ymm(signature.result) => Some(Returned::Registers(whole_in(xmm(0), 32).registers())),
             _ if is_64_bit => result_64(function, signature.result),
             _ => result_32(function, signature.result),
         };
@@ -154,7 +156,7 @@ impl<'a> Assigner<'a> {
             _ if let Some(reg) = self.chain.take() => Location::chain(reg),
             _ if is_named && self.takes_ymm(passing) && self.vectors_used < VECTOR_ARGUMENTS => {
                 self.vectors_used += 1;
-                whole_in(xmm(self.vectors_used - 1), 16)
+                whole_in(xmm(self.vectors_used - 1), 32)
             }
             _ if self.style == CallStyle::Microsoft => self.next_microsoft(passing),
             Passing::Scalar(Type::I32 | Type::I64, _) if self.is_64_bit && self.integers_used < 6 => {
@@ -167,7 +169,7 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    /// Whether the value fills a `ymm` register. Its location then shows only the lower half: see [`upper_half_of`].
+    /// Whether the value fills a `ymm` register.
     #[inline]
     fn takes_ymm(&mut self, passing: Passing) -> bool {
         let Passing::Aggregate(id) = passing else { return false };
@@ -184,6 +186,7 @@ impl<'a> Assigner<'a> {
             return false;
         }
         let is_supported = self.is_64_bit && wanted == VectorRegisters::YMM;
+        self.uses_ymm |= is_supported;
         self.is_unsupported |= !is_supported;
         is_supported
     }
@@ -246,15 +249,6 @@ impl<'a> Assigner<'a> {
             }
         }
         self.stack.push(size, if is_aligned { align } else { 4 }, 4)
-    }
-}
-
-/// The register whose upper half carries the rest of a value, if that is 32 bytes and `parts` are its first 16.
-#[inline]
-pub fn upper_half_of(function: &Function, passing: Passing, parts: &[Part]) -> Option<Reg> {
-    match (passing, parts) {
-        (Passing::Aggregate(id), [lower]) if function.aggregates[id].size == 32 && lower.size == 16 => Some(lower.reg),
-        _ => None,
     }
 }
 
@@ -389,7 +383,7 @@ impl Class {
             Type::I128 => [Self::Integer; 2],
             Type::F32 | Type::F64 => [Self::Sse, Self::None],
             Type::F80 => [Self::X87, Self::X87Up],
-            Type::F128 | Type::V128 => [Self::Sse, Self::SseUp],
+            Type::F128 | Type::V128 | Type::V256 => [Self::Sse, Self::SseUp],
         }
     }
 }

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use super::abi::{
-    Assigner, INTEGER_ARGUMENTS, MICROSOFT_ARGUMENTS, Returned, VECTOR_ARGUMENTS, upper_half_of, va_list,
-};
+use super::abi::{Assigner, INTEGER_ARGUMENTS, MICROSOFT_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
 use super::condition::Flags;
 use super::instruction::Arg::*;
-use super::instruction::{Instruction, Plain, VECTOR};
+use super::instruction::{Instruction, Plain, Purpose, VECTOR};
 use super::registers::{AX, BP, BX, CX, R11, SP, is_vector, physical, xmm};
 use super::{Selector, X86};
 use crate::codegen::abi::Location;
@@ -17,13 +15,14 @@ use crate::codegen::call::{Carried, Locations, Site};
 use crate::codegen::inline_asm::{Dialect, Named};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
-use crate::codegen::operations::Calls;
+use crate::codegen::operations::{Calls, FORBIDDEN_BY_CALLER};
 use crate::codegen::select::Place;
 use crate::codegen::{Options, Position};
-use crate::ir::{self, Call, CallStyle, Callee, Function, InlineAsm, Passing, Signature, Type, Value};
+use crate::ir::{self, Aggregate, Call, CallStyle, Callee, Function, InlineAsm, Passing, Signature, Type, Value};
 use crate::isa::Modifier;
 use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Sub, Test};
 use crate::isa::x86::{Condition, Size};
+use crate::target::x86::Extensions;
 
 /// What the rest of a function needs to know about its entry.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +35,12 @@ pub struct Entry {
     named: NamedParameters,
     /// Where a variadic x86-64 function keeps its argument registers.
     save_area: FrameOffset,
+}
+
+impl Entry {
+    pub fn returns_ymm(&self) -> bool {
+        matches!(self.result, Returned::Registers(parts) if parts.iter().any(|part| part.size == 32))
+    }
 }
 
 /// What the named parameters take: registers of each class, and bytes of stack.
@@ -76,6 +81,7 @@ pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: 
 impl Calls for Selector<'_> {
     fn enter(&mut self) {
         self.machine.got = None;
+        self.choose_encoding();
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);
         if assigner.lacks_chain_register() {
@@ -102,9 +108,6 @@ impl Calls for Selector<'_> {
             return;
         }
         self.machine.entry.result_address = self.receive_parameters(assigner.result.hidden(), &locations);
-        if !function.aggregates.is_empty() {
-            self.receive_upper_halves(&locations);
-        }
         if !self.is_64_bit() && self.options.position != Position::Fixed {
             self.machine.got = Some(self.write_word(Role::Def, self.registers.general));
             self.push(Instruction::FindGot);
@@ -147,9 +150,6 @@ impl Calls for Selector<'_> {
             true => self.push_arguments(call),
             false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
         };
-        if !function.aggregates.is_empty() {
-            self.prepare_upper_halves(call, &locations);
-        }
         let may_be_variadic = call.signature.named.is_some() || call.signature.lacks_prototype;
         if may_be_variadic && is_microsoft(&call.signature) {
             self.repeat_floats(&mut site.carried);
@@ -163,10 +163,6 @@ impl Calls for Selector<'_> {
         self.frame.note_call(assigner.stack.size, assigner.stack.align);
         let instruction = self.describe_call(call.callee, &mut site.carried);
         let result = self.finish_call(instruction, call, &parts, site);
-        if let (Some(reg), Some(slot)) = (upper_half_of(function, call.signature.result, &parts), call.result) {
-            let to = self.slot_address(slot);
-            self.store_upper_halves(&[(reg, to)]);
-        }
         if let popped @ 1.. = assigner.popped_by_callee() {
             self.emit(Sub, [Fixed(physical(SP, self.word())), Imm(popped.into())]);
         }
@@ -185,10 +181,6 @@ impl Calls for Selector<'_> {
         match (result, value, result_address) {
             (Returned::Registers(parts), Some(value), _) if self.has_registers_for(&[Location::Registers(parts)]) => {
                 self.carry(value, passing, &parts, &mut carried);
-                if let Some(reg) = upper_half_of(self.function, passing, &parts) {
-                    self.prepare_upper_half(reg, value);
-                    self.load_upper_halves();
-                }
             }
             (Returned::X87(_), Some(value), _) if matches!(passing, Passing::Scalar(..)) => self.push_x87(value),
             (Returned::X87(count), Some(value), _) => {
@@ -217,6 +209,19 @@ impl Calls for Selector<'_> {
 
 impl Selector<'_> {
     #[inline]
+    fn choose_encoding(&mut self) {
+        let has_wide_values = self.analysis.has_type(Type::V256);
+        let uses_vex = self.has(Extensions::AVX) && !self.registers.vector.is_empty();
+        let may_take_ymm = |aggregate: &Arc<Aggregate>| aggregate.size == 32 && aggregate.is_filled_by_vector;
+        self.machine.uses_vex = uses_vex;
+        self.machine.dirties_upper_halves =
+            uses_vex && (has_wide_values || self.function.aggregates.iter().any(may_take_ymm));
+        if has_wide_values && !uses_vex {
+            self.refuse(FORBIDDEN_BY_CALLER);
+        }
+    }
+
+    #[inline]
     fn has_registers_for(&mut self, locations: &[Location]) -> bool {
         let needs_vector = |location: &Location| location.registers().iter().any(|part| is_vector(part.reg));
         let is_possible = !self.registers.vector.is_empty() || !locations.iter().any(needs_vector);
@@ -234,6 +239,8 @@ impl Selector<'_> {
             "tc does not support '__int128' as the result of an 'ms_abi' function"
         } else if assigner.differs_from_gcc {
             "gcc passes only half of a struct or union that holds a vector of one '__int128'; pass a pointer"
+        } else if assigner.uses_ymm && !self.machine.uses_vex {
+            "this call passes a vector in a ymm register, so its caller needs AVX too; or pass a pointer"
         } else if assigner.is_unsupported && self.is_64_bit() {
             "tc cannot pass a vector in a zmm register, as the ABI asks here; pass a pointer, or use '-mno-avx512f'"
         } else if assigner.is_unsupported {
@@ -326,7 +333,6 @@ impl Selector<'_> {
             && is_balanced
             && assigner.stack.size == 0
             && popped == 0
-            && self.machine.upper_halves.is_empty()
             && result_address.is_none()
     }
 
@@ -342,7 +348,7 @@ impl Selector<'_> {
             };
             plain
         };
-        self.push(Instruction::Plain(Plain { op: Op::Jmp, is_tail_call: true, ..plain }));
+        self.push(Instruction::Plain(Plain { op: Op::Jmp, purpose: Purpose::TailCall, ..plain }));
         self.code.mark_exit(Flow::Away, &[]);
     }
 
@@ -377,7 +383,6 @@ impl Selector<'_> {
                 (Some(Use(self.clear_of(vreg, demanded), self.word())), true)
             }
         };
-        self.load_upper_halves();
         // i386's procedure linkage table finds the global offset table in `ebx`.
         carried.extend(self.machine.got.filter(|_| !is_direct).map(|got| (got, BX)));
         self.demand(carried);

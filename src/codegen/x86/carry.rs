@@ -3,7 +3,7 @@
 use super::Selector;
 use super::condition::Flags;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Instruction, Plain, size_of};
+use super::instruction::{Instruction, Plain, Purpose, size_of};
 use crate::codegen::mir::VReg;
 use crate::ir::{BinaryOp, Checked, Condition, Op, Sign, Type, Value};
 use crate::isa::x86::Op::*;
@@ -35,7 +35,7 @@ impl Selector<'_> {
     /// A sum or difference whose flags the next instruction may read.
     pub(super) fn set_carry(&mut self, op: BinaryOp, left: VReg, right: Arg, size: Size) -> VReg {
         let plain = self.describe(if op == BinaryOp::Add { Add } else { Sub }, [Modify(left, size), right]);
-        self.push(Instruction::Plain(Plain { are_flags_read: true, ..plain }));
+        self.push(Instruction::Plain(Plain { purpose: Purpose::Flags, ..plain }));
         self.code.newest()
     }
 

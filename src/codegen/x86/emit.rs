@@ -2,12 +2,12 @@
 
 use super::Emitter;
 use super::condition::Flags;
-use super::instruction::{Field, Instruction, Plain, VECTOR};
+use super::instruction::{Field, Instruction, Plain, Purpose, VECTOR};
 use super::registers::{AX, BX, DI, SP, is_vector, physical};
 use crate::asm::{self, Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
-use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Width};
+use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Role, Width};
 use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::diag::Fault;
 use crate::ir::SymbolId;
@@ -33,8 +33,7 @@ fn spill_instruction(reg: Reg, width: Width) -> x86::Op {
         _ if !is_vector(reg) => Mov,
         Width::Bytes4 => Movss,
         Width::Bytes8 => Movsd,
-        Width::Bytes16 => Movups,
-        Width::Bytes32 => Vmovups,
+        Width::Bytes16 | Width::Bytes32 => Movups,
     }
 }
 
@@ -53,7 +52,7 @@ impl Emit<Instruction> for Emitter<'_> {
     fn departure(instruction: &Instruction) -> Option<Departure> {
         match instruction {
             Instruction::Return => Some(Departure::Return),
-            Instruction::Plain(Plain { is_tail_call: true, .. }) => Some(Departure::TailCall),
+            Instruction::Plain(Plain { purpose: Purpose::TailCall, .. }) => Some(Departure::TailCall),
             _ => None,
         }
     }
@@ -73,26 +72,25 @@ impl Emit<Instruction> for Emitter<'_> {
         let local = |offset: FrameOffset| self.memory(&Memory::in_frame(offset), &[]);
         match edit {
             Edit::Copy { to, from, width } => {
-                let op = match width {
-                    _ if !is_vector(to) => Mov,
-                    Width::Bytes32 => Vmovaps,
-                    _ => Movaps,
-                };
+                let op = self.encoding_of(if is_vector(to) { Movaps } else { Mov });
                 self.out.op2(op, low_part(to, width), low_part(from, width));
             }
             Edit::Spill { to, from, width } => {
                 let to = local(to);
-                self.out.op2(spill_instruction(from, width), to, low_part(from, width));
+                self.out.op2(self.encoding_of(spill_instruction(from, width)), to, low_part(from, width));
             }
             Edit::Reload { to, from, width } => {
                 let from = local(from);
-                self.out.op2(spill_instruction(to, width), low_part(to, width), from);
+                self.out.op2(self.encoding_of(spill_instruction(to, width)), low_part(to, width), from);
             }
         }
     }
 
     #[inline]
     fn instruction(&mut self, instruction: &Instruction, registers: &[mir::Operand]) -> Result<(), Fault> {
+        if self.machine.dirties_upper_halves {
+            self.clear_upper_halves_before(instruction, registers);
+        }
         match *instruction {
             Instruction::Plain(ref plain) if self.tracks_branches() => self.tracked(plain, registers),
             Instruction::Plain(ref plain) => self.plain(plain, registers),
@@ -113,7 +111,6 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::Alloca { align } => self.alloca(registers[0].reg, registers[1].reg, align),
             Instruction::FindGot => self.find_got(&registers[0]),
             Instruction::FindThreadLocal(symbol) => self.find_thread_local(symbol),
-            Instruction::LoadUpperHalf(reg, ref from) => self.load_upper_half(reg, from, registers),
             Instruction::Asm(index) => return self.inline_asm(index, registers),
         }
         Ok(())
@@ -123,17 +120,17 @@ impl Emit<Instruction> for Emitter<'_> {
     fn fuse(&mut self, edit: Edit, kind: &Kind<Instruction>, registers: &[mir::Operand]) -> bool {
         let (
             Edit::Copy { to, from, .. },
-            Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, are_flags_read: false, .. })),
+            Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, purpose: Purpose::Ordinary, .. })),
         ) = (edit, kind)
         else {
             return false;
         };
         let reg = |position: u8| registers[usize::from(position)].reg;
         let (sum, size) = match plain.fields {
-            [Field::Register(first, size), Field::Immediate, _] if reg(first) == to => {
+            [Field::Register(first, size), Field::Immediate, ..] if reg(first) == to => {
                 (Mem::at(self.whole(from), plain.immediate), size)
             }
-            [Field::Register(first, size), Field::Register(second, _), _] if reg(first) == to && reg(second) != to => {
+            [Field::Register(first, size), Field::Register(second, _), ..] if reg(first) == to && reg(second) != to => {
                 (Mem::at(self.whole(from), 0).indexed(self.whole(reg(second)), 1), size)
             }
             _ => return false,
@@ -149,6 +146,30 @@ impl Emitter<'_> {
         physical(reg, if is_vector(reg) { VECTOR } else { self.layout.word })
     }
 
+    /// The form of a move that the function uses.
+    #[inline]
+    fn encoding_of(&self, op: x86::Op) -> x86::Op {
+        if self.machine.uses_vex { op.vex_form().unwrap_or(op) } else { op }
+    }
+
+    /// As in gcc, control goes to another function with clear upper halves, unless it takes a vector in them.
+    fn clear_upper_halves_before(&mut self, instruction: &Instruction, operands: &[mir::Operand]) {
+        let leaves = match instruction {
+            Instruction::Plain(plain) => plain.op == Call || plain.purpose == Purpose::TailCall,
+            Instruction::CallHelper(..) | Instruction::Return => true,
+            _ => false,
+        };
+        let is_wide =
+            |operand: &mir::Operand| operand.role == Role::Use && self.code.width(operand.vreg) == Width::Bytes32;
+        let passes_ymm = match instruction {
+            Instruction::Return => self.machine.entry.returns_ymm(),
+            _ => operands.iter().any(is_wide),
+        };
+        if leaves && !passes_ymm {
+            self.out.op0(Vzeroupper);
+        }
+    }
+
     #[inline]
     fn tracks_branches(&self) -> bool {
         self.options.flow_protection.contains(FlowProtection::BRANCH)
@@ -157,7 +178,7 @@ impl Emitter<'_> {
     /// `longjmp` comes back by an indirect jump.
     fn tracked(&mut self, plain: &Plain, registers: &[mir::Operand]) {
         const NO_TRACK: u8 = 0x3e;
-        if plain.op == Jmp && !plain.is_tail_call {
+        if plain.op == Jmp && plain.purpose != Purpose::TailCall {
             self.out.bytes(&[NO_TRACK]);
         }
         self.plain(plain, registers);
@@ -182,7 +203,7 @@ impl Emitter<'_> {
 
     #[inline]
     fn plain(&mut self, plain: &Plain, registers: &[mir::Operand]) {
-        let mut operands = [Operand::Reg(x86::Reg::RIP); 3];
+        let mut operands = [Operand::Reg(x86::Reg::RIP); 4];
         let mut count = 0;
         while let Some(operand) =
             plain.fields.get(count).and_then(|&field| self.operand(field, &plain.memory, plain.immediate, registers))
@@ -191,7 +212,7 @@ impl Emitter<'_> {
             count += 1;
         }
         let (op, count) = match (plain.op, plain.fields[1], plain.immediate) {
-            (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact && !plain.are_flags_read => {
+            (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact && plain.purpose != Purpose::Flags => {
                 (if step == 1 { Inc } else { Dec }, 1)
             }
             _ => (plain.op, count),

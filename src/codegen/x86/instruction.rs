@@ -3,17 +3,23 @@
 //! Selection names an [`Op`] and its [`Arg`]s. Their virtual registers become the operands that the allocator sees,
 //! and what stays behind in a [`Plain`] refers to those by position.
 
+use smallvec::SmallVec;
+
 use super::Selector;
 use super::condition::Flags;
 use super::registers::ABCD;
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::mir::{FrameOffset, Label, Reg, RegSet, Role, VReg, Width};
+use crate::codegen::mir::{FrameOffset, Label, RegSet, Role, VReg, Width};
 use crate::ir::{SymbolId, Type};
 use crate::isa::Modifier;
 use crate::isa::x86::{self, Op, Prefixes, Size};
+use crate::target::x86::Extensions;
 
 /// As the size of a register, it means a vector register, whatever part of it is used.
 pub const VECTOR: Size = Size::Xmmword;
+
+/// The same, for all 32 bytes of one.
+pub const WIDE_VECTOR: Size = Size::Ymmword;
 
 /// The size of a type in memory.
 #[inline]
@@ -24,7 +30,7 @@ pub fn size_of(ty: Type) -> Size {
 /// The size of the register that holds a type.
 #[inline]
 pub fn register_size(ty: Type) -> Size {
-    if ty.is_integer() { size_of(ty) } else { VECTOR }
+    if ty.is_integer() || ty == Type::V256 { size_of(ty) } else { VECTOR }
 }
 
 /// The width of what an instruction of this size writes to a register.
@@ -68,13 +74,19 @@ pub enum Field {
 pub struct Plain {
     pub op: Op,
     pub prefixes: Prefixes,
-    pub fields: [Field; 3],
+    pub fields: [Field; 4],
     pub memory: Memory<u8>,
     pub immediate: i64,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Ordinary,
     /// The epilogue comes first.
-    pub is_tail_call: bool,
-    /// It must not become a `lea` or an `inc`.
-    pub are_flags_read: bool,
+    TailCall,
+    /// Its flags are read, so it must not become a `lea` or an `inc`.
+    Flags,
 }
 
 impl Plain {
@@ -82,11 +94,11 @@ impl Plain {
     pub fn foldable_field(&self) -> Option<(usize, u8, Size)> {
         use Op::*;
         let index = match (self.op, self.fields) {
-            (Test, [Field::Register(a, _), Field::Register(b, _), _]) if a == b => 0,
-            (Cmp | Test, [_, Field::Immediate, _]) | (Call | Push | Mul | Div | Idiv, _) => 0,
+            (Test, [Field::Register(a, _), Field::Register(b, _), ..]) if a == b => 0,
+            (Cmp | Test, [_, Field::Immediate, ..]) | (Call | Push | Mul | Div | Idiv, _) => 0,
             (
                 Add | Sub | And | Or | Xor | Cmp | Imul | Mov | Movzx | Movsx | Movsxd,
-                [Field::Register(a, _), Field::Register(b, _), _],
+                [Field::Register(a, _), Field::Register(b, _), ..],
             ) if a != b => 1,
             _ => return None,
         };
@@ -120,8 +132,6 @@ pub enum Instruction {
     FindGot,
     /// The sequence that asks the dynamic linker for a thread-local variable. Linkers know it byte by byte.
     FindThreadLocal(SymbolId),
-    /// Into the `ymm` register that this one is part of.
-    LoadUpperHalf(Reg, Memory<u8>),
     /// An index into the function's `asm` statements.
     Asm(u32),
 }
@@ -139,11 +149,16 @@ impl Selector<'_> {
         if self.is_64_bit() { Size::Qword } else { Size::Dword }
     }
 
+    #[inline]
+    pub(super) fn has(&self, extension: Extensions) -> bool {
+        self.options.x86.contains(extension)
+    }
+
     /// The registers that have a part of this size.
     #[inline]
     pub(super) fn class(&self, size: Size) -> RegSet {
         match size {
-            VECTOR => self.registers.vector,
+            VECTOR | WIDE_VECTOR => self.registers.vector,
             Size::Byte if !self.is_64_bit() => ABCD,
             _ => self.registers.general,
         }
@@ -164,20 +179,43 @@ impl Selector<'_> {
     }
 
     /// States the operands in `args`. The caller may state fixed uses before and fixed definitions after.
+    ///
+    /// Where there is AVX, an SSE instruction becomes its VEX form.
     #[inline(always)]
     pub(super) fn describe<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
-        let (prefixes, memory) = (Prefixes::empty(), Memory::new(Base::Absolute, 0));
+        // Without operands, `movsd` is the string instruction.
+        match op.vex_form() {
+            Some(op) if N > 0 && self.machine.uses_vex => self.describe_vex(op, &args),
+            _ => self.describe_exactly(op, &args),
+        }
+    }
+
+    /// Where an SSE instruction overwrites its first source, its VEX form has a destination of its own.
+    fn describe_vex(&mut self, op: Op, args: &[Arg]) -> Plain {
+        let mut separate = SmallVec::<[Arg; 4]>::new();
+        match *args {
+            [Arg::Def(size), Arg::Again] => separate.extend([Arg::Def(size), Arg::Again, Arg::Again]),
+            [Arg::Modify(old, size), ref rest @ ..] => {
+                separate.extend([Arg::Def(size), Arg::Use(old, size)]);
+                separate.extend_from_slice(rest);
+            }
+            _ => separate.extend_from_slice(args),
+        }
+        self.describe_exactly(op, &separate)
+    }
+
+    #[inline(always)]
+    fn describe_exactly(&mut self, op: Op, args: &[Arg]) -> Plain {
         let mut plain = Plain {
             op,
-            prefixes,
-            fields: [Field::None; 3],
-            memory,
+            prefixes: Prefixes::empty(),
+            fields: [Field::None; 4],
+            memory: Memory::new(Base::Absolute, 0),
             immediate: 0,
-            is_tail_call: false,
-            are_flags_read: false,
+            purpose: Purpose::Ordinary,
         };
         let first = self.code.next_operand();
-        for (field, arg) in plain.fields.iter_mut().zip(args) {
+        for (field, &arg) in plain.fields.iter_mut().zip(args) {
             *field = match arg {
                 Arg::Use(vreg, size) | Arg::Modify(vreg, size) => {
                     Field::Register(self.read(vreg, self.class(size)), size)
@@ -210,8 +248,10 @@ impl Selector<'_> {
             }
             _ => {}
         }
-        if let Some(Arg::Again) = args.get(1) {
-            plain.fields[1] = plain.fields[0];
+        for (index, arg) in args.iter().enumerate() {
+            if let Arg::Again = arg {
+                plain.fields[index] = plain.fields[0];
+            }
         }
         plain
     }

@@ -293,7 +293,8 @@ impl Selector<'_> {
         let position = self.read(value, others);
         let result = self.code.write(Role::TiedDef(position), others, width_of(size));
         let mut plain = self.describe(op, []);
-        plain.fields = [Field::Register(position, size), Field::Fixed(Reg::general(RCX, Size::Byte)), Field::None];
+        plain.fields[0] = Field::Register(position, size);
+        plain.fields[1] = Field::Fixed(Reg::general(RCX, Size::Byte));
         self.push(Instruction::Plain(plain));
         result
     }

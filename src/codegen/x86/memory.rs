@@ -23,7 +23,7 @@ fn move_of(ty: Type) -> X {
     match ty {
         Type::F32 => Movss,
         Type::F64 => Movsd,
-        Type::F128 | Type::V128 => Movups,
+        Type::F128 | Type::V128 | Type::V256 => Movups,
         _ => Mov,
     }
 }
@@ -121,7 +121,7 @@ impl Moves for Selector<'_> {
     }
 
     fn float_of_pair(&mut self, pair: VReg, index: u8) -> Option<VReg> {
-        Some(self.extract(pair, Type::F32, index))
+        Some(self.lanes(Type::V128).lane_register(pair, Type::F32, index))
     }
 
     fn merge(&mut self, left: VReg, right: VReg) -> VReg {
@@ -147,7 +147,7 @@ impl Selector<'_> {
         let ty = self.type_of(value);
         match self.foldable_load(value) {
             Some((from, loaded, _)) if loaded == ty => Some(self.address(from)),
-            _ if ty.is_integer() => None,
+            _ if ty.is_integer() || ty.is_vector() && !self.is_in_memory(ty) => None,
             _ => self.bits(value).map(|bits| self.pooled(Constant::Bits(bits, ty))),
         }
     }

@@ -12,6 +12,7 @@ mod condition;
 mod divide;
 mod emit;
 mod frame;
+mod fused;
 mod instruction;
 mod integer;
 mod memory;
@@ -20,10 +21,8 @@ mod sse;
 mod tidy;
 mod vector;
 mod x87;
-mod ymm;
 
 use super::abi::Location;
-use super::address::Memory;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
@@ -44,8 +43,10 @@ pub struct X86 {
     /// The address of the global offset table, in position-independent i386 code.
     got: Option<VReg>,
     entry: call::Entry,
-    /// What `ymm.rs` is to load for the call or return in hand.
-    upper_halves: Vec<(Reg, Memory)>,
+    /// Vector instructions take their VEX forms.
+    uses_vex: bool,
+    /// The function writes whole `ymm` registers. Until `vzeroupper` clears their upper halves, SSE code is slow.
+    dirties_upper_halves: bool,
 }
 
 impl Backend for X86 {
@@ -55,7 +56,6 @@ impl Backend for X86 {
         lacks.set(Lacks::BYTE_SWAP | Lacks::ATOMICS, generation < Generation::I486);
         lacks.set(Lacks::DOUBLE_WORD_ATOMICS, generation < Generation::Pentium);
         lacks.set(Lacks::SELECT, generation < Generation::PentiumPro);
-        lacks.set(Lacks::LANES, !options.sse);
         // A kernel may not have set up the x87.
         let may_use_x87 = options.x87 && options.target.is_linux();
         Abilities {

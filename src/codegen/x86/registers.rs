@@ -4,6 +4,7 @@ use crate::codegen::Options;
 use crate::codegen::mir::{Reg, RegSet, RegisterFile, Width};
 use crate::ir::Type;
 use crate::isa::x86::{self, Size};
+use crate::target::x86::Extensions;
 
 pub const AX: Reg = Reg(0);
 pub const CX: Reg = Reg(1);
@@ -46,7 +47,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
             callee_saved: R12_TO_R15 | BX | bp,
             compact: RegSet::EMPTY,
             word_size: 8,
-            vector_size: 16,
+            vector_size: if options.x86.contains(Extensions::AVX) { 32 } else { 16 },
             narrowest_integer: Width::Bytes4,
         }
     } else {

@@ -8,6 +8,7 @@ use crate::codegen::memory::Moves;
 use crate::codegen::mir::{VReg, Width};
 use crate::codegen::operations::Floats;
 use crate::codegen::select::Place;
+use crate::ir::vector::VectorBits;
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::Size;
@@ -22,6 +23,9 @@ impl Floats for Selector<'_> {
         let mut needs_memory = self.is_in_memory(ty);
         self.function.for_each_operand(&op, |operand| needs_memory |= self.is_in_memory(self.type_of(operand)));
         match (op, self.bits(value)) {
+            (_, Some(bits)) if ty.is_vector() && !needs_memory => {
+                Place::Register(self.lanes(ty).constant_register(VectorBits::repeating(bits)))
+            }
             (_, Some(0)) if !needs_memory => Place::Register(self.zero_vector()),
             (_, Some(bits)) => {
                 let constant = self.pooled(Constant::Bits(bits, ty));

@@ -34,7 +34,7 @@ fn is_needless(code: &Code<Instruction>, edits: &[(u32, Edit)], test: usize) -> 
 /// The operation and the first two operands of an instruction whose first is a register.
 fn on_register(code: &Code<Instruction>, index: usize) -> Option<(Op, (Reg, Size), Field)> {
     let inst = &code.insts[index];
-    let Kind::Machine(Instruction::Plain(Plain { op, fields: [Field::Register(position, size), second, _], .. })) =
+    let Kind::Machine(Instruction::Plain(Plain { op, fields: [Field::Register(position, size), second, ..], .. })) =
         inst.kind
     else {
         return None;

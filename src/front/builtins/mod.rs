@@ -9,9 +9,11 @@ use self::atomic::AtomicBuiltin;
 use self::library::{floating_variants, library_signature};
 use crate::front::Options;
 use crate::front::token::Kind;
+use crate::front::tree::LaneOperation;
 use crate::front::types::Class;
 use crate::ir::constant::Special;
-use crate::ir::{CallStyle, Sign, UnaryOp};
+use crate::ir::vector::{Extremum, Reduction};
+use crate::ir::{BinaryOp, CallStyle, Sign, UnaryOp};
 use crate::target::Target;
 use crate::target::dialect::Row;
 
@@ -27,6 +29,8 @@ pub enum Builtin {
     /// Only tells whether the result would fit the type of the third argument.
     WouldOverflow(Kind),
     Atomic(AtomicBuiltin),
+    /// An operation on whole vectors that C has no operator for.
+    Lanes(LaneOperation),
     Form(Form),
     Primitive(Primitive),
 }
@@ -113,6 +117,7 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
             .or_else(|| floating(name))
             .or_else(|| type_generic(name).map(|text| Builtin::Template(text, Class::Void)))
             .or_else(|| overflow(name))
+            .or_else(|| lanes(name))
             .or_else(|| dialect.builtins.iter().find_map(|table| template_in(table, name))),
     }
 }
@@ -249,4 +254,23 @@ fn overflow(name: &[u8]) -> Option<Builtin> {
         [b'u', word @ ..] => Some(Builtin::Overflow(operator(word)?, class.with_sign(Sign::Unsigned))),
         word => operator(word).filter(|_| class == Class::Int).map(|operator| Builtin::Overflow(operator, Class::Void)),
     })
+}
+
+/// Minimum and maximum become unsigned where the elements are.
+fn lanes(name: &[u8]) -> Option<Builtin> {
+    Some(Builtin::Lanes(match name.strip_prefix(b"lanes_")? {
+        b"abs" => LaneOperation::Unary(UnaryOp::Abs),
+        b"sqrt" => LaneOperation::Unary(UnaryOp::SquareRoot),
+        b"min" => LaneOperation::Extremum(Extremum::Minimum),
+        b"max" => LaneOperation::Extremum(Extremum::Maximum),
+        b"select" => LaneOperation::Select,
+        b"fma" => LaneOperation::MulAdd,
+        b"reduce_add" => LaneOperation::Reduce(Reduction::Binary(BinaryOp::Add)),
+        b"reduce_and" => LaneOperation::Reduce(Reduction::Binary(BinaryOp::And)),
+        b"reduce_or" => LaneOperation::Reduce(Reduction::Binary(BinaryOp::Or)),
+        b"reduce_xor" => LaneOperation::Reduce(Reduction::Binary(BinaryOp::Xor)),
+        b"reduce_min" => LaneOperation::Reduce(Reduction::Extremum(Extremum::Minimum)),
+        b"reduce_max" => LaneOperation::Reduce(Reduction::Extremum(Extremum::Maximum)),
+        _ => return None,
+    }))
 }

@@ -63,6 +63,7 @@ impl Builder<'_> {
                 return self.extended(result, self.machine_type(expr), self.sign(expr));
             }
             ExprKind::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, expr),
+            ExprKind::Lanewise(operation) => return self.reduced(expr, operation),
             kind => unreachable!("{kind:?} has no scalar value"),
         };
         self.loc = self.body.exprs[expr].loc;

@@ -128,6 +128,7 @@ impl Lowerer {
         out.requests = body.head.requests;
         out.entry_nops = body.head.entry_nops;
         out.restrictions = body.head.features.restrictions;
+        out.extensions = body.head.features.extensions;
         out.parameters.clone_from(&body.head.parameters);
         out.reserved_registers.clone_from(&body.reserved_registers);
         out.slots.clone_from(&body.slots);

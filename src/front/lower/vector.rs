@@ -1,68 +1,175 @@
-//! Operators on whole vectors. A vector of more than 16 bytes is worked on in pieces of that size.
+//! Operations on whole vectors. A vector that no register holds is worked on in pieces of the widest size that one does.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::{Builder, NO_VALUE};
-use crate::front::token::Operator;
-use crate::front::tree::{ExprId, ExprKind, Lanewise};
-use crate::ir::vector::{self, VECTOR_SIZE, VectorOp};
+use crate::front::tree::{ExprId, ExprKind, LaneOperation, Lanewise};
+use crate::ir::vector::{self, Half, Origin, Pattern, Permutation, Picks, VectorOp};
 use crate::ir::{Access, Address, Base, Op, Sign, Type, Value};
 
-/// The `V128`s that make up a vector.
+/// The values that make up a vector, in order.
 type Pieces = SmallVec<[Value; 2]>;
 
 impl Builder<'_> {
     /// Puts the result in the operation's slot.
     pub(super) fn lanewise_object(&mut self, expr: ExprId, operation: Lanewise) -> Address {
         let start = Base::Slot(operation.slot).into();
+        let ty = self.piece_type(self.out.slots[operation.slot].size);
         for (index, piece) in self.lanewise(expr, operation).into_iter().enumerate() {
-            let to = self.piece_at(start, index);
-            self.store(to, piece, Access::plain(Type::V128));
+            let to = self.piece_at(start, ty, index);
+            self.store(to, piece, Access::plain(ty));
         }
         start
     }
 
-    fn lanewise(&mut self, expr: ExprId, Lanewise { operator, lane, left, right, slot }: Lanewise) -> Pieces {
-        let count = (self.out.slots[slot].size / u64::from(VECTOR_SIZE)) as usize;
-        let has_one_count = matches!(operator, Operator::Arithmetic(op) if op.is_shift()) && self.is_scalar(right);
-        let left = self.pieces(left, lane, count);
-        let right = if has_one_count { smallvec![self.value(right); count] } else { self.pieces(right, lane, count) };
-        self.loc = self.body.exprs[expr].loc;
-        let apply = |(left, right)| {
-            let op = match operator {
-                Operator::Arithmetic(op) if has_one_count => VectorOp::Shift(op, left, right),
-                Operator::Arithmetic(op) => VectorOp::Binary(op, left, right),
-                Operator::Comparison(condition) => VectorOp::Compare(condition, left, right),
-            };
-            self.emit(Op::Vector(lane, op), Type::V128)
+    /// The value of an operation that gives a scalar.
+    pub(super) fn reduced(&mut self, expr: ExprId, node: Lanewise) -> Value {
+        let Lanewise { operation: LaneOperation::Reduce(reduction), lane, .. } = node else {
+            unreachable!("any other gives a vector")
         };
-        std::iter::zip(left, right).map(apply).collect()
+        let ty = self.piece_type(node.size.into());
+        let pieces = self.operand_pieces(node).concat();
+        self.loc = self.body.exprs[expr].loc;
+        let mut total = pieces[0];
+        for &piece in &pieces[1..] {
+            total = self.emit(Op::Vector(lane, reduction.step(total, piece)), ty);
+        }
+        let scalar = self.emit(Op::Vector(lane, VectorOp::Reduce(reduction, total)), lane.widened());
+        self.extended(scalar, lane, self.sign(expr))
+    }
+
+    /// The type of the pieces of a vector of this size.
+    pub(super) fn piece_type(&self, size: u64) -> Type {
+        let widest = self.model.vectors(self.body.head.features).map_or(Type::V128, |support| support.widest());
+        if size.is_multiple_of(widest.size().into()) { widest } else { Type::V128 }
+    }
+
+    fn lanewise(&mut self, expr: ExprId, node: Lanewise) -> Pieces {
+        let Lanewise { operation, lane, .. } = node;
+        let ty = self.piece_type(node.size.into());
+        let result_type = self.piece_type(self.out.slots[node.slot].size);
+        let operands = self.operand_pieces(node);
+        self.loc = self.body.exprs[expr].loc;
+        match operation {
+            LaneOperation::Shuffle => self.shuffle(node, operands.concat().into(), result_type),
+            LaneOperation::Convert { to, sign } if to.size() > lane.size() => {
+                let widen = |half, vector| Op::Vector(lane, VectorOp::Widen { to, sign, half, vector });
+                if ty != result_type {
+                    let doubled = self.emit(Op::Vector(ty, VectorOp::Splat(operands[0][0])), result_type);
+                    return smallvec![self.emit(widen(Half::Low, doubled), result_type)];
+                }
+                let halves = operands[0].iter().flat_map(|&piece| Half::BOTH.map(|half| widen(half, piece)));
+                halves.map(|op| self.emit(op, ty)).collect()
+            }
+            LaneOperation::Convert { to, .. } if to.size() < lane.size() => {
+                let pieces = if ty == result_type { operands[0].clone() } else { self.halves(&operands[0]) };
+                let narrow = |pair: &[Value]| Op::Vector(lane, VectorOp::Narrow { to, low: pair[0], high: pair[1] });
+                pieces.chunks(2).map(|pair| self.emit(narrow(pair), result_type)).collect()
+            }
+            LaneOperation::Convert { to, .. } => {
+                let convert = |&vector: &Value| Op::Vector(lane, VectorOp::Convert { to, vector });
+                operands[0].iter().map(|piece| self.emit(convert(piece), ty)).collect()
+            }
+            _ => {
+                let on_piece = |piece: usize| operation.on(|index| operands[index][piece]).expect("it is one step");
+                (0..operands[0].len()).map(|piece| self.emit(Op::Vector(lane, on_piece(piece)), ty)).collect()
+            }
+        }
+    }
+
+    /// For each operand, its pieces. The count of a shift is repeated instead, and a shuffle's picks are left out.
+    fn operand_pieces(&mut self, node: Lanewise) -> SmallVec<[Pieces; 3]> {
+        let ty = self.piece_type(node.size.into());
+        let count = usize::from(node.size) / ty.size() as usize;
+        let mut operands = SmallVec::new();
+        for operand in self.body.list(node.operands) {
+            operands.push(match node.operation {
+                LaneOperation::Shuffle if self.is_scalar(operand) => break,
+                LaneOperation::Shift(_) if operands.len() == 1 => smallvec![self.value(operand); count],
+                _ => self.pieces(operand, node.lane, ty, count),
+            });
+        }
+        operands
     }
 
     /// Those of a vector, or of one that has a scalar in every lane.
-    fn pieces(&mut self, operand: ExprId, lane: Type, count: usize) -> Pieces {
+    fn pieces(&mut self, operand: ExprId, lane: Type, ty: Type, count: usize) -> Pieces {
         match self.body.exprs[operand].kind {
-            ExprKind::Lanewise(operation) => {
-                self.descend(operand, smallvec![NO_VALUE; count], |this| this.lanewise(operand, operation))
-            }
-            ExprKind::Constant(bits) => smallvec![self.constant(vector::splat(bits.get(), lane), Type::V128); count],
+            ExprKind::Constant(bits) => smallvec![self.constant(vector::splat(bits.get(), lane), ty); count],
             _ if self.is_scalar(operand) => {
                 let scalar = self.value(operand);
-                smallvec![self.emit(Op::Vector(lane, VectorOp::Splat(scalar)), Type::V128); count]
+                smallvec![self.emit(Op::Vector(lane, VectorOp::Splat(scalar)), ty); count]
+            }
+            ExprKind::Lanewise(operation) => {
+                self.descend(operand, smallvec![NO_VALUE; count], |this| this.lanewise(operand, operation))
             }
             _ => {
                 let object = self.side(operand);
                 let load = |index| {
-                    let from = self.piece_at(object.address, index);
-                    self.load(from, object.access(Type::V128), Sign::Unsigned)
+                    let from = self.piece_at(object.address, ty, index);
+                    self.load(from, object.access(ty), Sign::Unsigned)
                 };
                 (0..count).map(load).collect()
             }
         }
     }
 
-    fn piece_at(&mut self, start: Address, index: usize) -> Address {
-        self.displaced(start, index as i64 * i64::from(VECTOR_SIZE))
+    /// `sources` are the pieces of both operands, and `ty` is the type of the result's.
+    fn shuffle(&mut self, node: Lanewise, sources: Pieces, ty: Type) -> Pieces {
+        let picks = self.body.list(node.operands).filter_map(|operand| self.body.constant(operand));
+        let picks: Vec<usize> = picks.map(|pick| pick as usize).collect();
+        let source_type = self.piece_type(node.size.into());
+        if source_type == ty
+            && let Some(pieces) = self.pick(&sources, ty, node.lane, &picks)
+        {
+            return pieces;
+        }
+        let sources = if source_type == Type::V128 { sources } else { self.halves(&sources) };
+        let halves = self.pick(&sources, Type::V128, node.lane, &picks).expect("any shuffle of 16 bytes will do");
+        if ty == Type::V128 {
+            return halves;
+        }
+        let join = |pair: &[Value]| {
+            let vector = self.emit(Op::Vector(Type::V128, VectorOp::Splat(pair[0])), ty);
+            self.emit(Op::Vector(Type::V128, VectorOp::Insert { vector, index: 1, scalar: pair[1] }), ty)
+        };
+        halves.chunks(2).map(join).collect()
+    }
+
+    /// The pieces that have these lanes of the `sources`. `None` if an instruction cannot hold some pattern.
+    fn pick(&mut self, sources: &[Value], ty: Type, lane: Type, picks: &[usize]) -> Option<Pieces> {
+        let count = usize::from(vector::lane_count(ty, lane));
+        let origin = |pick: &usize| Origin { vector: sources[pick / count], index: (pick % count) as u8 };
+        picks.chunks(count).map(|picks| self.gather(picks.iter().map(origin).collect(), ty, lane)).collect()
+    }
+
+    /// While the lanes are in more than two vectors, a shuffle brings those of the first two into one.
+    fn gather(&mut self, mut origins: Vec<Origin<Value>>, ty: Type, lane: Type) -> Option<Value> {
+        loop {
+            let left = origins[0].vector;
+            let right = origins.iter().map(|origin| origin.vector).find(|&vector| vector != left).unwrap_or(left);
+            let is_taken = |origin: Origin<Value>| origin.vector == left || origin.vector == right;
+            let taken = origins.iter().map(|&origin| if is_taken(origin) { origin } else { origins[0] });
+            let pattern: Pattern = Permutation::gathering(taken)?.pattern;
+            let shuffle = VectorOp::Shuffle { left, right, picks: Picks::new(pattern)? };
+            let vector = self.emit(Op::Vector(lane, shuffle), ty);
+            if origins.iter().copied().all(is_taken) {
+                return Some(vector);
+            }
+            for (index, origin) in (0..).zip(&mut origins).filter(|(_, origin)| is_taken(**origin)) {
+                *origin = Origin { vector, index };
+            }
+        }
+    }
+
+    /// The `V128`s of some `V256`s.
+    fn halves(&mut self, pieces: &[Value]) -> Pieces {
+        let halves = pieces.iter().flat_map(|&vector| [0, 1].map(|index| VectorOp::Extract { vector, index }));
+        halves.map(|extract| self.emit(Op::Vector(Type::V128, extract), Type::V128)).collect()
+    }
+
+    fn piece_at(&mut self, start: Address, ty: Type, index: usize) -> Address {
+        self.displaced(start, index as i64 * i64::from(ty.size()))
     }
 
     fn is_scalar(&self, expr: ExprId) -> bool {

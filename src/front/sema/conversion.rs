@@ -237,7 +237,7 @@ impl Sema<'_> {
     }
 
     /// An object of type `to` that starts with the bytes of `value`.
-    fn reinterpret(&mut self, value: ExprId, to: Type) -> ExprId {
+    pub(super) fn reinterpret(&mut self, value: ExprId, to: Type) -> ExprId {
         let from = self.ty(value).unqualified();
         let loc = self.loc(value);
         if self.is_in_static_initializer

@@ -2,9 +2,10 @@
 
 use crate::front::{Options, Standard};
 use crate::ir::constant::{self, Bits};
+use crate::ir::vector::Support;
 use crate::ir::{self, Sign};
 use crate::target::data_model::{self, DataModel, WideChar};
-use crate::target::{Restrictions, Simd};
+use crate::target::{Features, Simd};
 
 macro_rules! classes {
     ($($class:ident $spelling:literal,)*) => {
@@ -125,9 +126,9 @@ impl Model {
     /// The least that C23 allows. The psABIs lay a wider one out unlike any standard integer.
     pub const WIDEST_BIT_INT: u8 = 64;
 
-    /// The vector instructions of a function with these restrictions.
-    pub fn simd(&self, restrictions: Restrictions) -> Option<Simd> {
-        self.simd.filter(|_| restrictions.allow_simd())
+    /// The vector instructions of a function with these features.
+    pub fn vectors(&self, features: Features) -> Option<Support> {
+        Support::of(self.simd, features.restrictions, features.extensions)
     }
 
     pub fn new(options: &Options) -> Self {

@@ -6,9 +6,9 @@ use super::printer::Printer;
 use super::syntax::{Omissible, Syntax};
 use crate::ir::*;
 use crate::target::Restrictions;
-use crate::target::x86::VectorRegisters;
+use crate::target::x86::{Extensions, VectorRegisters};
 
-flag_sets!(Requests, Restrictions, VectorRegisters);
+flag_sets!(Requests, Restrictions, Extensions, VectorRegisters);
 omissible!(Passing, CallStyle, Holds, Visibility, Inlining, Effects);
 
 record! { Symbol { kind, linkage, visibility, section, align, alias_of, hints; ..Default::default() } =>
@@ -144,10 +144,10 @@ record! { Leaf { offset, size, is_float } => [offset ":" size ("float" is_float)
 
 // What follows a function's parameters.
 record! { Function {
-    signature, calls_returns_twice, restrictions, requests, protection, entry_nops; ..Default::default()
+    signature, calls_returns_twice, restrictions, extensions, requests, protection, entry_nops; ..Default::default()
 } => [
-    signature ("calls_setjmp" calls_returns_twice) ("restrictions" restrictions) ("requests" requests)
-    ("protection" protection) ("entry_nops" entry_nops)
+    signature ("calls_setjmp" calls_returns_twice) ("restrictions" restrictions) ("extensions" extensions)
+    ("requests" requests) ("protection" protection) ("entry_nops" entry_nops)
 ] }
 
 variants! { Coverage:

@@ -4,7 +4,7 @@ use super::parser::Parser;
 use super::printer::Printer;
 use super::syntax::{Omissible, Syntax};
 use crate::diag::Loc;
-use crate::ir::vector::VectorOp;
+use crate::ir::vector::{Extremum, Half, Picks, Reduction, VectorOp};
 use crate::ir::*;
 
 variants! { Op:
@@ -70,13 +70,49 @@ variants! { Op:
 record! { Checked { op, sign, left, right } => [op sign left "," right] }
 
 variants! { VectorOp:
+    Unary(operator, vector) => [operator vector],
     Binary(operator, left, right) => [operator left "," right],
     Shift(operator, vector, count) => ["all" operator vector "," count],
     Compare(condition, left, right) => [condition left "," right],
+    Select { mask, then, otherwise } => ["select" mask "," then "," otherwise],
+    Extremum(extremum, left, right) => [extremum left "," right],
+    MulAdd(left, right, addend) => ["mul_add" left "," right "," addend],
+    Convert { to, vector } => ["convert" vector "to" to],
+    Widen { to, sign, half, vector } => ["widen" sign half vector "to" to],
+    Narrow { to, low, high } => ["narrow" low "," high "to" to],
     Splat(scalar) => ["splat" scalar],
     Extract { vector, index } => ["extract" vector "at" index],
     Insert { vector, index, scalar } => ["insert" vector "at" index "," scalar],
     Shuffle { left, right, picks } => ["shuffle" left "," right picks],
+    Reduce(reduction, vector) => ["reduce" reduction vector],
+}
+
+variants! { Extremum:
+    Minimum => ["minimum"],
+    Maximum => ["maximum"],
+    UnsignedMinimum => ["unsigned_minimum"],
+    UnsignedMaximum => ["unsigned_maximum"],
+}
+
+variants! { Reduction:
+    Binary(operator) => [operator],
+    Extremum(extremum) => [extremum],
+}
+
+variants! { Half:
+    Low => ["low"],
+    High => ["high"],
+}
+
+impl Syntax for Picks {
+    fn print(&self, printer: &mut Printer) {
+        self.pattern().to_vec().print(printer);
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        let picks = Vec::<u8>::parse(parser).filter(|picks| picks.len() <= Type::V256.size() as usize)?;
+        Self::new(picks.into_iter().collect())
+    }
 }
 
 variants! { Type:
@@ -91,6 +127,7 @@ variants! { Type:
     F80 => ["f80"],
     F128 => ["f128"],
     V128 => ["v128"],
+    V256 => ["v256"],
 }
 
 variants! { Sign:

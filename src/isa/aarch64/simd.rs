@@ -110,7 +110,7 @@ forms! {
         UZP1 = "uzp1" 0x0e00_1800, TRN1 = "trn1" 0x0e00_2800, ZIP1 = "zip1" 0x0e00_3800, UZP2 = "uzp2" 0x0e00_5800, TRN2 = "trn2" 0x0e00_6800, ZIP2 = "zip2" 0x0e00_7800
     }
     BYTES, [VD, VN, VM, Number(I::FirstByte)] { EXT = "ext" 0x2e00_0000 }
-    BYTES, [VD, table(1), VM] { "tbl" 0x0e00_0000, "tbx" 0x0e00_1000 }
+    BYTES, [VD, table(1), VM] { TBL = "tbl" 0x0e00_0000, TBX = "tbx" 0x0e00_1000 }
     BYTES, [VD, table(2), VM] { "tbl" 0x0e00_2000, "tbx" 0x0e00_3000 }
     BYTES, [VD, table(3), VM] { "tbl" 0x0e00_4000, "tbx" 0x0e00_5000 }
     BYTES, [VD, table(4), VM] { "tbl" 0x0e00_6000, "tbx" 0x0e00_7000 }
@@ -118,11 +118,11 @@ forms! {
     // Integers, with two sources
     BYTES, [VD, VN, VM] {
         AND_VECTOR = "and" 0x0e20_1c00, BIC_VECTOR = "bic" 0x0e60_1c00, ORR_VECTOR = "orr" 0x0ea0_1c00, "orn" 0x0ee0_1c00,
-        EOR_VECTOR = "eor" 0x2e20_1c00, "bsl" 0x2e60_1c00, "bit" 0x2ea0_1c00, "bif" 0x2ee0_1c00, "pmul" 0x2e20_9c00
+        EOR_VECTOR = "eor" 0x2e20_1c00, BSL = "bsl" 0x2e60_1c00, "bit" 0x2ea0_1c00, "bif" 0x2ee0_1c00, "pmul" 0x2e20_9c00
     }
     SMALL, [VD, VN, VM] {
-        "shadd" 0x0e20_0400, "srhadd" 0x0e20_1400, "shsub" 0x0e20_2400, "smax" 0x0e20_6400, "smin" 0x0e20_6c00,
-        "uhadd" 0x2e20_0400, "urhadd" 0x2e20_1400, "uhsub" 0x2e20_2400, "umax" 0x2e20_6400, "umin" 0x2e20_6c00,
+        "shadd" 0x0e20_0400, "srhadd" 0x0e20_1400, "shsub" 0x0e20_2400, SMAX_VECTOR = "smax" 0x0e20_6400, SMIN_VECTOR = "smin" 0x0e20_6c00,
+        "uhadd" 0x2e20_0400, "urhadd" 0x2e20_1400, "uhsub" 0x2e20_2400, UMAX_VECTOR = "umax" 0x2e20_6400, UMIN_VECTOR = "umin" 0x2e20_6c00,
         "sabd" 0x0e20_7400, "saba" 0x0e20_7c00, "smaxp" 0x0e20_a400, "sminp" 0x0e20_ac00, "mla" 0x0e20_9400, MUL_VECTOR = "mul" 0x0e20_9c00,
         "uabd" 0x2e20_7400, "uaba" 0x2e20_7c00, "umaxp" 0x2e20_a400, "uminp" 0x2e20_ac00, "mls" 0x2e20_9400
     }
@@ -155,8 +155,8 @@ forms! {
     // Integers, with one source
     BYTES, [VD, VN] { "rev16" 0x0e20_1800, "cnt" 0x0e20_5800, MVN_VECTOR = "mvn" 0x2e20_5800, "not" 0x2e20_5800, "rbit" 0x2e60_5800 }
     VECTORS.with(&[B8, B16, H4, H8]), [VD, VN] { "rev32" 0x2e20_0800 }
-    SMALL, [VD, VN] { "rev64" 0x0e20_0800, "cls" 0x0e20_4800, "clz" 0x2e20_4800 }
-    WITH_D, [VD, VN] { "abs" 0x0e20_b800, NEG_VECTOR = "neg" 0x2e20_b800 }
+    SMALL, [VD, VN] { REV64_VECTOR = "rev64" 0x0e20_0800, "cls" 0x0e20_4800, "clz" 0x2e20_4800 }
+    WITH_D, [VD, VN] { ABS_VECTOR = "abs" 0x0e20_b800, NEG_VECTOR = "neg" 0x2e20_b800 }
     ANY, [VD, VN] { "suqadd" 0x0e20_3800, "sqabs" 0x0e20_7800, "usqadd" 0x2e20_3800, "sqneg" 0x2e20_7800 }
     LENGTH, [VD, VN] { "urecpe" 0x0ea1_c800, "ursqrte" 0x2ea1_c800 }
     WITH_D, [VD, VN, Number(I::Zero)] { "cmgt" 0x0e20_8800, "cmeq" 0x0e20_9800, "cmlt" 0x0e20_a800, "cmge" 0x2e20_8800, "cmle" 0x2e20_9800 }
@@ -164,7 +164,7 @@ forms! {
     halved(SMALL), [VD, WIDE_N] { "xtn" 0x0e21_2800 }
     halved(ANY_SMALL), [VD, WIDE_N] { "sqxtn" 0x0e21_4800, "sqxtun" 0x2e21_2800, "uqxtn" 0x2e21_4800 }
     halved(SMALL), [WIDE_D, VN, Number(I::LaneWidth)] { "shll" 0x2e21_3800 }
-    ACROSS, [FD, VN] { "smaxv" 0x0e30_a800, "sminv" 0x0e31_a800, "addv" 0x0e31_b800, "umaxv" 0x2e30_a800, "uminv" 0x2e31_a800 }
+    ACROSS, [FD, VN] { SMAXV = "smaxv" 0x0e30_a800, SMINV = "sminv" 0x0e31_a800, ADDV = "addv" 0x0e31_b800, UMAXV = "umaxv" 0x2e30_a800, UMINV = "uminv" 0x2e31_a800 }
     ACROSS, [Register(0, View::WideScalar), VN] { "saddlv" 0x0e30_3800, "uaddlv" 0x2e30_3800 }
     only(&[D2]), [FD, VN] { "addp" 0x5ef1_b800 }
 
@@ -179,13 +179,13 @@ forms! {
     halved(SHIFTS.with(ANY_SMALL.shapes)), [VD, WIDE_N, RIGHT] {
         "sqshrn" 0x0f00_9400, "sqrshrn" 0x0f00_9c00, "sqshrun" 0x2f00_8400, "sqrshrun" 0x2f00_8c00, "uqshrn" 0x2f00_9400, "uqrshrn" 0x2f00_9c00
     }
-    halved(SHIFTS.with(SMALL.shapes)), [WIDE_D, VN] { "sxtl" 0x0f00_a400, "uxtl" 0x2f00_a400 }
+    halved(SHIFTS.with(SMALL.shapes)), [WIDE_D, VN] { SXTL = "sxtl" 0x0f00_a400, UXTL = "uxtl" 0x2f00_a400 }
     halved(SHIFTS.with(SMALL.shapes)), [WIDE_D, VN, LEFT] { "sshll" 0x0f00_a400, "ushll" 0x2f00_a400 }
     SHIFTS.with(ANY_FLOAT.shapes), [VD, VN, RIGHT] { "scvtf" 0x0f00_e400, "fcvtzs" 0x0f00_fc00, "ucvtf" 0x2f00_e400, "fcvtzu" 0x2f00_fc00 }
 
     // Floats
     FLOATS, [VD, VN, VM] {
-        "fmaxnm" 0x0e20_c400, "fmla" 0x0e20_cc00, FADD_VECTOR = "fadd" 0x0e20_d400, "fmax" 0x0e20_f400,
+        "fmaxnm" 0x0e20_c400, FMLA_VECTOR = "fmla" 0x0e20_cc00, FADD_VECTOR = "fadd" 0x0e20_d400, "fmax" 0x0e20_f400,
         "fminnm" 0x0ea0_c400, "fmls" 0x0ea0_cc00, FSUB_VECTOR = "fsub" 0x0ea0_d400, "fmin" 0x0ea0_f400, FMUL_VECTOR = "fmul" 0x2e20_dc00, FDIV_VECTOR = "fdiv" 0x2e20_fc00,
         "fmaxnmp" 0x2e20_c400, "faddp" 0x2e20_d400, "fmaxp" 0x2e20_f400, "fminnmp" 0x2ea0_c400, "fminp" 0x2ea0_f400
     }
@@ -195,19 +195,19 @@ forms! {
     }
     ANY_FLOAT, [VD, VN, FACTOR, FACTOR_LANE] { "fmla" 0x0f80_1000, "fmls" 0x0f80_5000, "fmul" 0x0f80_9000, "fmulx" 0x2f80_9000 }
     FLOATS, [VD, VN] {
-        "fabs" 0x0ea0_f800, "fneg" 0x2ea0_f800, "fsqrt" 0x2ea1_f800, "frintn" 0x0e21_8800, "frintm" 0x0e21_9800,
+        FABS_VECTOR = "fabs" 0x0ea0_f800, FNEG_VECTOR = "fneg" 0x2ea0_f800, FSQRT_VECTOR = "fsqrt" 0x2ea1_f800, "frintn" 0x0e21_8800, "frintm" 0x0e21_9800,
         "frintp" 0x0ea1_8800, "frintz" 0x0ea1_9800, "frinta" 0x2e21_8800, "frintx" 0x2e21_9800, "frinti" 0x2ea1_9800
     }
     ANY_FLOAT, [VD, VN] {
-        "fcvtns" 0x0e21_a800, "fcvtms" 0x0e21_b800, "fcvtas" 0x0e21_c800, "scvtf" 0x0e21_d800, "fcvtps" 0x0ea1_a800, "fcvtzs" 0x0ea1_b800,
+        "fcvtns" 0x0e21_a800, "fcvtms" 0x0e21_b800, "fcvtas" 0x0e21_c800, SCVTF_VECTOR = "scvtf" 0x0e21_d800, "fcvtps" 0x0ea1_a800, FCVTZS_VECTOR = "fcvtzs" 0x0ea1_b800,
         "fcvtnu" 0x2e21_a800, "fcvtmu" 0x2e21_b800, "fcvtau" 0x2e21_c800, "ucvtf" 0x2e21_d800, "fcvtpu" 0x2ea1_a800, "fcvtzu" 0x2ea1_b800,
         "frecpe" 0x0ea1_d800, "frsqrte" 0x2ea1_d800
     }
     FLOATS.with(&[S, D]), [VD, VN] { "frecpx" 0x0ea1_f800 }
     ANY_FLOAT, [VD, VN, FLOAT_ZERO] { "fcmgt" 0x0ea0_c800, "fcmeq" 0x0ea0_d800, "fcmlt" 0x0ea0_e800, "fcmge" 0x2ea0_c800, "fcmle" 0x2ea0_d800 }
-    NARROW_FLOATS, [VD, WIDE_N] { "fcvtn" 0x0e21_6800 }
+    NARROW_FLOATS, [VD, WIDE_N] { FCVTN = "fcvtn" 0x0e21_6800 }
     NARROW_FLOATS.with(&[S2, S4, S]), [VD, WIDE_N] { "fcvtxn" 0x2e21_6800 }
-    NARROW_FLOATS, [WIDE_D, VN] { "fcvtl" 0x0e21_7800 }
+    NARROW_FLOATS, [WIDE_D, VN] { FCVTL = "fcvtl" 0x0e21_7800 }
     only(&[S4]), [FD, VN] { "fmaxnmv" 0x6e30_c800, "fmaxv" 0x6e30_f800, "fminnmv" 0x6eb0_c800, "fminv" 0x6eb0_f800 }
     FLOAT_PAIR, [FD, VN] { "fmaxnmp" 0x7e30_c800, "faddp" 0x7e30_d800, "fmaxp" 0x7e30_f800, "fminnmp" 0x7eb0_c800, "fminp" 0x7eb0_f800 }
 

@@ -42,6 +42,13 @@ impl Op {
         ENTRIES[self as usize].name
     }
 
+    /// The AVX sibling of an SSE instruction.
+    #[inline]
+    pub fn vex_form(self) -> Option<Self> {
+        let place = (self as usize).checked_sub(Self::Movaps as usize)?;
+        place.is_multiple_of(2).then(|| self.later(1))
+    }
+
     /// Whether one of its forms is a string instruction.
     pub fn is_string(self) -> bool {
         (Self::Movsb..=Self::Outsd).contains(&self) || matches!(self, Self::Movsd | Self::Cmpsd)

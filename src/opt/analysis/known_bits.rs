@@ -51,7 +51,7 @@ impl Graph {
             _ if bits > 64 => all,
             Op::Const(bits) => bits as u64,
             Op::Compare(..) | Op::Overflows(_) => 1,
-            Op::Vector(lane, VectorOp::Extract { .. }) => low_bits(width(lane)),
+            Op::Vector(lane, VectorOp::Extract { .. } | VectorOp::Reduce(..)) => low_bits(width(lane)),
             Op::Load { access, sign: Sign::Unsigned, .. } => low_bits(width(access.ty)),
             Op::Extend { value, from, sign } => match of(value) & low_bits(width(from)) {
                 low if sign == Sign::Unsigned || low >> (width(from) - 1) == 0 => low,

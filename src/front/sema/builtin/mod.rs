@@ -67,6 +67,7 @@ pub fn call(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -
         Builtin::Overflow(operator, class) => sema.overflow(operator, class, arguments, loc),
         Builtin::WouldOverflow(operator) => sema.would_overflow(operator, arguments, loc),
         Builtin::Atomic(builtin) => atomic::call(sema, builtin, arguments, loc),
+        Builtin::Lanes(operation) => sema.lane_builtin(operation, arguments, loc),
         Builtin::Primitive(primitive) => apply_primitive(sema, primitive, arguments, loc),
         Builtin::Form(_) => unreachable!("it reads its own arguments"),
     }

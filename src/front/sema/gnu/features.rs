@@ -52,6 +52,7 @@ pub fn missing_for(sema: &mut Sema, callee: ExprId) -> Extensions {
     match &mut caller.features {
         Some(features) if caller.marks.contains(Marks::ALWAYS_INLINE) => {
             features.extensions |= missing;
+            sema.body.head.features.extensions |= missing;
             Extensions::empty()
         }
         _ => missing,

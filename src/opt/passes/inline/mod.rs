@@ -167,6 +167,7 @@ fn is_permitted(caller: &Function, callee: &Candidate, context: &Context) -> boo
 fn keeps_promises(caller: &Function, callee: &Function) -> bool {
     let coverage = |function: &Function| function.protection.map(|(coverage, _)| coverage);
     caller.restrictions == callee.restrictions
+        && caller.extensions.contains(callee.extensions)
         && caller.requests.contains(callee.requests)
         && !caller.requests.contains(Requests::NO_INLINING)
         && coverage(caller) >= coverage(callee)

@@ -30,7 +30,7 @@ impl Simplifier<'_> {
             Op::Compare(condition, left, right) if is_small(left) => self.compare(condition, left, right),
             Op::Extend { value, from, sign } if is_small(value) => self.extend(value, from, sign, ty),
             Op::Truncate(value) => self.truncate(value, ty),
-            Op::Vector(lane, op) => self.vector(lane, op),
+            Op::Vector(lane, op) => self.vector(lane, op, ty),
             Op::Select(condition, then, otherwise) => self.select(condition, then, otherwise, ty),
             Op::Unary(op @ (UnaryOp::Negate | UnaryOp::Not | UnaryOp::SwapBytes), value) => {
                 match self.graph[value].op {
@@ -72,7 +72,6 @@ impl Simplifier<'_> {
             Op::Overflows(Checked { op, sign, left, right }) => {
                 Some(constant::overflows(op, graph[left].ty, sign, read(left, sign)?, read(right, sign)?).into())
             }
-            Op::Vector(lane, op) => op.evaluate(lane, |operand| graph.bits(operand)),
             Op::Extend { value, from, sign } => Some(constant::wrap(graph.bits(value)?, from, sign)),
             Op::Truncate(value) | Op::Bitcast(value) => graph.bits(value),
             Op::IntToFloat(value, sign) | Op::FloatToInt(value, sign) => convert(value, sign),

@@ -121,7 +121,7 @@ impl<'a> Splitter<'a> {
             return Op::Load { from: Base::Slot(field.slot).into(), access: Access::plain(ty), sign };
         }
         let whole = self.get(field);
-        if field.ty != Type::V128 {
+        if !field.ty.is_vector() {
             return Op::Bitcast(whole);
         }
         let lane = Op::Vector(ty, VectorOp::Extract { vector: whole, index: lane_index(field, offset, ty) });
@@ -131,10 +131,10 @@ impl<'a> Splitter<'a> {
     fn write(&mut self, field: Field, offset: i32, ty: Type, value: Value) {
         let whole = match field.ty {
             _ if ty == field.ty => value,
-            Type::V128 => {
+            Type::V128 | Type::V256 => {
                 let vector = self.get(field);
                 let insert = VectorOp::Insert { vector, index: lane_index(field, offset, ty), scalar: value };
-                self.emit(Op::Vector(ty, insert), Type::V128)
+                self.emit(Op::Vector(ty, insert), field.ty)
             }
             _ => self.emit(Op::Bitcast(value), field.ty),
         };

@@ -30,7 +30,8 @@ impl Field {
     fn has_lane(&self, other: &Self) -> bool {
         let size = i64::from(other.ty.size());
         let is_inside = self.offset <= other.offset && other.end() <= self.end();
-        self.ty == Type::V128 && size <= 8 && is_inside && (other.offset - self.offset) % size == 0
+        let is_lane = size <= 8 || other.ty == Type::V128;
+        self.ty.is_vector() && is_lane && is_inside && (other.offset - self.offset) % size == 0
     }
 }
 
@@ -94,7 +95,7 @@ impl Usage {
     /// Adds fields for the bytes that are only copied.
     fn complete(mut self, machine: &Machine, size: u64) -> Option<Self> {
         let is_in_vector = |&offset: &i64| {
-            self.fields.iter().any(|field| field.ty == Type::V128 && (field.offset..field.end()).contains(&offset))
+            self.fields.iter().any(|field| field.ty.is_vector() && (field.offset..field.end()).contains(&offset))
         };
         if self.stored_bytes.iter().any(is_in_vector) {
             return None;
@@ -140,7 +141,7 @@ impl Plan {
         let slots = &graph.function.slots;
         let usages = slots.iter().map(|slot| {
             let allows_floats = machine.widest == Type::V128;
-            let allows_lanes = machine.simd.is_some() && slot.align >= VECTOR_SIZE;
+            let allows_lanes = machine.vectors.is_some() && slot.align >= VECTOR_SIZE;
             (slot.scalar.is_none() && !slot.is_in_transit).then(|| Usage {
                 allows_floats,
                 allows_lanes,

@@ -1,14 +1,15 @@
-//! GNU vectors. An operator works on whole vectors where the target has instructions for that, and otherwise on one
-//! element after another. Shuffles always take elements, and the optimiser puts them together again.
+//! GNU vectors. An operation works on whole vectors where the target has instructions for that, which `lanewise`
+//! decides, and otherwise on one element after another.
+
+mod lanewise;
 
 use super::{Parsed, Sema};
 use crate::diag::Loc;
 use crate::front::token::{Kind, Operator};
-use crate::front::tree::{ExprId, ExprKind, Lanewise};
+use crate::front::tree::{ExprId, LaneOperation};
 use crate::front::types::{Class, Length, Type};
-use crate::ir::constant::{self, Bits};
-use crate::ir::vector::{Support, VECTOR_SIZE};
-use crate::ir::{self, BinaryOp, Sign, UnaryOp};
+use crate::ir::constant::Bits;
+use crate::ir::{Sign, UnaryOp};
 
 impl Sema<'_> {
     /// Whether two vectors differ at most in the signedness or the name of their elements' type.
@@ -17,23 +18,32 @@ impl Sema<'_> {
         self.types.length(a) == self.types.length(b) && element(a) == element(b)
     }
 
-    /// The elements of an argument that must be a vector.
-    fn lanes(&mut self, argument: ExprId, setup: &mut Vec<ExprId>) -> Parsed<Vec<ExprId>> {
+    /// The value of an argument that must be a vector.
+    fn vector_argument(&mut self, argument: ExprId) -> Parsed<ExprId> {
         let value = self.rvalue(argument)?;
         match self.class(value) {
-            Class::Vector => Ok(self.split(value, setup)),
+            Class::Vector => Ok(value),
             _ => self.fail(self.loc(argument), format!("a vector is needed here, not {}", self.show(self.ty(value)))),
         }
     }
 
+    fn element_count(&self, vector: Type) -> u64 {
+        self.types.size(vector) / self.types.size(self.types.base(vector))
+    }
+
     /// `__builtin_convertvector(vector, type)`
     pub fn convert_vector(&mut self, vector: ExprId, to: Type, loc: Loc) -> Parsed<ExprId> {
-        let mut setup = Vec::new();
-        let lanes = self.lanes(vector, &mut setup)?;
-        if !to.is(Class::Vector) || self.types.length(to) != Length::Known(lanes.len() as u64) {
-            return self.fail(loc, format!("{} is no vector of {} elements", self.show(to), lanes.len()));
+        let vector = self.vector_argument(vector)?;
+        let count = self.element_count(self.ty(vector));
+        if !to.is(Class::Vector) || self.element_count(to) != count {
+            return self.fail(loc, format!("{} is no vector of {count} elements", self.show(to)));
         }
-        let result = self.elements(lanes, to, loc);
+        if let Some(result) = self.convert_whole(vector, to, loc) {
+            return Ok(result);
+        }
+        let mut setup = Vec::new();
+        let elements = self.split(vector, &mut setup);
+        let result = self.elements(elements, to, loc);
         Ok(self.after(setup, result))
     }
 
@@ -50,10 +60,17 @@ impl Sema<'_> {
         if !fits || !self.types.compatible_unqualified(ty, last) {
             return self.fail(loc, "this builtin takes vectors of one type, and integer indices of the same shape");
         }
+        let sources = &arguments[..arguments.len() - 1];
+        if let Some(mut picks) = self.constant_elements(mask) {
+            let available = picks.len() * sources.len();
+            picks.iter_mut().for_each(|pick| *pick &= available as Bits - 1);
+            return self.pick_elements(sources, &picks, ty, loc);
+        }
         let mut setup = Vec::new();
-        let first_lane = self.side_by_side(&arguments[..arguments.len() - 1], &mut setup)?;
-        let indices = self.lanes(mask, &mut setup)?;
-        let last_index = self.constant((indices.len() * (arguments.len() - 1) - 1) as Bits, self.size_t(), loc);
+        let first_lane = self.side_by_side(sources, &mut setup)?;
+        let mask = self.rvalue(mask)?;
+        let indices = self.split(mask, &mut setup);
+        let last_index = self.constant((indices.len() * sources.len() - 1) as Bits, self.size_t(), loc);
         let mut chosen = Vec::new();
         for index in indices {
             let index = self.convert(index, self.size_t());
@@ -85,21 +102,33 @@ impl Sema<'_> {
         let Some((&[a, b], indices)) = arguments.split_first_chunk().filter(|it| it.1.len().is_power_of_two()) else {
             return self.fail(loc, "this builtin takes two vectors, and then indices whose number is a power of two");
         };
-        let mut setup = Vec::new();
-        let lanes = [self.lanes(a, &mut setup)?, self.lanes(b, &mut setup)?].concat();
+        let a = self.vector_argument(a)?;
+        let b = self.vector_argument(b)?;
         let element = self.types.base(self.ty(a));
         if !self.types.compatible_unqualified(element, self.types.base(self.ty(b))) {
             return self.fail(loc, "the two vectors have elements of different types");
         }
-        let mut chosen = Vec::new();
+        let available = Bits::from(self.element_count(self.ty(a)) + self.element_count(self.ty(b)));
+        let mut picks = Vec::new();
         for &index in indices {
-            let number = self.body.constant(index).filter(|&it| it >= -1 && self.class(index).is_integer());
-            match number.and_then(|number| lanes.get(usize::try_from(number.max(0)).ok()?)) {
-                Some(&lane) => chosen.push(lane),
-                None => return self.fail(self.loc(index), format!("an index is a constant below {}", lanes.len())),
+            match self.body.constant(index).filter(|_| self.class(index).is_integer()) {
+                Some(number) if (-1..available).contains(&number) => picks.push(number.max(0)),
+                _ => return self.fail(self.loc(index), format!("an index is a constant below {available}")),
             }
         }
-        let ty = self.types.vector_of(element, chosen.len() as u64);
+        let ty = self.types.vector_of(element, picks.len() as u64);
+        self.pick_elements(&[a, b], &picks, ty, loc)
+    }
+
+    /// The vector of type `ty` that has these elements of one or two `sources`.
+    fn pick_elements(&mut self, sources: &[ExprId], picks: &[Bits], ty: Type, loc: Loc) -> Parsed<ExprId> {
+        let sources: Vec<_> = sources.iter().map(|&source| self.rvalue(source)).collect::<Parsed<_>>()?;
+        if let Some(result) = self.shuffle_whole(&sources, picks, ty, loc) {
+            return Ok(result);
+        }
+        let mut setup = Vec::new();
+        let available: Vec<_> = sources.into_iter().flat_map(|source| self.split(source, &mut setup)).collect();
+        let chosen = picks.iter().map(|&pick| available[pick as usize]).collect();
         let result = self.elements(chosen, ty, loc);
         Ok(self.after(setup, result))
     }
@@ -123,10 +152,9 @@ impl Sema<'_> {
         } else {
             ty.unqualified()
         };
-        if let Some(operation) =
-            self.lanewise(Operator::new(operator, self.model.sign(element.class())), ty, left, right)
-        {
-            return Some(self.add(ExprKind::Lanewise(operation), result_type, loc));
+        let whole = Operator::new(operator, self.model.sign(element.class()));
+        if let Some(result) = self.operate_on_whole(whole, ty, [left, right], result_type, loc) {
+            return Some(result);
         }
         let mut setup = Vec::new();
         let [left, right] = [left, right].map(|operand| match self.class(operand) {
@@ -155,54 +183,10 @@ impl Sema<'_> {
     /// Negates or complements a vector.
     pub(super) fn vector_unary(&mut self, op: UnaryOp, vector: ExprId, loc: Loc) -> ExprId {
         let ty = self.ty(vector).unqualified();
-        if self.support_for(ty).is_none() {
-            return self.elementwise_unary(op, vector, loc);
+        let operation = LaneOperation::Unary(op);
+        if self.has_instructions(operation, ty) {
+            return self.lanewise(operation, ty, vec![vector], ty, loc);
         }
-        let element = self.types.base(ty);
-        let size = self.types.size(element);
-        let lane = ir::Type::integer(size).expect("a lane has the size of an integer");
-        let mut constant = |bits: Bits| self.constant(bits, self.unsigned_type(size), loc);
-        let (op, left, right) = match op {
-            UnaryOp::Not => (BinaryOp::Xor, vector, constant(constant::wrap(-1, lane, Sign::Unsigned))),
-            _ if element.class().is_floating() => (BinaryOp::Xor, vector, constant(1 << (8 * size - 1))),
-            _ => (BinaryOp::Sub, constant(0), vector),
-        };
-        let operation = Lanewise { operator: Operator::Arithmetic(op), lane, left, right, slot: self.new_slot(ty) };
-        self.add(ExprKind::Lanewise(operation), ty, loc)
-    }
-
-    /// What the target can do to all lanes of such a vector at once. Constant expressions, and floats whose
-    /// environment the program looks at, go element by element.
-    fn support_for(&self, ty: Type) -> Option<Support> {
-        let element = self.types.base(ty);
-        let is_plain = self.types.bit_width(element).is_none() && (element.class().is_integer() || self.folds_floats());
-        let is_whole = self.types.size(ty).is_multiple_of(VECTOR_SIZE.into());
-        let simd = self.model.simd(self.body.head.features.restrictions);
-        Support::of(simd, self.model.machine_type(element.class()))
-            .filter(|_| is_plain && is_whole && !self.is_constant_needed())
-    }
-
-    /// The operation on whole vectors of type `ty`, if the target has it.
-    fn lanewise(&mut self, operator: Operator, ty: Type, left: ExprId, right: ExprId) -> Option<Lanewise> {
-        let support = self.support_for(ty)?;
-        let element = self.types.base(ty);
-        let has_one_count =
-            matches!(operator, Operator::Arithmetic(op) if op.is_shift()) && self.class(right) != Class::Vector;
-        let is_supported = match operator {
-            Operator::Arithmetic(op) if has_one_count => support.has_shift(op),
-            Operator::Arithmetic(op) => support.has_binary(op),
-            Operator::Comparison(_) => support.has_compare(),
-        };
-        if !is_supported {
-            return None;
-        }
-        let mut converted = |operand: ExprId, scalar_type: Type| match self.class(operand) {
-            Class::Vector => operand,
-            _ => self.convert(operand, scalar_type),
-        };
-        let left = converted(left, element);
-        let right = converted(right, if has_one_count { Type::INT } else { element });
-        let lane = self.model.machine_type(element.class());
-        Some(Lanewise { operator, lane, left, right, slot: self.new_slot(ty.unqualified()) })
+        self.elementwise_unary(op, vector, loc)
     }
 }
