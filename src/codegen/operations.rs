@@ -69,6 +69,9 @@ pub trait Conditions {
     fn choose_integer(&mut self, _condition: Value, _then: Value, _otherwise: Value, _: Type) -> VReg {
         unreachable!("only a target with a conditional move gets 'Select'")
     }
+    fn choose_float(&mut self, _condition: Value, _then: Value, _otherwise: Value, _: Type) -> VReg {
+        unreachable!("only a target with a choice between floats gets such a 'Select'")
+    }
     /// Jumps if the truth of `condition` is `when`.
     fn branch(&mut self, condition: Value, when: bool, target: Label);
     fn branch_on_constant(&mut self, left: Scrutinee, condition: Condition, right: i64, target: Label);
@@ -151,6 +154,9 @@ where
             Op::Vector(..) => return self.refuse(FORBIDDEN_BY_CALLER),
             Op::Unary(op, operand) if ty.is_integer() => self.integer_unary(op, operand, ty),
             Op::Compare(condition, left, right) => self.truth(condition, left, right),
+            Op::Select(condition, then, otherwise) if ty.is_float() => {
+                self.choose_float(condition, then, otherwise, ty)
+            }
             Op::Select(condition, then, otherwise) => self.choose_integer(condition, then, otherwise, ty),
             Op::Extend { value, from, sign } => self.extend(value, from, sign, ty),
             Op::Truncate(wide) if self.is_double_word(self.type_of(wide)) => self.pair(wide).0,

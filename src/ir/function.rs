@@ -146,6 +146,8 @@ pub struct Slot {
     /// It only carries one small aggregate into or out of a call, field by field, so it need not be in memory.
     /// The aggregate is one that [`Aggregate::can_be_in_transit`].
     pub is_in_transit: bool,
+    /// It is a parameter that is a `restrict` pointer, and is only ever moved within its object.
+    pub is_restrict: bool,
 }
 
 impl Slot {

@@ -50,6 +50,9 @@ pub enum Op {
         align: u32,
     },
 
+    /// A pointer plus a number of bytes. Unlike a sum of integers, it points into the object that the pointer does.
+    /// Only code for the optimiser has this, and it leaves as a sum.
+    Offset(Value, Value),
     Unary(UnaryOp, Value),
     Binary(BinaryOp, Value, Value),
     /// Compares two values of one type, and gives the `I32` 0 or 1.
@@ -81,11 +84,14 @@ pub enum Op {
     /// The double-word product of two words.
     WideningMul(Sign, Value, Value),
 
-    /// The second if the first is not zero, and otherwise the third. Only for integers of at most a word, and only
-    /// on targets that have a conditional move.
+    /// The second if the first is not zero, and otherwise the third. Only for integers of at most a word, on targets
+    /// that have a conditional move, and for the floats that [`FloatSelects`](crate::target::FloatSelects) allows.
+    /// A minimum or maximum is the choice between the operands of a comparison: see [`Function::extremum`].
+    ///
+    /// [`Function::extremum`]: super::Function::extremum
     Select(Value, Value, Value),
 
-    /// The input that belongs to the block that control came from. This and the next four stay within the optimiser.
+    /// The input that belongs to the block that control came from. This and the next five stay within the optimiser.
     Phi(PhiId),
     /// The `I32` 1 if the value turns out to be a constant, and otherwise 0.
     IsConstant(Value),
@@ -97,6 +103,8 @@ pub enum Op {
     },
     /// Says that control seldom gets here.
     Unlikely,
+    /// Starts the scope afresh: its accesses before this promise nothing about those after it. See [`Restrict`].
+    EnterScope(ScopeId),
 
     /// Says that C leaves the next operation undefined unless `rule` holds. `sign` is that of `left`, and `site` is the
     /// writable text that describes the place. Only lowering makes this, and `instrument` removes it.
@@ -227,13 +235,29 @@ pub struct Access {
     pub is_unaligned: bool,
     /// Makes the access atomic. Atomic accesses are to integers of at most 8 bytes.
     pub ordering: Option<Ordering>,
+    /// Only the optimiser sets this.
+    pub restrict: Option<Restrict>,
 }
 
 impl Access {
     pub fn plain(ty: Type) -> Self {
-        Self { ty, is_volatile: false, is_unaligned: false, ordering: None }
+        Self { ty, is_volatile: false, is_unaligned: false, ordering: None, restrict: None }
     }
 }
+
+/// What `restrict` promises of an access, or a test at run time has shown.
+///
+/// Two accesses of one scope with different bases share no byte that either writes, unless an [`Op::EnterScope`] for
+/// that scope runs between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Restrict {
+    pub scope: ScopeId,
+    /// Numbers the pointer that the address is based on. 0 stands for all that are not `restrict`.
+    pub base: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(pub u8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ordering {
@@ -356,5 +380,11 @@ impl Condition {
 
     pub fn unsigned(self) -> Self {
         self.relatives()[2]
+    }
+
+    /// How it reads integers. For equality either would do.
+    pub fn sign(self) -> Sign {
+        use Condition::*;
+        if matches!(self, Below | BelowEqual | Above | AboveEqual) { Sign::Unsigned } else { Sign::Signed }
     }
 }

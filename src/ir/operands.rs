@@ -1,7 +1,7 @@
 //! Walks over the values that an instruction uses and the blocks that it may jump to.
 
-use super::vector::VectorOp;
-use super::{Address, AsmSource, Base, BlockId, Call, Callee, Checked, Function, Op, Passing, Value};
+use super::vector::{Extremum, VectorOp};
+use super::{Address, AsmSource, Base, BlockId, Call, Callee, Checked, Condition, Function, Op, Passing, Value};
 
 /// Runs `$visit` on a reference to each value operand that is held in the [`Op`] itself. `$op` may be a shared or a
 /// mutable reference, and the operands' references follow it.
@@ -10,6 +10,7 @@ macro_rules! direct_operands {
         match $op {
             Op::Store { to: Address { base: Base::Value(first), .. }, value: second, .. }
             | Op::Copy { to: first, from: second, .. }
+            | Op::Offset(first, second)
             | Op::Binary(_, first, second)
             | Op::Compare(_, first, second)
             | Op::Require { left: first, right: second, .. }
@@ -83,6 +84,7 @@ macro_rules! direct_operands {
             | Op::Phi(_)
             | Op::ArgumentPack { .. }
             | Op::Unlikely
+            | Op::EnterScope(_)
             | Op::Fence(_)
             | Op::StackSave
             | Op::ThreadGuard
@@ -98,6 +100,27 @@ macro_rules! direct_operands {
 }
 
 impl Function {
+    /// The minimum or maximum that `condition ? then : otherwise` is of `then` and `otherwise`, if it is one.
+    pub fn extremum(&self, condition: Value, then: Value, otherwise: Value) -> Option<Extremum> {
+        let Op::Compare(test, left, right) = self.insts[condition].op else { return None };
+        let test = match (left, right) {
+            operands if operands == (then, otherwise) => test,
+            operands if operands == (otherwise, then) => test.swapped(),
+            _ => return None,
+        };
+        // Of two equal integers either will do, but the two zeros of floats differ.
+        let is_integer = self.insts[then].ty.is_integer();
+        match test {
+            Condition::Less => Some(Extremum::Minimum),
+            Condition::Greater => Some(Extremum::Maximum),
+            Condition::LessEqual if is_integer => Some(Extremum::Minimum),
+            Condition::GreaterEqual if is_integer => Some(Extremum::Maximum),
+            Condition::Below | Condition::BelowEqual if is_integer => Some(Extremum::UnsignedMinimum),
+            Condition::Above | Condition::AboveEqual if is_integer => Some(Extremum::UnsignedMaximum),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn arguments_of(&self, call: &Call) -> &[(Passing, Value)] {
         &self.arguments[call.arguments.start as usize..call.arguments.end as usize]

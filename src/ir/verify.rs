@@ -84,6 +84,7 @@ impl Verifier<'_> {
             Op::Load { from, access, .. } => ty == access.ty.widened() && is_address(from),
             Op::Store { to, value, access } => is(value, access.ty.widened()) && is_address(to),
             Op::Copy { to, from, .. } => is_word(to) && is_word(from),
+            Op::Offset(pointer, distance) => ty == self.word && is_word(pointer) && is_word(distance),
             Op::Unary(op, value) => is(value, ty) && unary_takes(op, ty),
             Op::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight, value, count) => {
                 ty.is_integer() && is(value, ty) && is(count, Type::I32)
@@ -100,7 +101,7 @@ impl Verifier<'_> {
             Op::FloatToInt(value, _) => ty.is_integer() && self.type_of(value).is_float(),
             Op::FloatToFloat(value) => ty.is_float() && self.type_of(value).is_float(),
             Op::Bitcast(value) => self.type_of(value).size() == ty.size(),
-            Op::Select(_, then, otherwise) => ty.is_integer() && is(then, ty) && is(otherwise, ty),
+            Op::Select(_, then, otherwise) => is(then, ty) && is(otherwise, ty),
             Op::Phi(phi) => self.function.phis[phi].iter().all(|&(_, input)| is(input, ty)),
             Op::Call(call) => {
                 let call = &self.function.calls[call];

@@ -12,7 +12,7 @@ use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{
-    self, Access, Base, BlockId, EdgeWeight, Function, Inst, Op, PhiId, Sign, SlotId, Type, Value, WideId,
+    self, Access, Base, BlockId, EdgeWeight, Function, Inst, Op, PhiId, ScopeId, Sign, SlotId, Type, Value, WideId,
 };
 use crate::opt::analysis::Cache;
 use crate::opt::pipeline::{Change, Resting};
@@ -47,6 +47,10 @@ pub struct Graph {
     pub call_positions: Vec<u32>,
     /// How many levels of calls have been inlined into it.
     pub inlining_depth: u32,
+    /// How many scopes of [`ir::Restrict`] it has.
+    pub scope_count: u8,
+    /// The one among them that is for its own parameters.
+    pub parameter_scope: Option<ScopeId>,
     pub analyses: Cache,
     pub resting: Resting,
     floating: HashMap<(Op, Type), Value>,
@@ -94,6 +98,7 @@ impl Op {
         matches!(
             self,
             Address(_)
+                | Offset(..)
                 | Unary(..)
                 | Binary(..)
                 | Compare(..)
@@ -120,6 +125,12 @@ impl Op {
         let is_on_integers = if let Op::Vector(lane, op) = *self { !op.may_raise(lane) } else { ty.is_integer() };
         self.is_pure() && is_on_integers && !may_trap
     }
+
+    /// How a load or store reaches memory.
+    #[inline]
+    pub(super) fn access_mut(&mut self) -> Option<&mut Access> {
+        if let Op::Load { access, .. } | Op::Store { access, .. } = self { Some(access) } else { None }
+    }
 }
 
 impl Access {
@@ -143,6 +154,8 @@ impl Graph {
             word,
             call_positions: vec![0; function.calls.len()],
             inlining_depth: 0,
+            scope_count: 0,
+            parameter_scope: None,
             analyses: Cache::default(),
             resting: Resting::default(),
             floating: HashMap::new(),
@@ -181,8 +194,10 @@ impl Graph {
                     self.replace(value, shared);
                 }
                 Inst { op, .. } => {
-                    if let Op::Call(call) = op {
-                        self.call_positions[call.index()] = value.0;
+                    match op {
+                        Op::Call(call) => self.call_positions[call.index()] = value.0,
+                        Op::EnterScope(scope) => self.scope_count = self.scope_count.max(scope.0.saturating_add(1)),
+                        _ => {}
                     }
                     self[block].insts.push(value);
                 }
@@ -200,6 +215,7 @@ impl Graph {
             }
             let incoming = self.new_variable(ty);
             let entry = self.entry;
+            self.function.slots[incoming].is_restrict = self.function.slots[variable].is_restrict;
             self.function.parameters[index] = (passing, incoming);
             let from = Base::Slot(incoming).into();
             let value = self.add(Op::Load { from, access: Access::plain(ty), sign }, ty.widened(), self.function.loc);
@@ -288,6 +304,13 @@ impl Graph {
         let jump = self.add(Op::Jump(target), Type::Void, Loc::NONE);
         self[block].insts.push(jump);
         block
+    }
+
+    /// `None` if the function has as many as there can be.
+    pub fn new_scope(&mut self) -> Option<ScopeId> {
+        let scope = ScopeId(self.scope_count);
+        self.scope_count = self.scope_count.checked_add(1)?;
+        Some(scope)
     }
 
     pub fn new_variable(&mut self, ty: Type) -> SlotId {

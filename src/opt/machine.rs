@@ -2,7 +2,7 @@
 
 use crate::ir::vector::Support;
 use crate::ir::{Function, Sign, Type};
-use crate::target::{Restrictions, Simd, Target};
+use crate::target::{FloatSelects, Restrictions, Simd, Target};
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -15,6 +15,7 @@ pub struct Machine {
     pub vectors: Option<Support>,
     /// A conditional move for integers.
     pub has_select: bool,
+    pub float_selects: FloatSelects,
     pub has_multiply: bool,
     pub has_square_root: bool,
     pub has_unaligned_access: bool,
@@ -47,6 +48,7 @@ impl Machine {
             simd: facts.simd,
             vectors: None,
             has_select: facts.has_select,
+            float_selects: facts.float_selects,
             has_multiply: facts.has_multiply,
             has_square_root: facts.has_square_root,
             has_unaligned_access: facts.has_unaligned_access,
@@ -64,6 +66,7 @@ impl Machine {
         let restrictions = function.restrictions;
         if restrictions.contains(Restrictions::NO_VECTORS) {
             self.widest = self.word;
+            self.float_selects = FloatSelects::None;
             self.has_square_root = false;
             self.moves_floats_exactly = false;
         }

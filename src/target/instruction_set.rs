@@ -11,6 +11,15 @@ pub enum Simd {
     Neon,
 }
 
+/// Which choices between two `float`s or `double`s need no branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatSelects {
+    None,
+    /// Only the minimum and the maximum.
+    Extrema,
+    All,
+}
+
 #[derive(Clone, Copy)]
 pub struct InstructionSet {
     /// What operators on vector types are compiled to.
@@ -19,6 +28,7 @@ pub struct InstructionSet {
     pub copies_with_vectors: bool,
     /// There is a conditional move for integers.
     pub has_select: bool,
+    pub float_selects: FloatSelects,
     pub has_multiply: bool,
     pub has_square_root: bool,
     pub has_unaligned_access: bool,
@@ -44,6 +54,7 @@ impl Target {
             simd: Some(Simd::Sse2),
             copies_with_vectors: has_system,
             has_select: self.generation == Generation::PentiumPro,
+            float_selects: FloatSelects::Extrema,
             has_multiply: true,
             has_square_root: true,
             has_unaligned_access: true,
@@ -59,6 +70,7 @@ impl Target {
             Arch::I386 => InstructionSet {
                 simd: None,
                 copies_with_vectors: false,
+                float_selects: FloatSelects::None,
                 has_square_root: false,
                 moves_floats_exactly: false,
                 spare_registers: 0,
@@ -66,6 +78,7 @@ impl Target {
             },
             Arch::Aarch64 => InstructionSet {
                 simd: Some(Simd::Neon),
+                float_selects: FloatSelects::All,
                 has_unaligned_access: has_system,
                 immediate_bits: 13,
                 has_rich_operands: false,
@@ -77,6 +90,7 @@ impl Target {
                 simd: None,
                 copies_with_vectors: false,
                 has_select: false,
+                float_selects: FloatSelects::None,
                 has_multiply: self.riscv.extensions.contains(Extensions::MULTIPLY),
                 has_square_root: self.riscv.extensions.contains(Extensions::DOUBLE),
                 has_unaligned_access: false,

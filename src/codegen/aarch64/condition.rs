@@ -75,6 +75,14 @@ impl Conditions for Selector<'_> {
         self.compute(form, ty, &[first, second, condition.into()])
     }
 
+    fn choose_float(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
+        let test = self.test(condition);
+        let first = self.float(then);
+        let second = self.float(otherwise);
+        let condition = self.set_flags(test);
+        self.compute(FCSEL, ty, &[first, second, condition.into()])
+    }
+
     fn branch(&mut self, condition: Value, when: bool, target: Label) {
         let test = self.test(condition);
         self.branch_on(if when { test } else { test.opposite() }, target);

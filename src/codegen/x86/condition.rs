@@ -5,6 +5,7 @@ use super::instruction::Arg::{self, *};
 use super::instruction::{Instruction, size_of};
 use crate::codegen::Position;
 use crate::codegen::address::{Addressing, Constant, Memory};
+use crate::codegen::memory::{Moves, integer_like};
 use crate::codegen::mir::{Label, VReg};
 use crate::codegen::operations::Conditions;
 use crate::codegen::switch::Scrutinee;
@@ -57,16 +58,23 @@ impl Conditions for Selector<'_> {
 
     /// Both values are computed first, since that may change the flags.
     fn choose_integer(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
-        let (then, otherwise, size) = (self.register(then), self.register(otherwise), size_of(ty));
-        let code = match self.test(condition) {
-            Flags::When(code) => code,
-            flags => {
-                let truth = self.read_flags(flags);
-                self.compare_args(Use(truth, Size::Dword), Imm(0));
-                Code::NotEqual
-            }
-        };
-        self.modify(X::cmov(code), otherwise, Use(then, size), size)
+        let then = self.register(then);
+        let otherwise = self.register(otherwise);
+        self.conditional_move(condition, then, otherwise, size_of(ty))
+    }
+
+    /// A later pass may have taken a minimum or maximum apart. Its bits then go through general registers.
+    fn choose_float(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> VReg {
+        if let Some(extremum) = self.function.extremum(condition, then, otherwise) {
+            return self.float_extremum(extremum, then, otherwise, ty);
+        }
+        let bits = integer_like(ty);
+        let [then, otherwise] = [then, otherwise].map(|float| {
+            let float = self.register(float);
+            self.reinterpret(float, bits)
+        });
+        let chosen = self.conditional_move(condition, then, otherwise, size_of(bits));
+        self.reinterpret(chosen, ty)
     }
 
     #[inline]
@@ -117,6 +125,18 @@ impl Conditions for Selector<'_> {
 }
 
 impl Selector<'_> {
+    fn conditional_move(&mut self, condition: Value, then: VReg, otherwise: VReg, size: Size) -> VReg {
+        let code = match self.test(condition) {
+            Flags::When(code) => code,
+            flags => {
+                let truth = self.read_flags(flags);
+                self.compare_args(Use(truth, Size::Dword), Imm(0));
+                Code::NotEqual
+            }
+        };
+        self.modify(X::cmov(code), otherwise, Use(then, size), size)
+    }
+
     /// Finds out whether an integer is not zero.
     fn test(&mut self, value: Value) -> Flags {
         let size = size_of(self.type_of(value));

@@ -8,7 +8,7 @@ use crate::codegen::memory::Moves;
 use crate::codegen::mir::{VReg, Width};
 use crate::codegen::operations::Floats;
 use crate::codegen::select::Place;
-use crate::ir::vector::VectorBits;
+use crate::ir::vector::{Extremum, VectorBits};
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::Size;
@@ -90,6 +90,16 @@ impl Selector<'_> {
             }
             _ => unreachable!("{op:?} is no floating-point operation"),
         }
+    }
+
+    pub(super) fn float_extremum(&mut self, extremum: Extremum, left: Value, right: Value, ty: Type) -> VReg {
+        let op = match extremum {
+            Extremum::Minimum => by_precision(ty, Minss, Minsd),
+            _ => by_precision(ty, Maxss, Maxsd),
+        };
+        let left = self.register(left);
+        let right = self.register_or_memory(right);
+        self.modify(op, left, right, VECTOR)
     }
 
     /// Conversions keep the rest of their register, so they start from zero lest they wait for its last writer.

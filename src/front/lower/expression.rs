@@ -1,9 +1,10 @@
 //! Expressions, for their values or for their effects alone.
 
+use super::memory::Place;
 use super::{Builder, NO_VALUE};
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Qualifiers};
-use crate::ir::{BinaryOp, Op, Sign, Type, Value};
+use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 
 impl Builder<'_> {
     /// The value of a scalar expression.
@@ -49,8 +50,8 @@ impl Builder<'_> {
                 return self.value(last);
             }
             ExprKind::Assign { target, value } => {
-                let (value, place) = (self.value(value), self.place(target));
-                self.write(place, value);
+                let value = self.value(value);
+                let place = self.assign(target, value);
                 return place.bits.map_or(value, |bits| self.reduce_to_field(value, place, bits.field));
             }
             ExprKind::Update { target, operand, value, yields } => {
@@ -68,6 +69,25 @@ impl Builder<'_> {
         };
         self.loc = self.body.exprs[expr].loc;
         self.emit_arithmetic(op, ty)
+    }
+
+    #[inline]
+    fn assign(&mut self, target: ExprId, value: Value) -> Place {
+        if let ExprKind::Local(slot) = self.body.exprs[target].kind {
+            // Its new value need not be computed from its old one, and yet `restrict` would count them as one.
+            self.out.slots[slot].is_restrict = false;
+        }
+        let place = self.place(target);
+        self.write(place, value);
+        place
+    }
+
+    /// `pointer + distance` or `pointer - distance`, for the optimiser.
+    fn offset(&mut self, op: BinaryOp, pointer: Value, distance: Value) -> Value {
+        let word = self.model.word;
+        let forward =
+            if op == BinaryOp::Add { distance } else { self.emit(Op::Unary(UnaryOp::Negate, distance), word) };
+        self.emit(Op::Offset(pointer, forward), word)
     }
 
     /// Whether a sum is an address and a constant. Inline asm can take that of a symbol as an immediate.
@@ -102,13 +122,17 @@ impl Builder<'_> {
                 unreachable!("the chain has no others")
             };
             let (right, ty) = (self.value(right), self.machine_type(link).widened());
+            let keeps_object = self.is_optimizing && result.is_some() && self.body.exprs[link].ty.is(Class::Pointer);
             let (left, right) = match result {
                 Some(left) => (left, right),
                 None if op.commutes() && ty.is_integer() => (right, self.value(first)),
                 None => (self.value(first), right),
             };
             self.loc = self.body.exprs[link].loc;
-            result = Some(self.emit_arithmetic(Op::Binary(op, left, right), ty));
+            result = Some(match op {
+                BinaryOp::Add | BinaryOp::Sub if keeps_object => self.offset(op, left, right),
+                _ => self.emit_arithmetic(Op::Binary(op, left, right), ty),
+            });
         }
         result.expect("there is an operator")
     }
@@ -126,8 +150,8 @@ impl Builder<'_> {
         self.loc = node.loc;
         match node.kind {
             ExprKind::Assign { target, value } => {
-                let (value, place) = (self.value(value), self.place(target));
-                self.write(place, value);
+                let value = self.value(value);
+                self.assign(target, value);
             }
             ExprKind::Update { target, operand, value, .. } => _ = self.update(target, operand, value, None),
             ExprKind::Call(call) => _ = self.call(call, expr),

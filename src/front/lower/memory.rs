@@ -165,7 +165,8 @@ impl Builder<'_> {
         };
         ordering.take_if(|_| bits.is_some());
         let is_unaligned = align < self.model.align(node.ty.class());
-        let access = Access { ty, is_volatile: node.ty.has(Qualifiers::VOLATILE), is_unaligned, ordering };
+        let access =
+            Access { ty, is_volatile: node.ty.has(Qualifiers::VOLATILE), is_unaligned, ordering, restrict: None };
         Place { access, bits, ..self.plain_place(expr, ty) }
     }
 

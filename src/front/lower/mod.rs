@@ -36,6 +36,7 @@ const LOOP_WEIGHT: u32 = 6;
 /// Lowers one function after another, reusing its memory.
 pub struct Lowerer {
     model: Model,
+    is_optimizing: bool,
     function: ir::Function,
     is_target: Vec<bool>,
     callees: always_inline::Callees,
@@ -43,6 +44,7 @@ pub struct Lowerer {
 
 struct Builder<'a> {
     model: Model,
+    is_optimizing: bool,
     body: &'a Body,
     out: &'a mut ir::Function,
     /// For each block, whether code that can run jumps to it. The first blocks are the body's labels.
@@ -68,6 +70,7 @@ impl Lowerer {
     pub fn new(options: &Options) -> Self {
         Self {
             model: Model::new(options),
+            is_optimizing: options.is_optimizing,
             function: ir::Function::default(),
             is_target: Vec::new(),
             callees: Default::default(),
@@ -86,6 +89,7 @@ impl Lowerer {
         self.start(body);
         let mut builder = Builder {
             model: self.model,
+            is_optimizing: self.is_optimizing,
             body,
             out: &mut self.function,
             is_target: &mut self.is_target,

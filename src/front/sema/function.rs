@@ -18,7 +18,7 @@ use crate::diag::{Loc, Warning};
 use crate::front::attributes::Marks;
 use crate::front::names::Name;
 use crate::front::tree::{ExprId, Stmt, StmtId};
-use crate::front::types::{Class, Type};
+use crate::front::types::{Class, Qualifiers, Type};
 use crate::front::{Settings, Standard, lint};
 use crate::id::Id;
 use crate::ir::Checks;
@@ -350,6 +350,7 @@ pub fn receive_parameters(sema: &mut Sema, function: Type) -> Parsed<()> {
             sema.push_statement(Stmt::Expr(store));
         }
         let passing = sema.passing(if ty.class().is_scalar() { passed } else { ty });
+        sema.body.slots[slot].is_restrict = ty.has(Qualifiers::RESTRICT);
         sema.body.head.parameters.push((passing, slot));
     }
     let named = signature.is_variadic.then_some(sema.body.head.parameters.len() as u32);

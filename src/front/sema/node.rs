@@ -127,6 +127,7 @@ impl Sema<'_> {
             holds: protection::holds(self, ty),
             is_visible: false,
             is_in_transit: false,
+            is_restrict: false,
         }
     }
 

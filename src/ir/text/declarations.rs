@@ -177,7 +177,7 @@ variants! { Holds:
 /// `variable TYPE` or `memory size SIZE align ALIGN`, and then whatever is not as usual.
 impl Syntax for Slot {
     fn print(&self, printer: &mut Printer) {
-        let Self { size, align, scalar, weight, live, holds, is_visible, is_in_transit } = self;
+        let Self { size, align, scalar, weight, live, holds, is_visible, is_in_transit, is_restrict } = self;
         printer.word(if scalar.is_some() { "variable" } else { "memory" });
         scalar.print(printer);
         if scalar.map(Slot::variable).is_none_or(|usual| usual.size != *size || usual.align != *align) {
@@ -189,6 +189,7 @@ impl Syntax for Slot {
         print_item!(printer, ("holds" holds));
         print_item!(printer, ("visible" is_visible));
         print_item!(printer, ("in_transit" is_in_transit));
+        print_item!(printer, ("restrict" is_restrict));
     }
 
     fn parse(parser: &mut Parser) -> Option<Self> {
@@ -207,7 +208,8 @@ impl Syntax for Slot {
         parse_item!(parser, ("holds" holds));
         parse_item!(parser, ("visible" is_visible));
         parse_item!(parser, ("in_transit" is_in_transit));
+        parse_item!(parser, ("restrict" is_restrict));
         let live = Option::unwrap_or(live, Slot::ALWAYS_LIVE);
-        Some(Self { live, weight, holds, is_visible, is_in_transit, ..slot })
+        Some(Self { live, weight, holds, is_visible, is_in_transit, is_restrict, ..slot })
     }
 }

@@ -96,6 +96,16 @@ impl Syntax for SlotId {
     }
 }
 
+impl Syntax for ScopeId {
+    fn print(&self, printer: &mut Printer) {
+        self.0.print(printer);
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        u8::parse(parser).map(Self)
+    }
+}
+
 impl Syntax for BlockId {
     fn print(&self, printer: &mut Printer) {
         match printer.block_number(*self) {

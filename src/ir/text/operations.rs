@@ -16,6 +16,7 @@ variants! { Op:
     Copy { to, from, size, align } => ["copy" to "," from "size" size "align" align],
     Zero { to, size, align } => ["zero" to "size" size "align" align],
 
+    Offset(pointer, distance) => ["offset" pointer "," distance],
     Unary(operator, value) => [operator value],
     Binary(operator, left, right) => [operator left "," right],
     Compare(condition, left, right) => [condition left "," right],
@@ -37,6 +38,7 @@ variants! { Op:
     ObjectSize(pointer) => ["object_size" pointer],
     ArgumentPack { is_count } => ["argument_pack" ("count" is_count)],
     Unlikely => ["unlikely"],
+    EnterScope(scope) => ["enter_scope" scope],
     Require { rule, sign, left, right, site } => ["require" rule sign left "," right "at" site],
 
     Call(call) => ["call" call],
@@ -222,9 +224,11 @@ variants! { AsmSource:
     Memory(address) => ["[" address "]"],
 }
 
-record! { Access { ty, is_volatile, is_unaligned, ordering } =>
-    [("volatile" is_volatile) ("unaligned" is_unaligned) ("atomic" ordering) ty]
+record! { Access { ty, is_volatile, is_unaligned, ordering, restrict } =>
+    [("volatile" is_volatile) ("unaligned" is_unaligned) ("atomic" ordering) ("restrict" restrict) ty]
 }
+
+record! { Restrict { scope, base } => [scope "base" base] }
 
 record! { Switch { cases, default } => [cases "default" default] }
 

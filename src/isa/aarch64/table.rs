@@ -283,7 +283,7 @@ forms! {
     FLOAT, [VN, VM] { FCMP = "fcmp" 0x1e20_2000, FCMPE = "fcmpe" 0x1e20_2010 }
     FLOAT, [VN, FLOAT_ZERO] { FCMP_ZERO = "fcmp" 0x1e20_2008, FCMPE_ZERO = "fcmpe" 0x1e20_2018 }
     FLOAT, [VN, VM, FLAGS, CONDITION] { "fccmp" 0x1e20_0400, "fccmpe" 0x1e20_0410 }
-    FLOAT, [VD, VN, VM, CONDITION] { "fcsel" 0x1e20_0c00 }
+    FLOAT, [VD, VN, VM, CONDITION] { FCSEL = "fcsel" 0x1e20_0c00 }
     FLOAT, [VD, Number(I::Float)] { FMOV_NUMBER = "fmov" 0x1e20_1000 }
     CONVERSION, [RD, FN] {
         "fcvtns" 0x1e20_0000, "fcvtnu" 0x1e21_0000, "fcvtas" 0x1e24_0000, "fcvtau" 0x1e25_0000, "fcvtps" 0x1e28_0000,

@@ -1,41 +1,59 @@
 //! Which accesses may touch the same memory. Types play no part, so `-fno-strict-aliasing` is always in force.
 //!
-//! Two accesses are apart if they are in different objects, or at different offsets from the same base. A slot is
-//! *private* if its address never escapes: no other pointer and no called function can then reach it.
+//! Two accesses are apart if they are in different objects, at different offsets from the same base, or kept apart by
+//! [`Restrict`]. A slot is *private* if its address never escapes: no other pointer and no called function can then
+//! reach it.
 
 use std::sync::Arc;
 
+use super::origins::{Origin, Origins};
 use crate::id::Id;
-use crate::ir::{Address, AsmSource, Base, BinaryOp, Callee, Effects, Op, SlotId, Value};
+use crate::ir::{Access, Address, AsmSource, Base, Callee, Effects, Op, Restrict, ScopeId, SlotId, SymbolId};
 use crate::opt::Context;
 use crate::opt::graph::Graph;
 
 /// Some bytes of memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Region {
     pub address: Address,
     pub size: u64,
-    /// Set if they are in a slot whose address stays within the function's own loads and stores.
-    private: Option<SlotId>,
+    pub origin: Origin,
+    pub is_private: bool,
+    pub restrict: Option<Restrict>,
 }
 
 impl Region {
-    pub fn is_private(&self) -> bool {
-        self.private.is_some()
-    }
-
     pub fn slot(&self) -> Option<SlotId> {
-        if let Base::Slot(slot) = self.address.base { Some(slot) } else { self.private }
+        if let Origin::Slot(slot) = self.origin { Some(slot) } else { None }
     }
 
     fn end(&self) -> i64 {
         i64::from(self.address.offset).saturating_add_unsigned(self.size)
     }
 
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.address == other.address && self.size == other.size
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         self.address.base == other.address.base
             && self.address.offset <= other.address.offset
             && other.end() <= self.end()
+    }
+
+    /// For two regions with one base.
+    fn overlaps(&self, other: &Self) -> bool {
+        i64::from(self.address.offset) < other.end() && i64::from(other.address.offset) < self.end()
+    }
+
+    /// For a question that reaches beyond the region's scope.
+    pub fn unrestricted(self) -> Self {
+        Self { restrict: None, ..self }
+    }
+
+    /// All that the same address may reach in other rounds of a loop, in which its base has other values.
+    pub fn in_any_round(self) -> Self {
+        Self { address: Address { offset: i32::MIN, ..self.address }, size: u64::MAX, ..self }
     }
 }
 
@@ -46,6 +64,8 @@ pub enum Reach {
     Region(Region),
     /// Everything but private slots.
     Shared,
+    /// Every region of a scope that starts afresh. Nothing is touched, but what `restrict` promises ends here.
+    Scope(ScopeId),
 }
 
 /// The memory that an instruction depends on, and that it changes.
@@ -55,98 +75,27 @@ pub struct Footprint {
     pub written: Reach,
 }
 
-/// Where the addresses of a function's slots go.
-#[derive(Clone)]
-pub struct Escapes {
-    /// For each slot.
-    escapes: Vec<bool>,
-    /// For each sum, the slot whose address it starts from. This is recorded, and not read off the instructions again,
-    /// since a pass may give a pointer any other form.
-    origins: Vec<Option<SlotId>>,
-}
-
-impl Escapes {
-    pub(super) fn new(graph: &Graph) -> Self {
-        let escapes = vec![graph.function.calls_returns_twice; graph.function.slots.len()];
-        let mut this = Self { escapes, origins: Vec::new() };
-        if graph.function.slots.iter().any(|slot| slot.scalar.is_none()) {
-            for value in graph.instructions() {
-                this.follow_addresses(graph, value);
-            }
-        }
-        this
-    }
-
-    /// Notes where an instruction takes the addresses of slots.
-    fn follow_addresses(&mut self, graph: &Graph, value: Value) {
-        match graph[value].op {
-            Op::Load { access, .. } if access.is_ordinary() => {}
-            Op::Store { value, access, .. } if access.is_ordinary() => self.escape(graph, value),
-            Op::Copy { .. } | Op::Zero { .. } | Op::Compare(..) => {}
-            Op::Address(Address { base: Base::Value(start), .. }) => self.derive(graph, value, start),
-            Op::Binary(BinaryOp::Add, left, right) => match (self.origin(graph, left), self.origin(graph, right)) {
-                (_, None) => self.derive(graph, value, left),
-                (None, Some(_)) => self.derive(graph, value, right),
-                (Some(_), Some(_)) => {
-                    self.escape(graph, left);
-                    self.escape(graph, right);
-                }
-            },
-            op => {
-                graph.for_each_operand(value, |operand| self.escape(graph, operand));
-                named_slots(graph, op, |slot| self.escapes[slot.index()] = true);
-            }
-        }
-    }
-
-    /// The slot that a pointer leads into, if that is known.
-    #[inline]
-    fn origin(&self, graph: &Graph, pointer: Value) -> Option<SlotId> {
-        match graph[pointer].op {
-            Op::Address(Address { base: Base::Slot(slot), .. }) => Some(slot),
-            _ => *self.origins.get(pointer.index())?,
-        }
-    }
-
-    fn escape(&mut self, graph: &Graph, pointer: Value) {
-        if let Some(slot) = self.origin(graph, pointer) {
-            self.escapes[slot.index()] = true;
-        }
-    }
-
-    #[inline]
-    fn derive(&mut self, graph: &Graph, new: Value, old: Value) {
-        let Some(slot) = self.origin(graph, old) else { return };
-        if self.origins.len() <= new.index() {
-            self.origins.resize(graph.function.insts.len(), None);
-        }
-        self.origins[new.index()] = Some(slot);
-    }
-}
-
 pub struct Aliases<'a> {
-    slots: Arc<Escapes>,
+    pub origins: Arc<Origins>,
     context: &'a Context<'a>,
 }
 
 impl<'a> Aliases<'a> {
-    pub(super) fn new(slots: Arc<Escapes>, context: &'a Context<'a>) -> Self {
-        Self { slots, context }
-    }
-
-    /// Notes that `new` points into the same object as `old`. A pass must say so of each pointer that it rewrites.
-    #[inline]
-    pub fn derive(&mut self, graph: &Graph, new: Value, old: Value) {
-        if self.slots.origin(graph, old).is_some() {
-            Arc::make_mut(&mut self.slots).derive(graph, new, old);
-        }
+    pub(super) fn new(origins: Arc<Origins>, context: &'a Context<'a>) -> Self {
+        Self { origins, context }
     }
 
     /// Whether a called function could be using any of the frame.
-    pub fn frame_escapes(&self) -> bool {
-        self.slots.escapes.contains(&true)
+    pub fn frame_escapes(&self, graph: &Graph) -> bool {
+        (0..graph.function.slots.len()).any(|index| self.origins.escapes(SlotId::new(index)))
     }
 
+    #[inline]
+    pub fn accessed(&self, graph: &Graph, address: Address, access: Access) -> Region {
+        Region { restrict: access.restrict, ..self.region(graph, address, access.ty.size().into()) }
+    }
+
+    #[inline]
     pub fn region(&self, graph: &Graph, address: Address, size: u64) -> Region {
         let address = match address.base {
             Base::Value(pointer)
@@ -157,51 +106,90 @@ impl<'a> Aliases<'a> {
             }
             _ => address,
         };
-        let slot = match address.base {
-            Base::Slot(slot) => Some(slot),
-            Base::Value(pointer) => self.slots.origin(graph, pointer),
-            Base::Symbol(_) => None,
-        };
-        Region { address, size, private: slot.filter(|slot| self.slots.escapes.get(slot.index()) == Some(&false)) }
+        let origin = self.origins.of_address(graph, address);
+        let is_private = matches!(origin, Origin::Slot(slot) if !self.origins.escapes(slot));
+        Region { address, size, origin, is_private, restrict: None }
     }
 
+    #[inline]
     pub fn footprint(&self, graph: &Graph, op: &Op) -> Footprint {
-        let at = |address: Address, size: u64| Reach::Region(self.region(graph, address, size));
+        let block = |pointer, size: u64| Reach::Region(self.region(graph, Base::Value(pointer).into(), size));
+        let scalar = |address: Address, access: Access| Reach::Region(self.accessed(graph, address, access));
         let reads = |read: Reach| Footprint { read, written: Reach::Nothing };
         let writes = |written: Reach| Footprint { read: Reach::Nothing, written };
         match *op {
-            Op::Load { from, access, .. } if access.ordering.is_none() => reads(at(from, access.ty.size().into())),
-            Op::Store { to, access, .. } if access.ordering.is_none() => writes(at(to, access.ty.size().into())),
-            Op::Copy { to, from, size, .. } => {
-                Footprint { read: at(Base::Value(from).into(), size), written: at(Base::Value(to).into(), size) }
-            }
-            Op::Zero { to, size, .. } => writes(at(Base::Value(to).into(), size)),
-            Op::Call(_) if self.context.effects(graph, op) != Effects::Any => reads(Reach::Shared),
-            Op::Phi(_) | Op::AsmOutput(_) | Op::Prefetch(_) => reads(Reach::Nothing),
-            _ if op.is_pure() || op.is_terminator() => reads(Reach::Nothing),
+            Op::Load { from, access, .. } if access.ordering.is_none() => reads(scalar(from, access)),
+            Op::Store { to, access, .. } if access.ordering.is_none() => writes(scalar(to, access)),
+            Op::Copy { to, from, size, .. } => Footprint { read: block(from, size), written: block(to, size) },
+            Op::Zero { to, size, .. } => writes(block(to, size)),
+            Op::EnterScope(scope) => Footprint { read: Reach::Scope(scope), written: Reach::Scope(scope) },
+            Op::Call(_) => match self.context.effects(graph, op) {
+                Effects::Any => Footprint { read: Reach::Shared, written: Reach::Shared },
+                _ => reads(Reach::Shared),
+            },
+            _ if !op.may_write() => reads(Reach::Nothing),
             Op::Asm(asm) if graph.function.asms[asm].only_computes() => reads(Reach::Shared),
             // Any other `asm` is taken to clobber memory: much code forgets to say so, and gcc's choices forgive it.
             _ => Footprint { read: Reach::Shared, written: Reach::Shared },
         }
     }
 
-    /// Whether any byte of `region` may be within `reach`.
+    /// Whether any byte of `region` may be within `reach`, where one of the two is written. A value that both have
+    /// as their base must be the same for both, so in a loop they are of one round.
     #[inline]
     pub fn touches(&self, reach: &Reach, region: &Region) -> bool {
-        let Reach::Region(other) = reach else { return matches!(reach, Reach::Shared) && !region.is_private() };
-        match (other.address.base, region.address.base) {
-            _ if other.private != region.private => false,
-            (Base::Symbol(a), Base::Symbol(b)) if a.id != b.id => !self.context.are_distinct(a.id, b.id),
-            (Base::Symbol(_), Base::Symbol(_)) => overlap(other, region),
-            (a, b) if a == b => overlap(other, region),
-            (Base::Value(_), _) | (_, Base::Value(_)) => true,
-            _ => false,
+        match reach {
+            Reach::Nothing => false,
+            Reach::Region(other) => self.may_overlap(other, region),
+            Reach::Shared => !region.is_private && !self.is_constant(region),
+            Reach::Scope(scope) => region.restrict.is_some_and(|restrict| restrict.scope == *scope),
         }
+    }
+
+    pub fn may_overlap(&self, a: &Region, b: &Region) -> bool {
+        if a.address.base == b.address.base {
+            return a.overlaps(b);
+        }
+        if let (Some(a), Some(b)) = (a.restrict, b.restrict)
+            && a.scope == b.scope
+            && a.base != b.base
+        {
+            return false;
+        }
+        let is_indexed = |region: &Region| matches!(region.address.base, Base::Value(_));
+        let is_either_indexed = is_indexed(a) || is_indexed(b);
+        match (a.origin, b.origin) {
+            (Origin::Symbol(first), Origin::Symbol(second)) if first == second => is_either_indexed || a.overlaps(b),
+            (Origin::Symbol(first), Origin::Symbol(second)) => {
+                let are_neighbours = is_either_indexed && self.is_placed(first) && self.is_placed(second);
+                are_neighbours || !self.context.are_distinct(first, second)
+            }
+            (Origin::Slot(first), Origin::Slot(second)) => first == second,
+            (Origin::Slot(_), Origin::Symbol(_)) | (Origin::Symbol(_), Origin::Slot(_)) => false,
+            _ => !(a.is_private || b.is_private || self.is_constant(a) || self.is_constant(b)),
+        }
+    }
+
+    fn is_constant(&self, region: &Region) -> bool {
+        matches!(region.origin, Origin::Symbol(id) if self.context.constant(id).is_some() && !self.is_placed(id))
+    }
+
+    /// Programs walk from one object to the next in a section that they have named.
+    fn is_placed(&self, id: SymbolId) -> bool {
+        self.context.symbols[id].section.is_some()
     }
 }
 
-fn overlap(a: &Region, b: &Region) -> bool {
-    i64::from(a.address.offset) < b.end() && i64::from(b.address.offset) < a.end()
+impl Op {
+    /// A quick test that leaves out most instructions. [`Aliases::footprint`] says more.
+    #[inline]
+    pub(in crate::opt) fn may_write(&self) -> bool {
+        match self {
+            Op::Load { access, .. } => access.ordering.is_some(),
+            Op::Phi(_) | Op::AsmOutput(_) | Op::Prefetch(_) => false,
+            _ => !self.is_pure() && !self.is_terminator(),
+        }
+    }
 }
 
 /// The slots that an instruction names itself, and not through an operand.

@@ -23,6 +23,7 @@ impl Graph {
     /// Unreachable blocks are emptied, and phis lose the inputs of edges that are gone.
     pub fn update_cfg(&mut self) {
         self.analyses.loops.take();
+        self.analyses.ranges.take();
         let order = self.reverse_postorder();
         for block in self.blocks.iter_mut().filter(|block| block.rank == UNREACHED) {
             block.insts = Vec::new();

@@ -4,10 +4,11 @@
 //! |---|---|---|
 //! | [`dominators`], edges and block order | [`Graph::dominates`] and the fields of a block | [`Graph::update_cfg`] renews them |
 //! | [`loops`] | [`Graph::loops`] | the next [`Graph::update_cfg`] |
-//! | [`alias`] | [`Graph::aliases`] | a pass changes the function, unless it keeps [`Analyses::ALIASES`] |
+//! | [`alias`], from [`origins`] | [`Graph::aliases`] | a pass changes the function, unless it keeps [`Analyses::ALIASES`] |
 //! | [`uses`] | [`Graph::uses`] | a pass changes the function, unless it keeps [`Analyses::USES`] |
+//! | [`ranges`] | [`Graph::ranges`] | a pass changes the function |
 //!
-//! [`induction`], [`known_bits`] and [`frequency`] are worked out from those when they are asked for.
+//! [`memory`], [`induction`], [`known_bits`] and [`frequency`] are worked out from those when they are asked for.
 //!
 //! An answer describes the function as it was when the pass began, or when the pass first asked. It is shared, so a
 //! pass can hold it while it edits the graph.
@@ -16,14 +17,20 @@ pub mod alias;
 pub mod dominators;
 pub mod frequency;
 pub mod induction;
+pub mod interval;
 pub mod known_bits;
 pub mod loops;
+pub mod memory;
+pub mod origins;
+pub mod ranges;
 pub mod uses;
 
 use std::sync::{Arc, OnceLock};
 
-use self::alias::{Aliases, Escapes};
+use self::alias::Aliases;
 use self::loops::Loops;
+use self::origins::Origins;
+use self::ranges::Ranges;
 use self::uses::Uses;
 use super::Context;
 use super::graph::Graph;
@@ -40,14 +47,16 @@ bitflags::bitflags! {
 #[derive(Clone, Default)]
 pub struct Cache {
     loops: OnceLock<Arc<Loops>>,
-    escapes: OnceLock<Arc<Escapes>>,
+    origins: OnceLock<Arc<Origins>>,
+    ranges: OnceLock<Arc<Ranges>>,
     uses: OnceLock<Arc<Uses>>,
 }
 
 impl Cache {
     pub fn forget_all_but(&mut self, kept: Analyses) {
+        self.ranges.take();
         if !kept.contains(Analyses::ALIASES) {
-            self.escapes.take();
+            self.origins.take();
         }
         if !kept.contains(Analyses::USES) {
             self.uses.take();
@@ -61,7 +70,11 @@ impl Graph {
     }
 
     pub fn aliases<'a>(&self, context: &'a Context<'a>) -> Aliases<'a> {
-        Aliases::new(self.analyses.escapes.get_or_init(|| Arc::new(Escapes::new(self))).clone(), context)
+        Aliases::new(self.analyses.origins.get_or_init(|| Arc::new(Origins::new(self))).clone(), context)
+    }
+
+    pub fn ranges(&self) -> Arc<Ranges> {
+        self.analyses.ranges.get_or_init(|| Arc::new(Ranges::new(self))).clone()
     }
 
     pub fn uses(&self) -> Arc<Uses> {

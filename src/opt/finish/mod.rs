@@ -2,5 +2,6 @@
 
 pub mod block_layout;
 mod flatten;
+pub mod hints;
 pub mod out_of_ssa;
 pub mod schedule;

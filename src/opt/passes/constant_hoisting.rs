@@ -82,7 +82,7 @@ fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<V
             ([left, right], machine.has_rich_operands)
         }
         Op::Store { value, .. } => ([value; 2], machine.has_rich_operands),
-        Op::Binary(_, left, right) => ([left, right], true),
+        Op::Binary(_, left, right) | Op::Offset(left, right) => ([left, right], true),
         Op::WideningMul(_, left, right) => ([left, right], false),
         Op::Vector(_, VectorOp::Binary(_, left, right) | VectorOp::Compare(_, left, right)) => ([left, right], false),
         _ => return None,

@@ -1,12 +1,13 @@
-//! If-conversion: a branch that only chooses between cheap integers becomes a `Select`.
+//! If-conversion: a branch that only chooses between cheap values becomes a `Select`.
 //!
 //! Leaves: blocks for `simplify_cfg` to join.
 
 use crate::diag::Loc;
-use crate::ir::{BinaryOp, BlockId, Inst, Op, PhiId, Value};
+use crate::ir::{BinaryOp, BlockId, Inst, Op, PhiId, Type, Value};
 use crate::opt::analysis::frequency::WeightedEdges;
 use crate::opt::graph::Graph;
-use crate::opt::{Change, Context, Goal, Pass};
+use crate::opt::{Change, Context, Goal, Machine, Pass};
+use crate::target::FloatSelects;
 
 pub const PASS: Pass = Pass::new("if-conversion", run, Goal::Size);
 
@@ -33,13 +34,13 @@ struct Choice {
 }
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
-    let has_select = context.machine(graph).has_select;
+    let machine = context.machine(graph);
     let weighted = WeightedEdges::new(graph);
     let mut has_changed = false;
     for block in graph.order.clone().into_iter().rev() {
         if let Some(diamond) = Diamond::find(graph, block)
             && !graph[block].successors.iter().any(|&way| weighted.is_rare(block, way))
-            && diamond.is_worth_converting(graph, has_select)
+            && diamond.is_worth_converting(graph, &machine)
         {
             diamond.convert(graph);
             has_changed = true;
@@ -86,7 +87,7 @@ impl Diamond {
         Some(Self { block, condition, join, between, choices: graph.phis(join).into_iter().map(choice).collect() })
     }
 
-    fn is_worth_converting(&self, graph: &Graph, has_select: bool) -> bool {
+    fn is_worth_converting(&self, graph: &Graph, machine: &Machine) -> bool {
         let fits_register = |value: Value| graph[value].ty.is_integer() && graph[value].ty.size() <= graph.word.size();
         let is_cheap = |&value: &Value| match graph[value] {
             Inst { op: Op::Compare(_, operand, _), .. } => graph[operand].ty.is_integer(),
@@ -96,7 +97,14 @@ impl Diamond {
         // A choice between 0 and 1 is a comparison, which every target has.
         let can_choose = |choice: &Choice| match (graph.integer(choice.then), graph.integer(choice.otherwise)) {
             (Some(0), Some(1)) | (Some(1), Some(0)) => true,
-            _ => has_select && fits_register(choice.then),
+            _ if matches!(graph[choice.then].ty, Type::F32 | Type::F64) => match machine.float_selects {
+                FloatSelects::None => false,
+                FloatSelects::Extrema => {
+                    graph.function.extremum(self.condition, choice.then, choice.otherwise).is_some()
+                }
+                FloatSelects::All => true,
+            },
+            _ => machine.has_select && fits_register(choice.then),
         };
         let selects = || self.choices.iter().filter(|choice| choice.then != choice.otherwise);
         self.between.len() + selects().count() <= BUDGET

@@ -81,7 +81,7 @@ impl Body<'_> {
     fn region_read(&self, value: Value) -> Option<Region> {
         let Op::Load { from, access, .. } = self.graph[value].op else { return None };
         let is_checked = access.is_ordinary() && self.writes.len() <= MOST_WRITES;
-        is_checked.then(|| self.aliases.region(self.graph, from, access.ty.size().into()))
+        is_checked.then(|| self.aliases.accessed(self.graph, from, access).unrestricted())
     }
 
     fn writers_of(&self, region: Region) -> impl Iterator<Item = Value> {

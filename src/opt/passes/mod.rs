@@ -15,12 +15,14 @@ pub mod library_calls;
 pub mod licm;
 pub mod loop_rotation;
 pub mod mem2reg;
+pub mod restrict;
 pub mod simplify;
 pub mod simplify_cfg;
 pub mod square_roots;
 pub mod sroa;
 pub mod strength_reduction;
 pub mod tail_calls;
+pub mod value_ranges;
 
 use anyhow::{Context, Result};
 
@@ -36,6 +38,7 @@ pub const EARLY: &[&Pass] = &[
     &sroa::PASS,
     &mem2reg::PASS,
     &simplify_cfg::PASS,
+    &restrict::PASS,
     &simplify::PASS,
     &dead_code::PASS,
     &jump_threading::PASS,
@@ -52,6 +55,7 @@ pub const LATE: &[&Pass] = &[
     &sroa::ACROSS_CALLS,
     &mem2reg::PASS,
     &simplify_cfg::PASS,
+    &value_ranges::PASS,
     &loop_rotation::PASS,
     &jump_threading::PASS,
     &simplify::PASS,

@@ -47,7 +47,9 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
 /// Whether the frame must last as long as the calls do.
 fn needs_frame(graph: &Graph, context: &Context) -> bool {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
-    graph.function.calls_returns_twice || graph.instructions().any(uses_frame) || graph.aliases(context).frame_escapes()
+    graph.function.calls_returns_twice
+        || graph.instructions().any(uses_frame)
+        || graph.aliases(context).frame_escapes(graph)
 }
 
 fn endings(graph: &Graph) -> Vec<Ending> {

@@ -19,6 +19,7 @@ pub fn cost(graph: &Graph, block: BlockId) -> Option<usize> {
     }
     let cost = |op: Op| match op {
         Op::Phi(_) | Op::Compare(..) | Op::Branch { .. } | Op::Switch(..) | Op::Jump(_) | Op::Return(_) => Some(0),
+        Op::EnterScope(_) => Some(0),
         Op::Load { .. } | Op::Store { .. } => Some(1),
         _ => op.is_pure().then_some(1),
     };

@@ -3,7 +3,7 @@
 use super::{Site, scopes};
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::{BlockId, Call, Import, Inst, Op, Passing, SlotId, Type, Value};
+use crate::ir::{BlockId, Call, Import, Inst, Op, Passing, Restrict, ScopeId, SlotId, Type, Value};
 use crate::opt::graph::Graph;
 use crate::opt::transform::cloner::{Cloner, Foreign};
 use crate::opt::transform::split_blocks::BlockSplitter;
@@ -33,6 +33,7 @@ fn expand(graph: &mut Graph, site: &Site, gap: u32, rest: BlockId) {
     let mut cloner = Cloner::from_callee(Foreign { graph: callee, import, call_positions: &call_positions });
     let first_copy = expansion.graph.function.insts.len();
     cloner.clone_region(expansion.graph, &callee.order);
+    renumber_scopes(expansion.graph, callee, first_copy);
     let function = &mut expansion.graph.function;
     function.inlined.add(&callee.function, loc, None, &mut function.insts[first_copy..]);
     let enter = expansion.graph.add(Op::Jump(cloner.block(callee.entry)), Type::Void, loc);
@@ -58,6 +59,23 @@ fn expand(graph: &mut Graph, site: &Site, gap: u32, rest: BlockId) {
         let result = graph.new_phi(results, ty);
         graph[rest].insts.insert(0, result);
         graph.replace(site.value, result);
+    }
+}
+
+/// Gives the copy's `restrict` scopes numbers of their own. If there are too few, its accesses promise nothing.
+fn renumber_scopes(graph: &mut Graph, callee: &Graph, first_copy: usize) {
+    if callee.scope_count == 0 {
+        return;
+    }
+    let scopes: Vec<_> = (0..callee.scope_count).map(|_| graph.new_scope()).collect();
+    let renumbered = |scope: ScopeId| scopes.get(usize::from(scope.0)).copied().flatten();
+    for inst in &mut graph.function.insts[first_copy..] {
+        if let Some(access) = inst.op.access_mut() {
+            access.restrict = access.restrict.and_then(|old| Some(Restrict { scope: renumbered(old.scope)?, ..old }));
+        } else if let Op::EnterScope(scope) = &mut inst.op {
+            // Starting some other scope afresh only forgets what it promised.
+            *scope = renumbered(*scope).unwrap_or(*scope);
+        }
     }
 }
 

@@ -109,7 +109,8 @@ fn is_possible(graph: &Graph, call: &Call, callee: &Function) -> bool {
 
 fn size(graph: &Graph) -> usize {
     let size = |value: Value| match graph[value].op {
-        Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable | Op::Truncate(_) | Op::IsConstant(_) => 0,
+        Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable => 0,
+        Op::Truncate(_) | Op::IsConstant(_) | Op::EnterScope(_) => 0,
         Op::Call(call) => call_size(&graph.function.calls[call]),
         Op::Switch(_, switch) => 2 + graph.function.switches[switch].cases.len(),
         Op::Copy { .. } | Op::Zero { .. } | Op::Asm(_) => 4,

@@ -24,8 +24,10 @@ impl Simplifier<'_> {
         let is_small = |value: Value| matches!(self.graph[value].ty, Type::I32 | Type::I64);
         match op {
             Op::Address(address) if let Base::Value(base) = address.base => {
-                Some(self.with_number(Add, base, address.offset.into()))
+                let distance = self.graph.constant(address.offset, ty);
+                Some(self.make(Op::Offset(base, distance), ty))
             }
+            Op::Offset(pointer, distance) => self.offset(pointer, distance, ty),
             Op::Binary(op, left, right) if is_small(left) => self.binary(op, left, right, ty),
             Op::Compare(condition, left, right) if is_small(left) => self.compare(condition, left, right),
             Op::Extend { value, from, sign } if is_small(value) => self.extend(value, from, sign, ty),
@@ -96,6 +98,20 @@ impl Simplifier<'_> {
         Some(WithNumber { op, operand, number: self.graph.integer(right)? })
     }
 
+    fn offset(&mut self, pointer: Value, distance: Value, ty: Type) -> Option<Value> {
+        Some(match (self.graph[pointer].op, self.graph.integer(distance)) {
+            (_, Some(0)) => pointer,
+            // A number is no object.
+            (Op::Const(_), _) => self.apply(Add, distance, pointer),
+            (Op::Address(address), Some(number)) => self.graph.float(Op::Address(displaced(address, number)?), ty),
+            (Op::Offset(start, first), Some(_)) if self.graph.integer(first).is_some() => {
+                let total = self.apply(Add, first, distance);
+                self.make(Op::Offset(start, total), ty)
+            }
+            _ => return None,
+        })
+    }
+
     fn binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
         let graph = &*self.graph;
         let unsigned = match op {
@@ -112,7 +128,8 @@ impl Simplifier<'_> {
             (Sub | Xor, ..) if left == right => self.graph.constant(0, ty),
             (And | Or, ..) if left == right => left,
             (Sub, Op::Const(0), _) => self.make(Op::Unary(UnaryOp::Negate, right), ty),
-            (Sub, Op::Binary(Add, a, b), _) if a == right => b,
+            (Sub, Op::Binary(Add, a, b) | Op::Offset(a, b), _) if a == right => b,
+            (Sub, Op::Offset(a, end), Op::Offset(b, start)) if a == b => self.apply(Sub, end, start),
             (Sub, Op::Binary(Add, a, b), _) if b == right => a,
             (Sub, Op::Address(a), Op::Address(b)) if a.base == b.base => self.graph.constant(a.offset - b.offset, ty),
             (Add, _, Op::Unary(UnaryOp::Negate, negated)) => self.apply(Sub, left, negated),

@@ -1,20 +1,54 @@
 //! The part of `simplify` that deals with memory: folds addresses, and replaces loads by values that are at hand.
 
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
 use super::Simplifier;
 use crate::ir::constant::{self, Bits};
-use crate::ir::{Access, Address, AsmSource, Base, BinaryOp, Contents, Op, Sign, Type, Value};
-use crate::opt::analysis::alias::{Footprint, Reach, Region};
+use crate::ir::{Access, Address, AsmSource, Base, BinaryOp, BlockId, Contents, Op, Sign, Type, Value};
+use crate::opt::analysis::alias::Region;
+use crate::opt::analysis::memory::{MemorySsa, State};
+use crate::opt::graph::Graph;
 
-/// Only this many places are remembered, which keeps the pass linear and values from living too long.
-const MOST_KNOWN: usize = 24;
+/// Only this many accesses from one base are remembered, which keeps the pass linear.
+const MOST_KNOWN: usize = 32;
 /// The code models leave room for offsets this large after any symbol.
 const LARGEST_OFFSET: i64 = 1 << 24;
 
-/// The low part of `value` is in `region`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Known {
+/// What the walk has seen of memory.
+pub struct Memory {
+    ssa: MemorySsa,
+    /// The state where the walk is.
+    now: State,
+    /// The accesses from each base, in order.
+    known: HashMap<Base, SmallVec<[Known; 1]>>,
+}
+
+/// What an access in the block `home` has shown of a region, in the state `since`.
+#[derive(Clone, Copy)]
+struct Known {
     region: Region,
-    value: Value,
+    contents: Held,
+    since: State,
+    home: BlockId,
+}
+
+#[derive(Clone, Copy)]
+enum Held {
+    /// The low part of this.
+    Value(Value),
+    Zeros,
+}
+
+impl Memory {
+    pub fn new(graph: &Graph) -> Self {
+        let ssa = MemorySsa::new(graph);
+        Self { now: ssa.at_start(graph.entry), ssa, known: HashMap::new() }
+    }
+
+    pub fn enter(&mut self, block: BlockId) {
+        self.now = self.ssa.at_start(block);
+    }
 }
 
 /// `None` if the offset would be too large.
@@ -54,47 +88,70 @@ impl Simplifier<'_> {
             _ => {}
         }
         self.has_edited |= std::mem::replace(&mut self.graph[value].op, op) != op;
-        let Footprint { read, written } = self.aliases.footprint(self.graph, &op);
-        if !matches!(written, Reach::Nothing) {
-            self.known.retain(|known| !self.aliases.touches(&written, &known.region));
-        }
-        match (op, read, written) {
-            (Op::Load { access, sign, .. }, Reach::Region(region), _) if access.is_ordinary() => {
+        self.memory.now = self.memory.ssa.after(value).unwrap_or(self.memory.now);
+        match op {
+            Op::Load { from, access, sign } if access.is_ordinary() => {
+                let region = self.aliases.accessed(self.graph, from, access);
                 let found = self
                     .recall(region, access, sign)
                     .or_else(|| self.constant_at(region.address, access.ty, sign))
                     .or_else(|| self.constant_vector(region, access.ty));
                 if found.is_none() {
-                    self.remember(Known { region, value });
+                    self.remember(region, Held::Value(value));
                 }
                 return found;
             }
-            (Op::Store { value, access, .. }, _, Reach::Region(region)) if access.is_ordinary() => {
-                self.remember(Known { region, value })
+            Op::Store { to, value, access } if access.is_ordinary() => {
+                self.remember(self.aliases.accessed(self.graph, to, access), Held::Value(value));
+            }
+            Op::Zero { to, size, .. } => {
+                self.remember(self.aliases.region(self.graph, Base::Value(to).into(), size), Held::Zeros);
             }
             _ => {}
         }
         None
     }
 
-    fn remember(&mut self, known: Known) {
-        if self.known.len() == MOST_KNOWN {
-            self.known.remove(0);
+    fn remember(&mut self, region: Region, contents: Held) {
+        let home = self.block;
+        let known = self.memory.known.entry(region.address.base).or_default();
+        // The walk never returns to the blocks that it has left behind.
+        while known.last().is_some_and(|last| !self.graph.dominates(last.home, home)) {
+            known.pop();
         }
-        self.known.push(known);
+        if known.len() == MOST_KNOWN {
+            known.remove(0);
+        }
+        known.push(Known { region, contents, since: self.memory.now, home });
+    }
+
+    /// The accesses from a base that every way here has passed, the latest first.
+    fn known_from(&self, base: Base) -> impl Iterator<Item = &Known> {
+        let all = self.memory.known.get(&base).into_iter().flatten().rev();
+        all.filter(|known| self.graph.dominates(known.home, self.block))
+    }
+
+    fn is_unchanged(&mut self, region: Region, since: State) -> bool {
+        let now = self.memory.now;
+        since == now || self.memory.ssa.is_unchanged(self.graph, &self.aliases, region, since, now)
     }
 
     /// The result of a load from `region`, if a known value covers it.
     fn recall(&mut self, region: Region, access: Access, sign: Sign) -> Option<Value> {
         let is_usable = |known: &&Known| {
-            known.region == region || known.region.covers(&region) && known.region.size <= self.graph.word.size().into()
+            let has_parts = known.region.size <= self.graph.word.size().into() || matches!(known.contents, Held::Zeros);
+            known.region.is_same_as(&region) || (has_parts && known.region.covers(&region))
         };
-        let Known { region: whole, mut value } = *self.known.iter().rev().find(is_usable)?;
+        let Known { region: whole, contents, since, .. } = *self.known_from(region.address.base).find(is_usable)?;
+        if !self.is_unchanged(region, since) {
+            return None;
+        }
+        let Held::Value(mut value) = contents else { return Some(self.graph.constant(0, access.ty.widened())) };
         let held = self.graph[value].ty;
         if held != access.ty && !self.context.machine(self.graph).carries_bits(held) {
             return None;
         }
-        if whole != region {
+        if !whole.is_same_as(&region) {
             value = self.bytes_of(value, region.address.offset - whole.address.offset, access.ty)?;
         }
         match (self.graph[value].ty, access.ty) {
@@ -112,10 +169,16 @@ impl Simplifier<'_> {
         let mut bytes = [0; 16];
         // One bit for each byte that is not known yet.
         let mut missing = u32::from(u16::MAX);
-        for known in self.known.iter().filter(|known| region.covers(&known.region)) {
+        let inside = self.known_from(region.address.base).filter(|known| region.covers(&known.region));
+        for known in inside.copied().collect::<Vec<_>>() {
+            let Held::Value(value) = known.contents else { return None };
+            let bits = self.graph.bits(value)?;
+            if !self.is_unchanged(Region { restrict: region.restrict, ..known.region }, known.since) {
+                continue;
+            }
             let start = (known.region.address.offset - region.address.offset) as usize;
             let size = known.region.size as usize;
-            bytes[start..][..size].copy_from_slice(&self.graph.bits(known.value)?.to_le_bytes()[..size]);
+            bytes[start..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
             missing &= !(((1 << size) - 1) << start);
         }
         (missing == 0).then(|| self.graph.constant(Bits::from_le_bytes(bytes), ty))
@@ -184,19 +247,21 @@ impl Simplifier<'_> {
             return displaced(start, address.offset.into()).unwrap_or(address);
         }
         let (rest, distance) = match self.graph[pointer].op {
-            Op::Binary(BinaryOp::Add, base, index) if self.graph.integer(index).is_none() => {
+            Op::Offset(base, index) if self.graph.integer(index).is_none() => {
                 let (base, near) = self.without_constant(base);
                 let (index, far) = self.without_constant(index);
                 let distance = near.wrapping_add(far);
                 if distance == 0 || displaced(address, distance).is_none() {
                     return address;
                 }
-                (self.make(Op::Binary(BinaryOp::Add, base, index), self.graph.word), distance)
+                (self.make(Op::Offset(base, index), self.graph.word), distance)
             }
-            Op::Binary(BinaryOp::Add, ..) => self.without_constant(pointer),
+            Op::Offset(..) | Op::Binary(BinaryOp::Add, ..) => self.without_constant(pointer),
             _ => return address,
         };
-        self.aliases.derive(self.graph, rest, pointer);
+        if rest == pointer {
+            return address;
+        }
         displaced(Address { base: Base::Value(rest), ..address }, distance)
             .map_or(address, |simpler| self.folded(simpler))
     }
@@ -204,7 +269,11 @@ impl Simplifier<'_> {
     /// Splits a word into a sum of something and a constant.
     fn without_constant(&mut self, value: Value) -> (Value, i64) {
         match self.graph[value].op {
-            Op::Binary(BinaryOp::Add, rest, number) if let Some(number) = self.graph.integer(number) => (rest, number),
+            Op::Binary(BinaryOp::Add, rest, number) | Op::Offset(rest, number)
+                if let Some(number) = self.graph.integer(number) =>
+            {
+                (rest, number)
+            }
             Op::Binary(BinaryOp::ShiftLeft, sum, by)
                 if let (Op::Binary(BinaryOp::Add, rest, number), Some(count @ 0..16)) =
                     (self.graph[sum].op, self.graph.integer(by))

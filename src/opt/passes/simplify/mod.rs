@@ -9,7 +9,7 @@ mod vector;
 
 use hashbrown::HashMap;
 
-use self::memory::Known;
+use self::memory::Memory;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{BinaryOp, BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
@@ -46,8 +46,7 @@ pub struct Simplifier<'a> {
     pub graph: &'a mut Graph,
     pub context: &'a Context<'a>,
     pub aliases: Aliases<'a>,
-    /// What memory holds here.
-    pub known: Vec<Known>,
+    memory: Memory,
     block: BlockId,
     /// The instructions of the block so far.
     out: Vec<Value>,
@@ -67,8 +66,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     let aliases = graph.aliases(context);
     let block = graph.entry;
     let visits = vec![Visit::Pending; graph.blocks.len()];
-    // For each block that has been visited, what memory holds at its end.
-    let mut at_ends: Vec<Vec<Known>> = vec![Vec::new(); graph.blocks.len()];
+    let memory = Memory::new(graph);
     let size = graph.instruction_count();
     let numbers = HashMap::with_capacity(size / 2);
     let truths = HashMap::with_capacity(graph.order.len() / 2);
@@ -76,7 +74,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
         graph,
         context,
         aliases,
-        known: Vec::new(),
+        memory,
         block,
         out: Vec::new(),
         loc: Loc::NONE,
@@ -88,7 +86,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     };
     for rank in 0..this.graph.order.len() {
         this.block = this.graph.order[rank];
-        this.visit_block(&mut at_ends);
+        this.visit_block();
     }
     let edits = Change::Values.only_if(this.has_edited);
     if this.has_changed_edges {
@@ -106,17 +104,13 @@ impl Simplifier<'_> {
         }
     }
 
-    fn visit_block(&mut self, at_ends: &mut [Vec<Known>]) {
+    fn visit_block(&mut self) {
         let block = self.block;
         let graph = &*self.graph;
-        let live = || graph[block].predecessors.iter().copied().filter(|&from| self.may_come_from(from));
-        if block != graph.entry && live().all(|from| graph.dominates(block, from)) {
+        let mut live = graph[block].predecessors.iter().copied().filter(|&from| self.may_come_from(from));
+        if block != graph.entry && live.all(|from| graph.dominates(block, from)) {
             self.visits[block.index()] = Visit::Dead;
             return;
-        }
-        let mut known = live().next().map_or_else(Vec::new, |first| at_ends[first.index()].clone());
-        for other in live().skip(1) {
-            known.retain(|fact| at_ends[other.index()].contains(fact));
         }
         if let [only] = graph[block].predecessors[..]
             && let Op::Branch { condition, nonzero, zero } = graph[graph.terminator(only)].op
@@ -124,7 +118,7 @@ impl Simplifier<'_> {
         {
             self.truths.insert(condition, Truth { holds: block == nonzero, since: block });
         }
-        self.known = known;
+        self.memory.enter(block);
         self.visits[block.index()] = Visit::Live;
 
         let mut insts = std::mem::take(&mut self.graph[block].insts);
@@ -133,7 +127,6 @@ impl Simplifier<'_> {
         }
         insts.append(&mut self.out);
         self.graph[block].insts = insts;
-        at_ends[block.index()] = std::mem::take(&mut self.known);
     }
 
     fn visit(&mut self, value: Value) {
@@ -163,10 +156,7 @@ impl Simplifier<'_> {
             _ => self.access_memory(value),
         };
         match simpler {
-            Some(simpler) => {
-                self.aliases.derive(self.graph, simpler, value);
-                self.graph.replace(value, simpler);
-            }
+            Some(simpler) => self.graph.replace(value, simpler),
             None => self.out.push(value),
         }
     }
