@@ -156,7 +156,8 @@ pub fn page() -> Page {
 }
 
 pub fn run(invocation: Invocation) -> Result<()> {
-    let (mut settings, arguments) = (Settings::default(), expand_response_files(invocation.arguments)?);
+    let mut settings = Settings::default();
+    let arguments = expand_response_files(invocation.arguments)?;
     let names_format = |word: &[u8]| word.starts_with(b"-f") && !word.to_ascii_lowercase().ends_with(b"pic");
     if arguments.iter().any(|word| names_format(word.as_bytes())) {
         return super::nasm::run(Invocation { arguments, ..invocation });

@@ -160,7 +160,8 @@ impl Settings {
         }
         let table = file.listed_symbols(if self.reads_dynamic { SHT_DYNSYM } else { SHT_SYMTAB })?;
         let versions = self.reads_dynamic.then(|| Versions::read(file)).transpose()?;
-        let (mut lines, has_symbols) = (Vec::new(), table.len() > 1);
+        let mut lines = Vec::new();
+        let has_symbols = table.len() > 1;
         for (index, mut symbol) in table.into_iter().enumerate().skip(1) {
             if symbol.place == Place::Common {
                 symbol.value = symbol.size;

@@ -59,7 +59,9 @@ pub fn run(invocation: Invocation) -> Result<()> {
             writeln!(page, "{HEADING}    {sum}\t    hex\tfilename")?;
         }
         let sizes = sizes(&subject);
-        totals.get_or_insert([0u64; 3]).iter_mut().zip(sizes).for_each(|(sum, size)| *sum = sum.wrapping_add(size));
+        for (sum, size) in totals.get_or_insert([0u64; 3]).iter_mut().zip(sizes) {
+            *sum = sum.wrapping_add(size);
+        }
         let name = match subject.member {
             Some(member) => format!("{} (ex {})", text(member), text(subject.path)),
             None => text(subject.path).into_owned(),
@@ -90,14 +92,15 @@ impl Settings {
     }
 
     fn row(&self, sizes: [u64; 3], name: &str) -> String {
-        let ([code, data, bss], total) =
-            (sizes.map(|size| self.show(size)), sizes.into_iter().fold(0, u64::wrapping_add));
+        let [code, data, bss] = sizes.map(|size| self.show(size));
+        let total = sizes.into_iter().fold(0, u64::wrapping_add);
         let sum = self.radix.filter(|&radix| radix == Radix::Octal).unwrap_or(Radix::Decimal).digits(total);
         format!("{code:>7}\t{data:>7}\t{bss:>7}\t{sum:>7}\t{total:7x}\t{name}\n")
     }
 
     fn list_sections(&self, &Subject { path, member, ref file }: &Subject, page: &mut Vec<u8>) -> Result<()> {
-        let (mut rows, mut total) = (vec![["section", "size", "addr"].map(String::from)], 0u64);
+        let mut rows = vec![["section", "size", "addr"].map(String::from)];
+        let mut total = 0u64;
         for section in &file.sections {
             if !section.is_table() {
                 rows.push([text(file.name(section)?).into(), self.show(section.size), self.show(section.address)]);
@@ -106,7 +109,9 @@ impl Settings {
         }
         let widest = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
         let total = self.show(total);
-        let (names, sizes, addresses) = (widest(0), widest(1).max(total.len()), widest(2));
+        let names = widest(0);
+        let sizes = widest(1).max(total.len());
+        let addresses = widest(2);
         match member {
             Some(member) => writeln!(page, "{}   (ex {}):", text(member), text(path))?,
             None => writeln!(page, "{}  :", text(path))?,

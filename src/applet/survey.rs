@@ -64,7 +64,8 @@ pub fn survey(
     paths: &[PathBuf],
     mut describe: impl FnMut(Subject, &mut Vec<u8>) -> Result<()>,
 ) -> Result<()> {
-    let (default, mut outcome) = ([PathBuf::from("a.out")], Ok(()));
+    let default = [PathBuf::from("a.out")];
+    let mut outcome = Ok(());
     for path in if paths.is_empty() { &default } else { paths } {
         let mut page = Vec::new();
         let verdict = file::read(path).and_then(|bytes| {

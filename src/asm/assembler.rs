@@ -47,22 +47,20 @@ pub struct Assembler {
 impl Assembler {
     /// Starts in the section `first`.
     pub fn new(Target { arch, riscv, .. }: Target, first: SectionSpec) -> Self {
-        let (attributes, symbols, sections, frames, lines, streams, sections_by_name) = Default::default();
-        let mode = Mode::of(arch);
         let mut assembler = Self {
             arch,
-            mode,
+            mode: Mode::of(arch),
             cpu: Cpu::ANY,
             riscv,
-            attributes,
-            symbols,
-            sections,
-            frames,
-            lines,
-            streams,
+            attributes: BTreeMap::new(),
+            symbols: Symbols::default(),
+            sections: Vec::new(),
+            frames: Frames::default(),
+            lines: Lines::default(),
+            streams: Vec::new(),
             current: 0,
             filled: 0,
-            sections_by_name,
+            sections_by_name: HashMap::new(),
         };
         assembler.section(first, Identity::default());
         assembler
@@ -72,7 +70,8 @@ impl Assembler {
     pub fn section(&mut self, spec: SectionSpec, identity: Identity) -> SectionId {
         *self.sections_by_name.entry((spec.name.to_vec(), identity)).or_insert_with(|| {
             let SectionSpec { name, kind, flags, entry_size } = spec;
-            let (id, name) = (self.streams.len() as u32, name.to_vec());
+            let id = self.streams.len() as u32;
+            let name = name.to_vec();
             let streams = vec![(0, id)];
             let section = Section { name, kind, flags, entry_size, align: 1, identity, is_comdat: false, streams };
             let section = SectionId::push(&mut self.sections, section);
@@ -128,7 +127,8 @@ impl Assembler {
     /// Adds the symbol that names a source file.
     pub fn file_symbol(&mut self, name: &[u8]) {
         let symbol = self.symbols.nameless(Definition::Equal(0.into()));
-        (self.symbols[symbol].name, self.symbols[symbol].kind) = (name.into(), STT_FILE);
+        self.symbols[symbol].name = name.into();
+        self.symbols[symbol].kind = STT_FILE;
     }
 
     /// Says that `symbol` reaches up to `end`.

@@ -67,7 +67,9 @@ impl Builder {
         self.runs.clear();
         self.check_mode(Loc::NONE);
         self.assembler.align(code.align, u64::MAX, None, Loc::NONE);
-        let (mut runs, mut marks, mut start) = (Runs::new(&code.stream.buffer), code.marks.iter().peekable(), 0);
+        let mut runs = Runs::new(&code.stream.buffer);
+        let mut marks = code.marks.iter().peekable();
+        let mut start = 0;
         for (index, gap) in code.stream.gaps.iter().map(Some).chain([None]).enumerate() {
             self.runs.push((start, self.assembler.position()));
             start = gap.map_or(code.stream.position().offset, |gap| gap.offset);
@@ -127,7 +129,8 @@ impl Builder {
     }
 
     fn append_constants(&mut self, code: &Code, section: SectionId) {
-        let (assembler, labels) = (&mut self.assembler, &mut self.labels);
+        let assembler = &mut self.assembler;
+        let labels = &mut self.labels;
         let previous = assembler.current;
         assembler.switch_to(section, 0);
         for constant in &code.constants {
@@ -181,7 +184,9 @@ impl Builder {
             }
             Mark::Point(index) => {
                 let Point { symbol, row } = points[index as usize];
-                symbol.into_iter().for_each(|symbol| _ = self.define(symbol, Definition::At(at), usage));
+                if let Some(symbol) = symbol {
+                    self.define(symbol, Definition::At(at), usage);
+                }
                 self.assembler.lines.rows.extend(row.map(|row| (at, row)));
             }
             Mark::Cfi(record) => {
@@ -201,7 +206,8 @@ impl Builder {
 
     pub fn declare(&mut self, symbol: UnitSymbol, declaration: &Declaration, usage: &mut Usage) {
         let symbols = &mut self.assembler.symbols;
-        let (own, mut outcome) = (usage.entry(symbol, symbols), Ok(()));
+        let own = usage.entry(symbol, symbols);
+        let mut outcome = Ok(());
         let named = symbols.find(declaration.name).unwrap_or(own);
         if named == own {
             symbols.give_name(own, declaration.name);
@@ -232,7 +238,9 @@ impl Builder {
     }
 
     pub fn finish(self, diagnostics: &mut Diagnostics) -> Result<Object<'static>, Reported> {
-        self.faults.into_iter().for_each(|fault| _ = diagnostics.report(fault));
+        for fault in self.faults {
+            diagnostics.report(fault);
+        }
         self.syntax.finish(self.assembler, diagnostics)
     }
 }

@@ -95,8 +95,15 @@ pub struct Entries {
 impl Entries {
     /// Opens the unit's own entry. `code` is where each of its pieces of code starts and ends.
     pub fn new(word: u8, starts: [Value; 5], language: DwLang, files: &Files, code: &[(Value, Value)]) -> Self {
-        let (sections, abbreviations, open, keys, references) = Default::default();
-        let mut this = Self { word, sections, starts, abbreviations, open, keys, references };
+        let mut this = Self {
+            word,
+            sections: Default::default(),
+            starts,
+            abbreviations: HashMap::new(),
+            open: Vec::new(),
+            keys: HashMap::new(),
+            references: Vec::new(),
+        };
         let info = this.start(Section::Info);
         info.data.extend([DW_UT_compile.0, word]);
         info.hole(Field::data(4), starts[Section::Abbreviations as usize], Loc::NONE);
@@ -141,7 +148,9 @@ impl Entries {
 
     pub fn ranges(&mut self, ranges: impl Iterator<Item = (Value, Value)>) -> Datum<'static> {
         let list = self.list(Section::Ranges);
-        ranges.for_each(|range| self.list_range(Section::Ranges, DW_RLE_start_end.0, range));
+        for range in ranges {
+            self.list_range(Section::Ranges, DW_RLE_start_end.0, range);
+        }
         self.sections[Section::Ranges as usize].data.push(DW_RLE_end_of_list.0);
         list
     }
@@ -213,10 +222,9 @@ impl Entries {
             for (code, children) in [(next, DW_CHILDREN_no), (next + 1, DW_CHILDREN_yes)] {
                 let pairs = forms.iter().flat_map(|(name, form)| [name.0, form.0]).chain([0, 0]);
                 out.unsigned_leb128(code);
-                [tag.0, children.0.into()]
-                    .into_iter()
-                    .chain(pairs)
-                    .for_each(|number| out.unsigned_leb128(number.into()));
+                for number in [tag.0, children.0.into()].into_iter().chain(pairs) {
+                    out.unsigned_leb128(number.into());
+                }
             }
             next
         })

@@ -17,7 +17,9 @@ impl Assembler {
     /// Makes the streams that have [`GapKind::Elastic`] elastic, if all can be. Call it before layout.
     pub(super) fn allow_shortening(&mut self) {
         let has_calls = |stream: &Stream| stream.has_slack_between(Position::default(), stream.position());
-        self.streams.iter_mut().for_each(|(stream, _)| stream.is_elastic = has_calls(stream));
+        for (stream, _) in &mut self.streams {
+            stream.is_elastic = has_calls(stream);
+        }
         if !self.streams.iter().any(|(stream, _)| stream.is_elastic) {
             return;
         }
@@ -74,7 +76,8 @@ impl Assembler {
     pub(super) fn distance(&mut self, from: Position, to: Position, size: u8) {
         let value = match self.may_shrink(from, to) {
             true => {
-                let (to, from) = (self.address_of(to), self.address_of(from));
+                let to = self.address_of(to);
+                let from = self.address_of(from);
                 self.difference(to, from)
             }
             false => (self.address(to).wrapping_sub(self.address(from)) as i64).into(),

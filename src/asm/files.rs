@@ -27,14 +27,16 @@ pub struct Files {
 impl Files {
     /// The main file has the number 0, and for the sake of older readers 1 too.
     pub fn new(paths: &Paths, main: &[u8]) -> Self {
-        let (numbers, directory, main) =
-            ([(main.into(), 1)].into(), paths.prefixes.apply(&paths.directory), paths.prefixes.apply(main));
+        let numbers = [(main.into(), 1)].into();
+        let directory = paths.prefixes.apply(&paths.directory);
+        let main = paths.prefixes.apply(main);
         Self { paths: paths.clone(), directory, numbers, new: vec![(1, main.clone())], main }
     }
 
     /// The number of the file that `loc` is in, and its line.
     pub fn find(&mut self, loc: Loc, sources: &Sources) -> Option<(u32, u32)> {
-        let (position, next) = (sources.position(loc)?, self.numbers.len() as u32 + 1);
+        let position = sources.position(loc)?;
+        let next = self.numbers.len() as u32 + 1;
         let number = self.numbers.entry(Arc::clone(position.name)).or_insert_with(|| {
             self.new.push((next, self.paths.prefixes.apply(position.name)));
             next

@@ -117,7 +117,8 @@ impl Frames {
         };
         match record {
             Cfi::End => {
-                (frame.end, frame.records.end) = (at, self.records.len());
+                frame.end = at;
+                frame.records.end = self.records.len();
                 self.closed.extend(self.open.take());
                 return Ok(());
             }
@@ -167,7 +168,8 @@ impl Assembler {
     fn write_table(&mut self, frames: &Frames, table: Table) {
         let (name, flags) = if table == Table::Debug { (".debug_frame", 0) } else { (".eh_frame", SHF_ALLOC) };
         let spec = SectionSpec { name: name.as_bytes(), kind: SHT_PROGBITS, flags, entry_size: 0 };
-        let (section, word) = (self.section(spec, Identity::default()), self.arch.word_size() as usize);
+        let section = self.section(spec, Identity::default());
+        let word = self.arch.word_size() as usize;
         self.switch_to(section, 0);
         self.align(word as u64, u64::MAX, None, Loc::NONE);
         let mut entries: Vec<(Common, &[_], Position)> = Vec::new();
@@ -205,7 +207,8 @@ impl Assembler {
 
     /// The body of a CIE.
     fn write_common(&mut self, frame: &Frame, records: &[(Position, Cfi)], table: Table) {
-        let (common, word) = (&frame.common, self.arch.word_size() as u8);
+        let common = &frame.common;
+        let word = self.arch.word_size() as u8;
         let is_augmented = table == Table::Exceptions;
         let out = self.buffer();
         out.integer(if is_augmented { 0 } else { -1 }, 4);
@@ -228,7 +231,9 @@ impl Assembler {
             }
             out.data.extend(common.lsda_encoding.into_iter().chain([encoding::PC_RELATIVE | encoding::SIGNED_4]));
         }
-        records.iter().for_each(|&(_, record)| write_record(out, record, word));
+        for &(_, record) in records.iter() {
+            write_record(out, record, word);
+        }
     }
 
     /// The body of an FDE whose CIE is at `entry`.
@@ -301,7 +306,9 @@ fn write_record(out: &mut Buffer, record: Cfi, word: u8) {
         Cfi::Start | Cfi::End | Cfi::AdjustCfaOffset(_) | Cfi::RelOffset(..) => unreachable!("`add` replaces these"),
     };
     out.data.push(opcode);
-    registers.iter().for_each(|&register| out.unsigned_leb128(register.into()));
+    for &register in registers.iter() {
+        out.unsigned_leb128(register.into());
+    }
     match offset {
         Some(offset) if matches!(opcode, 0x11..=0x13 | 0x15) => out.signed_leb128(offset),
         Some(offset) => out.unsigned_leb128(offset as u64),

@@ -132,7 +132,8 @@ impl Assembler {
 
     /// The rows of one section.
     fn write_sequence(&mut self, rows: &[(Position, Row)]) {
-        let (mut place, mut previous) = (rows[0].0, Row::INITIAL);
+        let mut place = rows[0].0;
+        let mut previous = Row::INITIAL;
         self.write_address(place);
         for &(at, row) in rows {
             let advance = self.advance(std::mem::replace(&mut place, at), at);
@@ -144,7 +145,8 @@ impl Assembler {
     }
 
     fn write_address(&mut self, at: Position) {
-        let (address, word) = (self.address_of(at), self.arch.word_size() as u8);
+        let address = self.address_of(at);
+        let word = self.arch.word_size() as u8;
         self.buffer().data.extend([0, word + 1, SET_ADDRESS]);
         self.value(address, word, Loc::NONE);
     }

@@ -297,7 +297,8 @@ impl Listing {
     }
 
     pub fn declare(&mut self, symbol: UnitSymbol, declaration: &Declaration) {
-        let (name, mut directives) = (spell_name(declaration.name), Vec::new());
+        let name = spell_name(declaration.name);
+        let mut directives = Vec::new();
         let mut say = |directive: &str, rest: &str| {
             directives.extend([b"\t", directive.as_bytes(), b"\t", &name, rest.as_bytes(), b"\n"].concat());
         };

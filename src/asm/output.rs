@@ -63,8 +63,8 @@ impl Writer<'_> {
         let assembler = self.assembler;
         let all = || assembler.symbols.all.iter().enumerate().map(|(index, symbol)| (SymbolRef::new(index), symbol));
         // ELF wants the name of a file before that file's local symbols.
-        let (files, others) =
-            (all().filter(|entry| entry.1.kind == STT_FILE), all().filter(|entry| is_always_listed(entry.1)));
+        let files = all().filter(|entry| entry.1.kind == STT_FILE);
+        let others = all().filter(|entry| is_always_listed(entry.1));
         for (symbol, _) in files.chain(others) {
             if !self.is_mere_alias(symbol) {
                 self.symbol(symbol);
@@ -91,8 +91,11 @@ impl Writer<'_> {
         let assembler = self.assembler;
         let section = &assembler.sections[id.index()];
         let size = assembler.size_of(id);
-        assembler.streams_of(section).for_each(|stream| self.check_gaps(stream));
-        let (mut contents, name) = (Buffer::default(), diag::text(&section.name));
+        for stream in assembler.streams_of(section) {
+            self.check_gaps(stream);
+        }
+        let mut contents = Buffer::default();
+        let name = diag::text(&section.name);
         if section.stores_nothing() {
             let has_data =
                 |stream: &Stream| !stream.buffer.fixups.is_empty() || stream.buffer.data.iter().any(|&b| b != 0);
@@ -104,7 +107,9 @@ impl Writer<'_> {
                 .error(Loc::NONE, format!("section '{name}' passes the limit of {LARGEST_OBJECT} bytes for an object"));
         } else {
             *room -= size;
-            assembler.streams_of(section).for_each(|stream| stream.flatten(assembler, &mut contents));
+            for stream in assembler.streams_of(section) {
+                stream.flatten(assembler, &mut contents);
+            }
         }
         let mut relocations = Vec::with_capacity(contents.fixups.len());
         for fixup in &contents.fixups {
@@ -169,7 +174,9 @@ impl Writer<'_> {
         data: &mut [u8],
         relocations: &mut Vec<Relocation>,
     ) -> Result<(), String> {
-        let (assembler, field, offset) = (self.assembler, fixup.field, fixup.offset as i64);
+        let assembler = self.assembler;
+        let field = fixup.field;
+        let offset = fixup.offset as i64;
         let Sum { plus, minus, mut addend, modifier } = assembler.evaluate_for_linker(&fixup.value)?;
         let is_rigid = !assembler.streams_of(&assembler.sections[section.index()]).any(|stream| stream.is_elastic);
         let mut is_relative = field.is_relative();
@@ -190,7 +197,8 @@ impl Writer<'_> {
                 let name = assembler.symbols[minus.symbol].shown();
                 return Err(format!("cannot subtract '{name}', which is not defined in this section"));
             };
-            (addend, is_relative) = (addend.wrapping_add(offset.wrapping_sub(address)), true);
+            addend = addend.wrapping_add(offset.wrapping_sub(address));
+            is_relative = true;
         }
         let number = match plus {
             None => Some(addend).filter(|_| !is_relative),
@@ -227,7 +235,8 @@ impl Writer<'_> {
     }
 
     fn relocation(&mut self, fixup: &Fixup, sum: Sum, is_relative: bool) -> Result<Relocation, String> {
-        let (assembler, field) = (self.assembler, fixup.field);
+        let assembler = self.assembler;
+        let field = fixup.field;
         let Sum { mut addend, mut modifier, .. } = sum;
         // A distance from the GOT can be taken from the section too, which GNU as does in instructions.
         let is_got_offset = modifier == Modifier::GotOff && self.abi.takes_got_offsets_from_sections && field.lead != 0;
@@ -300,7 +309,8 @@ impl Writer<'_> {
     }
 
     fn entry(&self, id: SymbolRef) -> Result<object::Symbol<'static>, String> {
-        let (assembler, symbol) = (self.assembler, &self.assembler.symbols[id]);
+        let assembler = self.assembler;
+        let symbol = &self.assembler.symbols[id];
         let sum = assembler.evaluate(&id.into())?;
         let (place, value) = match (symbol.definition, sum.plus.and_then(|term| assembler.locate(term))) {
             (Definition::Undefined, _) => (Place::Undefined, 0),
@@ -351,7 +361,8 @@ impl Writer<'_> {
                 if let entry @ object::Symbol { place: Place::Undefined, .. } = &mut self.symbols[signature.index()]
                     && is_new
                 {
-                    (entry.place, entry.binding) = (Place::Section(SectionId::new(index)), Binding::Local);
+                    entry.place = Place::Section(SectionId::new(index));
+                    entry.binding = Binding::Local;
                 }
                 groups.push(Group { signature, is_comdat: section.is_comdat, sections: Vec::new() });
                 groups.len() - 1

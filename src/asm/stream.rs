@@ -133,7 +133,9 @@ impl Stream {
         let (cushions, slack, total) = self.gaps.last().map_or((0, 0, 0), |it| (it.cushions, it.slack, it.total.get()));
         let is_slack = matches!((kind, slack), (GapKind::Elastic, _) | (GapKind::Align { boundary: 4.., .. }, 1..));
         let cushions = cushions + u32::from(matches!(kind, GapKind::Align { .. } | GapKind::Origin(..)));
-        let (offset, size, total) = (self.position().offset, Cell::new(size), Cell::new(total + size));
+        let offset = self.position().offset;
+        let total = Cell::new(total + size);
+        let size = Cell::new(size);
         self.gaps.push(Gap { kind, offset, loc, cushions, is_slack, slack: slack + u32::from(is_slack), size, total });
     }
 
@@ -231,7 +233,8 @@ impl Stream {
     /// Gives each gap the size that `measure` finds from its index, its address and how far that has just moved.
     #[inline]
     fn resize_gaps(&self, measure: impl Fn(usize, &Gap, u64, i64) -> u64) -> bool {
-        let (mut total, mut has_changed) = (0u64, false);
+        let mut total = 0u64;
+        let mut has_changed = false;
         for (index, gap) in self.gaps.iter().enumerate() {
             let growth = total.wrapping_sub(gap.total.get() - gap.size.get()) as i64;
             let size = measure(index, gap, self.start.get().wrapping_add(gap.offset).wrapping_add(total), growth);

@@ -263,7 +263,8 @@ impl Symbols {
         if symbol.is_defined() {
             return Err(format!("symbol '{}' is already defined", symbol.shown()));
         }
-        (symbol.definition, symbol.loc) = (definition, loc);
+        symbol.definition = definition;
+        symbol.loc = loc;
         Ok(())
     }
 
@@ -365,7 +366,8 @@ fn widen(hash: u32) -> u64 {
 
 /// Adds two sums, cancelling the addresses whose distance is known.
 fn add(left: Sum, right: Sum, distance: Distance) -> Result<Sum, String> {
-    let (mut added, mut subtracted) = ([left.plus, right.plus], [left.minus, right.minus]);
+    let mut added = [left.plus, right.plus];
+    let mut subtracted = [left.minus, right.minus];
     let mut addend = left.addend.wrapping_add(right.addend);
     for (plus, modifier) in added.iter_mut().zip([left.modifier, right.modifier]) {
         for minus in subtracted.iter_mut().filter(|_| modifier == Modifier::None) {
@@ -375,7 +377,9 @@ fn add(left: Sum, right: Sum, distance: Distance) -> Result<Sum, String> {
                 _ => (to.symbol == from.symbol).then_some(0),
             };
             if let Some(difference) = difference {
-                (*plus, *minus, addend) = (None, None, addend.wrapping_add(difference));
+                *plus = None;
+                *minus = None;
+                addend = addend.wrapping_add(difference);
             }
         }
     }

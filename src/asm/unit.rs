@@ -160,7 +160,9 @@ impl Unit {
         match &mut self.destination {
             Destination::Object(builder) => builder.assembler.lines.files.extend(files.take_new()),
             Destination::Text(listing) => {
-                files.take_new().for_each(|(number, name)| listing.file(Some(number), &[&name]))
+                for (number, name) in files.take_new() {
+                    listing.file(Some(number), &[&name]);
+                }
             }
         }
     }

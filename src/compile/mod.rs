@@ -85,9 +85,11 @@ impl<'a> Compilation<'a> {
 
     /// Assembles NASM syntax, or as text only preprocesses it.
     pub fn assemble_nasm(&mut self, name: &[u8], text: Bytes, sink: Sink) -> Result<Output, Reported> {
-        let (source, Options { front, assembler, .. }) = (self.add_source(name, text)?, self.options);
+        let source = self.add_source(name, text)?;
+        let Options { front, assembler, .. } = self.options;
         let mut options = nasm::Options::default();
-        (options.include_folders, options.only_preprocesses) = (assembler.include_folders.clone(), sink == Sink::Text);
+        options.include_folders = assembler.include_folders.clone();
+        options.only_preprocesses = sink == Sink::Text;
         for change in &front.macros {
             match change {
                 MacroChange::Define(definition) => options.define(definition),
@@ -120,7 +122,8 @@ impl<'a> Compilation<'a> {
 
     /// Compiles C.
     pub fn compile(&mut self, input: Input) -> Result<Output, Reported> {
-        let (name, syntax) = (input.name.clone(), input.syntax);
+        let name = input.name.clone();
+        let syntax = input.syntax;
         if let Some(output) = self.compile_directly(input)? {
             return Ok(output);
         }
@@ -166,7 +169,8 @@ impl<'a> Compilation<'a> {
 
     /// Submits each function as it is read. Returns each top-level `asm`, with the number of functions before it.
     fn parse(&mut self, input: Input, submit: &mut dyn FnMut(&Body)) -> (Unit, Vec<(usize, Item)>) {
-        let (mut asms, mut count) = (Vec::new(), 0);
+        let mut asms = Vec::new();
+        let mut count = 0;
         let unit;
         (unit, self.dependencies) =
             front::parse(input, &self.options.front, &mut self.diagnostics, &mut |definition| match definition {
@@ -182,7 +186,9 @@ impl<'a> Compilation<'a> {
     fn items(&mut self, input: Input) -> Result<(Vec<Item>, Module), Reported> {
         let ((Unit { module, on_demand }, asms), mut items) =
             self.compile_functions(|this, submit| this.parse(input, submit))?;
-        asms.into_iter().rev().for_each(|(position, asm)| items.insert(position, asm));
+        for (position, asm) in asms.into_iter().rev() {
+            items.insert(position, asm);
+        }
         self.add_used_functions(&mut items, &module, &on_demand)?;
         Ok((items, module))
     }
@@ -194,7 +200,8 @@ impl<'a> Compilation<'a> {
         }
         for item in items {
             let Item::Function(function) = item else { continue };
-            let (user, used) = (&module.symbols[function.symbol], function.references().collect::<BTreeSet<_>>());
+            let user = &module.symbols[function.symbol];
+            let used = function.references().collect::<BTreeSet<_>>();
             for symbol in used.into_iter().map(|id| &module.symbols[id]) {
                 let Some((reason, is_error)) = &symbol.hints.complaint else { continue };
                 let name = diag::text(symbol.name.as_deref().unwrap_or_default());
@@ -229,7 +236,9 @@ impl<'a> Compilation<'a> {
         on_demand: &[Arc<Body>],
     ) -> Result<(), Reported> {
         let mut unused: HashMap<SymbolId, &Body> = on_demand.iter().map(|body| (body.head.symbol, &**body)).collect();
-        let (mut optional_data, mut wanted, mut seen) = (HashMap::new(), Vec::new(), 0);
+        let mut optional_data = HashMap::new();
+        let mut wanted = Vec::new();
+        let mut seen = 0;
         for data in module.data.iter().filter(|_| !unused.is_empty()) {
             match data.is_on_demand {
                 true => optional_data.extend(data.addresses().next().map(|_| (data.symbol, data))),

@@ -46,11 +46,15 @@ impl Timings {
     }
 
     pub fn deduct(&mut self, phase: Phase, time: Duration) {
-        self.0.iter_mut().for_each(|spent| spent[phase as usize] = spent[phase as usize].saturating_sub(time));
+        if let Some(spent) = &mut self.0 {
+            spent[phase as usize] = spent[phase as usize].saturating_sub(time);
+        }
     }
 
     pub fn add(&mut self, other: &Self) {
-        self.0.iter_mut().flatten().zip(other.0.iter().flatten()).for_each(|(spent, more)| *spent += *more);
+        for (spent, more) in self.0.iter_mut().flatten().zip(other.0.iter().flatten()) {
+            *spent += *more;
+        }
     }
 }
 

@@ -53,13 +53,17 @@ impl<'a> Worker<'a> {
     }
 
     fn compile_batch(&mut self, batch: Batch) {
-        batch.into_iter().for_each(|(position, body)| self.compile(position, &body));
+        for (position, body) in batch {
+            self.compile(position, &body);
+        }
     }
 
     /// Compiles batches until the queue is closed and empty.
     fn drain(mut self, queue: &Mutex<Receiver<Batch>>) -> Self {
         let next = || queue.lock().ok()?.recv().ok();
-        std::iter::from_fn(next).for_each(|batch| self.compile_batch(batch));
+        for batch in std::iter::from_fn(next) {
+            self.compile_batch(batch);
+        }
         self
     }
 }
@@ -72,16 +76,21 @@ pub fn compile<T>(
     feed: impl FnOnce(&mut dyn FnMut(&Body)) -> T,
 ) -> (T, Vec<Compiled>) {
     let (sender, receiver) = mpsc::sync_channel::<Batch>(LONGEST_QUEUE);
-    let (queue, blank) = (&Mutex::new(receiver), timings.blank());
+    let queue = &Mutex::new(receiver);
+    let blank = timings.blank();
     let (fed, workers) = std::thread::scope(|scope| {
-        let (mut own, mut others) = (Worker::new(options, blank), Vec::new());
-        let (mut batch, mut size, mut position) = (Batch::new(), 0, 0);
+        let mut own = Worker::new(options, blank);
+        let mut others = Vec::new();
+        let mut batch = Batch::new();
+        let mut size = 0;
+        let mut position = 0;
         let mut submit = |body: &Body| {
             match others.is_empty() {
                 true => own.compile(position, body),
                 false => batch.push((position, body.clone())),
             }
-            (size, position) = (size + body.size(), position + 1);
+            size += body.size();
+            position += 1;
             if size < BATCH_SIZE || cores == Cores::Busy {
                 return;
             }
@@ -101,7 +110,9 @@ pub fn compile<T>(
         let others = others.into_iter().map(|other| other.join().expect("a panic ends the process"));
         (fed, others.chain([own]).collect::<Vec<_>>())
     });
-    workers.iter().for_each(|worker| timings.add(&worker.timings));
+    for worker in workers.iter() {
+        timings.add(&worker.timings);
+    }
     let mut results: Vec<_> = workers.into_iter().flat_map(|worker| worker.results).collect();
     results.sort_by_key(|&(position, _)| position);
     (fed, results.into_iter().map(|(_, result)| result).collect())

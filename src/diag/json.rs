@@ -56,22 +56,27 @@ fn members(sources: &Sources, message: &Message) -> String {
         .filter_map(|label| label.extent.span(sources).map(|span| location(&span.at, span.bytes, &label.text)));
     let fix = message.fix.as_ref().and_then(|fix| {
         let at = sources.position(fix.loc)?;
-        let (start, next) = (point(&at, at.offset), point(&at, (at.offset + fix.replaced).min(at.line_range().end)));
+        let start = point(&at, at.offset);
+        let next = point(&at, (at.offset + fix.replaced).min(at.line_range().end));
         Some(format!(r#"{{"start": {start}, "next": {next}{}}}"#, member("string", Some(&fix.text))))
     });
     let texts =
         [("message", Some(&message.text)), ("option", message.option.as_ref()), ("help", message.advice.as_ref())];
     let texts = texts.map(|(name, value)| member(name, value.map(String::as_str))).concat();
-    let (kind, locations) = (message.severity.name(), list(caret.into_iter().chain(labels)));
+    let kind = message.severity.name();
+    let locations = list(caret.into_iter().chain(labels));
     format!(r#""kind": "{kind}"{texts}, "locations": {locations}, "fixits": {}"#, list(fix))
 }
 
 fn location(at: &Position, bytes: Range<usize>, label: &str) -> String {
-    let (first, last) = (point(at, bytes.start), point(at, bytes.end.max(bytes.start + 1) - 1));
+    let first = point(at, bytes.start);
+    let last = point(at, bytes.end.max(bytes.start + 1) - 1);
     format!(r#"{{"caret": {first}, "finish": {last}{}}}"#, member("label", Some(label).filter(|it| !it.is_empty())))
 }
 
 fn point(at: &Position, offset: usize) -> String {
-    let (line, column, byte) = (at.line, at.column(offset), offset - at.line_range().start + 1);
+    let line = at.line;
+    let column = at.column(offset);
+    let byte = offset - at.line_range().start + 1;
     format!(r#"{{"line": {line}, "column": {column}, "byte-column": {byte}{}}}"#, member("file", Some(&text(at.name))))
 }

@@ -131,7 +131,8 @@ impl Extent {
 
 /// Widens a part of a line to take in the arguments of a last name, and the other half of each pair of brackets.
 fn balanced(line: &[u8], Range { mut start, end }: Range<usize>) -> Range<usize> {
-    let (mut next, mut depth) = (start, 0);
+    let mut next = start;
+    let mut depth = 0;
     let is_call = |next: usize| is_in_word(line[next - 1]) && line[next..].starts_with(b"(");
     while next < line.len() && (next < end || depth > 0 || next == end && is_call(next)) {
         match line[next] {

@@ -140,7 +140,8 @@ impl Diagnostics {
 
     #[cold]
     pub fn warn(&mut self, warning: Warning, loc: Loc, message: impl AsRef<str>) {
-        let (level, name) = (self.level(warning, loc), warning.name());
+        let level = self.level(warning, loc);
+        let name = warning.name();
         let option = match (level, name) {
             (Level::Error, "") => Some("-Werror".into()),
             (Level::Error, _) => Some(format!("-Werror={name}")),
@@ -234,7 +235,9 @@ impl Diagnostics {
         };
         let is_colored = !self.messages.is_empty() && self.style.is_colored.unwrap_or_else(suits_color);
         let mut page = render::Page::new(&self.sources, is_colored, self.style.has_quotes);
-        self.messages.iter().for_each(|message| page.message(message));
+        for message in &self.messages {
+            page.message(message);
+        }
         page.text
     }
 }

@@ -67,14 +67,16 @@ impl<'a> Page<'a> {
 
     fn heading(&mut self, place: &str, Message { severity, text, option, .. }: &Message) {
         let color = SEVERITIES[*severity as usize];
-        let (place, severity) = (self.paint(BOLD, place), self.paint(color, &format!("{}:", severity.name())));
+        let place = self.paint(BOLD, place);
+        let severity = self.paint(color, &format!("{}:", severity.name()));
         let option = option.as_ref().map(|option| format!(" [{}]", self.paint(color, option))).unwrap_or_default();
         let _ = writeln!(self.text, "{place} {severity} {}{option}", printable(text));
     }
 
     /// Quotes each line that the message points at.
     fn quote(&mut self, at: Position<'a>, message: &Message) {
-        let (file, color) = (at.source.start, SEVERITIES[message.severity as usize]);
+        let file = at.source.start;
+        let color = SEVERITIES[message.severity as usize];
         let labels = message.labels.iter().zip(LABELS.iter().cycle()).filter_map(|(label, color)| {
             Some(Mark { span: label.extent.span(self.sources)?, is_caret: false, label: &label.text, color })
         });
@@ -83,7 +85,8 @@ impl<'a> Page<'a> {
         marks.sort_by_key(|mark| (mark.span.at.line_range().start, mark.is_caret, mark.span.bytes.start));
         let fix = message.fix.as_ref().and_then(|fix| Some((self.sources.position(fix.loc)?, &fix.text)));
         for marks in marks.chunk_by(|a, b| a.span.at.line_range() == b.span.at.line_range()) {
-            let (first, line) = (&marks[marks.len() - 1].span.at, marks[0].span.at.line_range());
+            let first = &marks[marks.len() - 1].span.at;
+            let line = marks[0].span.at.line_range();
             let shown = line.start.max(first.offset.saturating_sub(CONTEXT))..line.end.min(first.offset + CONTEXT);
             let mut rows = vec![Row::underlines(marks, &shown)];
             let fix = fix.iter().filter(|(at, _)| at.source.start == file && at.line_range() == line);
@@ -94,11 +97,13 @@ impl<'a> Page<'a> {
     }
 
     fn lines(&mut self, at: &Position, shown: Range<usize>, rows: &[Row]) {
-        let (source, width) = (&at.source.text, at.line.to_string().len().max(5));
+        let source = &at.source.text;
+        let width = at.line.to_string().len().max(5);
         let _ = writeln!(self.text, "{:width$} | {}", at.line, printable(&text(&source[shown.clone()])));
         let blanks: Vec<_> = text(&source[shown.clone()]).chars().map(|it| if it == '\t' { it } else { ' ' }).collect();
         for Row(pieces) in rows {
-            let (mut row, mut column) = (String::new(), 0);
+            let mut row = String::new();
+            let mut column = 0;
             for (offset, piece, color) in pieces {
                 let wanted = text(&source[shown.start..*offset.clamp(&shown.start, &shown.end)]).chars().count();
                 row.extend(blanks.get(column..wanted).unwrap_or_default());
@@ -116,13 +121,14 @@ struct Row<'a>(Vec<(usize, String, &'a str)>);
 impl<'a> Row<'a> {
     /// Later marks cover earlier ones.
     fn underlines(marks: &[Mark<'a>], shown: &Range<usize>) -> Self {
-        let (source, mut pieces) = (&marks[0].span.at.source.text, Vec::<(usize, String, &str)>::new());
+        let source = &marks[0].span.at.source.text;
+        let mut pieces = Vec::<(usize, String, &str)>::new();
         let is_character = |&offset: &usize| source.get(offset).is_none_or(|byte| byte & 0xc0 != 0x80);
         let mut previous = None;
         for offset in (shown.start..=shown.end).filter(is_character) {
             let covers = |mark: &Mark| mark.span.bytes.contains(&offset) || mark.span.bytes.start == offset;
-            let (found, before) =
-                (marks.iter().rposition(covers).filter(|_| source.get(offset) != Some(&b'\t')), previous);
+            let found = marks.iter().rposition(covers).filter(|_| source.get(offset) != Some(&b'\t'));
+            let before = previous;
             previous = found;
             let Some(mark) = found.map(|index| &marks[index]) else { continue };
             match pieces.last_mut().filter(|_| before == found) {

@@ -117,9 +117,16 @@ impl Sources {
         let text = file::plain_text(&text).map_or(text, Arc::new);
         let start = Loc(self.used + 1);
         self.used = start.0.checked_add(text.len().try_into().ok()?).filter(|&end| end < FIRST_EXPANDED - 1)?;
-        let (line_marks, counted, newlines) = Default::default();
-        let source =
-            Source { name: name.into(), text, start, included_from, is_system: false, line_marks, counted, newlines };
+        let source = Source {
+            name: name.into(),
+            text,
+            start,
+            included_from,
+            is_system: false,
+            line_marks: Vec::new(),
+            counted: Cell::default(),
+            newlines: OnceCell::new(),
+        };
         Some(SourceId::push(&mut self.sources, source))
     }
 

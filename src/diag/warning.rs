@@ -120,7 +120,8 @@ pub struct WarningPolicy {
 
 impl Default for WarningPolicy {
     fn default() -> Self {
-        let (chosen, is_on) = ([None; WARNINGS.len()], [false; WARNINGS.len()]);
+        let chosen = [None; WARNINGS.len()];
+        let is_on = [false; WARNINGS.len()];
         let mut policy =
             Self { silent: false, forbids_violations: false, all_are_errors: false, chosen, is_error: chosen, is_on };
         policy.settle();

@@ -14,9 +14,10 @@ pub fn date(seconds: u64) -> String {
     let days = seconds / SECONDS_PER_DAY;
     const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
     const DAYS_IN_400_YEARS: u64 = 146_097;
-    let (mut year, mut day) = (1970 + days / DAYS_IN_400_YEARS * 400, days % DAYS_IN_400_YEARS);
+    let mut year = 1970 + days / DAYS_IN_400_YEARS * 400;
+    let mut day = days % DAYS_IN_400_YEARS;
     loop {
-        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
         let lengths = [31, 28 + u64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
         for (month, length) in MONTHS.into_iter().zip(lengths) {
             if day < length {

@@ -124,7 +124,8 @@ impl<'a> Archive<'a> {
         } else if let (Some(length), Some(both)) = (name.strip_prefix(b"#1/").and_then(decimal), data) {
             // BSD puts a long name in front of the data.
             let (padded, rest) = both.split_at_checked(length).context("a member's name is longer than the member")?;
-            (name, data) = (&padded[..memchr::memchr(0, padded).unwrap_or(length)], Some(rest));
+            name = &padded[..memchr::memchr(0, padded).unwrap_or(length)];
+            data = Some(rest);
         }
         Ok(Member { offset, name: name.strip_suffix(b"/").unwrap_or(name), data, next })
     }
@@ -146,7 +147,8 @@ impl<'a> Archive<'a> {
     }
 
     pub fn members(&self) -> Result<Vec<Member<'a>>> {
-        let (mut members, mut offset) = (Vec::new(), self.first_member);
+        let mut members = Vec::new();
+        let mut offset = self.first_member;
         while offset < self.bytes.len() {
             let member = self.member(MemberOffset(offset))?;
             offset = member.next;
@@ -162,7 +164,8 @@ impl<'a> Archive<'a> {
         let entries = || {
             let (count, rest) = index.split_at_checked(width)?;
             let (offsets, names) = rest.split_at_checked(number(count).checked_mul(width)?)?;
-            let (mut ends, mut start) = (memchr::memchr_iter(0, names), 0);
+            let mut ends = memchr::memchr_iter(0, names);
+            let mut start = 0;
             let mut entries = Vec::with_capacity(number(count));
             for offset in offsets.chunks_exact(width) {
                 let end = ends.next()?;
@@ -223,7 +226,10 @@ pub fn write(members: &[(impl AsRef<[u8]>, impl AsRef<[u8]>)]) -> Result<Vec<u8>
 
 pub fn write_as(members: &[NewMember], storage: Storage, index: Index) -> Result<Vec<u8>> {
     let stored = |data: &[u8]| if storage == Storage::Thin { 0 } else { data.len() };
-    let (mut long_names, mut name_fields, mut symbols, mut body_size) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let mut long_names = Vec::new();
+    let mut name_fields = Vec::new();
+    let mut symbols = Vec::new();
+    let mut body_size = 0;
     for &NewMember { name, data, .. } in members {
         let shown = || format!("member '{}'", String::from_utf8_lossy(name));
         ensure!(!name.is_empty() && !name.contains(&b'\n'), "{} has a name that an archive cannot hold", shown());

@@ -14,8 +14,11 @@ pub const SECTION: &[u8] = b".ape.aarch64";
 impl<'a> Object<'a> {
     pub fn add_second_half(&mut self, half: &Object) {
         let data = elf::write(half);
-        let (name, size) = (SECTION.into(), data.len() as u64);
-        let (kind, flags, data) = (SHT_PROGBITS, SHF_EXCLUDE, data.into());
+        let name = SECTION.into();
+        let size = data.len() as u64;
+        let kind = SHT_PROGBITS;
+        let flags = SHF_EXCLUDE;
+        let data = data.into();
         self.sections.push(Section { name, kind, flags, align: 1, size, data, ..Section::default() });
     }
 

@@ -20,7 +20,8 @@ pub fn read<'a>(mut section: impl FnMut(&str) -> Result<Cow<'a, [u8]>>) -> Resul
 }
 
 fn rows(dwarf: &Dwarf<EndianSlice<LittleEndian>>) -> gimli::Result<Lines> {
-    let (mut headers, mut lines) = (dwarf.units(), Lines::new());
+    let mut headers = dwarf.units();
+    let mut lines = Lines::new();
     while let Some(header) = headers.next()? {
         let unit = dwarf.unit(header)?;
         let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else { continue };

@@ -32,7 +32,9 @@ pub struct Object<'a> {
 impl<'a> Object<'a> {
     /// Wraps the contents of any file in a `.data` section, with `_binary_NAME_start`, `_end` and `_size`.
     pub fn from_raw(arch: Arch, file_name: &[u8], data: &'a [u8]) -> Self {
-        let (name, size, flags) = (b".data"[..].into(), data.len() as u64, SHF_ALLOC | SHF_WRITE);
+        let name = b".data"[..].into();
+        let size = data.len() as u64;
+        let flags = SHF_ALLOC | SHF_WRITE;
         let section =
             Section { name, kind: SHT_PROGBITS, flags, align: 1, size, data: data.into(), ..Section::default() };
         let stem: Vec<u8> =

@@ -105,7 +105,9 @@ pub fn page() -> Page {
 impl Request {
     fn parse(words: Vec<OsString>) -> Result<Self> {
         let mut request = Self::default();
-        let (mut words, mut operands, mut has_letters) = (words.into_iter(), Vec::new(), false);
+        let mut words = words.into_iter();
+        let mut operands = Vec::new();
+        let mut has_letters = false;
         while let Some(word) = words.next() {
             match word.as_bytes() {
                 b"--" => operands.extend(words.by_ref()),
@@ -334,7 +336,8 @@ fn relative_to(archive: &Path, path: &Path) -> Result<PathBuf> {
         let folder = Path::new(".").join(file.parent().unwrap_or(file));
         folder.canonicalize().with_context(|| format!("cannot find the folder of '{}'", file.display()))
     };
-    let (from, to) = (real_folder(archive)?, real_folder(path)?);
+    let from = real_folder(archive)?;
+    let to = real_folder(path)?;
     let shared = from.components().zip(to.components()).take_while(|(left, right)| left == right).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     Ok(up.chain(to.components().skip(shared)).chain(path.file_name().map(Component::Normal)).collect())

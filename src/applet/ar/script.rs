@@ -17,7 +17,8 @@ struct Open {
 }
 
 pub fn run() -> Result<()> {
-    let (script, mut open) = (file::read_text(Path::new("-"))?, None);
+    let script = file::read_text(Path::new("-"))?;
+    let mut open = None;
     for (number, line) in (1..).zip(script.split(|&byte| byte == b'\n')) {
         let line = line.split(|byte| b"*;".contains(byte)).next().unwrap_or_default();
         let spaced: Vec<_> = line.iter().map(|&byte| if byte == b',' { b' ' } else { byte }).collect();
@@ -52,7 +53,9 @@ fn carry_out(open: &mut Option<Open>, command: &str, operands: &[PathBuf]) -> Re
         ("ADDLIB", [library]) => members.extend(Request { archive: library.clone(), ..Request::default() }.load()?),
         ("ADDMOD" | "REPLACE", _) => {
             request.operation = Some(if command == "ADDMOD" { Operation::Append } else { Operation::Replace });
-            members.iter_mut().for_each(|member| member.is_new = false);
+            for member in members.iter_mut() {
+                member.is_new = false;
+            }
             request.insert(members)?;
         }
         ("EXTRACT", [_, ..]) | ("LIST", []) => {

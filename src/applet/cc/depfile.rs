@@ -56,12 +56,13 @@ impl Settings {
         if source != "-" {
             text.extend([b" ", &quote(source.as_os_str().as_bytes())?[..]].concat());
         }
-        headers.iter().for_each(|header| text.extend([b" \\\n ", &header[..]].concat()));
+        for header in headers.iter() {
+            text.extend([b" \\\n ", &header[..]].concat());
+        }
         text.push(b'\n');
-        headers
-            .iter()
-            .filter(|_| asked.has_phony_targets)
-            .for_each(|header| text.extend([&header[..], b":\n"].concat()));
+        for header in headers.iter().filter(|_| asked.has_phony_targets) {
+            text.extend([&header[..], b":\n"].concat());
+        }
         Ok((asked.path.clone().unwrap_or(path), text))
     }
 }
@@ -73,7 +74,8 @@ pub fn quote(name: &[u8]) -> Result<Vec<u8>> {
         "a rule for make cannot name '{}'",
         diag::text(name).escape_debug()
     );
-    let (mut quoted, mut backslashes) = (Vec::with_capacity(name.len()), 0);
+    let mut quoted = Vec::with_capacity(name.len());
+    let mut backslashes = 0;
     for &byte in name.strip_prefix(b"./").unwrap_or(name) {
         match byte {
             b' ' | b'\t' | b'#' | b':' => quoted.extend(std::iter::repeat_n(b'\\', backslashes + 1)),

@@ -414,7 +414,8 @@ impl Settings {
     }
 
     fn only_dependencies(&mut self, headers: Headers) -> Result<()> {
-        (self.dependencies.headers, self.dependencies.replaces_output) = (Some(headers), true);
+        self.dependencies.headers = Some(headers);
+        self.dependencies.replaces_output = true;
         self.stop_at(Goal::Preprocessed)
     }
 

@@ -125,7 +125,8 @@ impl<'a> Job<'a> {
     }
 
     fn reach_goal(&mut self, second: Option<&'a Options>) -> Result<Option<Object<'static>>> {
-        let (settings, text) = (self.settings, file::read(self.path)?);
+        let settings = self.settings;
+        let text = file::read(self.path)?;
         // Only a source with macros can suit two architectures.
         let is_neutral = matches!(self.language, Language::C | Language::AssemblyWithMacros);
         // Preprocessed text and assembly can show only one of them.
@@ -186,7 +187,8 @@ impl<'a> Job<'a> {
             Language::Assembly | Language::AssemblyWithMacros | Language::Nasm => Syntax::Assembly,
         };
         let input = Input { name: name.to_vec(), text, syntax };
-        let (settings, compilation) = (self.settings, &mut self.compilation);
+        let settings = self.settings;
+        let compilation = &mut self.compilation;
         Ok(match (self.language, settings.goal) {
             (Language::Assembly, Goal::Object | Goal::Linked) => {
                 Some(Output::Object(compilation.assemble(name, input.text)?))

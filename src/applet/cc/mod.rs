@@ -183,7 +183,8 @@ impl Settings {
             Operand::Source(path, language) => Some((path.as_path(), *language)),
             _ => None,
         });
-        let (sources, options): (Vec<_>, _) = (sources.collect(), self.options()?);
+        let sources: Vec<_> = sources.collect();
+        let options = self.options()?;
         self.check_files(sources.len())?;
         if self.is_verbose && !sources.is_empty() {
             eprint!("{}", probe::search_list(&options.front.search_path));
@@ -193,7 +194,8 @@ impl Settings {
             Job::new(self, &options, cores, path, language).run(second_options.as_ref())
         });
 
-        let (mut objects, mut has_failed) = (Vec::new(), false);
+        let mut objects = Vec::new();
+        let mut has_failed = false;
         for outcome in outcomes {
             self.timings.add(&outcome.timings);
             match outcome.conclude() {

@@ -68,7 +68,9 @@ pub struct Compiling {
 
 impl Settings {
     pub(super) fn options(&self) -> Result<Options> {
-        let (chosen, target, back) = (&self.compiling, self.target, self.code_options()?);
+        let chosen = &self.compiling;
+        let target = self.target;
+        let back = self.code_options()?;
         let is_freestanding = chosen.is_freestanding.unwrap_or(!target.is_linux());
         let position_macros: &[&str] = match back.position {
             Position::Fixed => &[],
@@ -150,7 +152,8 @@ impl Settings {
     }
 
     fn code_options(&self) -> Result<codegen::Options> {
-        let (chosen, target) = (&self.compiling, self.target);
+        let chosen = &self.compiling;
+        let target = self.target;
         let flags = target.machine_flags();
         let usual = codegen::Options::new(target);
         let is_cosmo = target.system == System::Cosmo;
@@ -247,7 +250,8 @@ impl Settings {
     }
 
     fn standard_folders(&self, target: Target) -> Vec<PathBuf> {
-        let (built_in, installed) = (runtime::header_folders(target), self.library_headers(target));
+        let built_in = runtime::header_folders(target);
+        let installed = self.library_headers(target);
         // These have their own `stddef.h` and the like, and expect them to be used.
         if matches!(target.system, System::LinuxMusl | System::Cosmo) {
             [installed, built_in]

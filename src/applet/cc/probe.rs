@@ -57,7 +57,8 @@ impl Settings {
 
     /// As in gcc, a name that is found nowhere stands for itself. tc's own files are put in its cache.
     fn find_file(&self, name: &Path) -> Result<PathBuf> {
-        let (library, advice) = (self.runtime(), "the cache cannot be written; set TC_CACHE to a folder");
+        let library = self.runtime();
+        let advice = "the cache cannot be written; set TC_CACHE to a folder";
         if name == "include" {
             return runtime::unpack_headers().context(advice);
         }

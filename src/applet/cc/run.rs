@@ -60,7 +60,8 @@ fn start(image: &[u8], target: Target, name: &OsStr, arguments: &[OsString]) -> 
         ensure!(!is_host, "cannot start '{}': {error}", name.display());
     }
     fcntl_setfd(&file, FdFlags::empty())?;
-    let (emulator, root) = (format!("qemu-{}", target.arch.name()), format!("/usr/{}", target.arch.debian_triple()));
+    let emulator = format!("qemu-{}", target.arch.name());
+    let root = format!("/usr/{}", target.arch.debian_triple());
     let error = Command::new(&emulator).args(["-L", &root, "-0"]).arg(name).arg(path).args(arguments).exec();
     Err(error).with_context(|| format!("cannot start '{emulator}', which is in the package 'qemu-user'"))
 }

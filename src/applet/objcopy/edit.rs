@@ -70,7 +70,8 @@ impl Settings {
         })?;
         for &(name, data) in &self.added_sections {
             let kind = if name.starts_with(b".note") && name != b".note.GNU-stack" { SHT_NOTE } else { SHT_PROGBITS };
-            let (size, align) = (data.len() as u64, if name == DEBUG_LINK { 4 } else { 1 });
+            let size = data.len() as u64;
+            let align = if name == DEBUG_LINK { 4 } else { 1 };
             file.add_section(Section {
                 name: name.into(),
                 kind,
@@ -85,7 +86,8 @@ impl Settings {
             if section.name == fat::SECTION && self.arch.is_none() && !is_flat && self.dumped_sections.is_empty() {
                 let mut half = Editable::read(&section.data)?;
                 let data = self.edit(&mut half).and_then(|()| half.write())?;
-                (section.size, section.data) = (data.len() as u64, data.into());
+                section.size = data.len() as u64;
+                section.data = data.into();
             }
         }
         self.edit_symbols(file, drops_debug)?;
@@ -126,12 +128,15 @@ impl Settings {
                         section.flags &= !SHF_ALLOC;
                     }
                     if has_contents && section.kind == SHT_NOBITS {
-                        (section.kind, section.data) = (SHT_PROGBITS, zeroed(section.size)?.into());
+                        section.data = zeroed(section.size)?.into();
+                        section.kind = SHT_PROGBITS;
                     }
                 }
                 SectionChange::Contents(data) => {
                     ensure!(section.kind != SHT_NOBITS, "section '{}' has no contents", text(&name));
-                    (section.data, section.size, section.relocations) = (data.into(), data.len() as u64, Vec::new());
+                    section.data = data.into();
+                    section.size = data.len() as u64;
+                    section.relocations = Vec::new();
                 }
             }
         }
@@ -154,7 +159,8 @@ impl Settings {
     }
 
     fn edit_symbols(&self, file: &mut Editable, drops_debug: bool) -> Result<()> {
-        let (is_used, is_linked) = (file.used_symbols(), file.is_linked());
+        let is_used = file.used_symbols();
+        let is_linked = file.is_linked();
         let localizes_others = self.symbol_changes.iter().any(|&(_, change)| change == SymbolChange::KeepGlobal);
         let needs_markers = Machine::of(file.object.arch).linker_reads_markers && !is_linked;
         let mut keeps = Vec::with_capacity(is_used.len());

@@ -233,7 +233,9 @@ impl Settings {
         });
         let mut image = Image::new(chunks.collect(), file.entry());
         if encoding == Encoding::Binary {
-            image.huge_gaps().for_each(|warning| say("tc objcopy", Severity::Warning, warning));
+            for warning in image.huge_gaps() {
+                say("tc objcopy", Severity::Warning, warning);
+            }
         }
         image.pad(self.gap_fill, self.pad_to)?;
         image.encode(encoding, output.as_os_str().as_bytes())

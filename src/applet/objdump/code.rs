@@ -38,7 +38,8 @@ struct Listing<'a> {
 
 pub fn disassemble(settings: &Settings, view: &View, page: &mut Vec<u8>) -> Result<()> {
     let source = view.file.filter(|_| settings.parts.contains(Parts::SOURCE)).map(Source::read).transpose()?;
-    let (machine, names) = (settings.machine.unwrap_or(view.machine), names(view)?);
+    let machine = settings.machine.unwrap_or(view.machine);
+    let names = names(view)?;
     let global_pointer =
         view.labels().iter().find(|it| *it.name == *b"__global_pointer$" && it.place != Place::Undefined);
     let riscv = riscv::Disassembler::new(settings.shows_forms, global_pointer.map(|symbol| symbol.value));
@@ -161,7 +162,8 @@ impl Listing<'_> {
         let shown = if self.settings.parts.contains(Parts::RELOCATIONS) { &section.relocations[..] } else { &[] };
         let mut relocations = shown[shown.partition_point(|it| it.offset < at as u64)..].iter().peekable();
         while at < end {
-            let (rest, address) = (&section.data[at..end], section.header.address.wrapping_add(at as u64));
+            let rest = &section.data[at..end];
+            let address = section.header.address.wrapping_add(at as u64);
             let zeros = rest.iter().take_while(|&&byte| byte == 0).count();
             if !self.settings.shows_zeros && (zeros >= SHORTEST_SKIPPED || zeros == rest.len() && zeros < 3) {
                 writeln!(page, "\t...")?;

@@ -129,7 +129,8 @@ pub fn run(invocation: Invocation) -> Result<()> {
     let settings = TABLE.read(invocation.arguments)?;
     ensure!(!settings.parts.is_empty(), "nothing to show: give -d, -h, -r, -s, -t or the like");
     if settings.is_raw {
-        let (machine, mut page) = (settings.machine.context("raw bytes need -m, such as '-m i8086'")?, Vec::new());
+        let machine = settings.machine.context("raw bytes need -m, such as '-m i8086'")?;
+        let mut page = Vec::new();
         for path in &settings.files {
             settings.describe(
                 path.as_os_str().as_bytes(),

@@ -49,7 +49,9 @@ impl Disassembler {
 
     /// Notes what the instruction does to the upper parts, and gives the address that it completes.
     fn follow(&self, instruction: &Instruction, address: u64) -> Option<u64> {
-        let (op, number, base) = (instruction.op, instruction.value.addend, instruction[Role::Rs1]);
+        let op = instruction.op;
+        let number = instruction.value.addend;
+        let base = instruction[Role::Rs1];
         let part = |role| self.upper_parts.get(usize::from(instruction[role].0)).filter(|_| instruction[role] != ZERO);
         let adds = matches!(op, Op::Addi | Op::Addiw)
             || op.form().slots.iter().any(|slot| matches!(slot, Slot::Memory(Some(_), _)));

@@ -75,7 +75,8 @@ impl View<'_> {
 
     pub fn write_sections(&self, settings: &Settings, page: &mut Vec<u8>) -> Result<()> {
         let longest = settings.chosen(self).map(|section| section.name.len()).filter(|_| settings.is_wide).max();
-        let (width, digits) = (longest.unwrap_or(0).max(13), self.digits());
+        let width = longest.unwrap_or(0).max(13);
+        let digits = self.digits();
         let (last, gap) = if settings.is_wide { ("  Flags", "  ") } else { ("", "\n                  ") };
         writeln!(
             page,
@@ -83,8 +84,9 @@ impl View<'_> {
             "Name", "VMA", "LMA"
         )?;
         for section in settings.chosen(self) {
-            let (header, name, stored) =
-                (&section.header, text(section.name), section.header.load_address(&self.segments));
+            let header = &section.header;
+            let name = text(section.name);
+            let stored = section.header.load_address(&self.segments);
             write!(page, "{:3} {name:width$} {:08x}  {:0digits$x}  ", section.number, header.size, header.address)?;
             writeln!(
                 page,
@@ -99,11 +101,12 @@ impl View<'_> {
 
     /// `kind` is `SHT_SYMTAB` or `SHT_DYNSYM`.
     pub fn write_symbols(&self, settings: &Settings, kind: u32, page: &mut Vec<u8>) -> anyhow::Result<()> {
-        let (is_dynamic, digits) = (kind == SHT_DYNSYM, self.digits());
+        let is_dynamic = kind == SHT_DYNSYM;
+        let digits = self.digits();
         let symbols = self.listed_symbols(kind)?;
         let versions = self.file.filter(|file| file.find(SHT_GNU_VERSYM).is_some()).map(Versions::read).transpose()?;
-        let (title, lack) =
-            (if is_dynamic { "DYNAMIC " } else { "" }, if symbols.len() > 1 { "" } else { "\nno symbols" });
+        let title = if is_dynamic { "DYNAMIC " } else { "" };
+        let lack = if symbols.len() > 1 { "" } else { "\nno symbols" };
         writeln!(page, "{title}SYMBOL TABLE:{lack}")?;
         for (index, symbol) in symbols.iter().enumerate().skip(1) {
             let (section, value, size) = match (symbol.place, self.section_of(symbol)) {
@@ -124,7 +127,8 @@ impl View<'_> {
             let version = versions
                 .as_ref()
                 .map(|all| version_column(all, if is_dynamic { all.of(index) } else { VERSION_LOCAL }));
-            let (letters, version) = (letters(symbol, is_dynamic), version.unwrap_or_default());
+            let letters = letters(symbol, is_dynamic);
+            let version = version.unwrap_or_default();
             write!(page, "{value:0digits$x} {letters} {section}\t{size:0digits$x}{version}{visibility} ")?;
             page.extend(symbol.name.iter().chain(b"\n"));
         }
@@ -186,7 +190,8 @@ fn letters(symbol: &Symbol, is_dynamic: bool) -> String {
 
 impl Section<'_> {
     fn flags(&self) -> String {
-        let (has, is_stored) = (|flag| self.header.flags & flag != 0, self.header.kind != SHT_NOBITS);
+        let has = |flag| self.header.flags & flag != 0;
+        let is_stored = self.header.kind != SHT_NOBITS;
         let is_debugging = !has(SHF_ALLOC) && self.name.starts_with(b".debug");
         names_of([
             (is_stored, "CONTENTS"),

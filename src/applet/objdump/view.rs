@@ -53,7 +53,9 @@ pub struct Relocation {
 
 impl<'a> View<'a> {
     pub fn raw(data: &'a [u8], machine: Machine, address: u64) -> Self {
-        let (kind, flags, size) = (SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, data.len() as u64);
+        let kind = SHT_PROGBITS;
+        let flags = SHF_ALLOC | SHF_WRITE;
+        let size = data.len() as u64;
         let header = SectionHeader { kind, flags, address, size, ..SectionHeader::default() };
         let sections = vec![Section { index: 1, number: 0, name: b".data", header, data, relocations: Vec::new() }];
         Self {
@@ -72,7 +74,9 @@ impl<'a> View<'a> {
         let mut sections = Vec::new();
         for (index, header) in file.sections.iter().enumerate() {
             if !header.is_table() {
-                let (name, data, number) = (file.name(header)?, file.data(header)?, sections.len());
+                let name = file.name(header)?;
+                let data = file.data(header)?;
+                let number = sections.len();
                 sections.push(Section { index, number, name, header: *header, data, relocations: Vec::new() });
             }
         }
@@ -86,7 +90,8 @@ impl<'a> View<'a> {
             let records = relocation_records(file, header)?;
             section.relocations.extend(records.map(|record| Relocation::new(file, record, base)));
         }
-        let (format, arch) = (file.machine.format, file.machine.arch);
+        let format = file.machine.format;
+        let arch = file.machine.arch;
         let machine = match arch {
             Arch::X86_64 | Arch::I386 => Machine::X86(Mode::of(arch)),
             Arch::Riscv64 => Machine::Riscv,

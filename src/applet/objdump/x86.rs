@@ -11,7 +11,8 @@ pub fn instruction(mode: Mode, bytes: &[u8], address: u64, name: &dyn Fn(u64) ->
     let Some(decoded) = decode(bytes, mode, address) else {
         return (1, format!(".byte {:#x}", bytes[0]).into());
     };
-    let (target, mut line) = (decoded.target.map(name).unwrap_or_default(), Vec::new());
+    let target = decoded.target.map(name).unwrap_or_default();
+    let mut line = Vec::new();
     decoded.write_att(&Hexadecimal { mode, target: &target, shows_zero: decoded.has_displacement }, &mut line);
     if decoded.target.is_some() && !decoded.is_branch() {
         line.extend(format!("        # {target}").bytes());

@@ -272,7 +272,8 @@ impl Code {
 
     /// Read-only bytes, such as a floating-point constant.
     pub fn constant(&mut self, bytes: &[u8], align: u64) -> Label {
-        let (label, start) = (self.new_label(), self.constant_bytes.len());
+        let label = self.new_label();
+        let start = self.constant_bytes.len();
         self.constant_bytes.extend_from_slice(bytes);
         self.constants.push(Constant { label, align, contents: Contents::Bytes(start..start + bytes.len()) });
         label
@@ -280,7 +281,8 @@ impl Code {
 
     /// A read-only table of `targets`, which need not be bound yet.
     pub fn jump_table(&mut self, kind: TableKind, targets: impl IntoIterator<Item = Label>) -> Label {
-        let (label, start) = (self.new_label(), self.table_entries.len());
+        let label = self.new_label();
+        let start = self.table_entries.len();
         self.table_entries.extend(targets);
         let align = if kind == TableKind::Absolute { self.target.arch.word_size().into() } else { 4 };
         self.constants.push(Constant {
@@ -321,7 +323,8 @@ impl Code {
         if self.stream.gaps.is_empty() || self.stream.gaps.iter().any(|gap| must_wait(&gap.kind)) {
             return;
         }
-        let (stream, labels) = (&self.stream, Labels(&self.labels));
+        let stream = &self.stream;
+        let labels = Labels(&self.labels);
         stream.estimate(&labels);
         while stream.relax(&labels) {}
         self.spare.data.clear();

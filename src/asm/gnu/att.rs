@@ -81,7 +81,8 @@ pub fn unwrap_port(name: &[u8], operands: &mut [Operand]) {
 impl Parser<'_> {
     /// The operands in Intel's order, and whether one had a `*`.
     pub(super) fn att_operands(&mut self, cursor: &mut Cursor) -> Parsed<(Operands, bool)> {
-        let (mut operands, mut is_indirect) = (Operands::new(), false);
+        let mut operands = Operands::new();
+        let mut is_indirect = false;
         cursor.list(|cursor| {
             is_indirect |= cursor.eat(b'*');
             operands.push(self.att_operand(cursor)?);

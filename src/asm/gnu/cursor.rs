@@ -16,7 +16,8 @@ pub fn is_name_byte(byte: u8) -> bool {
 
 /// The end of the string or character constant that starts at `start`. Neither passes the end of its line.
 pub fn end_of_quoted(text: &[u8], start: usize) -> usize {
-    let (quote, mut at) = (text[start], start + 1);
+    let quote = text[start];
+    let mut at = start + 1;
     while let Some(&byte) = text.get(at).filter(|&&byte| byte != b'\n') {
         at = (at + if byte == b'\\' { 2 } else { 1 }).min(text.len());
         match quote {
@@ -81,7 +82,8 @@ impl<'t> Iterator for Statements<'t> {
     type Item = (Cursor<'t>, Option<Cursor<'t>>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (text, start) = (self.text, self.at);
+        let text = self.text;
+        let start = self.at;
         let mut end = Some(start).filter(|&start| start < text.len())?;
         let has_comment = loop {
             match text.get(end) {

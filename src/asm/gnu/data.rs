@@ -73,7 +73,9 @@ impl Parser<'_> {
             while cursor.peek() == b'"' {
                 string.extend(cursor.string()?);
             }
-            string.iter().chain(end).for_each(|&byte| self.assembler.buffer().integer(byte.into(), size));
+            for &byte in string.iter().chain(end) {
+                self.assembler.buffer().integer(byte.into(), size);
+            }
             Ok(())
         })
     }
@@ -81,7 +83,8 @@ impl Parser<'_> {
     /// `.incbin "FILE" [, SKIP [, COUNT]]`, where a count of 0 takes the rest.
     pub(super) fn include_bytes(&mut self, cursor: &mut Cursor) -> Parsed {
         let (_, bytes) = self.named_file(cursor)?;
-        let (skip, count) = (self.optional_number(cursor)?.unwrap_or(0), self.optional_number(cursor)?);
+        let skip = self.optional_number(cursor)?.unwrap_or(0);
+        let count = self.optional_number(cursor)?;
         let count = count.filter(|&count| count != 0);
         let part = bytes.get(skip as usize..).and_then(|rest| count.map_or(Some(rest), |n| rest.get(..n as usize)));
         self.assembler.buffer().data.extend(part.ok_or_else(|| format!("the file has only {} bytes", bytes.len()))?);

@@ -58,8 +58,10 @@ impl Parser<'_> {
 
     /// `.loc FILE LINE [COLUMN] [OPTION]...`
     pub(super) fn source_line(&mut self, cursor: &mut Cursor) -> Parsed {
-        let (at, last) = (self.assembler.position(), self.assembler.lines.rows.last().copied());
-        let (file, line) = (self.field(cursor)?, self.field(cursor)?);
+        let at = self.assembler.position();
+        let last = self.assembler.lines.rows.last().copied();
+        let file = self.field(cursor)?;
+        let line = self.field(cursor)?;
         if !self.assembler.lines.files.contains_key(&file) {
             return Err(format!("no '.file' has the number {file}"));
         }
@@ -87,7 +89,8 @@ impl Parser<'_> {
     /// `.cfi_sections [.eh_frame] [, .debug_frame]`
     pub(super) fn frame_sections(&mut self, cursor: &mut Cursor) -> Parsed {
         let frames = &mut self.assembler.frames;
-        (frames.omits_eh_frame, frames.wants_debug_frame) = (true, false);
+        frames.omits_eh_frame = true;
+        frames.wants_debug_frame = false;
         cursor.list(|cursor| {
             match cursor.word() {
                 b".eh_frame" => frames.omits_eh_frame = false,
@@ -134,12 +137,16 @@ impl Parser<'_> {
     }
 
     pub(super) fn cfi_with_both(&mut self, cursor: &mut Cursor, record: fn(u16, i64) -> Cfi) -> Parsed {
-        let (register, (), offset) = (self.dwarf_register(cursor)?, cursor.expect(b',')?, self.number(cursor)?);
+        let register = self.dwarf_register(cursor)?;
+        cursor.expect(b',')?;
+        let offset = self.number(cursor)?;
         self.cfi(record(register, offset))
     }
 
     pub(super) fn cfi_register(&mut self, cursor: &mut Cursor) -> Parsed {
-        let (saved, (), holder) = (self.dwarf_register(cursor)?, cursor.expect(b',')?, self.dwarf_register(cursor)?);
+        let saved = self.dwarf_register(cursor)?;
+        cursor.expect(b',')?;
+        let holder = self.dwarf_register(cursor)?;
         self.cfi(Cfi::Register(saved, holder))
     }
 
@@ -160,7 +167,8 @@ impl Parser<'_> {
     pub(super) fn language_data(&mut self, cursor: &mut Cursor) -> Parsed {
         let (how, pointer) = self.encoded_pointer(cursor)?.unzip();
         let frame = self.frame()?;
-        (frame.common.lsda_encoding, frame.lsda) = (how, pointer.unwrap_or_default());
+        frame.common.lsda_encoding = how;
+        frame.lsda = pointer.unwrap_or_default();
         Ok(())
     }
 

@@ -125,7 +125,8 @@ impl Parser<'_> {
         let value = match cursor.peek() {
             sign @ (b'+' | b'-' | b'~' | b'!') => {
                 cursor.advance(1);
-                let (operand, symbols) = (self.unary(cursor, context)?, &mut self.assembler.symbols);
+                let operand = self.unary(cursor, context)?;
+                let symbols = &mut self.assembler.symbols;
                 match sign {
                     b'+' => operand,
                     b'-' => symbols.combine(Operator::Subtract, 0.into(), operand)?,

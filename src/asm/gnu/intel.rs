@@ -43,7 +43,8 @@ struct Terms {
 
 impl Parser<'_> {
     pub(super) fn intel_operands(&mut self, cursor: &mut Cursor) -> Parsed<(Operands, Marks)> {
-        let (mut operands, mut marks) = (Operands::new(), Marks::default());
+        let mut operands = Operands::new();
+        let mut marks = Marks::default();
         cursor.list(|cursor| {
             let mut after = *cursor;
             if let (Some(register), 0 | b',') = (self.register(&mut after), after.peek()) {

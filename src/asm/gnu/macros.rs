@@ -95,12 +95,15 @@ impl Parser<'_> {
     /// Takes a statement that is not assembled now, and heeds only how it nests.
     pub(super) fn pass_over(&mut self, cursor: &mut Cursor) -> Parsed {
         let start = *cursor;
-        let (mut labels, mut name) = (0, cursor.word());
+        let mut labels = 0;
+        let mut name = cursor.word();
         while cursor.eat(b':') {
-            (labels, name) = (cursor.offset() - start.offset(), cursor.word());
+            labels = cursor.offset() - start.offset();
+            name = cursor.word();
         }
         let dialect = self.state.dialect;
-        let (name, state) = (name.to_ascii_lowercase(), &mut self.state.macros);
+        let name = name.to_ascii_lowercase();
+        let state = &mut self.state.macros;
         let Some(block) = &mut state.block else {
             match (&name[..], directive::find(dialect, &name)) {
                 (b".else" | b".elseif" | b".endif", Some(directive)) => return directive(self, cursor),
@@ -165,7 +168,8 @@ impl Parser<'_> {
 
     /// `.macro NAME [PARAMETER[:req|:vararg][=DEFAULT]]...`
     pub(super) fn begin_macro(&mut self, cursor: &mut Cursor) -> Parsed {
-        let (name, mut parameters) = (cursor.name()?.to_ascii_lowercase(), Vec::new());
+        let name = cursor.name()?.to_ascii_lowercase();
+        let mut parameters = Vec::new();
         cursor.eat(b',');
         while !cursor.is_at_end() {
             let mut parameter = Parameter { name: cursor.name()?.to_vec(), ..Parameter::default() };
@@ -193,7 +197,8 @@ impl Parser<'_> {
 
     /// `.irp NAME, VALUE...`
     pub(super) fn begin_for_each_argument(&mut self, cursor: &mut Cursor) -> Parsed {
-        let (parameter, mut values) = (loop_variable(cursor)?, Vec::new());
+        let parameter = loop_variable(cursor)?;
+        let mut values = Vec::new();
         while values.is_empty() || !cursor.is_at_end() {
             values.push(argument(cursor, Commas::Bracketed)?.to_vec());
             cursor.eat(b',');
@@ -225,12 +230,15 @@ impl Parser<'_> {
                 // All at once, so that a mistaken count is refused before any work.
                 self.spend((body.len() as u64 + Expansions::PIECE).saturating_mul(count as u64))?;
                 self.expand(|parser, origin| {
-                    (0..count).for_each(|_| parser.read(&body, origin));
+                    for _ in 0..count {
+                        parser.read(&body, origin);
+                    }
                     Ok(())
                 })?
             }
             Purpose::ForEach(parameter, values) => {
-                let (parameters, calls) = ([parameter], self.state.macros.calls);
+                let parameters = [parameter];
+                let calls = self.state.macros.calls;
                 let mut texts = values.iter().map(|value| substitute(&body, &parameters, &[value], calls));
                 self.expand(|parser, origin| texts.try_for_each(|text| parser.read_made(&text, origin)))?;
             }
@@ -247,7 +255,8 @@ impl Parser<'_> {
 
     /// Reads the texts of one expansion, up to any `.exitm`.
     fn expand(&mut self, read: impl FnOnce(&mut Self, Origin) -> Parsed) -> Parsed {
-        let (origin, open) = (Origin::At(self.loc), self.state.macros.conditionals.len());
+        let origin = Origin::At(self.loc);
+        let open = self.state.macros.conditionals.len();
         self.state.macros.active += 1;
         let outcome = self.nested(|parser| read(parser, origin));
         let state = &mut self.state.macros;
@@ -260,7 +269,8 @@ impl Parser<'_> {
 
     /// `NAME [[PARAMETER=]ARGUMENT]...`
     pub(super) fn call(&mut self, called: &Macro, cursor: &mut Cursor) -> Parsed {
-        let (mut arguments, mut position) = (vec![&b""[..]; called.parameters.len()], 0);
+        let mut arguments = vec![&b""[..]; called.parameters.len()];
+        let mut position = 0;
         let has_room = memchr::memchr_iter(b',', cursor.rest()).count() < called.parameters.len()
             || called.parameters.last().is_some_and(|last| last.takes_the_rest);
         let commas = if has_room { Commas::Separate } else { Commas::Bracketed };
@@ -268,7 +278,10 @@ impl Parser<'_> {
             let mut after = *cursor;
             let name = Some(after.word()).filter(|_| after.eat(b'=') && after.peek() != b'=');
             match called.parameters.iter().position(|parameter| Some(&parameter.name[..]) == name) {
-                Some(named) => (position, *cursor) = (named, after),
+                Some(named) => {
+                    position = named;
+                    *cursor = after;
+                }
                 None if position == arguments.len() => return Err("the macro is given too many arguments".into()),
                 None => {}
             }
@@ -319,7 +332,9 @@ fn argument<'t>(cursor: &mut Cursor<'t>, commas: Commas) -> Parsed<&'t [u8]> {
         return cursor.quoted();
     }
     let is_operand = |byte: u8| is_name_byte(byte) || b"%*-([{}\"'\\".contains(&byte);
-    let (text, mut end, mut depth) = (cursor.rest(), 0, 0u32);
+    let text = cursor.rest();
+    let mut end = 0;
+    let mut depth = 0u32;
     while let Some(&byte) = text.get(end) {
         match byte {
             b',' if depth == 0 || commas == Commas::Separate => break,
@@ -347,7 +362,8 @@ fn are_same(cursor: &mut Cursor) -> Parsed<bool> {
         cursor.take_while(|byte| byte != b',')
     };
     cursor.expect(b',')?;
-    let (first, second) = (first.trim_ascii_end(), cursor.take_rest());
+    let first = first.trim_ascii_end();
+    let second = cursor.take_rest();
     let words = |text| {
         let runs = <[u8]>::chunk_by(text, |&left, &right| is_name_byte(left) && is_name_byte(right));
         runs.filter(|run| !run[0].is_ascii_whitespace())
@@ -357,7 +373,9 @@ fn are_same(cursor: &mut Cursor) -> Parsed<bool> {
 
 /// `"STRING", "STRING"`
 fn are_same_strings(cursor: &mut Cursor) -> Parsed<bool> {
-    let (first, (), second) = (cursor.string()?, cursor.expect(b',')?, cursor.string()?);
+    let first = cursor.string()?;
+    cursor.expect(b',')?;
+    let second = cursor.string()?;
     Ok(first == second)
 }
 

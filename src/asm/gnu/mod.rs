@@ -85,7 +85,9 @@ pub fn assemble(
     let mut no_placeholders = |_, _, _: &mut Symbols| None;
     let mut parser = Parser::new(&mut assembler, &mut state, diagnostics, &mut no_placeholders);
     parser.read(&options.prelude, Origin::At(Loc::NONE));
-    sources.iter().for_each(|&source| parser.read_source(source));
+    for &source in sources.iter() {
+        parser.read_source(source);
+    }
     state.finish(assembler, diagnostics)
 }
 
@@ -166,7 +168,9 @@ impl State {
         self.macros.finish(diagnostics);
         sections::define_names(&mut assembler);
         self.symbols.finish(&mut assembler.symbols, diagnostics);
-        self.own_files.into_iter().for_each(|files| assembler.describe_source(files));
+        if let Some(files) = self.own_files {
+            assembler.describe_source(files);
+        }
         if diagnostics.has_errors() { Err(Reported) } else { assembler.finish(diagnostics) }
     }
 }
@@ -221,7 +225,8 @@ impl<'a> Parser<'a> {
                 }
                 continue;
             }
-            let (whole, loc) = (cursor.rest(), self.locate(origin, &cursor));
+            let whole = cursor.rest();
+            let loc = self.locate(origin, &cursor);
             self.loc = loc;
             match (self.statement(&mut cursor), origin) {
                 (Ok(()), _) => {}
@@ -252,7 +257,8 @@ impl<'a> Parser<'a> {
         let loc = self.loc;
         self.depth += 1;
         let outcome = read(self);
-        (self.depth, self.loc) = (self.depth - 1, loc);
+        self.depth -= 1;
+        self.loc = loc;
         outcome
     }
 

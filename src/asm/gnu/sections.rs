@@ -57,8 +57,11 @@ impl Parser<'_> {
             0 | b',' => return Err(cursor.expected("the name of a section")),
             _ => cursor.take_while(|byte| byte != b',' && !byte.is_ascii_whitespace()).to_vec(),
         };
-        let (mut spec, mut identity) = (SectionSpec::named(&name), Identity::default());
-        let (mut subsection, mut is_comdat, mut has_more) = (0, false, cursor.eat(b','));
+        let mut spec = SectionSpec::named(&name);
+        let mut identity = Identity::default();
+        let mut subsection = 0;
+        let mut is_comdat = false;
+        let mut has_more = cursor.eat(b',');
         if has_more && cursor.peek().is_ascii_digit() {
             subsection = self.bounded(cursor)?;
             has_more = cursor.eat(b',');
@@ -78,13 +81,15 @@ impl Parser<'_> {
 
     /// The flags of `.section` and what follows them. Says whether the section's group is a COMDAT.
     fn attributes(&mut self, cursor: &mut Cursor, spec: &mut SectionSpec, identity: &mut Identity) -> Parsed<bool> {
-        let (mut is_comdat, implied) = (false, std::mem::take(&mut spec.flags));
+        let mut is_comdat = false;
+        let implied = std::mem::take(&mut spec.flags);
         for letter in cursor.string()? {
             match SECTION_FLAGS.iter().find(|row| row.0 == letter) {
                 Some(row) => spec.flags |= row.1,
                 None if letter == b'?' => {
                     let current = self.assembler.current_section();
-                    (identity.group, is_comdat) = (current.identity.group, current.is_comdat);
+                    identity.group = current.identity.group;
+                    is_comdat = current.is_comdat;
                 }
                 None => return Err(format!("unknown section flag '{}'", letter.escape_ascii())),
             }
@@ -154,7 +159,8 @@ impl Parser<'_> {
     /// `.ident "TEXT"` adds to `.comment`.
     pub(super) fn ident(&mut self, cursor: &mut Cursor) -> Parsed {
         let spec = SectionSpec { name: b".comment", kind: SHT_PROGBITS, flags: SHF_MERGE | SHF_STRINGS, entry_size: 1 };
-        let (current, comment) = (self.assembler.current, self.assembler.section(spec, Identity::default()));
+        let current = self.assembler.current;
+        let comment = self.assembler.section(spec, Identity::default());
         self.assembler.switch_to(comment, 0);
         if self.assembler.buffer().data.is_empty() {
             self.assembler.buffer().data.push(0);

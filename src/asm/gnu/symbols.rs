@@ -129,7 +129,10 @@ impl Parser<'_> {
             symbols[symbol].binding = None;
             symbol = symbols.named(name, self.loc);
             let fresh = &mut symbols[symbol];
-            (fresh.binding, fresh.visibility, fresh.kind, fresh.size) = (binding, visibility, kind, size);
+            fresh.binding = binding;
+            fresh.visibility = visibility;
+            fresh.kind = kind;
+            fresh.size = size;
         }
         symbols.define(symbol, Definition::Equal(value), self.loc)
     }
@@ -190,7 +193,8 @@ impl Parser<'_> {
         let symbol = &mut self.assembler.symbols[symbol];
         symbol.kind = row.ok_or_else(|| format!("unsupported symbol type '{name}'"))?.2;
         if name == "gnu_unique_object" {
-            (symbol.is_unique, symbol.binding) = (true, symbol.binding.or(Some(Binding::Global)));
+            symbol.is_unique = true;
+            symbol.binding = symbol.binding.or(Some(Binding::Global));
         }
         Ok(())
     }
@@ -207,16 +211,19 @@ impl Parser<'_> {
         let id = self.first_symbol(cursor)?;
         let size: u64 = self.bounded(cursor)?;
         let given = self.optional_number(cursor)?.map(alignment).transpose()?;
-        let (assembler, loc) = (&mut *self.assembler, self.loc);
+        let assembler = &mut *self.assembler;
+        let loc = self.loc;
         let symbol = &mut assembler.symbols[id];
         let is_repeated = matches!(symbol.definition, Definition::Common { .. }) && symbol.size == (size as i64).into();
-        (symbol.size, symbol.kind) = ((size as i64).into(), STT_OBJECT);
+        symbol.size = (size as i64).into();
+        symbol.kind = STT_OBJECT;
         if binding.or(symbol.binding) != Some(Binding::Local) {
             let align = given.unwrap_or(size.min(16).next_power_of_two());
             return if is_repeated { Ok(()) } else { assembler.symbols.define(id, Definition::Common { align }, loc) };
         }
         let natural = if binding.is_some() { 1 << size.clamp(1, 8).ilog2() } else { 1 };
-        let (current, bss) = (assembler.current, assembler.section(SectionSpec::named(b".bss"), Identity::default()));
+        let current = assembler.current;
+        let bss = assembler.section(SectionSpec::named(b".bss"), Identity::default());
         assembler.switch_to(bss, 1);
         assembler.align(given.unwrap_or(natural), u64::MAX, None, loc);
         let place = Definition::At(assembler.position());

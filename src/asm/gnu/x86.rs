@@ -56,7 +56,8 @@ impl Parser<'_> {
         };
         let outcome = outcome.ok_or_else(|| unknown_instruction(&name)).and_then(|mnemonic| {
             mnemonic.complete(&mut operands);
-            (head.op, head.size) = (mnemonic.op, mnemonic.size);
+            head.op = mnemonic.op;
+            head.size = mnemonic.size;
             self.check_marks(head.op, &operands, &marks)?;
             self.adapt(&mut head, &mut operands, &marks);
             self.imply_size(&mut head, &operands, &marks);
@@ -70,7 +71,8 @@ impl Parser<'_> {
     pub(super) fn register(&self, cursor: &mut Cursor) -> Option<Reg> {
         let mut after = *cursor;
         let has_sign = after.eat(b'%');
-        let (names, is_possible) = (&self.state.register_names, has_sign || self.state.has_bare_registers);
+        let names = &self.state.register_names;
+        let is_possible = has_sign || self.state.has_bare_registers;
         if !is_possible && names.is_empty() {
             return None;
         }
@@ -155,12 +157,15 @@ impl Parser<'_> {
             (Op::Jmp, _) if is_far => head.op = Op::Ljmp,
             (Op::Call, _) if is_far => head.op = Op::Lcall,
             (Op::Int, [Operand::Imm(number)]) if number.constant() == Some(3) => {
-                (head.op, *operands) = (Op::Int3, Operands::new())
+                head.op = Op::Int3;
+                *operands = Operands::new();
             }
             (Op::Xchg, [a, b])
                 if a == b && *a == Reg::general(RAX, Size::Qword).into() && head.mode == Mode::Bits64 =>
             {
-                (head.op, head.size, *operands) = (Op::Nop, None, Operands::new());
+                head.op = Op::Nop;
+                head.size = None;
+                *operands = Operands::new();
             }
             (Op::In | Op::Out, [_]) => {
                 let data = Reg::general(RAX, head.size.unwrap_or(head.mode.operand_size()));
@@ -297,7 +302,9 @@ fn att_mnemonic(name: &[u8], operands: &mut Operands) -> Option<Mnemonic> {
 /// If this is a string instruction, moves what its operands say into `head`.
 fn string_instruction(name: &[u8], operands: &mut Operands, head: &mut Instruction) -> Option<Mnemonic> {
     let (suffix, members) = STRINGS.iter().find_map(|row| Some((name.strip_prefix(row.0.as_bytes())?, row.1)))?;
-    let (mut size, mut segment, mut address_size) = (att::string_size(suffix)?, head.segment, head.address_size);
+    let mut size = att::string_size(suffix)?;
+    let mut segment = head.segment;
+    let mut address_size = head.address_size;
     let has_registers = !matches!(members[0], Op::Movsb | Op::Cmpsb);
     for operand in operands.iter() {
         let given = match *operand {
@@ -319,7 +326,8 @@ fn string_instruction(name: &[u8], operands: &mut Operands, head: &mut Instructi
         }
     }
     let op = if let [only] = members { only } else { members.get((size? as u32).ilog2() as usize)? };
-    (head.segment, head.address_size) = (segment, address_size);
+    head.segment = segment;
+    head.address_size = address_size;
     operands.clear();
     Some((*op).into())
 }

@@ -73,7 +73,8 @@ fn dwarf_number(arch: Arch, Reg { class, number }: Reg) -> Option<u8> {
 
 impl Parser<'_> {
     fn set_mode(&mut self, mode: Mode) -> Parsed {
-        (self.assembler.mode, self.state.has_wide_stack) = (mode, false);
+        self.assembler.mode = mode;
+        self.state.has_wide_stack = false;
         Ok(())
     }
 

@@ -36,7 +36,8 @@ pub fn adapt(head: &mut Instruction, written: &mut Written) -> Result<(), Mismat
         (Op::Mov, [Operand::Reg(segment), Operand::Mem(mem)] | [Operand::Mem(mem), Operand::Reg(segment)])
             if segment.is_segment() && mem.size == Some(Size::Qword) =>
         {
-            (head.prefixes, mem.size) = (head.prefixes | Prefixes::REX_W, None);
+            head.prefixes |= Prefixes::REX_W;
+            mem.size = None;
         }
         (Op::Pinsrb | Op::Vpinsrb, [.., Operand::Reg(source @ Reg { class: Class::Byte, .. }), _]) => {
             source.class = Class::Dword;

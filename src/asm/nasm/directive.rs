@@ -122,10 +122,13 @@ impl Program<'_> {
     }
 
     fn align_section(&mut self, boundary: i64) -> Parsed {
-        let (boundary, id) = (alignment(boundary)?, self.assembler.section_of(self.assembler.current));
+        let boundary = alignment(boundary)?;
+        let id = self.assembler.section_of(self.assembler.current);
         if self.absolute.is_none() {
-            let (section, placement) = (&mut self.assembler.sections[id.index()], &mut self.placements[id.index()]);
-            (section.align, placement.align) = (section.align.max(boundary), placement.align.max(Some(boundary)));
+            let section = &mut self.assembler.sections[id.index()];
+            let placement = &mut self.placements[id.index()];
+            section.align = section.align.max(boundary);
+            placement.align = placement.align.max(Some(boundary));
         }
         Ok(())
     }
@@ -133,7 +136,8 @@ impl Program<'_> {
     /// Gives the current section, which is new, what its name implies.
     pub(super) fn begin_section(&mut self) -> Parsed {
         self.placements.push(Placement { loc: self.place.loc, ..Placement::default() });
-        let (id, word) = (self.assembler.section_of(self.assembler.current), self.assembler.arch.word_size());
+        let id = self.assembler.section_of(self.assembler.current);
+        let word = self.assembler.arch.word_size();
         let section = self.assembler.current_section();
         (section.kind, section.flags, section.align) = match (&section.name[..], self.format) {
             (b".bss", _) => (SHT_NOBITS, section.flags, 4),
@@ -164,7 +168,8 @@ impl Program<'_> {
             self.begin_section()?;
         }
         while let Some(attribute) = cursor.peek() {
-            let (section, is_flat) = (self.assembler.current_section(), self.format == Format::Flat);
+            let section = self.assembler.current_section();
+            let is_flat = self.format == Format::Flat;
             if let Some(kind) = cursor.keyword(SECTION_KINDS) {
                 section.kind = kind;
             } else if let Some((flag, is_set)) = cursor.keyword(FLAGS) {
@@ -185,7 +190,8 @@ impl Program<'_> {
 
     /// Takes an attribute that places a section in a flat file, if one comes next.
     fn placement(&mut self, cursor: &mut Cursor) -> Parsed<bool> {
-        let (index, mut after) = (self.assembler.section_of(self.assembler.current).index(), *cursor);
+        let index = self.assembler.section_of(self.assembler.current).index();
+        let mut after = *cursor;
         let Some(name) = after.take().filter(|_| after.eat("=")) else { return Ok(false) };
         match &name.text.to_ascii_lowercase()[..] {
             b"start" => self.placements[index].start = Some(self.number(&mut after)? as u64),

@@ -106,7 +106,8 @@ impl Linear {
                 None => self.terms.push(term),
             }
         }
-        (self.is_unknown, self.label) = (self.is_unknown || other.is_unknown, self.label.or(other.label));
+        self.is_unknown = self.is_unknown || other.is_unknown;
+        self.label = self.label.or(other.label);
         self.number = if self.is_unknown { 0 } else { self.number.wrapping_add(other.number) };
         self.terms.retain(|term| term.times != 0 && !(self.is_unknown && matches!(term.factor, Factor::Base(_))));
         self
@@ -115,7 +116,8 @@ impl Linear {
     fn times(mut self, factor: i64) -> Self {
         self.number = self.number.wrapping_mul(factor);
         for term in &mut self.terms {
-            (term.times, term.is_scaled) = (term.times.wrapping_mul(factor), true);
+            term.times = term.times.wrapping_mul(factor);
+            term.is_scaled = true;
         }
         self.terms.retain(|term| term.times != 0);
         self
@@ -236,8 +238,9 @@ impl Program<'_> {
         if !cursor.eat("?") {
             return Ok(test);
         }
-        let (yes, (), no) =
-            (self.conditional(cursor, depth + 1)?, cursor.expect(":")?, self.conditional(cursor, depth + 1)?);
+        let yes = self.conditional(cursor, depth + 1)?;
+        cursor.expect(":")?;
+        let no = self.conditional(cursor, depth + 1)?;
         Ok(if test.is_unknown {
             test
         } else if scalar(&test)? != 0 {

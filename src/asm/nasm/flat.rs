@@ -45,8 +45,8 @@ impl Program<'_> {
             for fixup in std::mem::take(&mut self.assembler.streams[index].0.buffer.fixups) {
                 self.fill_field(index, &fixup, &layout).map_err(|message| Fault::new(fixup.loc, message))?;
             }
-            let (offset, data) =
-                (layout.stored[index].wrapping_sub(origin), &self.assembler.streams[index].0.buffer.data);
+            let offset = layout.stored[index].wrapping_sub(origin);
+            let data = &self.assembler.streams[index].0.buffer.data;
             if data.is_empty() {
                 continue;
             } else if offset > LARGEST_OBJECT {
@@ -94,7 +94,8 @@ impl Program<'_> {
     }
 
     fn stored_addresses(&self, order: &[usize]) -> Result<Vec<u64>, Fault> {
-        let (mut addresses, mut end) = (vec![0; self.placements.len()], self.origin.unwrap_or(0) as u64);
+        let mut addresses = vec![0; self.placements.len()];
+        let mut end = self.origin.unwrap_or(0) as u64;
         for (position, &index) in order.iter().enumerate() {
             let placement = &self.placements[index];
             let align = placement.align.unwrap_or(if position == 0 { 1 } else { USUAL_ALIGNMENT });
@@ -117,7 +118,8 @@ impl Program<'_> {
         while let Some(&waiting) = all.iter().find(|&&index| addresses[index].is_none()) {
             let before = addresses.clone();
             for (position, &index) in all.iter().enumerate() {
-                let (placement, is_stored) = (&self.placements[index], position < order.len());
+                let placement = &self.placements[index];
+                let is_stored = position < order.len();
                 let align = placement.virtual_align.max(placement.align).unwrap_or(USUAL_ALIGNMENT);
                 let after = |leader: usize| Some(round_up(addresses[leader]?.wrapping_add(self.size(leader)), align));
                 let leader = placement.virtually_follows.as_ref().or(placement.follows.as_ref().filter(|_| !is_stored));
@@ -137,7 +139,8 @@ impl Program<'_> {
     }
 
     fn fill_field(&mut self, index: usize, fixup: &Fixup, layout: &Layout) -> Result<(), String> {
-        let (symbols, field) = (&self.assembler.symbols, fixup.field);
+        let symbols = &self.assembler.symbols;
+        let field = fixup.field;
         let address = |term: Option<Term>| {
             let Some(Term { symbol, .. }) = term else { return Ok(0) };
             match self.anchors.iter().find(|anchor| *anchor.1 == symbol) {

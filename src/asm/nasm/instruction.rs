@@ -65,7 +65,8 @@ impl Program<'_> {
             return Ok(());
         };
         let mnemonic = mnemonic(name).ok_or_else(|| self.unknown_instruction(&name.text))?;
-        (head.op, head.size) = (mnemonic.op, mnemonic.size);
+        head.op = mnemonic.op;
+        head.size = mnemonic.size;
         let mut written = self.operands(cursor, &mut head)?;
         mnemonic.complete(&mut written.operands);
         // These have 64 bits without being told.
@@ -126,7 +127,8 @@ impl Program<'_> {
 
     /// Whether a short jump from here reaches its target, as far as this pass knows.
     fn is_near(&self, head: &Instruction, written: &Written) -> bool {
-        let (here, mut prefixes) = (self.here(), Vec::new());
+        let here = self.here();
+        let mut prefixes = Vec::new();
         head.write_prefixes_alone(&mut prefixes);
         let drift = written.immediate.label.map_or(0, |label| self.labels.expected_drift(label));
         let distance =

@@ -90,8 +90,11 @@ impl Labels {
 
     pub fn start_pass(&mut self) {
         self.scope.clear();
-        (self.passes, self.drift) = (self.passes + 1, 0);
-        self.all.iter_mut().for_each(|label| label.previous = std::mem::take(&mut label.now).value);
+        self.passes += 1;
+        self.drift = 0;
+        for label in &mut self.all {
+            label.previous = std::mem::take(&mut label.now).value;
+        }
     }
 }
 
@@ -109,7 +112,8 @@ impl Program<'_> {
     pub(super) fn label_value(&mut self, name: &[u8]) -> Linear {
         let id = self.labels.id(name);
         let label = &mut self.labels.all[id];
-        (label.now.is_used, label.now.is_used_early) = (true, label.now.is_used_early || !label.now.is_defined);
+        label.now.is_used = true;
+        label.now.is_used_early = label.now.is_used_early || !label.now.is_defined;
         if let Some(address) = if label.now.is_defined { label.now.value } else { label.previous.or(label.now.value) } {
             return Linear { label: Some(id), ..address.into() };
         }
@@ -130,7 +134,9 @@ impl Program<'_> {
         if now.is_defined && now.value != value {
             return Err(format!("symbol '{}' is already defined", diag::text(name)));
         }
-        (now.is_defined, now.value, now.loc) = (true, value, self.place.loc);
+        now.is_defined = true;
+        now.value = value;
+        now.loc = self.place.loc;
         Ok(id)
     }
 
@@ -156,8 +162,10 @@ impl Program<'_> {
         while !cursor.is_at_end() {
             let id = self.labels.id(cursor.name()?);
             let symbol = self.symbol(id);
-            let (facts, entry) = (&mut self.labels.all[id].now, &mut self.assembler.symbols[symbol]);
-            (facts.is_used, entry.binding) = (true, entry.binding.or(binding));
+            let facts = &mut self.labels.all[id].now;
+            let entry = &mut self.assembler.symbols[symbol];
+            facts.is_used = true;
+            entry.binding = entry.binding.or(binding);
             if binding.is_none() {
                 facts.is_external = true;
                 facts.value.get_or_insert(Address { base: Some(Base::External(id)), offset: 0 });
@@ -185,7 +193,8 @@ impl Program<'_> {
     /// `common NAME SIZE[:ALIGNMENT]`
     pub(super) fn common(&mut self, cursor: &mut Cursor) -> Parsed {
         let name = cursor.name()?;
-        let (id, size) = (self.labels.id(name), self.number(cursor)?);
+        let id = self.labels.id(name);
+        let size = self.number(cursor)?;
         let align = crate::asm::section::alignment(if cursor.eat(":") { self.number(cursor)? } else { 1 })?;
         self.define(name, Some(Address { base: Some(Base::External(id)), offset: 0 }))?;
         let symbol = self.symbol(id);

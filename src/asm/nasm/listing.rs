@@ -29,7 +29,10 @@ impl Transcript {
     /// Adds bytes of a section to the last line.
     pub fn bytes(&mut self, section: usize, bytes: Range<usize>) {
         match self.entries.last_mut() {
-            Some(last) if last.bytes.is_empty() => (last.section, last.bytes) = (section, bytes),
+            Some(last) if last.bytes.is_empty() => {
+                last.section = section;
+                last.bytes = bytes;
+            }
             Some(last) if last.section == section && last.bytes.end == bytes.start => last.bytes.end = bytes.end,
             Some(&mut Entry { number, .. }) => self.entries.push(Entry { number, text: Vec::new(), section, bytes }),
             None => {}

@@ -102,7 +102,8 @@ impl<'t> Float<'t> {
 fn slightly_less(text: &str) -> String {
     let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
     let Some(last) = mantissa.rfind(|digit| matches!(digit, '1'..='9')) else { return text.into() };
-    let (lowered, point) = (char::from(mantissa.as_bytes()[last] - 1), if mantissa.contains('.') { "" } else { "." });
+    let lowered = char::from(mantissa.as_bytes()[last] - 1);
+    let point = if mantissa.contains('.') { "" } else { "." };
     format!(
         "{}{lowered}{}{point}{}e{exponent}",
         &mantissa[..last],

@@ -102,7 +102,9 @@ pub fn assemble(
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Assembled, Reported> {
-    let (mut labels, mut included, mut load) = (Labels::default(), Default::default(), 0.0);
+    let mut labels = Labels::default();
+    let mut included = Default::default();
+    let mut load = 0.0;
     for pass in 1.. {
         labels.start_pass();
         let program = Program::new(format, options, &mut labels, diagnostics);

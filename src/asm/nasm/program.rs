@@ -156,7 +156,8 @@ impl<'a> Program<'a> {
 
     /// Tokens have no places of their own, so a message points at the first word that it quotes, if its line has that.
     fn subject(&self, start: Loc, message: &str) -> Option<Loc> {
-        let (at, word) = (self.diagnostics.sources.position(start)?, message.split('\'').nth(1)?.as_bytes());
+        let at = self.diagnostics.sources.position(start)?;
+        let word = message.split('\'').nth(1)?.as_bytes();
         let line = at.source.text[at.offset..].split(|byte| b"\n;".contains(byte)).next()?;
         let is_in_word =
             |offset: usize| line.get(offset).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -172,7 +173,8 @@ impl<'a> Program<'a> {
     }
 
     pub fn here(&self) -> Address {
-        let (start, size) = (self.section_start(), self.assembler.position().offset as i64);
+        let start = self.section_start();
+        let size = self.assembler.position().offset as i64;
         Address { offset: start.offset.wrapping_add(self.absolute.map_or(size, |absolute| absolute.size)), ..start }
     }
 
@@ -194,7 +196,8 @@ impl<'a> Program<'a> {
             let directive = cursor.take_if(directive::find_bracketed).ok_or_else(|| cursor.expected("a directive"))?;
             return directive(self, cursor).and_then(|()| cursor.expect_end());
         }
-        let (cursor, mut after) = (&mut Cursor::new(tokens), Cursor::new(tokens));
+        let cursor = &mut Cursor::new(tokens);
+        let mut after = Cursor::new(tokens);
         if let Some(first) = after.take().filter(|first| first.kind == Kind::Name) {
             let has_colon = after.eat(":");
             if after.eat("equ") {
@@ -239,18 +242,25 @@ impl<'a> Program<'a> {
         cursor: &mut Cursor,
         item: &mut dyn FnMut(&mut Self, &mut Cursor) -> Parsed,
     ) -> Parsed {
-        let (text, start, absolute) = (*cursor, self.here().offset, self.absolute);
-        let (reserved, buffer) = (self.assembler.stream().reserved, self.assembler.buffer());
-        let (stored, fixups) = (buffer.data.len(), buffer.fixups.len());
+        let text = *cursor;
+        let start = self.here().offset;
+        let absolute = self.absolute;
+        let reserved = self.assembler.stream().reserved;
+        let buffer = self.assembler.buffer();
+        let stored = buffer.data.len();
+        let fixups = buffer.fixups.len();
         item(self, cursor)?;
         let stores_nothing = self.assembler.current_section().stores_nothing();
-        let (size, buffer) = (self.here().offset.wrapping_sub(start) as u64, self.assembler.buffer());
-        let (is_reserved, has_fixups) = (buffer.data.len() == stored, buffer.fixups.len() > fixups);
+        let size = self.here().offset.wrapping_sub(start) as u64;
+        let buffer = self.assembler.buffer();
+        let is_reserved = buffer.data.len() == stored;
+        let has_fixups = buffer.fixups.len() > fixups;
         if count == 0 || stores_nothing && !is_reserved && self.absolute.is_none() {
             let is_lost = count > 0 && (has_fixups || buffer.data[stored..].iter().any(|&byte| byte != 0));
             buffer.data.truncate(stored);
             buffer.fixups.truncate(fixups);
-            (self.assembler.stream().reserved, self.absolute) = (reserved, absolute);
+            self.assembler.stream().reserved = reserved;
+            self.absolute = absolute;
 
             if is_lost {
                 self.warn(

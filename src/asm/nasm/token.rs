@@ -138,7 +138,8 @@ fn string_length(text: &[u8]) -> usize {
 }
 
 fn number_length(text: &[u8]) -> usize {
-    let (mut end, mut is_hex) = (1, text[0] == b'$');
+    let mut end = 1;
+    let mut is_hex = text[0] == b'$';
     while let Some(byte) = text.get(end).map(u8::to_ascii_lowercase) {
         let next = text.get(end + 1).map_or(0, u8::to_ascii_lowercase);
         let is_exponent = |letter| letter == b'p' || letter == b'e' && !is_hex;

@@ -134,7 +134,8 @@ impl Library {
             }
             (path, compile(path, text, &library.options(if is_glue { Goal::Size } else { Goal::Speed })))
         });
-        let (mut members, mut helpers) = (Vec::new(), Vec::new());
+        let mut members = Vec::new();
+        let mut helpers = Vec::new();
         for (path, object) in compiled {
             let object = object.with_context(|| format!("cannot build tc's own runtime: '{path}' does not compile"))?;
             match path.strip_prefix("libc/").map(|name| name.replace('/', "-")) {

@@ -44,7 +44,8 @@ fn renumber(
     symbols: &[Symbol<'static>],
     shared: &HashMap<SymbolId, Symbol<'static>>,
 ) -> Vec<Symbol<'static>> {
-    let (mut own, mut new_ids) = (Vec::new(), HashMap::new());
+    let mut own = Vec::new();
+    let mut new_ids = HashMap::new();
     let moved = |symbol: &Symbol<'static>| Symbol { place: Place::Section(SectionId(0)), ..symbol.clone() };
     for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.place == Place::Section(id)) {
         new_ids.insert(SymbolId::new(index), SymbolId::push(&mut own, moved(symbol)));

@@ -13,7 +13,8 @@ use crate::ir::{self, Base, Callee, Op, Passing, SlotId, Type, Value};
 impl Builder<'_> {
     /// Gives the scalar result, if there is one, with unspecified upper bits.
     pub(super) fn call(&mut self, call: CallId, expr: ExprId) -> Value {
-        let (body, call) = (self.body, &self.body.calls[call]);
+        let body = self.body;
+        let call = &self.body.calls[call];
         let arguments = &body.arguments[call.arguments.start as usize..call.arguments.end as usize];
         let mut values = SmallVec::<[Value; 8]>::from_elem(NO_VALUE, arguments.len());
         // Last first, as gcc does on x86. What needs no computing waits until the end, so that it holds no register.
@@ -66,7 +67,9 @@ impl Builder<'_> {
     }
 
     fn receive_in(&mut self, slot: Option<SlotId>) {
-        slot.into_iter().for_each(|slot| self.touch(Base::Slot(slot).into(), None));
+        if let Some(slot) = slot {
+            self.touch(Base::Slot(slot).into(), None);
+        }
     }
 
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, expr: ExprId) -> Value {

@@ -34,7 +34,8 @@ impl Builder<'_> {
             }
             ExprKind::Binary(..) => return self.binary_chain(expr),
             ExprKind::Convert(operand) => {
-                let (value, from) = (self.value(operand), self.body.exprs[operand].ty.class());
+                let value = self.value(operand);
+                let from = self.body.exprs[operand].ty.class();
                 return self.convert(value, self.model.as_converted(from), (self.machine_type(expr), self.sign(expr)));
             }
             ExprKind::Unary(op, operand) => Op::Unary(op, self.value(operand)),
@@ -107,7 +108,8 @@ impl Builder<'_> {
 
     /// A binary operator, and those in its left operand. There can be any number of them.
     fn binary_chain(&mut self, expr: ExprId) -> Value {
-        let (outer, mut first) = (self.chain.len(), expr);
+        let outer = self.chain.len();
+        let mut first = expr;
         while let ExprKind::Binary(op, left, right) = self.body.exprs[first].kind
             && !(matches!(op, BinaryOp::Add | BinaryOp::Sub) && first != expr && self.is_displacement(left, right))
         {
@@ -121,7 +123,8 @@ impl Builder<'_> {
             let ExprKind::Binary(op, _, right) = self.body.exprs[link].kind else {
                 unreachable!("the chain has no others")
             };
-            let (right, ty) = (self.value(right), self.machine_type(link).widened());
+            let right = self.value(right);
+            let ty = self.machine_type(link).widened();
             let keeps_object = self.is_optimizing && result.is_some() && self.body.exprs[link].ty.is(Class::Pointer);
             let (left, right) = match result {
                 Some(left) => (left, right),
@@ -159,8 +162,16 @@ impl Builder<'_> {
             ExprKind::Copy { target, value, size } => _ = self.copy(target, value, size),
             ExprKind::Zero { target, size } => self.zero(target, size),
             ExprKind::Statement(statement) => self.statement(statement),
-            ExprKind::Sequence(steps) => self.body.list(steps).for_each(|step| self.effect(step)),
-            ExprKind::Comma(first, last) => [first, last].into_iter().for_each(|side| self.effect(side)),
+            ExprKind::Sequence(steps) => {
+                for step in self.body.list(steps) {
+                    self.effect(step);
+                }
+            }
+            ExprKind::Comma(first, last) => {
+                for side in [first, last] {
+                    self.effect(side);
+                }
+            }
             ExprKind::Convert(_) if is_scalar && self.accesses_float_environment() => _ = self.value(expr),
             ExprKind::Convert(operand) => self.effect(operand),
             ExprKind::AddressOf(object) => _ = self.address(object),
@@ -178,7 +189,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn optional_effect(&mut self, expr: Option<ExprId>) {
-        expr.into_iter().for_each(|expr| self.effect(expr));
+        if let Some(expr) = expr {
+            self.effect(expr);
+        }
     }
 
     /// Converts between any two scalar types, given as they are in memory.
@@ -204,7 +217,8 @@ impl Builder<'_> {
         (from, from_sign): (Type, Sign),
         (to, to_sign): (Type, Sign),
     ) -> Value {
-        let (held, wanted) = (from.widened(), to.widened());
+        let held = from.widened();
+        let wanted = to.widened();
         if wanted.size() > held.size() {
             return self.emit(Op::Extend { value, from: held, sign: from_sign }, wanted);
         }

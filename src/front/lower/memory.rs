@@ -73,7 +73,8 @@ impl Builder<'_> {
 
     /// Where a word-sized expression points. Constants that are added to it become the offset.
     pub(super) fn pointee(&mut self, mut pointer: ExprId) -> Address {
-        let (body, mut distance) = (self.body, 0_i64);
+        let body = self.body;
+        let mut distance = 0_i64;
         let address = loop {
             pointer = match body.exprs[pointer].kind {
                 ExprKind::AddressOf(object) => break self.address(object),
@@ -141,7 +142,8 @@ impl Builder<'_> {
     fn assemble(&mut self, elements: impl ExactSizeIterator<Item = ExprId>, slot: SlotId) -> Address {
         let stride = self.out.slots[slot].size as usize / elements.len();
         for (index, element) in elements.enumerate() {
-            let (value, access) = (self.value(element), Access::plain(self.machine_type(element)));
+            let value = self.value(element);
+            let access = Access::plain(self.machine_type(element));
             self.store(Address { base: Base::Slot(slot), offset: (index * stride) as i32 }, value, access);
         }
         Base::Slot(slot).into()
@@ -149,9 +151,11 @@ impl Builder<'_> {
 
     #[inline]
     pub(super) fn place(&mut self, expr: ExprId) -> Place {
-        let (node, ty) = (&self.body.exprs[expr], self.machine_type(expr));
+        let node = &self.body.exprs[expr];
+        let ty = self.machine_type(expr);
         let is_atomic = node.ty.has(Qualifiers::ATOMIC) && ty.size() <= Type::I64.size();
-        let (mut ordering, mut bits) = (is_atomic.then_some(Ordering::Sequential), None);
+        let mut ordering = is_atomic.then_some(Ordering::Sequential);
+        let mut bits = None;
         let align = match node.kind {
             ExprKind::Atomic { ordering: given, .. } => {
                 return Place { access: atomic(ty, given), ..self.plain_place(expr, ty) };

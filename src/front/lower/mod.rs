@@ -104,9 +104,13 @@ impl Lowerer {
         };
         let entry = builder.new_block();
         builder.open(entry);
-        body.head.prologue.into_iter().for_each(|prologue| builder.statement(prologue));
+        if let Some(prologue) = body.head.prologue {
+            builder.statement(prologue);
+        }
         builder.statement(body.head.root.expect("the function was read without errors"));
-        body.head.root.into_iter().for_each(|root| builder.reach_end(root));
+        if let Some(root) = body.head.root {
+            builder.reach_end(root);
+        }
         builder.terminate(Op::Return(None));
         builder.place_shared_guards(None);
         builder.place_dropped_labels();
@@ -122,7 +126,9 @@ impl Lowerer {
 
     fn start(&mut self, body: &Body) {
         let out = &mut self.function;
-        (out.symbol, out.loc, out.signature) = (body.head.symbol, body.head.loc, body.head.signature);
+        out.symbol = body.head.symbol;
+        out.loc = body.head.loc;
+        out.signature = body.head.signature;
         out.calls_returns_twice = body.head.calls_returns_twice;
         out.debug = body.head.debug;
         out.inlined.clear();

@@ -20,14 +20,18 @@ impl Sema<'_> {
     /// A complex number or vector of type `ty`.
     pub(super) fn elements(&mut self, mut elements: Vec<ExprId>, ty: Type, loc: Loc) -> ExprId {
         let element_type = self.types.base(ty);
-        elements.iter_mut().for_each(|element| *element = self.convert(*element, element_type));
-        let (elements, slot) = (self.body.add_list(elements), self.new_slot(ty));
+        for element in elements.iter_mut() {
+            *element = self.convert(*element, element_type);
+        }
+        let elements = self.body.add_list(elements);
+        let slot = self.new_slot(ty);
         self.add(ExprKind::Elements { elements, slot }, ty.unqualified(), loc)
     }
 
     /// Expressions for the elements of a complex number or vector, which can be repeated after `setup`.
     pub(super) fn split(&mut self, value: ExprId, setup: &mut Vec<ExprId>) -> Vec<ExprId> {
-        let (whole, element) = (self.saved(value, setup), self.types.base(self.ty(value)));
+        let whole = self.saved(value, setup);
+        let element = self.types.base(self.ty(value));
         if let ExprKind::Elements { elements, .. } = self.kind(whole) {
             return self.body.list(elements).collect();
         }
@@ -47,13 +51,16 @@ impl Sema<'_> {
     }
 
     pub(super) fn common_complex(&mut self, a: Type, b: Type) -> Type {
-        let (a, b) = (self.real_type(a), self.real_type(b));
+        let a = self.real_type(a);
+        let b = self.real_type(b);
         self.types.complex_of(if self.types.same(a, b) { a } else { self.types.common(a, b) })
     }
 
     /// Converts from or to a complex type.
     pub(super) fn convert_complex(&mut self, value: ExprId, to: Type) -> ExprId {
-        let (part, loc, mut setup) = (self.real_type(to), self.loc(value), Vec::new());
+        let part = self.real_type(to);
+        let loc = self.loc(value);
+        let mut setup = Vec::new();
         if self.types.compatible_unqualified(self.ty(value), to) {
             return value;
         }
@@ -67,16 +74,19 @@ impl Sema<'_> {
     }
 
     pub(super) fn complex_truth(&mut self, value: ExprId) -> ExprId {
-        let (loc, mut setup) = (self.loc(value), Vec::new());
+        let loc = self.loc(value);
+        let mut setup = Vec::new();
         let parts = self.split(value, &mut setup);
-        let (real, imaginary) = (self.boolean(parts[0]), self.boolean(parts[1]));
+        let real = self.boolean(parts[0]);
+        let imaginary = self.boolean(parts[1]);
         let either = self.logical(Kind::OrOr, real, imaginary, loc);
         self.after(setup, either)
     }
 
     /// `__real__ operand` or `__imag__ operand`
     pub fn complex_part(&mut self, keyword: Kind, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
-        let (ty, index) = (self.ty(operand), usize::from(keyword == Kind::Imag));
+        let ty = self.ty(operand);
+        let index = usize::from(keyword == Kind::Imag);
         let part = self.real_type(ty);
         match ty.class() {
             Class::Complex if self.is_lvalue(operand) => {
@@ -95,7 +105,8 @@ impl Sema<'_> {
 
     /// Negates or complements. The complement of a complex number is its conjugate.
     pub(super) fn elementwise_unary(&mut self, op: UnaryOp, value: ExprId, loc: Loc) -> ExprId {
-        let (ty, mut setup) = (self.ty(value), Vec::new());
+        let ty = self.ty(value);
+        let mut setup = Vec::new();
         let is_conjugate = ty.is(Class::Complex) && op == UnaryOp::Not;
         let mut elements = self.split(value, &mut setup);
         for element in &mut elements[usize::from(is_conjugate)..] {
@@ -108,16 +119,19 @@ impl Sema<'_> {
 
     /// A binary operator with at least one complex operand.
     pub(super) fn complex_operator(&mut self, operator: Kind, left: ExprId, right: ExprId, loc: Loc) -> Option<ExprId> {
-        let (ty, mut setup) = (self.common_complex(self.ty(left), self.ty(right)), Vec::new());
+        let ty = self.common_complex(self.ty(left), self.ty(right));
+        let mut setup = Vec::new();
         let part = self.types.base(ty);
-        let ((a, given_b), (c, given_d)) =
-            (self.complex_parts(left, part, &mut setup), self.complex_parts(right, part, &mut setup));
+        let (a, given_b) = self.complex_parts(left, part, &mut setup);
+        let (c, given_d) = self.complex_parts(right, part, &mut setup);
         let zero = self.constant(0, part, loc);
-        let (b, d) = (given_b.unwrap_or(zero), given_d.unwrap_or(zero));
+        let b = given_b.unwrap_or(zero);
+        let d = given_d.unwrap_or(zero);
         let mut apply = |x, operator, y| self.real_operator(operator, x, y, loc);
         let parts = match (operator, given_b, given_d) {
             (Kind::EqualEqual | Kind::BangEqual, ..) => {
-                let (real, imaginary) = (apply(a, operator, c), apply(b, operator, d));
+                let real = apply(a, operator, c);
+                let imaginary = apply(b, operator, d);
                 let joint = if operator == Kind::EqualEqual { Kind::AndAnd } else { Kind::OrOr };
                 let result = self.logical(joint, real, imaginary, loc);
                 return Some(self.after(setup, result));
@@ -139,9 +153,10 @@ impl Sema<'_> {
                 if operator == Kind::Star {
                     [apply(ac, Kind::Minus, bd), apply(bc, Kind::Plus, ad)]
                 } else {
-                    let (cc, dd) = (apply(c, Kind::Star, c), apply(d, Kind::Star, d));
-                    let (norm, numerators) =
-                        (apply(cc, Kind::Plus, dd), [apply(ac, Kind::Plus, bd), apply(bc, Kind::Minus, ad)]);
+                    let cc = apply(c, Kind::Star, c);
+                    let dd = apply(d, Kind::Star, d);
+                    let norm = apply(cc, Kind::Plus, dd);
+                    let numerators = [apply(ac, Kind::Plus, bd), apply(bc, Kind::Minus, ad)];
                     numerators.map(|numerator| apply(numerator, Kind::Slash, norm))
                 }
             }

@@ -303,7 +303,10 @@ impl Sema<'_> {
         entity.loc = loc;
         entity.is_thread_local = specifiers.is_thread_local;
         match specifiers.storage {
-            Storage::Static => (entity.origin, entity.is_builtin) = (Origin::Internal, false),
+            Storage::Static => {
+                entity.origin = Origin::Internal;
+                entity.is_builtin = false;
+            }
             _ => entity.attributes.visibility = visibility,
         }
         Ok(ty)

@@ -73,7 +73,9 @@ impl Writer {
         let windows = pe::Header::new(link, &segments)?;
         self.file.resize(loaded_end.next_multiple_of(if windows.is_some() { pe::FILE_ALIGN } else { BLOCK }), 0);
         self.windows = self.windows.take().or(windows);
-        let (arch, header, sections) = (link.program.arch.arch, parsed.header, parsed.sections);
+        let arch = link.program.arch.arch;
+        let header = parsed.header;
+        let sections = parsed.sections;
         let unloaded = elf[loaded_end..header.sections_offset as usize].to_vec();
         self.programs.push(Program { arch, header, unloaded, loaded_end, sections, loader });
         Ok(())
@@ -81,12 +83,14 @@ impl Writer {
 
     /// `version` names the loaders in their users' caches.
     pub fn finish(mut self, version: &str) -> Vec<u8> {
-        let (mut systems, mut statements) = (String::new(), String::new());
+        let mut systems = String::new();
+        let mut statements = String::new();
         for program in &self.programs {
             let first = self.file.len() / BLOCK;
             self.file.extend_from_slice(&program.loader);
             self.file.resize(self.file.len().next_multiple_of(BLOCK), 0);
-            let (cpu, count) = (program.arch.name(), self.file.len() / BLOCK - first);
+            let cpu = program.arch.name();
+            let count = self.file.len() / BLOCK - first;
             let _ = writeln!(systems, "'Linux {cpu}') ape_blocks='{first} {count}' ;;");
         }
         for program in self.programs {

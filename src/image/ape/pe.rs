@@ -57,12 +57,16 @@ impl Header {
         header.put::<8>([0; DIRECTORY_COUNT as usize - 2]);
         // Windows allows no gaps between sections.
         let ends = segments.iter().skip(1).map(|next| next.address).chain([end]);
-        segments.iter().zip(ends).for_each(|(segment, end)| header.put_section(segment, base, end));
+        for (segment, end) in segments.iter().zip(ends) {
+            header.put_section(segment, base, end);
+        }
         Ok(Some(header))
     }
 
     fn put<const SIZE: usize>(&mut self, fields: impl IntoIterator<Item = u64>) {
-        fields.into_iter().for_each(|field| self.0.extend_from_slice(&field.to_le_bytes()[..SIZE]));
+        for field in fields {
+            self.0.extend_from_slice(&field.to_le_bytes()[..SIZE]);
+        }
     }
 
     fn put_section(&mut self, segment: &ProgramHeader, base: u64, end: u64) {
@@ -96,7 +100,8 @@ pub fn extract(file: &[u8]) -> Result<Vec<u8>> {
     let plain = || {
         let field = |offset| u32_at(file, offset);
         let start = field(DOS_SIZE - 4)?;
-        let (count, table) = (field(start + 4)? >> 16, start + 24 + (field(start + 20)? & 0xffff));
+        let count = field(start + 4)? >> 16;
+        let table = start + 24 + (field(start + 20)? & 0xffff);
         let mut end = table + count * SECTION_SIZE;
         for section in (table..end).step_by(SECTION_SIZE) {
             end = end.max(field(section + 16)? + field(section + 20)?);

@@ -61,7 +61,8 @@ impl<'a> Portable<'a> {
     /// The file without its symbols and debugging information, which follow all else.
     pub fn stripped(&self) -> Result<Vec<u8>> {
         const FOREIGN: &str = "only a portable executable that tc made can be stripped";
-        let (mut file, mut end) = (self.bytes.to_vec(), self.bytes.len() as u64);
+        let mut file = self.bytes.to_vec();
+        let mut end = self.bytes.len() as u64;
         for (header, place) in self.headers.iter().filter(|(header, _)| header.sections_offset != 0) {
             let elf = self.with_header(*header);
             let elf = File::parse(&elf)?;

@@ -29,17 +29,20 @@ pub fn append(link: &Link, file: &mut Vec<u8>) -> Result<()> {
 
 /// The linker has left each file's offset relative to the field that holds it.
 fn finish(file: &mut Vec<u8>, start: usize) -> Option<()> {
-    let (mut end, mut count) = (start, 0u16);
+    let mut end = start;
+    let mut count = 0u16;
     while file.get(end..)?.starts_with(DIRECTORY_ENTRY) {
         let field = end + FILE_OFFSET;
         let offset = (field as u32).wrapping_add(u32_at(file, field)? as u32);
         file[field..][..4].copy_from_slice(&offset.to_le_bytes());
-        let (name_and_extra, comment) = (u32_at(file, end + LENGTHS)?, u32_at(file, end + LENGTHS + 4)? & 0xffff);
+        let name_and_extra = u32_at(file, end + LENGTHS)?;
+        let comment = u32_at(file, end + LENGTHS + 4)? & 0xffff;
         end += ENTRY_SIZE + (name_and_extra & 0xffff) + (name_and_extra >> 16) + comment;
         count = count.checked_add(1)?;
     }
     file.truncate(end);
-    let (count, [size, start]) = (count.to_le_bytes(), [end - start, start].map(|it| (it as u32).to_le_bytes()));
+    let count = count.to_le_bytes();
+    let [size, start] = [end - start, start].map(|it| (it as u32).to_le_bytes());
     file.extend([DIRECTORY_END, &[0; 4], &count, &count, &size, &start, &[0; 2]].concat());
     Some(())
 }

@@ -16,5 +16,7 @@ pub fn load_constant(rd: Reg, number: i64, emit: &mut impl FnMut(Instruction)) {
     let mut others = halves.filter(|half| half.0 != filler);
     let (half, at) = others.next().unwrap_or((filler, 0));
     emit(Instruction::new(first, shape, [rd, half ^ filler, at]));
-    others.for_each(|(half, at)| emit(Instruction::new(MOVK, shape, [rd, half, at])));
+    for (half, at) in others {
+        emit(Instruction::new(MOVK, shape, [rd, half, at]));
+    }
 }

@@ -239,7 +239,8 @@ impl Immediate {
     #[inline]
     pub fn encode(self, number: i64, shape: Shape, previous: i64) -> Option<u32> {
         use Immediate::*;
-        let (width, size) = (i64::from(shape.general), shape.size);
+        let width = i64::from(shape.general);
+        let size = shape.size;
         match self {
             Hex(at, width) | Decimal(at, width) => unsigned(number, at, width),
             Named(names, at) => names.allows(number).then_some((number as u32) << at),
@@ -292,7 +293,9 @@ impl Immediate {
     fn encode_shift(self, number: i64, shape: Shape) -> Option<u32> {
         use Immediate::*;
         use Shift::*;
-        let (kind, amount, width) = (*Shift::ALL.get((number >> 8) as usize)?, number & 0x7f, i64::from(shape.general));
+        let kind = *Shift::ALL.get((number >> 8) as usize)?;
+        let amount = number & 0x7f;
+        let width = i64::from(shape.general);
         let option = (kind as u32).wrapping_sub(Uxtb as u32) << 13;
         let scaled = || match amount {
             0 => Some(u32::from(shape.size == 0 && number & Shift::WRITTEN != 0) << 12),
@@ -316,7 +319,9 @@ impl Immediate {
 
     fn encode_for_vector(self, number: i64, shape: Shape) -> Option<u32> {
         use Immediate::*;
-        let (size, lane_width, bytes) = (shape.size, 8 << shape.size, i64::from(shape.lanes) << shape.size);
+        let size = shape.size;
+        let lane_width = 8 << shape.size;
+        let bytes = i64::from(shape.lanes) << shape.size;
         // The lane's first byte.
         let lane = || Some(below(number, 16 >> size)? << size);
         Some(match self {
@@ -345,8 +350,11 @@ impl Immediate {
         use Immediate::*;
         let field = |at: u8, width: u8| i64::from(bits >> at & !(!0 << width));
         let signed = |at: u8, width: u8| field(at, width) << (64 - width) >> (64 - width);
-        let (width, size, byte) = (i64::from(shape.general), shape.size, field(16, 3) << 5 | field(5, 5));
-        let (extension, is_scaled) = (Shift::Uxtb.by(0) + (field(13, 3) << 8), field(12, 1));
+        let width = i64::from(shape.general);
+        let size = shape.size;
+        let byte = field(16, 3) << 5 | field(5, 5);
+        let extension = Shift::Uxtb.by(0) + (field(13, 3) << 8);
+        let is_scaled = field(12, 1);
         let scale = is_scaled * if size == 0 { Shift::WRITTEN } else { size.into() };
         match self {
             Hex(at, width) | Decimal(at, width) => field(at, width),

@@ -40,9 +40,12 @@ impl Instruction {
     /// The bits, or else the position of an operand that does not fit.
     #[inline]
     pub fn encode(&self) -> Result<u32, usize> {
-        let (form, shape) = (self.form, self.shape);
+        let form = self.form;
+        let shape = self.shape;
         debug_assert!(form.family.shapes.contains(&shape), "'{}' has no {shape:?}", form.name);
-        let (mut bits, mut position, mut previous) = (form.bits | (form.family.bits)(shape), 0, 0);
+        let mut bits = form.bits | (form.family.bits)(shape);
+        let mut position = 0;
+        let mut previous = 0;
         for &slot in form.slots {
             let operand = self.operands.get(position).copied().unwrap_or_default();
             bits ^= match (slot, self.pending) {
@@ -54,7 +57,8 @@ impl Instruction {
                 _ => 0,
             };
             if slot.has_operand() {
-                (position, previous) = (position + 1, operand);
+                position += 1;
+                previous = operand;
             }
         }
         Ok(bits | self.pending.map_or(0, |(_, value)| relocation::preset(value.modifier)))
@@ -78,7 +82,8 @@ impl Instruction {
 
     /// The operands that `bits` have if they are of this form and shape.
     pub fn read(form: &'static Form, shape: Shape, bits: u32) -> Self {
-        let (mut instruction, mut previous) = (Self::new(form, shape, []), 0);
+        let mut instruction = Self::new(form, shape, []);
+        let mut previous = 0;
         for (operand, slot) in instruction.operands.iter_mut().zip(form.slots.iter().filter(|it| it.has_operand())) {
             *operand = match *slot {
                 Slot::Register(at, view) => view.decode(bits >> at, shape, previous),

@@ -127,7 +127,8 @@ impl Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (number, letter) = (self.0 & 31, |size: u8| char::from(SIZE_LETTERS[usize::from(size)]));
+        let number = self.0 & 31;
+        let letter = |size: u8| char::from(SIZE_LETTERS[usize::from(size)]);
         match *self {
             Self(SP, Look::X) => f.write_str("sp"),
             Self(SP, _) => f.write_str("wsp"),

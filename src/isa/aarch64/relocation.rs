@@ -136,7 +136,8 @@ pub fn of_part(immediate: Immediate, shape: Shape, part: Part) -> Option<u32> {
         R_AARCH64_LDST64_ABS_LO12_NC,
         R_AARCH64_LDST128_ABS_LO12_NC,
     ];
-    let (size, is_word) = (u32::from(shape.size), shape.size == 3);
+    let size = u32::from(shape.size);
+    let is_word = shape.size == 3;
     // Each checked kind is followed by its unchecked one.
     Some(match (immediate, part) {
         (Half, _) if preset(part.into()) >> 22 > shape.is_x() => return None,
@@ -193,6 +194,8 @@ pub fn fill(
         true => format!("the target is {number} bytes away, which this instruction cannot reach"),
         false => format!("the value {number} does not fit this instruction"),
     })?;
-    bytes.iter_mut().zip((bits | flipped).to_le_bytes()).for_each(|(byte, bits)| *byte ^= bits);
+    for (byte, bits) in bytes.iter_mut().zip((bits | flipped).to_le_bytes()) {
+        *byte ^= bits;
+    }
     Ok(())
 }

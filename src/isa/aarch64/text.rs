@@ -13,7 +13,8 @@ impl Instruction {
     /// `spell` gives the text of a pending operand, and of the distance to a target.
     pub fn text(&self, spell: &dyn Fn(Value, Immediate) -> String) -> String {
         let mut out = [self.form.name, (self.form.family.suffix)(self.shape)].concat();
-        let (mut operands, mut separator) = (self.operands.into_iter().enumerate(), "\t");
+        let mut operands = self.operands.into_iter().enumerate();
+        let mut separator = "\t";
         for &slot in self.form.slots {
             let (position, operand) = if slot.has_operand() { operands.next().unwrap_or_default() } else { (0, 0) };
             let pending = self.pending.filter(|pending| pending.0 == position);

@@ -47,7 +47,10 @@ impl Alias {
         for &slot in self.slots {
             match slot {
                 Slot::Register(field) => read[field.role] = instruction[field.role],
-                Slot::Memory(_, base) => (read[base.role], read.value) = (instruction[base.role], instruction.value),
+                Slot::Memory(_, base) => {
+                    read[base.role] = instruction[base.role];
+                    read.value = instruction.value;
+                }
                 Slot::Number(_) => read.value = instruction.value,
                 _ => read.control = instruction.control,
             }

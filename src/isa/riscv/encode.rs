@@ -25,7 +25,8 @@ impl Form {
     #[inline]
     pub fn encode(&self, instruction: &Instruction) -> Option<u32> {
         // What no slot takes must be zero.
-        let (mut bits, mut rest) = (self.bits, *instruction);
+        let mut bits = self.bits;
+        let mut rest = *instruction;
         let number = |immediate: Immediate| instruction.value.constant().map_or(Some(0), |it| immediate.encode(it));
         for &slot in self.slots {
             bits |= match slot {
@@ -83,7 +84,8 @@ impl Form {
             match slot {
                 Slot::Register(field) | Slot::Memory(None, field) => instruction[field.role] = field.decode(bits),
                 Slot::Memory(Some(immediate), base) => {
-                    (instruction.value, instruction[base.role]) = (immediate.gather(bits).into(), base.decode(bits));
+                    instruction.value = immediate.gather(bits).into();
+                    instruction[base.role] = base.decode(bits);
                 }
                 Slot::Number(immediate) => instruction.value = immediate.gather(bits).into(),
                 Slot::Control(control) => {

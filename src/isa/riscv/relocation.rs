@@ -89,6 +89,8 @@ pub fn fill(immediate: Immediate, modifier: Modifier, number: i64, bytes: &mut [
         true => format!("the target is {number} bytes away, which this jump cannot reach"),
         false => format!("the value {number} does not fit this instruction"),
     })?;
-    bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, bits)| *byte |= bits);
+    for (byte, bits) in bytes.iter_mut().zip(bits.to_le_bytes()) {
+        *byte |= bits;
+    }
     Ok(())
 }

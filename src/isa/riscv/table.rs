@@ -289,7 +289,8 @@ compressed! {
 
 /// For each instruction, where its rows in [`COMPRESSED`] start and end.
 static COMPRESSED_ROWS: [(u8, u8); FORMS.len()] = {
-    let (mut ranges, mut row) = ([(0, 0); FORMS.len()], 0);
+    let mut ranges = [(0, 0); FORMS.len()];
+    let mut row = 0;
     while row < COMPRESSED.len() {
         let range = &mut ranges[COMPRESSED[row].op as usize];
         *range = (if range.1 == 0 { row as u8 } else { range.0 }, row as u8 + 1);

@@ -39,7 +39,9 @@ impl Instruction {
                 Slot::Register(field) => out.extend(self[field.role].name().bytes()),
                 Slot::Number(immediate) => spell(&self.value, immediate, out),
                 Slot::Memory(offset, base) => {
-                    offset.into_iter().for_each(|immediate| spell(&self.value, immediate, out));
+                    if let Some(immediate) = offset {
+                        spell(&self.value, immediate, out);
+                    }
                     _ = write!(out, "({})", self[base.role].name());
                 }
                 Slot::Control(Control::Ordering) => out.extend(ORDERINGS[usize::from(control)].bytes()),

@@ -35,7 +35,9 @@ static ROWS: LazyLock<HashMap<Key, Vec<(Op, &Form)>>> = LazyLock::new(|| {
     let rank = |(op, form): &(Op, &Form)| {
         (form.prefix == 0, form.suffix.is_none(), !form.has(Traits::W) && form.sizes != sizes::Q, *op != Op::Nop)
     };
-    rows.values_mut().for_each(|rows| rows.sort_by_key(rank));
+    for rows in rows.values_mut() {
+        rows.sort_by_key(rank);
+    }
     rows
 });
 
@@ -84,21 +86,19 @@ struct Reader<'a> {
 pub fn decode(bytes: &[u8], mode: Mode, address: u64) -> Option<Decoded> {
     let bytes = &bytes[..bytes.len().min(LONGEST_INSTRUCTION)];
     let attempt = |waits: bool| {
-        let (prefixes, segment, rex, vex, opcode, modrm, has_displacement) = Default::default();
-        let (at, address_size) = (waits.into(), mode.word());
         let mut reader = Reader {
             bytes,
-            at,
+            at: waits.into(),
             mode,
-            prefixes,
-            segment,
-            address_size,
+            prefixes: Prefixes::default(),
+            segment: None,
+            address_size: mode.word(),
             waits,
-            rex,
-            vex,
-            opcode,
-            modrm,
-            has_displacement,
+            rex: 0,
+            vex: None,
+            opcode: 0,
+            modrm: 0,
+            has_displacement: false,
         };
         let key = reader.opcode()?;
         ROWS.get(&key)?.iter().find_map(|&(op, form)| { reader }.row(op, form, address))
@@ -136,7 +136,8 @@ impl Reader<'_> {
             }
         };
         if is_64 && first & 0xf0 == REX {
-            (self.rex, first) = (first, self.byte()?);
+            self.rex = first;
+            first = self.byte()?;
         }
         let (map, escapes) = match (first, self.bytes.get(self.at)) {
             // Outside 64-bit mode, these are `les` and `lds` if an address follows.
@@ -286,21 +287,25 @@ impl Reader<'_> {
             accepts if accepts & shape::MEMORY != 0 => None,
             _ => return None,
         };
-        let (size, kind, mut low) = (self.address_size, self.modrm >> 6, self.modrm & 7);
+        let size = self.address_size;
+        let kind = self.modrm >> 6;
+        let mut low = self.modrm & 7;
         // In 64-bit mode, only `fs` and `gs` mean anything.
         let segment = self.segment.take_if(|it| self.mode != Mode::Bits64 || it.number >= Reg::FS.number);
         let mut mem = Mem { segment, ..Mem::absolute(0) };
         let lacks_base = if size == Size::Word {
             let (base, index) = ADDRESSES_16[usize::from(low)];
-            (mem.base, mem.index) = (Some(Reg::general(base, size)), index.map(|index| Reg::general(index, size)));
+            mem.base = Some(Reg::general(base, size));
+            mem.index = index.map(|index| Reg::general(index, size));
             (kind, low) == (0, 6)
         } else {
             if low == RSP {
                 let sib = self.byte()?;
                 let index = self.extended(sib >> 3, REX_X);
                 let general = (index != RSP).then_some(Reg::general(index, size));
-                (mem.index, mem.scale, low) =
-                    (index_class.map(|it| Reg::new(it, index)).or(general), 1 << (sib >> 6), sib & 7);
+                mem.index = index_class.map(|it| Reg::new(it, index)).or(general);
+                mem.scale = 1 << (sib >> 6);
+                low = sib & 7;
             }
             mem.base = Some(Reg::general(self.extended(low, REX_B), size));
             (kind, low) == (0, 5)

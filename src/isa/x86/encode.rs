@@ -49,7 +49,8 @@ impl<'a> Instruction<'a> {
     /// Appends the instruction to `out`, which is untouched after an error.
     pub fn encode(&self, out: &mut Buffer) -> Result<(), Mismatch> {
         let choice = self.choose()?;
-        let (form, parts) = (choice.form, self.gather(choice)?);
+        let form = choice.form;
+        let parts = self.gather(choice)?;
         let start = out.data.len();
         self.write_prefixes(choice, &parts, &mut out.data);
         if form.has(Traits::VEX) {
@@ -68,7 +69,8 @@ impl<'a> Instruction<'a> {
             match value.constant() {
                 Some(number) => out.integer(number, size as usize),
                 None => {
-                    let (size, lead) = (size as u8, (out.data.len() - start) as u8);
+                    let size = size as u8;
+                    let lead = (out.data.len() - start) as u8;
                     let field =
                         Field { size, reading, rewrite: rewrite(choice, &parts), lead, rest: size + parts.tail };
                     out.hole(field, *value, self.loc);
@@ -281,7 +283,8 @@ impl<'a> Instruction<'a> {
         let resizes_operand = resizes_operand && !self.prefixes.contains(Prefixes::USUAL_OPERAND_SIZE);
         let operand = resizes_operand.then_some(0x66).or(asked(Prefixes::OPERAND_SIZE, 0x66));
         let address = resizes_address.then_some(0x67);
-        let (repeat, lock) = (asked(Prefixes::REP, 0xf3).or(asked(Prefixes::REPNE, 0xf2)), asked(Prefixes::LOCK, 0xf0));
+        let repeat = asked(Prefixes::REP, 0xf3).or(asked(Prefixes::REPNE, 0xf2));
+        let lock = asked(Prefixes::LOCK, 0xf0);
         let order = match self.dialect {
             Dialect::Gnu => [segment, address, operand, repeat, lock],
             Dialect::Nasm => [repeat, lock, segment, operand, address],
@@ -321,7 +324,8 @@ impl<'a> Instruction<'a> {
                         _ if width == Size::Dword && size == Some(Size::Qword) => Reading::SignExtended,
                         _ => Reading::Plain,
                     };
-                    let (size, lead) = (width as u8, (out.data.len() - start) as u8);
+                    let size = width as u8;
+                    let lead = (out.data.len() - start) as u8;
                     out.hole(Field { size, reading, rewrite: Rewrite::Never, lead, rest: size }, *value, self.loc);
                 }
                 Operand::Reg(reg) => out.data.push(reg.number << 4),
@@ -334,15 +338,25 @@ impl<'a> Instruction<'a> {
 impl Parts<'_> {
     #[inline]
     fn place_register(&mut self, reg: Reg, place: Place) {
-        let (low, high) = (reg.number & 7, reg.number >> 3);
+        let low = reg.number & 7;
+        let high = reg.number >> 3;
         self.has_high_byte |= reg.class == Class::HighByte;
         if reg.class == Class::Byte && reg.number >= RSP {
             self.rex |= REX;
         }
         match place {
-            Place::Reg => (self.modrm, self.rex) = (self.modrm | low << 3, self.rex | (high * REX_R)),
-            Place::Rm => (self.modrm, self.rex) = (self.modrm | 0xc0 | low, self.rex | (high * REX_B)),
-            Place::Opcode => (self.opcode, self.rex) = (self.opcode | low, self.rex | (high * REX_B)),
+            Place::Reg => {
+                self.modrm |= low << 3;
+                self.rex |= high * REX_R;
+            }
+            Place::Rm => {
+                self.modrm = self.modrm | 0xc0 | low;
+                self.rex |= high * REX_B;
+            }
+            Place::Opcode => {
+                self.opcode |= low;
+                self.rex |= high * REX_B;
+            }
             Place::OpcodeMiddle => self.opcode |= low << 3,
             Place::Vvvv => self.vvvv = reg.number,
             Place::LastByte => self.tail += 1,

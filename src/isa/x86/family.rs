@@ -302,7 +302,8 @@ pub const fn sign_mask(code: u64) -> Pair<1, 2> {
 
 /// Makes larger elements from `size` bytes of source, or twice that for a `ymm` register.
 pub const fn widening(code: u64, size: Size) -> Pair<1, 2> {
-    let (source, double) = (X.or_memory(size), X.or_memory(Size::from_bytes(2 * size as u32).unwrap()));
+    let source = X.or_memory(size);
+    let double = X.or_memory(Size::from_bytes(2 * size as u32).unwrap());
     ([form(code, &[X, source])], [vex(code, &[X, source]), vex(code, &[Y, double])])
 }
 
@@ -345,7 +346,8 @@ pub const fn masked_move(load: u64, store: u64, traits: Traits) -> [Form; 4] {
 }
 
 pub const fn permute_in_lanes(by_register: u64, by_immediate: u64) -> [Form; 4] {
-    let ([narrow, wide], [narrow_immediate, wide_immediate]) = (avx_binary(by_register), avx_unary(by_immediate));
+    let [narrow, wide] = avx_binary(by_register);
+    let [narrow_immediate, wide_immediate] = avx_unary(by_immediate);
     [narrow, wide, narrow_immediate.and(IMM8), wide_immediate.and(IMM8)]
 }
 

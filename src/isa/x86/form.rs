@@ -248,7 +248,8 @@ pub const fn form(code: u64, operands: &[Slot]) -> Form {
         _ => (Map::Plain, rest),
     };
     let suffix = if rest.len() > 1 { Some(rest[1]) } else { None };
-    let (slots, traits) = ([slots::ABSENT; 4], Traits::empty());
+    let slots = [slots::ABSENT; 4];
+    let traits = Traits::empty();
     let mut form = Form { slots, traits, sizes: 0, prefix, map, opcode: rest[0], digit: 0, suffix, address_size: None };
     let mut index = 0;
     while index < operands.len() {

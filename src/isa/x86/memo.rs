@@ -50,7 +50,8 @@ impl Memo {
 
     #[cold]
     fn learn(&mut self, shape: Option<Shape>, op: Op, operands: &[Operand], out: &mut Buffer) -> Result<(), Mismatch> {
-        let (instruction, start) = (Instruction::new(self.mode, op, operands), out.data.len());
+        let instruction = Instruction::new(self.mode, op, operands);
+        let start = out.data.len();
         instruction.encode(out)?;
         let Some(shape) = shape else { return Ok(()) };
         let (displacement, tail) = instruction.value_sizes()?;
@@ -62,7 +63,8 @@ impl Memo {
         };
         // Without an immediate, a tail is part of the opcode or names a register.
         if head.len() <= LONGEST_HEAD && (tail == 0 || shape.immediate.is_some()) {
-            let (displacement, immediate) = (hole(start + head.len(), displacement), hole(tail_start, tail));
+            let displacement = hole(start + head.len(), displacement);
+            let immediate = hole(tail_start, tail);
             let mut template =
                 Template { head: [0; LONGEST_HEAD], head_size: head.len() as u8, displacement, immediate };
             template.head[..head.len()].copy_from_slice(head);
@@ -154,7 +156,8 @@ mod tests {
                 let op = rng.choice([Op::Mov, Op::Add, Op::Shl, Op::Imul, Op::Test, Op::Call, Op::Push]).unwrap();
                 let size = rng.choice([Size::Byte, Size::Word, Size::Dword, Size::Qword]).unwrap();
                 let operands: Vec<_> = (0..rng.usize(1..=3)).map(|_| operand(&mut rng, mode, size)).collect();
-                let (mut fresh, mut remembered) = (Buffer::default(), Buffer::default());
+                let mut fresh = Buffer::default();
+                let mut remembered = Buffer::default();
                 if Instruction::new(mode, op, &operands).encode(&mut fresh).is_ok() {
                     memo.encode(op, &operands, &mut remembered).unwrap();
                     let show = |buffer: Buffer| format!("{:x?} {:?}", buffer.data, buffer.fixups);

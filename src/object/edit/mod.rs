@@ -93,7 +93,8 @@ impl<'a> Editable<'a> {
         for (section, _) in sections.iter().zip(&keeps).filter(|(_, keeps)| **keeps) {
             let mut used = section.relocations.iter().map(|relocation| &symbols[relocation.symbol.index()]);
             if let Some(Symbol { place: Place::Section(home), .. }) = used.find(|symbol| is_lost(symbol)) {
-                let (home, user) = (text(&sections[home.index()].name), text(&section.name));
+                let home = text(&sections[home.index()].name);
+                let user = text(&section.name);
                 bail!("section '{home}' cannot be removed, because '{user}' refers to it");
             }
         }
@@ -101,13 +102,17 @@ impl<'a> Editable<'a> {
         let indices = renumber(&keeps);
         let new = |id: SectionId| indices[id.index()].map(SectionId);
         retain(sections, &keeps);
-        sections.iter_mut().for_each(|section| section.link = section.link.and_then(new));
+        for section in sections.iter_mut() {
+            section.link = section.link.and_then(new);
+        }
         for symbol in symbols {
             if let Place::Section(id) = symbol.place {
                 symbol.place = new(id).map_or(Place::Undefined, Place::Section);
             }
         }
-        groups.iter_mut().for_each(|group| group.sections = group.sections.iter().copied().filter_map(new).collect());
+        for group in groups.iter_mut() {
+            group.sections = group.sections.iter().copied().filter_map(new).collect();
+        }
         groups.retain(|group| !group.sections.is_empty());
         if let Some(program) = &mut self.program {
             program.retain(&keeps);
@@ -121,7 +126,9 @@ impl<'a> Editable<'a> {
         let mut is_used = vec![false; self.object.symbols.len()];
         let relocations = self.object.sections.iter().flat_map(|section| &section.relocations);
         let signatures = self.object.groups.iter().map(|group| group.signature);
-        relocations.map(|it| it.symbol).chain(signatures).for_each(|id| is_used[id.index()] = true);
+        for id in relocations.map(|it| it.symbol).chain(signatures) {
+            is_used[id.index()] = true;
+        }
         is_used
     }
 
@@ -143,7 +150,9 @@ impl<'a> Editable<'a> {
     /// Empties what is loaded, except for the notes, by which a debugger matches the two files.
     pub fn keep_only_debug(&mut self) {
         for section in self.object.sections.iter_mut().filter(|it| it.flags & SHF_ALLOC != 0 && it.kind != SHT_NOTE) {
-            (section.kind, section.data, section.relocations) = (SHT_NOBITS, Default::default(), Vec::new());
+            section.kind = SHT_NOBITS;
+            section.data = Default::default();
+            section.relocations = Vec::new();
         }
         if let Some(program) = &mut self.program {
             program.unload();

@@ -30,7 +30,8 @@ impl<'a> Program<'a> {
         let mut sections = Vec::new();
         for header in &file.sections {
             let SectionHeader { kind, flags, align, entry_size, size, .. } = *header;
-            let (name, data) = (file.name(header)?.into(), file.data(header)?.into());
+            let name = file.name(header)?.into();
+            let data = file.data(header)?.into();
             sections.push(Section { name, kind, flags, align, entry_size, size, data, ..Section::default() });
         }
         // Tables that number symbols are made anew.
@@ -50,7 +51,9 @@ impl<'a> Program<'a> {
             }
         }
         retain(&mut sections, &keeps);
-        let (bytes, header, originals) = (file.bytes, file.header, file.sections.clone());
+        let bytes = file.bytes;
+        let header = file.header;
+        let originals = file.sections.clone();
         let mut old_indices = (0..originals.len() as u32).collect();
         retain(&mut old_indices, &keeps);
         let mut program =
@@ -67,7 +70,9 @@ impl<'a> Program<'a> {
     fn relink(&mut self, position: impl Fn(u32) -> Option<u32>) {
         for header in &mut self.originals {
             let links = [Some(&mut header.link), (header.flags & SHF_INFO_LINK != 0).then_some(&mut header.info)];
-            links.into_iter().flatten().for_each(|link| *link = position(*link).map_or(0, |index| index + 1));
+            for link in links.into_iter().flatten() {
+                *link = position(*link).map_or(0, |index| index + 1);
+            }
         }
     }
 
@@ -128,7 +133,9 @@ impl<'a> Program<'a> {
         let mut out = self.bytes[..self.bytes.len().min(ends.max().unwrap_or(0) as usize)].to_vec();
         out.resize(out.len().max(headers_end as usize), 0);
         for section in self.removed.iter().filter(|section| section.kind != SHT_NOBITS) {
-            out.iter_mut().skip(section.offset as usize).take(section.size as usize).for_each(|byte| *byte = 0);
+            for byte in out.iter_mut().skip(section.offset as usize).take(section.size as usize) {
+                *byte = 0;
+            }
         }
         Ok(out)
     }
@@ -151,7 +158,8 @@ impl<'a> Program<'a> {
     pub fn write(&self, object: &Object) -> Result<Vec<u8>> {
         let machine = Machine::of(object.arch);
         let mut segments: Vec<_> = self.segments.iter().filter_map(|segment| self.trim(segment)).collect();
-        let (mut out, mut table) = (self.loaded_part(&segments, machine.class)?, SectionTable::new(machine.class));
+        let mut out = self.loaded_part(&segments, machine.class)?;
+        let mut table = SectionTable::new(machine.class);
         let is_mapped = |old: &SectionHeader| !self.bytes.is_empty() && segments.iter().any(|it| it.holds(old));
         let numbering = Numbering::of(object);
         let (symbols, symbol_numbers) = symbol_table(object, machine.class, &numbering);
@@ -170,7 +178,9 @@ impl<'a> Program<'a> {
                     text(&section.name)
                 );
                 let place = out.iter_mut().skip(old.offset as usize);
-                place.zip(&*section.data).for_each(|(byte, &new)| *byte = new);
+                for (byte, &new) in place.zip(&*section.data) {
+                    *byte = new;
+                }
                 if kind == SHT_DYNSYM {
                     let records = out.get_mut(old.offset as usize..).and_then(|rest| rest.get_mut(..size as usize));
                     self.renumber_dynamic_symbols(records.unwrap_or_default(), machine.class, &numbering);
@@ -195,15 +205,21 @@ impl<'a> Program<'a> {
                 None if segment.offset < headers_end => {
                     segment.file_size = segment.file_size.min(headers_end - segment.offset)
                 }
-                None => (segment.offset, segment.file_size) = (segment.offset % segment.align.max(1), 0),
+                None => {
+                    segment.offset %= segment.align.max(1);
+                    segment.file_size = 0;
+                }
             }
         }
         let has_relocations = object.sections.iter().any(|section| !section.relocations.is_empty());
         if has_relocations || object.symbols.iter().any(|symbol| !symbol.is_null()) {
             symbols.finish(&mut table, &mut out);
         }
-        let (segments_offset, mut headers) = (FileHeader::size(machine.class), Vec::new());
-        segments.iter().for_each(|segment| segment.encode(machine.class, &mut headers));
+        let segments_offset = FileHeader::size(machine.class);
+        let mut headers = Vec::new();
+        for segment in segments.iter() {
+            segment.encode(machine.class, &mut headers);
+        }
         out[segments_offset..][..headers.len()].copy_from_slice(&headers);
         let segment_count = segments.len().try_into().context("it has too many segments")?;
         let segments_offset = segments_offset as u64;

@@ -54,7 +54,9 @@ static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Instruction>>> = LazyLock::new(|| 
             continue;
         }
         for (condition, suffix) in Names::Conditions.all() {
-            ["b.", "b"].into_iter().for_each(|stem| add([stem, suffix], Instruction::new(form, shape, [condition])));
+            for stem in ["b.", "b"] {
+                add([stem, suffix], Instruction::new(form, shape, [condition]));
+            }
         }
     }
     table
@@ -74,7 +76,8 @@ impl Parser<'_> {
         };
         self.align_instruction();
         // The message is about the form that got furthest.
-        let (operands, mut reason) = (*cursor, None);
+        let operands = *cursor;
+        let mut reason = None;
         for &pattern in patterns {
             let mut attempt = operands;
             match self.aarch64_operands(&mut attempt, pattern) {
@@ -90,7 +93,8 @@ impl Parser<'_> {
                 _ => {}
             }
         }
-        let (name, rest) = (diag::text(&name), diag::text(cursor.rest().trim_ascii_end()));
+        let name = diag::text(&name);
+        let rest = diag::text(cursor.rest().trim_ascii_end());
         Err(match reason {
             Some(reason) => format!("'{name}': {reason}"),
             None if rest.is_empty() => format!("'{name}' needs more operands"),
@@ -112,7 +116,8 @@ impl Parser<'_> {
     fn align_instruction(&mut self) {
         let section = self.assembler.current_section();
         section.align = section.align.max(4);
-        let (is_code, stream) = (section.is_code(), self.assembler.stream());
+        let is_code = section.is_code();
+        let stream = self.assembler.stream();
         if is_code && !(stream.position().offset - stream.gaps.last().map_or(0, |gap| gap.offset)).is_multiple_of(4) {
             self.assembler.align(4, u64::MAX, Some(Fill::byte(0)), self.loc);
         }

@@ -23,7 +23,8 @@ impl Parser<'_> {
         cursor: &mut Cursor,
         mut instruction: Instruction,
     ) -> Attempt<Instruction> {
-        let (mut position, mut is_first) = (0, true);
+        let mut position = 0;
+        let mut is_first = true;
         for &slot in instruction.form.slots {
             let is_written = match slot {
                 Slot::Number(Immediate::Suffix) | Slot::Twin(_) | Slot::Only(_) => false,
@@ -48,7 +49,8 @@ impl Parser<'_> {
         position: usize,
         instruction: &mut Instruction,
     ) -> Attempt<()> {
-        let (shape, previous) = (instruction.shape, instruction.operands[position.saturating_sub(1)]);
+        let shape = instruction.shape;
+        let previous = instruction.operands[position.saturating_sub(1)];
         instruction.operands[position] = match slot {
             Slot::Register(_, view) => {
                 let reg = self.registers(cursor, view, view.look(shape)).ok_or(None)?;

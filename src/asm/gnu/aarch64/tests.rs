@@ -17,10 +17,13 @@ fn samples(form: &'static Form, shape: Shape, rng: &mut Rng) -> Vec<Instruction>
         // Fields of all ones or all zeros mean something special.
         let [a, b, c] = [(); 3].map(|()| rng.u32(..));
         let mut instruction = Instruction::read(form, shape, rng.choice([a, a, a | b | c, a & b & c]).unwrap());
-        fixed.into_iter().for_each(|(position, operand)| instruction.operands[position] = operand);
+        if let Some((position, operand)) = fixed {
+            instruction.operands[position] = operand;
+        }
         instruction.encode().is_ok().then_some(instruction)
     };
-    let (mut all, mut fixed) = (Vec::new(), None);
+    let mut all = Vec::new();
+    let mut fixed = None;
     for (position, slot) in form.slots.iter().filter(|slot| slot.has_operand()).enumerate() {
         match *slot {
             // The linker fills it in.
@@ -58,7 +61,8 @@ fn every_form_matches_gnu_binutils() {
     run("aarch64-linux-gnu-as -W -march=armv8.5-a+crypto+fp16+rng+sve all.s -o theirs.o");
     let words = ["tc", "as", "--target=aarch64-elf", "-o"].map(std::ffi::OsString::from);
     crate::run(words.into_iter().chain(["ours.o", "all.s"].map(|name| path(name).into())));
-    let (ours, theirs) = (code("ours.o"), code("theirs.o"));
+    let ours = code("ours.o");
+    let theirs = code("theirs.o");
     assert_eq!((ours.len(), theirs.len()), (lines.len(), lines.len()));
     let differences: Vec<_> = (0..lines.len()).filter(|&at| ours[at] != theirs[at]).map(|at| &lines[at]).collect();
     assert!(differences.is_empty(), "assembled otherwise: {differences:#?}");

@@ -86,7 +86,8 @@ impl Parser<'_> {
             if tag % 2 == 0 { Attribute::Number(self.bounded(cursor)?) } else { Attribute::Text(cursor.string()?) };
         if let (ARCHITECTURE, Attribute::Text(name)) = (tag, &value) {
             let extensions = Extensions::parse(&diag::text(name)).map_err(|error| error.to_string())?;
-            (self.state.riscv.current.extensions, self.assembler.riscv.extensions) = (extensions, extensions);
+            self.state.riscv.current.extensions = extensions;
+            self.assembler.riscv.extensions = extensions;
         } else {
             self.assembler.attributes.insert(tag, value);
         }

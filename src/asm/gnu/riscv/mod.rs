@@ -63,7 +63,8 @@ static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Spelling>>> = LazyLock::new(|| {
     let mut table = HashMap::<_, Vec<_>>::new();
     let mut add = |name: &str, spelling| table.entry(name.into()).or_default().push(spelling);
     for form in FORMS.iter().chain(COMPRESSED) {
-        let (pattern, slots) = (Instruction::bare(form.op), form.slots);
+        let pattern = Instruction::bare(form.op);
+        let slots = form.slots;
         let meaning = if form.size() == 2 { Meaning::Exactly(form) } else { Meaning::Single };
         add(form.name, Spelling { pattern, slots, meaning });
         for (control, suffix) in (0..).zip(text::ORDERINGS).skip(1).filter(|_| slots.contains(&slots::AQRL)) {
@@ -75,7 +76,9 @@ static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Spelling>>> = LazyLock::new(|| {
         let meaning = if alias.repeats_source { Meaning::RepeatedSource } else { Meaning::Single };
         add(alias.name, Spelling { pattern: alias.pattern, slots: alias.slots, meaning });
     }
-    sequence::spellings().for_each(|(name, spelling)| add(name, spelling));
+    for (name, spelling) in sequence::spellings() {
+        add(name, spelling);
+    }
     table
 });
 
@@ -89,7 +92,8 @@ impl Parser<'_> {
             return Err(crate::asm::unknown("instruction", &name, BY_NAME.keys()));
         };
         // The message is that of the spelling that got furthest.
-        let (operands, mut message) = (*cursor, None);
+        let operands = *cursor;
+        let mut message = None;
         for spelling in spellings {
             let mut attempt = operands;
             match self.operands(&mut attempt, spelling.slots, spelling.pattern) {
@@ -99,7 +103,8 @@ impl Parser<'_> {
                     return outcome.map_err(|why| format!("'{}': {why}", diag::text(&name)));
                 }
                 Err(why) if message.is_none() || attempt.offset() > cursor.offset() => {
-                    (*cursor, message) = (attempt, Some(why));
+                    *cursor = attempt;
+                    message = Some(why);
                 }
                 Err(_) => {}
             }
@@ -131,7 +136,8 @@ impl Parser<'_> {
     }
 
     fn single(&mut self, instruction: Instruction) -> Parsed {
-        let (Instruction { op, value, .. }, extensions) = (instruction, self.extensions());
+        let Instruction { op, value, .. } = instruction;
+        let extensions = self.extensions();
         if op.is_conditional_branch() || (op, instruction[Role::Rd]) == (Op::Jal, ZERO) {
             let compared = [instruction[Role::Rs1], instruction[Role::Rs2]];
             let branch = Branch { op, compared, scratch: None, extensions };

@@ -74,7 +74,9 @@ impl Parser<'_> {
                 mode.map(|row| row.0).ok_or_else(|| cursor.expected("a rounding mode such as 'rtz'"))
             }
             Control::Fence => {
-                let (before, (), after) = (accesses(cursor)?, cursor.expect(b',')?, accesses(cursor)?);
+                let before = accesses(cursor)?;
+                cursor.expect(b',')?;
+                let after = accesses(cursor)?;
                 Ok(before << 4 | after)
             }
             Control::Csr | Control::Ordering => {
@@ -116,7 +118,8 @@ fn register(cursor: &mut Cursor, field: RegisterField) -> Parsed<Reg> {
 /// Some of the letters `iorw`, in that order.
 fn accesses(cursor: &mut Cursor) -> Parsed<u16> {
     let mut after = *cursor;
-    let (mut rest, mut set) = (after.word(), 0);
+    let mut rest = after.word();
+    let mut set = 0;
     for letter in text::ACCESSES {
         set = set << 1 | u16::from(rest.first() == Some(letter));
         rest = rest.strip_prefix(&[*letter]).unwrap_or(rest);

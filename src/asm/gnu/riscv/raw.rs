@@ -61,7 +61,8 @@ impl Parser<'_> {
     /// `.insn FORMAT FUNCTION, ... OPERAND, ...` or `.insn [SIZE,] BITS`
     pub(super) fn raw_instruction(&mut self, cursor: &mut Cursor) -> Parsed {
         let mut operands = *cursor;
-        let (name, mut failure) = (operands.word(), None);
+        let name = operands.word();
+        let mut failure = None;
         for &(_, functions, slots, places) in
             FORMATS.iter().filter(|row| row.0.split(' ').any(|it| it.as_bytes() == name))
         {
@@ -75,7 +76,8 @@ impl Parser<'_> {
     }
 
     fn numbered(&mut self, cursor: &mut Cursor) -> Parsed {
-        let (first, second) = (self.number(cursor)?, self.optional_number(cursor)?);
+        let first = self.number(cursor)?;
+        let second = self.optional_number(cursor)?;
         let bits = second.unwrap_or(first);
         let size = Instruction::size_of(bits as u8).ok_or("instructions of more than 8 bytes are not supported")?;
         if second.is_some() && first != size as i64 || (bits as u64).unbounded_shr(8 * size as u32) != 0 {
@@ -100,7 +102,9 @@ impl Parser<'_> {
                 bits |= place(written[field.role], places[field.role as usize])?;
             }
         }
-        let (size, loc, out) = (if places == LONG { 4 } else { 2 }, self.loc, self.assembler.buffer());
+        let size = if places == LONG { 4 } else { 2 };
+        let loc = self.loc;
+        let out = self.assembler.buffer();
         match (slots.iter().find_map(|slot| slot.immediate()), written.value.constant()) {
             (Some(immediate), Some(number)) => bits |= immediate.scatter(number),
             (Some(immediate), None) => {

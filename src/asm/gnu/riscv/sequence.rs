@@ -49,7 +49,8 @@ pub fn spellings() -> impl Iterator<Item = (&'static str, Spelling)> {
         |op, slots, expand| Spelling { pattern: Instruction::bare(op), slots, meaning: Meaning::Other(expand) };
     let accesses = FORMS.iter().filter(|form| form.op != Op::Jalr).filter_map(move |form| {
         let &(_, symbolic, old) = ACCESSES.iter().find(|row| row.0 == form.slots)?;
-        let (access, old_access): (Expand, Expand) = (|p, it| p.access(it), |p, it| p.old_access(it));
+        let access: Expand = |parser, instruction| parser.access(instruction);
+        let old_access: Expand = |parser, instruction| parser.old_access(instruction);
         Some([(form.name, spelling(form.op, symbolic, access)), (form.name, spelling(form.op, old, old_access))])
     });
     SEQUENCES
@@ -60,7 +61,8 @@ pub fn spellings() -> impl Iterator<Item = (&'static str, Spelling)> {
 
 impl Parser<'_> {
     fn load_constant(&mut self, rd: Reg, value: Value) -> Parsed {
-        let (number, mut outcome) = (value.constant().ok_or("needs a number")?, Ok(()));
+        let number = value.constant().ok_or("needs a number")?;
+        let mut outcome = Ok(());
         riscv::load_constant(rd, number, &mut |step| outcome = self.single(step).and(outcome.clone()));
         outcome
     }

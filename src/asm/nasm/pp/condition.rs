@@ -52,7 +52,8 @@ fn is_number(tokens: &[Token]) -> bool {
 fn are_identical(tokens: &[Token], is_same: fn(&[u8], &[u8]) -> bool) -> Parsed<bool> {
     let tokens: Vec<_> = tokens.iter().filter(|token| !token.is_space()).collect();
     let comma = tokens.iter().position(|token| token.is(",")).ok_or("expected two texts with a comma between")?;
-    let (left, right) = (&tokens[..comma], &tokens[comma + 1..]);
+    let left = &tokens[..comma];
+    let right = &tokens[comma + 1..];
     let matches = |(a, b): (&&Token, &&Token)| match (a.kind, b.kind) {
         (Kind::String, Kind::String) => unquote(&a.text).is_ok_and(|a| unquote(&b.text).is_ok_and(|b| is_same(&a, &b))),
         _ => is_same(&a.text, &b.text),

@@ -129,7 +129,8 @@ impl Preprocessor<'_, '_> {
     }
 
     fn pop_context(&mut self, cursor: &mut Cursor) -> Parsed<Context> {
-        let (context, name) = (self.contexts.pop().ok_or("there is no context")?, cursor.word());
+        let context = self.contexts.pop().ok_or("there is no context")?;
+        let name = cursor.word();
         if !name.is_empty() && !name.eq_ignore_ascii_case(&context.name) {
             return Err(format!("the context is '{}', not '{}'", diag::text(&context.name), diag::text(&name)));
         }
@@ -172,9 +173,11 @@ impl Preprocessor<'_, '_> {
     fn stack_variables(&mut self, cursor: &mut Cursor, side: Side) -> Parsed {
         let before = self.frame.locals;
         while !cursor.is_at_end() {
-            let (name, ()) = (cursor.name()?.to_vec(), cursor.expect(":")?);
+            let name = cursor.name()?.to_vec();
+            cursor.expect(":")?;
             let size = cursor.keyword(SIZES).ok_or_else(|| cursor.expected("a size"))? as u64;
-            let (size, frame) = (size.next_multiple_of(self.frame.slot as u64) as i64, &mut self.frame);
+            let size = size.next_multiple_of(self.frame.slot as u64) as i64;
+            let frame = &mut self.frame;
             *(if side == Side::Locals { &mut frame.locals } else { &mut frame.arguments }) += size;
             let offset = if side == Side::Locals { -frame.locals } else { frame.arguments - size };
             self.singles.define(Macro::new(name, Sensitive, lex(format!("({}{offset:+})", frame.pointer).as_bytes())));
@@ -200,7 +203,8 @@ impl Preprocessor<'_, '_> {
     fn pragma(&mut self, cursor: &mut Cursor) -> Parsed {
         let tokens = self.expanded(cursor)?;
         let mut cursor = Cursor::new(&tokens);
-        let (space, name) = (cursor.word().to_ascii_lowercase(), cursor.word().to_ascii_lowercase());
+        let space = cursor.word().to_ascii_lowercase();
+        let name = cursor.word().to_ascii_lowercase();
         let is_ours = matches!(&space[..], b"asm" | b"output") || space.starts_with(b"elf");
         if is_ours && name.ends_with(b"fix") {
             Err("prefixes and suffixes of symbols are not supported".into())

@@ -80,7 +80,8 @@ pub fn evaluate(preprocessor: &mut Preprocessor, all: Arguments) -> Parsed<Vec<T
 /// `%num(VALUE, DIGITS, RADIX)`. A negative count of digits asks for as many as it takes.
 fn numeral(preprocessor: &mut Preprocessor, all: Arguments) -> Parsed<Vec<Token>> {
     let mut rest = preprocessor.value(&all[0])? as u64;
-    let (count, radix) = (number_or(preprocessor, nth(all, 1), -1)?, number_or(preprocessor, nth(all, 2), 10)?);
+    let count = number_or(preprocessor, nth(all, 1), -1)?;
+    let radix = number_or(preprocessor, nth(all, 2), 10)?;
     if !(2..=36).contains(&radix) {
         return Err("the radix must be from 2 to 36".into());
     }

@@ -83,21 +83,19 @@ pub struct Preprocessor<'a, 'i> {
 
 impl<'a, 'i> Preprocessor<'a, 'i> {
     pub fn new(program: Program<'a>, included: &'i mut HashMap<Vec<u8>, SourceId>) -> Self {
-        let (inputs, conditionals, block, singles, multis, contexts, last_number, depth, frame, transcript) =
-            Default::default();
         Self {
             program,
             included,
-            inputs,
-            conditionals,
-            block,
-            singles,
-            multis,
-            contexts,
-            last_number,
-            depth,
-            frame,
-            transcript,
+            inputs: Vec::new(),
+            conditionals: Vec::new(),
+            block: None,
+            singles: single::Table::default(),
+            multis: multi::Table::default(),
+            contexts: Vec::new(),
+            last_number: 0,
+            depth: 0,
+            frame: directive::StackFrame::default(),
+            transcript: Transcript::default(),
         }
     }
 
@@ -155,7 +153,8 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
         loop {
             match &mut self.inputs.last_mut()?.0 {
                 Input::Text { text, at, source } if *at < text.len() => {
-                    let (start, line) = (*at, logical_line(text, at));
+                    let start = *at;
+                    let line = logical_line(text, at);
                     let source = source.map(|id| &self.program.diagnostics.sources[id]);
                     if let Some(source) = source.filter(|_| self.program.options.wants_listing) {
                         self.transcript.line(source.newlines_before(start) + 1, &line);
@@ -167,7 +166,8 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
                     });
                 }
                 Input::Repetition { body, next, remaining } if *next == body.len() && *remaining > 1 && *next > 0 => {
-                    (*next, *remaining) = (0, *remaining - 1);
+                    *next = 0;
+                    *remaining -= 1;
                 }
                 Input::Repetition { body, next, .. } | Input::Call(multi::Call { body, next, .. })
                     if *next < body.len() =>

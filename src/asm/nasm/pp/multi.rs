@@ -71,7 +71,8 @@ pub struct Block {
 
 /// Cuts at the commas outside braces, into `most` arguments at most.
 fn split_arguments(tokens: &[Token], most: usize) -> Vec<&[Token]> {
-    let (tokens, mut depth) = (trim(tokens), 0);
+    let tokens = trim(tokens);
+    let mut depth = 0;
     let is_separator = |token: &Token| {
         depth += i32::from(token.is("{")) - i32::from(token.is("}"));
         depth == 0 && token.is(",")
@@ -82,7 +83,8 @@ fn split_arguments(tokens: &[Token], most: usize) -> Vec<&[Token]> {
 impl Call {
     /// What `%1`, `%{-1}`, `%{1:3}`, `%+1` and the like stand for.
     fn parameter(&self, token: &Token) -> Parsed<Vec<u8>> {
-        let (text, count) = (diag::text(token.after_percent()), self.arguments.len() as i64);
+        let text = diag::text(token.after_percent());
+        let count = self.arguments.len() as i64;
         let invalid = || format!("'{}' is not a parameter of this macro", token.shown());
         let argument = |number: i64| self.arguments.get((number - 1) as usize).map_or(Vec::new(), |it| spell(it));
         if let Some((first, last)) = text.split_once(':') {
@@ -214,7 +216,8 @@ impl Preprocessor<'_, '_> {
 
     /// If the line is `[LABEL[:]] MACRO ARGUMENT, ...`, starts to read the macro.
     pub(super) fn call(&mut self, tokens: &[Token]) -> Parsed<bool> {
-        let (mut cursor, mut label) = (Cursor::new(tokens), None);
+        let mut cursor = Cursor::new(tokens);
+        let mut label = None;
         let (name, called) = loop {
             let Some(name) = cursor.take().filter(|it| matches!(it.kind, Kind::Name | Kind::ContextLocal)) else {
                 return Ok(false);
@@ -233,8 +236,11 @@ impl Preprocessor<'_, '_> {
         if let Some(label) = label.filter(|_| !takes_label()) {
             self.assemble(vec![label.clone(), Token::new(Kind::Punctuation, b":")])?;
         }
-        let (name, label) = (name.text.to_vec(), label.map_or(Vec::new(), |label| label.text.to_vec()));
-        let (body, loc, number) = (Rc::clone(&called.body), self.program.place.loc, self.fresh_number());
+        let name = name.text.to_vec();
+        let label = label.map_or(Vec::new(), |label| label.text.to_vec());
+        let body = Rc::clone(&called.body);
+        let loc = self.program.place.loc;
+        let number = self.fresh_number();
         self.enter(Input::Call(Call { body, next: 0, loc, called, name, label, arguments, number })).map(|()| true)
     }
 

@@ -114,7 +114,8 @@ impl Pending {
     fn arguments(&self) -> Option<(Vec<Vec<Token>>, usize)> {
         let mut tokens = self.tokens.iter().rev().enumerate().skip_while(|(_, token)| token.is_space());
         tokens.next().filter(|(_, token)| token.is("("))?;
-        let (mut arguments, mut depth) = (vec![Vec::new()], 0);
+        let mut arguments = vec![Vec::new()];
+        let mut depth = 0;
         for (index, token) in tokens {
             match token.text[..] {
                 [b')'] if depth == 0 => return Some((arguments, index + 1)),
@@ -151,7 +152,8 @@ fn paste(tokens: &mut Vec<Token>) -> bool {
     if !tokens.iter().any(|token| token.is("%+")) && !tokens.windows(2).any(|pair| joins(&pair[0], &pair[1])) {
         return false;
     }
-    let (mut runs, mut is_pasting) = (Vec::<Vec<Token>>::new(), false);
+    let mut runs = Vec::<Vec<Token>>::new();
+    let mut is_pasting = false;
     for token in tokens.drain(..) {
         if token.is("%+") {
             while runs.pop_if(|run| run[0].is_space()).is_some() {}
@@ -223,7 +225,9 @@ impl Preprocessor<'_, '_> {
         let body: Vec<_> =
             new.body.iter().map(|token| Token { is_spent: is_parameter(token), ..token.clone() }).collect();
         new.body = self.expand(&body)?;
-        new.body.iter_mut().for_each(|token| token.is_spent = false);
+        for token in &mut new.body {
+            token.is_spent = false;
+        }
         Ok(())
     }
 
@@ -329,7 +333,8 @@ impl Preprocessor<'_, '_> {
 
 /// The body of a macro that `call` named, with `values` for its parameters.
 fn substitute(called: &Macro, call: &Token, values: &[Vec<Token>]) -> Vec<Token> {
-    let (mut body, mut comma) = (Vec::with_capacity(called.body.len()), None);
+    let mut body = Vec::with_capacity(called.body.len());
+    let mut comma = None;
     for token in &called.body {
         let start = body.len();
         match called.parameters.iter().flatten().position(|parameter| parameter.name[..] == token.text[..]) {
