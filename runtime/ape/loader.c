@@ -34,7 +34,8 @@ static void complain(const char *text) {
 }
 
 static _Noreturn void give_up(const char *path, const char *reason) {
-    complain(path), complain(reason);
+    complain(path);
+    complain(reason);
     for (;;)
         linux_call(exit_group, 126);
 }
@@ -47,7 +48,8 @@ static bool decode_header(const char *text, Elf64_Ehdr *header) {
     for (unsigned char *byte = (unsigned char *)header; byte < (unsigned char *)(header + 1); byte++) {
         if (!*text)
             return false;
-        if ((*byte = *text++) != '\\')
+        *byte = *text++;
+        if (*byte != '\\')
             continue;
         *byte = 0;
         for (int count = 0; count < 3 && *text >= '0' && *text <= '7'; count++)
@@ -59,8 +61,10 @@ static bool decode_header(const char *text, Elf64_Ehdr *header) {
 static bool map_segment(int fd, const Elf64_Phdr *segment, size_t page) {
     int flags = MAP_PRIVATE | MAP_FIXED;
     int access = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) | (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    size_t start = segment->p_vaddr & -page, offset = segment->p_offset - (segment->p_vaddr - start);
-    size_t stored_end = segment->p_vaddr + segment->p_filesz, end = segment->p_vaddr + segment->p_memsz;
+    size_t start = segment->p_vaddr & -page;
+    size_t offset = segment->p_offset - (segment->p_vaddr - start);
+    size_t stored_end = segment->p_vaddr + segment->p_filesz;
+    size_t end = segment->p_vaddr + segment->p_memsz;
     if (offset + (stored_end - start) > (size_t)linux_call(lseek, fd, 0, SEEK_END))
         return false;
     if (stored_end > start && linux_call(mmap, start, stored_end - start, access, flags, fd, offset) < 0)
@@ -96,7 +100,8 @@ _Noreturn void __ape_load(long *stack) {
     if (*stack < 2)
         give_up("usage", ": LOADER PROGRAM [ARGUMENT]...\n");
     long *auxiliary = shift_arguments(stack);
-    const char *path = (const char *)stack[1], *name = path;
+    const char *path = (const char *)stack[1];
+    const char *name = path;
     char script[SCRIPT_LIMIT + 1];
     Elf64_Ehdr header;
     Elf64_Phdr segments[MOST_SEGMENTS];

@@ -28,10 +28,16 @@ static COMPLEX NAMED(join)(REAL real, REAL imaginary) {
 
 /* (a + bi)(c + di) */
 HELPER COMPLEX NAMED(__mul)(REAL a, REAL b, REAL c, REAL d) {
-    REAL ac = a * c, bd = b * d, ad = a * d, bc = b * c, real = ac - bd, imaginary = ad + bc;
+    REAL ac = a * c;
+    REAL bd = b * d;
+    REAL ad = a * d;
+    REAL bc = b * c;
+    REAL real = ac - bd;
+    REAL imaginary = ad + bc;
     if (!IS_NAN(real) || !IS_NAN(imaginary))
         return NAMED(join)(real, imaginary);
-    int is_left_infinite = IS_INFINITE(a) || IS_INFINITE(b), is_right_infinite = IS_INFINITE(c) || IS_INFINITE(d);
+    int is_left_infinite = IS_INFINITE(a) || IS_INFINITE(b);
+    int is_right_infinite = IS_INFINITE(c) || IS_INFINITE(d);
     int overflows = IS_INFINITE(ac) || IS_INFINITE(bd) || IS_INFINITE(ad) || IS_INFINITE(bc);
     if (!is_left_infinite && !is_right_infinite && !overflows)
         return NAMED(join)(real, imaginary);
@@ -46,13 +52,18 @@ HELPER COMPLEX NAMED(__mul)(REAL a, REAL b, REAL c, REAL d) {
 static void NAMED(smith)(WIDE a, WIDE b, WIDE c, WIDE d, REAL *real, REAL *imaginary) {
     /* Scaling all four changes nothing, but keeps the sums below from overflowing or losing bits. */
     const WIDE boost = 0x1p120f;
-    WIDE larger = MAGNITUDE(a) < MAGNITUDE(b) ? MAGNITUDE(b) : MAGNITUDE(a), scale = 1;
+    WIDE larger = MAGNITUDE(a) < MAGNITUDE(b) ? MAGNITUDE(b) : MAGNITUDE(a);
+    WIDE scale = 1;
     if (MAGNITUDE(c) >= LARGEST / 2 || (larger >= LARGEST / 2 && MAGNITUDE(c) >= 0.5f))
         scale = 0.5f;
     else if (MAGNITUDE(c) < LARGEST / boost / 2 && larger < LARGEST / boost / 2)
         scale = boost;
-    a *= scale, b *= scale, c *= scale, d *= scale;
-    WIDE ratio = d / c, divisor = c + d * ratio;
+    a *= scale;
+    b *= scale;
+    c *= scale;
+    d *= scale;
+    WIDE ratio = d / c;
+    WIDE divisor = c + d * ratio;
     int is_tiny = MAGNITUDE(ratio) < SMALLEST && d != 0;
     *real = (a + (is_tiny ? d * (b / c) : b * ratio)) / divisor;
     *imaginary = (b - (is_tiny ? d * (a / c) : a * ratio)) / divisor;
@@ -60,7 +71,8 @@ static void NAMED(smith)(WIDE a, WIDE b, WIDE c, WIDE d, REAL *real, REAL *imagi
 
 /* (a + bi) / (c + di) */
 HELPER COMPLEX NAMED(__div)(REAL a, REAL b, REAL c, REAL d) {
-    REAL real, imaginary;
+    REAL real;
+    REAL imaginary;
     if (MAGNITUDE(c) < MAGNITUDE(d))
         NAMED(smith)(b, -a, d, -c, &real, &imaginary);
     else
@@ -70,12 +82,17 @@ HELPER COMPLEX NAMED(__div)(REAL a, REAL b, REAL c, REAL d) {
     if (c == 0 && d == 0)
         return NAMED(join)(WITH_SIGN_OF(c, INFINITY) * a, WITH_SIGN_OF(c, INFINITY) * b);
     REAL size;
-    if ((IS_INFINITE(a) || IS_INFINITE(b)) && IS_FINITE(c) && IS_FINITE(d))
-        size = INFINITY, a = DIRECTION(a), b = DIRECTION(b);
-    else if ((IS_INFINITE(c) || IS_INFINITE(d)) && IS_FINITE(a) && IS_FINITE(b))
-        size = 0, c = DIRECTION(c), d = DIRECTION(d);
-    else
+    if ((IS_INFINITE(a) || IS_INFINITE(b)) && IS_FINITE(c) && IS_FINITE(d)) {
+        size = INFINITY;
+        a = DIRECTION(a);
+        b = DIRECTION(b);
+    } else if ((IS_INFINITE(c) || IS_INFINITE(d)) && IS_FINITE(a) && IS_FINITE(b)) {
+        size = 0;
+        c = DIRECTION(c);
+        d = DIRECTION(d);
+    } else {
         return NAMED(join)(real, imaginary);
+    }
     return NAMED(join)(size * (a * c + b * d), size * (b * c - a * d));
 }
 
@@ -84,7 +101,8 @@ HELPER REAL POWER(REAL base, int exponent) {
     REAL result = count & 1 ? base : 1;
     while (count >>= 1) {
         base *= base;
-        result = count & 1 ? result * base : result;
+        if (count & 1)
+            result = result * base;
     }
     return exponent < 0 ? 1 / result : result;
 }

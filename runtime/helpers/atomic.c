@@ -27,7 +27,8 @@ static int can_swap(word size, const void *object) { return size == sizeof(pair)
 enum { ALIGNMENT_CHECK_FLAG = 1 << 18, CPUID_FLAG = 1 << 21, CPUID_HAS_CMPXCHG8B = 1 << 8 };
 
 static int has_flag(word flag) {
-    word before, after;
+    word before;
+    word after;
     __asm__ __volatile__("pushfl; popl %0; movl %0, %1; xorl %2, %1\n"
                          "pushl %1; popfl; pushfl; popl %1\n"
                          "pushl %0; popfl"
@@ -40,7 +41,8 @@ static int has_flag(word flag) {
 static word ask_processor(void) {
     if (!has_flag(CPUID_FLAG))
         return has_flag(ALIGNMENT_CHECK_FLAG) ? 4 : 0;
-    word leaf = 1, features;
+    word leaf = 1;
+    word features;
     __asm__("cpuid" : "+a"(leaf), "=d"(features) : : "ebx", "ecx");
     return features & CPUID_HAS_CMPXCHG8B ? 8 : 4;
 }
@@ -63,7 +65,8 @@ static int can_swap(word size, const void *object) {
     __asm__ __volatile__(instruction : "+a"(low) : "S"(object), "c"((word)desired) : "memory", "cc")
 
 static _Bool swap(word size, void *object, pair *expected, pair desired) {
-    word low = (word)*expected, high = high_word(*expected);
+    word low = (word)*expected;
+    word high = high_word(*expected);
     pair wanted = *expected;
     if (size == 1)
         SWAP_PART("lock cmpxchgb %%cl, (%1)");
@@ -86,7 +89,9 @@ static int can_swap(word size, const void *object) { return (size == 1 || size =
 
 /* Works on the four bytes around the object. */
 static _Bool swap(word size, void *object, pair *expected, pair desired) {
-    u32 *whole = (u32 *)((word)object & -4), shift = (word)object % 4 * 8, mask = ((1u << 8 * size) - 1) << shift;
+    u32 *whole = (u32 *)((word)object & -4);
+    u32 shift = (word)object % 4 * 8;
+    u32 mask = ((1u << 8 * size) - 1) << shift;
     u32 old = __atomic_load_n(whole, __ATOMIC_SEQ_CST);
     while ((old & mask) >> shift == *expected) {
         u32 new = (old & ~mask) | (u32)desired << shift;
@@ -104,7 +109,8 @@ static _Bool swap(word size, void *object, pair *expected, pair desired) {
 static _Bool transact(word size, void *object, void *old, const void *expected, const void *desired) {
     _Bool is_expected = 1;
     if (can_swap(size, object)) {
-        pair seen = 0, next = 0;
+        pair seen = 0;
+        pair next = 0;
         copy(&seen, expected, expected ? size : 0);
         copy(&next, desired, desired ? size : 0);
         do

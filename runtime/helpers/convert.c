@@ -12,7 +12,8 @@ static Number from_integer(pair value, int is_negative) {
 static pair to_integer(Number number, int width, int is_signed) {
     if (number.kind == ZERO || (number.kind == FINITE && number.exponent < 0))
         return 0;
-    Bits limit = shift_right((Bits){-1, -1}, 128 - width + is_signed), bits = limit;
+    Bits limit = shift_right((Bits){-1, -1}, 128 - width + is_signed);
+    Bits bits = limit;
     if (number.is_negative)
         limit = is_signed ? plus(limit, (Bits){1, 0}) : (Bits){0, 0};
     int fits = number.kind == FINITE && number.exponent < 128;

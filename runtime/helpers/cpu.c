@@ -28,7 +28,11 @@ static const struct { u8 word, state; u32 bit; } FEATURES[32] = {
 
 /* It runs before the program's constructors. A resolver of an `ifunc` runs sooner still, and calls it itself. */
 HELPER __attribute__((constructor(101))) int __cpu_indicator_init(void) {
-    u32 words[WORDS] = {0}, unused, vendor, saved = 0, features = 0;
+    u32 words[WORDS] = {0};
+    u32 unused;
+    u32 vendor;
+    u32 saved = 0;
+    u32 features = 0;
     __get_cpuid_max(0, &vendor);
     __get_cpuid(1, &unused, &unused, &words[BASIC_C], &words[BASIC_D]);
     __get_cpuid(7, &unused, &words[SEVENTH_B], &words[SEVENTH_C], &words[SEVENTH_D]);

@@ -13,9 +13,14 @@ enum { HALF_BITS = WORD_BITS / 2 };
 
 /* One step of long division in half words: brings down `digit`. Needs *rest < divisor, whose top bit is set. */
 static word divide_step(word *rest, word digit, word divisor) {
-    word upper = divisor >> HALF_BITS, lower = (u32)divisor, guess = *rest / upper, spare = *rest % upper;
-    while (spare >> HALF_BITS == 0 && (guess >> HALF_BITS || guess * lower > (spare << HALF_BITS | digit)))
-        guess--, spare += upper;
+    word upper = divisor >> HALF_BITS;
+    word lower = (u32)divisor;
+    word guess = *rest / upper;
+    word spare = *rest % upper;
+    while (spare >> HALF_BITS == 0 && (guess >> HALF_BITS || guess * lower > (spare << HALF_BITS | digit))) {
+        guess--;
+        spare += upper;
+    }
     *rest = (*rest << HALF_BITS | digit) - guess * divisor;
     return guess;
 }
@@ -28,7 +33,8 @@ static word divide_by_word(word high, word low, word divisor, word *remainder) {
     }
     int shift = __builtin_clzl(divisor);
     pair dividend = make_pair(high, low) << shift;
-    word rest = high_word(dividend), first = divide_step(&rest, (word)dividend >> HALF_BITS, divisor << shift);
+    word rest = high_word(dividend);
+    word first = divide_step(&rest, (word)dividend >> HALF_BITS, divisor << shift);
     word second = divide_step(&rest, (u32)dividend, divisor << shift);
     *remainder = rest >> shift;
     return first << HALF_BITS | second;
@@ -36,7 +42,8 @@ static word divide_by_word(word high, word low, word divisor, word *remainder) {
 #endif
 
 static pair divide(pair dividend, pair divisor, pair *remainder) {
-    word high = high_word(dividend), rest;
+    word high = high_word(dividend);
+    word rest;
     if (high_word(divisor) == 0) {
         word upper = 0;
         if (high >= (word)divisor)
@@ -62,7 +69,8 @@ static pair divide(pair dividend, pair divisor, pair *remainder) {
 static pair negate_if(int condition, pair value) { return condition ? -value : value; }
 
 static signed_pair divide_signed(signed_pair dividend, signed_pair divisor, signed_pair *remainder) {
-    pair rest, quotient = divide(negate_if(dividend < 0, dividend), negate_if(divisor < 0, divisor), &rest);
+    pair rest;
+    pair quotient = divide(negate_if(dividend < 0, dividend), negate_if(divisor < 0, divisor), &rest);
     *remainder = negate_if(dividend < 0, rest);
     return negate_if((dividend < 0) != (divisor < 0), quotient);
 }

@@ -9,15 +9,23 @@ typedef enum { SAME, UNDEFINED, AT_OFFSET, IS_OFFSET, IN_REGISTER, AT_EXPRESSION
 typedef struct {
     struct Rule { How how; word operand; } rules[REGISTER_COUNT];
     /* The canonical frame address: a register plus an offset, or else an expression. */
-    word cfa_register, cfa_offset;
+    word cfa_register;
+    word cfa_offset;
     const u8 *cfa_expression;
 } Row;
 
 /* What a CIE says. */
 typedef struct {
-    word code_factor, data_factor, return_column, personality;
-    int address_encoding, language_encoding, has_augmentation, is_signal_handler;
-    const u8 *instructions, *end;
+    word code_factor;
+    word data_factor;
+    word return_column;
+    word personality;
+    int address_encoding;
+    int language_encoding;
+    int has_augmentation;
+    int is_signal_handler;
+    const u8 *instructions;
+    const u8 *end;
 } Common;
 
 word __tc_read_leb(const u8 **at, int is_signed) {
@@ -43,7 +51,8 @@ static word read_fixed(const u8 **at, int size, int is_signed) {
 word __tc_read_encoded(const u8 **at, int encoding) {
     enum { SIGNED = 8, BASE = 0x70, FROM_HERE = 0x10, INDIRECT = 0x80 };
     static const u8 SIZES[8] = {sizeof(word), 0, 2, 4, 8};
-    word here = (word)*at, size = SIZES[encoding & 7];
+    word here = (word)*at;
+    word size = SIZES[encoding & 7];
     word value = size ? read_fixed(at, size, encoding & SIGNED) : __tc_read_leb(at, encoding & SIGNED);
     value += value && (encoding & BASE) == FROM_HERE ? here : 0;
     return value && encoding & INDIRECT ? *(word *)value : value;
@@ -55,10 +64,23 @@ typedef struct {
     const char *name;
     const struct Segment {
 #ifdef __LP64__
-        u32 kind, flags;
-        word offset, address, load_address, file_size, memory_size, align;
+        u32 kind;
+        u32 flags;
+        word offset;
+        word address;
+        word load_address;
+        word file_size;
+        word memory_size;
+        word align;
 #else
-        word kind, offset, address, load_address, file_size, memory_size, flags, align;
+        word kind;
+        word offset;
+        word address;
+        word load_address;
+        word file_size;
+        word memory_size;
+        word flags;
+        word align;
 #endif
     } *segments;
     u16 segment_count;
@@ -75,7 +97,8 @@ static int find_header(Module *module, word size, void *argument) {
     word header = 0;
     for (const struct Segment *it = module->segments; it < module->segments + module->segment_count; it++) {
         holds_address |= it->kind == PT_LOAD && search->address - module->base - it->address < it->memory_size;
-        header = it->kind == PT_GNU_EH_FRAME ? module->base + it->address : header;
+        if (it->kind == PT_GNU_EH_FRAME)
+            header = module->base + it->address;
     }
     search->header = holds_address ? (const u8 *)header : 0;
     return holds_address;
@@ -91,7 +114,8 @@ static const u8 *find_record(word address) {
         return 0;
     const u8 *at = header + 4;
     __tc_read_encoded(&at, header[1]);
-    word low = 0, high = __tc_read_encoded(&at, header[2]);
+    word low = 0;
+    word high = __tc_read_encoded(&at, header[2]);
     const struct { int function, record; } *table = (const void *)at;
     while (low < high) {
         word middle = (low + high) / 2;
@@ -132,7 +156,9 @@ static void read_common(const u8 *at, Common *common) {
 static int evaluate(const u8 *at, const Frame *frame, word *value) {
     enum { DEREF = 0x06, CONST1U = 0x08, CONST8S = 0x0f, AND = 0x1a, MINUS = 0x1c, PLUS = 0x22, PLUS_UCONST, SHL };
     enum { GE = 0x2a, LIT0 = 0x30, BREG0 = 0x70 };
-    word stack[MOST_OPERANDS] = {0, *value}, *top = stack + 1, length = __tc_read_leb(&at, 0);
+    word stack[MOST_OPERANDS] = {0, *value};
+    word *top = stack + 1;
+    word length = __tc_read_leb(&at, 0);
     for (const u8 *end = at + length; at < end;) {
         unsigned operation = *at++;
         if (top == stack || top == stack + MOST_OPERANDS - 1)
@@ -161,7 +187,9 @@ typedef struct {
     const Common *common;
     Frame *frame;
     word location;
-    Row row, initial, saved[MOST_STATES];
+    Row row;
+    Row initial;
+    Row saved[MOST_STATES];
     int depth;
 } Machine;
 
@@ -194,7 +222,8 @@ static int execute(Machine *machine, const u8 **at) {
     const u32 TAKES_REGISTER = 0x7733e0;
     unsigned operation = *(*at)++;
     word column = operation < 32 && TAKES_REGISTER >> operation & 1 ? __tc_read_leb(at, 0) : operation & 0x3f;
-    word code = machine->common->code_factor, data = machine->common->data_factor;
+    word code = machine->common->code_factor;
+    word data = machine->common->data_factor;
     Row *row = &machine->row;
     switch (operation < ADVANCE_LOC ? operation : operation & 0xc0) {
     case NOP: break;
@@ -230,8 +259,10 @@ static int execute(Machine *machine, const u8 **at) {
         break;
     default: return 0;
     }
-    if (operation == DEF_CFA || operation == DEF_CFA_SF || operation == DEF_CFA_REGISTER)
-        row->cfa_register = column, row->cfa_expression = 0;
+    if (operation == DEF_CFA || operation == DEF_CFA_SF || operation == DEF_CFA_REGISTER) {
+        row->cfa_register = column;
+        row->cfa_expression = 0;
+    }
     return 1;
 }
 
@@ -270,7 +301,8 @@ static int step_at(word address, Frame *frame, Frame *caller) {
     if (!at)
         return 0;
     word length = read_fixed(&at, 4, 0);
-    const u8 *end = at + length, *start = at;
+    const u8 *end = at + length;
+    const u8 *start = at;
     Common common;
     read_common(start - read_fixed(&at, 4, 0), &common);
     frame->function = __tc_read_encoded(&at, common.address_encoding);

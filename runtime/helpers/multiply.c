@@ -27,7 +27,10 @@ static u64 divide(u64 dividend, u64 divisor, u64 *remainder) {
 static u64 negate_if(int condition, u64 value) { return condition ? -value : value; }
 
 HELPER u64 __udivdi3(u64 a, u64 b) { return divide(a, b, &a); }
-HELPER u64 __umoddi3(u64 a, u64 b) { return divide(a, b, &a), a; }
+HELPER u64 __umoddi3(u64 a, u64 b) {
+    divide(a, b, &a);
+    return a;
+}
 HELPER s64 __moddi3(s64 a, s64 b) { return negate_if(a < 0, __umoddi3(negate_if(a < 0, a), negate_if(b < 0, b))); }
 
 HELPER s64 __divdi3(s64 a, s64 b) {

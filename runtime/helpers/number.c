@@ -13,7 +13,8 @@ static const struct Layout {
     [BINARY128] = {113, 15, 112},
 };
 
-static const u64 TOP_BIT = 1ull << 63, QUIET_BIT = 1ull << 62;
+static const u64 TOP_BIT = 1ull << 63;
+static const u64 QUIET_BIT = 1ull << 62;
 
 static void copy(void *to, const void *from, const struct Layout *layout) {
     for (int index = 0; index < (layout->stored_bits + layout->exponent_bits + 1) / 8; index++)
@@ -34,7 +35,8 @@ Number __tc_unpack(Format format, const void *value) {
     const struct Layout *layout = &LAYOUTS[format];
     Bits bits = {0, 0};
     copy(&bits, value, layout);
-    int top = (int)shift_right(bits, layout->stored_bits).low, all_ones = (1 << layout->exponent_bits) - 1;
+    int top = (int)shift_right(bits, layout->stored_bits).low;
+    int all_ones = (1 << layout->exponent_bits) - 1;
     int biased = top & all_ones;
     Number number = {FINITE, top > all_ones, (biased ? biased : 1) - all_ones / 2};
     number.significand = shift_left(bits, 128 - layout->precision);
@@ -55,7 +57,8 @@ static int is_directed_outward(int is_negative) { return rounding() == (is_negat
 /* The bits above the lowest `count`, rounded. */
 static Bits round_off(Number number, int count, int *exceptions) {
     Bits bits = shift_right_sticky(number.significand, count - 2);
-    int rest = bits.low & 3, is_odd = bits.low >> 2 & 1;
+    int rest = bits.low & 3;
+    int is_odd = bits.low >> 2 & 1;
     int goes_out = rounding() == TO_NEAREST ? rest + is_odd > 2 : rest && is_directed_outward(number.is_negative);
     *exceptions = rest ? INEXACT : 0;
     return plus(shift_right(bits, 2), (Bits){goes_out, 0});
@@ -70,7 +73,8 @@ enum { IS_TINY_AFTER_ROUNDING = 1 };
 
 /* Leaves `precision` bits in *significand, and returns the biased exponent. */
 static int round_finite(const struct Layout *layout, Number number, Bits *significand, int *exceptions) {
-    int all_ones = (1 << layout->exponent_bits) - 1, biased = number.exponent + all_ones / 2;
+    int all_ones = (1 << layout->exponent_bits) - 1;
+    int biased = number.exponent + all_ones / 2;
     int spare = 128 - layout->precision;
     *significand = round_off(number, spare, exceptions);
     int carry = (int)shift_right(*significand, layout->precision).low;
@@ -90,7 +94,8 @@ static int round_finite(const struct Layout *layout, Number number, Bits *signif
 
 void __tc_pack(Format format, void *value, Number number) {
     const struct Layout *layout = &LAYOUTS[format];
-    int biased = 0, exceptions = number.kind == SIGNALLING_NAN ? INVALID : 0;
+    int biased = 0;
+    int exceptions = number.kind == SIGNALLING_NAN ? INVALID : 0;
     Bits bits = {0, 0};
 #ifdef __riscv
     /* Every operation gives the one canonical NaN. */
@@ -102,7 +107,8 @@ void __tc_pack(Format format, void *value, Number number) {
     if (number.kind == FINITE) {
         biased = round_finite(layout, number, &bits, &exceptions);
     } else if (number.kind != ZERO) {
-        bits = is_nan(number) ? number.significand : bits;
+        if (is_nan(number))
+            bits = number.significand;
         bits.high |= is_nan(number) ? TOP_BIT | QUIET_BIT : TOP_BIT;
         bits = shift_right(bits, 128 - layout->precision);
         biased = (1 << layout->exponent_bits) - 1;

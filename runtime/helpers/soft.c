@@ -30,12 +30,16 @@ static Number add(Number a, Number b) {
     if (a.kind == INFINITE || b.kind == ZERO)
         return a;
     /* One spare bit at the top takes the carry. */
-    Bits large = shift_right(a.significand, 1), small = shift_right_sticky(b.significand, 1 + a.exponent - b.exponent);
+    Bits large = shift_right(a.significand, 1);
+    Bits small = shift_right_sticky(b.significand, 1 + a.exponent - b.exponent);
     return (Number){FINITE, a.is_negative, a.exponent + 1, is_difference ? minus(large, small) : plus(large, small)};
 }
 
 static Bits product(u64 a, u64 b) {
-    u64 a_low = (u32)a, a_high = a >> 32, b_low = (u32)b, b_high = b >> 32;
+    u64 a_low = (u32)a;
+    u64 a_high = a >> 32;
+    u64 b_low = (u32)b;
+    u64 b_high = b >> 32;
     Bits middle = plus((Bits){a_low * b_high, 0}, (Bits){a_high * b_low, 0});
     return plus((Bits){a_low * b_low, a_high * b_high}, shift_left(middle, 32));
 }
@@ -49,7 +53,9 @@ static Number multiply(Number a, Number b) {
     if (a.kind == ZERO || b.kind == ZERO)
         return (Number){ZERO, is_negative};
     /* Halving both keeps the sum of the middle terms within 128 bits, and loses only zeros. */
-    Bits x = shift_right(a.significand, 1), y = shift_right(b.significand, 1), low = product(x.low, y.low);
+    Bits x = shift_right(a.significand, 1);
+    Bits y = shift_right(b.significand, 1);
+    Bits low = product(x.low, y.low);
     Bits middle = plus(plus(product(x.low, y.high), product(x.high, y.low)), (Bits){low.high, 0});
     Bits high = plus(product(x.high, y.high), (Bits){middle.high, 0});
     high.low |= (middle.low | low.low) != 0;
@@ -66,7 +72,9 @@ static Number divide(Number a, Number b) {
         __sfp_handle_exceptions(DIVISION_BY_ZERO);
     if (a.kind != FINITE || b.kind != FINITE)
         return a.kind == b.kind ? invalid() : (Number){a.kind > b.kind ? INFINITE : ZERO, is_negative};
-    Bits rest = shift_right(a.significand, 1), divisor = shift_right(b.significand, 1), quotient = {0, 0};
+    Bits rest = shift_right(a.significand, 1);
+    Bits divisor = shift_right(b.significand, 1);
+    Bits quotient = {0, 0};
     for (int count = 0; count < QUOTIENT_BITS; count++) {
         quotient = plus(quotient, quotient);
         if (!is_less(rest, divisor)) {

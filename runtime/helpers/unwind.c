@@ -126,7 +126,8 @@ static word find_landing_pad(const Frame *frame) {
     word size = __tc_read_leb(&at, 0);
     word offset = frame->registers[RETURN_ADDRESS] - !frame->is_interrupted - frame->function;
     for (const u8 *end = at + size; at < end; __tc_read_leb(&at, 0)) {
-        word start = __tc_read_encoded(&at, encoding), length = __tc_read_encoded(&at, encoding);
+        word start = __tc_read_encoded(&at, encoding);
+        word length = __tc_read_encoded(&at, encoding);
         word pad = __tc_read_encoded(&at, encoding);
         if (offset - start < length)
             return pad ? base + pad : 0;

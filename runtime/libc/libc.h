@@ -96,7 +96,8 @@ _Noreturn void __panic(const char *message);
 
 /* A lock is an int that starts as zero. It costs nothing until a second thread has been started. */
 extern bool __is_threaded;
-void __acquire(int *word), __release(int *word);
+void __acquire(int *word);
+void __release(int *word);
 
 static inline bool try_lock(int *word) { return __sync_bool_compare_and_swap(word, 0, 1); }
 
@@ -111,7 +112,8 @@ static inline void unlock(int *word) {
 }
 
 /* Held across fork, so that the child finds the heap and the list of streams in order. */
-extern int __heap_lock, __stream_list_lock;
+extern int __heap_lock;
+extern int __stream_list_lock;
 
 /* `exit` calls this, if a stream has been used. */
 extern void (*__finish_streams)(void);

@@ -9,7 +9,8 @@
 struct block {
     size_t size_and_flags;
     /* While it is free or cached. A free block also ends in its size. */
-    struct block *next, **link;
+    struct block *next;
+    struct block **link;
 };
 
 enum { IS_USED = 1, FOLLOWS_FREE = 2, IS_MAPPED = 4, IS_FIRST = 8, FLAGS = 15 };

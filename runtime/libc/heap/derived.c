@@ -42,7 +42,8 @@ bool __grow_array(void *address_of_array, size_t *room, size_t count, size_t eac
     size_t new_room = MAX(count, *room + *room / 2 + 16);
     void *array;
     memcpy(&array, address_of_array, sizeof array);
-    if (!(array = reallocarray(array, new_room, each)))
+    array = reallocarray(array, new_room, each);
+    if (!array)
         return false;
     memcpy(address_of_array, &array, sizeof array);
     *room = new_room;

@@ -10,7 +10,8 @@ enum { SMALLEST_REGION = 1 << 20, LARGEST_REGION = 64 << 20 };
 
 static struct block *bins[BINS];
 /* Which levels, and which bins of each, hold a block. */
-static unsigned filled_levels, filled_bins[LEVELS];
+static unsigned filled_levels;
+static unsigned filled_bins[LEVELS];
 static size_t heap_size;
 /* One empty region is kept, so that a program at the edge of one does not map and unmap it over and over. */
 static struct block *spare;
@@ -26,7 +27,8 @@ static inline unsigned bin_of(size_t size) {
 
 /* The first filled bin from `first` on, or BINS. */
 static inline unsigned next_filled(unsigned first) {
-    unsigned level = first / SPLITS, rest = filled_bins[level] >> first % SPLITS;
+    unsigned level = first / SPLITS;
+    unsigned rest = filled_bins[level] >> first % SPLITS;
     if (rest)
         return first + __builtin_ctz(rest);
     unsigned higher = filled_levels >> (level + 1);

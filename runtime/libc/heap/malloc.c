@@ -79,7 +79,8 @@ static NOINLINE void *allocate_slowly(size_t request) {
     size_t size = block_size_for(request);
     lock(&__heap_lock);
     __return_cached_blocks = return_cached_blocks;
-    struct block *block = __heap_take(size), *extra;
+    struct block *block = __heap_take(size);
+    struct block *extra;
     if (__is_threaded && size <= LARGEST_CACHED)
         for (int i = 1; i < BATCH && (extra = __heap_take(size)); i++)
             shelve(&shelves[size / ALIGNMENT], extra, size);
@@ -146,7 +147,8 @@ size_t malloc_usable_size(void *contents) {
 /* Returns null if it would take a copy. */
 static void *resize(struct block *block, size_t request) {
     if (block->size_and_flags & IS_MAPPED) {
-        size_t offset = *offset_in_mapping(block), size = round_up(request + offset, __program.page_size);
+        size_t offset = *offset_in_mapping(block);
+        size_t size = round_up(request + offset, __program.page_size);
         if (size == size_of(block))
             return contents_of(block);
         long moved = os_call(mremap, mapping_of(block), size_of(block), size, MREMAP_MAYMOVE);
@@ -172,7 +174,8 @@ void *realloc(void *contents, size_t request) {
         return fail_null(ENOMEM);
     void *result = NULL;
     if (request > 0) {
-        if ((result = resize(block_of(contents), request)) || !(result = malloc(request)))
+        result = resize(block_of(contents), request);
+        if (result || !(result = malloc(request)))
             return result;
         size_t old_size = malloc_usable_size(contents);
         memcpy(result, contents, MIN(old_size, request));

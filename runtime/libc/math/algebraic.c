@@ -37,7 +37,8 @@ double cbrt(double x) {
     if (!IS_WITHIN(x, -300, 300))
         return slowly(wide_cbrt, x);
     /* A third of the bits is within 6%. Halley's steps cube that error, and one of Newton's in pairs ends it. */
-    double size = __builtin_fabs(x), y = FROM_BITS((u64)((u32)(BITS(size) >> 32) / 3 + (682 << 20)) << 32);
+    double size = __builtin_fabs(x);
+    double y = FROM_BITS((u64)((u32)(BITS(size) >> 32) / 3 + (682 << 20)) << 32);
     for (int step = 0; step < 2; step++)
         y *= (y * y * y + 2 * size) / (2 * y * y * y + size);
     Pair cube = pair_multiply(exact_product(y, y), (Pair){y, 0});
@@ -58,7 +59,9 @@ static int has_fma(void) {
     enum { FEATURES = 1 << 12 | 1 << 27, VECTOR_STATE = 6 };
     static signed char known;
     if (!__atomic_load_n(&known, __ATOMIC_RELAXED)) {
-        unsigned leaf = 1, features, saved = 0;
+        unsigned leaf = 1;
+        unsigned features;
+        unsigned saved = 0;
         __asm__("cpuid" : "+a"(leaf), "=c"(features) : : "rbx", "rdx");
         if ((features & FEATURES) == FEATURES)
             __asm__ __volatile__("xgetbv" : "=a"(saved) : "c"(0) : "rdx");
@@ -99,7 +102,8 @@ long double fmodl(long double x, long double y) {
         return x + y;
     if (isinf(x) || y == 0)
         return to_long_double(domain_error());
-    long double rest = __builtin_fabsl(x), divisor = __builtin_fabsl(y);
+    long double rest = __builtin_fabsl(x);
+    long double divisor = __builtin_fabsl(y);
     /* Each subtraction is exact, and takes at least the top bit. */
     while (rest >= divisor) {
         int gap = ilogbl(rest) - ilogbl(divisor);
@@ -115,15 +119,22 @@ double fmod(double x, double y) {
         return fmodl(x, y);
     if (__builtin_fabs(x) < __builtin_fabs(y))
         return x;
-    u64 top = 1ull << 52, rest = (BITS(x) & (top - 1)) | top, divisor = (BITS(y) & (top - 1)) | top;
-    int unit = BITS(y) >> 52 & 0x7ff, gap = (BITS(x) >> 52 & 0x7ff) - unit, zeros = __builtin_ctzll(divisor);
+    u64 top = 1ull << 52;
+    u64 rest = (BITS(x) & (top - 1)) | top;
+    u64 divisor = (BITS(y) & (top - 1)) | top;
+    int unit = BITS(y) >> 52 & 0x7ff;
+    int gap = (BITS(x) >> 52 & 0x7ff) - unit;
+    int zeros = __builtin_ctzll(divisor);
     /* The divisor's low zeros close the gap for nothing, and leave room for longer steps. */
     zeros = zeros < gap ? zeros : gap;
-    divisor >>= zeros, unit += zeros, gap -= zeros;
+    divisor >>= zeros;
+    unit += zeros;
+    gap -= zeros;
     for (int room = 11;; room = 11 + zeros) {
         int step = gap < room ? gap : room;
         rest = (rest << step) % divisor;
-        if ((gap -= step) == 0)
+        gap -= step;
+        if (gap == 0)
             return (s64)rest * FROM_BITS((BITS(x) & 1ull << 63) | (u64)(unit - 52) << 52);
     }
 }

@@ -38,15 +38,18 @@ real NAME(fdim)(real x, real y) {
 /* Clears the fraction, and then takes a step in the `direction` if that went the other way. */
 static inline real to_integer(real x, int direction) {
     Parts parts = {x};
-    int exponent = EXPONENT(parts), count = PRECISION - 1 - exponent;
+    int exponent = EXPONENT(parts);
+    int count = PRECISION - 1 - exponent;
     if (count <= 0)
         return x;
-    if (exponent < 0)
+    if (exponent < 0) {
         parts.value = WITH_SIGN(0, x);
-    else if (TOP && count >= CHUNK_BITS)
-        parts.chunks[0] = 0, parts.chunks[TOP] &= ~(CHUNK)0 << (count - CHUNK_BITS);
-    else
+    } else if (TOP && count >= CHUNK_BITS) {
+        parts.chunks[0] = 0;
+        parts.chunks[TOP] &= ~(CHUNK)0 << (count - CHUNK_BITS);
+    } else {
         parts.chunks[0] &= ~(CHUNK)0 << count;
+    }
     return (direction < 0 ? parts.value > x : direction > 0 && parts.value < x) ? parts.value + direction : parts.value;
 }
 
@@ -99,7 +102,8 @@ long long NAME(llround)(real x) { return converted(NAME(round)(x), LLONG_MIN); }
 real NAME(scalbln)(real x, long count) {
     enum { BEYOND = 4 * BIAS };
     Parts parts = {x};
-    int exponent = EXPONENT(parts), change = count > BEYOND ? BEYOND : count < -BEYOND ? -BEYOND : count;
+    int exponent = EXPONENT(parts);
+    int change = count > BEYOND ? BEYOND : count < -BEYOND ? -BEYOND : count;
     if (IS_NORMAL(exponent) && IS_NORMAL(exponent + change))
         parts.chunks[TOP] += (CHUNK)change << SHIFT;
     else if (x != 0)
@@ -124,8 +128,10 @@ real NAME(frexp)(real x, int *power) {
 
 int NAME(ilogb)(real x) {
     int power;
-    if (x != 0 && isfinite(x))
-        return NAME(frexp)(x, &power), power - 1;
+    if (x != 0 && isfinite(x)) {
+        NAME(frexp)(x, &power);
+        return power - 1;
+    }
     feraiseexcept(INVALID);
     errno = EDOM;
     return x == 0 ? FP_ILOGB0 : INT_MAX;
@@ -135,8 +141,11 @@ real NAME(logb)(real x) { return x == 0 ? to_double(pole(1)) : isfinite(x) ? NAM
 
 /* The neighbour of a number that is not a NaN. */
 static real neighbour(real x, int is_above) {
-    int power, is_outward = is_above != !!signbit(x);
-    real size = ABS(x), significand = NAME(frexp)(size, &power), next;
+    int power;
+    int is_outward = is_above != !!signbit(x);
+    real size = ABS(x);
+    real significand = NAME(frexp)(size, &power);
+    real next;
     if (isinf(x) || (size == LIMIT(MAX) && is_outward)) {
         next = is_outward ? INFINITY : LIMIT(MAX);
     } else {
@@ -156,16 +165,21 @@ real NAME(nexttoward)(real x, long double y) { return isunordered(x, y) ? x + y 
 
 /* Every step is exact. The quotient keeps three bits. */
 real NAME(remquo)(real x, real y, int *quotient) {
-    real divisor = ABS(y), eightfold = isgreater(divisor, LIMIT(MAX) / 8) ? INFINITY : 8 * divisor;
+    real divisor = ABS(y);
+    real eightfold = isgreater(divisor, LIMIT(MAX) / 8) ? INFINITY : 8 * divisor;
     real rest = NAME(fmod)(ABS(x), eightfold);
     int count = *quotient = 0;
     if (isnan(rest))
         return rest;
     for (int factor = 4; factor; factor /= 2)
-        if (divisor <= LIMIT(MAX) / factor && rest >= factor * divisor)
-            rest -= factor * divisor, count += factor;
-    if (isfinite(y) && (rest > LIMIT(MAX) / 2 || 2 * rest > divisor || (2 * rest == divisor && count % 2)))
-        rest -= divisor, count++;
+        if (divisor <= LIMIT(MAX) / factor && rest >= factor * divisor) {
+            rest -= factor * divisor;
+            count += factor;
+        }
+    if (isfinite(y) && (rest > LIMIT(MAX) / 2 || 2 * rest > divisor || (2 * rest == divisor && count % 2))) {
+        rest -= divisor;
+        count++;
+    }
     *quotient = !signbit(x) == !signbit(y) ? count : -count;
     return rest == 0 ? WITH_SIGN(0, x) : signbit(x) ? -rest : rest;
 }

@@ -9,8 +9,13 @@ typedef struct { Wide j, y; } Both;
 
 /* For the orders 0 and 1, by 10.2.2 and 10.8.1. */
 static Both by_power_series(int n, Wide x) {
-    Wide one = divide(x, x), half = shifted(x, -1), z = negative(square(half));
-    Wide term = n ? half : one, harmonic = integer(n), j = integer(0), weighted = j;
+    Wide one = divide(x, x);
+    Wide half = shifted(x, -1);
+    Wide z = negative(square(half));
+    Wide term = n ? half : one;
+    Wide harmonic = integer(n);
+    Wide j = integer(0);
+    Wide weighted = j;
     for (int k = 1, first = term.exponent; term.exponent > first - 32 * SIZE; k++) {
         j = add(j, term);
         weighted = add(weighted, multiply(term, harmonic));
@@ -24,17 +29,23 @@ static Both by_power_series(int n, Wide x) {
 /* For x above FAR and above the square of the order, by 10.17.3 and 10.17.4. */
 static Both by_asymptotic_series(s64 n, Wide x) {
     /* P, Q, -P and -Q take the terms in turn. */
-    Wide term = integer(1), sums[2] = {term, integer(0)}, step = divide(term, shifted(x, 3));
+    Wide term = integer(1);
+    Wide sums[2] = {term, integer(0)};
+    Wide step = divide(term, shifted(x, 3));
     for (int k = 1; k < 2 * FAR && term.exponent > -32 * SIZE; k++) {
         term = multiply(multiply(term, step), integer(2 * n + 2 * k - 1));
         term = scaled(multiply(term, integer(2 * n - 2 * k + 1)), 1, k);
         sums[k & 1] = add(sums[k & 1], k & 2 ? negative(term) : term);
     }
     /* The cosine and sine of x - pi / 4 - n pi / 2, times the root of 2. */
-    Wide sin_x = wide_sin(x), cos_x = wide_cos(x), cosine = add(sin_x, cos_x), sine = subtract(sin_x, cos_x);
+    Wide sin_x = wide_sin(x);
+    Wide cos_x = wide_cos(x);
+    Wide cosine = add(sin_x, cos_x);
+    Wide sine = subtract(sin_x, cos_x);
     for (int turn = 0; turn < n % 4; turn++) {
         Wide old = cosine;
-        cosine = sine, sine = negative(old);
+        cosine = sine;
+        sine = negative(old);
     }
     Wide scale = root(multiply(x, constant(PI, SIZE)));
     return (Both){divide(subtract(multiply(sums[0], cosine), multiply(sums[1], sine)), scale),
@@ -48,10 +59,12 @@ static Wide recur(s64 n, Wide rate, Wide current, Wide previous) {
 
 /* J(n + 1) / J(n), for an order above x. The recurrence downwards forgets where it starts. */
 static Wide ratio_of_orders(s64 n, Wide rate) {
-    Wide above = integer(0), current = integer(1);
+    Wide above = integer(0);
+    Wide current = integer(1);
     for (s64 order = n + 40 + (16 << (66 - __builtin_clzll(n)) / 3); order > n; order--) {
         Wide below = recur(order, rate, current, above);
-        above = current, current = below;
+        above = current;
+        current = below;
     }
     return divide(above, current);
 }
@@ -63,11 +76,13 @@ static Both bessel(s64 n, Wide x) {
         return by_asymptotic_series(n, x);
     if (n < 2)
         return by_power_series(n, x);
-    Both current = bessel(0, x), next = bessel(1, x);
+    Both current = bessel(0, x);
+    Both next = bessel(1, x);
     Wide rate = divide(integer(2), x);
     for (s64 order = 1; order <= n && current.y.exponent < OUT_OF_RANGE; order++) {
         Both after = {recur(order, rate, next.j, current.j), recur(order, rate, next.y, current.y)};
-        current = next, next = after;
+        current = next;
+        next = after;
     }
     /* Beyond x, the recurrence upwards is stable for Y alone, and the Wronskian (10.5.2) gives J. */
     if (compare(x, integer(n)) < 0) {

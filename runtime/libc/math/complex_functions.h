@@ -33,14 +33,17 @@ Z NAME(csqrt)(Z z) {
     if (isinf(y) || (x == 0 && y == 0))
         return MAKE(ABS(y), y);
     int scale = safe_scale(z);
-    real a = NAME(scalbn)(ABS(x), scale), size = NAME(hypot)(a, NAME(scalbn)(y, scale));
-    real larger = NAME(scalbn)(NAME(sqrt)((a + size) / 2), -scale / 2), smaller = ABS(y) / (2 * larger);
+    real a = NAME(scalbn)(ABS(x), scale);
+    real size = NAME(hypot)(a, NAME(scalbn)(y, scale));
+    real larger = NAME(scalbn)(NAME(sqrt)((a + size) / 2), -scale / 2);
+    real smaller = ABS(y) / (2 * larger);
     return signbit(x) ? MAKE(smaller, WITH_SIGN(larger, y)) : MAKE(larger, WITH_SIGN(smaller, y));
 }
 
 /* x^2 + y^2 - 1, which may cancel entirely. */
 static real beyond_circle(real x, real y) {
-    Wide a = doubly_precise(widened(FORMAT, &x)), b = doubly_precise(widened(FORMAT, &y));
+    Wide a = doubly_precise(widened(FORMAT, &x));
+    Wide b = doubly_precise(widened(FORMAT, &y));
     if (compare(a, b) < 0)
         return beyond_circle(y, x);
     narrow(FORMAT, &x, add(subtract(square(a), integer(1)), square(b)));
@@ -101,10 +104,12 @@ Z NAME(ctanh)(Z z) {
     TAKE_APART(z);
     if (isinf(x) && !isfinite(y))
         return MAKE(WITH_SIGN(1, x), WITH_SIGN(0, y));
-    real sine = NAME(sin)(y), cosine = NAME(cos)(y);
+    real sine = NAME(sin)(y);
+    real cosine = NAME(cos)(y);
     if (isgreater(ABS(x), PRECISION) && isfinite(y))
         return MAKE(WITH_SIGN(1, x), 4 * sine * cosine * NAME(exp)(-ABS(x)) * NAME(exp)(-ABS(x)));
-    real stretch = NAME(sinh)(x), denominator = stretch * stretch + cosine * cosine;
+    real stretch = NAME(sinh)(x);
+    real denominator = stretch * stretch + cosine * cosine;
     return MAKE(x == 0 ? x : stretch * NAME(cosh)(x) / denominator, y == 0 ? y : sine * cosine / denominator);
 }
 
@@ -112,7 +117,8 @@ Z NAME(cacosh)(Z z) {
     TAKE_APART(z);
     if (is_large(z))
         return NAME(clog)(z) + (real)M_LN2l;
-    Z below = NAME(csqrt)(MAKE(x - 1, y)), above = NAME(csqrt)(MAKE(x + 1, y));
+    Z below = NAME(csqrt)(MAKE(x - 1, y));
+    Z above = NAME(csqrt)(MAKE(x + 1, y));
     real size = NAME(asinh)(__real__ below * __real__ above + __imag__ below * __imag__ above);
     return MAKE(size, x == 0 && isnan(y) ? (real)M_PI_2l : 2 * NAME(atan2)(__imag__ below, __real__ above));
 }
@@ -124,13 +130,15 @@ Z NAME(cacos)(Z z) {
 
 Z NAME(casinh)(Z z) {
     TAKE_APART(z);
-    real a = ABS(x), b = ABS(y);
+    real a = ABS(x);
+    real b = ABS(y);
     Z result = MAKE(a + b, b == 0 ? 0 : a + b);
     if (is_large(z)) {
         result = NAME(clog)(MAKE(a, b)) + (real)M_LN2l;
         __imag__ result = b == 0 ? 0 : __imag__ result;
     } else if (!isunordered(a, b)) {
-        Z below = NAME(csqrt)(MAKE(1 - b, a)), above = NAME(csqrt)(MAKE(1 + b, a));
+        Z below = NAME(csqrt)(MAKE(1 - b, a));
+        Z above = NAME(csqrt)(MAKE(1 + b, a));
         result = MAKE(NAME(asinh)(__real__ below * __imag__ above + __imag__ below * __real__ above),
                       NAME(atan2)(b, __real__ below * __real__ above + __imag__ below * __imag__ above));
     }
@@ -139,7 +147,9 @@ Z NAME(casinh)(Z z) {
 
 Z NAME(catanh)(Z z) {
     TAKE_APART(z);
-    real a = ABS(x), size, angle;
+    real a = ABS(x);
+    real size;
+    real angle;
     if (is_large(z)) {
         real half = NAME(hypot)(a / 2, y / 2);
         size = isinf(half) ? 0 : a / half / 4 / half;

@@ -6,11 +6,14 @@
 
 /* x = k log(2) / 128 + r */
 INLINE Pair exponential(double high, double low) {
-    double sum = high * (128 / M_LN2) + ROUNDER, k = sum - ROUNDER;
-    double r = high - k * (LN2_HIGH_35 / 128) + (low - k * (LN2_LOW_35 / 128)), r2 = r * r;
+    double sum = high * (128 / M_LN2) + ROUNDER;
+    double k = sum - ROUNDER;
+    double r = high - k * (LN2_HIGH_35 / 128) + (low - k * (LN2_LOW_35 / 128));
+    double r2 = r * r;
     u64 bits = BITS(sum);
     const Pair *power = &POWERS_OF_TWO[bits & 127];
-    double scale = FROM_BITS(((bits >> 7) + 1023) << 52), base = power->high * scale;
+    double scale = FROM_BITS(((bits >> 7) + 1023) << 52);
+    double base = power->high * scale;
     double growth = r + r2 * (1. / 2 + r * (1. / 6)) + r2 * r2 * (1. / 24 + r * (1. / 120));
     return (Pair){base, base * growth + power->low * scale};
 }
@@ -49,7 +52,8 @@ double exp10(double x) { return power_of(PAIR_LN10, x, wide_exp10); }
 static Pair pair_expm1(double x) {
     if (!IS_BELOW(x, -4))
         return pair_add(pair_exp(x, 0), pair_negative(ONE));
-    double x2 = x * x, last = 1. / 720 + x * (1. / 5040) + x2 * (1. / 40320 + x * (1. / 362880) + x2 * (1. / 3628800));
+    double x2 = x * x;
+    double last = 1. / 720 + x * (1. / 5040) + x2 * (1. / 40320 + x * (1. / 362880) + x2 * (1. / 3628800));
     return ordered_sum(x, x2 * (1. / 2 + x * (1. / 6) + x2 * (1. / 24 + x * (1. / 120) + x2 * last)));
 }
 
@@ -96,15 +100,19 @@ double log(double x) {
     if (!IS_POSITIVE_WITHIN(x, -1022, 1024) || x == 1)
         return x == 1 ? 0 : slowly(wide_log, x);
     REDUCE_LOGARITHM(x);
-    double base = k * LN2_HIGH_42 + row->high, high = base + r;
+    double base = k * LN2_HIGH_42 + row->high;
+    double high = base + r;
     double curve = r * (1. / 3) - 1. / 2 + r2 * (r * (1. / 5) - 1. / 4 + r2 * (r * (1. / 7) - 1. / 6 - r2 * (1. / 8)));
     return base - high + r + (k * LN2_LOW_42 + row->low) + r2 * curve + high;
 }
 
 INLINE Pair logarithm_of(Pair x) {
     REDUCE_LOGARITHM(x.high);
-    double base = k * LN2_HIGH_42 + row->high, linear = base + r;
-    double r1 = UPPER(r), half_square = 0.5 * r1 * r1, high = linear - half_square;
+    double base = k * LN2_HIGH_42 + row->high;
+    double linear = base + r;
+    double r1 = UPPER(r);
+    double half_square = 0.5 * r1 * r1;
+    double high = linear - half_square;
     double last = 1. / 7 - r * (1. / 8) + r2 * (1. / 9 - r * (1. / 10));
     double curve = r * r2 * (1. / 3 - r * (1. / 4) + r2 * (1. / 5 - r * (1. / 6) + r2 * last));
     double low = (base - linear + r) + (linear - high - half_square) - 0.5 * (r - r1) * (r + r1) +
@@ -135,12 +143,17 @@ double log1p(double x) {
 }
 
 double pow(double x, double y) {
-    double sign = 1, base = x;
-    if (IS_POSITIVE_WITHIN(-x, -1022, 1024) && IS_BELOW(y, 31) && (int)y == y)
-        base = -x, sign = (int)y & 1 ? -1 : 1;
+    double sign = 1;
+    double base = x;
+    if (IS_POSITIVE_WITHIN(-x, -1022, 1024) && IS_BELOW(y, 31) && (int)y == y) {
+        base = -x;
+        sign = (int)y & 1 ? -1 : 1;
+    }
     if (IS_POSITIVE_WITHIN(base, -1022, 1024) && IS_WITHIN(y, -40, 60)) {
         Pair logarithm = logarithm_of((Pair){base, 0});
-        double y1 = UPPER(y), top = UPPER(logarithm.high), high = y1 * top;
+        double y1 = UPPER(y);
+        double top = UPPER(logarithm.high);
+        double high = y1 * top;
         if (__builtin_fabs(high) < LARGEST_EXPONENT) {
             Pair power = exponential(high, (y - y1) * top + y * (logarithm.high - top + logarithm.low));
             return sign * power.high + sign * power.low;

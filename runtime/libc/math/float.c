@@ -35,7 +35,10 @@ ONE(erf) ONE(erfc) ONE(tgamma) ONE(lgamma) ONE(j0) ODD(j1) ONE(y0) ONE(y1)
 float sqrtf(float x) { return sqrt(x); }
 float fmodf(float x, float y) { return fmod(x, y); }
 float atan2f(float y, float x) { return approximate(atan2(y, x)); }
-void sincosf(float x, float *sine, float *cosine) { *sine = sinf(x), *cosine = cosf(x); }
+void sincosf(float x, float *sine, float *cosine) {
+    *sine = sinf(x);
+    *cosine = cosf(x);
+}
 float lgammaf_r(float x, int *sign) { return rounded(lgamma_r(x, sign)); }
 float jnf(int n, float x) { return rounded(jn(n, x)); }
 float ynf(int n, float x) { return rounded(yn(n, x)); }

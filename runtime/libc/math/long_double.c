@@ -18,6 +18,9 @@ ONE(exp) ONE(exp2) ONE(exp10) ONE(expm1) ONE(log) ONE(log2) ONE(log10) ONE(log1p
 ONE(sin) ONE(cos) ONE(tan) ONE(asin) ONE(acos) ONE(atan) TWO(atan2)
 ONE(sinh) ONE(cosh) ONE(tanh) ONE(asinh) ONE(acosh) ONE(atanh) ONE(erf) ONE(erfc) ONE(tgamma)
 
-void sincosl(real x, real *sine, real *cosine) { *sine = sinl(x), *cosine = cosl(x); }
+void sincosl(real x, real *sine, real *cosine) {
+    *sine = sinl(x);
+    *cosine = cosl(x);
+}
 real lgammal_r(real x, int *sign) { return to_long_double(wide_lgamma(from_long_double(x), sign)); }
 real lgammal(real x) { return lgammal_r(x, &signgam); }

@@ -34,12 +34,17 @@ static inline Pair ordered_sum(double a, double b) {
 }
 
 static inline Pair exact_sum(double a, double b) {
-    double high = a + b, part = high - a;
+    double high = a + b;
+    double part = high - a;
     return (Pair){high, (a - (high - part)) + (b - part)};
 }
 
 static inline Pair exact_product(double a, double b) {
-    double a1 = UPPER(a), a2 = a - a1, b1 = UPPER(b), b2 = b - b1, high = a * b;
+    double a1 = UPPER(a);
+    double a2 = a - a1;
+    double b1 = UPPER(b);
+    double b2 = b - b1;
+    double high = a * b;
     return (Pair){high, a1 * b1 - high + a1 * b2 + a2 * b1 + a2 * b2};
 }
 

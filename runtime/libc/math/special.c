@@ -5,11 +5,16 @@
    series has Hermite's recurrence. */
 static Pair pair_erfc(double x) {
     int index = x * 16 + 0.5;
-    double h = x - index * (1. / 16), linear = index * (-1. / 8) * h, quadratic = -2 * h * h;
-    double previous = 1, term = linear, rest = 0;
+    double h = x - index * (1. / 16);
+    double linear = index * (-1. / 8) * h;
+    double quadratic = -2 * h * h;
+    double previous = 1;
+    double term = linear;
+    double rest = 0;
     for (int n = 2; n < 15; n++) {
         double next = (linear * term + quadratic * previous) / n;
-        previous = term, term = next;
+        previous = term;
+        term = next;
         rest += term / (n + 1);
     }
     Pair rise = pair_multiply(ERROR_NODES[index].slope, ordered_sum(h, h * (0.5 * linear + rest)));
@@ -30,10 +35,12 @@ double erfc(double x) {
 
 /* Stirling's series from 16 on, for a positive x. The error is about 2^-60, however small the result. */
 static Pair pair_lgamma(double value) {
-    Pair x = {value, 0}, product = ONE;
+    Pair x = {value, 0};
+    Pair product = ONE;
     for (; x.high < 16; x = pair_add(x, ONE))
         product = pair_multiply(product, x);
-    double r = 1 / x.high, r2 = r * r;
+    double r = 1 / x.high;
+    double r2 = r * r;
     double last = 1. / 1188 + r2 * (r2 * (1. / 156 - r2 * (3617. / 122400)) - 691. / 360360);
     double correction = r * (1. / 12 + r2 * (r2 * (1. / 1260 + r2 * (r2 * last - 1. / 1680)) - 1. / 360));
     Pair sum = pair_add(pair_multiply(pair_add(x, (Pair){-0.5, 0}), pair_log(x)), pair_negative(x));

@@ -113,9 +113,11 @@ static int order(const Wide *a, const Wide *b) {
 int compare(Wide a, Wide b) { return order(&a, &b); }
 
 Wide add(Wide a, Wide b) {
-    int size = a.size = b.size = larger(a.size, b.size), is_difference = a.is_negative != b.is_negative;
+    int size = a.size = b.size = larger(a.size, b.size);
+    int is_difference = a.is_negative != b.is_negative;
     int ranking = order(&a, &b);
-    const Wide *large = ranking < 0 ? &b : &a, *small = ranking < 0 ? &a : &b;
+    const Wide *large = ranking < 0 ? &b : &a;
+    const Wide *small = ranking < 0 ? &a : &b;
     if (ranking == 0 && is_difference && a.kind <= INFINITE)
         return a.kind == INFINITE ? domain_error() : (Wide){ZERO, 0, size};
     if (large->kind != FINITE || small->kind == ZERO)
@@ -138,7 +140,8 @@ Wide add(Wide a, Wide b) {
 }
 
 Wide multiply(Wide a, Wide b) {
-    int size = larger(a.size, b.size), is_negative = a.is_negative != b.is_negative;
+    int size = larger(a.size, b.size);
+    int is_negative = a.is_negative != b.is_negative;
     if (!is_number(a) || !is_number(b))
         return a.kind < b.kind ? b : a;
     if (a.kind == INFINITE || b.kind == INFINITE)
@@ -146,7 +149,8 @@ Wide multiply(Wide a, Wide b) {
     if (a.kind == ZERO || b.kind == ZERO)
         return (Wide){ZERO, is_negative, size};
     u32 product[2 * MOST_DIGITS] = {0};
-    int rows = length(&a), columns = length(&b);
+    int rows = length(&a);
+    int columns = length(&b);
     for (int row = rows - 1; row >= 0; row--) {
         u64 carry = 0;
         for (int column = columns - 1; column >= 0; column--) {
@@ -171,14 +175,16 @@ static int add_multiple(u32 *rest, const u32 *divisor, int count, u32 factor, in
 }
 
 Wide divide(Wide a, Wide b) {
-    int size = larger(a.size, b.size), is_negative = a.is_negative != b.is_negative;
+    int size = larger(a.size, b.size);
+    int is_negative = a.is_negative != b.is_negative;
     if (!is_number(a) || !is_number(b))
         return a.kind < b.kind ? b : a;
     if (a.kind == FINITE && b.kind == ZERO)
         return pole(is_negative);
     if (a.kind != FINITE || b.kind != FINITE)
         return a.kind == b.kind ? domain_error() : (Wide){a.kind > b.kind ? INFINITE : ZERO, is_negative, size};
-    u32 rest[2 * MOST_DIGITS + 1] = {0}, quotient[MOST_DIGITS + 2];
+    u32 rest[2 * MOST_DIGITS + 1] = {0};
+    u32 quotient[MOST_DIGITS + 2];
     int count = length(&b);
     __builtin_memcpy(rest + 1, a.digits, sizeof a.digits);
     for (int index = 0; index <= size; index++) {
@@ -196,7 +202,8 @@ Wide scaled(Wide x, u32 numerator, u32 denominator) {
     if (x.kind != FINITE)
         return x;
     u32 digits[MOST_DIGITS + 2] = {0};
-    u64 carry = 0, rest = 0;
+    u64 carry = 0;
+    u64 rest = 0;
     for (int index = x.size; index >= 0; index--) {
         digits[index] = carry += index ? (u64)x.digits[index - 1] * numerator : 0;
         carry >>= 32;
@@ -240,7 +247,8 @@ Wide fraction(Wide x, int *whole) {
     u32 digits[MOST_DIGITS];
     for (int index = 0; index < x.size; index++)
         digits[index] = bits_at(&x, x.exponent + 32 * index);
-    u32 rounds_out = digits[0] >> 31, magnitude = bits_at(&x, x.exponent - 32) + rounds_out;
+    u32 rounds_out = digits[0] >> 31;
+    u32 magnitude = bits_at(&x, x.exponent - 32) + rounds_out;
     *whole = x.is_negative ? -magnitude : magnitude;
     Wide rest = from_digits(x.is_negative, 0, digits, x.size, x.size);
     return rounds_out ? add(rest, integer(x.is_negative ? 1 : -1)) : rest;

@@ -21,7 +21,9 @@ enum { MOST_DIGITS = 8 };
 /* A FINITE one is 0.digits * 2^exponent, with the top bit set. It has `size` digits, the rest being zero, and the
    lowest bit stands for all that were cut off. A result has the size of the larger operand. */
 typedef struct {
-    u8 kind, is_negative, size;
+    u8 kind;
+    u8 is_negative;
+    u8 size;
     int exponent;
     u32 digits[MOST_DIGITS];
 } Wide;
@@ -69,10 +71,22 @@ typedef enum { PI, LN2, LN10, EULER, CONSTANTS } Constant;
 Wide constant(Constant, int size) SHARED(constant);
 
 static inline int is_number(Wide x) { return x.kind < QUIET_NAN; }
-static inline Wide negative(Wide x) { return x.is_negative ^= 1, x; }
-static inline Wide with_sign(Wide x, int is_negative) { return x.is_negative = is_negative, x; }
-static inline Wide shifted(Wide x, int count) { return x.exponent += count, x; }
-static inline Wide doubly_precise(Wide x) { return x.size = x.size > 4 ? MOST_DIGITS : 2 * x.size, x; }
+static inline Wide negative(Wide x) {
+    x.is_negative ^= 1;
+    return x;
+}
+static inline Wide with_sign(Wide x, int is_negative) {
+    x.is_negative = is_negative;
+    return x;
+}
+static inline Wide shifted(Wide x, int count) {
+    x.exponent += count;
+    return x;
+}
+static inline Wide doubly_precise(Wide x) {
+    x.size = x.size > 4 ? MOST_DIGITS : 2 * x.size;
+    return x;
+}
 static inline Wide subtract(Wide a, Wide b) { return add(a, negative(b)); }
 static inline Wide square(Wide x) { return multiply(x, x); }
 

@@ -4,15 +4,20 @@
 /* e to the power of more than 2^HUGE is out of every type's range. */
 enum { HUGE = 16 };
 
-static const Ratio EXPM1 = {{0, 1}, {1, 1}, {0, 1}}, SINE = {{0, 1}, {2, 0}, {2, 1}};
-static const Ratio COSINE = {{0, 1}, {2, -1}, {2, 0}}, ARCTANGENT = {{2, -1}, {2, 1}, {0, 1}};
+static const Ratio EXPM1 = {{0, 1}, {1, 1}, {0, 1}};
+static const Ratio SINE = {{0, 1}, {2, 0}, {2, 1}};
+static const Ratio COSINE = {{0, 1}, {2, -1}, {2, 0}};
+static const Ratio ARCTANGENT = {{2, -1}, {2, 1}, {0, 1}};
 
 static Wide plus_one(Wide x) { return add(x, integer(1)); }
 static Wide minus_one(Wide x) { return add(x, integer(-1)); }
 static Wide one_minus(Wide x) { return subtract(integer(1), x); }
 static Wide magnitude(Wide x) { return with_sign(x, 0); }
 /* The steps of a formula can round back to a tiny argument, which is still not the exact result. */
-static Wide inexact(Wide x) { return x.digits[x.size - 1] |= x.kind == FINITE, x; }
+static Wide inexact(Wide x) {
+    x.digits[x.size - 1] |= x.kind == FINITE;
+    return x;
+}
 static int is_below(Wide x, int power) { return x.kind == ZERO || (x.kind == FINITE && x.exponent <= power); }
 
 Wide wide_exp2(Wide x) {
@@ -52,8 +57,10 @@ Wide wide_log10(Wide x) { return snapped(divide(wide_log(x), constant(LN10, x.si
 Wide wide_log1p(Wide x) { return is_below(x, -2) ? small_log1p(x) : wide_log(plus_one(x)); }
 
 Wide wide_pow(Wide x, Wide y) {
-    int whole, is_unit = is_number(x) && compare(x, integer(1)) == 0;
-    int is_integer = fraction(y, &whole).kind != FINITE, is_negative = x.is_negative && is_integer && (whole & 1);
+    int whole;
+    int is_unit = is_number(x) && compare(x, integer(1)) == 0;
+    int is_integer = fraction(y, &whole).kind != FINITE;
+    int is_negative = x.is_negative && is_integer && (whole & 1);
     if (y.kind == ZERO || (is_unit && (!x.is_negative || y.kind == INFINITE)))
         return integer(1);
     if (!is_number(x) || !is_number(y))
@@ -82,7 +89,8 @@ Wide wide_hypot(Wide x, Wide y) {
 }
 
 Wide wide_fma(Wide x, Wide y, Wide z) {
-    Wide product = multiply(doubly_precise(x), y), sum = add(product, z);
+    Wide product = multiply(doubly_precise(x), y);
+    Wide sum = add(product, z);
     return sum.kind == ZERO && product.is_negative != z.is_negative ? with_sign(sum, rounding() == DOWNWARD) : sum;
 }
 
@@ -99,7 +107,8 @@ Wide wide_cosh(Wide x) {
 }
 
 Wide wide_tanh(Wide x) {
-    Wide shrunk = wide_expm1(shifted(with_sign(x, 1), 1)), ratio = divide(shrunk, add(shrunk, integer(2)));
+    Wide shrunk = wide_expm1(shifted(with_sign(x, 1), 1));
+    Wide ratio = divide(shrunk, add(shrunk, integer(2)));
     return with_sign(x.kind == FINITE ? inexact(ratio) : ratio, x.is_negative);
 }
 
@@ -129,7 +138,8 @@ static Wide reduced(Wide x, int *quarters) {
     u32 turns[PLACES + 1] = {0};
     int whole_digits = (x.exponent + 31) >> 5;
     for (int row = 0; row <= x.size; row++) {
-        u64 digit = bits_at(&x, x.exponent + 32 * (row - whole_digits)), carry = 0;
+        u64 digit = bits_at(&x, x.exponent + 32 * (row - whole_digits));
+        u64 carry = 0;
         for (int place = PLACES; place >= 0; place--) {
             int index = place + whole_digits - 2 - row;
             turns[place] = carry += turns[place] + (index < 0 ? 0 : digit * TWO_OVER_PI[index]);
@@ -148,7 +158,8 @@ static Wide turned_sine(Wide x, int offset) {
     if (x.kind >= INFINITE)
         return x.kind == INFINITE ? domain_error() : x;
     int quarters;
-    Wide rest = reduced(magnitude(x), &quarters), z = negative(square(rest));
+    Wide rest = reduced(magnitude(x), &quarters);
+    Wide z = negative(square(rest));
     quarters += offset;
     Wide sine = quarters & 1 ? series(integer(1), z, COSINE, CONVERGES) : series(rest, z, SINE, CONVERGES);
     return with_sign(sine, sine.is_negative ^ (quarters >> 1 & 1));
@@ -160,7 +171,8 @@ Wide wide_tan(Wide x) { return inexact(divide(wide_sin(x), wide_cos(x))); }
 
 /* The angle of a point in the first eighth of the circle. */
 static Wide first_octant(Wide y, Wide x) {
-    Wide slope = y.kind == ZERO ? y : y.kind == INFINITE ? integer(1) : divide(y, x), base = integer(0);
+    Wide slope = y.kind == ZERO ? y : y.kind == INFINITE ? integer(1) : divide(y, x);
+    Wide base = integer(0);
     if (compare(slope, shifted(integer(13), -5)) > 0) {
         base = shifted(constant(PI, y.size), -2);
         slope = divide(minus_one(slope), plus_one(slope));
@@ -172,7 +184,9 @@ Wide wide_atan2(Wide y, Wide x) {
     if (!is_number(x) || !is_number(y))
         return add(x, y);
     x.size = y.size = x.size > y.size ? x.size : y.size;
-    Wide pi = constant(PI, y.size), a = magnitude(y), b = magnitude(x);
+    Wide pi = constant(PI, y.size);
+    Wide a = magnitude(y);
+    Wide b = magnitude(x);
     Wide angle = compare(a, b) <= 0 ? first_octant(a, b) : subtract(shifted(pi, -1), first_octant(b, a));
     return with_sign(x.is_negative ? subtract(pi, angle) : angle, y.is_negative);
 }

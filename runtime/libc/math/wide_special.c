@@ -42,12 +42,14 @@ static const struct { s64 numerator; int denominator; } BERNOULLI[] = {
 
 /* For a positive x: Stirling's series (5.11.1), from where its first missing term, 2^33 / x^35, does not count. */
 static Wide log_gamma(Wide x) {
-    Wide product = integer(1), start = integer(1 << (32 * x.size + 33) / 35);
+    Wide product = integer(1);
+    Wide start = integer(1 << (32 * x.size + 33) / 35);
     if (compare(x, integer(1)) == 0 || compare(x, integer(2)) == 0)
         return (Wide){ZERO, 0, x.size};
     for (; compare(x, start) < 0; x = add(x, integer(1)))
         product = multiply(product, x);
-    Wide power = divide(integer(1), x), step = square(power);
+    Wide power = divide(integer(1), x);
+    Wide step = square(power);
     Wide sum = subtract(multiply(add(x, shifted(integer(-1), -1)), wide_log(x)), x);
     for (int k = 1; k <= sizeof BERNOULLI / sizeof *BERNOULLI; k++, power = multiply(power, step)) {
         Wide term = multiply(power, integer(BERNOULLI[k - 1].numerator));
@@ -60,7 +62,8 @@ Wide wide_lgamma(Wide x, int *sign) {
     int whole;
     /* Near a zero, half of the bits cancel. */
     x = doubly_precise(x);
-    Wide rest = fraction(x, &whole), pi = constant(PI, x.size);
+    Wide rest = fraction(x, &whole);
+    Wide pi = constant(PI, x.size);
     *sign = x.kind == ZERO && x.is_negative ? -1 : 1;
     if (x.kind >= INFINITE)
         return with_sign(x, 0);
@@ -75,7 +78,8 @@ Wide wide_lgamma(Wide x, int *sign) {
 }
 
 Wide wide_tgamma(Wide x) {
-    int sign, whole;
+    int sign;
+    int whole;
     if (x.is_negative && (x.kind == INFINITE || (x.kind == FINITE && fraction(x, &whole).kind == ZERO)))
         return domain_error();
     Wide size = snapped(wide_exp(wide_lgamma(x, &sign)));

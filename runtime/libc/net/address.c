@@ -3,7 +3,8 @@
 #include "libc.h"
 #include <arpa/inet.h>
 
-const struct in6_addr in6addr_any = IN6ADDR_ANY_INIT, in6addr_loopback = IN6ADDR_LOOPBACK_INIT;
+const struct in6_addr in6addr_any = IN6ADDR_ANY_INIT;
+const struct in6_addr in6addr_loopback = IN6ADDR_LOOPBACK_INIT;
 
 uint32_t htonl(uint32_t value) { return __builtin_bswap32(value); }
 uint16_t htons(uint16_t value) { return __builtin_bswap16(value); }
@@ -50,15 +51,19 @@ static bool parse_four(const char *text, unsigned char *bytes) {
 
 /* Groups of hexadecimal digits, with at most one :: for a run of zeros, and perhaps an IPv4 address last. */
 static bool parse_six(const char *text, unsigned char *bytes) {
-    int count = 0, gap = -1;
-    if (text[0] == ':' && text[1] == ':')
-        gap = 0, text += 2;
+    int count = 0;
+    int gap = -1;
+    if (text[0] == ':' && text[1] == ':') {
+        gap = 0;
+        text += 2;
+    }
     while (*text || count != gap) {
         if (count <= 12 && parse_four(text, bytes + count)) {
             count += 4;
             break;
         }
-        int value = 0, digits = 0;
+        int value = 0;
+        int digits = 0;
         for (; digits < 4 && digit_value(*text) < 16; digits++)
             value = value << 4 | digit_value(*text++);
         if (digits == 0 || count == 16)
@@ -69,8 +74,10 @@ static bool parse_six(const char *text, unsigned char *bytes) {
             break;
         if (*text++ != ':')
             return false;
-        if (*text == ':' && gap < 0)
-            gap = count, text++;
+        if (*text == ':' && gap < 0) {
+            gap = count;
+            text++;
+        }
     }
     if (gap >= 0) {
         memmove(bytes + gap + 16 - count, bytes + gap, count - gap);
@@ -96,12 +103,16 @@ static void write_four(char *to, const unsigned char *bytes) {
 
 /* As RFC 5952 recommends: the first longest run of two or more zeros is left out. */
 static void write_six(char *to, const unsigned char *bytes) {
-    int groups[8], gap = -1, gap_length = 1;
+    int groups[8];
+    int gap = -1;
+    int gap_length = 1;
     for (int i = 0, run = 0; i < 8; i++) {
         groups[i] = bytes[2 * i] << 8 | bytes[2 * i + 1];
         run = groups[i] ? 0 : run + 1;
-        if (run > gap_length)
-            gap = i + 1 - run, gap_length = run;
+        if (run > gap_length) {
+            gap = i + 1 - run;
+            gap_length = run;
+        }
     }
     if (gap == 0 && gap_length == 5 && groups[5] == 0xffff)
         return write_four(stpcpy(to, "::ffff:"), bytes + 12);

@@ -13,7 +13,10 @@ enum { IS_ANSWER = 0x8000, IS_TRUNCATED = 0x200, WANTS_RECURSION = 0x100, OUTCOM
 
 struct settings {
     struct address servers[MOST_SERVERS];
-    int server_count, least_dots, timeout, attempts;
+    int server_count;
+    int least_dots;
+    int timeout;
+    int attempts;
     /* The domains to search, separated by spaces. */
     char domains[HOST_NAME_SIZE];
 };
@@ -21,7 +24,8 @@ struct settings {
 struct message {
     size_t size;
     /* Over TCP, a message follows its size. */
-    unsigned char framing[2], bytes[LONGEST_MESSAGE];
+    unsigned char framing[2];
+    unsigned char bytes[LONGEST_MESSAGE];
 };
 
 static void read_option(const char *word, const char *name, int *value, int least, int most) {
@@ -150,7 +154,8 @@ static bool exchange(const struct address *server, int kind, int timeout, const 
 
 /* Returns the offset after the name, or 0 if it is damaged or no host's. Its tail may lie earlier in the message. */
 static size_t read_name(const struct message *message, size_t at, char name[HOST_NAME_SIZE]) {
-    size_t after = 0, length = 0;
+    size_t after = 0;
+    size_t length = 0;
     for (size_t start = at; at < message->size;) {
         size_t size = message->bytes[at++];
         if (size == 0) {
@@ -178,12 +183,15 @@ static bool take_records(struct host *host, const struct message *answer, size_t
     bool has_any = false;
     for (unsigned count = number_at(answer->bytes + ANSWER_COUNT); count > 0; count--) {
         char name[HOST_NAME_SIZE];
-        if (!(at = read_name(answer, at, name)) || at + DATA > answer->size)
+        at = read_name(answer, at, name);
+        if (!at || at + DATA > answer->size)
             break;
-        size_t size = number_at(answer->bytes + at + DATA_SIZE), data = at + DATA;
+        size_t size = number_at(answer->bytes + at + DATA_SIZE);
+        size_t data = at + DATA;
         bool is_wanted = number_at(answer->bytes + at) == type;
         struct address address = {type == TYPE_A ? AF_INET : AF_INET6};
-        if ((at = data + size) > answer->size)
+        at = data + size;
+        if (at > answer->size)
             break;
         if (!is_wanted || (type == TYPE_PTR ? !read_name(answer, data, name) : size != address_size(address.family)))
             continue;
@@ -198,7 +206,8 @@ static bool take_records(struct host *host, const struct message *answer, size_t
 }
 
 static int ask(const struct settings *settings, struct host *host, const char *name, int type) {
-    struct message question, answer;
+    struct message question;
+    struct message answer;
     if (!make_question(&question, name, type))
         return EAI_NONAME;
     for (int i = 0; i < settings->attempts * settings->server_count; i++) {
@@ -229,7 +238,8 @@ int __ask_for_addresses(struct host *host, const char *name, int family) {
     int dots = 0;
     for (const char *at = name; *at; at++)
         dots += *at == '.';
-    bool is_complete = name[strlen(name) - 1] == '.', goes_first = is_complete || dots >= settings.least_dots;
+    bool is_complete = name[strlen(name) - 1] == '.';
+    bool goes_first = is_complete || dots >= settings.least_dots;
     int error = goes_first ? ask_both(&settings, host, name, family) : EAI_NONAME;
     if (is_complete || error == 0 || error == EAI_AGAIN)
         return error;
@@ -245,7 +255,8 @@ int __ask_for_addresses(struct host *host, const char *name, int family) {
 
 int __ask_for_name(struct host *host, const struct address *address) {
     DEFER_TO_WINDOWS(ask_for_name, host, address);
-    char name[HOST_NAME_SIZE], *at = name;
+    char name[HOST_NAME_SIZE];
+    char *at = name;
     for (size_t i = address_size(address->family); i-- > 0;) {
         int byte = address->value.s6_addr[i];
         at += address->family == AF_INET ? sprintf(at, "%d.", byte) : sprintf(at, "%x.%x.", byte & 15, byte >> 4);

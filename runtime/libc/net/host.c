@@ -7,7 +7,8 @@ bool __parse_address(const char *text, struct address *address) {
     *address = (struct address){AF_INET};
     if (!strpbrk(text, " \t\n\v\f\r") && inet_aton(text, (struct in_addr *)&address->value))
         return true;
-    char bare[INET6_ADDRSTRLEN + 1], *end = "";
+    char bare[INET6_ADDRSTRLEN + 1];
+    char *end = "";
     const char *scope = strchrnul(text, '%');
     strlcpy(bare, text, MIN((size_t)(scope - text) + 1, sizeof bare));
     address->family = AF_INET6;
@@ -114,7 +115,8 @@ static struct host shared_host;
 
 static struct hostent *entry_unless(int error) {
     static struct hostent entry;
-    static char *no_aliases[1], *addresses[MOST_ADDRESSES + 1];
+    static char *no_aliases[1];
+    static char *addresses[MOST_ADDRESSES + 1];
     if (error) {
         h_errno = as_h_errno(error);
         return NULL;

@@ -4,11 +4,14 @@
 #include <net/if.h>
 
 struct service {
-    int type, protocol, port;
+    int type;
+    int protocol;
+    int port;
 };
 
 static const struct transport {
-    int type, protocol;
+    int type;
+    int protocol;
     const char *name;
 } TRANSPORTS[] = {{SOCK_STREAM, IPPROTO_TCP, "tcp"}, {SOCK_DGRAM, IPPROTO_UDP, "udp"}, {SOCK_RAW}};
 
@@ -26,7 +29,8 @@ static int find_services(struct service services[LENGTH(TRANSPORTS)], const char
     unsigned long number = name && is_number ? strtoul(name, NULL, 10) : 0;
     if (!is_number && hints->ai_flags & AI_NUMERICSERV)
         return EAI_NONAME;
-    int count = 0, error = EAI_SOCKTYPE;
+    int count = 0;
+    int error = EAI_SOCKTYPE;
     for (const struct transport *each = TRANSPORTS; each < TRANSPORTS + LENGTH(TRANSPORTS); each++) {
         bool has_protocol =
             !hints->ai_protocol || hints->ai_protocol == each->protocol || (!each->protocol && count == 0);
@@ -106,13 +110,16 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
         return EAI_FAMILY;
     struct service services[LENGTH(TRANSPORTS)];
     struct host host;
-    int count = find_services(services, service, hints), error = count < 0 ? count : find_host(&host, name, hints);
+    int count = find_services(services, service, hints);
+    int error = count < 0 ? count : find_host(&host, name, hints);
     if (error)
         return error;
-    struct addrinfo *first = NULL, **link = &first;
+    struct addrinfo *first = NULL;
+    struct addrinfo **link = &first;
     for (size_t i = 0; i < host.count * count; i++, link = &(*link)->ai_next) {
         const char *canonical_name = i == 0 && hints->ai_flags & AI_CANONNAME ? host.name : NULL;
-        if (!(*link = make_entry(&host.addresses[i / count], services[i % count], canonical_name))) {
+        *link = make_entry(&host.addresses[i / count], services[i % count], canonical_name);
+        if (!*link) {
             freeaddrinfo(first);
             return EAI_MEMORY;
         }
@@ -122,8 +129,10 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
 }
 
 void freeaddrinfo(struct addrinfo *entry) {
-    for (struct addrinfo *next; entry; entry = next)
-        next = entry->ai_next, free(entry);
+    for (struct addrinfo *next; entry; entry = next) {
+        next = entry->ai_next;
+        free(entry);
+    }
 }
 
 static int describe_host(struct address address, char *text, size_t room, int flags) {

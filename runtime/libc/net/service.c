@@ -31,7 +31,8 @@ struct servent *__find_service(struct table *table, struct servent *entry, const
     return is_found ? entry : NULL;
 }
 
-static struct table searched, listing;
+static struct table searched;
+static struct table listing;
 static struct servent service;
 
 struct servent *getservbyname(const char *name, const char *protocol) {

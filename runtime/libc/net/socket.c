@@ -67,8 +67,10 @@ static bool ask_about_interface(unsigned long question, struct ifreq *request) {
 
 unsigned if_nametoindex(const char *name) {
     struct ifreq request;
-    if (strlcpy(request.ifr_name, name, IF_NAMESIZE) >= IF_NAMESIZE)
-        return errno = ENODEV, 0;
+    if (strlcpy(request.ifr_name, name, IF_NAMESIZE) >= IF_NAMESIZE) {
+        errno = ENODEV;
+        return 0;
+    }
     return ask_about_interface(SIOCGIFINDEX, &request) ? request.ifr_ifindex : 0;
 }
 

@@ -45,6 +45,7 @@ bool __big_shift_right(struct big *number, size_t bits) {
 /* Lets the processor round a sum of the same kind: from 2^23 on, the last place of a float is 1. */
 bool __rounds_away(bool is_negative, bool is_odd, enum rest rest) {
     float sign = is_negative ? -1 : 1;
-    volatile float kept = sign * (0x800000 + is_odd), sum = kept + sign * (int)rest / 4;
+    volatile float kept = sign * (0x800000 + is_odd);
+    volatile float sum = kept + sign * (int)rest / 4;
     return sum != kept;
 }

@@ -29,7 +29,9 @@ bool __big_shift_right(struct big *number, size_t bits);
 
 /* From the top: a sign, a biased exponent, and the significand, whose leading bit only x87's format stores. */
 struct format {
-    int precision, exponent_bits, stored_bits;
+    int precision;
+    int exponent_bits;
+    int stored_bits;
 };
 
 #define FLOAT_FORMAT ((struct format){24, 8, 23})

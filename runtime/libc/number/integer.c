@@ -17,7 +17,8 @@ static unsigned take_base(struct text *text, unsigned base) {
 static uintmax_t parse(struct text text, void *end, unsigned base, intmax_t least, uintmax_t most) {
     const char *rest = text.at;
     uintmax_t value = 0;
-    bool is_negative = __take_sign(&text), is_too_large = false;
+    bool is_negative = __take_sign(&text);
+    bool is_too_large = false;
     if (base == 1 || base > 36) {
         errno = EINVAL;
     } else {
@@ -55,7 +56,8 @@ long atol(const char *text) { return strtol(text, NULL, 10); }
 long long atoll(const char *text) { return strtoll(text, NULL, 10); }
 
 char *__append_decimal(char *to, long long number) {
-    char digits[20], *first = digits + sizeof digits;
+    char digits[20];
+    char *first = digits + sizeof digits;
     unsigned long long rest = number < 0 ? -(unsigned long long)number : (unsigned long long)number;
     do
         *--first = '0' + rest % 10;

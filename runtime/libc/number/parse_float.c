@@ -50,12 +50,16 @@ static void read_significand(struct text *text, struct numeral *numeral) {
         if (digit >= numeral->base)
             break;
         numeral->exponent -= is_after_point;
-        if (digit == 0)
+        if (digit == 0) {
             zeros++;
-        else if (numeral->count == 0)
-            numeral->digits = *text, numeral->count = 1, zeros = 0;
-        else
-            numeral->count += zeros + 1, zeros = 0;
+        } else if (numeral->count == 0) {
+            numeral->digits = *text;
+            numeral->count = 1;
+            zeros = 0;
+        } else {
+            numeral->count += zeros + 1;
+            zeros = 0;
+        }
     }
     numeral->exponent += zeros;
 }
@@ -78,8 +82,10 @@ static struct numeral read_numeral(struct text *text) {
     struct text rest = *text;
     struct numeral numeral = {.is_negative = __take_sign(&rest), .base = 10};
     if (starts_significand(&rest, 0, 10)) {
-        if (peek(&rest) == '0' && to_lower(peek_at(&rest, 1)) == 'x' && starts_significand(&rest, 2, 16))
-            numeral.base = 16, skip(&rest, 2);
+        if (peek(&rest) == '0' && to_lower(peek_at(&rest, 1)) == 'x' && starts_significand(&rest, 2, 16)) {
+            numeral.base = 16;
+            skip(&rest, 2);
+        }
         read_significand(&rest, &numeral);
         numeral.exponent *= numeral.base == 16 ? 4 : 1;
         numeral.exponent += read_exponent(&rest, numeral.base == 16 ? 'p' : 'e');
@@ -143,14 +149,17 @@ static union floating overflow(struct format format, bool is_negative) {
 /* Rounds `number` times 2 to the power of `exponent`, which has more bits than the format. The true value may be a
  * little larger than that. */
 static union floating round_to(struct format format, bool is_negative, struct big *number, int exponent, bool is_more) {
-    int leading = (int)big_bit_count(number) - 1 + exponent, least = 1 - bias_of(format);
+    int leading = (int)big_bit_count(number) - 1 + exponent;
+    int least = 1 - bias_of(format);
     int last_place = MAX(leading, least) - (format.precision - 1);
     is_more |= __big_shift_right(number, last_place - exponent - 1);
     enum rest rest = HALF * __big_shift_right(number, 1) + is_more;
     if (rest != NOTHING && __rounds_away(is_negative, number->count && number->limbs[0] & 1, rest))
         __big_multiply_add(number, 1, 1);
-    if ((int)big_bit_count(number) > format.precision)
-        __big_shift_right(number, 1), last_place++;
+    if ((int)big_bit_count(number) > format.precision) {
+        __big_shift_right(number, 1);
+        last_place++;
+    }
     bool is_normal = (int)big_bit_count(number) == format.precision;
     int biased_exponent = is_normal ? last_place + format.precision - 1 + bias_of(format) : 0;
     if (biased_exponent > 2 * bias_of(format))
@@ -168,11 +177,13 @@ static union floating convert_finite(struct format format, struct numeral numera
     bool is_more = count < numeral.count;
     long long exponent = numeral.exponent + (long long)(numeral.count - count) * (is_decimal ? 1 : 4);
     /* Beyond these bounds, the result is the same as at them. */
-    int range = bias_of(format) + format.precision + 8, reach = is_decimal ? range * 31 / 100 + 2 : range;
+    int range = bias_of(format) + format.precision + 8;
+    int reach = is_decimal ? range * 31 / 100 + 2 : range;
     exponent = MAX(MIN(exponent, reach), -reach - (long long)count * (is_decimal ? 1 : 4));
 
     /* A power of ten is one of five and one of two. A five has less than 7/3 bits. */
-    int fives = is_decimal ? exponent : 0, bits_of_fives = abs(fives) * 7 / 3 + 1;
+    int fives = is_decimal ? exponent : 0;
+    int bits_of_fives = abs(fives) * 7 / 3 + 1;
     uint32_t limbs[(4 * count + bits_of_fives + format.precision) / 32 + 4];
     struct big number = {limbs, 0};
     for (size_t step; count > 0; count -= step) {

@@ -5,12 +5,14 @@
 /* `random` is BSD's additive generator: each number is the sum of two earlier ones. Its state is one word, which says
  * how long the table is and where the next number goes, and then the table. */
 static const struct shape {
-    unsigned length, lag;
+    unsigned length;
+    unsigned lag;
 } SHAPES[] = {{1, 0}, {7, 3}, {15, 1}, {31, 3}, {63, 1}};
 
 /* The program's array of char need not be aligned. */
 struct __attribute__((packed, may_alias)) generator {
-    uint16_t shape, oldest;
+    uint16_t shape;
+    uint16_t oldest;
     uint32_t table[];
 };
 
@@ -23,7 +25,8 @@ static long advance(struct generator *generator) {
     struct shape shape = SHAPES[generator->shape];
     if (shape.length == 1)
         return generator->table[0] = (generator->table[0] * 1103515245 + 12345) & RAND_MAX;
-    unsigned oldest = generator->oldest, lagging = oldest + shape.lag;
+    unsigned oldest = generator->oldest;
+    unsigned lagging = oldest + shape.lag;
     generator->oldest = oldest + 1 == shape.length ? 0 : oldest + 1;
     return (generator->table[lagging - (lagging >= shape.length ? shape.length : 0)] += generator->table[oldest]) >> 1;
 }
@@ -98,7 +101,8 @@ int rand_r(unsigned *seed) {
 enum { USUAL_ADDEND = 0xb };
 
 static unsigned short state48[3];
-static uint64_t factor48 = USUAL_FACTOR, addend48 = USUAL_ADDEND;
+static uint64_t factor48 = USUAL_FACTOR;
+static uint64_t addend48 = USUAL_ADDEND;
 
 static uint64_t join(const unsigned short parts[3]) {
     return parts[0] | (uint64_t)parts[1] << 16 | (uint64_t)parts[2] << 32;

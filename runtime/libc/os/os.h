@@ -38,7 +38,9 @@ struct program {
     size_t page_size;
     /* The first values of thread-local variables; the rest of `tls_size` is zero. */
     const char *tls_image;
-    size_t tls_image_size, tls_size, tls_align;
+    size_t tls_image_size;
+    size_t tls_size;
+    size_t tls_align;
 };
 extern struct program __program;
 extern uintptr_t __stack_chk_guard;
@@ -96,7 +98,8 @@ int __os_signal_action(int number, const struct sigaction *new, struct sigaction
 bool __os_was_waiting(const ucontext_t *context);
 
 static inline sigset_t os_block_signals(void) {
-    sigset_t all = {-1}, old;
+    sigset_t all = {-1};
+    sigset_t old;
     os_call(rt_sigprocmask, SIG_BLOCK, &all, &old, sizeof old);
     return old;
 }

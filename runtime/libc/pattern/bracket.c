@@ -6,7 +6,8 @@
 /* A class, or else the characters from `first` to `last`. */
 struct item {
     wctype_t class;
-    wchar_t first, last;
+    wchar_t first;
+    wchar_t last;
 };
 
 /* `[:class:]`, `[.c.]`, `[=c=]` or a character. Returns 0 or an error. */
@@ -17,7 +18,8 @@ static int take_element(const char **at, const char *end, int flags, wchar_t *ch
         *character = __next_character(at, end);
         return 0;
     }
-    const char *name = *at + 2, *close = memmem(name, end - name, (char[]){kind, ']'}, 2);
+    const char *name = *at + 2;
+    const char *close = memmem(name, end - name, (char[]){kind, ']'}, 2);
     if (!close)
         return REG_EBRACK;
     *at = close + 2;
@@ -44,7 +46,8 @@ static bool holds(const struct item *item, wchar_t character) {
 
 int __match_bracket(const char **pattern, const char *end, wchar_t character, int flags) {
     const char *at = *pattern;
-    bool is_negated = at < end && (*at == '^' || (*at == '!' && flags & BRACKET_IS_FOR_SHELL)), is_found = false;
+    bool is_negated = at < end && (*at == '^' || (*at == '!' && flags & BRACKET_IS_FOR_SHELL));
+    bool is_found = false;
     const char *const first = at += is_negated;
     while (at < end && (*at != ']' || at == first)) {
         struct item item;

@@ -9,7 +9,8 @@ static bool match_one(const char **pattern, const char *end, wchar_t character, 
     if (*pattern == end)
         return false;
     wchar_t wanted = __next_character(pattern, end);
-    bool has_escapes = !(flags & FNM_NOESCAPE), folds_case = flags & FNM_CASEFOLD;
+    bool has_escapes = !(flags & FNM_NOESCAPE);
+    bool folds_case = flags & FNM_CASEFOLD;
     if (wanted == '?')
         return true;
     if (wanted == '[') {
@@ -33,14 +34,16 @@ static bool match(const char *pattern, const char *pattern_end, const char *name
         return false;
     for (const char *after_star = NULL, *star_end = NULL;;) {
         if (pattern < pattern_end && *pattern == '*') {
-            after_star = ++pattern, star_end = name;
+            after_star = ++pattern;
+            star_end = name;
         } else if (pattern == pattern_end && (name == name_end || (*name == '/' && flags & FNM_LEADING_DIR))) {
             return true;
         } else if (name == name_end || !match_one(&pattern, pattern_end, __next_character(&name, name_end), flags)) {
             if (!after_star || star_end == name_end)
                 return false;
             __next_character(&star_end, name_end);
-            pattern = after_star, name = star_end;
+            pattern = after_star;
+            name = star_end;
         }
     }
 }
@@ -57,11 +60,13 @@ int fnmatch(const char *pattern, const char *name, int flags) {
     if (!(flags & FNM_PATHNAME))
         return match(pattern, pattern + strlen(pattern), name, name + strlen(name), flags) ? 0 : FNM_NOMATCH;
     for (;;) {
-        const char *pattern_end = end_of_part(pattern, flags), *name_end = strchrnul(name, '/');
+        const char *pattern_end = end_of_part(pattern, flags);
+        const char *name_end = strchrnul(name, '/');
         if (!match(pattern, pattern_end, name, name_end, flags))
             return FNM_NOMATCH;
         if (!*pattern_end || !*name_end)
             return !*pattern_end && (!*name_end || flags & FNM_LEADING_DIR) ? 0 : FNM_NOMATCH;
-        pattern = strchr(pattern_end, '/') + 1, name = name_end + 1;
+        pattern = strchr(pattern_end, '/') + 1;
+        name = name_end + 1;
     }
 }

@@ -79,8 +79,10 @@ static int expand(struct search *search, size_t length, char *pattern) {
             return 0;
         pattern += *pattern == '\\' && pattern[1] && !(search->flags & GLOB_NOESCAPE);
         search->path[length++] = *pattern;
-        if (*pattern == '/')
-            part = pattern + 1, part_length = length;
+        if (*pattern == '/') {
+            part = pattern + 1;
+            part_length = length;
+        }
     }
     search->path[length] = 0;
     return add_if_present(search, length);
@@ -88,8 +90,11 @@ static int expand(struct search *search, size_t length, char *pattern) {
 
 /* `~` or `~user` */
 static int expand_home(struct search *search, char *pattern) {
-    char *rest = strchrnul(pattern, '/'), separator = *rest, strings[1024];
-    struct passwd entry, *user = NULL;
+    char *rest = strchrnul(pattern, '/');
+    char separator = *rest;
+    char strings[1024];
+    struct passwd entry;
+    struct passwd *user = NULL;
     *rest = 0;
     const char *home = pattern[1] ? NULL : getenv("HOME");
     if (pattern[1])
@@ -97,7 +102,8 @@ static int expand_home(struct search *search, char *pattern) {
     else if (!home)
         getpwuid_r(getuid(), &entry, strings, sizeof strings, &user);
     *rest = separator;
-    home = user ? user->pw_dir : home;
+    if (user)
+        home = user->pw_dir;
     if (!home || strlen(home) >= PATH_MAX)
         return expand(search, 0, pattern);
     return expand(search, strlcpy(search->path, home, PATH_MAX), rest);

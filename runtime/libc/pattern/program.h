@@ -33,7 +33,11 @@ struct set {
 struct __regex {
     struct step *steps;
     struct set *sets;
-    size_t step_count, step_room, set_count, set_room, choice_count;
+    size_t step_count;
+    size_t step_room;
+    size_t set_count;
+    size_t set_room;
+    size_t choice_count;
     int flags;
     bool has_back_references;
     char pattern[];

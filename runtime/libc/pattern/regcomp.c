@@ -6,9 +6,12 @@ enum { MOST_STEPS = 1 << 22, DEEPEST_GROUP = 1000, UNBOUNDED = INT_MAX };
 
 struct compiler {
     struct __regex *program;
-    const char *at, *end;
+    const char *at;
+    const char *end;
     bool is_extended;
-    int group_count, depth, error;
+    int group_count;
+    int depth;
+    int error;
     /* A bit for each of the first nine groups that has ended. */
     unsigned closed_groups;
 };
@@ -21,7 +24,8 @@ static bool refuse(struct compiler *compiler, int error) {
 /* Opens a gap of `count` steps at `place`. */
 static struct step *make_room(struct compiler *compiler, size_t place, size_t count) {
     struct __regex *program = compiler->program;
-    size_t moved = program->step_count - place, total = program->step_count + count;
+    size_t moved = program->step_count - place;
+    size_t total = program->step_count + count;
     if (total > MOST_STEPS || !RESERVE(program->steps, program->step_room, total)) {
         refuse(compiler, REG_ESPACE);
         return NULL;
@@ -133,7 +137,8 @@ static bool atom(struct compiler *compiler, bool is_first) {
 /* Repeats the code from `start` on: x{2,4} becomes xx(x(x)?)?, and x* becomes (x+)?. */
 static bool repeat(struct compiler *compiler, size_t start, int least, int most) {
     struct __regex *program = compiler->program;
-    size_t size = here(compiler) - start, copies = most == UNBOUNDED ? MAX(least, 1) : most;
+    size_t size = here(compiler) - start;
+    size_t copies = most == UNBOUNDED ? MAX(least, 1) : most;
     if (copies == 0)
         program->step_count = start;
     for (size_t i = 1; i < copies; i++) {
@@ -154,7 +159,8 @@ static bool repeat(struct compiler *compiler, size_t start, int least, int most)
 /* `{ [least] [, [most]] }` */
 static bool interval(struct compiler *compiler, size_t start) {
     struct text text = narrow(compiler->at);
-    unsigned least = __take_count(&text), most = least;
+    unsigned least = __take_count(&text);
+    unsigned most = least;
     bool is_open = false;
     if (take(&text, ',') && !(is_open = !is_digit(peek(&text))))
         most = __take_count(&text);

@@ -8,22 +8,28 @@
 /* Either a way that is still to be tried, or the old value of a slot. */
 struct memo {
     bool is_slot;
-    int index, position;
+    int index;
+    int position;
 };
 
 struct matcher {
     const struct __regex *program;
     const char *text;
-    int start, end, flags;
+    int start;
+    int end;
+    int flags;
     /* Those of the groups, then for each choice the position at which the current way last made it. */
-    int *slots, *best;
+    int *slots;
+    int *best;
     size_t group_slots;
     struct memo *memos;
-    size_t memo_count, memo_room;
+    size_t memo_count;
+    size_t memo_room;
     /* A bit for each position and choice. It grows as the search goes. */
     unsigned char *tried;
     size_t tried_room;
-    bool wants_longest, is_out_of_memory;
+    bool wants_longest;
+    bool is_out_of_memory;
 };
 
 static bool run_out_of_memory(struct matcher *matcher) {
@@ -50,7 +56,8 @@ static bool is_new_choice(struct matcher *matcher, int choice, int position) {
         return matcher->slots[slot] != position && set_slot(matcher, slot, position);
     }
     uint64_t bit = (uint64_t)(position - matcher->start) * matcher->program->choice_count + choice;
-    size_t byte = bit / 8, old_room = matcher->tried_room;
+    size_t byte = bit / 8;
+    size_t old_room = matcher->tried_room;
     if (bit / 8 >= old_room) {
         if (bit / 8 > PTRDIFF_MAX || !RESERVE(matcher->tried, matcher->tried_room, byte + 1))
             return run_out_of_memory(matcher);
@@ -84,7 +91,8 @@ static bool holds_at(const struct matcher *matcher, enum operation operation, in
                || (has_lines && position > 0 && matcher->text[position - 1] == '\n');
     if (operation == LINE_END)
         return position == matcher->end ? !(matcher->flags & REG_NOTEOL) : has_lines && matcher->text[position] == '\n';
-    bool before = is_word_at(matcher, position - 1), after = is_word_at(matcher, position);
+    bool before = is_word_at(matcher, position - 1);
+    bool after = is_word_at(matcher, position);
     if (operation == WORD_START || operation == WORD_END)
         return before != after && after == (operation == WORD_START);
     return (before != after) == (operation == WORD_EDGE);
@@ -108,7 +116,8 @@ static inline bool admits(const struct matcher *matcher, const struct step *step
 }
 
 static bool take_group_again(const struct matcher *matcher, int group, int *position) {
-    int at = matcher->slots[2 * group], end = matcher->slots[2 * group + 1];
+    int at = matcher->slots[2 * group];
+    int end = matcher->slots[2 * group + 1];
     while (at < end)
         if (*position == matcher->end
             || !is_same(matcher, next_character(matcher, &at), next_character(matcher, position)))
@@ -120,7 +129,8 @@ static bool take_group_again(const struct matcher *matcher, int group, int *posi
 static int follow(struct matcher *matcher, int index, int position) {
     for (bool goes_on = true; goes_on;) {
         const struct step *step = &matcher->program->steps[index];
-        int next = index + 1, other = index + step->argument;
+        int next = index + 1;
+        int other = index + step->argument;
         switch (step->operation) {
         case CHARACTER: case ANY: case SET:
             goes_on = position < matcher->end && admits(matcher, step, next_character(matcher, &position));
@@ -135,7 +145,8 @@ static int follow(struct matcher *matcher, int index, int position) {
             next = other;
             break;
         case MAY_REPEAT:
-            next = other, other = index + 1;
+            next = other;
+            other = index + 1;
             /* fall through */
         case MAY_SKIP:
             goes_on = is_new_choice(matcher, step->choice, position)
@@ -178,13 +189,15 @@ static int search(struct matcher *matcher) {
 
 int regexec(const regex_t *regex, const char *text, size_t count, regmatch_t groups[], int flags) {
     const struct __regex *program = regex->__program;
-    size_t end = flags & REG_STARTEND ? (size_t)groups[0].rm_eo : strlen(text), group_slots = 2 * (regex->re_nsub + 1);
+    size_t end = flags & REG_STARTEND ? (size_t)groups[0].rm_eo : strlen(text);
+    size_t group_slots = 2 * (regex->re_nsub + 1);
     size_t all_size = (2 * group_slots + program->choice_count) * sizeof(int);
     int *all = end < INT_MAX ? malloc(all_size) : NULL;
     if (!all)
         return REG_ESPACE;
     memset(all, -1, all_size);
-    count = program->flags & REG_NOSUB ? 0 : count;
+    if (program->flags & REG_NOSUB)
+        count = 0;
     struct matcher matcher = {
         .program = program, .text = text, .start = flags & REG_STARTEND ? groups[0].rm_so : 0, .end = end,
         .flags = flags, .best = all, .slots = all + group_slots, .group_slots = group_slots, .wants_longest = count > 0,

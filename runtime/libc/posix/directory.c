@@ -5,10 +5,12 @@
 #include <sys/stat.h>
 
 struct __directory {
-    int fd, lock;
+    int fd;
+    int lock;
     /* The kernel's places are 64 bits wide and telldir's may be 32, so it counts entries. */
     long count;
-    size_t next, end;
+    size_t next;
+    size_t end;
     _Alignas(struct dirent) char entries[8192];
 };
 
@@ -95,8 +97,10 @@ int scandir(const char *path, struct dirent ***result, int (*is_wanted)(const st
     if (!folder)
         return -1;
     int earlier_error = errno;
-    struct dirent **list = NULL, *entry;
-    size_t count = 0, room = 0;
+    struct dirent **list = NULL;
+    struct dirent *entry;
+    size_t count = 0;
+    size_t room = 0;
     while (errno = 0, entry = readdir(folder)) {
         if (is_wanted && !is_wanted(entry))
             continue;

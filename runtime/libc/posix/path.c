@@ -50,7 +50,9 @@ char *getcwd(char *buffer, size_t size) {
 
 /* `done` has no links, dots or final slash, so the root is empty. `rest` points to the end of `pending`. */
 struct walk {
-    char done[PATH_MAX], pending[PATH_MAX], *rest;
+    char done[PATH_MAX];
+    char pending[PATH_MAX];
+    char *rest;
     size_t length;
     int links_left;
 };
@@ -59,7 +61,8 @@ static int push_pending(struct walk *walk, const char *text, size_t length) {
     if (length > (size_t)(walk->rest - walk->pending))
         return fail(ENAMETOOLONG);
     memcpy(walk->rest -= length, text, length);
-    walk->length = *text == '/' ? 0 : walk->length;
+    if (*text == '/')
+        walk->length = 0;
     return 0;
 }
 

@@ -37,7 +37,8 @@ int __count_processors(const cpu_set_t *set) {
 long sysconf(int name) {
     /* Arguments may fill a quarter of the stack, within these bounds. */
     enum { LEAST_FOR_ARGUMENTS = 128 << 10, MOST_FOR_ARGUMENTS = 6 << 20 };
-    long total, available;
+    long total;
+    long available;
     cpu_set_t processors;
     switch (name) {
     case _SC_ARG_MAX:
@@ -105,7 +106,8 @@ int getpagesize(void) { return __program.page_size; }
 int getdtablesize(void) { return limit_of(RLIMIT_NOFILE); }
 
 int getloadavg(double *loads, int count) {
-    char text[64] = "", *at = text;
+    char text[64] = "";
+    char *at = text;
     int fd = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return -1;

@@ -71,7 +71,8 @@ char *tmpnam(char *buffer) {
 }
 
 char *tempnam(const char *folder, const char *prefix) {
-    const char *choices[] = {secure_getenv("TMPDIR"), folder, P_tmpdir}, **choice = choices;
+    const char *choices[] = {secure_getenv("TMPDIR"), folder, P_tmpdir};
+    const char **choice = choices;
     while (choice < choices + 2 && (!*choice || access(*choice, W_OK) != 0))
         choice++;
     char *path;

@@ -78,8 +78,10 @@ char *ctermid(char *buffer) { return buffer ? strcpy(buffer, "/dev/tty") : "/dev
 char *getpass(const char *prompt) {
     static char password[256];
     int terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
-    int input = terminal < 0 ? STDIN_FILENO : terminal, output = terminal < 0 ? STDERR_FILENO : terminal;
-    struct termios usual, silent;
+    int input = terminal < 0 ? STDIN_FILENO : terminal;
+    int output = terminal < 0 ? STDERR_FILENO : terminal;
+    struct termios usual;
+    struct termios silent;
     bool is_terminal = tcgetattr(input, &usual) == 0;
     if (is_terminal) {
         silent = usual;
@@ -122,7 +124,8 @@ char *ptsname(int fd) {
 int openpty(int *master, int *slave, char *name, const struct termios *settings, const struct winsize *size) {
     char own[TTY_NAME_MAX];
     name = name ? name : own;
-    if ((*master = posix_openpt(O_RDWR | O_NOCTTY)) < 0)
+    *master = posix_openpt(O_RDWR | O_NOCTTY);
+    if (*master < 0)
         return -1;
     if (unlockpt(*master) < 0 || !name_by(ptsname_r, *master, name) || (*slave = open(name, O_RDWR | O_NOCTTY)) < 0) {
         os_call(close, *master);

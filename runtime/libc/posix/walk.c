@@ -55,10 +55,12 @@ static int walk_file(struct walk *walk, struct FTW place, const struct ancestor 
 
 static int walk_children(struct walk *walk, int level, const struct ancestor *folder) {
     struct dirent **children;
-    int count = follow(walk, (struct FTW){0}) < 0 ? -1 : scandir(walk->path, &children, is_child, NULL), result = 0;
+    int count = follow(walk, (struct FTW){0}) < 0 ? -1 : scandir(walk->path, &children, is_child, NULL);
+    int result = 0;
     if (count < 0)
         return errno == ENOENT ? 0 : -1;
-    size_t length = strlen(walk->path), base = length + (walk->path[length - 1] != '/');
+    size_t length = strlen(walk->path);
+    size_t base = length + (walk->path[length - 1] != '/');
     for (int i = 0; i < count; free(children[i++])) {
         if (result != 0)
             continue;

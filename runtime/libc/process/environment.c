@@ -60,12 +60,14 @@ static char *make_entry(const char *name, size_t length, const char *value) {
     size_t hash = length;
     for (const char *at = value; *at; at++)
         hash = hash * 31 + *at;
-    struct entry **bucket = &made[hash % BUCKETS], *entry;
+    struct entry **bucket = &made[hash % BUCKETS];
+    struct entry *entry;
     for (entry = *bucket; entry; entry = entry->next)
         if (!strncmp(entry->text, name, length) && entry->text[length] == '='
             && !strcmp(entry->text + length + 1, value))
             return entry->text;
-    if (!(entry = malloc(sizeof *entry + length + strlen(value) + 2)))
+    entry = malloc(sizeof *entry + length + strlen(value) + 2);
+    if (!entry)
         return NULL;
     strcpy(stpcpy(stpcpy(entry->text, name), "="), value);
     entry->next = *bucket;

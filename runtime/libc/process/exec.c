@@ -22,7 +22,8 @@ static bool is_portable(const char *path) {
 #ifdef __TC_APE__
     char magic[sizeof "MZqFpD='"] = "";
     int fd = os_open(path, O_RDONLY | O_CLOEXEC, 0);
-    os_call(read, fd, magic, sizeof magic - 1), os_call(close, fd);
+    os_call(read, fd, magic, sizeof magic - 1);
+    os_call(close, fd);
     return strcmp(magic, "MZqFpD='") == 0 || strcmp(magic, "jartsr='") == 0;
 #else
     return false;
@@ -48,7 +49,8 @@ static int execute_file(const char *path, char *const argv[], char *const envp[]
 int execvpe(const char *name, char *const argv[], char *const envp[]) {
     if (!*name || strchr(name, '/'))
         return execute_file(name, argv, envp);
-    const char *folders = getenv("PATH"), *end;
+    const char *folders = getenv("PATH");
+    const char *end;
     int error = ENOENT;
     for (folders = folders ? folders : _PATH_DEFPATH;; folders = end + 1) {
         char path[PATH_MAX];

@@ -46,8 +46,10 @@ static void become_only_thread(void) {
     __is_threaded = false;
     /* The other threads are gone, and will never unlock the streams that they held. */
     for (FILE *stream = __streams; stream; stream = stream->next)
-        if (stream->owner != &__self)
-            stream->owner = NULL, stream->lock = stream->depth = 0;
+        if (stream->owner != &__self) {
+            stream->owner = NULL;
+            stream->lock = stream->depth = 0;
+        }
 }
 
 pid_t fork(void) {

@@ -13,7 +13,9 @@ int getgroups(int most, gid_t groups[]) { return posix_call(getgroups, most, gro
 
 struct change {
     enum { USER, GROUP, TWO_USERS, TWO_GROUPS, THREE_USERS, THREE_GROUPS, GROUP_LIST } kind;
-    long first, second, third;
+    long first;
+    long second;
+    long third;
 };
 
 static int apply(const struct change *change) {

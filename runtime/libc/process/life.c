@@ -2,12 +2,15 @@
 
 #include "thread/thread.h"
 
-char **environ, *program_invocation_name, *program_invocation_short_name;
+char **environ;
+char *program_invocation_name;
+char *program_invocation_short_name;
 
 typedef void (*Constructor)(int, char **, char **), (*Handler)(void);
 extern const Constructor __preinit_array_start[] __attribute__((weak)), __preinit_array_end[] __attribute__((weak));
 extern const Constructor __init_array_start[], __init_array_end[];
-extern const Handler __fini_array_start[], __fini_array_end[];
+extern const Handler __fini_array_start[];
+extern const Handler __fini_array_end[];
 
 int main(int argc, char **argv, char **envp);
 
@@ -32,7 +35,8 @@ struct handlers {
     struct handlers *older;
 };
 
-static struct handlers at_exit, at_quick;
+static struct handlers at_exit;
+static struct handlers at_quick;
 static int handlers_lock;
 
 static int add_handler(struct handlers *newest, Handler handler) {

@@ -12,7 +12,8 @@ static int start_shell(pid_t *child, const char *command, const posix_spawn_file
 }
 
 static int await(pid_t child) {
-    int status, result;
+    int status;
+    int result;
     while ((result = os_call(wait4, child, &status, 0, 0)) == -EINTR) {}
     return result < 0 ? fail(-result) : status;
 }
@@ -20,7 +21,8 @@ static int await(pid_t child) {
 /* While any thread waits in `system`, the terminal's signals are for the command alone. */
 static const int KEYBOARD_SIGNALS[] = {SIGINT, SIGQUIT};
 static struct sigaction usual_actions[LENGTH(KEYBOARD_SIGNALS)];
-static int commands_running, actions_lock;
+static int commands_running;
+static int actions_lock;
 
 /* Adds those that were not ignored before to `defaults`. */
 static void ignore_keyboard(sigset_t *defaults) {
@@ -76,7 +78,9 @@ static int start_piped(FILE *stream, const char *command, int end, int standard_
 }
 
 FILE *popen(const char *command, const char *mode) {
-    int ends[2], ours = *mode == 'w', theirs = !ours;
+    int ends[2];
+    int ours = *mode == 'w';
+    int theirs = !ours;
     if (*mode != 'r' && *mode != 'w')
         return fail_null(EINVAL);
     if (pipe2(ends, O_CLOEXEC) < 0)

@@ -7,7 +7,9 @@
 struct __spawn_action {
     enum { OPEN, CLOSE, DUPLICATE, ENTER_PATH, ENTER_DESCRIPTOR } kind;
     /* `source` is the descriptor that is read, and `target` the one that is replaced, or -1. */
-    int source, target, flags;
+    int source;
+    int target;
+    int flags;
     mode_t mode;
     char *path;
 };
@@ -15,7 +17,8 @@ struct __spawn_action {
 struct request {
     __typeof__(execve) *execute;
     const char *path;
-    char *const *argv, *const *envp;
+    char *const *argv;
+    char *const *envp;
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
     sigset_t mask;
@@ -24,7 +27,8 @@ struct request {
 };
 
 static int perform(const struct __spawn_action *action) {
-    int fd, result;
+    int fd;
+    int result;
     switch (action->kind) {
     case OPEN:
         os_call(close, action->target);
@@ -59,7 +63,8 @@ static void reset_signals(const posix_spawnattr_t *attributes) {
 }
 
 static int take_attributes(const posix_spawnattr_t *attributes) {
-    int flags = attributes->__flags, result = 0;
+    int flags = attributes->__flags;
+    int result = 0;
     if (flags & POSIX_SPAWN_SETSID)
         result = os_call(setsid);
     if (result >= 0 && flags & POSIX_SPAWN_SETPGROUP)
@@ -76,7 +81,8 @@ static int take_attributes(const posix_spawnattr_t *attributes) {
 static NOINLINE _Noreturn void run_child(const struct request *request) {
     const posix_spawnattr_t *attributes = request->attributes;
     reset_signals(attributes);
-    int result = take_attributes(attributes), report = request->report;
+    int result = take_attributes(attributes);
+    int report = request->report;
     for (size_t i = 0; result >= 0 && request->actions && i < request->actions->__count; i++) {
         const struct __spawn_action *action = &request->actions->__actions[i];
         if (action->target == report)
@@ -101,7 +107,9 @@ static NOINLINE pid_t start_child(const struct request *request) {
 
 static int spawn(pid_t *result, struct request request) {
     static const posix_spawnattr_t NO_ATTRIBUTES;
-    int ends[2], earlier_error = errno, error = os_call(pipe2, ends, O_CLOEXEC);
+    int ends[2];
+    int earlier_error = errno;
+    int error = os_call(pipe2, ends, O_CLOEXEC);
     if (error < 0)
         return -error;
     request.attributes = request.attributes ? request.attributes : &NO_ATTRIBUTES;

@@ -44,7 +44,8 @@ int sigaction(int number, const struct sigaction *new, struct sigaction *old) {
 
 /* As on BSD, the handler stays, and interrupted calls go on. */
 void (*signal(int number, void (*handler)(int)))(int) {
-    struct sigaction new = {.sa_handler = handler, .sa_flags = SA_RESTART}, old;
+    struct sigaction new = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    struct sigaction old;
     int result = handler == SIG_ERR ? fail(EINVAL) : sigaction(number, &new, &old);
     return result == 0 ? old.sa_handler : SIG_ERR;
 }

@@ -72,7 +72,8 @@ static size_t read_piece(FILE *stream, char *to, size_t room, int last) {
         return 0;
     size_t size = MIN(unread_bytes(stream), room);
     char *end = memccpy(to, stream->read_at, last, size);
-    size = end ? (size_t)(end - to) : size;
+    if (end)
+        size = (size_t)(end - to);
     stream->read_at += size;
     return size;
 }
@@ -107,7 +108,8 @@ ssize_t getdelim(char **line, size_t *room, int last, FILE *stream) {
         return fail(EINVAL);
     HOLD(stream);
     *room = *line ? *room : 0;
-    size_t length = 0, size;
+    size_t length = 0;
+    size_t size;
     do {
         if (!RESERVE(*line, *room, length + 2)) {
             stream->has_error = true;

@@ -18,7 +18,9 @@ FILE *fopencookie(void *cookie, const char *mode, cookie_io_functions_t device) 
 
 struct memory {
     char *bytes;
-    size_t position, length, room;
+    size_t position;
+    size_t length;
+    size_t room;
     bool appends;
     /* Whether a null character takes the last byte, when the array is full. */
     bool is_always_ended;

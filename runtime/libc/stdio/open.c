@@ -78,7 +78,8 @@ FILE *fopen(const char *path, const char *mode) {
 }
 
 FILE *fdopen(int fd, const char *mode) {
-    int wanted = flags_of(mode), present = posix_call(fcntl, fd, F_GETFL);
+    int wanted = flags_of(mode);
+    int present = posix_call(fcntl, fd, F_GETFL);
     if (wanted < 0 || present < 0)
         return NULL;
     if ((present & O_ACCMODE) != O_RDWR && (present & O_ACCMODE) != (wanted & O_ACCMODE))

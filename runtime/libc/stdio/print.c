@@ -22,7 +22,8 @@ void __put_repeated(struct printer *printer, char byte, size_t count) {
 }
 
 size_t __open_field(struct printer *printer, const struct conversion *conversion, const char *prefix, size_t length) {
-    size_t prefix_length = *prefix ? strlen(prefix) : 0, total = prefix_length + length;
+    size_t prefix_length = *prefix ? strlen(prefix) : 0;
+    size_t total = prefix_length + length;
     size_t padding = (size_t)conversion->width > total ? conversion->width - total : 0;
     if (padding > 0 && !conversion->is_left && !conversion->pads_with_zeros)
         __put_repeated(printer, ' ', padding);
@@ -45,8 +46,12 @@ static void fail_with(struct printer *printer, int error) {
 
 static void print_integer(struct printer *printer, struct conversion conversion, uintmax_t value) {
     static const char BITS[] = {8, 16, 32, LONG_BIT, 64};
-    int letter = conversion.letter, unused_bits = 64 - BITS[conversion.size];
-    char digits[64], *const end = digits + sizeof digits, *first = end, prefix[3] = "";
+    int letter = conversion.letter;
+    int unused_bits = 64 - BITS[conversion.size];
+    char digits[64];
+    char *const end = digits + sizeof digits;
+    char *first = end;
+    char prefix[3] = "";
     if (letter == 'd' || letter == 'i') {
         intmax_t number = (intmax_t)(value << unused_bits) >> unused_bits;
         prefix[0] = number < 0 ? '-' : conversion.plus;
@@ -55,8 +60,10 @@ static void print_integer(struct printer *printer, struct conversion conversion,
         value = value << unused_bits >> unused_bits;
     }
     int bits_per_digit = to_lower(letter) == 'x' ? 4 : letter == 'o' ? 3 : to_lower(letter) == 'b' ? 1 : 0;
-    if (conversion.is_alternative && value != 0 && bits_per_digit != 0 && letter != 'o')
-        prefix[0] = '0', prefix[1] = letter;
+    if (conversion.is_alternative && value != 0 && bits_per_digit != 0 && letter != 'o') {
+        prefix[0] = '0';
+        prefix[1] = letter;
+    }
     if (bits_per_digit != 0) {
         for (; value != 0; value >>= bits_per_digit)
             *--first = (letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef")[value & ((1 << bits_per_digit) - 1)];
@@ -66,7 +73,8 @@ static void print_integer(struct printer *printer, struct conversion conversion,
         for (unsigned long word = value; word != 0; word /= 10)
             *--first = '0' + word % 10;
     }
-    size_t count = end - first, length = MAX(count, conversion.precision < 0 ? 1u : (unsigned)conversion.precision);
+    size_t count = end - first;
+    size_t length = MAX(count, conversion.precision < 0 ? 1u : (unsigned)conversion.precision);
     length += letter == 'o' && conversion.is_alternative && length == count;
     conversion.pads_with_zeros &= conversion.precision < 0;
     size_t padding = __open_field(printer, &conversion, prefix, length);
@@ -158,20 +166,22 @@ struct arguments {
 static void fetch(struct arguments *arguments, int position, enum type type, union argument *value) {
     if (type == NO_ARGUMENT)
         return;
-    if (arguments->values)
+    if (arguments->values) {
         *value = arguments->values[position];
-    else if (arguments->types)
-        arguments->types[position] = type, value->integer = 0;
-    else if (type == INT)
+    } else if (arguments->types) {
+        arguments->types[position] = type;
+        value->integer = 0;
+    } else if (type == INT) {
         value->integer = va_arg(arguments->rest, int);
-    else if (type == LONG)
+    } else if (type == LONG) {
         value->integer = va_arg(arguments->rest, long);
-    else if (type == LONG_LONG)
+    } else if (type == LONG_LONG) {
         value->integer = va_arg(arguments->rest, long long);
-    else if (type == DOUBLE)
+    } else if (type == DOUBLE) {
         value->floating.twice = va_arg(arguments->rest, double);
-    else
+    } else {
         value->floating.extended = va_arg(arguments->rest, long double);
+    }
 }
 
 /* `position$`, or else 0. */
@@ -224,8 +234,10 @@ static int read_conversion(struct text *format, struct arguments *arguments, str
     }
     conversion->size = __take_size(format);
     conversion->letter = peek(format);
-    if (conversion->letter == 'C' || conversion->letter == 'S')
-        conversion->letter = to_lower(conversion->letter), conversion->size = SIZE_LONG;
+    if (conversion->letter == 'C' || conversion->letter == 'S') {
+        conversion->letter = to_lower(conversion->letter);
+        conversion->size = SIZE_LONG;
+    }
     enum type type = type_of(conversion);
     if (type == UNKNOWN)
         return EINVAL;
@@ -248,9 +260,13 @@ static void convert(struct printer *printer, struct conversion *conversion, cons
     case 'n':
         return __store_integer(pointer, conversion->size, printer->count);
     case 'p':
-        if (!pointer)
-            return conversion->precision = -1, print_string(printer, *conversion, narrow("(nil)"));
-        conversion->letter = 'x', conversion->size = SIZE_LONG, conversion->is_alternative = true;
+        if (!pointer) {
+            conversion->precision = -1;
+            return print_string(printer, *conversion, narrow("(nil)"));
+        }
+        conversion->letter = 'x';
+        conversion->size = SIZE_LONG;
+        conversion->is_alternative = true;
     }
     if (type_of(conversion) >= DOUBLE)
         __print_float(printer, *conversion, value->floating);
@@ -292,22 +308,27 @@ static bool load_positions(struct text format, struct arguments *arguments, unio
 }
 
 int __print(struct printer *printer, struct text format, va_list list) {
-    union argument values[NL_ARGMAX + 1], value;
+    union argument values[NL_ARGMAX + 1];
+    union argument value;
     struct arguments arguments;
-    arguments.types = NULL, arguments.values = NULL;
+    arguments.types = NULL;
+    arguments.values = NULL;
     va_copy(arguments.rest, list);
     for (struct text whole = format; !printer->has_failed && find_conversion(&format, printer);) {
-        struct text after_percent = format, ahead = format;
+        struct text after_percent = format;
+        struct text ahead = format;
         struct conversion conversion;
         bool is_valid = arguments.values || !take_position(&ahead) || load_positions(whole, &arguments, values);
         int error = is_valid ? read_conversion(&format, &arguments, &conversion, &value) : EINVAL;
         /* As in glibc, a percent sign that starts no conversion stands for itself. */
-        if (is_valid && error == EINVAL && peek(&format))
-            __put(printer, "%", 1), format = after_percent;
-        else if (error || printer->count > INT_MAX)
+        if (is_valid && error == EINVAL && peek(&format)) {
+            __put(printer, "%", 1);
+            format = after_percent;
+        } else if (error || printer->count > INT_MAX) {
             fail_with(printer, error ?: EOVERFLOW);
-        else
+        } else {
             convert(printer, &conversion, &value);
+        }
     }
     va_end(arguments.rest);
     return printer->has_failed ? -1 : printer->count > INT_MAX ? fail(EOVERFLOW) : (int)printer->count;

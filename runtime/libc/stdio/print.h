@@ -19,11 +19,14 @@ struct printer {
 
 /* `% [position$] flags [width] [.precision] size letter` */
 struct conversion {
-    bool is_left, is_alternative, pads_with_zeros;
+    bool is_left;
+    bool is_alternative;
+    bool pads_with_zeros;
     /* What a number that is not negative starts with: nothing, a plus or a space. */
     char plus;
     /* The precision is negative if none is given. */
-    int width, precision;
+    int width;
+    int precision;
     enum size size;
     int letter;
 };

@@ -14,7 +14,8 @@ struct binary {
  * unless `has_more` says that some further down are not. */
 struct digits {
     char *each;
-    int count, point;
+    int count;
+    int point;
     bool has_more;
 };
 
@@ -22,8 +23,11 @@ static bool bit_at(const uint32_t *words, int index) { return index >= 0 && word
 
 static struct binary unpack(union floating value, struct format format) {
     /* The sign and the exponent share a word in every format. */
-    int top = format.stored_bits / 32, shift = format.stored_bits % 32, leading = format.precision - 1;
-    int all_ones = 2 * bias_of(format) + 1, biased = value.words[top] >> shift & all_ones;
+    int top = format.stored_bits / 32;
+    int shift = format.stored_bits % 32;
+    int leading = format.precision - 1;
+    int all_ones = 2 * bias_of(format) + 1;
+    int biased = value.words[top] >> shift & all_ones;
     struct binary number = {.is_negative = bit_at(value.words, format.stored_bits + format.exponent_bits),
                             .exponent = MAX(biased, 1) - bias_of(format) - leading};
     value.words[top] &= (1u << shift) - 1;
@@ -45,8 +49,10 @@ static void write_group(char *to, uint32_t group) {
 }
 
 static void drop_leading_zeros(struct digits *digits) {
-    for (; digits->count > 0 && digits->each[0] == 0; digits->each++)
-        digits->count--, digits->point--;
+    for (; digits->count > 0 && digits->each[0] == 0; digits->each++) {
+        digits->count--;
+        digits->point--;
+    }
 }
 
 static int most_integer_digits(const struct binary *number) { return MAX(number->exponent, 0) / 3 + 36 + GROUP_DIGITS; }
@@ -54,7 +60,8 @@ static int most_integer_digits(const struct binary *number) { return MAX(number-
 /* Makes more than `wanted` digits, counted from the point or else from the first, if there are that many. Those of
  * the integer end at `middle`, and those of the fraction start there. */
 static struct digits to_decimal(const struct binary *number, char *middle, int wanted, bool counts_from_point) {
-    size_t fraction_limbs = (MAX(-number->exponent, 0) + 31) / 32, lowest = 0;
+    size_t fraction_limbs = (MAX(-number->exponent, 0) + 31) / 32;
+    size_t lowest = 0;
     uint32_t limbs[abs(number->exponent) / 32 + 6];
     memcpy(memset(limbs, 0, sizeof limbs), number->significand, sizeof number->significand);
     struct big whole = {limbs, LENGTH(number->significand)};
@@ -149,7 +156,8 @@ static void write_exponent(char *to, int letter, int exponent, bool has_two_digi
 
 static void print_hexadecimal(struct printer *printer, const struct conversion *conversion, char *prefix,
                               const struct binary *number, int precision) {
-    char room[32], suffix[sizeof "p-16384"];
+    char room[32];
+    char suffix[sizeof "p-16384"];
     struct digits digits = to_hexadecimal(number, room, precision);
     bool is_exact = conversion->precision < 0 || conversion->precision > (int)sizeof room;
     round_digits(&digits, is_exact ? digits.count : 1 + conversion->precision, 16, number->is_negative);
@@ -166,10 +174,14 @@ static void print_decimal(struct printer *printer, const struct conversion *conv
                           const struct binary *number) {
     /* No number has digits beyond this, so a greater precision only adds zeros. */
     enum { MOST_DIGITS = 1 << 15 };
-    int style = to_lower(conversion->letter), precision = conversion->precision < 0 ? 6 : conversion->precision;
-    precision = style == 'g' ? MAX(precision, 1) : precision;
-    int wanted = MIN(precision, MOST_DIGITS) + (style == 'e'), before = most_integer_digits(number);
-    char room[before + MIN(MAX(-number->exponent, 0), wanted) + 3 * GROUP_DIGITS], suffix[sizeof "e-4966"] = "";
+    int style = to_lower(conversion->letter);
+    int precision = conversion->precision < 0 ? 6 : conversion->precision;
+    if (style == 'g')
+        precision = MAX(precision, 1);
+    int wanted = MIN(precision, MOST_DIGITS) + (style == 'e');
+    int before = most_integer_digits(number);
+    char room[before + MIN(MAX(-number->exponent, 0), wanted) + 3 * GROUP_DIGITS];
+    char suffix[sizeof "e-4966"] = "";
     struct digits digits = to_decimal(number, room + before, wanted, style == 'f');
     round_digits(&digits, wanted + (style == 'f' ? digits.point : 0), 10, number->is_negative);
     digits.point = digits.count > 0 ? digits.point : 1;

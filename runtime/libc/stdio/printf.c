@@ -16,10 +16,12 @@ static void spill_batch(struct printer *printer, const char *bytes, size_t size)
     printer->has_failed |= !batch->deliver(batch->target, batch->bytes, printer->at - batch->bytes);
     printer->at = batch->bytes;
     printer->room = sizeof batch->bytes;
-    if (size > printer->room)
+    if (size > printer->room) {
         printer->has_failed |= !batch->deliver(batch->target, bytes, size);
-    else if (size > 0)
-        printer->at = mempcpy(printer->at, bytes, size), printer->room -= size;
+    } else if (size > 0) {
+        printer->at = mempcpy(printer->at, bytes, size);
+        printer->room -= size;
+    }
 }
 
 static int print_in_batches(bool (*deliver)(void *, const char *, size_t), void *target, const char *format,
@@ -111,8 +113,10 @@ static void put_on_stream(struct printer *printer, wchar_t character) {
 
 static void put_in_array(struct printer *printer, wchar_t character) {
     struct wide_printer *array = (struct wide_printer *)printer;
-    if (array->room > 0)
-        *array->at++ = character, array->room--;
+    if (array->room > 0) {
+        *array->at++ = character;
+        array->room--;
+    }
 }
 
 int vfwprintf(FILE *stream, const wchar_t *format, va_list arguments) {

@@ -9,7 +9,8 @@ enum outcome { MATCHED, MISMATCHED, OUT_OF_INPUT };
 struct directive {
     /* Null if the value is not wanted. */
     void *object;
-    bool allocates, has_wide_input;
+    bool allocates;
+    bool has_wide_input;
     size_t width;
     enum size size;
     int letter;
@@ -33,8 +34,10 @@ static void skip_space(struct scanner *scanner, bool is_wide) {
 /* Gathers a number for strtod and its kin. Most fit in `short_text`. */
 struct numeral {
     struct scanner *scanner;
-    char short_text[96], *long_text;
-    size_t length, room;
+    char short_text[96];
+    char *long_text;
+    size_t length;
+    size_t room;
     bool is_too_long;
 };
 
@@ -43,7 +46,8 @@ static char *text_of(struct numeral *numeral) { return numeral->long_text ?: num
 static bool keep(struct numeral *numeral) {
     if (numeral->length + 2 > sizeof numeral->short_text) {
         bool was_short = !numeral->long_text;
-        if ((numeral->is_too_long |= !RESERVE(numeral->long_text, numeral->room, numeral->length + 2)))
+        numeral->is_too_long |= !RESERVE(numeral->long_text, numeral->room, numeral->length + 2);
+        if (numeral->is_too_long)
             return false;
         if (was_short)
             memcpy(numeral->long_text, numeral->short_text, numeral->length);
@@ -119,16 +123,21 @@ static bool convert(const char *text, const struct directive *directive) {
         long double extended;
     } value;
     char *end;
-    int base = base_of(directive->letter), is_signed = directive->letter == 'd' || directive->letter == 'i';
+    int base = base_of(directive->letter);
+    int is_signed = directive->letter == 'd' || directive->letter == 'i';
     size_t size = 0;
-    if (base >= 0)
+    if (base >= 0) {
         value.integer = is_signed ? (uintmax_t)strtoimax(text, &end, base) : strtoumax(text, &end, base);
-    else if (directive->size == SIZE_LONG_LONG)
-        value.extended = strtold(text, &end), size = sizeof value.extended;
-    else if (directive->size == SIZE_LONG)
-        value.twice = strtod(text, &end), size = sizeof value.twice;
-    else
-        value.single = strtof(text, &end), size = sizeof value.single;
+    } else if (directive->size == SIZE_LONG_LONG) {
+        value.extended = strtold(text, &end);
+        size = sizeof value.extended;
+    } else if (directive->size == SIZE_LONG) {
+        value.twice = strtod(text, &end);
+        size = sizeof value.twice;
+    } else {
+        value.single = strtof(text, &end);
+        size = sizeof value.single;
+    }
     if (end == text || *end)
         return false;
     if (directive->object && base >= 0)
@@ -141,12 +150,14 @@ static bool convert(const char *text, const struct directive *directive) {
 static enum outcome scan_number(struct scanner *scanner, const struct directive *directive) {
     struct numeral numeral = {scanner};
     int base = base_of(directive->letter);
-    if (directive->letter == 'p' && accept(&numeral, '('))
-        numeral.length = accept_word(&numeral, "nil)"), numeral.short_text[0] = '0';
-    else if (base >= 0)
+    if (directive->letter == 'p' && accept(&numeral, '(')) {
+        numeral.length = accept_word(&numeral, "nil)");
+        numeral.short_text[0] = '0';
+    } else if (base >= 0) {
         gather_integer(&numeral, base);
-    else
+    } else {
         gather_float(&numeral);
+    }
     text_of(&numeral)[numeral.length] = 0;
     bool is_valid = !numeral.is_too_long && convert(text_of(&numeral), directive);
     free(numeral.long_text);
@@ -155,7 +166,8 @@ static enum outcome scan_number(struct scanner *scanner, const struct directive 
 
 /* Moves to the closing bracket of a set, or to the end of the format. */
 static bool is_in_set(struct text *set, int character) {
-    bool is_negated = take(set, '^'), is_found = false;
+    bool is_negated = take(set, '^');
+    bool is_found = false;
     for (bool is_first = true; peek(set) && (is_first || peek(set) != ']'); is_first = false) {
         bool is_range = peek_at(set, 1) == '-' && peek_at(set, 2) != ']' && peek_at(set, 2) >= peek(set);
         is_found |= character >= peek(set) && character <= peek_at(set, is_range ? 2 : 0);
@@ -174,7 +186,8 @@ static bool belongs(const struct directive *directive, int character) {
 /* The array that receives characters: the program's, one that grows, or none. */
 struct array {
     char *bytes;
-    size_t size, room;
+    size_t size;
+    size_t room;
 };
 
 static bool append(struct array *array, const void *bytes, size_t size) {
@@ -198,7 +211,8 @@ static bool append_character(struct array *array, const struct directive *direct
 }
 
 static enum outcome scan_characters(struct scanner *scanner, const struct directive *directive) {
-    bool grows = directive->allocates && directive->object, is_valid = true;
+    bool grows = directive->allocates && directive->object;
+    bool is_valid = true;
     struct array array = {grows ? NULL : directive->object, 0, grows ? 0 : SIZE_MAX};
     mbstate_t state = {0};
     while (is_valid && belongs(directive, look(scanner))) {
@@ -242,8 +256,10 @@ static bool read_directive(struct text *format, va_list *arguments, struct direc
     directive->letter = peek(format);
     if (directive->letter <= 0 || directive->letter > 'z' || !strchr("diouxXpnaAeEfFgGcCsS[", directive->letter))
         return false;
-    if (directive->letter == 'C' || directive->letter == 'S')
-        directive->letter = to_lower(directive->letter), directive->size = SIZE_LONG;
+    if (directive->letter == 'C' || directive->letter == 'S') {
+        directive->letter = to_lower(directive->letter);
+        directive->size = SIZE_LONG;
+    }
     if (is_wanted)
         directive->object = position ? nth_pointer(arguments, position) : va_arg(*arguments, void *);
     skip(format, 1);

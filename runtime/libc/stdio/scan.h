@@ -13,7 +13,8 @@ struct scanner {
     FILE *stream;
     struct text text;
     /* How many characters have been taken, and how many more the current field may have. */
-    size_t count, field_room;
+    size_t count;
+    size_t field_room;
 };
 
 /* The input is as wide as the format. */

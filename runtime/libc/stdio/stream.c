@@ -28,7 +28,10 @@ static FILE standard[3] = {
     STANDARD(2, .can_write = true, .buffering = _IONBF),
 };
 
-FILE *stdin = &standard[0], *stdout = &standard[1], *stderr = &standard[2], *__streams = standard;
+FILE *stdin = &standard[0];
+FILE *stdout = &standard[1];
+FILE *stderr = &standard[2];
+FILE *__streams = standard;
 
 void flockfile(FILE *stream) {
     if (__atomic_load_n(&stream->owner, __ATOMIC_RELAXED) != &__self) {
@@ -56,7 +59,8 @@ void funlockfile(FILE *stream) {
 static size_t write_to_device(FILE *stream, const unsigned char *from, size_t size) {
     size_t done = 0;
     for (ssize_t count; done < size; done += count) {
-        if ((count = stream->device.write(stream->cookie, (const char *)from + done, size - done)) <= 0) {
+        count = stream->device.write(stream->cookie, (const char *)from + done, size - done);
+        if (count <= 0) {
             stream->has_error = true;
             break;
         }

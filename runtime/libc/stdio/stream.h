@@ -13,12 +13,22 @@ enum { PUSHBACK = 8 };
 enum { BUFFERING_UNDECIDED = -1 };
 
 struct __stream {
-    unsigned char *read_at, *read_end, *write_at, *write_end;
+    unsigned char *read_at;
+    unsigned char *read_end;
+    unsigned char *write_at;
+    unsigned char *write_end;
     /* The buffer is the stream's own, of BUFSIZ bytes, unless setvbuf has lent it the program's. */
-    unsigned char *buffer, *own_buffer;
+    unsigned char *buffer;
+    unsigned char *own_buffer;
     size_t size;
-    signed char buffering, orientation;
-    bool can_read, can_write, appends, is_at_end, has_error, is_standard;
+    signed char buffering;
+    signed char orientation;
+    bool can_read;
+    bool can_write;
+    bool appends;
+    bool is_at_end;
+    bool has_error;
+    bool is_standard;
 
     cookie_io_functions_t device;
     void *cookie;
@@ -27,7 +37,8 @@ struct __stream {
     /* The command that popen started. */
     pid_t child;
 
-    int lock, depth;
+    int lock;
+    int depth;
     void *owner;
     FILE *next;
 };

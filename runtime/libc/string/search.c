@@ -6,22 +6,28 @@ typedef const unsigned char *Bytes;
 
 /* A cut through the needle, and the period of the part on its right. */
 struct cut {
-    size_t place, period;
+    size_t place;
+    size_t period;
 };
 
 /* Cuts before the suffix that sorts last; with `is_reversed`, under the opposite order of bytes. */
 static struct cut greatest_suffix(Bytes needle, size_t length, bool is_reversed) {
     struct cut best = {0, 1};
     for (size_t rival = 1, matched = 0; rival + matched < length;) {
-        unsigned ours = needle[best.place + matched], theirs = needle[rival + matched];
+        unsigned ours = needle[best.place + matched];
+        unsigned theirs = needle[rival + matched];
         if (ours == theirs) {
-            if (++matched == best.period)
-                rival += matched, matched = 0;
+            if (++matched == best.period) {
+                rival += matched;
+                matched = 0;
+            }
         } else if ((theirs < ours) != is_reversed) {
-            rival += matched + 1, matched = 0;
+            rival += matched + 1;
+            matched = 0;
             best.period = rival - best.place;
         } else {
-            best = (struct cut){rival++, 1}, matched = 0;
+            best = (struct cut){rival++, 1};
+            matched = 0;
         }
     }
     return best;
@@ -29,8 +35,10 @@ static struct cut greatest_suffix(Bytes needle, size_t length, bool is_reversed)
 
 /* `size` bytes of the haystack are known to be there. If it is a string, more are looked for as the search goes. */
 static void *two_way(Bytes haystack, size_t size, bool is_string, Bytes needle, size_t length) {
-    struct cut cut = greatest_suffix(needle, length, false), other = greatest_suffix(needle, length, true);
-    cut = other.place > cut.place ? other : cut;
+    struct cut cut = greatest_suffix(needle, length, false);
+    struct cut other = greatest_suffix(needle, length, true);
+    if (other.place > cut.place)
+        cut = other;
     bool is_periodic = memcmp(needle, needle + cut.period, cut.place) == 0;
     size_t step = is_periodic ? cut.period : MAX(cut.place, length - cut.place) + 1;
 
@@ -40,20 +48,24 @@ static void *two_way(Bytes haystack, size_t size, bool is_string, Bytes needle, 
             size += strnlen((const char *)haystack + size, start + length - size + 256);
         if (size < start + length)
             return NULL;
-        size_t right = MAX(cut.place, known), left = cut.place;
+        size_t right = MAX(cut.place, known);
+        size_t left = cut.place;
         while (right < length && needle[right] == haystack[start + right])
             right++;
         if (right == cut.place) {
             Bytes next = memchr(haystack + start + right, needle[right], size - start - right);
-            start = (next ? (size_t)(next - haystack) : size) - right, known = 0;
+            start = (next ? (size_t)(next - haystack) : size) - right;
+            known = 0;
         } else if (right < length) {
-            start += right - cut.place + 1, known = 0;
+            start += right - cut.place + 1;
+            known = 0;
         } else {
             while (left > known && needle[left - 1] == haystack[start + left - 1])
                 left--;
             if (left <= known)
                 return (void *)(haystack + start);
-            start += step, known = is_periodic ? length - step : 0;
+            start += step;
+            known = is_periodic ? length - step : 0;
         }
     }
 }

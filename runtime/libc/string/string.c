@@ -90,13 +90,16 @@ size_t strxfrm(char *to, const char *from, size_t size) { return strlcpy(to, fro
 
 /* Runs of digits compare as numbers, or as fractions if they start with a zero: 000 00 01 010 09 0 1 9 10. */
 int strverscmp(const char *left, const char *right) {
-    const unsigned char *a = (const void *)left, *b = (const void *)right;
-    size_t same = 0, start;
+    const unsigned char *a = (const void *)left;
+    const unsigned char *b = (const void *)right;
+    size_t same = 0;
+    size_t start;
     while (a[same] == b[same] && a[same])
         same++;
     for (start = same; start > 0 && is_digit(a[start - 1]);)
         start--;
-    size_t more_in_a = strspn(left + same, "0123456789"), more_in_b = strspn(right + same, "0123456789");
+    size_t more_in_a = strspn(left + same, "0123456789");
+    size_t more_in_b = strspn(right + same, "0123456789");
     if (digit_value(a[start]) - 1 < 9 && digit_value(b[start]) - 1 < 9 && more_in_a != more_in_b)
         return more_in_a < more_in_b ? -1 : 1;
     bool follows_zeros = start < same && strspn(left + start, "0") >= same - start;
@@ -173,7 +176,8 @@ void explicit_bzero(void *start, size_t size) {
 /* Programs also swap in place. */
 void swab(const void *from, void *to, ssize_t size) {
     for (ssize_t i = 1; i < size; i += 2) {
-        char first = ((const char *)from)[i - 1], second = ((const char *)from)[i];
+        char first = ((const char *)from)[i - 1];
+        char second = ((const char *)from)[i];
         ((char *)to)[i - 1] = second;
         ((char *)to)[i] = first;
     }

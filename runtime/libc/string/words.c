@@ -13,7 +13,8 @@ static inline bool is_aligned(const void *address) { return (uintptr_t)address %
 
 /* Copies whole words to an aligned place, and returns how many bytes that were. */
 static size_t copy_words_upward(Word *to, const char *from, size_t size) {
-    size_t count = size / sizeof(Word), shift = (uintptr_t)from % sizeof(Word) * 8;
+    size_t count = size / sizeof(Word);
+    size_t shift = (uintptr_t)from % sizeof(Word) * 8;
     const Word *source = (const Word *)(from - shift / 8);
     if (shift == 0)
         for (size_t i = 0; i < count; i++)
@@ -71,10 +72,13 @@ void *memset(void *to, int byte, size_t size) {
 }
 
 int memcmp(const void *left, const void *right, size_t size) {
-    const unsigned char *a = left, *b = right;
+    const unsigned char *a = left;
+    const unsigned char *b = right;
     if (is_aligned(a) && is_aligned(b))
-        for (; size >= sizeof(Word) && *(const Word *)a == *(const Word *)b; size -= sizeof(Word))
-            a += sizeof(Word), b += sizeof(Word);
+        for (; size >= sizeof(Word) && *(const Word *)a == *(const Word *)b; size -= sizeof(Word)) {
+            a += sizeof(Word);
+            b += sizeof(Word);
+        }
     for (; size > 0; a++, b++, size--)
         if (*a != *b)
             return *a - *b;
@@ -82,12 +86,17 @@ int memcmp(const void *left, const void *right, size_t size) {
 }
 
 int strcmp(const char *left, const char *right) {
-    const unsigned char *a = (const void *)left, *b = (const void *)right;
+    const unsigned char *a = (const void *)left;
+    const unsigned char *b = (const void *)right;
     if (is_aligned(a) && is_aligned(b))
-        while (*(const Word *)a == *(const Word *)b && !has_zero_byte(*(const Word *)a))
-            a += sizeof(Word), b += sizeof(Word);
-    while (*a == *b && *a)
-        a++, b++;
+        while (*(const Word *)a == *(const Word *)b && !has_zero_byte(*(const Word *)a)) {
+            a += sizeof(Word);
+            b += sizeof(Word);
+        }
+    while (*a == *b && *a) {
+        a++;
+        b++;
+    }
     return *a - *b;
 }
 

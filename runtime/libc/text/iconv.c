@@ -9,7 +9,8 @@ static const struct encoding {
     /* In lower case and without punctuation, each between spaces. */
     const char *names;
     enum form form;
-    bool is_big_endian, has_mark;
+    bool is_big_endian;
+    bool has_mark;
 } ENCODINGS[] = {
     {" ascii usascii ansix341968 ", ASCII},
     {" iso88591 latin1 ", LATIN_1},
@@ -28,14 +29,18 @@ enum { BYTE_ORDER_MARK = 0xfeff };
 
 /* The copies lose `has_mark` once the start of the text has passed. */
 struct converter {
-    const struct encoding *first_from, *first_to;
-    struct encoding from, to;
+    const struct encoding *first_from;
+    const struct encoding *first_to;
+    struct encoding from;
+    struct encoding to;
     /* For characters that the target lacks: the suffixes //TRANSLIT and //IGNORE. */
-    bool substitutes, ignores;
+    bool substitutes;
+    bool ignores;
 };
 
 static const struct encoding *find_encoding(const char *name) {
-    char plain[24] = " ", *end = plain + 1;
+    char plain[24] = " ";
+    char *end = plain + 1;
     if (!*name || *name == '/')
         name = __is_utf8() ? "utf8" : "ascii";
     for (; *name && *name != '/' && end < plain + sizeof plain - 2; name++)
@@ -49,7 +54,8 @@ static const struct encoding *find_encoding(const char *name) {
 }
 
 iconv_t iconv_open(const char *to_name, const char *from_name) {
-    const struct encoding *from = find_encoding(from_name), *to = find_encoding(to_name);
+    const struct encoding *from = find_encoding(from_name);
+    const struct encoding *to = find_encoding(to_name);
     struct converter *converter = from && to ? malloc(sizeof *converter) : fail_null(EINVAL);
     if (!converter)
         return (iconv_t)-1;
@@ -118,10 +124,12 @@ static void take_mark(struct encoding *from, char **input, size_t *size) {
         return;
     from->has_mark = false;
     from->is_big_endian = read_unit(from, *input) != BYTE_ORDER_MARK;
-    if (read_unit(from, *input) == BYTE_ORDER_MARK)
-        *input += unit_size(from), *size -= unit_size(from);
-    else
+    if (read_unit(from, *input) == BYTE_ORDER_MARK) {
+        *input += unit_size(from);
+        *size -= unit_size(from);
+    } else {
         from->is_big_endian = false;
+    }
 }
 
 size_t iconv(iconv_t handle, char **input, size_t *size, char **output, size_t *room) {
@@ -145,7 +153,10 @@ size_t iconv(iconv_t handle, char **input, size_t *size, char **output, size_t *
         if (made > *room)
             return fail(E2BIG);
         *output = mempcpy(*output, bytes, made);
-        *input += used, *size -= used, *room -= made, lost += !fits;
+        *input += used;
+        *size -= used;
+        *room -= made;
+        lost += !fits;
         converter->to.has_mark = false;
     }
     return lost;

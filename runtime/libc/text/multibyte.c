@@ -15,7 +15,8 @@ static bool is_surrogate(unsigned c) { return c >= HIGH_SURROGATES && c < SURROG
 /* Whether any valid character starts with the bits that have been read. */
 static bool can_be_valid(const mbstate_t *state) {
     static const unsigned SMALLEST[] = {[2] = 0x80, [3] = 0x800, [4] = PLANE_SIZE};
-    unsigned least = state->__value << 6 * state->__missing, most = least + (1 << 6 * state->__missing) - 1;
+    unsigned least = state->__value << 6 * state->__missing;
+    unsigned most = least + (1 << 6 * state->__missing) - 1;
     return most >= SMALLEST[state->__length] && least <= LAST_CHARACTER && !(is_surrogate(least) && is_surrogate(most));
 }
 
@@ -72,8 +73,11 @@ wchar_t __next_character(const char **at, const char *end) {
 size_t mbrtowc(wchar_t *result, const char *bytes, size_t size, mbstate_t *state) {
     static mbstate_t own;
     wchar_t character;
-    if (!bytes)
-        result = NULL, bytes = "", size = 1;
+    if (!bytes) {
+        result = NULL;
+        bytes = "";
+        size = 1;
+    }
     size_t length = size == 0 ? INCOMPLETE : 1;
     if (__is_utf8())
         length = __decode_utf8(&character, bytes, size, state ? state : &own);
@@ -90,10 +94,12 @@ size_t wcrtomb(char *bytes, wchar_t character, mbstate_t *state) {
     if (!bytes)
         return 1;
     size_t length = INVALID;
-    if (__is_utf8())
+    if (__is_utf8()) {
         length = __encode_utf8(bytes, character);
-    else if (to_byte(character) != EOF)
-        *bytes = to_byte(character), length = 1;
+    } else if (to_byte(character) != EOF) {
+        *bytes = to_byte(character);
+        length = 1;
+    }
     return length == INVALID ? (size_t)fail(EILSEQ) : length;
 }
 
@@ -124,10 +130,13 @@ size_t mbsnrtowcs(wchar_t *to, const char **from, size_t size, size_t room, mbst
         size_t length = mbrtowc(to ? to + count : NULL, at, size, to ? state : &trial);
         if (length == 0 || length >= INCOMPLETE) {
             at = length == 0 ? NULL : length == INCOMPLETE ? at + size : at;
-            count = length == INVALID ? INVALID : count;
+            if (length == INVALID)
+                count = INVALID;
             break;
         }
-        at += length, size -= length, count++;
+        at += length;
+        size -= length;
+        count++;
     }
     if (to)
         *from = at;
@@ -135,7 +144,8 @@ size_t mbsnrtowcs(wchar_t *to, const char **from, size_t size, size_t room, mbst
 }
 
 size_t wcsnrtombs(char *to, const wchar_t **from, size_t count, size_t room, mbstate_t *state) {
-    const wchar_t *counted = *from, **at = to ? from : &counted;
+    const wchar_t *counted = *from;
+    const wchar_t **at = to ? from : &counted;
     size_t size = 0;
     for (; count > 0 && (!to || size < room); count--, ++*at) {
         char bytes[MB_LEN_MAX];

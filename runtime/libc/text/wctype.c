@@ -7,8 +7,10 @@
 
 /* Every `stride`th character from `first` to `last` has its other case `distance` away. */
 struct case_run {
-    unsigned first, last;
-    int stride, distance;
+    unsigned first;
+    unsigned last;
+    int stride;
+    int distance;
 };
 
 #include "unicode.h"

@@ -11,7 +11,8 @@ enum { HOLDERS = INT_MAX, WRITER = HOLDERS, HAS_SLEEPERS = INT_MIN };
 
 static int take_rwlock(pthread_rwlock_t *lock, int share, bool waits, const struct timespec *deadline) {
     for (int error = 0;;) {
-        int old = __atomic_load_n(&lock->__word, __ATOMIC_RELAXED), holders = old & HOLDERS;
+        int old = __atomic_load_n(&lock->__word, __ATOMIC_RELAXED);
+        int holders = old & HOLDERS;
         if (holders == 0 || (share != WRITER && holders < WRITER - 1)) {
             if (!__sync_bool_compare_and_swap(&lock->__word, old, old + share))
                 continue;
@@ -42,7 +43,9 @@ int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *de
 }
 
 int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
-    int flags = lock->__sleep_flags, old, new;
+    int flags = lock->__sleep_flags;
+    int old;
+    int new;
     lock->__writer = 0;
     do {
         old = __atomic_load_n(&lock->__word, __ATOMIC_RELAXED);

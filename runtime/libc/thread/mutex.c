@@ -20,7 +20,8 @@ static bool try_to_take(pthread_mutex_t *mutex, int marks) {
 }
 
 static int wait_to_take(pthread_mutex_t *mutex, const struct timespec *deadline) {
-    int flags = sleep_flags(mutex->__kind), error = 0;
+    int flags = sleep_flags(mutex->__kind);
+    int error = 0;
     if (mutex->__kind & LENDS_PRIORITY) {
         error = __os_lock_with_priority(&mutex->__word, flags, deadline);
         /* The kernel has seen that it can never be had. POSIX asks for the deadlock. */

@@ -86,7 +86,8 @@ sem_t *sem_open(const char *name, int flags, ...) {
 
 int sem_close(sem_t *semaphore) {
     lock(&opened_lock);
-    struct opened **link = &all_opened, *opened;
+    struct opened **link = &all_opened;
+    struct opened *opened;
     while ((opened = *link) && opened->semaphore != semaphore)
         link = &opened->next;
     int result = opened ? 0 : fail(EINVAL);

@@ -23,7 +23,8 @@ static void destroy_specifics(void) {
     for (int round = 0; has_run && round < PTHREAD_DESTRUCTOR_ITERATIONS; round++) {
         has_run = false;
         for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++) {
-            void *value = pthread_getspecific(key), (*destroy)(void *) = keys[key].destroy;
+            void *value = pthread_getspecific(key);
+            void (*destroy)(void *) = keys[key].destroy;
             if (value && destroy) {
                 __self.specifics[key].value = NULL;
                 destroy(value);

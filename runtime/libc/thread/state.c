@@ -6,9 +6,14 @@ _Thread_local struct thread __self;
 _Thread_local void (*volatile __due_cancellation)(void);
 
 bool __is_threaded;
-struct thread *__threads, *__abandoned_threads;
-int __threads_lock, __running_threads = 1, __heap_lock, __stream_list_lock;
-void (*__destroy_specifics)(void), (*__return_cached_blocks)(void);
+struct thread *__threads;
+struct thread *__abandoned_threads;
+int __threads_lock;
+int __running_threads = 1;
+int __heap_lock;
+int __stream_list_lock;
+void (*__destroy_specifics)(void);
+void (*__return_cached_blocks)(void);
 
 static _Thread_local int error_number;
 

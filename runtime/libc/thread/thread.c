@@ -7,13 +7,15 @@
 enum { USUAL_STACK_SIZE = 8 << 20, USUAL_GUARD_SIZE = 64 << 10 };
 
 static void enlist(struct thread **list, struct thread *thread) {
-    if ((thread->next = *list))
+    thread->next = *list;
+    if (thread->next)
         thread->next->link = &thread->next;
     *(thread->link = list) = thread;
 }
 
 static void delist(struct thread *thread) {
-    if ((*thread->link = thread->next))
+    *thread->link = thread->next;
+    if (*thread->link)
         thread->next->link = thread->link;
 }
 
@@ -78,7 +80,8 @@ static void run_thread(void) {
 
 /* One mapping holds the guard, the stack and the thread's variables, in this order. */
 static struct thread *allocate_thread(const pthread_attr_t *attributes, char **stack_top, char **thread_pointer) {
-    size_t page = __program.page_size, guard = attributes->__stack ? 0 : round_up(attributes->__guard_size, page);
+    size_t page = __program.page_size;
+    size_t guard = attributes->__stack ? 0 : round_up(attributes->__guard_size, page);
     size_t stack = attributes->__stack ? 0 : round_up(attributes->__stack_size, page);
     size_t size = guard + stack + __os_tls_room();
     long mapped = __os_map(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
@@ -112,19 +115,24 @@ static int start_thread(struct thread *thread, const pthread_attr_t *attributes,
         return 0;
     struct sched_param schedule = {attributes->__priority};
     int error = pthread_setschedparam((pthread_t)thread, attributes->__policy, &schedule);
-    if (error)
-        thread->run = NULL, thread->is_detached = true;
+    if (error) {
+        thread->run = NULL;
+        thread->is_detached = true;
+    }
     return error;
 }
 
 int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
     pthread_attr_t usual;
-    if (!attributes)
-        pthread_attr_init(&usual), attributes = &usual;
+    if (!attributes) {
+        pthread_attr_init(&usual);
+        attributes = &usual;
+    }
     __is_threaded = true;
     lock_threads();
     dispose_of_abandoned();
-    char *stack_top, *thread_pointer;
+    char *stack_top;
+    char *thread_pointer;
     struct thread *thread = allocate_thread(attributes, &stack_top, &thread_pointer);
     int error = EAGAIN;
     if (thread) {
@@ -167,7 +175,8 @@ pthread_t pthread_self(void) { return (pthread_t)&__self; }
 int pthread_equal(pthread_t a, pthread_t b) { return a == b; }
 
 int pthread_getschedparam(pthread_t thread, int *policy, struct sched_param *parameters) {
-    int id = thread_of(thread)->id, result = id ? os_call(sched_getscheduler, id) : -ESRCH;
+    int id = thread_of(thread)->id;
+    int result = id ? os_call(sched_getscheduler, id) : -ESRCH;
     if (result < 0)
         return -result;
     *policy = result;

@@ -14,17 +14,23 @@ struct thread {
     /* The kernel's name for it, and zero once it has ended. */
     int id;
     /* These change under the lock of the list. A thread that has left runs no more of the program. */
-    bool is_detached, has_left;
-    struct thread *next, **link;
+    bool is_detached;
+    bool has_left;
+    struct thread *next;
+    struct thread **link;
 
-    void *(*run)(void *), *argument, *result;
+    void *(*run)(void *);
+    void *argument;
+    void *result;
     sigset_t first_mask;
     /* What the library mapped for its stack and variables. */
     void *memory;
     size_t memory_size;
 
     struct __cleanup *cleanups;
-    bool is_cancelled, refuses_cancellation, cancels_at_once;
+    bool is_cancelled;
+    bool refuses_cancellation;
+    bool cancels_at_once;
     struct specific *specifics;
     struct robust_list robust;
 };
@@ -40,10 +46,12 @@ static inline struct thread *thread_of(pthread_t thread) { return (struct thread
 extern struct thread *__threads;
 /* A detached thread cannot unmap the stack that it stands on, so it waits here for another to do that. */
 extern struct thread *__abandoned_threads;
-extern int __threads_lock, __running_threads;
+extern int __threads_lock;
+extern int __running_threads;
 
 /* The parts of the library that keep something for each thread set these when they first do. */
-extern void (*__destroy_specifics)(void), (*__return_cached_blocks)(void);
+extern void (*__destroy_specifics)(void);
+extern void (*__return_cached_blocks)(void);
 
 /* Runs the constructors, main and then exit. */
 _Noreturn void __run_program(int argc, char **argv, char **envp);

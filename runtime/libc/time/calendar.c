@@ -29,10 +29,12 @@ static bool is_in_reach(time_t instant) { return instant > -(1LL << 57) && insta
 static struct tm *break_down(time_t instant, struct local_time local, struct tm *fields) {
     if (!is_in_reach(instant))
         return fail_null(EOVERFLOW);
-    int64_t day = floor_divide(instant + local.offset, DAY), year = __year_of_day(day);
+    int64_t day = floor_divide(instant + local.offset, DAY);
+    int64_t year = __year_of_day(day);
     if (year - TM_FIRST_YEAR != (int)(year - TM_FIRST_YEAR))
         return fail_null(EOVERFLOW);
-    int second = floor_modulo(instant + local.offset, DAY), day_of_year = day - __first_day_of(year, 0);
+    int second = floor_modulo(instant + local.offset, DAY);
+    int day_of_year = day - __first_day_of(year, 0);
     int month = day_of_year / 31 + (day >= __first_day_of(year, day_of_year / 31 + 1));
     *fields = (struct tm){
         .tm_sec = second % MINUTE,
@@ -66,7 +68,8 @@ time_t timegm(struct tm *fields) {
 /* Around a change of the clocks, a reading is shown twice or never. Unless `summer` says otherwise, the offset from
  * before the change counts. */
 static struct local_time local_time_for(time_t reading, int summer) {
-    struct local_time before = __local_time_at(reading - DAY), after = __local_time_at(reading + DAY);
+    struct local_time before = __local_time_at(reading - DAY);
+    struct local_time after = __local_time_at(reading + DAY);
     bool fits_before = __local_time_at(reading - before.offset).offset == before.offset;
     bool fits_after = __local_time_at(reading - after.offset).offset == after.offset;
     if (summer >= 0 && before.is_summer != after.is_summer)
@@ -82,7 +85,8 @@ static struct local_time local_time_for(time_t reading, int summer) {
 }
 
 time_t mktime(struct tm *fields) {
-    time_t reading = __seconds_of(fields), instant = reading - local_time_for(reading, fields->tm_isdst).offset;
+    time_t reading = __seconds_of(fields);
+    time_t instant = reading - local_time_for(reading, fields->tm_isdst).offset;
     return localtime_r(&instant, fields) ? instant : -1;
 }
 

@@ -8,7 +8,8 @@
 /* Narrow or wide. The length goes on counting when the room is used up. */
 struct output {
     void *start;
-    size_t length, room;
+    size_t length;
+    size_t room;
     bool is_wide;
 };
 
@@ -16,7 +17,8 @@ struct output {
 struct field {
     /* 0, +, _ or -, if one is given. */
     int padding;
-    bool is_upper, is_lower;
+    bool is_upper;
+    bool is_lower;
     int width;
 };
 
@@ -111,9 +113,11 @@ static time_t instant_of(struct tm time) { return mktime(&time); }
 
 /* Returns false for an unknown letter. */
 static bool put_numeric(struct output *output, struct field field, int letter, const struct tm *time) {
-    long long year = time->tm_year + (long long)TM_FIRST_YEAR, minutes_east = time->tm_gmtoff / MINUTE;
+    long long year = time->tm_year + (long long)TM_FIRST_YEAR;
+    long long minutes_east = time->tm_gmtoff / MINUTE;
     int week = letter == 'g' || letter == 'G' || letter == 'V' ? iso_week(time, &year) : 0;
-    int days_from_monday = floor_modulo(time->tm_wday - 1LL, 7), hour_of_12 = floor_modulo(time->tm_hour - 1LL, 12) + 1;
+    int days_from_monday = floor_modulo(time->tm_wday - 1LL, 7);
+    int hour_of_12 = floor_modulo(time->tm_hour - 1LL, 12) + 1;
     switch (letter) {
     case 'C': put_year(output, field, floor_divide(year, 100), 2); break;
     case 'G': case 'Y': put_year(output, field, year, 4); break;
@@ -163,17 +167,21 @@ static size_t format_time(struct output output, struct text format, const struct
 
 static bool put_field(struct output *output, struct field field, int letter, const struct tm *time) {
     char expanded[128];
-    const char *text = text_for(letter, time), *inner = __expand_time_format(letter);
+    const char *text = text_for(letter, time);
+    const char *inner = __expand_time_format(letter);
     if (letter == 'F') {
         /* Its flags and width are for the year. */
         struct field year = {field.padding ?: '+'};
         if (field.width)
             year = (struct field){field.padding ?: '0', .width = MAX(field.width - (int)strlen("-mm-dd"), 1)};
         put_numeric(output, year, 'Y', time);
-        field = (struct field){0}, inner = "-%m-%d";
+        field = (struct field){0};
+        inner = "-%m-%d";
     }
-    if (inner)
-        format_time((struct output){expanded, 0, sizeof expanded}, narrow(inner), time), text = expanded;
+    if (inner) {
+        format_time((struct output){expanded, 0, sizeof expanded}, narrow(inner), time);
+        text = expanded;
+    }
     if (text)
         put_text(output, field, text);
     return text || put_numeric(output, field, letter, time);

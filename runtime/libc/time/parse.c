@@ -8,8 +8,13 @@ struct parser {
     const char *at;
     struct tm *time;
     /* These combine into fields at the end. Each is -1 until it is read. */
-    int century, short_year, hour_of_12, is_afternoon, day_of_year;
-    bool has_date, has_weekday;
+    int century;
+    int short_year;
+    int hour_of_12;
+    int is_afternoon;
+    int day_of_year;
+    bool has_date;
+    bool has_weekday;
 };
 
 static void skip_space(struct parser *parser) {
@@ -44,7 +49,8 @@ static bool read_name(struct parser *parser, int *field, nl_item first, int coun
 
 static bool read_year(struct parser *parser, int digits) {
     skip_space(parser);
-    int year, sign = *parser->at == '-' ? -1 : 1;
+    int year;
+    int sign = *parser->at == '-' ? -1 : 1;
     parser->at += *parser->at == '-' || *parser->at == '+';
     if (!read_number(parser, &year, digits, 0, INT_MAX - TM_FIRST_YEAR, 0))
         return false;
@@ -56,7 +62,9 @@ static bool read_year(struct parser *parser, int digits) {
 /* `Z` or `sign hh [[:] mm]` */
 static bool read_offset(struct parser *parser) {
     skip_space(parser);
-    int sign = *parser->at, hours = 0, minutes = 0;
+    int sign = *parser->at;
+    int hours = 0;
+    int minutes = 0;
     if (sign != 'Z' && sign != '+' && sign != '-')
         return false;
     parser->at++;
@@ -134,7 +142,8 @@ static bool parse(struct parser *parser, const char *string) {
 }
 
 static void complete_date(const struct parser *parser, struct tm *time) {
-    int64_t year = time->tm_year + (int64_t)TM_FIRST_YEAR, new_year = __first_day_of(year, 0);
+    int64_t year = time->tm_year + (int64_t)TM_FIRST_YEAR;
+    int64_t new_year = __first_day_of(year, 0);
     if (parser->day_of_year >= 0) {
         for (time->tm_mon = 11; __first_day_of(year, time->tm_mon) > new_year + parser->day_of_year;)
             time->tm_mon--;

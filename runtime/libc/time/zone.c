@@ -14,21 +14,29 @@ int daylight;
 /* When the clocks change in each year. */
 struct date {
     enum { WEEK_OF_MONTH, DAY_WITHOUT_LEAP, DAY_OF_YEAR } form;
-    int month, week, day;
+    int month;
+    int week;
+    int day;
     long time;
 };
 
 struct rule {
     /* Without a name, there is no such time. */
-    struct local_time winter, summer;
-    struct date start, end;
+    struct local_time winter;
+    struct local_time summer;
+    struct date start;
+    struct date end;
 };
 
 /* The tables of a file, which hold big-endian numbers. */
 struct history {
-    const unsigned char *instants, *type_indices, *types;
+    const unsigned char *instants;
+    const unsigned char *type_indices;
+    const unsigned char *types;
     const char *names;
-    size_t count, instant_size, type_count;
+    size_t count;
+    size_t instant_size;
+    size_t type_count;
 };
 
 enum { TYPE_SIZE = 6, LONGEST_FILE = 1 << 20 };
@@ -102,7 +110,8 @@ static void take_date(struct text *text, struct date *date) {
 static struct rule parse_rule(const char *string) {
     struct text text = narrow(string);
     struct rule rule = {.start = {WEEK_OF_MONTH, 3, 2, 0, 2 * HOUR}, .end = {WEEK_OF_MONTH, 11, 1, 0, 2 * HOUR}};
-    if (!(rule.winter.name = take_name(&text)))
+    rule.winter.name = take_name(&text);
+    if (!rule.winter.name)
         return rule;
     rule.winter.offset = -take_time(&text);
     rule.summer = (struct local_time){rule.winter.offset + HOUR, true, take_name(&text)};
@@ -175,8 +184,10 @@ static const unsigned char *read_tables(const unsigned char *at, const unsigned 
 static bool parse_file(const unsigned char *file, size_t size) {
     struct history history = {.instant_size = 4};
     const unsigned char *rest = read_tables(file, file + size, &history);
-    if (rest && file[4] >= '2')
-        history.instant_size = 8, rest = read_tables(rest, file + size, &history);
+    if (rest && file[4] >= '2') {
+        history.instant_size = 8;
+        rest = read_tables(rest, file + size, &history);
+    }
     if (!rest)
         return false;
     zone.history = history;

@@ -19,8 +19,10 @@ int hcreate(size_t expected) {
 
 void hdestroy(void) {
     for (size_t i = 0; buckets && i < bucket_count; i++)
-        for (struct link *link = buckets[i], *next; link; link = next)
-            next = link->next, free(link);
+        for (struct link *link = buckets[i], *next; link; link = next) {
+            next = link->next;
+            free(link);
+        }
     free(buckets);
     buckets = NULL;
 }
@@ -50,7 +52,8 @@ static int height_of(const struct node *node) { return node ? node->height : 0; 
 static void measure(struct node *node) { node->height = 1 + MAX(height_of(node->child[0]), height_of(node->child[1])); }
 
 static void lift_child(struct node **place, int side) {
-    struct node *parent = *place, *child = parent->child[side];
+    struct node *parent = *place;
+    struct node *child = parent->child[side];
     parent->child[side] = child->child[!side];
     child->child[!side] = parent;
     measure(parent);
@@ -59,7 +62,8 @@ static void lift_child(struct node **place, int side) {
 
 static void rebalance(struct node **place) {
     struct node *node = *place;
-    int lean = height_of(node->child[1]) - height_of(node->child[0]), heavy = lean > 0;
+    int lean = height_of(node->child[1]) - height_of(node->child[0]);
+    int heavy = lean > 0;
     if (abs(lean) < 2)
         return measure(node);
     if (height_of(node->child[heavy]->child[!heavy]) > height_of(node->child[heavy]->child[heavy]))
@@ -79,7 +83,8 @@ void *tsearch(const void *key, void **root, Compare *compare) {
         return NULL;
     struct node *node = *root;
     if (!node) {
-        if ((node = malloc(sizeof *node)))
+        node = malloc(sizeof *node);
+        if (node)
             *node = (struct node){key, .height = 1};
         return *root = node;
     }
@@ -93,8 +98,10 @@ void *tsearch(const void *key, void **root, Compare *compare) {
 
 static struct node *detach_least(struct node **place) {
     struct node *node = *place;
-    if (!node->child[0])
-        return *place = node->child[1], node;
+    if (!node->child[0]) {
+        *place = node->child[1];
+        return node;
+    }
     node = detach_least(&node->child[0]);
     rebalance(place);
     return node;
@@ -151,11 +158,13 @@ void tdestroy(void *root, void (*destroy)(void *)) {
 
 /* How the elements of a list start. */
 struct element {
-    struct element *next, *previous;
+    struct element *next;
+    struct element *previous;
 };
 
 void insque(void *new, void *after) {
-    struct element *element = new, *previous = after;
+    struct element *element = new;
+    struct element *previous = after;
     element->next = previous ? previous->next : NULL;
     element->previous = previous;
     if (previous)

@@ -5,12 +5,15 @@
 #include <stdio.h>
 
 char *optarg;
-int optind = 1, opterr = 1, optopt = '?';
+int optind = 1;
+int opterr = 1;
+int optopt = '?';
 
 /* What is left of a word with several short options. */
 static char *cluster;
 /* The operands that have been passed over. */
-static int operands_start = 1, operands_end = 1;
+static int operands_start = 1;
+static int operands_end = 1;
 
 struct command {
     int argc;
@@ -61,12 +64,15 @@ static bool find_option(const struct command *command, bool passes_operands) {
 }
 
 static int short_option(const struct command *command) {
-    const char *letter = cluster++, *known = *letter == ':' ? NULL : strchr(command->letters, *letter);
+    const char *letter = cluster++;
+    const char *known = *letter == ':' ? NULL : strchr(command->letters, *letter);
     bool takes_argument = known && known[1] == ':';
     if (takes_argument && *cluster)
         optarg = cluster;
-    if (takes_argument || !*cluster)
-        cluster = NULL, optind++;
+    if (takes_argument || !*cluster) {
+        cluster = NULL;
+        optind++;
+    }
     if (known && (!takes_argument || optarg || known[2] == ':'))
         return (unsigned char)*letter;
     if (known && optind < command->argc) {
@@ -86,8 +92,10 @@ static const struct option *find_long(const struct option *option, const char *n
     for (*is_ambiguous = false; option->name; option++) {
         if (strncmp(option->name, name, length) != 0)
             continue;
-        if (!option->name[length])
-            return *is_ambiguous = false, option;
+        if (!option->name[length]) {
+            *is_ambiguous = false;
+            return option;
+        }
         found = found ?: option;
         *is_ambiguous |= option->has_arg != found->has_arg || option->flag != found->flag || option->val != found->val;
     }
@@ -98,8 +106,10 @@ static int long_option(const struct command *command, const char *dashes, char *
     bool is_ambiguous;
     size_t length = strcspn(name, "=");
     const struct option *option = find_long(command->options, name, length, &is_ambiguous);
-    if (!option && !dashes[1] && strchr(command->letters, *name))
-        return cluster = name, short_option(command);
+    if (!option && !dashes[1] && strchr(command->letters, *name)) {
+        cluster = name;
+        return short_option(command);
+    }
     optind++;
     if (!option || is_ambiguous) {
         optopt = 0;
@@ -127,8 +137,10 @@ static int next_option(struct command command) {
         mode = *command.letters++;
     command.is_quiet = *command.letters == ':';
     optarg = NULL;
-    if (optind == 0)
-        optind = operands_start = operands_end = 1, cluster = NULL;
+    if (optind == 0) {
+        optind = operands_start = operands_end = 1;
+        cluster = NULL;
+    }
     if (cluster)
         return short_option(&command);
     if (!find_option(&command, mode == 0))
@@ -157,7 +169,8 @@ int getopt_long_only(int argc, char *const argv[], const char *letters, const st
 }
 
 int getsubopt(char **rest, char *const *names, char **value) {
-    char *item = *rest, *end = strchrnul(item, ',');
+    char *item = *rest;
+    char *end = strchrnul(item, ',');
     *rest = end + (*end != 0);
     *end = 0;
     size_t length = strcspn(item, "=");

@@ -33,12 +33,15 @@ static inline void copy(const struct sort *sort, void *to, const void *from) {
 /* The comparison only ever sees elements of the array itself, as C requires. */
 static void merge_sort(const struct sort *sort, char *start, size_t count, char *scratch) {
     size_t size = sort->size;
-    char *const middle = start + count / 2 * size, *const end = start + count * size;
+    char *const middle = start + count / 2 * size;
+    char *const end = start + count * size;
     if (count / 2 > 1)
         merge_sort(sort, start, count / 2, scratch);
     if (count - count / 2 > 1)
         merge_sort(sort, middle, count - count / 2, scratch);
-    char *left = start, *right = middle, *to = scratch;
+    char *left = start;
+    char *right = middle;
+    char *to = scratch;
     for (; left < middle && right < end; to += size) {
         size_t right_step = is_after(sort, left, right) ? size : 0;
         copy(sort, to, right_step ? right : left);

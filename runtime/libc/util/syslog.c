@@ -6,7 +6,11 @@
 #include <syslog.h>
 
 static const char *identity;
-static int options, usual_facility = LOG_USER, wanted_levels = LOG_UPTO(LOG_DEBUG), log_fd = -1, log_lock;
+static int options;
+static int usual_facility = LOG_USER;
+static int wanted_levels = LOG_UPTO(LOG_DEBUG);
+static int log_fd = -1;
+static int log_lock;
 
 static void disconnect(void) {
     if (log_fd >= 0)

@@ -11,7 +11,8 @@ struct table {
     size_t line_room;
     /* The fields of the current line, and then a null pointer. */
     char **fields;
-    size_t count, field_room;
+    size_t count;
+    size_t field_room;
 };
 
 /* Reads the next line that has at least `least` fields, opening the file if need be. With the separator ' ', fields

@@ -11,7 +11,8 @@ enum { NAME, PASSWORD, ID, USER_GROUP, REAL_NAME, HOME, SHELL, USER_FIELDS, MEMB
 /* Where an entry's strings go. Without room, only the size that they need is counted. */
 struct buffer {
     char *start;
-    size_t room, used;
+    size_t room;
+    size_t used;
 };
 
 static void *take_room(struct buffer *buffer, size_t size, size_t align) {
@@ -35,7 +36,8 @@ static void fill_user(void *entry, char **fields, struct buffer *buffer) {
 }
 
 static void fill_group(void *entry, char **fields, struct buffer *buffer) {
-    size_t most = 1, count = 0;
+    size_t most = 1;
+    size_t count = 0;
     for (const char *at = fields[MEMBERS]; *at; at++)
         most += *at == ',';
     char **members = take_room(buffer, (most + 1) * sizeof *members, sizeof *members);
@@ -168,7 +170,8 @@ int initgroups(const char *user, gid_t primary) {
 
 /* The kernel remembers who logged in. Where it does not, the environment does. */
 int getlogin_r(char *name, size_t room) {
-    struct table login = {0}, table = {0};
+    struct table login = {0};
+    struct table table = {0};
     bool is_known =
         __next_row(&login, "/proc/self/loginuid", ' ', 1) && find_row(&users, &table, NULL, id_of(login.line));
     const char *found = is_known ? table.fields[NAME] : secure_getenv("LOGNAME");

@@ -25,15 +25,23 @@ int __os_seek(int fd, off_t *offset, int whence) {
 
 /* The one record of a file's status that is the same on every architecture. */
 struct statx {
-    uint32_t mask, block_size;
+    uint32_t mask;
+    uint32_t block_size;
     uint64_t attributes;
     uint32_t links, uid, gid, mode : 16, : 16;
-    uint64_t inode, size, blocks, attributes_mask;
+    uint64_t inode;
+    uint64_t size;
+    uint64_t blocks;
+    uint64_t attributes_mask;
     struct {
         int64_t seconds;
-        uint32_t nanoseconds, reserved;
+        uint32_t nanoseconds;
+        uint32_t reserved;
     } accessed, born, changed, modified;
-    uint32_t special_major, special_minor, device_major, device_minor;
+    uint32_t special_major;
+    uint32_t special_minor;
+    uint32_t device_major;
+    uint32_t device_minor;
     uint64_t reserved[14];
 };
 
@@ -65,10 +73,18 @@ int __os_file_system_status(int fd, struct statvfs *status) {
     DEFER_TO_WINDOWS(file_system_status, fd, status);
     enum { FLAGS_ARE_VALID = 0x20 };
     struct {
-        unsigned long type, block_size;
-        uint64_t blocks, free_blocks, available_blocks, files, free_files;
+        unsigned long type;
+        unsigned long block_size;
+        uint64_t blocks;
+        uint64_t free_blocks;
+        uint64_t available_blocks;
+        uint64_t files;
+        uint64_t free_files;
         unsigned id[2];
-        unsigned long longest_name, fragment_size, flags, reserved[4];
+        unsigned long longest_name;
+        unsigned long fragment_size;
+        unsigned long flags;
+        unsigned long reserved[4];
     } system;
 #ifdef __i386__
     int result = os_call(fstatfs64, fd, sizeof system, &system);
@@ -126,7 +142,8 @@ void *__os_allocate(size_t size) {
 
 /* The calls that take a `struct timeval` have no version for 64-bit times. */
 struct old_timeval {
-    long seconds, microseconds;
+    long seconds;
+    long microseconds;
 };
 
 static struct timeval widened(struct old_timeval time) { return (struct timeval){time.seconds, time.microseconds}; }
@@ -136,9 +153,12 @@ static struct old_timeval narrowed(struct timeval time) {
 }
 
 int __os_interval_timer(int which, const struct itimerval *new, struct itimerval *old) {
-    struct old_timeval wanted[2], previous[2];
-    if (new)
-        wanted[0] = narrowed(new->it_interval), wanted[1] = narrowed(new->it_value);
+    struct old_timeval wanted[2];
+    struct old_timeval previous[2];
+    if (new) {
+        wanted[0] = narrowed(new->it_interval);
+        wanted[1] = narrowed(new->it_value);
+    }
     int result = new ? os_call(setitimer, which, wanted, previous) : os_call(getitimer, which, previous);
     if (old && result == 0)
         *old = (struct itimerval){widened(previous[0]), widened(previous[1])};
@@ -146,7 +166,8 @@ int __os_interval_timer(int which, const struct itimerval *new, struct itimerval
 }
 
 struct old_usage {
-    struct old_timeval user, system;
+    struct old_timeval user;
+    struct old_timeval system;
     long counts[14];
 };
 
@@ -182,7 +203,17 @@ const char *__os_default_zone(void) { return (const char *)default_zone(); }
 int __os_memory_size(long *total, long *available) {
     DEFER_TO_WINDOWS(memory_size, total, available);
     struct {
-        unsigned long uptime, loads[3], total, free, shared, buffers, swap, free_swap, processes, high, free_high;
+        unsigned long uptime;
+        unsigned long loads[3];
+        unsigned long total;
+        unsigned long free;
+        unsigned long shared;
+        unsigned long buffers;
+        unsigned long swap;
+        unsigned long free_swap;
+        unsigned long processes;
+        unsigned long high;
+        unsigned long free_high;
         unsigned unit;
         char reserved[8];
     } system;
@@ -193,7 +224,8 @@ int __os_memory_size(long *total, long *available) {
 }
 
 /* A handler returns into one of these. RISC-V's kernel brings its own. */
-void __linux_return_from_signal(void), __linux_return_from_plain_signal(void);
+void __linux_return_from_signal(void);
+void __linux_return_from_plain_signal(void);
 
 int __os_signal_action(int number, const struct sigaction *new, struct sigaction *old) {
     DEFER_TO_WINDOWS(signal_action, number, new, old);
@@ -204,7 +236,8 @@ int __os_signal_action(int number, const struct sigaction *new, struct sigaction
         void (*restorer)(void);
 #endif
         /* QEMU 7 takes RISC-V's record to have a restorer too, and so looks for the mask one word later. */
-        sigset_t mask, mask_for_qemu;
+        sigset_t mask;
+        sigset_t mask_for_qemu;
     } wanted, previous;
     enum { SA_RESTORER = 0x04000000 };
     if (new) {
@@ -225,15 +258,20 @@ int __os_signal_action(int number, const struct sigaction *new, struct sigaction
 
 bool __os_was_waiting(const ucontext_t *context) {
     /* From the test for a pending cancellation to just after the instruction that enters the kernel. */
-    extern const char __linux_wait_start[], __linux_wait_end[];
+    extern const char __linux_wait_start[];
+    extern const char __linux_wait_end[];
 #if defined __x86_64__
-    uintptr_t place = context->uc_mcontext.gregs[REG_RIP], result = context->uc_mcontext.gregs[REG_RAX];
+    uintptr_t place = context->uc_mcontext.gregs[REG_RIP];
+    uintptr_t result = context->uc_mcontext.gregs[REG_RAX];
 #elif defined __i386__
-    uintptr_t place = context->uc_mcontext.gregs[REG_EIP], result = context->uc_mcontext.gregs[REG_EAX];
+    uintptr_t place = context->uc_mcontext.gregs[REG_EIP];
+    uintptr_t result = context->uc_mcontext.gregs[REG_EAX];
 #elif defined __aarch64__
-    uintptr_t place = context->uc_mcontext.pc, result = context->uc_mcontext.regs[0];
+    uintptr_t place = context->uc_mcontext.pc;
+    uintptr_t result = context->uc_mcontext.regs[0];
 #else
-    uintptr_t place = context->uc_mcontext.__gregs[REG_PC], result = context->uc_mcontext.__gregs[REG_A0];
+    uintptr_t place = context->uc_mcontext.__gregs[REG_PC];
+    uintptr_t result = context->uc_mcontext.__gregs[REG_A0];
 #endif
     if (place == (uintptr_t)__linux_wait_end)
         return result == (uintptr_t)-EINTR;

@@ -4,7 +4,8 @@
 #include <sys/syscall.h>
 
 /* Both read six arguments, of which the kernel ignores those that a call does not have. */
-long __linux_call(long number, ...), __linux_wait(long number, ...);
+long __linux_call(long number, ...);
+long __linux_wait(long number, ...);
 
 #define linux_call(name, ...) __linux_call(AS_WORDS(SYS_##name, ##__VA_ARGS__))
 #define os_call(name, ...) __linux_call(AS_WORDS(SYS_##name, ##__VA_ARGS__))

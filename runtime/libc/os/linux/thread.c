@@ -13,14 +13,16 @@ ALIAS(__stack_chk_fail_local, __stack_chk_fail);
  * two words later. */
 struct control_block {
     char *self;
-    uintptr_t reserved[4], stack_guard;
+    uintptr_t reserved[4];
+    uintptr_t stack_guard;
 };
 
 size_t __os_tls_room(void) { return __program.tls_size + 2 * __program.tls_align + sizeof(struct control_block); }
 
 char *__os_make_tls(char *room) {
 #ifdef __riscv
-    char *pointer = (char *)round_up((uintptr_t)room, __program.tls_align), *variables = pointer;
+    char *pointer = (char *)round_up((uintptr_t)room, __program.tls_align);
+    char *variables = pointer;
 #elif defined __aarch64__
     char *pointer = (char *)round_up((uintptr_t)room, __program.tls_align);
     char *variables = pointer + round_up(2 * sizeof(uintptr_t), __program.tls_align);
@@ -60,7 +62,8 @@ void *__tls_get_addr(const size_t module_and_offset[2]) { return __os_thread_poi
 struct segment {
     int index;
     char *base;
-    unsigned pages, flags;
+    unsigned pages;
+    unsigned flags;
 };
 
 static struct segment segment_at(int index, char *base) {

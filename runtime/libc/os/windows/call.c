@@ -11,7 +11,8 @@ _Atomic Signals __pending_for_process;
 
 int __last_error(void) {
     static const struct {
-        unsigned short code, error;
+        unsigned short code;
+        unsigned short error;
     } ERRORS[] = {
         {1, EINVAL},         {2, ENOENT},      {3, ENOENT},    {4, EMFILE},     {5, EACCES},    {6, EBADF},
         {8, ENOMEM},         {14, ENOMEM},     {15, ENOENT},   {17, EXDEV},     {19, EROFS},    {21, ENXIO},
@@ -35,8 +36,10 @@ bool __is_ignored(int number) {
 }
 
 static void return_mask(struct windows_thread *self) {
-    if (self->has_lent_mask)
-        self->blocked = self->usual_mask, self->has_lent_mask = false;
+    if (self->has_lent_mask) {
+        self->blocked = self->usual_mask;
+        self->has_lent_mask = false;
+    }
 }
 
 /* Returns whether an interrupted call may go on. */

@@ -8,7 +8,8 @@ extern bool __is_windows;
 #define ON_WINDOWS __is_windows
 
 /* The first argument is a call's number on Linux, and its function on Windows. */
-long __portable_call(long call, ...), __portable_wait(long call, ...);
+long __portable_call(long call, ...);
+long __portable_wait(long call, ...);
 
 #define WINDOWS_FUNCTION(name) ({ extern char windows_##name[] __asm__("__windows_" #name); (long)windows_##name; })
 

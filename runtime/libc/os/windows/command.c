@@ -8,7 +8,8 @@ enum { LONGEST_LINE = 32767 };
 /* UTF-8 text that is being put together. What does not fit is only counted. */
 struct text {
     char *bytes;
-    size_t length, room;
+    size_t length;
+    size_t room;
 };
 
 static void put(struct text *text, char letter, size_t count) {
@@ -42,8 +43,11 @@ static void put_variable(struct text *block, const char *variable) {
     for (const char *at = variable; *at; at++) {
         bool is_drive = is_path && strchr("=:", at[0]) && at[1] == '/' && is_letter(at[2]) && strchr("/:", at[3]);
         put(block, !is_path ? *at : *at == ':' ? ';' : *at == '/' ? '\\' : *at, 1);
-        if (is_drive)
-            put(block, at[2], 1), put_string(block, at[3] == '/' ? ":" : ":\\"), at += 2;
+        if (is_drive) {
+            put(block, at[2], 1);
+            put_string(block, at[3] == '/' ? ":" : ":\\");
+            at += 2;
+        }
     }
     put(block, 0, 1);
 }
@@ -72,10 +76,15 @@ static const char *shell_command(const char *path, char *const argv[]) {
 
 /* The command line, and after it the environment. */
 static void compose(struct text *text, const char *command, char *const argv[], char *const envp[]) {
-    if (command)
-        put_string(text, "cmd.exe /d /s /c \""), put_string(text, command), put(text, '"', 1);
-    for (char *const *argument = argv; !command && *argument; argument++)
-        put(text, ' ', argument != argv), put_argument(text, *argument);
+    if (command) {
+        put_string(text, "cmd.exe /d /s /c \"");
+        put_string(text, command);
+        put(text, '"', 1);
+    }
+    for (char *const *argument = argv; !command && *argument; argument++) {
+        put(text, ' ', argument != argv);
+        put_argument(text, *argument);
+    }
     put(text, 0, 1);
     put_system_root(text, envp);
     while (envp && *envp)
@@ -90,7 +99,8 @@ static int check_program(const WCHAR *path) {
     DWORD count;
     HANDLE handle = CreateFileW(path, GENERIC_READ, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
     TRY(checked(handle != INVALID_HANDLE_VALUE));
-    ReadFile(handle, magic, sizeof magic, &count, NULL), CloseHandle(handle);
+    ReadFile(handle, magic, sizeof magic, &count, NULL);
+    CloseHandle(handle);
     const WCHAR *end = path + wide_length(path);
     char suffix[] = {to_lower(end[-3]), to_lower(end[-2]), to_lower(end[-1]), 0};
     bool is_batch = end[-4] == '.' && (strcmp(suffix, "bat") == 0 || strcmp(suffix, "cmd") == 0);
@@ -98,15 +108,18 @@ static int check_program(const WCHAR *path) {
 }
 
 static int find_program(const char *name, bool is_shell, WCHAR *path) {
-    static const WCHAR SUFFIXES[][5] = {u"", u".exe", u".com"}, SHELL[] = u"\\cmd.exe";
+    static const WCHAR SUFFIXES[][5] = {u"", u".exe", u".com"};
+    static const WCHAR SHELL[] = u"\\cmd.exe";
     if (is_shell)
         memcpy(path + GetSystemDirectoryW(path, PATH_MAX), SHELL, sizeof SHELL);
     else
         TRY(__windows_path(AT_FDCWD, name, path));
     size_t length = wide_length(path);
     int result = -ENOENT;
-    for (size_t i = 0; i < LENGTH(SUFFIXES) && result == -ENOENT; i++)
-        memcpy(path + length, SUFFIXES[i], sizeof *SUFFIXES), result = check_program(path);
+    for (size_t i = 0; i < LENGTH(SUFFIXES) && result == -ENOENT; i++) {
+        memcpy(path + length, SUFFIXES[i], sizeof *SUFFIXES);
+        result = check_program(path);
+    }
     return result;
 }
 
@@ -137,7 +150,8 @@ static int create(const WCHAR *program, WCHAR *line, WCHAR *environment, PROCESS
         list[sizeof count + fd] = (handles[fd] = inheritable_copy(fd)) ? IS_OPEN : 0;
         handles[fd] = handles[fd] ?: INVALID_HANDLE_VALUE;
     }
-    memcpy(list, &count, sizeof count), memcpy(list + sizeof count + count, handles, sizeof handles);
+    memcpy(list, &count, sizeof count);
+    memcpy(list + sizeof count + count, handles, sizeof handles);
     STARTUPINFOW start = {sizeof start, .dwFlags = STARTF_USESTDHANDLES, .cbReserved2 = sizeof list,
                           .lpReserved2 = list};
     memcpy(start.hStd, handles, sizeof start.hStd);

@@ -11,7 +11,8 @@ enum { CHUNK = 1024, CONTROL_D = 4, CONTROL_Z = 26 };
 static struct {
     SRWLOCK lock;
     char bytes[3 * (CHUNK + 1)];
-    int next, end;
+    int next;
+    int end;
 } input;
 
 static bool is_first_surrogate(WCHAR unit) { return unit >> 10 == 0xd800 >> 10; }
@@ -19,7 +20,10 @@ static bool is_first_surrogate(WCHAR unit) { return unit >> 10 == 0xd800 >> 10; 
 /* Leaves the input empty at the end of the file, which is a line that starts with Ctrl-Z or Ctrl-D. */
 static int refill(HANDLE handle) {
     WCHAR units[CHUNK + 1];
-    DWORD count, more, mode, kept = 0;
+    DWORD count;
+    DWORD more;
+    DWORD mode;
+    DWORD kept = 0;
     TRY(checked(GetConsoleMode(handle, &mode)));
     /* The console may go on editing a line after its read was cancelled, so none starts before the first key. */
     while (!due_signals(&__this_thread) && !__console_has_input(handle))
@@ -82,7 +86,8 @@ long __write_console(struct file *file, const char *from, size_t size) {
         while (length < CHUNK && done < size)
             bytes[length++] = from[done++];
         WCHAR units[CHUNK];
-        size_t rest = unfinished_length(bytes + length, length), whole = length - rest;
+        size_t rest = unfinished_length(bytes + length, length);
+        size_t whole = length - rest;
         DWORD count = MultiByteToWideChar(CP_UTF8, 0, (char *)bytes, whole, units, CHUNK);
         for (length = 0; length < rest; length++)
             bytes[length] = bytes[whole + length];
@@ -134,6 +139,7 @@ int __control_console(unsigned request, void *argument) {
         CreateFileW(u"CONIN$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
     HANDLE screen = CreateFileW(u"CONOUT$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
     int result = control(keyboard, screen, request, argument);
-    CloseHandle(keyboard), CloseHandle(screen);
+    CloseHandle(keyboard);
+    CloseHandle(screen);
     return result;
 }

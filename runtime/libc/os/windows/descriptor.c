@@ -15,7 +15,8 @@ struct file *__file_of(int fd) { return (unsigned)fd < MOST_DESCRIPTORS ? descri
 
 enum kind __kind_of(HANDLE handle) {
     enum { FILE_TYPE_DISK = 1, FILE_TYPE_PIPE = 3, ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4 };
-    DWORD type = GetFileType(handle), mode;
+    DWORD type = GetFileType(handle);
+    DWORD mode;
     CONSOLE_SCREEN_BUFFER_INFO screen;
     if (type == FILE_TYPE_DISK || type == FILE_TYPE_PIPE)
         return type == FILE_TYPE_DISK ? DISK : PIPE;
@@ -98,12 +99,18 @@ long __windows_dup3(int fd, unsigned copy, int flags) {
 
 long __windows_pipe2(int ends[2], int flags) {
     enum { PIPE_SIZE = 64 << 10 };
-    HANDLE reader, writer;
+    HANDLE reader;
+    HANDLE writer;
     TRY(checked(CreatePipe(&reader, &writer, NULL, PIPE_SIZE)));
-    int first = __add_file(reader, PIPE, flags | O_RDONLY, 0), second = __add_file(writer, PIPE, flags | O_WRONLY, 0);
-    if (first < 0 || second < 0)
-        return __windows_close(first), __windows_close(second), -EMFILE;
-    ends[0] = first, ends[1] = second;
+    int first = __add_file(reader, PIPE, flags | O_RDONLY, 0);
+    int second = __add_file(writer, PIPE, flags | O_WRONLY, 0);
+    if (first < 0 || second < 0) {
+        __windows_close(first);
+        __windows_close(second);
+        return -EMFILE;
+    }
+    ends[0] = first;
+    ends[1] = second;
     return 0;
 }
 
@@ -114,9 +121,13 @@ long __windows_fcntl(int fd, int command, long argument) {
     case F_DUPFD: return __duplicate(fd, 0, argument);
     case F_DUPFD_CLOEXEC: return __duplicate(fd, O_CLOEXEC, argument);
     case F_GETFD: return descriptor_of(fd)->closes_on_exec;
-    case F_SETFD: return descriptor_of(fd)->closes_on_exec = argument & FD_CLOEXEC, 0;
+    case F_SETFD:
+        descriptor_of(fd)->closes_on_exec = argument & FD_CLOEXEC;
+        return 0;
     case F_GETFL: return file->flags;
-    case F_SETFL: return file->flags = (file->flags & ~CHANGEABLE) | (argument & CHANGEABLE), 0;
+    case F_SETFL:
+        file->flags = (file->flags & ~CHANGEABLE) | (argument & CHANGEABLE);
+        return 0;
     case F_GETLK: case F_SETLK: case F_SETLKW: case F_OFD_GETLK: case F_OFD_SETLK: case F_OFD_SETLKW:
         return __control_lock(file, command, (struct flock *)argument);
     default: return -EINVAL;

@@ -13,8 +13,10 @@ static long checked_handle(HANDLE handle) { return handle == INVALID_HANDLE_VALU
 BY_HANDLE_FILE_INFORMATION __look_at(const WCHAR *path, DWORD flags) {
     BY_HANDLE_FILE_INFORMATION facts = {0};
     HANDLE handle = open_existing(path, FILE_READ_ATTRIBUTES, flags);
-    if (handle != INVALID_HANDLE_VALUE)
-        GetFileInformationByHandle(handle, &facts), CloseHandle(handle);
+    if (handle != INVALID_HANDLE_VALUE) {
+        GetFileInformationByHandle(handle, &facts);
+        CloseHandle(handle);
+    }
     return facts;
 }
 
@@ -23,7 +25,8 @@ bool __is_link(const WCHAR *path) {
     DWORD attributes = GetFileAttributesW(path);
     if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
         return false;
-    BY_HANDLE_FILE_INFORMATION own = __look_at(path, FILE_FLAG_OPEN_REPARSE_POINT), target = __look_at(path, 0);
+    BY_HANDLE_FILE_INFORMATION own = __look_at(path, FILE_FLAG_OPEN_REPARSE_POINT);
+    BY_HANDLE_FILE_INFORMATION target = __look_at(path, 0);
     return !is_same_file(&own, &target);
 }
 
@@ -98,8 +101,10 @@ static int describe(HANDLE handle, enum kind kind, struct stat *status) {
     enum { BLOCK = 512 };
     BY_HANDLE_FILE_INFORMATION facts;
     *status = (struct stat){.st_nlink = 1, .st_uid = ONLY_USER, .st_gid = ONLY_USER, .st_blksize = 4096};
-    if (kind != DISK && kind != FOLDER)
-        return status->st_mode = 0666 | (kind == PIPE ? S_IFIFO : kind == SOCKET ? S_IFSOCK : S_IFCHR), 0;
+    if (kind != DISK && kind != FOLDER) {
+        status->st_mode = 0666 | (kind == PIPE ? S_IFIFO : kind == SOCKET ? S_IFSOCK : S_IFCHR);
+        return 0;
+    }
     TRY(checked(GetFileInformationByHandle(handle, &facts)));
     status->st_mode = facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY  ? S_IFDIR | 0755
                       : facts.dwFileAttributes & FILE_ATTRIBUTE_READONLY ? S_IFREG | 0444
@@ -123,7 +128,8 @@ long __windows_status(int folder, const char *name, int flags, struct stat *stat
     HANDLE handle = open_existing(path, FILE_READ_ATTRIBUTES, is_link ? FILE_FLAG_OPEN_REPARSE_POINT : 0);
     TRY(checked_handle(handle));
     int result = describe(handle, __kind_of(handle), status);
-    status->st_mode = is_link ? S_IFLNK | 0777 : status->st_mode;
+    if (is_link)
+        status->st_mode = S_IFLNK | 0777;
     CloseHandle(handle);
     return result;
 }
@@ -154,7 +160,8 @@ long __windows_readlinkat(int folder, const char *name, char *result, size_t roo
 /* Of the permissions, only the owner's to write is kept. */
 long __windows_fchmodat(int folder, const char *path, mode_t mode) {
     HANDLE handle = (HANDLE)TRY(__open_at(folder, path, 0, FILE_READ_ATTRIBUTES | FILE_WRITE_ATTRIBUTES));
-    FILE_BASIC_INFO old, new = {0};
+    FILE_BASIC_INFO old;
+    FILE_BASIC_INFO new = {0};
     int result = checked(GetFileInformationByHandleEx(handle, FileBasicInfo, &old, sizeof old));
     new.FileAttributes = old.FileAttributes & ~(FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_NORMAL);
     new.FileAttributes = (new.FileAttributes | (mode & S_IWUSR ? 0 : FILE_ATTRIBUTE_READONLY)) ?: FILE_ATTRIBUTE_NORMAL;
@@ -170,7 +177,10 @@ long __windows_umask(mode_t mask) {
     return ~__atomic_exchange_n(&__this_thread.process->allowed_modes, ~mask, __ATOMIC_RELAXED) & 0777;
 }
 
-long __windows_fchown(int fd, uid_t user, gid_t group) { return FILE_OF(fd), keep_identity(user, group); }
+long __windows_fchown(int fd, uid_t user, gid_t group) {
+    FILE_OF(fd);
+    return keep_identity(user, group);
+}
 
 long __windows_fchownat(int folder, const char *path, uid_t user, gid_t group) {
     return __windows_faccessat(folder, path, F_OK) ?: keep_identity(user, group);
@@ -210,7 +220,10 @@ long __windows_fallocate(int fd, int mode, off_t offset, off_t size) {
     return offset + size > old_size ? __windows_ftruncate(fd, offset + size) : 0;
 }
 
-long __windows_fadvise64(int fd) { return FILE_OF(fd), 0; }
+long __windows_fadvise64(int fd) {
+    FILE_OF(fd);
+    return 0;
+}
 
 int (*__flush_mappings)(HANDLE handle);
 
@@ -246,8 +259,11 @@ long __windows_fdatasync(int fd) { return __windows_fsync(fd); }
 
 long __windows_file_system_status(int fd, struct statvfs *status) {
     enum { BLOCK = 4096 };
-    WCHAR path[PATH_MAX], volume[PATH_MAX];
-    uint64_t available, total, free;
+    WCHAR path[PATH_MAX];
+    WCHAR volume[PATH_MAX];
+    uint64_t available;
+    uint64_t total;
+    uint64_t free;
     TRY(__path_of_handle(FILE_OF(fd)->handle, path));
     TRY(checked(GetVolumePathNameW(path, volume, PATH_MAX) && GetDiskFreeSpaceExW(volume, &available, &total, &free)));
     *status = (struct statvfs){.f_bsize = BLOCK, .f_frsize = BLOCK, .f_blocks = total / BLOCK, .f_bfree = free / BLOCK,

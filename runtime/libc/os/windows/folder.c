@@ -64,7 +64,8 @@ long __windows_unlinkat(int folder, const char *name, int flags) {
 }
 
 long __windows_linkat(int old_folder, const char *old_name, int new_folder, const char *new_name) {
-    WCHAR old[PATH_MAX], new[PATH_MAX];
+    WCHAR old[PATH_MAX];
+    WCHAR new[PATH_MAX];
     TRY(__windows_path(old_folder, old_name, old));
     TRY(__windows_new_path(new_folder, new_name, new));
     return checked(CreateHardLinkW(new, old, NULL));

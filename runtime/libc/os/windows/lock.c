@@ -6,13 +6,15 @@
 
 /* A file and this process, or with a volume of -1, one `struct file`. */
 struct owner {
-    int64_t volume, index;
+    int64_t volume;
+    int64_t index;
 };
 
 struct range {
     struct owner owner;
     HANDLE handle;
-    uint64_t start, end;
+    uint64_t start;
+    uint64_t end;
     int type;
 };
 
@@ -66,7 +68,8 @@ static size_t clear(const struct range *wanted, size_t known, struct range *remo
         memmove(table + i, table + i + 1, (--count - i) * sizeof *table);
         take((struct range){old.owner, old.handle, old.start, wanted->start, old.type});
         take((struct range){old.owner, old.handle, wanted->end, old.end, old.type});
-        old.start = MAX(old.start, wanted->start), old.end = MIN(old.end, wanted->end);
+        old.start = MAX(old.start, wanted->start);
+        old.end = MIN(old.end, wanted->end);
         removed[cleared++] = old;
     }
     return cleared;
@@ -111,8 +114,10 @@ static bool is_available(struct range wanted) {
     if (wanted.start == wanted.end)
         return true;
     for (const struct range *own = table; own < table + count; own++) {
-        struct range before = wanted, after = wanted;
-        before.end = MAX(own->start, wanted.start), after.start = MIN(own->end, wanted.end);
+        struct range before = wanted;
+        struct range after = wanted;
+        before.end = MAX(own->start, wanted.start);
+        after.start = MIN(own->end, wanted.end);
         if (overlap(own, &wanted))
             return is_available(before) && is_available(after);
     }
@@ -125,8 +130,10 @@ static bool is_available(struct range wanted) {
 /* Windows tells neither who holds a lock nor how far it reaches. */
 static int test(struct range wanted, struct flock *answer) {
     HOLD(&table_lock);
-    if (is_available(wanted))
-        return answer->l_type = F_UNLCK, 0;
+    if (is_available(wanted)) {
+        answer->l_type = F_UNLCK;
+        return 0;
+    }
     wanted.type = F_RDLCK;
     answer->l_type = is_available(wanted) ? F_RDLCK : F_WRLCK;
     answer->l_pid = -1;
@@ -144,7 +151,8 @@ static int acquire(struct range wanted, bool waits) {
 }
 
 long __control_lock(struct file *file, int command, struct flock *asked) {
-    int64_t start = 0, length = asked->l_len;
+    int64_t start = 0;
+    int64_t length = asked->l_len;
     if (file->kind != DISK || (unsigned)asked->l_type > F_UNLCK || (unsigned)asked->l_whence > SEEK_END)
         return -EINVAL;
     if (asked->l_whence != SEEK_SET)
@@ -164,7 +172,8 @@ long __control_lock(struct file *file, int command, struct flock *asked) {
 
 long __windows_flock(int fd, int operation) {
     struct file *file = FILE_OF(fd);
-    int way = operation & ~LOCK_NB, type = way == LOCK_SH ? F_RDLCK : way == LOCK_EX ? F_WRLCK : F_UNLCK;
+    int way = operation & ~LOCK_NB;
+    int type = way == LOCK_SH ? F_RDLCK : way == LOCK_EX ? F_WRLCK : F_UNLCK;
     if (file->kind != DISK || (type == F_UNLCK && way != LOCK_UN))
         return -EINVAL;
     return acquire((struct range){owner_for(file, false), file->handle, FARTHEST, FARTHEST + 1, type},

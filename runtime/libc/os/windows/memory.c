@@ -14,7 +14,8 @@ static DWORD protection_for(int access, bool copies) {
 
 /* The end of the mapping that holds `address`, or of the gap. */
 static char *end_of_mapping(char *address) {
-    MEMORY_BASIC_INFORMATION first = region_at(address), next = first;
+    MEMORY_BASIC_INFORMATION first = region_at(address);
+    MEMORY_BASIC_INFORMATION next = first;
     do
         next = region_at(address += next.RegionSize);
     while (first.State != MEM_FREE && next.State != MEM_FREE && next.AllocationBase == first.AllocationBase);
@@ -23,7 +24,8 @@ static char *end_of_mapping(char *address) {
 
 /* Pages that may not be touched cost nothing. */
 static long map_zeros(char *address, size_t size, int access, int flags) {
-    DWORD type = access ? MEM_COMMIT : 0, protection = protection_for(access, false);
+    DWORD type = access ? MEM_COMMIT : 0;
+    DWORD protection = protection_for(access, false);
     char *start = (uintptr_t)address % GRANULE ? NULL : VirtualAlloc(address, size, MEM_RESERVE | type, protection);
     if (!start && address && !(flags & MAP_FIXED))
         start = VirtualAlloc(NULL, size, MEM_RESERVE | type, protection);
@@ -38,11 +40,13 @@ static struct view {
     char *start;
     HANDLE file;
 } *views;
-static size_t view_count, view_room;
+static size_t view_count;
+static size_t view_room;
 static SRWLOCK views_lock;
 
 static int flush_mappings(HANDLE file) {
-    BY_HANDLE_FILE_INFORMATION wanted, mapped;
+    BY_HANDLE_FILE_INFORMATION wanted;
+    BY_HANDLE_FILE_INFORMATION mapped;
     TRY(checked(GetFileInformationByHandle(file, &wanted)));
     HOLD(&views_lock);
     for (struct view *view = views; view < views + view_count; view++)
@@ -103,11 +107,13 @@ static long map_file(char *address, size_t size, int access, int flags, struct f
     /* Files are not opened for execution. The view allows all else that mprotect might ask for later. */
     if (access & PROT_EXEC)
         return -EPERM;
-    DWORD most = !is_shared ? PAGE_WRITECOPY : is_writable ? PAGE_READWRITE : PAGE_READONLY, old;
+    DWORD most = !is_shared ? PAGE_WRITECOPY : is_writable ? PAGE_READWRITE : PAGE_READONLY;
+    DWORD old;
     DWORD view_access = !is_shared ? FILE_MAP_COPY : is_writable ? FILE_MAP_WRITE : FILE_MAP_READ;
     HANDLE section = CreateFileMappingW(file->handle, NULL, most, 0, 0, NULL);
     TRY(checked(section != NULL));
-    size_t lead = offset % GRANULE, length = lead + MIN(size, file_size - offset);
+    size_t lead = offset % GRANULE;
+    size_t length = lead + MIN(size, file_size - offset);
     char *view = MapViewOfFileEx(section, view_access, offset >> 32, offset - lead, length,
                                  flags & MAP_FIXED ? address - lead : NULL);
     CloseHandle(section);
@@ -168,7 +174,8 @@ long __windows_mprotect(char *address, size_t size, int access) {
     for (char *end = address + round_up(size, PAGE); address < end; address += size) {
         MEMORY_BASIC_INFORMATION region = region_at(address);
         bool copies = region.Type != MEM_PRIVATE && region.AllocationProtect & (PAGE_WRITECOPY | PAGE_WRITECOPY << 4);
-        DWORD protection = protection_for(access, copies), old;
+        DWORD protection = protection_for(access, copies);
+        DWORD old;
         size = MIN(region.RegionSize, end - address);
         if (region.State == MEM_COMMIT && !VirtualProtect(address, size, protection, &old))
             return -EACCES;
@@ -216,6 +223,7 @@ long __windows_madvise(char *address, size_t size, int advice) {
 long __windows_memory_size(long *total, long *available) {
     MEMORYSTATUSEX status = {sizeof status};
     GlobalMemoryStatusEx(&status);
-    *total = status.ullTotalPhys / PAGE, *available = status.ullAvailPhys / PAGE;
+    *total = status.ullTotalPhys / PAGE;
+    *available = status.ullAvailPhys / PAGE;
     return 0;
 }

@@ -6,7 +6,8 @@
 #include <sys/time.h>
 
 static const struct option {
-    short level, name;
+    short level;
+    short name;
     unsigned short windows_name;
 } OPTIONS[] = {
     {SOL_SOCKET, SO_ACCEPTCONN, 2},       {SOL_SOCKET, SO_KEEPALIVE, 8},
@@ -43,10 +44,16 @@ long __windows_setsockopt(int fd, int level, int name, const void *value, sockle
     /* Windows allows by default what Linux does with this option. Its namesake would let others take the port. */
     if (level == SOL_SOCKET && name == SO_REUSEADDR)
         return 0;
-    if (is_timeout(level, name) && size >= sizeof *time)
-        word = MIN(time->tv_sec * 1000 + (time->tv_usec + 999) / 1000, INT_MAX), value = &word, size = sizeof word;
-    if (level == SOL_SOCKET && name == SO_LINGER && size >= sizeof *linger)
-        word = linger->l_linger << 16 | (linger->l_onoff != 0), value = &word, size = sizeof word;
+    if (is_timeout(level, name) && size >= sizeof *time) {
+        word = MIN(time->tv_sec * 1000 + (time->tv_usec + 999) / 1000, INT_MAX);
+        value = &word;
+        size = sizeof word;
+    }
+    if (level == SOL_SOCKET && name == SO_LINGER && size >= sizeof *linger) {
+        word = linger->l_linger << 16 | (linger->l_onoff != 0);
+        value = &word;
+        size = sizeof word;
+    }
     return checked_socket(WSAsetsockopt(handle, windows_level(level), TRY(windows_name(level, name)), value, size));
 }
 
@@ -56,16 +63,20 @@ long __windows_getsockopt(int fd, int level, int name, void *value, socklen_t *r
         struct timeval time;
         struct linger linger;
     } answer = {0};
-    int size = sizeof answer.word, word = 0;
+    int size = sizeof answer.word;
+    int word = 0;
     TRY(checked_socket(
         WSAgetsockopt(SOCKET_OF(fd)->handle, windows_level(level), TRY(windows_name(level, name)), &word, &size)));
-    if (is_timeout(level, name))
-        answer.time = (struct timeval){word / 1000, word % 1000 * 1000}, size = sizeof answer.time;
-    else if (level == SOL_SOCKET && name == SO_LINGER)
-        answer.linger = (struct linger){word & 0xffff, (unsigned)word >> 16}, size = sizeof answer.linger;
-    else
-        answer.word = level == SOL_SOCKET && name == SO_ERROR && word ? -__socket_error(word) : word,
+    if (is_timeout(level, name)) {
+        answer.time = (struct timeval){word / 1000, word % 1000 * 1000};
+        size = sizeof answer.time;
+    } else if (level == SOL_SOCKET && name == SO_LINGER) {
+        answer.linger = (struct linger){word & 0xffff, (unsigned)word >> 16};
+        size = sizeof answer.linger;
+    } else {
+        answer.word = level == SOL_SOCKET && name == SO_ERROR && word ? -__socket_error(word) : word;
         size = sizeof word;
+    }
     memcpy(value, &answer, *room = MIN(*room, size));
     return 0;
 }
@@ -80,7 +91,8 @@ static int lookup_error(int code) {
 
 long __windows_ask_for_addresses(struct host *host, const char *name, int family) {
     enum { WSA_AI_CANONNAME = 2 };
-    ADDRINFOA hints = {WSA_AI_CANONNAME, windows_family(family), SOCK_STREAM}, *list;
+    ADDRINFOA hints = {WSA_AI_CANONNAME, windows_family(family), SOCK_STREAM};
+    ADDRINFOA *list;
     __start_sockets();
     int code = WSAgetaddrinfo(name, NULL, &hints, &list);
     if (code != 0)

@@ -6,14 +6,19 @@ static bool is_slash(unsigned c) { return c == '/' || c == '\\'; }
 
 void __to_posix_paths(char *text, char separator) {
     for (bool starts = true; *text; text++) {
-        if (starts && is_letter(text[0]) && text[1] == ':' && is_slash(text[2]))
-            text[1] = text[0], text[0] = '/';
+        if (starts && is_letter(text[0]) && text[1] == ':' && is_slash(text[2])) {
+            text[1] = text[0];
+            text[0] = '/';
+        }
         starts = *text == separator;
         *text = starts ? ':' : is_slash(*text) ? '/' : *text;
     }
 }
 
-long __windows_use_slashes(char *path) { return __to_posix_paths(path, 0), 0; }
+long __windows_use_slashes(char *path) {
+    __to_posix_paths(path, 0);
+    return 0;
+}
 
 int __posix_path(const WCHAR *path, char *result, size_t room) {
     int size = WideCharToMultiByte(CP_UTF8, 0, path, -1, result, MIN(room, INT_MAX), NULL, NULL);
@@ -134,8 +139,10 @@ static bool is_faithful(int folder, const char *path) {
 static int translate_start(int folder, const char **path, WCHAR *result) {
     const char *start = *path;
     const WCHAR *own_folder = __this_thread.process->folder;
-    if (start[0] == '/' && is_letter(start[1]) && (!start[2] || start[2] == '/'))
-        return *path += 2, append(result, 0, (char[]){start[1], ':', '\\', 0});
+    if (start[0] == '/' && is_letter(start[1]) && (!start[2] || start[2] == '/')) {
+        *path += 2;
+        return append(result, 0, (char[]){start[1], ':', '\\', 0});
+    }
     if (take_folder(path, "/dev/null"))
         return **path ? -ENOTDIR : append(result, 0, "NUL");
     if (take_folder(path, "/tmp"))

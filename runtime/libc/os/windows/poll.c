@@ -14,7 +14,9 @@ static int from_winsock(int events) {
 static int look(struct pollfd *watched, size_t count, int64_t deadline, DWORD pause) {
     WSAPOLLFD sockets[count + 1];
     struct pollfd *owners[count + 1];
-    size_t socket_count = 0, others = 0, ready = 0;
+    size_t socket_count = 0;
+    size_t others = 0;
+    size_t ready = 0;
     for (struct pollfd *each = watched; each < watched + count; each++) {
         struct file *file = __file_of(each->fd);
         int events = each->fd < 0 ? 0 : !file ? POLLNVAL : file->kind == SOCKET ? 0 : (others++, __readiness(file));
@@ -59,8 +61,8 @@ long __windows_ppoll(struct pollfd *watched, size_t count, const struct timespec
 
 long __windows_pselect6(unsigned limit, fd_set *readable, fd_set *writable, fd_set *urgent,
                         const struct timespec *timeout, const sigset_t *const *mask) {
-    static const short ASKED[] = {POLLIN, POLLOUT, POLLPRI},
-                       FOUND[] = {POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI};
+    static const short ASKED[] = {POLLIN, POLLOUT, POLLPRI};
+    static const short FOUND[] = {POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI};
     fd_set *const sets[] = {readable, writable, urgent};
     if (limit > FD_SETSIZE)
         return -EINVAL;

@@ -28,7 +28,8 @@ enum { RESERVED = -1 };
 _Noreturn void __jump(jmp_buf target, int value);
 
 static WINAPI DWORD announce_end(void *handle) {
-    WaitForSingleObject(handle, INFINITE), CloseHandle(handle);
+    WaitForSingleObject(handle, INFINITE);
+    CloseHandle(handle);
     __post_signal(SIGCHLD);
     return 0;
 }
@@ -68,15 +69,19 @@ static void end_unborn(DWORD code) {
 static struct child *reserve_entry(void) {
     HOLD(&children_lock);
     for (struct child *child = children; child < children + LENGTH(children); child++)
-        if (child->id == 0)
-            return child->id = RESERVED, child;
+        if (child->id == 0) {
+            child->id = RESERVED;
+            return child;
+        }
     return NULL;
 }
 
 static long begin_child(void) {
     struct unborn *unborn = __this_thread.process->end ? NULL : allocate(sizeof *unborn);
-    if (!unborn || !(unborn->entry = reserve_entry()))
-        return VirtualFree(unborn, 0, MEM_RELEASE), -EAGAIN;
+    if (!unborn || !(unborn->entry = reserve_entry())) {
+        VirtualFree(unborn, 0, MEM_RELEASE);
+        return -EAGAIN;
+    }
     HOLD(&__descriptors_lock);
     unborn->process = __first_process;
     unborn->process.end = end_unborn;
@@ -101,7 +106,8 @@ static _Noreturn void make_way(HANDLE successor) {
     for (struct windows_thread *thread = __windows_threads; thread; thread = thread->next)
         if (thread != &__this_thread)
             SuspendThread(thread->handle);
-    WaitForSingleObject(successor, INFINITE), GetExitCodeProcess(successor, &code);
+    WaitForSingleObject(successor, INFINITE);
+    GetExitCodeProcess(successor, &code);
     for (;;)
         TerminateProcess(CURRENT_PROCESS, code);
 }
@@ -125,7 +131,9 @@ static int collect(struct child *child, int *status, struct rusage *usage) {
         CloseHandle(child->handle);
     }
     /* A code that does not fit must not look like success. */
-    int number = __signal_for(child->code), low = child->code & 0xff, id = child->id;
+    int number = __signal_for(child->code);
+    int low = child->code & 0xff;
+    int id = child->id;
     if (status)
         *status = number ? number : (child->code && !low ? 0xff : low) << 8;
     *child = (struct child){0};

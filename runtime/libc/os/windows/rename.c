@@ -11,7 +11,8 @@ static bool is_folder(const WCHAR *path, DWORD attributes) {
 
 /* Returns whether there were any. The root of a drive keeps its backslash. */
 static bool trim_backslashes(WCHAR *path) {
-    size_t length = wide_length(path), original = length;
+    size_t length = wide_length(path);
+    size_t original = length;
     while (length > 1 && path[length - 1] == '\\' && path[length - 2] != ':')
         path[--length] = 0;
     return length < original;
@@ -83,7 +84,8 @@ static int replace_in_steps(const WCHAR *old, const WCHAR *new) {
 }
 
 long __windows_renameat2(int old_folder, const char *old_name, int new_folder, const char *new_name) {
-    WCHAR old[PATH_MAX], new[PATH_MAX];
+    WCHAR old[PATH_MAX];
+    WCHAR new[PATH_MAX];
     TRY(__windows_path(old_folder, old_name, old));
     TRY(__windows_new_path(new_folder, new_name, new));
     if (__ends_in_dots(old_name) || __ends_in_dots(new_name))

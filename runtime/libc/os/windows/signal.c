@@ -36,8 +36,10 @@ static bool try_to_divert(struct windows_thread *thread) {
     CONTEXT context = {.ContextFlags = CONTEXT_FULL};
     SuspendThread(thread->handle);
     bool is_possible = GetThreadContext(thread->handle, &context) && !thread->is_in_call && is_in_program(&context);
-    if (is_possible)
-        divert(&context, context.Rsp - RED_ZONE), SetThreadContext(thread->handle, &context);
+    if (is_possible) {
+        divert(&context, context.Rsp - RED_ZONE);
+        SetThreadContext(thread->handle, &context);
+    }
     ResumeThread(thread->handle);
     return is_possible;
 }
@@ -94,8 +96,10 @@ long __windows_tkill(int id, unsigned number) {
     struct windows_thread *thread = __windows_threads;
     while (thread && thread->id != id)
         thread = thread->next;
-    if (thread && number && !offer(thread, number))
-        thread->pending |= only_signal(number), alert(thread);
+    if (thread && number && !offer(thread, number)) {
+        thread->pending |= only_signal(number);
+        alert(thread);
+    }
     return thread ? 0 : -ESRCH;
 }
 
@@ -116,7 +120,8 @@ int __signal_for(DWORD code) {
 
 /* What Linux would tell a handler. */
 static struct fault describe_fault(int number, const EXCEPTION_POINTERS *exception) {
-    const DWORD INTEGER_DIVIDE_BY_ZERO = 0xc0000094, INTEGER_OVERFLOW = 0xc0000095;
+    const DWORD INTEGER_DIVIDE_BY_ZERO = 0xc0000094;
+    const DWORD INTEGER_OVERFLOW = 0xc0000095;
     DWORD code = exception->ExceptionRecord->ExceptionCode;
     void *instruction = exception->ExceptionRecord->ExceptionAddress;
     bool has_data = exception->ExceptionRecord->NumberParameters >= 2;
@@ -161,16 +166,21 @@ static WINAPI BOOL catch_console_event(DWORD event) {
 
 static void listen_to_system(void) {
     static bool is_listening;
-    if (!__atomic_exchange_n(&is_listening, true, __ATOMIC_RELAXED))
-        SetConsoleCtrlHandler(catch_console_event, true), AddVectoredExceptionHandler(false, catch_fault);
+    if (!__atomic_exchange_n(&is_listening, true, __ATOMIC_RELAXED)) {
+        SetConsoleCtrlHandler(catch_console_event, true);
+        AddVectoredExceptionHandler(false, catch_fault);
+    }
 }
 
 long __windows_signal_action(int number, const struct sigaction *new, struct sigaction *old) {
-    struct sigaction *action = &__this_thread.process->actions[number], previous = *action;
+    struct sigaction *action = &__this_thread.process->actions[number];
+    struct sigaction previous = *action;
     if (new && only_signal(number) & UNBLOCKABLE)
         return -EINVAL;
-    if (new)
-        *action = *new, listen_to_system();
+    if (new) {
+        *action = *new;
+        listen_to_system();
+    }
     if (old)
         *old = previous;
     return 0;
@@ -191,19 +201,27 @@ long __windows_rt_sigprocmask(unsigned how, const Signals *new, Signals *old) {
     return 0;
 }
 
-long __windows_rt_sigpending(Signals *set) { return *set = __this_thread.pending | __pending_for_process, 0; }
+long __windows_rt_sigpending(Signals *set) {
+    *set = __this_thread.pending | __pending_for_process;
+    return 0;
+}
 
-long __windows_rt_sigsuspend(const sigset_t *mask) { return lend_mask(mask), __sleep_on(NULL, 0, NEVER); }
+long __windows_rt_sigsuspend(const sigset_t *mask) {
+    lend_mask(mask);
+    return __sleep_on(NULL, 0, NEVER);
+}
 
 long __windows_rt_sigtimedwait(const Signals *set, siginfo_t *details, const struct timespec *timeout) {
     struct windows_thread *self = &__this_thread;
     if (is_bad_time(timeout))
         return -EINVAL;
     Signals mask = self->blocked;
-    self->awaited = *set, self->blocked = mask & ~*set;
+    self->awaited = *set;
+    self->blocked = mask & ~*set;
     int result = __sleep_on(NULL, 0, __deadline_after(timeout));
     Signals due = due_signals(self) & *set;
-    self->blocked = mask, self->awaited = 0;
+    self->blocked = mask;
+    self->awaited = 0;
     if (!due || !take_signal(self, due & -due))
         return result == -ETIMEDOUT ? -EAGAIN : -EINTR;
     int number = __builtin_ctzll(due) + 1;

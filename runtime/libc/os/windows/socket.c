@@ -32,19 +32,23 @@ static struct address from_program(const void *given, size_t size) {
 
 static void to_program(struct address address, void *result, socklen_t *room) {
     address.value.sin6_family = linux_family(address.value.sin6_family);
-    if (result)
-        memcpy(result, &address.value, MIN(*room, address.size)), *room = address.size;
+    if (result) {
+        memcpy(result, &address.value, MIN(*room, address.size));
+        *room = address.size;
+    }
 }
 
 static int option(struct file *socket, int name) {
-    int value = 0, size = sizeof value;
+    int value = 0;
+    int size = sizeof value;
     WSAgetsockopt(socket->handle, WSA_SOL_SOCKET, name, &value, &size);
     return value;
 }
 
 /* Before Windows 10 version 2004, WSAPoll is silent about a failed connect. select has always reported it. */
 static int missed_events(struct file *socket) {
-    FD_SET_OF_ONE connected = {1, {socket->handle}}, failed = connected;
+    FD_SET_OF_ONE connected = {1, {socket->handle}};
+    FD_SET_OF_ONE failed = connected;
     if (!socket->is_connecting || WSAselect(0, NULL, &connected, &failed, &(TIMEVAL){0}) <= 0)
         return 0;
     if (connected.fd_count == 0)
@@ -56,7 +60,8 @@ static int missed_events(struct file *socket) {
 /* Linux reports an unreachable port only to a socket of datagrams that is connected. By default, Windows makes it the
  * error of any such socket's next receive, which ends a server when a client goes away. */
 static void report_unreachable(HANDLE socket, BOOL is_wanted) {
-    const DWORD SIO_UDP_CONNRESET = 0x9800000c, SIO_UDP_NETRESET = 0x9800000f;
+    const DWORD SIO_UDP_CONNRESET = 0x9800000c;
+    const DWORD SIO_UDP_NETRESET = 0x9800000f;
     DWORD count;
     WSAIoctl(socket, SIO_UDP_CONNRESET, &is_wanted, sizeof is_wanted, NULL, 0, &count, NULL, NULL);
     WSAIoctl(socket, SIO_UDP_NETRESET, &(BOOL){false}, sizeof(BOOL), NULL, 0, &count, NULL, NULL);
@@ -94,7 +99,8 @@ static size_t gather(WSABUF *buffers, const struct msghdr *message, size_t skipp
         struct iovec part = message->msg_iov[i];
         size_t passed = MIN(skipped, part.iov_len);
         buffers[i] = (WSABUF){MIN(part.iov_len - passed, INT_MAX - total), (char *)part.iov_base + passed};
-        skipped -= passed, total += buffers[i].len;
+        skipped -= passed;
+        total += buffers[i].len;
     }
     return total;
 }
@@ -111,8 +117,11 @@ static long receive(struct file *socket, struct msghdr *message, int flags) {
         DWORD count = 0, own_flags = flags & SHARED_FLAGS;
         int result = WSARecvFrom(socket->handle, buffers, message->msg_iovlen, &count, &own_flags, &peer.value,
                                  &peer.size, NULL, NULL);
-        if (result != 0 && GetLastError() == WSAEMSGSIZE)
-            result = 0, count = room, message->msg_flags = MSG_TRUNC;
+        if (result != 0 && GetLastError() == WSAEMSGSIZE) {
+            result = 0;
+            count = room;
+            message->msg_flags = MSG_TRUNC;
+        }
         result = checked_transfer(socket, result);
         if (result == -EAGAIN && (result = await(socket, WSA_READABLE, flags)) >= 0)
             continue;
@@ -139,7 +148,8 @@ static long send_all(struct file *socket, const struct msghdr *message, int flag
             return done;
         if (result == -EAGAIN)
             result = await(socket, WSA_WRITABLE, flags);
-        result = result == -ECONNABORTED ? -EPIPE : result;
+        if (result == -ECONNABORTED)
+            result = -EPIPE;
         if (result == -EPIPE && !(flags & MSG_NOSIGNAL))
             __this_thread.pending |= only_signal(SIGPIPE);
         if (result < 0)
@@ -236,7 +246,8 @@ long __windows_connect(int fd, const void *given, socklen_t size) {
     if (result != -EAGAIN)
         return result;
     socket->is_connecting = true;
-    if ((result = await(socket, WSA_WRITABLE, 0)) < 0)
+    result = await(socket, WSA_WRITABLE, 0);
+    if (result < 0)
         return result == -EAGAIN ? -EINPROGRESS : -EINTR;
     int error = option(socket, WSA_SO_ERROR);
     return error ? __socket_error(error) : (result & (WSA_WRITABLE | WSA_ERROR)) == WSA_WRITABLE ? 0 : -ECONNREFUSED;
@@ -268,7 +279,8 @@ long __windows_getpeername(int fd, void *result, socklen_t *room) { return name_
 
 /* Joins two sockets over the loopback interface. The second of a pair of streams listens until it is replaced. */
 static int join(int ends[2], bool is_stream) {
-    struct sockaddr_in places[2], caller;
+    struct sockaddr_in places[2];
+    struct sockaddr_in caller;
     socklen_t size = sizeof caller;
     for (int i = 0; i < 2; i++) {
         places[i] = (struct sockaddr_in){AF_INET, 0, {htonl(INADDR_LOOPBACK)}};

@@ -56,12 +56,15 @@ static char **split_arguments(char *from, char **list) {
 
 /* PATH gets the form that it has on Linux, and USERPROFILE stands in for a missing HOME. */
 static void split_environment(char *text, char **list, char *spare) {
-    char *home = NULL, *profile = NULL;
+    char *home = NULL;
+    char *profile = NULL;
     for (; *text; text += strlen(text) + 1) {
         if (is_named(text, "PATH="))
             __to_posix_paths((char *)memcpy(text, "PATH", 4) + sizeof "PATH", ';');
-        home = is_named(text, "HOME=") ? text : home;
-        profile = is_named(text, "USERPROFILE=") ? text + sizeof "USERPROFILE" : profile;
+        if (is_named(text, "HOME="))
+            home = text;
+        if (is_named(text, "USERPROFILE="))
+            profile = text + sizeof "USERPROFILE";
         /* These hold each drive's working folder. */
         if (*text != '=')
             *list++ = text;
@@ -81,13 +84,17 @@ static NOINLINE _Noreturn void start_program(void) {
     __first_process.allowed_modes = 0755;
     inherit_descriptors();
 
-    const WCHAR *line = GetCommandLineW(), *variables = GetEnvironmentStringsW();
-    size_t line_size = wide_length(line) + 1, size = 0;
+    const WCHAR *line = GetCommandLineW();
+    const WCHAR *variables = GetEnvironmentStringsW();
+    size_t line_size = wide_length(line) + 1;
+    size_t size = 0;
     while (variables[size])
         size += wide_length(variables + size) + 1;
     /* Each character takes at most three bytes, and each string at least two characters. */
-    size_t room = 3 * (line_size + size) + sizeof "HOME=", words = line_size + size + 3;
-    char **argv = allocate(words * sizeof *argv + 2 * room), *text = (char *)(argv + words);
+    size_t room = 3 * (line_size + size) + sizeof "HOME=";
+    size_t words = line_size + size + 3;
+    char **argv = allocate(words * sizeof *argv + 2 * room);
+    char *text = (char *)(argv + words);
     if (!argv)
         TerminateProcess(CURRENT_PROCESS, 127);
     char *environment = text + WideCharToMultiByte(CP_UTF8, 0, line, line_size, text, room, NULL, NULL);

@@ -6,7 +6,10 @@
 
 long __windows_uname(struct utsname *names) {
     enum { ComputerNameDnsHostname = 1 };
-    DWORD room = sizeof names->nodename, major, minor, build;
+    DWORD room = sizeof names->nodename;
+    DWORD major;
+    DWORD minor;
+    DWORD build;
     *names = (struct utsname){.sysname = "Windows", .machine = "x86_64"};
     GetComputerNameExA(ComputerNameDnsHostname, names->nodename, &room);
     RtlGetNtVersionNumbers(&major, &minor, &build);
@@ -34,7 +37,8 @@ static long only_user(void) { return ONLY_USER; }
 SAME(getuid, only_user); SAME(geteuid, only_user); SAME(getgid, only_user); SAME(getegid, only_user);
 
 static long three_ids(uid_t *real, uid_t *effective, uid_t *saved) {
-    return *real = *effective = *saved = ONLY_USER, 0;
+    *real = *effective = *saved = ONLY_USER;
+    return 0;
 }
 SAME(getresuid, three_ids); SAME(getresgid, three_ids);
 

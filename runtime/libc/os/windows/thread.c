@@ -10,7 +10,9 @@ static struct stack exchange_bounds(struct stack new) {
     char **block;
     __asm__("mov %%gs:0x30, %0" : "=r"(block));
     struct stack old = {NULL, block[BASE], block[LIMIT], block[DEALLOCATION_STACK]};
-    block[BASE] = new.base, block[LIMIT] = new.limit, block[DEALLOCATION_STACK] = new.bottom;
+    block[BASE] = new.base;
+    block[LIMIT] = new.limit;
+    block[DEALLOCATION_STACK] = new.bottom;
     return old;
 }
 
@@ -66,7 +68,8 @@ static void end(void) {
 }
 
 void __windows_exit(void) {
-    struct windows_thread *self = &__this_thread, **link = &__windows_threads;
+    struct windows_thread *self = &__this_thread;
+    struct windows_thread **link = &__windows_threads;
     AcquireSRWLockExclusive(&__windows_threads_lock);
     while (*link != self)
         link = &(*link)->next;
@@ -80,7 +83,10 @@ void __windows_exit(void) {
 }
 
 long __windows_gettid(void) { return __this_thread.id; }
-long __windows_sched_yield(void) { return Sleep(0), 0; }
+long __windows_sched_yield(void) {
+    Sleep(0);
+    return 0;
+}
 
 /* Those of the operations that the library uses, within one process. */
 long __windows_futex(int *word, int operation, int value, const struct timespec *deadline) {

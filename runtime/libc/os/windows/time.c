@@ -20,13 +20,18 @@ int64_t __to_file_time(struct timespec time) {
 }
 
 int64_t __now(void) {
-    int64_t count, rate;
-    QueryPerformanceCounter(&count), QueryPerformanceFrequency(&rate);
+    int64_t count;
+    int64_t rate;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&rate);
     return count / rate * SECOND + count % rate * SECOND / rate;
 }
 
 int64_t __processor_time(HANDLE owner, struct rusage *usage) {
-    int64_t start, end, kernel, user;
+    int64_t start;
+    int64_t end;
+    int64_t kernel;
+    int64_t user;
     (owner == CURRENT_THREAD ? GetThreadTimes : GetProcessTimes)(owner, &start, &end, &kernel, &user);
     if (usage)
         *usage = (struct rusage){{user / STEPS_PER_SECOND, user % STEPS_PER_SECOND / 10},
@@ -52,7 +57,8 @@ static int64_t read_clock(clockid_t clock) {
 static struct timespec split(int64_t time) { return (struct timespec){time / SECOND, time % SECOND}; }
 
 long __windows_clock_gettime(clockid_t clock, struct timespec *time) {
-    return *time = split(TRY(read_clock(clock))), 0;
+    *time = split(TRY(read_clock(clock)));
+    return 0;
 }
 
 long __windows_clock_getres(clockid_t clock, struct timespec *step) {
@@ -97,11 +103,13 @@ DWORD __time_until(int64_t deadline, DWORD most) {
 
 int __sleep_on(int *word, int value, int64_t deadline) {
     struct windows_thread *self = &__this_thread;
-    int own = value, result;
+    int own = value;
+    int result;
     self->sleeps_on = word ? word : &own;
     for (;;) {
         DWORD left = __time_until(deadline, INFINITE - 1);
-        if ((result = due_signals(self) ? -EINTR : left == 0 ? -ETIMEDOUT : 0))
+        result = due_signals(self) ? -EINTR : left == 0 ? -ETIMEDOUT : 0;
+        if (result)
             break;
         if (WaitOnAddress(self->sleeps_on, &value, sizeof value, left) && word
             && (*word != value || !due_signals(self)))
@@ -126,7 +134,8 @@ long __windows_clock_nanosleep(clockid_t clock, int flags, const struct timespec
 static struct {
     SRWLOCK lock;
     HANDLE thread;
-    int64_t deadline, interval;
+    int64_t deadline;
+    int64_t interval;
 } timer = {.deadline = NEVER};
 
 static WINAPI DWORD run_timer(void *unused) {
@@ -153,7 +162,8 @@ long __windows_setitimer(int which, const struct itimerval *new, struct itimerva
     if (which != ITIMER_REAL)
         return -ENOSYS;
     HOLD(&timer.lock);
-    int64_t now = __now(), left = timer.deadline == NEVER ? 0 : MAX(timer.deadline - now, 1000);
+    int64_t now = __now();
+    int64_t left = timer.deadline == NEVER ? 0 : MAX(timer.deadline - now, 1000);
     *old = (struct itimerval){in_microseconds(timer.interval), in_microseconds(left)};
     if (!new)
         return 0;
@@ -169,7 +179,8 @@ long __windows_getitimer(int which, struct itimerval *value) { return __windows_
 
 /* A name such as <+0130>, as in the time zone database, and the offset. `west` counts minutes. */
 static char *append_offset(char *to, int west) {
-    int hours = abs(west) / 60, minutes = abs(west) % 60;
+    int hours = abs(west) / 60;
+    int minutes = abs(west) % 60;
     char name[] = {
         '<', west > 0 ? '-' : '+', '0' + hours / 10, '0' + hours % 10, '0' + minutes / 10, '0' + minutes % 10, 0};
     name[minutes ? 6 : 4] = 0;
@@ -180,8 +191,10 @@ static char *append_offset(char *to, int west) {
 static char *append_date(char *to, SYSTEMTIME date) {
     const int fields[] = {date.wMonth, date.wDay, date.wDayOfWeek, date.wHour, date.wMinute};
     *to++ = ',';
-    for (size_t i = 0; i < LENGTH(fields); i++)
-        *to++ = "M../:"[i], to = __append_decimal(to, fields[i]);
+    for (size_t i = 0; i < LENGTH(fields); i++) {
+        *to++ = "M../:"[i];
+        to = __append_decimal(to, fields[i]);
+    }
     return to;
 }
 

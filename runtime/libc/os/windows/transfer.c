@@ -24,8 +24,10 @@ int __readiness(struct file *file) {
 }
 
 static long transfer(struct file *file, void *data, size_t size, off_t offset, bool is_write) {
-    OVERLAPPED place = {.Offset = offset}, *at = offset == AT_POSITION ? NULL : &place;
-    DWORD count, room = MIN(size, LARGEST_TRANSFER);
+    OVERLAPPED place = {.Offset = offset};
+    OVERLAPPED *at = offset == AT_POSITION ? NULL : &place;
+    DWORD count;
+    DWORD room = MIN(size, LARGEST_TRANSFER);
     if (is_write ? WriteFile(file->handle, data, room, &count, at) : ReadFile(file->handle, data, room, &count, at))
         return count;
     DWORD code = GetLastError();
@@ -166,8 +168,10 @@ long __windows_lseek(int fd, off_t offset, unsigned whence) {
     struct file *file = FILE_OF(fd);
     if (file->kind == PIPE || file->kind == SOCKET || file->kind == CONSOLE)
         return -ESPIPE;
-    if (file->kind != DISK)
-        return file->is_being_listed &= whence != SEEK_SET, 0;
+    if (file->kind != DISK) {
+        file->is_being_listed &= whence != SEEK_SET;
+        return 0;
+    }
     HOLD(&file->position_lock);
     int64_t position;
     TRY(whence > SEEK_END ? -EINVAL : checked(SetFilePointerEx(file->handle, offset, &position, whence)));
@@ -178,11 +182,14 @@ long __windows_is_terminal(int fd) { return __file_of(fd) && __file_of(fd)->kind
 
 long __windows_ioctl(int fd, unsigned request, int *argument) {
     struct file *file = FILE_OF(fd);
-    if (request == FIONBIO)
-        return file->flags = *argument ? file->flags | O_NONBLOCK : file->flags & ~O_NONBLOCK, 0;
+    if (request == FIONBIO) {
+        file->flags = *argument ? file->flags | O_NONBLOCK : file->flags & ~O_NONBLOCK;
+        return 0;
+    }
     if (request == FIONREAD && (file->kind == PIPE || file->kind == SOCKET)) {
         long count = file->kind == PIPE ? available(file) : __socket_calls->available(file);
-        return *argument = MAX(count, 0), 0;
+        *argument = MAX(count, 0);
+        return 0;
     }
     return file->kind == CONSOLE ? __control_console(request, argument) : -ENOTTY;
 }

@@ -73,26 +73,41 @@ enum {
 };
 
 typedef struct {
-    uint64_t Internal, InternalHigh, Offset;
+    uint64_t Internal;
+    uint64_t InternalHigh;
+    uint64_t Offset;
     HANDLE hEvent;
 } OVERLAPPED;
 
 /* Times count steps of 100 ns since 1601. */
 typedef struct __attribute__((packed, aligned(4))) {
     DWORD dwFileAttributes;
-    int64_t ftCreationTime, ftLastAccessTime, ftLastWriteTime;
-    DWORD dwVolumeSerialNumber, nFileSizeHigh, nFileSizeLow, nNumberOfLinks, nFileIndexHigh, nFileIndexLow;
+    int64_t ftCreationTime;
+    int64_t ftLastAccessTime;
+    int64_t ftLastWriteTime;
+    DWORD dwVolumeSerialNumber;
+    DWORD nFileSizeHigh;
+    DWORD nFileSizeLow;
+    DWORD nNumberOfLinks;
+    DWORD nFileIndexHigh;
+    DWORD nFileIndexLow;
 } BY_HANDLE_FILE_INFORMATION;
 
 typedef struct {
-    int64_t CreationTime, LastAccessTime, LastWriteTime, ChangeTime;
+    int64_t CreationTime;
+    int64_t LastAccessTime;
+    int64_t LastWriteTime;
+    int64_t ChangeTime;
     DWORD FileAttributes;
 } FILE_BASIC_INFO;
 
 typedef struct {
-    DWORD NextEntryOffset, FileIndex;
+    DWORD NextEntryOffset;
+    DWORD FileIndex;
     int64_t TimesAndSizes[6];
-    DWORD FileAttributes, FileNameLength, EaSize;
+    DWORD FileAttributes;
+    DWORD FileNameLength;
+    DWORD EaSize;
     unsigned char ShortNameLength;
     WCHAR ShortName[12];
     uint64_t FileId;
@@ -100,44 +115,67 @@ typedef struct {
 } FILE_ID_BOTH_DIR_INFO;
 
 typedef struct {
-    char *BaseAddress, *AllocationBase;
+    char *BaseAddress;
+    char *AllocationBase;
     DWORD AllocationProtect;
     size_t RegionSize;
-    DWORD State, Protect, Type;
+    DWORD State;
+    DWORD Protect;
+    DWORD Type;
 } MEMORY_BASIC_INFORMATION;
 
 typedef struct {
-    DWORD dwLength, dwMemoryLoad;
-    uint64_t ullTotalPhys, ullAvailPhys, Others[5];
+    DWORD dwLength;
+    DWORD dwMemoryLoad;
+    uint64_t ullTotalPhys;
+    uint64_t ullAvailPhys;
+    uint64_t Others[5];
 } MEMORYSTATUSEX;
 
 typedef struct {
     DWORD cb;
     WCHAR *Names[3];
-    DWORD Window[7], dwFlags;
-    WORD wShowWindow, cbReserved2;
+    DWORD Window[7];
+    DWORD dwFlags;
+    WORD wShowWindow;
+    WORD cbReserved2;
     unsigned char *lpReserved2;
     HANDLE hStd[3];
 } STARTUPINFOW;
 
 typedef struct {
-    HANDLE hProcess, hThread;
-    DWORD dwProcessId, dwThreadId;
+    HANDLE hProcess;
+    HANDLE hThread;
+    DWORD dwProcessId;
+    DWORD dwThreadId;
 } PROCESS_INFORMATION;
 
 typedef struct __attribute__((aligned(16))) {
     uint64_t Homes[6];
-    DWORD ContextFlags, MxCsr;
+    DWORD ContextFlags;
+    DWORD MxCsr;
     WORD Segments[6];
     DWORD EFlags;
-    uint64_t Debug[6], Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8To15[8], Rip;
+    uint64_t Debug[6];
+    uint64_t Rax;
+    uint64_t Rcx;
+    uint64_t Rdx;
+    uint64_t Rbx;
+    uint64_t Rsp;
+    uint64_t Rbp;
+    uint64_t Rsi;
+    uint64_t Rdi;
+    uint64_t R8To15[8];
+    uint64_t Rip;
     char Rest[976];
 } CONTEXT;
 
 typedef struct {
     struct {
-        DWORD ExceptionCode, ExceptionFlags;
-        void *ExceptionRecord, *ExceptionAddress;
+        DWORD ExceptionCode;
+        DWORD ExceptionFlags;
+        void *ExceptionRecord;
+        void *ExceptionAddress;
         DWORD NumberParameters;
         void *ExceptionInformation[2];
     } *ExceptionRecord;
@@ -145,7 +183,14 @@ typedef struct {
 } EXCEPTION_POINTERS;
 
 typedef struct {
-    WORD wYear, wMonth, wDayOfWeek, wDay, wHour, wMinute, wSecond, wMilliseconds;
+    WORD wYear;
+    WORD wMonth;
+    WORD wDayOfWeek;
+    WORD wDay;
+    WORD wHour;
+    WORD wMinute;
+    WORD wSecond;
+    WORD wMilliseconds;
 } SYSTEMTIME;
 
 typedef struct {
@@ -158,19 +203,30 @@ typedef struct {
 } TIME_ZONE_INFORMATION;
 
 typedef struct {
-    short Size[2], CursorPosition[2], Attributes, Left, Top, Right, Bottom, MaximumWindowSize[2];
+    short Size[2];
+    short CursorPosition[2];
+    short Attributes;
+    short Left;
+    short Top;
+    short Right;
+    short Bottom;
+    short MaximumWindowSize[2];
 } CONSOLE_SCREEN_BUFFER_INFO;
 
 typedef struct {
     WORD EventType;
     BOOL bKeyDown;
-    WORD wRepeatCount, wVirtualKeyCode, wVirtualScanCode, UnicodeChar;
+    WORD wRepeatCount;
+    WORD wVirtualKeyCode;
+    WORD wVirtualScanCode;
+    WORD UnicodeChar;
     DWORD dwControlKeyState;
 } INPUT_RECORD;
 
 typedef struct {
     HANDLE fd;
-    short events, revents;
+    short events;
+    short revents;
 } WSAPOLLFD;
 
 /* Winsock reads only as many sockets of an fd_set as it counts. */
@@ -180,7 +236,8 @@ typedef struct {
 } FD_SET_OF_ONE;
 
 typedef struct {
-    int tv_sec, tv_usec;
+    int tv_sec;
+    int tv_usec;
 } TIMEVAL;
 
 typedef struct {
@@ -189,7 +246,10 @@ typedef struct {
 } WSABUF;
 
 typedef struct ADDRINFOA {
-    int ai_flags, ai_family, ai_socktype, ai_protocol;
+    int ai_flags;
+    int ai_family;
+    int ai_socktype;
+    int ai_protocol;
     size_t ai_addrlen;
     char *ai_canonname;
     void *ai_addr;

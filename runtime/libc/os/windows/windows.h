@@ -43,11 +43,13 @@ struct file {
     HANDLE handle;
     enum kind kind;
     /* O_*, and the number of descriptors that lead here. */
-    int flags, references;
+    int flags;
+    int references;
     /* Windows moves the position even for a transfer at a given offset. */
     SRWLOCK position_lock;
     /* Of a folder: whether its listing has begun, and has left out a name. */
-    bool is_being_listed, has_lost_entry;
+    bool is_being_listed;
+    bool has_lost_entry;
     /* Of a socket: whether its connect has not been seen to succeed. */
     bool is_connecting;
 };
@@ -78,7 +80,8 @@ int __add_file(HANDLE handle, enum kind kind, int flags, int least);
 enum kind __kind_of(HANDLE handle);
 void __close_descriptors(void);
 long __duplicate(int fd, int flags, unsigned least);
-long __windows_close(int fd), __windows_getrandom(void *to, size_t size);
+long __windows_close(int fd);
+long __windows_getrandom(void *to, size_t size);
 
 /* These are set by the first socket and the first lock, so that other programs do not link their code. */
 extern const struct socket_calls {
@@ -135,8 +138,10 @@ static inline size_t wide_length(const WCHAR *text) {
 
 /* Whether a variable has a name in any case. `name` is in capitals, and ends with its equals sign. */
 static inline bool is_named(const char *variable, const char *name) {
-    while (*name && to_lower(*variable) == to_lower(*name))
-        variable++, name++;
+    while (*name && to_lower(*variable) == to_lower(*name)) {
+        variable++;
+        name++;
+    }
     return !*name;
 }
 
@@ -148,9 +153,12 @@ static inline Signals only_signal(int number) { return 1ULL << (number - 1); }
 
 extern _Thread_local struct windows_thread {
     struct process *process;
-    _Atomic Signals pending, blocked, awaited;
+    _Atomic Signals pending;
+    _Atomic Signals blocked;
+    _Atomic Signals awaited;
     /* How another thread can get its attention. */
-    _Atomic bool is_in_call, is_reading;
+    _Atomic bool is_in_call;
+    _Atomic bool is_reading;
     int *_Atomic sleeps_on;
     /* The mask to go back to after ppoll or sigsuspend has let a signal in. */
     bool has_lent_mask;
@@ -159,7 +167,8 @@ extern _Thread_local struct windows_thread {
     struct fault { int number, code; void *address; } fault;
 
     HANDLE handle;
-    int id, *id_to_clear;
+    int id;
+    int *id_to_clear;
     /* The stack that Windows gave it, on which it ends. */
     struct stack { char *pointer, *base, *limit, *bottom; } home;
     struct windows_thread *next;
@@ -181,8 +190,10 @@ static inline bool take_signal(struct windows_thread *thread, Signals bit) {
 }
 
 static inline void lend_mask(const sigset_t *mask) {
-    if (mask)
-        __this_thread.usual_mask = __this_thread.blocked, __this_thread.blocked = mask->__bits;
+    if (mask) {
+        __this_thread.usual_mask = __this_thread.blocked;
+        __this_thread.blocked = mask->__bits;
+    }
     __this_thread.has_lent_mask = mask != NULL;
 }
 
