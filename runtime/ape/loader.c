@@ -87,12 +87,18 @@ static long *find_auxiliary(long *entry, long key) {
 static long *shift_arguments(long *stack) {
     long *word = stack + 1;
     --*stack;
-    for (int lists = 2; lists > 0; word++)
-        lists -= (*word = word[1]) == 0;
+    /* The arguments and the environment each end in a null pointer. */
+    for (int lists = 2; lists > 0; word++) {
+        word[0] = word[1];
+        if (word[0] == 0)
+            lists--;
+    }
     long *auxiliary = word;
-    do
-        word[0] = word[1], word[1] = word[2], word += 2;
-    while (word[-2] != AT_NULL);
+    do {
+        word[0] = word[1];
+        word[1] = word[2];
+        word += 2;
+    } while (word[-2] != AT_NULL);
     return auxiliary;
 }
 

@@ -42,7 +42,11 @@ HELPER __attribute__((constructor(101))) int __cpu_indicator_init(void) {
         if (words[FEATURES[index].word] & FEATURES[index].bit && !(FEATURES[index].state & ~saved))
             features |= 1U << index;
     __cpu_model.features = features;
-    __cpu_model.vendor = vendor == signature_INTEL_ebx ? 1 : vendor == signature_AMD_ebx ? 2 : 3;
+    enum { INTEL = 1, AMD, OTHER };
+    if (vendor == signature_INTEL_ebx)
+        __cpu_model.vendor = INTEL;
+    else
+        __cpu_model.vendor = vendor == signature_AMD_ebx ? AMD : OTHER;
     return 0;
 }
 #endif

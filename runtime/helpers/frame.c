@@ -131,7 +131,8 @@ static void read_common(const u8 *at, Common *common) {
     word length = read_fixed(&at, 4, 0);
     *common = (Common){.language_encoding = ENCODING_OMITTED, .end = at + length};
     /* The id and the version come first. */
-    const u8 *letters = at += 5;
+    at += 5;
+    const u8 *letters = at;
     while (*at++) {}
     common->code_factor = __tc_read_leb(&at, 0);
     common->data_factor = __tc_read_leb(&at, 1);

@@ -55,11 +55,20 @@ static inline Rounding rounding(void) {
     word control;
     __asm__ __volatile__("mrs %0, fpcr" : "=r"(control));
     word mode = control >> 22 & 3;
-    return mode == 1 ? UPWARD : mode == 2 ? DOWNWARD : (Rounding)mode;
+    switch (mode) {
+    case 1: return UPWARD;
+    case 2: return DOWNWARD;
+    default: return (Rounding)mode;
+    }
 #elif defined __riscv_flen
     word mode;
     __asm__ __volatile__("frrm %0" : "=r"(mode));
-    return mode == 1 ? TOWARD_ZERO : mode == 2 ? DOWNWARD : mode == 3 ? UPWARD : TO_NEAREST;
+    switch (mode) {
+    case 1: return TOWARD_ZERO;
+    case 2: return DOWNWARD;
+    case 3: return UPWARD;
+    default: return TO_NEAREST;
+    }
 #else
     return TO_NEAREST;
 #endif

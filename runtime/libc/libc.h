@@ -85,7 +85,9 @@ static inline bool is_space(unsigned c) { return c == ' ' || c - '\t' < 5; }
 static inline int to_lower(unsigned c) { return c - 'A' < 26 ? c | 32 : c; }
 /* At least 36 for what is no digit in any base. */
 static inline unsigned digit_value(unsigned c) {
-    return is_digit(c) ? c - '0' : is_letter(c) ? (c | 32) - 'a' + 10 : 36;
+    if (is_digit(c))
+        return c - '0';
+    return is_letter(c) ? (c | 32) - 'a' + 10 : 36;
 }
 
 /* Writes the number and a null character, and returns the address of the latter. */

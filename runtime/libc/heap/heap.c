@@ -56,10 +56,14 @@ static inline void delist(struct block *block) {
         __panic("the heap is damaged");
     *block->link = block->next;
     size_t bin = ((uintptr_t)block->link - (uintptr_t)bins) / sizeof *bins;
-    if (block->next)
+    if (block->next) {
         block->next->link = block->link;
-    else if (bin < BINS && (filled_bins[bin / SPLITS] &= ~(1 << bin % SPLITS)) == 0)
-        filled_levels &= ~(1 << bin / SPLITS);
+    } else if (bin < BINS) {
+        /* The block was alone in its bin. */
+        filled_bins[bin / SPLITS] &= ~(1 << bin % SPLITS);
+        if (filled_bins[bin / SPLITS] == 0)
+            filled_levels &= ~(1 << bin / SPLITS);
+    }
 }
 
 /* Neither of its neighbours may be free. */
@@ -88,7 +92,11 @@ static NOINLINE struct block *add_region(size_t needed) {
     size_t least = round_up(needed + ALIGNMENT, __program.page_size);
     size_t size = MAX(least, MIN(MAX(round_up(heap_size, SMALLEST_REGION), SMALLEST_REGION), LARGEST_REGION));
     char *region = __os_allocate(size);
-    if (!region && !(region = __os_allocate(size = least)))
+    if (!region) {
+        size = least;
+        region = __os_allocate(size);
+    }
+    if (!region)
         return NULL;
     heap_size += size;
     struct block *block = block_at(region, ALIGNMENT - HEADER);

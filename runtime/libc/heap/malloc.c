@@ -70,7 +70,8 @@ static void *allocate_mapping(size_t request, size_t alignment) {
     if (!mapping)
         return fail_null(ENOMEM);
     size_t offset = round_up((uintptr_t)mapping + ALIGNMENT, alignment) - (uintptr_t)mapping;
-    return __untouched_block = place_in_mapping(mapping, size, offset);
+    __untouched_block = place_in_mapping(mapping, size, offset);
+    return __untouched_block;
 }
 
 static NOINLINE void *allocate_slowly(size_t request) {
@@ -175,8 +176,11 @@ void *realloc(void *contents, size_t request) {
     void *result = NULL;
     if (request > 0) {
         result = resize(block_of(contents), request);
-        if (result || !(result = malloc(request)))
+        if (result)
             return result;
+        result = malloc(request);
+        if (!result)
+            return NULL;
         size_t old_size = malloc_usable_size(contents);
         memcpy(result, contents, MIN(old_size, request));
     }

@@ -103,7 +103,9 @@ real NAME(scalbln)(real x, long count) {
     enum { BEYOND = 4 * BIAS };
     Parts parts = {x};
     int exponent = EXPONENT(parts);
-    int change = count > BEYOND ? BEYOND : count < -BEYOND ? -BEYOND : count;
+    int change = count > BEYOND ? BEYOND : count;
+    if (count < -BEYOND)
+        change = -BEYOND;
     if (IS_NORMAL(exponent) && IS_NORMAL(exponent + change))
         parts.chunks[TOP] += (CHUNK)change << SHIFT;
     else if (x != 0)
@@ -137,7 +139,12 @@ int NAME(ilogb)(real x) {
     return x == 0 ? FP_ILOGB0 : INT_MAX;
 }
 
-real NAME(logb)(real x) { return x == 0 ? to_double(pole(1)) : isfinite(x) ? NAME(ilogb)(x) : x * x; }
+real NAME(logb)(real x) {
+    if (x == 0)
+        return to_double(pole(1));
+    return isfinite(x) ? NAME(ilogb)(x) : x * x;
+}
+
 
 /* The neighbour of a number that is not a NaN. */
 static real neighbour(real x, int is_above) {
@@ -160,15 +167,25 @@ static real neighbour(real x, int is_above) {
     return WITH_SIGN(next, x == 0 ? is_above - (real)0.5 : x);
 }
 
-real NAME(nextafter)(real x, real y) { return isunordered(x, y) ? x + y : x == y ? y : neighbour(x, y > x); }
-real NAME(nexttoward)(real x, long double y) { return isunordered(x, y) ? x + y : x == y ? y : neighbour(x, y > x); }
+real NAME(nextafter)(real x, real y) {
+    if (isunordered(x, y))
+        return x + y;
+    return x == y ? y : neighbour(x, y > x);
+}
+
+real NAME(nexttoward)(real x, long double y) {
+    if (isunordered(x, y))
+        return x + y;
+    return x == y ? y : neighbour(x, y > x);
+}
 
 /* Every step is exact. The quotient keeps three bits. */
 real NAME(remquo)(real x, real y, int *quotient) {
     real divisor = ABS(y);
     real eightfold = isgreater(divisor, LIMIT(MAX) / 8) ? INFINITY : 8 * divisor;
     real rest = NAME(fmod)(ABS(x), eightfold);
-    int count = *quotient = 0;
+    int count = 0;
+    *quotient = 0;
     if (isnan(rest))
         return rest;
     for (int factor = 4; factor; factor /= 2)
@@ -181,7 +198,9 @@ real NAME(remquo)(real x, real y, int *quotient) {
         count++;
     }
     *quotient = !signbit(x) == !signbit(y) ? count : -count;
-    return rest == 0 ? WITH_SIGN(0, x) : signbit(x) ? -rest : rest;
+    if (rest == 0)
+        return WITH_SIGN(0, x);
+    return signbit(x) ? -rest : rest;
 }
 
 real NAME(remainder)(real x, real y) { return NAME(remquo)(x, y, &(int){0}); }

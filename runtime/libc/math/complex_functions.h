@@ -25,7 +25,9 @@ Z NAME(cproj)(Z z) { return isinf(__real__ z) || isinf(__imag__ z) ? MAKE(INFINI
 /* An even power of two by which z can be scaled, so that its size neither overflows nor loses bits. */
 static int safe_scale(Z z) {
     real larger = NAME(fmax)(ABS(__real__ z), ABS(__imag__ z));
-    return isgreater(larger, LIMIT(MAX) / 4) ? -2 : isless(larger, LIMIT(MIN) * 4) ? 2 * PRECISION : 0;
+    if (isgreater(larger, LIMIT(MAX) / 4))
+        return -2;
+    return isless(larger, LIMIT(MIN) * 4) ? 2 * PRECISION : 0;
 }
 
 Z NAME(csqrt)(Z z) {
@@ -157,9 +159,12 @@ Z NAME(catanh)(Z z) {
     } else {
         /* Squares could underflow near the pole. */
         real distance = NAME(hypot)(1 - a, y);
-        size = isless(distance, LIMIT(EPSILON)) ? ((real)M_LN2l - NAME(log)(distance)) / 2
-               : a == 0                         ? 0
-                                                : NAME(log1p)(4 * a / ((1 - a) * (1 - a) + y * y)) / 4;
+        if (isless(distance, LIMIT(EPSILON)))
+            size = ((real)M_LN2l - NAME(log)(distance)) / 2;
+        else if (a == 0)
+            size = 0;
+        else
+            size = NAME(log1p)(4 * a / ((1 - a) * (1 - a) + y * y)) / 4;
         angle = NAME(atan2)(2 * ABS(y), 0 - beyond_circle(x, y)) / 2;
     }
     return MAKE(WITH_SIGN(size, x), WITH_SIGN(angle, y));

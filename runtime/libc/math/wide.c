@@ -113,7 +113,9 @@ static int order(const Wide *a, const Wide *b) {
 int compare(Wide a, Wide b) { return order(&a, &b); }
 
 Wide add(Wide a, Wide b) {
-    int size = a.size = b.size = larger(a.size, b.size);
+    int size = larger(a.size, b.size);
+    a.size = size;
+    b.size = size;
     int is_difference = a.is_negative != b.is_negative;
     int ranking = order(&a, &b);
     const Wide *large = ranking < 0 ? &b : &a;
@@ -132,7 +134,8 @@ Wide add(Wide a, Wide b) {
             other |= has_bits_from(small->digits, size, 32 * (size + 1) - gap);
         else
             carry += large->digits[index];
-        sum[index + 1] = carry += is_difference ? -other : other;
+        carry += is_difference ? -other : other;
+        sum[index + 1] = carry;
         carry >>= 32;
     }
     sum[0] = carry;
@@ -154,7 +157,8 @@ Wide multiply(Wide a, Wide b) {
     for (int row = rows - 1; row >= 0; row--) {
         u64 carry = 0;
         for (int column = columns - 1; column >= 0; column--) {
-            product[row + column + 1] = carry += (u64)a.digits[row] * b.digits[column] + product[row + column + 1];
+            carry += (u64)a.digits[row] * b.digits[column] + product[row + column + 1];
+            product[row + column + 1] = carry;
             carry >>= 32;
         }
         product[row] = carry;
@@ -168,7 +172,8 @@ static int add_multiple(u32 *rest, const u32 *divisor, int count, u32 factor, in
     s64 carry = 0;
     for (int index = count; index >= 0; index--) {
         product = (product >> 32) + (index ? (u64)factor * divisor[index - 1] : 0);
-        rest[index] = carry += rest[index] + sign * (s64)(u32)product;
+        carry += rest[index] + sign * (s64)(u32)product;
+        rest[index] = carry;
         carry >>= 32;
     }
     return carry;
@@ -205,7 +210,9 @@ Wide scaled(Wide x, u32 numerator, u32 denominator) {
     u64 carry = 0;
     u64 rest = 0;
     for (int index = x.size; index >= 0; index--) {
-        digits[index] = carry += index ? (u64)x.digits[index - 1] * numerator : 0;
+        if (index > 0)
+            carry += (u64)x.digits[index - 1] * numerator;
+        digits[index] = carry;
         carry >>= 32;
     }
     for (int index = 0; index < x.size + 2; index++) {

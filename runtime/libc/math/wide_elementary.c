@@ -142,7 +142,8 @@ static Wide reduced(Wide x, int *quarters) {
         u64 carry = 0;
         for (int place = PLACES; place >= 0; place--) {
             int index = place + whole_digits - 2 - row;
-            turns[place] = carry += turns[place] + (index < 0 ? 0 : digit * TWO_OVER_PI[index]);
+            carry += turns[place] + (index < 0 ? 0 : digit * TWO_OVER_PI[index]);
+            turns[place] = carry;
             carry >>= 32;
         }
     }
@@ -171,7 +172,9 @@ Wide wide_tan(Wide x) { return inexact(divide(wide_sin(x), wide_cos(x))); }
 
 /* The angle of a point in the first eighth of the circle. */
 static Wide first_octant(Wide y, Wide x) {
-    Wide slope = y.kind == ZERO ? y : y.kind == INFINITE ? integer(1) : divide(y, x);
+    Wide slope = y;
+    if (y.kind != ZERO)
+        slope = y.kind == INFINITE ? integer(1) : divide(y, x);
     Wide base = integer(0);
     if (compare(slope, shifted(integer(13), -5)) > 0) {
         base = shifted(constant(PI, y.size), -2);

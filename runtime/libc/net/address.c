@@ -25,7 +25,8 @@ int inet_aton(const char *text, struct in_addr *result) {
             result->s_addr = htonl(address | part);
         if (is_last)
             return true;
-        address |= part << (bits_left -= 8);
+        bits_left -= 8;
+        address |= part << bits_left;
     }
     return false;
 }

@@ -79,7 +79,8 @@ static bool make_question(struct message *question, const char *name, int type) 
     *at = 0;
     put_number(at + 1, type);
     put_number(at + 3, CLASS_INTERNET);
-    put_number(question->framing, question->size = at + 5 - question->bytes);
+    question->size = at + 5 - question->bytes;
+    put_number(question->framing, question->size);
     return true;
 }
 
@@ -122,9 +123,15 @@ static bool receive_datagram(int fd, const struct message *question, struct mess
 }
 
 static bool receive_exactly(int fd, unsigned char *to, size_t size, int64_t deadline) {
-    for (long count; size > 0; to += count, size -= count)
-        if (!await(fd, POLLIN, deadline) || (count = os_call(read, fd, to, size)) <= 0)
+    while (size > 0) {
+        if (!await(fd, POLLIN, deadline))
             return false;
+        long count = os_call(read, fd, to, size);
+        if (count <= 0)
+            return false;
+        to += count;
+        size -= count;
+    }
     return true;
 }
 
@@ -169,9 +176,12 @@ static size_t read_name(const struct message *message, size_t at, char name[HOST
         }
         if (size > LONGEST_LABEL || at + size > message->size || length + size + 1 >= HOST_NAME_SIZE)
             return 0;
-        for (; size > 0; size--)
-            if (digit_value(name[length++] = message->bytes[at++]) >= 36 && !memchr("-_/", name[length - 1], 3))
+        for (; size > 0; size--) {
+            char letter = message->bytes[at++];
+            name[length++] = letter;
+            if (digit_value(letter) >= 36 && !memchr("-_/", letter, 3))
                 return 0;
+        }
         name[length++] = '.';
     }
     return 0;
@@ -218,8 +228,10 @@ static int ask(const struct settings *settings, struct host *host, const char *n
             && !exchange(server, SOCK_STREAM, settings->timeout, &question, &answer))
             continue;
         int outcome = number_at(answer.bytes + FLAGS) & OUTCOME;
-        if (outcome == 0 || outcome == NO_SUCH_NAME)
-            return outcome ? EAI_NONAME : take_records(host, &answer, question.size, type) ? 0 : EAI_NODATA;
+        if (outcome == NO_SUCH_NAME)
+            return EAI_NONAME;
+        if (outcome == 0)
+            return take_records(host, &answer, question.size, type) ? 0 : EAI_NODATA;
     }
     return EAI_AGAIN;
 }

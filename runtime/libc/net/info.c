@@ -37,7 +37,9 @@ static int find_services(struct service services[LENGTH(TRANSPORTS)], const char
         if (!has_protocol || (hints->ai_socktype && hints->ai_socktype != each->type))
             continue;
         error = EAI_SERVICE;
-        int port = !is_number ? port_named(name, each->name) : number <= UINT16_MAX ? (int)number : -1;
+        int port = number <= UINT16_MAX ? (int)number : -1;
+        if (!is_number)
+            port = port_named(name, each->name);
         if (port >= 0)
             services[count++] = (struct service){each->type, each->protocol ?: hints->ai_protocol, port};
     }
@@ -173,7 +175,9 @@ int getnameinfo(const struct sockaddr *any, socklen_t size, char *host, socklen_
     else
         return EAI_FAMILY;
     int error = host && host_room ? describe_host(address, host, host_room, flags) : 0;
-    return error ?: service && service_room ? describe_port(socket->four.sin_port, service, service_room, flags) : 0;
+    if (error || !service || !service_room)
+        return error;
+    return describe_port(socket->four.sin_port, service, service_room, flags);
 }
 
 const char *gai_strerror(int error) {

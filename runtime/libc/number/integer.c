@@ -10,7 +10,9 @@ static unsigned take_base(struct text *text, unsigned base) {
         skip(text, 2);
         return 16;
     }
-    return base ? base : peek(text) == '0' ? 8 : 10;
+    if (base)
+        return base;
+    return peek(text) == '0' ? 8 : 10;
 }
 
 /* For a type whose values go from `least` to `most`. `end` is null, or where to put a pointer to what is left. */

@@ -23,12 +23,17 @@ static int generator_lock;
 
 static long advance(struct generator *generator) {
     struct shape shape = SHAPES[generator->shape];
-    if (shape.length == 1)
-        return generator->table[0] = (generator->table[0] * 1103515245 + 12345) & RAND_MAX;
+    if (shape.length == 1) {
+        generator->table[0] = (generator->table[0] * 1103515245 + 12345) & RAND_MAX;
+        return generator->table[0];
+    }
     unsigned oldest = generator->oldest;
     unsigned lagging = oldest + shape.lag;
     generator->oldest = oldest + 1 == shape.length ? 0 : oldest + 1;
-    return (generator->table[lagging - (lagging >= shape.length ? shape.length : 0)] += generator->table[oldest]) >> 1;
+    if (lagging >= shape.length)
+        lagging -= shape.length;
+    generator->table[lagging] += generator->table[oldest];
+    return generator->table[lagging] >> 1;
 }
 
 static void seed_with(struct generator *generator, unsigned seed) {
@@ -90,7 +95,8 @@ void srand(unsigned seed) { srandom(seed); }
 
 /* The seed only counts. A hash of it makes every bit of the result good. */
 int rand_r(unsigned *seed) {
-    unsigned bits = *seed += 0x9e3779b9;
+    *seed += 0x9e3779b9;
+    unsigned bits = *seed;
     bits = (bits ^ bits >> 16) * 0x85ebca6b;
     bits = (bits ^ bits >> 13) * 0xc2b2ae35;
     return (bits ^ bits >> 16) >> 1;

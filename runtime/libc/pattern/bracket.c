@@ -23,11 +23,17 @@ static int take_element(const char **at, const char *end, int flags, wchar_t *ch
     if (!close)
         return REG_EBRACK;
     *at = close + 2;
-    if (kind != ':')
-        return name < close && (*character = __next_character(&name, close), name == close) ? 0 : REG_ECOLLATE;
+    if (kind != ':') {
+        /* The only collating elements are single characters. */
+        if (name >= close)
+            return REG_ECOLLATE;
+        *character = __next_character(&name, close);
+        return name == close ? 0 : REG_ECOLLATE;
+    }
     char copy[sizeof "xdigit" + 1] = "";
     memcpy(copy, name, MIN((size_t)(close - name), sizeof copy - 1));
-    return (*class = wctype(copy)) ? 0 : REG_ECTYPE;
+    *class = wctype(copy);
+    return *class ? 0 : REG_ECTYPE;
 }
 
 static int take_item(const char **at, const char *end, int flags, struct item *item) {
@@ -37,7 +43,10 @@ static int take_item(const char **at, const char *end, int flags, struct item *i
     if (error || item->class || end - *at < 2 || **at != '-' || (*at)[1] == ']')
         return error;
     ++*at;
-    return take_element(at, end, flags, &item->last, &item->class) ?: item->class ? REG_ERANGE : 0;
+    error = take_element(at, end, flags, &item->last, &item->class);
+    if (error)
+        return error;
+    return item->class ? REG_ERANGE : 0;
 }
 
 static bool holds(const struct item *item, wchar_t character) {
@@ -48,7 +57,8 @@ int __match_bracket(const char **pattern, const char *end, wchar_t character, in
     const char *at = *pattern;
     bool is_negated = at < end && (*at == '^' || (*at == '!' && flags & BRACKET_IS_FOR_SHELL));
     bool is_found = false;
-    const char *const first = at += is_negated;
+    at += is_negated;
+    const char *const first = at;
     while (at < end && (*at != ']' || at == first)) {
         struct item item;
         int error = take_item(&at, end, flags, &item);

@@ -19,7 +19,10 @@ struct search {
 static int add(struct search *search, const char *path) {
     glob_t *found = search->found;
     size_t index = found->gl_offs + found->gl_pathc;
-    if (!RESERVE(found->gl_pathv, search->room, index + 2) || !(found->gl_pathv[index] = strdup(path)))
+    if (!RESERVE(found->gl_pathv, search->room, index + 2))
+        return GLOB_NOSPACE;
+    found->gl_pathv[index] = strdup(path);
+    if (!found->gl_pathv[index])
         return GLOB_NOSPACE;
     found->gl_pathv[index + 1] = NULL;
     found->gl_pathc++;
@@ -114,8 +117,11 @@ static int compare_paths(const void *a, const void *b) { return strcoll(*(char *
 int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found) {
     if (!(flags & GLOB_APPEND)) {
         *found = (glob_t){.gl_offs = flags & GLOB_DOOFFS ? found->gl_offs : 0};
-        if (flags & GLOB_DOOFFS && !(found->gl_pathv = calloc(found->gl_offs + 1, sizeof *found->gl_pathv)))
-            return GLOB_NOSPACE;
+        if (flags & GLOB_DOOFFS) {
+            found->gl_pathv = calloc(found->gl_offs + 1, sizeof *found->gl_pathv);
+            if (!found->gl_pathv)
+                return GLOB_NOSPACE;
+        }
     }
     struct search search = {found, 0, flags, on_error};
     size_t earlier = found->gl_pathc;

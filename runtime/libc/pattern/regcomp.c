@@ -162,8 +162,11 @@ static bool interval(struct compiler *compiler, size_t start) {
     unsigned least = __take_count(&text);
     unsigned most = least;
     bool is_open = false;
-    if (take(&text, ',') && !(is_open = !is_digit(peek(&text))))
-        most = __take_count(&text);
+    if (take(&text, ',')) {
+        is_open = !is_digit(peek(&text));
+        if (!is_open)
+            most = __take_count(&text);
+    }
     bool is_empty = text.at == compiler->at;
     compiler->at = text.at;
     if (!take_operator(compiler, '}'))
@@ -210,7 +213,8 @@ static bool alternatives(struct compiler *compiler) {
 
 int regcomp(regex_t *regex, const char *pattern, int flags) {
     size_t length = strlen(pattern);
-    struct __regex *program = regex->__program = calloc(1, sizeof *program + length + 1);
+    struct __regex *program = calloc(1, sizeof *program + length + 1);
+    regex->__program = program;
     if (!program)
         return REG_ESPACE;
     program->flags = flags;

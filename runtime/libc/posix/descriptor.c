@@ -58,7 +58,11 @@ off_t lseek(int fd, off_t offset, int whence) {
 
 int dup(int fd) { return posix_call(dup, fd); }
 int dup3(int fd, int copy, int flags) { return posix_call(dup3, fd, copy, flags); }
-int dup2(int fd, int copy) { return fd != copy ? dup3(fd, copy, 0) : fcntl(fd, F_GETFD) < 0 ? -1 : fd; }
+int dup2(int fd, int copy) {
+    if (fd != copy)
+        return dup3(fd, copy, 0);
+    return fcntl(fd, F_GETFD) < 0 ? -1 : fd;
+}
 int pipe2(int ends[2], int flags) { return posix_call(pipe2, ends, flags); }
 int pipe(int ends[2]) { return pipe2(ends, 0); }
 
@@ -98,7 +102,9 @@ int lockf(int fd, int operation, off_t size) {
     case F_ULOCK:
         return fcntl(fd, F_SETLK, &range);
     case F_TEST:
-        return fcntl(fd, F_GETLK, &range) < 0 ? -1 : range.l_type == F_UNLCK ? 0 : fail(EACCES);
+        if (fcntl(fd, F_GETLK, &range) < 0)
+            return -1;
+        return range.l_type == F_UNLCK ? 0 : fail(EACCES);
     default:
         return fail(EINVAL);
     }

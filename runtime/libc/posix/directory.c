@@ -25,7 +25,9 @@ static DIR *adopt(int fd) {
 
 DIR *fdopendir(int fd) {
     struct stat status;
-    return fstat(fd, &status) < 0 ? NULL : S_ISDIR(status.st_mode) ? adopt(fd) : fail_null(ENOTDIR);
+    if (fstat(fd, &status) < 0)
+        return NULL;
+    return S_ISDIR(status.st_mode) ? adopt(fd) : fail_null(ENOTDIR);
 }
 
 DIR *opendir(const char *path) {
@@ -98,13 +100,20 @@ int scandir(const char *path, struct dirent ***result, int (*is_wanted)(const st
         return -1;
     int earlier_error = errno;
     struct dirent **list = NULL;
-    struct dirent *entry;
     size_t count = 0;
     size_t room = 0;
-    while (errno = 0, entry = readdir(folder)) {
+    for (;;) {
+        /* Only errno tells a failure from the end of the folder. */
+        errno = 0;
+        struct dirent *entry = readdir(folder);
+        if (!entry)
+            break;
         if (is_wanted && !is_wanted(entry))
             continue;
-        if (!RESERVE(list, room, count + 1) || !(list[count] = malloc(entry->d_reclen)))
+        if (!RESERVE(list, room, count + 1))
+            break;
+        list[count] = malloc(entry->d_reclen);
+        if (!list[count])
             break;
         memcpy(list[count++], entry, entry->d_reclen);
     }

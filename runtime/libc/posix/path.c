@@ -60,7 +60,8 @@ struct walk {
 static int push_pending(struct walk *walk, const char *text, size_t length) {
     if (length > (size_t)(walk->rest - walk->pending))
         return fail(ENAMETOOLONG);
-    memcpy(walk->rest -= length, text, length);
+    walk->rest -= length;
+    memcpy(walk->rest, text, length);
     if (*text == '/')
         walk->length = 0;
     return 0;

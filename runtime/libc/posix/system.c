@@ -14,7 +14,9 @@ int sethostname(const char *name, size_t length) { return posix_call(sethostname
 
 int gethostname(char *name, size_t size) {
     struct utsname names;
-    return uname(&names) < 0 ? -1 : strlcpy(name, names.nodename, size) < size ? 0 : fail(ENAMETOOLONG);
+    if (uname(&names) < 0)
+        return -1;
+    return strlcpy(name, names.nodename, size) < size ? 0 : fail(ENAMETOOLONG);
 }
 
 int getrlimit(int resource, struct rlimit *limit) { return posix_call(prlimit64, 0, resource, 0, limit); }
@@ -99,7 +101,10 @@ long fpathconf(int fd, int name) {
 }
 
 size_t confstr(int name, char *buffer, size_t size) {
-    return name == _CS_PATH ? strlcpy(buffer, "/bin:/usr/bin", size) + 1 : (errno = EINVAL, 0);
+    if (name == _CS_PATH)
+        return strlcpy(buffer, "/bin:/usr/bin", size) + 1;
+    errno = EINVAL;
+    return 0;
 }
 
 int getpagesize(void) { return __program.page_size; }

@@ -45,7 +45,9 @@ static int claim_folder(const char *path, int mode) { return os_call(mkdirat, AT
 static int claim_nothing(const char *path, int flags) {
     struct stat status;
     int result = __os_status(AT_FDCWD, path, flags, &status);
-    return result == 0 ? -EEXIST : result == -ENOENT ? 0 : result;
+    if (result == 0)
+        return -EEXIST;
+    return result == -ENOENT ? 0 : result;
 }
 
 static bool find_unused_name(char *pattern) { return try_names(pattern, 0, claim_nothing, AT_SYMLINK_NOFOLLOW) == 0; }

@@ -127,7 +127,10 @@ int openpty(int *master, int *slave, char *name, const struct termios *settings,
     *master = posix_openpt(O_RDWR | O_NOCTTY);
     if (*master < 0)
         return -1;
-    if (unlockpt(*master) < 0 || !name_by(ptsname_r, *master, name) || (*slave = open(name, O_RDWR | O_NOCTTY)) < 0) {
+    bool has_slave = unlockpt(*master) >= 0 && name_by(ptsname_r, *master, name);
+    if (has_slave)
+        *slave = open(name, O_RDWR | O_NOCTTY);
+    if (!has_slave || *slave < 0) {
         os_call(close, *master);
         return -1;
     }

@@ -54,7 +54,8 @@ int execvpe(const char *name, char *const argv[], char *const envp[]) {
     int error = ENOENT;
     for (folders = folders ? folders : _PATH_DEFPATH;; folders = end + 1) {
         char path[PATH_MAX];
-        size_t length = (end = strchrnul(folders, ':')) - folders;
+        end = strchrnul(folders, ':');
+        size_t length = end - folders;
         if (length + 1 + strlen(name) < sizeof path) {
             strcpy(stpcpy(mempcpy(path, folders, length), length > 0 ? "/" : ""), name);
             execute_file(path, argv, envp);

@@ -56,7 +56,12 @@ int system(const char *command) {
     pid_t child;
     int error = start_shell(&child, command, NULL, &attributes);
     /* POSIX asks for the status of a shell that did not find its command. */
-    int status = error == 0 ? await(child) : error == EAGAIN || error == ENOMEM ? fail(error) : 127 << 8;
+    /* A shell that cannot be run counts as one that exits with 127. */
+    int status = 127 << 8;
+    if (error == 0)
+        status = await(child);
+    else if (error == EAGAIN || error == ENOMEM)
+        status = fail(error);
     heed_keyboard();
     sigprocmask(SIG_SETMASK, &attributes.__mask, NULL);
     return status;
@@ -70,7 +75,9 @@ static int start_piped(FILE *stream, const char *command, int end, int standard_
     for (FILE *other = __streams; other && !error; other = other->next)
         if (other->child)
             error = posix_spawn_file_actions_addclose(&actions, other->fd);
-    if (!error && !(error = posix_spawn_file_actions_adddup2(&actions, end, standard_fd)))
+    if (!error)
+        error = posix_spawn_file_actions_adddup2(&actions, end, standard_fd);
+    if (!error)
         error = start_shell(&stream->child, command, &actions, NULL);
     unlock(&__stream_list_lock);
     posix_spawn_file_actions_destroy(&actions);
@@ -89,7 +96,10 @@ FILE *popen(const char *command, const char *mode) {
     int error = stream ? start_piped(stream, command, ends[theirs], theirs) : errno;
     os_call(close, ends[theirs]);
     if (error) {
-        stream ? fclose(stream) : os_call(close, ends[ours]);
+        if (stream)
+            fclose(stream);
+        else
+            os_call(close, ends[ours]);
         return fail_null(error);
     }
     if (!strchr(mode, 'e'))

@@ -32,7 +32,8 @@ static int perform(const struct __spawn_action *action) {
     switch (action->kind) {
     case OPEN:
         os_call(close, action->target);
-        if ((fd = os_open(action->path, action->flags, action->mode)) < 0 || fd == action->target)
+        fd = os_open(action->path, action->flags, action->mode);
+        if (fd < 0 || fd == action->target)
             return fd;
         result = os_call(dup3, fd, action->target, action->flags & O_CLOEXEC);
         os_call(close, fd);
@@ -73,8 +74,11 @@ static int take_attributes(const posix_spawnattr_t *attributes) {
         result = os_call(sched_setscheduler, 0, attributes->__policy, &attributes->__parameters);
     else if (result >= 0 && flags & POSIX_SPAWN_SETSCHEDPARAM)
         result = os_call(sched_setparam, 0, &attributes->__parameters);
-    if (result >= 0 && flags & POSIX_SPAWN_RESETIDS && (result = os_call(setresgid, -1, getgid(), -1)) == 0)
-        result = os_call(setresuid, -1, getuid(), -1);
+    if (result >= 0 && flags & POSIX_SPAWN_RESETIDS) {
+        result = os_call(setresgid, -1, getgid(), -1);
+        if (result == 0)
+            result = os_call(setresuid, -1, getuid(), -1);
+    }
     return result;
 }
 
@@ -155,8 +159,13 @@ static int add(posix_spawn_file_actions_t *actions, struct __spawn_action action
     struct __spawn_action *list = reallocarray(actions->__actions, actions->__count + 1, sizeof *list);
     if (list)
         actions->__actions = list;
-    if (!list || (path && !(action.path = strdup(path))))
+    if (!list)
         return ENOMEM;
+    if (path) {
+        action.path = strdup(path);
+        if (!action.path)
+            return ENOMEM;
+    }
     list[actions->__count++] = action;
     return 0;
 }

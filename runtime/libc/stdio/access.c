@@ -115,7 +115,8 @@ ssize_t getdelim(char **line, size_t *room, int last, FILE *stream) {
             stream->has_error = true;
             return -1;
         }
-        length += size = read_piece(stream, *line + length, *room - 1 - length, last);
+        size = read_piece(stream, *line + length, *room - 1 - length, last);
+        length += size;
     } while (size > 0 && (*line)[length - 1] != (char)last);
     (*line)[length] = 0;
     return length > 0 ? (ssize_t)length : -1;
@@ -153,7 +154,11 @@ long ftell(FILE *stream) {
     return offset > LONG_MAX ? fail(EOVERFLOW) : offset;
 }
 
-int fgetpos(FILE *stream, fpos_t *position) { return (position->__offset = ftello(stream)) < 0 ? -1 : 0; }
+int fgetpos(FILE *stream, fpos_t *position) {
+    position->__offset = ftello(stream);
+    return position->__offset < 0 ? -1 : 0;
+}
+
 int fsetpos(FILE *stream, const fpos_t *position) { return fseeko(stream, position->__offset, SEEK_SET); }
 
 void rewind(FILE *stream) {
@@ -178,7 +183,8 @@ int __fwritable(FILE *stream) { return stream->can_write; }
 int __freading(FILE *stream) { return stream->read_at || !stream->can_write; }
 int __fwriting(FILE *stream) { return stream->write_at || !stream->can_read; }
 const char *__freadptr(FILE *stream, size_t *size) {
-    return (*size = unread_bytes(stream)) ? (char *)stream->read_at : NULL;
+    *size = unread_bytes(stream);
+    return *size ? (char *)stream->read_at : NULL;
 }
 void __freadptrinc(FILE *stream, size_t size) { stream->read_at += size; }
 void __fpurge(FILE *stream) { make_idle(stream); }

@@ -53,8 +53,10 @@ static ssize_t write_memory(void *cookie, const char *from, size_t size) {
             return -1;
         if (memory->position > memory->length)
             memset(memory->bytes + memory->length, 0, memory->position - memory->length);
-    } else if ((size = MIN(size, memory->room - memory->position)) == 0) {
-        return fail(ENOSPC);
+    } else {
+        size = MIN(size, memory->room - memory->position);
+        if (size == 0)
+            return fail(ENOSPC);
     }
     memcpy(memory->bytes + memory->position, from, size);
     memory->position += size;
@@ -69,10 +71,13 @@ static ssize_t write_memory(void *cookie, const char *from, size_t size) {
 
 static int seek_memory(void *cookie, off_t *offset, int whence) {
     struct memory *memory = cookie;
-    off_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? memory->position : memory->length;
+    off_t base = 0;
+    if (whence != SEEK_SET)
+        base = whence == SEEK_CUR ? memory->position : memory->length;
     if (*offset < -base || *offset > (off_t)(memory->shown_bytes ? PTRDIFF_MAX : memory->room) - base)
         return fail(EINVAL);
-    memory->position = *offset += base;
+    *offset += base;
+    memory->position = *offset;
     show(memory);
     return 0;
 }

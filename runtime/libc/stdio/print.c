@@ -59,7 +59,13 @@ static void print_integer(struct printer *printer, struct conversion conversion,
     } else {
         value = value << unused_bits >> unused_bits;
     }
-    int bits_per_digit = to_lower(letter) == 'x' ? 4 : letter == 'o' ? 3 : to_lower(letter) == 'b' ? 1 : 0;
+    int bits_per_digit = 0;
+    if (to_lower(letter) == 'x')
+        bits_per_digit = 4;
+    else if (letter == 'o')
+        bits_per_digit = 3;
+    else if (to_lower(letter) == 'b')
+        bits_per_digit = 1;
     if (conversion.is_alternative && value != 0 && bits_per_digit != 0 && letter != 'o') {
         prefix[0] = '0';
         prefix[1] = letter;
@@ -95,8 +101,10 @@ static size_t convert_string(struct printer *printer, struct text text, size_t m
         printer->has_failed |= used == INVALID || made == INVALID;
         if (printer->has_failed || made > most - length)
             return length;
-        if (!only_measures)
-            printer->put_wide ? put_wide(printer, character) : __put(printer, bytes, made);
+        if (!only_measures && printer->put_wide)
+            put_wide(printer, character);
+        else if (!only_measures)
+            __put(printer, bytes, made);
         length += made;
     }
 }
@@ -120,13 +128,19 @@ static void print_character(struct printer *printer, struct conversion conversio
     char bytes[MB_LEN_MAX] = {value};
     bool is_wide = conversion.size == SIZE_LONG;
     size_t length = is_wide && !printer->put_wide ? wcrtomb(bytes, value, NULL) : 1;
-    if (printer->put_wide && !is_wide && (wint_t)(value = btowc((unsigned char)value)) == WEOF)
-        length = INVALID;
+    if (printer->put_wide && !is_wide) {
+        value = btowc((unsigned char)value);
+        if ((wint_t)value == WEOF)
+            length = INVALID;
+    }
     if (length == INVALID)
         return fail_with(printer, EILSEQ);
     conversion.pads_with_zeros = false;
     size_t padding = __open_field(printer, &conversion, "", length);
-    printer->put_wide ? put_wide(printer, value) : __put(printer, bytes, length);
+    if (printer->put_wide)
+        put_wide(printer, value);
+    else
+        __put(printer, bytes, length);
     __put_repeated(printer, ' ', padding);
 }
 
@@ -141,7 +155,9 @@ union argument {
 static enum type type_of(const struct conversion *conversion) {
     switch (conversion->letter) {
     case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'b': case 'B':
-        return conversion->size == SIZE_LONG_LONG ? LONG_LONG : conversion->size == SIZE_LONG ? LONG : INT;
+        if (conversion->size == SIZE_LONG_LONG)
+            return LONG_LONG;
+        return conversion->size == SIZE_LONG ? LONG : INT;
     case 'f': case 'F': case 'e': case 'E': case 'g': case 'G': case 'a': case 'A':
         return conversion->size == SIZE_LONG_LONG ? LONG_DOUBLE : DOUBLE;
     case 'c':
@@ -228,8 +244,10 @@ static int read_conversion(struct text *format, struct arguments *arguments, str
         if (take(format, '*')) {
             fetch(arguments, take_position(format), INT, value);
             conversion->precision = value->integer;
-        } else if ((conversion->precision = __take_count(format)) < 0) {
-            return EOVERFLOW;
+        } else {
+            conversion->precision = __take_count(format);
+            if (conversion->precision < 0)
+                return EOVERFLOW;
         }
     }
     conversion->size = __take_size(format);
@@ -331,5 +349,7 @@ int __print(struct printer *printer, struct text format, va_list list) {
         }
     }
     va_end(arguments.rest);
-    return printer->has_failed ? -1 : printer->count > INT_MAX ? fail(EOVERFLOW) : (int)printer->count;
+    if (printer->has_failed)
+        return -1;
+    return printer->count > INT_MAX ? fail(EOVERFLOW) : (int)printer->count;
 }

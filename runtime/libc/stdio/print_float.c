@@ -69,8 +69,13 @@ static struct digits to_decimal(const struct binary *number, char *middle, int w
 
     struct digits digits = {middle};
     struct big integer = {limbs + fraction_limbs, whole.count - MIN(whole.count, fraction_limbs)};
-    for (big_trim(&integer); integer.count > 0; digits.count = digits.point += GROUP_DIGITS)
-        write_group(digits.each -= GROUP_DIGITS, __big_divide(&integer, GROUP));
+    big_trim(&integer);
+    while (integer.count > 0) {
+        digits.each -= GROUP_DIGITS;
+        write_group(digits.each, __big_divide(&integer, GROUP));
+        digits.point += GROUP_DIGITS;
+    }
+    digits.count = digits.point;
     drop_leading_zeros(&digits);
     for (;;) {
         while (lowest < fraction_limbs && limbs[lowest] == 0)
@@ -108,7 +113,9 @@ static void round_digits(struct digits *digits, int kept, int base, bool is_nega
         return;
     int next = kept >= 0 && kept < digits->count ? digits->each[kept] : 0;
     bool is_exactly_half = 2 * next == base && kept + 1 == digits->count && !digits->has_more;
-    enum rest rest = is_exactly_half ? HALF : 2 * next < base ? BELOW_HALF : ABOVE_HALF;
+    enum rest rest = 2 * next < base ? BELOW_HALF : ABOVE_HALF;
+    if (is_exactly_half)
+        rest = HALF;
     bool goes_up = __rounds_away(is_negative, kept > 0 && digits->each[kept - 1] % 2, rest);
     int count = MAX(kept, 0);
     while (count > 0 && digits->each[count - 1] == (goes_up ? base - 1 : 0))
@@ -206,7 +213,10 @@ void __print_float(struct printer *printer, struct conversion conversion, union 
         bool is_lower = to_lower(conversion.letter) == conversion.letter;
         conversion.pads_with_zeros = false;
         size_t padding = __open_field(printer, &conversion, prefix, 3);
-        __put(printer, number.kind == INFINITE ? is_lower ? "inf" : "INF" : is_lower ? "nan" : "NAN", 3);
+        if (number.kind == INFINITE)
+            __put(printer, is_lower ? "inf" : "INF", 3);
+        else
+            __put(printer, is_lower ? "nan" : "NAN", 3);
         __put_repeated(printer, ' ', padding);
     } else if (to_lower(conversion.letter) == 'a') {
         print_hexadecimal(printer, &conversion, prefix, &number, format.precision);

@@ -45,9 +45,13 @@ int vfprintf(FILE *stream, const char *format, va_list arguments) {
 }
 
 static bool deliver_to_descriptor(void *fd, const char *bytes, size_t size) {
-    for (ssize_t count; size > 0; bytes += count, size -= count)
-        if ((count = write(*(int *)fd, bytes, size)) < 0)
+    while (size > 0) {
+        ssize_t count = write(*(int *)fd, bytes, size);
+        if (count < 0)
             return false;
+        bytes += count;
+        size -= count;
+    }
     return true;
 }
 
@@ -74,7 +78,10 @@ int vasprintf(char **result, const char *format, va_list arguments) {
     va_copy(copy, arguments);
     int length = vsnprintf(NULL, 0, format, copy);
     va_end(copy);
-    if (length < 0 || !(*result = malloc(length + 1u)))
+    if (length < 0)
+        return -1;
+    *result = malloc(length + 1u);
+    if (!*result)
         return -1;
     return vsnprintf(*result, length + 1u, format, arguments);
 }

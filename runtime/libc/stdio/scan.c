@@ -229,7 +229,9 @@ static enum outcome scan_characters(struct scanner *scanner, const struct direct
         *(char **)directive->object = array.bytes;
     else if (grows)
         free(array.bytes);
-    return !is_valid ? OUT_OF_INPUT : is_whole ? MATCHED : MISMATCHED;
+    if (!is_valid)
+        return OUT_OF_INPUT;
+    return is_whole ? MATCHED : MISMATCHED;
 }
 
 static void *nth_pointer(va_list *arguments, int position) {
@@ -264,7 +266,11 @@ static bool read_directive(struct text *format, va_list *arguments, struct direc
         directive->object = position ? nth_pointer(arguments, position) : va_arg(*arguments, void *);
     skip(format, 1);
     directive->set = *format;
-    return directive->letter != '[' || (is_in_set(format, EOF), take(format, ']'));
+    if (directive->letter != '[')
+        return true;
+    /* A search for what no set holds moves past the whole set. */
+    is_in_set(format, EOF);
+    return take(format, ']');
 }
 
 static enum outcome scan_field(struct scanner *scanner, const struct directive *directive) {
@@ -276,7 +282,8 @@ static enum outcome scan_field(struct scanner *scanner, const struct directive *
     }
     if (letter != 'c' && letter != '[')
         skip_space(scanner, directive->has_wide_input);
-    scanner->field_room = directive->width ?: letter == 'c' ? 1 : SIZE_MAX / 2;
+    size_t default_width = letter == 'c' ? 1 : SIZE_MAX / 2;
+    scanner->field_room = directive->width ?: default_width;
     if (look(scanner) == EOF)
         return OUT_OF_INPUT;
     return letter == 'c' || letter == 's' || letter == '[' ? scan_characters(scanner, directive)

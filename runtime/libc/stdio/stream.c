@@ -157,8 +157,10 @@ static size_t read_from_device(FILE *stream, void *to, size_t size) {
 
 bool __refill(FILE *stream) {
     size_t count = read_from_device(stream, stream->buffer, stream->buffering == _IONBF ? 1 : stream->size);
-    if (count > 0)
-        stream->read_end = (stream->read_at = stream->buffer) + count;
+    if (count > 0) {
+        stream->read_at = stream->buffer;
+        stream->read_end = stream->buffer + count;
+    }
     return count > 0;
 }
 
@@ -168,7 +170,10 @@ size_t __read_bytes(FILE *stream, void *to, size_t size) {
     for (size_t count = 1; done < size && count > 0; done += count) {
         if (unread_bytes(stream) == 0 && (size - done >= stream->size || stream->buffering == _IONBF)) {
             count = read_from_device(stream, (char *)to + done, size - done);
-        } else if ((count = peek_byte(stream) == EOF ? 0 : MIN(unread_bytes(stream), size - done))) {
+        } else if (peek_byte(stream) == EOF) {
+            break;
+        } else {
+            count = MIN(unread_bytes(stream), size - done);
             memcpy((char *)to + done, stream->read_at, count);
             stream->read_at += count;
         }

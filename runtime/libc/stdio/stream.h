@@ -46,7 +46,13 @@ struct __stream {
 /* All that are open, under `__stream_list_lock`. */
 extern FILE *__streams;
 
-static inline FILE *hold_stream(FILE *stream) { return __is_threaded ? flockfile(stream), stream : NULL; }
+static inline FILE *hold_stream(FILE *stream) {
+    if (!__is_threaded)
+        return NULL;
+    flockfile(stream);
+    return stream;
+}
+
 
 static inline void release_stream(FILE **held) {
     if (*held)

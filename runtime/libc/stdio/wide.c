@@ -41,7 +41,8 @@ wint_t ungetwc(wint_t character, FILE *stream) {
     size_t length = character == WEOF ? INVALID : wcrtomb(bytes, character, NULL);
     if (length == INVALID || !__start_reading(stream) || stream->read_at < stream->buffer - PUSHBACK + length)
         return WEOF;
-    memcpy(stream->read_at -= length, bytes, length);
+    stream->read_at -= length;
+    memcpy(stream->read_at, bytes, length);
     stream->is_at_end = false;
     return character;
 }

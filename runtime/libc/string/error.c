@@ -149,5 +149,7 @@ char *strerror(int error) {
 
 int strerror_r(int error, char *buffer, size_t size) {
     size_t length = strlcpy(buffer, strerror(error), size);
-    return !is_known(error) ? EINVAL : length >= size ? ERANGE : 0;
+    if (!is_known(error))
+        return EINVAL;
+    return length >= size ? ERANGE : 0;
 }

@@ -147,13 +147,19 @@ char *strpbrk(const char *text, const char *members) {
 
 char *strsep(char **rest, const char *separators) {
     char *field = *rest;
-    if (field && (*rest = strpbrk(field, separators)))
-        *(*rest)++ = 0;
+    if (!field)
+        return NULL;
+    char *separator = strpbrk(field, separators);
+    if (separator)
+        *separator = 0;
+    *rest = separator ? separator + 1 : NULL;
     return field;
 }
 
 char *strtok_r(char *text, const char *separators, char **rest) {
-    if (!text && !(text = *rest))
+    if (!text)
+        text = *rest;
+    if (!text)
         return NULL;
     text += strspn(text, separators);
     char *end = text + strcspn(text, separators);

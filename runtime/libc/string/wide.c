@@ -123,7 +123,9 @@ wchar_t *wcsstr(const wchar_t *haystack, const wchar_t *needle) {
 }
 
 wchar_t *wcstok(wchar_t *text, const wchar_t *separators, wchar_t **rest) {
-    if (!text && !(text = *rest))
+    if (!text)
+        text = *rest;
+    if (!text)
         return NULL;
     text += wcsspn(text, separators);
     wchar_t *end = text + wcscspn(text, separators);

@@ -70,7 +70,9 @@ int iconv_close(iconv_t converter) {
 }
 
 static size_t unit_size(const struct encoding *encoding) {
-    return encoding->form == UTF_32 ? 4 : encoding->form >= UCS_2 ? 2 : 1;
+    if (encoding->form == UTF_32)
+        return 4;
+    return encoding->form >= UCS_2 ? 2 : 1;
 }
 
 static unsigned read_unit(const struct encoding *encoding, const char *bytes) {

@@ -9,7 +9,12 @@ enum { RAW_BYTES = 0xdc00, HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SU
 enum { PLANE_SIZE = 0x10000, LAST_CHARACTER = 0x10ffff };
 
 static wchar_t from_byte(unsigned char byte) { return byte < 0x80 ? byte : RAW_BYTES + byte; }
-static int to_byte(wint_t c) { return c < 0x80 ? (int)c : c - (RAW_BYTES + 0x80) < 0x80 ? (int)(c - RAW_BYTES) : EOF; }
+static int to_byte(wint_t c) {
+    if (c < 0x80)
+        return c;
+    bool is_raw_byte = c - (RAW_BYTES + 0x80) < 0x80;
+    return is_raw_byte ? (int)(c - RAW_BYTES) : EOF;
+}
 static bool is_surrogate(unsigned c) { return c >= HIGH_SURROGATES && c < SURROGATES_END; }
 
 /* Whether any valid character starts with the bits that have been read. */
@@ -36,7 +41,7 @@ size_t __decode_utf8(wchar_t *result, const char *bytes, size_t size, mbstate_t 
         } else if (byte < 0xc0 || byte >= 0xf8) {
             return INVALID;
         } else {
-            int length = byte < 0xe0 ? 2 : byte < 0xf0 ? 3 : 4;
+            int length = 2 + (byte >= 0xe0) + (byte >= 0xf0);
             now = (mbstate_t){byte & 0x7f >> length, length - 1, length};
         }
         if (!can_be_valid(&now))
@@ -54,7 +59,7 @@ size_t __encode_utf8(char *bytes, wchar_t character) {
     unsigned rest = character;
     if (rest > LAST_CHARACTER || is_surrogate(rest))
         return INVALID;
-    size_t length = rest < 0x80 ? 1 : rest < 0x800 ? 2 : rest < PLANE_SIZE ? 3 : 4;
+    size_t length = 1 + (rest >= 0x80) + (rest >= 0x800) + (rest >= PLANE_SIZE);
     for (size_t i = length - 1; i > 0; i--, rest >>= 6)
         bytes[i] = 0x80 | (rest & 0x3f);
     bytes[0] = length == 1 ? rest : 0xff00 >> length | rest;
@@ -123,13 +128,18 @@ int wctomb(char *bytes, wchar_t character) { return bytes ? (int)wcrtomb(bytes, 
 /* Without a place for the result, these only count, and leave the source and the state as they are. */
 size_t mbsnrtowcs(wchar_t *to, const char **from, size_t size, size_t room, mbstate_t *state) {
     static mbstate_t own;
-    mbstate_t trial = *(state = state ? state : &own);
+    if (!state)
+        state = &own;
+    mbstate_t trial = *state;
     const char *at = *from;
     size_t count = 0;
     while (size > 0 && (!to || count < room)) {
         size_t length = mbrtowc(to ? to + count : NULL, at, size, to ? state : &trial);
         if (length == 0 || length >= INCOMPLETE) {
-            at = length == 0 ? NULL : length == INCOMPLETE ? at + size : at;
+            if (length == 0)
+                at = NULL;
+            else if (length == INCOMPLETE)
+                at += size;
             if (length == INVALID)
                 count = INVALID;
             break;
@@ -191,11 +201,14 @@ size_t mbrtoc16(char16_t *result, const char *bytes, size_t size, mbstate_t *sta
     size_t length = (size_t)-3;
     if (unit && state->__missing == 0) {
         state->__value = 0;
-    } else if ((length = mbrtowc(&unit, bytes, size, state)) >= INCOMPLETE || !bytes) {
-        return length;
-    } else if (unit >= PLANE_SIZE) {
-        state->__value = LOW_SURROGATES + (unit & 0x3ff);
-        unit = HIGH_SURROGATES + ((unit - PLANE_SIZE) >> 10);
+    } else {
+        length = mbrtowc(&unit, bytes, size, state);
+        if (length >= INCOMPLETE || !bytes)
+            return length;
+        if (unit >= PLANE_SIZE) {
+            state->__value = LOW_SURROGATES + (unit & 0x3ff);
+            unit = HIGH_SURROGATES + ((unit - PLANE_SIZE) >> 10);
+        }
     }
     if (result && bytes)
         *result = unit;

@@ -85,17 +85,27 @@ int iswctype(wint_t c, wctype_t class) { return class > 0 && CLASSES[class - 1].
 enum { LOWERING = 1, RAISING };
 
 wctrans_t wctrans(const char *name) {
-    return strcmp(name, "tolower") == 0 ? LOWERING : strcmp(name, "toupper") == 0 ? RAISING : 0;
+    if (strcmp(name, "tolower") == 0)
+        return LOWERING;
+    return strcmp(name, "toupper") == 0 ? RAISING : 0;
 }
 
 wint_t towctrans(wint_t c, wctrans_t change) {
-    return change == LOWERING ? towlower(c) : change == RAISING ? towupper(c) : c;
+    if (change == LOWERING)
+        return towlower(c);
+    return change == RAISING ? towupper(c) : c;
 }
 
 int wcwidth(wchar_t c) {
     if (c >= ' ' && c <= '~')
         return 1;
-    return c == 0 ? 0 : !iswprint(c) ? -1 : IS_IN(c, ZERO_WIDTH) ? 0 : IS_IN(c, DOUBLE_WIDTH) ? 2 : 1;
+    if (c == 0)
+        return 0;
+    if (!iswprint(c))
+        return -1;
+    if (IS_IN(c, ZERO_WIDTH))
+        return 0;
+    return IS_IN(c, DOUBLE_WIDTH) ? 2 : 1;
 }
 
 int wcswidth(const wchar_t *text, size_t most) {

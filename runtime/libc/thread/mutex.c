@@ -83,14 +83,20 @@ static int take_over_robust(pthread_mutex_t *mutex) {
 
 static int acquire(pthread_mutex_t *mutex, bool waits, const struct timespec *deadline) {
     int type = mutex->__kind & TYPE;
-    if (type == PTHREAD_MUTEX_RECURSIVE && is_mine(mutex))
-        return mutex->__depth == INT_MAX ? EAGAIN : (mutex->__depth++, 0);
+    if (type == PTHREAD_MUTEX_RECURSIVE && is_mine(mutex)) {
+        if (mutex->__depth == INT_MAX)
+            return EAGAIN;
+        mutex->__depth++;
+        return 0;
+    }
     if (type == PTHREAD_MUTEX_ERRORCHECK && is_mine(mutex))
         return waits ? EDEADLK : EBUSY;
     bool is_robust = mutex->__kind & IS_ROBUST && open_robust_list() == 0;
     if (is_robust)
         __self.robust.in_flux = entry_of(mutex);
-    int error = try_to_take(mutex, 0) ? 0 : waits ? wait_to_take(mutex, deadline) : EBUSY;
+    int error = 0;
+    if (!try_to_take(mutex, 0))
+        error = waits ? wait_to_take(mutex, deadline) : EBUSY;
     if (is_robust) {
         error = error ?: take_over_robust(mutex);
         __atomic_store_n(&__self.robust.in_flux, NULL, __ATOMIC_RELEASE);

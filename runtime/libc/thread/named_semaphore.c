@@ -42,7 +42,11 @@ static int open_file(const char *path, int flags, va_list arguments) {
         return create_file(path, mode, value);
     for (;;) {
         int fd = os_open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0);
-        if (fd != -ENOENT || !(flags & O_CREAT) || (fd = create_file(path, mode, value)) != -EEXIST)
+        if (fd != -ENOENT || !(flags & O_CREAT))
+            return fd;
+        /* If another process has made it meanwhile, open that one. */
+        fd = create_file(path, mode, value);
+        if (fd != -EEXIST)
             return fd;
     }
 }

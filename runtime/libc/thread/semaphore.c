@@ -26,10 +26,11 @@ int sem_getvalue(sem_t *semaphore, int *value) {
 int sem_post(sem_t *semaphore) {
     int flags = semaphore->__sleep_flags;
     uint64_t old;
-    do
-        if ((uint32_t)(old = state_of(semaphore)) == SEM_VALUE_MAX)
+    do {
+        old = state_of(semaphore);
+        if ((uint32_t)old == SEM_VALUE_MAX)
             return fail(EOVERFLOW);
-    while (!__sync_bool_compare_and_swap(&semaphore->__state, old, old + 1));
+    } while (!__sync_bool_compare_and_swap(&semaphore->__state, old, old + 1));
     if (old >= ONE_SLEEPER)
         __os_wake(value_word(semaphore), 1, flags);
     return 0;

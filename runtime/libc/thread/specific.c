@@ -66,7 +66,9 @@ void *pthread_getspecific(pthread_key_t key) {
 int pthread_setspecific(pthread_key_t key, const void *value) {
     if (!is_key(key))
         return EINVAL;
-    if (!__self.specifics && !(__self.specifics = __os_allocate(SPECIFICS_SIZE)))
+    if (!__self.specifics)
+        __self.specifics = __os_allocate(SPECIFICS_SIZE);
+    if (!__self.specifics)
         return ENOMEM;
     __self.specifics[key] = (struct specific){keys[key].generation, (void *)value};
     return 0;

@@ -53,7 +53,9 @@ void call_once(once_flag *flag, void (*run)(void)) { pthread_once(flag, run); }
 
 int thrd_sleep(const struct timespec *duration, struct timespec *rest) {
     int error = clock_nanosleep(CLOCK_REALTIME, 0, duration, rest);
-    return error == 0 ? 0 : error == EINTR ? -1 : -2;
+    if (error == 0)
+        return 0;
+    return error == EINTR ? -1 : -2;
 }
 
 int mtx_init(mtx_t *mutex, int kind) {

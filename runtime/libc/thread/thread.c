@@ -10,7 +10,8 @@ static void enlist(struct thread **list, struct thread *thread) {
     thread->next = *list;
     if (thread->next)
         thread->next->link = &thread->next;
-    *(thread->link = list) = thread;
+    thread->link = list;
+    *list = thread;
 }
 
 static void delist(struct thread *thread) {
@@ -256,5 +257,7 @@ int pthread_attr_getscope(const pthread_attr_t *attributes, int *scope) {
 }
 
 int pthread_attr_setscope(pthread_attr_t *attributes, int scope) {
-    return scope == PTHREAD_SCOPE_SYSTEM ? 0 : scope == PTHREAD_SCOPE_PROCESS ? ENOTSUP : EINVAL;
+    if (scope == PTHREAD_SCOPE_SYSTEM)
+        return 0;
+    return scope == PTHREAD_SCOPE_PROCESS ? ENOTSUP : EINVAL;
 }

@@ -15,7 +15,9 @@ int64_t __first_day_of(int64_t year, int month) {
 int64_t __year_of_day(int64_t day) {
     enum { DAYS_IN_400_YEARS = 146097 };
     int64_t guess = 1970 + floor_divide(day * 400, DAYS_IN_400_YEARS);
-    return day < __first_day_of(guess, 0) ? guess - 1 : day < __first_day_of(guess + 1, 0) ? guess : guess + 1;
+    if (day < __first_day_of(guess, 0))
+        return guess - 1;
+    return day < __first_day_of(guess + 1, 0) ? guess : guess + 1;
 }
 
 time_t __seconds_of(const struct tm *fields) {

@@ -20,7 +20,9 @@ int timespec_get(struct timespec *time, int base) {
 time_t time(time_t *result) {
     struct timespec now;
     __os_read_clock(CLOCK_REALTIME, &now);
-    return result ? *result = now.tv_sec : now.tv_sec;
+    if (result)
+        *result = now.tv_sec;
+    return now.tv_sec;
 }
 
 clock_t clock(void) {

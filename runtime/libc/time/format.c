@@ -64,7 +64,11 @@ static void put_number(struct output *output, struct field field, long long valu
  * year is not padded. */
 static void put_year(struct output *output, struct field field, long long value, int digits) {
     bool is_long = field.width > digits || value >= (digits == 2 ? 100 : 10000);
-    int sign = value < 0 ? '-' : field.padding == '+' && is_long ? '+' : 0;
+    int sign = 0;
+    if (value < 0)
+        sign = '-';
+    else if (field.padding == '+' && is_long)
+        sign = '+';
     put_signed(output, field, sign, llabs(value), digits == 4 && !field.padding ? 1 : digits, '0');
 }
 
@@ -89,7 +93,13 @@ static const char *text_for(int letter, const struct tm *time) {
     case 'b': case 'h': return name_of(ABMON_1, time->tm_mon, 12);
     case 'B': return name_of(MON_1, time->tm_mon, 12);
     case 'p': case 'P': return nl_langinfo(time->tm_hour < 12 ? AM_STR : PM_STR);
-    case 'Z': return time->tm_isdst < 0 ? "" : time->tm_zone ?: (tzset(), tzname[time->tm_isdst > 0]);
+    case 'Z':
+        if (time->tm_isdst < 0)
+            return "";
+        if (time->tm_zone)
+            return time->tm_zone;
+        tzset();
+        return tzname[time->tm_isdst > 0];
     case 'n': return "\n";
     case 't': return "\t";
     case '%': return "%";
@@ -190,11 +200,14 @@ static bool put_field(struct output *output, struct field field, int letter, con
 static size_t format_time(struct output output, struct text format, const struct tm *time) {
     for (; peek(&format); skip(&format, 1)) {
         struct text rest = format;
-        struct field field;
-        if (take(&rest, '%') && (field = take_field(&rest), put_field(&output, field, peek(&rest), time)))
-            format = rest;
-        else
-            put(&output, peek(&format));
+        if (take(&rest, '%')) {
+            struct field field = take_field(&rest);
+            if (put_field(&output, field, peek(&rest), time)) {
+                format = rest;
+                continue;
+            }
+        }
+        put(&output, peek(&format));
     }
     put(&output, 0);
     return output.length <= output.room ? output.length - 1 : 0;

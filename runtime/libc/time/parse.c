@@ -80,7 +80,10 @@ static bool read_offset(struct parser *parser) {
 static bool read_instant(struct parser *parser) {
     char *end;
     time_t instant = strtoll(parser->at, &end, 10);
-    return end != parser->at && (parser->at = end, localtime_r(&instant, parser->time));
+    if (end == parser->at)
+        return false;
+    parser->at = end;
+    return localtime_r(&instant, parser->time);
 }
 
 static bool parse(struct parser *parser, const char *format);
@@ -108,7 +111,12 @@ static bool read_field(struct parser *parser, int letter, int width) {
     case 'M': return read_number(parser, &time->tm_min, 2, 0, 59, 0);
     case 'S': return read_number(parser, &time->tm_sec, 2, 0, 61, 0);
     case 'w': return read_number(parser, &time->tm_wday, 1, 0, 6, 0);
-    case 'u': return read_number(parser, &time->tm_wday, 1, 1, 7, 0) && (time->tm_wday %= 7, true);
+    case 'u':
+        if (!read_number(parser, &time->tm_wday, 1, 1, 7, 0))
+            return false;
+        /* Sunday is read as 7. */
+        time->tm_wday %= 7;
+        return true;
     case 'U': case 'V': case 'W': return read_number(parser, &unused, 2, 0, 53, 0);
     case 'g': return read_number(parser, &unused, 2, 0, 99, 0);
     case 'G': return read_number(parser, &unused, width ?: 4, 0, INT_MAX, 0);

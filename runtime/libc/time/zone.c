@@ -60,12 +60,15 @@ static const char *lasting_name(const char *text, size_t length) {
     struct name *name = names;
     while (name && (strncmp(name->text, text, length) != 0 || name->text[length]))
         name = name->next;
-    if (!name && (name = calloc(1, sizeof *name + length + 1))) {
-        memcpy(name->text, text, length);
-        name->next = names;
-        names = name;
-    }
-    return name ? name->text : "";
+    if (name)
+        return name->text;
+    name = calloc(1, sizeof *name + length + 1);
+    if (!name)
+        return "";
+    memcpy(name->text, text, length);
+    name->next = names;
+    names = name;
+    return name->text;
 }
 
 /* `letters` or `<anything>` */
@@ -96,7 +99,10 @@ static long take_time(struct text *text) {
 static void take_date(struct text *text, struct date *date) {
     if (!take(text, ','))
         return;
-    date->form = take(text, 'M') ? WEEK_OF_MONTH : take(text, 'J') ? DAY_WITHOUT_LEAP : DAY_OF_YEAR;
+    if (take(text, 'M'))
+        date->form = WEEK_OF_MONTH;
+    else
+        date->form = take(text, 'J') ? DAY_WITHOUT_LEAP : DAY_OF_YEAR;
     if (date->form == WEEK_OF_MONTH) {
         date->month = take_at_most(text, 12);
         date->week = take(text, '.') ? take_at_most(text, 5) : 1;
@@ -159,9 +165,11 @@ static const unsigned char *read_tables(const unsigned char *at, const unsigned 
     if (end - at < HEADER_SIZE || memcmp(at, "TZif", 4) != 0)
         return NULL;
     size_t counts[NAME_BYTES + 1];
-    for (size_t i = 0; i < LENGTH(counts); i++)
-        if ((counts[i] = (uint32_t)signed_at(at + COUNTS_OFFSET + 4 * i, 4)) > LONGEST_FILE)
+    for (size_t i = 0; i < LENGTH(counts); i++) {
+        counts[i] = (uint32_t)signed_at(at + COUNTS_OFFSET + 4 * i, 4);
+        if (counts[i] > LONGEST_FILE)
             return NULL;
+    }
     size_t size = (history->instant_size + 1) * counts[CHANGES] + TYPE_SIZE * counts[TYPES] + counts[NAME_BYTES]
                   + (history->instant_size + 4) * counts[LEAP_SECONDS] + counts[STANDARD_FLAGS] + counts[UT_FLAGS];
     if (counts[TYPES] == 0 || size > (size_t)(end - at - HEADER_SIZE))
@@ -211,9 +219,11 @@ static bool load_file(const char *name) {
     if (fd < 0)
         return false;
     struct stat status;
-    bool is_read = fstat(fd, &status) == 0 && status.st_size <= LONGEST_FILE
-                   && (zone.file = calloc(1, status.st_size + 1))
-                   && os_call(read, fd, zone.file, status.st_size) == status.st_size;
+    bool is_read = false;
+    if (fstat(fd, &status) == 0 && status.st_size <= LONGEST_FILE) {
+        zone.file = calloc(1, status.st_size + 1);
+        is_read = zone.file && os_call(read, fd, zone.file, status.st_size) == status.st_size;
+    }
     os_call(close, fd);
     return is_read && parse_file(zone.file, status.st_size);
 }

@@ -14,7 +14,8 @@ int hcreate(size_t expected) {
     if (buckets)
         return 0;
     bucket_count = MAX(expected, 16) | 1;
-    return (buckets = calloc(bucket_count, sizeof *buckets)) != NULL;
+    buckets = calloc(bucket_count, sizeof *buckets);
+    return buckets != NULL;
 }
 
 void hdestroy(void) {
@@ -34,8 +35,11 @@ ENTRY *hsearch(ENTRY wanted, ACTION action) {
     struct link **place = &buckets[hash % bucket_count];
     while (*place && strcmp((*place)->entry.key, wanted.key) != 0)
         place = &(*place)->next;
-    if (!*place && action == ENTER && (*place = malloc(sizeof **place)))
-        **place = (struct link){wanted};
+    if (!*place && action == ENTER) {
+        *place = malloc(sizeof **place);
+        if (*place)
+            **place = (struct link){wanted};
+    }
     return *place ? &(*place)->entry : fail_null(action == FIND ? ESRCH : ENOMEM);
 }
 
@@ -57,7 +61,8 @@ static void lift_child(struct node **place, int side) {
     parent->child[side] = child->child[!side];
     child->child[!side] = parent;
     measure(parent);
-    measure(*place = child);
+    measure(child);
+    *place = child;
 }
 
 static void rebalance(struct node **place) {
@@ -86,7 +91,8 @@ void *tsearch(const void *key, void **root, Compare *compare) {
         node = malloc(sizeof *node);
         if (node)
             *node = (struct node){key, .height = 1};
-        return *root = node;
+        *root = node;
+        return node;
     }
     int order = compare(key, node->key);
     if (order == 0)

@@ -124,10 +124,16 @@ static int long_option(const struct command *command, const char *dashes, char *
         optopt = option->val;
         return complain(command, ':', "%s: option '%s%.*s' requires an argument\n", dashes, INT_MAX, option->name);
     }
-    optarg = name[length] ? name + length + 1 : option->has_arg == required_argument ? command->argv[optind++] : NULL;
+    if (name[length])
+        optarg = name + length + 1;
+    else
+        optarg = option->has_arg == required_argument ? command->argv[optind++] : NULL;
     if (command->index)
         *command->index = option - command->options;
-    return option->flag ? (*option->flag = option->val, 0) : option->val;
+    if (!option->flag)
+        return option->val;
+    *option->flag = option->val;
+    return 0;
 }
 
 /* The letters may start with + to stop at the first operand, or - to get each as the argument of option 1. */
@@ -146,8 +152,13 @@ static int next_option(struct command command) {
     if (!find_option(&command, mode == 0))
         return -1;
     char *word = command.argv[optind];
-    if (!is_option(word))
-        return mode == '-' ? (optarg = command.argv[optind++], 1) : -1;
+    if (!is_option(word)) {
+        if (mode != '-')
+            return -1;
+        /* In this mode, an operand is returned as the argument of option 1. */
+        optarg = command.argv[optind++];
+        return 1;
+    }
     if (command.options && word[1] == '-')
         return long_option(&command, "--", word + 2);
     if (command.options && command.allows_one_dash && (word[2] || !strchr(command.letters, word[1])))

@@ -17,7 +17,9 @@ static bool split(struct table *table, char separator) {
 }
 
 bool __next_row(struct table *table, const char *path, char separator, size_t least) {
-    if (!table->file && !(table->file = fopen(path, "re")))
+    if (!table->file)
+        table->file = fopen(path, "re");
+    if (!table->file)
         return false;
     while (getline(&table->line, &table->line_room, table->file) >= 0 && split(table, separator))
         if (table->count >= least && *table->line != '#')

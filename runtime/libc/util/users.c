@@ -84,7 +84,9 @@ static int find_into(const struct database *database, const char *name, id_t id,
     if (is_found)
         database->fill(entry, table.fields, &buffer);
     bool is_absent = table.file ? feof(table.file) : errno == ENOENT;
-    int error = buffer.used > buffer.room ? ERANGE : is_found || is_absent ? 0 : errno;
+    int error = is_found || is_absent ? 0 : errno;
+    if (buffer.used > buffer.room)
+        error = ERANGE;
     __free_table(&table);
     *(void **)result = is_found && !error ? entry : NULL;
     return error;
@@ -163,7 +165,9 @@ int getgrouplist(const char *user, gid_t primary, gid_t *list, int *count) {
 int initgroups(const char *user, gid_t primary) {
     int count = NGROUPS_MAX;
     gid_t *list = calloc(count, sizeof *list);
-    int result = !list ? -1 : getgrouplist(user, primary, list, &count) < 0 ? fail(EINVAL) : setgroups(count, list);
+    int result = -1;
+    if (list)
+        result = getgrouplist(user, primary, list, &count) < 0 ? fail(EINVAL) : setgroups(count, list);
     free(list);
     return result;
 }
@@ -175,7 +179,9 @@ int getlogin_r(char *name, size_t room) {
     bool is_known =
         __next_row(&login, "/proc/self/loginuid", ' ', 1) && find_row(&users, &table, NULL, id_of(login.line));
     const char *found = is_known ? table.fields[NAME] : secure_getenv("LOGNAME");
-    int error = !found ? ENXIO : strlcpy(name, found, room) < room ? 0 : ERANGE;
+    int error = ENXIO;
+    if (found)
+        error = strlcpy(name, found, room) < room ? 0 : ERANGE;
     __free_table(&login);
     __free_table(&table);
     return error;

@@ -15,7 +15,10 @@ static unsigned long *find_auxiliary(unsigned long key) {
 
 unsigned long getauxval(unsigned long key) {
     unsigned long *value = find_auxiliary(key);
-    return value ? *value : (errno = ENOENT, 0);
+    if (value)
+        return *value;
+    errno = ENOENT;
+    return 0;
 }
 
 /* The program's own headers. Windows tells nothing of them. */

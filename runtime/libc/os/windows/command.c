@@ -30,7 +30,12 @@ static void put_argument(struct text *line, const char *argument) {
     for (;; argument++) {
         size_t run = strspn(argument, "\\");
         argument += run;
-        put(line, '\\', *argument == '"' ? 2 * run + 1 : !*argument && is_quoted ? 2 * run : run);
+        /* Backslashes are doubled before a quote, and one more escapes a quote that is part of the argument. */
+        if (*argument == '"')
+            run = 2 * run + 1;
+        else if (!*argument && is_quoted)
+            run = 2 * run;
+        put(line, '\\', run);
         if (!*argument)
             break;
         put(line, *argument, 1);
@@ -42,7 +47,10 @@ static void put_variable(struct text *block, const char *variable) {
     bool is_path = strncmp(variable, "PATH=", strlen("PATH=")) == 0 && !strpbrk(variable, ";\\");
     for (const char *at = variable; *at; at++) {
         bool is_drive = is_path && strchr("=:", at[0]) && at[1] == '/' && is_letter(at[2]) && strchr("/:", at[3]);
-        put(block, !is_path ? *at : *at == ':' ? ';' : *at == '/' ? '\\' : *at, 1);
+        if (is_path && *at == ':')
+            put(block, ';', 1);
+        else
+            put(block, is_path && *at == '/' ? '\\' : *at, 1);
         if (is_drive) {
             put(block, at[2], 1);
             put_string(block, at[3] == '/' ? ":" : ":\\");
@@ -147,8 +155,9 @@ static int create(const WCHAR *program, WCHAR *line, WCHAR *environment, PROCESS
     HANDLE handles[count];
     unsigned char list[sizeof count + count + sizeof handles];
     for (int fd = 0; fd < count; fd++) {
-        list[sizeof count + fd] = (handles[fd] = inheritable_copy(fd)) ? IS_OPEN : 0;
-        handles[fd] = handles[fd] ?: INVALID_HANDLE_VALUE;
+        HANDLE copy = inheritable_copy(fd);
+        list[sizeof count + fd] = copy ? IS_OPEN : 0;
+        handles[fd] = copy ?: INVALID_HANDLE_VALUE;
     }
     memcpy(list, &count, sizeof count);
     memcpy(list + sizeof count + count, handles, sizeof handles);

@@ -71,8 +71,11 @@ bool __console_has_input(HANDLE handle) {
 static size_t unfinished_length(const unsigned char *end, size_t size) {
     for (size_t length = 1; length <= MIN(size, 3); length++) {
         int byte = end[-length];
-        if (byte >> 6 != 2)
-            return length < (byte >= 0xf0 ? 4 : byte >= 0xe0 ? 3 : byte >= 0xc0 ? 2 : 1) ? length : 0;
+        bool is_continuation = byte >> 6 == 2;
+        if (is_continuation)
+            continue;
+        size_t whole_length = 1 + (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
+        return length < whole_length ? length : 0;
     }
     return 0;
 }

@@ -28,7 +28,10 @@ enum kind __kind_of(HANDLE handle) {
 }
 
 static void close_handle(HANDLE handle, enum kind kind) {
-    kind == SOCKET ? __socket_calls->close(handle) : CloseHandle(handle);
+    if (kind == SOCKET)
+        __socket_calls->close(handle);
+    else
+        CloseHandle(handle);
 }
 
 /* The caller holds the lock. */

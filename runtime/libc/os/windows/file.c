@@ -84,17 +84,25 @@ long __windows_openat(int folder, const char *name, int flags, mode_t mode) {
         return -ELOOP;
 
     DWORD access = flags & O_PATH ? 0 : (direction != O_WRONLY ? GENERIC_READ : 0) | (direction ? GENERIC_WRITE : 0);
-    DWORD creation = !(flags & O_CREAT) || is_console ? OPEN_EXISTING : flags & O_EXCL ? CREATE_NEW : OPEN_ALWAYS;
+    DWORD creation = OPEN_EXISTING;
+    if (flags & O_CREAT && !is_console)
+        creation = flags & O_EXCL ? CREATE_NEW : OPEN_ALWAYS;
     bool is_read_only = flags & O_CREAT && !(mode & __this_thread.process->allowed_modes & S_IWUSR);
     DWORD attributes = FILE_FLAG_BACKUP_SEMANTICS | (is_read_only ? FILE_ATTRIBUTE_READONLY : FILE_ATTRIBUTE_NORMAL);
     HANDLE handle = CreateFileW(path, access | FILE_READ_ATTRIBUTES, FILE_SHARE_ALL, NULL, creation, attributes, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         int error = __last_error();
         bool is_folder = error == -EACCES && direction && __look_at(path, 0).dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
-        return is_folder ? creation == CREATE_NEW ? -EEXIST : -EISDIR : error;
+        if (!is_folder)
+            return error;
+        return creation == CREATE_NEW ? -EEXIST : -EISDIR;
     }
     int kind = prepare(handle, flags);
-    return kind >= 0 ? __add_file(handle, kind, flags, 0) : (CloseHandle(handle), kind);
+    if (kind < 0) {
+        CloseHandle(handle);
+        return kind;
+    }
+    return __add_file(handle, kind, flags, 0);
 }
 
 static int describe(HANDLE handle, enum kind kind, struct stat *status) {
@@ -102,13 +110,17 @@ static int describe(HANDLE handle, enum kind kind, struct stat *status) {
     BY_HANDLE_FILE_INFORMATION facts;
     *status = (struct stat){.st_nlink = 1, .st_uid = ONLY_USER, .st_gid = ONLY_USER, .st_blksize = 4096};
     if (kind != DISK && kind != FOLDER) {
-        status->st_mode = 0666 | (kind == PIPE ? S_IFIFO : kind == SOCKET ? S_IFSOCK : S_IFCHR);
+        if (kind == PIPE)
+            status->st_mode = S_IFIFO | 0666;
+        else
+            status->st_mode = (kind == SOCKET ? S_IFSOCK : S_IFCHR) | 0666;
         return 0;
     }
     TRY(checked(GetFileInformationByHandle(handle, &facts)));
-    status->st_mode = facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY  ? S_IFDIR | 0755
-                      : facts.dwFileAttributes & FILE_ATTRIBUTE_READONLY ? S_IFREG | 0444
-                                                                         : S_IFREG | 0644;
+    if (facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)
+        status->st_mode = S_IFDIR | 0755;
+    else
+        status->st_mode = S_IFREG | (facts.dwFileAttributes & FILE_ATTRIBUTE_READONLY ? 0444 : 0644);
     status->st_dev = facts.dwVolumeSerialNumber;
     status->st_ino = (uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow;
     status->st_nlink = facts.nNumberOfLinks;
@@ -190,7 +202,9 @@ long __windows_fchownat(int folder, const char *path, uid_t user, gid_t group) {
 static int64_t wanted_time(const struct timespec *time) {
     int64_t now;
     GetSystemTimePreciseAsFileTime(&now);
-    return !time || time->tv_nsec == UTIME_NOW ? now : time->tv_nsec == UTIME_OMIT ? 0 : __to_file_time(*time);
+    if (!time || time->tv_nsec == UTIME_NOW)
+        return now;
+    return time->tv_nsec == UTIME_OMIT ? 0 : __to_file_time(*time);
 }
 
 long __windows_utimensat(int folder, const char *path, const struct timespec times[2], int flags) {

@@ -83,9 +83,10 @@ static size_t convert_entry(const FILE_ID_BOTH_DIR_INFO *found, struct dirent *e
     entry->d_name[length] = 0;
     entry->d_ino = found->FileId;
     entry->d_off = 0;
-    entry->d_type = found->FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT ? DT_UNKNOWN
-                    : found->FileAttributes & FILE_ATTRIBUTE_DIRECTORY   ? DT_DIR
-                                                                         : DT_REG;
+    if (found->FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)
+        entry->d_type = DT_UNKNOWN;
+    else
+        entry->d_type = found->FileAttributes & FILE_ATTRIBUTE_DIRECTORY ? DT_DIR : DT_REG;
     entry->d_reclen = round_up(offsetof(struct dirent, d_name) + length + 1, _Alignof(struct dirent));
     return length > 0 ? entry->d_reclen : 0;
 }

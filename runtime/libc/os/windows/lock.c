@@ -155,9 +155,10 @@ long __control_lock(struct file *file, int command, struct flock *asked) {
     int64_t length = asked->l_len;
     if (file->kind != DISK || (unsigned)asked->l_type > F_UNLCK || (unsigned)asked->l_whence > SEEK_END)
         return -EINVAL;
-    if (asked->l_whence != SEEK_SET)
-        asked->l_whence == SEEK_CUR ? SetFilePointerEx(file->handle, 0, &start, SEEK_CUR)
-                                    : GetFileSizeEx(file->handle, &start);
+    if (asked->l_whence == SEEK_CUR)
+        SetFilePointerEx(file->handle, 0, &start, SEEK_CUR);
+    else if (asked->l_whence == SEEK_END)
+        GetFileSizeEx(file->handle, &start);
     start += asked->l_start + MIN(length, 0);
     if (start < 0)
         return -EINVAL;
@@ -173,7 +174,11 @@ long __control_lock(struct file *file, int command, struct flock *asked) {
 long __windows_flock(int fd, int operation) {
     struct file *file = FILE_OF(fd);
     int way = operation & ~LOCK_NB;
-    int type = way == LOCK_SH ? F_RDLCK : way == LOCK_EX ? F_WRLCK : F_UNLCK;
+    int type = F_UNLCK;
+    if (way == LOCK_SH)
+        type = F_RDLCK;
+    else if (way == LOCK_EX)
+        type = F_WRLCK;
     if (file->kind != DISK || (type == F_UNLCK && way != LOCK_UN))
         return -EINVAL;
     return acquire((struct range){owner_for(file, false), file->handle, FARTHEST, FARTHEST + 1, type},

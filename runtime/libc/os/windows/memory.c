@@ -6,9 +6,10 @@
 enum { GRANULE = 64 << 10 };
 
 static DWORD protection_for(int access, bool copies) {
-    DWORD plain = access & PROT_WRITE ? copies ? PAGE_WRITECOPY : PAGE_READWRITE
-                  : access            ? PAGE_READONLY
-                                      : PAGE_NOACCESS;
+    DWORD plain = access ? PAGE_READONLY : PAGE_NOACCESS;
+    if (access & PROT_WRITE)
+        plain = copies ? PAGE_WRITECOPY : PAGE_READWRITE;
+    /* Each protection's executable twin is four bits higher. */
     return access & PROT_EXEC ? plain << 4 : plain;
 }
 
@@ -16,9 +17,10 @@ static DWORD protection_for(int access, bool copies) {
 static char *end_of_mapping(char *address) {
     MEMORY_BASIC_INFORMATION first = region_at(address);
     MEMORY_BASIC_INFORMATION next = first;
-    do
-        next = region_at(address += next.RegionSize);
-    while (first.State != MEM_FREE && next.State != MEM_FREE && next.AllocationBase == first.AllocationBase);
+    do {
+        address += next.RegionSize;
+        next = region_at(address);
+    } while (first.State != MEM_FREE && next.State != MEM_FREE && next.AllocationBase == first.AllocationBase);
     return address;
 }
 
@@ -107,9 +109,13 @@ static long map_file(char *address, size_t size, int access, int flags, struct f
     /* Files are not opened for execution. The view allows all else that mprotect might ask for later. */
     if (access & PROT_EXEC)
         return -EPERM;
-    DWORD most = !is_shared ? PAGE_WRITECOPY : is_writable ? PAGE_READWRITE : PAGE_READONLY;
+    DWORD most = is_writable ? PAGE_READWRITE : PAGE_READONLY;
+    if (!is_shared)
+        most = PAGE_WRITECOPY;
     DWORD old;
-    DWORD view_access = !is_shared ? FILE_MAP_COPY : is_writable ? FILE_MAP_WRITE : FILE_MAP_READ;
+    DWORD view_access = is_writable ? FILE_MAP_WRITE : FILE_MAP_READ;
+    if (!is_shared)
+        view_access = FILE_MAP_COPY;
     HANDLE section = CreateFileMappingW(file->handle, NULL, most, 0, 0, NULL);
     TRY(checked(section != NULL));
     size_t lead = offset % GRANULE;
@@ -153,13 +159,15 @@ long __windows_munmap(char *address, size_t size) {
     for (char *end = address + round_up(size, PAGE), *stop; address < end; address = stop) {
         MEMORY_BASIC_INFORMATION region = region_at(address);
         char *start = region.AllocationBase;
-        bool reaches_end = (stop = end_of_mapping(address)) <= end;
+        stop = end_of_mapping(address);
+        bool reaches_end = stop <= end;
         DWORD old;
         if (region.State == MEM_FREE)
             continue;
-        if (region.Type == MEM_PRIVATE)
-            address == start && reaches_end ? VirtualFree(start, 0, MEM_RELEASE)
-                                            : VirtualFree(address, MIN(stop, end) - address, MEM_DECOMMIT);
+        if (region.Type == MEM_PRIVATE && address == start && reaches_end)
+            VirtualFree(start, 0, MEM_RELEASE);
+        else if (region.Type == MEM_PRIVATE)
+            VirtualFree(address, MIN(stop, end) - address, MEM_DECOMMIT);
         else if (reaches_end && is_unused(start, address))
             unmap_view(start);
         else

@@ -77,16 +77,19 @@ long __windows_getsockopt(int fd, int level, int name, void *value, socklen_t *r
         answer.word = level == SOL_SOCKET && name == SO_ERROR && word ? -__socket_error(word) : word;
         size = sizeof word;
     }
-    memcpy(value, &answer, *room = MIN(*room, size));
+    *room = MIN(*room, size);
+    memcpy(value, &answer, *room);
     return 0;
 }
 
 static int lookup_error(int code) {
     enum { WSAHOST_NOT_FOUND = 11001, WSATRY_AGAIN, WSANO_RECOVERY, WSANO_DATA };
-    return code == WSAHOST_NOT_FOUND ? EAI_NONAME
-           : code == WSATRY_AGAIN    ? EAI_AGAIN
-           : code == WSANO_DATA      ? EAI_NODATA
-                                     : EAI_FAIL;
+    switch (code) {
+    case WSAHOST_NOT_FOUND: return EAI_NONAME;
+    case WSATRY_AGAIN: return EAI_AGAIN;
+    case WSANO_DATA: return EAI_NODATA;
+    default: return EAI_FAIL;
+    }
 }
 
 long __windows_ask_for_addresses(struct host *host, const char *name, int family) {

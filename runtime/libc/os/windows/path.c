@@ -11,7 +11,10 @@ void __to_posix_paths(char *text, char separator) {
             text[0] = '/';
         }
         starts = *text == separator;
-        *text = starts ? ':' : is_slash(*text) ? '/' : *text;
+        if (starts)
+            *text = ':';
+        else if (is_slash(*text))
+            *text = '/';
     }
 }
 
@@ -31,15 +34,19 @@ int __posix_path(const WCHAR *path, char *result, size_t room) {
 }
 
 static int checked_length(DWORD length) {
-    return length == 0 ? __last_error() : length >= PATH_MAX ? -ENAMETOOLONG : (int)length;
+    if (length == 0)
+        return __last_error();
+    return length >= PATH_MAX ? -ENAMETOOLONG : (int)length;
 }
 
 /* Without the prefix that turns off the parsing of paths. Returns the length. */
 int __path_of_handle(HANDLE handle, WCHAR *result) {
     size_t length = TRY(checked_length(GetFinalPathNameByHandleW(handle, result, PATH_MAX, 0)));
-    size_t skipped = result[5] == ':'                       ? strlen("\\\\?\\")
-                     : memcmp(result + 4, u"UNC\\", 8) == 0 ? strlen("\\\\?\\UN")
-                                                            : 0;
+    size_t skipped = 0;
+    if (result[5] == ':')
+        skipped = strlen("\\\\?\\");
+    else if (memcmp(result + 4, u"UNC\\", 8) == 0)
+        skipped = strlen("\\\\?\\UN");
     memmove(result, result + skipped, (length - skipped + 1) * sizeof *result);
     *result = result[1] == ':' ? *result : '\\';
     return length - skipped;

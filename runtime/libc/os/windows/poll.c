@@ -19,9 +19,16 @@ static int look(struct pollfd *watched, size_t count, int64_t deadline, DWORD pa
     size_t ready = 0;
     for (struct pollfd *each = watched; each < watched + count; each++) {
         struct file *file = __file_of(each->fd);
-        int events = each->fd < 0 ? 0 : !file ? POLLNVAL : file->kind == SOCKET ? 0 : (others++, __readiness(file));
+        int events = 0;
+        if (each->fd >= 0 && !file) {
+            events = POLLNVAL;
+        } else if (each->fd >= 0 && file->kind != SOCKET) {
+            others++;
+            events = __readiness(file);
+        }
         events |= (events & POLLIN ? READABLE : 0) | (events & POLLOUT ? WRITABLE : 0);
-        ready += (each->revents = events & (each->events | UNASKED)) != 0;
+        each->revents = events & (each->events | UNASKED);
+        ready += each->revents != 0;
         if (file && file->kind == SOCKET) {
             events = (each->events & READABLE ? WSA_READABLE : 0) | (each->events & WRITABLE ? WSA_WRITABLE : 0);
             owners[socket_count] = each;
@@ -71,7 +78,9 @@ long __windows_pselect6(unsigned limit, fd_set *readable, fd_set *writable, fd_s
         int events = 0;
         for (size_t i = 0; i < LENGTH(sets); i++)
             events |= sets[i] && FD_ISSET(fd, sets[i]) ? ASKED[i] : 0;
-        watched[fd] = (struct pollfd){events ? (FILE_OF(fd), fd) : -1, events};
+        if (events && !__file_of(fd))
+            return -EBADF;
+        watched[fd] = (struct pollfd){events ? fd : -1, events};
     }
     TRY(__windows_ppoll(watched, limit, timeout, mask ? *mask : NULL));
     long ready = 0;

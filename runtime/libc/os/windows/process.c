@@ -78,7 +78,9 @@ static struct child *reserve_entry(void) {
 
 static long begin_child(void) {
     struct unborn *unborn = __this_thread.process->end ? NULL : allocate(sizeof *unborn);
-    if (!unborn || !(unborn->entry = reserve_entry())) {
+    if (unborn)
+        unborn->entry = reserve_entry();
+    if (!unborn || !unborn->entry) {
         VirtualFree(unborn, 0, MEM_RELEASE);
         return -EAGAIN;
     }
@@ -172,8 +174,11 @@ long __windows_kill(pid_t id, unsigned number) {
     enum { PROCESS_TERMINATE = 1 };
     if (number >= NSIG)
         return -EINVAL;
-    if (id == GetCurrentProcessId())
-        return number ? __post_signal(number), 0 : 0;
+    if (id == GetCurrentProcessId()) {
+        if (number)
+            __post_signal(number);
+        return 0;
+    }
     if (id <= 0 || (number >= SIGSTOP && number <= SIGTTOU))
         return -ENOSYS;
     HANDLE process = id % 2 ? NULL : OpenProcess(number ? PROCESS_TERMINATE : SYNCHRONIZE, false, id);

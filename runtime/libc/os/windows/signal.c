@@ -157,7 +157,11 @@ static WINAPI int catch_fault(EXCEPTION_POINTERS *exception) {
 
 static WINAPI BOOL catch_console_event(DWORD event) {
     enum { CTRL_C_EVENT, CTRL_BREAK_EVENT, GRACE = 5000 };
-    __post_signal(event == CTRL_C_EVENT ? SIGINT : event == CTRL_BREAK_EVENT ? SIGQUIT : SIGHUP);
+    switch (event) {
+    case CTRL_C_EVENT: __post_signal(SIGINT); break;
+    case CTRL_BREAK_EVENT: __post_signal(SIGQUIT); break;
+    default: __post_signal(SIGHUP);
+    }
     /* When the window is closed, the process ends as this returns. */
     if (event > CTRL_BREAK_EVENT)
         Sleep(GRACE);
@@ -191,7 +195,11 @@ long __windows_rt_sigprocmask(unsigned how, const Signals *new, Signals *old) {
     if (new && how > SIG_SETMASK)
         return -EINVAL;
     if (new) {
-        Signals wanted = how == SIG_BLOCK ? previous | *new : how == SIG_UNBLOCK ? previous & ~*new : *new;
+        Signals wanted = *new;
+        if (how == SIG_BLOCK)
+            wanted = previous | *new;
+        else if (how == SIG_UNBLOCK)
+            wanted = previous & ~*new;
         __this_thread.blocked = wanted & ~UNBLOCKABLE;
     }
     if (__this_thread.blocked & only_signal(SIGINT))

@@ -123,8 +123,11 @@ static long receive(struct file *socket, struct msghdr *message, int flags) {
             message->msg_flags = MSG_TRUNC;
         }
         result = checked_transfer(socket, result);
-        if (result == -EAGAIN && (result = await(socket, WSA_READABLE, flags)) >= 0)
-            continue;
+        if (result == -EAGAIN) {
+            result = await(socket, WSA_READABLE, flags);
+            if (result >= 0)
+                continue;
+        }
         if (result < 0)
             return done > 0 || result == -EPIPE ? done : result;
         peer.size = peer.value.sin6_family ? peer.size : 0;
@@ -144,8 +147,11 @@ static long send_all(struct file *socket, const struct msghdr *message, int flag
         int result = WSASendTo(socket->handle, buffers, message->msg_iovlen, &count, flags & SHARED_FLAGS,
                                peer.size ? &peer.value : NULL, peer.size, NULL, NULL);
         result = checked_transfer(socket, result);
-        if (result == 0 && (done += count, count == rest))
-            return done;
+        if (result == 0) {
+            done += count;
+            if (count == rest)
+                return done;
+        }
         if (result == -EAGAIN)
             result = await(socket, WSA_WRITABLE, flags);
         if (result == -ECONNABORTED)
@@ -250,7 +256,9 @@ long __windows_connect(int fd, const void *given, socklen_t size) {
     if (result < 0)
         return result == -EAGAIN ? -EINPROGRESS : -EINTR;
     int error = option(socket, WSA_SO_ERROR);
-    return error ? __socket_error(error) : (result & (WSA_WRITABLE | WSA_ERROR)) == WSA_WRITABLE ? 0 : -ECONNREFUSED;
+    if (error)
+        return __socket_error(error);
+    return (result & (WSA_WRITABLE | WSA_ERROR)) == WSA_WRITABLE ? 0 : -ECONNREFUSED;
 }
 
 long __windows_listen(int fd, int backlog) { return checked_socket(WSAlisten(SOCKET_OF(fd)->handle, backlog)); }
@@ -312,7 +320,8 @@ long __windows_socketpair(int family, int type, int protocol, int result[2]) {
             __windows_close(ends[i]);
             continue;
         }
-        __file_of(result[i] = ends[i])->flags |= type & SOCK_NONBLOCK;
+        result[i] = ends[i];
+        __file_of(ends[i])->flags |= type & SOCK_NONBLOCK;
         __this_thread.process->descriptors[ends[i]].closes_on_exec = type & SOCK_CLOEXEC;
     }
     return error;

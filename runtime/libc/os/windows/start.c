@@ -34,7 +34,8 @@ static char **split_arguments(char *from, char **list) {
             from++;
         if (!*from)
             return list;
-        char *to = *list = from;
+        *list = from;
+        char *to = from;
         for (bool is_quoted = false; *from && (is_quoted || (*from != ' ' && *from != '\t')); from++) {
             /* Before a quote, a backslash escapes the next character, except in the program's name. */
             size_t run = 0;
@@ -77,7 +78,8 @@ static void split_environment(char *text, char **list, char *spare) {
 
 /* The console's Ctrl-C and Ctrl-Break end the process by themselves until it calls sigaction. */
 static NOINLINE _Noreturn void start_program(void) {
-    struct windows_thread *self = __windows_threads = &__this_thread;
+    struct windows_thread *self = &__this_thread;
+    __windows_threads = self;
     self->process = &__first_process;
     self->id = GetCurrentThreadId();
     DuplicateHandle(CURRENT_PROCESS, CURRENT_THREAD, CURRENT_PROCESS, &self->handle, 0, false, DUPLICATE_SAME_ACCESS);

@@ -20,11 +20,18 @@ long __windows_uname(struct utsname *names) {
 
 long __windows_sched_getaffinity(pid_t who, size_t room, uint64_t *set) {
     uint64_t all;
-    return room < sizeof *set ? -EINVAL : checked(GetProcessAffinityMask(CURRENT_PROCESS, set, &all)) ?: sizeof *set;
+    if (room < sizeof *set)
+        return -EINVAL;
+    TRY(checked(GetProcessAffinityMask(CURRENT_PROCESS, set, &all)));
+    return sizeof *set;
 }
 
 long __windows_prlimit64(pid_t who, int resource, const struct rlimit *new, struct rlimit *old) {
-    rlim_t limit = resource == RLIMIT_NOFILE ? MOST_DESCRIPTORS : resource == RLIMIT_STACK ? 8 << 20 : RLIM_INFINITY;
+    rlim_t limit = RLIM_INFINITY;
+    if (resource == RLIMIT_NOFILE)
+        limit = MOST_DESCRIPTORS;
+    else if (resource == RLIMIT_STACK)
+        limit = 8 << 20;
     if (old)
         *old = (struct rlimit){limit, limit};
     return new ? -ENOSYS : 0;

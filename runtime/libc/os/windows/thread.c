@@ -93,7 +93,10 @@ long __windows_futex(int *word, int operation, int value, const struct timespec 
     enum { WAKE = 1, WAIT_BITSET = 9, PRIVATE = 128, REALTIME = 256 };
     switch (operation & ~(PRIVATE | REALTIME)) {
     case WAKE:
-        value == 1 ? WakeByAddressSingle(word) : WakeByAddressAll(word);
+        if (value == 1)
+            WakeByAddressSingle(word);
+        else
+            WakeByAddressAll(word);
         return 0;
     case WAIT_BITSET:
         if (is_bad_time(deadline) || __atomic_load_n(word, __ATOMIC_SEQ_CST) != value)

@@ -108,7 +108,10 @@ int __sleep_on(int *word, int value, int64_t deadline) {
     self->sleeps_on = word ? word : &own;
     for (;;) {
         DWORD left = __time_until(deadline, INFINITE - 1);
-        result = due_signals(self) ? -EINTR : left == 0 ? -ETIMEDOUT : 0;
+        if (due_signals(self))
+            result = -EINTR;
+        else
+            result = left == 0 ? -ETIMEDOUT : 0;
         if (result)
             break;
         if (WaitOnAddress(self->sleeps_on, &value, sizeof value, left) && word

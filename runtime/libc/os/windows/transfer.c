@@ -20,7 +20,10 @@ int __readiness(struct file *file) {
         return POLLIN | POLLOUT;
     /* Windows does not tell whether a pipe has room. */
     long count = (file->flags & O_ACCMODE) == O_WRONLY ? 0 : available(file);
-    return ((file->flags & O_ACCMODE) == O_RDONLY ? 0 : POLLOUT) | (count == -EPIPE ? POLLHUP : count ? POLLIN : 0);
+    int writable = (file->flags & O_ACCMODE) == O_RDONLY ? 0 : POLLOUT;
+    if (count == -EPIPE)
+        return writable | POLLHUP;
+    return writable | (count ? POLLIN : 0);
 }
 
 static long transfer(struct file *file, void *data, size_t size, off_t offset, bool is_write) {
@@ -55,7 +58,9 @@ static long transfer_on_disk(struct file *file, void *data, size_t size, off_t o
 /* Returns the error of a transfer in the wrong direction, or 0. */
 static int check_direction(const struct file *file, bool is_write) {
     bool is_allowed = (file->flags & O_ACCMODE) != (is_write ? O_RDONLY : O_WRONLY) && !(file->flags & O_PATH);
-    return !is_allowed ? -EBADF : file->kind == FOLDER ? -EISDIR : 0;
+    if (!is_allowed)
+        return -EBADF;
+    return file->kind == FOLDER ? -EISDIR : 0;
 }
 
 /* A program for Windows may write zero bytes to a pipe. Reading those succeeds, and is not the pipe's end. */
@@ -109,15 +114,21 @@ long __windows_write(int fd, void *from, size_t size) {
         return __socket_calls->transfer(file, &(struct iovec){from, size}, 1, true);
     if (size == 0)
         return 0;
-    return file->kind == CONSOLE ? __write_console(file, from, size)
-           : file->kind == PIPE  ? write_pipe(file, from, size)
-                                 : transfer_on_disk(file, from, size, AT_POSITION, true);
+    switch (file->kind) {
+    case CONSOLE: return __write_console(file, from, size);
+    case PIPE: return write_pipe(file, from, size);
+    default: return transfer_on_disk(file, from, size, AT_POSITION, true);
+    }
 }
 
 static long transfer_at(int fd, void *data, size_t size, off_t offset, bool is_write) {
     struct file *file = FILE_OF(fd);
     TRY(check_direction(file, is_write));
-    return file->kind != DISK ? -ESPIPE : offset < 0 ? -EINVAL : transfer_on_disk(file, data, size, offset, is_write);
+    if (file->kind != DISK)
+        return -ESPIPE;
+    if (offset < 0)
+        return -EINVAL;
+    return transfer_on_disk(file, data, size, offset, is_write);
 }
 
 long __windows_pread64(int fd, void *to, size_t size, off_t offset) { return transfer_at(fd, to, size, offset, false); }
