@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::attributes::Attribute;
 use super::frame::Frames;
 use super::lines::Lines;
+use super::section::Subsection;
 use super::section::{Identity, Section, SectionSpec};
 use super::stream::{self, Fill, GapKind, Position, Stream};
 use super::symbol::{Definition, Operator, SymbolRef, Symbols};
@@ -35,8 +36,7 @@ pub struct Assembler {
     pub sections: Vec<Section>,
     pub frames: Frames,
     pub lines: Lines,
-    /// Each stream, with its section.
-    pub streams: Vec<(Stream, SectionId)>,
+    pub streams: Vec<Stream>,
     /// The stream that is being filled.
     pub current: u32,
     /// The bytes of padding and repetitions in all sections.
@@ -72,27 +72,27 @@ impl Assembler {
             let SectionSpec { name, kind, flags, entry_size } = spec;
             let id = self.streams.len() as u32;
             let name = name.to_vec();
-            let streams = vec![(0, id)];
-            let section = Section { name, kind, flags, entry_size, align: 1, identity, is_comdat: false, streams };
+            let subsections = vec![Subsection { number: 0, stream: id }];
+            let section = Section { name, kind, flags, entry_size, align: 1, identity, is_comdat: false, subsections };
             let section = SectionId::push(&mut self.sections, section);
-            self.streams.push((Stream { id, ..Stream::default() }, section));
+            self.streams.push(Stream { id, section, ..Stream::default() });
             section
         })
     }
 
     pub fn switch_to(&mut self, section: SectionId, subsection: u32) {
-        let streams = &mut self.sections[section.index()].streams;
-        let index = streams.binary_search_by_key(&subsection, |entry| entry.0).unwrap_or_else(|index| {
+        let subsections = &mut self.sections[section.index()].subsections;
+        let index = subsections.binary_search_by_key(&subsection, |known| known.number).unwrap_or_else(|index| {
             let id = self.streams.len() as u32;
-            self.streams.push((Stream { id, ..Stream::default() }, section));
-            streams.insert(index, (subsection, id));
+            self.streams.push(Stream { id, section, ..Stream::default() });
+            subsections.insert(index, Subsection { number: subsection, stream: id });
             index
         });
-        self.current = streams[index].1;
+        self.current = subsections[index].stream;
     }
 
     pub fn section_of(&self, stream: u32) -> SectionId {
-        self.streams[stream as usize].1
+        self.streams[stream as usize].section
     }
 
     pub fn current_section(&mut self) -> &mut Section {
@@ -102,7 +102,7 @@ impl Assembler {
 
     #[inline]
     pub fn stream(&mut self) -> &mut Stream {
-        &mut self.streams[self.current as usize].0
+        &mut self.streams[self.current as usize]
     }
 
     #[inline]
@@ -112,7 +112,7 @@ impl Assembler {
 
     #[inline]
     pub fn position(&self) -> Position {
-        self.streams[self.current as usize].0.position()
+        self.streams[self.current as usize].position()
     }
 
     /// The current address.
@@ -190,7 +190,7 @@ impl Assembler {
         let section = self.current_section();
         section.align = section.align.max(boundary);
         let fill = fill.unwrap_or(if section.is_code() { nops } else { Fill::byte(0) });
-        let is_settled = position.gaps == 0 && section.streams[0].1 == position.stream;
+        let is_settled = position.gaps == 0 && section.subsections[0].stream == position.stream;
         // Padding that does not fit is reported with the rest of the layout.
         if boundary > 1 && !(is_settled && self.fill(stream::padding(position.offset, boundary, most), fill).is_ok()) {
             self.stream().add_gap(GapKind::Align { boundary, most, fill }, loc);
@@ -203,13 +203,13 @@ impl Assembler {
     }
 
     pub fn end_of(&self, section: SectionId) -> Position {
-        let &(_, stream) = self.sections[section.index()].streams.last().expect("a section starts with a stream");
-        self.streams[stream as usize].0.position()
+        let last = self.sections[section.index()].subsections.last().expect("a section starts with one");
+        self.streams[last.stream as usize].position()
     }
 
     /// The offset of `position` in its section, once the layout is known.
     #[inline]
     pub fn address(&self, position: Position) -> u64 {
-        self.streams[position.stream as usize].0.address(position)
+        self.streams[position.stream as usize].address(position)
     }
 }

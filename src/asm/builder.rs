@@ -74,7 +74,7 @@ impl Builder {
             self.runs.push((start, self.assembler.position()));
             start = gap.map_or(code.stream.position().offset, |gap| gap.offset);
             let Assembler { streams, symbols, current, .. } = &mut self.assembler;
-            let out = &mut streams[*current as usize].0.buffer;
+            let out = &mut streams[*current as usize].buffer;
             runs.copy_until(start as usize, out, |value| translate(value, code, &mut self.labels, usage, symbols));
             while let Some(&(at, mark)) = marks.next_if(|(at, _)| at.gaps as usize == index) {
                 self.mark(mark, self.place(at), points, usage);

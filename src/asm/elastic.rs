@@ -4,6 +4,7 @@
 //! needs one in a way that no relocation can give, the whole object is left rigid, and every distance is a number.
 
 use super::assembler::Assembler;
+use super::stream::PlacedGap;
 use super::stream::{Fill, GapKind, Position, Stream};
 use super::symbol::{Definition, Sum, Symbol};
 use crate::diag::Loc;
@@ -12,24 +13,25 @@ use crate::isa::Nops;
 use crate::isa::riscv::{CALL_SIZE, relocation};
 use crate::isa::{Field, Modifier, Ref, Value};
 use crate::object::elf::names::{R_RISCV_ALIGN, R_RISCV_RELAX};
+use crate::object::{Relocation, SymbolId};
 
 impl Assembler {
     /// Makes the streams that have [`GapKind::Elastic`] elastic, if all can be. Call it before layout.
     pub(super) fn allow_shortening(&mut self) {
         let has_calls = |stream: &Stream| stream.has_slack_between(Position::default(), stream.position());
-        for (stream, _) in &mut self.streams {
+        for stream in &mut self.streams {
             stream.is_elastic = has_calls(stream);
         }
-        if !self.streams.iter().any(|(stream, _)| stream.is_elastic) {
+        if !self.streams.iter().any(|stream| stream.is_elastic) {
             return;
         }
         // Most values are a bare label. This table says so without a visit to the symbol, which would miss the cache.
         let is_place = |symbol: &Symbol| matches!(symbol.definition, Definition::At(_) | Definition::Undefined);
         let places: Vec<_> = self.symbols.all.iter().map(is_place).collect();
         let mut named = self.symbols.all.iter().filter(|symbol| !symbol.is_temporary());
-        let can_be = self.streams.iter().all(|(stream, _)| self.can_follow(stream, &places))
+        let can_be = self.streams.iter().all(|stream| self.can_follow(stream, &places))
             && named.all(|symbol| symbol.equated().is_none_or(|value| self.is_relocatable(&value, None)));
-        for (stream, _) in &mut self.streams {
+        for stream in &mut self.streams {
             stream.is_elastic &= can_be;
         }
     }
@@ -51,7 +53,7 @@ impl Assembler {
             }
             GapKind::Elastic | GapKind::Text(_) => true,
         };
-        (!stream.is_elastic || section.is_code() && section.streams.len() == 1)
+        (!stream.is_elastic || section.is_code() && section.subsections.len() == 1)
             && stream.gaps.iter().all(|gap| is_placed_freely(&gap.kind))
             && stream.buffer.fixups.iter().all(|fixup| is_relocatable(&fixup.value, Some(fixup.field)))
     }
@@ -60,7 +62,7 @@ impl Assembler {
     fn is_relocatable(&self, value: &Value, field: Option<Field>) -> bool {
         let Ok(Sum { plus, minus, addend, modifier }) = self.evaluate_for_linker(value) else { return false };
         let mut places = [plus, minus].into_iter().flatten().filter_map(|term| term.place);
-        !places.any(|(at, _)| self.streams[at.stream as usize].0.is_elastic)
+        !places.any(|place| self.streams[place.position.stream as usize].is_elastic)
             || addend == 0
                 && (minus.is_none()
                     || plus.is_some() && modifier == Modifier::None && field.and_then(relocation::difference).is_some())
@@ -68,7 +70,7 @@ impl Assembler {
 
     /// Whether a linker may change how far apart two places are.
     pub(super) fn may_shrink(&self, from: Position, to: Position) -> bool {
-        let stream = &self.streams[from.stream as usize].0;
+        let stream = &self.streams[from.stream as usize];
         stream.is_elastic && from.stream == to.stream && stream.has_slack_between(from, to)
     }
 
@@ -87,11 +89,16 @@ impl Assembler {
 }
 
 impl Stream {
-    /// The relocations that show a linker what it may delete, each as its offset, kind and addend.
-    pub(super) fn slack(&self) -> impl Iterator<Item = (u64, u32, i64)> {
-        self.placed_gaps().filter(|_| self.is_elastic).filter_map(|(address, gap, size)| match gap.kind {
-            GapKind::Elastic => Some((address - CALL_SIZE, R_RISCV_RELAX, 0)),
-            GapKind::Align { .. } if gap.is_slack => Some((address + size % 2, R_RISCV_ALIGN, (size & !1) as i64)),
+    /// The relocations that show a linker what it may delete. They need no symbol, but must name one.
+    pub(super) fn relaxations(&self, symbol: SymbolId) -> impl Iterator<Item = Relocation> {
+        let gaps = self.placed_gaps().filter(|_| self.is_elastic);
+        gaps.filter_map(move |PlacedGap { address, gap, size }| match gap.kind {
+            GapKind::Elastic => {
+                Some(Relocation { offset: address - CALL_SIZE, kind: R_RISCV_RELAX, symbol, addend: 0 })
+            }
+            GapKind::Align { .. } if gap.is_slack => {
+                Some(Relocation { offset: address + size % 2, kind: R_RISCV_ALIGN, symbol, addend: (size & !1) as i64 })
+            }
             _ => None,
         })
     }

@@ -142,6 +142,24 @@ enum Table {
     Debug,
 }
 
+/// A common information entry that has been written. It holds what several functions' entries share.
+#[derive(Clone, Copy)]
+struct Cie<'a> {
+    common: Common,
+    /// The rules that hold at the first instruction.
+    records: &'a [(Position, Cfi)],
+    position: Position,
+}
+
+impl Cie<'_> {
+    /// Whether a function can use it, given the records at its first instruction.
+    fn suits(&self, frame: &Frame, initial: &[(Position, Cfi)]) -> bool {
+        let is_prefix = self.records.len() <= initial.len()
+            && self.records.iter().zip(initial).all(|((_, own), (_, wanted))| own == wanted);
+        self.common == frame.common && is_prefix
+    }
+}
+
 impl Assembler {
     /// Writes the unwind tables. The layout of the code must be known.
     pub(super) fn write_frames(&mut self) -> Result<(), (Loc, &'static str)> {
@@ -172,25 +190,27 @@ impl Assembler {
         let word = self.arch.word_size() as usize;
         self.switch_to(section, 0);
         self.align(word as u64, u64::MAX, None, Loc::NONE);
-        let mut entries: Vec<(Common, &[_], Position)> = Vec::new();
+        let mut cies: Vec<Cie> = Vec::new();
         for (index, frame) in frames.closed.iter().enumerate() {
             let records = &frames.records[frame.records.clone()];
             let is_initial = |(at, record): &&(Position, Cfi)| {
                 *at == frame.start && !matches!(record, Cfi::RememberState | Cfi::Escape(_))
             };
             let initial = &records[..records.iter().take_while(is_initial).count()];
-            let is_prefix =
-                |other: &[(Position, Cfi)]| other.iter().map(|r| r.1).eq(initial.iter().take(other.len()).map(|r| r.1));
             let align = if table == Table::Debug { word } else { 4 };
-            let entry = entries.iter().rfind(|entry| entry.0 == frame.common && is_prefix(entry.1));
-            let (entry, shared) = entry.map(|entry| (entry.2, entry.1.len())).unwrap_or_else(|| {
-                let position = self.position();
-                entries.push((frame.common, initial, position));
-                self.write_entry(align, |this| this.write_common(frame, initial, table));
-                (position, initial.len())
-            });
+            let cie = match cies.iter().rfind(|cie| cie.suits(frame, initial)) {
+                Some(&cie) => cie,
+                None => {
+                    let cie = Cie { common: frame.common, records: initial, position: self.position() };
+                    cies.push(cie);
+                    self.write_entry(align, |this| this.write_common(frame, initial, table));
+                    cie
+                }
+            };
             let align = if index + 1 == frames.closed.len() { word } else { align };
-            self.write_entry(align, |this| this.write_function(frame, entry, &records[shared..], table));
+            self.write_entry(align, |this| {
+                this.write_function(frame, cie.position, &records[cie.records.len()..], table)
+            });
         }
     }
 
@@ -214,8 +234,10 @@ impl Assembler {
         out.integer(if is_augmented { 0 } else { -1 }, 4);
         out.data.push(1);
         if is_augmented {
-            let letters = [(b'z', true), (b'P', common.personality.is_some()), (b'L', common.lsda_encoding.is_some())];
-            out.data.extend(letters.iter().filter(|letter| letter.1).map(|letter| letter.0).chain([b'R']));
+            out.data.push(b'z');
+            out.data.extend(common.personality.map(|_| b'P'));
+            out.data.extend(common.lsda_encoding.map(|_| b'L'));
+            out.data.push(b'R');
         }
         out.data.extend(common.is_signal_frame.then_some(b'S'));
         out.data.extend([0, 1]);

@@ -5,6 +5,7 @@
 use super::assembler::Assembler;
 use super::section::Section;
 use super::stream::{Gap, GapKind, Position, Resolver, Stream};
+use super::symbol::Location;
 use super::symbol::{Definition, Sum, SymbolRef, Term};
 use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::isa::{Modifier, Ref, Value};
@@ -23,7 +24,8 @@ impl Resolver for Assembler {
             _ => false,
         };
         let (section, address) = self.locate(term).filter(|_| is_bound_here)?;
-        (section == self.section_of(stream.id)).then_some((term.place?.0, address.wrapping_add(sum.addend) as u64))
+        (section == self.section_of(stream.id))
+            .then_some((term.place?.position, address.wrapping_add(sum.addend) as u64))
     }
 
     fn number(&self, stream: &Stream, value: &Value) -> Option<i64> {
@@ -38,11 +40,11 @@ impl Assembler {
     /// Makes the first guess at every gap, once all symbols are defined.
     pub(super) fn estimate(&mut self) {
         for index in 0..self.streams.len() {
-            let stream = &self.streams[index].0;
+            let stream = &self.streams[index];
             if stream.gaps.iter().any(|gap| matches!(gap.kind, GapKind::Branch(..))) {
-                self.streams[index].0.targets = stream.gaps.iter().map(|gap| self.plain_target(stream, gap)).collect();
+                self.streams[index].targets = stream.gaps.iter().map(|gap| self.plain_target(stream, gap)).collect();
             }
-            self.streams[index].0.estimate(self);
+            self.streams[index].estimate(self);
         }
     }
 
@@ -55,10 +57,10 @@ impl Assembler {
     }
 
     pub(super) fn lay_out(&self, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
-        let gaps = || self.streams.iter().flat_map(|(stream, _)| &stream.gaps);
+        let gaps = || self.streams.iter().flat_map(|stream| &stream.gaps);
         for _ in 0..SPARE_PASSES + gaps().count() {
             let mut has_changed = self.place_subsections();
-            for (stream, _) in &self.streams {
+            for stream in &self.streams {
                 has_changed |= stream.relax(self);
             }
             if !has_changed {
@@ -74,10 +76,10 @@ impl Assembler {
         let most = self.largest_size();
         for section in &self.sections {
             if self.streams_of(section).map(Stream::size).fold(0, u64::saturating_add) > most {
-                let largest = self.streams_of(section).flat_map(Stream::placed_gaps).max_by_key(|&(.., size)| size);
+                let largest = self.streams_of(section).flat_map(Stream::placed_gaps).max_by_key(|placed| placed.size);
                 let name = diag::text(&section.name);
                 let message = format!("section '{name}' passes the limit of {most} bytes");
-                return Err(diagnostics.error(largest.map_or(Loc::NONE, |(_, gap, _)| gap.loc), message));
+                return Err(diagnostics.error(largest.map_or(Loc::NONE, |placed| placed.gap.loc), message));
             }
         }
         Ok(())
@@ -97,7 +99,7 @@ impl Assembler {
     }
 
     pub(super) fn streams_of<'a>(&'a self, section: &'a Section) -> impl Iterator<Item = &'a Stream> {
-        section.streams.iter().map(|&(_, stream)| &self.streams[stream as usize].0)
+        section.subsections.iter().map(|subsection| &self.streams[subsection.stream as usize])
     }
 
     #[inline]
@@ -118,7 +120,7 @@ impl Assembler {
 
     #[inline]
     pub(super) fn locate(&self, term: Term) -> Option<(SectionId, i64)> {
-        let (position, after) = term.place?;
-        Some((self.section_of(position.stream), (self.address(position) as i64).wrapping_add(after)))
+        let Location { position, offset } = term.place?;
+        Some((self.section_of(position.stream), (self.address(position) as i64).wrapping_add(offset)))
     }
 }

@@ -123,7 +123,7 @@ impl Assembler {
             let word = this.arch.word_size() as u8;
             this.buffer().data.extend([5, 0, word, 0]);
             this.write_entry(1, |this| write_header(&lines, this.buffer()));
-            let sections: Vec<_> = this.streams.iter().map(|stream| stream.1).collect();
+            let sections: Vec<_> = this.streams.iter().map(|stream| stream.section).collect();
             for rows in lines.rows.chunk_by(|a, b| sections[a.0.stream as usize] == sections[b.0.stream as usize]) {
                 this.write_sequence(rows);
             }
@@ -173,7 +173,7 @@ fn write_header(lines: &Lines, out: &mut Buffer) {
     out.unsigned_leb128(u64::from(last) + 1);
     for number in 0..=last {
         // Before DWARF 5 there was no file 0, and the first file stands in for it.
-        out.data.extend(lines.files.range(number..).take(1).flat_map(|entry| entry.1).chain(&[0]));
+        out.data.extend(lines.files.range(number..).take(1).flat_map(|(_, name)| name).chain(&[0]));
         // Every relative name starts from the one directory.
         out.unsigned_leb128(0);
     }

@@ -36,7 +36,7 @@ macro_rules! line {
 pub fn substitute(text: &[u8], out: &mut Vec<u8>, mut replace: impl FnMut(u8, u32, &mut Vec<u8>)) {
     let mut copied = 0;
     for start in memmem::find_iter(text, PLACEHOLDER) {
-        if let Some((letter, number, length)) = placeholder(&text[start..]) {
+        if let Some(Placeholder { letter, number, length }) = placeholder(&text[start..]) {
             out.extend_from_slice(&text[copied..start]);
             replace(letter, number, out);
             copied = start + length;
@@ -45,11 +45,20 @@ pub fn substitute(text: &[u8], out: &mut Vec<u8>, mut replace: impl FnMut(u8, u3
     out.extend_from_slice(&text[copied..]);
 }
 
-/// The letter, number and length of the placeholder that `text` starts with.
-pub fn placeholder(text: &[u8]) -> Option<(u8, u32, usize)> {
+/// Such as `.L$s7`.
+pub struct Placeholder {
+    pub letter: u8,
+    pub number: u32,
+    /// Of its text.
+    pub length: usize,
+}
+
+/// The placeholder that `text` starts with.
+pub fn placeholder(text: &[u8]) -> Option<Placeholder> {
     let (&letter, rest) = text.strip_prefix(PLACEHOLDER.as_bytes())?.split_first()?;
     let digits = &rest[..rest.iter().take_while(|byte| byte.is_ascii_digit()).count()];
-    Some((letter, str::from_utf8(digits).ok()?.parse().ok()?, PLACEHOLDER.len() + 1 + digits.len()))
+    let number = str::from_utf8(digits).ok()?.parse().ok()?;
+    Some(Placeholder { letter, number, length: PLACEHOLDER.len() + 1 + digits.len() })
 }
 
 /// Spells values with placeholders, given a function's fixed names.
@@ -57,7 +66,7 @@ pub struct Spelling<'a>(pub &'a [&'static str]);
 
 impl Spelling<'_> {
     pub fn write(&self, value: &Value, out: &mut Vec<u8>) {
-        if let Some((name, _)) = MODIFIERS.iter().find(|row| row.1 == value.modifier) {
+        if let Some((name, _)) = MODIFIERS.iter().find(|&&(_, modifier)| modifier == value.modifier) {
             let _ = write!(out, "%{name}(");
             self.write(&value.with(Modifier::None), out);
             return out.push(b')');
@@ -186,7 +195,7 @@ fn write_cfi(record: Cfi, out: &mut Vec<u8>) {
 /// What follows the name in `.section`, to the end of the line.
 pub fn write_section_flags(spec: SectionSpec, out: &mut Vec<u8>) {
     out.extend(b",\"");
-    out.extend(SECTION_FLAGS.iter().filter(|row| spec.flags & row.1 != 0).map(|row| row.0));
+    out.extend(SECTION_FLAGS.iter().filter(|(_, flag)| spec.flags & flag != 0).map(|(letter, _)| letter));
     let kind = SECTION_KINDS.iter().find(|row| row.1 == spec.kind).map_or("progbits", |row| row.0);
     match spec.flags & SHF_MERGE {
         0 => line!(out, "\",@{kind}"),

@@ -6,6 +6,7 @@ use goblin::elf::section_header::{SHF_MERGE, SHF_TLS};
 use goblin::elf::sym::{STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_SECTION, STT_TLS};
 
 use super::assembler::{Assembler, LARGEST_OBJECT};
+use super::stream::PlacedGap;
 use super::stream::{GapKind, Resolver, Stream};
 use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
 use crate::diag::{self, Diagnostics, Loc, Reported};
@@ -63,8 +64,8 @@ impl Writer<'_> {
         let assembler = self.assembler;
         let all = || assembler.symbols.all.iter().enumerate().map(|(index, symbol)| (SymbolRef::new(index), symbol));
         // ELF wants the name of a file before that file's local symbols.
-        let files = all().filter(|entry| entry.1.kind == STT_FILE);
-        let others = all().filter(|entry| is_always_listed(entry.1));
+        let files = all().filter(|(_, symbol)| symbol.kind == STT_FILE);
+        let others = all().filter(|(_, symbol)| is_always_listed(symbol));
         for (symbol, _) in files.chain(others) {
             if !self.is_mere_alias(symbol) {
                 self.symbol(symbol);
@@ -119,12 +120,7 @@ impl Writer<'_> {
         }
         for stream in assembler.streams_of(section).filter(|stream| stream.is_elastic) {
             let symbol = self.section_symbol(None);
-            relocations.extend(stream.slack().map(|(offset, kind, addend)| Relocation {
-                offset,
-                kind,
-                symbol,
-                addend,
-            }));
+            relocations.extend(stream.relaxations(symbol));
             relocations.sort_by_key(|relocation| relocation.offset);
         }
         let linked = section.identity.link.and_then(|symbol| assembler.evaluate(&symbol.into()).ok()?.plus);
@@ -143,7 +139,7 @@ impl Writer<'_> {
 
     /// Reports the gaps whose size layout could not find.
     fn check_gaps(&mut self, stream: &Stream) {
-        for (address, gap, _) in stream.placed_gaps() {
+        for PlacedGap { address, gap, .. } in stream.placed_gaps() {
             let number = |value| self.assembler.evaluate(value).map(|sum| sum.constant());
             let outcome = match &gap.kind {
                 GapKind::Origin(target, _) => Ok(self.assembler.number(stream, target)),

@@ -69,7 +69,7 @@ impl<'a> SectionSpec<'a> {
     /// The section as `.section NAME` gives it. An unknown name has no flags.
     pub fn named(name: &'a [u8]) -> Self {
         let is_kind_of = |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
-        let (kind, flags) = match KNOWN.iter().find(|row| is_kind_of(row.0)) {
+        let (kind, flags) = match KNOWN.iter().find(|(known, ..)| is_kind_of(known)) {
             Some(&(_, kind, flags)) => (kind, flags),
             None if matches!(name, b".init" | b".fini" | b".plt") => (SHT_PROGBITS, CODE),
             None if matches!(name, b".data1" | b".got") => (SHT_PROGBITS, DATA),
@@ -98,13 +98,21 @@ pub struct Section {
     pub align: u64,
     pub identity: Identity,
     pub is_comdat: bool,
-    /// Each subsection's number and stream, in order.
-    pub streams: Vec<(u32, u32)>,
+    /// In the order of their numbers. There is at least one.
+    pub subsections: Vec<Subsection>,
+}
+
+/// A part of a section that `.text 1` or `.subsection 1` selects.
+#[derive(Clone, Copy)]
+pub struct Subsection {
+    pub number: u32,
+    /// An index of the assembler's streams.
+    pub stream: u32,
 }
 
 impl Section {
     pub fn start(&self) -> Position {
-        Position { stream: self.streams[0].1, ..Position::default() }
+        Position { stream: self.subsections[0].stream, ..Position::default() }
     }
 
     pub fn stores_nothing(&self) -> bool {

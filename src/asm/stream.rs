@@ -8,6 +8,7 @@ use std::cell::Cell;
 use crate::diag::Loc;
 use crate::isa::x86::Mode;
 use crate::isa::{Branch, Buffer, Fixup, Nops, Value};
+use crate::object::SectionId;
 use crate::target::Arch;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,9 +98,18 @@ pub trait Resolver {
     fn number(&self, stream: &Stream, value: &Value) -> Option<i64>;
 }
 
+/// A gap once the layout has settled.
+pub struct PlacedGap<'a> {
+    pub address: u64,
+    pub gap: &'a Gap,
+    pub size: u64,
+}
+
 #[derive(Default)]
 pub struct Stream {
     pub id: u32,
+    /// The section that it is part of, once it belongs to an assembler.
+    pub section: SectionId,
     pub buffer: Buffer,
     pub gaps: Vec<Gap>,
     /// Bytes that are only counted, in a section that stores none.
@@ -170,11 +180,11 @@ impl Stream {
         self.position().offset.saturating_add(self.gaps.last().map_or(0, |gap| gap.total.get()))
     }
 
-    /// The address of each gap, with the gap and its size.
-    pub fn placed_gaps(&self) -> impl Iterator<Item = (u64, &Gap, u64)> {
+    pub fn placed_gaps(&self) -> impl Iterator<Item = PlacedGap<'_>> {
         self.gaps.iter().map(|gap| {
             let size = gap.size.get();
-            (self.start.get().wrapping_add(gap.offset).wrapping_add(gap.total.get() - size), gap, size)
+            let address = self.start.get().wrapping_add(gap.offset).wrapping_add(gap.total.get() - size);
+            PlacedGap { address, gap, size }
         })
     }
 
@@ -249,7 +259,7 @@ impl Stream {
     pub fn flatten(&self, resolver: &impl Resolver, out: &mut Buffer) {
         out.data.reserve(self.size() as usize + size_of::<i64>());
         let mut runs = Runs::new(&self.buffer);
-        for (index, (address, gap, size)) in self.placed_gaps().enumerate() {
+        for (index, PlacedGap { address, gap, size }) in self.placed_gaps().enumerate() {
             runs.copy_until(gap.offset as usize, out, |value| value);
             match &gap.kind {
                 GapKind::Branch(branch, target) => {

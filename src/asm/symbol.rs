@@ -150,11 +150,18 @@ impl Symbol {
     }
 }
 
-/// An address: a symbol, and if it is defined here, how far it lies after which position.
+/// A number of bytes after a position.
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub position: Position,
+    pub offset: i64,
+}
+
+/// An address: a symbol, and where it is if it is defined here.
 #[derive(Clone, Copy)]
 pub struct Term {
     pub symbol: SymbolRef,
-    pub place: Option<(Position, i64)>,
+    pub place: Option<Location>,
 }
 
 /// `plus@modifier - minus + addend`
@@ -213,8 +220,8 @@ impl Symbols {
 
     pub fn find(&self, name: &[u8]) -> Option<SymbolRef> {
         let hash = self.hash(name);
-        let is_it = |entry: &(SymbolRef, u32)| entry.1 == hash && *self.all[entry.0].name == *name;
-        self.by_name.find(widen(hash), is_it).map(|entry| entry.0)
+        let is_it = |&(symbol, known_hash): &(SymbolRef, u32)| known_hash == hash && *self.all[symbol].name == *name;
+        self.by_name.find(widen(hash), is_it).map(|&(symbol, _)| symbol)
     }
 
     /// The symbol of this name, which is made if it is new.
@@ -230,13 +237,13 @@ impl Symbols {
     pub fn give_name(&mut self, symbol: SymbolRef, name: &[u8]) {
         self.all[symbol].name = Name::from_slice(name);
         let hash = self.hash(name);
-        self.by_name.insert_unique(widen(hash), (symbol, hash), |entry| widen(entry.1));
+        self.by_name.insert_unique(widen(hash), (symbol, hash), |&(_, hash)| widen(hash));
     }
 
     /// Frees a symbol's name. What already refers to the symbol still does.
     pub fn take_name(&mut self, symbol: SymbolRef) {
         let name = std::mem::take(&mut self.all[symbol].name);
-        if let Ok(entry) = self.by_name.find_entry(widen(self.hash(&name)), |entry| entry.0 == symbol) {
+        if let Ok(entry) = self.by_name.find_entry(widen(self.hash(&name)), |&(known, _)| known == symbol) {
             entry.remove();
         }
     }
@@ -307,7 +314,7 @@ impl Symbols {
         let address = |place| Sum { plus: Some(Term { symbol, place }), ..Sum::default() };
         let mut sum = match &self[symbol].definition {
             Definition::Undefined | Definition::Common { .. } => address(None),
-            Definition::At(position) => address(Some((*position, 0))),
+            Definition::At(position) => address(Some(Location { position: *position, offset: 0 })),
             Definition::Merged(other) => self.evaluate_within(&(*other).into(), distance, depth + 1, visits)?,
             Definition::Operation(operator, left, right) => {
                 self.operate(*operator, left, right, distance, depth + 1, visits)?
@@ -315,11 +322,11 @@ impl Symbols {
             // An alias of a place has its own binding, so relocations name it and not what it stands for.
             Definition::Equal(value) => match self.evaluate_within(value, distance, depth + 1, visits)? {
                 Sum {
-                    plus: Some(Term { place: Some((at, after)), .. }),
+                    plus: Some(Term { place: Some(Location { position, offset }), .. }),
                     minus: None,
                     addend,
                     modifier: Modifier::None,
-                } => address(Some((at, after.wrapping_add(addend)))),
+                } => address(Some(Location { position, offset: offset.wrapping_add(addend) })),
                 sum => sum,
             },
         };
@@ -373,7 +380,8 @@ fn add(left: Sum, right: Sum, distance: Distance) -> Result<Sum, String> {
         for minus in subtracted.iter_mut().filter(|_| modifier == Modifier::None) {
             let (Some(to), Some(from)) = (*plus, *minus) else { continue };
             let difference = match (to.place, from.place) {
-                (Some(to), Some(from)) => distance(to.0, from.0).map(|gap| gap.wrapping_add(to.1).wrapping_sub(from.1)),
+                (Some(to), Some(from)) => distance(to.position, from.position)
+                    .map(|gap| gap.wrapping_add(to.offset).wrapping_sub(from.offset)),
                 _ => (to.symbol == from.symbol).then_some(0),
             };
             if let Some(difference) = difference {

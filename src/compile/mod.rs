@@ -262,7 +262,8 @@ impl<'a> Compilation<'a> {
             }
             wave.sort_unstable_by_key(|body| body.head.symbol);
             seen = items.len();
-            items.extend(self.compile_functions(|_, submit| wave.into_iter().for_each(submit))?.1);
+            let ((), compiled) = self.compile_functions(|_, submit| wave.into_iter().for_each(submit))?;
+            items.extend(compiled);
         }
         Ok(())
     }

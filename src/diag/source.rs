@@ -41,10 +41,17 @@ pub struct Source {
     /// Warnings are silent in system headers.
     pub is_system: bool,
     line_marks: Vec<LineMark>,
-    /// The last offset asked for and the newlines before it: questions mostly come in order.
-    counted: Cell<(usize, u32)>,
+    /// The last answer. Lines are mostly asked for in order, so counting goes on from there.
+    counted: Cell<Counted>,
     /// The offset of every newline, once a question has come far out of order.
     newlines: OnceCell<Vec<u32>>,
+}
+
+/// How many newlines come before an offset.
+#[derive(Clone, Copy, Default)]
+struct Counted {
+    offset: usize,
+    newlines: u32,
 }
 
 /// The effect of `#line`.
@@ -75,7 +82,7 @@ pub struct Position<'a> {
 impl Source {
     pub fn newlines_before(&self, offset: usize) -> u32 {
         let count = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count() as u32;
-        let (known, newlines) = self.counted.get();
+        let Counted { offset: known, newlines } = self.counted.get();
         let newlines = match offset >= known {
             true if self.newlines.get().is_none() => newlines + count(&self.text[known..offset]),
             false if known - offset <= FARTHEST_COUNT => newlines - count(&self.text[offset..known]),
@@ -84,7 +91,7 @@ impl Source {
                 self.newlines.get_or_init(find).partition_point(|&at| (at as usize) < offset) as u32
             }
         };
-        self.counted.set((offset, newlines));
+        self.counted.set(Counted { offset, newlines });
         newlines
     }
 }

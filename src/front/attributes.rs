@@ -242,7 +242,7 @@ pub fn attribute_version(words: &[&[u8]], is_standard: bool) -> u32 {
     let is_honoured =
         |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused | Effect::Only(_)));
     match *words {
-        [name] => standard_attribute(name).map_or(u32::from(!is_standard && is_honoured(name)), |it| it.1),
+        [name] => standard_attribute(name).map_or(u32::from(!is_standard && is_honoured(name)), |(_, version)| version),
         [prefix, name] => u32::from(without_underscores(prefix) == b"gnu" && is_honoured(name)),
         _ => 0,
     }

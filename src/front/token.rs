@@ -292,9 +292,13 @@ const NAME_CHARACTERS: &[(u32, u32)] = &[
 pub fn stray_character(word: &[u8]) -> Option<char> {
     let is_allowed = |code: u32| code < 0x80 || NAME_CHARACTERS.iter().any(|&(low, high)| (low..=high).contains(&code));
     let is_literal = matches!(word, [.., b'"' | b'\'']);
-    let mut text =
-        word.utf8_chunks().flat_map(|it| it.valid().chars().chain(it.invalid().iter().map(|&byte| byte.into())));
-    if is_literal { None } else { text.find(|&character| !is_allowed(character.into())) }
+    if is_literal {
+        return None;
+    }
+    // A byte that is not UTF-8 is read as Latin-1.
+    word.utf8_chunks()
+        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| byte.into())))
+        .find(|&character| !is_allowed(character.into()))
 }
 
 /// What one of C's binary operators does to operands of a given signedness. Floats count as signed.
@@ -307,25 +311,25 @@ pub enum Operator {
 impl Operator {
     pub fn new(token: Kind, sign: Sign) -> Self {
         use {BinaryOp::*, Condition::*, Operator::*};
-        let (signed, unsigned) = match token {
-            Kind::Plus => return Arithmetic(Add),
-            Kind::Minus => return Arithmetic(Sub),
-            Kind::Star => return Arithmetic(Mul),
-            Kind::Ampersand => return Arithmetic(And),
-            Kind::Pipe => return Arithmetic(Or),
-            Kind::Caret => return Arithmetic(Xor),
-            Kind::ShiftLeft => return Arithmetic(ShiftLeft),
-            Kind::EqualEqual => return Comparison(Equal),
-            Kind::BangEqual => return Comparison(NotEqual),
-            Kind::Slash => (Arithmetic(Div), Arithmetic(UnsignedDiv)),
-            Kind::Percent => (Arithmetic(Rem), Arithmetic(UnsignedRem)),
-            Kind::ShiftRight => (Arithmetic(ShiftRight), Arithmetic(UnsignedShiftRight)),
-            Kind::Less => (Comparison(Less), Comparison(Below)),
-            Kind::LessEqual => (Comparison(LessEqual), Comparison(BelowEqual)),
-            Kind::Greater => (Comparison(Greater), Comparison(Above)),
-            Kind::GreaterEqual => (Comparison(GreaterEqual), Comparison(AboveEqual)),
+        let is_signed = sign == Sign::Signed;
+        match token {
+            Kind::Plus => Arithmetic(Add),
+            Kind::Minus => Arithmetic(Sub),
+            Kind::Star => Arithmetic(Mul),
+            Kind::Slash => Arithmetic(if is_signed { Div } else { UnsignedDiv }),
+            Kind::Percent => Arithmetic(if is_signed { Rem } else { UnsignedRem }),
+            Kind::Ampersand => Arithmetic(And),
+            Kind::Pipe => Arithmetic(Or),
+            Kind::Caret => Arithmetic(Xor),
+            Kind::ShiftLeft => Arithmetic(ShiftLeft),
+            Kind::ShiftRight => Arithmetic(if is_signed { ShiftRight } else { UnsignedShiftRight }),
+            Kind::EqualEqual => Comparison(Equal),
+            Kind::BangEqual => Comparison(NotEqual),
+            Kind::Less => Comparison(if is_signed { Less } else { Below }),
+            Kind::LessEqual => Comparison(if is_signed { LessEqual } else { BelowEqual }),
+            Kind::Greater => Comparison(if is_signed { Greater } else { Above }),
+            Kind::GreaterEqual => Comparison(if is_signed { GreaterEqual } else { AboveEqual }),
             _ => unreachable!("{token:?} is no arithmetic operator"),
-        };
-        if sign == Sign::Signed { signed } else { unsigned }
+        }
     }
 }

@@ -76,8 +76,8 @@ pub struct Body {
     pub scopes: Vec<StmtId>,
 }
 
-/// The definition of an `always_inline` function, which may follow a call of it. A caller is not handed over for
-/// lowering while any is awaited.
+/// The definition of an `always_inline` function, which is filled in when the parser reaches it. That may be after a
+/// call, so the caller's lowering waits until all its callees' definitions are there.
 pub type ForcedBody = Arc<OnceLock<Arc<Body>>>;
 
 #[derive(Clone, Copy, Debug)]
@@ -135,6 +135,7 @@ impl Body {
     #[inline]
     pub fn guards_left(&self, mut from: Option<GuardId>, mut to: Option<GuardId>) -> impl Iterator<Item = GuardId> {
         std::iter::from_fn(move || {
+            // A parent's id is smaller than its child's, so this climbs from `to` toward the guard that both share.
             while to > from {
                 to = self.guards[to?].parent;
             }
@@ -147,39 +148,40 @@ impl Body {
     /// The expressions that `expr` holds, apart from those in statements, in an order in which they may be evaluated.
     pub fn operands(&self, expr: ExprId) -> SmallVec<[ExprId; 4]> {
         use {self::Intrinsic::*, ExprKind::*};
-        SmallVec::from_slice(&match self.exprs[expr].kind {
-            Deref { pointer: a, .. }
-            | Atomic { pointer: a, .. }
-            | Member { base: a, .. }
-            | Literal { setup: a, .. } => [a],
-            AddressOf(a) | Convert(a) | Unary(_, a) | Zero { target: a, .. } => [a],
-            Intrinsic(Expect { value: a, .. } | VaArg { list: a, .. } | Alloca { size: a, .. }) => [a],
-            Intrinsic(VaStart(a) | StackRestore(a) | Prefetch(a)) => [a],
-            Binary(_, a, b) | Compare(_, a, b) | And(a, b) | Or(a, b) | Comma(a, b) => return smallvec![a, b],
-            Intrinsic(Overflows(_, a, b)) => return smallvec![a, b],
-            Assign { target, value: a } | Copy { target, value: a, .. } | Update { target, operand: a, .. } => {
-                return smallvec![a, target];
-            }
-            Conditional { condition: a, then: b, otherwise: c }
-            | Intrinsic(CompareExchange { pointer: a, expected: b, new: c, .. }) => {
-                return smallvec![a, b, c];
-            }
-            Intrinsic(Checked(checked)) => {
-                let checked = &self.checked[checked];
-                return std::iter::once(checked.left).chain(checked.right).collect();
-            }
+        match self.exprs[expr].kind {
+            Deref { pointer, .. } | Atomic { pointer, .. } => smallvec![pointer],
+            Member { base, .. } => smallvec![base],
+            Literal { setup, .. } => smallvec![setup],
+            Zero { target, .. } => smallvec![target],
+            AddressOf(operand) | Convert(operand) | Unary(_, operand) => smallvec![operand],
+            Binary(_, left, right)
+            | Compare(_, left, right)
+            | And(left, right)
+            | Or(left, right)
+            | Comma(left, right)
+            | Intrinsic(Overflows(_, left, right)) => smallvec![left, right],
+            Assign { target, value } | Copy { target, value, .. } => smallvec![value, target],
+            Update { target, operand, .. } => smallvec![operand, target],
+            Conditional { condition, then, otherwise } => smallvec![condition, then, otherwise],
             Sequence(list) | Elements { elements: list, .. } | Lanewise(self::Lanewise { operands: list, .. }) => {
-                return self.list(list).collect();
+                self.list(list).collect()
             }
             Call(call) => {
                 let self::Call { callee, ref arguments, .. } = self.calls[call];
                 let arguments = self.arguments[arguments.start as usize..arguments.end as usize].iter();
-                return arguments.map(|argument| argument.1).chain([callee]).collect();
+                arguments.map(|&(_, argument)| argument).chain([callee]).collect()
             }
-            Constant(_) | Local(_) | Global { .. } | Statement(_) | Old | Operand | Intrinsic(_) => {
-                return SmallVec::new();
+            Intrinsic(Expect { value, .. }) => smallvec![value],
+            Intrinsic(VaStart(list) | VaArg { list, .. }) => smallvec![list],
+            Intrinsic(Alloca { size, .. }) => smallvec![size],
+            Intrinsic(StackRestore(pointer) | Prefetch(pointer)) => smallvec![pointer],
+            Intrinsic(CompareExchange { pointer, expected, new, .. }) => smallvec![pointer, expected, new],
+            Intrinsic(Checked(checked)) => {
+                let checked = &self.checked[checked];
+                std::iter::once(checked.left).chain(checked.right).collect()
             }
-        })
+            Constant(_) | Local(_) | Global { .. } | Statement(_) | Old | Operand | Intrinsic(_) => SmallVec::new(),
+        }
     }
 
     /// A measure of the work that compiling it takes.

@@ -104,7 +104,7 @@ impl Modifier {
     ];
 
     pub fn name(self) -> Option<&'static str> {
-        Self::NAMES.iter().find(|row| row.1 == self).map(|row| row.0)
+        Self::NAMES.iter().find(|&&(_, known)| known == self).map(|&(name, _)| name)
     }
 
     pub fn is_thread_local(self) -> bool {

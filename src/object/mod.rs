@@ -15,7 +15,10 @@ use std::borrow::Cow;
 use crate::target::Arch;
 use elf::names::{SHF_ALLOC, SHF_WRITE, SHT_PROGBITS};
 
-id_type!(pub SectionId);
+id_type!(
+    #[derive(Default)]
+    pub SectionId
+);
 id_type!(pub SymbolId);
 
 #[derive(Clone)]

@@ -41,9 +41,9 @@ const FOREIGN_SUFFIXES: [&str; 8] = ["cc", "cpp", "cxx", "c++", "C", "m", "mm", 
 impl Language {
     /// `None` for `-x none`.
     pub fn named(name: &OsStr) -> Result<Option<Self>> {
-        match LANGUAGES.iter().find(|row| row.1 == name) {
+        match LANGUAGES.iter().find(|&&(_, known, _)| known == name) {
             None if name != "none" => bail!("tc does not know the language '{}'", name.display()),
-            found => Ok(found.map(|row| row.0)),
+            found => Ok(found.map(|&(language, ..)| language)),
         }
     }
 
@@ -53,11 +53,11 @@ impl Language {
         if FOREIGN_SUFFIXES.iter().any(is_suffix) {
             bail!("'{}' is neither C nor assembly", path.display());
         }
-        Ok(LANGUAGES
-            .iter()
-            .find(|row| row.2.iter().any(is_suffix))
-            .map(|row| row.0)
-            .or((path == "-").then_some(Self::C)))
+        if path == "-" {
+            return Ok(Some(Self::C));
+        }
+        let row = LANGUAGES.iter().find(|(_, _, suffixes)| suffixes.iter().any(is_suffix));
+        Ok(row.map(|&(language, ..)| language))
     }
 }
 

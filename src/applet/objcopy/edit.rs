@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::flags::DEBUG_LINK;
-use super::{Settings, Strip};
+use super::{Pattern, Settings, Strip};
 use crate::diag::text;
 use crate::host::file::{self, Mode};
 use crate::id::Id;
@@ -42,9 +42,9 @@ pub enum SymbolChange {
     Weaken,
 }
 
-fn selects(patterns: &[(Glob, bool)], name: &[u8]) -> bool {
-    let mut verdicts = patterns.iter().filter(|(glob, _)| glob.matches(name)).map(|&(_, selects)| selects).peekable();
-    verdicts.peek().is_some() && verdicts.all(|selects| selects)
+fn selects(patterns: &[Pattern], name: &[u8]) -> bool {
+    let mut matching = patterns.iter().filter(|pattern| pattern.glob.matches(name)).peekable();
+    matching.peek().is_some() && matching.all(|pattern| !pattern.is_exception)
 }
 
 impl Settings {

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::edit::{SectionChange, SectionFlags, SymbolChange};
-use super::{Settings, Strip};
+use super::{Pattern, Settings, Strip};
 use crate::applet::binutils_version;
 use crate::applet::flags::{Dashes, Table, add, answer, flag, leak, number, set};
 use crate::diag::text;
@@ -182,9 +182,10 @@ fn lines(path: &OsStr) -> Result<Vec<Vec<Name>>> {
     Ok(text.split(|&byte| byte == b'\n').map(words).filter(|words| !words.is_empty()).collect())
 }
 
-fn pattern(word: &OsStr) -> (Glob, bool) {
+fn pattern(word: &OsStr) -> Pattern {
     let word = leak(word);
-    word.strip_prefix(b"!").map_or((Glob::new(word), true), |rest| (Glob::new(rest), false))
+    let exception = word.strip_prefix(b"!");
+    Pattern { glob: Glob::new(exception.unwrap_or(word)), is_exception: exception.is_some() }
 }
 
 fn split(word: Name, separator: u8) -> Option<(Name, Name)> {

@@ -27,6 +27,13 @@ use crate::object::elf::{self, File, Machine};
 use crate::object::{Object, SectionId};
 use crate::target::{Arch, Target};
 
+/// Chooses sections by their names.
+struct Pattern {
+    glob: Glob,
+    /// It starts with `!`, and what it matches is not chosen, whatever other patterns say.
+    is_exception: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Strip {
     Debug,
@@ -49,12 +56,12 @@ struct Settings {
     strip: Option<Strip>,
     compression: Option<Compression>,
     /// Each pattern with whether it selects or, after `!`, exempts.
-    only_sections: Vec<(Glob, bool)>,
-    removed_sections: Vec<(Glob, bool)>,
+    only_sections: Vec<Pattern>,
+    removed_sections: Vec<Pattern>,
     /// Whether one of those patterns starts as the name of a table of relocations does.
     removes_relocation_tables: bool,
-    kept_sections: Vec<(Glob, bool)>,
-    unrelocated_sections: Vec<(Glob, bool)>,
+    kept_sections: Vec<Pattern>,
+    unrelocated_sections: Vec<Pattern>,
     added_sections: Vec<(Name, Name)>,
     dumped_sections: Vec<(Name, PathBuf)>,
     section_changes: Vec<(Glob, SectionChange)>,

@@ -44,7 +44,8 @@ const STRING_TAGS: [u64; 8] =
     [DT_NEEDED, DT_SONAME, DT_RPATH, DT_RUNPATH, DT_DEPAUDIT, DT_AUDIT, DT_AUXILIARY, DT_FILTER];
 
 fn tag_name(tag: u64) -> String {
-    let name = STANDARD_TAGS.get(tag as usize).or_else(|| GNU_TAGS.iter().find(|row| row.0 == tag).map(|row| &row.1));
+    let gnu_name = || GNU_TAGS.iter().find(|&&(known, _)| known == tag).map(|(_, name)| name);
+    let name = STANDARD_TAGS.get(tag as usize).or_else(gnu_name);
     name.map_or_else(|| format!("{tag:#x}"), |&name| name.into())
 }
 

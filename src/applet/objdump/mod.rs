@@ -163,7 +163,7 @@ impl Settings {
 
     fn choose(&mut self, word: &OsStr) -> Result<()> {
         match MACHINE_NAMES.iter().find(|row| row.0.split(' ').any(|name| name == word)) {
-            Some(row) => set(&mut self.machine, Some(row.1)),
+            Some(&(_, machine)) => set(&mut self.machine, Some(machine)),
             None if word == "no-aliases" => set(&mut self.shows_forms, true),
             None if word == "att" => Ok(()),
             None => bail!("'{}' is not supported", word.display()),

@@ -38,7 +38,7 @@ impl View<'_> {
             (kind == ET_DYN, "DYNAMIC", 0x40),
             (!self.segments.is_empty(), "D_PAGED", 0x100),
         ];
-        let bits: u32 = flags.iter().filter(|flag| flag.0).map(|flag| flag.2).sum();
+        let bits: u32 = flags.iter().filter(|&&(is_set, ..)| is_set).map(|&(.., bit)| bit).sum();
         let architecture = match self.machine {
             Machine::X86(Mode::Bits64) => "i386:x86-64",
             Machine::X86(_) => "i386",
@@ -48,7 +48,7 @@ impl View<'_> {
         writeln!(
             page,
             "architecture: {architecture}, flags {bits:#010x}:\n{}",
-            names_of(flags.map(|it| (it.0, it.1)))
+            names_of(flags.map(|(is_set, name, _)| (is_set, name)))
         )?;
         writeln!(page, "start address 0x{entry:0digits$x}", digits = self.digits())
     }

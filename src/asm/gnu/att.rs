@@ -16,7 +16,8 @@ fn suffix_size(letter: u8) -> Option<Size> {
 }
 
 fn unsuffixed(name: &[u8]) -> Option<Mnemonic> {
-    Mnemonic::find(name).or_else(|| att::RENAMED.iter().find(|row| row.0.as_bytes() == name).map(|row| row.1.into()))
+    Mnemonic::find(name)
+        .or_else(|| att::RENAMED.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, op)| op.into()))
 }
 
 /// Reads a mnemonic in lower case. Some mean different things with different operands.

@@ -66,7 +66,7 @@ impl Parser<'_> {
             return Err(format!("no '.file' has the number {file}"));
         }
         let column = if cursor.peek().is_ascii_digit() { self.field(cursor)? } else { 0 };
-        let mut row = Row { file, line, column, ends_prologue: false, ..last.map_or(Row::INITIAL, |last| last.1) };
+        let mut row = Row { file, line, column, ends_prologue: false, ..last.map_or(Row::INITIAL, |(_, row)| row) };
         self.state.view = if last.is_some_and(|last| last.0 == at) { self.state.view + 1 } else { 0 };
         while !cursor.is_at_end() {
             match cursor.word() {

@@ -98,7 +98,9 @@ impl Parser<'_> {
     /// Operands joined by operators of at least the precedence `lowest`.
     pub(super) fn binary(&mut self, cursor: &mut Cursor, lowest: u8, context: &mut Context) -> Parsed<Value> {
         let mut left = self.unary(cursor, context)?;
-        while let Some(&(spelling, operator, precedence)) = self.operator(cursor).filter(|row| row.2 >= lowest) {
+        while let Some(&(spelling, operator, precedence)) = self.operator(cursor)
+            && precedence >= lowest
+        {
             cursor.advance(spelling.len());
             let right = self.binary(cursor, precedence + 1, context)?;
             left = self.assembler.symbols.combine(operator, left, right)?;
@@ -114,9 +116,9 @@ impl Parser<'_> {
                 None
             }
             byte if is_name_byte(byte) => {
-                WORDS.iter().find(|row| self.state.syntax == Syntax::Intel && after.eat_word(row.0))
+                WORDS.iter().find(|(word, ..)| self.state.syntax == Syntax::Intel && after.eat_word(word))
             }
-            _ => OPERATORS.iter().find(|row| cursor.rest().starts_with(row.0.as_bytes())),
+            _ => OPERATORS.iter().find(|(spelling, ..)| cursor.rest().starts_with(spelling.as_bytes())),
         }
     }
 

@@ -15,8 +15,13 @@ use crate::object::SectionId;
 #[derive(Default)]
 pub struct State {
     previous: Option<u32>,
-    /// The current and previous section at each `.pushsection`.
-    stack: Vec<(u32, Option<u32>)>,
+    stack: Vec<Pushed>,
+}
+
+/// The streams that `.pushsection` saves.
+struct Pushed {
+    current: u32,
+    previous: Option<u32>,
 }
 
 /// Lets a name such as `.text`, unless the source has declared it, stand for the start of its section.
@@ -85,7 +90,7 @@ impl Parser<'_> {
         let implied = std::mem::take(&mut spec.flags);
         for letter in cursor.string()? {
             match SECTION_FLAGS.iter().find(|row| row.0 == letter) {
-                Some(row) => spec.flags |= row.1,
+                Some(&(_, flag)) => spec.flags |= flag,
                 None if letter == b'?' => {
                     let current = self.assembler.current_section();
                     identity.group = current.identity.group;
@@ -140,13 +145,18 @@ impl Parser<'_> {
     }
 
     pub(super) fn push_section(&mut self, cursor: &mut Cursor) -> Parsed {
-        self.state.sections.stack.push((self.assembler.current, self.state.sections.previous));
+        self.state
+            .sections
+            .stack
+            .push(Pushed { current: self.assembler.current, previous: self.state.sections.previous });
         self.section(cursor)
     }
 
     pub(super) fn pop_section(&mut self) -> Parsed {
         let state = &mut self.state.sections;
-        (self.assembler.current, state.previous) = state.stack.pop().ok_or("there is no '.pushsection' to undo")?;
+        let pushed = state.stack.pop().ok_or("there is no '.pushsection' to undo")?;
+        self.assembler.current = pushed.current;
+        state.previous = pushed.previous;
         Ok(())
     }
 

@@ -34,10 +34,22 @@ struct Numbered {
 #[derive(Default)]
 pub struct State {
     numbered: BTreeMap<u64, Numbered>,
-    /// Each `.symver`, and whether it removes the plain name.
-    versions: Vec<(SymbolRef, Name, bool)>,
-    /// Each `.weakref` and the name of its target.
-    weak_references: Vec<(SymbolRef, Vec<u8>)>,
+    versions: Vec<Version>,
+    weak_references: Vec<WeakReference>,
+}
+
+/// `.symver symbol, name [, remove]`
+struct Version {
+    symbol: SymbolRef,
+    name: Name,
+    /// The symbol's plain name is left out of the object.
+    removes: bool,
+}
+
+/// `.weakref alias, name`
+struct WeakReference {
+    alias: SymbolRef,
+    name: Vec<u8>,
 }
 
 impl State {
@@ -46,7 +58,7 @@ impl State {
         for (number, (_, loc)) in self.numbered.iter().filter_map(|(number, labels)| Some((number, labels.after?))) {
             diagnostics.error(loc, format!("no label '{number}:' comes after this"));
         }
-        for (alias, name) in self.weak_references {
+        for WeakReference { alias, name } in self.weak_references {
             let target = symbols.find(&name).unwrap_or_else(|| {
                 let target = symbols.named(&name, Loc::NONE);
                 symbols[target].binding = Some(Binding::Weak);
@@ -55,7 +67,7 @@ impl State {
             symbols[alias].definition = Definition::Merged(target);
             symbols.take_name(alias);
         }
-        for (symbol, mut name, removes) in self.versions {
+        for Version { symbol, mut name, removes } in self.versions {
             let Symbol { binding, visibility, loc, .. } = symbols[symbol];
             let is_defined = symbols[symbol].is_defined();
             let triple = memchr::memmem::find(&name, b"@@@");
@@ -80,8 +92,8 @@ fn label_number(digits: &[u8]) -> Parsed<u64> {
 impl Parser<'_> {
     pub(super) fn symbol(&mut self, name: &[u8]) -> SymbolRef {
         let symbols = &mut self.assembler.symbols;
-        let placeholder = listing::placeholder(name).filter(|found| found.2 == name.len());
-        let known = placeholder.and_then(|(letter, number, _)| (self.placeholders)(letter, number, symbols));
+        let placeholder = listing::placeholder(name).filter(|found| found.length == name.len());
+        let known = placeholder.and_then(|found| (self.placeholders)(found.letter, found.number, symbols));
         known.unwrap_or_else(|| symbols.named(name, self.loc))
     }
 
@@ -89,13 +101,15 @@ impl Parser<'_> {
     pub(super) fn numbered_label(&mut self, digits: &[u8], direction: u8) -> Parsed<SymbolRef> {
         let number = label_number(digits)?;
         let labels = self.state.symbols.numbered.entry(number).or_default();
-        match direction {
-            b'b' => labels.before.ok_or_else(|| format!("no label '{number}:' comes before this")),
-            _ => Ok(labels
-                .after
-                .get_or_insert_with(|| (self.assembler.symbols.nameless(Definition::Undefined), self.loc))
-                .0),
+        if direction == b'b' {
+            return labels.before.ok_or_else(|| format!("no label '{number}:' comes before this"));
         }
+        if let Some((symbol, _)) = labels.after {
+            return Ok(symbol);
+        }
+        let symbol = self.assembler.symbols.nameless(Definition::Undefined);
+        labels.after = Some((symbol, self.loc));
+        Ok(symbol)
     }
 
     /// `NAME:`
@@ -189,9 +203,10 @@ impl Parser<'_> {
         cursor.eat(b',');
         let _ = cursor.eat(b'@') || cursor.eat(b'%');
         let name = diag::text(cursor.name()?);
-        let row = TYPES.iter().find(|row| row.0 == name || row.1 == name);
+        let row = TYPES.iter().find(|&&(word, elf_name, _)| word == name || elf_name == name);
+        let &(_, _, kind) = row.ok_or_else(|| format!("unsupported symbol type '{name}'"))?;
         let symbol = &mut self.assembler.symbols[symbol];
-        symbol.kind = row.ok_or_else(|| format!("unsupported symbol type '{name}'"))?.2;
+        symbol.kind = kind;
         if name == "gnu_unique_object" {
             symbol.is_unique = true;
             symbol.binding = symbol.binding.or(Some(Binding::Global));
@@ -240,14 +255,14 @@ impl Parser<'_> {
             return Err("expected a name with a version, as in 'name@VERSION'".into());
         }
         let removes = cursor.eat(b',') && cursor.eat_word("remove");
-        self.state.symbols.versions.push((symbol, Name::from_slice(name), removes));
+        self.state.symbols.versions.push(Version { symbol, name: Name::from_slice(name), removes });
         Ok(())
     }
 
     /// `.weakref ALIAS, TARGET`
     pub(super) fn weak_reference(&mut self, cursor: &mut Cursor) -> Parsed {
         let alias = self.first_symbol(cursor)?;
-        self.state.symbols.weak_references.push((alias, cursor.name()?.to_vec()));
+        self.state.symbols.weak_references.push(WeakReference { alias, name: cursor.name()?.to_vec() });
         Ok(())
     }
 }

@@ -301,7 +301,8 @@ fn att_mnemonic(name: &[u8], operands: &mut Operands) -> Option<Mnemonic> {
 
 /// If this is a string instruction, moves what its operands say into `head`.
 fn string_instruction(name: &[u8], operands: &mut Operands, head: &mut Instruction) -> Option<Mnemonic> {
-    let (suffix, members) = STRINGS.iter().find_map(|row| Some((name.strip_prefix(row.0.as_bytes())?, row.1)))?;
+    let (suffix, members) =
+        STRINGS.iter().find_map(|&(stem, members)| Some((name.strip_prefix(stem.as_bytes())?, members)))?;
     let mut size = att::string_size(suffix)?;
     let mut segment = head.segment;
     let mut address_size = head.address_size;

@@ -9,7 +9,13 @@ use crate::isa::x86::Cpu;
 pub struct State {
     /// `nojumps`: before the 386, a conditional jump that does not reach is an error, and is not made of two.
     pub keeps_jumps_short: bool,
-    pushed: Vec<(Cpu, bool)>,
+    pushed: Vec<Pushed>,
+}
+
+/// What `.arch push` saves.
+struct Pushed {
+    cpu: Cpu,
+    keeps_jumps_short: bool,
 }
 
 impl Parser<'_> {
@@ -19,9 +25,11 @@ impl Parser<'_> {
         let state = &mut self.state.x86;
         let cpu = &mut self.assembler.cpu;
         match (&*name, name.strip_prefix('.')) {
-            ("push", _) => state.pushed.push((*cpu, state.keeps_jumps_short)),
+            ("push", _) => state.pushed.push(Pushed { cpu: *cpu, keeps_jumps_short: state.keeps_jumps_short }),
             ("pop", _) => {
-                (*cpu, state.keeps_jumps_short) = state.pushed.pop().ok_or("there is no '.arch push' to undo")?
+                let pushed = state.pushed.pop().ok_or("there is no '.arch push' to undo")?;
+                *cpu = pushed.cpu;
+                state.keeps_jumps_short = pushed.keeps_jumps_short;
             }
             ("default", _) => *cpu = Cpu::ANY,
             (_, Some(change)) => *cpu = cpu.changed(change).ok_or_else(|| format!("unknown extension '{change}'"))?,

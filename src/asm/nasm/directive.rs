@@ -55,7 +55,7 @@ const FLAGS: &[(&str, (u32, bool))] = &[
 
 /// A directive that stands in brackets.
 pub fn find_bracketed(token: &Token) -> Option<Directive> {
-    DIRECTIVES.iter().find(|row| token.is(row.0)).map(|row| row.1)
+    DIRECTIVES.iter().find(|(name, _)| token.is(name)).map(|&(_, directive)| directive)
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

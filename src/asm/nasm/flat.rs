@@ -42,11 +42,11 @@ impl Program<'_> {
         let origin = self.origin.map_or(order.first().map_or(0, |&first| layout.stored[first]), |origin| origin as u64);
         let mut file = Vec::new();
         for index in order {
-            for fixup in std::mem::take(&mut self.assembler.streams[index].0.buffer.fixups) {
+            for fixup in std::mem::take(&mut self.assembler.streams[index].buffer.fixups) {
                 self.fill_field(index, &fixup, &layout).map_err(|message| Fault::new(fixup.loc, message))?;
             }
             let offset = layout.stored[index].wrapping_sub(origin);
-            let data = &self.assembler.streams[index].0.buffer.data;
+            let data = &self.assembler.streams[index].buffer.data;
             if data.is_empty() {
                 continue;
             } else if offset > LARGEST_OBJECT {
@@ -66,7 +66,7 @@ impl Program<'_> {
     }
 
     fn size(&self, index: usize) -> u64 {
-        self.assembler.streams[index].0.position().offset
+        self.assembler.streams[index].position().offset
     }
 
     fn index_of(&self, name: &[u8]) -> Option<usize> {
@@ -143,7 +143,7 @@ impl Program<'_> {
         let field = fixup.field;
         let address = |term: Option<Term>| {
             let Some(Term { symbol, .. }) = term else { return Ok(0) };
-            match self.anchors.iter().find(|anchor| *anchor.1 == symbol) {
+            match self.anchors.iter().find(|&(_, &anchor)| anchor == symbol) {
                 Some((Base::Stored(id), _)) if !self.assembler.sections[id.index()].stores_nothing() => {
                     Ok(layout.stored[id.index()])
                 }
@@ -166,7 +166,7 @@ impl Program<'_> {
                 Level::Error => return Err(message),
             }
         }
-        self.assembler.streams[index].0.buffer.data[fixup.offset..][..size]
+        self.assembler.streams[index].buffer.data[fixup.offset..][..size]
             .copy_from_slice(&number.to_le_bytes()[..size]);
         Ok(())
     }

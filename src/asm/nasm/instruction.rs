@@ -16,7 +16,7 @@ const PSEUDO_PREFIXES: &[(&str, Prefixes)] =
 
 /// Notes the prefix that `token` is, if it is one.
 fn prefix(token: &Token, head: &mut Instruction) -> Option<()> {
-    let find = |table: &[(&str, Size)]| table.iter().find(|row| token.is(row.0)).map(|row| row.1);
+    let find = |table: &[(&str, Size)]| table.iter().find(|(name, _)| token.is(name)).map(|&(_, size)| size);
     let other = |usual| if usual == Size::Dword { Size::Word } else { Size::Dword };
     if let Some(size) = find(OPERAND_SIZES).or(token.is("osp").then(|| other(head.mode.operand_size()))) {
         head.prefixes |= match size {

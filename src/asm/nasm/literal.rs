@@ -27,7 +27,7 @@ pub fn reserved_name(name: &[u8]) -> Option<&[u8]> {
 /// Looks up a reserved name, in any letter case.
 pub fn reserved<T: Copy>(token: &Token, table: &[(&str, T)]) -> Option<T> {
     let name = reserved_name(&token.text)?;
-    table.iter().find(|row| name.eq_ignore_ascii_case(row.0.as_bytes())).map(|row| row.1)
+    table.iter().find(|(known, _)| name.eq_ignore_ascii_case(known.as_bytes())).map(|&(_, meaning)| meaning)
 }
 
 fn radix(letter: u8) -> Option<u32> {

@@ -141,7 +141,7 @@ fn finish(mut program: Program, source: SourceId, transcript: listing::Transcrip
         _ if program.options.only_preprocesses => (Product::Bytes(transcript.preprocessed), Vec::new()),
         Format::Flat => {
             let file = program.flat_file().map_err(|fault| program.diagnostics.report(fault))?;
-            (Product::Bytes(file), transcript.listing(|id| &program.assembler.streams[id].0.buffer.data))
+            (Product::Bytes(file), transcript.listing(|id| &program.assembler.streams[id].buffer.data))
         }
         Format::Elf(_) => {
             let object = program.assembler.finish(program.diagnostics)?;

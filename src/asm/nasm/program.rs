@@ -104,7 +104,7 @@ impl<'a> Program<'a> {
 
     /// How much this pass has stored or expanded, as a share of the limit on that.
     pub fn load(&self) -> f64 {
-        let stored: usize = self.assembler.streams.iter().map(|(stream, _)| stream.buffer.data.len()).sum();
+        let stored: usize = self.assembler.streams.iter().map(|stream| stream.buffer.data.len()).sum();
         f64::max(stored as f64 / LARGEST_OBJECT as f64, self.expansions.0 as f64 / Expansions::MOST_BYTES as f64)
     }
 

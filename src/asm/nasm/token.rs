@@ -213,7 +213,7 @@ impl<'t> Cursor<'t> {
 
     /// Takes the next token if it is in `table`.
     pub fn keyword<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
-        self.take_if(|token| table.iter().find(|row| token.is(row.0)).map(|row| row.1))
+        self.take_if(|token| table.iter().find(|(name, _)| token.is(name)).map(|&(_, meaning)| meaning))
     }
 
     pub fn eat(&mut self, text: &str) -> bool {

@@ -51,6 +51,12 @@ fn chosen_folder() -> Option<PathBuf> {
     variable("TC_CACHE").or_else(|| Some(shared()?.join("tc")))
 }
 
+struct CachedFile {
+    file: File,
+    metadata: Metadata,
+    contents: Bytes,
+}
+
 impl Cache {
     /// The folder that the environment names. If that is another user's, as under `sudo`, a temporary one stands in.
     pub fn open() -> Option<Self> {
@@ -77,12 +83,12 @@ impl Cache {
         File::open(&self.folder).ok().filter(|folder| folder.lock().is_ok())
     }
 
-    fn read(&self, name: &str) -> Option<(File, Metadata, Bytes)> {
+    fn read(&self, name: &str) -> Option<CachedFile> {
         let path = self.folder.join(name);
         let file = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(&path).ok()?;
         let metadata = file.metadata().ok().filter(is_trusted_file)?;
         let contents = file::read_open(&file, &metadata, &path).ok()?;
-        Some((file, metadata, contents))
+        Some(CachedFile { file, metadata, contents })
     }
 
     /// Makes sure that the file at a relative `path` has these contents.
@@ -90,7 +96,7 @@ impl Cache {
         if let Some((folder, rest)) = path.split_once('/') {
             return self.subfolder(folder)?.unpack(rest, contents);
         }
-        if self.read(path).is_some_and(|(_, _, old)| *old == *contents) {
+        if self.read(path).is_some_and(|old| *old.contents == *contents) {
             return Some(());
         }
         Draft::new(&self.folder.join(path), FILE_PERMISSIONS, contents).and_then(Draft::replace).ok()
@@ -98,7 +104,7 @@ impl Cache {
 
     /// An archive that [`Self::write_archive`] wrote under this name, unless it has been damaged since.
     pub fn read_archive(&self, name: &str) -> Option<Bytes> {
-        let (file, metadata, archive) = self.read(name)?;
+        let CachedFile { file, metadata, contents: archive } = self.read(name)?;
         let recorded = archive.get(INDEX_DATE)?;
         if metadata.mtime_nsec() == stamp(name, &archive).into() {
             return Some(archive);

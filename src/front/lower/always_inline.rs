@@ -67,22 +67,25 @@ impl Status {
         if !function.can_be_inlined(ops()) {
             return Self::Fixed;
         }
-        let can_tell = ops().any(|op| op.is_bound_to_frame()) || function.asms.iter().any(|asm| !asm.is_basic);
-        Self::Lowered { function: Box::new(function.clone()), is_wanted: can_tell || function.insts.len() <= SMALL }
+        let is_observable = ops().any(|op| op.is_bound_to_frame()) || function.asms.iter().any(|asm| !asm.is_basic);
+        Self::Lowered {
+            function: Box::new(function.clone()),
+            is_wanted: is_observable || function.insts.len() <= SMALL,
+        }
     }
 }
 
 impl Callees {
     /// In a caller that has a section of its own, no such call may stay.
     pub fn inline_into(&self, caller: &mut Function, word: Type, has_own_section: bool) -> Result<(), Fault> {
-        let chosen = |caller: &Function, op: Op| {
+        let inlinable_call = |caller: &Function, op: Op| {
             let Op::Call(call) = op else { return None };
             let Callee::Direct(symbol) = caller.calls[call].callee else { return None };
             let Status::Lowered { function, is_wanted } = self.0.get(&symbol.id)? else { return None };
             let is_chosen = (*is_wanted || has_own_section) && caller.call_fits(&caller.calls[call], function);
             is_chosen.then(|| (caller.calls[call].clone(), &**function))
         };
-        while caller.insts.iter().any(|inst| chosen(caller, inst.op).is_some()) {
+        while caller.insts.iter().any(|inst| inlinable_call(caller, inst.op).is_some()) {
             let old = std::mem::take(&mut caller.insts);
             let own_slots = caller.slots.len();
             let own_scopes = caller.scopes.len();
@@ -90,7 +93,7 @@ impl Callees {
             let mut positions = Vec::with_capacity(old.len() + 1);
             for inst in old {
                 positions.push(splicer.position());
-                match chosen(splicer.caller, inst.op) {
+                match inlinable_call(splicer.caller, inst.op) {
                     Some((call, callee)) => splicer.replace_call(&call, callee, inst.loc),
                     None => splicer.keep(inst),
                 }
@@ -141,7 +144,8 @@ impl Splicer<'_> {
         };
         let import = Import::new(self.caller, callee, Range::clone);
         for (index, &(passing, slot)) in callee.parameters.iter().enumerate() {
-            let argument = self.values[self.caller.arguments_of(call)[index].1.index()];
+            let (_, argument) = self.caller.arguments_of(call)[index];
+            let argument = self.values[argument.index()];
             self.transfer(import, import.slot(slot), argument, passing, loc);
         }
 
@@ -189,7 +193,9 @@ impl Splicer<'_> {
 
         let mut positions: Vec<u32> = Vec::with_capacity(callee.insts.len() + 1);
         for &Inst { op, ty, loc } in &callee.insts {
-            if let (Op::Label(entry), true) = (op, positions.is_empty()) {
+            if positions.is_empty()
+                && let Op::Label(entry) = op
+            {
                 self.push(Op::Jump(block(entry)), Type::Void, Loc::NONE);
             }
             positions.push(self.position());

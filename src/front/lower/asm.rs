@@ -22,7 +22,9 @@ impl Builder<'_> {
                 AsmRole::Input if self.machine_type(expr) != Type::Void => AsmSource::Value(self.value(expr)),
                 _ => {
                     let place = self.operand_place(expr, operand.ty);
-                    outputs.extend((role != AsmRole::Input).then_some((index as u32, place)));
+                    if role != AsmRole::Input {
+                        outputs.push((index as u32, place));
+                    }
                     if role == AsmRole::Output { AsmSource::None } else { AsmSource::Value(self.read(place)) }
                 }
             };
@@ -34,8 +36,8 @@ impl Builder<'_> {
         if has_exits {
             turn_labels_into_exits(&mut asm, statement.loc);
         }
-        for (target, &label) in asm.labels.iter_mut().zip(&statement.labels) {
-            target.1 = self.target(label.into());
+        for ((_, block), &label) in asm.labels.iter_mut().zip(&statement.labels) {
+            *block = self.target(label.into());
         }
         self.loc = statement.loc;
         let id = ir::AsmId::push(&mut self.out.asms, asm);
@@ -75,6 +77,8 @@ impl Builder<'_> {
     }
 }
 
+/// The outputs of an `asm goto` must be stored on every way out. So the statement gets one more output, which says
+/// which label it took, and the jump is made after the stores.
 fn turn_labels_into_exits(asm: &mut InlineAsm, loc: Loc) {
     asm.exits = asm.labels.drain(..).map(|(name, _)| name).collect();
     asm.is_volatile = true;

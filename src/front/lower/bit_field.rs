@@ -5,7 +5,7 @@
 
 use super::Builder;
 use super::memory::Place;
-use crate::front::types::{BitField, Container};
+use crate::front::types::{BitField, Container, Scalar};
 use crate::ir::constant::Bits;
 use crate::ir::{Access, Address, BinaryOp, Op, Sign, Type, Value};
 
@@ -71,7 +71,7 @@ impl Builder<'_> {
             let bytes = self.load(chunk.address, chunk.access, Sign::Unsigned);
             let held = chunk.access.ty.widened();
             let part = self.with_constant(BinaryOp::UnsignedShiftRight, bytes, chunk.shift.into(), held);
-            let part = self.resize(part, (held, Sign::Unsigned), (ty, Sign::Unsigned));
+            let part = self.resize(part, Scalar::unsigned(held), Scalar::unsigned(ty));
             let part = self.with_constant(BinaryOp::ShiftLeft, part, chunk.done.into(), ty);
             whole = Some(whole.map_or(part, |low| self.emit(Op::Binary(BinaryOp::Or, low, part), ty)));
         }
@@ -95,7 +95,7 @@ impl Builder<'_> {
         for chunk in self.chunks(place, placed, is_whole) {
             let held = chunk.access.ty.widened();
             let part = self.with_constant(BinaryOp::UnsignedShiftRight, value, chunk.done.into(), ty);
-            let mut part = self.resize(part, (ty, Sign::Unsigned), (held, Sign::Unsigned));
+            let mut part = self.resize(part, Scalar::unsigned(ty), Scalar::unsigned(held));
             if chunk.width < 8 * chunk.access.ty.size() {
                 part = self.with_constant(BinaryOp::And, part, mask(chunk.width), held);
                 part = self.with_constant(BinaryOp::ShiftLeft, part, chunk.shift.into(), held);

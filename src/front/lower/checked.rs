@@ -2,7 +2,8 @@
 
 use super::Builder;
 use crate::front::tree::{Checked, CheckedId, CheckedResult, ExprId};
-use crate::ir::{Op, Rule, Sign, Type, UnaryOp, Value};
+use crate::front::types::Scalar;
+use crate::ir::{Op, Rule, Type, UnaryOp, Value};
 
 impl Builder<'_> {
     pub(super) fn checked(&mut self, checked: CheckedId, expr: ExprId) -> Value {
@@ -25,8 +26,7 @@ impl Builder<'_> {
             CheckedResult::Left => left,
             CheckedResult::Negation => self.emit(Op::Unary(UnaryOp::Negate, left), ty),
             CheckedResult::Binary(op) if op.is_shift() => {
-                let count =
-                    self.resize(right, (self.machine_type(second), self.sign(second)), (Type::I32, Sign::Signed));
+                let count = self.resize(right, self.scalar(second), Scalar::signed(Type::I32));
                 self.emit(Op::Binary(op, left, count), ty)
             }
             CheckedResult::Binary(op) => self.emit(Op::Binary(op, left, right), ty),

@@ -76,7 +76,9 @@ impl Builder<'_> {
 
     /// Runs the first of `sides` if the condition holds, and otherwise the second.
     pub(super) fn either<T>(&mut self, condition: ExprId, sides: [T; 2], mut run: impl FnMut(&mut Self, T)) {
-        let [yes, no, end] = [(); 3].map(|()| self.new_block());
+        let yes = self.new_block();
+        let no = self.new_block();
+        let end = self.new_block();
         self.branch(condition, yes, no);
         for (block, side) in [yes, no].into_iter().zip(sides) {
             self.label(block);

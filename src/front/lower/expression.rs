@@ -3,7 +3,7 @@
 use super::memory::Place;
 use super::{Builder, NO_VALUE};
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{Class, Qualifiers};
+use crate::front::types::{Class, Qualifiers, Scalar};
 use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
 
 impl Builder<'_> {
@@ -36,7 +36,7 @@ impl Builder<'_> {
             ExprKind::Convert(operand) => {
                 let value = self.value(operand);
                 let from = self.body.exprs[operand].ty.class();
-                return self.convert(value, self.model.as_converted(from), (self.machine_type(expr), self.sign(expr)));
+                return self.convert(value, self.model.as_converted(from), self.scalar(expr));
             }
             ExprKind::Unary(op, operand) => Op::Unary(op, self.value(operand)),
             ExprKind::Compare(condition, left, right) => Op::Compare(condition, self.value(left), self.value(right)),
@@ -58,8 +58,8 @@ impl Builder<'_> {
             ExprKind::Update { target, operand, value, yields } => {
                 return self.update(target, operand, value, Some(yields));
             }
-            ExprKind::Old => return self.update.0,
-            ExprKind::Operand => return self.update.1,
+            ExprKind::Old => return self.update_old,
+            ExprKind::Operand => return self.update_operand,
             ExprKind::Call(call) => {
                 let result = self.call(call, expr);
                 return self.extended(result, self.machine_type(expr), self.sign(expr));
@@ -168,9 +168,8 @@ impl Builder<'_> {
                 }
             }
             ExprKind::Comma(first, last) => {
-                for side in [first, last] {
-                    self.effect(side);
-                }
+                self.effect(first);
+                self.effect(last);
             }
             ExprKind::Convert(_) if is_scalar && self.accesses_float_environment() => _ = self.value(expr),
             ExprKind::Convert(operand) => self.effect(operand),
@@ -196,36 +195,32 @@ impl Builder<'_> {
 
     /// Converts between any two scalar types, given as they are in memory.
     #[inline]
-    fn convert(&mut self, value: Value, from: (Type, Sign), to: (Type, Sign)) -> Value {
-        let widened = |(ty, sign): (Type, Sign)| if ty == ty.widened() { sign } else { Sign::Signed };
-        match (from.0.is_float(), to.0.is_float()) {
+    fn convert(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
+        // A narrow integer is held as an `int`, which has all its values.
+        let widened = |Scalar { ty, sign }| if ty == ty.widened() { sign } else { Sign::Signed };
+        match (from.ty.is_float(), to.ty.is_float()) {
             (false, false) => self.resize(value, from, to),
-            (false, true) => self.emit_arithmetic(Op::IntToFloat(value, widened(from)), to.0),
+            (false, true) => self.emit_arithmetic(Op::IntToFloat(value, widened(from)), to.ty),
             (true, false) => {
-                let whole = self.emit_arithmetic(Op::FloatToInt(value, widened(to)), to.0.widened());
-                self.extended(whole, to.0, to.1)
+                let whole = self.emit_arithmetic(Op::FloatToInt(value, widened(to)), to.ty.widened());
+                self.extended(whole, to.ty, to.sign)
             }
-            (true, true) if from.0 == to.0 => value,
-            (true, true) => self.emit_arithmetic(Op::FloatToFloat(value), to.0),
+            (true, true) if from.ty == to.ty => value,
+            (true, true) => self.emit_arithmetic(Op::FloatToFloat(value), to.ty),
         }
     }
 
     /// Converts between integer types.
-    pub(super) fn resize(
-        &mut self,
-        value: Value,
-        (from, from_sign): (Type, Sign),
-        (to, to_sign): (Type, Sign),
-    ) -> Value {
-        let held = from.widened();
-        let wanted = to.widened();
+    pub(super) fn resize(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
+        let held = from.ty.widened();
+        let wanted = to.ty.widened();
         if wanted.size() > held.size() {
-            return self.emit(Op::Extend { value, from: held, sign: from_sign }, wanted);
+            return self.emit(Op::Extend { value, from: held, sign: from.sign }, wanted);
         }
         let low = if wanted == held { value } else { self.emit(Op::Truncate(value), wanted) };
-        let fits = (from, from_sign) == (to, to_sign)
-            || (from.size() < to.size() && (from_sign, to_sign) != (Sign::Signed, Sign::Unsigned));
-        if fits { low } else { self.extended(low, to, to_sign) }
+        let loses_sign = from.sign == Sign::Signed && to.sign == Sign::Unsigned;
+        let fits = from == to || (from.ty.size() < to.ty.size() && !loses_sign);
+        if fits { low } else { self.extended(low, to.ty, to.sign) }
     }
 
     /// Gives a narrow integer the upper bits that its type calls for.

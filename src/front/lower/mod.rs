@@ -21,7 +21,7 @@ use std::ops::Range;
 
 use super::Options;
 use super::tree::{Body, ExprId, LabelId};
-use super::types::Model;
+use super::types::{Model, Scalar};
 use crate::diag::{Fault, Loc};
 use crate::id::Id;
 use crate::ir::constant::Bits;
@@ -56,8 +56,10 @@ struct Builder<'a> {
     weight: u32,
     depth: u32,
     fault: Option<Fault>,
-    /// What `Old` and `Operand` stand for.
-    update: (Value, Value),
+    /// In an `Update`, what `Old` stands for.
+    update_old: Value,
+    /// In an `Update`, what `Operand` stands for.
+    update_operand: Value,
     /// The left operands that are waiting in chains of binary operators.
     chain: Vec<ExprId>,
     exits: scope_exit::SharedExits,
@@ -98,7 +100,8 @@ impl Lowerer {
             weight: 1,
             depth: 0,
             fault: None,
-            update: (NO_VALUE, NO_VALUE),
+            update_old: NO_VALUE,
+            update_operand: NO_VALUE,
             chain: Vec::new(),
             exits: Default::default(),
         };
@@ -107,10 +110,9 @@ impl Lowerer {
         if let Some(prologue) = body.head.prologue {
             builder.statement(prologue);
         }
-        builder.statement(body.head.root.expect("the function was read without errors"));
-        if let Some(root) = body.head.root {
-            builder.reach_end(root);
-        }
+        let root = body.head.root.expect("the function was read without errors");
+        builder.statement(root);
+        builder.reach_end(root);
         builder.terminate(Op::Return(None));
         builder.place_shared_guards(None);
         builder.place_dropped_labels();
@@ -230,7 +232,8 @@ impl Builder<'_> {
 
     #[inline]
     fn terminate(&mut self, op: Op) {
-        if std::mem::take(&mut self.is_open) {
+        if self.is_open {
+            self.is_open = false;
             self.out.insts.push(Inst { op, ty: Type::Void, loc: self.loc });
         }
     }
@@ -339,6 +342,11 @@ impl Builder<'_> {
     #[inline]
     fn sign(&self, expr: ExprId) -> ir::Sign {
         self.model.sign(self.body.exprs[expr].ty.class())
+    }
+
+    #[inline]
+    fn scalar(&self, expr: ExprId) -> Scalar {
+        Scalar { ty: self.machine_type(expr), sign: self.sign(expr) }
     }
 
     /// Lowers the operands of `expr`, or gives `instead` if the tree is too deep.

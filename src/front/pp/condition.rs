@@ -117,10 +117,12 @@ impl Evaluator<'_, '_> {
         let mut left = self.unary()?;
         while self.token.kind.precedence() >= weakest {
             let operator = self.advance();
-            let is_decided = operator.kind == if left.bits == 0 { Kind::AndAnd } else { Kind::OrOr };
+            let short_circuits = if left.bits == 0 { Kind::AndAnd } else { Kind::OrOr };
+            let is_decided = operator.kind == short_circuits;
             let right = self.operand(!is_decided, |this| this.binary(operator.kind.precedence() + 1))?;
             left = match operator.kind {
-                Kind::AndAnd | Kind::OrOr => Integer::truth(if is_decided { left.bits } else { right.bits } != 0),
+                Kind::AndAnd => Integer::truth(left.bits != 0 && right.bits != 0),
+                Kind::OrOr => Integer::truth(left.bits != 0 || right.bits != 0),
                 _ => self.apply(operator, left, right)?,
             };
         }
@@ -130,7 +132,8 @@ impl Evaluator<'_, '_> {
     fn apply(&mut self, operator: Token, left: Integer, right: Integer) -> Result<Integer, Reported> {
         let is_shift = matches!(operator.kind, Kind::ShiftLeft | Kind::ShiftRight);
         let sign = if is_shift { left.sign } else { left.common_sign(right) };
-        let [left, right] = [left, right].map(|operand| Integer::new(operand.bits, sign).bits);
+        let left = Integer::new(left.bits, sign).bits;
+        let right = Integer::new(right.bits, sign).bits;
         match Operator::new(operator.kind, sign) {
             Operator::Comparison(condition) => Ok(Integer::truth(constant::compare(condition, Type::I64, left, right))),
             Operator::Arithmetic(op) => match constant::binary(op, Type::I64, sign, left, right) {

@@ -242,8 +242,10 @@ impl Preprocessor<'_> {
 
     /// C17 6.10.3p2
     fn same_definition(&mut self, a: MacroId, b: MacroId) -> bool {
-        let [a_body, b_body] = [a, b].map(|id| indices(&self.body(id).range));
-        let [a, b] = [a, b].map(|id| &self.macros[id.index()]);
+        let a_body = indices(&self.body(a).range);
+        let b_body = indices(&self.body(b).range);
+        let a = &self.macros[a.index()];
+        let b = &self.macros[b.index()];
         let essence = |token: &Token| (token.kind, token.name, token.flags);
         a.form == b.form
             && self.macro_parameters[indices(&a.parameters)] == self.macro_parameters[indices(&b.parameters)]

@@ -27,6 +27,13 @@ enum Test {
     Undefined,
 }
 
+/// The result of a [`Test`].
+struct Outcome {
+    holds: bool,
+    /// For `#ifndef`, the macro that must be undefined.
+    absent_macro: Option<Name>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Directive {
     If(Test),
@@ -126,8 +133,8 @@ impl Preprocessor<'_> {
     fn known_directive(&mut self, directive: Directive, hash: Token, loc: Loc) -> Result<(), Reported> {
         match directive {
             Directive::If(test) => {
-                let (holds, tested) = self.test(test);
-                let guard = tested.filter(|_| hash.loc == self.current_file().first_token);
+                let Outcome { holds, absent_macro } = self.test(test);
+                let guard = absent_macro.filter(|_| hash.loc == self.current_file().first_token);
                 self.conditionals.push(Conditional { loc, has_else: false, guard });
                 if !holds {
                     self.skip_groups(false)?;
@@ -184,15 +191,19 @@ impl Preprocessor<'_> {
         text
     }
 
-    /// Whether the condition holds, and for `#ifndef`, the name. A faulty condition does not hold.
-    fn test(&mut self, test: Test) -> (bool, Option<Name>) {
+    /// A faulty condition does not hold.
+    fn test(&mut self, test: Test) -> Outcome {
         if test == Test::Expression {
-            return (self.condition().unwrap_or(false), None);
+            return Outcome { holds: self.condition().unwrap_or(false), absent_macro: None };
         }
-        let Ok(token) = self.macro_name("ifdef") else { return (false, None) };
+        let Ok(token) = self.macro_name("ifdef") else { return Outcome { holds: false, absent_macro: None } };
         self.check_line_end(Warning::Violation, "the macro's name");
         let is_defined = self.names[token.name].macro_definition.is_some();
-        if test == Test::Defined { (is_defined, None) } else { (!is_defined, Some(token.name)) }
+        if test == Test::Defined {
+            Outcome { holds: is_defined, absent_macro: None }
+        } else {
+            Outcome { holds: !is_defined, absent_macro: Some(token.name) }
+        }
     }
 
     fn open_conditional(&mut self, loc: Loc) -> Result<&mut Conditional, Reported> {
@@ -244,7 +255,7 @@ impl Preprocessor<'_> {
                     self.next_group(directive, word.loc)?;
                     match directive {
                         _ if was_taken => {}
-                        Directive::Elif(test) if !self.test(test).0 => {}
+                        Directive::Elif(test) if !self.test(test).holds => {}
                         _ => return Ok(()),
                     }
                 }

@@ -281,8 +281,8 @@ impl Preprocessor<'_> {
     fn substitute_optional(&mut self, keyword: Token, governed: Range<usize>, invocation: &Invocation) -> Placemarkers {
         let start = self.scratch.len();
         let mut placemarkers = Placemarkers::default();
-        if invocation.arguments.last().and_then(|last| last.expanded.as_ref()).is_some_and(|tokens| !tokens.is_empty())
-        {
+        let variable_arguments = invocation.arguments.last().and_then(|last| last.expanded.as_ref());
+        if variable_arguments.is_some_and(|tokens| !tokens.is_empty()) {
             placemarkers = self.substitute(governed, invocation);
         }
         if keyword.flags.contains(Flags::STRINGIFIED) {
@@ -290,9 +290,8 @@ impl Preprocessor<'_> {
             self.scratch.splice(start.., [string]);
             return Placemarkers::default();
         }
-        if let Some(first) =
-            self.scratch.get_mut(start).filter(|_| !placemarkers.at_start || keyword.flags.intersects(Flags::SPACING))
-        {
+        let takes_spacing = !placemarkers.at_start || keyword.flags.intersects(Flags::SPACING);
+        if takes_spacing && let Some(first) = self.scratch.get_mut(start) {
             *first = first.spaced_as(keyword);
         }
         placemarkers

@@ -44,7 +44,7 @@ pub struct Preprocessor<'a> {
     forced_includes: Vec<Vec<u8>>,
     /// An `-imacros` file is being read, of which only directives count.
     takes_only_macros: bool,
-    /// When printing: the comments and definitions that go before the next token.
+    /// For `-C` and `-dD`: the comments and definitions to print before the next token.
     asides: Option<Vec<u8>>,
     conditionals: Vec<Conditional>,
     macros: Vec<Macro>,
@@ -57,7 +57,7 @@ pub struct Preprocessor<'a> {
     argument_depth: usize,
     /// The tokens that macros have made since the lexer last ran, less those that they have taken as arguments.
     expanded_tokens: isize,
-    /// The same, without that deduction.
+    /// The tokens that macros have made since the lexer last ran, arguments or not.
     scanned_tokens: usize,
     /// The names that `#pragma GCC poison` forbids.
     poisoned: HashSet<Name>,
@@ -156,7 +156,7 @@ impl<'a> Preprocessor<'a> {
                     continue;
                 }
                 Kind::Directive | Kind::EndOfFile | Kind::UnterminatedComment => {
-                    self.interruption(token);
+                    self.handle_event(token);
                     continue;
                 }
                 _ => {}
@@ -166,8 +166,9 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// Acts on a token that is not part of the program: the start of a directive, or the end of a file.
     #[inline(never)]
-    fn interruption(&mut self, token: Token) {
+    fn handle_event(&mut self, token: Token) {
         match token.kind {
             Kind::Directive => self.directive(token),
             Kind::EndOfFile => self.close_file(token.loc),
@@ -175,6 +176,7 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// Has the lexer put more tokens on the empty stack.
     #[inline(never)]
     fn refill(&mut self) {
         self.expanded_tokens = 0;
@@ -229,7 +231,7 @@ impl<'a> Preprocessor<'a> {
         Reported
     }
 
-    /// Reports an error, unless reading has stopped: what is missing then is no news.
+    /// Reports an error, unless reading has stopped: any error after that only follows from the cut.
     #[cold]
     pub fn error(&mut self, loc: Loc, message: impl AsRef<str>) -> Reported {
         if self.has_stopped {

@@ -6,6 +6,7 @@ use crate::diag::{Loc, Reported, Warning};
 use crate::front::lint;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
+use crate::front::types::Scalar;
 use crate::front::types::{Class, Qualifiers, RecordKind, Type};
 use crate::ir::{self, Sign, constant};
 
@@ -139,7 +140,7 @@ impl Sema<'_> {
         let Some(bits) = self.body.constant(value).filter(|_| folds) else {
             return self.add(ExprKind::Convert(value), to, self.loc(value));
         };
-        let (machine, sign) = self.model.as_converted(self.class(value));
+        let Scalar { ty: machine, sign } = self.model.as_converted(self.class(value));
         let source = if machine.is_float() { bits } else { constant::wrap(bits, machine, sign) };
         let target = (self.model.machine_type(to.class()), self.model.sign(to.class()));
         self.constant(constant::convert(source, (machine, sign), target), to, self.loc(value))

@@ -214,7 +214,7 @@ fn hints(entity: &Entity) -> Hints {
         (Marks::INLINE, Inlining::Wanted),
     ];
     Hints {
-        inlining: choices.into_iter().find(|choice| has(choice.0)).map_or(Inlining::Allowed, |choice| choice.1),
+        inlining: choices.into_iter().find(|&(flag, _)| has(flag)).map_or(Inlining::Allowed, |(_, choice)| choice),
         effects: if has(Marks::PURE) && !has(Marks::NO_RETURN) { Effects::Reads } else { Effects::Any },
         is_cold: has(Marks::COLD),
         is_used: has(Marks::USED) || (entity.attributes.section.is_some() && !entity.ty.is(Class::Function)),

@@ -120,6 +120,23 @@ pub struct Model {
     char_sign: Sign,
 }
 
+/// A scalar type as the machine sees it in memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Scalar {
+    pub ty: ir::Type,
+    pub sign: Sign,
+}
+
+impl Scalar {
+    pub fn signed(ty: ir::Type) -> Self {
+        Self { ty, sign: Sign::Signed }
+    }
+
+    pub fn unsigned(ty: ir::Type) -> Self {
+        Self { ty, sign: Sign::Unsigned }
+    }
+}
+
 impl Model {
     /// What `__attribute__((aligned))` asks for.
     pub const LARGEST_ALIGN: u32 = 16;
@@ -179,8 +196,9 @@ impl Model {
 
     /// How a scalar is read when it is converted. As in gcc, a pointer extends to a wider integer by its sign.
     #[inline]
-    pub fn as_converted(self, class: Class) -> (ir::Type, Sign) {
-        (self.machine_type(class), if class == Class::Pointer { Sign::Signed } else { self.sign(class) })
+    pub fn as_converted(self, class: Class) -> Scalar {
+        let sign = if class == Class::Pointer { Sign::Signed } else { self.sign(class) };
+        Scalar { ty: self.machine_type(class), sign }
     }
 
     /// Of a scalar. As in GNU C, `void` and functions have size 1.

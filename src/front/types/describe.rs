@@ -136,7 +136,8 @@ impl Types {
             }
     }
 
-    /// Gives `None` at a third leaf, or at what cannot be one. As in gcc, that includes an array without any.
+    /// Collects the scalars in `ty`. Gives `None` if there are more than two, or if `ty` holds a pointer, a union or a
+    /// vector. As in gcc, so does an array that holds no scalar.
     fn find_leaves(&self, ty: Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
         let size = self.size(ty);
         let before = leaves.len();
@@ -169,7 +170,8 @@ impl Types {
         (leaves.len() <= 2).then_some(())
     }
 
-    /// Within an eightbyte, gcc classifies an array of no elements as if it had one, but ends with that eightbyte.
+    /// gcc classifies an array of no elements as if it had one element, unless the array starts an eightbyte. Only the
+    /// fields in the same eightbyte count.
     fn flatten_empty_array(&self, element: Type, offset: u32, fields: &mut Vec<Field>) {
         if offset.is_multiple_of(8) {
             return;

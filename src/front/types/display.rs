@@ -29,7 +29,8 @@ impl Types {
 
     /// In quotes, and also without `typedef`s if that tells more.
     pub fn show_fully(&self, ty: Type, names: &Names) -> String {
-        let [written, plain] = [true, false].map(|has_aliases| self.spell(ty, names, has_aliases));
+        let written = self.spell(ty, names, true);
+        let plain = self.spell(ty, names, false);
         if written == plain || plain.contains('<') {
             format!("'{written}'")
         } else {

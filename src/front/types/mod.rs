@@ -11,7 +11,7 @@ mod record;
 
 use std::ops::Range;
 
-pub use self::class::{Class, Model};
+pub use self::class::{Class, Model, Scalar};
 pub use self::record::{BitField, Container, Declared, Member, Packing, Record, RecordId, RecordKind};
 use super::names::Name;
 use crate::id::Id;

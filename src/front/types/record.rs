@@ -27,7 +27,7 @@ pub struct Record {
     pub is_transparent: bool,
     pub has_const_member: bool,
     pub has_volatile_member: bool,
-    /// Some were lost to errors, so a missing one is no news.
+    /// Some members' declarations had errors, so the use of an unknown member is not reported.
     pub has_faulty_members: bool,
     pub size: u64,
     /// Holds the size, if a member has a variable one.
@@ -35,7 +35,7 @@ pub struct Record {
     pub align: u32,
     /// A member without a name is an anonymous struct or union, or a bit-field that only pads.
     pub members: Vec<Member>,
-    /// Their indices, once one is sought among many.
+    /// The index of each member. It is built at the first search, and only for a record with many members.
     by_name: OnceCell<HashMap<Name, usize>>,
     pub(super) description: Option<Arc<Aggregate>>,
 }
@@ -46,7 +46,7 @@ pub struct Member {
     pub ty: Type,
     /// For a bit-field, of the first byte that it touches.
     pub offset: u64,
-    /// Holds what the offset counts from, after a member of variable size.
+    /// After a member of variable size: the slot that holds the offset which `offset` is added to.
     pub start: Option<SlotId>,
     pub bits: Option<BitField>,
     pub align: u32,

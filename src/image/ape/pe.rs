@@ -18,6 +18,10 @@ const SECTION_SIZE: usize = 40;
 /// As on Linux. All of it is committed at once, so that no function has to probe it.
 const USUAL_STACK_SIZE: u64 = 8 << 20;
 
+const STACK_GUARD_SIZE: u64 = 64 << 10;
+
+/// Version 6.2, as a major and a minor number of 16 bits.
+const WINDOWS_8: u64 = 6 | 2 << 16;
 const MACHINE_AMD64: u64 = 0x8664;
 const PE32_PLUS: u64 = 0x20b;
 const RELOCATIONS_STRIPPED_EXECUTABLE_LARGE_ADDRESSES: u64 = 0x23;
@@ -42,19 +46,53 @@ impl Header {
         let end = segments.iter().map(|it| it.address + it.memory_size).fold(base, u64::max).next_multiple_of(PAGE);
         ensure!(end - base < 1 << 31, "Windows cannot map a program of 2 GiB");
         let stack_size = link.program.options.stack_size.max(USUAL_STACK_SIZE);
+        let headers_size = segments[0].offset;
         let mut header = Self(b"PE\0\0".into());
-        header.put::<2>([MACHINE_AMD64, segments.len() as u64]);
-        header.put::<4>([0; 3]); // The time, and a table of symbols.
-        header.put::<2>([112 + 8 * DIRECTORY_COUNT, RELOCATIONS_STRIPPED_EXECUTABLE_LARGE_ADDRESSES, PE32_PLUS, 0]);
-        header.put::<4>([0, 0, 0, entry - base, segments[0].offset]); // The sums of sections' sizes are not used.
-        header.put::<8>([base]);
-        header.put::<4>([PAGE, FILE_ALIGN as u64]);
-        header.put::<2>([6, 2, 0, 0, 6, 2]); // The versions of the system, image and subsystem: Windows 8.
-        header.put::<4>([0, end - base, segments[0].offset, 0]);
-        header.put::<2>([CONSOLE, NO_EXECUTE_TERMINAL_SERVER_AWARE]);
-        header.put::<8>([stack_size, stack_size - (64 << 10), 1 << 20, PAGE]); // The stack ends in guard pages.
-        header.put::<4>([0, DIRECTORY_COUNT, 0, 0, imports.address - base, imports.size]);
-        header.put::<8>([0; DIRECTORY_COUNT as usize - 2]);
+
+        // The COFF file header.
+        header.put::<2>(MACHINE_AMD64);
+        header.put::<2>(segments.len() as u64); // NumberOfSections
+        header.put::<4>(0); // TimeDateStamp
+        header.put::<4>(0); // PointerToSymbolTable
+        header.put::<4>(0); // NumberOfSymbols
+        header.put::<2>(112 + 8 * DIRECTORY_COUNT); // SizeOfOptionalHeader
+        header.put::<2>(RELOCATIONS_STRIPPED_EXECUTABLE_LARGE_ADDRESSES);
+
+        // The optional header. Windows does not use the sums of the sections' sizes.
+        header.put::<2>(PE32_PLUS);
+        header.put::<2>(0); // The linker's version
+        header.put::<4>(0); // SizeOfCode
+        header.put::<4>(0); // SizeOfInitializedData
+        header.put::<4>(0); // SizeOfUninitializedData
+        header.put::<4>(entry - base); // AddressOfEntryPoint
+        header.put::<4>(headers_size); // BaseOfCode
+        header.put::<8>(base); // ImageBase
+        header.put::<4>(PAGE); // SectionAlignment
+        header.put::<4>(FILE_ALIGN as u64); // FileAlignment
+        header.put::<4>(WINDOWS_8); // The system's version
+        header.put::<4>(0); // The image's version
+        header.put::<4>(WINDOWS_8); // The subsystem's version
+        header.put::<4>(0); // Win32VersionValue
+        header.put::<4>(end - base); // SizeOfImage
+        header.put::<4>(headers_size); // SizeOfHeaders
+        header.put::<4>(0); // CheckSum
+        header.put::<2>(CONSOLE);
+        header.put::<2>(NO_EXECUTE_TERMINAL_SERVER_AWARE);
+        header.put::<8>(stack_size); // SizeOfStackReserve
+        header.put::<8>(stack_size - STACK_GUARD_SIZE); // SizeOfStackCommit
+        header.put::<8>(1 << 20); // SizeOfHeapReserve
+        header.put::<8>(PAGE); // SizeOfHeapCommit
+        header.put::<4>(0); // LoaderFlags
+        header.put::<4>(DIRECTORY_COUNT);
+
+        // The data directories, each an address and a size. Only the second, that of the imports, is used.
+        header.put::<8>(0);
+        header.put::<4>(imports.address - base);
+        header.put::<4>(imports.size);
+        for _ in 2..DIRECTORY_COUNT {
+            header.put::<8>(0);
+        }
+
         // Windows allows no gaps between sections.
         let ends = segments.iter().skip(1).map(|next| next.address).chain([end]);
         for (segment, end) in segments.iter().zip(ends) {
@@ -63,10 +101,8 @@ impl Header {
         Ok(Some(header))
     }
 
-    fn put<const SIZE: usize>(&mut self, fields: impl IntoIterator<Item = u64>) {
-        for field in fields {
-            self.0.extend_from_slice(&field.to_le_bytes()[..SIZE]);
-        }
+    fn put<const SIZE: usize>(&mut self, field: u64) {
+        self.0.extend_from_slice(&field.to_le_bytes()[..SIZE]);
     }
 
     fn put_section(&mut self, segment: &ProgramHeader, base: u64, end: u64) {
@@ -78,7 +114,14 @@ impl Header {
         };
         let stored = segment.file_size.next_multiple_of(FILE_ALIGN as u64);
         self.0.extend_from_slice(name);
-        self.put::<4>([end - segment.address, segment.address - base, stored, segment.offset, 0, 0, 0, flags]);
+        self.put::<4>(end - segment.address); // VirtualSize
+        self.put::<4>(segment.address - base); // VirtualAddress
+        self.put::<4>(stored); // SizeOfRawData
+        self.put::<4>(segment.offset); // PointerToRawData
+        self.put::<4>(0); // PointerToRelocations
+        self.put::<4>(0); // PointerToLinenumbers
+        self.put::<4>(0); // The numbers of both
+        self.put::<4>(flags);
     }
 
     /// The start of the file. The MS-DOS header lies within the string that the magic opens and the script closes, and

@@ -215,7 +215,8 @@ impl Names {
             });
             fields.filter(|_| parts.next().is_none())
         };
-        self.all().find(|known| known.1.as_bytes().eq_ignore_ascii_case(name)).map(|known| known.0).or_else(by_fields)
+        let row = self.all().find(|(_, known)| known.as_bytes().eq_ignore_ascii_case(name));
+        row.map(|(number, _)| number).or_else(by_fields)
     }
 
     pub fn spell(self, number: i64) -> String {
@@ -224,7 +225,7 @@ impl Names {
             None if self.takes_numbers() => format!("#{number:#04x}"),
             None => {
                 let [op0, op1, crn, crm, op2] =
-                    [(14, 3), (11, 7), (7, 15), (3, 15), (0, 7)].map(|it| number >> it.0 & it.1);
+                    [(14, 3), (11, 7), (7, 15), (3, 15), (0, 7)].map(|(shift, mask)| number >> shift & mask);
                 format!("s{op0}_{op1}_c{crn}_c{crm}_{op2}")
             }
         }

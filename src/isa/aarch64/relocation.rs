@@ -50,7 +50,7 @@ impl Part {
     ];
 
     pub fn name(self) -> Option<&'static str> {
-        Self::NAMES.iter().find(|row| row.1 == self).map(|row| row.0)
+        Self::NAMES.iter().find(|&&(_, known)| known == self).map(|&(name, _)| name)
     }
 
     /// Whether it takes bits of the symbol's own address, which a section and an offset can stand for.

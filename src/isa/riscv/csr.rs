@@ -62,7 +62,7 @@ fn singles() -> impl Iterator<Item = (u16, &'static str)> {
 
 pub fn find(name: &[u8]) -> Option<u16> {
     let name = str::from_utf8(name).ok()?;
-    singles().find(|entry| entry.1 == name).map(|entry| entry.0).or_else(|| {
+    singles().find(|&(_, known)| known == name).map(|(number, _)| number).or_else(|| {
         FAMILIES.iter().find_map(|(base, stem, members)| {
             Some(base + name.strip_prefix(stem)?.parse().ok().filter(|index| members.contains(index))?)
         })

@@ -1,5 +1,7 @@
 //! Every instruction, and every compressed form (RISC-V Instruction Set Manual, volumes I and II).
 
+use std::ops::Range;
+
 use super::Immediate::{CDouble, CLoadStackDouble, CLoadStackWord, CShift, CStackAddress, CStackChange};
 use super::Immediate::{CStoreStackDouble, CStoreStackWord, CUpper, CWord, Cb, Ci, Cj};
 use super::form::slots::*;
@@ -287,13 +289,16 @@ compressed! {
     Fsd    = "c.fsd",      D, 0xa000, [popular(Rs2, F0, 2), DOUBLE];
 }
 
-/// For each instruction, where its rows in [`COMPRESSED`] start and end.
-static COMPRESSED_ROWS: [(u8, u8); FORMS.len()] = {
-    let mut ranges = [(0, 0); FORMS.len()];
+/// For each instruction, its rows in [`COMPRESSED`].
+static COMPRESSED_ROWS: [Range<u8>; FORMS.len()] = {
+    let mut ranges = [const { 0..0 }; FORMS.len()];
     let mut row = 0;
     while row < COMPRESSED.len() {
         let range = &mut ranges[COMPRESSED[row].op as usize];
-        *range = (if range.1 == 0 { row as u8 } else { range.0 }, row as u8 + 1);
+        if range.end == 0 {
+            range.start = row as u8;
+        }
+        range.end = row as u8 + 1;
         row += 1;
     }
     ranges
@@ -307,7 +312,7 @@ impl Op {
 
     #[inline]
     pub fn compressed_forms(self) -> &'static [Form] {
-        let (start, end) = COMPRESSED_ROWS[self as usize];
+        let Range { start, end } = COMPRESSED_ROWS[self as usize];
         &COMPRESSED[start.into()..end.into()]
     }
 }

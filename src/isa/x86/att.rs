@@ -149,7 +149,7 @@ impl Instruction<'_> {
             out.extend(if op == Op::Movzx { b"movz" } else { b"movs" });
             return out.extend([suffix(width(1)), suffix(width(0))]);
         }
-        let name = RENAMED.iter().find(|row| row.1 == op).map_or(op.name(), |row| row.0);
+        let name = RENAMED.iter().find(|&&(_, renamed)| renamed == op).map_or(op.name(), |&(name, _)| name);
         out.extend(name.bytes().map(|letter| letter.to_ascii_lowercase()));
         if op.is_string() && self.operands.is_empty() && out.ends_with(b"d") {
             out.pop();

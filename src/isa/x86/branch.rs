@@ -49,7 +49,7 @@ impl Condition {
 
     pub fn from_name(name: &[u8]) -> Option<Self> {
         let is_named = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
-        Self::ALL.iter().find(|row| is_named(row.1)).map(|row| row.0)
+        Self::ALL.iter().find(|(_, names)| is_named(names)).map(|&(condition, _)| condition)
     }
 
     #[inline]

@@ -12,8 +12,23 @@ use super::{Class, Instruction, Mem, Mode, Op, Operand, Operands, Prefixes, RAX,
 
 const LONGEST_INSTRUCTION: usize = 15;
 
-/// Whether there is a VEX prefix, the map, and the opcode.
-type Key = (bool, u8, u8);
+/// What picks the rows that an instruction may match.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    has_vex: bool,
+    map: u8,
+    opcode: u8,
+}
+
+/// What a VEX prefix says, besides the opcode map and the bits of REX.
+#[derive(Clone, Copy)]
+struct Vex {
+    /// The legacy prefix that it stands for.
+    prefix: u8,
+    /// The field `vvvv`.
+    register: u8,
+    is_256: bool,
+}
 
 /// The rows for each opcode, those that ask the most first.
 static ROWS: LazyLock<HashMap<Key, Vec<(Op, &Form)>>> = LazyLock::new(|| {
@@ -29,7 +44,8 @@ static ROWS: LazyLock<HashMap<Key, Vec<(Op, &Form)>>> = LazyLock::new(|| {
                 None => &[0],
             };
         for variant in variants {
-            rows.entry((form.has(Traits::VEX), form.map as u8, form.opcode | variant)).or_default().push((op, form));
+            let key = Key { has_vex: form.has(Traits::VEX), map: form.map as u8, opcode: form.opcode | variant };
+            rows.entry(key).or_default().push((op, form));
         }
     }
     let rank = |(op, form): &(Op, &Form)| {
@@ -75,8 +91,7 @@ struct Reader<'a> {
     /// A `wait` that may be part of an x87 instruction.
     waits: bool,
     rex: u8,
-    /// VEX's prefix and register, and whether it asks for 256 bits.
-    vex: Option<(u8, u8, bool)>,
+    vex: Option<Vex>,
     opcode: u8,
     modrm: u8,
     has_displacement: bool,
@@ -149,7 +164,7 @@ impl Reader<'_> {
         };
         self.at = self.at.checked_add_signed(escapes)?;
         self.opcode = self.byte()?;
-        Some((self.vex.is_some(), map, self.opcode))
+        Some(Key { has_vex: self.vex.is_some(), map, opcode: self.opcode })
     }
 
     /// Reads the rest of a VEX prefix, and gives its map.
@@ -158,7 +173,11 @@ impl Reader<'_> {
         let (middle, last) = if first == 0xc4 { (second, self.byte()?) } else { (second & 0x80 | 0x61, second & 0x7f) };
         let is_64 = self.mode == Mode::Bits64;
         self.rex = ((last >> 7) * REX_W) | if is_64 { !middle >> 5 } else { 0 };
-        self.vex = Some((VEX_PREFIXES[usize::from(last & 3)], !last >> 3 & if is_64 { 15 } else { 7 }, last & 4 != 0));
+        self.vex = Some(Vex {
+            prefix: VEX_PREFIXES[usize::from(last & 3)],
+            register: !last >> 3 & if is_64 { 15 } else { 7 },
+            is_256: last & 4 != 0,
+        });
         Some(middle & 0x1f)
     }
 
@@ -211,7 +230,9 @@ impl Reader<'_> {
     /// Whether the prefix that belongs to the row's opcode is there.
     fn take_prefix(&mut self, form: &Form) -> bool {
         let needed = match (self.vex, form.prefix) {
-            (Some((prefix, _, is_256)), _) => return prefix == form.prefix && is_256 == form.has(Traits::VEX_256),
+            (Some(Vex { prefix, is_256, .. }), _) => {
+                return prefix == form.prefix && is_256 == form.has(Traits::VEX_256);
+            }
             (_, WAIT) => return self.waits,
             (_, 0x66) => Prefixes::OPERAND_SIZE,
             (_, 0xf2) => Prefixes::REPNE,
@@ -264,7 +285,7 @@ impl Reader<'_> {
             (Place::Rm, None) => self.extended(self.modrm, REX_B),
             (Place::Opcode, _) => self.extended(self.opcode, REX_B),
             (Place::OpcodeMiddle, _) => self.opcode >> 3 & 7,
-            (Place::Vvvv, _) => self.vex?.1,
+            (Place::Vvvv, _) => self.vex?.register,
             (Place::LastByte, _) => self.byte()? >> 4,
         };
         let class = match CLASSES.iter().find(|row| slot.accepts & row.0 != 0)?.1 {

@@ -40,9 +40,24 @@ struct Parts<'a> {
     has_high_byte: bool,
     segment: Option<Reg>,
     address_size: Option<Size>,
-    displacement: Option<(&'a Value, Size, Reading)>,
+    displacement: Option<Displacement<'a>>,
     /// The bytes after the displacement.
     tail: u8,
+}
+
+/// The constant part of an address, as the instruction holds it.
+#[derive(Clone, Copy)]
+struct Displacement<'a> {
+    value: &'a Value,
+    size: Size,
+    reading: Reading,
+}
+
+impl<'a> Displacement<'a> {
+    #[inline]
+    fn of(mem: &'a Mem, size: Size, reading: Reading) -> Self {
+        Self { value: &mem.displacement, size, reading }
+    }
 }
 
 impl<'a> Instruction<'a> {
@@ -65,7 +80,7 @@ impl<'a> Instruction<'a> {
                 out.data.push(sib);
             }
         }
-        if let Some((value, size, reading)) = parts.displacement {
+        if let Some(Displacement { value, size, reading }) = parts.displacement {
             match value.constant() {
                 Some(number) => out.integer(number, size as usize),
                 None => {
@@ -86,7 +101,7 @@ impl<'a> Instruction<'a> {
     /// The bytes of the displacement, and the bytes after it.
     pub(super) fn value_sizes(&self) -> Result<(u8, u8), Mismatch> {
         let parts = self.gather(self.choose()?)?;
-        Ok((parts.displacement.map_or(0, |(_, size, _)| size as u8), parts.tail))
+        Ok((parts.displacement.map_or(0, |displacement| displacement.size as u8), parts.tail))
     }
 
     #[inline]
@@ -147,7 +162,7 @@ impl<'a> Instruction<'a> {
         parts.address_size = Some(size);
         parts.segment = mem.segment.or(parts.segment);
         match size {
-            _ if place == Place::Offset => parts.displacement = Some((&mem.displacement, size, Reading::Plain)),
+            _ if place == Place::Offset => parts.displacement = Some(Displacement::of(mem, size, Reading::Plain)),
             Size::Dword | Size::Qword => self.place_address(mem, size, parts)?,
             Size::Word => self.place_address_16(mem, parts)?,
             _ => return Err(Mismatch::Address),
@@ -188,7 +203,7 @@ impl<'a> Instruction<'a> {
             Some(Reg { class: Class::Pointer, .. }) if self.mode != Mode::Bits64 => return Err(Mismatch::Needs64),
             Some(Reg { class: Class::Pointer, .. }) => {
                 parts.modrm |= NO_BASE;
-                parts.displacement = Some((&mem.displacement, Size::Dword, Reading::Relative));
+                parts.displacement = Some(Displacement::of(mem, Size::Dword, Reading::Relative));
             }
             Some(base) => {
                 let low = base.number & 7;
@@ -201,7 +216,7 @@ impl<'a> Instruction<'a> {
                 // In 64-bit mode the short way to say "no base" means `rip`.
                 parts.sib = (index.is_some() || is_extended).then(|| index.unwrap_or(NO_INDEX) | NO_BASE);
                 parts.modrm |= if parts.sib.is_some() { HAS_SIB } else { NO_BASE };
-                parts.displacement = Some((&mem.displacement, Size::Dword, reading));
+                parts.displacement = Some(Displacement::of(mem, Size::Dword, reading));
             }
         }
         Ok(())
@@ -218,7 +233,7 @@ impl<'a> Instruction<'a> {
             (Some(only), None) | (None, Some(only)) => (only.number, None),
             (None, None) => {
                 parts.modrm |= NO_BASE;
-                parts.displacement = Some((&mem.displacement, Size::Word, Reading::Plain));
+                parts.displacement = Some(Displacement::of(mem, Size::Word, Reading::Plain));
                 return Ok(());
             }
         };
@@ -239,7 +254,7 @@ impl<'a> Instruction<'a> {
         };
         let (mode, size, reading) = if is_short { (1, Size::Byte, Reading::SignExtended) } else { (2, long, reading) };
         parts.modrm |= mode << 6;
-        parts.displacement = Some((&mem.displacement, size, reading));
+        parts.displacement = Some(Displacement::of(mem, size, reading));
     }
 
     #[inline]
@@ -383,7 +398,8 @@ pub(super) fn write_escape(form: &Form, rex: u8, out: &mut Vec<u8>) {
 }
 
 fn rewrite(Choice { form, size }: Choice, parts: &Parts) -> Rewrite {
-    let uses_got = matches!(parts.displacement, Some((Value { modifier: Modifier::Got | Modifier::GotPcRel, .. }, ..)));
+    let modifier = parts.displacement.map(|displacement| displacement.value.modifier);
+    let uses_got = matches!(modifier, Some(Modifier::Got | Modifier::GotPcRel));
     match uses_got && form.has(Traits::REWRITABLE) && size >= Some(Size::Dword) {
         false => Rewrite::Never,
         true if parts.rex == 0 => Rewrite::Allowed,

@@ -180,7 +180,14 @@ pub const fn x87_status(wait: u64) -> [Form; 3] {
 }
 
 /// The rows of an SSE instruction, and those of its AVX sibling.
-pub type Pair<const SSE: usize, const AVX: usize> = ([Form; SSE], [Form; AVX]);
+pub struct Pair<const SSE: usize, const AVX: usize> {
+    pub sse: [Form; SSE],
+    pub avx: [Form; AVX],
+}
+
+pub const fn pair<const SSE: usize, const AVX: usize>(sse: [Form; SSE], avx: [Form; AVX]) -> Pair<SSE, AVX> {
+    Pair { sse, avx }
+}
 
 /// Adds a last operand to every row.
 pub const fn all_with<const N: usize>(mut forms: [Form; N], slot: Slot) -> [Form; N] {
@@ -193,7 +200,7 @@ pub const fn all_with<const N: usize>(mut forms: [Form; N], slot: Slot) -> [Form
 }
 
 pub const fn with_imm8<const SSE: usize, const AVX: usize>(pair: Pair<SSE, AVX>) -> Pair<SSE, AVX> {
-    (all_with(pair.0, IMM8), all_with(pair.1, IMM8))
+    Pair { sse: all_with(pair.sse, IMM8), avx: all_with(pair.avx, IMM8) }
 }
 
 pub const fn avx_binary(code: u64) -> [Form; 2] {
@@ -210,126 +217,129 @@ pub const fn avx_unary(code: u64) -> [Form; 2] {
 
 /// Combines two vectors.
 pub const fn packed(code: u64) -> Pair<1, 2> {
-    ([form(code, &[X, X_M128])], avx_binary(code))
+    Pair { sse: [form(code, &[X, X_M128])], avx: avx_binary(code) }
 }
 
 /// Maps one vector.
 pub const fn packed_unary(code: u64) -> Pair<1, 2> {
-    ([form(code, &[X, X_M128])], avx_unary(code))
+    Pair { sse: [form(code, &[X, X_M128])], avx: avx_unary(code) }
 }
 
 /// Combines the low elements of two vectors.
 pub const fn scalar(code: u64, size: Size) -> Pair<1, 1> {
-    ([form(code, &[X, X.or_memory(size)])], [vex(code, &[X, XV, X.or_memory(size)])])
+    Pair { sse: [form(code, &[X, X.or_memory(size)])], avx: [vex(code, &[X, XV, X.or_memory(size)])] }
 }
 
 /// Has the same operands with VEX as without.
 pub const fn alike(code: u64, operands: &[Slot]) -> Pair<1, 1> {
-    ([form(code, operands)], [vex(code, operands)])
+    Pair { sse: [form(code, operands)], avx: [vex(code, operands)] }
 }
 
 /// Like [`alike`], with a general register or memory whose size is in the W bit.
 pub const fn alike_by_w(code: u64, operands: &[Slot]) -> Pair<1, 1> {
-    ([form(code, operands).by_w()], [vex(code, operands).by_w()])
+    Pair { sse: [form(code, operands).by_w()], avx: [vex(code, operands).by_w()] }
 }
 
 /// Combines two vectors of integers, in MMX registers too.
 pub const fn integer(code: u64) -> Pair<2, 2> {
-    ([form(with_66(code), &[X, X_M128]), form(code, &[MM, MM_M64])], avx_binary(with_66(code)))
+    Pair { sse: [form(with_66(code), &[X, X_M128]), form(code, &[MM, MM_M64])], avx: avx_binary(with_66(code)) }
 }
 
 /// Like [`integer`], but MMX reads only the low half of its source.
 pub const fn unpack_low(code: u64) -> Pair<2, 2> {
-    ([integer(code).0[0], form(code, &[MM, MM.or_memory(Size::Dword)])], integer(code).1)
+    Pair { sse: [integer(code).sse[0], form(code, &[MM, MM.or_memory(Size::Dword)])], avx: integer(code).avx }
 }
 
 pub const fn integer_unary(code: u64) -> Pair<2, 2> {
-    (integer(code).0, avx_unary(with_66(code)))
+    Pair { sse: integer(code).sse, avx: avx_unary(with_66(code)) }
 }
 
 pub const fn vector_shift(by_register: u64, by_immediate: u64, digit: u8) -> Pair<4, 4> {
-    let [xmm, mmx] = integer(by_register).0;
-    let ([xmm_immediate], [avx_128, avx_256]) = byte_shift(with_66(by_immediate), digit);
+    let [xmm, mmx] = integer(by_register).sse;
+    let Pair { sse: [xmm_immediate], avx: [avx_128, avx_256] } = byte_shift(with_66(by_immediate), digit);
     let code = with_66(by_register);
-    (
-        [xmm, xmm_immediate, mmx, form(by_immediate, &[MM_IN_RM, IMM8]).digit(digit)],
-        [vex(code, &[X, XV, X_M128]), vex(code, &[Y, YV, X_M128]), avx_128, avx_256],
-    )
+    Pair {
+        sse: [xmm, xmm_immediate, mmx, form(by_immediate, &[MM_IN_RM, IMM8]).digit(digit)],
+        avx: [vex(code, &[X, XV, X_M128]), vex(code, &[Y, YV, X_M128]), avx_128, avx_256],
+    }
 }
 
 pub const fn byte_shift(code: u64, digit: u8) -> Pair<1, 2> {
-    (
-        [form(code, &[X_IN_RM, IMM8]).digit(digit)],
-        [vex(code, &[XV, X_IN_RM, IMM8]).digit(digit), vex(code, &[YV, Y_IN_RM, IMM8]).digit(digit)],
-    )
+    Pair {
+        sse: [form(code, &[X_IN_RM, IMM8]).digit(digit)],
+        avx: [vex(code, &[XV, X_IN_RM, IMM8]).digit(digit), vex(code, &[YV, Y_IN_RM, IMM8]).digit(digit)],
+    }
 }
 
 pub const fn vector_move(load: u64, store: u64) -> Pair<2, 4> {
     let [load_128, load_256] = avx_unary(load);
-    (
-        [form(load, &[X, X_M128]), form(store, &[X_M128, X])],
-        [load_128, load_256, vex(store, &[X_M128, X]), vex(store, &[Y_M256, Y])],
-    )
+    Pair {
+        sse: [form(load, &[X, X_M128]), form(store, &[X_M128, X])],
+        avx: [load_128, load_256, vex(store, &[X_M128, X]), vex(store, &[Y_M256, Y])],
+    }
 }
 
 pub const fn scalar_move(code: u64, size: Size) -> Pair<2, 4> {
-    (
-        [form(code, &[X, X.or_memory(size)]), form(code + 1, &[X.or_memory(size), X])],
-        [
+    Pair {
+        sse: [form(code, &[X, X.or_memory(size)]), form(code + 1, &[X.or_memory(size), X])],
+        avx: [
             vex(code, &[X, memory(size)]),
             vex(code + 1, &[memory(size), X]),
             vex(code, &[X, XV, X_IN_RM]),
             vex(code + 1, &[X_IN_RM, XV, X]),
         ],
-    )
+    }
 }
 
 pub const fn half_move(code: u64) -> Pair<2, 2> {
-    ([form(code, &[X, M64]), form(code + 1, &[M64, X])], [vex(code, &[X, XV, M64]), vex(code + 1, &[M64, X])])
+    Pair {
+        sse: [form(code, &[X, M64]), form(code + 1, &[M64, X])],
+        avx: [vex(code, &[X, XV, M64]), vex(code + 1, &[M64, X])],
+    }
 }
 
 pub const fn streaming_store(code: u64) -> Pair<1, 2> {
-    ([form(code, &[M128, X])], [vex(code, &[M128, X]), vex(code, &[M256, Y])])
+    Pair { sse: [form(code, &[M128, X])], avx: [vex(code, &[M128, X]), vex(code, &[M256, Y])] }
 }
 
 pub const fn vector_load(code: u64) -> Pair<1, 2> {
-    ([form(code, &[X, M128])], [vex(code, &[X, M128]), vex(code, &[Y, M256])])
+    Pair { sse: [form(code, &[X, M128])], avx: [vex(code, &[X, M128]), vex(code, &[Y, M256])] }
 }
 
 pub const fn sign_mask(code: u64) -> Pair<1, 2> {
-    ([form(code, &[R32_64, X_IN_RM])], [vex(code, &[R32_64, X_IN_RM]), vex(code, &[R32_64, Y_IN_RM])])
+    Pair { sse: [form(code, &[R32_64, X_IN_RM])], avx: [vex(code, &[R32_64, X_IN_RM]), vex(code, &[R32_64, Y_IN_RM])] }
 }
 
 /// Makes larger elements from `size` bytes of source, or twice that for a `ymm` register.
 pub const fn widening(code: u64, size: Size) -> Pair<1, 2> {
     let source = X.or_memory(size);
     let double = X.or_memory(Size::from_bytes(2 * size as u32).unwrap());
-    ([form(code, &[X, source])], [vex(code, &[X, source]), vex(code, &[Y, double])])
+    Pair { sse: [form(code, &[X, source])], avx: [vex(code, &[X, source]), vex(code, &[Y, double])] }
 }
 
 pub const fn narrowing(code: u64) -> Pair<1, 2> {
-    ([form(code, &[X, X_M128])], [vex(code, &[X, X_M128]), vex(code, &[X, Y_M256])])
+    Pair { sse: [form(code, &[X, X_M128])], avx: [vex(code, &[X, X_M128]), vex(code, &[X, Y_M256])] }
 }
 
 pub const fn from_integer(code: u64) -> Pair<1, 1> {
-    ([form(code, &[X, RM]).by_w()], [vex(code, &[X, XV, RM]).by_w()])
+    Pair { sse: [form(code, &[X, RM]).by_w()], avx: [vex(code, &[X, XV, RM]).by_w()] }
 }
 
 pub const fn insert(code: u64, source: Slot) -> Pair<1, 1> {
-    ([form(code, &[X, source, IMM8])], [vex(code, &[X, XV, source, IMM8])])
+    Pair { sse: [form(code, &[X, source, IMM8])], avx: [vex(code, &[X, XV, source, IMM8])] }
 }
 
 /// The 64-bit sibling of an instruction that moves 32 bits.
 pub const fn with_w(pair: Pair<1, 1>) -> Pair<1, 1> {
-    ([pair.0[0].w().only_64()], [pair.1[0].w().only_64()])
+    Pair { sse: [pair.sse[0].w().only_64()], avx: [pair.avx[0].w().only_64()] }
 }
 
 pub const fn variable_blend(code: u64, avx: u64) -> Pair<2, 2> {
     let [narrow, wide] = avx_binary(avx);
-    (
-        [form(code, &[X, X_M128, XMM0]), form(code, &[X, X_M128]).alias()],
-        [narrow.and(X.at(Place::LastByte)), wide.and(Y.at(Place::LastByte))],
-    )
+    Pair {
+        sse: [form(code, &[X, X_M128, XMM0]), form(code, &[X, X_M128]).alias()],
+        avx: [narrow.and(X.at(Place::LastByte)), wide.and(Y.at(Place::LastByte))],
+    }
 }
 
 pub const fn broadcast(code: u64, size: Size) -> [Form; 2] {
@@ -363,9 +373,9 @@ pub const fn gather(code: u64, index: u8, element: u8) -> [Form; 2] {
 }
 
 pub const fn fused_single(code: u64) -> [Form; 1] {
-    scalar(code, Size::Dword).1
+    scalar(code, Size::Dword).avx
 }
 
 pub const fn fused_double(code: u64) -> [Form; 1] {
-    [scalar(code, Size::Qword).1[0].w()]
+    [scalar(code, Size::Qword).avx[0].w()]
 }

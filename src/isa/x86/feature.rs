@@ -193,22 +193,22 @@ impl Cpu {
     fn closure(list: &str) -> u128 {
         let implied = |name| {
             let feature = FEATURES.iter().find(|feature| feature.name == name).map(|feature| feature.implies);
-            let processor = GNU_PROCESSORS.iter().find(|row| lists(row.0, name)).map(|row| row.1);
+            let processor = GNU_PROCESSORS.iter().find(|(names, _)| lists(names, name)).map(|&(_, features)| features);
             Self::closure(feature.or(processor).expect("the tables name only their own rows"))
         };
         list.split_whitespace().map(implied).fold(Self::exactly(list), |set, more| set | more)
     }
 
     pub fn of_gnu_processor(name: &str) -> Option<Self> {
-        GNU_PROCESSORS.iter().find(|row| lists(row.0, name)).map(|row| Self(Self::closure(row.1)))
+        GNU_PROCESSORS.iter().find(|(names, _)| lists(names, name)).map(|&(_, features)| Self(Self::closure(features)))
     }
 
     pub fn of_nasm_level(name: &str) -> Option<Self> {
         if lists("any all default ia64 ia-64 itanium itanic merced ivybridge", name) {
             return Some(Self::ANY);
         }
-        let level = NASM_LEVELS.iter().position(|row| lists(row.0, name))?;
-        let sets = NASM_LEVELS[..=level].iter().map(|row| Self::closure(row.1));
+        let level = NASM_LEVELS.iter().position(|(names, _)| lists(names, name))?;
+        let sets = NASM_LEVELS[..=level].iter().map(|&(_, features)| Self::closure(features));
         Some(Self(sets.fold(Self::exactly(NASM_UNCHECKED), |set, more| set | more)))
     }
 

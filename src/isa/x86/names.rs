@@ -199,6 +199,6 @@ impl Prefixes {
             ("repnz", Prefixes::REPNE),
             ("xacquire", Prefixes::REPNE),
         ];
-        NAMES.iter().find(|row| name.eq_ignore_ascii_case(row.0.as_bytes())).map(|row| row.1)
+        NAMES.iter().find(|(known, _)| name.eq_ignore_ascii_case(known.as_bytes())).map(|&(_, meaning)| meaning)
     }
 }

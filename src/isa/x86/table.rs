@@ -25,8 +25,8 @@ macro_rules! instructions {
         static ENTRIES: &[Entry] = &[
             $(Entry { op: Op::$op, name: stringify!($op), forms: &$forms },)*
             $(
-                Entry { op: Op::$sse, name: stringify!($sse), forms: &$pair.0 },
-                Entry { op: Op::$avx, name: stringify!($avx), forms: &$pair.1 },
+                Entry { op: Op::$sse, name: stringify!($sse), forms: &$pair.sse },
+                Entry { op: Op::$avx, name: stringify!($avx), forms: &$pair.avx },
             )*
         ];
     };
@@ -329,8 +329,8 @@ instructions! {
         Cvtpd2pi = [form(0x660f2d, &[MM, X_M128])],
         Cvttpd2pi = [form(0x660f2c, &[MM, X_M128])],
         Sha1rnds4 = [form(0x0f3acc, &[X, X_M128, IMM8])],
-        Sha1nexte = packed(0x0f38c8).0, Sha1msg1 = packed(0x0f38c9).0, Sha1msg2 = packed(0x0f38ca).0,
-        Sha256msg1 = packed(0x0f38cc).0, Sha256msg2 = packed(0x0f38cd).0,
+        Sha1nexte = packed(0x0f38c8).sse, Sha1msg1 = packed(0x0f38c9).sse, Sha1msg2 = packed(0x0f38ca).sse,
+        Sha256msg1 = packed(0x0f38cc).sse, Sha256msg2 = packed(0x0f38cd).sse,
         Sha256rnds2 = [form(0x0f38cb, &[X, X_M128, XMM0]), form(0x0f38cb, &[X, X_M128]).alias()],
 
         // AVX and AVX2 instructions with no SSE sibling
@@ -360,7 +360,7 @@ instructions! {
         Vpgatherqd = gather(0x660f3891, Q, D), Vpgatherqq = gather(0x660f3891, Q, Q),
         Vgatherdps = gather(0x660f3892, D, D), Vgatherdpd = gather(0x660f3892, D, Q),
         Vgatherqps = gather(0x660f3893, Q, D), Vgatherqpd = gather(0x660f3893, Q, Q),
-        Vcvtph2ps = widening(0x660f3813, Qword).1,
+        Vcvtph2ps = widening(0x660f3813, Qword).avx,
         Vcvtps2ph = [vex(0x660f3a1d, &[X_M64, X, IMM8]), vex(0x660f3a1d, &[X_M128, Y, IMM8])],
 
         // FMA
@@ -402,11 +402,11 @@ instructions! {
         Movups & Vmovups = vector_move(0x0f10, 0x0f11), Movupd & Vmovupd = vector_move(0x660f10, 0x660f11),
         Movdqa & Vmovdqa = vector_move(0x660f6f, 0x660f7f), Movdqu & Vmovdqu = vector_move(0xf30f6f, 0xf30f7f),
         Movss & Vmovss = scalar_move(0xf30f10, Dword),
-        Movsd & Vmovsd = (
+        Movsd & Vmovsd = pair(
             [form(0xf20f10, &[X, X_M64]), form(0xf20f11, &[X_M64, X]), sized(0xa5, D)[0]],
-            scalar_move(0xf20f10, Qword).1,
+            scalar_move(0xf20f10, Qword).avx,
         ),
-        Movd & Vmovd = (
+        Movd & Vmovd = pair(
             [
                 form(0x660f6e, &[X, RM]).default_size().by_w(),
                 form(0x660f7e, &[RM, X]).default_size().by_w(),
@@ -415,7 +415,7 @@ instructions! {
             ],
             [vex(0x660f6e, &[X, RM]).default_size().by_w(), vex(0x660f7e, &[RM, X]).default_size().by_w()],
         ),
-        Movq & Vmovq = (
+        Movq & Vmovq = pair(
             [
                 form(0xf30f7e, &[X, X_M64]),
                 form(0x660fd6, &[X_M64, X]),
@@ -435,18 +435,24 @@ instructions! {
         ),
         Movlps & Vmovlps = half_move(0x0f12), Movlpd & Vmovlpd = half_move(0x660f12),
         Movhps & Vmovhps = half_move(0x0f16), Movhpd & Vmovhpd = half_move(0x660f16),
-        Movhlps & Vmovhlps = ([form(0x0f12, &[X, X_IN_RM])], [vex(0x0f12, &[X, XV, X_IN_RM])]),
-        Movlhps & Vmovlhps = ([form(0x0f16, &[X, X_IN_RM])], [vex(0x0f16, &[X, XV, X_IN_RM])]),
+        Movhlps & Vmovhlps = pair([form(0x0f12, &[X, X_IN_RM])], [vex(0x0f12, &[X, XV, X_IN_RM])]),
+        Movlhps & Vmovlhps = pair([form(0x0f16, &[X, X_IN_RM])], [vex(0x0f16, &[X, XV, X_IN_RM])]),
         Movntps & Vmovntps = streaming_store(0x0f2b), Movntpd & Vmovntpd = streaming_store(0x660f2b),
         Movntdq & Vmovntdq = streaming_store(0x660fe7),
         Movntdqa & Vmovntdqa = vector_load(0x660f382a), Lddqu & Vlddqu = vector_load(0xf20ff0),
         Movsldup & Vmovsldup = packed_unary(0xf30f12), Movshdup & Vmovshdup = packed_unary(0xf30f16),
-        Movddup & Vmovddup = ([form(0xf20f12, &[X, X_M64])], [vex(0xf20f12, &[X, X_M64]), vex(0xf20f12, &[Y, Y_M256])]),
+        Movddup & Vmovddup = pair(
+            [form(0xf20f12, &[X, X_M64])],
+            [vex(0xf20f12, &[X, X_M64]), vex(0xf20f12, &[Y, Y_M256])],
+        ),
         Movmskps & Vmovmskps = sign_mask(0x0f50), Movmskpd & Vmovmskpd = sign_mask(0x660f50),
-        Pmovmskb & Vpmovmskb = ([sign_mask(0x660fd7).0[0], form(0x0fd7, &[R32_64, MM_IN_RM])], sign_mask(0x660fd7).1),
+        Pmovmskb & Vpmovmskb = pair(
+            [sign_mask(0x660fd7).sse[0], form(0x0fd7, &[R32_64, MM_IN_RM])],
+            sign_mask(0x660fd7).avx,
+        ),
         Maskmovdqu & Vmaskmovdqu = alike(0x660ff7, &[X, X_IN_RM]),
-        Ldmxcsr & Vldmxcsr = (group(0x0fae, 2, M32), [vex(0x0fae, &[M32]).digit(2)]),
-        Stmxcsr & Vstmxcsr = (group(0x0fae, 3, M32), [vex(0x0fae, &[M32]).digit(3)]),
+        Ldmxcsr & Vldmxcsr = pair(group(0x0fae, 2, M32), [vex(0x0fae, &[M32]).digit(2)]),
+        Stmxcsr & Vstmxcsr = pair(group(0x0fae, 3, M32), [vex(0x0fae, &[M32]).digit(3)]),
 
         // Floating-point arithmetic
         Addps & Vaddps = packed(0x0f58), Addpd & Vaddpd = packed(0x660f58),
@@ -480,7 +486,7 @@ instructions! {
         Roundsd & Vroundsd = with_imm8(scalar(0x660f3a0b, Qword)),
         Insertps & Vinsertps = with_imm8(scalar(0x660f3a21, Dword)),
         Dppd & Vdppd = with_imm8(scalar(0x660f3a41, Xmmword)),
-        Cmpsd & Vcmpsd = (
+        Cmpsd & Vcmpsd = pair(
             [form(0xf20fc2, &[X, X_M64, IMM8]), sized(0xa7, D)[0]],
             [vex(0xf20fc2, &[X, XV, X_M64, IMM8])],
         ),
@@ -566,14 +572,14 @@ instructions! {
         Pslld & Vpslld = vector_shift(0x0ff2, 0x0f72, 6), Psllq & Vpsllq = vector_shift(0x0ff3, 0x0f73, 6),
         Psrldq & Vpsrldq = byte_shift(0x660f73, 3), Pslldq & Vpslldq = byte_shift(0x660f73, 7),
         Pinsrb & Vpinsrb = insert(0x660f3a20, R32_64.or_memory(Byte)),
-        Pinsrw & Vpinsrw = (
+        Pinsrw & Vpinsrw = pair(
             [form(0x660fc4, &[X, SELECTOR, IMM8]), form(0x0fc4, &[MM, SELECTOR, IMM8])],
-            insert(0x660fc4, SELECTOR).1,
+            insert(0x660fc4, SELECTOR).avx,
         ),
         Pinsrd & Vpinsrd = insert(0x660f3a22, RM32),
         Pinsrq & Vpinsrq = with_w(insert(0x660f3a22, R64.or_memory(Qword))),
         Pextrb & Vpextrb = alike(0x660f3a14, &[R32_64.or_memory(Byte), X, IMM8]),
-        Pextrw & Vpextrw = (
+        Pextrw & Vpextrw = pair(
             [
                 form(0x660fc5, &[R32_64, X_IN_RM, IMM8]),
                 form(0x0fc5, &[R32_64, MM_IN_RM, IMM8]),

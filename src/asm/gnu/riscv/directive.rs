@@ -80,7 +80,7 @@ impl Parser<'_> {
     /// `.attribute TAG, VALUE`
     fn attribute(&mut self, cursor: &mut Cursor) -> Parsed {
         let named = TAGS.iter().find(|row| cursor.eat_word(row.0) || cursor.eat_word(&format!("Tag_RISCV_{}", row.0)));
-        let tag = named.map_or_else(|| self.bounded(cursor), |row| Ok(row.1))?;
+        let tag = named.map_or_else(|| self.bounded(cursor), |&(_, tag)| Ok(tag))?;
         cursor.expect(b',')?;
         let value =
             if tag % 2 == 0 { Attribute::Number(self.bounded(cursor)?) } else { Attribute::Text(cursor.string()?) };

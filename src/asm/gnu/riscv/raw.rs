@@ -34,6 +34,7 @@ const LONG: Places = [(7, 5), (15, 5), (20, 5), (27, 5)];
 const ANY: Places = [(7, 5), (0, 0), (2, 5), (0, 0)];
 const POPULAR: Places = [(2, 3), (7, 3), (2, 3), (0, 0)];
 
+/// Each format's names, the numbers that come first, its operands, and where its registers go.
 const FORMATS: &[(&str, &[Function], &[Slot], Places)] = &[
     ("r", &[OPCODE, FUNCT3, (25, 7)], &[D, S, T], LONG),
     ("r r4", &[OPCODE, FUNCT3, (25, 2)], &[D, S, T, either(Rs3)], LONG),
@@ -63,9 +64,8 @@ impl Parser<'_> {
         let mut operands = *cursor;
         let name = operands.word();
         let mut failure = None;
-        for &(_, functions, slots, places) in
-            FORMATS.iter().filter(|row| row.0.split(' ').any(|it| it.as_bytes() == name))
-        {
+        let formats = FORMATS.iter().filter(|(names, ..)| names.split(' ').any(|known| known.as_bytes() == name));
+        for &(_, functions, slots, places) in formats {
             *cursor = operands;
             match self.formatted(cursor, functions, slots, places) {
                 Ok(()) => return Ok(()),

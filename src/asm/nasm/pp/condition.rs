@@ -28,7 +28,7 @@ const TESTS: &[(&str, Test)] = &[
 
 /// The test that follows `if` in the name of a directive, and the outcome that takes the branch.
 pub fn find(name: &[u8]) -> Option<(Test, bool)> {
-    let test = |name: &[u8]| TESTS.iter().find(|row| row.0.as_bytes() == name).map(|row| row.1);
+    let test = |name: &[u8]| TESTS.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, test)| test);
     test(name).map(|test| (test, true)).or_else(|| Some((test(name.strip_prefix(b"n")?)?, false)))
 }
 

@@ -97,7 +97,8 @@ pub fn names() -> impl Iterator<Item = String> {
 }
 
 pub fn find(token: &Token) -> Option<Directive> {
-    DIRECTIVES.iter().find(|row| token.after_percent().eq_ignore_ascii_case(row.0.as_bytes())).map(|row| row.1)
+    let name = token.after_percent();
+    DIRECTIVES.iter().find(|(known, _)| name.eq_ignore_ascii_case(known.as_bytes())).map(|&(_, directive)| directive)
 }
 
 impl Preprocessor<'_, '_> {

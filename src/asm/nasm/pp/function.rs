@@ -37,7 +37,7 @@ pub enum Function {
 pub fn find(token: &Token) -> Option<Function> {
     let name = token.after_percent().to_ascii_lowercase();
     let test = name.strip_prefix(b"is").and_then(condition::find).map(|(test, wanted)| Function::Test(test, wanted));
-    test.or_else(|| FUNCTIONS.iter().find(|row| row.0.as_bytes() == name).map(|row| Function::Plain(row.1)))
+    test.or_else(|| FUNCTIONS.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, run)| Function::Plain(run)))
 }
 
 /// Whether a line starts with the call of a function.

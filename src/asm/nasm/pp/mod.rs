@@ -55,6 +55,12 @@ enum Input {
     Call(multi::Call),
 }
 
+struct OpenInput {
+    input: Input,
+    /// How many conditionals were open at its start.
+    outer_conditionals: usize,
+}
+
 /// `%push`
 struct Context {
     name: Vec<u8>,
@@ -65,8 +71,7 @@ pub struct Preprocessor<'a, 'i> {
     program: Program<'a>,
     /// The files that any pass has read, by the name that they were given.
     included: &'i mut HashMap<Vec<u8>, SourceId>,
-    /// Each with the number of conditionals that were open at its start.
-    inputs: Vec<(Input, usize)>,
+    inputs: Vec<OpenInput>,
     conditionals: Vec<(Branch, Place)>,
     /// The `%macro` or `%rep` whose lines are being collected.
     block: Option<multi::Block>,
@@ -103,8 +108,8 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
     pub fn run(mut self, source: SourceId) -> (Program<'a>, Transcript) {
         let own = |text| Input::Text { text: Arc::new(text), at: 0, source: None };
         let prelude = own(Bytes::Owned(self.program.options.prelude.clone()));
-        self.inputs =
-            [self.file(source), prelude, own(Bytes::Static(STANDARD_MACROS.as_bytes()))].map(|input| (input, 0)).into();
+        let inputs = [self.file(source), prelude, own(Bytes::Static(STANDARD_MACROS.as_bytes()))];
+        self.inputs = inputs.map(|input| OpenInput { input, outer_conditionals: 0 }).into();
         while let Some(line) = self.next_line() {
             self.program.place = Place { loc: self.outermost_call().unwrap_or(line.loc), within: line.loc };
             self.program.line_start = self.program.here();
@@ -133,7 +138,7 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
             self.stop();
             return Err(format!("macros or includes nest too deeply: the limit is {DEEPEST_NESTING}"));
         }
-        self.inputs.push((input, self.conditionals.len()));
+        self.inputs.push(OpenInput { input, outer_conditionals: self.conditionals.len() });
         Ok(())
     }
 
@@ -151,7 +156,7 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
 
     fn next_line(&mut self) -> Option<Line> {
         loop {
-            match &mut self.inputs.last_mut()?.0 {
+            match &mut self.inputs.last_mut()?.input {
                 Input::Text { text, at, source } if *at < text.len() => {
                     let start = *at;
                     let line = logical_line(text, at);

@@ -206,7 +206,7 @@ impl Preprocessor<'_, '_> {
     }
 
     fn calls(&self) -> impl DoubleEndedIterator<Item = &Call> {
-        self.inputs.iter().filter_map(|input| if let Input::Call(call) = &input.0 { Some(call) } else { None })
+        self.inputs.iter().filter_map(|open| if let Input::Call(call) = &open.input { Some(call) } else { None })
     }
 
     /// The place of the outermost macro call that is being read.
@@ -293,7 +293,7 @@ impl Preprocessor<'_, '_> {
             .inputs
             .iter_mut()
             .rev()
-            .find_map(|input| if let Input::Call(call) = &mut input.0 { Some(call) } else { None });
+            .find_map(|open| if let Input::Call(call) = &mut open.input { Some(call) } else { None });
         let arguments = &mut call.ok_or("'%rotate' is not inside a macro")?.arguments;
         let steps = steps.checked_rem_euclid(arguments.len() as i64).unwrap_or(0);
         arguments.rotate_left(steps as usize);
@@ -302,8 +302,9 @@ impl Preprocessor<'_, '_> {
 
     /// Leaves the innermost input that `is_wanted`.
     pub(super) fn exit(&mut self, is_wanted: fn(&Input) -> bool) -> Parsed {
-        let index = self.inputs.iter().rposition(|input| is_wanted(&input.0)).ok_or("there is nothing to exit from")?;
-        self.conditionals.truncate(self.inputs[index].1);
+        let index =
+            self.inputs.iter().rposition(|open| is_wanted(&open.input)).ok_or("there is nothing to exit from")?;
+        self.conditionals.truncate(self.inputs[index].outer_conditionals);
         self.inputs.truncate(index);
         Ok(())
     }

@@ -105,8 +105,14 @@ impl Table {
 /// What is still to be expanded, last token first, and the macros that it is inside.
 struct Pending {
     tokens: Vec<Token>,
-    /// Each with the number of tokens that come after its expansion.
-    active: Vec<(Rc<Macro>, usize)>,
+    active: Vec<Active>,
+}
+
+/// A macro whose expansion is being read, and which therefore does not expand again.
+struct Active {
+    definition: Rc<Macro>,
+    /// How many of the pending tokens come after that expansion.
+    tokens_after: usize,
 }
 
 impl Pending {
@@ -235,7 +241,7 @@ impl Preprocessor<'_, '_> {
         self.expand_fully(tokens, &[])
     }
 
-    fn expand_fully(&mut self, tokens: &[Token], active: &[(Rc<Macro>, usize)]) -> Parsed<Vec<Token>> {
+    fn expand_fully(&mut self, tokens: &[Token], active: &[Active]) -> Parsed<Vec<Token>> {
         let mut tokens = self.expand_once(tokens, active)?;
         for _ in 0..DEEPEST_EXPANSION {
             if !paste(&mut tokens) {
@@ -247,8 +253,9 @@ impl Preprocessor<'_, '_> {
     }
 
     /// Expands every macro but the `active` ones, and pastes nothing.
-    fn expand_once(&mut self, tokens: &[Token], active: &[(Rc<Macro>, usize)]) -> Parsed<Vec<Token>> {
-        let active = active.iter().map(|entry| (Rc::clone(&entry.0), 0)).collect();
+    fn expand_once(&mut self, tokens: &[Token], active: &[Active]) -> Parsed<Vec<Token>> {
+        let active =
+            active.iter().map(|outer| Active { definition: Rc::clone(&outer.definition), tokens_after: 0 }).collect();
         let mut pending = Pending { tokens: tokens.iter().rev().cloned().collect(), active };
         let mut out = Vec::with_capacity(tokens.len());
         self.depth += 1;
@@ -260,7 +267,7 @@ impl Preprocessor<'_, '_> {
 
     fn drain(&mut self, pending: &mut Pending, out: &mut Vec<Token>) -> Parsed {
         while let Some(mut token) = pending.tokens.pop() {
-            while pending.active.pop_if(|entry| entry.1 > pending.tokens.len()).is_some() {}
+            while pending.active.pop_if(|active| active.tokens_after > pending.tokens.len()).is_some() {}
             if self.depth > DEEPEST_EXPANSION || out.len() + pending.tokens.len() > MOST_TOKENS {
                 self.stop();
                 return Err(format!(
@@ -299,7 +306,7 @@ impl Preprocessor<'_, '_> {
             None => (self.singles.named(name).find(|it| it.parameters.is_none()), Vec::new(), 0),
         };
         let Some(called) = called.cloned() else { return Ok(None) };
-        if pending.active.iter().any(|entry| Rc::ptr_eq(&entry.0, &called)) {
+        if pending.active.iter().any(|active| Rc::ptr_eq(&active.definition, &called)) {
             token.is_spent = true;
             return Ok(None);
         }
@@ -314,7 +321,7 @@ impl Preprocessor<'_, '_> {
             values.push(if parameter.is_quoted { vec![quote(&spell(&value))] } else { value });
         }
         let body = substitute(&called, token, &values);
-        pending.active.push((called, pending.tokens.len()));
+        pending.active.push(Active { definition: called, tokens_after: pending.tokens.len() });
         Ok(Some(body))
     }
 
