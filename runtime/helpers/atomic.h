@@ -9,7 +9,7 @@
 
 #define SIZED(result, name, size, parameters) ROUTINE(result, name##_##size, "__" #name "_" #size, parameters)
 
-/* Applies a macro to each operation that reads, changes and writes an object, with what it makes of `old` and `value`. */
+/* Applies a macro to each read-modify-write operation, with the result that it makes of `old` and `value`. */
 #define FOR_EACH_UPDATE(apply, type, size) \
     apply(add, type, size, old + value)    \
     apply(sub, type, size, old - value)    \

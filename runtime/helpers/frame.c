@@ -4,17 +4,24 @@
 /* Compilers nest DW_CFA_remember_state only once, and write short expressions. */
 enum { MOST_STATES = 4, MOST_OPERANDS = 16 };
 
+/* How the caller's value of a register is found. An offset counts from the canonical frame address. */
 typedef enum { SAME, UNDEFINED, AT_OFFSET, IS_OFFSET, IN_REGISTER, AT_EXPRESSION, IS_EXPRESSION } How;
 
 typedef struct {
-    struct Rule { How how; word operand; } rules[REGISTER_COUNT];
+    How how;
+    word operand;
+} Rule;
+
+/* The rules that hold at one address in a function. */
+typedef struct {
+    Rule rules[REGISTER_COUNT];
     /* The canonical frame address: a register plus an offset, or else an expression. */
     word cfa_register;
     word cfa_offset;
     const u8 *cfa_expression;
 } Row;
 
-/* What a CIE says. */
+/* What a common information entry (CIE) says of all the functions that share it. */
 typedef struct {
     word code_factor;
     word data_factor;
@@ -34,10 +41,13 @@ word __tc_read_leb(const u8 **at, int is_signed) {
     u8 byte;
     do {
         byte = *(*at)++;
-        value |= shift < WORD_BITS ? (word)(byte & 0x7f) << shift : 0;
+        if (shift < WORD_BITS)
+            value |= (word)(byte & 0x7f) << shift;
         shift += 7;
     } while (byte & 0x80);
-    return is_signed && byte & 0x40 && shift < WORD_BITS ? value | (word)-1 << shift : value;
+    if (is_signed && byte & 0x40 && shift < WORD_BITS)
+        value |= (word)-1 << shift;
+    return value;
 }
 
 static word read_fixed(const u8 **at, int size, int is_signed) {
@@ -54,8 +64,11 @@ word __tc_read_encoded(const u8 **at, int encoding) {
     word here = (word)*at;
     word size = SIZES[encoding & 7];
     word value = size ? read_fixed(at, size, encoding & SIGNED) : __tc_read_leb(at, encoding & SIGNED);
-    value += value && (encoding & BASE) == FROM_HERE ? here : 0;
-    return value && encoding & INDIRECT ? *(word *)value : value;
+    if (value && (encoding & BASE) == FROM_HERE)
+        value += here;
+    if (value && encoding & INDIRECT)
+        value = *(word *)value;
+    return value;
 }
 
 /* The start of glibc's struct dl_phdr_info, and ElfW(Phdr). */
@@ -88,7 +101,11 @@ typedef struct {
 
 int dl_iterate_phdr(int (*visit)(Module *, word, void *), void *argument);
 
-typedef struct { word address; const u8 *header; } Search;
+/* The search for the .eh_frame_hdr of the module that holds an address. */
+typedef struct {
+    word address;
+    const u8 *header;
+} Search;
 
 static int find_header(Module *module, word size, void *argument) {
     enum { PT_LOAD = 1, PT_GNU_EH_FRAME = 0x6474e550 };
@@ -104,7 +121,7 @@ static int find_header(Module *module, word size, void *argument) {
     return holds_address;
 }
 
-/* The last FDE that starts at or before the address. */
+/* The last frame description entry (FDE) that starts at or before the address. */
 static const u8 *find_record(word address) {
     enum { OFFSETS_FROM_HEADER = 0x3b };
     Search search = {address, 0};
@@ -145,7 +162,11 @@ static void read_common(const u8 *at, Common *common) {
             common->instructions = at + length;
             common->has_augmentation = 1;
             break;
-        case 'P': at++; common->personality = __tc_read_encoded(&at, at[-1]); break;
+        case 'P': {
+            int encoding = *at++;
+            common->personality = __tc_read_encoded(&at, encoding);
+            break;
+        }
         case 'L': common->language_encoding = *at++; break;
         case 'R': common->address_encoding = *at++; break;
         case 'S': common->is_signal_handler = 1; break;
@@ -153,10 +174,22 @@ static void read_common(const u8 *at, Common *common) {
     }
 }
 
-/* Knows the operations that describe signal frames, PLT entries and realigned stacks. *value starts on the stack. */
+/* The operations of DWARF expressions that describe signal frames, PLT entries and realigned stacks. */
+enum { DEREF = 0x06, CONST1U = 0x08, CONST8S = 0x0f, AND = 0x1a, MINUS = 0x1c, PLUS = 0x22, PLUS_UCONST, SHL };
+enum { GE = 0x2a, LIT0 = 0x30, BREG0 = 0x70 };
+
+static word combine(unsigned operation, word left, word right) {
+    switch (operation) {
+    case AND: return left & right;
+    case MINUS: return left - right;
+    case PLUS: return left + right;
+    case SHL: return left << right;
+    default: return (long)left >= (long)right;
+    }
+}
+
+/* Runs an expression whose stack starts with *value, and leaves the result there. Fails at an unknown operation. */
 static int evaluate(const u8 *at, const Frame *frame, word *value) {
-    enum { DEREF = 0x06, CONST1U = 0x08, CONST8S = 0x0f, AND = 0x1a, MINUS = 0x1c, PLUS = 0x22, PLUS_UCONST, SHL };
-    enum { GE = 0x2a, LIT0 = 0x30, BREG0 = 0x70 };
     word stack[MOST_OPERANDS] = {0, *value};
     word *top = stack + 1;
     word length = __tc_read_leb(&at, 0);
@@ -167,11 +200,10 @@ static int evaluate(const u8 *at, const Frame *frame, word *value) {
         switch (operation) {
         case DEREF: *top = *(word *)*top; break;
         case PLUS_UCONST: *top += __tc_read_leb(&at, 0); break;
-        case AND: top--; top[0] &= top[1]; break;
-        case MINUS: top--; top[0] -= top[1]; break;
-        case PLUS: top--; top[0] += top[1]; break;
-        case SHL: top--; top[0] <<= top[1]; break;
-        case GE: top--; top[0] = (long)top[0] >= (long)top[1]; break;
+        case AND: case MINUS: case PLUS: case SHL: case GE:
+            top--;
+            top[0] = combine(operation, top[0], top[1]);
+            break;
         case CONST1U ... CONST8S: *++top = read_fixed(&at, 1 << (operation - CONST1U) / 2, operation & 1); break;
         case LIT0 ... LIT0 + 31: *++top = operation - LIT0; break;
         case BREG0 ... BREG0 + (RETURN_ADDRESS < 31 ? RETURN_ADDRESS : 31):
@@ -184,6 +216,7 @@ static int evaluate(const u8 *at, const Frame *frame, word *value) {
     return 1;
 }
 
+/* The state while call frame instructions run. */
 typedef struct {
     const Common *common;
     Frame *frame;
@@ -196,7 +229,7 @@ typedef struct {
 
 static void set_rule(Machine *machine, word column, How how, word operand) {
     if (column < REGISTER_COUNT)
-        machine->row.rules[column] = (struct Rule){how, operand};
+        machine->row.rules[column] = (Rule){how, operand};
 }
 
 static void restore_rule(Machine *machine, word column) {
@@ -279,7 +312,7 @@ static int apply(const Row *row, const Frame *frame, Frame *caller) {
     if (row->cfa_expression && !evaluate(row->cfa_expression, frame, &cfa))
         return 0;
     for (int column = 0; column < REGISTER_COUNT; column++) {
-        struct Rule rule = row->rules[column];
+        Rule rule = row->rules[column];
         word value = cfa;
         if (rule.how >= AT_EXPRESSION && !evaluate((const u8 *)rule.operand, frame, &value))
             return 0;

@@ -5,7 +5,8 @@
 HELPER pair __multi3(pair left, pair right) {
     pair product = 0;
     for (; right != 0; left += left, right >>= 1)
-        product += right & 1 ? left : 0;
+        if (right & 1)
+            product += left;
     return product;
 }
 

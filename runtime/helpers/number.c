@@ -47,7 +47,9 @@ Number __tc_unpack(Format format, const void *value) {
             number.kind = INFINITE;
         return number;
     }
-    number.significand.high |= biased ? TOP_BIT : 0;
+    /* Only a subnormal number lacks the leading one. */
+    if (biased)
+        number.significand.high |= TOP_BIT;
     return normalised(number);
 }
 
@@ -59,9 +61,10 @@ static Bits round_off(Number number, int count, int *exceptions) {
     Bits bits = shift_right_sticky(number.significand, count - 2);
     int rest = bits.low & 3;
     int is_odd = bits.low >> 2 & 1;
-    int goes_out = rounding() == TO_NEAREST ? rest + is_odd > 2 : rest && is_directed_outward(number.is_negative);
+    /* `rest` is 2 at exactly half way, where the even neighbour wins. */
+    int rounds_up = rounding() == TO_NEAREST ? rest + is_odd > 2 : rest && is_directed_outward(number.is_negative);
     *exceptions = rest ? INEXACT : 0;
-    return plus(shift_right(bits, 2), (Bits){goes_out, 0});
+    return plus(shift_right(bits, 2), (Bits){rounds_up, 0});
 }
 
 /* Whether a result underflows only if it would still be tiny when rounded to full precision. */
@@ -80,7 +83,9 @@ static int round_finite(const struct Layout *layout, Number number, Bits *signif
     int carry = (int)shift_right(*significand, layout->precision).low;
     if (biased + (IS_TINY_AFTER_ROUNDING ? carry : 0) <= 0) {
         *significand = round_off(number, spare + 1 - biased, exceptions);
-        *exceptions |= *exceptions ? UNDERFLOW : 0;
+        /* A tiny result that is exact does not underflow. */
+        if (*exceptions)
+            *exceptions |= UNDERFLOW;
         return (int)shift_right(*significand, layout->precision - 1).low;
     }
     *significand = shift_right(*significand, carry);
@@ -121,7 +126,7 @@ void __tc_pack(Format format, void *value, Number number) {
         __sfp_handle_exceptions(exceptions);
 }
 
-/* Raises them. glibc's libm also calls this. */
+/* Raises floating-point exceptions. glibc's libm also calls this. */
 HELPER void __sfp_handle_exceptions(int exceptions) {
 #ifdef X86
     /* Real arithmetic makes traps work too. */

@@ -59,7 +59,9 @@ static int flags(void) {
     return bits;
 }
 
-static void set_flags(int mask, int bits) { __asm__ __volatile__("msr fpsr, %0" : : "r"((flags() & ~mask) | (long)bits)); }
+static void set_flags(int mask, int bits) {
+    __asm__ __volatile__("msr fpsr, %0" : : "r"((flags() & ~mask) | (long)bits));
+}
 
 static long control(void) {
     long bits;

@@ -232,7 +232,8 @@ Wide root(Wide x) {
     u64 top = ((u64)x.digits[0] << 32 | x.digits[1]) >> (x.exponent & 1);
     u32 seed = 0;
     for (u32 bit = 1u << 31; bit; bit >>= 1)
-        seed |= (u64)(seed | bit) * (seed | bit) <= top ? bit : 0;
+        if ((u64)(seed | bit) * (seed | bit) <= top)
+            seed |= bit;
     Wide y = from_digits(0, (x.exponent + 1) >> 1, &seed, 1, x.size);
     for (int bits = 31; bits < 32 * x.size; bits *= 2)
         y = shifted(add(y, divide(x, y)), -1);

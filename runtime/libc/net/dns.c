@@ -23,7 +23,7 @@ struct settings {
 
 struct message {
     size_t size;
-    /* Over TCP, a message follows its size. */
+    /* Over TCP, a message follows its size, which is sent from here. */
     unsigned char framing[2];
     unsigned char bytes[LONGEST_MESSAGE];
 };
@@ -170,7 +170,8 @@ static size_t read_name(const struct message *message, size_t at, char name[HOST
             return after ?: at;
         }
         if (size >= 0xc0 && at < message->size && (number_at(message->bytes + at - 1) & 0x3fff) < start) {
-            after = after ?: at + 1;
+            if (!after)
+                after = at + 1;
             start = at = number_at(message->bytes + at - 1) & 0x3fff;
             continue;
         }

@@ -103,7 +103,8 @@ static struct addrinfo *make_entry(const struct address *address, struct service
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints, struct addrinfo **result) {
     enum { FLAGS = AI_PASSIVE | AI_CANONNAME | AI_NUMERICHOST | AI_V4MAPPED | AI_ALL | AI_ADDRCONFIG | AI_NUMERICSERV };
     static const struct addrinfo NO_HINTS;
-    hints = hints ?: &NO_HINTS;
+    if (!hints)
+        hints = &NO_HINTS;
     if (!name && !service)
         return EAI_NONAME;
     if (hints->ai_flags & ~FLAGS || (!name && hints->ai_flags & AI_CANONNAME))

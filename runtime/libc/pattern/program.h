@@ -1,4 +1,4 @@
-/* A compiled regular expression: a program for a machine that tries each way to go on, and backs up when one fails. */
+/* A compiled regular expression: the program of a backtracking matcher. */
 #pragma once
 
 #include "bracket.h"

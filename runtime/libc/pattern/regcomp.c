@@ -17,7 +17,8 @@ struct compiler {
 };
 
 static bool refuse(struct compiler *compiler, int error) {
-    compiler->error = compiler->error ?: error;
+    if (!compiler->error)
+        compiler->error = error;
     return false;
 }
 
@@ -98,8 +99,9 @@ static bool escape(struct compiler *compiler) {
     case 'S': return emit_set(compiler, &(const char *){"^[:space:]]"}, false);
     case '1' ... '9':
         compiler->program->has_back_references = true;
-        return compiler->closed_groups >> (c - '0') & 1 ? emit(compiler, BACK_REFERENCE, c - '0')
-                                                        : refuse(compiler, REG_ESUBREG);
+        if (!(compiler->closed_groups >> (c - '0') & 1))
+            return refuse(compiler, REG_ESUBREG);
+        return emit(compiler, BACK_REFERENCE, c - '0');
     default: return emit(compiler, CHARACTER, c);
     }
 }
@@ -114,7 +116,8 @@ static bool group(struct compiler *compiler) {
     if (!emit(compiler, SAVE, 2 * number) || !alternatives(compiler))
         return false;
     compiler->depth--;
-    compiler->closed_groups |= number <= 9 ? 1 << number : 0;
+    if (number <= 9)
+        compiler->closed_groups |= 1 << number;
     return take_operator(compiler, ')') ? emit(compiler, SAVE, 2 * number + 1) : refuse(compiler, REG_EPAREN);
 }
 
@@ -149,6 +152,7 @@ static bool repeat(struct compiler *compiler, size_t start, int least, int most)
             return false;
         memcpy(copy, program->steps + start, size * sizeof *copy);
     }
+    /* Each optional copy may be skipped, and with it all that follow. */
     for (size_t left = 1; left + MAX(least, 1) <= copies; left++)
         program->steps[here(compiler) - left * (size + 1)].argument = left * (size + 1);
     if (most == UNBOUNDED && !emit(compiler, MAY_REPEAT, -(int)size))
@@ -197,8 +201,11 @@ static bool piece(struct compiler *compiler, bool is_first) {
 
 /* `{ piece } { | { piece } }`. Each branch ends in a jump to the end of the next, which is another such jump. */
 static bool alternatives(struct compiler *compiler) {
-    for (size_t start = here(compiler), first = start;; start = here(compiler)) {
-        for (const char *beginning = compiler->at; !is_branch_end(compiler, compiler->at);)
+    size_t first = here(compiler);
+    for (;;) {
+        size_t start = here(compiler);
+        const char *beginning = compiler->at;
+        while (!is_branch_end(compiler, compiler->at))
             if (!piece(compiler, compiler->at == beginning))
                 return false;
         bool has_more = take_operator(compiler, '|');
@@ -206,8 +213,10 @@ static bool alternatives(struct compiler *compiler) {
             return false;
         if (start > first)
             compiler->program->steps[start - 1].argument = here(compiler) - (start - 1);
-        if (!has_more || !emit(compiler, JUMP, 0))
-            return !has_more;
+        if (!has_more)
+            return true;
+        if (!emit(compiler, JUMP, 0))
+            return false;
     }
 }
 
@@ -218,8 +227,13 @@ int regcomp(regex_t *regex, const char *pattern, int flags) {
     if (!program)
         return REG_ESPACE;
     program->flags = flags;
-    struct compiler compiler = {program, strcpy(program->pattern, pattern), program->pattern + length,
-                                flags & REG_EXTENDED};
+    strcpy(program->pattern, pattern);
+    struct compiler compiler = {
+        .program = program,
+        .at = program->pattern,
+        .end = program->pattern + length,
+        .is_extended = flags & REG_EXTENDED,
+    };
     if (alternatives(&compiler) && *compiler.at)
         refuse(&compiler, REG_EPAREN);
     if (compiler.error || !emit(&compiler, ACCEPT, 0)) {

@@ -1,12 +1,12 @@
 /* Finds the leftmost, longest match of a regular expression.
  *
  * What can follow a choice depends only on the position, so each choice is tried once at each: the time is at most the
- * product of the two lengths. Back references break that, and with them all ways are tried. */
+ * product of the two lengths. Back references break that, and with them every path is tried. */
 
 #include "program.h"
 
-/* Either a way that is still to be tried, or the old value of a slot. */
-struct memo {
+/* An entry of the backtracking stack: a step and position that are still to be tried, or a slot and its old value. */
+struct backtrack {
     bool is_slot;
     int index;
     int position;
@@ -18,13 +18,14 @@ struct matcher {
     int start;
     int end;
     int flags;
-    /* Those of the groups, then for each choice the position at which the current way last made it. */
+    /* Positions: where each group starts and ends, and then where the current path last made each choice. */
     int *slots;
+    /* The groups' slots of the longest match so far. */
     int *best;
     size_t group_slots;
-    struct memo *memos;
-    size_t memo_count;
-    size_t memo_room;
+    struct backtrack *backtracks;
+    size_t backtrack_count;
+    size_t backtrack_room;
     /* A bit for each position and choice. It grows as the search goes. */
     unsigned char *tried;
     size_t tried_room;
@@ -37,15 +38,15 @@ static bool run_out_of_memory(struct matcher *matcher) {
     return false;
 }
 
-static bool remember(struct matcher *matcher, struct memo memo) {
-    if (!RESERVE(matcher->memos, matcher->memo_room, matcher->memo_count + 1))
+static bool remember(struct matcher *matcher, struct backtrack entry) {
+    if (!RESERVE(matcher->backtracks, matcher->backtrack_room, matcher->backtrack_count + 1))
         return run_out_of_memory(matcher);
-    matcher->memos[matcher->memo_count++] = memo;
+    matcher->backtracks[matcher->backtrack_count++] = entry;
     return true;
 }
 
 static bool set_slot(struct matcher *matcher, int index, int position) {
-    struct memo old = {true, index, matcher->slots[index]};
+    struct backtrack old = {true, index, matcher->slots[index]};
     matcher->slots[index] = position;
     return remember(matcher, old);
 }
@@ -125,7 +126,7 @@ static bool take_group_again(const struct matcher *matcher, int group, int *posi
     return end >= 0;
 }
 
-/* Follows one way, always taking the first choice. Returns where it is accepted, or -1. */
+/* Follows one path, always taking the first choice. Returns the position at which it matches, or -1. */
 static int follow(struct matcher *matcher, int index, int position) {
     for (bool goes_on = true; goes_on;) {
         const struct step *step = &matcher->program->steps[index];
@@ -150,7 +151,7 @@ static int follow(struct matcher *matcher, int index, int position) {
             /* fall through */
         case MAY_SKIP:
             goes_on = is_new_choice(matcher, step->choice, position)
-                      && remember(matcher, (struct memo){false, other, position});
+                      && remember(matcher, (struct backtrack){false, other, position});
             break;
         case ACCEPT:
             return position;
@@ -162,28 +163,36 @@ static int follow(struct matcher *matcher, int index, int position) {
     return -1;
 }
 
-/* Of the longest ways, the first counts. */
+/* Of the paths that give the longest match, the first counts. */
 static bool match_at(struct matcher *matcher, int start) {
-    for (struct memo memo = {false, 0, start};; memo = matcher->memos[--matcher->memo_count]) {
-        if (memo.is_slot)
-            matcher->slots[memo.index] = memo.position;
-        int end = memo.is_slot ? -1 : follow(matcher, memo.index, memo.position);
+    struct backtrack entry = {.index = 0, .position = start};
+    for (;;) {
+        int end = -1;
+        if (entry.is_slot)
+            matcher->slots[entry.index] = entry.position;
+        else
+            end = follow(matcher, entry.index, entry.position);
         if (end > matcher->best[1]) {
             memcpy(matcher->best, matcher->slots, matcher->group_slots * sizeof *matcher->best);
             matcher->best[0] = start;
             matcher->best[1] = end;
         }
         bool is_settled = end == matcher->end || (end >= 0 && !matcher->wants_longest);
-        if (is_settled || matcher->memo_count == 0 || matcher->is_out_of_memory)
+        if (is_settled || matcher->backtrack_count == 0 || matcher->is_out_of_memory)
             return matcher->best[1] >= 0;
+        entry = matcher->backtracks[--matcher->backtrack_count];
     }
 }
 
 static int search(struct matcher *matcher) {
     for (int start = matcher->start;; next_character(matcher, &start)) {
         bool is_found = match_at(matcher, start);
-        if (is_found || matcher->is_out_of_memory || start >= matcher->end)
-            return matcher->is_out_of_memory ? REG_ESPACE : is_found ? 0 : REG_NOMATCH;
+        if (matcher->is_out_of_memory)
+            return REG_ESPACE;
+        if (is_found)
+            return 0;
+        if (start >= matcher->end)
+            return REG_NOMATCH;
     }
 }
 
@@ -199,13 +208,20 @@ int regexec(const regex_t *regex, const char *text, size_t count, regmatch_t gro
     if (program->flags & REG_NOSUB)
         count = 0;
     struct matcher matcher = {
-        .program = program, .text = text, .start = flags & REG_STARTEND ? groups[0].rm_so : 0, .end = end,
-        .flags = flags, .best = all, .slots = all + group_slots, .group_slots = group_slots, .wants_longest = count > 0,
+        .program = program,
+        .text = text,
+        .start = flags & REG_STARTEND ? groups[0].rm_so : 0,
+        .end = end,
+        .flags = flags,
+        .best = all,
+        .slots = all + group_slots,
+        .group_slots = group_slots,
+        .wants_longest = count > 0,
     };
     int result = search(&matcher);
     for (size_t i = 0; result == 0 && i < count; i++)
         groups[i] = i <= regex->re_nsub ? (regmatch_t){all[2 * i], all[2 * i + 1]} : (regmatch_t){-1, -1};
-    free(matcher.memos);
+    free(matcher.backtracks);
     free(matcher.tried);
     free(all);
     return result;

@@ -123,7 +123,8 @@ char *ptsname(int fd) {
 
 int openpty(int *master, int *slave, char *name, const struct termios *settings, const struct winsize *size) {
     char own[TTY_NAME_MAX];
-    name = name ? name : own;
+    if (!name)
+        name = own;
     *master = posix_openpt(O_RDWR | O_NOCTTY);
     if (*master < 0)
         return -1;

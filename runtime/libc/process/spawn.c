@@ -6,8 +6,9 @@
 
 struct __spawn_action {
     enum { OPEN, CLOSE, DUPLICATE, ENTER_PATH, ENTER_DESCRIPTOR } kind;
-    /* `source` is the descriptor that is read, and `target` the one that is replaced, or -1. */
+    /* The descriptor that is read, or -1. */
     int source;
+    /* The descriptor that is replaced, or -1. */
     int target;
     int flags;
     mode_t mode;
@@ -116,7 +117,8 @@ static int spawn(pid_t *result, struct request request) {
     int error = os_call(pipe2, ends, O_CLOEXEC);
     if (error < 0)
         return -error;
-    request.attributes = request.attributes ? request.attributes : &NO_ATTRIBUTES;
+    if (!request.attributes)
+        request.attributes = &NO_ATTRIBUTES;
     request.report = ends[1];
     request.mask = os_block_signals();
     pid_t child = start_child(&request);

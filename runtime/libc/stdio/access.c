@@ -130,7 +130,8 @@ int fseeko(FILE *stream, off_t offset, int whence) {
     HOLD(stream);
     if (stream->write_at && __synchronize(stream) != 0)
         return -1;
-    offset -= whence == SEEK_CUR ? (off_t)unread_bytes(stream) : 0;
+    if (whence == SEEK_CUR)
+        offset -= (off_t)unread_bytes(stream);
     if (stream->device.seek(stream->cookie, &offset, whence) != 0)
         return -1;
     make_idle(stream);

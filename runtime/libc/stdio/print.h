@@ -24,8 +24,8 @@ struct conversion {
     bool pads_with_zeros;
     /* What a number that is not negative starts with: nothing, a plus or a space. */
     char plus;
-    /* The precision is negative if none is given. */
     int width;
+    /* Negative if none is given. */
     int precision;
     enum size size;
     int letter;

@@ -12,8 +12,9 @@ struct scanner {
     /* They read one of these. */
     FILE *stream;
     struct text text;
-    /* How many characters have been taken, and how many more the current field may have. */
+    /* How many characters have been taken. */
     size_t count;
+    /* How many more the current field may have. */
     size_t field_room;
 };
 

@@ -13,11 +13,14 @@ struct cut {
 /* Cuts before the suffix that sorts last; with `is_reversed`, under the opposite order of bytes. */
 static struct cut greatest_suffix(Bytes needle, size_t length, bool is_reversed) {
     struct cut best = {0, 1};
-    for (size_t rival = 1, matched = 0; rival + matched < length;) {
+    size_t rival = 1;
+    size_t matched = 0;
+    while (rival + matched < length) {
         unsigned ours = needle[best.place + matched];
         unsigned theirs = needle[rival + matched];
         if (ours == theirs) {
-            if (++matched == best.period) {
+            matched++;
+            if (matched == best.period) {
                 rival += matched;
                 matched = 0;
             }
@@ -26,7 +29,8 @@ static struct cut greatest_suffix(Bytes needle, size_t length, bool is_reversed)
             matched = 0;
             best.period = rival - best.place;
         } else {
-            best = (struct cut){rival++, 1};
+            best = (struct cut){rival, 1};
+            rival++;
             matched = 0;
         }
     }
@@ -42,8 +46,10 @@ static void *two_way(Bytes haystack, size_t size, bool is_string, Bytes needle, 
     bool is_periodic = memcmp(needle, needle + cut.period, cut.place) == 0;
     size_t step = is_periodic ? cut.period : MAX(cut.place, length - cut.place) + 1;
 
-    /* `known` bytes at the start of the needle match already. */
-    for (size_t start = 0, known = 0;;) {
+    size_t start = 0;
+    /* This many bytes at the start of the needle match already. */
+    size_t known = 0;
+    for (;;) {
         if (is_string && size < start + length)
             size += strnlen((const char *)haystack + size, start + length - size + 256);
         if (size < start + length)

@@ -64,7 +64,8 @@ char *setlocale(int category, const char *name) {
         if (!resolved)
             return fail_null(ENOENT);
         strcpy(wanted[each], resolved);
-        name += name[length] ? length + 1 : 0;
+        if (name[length])
+            name += length + 1;
     }
     memcpy(names, wanted, sizeof names);
     is_utf8_globally = strcmp(names[LC_CTYPE], "C") != 0;

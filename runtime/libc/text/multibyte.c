@@ -196,7 +196,8 @@ size_t c32rtomb(char *bytes, char32_t character, mbstate_t *state) { return wcrt
 /* Between the halves of a pair of surrogates, the state holds one of them and misses no bytes. */
 size_t mbrtoc16(char16_t *result, const char *bytes, size_t size, mbstate_t *state) {
     static mbstate_t own;
-    state = state ? state : &own;
+    if (!state)
+        state = &own;
     wchar_t unit = state->__value;
     size_t length = (size_t)-3;
     if (unit && state->__missing == 0) {
@@ -217,7 +218,8 @@ size_t mbrtoc16(char16_t *result, const char *bytes, size_t size, mbstate_t *sta
 
 size_t c16rtomb(char *bytes, char16_t unit, mbstate_t *state) {
     static mbstate_t own;
-    state = state ? state : &own;
+    if (!state)
+        state = &own;
     unsigned high = state->__value;
     state->__value = 0;
     if (bytes && high && unit >= LOW_SURROGATES && unit < SURROGATES_END)

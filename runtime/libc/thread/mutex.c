@@ -98,7 +98,8 @@ static int acquire(pthread_mutex_t *mutex, bool waits, const struct timespec *de
     if (!try_to_take(mutex, 0))
         error = waits ? wait_to_take(mutex, deadline) : EBUSY;
     if (is_robust) {
-        error = error ?: take_over_robust(mutex);
+        if (!error)
+            error = take_over_robust(mutex);
         __atomic_store_n(&__self.robust.in_flux, NULL, __ATOMIC_RELEASE);
     }
     return error;

@@ -136,7 +136,8 @@ static time_t reading_at(const struct date *date, int64_t year) {
     } else if (date->form == WEEK_OF_MONTH) {
         day = __first_day_of(year, date->month - 1);
         day += floor_modulo(date->day - weekday_of(day), 7) + 7 * (date->week - 1);
-        day -= day >= __first_day_of(year, date->month) ? 7 : 0;
+        if (day >= __first_day_of(year, date->month))
+            day -= 7;
     }
     return day * DAY + date->time;
 }

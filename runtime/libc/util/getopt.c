@@ -96,7 +96,8 @@ static const struct option *find_long(const struct option *option, const char *n
             *is_ambiguous = false;
             return option;
         }
-        found = found ?: option;
+        if (!found)
+            found = option;
         *is_ambiguous |= option->has_arg != found->has_arg || option->flag != found->flag || option->val != found->val;
     }
     return found;

@@ -235,8 +235,8 @@ int __os_signal_action(int number, const struct sigaction *new, struct sigaction
 #ifndef __riscv
         void (*restorer)(void);
 #endif
-        /* QEMU 7 takes RISC-V's record to have a restorer too, and so looks for the mask one word later. */
         sigset_t mask;
+        /* QEMU 7 takes RISC-V's record to have a restorer too, and so looks for the mask one word later. */
         sigset_t mask_for_qemu;
     } wanted, previous;
     enum { SA_RESTORER = 0x04000000 };

@@ -47,7 +47,8 @@ int __os_read_clock(clockid_t clock, struct timespec *time) {
     if (!reader) {
         int error = errno;
         reader = find_in_vdso(CLOCK_READER);
-        reader = reader ? reader : ask_kernel;
+        if (!reader)
+            reader = ask_kernel;
         __atomic_store_n(&known, reader, __ATOMIC_RELAXED);
         errno = error;
     }

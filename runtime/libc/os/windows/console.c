@@ -119,7 +119,8 @@ static int control(HANDLE keyboard, HANDLE screen, unsigned request, void *argum
     case TCSETS + TCSADRAIN:
     case TCSETS:
         mode &= ~(PROCESSED_INPUT | LINE_INPUT | ECHO_INPUT | VIRTUAL_TERMINAL_INPUT);
-        mode |= settings->c_lflag & ISIG ? PROCESSED_INPUT : 0;
+        if (settings->c_lflag & ISIG)
+            mode |= PROCESSED_INPUT;
         /* Only whole lines can be echoed. */
         mode |= !(settings->c_lflag & ICANON) ? VIRTUAL_TERMINAL_INPUT
                                               : LINE_INPUT | (settings->c_lflag & ECHO ? ECHO_INPUT : 0);

@@ -92,7 +92,8 @@ long __windows_openat(int folder, const char *name, int flags, mode_t mode) {
     HANDLE handle = CreateFileW(path, access | FILE_READ_ATTRIBUTES, FILE_SHARE_ALL, NULL, creation, attributes, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         int error = __last_error();
-        bool is_folder = error == -EACCES && direction && __look_at(path, 0).dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+        bool is_folder =
+            error == -EACCES && direction && __look_at(path, 0).dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
         if (!is_folder)
             return error;
         return creation == CREATE_NEW ? -EEXIST : -EISDIR;

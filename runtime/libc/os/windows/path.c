@@ -55,7 +55,8 @@ int __path_of_handle(HANDLE handle, WCHAR *result) {
 static bool take_folder(const char **path, const char *folder) {
     size_t length = strlen(folder);
     bool matches = strncmp(*path, folder, length) == 0 && (!(*path)[length] || (*path)[length] == '/');
-    *path += matches ? length : 0;
+    if (matches)
+        *path += length;
     return matches;
 }
 

@@ -77,7 +77,8 @@ long __windows_pselect6(unsigned limit, fd_set *readable, fd_set *writable, fd_s
     for (int fd = 0; fd < limit; fd++) {
         int events = 0;
         for (size_t i = 0; i < LENGTH(sets); i++)
-            events |= sets[i] && FD_ISSET(fd, sets[i]) ? ASKED[i] : 0;
+            if (sets[i] && FD_ISSET(fd, sets[i]))
+                events |= ASKED[i];
         if (events && !__file_of(fd))
             return -EBADF;
         watched[fd] = (struct pollfd){events ? fd : -1, events};

@@ -41,27 +41,35 @@ long __windows_prlimit64(pid_t who, int resource, const struct rlimit *new, stru
 #define SAME(name, target) long __windows_##name() __attribute__((alias(#target)))
 
 static long only_user(void) { return ONLY_USER; }
-SAME(getuid, only_user); SAME(geteuid, only_user); SAME(getgid, only_user); SAME(getegid, only_user);
+SAME(getuid, only_user);
+SAME(geteuid, only_user);
+SAME(getgid, only_user);
+SAME(getegid, only_user);
 
 static long three_ids(uid_t *real, uid_t *effective, uid_t *saved) {
     *real = *effective = *saved = ONLY_USER;
     return 0;
 }
-SAME(getresuid, three_ids); SAME(getresgid, three_ids);
+SAME(getresuid, three_ids);
+SAME(getresgid, three_ids);
 
 static long set_id(uid_t id) { return keep_identity(id, id); }
-SAME(setuid, set_id); SAME(setgid, set_id);
+SAME(setuid, set_id);
+SAME(setgid, set_id);
 
 static long set_two_ids(uid_t real, uid_t effective) { return keep_identity(real, effective); }
-SAME(setreuid, set_two_ids); SAME(setregid, set_two_ids);
+SAME(setreuid, set_two_ids);
+SAME(setregid, set_two_ids);
 
 static long set_three_ids(uid_t real, uid_t effective, uid_t saved) {
     return keep_identity(real, effective) ?: set_id(saved);
 }
-SAME(setresuid, set_three_ids); SAME(setresgid, set_three_ids);
+SAME(setresuid, set_three_ids);
+SAME(setresgid, set_three_ids);
 
 static long nothing(void) { return 0; }
-SAME(getgroups, nothing); SAME(sync, nothing);
+SAME(getgroups, nothing);
+SAME(sync, nothing);
 
 /* getppid has no way to fail. */
 long __windows_getppid(void) { return 1; }

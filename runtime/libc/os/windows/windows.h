@@ -42,8 +42,9 @@ enum kind { DISK, FOLDER, PIPE, CONSOLE, DEVICE, RANDOM, SOCKET };
 struct file {
     HANDLE handle;
     enum kind kind;
-    /* O_*, and the number of descriptors that lead here. */
+    /* O_* */
     int flags;
+    /* The number of descriptors that lead here. */
     int references;
     /* Windows moves the position even for a transfer at a given offset. */
     SRWLOCK position_lock;
