@@ -72,10 +72,14 @@ impl Settings {
         } else if self.has_bare_registers {
             self.prepend_directive(".att_syntax noprefix")?;
         }
-        if let Some(directive) = directives.pic.filter(|_| self.is_pic) {
+        if self.is_pic
+            && let Some(directive) = directives.pic
+        {
             self.prepend_directive(directive)?;
         }
-        if let Some(directive) = directives.no_relax.filter(|_| self.is_rigid) {
+        if self.is_rigid
+            && let Some(directive) = directives.no_relax
+        {
             self.prepend_directive(directive)?;
         }
         if self.takes_tcc_syntax {

@@ -219,7 +219,9 @@ impl Settings {
 
     /// What stands before the name, and after it.
     fn columns(&self, &Line { ref symbol, letter, .. }: &Line, width: usize) -> (String, String) {
-        let [value, size] = [symbol.value, symbol.size].map(|it| self.radix.unwrap_or(Radix::Hexadecimal).digits(it));
+        let radix = self.radix.unwrap_or(Radix::Hexadecimal);
+        let value = radix.digits(symbol.value);
+        let size = radix.digits(symbol.size);
         let is_undefined = symbol.place == Place::Undefined;
         let text = match self.style {
             Style::NamesOnly => String::new(),

@@ -82,12 +82,12 @@ impl Assembler {
 
     pub fn switch_to(&mut self, section: SectionId, subsection: u32) {
         let subsections = &mut self.sections[section.index()].subsections;
-        let index = subsections.binary_search_by_key(&subsection, |known| known.number).unwrap_or_else(|index| {
+        let index = subsections.partition_point(|known| known.number < subsection);
+        if subsections.get(index).is_none_or(|known| known.number != subsection) {
             let id = self.streams.len() as u32;
             self.streams.push(Stream { id, section, ..Stream::default() });
             subsections.insert(index, Subsection { number: subsection, stream: id });
-            index
-        });
+        }
         self.current = subsections[index].stream;
     }
 
@@ -157,9 +157,10 @@ impl Assembler {
     /// Checks that there is room for bytes that a short source could ask for without end.
     pub fn claim(&mut self, count: u64) -> Result<(), String> {
         let stores_nothing = self.current_section().stores_nothing();
-        let (used, most) = match stores_nothing {
-            true => (self.position().offset, self.largest_size()),
-            false => (self.position().offset.max(self.filled), LARGEST_OBJECT),
+        let (used, most) = if stores_nothing {
+            (self.position().offset, self.largest_size())
+        } else {
+            (self.position().offset.max(self.filled), LARGEST_OBJECT)
         };
         if count > most.saturating_sub(used) {
             return Err(format!("{count} more bytes would pass the limit of {most} for an object"));
@@ -170,9 +171,10 @@ impl Assembler {
 
     pub fn fill(&mut self, count: u64, fill: Fill) -> Result<(), String> {
         self.claim(count)?;
-        match self.current_section().stores_nothing() {
-            true => self.stream().reserved += count,
-            false => fill.write(count as usize, &mut self.buffer().data),
+        if self.current_section().stores_nothing() {
+            self.stream().reserved += count;
+        } else {
+            fill.write(count as usize, &mut self.buffer().data);
         }
         Ok(())
     }

@@ -116,7 +116,9 @@ impl Builder {
 
     /// Whether the unit must be written as text, and that assembled.
     pub fn needs_text(&self, diagnostics: &mut Diagnostics) -> bool {
-        if let Some(loc) = self.intel_syntax.filter(|_| self.needs_text) {
+        if self.needs_text
+            && let Some(loc) = self.intel_syntax
+        {
             diagnostics.error(loc, "an 'asm' leaves '.intel_syntax' on for compiled code; end it with '.att_syntax'");
         }
         self.needs_text

@@ -76,13 +76,12 @@ impl Assembler {
 
     /// A datum of `size` bytes that holds the distance between two places, once the layout is known.
     pub(super) fn distance(&mut self, from: Position, to: Position, size: u8) {
-        let value = match self.may_shrink(from, to) {
-            true => {
-                let to = self.address_of(to);
-                let from = self.address_of(from);
-                self.difference(to, from)
-            }
-            false => (self.address(to).wrapping_sub(self.address(from)) as i64).into(),
+        let value = if self.may_shrink(from, to) {
+            let to = self.address_of(to);
+            let from = self.address_of(from);
+            self.difference(to, from)
+        } else {
+            (self.address(to).wrapping_sub(self.address(from)) as i64).into()
         };
         self.value(value, size, Loc::NONE);
     }

@@ -13,9 +13,10 @@ impl Expansions {
     #[inline]
     pub fn add(&mut self, bytes: u64) -> Result<(), String> {
         self.0 = self.0.saturating_add(bytes);
-        match self.0 <= Self::MOST_BYTES {
-            true => Ok(()),
-            false => Err(format!("macros, repetitions and includes pass the limit of {} MiB", Self::MOST_BYTES >> 20)),
+        if self.0 <= Self::MOST_BYTES {
+            Ok(())
+        } else {
+            Err(format!("macros, repetitions and includes pass the limit of {} MiB", Self::MOST_BYTES >> 20))
         }
     }
 }

@@ -239,7 +239,9 @@ impl Assembler {
             out.data.extend(common.lsda_encoding.map(|_| b'L'));
             out.data.push(b'R');
         }
-        out.data.extend(common.is_signal_frame.then_some(b'S'));
+        if common.is_signal_frame {
+            out.data.push(b'S');
+        }
         out.data.extend([0, 1]);
         out.signed_leb128(-i64::from(word));
         out.data.push(common.return_column as u8);

@@ -191,8 +191,12 @@ fn write_row(previous: Row, row: Row, advance: u64, out: &mut Buffer) {
     if row.column != previous.column {
         write_opcode(SET_COLUMN, row.column.into(), out);
     }
-    out.data.extend((row.is_statement != previous.is_statement).then_some(NEGATE_STATEMENT));
-    out.data.extend(row.ends_prologue.then_some(SET_PROLOGUE_END));
+    if row.is_statement != previous.is_statement {
+        out.data.push(NEGATE_STATEMENT);
+    }
+    if row.ends_prologue {
+        out.data.push(SET_PROLOGUE_END);
+    }
     let mut step = i64::from(row.line) - i64::from(previous.line);
     if !(LINE_BASE..LINE_BASE + LINE_RANGE as i64).contains(&step) {
         out.data.push(ADVANCE_LINE);

@@ -230,9 +230,10 @@ impl Listing {
     pub fn section(&mut self, spec: SectionSpec) -> SectionId {
         *self.by_name.entry_ref(spec.name).or_insert_with(|| {
             let mut directive = b"\t.section ".to_vec();
-            match spec.name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(byte)) {
-                true => directive.extend(spec.name),
-                false => write_string(spec.name, &mut directive),
+            if spec.name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(byte)) {
+                directive.extend(spec.name);
+            } else {
+                write_string(spec.name, &mut directive);
             }
             write_section_flags(spec, &mut directive);
             SectionId::push(&mut self.sections, directive)

@@ -182,7 +182,8 @@ impl Writer<'_> {
         if let Some(minus) = minus {
             let is_here = |term| assembler.locate(term).is_some_and(|place| place.0 == section);
             if let (Some(difference), Modifier::None, Some(plus)) = (self.abi.difference, modifier, plus)
-                && let Some(kinds) = difference(field).filter(|_| field.size != 4 || !is_rigid || !is_here(minus))
+                && let Some(kinds) = difference(field)
+                && (field.size != 4 || !is_rigid || !is_here(minus))
             {
                 for (kind, (term, addend)) in kinds.into_iter().zip([(plus, addend), (minus, 0)]) {
                     relocations.push(Relocation { offset: offset as u64, kind, symbol: self.target(term)?, addend });
@@ -295,13 +296,19 @@ impl Writer<'_> {
     /// Puts `symbol` in the table, unless it is there.
     #[inline]
     fn symbol(&mut self, symbol: SymbolRef) -> SymbolId {
-        self.ids[symbol.index()].unwrap_or_else(|| {
-            let entry = self.entry(symbol).unwrap_or_else(|message| {
+        if let Some(id) = self.ids[symbol.index()] {
+            return id;
+        }
+        let entry = match self.entry(symbol) {
+            Ok(entry) => entry,
+            Err(message) => {
                 self.diagnostics.error(self.assembler.symbols[symbol].loc, message);
                 object::Symbol::default()
-            });
-            *self.ids[symbol.index()].insert(SymbolId::push(&mut self.symbols, entry))
-        })
+            }
+        };
+        let id = SymbolId::push(&mut self.symbols, entry);
+        self.ids[symbol.index()] = Some(id);
+        id
     }
 
     fn entry(&self, id: SymbolRef) -> Result<object::Symbol<'static>, String> {

@@ -206,9 +206,10 @@ impl<'a> Compilation<'a> {
                 let Some((reason, is_error)) = &symbol.hints.complaint else { continue };
                 let name = diag::text(symbol.name.as_deref().unwrap_or_default());
                 let message = format!("this function uses '{name}': {}", diag::text(reason));
-                match is_error {
-                    true => _ = self.diagnostics.error(user.loc, message),
-                    false => self.diagnostics.warn(Warning::Unnamed, user.loc, message),
+                if *is_error {
+                    self.diagnostics.error(user.loc, message);
+                } else {
+                    self.diagnostics.warn(Warning::Unnamed, user.loc, message);
                 }
             }
         }
@@ -240,9 +241,10 @@ impl<'a> Compilation<'a> {
         let mut wanted = Vec::new();
         let mut seen = 0;
         for data in module.data.iter().filter(|_| !unused.is_empty()) {
-            match data.is_on_demand {
-                true => optional_data.extend(data.addresses().next().map(|_| (data.symbol, data))),
-                false => wanted.extend(data.addresses()),
+            if data.is_on_demand {
+                optional_data.extend(data.addresses().next().map(|_| (data.symbol, data)))
+            } else {
+                wanted.extend(data.addresses())
             }
         }
         wanted.extend(module.symbols.iter().filter_map(|symbol| symbol.alias_of));

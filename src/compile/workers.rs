@@ -85,9 +85,10 @@ pub fn compile<T>(
         let mut size = 0;
         let mut position = 0;
         let mut submit = |body: &Body| {
-            match others.is_empty() {
-                true => own.compile(position, body),
-                false => batch.push((position, body.clone())),
+            if others.is_empty() {
+                own.compile(position, body);
+            } else {
+                batch.push((position, body.clone()));
             }
             size += body.size();
             position += 1;

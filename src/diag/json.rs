@@ -45,7 +45,9 @@ pub(super) fn hold(sources: &Sources, messages: &[Message]) -> bool {
         format!(r#"{{{}, "children": {}}}"#, members(sources, &group[0]), list(children))
     };
     let groups = messages.chunk_by(|_, next| next.severity == Severity::Note);
-    held().as_mut().map(|held| held.extend(groups.map(with_notes))).is_some()
+    let Some(held) = &mut *held() else { return false };
+    held.extend(groups.map(with_notes));
+    true
 }
 
 fn members(sources: &Sources, message: &Message) -> String {

@@ -185,8 +185,9 @@ impl Sources {
             Some((_, call)) => Some(call),
             None => Some(self.source_of(loc)?.included_from).filter(|&from| from != Loc::NONE),
         };
-        let [a, b] = [a, b].map(|loc| std::iter::successors(Some(loc), outer).collect::<Vec<_>>());
-        a.iter().rev().lt(b.iter().rev())
+        // Compare the chains of includes and macro uses that lead to each, from the outermost in.
+        let chain = |loc| std::iter::successors(Some(loc), outer).collect::<Vec<_>>();
+        chain(a).iter().rev().lt(chain(b).iter().rev())
     }
 
     fn source_of(&self, loc: Loc) -> Option<&Source> {

@@ -38,7 +38,7 @@ static inline unsigned next_filled(unsigned first) {
     return level * SPLITS + __builtin_ctz(filled_bins[level]);
 }
 
-static inline void enlist(struct block *block, size_t size) {
+static inline void add_to_bin(struct block *block, size_t size) {
     unsigned bin = bin_of(size);
     block->next = bins[bin];
     block->link = &bins[bin];
@@ -51,7 +51,7 @@ static inline void enlist(struct block *block, size_t size) {
     }
 }
 
-static inline void delist(struct block *block) {
+static inline void remove_from_bin(struct block *block) {
     if (*block->link != block)
         __panic("the heap is damaged");
     *block->link = block->next;
@@ -72,7 +72,7 @@ static inline void make_free(struct block *block, size_t size, size_t flags) {
     block->size_and_flags = size | flags;
     ((size_t *)after)[-1] = size;
     after->size_and_flags |= FOLLOWS_FREE;
-    enlist(block, size);
+    add_to_bin(block, size);
 }
 
 /* Makes a used block from the first `size` of `total` bytes, and frees the rest. What follows must be in use. */
@@ -105,11 +105,12 @@ static NOINLINE struct block *add_region(size_t needed) {
     return block;
 }
 
+/* `block` fills its region. Keeps the larger of it and the spare region, and gives the other back to the system. */
 static NOINLINE void retire_region(struct block *block) {
     if (spare) {
         struct block *smaller = size_of(spare) < size_of(block) ? spare : block;
         block = smaller == spare ? block : spare;
-        delist(smaller);
+        remove_from_bin(smaller);
         heap_size -= size_of(smaller) + ALIGNMENT;
         os_call(munmap, (char *)smaller + HEADER - ALIGNMENT, size_of(smaller) + ALIGNMENT);
     }
@@ -127,7 +128,7 @@ struct block *__heap_take(size_t size) {
     }
     if (block == spare)
         spare = NULL;
-    delist(block);
+    remove_from_bin(block);
     carve(block, size_of(block), size);
     return block;
 }
@@ -136,14 +137,14 @@ void __heap_give(struct block *block) {
     size_t size = size_of(block);
     struct block *after = block_at(block, size);
     if (!(after->size_and_flags & IS_USED)) {
-        delist(after);
+        remove_from_bin(after);
         size += size_of(after);
     }
     if (block->size_and_flags & FOLLOWS_FREE) {
         /* Its header is left behind, where a second free would find it. */
         block->size_and_flags = 0;
         block = block_at(block, -((size_t *)block)[-1]);
-        delist(block);
+        remove_from_bin(block);
         size += size_of(block);
     }
     make_free(block, size, block->size_and_flags & IS_FIRST);
@@ -157,7 +158,7 @@ bool __heap_resize(struct block *block, size_t size) {
     if (size > size_of(block) + free_after)
         return false;
     if (free_after)
-        delist(after);
+        remove_from_bin(after);
     carve(block, size_of(block) + free_after, size);
     return true;
 }

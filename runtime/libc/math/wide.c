@@ -3,12 +3,14 @@
 
 static int larger(int a, int b) { return a > b ? a : b; }
 
+/* The 32 bits that start `offset` bits after the top of the first digit. Those outside the digits are zero. */
 static u32 window(const u32 *digits, int count, int offset) {
     unsigned index = offset >> 5;
     u64 both = (u64)(index < count ? digits[index] : 0) << 32 | (index + 1 < count ? digits[index + 1] : 0);
     return both << (offset & 31) >> 32;
 }
 
+/* Whether any bit from `offset` on is set. Such bits leave a one in a result's last place, so that it rounds right. */
 static int has_bits_from(const u32 *digits, int count, int offset) {
     for (offset = larger(offset, 0); offset < 32 * count; offset += 32)
         if (window(digits, count, offset))
@@ -99,6 +101,7 @@ Wide pole(int is_negative) {
     return (Wide){INFINITE, is_negative, 1};
 }
 
+/* Compares magnitudes: negative, zero or positive. */
 static int order(const Wide *a, const Wide *b) {
     if (a->kind != FINITE || b->kind != FINITE)
         return a->kind - b->kind;
@@ -196,8 +199,11 @@ Wide divide(Wide a, Wide b) {
         /* The top digits give a guess that is at most two too large. */
         u64 guess = ((u64)rest[index] << 32 | rest[index + 1]) / b.digits[0];
         quotient[index] = guess >> 32 ? ~0u : guess;
-        for (int sign = add_multiple(rest + index, b.digits, count, quotient[index], -1); sign < 0; quotient[index]--)
+        int sign = add_multiple(rest + index, b.digits, count, quotient[index], -1);
+        while (sign < 0) {
             sign += add_multiple(rest + index, b.digits, count, 1, 1);
+            quotient[index]--;
+        }
     }
     quotient[size + 1] = has_bits_from(rest + size, count + 1, 0);
     return from_digits(is_negative, a.exponent - b.exponent + 32, quotient, size + 2, size);
@@ -234,6 +240,7 @@ Wide root(Wide x) {
     for (u32 bit = 1u << 31; bit; bit >>= 1)
         if ((u64)(seed | bit) * (seed | bit) <= top)
             seed |= bit;
+    /* Each step of Newton's method doubles the number of bits that are right. */
     Wide y = from_digits(0, (x.exponent + 1) >> 1, &seed, 1, x.size);
     for (int bits = 31; bits < 32 * x.size; bits *= 2)
         y = shifted(add(y, divide(x, y)), -1);

@@ -70,9 +70,11 @@ static long long read_exponent(struct text *text, int letter) {
         return 0;
     bool is_negative = !take(&rest, '+') && take(&rest, '-');
     long long value = 0;
-    for (; is_digit(peek(&rest)); *text = rest) {
+    /* A letter with no digit after it is not part of the number. */
+    while (is_digit(peek(&rest))) {
         value = MIN(value, LLONG_MAX / 100) * 10 + (peek(&rest) - '0');
         skip(&rest, 1);
+        *text = rest;
     }
     return is_negative ? -value : value;
 }
@@ -87,7 +89,8 @@ static struct numeral read_numeral(struct text *text) {
             skip(&rest, 2);
         }
         read_significand(&rest, &numeral);
-        numeral.exponent *= numeral.base == 16 ? 4 : 1;
+        if (numeral.base == 16)
+            numeral.exponent *= 4;
         numeral.exponent += read_exponent(&rest, numeral.base == 16 ? 'p' : 'e');
     } else if (take_word(&rest, "infinity") || take_word(&rest, "inf")) {
         numeral.kind = INFINITE;
@@ -146,8 +149,8 @@ static union floating overflow(struct format format, bool is_negative) {
     return encode(format, is_negative, 2 * bias_of(format), &all_ones);
 }
 
-/* Rounds `number` times 2 to the power of `exponent`, which has more bits than the format. The true value may be a
- * little larger than that. */
+/* Rounds `number` times 2 to the power of `exponent`, which has more bits than the format. With `is_more`, the true
+ * value is a little larger than that. */
 static union floating round_to(struct format format, bool is_negative, struct big *number, int exponent, bool is_more) {
     int leading = (int)big_bit_count(number) - 1 + exponent;
     int least = 1 - bias_of(format);
@@ -172,7 +175,7 @@ static union floating round_to(struct format format, bool is_negative, struct bi
 static union floating convert_finite(struct format format, struct numeral numeral) {
     enum { DIGITS_AT_ONCE = 7, FIVES_AT_ONCE = 13 };
     bool is_decimal = numeral.base == 10;
-    /* No number half-way between two of the format has more digits. Of the rest, it only counts that they exist. */
+    /* No number half-way between two of the format has more digits. Further digits only break a tie. */
     size_t count = MIN(numeral.count, (size_t)(bias_of(format) * 7 / 10 + format.precision + 10));
     bool is_more = count < numeral.count;
     long long exponent = numeral.exponent + (long long)(numeral.count - count) * (is_decimal ? 1 : 4);
@@ -186,9 +189,10 @@ static union floating convert_finite(struct format format, struct numeral numera
     int bits_of_fives = abs(fives) * 7 / 3 + 1;
     uint32_t limbs[(4 * count + bits_of_fives + format.precision) / 32 + 4];
     struct big number = {limbs, 0};
-    for (size_t step; count > 0; count -= step) {
-        step = MIN(count, DIGITS_AT_ONCE);
+    while (count > 0) {
+        size_t step = MIN(count, DIGITS_AT_ONCE);
         __big_multiply_add(&number, power(numeral.base, step), take_digits(&numeral, step));
+        count -= step;
     }
     int missing_bits = format.precision + 2 + (fives < 0 ? bits_of_fives : 0) - (int)big_bit_count(&number);
     __big_shift_left(&number, MAX(missing_bits, 0));

@@ -240,9 +240,9 @@ impl Settings {
         let mut folders: Vec<_> = chosen.quote_folders.iter().cloned().map(Folder::User).collect();
         // As in gcc, a folder is searched once, and `-I` does not move a system folder forward.
         for (index, path) in chosen.user_folders.iter().enumerate() {
-            folders.extend(
-                (!is_system(path) && !chosen.user_folders[..index].contains(path)).then(|| Folder::User(path.clone())),
-            );
+            if !is_system(path) && !chosen.user_folders[..index].contains(path) {
+                folders.push(Folder::User(path.clone()));
+            }
         }
         folders.extend(chosen.system_folders.iter().cloned().map(Folder::System));
         folders.extend(standard.iter().chain(&chosen.last_folders).cloned().map(Folder::System));

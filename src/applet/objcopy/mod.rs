@@ -127,7 +127,10 @@ impl Settings {
             Some(edit) => edit.finish(&contents)?,
             None => file::write(output, mode, &contents)?,
         }
-        if let Some(before) = before.filter(|_| self.keeps_dates && output.is_file()) {
+        if let Some(before) = before
+            && self.keeps_dates
+            && output.is_file()
+        {
             let times = FileTimes::new().set_accessed(before.accessed()?).set_modified(before.modified()?);
             fs::File::open(output)?.set_times(times)?;
         }

@@ -204,9 +204,12 @@ impl Listing<'_> {
 
     /// The length and the text of the first instruction.
     fn instruction(&self, section: &Section, bytes: &[u8], address: u64) -> (usize, Vec<u8>) {
-        let name = |target: u64| match self.names.is_empty() {
-            true => format!("{target:#x}"),
-            false => format!("{target:x} <{}>", self.place(section, target)),
+        let name = |target: u64| {
+            if self.names.is_empty() {
+                format!("{target:#x}")
+            } else {
+                format!("{target:x} <{}>", self.place(section, target))
+            }
         };
         match self.machine {
             Machine::X86(mode) => x86::instruction(mode, bytes, address, &name),

@@ -110,9 +110,10 @@ impl View<'_> {
         writeln!(page, "\nDynamic Section:")?;
         let entries = DynamicEntry::decode_all(table.records, file.class());
         for DynamicEntry { tag, value } in entries.take_while(|entry| entry.tag != DT_NULL) {
-            let shown = match STRING_TAGS.contains(&tag) {
-                true => text(string_at(table.strings, value as u32).unwrap_or_default()).into_owned(),
-                false => format!("0x{value:0digits$x}", digits = self.digits()),
+            let shown = if STRING_TAGS.contains(&tag) {
+                text(string_at(table.strings, value as u32).unwrap_or_default()).into_owned()
+            } else {
+                format!("0x{value:0digits$x}", digits = self.digits())
             };
             writeln!(page, "  {:20} {shown}", tag_name(tag))?;
         }

@@ -37,9 +37,10 @@ impl Disassembler {
             };
         };
         let mut line = Vec::new();
-        match self.shows_forms {
-            true => instruction.write_as(form.name, form.slots, ",", &spell, &mut line),
-            false => instruction.write_text(",", &spell, &mut line),
+        if self.shows_forms {
+            instruction.write_as(form.name, form.slots, ",", &spell, &mut line);
+        } else {
+            instruction.write_text(",", &spell, &mut line);
         }
         if let Some(target) = self.follow(&instruction, address) {
             line.extend(format!(" # {}", name(target)).bytes());

@@ -188,10 +188,10 @@ impl Code {
 
     /// A symbol with a fixed name, such as `memcpy`.
     pub fn name(&mut self, name: &'static str) -> Value {
-        let index = self.names.iter().position(|&known| known == name).unwrap_or_else(|| {
+        let index = self.names.iter().position(|&known| known == name).unwrap_or(self.names.len());
+        if index == self.names.len() {
             self.names.push(name);
-            self.names.len() - 1
-        });
+        }
         Ref::Name(index as u32).into()
     }
 

@@ -383,7 +383,9 @@ fn are_same_strings(cursor: &mut Cursor) -> Parsed<bool> {
 fn substitute(mut body: &[u8], parameters: &[Parameter], arguments: &[&[u8]], calls: u64) -> Vec<u8> {
     let mut text = Vec::with_capacity(body.len());
     // A text that is cut short is refused for its size.
-    while let Some(at) = memchr::memchr(b'\\', body).filter(|_| text.len() as u64 <= Expansions::MOST_BYTES) {
+    while let Some(at) = memchr::memchr(b'\\', body)
+        && text.len() as u64 <= Expansions::MOST_BYTES
+    {
         text.extend(&body[..at]);
         let rest = &body[at + 1..];
         let name = &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()];

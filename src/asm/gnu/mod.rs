@@ -273,9 +273,10 @@ impl<'a> Parser<'a> {
         let (Some(line), Ok(name)) = (line, comment.string()) else { return };
         let source = &self.diagnostics.sources[id];
         // After inline `asm`, gcc returns to the real lines with an empty name.
-        let (line, name) = match name.is_empty() {
-            true => (source.newlines_before(next_line) + 1, Arc::clone(&source.name)),
-            false => (line, name.into()),
+        let (line, name) = if name.is_empty() {
+            (source.newlines_before(next_line) + 1, Arc::clone(&source.name))
+        } else {
+            (line, name.into())
         };
         self.diagnostics.sources.mark_line(id, next_line, line, name, false);
     }

@@ -59,11 +59,14 @@ impl State {
             diagnostics.error(loc, format!("no label '{number}:' comes after this"));
         }
         for WeakReference { alias, name } in self.weak_references {
-            let target = symbols.find(&name).unwrap_or_else(|| {
-                let target = symbols.named(&name, Loc::NONE);
-                symbols[target].binding = Some(Binding::Weak);
-                target
-            });
+            let target = match symbols.find(&name) {
+                Some(target) => target,
+                None => {
+                    let target = symbols.named(&name, Loc::NONE);
+                    symbols[target].binding = Some(Binding::Weak);
+                    target
+                }
+            };
             symbols[alias].definition = Definition::Merged(target);
             symbols.take_name(alias);
         }

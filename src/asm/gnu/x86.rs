@@ -98,9 +98,10 @@ impl Parser<'_> {
     /// Intel's syntax reads as symbols in AT&T's.
     fn advice_on_syntax(&self, statement: &[u8]) -> &'static str {
         let mut words = statement.split(|byte| b" \t,[]+*".contains(byte)).skip(1);
-        match !self.state.has_bare_registers && words.any(|word| Reg::find(word).is_some()) {
-            true => "; a register needs '%' here, and Intel's syntax needs '.intel_syntax noprefix'",
-            false => "",
+        if !self.state.has_bare_registers && words.any(|word| Reg::find(word).is_some()) {
+            "; a register needs '%' here, and Intel's syntax needs '.intel_syntax noprefix'"
+        } else {
+            ""
         }
     }
 
@@ -262,7 +263,10 @@ fn prefix(name: &[u8], head: &mut Instruction) -> bool {
         (b"bnd", _) => head.prefixes |= Prefixes::REPNE,
         (b"notrack", _) => head.segment = Some(Reg::DS),
         ([b'c'..=b'g' | b's', b's'], _) => head.segment = Reg::find(name),
-        _ => return Prefixes::find(name).map(|prefix| head.prefixes |= prefix).is_some(),
+        _ => match Prefixes::find(name) {
+            Some(prefix) => head.prefixes |= prefix,
+            None => return false,
+        },
     }
     true
 }

@@ -78,7 +78,9 @@ impl Program<'_> {
             let format = FloatFormat::of_size(size).ok_or("no floating-point format has this size")?;
             self.assembler.buffer().data.extend(&float.bits(format)?.to_le_bytes()[..size]);
             return Ok(());
-        } else if let Some(mut string) = literal::string(&mut after)?.filter(|_| ends_item(&after)) {
+        } else if let Some(mut string) = literal::string(&mut after)?
+            && ends_item(&after)
+        {
             string.resize(string.len().next_multiple_of(size), 0);
             self.assembler.buffer().data.extend(string);
             *cursor = after;

@@ -75,9 +75,10 @@ impl Program<'_> {
         {
             head.prefixes -= Prefixes::REX_W;
         }
-        let outcome = match head.op.is_relative_branch() {
-            true => self.branch(head, written),
-            false => adapt(&mut head, &mut written).and_then(|()| self.emit(head, written)),
+        let outcome = if head.op.is_relative_branch() {
+            self.branch(head, written)
+        } else {
+            adapt(&mut head, &mut written).and_then(|()| self.emit(head, written))
         };
         outcome.map_err(|why| format!("'{}': {why}", name.shown()))
     }

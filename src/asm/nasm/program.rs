@@ -144,9 +144,10 @@ impl<'a> Program<'a> {
         self.messages.dedup_by(|a, b| a.place.loc == b.place.loc && a.text == b.text);
         for Message { place, is_error, text } in std::mem::take(&mut self.messages) {
             let loc = self.subject(place.loc, &text).unwrap_or(place.loc);
-            match is_error {
-                true => _ = self.diagnostics.error(loc, text),
-                false => self.diagnostics.warn(Warning::Unnamed, loc, text),
+            if is_error {
+                self.diagnostics.error(loc, text);
+            } else {
+                self.diagnostics.warn(Warning::Unnamed, loc, text);
             }
             if place.within != Loc::NONE && place.within != place.loc {
                 self.diagnostics.note(place.within, "from this line of a macro");

@@ -187,9 +187,10 @@ impl Library {
 fn compile(path: &str, text: &'static [u8], options: &Options) -> Option<Object<'static>> {
     let mut compilation = Compilation::new(options, Cores::Busy, Diagnostics::default(), Timings::default());
     let input = |syntax| Input { name: format!("<tc>/{path}").into_bytes(), text: Bytes::Static(text), syntax };
-    let output = match path.ends_with(".S") {
-        true => compilation.assemble_with_macros(input(Syntax::Assembly)).map(Output::Object),
-        false => compilation.compile(input(Syntax::C)),
+    let output = if path.ends_with(".S") {
+        compilation.assemble_with_macros(input(Syntax::Assembly)).map(Output::Object)
+    } else {
+        compilation.compile(input(Syntax::C))
     };
     let _ = compilation.diagnostics.finish();
     let Ok(Output::Object(object)) = output else { return None };

@@ -75,7 +75,9 @@ pub fn protect_calls(members: &mut [(String, Object<'static>)]) {
             if is_called && symbol.place == Place::Undefined {
                 symbol.name = reserved.into();
             } else if symbol.place != Place::Undefined && symbol.visibility == Visibility::Default {
-                twins.extend(is_called.then(|| hidden_twin(symbol, reserved)));
+                if is_called {
+                    twins.push(hidden_twin(symbol, reserved));
+                }
                 symbol.binding = Binding::Weak;
             }
         }

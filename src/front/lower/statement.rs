@@ -150,7 +150,9 @@ impl Builder<'_> {
             let target = self.target(case.label.into());
             // An unsigned range may be two when it is read as signed.
             cases.push(ir::Case { low, high: if low <= high { high } else { greatest }, target });
-            cases.extend((low > high).then_some(ir::Case { low: !greatest, high, target }));
+            if low > high {
+                cases.push(ir::Case { low: !greatest, high, target });
+            }
         }
         cases.sort_unstable_by_key(|case| case.low);
         let default = self.target(default);

@@ -231,7 +231,9 @@ impl Preprocessor<'_> {
         self.conditionals.pop();
         self.check_line_end(Warning::EndifLabels, "#endif");
         self.finish_directive();
-        if let Some(guard) = guard.filter(|_| self.lexer().next_token_offset() == self.lexer().text().len()) {
+        if let Some(guard) = guard
+            && self.lexer().next_token_offset() == self.lexer().text().len()
+        {
             self.guard_current_file(guard);
         }
         Ok(())

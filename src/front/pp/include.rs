@@ -178,9 +178,10 @@ impl Preprocessor<'_> {
 
     fn note_read(&mut self, id: FileId, is_system: bool) {
         let file = &mut self.files.all[id];
-        if !std::mem::replace(&mut file.was_read, true) && !file.is_built_in {
+        if !file.was_read && !file.is_built_in {
             self.files.dependencies.push(Dependency { path: file.path.clone(), is_system });
         }
+        file.was_read = true;
     }
 
     /// The bytes of a file to embed, with no trigraph replaced.
@@ -256,19 +257,26 @@ impl Preprocessor<'_> {
         Ok(self.search(&request, None)?.is_some())
     }
 
-    pub(super) fn request(&mut self, loc: Loc, is_next: bool) -> Result<Request, Reported> {
-        let direct = if self.pending.is_empty() { self.lexer().header_name().map(<[u8]>::to_vec) } else { None };
-        let spelling = direct.unwrap_or_else(|| {
-            let mut tokens = vec![self.next()];
-            let mut text = Vec::new();
-            while tokens[0].kind == Kind::Less
-                && !matches!(tokens[tokens.len() - 1].kind, Kind::Greater | Kind::EndOfLine)
-            {
+    /// The header's name with its quotes or angle brackets, as it is written or as macros make it.
+    fn header_spelling(&mut self) -> Vec<u8> {
+        if self.pending.is_empty()
+            && let Some(written) = self.lexer().header_name()
+        {
+            return written.to_vec();
+        }
+        let mut tokens = vec![self.next()];
+        if tokens[0].kind == Kind::Less {
+            while !matches!(tokens[tokens.len() - 1].kind, Kind::Greater | Kind::EndOfLine) {
                 tokens.push(self.next());
             }
-            self.spell(&tokens, &mut text);
-            text
-        });
+        }
+        let mut text = Vec::new();
+        self.spell(&tokens, &mut text);
+        text
+    }
+
+    pub(super) fn request(&mut self, loc: Loc, is_next: bool) -> Result<Request, Reported> {
+        let spelling = self.header_spelling();
         match &spelling[..] {
             [b'"', name @ .., b'"'] | [b'<', name @ .., b'>'] if !name.is_empty() => {
                 Ok(Request { name: name.to_vec(), is_quoted: spelling[0] == b'"', is_next, loc })

@@ -187,7 +187,10 @@ impl<'a> Preprocessor<'a> {
                 file.lexer.scan_run(&mut self.names, &mut self.pending, lex::RUN_LENGTH);
                 self.pending.retain(|token| token.kind < Kind::Identifier);
             }
-            Some(file) if let Some(asides) = self.asides.as_mut().filter(|_| self.options.keeps_comments) => {
+            Some(file)
+                if self.options.keeps_comments
+                    && let Some(asides) = self.asides.as_mut() =>
+            {
                 let gap = file.lexer.text()[file.lexer.position()..file.lexer.next_token_offset()].trim_ascii_end();
                 asides.extend(if gap.contains(&b'/') { gap } else { &[] });
                 file.lexer.scan_run(&mut self.names, &mut self.pending, 1);

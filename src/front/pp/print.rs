@@ -129,7 +129,9 @@ impl Preprocessor<'_> {
 
     /// ccache learns from the markers which files were read, so even one that holds only macros needs one.
     fn announce_files(&self, page: &mut Page) {
-        while let Some(file) = self.dependencies().get(page.announced).filter(|_| page.has_markers) {
+        while page.has_markers
+            && let Some(file) = self.dependencies().get(page.announced)
+        {
             page.mark(&file.path[..].into(), 1, if file.is_system { " 3" } else { "" });
             page.announced += 1;
         }

@@ -271,11 +271,12 @@ impl Types {
         let size = width.div_ceil(8).next_power_of_two();
         let class = self.model.integer_class(size.into(), sign).expect("the width is within the limit");
         let known = self.bit_ints.iter().copied().find(|&ty| ty.is(class) && self.bit_width(ty) == Some(width));
-        known.unwrap_or_else(|| {
-            let ty = self.add(class, Type::VOID, 0, Shape::Bits(width));
-            self.bit_ints.push(ty);
-            ty
-        })
+        if let Some(ty) = known {
+            return ty;
+        }
+        let ty = self.add(class, Type::VOID, 0, Shape::Bits(width));
+        self.bit_ints.push(ty);
+        ty
     }
 
     /// Of a `_BitInt`.

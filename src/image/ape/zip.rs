@@ -42,7 +42,8 @@ fn finish(file: &mut Vec<u8>, start: usize) -> Option<()> {
     }
     file.truncate(end);
     let count = count.to_le_bytes();
-    let [size, start] = [end - start, start].map(|it| (it as u32).to_le_bytes());
+    let size = ((end - start) as u32).to_le_bytes();
+    let start = (start as u32).to_le_bytes();
     file.extend([DIRECTORY_END, &[0; 4], &count, &count, &size, &start, &[0; 2]].concat());
     Some(())
 }

@@ -38,10 +38,11 @@ impl Branch {
             let jump = Self { bits: table::JUMP.bits, reach: Immediate::Jump };
             return jump.write(4, distance.map(|distance| distance - 4), target, loc, out);
         }
-        let field = distance.and_then(|distance| self.reach.encode(distance, X, 0)).unwrap_or_else(|| {
+        let field = distance.and_then(|distance| self.reach.encode(distance, X, 0));
+        if field.is_none() {
             out.fixups.push(Fixup { offset: out.data.len(), field: Field::aarch64(self.reach, X), value: target, loc });
-            0
-        });
+        }
+        let field = field.unwrap_or(0);
         out.data.extend((self.bits | field).to_le_bytes());
     }
 }

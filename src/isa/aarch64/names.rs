@@ -224,8 +224,11 @@ impl Names {
             Some((_, name)) => name.into(),
             None if self.takes_numbers() => format!("#{number:#04x}"),
             None => {
-                let [op0, op1, crn, crm, op2] =
-                    [(14, 3), (11, 7), (7, 15), (3, 15), (0, 7)].map(|(shift, mask)| number >> shift & mask);
+                let op0 = number >> 14 & 3;
+                let op1 = number >> 11 & 7;
+                let crn = number >> 7 & 15;
+                let crm = number >> 3 & 15;
+                let op2 = number & 7;
                 format!("s{op0}_{op1}_c{crn}_c{crm}_{op2}")
             }
         }

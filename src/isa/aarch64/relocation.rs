@@ -190,9 +190,12 @@ pub fn fill(
         Modifier::Aarch64(Part::UncheckedAbs(group)) => (number >> (16 * group) & 0xffff, 0),
         _ => return Err("this operand needs a symbol, not a number".into()),
     };
-    let bits = immediate.encode(operand, shape, 0).ok_or_else(|| match is_relative(immediate) {
-        true => format!("the target is {number} bytes away, which this instruction cannot reach"),
-        false => format!("the value {number} does not fit this instruction"),
+    let bits = immediate.encode(operand, shape, 0).ok_or_else(|| {
+        if is_relative(immediate) {
+            format!("the target is {number} bytes away, which this instruction cannot reach")
+        } else {
+            format!("the value {number} does not fit this instruction")
+        }
     })?;
     for (byte, bits) in bytes.iter_mut().zip((bits | flipped).to_le_bytes()) {
         *byte ^= bits;

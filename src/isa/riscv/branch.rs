@@ -84,15 +84,12 @@ pub const CALL_SIZE: u64 = 8;
 
 /// `auipc` and `jalr`, to a symbol or over a distance.
 pub fn call(link: Reg, scratch: Reg, target: Value, loc: Loc, out: &mut Buffer) {
-    let (upper, lower) = split(target.constant().unwrap_or_else(|| {
-        out.fixups.push(Fixup {
-            offset: out.data.len(),
-            field: Field::riscv(Immediate::Call, CALL_SIZE as u8),
-            value: target,
-            loc,
-        });
-        0
-    }));
+    let distance = target.constant();
+    if distance.is_none() {
+        let field = Field::riscv(Immediate::Call, CALL_SIZE as u8);
+        out.fixups.push(Fixup { offset: out.data.len(), field, value: target, loc });
+    }
+    let (upper, lower) = split(distance.unwrap_or(0));
     for instruction in [Instruction::u(Op::Auipc, scratch, upper), Instruction::i(Op::Jalr, link, scratch, lower)] {
         instruction.op.form().write(&instruction, loc, out).expect("the registers are integer ones");
     }

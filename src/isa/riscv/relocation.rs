@@ -85,9 +85,12 @@ pub fn fill(immediate: Immediate, modifier: Modifier, number: i64, bytes: &mut [
         fill(Immediate::U, Modifier::Hi, number, bytes)?;
         return fill(Immediate::I, Modifier::Lo, number, &mut bytes[4..]);
     }
-    let bits = immediate.encode(number).ok_or_else(|| match immediate.is_relative() {
-        true => format!("the target is {number} bytes away, which this jump cannot reach"),
-        false => format!("the value {number} does not fit this instruction"),
+    let bits = immediate.encode(number).ok_or_else(|| {
+        if immediate.is_relative() {
+            format!("the target is {number} bytes away, which this jump cannot reach")
+        } else {
+            format!("the value {number} does not fit this instruction")
+        }
     })?;
     for (byte, bits) in bytes.iter_mut().zip(bits.to_le_bytes()) {
         *byte |= bits;

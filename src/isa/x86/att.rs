@@ -132,7 +132,9 @@ impl Instruction<'_> {
                 }
                 Operand::Reg(Reg { class: Class::Float, .. }) if slot.place == Place::Implied => out.extend(b"%st"),
                 operand => {
-                    out.extend(self.op.is_call_or_jump().then_some(b'*'));
+                    if self.op.is_call_or_jump() {
+                        out.push(b'*');
+                    }
                     operand.write_att(style, out);
                 }
             }

@@ -267,7 +267,9 @@ impl<'a> Instruction<'a> {
             }
             return;
         }
-        out.extend((form.prefix == WAIT).then_some(WAIT));
+        if form.prefix == WAIT {
+            out.push(WAIT);
+        }
         self.write_legacy_prefixes(parts.segment, resizes_operand, resizes_address, out);
     }
 
@@ -280,9 +282,10 @@ impl<'a> Instruction<'a> {
 
     #[inline]
     fn asked_rex(&self) -> u8 {
-        match self.prefixes.contains(Prefixes::REX_W) {
-            true => REX | REX_W,
-            false => REX * u8::from(self.prefixes.contains(Prefixes::REX)),
+        if self.prefixes.contains(Prefixes::REX_W) {
+            REX | REX_W
+        } else {
+            REX * u8::from(self.prefixes.contains(Prefixes::REX))
         }
     }
 

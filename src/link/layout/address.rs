@@ -170,7 +170,9 @@ impl<'l> Pass<'l> {
     /// Moves on within the current section, over `data` or else a gap.
     #[inline]
     fn advance(&mut self, to: u64, data: Option<Pattern>) {
-        if let Some(id) = self.section.filter(|_| to != self.dot) {
+        if let Some(id) = self.section
+            && to != self.dot
+        {
             let output = &mut self.layout.outputs[id];
             let pattern = data.unwrap_or_else(|| self.fill.clone());
             if !pattern.is_empty() || output.flags & SHF_EXECINSTR != 0 {

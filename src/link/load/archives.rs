@@ -63,7 +63,9 @@ impl OpenArchive {
 
     fn read_ahead(&mut self) {
         let mut wanted = MEMBERS_AHEAD;
-        while let Some(&offset) = self.order.get(self.next_ahead).filter(|_| wanted > 0) {
+        while let Some(&offset) = self.order.get(self.next_ahead)
+            && wanted > 0
+        {
             self.next_ahead += 1;
             let member = self.archive.member(offset).ok().filter(|_| !self.taken.contains(&offset));
             if let Some(ahead) = member.as_ref().and_then(start_reading) {
@@ -219,8 +221,9 @@ impl Loader<'_> {
             self.archives[index].offers.iter().rev().map(|offer| (offer.name, offer.member)).collect();
         while let Some(&id) = self.program.symbols.globals.get(next) {
             let symbol = &self.program.symbols[id];
-            if let Some(&offset) =
-                offers.get(symbol.name).filter(|_| symbol.is_lacking() && !symbol.is(Traits::SCRIPTED))
+            if let Some(&offset) = offers.get(symbol.name)
+                && symbol.is_lacking()
+                && !symbol.is(Traits::SCRIPTED)
                 && !bind_to_any(self.program, id)
             {
                 self.take_member(index, offset)?;

@@ -105,7 +105,9 @@ impl<'a> File<'a> {
             table.records = self.data(section)?;
             table.names = self.data(self.section(section.link)?)?;
         }
-        if let Some(section) = self.find(SHT_SYMTAB_SHNDX).filter(|_| kind == SHT_SYMTAB) {
+        if let Some(section) = self.find(SHT_SYMTAB_SHNDX)
+            && kind == SHT_SYMTAB
+        {
             table.large_indices = self.data(section)?.as_chunks().0;
         }
         Ok(table)

@@ -77,11 +77,14 @@ impl Parser<'_> {
     pub(super) fn literal(&mut self, value: Value, size: u8) -> Value {
         let pool = self.state.aarch64.pools.entry(self.assembler.current).or_default();
         let known = pool.iter().find(|literal| (literal.value, literal.size) == (value, size)).map(|it| it.label);
-        Value::from(known.unwrap_or_else(|| {
-            let label = self.assembler.symbols.nameless(Definition::Undefined);
-            pool.push(Literal { value, size, label, loc: self.loc });
-            label
-        }))
+        match known {
+            Some(label) => Value::from(label),
+            None => {
+                let label = self.assembler.symbols.nameless(Definition::Undefined);
+                pool.push(Literal { value, size, label, loc: self.loc });
+                Value::from(label)
+            }
+        }
     }
 
     fn choose_extensions(

@@ -161,7 +161,9 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
                     let start = *at;
                     let line = logical_line(text, at);
                     let source = source.map(|id| &self.program.diagnostics.sources[id]);
-                    if let Some(source) = source.filter(|_| self.program.options.wants_listing) {
+                    if self.program.options.wants_listing
+                        && let Some(source) = source
+                    {
                         self.transcript.line(source.newlines_before(start) + 1, &line);
                     }
                     let indent = line.len() - line.trim_ascii_start().len();

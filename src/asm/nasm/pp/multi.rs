@@ -89,7 +89,9 @@ impl Call {
         let argument = |number: i64| self.arguments.get((number - 1) as usize).map_or(Vec::new(), |it| spell(it));
         if let Some((first, last)) = text.split_once(':') {
             let index = |text: &str| text.parse().ok().map(|n: i64| if n < 0 { n + count + 1 } else { n });
-            let [first, last] = [first, last].map(|text| index(text).filter(|number| (1..=count).contains(number)));
+            let argument_number = |text| index(text).filter(|number| (1..=count).contains(number));
+            let first = argument_number(first);
+            let last = argument_number(last);
             let (first, last) = first.zip(last).ok_or_else(invalid)?;
             let all = (0..=(last - first).abs()).map(|step| argument(first + step * (last - first).signum()));
             return Ok(all.collect::<Vec<_>>().join(&b','));
@@ -129,11 +131,12 @@ impl Preprocessor<'_, '_> {
             });
             count.ok_or_else(|| cursor.expected("a number of parameters"))
         };
-        let counts = match cursor.is_at_end() {
-            true => 0..=usize::MAX,
-            false => {
-                count(cursor).and_then(|least| Ok(least..=if cursor.eat("-") { count(cursor)? } else { least }))?
-            }
+        let counts = if cursor.is_at_end() {
+            0..=usize::MAX
+        } else {
+            let least = count(cursor)?;
+            let most = if cursor.eat("-") { count(cursor)? } else { least };
+            least..=most
         };
         let is_greedy = cursor.eat("+");
         cursor.eat(".nolist");
@@ -222,7 +225,9 @@ impl Preprocessor<'_, '_> {
             let Some(name) = cursor.take().filter(|it| matches!(it.kind, Kind::Name | Kind::ContextLocal)) else {
                 return Ok(false);
             };
-            if let Some(called) = self.find_macro(name, cursor.rest()).filter(|_| !cursor.is_at(":")) {
+            if let Some(called) = self.find_macro(name, cursor.rest())
+                && !cursor.is_at(":")
+            {
                 break (name, called);
             } else if label.replace(name).is_some() {
                 return Ok(false);
@@ -233,7 +238,9 @@ impl Preprocessor<'_, '_> {
         let mut arguments: Vec<_> = given.into_iter().map(|argument| unbraced(argument).to_vec()).collect();
         arguments.extend(called.defaults.iter().skip(arguments.len() - called.counts.start()).cloned());
         let takes_label = || called.body.iter().any(|line| line.tokens.iter().any(|token| token.is("%00")));
-        if let Some(label) = label.filter(|_| !takes_label()) {
+        if let Some(label) = label
+            && !takes_label()
+        {
             self.assemble(vec![label.clone(), Token::new(Kind::Punctuation, b":")])?;
         }
         let name = name.text.to_vec();
