@@ -10,7 +10,8 @@ use bitflags::bitflags;
 
 use crate::id::Id;
 use crate::ir::{
-    Access, Address, AsmSource, Base, BlockId, Function, Inst, Op, Sign, SlotId, SymbolRef, Type, UnaryOp, Value,
+    Access, Address, AsmSource, Base, BinaryOp, BlockId, Function, Inst, Op, Sign, SlotId, SymbolRef, Type, UnaryOp,
+    Value,
 };
 
 /// Selection recurses through a step's tree, so a step ends after this many instructions even without an effect.
@@ -79,7 +80,19 @@ pub struct BlockNote {
     pub destination: BlockId,
     /// Whether code needs its label. Selection sets this for forward jumps, as it makes them.
     pub is_target: bool,
+    /// Set only if it leads to phis.
+    pub ends_in_jump: bool,
     step: Step,
+    /// The index of its label.
+    start: u32,
+}
+
+/// The value that a phi has when control comes from one block.
+#[derive(Clone, Copy, Debug)]
+pub struct PhiEdge {
+    pub from: BlockId,
+    pub phi: Value,
+    pub input: Value,
 }
 
 bitflags! {
@@ -107,6 +120,9 @@ pub struct Analysis {
     pub calls: Vec<Moment>,
     /// The stretches that a backward jump can repeat: disjoint and in order.
     pub loops: Vec<Range<Moment>>,
+    pub phis: Vec<Value>,
+    /// Sorted by the block that they come from.
+    phi_edges: Vec<PhiEdge>,
     pub steps: Step,
     pub features: Features,
     /// The size of the largest `Copy` or `Zero`.
@@ -116,8 +132,9 @@ pub struct Analysis {
     jumps: Vec<(Step, BlockId)>,
     /// The index of the latest label.
     label: u32,
-    /// The steps of the first label whose address is taken and of the last indirect jump.
-    indirect: (Option<Step>, Option<Step>),
+    /// The step of the first label whose address is taken.
+    first_indirect_target: Option<Step>,
+    last_indirect_jump: Option<Step>,
 }
 
 impl Analysis {
@@ -144,6 +161,45 @@ impl Analysis {
             }
         }
         self.find_loops();
+        if !self.phis.is_empty() {
+            self.find_phi_edges(function);
+        }
+    }
+
+    /// The inputs that a block gives to the phis of its successors.
+    #[inline]
+    pub fn phi_edges_from(&self, block: BlockId) -> &[PhiEdge] {
+        let rest = &self.phi_edges[self.phi_edges.partition_point(|edge| edge.from < block)..];
+        &rest[..rest.iter().take_while(|edge| edge.from == block).count()]
+    }
+
+    /// A block gives the phis their inputs as its last effect. Only the test of a branch comes later.
+    fn find_phi_edges(&mut self, function: &Function) {
+        for &phi in &self.phis {
+            let Op::Phi(inputs) = function.insts[phi].op else { continue };
+            self.phi_edges.extend(function.phis[inputs].iter().map(|&(from, input)| PhiEdge { from, phi, input }));
+        }
+        self.phi_edges.sort_by_key(|edge| edge.from);
+        for edges in self.phi_edges.chunk_by(|a, b| a.from == b.from) {
+            let mut select_in_place = |value: Value| {
+                let timing = &mut self.notes[value.index()].timing;
+                if *timing != Timing::Constant {
+                    *timing = Timing::InPlace;
+                }
+            };
+            for edge in edges {
+                select_in_place(edge.input);
+            }
+            let block = &mut self.blocks[edges[0].from.index()];
+            let terminator = function.insts[block.start as usize..].iter().map(|inst| inst.op).find(Op::is_terminator);
+            block.ends_in_jump = matches!(terminator, Some(Op::Jump(_)));
+            // What the test's operands are made from is then dead before the phis get their new values.
+            if let Some(Op::Branch { condition, .. }) = terminator
+                && let test @ (Op::Compare(..) | Op::Binary(BinaryOp::And, ..)) = function.insts[condition].op
+            {
+                function.for_each_operand(&test, select_in_place);
+            }
+        }
     }
 
     fn reset(&mut self, function: &Function) {
@@ -153,17 +209,30 @@ impl Analysis {
         self.slots.resize(function.slots.len(), Mentions::NONE);
         self.blocks.clear();
         let blocks = (0..function.blocks.len()).map(BlockId::new);
-        self.blocks.extend(blocks.map(|destination| BlockNote { destination, is_target: false, step: 0 }));
+        self.blocks.extend(blocks.map(|destination| BlockNote {
+            destination,
+            is_target: false,
+            ends_in_jump: false,
+            step: 0,
+            start: 0,
+        }));
         self.calls.clear();
         self.loops.clear();
         self.jumps.clear();
-        (self.steps, self.features, self.largest_block, self.types) = (0, Features::empty(), 0, 0);
-        self.indirect = (None, None);
+        self.phis.clear();
+        self.phi_edges.clear();
+        self.steps = 0;
+        self.features = Features::empty();
+        self.largest_block = 0;
+        self.types = 0;
+        self.first_indirect_target = None;
+        self.last_indirect_jump = None;
     }
 
     #[inline(always)]
     fn note_use(&mut self, function: &Function, value: Value, user: u32) {
-        let note = &mut self.notes[value.index()];
+        // The input of a phi may come later.
+        let Some(note) = self.notes.get_mut(value.index()) else { return };
         match note.timing {
             Timing::Never if note.step == self.steps => note.timing = Timing::WithUser,
             Timing::Never | Timing::WithUser => note.timing = Timing::InPlace,
@@ -270,15 +339,17 @@ impl Analysis {
             Op::Label(block) => {
                 self.label = index;
                 self.blocks[block.index()].step = step;
+                self.blocks[block.index()].start = index;
                 if function.blocks[block].symbol.is_some() {
                     self.blocks[block.index()].is_target = true;
-                    self.indirect.0.get_or_insert(step);
+                    self.first_indirect_target.get_or_insert(step);
                 } else if let (1.., Op::Jump(target)) = (index, function.insts[index as usize + 1].op)
                     && !function.is_optimized
                 {
                     self.blocks[block.index()].destination = self.destination(target);
                 }
             }
+            Op::Phi(_) => self.phis.push(Value(index)),
             Op::Call(call) => {
                 self.calls.push(writing(step));
                 self.note_written(function.calls[call].result);
@@ -300,7 +371,7 @@ impl Analysis {
             Op::Alloca { .. } | Op::StackSave | Op::FrameAddress(_) | Op::ReturnAddress(_) => {
                 self.features |= Features::FRAMES;
             }
-            Op::IndirectJump(_) => self.indirect.1 = Some(step),
+            Op::IndirectJump(_) => self.last_indirect_jump = Some(step),
             _ => {}
         }
     }
@@ -328,7 +399,7 @@ impl Analysis {
                 self.loops.push(writing(target.step)..writing(from));
             }
         }
-        if let (Some(label), Some(jump)) = self.indirect {
+        if let (Some(label), Some(jump)) = (self.first_indirect_target, self.last_indirect_jump) {
             self.loops.extend((label <= jump).then_some(writing(label)..writing(jump)));
         }
         self.loops.sort_unstable_by_key(|stretch| stretch.start);

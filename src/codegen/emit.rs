@@ -122,7 +122,7 @@ where
                     Some(_) => self.leave(index, op, operands)?,
                 },
                 Kind::Label(place) => self.bind(*place),
-                Kind::Nothing | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
+                Kind::Nothing | Kind::Copy | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
         }
         self.pass(Spot::before(code.insts.len()));

@@ -17,6 +17,7 @@ mod aarch64;
 mod abi;
 mod address;
 mod analysis;
+mod branch_folding;
 mod call;
 mod debug;
 mod emit;
@@ -46,7 +47,8 @@ use std::ops::BitAnd;
 use crate::asm;
 pub use crate::asm::Output;
 use crate::diag::Fault;
-use crate::ir::{Function, Passing, SymbolId, Value};
+use crate::ir::debug::SiteId;
+use crate::ir::{Function, Guard, Passing, SymbolId, Value};
 use crate::target::x86::Extensions;
 use crate::target::{Arch, Restrictions};
 use abi::Location;
@@ -54,7 +56,7 @@ use analysis::{Analysis, Features};
 use debug::{Trace, Tracer};
 use emit::{Departure, Emit, Emitter};
 use frame::Frame;
-use legalize::{Abilities, Builder, Legalizer};
+use legalize::{Abilities, Builder, Job, KeptPhis, Legalizer};
 use local_allocator::{Exhausted, LocalAllocator};
 use mir::{Allocation, Kind, Reg, RegSet, RegisterFile};
 use operations::Operations;
@@ -146,6 +148,8 @@ struct Stages<M: Backend> {
     options: Options,
     abilities: Abilities,
     registers: RegisterFile,
+    /// For each IR instruction, if anything was inlined.
+    sites: Vec<Option<SiteId>>,
     analysis: Analysis,
     legalizer: Legalizer,
     variables: Variables,
@@ -169,6 +173,7 @@ where
             options: options.clone(),
             abilities: M::abilities(options),
             registers: RegisterFile::default(),
+            sites: Vec::new(),
             analysis: Analysis::default(),
             legalizer: Legalizer::default(),
             variables: Variables::default(),
@@ -193,12 +198,13 @@ where
             self.options = self.unit_options.for_function(function);
             self.abilities = M::abilities(&self.options);
         }
-        self.analyze(function);
-        let sites = &function.inlined.separate(&mut function.insts);
+        self.sites = function.inlined.separate(&mut function.insts);
         let is_global =
             function.is_optimized && !function.calls_returns_twice && function.insts.len() <= LARGEST_GLOBAL;
+        self.analysis.run(function);
+        self.legalize(function, legalize::needed_guard(function, &self.analysis), is_global);
         let frame = self.select_and_allocate(function, is_global)?;
-        let Self { options, registers, variables, tables, machine, code, allocation, out, .. } = self;
+        let Self { options, registers, sites, variables, tables, machine, code, allocation, out, .. } = self;
         let saved = M::saved_registers(function, &frame, registers, allocation.written);
         let layout = machine.layout(options, function, &frame, saved);
         let trace = function.debug.map(|id| {
@@ -214,16 +220,21 @@ where
         Ok(CompiledFunction { symbol: function.symbol, code: out.take(), references: tables.references.clone(), trace })
     }
 
-    fn analyze(&mut self, function: &mut Function) {
-        let Self { options, abilities, analysis, legalizer, .. } = self;
-        analysis.run(function);
-        let guard = legalize::needed_guard(function, analysis);
-        if guard.is_some() || !abilities.suffice_for(function, analysis) {
-            legalizer.run(function, *abilities, guard, &|builder, list, passing| {
-                M::next_argument(options, builder, list, passing)
-            });
-            analysis.run(function);
+    /// Needs and leaves an analysis that is up to date.
+    fn legalize(&mut self, function: &mut Function, guard: Option<Guard>, is_global: bool) {
+        let Self { options, abilities, sites, analysis, legalizer, .. } = self;
+        let kept_phis = match is_global {
+            true => KeptPhis::for_global_allocator(&M::register_file(options, false)),
+            false => KeptPhis::None,
+        };
+        if guard.is_none() && abilities.suffice_for(function, analysis) && kept_phis.are_all_in(function, analysis) {
+            return;
         }
+        let next_argument =
+            &|builder: &mut Builder<'_>, list, passing| M::next_argument(options, builder, list, passing);
+        legalizer.run(function, analysis, Job { abilities: *abilities, guard, kept_phis, next_argument });
+        *sites = legalizer.carry_over(sites, function.insts.len());
+        analysis.run(function);
     }
 
     fn select(&mut self, function: &Function, is_global: bool, frame: &mut Frame) -> Result<(), Fault> {
@@ -233,7 +244,9 @@ where
         frame.omits_pointer = is_global && !keeps_pointer && M::can_omit_frame_pointer(options, function, analysis);
         self.registers = M::register_file(options, frame.omits_pointer);
         self.registers.remove(reserved | M::unfit_vectors(analysis));
-        let (abilities, registers, fault) = (self.abilities, self.registers, None);
+        let abilities = self.abilities;
+        let registers = self.registers;
+        let fault = None;
         code.reset(function.blocks.len(), is_global);
         variables.reset(function, analysis, M::arrivals(options, function));
         if is_global {
@@ -248,18 +261,23 @@ where
             .run()
     }
 
-    fn select_and_allocate(&mut self, function: &Function, is_global: bool) -> Result<Frame, Fault> {
+    fn select_and_allocate(&mut self, function: &mut Function, is_global: bool) -> Result<Frame, Fault> {
         let mut frame = Frame::new(self.options.stack_align);
         self.select(function, is_global, &mut frame)?;
         let Self { options, registers, code, allocator, allocation, .. } = self;
         let outcome = match is_global {
-            true => global::allocate::<M>(code, registers, options, &mut frame, allocation)
-                .map(|()| M::tidy(code, allocation)),
+            true => global::allocate::<M>(code, registers, options, &mut frame, allocation).map(|()| {
+                branch_folding::run::<M>(code, allocation);
+                M::tidy(code, allocation)
+            }),
             false => allocator.run(code, registers, &mut frame, !function.calls_returns_twice, allocation),
         };
         match outcome {
             // The local allocator can still fit an `asm` statement that takes every register.
-            Err(_) if is_global => self.select_and_allocate(function, false),
+            Err(_) if is_global => {
+                self.legalize(function, None, false);
+                self.select_and_allocate(function, false)
+            }
             Err(Exhausted { inst }) => {
                 let kind = &self.code.insts[inst].kind;
                 let statement = if let Kind::Machine(instruction) = kind { M::statement(instruction) } else { None };

@@ -97,7 +97,7 @@ pub trait Calls {
     /// Brings the parameters to their homes. It comes first in each function.
     fn enter(&mut self);
     fn va_start(&mut self, list: Value);
-    /// Marks the exit that a tail call is.
+    /// A tail call ends its block.
     fn call(&mut self, value: Value, call: &Call) -> Place;
     fn leave(&mut self, result: Option<Value>);
     /// Sets the stack pointer.

@@ -3,19 +3,21 @@
 //! Instructions whose [`Timing`] is `InPlace` are selected in order. Each pulls in the rest of its step's tree by
 //! asking for its operands, and may look into them first to fold them into one machine instruction.
 
+use smallvec::SmallVec;
+
 use super::Options;
 use super::address::Constant;
-use super::analysis::{Analysis, Timing};
+use super::analysis::{Analysis, PhiEdge, Timing};
 use super::frame::Frame;
 use super::inline_asm::Statement;
 use super::legalize::Abilities;
-use super::mir::{Code, Flow, FrameOffset, Kind, Label, Reg, RegSet, RegisterFile, Role, VReg, Width};
+use super::mir::{Code, Flow, FrameOffset, Kind, Label, PhiInput, Reg, RegSet, RegisterFile, Role, VReg, Width};
 use super::operations::{Calls, Conditions, Operations};
 use super::switch::Scrutinee;
 use super::variables::{Home, Variables};
 use crate::diag::{Fault, Loc};
 use crate::id::Id;
-use crate::ir::{Address, Base, BlockId, Function, Op, SymbolId, Type, Value};
+use crate::ir::{Address, Base, BlockId, Function, Op, PhiId, SymbolId, Type, Value};
 
 /// What a target's instructions and frames are like. [`Operations`] has the rest of what selection needs.
 pub trait Machine: Sized {
@@ -93,6 +95,10 @@ pub struct Tables {
     pub scratch_used: (u32, usize),
     /// The arithmetic that the latest `Overflows` in this block has done on the way, and its result.
     pub wrapped: Option<(Op, VReg)>,
+    /// The IR block in hand.
+    block: Option<BlockId>,
+    /// Each phi, in order, with the register that the predecessors of its block write.
+    phis: Vec<(Value, VReg)>,
     /// For each value that was selected in place.
     places: Vec<Place>,
 }
@@ -105,6 +111,8 @@ impl Tables {
         self.scratch.clear();
         self.scratch_used = (0, 0);
         self.wrapped = None;
+        self.block = if let Op::Label(entry) = function.insts[0].op { Some(entry) } else { None };
+        self.phis.clear();
         if self.places.len() < function.insts.len() {
             self.places.resize(function.insts.len(), Place::Nowhere);
         }
@@ -133,13 +141,15 @@ where
     pub fn run(mut self) -> Result<(), Fault> {
         let insts = &self.function.insts[..];
         self.tables.reset(self.function);
+        self.create_phis();
         self.enter();
         let mut reserved = self.variables.reserved[0];
         let mut index = 1;
         while index < insts.len() {
             let note = self.analysis.notes[index];
             if note.timing == Timing::InPlace {
-                (self.code.root, self.code.source) = (Value::new(index), Value::new(index));
+                self.code.root = Value::new(index);
+                self.code.source = self.code.root;
                 self.reserve(&mut reserved, self.variables.reserved[note.step as usize]);
                 index = self.select_in_place(index);
             } else {
@@ -172,18 +182,25 @@ where
                 if note.is_target {
                     self.code.bind(Label(block.0));
                 }
-                if self.code.is_global {
-                    self.code.frequencies.push((self.code.insts.len() as u32, function.blocks[block].frequency));
+                self.tables.block = Some(block);
+                // If all that counts is size, every block is as frequent as any other.
+                if !self.options.favors_size {
+                    self.code.frequency = function.blocks[block].frequency;
                 }
             }
-            Op::Jump(target) => self.jump_unless_next(target, self.block_after(index)),
+            Op::Phi(inputs) => self.tables.places[index] = Place::Register(self.phi(value, inputs)),
+            Op::Jump(target) => {
+                self.pass_to_phis();
+                self.jump_unless_next(target, self.block_after(index));
+            }
             Op::Branch { condition, nonzero, zero } => {
+                self.pass_to_phis();
                 let next = self.block_after(index);
                 let when = Some(self.destination(nonzero)) != next;
                 let (taken, other) = if when { (nonzero, zero) } else { (zero, nonzero) };
                 let taken = self.label(taken);
                 self.branch(condition, when, taken);
-                self.code.mark_exit(Flow::Branch, &[taken]);
+                self.code.end_block(Flow::Branch, &[taken]);
                 self.jump_unless_next(other, next);
             }
             Op::Switch(value, switch) => {
@@ -191,26 +208,64 @@ where
                 self.switch(scrutinee, &function.switches[switch]);
             }
             Op::IndirectJump(_) if self.code.is_global => {
+                self.pass_to_phis();
                 self.select(value);
                 let labelled = (0..).zip(&function.blocks).filter(|(_, block)| block.symbol.is_some());
-                self.code.mark_exit(Flow::Indirect, &labelled.map(|(index, _)| Label(index)).collect::<Vec<_>>());
+                self.code.end_block(Flow::Indirect, &labelled.map(|(index, _)| Label(index)).collect::<Vec<_>>());
             }
             Op::ArgumentPack { .. } => {
                 self.tables.places[index] = self.refuse("this builtin is in a function that is not inlined")
             }
             Op::Return(_) if self.code.latest_flow() == Some(Flow::Away) => {}
             Op::Return(_) | Op::Trap | Op::Unreachable => {
-                // An exit must be an instruction, even where the target needs none.
+                // A block ends in an instruction, even where the target needs none.
                 let before = self.code.insts.len();
                 self.select(value);
                 if self.code.insts.len() == before {
                     self.code.push(Kind::Nothing);
                 }
-                self.code.mark_exit(Flow::Away, &[]);
+                self.code.end_block(Flow::Away, &[]);
             }
             _ => self.tables.places[index] = self.select_for_keeps(value),
         }
         index + 1
+    }
+
+    fn create_phis(&mut self) {
+        for &phi in &self.analysis.phis {
+            let ty = self.type_of(phi);
+            let vreg = self.code.new_phi(self.registers.class_for(ty), self.registers.width_for(ty));
+            self.tables.phis.push((phi, vreg));
+        }
+    }
+
+    fn register_of_phi(&self, phi: Value) -> VReg {
+        let phis = &self.tables.phis;
+        phis[phis.partition_point(|&(other, _)| other < phi)].1
+    }
+
+    /// A predecessor with a choice of ways writes the phi before it chooses, while the old value may still be needed.
+    /// Then the uses of the phi get a copy, which the allocator removes if it can.
+    fn phi(&mut self, phi: Value, inputs: PhiId) -> VReg {
+        let vreg = self.register_of_phi(phi);
+        if self.function.phis[inputs].iter().all(|&(from, _)| self.analysis.blocks[from.index()].ends_in_jump) {
+            return vreg;
+        }
+        self.code.copy(vreg, self.registers.class_for(self.type_of(phi)))
+    }
+
+    /// Gives the phis of the successors of the block in hand their inputs.
+    #[inline]
+    fn pass_to_phis(&mut self) {
+        let Some(block) = self.tables.block.filter(|_| !self.tables.phis.is_empty()) else { return };
+        let edges = SmallVec::<[PhiEdge; 8]>::from_slice(self.analysis.phi_edges_from(block));
+        let mut inputs = SmallVec::<[PhiInput; 8]>::new();
+        for edge in edges {
+            inputs.push(PhiInput { phi: self.register_of_phi(edge.phi), value: self.register(edge.input) });
+        }
+        if !inputs.is_empty() {
+            self.code.pass_to_phis(&inputs);
+        }
     }
 
     /// A value that outlives its step must not stay in a variable's register.
@@ -273,7 +328,7 @@ impl<'a, M: Machine> Selector<'a, M> {
     #[inline]
     pub fn jump(&mut self, target: Label) {
         self.push(M::jump(target));
-        self.code.mark_exit(Flow::Jump, &[target]);
+        self.code.end_block(Flow::Jump, &[target]);
     }
 
     /// The label for a jump to `block`.

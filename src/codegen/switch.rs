@@ -59,7 +59,7 @@ where
 
     fn branch_if(&mut self, left: Scrutinee, test: Condition, right: i64, target: Label) {
         self.branch_on_constant(left, test, right, target);
-        self.code.mark_exit(Flow::Branch, &[target]);
+        self.code.end_block(Flow::Branch, &[target]);
     }
 
     fn test_case(&mut self, value: Scrutinee, case: Case) {
@@ -81,7 +81,7 @@ where
         let index = Scrutinee { vreg: self.subtract_constant(value, low), ..value };
         self.branch_if(index, Condition::AboveEqual, table.len() as i64, outside);
         self.jump_to_entry(index.vreg, table.clone());
-        self.code.mark_exit(Flow::Indirect, &table);
+        self.code.end_block(Flow::Indirect, &table);
     }
 }
 

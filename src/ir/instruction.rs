@@ -91,9 +91,10 @@ pub enum Op {
     /// [`Function::extremum`]: super::Function::extremum
     Select(Value, Value, Value),
 
-    /// The input that belongs to the block that control came from. This and the next five stay within the optimiser.
+    /// The input that belongs to the block that control came from. Only optimised code has these.
     Phi(PhiId),
-    /// The `I32` 1 if the value turns out to be a constant, and otherwise 0.
+    /// The `I32` 1 if the value turns out to be a constant, and otherwise 0. This and the next four stay within the
+    /// optimiser.
     IsConstant(Value),
     /// The bytes from a pointer to the end of its object if that turns out to be known, and otherwise all ones.
     ObjectSize(Value),

@@ -6,7 +6,7 @@
 //!
 //! A [`Value`] is the index of the instruction that computes it. Its definition comes before its uses in the list,
 //! and runs before them. Most values die in their own block, but some outlive it, as `a` does in `a + (b ? c : d)`.
-//! Variables, and results that merge from several paths, live in [`Slot`]s.
+//! Variables, and results that merge from several paths, live in [`Slot`]s until the optimiser makes phis of them.
 //!
 //! **Narrow integers.** `I8` and `I16` exist only in memory and in signatures. Values are `I32` or wider, and a
 //! narrow value is always held extended to `I32` as its C type is signed. Narrow arguments and return values leave

@@ -7,7 +7,7 @@
 //! | [`passes`] | The passes, and their order |
 //! | [`analysis`] | What passes may ask about a function |
 //! | [`transform`] | Edits that several passes share |
-//! | [`finish`] | Lays the blocks out, and leaves SSA form |
+//! | [`finish`] | Lays the blocks out for the code generator |
 
 mod analysis;
 mod call_graph;

@@ -8,8 +8,7 @@ use hashbrown::HashMap;
 
 use super::call_graph::{CallGraph, Reference, references_of_function};
 use super::candidates::{Candidates, Survivor};
-use super::finish::hints;
-use super::finish::out_of_ssa;
+use super::finish;
 use super::graph::Graph;
 use super::passes::inline::{self, Candidate};
 use super::pipeline::Runner;
@@ -145,8 +144,7 @@ fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> Function {
         graph.resting.wake(Change::Values);
     }
     runner.run_all(&mut graph, passes::LATE);
-    hints::remove(&mut graph);
-    out_of_ssa::run(graph)
+    finish::run(graph)
 }
 
 /// Checks functions that were read from text, and runs just these passes on each. A function can inline those that

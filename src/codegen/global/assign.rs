@@ -3,19 +3,21 @@
 //! One that finds no register waits until all others have tried, and is then split: around the rest in a
 //! [`region`](super::region) where that pays, then within blocks, and at last down to single instructions.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
-use super::blocks::Blocks;
 use super::occupancy::Occupancy;
-use super::{Hint, MOVES_IN, MOVES_OUT, Mention, STEPS, Segment, Segments, Web, region};
+use super::positions::Positions;
+use super::region::{Candidate, Finder};
+use super::{Budget, Hint, MOVES_IN, Mention, STEPS, Segment, Segments, Web};
 use crate::codegen::local_allocator::Exhausted;
 use crate::codegen::mir::{Reg, RegSet, RegisterFile};
 use crate::id::Id;
 
 /// The price of the first use of a register that calls preserve, in moves for each call of the function.
-pub const COST_OF_SAVING: f32 = 1.5;
+const COST_OF_SAVING: f32 = 1.5;
 /// Added to a piece's length, so that the density of short ones depends mostly on their frequency.
 const LENGTH_BIAS: f32 = 25.0 * STEPS as f32;
 const MOST_EVICTED: usize = 8;
@@ -39,8 +41,10 @@ pub struct Piece {
     pub allowed: RegSet,
     /// How often it is mentioned.
     benefit: f32,
+    /// How densely it is used. A piece may evict lighter ones.
     weight: f32,
     stage: Stage,
+    /// How many regions have been taken from its web before it.
     round: u8,
     is_region: bool,
 }
@@ -50,39 +54,93 @@ pub struct Assignment {
     pub occupancy: Occupancy,
 }
 
+impl Piece {
+    /// From the start of its first segment to the end of its last.
+    fn hull(&self) -> Segment {
+        Segment { start: self.segments[0].start, end: self.segments[self.segments.len() - 1].end }
+    }
+
+    /// Whether it must have a register, and is too short to be split.
+    fn is_vital(&self) -> bool {
+        self.weight > f32::MAX.sqrt()
+    }
+}
+
+/// An entry in the queue of pieces. The greatest, by its fields in order, is placed next.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Queued {
+    priority: Priority,
+    piece: Reverse<u32>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Priority {
+    /// Pieces that are to be split go last. The bits of a positive float are in the order of its values.
+    ToSplit {
+        benefit_bits: u32,
+    },
+    /// Pieces within a block go in order, which colours them well.
+    Local {
+        start: Reverse<u32>,
+    },
+    Global {
+        length: u32,
+    },
+}
+
+/// A register that would save moves, and how often those run.
+struct Wish {
+    reg: Reg,
+    frequency: f32,
+}
+
 struct Assigner<'a> {
     webs: &'a [Web],
-    blocks: &'a Blocks,
+    positions: &'a Positions,
     registers: &'a RegisterFile,
-    result: Assignment,
-    queue: BinaryHeap<(bool, u32, u32)>,
+    pieces: Vec<Piece>,
+    occupancy: Occupancy,
+    queue: BinaryHeap<Queued>,
     /// For each web, the register that one of its pieces got last.
     latest: Vec<Option<Reg>>,
-    regions: region::Finder,
+    regions: Finder,
+    /// For the searches for regions.
+    budget: Budget,
 }
 
 pub fn run(
     webs: &[Web],
-    blocks: &Blocks,
+    positions: &Positions,
     occupancy: Occupancy,
     registers: &RegisterFile,
 ) -> Result<Assignment, Exhausted> {
-    let result = Assignment { pieces: Vec::with_capacity(webs.len()), occupancy };
-    let (queue, latest, regions) = (BinaryHeap::new(), vec![None; webs.len()], region::Finder::default());
-    let mut this = Assigner { webs, blocks, registers, result, queue, latest, regions };
+    let mut this = Assigner {
+        webs,
+        positions,
+        registers,
+        pieces: Vec::with_capacity(webs.len()),
+        occupancy,
+        queue: BinaryHeap::new(),
+        latest: vec![None; webs.len()],
+        regions: Finder::default(),
+        budget: Budget::new(positions.instruction_count()),
+    };
     for (index, web) in (0..).zip(webs).filter(|(_, web)| !web.segments.is_empty()) {
-        let piece = this.new_piece(index, web.segments.clone(), Stage::Whole, 0);
-        this.enqueue(piece);
+        if web.is_unbounded {
+            this.split_by_blocks(index, &web.segments);
+        } else {
+            this.add_piece(index, web.segments.clone(), Stage::Whole, 0);
+        }
     }
-    while let Some((.., piece)) = this.queue.pop() {
-        this.place(!piece)?;
+    while let Some(Queued { piece: Reverse(piece), .. }) = this.queue.pop() {
+        this.place(piece)?;
     }
-    Ok(this.result)
+    Ok(Assignment { pieces: this.pieces, occupancy: this.occupancy })
 }
 
 impl<'a> Assigner<'a> {
     fn piece(&self, id: u32) -> &Piece {
-        &self.result.pieces[id as usize]
+        &self.pieces[id as usize]
     }
 
     fn mentions<'s>(&self, web: u32, segments: &'s [Segment]) -> impl Iterator<Item = &'a Mention> + use<'a, 's> {
@@ -91,58 +149,56 @@ impl<'a> Assigner<'a> {
     }
 
     fn new_piece(&mut self, web: u32, segments: Segments, stage: Stage, round: u8) -> u32 {
-        let (mut allowed, mut benefit, mut needs_register) = (self.webs[web as usize].class, 0.0, false);
+        let mut allowed = self.webs[web as usize].class;
+        let mut benefit = 0.0;
+        let mut needs_register = false;
         for mention in self.mentions(web, &segments) {
-            allowed = if mention.allowed.is_empty() { allowed } else { allowed & mention.allowed };
-            (benefit, needs_register) = (benefit + mention.frequency, needs_register || !mention.allowed.is_empty());
+            benefit += mention.frequency;
+            if !mention.allowed.is_empty() {
+                allowed = allowed & mention.allowed;
+                needs_register = true;
+            }
         }
         let insts = segments[segments.len() - 1].end / STEPS - segments[0].start / STEPS;
-        let length: u32 = segments.iter().map(|segment| segment.end - segment.start).sum();
         // Spilling what only passes from one instruction to the next frees nothing. Of those, the choosiest goes first.
         let weight = match insts {
             0 | 1 if needs_register => f32::MAX / (allowed.len() + 1 + Reg::COUNT as u32 * insts) as f32,
-            _ => benefit / (length as f32 + LENGTH_BIAS),
+            _ => benefit / (total_length(&segments) as f32 + LENGTH_BIAS),
         };
-        self.result.pieces.push(Piece {
-            web,
-            segments,
-            reg: None,
-            allowed,
-            benefit,
-            weight,
-            stage,
-            round,
-            is_region: false,
-        });
-        self.result.pieces.len() as u32 - 1
+        self.pieces.push(Piece { web, segments, reg: None, allowed, benefit, weight, stage, round, is_region: false });
+        self.pieces.len() as u32 - 1
     }
 
+    fn add_piece(&mut self, web: u32, segments: Segments, stage: Stage, round: u8) {
+        let id = self.new_piece(web, segments, stage, round);
+        self.enqueue(id);
+    }
+
+    /// Whether it lies within a block, and touches neither end of that.
     fn is_local(&self, piece: &Piece) -> bool {
-        let (first, last) = (piece.segments[0], piece.segments[piece.segments.len() - 1]);
-        let block = self.blocks.at(first.start);
-        first.start != block.start() && last.end < block.end()
+        let hull = piece.hull();
+        let block = self.positions.block_at(hull.start);
+        hull.start != block.start && hull.end < block.end
     }
 
-    /// Pieces within a block go in order, which colours them well, after those that span blocks.
     fn enqueue(&mut self, id: u32) {
-        const GLOBAL: u32 = 1 << 31;
         let piece = self.piece(id);
         let priority = match piece.stage {
-            Stage::Rest | Stage::Waiting => piece.benefit.to_bits(),
-            _ if self.is_local(piece) => !piece.segments[0].start & !GLOBAL,
-            _ => piece.segments.iter().map(|segment| segment.end - segment.start).sum::<u32>() | GLOBAL,
+            Stage::Rest | Stage::Waiting => Priority::ToSplit { benefit_bits: piece.benefit.to_bits() },
+            _ if self.is_local(piece) => Priority::Local { start: Reverse(piece.segments[0].start) },
+            _ => Priority::Global { length: total_length(&piece.segments) },
         };
-        self.queue.push((piece.stage >= Stage::Split, priority, !id));
+        self.queue.push(Queued { priority, piece: Reverse(id) });
     }
 
     fn place(&mut self, id: u32) -> Result<(), Exhausted> {
         let stage = self.piece(id).stage;
-        let free = if stage == Stage::Rest { None } else { self.free_register(id) };
-        if let Some(reg) = free.or_else(|| (stage >= Stage::Split).then(|| self.evict_for(id))?) {
+        if stage != Stage::Rest
+            && let Some(reg) = self.free_register(id)
+        {
             self.occupy(id, reg);
         } else if stage >= Stage::Split {
-            self.result.pieces[id as usize].stage = Stage::Waiting;
-            self.enqueue(id);
+            self.evict_or_wait(id);
         } else if self.is_local(self.piece(id)) {
             return self.split_locally(id);
         } else {
@@ -152,169 +208,225 @@ impl<'a> Assigner<'a> {
     }
 
     fn occupy(&mut self, id: u32, reg: Reg) {
-        let piece = &mut self.result.pieces[id as usize];
-        self.result.occupancy.occupy(reg, &piece.segments, id);
-        (piece.reg, self.latest[piece.web as usize]) = (Some(reg), Some(reg));
+        let piece = &mut self.pieces[id as usize];
+        self.occupancy.occupy(reg, &piece.segments, id);
+        piece.reg = Some(reg);
+        self.latest[piece.web as usize] = Some(reg);
     }
 
-    /// The registers that a piece allows, the most desirable first.
-    fn preferences(&self, id: u32) -> impl Iterator<Item = Reg> + use<> {
-        let (piece, mut hints) = (self.piece(id), SmallVec::<[(Reg, f32); 4]>::new());
-        let hinted = self.mentions(piece.web, &piece.segments).filter_map(|mention| match mention.hint {
-            Hint::None => None,
-            Hint::Register(reg) => Some((reg, mention.frequency)),
-            Hint::Like(web) => Some((self.latest[web.index()]?, mention.frequency)),
-            Hint::Near(web) => Some((
-                self.latest[web.index()].filter(|&reg| self.registers.compact.contains(reg))?,
-                mention.frequency / 2.0,
-            )),
-        });
-        for (reg, frequency) in hinted
-            .chain(self.latest[piece.web as usize].map(|reg| (reg, 0.0)))
-            .filter(|it| piece.allowed.contains(it.0))
-        {
-            match hints.iter_mut().find(|hint| hint.0 == reg) {
-                Some(hint) => hint.1 += frequency,
-                None => hints.push((reg, frequency)),
+    /// The registers that a piece's hints name and that it allows, the most desirable first.
+    fn wishes(&self, piece: &Piece) -> SmallVec<[Wish; 4]> {
+        let mut wishes = SmallVec::<[Wish; 4]>::new();
+        let mut add = |reg: Option<Reg>, frequency: f32| {
+            let Some(reg) = reg.filter(|&reg| piece.allowed.contains(reg)) else { return };
+            match wishes.iter_mut().find(|wish| wish.reg == reg) {
+                Some(wish) => wish.frequency += frequency,
+                None => wishes.push(Wish { reg, frequency }),
+            }
+        };
+        for mention in self.mentions(piece.web, &piece.segments) {
+            match mention.hint {
+                Hint::None => {}
+                Hint::Register(reg) => add(Some(reg), mention.frequency),
+                Hint::Like(web) => add(self.latest[web.index()], mention.frequency),
+                Hint::Near(web) => {
+                    let compact = self.latest[web.index()].filter(|&reg| self.registers.compact.contains(reg));
+                    add(compact, mention.frequency / 2.0);
+                }
             }
         }
-        hints.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let others = hints.iter().fold(piece.allowed, |set, hint| set - hint.0);
-        let (mut unsaved, saved, is_local) =
-            (others - self.registers.callee_saved, others & self.registers.callee_saved, self.is_local(piece));
+        add(self.latest[piece.web as usize], 0.0);
+        wishes.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        wishes
+    }
+
+    /// All the registers that a piece allows, the most desirable first.
+    fn preferences(&self, id: u32) -> impl Iterator<Item = Reg> + use<> {
+        let piece = self.piece(id);
+        let wishes = self.wishes(piece);
+        let others = wishes.iter().fold(piece.allowed, |set, wish| set - wish.reg);
+        let saved = others & self.registers.callee_saved;
+        let mut unsaved = others - saved;
         // Instructions demand the low registers, so what lives long keeps away from those, unless they are compact.
-        let takes_low = is_local || !self.registers.compact.is_empty();
+        let takes_low = self.is_local(piece) || !self.registers.compact.is_empty();
         let unsaved = std::iter::from_fn(move || {
-            if takes_low { unsaved.first() } else { unsaved.last() }.inspect(|&reg| unsaved -= reg)
+            let reg = if takes_low { unsaved.first() } else { unsaved.last() }?;
+            unsaved -= reg;
+            Some(reg)
         });
-        hints
+        let written = self.occupancy.written;
+        wishes
             .into_iter()
-            .map(|hint| hint.0)
+            .map(|wish| wish.reg)
             .chain(unsaved)
-            .chain((saved & self.result.occupancy.written).iter())
-            .chain((saved - self.result.occupancy.written).iter())
+            .chain((saved & written).iter())
+            .chain((saved - written).iter())
     }
 
     fn cost_of_using(&self, reg: Reg) -> f32 {
-        if (self.registers.callee_saved - self.result.occupancy.written).contains(reg) { COST_OF_SAVING } else { 0.0 }
+        if (self.registers.callee_saved - self.occupancy.written).contains(reg) { COST_OF_SAVING } else { 0.0 }
     }
 
     fn free_register(&self, id: u32) -> Option<Reg> {
         let piece = self.piece(id);
-        let is_affordable = |reg: Reg| self.cost_of_using(reg) <= piece.benefit || self.is_vital(piece);
-        self.preferences(id).find(|&reg| is_affordable(reg) && self.result.occupancy.is_free(reg, &piece.segments))
+        let is_affordable = |reg: Reg| self.cost_of_using(reg) <= piece.benefit || piece.is_vital();
+        self.preferences(id).find(|&reg| is_affordable(reg) && self.occupancy.is_free(reg, &piece.segments))
     }
 
-    fn is_vital(&self, piece: &Piece) -> bool {
-        piece.weight > f32::MAX.sqrt()
-    }
-
-    /// Frees the register whose heaviest piece is lightest.
-    fn evict_for(&mut self, id: u32) -> Option<Reg> {
-        let (piece, mut best) = (self.piece(id), None::<(Reg, SmallVec<[u32; 4]>)>);
-        let (mut limit, spares_regions) = (piece.weight, piece.stage == Stage::Split && !self.is_vital(piece));
-        let occupancy = &self.result.occupancy;
-        for reg in self.preferences(id).filter(|&reg| !occupancy.is_reserved(reg, &piece.segments)) {
-            let mut victims = SmallVec::<[u32; 4]>::new();
-            let can_evict = piece.segments.iter().flat_map(|&segment| occupancy.holders(reg, segment)).all(|holder| {
-                victims.extend((!victims.contains(&holder)).then_some(holder));
-                let holder = self.piece(holder);
-                victims.len() <= MOST_EVICTED && holder.weight < limit && !(spares_regions && holder.is_region)
-            });
-            if can_evict && !victims.is_empty() {
+    /// Takes the register whose heaviest piece is lightest, if that is lighter than this one.
+    fn evict_or_wait(&mut self, id: u32) {
+        let mut limit = self.piece(id).weight;
+        let mut best = None;
+        for reg in self.preferences(id) {
+            if let Some(victims) = self.victims(self.piece(id), reg, limit) {
                 limit = victims.iter().map(|&victim| self.piece(victim).weight).fold(0.0, f32::max);
                 best = Some((reg, victims));
             }
         }
-        let (reg, victims) = best?;
+        let Some((reg, victims)) = best else {
+            self.pieces[id as usize].stage = Stage::Waiting;
+            return self.enqueue(id);
+        };
         for victim in victims {
-            let piece = &mut self.result.pieces[victim as usize];
-            self.result.occupancy.vacate(reg, &piece.segments);
+            let piece = &mut self.pieces[victim as usize];
+            self.occupancy.vacate(reg, &piece.segments);
             piece.reg = None;
             self.enqueue(victim);
         }
-        Some(reg)
+        self.occupy(id, reg);
+    }
+
+    /// The pieces that keep `piece` out of `reg`, if there are any and all are lighter than `limit`.
+    fn victims(&self, piece: &Piece, reg: Reg, limit: f32) -> Option<SmallVec<[u32; 4]>> {
+        if self.occupancy.is_reserved(reg, &piece.segments) {
+            return None;
+        }
+        let spares_regions = piece.stage == Stage::Split && !piece.is_vital();
+        let mut victims = SmallVec::<[u32; 4]>::new();
+        for id in piece.segments.iter().flat_map(|&segment| self.occupancy.holders(reg, segment)) {
+            if !victims.contains(&id) {
+                victims.push(id);
+            }
+            let holder = self.piece(id);
+            if victims.len() > MOST_EVICTED || holder.weight >= limit || (spares_regions && holder.is_region) {
+                return None;
+            }
+        }
+        (!victims.is_empty()).then_some(victims)
     }
 
     fn split_globally(&mut self, id: u32) {
-        let candidates: Vec<_> = self.preferences(id).map(|reg| (reg, self.cost_of_using(reg))).collect();
-        let piece = &self.result.pieces[id as usize];
-        let (web, round) = (piece.web, piece.round + 1);
-        self.regions.prepare(&self.webs[web as usize], &piece.segments, self.blocks);
-        let best = (round <= MOST_ROUNDS)
-            .then(|| self.regions.best(&candidates, &self.result.occupancy, &self.webs[web as usize]));
-        let Some((reg, inside)) = best.flatten() else {
-            return self.regions.used_parts().into_iter().for_each(|part| self.add_local(web, part));
+        let web = self.piece(id).web;
+        let round = self.piece(id).round + 1;
+        let Some((reg, inside)) = self.find_region(id) else {
+            let segments = self.piece(id).segments.clone();
+            return self.split_by_blocks(web, &segments);
         };
-        let rest = without(&piece.segments, &inside);
+        let rest = without(&self.piece(id).segments, &inside);
         let region = self.new_piece(web, inside, Stage::Split, round);
-        self.result.pieces[region as usize].is_region = true;
+        self.pieces[region as usize].is_region = true;
         self.occupy(region, reg);
         if !rest.is_empty() {
-            let rest = self.new_piece(web, rest, Stage::Rest, round);
-            self.enqueue(rest);
+            self.add_piece(web, rest, Stage::Rest, round);
         }
     }
 
-    /// Makes a piece of the mentions in `part` of a block. Those at its ends that can do without a register do.
-    fn add_local(&mut self, web: u32, part: Segment) {
-        let whole = &self.webs[web as usize];
-        let mut mentions = whole.mentions_in(part);
+    fn find_region(&mut self, id: u32) -> Option<(Reg, Segments)> {
+        let piece = &self.pieces[id as usize];
+        let blocks_in = |segment: &Segment| {
+            (self.positions.block_index_at(segment.end - 1) - self.positions.block_index_at(segment.start)) as usize + 1
+        };
+        let cost = piece.segments.iter().map(blocks_in).sum();
+        if piece.round >= MOST_ROUNDS || cost > self.budget.allowance() {
+            return None;
+        }
+        self.budget.spend(cost);
+        let candidates: Vec<_> =
+            self.preferences(id).map(|reg| Candidate { reg, cost: self.cost_of_using(reg) }).collect();
+        let web = &self.webs[piece.web as usize];
+        self.regions.prepare(web, &piece.segments, self.positions);
+        self.regions.best(&candidates, &self.occupancy, web)
+    }
+
+    /// Makes a piece of the mentions that each block has in each segment.
+    fn split_by_blocks(&mut self, web: u32, segments: &[Segment]) {
+        let positions = self.positions;
+        let block_index = |mention: &Mention| positions.block_index_at(mention.span.start);
+        for &segment in segments {
+            for mentions in
+                self.webs[web as usize].mentions_in(segment).chunk_by(|a, b| block_index(a) == block_index(b))
+            {
+                self.add_local(web, mentions);
+            }
+        }
+    }
+
+    /// Makes a piece of some mentions within a block. Those at its ends that can do without a register do.
+    fn add_local(&mut self, web: u32, mut mentions: &[Mention]) {
         while let [first, rest @ ..] = mentions
             && (first.span.start % STEPS < MOVES_IN || (first.allowed.is_empty() && rest.is_empty()))
         {
             mentions = rest;
         }
         while let [rest @ .., last] = mentions
-            && last.span.start % STEPS == MOVES_OUT
+            && last.is_write
+            && last.allowed.is_empty()
         {
             mentions = rest;
         }
-        let (Some(first), Some(end)) = (mentions.first(), mentions.iter().map(|mention| mention.span.end).max()) else {
-            return;
-        };
-        let live = whole.segments[whole.segments.partition_point(|it| it.end <= first.span.start)..]
-            .iter()
-            .take_while(|it| it.start < end);
-        let segments = live.map(|it| Segment { start: it.start.max(first.span.start), end: it.end.min(end) }).collect();
-        let piece = self.new_piece(web, segments, Stage::Split, 0);
-        self.enqueue(piece);
+        let Some(end) = mentions.iter().map(|mention| mention.span.end).max() else { return };
+        let start = mentions[0].span.start;
+        let whole = &self.webs[web as usize].segments;
+        let live = whole[whole.partition_point(|it| it.end <= start)..].iter().take_while(|it| it.start < end);
+        let segments = live.map(|it| Segment { start: it.start.max(start), end: it.end.min(end) }).collect();
+        self.add_piece(web, segments, Stage::Split, 0);
     }
 
     /// Splits at the longest stretch without a mention, and of equal ones at that nearest the middle.
     fn split_locally(&mut self, id: u32) -> Result<(), Exhausted> {
         let piece = self.piece(id);
-        let (web, stage, start, end) =
-            (piece.web, piece.stage, piece.segments[0].start, piece.segments[piece.segments.len() - 1].end);
-        if stage == Stage::Rest {
-            piece.segments.clone().into_iter().for_each(|part| self.add_local(web, part));
+        let web = piece.web;
+        if piece.stage == Stage::Rest {
+            let segments = piece.segments.clone();
+            self.split_by_blocks(web, &segments);
             return Ok(());
         }
-        let mentions: Vec<_> = self.mentions(web, &piece.segments).collect();
-        let gaps = mentions
-            .windows(2)
-            .map(|pair| (pair[1].span.start / STEPS - pair[0].span.start / STEPS, pair[1].span.start));
-        match gaps.filter(|gap| gap.0 > 0).max_by_key(|&(length, cut)| (length, !cut.abs_diff(start.midpoint(end)))) {
-            Some((_, cut)) => [(start, cut), (cut, end)]
-                .into_iter()
-                .for_each(|(start, end)| self.add_local(web, Segment { start, end })),
+        let Segment { start, end } = piece.hull();
+        let mentions = self.webs[web as usize].mentions_in(piece.hull());
+        let gap_before = |index: usize| mentions[index].span.start / STEPS - mentions[index - 1].span.start / STEPS;
+        let off_centre = |index: usize| mentions[index].span.start.abs_diff(start.midpoint(end));
+        let cuts = (1..mentions.len()).filter(|&index| gap_before(index) > 0);
+        match cuts.max_by_key(|&index| (gap_before(index), Reverse(off_centre(index)))) {
+            Some(cut) => {
+                self.add_local(web, &mentions[..cut]);
+                self.add_local(web, &mentions[cut..]);
+            }
             None if mentions.iter().all(|mention| mention.allowed.is_empty()) => {}
             None if start / STEPS == end / STEPS => return Err(Exhausted { inst: (start / STEPS) as usize }),
-            None => self.add_local(web, Segment { start, end }),
+            None => self.add_local(web, mentions),
         }
         Ok(())
     }
 }
 
+fn total_length(segments: &[Segment]) -> u32 {
+    segments.iter().map(|segment| segment.end - segment.start).sum()
+}
+
 /// `inside` lies within `all`.
 fn without(all: &[Segment], inside: &[Segment]) -> Segments {
-    let (mut rest, mut inside) = (Segments::new(), inside.iter().peekable());
+    let mut rest = Segments::new();
+    let mut inside = inside.iter().peekable();
     for &Segment { mut start, end } in all {
         while let Some(taken) = inside.next_if(|taken| taken.start < end) {
-            rest.extend((start < taken.start).then_some(Segment { start, end: taken.start }));
+            if start < taken.start {
+                rest.push(Segment { start, end: taken.start });
+            }
             start = taken.end;
         }
-        rest.extend((start < end).then_some(Segment { start, end }));
+        if start < end {
+            rest.push(Segment { start, end });
+        }
     }
     rest
 }

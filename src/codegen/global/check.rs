@@ -1,15 +1,16 @@
 //! Checks an allocation without trusting how it was made: follows the moves through the code, and sees that every
-//! use finds its virtual register in the place that it reads.
+//! use finds all of its virtual register in the place that it reads.
 
 use hashbrown::HashMap;
 
-use super::blocks::{Block, Blocks};
-use super::liveness::is_copy;
 use super::resolve::Folded;
-use crate::codegen::mir::{Code, Edit, Kind, Role, VReg};
+use crate::codegen::mir::{Allocation, Block, Cfg, Code, Edit, Inst, Kind, Operand, Role, VReg, Width, copied_pairs};
 
 /// The check is quadratic, so it passes over larger functions.
 const LARGEST_CHECKED: usize = 4000;
+
+/// Stands for all of a register.
+const WHOLE: Width = Width::Bytes32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Place {
@@ -17,84 +18,139 @@ enum Place {
     Frame(i32),
 }
 
-/// The virtual registers whose present values each place holds.
-type State = HashMap<Place, Vec<VReg>>;
+/// The present value of a virtual register, or as much of it as the moves on its way have carried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Content {
+    vreg: VReg,
+    width: Width,
+}
 
-pub fn run<T>(code: &Code<T>, blocks: &Blocks, edits: &[(u32, Edit)], folded: &[Folded]) -> Result<(), String> {
-    let mut at_ends: Vec<Option<State>> = vec![None; blocks.all.len()];
+#[derive(Clone, Default, PartialEq)]
+struct State(HashMap<Place, Vec<Content>>);
+
+pub fn run<T>(code: &Code<T>, cfg: &Cfg, allocation: &Allocation, folded: &[Folded]) -> Result<(), String> {
+    let checker = Checker { code, allocation, folded };
+    let mut at_ends: Vec<Option<State>> = vec![None; code.blocks.len()];
     let mut has_changed = code.insts.len() <= LARGEST_CHECKED;
-    while std::mem::take(&mut has_changed) {
-        for (index, block) in blocks.all.iter().enumerate() {
-            let mut arriving = block.predecessors.iter().filter_map(|&from| at_ends[from as usize].as_ref());
-            let Some(mut state) = arriving.next().cloned().or((index == 0).then(State::new)) else { continue };
+    while has_changed {
+        has_changed = false;
+        for (index, block) in code.blocks.iter().enumerate() {
+            let mut arriving = cfg.predecessors[index].iter().filter_map(|&from| at_ends[from as usize].as_ref());
+            let Some(mut state) = arriving.next().cloned().or((index == 0).then(State::default)) else { continue };
             for other in arriving {
-                state
-                    .iter_mut()
-                    .for_each(|(place, held)| held.retain(|vreg| other.get(place).is_some_and(|it| it.contains(vreg))));
+                state.intersect(other);
             }
-            simulate(code, block, edits, folded, &mut state)?;
-            let size = |state: &State| state.values().map(Vec::len).sum::<usize>();
-            has_changed |= at_ends[index].as_ref().map(size) != Some(size(&state));
+            checker.simulate(block, &mut state)?;
+            has_changed |= at_ends[index].as_ref().map(State::size) != Some(state.size());
             at_ends[index] = Some(state);
         }
     }
     Ok(())
 }
 
-fn simulate<T>(
-    code: &Code<T>,
-    block: &Block,
-    edits: &[(u32, Edit)],
-    folded: &[Folded],
-    state: &mut State,
-) -> Result<(), String> {
-    let mut edits = edits[edits.partition_point(|edit| edit.0 < block.insts.start)..].iter().peekable();
-    for index in block.insts.clone() {
-        while let Some(&(_, edit)) = edits.next_if(|edit| edit.0 == index) {
-            let (to, from, width) = match edit {
-                Edit::Copy { to, from, width } => (Place::Register(to.0), Place::Register(from.0), width),
-                Edit::Spill { to, from, width } => (Place::Frame(to.0), Place::Register(from.0), width),
-                Edit::Reload { to, from, width } => (Place::Register(to.0), Place::Frame(from.0), width),
+impl State {
+    fn width_of(&self, vreg: VReg, place: Place) -> Option<Width> {
+        self.0.get(&place)?.iter().find(|content| content.vreg == vreg).map(|content| content.width)
+    }
+
+    /// Only ever shrinks from one round to the next.
+    fn size(&self) -> u32 {
+        self.0.values().flatten().map(|content| content.width.bytes()).sum()
+    }
+
+    fn intersect(&mut self, other: &Self) {
+        for (&place, contents) in &mut self.0 {
+            contents.retain_mut(|content| {
+                let Some(width) = other.width_of(content.vreg, place) else { return false };
+                content.width = content.width.min(width);
+                true
+            });
+        }
+    }
+
+    fn copy(&mut self, operands: &[Operand]) {
+        for contents in self.0.values_mut() {
+            let copied = |(from, to): (&Operand, &Operand)| {
+                let source = contents.iter().find(|content| content.vreg == from.vreg)?;
+                Some(Content { vreg: to.vreg, width: source.width })
             };
-            let mut moved = state.get(&from).cloned().unwrap_or_default();
-            moved.retain(|&vreg| code.width(vreg) <= width);
-            state.insert(to, moved);
+            let new: Vec<_> = copied_pairs(operands).filter_map(copied).collect();
+            contents.retain(|content| copied_pairs(operands).all(|(_, to)| to.vreg != content.vreg));
+            contents.extend(new);
         }
-        let (inst, operands) = (&code.insts[index as usize], code.operands_of(&code.insts[index as usize]));
-        if let Kind::InFrame(place) = inst.kind {
-            state.insert(Place::Frame(place.0), vec![operands[0].vreg]);
-            continue;
+    }
+
+    fn define(&mut self, vreg: VReg, place: Place) {
+        for contents in self.0.values_mut() {
+            contents.retain(|content| content.vreg != vreg);
         }
-        if is_copy(inst, operands) {
-            for held in state.values_mut() {
-                let has_source = held.contains(&operands[0].vreg);
-                held.retain(|&vreg| vreg != operands[1].vreg);
-                held.extend(has_source.then_some(operands[1].vreg));
+        self.0.insert(place, vec![Content { vreg, width: WHOLE }]);
+    }
+}
+
+struct Checker<'a, T> {
+    code: &'a Code<T>,
+    allocation: &'a Allocation,
+    folded: &'a [Folded],
+}
+
+impl<T> Checker<'_, T> {
+    fn simulate(&self, block: &Block, state: &mut State) -> Result<(), String> {
+        for index in block.insts.clone() {
+            for &(_, edit) in self.allocation.edits_in(index..index + 1) {
+                self.apply(edit, state);
             }
-            continue;
+            let inst = &self.code.insts[index as usize];
+            let operands = self.code.operands_of(inst);
+            match inst.kind {
+                Kind::InFrame(place) => state.define(operands[0].vreg, Place::Frame(place.0)),
+                Kind::Copy => state.copy(operands),
+                _ => self.execute(index, inst, state)?,
+            }
         }
-        operands
-            .iter()
-            .filter(|it| it.role == Role::EarlyDef)
-            .for_each(|it| _ = state.remove(&Place::Register(it.reg.0)));
+        Ok(())
+    }
+
+    fn apply(&self, edit: Edit, state: &mut State) {
+        let (to, from, width) = match edit {
+            Edit::Copy { to, from, width } => (Place::Register(to.0), Place::Register(from.0), width),
+            Edit::Spill { to, from, width } => (Place::Frame(to.0), Place::Register(from.0), width),
+            Edit::Reload { to, from, width } => (Place::Register(to.0), Place::Frame(from.0), width),
+        };
+        let mut moved = state.0.get(&from).cloned().unwrap_or_default();
+        for content in &mut moved {
+            content.width = content.width.min(width);
+            // A move into a register fills the rest of it as the value's own instruction did.
+            if matches!(to, Place::Register(_)) && content.width >= self.code.width(content.vreg) {
+                content.width = WHOLE;
+            }
+        }
+        state.0.insert(to, moved);
+    }
+
+    fn execute(&self, index: u32, inst: &Inst<T>, state: &mut State) -> Result<(), String> {
+        let operands = self.code.operands_of(inst);
+        for operand in operands.iter().filter(|operand| operand.role == Role::EarlyDef) {
+            state.0.remove(&Place::Register(operand.reg.0));
+        }
         for (position, operand) in operands.iter().enumerate() {
-            let memory = folded.iter().find(|it| (it.0, it.1) == (index, position)).map(|it| Place::Frame(it.2.0));
+            let folded = self.folded.iter().find(|it| it.inst == index && it.position == position);
+            let place = folded.map_or(Place::Register(operand.reg.0), |it| Place::Frame(it.slot.0));
             let is_right = match operand.role {
-                Role::Use => state
-                    .get(&memory.unwrap_or(Place::Register(operand.reg.0)))
-                    .is_some_and(|held| held.contains(&operand.vreg)),
+                Role::Use => state.width_of(operand.vreg, place) >= Some(self.code.width(operand.vreg)),
                 Role::TiedDef(tie) => operands[usize::from(tie)].reg == operand.reg,
                 Role::Def | Role::EarlyDef => true,
             };
-            if !is_right || (memory.is_none() && !operand.allowed.contains(operand.reg)) {
+            if !is_right || (folded.is_none() && !operand.allowed.contains(operand.reg)) {
                 return Err(format!("instruction {index} has the wrong place for {operand:?}"));
             }
         }
-        inst.clobbers.iter().for_each(|reg| _ = state.remove(&Place::Register(reg.0)));
-        for operand in operands.iter().filter(|operand| operand.role != Role::Use) {
-            state.values_mut().for_each(|held| held.retain(|&vreg| vreg != operand.vreg));
-            state.insert(Place::Register(operand.reg.0), vec![operand.vreg]);
+        for reg in inst.clobbers.iter() {
+            state.0.remove(&Place::Register(reg.0));
         }
+        for operand in operands.iter().filter(|operand| operand.role != Role::Use) {
+            state.define(operand.vreg, Place::Register(operand.reg.0));
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -1,11 +1,11 @@
 //! Finds where each virtual register is live, by walking back from its reads to its writes.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::blocks::Blocks;
 use super::occupancy::Occupancy;
-use super::{CLOBBER, EARLY_WRITE, Hint, MOVES_IN, MOVES_OUT, Mention, Position, Segment, WRITE, Web, at};
-use crate::codegen::mir::{Code, Inst, Kind, Operand, Reg, RegSet, RegisterFile, Role, VReg};
+use super::positions::Positions;
+use super::{Budget, CLOBBER, EARLY_WRITE, Hint, MOVES_IN, MOVES_OUT, Mention, Position, Segment, WRITE, Web, at};
+use crate::codegen::mir::{Cfg, Code, Kind, Operand, Reg, RegSet, RegisterFile, Role, VReg, copied_pairs};
 use crate::codegen::select::Machine;
 use crate::id::Id;
 
@@ -34,182 +34,260 @@ pub fn demand(operands: &[Operand], position: usize) -> Demand {
     }
 }
 
-pub fn is_copy<T>(inst: &Inst<T>, operands: &[Operand]) -> bool {
-    matches!((&inst.kind, operands), (Kind::Nothing, [_, Operand { role: Role::TiedDef(0), .. }]))
+/// A segment, and which value is in it. Copies have the value of their source, and so do not interfere with it.
+#[derive(Clone, Copy)]
+pub struct Held {
+    pub segment: Segment,
+    pub value: VReg,
 }
 
-/// A segment, and which value is in it. Copies have the value of their source, and so do not interfere with it.
-pub type Held = (Segment, VReg);
+/// Sorted and disjoint.
+pub type Holdings = SmallVec<[Held; 2]>;
 
-pub struct Copy {
+/// Two virtual registers that save a move if they share a place.
+pub struct Affinity {
     pub from: VReg,
     pub to: VReg,
     pub frequency: f32,
 }
 
+#[derive(Clone, Copy)]
+struct Write {
+    position: Position,
+    value: VReg,
+}
+
+/// The last virtual registers that were found to be live at the two ends of a block.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    live_in: Option<VReg>,
+    live_out: Option<VReg>,
+}
+
 pub struct Liveness {
     /// For each virtual register, a web without its segments.
     pub webs: Vec<Web>,
-    pub held: Vec<SmallVec<[Held; 2]>>,
-    pub copies: Vec<Copy>,
+    pub held: Vec<Holdings>,
+    pub affinities: Vec<Affinity>,
     /// So far, only what instructions demand or destroy.
     pub occupancy: Occupancy,
-    /// For each instruction.
-    pub is_copy: Vec<bool>,
-    /// For each virtual register: each write, and the value written.
-    writes: Vec<SmallVec<[(Position, VReg); 1]>>,
+    /// For each virtual register, in order.
+    writes: Vec<SmallVec<[Write; 1]>>,
     /// Where the labels of the IR's blocks are.
     joins: Vec<Position>,
     first_temporary: VReg,
+    registers: RegisterFile,
 }
 
-pub fn analyze<M: Machine>(code: &Code<M::Op>, blocks: &Blocks, registers: &RegisterFile) -> Liveness {
+/// The instruction whose operands are being noted.
+#[derive(Clone, Copy)]
+struct Site {
+    index: u32,
+    frequency: f32,
+}
+
+impl Site {
+    fn span(self, start: u32, end: u32) -> Segment {
+        Segment { start: at(self.index, start), end: at(self.index, end) }
+    }
+
+    /// A read by one of the moves before the instruction, which can be from memory.
+    fn read_by_move(self, hint: Hint) -> Mention {
+        Mention {
+            span: self.span(0, MOVES_IN),
+            frequency: self.frequency,
+            is_write: false,
+            allowed: RegSet::EMPTY,
+            hint,
+        }
+    }
+
+    /// A write by one of the moves after it.
+    fn written_by_move(self, hint: Hint) -> Mention {
+        Mention { span: self.span(MOVES_OUT, MOVES_OUT + 1), is_write: true, ..self.read_by_move(hint) }
+    }
+}
+
+pub fn analyze<M: Machine>(code: &Code<M::Op>, cfg: &Cfg, positions: &Positions, registers: &RegisterFile) -> Liveness {
     let count = code.lifetimes.len();
     let mut this = Liveness {
         webs: code.lifetimes.iter().map(|lifetime| Web { width: lifetime.width, ..Web::default() }).collect(),
         held: Vec::with_capacity(count),
-        copies: Vec::new(),
-        occupancy: Occupancy::new(registers.general | registers.vector, at(code.insts.len() as u32, 0)),
-        is_copy: Vec::with_capacity(code.insts.len()),
+        affinities: Vec::new(),
+        occupancy: Occupancy::new(registers.general | registers.vector, positions.end()),
         writes: vec![SmallVec::new(); count],
         joins: Vec::new(),
         first_temporary: code.first_temporary(),
+        registers: *registers,
     };
-    let has_vectors = code.operands.iter().any(|operand| !(operand.allowed & registers.vector).is_empty());
+    let mut watched = registers.general | registers.vector;
+    if code.operands.iter().all(|operand| (operand.allowed & registers.vector).is_empty()) {
+        watched -= registers.vector - registers.callee_saved;
+    }
     for (index, inst) in (0..).zip(&code.insts) {
-        if matches!(inst.kind, Kind::Label(label) if label.0 < code.block_count) {
-            this.joins.push(at(index, 0));
+        let site = Site { index, frequency: positions.block_at(at(index, 0)).frequency };
+        let operands = code.operands_of(inst);
+        match &inst.kind {
+            Kind::Label(label) if label.0 < code.ir_block_count => this.joins.push(at(index, 0)),
+            Kind::Copy => this.note_copy(site, operands),
+            Kind::InFrame(_) => {
+                let mention = Site { frequency: 0.0, ..site }.written_by_move(Hint::None);
+                this.note_write(&operands[0], mention, operands[0].vreg);
+            }
+            Kind::Machine(op) => this.note_operands::<M>(site, Some(op), operands),
+            _ => this.note_operands::<M>(site, None, operands),
         }
-        this.note_operands::<M>(index, inst, code.operands_of(inst), blocks.at(at(index, 0)).frequency, registers);
-        let clobbers =
-            if has_vectors { inst.clobbers } else { inst.clobbers - (registers.vector - registers.callee_saved) };
-        for reg in (clobbers & (registers.general | registers.vector)).iter() {
-            this.occupancy.reserve(reg, Segment { start: at(index, CLOBBER), end: at(index, WRITE) });
+        for reg in (inst.clobbers & watched).iter() {
+            this.occupancy.reserve(reg, site.span(CLOBBER, WRITE));
         }
     }
-    let mut marks = vec![[u32::MAX; 2]; blocks.all.len()];
-    for vreg in (0..count).map(VReg::new) {
-        this.webs[vreg.index()].mentions.sort_by_key(|mention| mention.span.start);
-        let held = this.walk(vreg, blocks, &mut marks);
-        this.held.push(held);
-    }
+    this.find_segments(cfg, positions);
     this
 }
 
 impl Liveness {
-    fn note_operands<M: Machine>(
-        &mut self,
-        index: u32,
-        inst: &Inst<M::Op>,
-        operands: &[Operand],
-        frequency: f32,
-        registers: &RegisterFile,
-    ) {
-        let span = |start: u32, end: u32| Segment { start: at(index, start), end: at(index, end) };
-        let foldable = if let Kind::Machine(op) = &inst.kind { M::foldable_use(op) } else { None };
-        // A slot has nothing above the value, where a register has zeros.
-        let foldable = foldable
+    /// Either side of a copy may be in memory.
+    fn note_copy(&mut self, site: Site, operands: &[Operand]) {
+        for (from, to) in copied_pairs(operands) {
+            self.webs[from.vreg.index()].mentions.push(site.read_by_move(Hint::Like(to.vreg)));
+            let mention =
+                Mention { span: site.span(MOVES_IN, MOVES_OUT), ..site.written_by_move(Hint::Like(from.vreg)) };
+            self.note_write(to, mention, self.value_at(from.vreg, at(site.index, 0)));
+            self.affinities.push(Affinity { from: from.vreg, to: to.vreg, frequency: site.frequency });
+        }
+    }
+
+    fn note_operands<M: Machine>(&mut self, site: Site, op: Option<&M::Op>, operands: &[Operand]) {
+        let frequency = site.frequency;
+        // A slot has nothing above its value, where a register has zeros.
+        let foldable = op
+            .and_then(M::foldable_use)
             .filter(|it| it.width <= self.webs[operands[usize::from(it.position)].vreg.index()].width)
             .map(|it| usize::from(it.position));
-        self.is_copy.push(is_copy(inst, operands));
-        for (position, &Operand { vreg, role, allowed, .. }) in operands.iter().enumerate() {
-            let first = match role {
-                Role::Def => WRITE,
-                Role::EarlyDef => EARLY_WRITE,
-                Role::Use | Role::TiedDef(_) => MOVES_IN,
+        for (position, operand @ &Operand { vreg, role, .. }) in operands.iter().enumerate() {
+            let is_write = role != Role::Use;
+            let span = match role {
+                Role::Use => site.span(MOVES_IN, CLOBBER),
+                Role::Def => site.span(WRITE, MOVES_OUT),
+                Role::EarlyDef => site.span(EARLY_WRITE, MOVES_OUT),
+                Role::TiedDef(_) => site.span(MOVES_IN, MOVES_OUT),
             };
-            let in_place = span(first, if role == Role::Use { CLOBBER } else { MOVES_OUT });
-            let (span, among, hint) = match (demand(operands, position), role) {
-                _ if matches!(inst.kind, Kind::InFrame(_)) => {
-                    (span(MOVES_OUT, MOVES_OUT + 1), RegSet::EMPTY, Hint::None)
-                }
+            let in_place = |allowed: RegSet, hint: Hint| Mention { span, frequency, is_write, allowed, hint };
+            let mention = match (demand(operands, position), role) {
                 (Demand::Fixed(reg), _) => {
-                    self.occupancy.reserve(reg, in_place);
-                    (
-                        if role == Role::Use { span(0, MOVES_IN) } else { span(MOVES_OUT, MOVES_OUT + 1) },
-                        RegSet::EMPTY,
-                        Hint::Register(reg),
-                    )
+                    self.occupancy.reserve(reg, span);
+                    let hint = Hint::Register(reg);
+                    if is_write { site.written_by_move(hint) } else { site.read_by_move(hint) }
                 }
-                (Demand::Tied(definition), _) => {
-                    (span(0, MOVES_IN), RegSet::EMPTY, Hint::Like(operands[definition].vreg))
+                (Demand::Tied(definition), _) => site.read_by_move(Hint::Like(operands[definition].vreg)),
+                (Demand::Among(allowed), Role::TiedDef(tie)) => {
+                    let from = operands[usize::from(tie)].vreg;
+                    self.affinities.push(Affinity { from, to: vreg, frequency });
+                    in_place(allowed, Hint::Like(from))
                 }
-                (Demand::Among(among), Role::TiedDef(tie)) => {
-                    self.copies.push(Copy { from: operands[usize::from(tie)].vreg, to: vreg, frequency });
-                    (in_place, among, Hint::Like(operands[usize::from(tie)].vreg))
+                (Demand::Among(allowed), Role::Use)
+                    if foldable == Some(position) && allowed == self.registers.general =>
+                {
+                    in_place(RegSet::EMPTY, Hint::None)
                 }
-                (Demand::Among(among), Role::Use) if foldable == Some(position) && among == registers.general => {
-                    (in_place, RegSet::EMPTY, Hint::None)
+                (Demand::Among(allowed), Role::Def) if op.is_some_and(M::is_shorter_in_place) => {
+                    in_place(allowed, Hint::Near(operands[0].vreg))
                 }
-                (Demand::Among(among), Role::Def) if matches!(&inst.kind, Kind::Machine(op) if M::is_shorter_in_place(op)) => {
-                    (in_place, among, Hint::Near(operands[0].vreg))
-                }
-                (Demand::Among(among), _) => (in_place, among, Hint::None),
+                (Demand::Among(allowed), _) => in_place(allowed, Hint::None),
             };
-            let (web, frequency) =
-                (&mut self.webs[vreg.index()], if matches!(inst.kind, Kind::InFrame(_)) { 0.0 } else { frequency });
-            web.mentions.push(Mention { span, frequency, is_write: role != Role::Use, allowed: among, hint });
-            if role != Role::Use {
-                web.class = allowed.first().map_or(registers.general, |reg| registers.class_of(reg));
-                let is_copied = is_copy(inst, operands);
-                // A virtual register that is written more than once is only ever written by copies.
-                let value = if is_copied { self.value_at(operands[0].vreg, at(index, 0)) } else { vreg };
-                self.writes[vreg.index()].push((span.start, value));
+            if is_write {
+                self.note_write(operand, mention, vreg);
+            } else {
+                self.webs[vreg.index()].mentions.push(mention);
             }
         }
     }
 
-    /// A variable holds what was last written to it since the start of the IR's block, or else a value of its own.
-    fn value_at(&self, vreg: VReg, position: Position) -> VReg {
-        let writes = &self.writes[vreg.index()];
-        let Some(&(written, value)) = writes[..writes.partition_point(|write| write.0 <= position)].last() else {
-            return vreg;
-        };
-        let joins_between = || {
-            self.joins.get(self.joins.partition_point(|&join| join <= written)).is_some_and(|&join| join <= position)
-        };
-        if vreg < self.first_temporary && joins_between() { vreg } else { value }
+    fn note_write(&mut self, operand: &Operand, mention: Mention, value: VReg) {
+        let web = &mut self.webs[operand.vreg.index()];
+        web.mentions.push(mention);
+        web.class = operand.allowed.first().map_or(self.registers.general, |reg| self.registers.class_of(reg));
+        self.writes[operand.vreg.index()].push(Write { position: mention.span.start, value });
     }
 
-    /// `marks` has, for each block, the last virtual register that was found live at its start and at its end.
-    fn walk(&self, vreg: VReg, blocks: &Blocks, marks: &mut [[u32; 2]]) -> SmallVec<[Held; 2]> {
-        let (writes, mut held, mut pending) =
-            (&self.writes[vreg.index()], SmallVec::<[Held; 2]>::new(), SmallVec::<[Position; 8]>::new());
+    /// The last write of `vreg` in the list before `end`.
+    fn write_before(&self, vreg: VReg, end: Position) -> Option<Write> {
+        let writes = &self.writes[vreg.index()];
+        writes[..writes.partition_point(|write| write.position < end)].last().copied()
+    }
+
+    /// A variable or phi holds what was last written to it since the start of the IR's block, or else a value of its own.
+    fn value_at(&self, vreg: VReg, position: Position) -> VReg {
+        let Some(write) = self.write_before(vreg, position + 1) else { return vreg };
+        if vreg >= self.first_temporary {
+            return write.value;
+        }
+        let next_join = self.joins.get(self.joins.partition_point(|&join| join <= write.position));
+        if next_join.is_some_and(|&join| join <= position) { vreg } else { write.value }
+    }
+
+    fn find_segments(&mut self, cfg: &Cfg, positions: &Positions) {
+        let mut marks = vec![Marks::default(); positions.blocks.len()];
+        let mut budget = Budget::new(positions.instruction_count());
+        for vreg in (0..self.webs.len()).map(VReg::new) {
+            self.webs[vreg.index()].mentions.sort_by_key(|mention| mention.span.start);
+            let held = self.walk(vreg, cfg, positions, &mut marks, &mut budget);
+            self.webs[vreg.index()].is_unbounded = held.is_none();
+            let everywhere = Held { segment: Segment { start: 0, end: positions.end() }, value: vreg };
+            self.held.push(held.unwrap_or_else(|| smallvec![everywhere]));
+        }
+    }
+
+    /// `None` if that takes more than the budget allows.
+    fn walk(
+        &self,
+        vreg: VReg,
+        cfg: &Cfg,
+        positions: &Positions,
+        marks: &mut [Marks],
+        budget: &mut Budget,
+    ) -> Option<Holdings> {
+        let mut held = Holdings::new();
+        // The ends of the segments whose starts are still to be found.
+        let mut pending = SmallVec::<[Position; 8]>::new();
         for mention in &self.webs[vreg.index()].mentions {
             match mention.is_write {
-                true => held.push((mention.span, self.value_at(vreg, mention.span.start))),
+                true => held.push(Held { segment: mention.span, value: self.value_at(vreg, mention.span.start) }),
                 false => pending.push(mention.span.end),
             }
         }
+        let mut allowance = budget.allowance();
         while let Some(end) = pending.pop() {
-            let index = blocks.index_at(end - 1) as usize;
-            let block = &blocks.all[index];
-            let written = writes[..writes.partition_point(|write| write.0 < end)]
-                .last()
-                .map(|write| write.0)
-                .filter(|&it| it >= block.start());
-            let start = written.unwrap_or(block.start());
-            held.push((Segment { start, end }, self.value_at(vreg, start)));
-            if written.is_none() && std::mem::replace(&mut marks[index][0], vreg.0) != vreg.0 {
-                let unmarked = block
-                    .predecessors
-                    .iter()
-                    .filter(|&&from| std::mem::replace(&mut marks[from as usize][1], vreg.0) != vreg.0);
-                pending.extend(unmarked.map(|&from| blocks.all[from as usize].end()));
+            let index = positions.block_index_at(end - 1) as usize;
+            let block = &positions.blocks[index];
+            let write = self.write_before(vreg, end).filter(|write| write.position >= block.start);
+            let start = write.map_or(block.start, |write| write.position);
+            held.push(Held { segment: Segment { start, end }, value: self.value_at(vreg, start) });
+            if write.is_some() || marks[index].live_in == Some(vreg) {
+                continue;
+            }
+            marks[index].live_in = Some(vreg);
+            budget.spend(1);
+            allowance = allowance.checked_sub(1)?;
+            for &from in &cfg.predecessors[index] {
+                if marks[from as usize].live_out != Some(vreg) {
+                    marks[from as usize].live_out = Some(vreg);
+                    pending.push(positions.blocks[from as usize].end);
+                }
             }
         }
-        held.sort_unstable_by_key(|(segment, _)| segment.start);
+        held.sort_unstable_by_key(|held| held.segment.start);
         join_equal(&mut held);
-        held
+        Some(held)
     }
 }
 
 /// Joins the sorted segments that touch and hold the same value.
-pub fn join_equal(held: &mut SmallVec<[Held; 2]>) {
+pub fn join_equal(held: &mut Holdings) {
     held.dedup_by(|later, earlier| {
-        let is_joined = later.0.start <= earlier.0.end && later.1 == earlier.1;
+        let is_joined = later.segment.start <= earlier.segment.end && later.value == earlier.value;
         if is_joined {
-            earlier.0.end = earlier.0.end.max(later.0.end);
+            earlier.segment.end = earlier.segment.end.max(later.segment.end);
         }
         is_joined
     });

@@ -2,32 +2,32 @@
 //!
 //! | Stage | Leaves |
 //! |---|---|
-//! | `blocks` | the control-flow graph of the machine code |
+//! | `positions` | a number for each moment in the code, and *bundles* of the block ends that edges connect |
 //! | `liveness` | where each virtual register is live, and what its instructions ask of it |
-//! | `coalesce` | *webs*: sets of virtual registers that copies join and that can share a place |
+//! | `coalesce` | *webs*: sets of virtual registers that copies and phis join, and that can share a place |
 //! | `assign`, `region` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
-//! | `resolve` | a register in every operand, and the moves between pieces |
-//! | `jumps` | no blocks that only jump on |
+//! | `resolve`, `parallel_move` | a register in every operand, and the moves between pieces and into phis |
 //!
 //! A web has the same place at both ends of every edge, so all moves are inside blocks. An operand that must be in
 //! one certain register gets there by a move too, which vanishes if the web's piece is given that register.
 
 mod assign;
-mod blocks;
 mod check;
 mod coalesce;
-mod jumps;
 mod liveness;
 mod occupancy;
+mod parallel_move;
+mod positions;
 mod region;
 mod resolve;
 
 use smallvec::SmallVec;
 
+use self::positions::Positions;
 use super::Options;
 use super::frame::Frame;
 use super::local_allocator::Exhausted;
-use super::mir::{Allocation, Code, Reg, RegSet, RegisterFile, VReg, Width};
+use super::mir::{Allocation, Cfg, Code, Reg, RegSet, RegisterFile, VReg, Width};
 use super::select::Machine;
 
 /// A moment in the code: an instruction's index times [`STEPS`], plus one of the steps below.
@@ -89,6 +89,16 @@ struct Web {
     class: RegSet,
     /// That of its widest member.
     width: Width,
+    /// Its liveness was too costly to find, so it is taken to be live everywhere.
+    is_unbounded: bool,
+}
+
+/// The result of coalescing.
+struct Webs {
+    /// One for each virtual register.
+    all: Vec<Web>,
+    /// For each virtual register, the one that its web is known by.
+    leaders: Vec<u32>,
 }
 
 impl Web {
@@ -110,6 +120,42 @@ fn append(segments: &mut Segments, next: Segment) {
     }
 }
 
+/// The representative of a set, where each member names another or itself (union-find with path halving).
+fn leader(parents: &mut [u32], mut member: u32) -> u32 {
+    while parents[member as usize] != member {
+        parents[member as usize] = parents[parents[member as usize] as usize];
+        member = parents[member as usize];
+    }
+    member
+}
+
+/// Limits a stage whose work can grow with the number of values times the number of blocks that they live in.
+/// Ordinary functions never reach the limit. Beyond it, the stage gives up on the values that span many blocks.
+struct Budget {
+    /// In visits of one block for one value.
+    left: usize,
+}
+
+impl Budget {
+    const BASE: usize = 1 << 18;
+    const PER_INSTRUCTION: usize = 32;
+    /// What any one value may spend, even when nothing is left.
+    const PER_VALUE: usize = 32;
+
+    fn new(instruction_count: usize) -> Self {
+        Self { left: Self::BASE + Self::PER_INSTRUCTION * instruction_count }
+    }
+
+    /// The most that the next value may spend.
+    fn allowance(&self) -> usize {
+        self.left.max(Self::PER_VALUE)
+    }
+
+    fn spend(&mut self, visits: usize) {
+        self.left = self.left.saturating_sub(visits);
+    }
+}
+
 pub fn allocate<M: Machine>(
     code: &mut Code<M::Op>,
     registers: &RegisterFile,
@@ -117,18 +163,16 @@ pub fn allocate<M: Machine>(
     frame: &mut Frame,
     allocation: &mut Allocation,
 ) -> Result<(), Exhausted> {
-    let blocks = blocks::find(code, options.favors_size);
-    let mut liveness = liveness::analyze::<M>(code, &blocks, registers);
-    let (webs, leaders) = coalesce::run(&mut liveness);
-    let assignment = assign::run(&webs, &blocks, liveness.occupancy, registers)?;
-    allocation.written = assignment.occupancy.written;
-    let folded =
-        resolve::run::<M>(code, &blocks, (&webs, &leaders), &assignment, registers, frame, &mut allocation.edits);
+    let cfg = Cfg::new(code);
+    let positions = Positions::new(code, &cfg);
+    let mut liveness = liveness::analyze::<M>(code, &cfg, &positions, registers);
+    let webs = coalesce::run(code, &mut liveness);
+    let assignment = assign::run(&webs.all, &positions, liveness.occupancy, registers)?;
+    let folded = resolve::run::<M>(code, &positions, &webs, &assignment, registers, frame, allocation);
     if options.verifies
-        && let Err(complaint) = check::run(code, &blocks, &allocation.edits, &folded)
+        && let Err(complaint) = check::run(code, &cfg, allocation, &folded)
     {
         panic!("invalid register allocation: {complaint}");
     }
-    jumps::run::<M>(code, &blocks, &mut allocation.edits);
     Ok(())
 }

@@ -7,13 +7,33 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::blocks::Blocks;
 use super::occupancy::Occupancy;
+use super::positions::Positions;
 use super::{MOVES_IN, MOVES_OUT, Mention, Position, STEPS, Segment, Segments, Web, append};
 use crate::codegen::mir::Reg;
 
 /// Bounds the search, which need not settle.
 const UPDATES_PER_NODE: usize = 8;
+
+/// A register, and the cost of using it at all.
+pub struct Candidate {
+    pub reg: Reg,
+    pub cost: f32,
+}
+
+/// Where the register is held up to, from a block's start, or from, up to its end.
+struct Reach {
+    position: Position,
+    /// Whether a mention gains by that.
+    is_useful: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Link {
+    neighbour: u32,
+    /// How strongly a node is tied to it.
+    weight: f32,
+}
 
 /// What one block has of one of the piece's segments.
 struct Part {
@@ -21,7 +41,8 @@ struct Part {
     block: u32,
     frequency: f32,
     /// The block's first and last moments for moves.
-    moves: [Position; 2],
+    first_moves: Position,
+    last_moves: Position,
     mentions: Range<u32>,
     /// For the block's start and end, if the part reaches them.
     nodes: [Option<u32>; 2],
@@ -45,8 +66,7 @@ pub struct Finder {
     /// The indices of the parts that have mentions.
     used: Vec<usize>,
     nodes: Vec<Node>,
-    /// A neighbour, and how strongly a node is tied to it.
-    links: Vec<(u32, f32)>,
+    links: Vec<Link>,
     queue: VecDeque<usize>,
     /// For each bundle.
     node_of: Vec<Option<u32>>,
@@ -70,32 +90,35 @@ impl Part {
         }
     }
 
-    /// How far the register can be kept from the block's start, and whether a mention gains by that.
+    /// How far the register can be kept from the block's start.
     #[inline]
-    fn opening(&self, mentions: &[Mention]) -> Option<(Position, bool)> {
-        let (limit, [first_moves, _]) = (self.taken.map_or(Position::MAX, |taken| moves_of(taken.start)), self.moves);
-        let is_possible = self.taken.is_none_or(|taken| taken.start >= first_moves) && self.segment.end >= first_moves;
+    fn opening(&self, mentions: &[Mention]) -> Option<Reach> {
+        if self.taken.is_some_and(|taken| taken.start < self.first_moves) || self.segment.end < self.first_moves {
+            return None;
+        }
+        let limit = self.taken.map_or(Position::MAX, |taken| moves_of(taken.start));
         let last = mentions.iter().map(|it| it.span.end).take_while(|&end| end <= limit).max();
         let end = last.map(|end| if end % STEPS > MOVES_OUT { next_moves(end).min(self.segment.end) } else { end });
-        is_possible.then_some((end.unwrap_or(0).max(first_moves), last.is_some()))
+        Some(Reach { position: end.unwrap_or(0).max(self.first_moves), is_useful: last.is_some() })
     }
 
-    /// From where it is needed until the block's end, and whether a mention gains by that.
+    /// From where it is needed until the block's end.
     #[inline]
-    fn closing(&self, mentions: &[Mention]) -> Option<(Position, bool)> {
-        let (limit, [_, last_moves]) =
-            (self.taken.map_or(self.segment.start, |taken| next_moves(taken.end)), self.moves);
-        let first = mentions.iter().map(|it| it.span.start.max(moves_of(it.span.start))).find(|&start| start >= limit);
-        first.map(|start| (start, true)).or((limit <= last_moves).then_some((last_moves, false)))
+    fn closing(&self, mentions: &[Mention]) -> Option<Reach> {
+        let limit = self.taken.map_or(self.segment.start, |taken| next_moves(taken.end));
+        match mentions.iter().map(|it| it.span.start.max(moves_of(it.span.start))).find(|&start| start >= limit) {
+            Some(position) => Some(Reach { position, is_useful: true }),
+            None => (limit <= self.last_moves).then_some(Reach { position: self.last_moves, is_useful: false }),
+        }
     }
 
     /// How it pulls each of its nodes toward the register.
     #[inline(always)]
     fn pulls(&self, mentions: &[Mention], mut pull: impl FnMut(u32, f32)) {
-        let strength = |end: Option<(Position, bool)>| match end {
+        let strength = |reach: Option<Reach>| match reach {
             None => f32::NEG_INFINITY,
-            Some((_, true)) => self.frequency,
-            Some((_, false)) => -self.frequency,
+            Some(Reach { is_useful: true, .. }) => self.frequency,
+            Some(Reach { is_useful: false, .. }) => -self.frequency,
         };
         if let Some(node) = self.nodes[0] {
             pull(node, strength(self.opening(mentions)));
@@ -111,32 +134,37 @@ impl Part {
 }
 
 impl Finder {
-    pub fn prepare(&mut self, web: &Web, segments: &[Segment], blocks: &Blocks) {
-        self.node_of.resize(2 * blocks.all.len(), None);
-        self.parts.drain(..).for_each(|part| {
-            blocks.all[part.block as usize].bundles.iter().for_each(|&bundle| self.node_of[bundle as usize] = None)
-        });
+    pub fn prepare(&mut self, web: &Web, segments: &[Segment], positions: &Positions) {
+        self.node_of.resize(2 * positions.blocks.len(), None);
+        for part in self.parts.drain(..) {
+            let block = &positions.blocks[part.block as usize];
+            self.node_of[block.entry_bundle as usize] = None;
+            self.node_of[block.exit_bundle as usize] = None;
+        }
         self.nodes.clear();
         self.used.clear();
         let mut next = 0;
         for segment in segments {
             next += web.mentions[next..].iter().take_while(|mention| mention.span.start < segment.start).count();
-            for index in blocks.index_at(segment.start)..=blocks.index_at(segment.end - 1) {
-                let block = &blocks.all[index as usize];
-                let segment = Segment { start: segment.start.max(block.start()), end: segment.end.min(block.end()) };
+            for index in positions.block_index_at(segment.start)..=positions.block_index_at(segment.end - 1) {
+                let block = &positions.blocks[index as usize];
+                let segment = Segment { start: segment.start.max(block.start), end: segment.end.min(block.end) };
                 let count = web.mentions[next..].iter().take_while(|it| it.span.start < segment.end).count();
                 let nodes = [
-                    (segment.start == block.start()).then(|| self.node(block.bundles[0])),
-                    (segment.end == block.end()).then(|| self.node(block.bundles[1])),
+                    (segment.start == block.start).then(|| self.node(block.entry_bundle)),
+                    (segment.end == block.end).then(|| self.node(block.exit_bundle)),
                 ];
-                let (mentions, moves) = (next as u32..(next + count) as u32, [block.first_moves(), block.last_moves()]);
+                let mentions = next as u32..(next + count) as u32;
                 next += count;
-                self.used.extend((count > 0).then_some(self.parts.len()));
+                if count > 0 {
+                    self.used.push(self.parts.len());
+                }
                 self.parts.push(Part {
                     segment,
                     block: index,
                     frequency: block.frequency,
-                    moves,
+                    first_moves: block.first_moves,
+                    last_moves: block.last_moves,
                     mentions,
                     nodes,
                     taken: None,
@@ -145,9 +173,10 @@ impl Finder {
         }
         let mut total = 0;
         for node in &mut self.nodes {
-            (node.links.start, total) = (total, total + node.links.end);
+            node.links.start = total;
+            total += node.links.end;
         }
-        self.links.resize(total as usize, (0, 0.0));
+        self.links.resize(total as usize, Link::default());
     }
 
     /// Counts the parts that reach the node in the end of its `links`.
@@ -160,37 +189,46 @@ impl Finder {
         node
     }
 
-    pub fn used_parts(&self) -> Vec<Segment> {
-        self.used.iter().map(|&index| self.parts[index].segment).collect()
-    }
-
-    /// Each candidate comes with the cost of using it at all.
-    pub fn best(&mut self, candidates: &[(Reg, f32)], occupancy: &Occupancy, web: &Web) -> Option<(Reg, Segments)> {
-        let (mut best, mut most, mut has_tried_unused, mut has_weighed) = (None, 0.0, false, false);
-        for &(reg, cost) in candidates {
-            let is_like_another = cost > 0.0 && std::mem::replace(&mut has_tried_unused, true);
-            if is_like_another || self.greatest_gain(reg, occupancy, web) - cost <= most {
+    /// The register that gains most, and its region, if any gains at all.
+    pub fn best(&mut self, candidates: &[Candidate], occupancy: &Occupancy, web: &Web) -> Option<(Reg, Segments)> {
+        let mut best = None;
+        let mut best_gain = 0.0;
+        let mut has_tried_unused = false;
+        let mut has_weighed = false;
+        for &Candidate { reg, cost } in candidates {
+            // The registers that cost something are free everywhere, so one stands for all.
+            let is_like_another = cost > 0.0 && has_tried_unused;
+            has_tried_unused |= cost > 0.0;
+            if is_like_another || self.greatest_gain(reg, occupancy, web) - cost <= best_gain {
                 continue;
             }
-            let mut is_new = !std::mem::replace(&mut has_weighed, true);
-            for part in &mut self.parts {
-                let taken = occupancy.conflict(reg, part.segment);
-                is_new |= std::mem::replace(&mut part.taken, taken) != taken;
-            }
-            // Registers that only calls take away are all alike.
-            if !is_new {
+            // Registers that only calls take away are all alike too.
+            if !self.find_conflicts(reg, occupancy) && has_weighed {
                 continue;
             }
+            has_weighed = true;
             self.weigh(web);
-            if self.nodes.iter().map(|node| node.bias.max(0.0)).sum::<f32>() - cost <= most {
+            if self.nodes.iter().map(|node| node.bias.max(0.0)).sum::<f32>() - cost <= best_gain {
                 continue;
             }
             let gain = self.settle() - cost;
-            if gain > most {
-                (best, most) = (Some((reg, self.region(web))), gain);
+            if gain > best_gain {
+                best = Some((reg, self.region(web)));
+                best_gain = gain;
             }
         }
         best
+    }
+
+    /// Sets where each part finds `reg` taken, and says whether that differs from the register before.
+    fn find_conflicts(&mut self, reg: Reg, occupancy: &Occupancy) -> bool {
+        let mut differs = false;
+        for part in &mut self.parts {
+            let taken = occupancy.conflict(reg, part.segment);
+            differs |= part.taken != taken;
+            part.taken = taken;
+        }
+        differs
     }
 
     /// A bound from the parts with mentions alone, which are few, and all that can pull toward the register.
@@ -214,7 +252,8 @@ impl Finder {
                 ([Some(a), Some(b)], None, []) => {
                     for (from, to) in [(a, b), (b, a)] {
                         let end = &mut nodes[from as usize].links.end;
-                        (links[*end as usize], *end) = ((to, part.frequency), *end + 1);
+                        links[*end as usize] = Link { neighbour: to, weight: part.frequency };
+                        *end += 1;
                     }
                 }
                 (.., mentions) => part.pulls(mentions, |node, pull| nodes[node as usize].bias += pull),
@@ -231,20 +270,25 @@ impl Finder {
         for _ in 0..UPDATES_PER_NODE * nodes.len() {
             let Some(index) = queue.pop_front() else { break };
             let own = links_of(&nodes[index]);
-            let pull = nodes[index].bias
-                + own.iter().map(|&(other, weight)| weight * nodes[other as usize].choice).sum::<f32>();
-            let choice = if pull == 0.0 { nodes[index].choice } else { pull.signum() };
+            let from_neighbours: f32 = own.iter().map(|link| link.weight * nodes[link.neighbour as usize].choice).sum();
+            let pull = nodes[index].bias + from_neighbours;
             nodes[index].is_queued = false;
-            if std::mem::replace(&mut nodes[index].choice, choice) != choice {
-                for &(other, _) in own {
-                    if !std::mem::replace(&mut nodes[other as usize].is_queued, true) {
-                        queue.push_back(other as usize);
-                    }
+            if pull == 0.0 || pull.signum() == nodes[index].choice {
+                continue;
+            }
+            nodes[index].choice = pull.signum();
+            for link in own {
+                let neighbour = &mut nodes[link.neighbour as usize];
+                if !neighbour.is_queued {
+                    neighbour.is_queued = true;
+                    queue.push_back(link.neighbour as usize);
                 }
             }
         }
+        // The cost of the moves between a node in the register and its neighbours in memory.
         let cut = |node: &Node| {
-            links_of(node).iter().filter(|link| nodes[link.0 as usize].choice <= 0.0).map(|link| link.1).sum::<f32>()
+            let to_memory = links_of(node).iter().filter(|link| nodes[link.neighbour as usize].choice <= 0.0);
+            to_memory.map(|link| link.weight).sum::<f32>()
         };
         nodes.iter().filter(|node| node.choice > 0.0).map(|node| node.bias - cut(node)).sum()
     }
@@ -258,10 +302,10 @@ impl Finder {
                 append(&mut region, part.segment);
                 continue;
             }
-            if opens && let Some((end, _)) = part.opening(part.mentions(web)) {
+            if opens && let Some(Reach { position: end, .. }) = part.opening(part.mentions(web)) {
                 append(&mut region, Segment { end, ..part.segment });
             }
-            if closes && let Some((start, _)) = part.closing(part.mentions(web)) {
+            if closes && let Some(Reach { position: start, .. }) = part.closing(part.mentions(web)) {
                 append(&mut region, Segment { start, ..part.segment });
             }
         }

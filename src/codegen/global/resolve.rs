@@ -1,4 +1,4 @@
-//! Puts a register in every operand, and adds the moves that take each web from one place to the next.
+//! Puts a register in every operand, and finds the moves that take each web from one place to the next.
 //!
 //! A web that is sometimes in memory is stored either after each write or wherever it leaves a register, whichever
 //! happens less often. Webs that never overlap share a place in the frame.
@@ -9,284 +9,270 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::assign::Assignment;
-use super::blocks::Blocks;
-use super::liveness::{Demand, demand, is_copy};
-use super::{CLOBBER, MOVES_IN, MOVES_OUT, Position, STEPS, Segment, WRITE, Web, at};
+use super::liveness::{Demand, demand};
+use super::parallel_move::{Location, Move, Sequencer};
+use super::positions::Positions;
+use super::{CLOBBER, MOVES_IN, MOVES_OUT, Position, STEPS, Segment, WRITE, Web, Webs, at};
 use crate::codegen::frame::Frame;
-use crate::codegen::mir::{Code, Edit, FrameOffset, Kind, Reg, RegisterFile, Role, Width};
+use crate::codegen::mir::{
+    Allocation, Code, FrameOffset, Kind, Operand, Reg, RegisterFile, Role, VReg, Width, copied_pairs,
+};
 use crate::codegen::select::Machine;
 use crate::id::Id;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
-    Register(Reg),
-    /// That of the web.
-    Memory(u32),
+/// A use that reads a slot in place of a register.
+pub struct Folded {
+    pub inst: u32,
+    /// Among the instruction's operands.
+    pub position: usize,
+    pub slot: FrameOffset,
 }
 
-/// All the moves at one position happen at once.
+/// A segment in which a web is in a register.
 #[derive(Clone, Copy)]
-struct Move {
-    position: Position,
-    to: Place,
-    from: Place,
-    width: Width,
+struct Home {
+    segment: Segment,
+    reg: Reg,
 }
-
-/// One of several copies between registers that happen at once.
-#[derive(Clone, Copy)]
-struct RegisterCopy {
-    to: Reg,
-    from: Reg,
-    width: Width,
-}
-
-/// An instruction, the position of one of its uses, and the memory that it reads in place of a register.
-pub type Folded = (u32, usize, FrameOffset);
 
 struct Resolver<'a> {
-    blocks: &'a Blocks,
+    positions: &'a Positions,
     webs: &'a [Web],
-    assignment: &'a Assignment,
-    registers: &'a RegisterFile,
-    frame: &'a mut Frame,
+    leaders: &'a [u32],
     /// For each web, in order.
-    homes: Vec<SmallVec<[(Segment, Reg); 1]>>,
+    homes: Vec<SmallVec<[Home; 1]>>,
+    /// For each web that is sometimes in memory.
     slots: Vec<FrameOffset>,
     moves: Vec<Move>,
-    /// For breaking a cycle of moves when no register is free: a place for each width.
-    scratch: [Option<FrameOffset>; Width::COUNT],
+    folded: Vec<Folded>,
 }
 
 pub fn run<M: Machine>(
     code: &mut Code<M::Op>,
-    blocks: &Blocks,
-    (webs, leaders): (&[Web], &[u32]),
+    positions: &Positions,
+    webs: &Webs,
     assignment: &Assignment,
     registers: &RegisterFile,
     frame: &mut Frame,
-    edits: &mut Vec<(u32, Edit)>,
+    allocation: &mut Allocation,
 ) -> Vec<Folded> {
-    let mut homes = vec![SmallVec::<[_; 1]>::new(); webs.len()];
-    for piece in &assignment.pieces {
-        homes[piece.web as usize]
-            .extend(piece.reg.iter().flat_map(|&reg| piece.segments.iter().map(move |&segment| (segment, reg))));
-    }
-    homes.iter_mut().for_each(|home| home.sort_unstable_by_key(|(segment, _)| segment.start));
-    let slots = vec![FrameOffset::default(); webs.len()];
     let mut this = Resolver {
-        blocks,
-        webs,
-        assignment,
-        registers,
-        frame,
-        homes,
-        slots,
+        positions,
+        webs: &webs.all,
+        leaders: &webs.leaders,
+        homes: homes_of_webs(assignment, webs.all.len()),
+        slots: vec![FrameOffset::default(); webs.all.len()],
         moves: Vec::new(),
-        scratch: Default::default(),
+        folded: Vec::new(),
     };
-    let split: Vec<_> = (0..webs.len() as u32).filter(|&web| this.is_split(web)).collect();
-    let arrivals = this.receive_from_frame(code, leaders);
-    split.iter().for_each(|&web| this.connect_pieces(web, &arrivals));
-    this.share_slots(split);
-    let folded = this.fill_operands::<M>(code, leaders);
+    let split: Vec<_> = (0..webs.all.len()).filter(|&web| this.is_split(web)).collect();
+    let arrivals = this.receive_from_frame(code);
+    this.share_slots(&split, frame);
+    for &web in &split {
+        this.connect_pieces(web, &arrivals);
+    }
+    this.fill_operands::<M>(code);
 
-    let mut moves = std::mem::take(&mut this.moves);
-    moves.retain(|it| it.to != it.from);
-    moves.sort_by_key(|it| it.position);
-    edits.clear();
-    moves.chunk_by(|a, b| a.position == b.position).for_each(|group| this.sequence(group, edits));
-    folded
+    allocation.edits.clear();
+    allocation.written = assignment.occupancy.written;
+    let vectors = webs.all.iter().filter(|web| web.class == registers.vector);
+    let widest = vectors.map(|web| web.width).max().unwrap_or_default();
+    Sequencer::new(registers, &assignment.occupancy, frame, allocation, widest).run(this.moves);
+    this.folded
+}
+
+fn homes_of_webs(assignment: &Assignment, web_count: usize) -> Vec<SmallVec<[Home; 1]>> {
+    let mut homes = vec![SmallVec::<[Home; 1]>::new(); web_count];
+    for piece in &assignment.pieces {
+        if let Some(reg) = piece.reg {
+            homes[piece.web as usize].extend(piece.segments.iter().map(|&segment| Home { segment, reg }));
+        }
+    }
+    for homes in &mut homes {
+        homes.sort_unstable_by_key(|home| home.segment.start);
+    }
+    homes
 }
 
 impl Resolver<'_> {
-    fn is_split(&self, web: u32) -> bool {
-        !self.homes[web as usize].iter().map(|home| home.0).eq(self.webs[web as usize].segments.iter().copied())
+    fn web_of(&self, vreg: VReg) -> usize {
+        self.leaders[vreg.index()] as usize
+    }
+
+    fn is_split(&self, web: usize) -> bool {
+        !self.homes[web].iter().map(|home| home.segment).eq(self.webs[web].segments.iter().copied())
+    }
+
+    /// Whether some part of a split web has no register. Without any, it needs no slot.
+    fn is_ever_in_memory(&self, web: usize) -> bool {
+        let length = |segment: &Segment| segment.end - segment.start;
+        let in_registers: u32 = self.homes[web].iter().map(|home| length(&home.segment)).sum();
+        in_registers < self.webs[web].segments.iter().map(length).sum()
+    }
+
+    fn slot(&self, web: usize) -> Location {
+        Location::Slot(self.slots[web], self.webs[web].width)
     }
 
     #[inline]
-    fn place(&self, web: u32, position: Position) -> Place {
-        let homes = &self.homes[web as usize];
-        let home =
-            homes.get(homes.partition_point(|home| home.0.end <= position)).filter(|home| home.0.start <= position);
-        home.map_or(Place::Memory(web), |home| Place::Register(home.1))
+    fn location(&self, web: usize, position: Position) -> Location {
+        let homes = &self.homes[web];
+        match homes.get(homes.partition_point(|home| home.segment.end <= position)) {
+            Some(home) if home.segment.start <= position => Location::Register(home.reg),
+            _ => self.slot(web),
+        }
+    }
+
+    /// A move of the value that is in `web`.
+    fn move_of(&self, web: usize, position: Position, to: Location, from: Location) -> Move {
+        Move { position, to, from, width: self.webs[web].width, class: self.webs[web].class }
+    }
+
+    #[inline]
+    fn add_move(&mut self, web: usize, position: Position, to: Location, from: Location) {
+        if to != from {
+            self.moves.push(self.move_of(web, position, to, from));
+        }
     }
 
     /// Gives each web that starts in the frame that place for its slot. Returns the positions at which they start.
-    fn receive_from_frame<T>(&mut self, code: &Code<T>, leaders: &[u32]) -> Vec<Position> {
+    fn receive_from_frame<T>(&mut self, code: &Code<T>) -> Vec<Position> {
         let mut arrivals = Vec::new();
         for (index, inst) in (0..).zip(&code.insts) {
             let Kind::InFrame(place) = inst.kind else { continue };
-            let (web, position) = (leaders[code.operands_of(inst)[0].vreg.index()], at(index, MOVES_OUT));
-            self.slots[web as usize] = place;
-            self.moves.push(Move {
-                position,
-                to: self.place(web, position),
-                from: Place::Memory(web),
-                width: self.webs[web as usize].width,
-            });
+            let web = self.web_of(code.operands_of(inst)[0].vreg);
+            let position = at(index, MOVES_OUT);
+            self.slots[web] = place;
+            self.add_move(web, position, self.location(web, position), self.slot(web));
             arrivals.push(position);
         }
         arrivals
     }
 
-    fn connect_pieces(&mut self, id: u32, arrivals: &[Position]) {
-        let (web, memory) = (&self.webs[id as usize], Place::Memory(id));
-        let width = web.width;
-        let is_written_at = |position: Position| {
-            web.mentions_in(Segment { start: position, end: position + 1 }).iter().any(|it| it.is_write)
-        };
-        let continues_at = |position: Position| {
-            !position.is_multiple_of(STEPS) && web.is_live_at(position) && !is_written_at(position)
-        };
-        let mut on_leaving = Vec::new();
-        for &(segment @ Segment { start, end }, reg) in &self.homes[id as usize] {
-            let source = continues_at(start).then(|| self.place(id, start - 1));
-            self.moves.extend(source.map(|from| Move { position: start, to: Place::Register(reg), from, width }));
-            let is_clean = source == Some(memory)
-                && self.blocks.index_at(start) == self.blocks.index_at(end - 1)
-                && !web.mentions_in(segment).iter().any(|it| it.is_write);
-            if !is_clean && continues_at(end) && self.place(id, end) == memory {
-                on_leaving.push(match end % STEPS {
-                    ..=CLOBBER => Move {
-                        position: at(end / STEPS, MOVES_IN),
-                        to: memory,
-                        from: self.place(id, at(end / STEPS, 0)),
-                        width,
-                    },
-                    _ => Move { position: end, to: memory, from: Place::Register(reg), width },
-                });
-            }
-        }
-        let after_write = |start: Position| {
-            let written = start.max(at(start / STEPS, WRITE));
-            Move { position: written + 1, to: memory, from: self.place(id, written), width }
-        };
-        let on_writing: Vec<_> = web
-            .mentions
-            .iter()
-            .filter(|it| it.is_write && arrivals.binary_search(&it.span.start).is_err())
-            .map(|it| after_write(it.span.start))
-            .collect();
-        let cost = |stores: &[Move]| {
-            stores.iter().filter(|it| it.from != memory).map(|it| self.blocks.at(it.position).frequency).sum::<f32>()
-        };
-        self.moves.extend(if cost(&on_writing) < cost(&on_leaving) { on_writing } else { on_leaving });
-    }
-
     /// Webs of one width share a slot if they do not overlap. The widest come first, so that no padding lies between.
-    fn share_slots(&mut self, mut webs: Vec<u32>) {
-        webs.retain(|&web| self.slots[web as usize].as_argument().is_none());
-        webs.sort_by_key(|&web| (Reverse(self.webs[web as usize].width), self.webs[web as usize].segments[0].start));
+    fn share_slots(&mut self, split: &[usize], frame: &mut Frame) {
+        let mut spilled = split.to_vec();
+        spilled.retain(|&web| self.slots[web].as_argument().is_none() && self.is_ever_in_memory(web));
+        spilled.sort_by_key(|&web| (Reverse(self.webs[web].width), self.webs[web].segments[0].start));
         // For each width: where each slot's web ends, and the slot's offset.
         let mut in_use: [BinaryHeap<Reverse<(Position, i32)>>; Width::COUNT] = Default::default();
-        for id in webs {
-            let web = &self.webs[id as usize];
+        for id in spilled {
+            let web = &self.webs[id];
             let in_use = &mut in_use[web.width.index()];
             let slot = match in_use.peek() {
                 Some(&Reverse((end, offset))) if end < web.segments[0].start => {
                     in_use.pop();
                     FrameOffset(offset)
                 }
-                _ => self.frame.allocate_spill(web.width),
+                _ => frame.allocate_spill(web.width),
             };
-            self.slots[id as usize] = slot;
+            self.slots[id] = slot;
             in_use.push(Reverse((web.segments[web.segments.len() - 1].end, slot.0)));
         }
     }
 
-    fn fill_operands<M: Machine>(&mut self, code: &mut Code<M::Op>, leaders: &[u32]) -> Vec<Folded> {
-        let mut folded = Vec::new();
-        for (index, inst) in (0..).zip(&mut code.insts) {
-            let operands = &mut code.operands[inst.operands.start as usize..inst.operands.end as usize];
-            let is_joined =
-                is_copy(inst, operands) && leaders[operands[0].vreg.index()] == leaders[operands[1].vreg.index()];
-            if is_joined || matches!(inst.kind, Kind::InFrame(_)) {
+    /// Adds the moves into a web's registers, and the cheaper of the two sets of stores.
+    fn connect_pieces(&mut self, id: usize, arrivals: &[Position]) {
+        let web = &self.webs[id];
+        let memory = self.slot(id);
+        let is_written_in = |segment: Segment| web.mentions_in(segment).iter().any(|mention| mention.is_write);
+        // Whether the value that the web has at a position comes from just before it in the same block.
+        let continues_at = |position: Position| {
+            !position.is_multiple_of(STEPS)
+                && web.is_live_at(position)
+                && !is_written_in(Segment { start: position, end: position + 1 })
+        };
+        let mut on_leaving = Vec::new();
+        for index in 0..self.homes[id].len() {
+            let Home { segment: segment @ Segment { start, end }, reg } = self.homes[id][index];
+            let source = continues_at(start).then(|| self.location(id, start - 1));
+            if let Some(source) = source {
+                self.add_move(id, start, Location::Register(reg), source);
+            }
+            let is_still_in_memory = source == Some(memory)
+                && self.positions.block_index_at(start) == self.positions.block_index_at(end - 1)
+                && !is_written_in(segment);
+            if is_still_in_memory || !continues_at(end) || self.location(id, end) != memory {
                 continue;
             }
-            for position in (0..operands.len()).rev() {
-                let (web, is_use) = (leaders[operands[position].vreg.index()], operands[position].role == Role::Use);
-                let demand = demand(operands, position);
-                let reg = match demand {
-                    Demand::Fixed(reg) => reg,
-                    Demand::Tied(definition) => operands[definition].reg,
-                    Demand::Among(_) => {
-                        match (self.place(web, at(index, if is_use { MOVES_IN } else { WRITE })), &mut inst.kind) {
-                            (Place::Register(reg), _) => operands[position].reg = reg,
-                            (Place::Memory(_), Kind::Machine(op)) if is_use => {
-                                M::fold_use(op, position as u8, self.slots[web as usize]);
-                                folded.push((index, position, self.slots[web as usize]));
-                            }
-                            _ => unreachable!("an operand that needs a register has none"),
-                        }
-                        continue;
-                    }
-                };
-                operands[position].reg = reg;
-                let width = self.webs[web as usize].width;
-                if is_use {
-                    self.moves.push(Move {
-                        position: at(index, MOVES_IN),
-                        to: Place::Register(reg),
-                        from: self.place(web, at(index, 0)),
-                        width,
-                    });
-                } else if self.webs[web as usize].is_live_at(at(index, MOVES_OUT + 1)) {
-                    let position = at(index, MOVES_OUT);
-                    self.moves.push(Move {
-                        position,
-                        to: self.place(web, position),
-                        from: Place::Register(reg),
-                        width,
-                    });
-                }
-            }
+            let inst = end / STEPS;
+            on_leaving.push(match end % STEPS {
+                ..=CLOBBER => self.move_of(id, at(inst, MOVES_IN), memory, self.location(id, at(inst, 0))),
+                _ => self.move_of(id, end, memory, Location::Register(reg)),
+            });
         }
-        folded
+        let mut on_writing = Vec::new();
+        for write in web.mentions.iter().filter(|it| it.is_write && arrivals.binary_search(&it.span.start).is_err()) {
+            let written = write.span.start.max(at(write.span.start / STEPS, WRITE));
+            on_writing.push(self.move_of(id, written + 1, memory, self.location(id, written)));
+        }
+        let cheaper = if self.cost(&on_writing) < self.cost(&on_leaving) { on_writing } else { on_leaving };
+        self.moves.extend(cheaper);
     }
 
-    /// Orders moves that are to happen at once: stores, then copies that overwrite no source, then loads.
-    fn sequence(&mut self, group: &[Move], edits: &mut Vec<(u32, Edit)>) {
-        let position = group[0].position;
-        let before = position / STEPS + u32::from(position % STEPS != MOVES_IN);
-        let mut copies = SmallVec::<[RegisterCopy; 8]>::new();
-        let mut loads = SmallVec::<[Edit; 8]>::new();
-        for &Move { to, from, width, .. } in group {
-            match (to, from) {
-                (Place::Memory(web), Place::Register(from)) => {
-                    edits.push((before, Edit::Spill { to: self.slots[web as usize], from, width }))
+    fn cost(&self, stores: &[Move]) -> f32 {
+        let real = stores.iter().filter(|store| store.from != store.to);
+        real.map(|store| self.positions.block_at(store.position).frequency).sum()
+    }
+
+    fn fill_operands<M: Machine>(&mut self, code: &mut Code<M::Op>) {
+        for (index, inst) in (0..).zip(&mut code.insts) {
+            let operands = &mut code.operands[inst.operands.start as usize..inst.operands.end as usize];
+            match inst.kind {
+                Kind::InFrame(_) => {}
+                Kind::Copy => self.resolve_copy(index, operands),
+                // Definitions go first, since a tied use takes the register of its definition.
+                _ => {
+                    for position in (0..operands.len()).rev() {
+                        self.fill_operand::<M>(index, &mut inst.kind, operands, position);
+                    }
                 }
-                (Place::Register(to), Place::Register(from)) if copies.iter().all(|copy| copy.to != to) => {
-                    copies.push(RegisterCopy { to, from, width })
-                }
-                (Place::Register(to), Place::Memory(web)) => {
-                    loads.push(Edit::Reload { to, from: self.slots[web as usize], width })
-                }
-                _ => {}
             }
         }
-        let mut parked = None;
-        while !copies.is_empty() {
-            if let Some(ready) = copies.iter().position(|copy| copies.iter().all(|other| other.from != copy.to)) {
-                let RegisterCopy { to, from, width } = copies.remove(ready);
-                edits.push((before, Edit::Copy { to, from, width }));
-                continue;
-            }
-            // Only cycles are left. One value of a cycle steps aside, into a free register or the frame.
-            edits.extend(parked.take().map(|reload| (before, reload)));
-            let RegisterCopy { to, from, width } = copies[0];
-            let around = Segment { start: position - 1, end: position + 1 };
-            let is_spare = |reg: &Reg| self.assignment.occupancy.is_free(*reg, &[around]);
-            if let Some(spare) = (self.registers.class_of(from) - self.registers.callee_saved).iter().find(is_spare) {
-                edits.push((before, Edit::Copy { to: spare, from, width }));
-                copies[0].from = spare;
-            } else {
-                let scratch = *self.scratch[width.index()].get_or_insert_with(|| self.frame.allocate_spill(width));
-                edits.push((before, Edit::Spill { to: scratch, from, width }));
-                parked = Some(Edit::Reload { to, from: scratch, width });
-                copies.remove(0);
+    }
+
+    /// This is where phis end: those that coalescing has left apart from their inputs become moves.
+    fn resolve_copy(&mut self, index: u32, operands: &[Operand]) {
+        let position = at(index, MOVES_IN);
+        for (from, to) in copied_pairs(operands) {
+            let from = self.web_of(from.vreg);
+            let to = self.web_of(to.vreg);
+            if from != to {
+                self.add_move(from, position, self.location(to, position), self.location(from, at(index, 0)));
             }
         }
-        edits.extend(parked.into_iter().chain(loads).map(|edit| (before, edit)));
+    }
+
+    fn fill_operand<M: Machine>(
+        &mut self,
+        index: u32,
+        kind: &mut Kind<M::Op>,
+        operands: &mut [Operand],
+        position: usize,
+    ) {
+        let web = self.web_of(operands[position].vreg);
+        let is_use = operands[position].role == Role::Use;
+        let reg = match demand(operands, position) {
+            Demand::Fixed(reg) => reg,
+            Demand::Tied(definition) => operands[definition].reg,
+            Demand::Among(_) => {
+                match (self.location(web, at(index, if is_use { MOVES_IN } else { WRITE })), kind) {
+                    (Location::Register(reg), _) => operands[position].reg = reg,
+                    (Location::Slot(slot, _), Kind::Machine(op)) if is_use => {
+                        M::fold_use(op, position as u8, slot);
+                        self.folded.push(Folded { inst: index, position, slot });
+                    }
+                    _ => unreachable!("an operand that needs a register has none"),
+                }
+                return;
+            }
+        };
+        operands[position].reg = reg;
+        if is_use {
+            self.add_move(web, at(index, MOVES_IN), Location::Register(reg), self.location(web, at(index, 0)));
+        } else if self.webs[web].is_live_at(at(index, MOVES_OUT + 1)) {
+            let after = at(index, MOVES_OUT);
+            self.add_move(web, after, self.location(web, after), Location::Register(reg));
+        }
     }
 }

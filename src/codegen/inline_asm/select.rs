@@ -54,7 +54,7 @@ where
         self.code.push_clobbering(Kind::Machine(instruction(self.tables.statements.len() as u32)), clobbers);
         let labels: Vec<Label> = self.function.asms[asm].labels.iter().map(|&(_, block)| self.label(block)).collect();
         if !labels.is_empty() {
-            self.code.mark_exit(Flow::Branch, &labels);
+            self.code.end_block(Flow::Branch, &labels);
         }
         let shown =
             |plan: &Plan<_>| if let Choice::Matched(output) = plan.choice { plans[output].shown } else { plan.shown };

@@ -172,14 +172,14 @@ impl Builder<'_> {
     fn retry(&mut self, address: Value, access: Access, next: impl FnOnce(&mut Self, Parts) -> Parts) -> Parts {
         let (again, done) = (self.new_block(), self.new_block());
         self.push(Op::Jump(again), Type::Void);
-        self.push(Op::Label(again), Type::Void);
+        self.start_block(again);
         let peek = Access { is_volatile: true, ordering: None, ..access };
         let guess = self.load_any(Base::Value(address).into(), peek, Sign::Unsigned);
         let new = next(self, guess);
         let old = self.compare_exchange(address, guess, new, access);
         let condition = self.compare_any(Condition::Equal, old, guess);
         self.push(Op::Branch { condition, nonzero: done, zero: again }, Type::Void);
-        self.push(Op::Label(done), Type::Void);
+        self.start_block(done);
         old
     }
 

@@ -9,14 +9,18 @@ mod abilities;
 mod float;
 mod integer;
 mod memory;
+mod phis;
 mod protect;
 mod wide;
 
 pub use abilities::{Abilities, Lacks};
+pub use phis::KeptPhis;
 pub use protect::needed_guard;
 
 use self::memory::Change;
+use self::phis::PhiRewriter;
 use self::protect::Protector;
+use super::analysis::Analysis;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::{
@@ -35,6 +39,15 @@ pub enum Parts {
 /// A target's `va_arg`: takes the next argument from the list at the given address, and gives its address.
 pub type NextArgument<'a> = &'a dyn Fn(&mut Builder<'_>, Value, Passing) -> Value;
 
+/// What a function is legalised for.
+pub struct Job<'a> {
+    pub abilities: Abilities,
+    /// Set if it needs a stack protector.
+    pub guard: Option<Guard>,
+    pub kept_phis: KeptPhis,
+    pub next_argument: NextArgument<'a>,
+}
+
 /// The buffers that last from one function to the next.
 #[derive(Default)]
 pub struct Legalizer {
@@ -48,24 +61,33 @@ impl Legalizer {
     pub fn run(
         &mut self,
         function: &mut Function,
-        abilities: Abilities,
-        guard: Option<Guard>,
-        next_argument: NextArgument<'_>,
+        analysis: &Analysis,
+        Job { abilities, guard, kept_phis, next_argument }: Job<'_>,
     ) {
         std::mem::swap(&mut self.original, &mut function.insts);
         function.insts.clear();
         self.results.clear();
         self.positions.clear();
-        let (word, double) = (abilities.word, abilities.double_word());
-        let mut builder = Builder { function, abilities, word, double, loc: Loc::NONE, next_argument };
+        let word = abilities.word;
+        let double = abilities.double_word();
+        let mut builder =
+            Builder { function, abilities, word, double, loc: Loc::NONE, block: BlockId(0), next_argument };
+        let mut phis =
+            (!analysis.phis.is_empty()).then(|| PhiRewriter::new(&mut builder, &self.original, analysis, kept_phis));
         let mut protector = guard.map(|guard| Protector::new(&mut builder, guard));
-        for inst in &self.original {
+        for (index, inst) in self.original.iter().enumerate() {
             self.positions.push(builder.function.insts.len() as u32);
             builder.loc = inst.loc;
             if let Some(protector) = &mut protector {
                 protector.precede(&mut builder, inst);
             }
-            let result = builder.rewrite(inst, &self.original, &self.results);
+            if let Some(phis) = &mut phis {
+                phis.precede(&mut builder, &self.original, index, &self.results);
+            }
+            let result = match (&phis, inst.op) {
+                (Some(phis), Op::Phi(_)) => phis.rewrite(&mut builder, Value::new(index), inst.ty),
+                _ => builder.rewrite(inst, &self.original, &self.results),
+            };
             self.results.push(result);
         }
         if let Some(protector) = protector {
@@ -84,6 +106,16 @@ impl Legalizer {
             operand.ty = abilities.held(operand.ty);
         }
     }
+
+    /// Makes a table with a row for each original instruction into one for the `count` that have replaced them.
+    pub fn carry_over<T: Copy>(&self, table: &[T], count: usize) -> Vec<T> {
+        let ends = self.positions[1..].iter().map(|&end| end as usize).chain([count]);
+        let mut new = Vec::new();
+        for (&row, end) in table.iter().zip(ends) {
+            new.resize(end, row);
+        }
+        new
+    }
 }
 
 /// Appends instructions to the function. Methods on [`Parts`] legalise what they are given; those on plain
@@ -94,6 +126,8 @@ pub struct Builder<'a> {
     pub word: Type,
     double: Type,
     loc: Loc,
+    /// The block that instructions are added to.
+    block: BlockId,
     next_argument: NextArgument<'a>,
 }
 
@@ -105,7 +139,8 @@ impl Builder<'_> {
             Base::Value(base) => Address { base: Base::Value(one(base)), ..address },
             _ => address,
         };
-        let (ty, held) = (inst.ty, self.abilities.held(inst.ty));
+        let ty = inst.ty;
+        let held = self.abilities.held(ty);
         match inst.op {
             Op::Const(bits) if held == self.double => self.wide_constant(bits as u128),
             Op::Const(bits) => Parts::One(self.constant(held, bits)),
@@ -144,6 +179,7 @@ impl Builder<'_> {
                 self.atomic(one(address), Change::Replace { expected: parts(expected), new: parts(new) }, access)
             }
             Op::VaArg { list, passing, into } => self.va_arg(one(list), passing, into),
+            Op::Label(block) => Parts::One(self.start_block(block)),
             Op::Branch { condition, nonzero, zero } => {
                 let condition = self.either_word(parts(condition));
                 Parts::One(self.push(Op::Branch { condition, nonzero, zero }, Type::Void))
@@ -158,7 +194,8 @@ impl Builder<'_> {
     /// Adds an operation that is legal as it is, with its new operands.
     fn keep(&mut self, mut op: Op, ty: Type, results: &[Parts]) -> Parts {
         // The function is borrowed while its operands are replaced, so any `Pair`s wait to be added.
-        let (first, mut pairs) = (self.function.insts.len(), Vec::new());
+        let first = self.function.insts.len();
+        let mut pairs = Vec::new();
         self.function.map_operands(&mut op, |operand| match results[operand.index()] {
             Parts::One(value) => value,
             Parts::Two(low, high) => Value::new(first + Value::push(&mut pairs, Op::Pair(low, high)).index()),
@@ -259,8 +296,19 @@ impl Builder<'_> {
         }
     }
 
+    /// A block that runs as often as the one in hand.
     fn new_block(&mut self) -> BlockId {
-        BlockId::push(&mut self.function.blocks, Block::default())
+        let block = Block { frequency: self.frequency(), ..Block::default() };
+        BlockId::push(&mut self.function.blocks, block)
+    }
+
+    fn start_block(&mut self, block: BlockId) -> Value {
+        self.block = block;
+        self.push(Op::Label(block), Type::Void)
+    }
+
+    fn frequency(&self) -> f32 {
+        self.function.blocks[self.block].frequency
     }
 
     fn type_of(&self, value: Value) -> Type {

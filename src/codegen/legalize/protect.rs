@@ -2,8 +2,10 @@
 
 use super::Builder;
 use crate::codegen::analysis::Analysis;
+use crate::id::Id;
 use crate::ir::{
-    Access, Base, BlockId, Condition, Coverage, Function, Guard, Holds, Inst, Op, Sign, Slot, SlotId, Type, Value,
+    Access, Base, Block, BlockId, Condition, Coverage, Function, Guard, Holds, Inst, Op, Sign, Slot, SlotId, Type,
+    Value,
 };
 
 /// What the x86-64 psABI gives a large array.
@@ -15,8 +17,8 @@ pub(super) struct Protector {
     canary: SlotId,
     /// Where a failed check goes.
     failure: BlockId,
-    /// The block in hand, until it has had its check.
-    unchecked: Option<BlockId>,
+    /// The block in hand has had its check.
+    is_checked: bool,
 }
 
 /// The function's guard, if it has one and its frame, as the optimiser has left it, calls for a canary.
@@ -40,7 +42,8 @@ impl Protector {
         let align = arrays.map(|slot| slot.align.min(LARGEST_ARRAY_ALIGN)).fold(builder.word.size(), u32::max);
         builder.function.slots[canary].align = align;
         builder.function.slots[canary].holds = Holds::Canary;
-        Self { guard, canary, failure: builder.new_block(), unchecked: None }
+        let failure = BlockId::push(&mut builder.function.blocks, Block::default());
+        Self { guard, canary, failure, is_checked: false }
     }
 
     /// Adds what must come before `inst`.
@@ -50,7 +53,7 @@ impl Protector {
             builder.push(Op::Store { to, value, access: volatile(builder.word) }, Type::Void);
         }
         match inst.op {
-            Op::Label(block) => self.unchecked = Some(block),
+            Op::Label(_) => self.is_checked = false,
             Op::Return(_) => self.check(builder),
             Op::Call(call) if builder.function.calls[call].is_tail => self.check(builder),
             _ => {}
@@ -58,18 +61,20 @@ impl Protector {
     }
 
     pub(super) fn finish(self, builder: &mut Builder<'_>) {
-        builder.push(Op::Label(self.failure), Type::Void);
+        builder.start_block(self.failure);
         builder.call_helper("__stack_chk_fail", &[], Type::I32);
         builder.push(Op::Trap, Type::Void);
     }
 
     fn check(&mut self, builder: &mut Builder<'_>) {
-        let Some(block) = self.unchecked.take() else { return };
+        if self.is_checked {
+            return;
+        }
+        self.is_checked = true;
         let (canary, guard) = (load(builder, Base::Slot(self.canary)), self.load_guard(builder));
         let (condition, intact) = (builder.compare(Condition::NotEqual, canary, guard), builder.new_block());
-        builder.function.blocks[intact].frequency = builder.function.blocks[block].frequency;
         builder.push(Op::Branch { condition, nonzero: self.failure, zero: intact }, Type::Void);
-        builder.push(Op::Label(intact), Type::Void);
+        builder.start_block(intact);
     }
 
     fn load_guard(&self, builder: &mut Builder<'_>) -> Value {

@@ -222,6 +222,6 @@ impl Builder<'_> {
     fn leave_if(&mut self, condition: Value, target: BlockId) {
         let next = self.new_block();
         self.push(Op::Branch { condition, nonzero: target, zero: next }, Type::Void);
-        self.push(Op::Label(next), Type::Void);
+        self.start_block(next);
     }
 }

@@ -41,7 +41,7 @@ where
             let excluded = self.registers.callee_saved | M::UNFIT_FOR_CALLEES;
             let destination = self.destination_of(call.callee, &mut site.carried, excluded);
             self.push(M::tail_call(destination));
-            self.code.mark_exit(Flow::Away, &[]);
+            self.code.end_block(Flow::Away, &[]);
             return Place::Nowhere;
         }
         self.frame.note_call(stack.size, stack.align);

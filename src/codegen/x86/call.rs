@@ -349,7 +349,7 @@ impl Selector<'_> {
             plain
         };
         self.push(Instruction::Plain(Plain { op: Op::Jmp, purpose: Purpose::TailCall, ..plain }));
-        self.code.mark_exit(Flow::Away, &[]);
+        self.code.end_block(Flow::Away, &[]);
     }
 
     fn receive_x87(&mut self, value: Value, call: &Call, count: u8) -> Place {

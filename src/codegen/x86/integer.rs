@@ -173,7 +173,11 @@ impl Selector<'_> {
     }
 
     fn is_variable_copy(&self, value: Value) -> bool {
-        matches!(self.function.insts[value].op, Op::Load { from, .. } if self.variable(from).is_some())
+        match self.function.insts[value].op {
+            Op::Load { from, .. } => self.variable(from).is_some(),
+            Op::Phi(_) => true,
+            _ => false,
+        }
     }
 
     pub(super) fn modify(&mut self, op: X, left: VReg, right: Arg, size: Size) -> VReg {

@@ -19,7 +19,8 @@ pub fn drop_needless_tests(code: &mut Code<Instruction>, edits: &[(u32, Edit)]) 
 
 fn is_needless(code: &Code<Instruction>, edits: &[(u32, Edit)], test: usize) -> bool {
     let Some((Test, tested, Field::Register(position, _))) = on_register(code, test) else { return false };
-    let Some(before) = code.insts[..test].iter().rposition(|inst| !matches!(inst.kind, Kind::Nothing)) else {
+    let Some(before) = code.insts[..test].iter().rposition(|inst| !matches!(inst.kind, Kind::Nothing | Kind::Copy))
+    else {
         return false;
     };
     let Some((op @ (Add | Sub | And | Or | Xor), written, _)) = on_register(code, before) else { return false };

@@ -1,233 +1,27 @@
-//! Machine instructions over virtual registers: what selection makes and register allocation fills in.
+//! The machine IR: instructions over virtual registers, which selection makes and register allocation fills in.
 //!
 //! An allocator never looks at a target's own part of an instruction. It sees a list of [`Operand`]s, each of which
 //! reads or writes a virtual register in one of a set of physical ones, and a set of clobbered registers. Ordinary
 //! instructions, calls and inline asm are all described so.
 //!
-//! A virtual register is written once, before its uses in the list. The first [`Reg::COUNT`] of them stand for the
-//! physical registers: they are only read, and only while they hold a variable (see [`Kind::Reserve`]).
+//! | Virtual registers, in order | Are written by |
+//! |---|---|
+//! | The first [`Reg::COUNT`], which stand for the physical ones while those hold variables | [`Kind::Assign`] |
+//! | Variables of optimised code: parameters, and the fields of structs that calls pass | any number of copies |
+//! | Phis | one [`Kind::Copy`] at the end of each predecessor of their block |
+//! | Temporaries | one instruction, which comes before their uses in the list |
 //!
-//! For the global allocator, variables are instead the next virtual registers, and copies write them any number of
-//! times. That allocator also needs the [`Exit`]s, which make the control-flow graph.
+//! Code for the global allocator also has [`Block`]s. Code for the local one has neither blocks nor phis.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub, SubAssign};
+mod blocks;
+mod registers;
 
+use std::ops::Range;
+
+pub use self::blocks::{Block, Cfg, Flow};
+pub use self::registers::{Reg, RegSet, RegisterFile, Width};
 use crate::id::Id;
-use crate::ir::{Type, Value};
-
-/// A physical register, as its target numbers them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Reg(pub u8);
-
-impl Reg {
-    pub const COUNT: usize = 64;
-
-    #[inline]
-    pub fn index(self) -> usize {
-        usize::from(self.0) % Self::COUNT
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegSet(pub u64);
-
-impl RegSet {
-    pub const EMPTY: Self = Self(0);
-
-    pub const fn of(registers: &[Reg]) -> Self {
-        match registers {
-            [] => Self::EMPTY,
-            [first, rest @ ..] => Self(1 << first.0 | Self::of(rest).0),
-        }
-    }
-
-    /// So many in a row, fewer than all.
-    pub const fn run(first: Reg, count: u8) -> Self {
-        Self(((1 << count) - 1) << first.0)
-    }
-
-    #[inline]
-    pub fn contains(self, reg: Reg) -> bool {
-        self.0 >> reg.index() & 1 != 0
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    #[inline]
-    pub fn len(self) -> u32 {
-        self.0.count_ones()
-    }
-
-    #[inline]
-    pub fn first(self) -> Option<Reg> {
-        (self.0 != 0).then(|| Reg(self.0.trailing_zeros() as u8))
-    }
-
-    #[inline]
-    pub fn last(self) -> Option<Reg> {
-        self.0.checked_ilog2().map(|index| Reg(index as u8))
-    }
-
-    /// The set's register, if it has exactly one.
-    #[inline]
-    pub fn only(self) -> Option<Reg> {
-        if self.0 & self.0.wrapping_sub(1) == 0 { self.first() } else { None }
-    }
-
-    #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = Reg> {
-        std::iter::from_fn(move || self.first().inspect(|&first| self -= first))
-    }
-}
-
-impl From<Reg> for RegSet {
-    #[inline]
-    fn from(reg: Reg) -> Self {
-        Self(1 << reg.index())
-    }
-}
-
-impl<T: Into<RegSet>> BitOr<T> for RegSet {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: T) -> Self {
-        Self(self.0 | other.into().0)
-    }
-}
-
-impl<T: Into<RegSet>> BitAnd<T> for RegSet {
-    type Output = Self;
-
-    #[inline]
-    fn bitand(self, other: T) -> Self {
-        Self(self.0 & other.into().0)
-    }
-}
-
-impl<T: Into<RegSet>> Sub<T> for RegSet {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: T) -> Self {
-        Self(self.0 & !other.into().0)
-    }
-}
-
-impl<T: Into<RegSet>> BitOrAssign<T> for RegSet {
-    #[inline]
-    fn bitor_assign(&mut self, other: T) {
-        *self = *self | other;
-    }
-}
-
-impl<T: Into<RegSet>> SubAssign<T> for RegSet {
-    #[inline]
-    fn sub_assign(&mut self, other: T) {
-        *self = *self - other;
-    }
-}
-
-/// How many of a register's low bytes hold a value. Copies, spills and reloads need move no more than these.
-///
-/// On x86-64 and AArch64, writing four bytes of a general register clears the other four, and selection relies on it.
-/// So a move of four bytes clears them too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Width {
-    #[default]
-    Bytes4 = 4,
-    Bytes8 = 8,
-    Bytes16 = 16,
-    Bytes32 = 32,
-}
-
-impl Width {
-    pub const COUNT: usize = 4;
-
-    /// The narrowest that has room for so many bytes.
-    #[inline]
-    pub fn holding(bytes: u32) -> Self {
-        match bytes {
-            ..=4 => Self::Bytes4,
-            5..=8 => Self::Bytes8,
-            9..=16 => Self::Bytes16,
-            17.. => Self::Bytes32,
-        }
-    }
-
-    #[inline]
-    pub fn bytes(self) -> u32 {
-        self as u32
-    }
-
-    /// From 0 for the narrowest.
-    #[inline]
-    pub fn index(self) -> usize {
-        (self.bytes() / 4).ilog2() as usize
-    }
-}
-
-/// The registers that a target lets an allocator use: neither the stack pointer nor a frame pointer in use.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RegisterFile {
-    pub general: RegSet,
-    /// For floats, and for vectors if they fit.
-    pub vector: RegSet,
-    /// Those that a call preserves.
-    pub callee_saved: RegSet,
-    /// Those that compressed instructions can name, if the target has any. They lead the saved ones and the others.
-    pub compact: RegSet,
-    /// The bytes in a general register.
-    pub word_size: u32,
-    /// The bytes of a vector register that the function may use.
-    pub vector_size: u32,
-    /// The width of an `I32`: a whole word, on a target that keeps it extended.
-    pub narrowest_integer: Width,
-}
-
-impl RegisterFile {
-    pub fn remove(&mut self, registers: RegSet) {
-        [&mut self.general, &mut self.vector, &mut self.callee_saved].into_iter().for_each(|set| *set -= registers);
-    }
-
-    #[inline]
-    pub fn caller_saved(&self) -> RegSet {
-        (self.general | self.vector) - self.callee_saved
-    }
-
-    /// The registers that can hold a `ty`, if any can.
-    #[inline]
-    pub fn class_for(&self, ty: Type) -> RegSet {
-        if ty.is_integer() { self.general } else { self.vector }
-    }
-
-    /// The width of a `ty` in its class of registers.
-    #[inline]
-    pub fn width_for(&self, ty: Type) -> Width {
-        let width = Width::holding(ty.size());
-        if ty.is_integer() { width.max(self.narrowest_integer) } else { width }
-    }
-
-    #[inline]
-    pub fn word_width(&self) -> Width {
-        Width::holding(self.word_size)
-    }
-
-    /// The width of all of one of these registers, which are of one class.
-    #[inline]
-    pub fn full_width(&self, registers: impl Into<RegSet>) -> Width {
-        Width::holding(if (self.vector & registers).is_empty() { self.word_size } else { self.vector_size })
-    }
-
-    /// The registers to and from which `reg` can be copied.
-    #[inline]
-    pub fn class_of(&self, reg: Reg) -> RegSet {
-        if self.vector.contains(reg) { self.vector } else { self.general }
-    }
-}
+use crate::ir::Value;
 
 id_type!(pub VReg => Lifetime);
 id_type!(
@@ -287,8 +81,10 @@ pub struct Operand {
 #[derive(Clone, Copy, Debug)]
 pub enum Kind<T> {
     Machine(T),
-    /// Does nothing, so its operands are all that counts: they make copies, and name the arguments at entry.
+    /// Does nothing. Its operands may name the arguments at entry.
     Nothing,
+    /// Copies each of its uses to the definition in the same position, all at once. The allocator makes any moves.
+    Copy,
     /// Its one definition is in this place already, and need not be stored if it leaves its register.
     InFrame(FrameOffset),
     /// Control may arrive here from elsewhere.
@@ -311,25 +107,17 @@ pub struct Inst<T> {
     pub source: Value,
 }
 
-/// An instruction that may send control elsewhere. It is the last of its block.
-#[derive(Clone)]
-pub struct Exit {
-    pub inst: u32,
-    pub flow: Flow,
-    /// A range of [`Code::targets`].
-    targets: Range<u32>,
+/// The value that a phi gets on one edge.
+#[derive(Clone, Copy)]
+pub struct PhiInput {
+    pub phi: VReg,
+    pub value: VReg,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
-    /// To its one target.
-    Jump,
-    /// To a target, or on to the next instruction.
-    Branch,
-    /// To any of its targets.
-    Indirect,
-    /// Out of the function, or nowhere.
-    Away,
+/// The pairs of source and destination among the operands of a [`Kind::Copy`].
+pub fn copied_pairs(operands: &[Operand]) -> impl Iterator<Item = (&Operand, &Operand)> {
+    let (sources, destinations) = operands.split_at(operands.len() / 2);
+    sources.iter().zip(destinations)
 }
 
 /// The instructions of one function, where `T` is the target's own part of an instruction.
@@ -339,23 +127,26 @@ pub struct Code<T> {
     pub insts: Vec<Inst<T>>,
     pub operands: Vec<Operand>,
     pub lifetimes: Vec<Lifetime>,
-    pub block_count: u32,
+    /// The labels below this number are those of the IR's blocks.
+    pub ir_block_count: u32,
     pub label_count: u32,
-    /// It is for the global allocator. Otherwise the next four stay empty.
+    /// It is for the global allocator.
     pub is_global: bool,
+    /// In the order of the code. Empty unless it `is_global`.
+    pub blocks: Vec<Block>,
+    /// How often the instructions that are being added run.
+    pub frequency: f32,
     /// For each variable, the registers that can hold it.
     variables: Vec<RegSet>,
-    pub exits: Vec<Exit>,
-    targets: Vec<Label>,
-    /// How often the instructions run from each of these on.
-    pub frequencies: Vec<(u32, f32)>,
+    /// For each phi, the same.
+    phis: Vec<RegSet>,
     /// The IR instruction that is being selected in place, and the one in its tree that is in hand.
     pub root: Value,
     pub source: Value,
     /// The first operand of the instruction being built.
     first_operand: u32,
     /// The index of the instruction after the latest label.
-    block_start: u32,
+    after_label: u32,
 }
 
 impl<T> Default for Code<T> {
@@ -364,39 +155,50 @@ impl<T> Default for Code<T> {
             insts: Vec::new(),
             operands: Vec::new(),
             lifetimes: Vec::new(),
-            block_count: 0,
+            ir_block_count: 0,
             label_count: 0,
             is_global: false,
+            blocks: Vec::new(),
+            frequency: 1.0,
             variables: Vec::new(),
-            exits: Vec::new(),
-            targets: Vec::new(),
-            frequencies: Vec::new(),
+            phis: Vec::new(),
             root: Value(0),
             source: Value(0),
             first_operand: 0,
-            block_start: 0,
+            after_label: 0,
         }
     }
 }
 
 impl<T> Code<T> {
     /// Starts a function whose IR has this many blocks.
-    pub fn reset(&mut self, blocks: usize, is_global: bool) {
+    pub fn reset(&mut self, ir_block_count: usize, is_global: bool) {
         self.insts.clear();
         self.operands.clear();
         self.lifetimes.clear();
         self.lifetimes.resize(Reg::COUNT, Lifetime::default());
+        self.ir_block_count = ir_block_count as u32;
+        self.label_count = ir_block_count as u32;
+        self.is_global = is_global;
+        self.blocks.clear();
+        self.frequency = 1.0;
         self.variables.clear();
-        self.exits.clear();
-        self.targets.clear();
-        self.frequencies.clear();
-        (self.block_count, self.label_count, self.is_global) = (blocks as u32, blocks as u32, is_global);
-        (self.root, self.source, self.first_operand, self.block_start) = (Value(0), Value(0), 0, 0);
+        self.phis.clear();
+        self.root = Value(0);
+        self.source = Value(0);
+        self.first_operand = 0;
+        self.after_label = 0;
     }
 
-    /// All variables come before any other virtual register.
+    /// All variables come before any phi or temporary.
     pub fn new_variable(&mut self, class: RegSet, width: Width) -> VReg {
         self.variables.push(class);
+        VReg::push(&mut self.lifetimes, Lifetime { width, ..Lifetime::default() })
+    }
+
+    /// All phis come before any temporary.
+    pub fn new_phi(&mut self, class: RegSet, width: Width) -> VReg {
+        self.phis.push(class);
         VReg::push(&mut self.lifetimes, Lifetime { width, ..Lifetime::default() })
     }
 
@@ -424,7 +226,7 @@ impl<T> Code<T> {
     /// The first virtual register that is written only once.
     #[inline]
     pub fn first_temporary(&self) -> VReg {
-        VReg::new(Reg::COUNT + self.variables.len())
+        VReg::new(Reg::COUNT + self.variables.len() + self.phis.len())
     }
 
     /// The registers that can hold `vreg`, if it is a variable.
@@ -451,7 +253,7 @@ impl<T> Code<T> {
     pub fn read(&mut self, vreg: VReg, allowed: RegSet) {
         let lifetime = &mut self.lifetimes[vreg];
         lifetime.end = self.insts.len() as u32;
-        lifetime.crosses_label = lifetime.start < self.block_start;
+        lifetime.crosses_label = lifetime.start < self.after_label;
         self.operands.push(Operand { vreg, role: Role::Use, allowed, reg: Reg(0) });
     }
 
@@ -491,7 +293,7 @@ impl<T> Code<T> {
     pub fn copy(&mut self, vreg: VReg, class: RegSet) -> VReg {
         self.read(vreg, class);
         let copy = self.write(Role::TiedDef(0), class, self.width(vreg));
-        self.push(Kind::Nothing);
+        self.push(Kind::Copy);
         copy
     }
 
@@ -505,7 +307,20 @@ impl<T> Code<T> {
         let allowed = self.variables[variable.index() - Reg::COUNT];
         self.read(vreg, allowed);
         self.operands.push(Operand { vreg: variable, role: Role::TiedDef(0), allowed, reg: Reg(0) });
-        self.push(Kind::Nothing);
+        self.push(Kind::Copy);
+    }
+
+    /// Gives the phis of this block's successors their inputs. The phis' old values are lost from here on.
+    pub fn pass_to_phis(&mut self, inputs: &[PhiInput]) {
+        let first_phi = Reg::COUNT + self.variables.len();
+        for input in inputs {
+            self.read(input.value, self.phis[input.phi.index() - first_phi]);
+        }
+        for input in inputs {
+            let allowed = self.phis[input.phi.index() - first_phi];
+            self.operands.push(Operand { vreg: input.phi, role: Role::Def, allowed, reg: Reg(0) });
+        }
+        self.push(Kind::Copy);
     }
 
     /// A word that the caller has put on the stack. Only for the global allocator.
@@ -515,42 +330,19 @@ impl<T> Code<T> {
         vreg
     }
 
-    /// Says where the latest instruction may go.
-    #[inline]
-    pub fn mark_exit(&mut self, flow: Flow, targets: &[Label]) {
-        if self.is_global {
-            let start = self.targets.len() as u32;
-            self.targets.extend_from_slice(targets);
-            self.exits.push(Exit {
-                inst: self.insts.len() as u32 - 1,
-                flow,
-                targets: start..self.targets.len() as u32,
-            });
-        }
-    }
-
-    pub fn targets_of(&self, exit: &Exit) -> &[Label] {
-        &self.targets[exit.targets.start as usize..exit.targets.end as usize]
-    }
-
-    /// How control leaves the latest instruction, if that is marked as an exit.
-    #[inline]
-    pub fn latest_flow(&self) -> Option<Flow> {
-        self.exits.last().filter(|exit| exit.inst as usize + 1 == self.insts.len()).map(|exit| exit.flow)
-    }
-
     pub fn new_label(&mut self) -> Label {
         self.label_count += 1;
         Label(self.label_count - 1)
     }
 
     pub fn bind(&mut self, label: Label) {
-        // The moves for the edge that falls into the label go in front of this.
-        if self.is_global && matches!(self.latest_flow(), None | Some(Flow::Branch)) {
+        if self.is_global && self.latest_flow().is_none_or(Flow::falls_through) {
+            // The moves for the edge that falls into the label go in front of this.
             self.push(Kind::Nothing);
+            self.end_block(Flow::Next, &[]);
         }
         self.push(Kind::Label(label));
-        self.block_start = self.insts.len() as u32;
+        self.after_label = self.insts.len() as u32;
     }
 }
 
@@ -561,6 +353,14 @@ pub struct Allocation {
     pub edits: Vec<(u32, Edit)>,
     /// Every register that the function writes.
     pub written: RegSet,
+}
+
+impl Allocation {
+    /// The edits that precede these instructions.
+    pub fn edits_in(&self, insts: Range<u32>) -> &[(u32, Edit)] {
+        let position = |inst: u32| self.edits.partition_point(|&(before, _)| before < inst);
+        &self.edits[position(insts.start)..position(insts.end)]
+    }
 }
 
 /// Moves the low `width` bytes of a register, and leaves the condition flags alone.
