@@ -358,7 +358,7 @@ impl<S> Table<S> {
     }
 }
 
-/// What a table tells its users.
+/// A table of flags as `--help`, the man page and the completions show it.
 pub struct Page {
     pub usage: &'static str,
     pub honoured: Vec<Row>,

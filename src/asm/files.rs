@@ -20,7 +20,7 @@ pub struct Files {
     pub(super) directory: Vec<u8>,
     pub(super) main: Vec<u8>,
     numbers: HashMap<Arc<[u8]>, u32>,
-    /// Those that the line table lacks so far.
+    /// The number and name of each file that has yet to be entered in the line table.
     new: Vec<(u32, Vec<u8>)>,
 }
 

@@ -49,7 +49,7 @@ pub fn substitute(text: &[u8], out: &mut Vec<u8>, mut replace: impl FnMut(u8, u3
 pub struct Placeholder {
     pub letter: u8,
     pub number: u32,
-    /// Of its text.
+    /// The bytes that it takes in the text.
     pub length: usize,
 }
 

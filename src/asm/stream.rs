@@ -79,8 +79,8 @@ pub struct Gap {
     pub kind: GapKind,
     pub offset: u64,
     pub loc: Loc,
-    /// How many gaps up to this one can absorb growth, as alignment does.
-    cushions: u32,
+    /// How many gaps up to this one are alignments or `.org`s, which can absorb the growth of earlier code.
+    alignments: u32,
     /// In an elastic stream, a linker may delete bytes here: it is a call, or the padding after one.
     pub is_slack: bool,
     /// How many gaps up to this one are slack.
@@ -140,13 +140,25 @@ impl Stream {
             GapKind::Leb128 { .. } => 1,
             _ => 0,
         };
-        let (cushions, slack, total) = self.gaps.last().map_or((0, 0, 0), |it| (it.cushions, it.slack, it.total.get()));
+        let previous = self.gaps.last();
+        let alignments = previous.map_or(0, |gap| gap.alignments);
+        let slack = previous.map_or(0, |gap| gap.slack);
+        let total = previous.map_or(0, |gap| gap.total.get());
         let is_slack = matches!((kind, slack), (GapKind::Elastic, _) | (GapKind::Align { boundary: 4.., .. }, 1..));
-        let cushions = cushions + u32::from(matches!(kind, GapKind::Align { .. } | GapKind::Origin(..)));
+        let alignments = alignments + u32::from(matches!(kind, GapKind::Align { .. } | GapKind::Origin(..)));
         let offset = self.position().offset;
         let total = Cell::new(total + size);
         let size = Cell::new(size);
-        self.gaps.push(Gap { kind, offset, loc, cushions, is_slack, slack: slack + u32::from(is_slack), size, total });
+        self.gaps.push(Gap {
+            kind,
+            offset,
+            loc,
+            alignments,
+            is_slack,
+            slack: slack + u32::from(is_slack),
+            size,
+            total,
+        });
     }
 
     pub fn has_slack_between(&self, from: Position, to: Position) -> bool {
@@ -231,7 +243,7 @@ impl Stream {
     fn distance(&self, index: usize, address: u64, growth: i64, place: Position, target: u64) -> i64 {
         let mut distance = target.wrapping_sub(address) as i64;
         if growth != 0 && place.stream == self.id && place.gaps as usize > index {
-            if growth < 0 || self.gap_before(place).is_some_and(|gap| gap.cushions == self.gaps[index].cushions) {
+            if growth < 0 || self.gap_before(place).is_some_and(|gap| gap.alignments == self.gaps[index].alignments) {
                 distance = distance.wrapping_add(growth);
             } else if distance < 0 {
                 return 0;

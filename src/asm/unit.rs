@@ -22,7 +22,7 @@ use crate::isa::{Buffer, Ref, UnitSymbol, Value};
 use crate::object::{Binding, Object, SectionId, Visibility};
 use crate::target::Target;
 
-/// What the calls on a [`Code`] or [`Unit`] make.
+/// Whether a [`Code`] or [`Unit`] builds an object or writes text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sink {
     Object,
@@ -56,7 +56,7 @@ pub struct Declaration<'a> {
     pub loc: Loc,
 }
 
-/// What stands at a [`Code::point`].
+/// The symbol and the row of the line table that belong to a place marked with [`Code::point`].
 #[derive(Clone, Copy)]
 pub struct Point {
     pub symbol: Option<UnitSymbol>,

@@ -13,7 +13,7 @@ use crate::host::threads;
 const BATCH_SIZE: usize = 4000;
 /// When this many batches are waiting, the parser compiles the next itself. That bounds the memory that they take.
 const LONGEST_QUEUE: usize = 8;
-/// One parser cannot feed more.
+/// The one thread that parses cannot keep more workers busy.
 const MOST_WORKERS: usize = 3;
 
 /// Whether other jobs are keeping the machine's other cores busy.

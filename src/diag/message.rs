@@ -91,7 +91,7 @@ fn token_length(text: &[u8]) -> usize {
 }
 
 impl Position<'_> {
-    /// Its line, without the end.
+    /// The bytes of this position's line, without the newline.
     pub(super) fn line_range(&self) -> Range<usize> {
         let (before, after) = self.source.text.split_at(self.offset);
         let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
@@ -102,7 +102,7 @@ impl Position<'_> {
         self.offset..self.offset + token_length(&self.source.text[self.offset..self.line_range().end])
     }
 
-    /// Of the character at `offset` in its line, from 1.
+    /// The column of the character at `offset`, counted from 1.
     pub fn column(&self, offset: usize) -> usize {
         super::text(&self.source.text[self.line_range().start..offset]).chars().count() + 1
     }

@@ -114,7 +114,7 @@ pub struct WarningPolicy {
     /// What switches have said of each warning by its own name.
     chosen: [Option<bool>; WARNINGS.len()],
     is_error: [Option<bool>; WARNINGS.len()],
-    /// What follows from that.
+    /// Whether each warning is on, once its group and its default are counted too.
     is_on: [bool; WARNINGS.len()],
 }
 

@@ -110,7 +110,7 @@ impl<'a> Image<'a> {
                 if new_base != base && new_base < SEGMENTED_END {
                     put_hex_record(&mut out, HexRecord::Segment, 0, &((new_base >> 4) as u16).to_be_bytes());
                 } else if new_base != base {
-                    // Some readers add both kinds of base.
+                    // Some readers add the segment base to the linear one, so the segment base is cleared first.
                     if (1..SEGMENTED_END).contains(&base) {
                         put_hex_record(&mut out, HexRecord::Segment, 0, &[0, 0]);
                     }

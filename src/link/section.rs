@@ -55,7 +55,7 @@ pub struct InputSection {
     pub data: &'static [u8],
     /// What `data` was before its constants were merged with others.
     pub unmerged: Option<&'static [u8]>,
-    /// Their symbols are the link's.
+    /// These name symbols by the link's ids, not by their numbers in the input file.
     pub relocations: Vec<Relocation>,
     /// Relaxed instructions, to be laid over `data`.
     pub patches: Vec<Patch>,

@@ -81,10 +81,14 @@ static NOINLINE void *allocate_slowly(size_t request) {
     lock(&__heap_lock);
     __return_cached_blocks = return_cached_blocks;
     struct block *block = __heap_take(size);
-    struct block *extra;
-    if (__is_threaded && size <= LARGEST_CACHED)
-        for (int i = 1; i < BATCH && (extra = __heap_take(size)); i++)
+    if (__is_threaded && size <= LARGEST_CACHED) {
+        for (int i = 1; i < BATCH; i++) {
+            struct block *extra = __heap_take(size);
+            if (!extra)
+                break;
             shelve(&shelves[size / ALIGNMENT], extra, size);
+        }
+    }
     unlock(&__heap_lock);
     if (!block)
         return fail_null(ENOMEM);

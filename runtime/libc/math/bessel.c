@@ -16,7 +16,8 @@ static Both by_power_series(int n, Wide x) {
     Wide harmonic = integer(n);
     Wide j = integer(0);
     Wide weighted = j;
-    for (int k = 1, first = term.exponent; term.exponent > first - 32 * SIZE; k++) {
+    int first = term.exponent;
+    for (int k = 1; term.exponent > first - 32 * SIZE; k++) {
         j = add(j, term);
         weighted = add(weighted, multiply(term, harmonic));
         term = scaled(multiply(term, z), 1, k * (k + n));

@@ -4,7 +4,9 @@
 
 #define Z real complex
 #define MAKE(x, y) __builtin_complex((real)(x), (real)(y))
-#define TAKE_APART(z) real x = __real__ z, y = __imag__ z
+#define TAKE_APART(z)    \
+    real x = __real__ z; \
+    real y = __imag__ z
 
 /* Beside the square of a larger number, 1 does not count. */
 #define LARGE (1 / LIMIT(EPSILON))

@@ -93,8 +93,10 @@ double tanh(double x) {
     u64 offset = BITS(x) - (1023ull << 52) + (1ull << 44);                   \
     const struct Logarithm *row = &LOGARITHMS[offset >> 45 & 127];           \
     double k = (int)((s64)offset >> 52);                                     \
-    double z = FROM_BITS(BITS(x) - (offset & ~0ull << 52)), top = UPPER(z);  \
-    double r = top * row->inverse - 1 + (z - top) * row->inverse, r2 = r * r
+    double z = FROM_BITS(BITS(x) - (offset & ~0ull << 52));                  \
+    double top = UPPER(z);                                                   \
+    double r = top * row->inverse - 1 + (z - top) * row->inverse;            \
+    double r2 = r * r
 
 double log(double x) {
     if (!IS_POSITIVE_WITHIN(x, -1022, 1024) || x == 1)

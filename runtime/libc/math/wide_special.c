@@ -51,9 +51,10 @@ static Wide log_gamma(Wide x) {
     Wide power = divide(integer(1), x);
     Wide step = square(power);
     Wide sum = subtract(multiply(add(x, shifted(integer(-1), -1)), wide_log(x)), x);
-    for (int k = 1; k <= sizeof BERNOULLI / sizeof *BERNOULLI; k++, power = multiply(power, step)) {
+    for (int k = 1; k <= sizeof BERNOULLI / sizeof *BERNOULLI; k++) {
         Wide term = multiply(power, integer(BERNOULLI[k - 1].numerator));
         sum = add(sum, scaled(term, 1, BERNOULLI[k - 1].denominator * 2 * k * (2 * k - 1)));
+        power = multiply(power, step);
     }
     return add(sum, wide_log(divide(root(shifted(constant(PI, x.size), 1)), product)));
 }

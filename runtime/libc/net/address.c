@@ -107,7 +107,8 @@ static void write_six(char *to, const unsigned char *bytes) {
     int groups[8];
     int gap = -1;
     int gap_length = 1;
-    for (int i = 0, run = 0; i < 8; i++) {
+    int run = 0;
+    for (int i = 0; i < 8; i++) {
         groups[i] = bytes[2 * i] << 8 | bytes[2 * i + 1];
         run = groups[i] ? 0 : run + 1;
         if (run > gap_length) {

@@ -101,13 +101,15 @@ static int64_t milliseconds_now(void) {
 }
 
 static bool await(int fd, int events, int64_t deadline) {
-    for (int left; (left = deadline - milliseconds_now()) > 0;) {
+    for (;;) {
+        int left = deadline - milliseconds_now();
+        if (left <= 0)
+            return false;
         struct pollfd watched = {fd, events};
         struct timespec timeout = {left / 1000, left % 1000 * 1000000};
         if (os_call(ppoll, &watched, 1, &timeout, 0, 0) > 0)
             return true;
     }
-    return false;
 }
 
 static bool receive_datagram(int fd, const struct message *question, struct message *answer, int64_t deadline) {
@@ -256,7 +258,8 @@ int __ask_for_addresses(struct host *host, const char *name, int family) {
     int error = goes_first ? ask_both(&settings, host, name, family) : EAI_NONAME;
     if (is_complete || error == 0 || error == EAI_AGAIN)
         return error;
-    for (char *rest = settings.domains, *domain; (domain = strtok_r(NULL, " ", &rest));) {
+    char *rest = settings.domains;
+    for (char *domain = strtok_r(NULL, " ", &rest); domain; domain = strtok_r(NULL, " ", &rest)) {
         char full[2 * HOST_NAME_SIZE];
         strcpy(stpcpy(stpcpy(full, name), "."), domain);
         int outcome = ask_both(&settings, host, full, family);

@@ -25,10 +25,14 @@ static uintmax_t parse(struct text text, void *end, unsigned base, intmax_t leas
         errno = EINVAL;
     } else {
         base = take_base(&text, base);
-        for (unsigned digit; (digit = digit_value(peek(&text))) < base; rest = text.at) {
+        for (;;) {
+            unsigned digit = digit_value(peek(&text));
+            if (digit >= base)
+                break;
             is_too_large |= value > UINTMAX_MAX / 64 && value > (UINTMAX_MAX - digit) / base;
             value = value * base + digit;
             skip(&text, 1);
+            rest = text.at;
         }
     }
     if (end)

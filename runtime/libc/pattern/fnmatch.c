@@ -32,7 +32,10 @@ static bool match_one(const char **pattern, const char *end, wchar_t character, 
 static bool match(const char *pattern, const char *pattern_end, const char *name, const char *name_end, int flags) {
     if (flags & FNM_PERIOD && *name == '.' && pattern[*pattern == '\\' && !(flags & FNM_NOESCAPE)] != '.')
         return false;
-    for (const char *after_star = NULL, *star_end = NULL;;) {
+    /* Where to go back to after a mismatch: the pattern after the last star, and the end of what that star took. */
+    const char *after_star = NULL;
+    const char *star_end = NULL;
+    for (;;) {
         if (pattern < pattern_end && *pattern == '*') {
             after_star = ++pattern;
             star_end = name;

@@ -59,7 +59,10 @@ static int expand_part(struct search *search, size_t length, char *pattern, char
     int flags = (search->flags & GLOB_NOESCAPE ? FNM_NOESCAPE : 0) | (search->flags & GLOB_PERIOD ? 0 : FNM_PERIOD);
     int result = 0;
     char separator = *rest;
-    for (struct dirent *entry; result == 0 && (entry = readdir(folder));) {
+    while (result == 0) {
+        struct dirent *entry = readdir(folder);
+        if (!entry)
+            break;
         *rest = 0;
         bool is_match = fnmatch(pattern, entry->d_name, flags) == 0;
         *rest = separator;
@@ -130,8 +133,11 @@ int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glo
         return GLOB_NOSPACE;
     int result = flags & GLOB_TILDE && *copy == '~' ? expand_home(&search, copy) : expand(&search, 0, copy);
     free(copy);
-    if (found->gl_pathc == earlier)
-        return result ?: flags & GLOB_NOCHECK ? add(&search, pattern) : GLOB_NOMATCH;
+    if (found->gl_pathc == earlier) {
+        if (result)
+            return result;
+        return flags & GLOB_NOCHECK ? add(&search, pattern) : GLOB_NOMATCH;
+    }
     if (!(flags & GLOB_NOSORT))
         qsort(found->gl_pathv + found->gl_offs + earlier, found->gl_pathc - earlier, sizeof(char *), compare_paths);
     return result;

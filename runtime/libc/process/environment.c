@@ -88,9 +88,10 @@ int setenv(const char *name, const char *value, int overwrites) {
 int unsetenv(const char *name) {
     if (!is_name(name))
         return fail(EINVAL);
-    for (char **entry; (entry = find(name, strlen(name)));)
-        while ((entry[0] = entry[1]))
-            entry++;
+    size_t length = strlen(name);
+    for (char **entry = find(name, length); entry; entry = find(name, length))
+        for (; *entry; entry++)
+            entry[0] = entry[1];
     return 0;
 }
 

@@ -21,7 +21,9 @@ int ungetc(int byte, FILE *stream) {
     if (byte == EOF || !__start_reading(stream) || stream->read_at == stream->buffer - PUSHBACK)
         return EOF;
     stream->is_at_end = false;
-    return *--stream->read_at = byte;
+    stream->read_at--;
+    *stream->read_at = byte;
+    return (unsigned char)byte;
 }
 
 static inline bool has_room_for(const FILE *stream, unsigned char byte) {
@@ -29,16 +31,20 @@ static inline bool has_room_for(const FILE *stream, unsigned char byte) {
 }
 
 int putc_unlocked(int byte, FILE *stream) {
-    if (has_room_for(stream, byte))
-        return *stream->write_at++ = byte;
+    if (has_room_for(stream, byte)) {
+        *stream->write_at++ = byte;
+        return (unsigned char)byte;
+    }
     return __write_bytes(stream, &(char){byte}, 1) ? (unsigned char)byte : EOF;
 }
 
 int putchar_unlocked(int byte) { return putc_unlocked(byte, stdout); }
 
 int fputc(int byte, FILE *stream) {
-    if (!__is_threaded && has_room_for(stream, byte))
-        return *stream->write_at++ = byte;
+    if (!__is_threaded && has_room_for(stream, byte)) {
+        *stream->write_at++ = byte;
+        return (unsigned char)byte;
+    }
     HOLD(stream);
     return putc_unlocked(byte, stream);
 }

@@ -91,7 +91,8 @@ static void print_integer(struct printer *printer, struct conversion conversion,
 
 /* Puts or only measures whole characters of a string, up to `most` units of output, and returns how many units. */
 static size_t convert_string(struct printer *printer, struct text text, size_t most, bool only_measures) {
-    for (size_t length = 0, used;; skip(&text, used)) {
+    size_t length = 0;
+    for (size_t used;; skip(&text, used)) {
         if (length == most || peek(&text) == 0)
             return length;
         char bytes[MB_LEN_MAX];

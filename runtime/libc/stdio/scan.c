@@ -77,8 +77,12 @@ static bool accept_digits(struct numeral *numeral, unsigned base) {
 
 static void gather_integer(struct numeral *numeral, unsigned base) {
     accept_sign(numeral);
-    if ((base == 0 || base == 16) && accept(numeral, '0'))
-        base = accept(numeral, 'x') ? 16 : base ?: 8;
+    if ((base == 0 || base == 16) && accept(numeral, '0')) {
+        if (accept(numeral, 'x'))
+            base = 16;
+        else if (base == 0)
+            base = 8;
+    }
     accept_digits(numeral, base ?: 10);
 }
 

@@ -37,10 +37,13 @@ int sem_post(sem_t *semaphore) {
 }
 
 static bool try_to_take(sem_t *semaphore) {
-    for (uint64_t old; (uint32_t)(old = state_of(semaphore)) > 0;)
+    for (;;) {
+        uint64_t old = state_of(semaphore);
+        if ((uint32_t)old == 0)
+            return false;
         if (__sync_bool_compare_and_swap(&semaphore->__state, old, old - 1))
             return true;
-    return false;
+    }
 }
 
 int sem_trywait(sem_t *semaphore) { return try_to_take(semaphore) ? 0 : fail(EAGAIN); }

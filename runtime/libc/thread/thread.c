@@ -27,7 +27,8 @@ static void dispose_of(struct thread *thread) {
 }
 
 static void dispose_of_abandoned(void) {
-    for (struct thread *thread = __abandoned_threads, *next; thread; thread = next) {
+    struct thread *next;
+    for (struct thread *thread = __abandoned_threads; thread; thread = next) {
         next = thread->next;
         if (__atomic_load_n(&thread->id, __ATOMIC_ACQUIRE) == 0)
             dispose_of(thread);
@@ -151,8 +152,13 @@ int pthread_join(pthread_t handle, void **result) {
     pthread_testcancel();
     if (thread == &__self || thread->is_detached)
         return thread->is_detached ? EINVAL : EDEADLK;
-    for (int id; (id = __atomic_load_n(&thread->id, __ATOMIC_ACQUIRE));)
+    /* The system clears the id when the thread has ended. */
+    for (;;) {
+        int id = __atomic_load_n(&thread->id, __ATOMIC_ACQUIRE);
+        if (id == 0)
+            break;
         __os_sleep_while(&thread->id, id, SLEEP_SHARED | SLEEP_CANCELLABLE, NULL);
+    }
     if (result)
         *result = thread->result;
     lock_threads();

@@ -37,16 +37,22 @@ static void pad(struct output *output, int filler, long count) {
 
 static void put_text(struct output *output, struct field field, const char *text) {
     pad(output, field.padding == '0' ? '0' : ' ', field.width - (long)strlen(text));
-    for (; *text; text++)
-        put(output, field.is_lower ? to_lower(*text) : field.is_upper ? toupper(*text) : *text);
+    for (; *text; text++) {
+        if (field.is_lower)
+            put(output, to_lower(*text));
+        else
+            put(output, field.is_upper ? toupper(*text) : *text);
+    }
 }
 
 static void put_signed(struct output *output, struct field field, int sign, long long magnitude, int width,
                        int padding) {
     char digits[24];
     long length = __append_decimal(digits, magnitude) - digits + (sign != 0);
-    padding = field.padding ?: padding;
-    width = padding == '-' ? field.width : field.width ?: width;
+    if (field.padding)
+        padding = field.padding;
+    if (field.width || padding == '-')
+        width = field.width;
     bool has_zeros = padding == '0' || padding == '+';
     pad(output, ' ', has_zeros ? 0 : width - length);
     pad(output, sign, sign != 0);
@@ -161,10 +167,16 @@ static bool put_numeric(struct output *output, struct field field, int letter, c
 static struct field take_field(struct text *format) {
     struct field field = {0};
     bool swaps_case = false;
-    for (int flag; (flag = peek(format)) > 0 && flag < 0x80 && strchr("0+_-^#", flag); skip(format, 1)) {
-        field.is_upper |= flag == '^' || flag == '#';
+    for (;;) {
+        int flag = peek(format);
+        if (flag <= 0 || flag >= 0x80 || !strchr("0+_-^#", flag))
+            break;
+        if (flag == '^' || flag == '#')
+            field.is_upper = true;
+        else
+            field.padding = flag;
         swaps_case |= flag == '#';
-        field.padding = flag == '^' || flag == '#' ? field.padding : flag;
+        skip(format, 1);
     }
     field.width = __take_count(format) & INT_MAX;
     if (!take(format, 'E'))

@@ -19,11 +19,14 @@ int hcreate(size_t expected) {
 }
 
 void hdestroy(void) {
-    for (size_t i = 0; buckets && i < bucket_count; i++)
-        for (struct link *link = buckets[i], *next; link; link = next) {
-            next = link->next;
+    for (size_t i = 0; buckets && i < bucket_count; i++) {
+        struct link *link = buckets[i];
+        while (link) {
+            struct link *next = link->next;
             free(link);
+            link = next;
         }
+    }
     free(buckets);
     buckets = NULL;
 }
@@ -78,8 +81,12 @@ static void rebalance(struct node **place) {
 
 void *tfind(const void *key, void *const *root, Compare *compare) {
     struct node *node = root ? *root : NULL;
-    for (int order; node && (order = compare(key, node->key)) != 0;)
+    while (node) {
+        int order = compare(key, node->key);
+        if (order == 0)
+            break;
         node = node->child[order > 0];
+    }
     return node;
 }
 

@@ -63,11 +63,15 @@ static void swap(char *a, char *b, size_t size) {
 }
 
 static void sift_down(const struct sort *sort, char *heap, size_t parent, size_t count) {
-    for (size_t size = sort->size, child; (child = 2 * parent + 1) < count; parent = child) {
-        child += child + 1 < count && is_after(sort, heap + (child + 1) * size, heap + child * size);
+    size_t size = sort->size;
+    while (2 * parent + 1 < count) {
+        size_t child = 2 * parent + 1;
+        if (child + 1 < count && is_after(sort, heap + (child + 1) * size, heap + child * size))
+            child++;
         if (!is_after(sort, heap + child * size, heap + parent * size))
             return;
         swap(heap + child * size, heap + parent * size, size);
+        parent = child;
     }
 }
 

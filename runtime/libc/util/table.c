@@ -6,7 +6,10 @@ static bool split(struct table *table, char separator) {
     bool has_words = separator == ' ';
     table->line[strcspn(table->line, has_words ? "#\n" : "\n")] = 0;
     table->count = 0;
-    for (char *rest = table->line, *field; (field = strsep(&rest, has_words ? " \t\r" : (char[]){separator, 0}));) {
+    const char *separators = has_words ? " \t\r" : (char[]){separator, 0};
+    char *rest = table->line;
+    while (rest) {
+        char *field = strsep(&rest, separators);
         if (!RESERVE(table->fields, table->field_room, table->count + 2))
             return false;
         table->fields[table->count] = field;

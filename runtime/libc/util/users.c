@@ -42,8 +42,13 @@ static void fill_group(void *entry, char **fields, struct buffer *buffer) {
         most += *at == ',';
     char **members = take_room(buffer, (most + 1) * sizeof *members, sizeof *members);
     char *list = keep(buffer, fields[MEMBERS]);
-    for (char *rest = list; list && (members[count] = strtok_r(NULL, ",", &rest));)
+    char *rest = list;
+    while (list) {
+        members[count] = strtok_r(NULL, ",", &rest);
+        if (!members[count])
+            break;
         count++;
+    }
     *(struct group *)entry =
         (struct group){keep(buffer, fields[NAME]), keep(buffer, fields[PASSWORD]), id_of(fields[ID]), members};
 }
@@ -143,8 +148,8 @@ void setgrent(void) { __rewind_table(&groups.listing); }
 ALIAS(endgrent, setgrent);
 
 static bool is_listed(char *members, const char *user) {
-    for (char *member; (member = strsep(&members, ","));)
-        if (strcmp(member, user) == 0)
+    while (members)
+        if (strcmp(strsep(&members, ","), user) == 0)
             return true;
     return false;
 }

@@ -69,7 +69,7 @@ pub struct Job<'a> {
     language: Language,
     /// What goes to standard output, once it is this job's turn.
     printed: Vec<u8>,
-    /// What the second half of a fat object has to add.
+    /// The messages from compiling the source for the second architecture of a fat object.
     second_diagnostics: Diagnostics,
 }
 

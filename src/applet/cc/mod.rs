@@ -66,7 +66,7 @@ struct Settings {
     core: Option<String>,
     /// `-mtune`, which is only checked.
     tuning: Option<String>,
-    /// Of the flags given that only some architectures have.
+    /// The groups of architecture-specific flags that the command line uses.
     flag_groups: FlagGroups,
     sysroot: Option<PathBuf>,
     operands: Vec<Operand>,
@@ -215,7 +215,7 @@ impl Settings {
         Ok(inputs.collect())
     }
 
-    /// Those for the second half of fat objects.
+    /// The options for the second architecture of fat objects.
     fn second_options(&mut self) -> Result<Option<Options>> {
         let Some(second) = self.target.second_half() else { return Ok(None) };
         let first = std::mem::replace(&mut self.target, second);

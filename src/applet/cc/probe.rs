@@ -16,7 +16,7 @@ use crate::target::System;
 /// The gcc that `__GNUC__` and its kin claim.
 pub const GCC_VERSION: &str = "12.2.0";
 
-/// Something to print in place of any work.
+/// A flag that asks the driver to print a fact, and compile nothing.
 pub enum Question {
     Help,
     Version,
@@ -70,7 +70,7 @@ impl Settings {
         Ok(paths.find(|path| path.exists()).unwrap_or(name.into()))
     }
 
-    /// Those that the linker searches without being told.
+    /// The folders that the linker searches without `-L`.
     fn library_folders(&self) -> Vec<PathBuf> {
         let folders = match self.target.system {
             System::LinuxGnu => Architecture::of(self.target.arch).library_folders,

@@ -39,7 +39,7 @@ enum Banner {
     Version,
     WithEmulations,
     WithScript,
-    /// This one and the next end the run.
+    /// This banner and the next are printed in place of a link.
     VersionOnly,
     Help,
 }

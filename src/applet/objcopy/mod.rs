@@ -75,7 +75,7 @@ struct Settings {
     localizes_hidden: bool,
     weakens_all: bool,
     keeps_dates: bool,
-    /// Of an archive's members.
+    /// The members of an archive keep their dates, owners and modes.
     keeps_status: bool,
     is_verbose: bool,
     gap_fill: Option<u8>,

@@ -39,7 +39,7 @@ const GNU_TAGS: &[(u64, &str)] = &[
     (DT_FILTER, "FILTER"),
 ];
 
-/// Those whose value is an offset into the string table.
+/// The tags whose value is an offset into the string table.
 const STRING_TAGS: [u64; 8] =
     [DT_NEEDED, DT_SONAME, DT_RPATH, DT_RUNPATH, DT_DEPAUDIT, DT_AUDIT, DT_AUXILIARY, DT_FILTER];
 

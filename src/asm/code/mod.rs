@@ -38,7 +38,7 @@ pub enum TableKind {
     Relative,
 }
 
-/// Something that takes no bytes.
+/// A note at a position in the code, such as a symbol's definition. It takes no bytes.
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
     Define(UnitSymbol),

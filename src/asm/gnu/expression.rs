@@ -45,7 +45,7 @@ const WORDS: &[(&str, Operator, u8)] = &[
     ("mod", Operator::Remainder, 6),
 ];
 
-/// What one whole expression carries along.
+/// The state that all parts of one expression share while it is parsed.
 #[derive(Default)]
 pub struct Context {
     /// `@PLT` and the like apply to the whole, wherever they are written.

@@ -25,7 +25,7 @@ const SIZES: &[(&str, Option<Size>)] = &[
 /// What the operands say about a call or jump.
 #[derive(Default)]
 pub struct Marks {
-    /// One was in brackets, or had a size.
+    /// An operand was in brackets, or had a size.
     pub is_indirect: bool,
     pub is_far: bool,
     /// As in `push word ptr 1`.

@@ -42,7 +42,7 @@ use crate::target::aarch64::Extensions;
 /// Macros and includes that nest deeper than this are taken to be endless.
 const DEEPEST_NESTING: u32 = 100;
 
-/// Of a statement that a message quotes.
+/// A message quotes at most this much of a statement.
 const LONGEST_QUOTE: usize = 200;
 
 /// The error is a message about the place where the cursor stopped.

@@ -2,7 +2,7 @@
 
 use crate::diag::Level;
 
-/// Those of which tc gives any.
+/// The classes of NASM's warnings that tc can give.
 #[derive(Clone, Copy)]
 pub enum Class {
     AbsoluteAddress,

@@ -19,7 +19,7 @@ pub fn is_portable(bytes: &[u8]) -> bool {
 
 pub struct Portable<'a> {
     bytes: &'a [u8],
-    /// Each with the place of its statement.
+    /// Each ELF header, with the bytes of the script's statement that holds it.
     headers: Vec<(FileHeader, Range<usize>)>,
 }
 

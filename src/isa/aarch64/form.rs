@@ -11,7 +11,7 @@ pub struct Form {
     pub slots: &'static [Slot],
 }
 
-/// Some shapes, with what each adds to the bits and to the name.
+/// The operand shapes that a form allows, with the bits and the mnemonic's suffix that each one adds.
 #[derive(Clone, Copy, Debug)]
 pub struct Family {
     pub shapes: &'static [Shape],

@@ -3,7 +3,7 @@
 use super::Shape;
 use super::names::Names;
 
-/// What is done to a register or a number before it is used.
+/// The shift or extension that is applied to a register or a number before it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shift {
     Lsl,
@@ -105,7 +105,7 @@ pub enum Immediate {
     PairOffset {
         updates: bool,
     },
-    /// What is done to an index: an `x` register, and a `w` one.
+    /// The shift or extension of an address's index: of an `x` register, and of a `w` one.
     Index,
     NarrowIndex,
     /// An offset that can only be 0.

@@ -9,7 +9,7 @@ use crate::isa::{Buffer, Field, Fixup, Value};
 pub struct Instruction {
     pub form: &'static Form,
     pub shape: Shape,
-    /// One for each slot that has any.
+    /// The value of each of the form's slots that takes one.
     pub operands: [i64; Self::MOST_OPERANDS],
     /// An operand that is not yet a number, with its position.
     pub pending: Option<(usize, Value)>,

@@ -69,7 +69,7 @@ pub fn find(name: &[u8]) -> Option<u16> {
     })
 }
 
-/// Its number, if it has no name.
+/// The register's name, or its number if it has none.
 pub fn name(number: u16) -> String {
     let family = FAMILIES.iter().find(|(base, _, members)| members.contains(&number.wrapping_sub(*base)));
     match (singles().find(|entry| entry.0 == number), family) {

@@ -1,6 +1,6 @@
 //! Puts an instruction's fields into a form, and takes them out again.
 
-use super::form::{Form, RegisterField, Slot};
+use super::form::{ControlField, Form, RegisterField, Slot};
 use super::instruction::Role::{Rd, Rs1, Rs2};
 use super::table::{COMPRESSED, FORMS};
 use super::{Immediate, Instruction, Op, Reg, SP, ZERO};
@@ -42,7 +42,7 @@ impl Form {
                     number(immediate)?
                 }
                 Slot::Control(control) => {
-                    let (shift, _, usual) = control.layout();
+                    let ControlField { shift, default: usual, .. } = control.field();
                     u32::from(instruction.control.unwrap_or(usual)) << shift
                 }
                 Slot::Tied => (std::mem::take(&mut rest[Rs1]) == instruction[Rd]).then_some(0)?,
@@ -89,7 +89,7 @@ impl Form {
                 }
                 Slot::Number(immediate) => instruction.value = immediate.gather(bits).into(),
                 Slot::Control(control) => {
-                    let (shift, width, _) = control.layout();
+                    let ControlField { shift, width, .. } = control.field();
                     instruction.control = Some((bits >> shift & !(!0 << width)) as u16);
                 }
                 Slot::Tied => instruction[Rs1] = instruction[Rd],

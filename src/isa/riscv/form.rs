@@ -30,14 +30,21 @@ pub enum Control {
     Fence,
 }
 
+/// Where the bits of a [`Control`] are in an instruction.
+pub struct ControlField {
+    pub shift: u8,
+    pub width: u8,
+    /// The value where the source gives none.
+    pub default: u16,
+}
+
 impl Control {
-    /// Its shift, its width, and its value where none is given.
-    pub const fn layout(self) -> (u8, u8, u16) {
+    pub const fn field(self) -> ControlField {
         match self {
-            Self::Csr => (20, 12, 0),
-            Self::Rounding => (12, 3, Rounding::Dynamic as u16),
-            Self::Ordering => (25, 2, 0),
-            Self::Fence => (20, 8, 0xff),
+            Self::Csr => ControlField { shift: 20, width: 12, default: 0 },
+            Self::Rounding => ControlField { shift: 12, width: 3, default: Rounding::Dynamic as u16 },
+            Self::Ordering => ControlField { shift: 25, width: 2, default: 0 },
+            Self::Fence => ControlField { shift: 20, width: 8, default: 0xff },
         }
     }
 }

@@ -28,7 +28,7 @@ impl Instruction {
         out.extend(name.bytes());
         let mut separator = "\t";
         for &slot in slots {
-            let control = if let Slot::Control(kind) = slot { self.control.unwrap_or(kind.layout().2) } else { 0 };
+            let control = if let Slot::Control(kind) = slot { self.control.unwrap_or(kind.field().default) } else { 0 };
             match slot {
                 Slot::Tied | Slot::Implied(..) => continue,
                 Slot::Control(Control::Rounding) if control == Rounding::Dynamic as u16 => continue,

@@ -76,7 +76,7 @@ fn check_region(program: &Program, region: &Region, residents: &[Extent]) -> Opt
     Some(message)
 }
 
-/// Something that takes room in a region.
+/// A part of a memory region's contents, for the message that says what fills it.
 struct Share {
     size: u64,
     what: String,

@@ -34,7 +34,7 @@ struct Part {
     hash: u64,
 }
 
-/// What becomes of one section.
+/// A section's new contents after merging, and where its old offsets have moved.
 struct Merged {
     id: SectionId,
     data: Vec<u8>,

@@ -21,7 +21,7 @@ const MOST_PLAIN_PASSES: u32 = 32;
 
 /// Taking a member of this size has other threads read later ones, in case they are wanted too.
 const LARGE_MEMBER: usize = 32 << 10;
-/// So many for each that is taken, which bounds the wasted work.
+/// How many members are read ahead for each one that is taken. This bounds the wasted work.
 const MEMBERS_AHEAD: usize = 2;
 
 /// An entry of an archive's index.

@@ -43,7 +43,7 @@ use outline::Outline;
 /// All inputs are in one program. Each global symbol has the definition that wins, and the script is complete.
 pub struct Loaded {
     pub program: Program,
-    /// What the objects have to say to the users of their symbols.
+    /// The warnings that objects attach to the use of their symbols.
     pub notices: Vec<Notice>,
     /// A variable of tc's runtime that all modules of a process must share.
     pub process_wide: Option<SymbolId>,

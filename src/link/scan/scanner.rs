@@ -271,7 +271,7 @@ impl<'p> Scanner<'p> {
             }
             // Otherwise the executable holds something that stands in for the symbol.
             if symbol.definition == Definition::Undefined {
-                // It is weak, and null here.
+                // An undefined symbol is weak here, and its address is null.
             } else if is_function && dynamic_call.is_some() {
                 self.needs.add(id, Need::Plt);
             } else if symbol.is(Traits::PROTECTED_IN_LIBRARY) {

@@ -38,7 +38,7 @@ pub enum Fixup {
     Symbolic(u32),
 }
 
-/// Their offsets are addresses.
+/// The relocations for the dynamic loader. The `offset` of each is an address in the output.
 #[derive(Default)]
 pub struct DynamicRelocations {
     pub general: Vec<Relocation>,

@@ -28,7 +28,7 @@ impl Glob {
         }
     }
 
-    /// What every name that it matches starts with.
+    /// The start that all names which match the pattern share.
     pub fn head(self) -> Head {
         match self {
             Self::Exact(literal) | Self::Prefix(literal) => Head::of(literal),

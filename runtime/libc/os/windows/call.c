@@ -89,7 +89,9 @@ bool __deliver_signals(mcontext_t *interrupted) {
 typedef long Call(long, long, long, long, long, long);
 
 static long make(bool may_cancel, Call *call, long a, long b, long c, long d, long e, long f) {
-    for (long result = -ERESTART, restarts = true;;) {
+    long result = -ERESTART;
+    bool restarts = true;
+    for (;;) {
         if (may_cancel && (result == -ERESTART || result == -EINTR) && __due_cancellation)
             __due_cancellation();
         if (result != -ERESTART || !restarts)

@@ -122,8 +122,10 @@ static int control(HANDLE keyboard, HANDLE screen, unsigned request, void *argum
         if (settings->c_lflag & ISIG)
             mode |= PROCESSED_INPUT;
         /* Only whole lines can be echoed. */
-        mode |= !(settings->c_lflag & ICANON) ? VIRTUAL_TERMINAL_INPUT
-                                              : LINE_INPUT | (settings->c_lflag & ECHO ? ECHO_INPUT : 0);
+        if (settings->c_lflag & ICANON)
+            mode |= LINE_INPUT | (settings->c_lflag & ECHO ? ECHO_INPUT : 0);
+        else
+            mode |= VIRTUAL_TERMINAL_INPUT;
         return checked(SetConsoleMode(keyboard, mode));
     case TCFLSH:
         return (long)argument == TCOFLUSH ? 0 : checked(FlushConsoleInputBuffer(keyboard));

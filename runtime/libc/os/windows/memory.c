@@ -156,7 +156,8 @@ static bool is_unused(const char *start, const char *address) {
 long __windows_munmap(char *address, size_t size) {
     if ((uintptr_t)address % PAGE || size == 0)
         return -EINVAL;
-    for (char *end = address + round_up(size, PAGE), *stop; address < end; address = stop) {
+    char *end = address + round_up(size, PAGE);
+    for (char *stop; address < end; address = stop) {
         MEMORY_BASIC_INFORMATION region = region_at(address);
         char *start = region.AllocationBase;
         stop = end_of_mapping(address);
@@ -202,7 +203,8 @@ long __windows_msync(char *address, size_t size, int flags) {
     if (region_at(address).State == MEM_FREE)
         return -ENOMEM;
     HOLD(&views_lock);
-    for (char *end = address + round_up(size, PAGE), *stop; address < end; address = stop) {
+    char *end = address + round_up(size, PAGE);
+    for (char *stop; address < end; address = stop) {
         MEMORY_BASIC_INFORMATION region = region_at(address);
         stop = end_of_mapping(address);
         stop = MIN(stop, end);

@@ -40,7 +40,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     },
 };
 
-/// What is made of the operands.
+/// How a mnemonic's parsed operands become instructions.
 #[derive(Clone, Copy)]
 enum Meaning {
     /// One instruction, in its shortest form.
