@@ -26,7 +26,7 @@ struct Settings {
     core: Option<String>,
     abi: Option<String>,
     is_pic: bool,
-    is_rigid: bool,
+    forbids_relaxation: bool,
     has_lines: bool,
     debug_prefixes: PrefixMap,
     takes_tcc_syntax: bool,
@@ -77,7 +77,7 @@ impl Settings {
         {
             self.prepend_directive(directive)?;
         }
-        if self.is_rigid
+        if self.forbids_relaxation
             && let Some(directive) = directives.no_relax
         {
             self.prepend_directive(directive)?;
@@ -114,8 +114,8 @@ const FLAGS: Table<Settings> = Table {
         flag("-mabi=*", "on RISC-V, lp64d or lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("-fpic -fPIC", "on RISC-V, let 'la' read the GOT", |s, _| set(&mut s.is_pic, true)),
         flag("-fno-pic", "do not", |s, _| set(&mut s.is_pic, false)),
-        flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| set(&mut s.is_rigid, true)),
-        flag("-mrelax", "do", |s, _| set(&mut s.is_rigid, false)),
+        flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| set(&mut s.forbids_relaxation, true)),
+        flag("-mrelax", "do", |s, _| set(&mut s.forbids_relaxation, false)),
         flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| {
             set(&mut s.takes_tcc_syntax, true)
         }),

@@ -85,8 +85,8 @@ impl Builder {
                     self.assembler.stream().add_gap(GapKind::Branch(branch, target), loc);
                 }
                 Some((GapKind::Align { boundary, most, .. }, loc)) => self.assembler.align(boundary, most, None, loc),
-                Some((GapKind::Elastic, loc)) if self.syntax.relaxes() => {
-                    self.assembler.stream().add_gap(GapKind::Elastic, loc);
+                Some((GapKind::RelaxableCall, loc)) if self.syntax.relaxes() => {
+                    self.assembler.stream().add_gap(GapKind::RelaxableCall, loc);
                 }
                 Some((GapKind::Text(number), loc)) => {
                     self.parse(&code.statements[number as usize], loc, usage, diagnostics);

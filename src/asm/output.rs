@@ -118,7 +118,7 @@ impl Writer<'_> {
                 self.diagnostics.error(fixup.loc, message);
             }
         }
-        for stream in assembler.streams_of(section).filter(|stream| stream.is_elastic) {
+        for stream in assembler.streams_of(section).filter(|stream| stream.is_relaxable) {
             let symbol = self.section_symbol(None);
             relocations.extend(stream.relaxations(symbol));
             relocations.sort_by_key(|relocation| relocation.offset);
@@ -174,7 +174,8 @@ impl Writer<'_> {
         let field = fixup.field;
         let offset = fixup.offset as i64;
         let Sum { plus, minus, mut addend, modifier } = assembler.evaluate_for_linker(&fixup.value)?;
-        let is_rigid = !assembler.streams_of(&assembler.sections[section.index()]).any(|stream| stream.is_elastic);
+        let has_fixed_distances =
+            !assembler.streams_of(&assembler.sections[section.index()]).any(|stream| stream.is_relaxable);
         let mut is_relative = field.is_relative();
         if is_relative {
             addend = addend.wrapping_sub(field.rest.into());
@@ -183,7 +184,7 @@ impl Writer<'_> {
             let is_here = |term| assembler.locate(term).is_some_and(|place| place.0 == section);
             if let (Some(difference), Modifier::None, Some(plus)) = (self.abi.difference, modifier, plus)
                 && let Some(kinds) = difference(field)
-                && (field.size != 4 || !is_rigid || !is_here(minus))
+                && (field.size != 4 || !has_fixed_distances || !is_here(minus))
             {
                 for (kind, (term, addend)) in kinds.into_iter().zip([(plus, addend), (minus, 0)]) {
                     relocations.push(Relocation { offset: offset as u64, kind, symbol: self.target(term)?, addend });
@@ -199,7 +200,7 @@ impl Writer<'_> {
         }
         let number = match plus {
             None => Some(addend).filter(|_| !is_relative),
-            Some(term) if is_relative && is_rigid && self.is_bound_here(term, modifier) => assembler
+            Some(term) if is_relative && has_fixed_distances && self.is_bound_here(term, modifier) => assembler
                 .locate(term)
                 .filter(|place| place.0 == section)
                 .map(|(_, address)| address.wrapping_add(addend).wrapping_sub(offset)),

@@ -70,7 +70,7 @@ pub enum GapKind {
         is_signed: bool,
     },
     /// Takes no bytes, and follows a call that a linker may shorten.
-    Elastic,
+    RelaxableCall,
     /// A function's inline `asm`, by number. It becomes real fragments when the function joins its unit.
     Text(u32),
 }
@@ -81,10 +81,10 @@ pub struct Gap {
     pub loc: Loc,
     /// How many gaps up to this one are alignments or `.org`s, which can absorb the growth of earlier code.
     alignments: u32,
-    /// In an elastic stream, a linker may delete bytes here: it is a call, or the padding after one.
-    pub is_slack: bool,
-    /// How many gaps up to this one are slack.
-    slack: u32,
+    /// In a relaxable stream, a linker may delete bytes here: it is a call, or the padding after one.
+    pub is_deletable: bool,
+    /// How many gaps up to this one are deletable.
+    deletable: u32,
     size: Cell<u64>,
     /// The size of this gap and all before it.
     total: Cell<u64>,
@@ -116,8 +116,8 @@ pub struct Stream {
     pub reserved: u64,
     /// Where it starts in its section.
     pub start: Cell<u64>,
-    /// Whether a linker may shorten its calls. `elastic.rs` decides.
-    pub is_elastic: bool,
+    /// Whether a linker may shorten its calls. `linker_relaxation.rs` decides.
+    pub is_relaxable: bool,
     /// By gap, once all symbols are defined: the target of a branch to a plain label in this stream. Each pass of
     /// layout reads these in order, where it would visit the symbols in any order and miss the cache.
     pub targets: Vec<Option<Position>>,
@@ -142,9 +142,10 @@ impl Stream {
         };
         let previous = self.gaps.last();
         let alignments = previous.map_or(0, |gap| gap.alignments);
-        let slack = previous.map_or(0, |gap| gap.slack);
+        let deletable = previous.map_or(0, |gap| gap.deletable);
         let total = previous.map_or(0, |gap| gap.total.get());
-        let is_slack = matches!((kind, slack), (GapKind::Elastic, _) | (GapKind::Align { boundary: 4.., .. }, 1..));
+        let is_deletable =
+            matches!((kind, deletable), (GapKind::RelaxableCall, _) | (GapKind::Align { boundary: 4.., .. }, 1..));
         let alignments = alignments + u32::from(matches!(kind, GapKind::Align { .. } | GapKind::Origin(..)));
         let offset = self.position().offset;
         let total = Cell::new(total + size);
@@ -154,25 +155,29 @@ impl Stream {
             offset,
             loc,
             alignments,
-            is_slack,
-            slack: slack + u32::from(is_slack),
+            is_deletable,
+            deletable: deletable + u32::from(is_deletable),
             size,
             total,
         });
     }
 
-    pub fn has_slack_between(&self, from: Position, to: Position) -> bool {
-        self.slack_before(from) != self.slack_before(to)
+    pub fn has_deletable_between(&self, from: Position, to: Position) -> bool {
+        self.deletable_before(from) != self.deletable_before(to)
     }
 
-    fn slack_before(&self, position: Position) -> u32 {
-        self.gap_before(position).map_or(0, |gap| gap.slack)
+    fn deletable_before(&self, position: Position) -> u32 {
+        self.gap_before(position).map_or(0, |gap| gap.deletable)
     }
 
-    /// A linker deletes what it does not need of slack padding, which is as long as could be needed.
+    /// A linker deletes what it does not need of deletable padding, which is as long as could be needed.
     #[inline]
     fn padding(&self, gap: &Gap, address: u64, boundary: u64, most: u64) -> u64 {
-        if self.is_elastic && gap.is_slack { boundary - 2 + address % 2 } else { padding(address, boundary, most) }
+        if self.is_relaxable && gap.is_deletable {
+            boundary - 2 + address % 2
+        } else {
+            padding(address, boundary, most)
+        }
     }
 
     #[inline]
@@ -234,7 +239,7 @@ impl Stream {
             GapKind::Leb128 { value, is_signed } => {
                 leb128_size(resolver.number(self, value).unwrap_or(0), *is_signed).max(gap.size.get())
             }
-            GapKind::Elastic | GapKind::Text(_) => 0,
+            GapKind::RelaxableCall | GapKind::Text(_) => 0,
         })
     }
 
@@ -275,7 +280,8 @@ impl Stream {
             runs.copy_until(gap.offset as usize, out, |value| value);
             match &gap.kind {
                 GapKind::Branch(branch, target) => {
-                    let is_fixed = |&(to, _): &(Position, u64)| !self.is_elastic || self.slack_before(to) == gap.slack;
+                    let is_fixed =
+                        |&(to, _): &(Position, u64)| !self.is_relaxable || self.deletable_before(to) == gap.deletable;
                     let distance = self
                         .target(index, target, resolver)
                         .filter(is_fixed)
@@ -291,7 +297,7 @@ impl Stream {
                     let byte = |index| (number >> (7 * index)) as u8 & 0x7f | u8::from(index + 1 < size) << 7;
                     out.data.extend((0..size).map(byte));
                 }
-                GapKind::Elastic | GapKind::Text(_) => {}
+                GapKind::RelaxableCall | GapKind::Text(_) => {}
             }
         }
         runs.copy_until(self.buffer.data.len(), out, |value| value);

@@ -51,7 +51,7 @@ impl Code {
     fn transfer(&mut self, name: &str, link: Reg, scratch: Reg, callee: Value) {
         if self.sink == Sink::Object {
             riscv::call(link, scratch, callee, Loc::NONE, &mut self.stream.buffer);
-            return self.stream.add_gap(GapKind::Elastic, Loc::NONE);
+            return self.stream.add_gap(GapKind::RelaxableCall, Loc::NONE);
         }
         let _ = write!(self.text, "\t{name}\t");
         Spelling(&self.names).write(&callee.with(Modifier::None), &mut self.text);

@@ -277,15 +277,20 @@ impl<'a> Instruction<'a> {
     pub fn write_prefixes_alone(&self, out: &mut Vec<u8>) {
         let resizes_address = self.address_size.is_some_and(|size| size != self.mode.word());
         self.write_legacy_prefixes(self.segment, false, resizes_address, out);
-        out.extend(Some(self.asked_rex()).filter(|&rex| rex != 0));
+        let rex = self.asked_rex();
+        if rex != 0 {
+            out.push(rex);
+        }
     }
 
     #[inline]
     fn asked_rex(&self) -> u8 {
         if self.prefixes.contains(Prefixes::REX_W) {
             REX | REX_W
+        } else if self.prefixes.contains(Prefixes::REX) {
+            REX
         } else {
-            REX * u8::from(self.prefixes.contains(Prefixes::REX))
+            0
         }
     }
 

@@ -110,7 +110,7 @@ impl Parser<'_> {
         let target = self.as_address(target);
         riscv::call(link, scratch, target, self.loc, self.assembler.buffer());
         if self.state.relaxes() {
-            self.assembler.stream().add_gap(GapKind::Elastic, self.loc);
+            self.assembler.stream().add_gap(GapKind::RelaxableCall, self.loc);
         }
         Ok(())
     }

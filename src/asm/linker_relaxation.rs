@@ -1,7 +1,7 @@
 //! Code that a linker may still shorten, as it does RISC-V's calls (psABI, "Linker Relaxation").
 //!
 //! A distance across such a call is not known until the link, so whatever holds one needs relocations. Where the source
-//! needs one in a way that no relocation can give, the whole object is left rigid, and every distance is a number.
+//! needs one in a way that no relocation can give, the whole object is left unrelaxed, and every distance is a number.
 
 use super::assembler::Assembler;
 use super::stream::PlacedGap;
@@ -16,13 +16,13 @@ use crate::object::elf::names::{R_RISCV_ALIGN, R_RISCV_RELAX};
 use crate::object::{Relocation, SymbolId};
 
 impl Assembler {
-    /// Makes the streams that have [`GapKind::Elastic`] elastic, if all can be. Call it before layout.
+    /// Makes the streams that have [`GapKind::RelaxableCall`] relaxable, if all can be. Call it before layout.
     pub(super) fn allow_shortening(&mut self) {
-        let has_calls = |stream: &Stream| stream.has_slack_between(Position::default(), stream.position());
+        let has_calls = |stream: &Stream| stream.has_deletable_between(Position::default(), stream.position());
         for stream in &mut self.streams {
-            stream.is_elastic = has_calls(stream);
+            stream.is_relaxable = has_calls(stream);
         }
-        if !self.streams.iter().any(|stream| stream.is_elastic) {
+        if !self.streams.iter().any(|stream| stream.is_relaxable) {
             return;
         }
         // Most values are a bare label. This table says so without a visit to the symbol, which would miss the cache.
@@ -32,7 +32,7 @@ impl Assembler {
         let can_be = self.streams.iter().all(|stream| self.can_follow(stream, &places))
             && named.all(|symbol| symbol.equated().is_none_or(|value| self.is_relocatable(&value, None)));
         for stream in &mut self.streams {
-            stream.is_elastic &= can_be;
+            stream.is_relaxable &= can_be;
         }
     }
 
@@ -45,15 +45,15 @@ impl Assembler {
         let section = &self.sections[self.section_of(stream.id).index()];
         let is_placed_freely = |kind: &GapKind| match kind {
             GapKind::Align { most, fill, .. } => {
-                !stream.is_elastic || (*most, *fill) == (u64::MAX, Fill::Nops(Nops::Riscv))
+                !stream.is_relaxable || (*most, *fill) == (u64::MAX, Fill::Nops(Nops::Riscv))
             }
-            GapKind::Origin(value, _) => !stream.is_elastic && is_relocatable(value, None),
+            GapKind::Origin(value, _) => !stream.is_relaxable && is_relocatable(value, None),
             GapKind::Branch(_, value) | GapKind::Space(value, _) | GapKind::Leb128 { value, .. } => {
                 is_relocatable(value, None)
             }
-            GapKind::Elastic | GapKind::Text(_) => true,
+            GapKind::RelaxableCall | GapKind::Text(_) => true,
         };
-        (!stream.is_elastic || section.is_code() && section.subsections.len() == 1)
+        (!stream.is_relaxable || section.is_code() && section.subsections.len() == 1)
             && stream.gaps.iter().all(|gap| is_placed_freely(&gap.kind))
             && stream.buffer.fixups.iter().all(|fixup| is_relocatable(&fixup.value, Some(fixup.field)))
     }
@@ -62,7 +62,7 @@ impl Assembler {
     fn is_relocatable(&self, value: &Value, field: Option<Field>) -> bool {
         let Ok(Sum { plus, minus, addend, modifier }) = self.evaluate_for_linker(value) else { return false };
         let mut places = [plus, minus].into_iter().flatten().filter_map(|term| term.place);
-        !places.any(|place| self.streams[place.position.stream as usize].is_elastic)
+        !places.any(|place| self.streams[place.position.stream as usize].is_relaxable)
             || addend == 0
                 && (minus.is_none()
                     || plus.is_some() && modifier == Modifier::None && field.and_then(relocation::difference).is_some())
@@ -71,7 +71,7 @@ impl Assembler {
     /// Whether a linker may change how far apart two places are.
     pub(super) fn may_shrink(&self, from: Position, to: Position) -> bool {
         let stream = &self.streams[from.stream as usize];
-        stream.is_elastic && from.stream == to.stream && stream.has_slack_between(from, to)
+        stream.is_relaxable && from.stream == to.stream && stream.has_deletable_between(from, to)
     }
 
     /// A datum of `size` bytes that holds the distance between two places, once the layout is known.
@@ -90,12 +90,12 @@ impl Assembler {
 impl Stream {
     /// The relocations that show a linker what it may delete. They need no symbol, but must name one.
     pub(super) fn relaxations(&self, symbol: SymbolId) -> impl Iterator<Item = Relocation> {
-        let gaps = self.placed_gaps().filter(|_| self.is_elastic);
+        let gaps = self.placed_gaps().filter(|_| self.is_relaxable);
         gaps.filter_map(move |PlacedGap { address, gap, size }| match gap.kind {
-            GapKind::Elastic => {
+            GapKind::RelaxableCall => {
                 Some(Relocation { offset: address - CALL_SIZE, kind: R_RISCV_RELAX, symbol, addend: 0 })
             }
-            GapKind::Align { .. } if gap.is_slack => {
+            GapKind::Align { .. } if gap.is_deletable => {
                 Some(Relocation { offset: address + size % 2, kind: R_RISCV_ALIGN, symbol, addend: (size & !1) as i64 })
             }
             _ => None,
