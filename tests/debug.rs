@@ -71,6 +71,19 @@ fn gdb_shows_locals_members_and_callers() {
     }
 }
 
+/// Starts the static program `a.out` in gdb, on any machine, and runs a script from its first instruction on.
+fn run_script(scratch: &Scratch, machine: Machine, script: &str) -> String {
+    let (emulator, start) = match machine.emulator() {
+        "" => (String::new(), "starti"),
+        name => (
+            format!("rm -f socket; {name} -g socket a.out >/dev/null 2>&1 & until [ -S socket ]; do sleep 0.1; done;"),
+            "target remote socket",
+        ),
+    };
+    scratch.write("script", format!("{start}\n{script}kill\n"));
+    scratch.run(&format!("{emulator} gdb-multiarch -nx -batch -iex 'set debuginfod enabled off' -x script a.out"))
+}
+
 /// The arguments and variables of all frames at each stop in `scopes.c`, without addresses.
 fn variables_at_stops(scratch: &Scratch, compiler: &str, machine: Machine) -> Vec<String> {
     const SOURCE: &str = include_str!("debug/scopes.c");
@@ -78,22 +91,77 @@ fn variables_at_stops(scratch: &Scratch, compiler: &str, machine: Machine) -> Ve
     scratch.write("scopes.c", SOURCE).run(&format!("{compiler} -w -O0 -g -static scopes.c"));
     let stops = (1..).zip(SOURCE.lines()).filter(|(_, line)| line.ends_with("/* stop */"));
     let mut script: String = stops.map(|(number, _)| format!("break {number}\n")).collect();
-    let emulator = match machine.emulator() {
-        "" => {
-            script += "starti\n";
-            String::new()
-        }
-        name => {
-            script += "target remote socket\n";
-            format!("rm -f socket; {name} -g socket a.out >/dev/null 2>&1 & until [ -S socket ]; do sleep 0.1; done;")
-        }
-    };
+    script += "set print frame-arguments all\nset print address off\n";
     script += &"continue\necho @@\\n\nbacktrace full\necho @@\\n\n".repeat(STOPS_REACHED);
-    scratch.write("script", format!("set print frame-arguments all\nset print address off\n{script}kill\n"));
-    let output =
-        scratch.run(&format!("{emulator} gdb-multiarch -nx -batch -iex 'set debuginfod enabled off' -x script a.out"));
+    let output = run_script(scratch, machine, &script);
     let lines = output.split("@@").skip(1).step_by(2).flat_map(str::lines);
     lines.filter(|line| !line.contains("list = ")).map(|line| line.trim().to_owned()).collect()
+}
+
+const EARLY_EXITS: &str = include_str!("debug/early_exits.c");
+
+/// At each instruction that `drive` runs, gdb must find `main` with the registers that it had at the call.
+#[test]
+fn every_instruction_can_be_unwound() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", EARLY_EXITS);
+    for machine in MACHINES {
+        let registers = match machine.name {
+            "x86_64" => "$pc, $sp, $rbx, $rbp, $r12, $r13, $r14, $r15",
+            "i386" => "$pc, $sp, $ebx, $ebp, $esi, $edi",
+            "riscv64" => "$pc, $sp, $fp, $s1, $s2, $s3",
+            _ => "$pc, $sp, $x19, $x20, $x21, $x29",
+        };
+        let format = "%lx ".repeat(registers.split(',').count());
+        let script = format!(
+            "break *drive\ncontinue\nup-silently\nset $end = $pc\ndown-silently
+            while $pc != $end
+                select-frame function main
+                printf \"@@ {format}\\n\", {registers}
+                stepi
+            end\n"
+        );
+        let expected = scratch.run(&format!("{} -static a.c && {} ./a.out", machine.gcc, machine.emulator()));
+        for flags in ["-O2", "-O2 -fno-omit-frame-pointer -fpatchable-function-entry=2"] {
+            scratch.run(&format!("{} {flags} -fno-pie -static a.c", machine.tc));
+            assert_eq!(scratch.run(&format!("{} ./a.out", machine.emulator())), expected);
+            let output = run_script(&scratch, machine, &script);
+            let states: Vec<_> = output.lines().filter(|line| line.starts_with("@@")).collect();
+            assert!(states.len() > 200, "{output}");
+            assert!(states.iter().all(|state| *state == states[0]), "{} {flags}:\n{output}", machine.name);
+        }
+    }
+}
+
+#[test]
+fn an_early_exit_runs_without_a_frame() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", EARLY_EXITS);
+    for machine in MACHINES {
+        scratch.run(&format!("{} -O2 -fno-pie -static a.c", machine.tc));
+        // The first call of each takes its quick path.
+        let mut functions = vec!["guard", "shared_end", "late_array", "stack_arguments", "loop_before_call"];
+        // i386 passes everything on the stack, and its floats live there.
+        if machine.name != "i386" {
+            functions.extend(["floats", "tail_call"]);
+        }
+        for function in functions {
+            let script = format!(
+                "break *{function}\ncontinue\nset $entry = $sp\nup-silently\nset $end = $pc\ndown-silently
+                while $pc != $end
+                    printf \"@@ %d\\n\", $entry - $sp
+                    stepi
+                end\n"
+            );
+            let output = run_script(&scratch, machine, &script);
+            let depths: Vec<_> = output.lines().filter(|line| line.starts_with("@@")).collect();
+            assert!(
+                depths.len() > 1 && depths.iter().all(|&depth| depth == "@@ 0"),
+                "{} {function}:\n{output}",
+                machine.name
+            );
+        }
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::mir::{Allocation, Block, Cfg, Code, Edit, Flow, Inst, Kind};
+use super::mir::{Allocation, Block, Cfg, Code, Edit, Flow, FrameState, Inst, Kind};
 use super::select::Machine;
 
 /// A longer chain of empty blocks is left as it is, and so is an empty loop.
@@ -51,6 +51,7 @@ impl<'a, T: Clone> Folder<'a, T> {
             let end = block.insts.end - u32::from(block.flow != Flow::Next);
             let insts = &code.insts[block.insts.start as usize..end as usize];
             !insts.iter().any(|inst| matches!(inst.kind, Kind::Machine(_)))
+                && block.frame != FrameState::Opening
                 && allocation.edits_in(block.insts.clone()).is_empty()
         };
         let mut this = Self {

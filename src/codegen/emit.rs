@@ -1,8 +1,10 @@
-//! Hands a function's allocated instructions to the assembler, between its prologue and its epilogues.
+//! Hands a function's allocated instructions to the assembler.
+
+use smallvec::SmallVec;
 
 use super::address::{Constant, Memory, Target};
 use super::debug::{Point, Spot};
-use super::mir::{self, Allocation, Edit, Kind, Label, Operand, Reg};
+use super::mir::{self, Allocation, Edit, FrameOp, Kind, Label, Operand, Reg};
 use super::select::{Machine, Tables};
 use super::{EntryPadding, Options};
 use crate::asm::{self, Cfi, TableKind, UnitSymbol, Value};
@@ -17,26 +19,31 @@ pub struct Emitter<'a, M: Machine> {
     pub tables: &'a Tables,
     pub code: &'a mir::Code<M::Op>,
     pub layout: M::Layout,
+    /// Whether the instruction in hand runs after the prologue.
+    pub has_frame: bool,
     /// Empty without `-g`.
     pub points: &'a [(Spot, Point)],
     pub out: &'a mut asm::Code,
 }
 
-/// How an instruction leaves its function. The epilogue comes first.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Departure {
-    Return,
-    TailCall,
-}
-
 /// How a target's emitter moves the stack pointer.
 pub trait Framing {
-    /// Whether the prologue and the epilogue do anything.
-    fn has_frame(&self) -> bool;
     fn prologue(&mut self);
     fn epilogue(&mut self);
     /// `size` and `address` may be the same register.
     fn alloca(&mut self, size: Reg, address: Reg, align: u32);
+    /// The unwind record that says where the stack arguments start, with or without the frame.
+    fn frame_address(&self, has_frame: bool) -> Cfi;
+    fn saved_registers(&self) -> impl Iterator<Item = SavedRegister>;
+}
+
+/// Where the prologue puts a register, for the unwinder.
+#[derive(Clone, Copy)]
+pub struct SavedRegister {
+    /// In DWARF.
+    pub number: u16,
+    /// From the stack arguments.
+    pub offset: i64,
 }
 
 /// What else a target's emitter provides.
@@ -51,10 +58,8 @@ pub trait Emit<T>: Framing {
     fn table_kind(&self) -> TableKind {
         TableKind::Relative
     }
-    fn departure(instruction: &T) -> Option<Departure>;
     /// Comes first wherever an indirect call or jump may arrive.
     fn mark_landing(&mut self) {}
-    fn jump(&mut self, target: asm::Label);
     fn edit(&mut self, edit: Edit);
     fn instruction(&mut self, instruction: &T, operands: &[Operand]) -> Result<(), Fault>;
 
@@ -82,10 +87,11 @@ where
     Self: Emit<M::Op>,
 {
     pub fn run(mut self, allocation: &Allocation) -> Result<(), Fault> {
-        let (code, symbol) = (self.code, unit_symbol(self.function.symbol));
-        (0..code.label_count).for_each(|_| _ = self.out.new_label());
+        let symbol = unit_symbol(self.function.symbol);
+        for _ in 0..self.code.label_count {
+            self.out.new_label();
+        }
         self.constants();
-        let epilogue = self.out.new_label();
         self.out.align(self.fetch_align().max(self.instruction_align()));
         self.begin_patchable_entry();
         self.out.define(symbol);
@@ -93,42 +99,59 @@ where
         self.cfi(Cfi::Start);
         self.mark_landing();
         self.nops(self.options.entry_padding_of(self.function).after);
-        self.prologue();
-        let shares_epilogue = self.has_frame() && (!code.is_global || self.options.is_compact);
-        let is_return = |inst: &mir::Inst<_>| matches!(&inst.kind, Kind::Machine(op) if Self::departure(op) == Some(Departure::Return));
-        let (mut edits, last_return) = (&allocation.edits[..], code.insts.iter().rposition(is_return));
-        let mut written = None;
+        self.instructions(&allocation.edits)?;
+        self.pass(Spot::before(self.code.insts.len()));
+        self.cfi(Cfi::End);
+        self.out.set_size(symbol);
+        Ok(())
+    }
+
+    fn instructions(&mut self, mut edits: &[(u32, Edit)]) -> Result<(), Fault> {
+        let code = self.code;
+        // An instruction that has been written already, as the second of a pair.
+        let mut paired = None;
         for (index, inst) in code.insts.iter().enumerate() {
             self.pass(Spot::before(index));
             let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
             let operands = code.operands_of(inst);
+            let mut is_fused = false;
             if let Some((&(_, last), earlier)) = edits.split_off(..count).unwrap_or_default().split_last() {
                 earlier.iter().for_each(|&(_, edit)| self.edit(edit));
-                if self.fuse(last, &inst.kind, operands) {
-                    continue;
+                is_fused = self.fuse(last, &inst.kind, operands);
+                if !is_fused {
+                    self.edit(last);
                 }
-                self.edit(last);
             }
+            self.pass(Spot::after_edits(index));
             match &inst.kind {
-                Kind::Machine(op) => match Self::departure(op) {
-                    None if written == Some(index) => {}
-                    None if let Some(next) = self.pair_with_next(index, (op, operands), edits) => written = Some(next),
+                Kind::Machine(_) if is_fused || paired == Some(index) => {}
+                Kind::Machine(op) => match self.pair_with_next(index, (op, operands), edits) {
+                    Some(next) => paired = Some(next),
                     None => self.instruction(op, operands)?,
-                    Some(Departure::Return) if last_return == Some(index) => {
-                        self.out.bind(epilogue);
-                        self.leave(index, op, operands)?;
-                    }
-                    Some(Departure::Return) if shares_epilogue => self.jump(epilogue),
-                    Some(_) => self.leave(index, op, operands)?,
                 },
                 Kind::Label(place) => self.bind(*place),
+                Kind::Frame(op) => self.frame_op(*op),
                 Kind::Nothing | Kind::Copy | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
         }
-        self.pass(Spot::before(code.insts.len()));
-        self.cfi(Cfi::End);
-        self.out.set_size(symbol);
         Ok(())
+    }
+
+    fn frame_op(&mut self, op: FrameOp) {
+        match op {
+            FrameOp::Prologue => {
+                self.has_frame = true;
+                self.prologue();
+            }
+            FrameOp::Epilogue => self.epilogue(),
+            FrameOp::RememberUnwindState => self.cfi(Cfi::RememberState),
+            FrameOp::RestoreUnwindState => self.cfi(Cfi::RestoreState),
+            FrameOp::DescribeFrame | FrameOp::DescribeNoFrame => {
+                self.has_frame = op == FrameOp::DescribeFrame;
+                self.cfi(self.frame_address(self.has_frame));
+                self.describe_saved_registers(self.has_frame);
+            }
+        }
     }
 
     /// Writes the instruction at `index` together with the next that does anything, and gives the index of that.
@@ -136,7 +159,7 @@ where
     fn pair_with_next(&mut self, index: usize, first: (&M::Op, &[Operand]), edits: &[(u32, Edit)]) -> Option<usize> {
         let code = Some(self.code).filter(|_| Self::HAS_PAIRS)?;
         let next = (index + 1..code.insts.len())
-            .find(|&at| matches!(code.insts[at].kind, Kind::Machine(_) | Kind::Label(_)))?;
+            .find(|&at| matches!(code.insts[at].kind, Kind::Machine(_) | Kind::Label(_) | Kind::Frame(_)))?;
         let Kind::Machine(second) = &code.insts[next].kind else { return None };
         let is_adjacent = edits.first().is_none_or(|edit| edit.0 as usize > next);
         (is_adjacent && self.pair([first, (second, code.operands_of(&code.insts[next]))])).then_some(next)
@@ -147,7 +170,8 @@ where
         if self.options.entry_padding_of(self.function) == EntryPadding::default() {
             return;
         }
-        let (label, word) = (format!(".Lpatchable{}", self.function.symbol.0), self.options.word().size());
+        let label = format!(".Lpatchable{}", self.function.symbol.0);
+        let word = self.options.word().size();
         let section = format!("__patchable_function_entries, \"awo\", @progbits, {label}");
         let text = format!("{label}: .pushsection {section}; .balign {word}; .{word}byte {label}; .popsection");
         self.out.inline_asm(text.into(), self.function.loc);
@@ -193,21 +217,6 @@ where
         }
     }
 
-    /// Writes the epilogue, and then the instruction at `index`.
-    fn leave(&mut self, index: usize, op: &M::Op, operands: &[Operand]) -> Result<(), Fault> {
-        let is_amid_code = self.has_frame() && index + 1 < self.code.insts.len();
-        if is_amid_code {
-            self.cfi(Cfi::RememberState);
-        }
-        self.pass(Spot::epilogue(index));
-        self.epilogue();
-        self.instruction(op, operands)?;
-        if is_amid_code {
-            self.cfi(Cfi::RestoreState);
-        }
-        Ok(())
-    }
-
     /// Marks the point at `spot`, if there is one.
     #[inline]
     fn pass(&mut self, spot: Spot) {
@@ -222,6 +231,16 @@ impl<M: Machine> Emitter<'_, M> {
     pub fn cfi(&mut self, record: Cfi) {
         if self.options.unwind_tables || self.options.debug.is_some() {
             self.out.cfi(record);
+        }
+    }
+
+    /// Tells the unwinder that the saved registers are in the frame, or else that they have their callers' values.
+    pub fn describe_saved_registers(&mut self, are_in_frame: bool)
+    where
+        Self: Framing,
+    {
+        for SavedRegister { number, offset } in self.saved_registers().collect::<SmallVec<[_; 16]>>() {
+            self.cfi(if are_in_frame { Cfi::Offset(number, offset) } else { Cfi::Restore(number) });
         }
     }
 

@@ -23,6 +23,8 @@ pub struct Frame {
     pub needs_pointer: bool,
     /// The frame pointer is an ordinary register, so all is found from the stack pointer.
     pub omits_pointer: bool,
+    /// Shrink-wrapping may move the prologue from the entry.
+    pub may_open_late: bool,
 }
 
 impl Frame {

@@ -110,7 +110,7 @@ impl Pass<'_> {
             self.release_if_dead(operand.vreg);
         }
         match inst.kind {
-            Kind::Machine(_) | Kind::Nothing | Kind::Copy | Kind::InFrame(_) => {}
+            Kind::Machine(_) | Kind::Nothing | Kind::Copy | Kind::InFrame(_) | Kind::Frame(_) => {}
             Kind::Label(_) => self.occupied.iter().for_each(|reg| self.forget(reg)),
             Kind::Reserve(variables) => {
                 self.reserved = variables;

@@ -9,6 +9,8 @@
 //! | `variables` | a register or a place in the frame for each slot |
 //! | `select`, `operations` and the target's folder | machine instructions over virtual registers (`mir`) |
 //! | `local_allocator`, or `global` for optimised code | a register for each operand, and the moves between |
+//! | `shrink_wrap`, `branch_folding` | optimised code in its final order, and for each block whether it has the frame |
+//! | `frame_code` | prologues, epilogues and unwind records among the instructions |
 //! | `emit` | encoded bytes |
 //!
 //! [`finish`] then joins the functions with the unit's data and symbols.
@@ -22,6 +24,7 @@ mod call;
 mod debug;
 mod emit;
 mod frame;
+mod frame_code;
 mod global;
 mod inline_asm;
 mod legalize;
@@ -33,6 +36,7 @@ mod operations;
 mod options;
 mod riscv;
 mod select;
+mod shrink_wrap;
 mod switch;
 mod transit;
 mod unit;
@@ -54,13 +58,14 @@ use crate::target::{Arch, Restrictions};
 use abi::Location;
 use analysis::{Analysis, Features};
 use debug::{Trace, Tracer};
-use emit::{Departure, Emit, Emitter};
+use emit::{Emit, Emitter};
 use frame::Frame;
+use frame_code::Epilogues;
 use legalize::{Abilities, Builder, Job, KeptPhis, Legalizer};
 use local_allocator::{Exhausted, LocalAllocator};
-use mir::{Allocation, Kind, Reg, RegSet, RegisterFile};
+use mir::{Allocation, Cfg, Kind, Reg, RegSet, RegisterFile};
 use operations::Operations;
-use select::{Selector, Tables};
+use select::{Departure, Selector, Tables};
 use variables::Variables;
 
 /// A larger function goes to the local allocator, whose time is linear whatever the code.
@@ -108,6 +113,12 @@ trait Backend: inline_asm::Dialect + Default {
         written & file.callee_saved
     }
     fn layout(&self, options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self::Layout;
+    /// Whether the prologue and the epilogue do anything.
+    fn has_frame(layout: &Self::Layout) -> bool;
+    /// Whether jumps can span the function without the frame's help.
+    fn can_jump_without_frame(_: &Function) -> bool {
+        true
+    }
     /// How far below the stack arguments the top of the locals is.
     fn locals_depth(layout: &Self::Layout) -> i64;
     fn dwarf_number(options: &Options, reg: Reg) -> u16;
@@ -156,6 +167,8 @@ struct Stages<M: Backend> {
     tables: Tables,
     machine: M,
     code: mir::Code<M::Op>,
+    /// That of optimised code, as selection has left it.
+    cfg: Cfg,
     allocator: LocalAllocator,
     allocation: Allocation,
     out: asm::Code,
@@ -180,6 +193,7 @@ where
             tables: Tables::default(),
             machine: M::default(),
             code: mir::Code::default(),
+            cfg: Cfg::default(),
             allocator: LocalAllocator::default(),
             allocation: Allocation::default(),
             out: asm::Code::new(options.target, options.format),
@@ -204,20 +218,40 @@ where
         self.analysis.run(function);
         self.legalize(function, legalize::needed_guard(function, &self.analysis), is_global);
         let frame = self.select_and_allocate(function, is_global)?;
-        let Self { options, registers, sites, variables, tables, machine, code, allocation, out, .. } = self;
-        let saved = M::saved_registers(function, &frame, registers, allocation.written);
-        let layout = machine.layout(options, function, &frame, saved);
+        let layout = self.arrange_frame(function, &frame);
+        let Self { options, sites, variables, tables, machine, code, allocation, out, .. } = self;
         let trace = function.debug.map(|id| {
-            let (locals_depth, dwarf_number) = (M::locals_depth(&layout), &|reg| M::dwarf_number(options, reg));
-            let is_return = &|op: &M::Op| Emitter::<M>::departure(op) == Some(Departure::Return);
+            let locals_depth = M::locals_depth(&layout);
+            let dwarf_number = &|reg| M::dwarf_number(options, reg);
+            let is_return = &|op: &M::Op| M::departure(op) == Some(Departure::Return);
             let tracer = Tracer { function, sites, variables, code, allocation, locals_depth, dwarf_number, is_return };
             Box::new(tracer.run(id))
         });
         let points = trace.as_ref().map_or(&[][..], |trace| &trace.points);
         out.clear();
-        Emitter { options, function, machine, tables, code, layout, points, out }.run(allocation)?;
+        Emitter { options, function, machine, tables, code, layout, has_frame: false, points, out }.run(allocation)?;
         out.finish();
         Ok(CompiledFunction { symbol: function.symbol, code: out.take(), references: tables.references.clone(), trace })
+    }
+
+    /// Lays the frame out, and puts the allocated code in its final form around that.
+    fn arrange_frame(&mut self, function: &Function, frame: &Frame) -> M::Layout {
+        let Self { options, registers, machine, code, allocation, cfg, .. } = self;
+        let saved = M::saved_registers(function, frame, registers, allocation.written);
+        let layout = machine.layout(options, function, frame, saved);
+        let has_frame = M::has_frame(&layout);
+        if code.is_global {
+            if has_frame && frame.may_open_late {
+                shrink_wrap::run::<M>(code, cfg, allocation, saved);
+            }
+            branch_folding::run::<M>(code, allocation);
+            M::tidy(code, allocation);
+        }
+        if has_frame {
+            let epilogues = if code.is_global && !options.is_compact { Epilogues::Repeated } else { Epilogues::Shared };
+            frame_code::place::<M>(code, allocation, epilogues);
+        }
+        layout
     }
 
     /// Needs and leaves an analysis that is up to date.
@@ -242,6 +276,10 @@ where
         let reserved = inline_asm::reserved_registers::<M>(function, options, &M::register_file(options, false))?;
         let keeps_pointer = options.keeps_frame_pointer_in(function) || reserved.contains(M::FRAME_POINTER);
         frame.omits_pointer = is_global && !keeps_pointer && M::can_omit_frame_pointer(options, function, analysis);
+        frame.may_open_late = is_global
+            && !options.is_compact
+            && !analysis.features.contains(Features::FRAMES)
+            && M::can_jump_without_frame(function);
         self.registers = M::register_file(options, frame.omits_pointer);
         self.registers.remove(reserved | M::unfit_vectors(analysis));
         let abilities = self.abilities;
@@ -264,12 +302,12 @@ where
     fn select_and_allocate(&mut self, function: &mut Function, is_global: bool) -> Result<Frame, Fault> {
         let mut frame = Frame::new(self.options.stack_align);
         self.select(function, is_global, &mut frame)?;
-        let Self { options, registers, code, allocator, allocation, .. } = self;
+        let Self { options, registers, code, cfg, allocator, allocation, .. } = self;
         let outcome = match is_global {
-            true => global::allocate::<M>(code, registers, options, &mut frame, allocation).map(|()| {
-                branch_folding::run::<M>(code, allocation);
-                M::tidy(code, allocation)
-            }),
+            true => {
+                *cfg = Cfg::new(code);
+                global::allocate::<M>(code, cfg, registers, options, &mut frame, allocation)
+            }
             false => allocator.run(code, registers, &mut frame, !function.calls_returns_twice, allocation),
         };
         match outcome {

@@ -11,7 +11,9 @@ use super::analysis::{Analysis, PhiEdge, Timing};
 use super::frame::Frame;
 use super::inline_asm::Statement;
 use super::legalize::Abilities;
-use super::mir::{Code, Flow, FrameOffset, Kind, Label, PhiInput, Reg, RegSet, RegisterFile, Role, VReg, Width};
+use super::mir::{
+    Code, Flow, FrameOffset, FrameOp, Kind, Label, PhiInput, Reg, RegSet, RegisterFile, Role, VReg, Width,
+};
 use super::operations::{Calls, Conditions, Operations};
 use super::switch::Scrutinee;
 use super::variables::{Home, Variables};
@@ -43,6 +45,10 @@ pub trait Machine: Sized {
     /// The conditional jump to `target` that is taken exactly when this one is not.
     fn inverted(branch: &Self::Op, target: Label) -> Option<Self::Op>;
 
+    fn departure(instruction: &Self::Op) -> Option<Departure>;
+    /// Whether it can run only after the prologue: it calls, or uses a place in the frame other than an argument.
+    fn needs_frame(instruction: &Self::Op) -> bool;
+
     /// Whether the instruction is shorter if it writes its result over its first operand.
     fn is_shorter_in_place(_: &Self::Op) -> bool {
         false
@@ -54,6 +60,13 @@ pub trait Machine: Sized {
     }
 
     fn fold_use(_: &mut Self::Op, _position: u8, _: FrameOffset) {}
+}
+
+/// How an instruction leaves its function. The epilogue comes first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Departure {
+    Return,
+    TailCall,
 }
 
 pub struct FoldableUse {
@@ -142,6 +155,7 @@ where
         let insts = &self.function.insts[..];
         self.tables.reset(self.function);
         self.create_phis();
+        self.code.push(Kind::Frame(FrameOp::Prologue));
         self.enter();
         let mut reserved = self.variables.reserved[0];
         let mut index = 1;
@@ -389,8 +403,8 @@ impl<'a, M: Machine> Selector<'a, M> {
     }
 
     #[inline]
-    pub fn push(&mut self, instruction: M::Op) {
-        self.code.push(Kind::Machine(instruction));
+    pub fn push(&mut self, instruction: impl Into<M::Op>) {
+        self.code.push(Kind::Machine(instruction.into()));
     }
 
     /// States a use, and gives its position.

@@ -2,7 +2,6 @@
 
 use super::Selector;
 use super::abi::{Assigner, TWO_WORDS, WORD, va_list};
-use super::instruction::Instruction;
 use super::registers::{ARGUMENTS, SP, physical, v, x};
 use crate::codegen::abi::PartList;
 use crate::codegen::address::{Addressing, Base, Memory};
@@ -81,8 +80,7 @@ impl Calls for Selector<'_> {
     }
 
     fn leave(&mut self, value: Option<Value>) {
-        self.demand_result(value, self.machine.entry.result, self.machine.entry.result_address);
-        self.push(Instruction::Return);
+        self.return_with(value, self.machine.entry.result, self.machine.entry.result_address);
     }
 
     fn stack_restore(&mut self, saved: Value) {

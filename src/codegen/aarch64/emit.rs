@@ -1,4 +1,4 @@
-//! Writes each allocated instruction. `x16` holds whatever lies beyond an instruction's reach.
+//! Encodes AArch64's instructions. `x16` holds whatever lies beyond an instruction's reach.
 
 use super::Emitter;
 use super::address::index_shift;
@@ -6,10 +6,9 @@ use super::instruction::{Cue, Direction, Field, Instruction, Transfer, shape_of}
 use super::registers::{VECTORS, physical};
 use crate::asm::{self, Modifier, Value};
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
-use crate::codegen::load_store::Destination;
-use crate::codegen::mir::{self, Edit, FrameOffset, Operand, Width};
-use crate::diag::Fault;
+use crate::codegen::emit::{label, unit_symbol};
+use crate::codegen::load_store::{Callee, Encode};
+use crate::codegen::mir::{self, Operand, Width};
 use crate::ir::Type;
 use crate::isa::aarch64::names::THREAD_POINTER;
 use crate::isa::aarch64::register::shapes::{B16, D, Q, S, W, X};
@@ -36,47 +35,31 @@ fn shape_for(reg: mir::Reg, width: Width) -> Shape {
     }
 }
 
-impl Emit<Instruction> for Emitter<'_> {
+fn spill_transfer(direction: Direction, reg: mir::Reg, memory: Memory<u8>, width: Width) -> Transfer {
+    let register = Field::Fixed(physical(reg));
+    Transfer { direction, shape: shape_for(reg, width), register, memory, is_volatile: false }
+}
+
+/// A load or store that could be one half of a pair.
+#[derive(Clone, Copy)]
+struct Half {
+    direction: Direction,
+    shape: Shape,
+    reg: Reg,
+    base: Reg,
+    offset: i64,
+}
+
+impl Encode<Instruction> for Emitter<'_> {
     const FETCH_ALIGN: u64 = 8;
     const HAS_PAIRS: bool = true;
 
-    fn instruction_align(&self) -> u64 {
+    fn shortest_instruction(&self) -> u64 {
         4
     }
 
     #[inline]
-    fn departure(instruction: &Instruction) -> Option<Departure> {
-        match instruction {
-            Instruction::Return => Some(Departure::Return),
-            Instruction::TailCall(_) => Some(Departure::TailCall),
-            _ => None,
-        }
-    }
-
-    fn jump(&mut self, target: asm::Label) {
-        self.out.aarch64_branch(Encoded::new(JUMP, X, []), target);
-    }
-
-    fn edit(&mut self, edit: Edit) {
-        let spill = |direction, reg: mir::Reg, offset: FrameOffset, width: Width| Transfer {
-            direction,
-            shape: shape_for(reg, width),
-            register: Field::Fixed(physical(reg)),
-            memory: Memory::in_frame(offset),
-            is_volatile: false,
-        };
-        match edit {
-            Edit::Copy { to, from, width } if VECTORS.contains(to) => {
-                self.copy_vector(physical(to), physical(from), width)
-            }
-            Edit::Copy { to, from, width } => self.put(MOV, shape_for(to, width), [to, from].map(physical)),
-            Edit::Spill { to, from, width } => self.transfer(&spill(Direction::Store, from, to, width), &[]),
-            Edit::Reload { to, from, width } => self.transfer(&spill(Direction::Load, to, from, width), &[]),
-        }
-    }
-
-    #[inline]
-    fn instruction(&mut self, instruction: &Instruction, operands: &[Operand]) -> Result<(), Fault> {
+    fn own(&mut self, instruction: &Instruction, operands: &[Operand]) {
         let nth = |position: usize| physical(operands[position].reg);
         match *instruction {
             Instruction::Plain { form, shape, fields } => self.put(form, shape, fields.map(|it| operand(it, operands))),
@@ -84,7 +67,6 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::Address(ref memory) => self.address(nth(0), memory),
             Instruction::Constant(number) => load_constant(nth(0), number, &mut |it| self.out.aarch64(it)),
             Instruction::Descriptor(symbol) => self.call_descriptor(unit_symbol(symbol).into()),
-            Instruction::Jump(target) => self.jump(label(target)),
             Instruction::Branch { cue, condition, target } => {
                 let choice = usize::from(condition == Condition::NE);
                 let jump = match cue {
@@ -96,47 +78,88 @@ impl Emit<Instruction> for Emitter<'_> {
                 };
                 self.out.aarch64_branch(jump, label(target));
             }
-            Instruction::Call(destination) => self.call([BL, BLR], destination, operands),
-            Instruction::TailCall(destination) => self.call([JUMP, BR], destination, operands),
-            Instruction::Return => self.put(RET, X, []),
-            Instruction::Alloca { align } => self.alloca(operands[0].reg, operands[1].reg, align),
             Instruction::AtomicUpdate { op, shape, ordering } => {
                 self.atomic_update(op, shape, ordering, [0, 1, 2, 3].map(nth))
             }
             Instruction::CompareExchange { shape, ordering } => {
                 self.compare_exchange(shape, ordering, [0, 1, 2, 3].map(nth))
             }
-            Instruction::Sweep { unit, copies } => self.sweep(unit, nth(0), nth(1), copies.then(|| (nth(2), nth(5)))),
-            Instruction::Asm(index) => return self.inline_asm(index, operands),
         }
-        Ok(())
     }
 
     /// Two loads or two stores of neighbouring places become `ldp` or `stp`.
     #[inline]
-    fn pair(&mut self, both: [(&Instruction, &[Operand]); 2]) -> bool {
-        let [first, second] = both.map(|(instruction, operands)| match instruction {
-            Instruction::Transfer(it) if !it.is_volatile && it.memory.index.is_none() && it.shape.size >= 2 => {
-                let (base, offset) = self.locate(&it.memory, operands)?;
-                Some(((it.direction, it.shape, base), operand(it.register, operands), offset))
-            }
-            _ => None,
-        });
-        let (Some(first), Some(second)) = (first, second) else { return false };
-        let ((direction, shape, base), [low, high]) =
-            (first.0, if first.2 < second.2 { [first, second] } else { [second, first] });
+    fn own_pair(&mut self, both: [(&Instruction, &[Operand]); 2]) -> bool {
+        let [Some(first), Some(second)] = both.map(|(instruction, operands)| self.as_half(instruction, operands))
+        else {
+            return false;
+        };
+        let Half { direction, shape, base, .. } = first;
         let form = match direction {
             Direction::Store => STP,
-            Direction::Load if first.1 != base && first.1 != second.1 => LDP,
+            Direction::Load if first.reg != base && first.reg != second.reg => LDP,
             _ => return false,
         };
-        let fits = first.0 == second.0
-            && high.2 - low.2 == 1 << shape.size
-            && Immediate::PairOffset { updates: false }.holds(low.2, shape);
+        let (low, high) = if first.offset < second.offset { (first, second) } else { (second, first) };
+        let fits = (second.direction, second.shape, second.base) == (direction, shape, base)
+            && high.offset - low.offset == 1 << shape.size
+            && Immediate::PairOffset { updates: false }.holds(low.offset, shape);
         if fits {
-            self.put(form, shape, [low.1, high.1, base, low.2]);
+            self.put(form, shape, [low.reg, high.reg, base, low.offset]);
         }
         fits
+    }
+
+    fn jump(&mut self, target: asm::Label) {
+        self.out.aarch64_branch(Encoded::new(JUMP, X, []), target);
+    }
+
+    fn jump_unless_equal(&mut self, left: mir::Reg, right: mir::Reg, target: asm::Label) {
+        self.put(CMP, X, [left, right].map(physical));
+        self.jump_if(Condition::NE, target);
+    }
+
+    fn call(&mut self, callee: Callee) {
+        match callee {
+            Callee::Symbol(symbol) => self.put_toward(BL, X, [0; 2], symbol),
+            Callee::Register(reg) => self.put(BLR, X, [physical(reg)]),
+        }
+    }
+
+    fn tail_call(&mut self, callee: Callee) {
+        match callee {
+            Callee::Symbol(symbol) => self.put_toward(JUMP, X, [0; 2], symbol),
+            Callee::Register(reg) => self.put(BR, X, [physical(reg)]),
+        }
+    }
+
+    fn ret(&mut self) {
+        self.put(RET, X, []);
+    }
+
+    fn copy(&mut self, to: mir::Reg, from: mir::Reg, width: Width) {
+        if VECTORS.contains(to) {
+            self.copy_vector(physical(to), physical(from), width);
+        } else {
+            self.put(MOV, shape_for(to, width), [to, from].map(physical));
+        }
+    }
+
+    fn spill(&mut self, to: Memory<u8>, from: mir::Reg, width: Width) {
+        self.transfer(&spill_transfer(Direction::Store, from, to, width), &[]);
+    }
+
+    fn reload(&mut self, to: mir::Reg, from: Memory<u8>, width: Width) {
+        self.transfer(&spill_transfer(Direction::Load, to, from, width), &[]);
+    }
+
+    fn load_and_advance(&mut self, unit: Type, carrier: mir::Reg, pointer: mir::Reg) {
+        self.advance([LDR_AFTER, LDP_AFTER], unit, [physical(carrier), IP0], physical(pointer));
+    }
+
+    fn store_and_advance(&mut self, unit: Type, carrier: Option<mir::Reg>, pointer: mir::Reg) {
+        let carriers = carrier.map_or([ZR; 2], |carrier| [physical(carrier), IP0]);
+        self.advance([STR_AFTER, STP_AFTER], unit, carriers, physical(pointer));
     }
 }
 
@@ -167,16 +190,15 @@ impl Emitter<'_> {
         self.out.aarch64_branch(Encoded::new(B_IF, X, [condition.0.into()]), target);
     }
 
-    /// `forms` go to a symbol, and through a register.
-    fn call(&mut self, forms: [&'static Form; 2], destination: Destination, operands: &[Operand]) {
-        let callee = match destination {
-            Destination::Symbol(symbol) => unit_symbol(symbol).into(),
-            Destination::Helper(name) => self.out.name(name),
-            Destination::Register(position) => {
-                return self.put(forms[1], X, [operand(Field::Operand(position), operands)]);
-            }
+    #[inline]
+    fn as_half(&self, instruction: &Instruction, operands: &[Operand]) -> Option<Half> {
+        let &Instruction::Transfer(Transfer { direction, shape, register, ref memory, is_volatile: false }) =
+            instruction
+        else {
+            return None;
         };
-        self.put_toward(forms[0], X, [0; 2], callee);
+        let (base, offset) = self.locate(memory, operands).filter(|_| memory.index.is_none() && shape.size >= 2)?;
+        Some(Half { direction, shape, reg: operand(register, operands), base, offset })
     }
 
     /// The sequence that a linker knows how to rewrite.
@@ -251,19 +273,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// `source` is where a copy comes from, and the register that it passes through.
-    fn sweep(&mut self, unit: Type, to: Reg, end: Reg, source: Option<(Reg, Reg)>) {
-        let (again, step) = (self.out.new_label(), unit.size().into());
-        let advance = |this: &mut Self, forms: [&'static Form; 2], [first, second]: [Reg; 2], base: Reg| match unit {
-            Type::I128 => this.put(forms[1], X, [first, second, base, step]),
-            _ => this.put(forms[0], shape_of(unit), [first, base, step]),
-        };
-        self.out.bind(again);
-        if let Some((from, carrier)) = source {
-            advance(self, [LDR_AFTER, LDP_AFTER], [carrier, IP0], from);
+    /// `forms` are for one register and for two, which an `I128` takes.
+    fn advance(&mut self, forms: [&'static Form; 2], unit: Type, [first, second]: [Reg; 2], pointer: Reg) {
+        let step = unit.size().into();
+        match unit {
+            Type::I128 => self.put(forms[1], X, [first, second, pointer, step]),
+            _ => self.put(forms[0], shape_of(unit), [first, pointer, step]),
         }
-        advance(self, [STR_AFTER, STP_AFTER], source.map_or([ZR; 2], |(_, carrier)| [carrier, IP0]), to);
-        self.put(CMP, X, [to, end]);
-        self.jump_if(Condition::NE, again);
     }
 }

@@ -18,6 +18,7 @@ use super::abi::WORD;
 use super::registers::{self, physical};
 use crate::asm::Cfi;
 use crate::codegen::Options;
+use crate::codegen::emit::SavedRegister;
 use crate::codegen::frame::Frame;
 use crate::codegen::load_store::{self, Steps};
 use crate::codegen::mir::{self, RegSet};
@@ -69,9 +70,7 @@ impl Steps for Emitter<'_> {
                 self.move_saved([STR, STP], registers, offset);
             }
         }
-        for (offset, &reg) in (-first_step..).step_by(WORD as usize).zip(&saved) {
-            self.cfi(Cfi::Offset(reg as u16, offset));
-        }
+        self.describe_saved_registers(true);
     }
 
     fn restore_registers(&mut self) {
@@ -79,7 +78,7 @@ impl Steps for Emitter<'_> {
         for (offset, registers) in pairs(&saved).rev() {
             if offset == 0 {
                 self.move_saved([LDR_AFTER, LDP_AFTER], registers, self.layout.first_step);
-                saved.iter().for_each(|&reg| self.cfi(Cfi::Restore(reg as u16)));
+                self.describe_saved_registers(false);
                 self.cfi(Cfi::DefCfaOffset(0));
             } else {
                 self.move_saved([LDR, LDP], registers, offset);
@@ -87,8 +86,18 @@ impl Steps for Emitter<'_> {
         }
     }
 
+    fn saves(&self) -> impl Iterator<Item = SavedRegister> {
+        let offsets = (-self.layout.first_step..).step_by(WORD as usize);
+        self.layout.saved.iter().zip(offsets).map(|(&reg, offset)| SavedRegister { number: reg as u16, offset })
+    }
+
     fn add_offset(&mut self, to: mir::Reg, from: mir::Reg, offset: i64) {
         self.add(physical(to), physical(from), offset);
+    }
+
+    fn first_addend(offset: i64) -> i64 {
+        let pages = offset - offset % 0x1000;
+        if pages != 0 && Immediate::Addend.holds(pages, X) { pages } else { offset }
     }
 
     fn below_stack(&mut self, to: mir::Reg, size: mir::Reg) {

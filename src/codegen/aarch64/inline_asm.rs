@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::instruction::Instruction;
 use super::registers::{self, DEDICATED, VECTORS, physical, v};
 use super::{Aarch64, Emitter, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Choice, Dialect, Named, Shown, Spelling};
+use crate::codegen::load_store;
 use crate::codegen::mir::{Operand, Reg, RegSet, RegisterFile};
 use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
@@ -71,7 +71,7 @@ impl Dialect for Aarch64 {
 impl Statements for Selector<'_> {
     fn inline_asm(&mut self, id: AsmId, loc: Loc) {
         let Some(mut prepared) = self.prepare_asm(id, loc) else { return };
-        self.push_asm(&mut prepared, Instruction::Asm);
+        self.push_asm(&mut prepared, load_store::Op::Asm);
         for (index, plan) in prepared.plans.iter().enumerate() {
             if let Choice::Special(condition) = plan.choice {
                 self.tables.asm_outputs[index] = Place::Register(self.compute(CSET, Type::I32, &[condition.into()]));

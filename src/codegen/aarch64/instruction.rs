@@ -1,8 +1,8 @@
 //! AArch64's machine instructions between selection and emission, and how selection writes them down.
 
 use super::Selector;
-use crate::codegen::address::Memory;
-use crate::codegen::load_store::{self, Destination};
+use crate::codegen::address::{Base, Memory};
+use crate::codegen::load_store;
 use crate::codegen::mir::{Label, Role, VReg};
 use crate::ir::{AtomicOp, Ordering, SymbolId, Type};
 use crate::isa::aarch64::register::ZR;
@@ -51,6 +51,7 @@ pub enum Cue {
     Bit(u8),
 }
 
+/// Besides those of [`load_store::Op`].
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     Plain {
@@ -64,20 +65,11 @@ pub enum Instruction {
     Constant(i64),
     /// Defines `x0` as the variable's distance from the thread pointer.
     Descriptor(SymbolId),
-    Jump(Label),
     /// For a register or a bit, the condition is `EQ` or `NE`, and compares it with zero.
     Branch {
         cue: Cue,
         condition: Condition,
         target: Label,
-    },
-    Call(Destination),
-    TailCall(Destination),
-    /// Its uses are the results.
-    Return,
-    /// Uses the size, and defines the address.
-    Alloca {
-        align: u32,
     },
     /// Uses an address and an operand, and defines the old value and a scratch register.
     AtomicUpdate {
@@ -90,13 +82,18 @@ pub enum Instruction {
         shape: Shape,
         ordering: Ordering,
     },
-    /// The loop of [`Selector::sweep_if_long`], whose units may be pairs of words.
-    Sweep {
-        unit: Type,
-        copies: bool,
-    },
-    /// An index into the function's `asm` statements.
-    Asm(u32),
+}
+
+impl Instruction {
+    pub fn needs_frame(&self) -> bool {
+        match self {
+            Self::Transfer(Transfer { memory, .. }) | Self::Address(memory) => {
+                matches!(memory.base, Base::Locals | Base::Outgoing)
+            }
+            Self::Descriptor(_) => true,
+            _ => false,
+        }
+    }
 }
 
 /// For arithmetic on a value, and for an access to memory.

@@ -1,9 +1,9 @@
 //! Loads, stores and block moves.
 
-use super::Selector;
 use super::float::mixed;
 use super::instruction::{Instruction, Source, ZERO};
 use super::registers::{FP, SP, physical};
+use super::{Op, Selector};
 use crate::codegen::address::Memory;
 use crate::codegen::memory::{Moves, chunks, integer_like};
 use crate::codegen::mir::{Kind, Reg, VReg};
@@ -104,7 +104,8 @@ impl Selector<'_> {
     /// Keeps the latest access out of any pair, if a device or another thread may watch it.
     #[inline]
     fn keep_single(&mut self, access: Access) {
-        if let Some(Kind::Machine(Instruction::Transfer(transfer))) = self.code.insts.last_mut().map(|it| &mut it.kind)
+        if let Some(Kind::Machine(Op::Own(Instruction::Transfer(transfer)))) =
+            self.code.insts.last_mut().map(|it| &mut it.kind)
         {
             transfer.is_volatile |= access.is_volatile || access.ordering.is_some();
         }

@@ -20,15 +20,16 @@ use super::analysis::Analysis;
 use super::frame::Frame;
 use super::inline_asm::overwritten_registers;
 use super::legalize::{Abilities, Builder, Lacks};
-use super::load_store::{Destination, LoadStore};
+use super::load_store::{self, LoadStore};
 use super::mir::{Label, Reg, RegSet, RegisterFile};
-use super::select::{self, FrameRecord, Machine, Place};
+use super::select::{self, Departure, FrameRecord, Machine, Place};
 use super::{Backend, Options};
 use crate::ir::{Function, Passing, Type, Value};
 use crate::isa::aarch64::register::ZR;
 use instruction::Instruction;
 use registers::{LR, RESULTS, SAVED_VECTORS, SCRATCH};
 
+type Op = load_store::Op<Instruction>;
 type Selector<'a> = select::Selector<'a, Aarch64>;
 type Emitter<'a> = super::emit::Emitter<'a, Aarch64>;
 
@@ -66,8 +67,8 @@ impl Backend for Aarch64 {
         (file.general | file.vector) - SCRATCH - RESULTS
     }
 
-    fn statement(instruction: &Instruction) -> Option<u32> {
-        if let Instruction::Asm(index) = *instruction { Some(index) } else { None }
+    fn statement(instruction: &Op) -> Option<u32> {
+        instruction.statement()
     }
 
     /// An `asm` statement may clobber what the allocator does not manage.
@@ -80,6 +81,10 @@ impl Backend for Aarch64 {
         frame::layout(options, function, frame, saved)
     }
 
+    fn has_frame(layout: &Self::Layout) -> bool {
+        layout.size > 0
+    }
+
     fn locals_depth(layout: &Self::Layout) -> i64 {
         layout.locals
     }
@@ -90,7 +95,7 @@ impl Backend for Aarch64 {
 }
 
 impl Machine for Aarch64 {
-    type Op = Instruction;
+    type Op = Op;
     type Layout = frame::Layout;
 
     const EXTENDS_ARGUMENTS: bool = false;
@@ -105,17 +110,26 @@ impl Machine for Aarch64 {
         selector.select(value)
     }
 
-    fn jump(target: Label) -> Instruction {
-        Instruction::Jump(target)
+    fn jump(target: Label) -> Op {
+        Op::Jump(target)
     }
 
-    fn alloca(align: u32) -> Instruction {
-        Instruction::Alloca { align }
+    fn alloca(align: u32) -> Op {
+        Op::Alloca { align }
     }
 
-    fn inverted(branch: &Instruction, target: Label) -> Option<Instruction> {
-        let Instruction::Branch { cue, condition, .. } = *branch else { return None };
-        Some(Instruction::Branch { cue, condition: condition.opposite(), target })
+    #[inline]
+    fn departure(instruction: &Op) -> Option<Departure> {
+        instruction.departure()
+    }
+
+    fn needs_frame(instruction: &Op) -> bool {
+        instruction.needs_frame(Instruction::needs_frame)
+    }
+
+    fn inverted(branch: &Op, target: Label) -> Option<Op> {
+        let Op::Own(Instruction::Branch { cue, condition, .. }) = *branch else { return None };
+        Some(Op::Own(Instruction::Branch { cue, condition: condition.opposite(), target }))
     }
 }
 
@@ -127,20 +141,8 @@ impl LoadStore for Aarch64 {
     const MOST_CHUNKS: u64 = 16;
     const MOST_CHUNKS_FOR_SIZE: u64 = 10;
 
-    fn call(destination: Destination) -> Instruction {
-        Instruction::Call(destination)
-    }
-
-    fn tail_call(destination: Destination) -> Instruction {
-        Instruction::TailCall(destination)
-    }
-
     /// Words go in pairs.
     fn sweep_unit(bytes: u32) -> Type {
         Type::integer(bytes.into()).filter(|_| bytes < abi::WORD).unwrap_or(Type::I128)
-    }
-
-    fn sweep(unit: Type, copies: bool) -> Instruction {
-        Instruction::Sweep { unit, copies }
     }
 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::codegen::mir::{Allocation, Code, Kind, Reg};
+use crate::codegen::mir::{Allocation, Code, FrameOp, Kind, Reg};
 use crate::codegen::variables::{Home, Variables};
 use crate::diag::Loc;
 use crate::id::Id;
@@ -25,9 +25,9 @@ impl Spot {
         Self(2 * index as u32 + 1)
     }
 
-    /// In front of the epilogue that goes with the instruction.
+    /// Between the instruction and the edits in front of it.
     #[inline]
-    pub fn epilogue(index: usize) -> Self {
+    pub fn after_edits(index: usize) -> Self {
         Self(2 * index as u32 + 2)
     }
 }
@@ -119,7 +119,8 @@ impl<T> Tracer<'_, T> {
             let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
             edits = &edits[count..];
             let source = &self.function.insts[inst.source];
-            let has_code = count > 0 || matches!(inst.kind, Kind::Machine(_));
+            let has_code =
+                count > 0 || matches!(inst.kind, Kind::Machine(_) | Kind::Frame(FrameOp::Prologue | FrameOp::Epilogue));
             if has_code && source.loc != Loc::NONE && !matches!(source.op, Op::Label(_)) {
                 let next = self.sites.get(inst.source.index()).copied().flatten();
                 if next != site {
@@ -136,7 +137,10 @@ impl<T> Tracer<'_, T> {
             }
             match &inst.kind {
                 Kind::Label(_) => is_target = true,
-                Kind::Machine(op) if (self.is_return)(op) => lines.push((Spot::epilogue(index), Line::Closing)),
+                Kind::Machine(op) if (self.is_return)(op) => {
+                    let has_epilogue = matches!(self.code.insts[index - 1].kind, Kind::Frame(FrameOp::Epilogue));
+                    lines.push((Spot::after_edits(index - usize::from(has_epilogue)), Line::Closing));
+                }
                 _ => {}
             }
         }

@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
+use super::frameless::Frameless;
 use super::occupancy::Occupancy;
 use super::positions::Positions;
 use super::region::{Candidate, Finder};
@@ -16,7 +17,7 @@ use crate::codegen::local_allocator::Exhausted;
 use crate::codegen::mir::{Reg, RegSet, RegisterFile};
 use crate::id::Id;
 
-/// The price of the first use of a register that calls preserve, in moves for each call of the function.
+/// The price of the first use of a register that calls preserve, in moves for each run of the prologue.
 const COST_OF_SAVING: f32 = 1.5;
 /// Added to a piece's length, so that the density of short ones depends mostly on their frequency.
 const LENGTH_BIAS: f32 = 25.0 * STEPS as f32;
@@ -47,11 +48,14 @@ pub struct Piece {
     /// How many regions have been taken from its web before it.
     round: u8,
     is_region: bool,
+    /// Some of it lies where the function may do without a frame.
+    is_frameless: bool,
 }
 
 pub struct Assignment {
     pub pieces: Vec<Piece>,
     pub occupancy: Occupancy,
+    pub frameless: Frameless,
 }
 
 impl Piece {
@@ -98,6 +102,7 @@ struct Assigner<'a> {
     webs: &'a [Web],
     positions: &'a Positions,
     registers: &'a RegisterFile,
+    frameless: Frameless,
     pieces: Vec<Piece>,
     occupancy: Occupancy,
     queue: BinaryHeap<Queued>,
@@ -111,6 +116,7 @@ struct Assigner<'a> {
 pub fn run(
     webs: &[Web],
     positions: &Positions,
+    frameless: Frameless,
     occupancy: Occupancy,
     registers: &RegisterFile,
 ) -> Result<Assignment, Exhausted> {
@@ -118,6 +124,7 @@ pub fn run(
         webs,
         positions,
         registers,
+        frameless,
         pieces: Vec::with_capacity(webs.len()),
         occupancy,
         queue: BinaryHeap::new(),
@@ -135,7 +142,7 @@ pub fn run(
     while let Some(Queued { piece: Reverse(piece), .. }) = this.queue.pop() {
         this.place(piece)?;
     }
-    Ok(Assignment { pieces: this.pieces, occupancy: this.occupancy })
+    Ok(Assignment { pieces: this.pieces, occupancy: this.occupancy, frameless: this.frameless })
 }
 
 impl<'a> Assigner<'a> {
@@ -165,7 +172,19 @@ impl<'a> Assigner<'a> {
             0 | 1 if needs_register => f32::MAX / (allowed.len() + 1 + Reg::COUNT as u32 * insts) as f32,
             _ => benefit / (total_length(&segments) as f32 + LENGTH_BIAS),
         };
-        self.pieces.push(Piece { web, segments, reg: None, allowed, benefit, weight, stage, round, is_region: false });
+        let is_frameless = self.frameless.overlaps(&segments);
+        self.pieces.push(Piece {
+            web,
+            segments,
+            reg: None,
+            allowed,
+            benefit,
+            weight,
+            stage,
+            round,
+            is_region: false,
+            is_frameless,
+        });
         self.pieces.len() as u32 - 1
     }
 
@@ -193,9 +212,12 @@ impl<'a> Assigner<'a> {
 
     fn place(&mut self, id: u32) -> Result<(), Exhausted> {
         let stage = self.piece(id).stage;
-        if stage != Stage::Rest
-            && let Some(reg) = self.free_register(id)
-        {
+        let free = if stage == Stage::Rest { None } else { self.free_register(id) };
+        let needs_frame = free.is_none_or(|reg| self.registers.callee_saved.contains(reg));
+        if needs_frame && stage == Stage::Whole && self.split_where_frame_opens(id) {
+            return Ok(());
+        }
+        if let Some(reg) = free {
             self.occupy(id, reg);
         } else if stage >= Stage::Split {
             self.evict_or_wait(id);
@@ -205,6 +227,26 @@ impl<'a> Assigner<'a> {
             self.split_globally(id);
         }
         Ok(())
+    }
+
+    /// Says whether the piece lies partly with the frame and partly without.
+    fn split_where_frame_opens(&mut self, id: u32) -> bool {
+        let piece = self.piece(id);
+        if !piece.is_frameless {
+            return false;
+        }
+        let web = piece.web;
+        let frameless = self.frameless.intersection(&piece.segments);
+        let framed = without(&piece.segments, &frameless);
+        if framed.is_empty() {
+            return false;
+        }
+        // A stack argument that is not used before the frame opens can stay where it is.
+        if !(self.webs[web as usize].arrives_in_frame && self.mentions(web, &frameless).count() == 1) {
+            self.add_piece(web, frameless, Stage::Whole, 0);
+        }
+        self.add_piece(web, framed, Stage::Whole, 0);
+        true
     }
 
     fn occupy(&mut self, id: u32, reg: Reg) {
@@ -217,8 +259,9 @@ impl<'a> Assigner<'a> {
     /// The registers that a piece's hints name and that it allows, the most desirable first.
     fn wishes(&self, piece: &Piece) -> SmallVec<[Wish; 4]> {
         let mut wishes = SmallVec::<[Wish; 4]>::new();
+        let welcome = if piece.is_frameless { piece.allowed - self.registers.callee_saved } else { piece.allowed };
         let mut add = |reg: Option<Reg>, frequency: f32| {
-            let Some(reg) = reg.filter(|&reg| piece.allowed.contains(reg)) else { return };
+            let Some(reg) = reg.filter(|&reg| welcome.contains(reg)) else { return };
             match wishes.iter_mut().find(|wish| wish.reg == reg) {
                 Some(wish) => wish.frequency += frequency,
                 None => wishes.push(Wish { reg, frequency }),
@@ -264,7 +307,8 @@ impl<'a> Assigner<'a> {
     }
 
     fn cost_of_using(&self, reg: Reg) -> f32 {
-        if (self.registers.callee_saved - self.occupancy.written).contains(reg) { COST_OF_SAVING } else { 0.0 }
+        let is_unused = (self.registers.callee_saved - self.occupancy.written).contains(reg);
+        if is_unused { COST_OF_SAVING * self.frameless.frame_frequency } else { 0.0 }
     }
 
     fn free_register(&self, id: u32) -> Option<Reg> {

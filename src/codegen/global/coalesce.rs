@@ -50,6 +50,7 @@ fn join_webs(Liveness { webs, held, affinities, .. }: &mut Liveness, mut budget:
         let mentions = std::mem::take(&mut webs[small].mentions);
         webs[large].mentions.extend(mentions);
         webs[large].width = webs[large].width.max(webs[small].width);
+        webs[large].arrives_in_frame |= webs[small].arrives_in_frame;
         parents[small] = large as u32;
         allowed[large] = common;
     }

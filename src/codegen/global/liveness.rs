@@ -133,6 +133,7 @@ pub fn analyze<M: Machine>(code: &Code<M::Op>, cfg: &Cfg, positions: &Positions,
             Kind::InFrame(_) => {
                 let mention = Site { frequency: 0.0, ..site }.written_by_move(Hint::None);
                 this.note_write(&operands[0], mention, operands[0].vreg);
+                this.webs[operands[0].vreg.index()].arrives_in_frame = true;
             }
             Kind::Machine(op) => this.note_operands::<M>(site, Some(op), operands),
             _ => this.note_operands::<M>(site, None, operands),

@@ -5,6 +5,7 @@
 //! | `positions` | a number for each moment in the code, and *bundles* of the block ends that edges connect |
 //! | `liveness` | where each virtual register is live, and what its instructions ask of it |
 //! | `coalesce` | *webs*: sets of virtual registers that copies and phis join, and that can share a place |
+//! | `frameless` | the positions at which saved registers and spills would spoil shrink-wrapping |
 //! | `assign`, `region` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
 //! | `resolve`, `parallel_move` | a register in every operand, and the moves between pieces and into phis |
 //!
@@ -14,6 +15,7 @@
 mod assign;
 mod check;
 mod coalesce;
+mod frameless;
 mod liveness;
 mod occupancy;
 mod parallel_move;
@@ -23,12 +25,13 @@ mod resolve;
 
 use smallvec::SmallVec;
 
+use self::frameless::Frameless;
 use self::positions::Positions;
-use super::Options;
 use super::frame::Frame;
 use super::local_allocator::Exhausted;
 use super::mir::{Allocation, Cfg, Code, Reg, RegSet, RegisterFile, VReg, Width};
 use super::select::Machine;
+use super::{Options, shrink_wrap};
 
 /// A moment in the code: an instruction's index times [`STEPS`], plus one of the steps below.
 type Position = u32;
@@ -89,6 +92,8 @@ struct Web {
     class: RegSet,
     /// That of its widest member.
     width: Width,
+    /// It starts as a stack argument, which is then its slot.
+    arrives_in_frame: bool,
     /// Its liveness was too costly to find, so it is taken to be live everywhere.
     is_unbounded: bool,
 }
@@ -158,19 +163,21 @@ impl Budget {
 
 pub fn allocate<M: Machine>(
     code: &mut Code<M::Op>,
+    cfg: &Cfg,
     registers: &RegisterFile,
     options: &Options,
     frame: &mut Frame,
     allocation: &mut Allocation,
 ) -> Result<(), Exhausted> {
-    let cfg = Cfg::new(code);
-    let positions = Positions::new(code, &cfg);
-    let mut liveness = liveness::analyze::<M>(code, &cfg, &positions, registers);
+    let positions = Positions::new(code, cfg);
+    let mut liveness = liveness::analyze::<M>(code, cfg, &positions, registers);
     let webs = coalesce::run(code, &mut liveness);
-    let assignment = assign::run(&webs.all, &positions, liveness.occupancy, registers)?;
+    let plan = if frame.may_open_late { shrink_wrap::plan_before_allocation::<M>(code, cfg) } else { None };
+    let frameless = Frameless::new(plan, &positions);
+    let assignment = assign::run(&webs.all, &positions, frameless, liveness.occupancy, registers)?;
     let folded = resolve::run::<M>(code, &positions, &webs, &assignment, registers, frame, allocation);
     if options.verifies
-        && let Err(complaint) = check::run(code, &cfg, allocation, &folded)
+        && let Err(complaint) = check::run(code, cfg, allocation, &folded)
     {
         panic!("invalid register allocation: {complaint}");
     }

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::assign::Assignment;
+use super::frameless::Frameless;
 use super::liveness::{Demand, demand};
 use super::parallel_move::{Location, Move, Sequencer};
 use super::positions::Positions;
@@ -37,6 +38,7 @@ struct Home {
 
 struct Resolver<'a> {
     positions: &'a Positions,
+    frameless: &'a Frameless,
     webs: &'a [Web],
     leaders: &'a [u32],
     /// For each web, in order.
@@ -58,6 +60,7 @@ pub fn run<M: Machine>(
 ) -> Vec<Folded> {
     let mut this = Resolver {
         positions,
+        frameless: &assignment.frameless,
         webs: &webs.all,
         leaders: &webs.leaders,
         homes: homes_of_webs(assignment, webs.all.len()),
@@ -152,7 +155,7 @@ impl Resolver<'_> {
     /// Webs of one width share a slot if they do not overlap. The widest come first, so that no padding lies between.
     fn share_slots(&mut self, split: &[usize], frame: &mut Frame) {
         let mut spilled = split.to_vec();
-        spilled.retain(|&web| self.slots[web].as_argument().is_none() && self.is_ever_in_memory(web));
+        spilled.retain(|&web| !self.webs[web].arrives_in_frame && self.is_ever_in_memory(web));
         spilled.sort_by_key(|&web| (Reverse(self.webs[web].width), self.webs[web].segments[0].start));
         // For each width: where each slot's web ends, and the slot's offset.
         let mut in_use: [BinaryHeap<Reverse<(Position, i32)>>; Width::COUNT] = Default::default();
@@ -206,13 +209,16 @@ impl Resolver<'_> {
             let written = write.span.start.max(at(write.span.start / STEPS, WRITE));
             on_writing.push(self.move_of(id, written + 1, memory, self.location(id, written)));
         }
-        let cheaper = if self.cost(&on_writing) < self.cost(&on_leaving) { on_writing } else { on_leaving };
+        let cheaper = if self.cost(web, &on_writing) < self.cost(web, &on_leaving) { on_writing } else { on_leaving };
         self.moves.extend(cheaper);
     }
 
-    fn cost(&self, stores: &[Move]) -> f32 {
-        let real = stores.iter().filter(|store| store.from != store.to);
-        real.map(|store| self.positions.block_at(store.position).frequency).sum()
+    fn cost(&self, web: &Web, stores: &[Move]) -> f32 {
+        let cost = |store: &Move| {
+            let for_frame = if web.arrives_in_frame { 0.0 } else { self.frameless.cost_of_store(store.position) };
+            self.positions.block_at(store.position).frequency + for_frame
+        };
+        stores.iter().filter(|store| store.from != store.to).map(cost).sum()
     }
 
     fn fill_operands<M: Machine>(&mut self, code: &mut Code<M::Op>) {

@@ -1,6 +1,6 @@
 //! Calls and returns, once a target's classifier has said what goes where.
 
-use super::LoadStore;
+use super::{Destination, LoadStore, Op};
 use crate::codegen::abi::{Carrier, Location, PartList, StackArguments};
 use crate::codegen::address::Memory;
 use crate::codegen::call::Carried;
@@ -8,16 +8,7 @@ use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, RegSet, VReg};
 use crate::codegen::operations::Integers;
 use crate::codegen::select::{Place, Selector};
-use crate::ir::{Call, Callee, SymbolId, Value};
-
-/// Where a call goes.
-#[derive(Clone, Copy, Debug)]
-pub enum Destination {
-    Symbol(SymbolId),
-    Helper(&'static str),
-    /// To where the operand at this position points.
-    Register(u8),
-}
+use crate::ir::{Call, Callee, Value};
 
 /// What a classifier finds out about a call, besides the location of each argument.
 #[derive(Clone, Copy, Default)]
@@ -29,7 +20,7 @@ pub struct Handover {
     pub hidden: Option<Carrier>,
 }
 
-impl<M: LoadStore> Selector<'_, M>
+impl<T, M: LoadStore<Op = Op<T>>> Selector<'_, M>
 where
     Self: Moves + Integers,
 {
@@ -40,13 +31,13 @@ where
         if call.is_tail && self.code.is_global && stack.size == 0 && hidden.is_none() {
             let excluded = self.registers.callee_saved | M::UNFIT_FOR_CALLEES;
             let destination = self.destination_of(call.callee, &mut site.carried, excluded);
-            self.push(M::tail_call(destination));
+            self.push(Op::TailCall(destination));
             self.code.end_block(Flow::Away, &[]);
             return Place::Nowhere;
         }
         self.frame.note_call(stack.size, stack.align);
         let destination = self.destination_of(call.callee, &mut site.carried, M::UNFIT_FOR_CALLEES);
-        self.finish_call(M::call(destination), call, &result, site)
+        self.finish_call(Op::Call(destination), call, &result, site)
     }
 
     /// States the uses of a call. A pointer to the callee is in none of the `excluded` registers.
@@ -69,9 +60,10 @@ where
         destination
     }
 
-    /// States the uses of a return, whose result goes to `address` if there is one, and otherwise in `parts`.
-    pub fn demand_result(&mut self, value: Option<Value>, parts: PartList, address: Option<VReg>) {
-        let (passing, mut carried) = (self.function.signature.result, Carried::new());
+    /// Adds a return, whose result goes to `address` if there is one, and otherwise in `parts`.
+    pub fn return_with(&mut self, value: Option<Value>, parts: PartList, address: Option<VReg>) {
+        let passing = self.function.signature.result;
+        let mut carried = Carried::new();
         match (value, address) {
             (Some(value), Some(address)) => self.pass_in_memory(Memory::at(address, 0), value, passing),
             (Some(value), None) => self.carry(value, passing, &parts, &mut carried),
@@ -79,5 +71,6 @@ where
         }
         self.clear_the_way(&mut carried);
         self.demand(&carried);
+        self.push(Op::Return);
     }
 }

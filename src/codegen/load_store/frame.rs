@@ -4,7 +4,7 @@ use super::LoadStore;
 use crate::asm::Cfi;
 use crate::codegen::Options;
 use crate::codegen::address::Base;
-use crate::codegen::emit::{Emitter, Framing};
+use crate::codegen::emit::{Emitter, Framing, SavedRegister};
 use crate::codegen::frame::{Frame, Outgoing};
 use crate::codegen::mir::Reg;
 use crate::ir::Function;
@@ -46,7 +46,12 @@ pub trait Steps {
     fn save_registers(&mut self);
     /// Undoes that.
     fn restore_registers(&mut self);
+    fn saves(&self) -> impl Iterator<Item = SavedRegister>;
     fn add_offset(&mut self, to: Reg, from: Reg, offset: i64);
+    /// How much of an offset the first instruction adds that changes the register.
+    fn first_addend(offset: i64) -> i64 {
+        offset
+    }
     /// Sets `to` to the stack pointer less `size`.
     fn below_stack(&mut self, to: Reg, size: Reg);
     /// Sets the stack pointer to `from`, rounded down.
@@ -59,10 +64,6 @@ impl<S, M: LoadStore<Layout = Layout<S>>> Framing for Emitter<'_, M>
 where
     Self: Steps,
 {
-    fn has_frame(&self) -> bool {
-        self.layout.size > 0
-    }
-
     fn prologue(&mut self) {
         let Layout { has_pointer, pointer, first_step, size, outgoing, .. } = self.layout;
         self.save_registers();
@@ -71,10 +72,7 @@ where
             let number = M::dwarf_number(self.options, M::FRAME_POINTER);
             self.cfi(if pointer == first_step { Cfi::DefCfaRegister(number) } else { Cfi::DefCfa(number, pointer) });
         }
-        self.add_offset(M::STACK_POINTER, M::STACK_POINTER, first_step - size);
-        if !has_pointer && size != first_step {
-            self.cfi(Cfi::DefCfaOffset(size));
-        }
+        self.move_stack(first_step, size);
         if outgoing.align > self.options.stack_align.into() {
             self.align_stack(M::STACK_POINTER, outgoing.align);
         }
@@ -82,9 +80,12 @@ where
 
     fn epilogue(&mut self) {
         let Layout { has_pointer, pointer, first_step, size, is_dynamic, .. } = self.layout;
-        let (from, distance) = if is_dynamic { (M::FRAME_POINTER, pointer) } else { (M::STACK_POINTER, size) };
-        self.add_offset(M::STACK_POINTER, from, distance - first_step);
-        if has_pointer || size != first_step {
+        if is_dynamic {
+            self.add_offset(M::STACK_POINTER, M::FRAME_POINTER, pointer - first_step);
+        } else {
+            self.move_stack(size, first_step);
+        }
+        if has_pointer {
             self.cfi(Cfi::DefCfa(M::dwarf_number(self.options, M::STACK_POINTER), first_step));
         }
         self.restore_registers();
@@ -97,19 +98,44 @@ where
         self.align_stack(address, new.align);
         self.add_offset(address, M::STACK_POINTER, new.size);
     }
+
+    fn frame_address(&self, has_frame: bool) -> Cfi {
+        let (base, distance) = match has_frame {
+            true if self.layout.has_pointer => (M::FRAME_POINTER, self.layout.pointer),
+            true => (M::STACK_POINTER, self.layout.size),
+            false => (M::STACK_POINTER, 0),
+        };
+        Cfi::DefCfa(M::dwarf_number(self.options, base), distance)
+    }
+
+    fn saved_registers(&self) -> impl Iterator<Item = SavedRegister> {
+        self.saves()
+    }
 }
 
 impl<S, M: LoadStore<Layout = Layout<S>>> Emitter<'_, M>
 where
     Self: Steps,
 {
+    /// Moves the stack pointer from one depth to another. Without a frame pointer, unwinding must follow every step.
+    fn move_stack(&mut self, mut depth: i64, goal: i64) {
+        while depth != goal {
+            let step = Self::first_addend(depth - goal);
+            self.add_offset(M::STACK_POINTER, M::STACK_POINTER, step);
+            depth -= step;
+            if !self.layout.has_pointer {
+                self.cfi(Cfi::DefCfaOffset(depth));
+            }
+        }
+    }
+
     /// The register and offset for a place in the frame.
     #[inline]
     pub fn locate_in_frame(&self, base: Base<u8>, offset: i32) -> (Reg, i64) {
         let layout = &self.layout;
         let from_top = match base {
             Base::Locals => i64::from(offset) - layout.locals,
-            Base::Arguments => offset.into(),
+            Base::Arguments if self.has_frame => offset.into(),
             _ => return (M::STACK_POINTER, offset.into()),
         };
         let (from_pointer, from_stack) = (from_top + layout.pointer, from_top + layout.size);

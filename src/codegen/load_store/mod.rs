@@ -4,14 +4,20 @@
 //! | File | Job |
 //! |---|---|
 //! | this one | the operands of instructions, and loops over blocks |
+//! | `instruction` | the instructions that both have |
+//! | `emit` | writes those |
 //! | `call` | calls, tail calls and returns |
 //! | `frame` | the steps in which a frame opens and closes |
 
 mod call;
+mod emit;
 mod frame;
+mod instruction;
 
-pub use call::{Destination, Handover};
+pub use call::Handover;
+pub use emit::{Callee, Encode};
 pub use frame::{Layout, Steps};
+pub use instruction::{Destination, Op};
 
 use super::Backend;
 use super::address::{Addressing, Memory};
@@ -31,14 +37,8 @@ pub trait LoadStore: Backend {
     const MOST_CHUNKS: u64;
     const MOST_CHUNKS_FOR_SIZE: u64;
 
-    fn call(destination: Destination) -> Self::Op;
-    fn tail_call(destination: Destination) -> Self::Op;
-
     /// What each round of a loop moves, where one access may move so many bytes.
     fn sweep_unit(bytes: u32) -> Type;
-    /// The loop that stores until its first operand reaches the second: zeros, or if it `copies` what a third points
-    /// to. Then it also defines a scratch register, last.
-    fn sweep(unit: Type, copies: bool) -> Self::Op;
 }
 
 /// An operand as selection states it.
@@ -108,7 +108,7 @@ impl<M: LoadStore> Selector<'_, M> {
     }
 }
 
-impl<M: LoadStore> Selector<'_, M>
+impl<T, M: LoadStore<Op = Op<T>>> Selector<'_, M>
 where
     Self: Moves,
 {
@@ -130,7 +130,7 @@ where
             self.write_word(Role::TiedDef(2), general);
             self.write_word(Role::EarlyDef, general);
         }
-        self.push(M::sweep(unit, from.is_some()));
+        self.push(Op::Sweep { unit, copies: from.is_some() });
         swept
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Code, Kind, Label};
+use super::{Code, Inst, Kind, Label};
 use crate::id::Id;
 
 /// Instructions that control enters only at the first, and leaves only after the last.
@@ -19,6 +19,16 @@ pub struct Block {
     pub targets: SmallVec<[Label; 2]>,
     /// How often it is expected to run in one call of the function.
     pub frequency: f32,
+    pub frame: FrameState,
+}
+
+/// Whether a block runs with the function's frame. All do, unless shrink-wrapping says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameState {
+    Absent,
+    /// The block starts with a prologue.
+    Opening,
+    Open,
 }
 
 /// How control leaves a block.
@@ -55,6 +65,10 @@ impl Block {
 }
 
 impl<T> Code<T> {
+    pub fn insts_of(&self, block: &Block) -> &[Inst<T>] {
+        &self.insts[block.insts.start as usize..block.insts.end as usize]
+    }
+
     /// Makes the latest instruction the last of its block.
     #[inline]
     pub fn end_block(&mut self, flow: Flow, targets: &[Label]) {
@@ -64,7 +78,14 @@ impl<T> Code<T> {
         let start = self.blocks.last().map_or(0, |previous| previous.insts.end);
         let label = if let Kind::Label(label) = self.insts[start as usize].kind { Some(label) } else { None };
         let insts = start..self.insts.len() as u32;
-        self.blocks.push(Block { insts, label, flow, targets: targets.into(), frequency: self.frequency });
+        self.blocks.push(Block {
+            insts,
+            label,
+            flow,
+            targets: targets.into(),
+            frequency: self.frequency,
+            frame: FrameState::Open,
+        });
     }
 
     /// How control leaves the latest instruction, if that ends a block.
@@ -75,6 +96,7 @@ impl<T> Code<T> {
 }
 
 /// The edges between blocks, which are known by their indices in [`Code::blocks`].
+#[derive(Default)]
 pub struct Cfg {
     /// For each block. Each appears once, however many edges there are.
     pub successors: Vec<SmallVec<[u32; 2]>>,

@@ -14,11 +14,13 @@
 //! Code for the global allocator also has [`Block`]s. Code for the local one has neither blocks nor phis.
 
 mod blocks;
+mod insert;
 mod registers;
 
 use std::ops::Range;
 
-pub use self::blocks::{Block, Cfg, Flow};
+pub use self::blocks::{Block, Cfg, Flow, FrameState};
+pub use self::insert::Insertion;
 pub use self::registers::{Reg, RegSet, RegisterFile, Width};
 use crate::id::Id;
 use crate::ir::Value;
@@ -93,6 +95,23 @@ pub enum Kind<T> {
     Reserve(RegSet),
     /// Writes a variable by asking for its one use in the variable's register, which is then reserved.
     Assign,
+    Frame(FrameOp),
+}
+
+/// What opens, closes or describes the frame. The emitter expands these once the frame's layout is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameOp {
+    /// Saves registers and opens the frame. Selection makes it the first instruction, and shrink-wrapping may move it.
+    Prologue,
+    /// Undoes that, just before a return or tail call.
+    Epilogue,
+    /// These two bracket an epilogue after which the list goes on with code that has the frame.
+    RememberUnwindState,
+    RestoreUnwindState,
+    /// Tells the unwinder that the code from here on runs with the frame, although no prologue has just come.
+    DescribeFrame,
+    /// The same, for code that runs without the frame.
+    DescribeNoFrame,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use super::Selector;
 use super::instruction::{Field, Instruction, Source, is_small};
 use super::registers::a;
 use crate::codegen::address::{Addressing, Base, Constant, Memory, Target};
-use crate::codegen::load_store::Destination;
+use crate::codegen::load_store::{self, Destination};
 use crate::codegen::mir::{Kind, Role, VReg};
 use crate::codegen::operations::Integers;
 use crate::codegen::{CodeModel, Position};
@@ -29,7 +29,7 @@ impl Addressing for Selector<'_> {
                 let argument = self.address_in_register(entry(Modifier::TlsGdPcrelHi));
                 self.code.read_in(argument, a(0));
                 let (address, call) = (self.write_word(Role::Def, a(0)), Destination::Helper("__tls_get_addr"));
-                self.code.push_clobbering(Kind::Machine(Instruction::Call(call)), self.registers.caller_saved());
+                self.code.push_clobbering(Kind::Machine(load_store::Op::Call(call)), self.registers.caller_saved());
                 self.frame.note_call(0, 0);
                 address
             }

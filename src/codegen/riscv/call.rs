@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::abi::{Assigner, WORD};
-use super::instruction::{Instruction, Source};
+use super::instruction::Source;
 use super::registers::{ARGUMENTS, a, physical};
 use crate::codegen::abi::PartList;
 use crate::codegen::address::{Addressing, Base, Memory};
@@ -60,8 +60,7 @@ impl Calls for Selector<'_> {
     }
 
     fn leave(&mut self, value: Option<Value>) {
-        self.demand_result(value, self.machine.entry.result, self.machine.entry.result_address);
-        self.push(Instruction::Return);
+        self.return_with(value, self.machine.entry.result, self.machine.entry.result_address);
     }
 
     fn stack_restore(&mut self, saved: Value) {

@@ -1,4 +1,4 @@
-//! Writes each allocated instruction.
+//! Encodes RISC-V's instructions.
 
 use super::Emitter;
 use super::float::by_size;
@@ -7,10 +7,9 @@ use super::memory::{load_of, store_of};
 use super::registers::{FLOATS, physical};
 use crate::asm::{self, Modifier, Value};
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
-use crate::codegen::load_store::Destination;
-use crate::codegen::mir::{Edit, FrameOffset, Operand, Reg as Allocated, Width};
-use crate::diag::Fault;
+use crate::codegen::emit::label;
+use crate::codegen::load_store::{Callee, Encode};
+use crate::codegen::mir::{Operand, Reg as Allocated, Width};
 use crate::ir::{Sign, Type};
 use crate::isa::riscv::Op::{self, *};
 use crate::isa::riscv::{Instruction as Encoded, RA, Reg, TP, ZERO, split};
@@ -33,47 +32,16 @@ fn type_for(reg: Allocated, width: Width) -> Type {
     }
 }
 
-impl Emit<Instruction> for Emitter<'_> {
+impl Encode<Instruction> for Emitter<'_> {
     const FETCH_ALIGN: u64 = 1;
 
-    fn instruction_align(&self) -> u64 {
+    fn shortest_instruction(&self) -> u64 {
         if self.options.target.riscv.extensions.contains(Extensions::COMPRESSED) { 2 } else { 4 }
     }
 
     #[inline]
-    fn departure(instruction: &Instruction) -> Option<Departure> {
-        match instruction {
-            Instruction::Return => Some(Departure::Return),
-            Instruction::TailCall(_) => Some(Departure::TailCall),
-            _ => None,
-        }
-    }
-
-    fn jump(&mut self, target: asm::Label) {
-        self.branch(Jal, [ZERO; 2], target);
-    }
-
-    fn edit(&mut self, edit: Edit) {
-        let local = |offset: FrameOffset| Memory::new(Base::Locals, offset.0);
-        match edit {
-            Edit::Copy { to, from, width } if FLOATS.contains(to) => {
-                let op = by_size(type_for(to, width), [FsgnjS, FsgnjD]);
-                self.out.riscv(Encoded::r(op, physical(to), physical(from), physical(from)));
-            }
-            Edit::Copy { to, from, .. } => self.out.riscv(Encoded::i(Addi, physical(to), physical(from), 0)),
-            Edit::Spill { to, from, width } => {
-                self.access(store_of(type_for(from, width)), physical(from), &local(to), RA, &[]);
-            }
-            Edit::Reload { to, from, width } => {
-                self.access(load_of(type_for(to, width), Sign::Signed), physical(to), &local(from), RA, &[]);
-            }
-        }
-    }
-
-    #[inline]
-    fn instruction(&mut self, instruction: &Instruction, operands: &[Operand]) -> Result<(), Fault> {
+    fn own(&mut self, instruction: &Instruction, operands: &[Operand]) {
         let reg = |field: Field| register(field, operands);
-        let nth = |position: u8| reg(Field::Operand(position));
         match *instruction {
             Instruction::Plain { pattern, registers: [rd, rs1, rs2] } => {
                 self.out.riscv(Encoded { registers: [reg(rd), reg(rs1), reg(rs2), ZERO], ..pattern });
@@ -81,39 +49,77 @@ impl Emit<Instruction> for Emitter<'_> {
             Instruction::Access { op, register, ref memory, scratch } => {
                 self.access(op, reg(register), memory, scratch.map_or(RA, reg), operands);
             }
-            Instruction::Constant(number) => self.out.load_constant(nth(0), number),
-            Instruction::Jump(target) => self.jump(label(target)),
-            Instruction::JumpTo => self.out.riscv(Encoded::unary(Jalr, ZERO, nth(0))),
+            Instruction::Constant(number) => self.out.load_constant(physical(operands[0].reg), number),
+            Instruction::JumpTo => self.out.riscv(Encoded::unary(Jalr, ZERO, physical(operands[0].reg))),
             Instruction::Branch { op, compared, target } => self.branch(op, compared.map(reg), label(target)),
-            Instruction::Call(destination) => self.transfer(destination, RA, operands),
-            Instruction::TailCall(destination) => self.transfer(destination, ZERO, operands),
-            Instruction::Return => self.out.riscv(Encoded::unary(Jalr, ZERO, RA)),
-            Instruction::Alloca { align } => self.alloca(operands[0].reg, operands[1].reg, align),
             Instruction::CompareExchange { ty, sources, old, failed } => {
                 self.compare_exchange(ty, sources.map(reg), reg(old), reg(failed));
             }
-            Instruction::Sweep { unit, copies } => self.sweep(unit, nth(0), nth(1), copies.then(|| (nth(2), nth(5)))),
-            Instruction::Asm(index) => return self.inline_asm(index, operands),
         }
-        Ok(())
+    }
+
+    fn jump(&mut self, target: asm::Label) {
+        self.branch(Jal, [ZERO; 2], target);
+    }
+
+    fn jump_unless_equal(&mut self, left: Allocated, right: Allocated, target: asm::Label) {
+        self.branch(Bne, [left, right].map(physical), target);
+    }
+
+    fn call(&mut self, callee: Callee) {
+        match callee {
+            Callee::Symbol(symbol) => self.out.call(symbol),
+            Callee::Register(reg) => self.out.riscv(Encoded::unary(Jalr, RA, physical(reg))),
+        }
+    }
+
+    fn tail_call(&mut self, callee: Callee) {
+        match callee {
+            Callee::Symbol(symbol) => self.out.tail_call(symbol),
+            Callee::Register(reg) => self.out.riscv(Encoded::unary(Jalr, ZERO, physical(reg))),
+        }
+    }
+
+    fn ret(&mut self) {
+        self.out.riscv(Encoded::unary(Jalr, ZERO, RA));
+    }
+
+    fn copy(&mut self, to: Allocated, from: Allocated, width: Width) {
+        let source = physical(from);
+        self.out.riscv(match type_for(to, width) {
+            Type::I64 => Encoded::i(Addi, physical(to), source, 0),
+            float => Encoded::r(by_size(float, [FsgnjS, FsgnjD]), physical(to), source, source),
+        });
+    }
+
+    fn spill(&mut self, to: Memory<u8>, from: Allocated, width: Width) {
+        self.access(store_of(type_for(from, width)), physical(from), &to, RA, &[]);
+    }
+
+    fn reload(&mut self, to: Allocated, from: Memory<u8>, width: Width) {
+        self.access(load_of(type_for(to, width), Sign::Signed), physical(to), &from, RA, &[]);
+    }
+
+    fn load_and_advance(&mut self, unit: Type, carrier: Allocated, pointer: Allocated) {
+        self.out.riscv(Encoded::i(load_of(unit, Sign::Unsigned), physical(carrier), physical(pointer), 0));
+        self.advance(unit, physical(pointer));
+    }
+
+    fn store_and_advance(&mut self, unit: Type, carrier: Option<Allocated>, pointer: Allocated) {
+        self.out.riscv(Encoded::store(store_of(unit), carrier.map_or(ZERO, physical), physical(pointer), 0));
+        self.advance(unit, physical(pointer));
     }
 }
 
 impl Emitter<'_> {
     #[inline]
     fn branch(&mut self, op: Op, [left, right]: [Reg; 2], target: asm::Label) {
-        self.out.branch_if(op, left, right, target, self.layout.saved.has_scratch.then_some(RA));
+        let has_scratch = self.has_frame && self.layout.saved.has_scratch;
+        self.out.branch_if(op, left, right, target, has_scratch.then_some(RA));
     }
 
-    fn transfer(&mut self, destination: Destination, link: Reg, operands: &[Operand]) {
-        let callee = match destination {
-            Destination::Symbol(symbol) => unit_symbol(symbol).into(),
-            Destination::Helper(name) => self.out.name(name),
-            Destination::Register(position) => {
-                return self.out.riscv(Encoded::unary(Jalr, link, register(Field::Operand(position), operands)));
-            }
-        };
-        if link == RA { self.out.call(callee) } else { self.out.tail_call(callee) }
+    fn advance(&mut self, unit: Type, pointer: Reg) {
+        self.out.riscv(Encoded::i(Addi, pointer, pointer, i64::from(unit.size())));
     }
 
     /// What an instruction cannot reach by itself, it reaches from `scratch`.
@@ -156,18 +162,5 @@ impl Emitter<'_> {
         self.out.riscv(Encoded::r(by_size(ty, [ScW, ScD]), failed, address, new).ordering(false, true));
         self.branch(Bne, [failed, ZERO], again);
         self.out.bind(done);
-    }
-
-    /// `source` is where a copy comes from, and the register that it passes through.
-    fn sweep(&mut self, unit: Type, to: Reg, end: Reg, source: Option<(Reg, Reg)>) {
-        let (again, step) = (self.out.new_label(), i64::from(unit.size()));
-        self.out.bind(again);
-        if let Some((from, carrier)) = source {
-            self.out.riscv(Encoded::i(load_of(unit, Sign::Unsigned), carrier, from, 0));
-            self.out.riscv(Encoded::i(Addi, from, from, step));
-        }
-        self.out.riscv(Encoded::store(store_of(unit), source.map_or(ZERO, |(_, carrier)| carrier), to, 0));
-        self.out.riscv(Encoded::i(Addi, to, to, step));
-        self.branch(Bne, [to, end], again);
     }
 }

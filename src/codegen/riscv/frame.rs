@@ -18,6 +18,7 @@ use super::registers::{self, FLOATS, physical};
 use super::{Emitter, Riscv};
 use crate::asm::Cfi;
 use crate::codegen::Options;
+use crate::codegen::emit::SavedRegister;
 use crate::codegen::frame::Frame;
 use crate::codegen::inline_asm::overwritten_registers;
 use crate::codegen::load_store::{self, Steps};
@@ -30,7 +31,7 @@ use crate::isa::riscv::{Instruction, RA, Reg, S0, SP};
 const ONE_STEP: i64 = 496;
 
 /// With more IR instructions than this, a jump might need a scratch register to span its function.
-const LONGEST_NEAR: usize = 10_000;
+pub const LONGEST_NEAR: usize = 10_000;
 
 pub type Layout = load_store::Layout<Saved>;
 
@@ -54,21 +55,28 @@ pub fn layout(machine: &Riscv, options: &Options, function: &Function, frame: &F
     let has_scratch = layout.has_pointer || frame.makes_calls || is_clobbered || is_vast;
 
     let saved_count = u32::from(has_scratch) + u32::from(layout.has_pointer) + others.len();
-    (layout.saved, layout.pointer) = (Saved { has_scratch, others }, pointer);
+    layout.saved = Saved { has_scratch, others };
+    layout.pointer = pointer;
     layout.locals = pointer + frame.aligned((WORD * saved_count).into());
     layout.size += layout.locals;
     layout.first_step = if layout.size <= ONE_STEP { layout.size } else { layout.locals };
     layout
 }
 
-/// Each saved register, with its offset from the stack arguments.
-fn saves(layout: &Layout) -> impl Iterator<Item = (Reg, Type, i64)> + use<> {
+struct Save {
+    reg: Reg,
+    ty: Type,
+    /// From the stack arguments.
+    offset: i64,
+}
+
+fn saves(layout: &Layout) -> impl Iterator<Item = Save> + use<> {
     let links = [(RA, layout.saved.has_scratch), (S0, layout.has_pointer)];
     let links = links.into_iter().filter_map(|(reg, is_saved)| is_saved.then_some((reg, Type::I64)));
     let others =
         layout.saved.others.iter().map(|reg| (physical(reg), if FLOATS.contains(reg) { Type::F64 } else { Type::I64 }));
     let top = -layout.pointer;
-    links.chain(others).zip(1..).map(move |((reg, ty), count)| (reg, ty, top - count * i64::from(WORD)))
+    links.chain(others).zip(1..).map(move |((reg, ty), count)| Save { reg, ty, offset: top - count * i64::from(WORD) })
 }
 
 impl Steps for Emitter<'_> {
@@ -76,20 +84,24 @@ impl Steps for Emitter<'_> {
         let step @ 1.. = self.layout.first_step else { return };
         self.add_offset(registers::SP, registers::SP, -step);
         self.cfi(Cfi::DefCfaOffset(step));
-        for (reg, ty, offset) in saves(&self.layout) {
+        for Save { reg, ty, offset } in saves(&self.layout) {
             self.out.riscv(Instruction::store(store_of(ty), reg, SP, step + offset));
         }
-        saves(&self.layout).for_each(|(reg, _, offset)| self.cfi(Cfi::Offset(reg.0.into(), offset)));
+        self.describe_saved_registers(true);
     }
 
     fn restore_registers(&mut self) {
         let step @ 1.. = self.layout.first_step else { return };
-        for (reg, ty, offset) in saves(&self.layout) {
+        for Save { reg, ty, offset } in saves(&self.layout) {
             self.out.riscv(Instruction::i(load_of(ty, Sign::Signed), reg, SP, step + offset));
         }
         self.add_offset(registers::SP, registers::SP, step);
-        saves(&self.layout).for_each(|(reg, ..)| self.cfi(Cfi::Restore(reg.0.into())));
+        self.describe_saved_registers(false);
         self.cfi(Cfi::DefCfaOffset(0));
+    }
+
+    fn saves(&self) -> impl Iterator<Item = SavedRegister> {
+        saves(&self.layout).map(|Save { reg, offset, .. }| SavedRegister { number: reg.0.into(), offset })
     }
 
     fn add_offset(&mut self, to: mir::Reg, from: mir::Reg, offset: i64) {

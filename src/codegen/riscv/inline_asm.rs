@@ -3,11 +3,11 @@
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
-use super::instruction::Instruction;
 use super::registers::{self, DEDICATED, physical};
 use super::{Emitter, Riscv, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Dialect, Named, Shown, Spelling};
+use crate::codegen::load_store;
 use crate::codegen::mir::{Operand, RegisterFile};
 use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
@@ -52,7 +52,7 @@ impl Dialect for Riscv {
 impl Statements for Selector<'_> {
     fn inline_asm(&mut self, id: AsmId, loc: Loc) {
         if let Some(mut prepared) = self.prepare_asm(id, loc) {
-            self.push_asm(&mut prepared, Instruction::Asm);
+            self.push_asm(&mut prepared, load_store::Op::Asm);
             self.collect_asm_outputs(prepared);
         }
     }

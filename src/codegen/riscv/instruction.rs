@@ -1,8 +1,8 @@
 //! RISC-V's machine instructions between selection and emission, and how selection writes them down.
 
 use super::Selector;
-use crate::codegen::address::Memory;
-use crate::codegen::load_store::{self, Destination};
+use crate::codegen::address::{Base, Memory};
+use crate::codegen::load_store;
 use crate::codegen::mir::{Label, Role, VReg};
 use crate::ir::Type;
 use crate::isa::riscv::{self, Immediate, Op};
@@ -14,6 +14,7 @@ pub const ZERO: Source = Source::Fixed(riscv::ZERO);
 
 pub const UNUSED: Field = Field::Fixed(riscv::ZERO);
 
+/// Besides those of [`load_store::Op`].
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     /// The registers are `rd`, `rs1` and `rs2`. The rest of the `pattern` is complete.
@@ -30,21 +31,12 @@ pub enum Instruction {
     },
     /// Defines a register that holds this number.
     Constant(i64),
-    Jump(Label),
     /// To where its one use points.
     JumpTo,
     Branch {
         op: Op,
         compared: [Field; 2],
         target: Label,
-    },
-    Call(Destination),
-    TailCall(Destination),
-    /// Its uses are the results.
-    Return,
-    /// Uses the size, and defines the address.
-    Alloca {
-        align: u32,
     },
     /// The sources are the address, the expected value and the new one.
     CompareExchange {
@@ -53,13 +45,19 @@ pub enum Instruction {
         old: Field,
         failed: Field,
     },
-    /// The loop of [`Selector::sweep_if_long`].
-    Sweep {
-        unit: Type,
-        copies: bool,
-    },
-    /// An index into the function's `asm` statements.
-    Asm(u32),
+}
+
+impl Instruction {
+    /// What has no scratch register of its own may need `ra`, which must be saved first.
+    pub fn needs_frame(&self) -> bool {
+        let Self::Access { memory, scratch, .. } = self else { return false };
+        match memory.base {
+            Base::Register(_) => false,
+            Base::Locals | Base::Outgoing => true,
+            Base::Arguments => memory.offset < 0 || !is_small(memory.offset.into()),
+            Base::Code | Base::Absolute | Base::Thread | Base::Guard => scratch.is_none(),
+        }
+    }
 }
 
 /// Whether an instruction can hold `number` as its immediate or offset.

@@ -18,15 +18,16 @@ use super::abi::Location;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
-use super::load_store::{Destination, LoadStore};
+use super::load_store::{self, LoadStore};
 use super::mir::{Label, Reg, RegSet, RegisterFile};
-use super::select::{self, FrameRecord, Machine, Place};
+use super::select::{self, Departure, FrameRecord, Machine, Place};
 use super::{Backend, Options, Position};
 use crate::ir::{Function, Passing, Type, Value};
 use crate::isa::riscv;
 use crate::target::riscv::Extensions;
 use instruction::{Field, Instruction};
 
+type Op = load_store::Op<Instruction>;
 type Selector<'a> = select::Selector<'a, Riscv>;
 type Emitter<'a> = super::emit::Emitter<'a, Riscv>;
 
@@ -75,8 +76,16 @@ impl Backend for Riscv {
         }
     }
 
-    fn statement(instruction: &Instruction) -> Option<u32> {
-        if let Instruction::Asm(index) = *instruction { Some(index) } else { None }
+    fn statement(instruction: &Op) -> Option<u32> {
+        instruction.statement()
+    }
+
+    fn has_frame(layout: &Self::Layout) -> bool {
+        layout.size > 0
+    }
+
+    fn can_jump_without_frame(function: &Function) -> bool {
+        function.insts.len() <= frame::LONGEST_NEAR
     }
 
     fn locals_depth(layout: &Self::Layout) -> i64 {
@@ -93,7 +102,7 @@ impl Backend for Riscv {
 }
 
 impl Machine for Riscv {
-    type Op = Instruction;
+    type Op = Op;
     type Layout = frame::Layout;
 
     const EXTENDS_ARGUMENTS: bool = true;
@@ -106,21 +115,33 @@ impl Machine for Riscv {
         selector.select(value)
     }
 
-    fn jump(target: Label) -> Instruction {
-        Instruction::Jump(target)
+    fn jump(target: Label) -> Op {
+        Op::Jump(target)
     }
 
-    fn is_shorter_in_place(instruction: &Instruction) -> bool {
-        matches!(instruction, Instruction::Plain { pattern, registers: [_, Field::Operand(0), _] } if !pattern.op.compressed_forms().is_empty())
+    fn is_shorter_in_place(instruction: &Op) -> bool {
+        let Op::Own(Instruction::Plain { pattern, registers: [_, Field::Operand(0), _] }) = instruction else {
+            return false;
+        };
+        !pattern.op.compressed_forms().is_empty()
     }
 
-    fn alloca(align: u32) -> Instruction {
-        Instruction::Alloca { align }
+    fn alloca(align: u32) -> Op {
+        Op::Alloca { align }
     }
 
-    fn inverted(branch: &Instruction, target: Label) -> Option<Instruction> {
-        let Instruction::Branch { op, compared, .. } = *branch else { return None };
-        Some(Instruction::Branch { op: op.opposite(), compared, target })
+    #[inline]
+    fn departure(instruction: &Op) -> Option<Departure> {
+        instruction.departure()
+    }
+
+    fn needs_frame(instruction: &Op) -> bool {
+        instruction.needs_frame(Instruction::needs_frame)
+    }
+
+    fn inverted(branch: &Op, target: Label) -> Option<Op> {
+        let Op::Own(Instruction::Branch { op, compared, .. }) = *branch else { return None };
+        Some(Op::Own(Instruction::Branch { op: op.opposite(), compared, target }))
     }
 }
 
@@ -133,19 +154,7 @@ impl LoadStore for Riscv {
     const MOST_CHUNKS: u64 = 12;
     const MOST_CHUNKS_FOR_SIZE: u64 = 5;
 
-    fn call(destination: Destination) -> Instruction {
-        Instruction::Call(destination)
-    }
-
-    fn tail_call(destination: Destination) -> Instruction {
-        Instruction::TailCall(destination)
-    }
-
     fn sweep_unit(bytes: u32) -> Type {
         Type::integer(bytes.into()).unwrap_or(Type::I8)
-    }
-
-    fn sweep(unit: Type, copies: bool) -> Instruction {
-        Instruction::Sweep { unit, copies }
     }
 }

@@ -4,9 +4,9 @@ use super::Emitter;
 use super::condition::Flags;
 use super::instruction::{Field, Instruction, Plain, Purpose, VECTOR};
 use super::registers::{AX, BX, DI, SP, is_vector, physical};
-use crate::asm::{self, Modifier, TableKind, Value};
+use crate::asm::{Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::emit::{Departure, Emit, Framing, label, unit_symbol};
+use crate::codegen::emit::{Emit, Framing, label, unit_symbol};
 use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Role, Width};
 use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::diag::Fault;
@@ -46,19 +46,6 @@ impl Emit<Instruction> for Emitter<'_> {
 
     fn table_kind(&self) -> TableKind {
         if self.options.position == Position::Fixed { TableKind::Absolute } else { TableKind::Relative }
-    }
-
-    #[inline]
-    fn departure(instruction: &Instruction) -> Option<Departure> {
-        match instruction {
-            Instruction::Return => Some(Departure::Return),
-            Instruction::Plain(Plain { purpose: Purpose::TailCall, .. }) => Some(Departure::TailCall),
-            _ => None,
-        }
-    }
-
-    fn jump(&mut self, target: asm::Label) {
-        self.out.jump(target);
     }
 
     fn mark_landing(&mut self) {
@@ -245,6 +232,7 @@ impl Emitter<'_> {
         let mem = match memory.base {
             Base::Register(position) => Mem::at(register(position), displacement),
             Base::Locals => Mem::at(frame, displacement.plus(self.layout.locals)),
+            Base::Arguments if !self.has_frame => Mem::at(self.whole(SP), displacement.plus(self.layout.word as i64)),
             Base::Arguments => Mem::at(frame, displacement.plus(self.layout.arguments)),
             Base::Outgoing => Mem::at(self.whole(SP), displacement),
             Base::Code => Mem::rip(displacement),

@@ -17,7 +17,7 @@ use super::call::is_microsoft;
 use super::registers::{BP, SP, XMM0_TO_XMM15, dwarf_number, physical};
 use crate::asm::Cfi;
 use crate::codegen::Options;
-use crate::codegen::emit::{Emit, Framing};
+use crate::codegen::emit::{Emit, Framing, SavedRegister};
 use crate::codegen::frame::{Frame, Outgoing};
 use crate::codegen::mir::{Edit, FrameOffset, Reg, RegSet, Width};
 use crate::ir::Function;
@@ -34,8 +34,9 @@ pub struct Layout {
     pub word: Size,
     has_pointer: bool,
     saved: RegSet,
-    /// Those of an `ms_abi` function, and their offset from the top of the locals.
-    saved_vectors: (RegSet, i64),
+    /// Those of an `ms_abi` function, and where the first of them is.
+    saved_vectors: RegSet,
+    first_saved_vector: FrameOffset,
     /// The register that the frame is found from, and from it the top of the locals and the stack arguments.
     pub base: Reg,
     pub locals: i64,
@@ -69,7 +70,8 @@ impl Layout {
             word: Mode::of(options.target.arch).word(),
             has_pointer: !frame.omits_pointer && (!is_leaf || frame.needs_pointer || size > 0 || !saved.is_empty()),
             saved,
-            saved_vectors: (vectors, -(size as i64)),
+            saved_vectors: vectors,
+            first_saved_vector: FrameOffset(-(size as i32)),
             base,
             locals: arguments - above_locals as i64,
             arguments,
@@ -78,13 +80,23 @@ impl Layout {
             is_dynamic: frame.is_dynamic || frame.outgoing_align > frame.align,
         }
     }
+
+    /// The general registers that the prologue saves, in order.
+    fn pushed(&self) -> impl Iterator<Item = SavedRegister> + use<> {
+        let word = self.word;
+        let registers = self.has_pointer.then_some(BP).into_iter().chain(self.saved.iter());
+        // The return address is the first word below the stack arguments.
+        registers
+            .zip(2..)
+            .map(move |(reg, depth)| SavedRegister { number: dwarf_number(reg, word), offset: -depth * word as i64 })
+    }
+
+    pub fn has_frame(&self) -> bool {
+        self.has_pointer || !self.saved.is_empty() || !self.saved_vectors.is_empty() || self.reserved != 0
+    }
 }
 
 impl Framing for Emitter<'_> {
-    fn has_frame(&self) -> bool {
-        self.layout.has_pointer || !self.layout.saved.is_empty() || self.layout.reserved != 0
-    }
-
     fn prologue(&mut self) {
         let (sp, bp, word, size) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.word);
         if self.layout.has_pointer {
@@ -98,8 +110,8 @@ impl Framing for Emitter<'_> {
             self.out.op1(Push, physical(reg, size));
             self.note_growth(word);
         }
-        for (depth, reg) in (2 + i64::from(self.layout.has_pointer)..).zip(self.layout.saved.iter()) {
-            self.cfi(Cfi::Offset(dwarf_number(reg, size), -depth * word));
+        for SavedRegister { number, offset } in self.layout.pushed().skip(self.layout.has_pointer.into()) {
+            self.cfi(Cfi::Offset(number, offset));
         }
         self.reserve(self.layout.reserved);
         if self.layout.outgoing.align > self.options.stack_align.into() {
@@ -145,13 +157,24 @@ impl Framing for Emitter<'_> {
         self.out.op2(And, sp, -new.align);
         self.out.op2(Lea, self.whole(address), Mem::at(sp, new.size));
     }
+
+    fn frame_address(&self, has_frame: bool) -> Cfi {
+        let word = self.layout.word;
+        match has_frame {
+            true => Cfi::DefCfa(dwarf_number(self.layout.base, word), self.layout.arguments),
+            false => Cfi::DefCfa(dwarf_number(SP, word), word as i64),
+        }
+    }
+
+    fn saved_registers(&self) -> impl Iterator<Item = SavedRegister> {
+        self.layout.pushed()
+    }
 }
 
 impl Emitter<'_> {
     #[inline]
     fn saved_vectors(&self) -> impl Iterator<Item = (Reg, FrameOffset)> + use<> {
-        let (vectors, offset) = self.layout.saved_vectors;
-        vectors.iter().zip((offset as i32..).step_by(16).map(FrameOffset))
+        self.layout.saved_vectors.iter().zip((self.layout.first_saved_vector.0..).step_by(16).map(FrameOffset))
     }
 
     /// Without a frame pointer, unwinding must follow every move of the stack pointer.

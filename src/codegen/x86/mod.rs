@@ -23,15 +23,17 @@ mod vector;
 mod x87;
 
 use super::abi::Location;
+use super::address::Base;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile, VReg};
-use super::select::{self, FoldableUse, FrameRecord, Machine, Place};
+use super::select::{self, Departure, FoldableUse, FrameRecord, Machine, Place};
 use super::{Backend, Options, Position};
 use crate::ir::{Function, Passing, Type, Value};
+use crate::isa::x86::Op;
 use crate::target::x86::{Extensions, Generation};
-use instruction::Instruction;
+use instruction::{Instruction, Plain, Purpose};
 use registers::{BX, DI, MICROSOFT_SAVED, SCRATCH, SI, SP};
 
 type Selector<'a> = select::Selector<'a, X86>;
@@ -111,6 +113,10 @@ impl Backend for X86 {
         tidy::drop_needless_tests(code, &allocation.edits);
     }
 
+    fn has_frame(layout: &Self::Layout) -> bool {
+        layout.has_frame()
+    }
+
     fn locals_depth(layout: &Self::Layout) -> i64 {
         layout.arguments - layout.locals
     }
@@ -158,6 +164,25 @@ impl Machine for X86 {
     fn inverted(branch: &Instruction, target: Label) -> Option<Instruction> {
         let Instruction::JumpIf(flags, _) = branch else { return None };
         Some(Instruction::JumpIf(flags.negated(), target))
+    }
+
+    #[inline]
+    fn departure(instruction: &Instruction) -> Option<Departure> {
+        match instruction {
+            Instruction::Return => Some(Departure::Return),
+            Instruction::Plain(Plain { purpose: Purpose::TailCall, .. }) => Some(Departure::TailCall),
+            _ => None,
+        }
+    }
+
+    fn needs_frame(instruction: &Instruction) -> bool {
+        match instruction {
+            Instruction::Plain(plain) => {
+                plain.op == Op::Call || matches!(plain.memory.base, Base::Locals | Base::Outgoing)
+            }
+            Instruction::Jump(_) | Instruction::JumpIf(..) | Instruction::Return => false,
+            _ => true,
+        }
     }
 
     fn foldable_use(instruction: &Instruction) -> Option<FoldableUse> {
