@@ -41,6 +41,8 @@ const I386: Abi = Abi {
     conventions: &["", "", "", "stdcall", "fastcall", "regparm(1)", "regparm(2)", "regparm(3)", "stdcall, regparm(2)"],
 };
 
+const I386_AVX: Abi = Abi { flags: "-mavx -mno-mmx", ..I386 };
+
 const LP64D: Abi = Abi {
     machine: common::RISCV64,
     flags: "",
@@ -304,6 +306,11 @@ fn microsoft_functions_preserve_more_registers() {
 #[test]
 fn i386_calls_agree_with_gcc() {
     cross_call(&I386);
+}
+
+#[test]
+fn i386_calls_with_vector_registers_agree_with_gcc() {
+    cross_call(&I386_AVX);
 }
 
 #[test]

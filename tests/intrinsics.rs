@@ -2,18 +2,35 @@
 
 pub mod common;
 
-use common::Scratch;
+use common::{I386, Machine, Scratch, X86_64};
 use pretty_assertions::assert_eq;
+
+fn compare_intrinsics_with_gcc(machine: Machine, flags: &str) {
+    let scratch = Scratch::new();
+    scratch.write("all.c", include_str!("intrinsics/all.c"));
+    let run = |compiler: &str| {
+        scratch.run(&format!("{compiler} -Werror {flags} -maes -mpclmul all.c && {} ./a.out", machine.runner))
+    };
+    // On i386, gcc would otherwise copy floats through the x87, which quiets a signalling NaN.
+    let expected = run(&format!("{} -mfpmath=sse", machine.gcc));
+    for level in ["-O0", "-O2"] {
+        assert_eq!(run(&format!("{} {level}", machine.tc)), expected, "{level}");
+    }
+}
 
 #[test]
 fn every_intrinsic_gives_what_it_does_in_gcc() {
-    let scratch = Scratch::new();
-    scratch.write("all.c", include_str!("intrinsics/all.c"));
-    let run = |compiler: &str| scratch.run(&format!("{compiler} -Werror -msse4.2 -maes -mpclmul all.c && ./a.out"));
-    let expected = run("gcc");
-    for level in ["-O0", "-O2"] {
-        assert_eq!(run(&format!("tc cc {level}")), expected, "{level}");
-    }
+    compare_intrinsics_with_gcc(X86_64, "-msse4.2");
+}
+
+#[test]
+fn every_intrinsic_gives_the_same_in_its_vex_form() {
+    compare_intrinsics_with_gcc(X86_64, "-march=x86-64-v3");
+}
+
+#[test]
+fn every_intrinsic_gives_the_same_on_i386() {
+    compare_intrinsics_with_gcc(I386, "-msse4.2");
 }
 
 #[test]
@@ -32,7 +49,7 @@ fn a_chain_of_intrinsics_stays_in_registers() {
         }",
     );
     let code = scratch.run("tc cc -O2 -S -o - chain.c");
-    assert!(code.contains("psrlw $4") && !["(%rsp)", "(%rbp)", "call"].iter().any(|it| code.contains(it)), "{code}");
+    assert!(code.contains("psrlw\t$4") && !["(%rsp)", "(%rbp)", "call"].iter().any(|it| code.contains(it)), "{code}");
 }
 
 #[test]
@@ -86,12 +103,92 @@ fn an_intrinsic_needs_its_extension_as_in_gcc() {
 #[test]
 fn vector_operations_are_right_with_every_extension() {
     let scratch = Scratch::new();
-    for program in ["vectors.c", "vector_lanes.c"] {
+    for program in ["vectors.c", "vector_lanes.c", "float_instructions.c"] {
         let path = format!("{}/tests/programs/{program}", env!("CARGO_MANIFEST_DIR"));
-        for flag in ["-mssse3", "-msse4.1", "-march=x86-64-v2", "-mavx", "-march=x86-64-v3"] {
+        let for_x86_64 =
+            ["-mssse3", "-msse4.1", "-march=x86-64-v2", "-mavx", "-march=x86-64-v3"].map(|it| (X86_64, it));
+        for (Machine { tc, runner, .. }, flag) in for_x86_64.into_iter().chain([(I386, "-msse2"), (I386, "-mavx2")]) {
             for level in ["-O0", "-O2"] {
-                scratch.run(&format!("tc cc -w {level} {flag} '{path}' && ./a.out"));
+                scratch.run(&format!("{tc} -w {level} {flag} '{path}' -lm && {runner} ./a.out"));
             }
         }
     }
+}
+
+/// The mnemonics in the code for `source`, which defines one function.
+fn instructions(scratch: &Scratch, flags: &str, source: &str) -> String {
+    let types = "typedef int v4 __attribute__((vector_size(16))); typedef float v8 __attribute__((vector_size(32)));";
+    scratch.write("a.c", format!("#include <immintrin.h>\n{types}\n{source}"));
+    let code = scratch.run(&format!("tc cc -O2 {flags} -S -o - a.c"));
+    let words = code.lines().filter_map(|line| line.strip_prefix('\t')?.split_whitespace().next());
+    words.filter(|word| !word.starts_with('.')).collect::<Vec<_>>().join(" ")
+}
+
+/// Each expected instruction is the one that gcc 12 selects.
+#[test]
+fn extensions_select_their_instructions() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("sse4.1", "pmulld", "v4 f(v4 a, v4 b) { return a * b; }"),
+        ("sse4.1", "roundsd", "double f(double a) { return __builtin_floor(a); }"),
+        ("sse4.2", "pcmpgtq", "__m128i f(__m128i a, __m128i b) { return a > b; }"),
+        ("avx", "vaddsd", "double f(double a, double b) { return a + b; }"),
+        ("avx", "vzeroupper", "void f(v8 *a, v8 *b) { *a += *b; }"),
+        ("avx2", "vpsllvd", "v4 f(v4 a, v4 b) { return a << b; }"),
+        ("fma", "vfmadd", "double f(double a, double b, double c) { return __builtin_fma(a, b, c); }"),
+        ("lzcnt", "lzcnt", "int f(unsigned a) { return __builtin_clz(a); }"),
+        ("bmi", "andn", "long f(long a, long b) { return ~a & b; }"),
+        ("bmi", "blsr", "unsigned long f(unsigned long a) { return a & (a - 1); }"),
+        ("bmi", "blsi", "unsigned long f(unsigned long a) { return a & -a; }"),
+        ("bmi2", "sarx", "long f(long a, int b) { return a >> b; }"),
+        ("bmi2", "rorx", "unsigned f(unsigned a) { return a << 5 | a >> 27; }"),
+        ("bmi2", "bzhi", "unsigned f(unsigned a, int n) { return a & ((1u << n) - 1); }"),
+        ("bmi2", "mulx", "unsigned __int128 f(unsigned long a, unsigned long b) { return (unsigned __int128) a * b; }"),
+    ];
+    for (extension, instruction, function) in cases {
+        let marked = format!("__attribute__((target(\"{extension}\"))) {function}");
+        assert!(!instructions(&scratch, "", function).contains(instruction), "{function}");
+        assert!(instructions(&scratch, "", &marked).contains(instruction), "{marked}");
+        assert!(instructions(&scratch, &format!("-m{extension}"), function).contains(instruction), "{function}");
+    }
+    let unfused = instructions(&scratch, "-mfma", "double f(double a, double b, double c) { return a * b + c; }");
+    assert_eq!(unfused, "vmulsd vaddsd ret");
+}
+
+#[test]
+fn the_optimiser_shares_and_drops_intrinsics_and_folds_their_loads() {
+    let source = "void f(__m256i *p) {
+        __m256i a = p[0], unused = _mm256_sad_epu8(a, a);
+        p[2] = _mm256_add_epi8(_mm256_avg_epu8(a, p[1]), _mm256_avg_epu8(a, p[1]));
+    }";
+    assert_eq!(instructions(&Scratch::new(), "-mavx2", source), "vmovups vpavgb vpaddb vmovups vzeroupper ret");
+}
+
+#[test]
+fn the_pragma_defines_and_undefines_macros_as_in_gcc() {
+    let source = r#"
+        #pragma GCC push_options
+        #pragma GCC target("avx2,bmi2")
+        #if !defined __AVX2__ || !defined __SSE4_2__ || !defined __BMI2__ || defined __FMA__
+        #error wrong inside
+        #endif
+        #pragma GCC pop_options
+        #if defined __AVX2__ || !defined __SSE3__
+        #error wrong after
+        #endif
+        #pragma GCC target("no-sse2")
+        #if defined __SSE2__ || defined __SSE3__ || defined __SSE2_MATH__
+        #error wrong without
+        #endif
+        #pragma GCC reset_options
+        #ifndef __SSE2__
+        #error wrong at last
+        #endif"#;
+    Scratch::new().write("a.c", source).run("gcc -msse3 -c a.c && tc cc -msse3 -c a.c");
+}
+
+#[test]
+fn wide_vectors_pass_through_calls_in_registers() {
+    let scratch = Scratch::new();
+    assert_eq!(instructions(&scratch, "-mavx", "v8 f(v8 a, v8 b) { return a + b; }"), "vaddps ret");
 }

@@ -8,7 +8,7 @@ use pretty_assertions::assert_eq;
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
 /// What came with the 486, the Pentium and later processors, as objdump spells it.
-const FROM_486: &str = r"bswap|xadd|cmpxchg";
+const FROM_486: &str = r"bswap|\bxadd|cmpxchg";
 const FROM_PENTIUM: &str = r"cmpxchg8b";
 const FROM_PENTIUM_PRO: &str = r"cmov|fu?comi|nop[wl]|fisttp|tzcnt|[lms]fence|prefetch|endbr|%x?mm";
 
@@ -177,7 +177,7 @@ fn vectors_that_tc_cannot_pass_as_gcc_does_are_refused() {
     let source = "typedef float wide __attribute__((vector_size(SIZE))); LINKAGE wide same(wide a) { return a; }
                   void use(wide *a) { *a = same(*a); }";
     scratch.write("a.c", source);
-    for flags in ["-march=skylake-avx512 -DSIZE=64", "-m32 -msse2 -DSIZE=16"] {
+    for flags in ["-march=skylake-avx512 -DSIZE=64", "-m32 -msse2 -DSIZE=8", "-m32 -march=pentium3 -DSIZE=16"] {
         assert!(scratch.fail(&format!("tc cc {flags} -DLINKAGE= -c a.c")).contains("vector"), "{flags}");
         scratch.run(&format!("tc cc {flags} -DLINKAGE=static -c a.c"));
     }

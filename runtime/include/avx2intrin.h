@@ -1,4 +1,4 @@
-/* AVX2 and FMA, by halves as in avxintrin.h. */
+/* AVX2 and FMA. */
 #ifndef _AVX2INTRIN_H_INCLUDED
 #define _AVX2INTRIN_H_INCLUDED
 
@@ -6,134 +6,145 @@
 
 #pragma GCC push_options
 #pragma GCC target("avx2")
-__TC_EXTENSION(avx2, "avx2")
 
-__TC_WIDE2(i, add_epi8) __TC_WIDE2(i, add_epi16) __TC_WIDE2(i, add_epi32) __TC_WIDE2(i, add_epi64)
-__TC_WIDE2(i, sub_epi8) __TC_WIDE2(i, sub_epi16) __TC_WIDE2(i, sub_epi32) __TC_WIDE2(i, sub_epi64)
-__TC_WIDE2(i, cmpeq_epi8) __TC_WIDE2(i, cmpeq_epi16) __TC_WIDE2(i, cmpeq_epi32) __TC_WIDE2(i, cmpeq_epi64)
-__TC_WIDE2(i, cmpgt_epi8) __TC_WIDE2(i, cmpgt_epi16) __TC_WIDE2(i, cmpgt_epi32) __TC_WIDE2(i, cmpgt_epi64)
-__TC_WIDE2(i, unpacklo_epi8) __TC_WIDE2(i, unpacklo_epi16) __TC_WIDE2(i, unpacklo_epi32) __TC_WIDE2(i, unpacklo_epi64)
-__TC_WIDE2(i, unpackhi_epi8) __TC_WIDE2(i, unpackhi_epi16) __TC_WIDE2(i, unpackhi_epi32) __TC_WIDE2(i, unpackhi_epi64)
-__TC_WIDE2(i, adds_epi8) __TC_WIDE2(i, adds_epi16) __TC_WIDE2(i, adds_epu8) __TC_WIDE2(i, adds_epu16)
-__TC_WIDE2(i, subs_epi8) __TC_WIDE2(i, subs_epi16) __TC_WIDE2(i, subs_epu8) __TC_WIDE2(i, subs_epu16)
-__TC_WIDE2(i, min_epi8) __TC_WIDE2(i, min_epi16) __TC_WIDE2(i, min_epi32) __TC_WIDE2(i, min_epu8)
-__TC_WIDE2(i, min_epu16) __TC_WIDE2(i, min_epu32) __TC_WIDE2(i, max_epi8) __TC_WIDE2(i, max_epi16)
-__TC_WIDE2(i, max_epi32) __TC_WIDE2(i, max_epu8) __TC_WIDE2(i, max_epu16) __TC_WIDE2(i, max_epu32)
-__TC_WIDE2(i, avg_epu8) __TC_WIDE2(i, avg_epu16) __TC_WIDE2(i, hadd_epi16) __TC_WIDE2(i, hadd_epi32)
-__TC_WIDE2(i, hadds_epi16) __TC_WIDE2(i, hsub_epi16) __TC_WIDE2(i, hsub_epi32) __TC_WIDE2(i, hsubs_epi16)
-__TC_WIDE2(i, madd_epi16) __TC_WIDE2(i, maddubs_epi16) __TC_WIDE2(i, mul_epi32) __TC_WIDE2(i, mul_epu32)
-__TC_WIDE2(i, mulhi_epi16) __TC_WIDE2(i, mulhi_epu16) __TC_WIDE2(i, mulhrs_epi16) __TC_WIDE2(i, mullo_epi16)
-__TC_WIDE2(i, mullo_epi32) __TC_WIDE2(i, packs_epi16) __TC_WIDE2(i, packs_epi32) __TC_WIDE2(i, packus_epi16)
-__TC_WIDE2(i, packus_epi32) __TC_WIDE2(i, sad_epu8) __TC_WIDE2(i, shuffle_epi8) __TC_WIDE2(i, sign_epi8)
-__TC_WIDE2(i, sign_epi16) __TC_WIDE2(i, sign_epi32)
-__TC_WIDE1(i, abs_epi8) __TC_WIDE1(i, abs_epi16) __TC_WIDE1(i, abs_epi32)
-__TC_WIDE3(i, blendv_epi8)
-__TC_WIDE2_AS(i, i, _mm256_and_si256, _mm_and_si128)
-__TC_WIDE2_AS(i, i, _mm256_andnot_si256, _mm_andnot_si128)
-__TC_WIDE2_AS(i, i, _mm256_or_si256, _mm_or_si128)
-__TC_WIDE2_AS(i, i, _mm256_xor_si256, _mm_xor_si128)
-__TC_WIDENING(i, i, cvtepi8_epi16, 8) __TC_WIDENING(i, i, cvtepi8_epi32, 4) __TC_WIDENING(i, i, cvtepi8_epi64, 2)
-__TC_WIDENING(i, i, cvtepi16_epi32, 8) __TC_WIDENING(i, i, cvtepi16_epi64, 4) __TC_WIDENING(i, i, cvtepi32_epi64, 8)
-__TC_WIDENING(i, i, cvtepu8_epi16, 8) __TC_WIDENING(i, i, cvtepu8_epi32, 4) __TC_WIDENING(i, i, cvtepu8_epi64, 2)
-__TC_WIDENING(i, i, cvtepu16_epi32, 8) __TC_WIDENING(i, i, cvtepu16_epi64, 4) __TC_WIDENING(i, i, cvtepu32_epi64, 8)
-__TC_VEX(i, i, sllv_epi32, "vpsllvd")
-__TC_VEX(i, i, sllv_epi64, "vpsllvq")
-__TC_VEX(i, i, srlv_epi32, "vpsrlvd")
-__TC_VEX(i, i, srlv_epi64, "vpsrlvq")
-__TC_VEX(i, i, srav_epi32, "vpsravd")
-__TC_MASKED(i, int, epi32, "vpmaskmovd") __TC_MASKED(i, long long, epi64, "vpmaskmovq")
-__TC_ALIAS(int, _mm256_movemask_epi8, __m256i,
-    (int)__TC_JOIN(16, _mm_movemask_epi8(__TC_LOW(i, __a)), _mm_movemask_epi8(__TC_HIGH(i, __a))))
+__TC_SSE2_INTEGERS(_mm256, 256, __m256i)
+__TC_SSSE3_INTEGERS(_mm256, 256, __m256i)
+__TC_SSE4_INTEGERS(_mm256, 256, __m256i)
+__TC_STREAM_LOAD(_mm256_stream_load_si256, __m256i)
+__TC_OPERATOR(__m256i, _mm256_cmpgt_epi64, __m256i, >)
 
-#define __TC_WIDE_BY(name, type) \
-    __TC_INTRINSIC __m256i _mm256_##name(__m256i __a, type __count) { \
-        return _mm256_setr_m128i(_mm_##name(__TC_LOW(i, __a), __count), _mm_##name(__TC_HIGH(i, __a), __count)); \
-    }
-#define __TC_WIDE_SHIFT(name, lanes) __TC_WIDE_BY(name##_##lanes, __m128i) __TC_WIDE_BY(name##i_##lanes, int)
-__TC_WIDE_SHIFT(sll, epi16) __TC_WIDE_SHIFT(sll, epi32) __TC_WIDE_SHIFT(sll, epi64) __TC_WIDE_SHIFT(srl, epi16)
-__TC_WIDE_SHIFT(srl, epi32) __TC_WIDE_SHIFT(srl, epi64) __TC_WIDE_SHIFT(sra, epi16) __TC_WIDE_SHIFT(sra, epi32)
+__TC_PICK(__m256i, _mm256_unpacklo_epi8, __v32qu, __TC_ZIP8(0, 32), __TC_ZIP8(16, 32))
+__TC_PICK(__m256i, _mm256_unpacklo_epi16, __v16hu, __TC_ZIP4(0, 16), __TC_ZIP4(8, 16))
+__TC_PICK(__m256i, _mm256_unpacklo_epi32, __v8su, __TC_ZIP2(0, 8), __TC_ZIP2(4, 8))
+__TC_PICK(__m256i, _mm256_unpacklo_epi64, __m256i, 0, 4, 2, 6)
+__TC_PICK(__m256i, _mm256_unpackhi_epi8, __v32qu, __TC_ZIP8(8, 32), __TC_ZIP8(24, 32))
+__TC_PICK(__m256i, _mm256_unpackhi_epi16, __v16hu, __TC_ZIP4(4, 16), __TC_ZIP4(12, 16))
+__TC_PICK(__m256i, _mm256_unpackhi_epi32, __v8su, __TC_ZIP2(2, 8), __TC_ZIP2(6, 8))
+__TC_PICK(__m256i, _mm256_unpackhi_epi64, __m256i, 1, 5, 3, 7)
 
-#define __TC_BROADCAST(k, name, instruction) \
-    __TC_UNARY(__m128##k, _mm_broadcast##name, instruction) \
-    __TC_ALIAS(__m256##k, _mm256_broadcast##name, __m128##k, \
-        _mm256_setr_m128##k(_mm_broadcast##name(__a), _mm_broadcast##name(__a)))
-__TC_BROADCAST(i, b_epi8, "vpbroadcastb")
-__TC_BROADCAST(i, w_epi16, "vpbroadcastw")
-__TC_BROADCAST(i, d_epi32, "vpbroadcastd")
-__TC_BROADCAST(i, q_epi64, "vpbroadcastq")
-__TC_BROADCAST(, ss_ps, "vbroadcastss")
-__TC_BROADCAST(d, sd_pd, "movddup")
+#define __TC_DOUBLED(name, from, to) __TC_ALIAS(__m256i, name, __m128i, (__m256i)__builtin_convertvector((from)__a, to))
+__TC_DOUBLED(_mm256_cvtepi8_epi16, __v16qs, __v16hi)
+__TC_DOUBLED(_mm256_cvtepi16_epi32, __v8hi, __v8si)
+__TC_DOUBLED(_mm256_cvtepi32_epi64, __v4si, __v4di)
+__TC_DOUBLED(_mm256_cvtepu8_epi16, __v16qu, __v16hi)
+__TC_DOUBLED(_mm256_cvtepu16_epi32, __v8hu, __v8si)
+__TC_DOUBLED(_mm256_cvtepu32_epi64, __v4su, __v4di)
+__TC_CONVERT(__m256i, _mm256_cvtepi8_epi32, __m128i, vpmovsxbd)
+__TC_CONVERT(__m256i, _mm256_cvtepi8_epi64, __m128i, vpmovsxbq)
+__TC_CONVERT(__m256i, _mm256_cvtepi16_epi64, __m128i, vpmovsxwq)
+__TC_CONVERT(__m256i, _mm256_cvtepu8_epi32, __m128i, vpmovzxbd)
+__TC_CONVERT(__m256i, _mm256_cvtepu8_epi64, __m128i, vpmovzxbq)
+__TC_CONVERT(__m256i, _mm256_cvtepu16_epi64, __m128i, vpmovzxwq)
+
+/* What AVX2 adds to vectors of both sizes. `wide` is nothing or _256. */
+#define __TC_AVX2(mm, bits, wide) \
+    __TC_BINARY(__m##bits##i, mm##_sllv_epi32, vpsllvd) \
+    __TC_BINARY(__m##bits##i, mm##_sllv_epi64, vpsllvq) \
+    __TC_BINARY(__m##bits##i, mm##_srlv_epi32, vpsrlvd) \
+    __TC_BINARY(__m##bits##i, mm##_srlv_epi64, vpsrlvq) \
+    __TC_BINARY(__m##bits##i, mm##_srav_epi32, vpsravd) \
+    __TC_MASKED(mm, bits, __m##bits##i, int, epi32, "vpmaskmovd") \
+    __TC_MASKED(mm, bits, __m##bits##i, long long, epi64, "vpmaskmovq") \
+    __TC_CONVERT(__m##bits##i, mm##_broadcastb_epi8, __m128i, vpbroadcastb##wide) \
+    __TC_CONVERT(__m##bits##i, mm##_broadcastw_epi16, __m128i, vpbroadcastw##wide) \
+    __TC_CONVERT(__m##bits##i, mm##_broadcastd_epi32, __m128i, vpbroadcastd##wide) \
+    __TC_CONVERT(__m##bits##i, mm##_broadcastq_epi64, __m128i, vpbroadcastq##wide) \
+    __TC_ALIAS(__m##bits, mm##_broadcastss_ps, __m128, mm##_set1_ps(__a[0])) \
+    __TC_ALIAS(__m##bits##d, mm##_broadcastsd_pd, __m128d, mm##_set1_pd(__a[0]))
+__TC_AVX2(_mm, 128, )
+__TC_AVX2(_mm256, 256, _256)
 __TC_ALIAS(__m256i, _mm256_broadcastsi128_si256, __m128i, _mm256_setr_m128i(__a, __a))
 
-__TC_INTRINSIC __m256i _mm256_permutevar8x32_epi32(__m256i __a, __m256i __order) {
-    return (__m256i)__builtin_shuffle((__v8si)__a, (__v8si)__order);
-}
+__TC_ALIAS2(__m256i, _mm256_permutevar8x32_epi32, __builtin_x86_vpermd(__b, __a))
 __TC_INTRINSIC __m256 _mm256_permutevar8x32_ps(__m256 __a, __m256i __order) {
-    return (__m256)_mm256_permutevar8x32_epi32((__m256i)__a, __order);
+    return (__m256)__builtin_x86_vpermps(__order, __a);
 }
-#define __TC_TWO_OF_FOUR(a, order) \
-    _mm_shuffle_pd(_mm256_extractf128_pd(a, (order) >> 1), _mm256_extractf128_pd(a, (order) >> 3), \
-        ((order) & 1) | ((order) >> 1 & 2))
-#define _mm256_permute4x64_pd(a, order) \
-    __extension__({ __m256d __x = (a); _mm256_setr_m128d(__TC_TWO_OF_FOUR(__x, order), __TC_TWO_OF_FOUR(__x, (order) >> 4)); })
-#define _mm256_permute4x64_epi64(a, order) __TC_WITH(avx2, ((__m256i)_mm256_permute4x64_pd((__m256d)(a), order)))
-#define _mm_blend_epi32(a, b, control) __TC_WITH(avx2, ((__m128i)_mm_blend_ps(a, b, control)))
-#define _mm256_shuffle_epi32(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_shuffle_epi32, a, control, 0))
-#define _mm256_shufflelo_epi16(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_shufflelo_epi16, a, control, 0))
-#define _mm256_shufflehi_epi16(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_shufflehi_epi16, a, control, 0))
-#define _mm256_slli_si256(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_slli_si128, a, control, 0))
-#define _mm256_srli_si256(a, control) __TC_WITH(avx2, __TC_HALVES1(i, _mm_srli_si128, a, control, 0))
-#define _mm256_alignr_epi8(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_alignr_epi8, a, b, control, 0))
-#define _mm256_blend_epi16(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_blend_epi16, a, b, control, 0))
-#define _mm256_blend_epi32(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_blend_epi32, a, b, control, 4))
-#define _mm256_mpsadbw_epu8(a, b, control) __TC_WITH(avx2, __TC_HALVES2(i, _mm_mpsadbw_epu8, a, b, control, 3))
+__TC_INTRINSIC __m128i _mm256_extracti128_si256(__m256i __a, int __half) { return _mm256_extractf128_si256(__a, __half); }
+__TC_INTRINSIC __m256i _mm256_inserti128_si256(__m256i __a, __m128i __b, int __half) {
+    return _mm256_insertf128_si256(__a, __b, __half);
+}
+
+#define _mm256_permute4x64_pd(a, order) __TC_MAP(__m256d, vpermpd, a, order)
+#define _mm256_permute4x64_epi64(a, order) __TC_MAP(__m256i, vpermq, a, order)
+#define _mm256_permute2x128_si256(a, b, choices) __TC_COMBINE(__m256i, vperm2i128, a, b, choices)
+#define _mm256_shuffle_epi32(a, order) __TC_MAP(__m256i, pshufd, a, order)
+#define _mm256_shufflelo_epi16(a, order) __TC_MAP(__m256i, pshuflw, a, order)
+#define _mm256_shufflehi_epi16(a, order) __TC_MAP(__m256i, pshufhw, a, order)
+#define _mm256_slli_si256(a, bytes) __TC_MAP(__m256i, pslldq, a, bytes)
+#define _mm256_srli_si256(a, bytes) __TC_MAP(__m256i, psrldq, a, bytes)
+#define _mm256_alignr_epi8(a, b, bytes) __TC_COMBINE(__m256i, palignr, a, b, bytes)
+#define _mm256_blend_epi16(a, b, control) __TC_COMBINE(__m256i, pblendw, a, b, control)
+#define _mm_blend_epi32(a, b, control) __TC_COMBINE(__m128i, vpblendd, a, b, control)
+#define _mm256_blend_epi32(a, b, control) __TC_COMBINE(__m256i, vpblendd, a, b, control)
+#define _mm256_mpsadbw_epu8(a, b, control) __TC_COMBINE(__m256i, mpsadbw, a, b, control)
 #define _mm256_bslli_epi128 _mm256_slli_si256
 #define _mm256_bsrli_epi128 _mm256_srli_si256
-#define _mm256_extracti128_si256 _mm256_extractf128_si256
-#define _mm256_inserti128_si256 _mm256_insertf128_si256
-#define _mm256_permute2x128_si256 _mm256_permute2f128_si256
-#define _mm256_stream_load_si256 _mm256_load_si256
 #define _mm_broadcastsi128_si256 _mm256_broadcastsi128_si256
 
 /* Each lane that has both an index and a negative mask is loaded. Those beyond the indices are zero. */
-#define __TC_GATHER(prefix, name, type, element, lane, indices, index) \
-    __TC_INTRINSIC type prefix##_mask_##name(type __old, const element *__base, indices __at, type __mask, int __scale) { \
-        type __a = {0}; \
-        for (unsigned __n = 0; __n < sizeof __a / sizeof(lane) && __n < sizeof __at / sizeof(index); __n++) { \
-            const char *__p = (const char *)__base + (long)__TC_AT(index, (index *)&__at + __n) * __scale; \
-            int __is_wanted = __TC_AT(lane, (lane *)&__mask + __n) < 0; \
-            __TC_AT(lane, (lane *)&__a + __n) = __TC_AT(const lane, __is_wanted ? __p : (char *)((lane *)&__old + __n)); \
+#define __TC_GATHER_BY(scale, instruction) \
+    case scale: \
+        __asm__(instruction " %1, (%2,%3," #scale "), %0" : "+&x"(__a), "+&x"(__mask) : "r"(__base), "x"(__at) : "memory"); \
+        break;
+#define __TC_GATHER(mm, name, type, element, indices, instruction) \
+    __TC_INTRINSIC type mm##_mask_##name(type __a, const element *__base, indices __at, type __mask, int __scale) { \
+        switch (__scale) { \
+            __TC_GATHER_BY(1, instruction) \
+            __TC_GATHER_BY(2, instruction) \
+            __TC_GATHER_BY(4, instruction) \
+            __TC_GATHER_BY(8, instruction) \
+        default: __builtin_trap(); \
         } \
         return __a; \
     } \
-    __TC_INTRINSIC type prefix##_##name(const element *__base, indices __at, int __scale) { \
-        type __all; \
-        __builtin_memset(&__all, -1, sizeof __all); \
-        return prefix##_mask_##name(__all, __base, __at, __all, __scale); \
+    __TC_INTRINSIC type mm##_##name(const element *__base, indices __at, int __scale) { \
+        return mm##_mask_##name((type){0}, __base, __at, (type)((type){0} == 0), __scale); \
     }
-#define __TC_GATHERS(k, name, element, lane, by_ints, by_longs) \
-    __TC_GATHER(_mm, i32gather_##name, __m128##k, element, lane, __m128i, int) \
-    __TC_GATHER(_mm, i64gather_##name, __m128##k, element, lane, __m128i, long) \
-    __TC_GATHER(_mm256, i32gather_##name, __m256##k, element, lane, by_ints, int) \
-    __TC_GATHER(_mm256, i64gather_##name, by_longs, element, lane, __m256i, long)
-__TC_GATHERS(, ps, float, int, __m256i, __m128)
-__TC_GATHERS(d, pd, double, long, __m128i, __m256d)
-__TC_GATHERS(i, epi32, int, int, __m256i, __m128i)
-__TC_GATHERS(i, epi64, long long, long, __m128i, __m256i)
+__TC_GATHER(_mm, i32gather_ps, __m128, float, __m128i, "vgatherdps")
+__TC_GATHER(_mm, i64gather_ps, __m128, float, __m128i, "vgatherqps")
+__TC_GATHER(_mm256, i32gather_ps, __m256, float, __m256i, "vgatherdps")
+__TC_GATHER(_mm256, i64gather_ps, __m128, float, __m256i, "vgatherqps")
+__TC_GATHER(_mm, i32gather_pd, __m128d, double, __m128i, "vgatherdpd")
+__TC_GATHER(_mm, i64gather_pd, __m128d, double, __m128i, "vgatherqpd")
+__TC_GATHER(_mm256, i32gather_pd, __m256d, double, __m128i, "vgatherdpd")
+__TC_GATHER(_mm256, i64gather_pd, __m256d, double, __m256i, "vgatherqpd")
+__TC_GATHER(_mm, i32gather_epi32, __m128i, int, __m128i, "vpgatherdd")
+__TC_GATHER(_mm, i64gather_epi32, __m128i, int, __m128i, "vpgatherqd")
+__TC_GATHER(_mm256, i32gather_epi32, __m256i, int, __m256i, "vpgatherdd")
+__TC_GATHER(_mm256, i64gather_epi32, __m128i, int, __m256i, "vpgatherqd")
+__TC_GATHER(_mm, i32gather_epi64, __m128i, long long, __m128i, "vpgatherdq")
+__TC_GATHER(_mm, i64gather_epi64, __m128i, long long, __m128i, "vpgatherqq")
+__TC_GATHER(_mm256, i32gather_epi64, __m256i, long long, __m128i, "vpgatherdq")
+__TC_GATHER(_mm256, i64gather_epi64, __m256i, long long, __m256i, "vpgatherqq")
 
 #pragma GCC pop_options
 
 #pragma GCC push_options
 #pragma GCC target("fma")
 
-#define __TC_FUSED(k, name, p) \
-    __TC_INTRINSIC __m128##k _mm_##name##_##p(__m128##k __a, __m128##k __b, __m128##k __c) { \
-        return __TC_MAP(__m128##k, "=x", "v" #name "213" #p " %3, %2, %0", "0"(__a), "x"(__b), "x"(__c)); \
-    }
-#define __TC_FUSED_PACKED(name) __TC_FUSED(, name, ps) __TC_FUSED(d, name, pd) __TC_WIDE3(, name##_ps) __TC_WIDE3(d, name##_pd)
-#define __TC_FUSED_ALL(name) __TC_FUSED_PACKED(name) __TC_FUSED(, name, ss) __TC_FUSED(d, name, sd)
-__TC_FUSED_ALL(fmadd) __TC_FUSED_ALL(fmsub) __TC_FUSED_ALL(fnmadd) __TC_FUSED_ALL(fnmsub)
-__TC_FUSED_PACKED(fmaddsub) __TC_FUSED_PACKED(fmsubadd)
+/* Negating an operand in C would change the sign of a NaN, so those that negate name their instructions. */
+#define __TC_MUL_ADD(type, name, instruction) \
+    __TC_INTRINSIC type name(type __a, type __b, type __c) { return __builtin_lanes_fma(__a, __b, __c); }
+#define __TC_NEGATING(type, name, instruction) \
+    __TC_INTRINSIC type name(type __a, type __b, type __c) { return __builtin_x86_##instruction(__c, __a, __b); }
+#define __TC_FUSED(name, define) \
+    define(__m128, _mm_##name##_ps, v##name##231ps) \
+    define(__m128d, _mm_##name##_pd, v##name##231pd) \
+    define(__m256, _mm256_##name##_ps, v##name##231ps) \
+    define(__m256d, _mm256_##name##_pd, v##name##231pd) \
+    __TC_TERNARY(__m128, _mm_##name##_ss, v##name##213ss) \
+    __TC_TERNARY(__m128d, _mm_##name##_sd, v##name##213sd)
+#define __TC_ALTERNATING(name) \
+    __TC_TERNARY(__m128, _mm_##name##_ps, v##name##213ps) \
+    __TC_TERNARY(__m128d, _mm_##name##_pd, v##name##213pd) \
+    __TC_TERNARY(__m256, _mm256_##name##_ps, v##name##213ps) \
+    __TC_TERNARY(__m256d, _mm256_##name##_pd, v##name##213pd)
+__TC_FUSED(fmadd, __TC_MUL_ADD)
+__TC_FUSED(fmsub, __TC_NEGATING)
+__TC_FUSED(fnmadd, __TC_NEGATING)
+__TC_FUSED(fnmsub, __TC_NEGATING)
+__TC_ALTERNATING(fmaddsub)
+__TC_ALTERNATING(fmsubadd)
 
 #pragma GCC pop_options
 

@@ -2,11 +2,9 @@
 #ifndef _IMMINTRIN_H_INCLUDED
 #define _IMMINTRIN_H_INCLUDED
 
-#ifdef __x86_64__
 #include <avx2intrin.h>
 #include <bmiintrin.h>
 #include <wmmintrin.h>
-#endif
 
 #define __rdtsc() __builtin_ia32_rdtsc()
 #define _rdtsc() __builtin_ia32_rdtsc()

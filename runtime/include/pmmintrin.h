@@ -7,17 +7,19 @@
 #pragma GCC push_options
 #pragma GCC target("sse3")
 
-__TC_BINARY(__m128, _mm_addsub_ps, "addsubps")
-__TC_BINARY(__m128, _mm_hadd_ps, "haddps")
-__TC_BINARY(__m128, _mm_hsub_ps, "hsubps")
-__TC_BINARY(__m128d, _mm_addsub_pd, "addsubpd")
-__TC_BINARY(__m128d, _mm_hadd_pd, "haddpd")
-__TC_BINARY(__m128d, _mm_hsub_pd, "hsubpd")
-__TC_UNARY(__m128, _mm_movehdup_ps, "movshdup")
-__TC_UNARY(__m128, _mm_moveldup_ps, "movsldup")
-__TC_UNARY(__m128d, _mm_movedup_pd, "movddup")
-__TC_CONVERT(__m128d, "=x", _mm_loaddup_pd, const double *, __TC_POINTEE, "movddup")
-__TC_CONVERT(__m128i, "=x", _mm_lddqu_si128, const __m128i_u *, __TC_POINTEE, "lddqu")
+/* Of either size. `p` is ps or pd. */
+#define __TC_SSE3_FLOATS(mm, type, p) \
+    __TC_BINARY(type, mm##_addsub_##p, addsub##p) \
+    __TC_BINARY(type, mm##_hadd_##p, hadd##p) \
+    __TC_BINARY(type, mm##_hsub_##p, hsub##p)
+
+__TC_SSE3_FLOATS(_mm, __m128, ps)
+__TC_SSE3_FLOATS(_mm, __m128d, pd)
+__TC_PICK1(__m128, _mm_movehdup_ps, 1, 1, 3, 3)
+__TC_PICK1(__m128, _mm_moveldup_ps, 0, 0, 2, 2)
+__TC_PICK1(__m128d, _mm_movedup_pd, 0, 0)
+__TC_ALIAS(__m128d, _mm_loaddup_pd, const double *, _mm_load1_pd(__a))
+__TC_ALIAS(__m128i, _mm_lddqu_si128, const __m128i_u *, *__a)
 
 __TC_INTRINSIC void _mm_monitor(const void *__p, unsigned __extensions, unsigned __hints) {
     __asm__("monitor" : : "a"(__p), "c"(__extensions), "d"(__hints));

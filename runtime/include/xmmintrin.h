@@ -7,19 +7,28 @@
 #include <mm_malloc.h>
 #endif
 
+__TC_INTRINSIC void _mm_pause(void) { __builtin_ia32_pause(); }
+
+/* tc's vector code needs SSE2. */
+#pragma GCC push_options
+#pragma GCC target("sse2")
+
 __TC_FLOATS(__m128, float, ps, ss)
-__TC_UNARY(__m128, _mm_rcp_ps, "rcpps")
-__TC_UNARY(__m128, _mm_rsqrt_ps, "rsqrtps")
-__TC_BINARY(__m128, _mm_movehl_ps, "movhlps")
-__TC_BINARY(__m128, _mm_movelh_ps, "movlhps")
-__TC_ALIAS(__m128, _mm_sqrt_ss, __m128, __TC_MAP(__m128, "=x", "sqrtss %0, %0", "0"(__a)))
-__TC_ALIAS(__m128, _mm_rcp_ss, __m128, __TC_MAP(__m128, "=x", "rcpss %0, %0", "0"(__a)))
-__TC_ALIAS(__m128, _mm_rsqrt_ss, __m128, __TC_MAP(__m128, "=x", "rsqrtss %0, %0", "0"(__a)))
-__TC_CONVERT(float, "=x", _mm_cvtss_f32, __m128, "x", "movaps")
-__TC_CONVERT(__m128, "=x", __tc_low_float, float, "x", "movaps")
+__TC_UNARY(__m128, _mm_rcp_ps, rcpps)
+__TC_UNARY(__m128, _mm_rsqrt_ps, rsqrtps)
+__TC_PICK(__m128, _mm_unpacklo_ps, __m128, 0, 4, 1, 5)
+__TC_PICK(__m128, _mm_unpackhi_ps, __m128, 2, 6, 3, 7)
+__TC_PICK(__m128, _mm_movehl_ps, __m128, 6, 7, 2, 3)
+__TC_PICK(__m128, _mm_movelh_ps, __m128, 0, 1, 4, 5)
+__TC_ALIAS(__m128, _mm_sqrt_ss, __m128, __builtin_x86_sqrtss(__a, __a))
+__TC_ALIAS(__m128, _mm_rcp_ss, __m128, __builtin_x86_rcpss(__a, __a))
+__TC_ALIAS(__m128, _mm_rsqrt_ss, __m128, __builtin_x86_rsqrtss(__a, __a))
+__TC_ALIAS(float, _mm_cvtss_f32, __m128, __a[0])
 
 #define _MM_SHUFFLE(d, c, b, a) ((d) << 6 | (c) << 4 | (b) << 2 | (a))
-#define _mm_shuffle_ps(a, b, order) __TC_COMBINE_WITH(__m128, "shufps", a, b, order)
+#define __TC_FOUR_PICKS(order, second) \
+    (__v4si){(order) & 3, (order) >> 2 & 3, second + ((order) >> 4 & 3), second + ((order) >> 6 & 3)}
+#define _mm_shuffle_ps(a, b, order) __builtin_shuffle((__m128)(a), (__m128)(b), __TC_FOUR_PICKS(order, 4))
 #define _MM_TRANSPOSE4_PS(a, b, c, d) \
     do { \
         __m128 __ab_low = _mm_unpacklo_ps(a, b), __ab_high = _mm_unpackhi_ps(a, b); \
@@ -28,30 +37,19 @@ __TC_CONVERT(__m128, "=x", __tc_low_float, float, "x", "movaps")
         (c) = _mm_movelh_ps(__ab_high, __cd_high), (d) = _mm_movehl_ps(__cd_high, __ab_high); \
     } while (0)
 
-__TC_INTRINSIC __m128 _mm_setr_ps(float __a, float __b, float __c, float __d) {
-    if (__builtin_constant_p(__a) && __builtin_constant_p(__b) && __builtin_constant_p(__c) && __builtin_constant_p(__d))
-        return (__m128){__a, __b, __c, __d};
-    __m128 __low = _mm_unpacklo_ps(__tc_low_float(__a), __tc_low_float(__b));
-    return _mm_movelh_ps(__low, _mm_unpacklo_ps(__tc_low_float(__c), __tc_low_float(__d)));
-}
-__TC_INTRINSIC __m128 _mm_set_ps(float __d, float __c, float __b, float __a) { return _mm_setr_ps(__a, __b, __c, __d); }
-__TC_INTRINSIC __m128 _mm_set1_ps(float __a) {
-    if (__builtin_constant_p(__a)) return (__m128){__a, __a, __a, __a};
-    return __TC_MAP(__m128, "=x", "shufps $0, %0, %0", "0"(__tc_low_float(__a)));
-}
-__TC_ALIAS(__m128, _mm_set_ss, float, _mm_move_ss(_mm_setzero_ps(), __tc_low_float(__a)))
-__TC_ALIAS(__m128, __tc_reversed_floats, __m128, _mm_shuffle_ps(__a, __a, _MM_SHUFFLE(0, 1, 2, 3)))
+__TC_INTRINSIC __m128 _mm_setr_ps(float __a, float __b, float __c, float __d) { return (__m128){__a, __b, __c, __d}; }
+__TC_INTRINSIC __m128 _mm_set_ps(float __d, float __c, float __b, float __a) { return (__m128){__a, __b, __c, __d}; }
+__TC_ALIAS(__m128, _mm_set1_ps, float, _mm_setr_ps(__a, __a, __a, __a))
+__TC_PICK1(__m128, __tc_reversed_floats, 3, 2, 1, 0)
 
-__TC_ALIAS(__m128, _mm_load_ss, const float *, _mm_set_ss(__TC_AT(const float, __a)))
 __TC_ALIAS(__m128, _mm_load1_ps, const float *, _mm_set1_ps(__TC_AT(const float, __a)))
 __TC_ALIAS(__m128, _mm_loadr_ps, const float *, __tc_reversed_floats(_mm_load_ps(__a)))
-__TC_MERGE(__m128, _mm_loadl_pi, const __m64 *, __TC_POINTEE, "movlps")
-__TC_MERGE(__m128, _mm_loadh_pi, const __m64 *, __TC_POINTEE, "movhps")
-__TC_STORE(_mm_store_ss, float, __m128, __TC_AT(float, __p) = _mm_cvtss_f32(__a))
+__TC_REPLACE(__m128, _mm_loadl_pi, const __m64 *, __v2df, 0, __TC_AT(const double, __b))
+__TC_REPLACE(__m128, _mm_loadh_pi, const __m64 *, __v2df, 1, __TC_AT(const double, __b))
 __TC_STORE(_mm_store1_ps, float, __m128, _mm_store_ps(__p, _mm_shuffle_ps(__a, __a, 0)))
 __TC_STORE(_mm_storer_ps, float, __m128, _mm_store_ps(__p, __tc_reversed_floats(__a)))
-__TC_STORE(_mm_storel_pi, __m64, __m128, __asm__("movlps %1, %0" : "=m"(*__p) : "x"(__a)))
-__TC_STORE(_mm_storeh_pi, __m64, __m128, __asm__("movhps %1, %0" : "=m"(*__p) : "x"(__a)))
+__TC_STORE(_mm_storel_pi, __m64, __m128, __TC_AT(double, __p) = ((__v2df)__a)[0])
+__TC_STORE(_mm_storeh_pi, __m64, __m128, __TC_AT(double, __p) = ((__v2df)__a)[1])
 
 #define _mm_set_ps1 _mm_set1_ps
 #define _mm_load_ps1 _mm_load1_ps
@@ -70,18 +68,19 @@ __TC_INTRINSIC void _mm_prefetch(const void *__p, enum _mm_hint __hint) {
     case _MM_HINT_NTA: __asm__("prefetchnta %a0" : : "p"(__p)); break;
     case _MM_HINT_T2: __asm__("prefetcht2 %a0" : : "p"(__p)); break;
     case _MM_HINT_T1: __asm__("prefetcht1 %a0" : : "p"(__p)); break;
-    default: __builtin_prefetch(__p);
+    default: __asm__("prefetcht0 %a0" : : "p"(__p));
     }
 }
 __TC_INTRINSIC void _mm_sfence(void) { __asm__("sfence" : : : "memory"); }
-__TC_INTRINSIC void _mm_pause(void) { __builtin_ia32_pause(); }
 
 __TC_INTRINSIC unsigned _mm_getcsr(void) {
     unsigned __status;
-    __asm__ __volatile__("stmxcsr %0" : "=m"(__status));
+    __asm__ __volatile__("%vstmxcsr %0" : "=m"(__status));
     return __status;
 }
-__TC_INTRINSIC void _mm_setcsr(unsigned __status) { __asm__("ldmxcsr %0" : : "m"(__status)); }
+__TC_INTRINSIC void _mm_setcsr(unsigned __status) { __asm__("%vldmxcsr %0" : : "m"(__status)); }
+
+#pragma GCC pop_options
 
 #define _MM_EXCEPT_INVALID 0x1
 #define _MM_EXCEPT_DENORM 0x2

@@ -186,7 +186,7 @@ where
     }
 
     #[cold]
-    fn realigned(&mut self, start: Memory, align: u32) -> Memory {
+    pub fn realigned(&mut self, start: Memory, align: u32) -> Memory {
         let last = self.address_in_register(start.plus(align as i32 - 1));
         Memory::at(self.with_constant(BinaryOp::And, last, -i64::from(align)), 0)
     }

@@ -296,6 +296,8 @@ impl Analysis {
             | Op::Select(..)
             | Op::Overflows(_)
             | Op::Vector(..)
+            | Op::MulAdd(..)
+            | Op::Intrinsic(_)
             | Op::Pair(..)
             | Op::High(_)
             | Op::WideningMul(..) => Timing::Never,

@@ -344,6 +344,14 @@ where
     pub fn result_memory(&mut self, call: &Call, site: &mut Site) -> Memory {
         match call.result {
             Some(slot) if self.fields_of(slot).is_none() => self.slot_address(slot),
+            // A callee may count on a wide vector's alignment, which is more than the frame's.
+            _ if let Passing::Aggregate(id) = call.signature.result
+                && let align @ 32.. = self.function.aggregates[id].align =>
+            {
+                let room = self.function.aggregates[id].size as u32 + align;
+                let start = *site.temporary.get_or_insert_with(|| self.frame.allocate(room, 16));
+                self.realigned(start.into(), align)
+            }
             _ => (*site.temporary.get_or_insert_with(|| self.temporary_like(call.signature.result))).into(),
         }
     }

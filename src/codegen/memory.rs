@@ -71,7 +71,7 @@ where
     /// Whether values of this type live in the frame instead of in registers.
     #[inline]
     pub fn is_in_memory(&self, ty: Type) -> bool {
-        !ty.is_integer() && (ty == Type::F80 || self.registers.vector.is_empty())
+        !ty.is_integer() && (ty == Type::F80 || self.registers.class_for(ty).is_empty())
     }
 
     #[inline]

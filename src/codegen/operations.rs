@@ -11,7 +11,7 @@ use super::switch::Scrutinee;
 use crate::diag::Loc;
 use crate::ir::vector::VectorOp;
 use crate::ir::{
-    Access, AsmId, AtomicOp, BinaryOp, Call, Checked, Condition, Op, Ordering, Sign, Type, UnaryOp, Value,
+    Access, AsmId, AtomicOp, BinaryOp, Call, Checked, Condition, Intrinsic, Op, Ordering, Sign, Type, UnaryOp, Value,
 };
 
 /// C libraries for x86 keep the stack protector's secret this many words into a thread's control block.
@@ -54,6 +54,9 @@ pub trait Vectors {
     /// Selects the value that an operation on such lanes gives.
     fn vector(&mut self, _: Value, _lane: Type, _: VectorOp) -> Place {
         unreachable!("only a target with vector instructions gets 'Vector'")
+    }
+    fn intrinsic(&mut self, _: &Intrinsic, _: Type) -> VReg {
+        unreachable!("only a target that has intrinsics gets one")
     }
 }
 
@@ -152,6 +155,7 @@ where
             }
             Op::Vector(lane, op) if self.has_lane_operation(ty, lane, op) => return self.vector(value, lane, op),
             Op::Vector(..) => return self.refuse(FORBIDDEN_BY_CALLER),
+            Op::Intrinsic(ref intrinsic) => self.intrinsic(intrinsic, ty),
             Op::Unary(op, operand) if ty.is_integer() => self.integer_unary(op, operand, ty),
             Op::Compare(condition, left, right) => self.truth(condition, left, right),
             Op::Select(condition, then, otherwise) if ty.is_float() => {
@@ -174,6 +178,7 @@ where
             | Op::WideConst(_)
             | Op::Binary(..)
             | Op::Unary(..)
+            | Op::MulAdd(..)
             | Op::IntToFloat(..)
             | Op::FloatToInt(..)
             | Op::FloatToFloat(_)

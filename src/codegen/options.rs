@@ -21,7 +21,7 @@ pub struct Options {
     pub code_model: CodeModel,
     /// Whether a leaf function may keep its variables below the stack pointer, where the ABI has a red zone.
     pub red_zone: bool,
-    /// Whether there are vector registers. Off for `-mno-sse` and `-mgeneral-regs-only`. i386 code never uses SSE.
+    /// Whether there are vector registers. Off for `-mno-sse` and `-mgeneral-regs-only`. On i386, only with SSE2.
     pub sse: bool,
     pub x86: x86::Extensions,
     /// Off for `-mno-80387` and `-mgeneral-regs-only`.
@@ -144,9 +144,6 @@ impl Options {
         self.simd &= !restrictions.contains(Restrictions::NO_SIMD);
         self.aligns_strictly |= restrictions.contains(Restrictions::STRICT_ALIGN);
         self.target.generation = self.target.generation.min(restrictions.generation());
-        if restrictions.contains(Restrictions::NO_POPCNT) {
-            self.x86 -= x86::Extensions::POPCNT;
-        }
         self
     }
 

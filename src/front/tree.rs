@@ -16,6 +16,7 @@ use crate::ir::constant::Bits;
 use crate::ir::vector::{Extremum, Reduction, VectorOp};
 use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
 use crate::target::Features;
+use crate::target::intrinsics::IntrinsicId;
 use crate::target::x86::Extensions;
 
 id_type!(pub ExprId => Expr);
@@ -163,9 +164,11 @@ impl Body {
             Assign { target, value } | Copy { target, value, .. } => smallvec![value, target],
             Update { target, operand, .. } => smallvec![operand, target],
             Conditional { condition, then, otherwise } => smallvec![condition, then, otherwise],
-            Sequence(list) | Elements { elements: list, .. } | Lanewise(self::Lanewise { operands: list, .. }) => {
-                self.list(list).collect()
-            }
+            Intrinsic(MulAdd(left, right, addend)) => smallvec![left, right, addend],
+            Sequence(list)
+            | Elements { elements: list, .. }
+            | Lanewise(self::Lanewise { operands: list, .. })
+            | Instruction(self::Instruction { operands: list, .. }) => self.list(list).collect(),
             Call(call) => {
                 let self::Call { callee, ref arguments, .. } = self.calls[call];
                 let arguments = self.arguments[arguments.start as usize..arguments.end as usize].iter();
@@ -272,6 +275,7 @@ pub enum ExprKind {
         slot: SlotId,
     },
     Lanewise(Lanewise),
+    Instruction(Instruction),
 
     Assign {
         target: ExprId,
@@ -326,6 +330,16 @@ pub struct Lanewise {
     pub operands: List<ExprId>,
     /// Has the size of the result, and holds it if it needs an address.
     pub slot: SlotId,
+}
+
+/// One of the target's own instructions.
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub id: IntrinsicId,
+    pub is_wide: bool,
+    pub operands: List<ExprId>,
+    /// Holds a result that is a vector.
+    pub slot: Option<SlotId>,
 }
 
 /// Each is like the [`VectorOp`](ir::vector::VectorOp) of that name, but on vectors of any size.
@@ -409,6 +423,7 @@ pub enum Intrinsic {
     },
     /// Whether the exact result for two integers of one type is out of that type's range.
     Overflows(BinaryOp, ExprId, ExprId),
+    MulAdd(ExprId, ExprId, ExprId),
     Trap,
     Unreachable,
     /// Made under `-fsanitize`, once the function is complete.

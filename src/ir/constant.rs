@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use super::{BinaryOp, Condition, Sign, Type, UnaryOp};
+use super::{BinaryOp, Condition, Rounding, Sign, Type, UnaryOp};
 
 /// An integer, extended as its type is signed, or the encoding of a float.
 pub type Bits = i128;
@@ -115,6 +115,7 @@ pub fn unary(op: UnaryOp, ty: Type, sign: Sign, a: Bits) -> Option<Bits> {
         UnaryOp::Negate if ty.is_float() => return Some(a ^ sign_bit as Bits),
         UnaryOp::Abs => return Some(a & !sign_bit as Bits),
         UnaryOp::SquareRoot => return None,
+        UnaryOp::Round(rounding) => return round(rounding, ty, a),
         UnaryOp::Negate => a.wrapping_neg(),
         UnaryOp::Not => !a,
         UnaryOp::LeadingZeros | UnaryOp::TrailingZeros if a == 0 => return None,
@@ -124,6 +125,19 @@ pub fn unary(op: UnaryOp, ty: Type, sign: Sign, a: Bits) -> Option<Bits> {
         UnaryOp::SwapBytes => a.swap_bytes() >> unused,
     };
     Some(wrap(exact, ty, sign))
+}
+
+fn round(rounding: Rounding, ty: Type, a: Bits) -> Option<Bits> {
+    let direction = match rounding {
+        Rounding::Down => Round::TowardNegative,
+        Rounding::Up => Round::TowardPositive,
+        Rounding::TowardZero => Round::TowardZero,
+    };
+    with_float!(ty, F => {
+        let float = F::from_bits(a as u128);
+        let rounded = float.round_to_integral(direction).value.copy_sign(float);
+        float.is_finite().then(|| rounded.to_bits() as Bits)
+    })
 }
 
 pub fn compare(condition: Condition, ty: Type, a: Bits, b: Bits) -> bool {

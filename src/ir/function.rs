@@ -201,12 +201,13 @@ impl Aggregate {
     /// More fields than this holds are better moved as a block.
     const LARGEST_IN_TRANSIT: u64 = 32;
 
-    /// Whether it is small, and no convention passes it in an x87 or AVX register.
-    pub fn can_be_in_transit(&self) -> bool {
+    /// Whether it is small, and no convention passes it in an x87 register. A vector of 32 bytes counts only in a
+    /// function that `has_wide_vectors`.
+    pub fn can_be_in_transit(&self, has_wide_vectors: bool) -> bool {
         let is_wide_vector = self.size > 16 && (self.is_filled_by_vector || self.lanes.is_some());
+        let is_simple = if is_wide_vector { has_wide_vectors && self.is_filled_by_vector } else { self.align <= 16 };
         (1..=Self::LARGEST_IN_TRANSIT).contains(&self.size)
-            && self.align <= 16
-            && !is_wide_vector
+            && is_simple
             && self.fields.iter().all(|field| !matches!(field.ty, Type::Void | Type::F80))
     }
 }
@@ -218,8 +219,8 @@ pub enum AggregateKind {
     Vector,
 }
 
-/// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches, and a vector of 16
-/// bytes or more as one `V128`.
+/// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches, a vector of 32
+/// bytes as a `V256`, and any other of 16 or more as one `V128`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
     pub offset: u32,

@@ -1,7 +1,7 @@
 //! Instructions and their operands.
 
 use super::vector::VectorOp;
-use super::{AsmId, BlockId, CallId, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
+use super::{AsmId, BlockId, CallId, Intrinsic, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
 use crate::diag::Loc;
 
 id_type!(pub Value => Inst);
@@ -62,6 +62,10 @@ pub enum Op {
     Overflows(Checked),
     /// With the type of the operands' lanes. Only what [`vector::Support`](super::vector::Support) allows.
     Vector(Type, VectorOp),
+    /// The product of the first two floats plus the third, rounded once. Only on targets that have it, and only where
+    /// the program asks for it: a product and a sum are never contracted.
+    MulAdd(Value, Value, Value),
+    Intrinsic(Intrinsic),
     /// Extends the low `from` part of an integer at least that wide to the result type.
     Extend {
         value: Value,
@@ -297,11 +301,20 @@ pub enum UnaryOp {
     Abs,
     /// Of an `F32` or `F64`, on targets that have it.
     SquareRoot,
+    /// To an integer, of the same types and on targets that have it. It is never inexact.
+    Round(Rounding),
     /// Unspecified for zero, as is `TrailingZeros`.
     LeadingZeros,
     TrailingZeros,
     CountOnes,
     SwapBytes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    Down,
+    Up,
+    TowardZero,
 }
 
 /// `Add`, `Sub`, `Mul` and `Div` take floats too. Integers wrap.

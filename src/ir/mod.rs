@@ -18,6 +18,7 @@ pub mod debug;
 mod function;
 mod import;
 mod instruction;
+mod intrinsic;
 mod operands;
 mod symbol;
 pub mod text;
@@ -28,6 +29,7 @@ pub use check::{Checks, Rule};
 pub use function::*;
 pub use import::Import;
 pub use instruction::*;
+pub use intrinsic::Intrinsic;
 pub use symbol::*;
 
 /// The machine type of a value or of a place in memory.

@@ -37,6 +37,7 @@ macro_rules! direct_operands {
                 VectorOp::Select { mask: first, then: second, otherwise: third }
                 | VectorOp::MulAdd(first, second, third),
             )
+            | Op::MulAdd(first, second, third)
             | Op::Select(first, second, third) => {
                 $visit(first);
                 $visit(second);
@@ -74,6 +75,11 @@ macro_rules! direct_operands {
             | Op::Switch(value, _)
             | Op::IndirectJump(value)
             | Op::Return(Some(value)) => $visit(value),
+            Op::Intrinsic(operands) => {
+                for operand in operands {
+                    $visit(operand);
+                }
+            }
             Op::Const(_)
             | Op::WideConst(_)
             | Op::Address(_)

@@ -95,6 +95,13 @@ impl Verifier<'_> {
                 ty == Type::I32 && is(left, self.type_of(right)) && (is(left, Type::I32) || is_word(left))
             }
             Op::Vector(lane, op) => self.vector_agrees(lane, op, ty),
+            Op::MulAdd(left, right, addend) => ty.is_float() && is(left, ty) && is(right, ty) && is(addend, ty),
+            Op::Intrinsic(intrinsic) => {
+                let family = intrinsic.id.family();
+                let type_of = |shape| Type::of_shape(shape, intrinsic.is_wide);
+                let mut operands = intrinsic.operands().iter().zip(family.operands);
+                ty == type_of(family.result) && operands.all(|(&operand, &shape)| is(operand, type_of(shape)))
+            }
             Op::Extend { value, from, .. } => from.size() <= self.type_of(value).size() && from.size() < ty.size(),
             Op::Truncate(value) => ty.is_integer() && self.type_of(value).size() > ty.size(),
             Op::IntToFloat(value, _) => ty.is_float() && self.type_of(value).is_integer(),
@@ -180,7 +187,7 @@ fn unary_takes(op: UnaryOp, ty: Type) -> bool {
     match op {
         UnaryOp::Negate => ty.is_integer() || ty.is_float(),
         UnaryOp::Not => ty.is_integer(),
-        UnaryOp::Abs | UnaryOp::SquareRoot => ty.is_float(),
+        UnaryOp::Abs | UnaryOp::SquareRoot | UnaryOp::Round(_) => ty.is_float(),
         _ => matches!(ty, Type::I32 | Type::I64),
     }
 }

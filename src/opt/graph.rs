@@ -16,6 +16,7 @@ use crate::ir::{
 };
 use crate::opt::analysis::Cache;
 use crate::opt::pipeline::{Change, Resting};
+use crate::target::intrinsics::Effect;
 
 pub type Inputs = Vec<(BlockId, Value)>;
 
@@ -54,6 +55,7 @@ pub struct Graph {
     pub analyses: Cache,
     pub resting: Resting,
     floating: HashMap<(Op, Type), Value>,
+    wide_ids: HashMap<u128, WideId>,
     /// What replaces each value, until [`Graph::apply_replacements`].
     replacements: Vec<Option<Value>>,
 }
@@ -115,6 +117,8 @@ impl Op {
                 | WideningMul(..)
                 | Overflows(_)
                 | Vector(..)
+                | MulAdd(..)
+                | Intrinsic(_)
         )
     }
 
@@ -122,7 +126,11 @@ impl Op {
     pub(super) fn is_harmless(&self, ty: Type) -> bool {
         use ir::BinaryOp::*;
         let may_trap = matches!(self, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::FloatToInt(..));
-        let is_on_integers = if let Op::Vector(lane, op) = *self { !op.may_raise(lane) } else { ty.is_integer() };
+        let is_on_integers = match *self {
+            Op::Vector(lane, op) => !op.may_raise(lane),
+            Op::Intrinsic(intrinsic) => intrinsic.id.family().effect == Effect::Pure,
+            _ => ty.is_integer(),
+        };
         self.is_pure() && is_on_integers && !may_trap
     }
 
@@ -159,6 +167,7 @@ impl Graph {
             analyses: Cache::default(),
             resting: Resting::default(),
             floating: HashMap::new(),
+            wide_ids: HashMap::new(),
             replacements: Vec::new(),
             function,
         };
@@ -190,7 +199,10 @@ impl Graph {
             match self[value] {
                 Inst { op: Op::Label(label), .. } => block = label,
                 Inst { op, ty, .. } if op.floats() => {
-                    let shared = self.float(op, ty);
+                    let shared = match op {
+                        Op::WideConst(id) => self.constant(self.function.wide_constants[id.index()] as Bits, ty),
+                        _ => self.float(op, ty),
+                    };
                     self.replace(value, shared);
                 }
                 Inst { op, .. } => {
@@ -271,9 +283,14 @@ impl Graph {
             (bits, Type::I32) => Op::Const((bits as i32).into()),
             (bits, Type::F32) => Op::Const((bits as u32).into()),
             (bits, Type::I64 | Type::F64) => Op::Const(bits as i64),
-            (bits, _) => Op::WideConst(WideId::push(&mut self.function.wide_constants, bits as u128)),
+            (bits, _) => Op::WideConst(self.wide_constant(bits as u128)),
         };
         self.float(op, ty)
+    }
+
+    /// Equal bits get one id, so that equal operations on them are found.
+    fn wide_constant(&mut self, bits: u128) -> WideId {
+        *self.wide_ids.entry(bits).or_insert_with(|| WideId::push(&mut self.function.wide_constants, bits))
     }
 
     /// The bits of a constant. Those of an integer are sign-extended.

@@ -11,7 +11,6 @@ bitflags::bitflags! {
         /// SSE's registers on x86, and all floating-point ones on AArch64.
         const NO_VECTORS = 1;
         const NO_X87 = 1 << 1;
-        const NO_POPCNT = 1 << 2;
         /// What each of these generations of x86 added.
         const NO_I486 = 1 << 3;
         const NO_PENTIUM = 1 << 4;
@@ -48,11 +47,16 @@ impl Restrictions {
 pub struct Features {
     pub restrictions: Restrictions,
     pub vector_registers: VectorRegisters,
-    /// Those whose intrinsics it may call.
+    /// Those whose instructions its code may use, and whose intrinsics it may call.
     pub extensions: x86::Extensions,
 }
 
 impl Features {
+    /// The parts of one string of the attribute or pragma.
+    pub fn parts(list: &str) -> impl Iterator<Item = &str> {
+        list.split(',').map(str::trim).filter(|part| !part.is_empty())
+    }
+
     /// Applies one part of the attribute, such as `no-sse` or `arch=i486`. `None` if tc cannot honour it.
     pub fn changed(mut self, part: &str, target: Target) -> Option<Self> {
         match target.arch {

@@ -1,13 +1,15 @@
 //! What each architecture's instructions can do, as far as the stages before code generation must know.
 
 use super::riscv::Extensions;
-use super::x86::Generation;
-use super::{Arch, Target};
+use super::x86::{self, Generation};
+use super::{Arch, Features, Restrictions, Target};
 
-/// A set of instructions on vectors of 16 bytes.
+/// A set of instructions on vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Simd {
     Sse2,
+    /// The same, in the functions whose extensions include it.
+    OptionalSse2,
     Neon,
 }
 
@@ -46,7 +48,33 @@ pub struct InstructionSet {
     pub spare_registers: usize,
 }
 
+/// The functions of `<math.h>` that are one instruction, for both `float` and `double`.
+#[derive(Clone, Copy, Default)]
+pub struct FloatInstructions {
+    /// `fma`
+    pub has_mul_add: bool,
+    /// `floor`, `ceil` and `trunc`
+    pub has_rounding: bool,
+}
+
 impl Target {
+    /// Those of a function with these features.
+    pub fn float_instructions(self, features: Features) -> FloatInstructions {
+        match self.arch {
+            _ if features.restrictions.contains(Restrictions::NO_VECTORS) => FloatInstructions::default(),
+            Arch::X86_64 => FloatInstructions {
+                has_mul_add: features.extensions.contains(x86::Extensions::FMA),
+                has_rounding: features.extensions.contains(x86::Extensions::SSE4_1),
+            },
+            Arch::I386 => FloatInstructions::default(),
+            Arch::Aarch64 => FloatInstructions { has_mul_add: true, has_rounding: true },
+            Arch::Riscv64 => FloatInstructions {
+                has_mul_add: self.riscv.extensions.contains(Extensions::DOUBLE),
+                has_rounding: false,
+            },
+        }
+    }
+
     pub fn instruction_set(self) -> InstructionSet {
         // On bare metal, the vector registers and unaligned accesses may not have been enabled yet.
         let has_system = self.is_linux();
@@ -68,7 +96,7 @@ impl Target {
         match self.arch {
             Arch::X86_64 => x86_64,
             Arch::I386 => InstructionSet {
-                simd: None,
+                simd: Some(Simd::OptionalSse2),
                 copies_with_vectors: false,
                 float_selects: FloatSelects::None,
                 has_square_root: false,

@@ -6,6 +6,7 @@ pub mod dialect;
 mod features;
 mod flags;
 mod instruction_set;
+pub mod intrinsics;
 mod platform;
 pub mod riscv;
 pub mod x86;

@@ -1,4 +1,4 @@
-//! x86's processors and extensions. tc knows an extension if it has intrinsics for it.
+//! x86's processors and extensions. tc knows an extension if it has instructions or intrinsics for it.
 
 use super::{Arch, Features, Restrictions};
 
@@ -86,6 +86,11 @@ impl Extensions {
         let dependents =
             FOUNDATIONS.iter().filter(|row| row.1 == name && row.0 != "sse4").map(|row| Self::needing(row.0));
         dependents.chain(Self::named(name)).collect()
+    }
+
+    /// These, and all that they build on.
+    pub fn with_foundations(self) -> Self {
+        self.iter().filter_map(Self::latest_name).map(|name| Self::brought_by(&name)).collect()
     }
 
     fn with_counting(self) -> Self {
@@ -207,13 +212,12 @@ impl Choices {
         self.off.contains(Extensions::SSE2)
     }
 
-    /// On i386, tc uses no vector register.
+    /// tc's vector code needs SSE2, so it claims no SSE without that.
     pub fn settle(self, processor: Processor, arch: Arch) -> Extensions {
         let chosen = ((processor.extensions | self.on) - self.off).with_counting() - self.off;
         match arch {
-            Arch::X86_64 if self.forbid_sse() => chosen & Extensions::SCALAR,
-            Arch::X86_64 => chosen,
-            Arch::I386 => chosen & Extensions::COUNTING,
+            Arch::X86_64 | Arch::I386 if chosen.contains(Extensions::SSE2) => chosen,
+            Arch::X86_64 | Arch::I386 => chosen & Extensions::SCALAR,
             _ => Extensions::empty(),
         }
     }
@@ -258,10 +262,12 @@ const WITH_32_BITS: &[(&str, Processor)] = &[
     ("pentium2", PENTIUM_II),
     ("geode", Processor { macros: "geode", ..PENTIUM_II }),
     ("athlon athlon-tbird", Processor { macros: "athlon", ..PENTIUM_II }),
-    ("pentium3 pentium3m pentium-m c3-2 nehemiah c7 esther", PENTIUM_III),
+    ("pentium3 pentium3m c3-2 nehemiah", PENTIUM_III),
+    ("pentium-m", X86_64),
+    ("c7 esther", NOCONA),
     ("athlon-4 athlon-xp athlon-mp", Processor { macros: "athlon", ..PENTIUM_III }),
-    ("pentium4 pentium4m", Processor { macros: "pentium4", ..PENTIUM_III }),
-    ("prescott", Processor { macros: "nocona", ..PENTIUM_III }),
+    ("pentium4 pentium4m", Processor { macros: "pentium4", ..X86_64 }),
+    ("prescott", Processor { macros: "nocona", ..NOCONA }),
 ];
 
 const X86_64: Processor = Processor { extensions: Extensions::SSE.union(Extensions::SSE2), ..PENTIUM_III };
@@ -395,8 +401,7 @@ const PERMISSIONS: &str = "\
     movdir64b movdiri mwait mwaitx pconfig pku prefetchwt1 prfchw ptwrite rdpid rdrnd rdseed rtm sahf serialize sgx \
     sha shstk sse4 tbm tsxldtrk uintr vaes vpclmulqdq waitpkg wbnoinvd widekl xsave xsavec xsaveopt xsaves";
 
-/// Applies one part of a `target` attribute. Of the extensions that can be forbidden, tc's own code uses only SSE2 and
-/// POPCNT. The others are for intrinsics.
+/// Applies one part of a `target` attribute.
 pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -> Option<()> {
     let is_known = |name| lists(CPU_FEATURES, name) || lists(PERMISSIONS, name);
     let Features { restrictions, vector_registers, extensions } = features;
@@ -404,7 +409,6 @@ pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -
         let processor = Processor::named(name, arch)?;
         *restrictions -= Restrictions::before(Generation::I386);
         *restrictions |= Restrictions::before(processor.generation);
-        restrictions.set(Restrictions::NO_POPCNT, !processor.extensions.contains(Extensions::POPCNT));
         *restrictions |= if processor.has_x87 { Restrictions::empty() } else { Restrictions::NO_X87 };
         *vector_registers = processor.registers;
         *extensions = processor.extensions.with_counting();
@@ -413,12 +417,11 @@ pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -
     } else if part == "general-regs-only" {
         *restrictions |= Restrictions::NO_VECTORS | Restrictions::NO_X87;
         *vector_registers = VectorRegisters::empty();
+        *extensions &= Extensions::SCALAR;
     } else if let Some(name) = part.strip_prefix("no-").filter(|name| is_known(name)) {
-        *restrictions |= match name {
-            "sse" | "sse2" => Restrictions::NO_VECTORS,
-            "popcnt" => Restrictions::NO_POPCNT,
-            _ => Restrictions::empty(),
-        };
+        if matches!(name, "sse" | "sse2") {
+            *restrictions |= Restrictions::NO_VECTORS;
+        }
         *vector_registers -= VectorRegisters::needing(name);
         *extensions -= Extensions::needing(name);
     } else if is_known(part) {

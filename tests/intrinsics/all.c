@@ -25,13 +25,21 @@ static void note(const char *text, const void *bytes, size_t size) {
 
 #define VALUE(call) { __typeof__(call) value = call; note(#call, &value, sizeof value); }
 #define EFFECT(call) { call; note(#call, space, sizeof space); }
+/* Those that i386 lacks, or for which gcc uses the MMX registers there. */
+#ifdef __x86_64__
+#define VALUE_64 VALUE
+#define EFFECT_64 EFFECT
+#else
+#define VALUE_64(call)
+#define EFFECT_64(call)
+#endif
 /* gcc 12 reads the flags of an unordered comparison as "equal and less", against Intel's description. */
 #define ORDERED(call) { int value = has_nans ? 0 : call; note(#call, &value, sizeof value); }
 
 static void functions(void) {
-    VALUE(_mm_popcnt_u32(n[0])) VALUE(_mm_popcnt_u64(n[0])) VALUE(_mm_setzero_si64()) VALUE(_mm_set_pi32(n[0], n[1]))
-    VALUE(_mm_cvtsi32_si64(n[0])) VALUE(_mm_cvtsi64_si32(m[0])) VALUE(_mm_cvtsi64_m64(n[0]))
-    VALUE(_mm_cvtm64_si64(m[0])) VALUE(_mm_add_ps(f[0], f[1])) VALUE(_mm_add_ss(f[0], f[1]))
+    VALUE(_mm_popcnt_u32(n[0])) VALUE_64(_mm_popcnt_u64(n[0])) VALUE_64(_mm_setzero_si64()) VALUE_64(_mm_set_pi32(n[0], n[1]))
+    VALUE_64(_mm_cvtsi32_si64(n[0])) VALUE_64(_mm_cvtsi64_si32(m[0])) VALUE_64(_mm_cvtsi64_m64(n[0]))
+    VALUE_64(_mm_cvtm64_si64(m[0])) VALUE(_mm_add_ps(f[0], f[1])) VALUE(_mm_add_ss(f[0], f[1]))
     VALUE(_mm_sub_ps(f[0], f[1])) VALUE(_mm_sub_ss(f[0], f[1])) VALUE(_mm_mul_ps(f[0], f[1]))
     VALUE(_mm_mul_ss(f[0], f[1])) VALUE(_mm_div_ps(f[0], f[1])) VALUE(_mm_div_ss(f[0], f[1]))
     VALUE(_mm_min_ps(f[0], f[1])) VALUE(_mm_min_ss(f[0], f[1])) VALUE(_mm_max_ps(f[0], f[1]))
@@ -48,8 +56,8 @@ static void functions(void) {
     VALUE(_mm_cmpngt_ss(f[0], f[1])) VALUE(_mm_cmpnge_ps(f[0], f[1])) VALUE(_mm_cmpnge_ss(f[0], f[1]))
     VALUE(_mm_comigt_ss(f[0], f[1])) VALUE(_mm_comige_ss(f[0], f[1])) VALUE(_mm_ucomigt_ss(f[0], f[1]))
     VALUE(_mm_ucomige_ss(f[0], f[1])) VALUE(_mm_movemask_ps(f[0])) VALUE(_mm_cvtss_si32(f[0]))
-    VALUE(_mm_cvttss_si32(f[0])) VALUE(_mm_cvtss_si64(f[0])) VALUE(_mm_cvttss_si64(f[0]))
-    VALUE(_mm_cvtsi32_ss(f[0], n[0])) VALUE(_mm_cvtsi64_ss(f[0], n[0])) VALUE(_mm_setzero_ps())
+    VALUE(_mm_cvttss_si32(f[0])) VALUE_64(_mm_cvtss_si64(f[0])) VALUE_64(_mm_cvttss_si64(f[0]))
+    VALUE(_mm_cvtsi32_ss(f[0], n[0])) VALUE_64(_mm_cvtsi64_ss(f[0], n[0])) VALUE(_mm_setzero_ps())
     VALUE(_mm_load_ps(memory)) VALUE(_mm_loadu_ps(memory)) VALUE(_mm_rcp_ps(f[0])) VALUE(_mm_rsqrt_ps(f[0]))
     VALUE(_mm_movehl_ps(f[0], f[1])) VALUE(_mm_movelh_ps(f[0], f[1])) VALUE(_mm_sqrt_ss(f[0])) VALUE(_mm_rcp_ss(f[0]))
     VALUE(_mm_rsqrt_ss(f[0])) VALUE(_mm_cvtss_f32(f[0])) VALUE(_mm_setr_ps(x[0], x[1], x[2], x[3]))
@@ -72,8 +80,8 @@ static void functions(void) {
     VALUE(_mm_cmpngt_sd(d[0], d[1])) VALUE(_mm_cmpnge_pd(d[0], d[1])) VALUE(_mm_cmpnge_sd(d[0], d[1]))
     VALUE(_mm_comigt_sd(d[0], d[1])) VALUE(_mm_comige_sd(d[0], d[1])) VALUE(_mm_ucomigt_sd(d[0], d[1]))
     VALUE(_mm_ucomige_sd(d[0], d[1])) VALUE(_mm_movemask_pd(d[0])) VALUE(_mm_cvtsd_si32(d[0]))
-    VALUE(_mm_cvttsd_si32(d[0])) VALUE(_mm_cvtsd_si64(d[0])) VALUE(_mm_cvttsd_si64(d[0]))
-    VALUE(_mm_cvtsi32_sd(d[0], n[0])) VALUE(_mm_cvtsi64_sd(d[0], n[0])) VALUE(_mm_setzero_pd())
+    VALUE(_mm_cvttsd_si32(d[0])) VALUE_64(_mm_cvtsd_si64(d[0])) VALUE_64(_mm_cvttsd_si64(d[0]))
+    VALUE(_mm_cvtsi32_sd(d[0], n[0])) VALUE_64(_mm_cvtsi64_sd(d[0], n[0])) VALUE(_mm_setzero_pd())
     VALUE(_mm_load_pd(memory)) VALUE(_mm_loadu_pd(memory)) VALUE(_mm_sqrt_sd(d[0], d[1])) VALUE(_mm_cvtps_pd(f[0]))
     VALUE(_mm_cvtpd_ps(d[0])) VALUE(_mm_cvtepi32_ps(i[0])) VALUE(_mm_cvtepi32_pd(i[0])) VALUE(_mm_cvtps_epi32(f[0]))
     VALUE(_mm_cvttps_epi32(f[0])) VALUE(_mm_cvtpd_epi32(d[0])) VALUE(_mm_cvttpd_epi32(d[0]))
@@ -100,22 +108,22 @@ static void functions(void) {
     VALUE(_mm_unpackhi_epi8(i[0], i[1])) VALUE(_mm_unpackhi_epi16(i[0], i[1])) VALUE(_mm_unpackhi_epi32(i[0], i[1]))
     VALUE(_mm_unpackhi_epi64(i[0], i[1])) VALUE(_mm_cmplt_epi8(i[0], i[1])) VALUE(_mm_cmplt_epi16(i[0], i[1]))
     VALUE(_mm_cmplt_epi32(i[0], i[1])) VALUE(_mm_move_epi64(i[0])) VALUE(_mm_movemask_epi8(i[0]))
-    VALUE(_mm_cvtsi128_si32(i[0])) VALUE(_mm_cvtsi128_si64(i[0])) VALUE(_mm_cvtsi32_si128(n[0]))
-    VALUE(_mm_cvtsi64_si128(n[0])) VALUE(_mm_movepi64_pi64(i[0])) VALUE(_mm_movpi64_epi64(m[0]))
+    VALUE(_mm_cvtsi128_si32(i[0])) VALUE_64(_mm_cvtsi128_si64(i[0])) VALUE(_mm_cvtsi32_si128(n[0]))
+    VALUE_64(_mm_cvtsi64_si128(n[0])) VALUE_64(_mm_movepi64_pi64(i[0])) VALUE_64(_mm_movpi64_epi64(m[0]))
     VALUE(_mm_sll_epi16(i[0], i[1])) VALUE(_mm_slli_epi16(i[0], count)) VALUE(_mm_sll_epi32(i[0], i[1]))
     VALUE(_mm_slli_epi32(i[0], count)) VALUE(_mm_sll_epi64(i[0], i[1])) VALUE(_mm_slli_epi64(i[0], count))
     VALUE(_mm_srl_epi16(i[0], i[1])) VALUE(_mm_srli_epi16(i[0], count)) VALUE(_mm_srl_epi32(i[0], i[1]))
     VALUE(_mm_srli_epi32(i[0], count)) VALUE(_mm_srl_epi64(i[0], i[1])) VALUE(_mm_srli_epi64(i[0], count))
     VALUE(_mm_sra_epi16(i[0], i[1])) VALUE(_mm_srai_epi16(i[0], count)) VALUE(_mm_sra_epi32(i[0], i[1]))
     VALUE(_mm_srai_epi32(i[0], count)) VALUE(_mm_setzero_si128()) VALUE(_mm_set_epi64x(n[0], n[1]))
-    VALUE(_mm_set_epi64(m[0], m[1])) VALUE(_mm_setr_epi64(m[0], m[1])) VALUE(_mm_setr_epi32(n[0], n[1], n[2], n[3]))
+    VALUE_64(_mm_set_epi64(m[0], m[1])) VALUE_64(_mm_setr_epi64(m[0], m[1])) VALUE(_mm_setr_epi32(n[0], n[1], n[2], n[3]))
     VALUE(_mm_set_epi32(n[0], n[1], n[2], n[3])) VALUE(_mm_setr_epi16(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]))
     VALUE(_mm_set_epi16(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]))
     VALUE(_mm_setr_epi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], 
         n[8], n[9], n[10], n[11], n[12], n[13], n[14], n[15]))
     VALUE(_mm_set_epi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], 
         n[8], n[9], n[10], n[11], n[12], n[13], n[14], n[15]))
-    VALUE(_mm_set1_epi64x(n[0])) VALUE(_mm_set1_epi64(m[0])) VALUE(_mm_set1_epi32(n[0])) VALUE(_mm_set1_epi16(n[0]))
+    VALUE(_mm_set1_epi64x(n[0])) VALUE_64(_mm_set1_epi64(m[0])) VALUE(_mm_set1_epi32(n[0])) VALUE(_mm_set1_epi16(n[0]))
     VALUE(_mm_set1_epi8(n[0])) VALUE(_mm_load_si128(memory)) VALUE(_mm_loadu_si128(memory))
     VALUE(_mm_loadu_si16(memory)) VALUE(_mm_loadu_si32(memory)) VALUE(_mm_loadu_si64(memory))
     VALUE(_mm_loadl_epi64(memory)) VALUE(_mm_addsub_ps(f[0], f[1])) VALUE(_mm_hadd_ps(f[0], f[1]))
@@ -138,7 +146,7 @@ static void functions(void) {
     VALUE(_mm_stream_load_si128(memory)) VALUE(_mm_testz_si128(i[0], i[1])) VALUE(_mm_testc_si128(i[0], i[1]))
     VALUE(_mm_testnzc_si128(i[0], i[1])) VALUE(_mm_test_all_ones(i[0])) VALUE(_mm_blendv_epi8(i[0], i[1], i[2]))
     VALUE(_mm_blendv_ps(f[0], f[1], f[2])) VALUE(_mm_blendv_pd(d[0], d[1], d[2])) VALUE(_mm_crc32_u8(n[0], n[1]))
-    VALUE(_mm_crc32_u16(n[0], n[1])) VALUE(_mm_crc32_u32(n[0], n[1])) VALUE(_mm_crc32_u64(n[0], n[1]))
+    VALUE(_mm_crc32_u16(n[0], n[1])) VALUE(_mm_crc32_u32(n[0], n[1])) VALUE_64(_mm_crc32_u64(n[0], n[1]))
     VALUE(_mm_aesenc_si128(i[0], i[1])) VALUE(_mm_aesenclast_si128(i[0], i[1])) VALUE(_mm_aesdec_si128(i[0], i[1]))
     VALUE(_mm_aesdeclast_si128(i[0], i[1])) VALUE(_mm_aesimc_si128(i[0]))
     ORDERED(_mm_comilt_ss(f[0], f[1])) ORDERED(_mm_comile_ss(f[0], f[1])) ORDERED(_mm_comieq_ss(f[0], f[1]))
@@ -155,7 +163,7 @@ static void functions(void) {
     EFFECT(_mm_store1_pd(memory, d[0])) EFFECT(_mm_storer_pd(memory, d[0])) EFFECT(_mm_store_si128(memory, i[0]))
     EFFECT(_mm_storeu_si128(memory, i[0])) EFFECT(_mm_storeu_si16(memory, i[0])) EFFECT(_mm_storeu_si32(memory, i[0]))
     EFFECT(_mm_storeu_si64(memory, i[0])) EFFECT(_mm_storel_epi64(memory, i[0])) EFFECT(_mm_stream_si128(memory, i[0]))
-    EFFECT(_mm_stream_si32(memory, n[0])) EFFECT(_mm_stream_si64(memory, n[0]))
+    EFFECT(_mm_stream_si32(memory, n[0])) EFFECT_64(_mm_stream_si64(memory, n[0]))
     EFFECT(_mm_maskmoveu_si128(i[0], i[1], memory)) EFFECT(_mm_clflush(memory)) EFFECT(_mm_lfence())
     EFFECT(_mm_mfence())
 }
@@ -167,7 +175,7 @@ static void macros(void) {
     VALUE(_mm_blend_ps(f[0], f[1], 5)) VALUE(_mm_blend_pd(d[0], d[1], 2)) VALUE(_mm_dp_ps(f[0], f[1], 0x35))
     VALUE(_mm_dp_pd(d[0], d[1], 0x35)) VALUE(_mm_mpsadbw_epu8(i[0], i[1], 0x35)) VALUE(_mm_insert_ps(f[0], f[1], 0x35))
     VALUE(_mm_extract_epi8(i[0], 1)) VALUE(_mm_insert_epi8(i[0], n[0], 1)) VALUE(_mm_extract_epi32(i[0], 1))
-    VALUE(_mm_insert_epi32(i[0], n[0], 1)) VALUE(_mm_extract_epi64(i[0], 1)) VALUE(_mm_insert_epi64(i[0], n[0], 1))
+    VALUE(_mm_insert_epi32(i[0], n[0], 1)) VALUE_64(_mm_extract_epi64(i[0], 1)) VALUE_64(_mm_insert_epi64(i[0], n[0], 1))
     VALUE(_mm_extract_ps(f[0], 1)) VALUE(_mm_round_ps(f[0], 3)) VALUE(_mm_round_ss(f[0], f[1], 3))
     VALUE(_mm_floor_ps(f[0])) VALUE(_mm_floor_ss(f[0], f[1])) VALUE(_mm_ceil_ps(f[0])) VALUE(_mm_ceil_ss(f[0], f[1]))
     VALUE(_mm_round_pd(d[0], 3)) VALUE(_mm_round_sd(d[0], d[1], 3)) VALUE(_mm_floor_pd(d[0]))
@@ -241,8 +249,8 @@ __attribute__((target("avx2,fma,bmi,bmi2,lzcnt,rdrnd"))) static void wide(void) 
     VALUE(_mm256_castsi256_pd(I[0])) VALUE(_mm256_cvtss_f32(F[0])) VALUE(_mm256_cvtsd_f64(D[0]))
     VALUE(_mm256_cvtsi256_si32(I[0])) VALUE(_mm256_extract_epi8(I[0], 3)) VALUE(_mm256_insert_epi8(I[0], n[0], 3))
     VALUE(_mm256_extract_epi16(I[0], 3)) VALUE(_mm256_insert_epi16(I[0], n[0], 3)) VALUE(_mm256_extract_epi32(I[0], 3))
-    VALUE(_mm256_insert_epi32(I[0], n[0], 3)) VALUE(_mm256_extract_epi64(I[0], 3))
-    VALUE(_mm256_insert_epi64(I[0], n[0], 3)) VALUE(_mm256_setr_ps(x[0], x[1], x[2], x[3], x[0], x[1], x[2], x[3]))
+    VALUE(_mm256_insert_epi32(I[0], n[0], 3)) VALUE_64(_mm256_extract_epi64(I[0], 3))
+    VALUE_64(_mm256_insert_epi64(I[0], n[0], 3)) VALUE(_mm256_setr_ps(x[0], x[1], x[2], x[3], x[0], x[1], x[2], x[3]))
     VALUE(_mm256_set_ps(x[0], x[1], x[2], x[3], x[0], x[1], x[2], x[3])) VALUE(_mm256_set1_ps(x[0]))
     VALUE(_mm256_setr_pd(x[0], x[1], x[2], x[3])) VALUE(_mm256_set_pd(x[0], x[1], x[2], x[3]))
     VALUE(_mm256_set1_pd(x[0])) VALUE(_mm256_setr_epi64x(n[0], n[1], n[2], n[3]))
@@ -352,9 +360,9 @@ __attribute__((target("avx2,fma,bmi,bmi2,lzcnt,rdrnd"))) static void wide(void) 
     VALUE(_tzcnt_u32(n[0])) VALUE(_lzcnt_u32(n[0])) VALUE(_blsi_u32(n[0]))
     VALUE(_blsr_u32(n[0])) VALUE(_blsmsk_u32(n[0])) VALUE(_andn_u32(n[0], n[1])) VALUE(_bzhi_u32(n[0], n[1]))
     VALUE(_pdep_u32(n[0], n[1])) VALUE(_pext_u32(n[0], n[1])) VALUE(_bextr_u32(n[0], n[1], n[2]))
-    VALUE(_tzcnt_u64(n[0])) VALUE(_lzcnt_u64(n[0])) VALUE(_blsi_u64(n[0])) VALUE(_blsr_u64(n[0]))
-    VALUE(_blsmsk_u64(n[0])) VALUE(_andn_u64(n[0], n[1])) VALUE(_bzhi_u64(n[0], n[1])) VALUE(_pdep_u64(n[0], n[1]))
-    VALUE(_pext_u64(n[0], n[1])) VALUE(_bextr_u64(n[0], n[1], n[2])) VALUE(_mulx_u64(n[0], n[1], memory + 16))
+    VALUE_64(_tzcnt_u64(n[0])) VALUE_64(_lzcnt_u64(n[0])) VALUE_64(_blsi_u64(n[0])) VALUE_64(_blsr_u64(n[0]))
+    VALUE_64(_blsmsk_u64(n[0])) VALUE_64(_andn_u64(n[0], n[1])) VALUE_64(_bzhi_u64(n[0], n[1])) VALUE_64(_pdep_u64(n[0], n[1]))
+    VALUE_64(_pext_u64(n[0], n[1])) VALUE_64(_bextr_u64(n[0], n[1], n[2])) VALUE_64(_mulx_u64(n[0], n[1], memory + 16))
     VALUE(_mm256_permute4x64_pd(D[0], 0x9c)) VALUE(_mm256_permute4x64_epi64(I[0], 0x9c))
     VALUE(_mm_blend_epi32(i[0], i[1], 5)) VALUE(_mm256_shuffle_epi32(I[0], 0x9c))
     VALUE(_mm256_shufflelo_epi16(I[0], 0x9c)) VALUE(_mm256_shufflehi_epi16(I[0], 0x9c))
@@ -379,7 +387,7 @@ __attribute__((target("avx2,fma,bmi,bmi2,lzcnt,rdrnd"))) static void wide(void) 
     EFFECT(_mm256_stream_si256(memory, I[0])) EFFECT(_mm256_zeroupper()) EFFECT(_mm_maskstore_epi32(memory, i[0], i[1]))
     EFFECT(_mm256_maskstore_epi32(memory, I[0], I[1])) EFFECT(_mm_maskstore_epi64(memory, i[0], i[1]))
     EFFECT(_mm256_maskstore_epi64(memory, I[0], I[1]))
-    VALUE(_addcarry_u64(count, n[0], n[1], memory)) VALUE(_subborrow_u32(count, n[0], n[1], memory + 8))
+    VALUE_64(_addcarry_u64(count, n[0], n[1], memory)) VALUE(_subborrow_u32(count, n[0], n[1], memory + 8))
     VALUE(_rdrand32_step(&(unsigned){0}) | 1) EFFECT((void)0)
     /* gcc negates the last operand of these, which would show in the sign of a NaN. */
     VALUE(_mm_fmsubadd_ps(f[0], f[1], _mm_set1_ps(3))) VALUE(_mm256_fmsubadd_ps(F[0], F[1], _mm256_set1_ps(3)))
@@ -403,11 +411,11 @@ static void builtins(void) {
     typedef char bytes __attribute__((vector_size(8)));
     VALUE(__builtin_shuffle(f[0], (__v4si)i[0])) VALUE(__builtin_shuffle((__v8hi)i[0], (__v8hi)i[1], (__v8hi)i[2]))
     VALUE(__builtin_shufflevector(f[0], f[1], 7, 0)) VALUE(__builtin_convertvector(i[0], __v2df))
-    VALUE(__builtin_ia32_pmovmskb(__builtin_ia32_pcmpeqb((bytes)m[0], (bytes)m[1])))
+    VALUE_64(__builtin_ia32_pmovmskb(__builtin_ia32_pcmpeqb((bytes)m[0], (bytes)m[1])))
     VALUE(__builtin_ia32_pmovmskb128(__builtin_ia32_pcmpeqb128((__v16qi)i[0], (__v16qi)i[1])))
-    VALUE(__builtin_ia32_por(m[0], m[1])) VALUE(__builtin_ia32_paddsw128((__v8hi)i[0], (__v8hi)i[1]))
+    VALUE_64(__builtin_ia32_por(m[0], m[1])) VALUE(__builtin_ia32_paddsw128((__v8hi)i[0], (__v8hi)i[1]))
     VALUE(__builtin_popcountll(n[0])) VALUE(__builtin_popcount(n[0])) VALUE(_rotl(n[0], count))
-    __asm__("%vpaddb %1, %0" : "+x"(i[0]) : "x"(i[1]));
+    __asm__("%vpaddb %1, %d0" : "+x"(i[0]) : "x"(i[1]));
     VALUE(i[0])
     __builtin_cpu_init();
     VALUE(!__builtin_cpu_supports("cmov")) VALUE(!__builtin_cpu_supports("popcnt"))

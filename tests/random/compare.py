@@ -37,10 +37,16 @@ class Target:
     gcc: str
     runner: str = ""
     has_int128: bool = True
+    # For tc, where the name is more than an architecture.
+    arch: str = ""
+    flags: str = ""
 
 
 TARGETS = [
     Target("x86_64", f"gcc {GCC_FLAGS}"),
+    Target("x86-64-v3", f"gcc {GCC_FLAGS}", arch="x86_64", flags="-march=x86-64-v3"),
+    Target("i386-avx2", f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse", has_int128=False, arch="i386",
+           flags="-march=haswell"),
     Target("i386", f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse", has_int128=False),
     Target("riscv64", f"riscv64-linux-gnu-gcc {GCC_FLAGS}", "qemu-riscv64"),
     Target("aarch64", f"aarch64-linux-gnu-gcc {GCC_FLAGS}", "qemu-aarch64"),
@@ -62,7 +68,7 @@ def source_text(generator: str, seed: int, target: Target, folder: Path) -> str:
 
 
 def tc_command(tc: str, target: Target, level: str) -> str:
-    return f"{shlex.quote(tc)} cc --target={target.name}-linux-tc -fopt-verify {level}"
+    return f"{shlex.quote(tc)} cc --target={target.arch or target.name}-linux-tc {target.flags} -fopt-verify {level}"
 
 
 def outcome(compiler: str, source: Path, target: Target, seconds: float) -> list[str] | None:

@@ -10,7 +10,7 @@ use crate::codegen::operations::Floats;
 use crate::codegen::operations::Integers;
 use crate::codegen::select::Place;
 use crate::id::Id;
-use crate::ir::{self, BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{self, BinaryOp, Op, Rounding, Sign, Type, UnaryOp, Value};
 use crate::isa::aarch64::register::shapes::{B16, D2};
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{Condition, Immediate, Shape};
@@ -55,9 +55,16 @@ impl Selector<'_> {
                 let form = match op {
                     UnaryOp::Abs => FABS,
                     UnaryOp::SquareRoot => FSQRT,
+                    UnaryOp::Round(Rounding::Down) => FRINTM,
+                    UnaryOp::Round(Rounding::Up) => FRINTP,
+                    UnaryOp::Round(Rounding::TowardZero) => FRINTZ,
                     _ => FNEG,
                 };
                 (form, shape_of(ty), [self.float(operand), ZERO])
+            }
+            Op::MulAdd(left, right, addend) => {
+                let sources = [left, right, addend].map(|operand| self.float(operand));
+                return self.compute(FMADD, ty, &sources);
             }
             Op::IntToFloat(operand, sign) => {
                 ([SCVTF, UCVTF][sign as usize], mixed(self.type_of(operand), ty), [self.source(operand), ZERO])

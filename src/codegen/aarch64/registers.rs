@@ -38,6 +38,7 @@ pub fn file(omits_frame_pointer: bool) -> RegisterFile {
     RegisterFile {
         general,
         vector: VECTORS,
+        has_only_vectors: false,
         callee_saved: RegSet::run(x(19), 11) & general | SAVED_VECTORS,
         compact: RegSet::EMPTY,
         word_size: 8,

@@ -7,7 +7,7 @@ use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::Vectors;
 use crate::codegen::select::Place;
 use crate::ir::vector::{self, Extremum, Half, Origin, Pattern, Permutation, Reduction, VECTOR_SIZE, VectorOp};
-use crate::ir::{BinaryOp, Condition, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Condition, Op, Rounding, Sign, Type, UnaryOp, Value};
 use crate::isa::aarch64::register::shapes::B16;
 use crate::isa::aarch64::simd::*;
 use crate::isa::aarch64::{Form, Shape};
@@ -55,6 +55,9 @@ impl Selector<'_> {
                     (UnaryOp::Negate, true) => FNEG_VECTOR,
                     (UnaryOp::Abs, false) => ABS_VECTOR,
                     (UnaryOp::Abs, true) => FABS_VECTOR,
+                    (UnaryOp::Round(Rounding::Down), _) => FRINTM_VECTOR,
+                    (UnaryOp::Round(Rounding::Up), _) => FRINTP_VECTOR,
+                    (UnaryOp::Round(Rounding::TowardZero), _) => FRINTZ_VECTOR,
                     _ => FSQRT_VECTOR,
                 };
                 self.on_lanes(form, lane, &[vector])

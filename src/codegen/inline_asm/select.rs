@@ -109,7 +109,7 @@ where
             Choice::Memory => {
                 let memory = match operand.source {
                     AsmSource::Memory(address) => self.address(address),
-                    _ => (*plan.temporary.insert(self.frame.allocate(16, 16))).into(),
+                    _ => (*plan.temporary.insert(self.frame.allocate(plan.ty.size().max(16), 16))).into(),
                 };
                 let memory = match M::NEEDS_PLAIN_ADDRESSES {
                     true => Memory::at(self.address_in_register(memory), 0),
@@ -188,7 +188,7 @@ where
 
     /// Brings an output from registers of the `carrier`'s class to where its own type lives.
     fn asm_output(&mut self, place: Place, carrier: Type, ty: Type) -> Place {
-        if carrier.is_integer() == ty.is_integer() {
+        if carrier.is_integer() == ty.is_integer() && !self.is_in_memory(ty) {
             return place;
         }
         let temporary = self.lasting_temporary(ty);

@@ -17,6 +17,11 @@ pub trait Spelling {
     /// The mnemonic of an unconditional jump.
     const JUMP: &'static str;
 
+    /// What `%v` before a mnemonic stands for, if the target has that.
+    fn vector_prefix(&self) -> Option<&'static str> {
+        None
+    }
+
     /// `None` if the `modifier` does not suit the operand.
     fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()>;
 }
@@ -73,8 +78,10 @@ where
                         _ => self.text.push(escaped),
                     }
                 }
-                // x86's `v` before a mnemonic, which is written only in code for AVX.
-                (b'%', Some(b'v')) if Emitter::<M>::HAS_DIALECTS => self.rest = &self.rest[1..],
+                (b'%', Some(b'v')) if let Some(prefix) = self.emitter.vector_prefix() => {
+                    self.rest = &self.rest[1..];
+                    self.text.extend(prefix.bytes());
+                }
                 (b'%', _) => self.substitute()?,
                 _ => self.text.push(byte),
             }

@@ -15,13 +15,18 @@ pub enum KeptPhis {
     /// The local allocator knows nothing of blocks.
     None,
     OfIntegers,
+    OfIntegersAndVectors,
     /// Those of floats and vectors too, except for the x87's own type.
     OfRegisterTypes,
 }
 
 impl KeptPhis {
     pub fn for_global_allocator(registers: &RegisterFile) -> Self {
-        if registers.vector.is_empty() { Self::OfIntegers } else { Self::OfRegisterTypes }
+        match registers {
+            _ if registers.vector.is_empty() => Self::OfIntegers,
+            _ if registers.has_only_vectors => Self::OfIntegersAndVectors,
+            _ => Self::OfRegisterTypes,
+        }
     }
 
     pub fn are_all_in(self, function: &Function, analysis: &Analysis) -> bool {
@@ -32,6 +37,7 @@ impl KeptPhis {
         match self {
             Self::None => false,
             Self::OfIntegers => ty.is_integer(),
+            Self::OfIntegersAndVectors => ty.is_integer() || ty.is_vector(),
             Self::OfRegisterTypes => ty != Type::F80,
         }
     }

@@ -165,6 +165,8 @@ pub struct RegisterFile {
     pub general: RegSet,
     /// For floats, and for vectors if they fit.
     pub vector: RegSet,
+    /// Floats stay out of the vector registers, as on i386.
+    pub has_only_vectors: bool,
     /// Those that a call preserves.
     pub callee_saved: RegSet,
     /// Those that compressed instructions can name, if the target has any. They lead the saved ones and the others.
@@ -192,7 +194,11 @@ impl RegisterFile {
     /// The registers that can hold a `ty`, if any can.
     #[inline]
     pub fn class_for(&self, ty: Type) -> RegSet {
-        if ty.is_integer() { self.general } else { self.vector }
+        match ty {
+            _ if ty.is_integer() => self.general,
+            _ if self.has_only_vectors && !ty.is_vector() => RegSet::EMPTY,
+            _ => self.vector,
+        }
     }
 
     /// The width of a `ty` in its class of registers.

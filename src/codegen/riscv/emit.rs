@@ -46,6 +46,10 @@ impl Encode<Instruction> for Emitter<'_> {
             Instruction::Plain { pattern, registers: [rd, rs1, rs2] } => {
                 self.out.riscv(Encoded { registers: [reg(rd), reg(rs1), reg(rs2), ZERO], ..pattern });
             }
+            Instruction::MulAdd(op) => self.out.riscv(Encoded {
+                registers: [3, 0, 1, 2].map(|position| reg(Field::Operand(position))),
+                ..Encoded::bare(op)
+            }),
             Instruction::Access { op, register, ref memory, scratch } => {
                 self.access(op, reg(register), memory, scratch.map_or(RA, reg), operands);
             }

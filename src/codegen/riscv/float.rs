@@ -4,7 +4,7 @@ use super::Selector;
 use super::instruction::ZERO;
 use crate::codegen::address::Constant;
 use crate::codegen::memory::Moves;
-use crate::codegen::mir::VReg;
+use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::Floats;
 use crate::codegen::select::Place;
 use crate::ir::{BinaryOp, Condition, Op, Sign, Type, UnaryOp, Value};
@@ -49,6 +49,14 @@ impl Selector<'_> {
             Op::Unary(op, operand) => {
                 let choices = if op == UnaryOp::Abs { [FsgnjxS, FsgnjxD] } else { [FsgnjnS, FsgnjnD] };
                 (Instruction::bare(by_size(ty, choices)), [self.float(operand); 2])
+            }
+            Op::MulAdd(left, right, addend) => {
+                for vreg in [left, right, addend].map(|operand| self.register(operand)) {
+                    self.read(vreg, self.registers.vector);
+                }
+                let (result, _) = self.define(Role::Def, ty);
+                self.push(super::instruction::Instruction::MulAdd(by_size(ty, [FmaddS, FmaddD])));
+                return result;
             }
             Op::IntToFloat(operand, sign) => {
                 let from = self.type_of(operand);

@@ -22,6 +22,8 @@ pub enum Instruction {
         pattern: riscv::Instruction,
         registers: [Field; 3],
     },
+    /// A fused multiply-add. Its operands are the factors, the addend and the result.
+    MulAdd(Op),
     /// A load or a store, or `Addi` for the address itself. A symbol's upper bits go in `scratch`.
     Access {
         op: Op,

@@ -54,6 +54,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     RegisterFile {
         general,
         vector: if riscv.extensions.contains(Extensions::SINGLE) { FLOATS } else { RegSet::EMPTY },
+        has_only_vectors: false,
         callee_saved: SAVED_GENERAL & general | saved_floats,
         compact: if riscv.extensions.contains(Extensions::COMPRESSED) { COMPACT } else { RegSet::EMPTY },
         word_size: 8,

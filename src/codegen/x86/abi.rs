@@ -16,6 +16,7 @@ use crate::target::x86::VectorRegisters;
 
 pub const INTEGER_ARGUMENTS: [Reg; 6] = [DI, SI, DX, CX, R8, R9];
 pub const VECTOR_ARGUMENTS: u8 = 8;
+const I386_VECTOR_ARGUMENTS: u8 = 3;
 pub const MICROSOFT_ARGUMENTS: [Reg; 4] = [CX, DX, R8, R9];
 const REGPARM_ARGUMENTS: [Reg; 3] = [AX, DX, CX];
 const FASTCALL_ARGUMENTS: [Reg; 2] = [CX, DX];
@@ -72,9 +73,8 @@ pub struct Assigner<'a> {
     vector_registers: VectorRegisters,
     /// How many of the arguments to come are named.
     named_left: u32,
-    pub uses_ymm: bool,
-    /// The psABI puts some value in a kind of register that tc cannot.
-    pub is_unsupported: bool,
+    /// The kinds of register that the psABI puts whole vectors in, beyond the `xmm` registers of x86-64.
+    pub registers_used: VectorRegisters,
     /// Some value is one that gcc [passes only half of](is_cut_short_by_gcc).
     pub differs_from_gcc: bool,
 }
@@ -108,8 +108,7 @@ impl<'a> Assigner<'a> {
                 signature.vector_registers
             },
             named_left: u32::MAX,
-            uses_ymm: false,
-            is_unsupported: false,
+            registers_used: VectorRegisters::empty(),
             differs_from_gcc: is_64_bit
                 && style != CallStyle::Microsoft
                 && is_cut_short_by_gcc(function, signature.result),
@@ -122,7 +121,9 @@ impl<'a> Assigner<'a> {
                 assigner.stack.reserve(8 * MICROSOFT_ARGUMENTS.len() as u64, 8, 8);
                 result_microsoft(function, signature.result)
             }
-            _ if assigner.takes_ymm(signature.result) => Some(Returned::Registers(whole_in(xmm(0), 32).registers())),
+            _ if let Some(size) = assigner.fills_vector_register(signature.result) => {
+                Some(Returned::Registers(whole_in(xmm(0), size).registers()))
+            }
             _ if is_64_bit => result_64(function, signature.result),
             _ => result_32(function, signature.result),
         };
@@ -154,9 +155,12 @@ impl<'a> Assigner<'a> {
         self.named_left -= u32::from(is_named);
         match passing {
             _ if let Some(reg) = self.chain.take() => Location::chain(reg),
-            _ if is_named && self.takes_ymm(passing) && self.vectors_used < VECTOR_ARGUMENTS => {
+            _ if is_named
+                && self.vectors_used < if self.is_64_bit { VECTOR_ARGUMENTS } else { I386_VECTOR_ARGUMENTS }
+                && let Some(size) = self.fills_vector_register(passing) =>
+            {
                 self.vectors_used += 1;
-                whole_in(xmm(self.vectors_used - 1), 32)
+                whole_in(xmm(self.vectors_used - 1), size)
             }
             _ if self.style == CallStyle::Microsoft => self.next_microsoft(passing),
             Passing::Scalar(Type::I32 | Type::I64, _) if self.is_64_bit && self.integers_used < 6 => {
@@ -169,10 +173,10 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    /// Whether the value fills a `ymm` register.
+    /// The size of a value that goes in a `ymm` register, or on i386 in an `xmm` register.
     #[inline]
-    fn takes_ymm(&mut self, passing: Passing) -> bool {
-        let Passing::Aggregate(id) = passing else { return false };
+    fn fills_vector_register(&mut self, passing: Passing) -> Option<u64> {
+        let Passing::Aggregate(id) = passing else { return None };
         let aggregate = &self.function.aggregates[id];
         let is_vector = if self.is_64_bit {
             // The other members of a union must leave the first eightbyte SSE, and the rest SSEUP.
@@ -183,12 +187,10 @@ impl<'a> Assigner<'a> {
         };
         let wanted = VectorRegisters::of_size(aggregate.size) & self.vector_registers;
         if !is_vector || wanted.is_empty() {
-            return false;
+            return None;
         }
-        let is_supported = self.is_64_bit && wanted == VectorRegisters::YMM;
-        self.uses_ymm |= is_supported;
-        self.is_unsupported |= !is_supported;
-        is_supported
+        self.registers_used |= wanted;
+        wanted.intersects(VectorRegisters::XMM | VectorRegisters::YMM).then_some(aggregate.size)
     }
 
     fn next_64(&mut self, passing: Passing) -> Location {

@@ -12,6 +12,10 @@ impl Spelling for Emitter<'_> {
     const SET_NUMBER: &'static str = "movl $#, %0";
     const JUMP: &'static str = "jmp";
 
+    fn vector_prefix(&self) -> Option<&'static str> {
+        Some(if self.machine.uses_vex { "v" } else { "" })
+    }
+
     fn spell(
         &self,
         operand: Shown,
@@ -38,6 +42,13 @@ impl Spelling for Emitter<'_> {
                 text.extend(reg.to_string().bytes());
                 return Some(());
             }
+            // The VEX form of an instruction names its destination again, as a source.
+            (Some(b'd'), Operand::Reg(_)) if self.machine.uses_vex => {
+                out.write_operand(&operand, text);
+                text.extend(b", ");
+                operand
+            }
+            (Some(b'd'), _) => operand,
             (Some(b'A'), _) => {
                 text.push(b'*');
                 operand
@@ -67,7 +78,8 @@ fn suffix(size: Size) -> Option<u8> {
 fn resized(reg: Reg, modifier: u8, word: Size) -> Option<Reg> {
     Some(match (modifier, reg.class) {
         (b't', Class::Xmm) => Reg::new(Class::Ymm, reg.number),
-        (_, Class::Xmm | Class::Float) => reg,
+        (b'x', Class::Ymm) => Reg::xmm(reg.number),
+        (_, Class::Xmm | Class::Ymm | Class::Float) => reg,
         (b'b', _) => Reg::general(reg.number, Size::Byte),
         (b'h', _) if reg.number < 4 => Reg::new(Class::HighByte, reg.number + 4),
         (b'w', _) => Reg::general(reg.number, Size::Word),

@@ -22,7 +22,7 @@ use crate::ir::{self, Aggregate, Call, CallStyle, Callee, Function, InlineAsm, P
 use crate::isa::Modifier;
 use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Sub, Test};
 use crate::isa::x86::{Condition, Size};
-use crate::target::x86::Extensions;
+use crate::target::x86::{Extensions, VectorRegisters};
 
 /// What the rest of a function needs to know about its entry.
 #[derive(Clone, Copy, Default)]
@@ -226,25 +226,28 @@ impl Selector<'_> {
         let needs_vector = |location: &Location| location.registers().iter().any(|part| is_vector(part.reg));
         let is_possible = !self.registers.vector.is_empty() || !locations.iter().any(needs_vector);
         if !is_possible {
-            self.refuse(
-                "the ABI passes this value in an SSE register, which '-mno-sse' or '-mgeneral-regs-only' forbids",
-            );
+            self.refuse(if self.is_64_bit() {
+                "the ABI passes this value in an SSE register, which '-mno-sse' or '-mgeneral-regs-only' forbids"
+            } else {
+                "the ABI passes this vector in an SSE register, which tc uses only with '-msse2'"
+            });
         }
         is_possible
     }
 
     #[inline]
     fn can_pass(&mut self, signature: &Signature, assigner: &Assigner) -> bool {
+        let used = assigner.registers_used;
         let complaint = if is_microsoft(signature) && matches!(signature.result, Passing::Scalar(Type::I128, _)) {
             "tc does not support '__int128' as the result of an 'ms_abi' function"
         } else if assigner.differs_from_gcc {
             "gcc passes only half of a struct or union that holds a vector of one '__int128'; pass a pointer"
-        } else if assigner.uses_ymm && !self.machine.uses_vex {
+        } else if used.contains(VectorRegisters::YMM) && !self.machine.uses_vex {
             "this call passes a vector in a ymm register, so its caller needs AVX too; or pass a pointer"
-        } else if assigner.is_unsupported && self.is_64_bit() {
+        } else if used.contains(VectorRegisters::ZMM) {
             "tc cannot pass a vector in a zmm register, as the ABI asks here; pass a pointer, or use '-mno-avx512f'"
-        } else if assigner.is_unsupported {
-            "on i386, tc cannot pass a vector in a register, as the ABI asks here; pass a pointer, or use '-march=i686'"
+        } else if used.contains(VectorRegisters::MMX) {
+            "tc cannot pass a vector in an MMX register, as the ABI asks here; pass a pointer, or use '-mno-mmx'"
         } else {
             return true;
         };

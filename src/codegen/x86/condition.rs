@@ -3,6 +3,7 @@
 use super::Selector;
 use super::instruction::Arg::{self, *};
 use super::instruction::{Instruction, size_of};
+use super::intrinsic::gives_flags;
 use crate::codegen::Position;
 use crate::codegen::address::{Addressing, Constant, Memory};
 use crate::codegen::memory::{Moves, integer_like};
@@ -143,6 +144,7 @@ impl Selector<'_> {
         match self.foldable(value) {
             Some(&Op::Compare(condition, left, right)) => return self.compare(condition, left, right),
             Some(&Op::Overflows(checked)) => return self.compute_checked(checked).1,
+            Some(Op::Intrinsic(intrinsic)) if gives_flags(intrinsic) => return self.intrinsic_flags(intrinsic),
             Some(&Op::Binary(BinaryOp::And, left, right)) => {
                 let (left, right) = self.commuted(left, right);
                 let (left, right) = match self.immediate(right, size) {

@@ -171,6 +171,12 @@ impl Selector<'_> {
         self.push(Instruction::Plain(plain));
     }
 
+    /// The same, where the number of operands is not fixed.
+    pub(super) fn emit_slice(&mut self, op: Op, args: &[Arg]) {
+        let plain = self.describe_slice(op, args);
+        self.push(Instruction::Plain(plain));
+    }
+
     /// Adds an instruction whose first operand is a `Def` or `Modify`, and gives what it writes.
     #[inline(always)]
     pub(super) fn compute<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> VReg {
@@ -183,10 +189,15 @@ impl Selector<'_> {
     /// Where there is AVX, an SSE instruction becomes its VEX form.
     #[inline(always)]
     pub(super) fn describe<const N: usize>(&mut self, op: Op, args: [Arg; N]) -> Plain {
+        self.describe_slice(op, &args)
+    }
+
+    #[inline(always)]
+    fn describe_slice(&mut self, op: Op, args: &[Arg]) -> Plain {
         // Without operands, `movsd` is the string instruction.
         match op.vex_form() {
-            Some(op) if N > 0 && self.machine.uses_vex => self.describe_vex(op, &args),
-            _ => self.describe_exactly(op, &args),
+            Some(op) if !args.is_empty() && self.machine.uses_vex => self.describe_vex(op, args),
+            _ => self.describe_exactly(op, args),
         }
     }
 

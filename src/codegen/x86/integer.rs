@@ -10,7 +10,7 @@ use crate::codegen::operations::{Integers, Outcome};
 use crate::ir::{BinaryOp, Checked, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{RCX, Reg, Size};
-use crate::target::x86::Generation;
+use crate::target::x86::{Extensions, Generation};
 
 impl Integers for Selector<'_> {
     fn integer(&mut self, number: i64, ty: Type) -> VReg {
@@ -34,6 +34,12 @@ impl Integers for Selector<'_> {
             BinaryOp::ShiftLeft => return self.shift(Shl, left, right, size),
             BinaryOp::ShiftRight => return self.shift(Sar, left, right, size),
             BinaryOp::UnsignedShiftRight => return self.shift(Shr, left, right, size),
+            BinaryOp::And | BinaryOp::Xor
+                if self.options.x86.intersects(Extensions::BMI | Extensions::BMI2)
+                    && let Some(result) = self.manipulate_bits(op, left, right, size) =>
+            {
+                return result;
+            }
             BinaryOp::Sub => (Sub, (left, right)),
             BinaryOp::And => (And, self.commuted(left, right)),
             BinaryOp::Or | BinaryOp::Xor
@@ -65,12 +71,15 @@ impl Integers for Selector<'_> {
             }
             // A processor without `tzcnt` runs it as `bsf`, which is much slower on some that have both.
             UnaryOp::TrailingZeros => return self.compute(Tzcnt, [Def(size), Use(operand, size)]),
+            UnaryOp::LeadingZeros if self.has(Extensions::LZCNT) => {
+                return self.compute(Lzcnt, [Def(size), Use(operand, size)]);
+            }
             UnaryOp::LeadingZeros => {
                 let highest = self.compute(Bsr, [Def(size), Use(operand, size)]);
                 return self.modify(Xor, highest, Imm(8 * size as i64 - 1), size);
             }
             UnaryOp::CountOnes => return self.compute(Popcnt, [Def(size), Use(operand, size)]),
-            UnaryOp::Abs | UnaryOp::SquareRoot => {
+            UnaryOp::Abs | UnaryOp::SquareRoot | UnaryOp::Round(_) => {
                 unreachable!("{op:?} of an integer is not left to selection")
             }
         };
@@ -103,6 +112,9 @@ impl Integers for Selector<'_> {
 
     fn widening_product(&mut self, sign: Sign, [left, right]: [Value; 2]) -> (VReg, VReg) {
         let [left, right] = [left, right].map(|factor| self.register(factor));
+        if sign == Sign::Unsigned && self.has(Extensions::BMI2) {
+            return self.multiply_anywhere(left, right, self.word());
+        }
         self.widening_multiply(sign, left, right, self.word())
     }
 
@@ -286,7 +298,13 @@ impl Selector<'_> {
     }
 
     fn shift(&mut self, op: X, value: Value, count: Value, size: Size) -> VReg {
-        let (value, count) = (self.register(value), self.unmasked(count, size));
+        let count = self.unmasked(count, size);
+        if self.has(Extensions::BMI2)
+            && let Some(result) = self.shift_without_flags(op, value, count, size)
+        {
+            return result;
+        }
+        let value = self.register(value);
         match self.constant(count).map(|count| count & (8 * size as i64 - 1)) {
             Some(0) => return self.compute(Mov, [Def(size), Use(value, size)]),
             Some(count) => return self.modify(op, value, Imm(count), size),

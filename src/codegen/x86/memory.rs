@@ -209,7 +209,8 @@ impl Selector<'_> {
 
     /// A kernel may not have set up the vector registers, so on bare metal only floating-point code uses them.
     fn widest_chunk(&self) -> u32 {
-        if self.registers.vector.is_empty() || !self.options.target.is_linux() { self.registers.word_size } else { 16 }
+        let has_vectors = self.is_64_bit() && !self.registers.vector.is_empty() && self.options.target.is_linux();
+        if has_vectors { 16 } else { self.registers.word_size }
     }
 
     /// Repeats a string instruction, given in its forms for 1, 4 and 8 bytes, over `size` bytes.

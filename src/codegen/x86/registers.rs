@@ -39,25 +39,28 @@ pub const SCRATCH: RegSet = RegSet(RegSet::of(&[AX, CX, DX]).0 | RegSet::run(xmm
 
 pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let bp = if omits_frame_pointer { BP.into() } else { RegSet::EMPTY };
+    let vector_size = if options.x86.contains(Extensions::AVX) { 32 } else { 16 };
     if options.word() == Type::I64 {
         let vector = if options.sse { XMM0_TO_XMM15 } else { RegSet::EMPTY };
         RegisterFile {
             general: LEGACY | R8_TO_R15 | bp,
             vector,
+            has_only_vectors: false,
             callee_saved: R12_TO_R15 | BX | bp,
             compact: RegSet::EMPTY,
             word_size: 8,
-            vector_size: if options.x86.contains(Extensions::AVX) { 32 } else { 16 },
+            vector_size,
             narrowest_integer: Width::Bytes4,
         }
     } else {
         RegisterFile {
             general: LEGACY | bp,
-            vector: RegSet::EMPTY,
+            vector: if options.vectors().is_some() { RegSet::run(xmm(0), 8) } else { RegSet::EMPTY },
+            has_only_vectors: true,
             callee_saved: RegSet::of(&[BX, SI, DI]) | bp,
             compact: RegSet::EMPTY,
             word_size: 4,
-            vector_size: 16,
+            vector_size,
             narrowest_integer: Width::Bytes4,
         }
     }
@@ -78,9 +81,13 @@ pub fn physical(reg: Reg, size: Size) -> x86::Reg {
     }
 }
 
-/// The number of a register in DWARF. i386 numbers the general ones as they are encoded, and uses no others.
+/// The number of a register in DWARF. i386 numbers the general ones as they are encoded.
 pub fn dwarf_number(reg: Reg, word: Size) -> u16 {
     const X86_64: [u16; 8] = [0, 2, 1, 3, 7, 6, 4, 5];
+    const FIRST_VECTOR_OF_I386: u16 = 21;
+    if word == Size::Dword && is_vector(reg) {
+        return FIRST_VECTOR_OF_I386 + u16::from(reg.0 - xmm(0).0);
+    }
     // The return address comes between the general registers and the vector ones.
     let in_order = u16::from(reg.0) + u16::from(is_vector(reg));
     X86_64.get(reg.index()).copied().filter(|_| word == Size::Qword).unwrap_or(in_order)

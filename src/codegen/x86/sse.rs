@@ -6,14 +6,26 @@ use super::instruction::{VECTOR, size_of};
 use crate::codegen::address::{Constant, Memory};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{VReg, Width};
-use crate::codegen::operations::Floats;
+use crate::codegen::operations::{FORBIDDEN_BY_CALLER, Floats};
 use crate::codegen::select::Place;
 use crate::ir::vector::{Extremum, VectorBits};
-use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Op, Rounding, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::Size;
+use crate::target::x86::Extensions;
 
-fn by_precision(ty: Type, single: X, double: X) -> X {
+/// The immediate of `roundss` and its kin.
+pub fn rounding_control(rounding: Rounding) -> u8 {
+    const NEVER_INEXACT: u8 = 8;
+    NEVER_INEXACT
+        | match rounding {
+            Rounding::Down => 1,
+            Rounding::Up => 2,
+            Rounding::TowardZero => 3,
+        }
+}
+
+pub fn by_precision(ty: Type, single: X, double: X) -> X {
     if ty == Type::F32 { single } else { double }
 }
 
@@ -30,6 +42,10 @@ impl Floats for Selector<'_> {
             (_, Some(bits)) => {
                 let constant = self.pooled(Constant::Bits(bits, ty));
                 self.load_place(value, constant, ty, Sign::Unsigned)
+            }
+            (Op::MulAdd(..), _) if needs_memory || !self.has(Extensions::FMA) => self.refuse(FORBIDDEN_BY_CALLER),
+            (Op::Unary(UnaryOp::Round(_), _), _) if needs_memory || !self.has(Extensions::SSE4_1) => {
+                self.refuse(FORBIDDEN_BY_CALLER)
             }
             _ if !needs_memory => Place::Register(self.compute_sse(op, ty)),
             (Op::Bitcast(operand), _) => self.through_memory(value, operand, |_, _| {}),
@@ -70,6 +86,15 @@ impl Selector<'_> {
                 self.modify(op, left, right, VECTOR)
             }
             Op::Unary(UnaryOp::SquareRoot, operand) => self.convert(by_precision(ty, Sqrtss, Sqrtsd), operand),
+            Op::Unary(UnaryOp::Round(rounding), operand) => {
+                let operand = self.register(operand);
+                let control = Imm(rounding_control(rounding).into());
+                self.compute(
+                    by_precision(ty, Roundss, Roundsd),
+                    [Modify(operand, VECTOR), Use(operand, VECTOR), control],
+                )
+            }
+            Op::MulAdd(left, right, addend) => self.mul_add([left, right, addend], ty, ty),
             Op::Unary(op, operand) => {
                 let sign_bit = 1 << (8 * ty.size() - 1);
                 let (op, mask) = if op == UnaryOp::Negate { (Xorps, sign_bit) } else { (Andps, sign_bit - 1) };

@@ -13,9 +13,10 @@ use crate::front::tree::LaneOperation;
 use crate::front::types::Class;
 use crate::ir::constant::Special;
 use crate::ir::vector::{Extremum, Reduction};
-use crate::ir::{BinaryOp, CallStyle, Sign, UnaryOp};
+use crate::ir::{BinaryOp, CallStyle, Rounding, Sign, UnaryOp};
 use crate::target::Target;
 use crate::target::dialect::Row;
+use crate::target::intrinsics::IntrinsicId;
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
@@ -31,9 +32,26 @@ pub enum Builtin {
     Atomic(AtomicBuiltin),
     /// An operation on whole vectors that C has no operator for.
     Lanes(LaneOperation),
+    Intrinsic(IntrinsicId),
+    /// A function of the library, with its name.
+    Math(MathInstruction, &'static [u8]),
     Form(Form),
     Primitive(Primitive),
 }
+
+#[derive(Clone, Copy)]
+pub enum MathInstruction {
+    MulAdd,
+    Round(UnaryOp),
+}
+
+/// The functions that some targets have an instruction for.
+const MATH_INSTRUCTIONS: [(&[u8], &[u8], MathInstruction); 4] = [
+    (b"fma", b"fmaf", MathInstruction::MulAdd),
+    (b"floor", b"floorf", MathInstruction::Round(UnaryOp::Round(Rounding::Down))),
+    (b"ceil", b"ceilf", MathInstruction::Round(UnaryOp::Round(Rounding::Up))),
+    (b"trunc", b"truncf", MathInstruction::Round(UnaryOp::Round(Rounding::TowardZero))),
+];
 
 /// Builtins whose arguments are not all ordinary expressions.
 #[derive(Clone, Copy)]
@@ -88,6 +106,7 @@ pub fn is_builtin(name: &[u8], options: &Options) -> bool {
         b"memcpy" | b"memset" | b"printf" | b"strlen" | b"abs" | b"labs" | b"llabs" => true,
         b"fabs" | b"fabsf" | b"fabsl" | b"copysign" | b"copysignf" | b"copysignl" => true,
         b"creal" | b"crealf" | b"cimag" | b"cimagf" => true,
+        b"fma" | b"fmaf" | b"floor" | b"floorf" | b"ceil" | b"ceilf" | b"trunc" | b"truncf" => true,
         b"alloca" => options.language.is_gnu,
         _ => false,
     };
@@ -110,6 +129,9 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
     }
     let name = name.strip_prefix(b"__builtin_").unwrap_or(name);
     match name {
+        _ if let Some(instruction) = name.strip_prefix(b"x86_") => {
+            IntrinsicId::named(instruction).filter(|_| dialect.has_processor_tests).map(Builtin::Intrinsic)
+        }
         b"cpu_is" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuIs)),
         b"cpu_supports" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuSupports)),
         _ => operation(name)
@@ -118,6 +140,7 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
             .or_else(|| type_generic(name).map(|text| Builtin::Template(text, Class::Void)))
             .or_else(|| overflow(name))
             .or_else(|| lanes(name))
+            .or_else(|| math_instruction(name))
             .or_else(|| dialect.builtins.iter().find_map(|table| template_in(table, name))),
     }
 }
@@ -253,6 +276,13 @@ fn overflow(name: &[u8]) -> Option<Builtin> {
         [b's', word @ ..] if word.len() == 3 => Some(Builtin::Overflow(operator(word)?, class)),
         [b'u', word @ ..] => Some(Builtin::Overflow(operator(word)?, class.with_sign(Sign::Unsigned))),
         word => operator(word).filter(|_| class == Class::Int).map(|operator| Builtin::Overflow(operator, Class::Void)),
+    })
+}
+
+fn math_instruction(name: &[u8]) -> Option<Builtin> {
+    MATH_INSTRUCTIONS.into_iter().find_map(|(for_double, for_float, instruction)| {
+        let own = [for_double, for_float].into_iter().find(|&own| own == name)?;
+        Some(Builtin::Math(instruction, own))
     })
 }
 

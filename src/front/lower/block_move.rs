@@ -70,7 +70,7 @@ impl Builder<'_> {
     /// The type in which all of a move goes through one register. For a `memcpy`, that lets a variable stay out of
     /// memory, and a device sees one access.
     fn register_type(&self, target: ExprId, size: u64, is_volatile: bool) -> Option<Type> {
-        let has_vectors = self.model.has_vector_registers || self.model.vectors(self.body.head.features).is_some();
+        let has_vectors = self.model.vectors(self.body.head.features).is_some();
         if self.body.exprs[target].ty.is(Class::Vector) && has_vectors && size == self.piece_type(size).size().into() {
             return Some(self.piece_type(size));
         }

@@ -9,8 +9,22 @@ use crate::front::tree::{CallId, ExprId, ExprKind, Intrinsic};
 use crate::front::types::Class;
 use crate::id::Id;
 use crate::ir::{self, Base, Callee, Op, Passing, SlotId, Type, Value};
+use crate::target::x86::Extensions;
 
 impl Builder<'_> {
+    /// Refuses `expr` if any of the extensions that it needs are `missing`.
+    #[inline]
+    pub(super) fn has_extensions(&mut self, missing: Extensions, expr: ExprId) -> bool {
+        if self.is_live()
+            && let Some(name) = missing.latest_name()
+        {
+            let message =
+                format!("this needs '-m{name}', or the attribute 'target(\"{name}\")' on the function that it is in");
+            self.fault.get_or_insert(Fault::new(self.body.exprs[expr].loc, message));
+        }
+        missing.is_empty()
+    }
+
     /// Gives the scalar result, if there is one, with unspecified upper bits.
     pub(super) fn call(&mut self, call: CallId, expr: ExprId) -> Value {
         let body = self.body;
@@ -34,11 +48,7 @@ impl Builder<'_> {
         if !self.is_live() {
             return NO_VALUE;
         }
-        if let Some(name) = call.missing_extensions.latest_name() {
-            let message =
-                format!("this needs '-m{name}', or the attribute 'target(\"{name}\")' on the function that it is in");
-            self.fault.get_or_insert(Fault::new(body.exprs[expr].loc, message));
-        }
+        self.has_extensions(call.missing_extensions, expr);
         self.receive_in(call.result);
         let start = self.out.arguments.len() as u32;
         self.out.arguments.extend(arguments.iter().map(|&(passing, _)| passing).zip(values));
@@ -104,6 +114,9 @@ impl Builder<'_> {
                 left: self.value(left),
                 right: self.value(right),
             }),
+            Intrinsic::MulAdd(left, right, addend) => {
+                Op::MulAdd(self.value(left), self.value(right), self.value(addend))
+            }
             Intrinsic::Trap => Op::Trap,
             Intrinsic::Unreachable => Op::Unreachable,
         };

@@ -65,6 +65,7 @@ impl Builder<'_> {
                 return self.extended(result, self.machine_type(expr), self.sign(expr));
             }
             ExprKind::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, expr),
+            ExprKind::Instruction(instruction) => return self.instruction(expr, instruction),
             ExprKind::Lanewise(operation) => return self.reduced(expr, operation),
             kind => unreachable!("{kind:?} has no scalar value"),
         };

@@ -3,9 +3,10 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Builder, NO_VALUE};
-use crate::front::tree::{ExprId, ExprKind, LaneOperation, Lanewise};
+use crate::front::tree::{ExprId, ExprKind, Instruction, LaneOperation, Lanewise};
 use crate::ir::vector::{self, Half, Origin, Pattern, Permutation, Picks, VectorOp};
-use crate::ir::{Access, Address, Base, Op, Sign, Type, Value};
+use crate::ir::{Access, Address, Base, Intrinsic, Op, Sign, Type, Value};
+use crate::target::intrinsics::Effect;
 
 /// The values that make up a vector, in order.
 type Pieces = SmallVec<[Value; 2]>;
@@ -36,6 +37,36 @@ impl Builder<'_> {
         }
         let scalar = self.emit(Op::Vector(lane, VectorOp::Reduce(reduction, total)), lane.widened());
         self.extended(scalar, lane, self.sign(expr))
+    }
+
+    /// The result of one of the target's own instructions.
+    pub(super) fn instruction(&mut self, expr: ExprId, instruction: Instruction) -> Value {
+        let Instruction { id, is_wide, .. } = instruction;
+        let family = id.family();
+        if !self.has_extensions(family.needs(is_wide) - self.body.head.features.extensions, expr) {
+            return NO_VALUE;
+        }
+        let mut operands = SmallVec::<[Value; 3]>::new();
+        for (operand, &shape) in self.body.list(instruction.operands).zip(family.operands) {
+            let ty = Type::of_shape(shape, is_wide);
+            operands.push(if ty.is_vector() { self.pieces(operand, ty, ty, 1)[0] } else { self.value(operand) });
+        }
+        self.loc = self.body.exprs[expr].loc;
+        let must_stay = family.effect == Effect::Floating && self.accesses_float_environment() && self.is_live();
+        if must_stay {
+            operands[0] = self.through_memory(operands[0]);
+        }
+        let intrinsic = Intrinsic::new(id, is_wide, &operands).expect("the call was checked");
+        let result = self.emit(Op::Intrinsic(intrinsic), Type::of_shape(family.result, is_wide));
+        if must_stay { self.through_memory(result) } else { result }
+    }
+
+    /// Puts a result that is a vector in the instruction's slot.
+    pub(super) fn instruction_object(&mut self, expr: ExprId, instruction: Instruction) -> Address {
+        let start = Base::Slot(instruction.slot.expect("it gives a vector")).into();
+        let result = self.instruction(expr, instruction);
+        self.store(start, result, Access::plain(Type::of_shape(instruction.id.family().result, instruction.is_wide)));
+        start
     }
 
     /// The type of the pieces of a vector of this size.
@@ -102,6 +133,9 @@ impl Builder<'_> {
             }
             ExprKind::Lanewise(operation) => {
                 self.descend(operand, smallvec![NO_VALUE; count], |this| this.lanewise(operand, operation))
+            }
+            ExprKind::Instruction(instruction) if count == 1 => {
+                smallvec![self.descend(operand, NO_VALUE, |this| this.instruction(operand, instruction))]
             }
             _ => {
                 let object = self.side(operand);

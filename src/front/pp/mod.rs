@@ -22,13 +22,14 @@ use self::define::{Macro, MacroId};
 use self::directive::Conditional;
 pub use self::include::{Dependency, Folder, SearchPath};
 use self::include::{Files, OpenFile};
-pub use self::pragma::pragma_words;
+pub use self::pragma::{pragma_strings, pragma_words};
 use super::lex::{self, Alphabet};
 use super::names::{Name, Names};
 use super::token::{Flags, Kind, Token, Word, stray_character};
 use super::types::Model;
 use super::{Input, Options, Standard, Syntax};
 use crate::diag::{Diagnostics, Loc, Reported};
+use crate::target::Features;
 
 pub struct Preprocessor<'a> {
     pub names: Names,
@@ -52,6 +53,9 @@ pub struct Preprocessor<'a> {
     macro_bodies: Vec<Token>,
     /// For `#pragma push_macro`.
     saved_macros: HashMap<Name, Vec<Option<MacroId>>>,
+    /// Those that the macros tell of, and those under each `#pragma GCC push_options`.
+    features: Features,
+    saved_features: Vec<Features>,
     /// Holds the arguments and the result of each expansion that is being put together.
     scratch: Vec<Token>,
     argument_depth: usize,
@@ -87,6 +91,8 @@ impl<'a> Preprocessor<'a> {
             macro_parameters: Vec::new(),
             macro_bodies: Vec::new(),
             saved_macros: HashMap::new(),
+            features: options.features,
+            saved_features: Vec::new(),
             scratch: Vec::new(),
             argument_depth: 0,
             expanded_tokens: 0,

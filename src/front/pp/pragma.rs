@@ -3,10 +3,16 @@
 use super::Preprocessor;
 use crate::diag::{self, Loc, Reported, Warning};
 use crate::front::token::{Flags, Kind, Token};
+use crate::target::Features;
 
 /// Splits a pragma's text into its words and the contents of its strings.
 pub fn pragma_words(text: &[u8]) -> Vec<&[u8]> {
     text.split(|byte| b" \t(),=\"".contains(byte)).filter(|word| !word.is_empty()).collect()
+}
+
+/// The contents of the strings in a pragma's text.
+pub fn pragma_strings(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'"').skip(1).step_by(2)
 }
 
 impl Preprocessor<'_> {
@@ -47,6 +53,27 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Keeps macros such as `__AVX2__` true to `#pragma GCC target`. The parser reports what is wrong with one.
+    fn follow_target(&mut self, words: &[&[u8]], text: &[u8]) {
+        let mut features = self.features;
+        match words {
+            [b"GCC", b"push_options"] => self.saved_features.push(features),
+            [b"GCC", b"pop_options"] => features = self.saved_features.pop().unwrap_or(features),
+            [b"GCC", b"reset_options"] => features = self.options.features,
+            [b"GCC", b"target", ..] => {
+                for list in pragma_strings(text) {
+                    for part in Features::parts(&diag::text(list)) {
+                        features = features.changed(part, self.options.target).unwrap_or(features);
+                    }
+                }
+            }
+            _ => {}
+        }
+        if features != self.features {
+            self.redefine_features(features);
+        }
+    }
+
     pub(super) fn pragma(&mut self, text: &[u8], loc: Loc) {
         let message = || diag::text(text.split(|&byte| byte == b'"').nth(1).unwrap_or_default());
         match pragma_words(text)[..] {
@@ -75,7 +102,8 @@ impl Preprocessor<'_> {
             }
             [b"GCC", b"error", ..] => _ = self.error(loc, message()),
             [b"GCC", b"warning", ..] => self.diag.warn(Warning::Unnamed, loc, message()),
-            _ => {
+            ref words => {
+                self.follow_target(words, text);
                 let name = self.names.intern(&[b"#pragma ", text].concat());
                 self.pending.push(Token { kind: Kind::Pragma, flags: Flags::LINE_START, name, loc });
             }

@@ -16,7 +16,7 @@ use crate::front::types::{Class, Model};
 use crate::front::{Options, Standard, Syntax};
 use crate::id::Id;
 use crate::ir::{Sign, Type};
-use crate::target::{Restrictions, System, x86};
+use crate::target::{Features, Restrictions, System, x86};
 
 /// Names and their replacements.
 const EVERYWHERE: &[(&str, &str)] = &[
@@ -129,6 +129,16 @@ impl Preprocessor<'_> {
         definer.sized_integers();
         definer.floating_types();
     }
+
+    pub(super) fn redefine_features(&mut self, features: Features) {
+        let old = std::mem::replace(&mut self.features, features);
+        let mut definer = Definer { options: self.options, model: self.model, pp: self };
+        definer.features(old, |definer, name| {
+            let name = definer.intern(name);
+            definer.pp.names[name].macro_definition = None;
+        });
+        definer.features(features, |definer, name| definer.define(name, "1"));
+    }
 }
 
 /// A name or number is given in pieces, such as `["__", "INT", "_MAX__"]`.
@@ -227,12 +237,7 @@ impl Definer<'_, '_> {
         for (name, value) in options.target.macros().iter().chain(gnu_macros) {
             self.define(&[name], value);
         }
-        for (name, _) in options.features.extensions.iter_names() {
-            self.define(&["__", name, "__"], "1");
-        }
-        if options.features.extensions.contains(x86::Extensions::SSE2) {
-            self.flags(&["__SSE_MATH__", "__SSE2_MATH__"]);
-        }
+        self.features(options.features, |definer, name| definer.define(name, "1"));
         // The x87 rounds to 64 bits before a result is rounded to its type, which is none of the standard's methods.
         let lacks_sse = options.features.restrictions.contains(Restrictions::NO_VECTORS);
         let has_x87 = self.model.machine_type(Class::LongDouble) == Type::F80;
@@ -251,6 +256,21 @@ impl Definer<'_, '_> {
         }
         if self.model.sign(Class::Char) == Sign::Unsigned {
             self.flags(&["__CHAR_UNSIGNED__"]);
+        }
+    }
+
+    /// Visits the name of each macro that tells of the processor's features.
+    fn features(&mut self, features: Features, mut visit: impl FnMut(&mut Self, &[&str])) {
+        for (name, _) in features.extensions.iter_names() {
+            visit(self, &["__", name, "__"]);
+        }
+        if features.extensions.contains(x86::Extensions::SSE2) && !self.model.layout.always_uses_x87 {
+            visit(self, &["__SSE_MATH__"]);
+            visit(self, &["__SSE2_MATH__"]);
+        }
+        if self.options.target.float_instructions(features).has_mul_add {
+            visit(self, &["__FP_FAST_FMA"]);
+            visit(self, &["__FP_FAST_FMAF"]);
         }
     }
 

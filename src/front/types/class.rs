@@ -109,7 +109,7 @@ pub struct Model {
     /// The machine type of pointers.
     pub word: ir::Type,
     long_double: ir::Type,
-    /// Vectors of 16 bytes are moved whole, so that they can stay in registers.
+    /// The flags allow SSE2.
     pub has_vector_registers: bool,
     simd: Option<Simd>,
     /// As in C89, a decimal constant that `long` cannot hold may be unsigned.

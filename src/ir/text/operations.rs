@@ -6,6 +6,7 @@ use super::syntax::{Omissible, Syntax};
 use crate::diag::Loc;
 use crate::ir::vector::{Extremum, Half, Picks, Reduction, VectorOp};
 use crate::ir::*;
+use crate::target::intrinsics::IntrinsicId;
 
 variants! { Op:
     Const(bits) => ["constant" bits],
@@ -22,6 +23,8 @@ variants! { Op:
     Compare(condition, left, right) => [condition left "," right],
     Overflows(checked) => ["overflows" checked],
     Vector(lane, operation) => ["lanes" lane operation],
+    MulAdd(left, right, addend) => ["mul_add" left "," right "," addend],
+    Intrinsic(intrinsic) => ["intrinsic" intrinsic],
     Extend { value, from, sign } => ["extend" sign from "of" value],
     Truncate(value) => ["truncate" value],
     IntToFloat(value, sign) => ["int_to_float" sign value],
@@ -117,6 +120,23 @@ impl Syntax for Picks {
     }
 }
 
+/// `wide pavgb [%a, %b]`
+impl Syntax for Intrinsic {
+    fn print(&self, printer: &mut Printer) {
+        if self.is_wide {
+            printer.word("wide");
+        }
+        printer.word(self.id.name());
+        self.operands().to_vec().print(printer);
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        let is_wide = parser.accept("wide");
+        let id = parser.token(|name| IntrinsicId::named(name.as_bytes()))?;
+        Self::new(id, is_wide, &Vec::parse(parser)?)
+    }
+}
+
 variants! { Type:
     Void => ["void"],
     I8 => ["i8"],
@@ -142,10 +162,17 @@ variants! { UnaryOp:
     Not => ["not"],
     Abs => ["abs"],
     SquareRoot => ["square_root"],
+    Round(rounding) => ["round" rounding],
     LeadingZeros => ["leading_zeros"],
     TrailingZeros => ["trailing_zeros"],
     CountOnes => ["count_ones"],
     SwapBytes => ["swap_bytes"],
+}
+
+variants! { Rounding:
+    Down => ["down"],
+    Up => ["up"],
+    TowardZero => ["toward_zero"],
 }
 
 variants! { BinaryOp:

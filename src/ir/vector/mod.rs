@@ -28,7 +28,7 @@ pub const VECTOR_SIZE: u32 = 16;
 /// `T` is the type of the operands. A question to [`Support`] needs none, and can have `()`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum VectorOp<T = Value> {
-    /// `Negate`, `Not`, `Abs` or `SquareRoot` of each lane. `Abs` takes integers too, and keeps the most negative.
+    /// `Negate`, `Not`, `Abs`, `SquareRoot` or `Round` of each lane. `Abs` takes integers too, and keeps the most negative.
     Unary(UnaryOp, T),
     /// Works on each pair of lanes.
     Binary(BinaryOp, T, T),

@@ -13,14 +13,19 @@ const SPLITTING: u32 = 3;
 /// The vector instructions of one function.
 #[derive(Clone, Copy)]
 pub struct Support {
-    simd: Simd,
+    /// Otherwise they are x86's.
+    is_neon: bool,
     extensions: Extensions,
 }
 
 impl Support {
     /// `simd` is what the architecture has, and the rest is the function's own. `None` if that leaves no vectors.
     pub fn of(simd: Option<Simd>, restrictions: Restrictions, extensions: Extensions) -> Option<Self> {
-        Some(Self { simd: simd?, extensions }).filter(|_| restrictions.allow_simd())
+        let is_neon = match simd.filter(|_| restrictions.allow_simd())? {
+            Simd::OptionalSse2 if !extensions.contains(Extensions::SSE2) => return None,
+            simd => simd == Simd::Neon,
+        };
+        Some(Self { is_neon, extensions })
     }
 
     /// The widest vector that a register holds.
@@ -42,7 +47,7 @@ impl Support {
         match op {
             VectorOp::Reduce(reduction, ()) => self.reduction(ty, lane, reduction),
             VectorOp::Shuffle { picks, .. } => Some(self.shuffle(ty, picks.pattern())),
-            _ if self.simd == Simd::Neon => neon(lane, op),
+            _ if self.is_neon => neon(lane, op),
             _ if ty == Type::V128 => self.sse(lane, op),
             VectorOp::Splat(()) | VectorOp::Extract { .. } | VectorOp::Narrow { .. } => Some(self.sse(lane, op)? + 1),
             VectorOp::Insert { .. } if lane != Type::V128 => Some(self.sse(lane, op)? + 2),
@@ -60,7 +65,7 @@ impl Support {
     fn reduction(self, ty: Type, lane: Type, reduction: Reduction) -> Option<u32> {
         let step = self.cost(Type::V128, lane, reduction.step((), ()))?;
         let is_bitwise = matches!(reduction, Reduction::Binary(op) if op != BinaryOp::Add);
-        if self.simd == Simd::Neon && !is_bitwise && lane != Type::I64 {
+        if self.is_neon && !is_bitwise && lane != Type::I64 {
             return Some(2);
         }
         Some(lane_count(ty, lane).ilog2() * (1 + step) + 1)
@@ -71,7 +76,7 @@ impl Support {
         let lane_size = ty.size() / u32::from(shuffle.pattern.count());
         let has_one_source = shuffle.has_one_source();
         let is_reversal = shuffle.is(Pattern::reverse(shuffle.pattern.count()));
-        match self.simd {
+        match lane_size {
             _ if shuffle.is_identity() => 0,
             _ if ty == Type::V256 => match lane_size {
                 16 => 1,
@@ -81,16 +86,16 @@ impl Support {
                 _ => 6,
             },
             _ if shuffle.interleaved_half().is_some() || lane_size == 8 => 1,
-            Simd::Neon if shuffle.is_every_other() || shuffle.is_rotation() => 1,
-            Simd::Neon if has_one_source => 2,
-            Simd::Neon => 4,
-            Simd::Sse2 if lane_size == 4 && (has_one_source || shuffle.is_every_other()) => 1,
-            Simd::Sse2 if lane_size == 4 => 2,
-            Simd::Sse2 if self.has(Extensions::SSSE3) && (has_one_source || shuffle.is_rotation()) => 1,
-            Simd::Sse2 if self.has(Extensions::SSSE3) || shuffle.is_rotation() => 3,
-            Simd::Sse2 if shuffle.is_every_other() => 4,
-            Simd::Sse2 if is_reversal => 6 / lane_size,
-            Simd::Sse2 => 32 / lane_size,
+            _ if self.is_neon && (shuffle.is_every_other() || shuffle.is_rotation()) => 1,
+            _ if self.is_neon && has_one_source => 2,
+            _ if self.is_neon => 4,
+            4 if has_one_source || shuffle.is_every_other() => 1,
+            4 => 2,
+            _ if self.has(Extensions::SSSE3) && (has_one_source || shuffle.is_rotation()) => 1,
+            _ if self.has(Extensions::SSSE3) || shuffle.is_rotation() => 3,
+            _ if shuffle.is_every_other() => 4,
+            _ if is_reversal => 6 / lane_size,
+            _ => 32 / lane_size,
         }
     }
 
@@ -100,6 +105,7 @@ impl Support {
         let has_sse4 = self.has(Extensions::SSE4_1);
         Some(match (op, lane) {
             (VectorOp::MulAdd(..), _) => self.has(Extensions::FMA).then_some(1)?,
+            (VectorOp::Unary(UnaryOp::Round(_), ()), _) => has_sse4.then_some(1)?,
             (VectorOp::Convert { .. }, I64 | F64) => return None,
             (VectorOp::Select { .. }, _) if !has_sse4 => 3,
             (VectorOp::Narrow { .. }, I32) if !has_sse4 => 5,
@@ -174,7 +180,7 @@ impl<T: Copy> VectorOp<T> {
             _ if !ty.is_vector() => false,
             Self::Unary(UnaryOp::Negate | UnaryOp::Abs, _) | Self::Binary(Add | Sub | Mul | Div, ..) => is_number,
             Self::Unary(UnaryOp::Not, _) | Self::Binary(..) => is_integer,
-            Self::Unary(op, _) => op == UnaryOp::SquareRoot && is_float,
+            Self::Unary(op, _) => matches!(op, UnaryOp::SquareRoot | UnaryOp::Round(_)) && is_float,
             Self::Shift(op, ..) => op.is_shift() && is_integer,
             Self::Compare(Condition::Below | Condition::BelowEqual | Condition::Above | Condition::AboveEqual, ..)
             | Self::Extremum(Extremum::UnsignedMinimum | Extremum::UnsignedMaximum, ..) => is_integer,

@@ -269,7 +269,7 @@ forms! {
     // Floating point
     FLOAT, [VD, VN] {
         FMOV = "fmov" 0x1e20_4000, FABS = "fabs" 0x1e20_c000, FNEG = "fneg" 0x1e21_4000, FSQRT = "fsqrt" 0x1e21_c000,
-        "frintn" 0x1e24_4000, "frintp" 0x1e24_c000, "frintm" 0x1e25_4000, "frintz" 0x1e25_c000,
+        "frintn" 0x1e24_4000, FRINTP = "frintp" 0x1e24_c000, FRINTM = "frintm" 0x1e25_4000, FRINTZ = "frintz" 0x1e25_c000,
         "frinta" 0x1e26_4000, "frintx" 0x1e27_4000, "frinti" 0x1e27_c000
     }
     FLOAT.with(&[H, D]), [scalar(2), VN] { FCVT_TO_S = "fcvt" 0x1e22_4000 }
@@ -279,7 +279,7 @@ forms! {
         FMUL = "fmul" 0x1e20_0800, FDIV = "fdiv" 0x1e20_1800, FADD = "fadd" 0x1e20_2800, FSUB = "fsub" 0x1e20_3800,
         "fmax" 0x1e20_4800, "fmin" 0x1e20_5800, "fmaxnm" 0x1e20_6800, "fminnm" 0x1e20_7800, "fnmul" 0x1e20_8800
     }
-    FLOAT, [VD, VN, VM, VA] { "fmadd" 0x1f00_0000, "fmsub" 0x1f00_8000, "fnmadd" 0x1f20_0000, "fnmsub" 0x1f20_8000 }
+    FLOAT, [VD, VN, VM, VA] { FMADD = "fmadd" 0x1f00_0000, "fmsub" 0x1f00_8000, "fnmadd" 0x1f20_0000, "fnmsub" 0x1f20_8000 }
     FLOAT, [VN, VM] { FCMP = "fcmp" 0x1e20_2000, FCMPE = "fcmpe" 0x1e20_2010 }
     FLOAT, [VN, FLOAT_ZERO] { FCMP_ZERO = "fcmp" 0x1e20_2008, FCMPE_ZERO = "fcmpe" 0x1e20_2018 }
     FLOAT, [VN, VM, FLAGS, CONDITION] { "fccmp" 0x1e20_0400, "fccmpe" 0x1e20_0410 }

@@ -45,7 +45,6 @@ mod aarch64;
 mod riscv;
 mod x86;
 
-use super::x86::VectorRegisters;
 use super::{Arch, Target};
 
 /// The most that a trampoline's code takes. The function's address follows it.
@@ -70,15 +69,13 @@ pub struct Dialect {
     pub builtins: &'static [&'static [Row]],
     /// Templates, by the name after `__sys_`. Each gives Linux's result: an error is its negative number.
     pub system_calls: &'static [Row],
-    /// `__builtin_cpu_is` and `__builtin_cpu_supports` exist.
+    /// `__builtin_cpu_is`, `__builtin_cpu_supports` and the builtins of x86's intrinsics exist.
     pub has_processor_tests: bool,
 
     /// The attribute `ms_abi` and `__builtin_ms_va_list` exist.
     pub has_microsoft_abi: bool,
     /// The attributes `stdcall`, `fastcall` and `regparm` apply. Elsewhere they are ignored.
     pub has_i386_conventions: bool,
-    /// The registers beyond the usual ones that tc itself can pass vectors in.
-    pub own_vector_registers: VectorRegisters,
     /// Under Linux, the stack protector's guard is beside the thread pointer.
     pub has_guard_in_thread: bool,
     /// The `asm` constraints that ask for a place in memory.
@@ -103,7 +100,6 @@ impl Dialect {
         has_processor_tests: false,
         has_microsoft_abi: false,
         has_i386_conventions: false,
-        own_vector_registers: VectorRegisters::empty(),
         has_guard_in_thread: false,
         memory_constraints: b"moV<>",
         trampoline: "",

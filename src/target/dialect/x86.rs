@@ -1,6 +1,6 @@
 //! What x86-64 and i386 add to C.
 
-use super::{Dialect, Row, VectorRegisters};
+use super::{Dialect, Row};
 
 /// The rows of the system calls. `$call` makes the C for one, from its number and three arguments.
 macro_rules! system_calls {
@@ -48,14 +48,21 @@ macro_rules! lanewise {
     ($($instruction:ident)*) => {
         &[$(lanewise!(@row $instruction ""), lanewise!(@row $instruction "128"),)*]
     };
-    (@row $instruction:ident $suffix:literal) => {
+    (@row $instruction:ident "") => {
         (
-            concat!("ia32_", stringify!($instruction), $suffix),
+            concat!("ia32_", stringify!($instruction)),
             concat!(
-                r#"(a, b) ({ __typeof__((void) 0, a) r; __asm__(""#,
+                "(a, b) ({ typedef long long whole __attribute__((__vector_size__(16))); (__typeof__((void) 0, a)) ",
+                "__builtin_x86_",
                 stringify!($instruction),
-                r#" %2, %0" : "=x"(r) : "0"(a), "x"(b)); r; })"#
+                "((whole) {(long long) a}, (whole) {(long long) b})[0]; })"
             ),
+        )
+    };
+    (@row $instruction:ident "128") => {
+        (
+            concat!("ia32_", stringify!($instruction), "128"),
+            concat!("(a, b) __builtin_x86_", stringify!($instruction), "(a, b)"),
         )
     };
 }
@@ -80,7 +87,6 @@ pub const X86_64: Dialect = Dialect {
     has_processor_tests: true,
     has_microsoft_abi: true,
     has_i386_conventions: false,
-    own_vector_registers: VectorRegisters::YMM,
     has_guard_in_thread: true,
     memory_constraints: b"moV<>",
     trampoline: trampoline!("1: lea 1b(%rip), %r10; jmp *16(%r10)"),
@@ -95,11 +101,9 @@ pub const I386: Dialect = Dialect {
     types: "typedef char *__builtin_va_list; typedef long double __float80;",
     macros: &[("__i386__", "1"), ("__i386", "1"), ("__ILP32__", "1"), ("_ILP32", "1")],
     gnu_macros: &[("i386", "1")],
-    builtins: &[BUILTINS],
     system_calls: system_calls!(int_0x80, read 3, write 4, open 5, close 6, lseek 19, brk 45, exit 252, chmod 15),
     has_microsoft_abi: false,
     has_i386_conventions: true,
-    own_vector_registers: VectorRegisters::empty(),
     trampoline: trampoline!("call 1f; 1: pop %ecx; sub $5, %ecx; jmp *16(%ecx)"),
     long_jump: long_jump!(
         r#"__asm__("mov %0, %%ebp; mov %1, %%esp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#
@@ -133,35 +137,16 @@ const BUILTINS: &[Row] = &[
             })"#,
     ),
     ("cpu_init", "() ({ int __cpu_indicator_init(void); (void) __cpu_indicator_init(); })"),
-    (
-        "ia32_crc32qi",
-        r#"(unsigned s, unsigned char v) ({ unsigned r; __asm__("crc32b %2, %0" : "=r"(r) : "0"(s), "q"(v)); r; })"#,
-    ),
-    (
-        "ia32_crc32hi",
-        r#"(unsigned s, unsigned short v) ({ unsigned r; __asm__("crc32w %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#,
-    ),
-    (
-        "ia32_crc32si",
-        r#"(unsigned s, unsigned v) ({ unsigned r; __asm__("crc32l %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#,
-    ),
-    (
-        "ia32_crc32di",
-        r#"(unsigned long long s, unsigned long long v)
-                ({ unsigned long long r; __asm__("crc32q %2, %0" : "=r"(r) : "0"(s), "r"(v)); r; })"#,
-    ),
+    ("ia32_crc32qi", "(sum, data) (unsigned) __builtin_x86_crc32_8(sum, data)"),
+    ("ia32_crc32hi", "(sum, data) (unsigned) __builtin_x86_crc32_16(sum, data)"),
+    ("ia32_crc32si", "(unsigned sum, data) __builtin_x86_crc32(sum, data)"),
+    ("ia32_crc32di", "(unsigned long long sum, data) __builtin_x86_crc32(sum, data)"),
     ("ia32_emms", r#"() ({ __asm__("emms"); })"#),
     ("ia32_lfence", r#"() ({ __asm__("lfence" : : : "memory"); })"#),
     ("ia32_mfence", r#"() ({ __asm__("mfence" : : : "memory"); })"#),
     ("ia32_sfence", r#"() ({ __asm__("sfence" : : : "memory"); })"#),
-    (
-        "ia32_pmovmskb",
-        r#"(a) ({ int r; __asm__("pmovmskb %1, %0" : "=r"(r) : "x"(a)); sizeof a == 8 ? r & 255 : r; })"#,
-    ),
-    (
-        "ia32_pmovmskb128",
-        r#"(a) ({ int r; __asm__("pmovmskb %1, %0" : "=r"(r) : "x"(a)); sizeof a == 8 ? r & 255 : r; })"#,
-    ),
+    ("ia32_pmovmskb", "(a) __builtin_x86_pmovmskb((long long __attribute__((__vector_size__(16)))) {(long long) a})"),
+    ("ia32_pmovmskb128", "(a) __builtin_x86_pmovmskb(a)"),
     ("ia32_pause", r#"() ({ __asm__("pause" : : : "memory"); })"#),
     (
         "ia32_rdtsc",

@@ -5,6 +5,7 @@ use super::{Lanes, Operand, Source, by_precision, by_size, sign_bit};
 use crate::codegen::mir::VReg;
 use crate::codegen::x86::instruction::Arg::{self, *};
 use crate::codegen::x86::instruction::VECTOR;
+use crate::codegen::x86::sse::rounding_control;
 use crate::ir::{BinaryOp, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::target::x86::Extensions;
@@ -13,6 +14,9 @@ impl Lanes<'_, '_> {
     pub(super) fn unary_operation(&mut self, op: UnaryOp, lane: Type, vector: Source) -> VReg {
         match op {
             UnaryOp::SquareRoot => self.unary(by_precision(lane, Sqrtps, Sqrtpd), vector),
+            UnaryOp::Round(rounding) => {
+                self.unary_with(by_precision(lane, Roundps, Roundpd), vector, rounding_control(rounding))
+            }
             UnaryOp::Not => self.not(vector),
             UnaryOp::Negate if lane.is_float() => {
                 let signs = self.repeated(sign_bit(lane), lane);

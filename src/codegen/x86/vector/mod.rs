@@ -21,13 +21,14 @@ use super::Selector;
 use super::instruction::Arg::{self, *};
 use super::instruction::{Field, Instruction, VECTOR, WIDE_VECTOR, size_of, width_of};
 use super::registers::{physical, xmm};
+use super::sse::by_precision;
 use crate::codegen::address::{Constant, Memory};
 use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::Vectors;
 use crate::codegen::select::Place;
 use crate::ir::constant::Bits;
 use crate::ir::vector::{self, Half, Permutation, VECTOR_SIZE, VectorBits, VectorOp};
-use crate::ir::{BinaryOp, Op, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Intrinsic, Op, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::Size;
 use crate::target::x86::Extensions;
@@ -91,6 +92,10 @@ impl Vectors for Selector<'_> {
                 lanes.operation(lane, op)
             }
         })
+    }
+
+    fn intrinsic(&mut self, intrinsic: &Intrinsic, ty: Type) -> VReg {
+        self.select_intrinsic(intrinsic, ty)
     }
 }
 
@@ -279,10 +284,6 @@ impl<'a> Lanes<'_, 'a> {
 /// The instruction for integer lanes, from those for 1, 2, 4 and 8 bytes.
 fn by_size<const N: usize>(lane: Type, ops: [X; N]) -> X {
     ops[lane.size().ilog2() as usize]
-}
-
-fn by_precision(lane: Type, single: X, double: X) -> X {
-    if lane == Type::F32 { single } else { double }
 }
 
 fn sign_bit(lane: Type) -> Bits {

@@ -1,6 +1,7 @@
 //! Compiles calls of builtins. [`builtins`](crate::front::builtins) has their names.
 
 pub mod atomic;
+mod instruction;
 pub mod library;
 pub mod library_call;
 pub mod variadic;
@@ -68,6 +69,8 @@ pub fn call(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -
         Builtin::WouldOverflow(operator) => sema.would_overflow(operator, arguments, loc),
         Builtin::Atomic(builtin) => atomic::call(sema, builtin, arguments, loc),
         Builtin::Lanes(operation) => sema.lane_builtin(operation, arguments, loc),
+        Builtin::Intrinsic(id) => instruction::intrinsic(sema, id, arguments, loc),
+        Builtin::Math(math, name) => instruction::math(sema, math, name, arguments, loc),
         Builtin::Primitive(primitive) => apply_primitive(sema, primitive, arguments, loc),
         Builtin::Form(_) => unreachable!("it reads its own arguments"),
     }

@@ -2,6 +2,8 @@
 
 use crate::diag::{self, Loc};
 use crate::front::attributes::Marks;
+use crate::front::names::Name;
+use crate::front::pp::pragma_strings;
 use crate::front::sema::symbol::{Origin, State};
 use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::ExprId;
@@ -17,7 +19,7 @@ pub fn in_force(sema: &Sema) -> Features {
 
 /// Takes the whole text of the pragma. It holds until `pop_options` or `reset_options`.
 pub fn target_pragma(sema: &mut Sema, text: &[u8], loc: Loc) {
-    for list in text.split(|&byte| byte == b'"').skip(1).step_by(2) {
+    for list in pragma_strings(text) {
         if let Ok(features) = changed_by(sema, in_force(sema), list, loc) {
             sema.pragmas.features = Some(features);
         }
@@ -25,7 +27,7 @@ pub fn target_pragma(sema: &mut Sema, text: &[u8], loc: Loc) {
 }
 
 pub fn changed_by(sema: &mut Sema, mut features: Features, list: &[u8], loc: Loc) -> Parsed<Features> {
-    for part in diag::text(list).split(',').map(str::trim).filter(|part| !part.is_empty()) {
+    for part in Features::parts(&diag::text(list)) {
         let Some(changed) = features.changed(part, sema.options.target) else {
             return sema.fail(loc, format!("tc does not support the target '{part}'"));
         };
@@ -41,18 +43,24 @@ pub fn for_function(sema: &mut Sema, function: SymbolId) -> Features {
 }
 
 /// The extensions that an `always_inline` function asks for beyond those of the flags, and that the function being
-/// defined lacks. If that is `always_inline` too, it passes the need on to its own callers instead.
+/// defined lacks.
 pub fn missing_for(sema: &mut Sema, callee: ExprId) -> Extensions {
     let stated = sema.named_entity(callee).and_then(|entity| entity.attributes.features).unwrap_or_default();
-    let missing = stated.extensions - sema.options.features.extensions - sema.body.head.features.extensions;
-    if missing.is_empty() {
+    pass_on_need(sema, stated.extensions - sema.options.features.extensions)
+}
+
+/// Gives those of the `needed` extensions that the function being defined lacks. If it is `always_inline`, it takes
+/// them on instead, and so passes the need to its own callers.
+pub fn pass_on_need(sema: &mut Sema, needed: Extensions) -> Extensions {
+    let missing = needed - sema.body.head.features.extensions;
+    if missing.is_empty() || sema.function.name == Name::NONE {
         return missing;
     }
     let caller = &mut sema.symbols[sema.body.head.symbol].attributes;
     match &mut caller.features {
         Some(features) if caller.marks.contains(Marks::ALWAYS_INLINE) => {
-            features.extensions |= missing;
-            sema.body.head.features.extensions |= missing;
+            features.extensions |= missing.with_foundations();
+            sema.body.head.features.extensions |= missing.with_foundations();
             Extensions::empty()
         }
         _ => missing,
@@ -76,12 +84,13 @@ pub fn vector_registers_for(sema: &Sema, callee: ExprId) -> VectorRegisters {
     passing_registers(sema, stated.unwrap_or(callers), callee.origin)
 }
 
-/// tc can pass vectors in the `ymm` registers of x86-64. It refuses to in the others, and so leaves those out where
+/// tc can pass vectors in the registers that it computes in. It refuses to in the others, and so leaves those out where
 /// no other compiler's code can take part.
 #[inline]
 fn passing_registers(sema: &Sema, features: Features, origin: Origin) -> VectorRegisters {
     match origin {
         Origin::External => features.vector_registers,
-        _ => features.vector_registers & sema.options.target.dialect().own_vector_registers,
+        _ if sema.model.vectors(features).is_none() => VectorRegisters::empty(),
+        _ => features.vector_registers & (VectorRegisters::XMM | VectorRegisters::YMM),
     }
 }

@@ -74,6 +74,9 @@ impl Simplifier<'_> {
             Op::Overflows(Checked { op, sign, left, right }) => {
                 Some(constant::overflows(op, graph[left].ty, sign, read(left, sign)?, read(right, sign)?).into())
             }
+            Op::MulAdd(left, right, addend) => {
+                constant::mul_add(ty, graph.bits(left)?, graph.bits(right)?, graph.bits(addend)?)
+            }
             Op::Extend { value, from, sign } => Some(constant::wrap(graph.bits(value)?, from, sign)),
             Op::Truncate(value) | Op::Bitcast(value) => graph.bits(value),
             Op::IntToFloat(value, sign) | Op::FloatToInt(value, sign) => convert(value, sign),

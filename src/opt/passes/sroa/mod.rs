@@ -9,9 +9,10 @@ use self::plan::{Field, Plan};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::vector::VectorOp;
-use crate::ir::{Access, Address, Aggregate, Base, CallId, Op, Passing, Sign, Slot, SlotId, Type, Value};
+use crate::ir::{Access, Address, Aggregate, AggregateId, Base, CallId, Op, Passing, Sign, Slot, SlotId, Type, Value};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
+use crate::target::x86::Extensions;
 
 pub const PASS: Pass = Pass::new("sroa", run, Goal::Debugging);
 /// Comes after inlining, which would only take the slots in transit apart again.
@@ -74,7 +75,9 @@ fn in_slot(graph: &Graph, pointer: Value) -> Option<(SlotId, i64)> {
 /// The aggregate that travels so, if it may be split.
 fn in_transit(graph: &Graph, passing: Passing, reach: Reach) -> Option<&Aggregate> {
     let Passing::Aggregate(id) = passing else { return None };
-    Some(&*graph.function.aggregates[id]).filter(|it| reach == Reach::AcrossCalls && it.can_be_in_transit())
+    let has_wide_vectors = graph.function.extensions.contains(Extensions::AVX);
+    Some(&*graph.function.aggregates[id])
+        .filter(|it| reach == Reach::AcrossCalls && it.can_be_in_transit(has_wide_vectors))
 }
 
 struct Splitter<'a> {
@@ -165,7 +168,7 @@ impl<'a> Splitter<'a> {
         let Passing::Aggregate(id) = passing else { return value };
         let size = self.graph.function.aggregates[id].size;
         let Some(fields) = self.fields_at(value, size) else { return value };
-        let (slot, align) = self.new_transit(size);
+        let (slot, align) = self.new_transit(id);
         self.copy_out(fields, Base::Slot(slot).into(), align);
         self.graph.float(Op::Address(Base::Slot(slot).into()), self.graph.word)
     }
@@ -175,14 +178,15 @@ impl<'a> Splitter<'a> {
         let Passing::Aggregate(id) = passing else { return slot };
         let size = self.graph.function.aggregates[id].size;
         let Some(fields) = self.fields((slot, 0), size) else { return slot };
-        let (transit, align) = self.new_transit(size);
+        let (transit, align) = self.new_transit(id);
         self.copy_in(fields, Base::Slot(transit).into(), align);
         transit
     }
 
     /// Gives the slot and its alignment, which is the most that any field of it could call for.
-    fn new_transit(&mut self, size: u64) -> (SlotId, u32) {
-        let align = 1 << size.ilog2().min(4);
+    fn new_transit(&mut self, id: AggregateId) -> (SlotId, u32) {
+        let Aggregate { size, align, .. } = *self.graph.function.aggregates[id];
+        let align = align.max(1 << size.ilog2().min(4));
         let slot = Slot { size, align, live: Slot::ALWAYS_LIVE, is_in_transit: true, ..Slot::default() };
         (SlotId::push(&mut self.graph.function.slots, slot), align)
     }

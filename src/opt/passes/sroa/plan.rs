@@ -84,7 +84,7 @@ impl Usage {
         self.is_passed = true;
         self.add_block(offset, aggregate.size);
         for field in &aggregate.fields {
-            let is_vector = field.ty == Type::V128 && self.allows_lanes;
+            let is_vector = field.ty.is_vector() && self.allows_lanes;
             if self.allows_floats && (field.ty.is_float() || is_vector) {
                 self.add(offset + i64::from(field.offset), field.ty)?;
             }
