@@ -9,7 +9,7 @@ const PROGRAM: &str = include_str!("debug/program.c");
 
 fn scratch() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("program.c", PROGRAM);
+    scratch.write("program.c", PROGRAM).write("optimised.c", include_str!("debug/optimised.c"));
     scratch
 }
 
@@ -98,6 +98,86 @@ fn variables_at_stops(scratch: &Scratch, compiler: &str, machine: Machine) -> Ve
     lines.filter(|line| !line.contains("list = ")).map(|line| line.trim().to_owned()).collect()
 }
 
+/// What gdb shows of one frame at one instruction.
+#[derive(Debug)]
+struct Frame {
+    /// The function and the line.
+    place: String,
+    /// Each visible variable or member that has a value, as `name = value`.
+    known: Vec<String>,
+}
+
+impl Frame {
+    /// From a frame's part of `backtrace full`.
+    fn parse(text: &str) -> Self {
+        let (heading, locals) = text.split_once('\n').unwrap_or((text, ""));
+        let (start, rest) = heading.split_once(" (").unwrap();
+        let (arguments, line) = rest.rsplit_once(") at ").unwrap();
+        let arguments = arguments.replace('=', " = ");
+        let mut names = Vec::new();
+        let mut known = Vec::new();
+        // The innermost of several variables with one name comes first.
+        for variable in locals.lines().flat_map(|line| line.split([',', '{', '}'])).chain(arguments.split(',')) {
+            let Some((name, value)) = variable.trim().split_once(" = ") else { continue };
+            if !names.contains(&name) && !value.contains("optimized out") && !value.starts_with("0x") {
+                known.push(variable.trim().to_owned());
+            }
+            names.push(name);
+        }
+        Self { place: format!("{} {line}", start.split(' ').next_back().unwrap()), known }
+    }
+}
+
+/// All frames below `drive`, at each instruction that it runs.
+fn frames_at_each_instruction(scratch: &Scratch, compiler: &str, machine: Machine) -> Vec<Frame> {
+    scratch.write("a.c", include_str!("debug/optimised.c")).run(&format!("{compiler} -g -static a.c"));
+    let script = "set print frame-arguments all\nset width 0
+        break *drive\ncontinue\nup-silently\nset $end = $pc\ndown-silently
+        while $pc != $end
+            echo @@\\n
+            backtrace full
+            echo @@\\n
+            stepi
+        end\n";
+    let output = run_script(scratch, machine, script);
+    let frames = output.split("@@").skip(1).step_by(2).flat_map(|backtrace| backtrace.split("\n#").skip(1));
+    frames
+        .filter(|frame| frame.contains(") at a.c:"))
+        .map(Frame::parse)
+        .filter(|frame| !frame.known.is_empty())
+        .collect()
+}
+
+/// Whatever gdb shows of optimised code, the variables must have had together on that line of gcc's `-O0` build.
+#[test]
+fn variables_of_optimised_code_are_right_or_missing() {
+    let scratch = Scratch::new();
+    let mut truth = frames_at_each_instruction(&scratch, "gcc -O0", common::X86_64);
+    // A line may also show what it leaves, which is what the function's next instruction finds.
+    for index in 0..truth.len() {
+        let function = |frame: &Frame| frame.place.split(' ').next().map(str::to_owned);
+        if let Some(next) = truth[index + 1..].iter().find(|next| function(next) == function(&truth[index])) {
+            truth.push(Frame { place: truth[index].place.clone(), known: next.known.clone() });
+        }
+    }
+    let builds = MACHINES.map(|machine| (machine, "-O2"));
+    for (machine, level) in builds.into_iter().chain([(common::X86_64, "-Og"), (common::X86_64, "-Os")]) {
+        let frames = frames_at_each_instruction(&scratch, &format!("{} {level}", machine.tc), machine);
+        for frame in &frames {
+            let agrees =
+                |real: &Frame| real.place == frame.place && frame.known.iter().all(|it| real.known.contains(it));
+            assert!(truth.iter().any(agrees), "{} {level}: {frame:?}", machine.name);
+        }
+        let wanted = ["total = 7", "i = 3", "square = 9", "excess = 5", "x = 42", "mode = 2", "small = 2 '\\002'"];
+        // The struct leaves memory only once `widen` is inlined.
+        let member = (level != "-Og").then_some("high = 1");
+        for variable in wanted.into_iter().chain(["more = 1099511627"]).chain(member) {
+            let is_shown = frames.iter().flat_map(|frame| &frame.known).any(|known| known.starts_with(variable));
+            assert!(is_shown, "{} {level} never shows {variable}", machine.name);
+        }
+    }
+}
+
 const EARLY_EXITS: &str = include_str!("debug/early_exits.c");
 
 /// At each instruction that `drive` runs, gdb must find `main` with the registers that it had at the call.
@@ -122,8 +202,8 @@ fn every_instruction_can_be_unwound() {
             end\n"
         );
         let expected = scratch.run(&format!("{} -static a.c && {} ./a.out", machine.gcc, machine.emulator()));
-        for flags in ["-O2", "-O2 -fno-omit-frame-pointer -fpatchable-function-entry=2"] {
-            scratch.run(&format!("{} {flags} -fno-pie -static a.c", machine.tc));
+        for flags in ["-O2 -fno-pie", "-O2 -fpie -fpatchable-function-entry=2", "-O2 -fno-omit-frame-pointer"] {
+            scratch.run(&format!("{} {flags} -static a.c", machine.tc));
             assert_eq!(scratch.run(&format!("{} ./a.out", machine.emulator())), expected);
             let output = run_script(&scratch, machine, &script);
             let states: Vec<_> = output.lines().filter(|line| line.starts_with("@@")).collect();
@@ -269,7 +349,8 @@ fn the_verifier_finds_no_fault() {
             scratch.run(&format!("{tc} -g {level} -ffunction-sections -fdata-sections -c program.c spare.c"));
             scratch.run(&format!("{tc} program.o spare.o -o whole; {tc} spare.o program.o -Wl,--gc-sections"));
             ["program.o", "whole", "a.out"].into_iter().for_each(|file| verify(&scratch, file));
-            scratch.run(&format!("{runner} ./a.out"));
+            scratch.run(&format!("{runner} ./a.out; {tc} -g {level} optimised.c"));
+            verify(&scratch, "a.out");
         }
     }
 }
@@ -288,9 +369,9 @@ fn lines_follow_relaxation() {
 fn the_code_stays_the_same() {
     let scratch = scratch();
     for Machine { tc, .. } in MACHINES {
-        for level in ["-O0", "-O2"] {
+        for level in ["-O0 program.c", "-O2 program.c", "-O2 optimised.c"] {
             let code = |flags: &str| {
-                scratch.run(&format!("{tc} {level} {flags} program.c -s -Wl,--build-id=none"));
+                scratch.run(&format!("{tc} {level} {flags} -s -Wl,--build-id=none"));
                 scratch.read("a.out")
             };
             assert!(code("-g") == code("-g -g0"), "{tc} {level}");

@@ -155,13 +155,14 @@ impl Entries {
         list
     }
 
-    /// A location that holds only in `range`.
-    pub fn location_during(&mut self, range: (Value, Value), expression: &Buffer) -> Datum<'static> {
+    /// Locations that each hold in a range of addresses.
+    pub fn location_list(&mut self, entries: impl Iterator<Item = ((Value, Value), Buffer)>) -> Datum<'static> {
         let list = self.list(Section::Locations);
-        self.list_range(Section::Locations, DW_LLE_start_end.0, range);
-        let out = &mut self.sections[Section::Locations as usize];
-        write_expression(expression, out);
-        out.data.push(DW_LLE_end_of_list.0);
+        for (range, expression) in entries {
+            self.list_range(Section::Locations, DW_LLE_start_end.0, range);
+            write_expression(&expression, &mut self.sections[Section::Locations as usize]);
+        }
+        self.sections[Section::Locations as usize].data.push(DW_LLE_end_of_list.0);
         list
     }
 

@@ -23,6 +23,7 @@ pub struct Emitter<'a, M: Machine> {
     pub has_frame: bool,
     /// Empty without `-g`.
     pub points: &'a [(Spot, Point)],
+    pub points_passed: usize,
     pub out: &'a mut asm::Code,
 }
 
@@ -100,7 +101,6 @@ where
         self.mark_landing();
         self.nops(self.options.entry_padding_of(self.function).after);
         self.instructions(&allocation.edits)?;
-        self.pass(Spot::before(self.code.insts.len()));
         self.cfi(Cfi::End);
         self.out.set_size(symbol);
         Ok(())
@@ -108,25 +108,32 @@ where
 
     fn instructions(&mut self, mut edits: &[(u32, Edit)]) -> Result<(), Fault> {
         let code = self.code;
-        // An instruction that has been written already, as the second of a pair.
-        let mut paired = None;
+        let mut spot = Spot::FIRST;
+        // An instruction that has been written already, together with an earlier instruction or edit.
+        let mut written = None;
         for (index, inst) in code.insts.iter().enumerate() {
-            self.pass(Spot::before(index));
-            let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
             let operands = code.operands_of(inst);
-            let mut is_fused = false;
-            if let Some((&(_, last), earlier)) = edits.split_off(..count).unwrap_or_default().split_last() {
-                earlier.iter().for_each(|&(_, edit)| self.edit(edit));
-                is_fused = self.fuse(last, &inst.kind, operands);
-                if !is_fused {
-                    self.edit(last);
+            let is_own = |edit: Option<&(u32, Edit)>| edit.is_some_and(|&(before, _)| before as usize == index);
+            while is_own(edits.first()) {
+                let (_, edit) = edits[0];
+                edits = &edits[1..];
+                self.pass(spot);
+                spot = spot.next();
+                if !is_own(edits.first()) && self.fuse(edit, &inst.kind, operands) {
+                    written = Some(index);
+                } else {
+                    self.edit(edit);
                 }
             }
-            self.pass(Spot::after_edits(index));
+            if !self.points.is_empty() {
+                self.pass(spot);
+                self.pass(spot.closing());
+            }
+            spot = spot.next();
             match &inst.kind {
-                Kind::Machine(_) if is_fused || paired == Some(index) => {}
+                Kind::Machine(_) if written == Some(index) => {}
                 Kind::Machine(op) => match self.pair_with_next(index, (op, operands), edits) {
-                    Some(next) => paired = Some(next),
+                    Some(next) => written = Some(next),
                     None => self.instruction(op, operands)?,
                 },
                 Kind::Label(place) => self.bind(*place),
@@ -134,6 +141,7 @@ where
                 Kind::Nothing | Kind::Copy | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
         }
+        self.pass(spot);
         Ok(())
     }
 
@@ -217,11 +225,12 @@ where
         }
     }
 
-    /// Marks the point at `spot`, if there is one.
+    /// Marks the point at `spot`, if there is one. Spots come in order.
     #[inline]
     fn pass(&mut self, spot: Spot) {
-        if let Ok(number) = self.points.binary_search_by_key(&spot, |point| point.0) {
-            self.out.point(number as u32);
+        if self.points.get(self.points_passed).is_some_and(|&(next, _)| next == spot) {
+            self.out.point(self.points_passed as u32);
+            self.points_passed += 1;
         }
     }
 }

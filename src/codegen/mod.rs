@@ -51,7 +51,7 @@ use std::ops::BitAnd;
 use crate::asm;
 pub use crate::asm::Output;
 use crate::diag::Fault;
-use crate::ir::debug::SiteId;
+use crate::ir::origins::Origin;
 use crate::ir::{Function, Guard, Passing, SymbolId, Value};
 use crate::target::x86::Extensions;
 use crate::target::{Arch, Restrictions};
@@ -65,7 +65,7 @@ use legalize::{Abilities, Builder, Job, KeptPhis, Legalizer};
 use local_allocator::{Exhausted, LocalAllocator};
 use mir::{Allocation, Cfg, Kind, Reg, RegSet, RegisterFile};
 use operations::Operations;
-use select::{Departure, Selector, Tables};
+use select::{Selector, Tables};
 use variables::Variables;
 
 /// A larger function goes to the local allocator, whose time is linear whatever the code.
@@ -87,6 +87,9 @@ impl CompiledFunction {
 
 /// What a target decides outside selection and emission.
 trait Backend: inline_asm::Dialect + Default {
+    /// Whether the linker may shorten calls, so that nothing can point into the middle of one.
+    const HAS_RELAXED_CALLS: bool = false;
+
     fn abilities(options: &Options) -> Abilities;
     /// `va_arg`: moves the list past its next argument, and gives that argument's address.
     fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value;
@@ -106,6 +109,8 @@ trait Backend: inline_asm::Dialect + Default {
     fn variable_registers(options: &Options, file: &RegisterFile, function: &Function, analysis: &Analysis) -> RegSet;
     /// The index of the `asm` statement that an instruction is.
     fn statement(instruction: &Self::Op) -> Option<u32>;
+    /// Whether it writes its registers in a single machine instruction, its last, so that no debugger sees it half done.
+    fn writes_at_once(instruction: &Self::Op) -> bool;
     /// Drops what the choice of registers has made needless. Only optimised code comes here.
     fn tidy(_: &mut mir::Code<Self::Op>, _: &Allocation) {}
     /// The registers that the prologue saves, given those that the allocator has `written`.
@@ -159,8 +164,8 @@ struct Stages<M: Backend> {
     options: Options,
     abilities: Abilities,
     registers: RegisterFile,
-    /// For each IR instruction, if anything was inlined.
-    sites: Vec<Option<SiteId>>,
+    /// For each IR instruction, if any has one.
+    origins: Vec<Option<Origin>>,
     analysis: Analysis,
     legalizer: Legalizer,
     variables: Variables,
@@ -186,7 +191,7 @@ where
             options: options.clone(),
             abilities: M::abilities(options),
             registers: RegisterFile::default(),
-            sites: Vec::new(),
+            origins: Vec::new(),
             analysis: Analysis::default(),
             legalizer: Legalizer::default(),
             variables: Variables::default(),
@@ -212,24 +217,33 @@ where
             self.options = self.unit_options.for_function(function);
             self.abilities = M::abilities(&self.options);
         }
-        self.sites = function.inlined.separate(&mut function.insts);
+        self.origins = function.origins.separate(&mut function.insts);
         let is_global =
             function.is_optimized && !function.calls_returns_twice && function.insts.len() <= LARGEST_GLOBAL;
         self.analysis.run(function);
         self.legalize(function, legalize::needed_guard(function, &self.analysis), is_global);
         let frame = self.select_and_allocate(function, is_global)?;
         let layout = self.arrange_frame(function, &frame);
-        let Self { options, sites, variables, tables, machine, code, allocation, out, .. } = self;
+        let Self { options, origins, variables, tables, machine, code, allocation, out, .. } = self;
         let trace = function.debug.map(|id| {
-            let locals_depth = M::locals_depth(&layout);
-            let dwarf_number = &|reg| M::dwarf_number(options, reg);
-            let is_return = &|op: &M::Op| M::departure(op) == Some(Departure::Return);
-            let tracer = Tracer { function, sites, variables, code, allocation, locals_depth, dwarf_number, is_return };
+            let tracer = Tracer::<M> {
+                options,
+                function,
+                origins,
+                places: &tables.places,
+                variables,
+                code,
+                allocation,
+                has_frame: M::has_frame(&layout),
+                locals_depth: M::locals_depth(&layout),
+                edit_counts: debug::count_edits(code, allocation),
+            };
             Box::new(tracer.run(id))
         });
         let points = trace.as_ref().map_or(&[][..], |trace| &trace.points);
         out.clear();
-        Emitter { options, function, machine, tables, code, layout, has_frame: false, points, out }.run(allocation)?;
+        Emitter { options, function, machine, tables, code, layout, has_frame: false, points, points_passed: 0, out }
+            .run(allocation)?;
         out.finish();
         Ok(CompiledFunction { symbol: function.symbol, code: out.take(), references: tables.references.clone(), trace })
     }
@@ -256,7 +270,7 @@ where
 
     /// Needs and leaves an analysis that is up to date.
     fn legalize(&mut self, function: &mut Function, guard: Option<Guard>, is_global: bool) {
-        let Self { options, abilities, sites, analysis, legalizer, .. } = self;
+        let Self { options, abilities, origins, analysis, legalizer, .. } = self;
         let kept_phis = match is_global {
             true => KeptPhis::for_global_allocator(&M::register_file(options, false)),
             false => KeptPhis::None,
@@ -267,7 +281,7 @@ where
         let next_argument =
             &|builder: &mut Builder<'_>, list, passing| M::next_argument(options, builder, list, passing);
         legalizer.run(function, analysis, Job { abilities: *abilities, guard, kept_phis, next_argument });
-        *sites = legalizer.carry_over(sites, function.insts.len());
+        *origins = legalizer.carry_over(origins, function.insts.len());
         analysis.run(function);
     }
 

@@ -112,8 +112,8 @@ pub struct Tables {
     block: Option<BlockId>,
     /// Each phi, in order, with the register that the predecessors of its block write.
     phis: Vec<(Value, VReg)>,
-    /// For each value that was selected in place.
-    places: Vec<Place>,
+    /// For each value that has been selected. Those of the function before may linger, unless variables are followed.
+    pub places: Vec<Place>,
 }
 
 impl Tables {
@@ -126,6 +126,9 @@ impl Tables {
         self.wrapped = None;
         self.block = if let Op::Label(entry) = function.insts[0].op { Some(entry) } else { None };
         self.phis.clear();
+        if function.origins.bindings.are_followed() {
+            self.places.clear();
+        }
         if self.places.len() < function.insts.len() {
             self.places.resize(function.insts.len(), Place::Nowhere);
         }
@@ -382,6 +385,7 @@ impl<'a, M: Machine> Selector<'a, M> {
                 self.code.source = if timing == Timing::WithUser { value } else { user };
                 let place = M::select(self, value);
                 self.code.source = user;
+                self.tables.places[value.index()] = place;
                 place
             }
         }

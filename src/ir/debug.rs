@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Inst, SlotId, SymbolId};
+use super::{SlotId, SymbolId};
 use crate::diag::Loc;
-use crate::id::Id;
 
 id_type!(pub TypeId => Type);
 id_type!(pub FunctionId => Function);
-id_type!(pub SiteId => Site);
 
 /// Empty for something that has none.
 pub type Name = Arc<[u8]>;
@@ -133,9 +131,8 @@ pub struct Variable {
 
 #[derive(Clone, Copy)]
 pub enum Storage {
-    /// Left to the optimiser.
-    Unknown,
     Static(SymbolId),
+    /// In optimised code, this only names the variable: see [`super::bindings`].
     Slot(SlotId),
     /// The slot holds the variable's address.
     Behind(SlotId),
@@ -145,96 +142,4 @@ pub enum Storage {
         size: SlotId,
         element_size: u64,
     },
-}
-
-/// A call that was replaced by its callee's code.
-#[derive(Clone, Copy)]
-pub struct Site {
-    pub callee: FunctionId,
-    pub call: Loc,
-    /// Set if the call itself is in inlined code. It is an earlier site.
-    pub outer: Option<SiteId>,
-    /// Set at `-O0`.
-    pub numbering: Option<Numbering>,
-}
-
-/// What to add to the numbers of an inlined function's slots and scopes, to get those in its caller.
-#[derive(Clone, Copy, Default)]
-pub struct Numbering {
-    pub first_slot: u32,
-    pub first_scope: usize,
-}
-
-impl Numbering {
-    fn within(self, outer: Self) -> Self {
-        Self { first_slot: outer.first_slot + self.first_slot, first_scope: outer.first_scope + self.first_scope }
-    }
-}
-
-/// The calls that were inlined into a function.
-///
-/// An inlined instruction has a spare [`Loc`], which stands for a real one and a site. So the passes, which hand on
-/// locations anyway, need not know of sites.
-#[derive(Clone, Default)]
-pub struct Inlined {
-    pub sites: Vec<Site>,
-    origins: Vec<(Loc, SiteId)>,
-}
-
-impl Inlined {
-    pub fn clear(&mut self) {
-        self.sites.clear();
-        self.origins.clear();
-    }
-
-    fn origin(&self, loc: Loc) -> (Loc, Option<SiteId>) {
-        let origin = loc.0.checked_sub(Loc::FIRST_SPARE.0).map(|index| self.origins[index as usize]);
-        origin.map_or((loc, None), |(loc, site)| (loc, Some(site)))
-    }
-
-    /// Notes that `copies` of the instructions of `callee` replace the call at `call`.
-    pub fn add(&mut self, callee: &super::Function, call: Loc, numbering: Option<Numbering>, copies: &mut [Inst]) {
-        let Some(id) = callee.debug else { return };
-        let (call, outer) = self.origin(call);
-        let site = SiteId::push(&mut self.sites, Site { callee: id, call, outer, numbering });
-        // At `-O0` every site has variables. Otherwise those with no code left are dropped, or they could double at each
-        // level of inlining.
-        let is_kept =
-            if numbering.is_some() { vec![true; callee.inlined.sites.len()] } else { callee.inlined.sites_of(copies) };
-        let mut new_ids = vec![site; is_kept.len()];
-        for (index, inner) in callee.inlined.sites.iter().enumerate().filter(|&(index, _)| is_kept[index]) {
-            let numbering = inner.numbering.zip(numbering).map(|(inner, outer)| inner.within(outer));
-            let outer = inner.outer.map_or(site, |outer| new_ids[outer.index()]);
-            new_ids[index] = SiteId::push(&mut self.sites, Site { outer: Some(outer), numbering, ..*inner });
-        }
-        let adopted = |inner: Option<SiteId>| inner.map_or(site, |inner| new_ids[inner.index()]);
-        for copy in copies.iter_mut().filter(|copy| copy.loc != Loc::NONE) {
-            let (loc, inner) = callee.inlined.origin(copy.loc);
-            copy.loc = Loc::FIRST_SPARE.plus(self.origins.len());
-            self.origins.push((loc, adopted(inner)));
-        }
-    }
-
-    /// For each site, whether any of the instructions is in it or in a site within it.
-    fn sites_of(&self, insts: &[Inst]) -> Vec<bool> {
-        let mut has_code = vec![false; self.sites.len()];
-        for inst in insts.iter().filter(|inst| inst.loc != Loc::NONE) {
-            let (_, mut next) = self.origin(inst.loc);
-            while let Some(site) = next.filter(|site| !has_code[site.index()]) {
-                has_code[site.index()] = true;
-                next = self.sites[site.index()].outer;
-            }
-        }
-        has_code
-    }
-
-    /// Gives the instructions their real locations back, and the site of each. Gives none if nothing was inlined.
-    pub fn separate(&self, insts: &mut [Inst]) -> Vec<Option<SiteId>> {
-        let separate = |inst: &mut Inst| {
-            let (loc, site) = self.origin(inst.loc);
-            inst.loc = loc;
-            site
-        };
-        if self.sites.is_empty() { Vec::new() } else { insts.iter_mut().map(separate).collect() }
-    }
 }

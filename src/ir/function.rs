@@ -50,9 +50,9 @@ pub struct Function {
     pub calls_returns_twice: bool,
     /// Set for `-g`.
     pub debug: Option<super::debug::FunctionId>,
-    /// The instructions of each block that a debugger is told of. Optimised code has none.
+    /// The instructions of each block that a debugger is told of. Optimised code has `origins` instead.
     pub scopes: Vec<Range<u32>>,
-    pub inlined: super::debug::Inlined,
+    pub origins: super::origins::Origins,
     /// What its code must do without, by the unit's flags or by its own `target` attribute.
     pub restrictions: Restrictions,
     /// The extensions of x86 that its code may use, by the same flags and attribute.
@@ -142,6 +142,7 @@ pub struct Slot {
     pub live: Range<u32>,
     pub holds: Holds,
     /// A debugger may ask for it anywhere in its scope, so it keeps its place there. Set at `-O0`, with or without `-g`.
+    /// For optimised code, `-g` sets it to have the variable followed.
     pub is_visible: bool,
     /// It only carries one small aggregate into or out of a call, field by field, so it need not be in memory.
     /// The aggregate is one that [`Aggregate::can_be_in_transit`].

@@ -12,6 +12,7 @@
 //! narrow value is always held extended to `I32` as its C type is signed. Narrow arguments and return values leave
 //! a function so extended, and are never trusted to arrive so. Pointers are integers of the target's word size.
 
+pub mod bindings;
 mod check;
 pub mod constant;
 pub mod debug;
@@ -20,6 +21,7 @@ mod import;
 mod instruction;
 mod intrinsic;
 mod operands;
+pub mod origins;
 mod symbol;
 pub mod text;
 pub mod vector;

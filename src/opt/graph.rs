@@ -172,6 +172,7 @@ impl Graph {
             function,
         };
         if is_fresh {
+            graph.function.follow_variables();
             graph.keep_variables_for_setjmp();
             graph.receive_parameters();
         }
@@ -229,6 +230,7 @@ impl Graph {
             let entry = self.entry;
             self.function.slots[incoming].is_restrict = self.function.slots[variable].is_restrict;
             self.function.parameters[index] = (passing, incoming);
+            self.function.origins.bindings.note_parameter(variable, incoming);
             let from = Base::Slot(incoming).into();
             let value = self.add(Op::Load { from, access: Access::plain(ty), sign }, ty.widened(), self.function.loc);
             let store = self.store_variable(variable, value);
@@ -497,6 +499,7 @@ impl Graph {
             self.replacements.resize(self.function.insts.len(), None);
         }
         self.replacements[old.index()] = Some(self.current(new)).filter(|&new| new != old);
+        self.function.origins.bindings.note_replacement(old, new);
     }
 
     /// What stands for `value` now.
@@ -548,6 +551,15 @@ impl Graph {
         }
         self.replacements.clear();
         Change::Values
+    }
+
+    /// For a function that is to wait, or to be copied: frees what `-g` knows of instructions that are gone.
+    pub fn prune_bindings(&mut self) {
+        if self.function.origins.bindings.are_followed() {
+            let mut is_alive = vec![false; self.function.insts.len()];
+            self.instructions().for_each(|value| is_alive[value.index()] = true);
+            self.function.prune_bindings(&is_alive);
+        }
     }
 
     /// Takes the other instructions out of their blocks, and says whether there were any.

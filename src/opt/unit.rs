@@ -135,6 +135,7 @@ fn run_early_passes(function: Function, runner: &mut Runner) -> Graph {
         }
         runner.run_all(&mut graph, passes::EARLY);
     }
+    graph.prune_bindings();
     graph
 }
 

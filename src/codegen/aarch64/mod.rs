@@ -16,6 +16,7 @@ mod registers;
 mod vector;
 
 use super::abi::Location;
+use super::address::Target;
 use super::analysis::Analysis;
 use super::frame::Frame;
 use super::inline_asm::overwritten_registers;
@@ -69,6 +70,14 @@ impl Backend for Aarch64 {
 
     fn statement(instruction: &Op) -> Option<u32> {
         instruction.statement()
+    }
+
+    /// A load writes its register last, unless the address is a symbol's.
+    fn writes_at_once(instruction: &Op) -> bool {
+        match instruction {
+            Op::Own(Instruction::Transfer(transfer)) => transfer.memory.target == Target::None,
+            _ => matches!(instruction, Op::Own(Instruction::Plain { .. })),
+        }
     }
 
     /// An `asm` statement may clobber what the allocator does not manage.

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use gimli::constants::*;
 
-use super::Placed;
-use super::trace::VariableLocation;
+use super::trace::{Call, Ranges, ScopeId, append};
 use super::types::length_key;
+use super::{Placed, expression};
 use crate::asm::dwarf::{Datum, Entries};
 use crate::asm::{Files, Modifier, Unit, Value};
 use crate::codegen::emit::unit_symbol;
 use crate::diag::{Loc, Sources};
 use crate::id::Id;
-use crate::ir::debug::{Function, FunctionId, Numbering, Scope, Storage, TypeId, Variable};
+use crate::ir::bindings::VariableId;
+use crate::ir::debug::{Function, FunctionId, Scope, Storage, TypeId, Variable};
+use crate::ir::origins::{Numbering, SiteId};
 use crate::ir::{Linkage, Module, SymbolId, SymbolKind};
 use crate::isa::PsAbi;
 use crate::isa::{Buffer, Field};
@@ -33,9 +35,29 @@ pub struct Writer<'a> {
 #[derive(Clone, Copy)]
 struct Instance<'a> {
     placed: &'a Placed,
+    /// Set for a copy in optimised code.
+    site: Option<SiteId>,
+    /// Counts for a copy at `-O0`.
     numbering: Numbering,
     /// The sites that are directly in the outermost function, and then those in each site.
     calls: &'a [Vec<usize>],
+}
+
+impl Instance<'_> {
+    /// With that of the scopes within it.
+    fn code_of(self, scope: &Scope) -> Ranges {
+        let mut all = Ranges::new();
+        let mut pending = vec![scope];
+        while let Some(scope) = pending.pop() {
+            let id = ScopeId { site: self.site, number: (self.numbering.first_scope + scope.number) as u32 };
+            all.extend_from_slice(self.placed.trace.scopes.get(&id).map_or(&[], Vec::as_slice));
+            pending.extend(&scope.inner);
+        }
+        all.sort_by_key(|range| range.start);
+        let mut joined = Ranges::new();
+        all.into_iter().for_each(|range| append(&mut joined, range));
+        joined
+    }
 }
 
 impl Writer<'_> {
@@ -44,9 +66,9 @@ impl Writer<'_> {
             self.variable(DW_TAG_variable, variable, None);
         }
         functions.iter().for_each(|function| self.function(function));
-        let calls = functions.iter().flat_map(|function| &function.trace.sites).filter(|call| !call.1.is_empty());
-        let callees: BTreeSet<_> = calls.map(|(site, _)| (site.callee, site.numbering.is_some())).collect();
-        callees.into_iter().for_each(|(callee, has_places)| self.inline_function(callee, has_places));
+        let calls = functions.iter().flat_map(|function| &function.trace.calls).filter(|call| !call.code.is_empty());
+        let callees: BTreeSet<_> = calls.map(|call| call.site.callee).collect();
+        callees.into_iter().for_each(|callee| self.inline_function(callee));
         self.types();
         self.entries
     }
@@ -63,7 +85,8 @@ impl Writer<'_> {
 
     /// What is said of a function whether it is inlined or not.
     fn heading<'f>(&mut self, function: &'f Function) -> [(DwAt, Datum<'f>); 5] {
-        let ([file, line], result) = (self.declared_at(function.loc), self.of_type(function.signature.result));
+        let [file, line] = self.declared_at(function.loc);
+        let result = self.of_type(function.signature.result);
         let is_prototype = (DW_AT_prototyped, Datum::Flag(function.signature.is_prototype));
         [(DW_AT_name, Datum::Text(&function.name)), file, line, is_prototype, result]
     }
@@ -80,17 +103,19 @@ impl Writer<'_> {
         ];
         let heading = self.heading(function);
         self.entries.open(DW_TAG_subprogram, &[&heading[..], &attributes].concat());
-        let mut calls = vec![Vec::new(); placed.trace.sites.len() + 1];
-        for (index, (site, _)) in placed.trace.sites.iter().enumerate().filter(|(_, call)| !call.1.is_empty()) {
+        let mut calls = vec![Vec::new(); placed.trace.calls.len() + 1];
+        for (index, Call { site, .. }) in
+            placed.trace.calls.iter().enumerate().filter(|(_, call)| !call.code.is_empty())
+        {
             calls[site.outer.map_or(0, |outer| outer.index() + 1)].push(index);
         }
-        let instance = Instance { placed, numbering: Numbering::default(), calls: &calls };
-        self.contents(function, Some(instance), &calls[0]);
+        let instance = Instance { placed, site: None, numbering: Numbering::default(), calls: &calls };
+        self.contents(function, instance, &calls[0]);
         self.entries.close();
     }
 
     fn inlined_call(&mut self, index: usize, caller: Instance) {
-        let (site, code) = &caller.placed.trace.sites[index];
+        let Call { site, code } = &caller.placed.trace.calls[index];
         let [(_, file), (_, line)] = self.declared_at(site.call);
         let attributes = [
             (DW_AT_abstract_origin, Datum::Entry((DW_AT_abstract_origin, site.callee.0))),
@@ -99,66 +124,71 @@ impl Writer<'_> {
             (DW_AT_call_line, line),
         ];
         self.entries.open(DW_TAG_inlined_subroutine, &attributes);
-        let calls = &caller.calls[index + 1];
-        match site.numbering {
-            Some(numbering) => {
-                self.contents(&self.module.debug.functions[site.callee], Some(Instance { numbering, ..caller }), calls)
-            }
-            None => calls.iter().for_each(|&inner| self.inlined_call(inner, caller)),
-        }
+        let instance = match site.numbering {
+            Some(numbering) => Instance { numbering, ..caller },
+            None => Instance { site: Some(SiteId::new(index)), ..caller },
+        };
+        self.contents(&self.module.debug.functions[site.callee], instance, &caller.calls[index + 1]);
         self.entries.close();
     }
 
-    /// The entry that all inlined calls of a function share. Variables that have places are listed with each call.
-    fn inline_function(&mut self, id: FunctionId, has_places: bool) {
-        let function = &self.module.debug.functions[id];
-        let (heading, is_inlined) = (self.heading(function), (DW_AT_inline, Datum::Number(DW_INL_inlined.0.into())));
+    /// The entry that all inlined calls of a function share. Its variables are listed with each call.
+    fn inline_function(&mut self, id: FunctionId) {
+        let heading = self.heading(&self.module.debug.functions[id]);
+        let is_inlined = (DW_AT_inline, Datum::Number(DW_INL_inlined.0.into()));
         self.entries.key((DW_AT_abstract_origin, id.0));
-        self.entries.open(DW_TAG_subprogram, &[&heading[..], &[is_inlined]].concat());
-        if !has_places {
-            self.contents(function, None, &[]);
-        }
-        self.entries.close();
+        self.entries.leaf(DW_TAG_subprogram, &[&heading[..], &[is_inlined]].concat());
     }
 
-    /// `calls` are the sites that are directly in the function, in order.
-    fn contents(&mut self, function: &Function, instance: Option<Instance>, calls: &[usize]) {
-        function.parameters.iter().for_each(|parameter| self.variable(DW_TAG_formal_parameter, parameter, instance));
+    /// `calls` are the sites that are directly in the function.
+    fn contents(&mut self, function: &Function, instance: Instance, calls: &[usize]) {
+        for parameter in &function.parameters {
+            self.variable(DW_TAG_formal_parameter, parameter, Some(instance));
+        }
         if function.signature.is_variadic {
             self.entries.leaf(DW_TAG_unspecified_parameters, &[]);
         }
-        self.scope(&function.body, instance, calls);
+        self.scope(&function.body, instance, calls.to_vec());
     }
 
-    fn scope(&mut self, scope: &Scope, instance: Option<Instance>, mut calls: &[usize]) {
-        scope.variables.iter().for_each(|variable| self.variable(DW_TAG_variable, variable, instance));
-        let Some(instance @ Instance { placed, numbering, .. }) = instance else { return };
+    fn scope(&mut self, scope: &Scope, instance: Instance, mut calls: Vec<usize>) {
+        let placed = instance.placed;
+        for variable in &scope.variables {
+            self.variable(DW_TAG_variable, variable, Some(instance));
+        }
         for inner in &scope.inner {
-            let code = &placed.trace.scopes[numbering.first_scope + inner.number];
-            if code.is_empty() {
-                continue;
+            let code = instance.code_of(inner);
+            match &code[..] {
+                [] => continue,
+                [only] => {
+                    let (start, end) = placed.addresses(only);
+                    let attributes = [(DW_AT_low_pc, Datum::Address(start)), (DW_AT_high_pc, Datum::Address(end))];
+                    self.entries.open(DW_TAG_lexical_block, &attributes);
+                }
+                _ => {
+                    let ranges = self.entries.ranges(code.iter().map(|range| placed.addresses(range)));
+                    self.entries.open(DW_TAG_lexical_block, &[(DW_AT_ranges, ranges)]);
+                }
             }
-            let mut calls_before = |end| {
-                let count = calls.iter().take_while(|&&call| placed.trace.sites[call].1[0].start < end).count();
-                calls.split_off(..count).unwrap_or_default()
+            let is_inside = |call: &mut usize| {
+                let start = placed.trace.calls[*call].code[0].start;
+                code.get(code.partition_point(|range| range.end <= start)).is_some_and(|range| range.start <= start)
             };
-            calls_before(code.start).iter().for_each(|&call| self.inlined_call(call, instance));
-            let calls_inside = calls_before(code.end);
-            let (start, end) = placed.addresses(code);
-            let attributes = [(DW_AT_low_pc, Datum::Address(start)), (DW_AT_high_pc, Datum::Address(end))];
-            self.entries.open(DW_TAG_lexical_block, &attributes);
-            self.scope(inner, Some(instance), calls_inside);
+            self.scope(inner, instance, calls.extract_if(.., is_inside).collect());
             self.entries.close();
         }
-        calls.iter().for_each(|&call| self.inlined_call(call, instance));
+        calls.into_iter().for_each(|call| self.inlined_call(call, instance));
     }
 
     fn variable(&mut self, tag: DwTag, variable: &Variable, instance: Option<Instance>) {
         let mut expression = Buffer::default();
         let location = match (variable.storage, instance) {
             (Storage::Static(symbol), _) => self.static_location(symbol, &mut expression),
-            (storage, Some(instance)) => self.local_location(storage, instance, &mut expression),
             (_, None) => Datum::Absent,
+            (storage, Some(instance)) if instance.placed.trace.slots.is_empty() => {
+                self.location_list(storage, instance)
+            }
+            (storage, Some(instance)) => self.local_location(storage, instance, &mut expression),
         };
         let [file, line] = self.declared_at(variable.loc);
         let is_external = matches!(variable.storage, Storage::Static(symbol) if self.is_external(symbol));
@@ -197,41 +227,38 @@ impl Writer<'_> {
         Datum::Expression(out)
     }
 
+    /// Of a variable at `-O0`.
     fn local_location<'e>(&mut self, storage: Storage, instance: Instance, out: &'e mut Buffer) -> Datum<'e> {
         let function = instance.placed;
         let (Storage::Slot(slot) | Storage::Behind(slot) | Storage::Length { size: slot, .. }) = storage else {
             return Datum::Absent;
         };
-        let needs_contents = !matches!(storage, Storage::Slot(_));
-        match function.trace.slots.get(instance.numbering.first_slot as usize + slot.index()) {
-            None | Some(VariableLocation::Unknown) => return Datum::Absent,
-            Some(&VariableLocation::Register(number)) => {
-                unsigned(if needs_contents { DW_OP_bregx } else { DW_OP_regx }, number.into(), out);
-                out.data.extend(needs_contents.then_some(0));
-            }
-            Some(&VariableLocation::Frame { offset, align }) => {
-                signed(DW_OP_fbreg, offset + i64::from(align) - 1, out);
-                if align > 1 {
-                    signed(DW_OP_consts, -i64::from(align), out);
-                    out.data.push(DW_OP_and.0);
-                }
-                out.data.extend(needs_contents.then_some(DW_OP_deref.0));
-            }
+        let Some(&Some(location)) = function.trace.slots.get(instance.numbering.first_slot as usize + slot.index())
+        else {
+            return Datum::Absent;
+        };
+        match storage {
+            Storage::Slot(_) => expression::location(location, 0, out),
+            _ => expression::contents(location, out),
         }
         let Storage::Length { element_size, .. } = storage else { return Datum::Expression(out) };
-        unsigned(DW_OP_constu, element_size, out);
+        expression::unsigned(DW_OP_constu, element_size, out);
         out.data.extend([DW_OP_div.0, DW_OP_stack_value.0]);
         // Outside a list, older debuggers take a bound's value for its address.
-        self.entries.location_during(function.addresses(&function.trace.whole), out)
+        self.entries.location_list([(function.addresses(&function.trace.whole), std::mem::take(out))].into_iter())
     }
-}
 
-fn unsigned(operation: DwOp, operand: u64, out: &mut Buffer) {
-    out.data.push(operation.0);
-    out.unsigned_leb128(operand);
-}
-
-fn signed(operation: DwOp, operand: i64, out: &mut Buffer) {
-    out.data.push(operation.0);
-    out.signed_leb128(operand);
+    /// Of a variable in optimised code.
+    fn location_list(&mut self, storage: Storage, instance: Instance) -> Datum<'static> {
+        let function = instance.placed;
+        let Storage::Slot(slot) = storage else { return Datum::Absent };
+        let Some(list) = function.trace.location_lists.get(&VariableId { site: instance.site, slot }) else {
+            return Datum::Absent;
+        };
+        self.entries.location_list(list.iter().map(|entry| {
+            let mut out = Buffer::default();
+            expression::pieces(&entry.pieces, &mut out);
+            (function.addresses(&entry.range), out)
+        }))
+    }
 }

@@ -1,9 +1,12 @@
 //! Debugging information, as DWARF 5.
 //!
-//! `trace` relates each function's code to its source, on any thread. As the functions join the unit, a [`Recorder`]
+//! `trace` and `locations` relate each function's code to its source, on any thread.
+//! As the functions join the unit, a [`Recorder`]
 //! turns their traces into rows and symbols, and at the end `entries` and `types` describe what the source declared.
 
 mod entries;
+mod expression;
+mod locations;
 mod trace;
 mod types;
 
@@ -12,8 +15,9 @@ use std::ops::Range;
 use gimli::constants::DW_LANG_C11;
 
 use self::entries::Writer;
+use self::locations::Bound;
 use self::trace::Line;
-pub use self::trace::{Point, Spot, Trace, Tracer};
+pub use self::trace::{Point, Spot, Trace, Tracer, count_edits};
 use super::Options;
 use crate::asm::dwarf::{ADDRESS_RANGES, Entries, Section, address_ranges_header};
 use crate::asm::{self, Files, Paths, Row, SectionSpec, Unit, UnitSymbol, Value};
@@ -29,9 +33,13 @@ struct Placed {
 }
 
 impl Placed {
-    fn addresses(&self, range: &Range<Spot>) -> (Value, Value) {
-        let index = |spot| self.trace.points.partition_point(|point| point.0 < spot) as u32;
-        [range.start, range.end].map(|spot| UnitSymbol(self.first_symbol + index(spot)).into()).into()
+    fn address(&self, bound: Bound) -> Value {
+        let index = self.trace.points.partition_point(|&(spot, _)| spot < bound.spot) as u32;
+        Value::from(UnitSymbol(self.first_symbol + index)).plus(bound.is_within_call.into())
+    }
+
+    fn addresses(&self, range: &Range<impl Into<Bound> + Copy>) -> (Value, Value) {
+        (self.address(range.start.into()), self.address(range.end.into()))
     }
 }
 

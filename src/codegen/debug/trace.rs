@@ -1,34 +1,40 @@
-//! Relates one function's allocated instructions to its source: lines, scopes, and where each slot is.
+//! Relates one function's allocated instructions to its source: lines, scopes, and where each variable is.
 //!
 //! It only reads what the other stages have decided, which is why `-g` cannot change the code.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::codegen::mir::{Allocation, Code, FrameOp, Kind, Reg};
+use super::locations::{self, LocationLists};
+use crate::codegen::mir::{Allocation, Code, Edit, FrameOffset, FrameOp, Kind, Reg};
+use crate::codegen::select::{Departure, Place};
 use crate::codegen::variables::{Home, Variables};
+use crate::codegen::{Backend, Options};
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::debug::{FunctionId, Site, SiteId};
+use crate::ir::debug::FunctionId;
+use crate::ir::origins::{Origin, Site, SiteId};
 use crate::ir::{Function, Op, SlotId};
 
-/// A place in a function's code, in order.
+/// A place in a function's code, in order. Each instruction and each edit has two, at the same address.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot(u32);
 
 impl Spot {
     pub const START: Self = Self(0);
+    /// In front of the first instruction.
+    pub const FIRST: Self = Self(1);
 
-    /// In front of the instruction with this index, and of its edits. The end of the list is the function's.
+    /// In front of the next instruction or edit.
     #[inline]
-    pub fn before(index: usize) -> Self {
-        Self(2 * index as u32 + 1)
+    pub fn next(self) -> Self {
+        Self(self.0 + 2)
     }
 
-    /// Between the instruction and the edits in front of it.
+    /// The second of an instruction's spots, which is for the row of a closing brace.
     #[inline]
-    pub fn after_edits(index: usize) -> Self {
-        Self(2 * index as u32 + 2)
+    pub fn closing(self) -> Self {
+        Self(self.0 + 1)
     }
 }
 
@@ -52,123 +58,227 @@ pub struct Point {
     pub is_anchor: bool,
 }
 
-/// Where a slot is, throughout its scope.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum VariableLocation {
-    Unknown,
     /// By its number in DWARF.
     Register(u16),
     /// At the first multiple of `align` from this offset from the canonical frame address.
-    Frame {
-        offset: i64,
-        align: u32,
-    },
+    Frame { offset: i64, align: u32 },
+    /// Nowhere, but it has these bits.
+    Constant(i64),
 }
 
-/// An inlined call, and the code that is left of it and of those in it.
-pub type Call = (Site, Vec<Range<Spot>>);
+/// Stretches of code, in order.
+pub type Ranges = Vec<Range<Spot>>;
+
+/// An inlined call.
+pub struct Call {
+    pub site: Site,
+    /// What is left of it and of the calls in it.
+    pub code: Ranges,
+}
+
+/// A scope of the function itself, or of one that is inlined.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ScopeId {
+    pub site: Option<SiteId>,
+    pub number: u32,
+}
 
 pub struct Trace {
     pub function: FunctionId,
     pub whole: Range<Spot>,
     /// In order.
     pub points: Vec<(Spot, Point)>,
-    pub scopes: Vec<Range<Spot>>,
-    /// For each slot, unless the function has no scopes.
-    pub slots: Vec<VariableLocation>,
-    pub sites: Vec<Call>,
+    /// The code of each scope that has any. In optimised code, that of the scopes within it is left out.
+    /// At `-O0`, inlined scopes are numbered as the function's own.
+    pub scopes: BTreeMap<ScopeId, Ranges>,
+    /// At `-O0`: where each slot is, throughout its scope.
+    pub slots: Vec<Option<VariableLocation>>,
+    /// The same for optimised code, where variables move.
+    pub location_lists: LocationLists,
+    /// One for each site.
+    pub calls: Vec<Call>,
 }
 
-pub struct Tracer<'a, T> {
+pub struct Tracer<'a, M: Backend> {
+    pub options: &'a Options,
     pub function: &'a Function,
-    /// For each IR instruction, if anything was inlined.
-    pub sites: &'a [Option<SiteId>],
+    /// For each IR instruction, if any has one.
+    pub origins: &'a [Option<Origin>],
+    /// For each IR instruction.
+    pub places: &'a [Place],
     pub variables: &'a Variables,
-    pub code: &'a Code<T>,
+    pub code: &'a Code<M::Op>,
     pub allocation: &'a Allocation,
+    pub has_frame: bool,
     /// How far below the canonical frame address the top of the locals is.
     pub locals_depth: i64,
-    pub dwarf_number: &'a dyn Fn(Reg) -> u16,
-    pub is_return: &'a dyn Fn(&T) -> bool,
+    /// What [`count_edits`] gives.
+    pub edit_counts: Vec<u32>,
 }
 
-impl<T> Tracer<'_, T> {
+/// For each instruction and for the end, the number of edits in front of all earlier ones.
+pub fn count_edits<T>(code: &Code<T>, allocation: &Allocation) -> Vec<u32> {
+    let mut counts = Vec::with_capacity(code.insts.len() + 1);
+    for (count, &(before, _)) in (0..).zip(&allocation.edits) {
+        counts.resize(before as usize + 1, count);
+    }
+    counts.resize(code.insts.len() + 1, allocation.edits.len() as u32);
+    counts
+}
+
+/// The innermost inlined call and scope around some code.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Nesting {
+    site: Option<SiteId>,
+    scope: Option<u32>,
+}
+
+impl<M: Backend> Tracer<'_, M> {
     #[cold]
     pub fn run(&self, function: FunctionId) -> Trace {
-        let whole = Spot::START..Spot::before(self.code.insts.len());
-        let spot = |position| Spot::before(self.code.insts.partition_point(|inst| inst.root.0 < position));
-        let scopes: Vec<_> = self.function.scopes.iter().map(|scope| spot(scope.start)..spot(scope.end)).collect();
-        let mut slots = Vec::new();
-        if !scopes.is_empty() {
-            slots.extend((0..self.function.slots.len()).map(|slot| self.location(SlotId::new(slot))));
+        let mut trace = Trace {
+            function,
+            whole: Spot::START..self.spot_before(self.code.insts.len()),
+            points: Vec::new(),
+            scopes: BTreeMap::new(),
+            slots: Vec::new(),
+            location_lists: locations::find(self),
+            calls: self.function.origins.sites.iter().map(|&site| Call { site, code: Vec::new() }).collect(),
+        };
+        if !self.function.scopes.is_empty() {
+            self.find_unoptimized_scopes(&mut trace);
         }
-        let (mut points, sites) = self.lines();
-        let ranges = scopes.iter().chain(sites.iter().flat_map(|site| &site.1)).chain([&whole]);
-        for spot in ranges.flat_map(|range| [range.start, range.end]) {
+        let mut points = self.lines(&mut trace);
+        let of_calls = trace.calls.iter().flat_map(|call| &call.code);
+        let ranges = trace.scopes.values().flatten().chain(of_calls).chain([&trace.whole]);
+        let entries = trace.location_lists.values().flatten();
+        let bounds = entries.flat_map(|entry| [entry.range.start.spot, entry.range.end.spot]);
+        for spot in ranges.flat_map(|range| [range.start, range.end]).chain(bounds) {
             points.entry(spot).or_default().is_anchor = true;
         }
-        Trace { function, whole, points: points.into_iter().collect(), scopes, slots, sites }
+        trace.points = points.into_iter().collect();
+        trace
     }
 
-    fn lines(&self) -> (BTreeMap<Spot, Point>, Vec<Call>) {
-        let mut sites: Vec<_> = self.function.inlined.sites.iter().map(|&site| (site, Vec::new())).collect();
-        let (mut site, mut entered) = (None, Spot::START);
+    /// In front of the instruction with this index, and of its edits. The end of the list is the function's.
+    pub fn spot_before(&self, index: usize) -> Spot {
+        Spot(Spot::FIRST.0 + 2 * (index as u32 + self.edit_counts[index]))
+    }
+
+    pub fn edits_before(&self, index: usize) -> &[(u32, Edit)] {
+        &self.allocation.edits[self.edit_counts[index] as usize..self.edit_counts[index + 1] as usize]
+    }
+
+    /// Between an instruction and its edits.
+    fn spot_after_edits(&self, index: usize) -> Spot {
+        Spot(self.spot_before(index + 1).0 - 2)
+    }
+
+    /// The location of an instruction that sets the line: it has code, and comes from somewhere.
+    pub fn loc_of(&self, index: usize) -> Option<Loc> {
+        let inst = &self.code.insts[index];
+        let source = &self.function.insts[inst.source];
+        let has_code = matches!(inst.kind, Kind::Machine(_) | Kind::Frame(FrameOp::Prologue | FrameOp::Epilogue))
+            || !self.edits_before(index).is_empty();
+        (has_code && source.loc != Loc::NONE && !matches!(source.op, Op::Label(_))).then_some(source.loc)
+    }
+
+    pub fn origin_of(&self, index: usize) -> Option<Origin> {
+        *self.origins.get(self.code.insts[index].source.index())?
+    }
+
+    /// At `-O0`, the code is in the order of the source.
+    fn find_unoptimized_scopes(&self, trace: &mut Trace) {
+        let spot = |position| self.spot_before(self.code.insts.partition_point(|inst| inst.root.0 < position));
+        for (number, scope) in (0..).zip(&self.function.scopes) {
+            let code = spot(scope.start)..spot(scope.end);
+            if !code.is_empty() {
+                trace.scopes.insert(ScopeId { site: None, number }, vec![code]);
+            }
+        }
+        trace.slots.extend((0..self.function.slots.len()).map(|slot| self.home(SlotId::new(slot))));
+    }
+
+    /// Gives the rows of the line table, and notes the code of each call and of each scope of optimised code.
+    fn lines(&self, trace: &mut Trace) -> BTreeMap<Spot, Point> {
         let mut lines = vec![(Spot::START, Line::Opening)];
-        let (mut edits, mut latest, mut is_target) = (&self.allocation.edits[..], Loc::NONE, false);
+        let mut nesting = Nesting::default();
+        let mut entered = Spot::START;
+        let mut latest = None;
+        let mut is_target = false;
         for (index, inst) in self.code.insts.iter().enumerate() {
-            let count = edits.iter().take_while(|edit| edit.0 as usize == index).count();
-            edits = &edits[count..];
-            let source = &self.function.insts[inst.source];
-            let has_code =
-                count > 0 || matches!(inst.kind, Kind::Machine(_) | Kind::Frame(FrameOp::Prologue | FrameOp::Epilogue));
-            if has_code && source.loc != Loc::NONE && !matches!(source.op, Op::Label(_)) {
-                let next = self.sites.get(inst.source.index()).copied().flatten();
-                if next != site {
-                    add_code(&mut sites, site, entered..Spot::before(index));
-                    (site, entered, is_target) = (next, Spot::before(index), true);
+            if let Some(loc) = self.loc_of(index) {
+                let spot = self.spot_before(index);
+                let origin = self.origin_of(index);
+                let next =
+                    origin.map_or(Nesting::default(), |origin| Nesting { site: origin.site, scope: origin.scope });
+                if next != nesting {
+                    trace.add_code(nesting, entered..spot);
+                    is_target |= next.site != nesting.site;
+                    nesting = next;
+                    entered = spot;
                 }
-                let line = match std::mem::replace(&mut latest, source.loc) {
-                    Loc::NONE => Some(Line::Body(latest)),
-                    _ if is_target => Some(Line::Target(latest)),
-                    earlier => (earlier != latest).then_some(Line::Next(latest)),
-                };
-                lines.extend(line.map(|line| (Spot::before(index), line)));
+                match latest.replace(loc) {
+                    None => lines.push((spot, Line::Body(loc))),
+                    Some(_) if is_target => lines.push((spot, Line::Target(loc))),
+                    Some(earlier) if earlier != loc => lines.push((spot, Line::Next(loc))),
+                    Some(_) => {}
+                }
                 is_target = false;
             }
             match &inst.kind {
                 Kind::Label(_) => is_target = true,
-                Kind::Machine(op) if (self.is_return)(op) => {
+                Kind::Machine(op) if M::departure(op) == Some(Departure::Return) => {
                     let has_epilogue = matches!(self.code.insts[index - 1].kind, Kind::Frame(FrameOp::Epilogue));
-                    lines.push((Spot::after_edits(index - usize::from(has_epilogue)), Line::Closing));
+                    lines.push((self.spot_after_edits(index - usize::from(has_epilogue)).closing(), Line::Closing));
                 }
                 _ => {}
             }
         }
-        add_code(&mut sites, site, entered..Spot::before(self.code.insts.len()));
-        (lines.into_iter().map(|(spot, line)| (spot, Point { line: Some(line), is_anchor: false })).collect(), sites)
+        trace.add_code(nesting, entered..trace.whole.end);
+        lines.into_iter().map(|(spot, line)| (spot, Point { line: Some(line), is_anchor: false })).collect()
     }
 
-    fn location(&self, id: SlotId) -> VariableLocation {
-        let in_frame = |offset: i64, align| VariableLocation::Frame { offset, align };
-        match self.variables.homes[id.index()] {
-            Home::Frame(offset) => in_frame(i64::from(offset.0) - self.locals_depth, 1),
-            Home::Realigned(offset) => in_frame(i64::from(offset.0) - self.locals_depth, self.function.slots[id].align),
-            Home::Argument(offset) => in_frame(offset.into(), 1),
-            Home::Register(vreg) if let Some(reg) = vreg.physical() => {
-                VariableLocation::Register((self.dwarf_number)(reg))
+    fn home(&self, slot: SlotId) -> Option<VariableLocation> {
+        match self.variables.homes[slot.index()] {
+            Home::Frame(offset) => Some(self.in_frame(offset, 1)),
+            Home::Realigned(offset) => Some(self.in_frame(offset, self.function.slots[slot].align)),
+            Home::Argument(offset) => Some(self.in_frame(FrameOffset::argument(offset), 1)),
+            Home::Register(vreg) => vreg.physical().map(|reg| self.in_register(reg)),
+            Home::Fields(_) | Home::Nowhere => None,
+        }
+    }
+
+    pub fn in_register(&self, reg: Reg) -> VariableLocation {
+        VariableLocation::Register(M::dwarf_number(self.options, reg))
+    }
+
+    pub fn in_frame(&self, place: FrameOffset, align: u32) -> VariableLocation {
+        let offset = place.as_argument().map_or(i64::from(place.0) - self.locals_depth, i64::from);
+        VariableLocation::Frame { offset, align }
+    }
+}
+
+impl Trace {
+    /// Adds `code` to its scope and its call, and to the scopes and calls around that call.
+    fn add_code(&mut self, mut nesting: Nesting, code: Range<Spot>) {
+        loop {
+            if let Some(number) = nesting.scope {
+                append(self.scopes.entry(ScopeId { site: nesting.site, number }).or_default(), code.clone());
             }
-            Home::Register(_) | Home::Fields(_) | Home::Nowhere => VariableLocation::Unknown,
+            let Some(call) = nesting.site.map(|site| &mut self.calls[site.index()]) else { return };
+            append(&mut call.code, code.clone());
+            nesting = Nesting { site: call.site.outer, scope: call.site.scope };
         }
     }
 }
 
-/// Adds `code` to a site and to all those around it.
-fn add_code(calls: &mut [Call], mut site: Option<SiteId>, code: Range<Spot>) {
-    while let Some((Site { outer, .. }, ranges)) = site.map(|site| &mut calls[site.index()]) {
-        match ranges.last_mut() {
-            Some(last) if last.end == code.start => last.end = code.end,
-            _ => ranges.push(code.clone()),
-        }
-        site = *outer;
+/// Adds a range that starts no earlier than the last.
+pub fn append(ranges: &mut Ranges, next: Range<Spot>) {
+    match ranges.last_mut() {
+        Some(last) if last.end >= next.start => last.end = last.end.max(next.end),
+        _ => ranges.push(next),
     }
 }

@@ -23,6 +23,7 @@ use self::protect::Protector;
 use super::analysis::Analysis;
 use crate::diag::Loc;
 use crate::id::Id;
+use crate::ir::bindings::{Binding, Known, Part};
 use crate::ir::{
     Access, Address, Aggregate, Base, BinaryOp, Block, BlockId, Call, CallId, Callee, Condition, Function, Guard, Inst,
     Op, Passing, Sign, Signature, Slot, SlotId, Type, UnaryOp, Value,
@@ -102,8 +103,23 @@ impl Legalizer {
             }
             slot.scalar = slot.scalar.map(|ty| abilities.held(ty)).filter(|&ty| ty != double);
         }
+        function.origins.bindings.rewrite(|binding, new| self.rewrite_binding(binding, word.size(), new));
         for operand in function.asms.iter_mut().flat_map(|asm| &mut asm.operands) {
             operand.ty = abilities.held(operand.ty);
+        }
+    }
+
+    /// A variable of a double word gets a part for each word.
+    fn rewrite_binding(&self, binding: Binding, word_size: u32, new: &mut Vec<Binding>) {
+        let Known::Value(value) = binding.known else { return new.push(binding) };
+        let whole = binding.part;
+        match self.results[value.index()] {
+            Parts::Two(low, high) if whole.size > word_size => {
+                let upper = Part { offset: whole.offset + word_size, size: whole.size - word_size, ..whole };
+                new.push(Binding { part: Part { size: word_size, ..whole }, known: Known::Value(low) });
+                new.push(Binding { part: upper, known: Known::Value(high) });
+            }
+            parts => new.push(Binding { known: Known::Value(parts.low()), ..binding }),
         }
     }
 

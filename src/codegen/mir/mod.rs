@@ -14,12 +14,14 @@
 //! Code for the global allocator also has [`Block`]s. Code for the local one has neither blocks nor phis.
 
 mod blocks;
+mod contents;
 mod insert;
 mod registers;
 
 use std::ops::Range;
 
 pub use self::blocks::{Block, Cfg, Flow, FrameState};
+pub use self::contents::{Contents, Location, Simulator};
 pub use self::insert::Insertion;
 pub use self::registers::{Reg, RegSet, RegisterFile, Width};
 use crate::id::Id;
@@ -246,6 +248,14 @@ impl<T> Code<T> {
     #[inline]
     pub fn first_temporary(&self) -> VReg {
         VReg::new(Reg::COUNT + self.variables.len() + self.phis.len())
+    }
+
+    pub fn is_phi(&self, vreg: VReg) -> bool {
+        vreg.index() >= Reg::COUNT + self.variables.len() && vreg < self.first_temporary()
+    }
+
+    pub fn is_variable(&self, vreg: VReg) -> bool {
+        vreg.index() < Reg::COUNT + self.variables.len()
     }
 
     /// The registers that can hold `vreg`, if it is a variable.

@@ -15,6 +15,7 @@ mod memory;
 mod registers;
 
 use super::abi::Location;
+use super::address::Base;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
@@ -40,6 +41,8 @@ pub struct Riscv {
 }
 
 impl Backend for Riscv {
+    const HAS_RELAXED_CALLS: bool = true;
+
     fn abilities(options: &Options) -> Abilities {
         let mut lacks = Lacks::VECTORS | Lacks::ZERO_COUNTS | Lacks::BYTE_SWAP | Lacks::NARROW_ATOMICS | Lacks::CARRY;
         for (extension, ability) in [
@@ -78,6 +81,13 @@ impl Backend for Riscv {
 
     fn statement(instruction: &Op) -> Option<u32> {
         instruction.statement()
+    }
+
+    fn writes_at_once(instruction: &Op) -> bool {
+        match instruction {
+            Op::Own(Instruction::Access { memory, .. }) => matches!(memory.base, Base::Register(_)),
+            _ => matches!(instruction, Op::Own(Instruction::Plain { .. })),
+        }
     }
 
     fn has_frame(layout: &Self::Layout) -> bool {

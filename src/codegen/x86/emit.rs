@@ -261,7 +261,9 @@ impl Emitter<'_> {
         let (here, got) = (self.out.new_label(), self.whole(got.reg));
         self.out.op1(Call, here);
         self.out.bind(here);
+        self.note_growth(self.layout.word as i64);
         self.out.op1(Pop, got);
+        self.note_growth(-(self.layout.word as i64));
         let distance = self.out.name("_GLOBAL_OFFSET_TABLE_").plus(1);
         self.out.op2(Add, got, distance);
     }

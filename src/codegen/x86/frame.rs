@@ -179,7 +179,7 @@ impl Emitter<'_> {
 
     /// Without a frame pointer, unwinding must follow every move of the stack pointer.
     #[inline]
-    fn note_growth(&mut self, bytes: i64) {
+    pub(super) fn note_growth(&mut self, bytes: i64) {
         if !self.layout.has_pointer {
             self.cfi(Cfi::AdjustCfaOffset(bytes));
         }

@@ -33,7 +33,7 @@ use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile
 use super::select::{self, Departure, FoldableUse, FrameRecord, Machine, Place};
 use super::{Backend, Options, Position};
 use crate::ir::{Function, Passing, Type, Value};
-use crate::isa::x86::Op;
+use crate::isa::x86::{Op, Prefixes};
 use crate::target::x86::{Extensions, Generation};
 use instruction::{Instruction, Plain, Purpose};
 use registers::{BX, DI, MICROSOFT_SAVED, SCRATCH, SI, SP};
@@ -109,6 +109,10 @@ impl Backend for X86 {
 
     fn statement(instruction: &Instruction) -> Option<u32> {
         if let Instruction::Asm(index) = *instruction { Some(index) } else { None }
+    }
+
+    fn writes_at_once(instruction: &Instruction) -> bool {
+        matches!(instruction, Instruction::Plain(plain) if !plain.prefixes.contains(Prefixes::REP))
     }
 
     fn tidy(code: &mut Code<Instruction>, allocation: &Allocation) {

@@ -11,7 +11,7 @@ use super::Lowerer;
 use crate::diag::{Fault, Loc};
 use crate::front::tree::Body;
 use crate::id::Id;
-use crate::ir::debug::Numbering;
+use crate::ir::origins::{InlinedCall, Numbering};
 use crate::ir::{
     Access, Base, BlockId, Call, Callee, Function, Import, Inst, Op, Passing, Sign, Slot, SlotId, SymbolId, Type,
     Value, WideId,
@@ -152,8 +152,9 @@ impl Splicer<'_> {
         let numbering = Numbering { first_slot: import.first_slot, first_scope: self.caller.scopes.len() };
         let first_copy = self.caller.insts.len();
         let (positions, rest) = self.copy_body(import, result);
-        let Function { inlined, insts, .. } = &mut *self.caller;
-        inlined.add(callee, loc, Some(numbering), &mut insts[first_copy..]);
+        let inlined =
+            InlinedCall { callee, loc, numbering: Some(numbering), slots: &[], first_slot: 0, copy_of: &|_| None };
+        self.caller.note_inlined_call(inlined, first_copy);
         self.push(Op::Label(rest), Type::Void, loc);
 
         // A slot that lasts as long as the callee also holds while the arguments are stored.

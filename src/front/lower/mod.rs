@@ -133,7 +133,7 @@ impl Lowerer {
         out.signature = body.head.signature;
         out.calls_returns_twice = body.head.calls_returns_twice;
         out.debug = body.head.debug;
-        out.inlined.clear();
+        out.origins.clear();
         out.scopes.clear();
         out.scopes.resize(body.scopes.len(), 0..0);
         out.protection = body.head.protection;
@@ -165,7 +165,7 @@ impl Lowerer {
         }
         for slot in slots.iter_mut().filter(|slot| slot.weight == 0) {
             let is_in_block_with_code = slot.live.end != u32::MAX && !slot.live.is_empty();
-            if !(slot.is_visible && is_in_block_with_code) {
+            if self.is_optimizing || !(slot.is_visible && is_in_block_with_code) {
                 *slot = ir::Slot { align: 1, ..Default::default() };
             }
         }

@@ -134,7 +134,8 @@ impl Sema<'_> {
     /// Marks a slot that a debugger reads: that of a variable, or of an array's size.
     #[inline]
     pub fn keep_visible(&mut self, slot: SlotId) {
-        self.body.slots[slot].is_visible = !self.options.is_optimizing;
+        self.body.slots[slot].is_visible =
+            !self.options.is_optimizing || self.options.debug == crate::ir::debug::Level::Full;
     }
 
     /// The alignment of an automatic object. As in gcc, code that may not use SSE spends no stack on a larger one.

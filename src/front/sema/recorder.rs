@@ -131,13 +131,6 @@ pub fn note_function(sema: &mut Sema, declarator: &Declarator, first_scope: usiz
     let parameters = body.variables.extract_if(.., |variable| !variable.name.is_empty()).take(named);
     let parameters = parameters.collect();
     let end = sema.position;
-    if sema.options.is_optimizing {
-        sema.body.scopes.clear();
-        while let Some(scope) = body.inner.pop() {
-            body.variables.extend(scope.variables);
-            body.inner.extend(scope.inner);
-        }
-    }
     let signature =
         if notes_everything(sema) { Recorder::new(sema).signature_of(declarator.ty) } else { Default::default() };
     let name = Recorder::new(sema).spelled(declarator.name);
@@ -159,7 +152,6 @@ impl Recorder<'_> {
 
     fn add_variable(&mut self, Binding { name, loc, ty, meaning, .. }: Binding, variables: &mut Vec<Variable>) {
         let storage = match meaning {
-            Meaning::Local(_) | Meaning::VariableArray(_) if self.options.is_optimizing => Storage::Unknown,
             Meaning::Local(slot) => Storage::Slot(slot),
             Meaning::VariableArray(slot) => Storage::Behind(slot),
             Meaning::Global(symbol) if self.symbols[symbol].origin == Origin::Block => Storage::Static(symbol),

@@ -49,6 +49,7 @@ impl Graph {
         for inst in &mut insts {
             self.function.map_operands(&mut inst.op, |operand| numbers[operand.index()].unwrap_or(UNDEFINED));
         }
+        self.function.finish_bindings(&mut insts, |value| numbers[value.index()]);
         Function { insts, edge_weights, is_optimized: true, ..self.function }
     }
 }

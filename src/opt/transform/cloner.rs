@@ -45,6 +45,10 @@ impl<'a> Cloner<'a> {
         self.values.get(&value).copied().unwrap_or(value)
     }
 
+    pub fn copy_of(&self, value: Value) -> Option<Value> {
+        self.values.get(&value).copied()
+    }
+
     pub fn copies(&self) -> &[(Value, Value)] {
         &self.copies
     }
@@ -71,8 +75,9 @@ impl<'a> Cloner<'a> {
             }
             graph[self.block(block)].insts = insts;
         }
-        if let Some(foreign) = self.foreign {
-            self.adopt_constants(graph, foreign);
+        match self.foreign {
+            Some(foreign) => self.adopt_constants(graph, foreign),
+            None => graph.function.note_cloning(&self.copies, |value| self.value(value)),
         }
         for &(_, copy) in &self.copies {
             graph.map_operands(copy, |operand| self.value(operand));

@@ -77,7 +77,8 @@ impl SsaUpdater {
                 }
             }
         }
-        if users.is_empty() {
+        let follows_variables = graph.function.origins.bindings.are_followed();
+        if users.is_empty() && !follows_variables {
             return;
         }
 
@@ -88,6 +89,9 @@ impl SsaUpdater {
             rewriter.update_operands(block, user, is_stale);
         }
         rewriter.fill_phis();
+        if follows_variables {
+            rewriter.update_bindings();
+        }
     }
 }
 
@@ -121,14 +125,47 @@ impl Rewriter<'_> {
         }
     }
 
+    /// Tells the side table of `-g` which copy each variable now means, where that takes no new phi.
+    fn update_bindings(self) {
+        let Self { graph, definitions, mut frontiers, mut sites, .. } = self;
+        // For each state, whether it names any of the originals.
+        let mut is_affected = HashMap::new();
+        for block in graph.order.clone() {
+            let mut new_states = HashMap::new();
+            for value in graph[block].insts.clone() {
+                let Some(state) = graph.function.state_of(value) else { continue };
+                if !new_states.contains_key(&state) && is_affected.get(&state) != Some(&false) {
+                    let mut has_asked = false;
+                    let choose = |original: Value, copy_count: usize| {
+                        let definitions = definitions.get(&original).filter(|all| all.len() == copy_count + 1)?;
+                        has_asked = true;
+                        let sites =
+                            sites.entry(original).or_insert_with(|| sites_of(graph, definitions, &mut frontiers));
+                        sites[nearest_site(graph, sites, block)?].value
+                    };
+                    let new = graph.function.origins.bindings.resolve_with(state, &graph.function.insts, choose);
+                    is_affected.insert(state, has_asked);
+                    if has_asked {
+                        new_states.insert(state, graph.function.origins.bindings.add_state(new.into_iter()));
+                    }
+                }
+                if let Some(&new) = new_states.get(&state) {
+                    graph.function.set_state(value, new);
+                }
+            }
+        }
+        for &original in definitions.keys() {
+            graph.function.origins.bindings.settle_cloning(original);
+        }
+    }
+
     /// What stands for `original` at the end of a block.
     fn value_at_end(&mut self, original: Value, block: BlockId) -> Value {
         let graph = &mut *self.graph;
         let ty = graph[original].ty;
         let find_sites = || sites_of(graph, &self.definitions[&original], &mut self.frontiers);
         let sites = self.sites.entry(original).or_insert_with(find_sites);
-        let before = sites.partition_point(|site| graph[site.block].rank <= graph[block].rank);
-        let Some(nearest) = dominating_site(graph, &sites[..before], block) else {
+        let Some(nearest) = nearest_site(graph, sites, block) else {
             // No definition reaches this edge, so nothing reads what comes along it.
             return graph.constant(0, ty);
         };
@@ -159,7 +196,13 @@ fn sites_of(graph: &Graph, definitions: &[Definition], frontiers: &mut Frontiers
     sites
 }
 
-/// The nearest that dominates `block`, among the sites that come no later than it.
+/// The nearest that dominates `block`.
+fn nearest_site(graph: &Graph, sites: &[Site], block: BlockId) -> Option<usize> {
+    let before = sites.partition_point(|site| graph[site.block].rank <= graph[block].rank);
+    dominating_site(graph, &sites[..before], block)
+}
+
+/// The same, among the sites that come no later than it.
 fn dominating_site(graph: &Graph, sites: &[Site], block: BlockId) -> Option<usize> {
     let mut upward = std::iter::successors(sites.len().checked_sub(1), |&index| sites[index].parent);
     upward.find(|&index| graph.dominates(sites[index].block, block))

@@ -3,6 +3,7 @@
 use super::{Site, scopes};
 use crate::diag::Loc;
 use crate::id::Id;
+use crate::ir::origins::InlinedCall;
 use crate::ir::{BlockId, Call, Import, Inst, Op, Passing, Restrict, ScopeId, SlotId, Type, Value};
 use crate::opt::graph::Graph;
 use crate::opt::transform::cloner::{Cloner, Foreign};
@@ -34,8 +35,15 @@ fn expand(graph: &mut Graph, site: &Site, gap: u32, rest: BlockId) {
     let first_copy = expansion.graph.function.insts.len();
     cloner.clone_region(expansion.graph, &callee.order);
     renumber_scopes(expansion.graph, callee, first_copy);
-    let function = &mut expansion.graph.function;
-    function.inlined.add(&callee.function, loc, None, &mut function.insts[first_copy..]);
+    let inlined = InlinedCall {
+        callee: &callee.function,
+        loc,
+        numbering: None,
+        slots: &frame.slots,
+        first_slot: import.first_slot,
+        copy_of: &|value| cloner.copy_of(value),
+    };
+    expansion.graph.function.note_inlined_call(inlined, first_copy);
     let enter = expansion.graph.add(Op::Jump(cloner.block(callee.entry)), Type::Void, loc);
     expansion.graph[site.block].insts.push(enter);
 

@@ -4,6 +4,7 @@
 //! written reads as zero.
 //! In very large functions, some variables stay in memory: see [`placement`].
 
+mod follow;
 mod placement;
 
 use smallvec::SmallVec;
@@ -34,6 +35,9 @@ fn run(graph: &mut Graph, _: &Context) -> Change {
     }
     placement::run(graph, &mut variables);
     let phis = make_phis(graph, &variables);
+    if graph.function.origins.bindings.are_followed() {
+        follow::run(graph, &variables, &phis);
+    }
     Renamer { variables: &variables, phis: &phis, current: vec![None; variables.len()], hidden: Vec::new() }.run(graph);
     graph.finish_replacing_walk();
     Change::Values

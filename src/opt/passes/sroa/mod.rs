@@ -50,8 +50,11 @@ fn split(graph: &mut Graph, context: &Context, reach: Reach) -> Change {
             break;
         }
         change = Change::Values;
-        for field in plan.usages.iter_mut().flatten().flat_map(|usage| &mut usage.fields) {
-            field.slot = graph.new_variable(field.ty);
+        for (whole, usage) in (0..).map(SlotId).zip(&mut plan.usages) {
+            for field in usage.iter_mut().flat_map(|usage| &mut usage.fields) {
+                field.slot = graph.new_variable(field.ty);
+                graph.function.origins.bindings.note_split(whole, field.slot, field.offset, field.ty.size());
+            }
         }
         graph.rewrite(|graph, _, value, out| Splitter { graph, plan: &plan, out }.instruction(value));
         let mut prologue = Vec::new();
