@@ -124,7 +124,6 @@ fn instructions(scratch: &Scratch, flags: &str, source: &str) -> String {
     words.filter(|word| !word.starts_with('.')).collect::<Vec<_>>().join(" ")
 }
 
-/// Each expected instruction is the one that gcc 12 selects.
 #[test]
 fn extensions_select_their_instructions() {
     let scratch = Scratch::new();
@@ -191,4 +190,14 @@ fn the_pragma_defines_and_undefines_macros_as_in_gcc() {
 fn wide_vectors_pass_through_calls_in_registers() {
     let scratch = Scratch::new();
     assert_eq!(instructions(&scratch, "-mavx", "v8 f(v8 a, v8 b) { return a + b; }"), "vaddps ret");
+    let choice = instructions(&scratch, "-mavx", "v8 f(int c, v8 a, v8 b) { return c ? a : a + b; }");
+    assert!(!choice.contains("vmovups"), "{choice}");
+}
+
+#[test]
+fn upper_halves_are_cleared_only_where_they_are_in_use() {
+    let source = "void g(void); void f(v8 *p) { g(); *p += *p; g(); g(); *p += *p; }";
+    let code = instructions(&Scratch::new(), "-mavx", source);
+    let order: Vec<_> = code.split(' ').filter(|word| ["call", "vzeroupper", "ret"].contains(word)).collect();
+    assert_eq!(order.join(" "), "call vzeroupper call call vzeroupper ret");
 }

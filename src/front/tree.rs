@@ -332,6 +332,11 @@ pub struct Lanewise {
     pub slot: SlotId,
 }
 
+impl Lanewise {
+    /// A vector of this size is worked on as one of twice the size, which has it in both halves.
+    pub const SMALLEST: u16 = 8;
+}
+
 /// One of the target's own instructions.
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {

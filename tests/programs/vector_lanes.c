@@ -110,10 +110,13 @@ NOINLINE static void shuffle_to_other_sizes(void) {
         CONVERT(from, unsigned, n, 3e7 * SMALL) CONVERT(from, i64, n, 1e12 * SIGNED_SMALL) \
         CONVERT(from, float, n, 0.1 * SIGNED_SMALL) CONVERT(from, double, n, 0.1 * SIGNED_SMALL) \
     }
-#define INTEGER_SOURCES(X) X(i8, 16) X(u8, 32) X(short, 8) X(u16, 16) X(int, 4) X(int, 16) X(unsigned, 8) X(i64, 4)
+#define INTEGER_SOURCES(X) \
+    X(u8, 8) X(short, 4) X(int, 2) X(i8, 16) X(u8, 32) X(short, 8) X(u16, 16) X(int, 4) X(int, 16) X(unsigned, 8) X(i64, 4)
 #define FLOAT_SOURCES(X) X(float, 4) X(float, 16) X(double, 4) X(double, 8)
 INTEGER_SOURCES(FROM_INTEGER)
 FLOAT_SOURCES(FROM_FLOAT)
+FROM_FLOAT(float, 2)
+FROM_FLOAT(double, 2)
 
 #if __has_builtin(__builtin_lanes_min) && (defined __SSE2__ || defined __aarch64__)
 // `whole` is on the vectors a and b. `each` is the same on their elements x and y.
@@ -174,6 +177,7 @@ int main(void) {
     shuffle_to_other_sizes();
     INTEGER_SOURCES(RUN_CONVERSIONS)
     FLOAT_SOURCES(RUN_CONVERSIONS)
+    convert_float_2(), convert_double_2();
     INTEGER_TYPES(RUN_LANES)
     FLOAT_SOURCES(RUN_LANES)
 }

@@ -42,7 +42,7 @@ static const volatile long long edges[] = {
 
 #define INTEGERS \
     WRAPPING(+) WRAPPING(-) WRAPPING(*) WRAPPING(&) WRAPPING(|) WRAPPING(^) COMPARISONS \
-    SAME(-a, 0ull - x) SAME(~a, ~x) SAME(a / ((b & 7) + 1), x / ((y & 7) + 1)) \
+    SAME(k & 1 ? a : a ^ b, k & 1 ? x : x ^ y) SAME(-a, 0ull - x) SAME(~a, ~x) SAME(a / ((b & 7) + 1), x / ((y & 7) + 1)) \
     SAME(a << 0, x) SAME(a << 3, (unsigned long long) x << 3) SAME(a >> 7, x >> 7) \
     SAME(a << (k & 7), (unsigned long long) x << (k & 7)) SAME(a >> (k & 7), x >> (k & 7)) \
     SAME(a << (b & 7), (unsigned long long) x << (y & 7)) SAME(a >> (b & 7), x >> (y & 7)) \
@@ -60,6 +60,10 @@ TEST(i16, short, 16, INTEGERS)
 TEST(u16, unsigned short, 16, INTEGERS)
 TEST(u32, unsigned, 16, INTEGERS)
 TEST(u64, unsigned long long, 16, INTEGERS)
+TEST(short_u8, unsigned char, 8, INTEGERS)
+TEST(short_i16, short, 8, INTEGERS)
+TEST(wide_i8, signed char, 32, INTEGERS)
+TEST(wide_u64, unsigned long long, 32, INTEGERS)
 TEST(wide, unsigned, 64, INTEGERS)
 TEST(f32, float, 16, FLOATS)
 TEST(f64, double, 16, FLOATS)
@@ -104,6 +108,7 @@ NOINLINE static void check_mixed_signs(i32 minus_two, u32 two) {
 int main(void) {
     check_mixed_signs((i32){-2, -2, -2, -2}, (u32){2, 2, 2, 2});
     test_i8(), test_u8(), test_i16(), test_u16(), test_i32(), test_u32(), test_i64(), test_u64();
+    test_short_u8(), test_short_i16(), test_wide_i8(), test_wide_u64();
     test_wide(), test_f32(), test_f64();
     check_shuffles((u32){0, 1, 2, 3}, (u32){4, 5, 6, 7}, 6);
 }

@@ -131,7 +131,11 @@ class Statements(Expressions):
         forms.append(f"__builtin_shufflevector({name}, {other}, "
                      f"{', '.join(str(self.rng.randrange(2 * length)) for _ in range(length))})")
         test = self.rng.choice(["<", "<=", "==", "!=", ">", ">="])
+        forms.append(f"({self.integer(0)}) ? {name} : {other}")
         if ty not in FLOATS:
+            step = self.rng.choice(["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"])
+            converted = f"__builtin_convertvector({other}, {step} __attribute__((vector_size({length} * sizeof({step})))))"
+            forms.append(f"__builtin_convertvector({converted} >> 1, __typeof__({name}))")
             forms += [f"{name} ^ ~{other}", f"{other} >> 3", f"{other} << ({self.integer(0)} & 7)", f"{name} << ({other} & 7)", f"{name} / ({other} & 7 | 8)",
                       f"(__typeof__({name}))({name} {test} {other})", f"__builtin_shuffle({name}, {other})"]
         return f"{name} = {self.rng.choice(forms)};"
@@ -236,7 +240,8 @@ class Statements(Expressions):
             return text, " ".join(self.observe(f"{name}.{field}", it) for field, it in record.fields)
         if roll < 0.48:
             ty = rng.choice(["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "float", "double"])
-            length = rng.choice([2, 4, 8, 128 // {"float": 32, "double": 64, **BITS}[ty]])
+            bits = {"float": 32, "double": 64, **BITS}[ty]
+            length = rng.choice([2, 4, 8, 128 // bits, 256 // bits])
             text = f"{ty} __attribute__((vector_size({length} * sizeof({ty})))) {name} = " \
                    f"{{ {', '.join(self.value(ty, 0) for _ in range(length))} }};"
             self.vectors.append((name, ty, length))

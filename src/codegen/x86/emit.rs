@@ -7,7 +7,7 @@ use super::registers::{AX, BX, DI, SP, is_vector, physical};
 use crate::asm::{Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Emit, Framing, label, unit_symbol};
-use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Role, Width};
+use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Width};
 use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::diag::Fault;
 use crate::ir::SymbolId;
@@ -137,24 +137,6 @@ impl Emitter<'_> {
     #[inline]
     fn encoding_of(&self, op: x86::Op) -> x86::Op {
         if self.machine.uses_vex { op.vex_form().unwrap_or(op) } else { op }
-    }
-
-    /// As in gcc, control goes to another function with clear upper halves, unless it takes a vector in them.
-    fn clear_upper_halves_before(&mut self, instruction: &Instruction, operands: &[mir::Operand]) {
-        let leaves = match instruction {
-            Instruction::Plain(plain) => plain.op == Call || plain.purpose == Purpose::TailCall,
-            Instruction::CallHelper(..) | Instruction::Return => true,
-            _ => false,
-        };
-        let is_wide =
-            |operand: &mir::Operand| operand.role == Role::Use && self.code.width(operand.vreg) == Width::Bytes32;
-        let passes_ymm = match instruction {
-            Instruction::Return => self.machine.entry.returns_ymm(),
-            _ => operands.iter().any(is_wide),
-        };
-        if leaves && !passes_ymm {
-            self.out.op0(Vzeroupper);
-        }
     }
 
     #[inline]

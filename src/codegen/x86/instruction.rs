@@ -85,6 +85,8 @@ pub enum Purpose {
     Ordinary,
     /// The epilogue comes first.
     TailCall,
+    /// A call that needs no `vzeroupper`.
+    CleanCall,
     /// Its flags are read, so it must not become a `lea` or an `inc`.
     Flags,
 }

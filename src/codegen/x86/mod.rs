@@ -21,6 +21,7 @@ mod memory;
 mod registers;
 mod sse;
 mod tidy;
+mod upper_halves;
 mod vector;
 mod x87;
 
@@ -49,7 +50,7 @@ pub struct X86 {
     entry: call::Entry,
     /// Vector instructions take their VEX forms.
     uses_vex: bool,
-    /// The function writes whole `ymm` registers. Until `vzeroupper` clears their upper halves, SSE code is slow.
+    /// The function writes whole `ymm` registers.
     dirties_upper_halves: bool,
 }
 
@@ -117,6 +118,7 @@ impl Backend for X86 {
 
     fn tidy(code: &mut Code<Instruction>, allocation: &Allocation) {
         tidy::drop_needless_tests(code, &allocation.edits);
+        upper_halves::mark_clean_calls(code);
     }
 
     fn has_frame(layout: &Self::Layout) -> bool {

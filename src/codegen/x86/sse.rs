@@ -31,7 +31,8 @@ pub fn by_precision(ty: Type, single: X, double: X) -> X {
 
 impl Floats for Selector<'_> {
     fn floating(&mut self, value: Value) -> Place {
-        let (op, ty) = (self.function.insts[value].op, self.type_of(value));
+        let op = self.function.insts[value].op;
+        let ty = self.type_of(value);
         let mut needs_memory = self.is_in_memory(ty);
         self.function.for_each_operand(&op, |operand| needs_memory |= self.is_in_memory(self.type_of(operand)));
         match (op, self.bits(value)) {
@@ -82,7 +83,8 @@ impl Selector<'_> {
                 };
                 let is_swapped = matches!(op, Addss | Addsd | Mulss | Mulsd) && self.commuted(left, right).0 != left;
                 let (left, right) = if is_swapped { (right, left) } else { (left, right) };
-                let (left, right) = (self.register(left), self.register_or_memory(right));
+                let left = self.register(left);
+                let right = self.register_or_memory(right);
                 self.modify(op, left, right, VECTOR)
             }
             Op::Unary(UnaryOp::SquareRoot, operand) => self.convert(by_precision(ty, Sqrtss, Sqrtsd), operand),
@@ -98,7 +100,8 @@ impl Selector<'_> {
             Op::Unary(op, operand) => {
                 let sign_bit = 1 << (8 * ty.size() - 1);
                 let (op, mask) = if op == UnaryOp::Negate { (Xorps, sign_bit) } else { (Andps, sign_bit - 1) };
-                let (operand, mask) = (self.register(operand), self.pooled(Constant::Bits(mask, Type::V128)));
+                let operand = self.register(operand);
+                let mask = self.pooled(Constant::Bits(mask, Type::V128));
                 self.modify(op, operand, Mem(mask, VECTOR), VECTOR)
             }
             Op::IntToFloat(operand, _) => self.convert(by_precision(ty, Cvtsi2ss, Cvtsi2sd), operand),
@@ -129,14 +132,16 @@ impl Selector<'_> {
 
     /// Conversions keep the rest of their register, so they start from zero lest they wait for its last writer.
     fn convert(&mut self, op: X, operand: Value) -> VReg {
-        let (operand, zero) = (self.register_or_memory(operand), self.zero_vector());
+        let operand = self.register_or_memory(operand);
+        let zero = self.zero_vector();
         self.code.narrow(zero, Width::Bytes4);
         self.modify(op, zero, operand, VECTOR)
     }
 
     pub(super) fn compare_sse(&mut self, [single, double]: [X; 2], left: Value, right: Value) {
         let op = by_precision(self.type_of(left), single, double);
-        let (left, right) = (self.register(left), self.register_or_memory(right));
+        let left = self.register(left);
+        let right = self.register_or_memory(right);
         self.emit(op, [Use(left, VECTOR), right]);
     }
 }

@@ -11,12 +11,22 @@ use crate::target::intrinsics::Effect;
 /// The values that make up a vector, in order.
 type Pieces = SmallVec<[Value; 2]>;
 
+/// The size of a vector that travels as an `F64`.
+const SMALLEST: u64 = Lanewise::SMALLEST as u64;
+
 impl Builder<'_> {
     /// Puts the result in the operation's slot.
     pub(super) fn lanewise_object(&mut self, expr: ExprId, operation: Lanewise) -> Address {
         let start = Base::Slot(operation.slot).into();
-        let ty = self.piece_type(self.out.slots[operation.slot].size);
-        for (index, piece) in self.lanewise(expr, operation).into_iter().enumerate() {
+        let size = self.out.slots[operation.slot].size;
+        let ty = self.piece_type(size);
+        let pieces = self.lanewise(expr, operation);
+        if size == SMALLEST {
+            let half = self.emit(Op::Vector(Type::F64, VectorOp::Extract { vector: pieces[0], index: 0 }), Type::F64);
+            self.store(start, half, Access::plain(Type::F64));
+            return start;
+        }
+        for (index, piece) in pieces.into_iter().enumerate() {
             let to = self.piece_at(start, ty, index);
             self.store(to, piece, Access::plain(ty));
         }
@@ -49,7 +59,11 @@ impl Builder<'_> {
         let mut operands = SmallVec::<[Value; 3]>::new();
         for (operand, &shape) in self.body.list(instruction.operands).zip(family.operands) {
             let ty = Type::of_shape(shape, is_wide);
-            operands.push(if ty.is_vector() { self.pieces(operand, ty, ty, 1)[0] } else { self.value(operand) });
+            operands.push(if ty.is_vector() {
+                self.pieces(operand, ty, ty.size().into())[0]
+            } else {
+                self.value(operand)
+            });
         }
         self.loc = self.body.exprs[expr].loc;
         let must_stay = family.effect == Effect::Floating && self.accesses_float_environment() && self.is_live();
@@ -78,13 +92,17 @@ impl Builder<'_> {
     fn lanewise(&mut self, expr: ExprId, node: Lanewise) -> Pieces {
         let Lanewise { operation, lane, .. } = node;
         let ty = self.piece_type(node.size.into());
-        let result_type = self.piece_type(self.out.slots[node.slot].size);
+        let result_size = self.out.slots[node.slot].size;
+        let result_type = self.piece_type(result_size);
         let operands = self.operand_pieces(node);
         self.loc = self.body.exprs[expr].loc;
         match operation {
             LaneOperation::Shuffle => self.shuffle(node, operands.concat().into(), result_type),
             LaneOperation::Convert { to, sign } if to.size() > lane.size() => {
                 let widen = |half, vector| Op::Vector(lane, VectorOp::Widen { to, sign, half, vector });
+                if node.size == Lanewise::SMALLEST {
+                    return smallvec![self.emit(widen(Half::Low, operands[0][0]), ty)];
+                }
                 if ty != result_type {
                     let doubled = self.emit(Op::Vector(ty, VectorOp::Splat(operands[0][0])), result_type);
                     return smallvec![self.emit(widen(Half::Low, doubled), result_type)];
@@ -93,7 +111,11 @@ impl Builder<'_> {
                 halves.map(|op| self.emit(op, ty)).collect()
             }
             LaneOperation::Convert { to, .. } if to.size() < lane.size() => {
-                let pieces = if ty == result_type { operands[0].clone() } else { self.halves(&operands[0]) };
+                let pieces = match result_size {
+                    SMALLEST => smallvec![operands[0][0]; 2],
+                    _ if ty == result_type => operands[0].clone(),
+                    _ => self.halves(&operands[0]),
+                };
                 let narrow = |pair: &[Value]| Op::Vector(lane, VectorOp::Narrow { to, low: pair[0], high: pair[1] });
                 pieces.chunks(2).map(|pair| self.emit(narrow(pair), result_type)).collect()
             }
@@ -111,20 +133,22 @@ impl Builder<'_> {
     /// For each operand, its pieces. The count of a shift is repeated instead, and a shuffle's picks are left out.
     fn operand_pieces(&mut self, node: Lanewise) -> SmallVec<[Pieces; 3]> {
         let ty = self.piece_type(node.size.into());
-        let count = usize::from(node.size) / ty.size() as usize;
+        let count = usize::from(node.size).div_ceil(ty.size() as usize);
         let mut operands = SmallVec::new();
         for operand in self.body.list(node.operands) {
             operands.push(match node.operation {
                 LaneOperation::Shuffle if self.is_scalar(operand) => break,
                 LaneOperation::Shift(_) if operands.len() == 1 => smallvec![self.value(operand); count],
-                _ => self.pieces(operand, node.lane, ty, count),
+                _ => self.pieces(operand, node.lane, node.size.into()),
             });
         }
         operands
     }
 
     /// Those of a vector, or of one that has a scalar in every lane.
-    fn pieces(&mut self, operand: ExprId, lane: Type, ty: Type, count: usize) -> Pieces {
+    fn pieces(&mut self, operand: ExprId, lane: Type, size: u64) -> Pieces {
+        let ty = self.piece_type(size);
+        let count = size.div_ceil(ty.size().into()) as usize;
         match self.body.exprs[operand].kind {
             ExprKind::Constant(bits) => smallvec![self.constant(vector::splat(bits.get(), lane), ty); count],
             _ if self.is_scalar(operand) => {
@@ -136,6 +160,11 @@ impl Builder<'_> {
             }
             ExprKind::Instruction(instruction) if count == 1 => {
                 smallvec![self.descend(operand, NO_VALUE, |this| this.instruction(operand, instruction))]
+            }
+            _ if size == SMALLEST => {
+                let object = self.side(operand);
+                let half = self.load(object.address, object.access(Type::F64), Sign::Unsigned);
+                smallvec![self.emit(Op::Vector(Type::F64, VectorOp::Splat(half)), ty)]
             }
             _ => {
                 let object = self.side(operand);

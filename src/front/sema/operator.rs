@@ -307,6 +307,7 @@ impl Sema<'_> {
         let chosen = match self.body.constant(condition) {
             Some(0) => otherwise,
             Some(_) => then,
+            None if ty.is(Class::Vector) => return Ok(self.choose_vector(condition, [then, otherwise], ty, loc)),
             None => return Ok(self.add(ExprKind::Conditional { condition, then, otherwise }, ty, loc)),
         };
         self.note_computed_pointer(chosen);

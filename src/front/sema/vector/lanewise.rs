@@ -20,16 +20,22 @@ impl Sema<'_> {
     fn support_for_moves(&self, ty: Type) -> Option<Support> {
         let element = self.types.base(ty);
         let is_plain = self.types.bit_width(element).is_none() && self.types.size(element) <= 8;
-        let is_whole = u16::try_from(self.types.size(ty)).is_ok_and(|size| u32::from(size).is_multiple_of(VECTOR_SIZE));
+        let is_whole = u16::try_from(self.types.size(ty)).is_ok_and(|size| size >= Lanewise::SMALLEST);
         self.model.vectors(self.body.head.features).filter(|_| is_plain && is_whole && !self.is_constant_needed())
+    }
+
+    fn fills_registers(&self, vector: Type) -> bool {
+        self.types.size(vector) >= VECTOR_SIZE.into()
     }
 
     fn lane_type(&self, vector: Type) -> ir::Type {
         self.model.machine_type(self.types.base(vector).class())
     }
 
+    /// Two elements are computed sooner as scalars than they are brought into a vector register and back.
     pub(super) fn has_instructions(&self, operation: LaneOperation, ty: Type) -> bool {
-        self.support_for(ty).is_some_and(|support| has(support, self.lane_type(ty), operation))
+        (self.fills_registers(ty) || self.element_count(ty) > 2)
+            && self.support_for(ty).is_some_and(|support| has(support, self.lane_type(ty), operation))
     }
 
     /// The node for an operation on vectors of type `ty`.
@@ -109,6 +115,9 @@ impl Sema<'_> {
     pub(super) fn shuffle_whole(&mut self, sources: &[ExprId], picks: &[Bits], ty: Type, loc: Loc) -> Option<ExprId> {
         let source_type = self.ty(sources[0]);
         self.support_for_moves(source_type).and(self.support_for_moves(ty))?;
+        if !self.fills_registers(source_type) || !self.fills_registers(ty) {
+            return None;
+        }
         if sources.iter().any(|&source| self.types.size(self.ty(source)) != self.types.size(source_type)) {
             return None;
         }
@@ -153,7 +162,8 @@ impl Sema<'_> {
             return self.fail(loc, "this builtin takes vectors of one shape");
         }
         let operation = if self.number_of(ty).sign == Sign::Unsigned { unsigned(operation) } else { operation };
-        if !self.support_for_moves(ty).is_some_and(|support| has(support, self.lane_type(ty), operation)) {
+        let support = self.support_for_moves(ty).filter(|_| self.fills_registers(ty));
+        if !support.is_some_and(|support| has(support, self.lane_type(ty), operation)) {
             return self.fail(loc, format!("the target has no instructions for this builtin on {}", self.show(ty)));
         }
         let result = if matches!(operation, LaneOperation::Reduce(_)) { self.types.base(ty) } else { ty };

@@ -6,7 +6,7 @@ mod lanewise;
 use super::{Parsed, Sema};
 use crate::diag::Loc;
 use crate::front::token::{Kind, Operator};
-use crate::front::tree::{ExprId, LaneOperation};
+use crate::front::tree::{ExprId, ExprKind, LaneOperation};
 use crate::front::types::{Class, Length, Type};
 use crate::ir::constant::Bits;
 use crate::ir::{Sign, UnaryOp};
@@ -52,15 +52,18 @@ impl Sema<'_> {
         let (&[a, mask] | &[a, _, mask]) = arguments else {
             return self.fail(loc, "this builtin takes two or three vectors");
         };
-        let (ty, indices, last) = (self.ty(a).unqualified(), self.ty(mask), self.ty(arguments[arguments.len() - 2]));
+        let sources = &arguments[..arguments.len() - 1];
+        let ty = self.ty(a).unqualified();
+        let indices = self.ty(mask);
+        let last = self.ty(sources[sources.len() - 1]);
         let fits = ty.is(Class::Vector)
             && indices.is(Class::Vector)
             && self.types.base(indices).class().is_integer()
-            && (self.types.length(ty), self.types.size(ty)) == (self.types.length(indices), self.types.size(indices));
+            && self.types.length(ty) == self.types.length(indices)
+            && self.types.size(ty) == self.types.size(indices);
         if !fits || !self.types.compatible_unqualified(ty, last) {
             return self.fail(loc, "this builtin takes vectors of one type, and integer indices of the same shape");
         }
-        let sources = &arguments[..arguments.len() - 1];
         if let Some(mut picks) = self.constant_elements(mask) {
             let available = picks.len() * sources.len();
             picks.iter_mut().for_each(|pick| *pick &= available as Bits - 1);
@@ -178,6 +181,17 @@ impl Sema<'_> {
         let is_right_unsigned = self.class(right) == Class::Vector
             && self.model.sign(self.types.base(self.ty(right)).class()) == Sign::Unsigned;
         self.class(left) == Class::Vector && !(operator.is_comparison() && is_right_unsigned)
+    }
+
+    /// `condition ? then : otherwise`. Choosing between the addresses of the two would keep both in memory.
+    pub(super) fn choose_vector(&mut self, condition: ExprId, sides: [ExprId; 2], ty: Type, loc: Loc) -> ExprId {
+        let result = self.temporary(ty, loc);
+        let [then, otherwise] = sides.map(|side| {
+            let assignment = self.store(result, side, loc);
+            self.sequence(vec![assignment], loc)
+        });
+        let choice = self.add(ExprKind::Conditional { condition, then, otherwise }, Type::VOID, loc);
+        self.after(vec![choice], result)
     }
 
     /// Negates or complements a vector.
