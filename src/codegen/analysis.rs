@@ -401,8 +401,10 @@ impl Analysis {
                 self.loops.push(writing(target.step)..writing(from));
             }
         }
-        if let (Some(label), Some(jump)) = (self.first_indirect_target, self.last_indirect_jump) {
-            self.loops.extend((label <= jump).then_some(writing(label)..writing(jump)));
+        if let (Some(label), Some(jump)) = (self.first_indirect_target, self.last_indirect_jump)
+            && label <= jump
+        {
+            self.loops.push(writing(label)..writing(jump));
         }
         self.loops.sort_unstable_by_key(|stretch| stretch.start);
         self.loops.dedup_by(|later, earlier| {

@@ -7,7 +7,7 @@ use super::address::{Addressing, Base, Memory};
 use super::memory::{Moves, align_at, chunks, integer_like};
 use super::mir::{FrameOffset, Kind, Reg, RegSet, Role, VReg, Width};
 use super::operations::Integers;
-use super::select::{Machine, Place, Selector};
+use super::select::{Machine, Place, Selector, Words};
 use super::transit::FieldVariable;
 use super::variables::Home;
 use crate::id::Id;
@@ -193,7 +193,8 @@ where
 
     /// Stores a part of the value at `to`, in the frame. An aggregate's slot has room for whole words.
     fn store_part(&mut self, to: Memory, part: Part, mut vreg: VReg, passing: Passing) {
-        let (to, is_vector) = (to.plus(part.offset.into()), self.registers.vector.contains(part.reg));
+        let to = to.plus(part.offset.into());
+        let is_vector = self.registers.vector.contains(part.reg);
         let ty = match passing {
             Passing::Scalar(ty, _) if ty.is_integer() && !self.is_double_word(ty) => ty,
             _ if is_vector => vector_type(part),
@@ -215,7 +216,8 @@ where
 
     /// Loads a part of the aggregate at `from`, and reads nothing beyond it.
     fn load_part(&mut self, from: Memory, align: u32, part: Part) -> VReg {
-        let (from, is_vector) = (from.plus(part.offset.into()), self.registers.vector.contains(part.reg));
+        let from = from.plus(part.offset.into());
+        let is_vector = self.registers.vector.contains(part.reg);
         let widest = self.widest_access(from, align_at(align, part.offset.into()));
         if is_vector && widest >= part.size.into() {
             return self.load_register(from, vector_type(part), Sign::Unsigned);
@@ -254,11 +256,12 @@ where
                 carried.extend(parts.iter().map(|&part| (self.load_part(from, align, part), part.reg)));
             }
             (_, [low, high]) => {
-                let pair = self.pair(value);
-                carried.extend([(pair.0, low.reg), (pair.1, high.reg)]);
+                let words = self.pair(value);
+                carried.extend([(words.low, low.reg), (words.high, high.reg)]);
             }
             (_, [part]) => {
-                let (vreg, ty) = (self.register(value), self.type_of(value));
+                let vreg = self.register(value);
+                let ty = self.type_of(value);
                 let is_at_home = ty.is_integer() || self.registers.vector.contains(part.reg);
                 carried.push((if is_at_home { vreg } else { self.reinterpret(vreg, integer_like(ty)) }, part.reg));
             }
@@ -322,7 +325,7 @@ where
     fn pass_split(&mut self, value: Value, passing: Passing, reg: Reg) -> VReg {
         let word = self.registers.word_size;
         let Passing::Aggregate(id) = passing else {
-            let (low, high) = self.pair(value);
+            let Words { low, high } = self.pair(value);
             self.store_register(outgoing(0), high, self.abilities.word);
             return low;
         };
@@ -384,7 +387,7 @@ where
         self.code.push_clobbering(Kind::Machine(instruction), self.registers.caller_saved());
         match (call.signature.result, &results[..]) {
             (Passing::Scalar(ty, _), &[only]) => Place::Register(self.received_scalar(only, parts[0].reg, ty)),
-            (Passing::Scalar(..), &[low, high]) => Place::Pair(low, high),
+            (Passing::Scalar(..), &[low, high]) => Place::Pair(Words { low, high }),
             (passing, _) => {
                 let fields = call.result.and_then(|slot| self.fields_of(slot));
                 if fields.and_then(|fields| self.unpack(fields, parts, &results)).is_some() {

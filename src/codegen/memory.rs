@@ -3,7 +3,7 @@
 use super::address::{Addressing, Base, Memory};
 use super::legalize::Lacks;
 use super::mir::{FrameOffset, Reg, VReg};
-use super::select::{Machine, Place, Selector};
+use super::select::{Machine, Place, Selector, Words};
 use crate::id::Id;
 use crate::ir::{self, Access, Op, Sign, Type, Value};
 
@@ -91,12 +91,12 @@ where
 
     /// Sixteen bytes that last until the current tree is done.
     pub fn scratch(&mut self) -> FrameOffset {
-        let (root, used) = self.tables.scratch_used;
-        let used = if root == self.code.root.0 { used } else { 0 };
+        let used = if self.tables.scratch_user == Some(self.code.root) { self.tables.scratch_used } else { 0 };
         if used == self.tables.scratch.len() {
             self.tables.scratch.push(self.frame.allocate(16, 16));
         }
-        self.tables.scratch_used = (self.code.root.0, used + 1);
+        self.tables.scratch_user = Some(self.code.root);
+        self.tables.scratch_used = used + 1;
         self.tables.scratch[used]
     }
 
@@ -110,8 +110,10 @@ where
         if self.is_in_memory(ty) {
             Place::Frame(temporary)
         } else if self.is_double_word(ty) {
-            let low = Memory::from(temporary);
-            Place::Pair(self.load_word(low), self.load_word(low.plus(self.registers.word_size as i32)))
+            let start = Memory::from(temporary);
+            let low = self.load_word(start);
+            let high = self.load_word(start.plus(self.registers.word_size as i32));
+            Place::Pair(Words { low, high })
         } else {
             Place::Register(self.load_register(temporary.into(), ty, Sign::Unsigned))
         }
@@ -126,7 +128,7 @@ where
         let word = self.abilities.word;
         match place {
             Place::Register(vreg) => self.store_register(to, vreg, ty),
-            Place::Pair(low, high) => {
+            Place::Pair(Words { low, high }) => {
                 self.store_register(to, low, word);
                 self.store_register(to.plus(word.size() as i32), high, word);
             }
@@ -137,7 +139,8 @@ where
 
     /// Copies a block with one load and one store for each chunk of at most `widest` bytes.
     pub fn copy_chunks(&mut self, to: Memory, from: Memory, size: u32, widest: u32) {
-        let (to, from) = (self.reusable(to), self.reusable(from));
+        let to = self.reusable(to);
+        let from = self.reusable(from);
         for (offset, ty) in chunks(size, widest) {
             let chunk = self.load_register(from.plus(offset), ty, Sign::Unsigned);
             self.store_register(to.plus(offset), chunk, ty);

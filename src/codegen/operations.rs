@@ -6,7 +6,7 @@
 use super::address::{Addressing, Base, Memory};
 use super::memory::Moves;
 use super::mir::{Label, Role, VReg};
-use super::select::{Machine, Place, Selector};
+use super::select::{Machine, Place, Selector, Words};
 use super::switch::Scrutinee;
 use crate::diag::Loc;
 use crate::ir::vector::VectorOp;
@@ -30,14 +30,13 @@ pub trait Integers {
     fn extend_register(&mut self, narrow: VReg, from: Type, sign: Sign, ty: Type) -> VReg;
     /// The `I32` at the bottom of an `I64`.
     fn truncate(&mut self, wide: Value) -> VReg;
-    /// The low and high words of a product.
-    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> (VReg, VReg);
+    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> Words;
     /// The high word alone.
     fn high_product(&mut self, sign: Sign, factors: [Value; 2]) -> VReg {
-        self.widening_product(sign, factors).1
+        self.widening_product(sign, factors).high
     }
-    /// The low and high words of the sum or difference of two double words.
-    fn wide_sum(&mut self, _: BinaryOp, _left: Value, _right: Value) -> (VReg, VReg) {
+    /// The sum or difference of two double words.
+    fn wide_sum(&mut self, _: BinaryOp, _left: Value, _right: Value) -> Words {
         unreachable!("only a target with a carry flag gets such a sum")
     }
     fn checked(&mut self, checked: Checked) -> Outcome;
@@ -141,8 +140,7 @@ where
                 self.address_in_register(memory)
             }
             Op::Binary(op, left, right) if self.is_double_word(ty) => {
-                let (low, high) = self.wide_sum(op, left, right);
-                return Place::Pair(low, high);
+                return Place::Pair(self.wide_sum(op, left, right));
             }
             Op::Binary(op, left, right) if ty.is_integer() => match self.tables.wrapped {
                 Some((computed, vreg)) if computed == inst.op => vreg,
@@ -163,17 +161,14 @@ where
             }
             Op::Select(condition, then, otherwise) => self.choose_integer(condition, then, otherwise, ty),
             Op::Extend { value, from, sign } => self.extend(value, from, sign, ty),
-            Op::Truncate(wide) if self.is_double_word(self.type_of(wide)) => self.pair(wide).0,
+            Op::Truncate(wide) if self.is_double_word(self.type_of(wide)) => self.pair(wide).low,
             Op::Truncate(wide) => self.truncate(wide),
             Op::High(wide) => match self.foldable(wide) {
                 Some(&Op::WideningMul(sign, left, right)) => self.high_product(sign, [left, right]),
-                _ => self.pair(wide).1,
+                _ => self.pair(wide).high,
             },
-            Op::Pair(low, high) => return Place::Pair(self.register(low), self.register(high)),
-            Op::WideningMul(sign, left, right) => {
-                let (low, high) = self.widening_product(sign, [left, right]);
-                return Place::Pair(low, high);
-            }
+            Op::Pair(low, high) => return Place::Pair(Words { low: self.register(low), high: self.register(high) }),
+            Op::WideningMul(sign, left, right) => return Place::Pair(self.widening_product(sign, [left, right])),
             Op::Const(_)
             | Op::WideConst(_)
             | Op::Binary(..)
@@ -232,7 +227,8 @@ where
                 None => self.store(to, value, access),
             },
             Op::Copy { to, from, size, align } => {
-                let (to, from) = (self.pointer(to, 0), self.pointer(from, 0));
+                let to = self.pointer(to, 0);
+                let from = self.pointer(from, 0);
                 self.copy_block(to, from, size, align);
             }
             Op::Zero { to, size, align } => {

@@ -88,9 +88,21 @@ pub struct FrameRecord {
 pub enum Place {
     Nowhere,
     Register(VReg),
-    /// The low and high words of a double-word integer.
-    Pair(VReg, VReg),
+    Pair(Words),
     Frame(FrameOffset),
+}
+
+/// The halves of a double-word integer.
+#[derive(Clone, Copy, Debug)]
+pub struct Words {
+    pub low: VReg,
+    pub high: VReg,
+}
+
+impl Words {
+    pub fn both(self) -> [VReg; 2] {
+        [self.low, self.high]
+    }
 }
 
 /// What selection gathers about a function besides its instructions.
@@ -104,14 +116,15 @@ pub struct Tables {
     pub asm_outputs: Vec<Place>,
     /// Places of 16 bytes for values that die with their tree.
     pub scratch: Vec<FrameOffset>,
-    /// The root of the tree that is using `scratch`, and how much of it.
-    pub scratch_used: (u32, usize),
+    /// The root of the tree that is using `scratch`, and how many of the places.
+    pub scratch_user: Option<Value>,
+    pub scratch_used: usize,
     /// The arithmetic that the latest `Overflows` in this block has done on the way, and its result.
     pub wrapped: Option<(Op, VReg)>,
     /// The IR block in hand.
     block: Option<BlockId>,
-    /// Each phi, in order, with the register that the predecessors of its block write.
-    phis: Vec<(Value, VReg)>,
+    /// For each of [`Analysis::phis`], the register that the predecessors of its block write.
+    phis: Vec<VReg>,
     /// For each value that has been selected. Those of the function before may linger, unless variables are followed.
     pub places: Vec<Place>,
 }
@@ -122,7 +135,7 @@ impl Tables {
         self.constants.clear();
         self.statements.clear();
         self.scratch.clear();
-        self.scratch_used = (0, 0);
+        self.scratch_user = None;
         self.wrapped = None;
         self.block = if let Op::Label(entry) = function.insts[0].op { Some(entry) } else { None };
         self.phis.clear();
@@ -252,13 +265,12 @@ where
         for &phi in &self.analysis.phis {
             let ty = self.type_of(phi);
             let vreg = self.code.new_phi(self.registers.class_for(ty), self.registers.width_for(ty));
-            self.tables.phis.push((phi, vreg));
+            self.tables.phis.push(vreg);
         }
     }
 
     fn register_of_phi(&self, phi: Value) -> VReg {
-        let phis = &self.tables.phis;
-        phis[phis.partition_point(|&(other, _)| other < phi)].1
+        self.tables.phis[self.analysis.phis.partition_point(|&other| other < phi)]
     }
 
     /// A predecessor with a choice of ways writes the phi before it chooses, while the old value may still be needed.
@@ -290,7 +302,7 @@ where
     fn select_for_keeps(&mut self, value: Value) -> Place {
         match self.select(value) {
             Place::Register(vreg) => Place::Register(self.detach(vreg)),
-            Place::Pair(low, high) => Place::Pair(self.detach(low), self.detach(high)),
+            Place::Pair(Words { low, high }) => Place::Pair(Words { low: self.detach(low), high: self.detach(high) }),
             place => place,
         }
     }
@@ -399,10 +411,10 @@ impl<'a, M: Machine> Selector<'a, M> {
         }
     }
 
-    pub fn pair(&mut self, value: Value) -> (VReg, VReg) {
+    pub fn pair(&mut self, value: Value) -> Words {
         match self.place(value) {
-            Place::Pair(low, high) => (low, high),
-            place => (self.misplaced(place), self.misplaced(place)),
+            Place::Pair(words) => words,
+            place => Words { low: self.misplaced(place), high: self.misplaced(place) },
         }
     }
 

@@ -53,7 +53,8 @@ pub fn finish(
     diagnostics: &mut Diagnostics,
 ) -> Result<Option<Output>, Reported> {
     let unit = Unit::new(options.target, options.format, assembler);
-    let (symbols, named_flags) = (&module.symbols[..], HashMap::new());
+    let symbols = &module.symbols[..];
+    let named_flags = HashMap::new();
     let mut joiner =
         Joiner { options, symbols, unit, usual: Default::default(), named_flags, recorder: None, diagnostics };
     joiner.unit.file(source_name);
@@ -77,7 +78,8 @@ pub fn finish(
         joiner.unit.section(SectionSpec::named(b".note.GNU-stack"));
     }
     if !options.flow_protection.is_empty() {
-        let (word, bits) = (options.word().size(), options.flow_protection.bits());
+        let word = options.word().size();
+        let bits = options.flow_protection.bits();
         let note = format!(
             "\t.pushsection .note.gnu.property, \"a\"; .balign {word}; .long 4, 8 + {word}, 5; .asciz \"GNU\"; \
              .long 0xc0000002, 4, {bits}; .balign {word}; .popsection"
@@ -127,7 +129,8 @@ impl<'a> Joiner<'a> {
     }
 
     fn named_spec(&self, name: &'a [u8]) -> SectionSpec<'a> {
-        let (spec, needed) = (SectionSpec::named(name), self.named_flags[name]);
+        let spec = SectionSpec::named(name);
+        let needed = self.named_flags[name];
         let flags = spec.flags | needed & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS);
         SectionSpec { flags, kind: if flags & SHF_EXECINSTR != 0 { SHT_PROGBITS } else { spec.kind }, ..spec }
     }
@@ -222,7 +225,8 @@ impl<'a> Joiner<'a> {
     }
 
     fn data(&mut self, data: &Data) {
-        let (symbol, id) = (&self.symbols[data.symbol], unit_symbol(data.symbol));
+        let symbol = &self.symbols[data.symbol];
+        let id = unit_symbol(data.symbol);
         if symbol.linkage == Linkage::Common {
             return self.unit.common(id, data.size, symbol.align.max(1).into());
         }

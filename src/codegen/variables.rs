@@ -46,6 +46,20 @@ struct Span {
     last: Moment,
 }
 
+/// A slot that waits for a home. The least goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Queued {
+    key: u32,
+    slot: SlotId,
+}
+
+/// The scope of a slot in the frame.
+struct OpenScope {
+    end: u32,
+    /// How far the frame reaches with that slot.
+    depth: u64,
+}
+
 #[derive(Default)]
 pub struct Variables {
     /// One for each slot.
@@ -58,10 +72,9 @@ pub struct Variables {
     pub arrivals: Vec<Option<Location>>,
     /// For each register, the spans that have it, in order.
     spans: Vec<Vec<Span>>,
-    /// Slots in the low half, under a key to sort by.
-    queue: Vec<u64>,
-    /// The end of each open scope, and the depth that the frame has reached with it.
-    scopes: Vec<(u32, u64)>,
+    queue: Vec<Queued>,
+    /// The innermost last.
+    scopes: Vec<OpenScope>,
 }
 
 impl Variables {
@@ -118,7 +131,7 @@ impl Variables {
         for (index, slot) in function.slots.iter().enumerate() {
             let needs_home = analysis.slots[index].any() || is_visible(function, slot);
             if needs_home && let Some(key) = key(slot, self.homes[index]) {
-                self.queue.push(u64::from(key) << 32 | index as u64);
+                self.queue.push(Queued { key, slot: SlotId::new(index) });
             }
         }
         self.queue.sort_unstable();
@@ -133,11 +146,11 @@ impl Variables {
         available: RegSet,
         code: &mut Code<T>,
     ) {
-        self.sort_slots(function, analysis, |slot, _| slot.scalar.map(|_| !slot.weight));
+        self.sort_slots(function, analysis, |slot, _| slot.scalar.map(|_| u32::MAX - slot.weight));
         self.spans.resize_with(Reg::COUNT, Vec::new);
         let mut used = RegSet::EMPTY;
         for position in 0..self.queue.len() {
-            let id = SlotId(self.queue[position] as u32);
+            let id = self.queue[position].slot;
             let slot = &function.slots[id];
             let class = class_of(slot.scalar, file) & available;
             let Some(ty) = slot.scalar.filter(|_| !class.is_empty()) else { continue };
@@ -203,12 +216,14 @@ impl Variables {
     pub fn place_in_memory(&mut self, function: &Function, analysis: &Analysis, word_size: u32, frame: &mut Frame) {
         self.sort_slots(function, analysis, |slot, home| (home == Home::Nowhere).then_some(slot.live.start));
         let tier = |slot: &Slot| (slot.holds, slot.size > SMALL_SLOT);
-        self.queue.sort_by_key(|&entry| tier(&function.slots[SlotId(entry as u32)]));
-        let (mut top, mut current) = (frame.size, None);
+        self.queue.sort_by_key(|entry| tier(&function.slots[entry.slot]));
+        let mut top = frame.size;
+        let mut current = None;
         for position in 0..self.queue.len() {
-            let id = SlotId(self.queue[position] as u32);
+            let id = self.queue[position].slot;
             let slot = &function.slots[id];
-            if current.replace(tier(slot)) != Some(tier(slot)) {
+            if current != Some(tier(slot)) {
+                current = Some(tier(slot));
                 self.scopes.clear();
                 top = frame.size;
             }
@@ -224,15 +239,15 @@ impl Variables {
 
     /// Puts a slot below all those whose scopes are still open.
     fn nest(&mut self, slot: &Slot, live: Range<u32>, top: u64, word_size: u32, frame: &mut Frame) -> Home {
-        while self.scopes.pop_if(|(end, _)| *end <= live.start).is_some() {}
+        while self.scopes.pop_if(|scope| scope.end <= live.start).is_some() {}
         // An aggregate that arrives in registers is stored in whole words.
         let size = if slot.scalar.is_some() { slot.size } else { slot.size.max(1).next_multiple_of(word_size.into()) };
         let align = if slot.scalar.is_some() { slot.align } else { slot.align.max(word_size) };
         let is_realigned = slot.align > frame.align && slot.scalar.is_none();
         let slack = if is_realigned { slot.align } else { 0 };
-        let above = self.scopes.last().map_or(top, |&(_, depth)| depth);
+        let above = self.scopes.last().map_or(top, |scope| scope.depth);
         let (offset, depth) = frame.allocate_below(above, size.saturating_add(slack.into()), align);
-        self.scopes.push((live.end, depth));
+        self.scopes.push(OpenScope { end: live.end, depth });
         if is_realigned { Home::Realigned(offset) } else { Home::Frame(offset) }
     }
 }

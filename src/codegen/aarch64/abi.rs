@@ -82,7 +82,8 @@ impl<'a> Assigner<'a> {
             }
             None => (&mut self.integers_used, x, WORD as u8),
         };
-        let (size, count) = (size as u8, (size as u8).div_ceil(unit));
+        let size = size as u8;
+        let count = size.div_ceil(unit);
         let first = if member.is_none() && count == 2 && align == TWO_WORDS { used.next_multiple_of(2) } else { *used };
         // Once a value does not fit, no later one takes the registers that are left.
         *used = (first + count).min(ARGUMENTS);
@@ -134,8 +135,8 @@ pub fn next_argument(builder: &mut Builder<'_>, list: Value, passing: Passing) -
         offset = builder.with_constant(Add, offset, WORD.into());
         offset = builder.with_constant(And, offset, -i64::from(TWO_WORDS));
     }
-    let (end, zero) =
-        (builder.with_constant(Add, offset, i64::from(stride) * parts.len() as i64), builder.constant(Type::I32, 0));
+    let end = builder.with_constant(Add, offset, i64::from(stride) * parts.len() as i64);
+    let zero = builder.constant(Type::I32, 0);
     let choose = |builder: &mut Builder<'_>, in_registers: Value, on_stack: Value| {
         let fits = builder.compare(Condition::LessEqual, end, zero);
         builder.push(Op::Select(fits, in_registers, on_stack), Type::I64)

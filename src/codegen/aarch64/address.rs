@@ -81,8 +81,8 @@ impl Addressing for Selector<'_> {
                 self.add_constant(start, memory.offset.into(), Type::I64)
             }
             _ => {
-                let (memory, (result, _)) =
-                    (self.read_address(memory, self.registers.general), self.define(Role::Def, Type::I64));
+                let memory = self.read_address(memory, self.registers.general);
+                let (result, _) = self.define(Role::Def, Type::I64);
                 self.push(Instruction::Address(memory));
                 result
             }
@@ -147,15 +147,18 @@ impl Selector<'_> {
             Sign::Signed if stored != ty => (Direction::SignedLoad, super::float::mixed(ty, stored)),
             _ => (Direction::Load, shape_of(stored)),
         };
-        let (memory, (result, register)) = (self.suit(from, shape), self.define(Role::Def, ty));
+        let memory = self.suit(from, shape);
+        let (result, register) = self.define(Role::Def, ty);
         self.push(Instruction::Transfer(Transfer { direction, shape, register, memory, is_volatile: false }));
         result
     }
 
     #[inline]
     pub(super) fn write_memory(&mut self, to: Memory, source: Source, ty: Type) {
-        let (direction, shape) = (Direction::Store, shape_of(ty));
-        let (memory, register) = (self.suit(to, shape), self.field(source));
+        let direction = Direction::Store;
+        let shape = shape_of(ty);
+        let memory = self.suit(to, shape);
+        let register = self.field(source);
         self.push(Instruction::Transfer(Transfer { direction, shape, register, memory, is_volatile: false }));
     }
 }

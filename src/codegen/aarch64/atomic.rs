@@ -25,7 +25,8 @@ impl Atomics for Selector<'_> {
     }
 
     fn atomic_update(&mut self, op: AtomicOp, operands: [Value; 2], access: Access) -> VReg {
-        let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
+        let old = self.exclusive(operands);
+        let ordering = access.ordering.unwrap_or(Ordering::Sequential);
         self.write_word(Role::EarlyDef, self.registers.general);
         self.push(Instruction::AtomicUpdate { op, shape: shape_of(access.ty), ordering });
         self.complete_barrier(ordering);
@@ -33,7 +34,8 @@ impl Atomics for Selector<'_> {
     }
 
     fn compare_exchange(&mut self, operands: [Value; 3], access: Access) -> Place {
-        let (old, ordering) = (self.exclusive(operands), access.ordering.unwrap_or(Ordering::Sequential));
+        let old = self.exclusive(operands);
+        let ordering = access.ordering.unwrap_or(Ordering::Sequential);
         self.push(Instruction::CompareExchange { shape: shape_of(access.ty), ordering });
         self.complete_barrier(ordering);
         Place::Register(old)
@@ -64,7 +66,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn release(&mut self, to: ir::Address, value: Value, ty: Type) {
-        let (to, value) = (self.plain_address(to), self.source(value));
+        let to = self.plain_address(to);
+        let value = self.source(value);
         self.emit(STLR, shape_of(ty), &[value, to.into()]);
     }
 
@@ -108,7 +111,8 @@ impl Emitter<'_> {
 
     /// A failure may be asked to acquire where a success is not, so the load always does.
     pub(super) fn compare_exchange(&mut self, shape: Shape, ordering: Ordering, registers: [Reg; 4]) {
-        let ([address, expected, new, old], done) = (registers, self.out.new_label());
+        let [address, expected, new, old] = registers;
+        let done = self.out.new_label();
         let ordering = if ordering.releases() { Ordering::AcquireRelease } else { Ordering::Acquire };
         self.retry(shape, ordering, [address, old], |this| {
             match [Shift::Uxtb, Shift::Uxth].get(usize::from(shape.size)) {

@@ -46,7 +46,8 @@ impl Calls for Selector<'_> {
             ],
             false => Default::default(),
         };
-        let (result, unnamed) = (assigner.handover.result, assigner.handover.stack.size as i32);
+        let result = assigner.handover.result;
+        let unnamed = assigner.handover.stack.size as i32;
         let result_address = self.receive_parameters(assigner.handover.hidden, &locations);
         self.machine.entry = Entry { result, result_address, save_areas, unnamed };
     }

@@ -70,7 +70,8 @@ impl Conditions for Selector<'_> {
             (test, then, otherwise)
         };
         let (form, second) = self.as_second_choice(second).unwrap_or((CSEL, Some(second)));
-        let (first, second) = (self.source(first), second.map_or(ZERO, |second| self.source(second)));
+        let first = self.source(first);
+        let second = second.map_or(ZERO, |second| self.source(second));
         let condition = self.set_flags(test);
         self.compute(form, ty, &[first, second, condition.into()])
     }
@@ -192,8 +193,8 @@ impl Selector<'_> {
     }
 
     fn branch_on(&mut self, test: Test, target: Label) {
-        let (tests_bits, sign) =
-            (self.function.insts.len() <= LONGEST_FOR_BIT_TESTS, Cue::Bit(width(test.ty) as u8 - 1));
+        let tests_bits = self.function.insts.len() <= LONGEST_FOR_BIT_TESTS;
+        let sign = Cue::Bit(width(test.ty) as u8 - 1);
         let (cue, vreg, condition) = match (test.comparison, test.condition) {
             (Comparison::Zero(vreg), Condition::EQ | Condition::NE) => {
                 (Cue::Register(shape_of(test.ty)), Some(vreg), test.condition)

@@ -254,7 +254,8 @@ impl Emitter<'_> {
                 Modifier::Aarch64(Part::GotTprel) => Part::GotTprelLo12,
                 _ => Part::Lo12,
             };
-            let (symbol, page) = (self.displacement(memory), if low == Part::Lo12 { IP0 } else { reg });
+            let symbol = self.displacement(memory);
+            let page = if low == Part::Lo12 { IP0 } else { reg };
             self.put_toward(ADRP, X, [page, 0], symbol);
             return self.put_toward(scaled, shape, [reg, page], symbol.with(low.into()));
         };

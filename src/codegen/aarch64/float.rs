@@ -126,7 +126,8 @@ impl Selector<'_> {
             Greater | Above => Condition::GT,
             GreaterEqual | AboveEqual => Condition::GE,
         };
-        let (ty, left) = (self.type_of(left), self.float(left));
+        let ty = self.type_of(left);
+        let left = self.float(left);
         let (forms, right) = if self.constant(right) == Some(0) {
             ([FCMP_ZERO, FCMPE_ZERO], 0.into())
         } else {

@@ -61,7 +61,8 @@ fn pairs(saved: &[Reg]) -> impl DoubleEndedIterator<Item = (i64, &[Reg])> {
 
 impl Steps for Emitter<'_> {
     fn save_registers(&mut self) {
-        let (saved, first_step) = (self.layout.saved.clone(), self.layout.first_step);
+        let saved = self.layout.saved.clone();
+        let first_step = self.layout.first_step;
         for (offset, registers) in pairs(&saved) {
             if offset == 0 {
                 self.move_saved([STR_BEFORE, STP_BEFORE], registers, -first_step);

@@ -5,6 +5,7 @@ use super::instruction::{Instruction, Source, ZERO, shape_of};
 use crate::codegen::load_store::{width, wrapped};
 use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::{Integers, Outcome};
+use crate::codegen::select::Words;
 use crate::ir::{BinaryOp, Checked, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{Condition, Form, Immediate, Shift};
@@ -56,7 +57,8 @@ impl Integers for Selector<'_> {
             (BinaryOp::Div | BinaryOp::Rem, _) => SDIV,
             (BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem, _) => UDIV,
         };
-        let (left, right) = (self.source(left), self.source(right));
+        let left = self.source(left);
+        let right = self.source(right);
         let result = self.compute(form, ty, &[left, right]);
         match op {
             BinaryOp::Rem | BinaryOp::UnsignedRem => self.compute(MSUB, ty, &[result.into(), right, left]),
@@ -112,9 +114,11 @@ impl Integers for Selector<'_> {
         self.register(wide)
     }
 
-    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> (VReg, VReg) {
+    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> Words {
         let factors = factors.map(|factor| self.source(factor));
-        (self.compute(MUL, Type::I64, &factors), self.compute(high_multiply(sign), Type::I64, &factors))
+        let low = self.compute(MUL, Type::I64, &factors);
+        let high = self.compute(high_multiply(sign), Type::I64, &factors);
+        Words { low, high }
     }
 
     fn high_product(&mut self, sign: Sign, factors: [Value; 2]) -> VReg {
@@ -122,14 +126,15 @@ impl Integers for Selector<'_> {
         self.compute(high_multiply(sign), Type::I64, &factors)
     }
 
-    fn wide_sum(&mut self, op: BinaryOp, left: Value, right: Value) -> (VReg, VReg) {
+    fn wide_sum(&mut self, op: BinaryOp, left: Value, right: Value) -> Words {
         let [left, right] = [left, right].map(|operand| match self.foldable(operand) {
             Some(&Op::Pair(low, high)) => [low, high].map(|half| self.source(half)),
-            _ => <[VReg; 2]>::from(self.pair(operand)).map(Source::from),
+            _ => self.pair(operand).both().map(Source::from),
         });
         let [on_low, on_high] = if op == BinaryOp::Add { [ADDS, ADC] } else { [SUBS, SBC] };
         let low = self.compute(on_low, Type::I64, &[left[0], right[0]]);
-        (low, self.compute(on_high, Type::I64, &[left[1], right[1]]))
+        let high = self.compute(on_high, Type::I64, &[left[1], right[1]]);
+        Words { low, high }
     }
 
     fn checked(&mut self, Checked { op, sign, left, right }: Checked) -> Outcome {
@@ -164,7 +169,7 @@ impl Selector<'_> {
             self.emit(CMP_EXTENDED, shape_of(Type::I64), &[exact.into(), exact.into(), extension.by(0).into()]);
             return self.compute(MOV, Type::I32, &[exact.into()]);
         }
-        let (low, high) = self.widening_product(sign, factors);
+        let Words { low, high } = self.widening_product(sign, factors);
         let extension = if sign == Sign::Signed { low.into() } else { ZERO };
         self.emit(CMP, shape_of(ty), &[high.into(), extension, Shift::Asr.by(63).into()]);
         low
@@ -173,7 +178,8 @@ impl Selector<'_> {
     /// `value` as a shift by a constant, which a product with a power of two is too.
     fn as_shift(&self, value: Value) -> Option<Modified> {
         let &Op::Binary(op, left, right) = self.foldable(value)? else { return None };
-        let (number, mask) = (self.constant(right)?, width(self.type_of(value)) - 1);
+        let number = self.constant(right)?;
+        let mask = width(self.type_of(value)) - 1;
         let (shift, amount) = match op {
             BinaryOp::ShiftLeft => (Shift::Lsl, number & mask),
             BinaryOp::ShiftRight => (Shift::Asr, number & mask),

@@ -65,7 +65,8 @@ impl Moves for Selector<'_> {
         if swept == size {
             return;
         }
-        let (to, from) = (self.beyond(to, swept), self.beyond(from, swept));
+        let to = self.beyond(to, swept);
+        let from = self.beyond(from, swept);
         let mut chunks = chunks((size - swept) as u32, unit);
         while let Some(first) = chunks.next() {
             let loaded = [Some(first), chunks.next()].map(|chunk| {

@@ -60,7 +60,8 @@ impl<'a> Recorder<'a> {
 
     /// Says what stands at each point of a function that is about to join the unit.
     pub fn place(&mut self, symbol: SymbolId, trace: Trace, sources: &Sources, unit: &mut Unit) -> Vec<asm::Point> {
-        let (function, first_symbol) = (&self.module.debug.functions[trace.function], self.next_symbol);
+        let function = &self.module.debug.functions[trace.function];
+        let first_symbol = self.next_symbol;
         let mut latest = None;
         let mut row = |line: Line| {
             let loc = match line {
@@ -86,7 +87,8 @@ impl<'a> Recorder<'a> {
 
     /// Writes the sections, once all code and data is in the unit.
     pub fn finish(mut self, options: &Options, sources: &Sources, unit: &mut Unit) {
-        let (arch, start) = (options.target.arch, |section: Section| UnitSymbol(self.next_symbol + section as u32));
+        let arch = options.target.arch;
+        let start = |section: Section| UnitSymbol(self.next_symbol + section as u32);
         let code: Vec<_> = self.functions.iter().map(|function| function.addresses(&function.trace.whole)).collect();
         let starts = Section::ALL.map(|section| start(section).into());
         let entries = Entries::new(arch.word_size() as u8, starts, DW_LANG_C11, &self.files, &code);

@@ -48,7 +48,8 @@ impl Writer<'_> {
                 self.entries.leaf(qualifier_tag(qualifier), &[of]);
             }
             Type::Alias { ref name, loc, of } => {
-                let ([file, line], of) = (self.declared_at(loc), self.of_type(of));
+                let [file, line] = self.declared_at(loc);
+                let of = self.of_type(of);
                 self.entries.leaf(DW_TAG_typedef, &[(DW_AT_name, Datum::Text(name)), file, line, of]);
             }
             Type::Array { element, length, is_vector } => {
@@ -97,7 +98,9 @@ impl Writer<'_> {
     fn function_type(&mut self, signature: Signature, parameters: &[Option<TypeId>]) {
         let attributes = [(DW_AT_prototyped, Datum::Flag(signature.is_prototype)), self.of_type(signature.result)];
         let mut children: Vec<_> = parameters.iter().map(|&ty| (DW_TAG_formal_parameter, ty)).collect();
-        children.extend(signature.is_variadic.then_some((DW_TAG_unspecified_parameters, None)));
+        if signature.is_variadic {
+            children.push((DW_TAG_unspecified_parameters, None));
+        }
         self.with_children(DW_TAG_subroutine_type, &attributes, &children, |this, &(tag, ty)| {
             let ty = this.of_type(ty);
             this.entries.leaf(tag, &[ty]);

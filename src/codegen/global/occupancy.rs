@@ -20,7 +20,9 @@ impl Bits {
         reg: Reg,
         Segment { start, end }: Segment,
     ) -> impl DoubleEndedIterator<Item = (usize, u64)> + use<> {
-        let (row, first, last) = (reg.index() * self.row_length, start as usize / 64, (end as usize - 1) / 64);
+        let row = reg.index() * self.row_length;
+        let first = start as usize / 64;
+        let last = (end as usize - 1) / 64;
         (first..last + 1).map(move |index| {
             let low = if index == first { u64::MAX << (start % 64) } else { u64::MAX };
             (row + index, if index == last { low & u64::MAX >> (63 - (end - 1) % 64) } else { low })
@@ -73,7 +75,8 @@ fn moment(position: Position) -> Segment {
 
 impl Occupancy {
     pub fn new(registers: RegSet, end: Position) -> Self {
-        let (rows, row_length) = (registers.last().map_or(0, |reg| reg.index() + 1), end as usize / 64 + 2);
+        let rows = registers.last().map_or(0, |reg| reg.index() + 1);
+        let row_length = end as usize / 64 + 2;
         let bits = || Bits { words: vec![0; rows * row_length], row_length };
         Self { taken: bits(), reserved: bits(), starts: bits(), holders: HashMap::new(), written: RegSet::EMPTY }
     }
@@ -113,7 +116,8 @@ impl Occupancy {
     /// From the first to the last position in a segment at which a register is taken.
     #[inline]
     pub fn conflict(&self, reg: Reg, segment: Segment) -> Option<Segment> {
-        let (start, length) = (segment.start, segment.end - segment.start);
+        let start = segment.start;
+        let length = segment.end - segment.start;
         if length > 64 {
             return Some(Segment { start: self.taken.first(reg, segment)?, end: self.taken.last(reg, segment)? + 1 });
         }

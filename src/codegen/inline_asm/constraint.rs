@@ -110,14 +110,19 @@ impl<S> Allowed<S> {
                 b'm' | b'o' | b'V' | b'<' | b'>' => allowed.memory = true,
                 b'n' => allowed.number = number.is_some(),
                 b's' => allowed.symbol = true,
-                b'i' => (allowed.number, allowed.symbol) = (number.is_some(), true),
+                b'i' => {
+                    allowed.number = number.is_some();
+                    allowed.symbol = true;
+                }
                 b'g' | b'X' => {
-                    (allowed.number, allowed.symbol, allowed.memory) = (number.is_some(), true, true);
+                    allowed.number = number.is_some();
+                    allowed.symbol = true;
+                    allowed.memory = true;
                     allowed.registers |= file.general;
                 }
                 // Floating-point constants, which are taken in a register or in memory instead.
                 b'E' | b'F' | b'G' => {}
-                _ if M::NUMBERS.iter().any(|row| row.0 == letter) => {
+                _ if M::NUMBERS.iter().any(|&(own, _)| own == letter) => {
                     let holds =
                         |number| M::NUMBERS.iter().any(|(own, range)| *own == letter && range.contains(&number));
                     allowed.number |= number.is_some_and(holds);

@@ -85,7 +85,8 @@ impl<M: Dialect> Selector<'_, M> {
                     plans.get_mut(output).filter(|output| output.is_output && output.input.is_none() && !is_flag);
                 output.ok_or_else(|| impossible(operand, "matches no output that is free"))?.input = input.take();
             }
-            let (is_output, is_early) = (constraint.is_output, constraint.alternative(alternative).is_early_clobber());
+            let is_output = constraint.is_output;
+            let is_early = constraint.alternative(alternative).is_early_clobber();
             plans.push(Plan {
                 choice,
                 ty: operand.ty,
@@ -192,8 +193,8 @@ impl<M: Dialect> Selector<'_, M> {
     /// Those of `registers` that can hold a `ty`: of one class, its own if possible.
     fn suitable(&self, registers: RegSet, ty: Type) -> RegSet {
         let file = &self.registers;
-        let (words, general) =
-            (ty.size().div_ceil(file.word_size), M::narrow(registers & file.general, ty, None, file));
+        let words = ty.size().div_ceil(file.word_size);
+        let general = M::narrow(registers & file.general, ty, None, file);
         let general = if words <= general.len().min(2) && ty != Type::F80 { general } else { RegSet::EMPTY };
         let vector =
             if ty == Type::F80 || ty.size() > file.vector_size { RegSet::EMPTY } else { registers & file.vector };

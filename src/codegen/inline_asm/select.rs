@@ -6,7 +6,7 @@ use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::emit::unit_symbol;
 use crate::codegen::memory::{FULLY_ALIGNED, Moves};
 use crate::codegen::mir::{Flow, Kind, Label, RegSet, Role, VReg};
-use crate::codegen::select::{Place, Selector};
+use crate::codegen::select::{Place, Selector, Words};
 use crate::diag::Loc;
 use crate::ir::{AsmId, AsmOperand, AsmSource, Sign, Type, Value};
 
@@ -70,7 +70,7 @@ where
                 (_, Some(temporary), _) => self.take(temporary, plan.ty),
                 (Choice::Dedicated(reg), ..) => Place::Register(self.copy_of(reg)),
                 (Choice::Registers(registers), _, Some(low)) => {
-                    let place = word(true).map_or(Place::Register(low), |high| Place::Pair(low, high));
+                    let place = word(true).map_or(Place::Register(low), |high| Place::Pair(Words { low, high }));
                     self.asm_output(place, self.carrier(registers, plan.ty).0, plan.ty)
                 }
                 _ => continue,
@@ -154,7 +154,8 @@ where
             let demands = demands.iter().filter(|demand| wanted(&plans[demand.plan]));
             demands.filter_map(|demand| demand.allowed.only()).fold(RegSet::EMPTY, |set, reg| set | reg)
         };
-        let (outputs, early) = (fixed(|plan| plan.is_output), fixed(|plan| plan.is_output && plan.is_early));
+        let outputs = fixed(|plan| plan.is_output);
+        let early = fixed(|plan| plan.is_output && plan.is_early);
         for demand in demands.iter_mut().filter(|demand| demand.allowed.len() > 1) {
             demand.allowed -= if plans[demand.plan].is_output { outputs } else { early };
         }

@@ -132,8 +132,10 @@ impl Builder<'_> {
             Parts::One(value) if ty != F80 => {
                 // Halves a value that is too large, keeping its last bit so that it rounds the same, and doubles it.
                 let count = self.truncate(top_bit, I32);
-                let (half, sticky) = (self.binary(UnsignedShiftRight, value, count), self.binary(And, value, top_bit));
-                let (half, factor) = (self.binary(Or, half, sticky), self.with_constant(Add, top_bit, 1));
+                let half = self.binary(UnsignedShiftRight, value, count);
+                let sticky = self.binary(And, value, top_bit);
+                let half = self.binary(Or, half, sticky);
+                let factor = self.with_constant(Add, top_bit, 1);
                 let [half, factor] = [half, factor].map(|part| self.push(Op::IntToFloat(part, Sign::Signed), ty));
                 self.binary(Mul, half, factor)
             }
@@ -174,7 +176,8 @@ impl Builder<'_> {
         let excess = self.binary(Mul, factor, limit);
         let reduced = self.binary(Sub, value, excess);
         let low_bits = self.float_to_int(Parts::One(reduced), ty, Sign::Signed, I64);
-        let (top_bit, position) = (self.extend(Parts::One(is_large), I32, Sign::Unsigned, I64), self.constant(I32, 63));
+        let top_bit = self.extend(Parts::One(is_large), I32, Sign::Unsigned, I64);
+        let position = self.constant(I32, 63);
         let top_bit = self.binary_any(ShiftLeft, top_bit, Parts::One(position));
         self.binary_any(Xor, low_bits, top_bit)
     }

@@ -22,7 +22,8 @@ impl Builder<'_> {
                 self.count_ones(leading)
             }
             UnaryOp::TrailingZeros if self.lacks(Lacks::ZERO_COUNTS) => {
-                let (less, inverted) = (self.with_constant(Add, value, -1), self.with_constant(Xor, value, -1));
+                let less = self.with_constant(Add, value, -1);
+                let inverted = self.with_constant(Xor, value, -1);
                 let trailing = self.binary(And, less, inverted);
                 self.count_ones(trailing)
             }
@@ -56,8 +57,8 @@ impl Builder<'_> {
 
     /// The even fields of this width, and the odd ones in their places.
     fn neighbours(&mut self, value: Value, width: i64) -> (Value, Value) {
-        let (shifted, mask) =
-            (self.with_constant(UnsignedShiftRight, value, width), self.constant(self.type_of(value), stripes(width)));
+        let shifted = self.with_constant(UnsignedShiftRight, value, width);
+        let mask = self.constant(self.type_of(value), stripes(width));
         (self.binary(And, value, mask), self.binary(And, shifted, mask))
     }
 

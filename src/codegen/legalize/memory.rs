@@ -50,16 +50,19 @@ impl Builder<'_> {
         }
         if access.ordering.is_some() {
             // Swapping zero for zero changes nothing, and gives what is there.
-            let (address, zero) = (self.push(Op::Address(from), self.word), self.wide_constant(0));
+            let address = self.push(Op::Address(from), self.word);
+            let zero = self.wide_constant(0);
             return self.atomic(address, Change::Replace { expected: zero, new: zero }, access);
         }
-        let (access, high) = (Access { ty: self.word, ..access }, self.further(from, self.word.size()));
+        let access = Access { ty: self.word, ..access };
+        let high = self.further(from, self.word.size());
         let [low, high] = [from, high].map(|from| self.load_single(from, access, sign));
         Parts::Two(low, high)
     }
 
     fn load_single(&mut self, from: Address, access: Access, sign: Sign) -> Value {
-        let (ty, last) = (access.ty.widened(), access.ty.size() - 1);
+        let ty = access.ty.widened();
+        let last = access.ty.size() - 1;
         if !self.must_go_by_bytes(from, access) {
             return self.push(Op::Load { from, access, sign }, ty);
         }
@@ -68,7 +71,8 @@ impl Builder<'_> {
             self.copy_bytes(aligned, from, ty);
             return self.push(Op::Load { from: aligned, access: Access::plain(ty), sign }, ty);
         }
-        let (integer, access) = (integer_like(ty), Access { ty: Type::I8, is_unaligned: false, ..access });
+        let integer = integer_like(ty);
+        let access = Access { ty: Type::I8, is_unaligned: false, ..access };
         let byte = |this: &mut Self, index: u32, sign: Sign| {
             let from = this.further(from, index);
             let byte = this.push(Op::Load { from, access, sign }, Type::I32);
@@ -76,7 +80,8 @@ impl Builder<'_> {
         };
         let top = byte(self, last, sign);
         let whole = (0..last).rev().fold(top, |upper, index| {
-            let (upper, next) = (self.with_constant(ShiftLeft, upper, 8), byte(self, index, Sign::Unsigned));
+            let upper = self.with_constant(ShiftLeft, upper, 8);
+            let next = byte(self, index, Sign::Unsigned);
             self.binary(Or, upper, next)
         });
         self.bitcast(whole, ty)
@@ -90,7 +95,8 @@ impl Builder<'_> {
             let address = self.push(Op::Address(to), self.word);
             self.atomic(address, Change::Update(AtomicOp::Exchange, value), access);
         } else {
-            let (access, high) = (Access { ty: self.word, ..access }, self.further(to, self.word.size()));
+            let access = Access { ty: self.word, ..access };
+            let high = self.further(to, self.word.size());
             self.store_single(to, value.low(), access);
             self.store_single(high, value.high(), access);
         }
@@ -108,7 +114,8 @@ impl Builder<'_> {
         }
         let mut rest = self.bitcast(value, integer_like(access.ty));
         for index in 0..access.ty.size() {
-            let (to, value) = (self.further(to, index), self.truncate(rest, Type::I32));
+            let to = self.further(to, index);
+            let value = self.truncate(rest, Type::I32);
             self.push(
                 Op::Store { to, value, access: Access { ty: Type::I8, is_unaligned: false, ..access } },
                 Type::Void,
@@ -164,13 +171,15 @@ impl Builder<'_> {
     }
 
     fn compare_exchange(&mut self, address: Value, expected: Parts, new: Parts, access: Access) -> Parts {
-        let (expected, new) = (self.join(expected), self.join(new));
+        let expected = self.join(expected);
+        let new = self.join(new);
         self.push_any(Op::CompareExchange { address, expected, new, access }, access.ty.widened())
     }
 
     /// Replaces the value at `address` with the `next` one, until no other thread comes between. Gives the old one.
     fn retry(&mut self, address: Value, access: Access, next: impl FnOnce(&mut Self, Parts) -> Parts) -> Parts {
-        let (again, done) = (self.new_block(), self.new_block());
+        let again = self.new_block();
+        let done = self.new_block();
         self.push(Op::Jump(again), Type::Void);
         self.start_block(again);
         let peek = Access { is_volatile: true, ordering: None, ..access };
@@ -185,8 +194,10 @@ impl Builder<'_> {
 
     /// Works on the four bytes around the object.
     fn narrow_atomic(&mut self, address: Value, change: Change, access: Access) -> Value {
-        let (around, low_bits) = (self.with_constant(And, address, -4), self.truncate(address, Type::I32));
-        let (position, mask) = (self.with_constant(And, low_bits, 3), (1 << (8 * access.ty.size())) - 1);
+        let around = self.with_constant(And, address, -4);
+        let low_bits = self.truncate(address, Type::I32);
+        let position = self.with_constant(And, low_bits, 3);
+        let mask = (1 << (8 * access.ty.size())) - 1;
         let shift = self.with_constant(ShiftLeft, position, 3);
         let own_part = |this: &mut Self, whole: Parts| {
             let shifted = this.binary(UnsignedShiftRight, whole.low(), shift);

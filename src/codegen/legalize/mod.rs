@@ -365,7 +365,8 @@ impl Builder<'_> {
     }
 
     pub fn store(&mut self, base: Value, offset: i32, value: Value) {
-        let (to, access) = (Address { base: Base::Value(base), offset }, Access::plain(self.type_of(value)));
+        let to = Address { base: Base::Value(base), offset };
+        let access = Access::plain(self.type_of(value));
         self.push(Op::Store { to, value, access }, Type::Void);
     }
 

@@ -49,7 +49,8 @@ impl Protector {
     /// Adds what must come before `inst`.
     pub(super) fn precede(&mut self, builder: &mut Builder<'_>, inst: &Inst) {
         if let [_entry_label] = builder.function.insts[..] {
-            let (to, value) = (Base::Slot(self.canary).into(), self.load_guard(builder));
+            let to = Base::Slot(self.canary).into();
+            let value = self.load_guard(builder);
             builder.push(Op::Store { to, value, access: volatile(builder.word) }, Type::Void);
         }
         match inst.op {
@@ -71,8 +72,10 @@ impl Protector {
             return;
         }
         self.is_checked = true;
-        let (canary, guard) = (load(builder, Base::Slot(self.canary)), self.load_guard(builder));
-        let (condition, intact) = (builder.compare(Condition::NotEqual, canary, guard), builder.new_block());
+        let canary = load(builder, Base::Slot(self.canary));
+        let guard = self.load_guard(builder);
+        let condition = builder.compare(Condition::NotEqual, canary, guard);
+        let intact = builder.new_block();
         builder.push(Op::Branch { condition, nonzero: self.failure, zero: intact }, Type::Void);
         builder.start_block(intact);
     }

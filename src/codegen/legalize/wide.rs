@@ -37,7 +37,8 @@ impl Builder<'_> {
     fn count_zeros(&mut self, first: Value, in_first: Value, in_second: Value) -> Value {
         let zero = self.constant(self.word, 0);
         let is_empty = self.compare(Condition::Equal, first, zero);
-        let (mask, in_both) = (self.mask_of(is_empty), self.with_constant(Add, in_second, self.word_bits()));
+        let mask = self.mask_of(is_empty);
+        let in_both = self.with_constant(Add, in_second, self.word_bits());
         self.select(mask, in_both, in_first)
     }
 
@@ -156,8 +157,8 @@ impl Builder<'_> {
             count if count == bits => (self.emptied(op, source), source),
             count if count > bits => (self.emptied(op, source), self.with_constant(op, source, count - bits)),
             count => {
-                let (own, crossing) =
-                    (self.with_constant(forward, sink, count), self.with_constant(backward, source, bits - count));
+                let own = self.with_constant(forward, sink, count);
+                let crossing = self.with_constant(backward, source, bits - count);
                 (self.with_constant(op, source, count), self.binary(Or, own, crossing))
             }
         };
@@ -172,13 +173,17 @@ impl Builder<'_> {
         let bits = self.word_bits();
         let within_word = self.with_constant(And, count, bits - 1);
         // In two shifts, since one by the whole width is unspecified.
-        let (crossing, rest) =
-            (self.with_constant(backward, source, 1), self.with_constant(Xor, within_word, bits - 1));
-        let (crossing, own) = (self.binary(backward, crossing, rest), self.binary(forward, sink, within_word));
-        let (near_source, near_sink) = (self.binary(op, source, within_word), self.binary(Or, own, crossing));
+        let crossing = self.with_constant(backward, source, 1);
+        let rest = self.with_constant(Xor, within_word, bits - 1);
+        let crossing = self.binary(backward, crossing, rest);
+        let own = self.binary(forward, sink, within_word);
+        let near_source = self.binary(op, source, within_word);
+        let near_sink = self.binary(Or, own, crossing);
         let is_far = self.compare(Condition::NotEqual, count, within_word);
-        let (is_far, emptied) = (self.mask_of(is_far), self.emptied(op, source));
-        let (source, sink) = (self.select(is_far, emptied, near_source), self.select(is_far, near_source, near_sink));
+        let is_far = self.mask_of(is_far);
+        let emptied = self.emptied(op, source);
+        let source = self.select(is_far, emptied, near_source);
+        let sink = self.select(is_far, near_source, near_sink);
         Self::shifted(op, source, sink)
     }
 
@@ -187,7 +192,8 @@ impl Builder<'_> {
         let (of_high, of_low) = match condition {
             Equal | NotEqual => {
                 let difference = self.wide_binary(Xor, left, right);
-                let (difference, zero) = (self.either_word(difference), self.constant(self.word, 0));
+                let difference = self.either_word(difference);
+                let zero = self.constant(self.word, 0);
                 return self.compare(condition, difference, zero);
             }
             Less => (Less, Below),
@@ -197,9 +203,10 @@ impl Builder<'_> {
             Below | BelowEqual => (Below, condition),
             Above | AboveEqual => (Above, condition),
         };
-        let (is_tied, by_low) =
-            (self.compare(Equal, left.high(), right.high()), self.compare(of_low, left.low(), right.low()));
-        let (by_low, by_high) = (self.binary(And, is_tied, by_low), self.compare(of_high, left.high(), right.high()));
+        let is_tied = self.compare(Equal, left.high(), right.high());
+        let by_low = self.compare(of_low, left.low(), right.low());
+        let by_low = self.binary(And, is_tied, by_low);
+        let by_high = self.compare(of_high, left.high(), right.high());
         self.binary(Or, by_low, by_high)
     }
 
@@ -208,8 +215,10 @@ impl Builder<'_> {
         let fits = |case: &Case| i32::try_from(case.low).is_ok() && i32::try_from(case.high).is_ok();
         let wide_cases: Vec<_> = self.function.switches[switch].cases.extract_if(.., |case| !fits(case)).collect();
         for case in wide_cases {
-            let (low, length) = (self.wide_constant(case.low as u128), case.high.abs_diff(case.low));
-            let (distance, length) = (self.wide_binary(Sub, value, low), self.wide_constant(length.into()));
+            let low = self.wide_constant(case.low as u128);
+            let length = case.high.abs_diff(case.low);
+            let distance = self.wide_binary(Sub, value, low);
+            let length = self.wide_constant(length.into());
             let condition = self.wide_compare(Condition::BelowEqual, distance, length);
             self.leave_if(condition, case.target);
         }

@@ -92,7 +92,8 @@ where
     }
 
     fn alloca(&mut self, size: Reg, address: Reg, align: u32) {
-        let (old, new) = (self.layout.outgoing, self.layout.outgoing.below_block(align));
+        let old = self.layout.outgoing;
+        let new = self.layout.outgoing.below_block(align);
         self.below_stack(address, size);
         self.add_offset(address, address, old.size - new.size);
         self.align_stack(address, new.align);
@@ -138,7 +139,8 @@ where
             Base::Arguments if self.has_frame => offset.into(),
             _ => return (M::STACK_POINTER, offset.into()),
         };
-        let (from_pointer, from_stack) = (from_top + layout.pointer, from_top + layout.size);
+        let from_pointer = from_top + layout.pointer;
+        let from_stack = from_top + layout.size;
         match layout.is_dynamic || layout.has_pointer && Self::prefers_pointer(from_pointer, from_stack) {
             true => (M::FRAME_POINTER, from_pointer),
             false => (M::STACK_POINTER, from_stack),

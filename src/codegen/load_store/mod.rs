@@ -117,7 +117,8 @@ where
         if size / u64::from(unit) <= if self.options.favors_size { M::MOST_CHUNKS_FOR_SIZE } else { M::MOST_CHUNKS } {
             return 0;
         }
-        let (unit, general) = (M::sweep_unit(unit), self.registers.general);
+        let unit = M::sweep_unit(unit);
+        let general = self.registers.general;
         let swept = size - size % u64::from(unit.size());
         let [to, from] = [Some(to), from].map(|memory| {
             let start = self.address_in_register(memory?);

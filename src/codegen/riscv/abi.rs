@@ -138,7 +138,8 @@ fn layout(function: &Function, passing: Passing) -> (u64, u32) {
 /// A variadic function saves its registers right below its stack arguments, so a list is just a pointer.
 pub fn next_argument(builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {
     let (size, align) = layout(builder.function, passing);
-    let (is_reference, cursor) = (size > TWO_WORDS.into(), builder.load(builder.word, list, 0));
+    let is_reference = size > TWO_WORDS.into();
+    let cursor = builder.load(builder.word, list, 0);
     if size == 0 {
         return cursor;
     }

@@ -28,7 +28,8 @@ impl Addressing for Selector<'_> {
             Some(TlsModel::GeneralDynamic) => {
                 let argument = self.address_in_register(entry(Modifier::TlsGdPcrelHi));
                 self.code.read_in(argument, a(0));
-                let (address, call) = (self.write_word(Role::Def, a(0)), Destination::Helper("__tls_get_addr"));
+                let address = self.write_word(Role::Def, a(0));
+                let call = Destination::Helper("__tls_get_addr");
                 self.code.push_clobbering(Kind::Machine(load_store::Op::Call(call)), self.registers.caller_saved());
                 self.frame.note_call(0, 0);
                 address
@@ -120,7 +121,8 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn write_memory(&mut self, op: R, memory: Memory, source: Source) {
         let memory = self.within_reach(memory);
-        let (memory, register) = (self.read_address(memory, self.registers.general), self.field(source));
+        let memory = self.read_address(memory, self.registers.general);
+        let register = self.field(source);
         let scratch = self.scratch_for(&memory);
         self.push(Instruction::Access { op, register, memory, scratch });
     }

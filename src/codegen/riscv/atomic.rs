@@ -29,8 +29,8 @@ impl Atomics for Selector<'_> {
 
     fn atomic_update(&mut self, op: AtomicOp, operands: [Value; 2], access: Access) -> VReg {
         let choices = if op == AtomicOp::Add { [AmoaddW, AmoaddD] } else { [AmoswapW, AmoswapD] };
-        let (sources, ordering) =
-            (operands.map(|value| self.source(value)), access.ordering.unwrap_or(Ordering::Sequential));
+        let sources = operands.map(|value| self.source(value));
+        let ordering = access.ordering.unwrap_or(Ordering::Sequential);
         let pattern =
             riscv::Instruction::bare(by_size(access.ty, choices)).ordering(ordering.acquires(), ordering.releases());
         self.compute(pattern, access.ty, sources)
@@ -68,7 +68,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn atomic_store(&mut self, to: ir::Address, value: Value, ty: Type, ordering: Ordering) {
-        let (to, source) = (self.address(to), self.low_source(value, ty));
+        let to = self.address(to);
+        let source = self.low_source(value, ty);
         if ordering.releases() {
             self.order(MEMORY, WRITES);
         }

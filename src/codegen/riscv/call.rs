@@ -40,7 +40,8 @@ impl Calls for Selector<'_> {
         for (offset, number) in (-(save_area as i32)..).step_by(WORD as usize).zip(saved) {
             self.write_memory(Op::Sd, Memory::new(Base::Arguments, offset), Source::Fixed(physical(a(number))));
         }
-        let (result, unnamed) = (assigner.handover.result, assigner.handover.stack.size as i32 - save_area as i32);
+        let result = assigner.handover.result;
+        let unnamed = assigner.handover.stack.size as i32 - save_area as i32;
         let result_address = self.receive_parameters(assigner.handover.hidden, &locations);
         self.machine.entry = Entry { result, result_address, save_area, unnamed };
     }

@@ -63,7 +63,8 @@ impl Conditions for Selector<'_> {
     /// A table holds distances from its start.
     fn jump_to_entry(&mut self, index: VReg, table: Vec<Label>) {
         let table = self.pooled(Constant::JumpTable(table));
-        let (table, offset) = (self.address_in_register(table), self.immediate(Slli, index, 2));
+        let table = self.address_in_register(table);
+        let offset = self.immediate(Slli, index, 2);
         let entry = self.operate(Add, offset, table);
         let distance = self.load_register(Memory::at(entry, 0), Type::I32, Sign::Signed);
         let target = self.operate(Add, distance, table);
@@ -144,7 +145,9 @@ impl Selector<'_> {
     /// Gives a truth value, and whether it is the opposite of the one that is wanted.
     fn compare_integers(&mut self, condition: Condition, left: Value, right: Value) -> (VReg, bool) {
         let (condition, left, right) = self.constant_last(condition, left, right);
-        let ((op, is_swapped), number, left) = (branch_for(condition), self.constant(right), self.source(left));
+        let (op, is_swapped) = branch_for(condition);
+        let number = self.constant(right);
+        let left = self.source(left);
         if matches!(op, Beq | Bne) {
             let difference = match number {
                 Some(0) => left,
@@ -159,8 +162,8 @@ impl Selector<'_> {
                 false,
             );
         }
-        let (is_opposite, [on_registers, on_immediate]) =
-            (matches!(op, Bge | Bgeu), if matches!(op, Blt | Bge) { [Slt, Slti] } else { [Sltu, Sltiu] });
+        let is_opposite = matches!(op, Bge | Bgeu);
+        let [on_registers, on_immediate] = if matches!(op, Blt | Bge) { [Slt, Slti] } else { [Sltu, Sltiu] };
         match number {
             Some(number) if !is_swapped && is_small(number) => {
                 (self.immediate(on_immediate, left, number), is_opposite)

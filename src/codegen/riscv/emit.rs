@@ -159,7 +159,8 @@ impl Emitter<'_> {
     }
 
     fn compare_exchange(&mut self, ty: Type, [address, expected, new]: [Reg; 3], old: Reg, failed: Reg) {
-        let (again, done) = (self.out.new_label(), self.out.new_label());
+        let again = self.out.new_label();
+        let done = self.out.new_label();
         self.out.bind(again);
         self.out.riscv(Encoded::unary(by_size(ty, [LrW, LrD]), old, address).ordering(true, true));
         self.branch(Bne, [old, expected], done);

@@ -91,7 +91,9 @@ impl Selector<'_> {
 
     /// Gives a truth value, and whether it is the opposite of the one that is wanted.
     pub(super) fn compare_floats(&mut self, condition: Condition, left: Value, right: Value) -> (VReg, bool) {
-        let (ty, left, right) = (self.type_of(left), self.float(left), self.float(right));
+        let ty = self.type_of(left);
+        let left = self.float(left);
+        let right = self.float(right);
         let (choices, sources) = match condition {
             Condition::Equal | Condition::NotEqual => ([FeqS, FeqD], [left, right]),
             Condition::Less | Condition::Below => ([FltS, FltD], [left, right]),

@@ -7,6 +7,7 @@ use crate::codegen::load_store::{width, wrapped};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::{Integers, Outcome, Vectors};
+use crate::codegen::select::Words;
 use crate::ir::{BinaryOp, Checked, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::riscv;
 use crate::isa::riscv::Op::{self as R, *};
@@ -127,9 +128,9 @@ impl Integers for Selector<'_> {
         }
     }
 
-    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> (VReg, VReg) {
+    fn widening_product(&mut self, sign: Sign, factors: [Value; 2]) -> Words {
         let [left, right] = factors.map(|factor| self.source(factor));
-        (self.operate(Mul, left, right), self.operate(high_multiply(sign), left, right))
+        Words { low: self.operate(Mul, left, right), high: self.operate(high_multiply(sign), left, right) }
     }
 
     fn high_product(&mut self, sign: Sign, factors: [Value; 2]) -> VReg {
@@ -224,7 +225,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn add_constant(&mut self, left: Source, number: i64, ty: Type) -> VReg {
-        let (number, is_half) = (wrapped(number, ty), ty == Type::I32);
+        let number = wrapped(number, ty);
+        let is_half = ty == Type::I32;
         if is_small(number) {
             return self.immediate(if is_half { Addiw } else { Addi }, left, number);
         }

@@ -76,7 +76,8 @@ impl Moves for Selector<'_> {
         let unit = self.unit_at(to, align).min(self.unit_at(from, align));
         let swept = self.sweep_if_long(to, Some(from), size, unit);
         if swept < size {
-            let (to, from) = (self.beyond(to, swept), self.beyond(from, swept));
+            let to = self.beyond(to, swept);
+            let from = self.beyond(from, swept);
             self.copy_chunks(to, from, (size - swept) as u32, unit);
         }
     }

@@ -197,10 +197,12 @@ impl<'a> Assigner<'a> {
         self.differs_from_gcc |= is_cut_short_by_gcc(self.function, passing);
         let (size, align) = layout(self.function, passing);
         if let Some(classes) = classify(self.function, passing).filter(|classes| classes[0] != Class::X87) {
-            let (mut integers, mut vectors) = (self.integers_used, self.vectors_used);
+            let mut integers = self.integers_used;
+            let mut vectors = self.vectors_used;
             let parts = in_registers(classes, size, (&INTEGER_ARGUMENTS, &mut integers), &mut vectors);
             if let Some(parts) = parts {
-                (self.integers_used, self.vectors_used) = (integers, vectors);
+                self.integers_used = integers;
+                self.vectors_used = vectors;
                 return Location::Registers(parts);
             }
         }
@@ -209,7 +211,8 @@ impl<'a> Assigner<'a> {
 
     /// Each argument takes one word, and the first four positions have a register of either class.
     fn next_microsoft(&mut self, passing: Passing) -> Location {
-        let (size, position) = (layout(self.function, passing).0, self.integers_used);
+        let size = layout(self.function, passing).0;
+        let position = self.integers_used;
         let location = match MICROSOFT_ARGUMENTS.get(usize::from(position)) {
             Some(&integer) => {
                 self.integers_used += 1;
@@ -491,7 +494,8 @@ fn take_saved_registers(
     let mut in_use = Vec::new();
     let mut fits = None;
     for ((member, stride, end), count) in cursors.into_iter().zip(needed).filter(|&(_, count)| count > 0) {
-        let (offset, taken) = (builder.load(Type::I32, list, member), stride * i64::from(count));
+        let offset = builder.load(Type::I32, list, member);
+        let taken = stride * i64::from(count);
         let last = builder.constant(Type::I32, i64::from(end) - taken);
         let has_room = builder.compare(Condition::BelowEqual, offset, last);
         fits = Some(fits.map_or(has_room, |fits| builder.binary(BinaryOp::And, fits, has_room)));
@@ -503,7 +507,8 @@ fn take_saved_registers(
         let advanced = builder.binary(BinaryOp::Add, offset, step);
         builder.store(list, member, advanced);
     }
-    let (mask, area) = (builder.mask_of(fits), builder.load(Type::I64, list, REG_SAVE_AREA));
+    let mask = builder.mask_of(fits);
+    let area = builder.load(Type::I64, list, REG_SAVE_AREA);
     let addresses = parts.iter().map(|part| {
         let integer = INTEGER_ARGUMENTS.iter().position(|&reg| reg == part.reg);
         let ((_, offset, _), within) = match integer {

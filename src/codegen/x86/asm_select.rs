@@ -47,7 +47,8 @@ impl Selector<'_> {
     fn push_x87_inputs(&mut self, plans: &mut [Plan<Special>], asm: &InlineAsm, loc: Loc) -> usize {
         let is_clobbered =
             |depth| asm.clobbers.iter().any(|name| X86::named(name) == Some(Named::Special(Special::X87(depth))));
-        let (mut inputs, mut left) = (Vec::new(), 0);
+        let mut inputs = Vec::new();
+        let mut left = 0;
         for (wanted, plan) in stacked(plans) {
             if (2..8).contains(&wanted) {
                 self.refuse_at(loc, "only 'st' and 'st(1)' can hold an operand of 'asm'");

@@ -23,7 +23,8 @@ impl Spelling for Emitter<'_> {
         registers: &[mir::Operand],
         text: &mut Vec<u8>,
     ) -> Option<()> {
-        let (out, word) = (&*self.out, self.layout.word);
+        let out = &*self.out;
+        let word = self.layout.word;
         let operand: Operand = match operand {
             Shown::Register(position, ty) => physical(registers[usize::from(position)].reg, register_size(ty)).into(),
             Shown::Dedicated(reg, ty) => physical(reg, size_of(ty).min(word)).into(),

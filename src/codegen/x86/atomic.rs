@@ -7,7 +7,7 @@ use super::registers::{AX, BX, CX, DX};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::{Atomics, Integers};
-use crate::codegen::select::Place;
+use crate::codegen::select::{Place, Words};
 use crate::ir::{Access, AtomicOp, Ordering, Sign, Type, Value};
 use crate::isa::x86::Op::{self, *};
 use crate::isa::x86::{Prefixes, Size};
@@ -22,7 +22,9 @@ impl Atomics for Selector<'_> {
     }
 
     fn atomic_update(&mut self, op: AtomicOp, [address, value]: [Value; 2], Access { ty, .. }: Access) -> VReg {
-        let (memory, vreg, size) = (self.pointer(address, 0), self.register(value), size_of(ty));
+        let memory = self.pointer(address, 0);
+        let vreg = self.register(value);
+        let size = size_of(ty);
         let old = match op {
             AtomicOp::Exchange => self.exchange(memory, vreg, size),
             AtomicOp::Add => {
@@ -36,18 +38,21 @@ impl Atomics for Selector<'_> {
     }
 
     fn compare_exchange(&mut self, [address, expected, new]: [Value; 3], Access { ty, .. }: Access) -> Place {
-        let (memory, size) = (Memory::at(self.register(address), 0), size_of(ty));
+        let memory = Memory::at(self.register(address), 0);
+        let size = size_of(ty);
         if self.is_double_word(ty) {
-            let (expected, new) = (self.pair(expected), self.pair(new));
-            for (vreg, reg) in [(expected.0, AX), (expected.1, DX), (new.0, BX), (new.1, CX)] {
+            let expected = self.pair(expected);
+            let new = self.pair(new);
+            for (vreg, reg) in [(expected.low, AX), (expected.high, DX), (new.low, BX), (new.high, CX)] {
                 self.code.read_in(vreg, reg);
             }
             let plain = self.locked(Cmpxchg8b, [Mem(memory, size)]);
-            let old = Place::Pair(self.write_word(Role::Def, AX), self.write_word(Role::Def, DX));
+            let old = Place::Pair(Words { low: self.write_word(Role::Def, AX), high: self.write_word(Role::Def, DX) });
             self.push(Instruction::Plain(plain));
             return old;
         }
-        let (expected, new) = (self.register(expected), self.register(new));
+        let expected = self.register(expected);
+        let new = self.register(new);
         self.code.read_in(expected, AX);
         let plain = self.locked(Cmpxchg, [Mem(memory, size), Use(new, size)]);
         let old = self.write_word(Role::Def, AX);

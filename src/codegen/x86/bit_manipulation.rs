@@ -5,6 +5,7 @@ use super::instruction::Arg::*;
 use super::instruction::{Field, Instruction, width_of};
 use super::registers::DX;
 use crate::codegen::mir::{Role, VReg};
+use crate::codegen::select::Words;
 use crate::ir::{BinaryOp, Op, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::Size;
@@ -77,8 +78,8 @@ impl Selector<'_> {
         Some(self.compute(op, [Def(size), value, count]))
     }
 
-    /// The low and high words of an unsigned product, in any registers.
-    pub(super) fn multiply_anywhere(&mut self, left: VReg, right: VReg, size: Size) -> (VReg, VReg) {
+    /// An unsigned product, in any registers.
+    pub(super) fn multiply_anywhere(&mut self, left: VReg, right: VReg, size: Size) -> Words {
         self.code.read_in(left, DX);
         let mut plain = self.describe(Mulx, [Use(right, size)]);
         plain.fields[2] = plain.fields[0];
@@ -87,6 +88,6 @@ impl Selector<'_> {
             self.code.write(Role::Def, self.registers.general, width_of(size))
         });
         self.push(Instruction::Plain(plain));
-        (low, high)
+        Words { low, high }
     }
 }

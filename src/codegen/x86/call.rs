@@ -117,7 +117,8 @@ impl Calls for Selector<'_> {
 
     fn va_start(&mut self, list: Value) {
         let Entry { named: NamedParameters { integers, vectors, stack }, save_area, .. } = self.machine.entry;
-        let (list, word) = (self.pointer(list, 0), self.options.word());
+        let list = self.pointer(list, 0);
+        let word = self.options.word();
         let is_microsoft = is_microsoft(&self.function.signature);
         let unused = if is_microsoft { MICROSOFT_ARGUMENTS.len() as i32 - i32::from(integers) } else { 0 };
         let unnamed = self.address_in_register(Memory::new(Base::Arguments, stack as i32 - 8 * unused));
@@ -177,7 +178,8 @@ impl Calls for Selector<'_> {
 
     fn leave(&mut self, value: Option<Value>) {
         let Entry { result, result_address, .. } = self.machine.entry;
-        let (passing, mut carried) = (self.function.signature.result, Carried::new());
+        let passing = self.function.signature.result;
+        let mut carried = Carried::new();
         match (result, value, result_address) {
             (Returned::Registers(parts), Some(value), _) if self.has_registers_for(&[Location::Registers(parts)]) => {
                 self.carry(value, passing, &parts, &mut carried);
@@ -377,7 +379,8 @@ impl Selector<'_> {
             Callee::Helper(_) => (None, self.options.position == Position::Fixed),
             // Three register arguments may leave i386 no register for the target.
             Callee::Indirect(target) if !self.is_64_bit() && demanded.len() >= 3 => {
-                let (memory, vreg) = (self.scratch().into(), self.register(target));
+                let memory = self.scratch().into();
+                let vreg = self.register(target);
                 self.store_register(memory, vreg, Type::I32);
                 (Some(self.word_at(memory)), true)
             }

@@ -18,7 +18,7 @@ impl Selector<'_> {
         let wrapped = match (op, sign) {
             (BinaryOp::Mul, Sign::Unsigned) => {
                 let right = self.register(right);
-                self.widening_multiply(sign, left, right, size).0
+                self.widening_multiply(sign, left, right, size).low
             }
             (BinaryOp::Mul, Sign::Signed) => match self.source(right, size) {
                 factor @ Imm(_) => self.compute(Imul, [Def(size), Use(left, size), factor]),

@@ -34,20 +34,20 @@ impl Flags {
     }
 }
 
-/// The codes for an integer condition after `cmp left, right` and after `cmp right, left`.
+/// The code for an integer condition after `cmp left, right`.
 #[inline]
-fn codes(condition: Condition) -> (Code, Code) {
+fn code_of(condition: Condition) -> Code {
     match condition {
-        Condition::Equal => (Code::Equal, Code::Equal),
-        Condition::NotEqual => (Code::NotEqual, Code::NotEqual),
-        Condition::Less => (Code::Less, Code::Greater),
-        Condition::LessEqual => (Code::LessOrEqual, Code::GreaterOrEqual),
-        Condition::Greater => (Code::Greater, Code::Less),
-        Condition::GreaterEqual => (Code::GreaterOrEqual, Code::LessOrEqual),
-        Condition::Below => (Code::Below, Code::Above),
-        Condition::BelowEqual => (Code::BelowOrEqual, Code::AboveOrEqual),
-        Condition::Above => (Code::Above, Code::Below),
-        Condition::AboveEqual => (Code::AboveOrEqual, Code::BelowOrEqual),
+        Condition::Equal => Code::Equal,
+        Condition::NotEqual => Code::NotEqual,
+        Condition::Less => Code::Less,
+        Condition::LessEqual => Code::LessOrEqual,
+        Condition::Greater => Code::Greater,
+        Condition::GreaterEqual => Code::GreaterOrEqual,
+        Condition::Below => Code::Below,
+        Condition::BelowEqual => Code::BelowOrEqual,
+        Condition::Above => Code::Above,
+        Condition::AboveEqual => Code::AboveOrEqual,
     }
 }
 
@@ -88,7 +88,7 @@ impl Conditions for Selector<'_> {
         let size = size_of(left.ty);
         let right = self.number(right, size);
         self.compare_args(Use(left.vreg, size), right);
-        self.push(Instruction::JumpIf(Flags::When(codes(test).0), target));
+        self.push(Instruction::JumpIf(Flags::When(code_of(test)), target));
     }
 
     /// The result has no stray upper bits.
@@ -103,7 +103,8 @@ impl Conditions for Selector<'_> {
 
     /// A table holds addresses, or in position-independent code distances from its start.
     fn jump_to_entry(&mut self, index: VReg, table: Vec<Label>) {
-        let (table, word) = (self.pooled(Constant::JumpTable(table)), self.word());
+        let table = self.pooled(Constant::JumpTable(table));
+        let word = self.word();
         if self.options.position == Position::Fixed {
             let entry = self.with_index(table, index, word as u8);
             return self.emit(Jmp, [Mem(entry, word)]);
@@ -188,9 +189,10 @@ impl Selector<'_> {
         if !ty.is_integer() {
             return self.compare_floats(condition, left, right);
         }
-        let (size, (straight, swapped)) = (size_of(ty), codes(condition));
-        let (code, left, right) =
-            if self.constant(left).is_some() { (swapped, right, left) } else { (straight, left, right) };
+        let size = size_of(ty);
+        let (condition, left, right) =
+            if self.constant(left).is_some() { (condition.swapped(), right, left) } else { (condition, left, right) };
+        let code = code_of(condition);
         let (left, right) = match (code, self.immediate(right, size)) {
             (Code::NotEqual, Some(0)) => return self.test(left),
             (Code::Equal, Some(0)) => return self.test(left).negated(),

@@ -10,6 +10,11 @@ use crate::ir::{BinaryOp, Sign, Value};
 use crate::isa::x86::Op::*;
 use crate::isa::x86::Size;
 
+struct Division {
+    quotient: VReg,
+    remainder: VReg,
+}
+
 impl Selector<'_> {
     pub(super) fn divide(&mut self, op: BinaryOp, dividend: Value, divisor: Value, size: Size) -> VReg {
         let sign = if matches!(op, BinaryOp::Div | BinaryOp::Rem) { Sign::Signed } else { Sign::Unsigned };
@@ -29,11 +34,11 @@ impl Selector<'_> {
             }
         }
         let divisor = self.register(divisor);
-        let (quotient, remainder) = self.divide_registers(dividend, divisor, sign, size);
+        let Division { quotient, remainder } = self.divide_registers(dividend, divisor, sign, size);
         if wants_quotient { quotient } else { remainder }
     }
 
-    fn divide_registers(&mut self, dividend: VReg, divisor: VReg, sign: Sign, size: Size) -> (VReg, VReg) {
+    fn divide_registers(&mut self, dividend: VReg, divisor: VReg, sign: Sign, size: Size) -> Division {
         let low = self.detach(dividend);
         let (op, high) = match sign {
             Sign::Unsigned => (Div, self.load_number(0, size)),
@@ -47,14 +52,16 @@ impl Selector<'_> {
         self.code.read_in(low, AX);
         self.code.read_in(high, DX);
         let plain = self.describe(op, [Use(divisor, size)]);
-        let results = (self.code.write(Role::Def, AX, width_of(size)), self.code.write(Role::Def, DX, width_of(size)));
+        let quotient = self.code.write(Role::Def, AX, width_of(size));
+        let remainder = self.code.write(Role::Def, DX, width_of(size));
         self.push(Instruction::Plain(plain));
-        results
+        Division { quotient, remainder }
     }
 
     /// The divisor is from 2 to `i32::MAX`. Gives `None` where the division instruction is as good.
     fn quotient_by_constant(&mut self, dividend: VReg, divisor: i64, sign: Sign, size: Size) -> Option<VReg> {
-        let (bits, log) = (8 * size as i64, i64::from((divisor - 1).ilog2() + 1));
+        let bits = 8 * size as i64;
+        let log = i64::from((divisor - 1).ilog2() + 1);
         Some(match (sign, divisor.count_ones() == 1) {
             (Sign::Unsigned, true) => self.modify(Shr, dividend, Imm(log), size),
             (Sign::Signed, true) => {
@@ -68,7 +75,7 @@ impl Selector<'_> {
             (Sign::Unsigned, false) => {
                 let wide = self.compute(Mov, [Def(size), Use(dividend, size)]);
                 let reciprocal = self.load_number((u64::MAX / divisor as u64 + 1) as i64, Size::Qword);
-                self.widening_multiply(Sign::Unsigned, reciprocal, wide, self.word()).1
+                self.widening_multiply(Sign::Unsigned, reciprocal, wide, self.word()).high
             }
             (Sign::Signed, false) => {
                 let wide = self.compute(Movsxd, [Def(Size::Qword), Use(dividend, size)]);

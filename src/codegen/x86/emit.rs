@@ -210,7 +210,8 @@ impl Emitter<'_> {
     #[inline]
     pub(super) fn memory(&self, memory: &Memory<u8>, registers: &[mir::Operand]) -> Mem {
         let register = |position: u8| physical(registers[usize::from(position)].reg, self.layout.word);
-        let (displacement, frame) = (self.displacement(memory), physical(self.layout.base, self.layout.word));
+        let displacement = self.displacement(memory);
+        let frame = physical(self.layout.base, self.layout.word);
         let mem = match memory.base {
             Base::Register(position) => Mem::at(register(position), displacement),
             Base::Locals => Mem::at(frame, displacement.plus(self.layout.locals)),
@@ -240,7 +241,8 @@ impl Emitter<'_> {
         if lifetime.end == lifetime.start {
             return;
         }
-        let (here, got) = (self.out.new_label(), self.whole(got.reg));
+        let here = self.out.new_label();
+        let got = self.whole(got.reg);
         self.out.op1(Call, here);
         self.out.bind(here);
         self.note_growth(self.layout.word as i64);

@@ -51,7 +51,8 @@ pub struct Layout {
 impl Layout {
     pub fn new(options: &Options, function: &Function, frame: &Frame, saved: RegSet) -> Self {
         let word = u64::from(options.word().size());
-        let (vectors, saved) = (saved & XMM0_TO_XMM15, saved - XMM0_TO_XMM15);
+        let vectors = saved & XMM0_TO_XMM15;
+        let saved = saved - XMM0_TO_XMM15;
         let size = frame.size + 16 * u64::from(vectors.len());
         let pushed = word * (2 - u64::from(frame.omits_pointer) + u64::from(saved.len()));
         let above_locals = if size > 0 { pushed.next_multiple_of(frame.align.into()) } else { pushed };
@@ -98,7 +99,10 @@ impl Layout {
 
 impl Framing for Emitter<'_> {
     fn prologue(&mut self) {
-        let (sp, bp, word, size) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.word);
+        let sp = self.whole(SP);
+        let bp = self.whole(BP);
+        let word = self.layout.word as i64;
+        let size = self.layout.word;
         if self.layout.has_pointer {
             self.out.op1(Push, bp);
             self.cfi(Cfi::DefCfaOffset(2 * word));
@@ -121,7 +125,10 @@ impl Framing for Emitter<'_> {
     }
 
     fn epilogue(&mut self) {
-        let (sp, bp, word, mut saved) = (self.whole(SP), self.whole(BP), self.layout.word as i64, self.layout.saved);
+        let sp = self.whole(SP);
+        let bp = self.whole(BP);
+        let word = self.layout.word as i64;
+        let mut saved = self.layout.saved;
         self.saved_vectors().for_each(|(to, from)| self.edit(Edit::Reload { to, from, width: Width::Bytes16 }));
         let has_moved = self.layout.reserved > 0 || self.layout.is_dynamic;
         if has_moved && !self.layout.has_pointer {
@@ -146,7 +153,9 @@ impl Framing for Emitter<'_> {
     }
 
     fn alloca(&mut self, size: Reg, address: Reg, align: u32) {
-        let (sp, old, new) = (self.whole(SP), self.layout.outgoing, self.layout.outgoing.below_block(align));
+        let sp = self.whole(SP);
+        let old = self.layout.outgoing;
+        let new = self.layout.outgoing.below_block(align);
         match self.options.probes_stack {
             true => self.probe_down(self.whole(size), self.whole(address)),
             false => self.out.op2(Sub, sp, self.whole(size)),
@@ -203,7 +212,8 @@ impl Emitter<'_> {
 
     /// Lowers the stack pointer by `size`, a page at a time. Overwrites `end`, which may be the same register.
     fn probe_down(&mut self, size: x86::Reg, end: x86::Reg) {
-        let (sp, again) = (self.whole(SP), self.out.new_label());
+        let sp = self.whole(SP);
+        let again = self.out.new_label();
         self.out.op2(Mov, end, size);
         self.out.op1(Neg, end);
         self.out.op2(Add, end, sp);

@@ -112,9 +112,12 @@ impl Plain {
     pub fn fold(&mut self, offset: FrameOffset) {
         let (index, _, size) = self.foldable_field().expect("the allocator has asked");
         if let (Op::Test, Field::Register(..)) = (self.op, self.fields[1]) {
-            (self.op, self.fields[1], self.immediate) = (Op::Cmp, Field::Immediate, 0);
+            self.op = Op::Cmp;
+            self.fields[1] = Field::Immediate;
+            self.immediate = 0;
         }
-        (self.fields[index], self.memory) = (Field::Memory(size), Memory::in_frame(offset));
+        self.fields[index] = Field::Memory(size);
+        self.memory = Memory::in_frame(offset);
     }
 }
 

@@ -7,6 +7,7 @@ use super::registers::{AX, CX, DX};
 use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::{Integers, Outcome};
+use crate::codegen::select::Words;
 use crate::ir::{BinaryOp, Checked, Op, Sign, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{RCX, Reg, Size};
@@ -50,7 +51,8 @@ impl Integers for Selector<'_> {
             BinaryOp::Or => (Or, self.commuted(left, right)),
             BinaryOp::Xor => (Xor, self.commuted(left, right)),
         };
-        let (left, right) = (self.register(left), self.source(right, size));
+        let left = self.register(left);
+        let right = self.source(right, size);
         match (op, right) {
             (Sub, Imm(number @ 1..)) => self.add_arg(left, Imm(-number), size),
             (And, Imm(0xff)) => self.compute(Movzx, [Def(Size::Dword), Use(left, Size::Byte)]),
@@ -61,7 +63,8 @@ impl Integers for Selector<'_> {
     }
 
     fn integer_unary(&mut self, op: UnaryOp, operand: Value, ty: Type) -> VReg {
-        let (operand, size) = (self.register(operand), size_of(ty));
+        let operand = self.register(operand);
+        let size = size_of(ty);
         let op = match op {
             UnaryOp::Negate => Neg,
             UnaryOp::Not => Not,
@@ -110,7 +113,7 @@ impl Integers for Selector<'_> {
         self.register(wide)
     }
 
-    fn widening_product(&mut self, sign: Sign, [left, right]: [Value; 2]) -> (VReg, VReg) {
+    fn widening_product(&mut self, sign: Sign, [left, right]: [Value; 2]) -> Words {
         let [left, right] = [left, right].map(|factor| self.register(factor));
         if sign == Sign::Unsigned && self.has(Extensions::BMI2) {
             return self.multiply_anywhere(left, right, self.word());
@@ -118,15 +121,16 @@ impl Integers for Selector<'_> {
         self.widening_multiply(sign, left, right, self.word())
     }
 
-    fn wide_sum(&mut self, op: BinaryOp, left: Value, right: Value) -> (VReg, VReg) {
+    fn wide_sum(&mut self, op: BinaryOp, left: Value, right: Value) -> Words {
         let word = self.word();
-        let (left_low, left_high) = self.pair(left);
+        let left = self.pair(left);
         let [right_low, right_high] = match self.foldable(right) {
             Some(&Op::Pair(low, high)) => [low, high].map(|half| self.source(half, word)),
-            _ => <[VReg; 2]>::from(self.pair(right)).map(|half| Use(half, word)),
+            _ => self.pair(right).both().map(|half| Use(half, word)),
         };
-        let low = self.set_carry(op, left_low, right_low, word);
-        (low, self.modify(if op == BinaryOp::Add { Adc } else { Sbb }, left_high, right_high, word))
+        let low = self.set_carry(op, left.low, right_low, word);
+        let high = self.modify(if op == BinaryOp::Add { Adc } else { Sbb }, left.high, right_high, word);
+        Words { low, high }
     }
 
     fn checked(&mut self, checked: Checked) -> Outcome {
@@ -211,7 +215,8 @@ impl Selector<'_> {
             return self.address_in_register(sum);
         }
         let (left, right) = self.commuted(left, right);
-        let (left, right) = (self.register(left), self.source(right, size));
+        let left = self.register(left);
+        let right = self.source(right, size);
         self.add_arg(left, right, size)
     }
 
@@ -241,18 +246,20 @@ impl Selector<'_> {
                 self.compute(Imul, [Def(size), left, Imm(factor)])
             }
             None => {
-                let (left, right) = (self.register(left), self.register_or_memory(right));
+                let left = self.register(left);
+                let right = self.register_or_memory(right);
                 self.modify(Imul, left, right, size)
             }
         }
     }
 
-    pub(super) fn widening_multiply(&mut self, sign: Sign, left: VReg, right: VReg, size: Size) -> (VReg, VReg) {
+    pub(super) fn widening_multiply(&mut self, sign: Sign, left: VReg, right: VReg, size: Size) -> Words {
         self.code.read_in(left, AX);
         let plain = self.describe(if sign == Sign::Signed { Imul } else { Mul }, [Use(right, size)]);
-        let product = (self.code.write(Role::Def, AX, width_of(size)), self.code.write(Role::Def, DX, width_of(size)));
+        let low = self.code.write(Role::Def, AX, width_of(size));
+        let high = self.code.write(Role::Def, DX, width_of(size));
         self.push(Instruction::Plain(plain));
-        product
+        Words { low, high }
     }
 
     /// Skips a mask that the processor applies to a shift's count anyway.
@@ -283,7 +290,9 @@ impl Selector<'_> {
             }
             _ => return None,
         };
-        let (bits, up, down) = (8 * size as i64, self.unmasked(up, size), self.unmasked(down, size));
+        let bits = 8 * size as i64;
+        let up = self.unmasked(up, size);
+        let down = self.unmasked(down, size);
         let is_rest = |rest: Value, count: Value| match self.foldable(rest) {
             Some(&Op::Const(rest)) => {
                 rest > 0 && self.constant(count).is_some_and(|count| count > 0 && count + rest == bits)
@@ -310,7 +319,8 @@ impl Selector<'_> {
             Some(count) => return self.modify(op, value, Imm(count), size),
             None => {}
         }
-        let (count, others) = (self.register(count), self.registers.general - CX);
+        let count = self.register(count);
+        let others = self.registers.general - CX;
         self.code.read_in(count, CX);
         let position = self.read(value, others);
         let result = self.code.write(Role::TiedDef(position), others, width_of(size));

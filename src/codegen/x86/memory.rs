@@ -41,7 +41,8 @@ impl Moves for Selector<'_> {
     fn store(&mut self, to: ir::Address, value: Value, access: Access) {
         let value = self.low_part(value, access.ty);
         if access.ordering == Some(Ordering::Sequential) {
-            let (to, vreg) = (self.address(to), self.register(value));
+            let to = self.address(to);
+            let vreg = self.register(value);
             self.exchange(to, vreg, size_of(access.ty));
         } else if !self.update_in_memory(to, value, access) {
             let to = self.address(to);
@@ -91,7 +92,7 @@ impl Moves for Selector<'_> {
     fn copy_block(&mut self, to: Memory, from: Memory, size: u64, _: u32) {
         if size > largest_unrolled_block(&self.registers) {
             let from = self.address_in_register(from);
-            return self.repeat([Movsb, Movsd, Movsq], to, (from, SI), size);
+            return self.repeat([Movsb, Movsd, Movsq], to, from, SI, size);
         }
         self.copy_chunks(to, from, size as u32, self.widest_chunk());
     }
@@ -99,7 +100,7 @@ impl Moves for Selector<'_> {
     fn zero_block(&mut self, to: Memory, size: u64, _: u32) {
         if size > largest_unrolled_block(&self.registers) {
             let zero = self.load_number(0, Size::Dword);
-            return self.repeat([Stosb, Stosd, Stosq], to, (zero, AX), size);
+            return self.repeat([Stosb, Stosd, Stosq], to, zero, AX, size);
         }
         let mut zero_vector = None;
         for (offset, ty) in chunks(size as u32, self.widest_chunk()) {
@@ -201,7 +202,8 @@ impl Selector<'_> {
         if !loads_target(old) || !access.ty.is_integer() || access.is_volatile || access.ordering.is_some() {
             return false;
         }
-        let (to, size) = (self.address(to), size_of(access.ty));
+        let to = self.address(to);
+        let size = size_of(access.ty);
         let operand = self.register_or_immediate(operand, size);
         self.emit(op, [Mem(to, size), operand]);
         true
@@ -214,17 +216,18 @@ impl Selector<'_> {
     }
 
     /// Repeats a string instruction, given in its forms for 1, 4 and 8 bytes, over `size` bytes.
-    fn repeat(&mut self, ops: [X; 3], to: Memory, source: (VReg, Reg), size: u64) {
+    fn repeat(&mut self, ops: [X; 3], to: Memory, source: VReg, source_register: Reg, size: u64) {
         let (op, unit) = match size.trailing_zeros() {
             3.. if self.is_64_bit() => (ops[2], 8),
             2.. => (ops[1], 4),
             _ => (ops[0], 1),
         };
-        let (to, count) = (self.address_in_register(to), self.load_number((size / unit) as i64, self.word()));
-        for (vreg, reg) in [source, (to, DI), (count, CX)] {
+        let to = self.address_in_register(to);
+        let count = self.load_number((size / unit) as i64, self.word());
+        for (vreg, reg) in [(source, source_register), (to, DI), (count, CX)] {
             self.code.read_in(vreg, reg);
         }
         let plain = Plain { prefixes: Prefixes::REP, ..self.describe(op, []) };
-        self.code.push_clobbering(Kind::Machine(Instruction::Plain(plain)), RegSet::of(&[source.1, DI, CX]));
+        self.code.push_clobbering(Kind::Machine(Instruction::Plain(plain)), RegSet::of(&[source_register, DI, CX]));
     }
 }

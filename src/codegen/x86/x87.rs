@@ -32,7 +32,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn select_x87(&mut self, value: Value) -> Place {
-        let (temporary, ty) = (self.temporary_for(value), self.type_of(value));
+        let temporary = self.temporary_for(value);
+        let ty = self.type_of(value);
         if let Op::FloatToInt(operand, _) = self.function.insts[value].op {
             self.truncate_x87(operand, Mem(temporary.into(), size_of(ty)));
         } else {
