@@ -5,6 +5,9 @@ pub mod common;
 use common::{I386, Machine, Scratch, X86_64};
 use pretty_assertions::assert_eq;
 
+const VECTOR_TYPES: &str =
+    "typedef int v4 __attribute__((vector_size(16))); typedef float v8 __attribute__((vector_size(32)));";
+
 fn compare_intrinsics_with_gcc(machine: Machine, flags: &str) {
     let scratch = Scratch::new();
     scratch.write("all.c", include_str!("intrinsics/all.c"));
@@ -117,8 +120,7 @@ fn vector_operations_are_right_with_every_extension() {
 
 /// The mnemonics in the code for `source`, which defines one function.
 fn instructions(scratch: &Scratch, flags: &str, source: &str) -> String {
-    let types = "typedef int v4 __attribute__((vector_size(16))); typedef float v8 __attribute__((vector_size(32)));";
-    scratch.write("a.c", format!("#include <immintrin.h>\n{types}\n{source}"));
+    scratch.write("a.c", format!("#include <immintrin.h>\n{VECTOR_TYPES}\n{source}"));
     let code = scratch.run(&format!("tc cc -O2 {flags} -S -o - a.c"));
     let words = code.lines().filter_map(|line| line.strip_prefix('\t')?.split_whitespace().next());
     words.filter(|word| !word.starts_with('.')).collect::<Vec<_>>().join(" ")
@@ -200,4 +202,28 @@ fn upper_halves_are_cleared_only_where_they_are_in_use() {
     let code = instructions(&Scratch::new(), "-mavx", source);
     let order: Vec<_> = code.split(' ').filter(|word| ["call", "vzeroupper", "ret"].contains(word)).collect();
     assert_eq!(order.join(" "), "call vzeroupper call call vzeroupper ret");
+}
+
+#[test]
+fn what_no_instruction_can_do_is_refused() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("a vector of 16 bytes", "v4 f(v4 a) { return __builtin_x86_pavgb(a, 1); }"),
+        ("takes 2 arguments", "v4 f(v4 a) { return __builtin_x86_pavgb(a); }"),
+        ("'-mavx2'", "void f(v8 *a) { *a = __builtin_x86_pavgb(*a, *a); }"),
+        ("needs a constant", "v4 f(v4 a, int n) { return __builtin_x86_pslldq(a, n); }"),
+        ("no instructions", "v4 f(v4 a) { return __builtin_lanes_sqrt(a); }"),
+        ("one shape", "v4 f(v4 a, v8 *b) { return __builtin_lanes_min(a, *b); }"),
+        (
+            "needs AVX too",
+            "__attribute__((target(\"avx\"), noinline)) static v8 g(v8 a) { return a; } void f(v8 *a) { *a = g(*a); }",
+        ),
+    ];
+    for (complaint, function) in cases {
+        scratch.write("a.c", format!("{VECTOR_TYPES}\n{function}"));
+        for level in ["-O0", "-O2"] {
+            let message = scratch.fail(&format!("tc cc {level} -c a.c"));
+            assert!(message.contains(complaint), "{message}");
+        }
+    }
 }
