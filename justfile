@@ -55,12 +55,16 @@ fuzz-parsers minutes="15" parser="":
 # Compare tc with gcc on random programs at each level, for some minutes, and reduce those that differ
 fuzz-code minutes="10" arch="x86_64": build
     tests/common/install-packages.sh cvise
-    for generator in mixed csmith; do tests/random/run.sh '{{ tc }}' $generator $(date +%s) \
+    for generator in mixed loops csmith; do tests/random/run.sh '{{ tc }}' $generator $(date +%s) \
       --minutes $(({{ minutes }} * 5))e-1 --arch {{ replace(arch, "i686", "i386") }} --reduce || exit; done
 
 # Compare tc with gcc on given seeds of Csmith, at each level on each target
 csmith first="1" count="300": build
     tests/random/run.sh '{{ tc }}' csmith {{ first }} --count {{ count }}
+
+# The same, with the programs of tests/random/loops.py
+loops first="1" count="300": build
+    tests/random/run.sh '{{ tc }}' loops {{ first }} --count {{ count }}
 
 # The same, with the programs of tests/random/mixed.py
 mixed first="1" count="300": build

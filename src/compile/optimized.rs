@@ -49,6 +49,9 @@ impl Compilation<'_> {
         let optimized = timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
         self.timings = timings;
         eprint!("{}", optimized.printed);
+        for remark in optimized.remarks {
+            self.diagnostics.remark(remark.loc, &remark.text);
+        }
 
         let mut items = asms;
         for (position, result) in optimized.functions {

@@ -164,6 +164,12 @@ impl Diagnostics {
         self.show(loc, Severity::Note, message.as_ref(), None);
     }
 
+    /// A note that stands by itself.
+    pub fn remark(&mut self, loc: Loc, message: &str) {
+        self.last_shown = true;
+        self.note(loc, message);
+    }
+
     fn show(&mut self, loc: Loc, severity: Severity, text: &str, option: Option<String>) {
         if self.last_shown {
             self.messages.push(Message { option, ..Message::new(severity, loc, text) });

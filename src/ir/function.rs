@@ -69,7 +69,7 @@ pub struct Function {
 bitflags::bitflags! {
     /// What flags and attributes ask of one function's code.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Requests: u8 {
+    pub struct Requests: u16 {
         const FRAME_POINTER = 1;
         const NO_TAIL_CALLS = 1 << 1;
         const NO_JUMP_TABLES = 1 << 2;
@@ -79,7 +79,19 @@ bitflags::bitflags! {
         const NULL_CHECKS = 1 << 4;
         /// It may change the rounding mode and test the exceptions, so floats are computed where the source says.
         const FLOAT_ENVIRONMENT = 1 << 5;
+        /// Small loops of many rounds are unrolled.
+        const UNROLLING = 1 << 6;
+        const NO_VECTORIZING = 1 << 7;
+        /// `-ffast-math`: floats may be summed in another order, and computed where the program would not.
+        const REASSOCIATION = 1 << 8;
+        /// The math library's functions need not set `errno`.
+        const NO_MATH_ERRNO = 1 << 9;
     }
+}
+
+impl Requests {
+    /// Those that give a promise up, and so must not spread to code that is inlined.
+    pub const PERMISSIONS: Self = Self::REASSOCIATION.union(Self::NO_MATH_ERRNO);
 }
 
 /// Which functions get a canary, from the fewest to the most.
@@ -119,6 +131,8 @@ pub struct Block {
     /// How often it is expected to run in one call of the function.
     pub frequency: f32,
     pub starts_hot_loop: bool,
+    /// It heads a loop that only runs where a faster form of that loop cannot.
+    pub starts_fallback: bool,
 }
 
 /// How often control goes to `target`, in proportion to the other ways out of the same block.

@@ -396,6 +396,11 @@ impl Condition {
         self.relatives()[2]
     }
 
+    pub fn signed(self) -> Self {
+        use Condition::*;
+        [Less, LessEqual, Greater, GreaterEqual].into_iter().find(|signed| signed.unsigned() == self).unwrap_or(self)
+    }
+
     /// How it reads integers. For equality either would do.
     pub fn sign(self) -> Sign {
         use Condition::*;

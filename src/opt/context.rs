@@ -21,6 +21,7 @@ pub struct Context<'a> {
     pub symbols: &'a [Symbol],
     facts: &'a [Facts<'a>],
     candidates: &'a FindCandidate<'a>,
+    defines_block_routine: bool,
     /// No more inlining can make a value constant.
     pub is_final: bool,
 }
@@ -54,7 +55,12 @@ pub fn gather<'a>(module: &'a Module, functions: &[Function]) -> Vec<Facts<'a>> 
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options, symbols: &'a [Symbol], facts: &'a [Facts<'a>]) -> Self {
-        Self { options, symbols, facts, candidates: &|_| None, is_final: false }
+        let is_block_routine = |(symbol, facts): (&Symbol, &Facts)| {
+            let is_defined = facts.has_body || symbol.alias_of.is_some();
+            is_defined && matches!(symbol.name.as_deref(), Some(b"memset" | b"memcpy" | b"memmove"))
+        };
+        let defines_block_routine = symbols.iter().zip(facts).any(is_block_routine);
+        Self { options, symbols, facts, candidates: &|_| None, defines_block_routine, is_final: false }
     }
 
     pub fn with_candidates(self, candidates: &'a FindCandidate<'a>) -> Self {
@@ -102,13 +108,29 @@ impl<'a> Context<'a> {
 
     /// The bytes from a pointer to the end of its object, if that is known.
     pub fn room_after(&self, graph: &Graph, pointer: Value) -> Option<Bits> {
-        let Op::Address(Address { base, offset: offset @ 0.. }) = graph[pointer].op else { return None };
+        let Op::Address(address) = graph[pointer].op else { return None };
+        self.room_at(graph, address)
+    }
+
+    fn room_at(&self, graph: &Graph, address: Address) -> Option<Bits> {
+        let Address { base, offset: offset @ 0.. } = address else { return None };
         let size = match base {
             Base::Slot(slot) => graph.function.slots[slot].size,
             Base::Symbol(symbol) => self.facts[symbol.id.index()].data.filter(|_| self.is_settled(symbol.id))?.size,
             Base::Value(_) => return None,
         };
         Some((Bits::from(size) - Bits::from(offset)).max(0))
+    }
+
+    /// Whether these bytes are in an object that is surely there, so that reading them cannot fault.
+    pub fn is_readable(&self, graph: &Graph, address: Address, size: u64) -> bool {
+        let is_plain = !matches!(address.base, Base::Symbol(symbol) if self.symbols[symbol.id].section.is_some());
+        is_plain && self.room_at(graph, address).is_some_and(|room| room >= size.into())
+    }
+
+    /// Whether calls of `memset`, `memcpy` and `memmove` may be added. A unit that defines one might come to call itself.
+    pub fn may_call_block_routines(&self) -> bool {
+        self.options.knows_library && !self.defines_block_routine
     }
 
     /// On bare metal, an object may well be at address zero.

@@ -14,6 +14,7 @@ use crate::ir::constant::Bits;
 use crate::ir::{
     self, Access, Base, BlockId, EdgeWeight, Function, Inst, Op, PhiId, ScopeId, Sign, SlotId, Type, Value, WideId,
 };
+use crate::opt::Remark;
 use crate::opt::analysis::Cache;
 use crate::opt::pipeline::{Change, Resting};
 use crate::target::intrinsics::Effect;
@@ -52,6 +53,7 @@ pub struct Graph {
     pub scope_count: u8,
     /// The one among them that is for its own parameters.
     pub parameter_scope: Option<ScopeId>,
+    pub remarks: Vec<Remark>,
     pub analyses: Cache,
     pub resting: Resting,
     floating: HashMap<(Op, Type), Value>,
@@ -164,6 +166,7 @@ impl Graph {
             inlining_depth: 0,
             scope_count: 0,
             parameter_scope: None,
+            remarks: Vec::new(),
             analyses: Cache::default(),
             resting: Resting::default(),
             floating: HashMap::new(),
@@ -449,6 +452,12 @@ impl Graph {
 
     pub fn insert_before_exit(&mut self, block: BlockId, value: Value) {
         let position = self[block].insts.len() - self.exit(block).len();
+        self[block].insts.insert(position, value);
+    }
+
+    /// This searches the block for `next`.
+    pub fn insert_before(&mut self, block: BlockId, next: Value, value: Value) {
+        let position = self[block].insts.iter().position(|&other| other == next).expect("it is in the block");
         self[block].insts.insert(position, value);
     }
 

@@ -2,7 +2,7 @@
 
 use crate::ir::vector::Support;
 use crate::ir::{Function, Sign, Type};
-use crate::target::{FloatSelects, Restrictions, Simd, Target};
+use crate::target::{FloatSelects, Indexing, Restrictions, Simd, Target};
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -29,6 +29,9 @@ pub struct Machine {
     pub has_rich_operands: bool,
     /// An indexed access needs a symbol's address in a register.
     pub indexes_from_registers: bool,
+    pub indexing: Indexing,
+    /// About how many registers there are for integers.
+    pub general_registers: usize,
     /// How many registers a loop can spare for constants.
     pub spare_registers: usize,
 }
@@ -57,6 +60,8 @@ impl Machine {
             immediate_bits: facts.immediate_bits,
             has_rich_operands: facts.has_rich_operands,
             indexes_from_registers: is_position_independent || !facts.indexes_symbols,
+            indexing: facts.indexing,
+            general_registers: facts.general_registers,
             spare_registers: facts.spare_registers,
         }
     }

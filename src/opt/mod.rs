@@ -28,6 +28,7 @@ pub use self::passes::passes_named;
 use self::pipeline::Change;
 pub use self::pipeline::Pass;
 pub use self::unit::{optimize, run_passes};
+use crate::diag::Loc;
 use crate::target::Target;
 
 /// In the order of how much work each allows.
@@ -39,6 +40,23 @@ pub enum Goal {
     /// `-O1`: code is moved and lightly copied, but only functions that ask for it are inlined at a price in size.
     Balance,
     Speed,
+}
+
+/// What a pass says of its work, for `-fopt-info`.
+#[derive(Clone)]
+pub struct Remark {
+    pub loc: Loc,
+    pub text: String,
+}
+
+bitflags::bitflags! {
+    /// The kinds of [`Remark`].
+    #[derive(Clone, Copy, Default)]
+    pub struct Remarks: u8 {
+        const DONE = 1;
+        /// Why something was not done.
+        const MISSED = 1 << 1;
+    }
 }
 
 #[derive(Clone)]
@@ -53,6 +71,7 @@ pub struct Options {
     pub allows_interposition: bool,
     /// Checks the IR after every pass.
     pub verifies: bool,
+    pub remarks: Remarks,
     /// The passes around which each function is printed.
     pub printed: Vec<&'static Pass>,
     /// The passes that are left out.
@@ -69,6 +88,7 @@ impl Options {
             is_hosted: target.is_linux(),
             allows_interposition: false,
             verifies: false,
+            remarks: Remarks::empty(),
             printed: Vec::new(),
             skipped: Vec::new(),
         }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::analysis::Analyses;
 use super::graph::Graph;
-use super::{Context, Goal};
+use super::{Context, Goal, Remark};
 use crate::diag;
 use crate::ir::text::print_function;
 
@@ -36,11 +36,24 @@ pub struct Pass {
     pub keeps: Analyses,
     /// The code generator relies on it, so `-fopt-skip` cannot leave it out.
     pub is_required: bool,
+    /// The passes that run next if it has changed values, to finish its work.
+    pub clean_up: &'static [&'static Pass],
+    /// How often it and those run, as long as it changes values.
+    pub most_rounds: u32,
 }
 
 impl Pass {
     pub const fn new(name: &'static str, run: fn(&mut Graph, &Context) -> Change, least_goal: Goal) -> Self {
-        Self { name, run, least_goal, woken_by: Change::Shape, keeps: Analyses::empty(), is_required: false }
+        Self {
+            name,
+            run,
+            least_goal,
+            woken_by: Change::Shape,
+            keeps: Analyses::empty(),
+            is_required: false,
+            clean_up: &[],
+            most_rounds: 1,
+        }
     }
 
     pub const fn woken_by(self, woken_by: Change) -> Self {
@@ -53,6 +66,14 @@ impl Pass {
 
     pub const fn required(self) -> Self {
         Self { is_required: true, ..self }
+    }
+
+    pub const fn followed_by(self, clean_up: &'static [&'static Pass]) -> Self {
+        Self { clean_up, ..self }
+    }
+
+    pub const fn repeated(self, most_rounds: u32) -> Self {
+        Self { most_rounds, ..self }
     }
 
     fn is_among(&self, passes: &[&Pass]) -> bool {
@@ -75,21 +96,37 @@ pub struct Runner<'a> {
     pub context: Context<'a>,
     /// What `-fopt-print` asks for.
     pub printed: String,
+    pub remarks: Vec<Remark>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        Self { context, printed: String::new() }
+        Self { context, printed: String::new(), remarks: Vec::new() }
     }
 
     /// Runs those of `passes` that the options allow and that are not resting.
     pub fn run_all(&mut self, graph: &mut Graph, passes: &[&'static Pass]) {
         for (position, &pass) in passes.iter().enumerate() {
             // The first late pass must settle `__builtin_constant_p`.
-            let is_needed = pass.is_required || (self.context.is_final && position == 0);
-            if (is_needed || self.allows(pass)) && !pass.is_among(&graph.resting.0) {
-                self.run(graph, pass);
-                graph.resting.0.push(pass);
+            self.run_awake(graph, pass, self.context.is_final && position == 0);
+        }
+    }
+
+    fn run_awake(&mut self, graph: &mut Graph, pass: &'static Pass, is_needed: bool) {
+        if !(is_needed || pass.is_required || self.allows(pass)) {
+            return;
+        }
+        for _ in 0..pass.most_rounds {
+            if pass.is_among(&graph.resting.0) {
+                return;
+            }
+            let change = self.run(graph, pass);
+            graph.resting.0.push(pass);
+            if change != Change::Values {
+                return;
+            }
+            for next in pass.clean_up {
+                self.run_awake(graph, next, false);
             }
         }
     }
@@ -103,10 +140,8 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, graph: &mut Graph, pass: &Pass) -> Change {
         let options = self.context.options;
         let before = pass.is_among(&options.printed).then(|| self.text(graph));
-        let value_count = graph.function.insts.len();
         let change = (pass.run)(graph, &self.context);
-        // A pass may have added values that nothing uses, and call that no change.
-        if change != Change::Nothing || graph.function.insts.len() != value_count {
+        if change != Change::Nothing {
             graph.analyses.forget_all_but(pass.keeps);
         }
         graph.resting.wake(change);

@@ -12,7 +12,7 @@ use super::finish;
 use super::graph::Graph;
 use super::passes::inline::{self, Candidate};
 use super::pipeline::Runner;
-use super::{Change, Context, Options, Pass, context, passes};
+use super::{Change, Context, Options, Pass, Remark, context, passes};
 use crate::diag;
 use crate::host::threads::{self, Effort};
 use crate::id::Id;
@@ -28,6 +28,7 @@ pub struct Optimized<T> {
     pub functions: Vec<(usize, T)>,
     /// What `-fopt-print` asks for.
     pub printed: String,
+    pub remarks: Vec<Remark>,
 }
 
 /// A function that waits for the early passes.
@@ -44,6 +45,7 @@ struct Finished<T> {
     references: Vec<Reference>,
     result: T,
     printed: String,
+    remarks: Vec<Remark>,
 }
 
 /// Optimises the functions that the unit needs, and passes each to `finish` on some thread.
@@ -72,19 +74,21 @@ pub fn optimize<T: Send>(
         let mut runner = Runner::new(context.finally());
         let function = run_late_passes(graph, &mut runner);
         let references = references_of_function(&function);
-        Finished { position, references, result: finish(function), printed: runner.printed }
+        Finished { position, references, result: finish(function), printed: runner.printed, remarks: runner.remarks }
     });
 
     finished.sort_by_key(|function| function.position);
     let mut functions = Vec::new();
+    let mut remarks = Vec::new();
     for function in finished {
+        remarks.extend(function.remarks);
         call_graph.references[function.position] = function.references;
         printed += &function.printed;
         functions.push((function.position, function.result));
     }
     let counts = call_graph.count_references();
     functions.retain(|&(position, _)| counts[call_graph.symbols[position].index()] > 0);
-    Optimized { functions, printed }
+    Optimized { functions, printed, remarks }
 }
 
 /// Simplifies each needed function, and inlines into it those of lower levels.
@@ -145,7 +149,8 @@ fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> Function {
         graph.resting.wake(Change::Values);
     }
     runner.run_all(&mut graph, passes::LATE);
-    finish::run(graph)
+    runner.remarks.append(&mut graph.remarks);
+    finish::run(graph, &runner.context.options.machine)
 }
 
 /// Checks functions that were read from text, and runs just these passes on each. A function can inline those that

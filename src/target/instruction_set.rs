@@ -22,6 +22,16 @@ pub enum FloatSelects {
     All,
 }
 
+/// How a load or store can add an index in a register to its base.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Indexing {
+    None,
+    /// As it is or times the size of the access, and with no constant beside it.
+    BySize,
+    /// Times 1, 2, 4 or 8, and with a constant of 32 bits.
+    Full,
+}
+
 #[derive(Clone, Copy)]
 pub struct InstructionSet {
     /// What operators on vector types are compiled to.
@@ -44,6 +54,9 @@ pub struct InstructionSet {
     pub has_rich_operands: bool,
     /// In code at a fixed address, one operand can hold both a symbol and an index.
     pub indexes_symbols: bool,
+    pub indexing: Indexing,
+    /// About how many registers there are for integers.
+    pub general_registers: usize,
     /// How many registers a loop can spare for constants.
     pub spare_registers: usize,
 }
@@ -91,6 +104,8 @@ impl Target {
             immediate_bits: 32,
             has_rich_operands: true,
             indexes_symbols: true,
+            indexing: Indexing::Full,
+            general_registers: 15,
             spare_registers: 3,
         };
         match self.arch {
@@ -101,6 +116,7 @@ impl Target {
                 float_selects: FloatSelects::None,
                 has_square_root: false,
                 moves_floats_exactly: false,
+                general_registers: 7,
                 spare_registers: 0,
                 ..x86_64
             },
@@ -111,6 +127,8 @@ impl Target {
                 immediate_bits: 13,
                 has_rich_operands: false,
                 indexes_symbols: false,
+                indexing: Indexing::BySize,
+                general_registers: 28,
                 spare_registers: 8,
                 ..x86_64
             },
@@ -127,6 +145,8 @@ impl Target {
                 immediate_bits: 12,
                 has_rich_operands: false,
                 indexes_symbols: false,
+                indexing: Indexing::None,
+                general_registers: 27,
                 spare_registers: 8,
             },
         }

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import loops
 import mixed
 
 FINDINGS = Path(__file__).resolve().parents[2] / "target/random"
@@ -25,7 +26,8 @@ COMMON_FLAGS = ["-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-
 GCC_FLAGS = "-frounding-math -fexcess-precision=standard"
 LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2"]
 PASSES = """inline sroa sroa-calls library-calls loop-rotation jump-threading dead-store if-conversion constant-division
-    strength-reduction licm tail-calls constant-hoisting""".split()
+    value-ranges restrict unrolling-short unrolling scalar-promotion unswitching final-values versioning
+    versioning-indices loop-idioms vectorize predictive-commoning strength-reduction licm tail-calls constant-hoisting""".split()
 # Some of Csmith's programs never end. They are left out.
 GCC_SECONDS = 1
 TC_SECONDS = 60
@@ -64,6 +66,8 @@ class Difference:
 def source_text(generator: str, seed: int, target: Target, folder: Path) -> str:
     if generator == "csmith":
         return subprocess.check_output(["csmith", "--seed", str(seed)], cwd=folder, text=True)
+    if generator == "loops":
+        return loops.program(seed)
     return mixed.program(seed, wide=target.has_int128 and seed % 3 == 0, huge=seed % 50 == 49)
 
 
@@ -146,7 +150,7 @@ timeout 5 {target.runner} ./theirs >expected
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tc", type=os.path.abspath)
-    parser.add_argument("generator", choices=["mixed", "csmith"])
+    parser.add_argument("generator", choices=["mixed", "loops", "csmith"])
     parser.add_argument("first", type=int, help="the first seed")
     limit = parser.add_mutually_exclusive_group(required=True)
     limit.add_argument("--count", type=int)

@@ -126,6 +126,13 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-jump-tables", "compile a 'switch' to comparisons", |s, _| s.set("no-jump-tables")),
         flag("-fno-delete-null-pointer-checks", "let an object be at address zero", |s, _| s.set("no-delete-null-pointer-checks")),
         flag("-frounding-math", "let the program change the rounding mode, as FENV_ACCESS does", |s, _| s.set("rounding-math")),
+        flag("-ffast-math", "let sums of floats be reordered, and 'sqrt' leave 'errno' alone", |s, _| s.set("fast-math")),
+        flag("-fno-math-errno", "only the latter", |s, _| s.set("no-math-errno")),
+        flag("-funroll-loops", "also unroll loops of many rounds", |s, _| s.set("unroll-loops")),
+        flag("-fno-tree-vectorize", "vectorise no loops", |s, _| s.set("no-tree-vectorize")),
+        flag("-fopt-info-vec -fopt-info-vec-optimized", "say which loops are vectorised", |s, _| s.remark_on(opt::Remarks::DONE)),
+        flag("-fopt-info-vec-missed", "say why the others are not", |s, _| s.remark_on(opt::Remarks::MISSED)),
+        flag("-fopt-info-vec-all", "say both", |s, _| s.remark_on(opt::Remarks::all())),
         flag("-fno-omit-frame-pointer", "keep a frame pointer", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(true))),
         flag("-fomit-frame-pointer", "do not", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(false))),
         flag("-f*", "with the name of one of gcc's passes, as in -fno-tree-vrp: no effect", |s, name| s.set(utf8(name)?)),
@@ -459,7 +466,15 @@ impl Settings {
             "fast" => Some(opt::Goal::Speed),
             number => (number.parse::<u32>().context("unknown level")? > 0).then_some(opt::Goal::Speed),
         };
+        if level == "fast" {
+            self.set("fast-math")?;
+        }
         set(&mut self.compiling.goal, goal)
+    }
+
+    fn remark_on(&mut self, remarks: opt::Remarks) -> Result<()> {
+        self.compiling.remarks |= remarks;
+        Ok(())
     }
 
     /// `-shared` and `-r` outrank the choice between kinds of executable, whatever their order.

@@ -43,6 +43,7 @@ pub struct Compiling {
     pub goal: Option<opt::Goal>,
     pub keeps_frame_pointer: Option<bool>,
     pub verifies: bool,
+    pub remarks: opt::Remarks,
     pub printed_passes: Vec<&'static opt::Pass>,
     pub skipped_passes: Vec<&'static opt::Pass>,
     pub function_sections: bool,
@@ -227,6 +228,7 @@ impl Settings {
             knows_library: !front.has_no_builtins,
             allows_interposition: self.position() == Position::Pic,
             verifies: chosen.verifies || cfg!(debug_assertions),
+            remarks: chosen.remarks,
             printed: chosen.printed_passes.clone(),
             skipped: chosen.skipped_passes.clone(),
             ..opt::Options::new(self.target, goal)

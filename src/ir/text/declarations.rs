@@ -163,8 +163,8 @@ variants! { Guard:
 }
 
 // What follows a block's label.
-record! { Block { symbol, frequency, starts_hot_loop } =>
-    [("symbol" symbol) ("frequency" frequency) ("hot_loop" starts_hot_loop)]
+record! { Block { symbol, frequency, starts_hot_loop, starts_fallback } =>
+    [("symbol" symbol) ("frequency" frequency) ("hot_loop" starts_hot_loop) ("fallback" starts_fallback)]
 }
 
 variants! { Holds:

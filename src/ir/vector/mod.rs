@@ -125,6 +125,16 @@ impl Extremum {
             Self::UnsignedMaximum => Condition::Above,
         }
     }
+
+    /// The same end, for integers of this sign.
+    pub fn by(self, sign: Sign) -> Self {
+        match (self, sign) {
+            (Self::Minimum | Self::UnsignedMinimum, Sign::Signed) => Self::Minimum,
+            (Self::Minimum | Self::UnsignedMinimum, Sign::Unsigned) => Self::UnsignedMinimum,
+            (_, Sign::Signed) => Self::Maximum,
+            (_, Sign::Unsigned) => Self::UnsignedMaximum,
+        }
+    }
 }
 
 impl Reduction {

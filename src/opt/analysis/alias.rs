@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::origins::{Origin, Origins};
 use crate::id::Id;
-use crate::ir::{Access, Address, AsmSource, Base, Callee, Effects, Op, Restrict, ScopeId, SlotId, SymbolId};
+use crate::ir::{Access, Address, AsmSource, Base, Callee, Effects, Op, Restrict, ScopeId, SlotId, SymbolId, Value};
 use crate::opt::Context;
 use crate::opt::graph::Graph;
 
@@ -49,11 +49,6 @@ impl Region {
     /// For a question that reaches beyond the region's scope.
     pub fn unrestricted(self) -> Self {
         Self { restrict: None, ..self }
-    }
-
-    /// All that the same address may reach in other rounds of a loop, in which its base has other values.
-    pub fn in_any_round(self) -> Self {
-        Self { address: Address { offset: i32::MIN, ..self.address }, size: u64::MAX, ..self }
     }
 }
 
@@ -144,6 +139,20 @@ impl<'a> Aliases<'a> {
             Reach::Shared => !region.is_private && !self.is_constant(region),
             Reach::Scope(scope) => region.restrict.is_some_and(|restrict| restrict.scope == *scope),
         }
+    }
+
+    /// Whether two accesses share no byte even in different rounds of a loop, in which no scope starts.
+    pub fn are_always_apart(&self, a: &Region, b: &Region) -> bool {
+        let moves_together = matches!(a.address.base, Base::Value(_)) && a.address.base == b.address.base;
+        !moves_together && !self.may_overlap(a, b)
+    }
+
+    /// What an ordinary load or store touches.
+    pub fn region_of(&self, graph: &Graph, access: Value) -> Region {
+        let (Op::Load { from: address, access, .. } | Op::Store { to: address, access, .. }) = graph[access].op else {
+            unreachable!("it is a load or store")
+        };
+        self.accessed(graph, address, access)
     }
 
     pub fn may_overlap(&self, a: &Region, b: &Region) -> bool {

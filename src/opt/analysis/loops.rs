@@ -12,6 +12,9 @@ use crate::id::Id;
 use crate::ir::BlockId;
 use crate::opt::graph::Graph;
 
+/// A larger loop has no registers to spare. The limit also bounds the work for nested loops.
+const LARGEST_LOOP: usize = 600;
+
 id_type!(pub LoopId => Loop);
 
 pub struct Loop {
@@ -84,6 +87,22 @@ impl Loops {
     /// Inner loops come before those around them.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = LoopId> + ExactSizeIterator + use<> {
         (0..self.all.len()).map(LoopId::new)
+    }
+
+    /// The same, without those that are too large to be worth a look.
+    pub fn small_ones(&self, graph: &Graph) -> impl DoubleEndedIterator<Item = LoopId> + use<> {
+        let mut sizes = vec![0; self.all.len()];
+        for &block in &graph.order {
+            if let Some(id) = self.of(block) {
+                sizes[id.index()] += graph[block].insts.len();
+            }
+        }
+        for id in self.ids() {
+            if let Some(parent) = self[id].parent {
+                sizes[parent.index()] += sizes[id.index()];
+            }
+        }
+        self.ids().filter(move |id| sizes[id.index()] <= LARGEST_LOOP)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -14,15 +14,20 @@
 //! pass can hold it while it edits the graph.
 
 pub mod alias;
+pub mod assumptions;
 pub mod dominators;
 pub mod frequency;
 pub mod induction;
 pub mod interval;
 pub mod known_bits;
+pub mod linear;
+pub mod loop_memory;
 pub mod loops;
 pub mod memory;
 pub mod origins;
 pub mod ranges;
+pub mod simple_loop;
+pub mod trip_count;
 pub mod uses;
 
 use std::sync::{Arc, OnceLock};

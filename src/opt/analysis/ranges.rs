@@ -89,11 +89,6 @@ impl Ranges {
         by_fact.or_else(|| self.at(graph, left, block).decide(condition, self.at(graph, right, block)))
     }
 
-    /// Whether adding `step` to a phi, on the way from `latch` back to it, keeps it in the range of this sign.
-    pub fn never_wraps(&self, graph: &Graph, phi: Value, step: i64, latch: BlockId, sign: Sign) -> bool {
-        self.at(graph, phi, latch).by(sign).plus(Interval::point(step.into())).fits(graph[phi].ty, sign)
-    }
-
     fn claims(&self, graph: &Graph, value: Value, block: BlockId) -> impl Iterator<Item = Claim> {
         let facts = self.facts.get(&value).map_or(&[][..], |facts| facts);
         let earlier = facts.partition_point(|fact| graph[fact.since].rank <= graph[block].rank);

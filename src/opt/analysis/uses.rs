@@ -31,9 +31,12 @@ impl Uses {
         Self { users, starts }
     }
 
-    /// An instruction appears once for each of its operands that is `value`.
+    /// An instruction appears once for each of its operands that is `value`. A value that was added since has no users.
     pub fn users(&self, value: Value) -> &[Value] {
-        &self.users[self.starts[value.index()] as usize..self.starts[value.index() + 1] as usize]
+        match self.starts.get(value.index()..value.index() + 2) {
+            Some(&[start, end]) => &self.users[start as usize..end as usize],
+            _ => &[],
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Turns an optimised graph into the flat list that the code generator takes. It is still in SSA form.
 
+mod addressing;
 mod block_layout;
 mod flatten;
 mod hints;
@@ -10,9 +11,11 @@ use crate::id::Id;
 use crate::ir::Function;
 use crate::opt::analysis::frequency::Frequencies;
 use crate::opt::graph::Graph;
+use crate::opt::machine::Machine;
 
-pub fn run(mut graph: Graph) -> Function {
+pub fn run(mut graph: Graph, machine: &Machine) -> Function {
     hints::remove(&mut graph);
+    addressing::unshare(&mut graph, machine);
     let frequencies = Frequencies::new(&graph);
     let order = block_layout::order(&graph, &frequencies);
     let loops = &frequencies.loops;
@@ -20,7 +23,7 @@ pub fn run(mut graph: Graph) -> Function {
         let starts_loop = loops.of(block).is_some_and(|id| loops[id].header == block && loops[id].is_innermost);
         let described = &mut graph.function.blocks[block];
         described.frequency = frequencies.counts[block.index()];
-        described.starts_hot_loop = starts_loop && !frequencies.is_cold[block.index()];
+        described.starts_hot_loop = starts_loop && !described.starts_fallback && !frequencies.is_cold[block.index()];
     }
     // The code generator reads the frequencies of blocks in their stead.
     graph.function.edge_weights.clear();

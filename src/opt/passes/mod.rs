@@ -8,21 +8,29 @@ pub mod constant_division;
 pub mod constant_hoisting;
 pub mod dead_code;
 pub mod dead_store;
+pub mod final_values;
 pub mod if_conversion;
 pub mod inline;
 pub mod jump_threading;
 pub mod library_calls;
 pub mod licm;
+pub mod loop_idioms;
 pub mod loop_rotation;
 pub mod mem2reg;
+pub mod predictive_commoning;
 pub mod restrict;
+pub mod scalar_promotion;
 pub mod simplify;
 pub mod simplify_cfg;
 pub mod square_roots;
 pub mod sroa;
 pub mod strength_reduction;
 pub mod tail_calls;
+pub mod unrolling;
+pub mod unswitching;
 pub mod value_ranges;
+pub mod vectorize;
+pub mod versioning;
 
 use anyhow::{Context, Result};
 
@@ -56,6 +64,7 @@ pub const LATE: &[&Pass] = &[
     &mem2reg::PASS,
     &simplify_cfg::PASS,
     &value_ranges::PASS,
+    &licm::PASS,
     &loop_rotation::PASS,
     &jump_threading::PASS,
     &simplify::PASS,
@@ -64,8 +73,20 @@ pub const LATE: &[&Pass] = &[
     &simplify_cfg::PASS,
     &if_conversion::PASS,
     &simplify_cfg::PASS,
-    &constant_division::PASS,
+    &unrolling::SHORT,
+    &licm::PASS,
+    &scalar_promotion::PASS,
+    &unswitching::PASS,
+    &final_values::PASS,
+    &versioning::PASS,
+    &loop_idioms::PASS,
+    &vectorize::PASS,
+    &unrolling::PASS,
+    &versioning::ON_WRAPPING,
+    &predictive_commoning::PASS,
     &strength_reduction::PASS,
+    &simplify::PASS,
+    &constant_division::PASS,
     &licm::PASS,
     &simplify::PASS,
     &dead_code::PASS,
@@ -73,6 +94,9 @@ pub const LATE: &[&Pass] = &[
     &tail_calls::PASS,
     &constant_hoisting::PASS,
 ];
+
+/// What folds away after a pass has copied code.
+const CLEAN_UP: &[&Pass] = &[&simplify::PASS, &dead_code::PASS, &simplify_cfg::PASS];
 
 /// Other names that the flags take.
 const SYNONYMS: &[(&str, &Pass)] = &[

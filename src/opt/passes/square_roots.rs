@@ -39,6 +39,12 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
             }
         }
     }
+    if graph.function.requests.contains(Requests::NO_MATH_ERRNO) {
+        for root in &roots {
+            graph[root.call].op = Op::Unary(UnaryOp::SquareRoot, root.operand);
+        }
+        return Change::Values.only_if(!roots.is_empty());
+    }
     let mut splitter = BlockSplitter::new(graph);
     let mut rare = Vec::new();
     for root in roots.iter().rev() {

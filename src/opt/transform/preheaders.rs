@@ -23,6 +23,14 @@ pub fn add_preheaders(graph: &mut Graph) -> Change {
     change
 }
 
+/// Puts a block on the edges from one block to another.
+pub fn split_edge(graph: &mut Graph, from: BlockId, to: BlockId) -> BlockId {
+    let between = graph.new_block_before(to);
+    graph.redirect(from, to, between);
+    graph.map_phi_sources(to, |source| if source == from { between } else { source });
+    between
+}
+
 fn add_preheader(graph: &mut Graph, header: BlockId) {
     let predecessors = graph[header].predecessors.iter().copied();
     let entrances: HashSet<_> = predecessors.filter(|&from| !graph.dominates(header, from)).collect();
