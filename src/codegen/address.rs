@@ -4,7 +4,7 @@ use super::mir::{FrameOffset, Label, RegSet, VReg};
 use super::select::{Machine, Selector};
 use super::variables::Home;
 use crate::id::Id;
-use crate::ir::{self, BinaryOp, Op, Sign, SlotId, SymbolId, SymbolRef, Type, Value};
+use crate::ir::{self, BinaryOp, Op, Segment, Sign, SlotId, SymbolId, SymbolRef, Type, Value};
 use crate::isa::Modifier;
 
 /// An offset below this can be added to any place in a frame, and to any symbol, within 32 bits.
@@ -62,6 +62,7 @@ pub struct Memory<R = VReg> {
     pub modifier: Modifier,
     /// What the target's address is known to be a multiple of.
     pub align: u8,
+    pub segment: Option<Segment>,
 }
 
 impl<R> Memory<R> {
@@ -76,6 +77,7 @@ impl<R> Memory<R> {
             target: Target::None,
             modifier: Modifier::None,
             align: 1,
+            segment: None,
         }
     }
 
@@ -212,7 +214,7 @@ where
     /// States the uses in an address.
     #[inline]
     pub fn read_address(&mut self, memory: Memory, allowed: RegSet) -> Memory<u8> {
-        let Memory { base, index, scale, extension, offset, target, modifier, align } = memory;
+        let Memory { base, index, scale, extension, offset, target, modifier, align, segment } = memory;
         let base = match base {
             Base::Register(vreg) => Base::Register(self.read(vreg, allowed)),
             Base::Absolute => Base::Absolute,
@@ -232,6 +234,7 @@ where
             target,
             modifier,
             align,
+            segment,
         }
     }
 }

@@ -185,6 +185,8 @@ kinds! {
         Int128 b"__int128",
         Long b"long",
         Restrict b"restrict" | b"__restrict" | b"__restrict__",
+        SegFs b"__seg_fs",
+        SegGs b"__seg_gs",
         Short b"short",
         Signed b"signed" | b"__signed" | b"__signed__",
         Struct b"struct",

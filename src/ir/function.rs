@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Address, Inst, Sign, SymbolId, SymbolRef, Type, Value};
+use super::{Address, Inst, Segment, Sign, SymbolId, SymbolRef, Type, Value};
 use crate::diag::Loc;
 use crate::target::Restrictions;
 use crate::target::x86::{Extensions, VectorRegisters};
@@ -378,6 +378,8 @@ pub struct AsmOperand {
     /// As it would be in memory, so it may be narrow. `Void` for an aggregate in memory.
     pub ty: Type,
     pub source: AsmSource,
+    /// That of an operand in memory.
+    pub segment: Option<Segment>,
     pub loc: Loc,
 }
 

@@ -240,14 +240,23 @@ pub struct Access {
     pub is_unaligned: bool,
     /// Makes the access atomic. Atomic accesses are to integers of at most 8 bytes.
     pub ordering: Option<Ordering>,
+    /// The address space, unless it is the usual one. An access in another is volatile, and never atomic.
+    pub segment: Option<Segment>,
     /// Only the optimiser sets this.
     pub restrict: Option<Restrict>,
 }
 
 impl Access {
     pub fn plain(ty: Type) -> Self {
-        Self { ty, is_volatile: false, is_unaligned: false, ordering: None, restrict: None }
+        Self { ty, is_volatile: false, is_unaligned: false, ordering: None, segment: None, restrict: None }
     }
+}
+
+/// An address space of x86, in which addresses count from the base of a segment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Segment {
+    Fs,
+    Gs,
 }
 
 /// What `restrict` promises of an access, or a test at run time has shown.

@@ -118,7 +118,7 @@ where
                 if let Some(value) = plan.input {
                     self.store_value(memory, value, if plan.ty.is_integer() { plan.ty } else { self.type_of(value) });
                 }
-                plan.memory = Some(memory);
+                plan.memory = Some(Memory { segment: operand.segment, ..memory });
             }
             Choice::Registers(registers) => {
                 let (carrier, count) = self.carrier(registers, plan.ty);

@@ -55,7 +55,11 @@ impl Addressing for Selector<'_> {
     /// It uses at most one register.
     #[inline]
     fn reusable(&mut self, memory: Memory) -> Memory {
-        if memory.index.is_some() { Memory::at(self.address_in_register(memory), 0) } else { memory }
+        if memory.index.is_none() {
+            return memory;
+        }
+        let offset = self.address_in_register(Memory { segment: None, ..memory });
+        Memory { segment: memory.segment, ..Memory::at(offset, 0) }
     }
 
     fn with_constant(&mut self, op: BinaryOp, left: VReg, right: i64) -> VReg {

@@ -10,6 +10,7 @@ use crate::codegen::emit::{Emit, Framing, label, unit_symbol};
 use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Width};
 use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::diag::Fault;
+use crate::ir::Segment;
 use crate::ir::SymbolId;
 use crate::isa::x86::Op::*;
 use crate::isa::x86::{self, Condition, Mem, Operand, Size};
@@ -227,6 +228,11 @@ impl Emitter<'_> {
                 let segment = if self.layout.word == Size::Qword { x86::Reg::FS } else { x86::Reg::GS };
                 Mem::absolute(displacement).in_segment(segment)
             }
+        };
+        let mem = match memory.segment {
+            Some(Segment::Fs) => mem.in_segment(x86::Reg::FS),
+            Some(Segment::Gs) => mem.in_segment(x86::Reg::GS),
+            None => mem,
         };
         Mem { index: memory.index.map(register), scale: memory.scale, ..mem }
     }

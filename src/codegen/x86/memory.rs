@@ -31,7 +31,7 @@ fn move_of(ty: Type) -> X {
 impl Moves for Selector<'_> {
     #[inline]
     fn load(&mut self, value: Value, from: ir::Address, access: Access, sign: Sign) -> Place {
-        let from = self.address(from);
+        let from = Memory { segment: access.segment, ..self.address(from) };
         if self.is_double_word(access.ty) {
             return self.load_double_word(from);
         }
@@ -44,8 +44,8 @@ impl Moves for Selector<'_> {
             let to = self.address(to);
             let vreg = self.register(value);
             self.exchange(to, vreg, size_of(access.ty));
-        } else if !self.update_in_memory(to, value, access) {
-            let to = self.address(to);
+        } else if access.segment.is_some() || !self.update_in_memory(to, value, access) {
+            let to = Memory { segment: access.segment, ..self.address(to) };
             self.store_value(to, value, access.ty);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Builder;
 use super::memory::Place;
+use super::segment::in_segment;
 use crate::diag::Loc;
 use crate::front::tree::{Asm, AsmRole, ExprId, LabelId};
 use crate::front::types::Qualifiers;
@@ -17,6 +18,7 @@ impl Builder<'_> {
                 AsmRole::Memory => {
                     let address = self.address(expr);
                     self.touch(address, None);
+                    operand.segment = self.segment_of(expr);
                     AsmSource::Memory(address)
                 }
                 AsmRole::Input if self.machine_type(expr) != Type::Void => AsmSource::Value(self.value(expr)),
@@ -73,6 +75,7 @@ impl Builder<'_> {
         }
         let is_volatile = self.body.exprs[expr].ty.has(Qualifiers::VOLATILE);
         let access = Access { is_volatile, is_unaligned: true, ..Access::plain(ty) };
+        let access = in_segment(access, self.segment_of(expr));
         Place { address: self.address(expr), access, sign: Sign::Unsigned, bits: None }
     }
 }
@@ -91,6 +94,7 @@ fn turn_labels_into_exits(asm: &mut InlineAsm, loc: Loc) {
         is_assigned: false,
         ty: Type::I32,
         source: AsmSource::None,
+        segment: None,
         loc,
     });
 }

@@ -6,7 +6,7 @@
 use super::Builder;
 use crate::front::tree::ExprId;
 use crate::front::types::{Class, Qualifiers};
-use crate::ir::{Access, Address, Base, BinaryOp, Condition, Op, Sign, Type, Value};
+use crate::ir::{Access, Address, Base, BinaryOp, Condition, Op, Segment, Sign, Type, Value};
 
 /// A `volatile` object of more pieces than this is moved by a loop.
 const MOST_UNROLLED: u64 = 16;
@@ -17,11 +17,17 @@ pub(super) struct Side {
     pub address: Address,
     align: u32,
     is_volatile: bool,
+    segment: Option<Segment>,
 }
 
 impl Side {
     pub(super) fn access(self, ty: Type) -> Access {
-        Access { is_volatile: self.is_volatile, is_unaligned: self.align < ty.size(), ..Access::plain(ty) }
+        Access {
+            is_volatile: self.is_volatile,
+            is_unaligned: self.align < ty.size(),
+            segment: self.segment,
+            ..Access::plain(ty)
+        }
     }
 }
 
@@ -46,7 +52,9 @@ impl Builder<'_> {
             Address { base: Base::Slot(slot), offset: 0 } => stated.max(self.out.slots[slot].align),
             _ => stated,
         };
-        Side { address, align, is_volatile: self.body.exprs[object].ty.has(Qualifiers::VOLATILE) }
+        let segment = self.segment_of(object);
+        let is_volatile = self.body.exprs[object].ty.has(Qualifiers::VOLATILE) || segment.is_some();
+        Side { address, align, is_volatile, segment }
     }
 
     /// Without a source, clears the target.

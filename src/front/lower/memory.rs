@@ -1,6 +1,7 @@
 //! Places in memory: their addresses, and loads and stores.
 
 use super::bit_field::PlacedField;
+use super::segment::in_segment;
 use super::{Builder, NO_VALUE};
 use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::front::types::Qualifiers;
@@ -120,7 +121,7 @@ impl Builder<'_> {
             }
             ExprKind::Conditional { condition, then, otherwise } => {
                 at(self.choose(condition, [then, otherwise], self.model.word, |this, side| {
-                    let address = this.address(side);
+                    let address = this.usual_address(side);
                     this.address_value(address)
                 }))
             }
@@ -171,7 +172,8 @@ impl Builder<'_> {
         ordering.take_if(|_| bits.is_some());
         let is_unaligned = align < self.model.align(node.ty.class());
         let access =
-            Access { ty, is_volatile: node.ty.has(Qualifiers::VOLATILE), is_unaligned, ordering, restrict: None };
+            Access { ty, is_volatile: node.ty.has(Qualifiers::VOLATILE), is_unaligned, ordering, ..Access::plain(ty) };
+        let access = in_segment(access, self.segment_of(expr));
         Place { access, bits, ..self.plain_place(expr, ty) }
     }
 
@@ -211,7 +213,7 @@ impl Builder<'_> {
     pub(super) fn operand(&mut self, expr: ExprId, passing: Passing) -> Value {
         let Passing::Aggregate(id) = passing else { return self.value(expr) };
         let Aggregate { size, align, .. } = *self.out.aggregates[id];
-        let address = self.address(expr);
+        let address = self.usual_address(expr);
         let from = self.address_value(address);
         // A member of a packed struct may be less aligned than the back end takes it to be.
         let Some(known) = self.body.alignment(expr).filter(|&known| known < align.min(self.model.word.size())) else {

@@ -13,6 +13,7 @@ mod condition;
 mod expression;
 mod memory;
 mod scope_exit;
+mod segment;
 mod statement;
 mod update;
 mod vector;

@@ -18,6 +18,8 @@ pub fn qualifier(keyword: Kind) -> Option<Qualifiers> {
         Kind::Volatile => Qualifiers::VOLATILE,
         Kind::Restrict => Qualifiers::RESTRICT,
         Kind::Atomic => Qualifiers::ATOMIC,
+        Kind::SegFs => Qualifiers::SEG_FS,
+        Kind::SegGs => Qualifiers::SEG_GS,
         _ => return None,
     })
 }

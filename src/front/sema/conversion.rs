@@ -271,6 +271,11 @@ impl Sema<'_> {
                 self.report(lint::check_constant_conversion(self, value, to))
             }
             (Class::Pointer, Class::Bool) => {}
+            (Class::Pointer, Class::Pointer)
+                if self.segment_behind(from) != self.segment_behind(to) && !self.is_null_pointer_constant(value) =>
+            {
+                return Err(mismatch(self, None, "changes the address space, which needs a cast"));
+            }
             (Class::Pointer, Class::Pointer) => {
                 let is_shown = |&(warning, _): &(Warning, _)| warning.is_violation() || self.lints(warning);
                 if let Some((warning, problem)) = self.pointer_mismatch(from, to).filter(is_shown) {
@@ -328,6 +333,15 @@ impl Sema<'_> {
             self.note_declaration(function);
         }
         Reported
+    }
+
+    /// The named address space that a pointer leads into, or that an array is in.
+    #[inline]
+    pub fn segment_behind(&self, pointer: Type) -> Qualifiers {
+        if !matches!(pointer.class(), Class::Pointer | Class::Array) {
+            return Qualifiers::empty();
+        }
+        self.types.innermost(self.types.base(pointer)).qualifiers() & Qualifiers::SEGMENTS
     }
 
     /// What is wrong with assigning one pointer to another.

@@ -116,6 +116,8 @@ pub struct Model {
     pub has_unsigned_decimals: bool,
     /// As in C23, a `u8` string holds `unsigned char`.
     pub has_char8: bool,
+    /// `__seg_fs` and `__seg_gs` exist.
+    pub has_segments: bool,
     has_mmx: bool,
     char_sign: Sign,
 }
@@ -159,6 +161,7 @@ impl Model {
             simd: options.target.instruction_set().simd,
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,
+            has_segments: options.target.dialect().has_segments,
             has_mmx: options.features.vector_registers.contains(crate::target::x86::VectorRegisters::MMX),
             char_sign: options.char_sign.unwrap_or(usual_sign),
         }

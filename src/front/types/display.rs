@@ -7,11 +7,13 @@ use crate::ir::Sign;
 /// The rest of a longer declarator is summed up in a word.
 const LONGEST: usize = 500;
 
-const QUALIFIER_WORDS: [(Qualifiers, &str); 4] = [
+const QUALIFIER_WORDS: [(Qualifiers, &str); 6] = [
     (Qualifiers::CONST, "const "),
     (Qualifiers::VOLATILE, "volatile "),
     (Qualifiers::RESTRICT, "restrict "),
     (Qualifiers::ATOMIC, "_Atomic "),
+    (Qualifiers::SEG_FS, "__seg_fs "),
+    (Qualifiers::SEG_GS, "__seg_gs "),
 ];
 
 impl Qualifiers {

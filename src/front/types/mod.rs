@@ -15,7 +15,7 @@ pub use self::class::{Class, Model, Scalar};
 pub use self::record::{BitField, Container, Declared, Member, Packing, Record, RecordId, RecordKind};
 use super::names::Name;
 use crate::id::Id;
-use crate::ir::{Convention, Sign, SlotId};
+use crate::ir::{Convention, Segment, Sign, SlotId};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +24,17 @@ bitflags::bitflags! {
         const VOLATILE = 2;
         const RESTRICT = 4;
         const ATOMIC = 8;
+        const SEG_FS = 16;
+        const SEG_GS = 32;
+    }
+}
+
+impl Qualifiers {
+    pub const SEGMENTS: Self = Self::SEG_FS.union(Self::SEG_GS);
+
+    #[inline]
+    pub fn segment(self) -> Option<Segment> {
+        self.intersects(Self::SEGMENTS).then(|| if self.contains(Self::SEG_FS) { Segment::Fs } else { Segment::Gs })
     }
 }
 
@@ -31,7 +42,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Type(u32);
 
-const QUALIFIER_BITS: u32 = 4;
+const QUALIFIER_BITS: u32 = 6;
 const CLASS_BITS: u32 = 5;
 /// How many types a handle can tell apart.
 pub const MOST_TYPES: usize = 1 << (32 - QUALIFIER_BITS - CLASS_BITS);

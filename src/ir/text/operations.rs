@@ -251,8 +251,13 @@ variants! { AsmSource:
     Memory(address) => ["[" address "]"],
 }
 
-record! { Access { ty, is_volatile, is_unaligned, ordering, restrict } =>
-    [("volatile" is_volatile) ("unaligned" is_unaligned) ("atomic" ordering) ("restrict" restrict) ty]
+record! { Access { ty, is_volatile, is_unaligned, ordering, segment, restrict } =>
+    [("volatile" is_volatile) ("unaligned" is_unaligned) ("atomic" ordering) ("segment" segment) ("restrict" restrict) ty]
+}
+
+variants! { Segment:
+    Fs => ["fs"],
+    Gs => ["gs"],
 }
 
 record! { Restrict { scope, base } => [scope "base" base] }
@@ -266,6 +271,6 @@ record! { InlineAsm { template, is_basic, is_volatile, operands, clobbers, label
     ("operands" operands) ("clobbers" clobbers) ("labels" labels) ("exits" exits)
 ] }
 
-record! { AsmOperand { name, constraint, register, is_assigned, ty, source; loc: Loc::NONE } =>
-    [("named" name) constraint ("register" register) ("assigned" is_assigned) ty ":" source]
+record! { AsmOperand { name, constraint, register, is_assigned, segment, ty, source; loc: Loc::NONE } =>
+    [("named" name) constraint ("register" register) ("assigned" is_assigned) ("segment" segment) ty ":" source]
 }

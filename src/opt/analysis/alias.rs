@@ -113,6 +113,9 @@ impl<'a> Aliases<'a> {
         let reads = |read: Reach| Footprint { read, written: Reach::Nothing };
         let writes = |written: Reach| Footprint { read: Reach::Nothing, written };
         match *op {
+            // Where a segment starts is not known.
+            Op::Load { access, .. } if access.segment.is_some() => reads(Reach::Shared),
+            Op::Store { access, .. } if access.segment.is_some() => writes(Reach::Shared),
             Op::Load { from, access, .. } if access.ordering.is_none() => reads(scalar(from, access)),
             Op::Store { to, access, .. } if access.ordering.is_none() => writes(scalar(to, access)),
             Op::Copy { to, from, size, .. } => Footprint { read: block(from, size), written: block(to, size) },

@@ -1,7 +1,7 @@
 //! Takes square roots with an instruction.
 //!
-//! The call stays for a result that is a NaN, since it may have to set `errno`. Testing the operand's sign instead
-//! would raise an exception for a quiet NaN.
+//! The call stays for an operand whose sign bit is set, since it may have to set `errno`. Comparing the operand with
+//! zero instead would raise an exception for a quiet NaN.
 
 use super::library_calls::{Routine, routine_call, routine_of};
 use crate::ir::{BlockId, Call, Condition, Inst, Op, Requests, Type, UnaryOp, Value};
@@ -62,9 +62,13 @@ fn expand(graph: &mut Graph, root: &Root, rest: BlockId) -> BlockId {
     let fast = graph.new_block_before(rest);
     let slow = graph.new_block_before(rest);
     let computed = graph.add(Op::Unary(UnaryOp::SquareRoot, root.operand), ty, loc);
-    let is_nan = graph.add(Op::Compare(Condition::NotEqual, computed, computed), Type::I32, loc);
-    let branch = graph.add(Op::Branch { condition: is_nan, nonzero: slow, zero: fast }, Type::Void, loc);
-    graph[root.block].insts.extend([computed, is_nan, branch]);
+    graph.insert_before_exit(fast, computed);
+    let integer = Type::integer(ty.size().into()).expect("it has the size of an integer");
+    let bits = graph.add(Op::Bitcast(root.operand), integer, loc);
+    let zero = graph.constant(0, integer);
+    let is_negative = graph.add(Op::Compare(Condition::Less, bits, zero), Type::I32, loc);
+    let branch = graph.add(Op::Branch { condition: is_negative, nonzero: slow, zero: fast }, Type::Void, loc);
+    graph[root.block].insts.extend([bits, is_negative, branch]);
 
     let called = graph.add(op, ty, loc);
     graph.insert_before_exit(slow, called);

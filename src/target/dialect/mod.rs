@@ -78,6 +78,8 @@ pub struct Dialect {
     pub has_i386_conventions: bool,
     /// Under Linux, the stack protector's guard is beside the thread pointer.
     pub has_guard_in_thread: bool,
+    /// `__seg_fs` and `__seg_gs`
+    pub has_segments: bool,
     /// The `asm` constraints that ask for a place in memory.
     pub memory_constraints: &'static [u8],
 
@@ -101,6 +103,7 @@ impl Dialect {
         has_microsoft_abi: false,
         has_i386_conventions: false,
         has_guard_in_thread: false,
+        has_segments: false,
         memory_constraints: b"moV<>",
         trampoline: "",
         long_jump: "",

@@ -80,6 +80,8 @@ pub const X86_64: Dialect = Dialect {
         ("__amd64", "1"),
         ("__LP64__", "1"),
         ("_LP64", "1"),
+        ("__SEG_FS", "1"),
+        ("__SEG_GS", "1"),
     ],
     gnu_macros: &[],
     builtins: &[BUILTINS, LANEWISE],
@@ -88,6 +90,7 @@ pub const X86_64: Dialect = Dialect {
     has_microsoft_abi: true,
     has_i386_conventions: false,
     has_guard_in_thread: true,
+    has_segments: true,
     memory_constraints: b"moV<>",
     trampoline: trampoline!("1: lea 1b(%rip), %r10; jmp *16(%r10)"),
     long_jump: long_jump!(
@@ -99,7 +102,14 @@ pub const X86_64: Dialect = Dialect {
 
 pub const I386: Dialect = Dialect {
     types: "typedef char *__builtin_va_list; typedef long double __float80;",
-    macros: &[("__i386__", "1"), ("__i386", "1"), ("__ILP32__", "1"), ("_ILP32", "1")],
+    macros: &[
+        ("__i386__", "1"),
+        ("__i386", "1"),
+        ("__ILP32__", "1"),
+        ("_ILP32", "1"),
+        ("__SEG_FS", "1"),
+        ("__SEG_GS", "1"),
+    ],
     gnu_macros: &[("i386", "1")],
     system_calls: system_calls!(int_0x80, read 3, write 4, open 5, close 6, lseek 19, brk 45, exit 252, chmod 15),
     has_microsoft_abi: false,

@@ -16,6 +16,9 @@ use crate::ir::{Ordering, UnaryOp};
 const LARGEST_PRIMITIVE: u64 = 8;
 
 pub fn call(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    if arguments.first().is_some_and(|&pointer| !sema.segment_behind(sema.ty(pointer)).is_empty()) {
+        return sema.fail(loc, "tc has no atomic objects in a named address space");
+    }
     let mut setup = Vec::new();
     let result = match builtin {
         AtomicBuiltin::Load => {

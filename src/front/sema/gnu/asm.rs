@@ -90,8 +90,16 @@ pub fn operand(
         return sema.fail(loc, format!("no register can hold {}", sema.show(sema.ty(expr))));
     }
     let name = name.map(|name| text_of(sema, name));
-    let described =
-        AsmOperand { name, constraint: constraint.into(), register, is_assigned, ty, source: AsmSource::None, loc };
+    let described = AsmOperand {
+        name,
+        constraint: constraint.into(),
+        register,
+        is_assigned,
+        ty,
+        source: AsmSource::None,
+        segment: None,
+        loc,
+    };
     Ok(Operand { described, expr, role })
 }
 

@@ -78,6 +78,7 @@ fn read_register(sema: &mut Sema, slot: SlotId, ty: Type, loc: Loc) -> Stmt {
         constraint: b"=r"[..].into(),
         register: sema.function.registers[&slot].map(|name| sema.pp.names.bytes(name).into()),
         is_assigned: false,
+        segment: None,
         ty: sema.model.machine_type(ty.class()),
         source: AsmSource::None,
         loc,

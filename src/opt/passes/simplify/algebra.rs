@@ -1,6 +1,6 @@
 //! The part of `simplify` that knows arithmetic. Each rule gives a value that is no dearer to compute.
 //!
-//! Integers wrap, so `-fwrapv` is always in force. Floats are only folded, and only where no exception is lost.
+//! Integers wrap, so `-fwrapv` is always in force. A rule for floats is exact, and loses no exception.
 
 use super::Simplifier;
 use super::memory::displaced;
@@ -29,6 +29,9 @@ impl Simplifier<'_> {
             }
             Op::Offset(pointer, distance) => self.offset(pointer, distance, ty),
             Op::Binary(op, left, right) if is_small(left) => self.binary(op, left, right, ty),
+            Op::Binary(op, left, right) if matches!(ty, Type::F32 | Type::F64) => {
+                self.float_binary(op, left, right, ty)
+            }
             Op::Compare(condition, left, right) if is_small(left) => self.compare(condition, left, right),
             Op::Extend { value, from, sign } if is_small(value) => self.extend(value, from, sign, ty),
             Op::Truncate(value) => self.truncate(value, ty),
@@ -99,6 +102,25 @@ impl Simplifier<'_> {
     fn as_with_number(&self, value: Value) -> Option<WithNumber> {
         let Op::Binary(op, operand, right) = self.graph[value].op else { return None };
         Some(WithNumber { op, operand, number: self.graph.integer(right)? })
+    }
+
+    /// Each of these gives the same result and raises the same exceptions.
+    fn float_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
+        let fraction_bits = if ty == Type::F32 { f32::MANTISSA_DIGITS - 1 } else { f64::MANTISSA_DIGITS - 1 };
+        let one = constant::convert(1, (Type::I32, Sign::Signed), (ty, Sign::Signed));
+        let two = one + (1 << fraction_bits);
+        let is_normal_power_of_two =
+            |bits: Bits| bits.trailing_zeros() >= fraction_bits && (1..2 * one).contains(&bits);
+        match (op, self.graph.bits(left), self.graph.bits(right)) {
+            (Mul, None, Some(factor)) if factor == two => Some(self.apply(Add, left, left)),
+            (Mul, Some(factor), None) if factor == two => Some(self.apply(Add, right, right)),
+            // The exponent of the reciprocal is as far from that of 1, on the other side.
+            (Div, None, Some(divisor)) if is_normal_power_of_two(divisor) => {
+                let reciprocal = self.graph.constant(2 * one - divisor, ty);
+                Some(self.apply(Mul, left, reciprocal))
+            }
+            _ => None,
+        }
     }
 
     fn offset(&mut self, pointer: Value, distance: Value, ty: Type) -> Option<Value> {
