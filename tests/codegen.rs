@@ -49,6 +49,62 @@ fn riscv64_programs_agree_with_gcc() {
 }
 
 #[test]
+fn riscv_code_uses_zba_and_zbb_if_allowed() {
+    let scratch = Scratch::new();
+    let Machine { tc, gcc, runner, .. } = RISCV64;
+    for (body, expected) in [
+        ("return p[a];", "sh3add"),
+        ("return p[(unsigned)a];", "sh3add.uw"),
+        ("return (unsigned long)(unsigned)a << 9;", "slli.uw"),
+        ("return a & ~b;", "andn"),
+        ("return (unsigned)a << 5 | (unsigned)a >> 27;", "ror"),
+        ("return __builtin_clz(a);", "clzw"),
+        ("return __builtin_popcountl(a);", "cpop"),
+        ("return __builtin_bswap32(a);", "rev8"),
+        ("return (short)a;", "sext.h"),
+    ] {
+        scratch.write("a.c", format!("long f(long a, long b, long *p) {{ {body} }}"));
+        let code = |march: &str| scratch.run(&format!("{tc} -O2 -march={march} -S a.c -o -"));
+        assert!(code("rv64gc_zba_zbb").contains(expected), "{}", code("rv64gc_zba_zbb"));
+        assert!(!code("rv64gc").contains(expected));
+    }
+    for source in &sources(RISCV64)[..3] {
+        let expected = scratch.run(&format!("{gcc} -w {source} -latomic; {runner} ./a.out"));
+        for level in ["-O0", "-O2"] {
+            let build = format!("{tc} -w {level} -march=rv64gc_zba_zbb -c {source} -o a.o; {gcc} a.o");
+            assert_eq!(
+                scratch.run(&format!("{build}; {runner} -cpu rv64,zba=true,zbb=true ./a.out")),
+                expected,
+                "{build}"
+            );
+        }
+    }
+}
+
+#[test]
+fn x86_code_repeats_no_move_or_comparison() {
+    let scratch = Scratch::new();
+    for (body, instruction, count) in [
+        ("return g(a) + a;", "\tmov", 1),
+        ("if (a == b) return 5; if (a < b) return g(a); return g(b);", "\tcmp", 1),
+        ("double sum = 0; do sum = *p * p[1] + sum; while (p += 2, --a); return sum;", "\tmovaps", 0),
+    ] {
+        scratch.write("a.c", format!("long g(long); long f(long a, long b, double *p) {{ {body} }}"));
+        let code = scratch.run("tc cc -O1 -S a.c -o -");
+        assert_eq!(code.matches(instruction).count(), count, "{code}");
+    }
+}
+
+#[test]
+fn a_spill_takes_no_more_of_the_frame_than_its_value() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.c", "float g(void); float f(float a, float b, float c, float d) { return (g() * a + b) * c + d; }");
+    let code = scratch.run("tc cc -O2 -S a.c -o -");
+    assert!(code.contains("sub\t$24, %rsp") && !code.contains("movups"), "{code}");
+}
+
+#[test]
 fn aarch64_programs_agree_with_gcc() {
     agrees_with_gcc(AARCH64);
 }
@@ -150,6 +206,9 @@ fn aarch64_code_uses_the_richer_instructions() {
         ("if (a) g(); return 0;", "\tcb"),
         ("if (a & 64) g(); return 0;", "\ttb"),
         ("return a * b + *p;", "\tmadd\t"),
+        ("while (*p) a ^= *p++; return a;", "#8]!"),
+        ("do a = a * 3 + *p++; while (a < b); return a;", "], #8"),
+        ("if (a > b && b != 7) g(); return 0;", "\tccmp\t"),
     ] {
         scratch.write("a.c", format!("void g(void); long f(long a, long b, long *p) {{ {body} }}"));
         let code = scratch.run(&format!("{} -O2 -S a.c -o -", AARCH64.tc));

@@ -111,3 +111,21 @@ fn a_ladder_of_labels_needs_little_memory() {
         compile_in_little_memory(&format!("int take(int); void f(void) {{ {steps} return; {labels} }}"), "");
     }
 }
+
+/// The values are no variables, and all stay live through thousands of blocks that make calls.
+#[test]
+fn values_that_live_through_many_blocks_need_little_memory() {
+    const VALUES: usize = 2500;
+    let term = |number: usize| format!("(x ^ {number}) * x");
+    let uses = lines(VALUES, |number| format!("take({});", term(number)));
+    let steps = lines(VALUES, |number| format!("if (take({number}) & 1) take(1); else if (x == {number}) return;"));
+    let source = format!("unsigned take(unsigned); void f(unsigned x) {{ {uses} {steps} {uses} }}");
+    compile_in_little_memory(&source, "");
+
+    let main = "int printf(const char *, ...); void f(unsigned); unsigned sum;
+        unsigned take(unsigned x) { return sum = sum * 5 + x; }
+        int main(void) { f(77777); f(1000); printf(\"%u\\n\", sum); }";
+    let scratch = Scratch::new();
+    scratch.write("a.c", &source).write("main.c", main);
+    assert_eq!(scratch.run("tc cc -O2 a.c main.c && ./a.out"), scratch.run("gcc a.c main.c && ./a.out"));
+}

@@ -39,6 +39,19 @@ fn every_form_matches_gnu_as() {
 }
 
 #[test]
+fn bit_manipulation_matches_gnu_as_and_objdump() {
+    let scratch = Scratch::new();
+    let source = format!("'{SOURCES}/riscv_bits.s'");
+    let listing = |assembler: &str, objdump: &str| {
+        scratch.run(&format!("{assembler} -march=rv64gc_zba_zbb {source}; {objdump} -d -M no-aliases a.out"))
+    };
+    let expected = listing(&format!("{GNU}-as"), &format!("{GNU}-objdump"));
+    assert_same_lines(&listing(AS, &format!("{GNU}-objdump")), &expected);
+    assert_same_lines(&listing(&format!("{GNU}-as"), "tc objdump"), &expected);
+    assert!(scratch.fail(&format!("{AS} -march=rv64gc_zbb {source}")).contains("needs the Zba extension"));
+}
+
+#[test]
 fn the_output_of_gcc_matches_gnu_as() {
     let scratch = Scratch::new();
     for flags in ["-O0 -fno-pic", "-O2 -fPIC -g", "-Os -fno-pic -mcmodel=medany -funwind-tables"] {

@@ -181,7 +181,10 @@ where
     #[inline]
     fn received_scalar(&mut self, vreg: VReg, reg: Reg, ty: Type) -> VReg {
         match self.abilities.held(ty) {
-            _ if ty.is_integer() || self.registers.vector.contains(reg) => vreg,
+            _ if ty.is_integer() || self.registers.vector.contains(reg) => {
+                self.code.narrow(vreg, self.registers.width_for(ty));
+                vreg
+            }
             Type::I32 => {
                 let at_top = self.with_constant(BinaryOp::ShiftLeft, vreg, 32);
                 self.with_constant(BinaryOp::ShiftRight, at_top, 32)

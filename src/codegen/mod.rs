@@ -34,6 +34,7 @@ mod memory;
 mod mir;
 mod operations;
 mod options;
+mod repeated_comparisons;
 mod riscv;
 mod select;
 mod shrink_wrap;
@@ -111,7 +112,7 @@ trait Backend: inline_asm::Dialect + Default {
     fn statement(instruction: &Self::Op) -> Option<u32>;
     /// Whether it writes its registers in a single machine instruction, its last, so that no debugger sees it half done.
     fn writes_at_once(instruction: &Self::Op) -> bool;
-    /// Drops what the choice of registers has made needless. Only optimised code comes here.
+    /// Peephole optimisations that depend on the registers. Only optimised code comes here, and comes here last.
     fn tidy(_: &mut mir::Code<Self::Op>, _: &Allocation) {}
     /// The registers that the prologue saves, given those that the allocator has `written`.
     fn saved_registers(_: &Function, _: &Frame, file: &RegisterFile, written: RegSet) -> RegSet {
@@ -259,11 +260,13 @@ where
                 shrink_wrap::run::<M>(code, cfg, allocation, saved);
             }
             branch_folding::run::<M>(code, allocation);
-            M::tidy(code, allocation);
         }
         if has_frame {
             let epilogues = if code.is_global && !options.is_compact { Epilogues::Repeated } else { Epilogues::Shared };
             frame_code::place::<M>(code, allocation, epilogues);
+        }
+        if code.is_global {
+            M::tidy(code, allocation);
         }
         layout
     }

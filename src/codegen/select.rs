@@ -35,6 +35,8 @@ pub trait Machine: Sized {
     const FRAME_RECORD: FrameRecord;
     /// Whether even optimised code traps where control cannot come.
     const ALWAYS_TRAPS: bool = false;
+    /// Whether ordinary arithmetic writes its result over its first operand.
+    const OVERWRITES_OPERANDS: bool = false;
 
     /// Calls [`Selector::select`], so that asking for an operand's place needs no bound but this trait.
     fn select(selector: &mut Selector<'_, Self>, value: Value) -> Place;
@@ -52,6 +54,12 @@ pub trait Machine: Sized {
     /// Whether the instruction is shorter if it writes its result over its first operand.
     fn is_shorter_in_place(_: &Self::Op) -> bool {
         false
+    }
+
+    /// For an instruction with two uses and a result of this width that is tied to the first: the instruction that gives
+    /// the same result with the uses swapped.
+    fn commuted(_: &Self::Op, _: Width) -> Option<Self::Op> {
+        None
     }
 
     /// A use that could as well be read from the frame, which `fold_use` then arranges.

@@ -8,7 +8,7 @@
 
 use smallvec::smallvec;
 
-use super::mir::{Allocation, Block, Cfg, Code, Edit, Flow, FrameState, Kind, Label, RegSet, Role};
+use super::mir::{Allocation, Block, Cfg, Code, Edit, Flow, FrameState, Kind, Label, RegSet};
 use super::select::Machine;
 
 /// Each prologue costs space, so further ones are merged into earlier blocks.
@@ -52,10 +52,7 @@ fn has_instruction_that_needs_frame<M: Machine>(code: &Code<M::Op>, block: &Bloc
 fn allocation_needs_frame<T>(code: &Code<T>, block: &Block, allocation: &Allocation, saved: RegSet) -> bool {
     let mut written = RegSet::EMPTY;
     for inst in code.insts_of(block).iter().filter(|inst| matches!(inst.kind, Kind::Machine(_))) {
-        written |= inst.clobbers;
-        for operand in code.operands_of(inst).iter().filter(|operand| operand.role != Role::Use) {
-            written |= operand.reg;
-        }
+        written |= code.overwritten_by(inst);
     }
     for &(_, edit) in allocation.edits_in(block.insts.clone()) {
         match edit {

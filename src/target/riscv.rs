@@ -11,6 +11,10 @@ bitflags::bitflags! {
         const SINGLE = 1 << 2;
         const DOUBLE = 1 << 3;
         const COMPRESSED = 1 << 4;
+        /// Sums for addresses.
+        const ZBA = 1 << 5;
+        /// Basic bit manipulation.
+        const ZBB = 1 << 6;
     }
 }
 
@@ -31,14 +35,14 @@ pub struct Riscv {
 
 impl Default for Riscv {
     fn default() -> Self {
-        Self { extensions: Extensions::all(), abi: FloatAbi::Double }
+        Self { extensions: Extensions::GC, abi: FloatAbi::Double }
     }
 }
 
 impl Riscv {
     /// Without `-mabi`, the convention is the best that the extensions allow.
     pub fn new(extensions: Option<Extensions>, abi: Option<FloatAbi>) -> Result<Self> {
-        let extensions = extensions.unwrap_or(Extensions::all());
+        let extensions = extensions.unwrap_or(Extensions::GC);
         let has_double = extensions.contains(Extensions::DOUBLE);
         let abi = abi.unwrap_or(if has_double { FloatAbi::Double } else { FloatAbi::Soft });
         ensure!(has_double || abi == FloatAbi::Soft, "'-mabi=lp64d' needs the D extension in '-march'");
@@ -52,6 +56,9 @@ impl Riscv {
 }
 
 impl Extensions {
+    /// The default.
+    const GC: Self = Self::all().difference(Self::ZBA).difference(Self::ZBB);
+
     /// Reads a name such as `rv64gc` or `rv64i2p1_m2p0_zicsr`. Other extensions only permit more, and go unused.
     pub fn parse(name: &str) -> Result<Self> {
         let rest = name.strip_prefix("rv64").filter(|rest| rest.starts_with(['i', 'g']));
@@ -59,7 +66,8 @@ impl Extensions {
         // These two move floating-point values to the integer registers.
         ensure!(!rest.contains("zfinx") && !rest.contains("zdinx"), "tc does not support Zfinx and Zdinx");
         let letters = rest.split('_').flat_map(|part| part.split(['z', 's', 'x']).take(1)).flat_map(str::chars);
-        letters.map(Self::named).collect()
+        let long_names = rest.split('_').filter_map(|part| part[part.find('z')?..].split(char::is_numeric).next());
+        letters.map(Self::named).chain(long_names.map(|name| Ok(Self::with_long_name(name)))).collect()
     }
 
     /// Applies `+NAME` or `-NAME`, or else starts anew from a whole name.
@@ -75,15 +83,36 @@ impl Extensions {
     }
 
     /// Of one extension.
-    pub fn letter(self) -> char {
-        char::from(b"MAFDC"[self.bits().trailing_zeros() as usize])
+    pub fn title(self) -> &'static str {
+        ["M", "A", "F", "D", "C", "Zba", "Zbb"][self.bits().trailing_zeros() as usize]
     }
 
     /// With the version of each part, as objects record it.
     pub fn name(self) -> String {
-        let parts = Self::all().iter().zip(["_m2p0", "_a2p1", "_f2p2", "_d2p2", "_c2p0"]);
-        let parts: String = parts.filter(|part| self.contains(part.0)).map(|part| part.1).collect();
-        format!("rv64i2p1{parts}_zicsr2p0_zifencei2p0")
+        let mut name = "rv64i2p1".to_owned();
+        for (extension, part) in [
+            (Self::MULTIPLY, "_m2p0"),
+            (Self::ATOMIC, "_a2p1"),
+            (Self::SINGLE, "_f2p2"),
+            (Self::DOUBLE, "_d2p2"),
+            (Self::COMPRESSED, "_c2p0"),
+            (Self::empty(), "_zicsr2p0_zifencei2p0"),
+            (Self::ZBA, "_zba1p0"),
+            (Self::ZBB, "_zbb1p0"),
+        ] {
+            if self.contains(extension) {
+                name += part;
+            }
+        }
+        name
+    }
+
+    fn with_long_name(name: &str) -> Self {
+        match name {
+            "zba" => Self::ZBA,
+            "zbb" => Self::ZBB,
+            _ => Self::empty(),
+        }
     }
 
     fn named(letter: char) -> Result<Self> {
@@ -94,7 +123,8 @@ impl Extensions {
             'f' => Self::SINGLE,
             'd' | 'q' => Self::SINGLE | Self::DOUBLE,
             'c' => Self::COMPRESSED,
-            'i' | 'b' | 'h' | 'v' | 'p' | '0'..='9' => Self::empty(),
+            'b' => Self::ZBA | Self::ZBB,
+            'i' | 'h' | 'v' | 'p' | '0'..='9' => Self::empty(),
             _ => bail!("unknown RISC-V extension '{letter}'"),
         })
     }

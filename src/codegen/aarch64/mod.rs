@@ -12,6 +12,7 @@ mod inline_asm;
 mod instruction;
 mod integer;
 mod memory;
+mod peephole;
 mod registers;
 mod vector;
 
@@ -22,9 +23,9 @@ use super::frame::Frame;
 use super::inline_asm::overwritten_registers;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::load_store::{self, LoadStore};
-use super::mir::{Label, Reg, RegSet, RegisterFile};
+use super::mir::{Allocation, Code, Label, Reg, RegSet, RegisterFile};
 use super::select::{self, Departure, FrameRecord, Machine, Place};
-use super::{Backend, Options};
+use super::{Backend, Options, repeated_comparisons};
 use crate::ir::{Function, Passing, Type, Value};
 use crate::isa::aarch64::register::ZR;
 use instruction::Instruction;
@@ -70,6 +71,12 @@ impl Backend for Aarch64 {
 
     fn statement(instruction: &Op) -> Option<u32> {
         instruction.statement()
+    }
+
+    fn tidy(code: &mut Code<Op>, allocation: &Allocation) {
+        repeated_comparisons::remove(code, allocation);
+        peephole::chain_comparisons(code, allocation);
+        peephole::update_bases(code, allocation);
     }
 
     /// A load writes its register last, unless the address is a symbol's.

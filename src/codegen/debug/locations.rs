@@ -165,12 +165,12 @@ impl<M: Backend> Locator<'_, M> {
                     if !M::HAS_RELAXED_CALLS {
                         self.sample(spot.into(), &contents);
                     }
-                    contents.forget(self.simulator.overwritten(inst));
+                    contents.forget(code.overwritten_by(inst));
                     self.sample(Bound { spot, is_within_call: !M::HAS_RELAXED_CALLS }, &contents);
                 }
                 Kind::Machine(op) => {
                     if !M::writes_at_once(op) {
-                        contents.forget(self.simulator.overwritten(inst));
+                        contents.forget(code.overwritten_by(inst));
                     }
                     self.sample(spot.into(), &contents);
                 }

@@ -2,12 +2,14 @@
 //!
 //! | Stage | Leaves |
 //! |---|---|
+//! | `commute` | the operands of commutative instructions in the order that needs the fewest copies |
 //! | `positions` | a number for each moment in the code, and *bundles* of the block ends that edges connect |
 //! | `liveness` | where each virtual register is live, and what its instructions ask of it |
 //! | `coalesce` | *webs*: sets of virtual registers that copies and phis join, and that can share a place |
 //! | `frameless` | the positions at which saved registers and spills would spoil shrink-wrapping |
 //! | `assign`, `region` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
 //! | `resolve`, `parallel_move` | a register in every operand, and the moves between pieces and into phis |
+//! | `redundant_moves` | no move to a place that has the value already |
 //!
 //! A web has the same place at both ends of every edge, so all moves are inside blocks. An operand that must be in
 //! one certain register gets there by a move too, which vanishes if the web's piece is given that register.
@@ -15,11 +17,13 @@
 mod assign;
 mod check;
 mod coalesce;
+mod commute;
 mod frameless;
 mod liveness;
 mod occupancy;
 mod parallel_move;
 mod positions;
+mod redundant_moves;
 mod region;
 mod resolve;
 
@@ -169,6 +173,9 @@ pub fn allocate<M: Machine>(
     frame: &mut Frame,
     allocation: &mut Allocation,
 ) -> Result<(), Exhausted> {
+    if M::OVERWRITES_OPERANDS {
+        commute::run::<M>(code);
+    }
     let positions = Positions::new(code, cfg);
     let mut liveness = liveness::analyze::<M>(code, cfg, &positions, registers);
     let webs = coalesce::run(code, &mut liveness);
@@ -176,6 +183,7 @@ pub fn allocate<M: Machine>(
     let frameless = Frameless::new(plan, &positions);
     let assignment = assign::run(&webs.all, &positions, frameless, liveness.occupancy, registers)?;
     let folded = resolve::run::<M>(code, &positions, &webs, &assignment, registers, frame, allocation);
+    redundant_moves::remove(code, cfg, registers, allocation);
     if options.verifies
         && let Err(complaint) = check::run(code, cfg, allocation, &folded)
     {

@@ -62,7 +62,7 @@ impl<F> From<VReg> for Source<F> {
 }
 
 /// An operand as it is kept.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field<F> {
     /// The register of the allocator's operand at this position.
     Operand(u8),

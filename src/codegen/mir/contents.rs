@@ -96,27 +96,17 @@ impl<T> Simulator<'_, T> {
     }
 
     pub fn apply(&self, edit: Edit, contents: &mut Contents) {
-        let (to, from, moved) = match edit {
-            Edit::Copy { to, from, width } => (Location::Register(to), Location::Register(from), width),
-            Edit::Spill { to, from, width } => (Location::Frame(to), Location::Register(from), width),
-            Edit::Reload { to, from, width } => (Location::Register(to), Location::Frame(from), width),
-        };
+        let to = edit.destination();
         contents.0.retain(|content| content.location != to);
         for index in 0..contents.0.len() {
             let Content { location, vreg, width } = contents.0[index];
-            if location == from {
-                let width = width.min(moved);
+            if location == edit.source() {
+                let width = width.min(edit.width());
                 // A move into a register fills the rest of it as the value's own instruction did.
                 let is_whole = matches!(to, Location::Register(_)) && width >= self.code.width(vreg);
                 contents.0.push(Content { location: to, vreg, width: if is_whole { WHOLE } else { width } });
             }
         }
-    }
-
-    /// The registers that an instruction writes or destroys.
-    pub fn overwritten(&self, inst: &Inst<T>) -> RegSet {
-        let definitions = self.code.operands_of(inst).iter().filter(|operand| operand.role != Role::Use);
-        definitions.fold(inst.clobbers, |set, operand| set | operand.reg)
     }
 
     pub fn execute(&self, inst: &Inst<T>, contents: &mut Contents) {
@@ -136,7 +126,7 @@ impl<T> Simulator<'_, T> {
                 contents.0.extend(renamed);
             }
             _ => {
-                contents.forget(self.overwritten(inst));
+                contents.forget(self.code.overwritten_by(inst));
                 for operand in operands.iter().filter(|operand| operand.role != Role::Use) {
                     self.define(operand.vreg, Location::Register(operand.reg), contents);
                 }

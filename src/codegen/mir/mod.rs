@@ -136,7 +136,7 @@ pub struct PhiInput {
 }
 
 /// The pairs of source and destination among the operands of a [`Kind::Copy`].
-pub fn copied_pairs(operands: &[Operand]) -> impl Iterator<Item = (&Operand, &Operand)> {
+pub fn copied_pairs(operands: &[Operand]) -> impl DoubleEndedIterator<Item = (&Operand, &Operand)> {
     let (sources, destinations) = operands.split_at(operands.len() / 2);
     sources.iter().zip(destinations)
 }
@@ -272,6 +272,13 @@ impl<T> Code<T> {
         &self.operands[inst.operands.start as usize..inst.operands.end as usize]
     }
 
+    /// The registers that an allocated instruction writes or destroys. The operands of a copy have none.
+    #[inline]
+    pub fn overwritten_by(&self, inst: &Inst<T>) -> RegSet {
+        let definitions = self.operands_of(inst).iter().filter(|operand| operand.role != Role::Use);
+        definitions.fold(inst.clobbers, |set, operand| set | operand.reg)
+    }
+
     /// The position that the next operand will have in its instruction.
     #[inline]
     pub fn next_operand(&self) -> u8 {
@@ -398,6 +405,27 @@ pub enum Edit {
     Copy { to: Reg, from: Reg, width: Width },
     Spill { to: FrameOffset, from: Reg, width: Width },
     Reload { to: Reg, from: FrameOffset, width: Width },
+}
+
+impl Edit {
+    pub fn source(self) -> Location {
+        match self {
+            Self::Copy { from, .. } | Self::Spill { from, .. } => Location::Register(from),
+            Self::Reload { from, .. } => Location::Frame(from),
+        }
+    }
+
+    pub fn destination(self) -> Location {
+        match self {
+            Self::Copy { to, .. } | Self::Reload { to, .. } => Location::Register(to),
+            Self::Spill { to, .. } => Location::Frame(to),
+        }
+    }
+
+    pub fn width(self) -> Width {
+        let (Self::Copy { width, .. } | Self::Spill { width, .. } | Self::Reload { width, .. }) = self;
+        width
+    }
 }
 
 /// A place among a function's locals, counted from their aligned top, so never positive; or else one of its stack

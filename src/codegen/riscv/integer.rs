@@ -51,6 +51,9 @@ impl Integers for Selector<'_> {
 
     fn integer_binary(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> VReg {
         let (left, right) = if op.commutes() && self.constant(left).is_some() { (right, left) } else { (left, right) };
+        if let Some(result) = self.manipulate_bits(op, left, right, ty) {
+            return result;
+        }
         match (op, self.constant(right)) {
             (_, Some(count)) if op.is_shift() => self.shift(op, left, count & (width(ty) - 1), ty),
             (BinaryOp::Mul, Some(factor @ 2..)) if factor.count_ones() == 1 => {
@@ -85,7 +88,10 @@ impl Integers for Selector<'_> {
             return self.immediate(Xori, operand, -1);
         }
         let operand = self.low_source(operand, ty);
-        self.operate(if ty == Type::I32 { Subw } else { Sub }, ZERO, operand)
+        match op {
+            UnaryOp::Negate => self.operate(if ty == Type::I32 { Subw } else { Sub }, ZERO, operand),
+            _ => self.count_or_swap(op, operand, ty),
+        }
     }
 
     fn extend(&mut self, value: Value, from: Type, sign: Sign, _: Type) -> VReg {
@@ -272,6 +278,7 @@ impl Selector<'_> {
         match (bits, sign) {
             (8, Sign::Unsigned) => self.immediate(Andi, source, 0xff),
             (32, Sign::Signed) => self.immediate(Addiw, source, 0),
+            _ if let Some(op) = self.extension_instruction(bits, sign) => self.operate(op, source, ZERO),
             _ => {
                 let at_top = self.immediate(Slli, source, 64 - bits);
                 self.immediate(if sign == Sign::Signed { Srai } else { Srli }, at_top, 64 - bits)

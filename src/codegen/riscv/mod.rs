@@ -3,6 +3,7 @@
 mod abi;
 mod address;
 mod atomic;
+mod bit_manipulation;
 mod call;
 mod condition;
 mod emit;
@@ -44,17 +45,19 @@ impl Backend for Riscv {
     const HAS_RELAXED_CALLS: bool = true;
 
     fn abilities(options: &Options) -> Abilities {
-        let mut lacks = Lacks::VECTORS | Lacks::ZERO_COUNTS | Lacks::BYTE_SWAP | Lacks::NARROW_ATOMICS | Lacks::CARRY;
+        let mut lacks = Lacks::VECTORS | Lacks::NARROW_ATOMICS | Lacks::CARRY;
         for (extension, ability) in [
             (Extensions::MULTIPLY, Lacks::MULTIPLY),
             (Extensions::ATOMIC, Lacks::ATOMICS | Lacks::ATOMIC_EXCHANGE),
+            (Extensions::ZBB, Lacks::ZERO_COUNTS | Lacks::BYTE_SWAP),
             (Extensions::SINGLE, Lacks::SINGLE),
             (Extensions::DOUBLE, Lacks::DOUBLE),
         ] {
             lacks.set(ability, !options.target.riscv.extensions.contains(extension));
         }
         lacks.set(Lacks::UNALIGNED_ACCESS, options.aligns_strictly);
-        Abilities { word: Type::I64, lacks, counts_ones: false, loads_double_words: false }
+        let counts_ones = options.target.riscv.extensions.contains(Extensions::ZBB);
+        Abilities { word: Type::I64, lacks, counts_ones, loads_double_words: false }
     }
 
     fn next_argument(_: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {

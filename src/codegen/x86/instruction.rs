@@ -58,7 +58,7 @@ pub enum Arg {
 }
 
 /// An operand as it is kept.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     None,
     /// The register of the operand at this position.
@@ -106,6 +106,23 @@ impl Plain {
         };
         let Field::Register(position, size) = self.fields[index] else { return None };
         Some((index, position, size))
+    }
+
+    /// The operation that gives the same result of this width from the two registers the other way round.
+    #[inline]
+    pub fn commuted_op(&self, width: Width) -> Option<Op> {
+        use Op::*;
+        let [Field::Register(0, size), Field::Register(1, other_size), Field::None, _] = self.fields else {
+            return None;
+        };
+        match self.op {
+            // Narrow operations, and scalar ones on vectors, keep the rest of their first operand.
+            _ if size != other_size || size < Size::Dword => None,
+            Addss | Addsd | Mulss | Mulsd => (width <= Width::Bytes8).then_some(self.op),
+            Add | And | Or | Xor | Imul | Pand | Por | Pxor | Paddb | Paddw | Paddd | Paddq | Pmullw => Some(self.op),
+            Addps | Addpd | Mulps | Mulpd => Some(self.op),
+            op => op.negated_cmov(),
+        }
     }
 
     /// Makes that field a place in the frame.

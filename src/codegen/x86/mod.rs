@@ -30,9 +30,9 @@ use super::address::Base;
 use super::analysis::{Analysis, Features};
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
-use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile, VReg};
+use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile, VReg, Width};
 use super::select::{self, Departure, FoldableUse, FrameRecord, Machine, Place};
-use super::{Backend, Options, Position};
+use super::{Backend, Options, Position, repeated_comparisons};
 use crate::ir::{Function, Passing, Type, Value};
 use crate::isa::x86::{Op, Prefixes};
 use crate::target::x86::{Extensions, Generation};
@@ -118,6 +118,7 @@ impl Backend for X86 {
 
     fn tidy(code: &mut Code<Instruction>, allocation: &Allocation) {
         tidy::drop_needless_tests(code, &allocation.edits);
+        repeated_comparisons::remove(code, allocation);
         upper_halves::mark_clean_calls(code);
     }
 
@@ -155,6 +156,7 @@ impl Machine for X86 {
     const FRAME_POINTER: Reg = registers::BP;
     const FRAME_RECORD: FrameRecord = FrameRecord { caller: 0, return_address: 1 };
     const ALWAYS_TRAPS: bool = true;
+    const OVERWRITES_OPERANDS: bool = true;
 
     #[inline]
     fn select(selector: &mut Selector<'_>, value: Value) -> Place {
@@ -191,6 +193,12 @@ impl Machine for X86 {
             Instruction::Jump(_) | Instruction::JumpIf(..) | Instruction::Return => false,
             _ => true,
         }
+    }
+
+    #[inline]
+    fn commuted(instruction: &Instruction, width: Width) -> Option<Instruction> {
+        let Instruction::Plain(plain) = instruction else { return None };
+        Some(Instruction::Plain(Plain { op: plain.commuted_op(width)?, ..*plain }))
     }
 
     fn foldable_use(instruction: &Instruction) -> Option<FoldableUse> {

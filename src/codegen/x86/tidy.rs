@@ -1,12 +1,39 @@
-//! Drops a `test` for zero where the instruction before it has set the zero flag from the same register.
+//! Drops a `test` for zero where the instruction before it has set the zero flag from the same register,
+//! and says what other instructions do to the flags.
 //!
 //! Needs: allocated code. Leaves: every instruction at its index, so the edits stay valid.
 
 use super::condition::Flags;
 use super::instruction::{Field, Instruction, Plain};
 use crate::codegen::mir::{Code, Edit, Kind, Reg};
+use crate::codegen::repeated_comparisons::Flagged;
 use crate::isa::x86::Op::{self, *};
 use crate::isa::x86::{Condition, Size};
+
+impl Flagged for Instruction {
+    #[inline]
+    fn is_comparison(&self) -> bool {
+        let is_simple = |field: &Field| matches!(field, Field::Register(..) | Field::Immediate | Field::None);
+        matches!(self, Self::Plain(Plain { op: Cmp | Test | Comiss | Comisd | Ucomiss | Ucomisd, fields, .. }) if fields.iter().all(is_simple))
+    }
+
+    fn compares_like(&self, other: &Self) -> bool {
+        let (Self::Plain(a), Self::Plain(b)) = (self, other) else { return false };
+        a.op == b.op && a.fields == b.fields && a.immediate == b.immediate
+    }
+
+    fn keeps_flags(&self) -> bool {
+        match self {
+            Self::JumpIf(..) => true,
+            Self::Plain(plain) => {
+                matches!(plain.op, Mov | Movzx | Movsx | Movsxd | Lea)
+                    || (Seto..=Setg).contains(&plain.op)
+                    || plain.op.negated_cmov().is_some()
+            }
+            _ => false,
+        }
+    }
+}
 
 pub fn drop_needless_tests(code: &mut Code<Instruction>, edits: &[(u32, Edit)]) {
     for jump in 1..code.insts.len() {

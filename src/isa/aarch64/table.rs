@@ -168,8 +168,8 @@ forms! {
     GENERAL, [RD, RN, RM, CONDITION] {
         CSEL = "csel" 0x1a80_0000, CSINC = "csinc" 0x1a80_0400, CSINV = "csinv" 0x5a80_0000, CSNEG = "csneg" 0x5a80_0400
     }
-    GENERAL, [RN, RM, FLAGS, CONDITION] { "ccmn" 0x3a40_0000, "ccmp" 0x7a40_0000 }
-    GENERAL, [RN, Number(I::Hex(16, 5)), FLAGS, CONDITION] { "ccmn" 0x3a40_0800, "ccmp" 0x7a40_0800 }
+    GENERAL, [RN, RM, FLAGS, CONDITION] { "ccmn" 0x3a40_0000, CCMP = "ccmp" 0x7a40_0000 }
+    GENERAL, [RN, Number(I::Hex(16, 5)), FLAGS, CONDITION] { "ccmn" 0x3a40_0800, CCMP_NUMBER = "ccmp" 0x7a40_0800 }
 
     // Jumps
     PLAIN, [Number(I::Jump)] { JUMP = "b" 0x1400_0000 }
@@ -184,14 +184,14 @@ forms! {
     ACCESS, [VD, BASE, OFFSET, CLOSE] { STR = "str" 0x3900_0000, LDR = "ldr" 0x3940_0000 }
     ACCESS, [VD, BASE, UNSCALED, CLOSE] { STUR = "stur" 0x3800_0000, LDUR = "ldur" 0x3840_0000, "str" 0x3800_0000, "ldr" 0x3840_0000 }
     ACCESS, [VD, BASE, CLOSE, STEP] { STR_AFTER = "str" 0x3800_0400, LDR_AFTER = "ldr" 0x3840_0400 }
-    ACCESS, [VD, BASE, STEP, UPDATE] { STR_BEFORE = "str" 0x3800_0c00, "ldr" 0x3840_0c00 }
+    ACCESS, [VD, BASE, STEP, UPDATE] { STR_BEFORE = "str" 0x3800_0c00, LDR_BEFORE = "ldr" 0x3840_0c00 }
     ACCESS, [VD, BASE, XM, INDEX, CLOSE] { STR_INDEXED = "str" 0x3820_0800, LDR_INDEXED = "ldr" 0x3860_0800 }
     ACCESS, [VD, BASE, WM, NARROW_INDEX, CLOSE] { STR_EXTENDED = "str" 0x3820_0800, LDR_EXTENDED = "ldr" 0x3860_0800 }
     INTEGER, [VD, BASE, UNSCALED, CLOSE] { "sttr" 0x3800_0800, "ldtr" 0x3840_0800 }
     SIGNED, [VD, BASE, OFFSET, CLOSE] { LDRS = "ldrs" 0x3980_0000 }
     SIGNED, [VD, BASE, UNSCALED, CLOSE] { LDURS = "ldurs" 0x3880_0000, "ldtrs" 0x3880_0800, "ldrs" 0x3880_0000 }
-    SIGNED, [VD, BASE, CLOSE, STEP] { "ldrs" 0x3880_0400 }
-    SIGNED, [VD, BASE, STEP, UPDATE] { "ldrs" 0x3880_0c00 }
+    SIGNED, [VD, BASE, CLOSE, STEP] { LDRS_AFTER = "ldrs" 0x3880_0400 }
+    SIGNED, [VD, BASE, STEP, UPDATE] { LDRS_BEFORE = "ldrs" 0x3880_0c00 }
     SIGNED, [VD, BASE, XM, INDEX, CLOSE] { LDRS_INDEXED = "ldrs" 0x38a0_0800 }
     SIGNED, [VD, BASE, WM, NARROW_INDEX, CLOSE] { LDRS_EXTENDED = "ldrs" 0x38a0_0800 }
     LITERAL, [VD, Number(I::Literal)] { "ldr" 0x1800_0000 }

@@ -133,6 +133,8 @@ pub const PREFERRED: &[Alias] = &[
 
 /// Only read.
 pub const ACCEPTED: &[Alias] = &[
+    alias("ror", Op::Rori, &[RD, RS1, SHIFT]),
+    alias("rorw", Op::Roriw, &[RD, RS1, WORD_SHIFT]),
     alias("move", Op::Addi, &[RD, RS1]),
     alias("bgt", Op::Blt, &[RS2, RS1, NEAR]),
     alias("ble", Op::Bge, &[RS2, RS1, NEAR]),

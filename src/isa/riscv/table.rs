@@ -15,6 +15,8 @@ const M: Extensions = Extensions::MULTIPLY;
 const A: Extensions = Extensions::ATOMIC;
 const F: Extensions = Extensions::SINGLE;
 const D: Extensions = Extensions::DOUBLE;
+const ZBA: Extensions = Extensions::ZBA;
+const ZBB: Extensions = Extensions::ZBB;
 
 macro_rules! instructions {
     ($($op:ident = $name:literal, $needs:ident, $bits:literal, $slots:expr;)*) => {
@@ -129,6 +131,40 @@ instructions! {
     Divuw      = "divuw",       M, 0x0200_503b, [RD, RS1, RS2];
     Remw       = "remw",        M, 0x0200_603b, [RD, RS1, RS2];
     Remuw      = "remuw",       M, 0x0200_703b, [RD, RS1, RS2];
+    // Zba
+    AddUw      = "add.uw",    ZBA, 0x0800_003b, [RD, RS1, RS2];
+    Sh1add     = "sh1add",    ZBA, 0x2000_2033, [RD, RS1, RS2];
+    Sh2add     = "sh2add",    ZBA, 0x2000_4033, [RD, RS1, RS2];
+    Sh3add     = "sh3add",    ZBA, 0x2000_6033, [RD, RS1, RS2];
+    Sh1addUw   = "sh1add.uw", ZBA, 0x2000_203b, [RD, RS1, RS2];
+    Sh2addUw   = "sh2add.uw", ZBA, 0x2000_403b, [RD, RS1, RS2];
+    Sh3addUw   = "sh3add.uw", ZBA, 0x2000_603b, [RD, RS1, RS2];
+    SlliUw     = "slli.uw",   ZBA, 0x0800_101b, [RD, RS1, SHIFT];
+    // Zbb
+    Andn       = "andn",      ZBB, 0x4000_7033, [RD, RS1, RS2];
+    Orn        = "orn",       ZBB, 0x4000_6033, [RD, RS1, RS2];
+    Xnor       = "xnor",      ZBB, 0x4000_4033, [RD, RS1, RS2];
+    Clz        = "clz",       ZBB, 0x6000_1013, [RD, RS1];
+    Ctz        = "ctz",       ZBB, 0x6010_1013, [RD, RS1];
+    Cpop       = "cpop",      ZBB, 0x6020_1013, [RD, RS1];
+    Clzw       = "clzw",      ZBB, 0x6000_101b, [RD, RS1];
+    Ctzw       = "ctzw",      ZBB, 0x6010_101b, [RD, RS1];
+    Cpopw      = "cpopw",     ZBB, 0x6020_101b, [RD, RS1];
+    Max        = "max",       ZBB, 0x0a00_6033, [RD, RS1, RS2];
+    Maxu       = "maxu",      ZBB, 0x0a00_7033, [RD, RS1, RS2];
+    Min        = "min",       ZBB, 0x0a00_4033, [RD, RS1, RS2];
+    Minu       = "minu",      ZBB, 0x0a00_5033, [RD, RS1, RS2];
+    SextB      = "sext.b",    ZBB, 0x6040_1013, [RD, RS1];
+    SextH      = "sext.h",    ZBB, 0x6050_1013, [RD, RS1];
+    ZextH      = "zext.h",    ZBB, 0x0800_403b, [RD, RS1];
+    Rol        = "rol",       ZBB, 0x6000_1033, [RD, RS1, RS2];
+    Rolw       = "rolw",      ZBB, 0x6000_103b, [RD, RS1, RS2];
+    Ror        = "ror",       ZBB, 0x6000_5033, [RD, RS1, RS2];
+    Rorw       = "rorw",      ZBB, 0x6000_503b, [RD, RS1, RS2];
+    Rori       = "rori",      ZBB, 0x6000_5013, [RD, RS1, SHIFT];
+    Roriw      = "roriw",     ZBB, 0x6000_501b, [RD, RS1, WORD_SHIFT];
+    OrcB       = "orc.b",     ZBB, 0x2870_5013, [RD, RS1];
+    Rev8       = "rev8",      ZBB, 0x6b80_5013, [RD, RS1];
     // A
     LrW        = "lr.w",        A, 0x1000_202f, [AQRL, RD, AT];
     ScW        = "sc.w",        A, 0x1800_202f, [AQRL, RD, RS2, AT];

@@ -82,6 +82,12 @@ impl Op {
         Self::Cmovo.later(condition as usize)
     }
 
+    /// For `cmovCC`, the one that moves when this one does not.
+    pub fn negated_cmov(self) -> Option<Self> {
+        let is_cmov = (Self::Cmovo..=Self::Cmovg).contains(&self);
+        is_cmov.then(|| Self::Cmovo.later((self as usize - Self::Cmovo as usize) ^ 1))
+    }
+
     /// Whether its operand can be a distance to a target.
     pub fn is_relative_branch(self) -> bool {
         self.forms()[0].slots[0].place == Place::Relative

@@ -42,6 +42,12 @@ pub fn add_macros(Riscv { extensions, abi }: Riscv, macros: &mut Vec<Row>) {
             macros.extend(names.iter().map(|&name| (name, "1")));
         }
     }
+    // These have their versions for values.
+    for (extension, name) in [(Extensions::ZBA, "__riscv_zba"), (Extensions::ZBB, "__riscv_zbb")] {
+        if extensions.contains(extension) {
+            macros.push((name, "1000000"));
+        }
+    }
     if extensions.contains(Extensions::SINGLE) {
         macros.push(("__riscv_flen", if extensions.contains(Extensions::DOUBLE) { "64" } else { "32" }));
     }

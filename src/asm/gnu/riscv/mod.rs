@@ -62,7 +62,9 @@ struct Spelling {
 static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Spelling>>> = LazyLock::new(|| {
     let mut table = HashMap::<_, Vec<_>>::new();
     let mut add = |name: &str, spelling| table.entry(name.into()).or_default().push(spelling);
-    for form in FORMS.iter().chain(COMPRESSED) {
+    // These are also the names of sequences, which become the one instruction where it exists.
+    let is_sequence = |form: &Form| matches!(form.op, Op::SextB | Op::SextH | Op::ZextH);
+    for form in FORMS.iter().chain(COMPRESSED).filter(|form| !is_sequence(form)) {
         let pattern = Instruction::bare(form.op);
         let slots = form.slots;
         let meaning = if form.size() == 2 { Meaning::Exactly(form) } else { Meaning::Single };
@@ -115,7 +117,7 @@ impl Parser<'_> {
     fn carry_out(&mut self, meaning: Meaning, mut instruction: Instruction) -> Parsed {
         let needs = if let Meaning::Exactly(form) = meaning { form.needs } else { instruction.op.form().needs };
         if let Some(missing) = (needs - self.extensions()).iter().next() {
-            return Err(format!("needs the {} extension, which '-march' or '.option' leaves out", missing.letter()));
+            return Err(format!("needs the {} extension, which '-march' or '.option' leaves out", missing.title()));
         }
         let smallest = if self.extensions().contains(Extensions::COMPRESSED) { 2 } else { 4 };
         let section = self.assembler.current_section();

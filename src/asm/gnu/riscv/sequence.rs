@@ -29,10 +29,10 @@ const SEQUENCES: &[(&str, &[Slot], Expand)] = &[
     ("call", &[RD, SYMBOL], |p, it| p.transfer(it[Rd], T1, it.value)),
     ("tail", &[SYMBOL], |p, it| p.transfer(ZERO, T1, it.value)),
     ("jump", &[SYMBOL, RS1], |p, it| p.transfer(ZERO, it[Rs1], it.value)),
-    ("sext.b", &[RD, RS1], |p, it| p.extend(it, Op::Srai, 8)),
-    ("sext.h", &[RD, RS1], |p, it| p.extend(it, Op::Srai, 16)),
-    ("zext.h", &[RD, RS1], |p, it| p.extend(it, Op::Srli, 16)),
-    ("zext.w", &[RD, RS1], |p, it| p.extend(it, Op::Srli, 32)),
+    ("sext.b", &[RD, RS1], |p, it| p.extend(it, Op::SextB, Op::Srai, 8)),
+    ("sext.h", &[RD, RS1], |p, it| p.extend(it, Op::SextH, Op::Srai, 16)),
+    ("zext.h", &[RD, RS1], |p, it| p.extend(it, Op::ZextH, Op::Srli, 16)),
+    ("zext.w", &[RD, RS1], |p, it| p.extend(it, Op::AddUw, Op::Srli, 32)),
     ("add", &[RD, RS1, RS2, Slot::Number(Immediate::Marker)], |p, it| p.add_thread_pointer(it)),
 ];
 
@@ -115,7 +115,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn extend(&mut self, written: Instruction, shift_right: Op, bits: i64) -> Parsed {
+    /// Takes two shifts, unless an extension has the instruction `direct`.
+    fn extend(&mut self, written: Instruction, direct: Op, shift_right: Op, bits: i64) -> Parsed {
+        if self.extensions().contains(direct.form().needs) {
+            return self.single(Instruction::unary(direct, written[Rd], written[Rs1]));
+        }
         self.single(Instruction::i(Op::Slli, written[Rd], written[Rs1], 64 - bits))?;
         self.single(Instruction::i(shift_right, written[Rd], written[Rd], 64 - bits))
     }
