@@ -162,6 +162,9 @@ impl<'a> Runner<'a> {
     }
 
     fn text(&self, graph: &Graph) -> String {
-        print_function(&graph.clone().flatten(), self.context.symbols)
+        // A pass that only turns a branch around leaves the blocks in their old order.
+        let mut graph = graph.clone();
+        graph.update_cfg();
+        print_function(&graph.flatten(), self.context.symbols)
     }
 }
