@@ -50,7 +50,7 @@ impl<'a, T: Clone> Folder<'a, T> {
         let is_idle = |block: &Block| {
             let end = block.insts.end - u32::from(block.flow != Flow::Next);
             let insts = &code.insts[block.insts.start as usize..end as usize];
-            !insts.iter().any(|inst| matches!(inst.kind, Kind::Machine(_)))
+            !insts.iter().any(|inst| matches!(inst.kind, Kind::Machine(_) | Kind::Frame(_)))
                 && block.frame != FrameState::Opening
                 && allocation.edits_in(block.insts.clone()).is_empty()
         };
