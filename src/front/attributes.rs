@@ -40,6 +40,8 @@ bitflags::bitflags! {
         /// Of a nested function: its address is taken, and it may use something of them.
         const NEEDS_TRAMPOLINE = 1 << 21;
         const UNAVAILABLE = 1 << 22;
+        /// `noipa` or `noclone`
+        const OPAQUE = 1 << 23;
     }
 }
 
@@ -175,7 +177,9 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"no_sanitize" | b"no_sanitize_undefined" => Effect::Unsanitized,
         b"no_stack_protector" => Effect::Protection(false),
         b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
-        b"noinline" | b"noipa" => Effect::Mark(Marks::NEVER_INLINE),
+        b"noclone" => Effect::Mark(Marks::OPAQUE),
+        b"noinline" => Effect::Mark(Marks::NEVER_INLINE),
+        b"noipa" => Effect::Mark(Marks::NEVER_INLINE | Marks::OPAQUE),
         b"noinit" => Effect::InSection(b".noinit"),
         b"noreturn" => Effect::Mark(Marks::NO_RETURN),
         b"optimize" => Effect::Optimize,
@@ -212,7 +216,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         // These turn off what tc never does.
         b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
         | b"no_sanitize_address" | b"no_sanitize_coverage" | b"no_sanitize_thread" | b"no_split_stack"
-        | b"no_stack_limit" | b"noclone" | b"uninitialized" => Effect::Harmless,
+        | b"no_stack_limit" | b"uninitialized" => Effect::Harmless,
 
         b"function_return" | b"indirect_branch" => Effect::Only(b"keep"),
         b"zero_call_used_regs" => Effect::Only(b"skip"),

@@ -83,6 +83,8 @@ pub struct Hints {
     pub inlining: Inlining,
     pub effects: Effects,
     pub is_cold: bool,
+    /// `noipa` or `noclone`: neither its code nor its callers' may rely on the other's.
+    pub is_opaque: bool,
     /// Something that the compiler cannot see may refer to it.
     pub is_used: bool,
     /// What to say of a use that is not optimised away, and whether that is an error.

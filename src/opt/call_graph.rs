@@ -123,6 +123,18 @@ impl<'a> CallGraph<'a> {
         counts
     }
 
+    /// For each symbol, whether nothing but direct calls within the unit can reach it.
+    pub fn find_only_called(&self) -> Vec<bool> {
+        let mut is_only_called: Vec<_> = self.module.symbols.iter().map(|symbol| !symbol.is_root()).collect();
+        let in_code = self.references.iter().flatten().filter(|reference| !reference.is_call).map(|it| it.symbol);
+        let in_data = self.module.data.iter().flat_map(Data::addresses);
+        let aliased = self.module.symbols.iter().filter_map(|symbol| symbol.alias_of);
+        for symbol in in_code.chain(in_data).chain(aliased) {
+            is_only_called[symbol.index()] = false;
+        }
+        is_only_called
+    }
+
     /// The functions that one mentions.
     fn callees(&self, caller: usize) -> impl Iterator<Item = usize> {
         self.references[caller].iter().filter_map(|reference| self.position(reference.symbol))

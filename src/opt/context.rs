@@ -8,12 +8,16 @@ use crate::ir::{
     Address, Base, Data, DataKind, Function, Inlining, Linkage, Module, Op, Reach, Requests, Symbol, SymbolId,
     SymbolKind, SymbolRef, Value, Visibility,
 };
+use crate::opt::analysis::effects::Summary;
 use crate::opt::graph::Graph;
+use crate::opt::passes::arguments::Plans;
 use crate::opt::passes::inline::Candidate;
 use crate::opt::passes::library_calls::Routine;
-use crate::opt::{Machine, Options};
+use crate::opt::statics::{self, Usage};
+use crate::opt::{Goal, Machine, Options};
 
 type FindCandidate<'a> = dyn Fn(SymbolId) -> Option<Arc<Candidate>> + Sync + 'a;
+type FindSummary<'a> = dyn Fn(SymbolId) -> Option<Summary> + Sync + 'a;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -21,6 +25,8 @@ pub struct Context<'a> {
     pub symbols: &'a [Symbol],
     facts: &'a [Facts<'a>],
     candidates: &'a FindCandidate<'a>,
+    summaries: &'a FindSummary<'a>,
+    pub plans: Option<&'a Plans>,
     defines_block_routine: bool,
     /// No more inlining can make a value constant.
     pub is_final: bool,
@@ -32,6 +38,9 @@ pub struct Facts<'a> {
     has_body: bool,
     has_alias: bool,
     routine: Option<Routine>,
+    /// What the standard says of a library function.
+    summary: Option<Summary>,
+    usage: Usage,
 }
 
 /// For each symbol.
@@ -43,11 +52,15 @@ pub fn gather<'a>(module: &'a Module, functions: &[Function]) -> Vec<Facts<'a>> 
     for function in functions {
         facts[function.symbol.index()].has_body = true;
     }
+    for (facts, usage) in facts.iter_mut().zip(statics::find_usages(module, functions.iter())) {
+        facts.usage = usage;
+    }
     for (index, symbol) in module.symbols.iter().enumerate() {
         if let Some(target) = symbol.alias_of {
             facts[target.index()].has_alias = true;
         } else if !facts[index].has_body {
             facts[index].routine = symbol.name.as_deref().and_then(Routine::named);
+            facts[index].summary = symbol.name.as_deref().and_then(Summary::of_library);
         }
     }
     facts
@@ -60,11 +73,47 @@ impl<'a> Context<'a> {
             is_defined && matches!(symbol.name.as_deref(), Some(b"memset" | b"memcpy" | b"memmove"))
         };
         let defines_block_routine = symbols.iter().zip(facts).any(is_block_routine);
-        Self { options, symbols, facts, candidates: &|_| None, defines_block_routine, is_final: false }
+        Self {
+            options,
+            symbols,
+            facts,
+            candidates: &|_| None,
+            summaries: &|_| None,
+            plans: None,
+            defines_block_routine,
+            is_final: false,
+        }
     }
 
     pub fn with_candidates(self, candidates: &'a FindCandidate<'a>) -> Self {
         Self { candidates, ..self }
+    }
+
+    pub fn with_summaries(self, summaries: &'a FindSummary<'a>) -> Self {
+        Self { summaries, ..self }
+    }
+
+    pub fn with_plans(self, plans: Option<&'a Plans>) -> Self {
+        Self { plans, ..self }
+    }
+
+    /// What a function may do, if its name or its code tells.
+    pub fn summary_of(&self, id: SymbolId) -> Option<Summary> {
+        if self.is_settled(id) && !self.symbols[id].hints.is_opaque {
+            return (self.summaries)(id);
+        }
+        self.facts[id.index()].summary.filter(|_| self.options.knows_library && self.options.goal > Goal::Debugging)
+    }
+
+    /// See [`statics`]. At `-Og`, a debugger may reach any variable.
+    #[inline]
+    pub fn is_hidden(&self, id: SymbolId) -> bool {
+        self.facts[id.index()].usage != Usage::Escaped && self.options.goal > Goal::Debugging
+    }
+
+    /// For a unit that is part of the C library.
+    pub fn defines_errno(&self, id: SymbolId) -> bool {
+        self.symbols[id].name.as_deref().is_some_and(|name| name.ends_with(b"errno"))
     }
 
     /// The body of a function, if it may stand in for calls of it here.
@@ -97,7 +146,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn constant(&self, id: SymbolId) -> Option<&'a Data> {
-        self.facts[id.index()].data.filter(|data| data.kind != DataKind::Writable && self.is_settled(id))
+        let facts = &self.facts[id.index()];
+        let is_never_written = facts.usage == Usage::Read && self.is_hidden(id);
+        facts.data.filter(|data| (data.kind != DataKind::Writable || is_never_written) && self.is_settled(id))
     }
 
     /// Whether two different symbols name different objects. Those of other units may be aliases, or linker symbols

@@ -282,6 +282,11 @@ impl Graph {
             .or_insert_with(|| Value::push(&mut self.function.insts, Inst { op, ty, loc: Loc::NONE }))
     }
 
+    /// Each constant and constant address that the function has ever used.
+    pub fn floating_ops(&self) -> impl Iterator<Item = Op> {
+        self.floating.keys().map(|&(op, _)| op)
+    }
+
     /// Of any scalar type, reduced to its width.
     pub fn constant(&mut self, bits: impl Into<Bits>, ty: Type) -> Value {
         let op = match (bits.into(), ty) {

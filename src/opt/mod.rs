@@ -3,6 +3,7 @@
 //! | Module | Its job |
 //! |---|---|
 //! | [`unit`] | Takes functions bottom-up over the call graph, in parallel, and drops those that nothing refers to |
+//! | [`statics`] | Finds the variables that no pointer from elsewhere can reach |
 //! | [`graph`] | A function in SSA form, as passes see it |
 //! | [`passes`] | The passes, and their order |
 //! | [`analysis`] | What passes may ask about a function |
@@ -18,6 +19,7 @@ mod graph;
 mod machine;
 mod passes;
 mod pipeline;
+mod statics;
 mod transform;
 mod unit;
 mod verify;

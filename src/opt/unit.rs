@@ -1,16 +1,19 @@
 //! Takes a unit's functions through the optimiser: in what order, and which of them at all.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 use hashbrown::HashMap;
 
+use super::analysis::effects::Summary;
 use super::call_graph::{CallGraph, Reference, references_of_function};
 use super::candidates::{Candidates, Survivor};
 use super::finish;
 use super::graph::Graph;
+use super::passes::arguments::{self, Plans};
 use super::passes::inline::{self, Candidate};
+use super::passes::tail_recursion;
 use super::pipeline::Runner;
 use super::{Change, Context, Options, Pass, Remark, context, passes};
 use crate::diag;
@@ -60,12 +63,20 @@ pub fn optimize<T: Send>(
     let mut call_graph = CallGraph::new(&functions, module);
     let mut printed = String::new();
 
-    let mut survivors = inline_bottom_up(functions, &call_graph, context, &mut printed);
+    // For each function, set once it has been through the early passes.
+    let summaries: Vec<_> = functions.iter().map(|_| OnceLock::new()).collect();
+    let mut survivors = inline_bottom_up(functions, &call_graph, &summaries, context, &mut printed);
+    call_graph.references.fill(Vec::new());
     for survivor in &mut survivors {
         call_graph.references[survivor.position] = std::mem::take(&mut survivor.references);
     }
     let counts = call_graph.count_references();
     survivors.retain(|survivor| counts[survivor.graph.function.symbol.index()] > 0);
+
+    let graphs: Vec<_> = survivors.iter().map(|survivor| &survivor.graph).collect();
+    let plans = Runner::new(context).allows(&arguments::PASS).then(|| Plans::new(&graphs, &call_graph, &context));
+    let summary = |symbol: SymbolId| summaries[call_graph.position(symbol)?].get().copied();
+    let context = context.with_summaries(&summary).with_plans(plans.as_ref());
 
     // With the largest first, no thread is left to work alone for long.
     survivors.sort_by_key(|survivor| Reverse(survivor.graph.function.insts.len()));
@@ -95,6 +106,7 @@ pub fn optimize<T: Send>(
 fn inline_bottom_up(
     functions: Vec<Function>,
     call_graph: &CallGraph,
+    summaries: &[OnceLock<Summary>],
     context: Context,
     printed: &mut String,
 ) -> Vec<Survivor> {
@@ -112,13 +124,14 @@ fn inline_bottom_up(
     let effort = effort(jobs.iter().map(|job| &job.function));
     printed.extend(threads::map_in_turn(jobs, effort, |Job { position, level, function }| {
         // Functions of lower levels were begun earlier, so the wait is short, and its result the same in every run.
-        let candidate = |symbol: SymbolId| {
-            let callee = call_graph.position(symbol)?;
-            if levels[callee]? < level { candidates.get(callee) } else { None }
-        };
+        let lower =
+            |symbol: SymbolId| call_graph.position(symbol).filter(|&it| levels[it].is_some_and(|it| it < level));
+        let candidate = |symbol: SymbolId| candidates.get(lower(symbol)?);
+        let summary = |symbol: SymbolId| Some(*summaries[lower(symbol)?].wait());
         let is_called_once = counts[function.symbol.index()] == 1;
-        let mut runner = Runner::new(context.with_candidates(&candidate));
+        let mut runner = Runner::new(context.with_candidates(&candidate).with_summaries(&summary));
         let graph = run_early_passes(function, &mut runner);
+        summaries[position].get_or_init(|| Summary::infer(&graph, &runner.context));
         candidates.add(position, Candidate::new(graph, is_called_once));
         runner.printed
     }));
@@ -134,16 +147,27 @@ fn run_early_passes(function: Function, runner: &mut Runner) -> Graph {
     let mut graph = Graph::new(function, runner.context.options.machine.word);
     runner.run_all(&mut graph, passes::EARLY);
     for _ in 0..INLINING_ROUNDS {
-        if !runner.allows(&inline::PASS) || runner.run(&mut graph, &inline::PASS) == Change::Nothing {
+        if !run_and_simplify(&mut graph, runner, &inline::PASS) {
             break;
         }
-        runner.run_all(&mut graph, passes::EARLY);
     }
+    run_and_simplify(&mut graph, runner, &tail_recursion::PASS);
     graph.prune_bindings();
     graph
 }
 
+/// Runs a pass, and the early ones again if it has changed the function. Returns whether it has.
+fn run_and_simplify(graph: &mut Graph, runner: &mut Runner, pass: &Pass) -> bool {
+    let has_changed = runner.allows(pass) && runner.run(graph, pass) != Change::Nothing;
+    if has_changed {
+        runner.run_all(graph, passes::EARLY);
+    }
+    has_changed
+}
+
 fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> Function {
+    runner.run(&mut graph, &arguments::PASS);
+    run_and_simplify(&mut graph, runner, &inline::recursion::PASS);
     // `simplify` has left these open until now.
     if graph.instructions().any(|value| matches!(graph[value].op, Op::IsConstant(_) | Op::ObjectSize(_))) {
         graph.resting.wake(Change::Values);
@@ -154,7 +178,7 @@ fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> Function {
 }
 
 /// Checks functions that were read from text, and runs just these passes on each. A function can inline those that
-/// come before it.
+/// come before it, and knows what they do.
 pub fn run_passes(
     functions: Vec<Function>,
     module: &Module,
@@ -163,22 +187,33 @@ pub fn run_passes(
 ) -> Result<Vec<Function>> {
     let facts = context::gather(module, &functions);
     let context = Context::new(options, &module.symbols, &facts).finally();
-    let mut candidates = HashMap::new();
-    let mut results = Vec::new();
+    let call_graph = CallGraph::new(&functions, module);
+    let mut graphs = Vec::new();
     for function in functions {
-        let symbol = function.symbol;
-        let name = diag::text(module.symbols[symbol].name.as_deref().unwrap_or_default());
+        let name = diag::text(module.symbols[function.symbol].name.as_deref().unwrap_or_default());
         let invalid = |complaint: String| anyhow!("in '{name}': {complaint}");
         function.verify(options.machine.word).map_err(invalid)?;
-        let mut graph = Graph::new(function, options.machine.word);
+        let graph = Graph::new(function, options.machine.word);
         graph.verify().map_err(invalid)?;
+        graphs.push(graph);
+    }
+    let plans = Plans::new(&graphs.iter().collect::<Vec<_>>(), &call_graph, &context);
 
+    let mut candidates = HashMap::new();
+    let mut summaries = HashMap::new();
+    let mut results = Vec::new();
+    for mut graph in graphs {
         let candidate = |callee: SymbolId| candidates.get(&callee).cloned();
-        let mut runner = Runner::new(context.with_candidates(&candidate));
+        let summary = |callee: SymbolId| summaries.get(&callee).copied();
+        let context = context.with_candidates(&candidate).with_summaries(&summary).with_plans(Some(&plans));
+        let mut runner = Runner::new(context);
         for pass in passes {
             runner.run(&mut graph, pass);
         }
         results.push(graph.clone().flatten());
+        let symbol = graph.function.symbol;
+        let inferred = Summary::infer(&graph, &context);
+        summaries.insert(symbol, inferred);
         candidates.insert(symbol, Arc::new(Candidate::new(graph, false)));
     }
     Ok(results)

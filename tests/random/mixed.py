@@ -8,6 +8,7 @@ With -fwrapv and -fno-strict-aliasing its behaviour is defined, so every compile
 import argparse
 from pathlib import Path
 
+from calls import Calls
 from expressions import ARRAY
 from statements import Statements
 
@@ -66,6 +67,7 @@ def program(seed: int, *, wide: bool = False, huge: bool = False, only: int | No
     for _ in range(6):
         generator.helper()
     tests = [generator.test(index) for index in range(12)]
+    tests.append(Calls(seed).test())
     if only is not None:
         tests = [tests[only]]
     functions = [function for function, _ in tests]

@@ -15,8 +15,8 @@ record! { Symbol { kind, linkage, visibility, section, align, alias_of, hints; .
     [linkage kind ("visibility" visibility) ("section" section) ("align" align) ("alias_of" alias_of) hints]
 }
 
-record! { Hints { inlining, effects, is_cold, is_used; ..Default::default() } =>
-    [("inline" inlining) ("effects" effects) ("cold" is_cold) ("used" is_used)]
+record! { Hints { inlining, effects, is_cold, is_opaque, is_used; ..Default::default() } =>
+    [("inline" inlining) ("effects" effects) ("cold" is_cold) ("opaque" is_opaque) ("used" is_used)]
 }
 
 variants! { SymbolKind:

@@ -2,13 +2,14 @@
 //!
 //! Two accesses are apart if they are in different objects, at different offsets from the same base, or kept apart by
 //! [`Restrict`]. A slot is *private* if its address never escapes: no other pointer and no called function can then
-//! reach it.
+//! reach it. Likewise, no other pointer leads to a [hidden](crate::opt::statics) variable.
 
 use std::sync::Arc;
 
+use super::effects::{Places, Statics};
 use super::origins::{Origin, Origins};
 use crate::id::Id;
-use crate::ir::{Access, Address, AsmSource, Base, Callee, Effects, Op, Restrict, ScopeId, SlotId, SymbolId, Value};
+use crate::ir::{Access, Address, AsmSource, Base, Op, Restrict, ScopeId, SlotId, SymbolId, Value};
 use crate::opt::Context;
 use crate::opt::graph::Graph;
 
@@ -59,6 +60,8 @@ pub enum Reach {
     Region(Region),
     /// Everything but private slots.
     Shared,
+    /// Part of that, for a call.
+    Places(Places),
     /// Every region of a scope that starts afresh. Nothing is touched, but what `restrict` promises ends here.
     Scope(ScopeId),
 }
@@ -121,10 +124,12 @@ impl<'a> Aliases<'a> {
             Op::Copy { to, from, size, .. } => Footprint { read: block(from, size), written: block(to, size) },
             Op::Zero { to, size, .. } => writes(block(to, size)),
             Op::EnterScope(scope) => Footprint { read: Reach::Scope(scope), written: Reach::Scope(scope) },
-            Op::Call(_) => match self.context.effects(graph, op) {
-                Effects::Any => Footprint { read: Reach::Shared, written: Reach::Shared },
-                _ => reads(Reach::Shared),
-            },
+            Op::Call(call) => {
+                let summary = self.context.summary(graph, &graph.function.calls[call]);
+                // If it never comes back, a signal handler or a debugger sees memory as it is now.
+                let read = if summary.returns { summary.reads.reach() } else { Reach::Shared };
+                Footprint { read, written: summary.writes.reach() }
+            }
             _ if !op.may_write() => reads(Reach::Nothing),
             Op::Asm(asm) if graph.function.asms[asm].only_computes() => reads(Reach::Shared),
             // Any other `asm` is taken to clobber memory: much code forgets to say so, and gcc's choices forgive it.
@@ -140,6 +145,7 @@ impl<'a> Aliases<'a> {
             Reach::Nothing => false,
             Reach::Region(other) => self.may_overlap(other, region),
             Reach::Shared => !region.is_private && !self.is_constant(region),
+            Reach::Places(places) => !region.is_private && !self.is_constant(region) && self.is_among(region, *places),
             Reach::Scope(scope) => region.restrict.is_some_and(|restrict| restrict.scope == *scope),
         }
     }
@@ -174,15 +180,43 @@ impl<'a> Aliases<'a> {
             (Origin::Symbol(first), Origin::Symbol(second)) if first == second => is_either_indexed || a.overlaps(b),
             (Origin::Symbol(first), Origin::Symbol(second)) => {
                 let are_neighbours = is_either_indexed && self.is_placed(first) && self.is_placed(second);
-                are_neighbours || !self.context.are_distinct(first, second)
+                let is_either_hidden = self.context.is_hidden(first) || self.context.is_hidden(second);
+                are_neighbours || !(is_either_hidden || self.context.are_distinct(first, second))
             }
             (Origin::Slot(first), Origin::Slot(second)) => first == second,
             (Origin::Slot(_), Origin::Symbol(_)) | (Origin::Symbol(_), Origin::Slot(_)) => false,
-            _ => !(a.is_private || b.is_private || self.is_constant(a) || self.is_constant(b)),
+            _ => [a, b]
+                .into_iter()
+                .all(|region| !(region.is_private || self.is_constant(region) || self.is_hidden(region))),
         }
     }
 
-    fn is_constant(&self, region: &Region) -> bool {
+    fn is_among(&self, region: &Region, places: Places) -> bool {
+        let statics = match region.origin {
+            Origin::Symbol(id) if self.context.is_hidden(id) => Statics::only(id),
+            Origin::Unknown => self.origins.escaped_statics,
+            _ => Statics::default(),
+        };
+        let is_reached = places.has_escaped || (places.has_errno && self.may_be_errno(region));
+        places.statics.intersects(statics) || (is_reached && !self.is_hidden(region))
+    }
+
+    /// `errno` is an `int` of the C library's, so no wider scalar or vector is in it.
+    fn may_be_errno(&self, region: &Region) -> bool {
+        let is_elsewhere = match region.origin {
+            Origin::Slot(_) => true,
+            Origin::Symbol(id) => self.context.is_settled(id) && !self.context.defines_errno(id),
+            Origin::Parameter(_) | Origin::Unknown => false,
+        };
+        !is_elsewhere && !(5..=32).contains(&region.size)
+    }
+
+    fn is_hidden(&self, region: &Region) -> bool {
+        let Origin::Symbol(id) = region.origin else { return false };
+        self.context.is_hidden(id) && !self.origins.escaped_statics.intersects(Statics::only(id))
+    }
+
+    pub(super) fn is_constant(&self, region: &Region) -> bool {
         matches!(region.origin, Origin::Symbol(id) if self.context.constant(id).is_some() && !self.is_placed(id))
     }
 
@@ -219,18 +253,5 @@ pub fn named_slots(graph: &Graph, op: Op, mut visit: impl FnMut(SlotId)) {
             }
         }
         _ => {}
-    }
-}
-
-impl Context<'_> {
-    /// What a call may do, by its callee's attributes.
-    pub fn effects(&self, graph: &Graph, op: &Op) -> Effects {
-        let Op::Call(call) = *op else { return Effects::Any };
-        match &graph.function.calls[call] {
-            crate::ir::Call { callee: Callee::Direct(symbol), result: None, .. } => {
-                self.symbols[symbol.id].hints.effects
-            }
-            _ => Effects::Any,
-        }
     }
 }

@@ -8,7 +8,7 @@
 //! | [`uses`] | [`Graph::uses`] | a pass changes the function, unless it keeps [`Analyses::USES`] |
 //! | [`ranges`] | [`Graph::ranges`] | a pass changes the function |
 //!
-//! [`memory`], [`induction`], [`known_bits`] and [`frequency`] are worked out from those when they are asked for.
+//! [`memory`], [`effects`], [`induction`], [`known_bits`] and [`frequency`] are worked out from those when they are asked for.
 //!
 //! An answer describes the function as it was when the pass began, or when the pass first asked. It is shared, so a
 //! pass can hold it while it edits the graph.
@@ -16,6 +16,7 @@
 pub mod alias;
 pub mod assumptions;
 pub mod dominators;
+pub mod effects;
 pub mod frequency;
 pub mod induction;
 pub mod interval;
@@ -25,6 +26,7 @@ pub mod loop_memory;
 pub mod loops;
 pub mod memory;
 pub mod origins;
+mod parameters;
 pub mod ranges;
 pub mod simple_loop;
 pub mod trip_count;
@@ -75,7 +77,7 @@ impl Graph {
     }
 
     pub fn aliases<'a>(&self, context: &'a Context<'a>) -> Aliases<'a> {
-        Aliases::new(self.analyses.origins.get_or_init(|| Arc::new(Origins::new(self))).clone(), context)
+        Aliases::new(self.analyses.origins.get_or_init(|| Arc::new(Origins::new(self, context))).clone(), context)
     }
 
     pub fn ranges(&self) -> Arc<Ranges> {

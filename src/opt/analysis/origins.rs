@@ -6,8 +6,10 @@
 use hashbrown::HashSet;
 
 use super::alias::named_slots;
+use super::effects::Statics;
 use crate::id::Id;
 use crate::ir::{Address, Base, BinaryOp, BlockId, Op, SlotId, SymbolId, Value};
+use crate::opt::Context;
 use crate::opt::graph::Graph;
 
 /// How often a loop's phis are taken to keep their first origin, before all are taken to be unknown.
@@ -29,20 +31,27 @@ pub struct Origins {
     escapes: Vec<bool>,
     /// The value of some `restrict` parameter escapes.
     pub has_restrict_escaped: bool,
+    /// The hidden variables whose addresses passes have mixed with others, within this function.
+    pub escaped_statics: Statics,
 }
 
 impl Origins {
-    pub(super) fn new(graph: &Graph) -> Self {
+    pub(super) fn new(graph: &Graph, context: &Context) -> Self {
         let function = &graph.function;
         let mut this = Self {
             origins: vec![Origin::Unknown; function.insts.len()],
             escapes: vec![function.calls_returns_twice; function.slots.len()],
             has_restrict_escaped: false,
+            escaped_statics: Statics::default(),
         };
         this.find_origins(graph);
-        if function.slots.iter().any(|slot| slot.scalar.is_none() || slot.is_restrict) {
+        let is_hidden =
+            |op: Op| matches!(op, Op::Address(Address { base: Base::Symbol(it), .. }) if context.is_hidden(it.id));
+        if function.slots.iter().any(|slot| slot.scalar.is_none() || slot.is_restrict)
+            || graph.floating_ops().any(is_hidden)
+        {
             for value in graph.instructions() {
-                this.note_escapes(graph, value);
+                this.note_escapes(graph, context, value);
             }
         }
         this
@@ -137,26 +146,27 @@ impl Origins {
         keeps
     }
 
-    fn note_escapes(&mut self, graph: &Graph, value: Value) {
+    fn note_escapes(&mut self, graph: &Graph, context: &Context, value: Value) {
         let is_followed = self.origins[value.index()] != Origin::Unknown;
         match graph[value].op {
             Op::Load { access, .. } if access.is_ordinary() => {}
-            Op::Store { value, access, .. } if access.is_ordinary() => self.escape(graph, value),
+            Op::Store { value, access, .. } if access.is_ordinary() => self.escape(graph, context, value),
             Op::Copy { .. } | Op::Zero { .. } | Op::Compare(..) | Op::Address(_) | Op::Branch { .. } => {}
-            Op::Offset(_, distance) => self.escape(graph, distance),
+            Op::Offset(_, distance) => self.escape(graph, context, distance),
             Op::Phi(_) | Op::Select(..) if is_followed => {}
             // The distance between two places in one object says nothing of where the object is.
             Op::Binary(BinaryOp::Sub, left, right) if self.of(graph, left) == self.of(graph, right) => {}
             op => {
-                graph.for_each_operand(value, |operand| self.escape(graph, operand));
+                graph.for_each_operand(value, |operand| self.escape(graph, context, operand));
                 named_slots(graph, op, |slot| self.escapes[slot.index()] = true);
             }
         }
     }
 
-    fn escape(&mut self, graph: &Graph, pointer: Value) {
+    fn escape(&mut self, graph: &Graph, context: &Context, pointer: Value) {
         match self.of(graph, pointer) {
             Origin::Slot(slot) => self.escapes[slot.index()] = true,
+            Origin::Symbol(id) if context.is_hidden(id) => self.escaped_statics |= Statics::only(id),
             Origin::Parameter(slot) if graph.function.slots[slot].is_restrict => self.has_restrict_escaped = true,
             _ => {}
         }

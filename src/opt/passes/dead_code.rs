@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::id::Id;
-use crate::ir::{Effects, Op, Value};
+use crate::ir::{Op, Value};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
@@ -44,7 +44,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
 fn has_effect(graph: &Graph, context: &Context, op: &Op) -> bool {
     match op {
         Op::Load { access, .. } => !access.is_ordinary(),
-        Op::Call(_) => context.effects(graph, op) == Effects::Any,
+        Op::Call(call) => !context.summary(graph, &graph.function.calls[*call]).only_computes(),
         Op::Asm(asm) => !graph.function.asms[*asm].only_computes(),
         Op::Phi(_) | Op::AsmOutput(_) | Op::StackSave | Op::FrameAddress(_) | Op::ReturnAddress(_) => false,
         _ => !op.is_pure(),

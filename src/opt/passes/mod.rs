@@ -3,6 +3,7 @@
 //! To add one, write a file that defines `PASS`, name the file here, and put the pass in a list below.
 //! [`dead_store`] is a short example.
 
+pub mod arguments;
 pub mod branch_weights;
 pub mod constant_division;
 pub mod constant_hoisting;
@@ -26,6 +27,7 @@ pub mod square_roots;
 pub mod sroa;
 pub mod strength_reduction;
 pub mod tail_calls;
+pub mod tail_recursion;
 pub mod unrolling;
 pub mod unswitching;
 pub mod value_ranges;
@@ -52,6 +54,9 @@ pub const EARLY: &[&Pass] = &[
     &jump_threading::PASS,
     &simplify_cfg::PASS,
 ];
+
+/// [`unit`](super::unit) runs each of these in its own place, between the two lists.
+const ACROSS_CALLS: &[&Pass] = &[&inline::PASS, &tail_recursion::PASS, &arguments::PASS, &inline::recursion::PASS];
 
 /// Once no more calls are to be inlined, in the function or of it.
 pub const LATE: &[&Pass] = &[
@@ -118,7 +123,7 @@ const SYNONYMS: &[(&str, &Pass)] = &[
 /// The passes in a list of names with commas between them.
 pub fn passes_named(list: &str) -> Result<Vec<&'static Pass>> {
     let named = |name: &str| {
-        let all = EARLY.iter().chain(LATE).chain(&[&inline::PASS]).map(|&pass| (pass.name, pass));
+        let all = EARLY.iter().chain(LATE).chain(ACROSS_CALLS).map(|&pass| (pass.name, pass));
         let found = all.chain(SYNONYMS.iter().copied()).find(|&(known, _)| known == name);
         found.map(|(_, pass)| pass).with_context(|| format!("no pass is called '{name}'"))
     };

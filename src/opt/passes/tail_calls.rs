@@ -7,9 +7,9 @@ use crate::opt::{Change, Context, Goal, Pass};
 pub const PASS: Pass = Pass::new("tail-calls", run, Goal::Size);
 
 /// A block after which the function does nothing but return.
-struct Ending {
-    block: BlockId,
-    result: Option<Value>,
+pub struct Ending {
+    pub block: BlockId,
+    pub result: Option<Value>,
 }
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
@@ -45,14 +45,14 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
 }
 
 /// Whether the frame must last as long as the calls do.
-fn needs_frame(graph: &Graph, context: &Context) -> bool {
+pub fn needs_frame(graph: &Graph, context: &Context) -> bool {
     let uses_frame = |value: Value| matches!(graph[value].op, Op::Alloca { .. } | Op::VaStart(_) | Op::FrameAddress(_));
     graph.function.calls_returns_twice
         || graph.instructions().any(uses_frame)
         || graph.aliases(context).frame_escapes(graph)
 }
 
-fn endings(graph: &Graph) -> Vec<Ending> {
+pub fn endings(graph: &Graph) -> Vec<Ending> {
     let mut endings = Vec::new();
     for &block in &graph.order {
         let Op::Return(result) = graph[graph.terminator(block)].op else { continue };

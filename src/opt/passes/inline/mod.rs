@@ -3,14 +3,17 @@
 //! Needs: callees that are simplified already. Leaves: their parameters in slots, for `mem2reg`.
 
 mod expand;
+pub mod recursion;
+mod savings;
 mod scopes;
 
 use std::sync::{Arc, OnceLock};
 
+use self::savings::Savings;
 use self::scopes::Frame;
 use crate::id::Id;
-use crate::ir::{BlockId, Call, CallId, Callee, Function, Inlining, Op, Requests, Value};
-use crate::opt::analysis::frequency::WeightedEdges;
+use crate::ir::{Address, Base, BlockId, Call, CallId, Callee, Function, Inlining, Op, Requests, SymbolId, Value};
+use crate::opt::analysis::frequency::Frequencies;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
@@ -20,8 +23,16 @@ pub const PASS: Pass = Pass::new("inline", run, Goal::Debugging);
 const SMALL: usize = 24;
 const DECLARED_INLINE: usize = 120;
 const CALLED_ONCE: usize = 1200;
-/// What a constant argument is expected to save.
-const CONSTANT_BONUS: usize = 6;
+/// What a call in a loop adds to the first two.
+const LOOP_BONUS: usize = 36;
+/// What a constant argument is expected to save, besides what is seen to fold.
+const CONSTANT_BONUS: usize = 3;
+/// An `inline` function that is this small is never worth a copy of its own, even for rare calls.
+const TINY: usize = 4;
+/// Only in a callee up to this size is it worked out what will fold.
+const LARGEST_EXAMINED: usize = 400;
+/// A call that runs this often in one call of its caller counts as being in a loop.
+const LOOP_FREQUENCY: f32 = 3.0;
 /// A caller stops growing here, since its registers would be allocated worse.
 const LARGEST_CALLER: usize = 12_000;
 /// A callee's frame would burden every call of its caller.
@@ -40,6 +51,7 @@ pub struct Candidate {
     is_bound_to_frame: bool,
     /// Worked out when it is first inlined.
     frame: OnceLock<Frame>,
+    savings: OnceLock<Vec<Savings>>,
 }
 
 impl Candidate {
@@ -49,11 +61,38 @@ impl Candidate {
         let is_bound_to_frame = ops().any(|op| op.is_bound_to_frame());
         let in_memory = graph.function.slots.iter().filter(|slot| slot.scalar.is_none());
         let frame_size = in_memory.map(|slot| slot.size).fold(0, u64::saturating_add);
-        Self { graph, size, frame_size, is_called_once, is_bound_to_frame, frame: OnceLock::new() }
+        Self {
+            graph,
+            size,
+            frame_size,
+            is_called_once,
+            is_bound_to_frame,
+            frame: OnceLock::new(),
+            savings: OnceLock::new(),
+        }
     }
 
     fn frame(&self) -> &Frame {
         self.frame.get_or_init(|| Frame::new(&self.graph))
+    }
+
+    fn uses_memory(&self) -> bool {
+        self.frame().slots.iter().any(|&slot| self.graph.function.slots[slot].scalar.is_none())
+    }
+
+    /// How much of it is expected to fold away at a call.
+    fn savings_at(&self, caller: &Graph, call: &Call) -> usize {
+        if self.size.is_none_or(|size| size > LARGEST_EXAMINED) {
+            return 0;
+        }
+        let savings = |index: usize| self.savings.get_or_init(|| savings::estimate(&self.graph))[index];
+        let arguments = &caller.function.arguments_of(call)[..self.graph.function.parameters.len()];
+        let saved = |(index, &(_, argument)): (usize, &(_, Value))| match caller[argument].op {
+            Op::Address(Address { base: Base::Slot(_), .. }) => CONSTANT_BONUS + savings(index).if_slot,
+            op if op.floats() => CONSTANT_BONUS + savings(index).if_constant,
+            _ => 0,
+        };
+        arguments.iter().enumerate().map(saved).sum()
     }
 }
 
@@ -65,15 +104,33 @@ struct Site {
     callee: Arc<Candidate>,
 }
 
+/// How often a call runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Heat {
+    Cold,
+    Usual,
+    InLoop,
+}
+
+fn heat(site: &Site, frequencies: &Frequencies) -> Heat {
+    if frequencies.is_cold[site.block.index()] {
+        Heat::Cold
+    } else if frequencies.counts[site.block.index()] >= LOOP_FREQUENCY {
+        Heat::InLoop
+    } else {
+        Heat::Usual
+    }
+}
+
 fn run(graph: &mut Graph, context: &Context) -> Change {
-    let mut sites = find_sites(graph, context);
+    let mut sites = find_sites(graph, |callee| context.candidate(callee));
     if sites.is_empty() {
         return Change::Nothing;
     }
-    let is_cold = WeightedEdges::new(graph).cold_blocks(graph);
+    let frequencies = Frequencies::new(graph);
     let mut caller_size = size(graph);
     sites.retain(|site| {
-        let most = allowance(graph, site, context, is_cold[site.block.index()], caller_size);
+        let most = allowance(graph, site, context, heat(site, &frequencies), caller_size);
         let Some(size) = site.callee.size.filter(|&size| most.is_some_and(|most| size <= most)) else { return false };
         caller_size += size;
         true
@@ -85,13 +142,13 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     Change::Values
 }
 
-fn find_sites(graph: &Graph, context: &Context) -> Vec<Site> {
+fn find_sites(graph: &Graph, candidate: impl Fn(SymbolId) -> Option<Arc<Candidate>>) -> Vec<Site> {
     let mut sites = Vec::new();
     for &block in &graph.order {
         for &value in &graph[block].insts {
             if let Op::Call(call) = graph[value].op
                 && let Callee::Direct(symbol) = graph.function.calls[call].callee
-                && let Some(callee) = context.candidate(symbol.id)
+                && let Some(callee) = candidate(symbol.id)
                 && is_possible(graph, &graph.function.calls[call], &callee.graph.function)
             {
                 sites.push(Site { block, value, call, callee });
@@ -108,15 +165,19 @@ fn is_possible(graph: &Graph, call: &Call, callee: &Function) -> bool {
 }
 
 fn size(graph: &Graph) -> usize {
-    let size = |value: Value| match graph[value].op {
+    let total: usize = graph.instructions().map(|value| size_of_instruction(graph, value)).sum();
+    total.saturating_sub(graph.function.parameters.len())
+}
+
+fn size_of_instruction(graph: &Graph, value: Value) -> usize {
+    match graph[value].op {
         Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable => 0,
         Op::Truncate(_) | Op::IsConstant(_) | Op::EnterScope(_) => 0,
         Op::Call(call) => call_size(&graph.function.calls[call]),
         Op::Switch(_, switch) => 2 + graph.function.switches[switch].cases.len(),
         Op::Copy { .. } | Op::Zero { .. } | Op::Asm(_) => 4,
         _ => 1,
-    };
-    graph.instructions().map(size).sum::<usize>().saturating_sub(graph.function.parameters.len())
+    }
 }
 
 fn call_size(call: &Call) -> usize {
@@ -124,7 +185,7 @@ fn call_size(call: &Call) -> usize {
 }
 
 /// The largest size at which a call is inlined.
-fn allowance(graph: &Graph, site: &Site, context: &Context, is_cold: bool, caller_size: usize) -> Option<usize> {
+fn allowance(graph: &Graph, site: &Site, context: &Context, heat: Heat, caller_size: usize) -> Option<usize> {
     let callee = &*site.callee;
     let hints = &context.symbols[callee.graph.function.symbol].hints;
     if hints.inlining == Inlining::Always {
@@ -136,18 +197,22 @@ fn allowance(graph: &Graph, site: &Site, context: &Context, is_cold: bool, calle
     let call = &graph.function.calls[site.call];
     let constants = graph.function.arguments_of(call).iter().filter(|(_, value)| graph[*value].op.floats()).count();
     let goal = context.options.goal;
+    let is_cold = heat == Heat::Cold;
+    let is_wanted = hints.inlining == Inlining::Wanted;
+    let least = constants + if is_wanted { TINY } else { 0 };
+    let gain = || callee.savings_at(graph, call) + if heat == Heat::InLoop { LOOP_BONUS } else { 0 };
     let beyond_call = if caller_size > LARGEST_CALLER || callee.frame_size > LARGEST_FRAME {
         0
     } else if callee.is_called_once && (goal == Goal::Size || !(is_cold || hints.is_cold)) {
         CALLED_ONCE
     } else if is_cold || goal == Goal::Size {
-        constants
-    } else if hints.inlining == Inlining::Wanted {
-        DECLARED_INLINE + CONSTANT_BONUS * constants
+        least
+    } else if is_wanted {
+        DECLARED_INLINE + gain()
     } else if goal == Goal::Balance {
-        constants
+        least
     } else {
-        SMALL + CONSTANT_BONUS * constants
+        SMALL + gain()
     };
     Some(call_size(call) + beyond_call)
 }

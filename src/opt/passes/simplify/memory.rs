@@ -19,7 +19,7 @@ const LARGEST_OFFSET: i64 = 1 << 24;
 pub struct Memory {
     ssa: MemorySsa,
     /// The state where the walk is.
-    now: State,
+    pub now: State,
     /// The accesses from each base, in order.
     known: HashMap<Base, SmallVec<[Known; 1]>>,
 }

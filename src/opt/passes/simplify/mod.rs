@@ -4,15 +4,17 @@
 //! Leaves: no unreachable blocks, and some instructions that nothing uses.
 
 mod algebra;
+mod calls;
 mod memory;
 mod vector;
 
 use hashbrown::HashMap;
 
+use self::calls::Calls;
 use self::memory::Memory;
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::{BinaryOp, BlockId, Callee, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
+use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
@@ -47,6 +49,7 @@ pub struct Simplifier<'a> {
     pub context: &'a Context<'a>,
     pub aliases: Aliases<'a>,
     memory: Memory,
+    calls: Calls,
     block: BlockId,
     /// The instructions of the block so far.
     out: Vec<Value>,
@@ -75,6 +78,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
         context,
         aliases,
         memory,
+        calls: Calls::default(),
         block,
         out: Vec::new(),
         loc: Loc::NONE,
@@ -144,15 +148,7 @@ impl Simplifier<'_> {
                 let simpler = self.switch(tested, switch);
                 return self.close_block(value, simpler);
             }
-            Op::Call(call) => {
-                if let Callee::Indirect(pointer) = self.graph.function.calls[call].callee
-                    && let Some(symbol) = self.context.function_at(&self.graph[pointer].op)
-                {
-                    self.graph.function.calls[call].callee = Callee::Direct(symbol);
-                    self.has_edited = true;
-                }
-                self.access_memory(value)
-            }
+            Op::Call(call) => self.visit_call(value, call),
             _ => self.access_memory(value),
         };
         match simpler {
