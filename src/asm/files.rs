@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::diag::{Loc, PrefixMap, Sources};
 
 /// What the command line and its surroundings say about paths.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Paths {
     /// Where tc runs.
     pub directory: Vec<u8>,

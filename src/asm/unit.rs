@@ -7,6 +7,8 @@
 //!
 //! Sections appear in the object as soon as [`Unit::section`] names them, `.note.GNU-stack` included.
 
+use serde::{Deserialize, Serialize};
+
 use super::builder::Builder;
 use super::code::{Code, Mark};
 use super::files::Files;
@@ -23,7 +25,7 @@ use crate::object::{Binding, Object, SectionId, Visibility};
 use crate::target::Target;
 
 /// Whether a [`Code`] or [`Unit`] builds an object or writes text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sink {
     Object,
     /// GNU assembly, for `-S`.

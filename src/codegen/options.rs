@@ -1,12 +1,14 @@
 //! What the command line decides about generated code.
 
+use serde::{Deserialize, Serialize};
+
 use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
 use crate::ir::vector::Support;
 use crate::ir::{Function, Reach, Requests, SymbolRef, TlsModel, Type};
 use crate::target::{Restrictions, Target, x86};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Options {
     pub target: Target,
     pub position: Position,
@@ -52,7 +54,7 @@ pub struct Options {
 
 bitflags::bitflags! {
     /// `-fcf-protection`, with the bits of `GNU_PROPERTY_X86_FEATURE_1_AND`.
-    #[derive(Clone, Copy, Debug, Default)]
+    #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
     pub struct FlowProtection: u8 {
         /// Indirect calls land on `endbr`, and the indirect jumps within a function are not tracked.
         const BRANCH = 1;
@@ -62,7 +64,7 @@ bitflags::bitflags! {
 }
 
 /// `-fpatchable-function-entry`: the numbers of `nop` instructions around each function's address.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EntryPadding {
     pub before: u16,
     pub after: u16,
@@ -78,7 +80,7 @@ impl EntryPadding {
 }
 
 /// Where the code may be loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Position {
     /// At the address that it is linked for.
     Fixed,
@@ -89,7 +91,7 @@ pub enum Position {
 }
 
 /// Which 2 GiB of a 64-bit address space hold the symbols of fixed-position code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CodeModel {
     /// The lowest.
     Small,

@@ -1,6 +1,8 @@
 //! Compiles one source file: joins the front end to the back end, and preprocessing to the assembler.
 
+pub mod lto;
 mod optimized;
+mod profile;
 pub mod runtime;
 mod timing;
 mod workers;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+pub use self::profile::Profiling;
 pub use self::timing::{Phase, Timings};
 pub use self::workers::Cores;
 use crate::asm::{Sink, gnu, nasm};
@@ -23,6 +26,7 @@ use crate::instrument;
 use crate::ir::Function;
 use crate::ir::{Data, Module, SymbolId};
 use crate::object::Object;
+use crate::object::ir::Ir;
 use crate::opt;
 
 #[derive(Clone)]
@@ -32,6 +36,8 @@ pub struct Options {
     pub back: codegen::Options,
     /// `None` at `-O0`.
     pub optimizer: Option<opt::Options>,
+    /// `-flto`
+    pub saves_ir: bool,
     pub assembler: gnu::Options,
 }
 
@@ -52,11 +58,22 @@ pub struct Compilation<'a> {
     pub diagnostics: Diagnostics,
     pub dependencies: Vec<Dependency>,
     pub timings: Timings,
+    pub profiling: Profiling,
+    /// What the object is to carry for `-flto`.
+    ir: Option<Ir>,
 }
 
 impl<'a> Compilation<'a> {
     pub fn new(options: &'a Options, cores: Cores, diagnostics: Diagnostics, timings: Timings) -> Self {
-        Self { options, cores, diagnostics, dependencies: Vec::new(), timings }
+        Self {
+            options,
+            cores,
+            diagnostics,
+            dependencies: Vec::new(),
+            timings,
+            profiling: Profiling::default(),
+            ir: None,
+        }
     }
 
     fn unless_failed<T>(&self, value: T) -> Result<T, Reported> {
@@ -124,7 +141,10 @@ impl<'a> Compilation<'a> {
     pub fn compile(&mut self, input: Input) -> Result<Output, Reported> {
         let name = input.name.clone();
         let syntax = input.syntax;
-        if let Some(output) = self.compile_directly(input)? {
+        if let Some(mut output) = self.compile_directly(input)? {
+            if let (Output::Object(object), Some(ir)) = (&mut output, self.ir.take()) {
+                object.add_ir(&ir);
+            }
             return Ok(output);
         }
         let source = self.diagnostics.sources.named(&name).expect("the source has been read");
@@ -140,6 +160,7 @@ impl<'a> Compilation<'a> {
         let name = [&input.name[..], b".s"].concat();
         // The first time gave all the warnings, so these diagnostics are never shown.
         let mut again = Compilation::new(&options, self.cores, Diagnostics::default(), Timings::default());
+        again.profiling = self.profiling.clone();
         let Ok(Some(Output::Text(text))) = again.compile_directly(input) else {
             return Err(self.diagnostics.error(Loc::NONE, "the source changed while it was compiled"));
         };
@@ -152,18 +173,23 @@ impl<'a> Compilation<'a> {
     /// `None` if an object needs [`Self::compile_through_text`].
     fn compile_directly(&mut self, input: Input) -> Result<Option<Output>, Reported> {
         let name = input.origin();
-        let (mut items, module) = match &self.options.optimizer {
+        let (items, module) = match &self.options.optimizer {
             Some(optimizer) => self.optimized_items(input, optimizer)?,
             None => self.items(input)?,
         };
         self.report_forbidden_uses(&items, &module);
+        self.finish(&name, items, module)
+    }
+
+    /// Joins a unit's code and data. `None` as for [`Self::compile_directly`].
+    fn finish(&mut self, name: &[u8], mut items: Vec<Item>, module: Module) -> Result<Option<Output>, Reported> {
         let prelude = [&self.options.assembler.prelude[..], &self.options.assembler.prelude_of_c].concat();
         if !prelude.is_empty() {
             items.insert(0, Item::Asm(prelude.into(), Loc::NONE));
         }
         self.timings.measure(Phase::Assemble, || {
             let Options { back, assembler, .. } = self.options;
-            codegen::finish(back, assembler, &name, items, module, &mut self.diagnostics)
+            codegen::finish(back, assembler, name, items, module, &mut self.diagnostics)
         })
     }
 

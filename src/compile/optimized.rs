@@ -15,6 +15,7 @@ impl Compilation<'_> {
         input: Input,
         optimizer: &opt::Options,
     ) -> Result<(Vec<Item>, Module), Reported> {
+        let name = input.origin();
         let mut lowerer = Lowerer::new(&self.options.front);
         let mut lowered = Vec::new();
         let mut timings = self.timings;
@@ -32,9 +33,31 @@ impl Compilation<'_> {
                 }
             }
         });
-        let functions =
+        let mut functions: Vec<_> =
             lowered.into_iter().collect::<Result<_, _>>().map_err(|fault| self.diagnostics.report(fault))?;
 
+        self.timings = timings;
+
+        self.profile(&mut functions, &mut module);
+        // Top-level `asm` may define or change anything.
+        if options.saves_ir && asms.is_empty() {
+            self.ir = self.save_ir(&name, &mut functions, &mut module);
+        }
+        let (mut items, module) = self.optimize(functions, module, asms, optimizer);
+        if !faulty.is_empty() {
+            self.add_used_functions(&mut items, &module, &faulty)?;
+        }
+        self.unless_failed((items, module))
+    }
+
+    /// Compiles the functions that the unit needs, and puts each of `asms` after as many functions as it says.
+    pub(super) fn optimize(
+        &mut self,
+        functions: Vec<Function>,
+        mut module: Module,
+        asms: Vec<(usize, Item)>,
+        optimizer: &opt::Options,
+    ) -> (Vec<Item>, Module) {
         // Each thread borrows a code generator, and hands it on with the memory that it has allocated.
         let idle = Mutex::new(Vec::new());
         let back = &self.options.back;
@@ -46,8 +69,7 @@ impl Compilation<'_> {
             idle().push(compiler);
             result
         };
-        let optimized = timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
-        self.timings = timings;
+        let optimized = self.timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
         eprint!("{}", optimized.printed);
         for remark in optimized.remarks {
             self.diagnostics.remark(remark.loc, &remark.text);
@@ -62,11 +84,7 @@ impl Compilation<'_> {
         }
         items.sort_by_key(|&(position, _)| position);
         drop_unused_data(&mut module);
-        let mut items = items.into_iter().map(|(_, item)| item).collect();
-        if !faulty.is_empty() {
-            self.add_used_functions(&mut items, &module, &faulty)?;
-        }
-        self.unless_failed((items, module))
+        (items.into_iter().map(|(_, item)| item).collect(), module)
     }
 }
 

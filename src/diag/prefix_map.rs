@@ -1,7 +1,9 @@
 //! The rewriting of paths that `-ffile-prefix-map` and its kin ask for.
 
+use serde::{Deserialize, Serialize};
+
 /// Starts of paths, each with its replacement. The last that fits counts.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PrefixMap(pub Vec<(Vec<u8>, Vec<u8>)>);
 
 impl PrefixMap {

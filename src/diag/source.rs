@@ -7,6 +7,8 @@
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::host::file::{self, Bytes};
 use crate::id::Id;
 
@@ -14,7 +16,7 @@ const FIRST_EXPANDED: u32 = 1 << 31;
 /// Counting lines over more bytes than this costs more than searching for the answer.
 const FARTHEST_COUNT: usize = 4096;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Loc(pub u32);
 
 impl Loc {

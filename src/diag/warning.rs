@@ -35,6 +35,8 @@ warnings! {
     Violation "" AsViolation,
     Attributes "attributes" Always,
     BuiltinMacroRedefined "builtin-macro-redefined" Always,
+    CoverageMismatch "coverage-mismatch" Always,
+    MissingProfile "missing-profile" Always,
     /// `#warning`, which also speaks in system headers.
     Cpp "cpp" Always,
     DeprecatedDeclarations "deprecated-declarations" Always,

@@ -42,6 +42,7 @@ bitflags::bitflags! {
         const UNAVAILABLE = 1 << 22;
         /// `noipa` or `noclone`
         const OPAQUE = 1 << 23;
+        const UNPROFILED = 1 << 24;
     }
 }
 
@@ -174,6 +175,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
         b"mode" => Effect::Mode,
         b"ms_abi" => Effect::Style(CallStyle::Microsoft),
+        b"no_profile_instrument_function" => Effect::Mark(Marks::UNPROFILED),
         b"no_sanitize" | b"no_sanitize_undefined" => Effect::Unsanitized,
         b"no_stack_protector" => Effect::Protection(false),
         b"nocommon" => Effect::Mark(Marks::NOT_COMMON),
@@ -214,7 +216,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"cdecl" | b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check"
         | b"sysv_abi" => Effect::Harmless,
         // These turn off what tc never does.
-        b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function" | b"no_profile_instrument_function"
+        b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function"
         | b"no_sanitize_address" | b"no_sanitize_coverage" | b"no_sanitize_thread" | b"no_split_stack"
         | b"no_stack_limit" | b"uninitialized" => Effect::Harmless,
 

@@ -1,7 +1,9 @@
 //! Passes that add checks to a function's IR. They run on each function as it comes from lowering, at every level.
 //!
 //! A pass is a file here that rewrites the function with a [`Rewriter`](rewriter::Rewriter), and a line in [`run`].
+//! [`profile`] also adds to the module, and so runs once the whole unit is lowered.
 
+pub mod profile;
 mod rewriter;
 mod undefined;
 

@@ -10,7 +10,7 @@ use crate::ir::{
 };
 
 pub struct Rewriter<'a> {
-    function: &'a mut Function,
+    pub function: &'a mut Function,
     context: Context,
     /// The type of addresses.
     pub word: Type,
@@ -50,6 +50,10 @@ impl Rewriter<'_> {
 
     pub fn emit(&mut self, op: Op, ty: Type) -> Value {
         Value::push(&mut self.function.insts, Inst { op, ty, loc: self.loc })
+    }
+
+    pub fn new_block(&mut self) -> BlockId {
+        BlockId::push(&mut self.function.blocks, Block::default())
     }
 
     pub fn type_of(&self, value: Value) -> Type {
@@ -102,8 +106,8 @@ impl Rewriter<'_> {
 
     /// Runs what `emit_code` emits only if `condition` is not zero, which is seldom. That code may end in a trap.
     pub fn seldom_if(&mut self, condition: Value, emit_code: impl FnOnce(&mut Self)) {
-        let rare = BlockId::push(&mut self.function.blocks, Block::default());
-        let rest = BlockId::push(&mut self.function.blocks, Block::default());
+        let rare = self.new_block();
+        let rest = self.new_block();
         let first_slot = self.function.slots.len();
         self.emit(Op::Branch { condition, nonzero: rare, zero: rest }, Type::Void);
         self.emit(Op::Label(rare), Type::Void);

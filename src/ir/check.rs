@@ -1,6 +1,8 @@
 //! The operations that C leaves undefined. Lowering marks them with [`Op::Require`](super::Op::Require) under
 //! `-fsanitize`, and `instrument` replaces each mark with a check.
 
+use serde::{Deserialize, Serialize};
+
 bitflags::bitflags! {
     /// The kinds of undefined behaviour that code can check for.
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -41,7 +43,7 @@ impl Checks {
 /// What two integers, `left` and `right`, must satisfy. They have one type, unless a rule says otherwise.
 ///
 /// `runtime/helpers/undefined.c` knows the rules by their numbers, which objects hold: add a new one at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rule {
     /// As signed numbers, `left + right` is in their range.
     SumFits,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{SlotId, SymbolId};
 use crate::diag::Loc;
 
@@ -11,7 +13,7 @@ id_type!(pub FunctionId => Function);
 /// Empty for something that has none.
 pub type Name = Arc<[u8]>;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {
     #[default]
     None,
@@ -21,7 +23,7 @@ pub enum Level {
     Full,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Declarations {
     /// One is written only if something that is written refers to it.
     pub types: Vec<Type>,
@@ -33,6 +35,7 @@ pub struct Declarations {
 }
 
 /// Wherever a type is an `Option`, `None` is `void`.
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Type {
     Basic {
         name: Name,
@@ -68,7 +71,7 @@ pub enum Type {
     Function(Signature, Vec<Option<TypeId>>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Encoding {
     Boolean,
     Signed,
@@ -80,7 +83,7 @@ pub enum Encoding {
     ComplexInteger,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Qualifier {
     Const,
     Volatile,
@@ -88,6 +91,7 @@ pub enum Qualifier {
     Atomic,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Member {
     pub name: Name,
     pub ty: Option<TypeId>,
@@ -96,13 +100,14 @@ pub struct Member {
     pub bits: Option<(u64, u64)>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Signature {
     pub result: Option<TypeId>,
     pub is_prototype: bool,
     pub is_variadic: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Function {
     pub name: Name,
     pub loc: Loc,
@@ -114,7 +119,7 @@ pub struct Function {
 }
 
 /// A block that declares something.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Scope {
     /// An index into [`super::Function::scopes`].
     pub number: usize,
@@ -122,6 +127,7 @@ pub struct Scope {
     pub inner: Vec<Scope>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Variable {
     pub name: Name,
     pub loc: Loc,
@@ -129,7 +135,7 @@ pub struct Variable {
     pub storage: Storage,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Storage {
     Static(SymbolId),
     /// In optimised code, this only names the variable: see [`super::bindings`].

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Address, Inst, Segment, Sign, SymbolId, SymbolRef, Type, Value};
 use crate::diag::Loc;
@@ -23,7 +24,7 @@ id_type!(
 );
 
 /// Reused from one function to the next, so its tables are rarely allocated.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Function {
     pub symbol: SymbolId,
     pub loc: Loc,
@@ -41,8 +42,10 @@ pub struct Function {
     pub aggregates: Vec<Arc<Aggregate>>,
     pub wide_constants: Vec<u128>,
     pub phis: Vec<Vec<(BlockId, Value)>>,
-    /// For some terminators, how often each way is taken. Only the optimiser sets and reads these.
+    /// For some terminators, how often each way is taken. Only the optimiser reads these.
     pub edge_weights: HashMap<Value, Vec<EdgeWeight>>,
+    /// From a profile: how often it is called, where code that runs once or more by this measure is hot.
+    pub heat: Option<f32>,
     /// It has been through the optimiser: most values outlive their blocks, blocks have frequencies, and the slots'
     /// ranges only show which are disjoint.
     pub is_optimized: bool,
@@ -52,6 +55,7 @@ pub struct Function {
     pub debug: Option<super::debug::FunctionId>,
     /// The instructions of each block that a debugger is told of. Optimised code has `origins` instead.
     pub scopes: Vec<Range<u32>>,
+    #[serde(skip)]
     pub origins: super::origins::Origins,
     /// What its code must do without, by the unit's flags or by its own `target` attribute.
     pub restrictions: Restrictions,
@@ -68,7 +72,7 @@ pub struct Function {
 
 bitflags::bitflags! {
     /// What flags and attributes ask of one function's code.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Requests: u16 {
         const FRAME_POINTER = 1;
         const NO_TAIL_CALLS = 1 << 1;
@@ -95,7 +99,7 @@ impl Requests {
 }
 
 /// Which functions get a canary, from the fewest to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Coverage {
     /// Those with the attribute `stack_protect`.
     Explicit,
@@ -107,14 +111,14 @@ pub enum Coverage {
 }
 
 /// Where a canary's value comes from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Guard {
     InThread,
     Global(SymbolRef),
 }
 
 /// The order of slots from the top of a protected frame, so that an overrun array reaches the canary and no scalar.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Holds {
     Canary,
     /// A character array that is not tiny, perhaps as a member.
@@ -124,7 +128,7 @@ pub enum Holds {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Block {
     /// Names the block, if its address is taken. The code generator defines the symbol.
     pub symbol: Option<SymbolId>,
@@ -136,14 +140,14 @@ pub struct Block {
 }
 
 /// How often control goes to `target`, in proportion to the other ways out of the same block.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct EdgeWeight {
     pub target: BlockId,
     pub weight: u32,
 }
 
 /// A variable or temporary in the function's frame.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Slot {
     pub size: u64,
     pub align: u32,
@@ -176,7 +180,7 @@ impl Slot {
 }
 
 /// How a parameter, argument or result travels. The value of an aggregate argument is its address.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Passing {
     #[default]
     Void,
@@ -185,7 +189,7 @@ pub enum Passing {
 }
 
 /// What calling conventions ask about a struct, union, complex number or short vector.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Aggregate {
     pub size: u64,
     pub align: u32,
@@ -227,7 +231,7 @@ impl Aggregate {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AggregateKind {
     Record,
     Complex,
@@ -236,7 +240,7 @@ pub enum AggregateKind {
 
 /// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches, a vector of 32
 /// bytes as a `V256`, and any other of 16 or more as one `V128`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     pub offset: u32,
     pub ty: Type,
@@ -256,7 +260,7 @@ impl Field {
 }
 
 /// A member of a small struct, as RISC-V flattens it. A bit-field is one integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaf {
     pub offset: u8,
     pub size: u8,
@@ -264,7 +268,7 @@ pub struct Leaf {
 }
 
 /// What a caller and its callee agree on, apart from the arguments.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Signature {
     pub result: Passing,
     /// For a variadic function, the number of named parameters.
@@ -279,14 +283,14 @@ pub struct Signature {
 }
 
 /// The conventions other than the default exist on x86 only.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Convention {
     pub style: CallStyle,
     /// `regparm`; without it, `-mregparm` decides.
     pub register_parameters: Option<u8>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CallStyle {
     #[default]
     C,
@@ -296,7 +300,7 @@ pub enum CallStyle {
     Microsoft,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub callee: Callee,
     pub signature: Signature,
@@ -308,15 +312,22 @@ pub struct Call {
     pub is_tail: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Callee {
     Direct(SymbolRef),
     Indirect(Value),
     /// A routine of the runtime or the C library.
-    Helper(&'static str),
+    Helper(#[serde(deserialize_with = "read_routine_name")] RoutineName),
 }
 
-#[derive(Clone, Debug)]
+pub type RoutineName = &'static str;
+
+/// Few functions call a helper before they are legalised, so little is leaked.
+fn read_routine_name<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<RoutineName, D::Error> {
+    Ok(String::deserialize(deserializer)?.leak())
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Switch {
     /// Disjoint, and sorted as signed numbers of the value's type.
     pub cases: Vec<Case>,
@@ -331,14 +342,14 @@ impl Switch {
 }
 
 /// The values from `low` to `high` inclusive, sign-extended from the value's type.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Case {
     pub low: i64,
     pub high: i64,
     pub target: BlockId,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InlineAsm {
     pub template: Arc<[u8]>,
     /// Without operand lists, `%` is an ordinary character.
@@ -365,7 +376,7 @@ impl InlineAsm {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AsmOperand {
     /// As in `[name]`.
     pub name: Option<Arc<[u8]>>,
@@ -385,7 +396,7 @@ pub struct AsmOperand {
 
 /// The front end picks `Memory` where the constraint allows nothing else, or allows memory and the operand is an
 /// aggregate. For the others, the code generator picks any place that the constraint allows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum AsmSource {
     /// An output that is not read.
     None,

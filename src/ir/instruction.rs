@@ -1,12 +1,14 @@
 //! Instructions and their operands.
 
+use serde::{Deserialize, Serialize};
+
 use super::vector::VectorOp;
 use super::{AsmId, BlockId, CallId, Intrinsic, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
 use crate::diag::Loc;
 
 id_type!(pub Value => Inst);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inst {
     pub op: Op,
     /// The type of the result: never `I8` or `I16`.
@@ -17,7 +19,7 @@ pub struct Inst {
 const _: () = assert!(size_of::<Inst>() <= 40);
 
 /// Operands have the result's type, except where a variant says otherwise. A result may be unused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     /// An `I32` (sign-extended) or `I64`, or the bits of an `F32` or `F64`.
     Const(i64),
@@ -204,7 +206,7 @@ impl Op {
 }
 
 /// Arithmetic that is checked for overflow: `op` is `Add`, `Sub` or `Mul`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Checked {
     pub op: BinaryOp,
     pub sign: Sign,
@@ -212,13 +214,13 @@ pub struct Checked {
     pub right: Value,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Address {
     pub base: Base,
     pub offset: i32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Base {
     Slot(SlotId),
     Symbol(SymbolRef),
@@ -232,7 +234,7 @@ impl From<Base> for Address {
 }
 
 /// How memory is read or written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub ty: Type,
     pub is_volatile: bool,
@@ -253,7 +255,7 @@ impl Access {
 }
 
 /// An address space of x86, in which addresses count from the base of a segment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Segment {
     Fs,
     Gs,
@@ -263,17 +265,17 @@ pub enum Segment {
 ///
 /// Two accesses of one scope with different bases share no byte that either writes, unless an [`Op::EnterScope`] for
 /// that scope runs between them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Restrict {
     pub scope: ScopeId,
     /// Numbers the pointer that the address is based on. 0 stands for all that are not `restrict`.
     pub base: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ScopeId(pub u8);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ordering {
     Relaxed,
     Acquire,
@@ -294,14 +296,14 @@ impl Ordering {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AtomicOp {
     Exchange,
     Add,
 }
 
 /// The operations from `LeadingZeros` on take an `I32` or `I64`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     /// Of an integer or a float.
     Negate,
@@ -319,7 +321,7 @@ pub enum UnaryOp {
     SwapBytes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rounding {
     Down,
     Up,
@@ -328,7 +330,7 @@ pub enum Rounding {
 
 /// `Add`, `Sub`, `Mul` and `Div` take floats too. Integers wrap.
 /// A shift's count is an `I32`, and the result is unspecified unless it is below the width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -347,7 +349,7 @@ pub enum BinaryOp {
 }
 
 /// On floats, the first six are C's operators: only `NotEqual` holds for a NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Condition {
     Equal,
     NotEqual,

@@ -1,10 +1,12 @@
 //! A use of one of the target's own instructions.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Type, Value};
 use crate::target::intrinsics::{IntrinsicId, Shape};
 
 /// Its result depends only on its operands. An immediate is an `I32`, which must be a constant by selection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Intrinsic {
     pub id: IntrinsicId,
     pub is_wide: bool,

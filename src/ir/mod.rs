@@ -22,10 +22,13 @@ mod instruction;
 mod intrinsic;
 mod operands;
 pub mod origins;
+mod renumber;
 mod symbol;
 pub mod text;
 pub mod vector;
 mod verify;
+
+use serde::{Deserialize, Serialize};
 
 pub use check::{Checks, Rule};
 pub use function::*;
@@ -35,7 +38,7 @@ pub use intrinsic::Intrinsic;
 pub use symbol::*;
 
 /// The machine type of a value or of a place in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     /// Of an instruction that has no result.
     Void,
@@ -94,7 +97,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sign {
     Signed,
     Unsigned,

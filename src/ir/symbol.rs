@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::diag::Loc;
 
 id_type!(
@@ -13,7 +15,7 @@ id_type!(
 );
 
 /// A symbol, with what was known at the point of use about how code can reach it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SymbolRef {
     pub id: SymbolId,
     pub reach: Reach,
@@ -26,7 +28,7 @@ pub struct SymbolRef {
 }
 
 /// How code finds a thread-local variable, as "ELF Handling For Thread-Local Storage" names the ways; slowest first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum TlsModel {
     #[default]
     GeneralDynamic,
@@ -46,7 +48,7 @@ impl TlsModel {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Reach {
     /// It is `static`, or hidden and not weak, so it is in the same executable or shared library as the code.
     Local,
@@ -56,7 +58,7 @@ pub enum Reach {
     Anywhere,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Symbol {
     /// Its name in assembly. Literals and labels have none, and stay out of the object's symbol table.
     /// Block-scope statics have been given unique names.
@@ -78,20 +80,22 @@ pub struct Symbol {
 }
 
 /// What a symbol's declarations tell the optimiser.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hints {
     pub inlining: Inlining,
     pub effects: Effects,
     pub is_cold: bool,
     /// `noipa` or `noclone`: neither its code nor its callers' may rely on the other's.
     pub is_opaque: bool,
+    /// `-fprofile-generate` leaves it alone.
+    pub is_unprofiled: bool,
     /// Something that the compiler cannot see may refer to it.
     pub is_used: bool,
     /// What to say of a use that is not optimised away, and whether that is an error.
     pub complaint: Option<(Arc<[u8]>, bool)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Inlining {
     Never,
     #[default]
@@ -100,7 +104,7 @@ pub enum Inlining {
     Always,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Effects {
     #[default]
     Any,
@@ -118,7 +122,7 @@ impl Symbol {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SymbolKind {
     #[default]
     Object,
@@ -130,7 +134,7 @@ pub enum SymbolKind {
     Label,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Linkage {
     #[default]
     Internal,
@@ -140,7 +144,7 @@ pub enum Linkage {
     Common,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Visibility {
     #[default]
     Default,
@@ -150,7 +154,7 @@ pub enum Visibility {
 }
 
 /// The definition of an object with static or thread storage.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Data {
     pub symbol: SymbolId,
     pub size: u64,
@@ -171,7 +175,7 @@ impl Data {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DataKind {
     Writable,
     Constant,
@@ -179,13 +183,13 @@ pub enum DataKind {
     String,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Piece {
     pub offset: u64,
     pub contents: Contents,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Contents {
     Bytes(Vec<u8>),
     /// `symbol - minus + addend`, in `size` bytes.
@@ -207,7 +211,7 @@ impl Contents {
 }
 
 /// Everything about a unit that is known only at its end.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Module {
     pub symbols: Vec<Symbol>,
     pub data: Vec<Data>,

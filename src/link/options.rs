@@ -93,6 +93,8 @@ pub struct Options {
     pub product: Product,
     /// If absent, the first input decides.
     pub arch: Option<Arch>,
+    /// Compiles the IR that objects carry. Without it, their machine code is linked.
+    pub optimizer: Option<crate::object::ir::Optimizer>,
     /// The name and the format of the output may also come from a script.
     pub output: Option<PathBuf>,
     pub output_format: Option<Name>,
@@ -311,7 +313,7 @@ pub struct Runtime {
     /// `-static-libgcc`
     pub keeps_own_unwinder: bool,
     /// Builds or loads the archive, for the target that the inputs seem to be for.
-    pub archive: Box<dyn FnOnce(Target) -> Result<Bytes>>,
+    pub archive: Box<dyn Fn(Target) -> Result<Bytes>>,
 }
 
 /// The flags that apply to the inputs after them.

@@ -198,6 +198,8 @@ pub struct Symbols {
     pub all: Vec<Symbol>,
     /// The symbols that are not local, in the order in which they were first mentioned.
     pub globals: Vec<SymbolId>,
+    /// Those that a script, a flag or a library names.
+    pub mentioned: Vec<SymbolId>,
     by_name: HashTable<NameEntry>,
 }
 
@@ -218,7 +220,12 @@ impl Symbols {
     pub fn new() -> Self {
         let null = Symbol::new(b"", Definition::Absolute, Binding::Local);
         let module_base = Symbol { kind: STT_TLS, ..Symbol::new(b"", Definition::Computed(None), Binding::Local) };
-        let mut symbols = Self { all: vec![null, module_base], globals: Vec::new(), by_name: HashTable::new() };
+        let mut symbols = Self {
+            all: vec![null, module_base],
+            globals: Vec::new(),
+            mentioned: Vec::new(),
+            by_name: HashTable::new(),
+        };
         symbols.alias(b"_TLS_MODULE_BASE_", MODULE_BASE);
         symbols
     }
@@ -264,6 +271,7 @@ impl Symbols {
             self.alias(name, id);
         }
         self[id].traits |= traits;
+        self.mentioned.push(id);
         id
     }
 

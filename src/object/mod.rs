@@ -7,6 +7,7 @@ pub mod archive;
 pub mod edit;
 pub mod elf;
 pub mod fat;
+pub mod ir;
 pub mod lines;
 pub mod lto;
 

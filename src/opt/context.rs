@@ -66,6 +66,12 @@ pub fn gather<'a>(module: &'a Module, functions: &[Function]) -> Vec<Facts<'a>> 
     facts
 }
 
+/// Whether passes know the library function with this name, and so may add calls of it.
+pub fn is_library_routine(name: &[u8]) -> bool {
+    let has_checked_form = Routine::named(&[b"__", name, b"_chk"].concat()).is_some();
+    has_checked_form || Routine::named(name).is_some() || Summary::of_library(name).is_some()
+}
+
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options, symbols: &'a [Symbol], facts: &'a [Facts<'a>]) -> Self {
         let is_block_routine = |(symbol, facts): (&Symbol, &Facts)| {

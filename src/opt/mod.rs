@@ -24,17 +24,20 @@ mod transform;
 mod unit;
 mod verify;
 
+use serde::{Deserialize, Serialize};
+
 use self::context::Context;
+pub use self::context::is_library_routine;
 pub use self::machine::Machine;
 pub use self::passes::passes_named;
 use self::pipeline::Change;
 pub use self::pipeline::Pass;
-pub use self::unit::{optimize, run_passes};
+pub use self::unit::{find_needed, optimize, run_passes};
 use crate::diag::Loc;
 use crate::target::Target;
 
 /// In the order of how much work each allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Goal {
     /// `-Og`: nothing is inlined unless it must be, and no code is copied or moved.
     Debugging,

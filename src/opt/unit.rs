@@ -102,6 +102,12 @@ pub fn optimize<T: Send>(
     Optimized { functions, printed, remarks }
 }
 
+/// For each function, whether anything that is emitted refers to it before it is optimised.
+pub fn find_needed(functions: &[Function], module: &Module) -> Vec<bool> {
+    let counts = CallGraph::new(functions, module).count_references();
+    functions.iter().map(|function| counts[function.symbol.index()] > 0).collect()
+}
+
 /// Simplifies each needed function, and inlines into it those of lower levels.
 fn inline_bottom_up(
     functions: Vec<Function>,

@@ -1,12 +1,13 @@
 //! What `-march`, `-mcpu` and `.arch` choose on AArch64.
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::{Features, Restrictions};
 
 bitflags::bitflags! {
     /// Those that have instructions in tc's assembler, named as after `+`. The compiler uses the first two.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Extensions: u16 {
         const FP = 1;
         const SIMD = 1 << 1;

@@ -1,12 +1,14 @@
 //! What one function may use of its processor: the `target` attribute and `#pragma GCC target` change it.
 
+use serde::{Deserialize, Serialize};
+
 use super::riscv;
 use super::x86::{self, Generation, VectorRegisters};
 use super::{Arch, Target, aarch64};
 
 bitflags::bitflags! {
     /// What a function's code must do without, even if the flags of its unit allow it.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Restrictions: u8 {
         /// SSE's registers on x86, and all floating-point ones on AArch64.
         const NO_VECTORS = 1;

@@ -4,6 +4,8 @@
 //! suffix after `_` tells apart two uses of one instruction, or names the condition that is read from its flags.
 //! None of them touches memory.
 
+use serde::{Deserialize, Serialize};
+
 use self::Effect::*;
 use self::Form::*;
 use self::Shape::*;
@@ -184,7 +186,7 @@ static FAMILIES: &[Family] = &[
 ];
 
 /// One instruction of one family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IntrinsicId {
     family: u8,
     member: u8,

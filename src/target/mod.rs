@@ -14,6 +14,7 @@ pub mod x86;
 use std::fmt;
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 pub use self::features::{Features, Restrictions};
 pub use self::flags::FlagGroups;
@@ -21,7 +22,7 @@ pub use self::instruction_set::{FloatSelects, Indexing, Simd};
 use self::riscv::{Extensions, FloatAbi, Riscv};
 use self::x86::{Generation, Processor};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Arch {
     X86_64,
     I386,
@@ -65,7 +66,7 @@ impl Arch {
 }
 
 /// What a program runs on, and where its C library comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum System {
     LinuxGnu,
     LinuxMusl,
@@ -79,7 +80,7 @@ pub enum System {
     None,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
     pub arch: Arch,
     pub system: System,

@@ -1,10 +1,11 @@
 //! What `-march` and `-mabi` choose on RISC-V.
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 bitflags::bitflags! {
     /// Those beyond the base integer set that change the code. `Zicsr` and `Zifencei` are always allowed.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Extensions: u8 {
         const MULTIPLY = 1;
         const ATOMIC = 1 << 1;
@@ -19,7 +20,7 @@ bitflags::bitflags! {
 }
 
 /// Whether floating-point arguments travel in floating-point registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FloatAbi {
     /// LP64
     Soft,
@@ -27,7 +28,7 @@ pub enum FloatAbi {
     Double,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Riscv {
     pub extensions: Extensions,
     pub abi: FloatAbi,

@@ -1,10 +1,12 @@
 //! x86's processors and extensions. tc knows an extension if it has instructions or intrinsics for it.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Arch, Features, Restrictions};
 
 bitflags::bitflags! {
     /// Each is named as in its macro, such as `__SSE4_1__`.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Extensions: u32 {
         const SSE = 1;
         const SSE2 = 1 << 1;
@@ -101,7 +103,7 @@ impl Extensions {
 bitflags::bitflags! {
     /// The kinds of vector register that a processor has. The psABIs pass vectors in them, so they matter even where tc
     /// would not use them otherwise.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct VectorRegisters: u8 {
         const MMX = 1;
         const XMM = 1 << 1;
@@ -150,7 +152,7 @@ impl VectorRegisters {
 }
 
 /// The steps in the basic instruction set of 32-bit processors.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Generation {
     I386,
     /// Adds `bswap`, `cmpxchg` and `xadd`.

@@ -24,7 +24,7 @@ FINDINGS = Path(__file__).resolve().parents[2] / "target/random"
 COMMON_FLAGS = ["-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-static", "-I/usr/include/csmith"]
 # Without these, gcc takes 0.0 - (double) 0 for -0.0, and on i386 skips the rounding of a 64-bit integer to a float.
 GCC_FLAGS = "-frounding-math -fexcess-precision=standard"
-LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2"]
+LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2", "-O2 -flto -g"]
 PASSES = """inline inline-recursion tail-recursion arguments
     sroa sroa-calls library-calls loop-rotation jump-threading dead-store if-conversion constant-division
     value-ranges restrict unrolling-short unrolling scalar-promotion unswitching final-values versioning

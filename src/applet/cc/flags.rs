@@ -135,6 +135,15 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fopt-info-vec-all", "say both", |s, _| s.remark_on(opt::Remarks::all())),
         flag("-fno-omit-frame-pointer", "keep a frame pointer", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(true))),
         flag("-fomit-frame-pointer", "do not", |s, _| set(&mut s.compiling.keeps_frame_pointer, Some(false))),
+        flag("-flto -flto=*", "optimise across files at the link", |s, _| set(&mut s.compiling.uses_lto, Some(true))),
+        flag("-fno-lto", "do not, even with objects that allow it", |s, _| set(&mut s.compiling.uses_lto, Some(false))),
+        flag("-fprofile-generate", "make the program count its branches and calls", |s, _| set(&mut s.profiles.are_generated, true)),
+        flag("-fprofile-generate=*", "the same, with the counts in this folder", |s, path| { s.profiles.are_generated = true; set(&mut s.profiles.place, Some(path.into())) }),
+        flag("-fno-profile-generate", "do not", |s, _| set(&mut s.profiles.are_generated, false)),
+        flag("-fprofile-use", "optimise by those counts", |s, _| set(&mut s.profiles.are_used, true)),
+        flag("-fprofile-use=*", "the same, from this folder or file", |s, path| { s.profiles.are_used = true; set(&mut s.profiles.place, Some(path.into())) }),
+        flag("-fno-profile-use", "do not", |s, _| set(&mut s.profiles.are_used, false)),
+        flag("-fprofile-dir=*", "keep the counts in this folder", |s, path| set(&mut s.profiles.place, Some(path.into()))),
         flag("-f*", "with the name of one of gcc's passes, as in -fno-tree-vrp: no effect", |s, name| s.set(utf8(name)?)),
         flag("-fopt-print=*", "print the IR around these passes", |s, list| add_passes(&mut s.compiling.printed_passes, list)),
         flag("-fopt-skip=*", "leave these passes out", |s, list| add_passes(&mut s.compiling.skipped_passes, list)),
@@ -283,7 +292,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-pipe -pass-exit-codes -no-canonical-prefixes -frandom-seed=* -nostdinc++"),
         harmless("-fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
         // These only permit optimisation. Objects always hold machine code.
-        harmless("-flto -flto=* -fno-lto -ffat-lto-objects -fno-fat-lto-objects -flto-partition=* -fuse-linker-plugin -fno-use-linker-plugin"),
+        harmless("-ffat-lto-objects -fno-fat-lto-objects -flto-partition=* -fuse-linker-plugin -fno-use-linker-plugin"),
         // As in gcc, only -fno-asynchronous-unwind-tables leaves the tables out.
         harmless("-fno-unwind-tables"),
         // These ask for what tc always does.
@@ -293,6 +302,8 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-stack-check -fno-stack-limit -fno-split-stack -fno-short-wchar -fno-pack-struct -fno-ms-extensions"),
         harmless("-fno-trapv -fno-signaling-nans -fno-openmp -fno-non-call-exceptions -fno-keep-inline-functions"),
         harmless("-fno-profile-arcs -fno-test-coverage -fno-instrument-functions"),
+        // Counts only guide choices, so those that threads have lost or a run has missed need no care.
+        harmless("-fprofile-correction -fprofile-partial-training -fprofile-update=* -fprofile-reproducible=*"),
         // tc's code always does what these ask.
         for_x86("-minline-all-stringops -mtls-dialect=gnu -masm=att -mieee-fp -mindirect-branch=keep -mfunction-return=keep"),
         for_aarch64("-mlittle-endian -mno-outline-atomics -mbranch-protection=none -mtls-dialect=desc"),

@@ -189,6 +189,7 @@ impl<'a> Job<'a> {
         let input = Input { name: name.to_vec(), text, syntax };
         let settings = self.settings;
         let compilation = &mut self.compilation;
+        compilation.profiling = settings.profiling(self.path)?;
         Ok(match (self.language, settings.goal) {
             (Language::Assembly, Goal::Object | Goal::Linked) => {
                 Some(Output::Object(compilation.assemble(name, input.text)?))

@@ -75,6 +75,9 @@ impl Settings {
             }
         }
         arguments.extend(words([if is_static { "-static" } else { "--as-needed" }]));
+        if self.compiling.uses_lto == Some(false) {
+            arguments.extend(words(["--no-lto"]));
+        }
         match product {
             Product::Executable => {}
             Product::PositionIndependent if is_static => arguments.extend(words(["-pie", "--no-dynamic-linker"])),

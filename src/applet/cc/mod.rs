@@ -6,6 +6,7 @@ mod job;
 mod link;
 mod options;
 mod probe;
+mod profile;
 mod run;
 
 use std::ffi::OsString;
@@ -18,6 +19,7 @@ use self::job::{Job, Language};
 use self::link::Linking;
 use self::options::Compiling;
 use self::probe::Question;
+use self::profile::Profiles;
 pub use self::run::run as build_and_run;
 use super::flags::{Page, expand_response_files};
 use super::ld::{self, Argument};
@@ -76,6 +78,7 @@ struct Settings {
     listing: Listing,
     compiling: Compiling,
     linking: Linking,
+    profiles: Profiles,
     dependencies: Dependencies,
     warnings: WarningPolicy,
     style: Style,
@@ -174,6 +177,11 @@ impl Settings {
     /// Takes every source to the goal. If that is linking, returns the linker's inputs.
     fn build_inputs(&mut self) -> Result<Vec<Argument>> {
         self.read_environment();
+        if self.profiles.are_generated {
+            ensure!(self.target.is_linux(), "'-fprofile-generate' needs a system that has files");
+            // Counters are added to a whole unit, and `-O0` never holds one.
+            self.compiling.goal.get_or_insert(crate::opt::Goal::Debugging);
+        }
         ensure!(
             !self.compiling.front.lists_missing_headers || self.dependencies.replaces_output,
             "'-MG' needs '-M' or '-MM'"

@@ -42,6 +42,8 @@ pub struct Compiling {
     /// `None` at `-O0`.
     pub goal: Option<opt::Goal>,
     pub keeps_frame_pointer: Option<bool>,
+    /// `-flto` or `-fno-lto`
+    pub uses_lto: Option<bool>,
     pub verifies: bool,
     pub remarks: opt::Remarks,
     pub printed_passes: Vec<&'static opt::Pass>,
@@ -126,7 +128,8 @@ impl Settings {
         assembler.include_folders.extend(chosen.user_folders.iter().cloned());
         assembler.debug = back.debug.clone().or(assembler.debug);
         let optimizer = chosen.goal.map(|goal| self.optimizer_options(goal, &front));
-        Ok(Options { front, sanitizer: chosen.sanitizer, optimizer, back, assembler })
+        let saves_ir = chosen.uses_lto == Some(true) && back.format == Format::Object;
+        Ok(Options { front, sanitizer: chosen.sanitizer, optimizer, saves_ir, back, assembler })
     }
 
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.

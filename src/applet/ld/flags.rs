@@ -172,6 +172,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-fatal-warnings", "do not fail after one", |s, _| set(&mut s.has_fatal_warnings, false)),
         flag("-v", "show the version", |s, _| set(&mut s.banner, Some(Banner::Version))),
         flag("-V", "show it with the emulations", |s, _| set(&mut s.banner, Some(Banner::WithEmulations))),
+        flag("--no-lto", "link objects from -flto by their machine code", |s, _| set(&mut s.options.optimizer, None)),
         flag("--verbose", "show it with the built-in script", |s, _| set(&mut s.banner, Some(Banner::WithScript))),
         flag("--version", "show it and stop", |s, _| set(&mut s.banner, Some(Banner::VersionOnly))),
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),

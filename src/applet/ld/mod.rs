@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 
 use super::flags::{Page, expand_response_files, leak};
 use super::{Invocation, binutils_version, print};
+use crate::compile::lto;
 use crate::compile::runtime::Library;
 use crate::host::file::{self, Mode};
 use crate::image::{self, Format};
@@ -124,6 +125,7 @@ fn write(linked: Option<Linked>) -> Result<()> {
 impl Settings {
     fn parse(target: Option<Target>, arguments: Vec<Argument>) -> Result<Self> {
         let mut settings = Self { options: Options::new(target.map(|target| target.arch)), ..Self::default() };
+        settings.options.optimizer = Some(lto::compile);
         settings.options.ignores_system_folders = target.is_some_and(|target| target.system != System::LinuxGnu);
         if target.is_some_and(|target| target.system == System::Cosmo) {
             settings.options.thread_pointer_slot = Some(COSMO_THREAD_POINTER_SLOT);

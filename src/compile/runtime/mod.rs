@@ -178,6 +178,7 @@ impl Library {
             front,
             sanitizer: Default::default(),
             optimizer: Some(opt::Options::new(target, goal)),
+            saves_ir: false,
             back,
             assembler: Default::default(),
         }

@@ -217,6 +217,7 @@ fn hints(entity: &Entity) -> Hints {
         inlining: choices.into_iter().find(|&(flag, _)| has(flag)).map_or(Inlining::Allowed, |(_, choice)| choice),
         effects: if has(Marks::PURE) && !has(Marks::NO_RETURN) { Effects::Reads } else { Effects::Any },
         is_cold: has(Marks::COLD),
+        is_unprofiled: has(Marks::UNPROFILED),
         is_opaque: has(Marks::OPAQUE),
         is_used: has(Marks::USED) || (entity.attributes.section.is_some() && !entity.ty.is(Class::Function)),
         complaint: None,

@@ -13,6 +13,8 @@ mod evaluate;
 mod shuffle;
 mod support;
 
+use serde::{Deserialize, Serialize};
+
 pub use evaluate::{Folded, VectorBits, splat};
 pub use shuffle::{Origin, Pattern, Permutation, Picks};
 pub use support::Support;
@@ -26,7 +28,7 @@ pub const VECTOR_SIZE: u32 = 16;
 /// A lane that is narrower than an `I32` is the low part of one when it stands alone.
 ///
 /// `T` is the type of the operands. A question to [`Support`] needs none, and can have `()`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum VectorOp<T = Value> {
     /// `Negate`, `Not`, `Abs`, `SquareRoot` or `Round` of each lane. `Abs` takes integers too, and keeps the most negative.
     Unary(UnaryOp, T),
@@ -89,7 +91,7 @@ pub enum VectorOp<T = Value> {
 }
 
 /// On floats, `Minimum` is exactly `a < b ? a : b` and `Maximum` is `a > b ? a : b`, so a NaN or a tie gives `b`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Extremum {
     Minimum,
     Maximum,
@@ -97,7 +99,7 @@ pub enum Extremum {
     UnsignedMaximum,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Reduction {
     /// `Add`, `And`, `Or` or `Xor`.
     Binary(BinaryOp),
@@ -105,7 +107,7 @@ pub enum Reduction {
 }
 
 /// The lanes with the lower or the higher indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Half {
     Low,
     High,

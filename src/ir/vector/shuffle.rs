@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use serde::{Deserialize, Serialize};
+
 use super::Half;
 
 /// The bytes of a `V256`.
@@ -10,7 +12,7 @@ const MOST_LANES: usize = 32;
 const LISTED: usize = 16;
 
 /// For each lane of a result, the lane that it takes. The right operand's are numbered after the left operand's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pattern {
     count: u8,
     picks: [u8; MOST_LANES],
@@ -82,7 +84,7 @@ impl Pattern {
 }
 
 /// A [`Pattern`] as an instruction holds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Picks {
     count: u8,
     listed: [u8; LISTED],
@@ -108,14 +110,14 @@ impl Picks {
 }
 
 /// One lane of one vector.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin<T> {
     pub vector: T,
     pub index: u8,
 }
 
 /// A shuffle in its normal form: the first lane comes from `left`, and if all do, `right` is `left` again.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Permutation<T> {
     pub left: T,
     pub right: T,

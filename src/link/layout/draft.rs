@@ -106,7 +106,7 @@ impl FilePattern {
     }
 
     /// Naming an archive excludes all its members.
-    fn excludes(&self, file: InputFile) -> bool {
+    pub fn excludes(&self, file: InputFile) -> bool {
         self.matches(file) || (self.archive.is_none() && file.archive.is_some_and(|it| self.name.matches(it)))
     }
 }

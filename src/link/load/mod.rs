@@ -6,6 +6,7 @@
 mod archives;
 pub mod define;
 mod libraries;
+mod lto;
 mod objects;
 mod outline;
 mod runtime;
@@ -37,6 +38,7 @@ use crate::target::Arch;
 use archives::OpenArchive;
 use define::{check_required_symbols, define_symbols};
 use libraries::{add_shared_library, bind_to_libraries, find_indirect_libraries};
+use lto::Carrier;
 use objects::{Objects, leak};
 use outline::Outline;
 
@@ -75,6 +77,7 @@ struct Loader<'l> {
     /// The `-T` script left `TARGET(binary)` in force.
     reads_raw_data: bool,
     process_wide: Option<SymbolId>,
+    carriers: Vec<Carrier>,
 }
 
 impl Loaded {
@@ -97,6 +100,7 @@ impl Loaded {
             last_resort: None,
             reads_raw_data: false,
             process_wide: None,
+            carriers: Vec::new(),
         };
         let last_resorts = loader.add_inputs(inputs)?;
         loader.complete(last_resorts)?;
@@ -148,12 +152,19 @@ impl Loader<'_> {
         self.add_stack_note()?;
         add_synthetic_sections(self.program);
         self.settle()?;
-        for runtime in last_resorts {
+        for runtime in &last_resorts {
             self.add_runtime(runtime)?;
         }
         if self.program.options.checks_libraries() && find_indirect_libraries(self.program) {
             self.search_archives(0)?;
             self.settle()?;
+        }
+        // The new code may call routines that the old did not.
+        if self.objects.faults.is_empty() && self.optimize_program()? {
+            self.settle()?;
+            if self.last_resort.is_none() {
+                last_resorts.iter().try_for_each(|runtime| self.add_runtime(runtime))?;
+            }
         }
         self.objects.finish(self.program)?;
         self.settle_properties()
@@ -255,6 +266,7 @@ impl Loader<'_> {
         let context = || file.to_string();
         self.adopt(outline.object.arch).with_context(context)?;
         self.objects.merge_properties(self.program, file, &outline.object).with_context(context)?;
+        self.carriers.extend(Carrier::new(self.program, &outline.object));
         self.objects.add(self.program, file, outline).with_context(context)
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::outline::{Key, Outline, is_own};
 use crate::diag::text;
@@ -20,7 +20,7 @@ use crate::link::{BuildId, Name, Policy, Program, Strip, property};
 use crate::object;
 use crate::object::elf::RelocationTable;
 use crate::object::elf::names::*;
-use crate::object::{Binding, Group, Object, Place, SectionId, SymbolId, fat, is_debug_section};
+use crate::object::{Binding, Group, Object, Place, SectionId, SymbolId, fat, ir, is_debug_section};
 
 /// Links with more relocations than this use threads.
 const LARGE_LINK_RELOCATIONS: usize = 50_000;
@@ -54,6 +54,7 @@ struct StandIn {
 
 /// A file whose relocations are still to be read and renumbered.
 struct Unfinished {
+    id: FileId,
     file: InputFile,
     sections: Range<usize>,
     tables: Vec<RelocationTable<'static>>,
@@ -130,7 +131,13 @@ impl Objects {
         for group in &mut program.groups[first_group..] {
             group.signature = ids[group.signature.index()];
         }
-        self.unfinished.push(Unfinished { file: input, sections: first as usize..program.sections.len(), tables, ids });
+        self.unfinished.push(Unfinished {
+            id: file,
+            file: input,
+            sections: first as usize..program.sections.len(),
+            tables,
+            ids,
+        });
         Ok(())
     }
 
@@ -155,6 +162,26 @@ impl Objects {
             None => self.properties = Some(own),
         }
         Ok(())
+    }
+
+    /// The symbols that files other than these mention.
+    pub fn symbols_of_others(&self, files: &HashSet<FileId>) -> impl Iterator<Item = SymbolId> {
+        let others = self.unfinished.iter().filter(|file| !files.contains(&file.id));
+        others.flat_map(|file| &file.ids).map(|id| *self.merged.get(id).unwrap_or(id))
+    }
+
+    /// Drops the sections of these files, except for groups, whose copies in other files are gone already.
+    pub fn withdraw(&mut self, program: &mut Program, files: &HashSet<FileId>) {
+        let in_groups: HashSet<_> =
+            program.groups.iter().flat_map(|group| &group.sections).map(|id| id.index()).collect();
+        for file in self.unfinished.iter_mut().filter(|file| files.contains(&file.id)) {
+            let first = file.sections.start;
+            file.tables.retain(|table| in_groups.contains(&(first + table.section.index())));
+            for index in file.sections.clone().filter(|index| !in_groups.contains(index)) {
+                program.sections[index].is_live = false;
+                program.sections[index].relocations = Vec::new();
+            }
+        }
     }
 
     /// Gives the sections their relocations, once all objects are added.
@@ -208,7 +235,7 @@ impl Objects {
             b".note.gnu.build-id" => program.options.build_id == BuildId::None,
             // Without these, tools assume the usual extensions.
             _ if Some(section.kind) == program.arch.attributes_section => false,
-            fat::SECTION => false,
+            fat::SECTION | ir::SECTION => false,
             _ if section.flags & SHF_ALLOC != 0 => true,
             _ if is_debug_section(name) => program.options.strip == Strip::Nothing,
             _ => !is_final || section.flags & SHF_EXCLUDE == 0,

@@ -29,7 +29,7 @@ fn apparent_target(program: &Program) -> Target {
 }
 
 impl Loader<'_> {
-    pub(super) fn add_runtime(&mut self, runtime: Runtime) -> Result<()> {
+    pub(super) fn add_runtime(&mut self, runtime: &Runtime) -> Result<()> {
         if !self.lacks(|_| true) {
             return Ok(());
         }
@@ -94,7 +94,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn open_runtime(&mut self, runtime: Runtime) -> Result<()> {
+    fn open_runtime(&mut self, runtime: &Runtime) -> Result<()> {
         let name = *self.last_resort.insert(runtime.name.as_bytes());
         let bytes = keep((runtime.archive)(apparent_target(self.program))?);
         self.search_for(name, bytes, runtime.is_only_for_unloading.then_some(DSO_HANDLE))?;

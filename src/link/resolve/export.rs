@@ -61,6 +61,13 @@ pub fn choose_exports(program: &mut Program, process_wide: Option<SymbolId>) -> 
     Ok(versioner.defined)
 }
 
+/// All that [`choose_exports`] may come to export, and perhaps more.
+pub fn possible_exports(program: &Program) -> Vec<SymbolId> {
+    let is_kept = |symbol: &Symbol| program.options.keeps_exported || is_offered(program, symbol);
+    let is_visible = |&id: &SymbolId| !program.symbols[id].is_hidden() && is_kept(&program.symbols[id]);
+    program.symbols.globals.iter().copied().filter(is_visible).chain(wanted_by_libraries(program)).collect()
+}
+
 /// The symbols that libraries use, or that they define too.
 fn wanted_by_libraries(program: &Program) -> Vec<SymbolId> {
     let references = program.loaded_libraries().flat_map(Library::references);

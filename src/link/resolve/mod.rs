@@ -14,6 +14,7 @@ use crate::id::Id;
 use crate::object::SectionId;
 use crate::object::elf::names::*;
 use export::choose_exports;
+pub use export::possible_exports;
 use version::Version;
 
 /// Common symbols have sections. Each global symbol has its version, and knows whether it is exported and whether

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::loops::Loops;
+use super::loops::{LoopId, Loops};
 use crate::id::Id;
 use crate::ir::{BlockId, Condition, Op, Value};
 use crate::opt::graph::Graph;
@@ -20,6 +20,11 @@ const OUT_OF_LOOP: f32 = 1.0 / (ROUNDS - 1.0);
 const IMPROBABLE: f32 = 0.5;
 /// An edge whose weight makes it no likelier than this is rare.
 const RARE: f32 = 1.0 / 32.0;
+/// Only an edge that a profile never saw taken is as unlikely as this.
+const NEVER: f32 = 1e-6;
+/// The rounds of loops are worked out from a profile for nests up to this deep.
+const DEEPEST_MEASURED: usize = 4;
+const MOST_ROUNDS: f32 = 1e4;
 /// These keep sums of frequencies meaningful however deep the nesting.
 const LEAST_FREQUENCY: f32 = 1e-4;
 const GREATEST_FREQUENCY: f32 = 1e6;
@@ -42,7 +47,7 @@ impl WeightedEdges {
             let successors = &graph[from].successors;
             let heaviest = successors.iter().filter_map(|&to| edges.get(&(from, to)).copied()).fold(1.0, f32::max);
             for &to in successors {
-                edges.entry((from, to)).and_modify(|weight| *weight = (*weight / heaviest).max(LEAST_FREQUENCY));
+                edges.entry((from, to)).and_modify(|weight| *weight = (*weight / heaviest).max(NEVER));
             }
         }
         Self(edges)
@@ -62,7 +67,11 @@ impl WeightedEdges {
     /// and other cold blocks lead to it.
     pub fn cold_blocks(&self, graph: &Graph) -> Vec<bool> {
         let mut is_cold = vec![false; graph.blocks.len()];
-        for &block in graph.order[1..].iter().rev() {
+        // A profile shows the exit of a long loop as rare, and yet all calls take it.
+        let is_measured = graph.is_measured();
+        let limit = if is_measured { NEVER } else { RARE };
+        let is_unusual = |from, to| self.likelihood(from, to).is_some_and(|likelihood| likelihood <= limit);
+        for &block in graph.order[1..].iter().rev().filter(|_| !is_measured) {
             let successors = &graph[block].successors;
             is_cold[block.index()] = match graph[graph.terminator(block)].op {
                 Op::Trap | Op::Unreachable => true,
@@ -71,9 +80,16 @@ impl WeightedEdges {
         }
         for &block in &graph.order[1..] {
             let mut entrances = graph[block].predecessors.iter().filter(|&&from| graph.is_forward(from, block));
-            is_cold[block.index()] |= entrances.all(|&from| is_cold[from.index()] || self.is_rare(from, block));
+            is_cold[block.index()] |= entrances.all(|&from| is_cold[from.index()] || is_unusual(from, block));
         }
         is_cold
+    }
+}
+
+impl Graph {
+    /// Whether its weights come from a profile in which it ran.
+    fn is_measured(&self) -> bool {
+        self.function.heat.is_some_and(|heat| heat > 0.0)
     }
 }
 
@@ -91,19 +107,44 @@ impl Frequencies {
         let weighted = WeightedEdges::new(graph);
         let is_cold = weighted.cold_blocks(graph);
         let mut this = Self { loops: graph.loops(), weighted, is_cold, counts: vec![0.0; graph.blocks.len()] };
-        this.counts[graph.entry.index()] = 1.0;
-        for &block in &graph.order {
-            this.spread_from(graph, block);
+        let mut rounds = vec![ROUNDS; this.loops.ids().len()];
+        this.spread(graph, &rounds);
+        if graph.is_measured() && !rounds.is_empty() {
+            // A loop's rounds come out right once those of the loops within it are.
+            for _ in 0..DEEPEST_MEASURED {
+                rounds = this.loops.ids().map(|id| this.rounds_of(graph, id)).collect();
+                this.spread(graph, &rounds);
+            }
         }
         this
     }
 
+    /// By the share of a loop's rounds that lead back to its header.
+    fn rounds_of(&self, graph: &Graph, id: LoopId) -> f32 {
+        let natural = &self.loops[id];
+        let going_back = |&latch: &BlockId| {
+            let total: f32 = graph[latch].successors.iter().map(|&next| self.likelihood(graph, latch, next)).sum();
+            self.counts[latch.index()] * self.likelihood(graph, latch, natural.header) / total
+        };
+        let share = natural.latches.iter().map(going_back).sum::<f32>() / self.counts[natural.header.index()];
+        1.0 / (1.0 - share).max(1.0 / MOST_ROUNDS)
+    }
+
+    /// Sets all counts, given the rounds of each loop.
+    fn spread(&mut self, graph: &Graph, rounds: &[f32]) {
+        self.counts.fill(0.0);
+        self.counts[graph.entry.index()] = 1.0;
+        for &block in &graph.order {
+            self.spread_from(graph, block, rounds);
+        }
+    }
+
     /// Settles a block's count, and shares it among the blocks after it.
-    fn spread_from(&mut self, graph: &Graph, block: BlockId) {
+    fn spread_from(&mut self, graph: &Graph, block: BlockId, rounds: &[f32]) {
         let arriving = self.counts[block.index()];
-        let count = match self.loops.of(block).map(|id| self.loops[id].header) {
-            Some(header) if header == block => arriving * ROUNDS,
-            header => arriving.min(self.counts[header.unwrap_or(graph.entry).index()]),
+        let count = match self.loops.of(block) {
+            Some(id) if self.loops[id].header == block => arriving * rounds[id.index()],
+            id => arriving.min(self.counts[id.map_or(graph.entry, |id| self.loops[id].header).index()]),
         };
         let count = count.clamp(LEAST_FREQUENCY, GREATEST_FREQUENCY);
         self.counts[block.index()] = count;

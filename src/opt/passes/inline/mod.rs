@@ -23,8 +23,9 @@ pub const PASS: Pass = Pass::new("inline", run, Goal::Debugging);
 const SMALL: usize = 24;
 const DECLARED_INLINE: usize = 120;
 const CALLED_ONCE: usize = 1200;
-/// What a call in a loop adds to the first two.
+/// What a call in a loop adds to the first two, and one that a profile shows to be hot.
 const LOOP_BONUS: usize = 36;
+const HOT_BONUS: usize = 240;
 /// What a constant argument is expected to save, besides what is seen to fold.
 const CONSTANT_BONUS: usize = 3;
 /// An `inline` function that is this small is never worth a copy of its own, even for rare calls.
@@ -110,15 +111,29 @@ enum Heat {
     Cold,
     Usual,
     InLoop,
+    /// By a profile.
+    Hot,
 }
 
-fn heat(site: &Site, frequencies: &Frequencies) -> Heat {
-    if frequencies.is_cold[site.block.index()] {
-        Heat::Cold
-    } else if frequencies.counts[site.block.index()] >= LOOP_FREQUENCY {
-        Heat::InLoop
-    } else {
-        Heat::Usual
+impl Heat {
+    /// What it adds to the sizes up to which a callee is inlined.
+    fn bonus(self) -> usize {
+        match self {
+            Self::Cold | Self::Usual => 0,
+            Self::InLoop => LOOP_BONUS,
+            Self::Hot => HOT_BONUS,
+        }
+    }
+}
+
+fn heat(graph: &Graph, site: &Site, frequencies: &Frequencies) -> Heat {
+    let frequency = frequencies.counts[site.block.index()];
+    match graph.function.heat {
+        _ if frequencies.is_cold[site.block.index()] => Heat::Cold,
+        Some(0.0) => Heat::Cold,
+        Some(heat) if heat * frequency >= 1.0 => Heat::Hot,
+        None if frequency >= LOOP_FREQUENCY => Heat::InLoop,
+        _ => Heat::Usual,
     }
 }
 
@@ -130,7 +145,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     let frequencies = Frequencies::new(graph);
     let mut caller_size = size(graph);
     sites.retain(|site| {
-        let most = allowance(graph, site, context, heat(site, &frequencies), caller_size);
+        let most = allowance(graph, site, context, heat(graph, site, &frequencies), caller_size);
         let Some(size) = site.callee.size.filter(|&size| most.is_some_and(|most| size <= most)) else { return false };
         caller_size += size;
         true
@@ -200,7 +215,7 @@ fn allowance(graph: &Graph, site: &Site, context: &Context, heat: Heat, caller_s
     let is_cold = heat == Heat::Cold;
     let is_wanted = hints.inlining == Inlining::Wanted;
     let least = constants + if is_wanted { TINY } else { 0 };
-    let gain = || callee.savings_at(graph, call) + if heat == Heat::InLoop { LOOP_BONUS } else { 0 };
+    let gain = || callee.savings_at(graph, call) + heat.bonus();
     let beyond_call = if caller_size > LARGEST_CALLER || callee.frame_size > LARGEST_FRAME {
         0
     } else if callee.is_called_once && (goal == Goal::Size || !(is_cold || hints.is_cold)) {
