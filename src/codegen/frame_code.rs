@@ -17,6 +17,7 @@ pub enum Epilogues {
 
 /// Needs: a function that has a frame, in its final order.
 pub fn place<M: Machine>(code: &mut Code<M::Op>, allocation: &mut Allocation, epilogues: Epilogues) {
+    assert!(matches!(code.insts[0].kind, Kind::Frame(FrameOp::Prologue)), "a pass has lost the prologue");
     if code.blocks.first().is_some_and(|entry| entry.frame == FrameState::Absent) {
         move_prologue(code, allocation);
     }

@@ -73,6 +73,15 @@ APART long tail_call(long a)
     return work(a) + a;
 }
 
+/* Its entry has nothing to do but open the frame. */
+APART long starts_with_loop(void)
+{
+    do
+        work(1);
+    while (seen & 3);
+    return seen;
+}
+
 APART long drive(void)
 {
     long one = 1;
@@ -93,6 +102,7 @@ APART long drive(void)
     sum += floats(0, 2);
     sum += tail_call(1);
     sum += tail_call(-1);
+    sum += starts_with_loop();
     return sum;
 }
 
