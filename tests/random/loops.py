@@ -155,6 +155,35 @@ class Kernel:
         value = self.floating(depth) if self.is_float(array) else self.integer(depth)
         return f"{target} {self.random.choice(['=', '=', '=', '+=', '-='])} {value};"
 
+    def byte_statement(self) -> str:
+        """Puts an integer together from bytes, or takes one apart, nearly always in one order or the other."""
+        choose = self.random.choice
+        order = list(range(choose([2, 3, 4, 4, 8])))[:: choose([1, -1])]
+        if self.random.random() < 0.2:
+            self.random.shuffle(order)
+        wide = choose(["uint32_t", "int32_t"]) if len(order) <= 4 and self.random.random() < 0.7 else "uint64_t"
+        kind = choose(["uint8_t"] * 5 + ["int8_t"])
+        start = f"{kind} *p = ({kind} *)(words + MIDDLE) + i; {wide} x = total * 0x9e3779b97f4a7c15;"
+        places = list(enumerate(order))
+        joined = choose([" | ", " | ", " + ", " ^ "]).join
+        work = choose([
+            "total += " + joined(f"(({wide})p[{at}] << {8 * byte})" for at, byte in places) + ";",
+            "total += " + joined(f"(({wide})(x >> {8 * at} & 255) << {8 * byte})" for at, byte in places) + ";",
+            " ".join(f"p[{at}] = x >> {8 * byte};" for at, byte in places),
+            " ".join(f"p[{byte}] = {choose(NUMBERS)};" for byte in order + order[: choose([0, 0, 1])]),
+        ])  # fmt: skip
+        return f"{{ {start} {work} }}"
+
+    def set_statement(self, value: str) -> str:
+        """Asks whether a value is among a few constants."""
+        first = self.random.choice([0, 0, -9, 40])
+        members = self.random.sample(range(first, first + self.random.choice([9, 32, 33, 64, 65])), 7)
+        start = f"{self.random.choice(['int', 'long long'])} x = ({value} & 127) - 16;"
+        if self.random.random() < 0.5:
+            return f"{{ {start} if ({' || '.join(f'x == {member}' for member in members[:4])}) total += x; }}"
+        groups = [" ".join(f"case {member}:" for member in part) for part in (members[:4], members[4:])]
+        return f"{{ {start} switch (x) {{ {groups[0]} total += 3; {self.random.choice(['break;', ''])} {groups[1]} total ^= x; }} }}"
+
     def statement(self) -> str:
         choose = self.random.choice
         array = choose([0, 0, 0, 1, 2])
@@ -167,6 +196,8 @@ class Kernel:
                 f"if (flag) {self.store(array, target)} else total ^= {value};",
                 f"if ({self.comparison(1)}) {choose(['break', 'continue'])};",
                 f"last = {value};",
+                self.byte_statement(),
+                self.set_statement(value),
                 f"total += last; last = {value};",
                 f"*sum += {value};",
                 f"if ({self.comparison(0)}) *sum ^= {value};",

@@ -4,7 +4,9 @@
 //! [`dead_store`] is a short example.
 
 pub mod arguments;
+pub mod bit_tests;
 pub mod branch_weights;
+pub mod byte_merging;
 pub mod constant_division;
 pub mod constant_hoisting;
 pub mod dead_code;
@@ -23,8 +25,10 @@ pub mod restrict;
 pub mod scalar_promotion;
 pub mod simplify;
 pub mod simplify_cfg;
+pub mod sinking;
 pub mod square_roots;
 pub mod sroa;
+pub mod store_sinking;
 pub mod strength_reduction;
 pub mod tail_calls;
 pub mod tail_recursion;
@@ -76,6 +80,8 @@ pub const LATE: &[&Pass] = &[
     &dead_store::PASS,
     &dead_code::PASS,
     &simplify_cfg::PASS,
+    &bit_tests::PASS,
+    &store_sinking::PASS,
     &if_conversion::PASS,
     &simplify_cfg::PASS,
     &unrolling::SHORT,
@@ -88,6 +94,7 @@ pub const LATE: &[&Pass] = &[
     &vectorize::PASS,
     &unrolling::PASS,
     &versioning::ON_WRAPPING,
+    &byte_merging::PASS,
     &predictive_commoning::PASS,
     &strength_reduction::PASS,
     &simplify::PASS,
@@ -96,6 +103,7 @@ pub const LATE: &[&Pass] = &[
     &simplify::PASS,
     &dead_code::PASS,
     &simplify_cfg::PASS,
+    &sinking::PASS,
     &tail_calls::PASS,
     &constant_hoisting::PASS,
 ];
