@@ -102,6 +102,9 @@ fn a_spill_takes_no_more_of_the_frame_than_its_value() {
         .write("a.c", "float g(void); float f(float a, float b, float c, float d) { return (g() * a + b) * c + d; }");
     let code = scratch.run("tc cc -O2 -S a.c -o -");
     assert!(code.contains("sub\t$24, %rsp") && !code.contains("movups"), "{code}");
+    scratch.write("a.c", "double g(void); double f(double a) { return g() * a; }");
+    let code = scratch.run("tc cc -O2 -S a.c -o -");
+    assert!(code.contains("sub\t$8, %rsp"), "{code}");
 }
 
 #[test]

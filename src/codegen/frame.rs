@@ -2,7 +2,7 @@
 //!
 //! From the top, a frame holds the saved registers, the locals (slots, temporaries and spills), whatever `alloca`
 //! adds, and the stack arguments of calls. Only the emitter knows how many registers are saved, so places here are
-//! counted from the top of the locals, which is as aligned as the stack is at a call.
+//! counted from the top of the locals, which can be as aligned as the stack is at a call.
 
 use super::mir::{FrameOffset, Width};
 
@@ -10,8 +10,10 @@ use super::mir::{FrameOffset, Width};
 pub struct Frame {
     /// The bytes of locals.
     pub size: u64,
-    /// The alignment of their top.
+    /// The alignment that their top may have.
     pub align: u32,
+    /// The most of that which any of them has asked for.
+    pub needed_align: u32,
     /// The bytes at the stack pointer that calls need for arguments.
     pub outgoing_size: u64,
     /// What the stack pointer must be aligned to, which an over-aligned argument raises.
@@ -47,7 +49,9 @@ impl Frame {
 
     /// Takes the highest place that leaves `depth` bytes above it alone, and gives the depth that it reaches.
     pub fn allocate_below(&mut self, depth: u64, size: u64, align: u32) -> (FrameOffset, u64) {
-        let depth = (depth + size.min(Self::LARGEST + 1)).next_multiple_of(align.clamp(1, self.align).into());
+        let align = align.clamp(1, self.align);
+        let depth = (depth + size.min(Self::LARGEST + 1)).next_multiple_of(align.into());
+        self.needed_align = self.needed_align.max(align);
         self.size = self.size.max(depth);
         (FrameOffset(-(depth.min(Self::LARGEST) as i32)), depth)
     }

@@ -198,6 +198,16 @@ impl Bindings {
         fate.recent_copies += 1;
     }
 
+    /// Notes that a value has so many other definitions, unless cloning has made them and said so.
+    pub fn note_definitions(&mut self, original: Value, count: usize) {
+        let now = self.now();
+        let fate = self.fate_mut(original);
+        if fate.recent_copies == 0 {
+            fate.cloned_at = now;
+            fate.recent_copies = count as u32;
+        }
+    }
+
     /// Notes that the states have learnt all that they will about a value's copies so far.
     pub fn settle_cloning(&mut self, original: Value) {
         let fate = self.fate_mut(original);

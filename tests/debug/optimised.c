@@ -79,6 +79,17 @@ APART int pressure(int a) {
     return (a ^ b) + (c ^ d) + (e ^ f) + (g ^ h) + j;
 }
 
+int numbers[40];
+
+APART int unrolled(int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += numbers[i] + i;
+    for (int k = 0; k < 3; k++)
+        sum = sum * 3 + seen;
+    return sum;
+}
+
 APART void drive(void) {
     stop(loops(4, 1) & 7);
     stop(shadows(3, 2) & 7);
@@ -86,6 +97,7 @@ APART void drive(void) {
     stop(swaps(1, 2, 4));
     stop(fields(5, 3.0, 1LL << 40) & 7);
     stop(pressure(6) & 7);
+    stop(unrolled(11) & 7);
 }
 
 int main(void) {

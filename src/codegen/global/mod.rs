@@ -8,7 +8,7 @@
 //! | `coalesce` | *webs*: sets of virtual registers that copies and phis join, and that can share a place |
 //! | `frameless` | the positions at which saved registers and spills would spoil shrink-wrapping |
 //! | `assign`, `region` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
-//! | `resolve`, `parallel_move` | a register in every operand, and the moves between pieces and into phis |
+//! | `resolve`, `slots`, `parallel_move` | a register in every operand, and the moves between pieces and into phis |
 //! | `redundant_moves` | no move to a place that has the value already |
 //!
 //! A web has the same place at both ends of every edge, so all moves are inside blocks. An operand that must be in
@@ -26,6 +26,7 @@ mod positions;
 mod redundant_moves;
 mod region;
 mod resolve;
+mod slots;
 
 use smallvec::SmallVec;
 

@@ -1,10 +1,9 @@
 //! Puts a register in every operand, and finds the moves that take each web from one place to the next.
 //!
 //! A web that is sometimes in memory is stored either after each write or wherever it leaves a register, whichever
-//! happens less often. Webs that never overlap share a place in the frame.
+//! happens less often.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
@@ -13,11 +12,10 @@ use super::frameless::Frameless;
 use super::liveness::{Demand, demand};
 use super::parallel_move::{Location, Move, Sequencer};
 use super::positions::Positions;
+use super::slots::Slots;
 use super::{CLOBBER, MOVES_IN, MOVES_OUT, Position, STEPS, Segment, WRITE, Web, Webs, at};
 use crate::codegen::frame::Frame;
-use crate::codegen::mir::{
-    Allocation, Code, FrameOffset, Kind, Operand, Reg, RegisterFile, Role, VReg, Width, copied_pairs,
-};
+use crate::codegen::mir::{Allocation, Code, FrameOffset, Kind, Operand, Reg, RegisterFile, Role, VReg, copied_pairs};
 use crate::codegen::select::Machine;
 use crate::id::Id;
 
@@ -152,25 +150,14 @@ impl Resolver<'_> {
         arrivals
     }
 
-    /// Webs of one width share a slot if they do not overlap. The widest come first, so that no padding lies between.
+    /// The widest come first, so that no padding lies between.
     fn share_slots(&mut self, split: &[usize], frame: &mut Frame) {
         let mut spilled = split.to_vec();
         spilled.retain(|&web| !self.webs[web].arrives_in_frame && self.is_ever_in_memory(web));
         spilled.sort_by_key(|&web| (Reverse(self.webs[web].width), self.webs[web].segments[0].start));
-        // For each width: where each slot's web ends, and the slot's offset.
-        let mut in_use: [BinaryHeap<Reverse<(Position, i32)>>; Width::COUNT] = Default::default();
-        for id in spilled {
-            let web = &self.webs[id];
-            let in_use = &mut in_use[web.width.index()];
-            let slot = match in_use.peek() {
-                Some(&Reverse((end, offset))) if end < web.segments[0].start => {
-                    in_use.pop();
-                    FrameOffset(offset)
-                }
-                _ => frame.allocate_spill(web.width),
-            };
-            self.slots[id] = slot;
-            in_use.push(Reverse((web.segments[web.segments.len() - 1].end, slot.0)));
+        let mut slots = Slots::default();
+        for web in spilled {
+            self.slots[web] = slots.take(&self.webs[web], frame);
         }
     }
 

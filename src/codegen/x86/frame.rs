@@ -55,7 +55,7 @@ impl Layout {
         let saved = saved - XMM0_TO_XMM15;
         let size = frame.size + 16 * u64::from(vectors.len());
         let pushed = word * (2 - u64::from(frame.omits_pointer) + u64::from(saved.len()));
-        let above_locals = if size > 0 { pushed.next_multiple_of(frame.align.into()) } else { pushed };
+        let above_locals = pushed.next_multiple_of(frame.needed_align.max(1).into());
         let is_leaf = !frame.makes_calls
             && !frame.is_dynamic
             && function.asms.iter().all(|asm| asm.only_computes() && frame.omits_pointer);

@@ -128,6 +128,9 @@ impl Rewriter<'_> {
     /// Tells the side table of `-g` which copy each variable now means, where that takes no new phi.
     fn update_bindings(self) {
         let Self { graph, definitions, mut frontiers, mut sites, .. } = self;
+        for (&original, all) in &definitions {
+            graph.function.origins.bindings.note_definitions(original, all.len() - 1);
+        }
         // For each state, whether it names any of the originals.
         let mut is_affected = HashMap::new();
         for block in graph.order.clone() {
