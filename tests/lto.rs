@@ -202,3 +202,29 @@ fn the_output_is_the_same_for_any_number_of_threads() {
         "for n in 1 4; do TC_THREADS=$n tc cc -O2 -g -flto '{source}' -o $n.out; done; cmp 1.out 4.out; ./1.out"
     ));
 }
+
+#[test]
+fn a_script_keeps_the_section_of_one_symbol() {
+    let scratch = Scratch::new();
+    scratch.write("start.c", "int next(void); void _start(void) { for (;;) next(); }");
+    scratch
+        .write("next.c", "int next(void) { return 1; } int spare = 1;")
+        .write("table.c", "const int vectors[] = {1, 2};");
+    scratch.write("a.ld", "SECTIONS { . = 0x1000; .vectors : { KEEP(*(.rodata.vectors)) } .text : { *(.text*) } }");
+    for target in ["x86_64-none", "riscv64-none"] {
+        scratch.run(&format!("tc cc --target={target} -Os -flto -fdata-sections -T a.ld start.c next.c table.c"));
+        let symbols = scratch.run("tc nm a.out");
+        assert!(symbols.contains("1000 R vectors") && !symbols.contains("spare"), "{symbols}");
+    }
+}
+
+/// A member that only the new code calls, and a portable executable's two halves.
+#[test]
+fn the_runtime_serves_the_new_code() {
+    let scratch = two_files();
+    assert_eq!(scratch.run("tc cc --target=ape -O2 -flto main.c library.c -o a.com 2>&1 && sh a.com"), PRINTED);
+    scratch
+        .write("a.c", "void fill(char *, int, int); int main(int n) { char b[99]; fill(b, n + 50, 1); return !b[n]; }");
+    scratch.write("b.c", "void fill(char *p, int n, int step) { for (int i = 0; i < n; i += step) p[i] = 7; }");
+    scratch.run("tc cc -O2 -flto a.c b.c && ./a.out && tc cc -O2 -flto -static a.c b.c && ./a.out");
+}

@@ -99,3 +99,14 @@ fn a_missing_stale_or_damaged_profile_changes_no_result() {
     );
     scratch.run("tc cc -O2 -fprofile-generate a.c && ./a.out && tc cc -O2 -Werror -fprofile-use a.c");
 }
+
+#[test]
+fn a_shared_library_has_its_own_profile_and_objects_are_reproducible() {
+    let (scratch, printed) = program();
+    scratch.run("tc cc -O2 -fprofile-generate -fPIC -Dmain=inner -shared a.c -o liba.so");
+    scratch.write("b.c", "int inner(int, char **); int main(void) { inner(1, 0); }");
+    assert_eq!(scratch.run("tc cc -O2 -fprofile-generate b.c ./liba.so && ./a.out"), printed);
+    let compile = "tc cc -O2 -flto -Werror -fprofile-use=a.gcda -Dmain=inner -c a.c";
+    scratch.run(&format!("{compile}; for n in 1 2 3; do {compile} -o again.o; cmp a.o again.o || exit; done"));
+    scratch.run("tc cc -O2 -Werror -fprofile-use -c b.c");
+}

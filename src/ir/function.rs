@@ -1,5 +1,6 @@
 //! A function, and the tables that its instructions point into.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -43,6 +44,7 @@ pub struct Function {
     pub wide_constants: Vec<u128>,
     pub phis: Vec<Vec<(BlockId, Value)>>,
     /// For some terminators, how often each way is taken. Only the optimiser reads these.
+    #[serde(serialize_with = "write_in_order")]
     pub edge_weights: HashMap<Value, Vec<EdgeWeight>>,
     /// From a profile: how often it is called, where code that runs once or more by this measure is hot.
     pub heat: Option<f32>,
@@ -318,6 +320,14 @@ pub enum Callee {
     Indirect(Value),
     /// A routine of the runtime or the C library.
     Helper(#[serde(deserialize_with = "read_routine_name")] RoutineName),
+}
+
+/// The order of a hash table differs from run to run, and an object must not.
+fn write_in_order<S: serde::Serializer>(
+    weights: &HashMap<Value, Vec<EdgeWeight>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    weights.iter().collect::<BTreeMap<_, _>>().serialize(serializer)
 }
 
 pub type RoutineName = &'static str;

@@ -48,6 +48,16 @@ static void readers(void) {
     size_t length = strlen(text);
     text[opaque] = 0;
     CHECK(length + strlen(text) == 4);
+    char word[8] = "abcdefg";
+    int rounds = 0;
+    for (size_t i = 0; i < strlen(word); i++) word[6 - i] = 0, rounds++;
+    CHECK(rounds == 4);
+    const int *nowhere = opaque ? 0 : &number;
+    for (int i = opaque; i < 1; i++) rounds += peek(nowhere);
+    CHECK(rounds == 4);
+}
+
+static NOINLINE void jumps(void) {
     if (!setjmp(escape)) {
         counter = 40;
         leave();
@@ -113,6 +123,7 @@ static void recursion(void) {
 int main(void) {
     statics();
     readers();
+    jumps();
     arguments();
     recursion();
 }

@@ -42,12 +42,17 @@ class Calls:
 
     def statement(self, may_write: bool) -> str:
         """C leaves the order of operands open, so a call stands alone."""
-        kind = self.rng.randrange(4)
+        kind = self.rng.randrange(5)
         if kind == 0 and may_write:
             return f"{self.rng.choice(self.written)} += {self.value()};"
         if kind == 1 and self.functions:
             call = self.call(self.rng.choice(self.functions), "d / 2")
             return self.rng.choice([f"{call};", f"t = {call}; v += t;", f"t = {call}; v += t; t = {call}; v ^= t;"])
+        if kind == 2 and self.functions:
+            call = self.call(self.rng.choice(self.functions), "d / 4")
+            write = f"{self.rng.choice(self.written)} += i;" * (may_write and self.rng.random() < 0.5)
+            return self.rng.choice([f"for (int i = 0; i < ({call} & 3); i++) {{ v += i; {write} }}",
+                                    f"for (int i = 0; i < d % 3; i++) {{ t = {call}; v = v * 3 + t; {write} }}"])
         return f"v = v * 3 + {self.value()};"
 
     def ending(self, function: tuple[str, list[int | None]], result: str) -> str:

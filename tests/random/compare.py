@@ -25,7 +25,7 @@ COMMON_FLAGS = ["-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-
 # Without these, gcc takes 0.0 - (double) 0 for -0.0, and on i386 skips the rounding of a 64-bit integer to a float.
 GCC_FLAGS = "-frounding-math -fexcess-precision=standard"
 LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2", "-O2 -flto -g"]
-PASSES = """inline inline-recursion tail-recursion arguments
+PASSES = """inline inline-recursion tail-recursion arguments call-hoisting
     sroa sroa-calls library-calls loop-rotation jump-threading dead-store if-conversion constant-division
     value-ranges restrict unrolling-short unrolling scalar-promotion unswitching final-values versioning
     versioning-indices loop-idioms vectorize predictive-commoning

@@ -52,15 +52,19 @@ impl Carrier {
     }
 
     /// Whether the link asks nothing of it that depends on its being an object of its own.
-    fn can_be_replaced(&self, program: &Program, patterns: &[&FilePattern]) -> bool {
+    fn can_be_replaced(&self, program: &Program, script: &Singled) -> bool {
         let is_ordinary = |&(name, binding): &(Name, Binding)| {
             let is_scripted =
                 program.symbols.find(name).is_some_and(|id| program.definitions.scripted.contains_key(&id));
             let is_wrapped = program.options.wrapped.contains(&name);
-            !is_scripted && !is_wrapped && (binding == Binding::Weak || self.winner(program, name).is_some())
+            let is_placed = script.symbols.contains(name);
+            !is_scripted
+                && !is_placed
+                && !is_wrapped
+                && (binding == Binding::Weak || self.winner(program, name).is_some())
         };
         let file = program.files[self.file];
-        self.definitions.iter().all(is_ordinary) && !patterns.iter().any(|pattern| pattern.excludes(file))
+        self.definitions.iter().all(is_ordinary) && !script.files.iter().any(|pattern| pattern.excludes(file))
     }
 
     fn member<'a>(&'a self, program: &Program) -> Member<'a> {
@@ -79,8 +83,8 @@ impl Loader<'_> {
         if !program.options.is_library() && program.entry_symbol().is_none() {
             return Ok(false);
         }
-        let patterns = file_patterns(program);
-        carriers.retain(|carrier| carrier.can_be_replaced(program, &patterns));
+        let script = Singled::new(program);
+        carriers.retain(|carrier| carrier.can_be_replaced(program, &script));
 
         let mut has_added = false;
         while let Some(first) = carriers.first() {
@@ -151,16 +155,31 @@ impl Loader<'_> {
     }
 }
 
-/// The patterns by which the script tells some files from others.
-fn file_patterns(program: &Program) -> Vec<&FilePattern> {
-    let mut patterns = Vec::new();
-    for (command, _) in script::walk(&program.script.commands) {
-        if let Command::Inputs(rule) = command {
-            patterns.push(&rule.file);
-            patterns.extend(&rule.excluded);
-            patterns.extend(rule.sections.iter().flat_map(|section| &section.excluded));
+/// What the script singles out.
+#[derive(Default)]
+struct Singled<'a> {
+    files: Vec<&'a FilePattern>,
+    /// By the names that `-ffunction-sections` and `-fdata-sections` give their sections, as in `*(.text.reset)`.
+    symbols: HashSet<Name>,
+}
+
+impl<'a> Singled<'a> {
+    fn new(program: &'a Program) -> Self {
+        let mut this = Self::default();
+        for (command, _) in script::walk(&program.script.commands) {
+            let Command::Inputs(rule) = command else { continue };
+            this.files.push(&rule.file);
+            this.files.extend(&rule.excluded);
+            for section in &rule.sections {
+                this.files.extend(&section.excluded);
+                if let Glob::Exact(name) = section.name
+                    && !program.script.is_builtin
+                {
+                    this.symbols.extend(name.splitn(3, |&byte| byte == b'.').nth(2));
+                }
+            }
         }
+        this.files.retain(|pattern| !matches!(pattern, FilePattern { archive: None, name: Glob::Prefix([]) }));
+        this
     }
-    patterns.retain(|pattern| !matches!(pattern, FilePattern { archive: None, name: Glob::Prefix([]) }));
-    patterns
 }

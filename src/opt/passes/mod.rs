@@ -7,6 +7,7 @@ pub mod arguments;
 pub mod bit_tests;
 pub mod branch_weights;
 pub mod byte_merging;
+pub mod call_hoisting;
 pub mod constant_division;
 pub mod constant_hoisting;
 pub mod dead_code;
@@ -73,7 +74,9 @@ pub const LATE: &[&Pass] = &[
     &mem2reg::PASS,
     &simplify_cfg::PASS,
     &value_ranges::PASS,
+    &call_hoisting::PASS,
     &licm::PASS,
+    &call_hoisting::PASS,
     &loop_rotation::PASS,
     &jump_threading::PASS,
     &simplify::PASS,
