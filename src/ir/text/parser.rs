@@ -170,6 +170,7 @@ impl<'a> Parser<'a> {
         let Function { slots, aggregates, .. } = std::mem::take(&mut self.function);
         self.function = Function { symbol, parameters, slots, aggregates, is_optimized, ..heading };
         self.expect("{")?;
+        self.number_indirect_targets();
         self.expect(LINE_END)?;
         while !self.accept("}") {
             self.attempt(Self::slot_declaration)
@@ -178,6 +179,19 @@ impl<'a> Parser<'a> {
             self.expect(LINE_END)?;
         }
         self.expect(LINE_END)
+    }
+
+    /// An indirect jump names no targets, so their numbers decide their order. It must be that of the text.
+    fn number_indirect_targets(&mut self) {
+        for words in self.tokens[self.position..].windows(4) {
+            match [0, 1, 2, 3].map(|index| words[index].text) {
+                [LINE_END, "}", ..] => break,
+                [LINE_END, name, ":", "symbol"] => {
+                    self.body.blocks.insert(name, BlockId::push(&mut self.function.blocks, Block::default()));
+                }
+                _ => {}
+            }
+        }
     }
 
     /// `$name : passing`. The slot of a scalar needs no other declaration.
