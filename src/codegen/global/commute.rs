@@ -1,7 +1,7 @@
 //! Swaps the operands of commutative instructions that overwrite their first, where that saves a copy.
 //!
-//! The overwritten operand had best be one that dies there. Of two such, it had best come from where the result goes,
-//! as the old value of a loop's sum does.
+//! The overwritten operand had best be the old value of a loop's sum, or else one that dies there. Of two such, it had
+//! best come from the register that the result goes to.
 
 use crate::codegen::mir::{Code, Kind, Operand, Reg, Role, VReg, copied_pairs};
 use crate::codegen::select::Machine;
@@ -20,8 +20,10 @@ enum Anchor {
 /// How good an operand is to overwrite. The greater, by its fields in order, is better.
 #[derive(PartialEq, PartialOrd)]
 struct Merit {
+    /// It comes from the phi that the result goes to. Any later use is then likely to be on another path.
+    is_same_phi: bool,
     dies: bool,
-    comes_from_destination: bool,
+    is_same_register: bool,
 }
 
 pub fn run<M: Machine>(code: &mut Code<M::Op>) {
@@ -41,10 +43,9 @@ pub fn run<M: Machine>(code: &mut Code<M::Op>) {
                 let merit = |&Operand { vreg, .. }: &Operand| {
                     let dies =
                         code.lifetimes[vreg].end == index && frequency <= LOOP_FACTOR * frequencies[vreg.index()];
-                    Merit {
-                        dies,
-                        comes_from_destination: dies && destination.is_some() && sources[vreg.index()] == destination,
-                    }
+                    let comes_from_destination = destination.is_some() && sources[vreg.index()] == destination;
+                    let is_same_phi = comes_from_destination && matches!(destination, Some(Anchor::Phi(_)));
+                    Merit { is_same_phi, dies, is_same_register: dies && comes_from_destination }
                 };
                 if merit(second) > merit(first) {
                     std::mem::swap(&mut first.vreg, &mut second.vreg);

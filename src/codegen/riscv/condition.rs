@@ -14,7 +14,21 @@ use crate::isa::riscv;
 use crate::isa::riscv::Op::{self as R, *};
 
 /// A branch instruction and what it compares.
-pub type Test = (R, [Source; 2]);
+#[derive(Clone, Copy)]
+struct Test {
+    op: R,
+    sources: [Source; 2],
+}
+
+impl Test {
+    fn against_zero(op: R, source: impl Into<Source>) -> Self {
+        Self { op, sources: [source.into(), ZERO] }
+    }
+
+    fn opposite(self) -> Self {
+        Self { op: self.op.opposite(), ..self }
+    }
+}
 
 /// The branch for a condition, and whether it takes the operands the other way round.
 fn branch_for(condition: Condition) -> (R, bool) {
@@ -34,7 +48,7 @@ fn branch_for(condition: Condition) -> (R, bool) {
 
 fn comparison(condition: Condition, left: Source, right: Source) -> Test {
     let (op, is_swapped) = branch_for(condition);
-    (op, if is_swapped { [right, left] } else { [left, right] })
+    Test { op, sources: if is_swapped { [right, left] } else { [left, right] } }
 }
 
 impl Conditions for Selector<'_> {
@@ -47,8 +61,8 @@ impl Conditions for Selector<'_> {
     }
 
     fn branch(&mut self, condition: Value, when: bool, target: Label) {
-        let (op, sources) = self.test(condition);
-        self.branch_on((if when { op } else { op.opposite() }, sources), target);
+        let test = self.test(condition);
+        self.branch_on(if when { test } else { test.opposite() }, target);
     }
 
     fn branch_on_constant(&mut self, left: Scrutinee, condition: Condition, right: i64, target: Label) {
@@ -82,7 +96,7 @@ impl Conditions for Selector<'_> {
 }
 
 impl Selector<'_> {
-    fn branch_on(&mut self, (op, sources): Test, target: Label) {
+    fn branch_on(&mut self, Test { op, sources }: Test, target: Label) {
         let compared = sources.map(|source| self.field(source));
         self.push(Instruction::Branch { op, compared, target });
     }
@@ -98,24 +112,21 @@ impl Selector<'_> {
             {
                 let bits = self.low_source(bits, self.type_of(bits));
                 let at_top = self.immediate(Slli, bits, mask.leading_zeros().into());
-                (if mask.count_ones() == 1 { Blt } else { Bne }, [at_top.into(), ZERO])
+                Test::against_zero(if mask.count_ones() == 1 { Blt } else { Bne }, at_top)
             }
-            _ => (Bne, [self.source(value), ZERO]),
+            _ => Test::against_zero(Bne, self.source(value)),
         }
     }
 
     fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Test {
         if self.type_of(left).is_float() {
             let (truth, is_opposite) = self.compare_floats(condition, left, right);
-            return (if is_opposite { Beq } else { Bne }, [truth.into(), ZERO]);
+            return Test::against_zero(if is_opposite { Beq } else { Bne }, truth);
         }
         let (condition, left, right) = self.constant_last(condition, left, right);
         match (condition, self.constant(right)) {
             (Condition::NotEqual, Some(0)) => self.test(left),
-            (Condition::Equal, Some(0)) => {
-                let (op, sources) = self.test(left);
-                (op.opposite(), sources)
-            }
+            (Condition::Equal, Some(0)) => self.test(left).opposite(),
             (_, Some(number)) => {
                 let left = self.source(left);
                 self.compare_with(condition, left, number)
