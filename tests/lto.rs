@@ -94,6 +94,8 @@ fn archives_and_other_objects_take_part() {
     assert!(keeps(&scratch, "tc cc main.o libmine.a -rdynamic", PRINTED, "unused"));
     assert!(scratch.fail("tc cc main.o library.o never.o").contains("multiple definition of 'twice'"));
     assert!(scratch.fail("tc cc main.o").contains("undefined reference to 'twice'"));
+    scratch.write("probe.c", "char absent(); char (*never_read)() = absent; int main(void) { return 0; }");
+    assert!(scratch.fail("tc cc -O2 -flto probe.c").contains("undefined reference to 'absent'"));
 }
 
 #[test]
@@ -218,7 +220,7 @@ fn a_script_keeps_the_section_of_one_symbol() {
     }
 }
 
-/// A member that only the new code calls, and a portable executable's two halves.
+/// Both halves of a portable executable, and a `memset` that only inlining between files brings about.
 #[test]
 fn the_runtime_serves_the_new_code() {
     let scratch = two_files();

@@ -25,6 +25,7 @@ pub struct Carrier {
     ir: Ir,
     /// Its global definitions, apart from the helpers that the code generator puts in groups.
     definitions: Vec<(Name, Binding)>,
+    references: Vec<Name>,
 }
 
 impl Carrier {
@@ -36,12 +37,15 @@ impl Carrier {
         let ir = object.ir()?;
         let is_in_group = |section: SectionId| object.groups.iter().any(|group| group.sections.contains(&section));
         let mut definitions = Vec::new();
+        let mut references = Vec::new();
         for symbol in object.symbols.iter().filter(|symbol| symbol.binding != Binding::Local) {
             if matches!(symbol.place, Place::Section(section) if !is_in_group(section)) {
                 definitions.push((leak(symbol.name.clone()), symbol.binding));
+            } else if symbol.place == Place::Undefined {
+                references.push(leak(symbol.name.clone()));
             }
         }
-        Some(Self { file: FileId::new(program.files.len()), ir, definitions })
+        Some(Self { file: FileId::new(program.files.len()), ir, definitions, references })
     }
 
     /// The symbol with this name, if the definition that has won is this object's.
@@ -63,6 +67,11 @@ impl Carrier {
                 && !is_wrapped
                 && (binding == Binding::Weak || self.winner(program, name).is_some())
         };
+        // A configure script that probes for a function must get its error, even if the call could be optimised away.
+        let is_lacking = |name: &Name| program.symbols.find(name).is_some_and(|id| program.symbols[id].is_lacking());
+        if !program.allows_undefined() && self.references.iter().any(is_lacking) {
+            return false;
+        }
         let file = program.files[self.file];
         self.definitions.iter().all(is_ordinary) && !script.files.iter().any(|pattern| pattern.excludes(file))
     }
