@@ -411,9 +411,11 @@ impl Graph {
     #[inline]
     pub fn exit(&self, block: BlockId) -> &[Value] {
         let insts = &self[block].insts[..];
-        if self.function.asms.is_empty() {
-            return &insts[insts.len() - 1..];
-        }
+        if self.function.asms.is_empty() { &insts[insts.len() - 1..] } else { self.exit_among(insts) }
+    }
+
+    #[inline(never)]
+    fn exit_among<'a>(&self, insts: &'a [Value]) -> &'a [Value] {
         let jumps = |value: Value| matches!(self[value].op, Op::Asm(asm) if !self.function.asms[asm].labels.is_empty());
         let before = insts[..insts.len() - 1].iter().rposition(|&value| !matches!(self[value].op, Op::AsmOutput(_)));
         &insts[before.filter(|&position| jumps(insts[position])).unwrap_or(insts.len() - 1)..]

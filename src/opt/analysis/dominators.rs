@@ -118,7 +118,8 @@ impl Graph {
             for predecessor in &self[block].predecessors {
                 leads_to[predecessor.index()] = Some(block);
             }
-            for (_, phi) in self.phis(block) {
+            for &value in &self.blocks[block.index()].insts {
+                let Op::Phi(phi) = self.function.insts[value].op else { break };
                 self.function.phis[phi].retain(|(from, _)| leads_to[from.index()] == Some(block));
             }
         }
@@ -128,11 +129,24 @@ impl Graph {
     fn immediate_dominators(&self, order: &[BlockId]) -> Vec<u32> {
         let mut tree = Tree { parents: vec![UNREACHED; order.len()], passed_in: vec![0; order.len()], search: 0 };
         tree.parents[0] = 0;
-        let mut has_changed = true;
+        // The first round does not see the edges that lead back, so only their targets can change in the second.
+        let mut reentered = Vec::new();
+        let parent_of = |tree: &mut Tree, rank: usize| match self[order[rank]].predecessors[..] {
+            [only] => self[only].rank,
+            ref all => tree.common_ancestor(all.iter().map(|&from| self[from].rank)),
+        };
+        for rank in 1..order.len() {
+            tree.parents[rank] = parent_of(&mut tree, rank);
+            if self[order[rank]].predecessors.iter().any(|&from| self[from].rank as usize >= rank) {
+                reentered.push(rank);
+            }
+        }
+        // That takes a cycle with two ways in.
+        let mut has_changed = reentered.into_iter().any(|rank| parent_of(&mut tree, rank) != tree.parents[rank]);
         while has_changed {
             has_changed = false;
-            for (rank, &block) in order.iter().enumerate().skip(1) {
-                let parent = tree.common_ancestor(self[block].predecessors.iter().map(|&from| self[from].rank));
+            for rank in 1..order.len() {
+                let parent = parent_of(&mut tree, rank);
                 has_changed |= tree.parents[rank] != parent;
                 tree.parents[rank] = parent;
             }

@@ -18,11 +18,13 @@ impl Interval {
         Self { low: number, high: number }
     }
 
+    /// For a type of at most 8 bytes.
+    #[inline]
     pub fn of_type(ty: Type, sign: Sign) -> Self {
-        let count: Bits = 1 << width(ty);
+        let unused = 64 - width(ty);
         match sign {
-            Sign::Signed => Self { low: -count / 2, high: count / 2 - 1 },
-            Sign::Unsigned => Self { low: 0, high: count - 1 },
+            Sign::Signed => Self { low: (i64::MIN >> unused).into(), high: (i64::MAX >> unused).into() },
+            Sign::Unsigned => Self { low: 0, high: (u64::MAX >> unused).into() },
         }
     }
 
@@ -67,7 +69,12 @@ impl Interval {
     }
 
     /// What its numbers become when they are cut to a type and read with this sign.
+    #[inline]
     pub fn wrapped(self, ty: Type, sign: Sign) -> Self {
+        if self.fits(ty, sign) { self } else { self.wrapped_around(ty, sign) }
+    }
+
+    fn wrapped_around(self, ty: Type, sign: Sign) -> Self {
         let low = constant::wrap(self.low, ty, sign);
         let high = constant::wrap(self.high, ty, sign);
         let is_in_one_piece = self.is_bounded() && self.high.checked_sub(self.low) == Some(high - low);
@@ -116,6 +123,9 @@ impl Range {
     }
 
     pub fn intersection(self, other: Self) -> Self {
+        if self == other {
+            return self;
+        }
         let signed = self.signed.intersection(other.signed);
         let unsigned = self.unsigned.intersection(other.unsigned);
         Self {

@@ -26,6 +26,8 @@ pub struct Loop {
     /// 1 for an outermost loop.
     pub depth: u32,
     pub is_innermost: bool,
+    /// The blocks that are in no loop inside it, in the graph's order.
+    own_blocks: Vec<BlockId>,
 }
 
 pub struct Loops {
@@ -55,6 +57,11 @@ impl Loops {
         }
         for id in loops.ids().rev() {
             loops.all[id].depth = loops[id].parent.map_or(1, |parent| loops[parent].depth + 1);
+        }
+        for &block in graph.order.iter().filter(|_| !enclosing.is_empty()) {
+            if let Some(id) = loops.of(block) {
+                loops.all[id].own_blocks.push(block);
+            }
         }
         loops
     }
@@ -91,12 +98,8 @@ impl Loops {
 
     /// The same, without those that are too large to be worth a look.
     pub fn small_ones(&self, graph: &Graph) -> impl DoubleEndedIterator<Item = LoopId> + use<> {
-        let mut sizes = vec![0; self.all.len()];
-        for &block in &graph.order {
-            if let Some(id) = self.of(block) {
-                sizes[id.index()] += graph[block].insts.len();
-            }
-        }
+        let own_size = |natural: &Loop| natural.own_blocks.iter().map(|&block| graph[block].insts.len()).sum();
+        let mut sizes: Vec<usize> = self.all.iter().map(own_size).collect();
         for id in self.ids() {
             if let Some(parent) = self[id].parent {
                 sizes[parent.index()] += sizes[id.index()];
@@ -126,6 +129,9 @@ impl Loops {
 
     /// In the graph's order, so the header is first.
     pub fn blocks(&self, graph: &Graph, id: LoopId) -> Vec<BlockId> {
+        if self[id].is_innermost {
+            return self[id].own_blocks.clone();
+        }
         let mut found = vec![self[id].header];
         let mut seen = HashSet::<BlockId>::from([self[id].header]);
         let mut next = 0;
@@ -151,7 +157,7 @@ impl Loop {
             [only] if graph.sole_jump(only).is_some() => Some(only),
             _ => None,
         };
-        Self { header, latches, preheader, parent: None, depth: 0, is_innermost: true }
+        Self { header, latches, preheader, parent: None, depth: 0, is_innermost: true, own_blocks: Vec::new() }
     }
 
     /// Whether every round that is followed by another passes through `block`.

@@ -39,7 +39,7 @@ impl Origins {
     pub(super) fn new(graph: &Graph, context: &Context) -> Self {
         let function = &graph.function;
         let mut this = Self {
-            origins: vec![Origin::Unknown; function.insts.len()],
+            origins: function.insts.iter().map(|inst| of_constant(&inst.op)).collect(),
             escapes: vec![function.calls_returns_twice; function.slots.len()],
             has_restrict_escaped: false,
             escaped_statics: Statics::default(),
@@ -60,10 +60,9 @@ impl Origins {
     /// It also knows the offsets and selects that a pass has added since, but not the phis.
     #[inline]
     pub fn of(&self, graph: &Graph, pointer: Value) -> Origin {
-        match (graph[pointer].op, self.origins.get(pointer.index())) {
-            (Op::Address(address), _) => self.of_address(graph, address),
-            (_, Some(&origin)) => origin,
-            (op, None) => self.derived(graph, op),
+        match self.origins.get(pointer.index()) {
+            Some(&origin) => origin,
+            None => self.derived(graph, &graph[pointer].op),
         }
     }
 
@@ -82,8 +81,9 @@ impl Origins {
         self.escapes.get(slot.index()) != Some(&false)
     }
 
-    fn derived(&self, graph: &Graph, op: Op) -> Origin {
-        match op {
+    fn derived(&self, graph: &Graph, op: &Op) -> Origin {
+        match *op {
+            Op::Address(address) => self.of_address(graph, address),
             Op::Offset(pointer, _) => self.of(graph, pointer),
             Op::Select(_, then, otherwise) => self.common(graph, [then, otherwise].into_iter()),
             _ => Origin::Unknown,
@@ -102,10 +102,10 @@ impl Origins {
         for round in 0.. {
             let mut hoped = Vec::new();
             for &block in &graph.order {
-                let is_reentered = graph[block].predecessors.iter().any(|&from| !graph.is_forward(from, block));
+                let is_reentered = || graph[block].predecessors.iter().any(|&from| !graph.is_forward(from, block));
                 for &value in graph[block].insts.iter().filter(|&&value| graph[value].ty == graph.word) {
                     let mut origin = self.first_origin(graph, block, value);
-                    if is_reentered && origin != Origin::Unknown && matches!(graph[value].op, Op::Phi(_)) {
+                    if origin != Origin::Unknown && matches!(graph[value].op, Op::Phi(_)) && is_reentered() {
                         if round < HOPEFUL_ROUNDS && !mixed.contains(&value) {
                             hoped.push(value);
                         } else {
@@ -136,7 +136,8 @@ impl Origins {
             {
                 Origin::Parameter(slot)
             }
-            op => self.derived(graph, op),
+            ref op @ (Op::Offset(..) | Op::Address(_) | Op::Select(..)) => self.derived(graph, op),
+            _ => Origin::Unknown,
         }
     }
 
@@ -163,6 +164,7 @@ impl Origins {
         }
     }
 
+    #[inline]
     fn escape(&mut self, graph: &Graph, context: &Context, pointer: Value) {
         match self.of(graph, pointer) {
             Origin::Slot(slot) => self.escapes[slot.index()] = true,
@@ -170,6 +172,15 @@ impl Origins {
             Origin::Parameter(slot) if graph.function.slots[slot].is_restrict => self.has_restrict_escaped = true,
             _ => {}
         }
+    }
+}
+
+#[inline]
+fn of_constant(op: &Op) -> Origin {
+    match op {
+        Op::Address(Address { base: Base::Slot(slot), .. }) => Origin::Slot(*slot),
+        Op::Address(Address { base: Base::Symbol(symbol), .. }) => Origin::Symbol(symbol.id),
+        _ => Origin::Unknown,
     }
 }
 

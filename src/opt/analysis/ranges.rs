@@ -57,7 +57,7 @@ impl Ranges {
             if graph[block].predecessors.len() > MOST_INPUTS {
                 continue;
             }
-            for (value, phi) in graph.phis(block).into_iter().filter(|&(value, _)| has_range(graph, value)) {
+            for (value, phi) in graph.phis(block).into_iter().filter(|&(value, phi)| is_promising(graph, value, phi)) {
                 let range = this.of_phi(graph, block, value, phi);
                 if range != Range::full(graph[value].ty) {
                     this.phis.insert(value, range);
@@ -168,6 +168,17 @@ impl Ranges {
 
 pub fn has_range(graph: &Graph, value: Value) -> bool {
     matches!(graph[value].ty, Type::I32 | Type::I64)
+}
+
+/// Leaves out the phis that are pointers, or that may be anything on some way in, unless they count.
+fn is_promising(graph: &Graph, value: Value, phi: PhiId) -> bool {
+    let mut inputs = graph.function.phis[phi].iter().map(|&(_, input)| input);
+    let is_opaque = |input: Value| match graph[input].op {
+        Op::Load { access, .. } => access.ty == graph[input].ty,
+        op => matches!(op, Op::Call(_) | Op::Offset(..) | Op::Address(_)),
+    };
+    has_range(graph, value)
+        && (!inputs.clone().any(is_opaque) || inputs.any(|input| step_of(graph, value, input).is_some()))
 }
 
 fn step_of(graph: &Graph, phi: Value, next: Value) -> Option<i64> {

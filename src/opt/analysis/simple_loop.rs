@@ -6,7 +6,7 @@ use super::loops::{LoopId, Loops};
 use super::ranges::Ranges;
 use super::uses::Uses;
 use crate::id::Id;
-use crate::ir::{BlockId, Op, PhiId, Value};
+use crate::ir::{BinaryOp, BlockId, Op, PhiId, Value};
 use crate::opt::graph::Graph;
 
 /// What a pass knows of a function before it rewrites its simple loops one by one.
@@ -36,6 +36,8 @@ pub struct SimpleLoop {
     /// It has only pure operations, ordinary loads and stores, and branches, and no cycle within a round.
     pub is_plain: bool,
     pub has_stores: bool,
+    /// Some phi of its header is added to. Without one, nothing in it moves by a fixed step.
+    pub has_counter: bool,
     /// Its values that are used after it.
     pub results: Vec<Value>,
     /// It is a slow copy of a loop, or does its last few rounds, so it is not worth more code.
@@ -110,6 +112,9 @@ impl SimpleLoop {
         let is_plain = !has_inner_cycle && insts.iter().all(|&value| is_plain(graph[value].op));
         let is_fallback = graph.function.blocks[header].starts_fallback;
         let has_stores = insts.iter().any(|&value| matches!(graph[value].op, Op::Store { .. }));
+        let is_sum =
+            |next: Value| matches!(graph[next].op, Op::Binary(BinaryOp::Add | BinaryOp::Sub, ..) | Op::Offset(..));
+        let has_counter = graph.phis(header).iter().any(|&(_, phi)| is_sum(graph.input(phi, latch)));
         let results = Vec::new();
         Some(Self {
             id,
@@ -122,14 +127,15 @@ impl SimpleLoop {
             has_side_exits,
             is_plain,
             has_stores,
+            has_counter,
             results,
             is_fallback,
         })
     }
 
-    /// Whether it is plain, is worth more code, and ends only at its latch.
+    /// Whether it is plain, is worth more code, and may be counted by its only exit.
     pub fn runs_to_its_end(&self) -> bool {
-        self.is_plain && !self.is_fallback && !self.has_side_exits && self.exit.is_some()
+        self.is_plain && self.has_counter && !self.is_fallback && !self.has_side_exits && self.exit.is_some()
     }
 
     pub fn carried(&self, graph: &Graph) -> Vec<Carried> {

@@ -45,7 +45,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     edit_loops(
         graph,
         LARGEST_LOOP,
-        |simple| !simple.is_fallback,
+        |simple| simple.has_counter && !simple.is_fallback,
         |evolution, _| {
             let count = evolution.sure_trip_count();
             Reducer { evolution, machine, count, indices: Vec::new() }.reduce()

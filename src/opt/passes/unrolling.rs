@@ -62,7 +62,7 @@ fn unroll_rest(graph: &mut Graph, _: &Context) -> Change {
 }
 
 fn is_wanted(simple: &SimpleLoop) -> bool {
-    simple.is_plain && simple.exit.is_some()
+    simple.is_plain && simple.has_counter && simple.exit.is_some()
 }
 
 /// The instructions of a round, without the counters and addresses that unrolling makes constant.

@@ -1,7 +1,6 @@
 //! The part of `simplify` that deals with memory: folds addresses, and replaces loads by values that are at hand.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 use super::Simplifier;
 use crate::ir::constant::{self, Bits};
@@ -10,7 +9,7 @@ use crate::opt::analysis::alias::Region;
 use crate::opt::analysis::memory::{MemorySsa, State};
 use crate::opt::graph::Graph;
 
-/// Only this many accesses from one base are remembered, which keeps the pass linear.
+/// Only this many accesses from one base are looked at, which keeps the pass linear.
 const MOST_KNOWN: usize = 32;
 /// The code models leave room for offsets this large after any symbol.
 const LARGEST_OFFSET: i64 = 1 << 24;
@@ -20,8 +19,10 @@ pub struct Memory {
     ssa: MemorySsa,
     /// The state where the walk is.
     pub now: State,
-    /// The accesses from each base, in order.
-    known: HashMap<Base, SmallVec<[Known; 1]>>,
+    /// The accesses that have been met. Those from one base are linked.
+    known: Vec<Known>,
+    /// For each base, by its [`key`], the index of the latest.
+    latest: HashMap<u64, u32>,
 }
 
 /// What an access in the block `home` has shown of a region, in the state `since`.
@@ -31,6 +32,8 @@ struct Known {
     contents: Held,
     since: State,
     home: BlockId,
+    /// The index of the access from the same base that every way here passes last.
+    previous: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,11 +46,26 @@ enum Held {
 impl Memory {
     pub fn new(graph: &Graph) -> Self {
         let ssa = MemorySsa::new(graph);
-        Self { now: ssa.at_start(graph.entry), ssa, known: HashMap::new() }
+        let expected = graph.instruction_count() / 4;
+        Self {
+            now: ssa.at_start(graph.entry),
+            ssa,
+            known: Vec::with_capacity(expected),
+            latest: HashMap::with_capacity(expected / 2),
+        }
     }
 
     pub fn enter(&mut self, block: BlockId) {
         self.now = self.ssa.at_start(block);
+    }
+}
+
+/// Quicker to hash than the base itself.
+fn key(base: Base) -> u64 {
+    match base {
+        Base::Value(value) => u64::from(value.0) << 2,
+        Base::Slot(slot) => u64::from(slot.0) << 2 | 1,
+        Base::Symbol(symbol) => u64::from(symbol.id.0) << 2 | 2,
     }
 }
 
@@ -114,21 +132,23 @@ impl Simplifier<'_> {
 
     fn remember(&mut self, region: Region, contents: Held) {
         let home = self.block;
-        let known = self.memory.known.entry(region.address.base).or_default();
+        let Memory { known, latest, now, .. } = &mut self.memory;
+        let mut previous = latest.insert(key(region.address.base), known.len() as u32);
         // The walk never returns to the blocks that it has left behind.
-        while known.last().is_some_and(|last| !self.graph.dominates(last.home, home)) {
-            known.pop();
+        while let Some(earlier) = previous.map(|index| &known[index as usize])
+            && !self.graph.dominates(earlier.home, home)
+        {
+            previous = earlier.previous;
         }
-        if known.len() == MOST_KNOWN {
-            known.remove(0);
-        }
-        known.push(Known { region, contents, since: self.memory.now, home });
+        known.push(Known { region, contents, since: *now, home, previous });
     }
 
     /// The accesses from a base that every way here has passed, the latest first.
     fn known_from(&self, base: Base) -> impl Iterator<Item = &Known> {
-        let all = self.memory.known.get(&base).into_iter().flatten().rev();
-        all.filter(|known| self.graph.dominates(known.home, self.block))
+        let at = |index: u32| &self.memory.known[index as usize];
+        let latest = self.memory.latest.get(&key(base)).copied().map(at);
+        let all = std::iter::successors(latest, move |known| known.previous.map(at));
+        all.take(MOST_KNOWN).filter(|known| self.graph.dominates(known.home, self.block))
     }
 
     fn is_unchanged(&mut self, region: Region, since: State) -> bool {
