@@ -66,6 +66,8 @@ fn drop_parameters(graph: &mut Graph, plan: &Plan) {
     if !unused.is_empty() {
         graph.retain(|value| !unused.contains(&value));
     }
+    // The bases in that scope number the old parameters, so accesses that are marked from now on need another.
+    graph.parameter_scope = None;
     let Function { parameters, origins, .. } = &mut graph.function;
     *parameters = plan.kept(parameters);
     let arrives = |slot: SlotId| parameters.iter().any(|&(_, kept)| kept == slot);
