@@ -21,6 +21,8 @@ pub const PASS: Pass = Pass::new("strength-reduction", run, Goal::Balance);
 const LARGEST_LOOP: usize = 600;
 /// The accesses of a group are at most this far from its pointer, which every target's instructions can hold.
 const LARGEST_OFFSET: i64 = 2040;
+/// The same where offsets have 32 bits. It leaves room for the constant part of the pointer itself.
+const LARGEST_FULL_OFFSET: i64 = 1 << 30;
 
 /// Accesses that stay at constant distances from each other, and so can share a pointer.
 struct Group {
@@ -113,7 +115,7 @@ impl Reducer<'_, '_> {
                 continue;
             }
             let Recurrence { start, step, .. } = stream.address.clone();
-            let reach = if self.machine.indexing == Indexing::Full { i32::MAX.into() } else { LARGEST_OFFSET };
+            let reach = if self.machine.indexing == Indexing::Full { LARGEST_FULL_OFFSET } else { LARGEST_OFFSET };
             let is_near = |group: &&mut Group| {
                 let distance = start.minus(&group.start).as_number();
                 group.step == step
