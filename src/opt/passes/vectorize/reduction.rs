@@ -48,6 +48,9 @@ impl Accumulator {
         }
         match graph[carried.value].ty {
             Type::I32 | Type::I64 => {}
+            Type::F32 | Type::F64 if matches!(reduction, Some(Reduction::Extremum(_))) => {
+                return Err("it picks among floats, whose order matters for NaNs and signed zeros");
+            }
             Type::F32 | Type::F64 if graph.function.requests.contains(Requests::REASSOCIATION) => {}
             _ => return Err("it gathers floats, whose order matters without -ffast-math"),
         }
