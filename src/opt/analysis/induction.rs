@@ -83,10 +83,20 @@ impl<'a> Evolution<'a> {
         if let Some(&known) = self.invariants.get(&value) {
             return known;
         }
-        let Inst { op, ty, .. } = self.graph[value];
-        let copy = if op.is_harmless(ty) { self.copy_in_front(value) } else { None };
+        let copy = if self.may_compute_early(value) { self.copy_in_front(value) } else { None };
         self.invariants.insert(value, copy);
         copy
+    }
+
+    /// A comparison of floats may raise an exception, so the first round must be sure to make it.
+    fn may_compute_early(&self, value: Value) -> bool {
+        let Self { graph, survey, simple, .. } = self;
+        match graph[value] {
+            Inst { op: Op::Compare(_, operand, _), .. } if graph[operand].ty.is_float() => {
+                simple.is_plain && !simple.has_side_exits && survey.always_computes(graph, simple, value)
+            }
+            Inst { op, ty, .. } => op.is_harmless(ty),
+        }
     }
 
     /// Takes a load to give the same in every round, if its address does. Nothing may have been asked of its users.
@@ -152,12 +162,18 @@ impl<'a> Evolution<'a> {
         match self.graph[pointer].op {
             Op::Offset(start, _) if depth > 0 && self.may_take_apart(pointer) => self.object_of_start(start, depth - 1),
             Op::Phi(phi) if self.survey.home(pointer) == Some(self.simple.header) => {
-                let keeps_object = matches!(self.graph[self.graph.input(phi, self.simple.latch)].op, Op::Offset(..));
+                let keeps_object = self.is_offset_from(pointer, self.graph.input(phi, self.simple.latch), DEPTH);
                 let start = self.graph.input(phi, self.simple.preheader);
                 if keeps_object { self.object_of_start(start, depth) } else { None }
             }
             _ => self.invariant(pointer),
         }
+    }
+
+    /// Whether only offsets lead from `start` to `pointer`. A sum of integers among them could leave the object.
+    fn is_offset_from(&self, start: Value, pointer: Value, depth: u32) -> bool {
+        let Op::Offset(base, _) = self.graph[pointer].op else { return false };
+        base == start || (depth > 0 && self.is_offset_from(start, base, depth - 1))
     }
 
     /// Drafts an address as an offset from a pointer into its object, so that it still counts as in that object.

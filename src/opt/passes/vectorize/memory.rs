@@ -216,12 +216,14 @@ impl Transfer {
             Some(step) if step.unsigned_abs() < size as u64 => return Err(DEPENDENT),
             _ => return alone(Layout::Scattered),
         };
-        // Records are counted from the lowest of the accesses that are like this one.
         let offset = |other: &Stream| other.address.start.constant.wrapping_sub(stream.address.start.constant);
         let is_sibling =
             |other: &Stream| is_like(other, stream) && other.is_store == stream.is_store && offset(other) % size == 0;
-        let lowest = all.iter().filter(|other| is_sibling(other)).map(offset).min().expect("it is its own sibling");
-        let into_record = lowest.wrapping_neg().rem_euclid(step);
+        // Each record starts with an access, since the bytes before one may not be there.
+        let mut up_to_own: Vec<_> = all.iter().filter(|it| is_sibling(it)).map(offset).filter(|&it| it <= 0).collect();
+        up_to_own.sort_unstable();
+        let start_of_record = |start: i64, next: i64| if next.abs_diff(start) < step as u64 { start } else { next };
+        let into_record = -up_to_own.into_iter().reduce(start_of_record).expect("it is its own sibling");
         let layout = Layout::Field { index: (into_record / size) as u8, count: (step / size) as u8 };
         let is_in_record =
             |other: &Stream| is_sibling(other) && (-into_record..step - into_record).contains(&offset(other));
