@@ -129,3 +129,29 @@ fn values_that_live_through_many_blocks_need_little_memory() {
     scratch.write("a.c", &source).write("main.c", main);
     assert_eq!(scratch.run("tc cc -O2 a.c main.c && ./a.out"), scratch.run("gcc a.c main.c && ./a.out"));
 }
+
+/// A `restrict` scope tells only 255 places apart.
+#[test]
+fn a_loop_may_write_hundreds_of_fixed_places() {
+    let stores = lines(280, |number| format!("cells[{}] = i;", 2 * number));
+    let source = format!(
+        "int f(int *sum, int *terms, int count) {{
+            int cells[600];
+            for (int i = 0; i < count; i++) {{ {stores} *sum += terms[i]; }}
+            return cells[count];
+        }}"
+    );
+    compile_in_little_memory(&source, "");
+}
+
+/// Stores are sunk and merged in a few sweeps of their block, and not in one for each.
+#[test]
+fn long_runs_of_stores_take_little_time() {
+    let way = |value: &str| lines(20_000, |number| format!("p[{number}] = {value};"));
+    let sunk = format!("void f(long *p, long x, long y) {{ if (x) {{ {} }} else {{ {} }} }}", way("x"), way("y"));
+    let pair = |number: usize| format!("p[{}] = 1; p[{}] = 2; *q = 0;", 2 * number, 2 * number + 1);
+    let merged = format!("void f(char *p, volatile char *q) {{ {} }}", lines(20_000, pair));
+    for source in [sunk, merged] {
+        Scratch::new().write("a.c", source).run("ulimit -t 20; tc cc -O2 -c a.c");
+    }
+}

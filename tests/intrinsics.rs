@@ -106,7 +106,7 @@ fn an_intrinsic_needs_its_extension_as_in_gcc() {
 #[test]
 fn vector_operations_are_right_with_every_extension() {
     let scratch = Scratch::new();
-    for program in ["vectors.c", "vector_lanes.c", "float_instructions.c"] {
+    for program in ["vectors.c", "vector_lanes.c", "float_instructions.c", "vectorized_loops.c"] {
         let path = format!("{}/tests/programs/{program}", env!("CARGO_MANIFEST_DIR"));
         let for_x86_64 =
             ["-mssse3", "-msse4.1", "-march=x86-64-v2", "-mavx", "-march=x86-64-v3"].map(|it| (X86_64, it));

@@ -16,6 +16,8 @@ pub const PASS: Pass =
 
 /// For one, two and three targets: the fewest cases for which masks beat comparisons.
 const FEWEST_CASES: [usize; 3] = [3, 5, 6];
+/// Each edge that moves searches the phis of its target.
+const MOST_INPUTS: usize = 256;
 
 /// A choice among targets, by the value of an integer.
 struct Choice {
@@ -73,7 +75,7 @@ fn equality(graph: &Graph, block: BlockId) -> Option<Choice> {
 /// `x == 1 || x == 5 || ...`, from this block on.
 fn chain(graph: &Graph, uses: &Uses, block: BlockId, is_taken: &mut [bool]) -> Option<Choice> {
     let mut choice = equality(graph, block)?;
-    let target = choice.cases[0].target;
+    let target = Some(choice.cases[0].target).filter(|&target| !has_large_phis(graph, target))?;
     loop {
         let next = choice.default;
         let only_tests = |&value: &Value| matches!(graph[value].op, Op::Compare(..) | Op::Branch { .. });
@@ -121,6 +123,9 @@ fn test_bits(graph: &mut Graph, block: BlockId, choice: &Choice) -> Option<()> {
         return None;
     }
 
+    if has_large_phis(graph, default) || masks.iter().any(|&(target, _)| has_large_phis(graph, target)) {
+        return None;
+    }
     let terminator = graph.terminator(block);
     let loc = graph[terminator].loc;
     let push = |graph: &mut Graph, block: BlockId, op: Op, ty: Type| {
@@ -150,6 +155,10 @@ fn test_bits(graph: &mut Graph, block: BlockId, choice: &Choice) -> Option<()> {
     let terminator = graph.terminator(current);
     graph[terminator].op = Op::Branch { condition, nonzero: taken, zero: outside };
     Some(())
+}
+
+fn has_large_phis(graph: &Graph, block: BlockId) -> bool {
+    graph[block].predecessors.len() > MOST_INPUTS && matches!(graph[graph[block].insts[0]].op, Op::Phi(_))
 }
 
 /// A new block that leads to `to`, and gives its phis what `from` did.

@@ -12,6 +12,8 @@ use crate::opt::{Change, Context, Goal, Pass};
 pub const PASS: Pass = Pass::new("store-sinking", run, Goal::Size).followed_by(&[&dead_code::PASS]);
 
 const MOST_WAYS: usize = 4;
+/// For each block. Each store that moves costs a search of the ways, and a register for its phi.
+const MOST_STORES: usize = 32;
 /// How many instructions back two addresses are compared.
 const DEPTH: u32 = 4;
 
@@ -22,9 +24,8 @@ fn run(graph: &mut Graph, _: &Context) -> Change {
         let ways = &graph[join].predecessors;
         let leads_only_here = |&way: &BlockId| graph.is_forward(way, join) && graph.sole_jump(way).is_some();
         if (2..=MOST_WAYS).contains(&ways.len()) && ways.iter().all(leads_only_here) {
-            while sink_last_stores(graph, join).is_some() {
-                has_changed = true;
-            }
+            let sunk = (0..MOST_STORES).map_while(|_| sink_last_stores(graph, join)).count();
+            has_changed |= sunk > 0;
         }
     }
     Change::Values.only_if(has_changed)

@@ -212,6 +212,10 @@ impl Plan {
         if !(1..=MOST_TESTS + self.hoisted.len()).contains(&tests.len()) || count.most < FEWEST_ROUNDS {
             return None;
         }
+        // Each place needs a base of its own in the new scope.
+        if self.places.len() > u8::MAX.into() {
+            return None;
+        }
         let scope = if self.places.is_empty() { None } else { Some(evolution.graph.new_scope()?) };
 
         let Evolution { graph, draft, .. } = evolution;

@@ -1,7 +1,7 @@
 //! Integers that are put together from single bytes.
 
-use super::Builder;
 use super::bytes::{Byte, Run, bytes_of};
+use super::{Builder, Edits};
 use crate::ir::{Access, Address, BinaryOp, BlockId, Op, Sign, Type, Value};
 use crate::opt::graph::Graph;
 
@@ -10,15 +10,17 @@ const FARTHEST_LOAD: usize = 96;
 
 /// Returns whether it has replaced anything.
 pub fn merge(graph: &mut Graph, block: BlockId) -> bool {
-    let mut has_merged = false;
+    let mut edits = Edits::default();
     // Going backwards meets a whole integer before its parts. If those are merged too, they go unused.
     for position in (0..graph[block].insts.len()).rev() {
         let value = graph[block].insts[position];
-        if joins_bytes(graph, value) {
-            has_merged |= merge_at(graph, block, position).is_some();
+        if joins_bytes(graph, value)
+            && let Some(added) = merge_at(graph, block, position)
+        {
+            edits.add_before(value, added);
         }
     }
-    has_merged
+    edits.apply(graph, block)
 }
 
 /// A quick test that leaves out most sums.
@@ -35,7 +37,8 @@ fn joins_bytes(graph: &Graph, value: Value) -> bool {
     (ty == Type::I32 || ty == graph.word) && (is_placed(left) || is_placed(right))
 }
 
-fn merge_at(graph: &mut Graph, block: BlockId, position: usize) -> Option<()> {
+/// Gives the instructions that are to stand before the one that it has replaced.
+fn merge_at(graph: &mut Graph, block: BlockId, position: usize) -> Option<Vec<Value>> {
     let whole = graph[block].insts[position];
     let ty = graph[whole].ty;
     let bytes = bytes_of(graph, whole);
@@ -66,9 +69,8 @@ fn merge_at(graph: &mut Graph, block: BlockId, position: usize) -> Option<()> {
     };
     let merged = builder.resized(merged, ty);
     let added = builder.added;
-    graph[block].insts.splice(position..position, added);
     graph.replace(whole, merged);
-    Some(())
+    Some(added)
 }
 
 /// Where these bytes lie, if they are loaded from neighbouring places that nothing has written since.

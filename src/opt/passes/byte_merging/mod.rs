@@ -7,8 +7,10 @@ mod bytes;
 mod loads;
 mod stores;
 
+use hashbrown::{HashMap, HashSet};
+
 use super::{dead_code, simplify};
-use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, BlockId, Op, Sign, Type, UnaryOp, Value};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
@@ -26,6 +28,36 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     }
     graph.apply_replacements();
     Change::Values.only_if(has_changed)
+}
+
+/// Changes to one block. They are made together, since each would otherwise go through the whole block.
+#[derive(Default)]
+struct Edits {
+    /// What is to stand before an instruction.
+    added: HashMap<Value, Vec<Value>>,
+    removed: HashSet<Value>,
+}
+
+impl Edits {
+    fn add_before(&mut self, place: Value, values: Vec<Value>) {
+        self.added.entry(place).or_default().extend(values);
+    }
+
+    /// Returns whether there were any.
+    fn apply(mut self, graph: &mut Graph, block: BlockId) -> bool {
+        if self.added.is_empty() {
+            return false;
+        }
+        let mut insts = Vec::new();
+        for &value in &graph[block].insts {
+            insts.extend(self.added.remove(&value).unwrap_or_default());
+            if !self.removed.contains(&value) {
+                insts.push(value);
+            }
+        }
+        graph[block].insts = insts;
+        true
+    }
 }
 
 /// New instructions, which are to stand together.

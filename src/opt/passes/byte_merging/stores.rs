@@ -1,7 +1,7 @@
 //! Stores to neighbouring places, of constants or of the bytes of one integer.
 
-use super::Builder;
 use super::bytes::{Byte, Run, bytes_of};
+use super::{Builder, Edits};
 use crate::ir::constant::Bits;
 use crate::ir::{Access, Address, Base, BlockId, Op, Type, Value};
 use crate::opt::graph::Graph;
@@ -19,30 +19,23 @@ struct Store {
 
 /// Returns whether it has merged any.
 pub fn merge(graph: &mut Graph, block: BlockId) -> bool {
-    let mut has_merged = false;
+    let mut edits = Edits::default();
     for mut run in runs(graph, block) {
         let last = run[run.len() - 1].inst;
         run.sort_by_key(|store| store.to.offset);
         let mut rest = &run[..];
-        let mut removed = Vec::new();
         while !rest.is_empty() {
             let mut builder = Builder { graph, like: rest[0].inst, added: Vec::new() };
             let Some(count) = merge_first(&mut builder, rest) else {
                 rest = &rest[1..];
                 continue;
             };
-            for value in builder.added {
-                graph.insert_before(block, last, value);
-            }
-            removed.extend(rest[..count].iter().map(|store| store.inst));
+            edits.add_before(last, builder.added);
+            edits.removed.extend(rest[..count].iter().map(|store| store.inst));
             rest = &rest[count..];
         }
-        if !removed.is_empty() {
-            graph[block].insts.retain(|value| !removed.contains(value));
-            has_merged = true;
-        }
     }
-    has_merged
+    edits.apply(graph, block)
 }
 
 /// The sets of stores from one base that overlap nowhere, and have nothing between them that touches memory.

@@ -26,6 +26,15 @@ impl Mask {
 impl Widener<'_, '_> {
     /// Where an integer is not zero.
     pub fn mask(&mut self, condition: Value) -> Outcome<Mask> {
+        if let Some(known) = self.masks.get(&condition) {
+            return Ok(known.clone());
+        }
+        let mask = self.new_mask(condition)?;
+        self.masks.insert(condition, mask.clone());
+        Ok(mask)
+    }
+
+    fn new_mask(&mut self, condition: Value) -> Outcome<Mask> {
         let simple = self.evolution.simple;
         let block =
             self.evolution.survey.home(condition).filter(|_| self.evolution.survey.is_inside(simple, condition));

@@ -60,6 +60,7 @@ pub struct Widener<'a, 'e> {
     pub body: Body,
     /// Each value that has been widened, in lanes of some type.
     pub widened: HashMap<(Value, Type), Parts>,
+    pub masks: HashMap<Value, Mask>,
     pub block_masks: HashMap<BlockId, Mask>,
     /// Equal operations are one value, and are paid for once.
     numbers: HashMap<Op, Value>,
@@ -78,6 +79,7 @@ impl<'a, 'e> Widener<'a, 'e> {
             support,
             body,
             widened,
+            masks: HashMap::new(),
             block_masks: HashMap::new(),
             numbers: HashMap::new(),
             loc: Loc::NONE,
