@@ -1,5 +1,6 @@
 //! Compiles one source file: joins the front end to the back end, and preprocessing to the assembler.
 
+mod asm_text;
 pub mod lto;
 mod optimized;
 mod profile;

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::{Compilation, Phase};
+use super::{Compilation, Phase, asm_text};
 use crate::codegen::{Compiler, Item};
 use crate::diag::Reported;
 use crate::front::{Body, Input, Lowerer, Unit};
@@ -58,6 +58,7 @@ impl Compilation<'_> {
         asms: Vec<(usize, Item)>,
         optimizer: &opt::Options,
     ) -> (Vec<Item>, Module) {
+        asm_text::protect_named_symbols(&functions, &asms, &mut module);
         // Each thread borrows a code generator, and hands it on with the memory that it has allocated.
         let idle = Mutex::new(Vec::new());
         let back = &self.options.back;

@@ -85,7 +85,7 @@ pub struct Hints {
     pub inlining: Inlining,
     pub effects: Effects,
     pub is_cold: bool,
-    /// `noipa` or `noclone`: neither its code nor its callers' may rely on the other's.
+    /// `noipa` or `noclone`, or assembly names it: its definition and its uses may not rely on each other's code.
     pub is_opaque: bool,
     /// `-fprofile-generate` leaves it alone.
     pub is_unprofiled: bool,

@@ -20,7 +20,7 @@ pub fn find_usages<'a>(module: &Module, functions: impl Iterator<Item = &'a Func
     let mut usages = vec![Usage::Escaped; module.symbols.len()];
     for data in &module.data {
         let symbol = &module.symbols[data.symbol];
-        if !symbol.is_root() && symbol.section.is_none() {
+        if !symbol.is_root() && symbol.section.is_none() && !symbol.hints.is_opaque {
             usages[data.symbol.index()] = Usage::Read;
         }
     }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use hashbrown::{HashMap, HashSet};
 
+use super::Unit;
 use super::lines::Lines;
-use super::{Unit, asm};
+use crate::compile::asm_text;
 use crate::diag::{self, Loc};
 use crate::id::Id;
 use crate::ir::{Effects, Function, Linkage, Module, Reach, Symbol, SymbolId, SymbolKind, Visibility};
@@ -114,7 +115,7 @@ impl Program {
 
     /// Makes `static` all that nothing outside needs, and gives each `static` a name of its own.
     pub fn hide_symbols(&mut self, needed: &HashSet<&[u8]>) {
-        let in_asm: HashSet<&[u8]> = self.functions.iter().flat_map(asm::words).collect();
+        let in_asm: HashSet<&[u8]> = self.functions.iter().flat_map(asm_text::words).collect();
         // Passes and the code generator add calls by name.
         let is_reserved =
             |name: &[u8]| in_asm.contains(name) || name.starts_with(b"__") || opt::is_library_routine(name);

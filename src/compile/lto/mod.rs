@@ -2,7 +2,6 @@
 //!
 //! The IR's own types are written with `serde`, so the format changes with every build. See [`crate::object::ir`].
 
-mod asm;
 mod join;
 mod lines;
 
@@ -14,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use self::join::Program;
 use self::lines::Lines;
-use super::{Compilation, Cores, Options, Timings};
+use super::{Compilation, Cores, Options, Timings, asm_text};
 use crate::asm::{Paths, gnu};
 use crate::codegen::{self, Output, Position};
 use crate::diag::{self, Diagnostics};
@@ -93,8 +92,8 @@ fn can_be_joined(functions: &[&Function], module: &Module) -> bool {
             return false;
         }
     }
-    let mut words = functions.iter().flat_map(|function| asm::words(function));
-    !words.any(|word| asm::reaches_beyond_statement(word) || names.get(word) == Some(&true))
+    let mut words = functions.iter().flat_map(|function| asm_text::words(function));
+    !words.any(|word| asm_text::reaches_beyond_statement(word) || names.get(word) == Some(&true))
 }
 
 /// Compiles the units that the linker has chosen into one object.
