@@ -17,6 +17,9 @@ use crate::id::Id;
 use crate::ir::Op;
 use crate::ir::bindings::{Binding, Known, Part, StateId, VariableId};
 
+/// How many pairs of a value and a place are kept track of, so that the time stays in step with the code.
+const MOST_CONTENTS: usize = 256;
+
 /// An address in the code, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bound {
@@ -75,7 +78,7 @@ pub fn find<M: Backend>(tracer: &Tracer<'_, M>) -> LocationLists {
     let is_followed = &followed_registers(tracer);
     let mut locator = Locator {
         tracer,
-        simulator: Simulator { code, allocation: tracer.allocation, is_followed },
+        simulator: Simulator { code, allocation: tracer.allocation, is_followed, most_contents: MOST_CONTENTS },
         lists: LocationLists::new(),
         pieces: Vec::new(),
         state: Some(StateId::EMPTY),

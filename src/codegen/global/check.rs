@@ -11,7 +11,8 @@ pub fn run<T>(code: &Code<T>, cfg: &Cfg, allocation: &Allocation, folded: &[Fold
     if code.insts.len() > LARGEST_CHECKED {
         return Ok(());
     }
-    let simulator = Simulator { code, allocation, is_followed: &vec![true; code.lifetimes.len()] };
+    let is_followed = &vec![true; code.lifetimes.len()];
+    let simulator = Simulator { code, allocation, is_followed, most_contents: usize::MAX };
     for (block, contents) in code.blocks.iter().zip(simulator.solve(cfg)) {
         let Some(mut contents) = contents else { continue };
         for (index, inst) in block.insts.clone().zip(code.insts_of(block)) {

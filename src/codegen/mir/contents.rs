@@ -1,6 +1,9 @@
 //! Follows values through allocated code, without trusting how it was allocated: which registers and slots hold each
 //! virtual register, on every path. The allocator's checker and the debugging information both ask.
 
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
 use super::{
     Allocation, Block, Cfg, Code, Edit, FrameOffset, Inst, Kind, Reg, RegSet, Role, VReg, Width, copied_pairs,
 };
@@ -9,7 +12,7 @@ use crate::id::Id;
 /// Stands for all of a register.
 const WHOLE: Width = Width::Bytes32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
     Register(Reg),
     Frame(FrameOffset),
@@ -42,9 +45,13 @@ impl Contents {
 
     /// Keeps what `other` has too, and says whether anything was lost.
     fn intersect(&mut self, other: &Self) -> bool {
+        if self == other {
+            return false;
+        }
+        let widths: HashMap<_, _> = other.0.iter().map(|it| ((it.location, it.vreg), it.width)).collect();
         let mut has_lost = false;
         self.0.retain_mut(|content| {
-            let width = other.width_in(content.location, content.vreg);
+            let width = widths.get(&(content.location, content.vreg)).copied();
             has_lost |= width < Some(content.width);
             content.width = content.width.min(width.unwrap_or_default());
             width.is_some()
@@ -58,6 +65,8 @@ pub struct Simulator<'a, T> {
     pub allocation: &'a Allocation,
     /// For each virtual register. A copy is found only if its source is followed too.
     pub is_followed: &'a [bool],
+    /// Many copies of one value can each be in many places. Beyond this number, the newest contents are forgotten.
+    pub most_contents: usize,
 }
 
 impl<T> Simulator<'_, T> {
@@ -107,6 +116,7 @@ impl<T> Simulator<'_, T> {
                 contents.0.push(Content { location: to, vreg, width: if is_whole { WHOLE } else { width } });
             }
         }
+        contents.0.truncate(self.most_contents);
     }
 
     pub fn execute(&self, inst: &Inst<T>, contents: &mut Contents) {
@@ -120,10 +130,11 @@ impl<T> Simulator<'_, T> {
                 for (from, to) in pairs() {
                     renamed.extend(contents.of(from.vreg).map(|&content| Content { vreg: to.vreg, ..content }));
                 }
-                for (_, to) in pairs() {
-                    contents.0.retain(|content| content.vreg != to.vreg);
-                }
+                let mut written: SmallVec<[VReg; 8]> = pairs().map(|(_, to)| to.vreg).collect();
+                written.sort_unstable();
+                contents.0.retain(|content| written.binary_search(&content.vreg).is_err());
                 contents.0.extend(renamed);
+                contents.0.truncate(self.most_contents);
             }
             _ => {
                 contents.forget(self.code.overwritten_by(inst));
@@ -138,6 +149,7 @@ impl<T> Simulator<'_, T> {
         if self.is_followed[vreg.index()] {
             contents.0.retain(|content| content.vreg != vreg);
             contents.0.push(Content { location, vreg, width: WHOLE });
+            contents.0.truncate(self.most_contents);
         }
     }
 }

@@ -430,7 +430,7 @@ impl Edit {
 
 /// A place among a function's locals, counted from their aligned top, so never positive; or else one of its stack
 /// arguments, where a target has used [`Code::arrive_in_frame`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FrameOffset(pub i32);
 
 impl FrameOffset {
