@@ -53,6 +53,9 @@ const MATH_INSTRUCTIONS: [(&[u8], &[u8], MathInstruction); 4] = [
     (b"trunc", b"truncf", MathInstruction::Round(UnaryOp::Round(Rounding::TowardZero))),
 ];
 
+/// `__builtin_bswap128`. As in gcc, only the targets with `__int128` have it.
+const SWAP_128: &str = "(T x) (T) __builtin_bswap64(x) << 64 | __builtin_bswap64(x >> 64)";
+
 /// Builtins whose arguments are not all ordinary expressions.
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -134,6 +137,7 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
         }
         b"cpu_is" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuIs)),
         b"cpu_supports" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuSupports)),
+        b"bswap128" if target.arch.word_size() == 8 => Some(Builtin::Template(SWAP_128, Class::UnsignedInt128)),
         _ => operation(name)
             .or_else(|| integer(name))
             .or_else(|| floating(name))
