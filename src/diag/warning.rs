@@ -44,6 +44,7 @@ warnings! {
     DivisionByZero "div-by-zero" Always,
     EmptyBody "empty-body" With(&[Extra]),
     EndifLabels "endif-labels" AsViolation,
+    FloatEqual "float-equal" Never,
     Format "format" With(&[All]),
     FormatExtraArguments "format-extra-args" With(&[Format]),
     FormatSecurity "format-security" Never,

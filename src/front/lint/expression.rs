@@ -154,6 +154,28 @@ fn may_be_negative(sema: &Sema, value: ExprId, depth: u32) -> bool {
         }
 }
 
+/// For a binary operator that has been applied. Takes the operands before their conversions.
+#[inline]
+pub fn check_float_equality(sema: &Sema, operator: Kind, [left, right]: [ExprId; 2], loc: Loc) -> Option<Finding> {
+    if !matches!(operator, Kind::EqualEqual | Kind::BangEqual) || !sema.lints(Warning::FloatEqual) {
+        return None;
+    }
+    let is_floating = |operand| match sema.class(operand) {
+        Class::Complex => sema.types.base(sema.ty(operand)).class().is_floating(),
+        class => class.is_floating(),
+    };
+    if !is_floating(left) && !is_floating(right) {
+        return None;
+    }
+    let spelling = diag::text(operator.spelling());
+    let message = format!("'{spelling}' compares floating-point values exactly, so rounding may decide it");
+    Some(
+        Finding::new(Warning::FloatEqual, loc, message)
+            .with(Detail::TypedOperand(left))
+            .with(Detail::TypedOperand(right)),
+    )
+}
+
 /// For an operand of `outer` that has the operator `inner`, at `loc`, and no parentheses.
 #[inline]
 pub fn check_precedence(sema: &Sema, outer: Kind, inner: Kind, loc: Loc, operand: ExprId) -> Option<Finding> {

@@ -164,6 +164,7 @@ impl Sema<'_> {
             let message = format!("'{}' cannot be applied to {a} and {b}", diag::text(operator.spelling()));
             return self.bad_operands(loc, message, &[left, right]);
         };
+        self.report(lint::check_float_equality(self, operator, [left, right], loc));
         Ok(result)
     }
 
