@@ -36,14 +36,16 @@ pub use self::unit::{find_needed, optimize, run_passes};
 use crate::diag::Loc;
 use crate::target::Target;
 
-/// In the order of how much work each allows.
+/// The levels of optimisation, in the order of how much work each allows. A pass names the first at which it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Goal {
     /// `-Og`: nothing is inlined unless it must be, and no code is copied or moved.
     Debugging,
+    /// `-Os`: code is rewritten, as long as it does not grow.
     Size,
     /// `-O1`: code is moved and lightly copied, but only functions that ask for it are inlined at a price in size.
     Balance,
+    /// `-O2` and above.
     Speed,
 }
 

@@ -16,6 +16,7 @@ pub enum Change {
     Nothing,
     /// It has only removed what was unused, or added, joined or removed blocks.
     Shape,
+    /// It has made or replaced values, so `simplify` may find more to do.
     Values,
 }
 

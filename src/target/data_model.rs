@@ -88,6 +88,11 @@ const RISCV64: DataModel = DataModel {
 };
 
 impl Target {
+    /// `__int128` is two words, so only targets with words of 8 bytes have it.
+    pub fn has_int128(self) -> bool {
+        self.arch.word_size() == 8
+    }
+
     pub fn data_model(self) -> &'static DataModel {
         match self.arch {
             Arch::X86_64 => &X86_64,

@@ -1,6 +1,17 @@
 //! The builtins, as tables. A row names an IR operation, a library function or a fixed line of C.
 //!
-//! `sema::builtin` compiles the calls.
+//! `sema::builtin` compiles the calls. Each table below is a function of the name, without its `__builtin_`:
+//!
+//! | A builtin that | Has its row in |
+//! |---|---|
+//! | is one line of C | [`lines_of_c`] |
+//! | is one line for `int`, `long` and `long long`, or for each floating type | [`integer`], [`floating`] |
+//! | needs a grammar or a tree of its own | [`operation`] |
+//! | only some targets have | [`builtin_named`], with a guard that asks the `Target` |
+//! | only one target has | `target/dialect/` |
+//!
+//! A *line of C* is a list of parameters and an expression, as in `(unsigned short x) x << 8 | x >> 8`. A parameter
+//! without a type takes that of its argument. Each argument is evaluated once, constants fold, and no warning is given.
 
 pub mod atomic;
 pub mod library;
@@ -20,7 +31,7 @@ use crate::target::intrinsics::IntrinsicId;
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
-    /// `T` stands for the class in it.
+    /// A line of C, in which `T` names the type of this class.
     Template(&'static str, Class),
 
     Unary(UnaryOp, Class),
@@ -137,11 +148,11 @@ pub fn builtin_named(name: &[u8], target: Target) -> Option<Builtin> {
         }
         b"cpu_is" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuIs)),
         b"cpu_supports" if dialect.has_processor_tests => Some(Builtin::Form(Form::CpuSupports)),
-        b"bswap128" if target.arch.word_size() == 8 => Some(Builtin::Template(SWAP_128, Class::UnsignedInt128)),
+        b"bswap128" if target.has_int128() => Some(Builtin::Template(SWAP_128, Class::UnsignedInt128)),
         _ => operation(name)
             .or_else(|| integer(name))
             .or_else(|| floating(name))
-            .or_else(|| type_generic(name).map(|text| Builtin::Template(text, Class::Void)))
+            .or_else(|| lines_of_c(name).map(|text| Builtin::Template(text, Class::Void)))
             .or_else(|| overflow(name))
             .or_else(|| lanes(name))
             .or_else(|| math_instruction(name))
@@ -245,7 +256,7 @@ fn floating(name: &[u8]) -> Option<Builtin> {
 }
 
 /// The comparisons test for a NaN first, since `<` would raise an exception.
-fn type_generic(name: &[u8]) -> Option<&'static str> {
+fn lines_of_c(name: &[u8]) -> Option<&'static str> {
     Some(match name {
         b"bswap16" => "(unsigned short x) (unsigned short) (x << 8 | x >> 8)",
         b"isunordered" => "(x, y) x != x || y != y",

@@ -23,26 +23,28 @@ fn is_array_parameter(sema: &Sema, expr: ExprId) -> bool {
 /// For the type that `va_arg` is asked for.
 pub fn check_variable_argument(sema: &Sema, ty: Type, loc: Loc) -> Option<Finding> {
     let passed = ty.as_default_argument();
-    if passed.class() == ty.class() || sema.types.bit_width(ty).is_some() || !sema.lints(Warning::Unnamed) {
+    if passed.class() == ty.class() || sema.types.bit_width(ty).is_some() || !sema.wants(Warning::Unnamed) {
         return None;
     }
     let message = format!("{} is passed through '...' as {}", sema.show(ty), sema.show(passed));
     Some(Finding::new(Warning::Unnamed, loc, message))
 }
 
-/// Takes the operands before their conversions.
+/// For any binary operator but `&&` and `||`. Takes the operands before their conversions.
 #[inline]
-pub fn check_integer_operator(
+pub fn check_operator(
     sema: &Sema,
     operator: Kind,
     [left, right]: [ExprId; 2],
     result: ExprId,
     loc: Loc,
 ) -> Option<Finding> {
-    if !operator.is_comparison() {
+    if !sema.class(left).is_integer() || !sema.class(right).is_integer() {
+        check_float_equality(sema, operator, [left, right], loc)
+    } else if !operator.is_comparison() {
         let bits = sema.body.constant(right).filter(|_| sema.quiet == 0)?;
         check_constant_operand(sema, operator, left, bits, result, loc)
-    } else if sema.lints(Warning::SignCompare) {
+    } else if sema.wants(Warning::SignCompare) {
         check_signs(sema, operator, left, right, loc)
     } else {
         None
@@ -101,7 +103,7 @@ pub fn check_constant_conversion(sema: &Sema, value: ExprId, to: Type) -> Option
     if !is_narrowed || fits(Sign::Signed) || fits(Sign::Unsigned) {
         return None;
     }
-    if sema.types.size(to) >= sema.types.size(sema.ty(value)) || !sema.lints(Warning::Overflow) {
+    if sema.types.size(to) >= sema.types.size(sema.ty(value)) || !sema.wants(Warning::Overflow) {
         return None;
     }
     let message = format!("{bits} does not fit in {} and becomes {}", sema.show(to), sema.model.wrap(bits, to.class()));
@@ -154,10 +156,9 @@ fn may_be_negative(sema: &Sema, value: ExprId, depth: u32) -> bool {
         }
 }
 
-/// For a binary operator that has been applied. Takes the operands before their conversions.
 #[inline]
-pub fn check_float_equality(sema: &Sema, operator: Kind, [left, right]: [ExprId; 2], loc: Loc) -> Option<Finding> {
-    if !matches!(operator, Kind::EqualEqual | Kind::BangEqual) || !sema.lints(Warning::FloatEqual) {
+fn check_float_equality(sema: &Sema, operator: Kind, [left, right]: [ExprId; 2], loc: Loc) -> Option<Finding> {
+    if !matches!(operator, Kind::EqualEqual | Kind::BangEqual) || !sema.wants(Warning::FloatEqual) {
         return None;
     }
     let is_floating = |operand| match sema.class(operand) {
@@ -188,7 +189,7 @@ pub fn check_precedence(sema: &Sema, outer: Kind, inner: Kind, loc: Loc, operand
         }
         _ => outer.is_comparison() && inner.is_comparison(),
     };
-    if !is_confusing || !sema.lints(Warning::Parentheses) {
+    if !is_confusing || !sema.wants(Warning::Parentheses) {
         return None;
     }
     let first = diag::text(inner.spelling());
@@ -213,7 +214,7 @@ pub fn check_cast(sema: &Sema, value: ExprId, to: Type, loc: Loc) -> Option<Find
         _ => return None,
     };
     let is_plain = sema.types.enum_id(integer).is_none() && !sema.ty(value).has(Qualifiers::CONST);
-    if sema.types.size(from) == sema.types.size(to) || !is_plain || !sema.lints(warning) {
+    if sema.types.size(from) == sema.types.size(to) || !is_plain || !sema.wants(warning) {
         return None;
     }
     let message = format!("this casts {} to {}, which has another size", sema.show(from), sema.show(to));
@@ -223,7 +224,7 @@ pub fn check_cast(sema: &Sema, value: ExprId, to: Type, loc: Loc) -> Option<Find
 /// For the `object` that `*` or `[]` has made of a `pointer`.
 #[inline]
 pub fn check_dereference(sema: &Sema, object: ExprId, pointer: ExprId) -> Option<Finding> {
-    if sema.class(object) != Class::Void || !sema.lints(Warning::Unnamed) {
+    if sema.class(object) != Class::Void || !sema.wants(Warning::Unnamed) {
         return None;
     }
     let message = "what a 'void *' points to has no value";
@@ -232,7 +233,7 @@ pub fn check_dereference(sema: &Sema, object: ExprId, pointer: ExprId) -> Option
 
 /// For the operand of `sizeof`.
 pub fn check_sizeof(sema: &Sema, operand: ExprId, loc: Loc) -> Option<Finding> {
-    if !is_array_parameter(sema, operand) || !sema.lints(Warning::SizeofArrayArgument) {
+    if !is_array_parameter(sema, operand) || !sema.wants(Warning::SizeofArrayArgument) {
         return None;
     }
     let name = sema.name_of(operand, "this");

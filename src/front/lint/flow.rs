@@ -297,7 +297,7 @@ impl<'a, 's> Flow<'a, 's> {
 /// For the function that was just read.
 pub fn check_flow(sema: &Sema) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let needs_result = !sema.function.result.is(Class::Void) && sema.lints(Warning::MissingReturn);
+    let needs_result = !sema.function.result.is(Class::Void) && sema.wants(Warning::MissingReturn);
     let unset = &sema.function.unset_variables;
     if !needs_result && unset.is_empty() || sema.has_failed() {
         return findings;

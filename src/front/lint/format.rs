@@ -153,14 +153,14 @@ fn compare_arguments(
             }
         }
     }
-    let extra = *rest.first().filter(|_| sema.lints(Warning::FormatExtraArguments))?;
+    let extra = *rest.first().filter(|_| sema.wants(Warning::FormatExtraArguments))?;
     Some(Finding::new(Warning::FormatExtraArguments, sema.loc(extra), "the format has no conversion for this argument"))
 }
 
 /// For a format that is no literal, and that no argument follows.
 fn check_lone_format(sema: &Sema, string: ExprId) -> Option<Finding> {
     let is_variable = matches!(sema.kind(string), ExprKind::Local(_)) && !sema.ty(string).has(Qualifiers::CONST);
-    if !is_variable || !sema.lints(Warning::FormatSecurity) {
+    if !is_variable || !sema.wants(Warning::FormatSecurity) {
         return None;
     }
     let message = "this format is no string literal, and may hold a '%'";

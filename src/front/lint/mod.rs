@@ -1,10 +1,11 @@
 //! Warnings about code that is valid, and probably wrong.
 //!
 //! A check reads finished nodes through `&Sema`, so it cannot change them, and returns its [`Finding`]s. It asks
-//! [`Sema::lints`] before it does any work. A false warning breaks a build with `-Werror`, so each check speaks only
+//! [`Sema::wants`] before it does any work. A false warning breaks a build with `-Werror`, so each check speaks only
 //! where gcc certainly does.
 //!
-//! To add one, give it a row in `diag::Warning` and a function here. The parser or `sema` reports what that returns.
+//! To add one, give it a row in `diag/warning.rs`, and call its function from the public `check_...` for that kind of
+//! node, such as [`check_operator`], [`check_cast`] or [`check_condition`]. The parser and `sema` call those.
 
 mod expression;
 mod flow;

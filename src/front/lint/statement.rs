@@ -17,7 +17,7 @@ const MOST_NAMED: usize = 4;
 #[inline]
 pub fn check_condition(sema: &Sema, expr: ExprId) -> Option<Finding> {
     let ExprKind::Assign { target, value } = sema.kind(expr) else { return None };
-    if sema.function.latest_parenthesized == Some(expr) || !sema.lints(Warning::Parentheses) {
+    if sema.function.latest_parenthesized == Some(expr) || !sema.wants(Warning::Parentheses) {
         return None;
     }
     let finding = Finding::new(Warning::Parentheses, sema.loc(expr), "this condition assigns; did you mean '=='?")
@@ -31,7 +31,7 @@ pub fn check_condition(sema: &Sema, expr: ExprId) -> Option<Finding> {
 /// For a `;` that stands right behind the condition of an `if` without `else`.
 pub fn check_empty_body(sema: &Sema, loc: Loc) -> Option<Finding> {
     let message = "this ';' is all that the 'if' governs";
-    sema.lints(Warning::EmptyBody).then(|| Finding::new(Warning::EmptyBody, loc, message))
+    sema.wants(Warning::EmptyBody).then(|| Finding::new(Warning::EmptyBody, loc, message))
 }
 
 /// For an expression statement.
@@ -44,7 +44,7 @@ pub fn check_discarded(sema: &Sema, expr: ExprId) -> Option<Finding> {
         ExprKind::Local(_) => !sema.ty(expr).has(Qualifiers::VOLATILE),
         _ => false,
     };
-    if !has_no_effect || !sema.lints(Warning::UnusedValue) || sema.pp.diag.sources.is_expanded(sema.loc(expr)) {
+    if !has_no_effect || !sema.wants(Warning::UnusedValue) || sema.pp.diag.sources.is_expanded(sema.loc(expr)) {
         return None;
     }
     let guess = match sema.kind(expr) {
@@ -58,7 +58,7 @@ pub fn check_discarded(sema: &Sema, expr: ExprId) -> Option<Finding> {
 fn check_ignored_result(sema: &Sema, expr: ExprId, call: CallId) -> Option<Finding> {
     let ExprKind::AddressOf(function) = sema.kind(sema.body.calls[call].callee) else { return None };
     let matters = sema.marks_of(function).contains(Marks::RESULT_MATTERS) && sema.class(expr) != Class::Void;
-    if !matters || !sema.lints(Warning::UnusedResult) {
+    if !matters || !sema.wants(Warning::UnusedResult) {
         return None;
     }
     let message = format!("the result of {} is ignored, but must be used", sema.name_of(function, "this call"));
@@ -74,7 +74,7 @@ pub fn check_returned_pointer(sema: &Sema, mut value: ExprId) -> Option<Finding>
     }
     let ExprKind::AddressOf(object) = sema.kind(value) else { return None };
     let ExprKind::Local(slot) = sema.kind(sema.root_of(object).0) else { return None };
-    if slot.index() < sema.function.first_slot || !sema.lints(Warning::ReturnLocalAddress) {
+    if slot.index() < sema.function.first_slot || !sema.wants(Warning::ReturnLocalAddress) {
         return None;
     }
     let (name, _) = sema.declaration_of(object)?;
@@ -85,7 +85,7 @@ pub fn check_returned_pointer(sema: &Sema, mut value: ExprId) -> Option<Finding>
 /// For a `switch` on `value`, whose cases are sorted.
 pub fn check_enumerators(sema: &Sema, value: ExprId, switch: SwitchId, loc: Loc) -> Option<Finding> {
     let switch = &sema.body.switches[switch];
-    if switch.default.is_some() || sema.body.constant(value).is_some() || !sema.lints(Warning::Switch) {
+    if switch.default.is_some() || sema.body.constant(value).is_some() || !sema.wants(Warning::Switch) {
         return None;
     }
     let id = sema.types.enum_id(sema.ty(value))?;

@@ -14,7 +14,7 @@ use crate::ir::SymbolId;
 #[inline]
 pub fn check_unused_variables(sema: &Sema) -> Vec<Finding> {
     let warnings = [Warning::UnusedVariable, Warning::UnusedButSetVariable, Warning::UnusedParameter];
-    if !warnings.into_iter().any(|warning| sema.lints(warning)) || sema.has_failed() {
+    if !warnings.into_iter().any(|warning| sema.wants(warning)) || sema.has_failed() {
         return Vec::new();
     }
     sema.scopes.innermost().iter().filter_map(|binding| check_unused_variable(sema, binding)).collect()
@@ -58,7 +58,7 @@ pub fn check_unused_entity(sema: &Sema, symbol: SymbolId) -> Option<Finding> {
         _ if element.has(Qualifiers::CONST) => (Warning::UnusedConstVariable, "constant"),
         _ => (Warning::UnusedVariable, "variable"),
     };
-    if !sema.lints(warning) || warning == Warning::UnusedConstVariable && !is_in_main_file(sema, entity.loc) {
+    if !sema.wants(warning) || warning == Warning::UnusedConstVariable && !is_in_main_file(sema, entity.loc) {
         return None;
     }
     Some(Finding::new(warning, entity.loc, format!("the static {what} {} is never used", sema.quote(entity.name))))
@@ -71,7 +71,7 @@ fn is_in_main_file(sema: &Sema, loc: Loc) -> bool {
 
 /// For a label that nothing jumps to.
 pub fn check_unused_label(sema: &Sema, name: Name, loc: Loc) -> Option<Finding> {
-    if !sema.lints(Warning::UnusedLabel) || sema.has_failed() {
+    if !sema.wants(Warning::UnusedLabel) || sema.has_failed() {
         return None;
     }
     Some(Finding::new(Warning::UnusedLabel, loc, format!("the label {} is never used", sema.quote(name))))

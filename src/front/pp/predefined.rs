@@ -312,7 +312,7 @@ impl Definer<'_, '_> {
         self.size("PTRDIFF_T", model.ptrdiff());
         self.size("WCHAR_T", model.wchar());
         self.size("WINT_T", Class::UnsignedInt);
-        if model.has_int128() {
+        if model.has_int128 {
             self.size("INT128", Class::Int128);
         }
 

@@ -52,7 +52,7 @@ impl Sema<'_> {
             let parameter = self.types.parameters(&signature).get(index).copied();
             *argument = self.argument(*argument, parameter, index + 1, function)?;
         }
-        if signature.is_variadic && self.lints(Warning::Format) {
+        if signature.is_variadic && self.wants(Warning::Format) {
             self.report(lint::check_format(self, function, &arguments));
         }
 

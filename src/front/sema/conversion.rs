@@ -277,7 +277,7 @@ impl Sema<'_> {
                 return Err(mismatch(self, None, "changes the address space, which needs a cast"));
             }
             (Class::Pointer, Class::Pointer) => {
-                let is_shown = |&(warning, _): &(Warning, _)| warning.is_violation() || self.lints(warning);
+                let is_shown = |&(warning, _): &(Warning, _)| warning.is_violation() || self.wants(warning);
                 if let Some((warning, problem)) = self.pointer_mismatch(from, to).filter(is_shown) {
                     mismatch(self, Some(warning), problem);
                 }

@@ -232,7 +232,7 @@ pub fn leave_uninitialized(
     let &Declarator { name, loc, ty, asm_name, .. } = declarator;
     if let (Storage::Register, Some(register)) = (specifiers.storage, asm_name) {
         register::declare_unwritten(sema, slot, ty, register, loc);
-    } else if sema.body.slots[slot].scalar.is_some() && asm_name.is_none() && sema.lints(Warning::Uninitialized) {
+    } else if sema.body.slots[slot].scalar.is_some() && asm_name.is_none() && sema.wants(Warning::Uninitialized) {
         sema.function.unset_variables.push(UnsetVariable { slot, name, loc });
     }
     arrange_cleanup(sema, slot, declarator, ty)

@@ -199,8 +199,9 @@ impl Sema<'_> {
         }
     }
 
+    /// Whether a warning is on, and may be given here. None is in `sizeof`, a dead operand or a builtin's line of C.
     #[inline]
-    pub fn lints(&self, warning: Warning) -> bool {
+    pub fn wants(&self, warning: Warning) -> bool {
         self.quiet == 0 && self.pp.diag.policy().shows(warning)
     }
 
@@ -290,7 +291,7 @@ impl Sema<'_> {
     /// The same, for one that has a switch of its own. The built-in types, which have no place, are exempt.
     #[cold]
     pub fn warn_of_extension(&mut self, warning: Warning, loc: Loc, what: &str) {
-        if self.lints(warning) && !self.allows_extensions && loc != Loc::NONE {
+        if self.wants(warning) && !self.allows_extensions && loc != Loc::NONE {
             self.warn(warning, loc, format!("{what} are a GNU extension"));
         }
     }

@@ -203,7 +203,7 @@ pub fn indirect_goto(sema: &mut Sema, target: ExprId) -> Parsed<Stmt> {
 
 pub fn return_nothing(sema: &mut Sema, loc: Loc) -> Stmt {
     let result = sema.function.result;
-    let is_forbidden = sema.options.language.standard >= Standard::C99 || sema.lints(Warning::MissingReturn);
+    let is_forbidden = sema.options.language.standard >= Standard::C99 || sema.wants(Warning::MissingReturn);
     if !result.is(Class::Void) && is_forbidden {
         let message =
             format!("'return' has no value, but {} returns {}", sema.quote(sema.function.name), sema.show(result));

@@ -147,9 +147,8 @@ impl Sema<'_> {
         let result = match (self.class(left), self.class(right)) {
             (a, b) if a.is_integer() && b.is_integer() => {
                 let result = self.real_operator(operator, left, right, loc);
-                self.report(lint::check_integer_operator(self, operator, [left, right], result, loc));
                 sanitize::note_site(self, Site::Binary { result, right });
-                return Ok(result);
+                Some(result)
             }
             (a, b) if a.is_real() && b.is_real() => {
                 (!operator.needs_integers()).then(|| self.real_operator(operator, left, right, loc))
@@ -164,7 +163,7 @@ impl Sema<'_> {
             let message = format!("'{}' cannot be applied to {a} and {b}", diag::text(operator.spelling()));
             return self.bad_operands(loc, message, &[left, right]);
         };
-        self.report(lint::check_float_equality(self, operator, [left, right], loc));
+        self.report(lint::check_operator(self, operator, [left, right], result, loc));
         Ok(result)
     }
 

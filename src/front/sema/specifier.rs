@@ -186,7 +186,7 @@ pub fn specified_type(
         return sema.fail(loc, "these type specifiers do not go together");
     };
     if matches!(ty.class(), Class::Int128 | Class::UnsignedInt128) && words.is_keyword {
-        if !sema.model.has_int128() {
+        if !sema.model.has_int128 {
             return sema.fail(loc, "'__int128' is not supported on this target");
         }
         if last_word == Kind::Int128 {

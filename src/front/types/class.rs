@@ -118,6 +118,7 @@ pub struct Model {
     pub has_char8: bool,
     /// `__seg_fs` and `__seg_gs` exist.
     pub has_segments: bool,
+    pub has_int128: bool,
     has_mmx: bool,
     char_sign: Sign,
 }
@@ -162,6 +163,7 @@ impl Model {
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,
             has_segments: options.target.dialect().has_segments,
+            has_int128: options.target.has_int128(),
             has_mmx: options.features.vector_registers.contains(crate::target::x86::VectorRegisters::MMX),
             char_sign: options.char_sign.unwrap_or(usual_sign),
         }
@@ -239,11 +241,7 @@ impl Model {
     pub fn integer_class(self, size: u64, sign: Sign) -> Option<Class> {
         let classes = [Class::SignedChar, Class::Short, Class::Int, Class::Long, Class::LongLong, Class::Int128];
         let class = classes.into_iter().find(|&class| u64::from(self.size(class)) == size)?;
-        (class != Class::Int128 || self.has_int128()).then(|| class.with_sign(sign))
-    }
-
-    pub fn has_int128(self) -> bool {
-        self.word == ir::Type::I64
+        (class != Class::Int128 || self.has_int128).then(|| class.with_sign(sign))
     }
 
     pub fn ptrdiff(self) -> Class {

@@ -1,7 +1,7 @@
 //! The passes, and the order in which they run on a function.
 //!
-//! To add one, write a file that defines `PASS`, name the file here, and put the pass in a list below.
-//! [`dead_store`] is a short example.
+//! To add one, write a file that defines `PASS`, name the file here, and put the pass in a list below, in the group of
+//! its kind. A rule that only looks at one instruction and its operands belongs in `simplify/algebra.rs` instead.
 
 pub mod arguments;
 pub mod bit_tests;
@@ -65,6 +65,7 @@ const ACROSS_CALLS: &[&Pass] = &[&inline::PASS, &tail_recursion::PASS, &argument
 
 /// Once no more calls are to be inlined, in the function or of it.
 pub const LATE: &[&Pass] = &[
+    // Calls of the library become instructions, and aggregates become values.
     &simplify::PASS,
     &dead_code::PASS,
     &library_calls::PASS,
@@ -73,6 +74,7 @@ pub const LATE: &[&Pass] = &[
     &sroa::ACROSS_CALLS,
     &mem2reg::PASS,
     &simplify_cfg::PASS,
+    // Loops get their test at the end, and what is known or needless goes.
     &value_ranges::PASS,
     &call_hoisting::PASS,
     &licm::PASS,
@@ -83,10 +85,12 @@ pub const LATE: &[&Pass] = &[
     &dead_store::PASS,
     &dead_code::PASS,
     &simplify_cfg::PASS,
+    // Branches become arithmetic.
     &bit_tests::PASS,
     &store_sinking::PASS,
     &if_conversion::PASS,
     &simplify_cfg::PASS,
+    // Loops are made simple, and then replaced by faster ones.
     &unrolling::SHORT,
     &licm::PASS,
     &scalar_promotion::PASS,
@@ -97,6 +101,7 @@ pub const LATE: &[&Pass] = &[
     &vectorize::PASS,
     &unrolling::PASS,
     &versioning::ON_WRAPPING,
+    // Operations take the forms that are cheapest to run, which the passes above would not recognise.
     &byte_merging::PASS,
     &predictive_commoning::PASS,
     &strength_reduction::PASS,
@@ -106,6 +111,7 @@ pub const LATE: &[&Pass] = &[
     &simplify::PASS,
     &dead_code::PASS,
     &simplify_cfg::PASS,
+    // `simplify` would undo these.
     &sinking::PASS,
     &tail_calls::PASS,
     &constant_hoisting::PASS,
