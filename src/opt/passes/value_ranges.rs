@@ -3,9 +3,8 @@
 //!
 //! Leaves: branches for `simplify` to decide.
 
-use crate::ir::constant::Bits;
 use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, SwitchId, Value};
-use crate::opt::analysis::interval::Range;
+use crate::opt::analysis::interval::{Interval, Range};
 use crate::opt::analysis::ranges::{Ranges, has_range};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
@@ -61,8 +60,8 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
 }
 
 fn is_possible(range: Range, low: i64, high: i64) -> bool {
-    let signed = range.by(Sign::Signed);
-    signed.low <= high.into() && Bits::from(low) <= signed.high
+    let case = Range::of(Interval { low: low.into(), high: high.into() }, range.ty);
+    range.decide(Condition::Equal, case) != Some(false)
 }
 
 struct Place<'a> {

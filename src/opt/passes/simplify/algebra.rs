@@ -274,6 +274,13 @@ impl Simplifier<'_> {
         };
         let narrowed = |sign: Sign| if sign == Sign::Signed { condition } else { condition.unsigned() };
         let op = match (graph.integer(right), whole(left), whole(right)) {
+            _ if matches!(condition, Condition::Equal | Condition::NotEqual)
+                && let (Op::Address(a), Op::Address(b)) = (graph[left].op, graph[right].op)
+                && is_same_object(a.base, b.base) =>
+            {
+                let holds = constant::compare(condition, ty, a.offset.into(), b.offset.into());
+                return Some(self.graph.constant(holds, Type::I32));
+            }
             _ if left == right => return Some(self.graph.constant(constant::compare(condition, ty, 0, 0), Type::I32)),
             (None, ..) if graph.integer(left).is_some() => Op::Compare(condition.swapped(), right, left),
             (None, Some((a, sign)), Some((b, other))) if sign == other => Op::Compare(narrowed(sign), a, b),
@@ -330,5 +337,13 @@ impl Simplifier<'_> {
         } else {
             self.make(Op::Extend { value, from: Type::I32, sign: Sign::Unsigned }, ty)
         })
+    }
+}
+
+/// Two references to one symbol differ if more was known of it at the later one.
+fn is_same_object(a: Base, b: Base) -> bool {
+    match (a, b) {
+        (Base::Symbol(a), Base::Symbol(b)) => a.id == b.id,
+        _ => a == b,
     }
 }
