@@ -48,6 +48,8 @@ pub struct Piece {
     /// How many regions have been taken from its web before it.
     round: u8,
     is_region: bool,
+    /// An instruction needs it in one certain register.
+    wants_register: bool,
     /// Some of it lies where the function may do without a frame.
     is_frameless: bool,
 }
@@ -83,8 +85,10 @@ enum Priority {
     ToSplit {
         benefit_bits: u32,
     },
-    /// Pieces within a block go in order, which colours them well.
+    /// Pieces within a block go in order, which colours them well. Those that an instruction wants in a certain
+    /// register go first, so that no other takes it by chance.
     Local {
+        wants_register: bool,
         start: Reverse<u32>,
     },
     Global {
@@ -159,8 +163,10 @@ impl<'a> Assigner<'a> {
         let mut allowed = self.webs[web as usize].class;
         let mut benefit = 0.0;
         let mut needs_register = false;
+        let mut wants_register = false;
         for mention in self.mentions(web, &segments) {
             benefit += mention.frequency;
+            wants_register |= matches!(mention.hint, Hint::Register(_));
             if !mention.allowed.is_empty() {
                 allowed = allowed & mention.allowed;
                 needs_register = true;
@@ -183,6 +189,7 @@ impl<'a> Assigner<'a> {
             stage,
             round,
             is_region: false,
+            wants_register,
             is_frameless,
         });
         self.pieces.len() as u32 - 1
@@ -204,7 +211,9 @@ impl<'a> Assigner<'a> {
         let piece = self.piece(id);
         let priority = match piece.stage {
             Stage::Rest | Stage::Waiting => Priority::ToSplit { benefit_bits: piece.benefit.to_bits() },
-            _ if self.is_local(piece) => Priority::Local { start: Reverse(piece.segments[0].start) },
+            _ if self.is_local(piece) => {
+                Priority::Local { wants_register: piece.wants_register, start: Reverse(piece.segments[0].start) }
+            }
             _ => Priority::Global { length: total_length(&piece.segments) },
         };
         self.queue.push(Queued { priority, piece: Reverse(id) });
