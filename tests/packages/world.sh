@@ -4,6 +4,11 @@
 # Each is also configured for gcc, and the headers that this generates must be the same but for world-differences.txt.
 set -euo pipefail
 
+# The packages' tests rely on signals that a background job inherits as ignored, and that a shell cannot restore.
+if [[ $(trap -p) ]]; then
+  exec env --default-signal bash "$0" "$@"
+fi
+
 tests=$(realpath "$(dirname "$0")/..")
 tc=$(realpath "$1")
 shift
