@@ -16,6 +16,11 @@ lint:
 bench: build
     tests/bench/run.sh '{{ tc }}'
 
+# Compare the speed of tc's code with gcc's on fifteen programs, as in `just wide "-O2 -flto" -O2 --profile --only flac,xz`
+wide ours="-O2" theirs="-O2" *options: build
+    tests/common/install-packages.sh dpkg-dev make tcl time gcc cmake python3.11
+    tests/bench/yardstick.py wide "'{{ tc }}' cc {{ ours }}" 'gcc {{ theirs }}' {{ options }}
+
 # Show how time and memory grow with ten times the input
 scaling: build
     tests/common/install-packages.sh time
