@@ -52,7 +52,11 @@ impl Settings {
             "unsafe-math-optimizations" | "associative-math" => self.requests.set(Requests::REASSOCIATION, is_on),
             "math-errno" => self.requests.set(Requests::NO_MATH_ERRNO, !is_on),
             "unroll-loops" | "unroll-all-loops" => self.requests.set(Requests::UNROLLING, is_on),
-            "tree-vectorize" | "tree-loop-vectorize" => self.requests.set(Requests::NO_VECTORIZING, !is_on),
+            "tree-vectorize" => {
+                self.requests.set(Requests::NO_LOOP_VECTORIZING | Requests::NO_BLOCK_VECTORIZING, !is_on)
+            }
+            "tree-loop-vectorize" => self.requests.set(Requests::NO_LOOP_VECTORIZING, !is_on),
+            "tree-slp-vectorize" => self.requests.set(Requests::NO_BLOCK_VECTORIZING, !is_on),
             "short-enums" => self.has_short_enums = is_on,
             "omit-frame-pointer" => self.requests.set(Requests::FRAME_POINTER, !is_on),
             "optimize-sibling-calls" => self.requests.set(Requests::NO_TAIL_CALLS, !is_on),

@@ -87,7 +87,8 @@ bitflags::bitflags! {
         const FLOAT_ENVIRONMENT = 1 << 5;
         /// Small loops of many rounds are unrolled.
         const UNROLLING = 1 << 6;
-        const NO_VECTORIZING = 1 << 7;
+        const NO_LOOP_VECTORIZING = 1 << 7;
+        const NO_BLOCK_VECTORIZING = 1 << 15;
         /// `-ffast-math`: floats may be summed in another order, and computed where the program would not.
         const REASSOCIATION = 1 << 8;
         /// The math library's functions need not set `errno`.

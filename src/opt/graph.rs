@@ -12,7 +12,8 @@ use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{
-    self, Access, Base, BlockId, EdgeWeight, Function, Inst, Op, PhiId, ScopeId, Sign, SlotId, Type, Value, WideId,
+    self, Access, Address, Base, BlockId, EdgeWeight, Function, Inst, Op, PhiId, ScopeId, Sign, SlotId, Type, Value,
+    WideId,
 };
 use crate::opt::Remark;
 use crate::opt::analysis::Cache;
@@ -342,6 +343,12 @@ impl Graph {
 
     pub fn new_variable(&mut self, ty: Type) -> SlotId {
         SlotId::push(&mut self.function.slots, ir::Slot::variable(ty))
+    }
+
+    /// Whether an access there may be merged with its neighbours. One to a variable or an argument may not.
+    pub fn is_in_memory(&self, address: Address) -> bool {
+        let Base::Slot(slot) = address.base else { return true };
+        self.function.slots[slot].scalar.is_none() && !self.function.slots[slot].is_in_transit
     }
 
     pub fn load_variable(&mut self, slot: SlotId) -> Value {

@@ -77,12 +77,18 @@ class Kernel:
     counter: str = "int"
     is_in_struct: bool = False
     stride: int = 1
+    # While like statements are written: which of how many it is.
+    lane: int = 0
+    width: int = 0
 
     def is_odd(self) -> bool:
         return self.random.random() < self.oddness
 
     def index(self) -> str:
         offset = self.random.choice([0, 0, 0, 0, 1, -1, 2, 3, -4, 8, 17])
+        if self.width:
+            lanes = [self.lane] * 5 + [self.lane ^ 1, self.width - 1 - self.lane, self.lane // 2, 0, 2 * self.lane]
+            return f"2 * (long)i + {self.random.choice(lanes) + offset}"
         if not self.is_odd():
             place = self.random.randrange(self.stride) + (offset if self.random.random() < 0.3 else 0)
             return f"{self.stride} * i + {place}" if place >= 0 or self.counter == "int" else "i"
@@ -113,12 +119,14 @@ class Kernel:
         if depth == 0:
             if arrays and self.random.random() < 0.65:
                 return self.element(choose(arrays))
-            return choose([f"({choose(NUMBERS)})"] * 4 + ["i", "k", "j", "(long long)((int)i + (int)big)", "flag"])
+            number = NUMBERS[(self.random.randrange(len(NUMBERS)) + self.lane * choose([0, 0, 1])) % len(NUMBERS)]
+            return choose([f"({number})"] * 4 + ["i", "k", "j", "(long long)((int)i + (int)big)", "flag"])
         left = self.integer(depth - 1)
         right = self.integer(self.random.randrange(depth))
         return choose([
             f"({left} {choose('++-*&|^')} {right})",
-            f"({left} {choose('++-')} {right})",
+            f"({left} {choose(['+', '+', '-', '+-'[self.lane % 2]])} {right})",
+            f"({left} * {right} >> 16)",
             f"({left} >> {choose([1, 2, 4, 7, 8, 9, 15, 16, 31, 'k'])})",
             f"({left} * {1 << choose([1, 3, 8, 12])})",
             f"({choose(INTEGERS)}){left}",
@@ -143,7 +151,7 @@ class Kernel:
         right = self.floating(self.random.randrange(depth))
         return choose([
             f"({left} {choose('+-*')} {right})",
-            f"({left} {choose('+-')} {right})",
+            f"({left} {choose(['+', '-', '-+'[self.lane % 2]])} {right})",
             f"({left} / 4)",
             f"(-{left})",
             f"(float){left}",
@@ -184,8 +192,39 @@ class Kernel:
         groups = [" ".join(f"case {member}:" for member in part) for part in (members[:4], members[4:])]
         return f"{{ {start} switch (x) {{ {groups[0]} total += 3; {self.random.choice(['break;', ''])} {groups[1]} total ^= x; }} }}"
 
+    def like_statements(self) -> str:
+        """Stores to neighbouring elements, of values that are computed alike."""
+        choose = self.random.choice
+        array = choose([0, 0, 1, 2])
+        self.width = choose([2, 2, 3, 4, 4, 4, 6, 8, 8, 16])
+        order = self.random.sample(range(self.width), self.width) if self.is_odd() else range(self.width)
+        depth = choose([0, 1, 1, 2, 2])
+        is_computed_first = self.random.random() < 0.7
+        state = self.random.getstate()
+        values = []
+        for self.lane in order:
+            self.random.setstate(state)
+            values.append(self.floating(depth) if self.is_float(array) else self.integer(depth))
+        self.lane = self.width = 0
+        name = f"{'s->' if self.is_in_struct else ''}{'abc'[array]}"
+        first = [f"{self.types[array]} x{lane} = {value};" for lane, value in zip(order, values)]
+        stores = [f"p[2 * (long)i + {lane}] = x{lane};" for lane in order]
+        steps = first + stores if is_computed_first else [step for pair in zip(first, stores) for step in pair]
+        kept = "" if self.is_float(array) else choose(["", "", "total += x1;"])
+        return f"{{ {self.types[array]} *p = {name}; {' '.join(steps)} {kept} }}"
+
+    def sum_statement(self) -> str:
+        """Gathers what some processors can add up across lanes."""
+        choose = self.random.choice
+        first, second = (f"(({choose(['uint8_t', 'uint8_t', 'int16_t', 'int8_t'])} *)(words + MIDDLE + {at}))[i]" for at in (0, 3))
+        second = choose([second, second, second, "k", "(uint8_t)k", "*(uint8_t *)ints"])
+        term = choose([f"__builtin_abs({first} - {second})", f"{first} * {second}", first])
+        return f"total {choose(['+=', '+=', '-='])} {term};"
+
     def statement(self) -> str:
         choose = self.random.choice
+        if self.random.random() < 0.2:
+            return self.like_statements() if self.random.random() < 0.7 else self.sum_statement()
         array = choose([0, 0, 0, 1, 2])
         value = self.integer(choose([0, 1, 2]))
         if self.is_odd():
@@ -200,6 +239,9 @@ class Kernel:
                 self.set_statement(value),
                 f"total += last; last = {value};",
                 f"*sum += {value};",
+                f"if ({self.comparison(0)}) {self.store(array, target)} total += (int64_t)({target} > 3) + *sum;",
+                f"if ({self.comparison(0)}) *sum = {value}; else total += *sum * {choose('ijk')}; total ^= *sum * k;",
+                f"if (last{choose(['', '', ' == 0', ' > 1'])}) last = {value};",
                 f"if ({self.comparison(0)}) *sum ^= {value};",
                 f"for (int m = 0; m < {choose([1, 2, 3, 4, 9])}; m++) total = total * 3 + m * {value};",
             ])  # fmt: skip

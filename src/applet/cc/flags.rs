@@ -129,7 +129,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-ffast-math", "let sums of floats be reordered, and 'sqrt' leave 'errno' alone", |s, _| s.set("fast-math")),
         flag("-fno-math-errno", "only the latter", |s, _| s.set("no-math-errno")),
         flag("-funroll-loops", "also unroll loops of many rounds", |s, _| s.set("unroll-loops")),
-        flag("-fno-tree-vectorize", "vectorise no loops", |s, _| s.set("no-tree-vectorize")),
+        flag("-fno-tree-vectorize", "vectorise nothing", |s, _| s.set("no-tree-vectorize")),
         flag("-fopt-info-vec -fopt-info-vec-optimized", "say which loops are vectorised", |s, _| s.remark_on(opt::Remarks::DONE)),
         flag("-fopt-info-vec-missed", "say why the others are not", |s, _| s.remark_on(opt::Remarks::MISSED)),
         flag("-fopt-info-vec-all", "say both", |s, _| s.remark_on(opt::Remarks::all())),

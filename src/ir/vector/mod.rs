@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use evaluate::{Folded, VectorBits, splat};
 pub use shuffle::{Origin, Pattern, Permutation, Picks};
-pub use support::Support;
+pub use support::{Idiom, Support};
 
 use super::{BinaryOp, Condition, Sign, Type, UnaryOp, Value};
 

@@ -4,6 +4,7 @@
 
 use super::{Extremum, Pattern, Permutation, Reduction, VectorOp, lane_count};
 use crate::ir::{BinaryOp, Condition, Sign, Type, UnaryOp};
+use crate::target::intrinsics::IntrinsicId;
 use crate::target::x86::Extensions;
 use crate::target::{Restrictions, Simd};
 
@@ -16,6 +17,21 @@ pub struct Support {
     /// Otherwise they are x86's.
     is_neon: bool,
     extensions: Extensions,
+}
+
+/// An operation on two vectors of integers that only some processors have.
+#[derive(Clone, Copy)]
+pub enum Idiom {
+    /// `(a + b + 1) >> 1`, without a sign.
+    AverageOfBytes,
+    AverageOfShorts,
+    /// `a * b >> 16` of shorts.
+    HighProduct,
+    UnsignedHighProduct,
+    /// For each 8 bytes without a sign, the sum of their absolute differences, as an `I64`.
+    SumOfDifferences,
+    /// For each two shorts, the sum of their products, as an `I32`.
+    SumOfProducts,
 }
 
 impl Support {
@@ -56,6 +72,21 @@ impl Support {
             }
             _ => self.sse(lane, op),
         }
+    }
+
+    /// The instruction that does it on vectors of type `ty`.
+    pub fn instruction_for(self, idiom: Idiom, ty: Type) -> Option<IntrinsicId> {
+        if self.is_neon || ty.size() > self.widest_for(Type::I8).size() {
+            return None;
+        }
+        IntrinsicId::named(match idiom {
+            Idiom::AverageOfBytes => b"pavgb",
+            Idiom::AverageOfShorts => b"pavgw",
+            Idiom::HighProduct => b"pmulhw",
+            Idiom::UnsignedHighProduct => b"pmulhuw",
+            Idiom::SumOfDifferences => b"psadbw",
+            Idiom::SumOfProducts => b"pmaddwd",
+        })
     }
 
     fn has(self, extension: Extensions) -> bool {

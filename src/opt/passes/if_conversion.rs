@@ -1,7 +1,6 @@
 //! If-conversion: a branch that only chooses between cheap values becomes a `Select`.
-//!
-//! Leaves: blocks for `simplify_cfg` to join.
 
+use super::simplify_cfg;
 use crate::diag::Loc;
 use crate::ir::{BinaryOp, BlockId, Inst, Op, PhiId, Type, Value};
 use crate::opt::analysis::frequency::WeightedEdges;
@@ -9,7 +8,8 @@ use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Machine, Pass};
 use crate::target::FloatSelects;
 
-pub const PASS: Pass = Pass::new("if-conversion", run, Goal::Size);
+/// A choice within one way of another comes first, and its blocks must be joined before the outer one is seen.
+pub const PASS: Pass = Pass::new("if-conversion", run, Goal::Size).followed_by(&[&simplify_cfg::PASS]).repeated(3);
 
 /// What may be computed for nothing, counting each `Select`. A branch that is predicted well would be cheaper.
 const BUDGET: usize = 4;

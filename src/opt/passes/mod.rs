@@ -8,6 +8,7 @@ pub mod bit_tests;
 pub mod branch_weights;
 pub mod byte_merging;
 pub mod call_hoisting;
+pub mod conditional_constants;
 pub mod constant_division;
 pub mod constant_hoisting;
 pub mod dead_code;
@@ -21,6 +22,7 @@ pub mod licm;
 pub mod loop_idioms;
 pub mod loop_rotation;
 pub mod mem2reg;
+pub mod partial_redundancy;
 pub mod predictive_commoning;
 pub mod restrict;
 pub mod scalar_promotion;
@@ -75,6 +77,7 @@ pub const LATE: &[&Pass] = &[
     &mem2reg::PASS,
     &simplify_cfg::PASS,
     // Loops get their test at the end, and what is known or needless goes.
+    &conditional_constants::PASS,
     &value_ranges::PASS,
     &call_hoisting::PASS,
     &licm::PASS,
@@ -98,7 +101,7 @@ pub const LATE: &[&Pass] = &[
     &final_values::PASS,
     &versioning::PASS,
     &loop_idioms::PASS,
-    &vectorize::PASS,
+    &vectorize::loops::PASS,
     &unrolling::PASS,
     &versioning::ON_WRAPPING,
     // Operations take the forms that are cheapest to run, which the passes above would not recognise.
@@ -106,11 +109,13 @@ pub const LATE: &[&Pass] = &[
     &predictive_commoning::PASS,
     &strength_reduction::PASS,
     &simplify::PASS,
+    &partial_redundancy::PASS,
     &constant_division::PASS,
     &licm::PASS,
     &simplify::PASS,
     &dead_code::PASS,
     &simplify_cfg::PASS,
+    &vectorize::blocks::PASS,
     // `simplify` would undo these.
     &sinking::PASS,
     &tail_calls::PASS,

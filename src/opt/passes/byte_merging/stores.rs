@@ -3,7 +3,7 @@
 use super::bytes::{Byte, Run, bytes_of};
 use super::{Builder, Edits};
 use crate::ir::constant::Bits;
-use crate::ir::{Access, Address, Base, BlockId, Op, Type, Value};
+use crate::ir::{Access, Address, BlockId, Op, Type, Value};
 use crate::opt::graph::Graph;
 
 /// Longer runs are taken in pieces.
@@ -45,7 +45,7 @@ fn runs(graph: &Graph, block: BlockId) -> Vec<Vec<Store>> {
     for &inst in graph[block].insts.iter().filter(|&&value| !graph[value].op.is_pure()) {
         let store = match graph[inst].op {
             Op::Store { to, value, access }
-                if access.is_ordinary() && access.ty.size() < graph.word.size() && is_in_memory(graph, to) =>
+                if access.is_ordinary() && access.ty.size() < graph.word.size() && graph.is_in_memory(to) =>
             {
                 Some(Store { inst, to, value, size: access.ty.size() as i32 })
             }
@@ -64,11 +64,6 @@ fn runs(graph: &Graph, block: BlockId) -> Vec<Vec<Store>> {
         run.extend(store);
     }
     runs
-}
-
-fn is_in_memory(graph: &Graph, address: Address) -> bool {
-    let Base::Slot(slot) = address.base else { return true };
-    graph.function.slots[slot].scalar.is_none() && !graph.function.slots[slot].is_in_transit
 }
 
 /// Makes one store of as many of the first as it can, and gives their number.

@@ -2,11 +2,11 @@
 //!
 //! Integers wrap, so `-fwrapv` is always in force. A rule for floats is exact, and loses no exception.
 
-use super::Simplifier;
 use super::memory::displaced;
+use super::{Simplifier, evaluate};
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::constant::{self, Bits};
-use crate::ir::{Base, Checked, Condition, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{Base, Condition, Op, Sign, Type, UnaryOp, Value};
 use crate::opt::analysis::known_bits::{low_bits, width};
 
 /// An operator applied to something and a constant.
@@ -18,7 +18,7 @@ struct WithNumber {
 
 impl Simplifier<'_> {
     pub fn fold(&mut self, op: Op, ty: Type) -> Option<Value> {
-        if let Some(bits) = self.evaluate(op, ty) {
+        if let Some(bits) = evaluate(self.graph, self.context, op, ty) {
             return Some(self.graph.constant(bits, ty));
         }
         let is_small = |value: Value| matches!(self.graph[value].ty, Type::I32 | Type::I64);
@@ -44,48 +44,6 @@ impl Simplifier<'_> {
                 }
             }
             Op::Bitcast(value) if let Op::Bitcast(original) = self.graph[value].op => Some(original),
-            _ => None,
-        }
-    }
-
-    /// The result of an operation on constants.
-    fn evaluate(&self, op: Op, ty: Type) -> Option<Bits> {
-        let graph = &*self.graph;
-        let read = |value: Value, sign: Sign| match graph[value].ty {
-            ty if ty.is_integer() => graph.bits(value).map(|bits| constant::wrap(bits, ty, sign)),
-            _ => graph.bits(value),
-        };
-        let convert =
-            |value: Value, sign: Sign| Some(constant::convert(read(value, sign)?, (graph[value].ty, sign), (ty, sign)));
-        match op {
-            Op::Binary(op, left, right) if ty.is_float() => {
-                let (bits, raises) = constant::float_binary(op, ty, graph.bits(left)?, graph.bits(right)?);
-                (!raises).then_some(bits)
-            }
-            Op::Binary(op, left, right) => {
-                let sign = if matches!(op, UnsignedDiv | UnsignedRem | UnsignedShiftRight) {
-                    Sign::Unsigned
-                } else {
-                    Sign::Signed
-                };
-                constant::binary(op, ty, sign, read(left, sign)?, read(right, sign)?)
-            }
-            Op::Unary(op, value) => constant::unary(op, ty, Sign::Signed, graph.bits(value)?),
-            Op::Compare(condition, left, right) => {
-                Some(constant::compare(condition, graph[left].ty, graph.bits(left)?, graph.bits(right)?).into())
-            }
-            Op::Overflows(Checked { op, sign, left, right }) => {
-                Some(constant::overflows(op, graph[left].ty, sign, read(left, sign)?, read(right, sign)?).into())
-            }
-            Op::MulAdd(left, right, addend) => {
-                constant::mul_add(ty, graph.bits(left)?, graph.bits(right)?, graph.bits(addend)?)
-            }
-            Op::Extend { value, from, sign } => Some(constant::wrap(graph.bits(value)?, from, sign)),
-            Op::Truncate(value) | Op::Bitcast(value) => graph.bits(value),
-            Op::IntToFloat(value, sign) | Op::FloatToInt(value, sign) => convert(value, sign),
-            Op::FloatToFloat(value) => convert(value, Sign::Signed),
-            Op::IsConstant(value) => graph.bits(value).map(|_| 1).or(self.context.is_final.then_some(0)),
-            Op::ObjectSize(pointer) => self.context.room_after(graph, pointer).or(self.context.is_final.then_some(-1)),
             _ => None,
         }
     }

@@ -5,12 +5,14 @@
 
 mod algebra;
 mod calls;
+mod evaluate;
 mod memory;
 mod vector;
 
 use hashbrown::HashMap;
 
 use self::calls::Calls;
+pub use self::evaluate::evaluate;
 use self::memory::Memory;
 use crate::diag::Loc;
 use crate::id::Id;

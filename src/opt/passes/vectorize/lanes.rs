@@ -4,9 +4,9 @@
 //! its operands, and ranges show where nothing else is lost, so most of that widening can be left out.
 
 use super::Outcome;
-use super::widen::{Parts, UNSUPPORTED, Widener};
+use super::widen::{Parts, Scalars, UNSUPPORTED, Widener};
 use crate::ir::vector::{Half, VectorOp};
-use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Requests, Sign, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Condition, Inst, Op, Sign, Type, UnaryOp, Value};
 use crate::opt::analysis::known_bits::width;
 
 const INTEGER_LANES: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
@@ -28,7 +28,7 @@ fn narrower(a: Type, b: Type) -> Type {
     if a.size() <= b.size() { a } else { b }
 }
 
-impl Widener<'_, '_> {
+impl<S: Scalars> Widener<S> {
     /// A float in lanes of its own type, or the low part of an integer in lanes that are no wider than its type.
     pub fn lanes(&mut self, value: Value, lane: Type) -> Outcome<Parts> {
         if let Some(known) = self.widened.get(&(value, lane)) {
@@ -37,16 +37,12 @@ impl Widener<'_, '_> {
         if lane.size() > 8 {
             return Err("vectors have no lanes of a type that it uses");
         }
-        let parts = if let Some(invariant) = self.evolution.invariant(value) {
-            Parts::from_elem(self.splat(invariant, lane)?, self.part_count(lane)?)
-        } else if let Some(recurrence) = self.evolution.recurrence(value)
-            && let (Some(step), true) = (recurrence.step.as_number(), recurrence.assumptions.is_empty())
-            && !self.is_cheap_sum(value)
-        {
-            self.counter(&recurrence, step, lane)?
+        let parts = if let Some(uniform) = self.scalars.uniform(value) {
+            Parts::from_elem(self.splat(uniform, lane)?, self.part_count(lane)?)
         } else {
-            let outer = std::mem::replace(&mut self.loc, self.evolution.graph[value].loc);
-            let parts = self.operation(value, lane);
+            let outer = self.loc;
+            self.loc = self.graph()[value].loc;
+            let parts = S::special(self, value, lane).unwrap_or_else(|| self.operation(value, lane));
             self.loc = outer;
             parts?
         };
@@ -54,25 +50,15 @@ impl Widener<'_, '_> {
         Ok(parts)
     }
 
-    /// It takes one instruction in each trip either way, and as a counter of its own it would hold a register.
-    fn is_cheap_sum(&self, value: Value) -> bool {
-        matches!(self.evolution.graph[value].op, Op::Binary(BinaryOp::Add | BinaryOp::Sub, ..))
-    }
-
-    pub fn home(&self, value: Value) -> BlockId {
-        self.evolution.survey.home(value).expect("it is in the loop")
-    }
-
     fn operation(&mut self, value: Value, lane: Type) -> Outcome<Parts> {
-        let Inst { op, ty, .. } = self.evolution.graph[value];
-        let block = self.home(value);
+        let Inst { op, ty, .. } = self.graph()[value];
         match op {
             Op::Load { access, sign, .. } => {
-                let loaded = self.widened.get(&(value, access.ty)).expect("loads come first").clone();
+                let loaded = self.lanes(value, access.ty)?;
                 self.resize(loaded, Exact { lane: access.ty, sign }, lane)
             }
             Op::Extend { value: narrow, from, sign } if from.size() < lane.size() => {
-                let mut exact = self.exact(&[narrow], block, None);
+                let mut exact = self.exact(&[narrow], value, None);
                 if exact.lane.size() >= from.size() || (exact.sign, sign) == (Sign::Signed, Sign::Unsigned) {
                     exact = Exact { lane: from, sign };
                 }
@@ -89,7 +75,7 @@ impl Widener<'_, '_> {
             Op::Compare(..) => self.truth(value, lane),
             Op::IntToFloat(..) | Op::FloatToInt(..) | Op::FloatToFloat(_) => {
                 self.check_may_raise(value)?;
-                let parts = self.conversion(op, ty, block)?;
+                let parts = self.conversion(value)?;
                 self.resize(parts, Exact { lane: ty, sign: Sign::Signed }, lane)
             }
             _ if ty.is_float() => {
@@ -98,9 +84,14 @@ impl Widener<'_, '_> {
                 }
                 self.lanewise(value, ty)
             }
+            Op::Binary(BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight, ..)
+                if let Some((parts, own, sign)) = self.shifted_idiom(value) =>
+            {
+                self.resize(parts?, Exact { lane: own, sign }, lane)
+            }
             Op::Binary(op @ (BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight), shifted, count) => {
                 let sign = if op == BinaryOp::ShiftRight { None } else { Some(Sign::Unsigned) };
-                let mut exact = self.exact(&[shifted], block, sign);
+                let mut exact = self.exact(&[shifted], value, sign);
                 exact.lane = wider(exact.lane, self.lane_for_count(count, ty));
                 if exact.lane == ty {
                     exact.sign = sign.unwrap_or(Sign::Signed);
@@ -116,29 +107,39 @@ impl Widener<'_, '_> {
                 self.resize(parts, exact, lane)
             }
             _ => {
-                let exact = self.exact(&[value], block, None);
-                let mut own = wider(self.natural_lane(value, DEPTH), narrower(lane, exact.lane));
-                if let Op::Binary(BinaryOp::ShiftLeft, _, count) = op {
-                    own = wider(own, self.lane_for_count(count, ty));
-                }
-                let parts = self.lanewise(value, own)?;
-                self.resize(parts, Exact { lane: own, ..exact }, lane)
+                let own = self.own_lane(value, lane);
+                let is_special = matches!(op, Op::Phi(_)) && own != lane;
+                let parts = if is_special { self.lanes(value, own)? } else { self.lanewise(value, own)? };
+                self.resize(parts, Exact { lane: own, ..self.exact(&[value], value, None) }, lane)
             }
         }
     }
 
-    /// An operation on floats may raise an exception, which only `-ffast-math` lets a round do without need.
+    /// The lanes in which to compute a value that is wanted in lanes of type `wanted`. They hold it whole, or are at
+    /// least as wide as those.
+    pub fn own_lane(&self, value: Value, wanted: Type) -> Type {
+        let Inst { op, ty, .. } = self.graph()[value];
+        if ty.is_float() {
+            return ty;
+        }
+        let exact = self.exact(&[value], value, None);
+        let own = wider(self.natural_lane(value, DEPTH), narrower(wanted, exact.lane));
+        match op {
+            Op::Binary(BinaryOp::ShiftLeft, _, count) => wider(own, self.lane_for_count(count, ty)),
+            _ => own,
+        }
+    }
+
+    /// An operation on floats may raise an exception.
     pub fn check_may_raise(&self, value: Value) -> Outcome<()> {
-        let evolution = &*self.evolution;
-        let is_allowed = evolution.survey.always_computes(evolution.graph, evolution.simple, value)
-            || evolution.graph.function.requests.contains(Requests::REASSOCIATION);
+        let is_allowed = self.scalars.may_raise(value);
         if is_allowed { Ok(()) } else { Err("only some rounds compute with floats, which may raise exceptions") }
     }
 
     /// For floats, and for the operations on integers whose low bits follow from those of their operands.
     fn lanewise(&mut self, value: Value, lane: Type) -> Outcome<Parts> {
         use BinaryOp::*;
-        match self.evolution.graph[value].op {
+        match self.graph()[value].op {
             Op::Binary(ShiftLeft, shifted, count) => self.shift(ShiftLeft, shifted, count, lane),
             Op::Offset(left, right) => self.binary(Add, left, right, lane),
             Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor), left, right) => self.binary(op, left, right, lane),
@@ -147,9 +148,16 @@ impl Widener<'_, '_> {
                 let operand = self.lanes(operand, lane)?;
                 self.emit_each(lane, |part| VectorOp::Unary(op, operand[part]))
             }
+            Op::MulAdd(left, right, addend) => {
+                self.check_may_raise(value)?;
+                let left = self.lanes(left, lane)?;
+                let right = self.lanes(right, lane)?;
+                let addend = self.lanes(addend, lane)?;
+                self.emit_each(lane, |part| VectorOp::MulAdd(left[part], right[part], addend[part]))
+            }
             Op::Select(condition, then, otherwise)
                 if lane.is_float()
-                    && let Some(extremum) = self.evolution.graph.function.extremum(condition, then, otherwise) =>
+                    && let Some(extremum) = self.graph().function.extremum(condition, then, otherwise) =>
             {
                 self.check_may_raise(value)?;
                 let left = self.lanes(then, lane)?;
@@ -161,9 +169,6 @@ impl Widener<'_, '_> {
                 let then = self.lanes(then, lane)?;
                 let otherwise = self.lanes(otherwise, lane)?;
                 self.select(&mask, &then, &otherwise, lane)
-            }
-            Op::Phi(inputs) if self.home(value) != self.evolution.simple.header => {
-                self.merge(self.home(value), inputs, lane)
             }
             _ => Err(UNSUPPORTED),
         }
@@ -177,13 +182,13 @@ impl Widener<'_, '_> {
 
     /// The narrowest lanes that can be shifted by `count`.
     fn lane_for_count(&self, count: Value, ty: Type) -> Type {
-        let count = self.evolution.graph.integer(count);
+        let count = self.graph().integer(count);
         let takes_count = |lane: &Type| count.is_some_and(|count| (0..width(*lane).into()).contains(&count));
         narrower(INTEGER_LANES.into_iter().find(takes_count).unwrap_or(ty), ty)
     }
 
     fn shift(&mut self, op: BinaryOp, shifted: Value, count: Value, lane: Type) -> Outcome<Parts> {
-        if let Some(count) = self.evolution.invariant(count) {
+        if let Some(count) = self.scalars.uniform(count) {
             let shifted = self.lanes(shifted, lane)?;
             return self.emit_each(lane, |part| VectorOp::Shift(op, shifted[part], count));
         }
@@ -198,16 +203,15 @@ impl Widener<'_, '_> {
         then: Value,
         otherwise: Value,
     ) -> Option<Outcome<(Parts, Exact)>> {
-        let block = self.home(value);
         if let Some(operand) = self.absolute_of(condition, then, otherwise) {
-            let lane = self.exact(&[operand], block, Some(Sign::Signed)).lane;
+            let lane = self.exact(&[operand], value, Some(Sign::Signed)).lane;
             let parts = self
                 .lanes(operand, lane)
                 .and_then(|parts| self.emit_each(lane, |part| VectorOp::Unary(UnaryOp::Abs, parts[part])));
             return Some(parts.map(|parts| (parts, Exact { lane, sign: Sign::Unsigned })));
         }
-        let extremum = self.evolution.graph.function.extremum(condition, then, otherwise)?;
-        let exact = self.comparable(extremum.condition(), then, otherwise, block);
+        let extremum = self.graph().function.extremum(condition, then, otherwise)?;
+        let exact = self.comparable(extremum.condition(), then, otherwise, value);
         let extremum = extremum.by(exact.sign);
         let mut parts = || {
             let left = self.lanes(then, exact.lane)?;
@@ -218,8 +222,8 @@ impl Widener<'_, '_> {
     }
 
     /// `x`, for `x < 0 ? -x : x` and its like.
-    fn absolute_of(&self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
-        let graph = &*self.evolution.graph;
+    pub fn absolute_of(&self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
+        let graph = self.graph();
         let Op::Compare(test, operand, zero) = graph[condition].op else { return None };
         let (if_negative, if_positive) = match (test, graph.integer(zero)?) {
             (Condition::Less | Condition::LessEqual, 0) => (then, otherwise),
@@ -230,25 +234,23 @@ impl Widener<'_, '_> {
     }
 
     /// The lanes in which two integers can be compared, and the sign with which to do so.
-    pub fn comparable(&self, condition: Condition, left: Value, right: Value, block: BlockId) -> Exact {
+    pub fn comparable(&self, condition: Condition, left: Value, right: Value, user: Value) -> Exact {
         let is_unsigned = condition.sign() == Sign::Unsigned;
-        let exact = self.exact(&[left, right], block, is_unsigned.then_some(Sign::Unsigned));
+        let exact = self.exact(&[left, right], user, is_unsigned.then_some(Sign::Unsigned));
         let whole = Exact { lane: self.type_of(left), sign: condition.sign() };
         if exact.lane == whole.lane { whole } else { exact }
     }
 
     /// The narrowest lanes that hold these integers whole, with this sign if one is given. They are no narrower than
     /// those that the integers come in. In lanes of the integers' own type the sign means nothing.
-    fn exact(&self, values: &[Value], block: BlockId, sign: Option<Sign>) -> Exact {
+    pub fn exact(&self, values: &[Value], user: Value, sign: Option<Sign>) -> Exact {
         let ty = self.type_of(values[0]);
         let whole = Exact { lane: ty, sign: sign.unwrap_or(Sign::Signed) };
-        let is_partial = |value: &Value| self.candidate.accumulators().any(|(_, it)| it.partial.contains(value));
-        if !matches!(ty, Type::I32 | Type::I64) || values.iter().any(is_partial) {
+        if !matches!(ty, Type::I32 | Type::I64) || values.iter().any(|&value| self.scalars.is_partial(value)) {
             return whole;
         }
         let natural = values.iter().map(|&value| self.natural_lane(value, DEPTH)).fold(Type::I8, wider);
-        let evolution = &*self.evolution;
-        let ranges = values.iter().map(|&value| evolution.survey.ranges.at(evolution.graph, value, block));
+        let ranges = values.iter().map(|&value| self.scalars.range(value, user));
         let range = ranges.reduce(|a, b| a.union(b)).expect("there is a value");
         let lanes = INTEGER_LANES.into_iter().filter(|lane| (natural.size()..ty.size()).contains(&lane.size()));
         let signs = [Sign::Unsigned, Sign::Signed].into_iter().filter(|&own| sign.is_none_or(|sign| sign == own));
@@ -258,13 +260,12 @@ impl Widener<'_, '_> {
 
     /// The widest lanes that an integer's ingredients come in. Narrowing each of those would cost more than narrowing it.
     fn natural_lane(&self, value: Value, depth: u32) -> Type {
-        let Inst { op, ty, .. } = self.evolution.graph[value];
-        let shape = self.body.shape;
-        let narrowest = Type::integer((shape.vector.size() / shape.width).max(1).into()).expect("it is a power of two");
+        let Inst { op, ty, .. } = self.graph()[value];
+        let narrowest = self.shape.narrowest;
         let of = |operand: Value| if depth == 0 { ty } else { self.natural_lane(operand, depth - 1) };
         let natural = match op {
-            _ if !self.evolution.survey.is_inside(self.evolution.simple, value) => narrowest,
-            _ if self.candidate.accumulators().any(|(_, it)| it.partial.contains(&value)) => ty,
+            _ if !self.scalars.is_inside(value) => narrowest,
+            _ if self.scalars.is_partial(value) => ty,
             Op::Load { access, .. } => access.ty,
             Op::Extend { value, from, .. } => narrower(from, of(value)),
             Op::Truncate(operand) | Op::Unary(_, operand) | Op::Binary(BinaryOp::ShiftLeft, operand, _) => of(operand),
@@ -295,15 +296,19 @@ impl Widener<'_, '_> {
             std::cmp::Ordering::Greater => {
                 VectorOp::Widen { to, sign, half: Half::BOTH[part % 2], vector: parts[part / 2] }
             }
-            std::cmp::Ordering::Less => VectorOp::Narrow { to, low: parts[2 * part], high: parts[2 * part + 1] },
+            // A sole part gives a short vector.
+            std::cmp::Ordering::Less => {
+                VectorOp::Narrow { to, low: parts[2 * part], high: *parts.get(2 * part + 1).unwrap_or(&parts[0]) }
+            }
         };
         (0..self.part_count(to)?).map(|part| self.emit(from, op(part))).collect()
     }
 
-    fn conversion(&mut self, op: Op, to: Type, block: BlockId) -> Outcome<Parts> {
+    fn conversion(&mut self, value: Value) -> Outcome<Parts> {
+        let Inst { op, ty: to, .. } = self.graph()[value];
         let (operand, from) = match op {
             Op::IntToFloat(operand, sign) if self.type_of(operand).size() <= 8 => {
-                let range = self.evolution.survey.ranges.at(self.evolution.graph, operand, block).by(sign);
+                let range = self.scalars.range(operand, value).by(sign);
                 let from = [Type::I32, self.type_of(operand)].into_iter().find(|&lane| range.fits(lane, Sign::Signed));
                 (operand, from.ok_or(UNSUPPORTED)?)
             }

@@ -1,12 +1,10 @@
-//! Conditions as masks: each lane is all ones where its round would have taken a way, and all zeros elsewhere.
-//!
-//! A vector loop has no branches. It computes both ways, and picks lanes from each where they meet.
+//! Conditions as masks: each lane is all ones where its condition holds, and all zeros elsewhere.
 
 use super::Outcome;
 use super::lanes::Exact;
-use super::widen::{Parts, UNSUPPORTED, Widener};
+use super::widen::{Parts, Scalars, UNSUPPORTED, Widener};
 use crate::ir::vector::{VectorOp, lane_of_size};
-use crate::ir::{BinaryOp, BlockId, Condition, Op, PhiId, Sign, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Condition, Op, Sign, Type, UnaryOp, Value};
 
 #[derive(Clone)]
 pub struct Mask {
@@ -18,12 +16,12 @@ pub struct Mask {
 }
 
 impl Mask {
-    fn negated(self) -> Self {
+    pub fn negated(self) -> Self {
         Self { is_negated: !self.is_negated, ..self }
     }
 }
 
-impl Widener<'_, '_> {
+impl<S: Scalars> Widener<S> {
     /// Where an integer is not zero.
     pub fn mask(&mut self, condition: Value) -> Outcome<Mask> {
         if let Some(known) = self.masks.get(&condition) {
@@ -35,19 +33,17 @@ impl Widener<'_, '_> {
     }
 
     fn new_mask(&mut self, condition: Value) -> Outcome<Mask> {
-        let simple = self.evolution.simple;
-        let block =
-            self.evolution.survey.home(condition).filter(|_| self.evolution.survey.is_inside(simple, condition));
-        let graph = &mut *self.evolution.graph;
-        match (graph[condition].op, block) {
-            (Op::Compare(test, left, right), Some(block)) => {
+        let is_inside = self.scalars.is_inside(condition);
+        let graph = self.scalars.graph_mut();
+        match graph[condition].op {
+            Op::Compare(test, left, right) if is_inside => {
                 if graph[left].ty.is_float() {
                     self.check_may_raise(condition)?;
                 }
-                self.comparison(test, left, right, block)
+                self.comparison(test, left, right, condition)
             }
-            (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right), Some(_))
-                if graph.possible_ones(left) | graph.possible_ones(right) == 1 =>
+            Op::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right)
+                if is_inside && graph.possible_ones(left) | graph.possible_ones(right) == 1 =>
             {
                 let left = self.mask(left)?;
                 let right = self.mask(right)?;
@@ -55,20 +51,19 @@ impl Widener<'_, '_> {
             }
             _ => {
                 let zero = graph.constant(0, graph[condition].ty);
-                self.comparison(Condition::NotEqual, condition, zero, block.unwrap_or(simple.header))
+                self.comparison(Condition::NotEqual, condition, zero, condition)
             }
         }
     }
 
-    fn comparison(&mut self, mut test: Condition, left: Value, right: Value, block: BlockId) -> Outcome<Mask> {
+    fn comparison(&mut self, mut test: Condition, left: Value, right: Value, user: Value) -> Outcome<Mask> {
         let mut lane = self.type_of(left);
         let mut is_negated = false;
         if lane.is_integer() {
-            let exact = self.comparable(test, left, right, block);
+            let exact = self.comparable(test, left, right, user);
             lane = exact.lane;
             test = if exact.sign == Sign::Signed { test.signed() } else { test.unsigned() };
-            let cost =
-                |test: Condition| self.support.cost(self.body.shape.vector, lane, VectorOp::Compare(test, (), ()));
+            let cost = |test: Condition| self.support.cost(self.shape.vector, lane, VectorOp::Compare(test, (), ()));
             is_negated = cost(test.negated()).ok_or(UNSUPPORTED)? < cost(test).ok_or(UNSUPPORTED)?;
         }
         let test = if is_negated { test.negated() } else { test };
@@ -93,7 +88,7 @@ impl Widener<'_, '_> {
     }
 
     /// `op` is `And` or `Or`.
-    fn combine(&mut self, op: BinaryOp, left: Mask, right: Mask) -> Outcome<Mask> {
+    pub fn combine(&mut self, op: BinaryOp, left: Mask, right: Mask) -> Outcome<Mask> {
         if left.is_negated && right.is_negated {
             let dual = if op == BinaryOp::And { BinaryOp::Or } else { BinaryOp::And };
             return Ok(self.combine(dual, left.negated(), right.negated())?.negated());
@@ -123,58 +118,5 @@ impl Widener<'_, '_> {
             then: then[part],
             otherwise: otherwise[part],
         })
-    }
-
-    /// A phi of `block`, where ways within a round meet.
-    pub fn merge(&mut self, block: BlockId, inputs: PhiId, lane: Type) -> Outcome<Parts> {
-        let mut inputs = self.evolution.graph.function.phis[inputs].clone();
-        // The last way needs no mask, and would have had the dearest.
-        inputs.sort_by_key(|&(from, _)| self.evolution.graph[from].rank);
-        let (_, last) = inputs.pop().expect("a phi has inputs");
-        let mut merged = self.lanes(last, lane)?;
-        for (from, input) in inputs {
-            let own = self.lanes(input, lane)?;
-            merged = match self.edge_mask(from, block)? {
-                Some(mask) => self.select(&mask, &own, &merged, lane)?,
-                None => own,
-            };
-        }
-        Ok(merged)
-    }
-
-    /// `None` if every round takes the edge.
-    fn edge_mask(&mut self, from: BlockId, to: BlockId) -> Outcome<Option<Mask>> {
-        let reached = self.block_mask(from)?;
-        let graph = &*self.evolution.graph;
-        let taken = match graph[graph.terminator(from)].op {
-            Op::Branch { condition, nonzero, zero } if nonzero != zero => {
-                let mask = self.mask(condition)?;
-                if to == nonzero { mask } else { mask.negated() }
-            }
-            _ => return Ok(reached),
-        };
-        Ok(Some(match reached {
-            Some(reached) => self.combine(BinaryOp::And, reached, taken)?,
-            None => taken,
-        }))
-    }
-
-    fn block_mask(&mut self, block: BlockId) -> Outcome<Option<Mask>> {
-        if self.evolution.graph.dominates(block, self.evolution.simple.latch) {
-            return Ok(None);
-        }
-        if let Some(known) = self.block_masks.get(&block) {
-            return Ok(Some(known.clone()));
-        }
-        let mut ways = Vec::new();
-        for from in self.evolution.graph[block].predecessors.clone() {
-            ways.push(self.edge_mask(from, block)?.expect("some rounds do not come here"));
-        }
-        let mut reached = ways.pop().expect("it is reachable");
-        for way in ways {
-            reached = self.combine(BinaryOp::Or, reached, way)?;
-        }
-        self.block_masks.insert(block, reached.clone());
-        Ok(Some(reached))
     }
 }

@@ -1,18 +1,18 @@
-//! Draws up the body of a vector loop, without changing the function, and counts what it would cost.
+//! Draws up vector code, without changing the function, and counts what it would cost.
+//!
+//! One scalar instruction stands for the same operation in all lanes. [`Scalars`] says what those lanes are.
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::Outcome;
 use super::masks::Mask;
-use super::reduction::Accumulator;
-use super::{Candidate, Outcome};
 use crate::diag::Loc;
 use crate::ir::constant::Bits;
-use crate::ir::vector::{self, Reduction, Support, VectorBits, VectorOp};
-use crate::ir::{BinaryOp, BlockId, Op, Type, UnaryOp, Value};
-use crate::opt::analysis::induction::{Evolution, Recurrence};
-use crate::opt::analysis::simple_loop::Carried;
-use crate::opt::transform::main_loop::MainLoop;
+use crate::ir::vector::{self, Support, VectorBits, VectorOp};
+use crate::ir::{Access, Address, BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::opt::analysis::interval::Range;
+use crate::opt::graph::Graph;
 
 /// Beside 1 for most instructions.
 pub const DIVISION_COST: u32 = 6;
@@ -23,126 +23,122 @@ pub const UNSUPPORTED: &str = "an operation has no vector form on this processor
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub vector: Type,
-    /// How many rounds one trip does.
+    /// How many scalars are computed at once. Narrow ones may fill only the start of a vector.
     pub width: u32,
+    /// No integer is computed in narrower lanes than these.
+    pub narrowest: Type,
 }
 
-/// The vectors that hold one value for all the rounds of a trip, the earliest rounds first.
+/// The vectors that hold one value for all the lanes, the first lanes first.
 pub type Parts = SmallVec<[Value; 4]>;
 
-/// A vector that is carried from one trip to the next.
-struct VectorPhi {
-    value: Value,
-    /// Drafted.
-    start: Value,
-    next: Value,
+/// What the lanes stand for: the rounds of a loop, or like instructions of a block.
+pub trait Scalars: Sized {
+    fn graph(&self) -> &Graph;
+    fn graph_mut(&mut self) -> &mut Graph;
+    /// Whether each lane computes the value for itself.
+    fn is_inside(&self, value: Value) -> bool;
+    /// What stands for a value, if it is the same in all lanes.
+    fn uniform(&mut self, value: Value) -> Option<Value>;
+    /// Whether a lane holds only a share of the value, as of a sum that is being gathered.
+    fn is_partial(&self, value: Value) -> bool;
+    /// What an integer can be in any lane, where `user` is computed.
+    fn range(&self, value: Value, user: Value) -> Range;
+    /// Whether all lanes may compute a value that can raise an exception.
+    fn may_raise(&self, value: Value) -> bool;
+    /// An operation on uniform values.
+    fn compute_once(widener: &mut Widener<Self>, op: Op, ty: Type, cost: u32) -> Value;
+    /// The vectors of a value that is not simply computed from those of its operands, such as a load or a phi.
+    fn special(widener: &mut Widener<Self>, value: Value, lane: Type) -> Option<Outcome<Parts>>;
 }
 
-/// A vector loop that is in no block yet.
-pub struct Body {
-    pub shape: Shape,
-    /// Of one trip.
-    pub cost: u32,
-    /// Of what is done once, before and after the loop.
-    pub cost_outside: u32,
-    insts: Vec<Value>,
-    phis: Vec<VectorPhi>,
-    /// Stands for the number of a trip's first round.
-    pub round: Value,
-    /// For each accumulator's phi, the draft of its value after the loop.
-    totals: Vec<(Value, Value)>,
-}
-
-pub struct Widener<'a, 'e> {
-    pub evolution: &'a mut Evolution<'e>,
-    pub candidate: &'a Candidate,
+pub struct Widener<S> {
+    pub scalars: S,
     pub support: Support,
-    pub body: Body,
+    pub shape: Shape,
+    /// They are in no block yet.
+    pub insts: Vec<Value>,
+    pub cost: u32,
     /// Each value that has been widened, in lanes of some type.
     pub widened: HashMap<(Value, Type), Parts>,
     pub masks: HashMap<Value, Mask>,
-    pub block_masks: HashMap<BlockId, Mask>,
     /// Equal operations are one value, and are paid for once.
     numbers: HashMap<Op, Value>,
     pub loc: Loc,
 }
 
-impl<'a, 'e> Widener<'a, 'e> {
-    pub fn new(evolution: &'a mut Evolution<'e>, candidate: &'a Candidate, support: Support, shape: Shape) -> Self {
-        let round = evolution.graph.new_phi(Vec::new(), evolution.graph.word);
-        let body =
-            Body { shape, cost: 0, cost_outside: 0, insts: Vec::new(), phis: Vec::new(), round, totals: Vec::new() };
-        let widened = HashMap::new();
+impl<S: Scalars> Widener<S> {
+    pub fn new(scalars: S, support: Support, shape: Shape) -> Self {
         Self {
-            evolution,
-            candidate,
+            scalars,
             support,
-            body,
-            widened,
+            shape,
+            insts: Vec::new(),
+            cost: 0,
+            widened: HashMap::new(),
             masks: HashMap::new(),
-            block_masks: HashMap::new(),
             numbers: HashMap::new(),
             loc: Loc::NONE,
         }
     }
 
-    /// Accesses keep their order. All else is computed when it is first needed.
-    pub fn widen(mut self) -> Outcome<Body> {
-        let candidate = self.candidate;
-        for (carried, _) in candidate.accumulators() {
-            self.begin_accumulator(carried)?;
-        }
-        for index in 0..candidate.accesses.transfers.len() {
-            self.transfer(index)?;
-        }
-        for (carried, accumulator) in candidate.accumulators() {
-            self.end_accumulator(carried, accumulator)?;
-        }
-        Ok(self.body)
+    pub fn graph(&self) -> &Graph {
+        self.scalars.graph()
     }
 
     pub fn type_of(&self, value: Value) -> Type {
-        self.evolution.graph[value].ty
+        self.graph()[value].ty
     }
 
     /// How many lanes of a type one vector has.
     pub fn lane_count(&self, lane: Type) -> u8 {
-        vector::lane_count(self.body.shape.vector, lane)
+        vector::lane_count(self.shape.vector, lane)
     }
 
-    /// How many vectors a trip needs for a value in such lanes.
+    /// How many vectors a value needs in such lanes.
     pub fn part_count(&self, lane: Type) -> Outcome<usize> {
-        match self.body.shape.width / u32::from(self.lane_count(lane)) {
-            count @ 1..=MOST_PARTS => Ok(count as usize),
+        match self.shape.width.div_ceil(self.lane_count(lane).into()) {
+            count @ ..=MOST_PARTS => Ok(count as usize),
             _ => Err("its types differ too much in size"),
         }
     }
 
-    /// Adds an instruction to the body.
+    /// Adds an instruction.
     pub fn push(&mut self, op: Op, ty: Type, cost: u32) -> Value {
         if let Some(&known) = self.numbers.get(&op) {
             return known;
         }
-        let value = self.evolution.graph.add(op, ty, self.loc);
+        let value = self.scalars.graph_mut().add(op, ty, self.loc);
         match op {
             Op::Store { .. } => self.numbers.retain(|op, _| op.is_pure()),
             _ => _ = self.numbers.insert(op, value),
         }
-        self.body.insts.push(value);
-        self.body.cost += cost;
+        self.insts.push(value);
+        self.cost += cost;
         value
     }
 
-    pub fn emit(&mut self, lane: Type, op: VectorOp) -> Outcome<Value> {
-        let vector = self.body.shape.vector;
+    /// The type of an operation's result, and its cost.
+    pub fn appraise(&self, lane: Type, op: VectorOp) -> Outcome<(Type, u32)> {
+        let vector = self.shape.vector;
         let cost = match op {
             VectorOp::Binary(BinaryOp::Div, ..) | VectorOp::Unary(UnaryOp::SquareRoot, _) if lane.is_float() => {
                 DIVISION_COST
             }
             _ => self.support.cost(vector, lane, op).ok_or(UNSUPPORTED)?,
         };
-        let ty = if op.scalar_source().is_some() { lane.widened() } else { vector };
+        Ok((if op.scalar_source().is_some() { lane.widened() } else { vector }, cost))
+    }
+
+    pub fn emit(&mut self, lane: Type, op: VectorOp) -> Outcome<Value> {
+        let (ty, cost) = self.appraise(lane, op)?;
         Ok(self.push(Op::Vector(lane, op), ty, cost))
+    }
+
+    /// The same, for an operation on uniform values.
+    pub fn emit_once(&mut self, lane: Type, op: VectorOp) -> Outcome<Value> {
+        let (ty, cost) = self.appraise(lane, op)?;
+        Ok(S::compute_once(self, Op::Vector(lane, op), ty, cost))
     }
 
     /// One operation for each of the parts.
@@ -150,123 +146,82 @@ impl<'a, 'e> Widener<'a, 'e> {
         (0..self.part_count(lane)?).map(|part| self.emit(lane, op(part))).collect()
     }
 
-    /// Drafts an operation that is done once, outside the loop.
-    fn draft(&mut self, lane: Type, op: VectorOp) -> Outcome<Value> {
-        let vector = self.body.shape.vector;
-        self.body.cost_outside += self.support.cost(vector, lane, op).ok_or(UNSUPPORTED)?;
-        let ty = if op.scalar_source().is_some() { lane.widened() } else { vector };
-        Ok(self.evolution.draft.make(self.evolution.graph, Op::Vector(lane, op), ty))
-    }
-
-    /// A vector that has an invariant in each lane.
-    pub fn splat(&mut self, scalar: Value, lane: Type) -> Outcome<Value> {
-        if let Some(bits) = self.evolution.graph.bits(scalar) {
+    /// A vector that has a uniform value in each lane.
+    pub fn splat(&mut self, mut scalar: Value, lane: Type) -> Outcome<Value> {
+        if let Some(bits) = self.graph().bits(scalar) {
             return Ok(self.repeated(bits, lane));
         }
-        let is_too_wide = self.type_of(scalar) != lane.widened();
-        let Evolution { graph, draft, .. } = &mut *self.evolution;
-        let scalar = if is_too_wide { draft.make(graph, Op::Truncate(scalar), lane.widened()) } else { scalar };
-        self.draft(lane, VectorOp::Splat(scalar))
+        if self.type_of(scalar) != lane.widened() {
+            scalar = S::compute_once(self, Op::Truncate(scalar), lane.widened(), 0);
+        }
+        self.emit_once(lane, VectorOp::Splat(scalar))
     }
 
     pub fn repeated(&mut self, bits: Bits, lane: Type) -> Value {
-        self.evolution.graph.constant(vector::splat(bits, lane), self.body.shape.vector)
+        self.scalars.graph_mut().constant(vector::splat(bits, lane), self.shape.vector)
     }
 
-    /// A counter with a constant step, as a vector that is carried.
-    pub fn counter(&mut self, recurrence: &Recurrence, step: i64, lane: Type) -> Outcome<Parts> {
-        let vector = self.body.shape.vector;
-        let count = self.lane_count(lane);
-        let ramp = VectorBits::from_lanes(vector, lane, |index| Some(Bits::from(index) * Bits::from(step)));
-        let VectorBits([low, high]) = ramp.expect("every lane is given");
-        let mut ramp = self.evolution.graph.constant(low as Bits, vector);
-        if vector == Type::V256 {
-            let scalar = self.evolution.graph.constant(high as Bits, Type::V128);
-            ramp = self.draft(Type::V128, VectorOp::Insert { vector: ramp, index: 1, scalar })?;
+    pub fn constant(&mut self, bits: VectorBits) -> Outcome<Value> {
+        let VectorBits([low, high]) = bits;
+        let vector = self.scalars.graph_mut().constant(low as Bits, self.shape.vector);
+        if low == high {
+            return Ok(vector);
         }
-        let first = self.evolution.draft.sum(self.evolution.graph, &recurrence.start);
-        let first = self.splat(first, lane)?;
-        let start = self.draft(lane, VectorOp::Binary(BinaryOp::Add, first, ramp))?;
-
-        let value = self.evolution.graph.new_phi(Vec::new(), vector);
-        let stride = self.repeated(Bits::from(count) * Bits::from(step), lane);
-        let mut parts = Parts::new();
-        let mut next = value;
-        for _ in 0..self.part_count(lane)? {
-            parts.push(next);
-            next = self.emit(lane, VectorOp::Binary(BinaryOp::Add, next, stride))?;
-        }
-        self.body.phis.push(VectorPhi { value, start, next });
-        Ok(parts)
+        let scalar = self.scalars.graph_mut().constant(high as Bits, Type::V128);
+        self.emit_once(Type::V128, VectorOp::Insert { vector, index: 1, scalar })
     }
 
-    fn begin_accumulator(&mut self, carried: &Carried) -> Outcome<()> {
-        let lane = self.type_of(carried.value);
-        let vector = self.body.shape.vector;
-        let parts = (0..self.part_count(lane)?).map(|_| self.evolution.graph.new_phi(Vec::new(), vector)).collect();
-        self.widened.insert((carried.value, lane), parts);
-        Ok(())
+    /// Loads one part, as a vector or as an integer.
+    pub fn load_part(&mut self, from: Address, lane: Type) -> Outcome<Value> {
+        let ty = self.part_type(lane)?;
+        Ok(self.push(Op::Load { from, access: unaligned(ty), sign: Sign::Unsigned }, ty, 1))
     }
 
-    fn end_accumulator(&mut self, carried: &Carried, accumulator: &Accumulator) -> Outcome<()> {
-        let lane = self.type_of(carried.value);
-        let reduction = accumulator.reduction;
-        // A sum must count its start once, and so takes it afterwards. For the others, more than once does no harm.
-        let (start, late_start) = match reduction {
-            Reduction::Binary(op @ (BinaryOp::Add | BinaryOp::Xor)) => {
-                let negative_zero = 1 << (8 * lane.size() - 1);
-                (self.repeated(if lane.is_float() { negative_zero } else { 0 }, lane), Some(op))
-            }
-            _ => (self.splat(carried.start, lane)?, None),
-        };
-        let phis = self.lanes(carried.value, lane)?;
-        let nexts = self.lanes(carried.next, lane)?;
-        self.body.phis.extend(phis.iter().zip(&nexts).map(|(&value, &next)| VectorPhi { value, start, next }));
-
-        let mut combined = nexts[0];
-        for &part in &nexts[1..] {
-            combined = self.draft(lane, reduction.step(combined, part))?;
+    /// A short vector is followed by zeros, but a pair is repeated: its lanes may become floats, and other lanes would
+    /// then raise exceptions of their own.
+    pub fn as_vector(&mut self, loaded: Value) -> Outcome<Value> {
+        let ty = self.type_of(loaded);
+        if ty.is_vector() {
+            return Ok(loaded);
         }
-        let mut total = self.reduce(reduction, combined, lane)?;
-        if let Some(op) = late_start {
-            total = self.evolution.draft.make(self.evolution.graph, Op::Binary(op, total, carried.start), lane);
+        if self.shape.width == 2 {
+            return self.emit(ty, VectorOp::Splat(loaded));
         }
-        self.body.totals.push((carried.value, total));
-        Ok(())
+        let zeros = self.repeated(0, ty);
+        let insert = VectorOp::Insert { vector: zeros, index: 0, scalar: loaded };
+        Ok(self.push(Op::Vector(ty, insert), self.shape.vector, 0))
     }
 
-    /// Drafts the combination of all lanes.
-    fn reduce(&mut self, reduction: Reduction, mut vector: Value, lane: Type) -> Outcome<Value> {
-        if lane.is_integer() {
-            return self.draft(lane, VectorOp::Reduce(reduction, vector));
+    pub fn store_part(&mut self, to: Address, lane: Type, mut value: Value) -> Outcome<Value> {
+        let ty = self.part_type(lane)?;
+        if !ty.is_vector() {
+            value = self.emit(ty, VectorOp::Extract { vector: value, index: 0 })?;
         }
-        let count = self.lane_count(lane);
-        for distance in (0..count.ilog2()).map(|power| 1 << power) {
-            let picks = vector::Picks::new((0..count).map(|index| index ^ distance).collect()).ok_or(UNSUPPORTED)?;
-            let swapped = self.draft(lane, VectorOp::Shuffle { left: vector, right: vector, picks })?;
-            vector = self.draft(lane, reduction.step(vector, swapped))?;
+        Ok(self.push(Op::Store { to, value, access: unaligned(ty) }, Type::Void, 1))
+    }
+
+    /// As what a part is loaded and stored.
+    fn part_type(&self, lane: Type) -> Outcome<Type> {
+        match self.shape.width * lane.size() {
+            size @ (4 | 8) if self.shape.vector == Type::V128 => Ok(vector::lane_of_size(size)),
+            _ if self.fills_vectors(lane) => Ok(self.shape.vector),
+            _ => Err("its types differ too much in size"),
         }
-        self.draft(lane, VectorOp::Extract { vector, index: 0 })
+    }
+
+    /// Whether a value has been loaded as a short vector, and so has zeros in the other lanes.
+    pub fn is_followed_by_zeros(&self, value: Value, lane: Type) -> bool {
+        let Some(parts) = self.widened.get(&(value, lane)) else { return false };
+        let Op::Vector(_, VectorOp::Insert { vector, index: 0, .. }) = self.graph()[parts[0]].op else { return false };
+        self.graph().bits(vector) == Some(0)
+    }
+
+    pub fn fills_vectors(&self, lane: Type) -> bool {
+        self.shape.width >= self.lane_count(lane).into()
     }
 }
 
-impl Body {
-    /// Makes it the main loop. Gives each accumulator's phi with the draft of its value after the loop.
-    pub fn place(self, evolution: &mut Evolution, main: &MainLoop) -> Vec<(Value, Value)> {
-        let Evolution { graph, draft, .. } = evolution;
-        let block = graph.new_block_before(main.middle);
-        for &VectorPhi { value, start, next } in &self.phis {
-            let Op::Phi(inputs) = graph[value].op else { unreachable!("it was made as a phi") };
-            graph.function.phis[inputs] =
-                vec![(main.entrance, draft.place(graph, start, main.entrance)), (block, next)];
-            graph.insert_before_exit(block, value);
-        }
-        for &value in &self.insts {
-            draft.place_operands(graph, value, main.entrance);
-            graph.insert_before_exit(block, value);
-        }
-        let round = main.close(evolution, block, block);
-        evolution.graph.replace(self.round, round.value);
-        self.totals
-    }
+/// Of a vector or a part of one, which is only as aligned as its elements.
+fn unaligned(ty: Type) -> Access {
+    Access { is_unaligned: true, ..Access::plain(ty) }
 }

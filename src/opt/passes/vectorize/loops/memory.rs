@@ -3,7 +3,6 @@
 //! A vector loop does each access for all its rounds before the next access. That is wrong only if a later access
 //! touches, in some round, what an earlier one touches a few rounds on, and one of the two writes.
 
-use super::Outcome;
 use crate::ir::{Address, Base, Condition, Op, Type};
 use crate::opt::Context;
 use crate::opt::analysis::alias::Aliases;
@@ -11,6 +10,7 @@ use crate::opt::analysis::induction::{Assumption, Assumptions, Evolution, Stream
 use crate::opt::analysis::interval::Interval;
 use crate::opt::analysis::linear::Linear;
 use crate::opt::analysis::trip_count::TripCount;
+use crate::opt::passes::vectorize::Outcome;
 
 /// The most elements that are taken apart or woven together by shuffles.
 const LARGEST_RECORD: i64 = 4;

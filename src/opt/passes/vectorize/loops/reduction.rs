@@ -3,12 +3,12 @@
 
 use hashbrown::HashSet;
 
-use super::Outcome;
 use crate::ir::vector::Reduction;
 use crate::ir::{BinaryOp, Op, Requests, Type, Value};
 use crate::opt::analysis::induction::Evolution;
 use crate::opt::analysis::simple_loop::Carried;
 use crate::opt::graph::Graph;
+use crate::opt::passes::vectorize::Outcome;
 
 const NO_REDUCTION: &str = "a round needs a value from the round before";
 
@@ -16,6 +16,8 @@ pub struct Accumulator {
     pub reduction: Reduction,
     /// The phi, and the values that are computed from it. In a lane they are only parts of their scalar values.
     pub partial: HashSet<Value>,
+    /// Some rounds skip a step.
+    pub has_choices: bool,
 }
 
 impl Accumulator {
@@ -54,7 +56,9 @@ impl Accumulator {
             Type::F32 | Type::F64 if graph.function.requests.contains(Requests::REASSOCIATION) => {}
             _ => return Err("it gathers floats, whose order matters without -ffast-math"),
         }
-        Ok(Self { reduction: reduction.ok_or(NO_REDUCTION)?, partial })
+        let is_choice = |&value: &Value| value != carried.value && !matches!(graph[value].op, Op::Binary(..));
+        let has_choices = partial.iter().any(is_choice);
+        Ok(Self { reduction: reduction.ok_or(NO_REDUCTION)?, partial, has_choices })
     }
 }
 

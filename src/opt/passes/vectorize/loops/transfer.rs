@@ -1,17 +1,21 @@
 //! The loads and stores of a vector loop, and the shuffles that put elements in the order of their rounds.
 
-use super::Outcome;
+use super::body::Rounds;
 use super::memory::{Layout, Transfer};
-use super::widen::{Parts, UNSUPPORTED, Widener};
 use crate::ir::vector::{Half, Pattern, Picks, VectorOp};
 use crate::ir::{Access, Address, Base, BinaryOp, Op, Sign, Type, Value};
 use crate::opt::analysis::induction::Stream;
+use crate::opt::passes::vectorize::Outcome;
+use crate::opt::passes::vectorize::widen::{Parts, UNSUPPORTED, Widener};
 
-impl Widener<'_, '_> {
+impl Widener<Rounds<'_, '_>> {
     /// Does the transfer with this index, if it is its turn.
     pub fn transfer(&mut self, index: usize) -> Outcome<()> {
-        let Transfer { stream, layout, turn } = &self.candidate.accesses.transfers[index];
-        self.loc = self.evolution.graph[stream.value].loc;
+        let Transfer { stream, layout, turn } = &self.scalars.candidate.accesses.transfers[index];
+        self.loc = self.scalars.evolution.graph[stream.value].loc;
+        if !self.fills_vectors(stream.access.ty) && !matches!(layout, Layout::Forward | Layout::Fixed) {
+            return Err("it has too few rounds");
+        }
         if !stream.is_store {
             let parts = self.load(stream, *layout)?;
             self.widened.insert((stream.value, stream.access.ty), parts);
@@ -24,7 +28,7 @@ impl Widener<'_, '_> {
     fn load(&mut self, stream: &Stream, layout: Layout) -> Outcome<Parts> {
         let lane = stream.access.ty;
         let count = self.lane_count(lane);
-        let size = i64::from(self.body.shape.vector.size());
+        let size = i64::from(self.shape.vector.size());
         let mut parts = Parts::new();
         for part in 0..self.part_count(lane)? as i64 {
             parts.push(match layout {
@@ -32,15 +36,15 @@ impl Widener<'_, '_> {
                     let scalar = self.load_element(stream, 0);
                     self.emit(lane, VectorOp::Splat(scalar))?
                 }
-                Layout::Forward => self.load_vector(stream, part * size),
+                Layout::Forward => self.load_vector(stream, part * size)?,
                 Layout::Backward => {
-                    let backward = self.load_vector(stream, stream.size - (part + 1) * size);
+                    let backward = self.load_vector(stream, stream.size - (part + 1) * size)?;
                     self.shuffle(lane, backward, backward, Pattern::reverse(count))?
                 }
                 Layout::Field { index, count: fields } => {
                     let first = part * i64::from(fields) * size - i64::from(index) * stream.size;
                     let records = (0..fields.into()).map(|vector: i64| self.load_vector(stream, first + vector * size));
-                    let records: Parts = records.collect();
+                    let records = records.collect::<Outcome<Parts>>()?;
                     self.field_of(&records, index, lane)?
                 }
                 Layout::Scattered => {
@@ -59,20 +63,20 @@ impl Widener<'_, '_> {
     fn store(&mut self, stream: &Stream, layout: Layout, turn: usize) -> Outcome<()> {
         let lane = stream.access.ty;
         let count = self.lane_count(lane);
-        let size = i64::from(self.body.shape.vector.size());
+        let size = i64::from(self.shape.vector.size());
         let parts = self.stored(stream)?;
         for (part, &vector) in (0..).zip(&parts) {
             match layout {
-                Layout::Forward => self.store_vector(stream, part * size, vector),
+                Layout::Forward => self.store_vector(stream, part * size, vector)?,
                 Layout::Backward => {
                     let backward = self.shuffle(lane, vector, vector, Pattern::reverse(count))?;
-                    self.store_vector(stream, stream.size - (part + 1) * size, backward);
+                    self.store_vector(stream, stream.size - (part + 1) * size, backward)?;
                 }
                 Layout::Field { index, count: fields } => {
                     let first = part * i64::from(fields) * size - i64::from(index) * stream.size;
                     let columns = self.stored_fields(turn, fields, part as usize)?;
                     for (position, records) in (0..).zip(self.records_of(&columns, lane)?) {
-                        self.store_vector(stream, first + position * size, records);
+                        self.store_vector(stream, first + position * size, records)?;
                     }
                 }
                 Layout::Scattered | Layout::Fixed => {
@@ -88,13 +92,15 @@ impl Widener<'_, '_> {
     }
 
     fn stored(&mut self, stream: &Stream) -> Outcome<Parts> {
-        let Op::Store { value, .. } = self.evolution.graph[stream.value].op else { unreachable!("it is a store") };
+        let Op::Store { value, .. } = self.scalars.evolution.graph[stream.value].op else {
+            unreachable!("it is a store")
+        };
         self.lanes(value, stream.access.ty)
     }
 
     /// One part of each field of the record that is stored at `turn`.
     fn stored_fields(&mut self, turn: usize, count: u8, part: usize) -> Outcome<Parts> {
-        let transfers = &self.candidate.accesses.transfers;
+        let transfers = &self.scalars.candidate.accesses.transfers;
         let field =
             |index: u8| transfers.iter().find(|it| it.turn == turn && it.layout == Layout::Field { index, count });
         (0..count).map(|index| Ok(self.stored(&field(index).expect("all are stored").stream)?[part])).collect()
@@ -102,12 +108,12 @@ impl Widener<'_, '_> {
 
     /// The address of a stream in some round of the trip, and so many bytes on.
     fn address(&mut self, stream: &Stream, round: i64, bytes: i64) -> Address {
-        let word = self.evolution.graph.word;
+        let word = self.scalars.evolution.graph.word;
         let start = stream.address.start.plus(&stream.address.step.times(round)).plus_number(bytes);
         let offset = start.constant.clamp(-1 << 20, 1 << 20);
-        let first = self.evolution.pointer(stream.object, &start.plus_number(-offset));
-        let step = self.evolution.draft.sum(self.evolution.graph, &stream.address.step);
-        let travel = self.push(Op::Binary(BinaryOp::Mul, self.body.round, step), word, 0);
+        let first = self.scalars.evolution.pointer(stream.object, &start.plus_number(-offset));
+        let step = self.scalars.evolution.draft.sum(self.scalars.evolution.graph, &stream.address.step);
+        let travel = self.push(Op::Binary(BinaryOp::Mul, self.scalars.first, step), word, 0);
         let op =
             if stream.object.is_some() { Op::Offset(first, travel) } else { Op::Binary(BinaryOp::Add, first, travel) };
         let cost = u32::from(stream.address.step.as_number().is_none());
@@ -119,15 +125,15 @@ impl Widener<'_, '_> {
         self.push(Op::Load { from, access: element(stream), sign: Sign::Unsigned }, stream.access.ty.widened(), 1)
     }
 
-    fn load_vector(&mut self, stream: &Stream, bytes: i64) -> Value {
+    fn load_vector(&mut self, stream: &Stream, bytes: i64) -> Outcome<Value> {
         let from = self.address(stream, 0, bytes);
-        let ty = self.body.shape.vector;
-        self.push(Op::Load { from, access: whole(ty), sign: Sign::Unsigned }, ty, 1)
+        let loaded = self.load_part(from, stream.access.ty)?;
+        self.as_vector(loaded)
     }
 
-    fn store_vector(&mut self, stream: &Stream, bytes: i64, value: Value) {
+    fn store_vector(&mut self, stream: &Stream, bytes: i64, value: Value) -> Outcome<()> {
         let to = self.address(stream, 0, bytes);
-        self.push(Op::Store { to, value, access: whole(self.body.shape.vector) }, Type::Void, 1);
+        self.store_part(to, stream.access.ty, value).map(drop)
     }
 
     fn shuffle(&mut self, lane: Type, left: Value, right: Value, pattern: Pattern) -> Outcome<Value> {
@@ -189,8 +195,4 @@ impl Widener<'_, '_> {
 
 fn element(stream: &Stream) -> Access {
     Access { restrict: None, ..stream.access }
-}
-
-fn whole(ty: Type) -> Access {
-    Access { is_unaligned: true, ..Access::plain(ty) }
 }
