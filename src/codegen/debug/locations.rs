@@ -191,6 +191,11 @@ impl<M: Backend> Locator<'_, M> {
             }
             self.simulator.execute(inst, &mut contents);
         }
+        // Padding may run before the next label.
+        let end = block.insts.end as usize;
+        if matches!(code.insts.get(end).map(|inst| &inst.kind), Some(Kind::Label(_))) {
+            self.sample(self.tracer.spot_before(end).into(), &contents);
+        }
     }
 
     fn enter_state(&mut self, state: Option<StateId>) {
