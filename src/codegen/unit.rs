@@ -75,7 +75,8 @@ pub fn finish(
     }
     joiner.declare_all();
     if options.target.is_linux() {
-        joiner.unit.section(SectionSpec::named(b".note.GNU-stack"));
+        let note = joiner.unit.section(SectionSpec::named(b".note.GNU-stack"));
+        joiner.unit.switch_to(note);
     }
     if !options.flow_protection.is_empty() {
         let word = options.word().size();
