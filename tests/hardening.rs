@@ -101,3 +101,27 @@ fn objects_for_cet_are_marked_as_gccs_are() {
         scratch.run(&format!("{tc} a.o b.o; {runner} ./a.out"));
     }
 }
+
+#[test]
+fn assembly_output_asks_for_no_executable_stack() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int main(void) { return 0; }");
+    let stack = scratch.run("tc cc -S a.c; gcc a.s; readelf -lW a.out | grep GNU_STACK");
+    assert!(stack.contains(" RW "), "{stack}");
+}
+
+#[test]
+fn a_pie_shares_the_objects_of_libraries_with_or_without_copies() {
+    let scratch = Scratch::new();
+    scratch.write("lib.c", "int count = 5; int read_count(void) { return count; }");
+    scratch
+        .write("a.c", "extern int count; int read_count(void); int main(void) { count++; return read_count() != 6; }");
+    scratch.run("tc cc -shared -fPIC lib.c -o lib.so");
+    let copies = |flags: &str| {
+        let relocations = scratch.run(&format!("tc cc -O2 {flags} a.c ./lib.so; ./a.out; readelf -rW a.out"));
+        relocations.matches("R_X86_64_COPY").count()
+    };
+    assert_eq!(copies(""), 1);
+    assert_eq!(copies("-mno-direct-extern-access"), 0);
+    assert_eq!(copies("-fPIC"), 0);
+}

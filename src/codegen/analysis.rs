@@ -14,8 +14,10 @@ use crate::ir::{
     Value,
 };
 
-/// Selection recurses through a step's tree, so a step ends after this many instructions even without an effect.
+/// Selection recurses through a step's tree, so a step ends after this many instructions even without an effect. It
+/// goes on for a few more if that lets an instruction be folded into its user.
 const LONGEST_STEP: u32 = 64;
+const GRACE: u32 = 8;
 
 pub type Step = u32;
 
@@ -155,7 +157,9 @@ impl Analysis {
             function.for_each_operand(&inst.op, |operand| self.note_use(function, operand, index));
             let timing = self.note_instruction(function, inst, index);
             self.notes.push(Note { step: self.steps, timing });
-            if timing == Timing::InPlace || index - step_start == LONGEST_STEP {
+            if timing == Timing::InPlace
+                || (index - step_start >= LONGEST_STEP && ends_step(inst.op, index - step_start))
+            {
                 self.steps += 1;
                 step_start = index;
             }
@@ -415,4 +419,10 @@ impl Analysis {
             overlap
         });
     }
+}
+
+#[cold]
+fn ends_step(op: Op, length: u32) -> bool {
+    let is_complete = matches!(op, Op::Binary(op, ..) if !op.is_shift() && op != BinaryOp::Mul);
+    is_complete || length == LONGEST_STEP + GRACE
 }

@@ -107,6 +107,8 @@ pub struct Options {
     pub file_prefixes: PrefixMap,
     /// Tentative definitions are common symbols.
     pub has_common_symbols: bool,
+    /// An executable may reach the objects of shared libraries through copy relocations.
+    pub may_copy_objects: bool,
     /// Overrides the standard's meaning of `inline`.
     pub gnu89_inline: Option<bool>,
     /// Overrides the target's signedness of `char`.

@@ -54,6 +54,8 @@ pub enum Reach {
     Local,
     /// It is defined in this unit, but in a shared library another definition could take its place.
     Defined,
+    /// It is an object of another unit. If that is in a shared library, an executable gets a copy for all to use.
+    Copyable,
     /// It may be anywhere, or weak and nowhere.
     Anywhere,
 }

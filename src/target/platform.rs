@@ -12,6 +12,8 @@ pub struct Platform {
     pub runs_on_windows: bool,
     /// Position-independent code gives up a register, since no operand is relative to the program counter.
     pub pic_costs_a_register: bool,
+    /// A position-independent executable gets copies of the shared libraries' objects that it names, as in gcc.
+    pub pie_copies_objects: bool,
     /// Set if its oldest processors lack instructions that tc uses by default.
     pub oldest_generation: Option<Generation>,
 }
@@ -20,6 +22,7 @@ const X86_64: Platform = Platform {
     glibc_headers: &["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"],
     also_runs_on: None,
     runs_on_windows: true,
+    pie_copies_objects: true,
     pic_costs_a_register: false,
     oldest_generation: None,
 };
@@ -33,6 +36,7 @@ const I386: Platform = Platform {
     ],
     also_runs_on: Some(Arch::X86_64),
     runs_on_windows: false,
+    pie_copies_objects: false,
     pic_costs_a_register: true,
     oldest_generation: Some(Generation::I386),
 };
@@ -41,6 +45,7 @@ const RISCV64: Platform = Platform {
     glibc_headers: &["usr/riscv64-linux-gnu/include", "usr/include/riscv64-linux-gnu", "usr/include"],
     also_runs_on: None,
     runs_on_windows: false,
+    pie_copies_objects: false,
     pic_costs_a_register: false,
     oldest_generation: None,
 };
@@ -49,6 +54,7 @@ const AARCH64: Platform = Platform {
     glibc_headers: &["usr/aarch64-linux-gnu/include", "usr/include/aarch64-linux-gnu", "usr/include"],
     also_runs_on: None,
     runs_on_windows: false,
+    pie_copies_objects: false,
     pic_costs_a_register: false,
     oldest_generation: None,
 };

@@ -129,6 +129,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-ffast-math", "let sums of floats be reordered, and 'sqrt' leave 'errno' alone", |s, _| s.set("fast-math")),
         flag("-fno-math-errno", "only the latter", |s, _| s.set("no-math-errno")),
         flag("-funroll-loops", "also unroll loops of many rounds", |s, _| s.set("unroll-loops")),
+        flag("-fno-tree-loop-vectorize", "", |s, _| s.set("no-tree-loop-vectorize")),
+        flag("-fno-tree-slp-vectorize", "", |s, _| s.set("no-tree-slp-vectorize")),
         flag("-fno-tree-vectorize", "vectorise nothing", |s, _| s.set("no-tree-vectorize")),
         flag("-fopt-info-vec -fopt-info-vec-optimized", "say which loops are vectorised", |s, _| s.remark_on(opt::Remarks::DONE)),
         flag("-fopt-info-vec-missed", "say why the others are not", |s, _| s.remark_on(opt::Remarks::MISSED)),
@@ -199,6 +201,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fpatchable-function-entry=*", "N or N,M: give each function N nops, M of them before it", |s, counts| {
             set(&mut s.compiling.entry_padding, Some(EntryPadding::parse(utf8(counts)?).context("expected N or N,M with M at most N")?))
         }),
+        flag("-mno-direct-extern-access", "in a PIE for x86-64, reach the objects of other files through the GOT", |s, _| {
+            set(&mut s.compiling.avoids_copies, true).and(s.require(FlagGroups::X86))
+        }),
+        flag("-mdirect-extern-access", "", |s, _| set(&mut s.compiling.avoids_copies, false).and(s.require(FlagGroups::X86))),
         flag("-mred-zone", "use the 128 bytes below the stack", |s, _| set(&mut s.compiling.red_zone, Some(true))),
         flag("-mno-red-zone", "do not", |s, _| set(&mut s.compiling.red_zone, Some(false))),
         flag("-m*", "on x86, allow an extension such as sse4.2, aes, avx2 or bmi2; -mno-sse uses no vector register", Settings::choose_extension),

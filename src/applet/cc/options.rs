@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::link::Product;
 use super::{Goal, Settings};
 use crate::applet::assemble;
 use crate::codegen::{self, CodeModel, EntryPadding, FlowProtection, Format, Position};
@@ -36,6 +37,8 @@ pub struct Compiling {
     pub unwind_tables: Option<bool>,
     pub debug_prefixes: PrefixMap,
     pub red_zone: Option<bool>,
+    /// `-mno-direct-extern-access`
+    pub avoids_copies: bool,
     pub entry_padding: Option<EntryPadding>,
     pub code_model: Option<CodeModel>,
     pub stack_align: Option<u32>,
@@ -115,6 +118,9 @@ impl Settings {
             features: self.features(),
             forced_includes: prelude.into_iter().chain(chosen.front.forced_includes.iter().cloned()).collect(),
             has_late_constants: chosen.front.has_late_constants || is_cosmo,
+            may_copy_objects: target.platform().pie_copies_objects
+                && !chosen.avoids_copies
+                && !matches!(self.linking.product, Some(Product::SharedLibrary)),
             is_optimizing: chosen.goal.is_some(),
             favors_size: back.favors_size,
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,

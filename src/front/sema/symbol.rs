@@ -217,6 +217,8 @@ impl Sema<'_> {
                     entity.is_defined() || (entity.state == State::Tentative && !self.options.has_common_symbols);
                 if is_here && !entity.attributes.marks.contains(Marks::COMMON) {
                     Reach::Defined
+                } else if self.options.may_copy_objects && !entity.is_thread_local && !ty.is(Class::Function) {
+                    Reach::Copyable
                 } else {
                     Reach::Anywhere
                 }

@@ -56,6 +56,7 @@ variants! { Effects:
 variants! { Reach:
     Local => ["local"],
     Defined => ["defined"],
+    Copyable => ["copyable"],
     Anywhere => [],
 }
 

@@ -6,12 +6,17 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::effects::{Places, Statics};
 use super::origins::{Origin, Origins};
 use crate::id::Id;
-use crate::ir::{Access, Address, AsmSource, Base, Op, Restrict, ScopeId, SlotId, SymbolId, Value};
+use crate::ir::{Access, Address, AsmSource, Base, BlockId, Op, Restrict, ScopeId, SlotId, SymbolId, Value};
 use crate::opt::Context;
 use crate::opt::graph::Graph;
+
+/// How many of a block's first instructions are looked at for what could be done before it.
+const LONGEST_START: usize = 48;
 
 /// Some bytes of memory.
 #[derive(Clone, Copy)]
@@ -162,6 +167,28 @@ impl<'a> Aliases<'a> {
             unreachable!("it is a load or store")
         };
         self.accessed(graph, address, access)
+    }
+
+    /// The pure operations and loads that a block surely gets to, and that nothing before them in it can change.
+    pub fn anticipated(&self, graph: &Graph, block: BlockId) -> SmallVec<[Value; 8]> {
+        let mut stores = SmallVec::<[Value; 8]>::new();
+        let mut found = SmallVec::new();
+        for &value in graph[block].insts.iter().take(LONGEST_START) {
+            match graph[value].op {
+                Op::Load { access, .. } if access.is_ordinary() => {
+                    let overlaps =
+                        |&store: &Value| self.may_overlap(&self.region_of(graph, store), &self.region_of(graph, value));
+                    if !stores.iter().any(overlaps) {
+                        found.push(value);
+                    }
+                }
+                Op::Store { access, .. } if access.is_ordinary() => stores.push(value),
+                Op::Phi(_) => {}
+                op if op.is_pure() => found.push(value),
+                _ => break,
+            }
+        }
+        found
     }
 
     pub fn may_overlap(&self, a: &Region, b: &Region) -> bool {

@@ -166,6 +166,9 @@ impl<'a> Evolution<'a> {
                 let start = self.graph.input(phi, self.simple.preheader);
                 if keeps_object { self.object_of_start(start, depth) } else { None }
             }
+            Op::Address(address) if self.graph[pointer].op.floats() => {
+                Some(self.graph.float(Op::Address(address.base.into()), self.graph.word))
+            }
             _ => self.invariant(pointer),
         }
     }

@@ -3,7 +3,7 @@
 //! Each question looks a few instructions back, so the answers are always current and need no cache.
 
 use crate::ir::vector::VectorOp;
-use crate::ir::{BinaryOp, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Op, PhiId, Sign, Type, UnaryOp, Value};
 use crate::opt::graph::Graph;
 
 /// How many instructions back the questions look.
@@ -18,6 +18,18 @@ pub fn width(ty: Type) -> u32 {
 /// Ones in the low `count` bits, from 1 to 64.
 pub fn low_bits(count: u32) -> u64 {
     u64::MAX >> (64 - count)
+}
+
+/// All the bits that a number up to this one can have.
+fn up_to(largest: u64) -> u64 {
+    u64::MAX.checked_shr(largest.leading_zeros()).unwrap_or(0)
+}
+
+fn ones_of_sum(left: u64, right: u64) -> u64 {
+    if left & right == 0 {
+        return left | right;
+    }
+    left.checked_add(right).map_or(u64::MAX, up_to) & u64::MAX << (left | right).trailing_zeros()
 }
 
 impl Graph {
@@ -46,7 +58,6 @@ impl Graph {
         let count = |count: Value| {
             self.integer(count).and_then(|count| u32::try_from(count).ok()).filter(|&count| count < bits)
         };
-        let up_to = |largest: u64| u64::MAX.checked_shr(largest.leading_zeros()).unwrap_or(0);
         all & match self[value].op {
             _ if bits > 64 => all,
             Op::Const(bits) => bits as u64,
@@ -70,13 +81,40 @@ impl Graph {
             }
             Op::Binary(BinaryOp::Add, left, right) => match of(left) {
                 left if left >= all => all,
-                left => left.checked_add(of(right)).map_or(all, up_to),
+                left => ones_of_sum(left, of(right)),
             },
+            Op::Binary(BinaryOp::Mul, left, right) if let Some(factor) = self.integer(right) => {
+                let left = of(left);
+                let zeros = left.trailing_zeros() + factor.trailing_zeros();
+                left.checked_mul(factor as u64).map_or(all, up_to) & u64::MAX.checked_shl(zeros).unwrap_or(0)
+            }
+            // A counter keeps the low zeros that its start and its step share.
+            Op::Phi(phi) if let Some(shared) = self.start_and_step(value, phi) => {
+                u64::MAX.checked_shl(shared.trailing_zeros()).unwrap_or(0)
+            }
             Op::Phi(phi) if depth > 1 && self.function.phis[phi].len() <= MOST_INPUTS => {
                 self.function.phis[phi].iter().fold(0, |ones, &(_, input)| ones | self.ones(input, 1))
             }
             _ => all,
         }
+    }
+
+    /// The bits of both constants, if a phi starts as one and grows by the other.
+    fn start_and_step(&self, value: Value, phi: PhiId) -> Option<i64> {
+        let [(_, first), (_, second)] = self.function.phis[phi][..] else { return None };
+        let (start, next) = if self[first].op.floats() { (first, second) } else { (second, first) };
+        match self[next].op {
+            Op::Binary(BinaryOp::Add, own, step) if own == value => Some(self.integer(start)? | self.integer(step)?),
+            _ => None,
+        }
+    }
+
+    /// Whether adding a number to an `I32` surely stays in the range of `sign`.
+    pub fn has_room_for(&self, value: Value, number: i64, sign: Sign) -> bool {
+        let ones = self.possible_ones(value);
+        let carries_nothing = number >= 0 && ones & number as u64 == 0;
+        let largest = if sign == Sign::Signed { i32::MAX.into() } else { u32::MAX.into() };
+        carries_nothing || ((number >= 0 || sign == Sign::Signed) && ones as i64 + number.max(0) <= largest)
     }
 
     fn is_sign_extended(&self, value: Value, from: Type, depth: u32) -> bool {

@@ -2,6 +2,11 @@
 //!
 //! Elsewhere, each is made afresh for each use. Leaves: variables that must not be promoted, so this comes last.
 
+use std::cmp::Reverse;
+
+use hashbrown::HashSet;
+
+use crate::id::Id;
 use crate::ir::vector::VectorOp;
 use crate::ir::{Address, Base, BinaryOp, BlockId, Op, Type, Value};
 use crate::opt::graph::Graph;
@@ -13,6 +18,8 @@ pub const PASS: Pass = Pass::new("constant-hoisting", run, Goal::Balance);
 
 /// A larger loop has no registers to spare.
 const LARGEST_LOOP: usize = 120;
+/// How many registers are left for what a round computes on its way.
+const TEMPORARIES: usize = 5;
 
 /// A constant, and the value that has it in a register.
 struct Held {
@@ -23,28 +30,57 @@ struct Held {
 fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut change = add_preheaders(graph);
     let loops = graph.loops();
-    for id in loops.ids().filter(|&id| loops[id].is_innermost) {
+    let mut is_done = vec![false; loops.ids().len()];
+    // Each constant goes in front of the outermost loop that can spare a register for it.
+    for id in loops.small_ones(graph).rev() {
+        if loops[id].parent.is_some_and(|parent| is_done[parent.index()]) {
+            is_done[id.index()] = true;
+            continue;
+        }
         let Some(preheader) = loops[id].preheader else { continue };
-        let insts: Vec<_> = graph.instructions_of(&loops.blocks(graph, id)).collect();
+        let mut blocks = loops.blocks(graph, id);
+        blocks.sort_by_key(|&block| Reverse(loops.of(block).map(|inner| loops[inner].depth)));
+        let insts: Vec<_> = graph.instructions_of(&blocks).collect();
         let takes_registers = |&value: &Value| matches!(graph[value].op, Op::Call(_) | Op::Asm(_));
-        if insts.len() <= LARGEST_LOOP
-            && !insts.iter().any(takes_registers)
-            && hoist_constants(graph, &context.options.machine, preheader, &insts)
-        {
-            change = Change::Values;
+        if insts.len() > LARGEST_LOOP || insts.iter().any(takes_registers) {
+            continue;
+        }
+        let machine = &context.options.machine;
+        let free = machine.general_registers.saturating_sub(lasting_integers(graph, &insts) + TEMPORARIES);
+        if loops[id].is_innermost || free > machine.spare_registers {
+            is_done[id.index()] = true;
+            let has_hoisted = hoist_constants(graph, machine, free.max(machine.spare_registers), preheader, &insts);
+            change = change.max(Change::Values.only_if(has_hoisted));
         }
     }
     change
 }
 
+/// About how many integers are in registers all through a loop: its phis, and what it uses from before it.
+fn lasting_integers(graph: &Graph, insts: &[Value]) -> usize {
+    let mut lasting = HashSet::new();
+    let own: HashSet<_> = insts.iter().collect();
+    for &value in insts {
+        match graph[value].op {
+            Op::Phi(_) => _ = lasting.insert(value),
+            _ => graph.for_each_operand(value, |operand| {
+                if !own.contains(&operand) && !graph[operand].op.floats() {
+                    lasting.insert(operand);
+                }
+            }),
+        }
+    }
+    lasting.into_iter().filter(|&value| graph[value].ty.is_integer()).count()
+}
+
 /// Returns whether there were any.
-fn hoist_constants(graph: &mut Graph, machine: &Machine, preheader: BlockId, insts: &[Value]) -> bool {
+fn hoist_constants(graph: &mut Graph, machine: &Machine, most: usize, preheader: BlockId, insts: &[Value]) -> bool {
     let mut held: Vec<Held> = Vec::new();
     for &user in insts {
         let Some(constant) = costly_operand(graph, machine, user) else { continue };
         let register = match held.iter().find(|held| held.constant == constant) {
             Some(held) => held.register,
-            None if held.len() == machine.spare_registers => continue,
+            None if held.len() == most => continue,
             None => {
                 // Passing through a variable hides from the code generator that it is a constant.
                 let variable = graph.new_variable(graph[constant].ty);

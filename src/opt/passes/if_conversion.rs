@@ -2,7 +2,7 @@
 
 use super::simplify_cfg;
 use crate::diag::Loc;
-use crate::ir::{BinaryOp, BlockId, Inst, Op, PhiId, Type, Value};
+use crate::ir::{Base, BinaryOp, BlockId, Condition, Inst, Op, PhiId, Type, Value};
 use crate::opt::analysis::frequency::WeightedEdges;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Machine, Pass};
@@ -13,6 +13,12 @@ pub const PASS: Pass = Pass::new("if-conversion", run, Goal::Size).followed_by(&
 
 /// What may be computed for nothing, counting each `Select`. A branch that is predicted well would be cheaper.
 const BUDGET: usize = 4;
+/// The same, for a branch that will often be mispredicted.
+const ERRATIC_BUDGET: usize = 14;
+/// By a profile, each way of such a branch is taken at least this often beside the other.
+const BALANCED: f32 = 0.2;
+/// How many operations back from a condition a load is looked for.
+const DEPTH: u32 = 3;
 /// Each conversion searches the phis of the block where the ways meet.
 const MOST_INPUTS: usize = 64;
 
@@ -23,6 +29,8 @@ struct Diamond {
     join: BlockId,
     /// The instructions on both ways.
     between: Vec<Value>,
+    /// Each way has some.
+    is_two_sided: bool,
     choices: Vec<Choice>,
 }
 
@@ -40,7 +48,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     for block in graph.order.clone().into_iter().rev() {
         if let Some(diamond) = Diamond::find(graph, block)
             && !graph[block].successors.iter().any(|&way| weighted.is_rare(block, way))
-            && diamond.is_worth_converting(graph, &machine)
+            && diamond.is_worth_converting(graph, &machine, diamond.is_erratic(graph, context, &weighted))
         {
             diamond.convert(graph);
             has_changed = true;
@@ -78,20 +86,46 @@ impl Diamond {
             return None;
         }
         let mut between = Vec::new();
+        let is_two_sided =
+            [then.side, otherwise.side].iter().all(|side| side.is_some_and(|it| graph[it].insts.len() > 1));
         for side in [then.side, otherwise.side].into_iter().flatten() {
             let insts = &graph[side].insts;
             between.extend(&insts[..insts.len() - 1]);
         }
         let input = |phi: PhiId, way: &Way| graph.input(phi, way.side.unwrap_or(block));
         let choice = |(_, phi)| Choice { phi, then: input(phi, &then), otherwise: input(phi, &otherwise) };
-        Some(Self { block, condition, join, between, choices: graph.phis(join).into_iter().map(choice).collect() })
+        Some(Self {
+            block,
+            condition,
+            join,
+            between,
+            is_two_sided,
+            choices: graph.phis(join).into_iter().map(choice).collect(),
+        })
     }
 
-    fn is_worth_converting(&self, graph: &Graph, machine: &Machine) -> bool {
+    /// Whether the branch is likely to go now one way and now the other. Without a profile, that is guessed of one
+    /// that a loop makes on the order of its data, with work to do on either way.
+    fn is_erratic(&self, graph: &Graph, context: &Context, weighted: &WeightedEdges) -> bool {
+        let likelihoods = graph[self.block].successors.iter().map(|&way| weighted.likelihood(self.block, way));
+        if context.options.goal < Goal::Speed {
+            return false;
+        }
+        if let Some(likelihoods) = likelihoods.collect::<Option<Vec<_>>>() {
+            return self.is_two_sided && likelihoods.iter().all(|&likelihood| likelihood >= BALANCED);
+        }
+        let Op::Compare(test, left, right) = graph[self.condition].op else { return false };
+        self.is_two_sided
+            && !matches!(test, Condition::Equal | Condition::NotEqual)
+            && graph.loops().of(self.block).is_some()
+            && (is_element(graph, left, DEPTH) || is_element(graph, right, DEPTH))
+    }
+
+    fn is_worth_converting(&self, graph: &Graph, machine: &Machine, is_erratic: bool) -> bool {
         let fits_register = |value: Value| graph[value].ty.is_integer() && graph[value].ty.size() <= graph.word.size();
         let is_cheap = |&value: &Value| match graph[value] {
             Inst { op: Op::Compare(_, operand, _), .. } => graph[operand].ty.is_integer(),
-            Inst { op: Op::Binary(BinaryOp::Mul, ..), .. } => false,
+            Inst { op: Op::Binary(BinaryOp::Mul, ..), .. } if !is_erratic || !machine.has_multiply => false,
             Inst { op, ty, .. } => op.is_harmless(ty) && fits_register(value),
         };
         // A choice between 0 and 1 is a comparison, which every target has.
@@ -107,7 +141,7 @@ impl Diamond {
             _ => machine.has_select && fits_register(choice.then),
         };
         let selects = || self.choices.iter().filter(|choice| choice.then != choice.otherwise);
-        self.between.len() + selects().count() <= BUDGET
+        self.between.len() + selects().count() <= if is_erratic { ERRATIC_BUDGET } else { BUDGET }
             && self.between.iter().all(is_cheap)
             && selects().all(can_choose)
     }
@@ -128,5 +162,20 @@ impl Diamond {
         }
         let terminator = graph.terminator(block);
         graph[terminator].op = Op::Jump(self.join);
+    }
+}
+
+/// Whether a value is computed from an element of an array.
+fn is_element(graph: &Graph, value: Value, depth: u32) -> bool {
+    match graph[value].op {
+        Op::Load { from, .. } => {
+            matches!(from.base, Base::Value(pointer) if matches!(graph[pointer].op, Op::Offset(..) | Op::Phi(_)))
+        }
+        op if op.is_pure() && depth > 0 => {
+            let mut is_found = false;
+            graph.for_each_operand(value, |operand| is_found |= is_element(graph, operand, depth - 1));
+            is_found
+        }
+        _ => false,
     }
 }

@@ -3,7 +3,7 @@
 //! Each hoisted value needs a register all through the loop, so what is cheap where it stands stays there.
 
 use crate::id::Id;
-use crate::ir::{BlockId, Inst, Op, Value};
+use crate::ir::{BinaryOp, BlockId, Inst, Op, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::analysis::frequency::WeightedEdges;
 use crate::opt::analysis::loop_memory::LoopMemory;
@@ -61,10 +61,8 @@ impl Body<'_> {
         let graph = &*self.graph;
         let blocks = &self.memory.blocks;
         let is_warm = |block: BlockId| !is_cold[block.index()] || is_cold[self.preheader.index()];
-        // Across a call, a value takes one of the few saved registers.
-        if self.memory.calling_blocks.iter().any(|&block| is_warm(block)) {
-            return false;
-        }
+        // Across a call, a value takes one of the few saved registers, or has to be loaded again.
+        let has_calls = self.memory.calling_blocks.iter().any(|&block| is_warm(block));
         let is_small = graph.instructions_of(blocks).count() <= SMALL_LOOP;
 
         let mut invariants = Vec::new();
@@ -74,7 +72,7 @@ impl Body<'_> {
             }
             let surely_runs = self.memory.surely_runs(graph, block);
             for &value in &graph[block].insts {
-                let mut is_hoisted = true;
+                let mut is_hoisted = !has_calls || costs_more_than_a_load(graph[value].op);
                 graph.for_each_operand(value, |operand| is_hoisted = is_hoisted && self.is_invariant(operand));
                 if is_hoisted && self.can_move(value, surely_runs) {
                     self.homes[value.index()] = Some(self.preheader);
@@ -107,4 +105,9 @@ impl Body<'_> {
             _ => op.is_harmless(ty) || (op.is_pure() && surely_runs),
         }
     }
+}
+
+fn costs_more_than_a_load(op: Op) -> bool {
+    use BinaryOp::*;
+    matches!(op, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::IntToFloat(..) | Op::FloatToInt(..))
 }

@@ -8,6 +8,7 @@ pub mod bit_tests;
 pub mod branch_weights;
 pub mod byte_merging;
 pub mod call_hoisting;
+pub mod code_hoisting;
 pub mod conditional_constants;
 pub mod constant_division;
 pub mod constant_hoisting;
@@ -24,6 +25,7 @@ pub mod loop_rotation;
 pub mod mem2reg;
 pub mod partial_redundancy;
 pub mod predictive_commoning;
+pub mod reassociation;
 pub mod restrict;
 pub mod scalar_promotion;
 pub mod simplify;
@@ -90,6 +92,7 @@ pub const LATE: &[&Pass] = &[
     &simplify_cfg::PASS,
     // Branches become arithmetic.
     &bit_tests::PASS,
+    &code_hoisting::PASS,
     &store_sinking::PASS,
     &if_conversion::PASS,
     &simplify_cfg::PASS,
@@ -110,6 +113,7 @@ pub const LATE: &[&Pass] = &[
     &strength_reduction::PASS,
     &simplify::PASS,
     &partial_redundancy::PASS,
+    &reassociation::PASS,
     &constant_division::PASS,
     &licm::PASS,
     &simplify::PASS,

@@ -17,9 +17,7 @@ use crate::opt::{Change, Context, Goal, Pass};
 
 pub const PASS: Pass = Pass::new("partial-redundancy", run, Goal::Balance).followed_by(&[&dead_code::PASS]);
 
-/// How many ways into a block are looked at, and how many of its first instructions.
 const MOST_WAYS: usize = 4;
-const MOST_CANDIDATES: usize = 48;
 /// How many instructions one search for a load's result passes. A value that is kept for longer takes a register that
 /// is worth more than the load.
 const LONGEST_WALK: u32 = 64;
@@ -60,9 +58,9 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
         {
             continue;
         }
-        for candidate in candidates(graph, &aliases, block) {
-            let ty = graph[candidate].ty;
-            if machine.carries_bits(ty) && (ty.size() <= graph.word.size() || ty.is_vector()) {
+        for candidate in aliases.anticipated(graph, block) {
+            let Inst { op, ty, .. } = graph[candidate];
+            if is_costly(op, ty) && machine.carries_bits(ty) && (ty.size() <= graph.word.size() || ty.is_vector()) {
                 Join { graph, aliases: &aliases, homes: &homes, block, candidate, drafts: Vec::new() }.replace();
             }
         }
@@ -70,33 +68,11 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     graph.apply_replacements()
 }
 
-/// The loads and costly operations that a block surely gets to, and that nothing before them in it can change.
-fn candidates(graph: &Graph, aliases: &Aliases, block: BlockId) -> SmallVec<[Value; 8]> {
-    let mut stores = SmallVec::<[Value; 8]>::new();
-    let mut found = SmallVec::new();
-    for &value in graph[block].insts.iter().take(MOST_CANDIDATES) {
-        let Inst { op, ty, .. } = graph[value];
-        match op {
-            Op::Load { access, .. } if access.is_ordinary() => {
-                let region = aliases.region_of(graph, value);
-                if !stores.iter().any(|&store| aliases.may_overlap(&aliases.region_of(graph, store), &region)) {
-                    found.push(value);
-                }
-            }
-            Op::Store { access, .. } if access.is_ordinary() => stores.push(value),
-            _ if is_costly(op, ty) => found.push(value),
-            Op::Phi(_) => {}
-            _ if op.is_pure() => {}
-            _ => break,
-        }
-    }
-    found
-}
-
 /// Anything else costs no more than the copies that a phi may bring.
 fn is_costly(op: Op, ty: Type) -> bool {
     use BinaryOp::*;
     match op {
+        Op::Load { .. } => true,
         Op::Binary(Mul | Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::Unary(UnaryOp::SquareRoot, _) => true,
         Op::IntToFloat(..) | Op::FloatToInt(..) | Op::FloatToFloat(_) | Op::MulAdd(..) => true,
         Op::Binary(..) => ty.is_float(),

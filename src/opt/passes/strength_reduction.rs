@@ -19,6 +19,7 @@ use crate::target::Indexing;
 pub const PASS: Pass = Pass::new("strength-reduction", run, Goal::Balance);
 
 const LARGEST_LOOP: usize = 600;
+const MOST_BASES: usize = 64;
 /// The accesses of a group are at most this far from its pointer, which every target's instructions can hold.
 const LARGEST_OFFSET: i64 = 2040;
 /// The same where offsets have 32 bits. It leaves room for the constant part of the pointer itself.
@@ -68,8 +69,14 @@ impl Reducer<'_, '_> {
         let groups = self.groups();
         let graph = &*self.evolution.graph;
         let has_calls = simple.insts.iter().any(|&value| matches!(graph[value].op, Op::Call(_)));
-        // Each group takes a register, and few of those outlast a call.
-        let most_groups = if has_calls { 2 } else { self.machine.general_registers - 4 };
+        // Each group takes a register, and few of those outlast a call. But where all share an index, a base that has
+        // to be loaded from the frame still costs less than working an address out.
+        let shares_index = |group: &Group| self.scale(group, &groups[0].step) == Some(1);
+        let most_groups = match () {
+            _ if has_calls => 2,
+            _ if groups.iter().all(shares_index) => MOST_BASES,
+            _ => self.machine.general_registers - 4,
+        };
         let groups = if groups.len() <= most_groups { groups } else { Vec::new() };
 
         let members: HashSet<_> = groups.iter().flat_map(|group| &group.members).map(|stream| stream.value).collect();

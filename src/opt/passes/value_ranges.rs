@@ -3,7 +3,9 @@
 //!
 //! Leaves: branches for `simplify` to decide.
 
-use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, SwitchId, Value};
+use hashbrown::HashMap;
+
+use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, Sign, SwitchId, Type, Value};
 use crate::opt::analysis::interval::{Interval, Range};
 use crate::opt::analysis::ranges::{Ranges, has_range};
 use crate::opt::graph::Graph;
@@ -16,6 +18,12 @@ enum Better {
     Truth(bool),
     Operand(Value),
     Form(Op),
+    /// An extension of `term + number` that is the sum of their extensions.
+    Sum {
+        term: Value,
+        number: i64,
+        sign: Sign,
+    },
     /// A branch whose condition is known.
     Decided(bool),
     /// A `switch` without the cases outside this range.
@@ -33,6 +41,8 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     }
     let change = Change::Values.only_if(!edits.is_empty());
     let mut has_changed_edges = false;
+    // What is to stand before an instruction.
+    let mut added = HashMap::new();
     for (value, better) in edits {
         match better {
             Better::Truth(holds) => {
@@ -41,6 +51,12 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
             }
             Better::Operand(operand) => graph.replace(value, operand),
             Better::Form(op) => graph[value].op = op,
+            Better::Sum { term, number, sign } => {
+                let Inst { ty, loc, .. } = graph[value];
+                let wide = graph.add(Op::Extend { value: term, from: Type::I32, sign }, ty, loc);
+                graph[value].op = Op::Binary(BinaryOp::Add, wide, graph.constant(number, ty));
+                added.insert(value, wide);
+            }
             Better::Decided(holds) => {
                 let Op::Branch { nonzero, zero, .. } = graph[value].op else { unreachable!("it is a branch") };
                 graph[value].op = Op::Jump(if holds { nonzero } else { zero });
@@ -51,6 +67,9 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
                 has_changed_edges = true;
             }
         }
+    }
+    if !added.is_empty() {
+        graph.rewrite(|_, _, value, out| out.extend(added.get(&value).into_iter().chain([&value])));
     }
     if has_changed_edges {
         graph.update_cfg();
@@ -92,6 +111,12 @@ impl Place<'_> {
             Op::Extend { value: narrow, from, sign } if graph[narrow].ty == ty => {
                 self.range(narrow)?.by(sign).fits(from, sign).then_some(Better::Operand(narrow))
             }
+            Op::Extend { value: sum, from: Type::I32, sign }
+                if (ty, graph.word) == (Type::I64, Type::I64)
+                    && let Some(better) = self.extended_sum(sum, sign) =>
+            {
+                Some(better)
+            }
             Op::Extend { value: narrow, from, sign } if from == graph[narrow].ty && sign != self.free_extension => {
                 let free = Op::Extend { value: narrow, from, sign: self.free_extension };
                 self.range(narrow)?.is_non_negative().then_some(Better::Form(free))
@@ -99,6 +124,18 @@ impl Place<'_> {
             Op::Binary(op, left, right) => self.improve_binary(op, left, right),
             _ => None,
         }
+    }
+
+    /// The constant can then become part of an address.
+    fn extended_sum(&self, sum: Value, mut sign: Sign) -> Option<Better> {
+        let Op::Binary(BinaryOp::Add, term, number) = self.graph[sum].op else { return None };
+        let number = self.graph.integer(number)?;
+        let range = self.range(term)?;
+        let never_wraps = range.by(sign).plus(Interval::point(number.into())).fits(Type::I32, sign);
+        if range.is_non_negative() {
+            sign = self.free_extension;
+        }
+        never_wraps.then_some(Better::Sum { term, number, sign })
     }
 
     /// Of the condition that the block branches on. More may be known here than where it was computed.

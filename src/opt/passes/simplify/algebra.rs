@@ -192,6 +192,15 @@ impl Simplifier<'_> {
             {
                 return Some(wide);
             }
+            // The constant can then become part of an address.
+            Op::Binary(Add, term, number)
+                if (from, ty, self.graph.word) == (held, Type::I64, Type::I64)
+                    && let Some(number) = self.graph.integer(number)
+                    && self.graph.has_room_for(term, number, sign) =>
+            {
+                let wide = self.make(Op::Extend { value: term, from, sign }, ty);
+                return Some(self.with_number(Add, wide, number));
+            }
             // Either kind does for a number that is not negative, and one of them is free.
             _ if from == Type::I32
                 && sign != self.context.options.machine.free_extension

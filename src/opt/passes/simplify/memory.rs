@@ -8,6 +8,7 @@ use crate::ir::{Access, Address, AsmSource, Base, BinaryOp, BlockId, Contents, O
 use crate::opt::analysis::alias::Region;
 use crate::opt::analysis::memory::{MemorySsa, State};
 use crate::opt::graph::Graph;
+use crate::target::Indexing;
 
 /// Only this many accesses from one base are looked at, which keeps the pass linear.
 const MOST_KNOWN: usize = 32;
@@ -295,12 +296,25 @@ impl Simplifier<'_> {
             {
                 (rest, number)
             }
+            // The members of one object then share a base.
+            Op::Address(Address { base: base @ (Base::Slot(_) | Base::Symbol(_)), offset })
+                if self.context.options.machine.indexing == Indexing::Full =>
+            {
+                (self.graph.float(Op::Address(base.into()), self.graph.word), offset.into())
+            }
             Op::Binary(BinaryOp::ShiftLeft, sum, by)
                 if let (Op::Binary(BinaryOp::Add, rest, number), Some(count @ 0..16)) =
                     (self.graph[sum].op, self.graph.integer(by))
                     && let Some(number) = self.graph.integer(number) =>
             {
                 (self.make(Op::Binary(BinaryOp::ShiftLeft, rest, by), self.graph.word), number << count)
+            }
+            Op::Binary(BinaryOp::Mul, sum, by)
+                if let (Op::Binary(BinaryOp::Add, rest, number), Some(factor)) =
+                    (self.graph[sum].op, self.graph.integer(by))
+                    && let Some(number) = self.graph.integer(number) =>
+            {
+                (self.make(Op::Binary(BinaryOp::Mul, rest, by), self.graph.word), number.wrapping_mul(factor))
             }
             _ => (value, 0),
         }

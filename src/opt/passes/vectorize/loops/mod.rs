@@ -36,12 +36,11 @@ pub const PASS: Pass = Pass::new("vectorize", run, Goal::Speed).followed_by(CLEA
 
 const LARGEST_LOOP: usize = 250;
 /// How many rounds a loop is taken to make, if that is not known.
-const USUAL_ROUNDS: u64 = 128;
+const USUAL_ROUNDS: u64 = 96;
 /// What stepping and testing a counter costs in each round, and what a test in front of the loop costs.
 const LOOP_COST: u32 = 2;
 const TEST_COST: u64 = 4;
-/// Only a loop of fewer rounds gets vectors that are not full, and only of these widths.
-const SHORT_LOOP: u64 = 32;
+/// How many rounds are tried in vectors that are not full.
 const SHORT_WIDTHS: [u32; 2] = [8, 4];
 const MOST_TESTS: usize = 12;
 
@@ -175,7 +174,7 @@ impl Candidate {
         self.count.rounds().map_or(USUAL_ROUNDS.min(most), |rounds| rounds.min(1 << 20))
     }
 
-    /// The narrowest element fills one vector, or two. In a loop of few rounds, bytes and shorts may fill less.
+    /// The narrowest element fills one vector, or two. Bytes and shorts may fill less, which leaves fewer rounds over.
     fn shapes(&self, evolution: &Evolution, support: Support) -> Vec<Shape> {
         let accumulated = self.accumulators().map(|(carried, _)| evolution.graph[carried.value].ty);
         let elements: Vec<_> = self.accesses.element_types().chain(accumulated).collect();
@@ -187,7 +186,7 @@ impl Candidate {
             Shape { vector, width, narrowest: Type::integer(size.into()).expect("it is a power of two") }
         };
         let full = vectors.flat_map(|vector| [1, 2].map(|count| shape(vector, count * vector.size() / narrowest)));
-        let is_short = |&width: &u32| width * narrowest < VECTOR_SIZE && self.expected_rounds() < SHORT_LOOP;
+        let is_short = |&width: &u32| width * narrowest < VECTOR_SIZE;
         let short = SHORT_WIDTHS.into_iter().filter(is_short).map(|width| shape(Type::V128, width));
         full.chain(short).filter(|shape| shape.width > 1).collect()
     }
