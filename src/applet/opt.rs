@@ -44,12 +44,12 @@ pub fn run(invocation: Invocation) -> Result<()> {
 
     let bytes = file::read(path)?;
     let parsed = ir::text::parse(&diag::text(&bytes), options.machine.word);
-    let (module, mut functions) = parsed.map_err(|error| anyhow!("{}:{error}", path.display()))?;
+    let (mut module, mut functions) = parsed.map_err(|error| anyhow!("{}:{error}", path.display()))?;
     for function in &mut functions {
         function.verify(options.machine.word).map_err(|complaint| anyhow!("{}: {complaint}", path.display()))?;
         instrument::run(function, settings.sanitizer, instrument::Context { target, is_optimizing: false });
     }
-    let functions = opt::run_passes(functions, &module, &options, &settings.passes)?;
+    let functions = opt::run_passes(functions, &mut module, &options, &settings.passes)?;
     let mut text = ir::text::print_declarations(&module);
     for function in &functions {
         text += "\n";

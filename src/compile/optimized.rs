@@ -70,7 +70,8 @@ impl Compilation<'_> {
             idle().push(compiler);
             result
         };
-        let optimized = self.timings.measure(Phase::Optimize, || opt::optimize(functions, &module, optimizer, compile));
+        let optimized =
+            self.timings.measure(Phase::Optimize, || opt::optimize(functions, &mut module, optimizer, compile));
         eprint!("{}", optimized.printed);
         for remark in optimized.remarks {
             self.diagnostics.remark(remark.loc, &remark.text);

@@ -68,6 +68,8 @@ pub struct Attributes {
     pub entry_nops: Option<(u16, u16)>,
     pub cleanup: Option<ExprId>,
     pub format: Option<Format>,
+    /// The arguments of `alloc_size`, which count from 1. 0 stands for none.
+    pub size_arguments: [u8; 2],
     pub unsanitized: Checks,
     pub convention: Convention,
     /// From `target`.
@@ -106,6 +108,9 @@ impl Attributes {
         self.complaint = new.complaint.or(self.complaint);
         self.alias = new.alias.or(self.alias);
         self.format = new.format.or(self.format);
+        if new.size_arguments != [0; 2] {
+            self.size_arguments = new.size_arguments;
+        }
         self.unsanitized |= new.unsanitized;
         self.visibility = new.visibility.or(self.visibility);
         self.tls_model = new.tls_model.or(self.tls_model);
@@ -131,6 +136,7 @@ pub enum Effect {
     Destructor,
     Cleanup,
     Format,
+    AllocatedSize,
     Unsanitized,
     Complaint {
         is_error: bool,
@@ -160,6 +166,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
     Some(match without_underscores(name) {
         b"alias" => Effect::Alias(Marks::empty()),
         b"aligned" => Effect::Aligned,
+        b"alloc_size" => Effect::AllocatedSize,
         b"always_inline" => Effect::Mark(Marks::ALWAYS_INLINE),
         b"cleanup" => Effect::Cleanup,
         b"cold" => Effect::Mark(Marks::COLD),
@@ -207,7 +214,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"weakref" => Effect::Alias(Marks::WEAK_REFERENCE),
 
         // These only let an optimiser assume more, or guide its choices.
-        b"alloc_align" | b"alloc_size" | b"assume_aligned" | b"flatten" | b"hot" | b"leaf" | b"malloc" | b"nonnull"
+        b"alloc_align" | b"assume_aligned" | b"flatten" | b"hot" | b"leaf" | b"malloc" | b"nonnull"
         | b"noplt" | b"nothrow" | b"returns_nonnull" | b"simd" => Effect::Harmless,
         // These only guide warnings or a debugger.
         b"access" | b"artificial" | b"designated_init" | b"fallthrough" | b"format_arg" | b"nonstring" | b"sentinel"

@@ -97,6 +97,8 @@ pub struct Options {
     pub is_freestanding: bool,
     /// Library functions such as `memcpy` are not assumed to do what the standard says.
     pub has_no_builtins: bool,
+    /// `-fno-builtin-NAME`: nor are these.
+    pub unknown_functions: Vec<Vec<u8>>,
     /// An optimisation level was asked for, so the program may count on inline functions being inlined.
     pub is_optimizing: bool,
     /// `-Os`
@@ -126,6 +128,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether the library function with this name is taken to do what the standard says.
+    fn knows_function(&self, name: &[u8]) -> bool {
+        !self.has_no_builtins && !self.unknown_functions.iter().any(|unknown| unknown == name)
+    }
+
     fn has_gnu89_inline(&self) -> bool {
         self.gnu89_inline.unwrap_or(self.language.standard == Standard::C89)
     }

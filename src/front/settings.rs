@@ -3,7 +3,7 @@
 use crate::ir::{Coverage, Requests};
 
 /// The names that only permit gcc to do something, or forbid it a pass whose work no correct program can see.
-/// tc's arithmetic stays exact, each float is rounded to its type, and types never tell accesses apart.
+/// Each float is rounded to its type, and types never tell accesses apart.
 const OPTIMIZATIONS: &str = include_str!("optimizations.txt");
 
 /// What would change the meaning or the protection of a single function in a way that tc cannot give.
@@ -22,6 +22,18 @@ pub struct Settings {
     /// `optimize("O0")`, in a file that is optimised.
     pub is_unoptimized: bool,
     pub requests: Requests,
+    pub complex_rules: ComplexRules,
+}
+
+/// How much care complex products and quotients take.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum ComplexRules {
+    #[default]
+    Standard,
+    /// A product need not recover infinities from NaNs.
+    Fortran,
+    /// Nor need a quotient, which may also overflow on the way.
+    LimitedRange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,8 +60,19 @@ impl Settings {
             "wrapv" => self.wraps = is_on,
             "strict-overflow" => self.wraps = !is_on,
             "rounding-math" => self.requests.set(Requests::FLOAT_ENVIRONMENT, is_on),
-            "fast-math" => self.requests.set(Requests::PERMISSIONS, is_on),
-            "unsafe-math-optimizations" | "associative-math" => self.requests.set(Requests::REASSOCIATION, is_on),
+            "fast-math" => {
+                self.requests.set(Requests::PERMISSIONS, is_on);
+                self.complex_rules = if is_on { ComplexRules::LimitedRange } else { ComplexRules::Standard };
+            }
+            "unsafe-math-optimizations" => self.requests.set(Requests::UNSAFE_MATH, is_on),
+            "associative-math" => self.requests.set(Requests::REASSOCIATION, is_on),
+            "reciprocal-math" => self.requests.set(Requests::RECIPROCALS, is_on),
+            "finite-math-only" => self.requests.set(Requests::FINITE_MATH, is_on),
+            "signed-zeros" => self.requests.set(Requests::NO_SIGNED_ZEROS, !is_on),
+            "cx-limited-range" | "cx-fortran-rules" if !is_on => self.complex_rules = ComplexRules::Standard,
+            "cx-limited-range" => self.complex_rules = ComplexRules::LimitedRange,
+            "cx-fortran-rules" => self.complex_rules = ComplexRules::Fortran,
+            "tree-switch-conversion" => self.requests.set(Requests::NO_SWITCH_CONVERSION, !is_on),
             "math-errno" => self.requests.set(Requests::NO_MATH_ERRNO, !is_on),
             "unroll-loops" | "unroll-all-loops" => self.requests.set(Requests::UNROLLING, is_on),
             "tree-vectorize" => {

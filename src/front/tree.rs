@@ -174,6 +174,7 @@ impl Body {
                 let arguments = self.arguments[arguments.start as usize..arguments.end as usize].iter();
                 arguments.map(|&(_, argument)| argument).chain([callee]).collect()
             }
+            Intrinsic(Subobject { start, distance, .. }) => smallvec![start, distance],
             Intrinsic(Expect { value, .. }) => smallvec![value],
             Intrinsic(VaStart(list) | VaArg { list, .. }) => smallvec![list],
             Intrinsic(Alloca { size, .. }) => smallvec![size],
@@ -393,13 +394,22 @@ pub enum Yields {
 /// Builtins that are one IR operation each.
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
-    /// These four are made only for the optimiser.
+    /// These six are made only for the optimiser.
     Expect {
         value: ExprId,
         is_likely: bool,
     },
     IsConstant(ExprId),
-    ObjectSize(ExprId),
+    ObjectSize(ExprId, ir::SizeQuestion),
+    Subobject {
+        start: ExprId,
+        distance: ExprId,
+        size: u32,
+    },
+    Probe {
+        pointer: ExprId,
+        size: u32,
+    },
     ArgumentPack {
         is_count: bool,
     },

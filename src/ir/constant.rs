@@ -132,12 +132,18 @@ fn round(rounding: Rounding, ty: Type, a: Bits) -> Option<Bits> {
         Rounding::Down => Round::TowardNegative,
         Rounding::Up => Round::TowardPositive,
         Rounding::TowardZero => Round::TowardZero,
+        Rounding::Current | Rounding::CurrentInexact => Round::NearestTiesToEven,
     };
     with_float!(ty, F => {
         let float = F::from_bits(a as u128);
         let rounded = float.round_to_integral(direction).value.copy_sign(float);
         float.is_finite().then(|| rounded.to_bits() as Bits)
     })
+}
+
+/// Whether a float is neither zero, subnormal, infinite nor a NaN.
+pub fn is_normal(ty: Type, bits: Bits) -> bool {
+    with_float!(ty, F => F::from_bits(bits as u128).is_normal())
 }
 
 pub fn compare(condition: Condition, ty: Type, a: Bits, b: Bits) -> bool {

@@ -75,7 +75,7 @@ pub struct Function {
 bitflags::bitflags! {
     /// What flags and attributes ask of one function's code.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-    pub struct Requests: u16 {
+    pub struct Requests: u32 {
         const FRAME_POINTER = 1;
         const NO_TAIL_CALLS = 1 << 1;
         const NO_JUMP_TABLES = 1 << 2;
@@ -93,12 +93,22 @@ bitflags::bitflags! {
         const REASSOCIATION = 1 << 8;
         /// The math library's functions need not set `errno`.
         const NO_MATH_ERRNO = 1 << 9;
+        /// No operand or result is a NaN or an infinity.
+        const FINITE_MATH = 1 << 16;
+        /// Either zero may stand for the other.
+        const NO_SIGNED_ZEROS = 1 << 17;
+        /// A quotient may be computed as a product with the reciprocal.
+        const RECIPROCALS = 1 << 18;
+        /// No `switch` becomes a table of its results.
+        const NO_SWITCH_CONVERSION = 1 << 19;
     }
 }
 
 impl Requests {
     /// Those that give a promise up, and so must not spread to code that is inlined.
-    pub const PERMISSIONS: Self = Self::REASSOCIATION.union(Self::NO_MATH_ERRNO);
+    pub const PERMISSIONS: Self = Self::UNSAFE_MATH.union(Self::NO_MATH_ERRNO).union(Self::FINITE_MATH);
+    /// `-funsafe-math-optimizations`
+    pub const UNSAFE_MATH: Self = Self::REASSOCIATION.union(Self::NO_SIGNED_ZEROS).union(Self::RECIPROCALS);
 }
 
 /// Which functions get a canary, from the fewest to the most.
@@ -280,6 +290,8 @@ pub struct Signature {
     pub lacks_prototype: bool,
     /// The first argument is the closure of a nested function. It has a register that no other argument takes.
     pub has_chain: bool,
+    /// The call names a function of the library with `__builtin_`, so it does what the standard says whatever the flags.
+    pub is_builtin: bool,
     pub convention: Convention,
     /// On x86, those that the psABI may pass vectors in, beyond the `xmm` registers of x86-64.
     pub vector_registers: VectorRegisters,

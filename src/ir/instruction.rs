@@ -99,11 +99,23 @@ pub enum Op {
 
     /// The input that belongs to the block that control came from. Only optimised code has these.
     Phi(PhiId),
-    /// The `I32` 1 if the value turns out to be a constant, and otherwise 0. This and the next four stay within the
+    /// The `I32` 1 if the value turns out to be a constant, and otherwise 0. This and the next six stay within the
     /// optimiser.
     IsConstant(Value),
-    /// The bytes from a pointer to the end of its object if that turns out to be known, and otherwise all ones.
-    ObjectSize(Value),
+    /// The bytes from a pointer to the end of its object, as far as that turns out to be known.
+    ObjectSize(Value, SizeQuestion),
+    /// An `Offset`, and the news for `ObjectSize` that a member of `size` bytes is at `start`.
+    Subobject {
+        start: Value,
+        distance: Value,
+        size: u32,
+    },
+    /// The pointer, if `size` bytes turn out to be readable there, and otherwise null. Only the operands of `IsConstant`
+    /// and `ObjectSize` are read through it, so that no real load is replaced by one that the program never makes.
+    Probe {
+        pointer: Value,
+        size: u32,
+    },
     /// In a function that must be inlined: as a call's last argument its own variable ones, or else their number.
     ArgumentPack {
         is_count: bool,
@@ -203,6 +215,17 @@ impl Op {
         use Op::*;
         matches!(self, Jump(_) | Branch { .. } | Switch(..) | IndirectJump(_) | Return(_) | Trap | Unreachable)
     }
+}
+
+/// What [`Op::ObjectSize`] asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SizeQuestion {
+    /// The closest member that holds the pointer counts as its object.
+    pub is_of_member: bool,
+    /// It asks for a lower bound, which is 0 if nothing is known. An upper bound is then all ones.
+    pub is_least: bool,
+    /// The answer need not be a constant.
+    pub is_dynamic: bool,
 }
 
 /// Arithmetic that is checked for overflow: `op` is `Add`, `Sub` or `Mul`.
@@ -312,7 +335,7 @@ pub enum UnaryOp {
     Abs,
     /// Of an `F32` or `F64`, on targets that have it.
     SquareRoot,
-    /// To an integer, of the same types and on targets that have it. It is never inexact.
+    /// To an integer, of the same types and on targets that have it.
     Round(Rounding),
     /// Unspecified for zero, as is `TrailingZeros`.
     LeadingZeros,
@@ -326,6 +349,10 @@ pub enum Rounding {
     Down,
     Up,
     TowardZero,
+    /// By the rounding mode.
+    Current,
+    /// The same, and it alone raises "inexact".
+    CurrentInexact,
 }
 
 /// `Add`, `Sub`, `Mul` and `Div` take floats too. Integers wrap.

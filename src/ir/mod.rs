@@ -20,6 +20,7 @@ mod function;
 mod import;
 mod instruction;
 mod intrinsic;
+pub mod library;
 mod operands;
 pub mod origins;
 mod renumber;

@@ -1,7 +1,9 @@
 //! Walks over the values that an instruction uses and the blocks that it may jump to.
 
 use super::vector::{Extremum, VectorOp};
-use super::{Address, AsmSource, Base, BlockId, Call, Callee, Checked, Condition, Function, Op, Passing, Value};
+use super::{
+    Address, AsmSource, Base, BlockId, Call, Callee, Checked, Condition, Function, Op, Passing, Requests, Value,
+};
 
 /// Runs `$visit` on a reference to each value operand that is held in the [`Op`] itself. `$op` may be a shared or a
 /// mutable reference, and the operands' references follow it.
@@ -11,6 +13,7 @@ macro_rules! direct_operands {
             Op::Store { to: Address { base: Base::Value(first), .. }, value: second, .. }
             | Op::Copy { to: first, from: second, .. }
             | Op::Offset(first, second)
+            | Op::Subobject { start: first, distance: second, .. }
             | Op::Binary(_, first, second)
             | Op::Compare(_, first, second)
             | Op::Require { left: first, right: second, .. }
@@ -65,7 +68,8 @@ macro_rules! direct_operands {
             )
             | Op::High(value)
             | Op::IsConstant(value)
-            | Op::ObjectSize(value)
+            | Op::ObjectSize(value, _)
+            | Op::Probe { pointer: value, .. }
             | Op::Prefetch(value)
             | Op::VaStart(value)
             | Op::VaArg { list: value, .. }
@@ -116,11 +120,12 @@ impl Function {
         };
         // Of two equal integers either will do, but the two zeros of floats differ.
         let is_integer = self.insts[then].ty.is_integer();
+        let is_either = is_integer || self.requests.contains(Requests::FINITE_MATH | Requests::NO_SIGNED_ZEROS);
         match test {
             Condition::Less => Some(Extremum::Minimum),
             Condition::Greater => Some(Extremum::Maximum),
-            Condition::LessEqual if is_integer => Some(Extremum::Minimum),
-            Condition::GreaterEqual if is_integer => Some(Extremum::Maximum),
+            Condition::LessEqual if is_either => Some(Extremum::Minimum),
+            Condition::GreaterEqual if is_either => Some(Extremum::Maximum),
             Condition::Below | Condition::BelowEqual if is_integer => Some(Extremum::UnsignedMinimum),
             Condition::Above | Condition::AboveEqual if is_integer => Some(Extremum::UnsignedMaximum),
             _ => None,

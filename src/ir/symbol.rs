@@ -93,6 +93,10 @@ pub struct Hints {
     pub is_unprofiled: bool,
     /// Something that the compiler cannot see may refer to it.
     pub is_used: bool,
+    /// The size that an object is declared with, unless its type lets a definition have more.
+    pub size: Option<u64>,
+    /// From `alloc_size`: the arguments, counted from 0, whose product is the size of the block that it gives.
+    pub size_arguments: Vec<u8>,
     /// What to say of a use that is not optimised away, and whether that is an error.
     pub complaint: Option<(Arc<[u8]>, bool)>,
 }

@@ -12,7 +12,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    fn by_address(symbol: SymbolId) -> Self {
+    pub fn by_address(symbol: SymbolId) -> Self {
         Self { symbol, is_call: false }
     }
 

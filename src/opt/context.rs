@@ -6,13 +6,13 @@ use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{
     Address, Base, Data, DataKind, Function, Inlining, Linkage, Module, Op, Reach, Requests, Symbol, SymbolId,
-    SymbolKind, SymbolRef, Value, Visibility,
+    SymbolKind, SymbolRef, Visibility,
 };
 use crate::opt::analysis::effects::Summary;
 use crate::opt::graph::Graph;
 use crate::opt::passes::arguments::Plans;
 use crate::opt::passes::inline::Candidate;
-use crate::opt::passes::library_calls::Routine;
+use crate::opt::passes::library_calls::{REPLACEMENTS, Routine};
 use crate::opt::statics::{self, Usage};
 use crate::opt::{Goal, Machine, Options};
 
@@ -27,7 +27,8 @@ pub struct Context<'a> {
     candidates: &'a FindCandidate<'a>,
     summaries: &'a FindSummary<'a>,
     pub plans: Option<&'a Plans>,
-    defines_block_routine: bool,
+    /// A bit for each of [`REPLACEMENTS`] that the unit defines.
+    own_replacements: u64,
     /// No more inlining can make a value constant.
     pub is_final: bool,
 }
@@ -58,9 +59,13 @@ pub fn gather<'a>(module: &'a Module, functions: &[Function]) -> Vec<Facts<'a>> 
     for (index, symbol) in module.symbols.iter().enumerate() {
         if let Some(target) = symbol.alias_of {
             facts[target.index()].has_alias = true;
-        } else if !facts[index].has_body {
-            facts[index].routine = symbol.name.as_deref().and_then(Routine::named);
-            facts[index].summary = symbol.name.as_deref().and_then(Summary::of_library);
+        } else if let Some(name) = symbol.name.as_deref() {
+            // Any other definition is the program's own, and may do something else.
+            let stands_in =
+                symbol.linkage == Linkage::Weak || (symbol.linkage == Linkage::External && name.starts_with(b"__"));
+            let facts = &mut facts[index];
+            facts.routine = (!facts.has_body || stands_in).then(|| Routine::named(name)).flatten();
+            facts.summary = (!facts.has_body).then(|| Summary::of_library(name)).flatten();
         }
     }
     facts
@@ -68,17 +73,22 @@ pub fn gather<'a>(module: &'a Module, functions: &[Function]) -> Vec<Facts<'a>> 
 
 /// Whether passes know the library function with this name, and so may add calls of it.
 pub fn is_library_routine(name: &[u8]) -> bool {
-    let has_checked_form = Routine::named(&[b"__", name, b"_chk"].concat()).is_some();
-    has_checked_form || Routine::named(name).is_some() || Summary::of_library(name).is_some()
+    replacement_bit(name) != 0 || Routine::named(name).is_some() || Summary::of_library(name).is_some()
+}
+
+/// 0 unless the name is among [`REPLACEMENTS`].
+fn replacement_bit(name: &[u8]) -> u64 {
+    REPLACEMENTS.iter().position(|listed| listed.as_bytes() == name).map_or(0, |index| 1 << index)
 }
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a Options, symbols: &'a [Symbol], facts: &'a [Facts<'a>]) -> Self {
-        let is_block_routine = |(symbol, facts): (&Symbol, &Facts)| {
-            let is_defined = facts.has_body || symbol.alias_of.is_some();
-            is_defined && matches!(symbol.name.as_deref(), Some(b"memset" | b"memcpy" | b"memmove"))
-        };
-        let defines_block_routine = symbols.iter().zip(facts).any(is_block_routine);
+        let mut own_replacements = 0;
+        for (symbol, facts) in symbols.iter().zip(facts) {
+            if facts.has_body || facts.data.is_some() || symbol.alias_of.is_some() {
+                own_replacements |= symbol.name.as_deref().map_or(0, replacement_bit);
+            }
+        }
         Self {
             options,
             symbols,
@@ -86,7 +96,7 @@ impl<'a> Context<'a> {
             candidates: &|_| None,
             summaries: &|_| None,
             plans: None,
-            defines_block_routine,
+            own_replacements,
             is_final: false,
         }
     }
@@ -108,7 +118,7 @@ impl<'a> Context<'a> {
         if self.is_settled(id) && !self.symbols[id].hints.is_opaque {
             return (self.summaries)(id);
         }
-        self.facts[id.index()].summary.filter(|_| self.options.knows_library && self.options.goal > Goal::Debugging)
+        self.facts[id.index()].summary.filter(|_| self.options.goal > Goal::Debugging && self.knows_symbol(id))
     }
 
     /// See [`statics`]. At `-Og`, a debugger may reach any variable.
@@ -147,8 +157,25 @@ impl<'a> Context<'a> {
             && (symbol.linkage == Linkage::Internal || (symbol.linkage == Linkage::External && !is_exposed))
     }
 
-    pub fn routine(&self, id: SymbolId) -> Option<Routine> {
-        self.facts[id.index()].routine.filter(|_| self.options.knows_library)
+    /// Whether the library function with this name does what the standard says.
+    fn knows(&self, name: &[u8]) -> bool {
+        self.options.knows_library && !self.options.unknown_functions.iter().any(|unknown| unknown == name)
+    }
+
+    fn knows_symbol(&self, id: SymbolId) -> bool {
+        self.symbols[id].name.as_deref().is_some_and(|name| self.knows(name))
+    }
+
+    /// `is_builtin` is [that of the call](crate::ir::Signature::is_builtin).
+    pub fn routine(&self, id: SymbolId, is_builtin: bool) -> Option<Routine> {
+        self.facts[id.index()].routine.filter(|_| is_builtin || self.knows_symbol(id))
+    }
+
+    /// Whether a call of one of [`REPLACEMENTS`] may be added. A unit that defines it might come to call itself.
+    pub fn may_call(&self, name: &str, is_surely_there: bool) -> bool {
+        debug_assert!(REPLACEMENTS.contains(&name));
+        (is_surely_there || self.knows(name.as_bytes()))
+            && self.own_replacements & replacement_bit(name.as_bytes()) == 0
     }
 
     pub fn constant(&self, id: SymbolId) -> Option<&'a Data> {
@@ -163,10 +190,10 @@ impl<'a> Context<'a> {
         [a, b].into_iter().all(|id| self.is_settled(id) && !self.facts[id.index()].has_alias)
     }
 
-    /// The bytes from a pointer to the end of its object, if that is known.
-    pub fn room_after(&self, graph: &Graph, pointer: Value) -> Option<Bits> {
-        let Op::Address(address) = graph[pointer].op else { return None };
-        self.room_at(graph, address)
+    /// Of an object, by its definition or else its declaration.
+    pub fn size_of(&self, id: SymbolId) -> Option<u64> {
+        let defined = self.facts[id.index()].data.filter(|_| self.is_settled(id));
+        defined.map(|data| data.size).or(self.symbols[id].hints.size)
     }
 
     fn room_at(&self, graph: &Graph, address: Address) -> Option<Bits> {
@@ -185,9 +212,9 @@ impl<'a> Context<'a> {
         is_plain && self.room_at(graph, address).is_some_and(|room| room >= size.into())
     }
 
-    /// Whether calls of `memset`, `memcpy` and `memmove` may be added. A unit that defines one might come to call itself.
+    /// Whether calls of `memset`, `memcpy` and `memmove` may be added.
     pub fn may_call_block_routines(&self) -> bool {
-        self.options.knows_library && !self.defines_block_routine
+        ["memset", "memcpy", "memmove"].into_iter().all(|name| self.may_call(name, false))
     }
 
     /// On bare metal, an object may well be at address zero.

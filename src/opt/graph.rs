@@ -18,6 +18,7 @@ use crate::ir::{
 use crate::opt::Remark;
 use crate::opt::analysis::Cache;
 use crate::opt::pipeline::{Change, Resting};
+use crate::opt::pool::Pool;
 use crate::target::intrinsics::Effect;
 
 pub type Inputs = Vec<(BlockId, Value)>;
@@ -55,6 +56,8 @@ pub struct Graph {
     /// The one among them that is for its own parameters.
     pub parameter_scope: Option<ScopeId>,
     pub remarks: Vec<Remark>,
+    /// Set for the late passes.
+    pub pool: Option<Pool>,
     pub analyses: Cache,
     pub resting: Resting,
     floating: HashMap<(Op, Type), Value>,
@@ -115,7 +118,9 @@ impl Op {
                 | Bitcast(_)
                 | Select(..)
                 | IsConstant(_)
-                | ObjectSize(_)
+                | ObjectSize(..)
+                | Subobject { .. }
+                | Probe { .. }
                 | High(_)
                 | WideningMul(..)
                 | Overflows(_)
@@ -168,6 +173,7 @@ impl Graph {
             scope_count: 0,
             parameter_scope: None,
             remarks: Vec::new(),
+            pool: None,
             analyses: Cache::default(),
             resting: Resting::default(),
             floating: HashMap::new(),
@@ -363,6 +369,12 @@ impl Graph {
     pub fn store_variable(&mut self, slot: SlotId, value: Value) -> Value {
         let ty = self.function.slots[slot].scalar.expect("it is a variable");
         self.add(Op::Store { to: Base::Slot(slot).into(), value, access: Access::plain(ty) }, Type::Void, Loc::NONE)
+    }
+
+    /// A call that stands where another does.
+    pub fn add_call(&mut self, call: ir::Call, beside: ir::CallId) -> ir::CallId {
+        self.call_positions.push(self.call_positions[beside.index()]);
+        ir::CallId::push(&mut self.function.calls, call)
     }
 
     pub fn new_phi(&mut self, inputs: Inputs, ty: Type) -> Value {

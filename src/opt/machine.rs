@@ -8,6 +8,7 @@ use crate::target::{FloatSelects, Indexing, Restrictions, Simd, Target};
 pub struct Machine {
     /// The type of pointers.
     pub word: Type,
+    pub is_position_independent: bool,
     /// The widest type in which memory is copied.
     pub widest: Type,
     simd: Option<Simd>,
@@ -47,6 +48,7 @@ impl Machine {
         let word = Type::integer(target.arch.word_size().into()).expect("a word is an integer");
         Self {
             word,
+            is_position_independent,
             widest: if facts.copies_with_vectors { Type::V128 } else { word },
             simd: facts.simd,
             vectors: None,

@@ -5,6 +5,7 @@
 //! | [`unit`] | Takes functions bottom-up over the call graph, in parallel, and drops those that nothing refers to |
 //! | [`statics`] | Finds the variables that no pointer from elsewhere can reach |
 //! | [`graph`] | A function in SSA form, as passes see it |
+//! | [`pool`] | Constant data that passes make |
 //! | [`passes`] | The passes, and their order |
 //! | [`analysis`] | What passes may ask about a function |
 //! | [`transform`] | Edits that several passes share |
@@ -19,6 +20,7 @@ mod graph;
 mod machine;
 mod passes;
 mod pipeline;
+mod pool;
 mod statics;
 mod transform;
 mod unit;
@@ -72,6 +74,8 @@ pub struct Options {
     pub machine: Machine,
     /// Undefined functions with the C library's names do what the standard says.
     pub knows_library: bool,
+    /// The exceptions to that, from `-fno-builtin-NAME`.
+    pub unknown_functions: Vec<Vec<u8>>,
     /// No object is at address zero.
     pub is_hosted: bool,
     /// The code may go in a shared library, where another library can replace what it exports.
@@ -92,6 +96,7 @@ impl Options {
             goal,
             machine: Machine::new(target, false),
             knows_library: false,
+            unknown_functions: Vec::new(),
             is_hosted: target.is_linux(),
             allows_interposition: false,
             verifies: false,

@@ -90,6 +90,10 @@ impl Resting {
     pub fn wake(&mut self, change: Change) {
         self.0.retain(|pass| change < pass.woken_by);
     }
+
+    pub fn wake_pass(&mut self, pass: &Pass) {
+        self.0.retain(|other| other.name != pass.name);
+    }
 }
 
 /// Runs passes on one function.
@@ -114,7 +118,7 @@ impl<'a> Runner<'a> {
     }
 
     fn run_awake(&mut self, graph: &mut Graph, pass: &'static Pass, is_needed: bool) {
-        if !(is_needed || pass.is_required || self.allows(pass)) {
+        if !(is_needed || self.allows(pass)) {
             return;
         }
         for _ in 0..pass.most_rounds {
@@ -134,7 +138,7 @@ impl<'a> Runner<'a> {
 
     pub fn allows(&self, pass: &Pass) -> bool {
         let options = self.context.options;
-        options.goal >= pass.least_goal && !pass.is_among(&options.skipped)
+        pass.is_required || (options.goal >= pass.least_goal && !pass.is_among(&options.skipped))
     }
 
     /// Runs a pass, prints what it has changed if that is wanted, and checks the result.

@@ -13,8 +13,9 @@ use super::finish;
 use super::graph::Graph;
 use super::passes::arguments::{self, Plans};
 use super::passes::inline::{self, Candidate};
-use super::passes::tail_recursion;
+use super::passes::{library_calls, object_sizes, tail_recursion};
 use super::pipeline::Runner;
+use super::pool::Pool;
 use super::{Change, Context, Options, Pass, Remark, context, passes};
 use crate::diag;
 use crate::host::threads::{self, Effort};
@@ -47,6 +48,7 @@ struct Finished<T> {
     position: usize,
     references: Vec<Reference>,
     result: T,
+    pool: Pool,
     printed: String,
     remarks: Vec<Remark>,
 }
@@ -54,10 +56,11 @@ struct Finished<T> {
 /// Optimises the functions that the unit needs, and passes each to `finish` on some thread.
 pub fn optimize<T: Send>(
     functions: Vec<Function>,
-    module: &Module,
+    module: &mut Module,
     options: &Options,
     finish: impl Fn(Function) -> T + Sync,
 ) -> Optimized<T> {
+    let pools = Pool::reserve(module, functions.len());
     let facts = context::gather(module, &functions);
     let context = Context::new(options, &module.symbols, &facts);
     let mut call_graph = CallGraph::new(&functions, module);
@@ -81,17 +84,28 @@ pub fn optimize<T: Send>(
     // With the largest first, no thread is left to work alone for long.
     survivors.sort_by_key(|survivor| Reverse(survivor.graph.function.insts.len()));
     let effort = effort(survivors.iter().map(|survivor| &survivor.graph.function));
-    let mut finished = threads::map_in_turn(survivors, effort, |Survivor { position, graph, .. }| {
+    let mut finished = threads::map_in_turn(survivors, effort, |Survivor { position, mut graph, .. }| {
         let mut runner = Runner::new(context.finally());
-        let function = run_late_passes(graph, &mut runner);
-        let references = references_of_function(&function);
-        Finished { position, references, result: finish(function), printed: runner.printed, remarks: runner.remarks }
+        graph.pool = Some(pools[position].clone());
+        let (function, pool) = run_late_passes(graph, &mut runner);
+        let mut references = references_of_function(&function);
+        references.extend(pool.addresses().map(Reference::by_address));
+        Finished {
+            position,
+            references,
+            result: finish(function),
+            pool,
+            printed: runner.printed,
+            remarks: runner.remarks,
+        }
     });
 
     finished.sort_by_key(|function| function.position);
     let mut functions = Vec::new();
     let mut remarks = Vec::new();
+    let mut pools = Vec::new();
     for function in finished {
+        pools.push(function.pool);
         remarks.extend(function.remarks);
         call_graph.references[function.position] = function.references;
         printed += &function.printed;
@@ -99,6 +113,9 @@ pub fn optimize<T: Send>(
     }
     let counts = call_graph.count_references();
     functions.retain(|&(position, _)| counts[call_graph.symbols[position].index()] > 0);
+    for pool in pools {
+        pool.define(module);
+    }
     Optimized { functions, printed, remarks }
 }
 
@@ -157,6 +174,7 @@ fn run_early_passes(function: Function, runner: &mut Runner) -> Graph {
             break;
         }
     }
+    run_and_simplify(&mut graph, runner, &object_sizes::MEMBERS);
     run_and_simplify(&mut graph, runner, &tail_recursion::PASS);
     graph.prune_bindings();
     graph
@@ -171,26 +189,30 @@ fn run_and_simplify(graph: &mut Graph, runner: &mut Runner, pass: &Pass) -> bool
     has_changed
 }
 
-fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> Function {
+fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> (Function, Pool) {
     runner.run(&mut graph, &arguments::PASS);
     run_and_simplify(&mut graph, runner, &inline::recursion::PASS);
-    // `simplify` has left these open until now.
-    if graph.instructions().any(|value| matches!(graph[value].op, Op::IsConstant(_) | Op::ObjectSize(_))) {
+    // These passes have left some things open until now.
+    runner.run(&mut graph, &object_sizes::PASS);
+    graph.resting.wake_pass(&library_calls::PASS);
+    if graph.instructions().any(|value| matches!(graph[value].op, Op::IsConstant(_) | Op::Probe { .. })) {
         graph.resting.wake(Change::Values);
     }
     runner.run_all(&mut graph, passes::LATE);
     runner.remarks.append(&mut graph.remarks);
-    finish::run(graph, &runner.context.options.machine)
+    let pool = graph.pool.take().expect("it was given one");
+    (finish::run(graph, &runner.context.options.machine), pool)
 }
 
 /// Checks functions that were read from text, and runs just these passes on each. A function can inline those that
 /// come before it, and knows what they do.
 pub fn run_passes(
     functions: Vec<Function>,
-    module: &Module,
+    module: &mut Module,
     options: &Options,
     passes: &[&'static Pass],
 ) -> Result<Vec<Function>> {
+    let pools = Pool::reserve(module, functions.len());
     let facts = context::gather(module, &functions);
     let context = Context::new(options, &module.symbols, &facts).finally();
     let call_graph = CallGraph::new(&functions, module);
@@ -208,7 +230,9 @@ pub fn run_passes(
     let mut candidates = HashMap::new();
     let mut summaries = HashMap::new();
     let mut results = Vec::new();
-    for mut graph in graphs {
+    let mut filled = Vec::new();
+    for (mut graph, pool) in graphs.into_iter().zip(pools) {
+        graph.pool = Some(pool);
         let candidate = |callee: SymbolId| candidates.get(&callee).cloned();
         let summary = |callee: SymbolId| summaries.get(&callee).copied();
         let context = context.with_candidates(&candidate).with_summaries(&summary).with_plans(Some(&plans));
@@ -216,11 +240,15 @@ pub fn run_passes(
         for pass in passes {
             runner.run(&mut graph, pass);
         }
+        filled.extend(graph.pool.take());
         results.push(graph.clone().flatten());
         let symbol = graph.function.symbol;
         let inferred = Summary::infer(&graph, &context);
         summaries.insert(symbol, inferred);
         candidates.insert(symbol, Arc::new(Candidate::new(graph, false)));
+    }
+    for pool in filled {
+        pool.define(module);
     }
     Ok(results)
 }

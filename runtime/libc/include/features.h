@@ -17,6 +17,11 @@
 #define __TC_POSIX
 #endif
 
+/* Only the optimiser can tell the sizes of objects. */
+#if defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0 && defined __OPTIMIZE__
+#define __TC_FORTIFY
+#endif
+
 #define __TC_NORETURN __attribute__((__noreturn__))
 #define __TC_PURE __attribute__((__pure__))
 #define __TC_CONST __attribute__((__const__))

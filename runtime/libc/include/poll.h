@@ -24,3 +24,7 @@ struct pollfd {
 
 int poll(struct pollfd *, nfds_t, int);
 int ppoll(struct pollfd *, nfds_t, const struct timespec *, const __sigset_t *);
+
+#ifdef __TC_FORTIFY
+#include <bits/fortify/poll.h>
+#endif

@@ -120,3 +120,7 @@ typedef struct {
 
 FILE *fopencookie(void *, const char *, cookie_io_functions_t);
 #endif
+
+#ifdef __TC_FORTIFY
+#include <bits/fortify/stdio.h>
+#endif

@@ -96,3 +96,7 @@ float strtof_l(const char *, char **, __locale_t);
 double strtod_l(const char *, char **, __locale_t);
 long double strtold_l(const char *, char **, __locale_t);
 #endif
+
+#ifdef __TC_FORTIFY
+#include <bits/fortify/stdlib.h>
+#endif

@@ -47,3 +47,7 @@ __TC_PURE void *memrchr(const void *, int, size_t), *memmem(const void *, size_t
 __TC_PURE char *strchrnul(const char *, int), *strcasestr(const char *, const char *);
 __TC_PURE int strverscmp(const char *, const char *);
 #endif
+
+#ifdef __TC_FORTIFY
+#include <bits/fortify/string.h>
+#endif

@@ -177,3 +177,7 @@ ssize_t copy_file_range(int, off_t *, int, off_t *, size_t, unsigned);
         __result; \
     }))
 #endif
+
+#ifdef __TC_FORTIFY
+#include <bits/fortify/unistd.h>
+#endif

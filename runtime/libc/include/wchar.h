@@ -69,3 +69,7 @@ int wcsncasecmp_l(const wchar_t *, const wchar_t *, size_t, locale_t);
 size_t wcsxfrm_l(wchar_t *, const wchar_t *, size_t, locale_t);
 int wcwidth(wchar_t), wcswidth(const wchar_t *, size_t);
 #endif
+
+#ifdef __TC_FORTIFY
+#include <bits/fortify/wchar.h>
+#endif

@@ -235,6 +235,7 @@ impl Settings {
         opt::Options {
             machine: opt::Machine::new(self.target, self.position() != Position::Fixed),
             knows_library: !front.has_no_builtins,
+            unknown_functions: front.unknown_functions.clone(),
             allows_interposition: self.position() == Position::Pic,
             verifies: chosen.verifies || cfg!(debug_assertions),
             remarks: chosen.remarks,

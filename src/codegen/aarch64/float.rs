@@ -58,6 +58,8 @@ impl Selector<'_> {
                     UnaryOp::Round(Rounding::Down) => FRINTM,
                     UnaryOp::Round(Rounding::Up) => FRINTP,
                     UnaryOp::Round(Rounding::TowardZero) => FRINTZ,
+                    UnaryOp::Round(Rounding::Current) => FRINTI,
+                    UnaryOp::Round(Rounding::CurrentInexact) => FRINTX,
                     _ => FNEG,
                 };
                 (form, shape_of(ty), [self.float(operand), ZERO])

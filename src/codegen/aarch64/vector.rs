@@ -58,6 +58,8 @@ impl Selector<'_> {
                     (UnaryOp::Round(Rounding::Down), _) => FRINTM_VECTOR,
                     (UnaryOp::Round(Rounding::Up), _) => FRINTP_VECTOR,
                     (UnaryOp::Round(Rounding::TowardZero), _) => FRINTZ_VECTOR,
+                    (UnaryOp::Round(Rounding::Current), _) => FRINTI_VECTOR,
+                    (UnaryOp::Round(Rounding::CurrentInexact), _) => FRINTX_VECTOR,
                     _ => FSQRT_VECTOR,
                 };
                 self.on_lanes(form, lane, &[vector])

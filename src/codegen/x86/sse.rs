@@ -17,12 +17,13 @@ use crate::target::x86::Extensions;
 /// The immediate of `roundss` and its kin.
 pub fn rounding_control(rounding: Rounding) -> u8 {
     const NEVER_INEXACT: u8 = 8;
-    NEVER_INEXACT
-        | match rounding {
-            Rounding::Down => 1,
-            Rounding::Up => 2,
-            Rounding::TowardZero => 3,
-        }
+    match rounding {
+        Rounding::Down => NEVER_INEXACT | 1,
+        Rounding::Up => NEVER_INEXACT | 2,
+        Rounding::TowardZero => NEVER_INEXACT | 3,
+        Rounding::Current => NEVER_INEXACT | 4,
+        Rounding::CurrentInexact => 4,
+    }
 }
 
 pub fn by_precision(ty: Type, single: X, double: X) -> X {

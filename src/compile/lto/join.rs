@@ -182,6 +182,9 @@ fn merge_declarations(known: &mut Symbol, other: &Symbol) {
     if other.hints.effects != known.hints.effects {
         known.hints.effects = Effects::Any;
     }
+    if other.hints.size != known.hints.size {
+        known.hints.size = None;
+    }
     known.hints.is_cold &= other.hints.is_cold;
 }
 

@@ -34,6 +34,7 @@ struct Settings {
     back: codegen::Options,
     goal: opt::Goal,
     knows_library: bool,
+    unknown_functions: Vec<Vec<u8>>,
     verifies: bool,
     aarch64: Option<aarch64::Extensions>,
     prelude: Vec<u8>,
@@ -64,6 +65,7 @@ impl Compilation<'_> {
             back: codegen::Options { debug: back.debug.as_ref().map(|_| Paths::default()), ..back.clone() },
             goal: optimizer.goal,
             knows_library: optimizer.knows_library,
+            unknown_functions: optimizer.unknown_functions.clone(),
             verifies: optimizer.verifies,
             aarch64: assembler.aarch64,
             prelude: [&assembler.prelude[..], &assembler.prelude_of_c].concat(),
@@ -128,11 +130,12 @@ fn read_unit(compressed: &[u8]) -> Result<Unit<'static>> {
 
 impl Settings {
     fn into_options(self, paths: Paths, is_library: bool) -> Options {
-        let Self { mut back, goal, knows_library, verifies, aarch64, prelude } = self;
+        let Self { mut back, goal, knows_library, unknown_functions, verifies, aarch64, prelude } = self;
         back.debug = back.debug.map(|_| paths);
         let optimizer = opt::Options {
             machine: opt::Machine::new(back.target, back.position != Position::Fixed),
             knows_library,
+            unknown_functions,
             allows_interposition: is_library && back.position == Position::Pic,
             verifies,
             ..opt::Options::new(back.target, goal)

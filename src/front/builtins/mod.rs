@@ -57,11 +57,13 @@ pub enum MathInstruction {
 }
 
 /// The functions that some targets have an instruction for.
-const MATH_INSTRUCTIONS: [(&[u8], &[u8], MathInstruction); 4] = [
+const MATH_INSTRUCTIONS: [(&[u8], &[u8], MathInstruction); 6] = [
     (b"fma", b"fmaf", MathInstruction::MulAdd),
     (b"floor", b"floorf", MathInstruction::Round(UnaryOp::Round(Rounding::Down))),
     (b"ceil", b"ceilf", MathInstruction::Round(UnaryOp::Round(Rounding::Up))),
     (b"trunc", b"truncf", MathInstruction::Round(UnaryOp::Round(Rounding::TowardZero))),
+    (b"nearbyint", b"nearbyintf", MathInstruction::Round(UnaryOp::Round(Rounding::Current))),
+    (b"rint", b"rintf", MathInstruction::Round(UnaryOp::Round(Rounding::CurrentInexact))),
 ];
 
 /// `__builtin_bswap128`. As in gcc, only the targets with `__int128` have it.
@@ -97,14 +99,15 @@ pub enum Primitive {
     Printf,
     Memcpy,
     Memset,
-    ObjectSize,
+    ObjectSize {
+        is_dynamic: bool,
+    },
     ReturnAddress,
     Shuffle,
     ShuffleVector,
     SetJump,
     SignBit,
     StackSave,
-    Strlen,
     Trap,
     Unreachable,
     VaCopy,
@@ -117,14 +120,15 @@ pub enum Primitive {
 /// What the name of a library function may stand for, unless builtins are turned off.
 pub fn is_builtin(name: &[u8], options: &Options) -> bool {
     let is_inlined = match name {
-        b"memcpy" | b"memset" | b"printf" | b"strlen" | b"abs" | b"labs" | b"llabs" => true,
+        b"memcpy" | b"memset" | b"printf" | b"abs" | b"labs" | b"llabs" => true,
         b"fabs" | b"fabsf" | b"fabsl" | b"copysign" | b"copysignf" | b"copysignl" => true,
         b"creal" | b"crealf" | b"cimag" | b"cimagf" => true,
         b"fma" | b"fmaf" | b"floor" | b"floorf" | b"ceil" | b"ceilf" | b"trunc" | b"truncf" => true,
+        b"rint" | b"rintf" | b"nearbyint" | b"nearbyintf" => true,
         b"alloca" => options.language.is_gnu,
         _ => false,
     };
-    (is_inlined && !options.has_no_builtins) || name.starts_with(b"__builtin_") || name.starts_with(b"__sys_")
+    (is_inlined && options.knows_function(name)) || name.starts_with(b"__builtin_") || name.starts_with(b"__sys_")
 }
 
 pub fn has_builtin(name: &[u8], target: Target) -> bool {
@@ -184,7 +188,8 @@ fn operation(name: &[u8]) -> Option<Builtin> {
         b"frame_address" => Primitive::FrameAddress,
         b"memcpy" => Primitive::Memcpy,
         b"memset" => Primitive::Memset,
-        b"object_size" | b"dynamic_object_size" => Primitive::ObjectSize,
+        b"object_size" => Primitive::ObjectSize { is_dynamic: false },
+        b"dynamic_object_size" => Primitive::ObjectSize { is_dynamic: true },
         b"printf" => Primitive::Printf,
         b"prefetch" => Primitive::Prefetch,
         b"va_end" | b"ms_va_end" | b"sysv_va_end" => Primitive::Hint,
@@ -196,7 +201,6 @@ fn operation(name: &[u8]) -> Option<Builtin> {
         b"shuffle" => Primitive::Shuffle,
         b"shufflevector" => Primitive::ShuffleVector,
         b"signbit" | b"signbitf" | b"signbitl" => Primitive::SignBit,
-        b"strlen" => Primitive::Strlen,
         b"trap" => Primitive::Trap,
         b"unreachable" => Primitive::Unreachable,
         b"va_arg_pack" => Primitive::VaPack { is_count: false },

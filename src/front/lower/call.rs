@@ -87,7 +87,11 @@ impl Builder<'_> {
         let op = match intrinsic {
             Intrinsic::Expect { value, .. } => return self.value(value),
             Intrinsic::Checked(checked) => return self.checked(checked, expr),
-            Intrinsic::ObjectSize(pointer) => Op::ObjectSize(self.value(pointer)),
+            Intrinsic::ObjectSize(pointer, question) => Op::ObjectSize(self.value(pointer), question),
+            Intrinsic::Subobject { start, distance, size } => {
+                Op::Subobject { start: self.value(start), distance: self.value(distance), size }
+            }
+            Intrinsic::Probe { pointer, size } => Op::Probe { pointer: self.value(pointer), size },
             Intrinsic::ArgumentPack { is_count } => Op::ArgumentPack { is_count },
             Intrinsic::IsConstant(value) => Op::IsConstant(self.value(value)),
             Intrinsic::VaStart(list) => Op::VaStart(self.value(list)),

@@ -157,6 +157,7 @@ impl Parser<'_, '_> {
                 into.complaint = Some(Complaint { message, is_error });
             }
             Effect::Format => into.format = self.parenthesized(Self::format_arguments)?.or(into.format),
+            Effect::AllocatedSize => into.size_arguments = self.parenthesized(Self::size_arguments)?,
             Effect::Unsanitized => {
                 into.unsanitized |= self.optional_argument(Self::sanitizer_names)?.unwrap_or(Checks::all())
             }
@@ -217,6 +218,13 @@ impl Parser<'_, '_> {
             b"scanf" | b"gnu_scanf" => Some(Format { is_scan: true, string, first }),
             _ => None,
         })
+    }
+
+    /// `position [, position]`. With one that is out of range, the attribute says nothing.
+    fn size_arguments(&mut self) -> Parsed<[u8; 2]> {
+        let first = u8::try_from(self.integer_constant()?).unwrap_or(0);
+        let second = self.at(Kind::Comma).then(|| self.argument_number()).transpose()?;
+        Ok(if first == 0 || second == Some(0) { [0; 2] } else { [first, second.unwrap_or(0)] })
     }
 
     /// `, constant-expression`. A number that is out of range gives 0, which stands for no argument.

@@ -15,6 +15,7 @@ use crate::front::token::{Flags, Kind, Token};
 use crate::front::types::{Class, Model};
 use crate::front::{Options, Standard, Syntax};
 use crate::id::Id;
+use crate::ir::Requests;
 use crate::ir::{Sign, Type};
 use crate::target::{Features, Restrictions, System, x86};
 
@@ -42,7 +43,6 @@ const EVERYWHERE: &[(&str, &str)] = &[
     ("__ORDER_PDP_ENDIAN__", "3412"),
     ("__BYTE_ORDER__", "__ORDER_LITTLE_ENDIAN__"),
     ("__FLOAT_WORD_ORDER__", "__ORDER_LITTLE_ENDIAN__"),
-    ("__FINITE_MATH_ONLY__", "0"),
     ("__FLT_RADIX__", "2"),
     ("__DECIMAL_DIG__", "__LDBL_DECIMAL_DIG__"),
     ("__ATOMIC_RELAXED", "0"),
@@ -115,6 +115,16 @@ struct Definer<'a, 'b> {
     options: &'b Options,
     model: Model,
 }
+
+/// The macros that are defined under flags such as `-ffast-math`.
+const MATH_MACROS: [(&str, Requests); 6] = [
+    ("__FAST_MATH__", Requests::PERMISSIONS),
+    ("__ASSOCIATIVE_MATH__", Requests::REASSOCIATION),
+    ("__RECIPROCAL_MATH__", Requests::RECIPROCALS),
+    ("__NO_SIGNED_ZEROS__", Requests::NO_SIGNED_ZEROS),
+    ("__NO_MATH_ERRNO__", Requests::NO_MATH_ERRNO),
+    ("__ROUNDING_MATH__", Requests::FLOAT_ENVIRONMENT),
+];
 
 impl Preprocessor<'_> {
     pub(super) fn predefine(&mut self) {
@@ -222,6 +232,11 @@ impl Definer<'_, '_> {
         self.flags(&[if options.is_optimizing { "__OPTIMIZE__" } else { "__NO_INLINE__" }]);
         if options.favors_size {
             self.flags(&["__OPTIMIZE_SIZE__"]);
+        }
+        let requests = options.settings.requests;
+        self.define(&["__FINITE_MATH_ONLY__"], if requests.contains(Requests::FINITE_MATH) { "1" } else { "0" });
+        for &(name, _) in MATH_MACROS.iter().filter(|&&(_, needed)| requests.contains(needed)) {
+            self.flags(&[name]);
         }
         self.define(&["__STDC_HOSTED__"], if options.is_freestanding { "0" } else { "1" });
         self.flags(&[if options.has_gnu89_inline() { "__GNUC_GNU_INLINE__" } else { "__GNUC_STDC_INLINE__" }]);

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::builtin::constant_call;
 use super::conversion::Purpose;
 use super::gnu::{always_inline, features, nested};
 use super::{Parsed, Sema};
@@ -55,6 +56,10 @@ impl Sema<'_> {
         if signature.is_variadic && self.wants(Warning::Format) {
             self.report(lint::check_format(self, function, &arguments));
         }
+        let is_builtin = self.function.library_callees.pop_if(|callee| *callee == function).is_some();
+        if let Some(constant) = constant_call::fold(self, function, &arguments, is_builtin, loc)? {
+            return Ok(constant);
+        }
 
         let start = self.body.arguments.len() as u32;
         for argument in chain.into_iter().chain(arguments) {
@@ -76,6 +81,7 @@ impl Sema<'_> {
                 named: named.map(|count| count as u32),
                 lacks_prototype: !signature.is_prototype,
                 has_chain: chain.is_some(),
+                is_builtin,
                 convention: signature.convention,
                 vector_registers: features::vector_registers_for(self, function),
             },

@@ -3,10 +3,11 @@
 use super::call::Arguments;
 use super::{Parsed, Sema};
 use crate::diag::Loc;
+use crate::front::settings::ComplexRules;
 use crate::front::token::Kind;
-use crate::front::tree::{ExprId, ExprKind};
+use crate::front::tree::{ExprId, ExprKind, Intrinsic};
 use crate::front::types::{Class, Type};
-use crate::ir::{self, UnaryOp, constant};
+use crate::ir::{self, Requests, UnaryOp, constant};
 
 /// The runtime's routines, which get infinities and extreme magnitudes right (C17 G.5.1): type, product, quotient.
 const COMPLEX_ROUTINES: [(ir::Type, &str, &str); 4] = [
@@ -145,29 +146,33 @@ impl Sema<'_> {
             (Kind::Star | Kind::Slash, _, None) => [apply(a, operator, c), apply(b, operator, c)],
             (Kind::Star, None, _) => [apply(a, operator, c), apply(a, operator, d)],
             (Kind::Star | Kind::Slash, ..) if part.class().is_floating() => {
-                let result = self.complex_product_or_quotient(operator == Kind::Star, [a, b, c, d], ty, loc);
+                let result = self.complex_product_or_quotient(operator, [a, b, c, d], ty, loc);
                 return Some(self.after(setup, result));
             }
-            (Kind::Star | Kind::Slash, ..) => {
-                let [ac, bd, bc, ad] = [(a, c), (b, d), (b, c), (a, d)].map(|(x, y)| apply(x, Kind::Star, y));
-                if operator == Kind::Star {
-                    [apply(ac, Kind::Minus, bd), apply(bc, Kind::Plus, ad)]
-                } else {
-                    let cc = apply(c, Kind::Star, c);
-                    let dd = apply(d, Kind::Star, d);
-                    let norm = apply(cc, Kind::Plus, dd);
-                    let numerators = [apply(ac, Kind::Plus, bd), apply(bc, Kind::Minus, ad)];
-                    numerators.map(|numerator| apply(numerator, Kind::Slash, norm))
-                }
-            }
+            (Kind::Star | Kind::Slash, ..) => self.by_textbook(operator, [a, b, c, d], loc),
             _ => return None,
         };
         let result = self.elements(parts.to_vec(), ty, loc);
         Some(self.after(setup, result))
     }
 
+    /// The parts of the product or quotient of `a + bi` and `c + di`, with no care for their range.
+    fn by_textbook(&mut self, operator: Kind, [a, b, c, d]: [ExprId; 4], loc: Loc) -> [ExprId; 2] {
+        let mut apply = |x, operator, y| self.real_operator(operator, x, y, loc);
+        let [ac, bd, bc, ad] = [(a, c), (b, d), (b, c), (a, d)].map(|(x, y)| apply(x, Kind::Star, y));
+        if operator == Kind::Star {
+            return [apply(ac, Kind::Minus, bd), apply(bc, Kind::Plus, ad)];
+        }
+        let cc = apply(c, Kind::Star, c);
+        let dd = apply(d, Kind::Star, d);
+        let norm = apply(cc, Kind::Plus, dd);
+        let numerators = [apply(ac, Kind::Plus, bd), apply(bc, Kind::Minus, ad)];
+        numerators.map(|numerator| apply(numerator, Kind::Slash, norm))
+    }
+
     /// Of two floating complex numbers, given by their parts.
-    fn complex_product_or_quotient(&mut self, is_product: bool, parts: [ExprId; 4], ty: Type, loc: Loc) -> ExprId {
+    fn complex_product_or_quotient(&mut self, operator: Kind, parts: [ExprId; 4], ty: Type, loc: Loc) -> ExprId {
+        let is_product = operator == Kind::Star;
         let part = self.types.base(ty);
         let machine_type = self.model.machine_type(part.class());
         if let [Some(a), Some(b), Some(c), Some(d)] = parts.map(|part| self.body.constant(part))
@@ -177,8 +182,42 @@ impl Sema<'_> {
             let folded = folded.map(|bits| self.constant(bits, part, loc));
             return self.elements(folded.to_vec(), ty, loc);
         }
+        let is_careless = match self.settings.complex_rules {
+            ComplexRules::Standard => is_product && self.settings.requests.contains(Requests::FINITE_MATH),
+            ComplexRules::Fortran => is_product,
+            ComplexRules::LimitedRange => true,
+        };
+        if is_careless {
+            let result = self.by_textbook(operator, parts, loc);
+            return self.elements(result.to_vec(), ty, loc);
+        }
         let routines = COMPLEX_ROUTINES.into_iter().find(|row| row.0 == machine_type);
         let (_, product, quotient) = routines.expect("every floating type has a row");
-        self.call_routine(if is_product { product } else { quotient }, ty, Arguments::from_slice(&parts), loc)
+        let call =
+            self.call_routine(if is_product { product } else { quotient }, ty, Arguments::from_slice(&parts), loc);
+        let is_for_speed = self.options.is_optimizing && !self.options.favors_size && machine_type != ir::Type::F128;
+        if is_product && is_for_speed { self.product_in_place(parts, call, loc) } else { call }
+    }
+
+    /// The routine does more than the textbook only where that gives NaNs, so it is called only then.
+    fn product_in_place(&mut self, parts: [ExprId; 4], call: ExprId, loc: Loc) -> ExprId {
+        let mut setup = Vec::new();
+        let mut result = Vec::new();
+        for value in self.by_textbook(Kind::Star, parts, loc) {
+            let variable = self.temporary(self.ty(value), loc);
+            setup.push(self.store(variable, value, loc));
+            result.push(variable);
+        }
+        let mut recovery = Vec::new();
+        for (&variable, value) in result.iter().zip(self.split(call, &mut recovery)) {
+            recovery.push(self.store(variable, value, loc));
+        }
+        let is_nan = self.arithmetic(Kind::BangEqual, result[0], result[0], loc);
+        let condition = self.intrinsic(Intrinsic::Expect { value: is_nan, is_likely: false }, Type::INT, loc);
+        let then = self.sequence(recovery, loc);
+        let otherwise = self.sequence(Vec::new(), loc);
+        setup.push(self.add(ExprKind::Conditional { condition, then, otherwise }, Type::VOID, loc));
+        let product = self.elements(result, self.ty(call), loc);
+        self.after(setup, product)
     }
 }

@@ -9,7 +9,7 @@ use crate::diag::Loc;
 use crate::front::names::Name;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{Class, Type};
+use crate::front::types::{Class, Qualifiers, Type};
 use crate::id::Id;
 use crate::ir::constant::Bits;
 use crate::ir::{BinaryOp, Contents, DataKind, Piece, SymbolId};
@@ -84,8 +84,11 @@ pub fn static_distance(sema: &Sema, left: ExprId, right: ExprId) -> Option<i64> 
 
 /// Where a constant is needed, two numbers that compare as two addresses do.
 pub fn comparable_addresses(sema: &Sema, left: ExprId, right: ExprId) -> Option<(Bits, Bits)> {
-    if !sema.is_constant_needed() || sema.class(left) != Class::Pointer {
+    if sema.class(left) != Class::Pointer {
         return None;
+    }
+    if !sema.is_constant_needed() {
+        return members_of_one_object(sema, left, right);
     }
     if sema.body.constant(right) == Some(0) && is_automatic_address(sema, left) {
         return Some((1, 0));
@@ -99,6 +102,33 @@ pub fn comparable_addresses(sema: &Sema, left: ExprId, right: ExprId) -> Option<
         (Some(0), None, _) if is_nonzero(right) => Some((0, 1)),
         _ => None,
     }
+}
+
+/// For `&p->a` and `&p->b`, whatever the casts: the two offsets. gcc knows this even at `-O0`.
+fn members_of_one_object(sema: &Sema, left: ExprId, right: ExprId) -> Option<(Bits, Bits)> {
+    let without_casts = |mut pointer: ExprId| {
+        while let ExprKind::Convert(inner) = sema.kind(pointer)
+            && sema.class(inner) == Class::Pointer
+        {
+            pointer = inner;
+        }
+        pointer
+    };
+    let member = |address: ExprId| {
+        let ExprKind::AddressOf(place) = sema.kind(without_casts(address)) else { return None };
+        let (root, offset) = sema.root_of(place);
+        let ExprKind::Deref { pointer, .. } = sema.kind(root) else { return None };
+        let variable = without_casts(pointer);
+        let ExprKind::Local(slot) = sema.kind(variable) else { return None };
+        sema.ty(variable)
+            .qualifiers()
+            .difference(Qualifiers::CONST | Qualifiers::RESTRICT)
+            .is_empty()
+            .then_some((slot, Bits::from(offset)))
+    };
+    let (left_slot, left_offset) = member(left)?;
+    let (right_slot, right_offset) = member(right)?;
+    (left_slot == right_slot).then_some((left_offset, right_offset))
 }
 
 fn is_automatic_address(sema: &Sema, pointer: ExprId) -> bool {
@@ -175,11 +205,17 @@ pub fn known_contents(sema: &mut Sema, expr: ExprId) -> Option<ExprId> {
 
 /// The text that a pointer leads to, if it is known.
 pub fn known_text(sema: &Sema, pointer: ExprId) -> Option<Vec<u8>> {
+    let mut bytes = known_bytes(sema, pointer)?;
+    bytes.truncate(memchr::memchr(0, &bytes)?);
+    Some(bytes)
+}
+
+/// The rest of the string literal that a pointer leads into.
+pub fn known_bytes(sema: &Sema, pointer: ExprId) -> Option<Vec<u8>> {
     let address = relocatable(sema, pointer)?;
     let entity = Some(&sema.symbols.entities[address.symbol?.index()]).filter(|it| it.origin == Origin::String)?;
     let size = sema.types.size(entity.ty).checked_sub(u64::try_from(address.addend).ok()?)?;
-    let Contents::Bytes(mut bytes) = known_pieces(sema, address, size)?.pop()?.contents else { return None };
-    bytes.truncate(memchr::memchr(0, &bytes)?);
+    let Contents::Bytes(bytes) = known_pieces(sema, address, size)?.pop()?.contents else { return None };
     Some(bytes)
 }
 

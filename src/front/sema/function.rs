@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::builtin::object_size;
 use super::declarator::{self, Declarator, Parameter};
 use super::gnu::nested::{self, Closure};
 use super::gnu::{always_inline, features, optimize, protection};
@@ -40,6 +41,8 @@ pub struct FunctionState {
     pub stated_alignments: HashMap<SlotId, u32>,
     /// The null pointers to `void` that are no null pointer constants, such as `(void *)(char *)0`.
     pub computed_nulls: Vec<ExprId>,
+    /// The functions that are named with `__builtin_`, and whose calls are being read.
+    pub library_callees: Vec<ExprId>,
     /// Those that ask for a register and that nothing has written so far, with their mentions.
     pub unwritten_registers: HashMap<SlotId, Vec<ExprId>>,
     pub jumps: Jumps,
@@ -175,6 +178,7 @@ pub fn complete_body(sema: &mut Sema, open: &OpenBody, declarator: &Declarator, 
     sema.body.head.prologue = nested::prologue(sema)?;
     sema.report(lint::check_flow(sema));
     sanitize::mark_sites(sema);
+    object_size::mark_members(sema);
     Ok(())
 }
 

@@ -202,6 +202,7 @@ impl Initializer {
         if self.image.is_some() && self.open_repeats == 0 && !sema.options.has_late_constants {
             sema.function.latest_constexpr = None;
             sema.function.computed_nulls.retain(|null| null.index() < first_node);
+            sema.function.library_callees.retain(|callee| callee.index() < first_node);
             sema.body.exprs.truncate(first_node);
         }
     }

@@ -100,6 +100,8 @@ pub struct Sema<'a> {
     guesses: u32,
     /// `noreturn` has been said of something other than a function.
     pub has_noreturn_pointers: bool,
+    /// The optimiser has been asked for the size of a member.
+    pub asks_member_sizes: bool,
 }
 
 impl<'a> Sema<'a> {
@@ -137,6 +139,7 @@ impl<'a> Sema<'a> {
             quiet: 0,
             guesses: 0,
             has_noreturn_pointers: false,
+            asks_member_sizes: false,
         }
     }
 }
@@ -166,6 +169,7 @@ impl Sema<'_> {
         self.function.assigned_registers.clear();
         self.function.stated_alignments.clear();
         self.function.computed_nulls.clear();
+        self.function.library_callees.clear();
         self.function.unwritten_registers.clear();
         self.function.automatic_uses.clear();
         self.function.latest_constexpr = None;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::builtin::object_size;
 use super::gnu::always_inline;
 use super::symbol::InlineStatic;
 use super::symbol::{Entity, Origin, State};
@@ -176,6 +177,7 @@ fn symbol_for(sema: &Sema, index: usize, entity: &Entity) -> ir::Symbol {
         destructor: attributes.destructor.filter(|_| is_here),
         hints: Hints {
             complaint: attributes.complaint.map(|complaint| (text(complaint.message), complaint.is_error)),
+            size: object_size::declared_size(sema, entity.ty),
             ..hints(entity)
         },
     }
@@ -213,12 +215,16 @@ fn hints(entity: &Entity) -> Hints {
         (Marks::ALWAYS_INLINE, Inlining::Always),
         (Marks::INLINE, Inlining::Wanted),
     ];
+    let size_arguments: Vec<_> = entity.attributes.size_arguments.iter().filter_map(|it| it.checked_sub(1)).collect();
     Hints {
         inlining: choices.into_iter().find(|&(flag, _)| has(flag)).map_or(Inlining::Allowed, |(_, choice)| choice),
         effects: if has(Marks::PURE) && !has(Marks::NO_RETURN) { Effects::Reads } else { Effects::Any },
         is_cold: has(Marks::COLD),
         is_unprofiled: has(Marks::UNPROFILED),
-        is_opaque: has(Marks::OPAQUE),
+        // Its parameters must keep their places.
+        is_opaque: has(Marks::OPAQUE) || !size_arguments.is_empty(),
+        size: None,
+        size_arguments,
         is_used: has(Marks::USED) || (entity.attributes.section.is_some() && !entity.ty.is(Class::Function)),
         complaint: None,
     }

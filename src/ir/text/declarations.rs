@@ -15,9 +15,10 @@ record! { Symbol { kind, linkage, visibility, section, align, alias_of, hints; .
     [linkage kind ("visibility" visibility) ("section" section) ("align" align) ("alias_of" alias_of) hints]
 }
 
-record! { Hints { inlining, effects, is_cold, is_opaque, is_used; ..Default::default() } =>
-    [("inline" inlining) ("effects" effects) ("cold" is_cold) ("opaque" is_opaque) ("used" is_used)]
-}
+record! { Hints { inlining, effects, is_cold, is_opaque, is_used, size, size_arguments; ..Default::default() } => [
+    ("inline" inlining) ("effects" effects) ("cold" is_cold) ("opaque" is_opaque) ("used" is_used) ("size" size)
+    ("size_arguments" size_arguments)
+] }
 
 variants! { SymbolKind:
     Object => ["object"],
@@ -104,9 +105,9 @@ impl Syntax for Contents {
     }
 }
 
-record! { Signature { result, named, lacks_prototype, has_chain, convention, vector_registers } => [
+record! { Signature { result, named, lacks_prototype, has_chain, is_builtin, convention, vector_registers } => [
     ("->" result) ("variadic_after" named) ("unprototyped" lacks_prototype) ("chain" has_chain)
-    convention ("vector_registers" vector_registers)
+    ("builtin" is_builtin) convention ("vector_registers" vector_registers)
 ] }
 
 record! { Convention { style, register_parameters } => [("style" style) ("regparm" register_parameters)] }

@@ -38,7 +38,9 @@ variants! { Op:
 
     Phi(inputs) => ["phi" inputs],
     IsConstant(value) => ["is_constant" value],
-    ObjectSize(pointer) => ["object_size" pointer],
+    ObjectSize(pointer, question) => ["object_size" question pointer],
+    Subobject { start, distance, size } => ["subobject" start "," distance "size" size],
+    Probe { pointer, size } => ["probe" pointer "size" size],
     ArgumentPack { is_count } => ["argument_pack" ("count" is_count)],
     Unlikely => ["unlikely"],
     EnterScope(scope) => ["enter_scope" scope],
@@ -73,6 +75,10 @@ variants! { Op:
 }
 
 record! { Checked { op, sign, left, right } => [op sign left "," right] }
+
+record! { SizeQuestion { is_of_member, is_least, is_dynamic } =>
+    [("member" is_of_member) ("least" is_least) ("dynamic" is_dynamic)]
+}
 
 variants! { VectorOp:
     Unary(operator, vector) => [operator vector],
@@ -173,6 +179,8 @@ variants! { Rounding:
     Down => ["down"],
     Up => ["up"],
     TowardZero => ["toward_zero"],
+    Current => ["current"],
+    CurrentInexact => ["current_inexact"],
 }
 
 variants! { BinaryOp:

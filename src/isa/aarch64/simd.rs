@@ -196,7 +196,7 @@ forms! {
     ANY_FLOAT, [VD, VN, FACTOR, FACTOR_LANE] { "fmla" 0x0f80_1000, "fmls" 0x0f80_5000, "fmul" 0x0f80_9000, "fmulx" 0x2f80_9000 }
     FLOATS, [VD, VN] {
         FABS_VECTOR = "fabs" 0x0ea0_f800, FNEG_VECTOR = "fneg" 0x2ea0_f800, FSQRT_VECTOR = "fsqrt" 0x2ea1_f800, "frintn" 0x0e21_8800, FRINTM_VECTOR = "frintm" 0x0e21_9800,
-        FRINTP_VECTOR = "frintp" 0x0ea1_8800, FRINTZ_VECTOR = "frintz" 0x0ea1_9800, "frinta" 0x2e21_8800, "frintx" 0x2e21_9800, "frinti" 0x2ea1_9800
+        FRINTP_VECTOR = "frintp" 0x0ea1_8800, FRINTZ_VECTOR = "frintz" 0x0ea1_9800, "frinta" 0x2e21_8800, FRINTX_VECTOR = "frintx" 0x2e21_9800, FRINTI_VECTOR = "frinti" 0x2ea1_9800
     }
     ANY_FLOAT, [VD, VN] {
         "fcvtns" 0x0e21_a800, "fcvtms" 0x0e21_b800, "fcvtas" 0x0e21_c800, SCVTF_VECTOR = "scvtf" 0x0e21_d800, "fcvtps" 0x0ea1_a800, FCVTZS_VECTOR = "fcvtzs" 0x0ea1_b800,

@@ -270,7 +270,7 @@ forms! {
     FLOAT, [VD, VN] {
         FMOV = "fmov" 0x1e20_4000, FABS = "fabs" 0x1e20_c000, FNEG = "fneg" 0x1e21_4000, FSQRT = "fsqrt" 0x1e21_c000,
         "frintn" 0x1e24_4000, FRINTP = "frintp" 0x1e24_c000, FRINTM = "frintm" 0x1e25_4000, FRINTZ = "frintz" 0x1e25_c000,
-        "frinta" 0x1e26_4000, "frintx" 0x1e27_4000, "frinti" 0x1e27_c000
+        "frinta" 0x1e26_4000, FRINTX = "frintx" 0x1e27_4000, FRINTI = "frinti" 0x1e27_c000
     }
     FLOAT.with(&[H, D]), [scalar(2), VN] { FCVT_TO_S = "fcvt" 0x1e22_4000 }
     FLOAT.with(&[H, S]), [scalar(3), VN] { FCVT_TO_D = "fcvt" 0x1e22_c000 }

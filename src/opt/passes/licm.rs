@@ -101,7 +101,7 @@ impl Body<'_> {
                 (surely_runs || self.context.is_readable(self.graph, from, region.size))
                     && self.memory.writers(self.aliases, region).next().is_none()
             }
-            Op::Compare(..) | Op::IsConstant(_) | Op::ObjectSize(_) => false,
+            Op::Compare(..) | Op::IsConstant(_) | Op::ObjectSize(..) => false,
             _ => op.is_harmless(ty) || (op.is_pure() && surely_runs),
         }
     }

@@ -24,8 +24,10 @@ pub mod loop_idioms;
 pub mod loop_rotation;
 pub mod mem2reg;
 pub mod partial_redundancy;
+pub mod object_sizes;
 pub mod predictive_commoning;
 pub mod reassociation;
+pub mod reciprocals;
 pub mod restrict;
 pub mod scalar_promotion;
 pub mod simplify;
@@ -35,6 +37,7 @@ pub mod square_roots;
 pub mod sroa;
 pub mod store_sinking;
 pub mod strength_reduction;
+pub mod switch_conversion;
 pub mod tail_calls;
 pub mod tail_recursion;
 pub mod unrolling;
@@ -52,6 +55,7 @@ pub const EARLY: &[&Pass] = &[
     &branch_weights::PASS,
     &mem2reg::PASS,
     &simplify::PASS,
+    &object_sizes::PASS,
     &dead_code::PASS,
     &library_calls::PASS,
     &sroa::PASS,
@@ -65,7 +69,8 @@ pub const EARLY: &[&Pass] = &[
 ];
 
 /// [`unit`](super::unit) runs each of these in its own place, between the two lists.
-const ACROSS_CALLS: &[&Pass] = &[&inline::PASS, &tail_recursion::PASS, &arguments::PASS, &inline::recursion::PASS];
+const ACROSS_CALLS: &[&Pass] =
+    &[&inline::PASS, &object_sizes::MEMBERS, &tail_recursion::PASS, &arguments::PASS, &inline::recursion::PASS];
 
 /// Once no more calls are to be inlined, in the function or of it.
 pub const LATE: &[&Pass] = &[
@@ -91,6 +96,7 @@ pub const LATE: &[&Pass] = &[
     &dead_code::PASS,
     &simplify_cfg::PASS,
     // Branches become arithmetic.
+    &switch_conversion::PASS,
     &bit_tests::PASS,
     &code_hoisting::PASS,
     &store_sinking::PASS,
@@ -99,6 +105,7 @@ pub const LATE: &[&Pass] = &[
     // Loops are made simple, and then replaced by faster ones.
     &unrolling::SHORT,
     &licm::PASS,
+    &reciprocals::PASS,
     &scalar_promotion::PASS,
     &unswitching::PASS,
     &final_values::PASS,

@@ -3,7 +3,7 @@
 //! The call stays for an operand whose sign bit is set, since it may have to set `errno`. Comparing the operand with
 //! zero instead would raise an exception for a quiet NaN.
 
-use super::library_calls::{Routine, routine_call, routine_of};
+use super::library_calls::{Math, Routine, routine_call, routine_of};
 use crate::ir::{BlockId, Call, Condition, Inst, Op, Requests, Type, UnaryOp, Value};
 use crate::opt::graph::Graph;
 use crate::opt::transform::split_blocks::BlockSplitter;
@@ -20,7 +20,7 @@ struct Root {
 }
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
-    let takes_root = |call: &Call| matches!(routine_of(call.callee, context), Some(Routine::Sqrt(_)));
+    let takes_root = |call: &Call| matches!(routine_of(call, context), Some(Routine::Math(Math::Sqrt, _)));
     if !context.machine(graph).has_square_root
         || graph.function.requests.contains(Requests::FLOAT_ENVIRONMENT)
         || !graph.function.calls.iter().any(takes_root)
@@ -30,10 +30,9 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut roots = Vec::new();
     for &block in &graph.order {
         for &call in &graph[block].insts {
-            if let Some((Routine::Sqrt(ty), arguments)) = routine_call(graph, context, call)
+            if let Some((Routine::Math(Math::Sqrt, function), arguments)) = routine_call(graph, context, call)
                 && let [operand] = arguments[..]
-                && graph[operand].ty == ty
-                && graph[call].ty == ty
+                && function.has_types(&[graph[operand].ty], graph[call].ty)
             {
                 roots.push(Root { block, call, operand });
             }

@@ -89,6 +89,9 @@ pub struct Dialect {
     pub clear_cache: &'static str,
     /// `REGISTER` stands for the register's name in this template.
     pub write_register: &'static str,
+    /// Templates for `memcpy` and `memset`, where an instruction can do their work.
+    pub compact_copy: Option<&'static str>,
+    pub compact_fill: Option<&'static str>,
 }
 
 impl Dialect {
@@ -109,6 +112,8 @@ impl Dialect {
         long_jump: "",
         clear_cache: "",
         write_register: "",
+        compact_copy: None,
+        compact_fill: None,
     };
 }
 

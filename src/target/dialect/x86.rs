@@ -98,6 +98,21 @@ pub const X86_64: Dialect = Dialect {
     ),
     clear_cache: clear_cache!(""),
     write_register: write_register!("mov %1, %0"),
+    // The optimiser turns the calls of `memmove` and `memset` here into loads and stores.
+    compact_copy: Some(
+        r#"(void *to, const void *from, size_t size) ({
+            void *next = to;
+            if (__builtin_constant_p(size) && size <= 4 * sizeof size) __builtin_memmove(to, from, size);
+            else __asm__ volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
+            to; })"#,
+    ),
+    compact_fill: Some(
+        r#"(void *to, int byte, size_t size) ({
+            void *next = to;
+            if (__builtin_constant_p(size | byte) && size <= 64 && byte == 0) __builtin_bzero(to, size);
+            else __asm__ volatile("rep stosb" : "+D"(next), "+c"(size) : "a"(byte) : "memory");
+            to; })"#,
+    ),
 };
 
 pub const I386: Dialect = Dialect {

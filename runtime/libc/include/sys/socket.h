@@ -138,3 +138,7 @@ ssize_t send(int, const void *, size_t, int), recv(int, void *, size_t, int);
 ssize_t sendto(int, const void *, size_t, int, const struct sockaddr *, socklen_t);
 ssize_t recvfrom(int, void *, size_t, int, struct sockaddr *, socklen_t *);
 ssize_t sendmsg(int, const struct msghdr *, int), recvmsg(int, struct msghdr *, int);
+
+#ifdef __TC_FORTIFY
+#include <bits/fortify/socket.h>
+#endif

@@ -9,7 +9,7 @@ use crate::front::builtins::library::{RETURNS_TWICE, library_signature};
 use crate::front::names::Name;
 use crate::front::sema::explain::Role;
 use crate::front::sema::scope::Meaning;
-use crate::front::sema::symbol::State;
+use crate::front::sema::symbol::{Origin, State};
 use crate::front::sema::{Parsed, Sema};
 use crate::front::token::Word;
 use crate::front::tree::ExprId;
@@ -52,6 +52,14 @@ pub fn has_library_type(sema: &mut Sema, symbol: SymbolId, ty: Type, loc: Loc) -
     Ok(sema.symbols[symbol].has_library_type)
 }
 
+/// Whether a function with a name from the library may be taken for the library's.
+pub fn is_standard(sema: &mut Sema, symbol: SymbolId, ty: Type, loc: Loc) -> Parsed<bool> {
+    let entity = &sema.symbols[symbol];
+    let is_foreign = entity.origin == Origin::External && !entity.is_here() && entity.asm_name.is_none();
+    let is_known = is_foreign && sema.options.knows_function(sema.pp.names.bytes(entity.name));
+    Ok(is_known && has_library_type(sema, symbol, ty, loc)?)
+}
+
 /// The library's function of this name, whatever the program has declared.
 pub fn function_named(sema: &mut Sema, name: &[u8], loc: Loc) -> Parsed<Option<ExprId>> {
     let name = sema.pp.names.intern(name);
@@ -66,7 +74,9 @@ pub fn function_named(sema: &mut Sema, name: &[u8], loc: Loc) -> Parsed<Option<E
     // Messages name a type as the program's header does.
     let is_declared =
         entity.has_library_type && entity.state != State::Assumed && sema.types.signature(entity.ty).is_prototype;
-    Ok(Some(sema.global(symbol, if is_declared { entity.ty } else { ty }, loc)))
+    let function = sema.global(symbol, if is_declared { entity.ty } else { ty }, loc);
+    sema.function.library_callees.push(function);
+    Ok(Some(function))
 }
 
 /// Declares a function that is called without a declaration (C89 3.3.2.2).
@@ -77,7 +87,8 @@ pub fn declare_implicitly(sema: &mut Sema, token @ Word { name, loc }: Word) -> 
         let message = format!("implicit declaration of the function {}", sema.quote(name));
         sema.report_unknown(token, Role::Function, message, Some(warning));
     }
-    let known = if sema.options.has_no_builtins { None } else { library_type(sema, name, loc)? };
+    let known =
+        if sema.options.knows_function(sema.pp.names.bytes(name)) { library_type(sema, name, loc)? } else { None };
     let unknown =
         Signature { parameters: 0..0, is_variadic: false, is_prototype: false, convention: Convention::default() };
     let assumed = known.unwrap_or_else(|| sema.types.function_returning(Type::INT, unknown));

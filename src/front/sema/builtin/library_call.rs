@@ -19,20 +19,20 @@ pub fn call_or_replace(
 ) -> Parsed<ExprId> {
     let function = library::function_named(sema, name, loc)?.expect("the library has it");
     let call = sema.call_with(function, Arguments::from_slice(arguments), loc)?;
+    if !matches!(sema.kind(call), ExprKind::Call(_)) {
+        return Ok(call);
+    }
     let first = sema.body.arguments.len() - arguments.len();
     let checked: Arguments = sema.body.arguments[first..].iter().map(|&(_, argument)| argument).collect();
     Ok(in_place(sema, &checked, loc).unwrap_or(call))
-}
-
-pub fn known_length(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
-    evaluate::known_text(sema, arguments[0]).map(|text| sema.size_constant(text.len() as u64, loc))
 }
 
 /// As in gcc, a plain line goes to `puts`, so that a static program need not hold all of `printf`.
 pub fn put_line(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
     let (&[format], puts) = (arguments, sema.pp.names.intern(b"puts")) else { return None };
     let is_declared = sema.linked(puts).is_some_and(|symbol| sema.symbols[symbol].state == State::Declared);
-    let mut line = evaluate::known_text(sema, format).filter(|text| is_declared && !text.contains(&b'%'))?;
+    let mut line = evaluate::known_text(sema, format)
+        .filter(|text| is_declared && sema.options.knows_function(b"puts") && !text.contains(&b'%'))?;
     let length = sema.int(i32::try_from(line.len()).ok()?, loc);
     line.pop().filter(|&last| last == b'\n')?;
     let (symbol, ty) = sema.string_object(line, Type::CHAR, loc);
@@ -40,12 +40,28 @@ pub fn put_line(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprI
     sema.template("(line, length) __builtin_puts(line) < 0 ? -1 : length", &[], &[line, length], loc).ok()
 }
 
-pub fn copy_in_place(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+pub fn copy(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+    let compact = sema.options.target.dialect().compact_copy;
+    copy_in_place(sema, arguments, loc).or_else(|| without_library(sema, compact?, arguments, loc))
+}
+
+pub fn fill(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+    let compact = sema.options.target.dialect().compact_fill;
+    clear_in_place(sema, arguments, loc).or_else(|| without_library(sema, compact?, arguments, loc))
+}
+
+/// gcc makes no call for these at `-Os` on x86, and freestanding programs count on it.
+fn without_library(sema: &mut Sema, template: &str, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+    let is_wanted = sema.options.favors_size && sema.options.has_no_builtins;
+    is_wanted.then(|| sema.template(template, &[], arguments, loc).ok())?
+}
+
+fn copy_in_place(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
     let value = bytes_at(sema, arguments[1], loc);
     block_operation(sema, arguments, loc, |target, size| ExprKind::Copy { target, value, size })
 }
 
-pub fn clear_in_place(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
+fn clear_in_place(sema: &mut Sema, arguments: &[ExprId], loc: Loc) -> Option<ExprId> {
     sema.body.constant(arguments[1]).filter(|&byte| byte == 0)?;
     block_operation(sema, arguments, loc, |target, size| ExprKind::Zero { target, size })
 }

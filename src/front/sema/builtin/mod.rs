@@ -1,9 +1,12 @@
 //! Compiles calls of builtins. [`builtins`](crate::front::builtins) has their names.
 
 pub mod atomic;
+pub mod constant_call;
 mod instruction;
 pub mod library;
 pub mod library_call;
+pub mod object_size;
+mod probe;
 pub mod variadic;
 
 use super::conversion::Purpose;
@@ -13,14 +16,11 @@ use crate::diag::Loc;
 use crate::front::builtins::{Builtin, Form, Primitive, builtin_named};
 use crate::front::literal;
 use crate::front::token::{Kind, Word};
-use crate::front::tree::{ExprId, ExprKind, Intrinsic};
-use crate::front::types::{Class, Model, Qualifiers, RecordKind, Type};
+use crate::front::tree::{ExprId, Intrinsic};
+use crate::front::types::{Class, Model, RecordKind, Type};
 use crate::ir::constant::{self, Bits, Special};
-use crate::ir::{BinaryOp, SymbolId, UnaryOp};
+use crate::ir::{SymbolId, UnaryOp};
 use crate::target::x86;
-
-/// An expression that is nested deeper is never taken for a constant.
-const LONGEST_PROBE: u32 = 32;
 
 /// The builtin that an undeclared name stands for.
 pub fn undeclared(sema: &Sema, word: Word) -> Option<Builtin> {
@@ -127,9 +127,10 @@ fn apply_primitive(sema: &mut Sema, primitive: Primitive, arguments: &[ExprId], 
             let level = small_constant(sema, level)?;
             sema.intrinsic(kind(level.into()), any, loc)
         }
-        Primitive::ConstantP => sema.exactly(arguments, loc).map(|[value]| is_constant(sema, value, loc))?,
-        Primitive::ObjectSize => {
-            sema.exactly(arguments, loc).and_then(|[pointer, kind]| object_size(sema, pointer, kind, loc))?
+        Primitive::ConstantP => sema.exactly(arguments, loc).map(|[value]| probe::is_constant(sema, value, loc))?,
+        Primitive::ObjectSize { is_dynamic } => {
+            let [pointer, kind] = sema.exactly(arguments, loc)?;
+            object_size::call(sema, pointer, kind, is_dynamic, loc)?
         }
         Primitive::VaPack { is_count } => variadic::argument_pack(sema, is_count, loc)?,
         Primitive::ClassifyType => {
@@ -146,64 +147,10 @@ fn apply_primitive(sema: &mut Sema, primitive: Primitive, arguments: &[ExprId], 
         Primitive::SignBit => sema.exactly(arguments, loc).and_then(|[value]| sign_bit(sema, value, loc))?,
         Primitive::VaStart(style) => variadic::va_start(sema, style, arguments, loc)?,
         Primitive::VaCopy => variadic::va_copy(sema, arguments, loc)?,
-        Primitive::Memcpy => {
-            library_call::call_or_replace(sema, b"memcpy", arguments, loc, library_call::copy_in_place)?
-        }
-        Primitive::Memset => {
-            library_call::call_or_replace(sema, b"memset", arguments, loc, library_call::clear_in_place)?
-        }
+        Primitive::Memcpy => library_call::call_or_replace(sema, b"memcpy", arguments, loc, library_call::copy)?,
+        Primitive::Memset => library_call::call_or_replace(sema, b"memset", arguments, loc, library_call::fill)?,
         Primitive::Printf => library_call::call_or_replace(sema, b"printf", arguments, loc, library_call::put_line)?,
-        Primitive::Strlen => {
-            library_call::call_or_replace(sema, b"strlen", arguments, loc, library_call::known_length)?
-        }
     })
-}
-
-/// Whether the optimiser may answer a question about `value`. It may not where a constant is needed at once.
-fn can_wait(sema: &Sema, value: ExprId) -> bool {
-    sema.options.is_optimizing && !sema.is_constant_needed() && is_harmless(sema, value, LONGEST_PROBE)
-}
-
-fn is_constant(sema: &mut Sema, value: ExprId, loc: Loc) -> ExprId {
-    let is_known = sema.body.constant(value).is_some() || sema.is_string(value);
-    if !is_known && can_wait(sema, value) {
-        sema.intrinsic(Intrinsic::IsConstant(value), Type::INT, loc)
-    } else {
-        sema.int(is_known, loc)
-    }
-}
-
-/// The optimiser may find an upper bound: the rest of the whole object. The lower bound is always zero.
-fn object_size(sema: &mut Sema, pointer: ExprId, kind: ExprId, loc: Loc) -> Parsed<ExprId> {
-    let is_upper = small_constant(sema, kind)? & 2 == 0;
-    let pointer = sema.rvalue(pointer)?;
-    Ok(if is_upper && sema.class(pointer) == Class::Pointer && can_wait(sema, pointer) {
-        sema.intrinsic(Intrinsic::ObjectSize(pointer), sema.size_t(), loc)
-    } else {
-        sema.constant(sema.model.wrap(-Bits::from(is_upper), sema.model.size_t()), sema.size_t(), loc)
-    })
-}
-
-/// Whether a scalar can be computed without any effect or trap.
-fn is_harmless(sema: &Sema, value: ExprId, depth: u32) -> bool {
-    let all = |operands: &[ExprId]| depth > 0 && operands.iter().all(|&operand| is_harmless(sema, operand, depth - 1));
-    let is_plain = sema.class(value).is_scalar() && !sema.ty(value).has(Qualifiers::VOLATILE);
-    is_plain
-        && match sema.kind(sema.root_of(value).0) {
-            ExprKind::Constant(_) | ExprKind::Local(_) => true,
-            ExprKind::AddressOf(place) => {
-                matches!(sema.kind(sema.root_of(place).0), ExprKind::Local(_) | ExprKind::Global { .. })
-            }
-            ExprKind::Convert(a) | ExprKind::Unary(_, a) => all(&[a]),
-            ExprKind::Binary(BinaryOp::Div | BinaryOp::UnsignedDiv | BinaryOp::Rem | BinaryOp::UnsignedRem, a, b) => {
-                sema.body.constant(b).is_some_and(|divisor| divisor > 0) && all(&[a])
-            }
-            ExprKind::Binary(_, a, b) | ExprKind::Compare(_, a, b) | ExprKind::And(a, b) | ExprKind::Or(a, b) => {
-                all(&[a, b])
-            }
-            ExprKind::Conditional { condition, then, otherwise } => all(&[condition, then, otherwise]),
-            _ => false,
-        }
 }
 
 fn small_constant(sema: &mut Sema, expr: ExprId) -> Parsed<u8> {

@@ -30,10 +30,20 @@ impl Simplifier<'_> {
             Op::Offset(pointer, distance) => self.offset(pointer, distance, ty),
             Op::Binary(op, left, right) if is_small(left) => self.binary(op, left, right, ty),
             Op::Binary(op, left, right) if matches!(ty, Type::F32 | Type::F64) => {
-                self.float_binary(op, left, right, ty)
+                self.float_binary(op, left, right, ty).or_else(|| self.fast_binary(op, left, right, ty))
             }
             Op::Compare(condition, left, right) if is_small(left) => self.compare(condition, left, right),
+            Op::Compare(condition, left, right) if self.graph[left].ty.is_float() => {
+                self.float_compare(condition, left, right)
+            }
             Op::Extend { value, from, sign } if is_small(value) => self.extend(value, from, sign, ty),
+            Op::FloatToFloat(value)
+                if let Op::FloatToFloat(original) = self.graph[value].op
+                    && self.graph[original].ty == ty
+                    && self.graph[value].ty.size() > ty.size() =>
+            {
+                Some(original)
+            }
             Op::Truncate(value) => self.truncate(value, ty),
             Op::Vector(lane, op) => self.vector(lane, op, ty),
             Op::Select(condition, then, otherwise) => self.select(condition, then, otherwise, ty),
@@ -43,12 +53,16 @@ impl Simplifier<'_> {
                     _ => None,
                 }
             }
+            Op::Probe { pointer, size } => match self.graph[pointer].op {
+                Op::Address(address) if self.context.is_readable(self.graph, address, size.into()) => Some(pointer),
+                _ => self.context.is_final.then(|| self.graph.constant(0, ty)),
+            },
             Op::Bitcast(value) if let Op::Bitcast(original) = self.graph[value].op => Some(original),
             _ => None,
         }
     }
 
-    fn apply(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+    pub fn apply(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         self.make(Op::Binary(op, left, right), self.graph[left].ty)
     }
 
@@ -79,6 +93,17 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    /// No absolute value is below zero, not even that of a NaN.
+    fn float_compare(&mut self, condition: Condition, left: Value, right: Value) -> Option<Value> {
+        let is_size = |value: Value| matches!(self.graph[value].op, Op::Unary(UnaryOp::Abs, _));
+        let is_never = match condition {
+            Condition::Less => is_size(left) && self.equals(right, 0),
+            Condition::Greater => is_size(right) && self.equals(left, 0),
+            _ => false,
+        };
+        is_never.then(|| self.graph.constant(0, Type::I32))
     }
 
     fn offset(&mut self, pointer: Value, distance: Value, ty: Type) -> Option<Value> {

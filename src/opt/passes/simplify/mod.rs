@@ -6,6 +6,7 @@
 mod algebra;
 mod calls;
 mod evaluate;
+mod fast_math;
 mod memory;
 mod vector;
 

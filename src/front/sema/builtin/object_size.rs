@@ -1,0 +1,187 @@
+//! `__builtin_object_size` and `__builtin_dynamic_object_size`: what the source alone shows of a pointer's object.
+//!
+//! The IR has no types, so once a file asks for the size of a member, pointers to members are marked for the optimiser.
+
+use super::probe;
+use crate::diag::Loc;
+use crate::front::sema::{Parsed, Sema};
+use crate::front::tree::{ExprId, ExprKind, Intrinsic};
+use crate::front::types::{Class, Length, RecordKind, Type};
+use crate::id::Id;
+use crate::ir::constant::Bits;
+use crate::ir::{BinaryOp, SizeQuestion};
+
+/// How far marks are carried into the arms of nested `?:`.
+const DEEPEST_CHOICE: u32 = 8;
+
+pub fn call(sema: &mut Sema, pointer: ExprId, kind: ExprId, is_dynamic: bool, loc: Loc) -> Parsed<ExprId> {
+    let Some(kind @ 0..=3) = sema.body.constant(kind) else {
+        return sema.fail(sema.loc(kind), "a constant from 0 to 3 is needed here");
+    };
+    let question = SizeQuestion { is_of_member: kind & 1 != 0, is_least: kind & 2 != 0, is_dynamic };
+    let pointer = sema.rvalue(pointer)?;
+    let is_pointer = sema.class(pointer) == Class::Pointer;
+    let known = is_pointer.then(|| evident_room(sema, pointer, question.is_of_member)).flatten();
+    if known.is_none() && is_pointer && probe::prepare(sema, pointer) {
+        sema.asks_member_sizes |= question.is_of_member;
+        return Ok(sema.intrinsic(Intrinsic::ObjectSize(pointer, question), sema.size_t(), loc));
+    }
+    let size = known.unwrap_or(if question.is_least { 0 } else { -1 });
+    Ok(sema.constant(sema.model.wrap(size, sema.model.size_t()), sema.size_t(), loc))
+}
+
+/// A pointer as the address of something and a constant number of bytes.
+fn split(sema: &Sema, mut pointer: ExprId) -> Option<(ExprId, Bits)> {
+    let mut distance = 0;
+    while sema.class(pointer) == Class::Pointer {
+        pointer = match sema.kind(pointer) {
+            ExprKind::AddressOf(place) => return Some((place, distance)),
+            ExprKind::Convert(inner) => inner,
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), inner, step) => {
+                distance += sema.body.constant(step)? * if op == BinaryOp::Add { 1 } else { -1 };
+                inner
+            }
+            _ => return None,
+        };
+    }
+    None
+}
+
+/// For a constant address in a declared object.
+fn evident_room(sema: &Sema, mut pointer: ExprId, is_of_member: bool) -> Option<Bits> {
+    let mut position = 0;
+    let mut in_member = None;
+    loop {
+        let (place, distance) = split(sema, pointer)?;
+        position = Some(position + distance).filter(|&position| position >= 0)?;
+        if is_of_member && in_member.is_none() {
+            in_member = subobject_size(sema, place).map(|size| Bits::from(size) - position);
+        }
+        let (root, offset) = sema.root_of(place);
+        position += Bits::from(offset);
+        let size = match sema.kind(root) {
+            ExprKind::Local(slot) => sema.body.slots[slot].size,
+            ExprKind::Global { symbol, .. } => declared_size(sema, sema.symbols[symbol.id].ty)?,
+            ExprKind::Deref { pointer: outer, .. } => {
+                pointer = outer;
+                continue;
+            }
+            _ => return None,
+        };
+        let in_whole = Bits::from(size) - position;
+        return Some(in_member.map_or(in_whole, |room| room.min(in_whole)).max(0));
+    }
+}
+
+/// The size of a static object of this type, unless its definition may give it more.
+pub fn declared_size(sema: &Sema, ty: Type) -> Option<u64> {
+    let is_flexible = final_array(sema, ty).is_some_and(|array| sema.types.size(array) == 0);
+    (sema.types.is_complete(ty) && !ty.is(Class::Function) && !is_flexible).then(|| sema.types.size(ty))
+}
+
+/// The smallest array that a type is or ends in.
+fn final_array(sema: &Sema, ty: Type) -> Option<Type> {
+    match ty.class() {
+        Class::Array => Some(ty),
+        Class::Record => {
+            let record = sema.types.record(ty);
+            let first = if record.kind == RecordKind::Union { 0 } else { record.members.len().checked_sub(1)? };
+            let arrays = record.members[first..].iter().filter_map(|member| final_array(sema, member.ty));
+            arrays.min_by_key(|&array| sema.types.size(array))
+        }
+        _ => None,
+    }
+}
+
+/// The size of a member, or of a row of an array. `None` for anything else, and for what a program may run past.
+fn subobject_size(sema: &Sema, place: ExprId) -> Option<u32> {
+    let ty = sema.ty(place);
+    let is_part = match sema.kind(place) {
+        ExprKind::Member { .. } => final_array(sema, ty).is_none() || !is_open_ended(sema, place),
+        ExprKind::Deref { pointer, .. } => ty.is(Class::Array) && is_element(sema, pointer),
+        _ => false,
+    };
+    let size = declared_size(sema, ty).filter(|&size| is_part && size > 0 && !sema.has_variable_size(ty))?;
+    size.try_into().ok()
+}
+
+/// Whether nothing follows a member in a struct that a pointer leads to, so that more may have been allocated for it.
+fn is_open_ended(sema: &Sema, mut place: ExprId) -> bool {
+    while let ExprKind::Member { base, offset, .. } = sema.kind(place) {
+        if sema.class(base) != Class::Record {
+            return true;
+        }
+        let end = offset + sema.types.size(sema.ty(place));
+        let record = sema.types.record(sema.ty(base));
+        if record.kind == RecordKind::Struct && record.members.iter().any(|member| member.offset >= end) {
+            return false;
+        }
+        place = base;
+    }
+    matches!(sema.kind(place), ExprKind::Deref { pointer, .. } if !is_element(sema, pointer))
+}
+
+/// Whether a pointer is an index into an array that has several elements.
+fn is_element(sema: &Sema, pointer: ExprId) -> bool {
+    let start = if let ExprKind::Binary(BinaryOp::Add, start, _) = sema.kind(pointer) { start } else { pointer };
+    let ExprKind::AddressOf(array) = sema.kind(start) else { return false };
+    let is_own_type = sema.types.base(sema.ty(start)).unqualified() != sema.ty(array).unqualified();
+    is_own_type && sema.class(array) == Class::Array && matches!(sema.types.length(sema.ty(array)), Length::Known(2..))
+}
+
+/// In a function that has been read: marks the pointers to members that may come to a question of size.
+#[inline]
+pub fn mark_members(sema: &mut Sema) {
+    if !sema.asks_member_sizes {
+        return;
+    }
+    for expr in (0..sema.body.exprs.len()).map(ExprId::new) {
+        match sema.kind(expr) {
+            ExprKind::Intrinsic(Intrinsic::ObjectSize(pointer, _)) => mark(sema, pointer, DEEPEST_CHOICE),
+            ExprKind::Assign { target, value } if matches!(sema.kind(target), ExprKind::Local(_)) => {
+                mark(sema, value, DEEPEST_CHOICE);
+            }
+            ExprKind::Call(call) if has_body(sema, sema.body.calls[call].callee) => {
+                for index in sema.body.calls[call].arguments.clone() {
+                    mark(sema, sema.body.arguments[index as usize].1, DEEPEST_CHOICE);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn has_body(sema: &Sema, callee: ExprId) -> bool {
+    matches!(sema.kind(callee), ExprKind::AddressOf(it) if sema.named_entity(it).is_some_and(|it| it.is_defined()))
+}
+
+fn mark(sema: &mut Sema, mut pointer: ExprId, depth: u32) {
+    // The sum of `pointer` and an index, if it is in one.
+    let mut indexed = None;
+    while sema.class(pointer) == Class::Pointer {
+        (pointer, indexed) = match sema.kind(pointer) {
+            ExprKind::Binary(BinaryOp::Add, start, index) => (start, Some((pointer, index))),
+            ExprKind::Convert(inner) | ExprKind::Comma(_, inner) | ExprKind::Binary(BinaryOp::Sub, inner, _) => {
+                (inner, None)
+            }
+            ExprKind::Conditional { then, otherwise, .. } if depth > 0 => {
+                mark(sema, then, depth - 1);
+                return mark(sema, otherwise, depth - 1);
+            }
+            ExprKind::AddressOf(place) => match (subobject_size(sema, place), sema.kind(place)) {
+                (Some(size), _) => return wrap(sema, pointer, indexed.filter(|_| is_element(sema, pointer)), size),
+                (None, ExprKind::Deref { pointer, .. }) => (pointer, None),
+                _ => return,
+            },
+            _ => return,
+        };
+    }
+}
+
+/// An index into an array stays within it, so it is part of the mark.
+fn wrap(sema: &mut Sema, address: ExprId, indexed: Option<(ExprId, ExprId)>, size: u32) {
+    let expr = sema.body.exprs[address];
+    let start = sema.add(expr.kind, expr.ty, expr.loc);
+    let (marked, distance) = indexed.unwrap_or_else(|| (address, sema.size_constant(0, expr.loc)));
+    sema.body.exprs[marked].kind = ExprKind::Intrinsic(Intrinsic::Subobject { start, distance, size });
+}

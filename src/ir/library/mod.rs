@@ -1,0 +1,9 @@
+//! What functions of the C library give for constant arguments. The front end and the optimiser both fold through here.
+
+mod elementary;
+mod math;
+mod real;
+mod text;
+
+pub use self::math::MathFunction;
+pub use self::text::{Answer, Known, Query, terminated};
