@@ -2,7 +2,7 @@
 
 pub mod common;
 
-use common::{I386, Machine, Scratch, X86_64};
+use common::{I386, MACHINES, Machine, Scratch, X86_64};
 use pretty_assertions::assert_eq;
 
 const OVERFLOWS: &str = r#"
@@ -33,6 +33,66 @@ fn fortified_programs_stop_where_gccs_do() {
     assert_eq!(outcomes("tc cc"), outcomes("gcc"));
     assert_eq!(outcomes("tc cc").matches("stopped").count(), 4);
     assert_eq!(scratch.run("tc cc overflow.c; ./a.out p short"), "[short]\n");
+}
+
+/// Each case writes as many bytes as its second argument says into room for 8.
+const OBJECTS: &str = r#"
+    #include <fcntl.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    #include <sys/select.h>
+    #include <unistd.h>
+    #include <wchar.h>
+    struct user { char name[8], role[24]; } *volatile user;
+    struct packet { int length; char bytes[1]; } *volatile packet;
+    volatile size_t eight = 8;
+    void *volatile keep;
+    int main(int count, char **words) {
+        size_t size = atoi(words[2]), length = eight;
+        char text[20] = "", array[8] = "", varying[length], *block = malloc(8), *sized = calloc(length, 1);
+        wchar_t wide[8];
+        fd_set set;
+        memset(text, 'x', size - 1);
+        user = malloc(sizeof *user);
+        packet = malloc(100);
+        switch (words[1][0]) {
+        case 'a': strcat(array, text); break;
+        case 'b': memcpy(block, text, size); break;
+        case 'c': memset(sized, 1, size); break;
+        case 'd': strcpy(user->name, text); break;
+        case 'e': memcpy(user->name, text, size); break;
+        case 'f': strcpy(packet->bytes, text); break;
+        case 'g': sprintf(varying, "%s%s", text, ""); break;
+        case 'h': snprintf(array, size, "%d", count); break;
+        case 'i': if (read(open("/dev/zero", O_RDONLY), block, size) < 0) return 1; break;
+        case 'j': if (!fread(array, 1, size, fopen("/dev/zero", "r"))) return 1; break;
+        case 'k': wmemset(wide, 1, size); break;
+        case 'l': FD_ZERO(&set); FD_SET(1015 + size, &set); break;
+        case 'm': strncpy(count > 2 ? block : text, "a", size); break;
+        }
+        keep = array, keep = varying, keep = block, keep = sized, keep = wide, keep = &set;
+    }"#;
+
+#[test]
+fn fortification_sees_blocks_members_and_variable_arrays() {
+    let scratch = Scratch::new();
+    scratch.write("objects.c", OBJECTS);
+    for level in [2, 3] {
+        let stopped = |compiler: &str, runner: &str| {
+            scratch.run(&format!(
+                "{compiler} -w -O2 -D_FORTIFY_SOURCE={level} objects.c
+                for how in a b c d e f g h i j k l m; do for size in 8 9; do
+                    {runner} ./a.out $how $size 2>&1 | grep -q 'overflow\\|out of range' && printf \"$how$size \"; done; done; :"
+            ))
+        };
+        let expected = stopped("gcc", "");
+        assert_eq!(expected, if level == 2 { "a9 b9 d9 h9 i9 j9 k9 l9 " } else { "a9 b9 c9 d9 g9 h9 i9 j9 k9 l9 m9 " });
+        assert_eq!(stopped("tc cc", ""), expected);
+        for machine in MACHINES {
+            assert_eq!(stopped(&format!("tc cc --target={}-linux-tc", machine.name), machine.emulator()), expected);
+        }
+    }
 }
 
 #[test]

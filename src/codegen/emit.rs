@@ -93,7 +93,9 @@ where
             self.out.new_label();
         }
         self.constants();
-        self.out.align(self.fetch_align().max(self.instruction_align()));
+        self.out.align(
+            self.asked_align(self.options.alignment.functions, self.fetch_align()).max(self.instruction_align()),
+        );
         self.begin_patchable_entry();
         self.out.define(symbol);
         self.pass(Spot::START);
@@ -136,7 +138,7 @@ where
                     Some(next) => written = Some(next),
                     None => self.instruction(op, operands)?,
                 },
-                Kind::Label(place) => self.bind(*place),
+                Kind::Label(place) => self.bind(*place, index),
                 Kind::Frame(op) => self.frame_op(*op),
                 Kind::Nothing | Kind::Copy | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
@@ -213,11 +215,31 @@ where
         if self.options.target.is_linux() && !self.options.is_compact { Self::FETCH_ALIGN } else { 1 }
     }
 
+    /// For a field of [`Alignment`](super::Alignment).
+    fn asked_align(&self, asked: Option<u32>, usual: u64) -> u64 {
+        asked.map_or(usual, |bytes| if bytes == 0 { Self::FETCH_ALIGN } else { bytes.into() })
+    }
+
+    fn is_only_jumped_to(&self, index: usize) -> bool {
+        let blocks = &self.code.blocks;
+        let earlier = blocks.partition_point(|block| (block.insts.start as usize) < index);
+        blocks[..earlier].last().is_some_and(|block| !block.flow.falls_through())
+    }
+
+    /// `index` is that of the label among the instructions.
     #[inline]
-    fn bind(&mut self, place: Label) {
+    fn bind(&mut self, place: Label, index: usize) {
         let block = self.function.blocks.get(place.index());
-        if block.is_some_and(|block| block.starts_hot_loop) && self.fetch_align() > 1 {
-            self.out.align(Self::FETCH_ALIGN);
+        let asked = self.options.alignment;
+        let mut align = if block.is_some() && place.index() > 0 { self.asked_align(asked.labels, 1) } else { 1 };
+        if block.is_some_and(|block| block.starts_hot_loop) {
+            align = align.max(self.asked_align(asked.loops, self.fetch_align()));
+        }
+        if asked.jumps.is_some() && self.is_only_jumped_to(index) {
+            align = align.max(self.asked_align(asked.jumps, 1));
+        }
+        if align > 1 {
+            self.out.align(align);
         }
         self.out.bind(label(place));
         if let Some(symbol) = block.and_then(|block| block.symbol) {

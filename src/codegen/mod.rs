@@ -44,7 +44,7 @@ mod unit;
 mod variables;
 mod x86;
 
-pub use options::{CodeModel, EntryPadding, FlowProtection, Format, Options, Position};
+pub use options::{Alignment, CodeModel, EntryPadding, FlowProtection, Format, Options, Position};
 pub use unit::{Item, finish};
 
 use std::ops::BitAnd;

@@ -44,6 +44,11 @@ pub struct Options {
     /// Even in optimised code that could do without.
     pub keeps_frame_pointer: bool,
     pub entry_padding: EntryPadding,
+    pub alignment: Alignment,
+    /// `-fno-plt`: functions of other modules are called through the GOT.
+    pub avoids_plt: bool,
+    /// `-fno-semantic-interposition`: whatever replaces an exported definition does the same.
+    pub trusts_own_definitions: bool,
     /// `-Os`
     pub favors_size: bool,
     /// `-Os` and `-O1`: no padding, one epilogue, and the shorter of two instructions that are about as fast.
@@ -77,6 +82,16 @@ impl EntryPadding {
         let before = before.parse().ok()?;
         Some(Self { before, after: total.parse::<u16>().ok()?.checked_sub(before)? })
     }
+}
+
+/// `-falign-functions` and its kin. `None` leaves it to the level, and 0 to the target.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Alignment {
+    pub functions: Option<u32>,
+    pub loops: Option<u32>,
+    /// Of the labels that only jumps reach.
+    pub jumps: Option<u32>,
+    pub labels: Option<u32>,
 }
 
 /// Where the code may be loaded.
@@ -134,6 +149,9 @@ impl Options {
             aligns_strictly: !target.instruction_set().has_unaligned_access,
             keeps_frame_pointer: false,
             entry_padding: EntryPadding::default(),
+            alignment: Alignment::default(),
+            avoids_plt: false,
+            trusts_own_definitions: false,
             favors_size: false,
             is_compact: false,
             verifies: cfg!(debug_assertions),
@@ -171,6 +189,10 @@ impl Options {
             Position::Pie => symbol.reach != Reach::Anywhere,
             Position::Pic => symbol.reach == Reach::Local,
         }
+    }
+
+    pub(super) fn calls_through_got(&self, callee: SymbolRef) -> bool {
+        self.avoids_plt && (callee.reach == Reach::Anywhere || !self.binds_directly(callee))
     }
 
     /// `None` unless the symbol is thread-local.

@@ -1,6 +1,7 @@
 //! Compiles one source file: joins the front end to the back end, and preprocessing to the assembler.
 
 mod asm_text;
+mod local_aliases;
 pub mod lto;
 mod optimized;
 mod profile;

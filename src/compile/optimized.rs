@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::local_aliases::LocalAliases;
 use super::{Compilation, Phase, asm_text};
 use crate::codegen::{Compiler, Item};
 use crate::diag::Reported;
@@ -62,7 +63,9 @@ impl Compilation<'_> {
         // Each thread borrows a code generator, and hands it on with the memory that it has allocated.
         let idle = Mutex::new(Vec::new());
         let back = &self.options.back;
+        let aliases = LocalAliases::new(back, &functions, &mut module);
         let compile = |mut function: Function| {
+            aliases.redirect_calls(&mut function);
             let idle = || idle.lock().expect("a panic ends the process");
             let spare = idle().pop();
             let mut compiler = spare.unwrap_or_else(|| Compiler::new(back));
@@ -85,6 +88,7 @@ impl Compilation<'_> {
             }
         }
         items.sort_by_key(|&(position, _)| position);
+        aliases.define(&mut module);
         drop_unused_data(&mut module);
         (items.into_iter().map(|(_, item)| item).collect(), module)
     }

@@ -174,7 +174,7 @@ impl Body {
                 let arguments = self.arguments[arguments.start as usize..arguments.end as usize].iter();
                 arguments.map(|&(_, argument)| argument).chain([callee]).collect()
             }
-            Intrinsic(Subobject { start, distance, .. }) => smallvec![start, distance],
+            Intrinsic(Subobject { start, .. }) => smallvec![start],
             Intrinsic(Expect { value, .. }) => smallvec![value],
             Intrinsic(VaStart(list) | VaArg { list, .. }) => smallvec![list],
             Intrinsic(Alloca { size, .. }) => smallvec![size],
@@ -403,7 +403,6 @@ pub enum Intrinsic {
     ObjectSize(ExprId, ir::SizeQuestion),
     Subobject {
         start: ExprId,
-        distance: ExprId,
         size: u32,
     },
     Probe {

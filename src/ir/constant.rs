@@ -132,7 +132,7 @@ fn round(rounding: Rounding, ty: Type, a: Bits) -> Option<Bits> {
         Rounding::Down => Round::TowardNegative,
         Rounding::Up => Round::TowardPositive,
         Rounding::TowardZero => Round::TowardZero,
-        Rounding::Current | Rounding::CurrentInexact => Round::NearestTiesToEven,
+        Rounding::Current | Rounding::CurrentInexact => return None,
     };
     with_float!(ty, F => {
         let float = F::from_bits(a as u128);

@@ -104,10 +104,9 @@ pub enum Op {
     IsConstant(Value),
     /// The bytes from a pointer to the end of its object, as far as that turns out to be known.
     ObjectSize(Value, SizeQuestion),
-    /// An `Offset`, and the news for `ObjectSize` that a member of `size` bytes is at `start`.
+    /// Gives `start`, and tells `ObjectSize` that a member of `size` bytes is there.
     Subobject {
         start: Value,
-        distance: Value,
         size: u32,
     },
     /// The pointer, if `size` bytes turn out to be readable there, and otherwise null. Only the operands of `IsConstant`

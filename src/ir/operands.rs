@@ -13,7 +13,6 @@ macro_rules! direct_operands {
             Op::Store { to: Address { base: Base::Value(first), .. }, value: second, .. }
             | Op::Copy { to: first, from: second, .. }
             | Op::Offset(first, second)
-            | Op::Subobject { start: first, distance: second, .. }
             | Op::Binary(_, first, second)
             | Op::Compare(_, first, second)
             | Op::Require { left: first, right: second, .. }
@@ -69,6 +68,7 @@ macro_rules! direct_operands {
             | Op::High(value)
             | Op::IsConstant(value)
             | Op::ObjectSize(value, _)
+            | Op::Subobject { start: value, .. }
             | Op::Probe { pointer: value, .. }
             | Op::Prefetch(value)
             | Op::VaStart(value)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from calls import Calls
 from expressions import ARRAY
+from library import Library
 from statements import Statements
 
 PRELUDE = Path(__file__).with_name("prelude.h").read_text()
@@ -68,6 +69,7 @@ def program(seed: int, *, wide: bool = False, huge: bool = False, only: int | No
         generator.helper()
     tests = [generator.test(index) for index in range(12)]
     tests.append(Calls(seed).test())
+    tests.append(Library(seed).test())
     if only is not None:
         tests = [tests[only]]
     functions = [function for function, _ in tests]

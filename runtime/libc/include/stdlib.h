@@ -66,7 +66,8 @@ size_t wcstombs(char *, const wchar_t *, size_t);
 #include <sys/types.h>
 
 int posix_memalign(void **, size_t, size_t);
-void *reallocarray(void *, size_t, size_t), *valloc(size_t);
+__attribute__((__alloc_size__(2, 3))) void *reallocarray(void *, size_t, size_t);
+void *valloc(size_t);
 
 int setenv(const char *, const char *, int), unsetenv(const char *), putenv(char *), clearenv(void);
 int getsubopt(char **, char *const *, char **);

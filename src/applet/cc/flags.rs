@@ -127,8 +127,22 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-jump-tables", "compile a 'switch' to comparisons", |s, _| s.set("no-jump-tables")),
         flag("-fno-delete-null-pointer-checks", "let an object be at address zero", |s, _| s.set("no-delete-null-pointer-checks")),
         flag("-frounding-math", "let the program change the rounding mode, as FENV_ACCESS does", |s, _| s.set("rounding-math")),
-        flag("-ffast-math", "let sums of floats be reordered, and 'sqrt' leave 'errno' alone", |s, _| s.set("fast-math")),
-        flag("-fno-math-errno", "only the latter", |s, _| s.set("no-math-errno")),
+        flag("-ffast-math", "all of the next six", |s, _| s.set("fast-math")),
+        flag("-fno-math-errno", "let 'sqrt' leave 'errno' alone", |s, _| s.set("no-math-errno")),
+        flag("-fassociative-math", "let sums and products of floats be regrouped", |s, _| s.set("associative-math")),
+        flag("-freciprocal-math", "let a division multiply by the reciprocal", |s, _| s.set("reciprocal-math")),
+        flag("-ffinite-math-only", "assume no NaN and no infinity", |s, _| s.set("finite-math-only")),
+        flag("-fno-signed-zeros", "let the sign of a zero be lost", |s, _| s.set("no-signed-zeros")),
+        flag("-fcx-limited-range", "multiply and divide complex numbers with no care for range", |s, _| s.set("cx-limited-range")),
+        flag("-fno-tree-switch-conversion", "turn no 'switch' into a table of its results", |s, _| s.set("no-tree-switch-conversion")),
+        flag("-falign-functions*", "=N: start each function at a multiple of N bytes", |s, text| set(&mut s.compiling.alignment.functions, alignment(text)?)),
+        flag("-falign-loops*", "the same for innermost loops", |s, text| set(&mut s.compiling.alignment.loops, alignment(text)?)),
+        flag("-falign-jumps*", "for code that only jumps reach", |s, text| set(&mut s.compiling.alignment.jumps, alignment(text)?)),
+        flag("-falign-labels*", "for every label", |s, text| set(&mut s.compiling.alignment.labels, alignment(text)?)),
+        flag("-fno-align-functions", "pad no function", |s, _| set(&mut s.compiling.alignment.functions, Some(1))),
+        flag("-fno-align-loops", "", |s, _| set(&mut s.compiling.alignment.loops, Some(1))),
+        flag("-fno-align-jumps", "", |s, _| set(&mut s.compiling.alignment.jumps, None)),
+        flag("-fno-align-labels", "", |s, _| set(&mut s.compiling.alignment.labels, None)),
         flag("-funroll-loops", "also unroll loops of many rounds", |s, _| s.set("unroll-loops")),
         flag("-fno-tree-loop-vectorize", "", |s, _| s.set("no-tree-loop-vectorize")),
         flag("-fno-tree-slp-vectorize", "", |s, _| s.set("no-tree-slp-vectorize")),
@@ -156,6 +170,10 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-pic -fno-PIC -fno-pie -fno-PIE", "make code for a fixed address", |s, _| {
             set(&mut s.compiling.position, Some(Position::Fixed))
         }),
+        flag("-fno-plt", "call other modules' functions through the GOT", |s, _| set(&mut s.compiling.avoids_plt, true)),
+        flag("-fplt", "through the PLT", |s, _| set(&mut s.compiling.avoids_plt, false)),
+        flag("-fno-semantic-interposition", "let a library inline and directly call what it exports", |s, _| set(&mut s.compiling.trusts_own_definitions, true)),
+        flag("-fsemantic-interposition", "do not", |s, _| set(&mut s.compiling.trusts_own_definitions, false)),
         flag("-ftls-model=*", "reach thread-local variables this way, or faster", |s, name| {
             set(&mut s.compiling.front.tls_model, TlsModel::named(name.as_bytes()).context("unknown TLS model")?)
         }),
@@ -355,6 +373,21 @@ fn split(list: &OsStr) -> impl Iterator<Item = OsString> {
 fn add_passes(passes: &mut Vec<&'static opt::Pass>, list: &OsStr) -> Result<()> {
     passes.extend(opt::passes_named(utf8(list)?)?);
     Ok(())
+}
+
+/// What follows `-falign-functions`: nothing, or `=N` and perhaps further limits, which only save padding.
+fn alignment(text: &OsStr) -> Result<Option<u32>> {
+    const LARGEST: u32 = 1 << 16;
+    if text.is_empty() {
+        return Ok(Some(0));
+    }
+    let numbers: Option<Vec<u32>> =
+        utf8(text)?.strip_prefix('=').and_then(|list| list.split(':').map(|it| it.parse().ok()).collect());
+    match numbers.as_deref() {
+        Some([0, ..]) => Ok(Some(0)),
+        Some(&[bytes @ ..=LARGEST, ..]) => Ok(Some(bytes.next_power_of_two())),
+        _ => bail!("expected '=' and a number up to {LARGEST}"),
+    }
 }
 
 fn number_up_to(largest: u8, text: &OsStr) -> Result<u8> {

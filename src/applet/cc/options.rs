@@ -16,7 +16,7 @@ use crate::instrument::Sanitizer;
 use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
-use crate::target::{Features, Restrictions, System, Target, aarch64, x86};
+use crate::target::{Arch, Features, Restrictions, System, Target, aarch64, x86};
 
 /// The room in which Cosmopolitan Libc's `--ftrace` hooks a function.
 const COSMO_ENTRY_PADDING: EntryPadding = EntryPadding { before: 16, after: 2 };
@@ -65,6 +65,9 @@ pub struct Compiling {
     pub has_no_x87: bool,
     /// `-mfpmath`, which is only checked.
     pub float_unit: Option<OsString>,
+    pub alignment: codegen::Alignment,
+    pub avoids_plt: bool,
+    pub trusts_own_definitions: bool,
     pub probes_stack: bool,
     pub flow_protection: FlowProtection,
     pub register_parameters: u8,
@@ -197,7 +200,14 @@ impl Settings {
         let unit = if target.data_model().always_uses_x87 || chosen.x86.forbid_sse() { "387" } else { "sse" };
         let is_usual = chosen.float_unit.as_ref().is_none_or(|name| name == unit && flags.takes_float_unit);
         ensure!(is_usual, "'-mfpmath' cannot change how tc computes on this target");
+        // As in gcc, x86-64 does so even from code at a fixed address.
+        let is_dynamic =
+            matches!(target.system, System::LinuxGnu | System::LinuxMusl) && code_model == CodeModel::Small;
+        let may_have_plt = self.position() != Position::Fixed || (is_dynamic && target.arch == Arch::X86_64);
         Ok(codegen::Options {
+            alignment: chosen.alignment,
+            avoids_plt: chosen.avoids_plt && may_have_plt,
+            trusts_own_definitions: chosen.trusts_own_definitions,
             probes_stack: chosen.probes_stack,
             flow_protection: chosen.flow_protection,
             position: self.position(),
@@ -236,7 +246,7 @@ impl Settings {
             machine: opt::Machine::new(self.target, self.position() != Position::Fixed),
             knows_library: !front.has_no_builtins,
             unknown_functions: front.unknown_functions.clone(),
-            allows_interposition: self.position() == Position::Pic,
+            allows_interposition: self.position() == Position::Pic && !chosen.trusts_own_definitions,
             verifies: chosen.verifies || cfg!(debug_assertions),
             remarks: chosen.remarks,
             printed: chosen.printed_passes.clone(),

@@ -2,6 +2,7 @@
 
 use super::{Destination, LoadStore, Op};
 use crate::codegen::abi::{Carrier, Location, PartList, StackArguments};
+use crate::codegen::address::Addressing;
 use crate::codegen::address::Memory;
 use crate::codegen::call::Carried;
 use crate::codegen::memory::Moves;
@@ -43,21 +44,25 @@ where
     /// States the uses of a call. A pointer to the callee is in none of the `excluded` registers.
     fn destination_of(&mut self, callee: Callee, carried: &mut Carried, excluded: RegSet) -> Destination {
         let demanded = self.clear_the_way(carried);
-        let destination = match callee {
+        let pointer = match callee {
+            Callee::Direct(symbol) if self.options.calls_through_got(symbol) => {
+                let memory = self.symbol_address(symbol);
+                self.address_in_register(memory)
+            }
             Callee::Direct(symbol) => {
                 self.target(symbol);
-                Destination::Symbol(symbol.id)
-            }
-            Callee::Helper(name) => Destination::Helper(name),
-            Callee::Indirect(pointer) => {
-                let pointer = self.register(pointer);
-                let pointer = self.clear_of(pointer, demanded | excluded);
                 self.demand(carried);
-                return Destination::Register(self.read(pointer, self.registers.general - excluded - demanded));
+                return Destination::Symbol(symbol.id);
             }
+            Callee::Helper(name) => {
+                self.demand(carried);
+                return Destination::Helper(name);
+            }
+            Callee::Indirect(pointer) => self.register(pointer),
         };
+        let pointer = self.clear_of(pointer, demanded | excluded);
         self.demand(carried);
-        destination
+        Destination::Register(self.read(pointer, self.registers.general - excluded - demanded))
     }
 
     /// Adds a return, whose result goes to `address` if there is one, and otherwise in `parts`.

@@ -109,7 +109,7 @@ impl Selector<'_> {
         }
     }
 
-    fn got_entry(&self, target: Target, on_x86_64: Modifier, on_i386: Modifier) -> Memory {
+    pub(super) fn got_entry(&self, target: Target, on_x86_64: Modifier, on_i386: Modifier) -> Memory {
         match self.machine.got {
             Some(got) => Memory::at(got, 0).toward(target, on_i386),
             None => Memory::new(Base::Code, 0).toward(target, on_x86_64),

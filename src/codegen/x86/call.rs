@@ -372,6 +372,14 @@ impl Selector<'_> {
     fn describe_call(&mut self, callee: Callee, carried: &mut Carried) -> Instruction {
         let demanded = self.clear_the_way(carried);
         let (target, is_direct) = match callee {
+            Callee::Direct(symbol) if self.options.calls_through_got(symbol) => {
+                let target = self.target(symbol);
+                (Some(self.word_at(self.got_entry(target, Modifier::GotPcRel, Modifier::Got))), true)
+            }
+            Callee::Helper(name) if self.options.avoids_plt && self.is_64_bit() => {
+                self.demand(carried);
+                return Instruction::CallHelper(name, Modifier::GotPcRel);
+            }
             Callee::Direct(symbol) => (
                 Some(Address(Memory::new(Base::Absolute, 0).toward(self.target(symbol), Modifier::None))),
                 self.options.binds_directly(symbol),

@@ -239,7 +239,11 @@ impl Emitter<'_> {
 
     fn call_helper(&mut self, name: &'static str, modifier: Modifier) {
         let helper = self.out.name(name).with(modifier);
-        self.out.op1(Call, helper);
+        if modifier == Modifier::GotPcRel {
+            self.out.op1(Call, Mem::rip(helper).sized(Size::Qword));
+        } else {
+            self.out.op1(Call, helper);
+        }
     }
 
     fn find_got(&mut self, got: &mir::Operand) {

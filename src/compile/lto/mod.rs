@@ -136,7 +136,7 @@ impl Settings {
             machine: opt::Machine::new(back.target, back.position != Position::Fixed),
             knows_library,
             unknown_functions,
-            allows_interposition: is_library && back.position == Position::Pic,
+            allows_interposition: is_library && back.position == Position::Pic && !back.trusts_own_definitions,
             verifies,
             ..opt::Options::new(back.target, goal)
         };

@@ -88,9 +88,7 @@ impl Builder<'_> {
             Intrinsic::Expect { value, .. } => return self.value(value),
             Intrinsic::Checked(checked) => return self.checked(checked, expr),
             Intrinsic::ObjectSize(pointer, question) => Op::ObjectSize(self.value(pointer), question),
-            Intrinsic::Subobject { start, distance, size } => {
-                Op::Subobject { start: self.value(start), distance: self.value(distance), size }
-            }
+            Intrinsic::Subobject { start, size } => Op::Subobject { start: self.value(start), size },
             Intrinsic::Probe { pointer, size } => Op::Probe { pointer: self.value(pointer), size },
             Intrinsic::ArgumentPack { is_count } => Op::ArgumentPack { is_count },
             Intrinsic::IsConstant(value) => Op::IsConstant(self.value(value)),

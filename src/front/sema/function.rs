@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::builtin::object_size;
 use super::declarator::{self, Declarator, Parameter};
+use super::gnu::label_values::{self, LabelValue};
 use super::gnu::nested::{self, Closure};
 use super::gnu::{always_inline, features, optimize, protection};
 use super::jump::{self, Jumps};
@@ -46,6 +47,7 @@ pub struct FunctionState {
     /// Those that ask for a register and that nothing has written so far, with their mentions.
     pub unwritten_registers: HashMap<SlotId, Vec<ExprId>>,
     pub jumps: Jumps,
+    pub label_values: Vec<LabelValue>,
     /// The last expression statement, which may give a statement expression its value.
     pub last_expression: Option<StmtId>,
     /// Under `-fportcosmo`, where automatic variables are evaluated.
@@ -177,6 +179,7 @@ pub fn complete_body(sema: &mut Sema, open: &OpenBody, declarator: &Declarator, 
     recorder::note_function(sema, declarator, open.first_scope);
     sema.body.head.prologue = nested::prologue(sema)?;
     sema.report(lint::check_flow(sema));
+    label_values::detach_from_labels(sema)?;
     sanitize::mark_sites(sema);
     object_size::mark_members(sema);
     Ok(())
@@ -191,6 +194,7 @@ pub fn leave_body(sema: &mut Sema, open: OpenBody) {
     function.is_deprecated = false;
     function.checks = Checks::empty();
     function.closures.clear();
+    function.label_values.clear();
     function.sites.clear();
     function.unset_variables.clear();
     sema.parameter_list.is_identifier_list = false;

@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::conversion::Purpose;
+use super::gnu::label_values::LabelValue;
 use super::gnu::nested;
 use super::switch::{LateCase, OpenSwitch};
 use super::symbol::Origin;
@@ -251,7 +252,10 @@ pub fn address_of_label(sema: &mut Sema, word: Word, loc: Loc) -> Parsed<ExprId>
         sema.body.labels[id].symbol.unwrap_or_else(|| sema.new_entity(Name::NONE, loc, Type::VOID, Origin::Label));
     sema.body.labels[id] = Label { is_named: true, symbol: Some(symbol), ..sema.body.labels[id] };
     let place = sema.global(symbol, Type::VOID, loc);
-    Ok(sema.address_of(place, loc))
+    let address = sema.address_of(place, loc);
+    let expr = (!sema.is_constant_needed()).then_some(address);
+    sema.function.label_values.push(LabelValue { label: id, expr });
+    Ok(address)
 }
 
 /// Ends the scope of all `__label__` names but the first `count`.

@@ -1,16 +1,14 @@
-//! The elementary functions, by their series in binary128, so that no result depends on the host's library.
+//! The elementary functions, by their series, so that no result depends on the host's library.
 //!
 //! Each is good to [`ACCURATE_BITS`] bits, relative to its result. `None` stands for an argument outside the domain, or
 //! one too large to reduce.
 
-use rustc_apfloat::Float;
-
 use super::real::Real;
 
-/// The worst is `pow`, which loses up to 14 of the 113 bits to the size of its exponent.
-pub const ACCURATE_BITS: i32 = 90;
+/// The worst is `pow`, which loses up to 14 of the 126 bits to the size of its exponent.
+pub const ACCURATE_BITS: i32 = 100;
 
-/// ln 2 and π/2, each as the sum of two numbers.
+/// ln 2 and π/2, each as the sum of two numbers in binary128.
 const LN_2: [u128; 2] = [0x3ffe_62e4_2fef_a39e_f357_93c7_6730_07e6, 0xbf8a_2a17_e197_9b31_ace9_3a4e_be5d_148f];
 const HALF_PI: [u128; 2] = [0x3fff_921f_b544_42d1_8469_898c_c517_01b8, 0x3f8c_cd12_9024_e088_a67c_c740_20bb_ea64];
 
@@ -32,7 +30,7 @@ fn series(first: Real, mut next: impl FnMut(i32) -> Real) -> Real {
 
 /// `x` as a multiple of a constant, and a small rest.
 fn reduce(x: Real, constant: [u128; 2]) -> Option<(i32, Real)> {
-    let [high, low] = constant.map(Real::from_bits);
+    let [high, low] = constant.map(Real::from_binary128);
     let count = (x / high).nearest_integer()?;
     let factor = Real::from(-count);
     Some((count, factor.mul_add(low, factor.mul_add(high, x))))
@@ -84,7 +82,7 @@ fn small_log1p(x: Real) -> Real {
 }
 
 pub fn log(x: Real) -> Option<Real> {
-    if x <= Real::ZERO || !x.0.is_normal() {
+    if x <= Real::ZERO {
         return None;
     }
     // What is left lies between 3/4 and 3/2, so nothing cancels near 1.
@@ -97,7 +95,11 @@ pub fn log1p(x: Real) -> Option<Real> {
 }
 
 pub fn ln_2() -> Real {
-    Real::from_bits(LN_2[0])
+    sum_of(LN_2)
+}
+
+fn sum_of([high, low]: [u128; 2]) -> Real {
+    Real::from_binary128(high) + Real::from_binary128(low)
 }
 
 /// The sine of `x` plus so many right angles.
@@ -127,7 +129,7 @@ pub fn atan2(y: Real, x: Real) -> Option<Real> {
     if x == Real::ZERO && y == Real::ZERO {
         return None;
     }
-    let right_angle = Real::from_bits(HALF_PI[0]);
+    let right_angle = sum_of(HALF_PI);
     let is_steep = y.abs() > x.abs();
     let acute = if is_steep { right_angle - small_atan((x / y).abs())? } else { small_atan((y / x).abs())? };
     let angle = if x < Real::ZERO { right_angle.scaled(1) - acute } else { acute };
@@ -148,14 +150,13 @@ pub fn cosh(x: Real) -> Option<Real> {
 }
 
 pub fn asinh(x: Real) -> Option<Real> {
-    let square = Some(x * x).filter(|square| square.0.is_finite())?;
+    let square = x * x;
     Some(log1p(x.abs() + square / (sqrt(square + 1)? + 1))?.with_sign_of(x))
 }
 
 pub fn acosh(x: Real) -> Option<Real> {
     let excess = Some(x - 1).filter(|&excess| excess >= Real::ZERO)?;
-    let product = Some(excess * (x + 1)).filter(|product| product.0.is_finite())?;
-    log1p(excess + sqrt(product)?)
+    log1p(excess + sqrt(excess * (x + 1))?)
 }
 
 pub fn atanh(x: Real) -> Option<Real> {

@@ -1,16 +1,24 @@
-//! The functions of `<math.h>` on constants. A result is given only if it is surely the correctly rounded one, and the
-//! call would neither set `errno` nor raise any exception but "inexact".
+//! The functions of `<math.h>` on constants. A result is given only if the call would neither set `errno` nor raise any
+//! exception but "inexact".
 
-use rustc_apfloat::ieee::Quad;
+use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, Round, Status, StatusAnd};
 
 use super::elementary::{self, ACCURATE_BITS, atan2, exp, ln_2, log, other_leg, sine, sqrt};
-use super::real::Real;
+use super::real::{Real, Wide};
 use crate::ir::constant::{self, Bits};
 use crate::ir::{Sign, Type};
 
 /// A larger whole exponent cannot give an exact power, unless the base is a power of two.
-const LARGEST_EXACT_POWER: i32 = 113;
+const LARGEST_EXACT_POWER: i32 = 126;
+
+/// How sure a result must be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Accuracy {
+    CorrectlyRounded,
+    /// For where nothing but a constant will do. A result in binary128 may then be a neighbour of the right one.
+    BestEffort,
+}
 
 #[derive(Clone, Copy)]
 enum Estimate {
@@ -19,8 +27,8 @@ enum Estimate {
     Close(Real),
 }
 
-impl From<StatusAnd<Quad>> for Estimate {
-    fn from(StatusAnd { status, value }: StatusAnd<Quad>) -> Self {
+impl From<StatusAnd<Wide>> for Estimate {
+    fn from(StatusAnd { status, value }: StatusAnd<Wide>) -> Self {
         if status == Status::OK { Self::Exact(Real(value)) } else { Self::Close(Real(value)) }
     }
 }
@@ -28,9 +36,10 @@ impl From<StatusAnd<Quad>> for Estimate {
 /// The ways in which a function is worked out, which also tell its type.
 #[derive(Clone, Copy)]
 enum Rule {
-    Rounds(Round),
-    /// It gives an integer type.
-    RoundsToInteger(Round),
+    /// `None` stands for the current mode, which programs change around such a call without any flag or pragma.
+    Rounds(Option<Round>),
+    /// The same, and it gives an integer type.
+    RoundsToInteger(Option<Round>),
     /// It is odd, and is 0 at 0.
     Odd(fn(Real) -> Option<Real>),
     /// The two numbers are an argument and its exact result.
@@ -45,13 +54,13 @@ enum Rule {
 fn rule_of(stem: &[u8]) -> Option<Rule> {
     use Estimate::{Close, Exact};
     Some(match stem {
-        b"floor" => Rule::Rounds(Round::TowardNegative),
-        b"ceil" => Rule::Rounds(Round::TowardPositive),
-        b"trunc" => Rule::Rounds(Round::TowardZero),
-        b"round" => Rule::Rounds(Round::NearestTiesToAway),
-        b"rint" | b"nearbyint" => Rule::Rounds(Round::NearestTiesToEven),
-        b"lround" | b"llround" => Rule::RoundsToInteger(Round::NearestTiesToAway),
-        b"lrint" | b"llrint" => Rule::RoundsToInteger(Round::NearestTiesToEven),
+        b"floor" => Rule::Rounds(Some(Round::TowardNegative)),
+        b"ceil" => Rule::Rounds(Some(Round::TowardPositive)),
+        b"trunc" => Rule::Rounds(Some(Round::TowardZero)),
+        b"round" => Rule::Rounds(Some(Round::NearestTiesToAway)),
+        b"rint" | b"nearbyint" => Rule::Rounds(None),
+        b"lround" | b"llround" => Rule::RoundsToInteger(Some(Round::NearestTiesToAway)),
+        b"lrint" | b"llrint" => Rule::RoundsToInteger(None),
         b"ldexp" | b"scalbn" => Rule::Scales,
         b"fma" => Rule::MulAdd,
         b"fabs" => Rule::Unary(|x| Some(Exact(x.abs()))),
@@ -97,8 +106,7 @@ fn square_root(x: Real) -> Option<Estimate> {
 }
 
 fn hypotenuse(x: Real, y: Real) -> Option<Estimate> {
-    let sum = Some(x * x + y * y).filter(|sum| sum.0.is_normal())?;
-    sqrt(sum).map(Estimate::Close)
+    sqrt(x * x + y * y).map(Estimate::Close)
 }
 
 fn power(base: Real, exponent: Real) -> Option<Estimate> {
@@ -151,7 +159,7 @@ impl MathFunction {
     }
 
     /// The result as a `result`. `None` too if the types are not the function's.
-    pub fn evaluate(self, arguments: &[(Bits, Type)], result: Type) -> Option<Bits> {
+    pub fn evaluate(self, arguments: &[(Bits, Type)], result: Type, accuracy: Accuracy) -> Option<Bits> {
         if !self.has_types(&arguments.iter().map(|&(_, ty)| ty).collect::<Vec<_>>(), result) {
             return None;
         }
@@ -166,9 +174,10 @@ impl MathFunction {
             }
             Estimate::Exact(zero) if zero == Real::ZERO => Some(narrowed(zero, result)),
             Estimate::Exact(number) => rounded(number, result),
+            Estimate::Close(number) if accuracy == Accuracy::BestEffort => rounded(number, result),
             Estimate::Close(number) => {
                 // Ziv's test: all numbers within the error must round alike.
-                let error = Some(number.scaled(-ACCURATE_BITS)).filter(|error| error.0.is_normal())?;
+                let error = number.scaled(-ACCURATE_BITS);
                 rounded(number - error, result).filter(|&low| rounded(number + error, result) == Some(low))
             }
         }
@@ -177,7 +186,8 @@ impl MathFunction {
     fn estimate(self, numbers: &[Real]) -> Option<Estimate> {
         match (self.rule, numbers) {
             (Rule::Rounds(direction) | Rule::RoundsToInteger(direction), &[x]) => {
-                Some(Estimate::Exact(x.rounded(direction)))
+                let whole = x.rounded(direction.unwrap_or(Round::TowardZero));
+                (direction.is_some() || whole == x).then_some(Estimate::Exact(whole))
             }
             (Rule::Odd(_) | Rule::Smooth(_, 0, 0), &[x]) if x == Real::ZERO => Some(Estimate::Exact(x)),
             (Rule::Smooth(_, at, exact), &[x]) if x == at.into() => Some(Estimate::Exact(exact.into())),
@@ -195,11 +205,17 @@ impl MathFunction {
 }
 
 fn widened(bits: Bits, ty: Type) -> Real {
-    Real::from_bits(constant::convert(bits, (ty, Sign::Signed), (Type::F128, Sign::Signed)) as u128)
+    Real::from_binary128(constant::convert(bits, (ty, Sign::Signed), (Type::F128, Sign::Signed)) as u128)
 }
 
 fn narrowed(number: Real, ty: Type) -> Bits {
-    constant::convert(number.0.to_bits() as Bits, (Type::F128, Sign::Signed), (ty, Sign::Signed))
+    let bits = match ty {
+        Type::F32 => number.encoded::<Single>(),
+        Type::F64 => number.encoded::<Double>(),
+        Type::F80 => number.encoded::<X87DoubleExtended>(),
+        _ => number.encoded::<Quad>(),
+    };
+    bits as Bits
 }
 
 /// `None` if it overflows or underflows.

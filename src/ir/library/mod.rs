@@ -5,5 +5,5 @@ mod math;
 mod real;
 mod text;
 
-pub use self::math::MathFunction;
+pub use self::math::{Accuracy, MathFunction};
 pub use self::text::{Answer, Known, Query, terminated};

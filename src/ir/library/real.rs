@@ -1,12 +1,23 @@
-//! Binary128 numbers with ordinary operators. They hold every target's floats and 64-bit integers exactly.
+//! Floats that have more bits and more range than any target's, with ordinary operators.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use rustc_apfloat::ieee::Quad;
-use rustc_apfloat::{Float, Round};
+use rustc_apfloat::ieee::{IeeeFloat, Quad, Semantics};
+use rustc_apfloat::{Float, FloatConvert, Round};
+
+/// As many bits as the soft-float library can hold. It is never encoded.
+pub struct WideFormat;
+
+impl Semantics for WideFormat {
+    const BITS: usize = Self::PRECISION + Self::EXP_BITS;
+    const EXP_BITS: usize = 20;
+    const PRECISION: usize = 126;
+}
+
+pub type Wide = IeeeFloat<WideFormat>;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub struct Real(pub Quad);
+pub struct Real(pub Wide);
 
 macro_rules! operators {
     ($($trait:ident $method:ident),*) => {$(
@@ -32,19 +43,27 @@ impl Neg for Real {
 
 impl From<i32> for Real {
     fn from(number: i32) -> Self {
-        Self(Quad::from_i128(number.into()).value)
+        Self(Wide::from_i128(number.into()).value)
     }
 }
 
 impl Real {
-    pub const ZERO: Self = Self(Quad::ZERO);
+    pub const ZERO: Self = Self(Wide::ZERO);
 
     pub fn one() -> Self {
         1.into()
     }
 
-    pub fn from_bits(bits: u128) -> Self {
-        Self(Quad::from_bits(bits))
+    pub fn from_binary128(bits: u128) -> Self {
+        Self(Quad::from_bits(bits).convert(&mut false).value)
+    }
+
+    /// The nearest number of another format.
+    pub fn encoded<F: Float>(self) -> u128
+    where
+        Wide: FloatConvert<F>,
+    {
+        self.0.convert(&mut false).value.to_bits()
     }
 
     pub fn abs(self) -> Self {

@@ -39,7 +39,7 @@ variants! { Op:
     Phi(inputs) => ["phi" inputs],
     IsConstant(value) => ["is_constant" value],
     ObjectSize(pointer, question) => ["object_size" question pointer],
-    Subobject { start, distance, size } => ["subobject" start "," distance "size" size],
+    Subobject { start, size } => ["subobject" start "size" size],
     Probe { pointer, size } => ["probe" pointer "size" size],
     ArgumentPack { is_count } => ["argument_pack" ("count" is_count)],
     Unlikely => ["unlikely"],

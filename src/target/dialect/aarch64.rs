@@ -30,6 +30,7 @@ pub const AARCH64: Dialect = Dialect {
     clear_cache: clear_cache!(
         r#"void __tc_clear_cache(void *, void *) __asm__("__clear_cache"); __tc_clear_cache(start, end);"#
     ),
+    code_address: code_address!("adr %0, ."),
     write_register: write_register!("mov %0, %1"),
     ..Dialect::BASE
 };

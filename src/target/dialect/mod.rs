@@ -34,6 +34,13 @@ macro_rules! write_register {
     };
 }
 
+/// The template that gives an address in the code, around instructions that put one in `%0`.
+macro_rules! code_address {
+    ($find:literal) => {
+        concat!("() ({ void *here; __asm__(\"", $find, "\" : \"=r\"(here)); here; })")
+    };
+}
+
 /// Assembly that defines [`TRAMPOLINE_LABEL`] as these instructions.
 macro_rules! trampoline {
     ($code:literal) => {
@@ -87,6 +94,7 @@ pub struct Dialect {
     pub trampoline: &'static str,
     pub long_jump: &'static str,
     pub clear_cache: &'static str,
+    pub code_address: &'static str,
     /// `REGISTER` stands for the register's name in this template.
     pub write_register: &'static str,
     /// Templates for `memcpy` and `memset`, where an instruction can do their work.
@@ -111,6 +119,7 @@ impl Dialect {
         trampoline: "",
         long_jump: "",
         clear_cache: "",
+        code_address: "",
         write_register: "",
         compact_copy: None,
         compact_fill: None,

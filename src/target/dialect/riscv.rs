@@ -14,6 +14,7 @@ pub const BARE_METAL: Dialect = Dialect {
     ),
     // `fence.i`
     clear_cache: clear_cache!(r#"__asm__(".insn i 0x0f, 1, zero, zero, 0" : : : "memory");"#),
+    code_address: code_address!("auipc %0, 0"),
     write_register: write_register!("mv %0, %1"),
     ..Dialect::BASE
 };

@@ -97,20 +97,24 @@ pub const X86_64: Dialect = Dialect {
         r#"__asm__("mov %0, %%rbp; mov %1, %%rsp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#
     ),
     clear_cache: clear_cache!(""),
+    code_address: code_address!("lea 0(%%rip), %0"),
     write_register: write_register!("mov %1, %0"),
-    // The optimiser turns the calls of `memmove` and `memset` here into loads and stores.
+    // The optimiser turns the calls here into loads and stores.
     compact_copy: Some(
         r#"(void *to, const void *from, size_t size) ({
             void *next = to;
+            const void *source = from;
+            size_t left = size;
             if (__builtin_constant_p(size) && size <= 4 * sizeof size) __builtin_memmove(to, from, size);
-            else __asm__ volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
+            else __asm__ volatile("rep movsb" : "+D"(next), "+S"(source), "+c"(left) : : "memory");
             to; })"#,
     ),
     compact_fill: Some(
         r#"(void *to, int byte, size_t size) ({
             void *next = to;
+            size_t left = size;
             if (__builtin_constant_p(size | byte) && size <= 64 && byte == 0) __builtin_bzero(to, size);
-            else __asm__ volatile("rep stosb" : "+D"(next), "+c"(size) : "a"(byte) : "memory");
+            else __asm__ volatile("rep stosb" : "+D"(next), "+c"(left) : "a"(byte) : "memory");
             to; })"#,
     ),
 };
@@ -133,6 +137,7 @@ pub const I386: Dialect = Dialect {
     long_jump: long_jump!(
         r#"__asm__("mov %0, %%ebp; mov %1, %%esp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#
     ),
+    code_address: code_address!("call 1f; 1: pop %0"),
     ..X86_64
 };
 

@@ -6,7 +6,7 @@ use crate::front::sema::{Parsed, Sema, evaluate};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::Type;
-use crate::ir::library::{Answer, Known, MathFunction, Query};
+use crate::ir::library::{Accuracy, Answer, Known, MathFunction, Query};
 
 /// For checked arguments. `is_builtin` says that the call names the function with `__builtin_`.
 #[inline]
@@ -40,7 +40,8 @@ pub fn fold(
 fn math(sema: &mut Sema, function: MathFunction, arguments: &[ExprId], result: Type, loc: Loc) -> Option<ExprId> {
     let known = |&it: &ExprId| Some((sema.body.constant(it)?, sema.model.machine_type(sema.class(it))));
     let known: Vec<_> = arguments.iter().map(known).collect::<Option<_>>().filter(|_| sema.folds_floats())?;
-    let bits = function.evaluate(&known, sema.model.machine_type(result.class()))?;
+    let accuracy = if sema.is_in_static_initializer { Accuracy::BestEffort } else { Accuracy::CorrectlyRounded };
+    let bits = function.evaluate(&known, sema.model.machine_type(result.class()), accuracy)?;
     Some(sema.constant(bits, result, loc))
 }
 

@@ -30,12 +30,12 @@ pub fn call(sema: &mut Sema, pointer: ExprId, kind: ExprId, is_dynamic: bool, lo
     Ok(sema.constant(sema.model.wrap(size, sema.model.size_t()), sema.size_t(), loc))
 }
 
-/// A pointer as the address of something and a constant number of bytes.
-fn split(sema: &Sema, mut pointer: ExprId) -> Option<(ExprId, Bits)> {
+/// A pointer as an address, what that is the address of, and a constant number of bytes.
+fn split(sema: &Sema, mut pointer: ExprId) -> Option<(ExprId, ExprId, Bits)> {
     let mut distance = 0;
     while sema.class(pointer) == Class::Pointer {
         pointer = match sema.kind(pointer) {
-            ExprKind::AddressOf(place) => return Some((place, distance)),
+            ExprKind::AddressOf(place) => return Some((pointer, place, distance)),
             ExprKind::Convert(inner) => inner,
             ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), inner, step) => {
                 distance += sema.body.constant(step)? * if op == BinaryOp::Add { 1 } else { -1 };
@@ -51,11 +51,12 @@ fn split(sema: &Sema, mut pointer: ExprId) -> Option<(ExprId, Bits)> {
 fn evident_room(sema: &Sema, mut pointer: ExprId, is_of_member: bool) -> Option<Bits> {
     let mut position = 0;
     let mut in_member = None;
+    let mut is_subscripted = false;
     loop {
-        let (place, distance) = split(sema, pointer)?;
+        let (address, place, distance) = split(sema, pointer)?;
         position = Some(position + distance).filter(|&position| position >= 0)?;
         if is_of_member && in_member.is_none() {
-            in_member = subobject_size(sema, place).map(|size| Bits::from(size) - position);
+            in_member = subobject_size(sema, address, is_subscripted).map(|size| Bits::from(size) - position);
         }
         let (root, offset) = sema.root_of(place);
         position += Bits::from(offset);
@@ -64,6 +65,7 @@ fn evident_room(sema: &Sema, mut pointer: ExprId, is_of_member: bool) -> Option<
             ExprKind::Global { symbol, .. } => declared_size(sema, sema.symbols[symbol.id].ty)?,
             ExprKind::Deref { pointer: outer, .. } => {
                 pointer = outer;
+                is_subscripted = true;
                 continue;
             }
             _ => return None,
@@ -93,12 +95,16 @@ fn final_array(sema: &Sema, ty: Type) -> Option<Type> {
     }
 }
 
-/// The size of a member, or of a row of an array. `None` for anything else, and for what a program may run past.
-fn subobject_size(sema: &Sema, place: ExprId) -> Option<u32> {
+/// The size of the member that an address is of, or of a row of an array if an element of that row is named, as in
+/// `&grid[1][2]`. `None` for anything else, and for what a program may run past.
+fn subobject_size(sema: &Sema, address: ExprId, is_subscripted: bool) -> Option<u32> {
+    let ExprKind::AddressOf(place) = sema.kind(address) else { return None };
     let ty = sema.ty(place);
     let is_part = match sema.kind(place) {
         ExprKind::Member { .. } => final_array(sema, ty).is_none() || !is_open_ended(sema, place),
-        ExprKind::Deref { pointer, .. } => ty.is(Class::Array) && is_element(sema, pointer),
+        ExprKind::Deref { pointer, .. } => {
+            is_subscripted && decayed_array(sema, address).is_some() && is_element(sema, pointer)
+        }
         _ => false,
     };
     let size = declared_size(sema, ty).filter(|&size| is_part && size > 0 && !sema.has_variable_size(ty))?;
@@ -124,9 +130,14 @@ fn is_open_ended(sema: &Sema, mut place: ExprId) -> bool {
 /// Whether a pointer is an index into an array that has several elements.
 fn is_element(sema: &Sema, pointer: ExprId) -> bool {
     let start = if let ExprKind::Binary(BinaryOp::Add, start, _) = sema.kind(pointer) { start } else { pointer };
-    let ExprKind::AddressOf(array) = sema.kind(start) else { return false };
-    let is_own_type = sema.types.base(sema.ty(start)).unqualified() != sema.ty(array).unqualified();
-    is_own_type && sema.class(array) == Class::Array && matches!(sema.types.length(sema.ty(array)), Length::Known(2..))
+    decayed_array(sema, start).is_some_and(|array| matches!(sema.types.length(array), Length::Known(2..)))
+}
+
+/// The type of the array, if a pointer is that to its first element.
+fn decayed_array(sema: &Sema, pointer: ExprId) -> Option<Type> {
+    let ExprKind::AddressOf(place) = sema.kind(pointer) else { return None };
+    let ty = sema.ty(place);
+    (ty.is(Class::Array) && sema.types.base(sema.ty(pointer)).unqualified() != ty.unqualified()).then_some(ty)
 }
 
 /// In a function that has been read: marks the pointers to members that may come to a question of size.
@@ -156,32 +167,25 @@ fn has_body(sema: &Sema, callee: ExprId) -> bool {
 }
 
 fn mark(sema: &mut Sema, mut pointer: ExprId, depth: u32) {
-    // The sum of `pointer` and an index, if it is in one.
-    let mut indexed = None;
+    let mut is_subscripted = false;
     while sema.class(pointer) == Class::Pointer {
-        (pointer, indexed) = match sema.kind(pointer) {
-            ExprKind::Binary(BinaryOp::Add, start, index) => (start, Some((pointer, index))),
-            ExprKind::Convert(inner) | ExprKind::Comma(_, inner) | ExprKind::Binary(BinaryOp::Sub, inner, _) => {
-                (inner, None)
-            }
+        pointer = match sema.kind(pointer) {
+            ExprKind::Convert(inner) | ExprKind::Comma(_, inner) => inner,
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, start, _) => start,
             ExprKind::Conditional { then, otherwise, .. } if depth > 0 => {
                 mark(sema, then, depth - 1);
                 return mark(sema, otherwise, depth - 1);
             }
-            ExprKind::AddressOf(place) => match (subobject_size(sema, place), sema.kind(place)) {
-                (Some(size), _) => return wrap(sema, pointer, indexed.filter(|_| is_element(sema, pointer)), size),
-                (None, ExprKind::Deref { pointer, .. }) => (pointer, None),
-                _ => return,
-            },
+            address @ ExprKind::AddressOf(_) if let Some(size) = subobject_size(sema, pointer, is_subscripted) => {
+                let start = sema.add(address, sema.ty(pointer), sema.loc(pointer));
+                sema.body.exprs[pointer].kind = ExprKind::Intrinsic(Intrinsic::Subobject { start, size });
+                return;
+            }
+            ExprKind::AddressOf(place) if let ExprKind::Deref { pointer, .. } = sema.kind(place) => {
+                is_subscripted = true;
+                pointer
+            }
             _ => return,
         };
     }
-}
-
-/// An index into an array stays within it, so it is part of the mark.
-fn wrap(sema: &mut Sema, address: ExprId, indexed: Option<(ExprId, ExprId)>, size: u32) {
-    let expr = sema.body.exprs[address];
-    let start = sema.add(expr.kind, expr.ty, expr.loc);
-    let (marked, distance) = indexed.unwrap_or_else(|| (address, sema.size_constant(0, expr.loc)));
-    sema.body.exprs[marked].kind = ExprKind::Intrinsic(Intrinsic::Subobject { start, distance, size });
 }

@@ -187,7 +187,7 @@ fn size(graph: &Graph) -> usize {
 fn size_of_instruction(graph: &Graph, value: Value) -> usize {
     match graph[value].op {
         Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable => 0,
-        Op::Truncate(_) | Op::IsConstant(_) | Op::Probe { .. } | Op::EnterScope(_) => 0,
+        Op::Truncate(_) | Op::IsConstant(_) | Op::Probe { .. } | Op::Subobject { .. } | Op::EnterScope(_) => 0,
         Op::Call(call) => call_size(&graph.function.calls[call]),
         Op::Switch(_, switch) => 2 + graph.function.switches[switch].cases.len(),
         Op::Copy { .. } | Op::Zero { .. } | Op::Asm(_) => 4,

@@ -3,7 +3,7 @@
 use super::folder::Folder;
 use super::routine::Math;
 use crate::ir::constant::{self, Bits};
-use crate::ir::library::MathFunction;
+use crate::ir::library::{Accuracy, MathFunction};
 use crate::ir::{BinaryOp, Condition, Op, Requests, Sign, Type, Value};
 use crate::opt::Goal;
 use crate::target::FloatSelects;
@@ -22,7 +22,10 @@ impl Folder<'_> {
             return None;
         }
         let constants = arguments.iter().map(|&it| Some((self.graph.bits(it)?, self.graph[it].ty)));
-        if let Some(bits) = constants.collect::<Option<Vec<_>>>().and_then(|known| function.evaluate(&known, ty)) {
+        if let Some(bits) = constants
+            .collect::<Option<Vec<_>>>()
+            .and_then(|known| function.evaluate(&known, ty, Accuracy::CorrectlyRounded))
+        {
             return Some(self.graph.constant(bits, ty));
         }
         match (kind, arguments) {

@@ -66,7 +66,6 @@ impl Tracker<'_, '_> {
         let word = self.graph.word;
         let start = match self.graph[pointer].op {
             Op::Address(address) => self.graph.float(Op::Address(Address { offset: 0, ..address }), word),
-            Op::Subobject { start, .. } => start,
             _ => pointer,
         };
         let mut size = None;

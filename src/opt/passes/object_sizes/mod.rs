@@ -28,10 +28,10 @@ fn forget_members(graph: &mut Graph, context: &Context) -> Change {
     }
     answer_all(graph, context, |extent| extent.is_some_and(|it| it.has_member));
     for mark in marks {
-        let Op::Subobject { start, distance, .. } = graph[mark].op else { unreachable!("it is a mark") };
-        graph[mark].op = Op::Offset(start, distance);
+        let Op::Subobject { start, .. } = graph[mark].op else { unreachable!("it is a mark") };
+        graph.replace(mark, start);
     }
-    Change::Values
+    graph.apply_replacements()
 }
 
 /// `is_due` says of what has been found whether the question must be answered now.

@@ -34,16 +34,15 @@ pub struct Object {
     /// Its size is this number, times these values.
     pub size: u64,
     pub factors: SmallVec<[Value; 2]>,
-    /// How far into it the pointer is. `None` if that is an index that is no constant.
-    pub position: Option<Bits>,
+    /// How far into it the pointer is.
+    pub position: Bits,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    Declared,
-    /// By `malloc`, `alloca` and their kin.
-    Allocated,
-    /// By a function with `alloc_size`, which may keep a header in front of it.
+    /// Declared, or made by `malloc`, `alloca` and their kin.
+    Whole,
+    /// Made by a function with `alloc_size`, which may keep a header in front of it.
     Carved,
     Member,
 }
@@ -119,16 +118,15 @@ impl Finder<'_> {
         Some(match graph[pointer].op {
             Op::Address(Address { base, offset }) => match base {
                 Base::Value(start) => Source::Moved(start, Interval::point(offset.into())),
-                Base::Slot(slot) => fixed(Kind::Declared, graph.function.slots[slot].size, Some(offset.into())),
-                Base::Symbol(symbol) => fixed(Kind::Declared, self.context.size_of(symbol.id)?, Some(offset.into())),
+                Base::Slot(slot) => fixed(Kind::Whole, graph.function.slots[slot].size, offset.into()),
+                Base::Symbol(symbol) => fixed(Kind::Whole, self.context.size_of(symbol.id)?, offset.into()),
             },
-            Op::Subobject { distance, size, .. } if self.stops_at_members => {
-                fixed(Kind::Member, size.into(), graph.integer(distance).map(Bits::from))
-            }
-            Op::Offset(start, distance) | Op::Subobject { start, distance, .. } => Source::Moved(start, step(distance)),
+            Op::Subobject { size, .. } if self.stops_at_members => fixed(Kind::Member, size.into(), 0),
+            Op::Subobject { start, .. } => Source::Moved(start, Interval::point(0)),
+            Op::Offset(start, distance) => Source::Moved(start, step(distance)),
             Op::Select(_, then, otherwise) => Source::Choice(smallvec![then, otherwise]),
             Op::Phi(phi) => Source::Choice(graph.function.phis[phi].iter().map(|&(_, input)| input).collect()),
-            Op::Alloca { size, .. } => block(Kind::Allocated, &[size]),
+            Op::Alloca { size, .. } => block(Kind::Whole, &[size]),
             Op::Call(_) => return self.result_of_call(graph, pointer),
             _ => return None,
         })
@@ -137,8 +135,8 @@ impl Finder<'_> {
     fn result_of_call(&self, graph: &Graph, value: Value) -> Option<Source> {
         use Routine::*;
         match routine_call(graph, self.context, value).map(|(routine, arguments)| (routine.unchecked(), arguments)) {
-            Some((Malloc | Calloc, arguments)) => return Some(block(Kind::Allocated, &arguments)),
-            Some((Realloc, arguments)) => return Some(block(Kind::Allocated, &arguments[1..])),
+            Some((Malloc | Calloc, arguments)) => return Some(block(Kind::Whole, &arguments)),
+            Some((Realloc, arguments)) => return Some(block(Kind::Whole, &arguments[1..])),
             Some((Memcpy | Memmove | Memset | Strcat | Strcpy | Strncat | Strncpy, arguments)) => {
                 return Some(Source::Moved(arguments[0], Interval::point(0)));
             }
@@ -158,7 +156,7 @@ impl Finder<'_> {
 }
 
 fn block(kind: Kind, factors: &[Value]) -> Source {
-    Source::Object(Object { kind, size: 1, factors: factors.into(), position: Some(0) })
+    Source::Object(Object { kind, size: 1, factors: factors.into(), position: 0 })
 }
 
 fn widened(known: Interval, new: Interval) -> Interval {
@@ -178,12 +176,11 @@ impl Object {
         let Some(size) = size.filter(|size| size.low >= 0 && size.fits(graph.word, Sign::Signed)) else {
             return unknown;
         };
-        let position = distance.plus(self.position.map_or(Interval { low: 0, high: size.high }, Interval::point));
+        let position = distance.plus(Interval::point(self.position));
         let most = match self.kind {
             _ if position.low >= 0 => Some((size.high - position.low).max(0)),
-            Kind::Declared | Kind::Allocated if position.high < 0 => Some(0),
-            Kind::Declared => Some(size.high),
-            // Programs carry pointers over to a block that has moved by adding the distance between the two.
+            Kind::Whole if position.high < 0 => Some(0),
+            // Among others, programs carry a pointer over to a block that has moved by adding the distance between them.
             _ => None,
         };
         let least = if position.low < 0 { 0 } else { (size.low - position.high).max(0) };

@@ -42,7 +42,6 @@ pub fn evaluate(graph: &Graph, context: &Context, op: Op, ty: Type) -> Option<Bi
         Op::IntToFloat(value, sign) | Op::FloatToInt(value, sign) => convert(value, sign),
         Op::FloatToFloat(value) => convert(value, Sign::Signed),
         Op::IsConstant(value) => graph.bits(value).map(|_| 1).or(context.is_final.then_some(0)),
-        Op::ObjectSize(pointer) => context.room_after(graph, pointer).or(context.is_final.then_some(-1)),
         _ => None,
     }
 }
