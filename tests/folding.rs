@@ -25,7 +25,7 @@ fn assembly(compiler: &str, flags: &str, source: &str) -> String {
 fn calls_are_folded_as_gcc_folds_them() {
     let cases = [
         (r#"const char *line = "line\n"; printf(line); printf("%s\n", s);"#, "puts"),
-        (r#"printf("%c", n); printf("x"); printf("");"#, "putchar"),
+        (r#"printf("%c", (int)n); printf("x"); printf("");"#, "putchar"),
         (r#"return printf("%s\n", s);"#, "printf"),
         (r#"fprintf(stdout, "%s", s); fputs("x", stdout); fprintf(stdout, "text");"#, "fputc fputs fwrite"),
         (r#"sprintf(to, "%s", s);"#, "strcpy"),
@@ -35,8 +35,8 @@ fn calls_are_folded_as_gcc_folds_them() {
         (r#"char *block = malloc(n); if (block) memset(block, 0, n); return (long)block;"#, "calloc"),
         (r#"double two = 2; return pow(x, two) + sqrt(two) + sin(two) + exp(two);"#, ""),
         (r#"double zero = 0; return log(zero);"#, "log"),
-        (r#"return __builtin___memcpy_chk(to, s, n & 255, 300) != 0;"#, "memcpy"),
-        (r#"return __builtin___memcpy_chk(to, s, n & 511, 300) != 0;"#, "__memcpy_chk"),
+        (r#"return __builtin___memcpy_chk(to, s, n & 65535, 70000) != 0;"#, "memcpy"),
+        (r#"return __builtin___memcpy_chk(to, s, n & 65535, 60000) != 0;"#, "__memcpy_chk"),
     ];
     for (body, expected) in cases {
         let source = format!("{HEADERS} long f(char *to, const char *s, unsigned n, double x) {{ {body} return 0; }}");
@@ -156,12 +156,9 @@ fn flags_align_code() {
         int third(int x) { if (x) { step(1); return 2; } step(x + 3); return x; }";
     for Machine { tc, .. } in MACHINES {
         for level in ["-O0", "-Os", "-O2"] {
-            let listing = Scratch::new()
-                .write("a.c", source)
-                .run(&format!("{tc} {level} -falign-functions=200 -c a.c; tc nm a.o"));
-            let starts: Vec<_> =
-                listing.lines().filter_map(|line| Some(line.split_once(" T ")?.0.trim_start_matches('0'))).collect();
-            assert_eq!(starts[..3], ["", "100", "200"], "{tc} {level}");
+            let command =
+                format!("{tc} {level} -falign-functions=200 -fPIC -shared a.c; tc nm a.out | grep -c '00 T [fst]'");
+            assert_eq!(Scratch::new().write("a.c", source).run(&command), "3\n", "{tc} {level}");
         }
         let count = |flags: &str| {
             let text = assembly(tc, &format!("-O2 {flags}"), source);

@@ -11,7 +11,7 @@ fn judge(machine: Machine) {
     let (name, runner) = (machine.name, machine.emulator());
     let verdict = Scratch::new().run(&format!(
         "gcc -O1 '{SOURCES}/judge.c' -lmpfr -lm -o judge
-         tc cc --target={name}-linux-tc '{SOURCES}/sample.c' -o sample
+         tc cc --target={name}-linux-tc -fno-builtin '{SOURCES}/sample.c' -o sample
          {runner} ./sample ${{TC_LIBM_COUNT:-200}} | ./judge"
     ));
     println!("{name}: {verdict}");

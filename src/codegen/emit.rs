@@ -1,5 +1,6 @@
 //! Hands a function's allocated instructions to the assembler.
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::address::{Constant, Memory, Target};
@@ -110,6 +111,7 @@ where
 
     fn instructions(&mut self, mut edits: &[(u32, Edit)]) -> Result<(), Fault> {
         let code = self.code;
+        let jump_targets = self.find_jump_targets();
         let mut spot = Spot::FIRST;
         // An instruction that has been written already, together with an earlier instruction or edit.
         let mut written = None;
@@ -138,7 +140,7 @@ where
                     Some(next) => written = Some(next),
                     None => self.instruction(op, operands)?,
                 },
-                Kind::Label(place) => self.bind(*place, index),
+                Kind::Label(place) => self.bind(*place, &jump_targets),
                 Kind::Frame(op) => self.frame_op(*op),
                 Kind::Nothing | Kind::Copy | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
@@ -220,22 +222,21 @@ where
         asked.map_or(usual, |bytes| if bytes == 0 { Self::FETCH_ALIGN } else { bytes.into() })
     }
 
-    fn is_only_jumped_to(&self, index: usize) -> bool {
-        let blocks = &self.code.blocks;
-        let earlier = blocks.partition_point(|block| (block.insts.start as usize) < index);
-        blocks[..earlier].last().is_some_and(|block| !block.flow.falls_through())
+    /// The labels that `-falign-jumps` applies to.
+    fn find_jump_targets(&self) -> HashSet<Label> {
+        let pairs = self.code.blocks.windows(2).take_while(|_| self.options.alignment.jumps.is_some());
+        pairs.filter(|pair| !pair[0].flow.falls_through()).filter_map(|pair| pair[1].label).collect()
     }
 
-    /// `index` is that of the label among the instructions.
     #[inline]
-    fn bind(&mut self, place: Label, index: usize) {
+    fn bind(&mut self, place: Label, jump_targets: &HashSet<Label>) {
         let block = self.function.blocks.get(place.index());
         let asked = self.options.alignment;
         let mut align = if block.is_some() && place.index() > 0 { self.asked_align(asked.labels, 1) } else { 1 };
         if block.is_some_and(|block| block.starts_hot_loop) {
             align = align.max(self.asked_align(asked.loops, self.fetch_align()));
         }
-        if asked.jumps.is_some() && self.is_only_jumped_to(index) {
+        if jump_targets.contains(&place) {
             align = align.max(self.asked_align(asked.jumps, 1));
         }
         if align > 1 {

@@ -405,7 +405,9 @@ impl Selector<'_> {
             (_, Callee::Helper(name)) => Instruction::CallHelper(name, modifier),
             (target, _) => {
                 let mut plain = self.describe(Op::Call, [target.expect("only a helper has no operand")]);
-                plain.memory.modifier = modifier;
+                if !is_direct {
+                    plain.memory.modifier = modifier;
+                }
                 Instruction::Plain(plain)
             }
         }
