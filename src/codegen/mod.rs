@@ -34,6 +34,7 @@ mod memory;
 mod mir;
 mod operations;
 mod options;
+mod patterns;
 mod repeated_comparisons;
 mod riscv;
 mod select;

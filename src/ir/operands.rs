@@ -1,5 +1,7 @@
 //! Walks over the values that an instruction uses and the blocks that it may jump to.
 
+use smallvec::SmallVec;
+
 use super::vector::{Extremum, VectorOp};
 use super::{
     Address, AsmSource, Base, BlockId, Call, Callee, Checked, Condition, Function, Op, Passing, Requests, Value,
@@ -110,6 +112,32 @@ macro_rules! direct_operands {
 }
 
 impl Function {
+    /// Whether `holds` is true of every value that reaches `phi`, directly or through other phis. Gives up on a large
+    /// web of them. `current` maps an input to what stands for it now.
+    pub fn every_source(&self, phi: Value, current: impl Fn(Value) -> Value, mut holds: impl FnMut(Value) -> bool) -> bool {
+        const MOST_PHIS: usize = 8;
+        const MOST_INPUTS: usize = 8;
+        let mut web = SmallVec::<[Value; MOST_PHIS]>::from_slice(&[phi]);
+        let mut visited = 0;
+        while let Some(&phi) = web.get(visited) {
+            visited += 1;
+            let Op::Phi(inputs) = self.insts[phi].op else { return false };
+            if self.phis[inputs].len() > MOST_INPUTS {
+                return false;
+            }
+            for input in self.phis[inputs].iter().map(|&(_, input)| current(input)) {
+                match self.insts[input].op {
+                    Op::Phi(_) if web.contains(&input) => {}
+                    Op::Phi(_) if web.len() < MOST_PHIS => web.push(input),
+                    Op::Phi(_) => return false,
+                    _ if holds(input) => {}
+                    _ => return false,
+                }
+            }
+        }
+        true
+    }
+
     /// The minimum or maximum that `condition ? then : otherwise` is of `then` and `otherwise`, if it is one.
     pub fn extremum(&self, condition: Value, then: Value, otherwise: Value) -> Option<Extremum> {
         let Op::Compare(test, left, right) = self.insts[condition].op else { return None };

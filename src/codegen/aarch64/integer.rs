@@ -58,7 +58,7 @@ impl Integers for Selector<'_> {
             (BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem, _) => UDIV,
         };
         let left = self.source(left);
-        let right = self.source(right);
+        let right = if op.is_shift() { self.shift_count(right, ty) } else { self.source(right) };
         let result = self.compute(form, ty, &[left, right]);
         match op {
             BinaryOp::Rem | BinaryOp::UnsignedRem => self.compute(MSUB, ty, &[result.into(), right, left]),
@@ -80,8 +80,11 @@ impl Integers for Selector<'_> {
     }
 
     fn extend(&mut self, value: Value, from: Type, sign: Sign, ty: Type) -> VReg {
-        let is_computed = self.type_of(value) == Type::I32
-            && matches!(self.function.insts[value].op, Op::Binary(..) | Op::Unary(..) | Op::Compare(..));
+        let writes_w_register = |_, op: &Op| match *op {
+            Op::Load { from, .. } => self.variable(from).is_none(),
+            _ => matches!(op, Op::Const(_) | Op::Binary(..) | Op::Unary(..) | Op::Compare(..)),
+        };
+        let is_computed = self.type_of(value) == Type::I32 && self.is_always(value, writes_w_register);
         match self.foldable_load(value) {
             _ if from == ty => self.register(value),
             // Memory is little-endian, so the low part of a wider integer is at the same address.
@@ -95,6 +98,20 @@ impl Integers for Selector<'_> {
             }
             // Writing a `w` register has cleared the upper half.
             _ if (from, sign) == (Type::I32, Sign::Unsigned) && is_computed => self.register(value),
+            _ if sign == Sign::Unsigned
+                && let Some(Modified { value: whole, shift: Shift::Lsr, amount }) = self.as_shift(self.untruncated(value))
+                && amount + width(from) <= width(self.type_of(whole)) =>
+            {
+                let source = self.source(whole);
+                self.compute(UBFX, self.type_of(whole), &[source, amount.into(), width(from).into()])
+            }
+            _ if from == Type::I16
+                && let Some(halfword) = self.swapped_halfword(value) =>
+            {
+                let halfword = self.source(halfword);
+                let swapped = self.compute(REV16, Type::I32, &[halfword]);
+                if sign == Sign::Unsigned { swapped } else { self.extend_register(swapped, from, sign, ty) }
+            }
             _ => {
                 let narrow = self.register(self.low_part(value, from));
                 self.extend_register(narrow, from, sign, ty)
@@ -188,6 +205,13 @@ impl Selector<'_> {
             _ => return None,
         };
         Some(Modified { value: left, shift, amount })
+    }
+
+    fn untruncated(&self, value: Value) -> Value {
+        match self.foldable(value) {
+            Some(&Op::Truncate(wide)) if !self.is_double_word(self.type_of(wide)) => wide,
+            _ => value,
+        }
     }
 
     /// `value` as an extension, unless a load does that for nothing.
@@ -318,6 +342,13 @@ impl Selector<'_> {
         let (form, right) = self.as_inverted(right).map_or((plain, right), |inner| (inverting, inner));
         let sources = self.with_modified(left, self.shifted(right));
         self.compute(form, ty, &sources)
+    }
+
+    fn shift_count(&mut self, count: Value, ty: Type) -> Source {
+        let count = self.unmasked(count, width(ty));
+        let Some(part) = self.negated_count(count, width(ty)) else { return self.source(count) };
+        let part = self.source(part);
+        self.compute(NEG, Type::I32, &[part]).into()
     }
 
     fn shift(&mut self, op: BinaryOp, value: Value, count: i64, ty: Type) -> VReg {

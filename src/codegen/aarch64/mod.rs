@@ -45,7 +45,7 @@ impl Backend for Aarch64 {
     fn abilities(options: &Options) -> Abilities {
         let mut lacks = Lacks::empty();
         lacks.set(Lacks::UNALIGNED_ACCESS, options.aligns_strictly);
-        Abilities { word: Type::I64, lacks, counts_ones: false, loads_double_words: false }
+        Abilities { word: Type::I64, lacks, counts_ones: false, loads_double_words: false, orders_double_words: false }
     }
 
     fn next_argument(_: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {

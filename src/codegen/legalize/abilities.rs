@@ -39,6 +39,8 @@ pub struct Abilities {
     pub counts_ones: bool,
     /// Whether it can load a double word atomically, without writing to it.
     pub loads_double_words: bool,
+    /// Whether it can tell the lesser of two double words by the flags of their difference.
+    pub orders_double_words: bool,
 }
 
 impl Abilities {

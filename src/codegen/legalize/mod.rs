@@ -2,7 +2,7 @@
 //!
 //! Leaves: no arithmetic on integers wider than a register or on `F128`, no `VaArg`, and nothing that
 //! the machine [`Lacks`]. A double-word integer remains only where it crosses into a call, asm, atomic or x87
-//! operation or a sum with a carry, made by `Pair` and taken apart by `Truncate` and `High`. A float that has no registers becomes an integer
+//! operation, or a sum or comparison with a carry, made by `Pair` and taken apart by `Truncate` and `High`. A float that has no registers becomes an integer
 //! everywhere but in signatures.
 
 mod abilities;
@@ -310,6 +310,35 @@ impl Builder<'_> {
             Parts::One(value) => value,
             Parts::Two(low, high) => self.push(Op::Pair(low, high), self.double),
         }
+    }
+
+    /// Gives the word that `then` makes if all `conditions` hold, and else that of `otherwise`. Only one of them runs.
+    pub fn either(
+        &mut self,
+        conditions: &[Op],
+        then: impl FnOnce(&mut Self) -> Value,
+        otherwise: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let access = Access::plain(self.word);
+        let result = Base::Slot(SlotId::push(&mut self.function.slots, Slot::variable(self.word))).into();
+        let failed = self.new_block();
+        let done = self.new_block();
+        for &condition in conditions {
+            let condition = self.push(condition, Type::I32);
+            let next = self.new_block();
+            self.push(Op::Branch { condition, nonzero: next, zero: failed }, Type::Void);
+            self.start_block(next);
+        }
+        let finish = |this: &mut Self, value: Value, next: BlockId| {
+            this.push(Op::Store { to: result, value, access }, Type::Void);
+            this.push(Op::Jump(done), Type::Void);
+            this.start_block(next);
+        };
+        let value = then(self);
+        finish(self, value, failed);
+        let value = otherwise(self);
+        finish(self, value, done);
+        self.push(Op::Load { from: result, access, sign: Sign::Unsigned }, self.word)
     }
 
     /// A block that runs as often as the one in hand.

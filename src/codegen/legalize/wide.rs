@@ -179,11 +179,11 @@ impl Builder<'_> {
         let own = self.binary(forward, sink, within_word);
         let near_source = self.binary(op, source, within_word);
         let near_sink = self.binary(Or, own, crossing);
-        let is_far = self.compare(Condition::NotEqual, count, within_word);
-        let is_far = self.mask_of(is_far);
         let emptied = self.emptied(op, source);
-        let source = self.select(is_far, emptied, near_source);
-        let sink = self.select(is_far, near_source, near_sink);
+        let [source, sink] = [(emptied, near_source), (near_source, near_sink)].map(|(far, near)| {
+            let is_far = self.with_constant(And, count, bits);
+            self.choose(is_far, far, near)
+        });
         Self::shifted(op, source, sink)
     }
 
@@ -195,6 +195,13 @@ impl Builder<'_> {
                 let difference = self.either_word(difference);
                 let zero = self.constant(self.word, 0);
                 return self.compare(condition, difference, zero);
+            }
+            Less | GreaterEqual if [right.low(), right.high()].map(|word| self.as_constant(word)) == [Some(0); 2] => {
+                return self.compare(condition, left.high(), right.high());
+            }
+            _ if self.abilities.orders_double_words => {
+                let [left, right] = [left, right].map(|parts| self.join(parts));
+                return self.compare(condition, left, right);
             }
             Less => (Less, Below),
             LessEqual => (Less, BelowEqual),

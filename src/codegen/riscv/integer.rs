@@ -76,7 +76,7 @@ impl Integers for Selector<'_> {
                 let (own, read) =
                     if ty == Type::I32 && on_halves != on_words { (on_halves, ty) } else { (on_words, Type::I64) };
                 let left = self.low_source(left, read);
-                let right = self.low_source(right, if op.is_shift() { Type::I8 } else { read });
+                let right = if op.is_shift() { self.shift_count(right, ty) } else { self.low_source(right, read) };
                 self.operate(own, left, right)
             }
         }
@@ -193,6 +193,13 @@ fn high_multiply(sign: Sign) -> R {
 }
 
 impl Selector<'_> {
+    fn shift_count(&mut self, count: Value, ty: Type) -> Source {
+        let count = self.unmasked(count, width(ty));
+        let Some(part) = self.negated_count(count, width(ty)) else { return self.low_source(count, Type::I8) };
+        let part = self.low_source(part, Type::I8);
+        self.operate(Sub, ZERO, part).into()
+    }
+
     /// The `I32` 1 if two words differ, and otherwise 0.
     fn differ(&mut self, left: VReg, right: VReg) -> VReg {
         let difference = self.operate(Xor, left, right);

@@ -57,7 +57,7 @@ impl Backend for Riscv {
         }
         lacks.set(Lacks::UNALIGNED_ACCESS, options.aligns_strictly);
         let counts_ones = options.target.riscv.extensions.contains(Extensions::ZBB);
-        Abilities { word: Type::I64, lacks, counts_ones, loads_double_words: false }
+        Abilities { word: Type::I64, lacks, counts_ones, loads_double_words: false, orders_double_words: false }
     }
 
     fn next_argument(_: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {

@@ -461,66 +461,64 @@ pub fn next_argument(options: &Options, builder: &mut Builder<'_>, list: Value, 
     };
     let word = builder.word;
     let cursor = if word == Type::I64 { va_list::OVERFLOW_ARG_AREA } else { 0 };
-    let old = builder.load(word, list, cursor);
-    let (on_stack, new) = builder.next_on_stack(old, size, align);
+    let from_stack = |builder: &mut Builder<'_>| {
+        let old = builder.load(word, list, cursor);
+        let (start, end) = builder.next_on_stack(old, size, align);
+        builder.store(list, cursor, end);
+        start
+    };
     let parts = match location {
         Location::Registers(parts) if !parts.is_empty() => parts,
-        Location::Registers(_) => return old,
-        _ => {
-            builder.store(list, cursor, new);
-            return on_stack;
+        Location::Registers(_) => return builder.load(word, list, cursor),
+        _ => return from_stack(builder),
+    };
+    let mut cursors = Vec::new();
+    let mut have_room = Vec::new();
+    for (member, taken, end) in [
+        (va_list::GP_OFFSET, 8 * i64::from(integers_used), va_list::FIRST_VECTOR),
+        (va_list::FP_OFFSET, 16 * i64::from(vectors_used), va_list::SAVE_AREA_SIZE),
+    ] {
+        if taken > 0 {
+            let offset = builder.load(Type::I32, list, member);
+            let last = builder.constant(Type::I32, i64::from(end) - taken);
+            have_room.push(Op::Compare(Condition::BelowEqual, offset, last));
+            cursors.push(Cursor { member, offset, taken });
+        }
+    }
+    let from_save_area = |builder: &mut Builder<'_>| {
+        let saved = take_saved_registers(builder, list, &parts, &cursors);
+        match parts[..] {
+            [Part { offset: 0, size: carried, .. }] if u64::from(carried) >= size => saved[0],
+            _ => gather(builder, &parts, &saved),
         }
     };
-    let (fits, saved) = take_saved_registers(builder, list, &parts, [integers_used, vectors_used]);
-    let new = builder.select(fits, old, new);
-    builder.store(list, cursor, new);
-    let saved = match parts[..] {
-        [Part { offset: 0, size: carried, .. }] if u64::from(carried) >= size => saved[0],
-        _ => gather(builder, &parts, &saved),
-    };
-    builder.select(fits, saved, on_stack)
+    builder.either(&have_room, from_save_area, from_stack)
 }
 
-/// Gives a mask that says whether there are as many integer and vector registers left as `needed`, and for each
-/// part an address in the save area, which is right if there are and harmless if not.
-fn take_saved_registers(
-    builder: &mut Builder<'_>,
-    list: Value,
-    parts: &[Part],
-    needed: [u8; 2],
-) -> (Value, Vec<Value>) {
-    use va_list::*;
-    let cursors = [(GP_OFFSET, 8, FIRST_VECTOR), (FP_OFFSET, 16, SAVE_AREA_SIZE)];
-    let mut in_use = Vec::new();
-    let mut fits = None;
-    for ((member, stride, end), count) in cursors.into_iter().zip(needed).filter(|&(_, count)| count > 0) {
-        let offset = builder.load(Type::I32, list, member);
-        let taken = stride * i64::from(count);
-        let last = builder.constant(Type::I32, i64::from(end) - taken);
-        let has_room = builder.compare(Condition::BelowEqual, offset, last);
-        fits = Some(fits.map_or(has_room, |fits| builder.binary(BinaryOp::And, fits, has_room)));
-        in_use.push((member, offset, taken));
-    }
-    let fits = fits.expect("a part needs a register");
-    for &(member, offset, taken) in &in_use {
-        let step = builder.with_constant(BinaryOp::Mul, fits, taken);
-        let advanced = builder.binary(BinaryOp::Add, offset, step);
+/// A member of a `va_list` that counts the bytes of one class of registers, and how many an argument takes.
+struct Cursor {
+    member: i32,
+    offset: Value,
+    taken: i64,
+}
+
+/// Gives the address of each part in the save area. Of the `cursors`, that for integers comes first.
+fn take_saved_registers(builder: &mut Builder<'_>, list: Value, parts: &[Part], cursors: &[Cursor]) -> Vec<Value> {
+    for &Cursor { member, offset, taken } in cursors {
+        let advanced = builder.with_constant(BinaryOp::Add, offset, taken);
         builder.store(list, member, advanced);
     }
-    let mask = builder.mask_of(fits);
-    let area = builder.load(Type::I64, list, REG_SAVE_AREA);
+    let area = builder.load(Type::I64, list, va_list::REG_SAVE_AREA);
     let addresses = parts.iter().map(|part| {
-        let integer = INTEGER_ARGUMENTS.iter().position(|&reg| reg == part.reg);
-        let ((_, offset, _), within) = match integer {
-            Some(index) => (in_use[0], 8 * index as i64),
-            None => (in_use[in_use.len() - 1], 16 * i64::from(part.reg.0 - xmm(0).0)),
+        let (cursor, within) = match INTEGER_ARGUMENTS.iter().position(|&reg| reg == part.reg) {
+            Some(index) => (&cursors[0], 8 * index as i64),
+            None => (&cursors[cursors.len() - 1], 16 * i64::from(part.reg.0 - xmm(0).0)),
         };
-        let offset = builder.widen(offset);
-        let offset = builder.with_constant(BinaryOp::Add, offset, within);
-        let offset = builder.binary(BinaryOp::And, offset, mask);
-        builder.binary(BinaryOp::Add, area, offset)
+        let offset = builder.widen(cursor.offset);
+        let first = builder.binary(BinaryOp::Add, offset, area);
+        if within == 0 { first } else { builder.with_constant(BinaryOp::Add, first, within) }
     });
-    (mask, addresses.collect())
+    addresses.collect()
 }
 
 /// Puts the eightbytes of a value side by side in a new slot, and gives its address.

@@ -1,7 +1,7 @@
 //! Arithmetic that reads the carry and overflow flags, or leaves them to be read.
 
 use super::Selector;
-use super::condition::Flags;
+use super::condition::{Flags, code_of};
 use super::instruction::Arg::{self, *};
 use super::instruction::{Instruction, Plain, Purpose, size_of};
 use crate::codegen::mir::VReg;
@@ -39,6 +39,29 @@ impl Selector<'_> {
         self.code.newest()
     }
 
+    /// Orders two double words by subtracting them, which tells only whether the first is the lesser.
+    pub(super) fn compare_double_words(&mut self, condition: Condition, left: Value, right: Value) -> Flags {
+        use Condition::*;
+        let is_swapped = matches!(condition, Greater | LessEqual | Above | BelowEqual);
+        let (condition, left, right) =
+            if is_swapped { (condition.swapped(), right, left) } else { (condition, left, right) };
+        let word = self.word();
+        let left = self.pair(left);
+        let [right_low, right_high] = self.pair_as_sources(right);
+        self.emit(Cmp, [Use(left.low, word), right_low]);
+        self.modify(Sbb, left.high, right_high, word);
+        Flags::When(code_of(condition))
+    }
+
+    /// The low and high words of the second operand of a sum or difference.
+    pub(super) fn pair_as_sources(&mut self, value: Value) -> [Arg; 2] {
+        let word = self.word();
+        match self.foldable(value) {
+            Some(&Op::Pair(low, high)) => [low, high].map(|half| self.source(half, word)),
+            _ => self.pair(value).both().map(|half| Use(half, word)),
+        }
+    }
+
     /// Selects `x + (a < b)` or `x - (a < b)` of unsigned `a` and `b` as a comparison and `adc` or `sbb`, if that is
     /// what the operands are.
     #[inline]
@@ -60,10 +83,11 @@ impl Selector<'_> {
     /// The two integers whose comparison sets the carry flag to `truth`.
     #[inline]
     fn as_carry(&self, truth: Value) -> Option<[Value; 2]> {
+        let is_word = |value: Value| self.type_of(value).is_integer() && !self.is_double_word(self.type_of(value));
         match *self.foldable(truth)? {
             Op::Extend { value, from: Type::I32, .. } => self.as_carry(value),
-            Op::Compare(Condition::Below, left, right) if self.type_of(left).is_integer() => Some([left, right]),
-            Op::Compare(Condition::Above, left, right) if self.type_of(left).is_integer() => Some([right, left]),
+            Op::Compare(Condition::Below, left, right) if is_word(left) => Some([left, right]),
+            Op::Compare(Condition::Above, left, right) if is_word(left) => Some([right, left]),
             _ => None,
         }
     }

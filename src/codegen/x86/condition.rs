@@ -9,6 +9,7 @@ use crate::codegen::address::{Addressing, Constant, Memory};
 use crate::codegen::memory::{Moves, integer_like};
 use crate::codegen::mir::{Label, VReg};
 use crate::codegen::operations::Conditions;
+use crate::codegen::patterns::is_in_range;
 use crate::codegen::switch::Scrutinee;
 use crate::ir::{BinaryOp, Condition, Op, Sign, Type, Value};
 use crate::isa::x86::Op::{self as X, *};
@@ -34,9 +35,18 @@ impl Flags {
     }
 }
 
+/// An integer that is the extension of one or two bytes, which an instruction can read as they are.
+#[derive(Clone, Copy)]
+struct Narrow {
+    /// A load of them, or a value that starts with them.
+    source: Value,
+    ty: Type,
+    sign: Sign,
+}
+
 /// The code for an integer condition after `cmp left, right`.
 #[inline]
-fn code_of(condition: Condition) -> Code {
+pub fn code_of(condition: Condition) -> Code {
     match condition {
         Condition::Equal => Code::Equal,
         Condition::NotEqual => Code::NotEqual,
@@ -95,6 +105,7 @@ impl Conditions for Selector<'_> {
     fn subtract_constant(&mut self, left: Scrutinee, right: i64) -> VReg {
         let size = size_of(left.ty);
         match self.number(right.wrapping_neg(), size) {
+            Imm(0) if size == self.word() || self.switches_on_clear_value() => left.vreg,
             Imm(0) => self.compute(Mov, [Def(size), Use(left.vreg, size)]),
             Imm(number) => self.compute(Lea, [Def(size), Mem(Memory::at(left.vreg, number as i32), size)]),
             number => self.modify(Add, left.vreg, number, size),
@@ -127,6 +138,10 @@ impl Conditions for Selector<'_> {
 }
 
 impl Selector<'_> {
+    fn switches_on_clear_value(&self) -> bool {
+        matches!(self.function.insts[self.code.root].op, Op::Switch(value, _) if self.has_clear_upper_half(value))
+    }
+
     fn conditional_move(&mut self, condition: Value, then: VReg, otherwise: VReg, size: Size) -> VReg {
         let code = match self.test(condition) {
             Flags::When(code) => code,
@@ -148,40 +163,87 @@ impl Selector<'_> {
             Some(Op::Intrinsic(intrinsic)) if gives_flags(intrinsic) => return self.intrinsic_flags(intrinsic),
             Some(&Op::Binary(BinaryOp::And, left, right)) => {
                 let (left, right) = self.commuted(left, right);
-                let (left, right) = match self.immediate(right, size) {
-                    Some(mask) => (self.low_byte_for(left, mask), Imm(mask)),
-                    None => (Use(self.register(left), size), self.register_or_memory(right)),
-                };
+                if let Some(mask) = self.constant(right) {
+                    return self.test_bits(left, mask);
+                }
+                let left = Use(self.register(left), size);
+                let right = self.register_or_memory(right);
                 self.emit(Test, [left, right]);
             }
             _ => {
-                let operand = self.operand_for(value, 0);
+                let operand = match self.as_narrow(value) {
+                    Some(narrow) => self.narrow_operand(narrow),
+                    None => self.register_or_memory(value),
+                };
                 self.compare_args(operand, Imm(0));
             }
         }
         Flags::When(Code::NotEqual)
     }
 
-    /// `value` as the operand of a test for equality with `number`, or for the bits of it.
-    /// A narrow integer in memory will do if `number` is one of its values.
     #[inline]
-    fn operand_for(&mut self, value: Value, number: i64) -> Arg {
-        if let Some((address, ty @ (Type::I8 | Type::I16), sign)) = self.foldable_load(value) {
-            let size = size_of(ty);
-            if if sign == Sign::Signed { size.sign_extend(number) == number } else { number >> (8 * ty.size()) == 0 } {
-                return Mem(self.address(address), size);
-            }
-        }
-        self.register_or_memory(value)
+    fn as_narrow(&self, value: Value) -> Option<Narrow> {
+        let (source, ty, sign) = match *self.foldable(value)? {
+            Op::Extend { value, from, sign } if self.foldable_load(value).is_none() => (value, from, sign),
+            _ => self.foldable_load(value).map(|(_, ty, sign)| (value, ty, sign))?,
+        };
+        (ty.size() < 4 && self.swapped_halfword(source).is_none()).then_some(Narrow { source, ty, sign })
     }
 
-    /// `value` as the operand of a test of the bits in `mask`, which is shorter on a single byte.
-    fn low_byte_for(&mut self, value: Value, mask: i64) -> Arg {
-        match self.operand_for(value, mask) {
-            Mem(memory, _) if (0..=0xff).contains(&mask) => Mem(memory, Size::Byte),
-            Use(vreg, _) if (0..=0xff).contains(&mask) && self.is_64_bit() => Use(vreg, Size::Byte),
-            operand => operand,
+    fn narrow_operand(&mut self, Narrow { source, ty, .. }: Narrow) -> Arg {
+        match self.foldable_load(source) {
+            Some((address, ..)) => Mem(self.address(address), size_of(ty)),
+            None => Use(self.register(source), size_of(ty)),
         }
+    }
+
+    /// Compares without extending `left`, if that is narrow and `right` is one of the values of its type.
+    #[inline]
+    fn compare_narrow(&mut self, condition: Condition, left: Value, right: Value) -> Option<Flags> {
+        let narrow @ Narrow { ty, sign, .. } = self.as_narrow(left)?;
+        let size = size_of(ty);
+        let right = match self.constant(right) {
+            Some(number) if is_in_range(number, ty, sign) => Imm(size.sign_extend(number)),
+            // Only half of i386's registers have a low byte, which is too few for a value that lives long.
+            None if self.is_extended(right, ty, sign)
+                && (self.is_64_bit() || ty == Type::I16 || self.foldable(right).is_some()) =>
+            {
+                Use(self.register(self.low_part(right, ty)), size)
+            }
+            _ => return None,
+        };
+        let left = self.narrow_operand(narrow);
+        self.compare_args(left, right);
+        Some(Flags::When(code_of(if sign == Sign::Unsigned { condition.unsigned() } else { condition })))
+    }
+
+    /// Finds out whether `value` has any of the bits in `mask`. That is shorter on a single byte.
+    fn test_bits(&mut self, value: Value, mask: i64) -> Flags {
+        let size = size_of(self.type_of(value));
+        let bits = if size == Size::Qword { mask as u64 } else { u64::from(mask as u32) };
+        let byte = bits.trailing_zeros() % 64 / 8;
+        let is_in_one_byte = bits >> (8 * byte) <= 0xff;
+        let operands = match self.foldable_load(value) {
+            Some((address, ty, _)) if is_in_one_byte && byte < ty.size() => {
+                [Mem(self.address(address).plus(byte as i32), Size::Byte), Imm((bits >> (8 * byte)) as i64)]
+            }
+            Some((address, Type::I16, _)) if bits <= 0xffff => [Mem(self.address(address), Size::Word), Imm(mask)],
+            _ if bits <= 0xff && self.is_64_bit() => [Use(self.register(value), Size::Byte), Imm(mask)],
+            _ if bits.is_power_of_two() && bits > 0xff && (self.options.favors_size || bits >> 32 != 0) => {
+                let size = if bits >> 32 == 0 { Size::Dword } else { size };
+                let value = self.register(value);
+                self.emit(Bt, [Use(value, size), Imm(bits.ilog2().into())]);
+                return Flags::When(Code::Below);
+            }
+            _ if bits >> 32 == 0 => match self.register_or_memory(value) {
+                Mem(memory, _) => [Mem(memory, Size::Dword), Imm((bits as i32).into())],
+                Use(vreg, _) => [Use(vreg, Size::Dword), Imm((bits as i32).into())],
+                other => unreachable!("{other:?} is neither a register nor memory"),
+            },
+            _ => [self.register_or_memory(value), self.number(mask, size)],
+        };
+        self.emit(Test, operands);
+        Flags::When(Code::NotEqual)
     }
 
     fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Flags {
@@ -192,11 +254,15 @@ impl Selector<'_> {
         let size = size_of(ty);
         let (condition, left, right) =
             if self.constant(left).is_some() { (condition.swapped(), right, left) } else { (condition, left, right) };
+        if self.is_double_word(ty) {
+            return self.compare_double_words(condition, left, right);
+        }
         let code = code_of(condition);
         let (left, right) = match (code, self.immediate(right, size)) {
             (Code::NotEqual, Some(0)) => return self.test(left),
             (Code::Equal, Some(0)) => return self.test(left).negated(),
-            (Code::Equal | Code::NotEqual, Some(number)) => (self.operand_for(left, number), Imm(number)),
+            _ if let Some(flags) = self.compare_narrow(condition, left, right) => return flags,
+            _ if let Some(flags) = self.compare_narrow(condition.swapped(), right, left) => return flags,
             (_, Some(number)) => (self.register_or_memory(left), Imm(number)),
             (_, None) if self.foldable_load(right).is_some() => {
                 (Use(self.register(left), size), self.register_or_memory(right))

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::condition::Flags;
 use super::instruction::{Field, Instruction, Plain, Purpose, VECTOR};
-use super::registers::{AX, BX, DI, SP, is_vector, physical};
+use super::registers::{ABCD, AX, BX, DI, SP, is_vector, physical};
 use crate::asm::{Modifier, TableKind, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Emit, Framing, label, unit_symbol};
@@ -104,17 +104,23 @@ impl Emit<Instruction> for Emitter<'_> {
         Ok(())
     }
 
-    /// Writes a copy and an addition to it as one `lea`, if that is what they are.
+    /// Writes a copy and an addition to it, or its doubling, as one `lea`, if that is what they are.
     fn fuse(&mut self, edit: Edit, kind: &Kind<Instruction>, registers: &[mir::Operand]) -> bool {
         let (
             Edit::Copy { to, from, .. },
-            Kind::Machine(Instruction::Plain(plain @ Plain { op: Add, purpose: Purpose::Ordinary, .. })),
+            Kind::Machine(Instruction::Plain(plain @ Plain { op: Add | Shl, purpose: Purpose::Ordinary, .. })),
         ) = (edit, kind)
         else {
             return false;
         };
         let reg = |position: u8| registers[usize::from(position)].reg;
         let (sum, size) = match plain.fields {
+            [Field::Register(first, size), Field::Immediate, ..]
+                if plain.op == Shl && plain.immediate == 1 && reg(first) == to =>
+            {
+                (Mem::at(self.whole(from), 0).indexed(self.whole(from), 1), size)
+            }
+            _ if plain.op == Shl => return false,
             [Field::Register(first, size), Field::Immediate, ..] if reg(first) == to => {
                 (Mem::at(self.whole(from), plain.immediate), size)
             }
@@ -184,6 +190,15 @@ impl Emitter<'_> {
         let (op, count) = match (plain.op, plain.fields[1], plain.immediate) {
             (Add, Field::Immediate, step @ (1 | -1)) if self.options.is_compact && plain.purpose != Purpose::Flags => {
                 (if step == 1 { Inc } else { Dec }, 1)
+            }
+            // On i386, selection cannot know whether the register has a low byte.
+            (Test, Field::Immediate, 0..=0xff)
+                if let Field::Register(position, Size::Dword) = plain.fields[0]
+                    && let reg = registers[usize::from(position)].reg
+                    && ABCD.contains(reg) =>
+            {
+                operands[0] = physical(reg, Size::Byte).into();
+                (Test, count)
             }
             _ => (plain.op, count),
         };

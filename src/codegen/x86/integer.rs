@@ -51,6 +51,13 @@ impl Integers for Selector<'_> {
             BinaryOp::Or => (Or, self.commuted(left, right)),
             BinaryOp::Xor => (Xor, self.commuted(left, right)),
         };
+        if let (And, Size::Qword, Some(mask @ 0x8000_0000..=0xffff_ffff)) = (op, size, self.constant(right)) {
+            let left = self.register(left);
+            return match mask as i32 {
+                -1 => self.compute(Mov, [Def(Size::Dword), Use(left, Size::Dword)]),
+                mask => self.modify(And, left, Imm(mask.into()), Size::Dword),
+            };
+        }
         let left = self.register(left);
         let right = self.source(right, size);
         match (op, right) {
@@ -100,6 +107,13 @@ impl Integers for Selector<'_> {
             _ if from == Type::I32 && sign == Sign::Unsigned && self.has_clear_upper_half(value) => {
                 return self.register(value);
             }
+            _ if from == Type::I16
+                && let Some(halfword) = self.swapped_halfword(value) =>
+            {
+                let halfword = self.register(halfword);
+                let swapped = self.modify(Rol, halfword, Imm(8), Size::Word);
+                Use(swapped, Size::Word)
+            }
             _ => Use(self.register(value), size_of(from)),
         };
         self.extend_arg(source, from, sign, to)
@@ -124,10 +138,7 @@ impl Integers for Selector<'_> {
     fn wide_sum(&mut self, op: BinaryOp, left: Value, right: Value) -> Words {
         let word = self.word();
         let left = self.pair(left);
-        let [right_low, right_high] = match self.foldable(right) {
-            Some(&Op::Pair(low, high)) => [low, high].map(|half| self.source(half, word)),
-            _ => self.pair(right).both().map(|half| Use(half, word)),
-        };
+        let [right_low, right_high] = self.pair_as_sources(right);
         let low = self.set_carry(op, left.low, right_low, word);
         let high = self.modify(if op == BinaryOp::Add { Adc } else { Sbb }, left.high, right_high, word);
         Words { low, high }
@@ -140,10 +151,14 @@ impl Integers for Selector<'_> {
 }
 
 impl Selector<'_> {
-    /// A constant in a register. Zero changes the flags.
+    /// A constant in a register. It may change the flags.
     pub(super) fn load_number(&mut self, number: i64, size: Size) -> VReg {
         let size = if u32::try_from(number).is_ok() { Size::Dword } else { size };
-        if number == 0 { self.compute(Xor, [Def(size), Again]) } else { self.compute(Mov, [Def(size), Imm(number)]) }
+        match number {
+            0 => self.compute(Xor, [Def(size), Again]),
+            -1 if self.options.favors_size => self.compute(Or, [Def(size), Imm(-1)]),
+            _ => self.compute(Mov, [Def(size), Imm(number)]),
+        }
     }
 
     /// The low `size` bytes of `value`, if it is a constant that an instruction can hold.
@@ -214,6 +229,15 @@ impl Selector<'_> {
             let sum = self.sum(left, right, 0);
             return self.address_in_register(sum);
         }
+        if let Some(offset) = self.immediate(right, size)
+            && let Some(&Op::Binary(BinaryOp::Add, base, index)) = self.foldable(left)
+            && [base, index].iter().all(|&term| self.foldable_load(term).is_none() && self.constant(term).is_none())
+        {
+            let (base, index) = if self.scaled(base).is_some() { (index, base) } else { (base, index) };
+            let (index, scale) = self.scaled(index).unwrap_or((index, 1));
+            let sum = Memory::at(self.register(base), offset as i32).indexed(self.register(index), scale);
+            return self.compute(Lea, [Def(size), Mem(sum, size)]);
+        }
         let (left, right) = self.commuted(left, right);
         let left = self.register(left);
         let right = self.source(right, size);
@@ -262,22 +286,6 @@ impl Selector<'_> {
         Words { low, high }
     }
 
-    /// Skips a mask that the processor applies to a shift's count anyway.
-    fn unmasked(&self, count: Value, size: Size) -> Value {
-        let bits = 8 * size as i64 - 1;
-        match self.foldable(count) {
-            Some(&Op::Binary(BinaryOp::And, inner, mask))
-                if self.constant(mask).is_some_and(|mask| mask & bits == bits) =>
-            {
-                inner
-            }
-            Some(&Op::Truncate(wide)) if !self.is_double_word(self.type_of(wide)) && self.foldable(wide).is_some() => {
-                self.unmasked(wide, size)
-            }
-            _ => count,
-        }
-    }
-
     /// The instruction, value and count, if two shifts of one value are the halves of a rotation. With a count of
     /// zero, only `Or` joins them to the value itself.
     fn rotation(&self, left: Value, right: Value, size: Size, allows_zero: bool) -> Option<(X, Value, Value)> {
@@ -291,8 +299,8 @@ impl Selector<'_> {
             _ => return None,
         };
         let bits = 8 * size as i64;
-        let up = self.unmasked(up, size);
-        let down = self.unmasked(down, size);
+        let up = self.unmasked(up, bits);
+        let down = self.unmasked(down, bits);
         let is_rest = |rest: Value, count: Value| match self.foldable(rest) {
             Some(&Op::Const(rest)) => {
                 rest > 0 && self.constant(count).is_some_and(|count| count > 0 && count + rest == bits)
@@ -307,19 +315,26 @@ impl Selector<'_> {
     }
 
     fn shift(&mut self, op: X, value: Value, count: Value, size: Size) -> VReg {
-        let count = self.unmasked(count, size);
+        let bits = 8 * size as i64;
+        let count = self.unmasked(count, bits);
         if self.has(Extensions::BMI2)
             && let Some(result) = self.shift_without_flags(op, value, count, size)
         {
             return result;
         }
         let value = self.register(value);
-        match self.constant(count).map(|count| count & (8 * size as i64 - 1)) {
+        match self.constant(count).map(|count| count & (bits - 1)) {
             Some(0) => return self.compute(Mov, [Def(size), Use(value, size)]),
             Some(count) => return self.modify(op, value, Imm(count), size),
             None => {}
         }
-        let count = self.register(count);
+        let count = match self.negated_count(count, bits) {
+            Some(part) => {
+                let part = self.register(part);
+                self.compute(Neg, [Modify(part, Size::Dword)])
+            }
+            None => self.register(count),
+        };
         let others = self.registers.general - CX;
         self.code.read_in(count, CX);
         let position = self.read(value, others);
@@ -332,18 +347,16 @@ impl Selector<'_> {
     }
 
     /// Whether `value` comes straight from a 32-bit instruction, which clears the rest of its register.
-    fn has_clear_upper_half(&self, value: Value) -> bool {
+    pub(super) fn has_clear_upper_half(&self, value: Value) -> bool {
         use BinaryOp::*;
-        let inst = &self.function.insts[value];
-        inst.ty == Type::I32
-            && match inst.op {
+        self.type_of(value) == Type::I32
+            && self.is_always(value, |_, op| match *op {
                 Op::Load { from, access, .. } => access.ty != Type::I32 || self.variable(from).is_none(),
                 Op::Binary(op, ..) => !matches!(op, Div | UnsignedDiv | Rem | UnsignedRem),
-                op => matches!(
-                    op,
-                    Op::Compare(..) | Op::Overflows(_) | Op::Extend { .. } | Op::Select(..) | Op::Unary(..)
-                ),
-            }
+                Op::Const(_) | Op::Compare(..) | Op::Overflows(_) => true,
+                Op::Extend { .. } | Op::Select(..) | Op::Unary(..) => true,
+                _ => false,
+            })
     }
 
     pub(super) fn extend_arg(&mut self, source: Arg, from: Type, sign: Sign, to: Type) -> VReg {

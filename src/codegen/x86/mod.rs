@@ -67,6 +67,7 @@ impl Backend for X86 {
             word: options.word(),
             lacks,
             counts_ones: options.x86.contains(Extensions::POPCNT),
+            orders_double_words: true,
             loads_double_words: options.word() == Type::I32 && may_use_x87 && generation >= Generation::Pentium,
         }
     }
@@ -117,7 +118,7 @@ impl Backend for X86 {
     }
 
     fn tidy(code: &mut Code<Instruction>, allocation: &Allocation) {
-        tidy::drop_needless_tests(code, &allocation.edits);
+        tidy::drop_needless_tests(code, allocation);
         repeated_comparisons::remove(code, allocation);
         upper_halves::mark_clean_calls(code);
     }

@@ -1,11 +1,11 @@
-//! Drops a `test` for zero where the instruction before it has set the zero flag from the same register,
+//! Drops a `test` for zero where an instruction before it has set the flags from the same register,
 //! and says what other instructions do to the flags.
 //!
 //! Needs: allocated code. Leaves: every instruction at its index, so the edits stay valid.
 
 use super::condition::Flags;
 use super::instruction::{Field, Instruction, Plain};
-use crate::codegen::mir::{Code, Edit, Kind, Reg};
+use crate::codegen::mir::{Allocation, Code, Edit, Inst, Kind, Location, Reg};
 use crate::codegen::repeated_comparisons::Flagged;
 use crate::isa::x86::Op::{self, *};
 use crate::isa::x86::{Condition, Size};
@@ -35,28 +35,60 @@ impl Flagged for Instruction {
     }
 }
 
-pub fn drop_needless_tests(code: &mut Code<Instruction>, edits: &[(u32, Edit)]) {
-    for jump in 1..code.insts.len() {
-        let Kind::Machine(Instruction::JumpIf(Flags::When(condition), _)) = code.insts[jump].kind else { continue };
-        if matches!(condition, Condition::Equal | Condition::NotEqual) && is_needless(code, edits, jump - 1) {
-            code.insts[jump - 1].kind = Kind::Nothing;
+/// How many instructions before a test are searched for the one that has made its operand.
+const FARTHEST_SETTER: usize = 6;
+
+pub fn drop_needless_tests(code: &mut Code<Instruction>, allocation: &Allocation) {
+    for reader in 1..code.insts.len() {
+        if let Kind::Machine(instruction) = &code.insts[reader].kind
+            && let Some(instruction) = on_zero_or_sign(instruction)
+            && is_needless(code, allocation, reader - 1)
+        {
+            code.insts[reader - 1].kind = Kind::Nothing;
+            code.insts[reader].kind = Kind::Machine(instruction);
         }
     }
 }
 
-fn is_needless(code: &Code<Instruction>, edits: &[(u32, Edit)], test: usize) -> bool {
-    let Some((Test, tested, Field::Register(position, _))) = on_register(code, test) else { return false };
-    let Some(before) = code.insts[..test].iter().rposition(|inst| !matches!(inst.kind, Kind::Nothing | Kind::Copy))
-    else {
-        return false;
+/// A jump or conditional move that does the same after a `test`, and reads only the zero or the sign flag.
+#[inline]
+fn on_zero_or_sign(instruction: &Instruction) -> Option<Instruction> {
+    const EQUIVALENTS: [(Condition, Condition); 4] = [
+        (Condition::Equal, Condition::Equal),
+        (Condition::NotEqual, Condition::NotEqual),
+        (Condition::Less, Condition::Sign),
+        (Condition::GreaterOrEqual, Condition::NoSign),
+    ];
+    match *instruction {
+        Instruction::JumpIf(Flags::When(condition), target) => {
+            let &(_, new) = EQUIVALENTS.iter().find(|&&(old, _)| old == condition)?;
+            Some(Instruction::JumpIf(Flags::When(new), target))
+        }
+        Instruction::Plain(plain) if plain.op.negated_cmov().is_some() => {
+            let &(_, new) = EQUIVALENTS.iter().find(|&&(old, _)| Op::cmov(old) == plain.op)?;
+            Some(Instruction::Plain(Plain { op: Op::cmov(new), ..plain }))
+        }
+        _ => None,
+    }
+}
+
+fn is_needless(code: &Code<Instruction>, allocation: &Allocation, test: usize) -> bool {
+    let Some((Test, tested @ (reg, _), Field::Register(position, _))) = on_register(code, test) else { return false };
+    let is_bystander = |inst: &Inst<Instruction>| match &inst.kind {
+        Kind::Machine(op @ Instruction::Plain(_)) => op.keeps_flags() && !code.overwritten_by(inst).contains(reg),
+        kind => matches!(kind, Kind::Nothing | Kind::Copy),
     };
-    let Some((op @ (Add | Sub | And | Or | Xor), written, _)) = on_register(code, before) else { return false };
+    let mut earlier = (test.saturating_sub(FARTHEST_SETTER)..test).rev();
+    let Some(setter) = earlier.find(|&index| !is_bystander(&code.insts[index])) else { return false };
+    let Some((op @ (Add | Sub | And | Or | Xor | Neg), written, _)) = on_register(code, setter) else { return false };
+    let (setter, after_test) = (setter as u32, test as u32 + 1);
     // With a copy in front of it, an addition becomes `lea`, which sets no flags.
-    let first = if op == Add { before } else { before + 1 };
-    let next_edit = edits.get(edits.partition_point(|edit| (edit.0 as usize) < first));
+    let may_be_fused = op == Add && matches!(allocation.edits_in(setter..setter + 1), [.., (_, Edit::Copy { .. })]);
+    let mut edits_between = allocation.edits_in(setter + 1..after_test).iter();
     written == tested
-        && code.operands_of(&code.insts[test])[usize::from(position)].reg == tested.0
-        && next_edit.is_none_or(|edit| edit.0 as usize > test)
+        && code.operands_of(&code.insts[test])[usize::from(position)].reg == reg
+        && !may_be_fused
+        && edits_between.all(|(_, edit)| edit.destination() != Location::Register(reg))
 }
 
 /// The operation and the first two operands of an instruction whose first is a register.

@@ -148,7 +148,7 @@ forms! {
     BIT_FIELD, [RD, RN, LOWEST, Number(I::Position(10))] { "sbfm" 0x1300_0000, "bfm" 0x3300_0000, "ubfm" 0x5300_0000 }
     BIT_FIELD, [RD, RN, Twin(16), Number(I::Position(10))] { "ror" 0x1380_0000 }
     BIT_FIELD, [RD, RN, RM, Number(I::Position(10))] { EXTR = "extr" 0x1380_0000 }
-    GENERAL, [RD, RN] { RBIT = "rbit" 0x5ac0_0000, "rev16" 0x5ac0_0400, CLZ = "clz" 0x5ac0_1000, "cls" 0x5ac0_1400 }
+    GENERAL, [RD, RN] { RBIT = "rbit" 0x5ac0_0000, REV16 = "rev16" 0x5ac0_0400, CLZ = "clz" 0x5ac0_1000, "cls" 0x5ac0_1400 }
     Family::new(&[W, X], |shape| shape.is_x() << 31 | (2 + shape.is_x()) << 10), [RD, RN] { REV = "rev" 0x5ac0_0000 }
     ONLY_X, [RD, RN] { "rev32" 0x5ac0_0800, "rev64" 0x5ac0_0c00 }
     CHECKSUM, [WT, WN, RM] { "crc32" 0x1ac0_4000, "crc32c" 0x1ac0_5000 }

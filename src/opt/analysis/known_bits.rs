@@ -8,8 +8,6 @@ use crate::opt::graph::Graph;
 
 /// How many instructions back the questions look.
 const DEPTH: u32 = 4;
-/// A phi with more inputs is not looked through.
-const MOST_INPUTS: usize = 6;
 
 pub fn width(ty: Type) -> u32 {
     8 * ty.size()
@@ -48,6 +46,10 @@ impl Graph {
             Sign::Unsigned => self.possible_ones(value) <= low_bits(width(from)),
             Sign::Signed => self.is_sign_extended(value, from, DEPTH),
         }
+    }
+
+    fn every_source(&self, phi: Value, holds: impl FnMut(Value) -> bool) -> bool {
+        self.function.every_source(phi, |input| self.current(input), holds)
     }
 
     fn ones(&self, value: Value, depth: u32) -> u64 {
@@ -92,8 +94,13 @@ impl Graph {
             Op::Phi(phi) if let Some(shared) = self.start_and_step(value, phi) => {
                 u64::MAX.checked_shl(shared.trailing_zeros()).unwrap_or(0)
             }
-            Op::Phi(phi) if depth > 1 && self.function.phis[phi].len() <= MOST_INPUTS => {
-                self.function.phis[phi].iter().fold(0, |ones, &(_, input)| ones | self.ones(input, 1))
+            Op::Phi(_) if depth > 1 => {
+                let mut ones = 0;
+                let leaves_a_zero = |source| {
+                    ones |= self.ones(source, 1);
+                    ones != all
+                };
+                if self.every_source(value, leaves_a_zero) { ones } else { all }
             }
             _ => all,
         }
@@ -125,10 +132,7 @@ impl Graph {
             Op::Load { access, sign: Sign::Signed, .. } => access.ty.size() <= from.size(),
             Op::Extend { from: narrow, sign: Sign::Signed, .. } if narrow.size() <= from.size() => true,
             Op::Select(_, then, otherwise) => holds(then) && holds(otherwise),
-            Op::Phi(phi) => {
-                self.function.phis[phi].len() <= MOST_INPUTS
-                    && self.function.phis[phi].iter().all(|&(_, input)| holds(input))
-            }
+            Op::Phi(_) => depth > 1 && self.every_source(value, |source| self.is_sign_extended(source, from, 1)),
             _ => self.ones(value, depth) >> (width(from) - 1) == 0,
         }
     }
