@@ -9,7 +9,7 @@
 //! | `variables` | a register or a place in the frame for each slot |
 //! | `select`, `operations` and the target's folder | machine instructions over virtual registers (`mir`) |
 //! | `local_allocator`, or `global` for optimised code | a register for each operand, and the moves between |
-//! | `shrink_wrap`, `branch_folding` | optimised code in its final order, and for each block whether it has the frame |
+//! | `shrink_wrap`, `layout` | optimised code in its final order, and for each block whether it has the frame |
 //! | `frame_code` | prologues, epilogues and unwind records among the instructions |
 //! | `emit` | encoded bytes |
 //!
@@ -19,7 +19,6 @@ mod aarch64;
 mod abi;
 mod address;
 mod analysis;
-mod branch_folding;
 mod call;
 mod debug;
 mod emit;
@@ -27,6 +26,7 @@ mod frame;
 mod frame_code;
 mod global;
 mod inline_asm;
+mod layout;
 mod legalize;
 mod load_store;
 mod local_allocator;
@@ -114,7 +114,7 @@ trait Backend: inline_asm::Dialect + Default {
     /// Whether it writes its registers in a single machine instruction, its last, so that no debugger sees it half done.
     fn writes_at_once(instruction: &Self::Op) -> bool;
     /// Peephole optimisations that depend on the registers. Only optimised code comes here, and comes here last.
-    fn tidy(_: &mut mir::Code<Self::Op>, _: &Allocation) {}
+    fn tidy(_: &mut mir::Code<Self::Op>, _: &mut Allocation) {}
     /// The registers that the prologue saves, given those that the allocator has `written`.
     fn saved_registers(_: &Function, _: &Frame, file: &RegisterFile, written: RegSet) -> RegSet {
         written & file.callee_saved
@@ -260,7 +260,7 @@ where
             if has_frame && frame.may_open_late {
                 shrink_wrap::run::<M>(code, cfg, allocation, saved);
             }
-            branch_folding::run::<M>(code, allocation);
+            layout::run::<M>(code, allocation, options);
         }
         if has_frame {
             let epilogues = if code.is_global && !options.is_compact { Epilogues::Repeated } else { Epilogues::Shared };

@@ -24,7 +24,7 @@ use crate::ir::{Address, Base, BlockId, Function, Op, PhiId, SymbolId, Type, Val
 /// What a target's instructions and frames are like. [`Operations`] has the rest of what selection needs.
 pub trait Machine: Sized {
     /// The target's own part of a machine instruction.
-    type Op: Clone;
+    type Op: Clone + PartialEq;
     /// Where things are in a finished frame.
     type Layout;
 

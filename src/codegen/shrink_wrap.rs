@@ -155,7 +155,7 @@ fn can_be_copied<T>(code: &Code<T>, cfg: &Cfg, index: usize) -> bool {
 }
 
 /// Gives each of these blocks a copy, for its predecessors without the frame. The copy shares the original's
-/// instructions, until branch folding lays the code out anew.
+/// instructions, until `layout` lists the code anew.
 fn copy_tails<M: Machine>(code: &mut Code<M::Op>, cfg: &Cfg, tails: &[usize]) {
     // Going backwards, a new block leaves the indices of the tails that are still to come as they are.
     let mut copies = Vec::new();

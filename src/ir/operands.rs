@@ -114,7 +114,12 @@ macro_rules! direct_operands {
 impl Function {
     /// Whether `holds` is true of every value that reaches `phi`, directly or through other phis. Gives up on a large
     /// web of them. `current` maps an input to what stands for it now.
-    pub fn every_source(&self, phi: Value, current: impl Fn(Value) -> Value, mut holds: impl FnMut(Value) -> bool) -> bool {
+    pub fn every_source(
+        &self,
+        phi: Value,
+        current: impl Fn(Value) -> Value,
+        mut holds: impl FnMut(Value) -> bool,
+    ) -> bool {
         const MOST_PHIS: usize = 8;
         const MOST_INPUTS: usize = 8;
         let mut web = SmallVec::<[Value; MOST_PHIS]>::from_slice(&[phi]);

@@ -201,7 +201,7 @@ fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> (Function, Pool) {
     runner.run_all(&mut graph, passes::LATE);
     runner.remarks.append(&mut graph.remarks);
     let pool = graph.pool.take().expect("it was given one");
-    (finish::run(graph, &runner.context.options.machine), pool)
+    (finish::run(graph, &runner.context.options.machine, runner.context.options.goal), pool)
 }
 
 /// Checks functions that were read from text, and runs just these passes on each. A function can inline those that

@@ -33,7 +33,7 @@ pub enum Direction {
     SignedLoad,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transfer {
     pub direction: Direction,
     pub shape: Shape,
@@ -44,7 +44,7 @@ pub struct Transfer {
 }
 
 /// What a conditional jump looks at. Its one use is any register.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cue {
     Flags,
     Register(Shape),
@@ -52,7 +52,7 @@ pub enum Cue {
 }
 
 /// Besides those of [`load_store::Op`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instruction {
     Plain {
         form: &'static Form,

@@ -99,7 +99,8 @@ impl Integers for Selector<'_> {
             // Writing a `w` register has cleared the upper half.
             _ if (from, sign) == (Type::I32, Sign::Unsigned) && is_computed => self.register(value),
             _ if sign == Sign::Unsigned
-                && let Some(Modified { value: whole, shift: Shift::Lsr, amount }) = self.as_shift(self.untruncated(value))
+                && let Some(Modified { value: whole, shift: Shift::Lsr, amount }) =
+                    self.as_shift(self.untruncated(value))
                 && amount + width(from) <= width(self.type_of(whole)) =>
             {
                 let source = self.source(whole);

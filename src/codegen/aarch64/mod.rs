@@ -73,7 +73,7 @@ impl Backend for Aarch64 {
         instruction.statement()
     }
 
-    fn tidy(code: &mut Code<Op>, allocation: &Allocation) {
+    fn tidy(code: &mut Code<Op>, allocation: &mut Allocation) {
         repeated_comparisons::remove(code, allocation);
         peephole::chain_comparisons(code, allocation);
         peephole::update_bases(code, allocation);

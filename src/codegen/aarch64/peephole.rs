@@ -18,7 +18,7 @@ const FARTHEST_ACCESS: u32 = 12;
 const FLAGS_FOR: [i64; 14] = [4, 0, 2, 0, 8, 0, 1, 0, 2, 0, 0, 8, 0, 4];
 
 fn is_among(form: &Form, forms: &[&Form]) -> bool {
-    forms.iter().any(|other| other.bits == form.bits && other.name == form.name)
+    forms.contains(&form)
 }
 
 fn own(inst: &Inst<Op>) -> Option<Instruction> {

@@ -153,7 +153,7 @@ impl<M: Backend> Locator<'_, M> {
         self.passed.clear();
         for (index, inst) in block.insts.clone().zip(code.insts_of(block)) {
             // An instruction that sets no line has the state of the one before it in its block.
-            if self.tracer.loc_of(index as usize).is_some() {
+            if !block.is_shared && self.tracer.loc_of(index as usize).is_some() {
                 self.enter_state(self.tracer.origin_of(index as usize).map(|origin| origin.state));
             }
             let mut spot = self.tracer.spot_before(index as usize);

@@ -10,6 +10,7 @@
 //! | `assign`, `region` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
 //! | `resolve`, `slots`, `parallel_move` | a register in every operand, and the moves between pieces and into phis |
 //! | `redundant_moves` | no move to a place that has the value already |
+//! | `dead_moves` | no move to a place that nothing reads, and fewer edges that need a block for their moves |
 //!
 //! A web has the same place at both ends of every edge, so all moves are inside blocks. An operand that must be in
 //! one certain register gets there by a move too, which vanishes if the web's piece is given that register.
@@ -18,6 +19,7 @@ mod assign;
 mod check;
 mod coalesce;
 mod commute;
+mod dead_moves;
 mod frameless;
 mod liveness;
 mod occupancy;
@@ -185,6 +187,7 @@ pub fn allocate<M: Machine>(
     let assignment = assign::run(&webs.all, &positions, frameless, liveness.occupancy, registers)?;
     let folded = resolve::run::<M>(code, &positions, &webs, &assignment, registers, frame, allocation);
     redundant_moves::remove(code, cfg, registers, allocation);
+    dead_moves::run::<M>(code, cfg, &folded, &assignment.frameless, options.favors_size, allocation);
     if options.verifies
         && let Err(complaint) = check::run(code, cfg, allocation, &folded)
     {

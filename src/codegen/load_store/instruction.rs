@@ -5,7 +5,7 @@ use crate::codegen::select::Departure;
 use crate::ir::{SymbolId, Type};
 
 /// Where a call goes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Destination {
     Symbol(SymbolId),
     Helper(&'static str),
@@ -13,7 +13,7 @@ pub enum Destination {
     Register(u8),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op<T> {
     Own(T),
     Jump(Label),

@@ -20,6 +20,8 @@ pub struct Block {
     /// How often it is expected to run in one call of the function.
     pub frequency: f32,
     pub frame: FrameState,
+    /// It stands for several places in the source, so nothing is known of the variables in it.
+    pub is_shared: bool,
 }
 
 /// Whether a block runs with the function's frame. All do, unless shrink-wrapping says otherwise.
@@ -85,6 +87,7 @@ impl<T> Code<T> {
             targets: targets.into(),
             frequency: self.frequency,
             frame: FrameState::Open,
+            is_shared: false,
         });
     }
 

@@ -394,8 +394,12 @@ pub struct Allocation {
 impl Allocation {
     /// The edits that precede these instructions.
     pub fn edits_in(&self, insts: Range<u32>) -> &[(u32, Edit)] {
+        &self.edits[self.edit_indices(insts)]
+    }
+
+    pub fn edit_indices(&self, insts: Range<u32>) -> Range<usize> {
         let position = |inst: u32| self.edits.partition_point(|&(before, _)| before < inst);
-        &self.edits[position(insts.start)..position(insts.end)]
+        position(insts.start)..position(insts.end)
     }
 }
 

@@ -15,7 +15,7 @@ pub const ZERO: Source = Source::Fixed(riscv::ZERO);
 pub const UNUSED: Field = Field::Fixed(riscv::ZERO);
 
 /// Besides those of [`load_store::Op`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instruction {
     /// The registers are `rd`, `rs1` and `rs2`. The rest of the `pattern` is complete.
     Plain {

@@ -16,7 +16,7 @@ use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{Condition as Code, Size};
 
 /// How to read a truth value from the flags.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flags {
     When(Code),
     /// Two floats are equal: zero is set and parity is clear.

@@ -70,7 +70,7 @@ pub enum Field {
 }
 
 /// One instruction that needs nothing but its registers and the layout of the frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plain {
     pub op: Op,
     pub prefixes: Prefixes,
@@ -138,7 +138,7 @@ impl Plain {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instruction {
     Plain(Plain),
     Jump(Label),

@@ -117,7 +117,8 @@ impl Backend for X86 {
         matches!(instruction, Instruction::Plain(plain) if !plain.prefixes.contains(Prefixes::REP))
     }
 
-    fn tidy(code: &mut Code<Instruction>, allocation: &Allocation) {
+    fn tidy(code: &mut Code<Instruction>, allocation: &mut Allocation) {
+        tidy::keep_comparisons_with_jumps(code, allocation);
         tidy::drop_needless_tests(code, allocation);
         repeated_comparisons::remove(code, allocation);
         upper_halves::mark_clean_calls(code);

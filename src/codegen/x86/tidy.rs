@@ -1,10 +1,11 @@
 //! Drops a `test` for zero where an instruction before it has set the flags from the same register,
-//! and says what other instructions do to the flags.
+//! keeps comparisons next to their jumps, and says what other instructions do to the flags.
 //!
-//! Needs: allocated code. Leaves: every instruction at its index, so the edits stay valid.
+//! Needs: allocated code. Leaves: every instruction at its index.
 
 use super::condition::Flags;
 use super::instruction::{Field, Instruction, Plain};
+use crate::codegen::address::Base;
 use crate::codegen::mir::{Allocation, Code, Edit, Inst, Kind, Location, Reg};
 use crate::codegen::repeated_comparisons::Flagged;
 use crate::isa::x86::Op::{self, *};
@@ -31,6 +32,23 @@ impl Flagged for Instruction {
                     || plain.op.negated_cmov().is_some()
             }
             _ => false,
+        }
+    }
+}
+
+/// Moves the edits between a comparison and its jump in front of both, so that the processor can fuse the two.
+pub fn keep_comparisons_with_jumps(code: &Code<Instruction>, allocation: &mut Allocation) {
+    for edits in allocation.edits.chunk_by_mut(|a, b| a.0 == b.0) {
+        let jump = edits[0].0 as usize;
+        let Kind::Machine(Instruction::JumpIf(..)) = code.insts[jump].kind else { continue };
+        let comparison = &code.insts[jump - 1];
+        let Kind::Machine(Instruction::Plain(Plain { op: Cmp | Test, memory, .. })) = comparison.kind else { continue };
+        let is_read = |location: Location| match location {
+            Location::Register(reg) => code.operands_of(comparison).iter().any(|operand| operand.reg == reg),
+            Location::Frame(_) => matches!(memory.base, Base::Locals | Base::Arguments),
+        };
+        for (before, _) in edits.iter_mut().take_while(|(_, edit)| !is_read(edit.destination())) {
+            *before -= 1;
         }
     }
 }

@@ -11,6 +11,13 @@ pub struct Form {
     pub slots: &'static [Slot],
 }
 
+impl PartialEq for Form {
+    fn eq(&self, other: &Self) -> bool {
+        let kinds = |form: &Self| form.slots.iter().map(std::mem::discriminant);
+        self.bits == other.bits && self.name == other.name && kinds(self).eq(kinds(other))
+    }
+}
+
 /// The operand shapes that a form allows, with the bits and the mnemonic's suffix that each one adds.
 #[derive(Clone, Copy, Debug)]
 pub struct Family {

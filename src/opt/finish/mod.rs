@@ -9,11 +9,12 @@ mod split_edges;
 
 use crate::id::Id;
 use crate::ir::Function;
+use crate::opt::Goal;
 use crate::opt::analysis::frequency::Frequencies;
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
 
-pub fn run(mut graph: Graph, machine: &Machine) -> Function {
+pub fn run(mut graph: Graph, machine: &Machine, goal: Goal) -> Function {
     hints::remove(&mut graph);
     addressing::unshare(&mut graph, machine);
     let frequencies = Frequencies::new(&graph);
@@ -27,7 +28,7 @@ pub fn run(mut graph: Graph, machine: &Machine) -> Function {
     }
     // The code generator reads the frequencies of blocks in their stead.
     graph.function.edge_weights.clear();
-    graph.order = split_edges::run(&mut graph, order, &frequencies);
+    graph.order = split_edges::run(&mut graph, order, &frequencies, goal);
     schedule::run(&mut graph);
     graph.flatten()
 }

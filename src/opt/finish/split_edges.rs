@@ -1,16 +1,18 @@
 //! Puts a block on each critical edge, where copies and spills then have a place of their own.
 //!
-//! The block goes last unless the edge falls through, and the code generator drops it again if it stays empty.
+//! The block goes last unless the edge falls through or size counts most, and the code generator drops it again if it stays empty.
 //! Leaves: only a `Jump`, `Branch` or `IndirectJump` leads to a block with phis.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use crate::ir::{BlockId, Op};
+use crate::opt::Goal;
 use crate::opt::analysis::frequency::Frequencies;
 use crate::opt::graph::Graph;
 
 /// Returns the new order of the blocks.
-pub fn run(graph: &mut Graph, order: Vec<BlockId>, frequencies: &Frequencies) -> Vec<BlockId> {
+pub fn run(graph: &mut Graph, order: Vec<BlockId>, frequencies: &Frequencies, goal: Goal) -> Vec<BlockId> {
     let mut placed = Vec::new();
     let mut last = Vec::new();
     let mut between = HashMap::new();
@@ -22,7 +24,9 @@ pub fn run(graph: &mut Graph, order: Vec<BlockId>, frequencies: &Frequencies) ->
         }
         let successors = graph[block].successors.clone();
         let is_branch = matches!(exit, Op::Branch { .. });
-        for &target in &successors {
+        let shares = shares(graph, block, frequencies);
+        let first_new = placed.len();
+        for (index, &target) in successors.iter().enumerate() {
             let is_critical = successors.len() > 1 && graph[target].predecessors.len() > 1;
             if !is_critical && (is_branch || !graph.has_phis(target)) {
                 continue;
@@ -33,11 +37,18 @@ pub fn run(graph: &mut Graph, order: Vec<BlockId>, frequencies: &Frequencies) ->
                 continue;
             }
             let new = graph.new_block_before(target);
-            let share = frequencies.weighted.likelihood(block, target).unwrap_or(1.0) / successors.len() as f32;
+            let share = shares[index];
             let blocks = &mut graph.function.blocks;
             blocks[new].frequency = (share * blocks[block].frequency).min(blocks[target].frequency);
             between.insert((block, target), new);
-            if is_next && !is_rare { placed.push(new) } else { last.push(new) }
+            if is_next && (goal == Goal::Size || !is_rare) {
+                placed.push(new);
+            } else if is_branch && goal == Goal::Size {
+                // The jump to it is then a short one.
+                placed.insert(first_new, new);
+            } else {
+                last.push(new);
+            }
         }
         graph.map_targets(block, |target| between.get(&(block, target)).copied().unwrap_or(target));
     }
@@ -46,6 +57,14 @@ pub fn run(graph: &mut Graph, order: Vec<BlockId>, frequencies: &Frequencies) ->
     }
     placed.extend(last);
     placed
+}
+
+/// For each successor of a block, the fraction of its runs that go there.
+fn shares(graph: &Graph, block: BlockId, frequencies: &Frequencies) -> SmallVec<[f32; 2]> {
+    let likelihood = |&to: &BlockId| frequencies.likelihood(graph, block, to);
+    let likelihoods: SmallVec<[f32; 2]> = graph[block].successors.iter().map(likelihood).collect();
+    let total: f32 = likelihoods.iter().sum();
+    likelihoods.iter().map(|likelihood| likelihood / total).collect()
 }
 
 /// Whether an edge's copies are better made on both ways than at the price of a jump.
