@@ -177,6 +177,23 @@ impl Analysis {
         &rest[..rest.iter().take_while(|edge| edge.from == block).count()]
     }
 
+    /// For each value, the last step that needs it, unless another block does. A phi counts as being in another.
+    pub fn last_uses_within_blocks(&self, function: &Function) -> Vec<Option<Step>> {
+        let mut last_uses: Vec<_> = self.notes.iter().map(|note| Some(note.step)).collect();
+        let mut label = 0;
+        for (index, inst) in function.insts.iter().enumerate() {
+            if let Op::Label(_) = inst.op {
+                label = index;
+            }
+            function.for_each_operand(&inst.op, |operand| {
+                let is_near = operand.index() > label && !matches!(inst.op, Op::Phi(_));
+                let last_use = &mut last_uses[operand.index()];
+                *last_use = last_use.and(is_near.then_some(self.notes[index].step));
+            });
+        }
+        last_uses
+    }
+
     /// A block gives the phis their inputs as its last effect. Only the test of a branch comes later.
     fn find_phi_edges(&mut self, function: &Function) {
         for &phi in &self.phis {

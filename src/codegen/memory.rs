@@ -1,6 +1,7 @@
 //! Moves of values and blocks, and the places in the frame for values that no register holds.
 
 use super::address::{Addressing, Base, Memory};
+use super::analysis::Step;
 use super::legalize::Lacks;
 use super::mir::{FrameOffset, Reg, VReg};
 use super::select::{Machine, Place, Selector, Words};
@@ -9,6 +10,16 @@ use crate::ir::{self, Access, Op, Sign, Type, Value};
 
 /// No access needs more alignment than this.
 pub const FULLY_ALIGNED: u32 = 32;
+
+/// How many of the latest temporaries are searched for a free one, so that the time stays linear.
+const TEMPORARIES_SEARCHED: usize = 32;
+
+/// A place in the frame that values have one after another.
+pub struct Temporary {
+    offset: FrameOffset,
+    ty: Type,
+    last_use: Step,
+}
 
 /// What a target's selector provides for moving data.
 pub trait Moves: Addressing {
@@ -103,6 +114,24 @@ where
     pub fn lasting_temporary(&mut self, ty: Type) -> FrameOffset {
         let size = ty.size().next_power_of_two().max(self.registers.word_size);
         self.frame.allocate(size, size)
+    }
+
+    /// A place for a value that is selected where it stands. If only its own block uses it, others may have it later.
+    pub fn temporary_until_last_use(&mut self, value: Value) -> FrameOffset {
+        let ty = self.type_of(value);
+        if self.tables.last_uses.is_empty() {
+            self.tables.last_uses = self.analysis.last_uses_within_blocks(self.function);
+        }
+        let Some(last_use) = self.tables.last_uses[value.index()] else { return self.lasting_temporary(ty) };
+        let now = self.analysis.notes[value.index()].step;
+        let mut latest = self.tables.temporaries.iter_mut().rev().take(TEMPORARIES_SEARCHED);
+        if let Some(free) = latest.find(|it| it.ty == ty && it.last_use < now) {
+            free.last_use = last_use;
+            return free.offset;
+        }
+        let offset = self.lasting_temporary(ty);
+        self.tables.temporaries.push(Temporary { offset, ty, last_use });
+        offset
     }
 
     /// The value that was just put in a temporary.

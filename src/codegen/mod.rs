@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `legalize` | only operations that the machine has, and the stack protector's checks; skipped for most functions |
 //! | `analysis` | expression trees, and where each slot is used |
-//! | `variables` | a register or a place in the frame for each slot |
+//! | `variables`, `slot_sharing` | a register or a place in the frame for each slot |
 //! | `select`, `operations` and the target's folder | machine instructions over virtual registers (`mir`) |
 //! | `local_allocator`, or `global` for optimised code | a register for each operand, and the moves between |
 //! | `shrink_wrap`, `layout` | optimised code in its final order, and for each block whether it has the frame |
@@ -39,6 +39,7 @@ mod repeated_comparisons;
 mod riscv;
 mod select;
 mod shrink_wrap;
+mod slot_sharing;
 mod switch;
 mod transit;
 mod unit;
@@ -311,6 +312,9 @@ where
             let spared = function.asms.iter().map(|asm| inline_asm::spared_registers::<M>(asm, &registers));
             let available = spared.fold(M::variable_registers(options, &registers, function, analysis), BitAnd::bitand);
             variables.place_in_registers(function, analysis, &registers, available, code);
+        }
+        if is_global {
+            slot_sharing::place(function, registers.word_size, variables, analysis, frame);
         }
         variables.place_in_memory(function, analysis, registers.word_size, frame);
         Selector { options, abilities, registers, function, analysis, variables, frame, code, machine, tables, fault }

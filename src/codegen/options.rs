@@ -28,6 +28,8 @@ pub struct Options {
     pub x86: x86::Extensions,
     /// Off for `-mno-80387` and `-mgeneral-regs-only`.
     pub x87: bool,
+    /// `-mfpmath=sse` on i386.
+    pub sse_math: bool,
     /// Off for AArch64's `+nosimd`.
     pub simd: bool,
     /// `-fstack-clash-protection`
@@ -140,6 +142,7 @@ impl Options {
             sse: true,
             x86: x86::Extensions::empty(),
             x87: true,
+            sse_math: false,
             simd: true,
             probes_stack: false,
             flow_protection: FlowProtection::empty(),
@@ -161,6 +164,7 @@ impl Options {
     pub fn restricted(mut self, restrictions: Restrictions) -> Self {
         self.sse &= !restrictions.contains(Restrictions::NO_VECTORS);
         self.x87 &= !restrictions.contains(Restrictions::NO_X87);
+        self.sse_math = restrictions.contains(Restrictions::NO_X87_MATH);
         self.simd &= !restrictions.contains(Restrictions::NO_SIMD);
         self.aligns_strictly |= restrictions.contains(Restrictions::STRICT_ALIGN);
         self.target.generation = self.target.generation.min(restrictions.generation());

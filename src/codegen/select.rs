@@ -7,10 +7,11 @@ use smallvec::SmallVec;
 
 use super::Options;
 use super::address::Constant;
-use super::analysis::{Analysis, PhiEdge, Timing};
+use super::analysis::{Analysis, PhiEdge, Step, Timing};
 use super::frame::Frame;
 use super::inline_asm::Statement;
 use super::legalize::Abilities;
+use super::memory::Temporary;
 use super::mir::{
     Code, Flow, FrameOffset, FrameOp, Kind, Label, PhiInput, Reg, RegSet, RegisterFile, Role, VReg, Width,
 };
@@ -127,6 +128,9 @@ pub struct Tables {
     /// The root of the tree that is using `scratch`, and how many of the places.
     pub scratch_user: Option<Value>,
     pub scratch_used: usize,
+    pub temporaries: Vec<Temporary>,
+    /// What [`Analysis::last_uses_within_blocks`] gives, once a temporary is needed.
+    pub last_uses: Vec<Option<Step>>,
     /// The arithmetic that the latest `Overflows` in this block has done on the way, and its result.
     pub wrapped: Option<(Op, VReg)>,
     /// The IR block in hand.
@@ -144,6 +148,8 @@ impl Tables {
         self.statements.clear();
         self.scratch.clear();
         self.scratch_user = None;
+        self.temporaries.clear();
+        self.last_uses.clear();
         self.wrapped = None;
         self.block = if let Op::Label(entry) = function.insts[0].op { Some(entry) } else { None };
         self.phis.clear();

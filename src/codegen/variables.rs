@@ -2,7 +2,7 @@
 //!
 //! Scalar slots, heaviest first, take a register that is free over their span: a caller-saved one if no call falls in
 //! it. For the global allocator, each gets a virtual register instead. The rest go in the frame, where slots with
-//! disjoint scopes overlap.
+//! disjoint scopes overlap. For optimised code, [`slot_sharing`](super::slot_sharing) mostly does that, and packs closer.
 //!
 //! The span of a slot that a debugger may read is its whole scope. So its one home is right wherever the program stops,
 //! and the unwind tables lead to it from the frames of callees.
@@ -22,8 +22,8 @@ use crate::ir::{Field, Function, Slot, SlotId, Type};
 /// Saving and restoring a register costs as much as this many uses of a variable in memory.
 const COST_OF_SAVING: u32 = 2;
 
-/// Slots up to this size go at the top of the frame, where displacements are short.
-const SMALL_SLOT: u64 = 16;
+/// Slots up to this size go near the register that the frame is found from, where displacements are short.
+pub const SMALL_SLOT: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
@@ -227,28 +227,52 @@ impl Variables {
                 self.scopes.clear();
                 top = frame.size;
             }
-            self.homes[id.index()] = match self.arrivals[id.index()] {
-                Some(Location::Stack { offset, align }) if slot.align <= align => Home::Argument(offset),
-                _ => {
-                    let live = if function.calls_returns_twice { 0..u32::MAX } else { slot.live.clone() };
-                    self.nest(slot, live, top, word_size, frame)
-                }
-            };
+            self.homes[id.index()] = self.home_among_arguments(id, slot).unwrap_or_else(|| {
+                let live = if function.calls_returns_twice { 0..u32::MAX } else { slot.live.clone() };
+                self.nest(slot, live, top, word_size, frame)
+            });
         }
+    }
+
+    /// Where the caller has put a parameter, if it can stay there. Only i386 aligns a `double` less there.
+    pub fn home_among_arguments(&self, id: SlotId, slot: &Slot) -> Option<Home> {
+        let Location::Stack { offset, align } = self.arrivals[id.index()]? else { return None };
+        (slot.align <= align || slot.scalar == Some(Type::F64)).then_some(Home::Argument(offset))
     }
 
     /// Puts a slot below all those whose scopes are still open.
     fn nest(&mut self, slot: &Slot, live: Range<u32>, top: u64, word_size: u32, frame: &mut Frame) -> Home {
         while self.scopes.pop_if(|scope| scope.end <= live.start).is_some() {}
-        // An aggregate that arrives in registers is stored in whole words.
-        let size = if slot.scalar.is_some() { slot.size } else { slot.size.max(1).next_multiple_of(word_size.into()) };
-        let align = if slot.scalar.is_some() { slot.align } else { slot.align.max(word_size) };
+        let room = Room::of(slot, slot.scalar.is_none(), word_size, frame);
+        let above = self.scopes.last().map_or(top, |scope| scope.depth);
+        let (offset, depth) = frame.allocate_below(above, room.size, room.align);
+        self.scopes.push(OpenScope { end: live.end, depth });
+        room.home_at(offset)
+    }
+}
+
+/// What a slot takes of the frame.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub size: u64,
+    pub align: u32,
+    is_realigned: bool,
+}
+
+impl Room {
+    /// An aggregate that arrives in registers is stored in whole words.
+    pub fn of(slot: &Slot, takes_whole_words: bool, word_size: u32, frame: &Frame) -> Self {
+        let unit = if takes_whole_words { word_size } else { 1 };
         let is_realigned = slot.align > frame.align && slot.scalar.is_none();
         let slack = if is_realigned { slot.align } else { 0 };
-        let above = self.scopes.last().map_or(top, |scope| scope.depth);
-        let (offset, depth) = frame.allocate_below(above, size.saturating_add(slack.into()), align);
-        self.scopes.push(OpenScope { end: live.end, depth });
-        if is_realigned { Home::Realigned(offset) } else { Home::Frame(offset) }
+        let size = slot.size.max(1).next_multiple_of(unit.into()).saturating_add(slack.into());
+        // Programs count on a buffer being aligned to a word, and blocks are moved faster then.
+        let least_align = if slot.scalar.is_none() && size >= word_size.into() { word_size } else { 1 };
+        Self { size, align: slot.align.max(least_align).min(frame.align), is_realigned }
+    }
+
+    pub fn home_at(self, offset: FrameOffset) -> Home {
+        if self.is_realigned { Home::Realigned(offset) } else { Home::Frame(offset) }
     }
 }
 

@@ -31,6 +31,7 @@ pub struct Machine {
     /// An indexed access needs a symbol's address in a register.
     pub indexes_from_registers: bool,
     pub indexing: Indexing,
+    pub passes_on_stack: bool,
     /// About how many registers there are for integers.
     pub general_registers: usize,
     /// How many registers a loop can spare for constants.
@@ -63,6 +64,7 @@ impl Machine {
             has_rich_operands: facts.has_rich_operands,
             indexes_from_registers: is_position_independent || !facts.indexes_symbols,
             indexing: facts.indexing,
+            passes_on_stack: facts.passes_on_stack,
             general_registers: facts.general_registers,
             spare_registers: facts.spare_registers,
         }

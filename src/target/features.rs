@@ -13,6 +13,8 @@ bitflags::bitflags! {
         /// SSE's registers on x86, and all floating-point ones on AArch64.
         const NO_VECTORS = 1;
         const NO_X87 = 1 << 1;
+        /// `-mfpmath=sse` on i386: where there is SSE2, the x87 computes no `float` or `double`.
+        const NO_X87_MATH = 1 << 2;
         /// What each of these generations of x86 added.
         const NO_I486 = 1 << 3;
         const NO_PENTIUM = 1 << 4;

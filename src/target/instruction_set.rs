@@ -55,6 +55,8 @@ pub struct InstructionSet {
     /// In code at a fixed address, one operand can hold both a symbol and an index.
     pub indexes_symbols: bool,
     pub indexing: Indexing,
+    /// The usual convention passes no argument in a register.
+    pub passes_on_stack: bool,
     /// About how many registers there are for integers.
     pub general_registers: usize,
     /// How many registers a loop can spare for constants.
@@ -105,6 +107,7 @@ impl Target {
             has_rich_operands: true,
             indexes_symbols: true,
             indexing: Indexing::Full,
+            passes_on_stack: false,
             general_registers: 15,
             spare_registers: 3,
         };
@@ -116,6 +119,7 @@ impl Target {
                 float_selects: FloatSelects::None,
                 has_square_root: false,
                 moves_floats_exactly: false,
+                passes_on_stack: true,
                 general_registers: 7,
                 spare_registers: 0,
                 ..x86_64
@@ -146,6 +150,7 @@ impl Target {
                 has_rich_operands: false,
                 indexes_symbols: false,
                 indexing: Indexing::None,
+                passes_on_stack: false,
                 general_registers: 27,
                 spare_registers: 8,
             },

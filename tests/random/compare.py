@@ -52,6 +52,8 @@ TARGETS = [
     Target("x86-64-v3", f"gcc {GCC_FLAGS}", arch="x86_64", flags="-march=x86-64-v3"),
     Target("i386-avx2", f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse", has_int128=False, arch="i386",
            flags="-march=haswell"),
+    Target("i386-sse", f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse", has_int128=False, arch="i386",
+           flags="-msse2 -mfpmath=sse"),
     Target("i386", f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse", has_int128=False),
     Target("riscv64", f"riscv64-linux-gnu-gcc {GCC_FLAGS}", "qemu-riscv64"),
     Target("aarch64", f"aarch64-linux-gnu-gcc {GCC_FLAGS}", "qemu-aarch64"),

@@ -188,7 +188,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fcf-protection*", "on x86, suit CET: =branch, =return, =full or =none", Settings::protect_flow),
         flag("-fexceptions", "let exceptions pass through; refuses the attribute 'cleanup'", |s, _| set(&mut s.compiling.front.has_exceptions, true)),
         flag("-fno-exceptions", "do not", |s, _| set(&mut s.compiling.front.has_exceptions, false)),
-        flag("-mfpmath=*", "name the target's own unit: sse, or 387 on i386", |s, name| set(&mut s.compiling.float_unit, Some(name.into()))),
+        flag("-mfpmath=*", "on i386, compute floats with 387 or, given -msse2, with sse", |s, name| set(&mut s.compiling.float_unit, Some(name.into()))),
         flag("-mstack-protector-guard=global", "check against __stack_chk_guard", |s, _| set(&mut s.compiling.front.has_global_guard, Some(true))),
         flag("-mstack-protector-guard=tls", "on x86, against the thread's copy", |s, _| set(&mut s.compiling.front.has_global_guard, Some(false))),
         flag("-ffunction-sections", "give each function a section", |s, _| set(&mut s.compiling.function_sections, true)),

@@ -63,7 +63,7 @@ pub struct Compiling {
     /// `-m16`
     pub is_for_real_mode: bool,
     pub has_no_x87: bool,
-    /// `-mfpmath`, which is only checked.
+    /// `-mfpmath`
     pub float_unit: Option<OsString>,
     pub alignment: codegen::Alignment,
     pub avoids_plt: bool,
@@ -161,6 +161,10 @@ impl Settings {
         }
         let vector_registers = chosen.processor.map(|it| chosen.x86.vector_registers(it)).unwrap_or_default();
         let extensions = chosen.processor.map(|it| chosen.x86.settle(it, self.target.arch)).unwrap_or_default();
+        let is_optional = self.target.data_model().always_uses_x87 && extensions.contains(x86::Extensions::SSE2);
+        if is_optional && chosen.float_unit.as_ref().is_some_and(|unit| unit == "sse") {
+            restrictions |= Restrictions::NO_X87_MATH;
+        }
         Features { restrictions, vector_registers, extensions }
     }
 
@@ -197,9 +201,11 @@ impl Settings {
             chosen.flow_protection.is_empty() || target.generation == x86::Generation::PentiumPro,
             "'-fcf-protection' needs '-march=i686' or later"
         );
-        let unit = if target.data_model().always_uses_x87 || chosen.x86.forbid_sse() { "387" } else { "sse" };
+        let prefers_x87 =
+            target.data_model().always_uses_x87 && !self.features().restrictions.contains(Restrictions::NO_X87_MATH);
+        let unit = if prefers_x87 || chosen.x86.forbid_sse() { "387" } else { "sse" };
         let is_usual = chosen.float_unit.as_ref().is_none_or(|name| name == unit && flags.takes_float_unit);
-        ensure!(is_usual, "'-mfpmath' cannot change how tc computes on this target");
+        ensure!(is_usual, "'-mfpmath' cannot change how tc computes on this target; on i386, 'sse' needs '-msse2'");
         // As in gcc, x86-64 does so even from code at a fixed address.
         let is_dynamic =
             matches!(target.system, System::LinuxGnu | System::LinuxMusl) && code_model == CodeModel::Small;

@@ -165,11 +165,11 @@ pub struct RegisterFile {
     pub general: RegSet,
     /// For floats, and for vectors if they fit.
     pub vector: RegSet,
-    /// Floats stay out of the vector registers, as on i386.
+    /// Floats stay out of the vector registers, as on i386 without `-mfpmath=sse`.
     pub has_only_vectors: bool,
     /// Those that a call preserves.
     pub callee_saved: RegSet,
-    /// Those that compressed instructions can name, if the target has any. They lead the saved ones and the others.
+    /// Those that shorter instructions can name, where that counts. They lead the saved ones and the others.
     pub compact: RegSet,
     /// The bytes in a general register.
     pub word_size: u32,

@@ -45,7 +45,7 @@ impl Backend for Riscv {
     const HAS_RELAXED_CALLS: bool = true;
 
     fn abilities(options: &Options) -> Abilities {
-        let mut lacks = Lacks::VECTORS | Lacks::NARROW_ATOMICS | Lacks::CARRY;
+        let mut lacks = Lacks::VECTORS | Lacks::NARROW_ATOMICS | Lacks::CARRY | Lacks::SELECT;
         for (extension, ability) in [
             (Extensions::MULTIPLY, Lacks::MULTIPLY),
             (Extensions::ATOMIC, Lacks::ATOMICS | Lacks::ATOMIC_EXCHANGE),

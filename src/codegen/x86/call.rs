@@ -81,6 +81,7 @@ pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: 
 impl Calls for Selector<'_> {
     fn enter(&mut self) {
         self.machine.got = None;
+        self.machine.zero = None;
         self.choose_encoding();
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);
@@ -148,7 +149,7 @@ impl Calls for Selector<'_> {
             return Place::Nowhere;
         }
         let mut site = match self.can_push(call, &locations) {
-            true => self.push_arguments(call),
+            true => self.push_arguments(call, &locations, assigner.stack.size),
             false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
         };
         let may_be_variadic = call.signature.named.is_some() || call.signature.lacks_prototype;
@@ -286,38 +287,50 @@ impl Selector<'_> {
         }
     }
 
-    /// Whether a call passes only single words on the stack, and the frame can be found while they are pushed.
+    /// Whether a call passes only integers, some on the stack, and the frame can be found while those are pushed.
     fn can_push(&self, call: &Call, locations: &[Location]) -> bool {
-        let is_word = |passing: Passing| matches!(passing, Passing::Scalar(Type::I8 | Type::I16 | Type::I32, _));
+        let is_integer = |passing: Passing| matches!(passing, Passing::Scalar(ty, _) if ty.is_integer());
         self.options.is_compact
             && !(self.is_64_bit()
                 || self.frame.omits_pointer
                 || self.analysis.features.contains(Features::THREAD_LOCALS))
             && !matches!(call.signature.result, Passing::Aggregate(_) | Passing::Scalar(Type::F128, _))
-            && self.function.arguments_of(call).iter().all(|argument| is_word(argument.0))
-            && locations.iter().all(|location| matches!(location, Location::Stack { .. }))
+            && self.function.arguments_of(call).iter().all(|argument| is_integer(argument.0))
+            && locations.iter().all(|location| matches!(location, Location::Stack { .. } | Location::Registers(_)))
     }
 
     /// Pushes are much shorter than stores. They start above the area for arguments, and so end where stores would.
-    fn push_arguments(&mut self, call: &Call) -> Site {
-        let arguments = self.function.arguments_of(call);
-        match arguments.len() as i64 {
+    fn push_arguments(&mut self, call: &Call, locations: &[Location], stack_size: u64) -> Site {
+        match stack_size {
             0 => {}
-            1 => _ = self.compute(Op::Pop, [Def(Size::Dword)]),
-            count => self.emit(Op::Add, [Fixed(physical(SP, Size::Dword)), Imm(4 * count)]),
+            4 => _ = self.compute(Op::Pop, [Def(Size::Dword)]),
+            _ => self.emit(Op::Add, [Fixed(physical(SP, Size::Dword)), Imm(stack_size as i64)]),
         }
-        for &(_, argument) in arguments.iter().rev() {
-            let source = match self.foldable(argument) {
-                Some(&ir::Op::Address(address @ ir::Address { base: ir::Base::Symbol(_), .. }))
-                    if self.options.position == Position::Fixed =>
-                {
-                    Address(self.address(address))
+        let mut site = Site::default();
+        for (&(passing, argument), location) in self.function.arguments_of(call).iter().zip(locations).rev() {
+            match location {
+                Location::Registers(parts) => self.carry(argument, passing, parts, &mut site.carried),
+                _ if self.is_double_word(self.type_of(argument)) => {
+                    let [low, high] = self.pair_as_sources(argument);
+                    self.emit(Op::Push, [high]);
+                    self.emit(Op::Push, [low]);
                 }
-                _ => self.source(argument, Size::Dword),
-            };
-            self.emit(Op::Push, [source]);
+                _ => self.push_word(argument),
+            }
         }
-        Site::default()
+        site
+    }
+
+    fn push_word(&mut self, value: Value) {
+        let source = match self.foldable(value) {
+            Some(&ir::Op::Address(address @ ir::Address { base: ir::Base::Symbol(_), .. }))
+                if self.options.position == Position::Fixed =>
+            {
+                Address(self.address(address))
+            }
+            _ => self.source(value, Size::Dword),
+        };
+        self.emit(Op::Push, [source]);
     }
 
     /// Whether a call needs nothing of the frame, nor of the registers that the epilogue restores.
@@ -361,7 +374,7 @@ impl Selector<'_> {
         if let Passing::Scalar(ty, _) = call.signature.result {
             let temporary = self.temporary_for(value);
             self.pop_x87(temporary.into(), ty);
-            return Place::Frame(temporary);
+            return self.take(temporary, ty);
         }
         let to = self.result_memory(call, &mut Site::default());
         (0..count).for_each(|index| self.pop_x87(to.plus(16 * i32::from(index)), Type::F80));

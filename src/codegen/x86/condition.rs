@@ -221,6 +221,13 @@ impl Selector<'_> {
     fn test_bits(&mut self, value: Value, mask: i64) -> Flags {
         let size = size_of(self.type_of(value));
         let bits = if size == Size::Qword { mask as u64 } else { u64::from(mask as u32) };
+        if let Some(&Op::Binary(BinaryOp::UnsignedShiftRight | BinaryOp::ShiftRight, whole, count)) =
+            self.foldable(value)
+            && let Some(count @ 1..31) = self.constant(count)
+            && bits >> (31 - count) == 0
+        {
+            return self.test_bits(whole, mask << count);
+        }
         let byte = bits.trailing_zeros() % 64 / 8;
         let is_in_one_byte = bits >> (8 * byte) <= 0xff;
         let operands = match self.foldable_load(value) {

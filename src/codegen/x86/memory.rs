@@ -4,18 +4,23 @@ use super::Selector;
 use super::instruction::Arg::{self, *};
 use super::instruction::{Instruction, Plain, VECTOR, register_size, size_of};
 use super::registers::{AX, CX, DI, SI, physical};
+use crate::codegen::Options;
 use crate::codegen::address::{Addressing, Constant, Memory};
 use crate::codegen::memory::{Moves, chunks};
-use crate::codegen::mir::{FrameOffset, Kind, Reg, RegSet, RegisterFile, VReg};
+use crate::codegen::mir::{FrameOffset, Kind, Reg, RegSet, VReg};
 use crate::codegen::select::Place;
 use crate::ir::{self, Access, BinaryOp, Op, Ordering, Sign, Type, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{Prefixes, Size};
 
 /// Larger blocks are moved by string instructions, which start slowly.
-pub fn largest_unrolled_block(registers: &RegisterFile) -> u64 {
-    16 * u64::from(registers.word_size)
+pub fn largest_unrolled_block(options: &Options) -> u64 {
+    let words = if options.favors_size { 4 } else { 16 };
+    words * u64::from(options.word().size())
 }
+
+/// A register that holds zero serves the stores among so many instructions.
+const REACH_OF_ZERO: usize = 12;
 
 /// The instruction that moves a type between memory and its kind of register.
 #[inline]
@@ -76,7 +81,8 @@ impl Moves for Selector<'_> {
     fn store_value(&mut self, to: Memory, value: Value, ty: Type) {
         let size = size_of(ty);
         if let Some(number) = self.immediate(value, size).filter(|_| size <= self.word()) {
-            self.emit(Mov, [Mem(to, size), Imm(number)]);
+            let source = if number == 0 { self.zero_to_store(size) } else { Imm(number) };
+            self.emit(Mov, [Mem(to, size), source]);
         } else if !self.is_in_memory(ty) {
             let place = self.place(value);
             self.store_place(to, place, ty);
@@ -85,12 +91,12 @@ impl Moves for Selector<'_> {
             self.pop_x87(to, ty);
         } else {
             let from = self.memory_of(value);
-            self.copy_block(to, from, ty.size().into(), 1);
+            self.copy_float(to, from, value);
         }
     }
 
     fn copy_block(&mut self, to: Memory, from: Memory, size: u64, _: u32) {
-        if size > largest_unrolled_block(&self.registers) {
+        if size > largest_unrolled_block(self.options) {
             let from = self.address_in_register(from);
             return self.repeat([Movsb, Movsd, Movsq], to, from, SI, size);
         }
@@ -98,7 +104,7 @@ impl Moves for Selector<'_> {
     }
 
     fn zero_block(&mut self, to: Memory, size: u64, _: u32) {
-        if size > largest_unrolled_block(&self.registers) {
+        if size > largest_unrolled_block(self.options) {
             let zero = self.load_number(0, Size::Dword);
             return self.repeat([Stosb, Stosd, Stosq], to, zero, AX, size);
         }
@@ -106,7 +112,7 @@ impl Moves for Selector<'_> {
         for (offset, ty) in chunks(size as u32, self.widest_chunk()) {
             let zero = match ty {
                 Type::V128 => Use(*zero_vector.get_or_insert_with(|| self.zero_vector()), VECTOR),
-                _ => Imm(0),
+                _ => self.zero_to_store(size_of(ty)),
             };
             self.emit(move_of(ty), [Mem(to.plus(offset), size_of(ty)), zero]);
         }
@@ -139,7 +145,11 @@ impl Selector<'_> {
     /// A place for `value` that lasts as long as it may be needed there.
     pub(super) fn temporary_for(&mut self, value: Value) -> FrameOffset {
         let ty = self.type_of(value);
-        if value == self.code.root && self.is_in_memory(ty) { self.lasting_temporary(ty) } else { self.scratch() }
+        if value == self.code.root && self.is_in_memory(ty) {
+            self.temporary_until_last_use(value)
+        } else {
+            self.scratch()
+        }
     }
 
     /// Memory that holds `value` already.
@@ -180,8 +190,38 @@ impl Selector<'_> {
             return Place::Register(self.load_register(from, ty, sign));
         }
         let temporary = self.temporary_for(value);
-        self.copy_block(temporary.into(), from, ty.size().into(), 1);
+        self.copy_float(temporary.into(), from, value);
         Place::Frame(temporary)
+    }
+
+    /// Copies a `value` that lives in memory. A load of a `double` that was stored in halves would have to wait.
+    fn copy_float(&mut self, to: Memory, from: Memory, value: Value) {
+        let ty = self.type_of(value);
+        if ty == Type::F64 && self.code.is_global && self.abilities.loads_double_words {
+            self.copy_double(to, from, value);
+        } else {
+            self.copy_block(to, from, ty.size().into(), 1);
+        }
+    }
+
+    /// Clearing a register and storing that is shorter than storing a constant, the more so if it is used again.
+    fn zero_to_store(&mut self, size: Size) -> Arg {
+        if !self.options.favors_size || !self.code.is_global {
+            return Imm(0);
+        }
+        let block_start = self.code.blocks.last().map_or(0, |previous| previous.insts.end);
+        let is_at_hand = |&zero: &VReg| {
+            let start = self.code.lifetimes[zero].start;
+            let since = &self.code.insts[start as usize..];
+            start >= block_start && since.len() <= REACH_OF_ZERO && since.iter().all(|inst| inst.clobbers.is_empty())
+        };
+        let zero = match self.machine.zero.filter(is_at_hand) {
+            Some(zero) if size > Size::Byte || self.is_64_bit() => zero,
+            _ if size < Size::Dword => return Imm(0),
+            _ => self.load_number(0, Size::Dword),
+        };
+        self.machine.zero = Some(zero);
+        Use(zero, size)
     }
 
     /// Selects `*to op= operand` as one instruction, if that is what the store does.

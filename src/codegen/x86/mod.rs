@@ -48,6 +48,8 @@ pub struct X86 {
     /// The address of the global offset table, in position-independent i386 code.
     got: Option<VReg>,
     entry: call::Entry,
+    /// The latest register that was cleared for a store.
+    zero: Option<VReg>,
     /// Vector instructions take their VEX forms.
     uses_vex: bool,
     /// The function writes whole `ymm` registers.
@@ -93,7 +95,7 @@ impl Backend for X86 {
         let mut available = (file.general | file.vector) - SCRATCH;
         let largest_block =
             function.aggregates.iter().map(|aggregate| aggregate.size).fold(analysis.largest_block, u64::max);
-        if largest_block > memory::largest_unrolled_block(file) {
+        if largest_block > memory::largest_unrolled_block(options) {
             available = available - SI - DI;
         }
         if options.position == Position::Pic && analysis.features.contains(Features::THREAD_LOCALS) {

@@ -47,7 +47,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
             vector,
             has_only_vectors: false,
             callee_saved: R12_TO_R15 | BX | bp,
-            compact: RegSet::EMPTY,
+            compact: if options.favors_size { LEGACY | bp } else { RegSet::EMPTY },
             word_size: 8,
             vector_size,
             narrowest_integer: Width::Bytes4,
@@ -56,7 +56,7 @@ pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
         RegisterFile {
             general: LEGACY | bp,
             vector: if options.vectors().is_some() { RegSet::run(xmm(0), 8) } else { RegSet::EMPTY },
-            has_only_vectors: true,
+            has_only_vectors: !options.sse_math,
             callee_saved: RegSet::of(&[BX, SI, DI]) | bp,
             compact: RegSet::EMPTY,
             word_size: 4,

@@ -34,8 +34,9 @@ impl Floats for Selector<'_> {
     fn floating(&mut self, value: Value) -> Place {
         let op = self.function.insts[value].op;
         let ty = self.type_of(value);
-        let mut needs_memory = self.is_in_memory(ty);
-        self.function.for_each_operand(&op, |operand| needs_memory |= self.is_in_memory(self.type_of(operand)));
+        let is_beyond_sse = |ty: Type| self.is_in_memory(ty) || self.is_double_word(ty);
+        let mut needs_memory = is_beyond_sse(ty);
+        self.function.for_each_operand(&op, |operand| needs_memory |= is_beyond_sse(self.type_of(operand)));
         match (op, self.bits(value)) {
             (_, Some(bits)) if ty.is_vector() && !needs_memory => {
                 Place::Register(self.lanes(ty).constant_register(VectorBits::repeating(bits)))

@@ -114,6 +114,17 @@ impl Selector<'_> {
         }
     }
 
+    /// Loading a signalling NaN would change it, so what may be one goes as an integer, which takes a little longer.
+    pub(super) fn copy_double(&mut self, to: Memory, from: Memory, value: Value) {
+        let is_quiet = match self.function.insts[value].op {
+            Op::Const(bits) => !f64::from_bits(bits as u64).is_nan(),
+            op => matches!(op, Op::Binary(..) | Op::IntToFloat(..) | Op::FloatToFloat(_)),
+        };
+        let (load, store) = if is_quiet { (Fld, Fstp) } else { (Fild, Fistp) };
+        self.x87(load, [Mem(from, Size::Qword)]);
+        self.x87(store, [Mem(to, Size::Qword)]);
+    }
+
     /// Reads an `I64` in one access, which i386 has no other way to do. `F80` holds all its bits.
     pub(super) fn load_double_word(&mut self, from: Memory) -> Place {
         let temporary = self.scratch();

@@ -256,7 +256,7 @@ impl Definer<'_, '_> {
         // The x87 rounds to 64 bits before a result is rounded to its type, which is none of the standard's methods.
         let lacks_sse = options.features.restrictions.contains(Restrictions::NO_VECTORS);
         let has_x87 = self.model.machine_type(Class::LongDouble) == Type::F80;
-        let uses_x87 = self.model.layout.always_uses_x87 || has_x87 && lacks_sse;
+        let uses_x87 = self.prefers_x87(options.features) || has_x87 && lacks_sse;
         self.define(&["__FLT_EVAL_METHOD__"], if uses_x87 { "-1" } else { "0" });
         if options.target.system == System::Ape {
             self.flags(&["__TC_APE__"]);
@@ -274,12 +274,16 @@ impl Definer<'_, '_> {
         }
     }
 
+    fn prefers_x87(&self, features: Features) -> bool {
+        self.model.layout.always_uses_x87 && !features.restrictions.contains(Restrictions::NO_X87_MATH)
+    }
+
     /// Visits the name of each macro that tells of the processor's features.
     fn features(&mut self, features: Features, mut visit: impl FnMut(&mut Self, &[&str])) {
         for (name, _) in features.extensions.iter_names() {
             visit(self, &["__", name, "__"]);
         }
-        if features.extensions.contains(x86::Extensions::SSE2) && !self.model.layout.always_uses_x87 {
+        if features.extensions.contains(x86::Extensions::SSE2) && !self.prefers_x87(features) {
             visit(self, &["__SSE_MATH__"]);
             visit(self, &["__SSE2_MATH__"]);
         }

@@ -1,5 +1,5 @@
 //! Takes out of a `static` function, and out of all calls of it, the parameters that are unused or always the same
-//! constant, and a result that no caller uses.
+//! constant, and a result that no caller uses. On i386, the first of the other parameters then go in registers.
 //!
 //! Needs: the unit's [`Plans`], and to run on every function of the unit or on none.
 
@@ -14,11 +14,17 @@ use crate::opt::{Change, Context, Goal, Pass};
 
 pub const PASS: Pass = Pass::new("arguments", run, Goal::Size);
 
+/// As for the attribute `regparm`.
+const REGISTER_PARAMETERS: u8 = 3;
+
 fn run(graph: &mut Graph, context: &Context) -> Change {
     let Some(plans) = context.plans else { return Change::Nothing };
     let has_trimmed = trim_calls(graph, plans);
     let Some(plan) = plans.of(graph.function.symbol) else { return Change::Values.only_if(has_trimmed) };
     drop_parameters(graph, plan);
+    if plan.uses_registers {
+        graph.function.signature.convention.register_parameters = Some(REGISTER_PARAMETERS);
+    }
     if plan.drops_result {
         drop_result(graph);
     }
@@ -40,6 +46,9 @@ fn trim_calls(graph: &mut Graph, plans: &Plans) -> bool {
         let function = &mut graph.function;
         let kept = plan.kept(function.arguments_of(&function.calls[call]));
         function.calls[call].arguments = function.add_arguments(kept);
+        if plan.uses_registers {
+            function.calls[call].signature.convention.register_parameters = Some(REGISTER_PARAMETERS);
+        }
         if plan.drops_result {
             function.calls[call].signature.result = Passing::Void;
             graph[value].ty = Type::Void;

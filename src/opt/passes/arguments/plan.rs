@@ -6,7 +6,7 @@
 use hashbrown::HashMap;
 
 use crate::id::Id;
-use crate::ir::{Address, Base, Call, Callee, Op, Passing, SymbolId, SymbolKind, Value};
+use crate::ir::{Address, Base, Call, Callee, Convention, Op, Passing, SymbolId, SymbolKind, Value};
 use crate::opt::Context;
 use crate::opt::call_graph::CallGraph;
 use crate::opt::graph::Graph;
@@ -22,6 +22,8 @@ pub enum Fate {
 pub struct Plan {
     pub parameters: Vec<Fate>,
     pub drops_result: bool,
+    /// Its first arguments go in registers, although the target has all of them on the stack.
+    pub uses_registers: bool,
 }
 
 impl Plan {
@@ -103,6 +105,8 @@ struct Subject<'a> {
     graph: &'a Graph,
     parameters: Vec<ParameterId>,
     is_result_used: bool,
+    /// Nothing takes the address of a parameter, and every call matches them and the usual convention.
+    is_convention_free: bool,
 }
 
 struct Planner<'a> {
@@ -114,15 +118,17 @@ struct Planner<'a> {
 impl<'a> Planner<'a> {
     fn add_function(&mut self, graph: &'a Graph) {
         let mut parameters = Vec::new();
+        let mut is_convention_free = graph.function.signature.convention == Convention::default();
         for loads in graph.parameter_loads() {
             let is_used = loads.is_none();
+            is_convention_free &= !is_used;
             let given = if is_used { Given::Various } else { Given::Nothing };
             let loads = loads.unwrap_or_default();
             let parameter = Parameter { loads, given, is_used, targets: Vec::new(), sources: Vec::new() };
             parameters.push(ParameterId::push(&mut self.parameters, parameter));
         }
         let is_result_used = !matches!(graph.function.signature.result, Passing::Scalar(..));
-        self.functions.insert(graph.function.symbol, Subject { graph, parameters, is_result_used });
+        self.functions.insert(graph.function.symbol, Subject { graph, parameters, is_result_used, is_convention_free });
     }
 
     fn subject_of(&mut self, call: &Call) -> Option<&mut Subject<'a>> {
@@ -159,10 +165,12 @@ impl<'a> Planner<'a> {
     fn scan_call(&mut self, graph: &Graph, call: &Call, own: &HashMap<Value, ParameterId>) -> bool {
         let Some(subject) = self.subject_of(call) else { return false };
         let targets = subject.parameters.clone();
+        subject.is_convention_free &= call.signature.convention == Convention::default();
         let arguments = graph.function.arguments_of(call);
         let has_pack = arguments.iter().any(|&(_, it)| matches!(graph[it].op, Op::ArgumentPack { .. }));
         if has_pack || call.signature.named.is_some() || !graph.function.call_fits(call, &subject.graph.function) {
             subject.is_result_used = true;
+            subject.is_convention_free = false;
             for target in targets {
                 self.parameters[target].given = Given::Various;
                 self.parameters[target].is_used = true;
@@ -238,8 +246,11 @@ impl<'a> Planner<'a> {
         let mut plans = HashMap::new();
         for (&symbol, subject) in &self.functions {
             let parameters: Vec<_> = subject.parameters.iter().map(fate).collect();
-            if !subject.is_result_used || parameters.iter().any(|&fate| fate != Fate::Kept) {
-                plans.insert(symbol, Plan { parameters, drops_result: !subject.is_result_used });
+            let uses_registers = self.context.options.machine.passes_on_stack
+                && subject.is_convention_free
+                && parameters.contains(&Fate::Kept);
+            if !subject.is_result_used || uses_registers || parameters.iter().any(|&fate| fate != Fate::Kept) {
+                plans.insert(symbol, Plan { parameters, drops_result: !subject.is_result_used, uses_registers });
             }
         }
         plans
