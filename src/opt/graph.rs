@@ -149,6 +149,20 @@ impl Op {
     }
 }
 
+impl Inst {
+    /// About how many cycles after its operands its result is ready.
+    pub(super) fn latency(&self) -> u32 {
+        use ir::BinaryOp::*;
+        match self.op {
+            Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::Unary(ir::UnaryOp::SquareRoot, _) => 12,
+            Op::Load { .. } => 4,
+            Op::Binary(Mul, ..) => 3,
+            _ if self.ty.is_float() => 3,
+            _ => 1,
+        }
+    }
+}
+
 impl Access {
     /// Whether nothing but this thread's own code can tell if and when it happens.
     #[inline]

@@ -17,6 +17,7 @@ LONGEST = 70
 INTEGERS = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"]
 COUNTERS = ["int", "int", "int", "unsigned", "long", "size_t", "short", "uint8_t"]
 NUMBERS = [0, 1, 1, 2, 3, 5, 7, 16, 100, 127, 128, 255, 256, 32767, 32768, 65535, -1, -2, -128, 0x7FFFFFFF, -0x7FFFFFFF]
+RELATIONS = ["<", "<=", ">", ">=", "==", "!="]
 
 PRELUDE = """#include <stddef.h>
 #include <stdint.h>
@@ -106,9 +107,13 @@ class Kernel:
         return self.types[array] in ("float", "real")
 
     def comparison(self, depth: int) -> str:
-        operator = self.random.choice(["<", "<=", ">", ">=", "==", "!="])
+        operator = self.random.choice(RELATIONS)
         operand = self.floating if any(map(self.is_float, range(3))) and self.random.random() < 0.5 else self.integer
         test = f"{operand(depth)} {operator} {operand(0)}"
+        if self.random.random() < 0.15:
+            tested = self.integer(0)
+            first, second = (f"{tested} {self.random.choice(RELATIONS)} {self.random.choice(NUMBERS)}" for _ in range(2))
+            return f"({first}) {self.random.choice(['&&', '||', '&', '|'])} ({second})"
         if self.is_odd():
             return f"({test}) {self.random.choice(['&&', '||', '&', '|'])} ({self.comparison(0)})"
         return test
@@ -249,6 +254,8 @@ class Kernel:
             return choose([
                 f"total {choose(['+=', '+=', '-=', '^=', '|=', '&='])} {value};",
                 f"if ({self.comparison(1)}) total += {value};",
+                f"total = total * {choose([3, 31])} + {self.integer(3)};",
+                f"mass = {choose(['mass +', 'mass -', '-mass +', 'mass / 2 +'])} {self.floating(2)} / (float)(k + 1);",
                 f"{{ __typeof__(total) x = {value}; if (x {choose(['<', '>', '>='])} total) total = x; }}",
             ])  # fmt: skip
         if self.stride > 1 and self.random.random() < 0.7:
@@ -296,8 +303,9 @@ __attribute__((noinline)) uint64_t {self.name}({a} *a, {b} *b, {c} *c, struct {s
     int j = 1;
     {total} total = k;
     int last = 0;
+    {choose(['float', 'real'])} mass = 1;
     {self.loop()}
-    return total + {choose(['0', '0', 'i', 'j'])} + (uint64_t)last;
+    return total + {choose(['0', '0', 'i', 'j'])} + (uint64_t)last + (mass > -1e9 && mass < 1e9 ? (int)mass : 0);
 }}
 """
 

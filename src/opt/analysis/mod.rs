@@ -29,6 +29,7 @@ pub mod origins;
 mod parameters;
 pub mod ranges;
 pub mod simple_loop;
+pub mod spans;
 pub mod trip_count;
 pub mod uses;
 

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 
 use crate::id::Id;
 use crate::ir::vector::VectorOp;
-use crate::ir::{Address, Base, BinaryOp, BlockId, Op, Type, Value};
+use crate::ir::{Address, Base, BinaryOp, BlockId, Op, Value};
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
 use crate::opt::transform::preheaders::add_preheaders;
@@ -25,6 +25,12 @@ const TEMPORARIES: usize = 5;
 struct Held {
     constant: Value,
     register: Value,
+}
+
+/// How many more constants of each kind a loop has registers for.
+struct Room {
+    integers: usize,
+    others: usize,
 }
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
@@ -46,18 +52,23 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
             continue;
         }
         let machine = &context.options.machine;
-        let free = machine.general_registers.saturating_sub(lasting_integers(graph, &insts) + TEMPORARIES);
+        let lasting = lasting_values(graph, &insts);
+        let integers = lasting.iter().filter(|&&value| graph[value].ty.is_integer()).count();
+        let free = machine.general_registers.saturating_sub(integers + TEMPORARIES);
+        // There are about as many registers of the other kind.
+        let others = machine.general_registers.saturating_sub(lasting.len() - integers + TEMPORARIES);
         if loops[id].is_innermost || free > machine.spare_registers {
             is_done[id.index()] = true;
-            let has_hoisted = hoist_constants(graph, machine, free.max(machine.spare_registers), preheader, &insts);
+            let room = Room { integers: free.max(machine.spare_registers), others };
+            let has_hoisted = hoist_constants(graph, machine, room, preheader, &insts);
             change = change.max(Change::Values.only_if(has_hoisted));
         }
     }
     change
 }
 
-/// About how many integers are in registers all through a loop: its phis, and what it uses from before it.
-fn lasting_integers(graph: &Graph, insts: &[Value]) -> usize {
+/// What is in registers all through a loop: its phis, and what it uses from before it.
+fn lasting_values(graph: &Graph, insts: &[Value]) -> HashSet<Value> {
     let mut lasting = HashSet::new();
     let own: HashSet<_> = insts.iter().collect();
     for &value in insts {
@@ -70,18 +81,20 @@ fn lasting_integers(graph: &Graph, insts: &[Value]) -> usize {
             }),
         }
     }
-    lasting.into_iter().filter(|&value| graph[value].ty.is_integer()).count()
+    lasting
 }
 
 /// Returns whether there were any.
-fn hoist_constants(graph: &mut Graph, machine: &Machine, most: usize, preheader: BlockId, insts: &[Value]) -> bool {
+fn hoist_constants(graph: &mut Graph, machine: &Machine, mut room: Room, preheader: BlockId, insts: &[Value]) -> bool {
     let mut held: Vec<Held> = Vec::new();
     for &user in insts {
         let Some(constant) = costly_operand(graph, machine, user) else { continue };
+        let left = if graph[constant].ty.is_integer() { &mut room.integers } else { &mut room.others };
         let register = match held.iter().find(|held| held.constant == constant) {
             Some(held) => held.register,
-            None if held.len() == most => continue,
+            None if *left == 0 => continue,
             None => {
+                *left -= 1;
                 // Passing through a variable hides from the code generator that it is a constant.
                 let variable = graph.new_variable(graph[constant].ty);
                 let store = graph.store_variable(variable, constant);
@@ -120,11 +133,17 @@ fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<V
         Op::Store { value, .. } => ([value; 2], machine.has_rich_operands),
         Op::Binary(_, left, right) | Op::Offset(left, right) => ([left, right], true),
         Op::WideningMul(_, left, right) => ([left, right], false),
-        Op::Vector(_, VectorOp::Binary(_, left, right) | VectorOp::Compare(_, left, right)) => ([left, right], false),
+        Op::Vector(
+            _,
+            VectorOp::Binary(_, left, right)
+            | VectorOp::Compare(_, left, right)
+            | VectorOp::Extremum(_, left, right)
+            | VectorOp::Select { then: left, otherwise: right, .. },
+        ) => ([left, right], false),
         _ => return None,
     };
     let is_costly = |&operand: &Value| match (graph[operand].op, graph.integer(operand)) {
-        (Op::WideConst(_), _) => graph[operand].ty == Type::V128 && !machine.has_rich_operands,
+        (Op::WideConst(_), _) => graph[operand].ty.is_vector(),
         _ if graph[operand].ty.size() > graph.word.size() => false,
         (_, Some(number)) => {
             number != 0 && !(holds_immediates && matches!(number >> (machine.immediate_bits - 1), 0 | -1))

@@ -26,6 +26,7 @@ pub mod mem2reg;
 pub mod object_sizes;
 pub mod partial_redundancy;
 pub mod predictive_commoning;
+pub mod range_tests;
 pub mod reassociation;
 pub mod reciprocals;
 pub mod restrict;
@@ -98,9 +99,11 @@ pub const LATE: &[&Pass] = &[
     // Branches become arithmetic.
     &switch_conversion::PASS,
     &bit_tests::PASS,
+    &range_tests::PASS,
     &code_hoisting::PASS,
     &store_sinking::PASS,
     &if_conversion::PASS,
+    &range_tests::PASS,
     &simplify_cfg::PASS,
     // Loops are made simple, and then replaced by faster ones.
     &unrolling::SHORT,

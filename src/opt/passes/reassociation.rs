@@ -55,15 +55,6 @@ fn run(graph: &mut Graph, _: &Context) -> Change {
     graph.apply_replacements()
 }
 
-fn latency(inst: Inst) -> u32 {
-    match inst.op {
-        Op::Load { .. } => 4,
-        Op::Binary(BinaryOp::Mul, ..) => 3,
-        _ if inst.ty.is_float() => 3,
-        _ => 1,
-    }
-}
-
 impl Block<'_> {
     fn delay(&self, value: Value) -> u32 {
         self.delays[value.index()]
@@ -94,7 +85,7 @@ impl Block<'_> {
         self.graph.for_each_operand(value, |operand| operands = operands.max(self.delay(operand)));
         self.delays.resize(self.graph.function.insts.len(), 0);
         self.use_counts.resize(self.graph.function.insts.len(), 1);
-        self.delays[value.index()] = operands + latency(self.graph[value]);
+        self.delays[value.index()] = operands + self.graph[value].latency();
         self.out.push(value);
     }
 

@@ -59,18 +59,35 @@ impl<S: Scalars> Widener<S> {
     fn comparison(&mut self, mut test: Condition, left: Value, right: Value, user: Value) -> Outcome<Mask> {
         let mut lane = self.type_of(left);
         let mut is_negated = false;
+        let mut is_biased = false;
         if lane.is_integer() {
             let exact = self.comparable(test, left, right, user);
             lane = exact.lane;
             test = if exact.sign == Sign::Signed { test.signed() } else { test.unsigned() };
             let cost = |test: Condition| self.support.cost(self.shape.vector, lane, VectorOp::Compare(test, (), ()));
+            is_biased = cost(test.signed()) < cost(test);
+            test = if is_biased { test.signed() } else { test };
             is_negated = cost(test.negated()).ok_or(UNSUPPORTED)? < cost(test).ok_or(UNSUPPORTED)?;
         }
         let test = if is_negated { test.negated() } else { test };
-        let left = self.lanes(left, lane)?;
-        let right = self.lanes(right, lane)?;
+        let left = self.comparand(left, lane, is_biased)?;
+        let right = self.comparand(right, lane, is_biased)?;
         let parts = self.emit_each(lane, |part| VectorOp::Compare(test, left[part], right[part]))?;
         Ok(Mask { parts, lane: lane_of_size(lane.size()), is_negated })
+    }
+
+    /// With their highest bits flipped, integers without a sign compare as they would with one.
+    fn comparand(&mut self, value: Value, lane: Type, is_biased: bool) -> Outcome<Parts> {
+        let parts = self.lanes(value, lane)?;
+        if !is_biased {
+            return Ok(parts);
+        }
+        let bias = self.repeated(1 << (8 * lane.size() - 1), lane);
+        let flip = |part: usize| VectorOp::Binary(BinaryOp::Xor, parts[part], bias);
+        if self.scalars.uniform(value).is_some() {
+            return Ok(Parts::from_elem(self.emit_once(lane, flip(0))?, parts.len()));
+        }
+        self.emit_each(lane, flip)
     }
 
     fn in_lanes(&mut self, mask: &Mask, lane: Type) -> Outcome<Parts> {

@@ -15,7 +15,7 @@ use crate::opt::analysis::interval::Range;
 use crate::opt::graph::Graph;
 
 /// Beside 1 for most instructions.
-pub const DIVISION_COST: u32 = 6;
+const DIVISION_COST: u32 = 6;
 /// A value in more vectors than this would not leave registers for the others.
 const MOST_PARTS: u32 = 8;
 pub const UNSUPPORTED: &str = "an operation has no vector form on this processor";
@@ -63,7 +63,7 @@ pub struct Widener<S> {
     pub widened: HashMap<(Value, Type), Parts>,
     pub masks: HashMap<Value, Mask>,
     /// Equal operations are one value, and are paid for once.
-    numbers: HashMap<Op, Value>,
+    numbers: HashMap<(Op, Type), Value>,
     pub loc: Loc,
 }
 
@@ -105,13 +105,13 @@ impl<S: Scalars> Widener<S> {
 
     /// Adds an instruction.
     pub fn push(&mut self, op: Op, ty: Type, cost: u32) -> Value {
-        if let Some(&known) = self.numbers.get(&op) {
+        if let Some(&known) = self.numbers.get(&(op, ty)) {
             return known;
         }
         let value = self.scalars.graph_mut().add(op, ty, self.loc);
         match op {
-            Op::Store { .. } => self.numbers.retain(|op, _| op.is_pure()),
-            _ => _ = self.numbers.insert(op, value),
+            Op::Store { .. } => self.numbers.retain(|(op, _), _| op.is_pure()),
+            _ => _ = self.numbers.insert((op, ty), value),
         }
         self.insts.push(value);
         self.cost += cost;
@@ -224,4 +224,12 @@ impl<S: Scalars> Widener<S> {
 /// Of a vector or a part of one, which is only as aligned as its elements.
 fn unaligned(ty: Type) -> Access {
     Access { is_unaligned: true, ..Access::plain(ty) }
+}
+
+pub fn scalar_cost(op: Op) -> u32 {
+    match op {
+        Op::Binary(BinaryOp::Div, ..) | Op::Unary(UnaryOp::SquareRoot, _) => DIVISION_COST,
+        Op::Truncate(_) => 0,
+        _ => 1,
+    }
 }

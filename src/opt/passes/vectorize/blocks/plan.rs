@@ -8,11 +8,11 @@ use super::bundles::{Forest, Members, address_of};
 use super::stretch::{Landings, Stretch};
 use crate::id::Id;
 use crate::ir::vector::{Picks, Support, VectorBits, VectorOp};
-use crate::ir::{Address, Base, BinaryOp, BlockId, Op, Type, UnaryOp, Value};
+use crate::ir::{Address, Base, BlockId, Op, Type, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::analysis::interval::Range;
 use crate::opt::graph::Graph;
-use crate::opt::passes::vectorize::widen::{DIVISION_COST, Parts, Scalars, Shape, UNSUPPORTED, Widener};
+use crate::opt::passes::vectorize::widen::{Parts, Scalars, Shape, UNSUPPORTED, Widener, scalar_cost};
 use crate::opt::passes::vectorize::{EIGHTHS_TO_BEAT, Outcome};
 
 /// A vector load waits long for smaller stores that have just written its bytes. That is likeliest in the frame.
@@ -178,14 +178,6 @@ impl Widener<Bundles<'_>> {
         self.loc = self.graph()[stores[0]].loc;
         let parts = self.lanes(value, access.ty)?;
         self.store_part(to, access.ty, parts[0]).map(drop)
-    }
-}
-
-fn scalar_cost(op: Op) -> u32 {
-    match op {
-        Op::Binary(BinaryOp::Div, ..) | Op::Unary(UnaryOp::SquareRoot, _) => DIVISION_COST,
-        Op::Truncate(_) => 0,
-        _ => 1,
     }
 }
 

@@ -16,8 +16,8 @@ use crate::opt::passes::vectorize::masks::Mask;
 use crate::opt::passes::vectorize::widen::{Parts, Scalars, Shape, UNSUPPORTED, Widener};
 use crate::opt::transform::main_loop::MainLoop;
 
-/// A vector that is carried from one trip to the next.
-struct VectorPhi {
+/// What is carried from one trip to the next.
+struct TripPhi {
     value: Value,
     /// Drafted.
     start: Value,
@@ -32,9 +32,9 @@ pub struct Body {
     /// Of what is done once, before and after the loop.
     pub cost_outside: u32,
     insts: Vec<Value>,
-    phis: Vec<VectorPhi>,
+    phis: Vec<TripPhi>,
     round: Value,
-    /// For each accumulator's phi, the draft of its value after the loop.
+    /// For each phi that is no counter, its value after the loop, which may be a draft.
     totals: Vec<(Value, Value)>,
 }
 
@@ -45,7 +45,7 @@ pub struct Rounds<'a, 'e> {
     /// Stands for the number of a trip's first round.
     pub first: Value,
     pub block_masks: HashMap<BlockId, Mask>,
-    phis: Vec<VectorPhi>,
+    phis: Vec<TripPhi>,
     cost_outside: u32,
 }
 
@@ -110,12 +110,17 @@ impl Scalars for Rounds<'_, '_> {
 }
 
 impl Widener<Rounds<'_, '_>> {
+    /// Which lane has a round of the trip, counted through all parts. It is also which round a lane has.
+    pub fn lane_of_round(&self, round: u32) -> u32 {
+        if self.scalars.candidate.accesses.runs_backward { self.shape.width - 1 - round } else { round }
+    }
+
     /// A counter with a constant step, as a vector that is carried.
     fn counter(&mut self, recurrence: &Recurrence, step: i64, lane: Type) -> Outcome<Parts> {
         let vector = self.shape.vector;
-        let ramp = VectorBits::from_lanes(vector, lane, |index| {
-            Some(Bits::from(u32::from(index) % self.shape.width) * Bits::from(step))
-        });
+        let travel =
+            |this: &Self, position: u32| Bits::from(this.lane_of_round(position % this.shape.width)) * Bits::from(step);
+        let ramp = VectorBits::from_lanes(vector, lane, |index| Some(travel(self, index.into())));
         let ramp = self.constant(ramp.expect("every lane is given"))?;
         let Evolution { graph, draft, .. } = &mut *self.scalars.evolution;
         let first = draft.sum(graph, &recurrence.start);
@@ -123,15 +128,15 @@ impl Widener<Rounds<'_, '_>> {
         let first = self.splat(first, lane)?;
         let start = self.emit_once(lane, VectorOp::Binary(BinaryOp::Add, first, ramp))?;
 
-        let rounds_in_part = self.shape.width.min(self.lane_count(lane).into());
-        let stride = self.repeated(Bits::from(rounds_in_part) * Bits::from(step), lane);
-        let mut parts = Parts::new();
-        let mut next = value;
-        for _ in 0..self.part_count(lane)? {
-            parts.push(next);
-            next = self.emit(lane, VectorOp::Binary(BinaryOp::Add, next, stride))?;
+        let mut parts = Parts::from_slice(&[value]);
+        for part in 1..self.part_count(lane)? as u32 {
+            let distance = travel(self, part * u32::from(self.lane_count(lane))) - travel(self, 0);
+            let distance = self.repeated(distance, lane);
+            parts.push(self.emit(lane, VectorOp::Binary(BinaryOp::Add, value, distance))?);
         }
-        self.scalars.phis.push(VectorPhi { value, start, next });
+        let stride = self.repeated(Bits::from(self.shape.width) * Bits::from(step), lane);
+        let next = self.emit(lane, VectorOp::Binary(BinaryOp::Add, value, stride))?;
+        self.scalars.phis.push(TripPhi { value, start, next });
         Ok(parts)
     }
 
@@ -178,7 +183,7 @@ impl Widener<Rounds<'_, '_>> {
         };
         let phis = self.lanes(carried.value, lane)?;
         let mut nexts = self.lanes(carried.next, lane)?;
-        self.scalars.phis.extend(phis.iter().zip(&nexts).map(|(&value, &next)| VectorPhi { value, start, next }));
+        self.scalars.phis.extend(phis.iter().zip(&nexts).map(|(&value, &next)| TripPhi { value, start, next }));
 
         // The steps of a condensed sum leave some parts at zero.
         nexts.retain(|next| !phis.contains(next));
@@ -188,6 +193,18 @@ impl Widener<Rounds<'_, '_>> {
         }
         let total = self.reduce(reduction, combined, lane)?;
         Ok(late_start.map_or(total, |op| Rounds::compute_once(self, Op::Binary(op, total, carried.start), lane, 0)))
+    }
+
+    /// Gives each phi of the sequence with its value after a trip.
+    fn carry_sequence(&mut self) -> Outcome<Vec<(Value, Value)>> {
+        let old = &self.scalars.candidate.sequence.phis;
+        let graph = self.scalars.graph_mut();
+        let values: Vec<_> = old.iter().map(|carried| graph.new_phi(Vec::new(), graph[carried.value].ty)).collect();
+        let nexts = self.run_sequence(values.clone())?;
+        for ((carried, &value), &next) in old.iter().zip(&values).zip(&nexts) {
+            self.scalars.phis.push(TripPhi { value, start: carried.start, next });
+        }
+        Ok(old.iter().map(|carried| carried.value).zip(nexts).collect())
     }
 
     /// Drafts the combination of all lanes.
@@ -222,16 +239,18 @@ impl Body {
         for (carried, accumulator) in candidate.accumulators() {
             totals.push((carried.value, widener.end_accumulator(carried, accumulator)?));
         }
+        totals.extend(widener.carry_sequence()?);
         let Widener { insts, cost, scalars: Rounds { phis, cost_outside, .. }, .. } = widener;
         Ok(Self { shape, cost, cost_outside, insts, phis, round: first, totals })
     }
 
-    /// Makes it the main loop. Gives each accumulator's phi with the draft of its value after the loop.
+    /// Makes it the main loop. Gives each phi that is no counter, with its value after the loop.
     pub fn place(self, evolution: &mut Evolution, main: &MainLoop) -> Vec<(Value, Value)> {
         let Evolution { graph, draft, .. } = evolution;
         let block = graph.new_block_before(main.middle);
-        for &VectorPhi { value, start, next } in &self.phis {
+        for &TripPhi { value, start, next } in &self.phis {
             let Op::Phi(inputs) = graph[value].op else { unreachable!("it was made as a phi") };
+            draft.place(graph, next, main.entrance);
             graph.function.phis[inputs] =
                 vec![(main.entrance, draft.place(graph, start, main.entrance)), (block, next)];
             graph.insert_before_exit(block, value);

@@ -42,6 +42,8 @@ pub struct Transfer {
 pub struct Accesses {
     /// In the order of the code.
     pub transfers: Vec<Transfer>,
+    /// All that move do so backwards. The lanes then keep the order of memory, and have the last round first.
+    pub runs_backward: bool,
     /// The indices of those that may touch the same memory, and of which one writes. The first is done first.
     conflicts: Vec<(usize, usize)>,
 }
@@ -84,7 +86,10 @@ impl Accesses {
                 }
             }
         }
-        Ok(Self { transfers, conflicts })
+        let has = |wanted: fn(Layout) -> bool| transfers.iter().any(|transfer| wanted(transfer.layout));
+        let runs_backward =
+            has(|layout| layout == Layout::Backward) && !has(|it| !matches!(it, Layout::Backward | Layout::Fixed));
+        Ok(Self { transfers, runs_backward, conflicts })
     }
 
     pub fn element_types(&self) -> impl Iterator<Item = Type> {

@@ -3,6 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `reduction` | Finds the sums, minima and so on that a loop gathers. |
+//! | `sequence` | Finds what else goes from round to round, and does that in their order. |
 //! | `memory` | Finds how its accesses move, and which tests show that rounds do not depend on each other. |
 //! | `body`, `branches`, `transfer` | Draw up the body of the vector loop, and count what it costs. |
 //! | this one | Picks the cheapest width, and puts the vector loop in front of the old one. |
@@ -11,16 +12,18 @@ mod body;
 mod branches;
 mod memory;
 mod reduction;
+mod sequence;
 mod transfer;
 
 use self::body::Body;
 use self::memory::Accesses;
 use self::reduction::Accumulator;
+use self::sequence::Sequence;
 use super::widen::{self, Shape};
 use super::{EIGHTHS_TO_BEAT, Outcome, usable_vectors};
 use crate::diag::Loc;
 use crate::ir::vector::{Support, VECTOR_SIZE};
-use crate::ir::{BinaryOp, Op, Requests, Type, UnaryOp, Value};
+use crate::ir::{Op, Requests, Type, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::analysis::induction::{Evolution, Recurrence};
 use crate::opt::analysis::simple_loop::{Carried, SimpleLoop};
@@ -44,16 +47,21 @@ const TEST_COST: u64 = 4;
 const SHORT_WIDTHS: [u32; 2] = [8, 4];
 const MOST_TESTS: usize = 12;
 
+const MOSTLY_SEQUENTIAL: &str = "each round must wait for the one before, as in a sum of floats without -ffast-math";
+
 /// What each phi of the loop's header is.
 enum Role {
     Counter(Recurrence),
     Accumulator(Accumulator),
+    /// It is part of the loop's [`Sequence`].
+    Sequential,
 }
 
 /// All that is known of a loop before a width is chosen.
 pub struct Candidate {
     count: TripCount,
     phis: Vec<(Carried, Role)>,
+    sequence: Sequence,
     accesses: Accesses,
 }
 
@@ -105,7 +113,7 @@ fn vectorize(
     updater: &mut SsaUpdater,
 ) -> Outcome<Shape> {
     let candidate = Candidate::new(evolution, context, aliases)?;
-    let scalar_cost = scalar_cost(evolution);
+    let scalar_cost = scalar_cost(evolution).max(candidate.sequence.least_cost());
     let mut best: Outcome<Choice> = Err("it has too few rounds");
     for shape in candidate.shapes(evolution, support) {
         match (candidate.choice(evolution, support, shape, scalar_cost), &best) {
@@ -117,7 +125,8 @@ fn vectorize(
     }
     let choice = best?;
     if 8 * choice.cost > EIGHTHS_TO_BEAT * candidate.expected_rounds() * scalar_cost {
-        return Err("vectors would not be faster");
+        let has_sequence = !candidate.sequence.phis.is_empty();
+        return Err(if has_sequence { MOSTLY_SEQUENTIAL } else { "vectors would not be faster" });
     }
     let shape = choice.body.shape;
     candidate.carry_out(evolution, choice, updater);
@@ -127,13 +136,13 @@ fn vectorize(
 /// Of one round. Counters and addresses cost nothing beyond the loop's own step.
 fn scalar_cost(evolution: &mut Evolution) -> u64 {
     let simple = evolution.simple;
-    let cost = |&value: &Value| match evolution.graph[value].op {
-        Op::Phi(_) | Op::Jump(_) | Op::EnterScope(_) | Op::Truncate(_) => 0,
+    let cost = |&value: &Value| match { evolution.graph[value].op } {
+        Op::Phi(_) | Op::Jump(_) | Op::EnterScope(_) => 0,
         _ if value == evolution.graph.terminator(simple.latch) => LOOP_COST - 1,
         // It may well be mispredicted.
         Op::Branch { .. } => 3,
-        Op::Binary(BinaryOp::Div, ..) | Op::Unary(UnaryOp::SquareRoot, _) => widen::DIVISION_COST,
-        _ => u32::from(evolution.recurrence(value).is_none()),
+        _ if evolution.recurrence(value).is_some() => 0,
+        _ => widen::scalar_cost(evolution.graph[value].op),
     };
     simple.insts.iter().map(cost).sum::<u32>().into()
 }
@@ -148,24 +157,35 @@ impl Candidate {
             return Err("it can end in the middle of a round");
         }
         let count = evolution.trip_count().ok_or("the number of its rounds is not known when it starts")?;
-        let mut phis = Vec::new();
-        for carried in simple.carried(evolution.graph) {
-            let role = match evolution.recurrence(carried.value) {
-                Some(recurrence) => Role::Counter(recurrence),
-                None => Role::Accumulator(Accumulator::find(evolution, carried)?),
-            };
-            phis.push((carried, role));
-        }
-        if !simple.has_stores && !phis.iter().any(|(_, role)| matches!(role, Role::Accumulator(_))) {
+        let all = simple.carried(evolution.graph);
+        let role = |carried: Carried| match evolution.recurrence(carried.value) {
+            Some(recurrence) => (carried, Role::Counter(recurrence)),
+            None => (carried, Accumulator::find(evolution, carried).map_or(Role::Sequential, Role::Accumulator)),
+        };
+        let mut phis: Vec<_> = all.into_iter().map(role).collect();
+        if !simple.has_stores && phis.iter().all(|(_, role)| matches!(role, Role::Counter(_))) {
             return Err("it neither stores nor gathers anything");
         }
-        Ok(Self { count, phis, accesses: Accesses::new(evolution, context, aliases)? })
+        // An accumulator that takes its terms from the sequence is a part of it.
+        let sequence = loop {
+            let sequential = phis.iter().filter(|(_, role)| matches!(role, Role::Sequential));
+            let sequence = Sequence::new(evolution, sequential.map(|&(carried, _)| carried).collect());
+            let sequence = sequence.ok_or("a round needs a value from the round before")?;
+            let is_fed = |(carried, role): &&mut (Carried, Role)| {
+                matches!(role, Role::Accumulator(_)) && sequence.contains(carried.next)
+            };
+            match phis.iter_mut().find(is_fed) {
+                Some((_, role)) => *role = Role::Sequential,
+                None => break sequence,
+            }
+        };
+        Ok(Self { count, phis, sequence, accesses: Accesses::new(evolution, context, aliases)? })
     }
 
     fn accumulators(&self) -> impl Iterator<Item = (&Carried, &Accumulator)> {
         self.phis.iter().filter_map(|(carried, role)| match role {
             Role::Accumulator(accumulator) => Some((carried, accumulator)),
-            Role::Counter(_) => None,
+            Role::Counter(_) | Role::Sequential => None,
         })
     }
 
@@ -176,9 +196,10 @@ impl Candidate {
 
     /// The narrowest element fills one vector, or two. Bytes and shorts may fill less, which leaves fewer rounds over.
     fn shapes(&self, evolution: &Evolution, support: Support) -> Vec<Shape> {
-        let accumulated = self.accumulators().map(|(carried, _)| evolution.graph[carried.value].ty);
+        let gathered = self.phis.iter().filter(|(_, role)| !matches!(role, Role::Counter(_)));
+        let accumulated = gathered.map(|(carried, _)| evolution.graph[carried.value].ty);
         let elements: Vec<_> = self.accesses.element_types().chain(accumulated).collect();
-        let narrowest = elements.iter().map(|ty| ty.size()).min().unwrap_or(1);
+        let narrowest = elements.iter().map(|ty| ty.size()).min().unwrap_or(1).min(8);
         let is_all_wide = elements.iter().all(|&ty| support.widest_for(ty) == Type::V256);
         let vectors = [Type::V128].into_iter().chain(is_all_wide.then_some(Type::V256));
         let shape = |vector: Type, width: u32| {
@@ -209,14 +230,17 @@ impl Candidate {
             None => (width / 2).min(rounds),
         };
         let once = u64::from(body.cost_outside) + TEST_COST * tests.len() as u64;
-        let cost = (rounds - left_over) * u64::from(body.cost + LOOP_COST) / width + left_over * scalar_cost + once;
+        let trip = u64::from(body.cost + LOOP_COST).max(width * self.sequence.least_cost());
+        let cost = (rounds - left_over) * trip / width + left_over * scalar_cost + once;
         Ok(Choice { body, division, tests, cost })
     }
 
     /// Whether all that is used after the loop is a counter or has been gathered. Otherwise the old loop does the last
     /// round, and computes it there.
     fn knows_results(&self, evolution: &mut Evolution) -> bool {
-        let is_gathered = |result: Value| self.accumulators().any(|(carried, _)| carried.next == result);
+        let is_gathered = |result: Value| {
+            self.phis.iter().any(|(carried, role)| carried.next == result && !matches!(role, Role::Counter(_)))
+        };
         let simple = evolution.simple;
         simple.results.iter().all(|&result| is_gathered(result) || evolution.final_value(&self.count, result).is_some())
     }
@@ -231,10 +255,10 @@ impl Candidate {
         for (carried, role) in &self.phis {
             let value = match role {
                 Role::Counter(recurrence) => evolution.value_in_round(carried.value, recurrence, &main.done),
-                Role::Accumulator(_) => total_of(carried.value).expect("each has a total"),
+                Role::Accumulator(_) | Role::Sequential => total_of(carried.value).expect("each has a total"),
             };
             resumed.push(evolution.draft.place(evolution.graph, value, main.middle));
-            if let Role::Accumulator(_) = role {
+            if !matches!(role, Role::Counter(_)) && simple.results.contains(&carried.next) {
                 results.push((carried.next, value));
             }
         }

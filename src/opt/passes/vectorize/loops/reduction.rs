@@ -8,9 +8,6 @@ use crate::ir::{BinaryOp, Op, Requests, Type, Value};
 use crate::opt::analysis::induction::Evolution;
 use crate::opt::analysis::simple_loop::Carried;
 use crate::opt::graph::Graph;
-use crate::opt::passes::vectorize::Outcome;
-
-const NO_REDUCTION: &str = "a round needs a value from the round before";
 
 pub struct Accumulator {
     pub reduction: Reduction,
@@ -21,7 +18,7 @@ pub struct Accumulator {
 }
 
 impl Accumulator {
-    pub fn find(evolution: &Evolution, carried: Carried) -> Outcome<Self> {
+    pub fn find(evolution: &Evolution, carried: Carried) -> Option<Self> {
         let Evolution { graph, survey, simple, .. } = evolution;
         let mut partial = HashSet::<Value>::from([carried.value]);
         let mut reduction = None;
@@ -33,7 +30,7 @@ impl Accumulator {
             }
             if let Some(step) = step(graph, value, &partial)? {
                 if reduction.is_some_and(|earlier| earlier != step) {
-                    return Err(NO_REDUCTION);
+                    return None;
                 }
                 reduction = Some(step);
             }
@@ -46,42 +43,44 @@ impl Accumulator {
         };
         let is_closed = partial.contains(&carried.next) && !matches!(graph[carried.next].op, Op::Compare(..));
         if !is_closed || partial.iter().any(|&value| is_seen(value)) {
-            return Err(NO_REDUCTION);
+            return None;
         }
         match graph[carried.value].ty {
             Type::I32 | Type::I64 => {}
-            Type::F32 | Type::F64 if matches!(reduction, Some(Reduction::Extremum(_))) => {
-                return Err("it picks among floats, whose order matters for NaNs and signed zeros");
-            }
+            // Among floats, the order matters for NaNs and signed zeros.
+            Type::F32 | Type::F64 if matches!(reduction, Some(Reduction::Extremum(_))) => return None,
             Type::F32 | Type::F64 if graph.function.requests.contains(Requests::REASSOCIATION) => {}
-            _ => return Err("it gathers floats, whose order matters without -ffast-math"),
+            _ => return None,
         }
         let is_choice = |&value: &Value| value != carried.value && !matches!(graph[value].op, Op::Binary(..));
         let has_choices = partial.iter().any(is_choice);
-        Ok(Self { reduction: reduction.ok_or(NO_REDUCTION)?, partial, has_choices })
+        Some(Self { reduction: reduction?, partial, has_choices })
     }
 }
 
-/// The step that an instruction with a partial operand takes. `None` if it only passes the partial value on.
-fn step(graph: &Graph, value: Value, partial: &HashSet<Value>) -> Outcome<Option<Reduction>> {
+/// The step that an instruction with a partial operand takes, unless it only passes that value on.
+/// `None` if it is no part of a reduction.
+fn step(graph: &Graph, value: Value, partial: &HashSet<Value>) -> Option<Option<Reduction>> {
     use BinaryOp::*;
     // A comparison is only allowed for the sake of a minimum or maximum.
     let is_part = |operand: Value| partial.contains(&operand) && !matches!(graph[operand].op, Op::Compare(..));
     let has_one = |a: Value, b: Value| (is_part(a) && !partial.contains(&b)) || (is_part(b) && !partial.contains(&a));
     match graph[value].op {
-        Op::Binary(op @ (Add | And | Or | Xor), left, right) if has_one(left, right) => Ok(Some(Reduction::Binary(op))),
-        Op::Binary(Sub, left, right) if is_part(left) && has_one(left, right) => Ok(Some(Reduction::Binary(Add))),
-        Op::Compare(..) => Ok(None),
+        Op::Binary(op @ (Add | And | Or | Xor), left, right) if has_one(left, right) => {
+            Some(Some(Reduction::Binary(op)))
+        }
+        Op::Binary(Sub, left, right) if is_part(left) && has_one(left, right) => Some(Some(Reduction::Binary(Add))),
+        Op::Compare(..) => Some(None),
         Op::Select(condition, then, otherwise)
             if !partial.contains(&condition) && is_part(then) && is_part(otherwise) =>
         {
-            Ok(None)
+            Some(None)
         }
         Op::Select(condition, then, otherwise) if has_one(then, otherwise) => {
-            let extremum = graph.function.extremum(condition, then, otherwise).ok_or(NO_REDUCTION)?;
-            Ok(Some(Reduction::Extremum(extremum)))
+            let extremum = graph.function.extremum(condition, then, otherwise)?;
+            Some(Some(Reduction::Extremum(extremum)))
         }
-        Op::Phi(phi) if graph.function.phis[phi].iter().all(|&(_, input)| is_part(input)) => Ok(None),
-        _ => Err(NO_REDUCTION),
+        Op::Phi(phi) if graph.function.phis[phi].iter().all(|&(_, input)| is_part(input)) => Some(None),
+        _ => None,
     }
 }

@@ -13,7 +13,8 @@ impl Widener<Rounds<'_, '_>> {
     pub fn transfer(&mut self, index: usize) -> Outcome<()> {
         let Transfer { stream, layout, turn } = &self.scalars.candidate.accesses.transfers[index];
         self.loc = self.scalars.evolution.graph[stream.value].loc;
-        if !self.fills_vectors(stream.access.ty) && !matches!(layout, Layout::Forward | Layout::Fixed) {
+        let is_in_order = matches!(layout, Layout::Forward | Layout::Fixed) || self.lowest_of_trip(stream).is_some();
+        if !self.fills_vectors(stream.access.ty) && !is_in_order {
             return Err("it has too few rounds");
         }
         if !stream.is_store {
@@ -37,6 +38,9 @@ impl Widener<Rounds<'_, '_>> {
                     self.emit(lane, VectorOp::Splat(scalar))?
                 }
                 Layout::Forward => self.load_vector(stream, part * size)?,
+                Layout::Backward if let Some(lowest) = self.lowest_of_trip(stream) => {
+                    self.load_vector(stream, lowest + part * size)?
+                }
                 Layout::Backward => {
                     let backward = self.load_vector(stream, stream.size - (part + 1) * size)?;
                     self.shuffle(lane, backward, backward, Pattern::reverse(count))?
@@ -68,6 +72,9 @@ impl Widener<Rounds<'_, '_>> {
         for (part, &vector) in (0..).zip(&parts) {
             match layout {
                 Layout::Forward => self.store_vector(stream, part * size, vector)?,
+                Layout::Backward if let Some(lowest) = self.lowest_of_trip(stream) => {
+                    self.store_vector(stream, lowest + part * size, vector)?;
+                }
                 Layout::Backward => {
                     let backward = self.shuffle(lane, vector, vector, Pattern::reverse(count))?;
                     self.store_vector(stream, stream.size - (part + 1) * size, backward)?;
@@ -89,6 +96,11 @@ impl Widener<Rounds<'_, '_>> {
             }
         }
         Ok(())
+    }
+
+    /// How far a trip's lowest element is from its first, if the lanes have the last round first.
+    fn lowest_of_trip(&self, stream: &Stream) -> Option<i64> {
+        self.scalars.candidate.accesses.runs_backward.then(|| (1 - i64::from(self.shape.width)) * stream.size)
     }
 
     fn stored(&mut self, stream: &Stream) -> Outcome<Parts> {
