@@ -34,6 +34,7 @@ fn calls_are_folded_as_gcc_folds_them() {
         (r#"const char *a = "abc"; return strlen(a) + strcmp(a, "abd") + *strchr(a, 'b') + strspn(a, "a");"#, ""),
         (r#"char *block = malloc(n); if (block) memset(block, 0, n); return (long)block;"#, "calloc"),
         (r#"double two = 2; return pow(x, two) + sqrt(two) + sin(two) + exp(two);"#, ""),
+        (r#"float narrow = x, root = sqrt(narrow); return root * 100;"#, "sqrtf"),
         (r#"double zero = 0; return log(zero);"#, "log"),
         (r#"return __builtin___memcpy_chk(to, s, n & 65535, 70000) != 0;"#, "memcpy"),
         (r#"return __builtin___memcpy_chk(to, s, n & 65535, 60000) != 0;"#, "__memcpy_chk"),

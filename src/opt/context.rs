@@ -60,11 +60,13 @@ pub fn gather<'a>(module: &'a Module, functions: &[Function]) -> Vec<Facts<'a>> 
         if let Some(target) = symbol.alias_of {
             facts[target.index()].has_alias = true;
         } else if let Some(name) = symbol.name.as_deref() {
-            // Any other definition is the program's own, and may do something else.
-            let stands_in =
-                symbol.linkage == Linkage::Weak || (symbol.linkage == Linkage::External && name.starts_with(b"__"));
             let facts = &mut facts[index];
-            facts.routine = (!facts.has_body || stands_in).then(|| Routine::named(name)).flatten();
+            // Any other definition is the program's own, and may do something else.
+            let stands_in = |routine: &Routine| match routine {
+                Routine::Math(..) => symbol.linkage == Linkage::Weak,
+                _ => symbol.linkage == Linkage::External && name.starts_with(b"__"),
+            };
+            facts.routine = Routine::named(name).filter(|routine| !facts.has_body || stands_in(routine));
             facts.summary = (!facts.has_body).then(|| Summary::of_library(name)).flatten();
         }
     }
@@ -188,6 +190,31 @@ impl<'a> Context<'a> {
     /// that mark the ends of a section.
     pub fn are_distinct(&self, a: SymbolId, b: SymbolId) -> bool {
         [a, b].into_iter().all(|id| self.is_settled(id) && !self.facts[id.index()].has_alias)
+    }
+
+    /// Whether two constant addresses surely differ. The end of one object may be the start of the next, and constants
+    /// may share their bytes.
+    pub fn are_in_different_objects(&self, graph: &Graph, a: Address, b: Address) -> bool {
+        let is_inside = |address: Address| self.is_readable(graph, address, 1);
+        let is_unique = |id: SymbolId| self.symbols[id].name.is_some();
+        let are_apart = match (a.base, b.base) {
+            (Base::Symbol(a), Base::Symbol(b)) => {
+                a.id != b.id && self.are_distinct(a.id, b.id) && (is_unique(a.id) || is_unique(b.id))
+            }
+            (a, b) => a != b,
+        };
+        are_apart && is_inside(a) && is_inside(b)
+    }
+
+    /// A number that the address of a variable of this unit is a multiple of.
+    pub fn alignment_of(&self, graph: &Graph, base: Base) -> u32 {
+        match base {
+            Base::Slot(slot) => graph.function.slots[slot].align.min(self.options.machine.word.size()),
+            Base::Symbol(SymbolRef { id, .. }) if self.is_settled(id) && self.facts[id.index()].data.is_some() => {
+                self.symbols[id].align.max(1)
+            }
+            _ => 1,
+        }
     }
 
     /// Of an object, by its definition or else its declaration.

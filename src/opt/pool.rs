@@ -1,6 +1,6 @@
 //! Constant data that passes make, such as a table for a `switch`.
 //!
-//! Functions are optimised in parallel, and output must not depend on which comes first. So each has one nameless
+//! Functions are optimised in parallel, and output must not depend on which comes first. So each has one
 //! object of its own, its *pool*, to which the late passes add.
 
 use super::graph::Graph;
@@ -37,7 +37,9 @@ impl Pool {
 
     pub fn define(self, module: &mut Module) {
         if self.data.size > 0 {
-            module.symbols[self.data.symbol].align = self.align;
+            // With a name it can have a section of its own, and then keeps nothing alive that the linker could drop.
+            let name = self.addresses().next().map(|_| format!("switch.{}", self.data.symbol.0).as_bytes().into());
+            module.symbols[self.data.symbol] = Symbol { name, align: self.align, ..Symbol::default() };
             module.data.push(self.data);
         }
     }
@@ -53,7 +55,12 @@ impl Graph {
         for contents in contents {
             let offset = data.size;
             data.size += contents.size();
-            data.pieces.push(Piece { offset, contents });
+            match (data.pieces.last_mut(), contents) {
+                (Some(Piece { contents: Contents::Bytes(run), .. }), Contents::Bytes(bytes)) if offset > start => {
+                    run.extend(bytes);
+                }
+                (_, contents) => data.pieces.push(Piece { offset, contents }),
+            }
         }
         pool.align = pool.align.max(align);
         let symbol = SymbolRef {

@@ -47,7 +47,7 @@ impl Scanner {
         for inst in &function.insts {
             let origin = match inst.op {
                 Op::Address(address) => self.origin(address.base),
-                Op::Offset(pointer, _) => self.origin(Base::Value(pointer)),
+                Op::Offset(pointer, _) | Op::Probe { pointer, .. } => self.origin(Base::Value(pointer)),
                 _ => None,
             };
             self.origins.push(origin);
@@ -67,7 +67,7 @@ impl Scanner {
 
     fn note_uses(&mut self, function: &Function, op: &Op) {
         match *op {
-            Op::Address(_) | Op::Compare(..) => {}
+            Op::Address(_) | Op::Compare(..) | Op::Probe { .. } => {}
             Op::Offset(_, distance) => self.escape(distance),
             Op::Load { access, .. } if access.is_ordinary() => {}
             Op::Load { from, .. } => self.note(from.base, Usage::Escaped),

@@ -36,6 +36,7 @@ INLINE int is_known_row(int index) { return __builtin_constant_p(rows[index].siz
 static void after_inlining(void) {
     unsigned long bits = 5;
     FOLDS(is_known(&bits) && is_known_row(1) && __builtin_constant_p("text"[1]));
+    FOLDS((void *)&bits != (void *)table && (void *)&table[1] != (void *)rows && ((unsigned long)&table[1] & 3) == 0);
 }
 #endif
 

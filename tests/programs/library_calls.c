@@ -121,6 +121,7 @@ NOINLINE static char *overwritten(size_t size) {
 NOINLINE static void arithmetic(double x, float y) {
     CHECK(pow(x, 2) == 6.25 && pow(x, 1) == x && pow(x, 0) == 1 && pow(x + 1.5, -1) == 0.25 && pow(x, 3) == 15.625);
     CHECK(floor(y) == -2 && ceil(y) == -1 && round(y) == -2 && rint(y) == -2 && trunc(y) == -1);
+    CHECK(copysign(x, y) == -2.5 && copysignf(y, x) == 1.5f && signbit(copysign(0, y)) && (float)sqrt(y * y) == 1.5f);
     CHECK(rint(x) == 2 && nearbyint(x + 1) == 4 && nearbyintf(y) == -2 && fmin(x, NAN) == x);
 }
 

@@ -36,6 +36,7 @@ pub enum Builtin {
 
     Unary(UnaryOp, Class),
     Float(Special, Class),
+    CopySign(Class),
     /// Its operands are converted to the class first, unless that is `Void`.
     Overflow(Kind, Class),
     /// Only tells whether the result would fit the type of the third argument.
@@ -246,7 +247,7 @@ fn floating(name: &[u8]) -> Option<Builtin> {
             b"nan" => return Some(Builtin::Float(Special::QuietNan, class)),
             b"nans" => return Some(Builtin::Float(Special::SignalingNan, class)),
             b"fabs" => return Some(Builtin::Unary(UnaryOp::Abs, class)),
-            b"copysign" => "(T x, T y) !__builtin_signbit(x) == !__builtin_signbit(y) ? x : -x",
+            b"copysign" => return Some(Builtin::CopySign(class)),
             b"creal" => "(z) (T) __real__ z",
             b"cimag" => "(z) (T) __imag__ z",
             b"conj" => "(z) __builtin_complex((T) __real__ z, -(T) __imag__ z)",

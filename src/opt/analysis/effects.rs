@@ -6,6 +6,7 @@ use super::alias::{Aliases, Reach};
 use super::origins::Origin;
 use crate::ir::{BlockId, Call, Callee, Effects, Op, Passing, Requests, SymbolId};
 use crate::opt::graph::Graph;
+use crate::opt::passes::library_calls::{Routine, routine_of};
 use crate::opt::{Context, Goal};
 
 /// A set of [hidden](crate::opt::statics) variables. Several share a bit, so it may hold more than was put in.
@@ -207,6 +208,12 @@ impl Context<'_> {
         // Summaries do not tell of floating-point exceptions.
         let known = known.filter(|_| !graph.function.requests.contains(Requests::FLOAT_ENVIRONMENT));
         let mut summary = known.unwrap_or(Summary::ANYTHING);
+        if graph.function.requests.contains(Requests::NO_MATH_ERRNO)
+            && known.is_some()
+            && matches!(routine_of(call, self), Some(Routine::Math(..)))
+        {
+            summary = Summary::NOTHING;
+        }
         if let Callee::Direct(symbol) = call.callee
             && self.symbols[symbol.id].hints.effects == Effects::Reads
         {

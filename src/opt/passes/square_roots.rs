@@ -10,7 +10,7 @@ use crate::opt::transform::split_blocks::BlockSplitter;
 use crate::opt::transform::weights;
 use crate::opt::{Change, Context, Goal, Pass};
 
-pub const PASS: Pass = Pass::new("square-roots", run, Goal::Balance);
+pub const PASS: Pass = Pass::new("square-roots", run, Goal::Size);
 
 /// A call of `sqrt` or `sqrtf`.
 struct Root {
@@ -43,6 +43,9 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
             graph[root.call].op = Op::Unary(UnaryOp::SquareRoot, root.operand);
         }
         return Change::Values.only_if(!roots.is_empty());
+    }
+    if context.options.goal == Goal::Size {
+        return Change::Nothing;
     }
     let mut splitter = BlockSplitter::new(graph);
     let mut rare = Vec::new();

@@ -15,6 +15,7 @@ use super::{Parsed, Sema, evaluate, jump};
 use crate::diag::Loc;
 use crate::front::builtins::{Builtin, Form, Primitive, builtin_named};
 use crate::front::literal;
+use crate::front::names::Name;
 use crate::front::token::{Kind, Word};
 use crate::front::tree::{ExprId, Intrinsic};
 use crate::front::types::{Class, Model, RecordKind, Type};
@@ -65,6 +66,7 @@ pub fn call(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -
             })
         }
         Builtin::Float(special, class) => special_float(sema, special, class, arguments, loc),
+        Builtin::CopySign(class) => copy_sign(sema, Type::basic(class), arguments, loc),
         Builtin::Overflow(operator, class) => sema.overflow(operator, class, arguments, loc),
         Builtin::WouldOverflow(operator) => sema.would_overflow(operator, arguments, loc),
         Builtin::Atomic(builtin) => atomic::call(sema, builtin, arguments, loc),
@@ -178,6 +180,23 @@ fn type_class(sema: &Sema, value: ExprId) -> i32 {
         Class::Vector => -1,
         _ => 5,
     }
+}
+
+/// The first form folds and suits every type. The second needs no branch.
+fn copy_sign(sema: &mut Sema, ty: Type, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    const BY_TEST: &str = "(T x, T y) !__builtin_signbit(x) == !__builtin_signbit(y) ? x : -x";
+    const BY_BITS: &str = "(T x, T y) ({
+        union { T number; U bits; } size = {x}, sign = {y};
+        size.bits ^= (size.bits ^ sign.bits) & (U) 1 << 8 * sizeof(U) - 1;
+        size.number; })";
+    let size = sema.types.size(ty);
+    let is_fixed =
+        sema.is_constant_needed() || arguments.last().is_some_and(|&sign| sema.body.constant(sign).is_some());
+    let is_in_function = sema.function.name != Name::NONE;
+    if is_fixed || !is_in_function || !sema.options.is_optimizing || size > sema.model.word.size().into() {
+        return sema.template(BY_TEST, &[("T", ty)], arguments, loc);
+    }
+    sema.template(BY_BITS, &[("T", ty), ("U", sema.unsigned_type(size))], arguments, loc)
 }
 
 fn sign_bit(sema: &mut Sema, value: ExprId, loc: Loc) -> Parsed<ExprId> {

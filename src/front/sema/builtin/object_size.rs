@@ -2,6 +2,8 @@
 //!
 //! The IR has no types, so once a file asks for the size of a member, pointers to members are marked for the optimiser.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::probe;
 use crate::diag::Loc;
 use crate::front::sema::{Parsed, Sema};
@@ -13,6 +15,8 @@ use crate::ir::{BinaryOp, SizeQuestion};
 
 /// How far marks are carried into the arms of nested `?:`.
 const DEEPEST_CHOICE: u32 = 8;
+/// How many members are looked at to see what a type ends in.
+const MOST_ENDINGS: usize = 256;
 
 pub fn call(sema: &mut Sema, pointer: ExprId, kind: ExprId, is_dynamic: bool, loc: Loc) -> Parsed<ExprId> {
     let Some(kind @ 0..=3) = sema.body.constant(kind) else {
@@ -77,22 +81,37 @@ fn evident_room(sema: &Sema, mut pointer: ExprId, is_of_member: bool) -> Option<
 
 /// The size of a static object of this type, unless its definition may give it more.
 pub fn declared_size(sema: &Sema, ty: Type) -> Option<u64> {
-    let is_flexible = final_array(sema, ty).is_some_and(|array| sema.types.size(array) == 0);
-    (sema.types.is_complete(ty) && !ty.is(Class::Function) && !is_flexible).then(|| sema.types.size(ty))
+    let is_fixed = sema.types.is_complete(ty) && !ty.is(Class::Function) && ending_of(sema, ty) != Ending::Flexible;
+    is_fixed.then(|| sema.types.size(ty))
 }
 
-/// The smallest array that a type is or ends in.
-fn final_array(sema: &Sema, ty: Type) -> Option<Type> {
-    match ty.class() {
-        Class::Array => Some(ty),
-        Class::Record => {
-            let record = sema.types.record(ty);
-            let first = if record.kind == RecordKind::Union { 0 } else { record.members.len().checked_sub(1)? };
-            let arrays = record.members[first..].iter().filter_map(|member| final_array(sema, member.ty));
-            arrays.min_by_key(|&array| sema.types.size(array))
+/// What a type is or ends in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Ending {
+    Plain,
+    Array,
+    /// An array of no length, or too many nested unions to tell.
+    Flexible,
+}
+
+fn ending_of(sema: &Sema, ty: Type) -> Ending {
+    let mut pending: SmallVec<[Type; 8]> = smallvec![ty];
+    let mut ending = Ending::Plain;
+    for _ in 0..MOST_ENDINGS {
+        let Some(ty) = pending.pop() else { return ending };
+        match ty.class() {
+            Class::Array => {
+                ending = ending.max(if sema.types.size(ty) == 0 { Ending::Flexible } else { Ending::Array })
+            }
+            Class::Record => {
+                let record = sema.types.record(ty);
+                let first = if record.kind == RecordKind::Union { 0 } else { record.members.len().saturating_sub(1) };
+                pending.extend(record.members[first..].iter().map(|member| member.ty));
+            }
+            _ => {}
         }
-        _ => None,
     }
+    Ending::Flexible
 }
 
 /// The size of the member that an address is of, or of a row of an array if an element of that row is named, as in
@@ -101,7 +120,7 @@ fn subobject_size(sema: &Sema, address: ExprId, is_subscripted: bool) -> Option<
     let ExprKind::AddressOf(place) = sema.kind(address) else { return None };
     let ty = sema.ty(place);
     let is_part = match sema.kind(place) {
-        ExprKind::Member { .. } => final_array(sema, ty).is_none() || !is_open_ended(sema, place),
+        ExprKind::Member { .. } => ending_of(sema, ty) == Ending::Plain || !is_open_ended(sema, place),
         ExprKind::Deref { pointer, .. } => {
             is_subscripted && decayed_array(sema, address).is_some() && is_element(sema, pointer)
         }

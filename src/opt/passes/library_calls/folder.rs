@@ -17,6 +17,8 @@ pub enum Need {
     Nothing,
     /// Only whether it is zero.
     Truth,
+    /// Only the nearest `float`.
+    Float,
     Value,
 }
 
@@ -61,7 +63,7 @@ impl<'a> Folder<'a> {
             (Routine::Fputs, &[text, stream]) if need == Need::Nothing => self.fputs(text, stream),
             (Routine::Print(print), _) => self.print(print, arguments, need),
             (Routine::Checked(plain), [rest @ .., room]) => self.drop_check(plain, rest, *room, need),
-            (Routine::Math(kind, function), _) => self.math(kind, function, arguments),
+            (Routine::Math(kind, function), _) => self.math(kind, function, arguments, need),
             _ => None,
         }
     }

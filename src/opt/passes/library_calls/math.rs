@@ -1,6 +1,6 @@
 //! The functions of `<math.h>`: of constants, and in the cases that arithmetic can do.
 
-use super::folder::Folder;
+use super::folder::{Folder, Need};
 use super::routine::Math;
 use crate::ir::constant::{self, Bits};
 use crate::ir::library::{Accuracy, MathFunction};
@@ -12,7 +12,7 @@ use crate::target::FloatSelects;
 const LARGEST_POWER: u32 = 32;
 
 impl Folder<'_> {
-    pub fn math(&mut self, kind: Math, function: MathFunction, arguments: &[Value]) -> Option<Value> {
+    pub fn math(&mut self, kind: Math, function: MathFunction, arguments: &[Value], need: Need) -> Option<Value> {
         if self.has(Requests::FLOAT_ENVIRONMENT) {
             return None;
         }
@@ -32,15 +32,18 @@ impl Folder<'_> {
             (Math::Pow, &[base, exponent]) => self.power(base, self.graph.bits(exponent)?, ty),
             (Math::Fmin, &[left, right]) => self.extremum(Condition::Less, left, right, ty),
             (Math::Fmax, &[left, right]) => self.extremum(Condition::Greater, left, right, ty),
-            (Math::Rounds(for_float), &[wide])
-                if let Op::FloatToFloat(narrow) = self.graph[wide].op
-                    && self.graph[narrow].ty == Type::F32 =>
-            {
-                let whole = self.add_call(for_float, &[narrow], Type::F32)?;
-                Some(self.push(Op::FloatToFloat(whole), ty))
-            }
+            (Math::Rounds(for_float), &[operand]) => self.in_float(for_float, operand),
+            // A `double` has enough bits that rounding its root once more does no harm.
+            (Math::Sqrt, &[operand]) if need == Need::Float => self.in_float("sqrtf", operand),
             _ => None,
         }
+    }
+
+    /// Calls the function for `float`s, if a `double` was converted from one.
+    fn in_float(&mut self, name: &'static str, wide: Value) -> Option<Value> {
+        let Op::FloatToFloat(narrow) = self.graph[wide].op else { return None };
+        let result = (self.graph[narrow].ty == Type::F32).then(|| self.add_call(name, &[narrow], Type::F32))??;
+        Some(self.push(Op::FloatToFloat(result), Type::F64))
     }
 
     fn has(&self, requests: Requests) -> bool {

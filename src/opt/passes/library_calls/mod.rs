@@ -15,7 +15,7 @@ mod strings;
 
 use self::folder::{Folder, Need};
 pub use self::routine::{Math, REPLACEMENTS, Routine, routine_call, routine_of};
-use crate::ir::{Condition, Op, Value};
+use crate::ir::{Condition, Op, Type, Value};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
 
@@ -36,22 +36,38 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
 
 fn fold_calls(graph: &mut Graph, context: &Context) -> Change {
     let uses = graph.uses();
+    let mut has_changed = false;
     graph.rewrite(|graph, _, value, out| {
         let Op::Call(call) = graph[value].op else { return out.push(value) };
         graph.refresh(value);
         let Some((routine, arguments)) = routine_call(graph, context, value) else { return out.push(value) };
-        let need = match uses.users(value) {
-            [] => Need::Nothing,
-            users if users.iter().all(|&user| only_tests_for_zero(graph, user)) => Need::Truth,
-            _ => Need::Value,
-        };
+        let users = uses.users(value);
+        let need = need_of(graph, users);
         let mut folder = Folder { context, original: value, call, graph, out };
-        match folder.attempt(|folder| folder.fold(routine, &arguments, need)) {
-            Some(result) => graph.replace(value, result),
-            None => out.push(value),
+        let Some(result) = folder.attempt(|folder| folder.fold(routine, &arguments, need)) else {
+            return out.push(value);
+        };
+        has_changed = true;
+        if need == Need::Value {
+            return graph.replace(value, result);
+        }
+        // The result only does for these users, and a debugger must not show it.
+        for &user in users {
+            graph.map_operands(user, |operand| if operand == value { result } else { operand });
         }
     });
-    graph.apply_replacements()
+    graph.apply_replacements();
+    Change::Values.only_if(has_changed)
+}
+
+fn need_of(graph: &Graph, users: &[Value]) -> Need {
+    let narrows = |&user: &Value| matches!(graph[user].op, Op::FloatToFloat(_)) && graph[user].ty == Type::F32;
+    match users {
+        [] => Need::Nothing,
+        _ if users.iter().all(|&user| only_tests_for_zero(graph, user)) => Need::Truth,
+        _ if users.iter().all(narrows) => Need::Float,
+        _ => Need::Value,
+    }
 }
 
 fn only_tests_for_zero(graph: &Graph, user: Value) -> bool {

@@ -37,13 +37,7 @@ impl Simplifier<'_> {
                 self.float_compare(condition, left, right)
             }
             Op::Extend { value, from, sign } if is_small(value) => self.extend(value, from, sign, ty),
-            Op::FloatToFloat(value)
-                if let Op::FloatToFloat(original) = self.graph[value].op
-                    && self.graph[original].ty == ty
-                    && self.graph[value].ty.size() > ty.size() =>
-            {
-                Some(original)
-            }
+            Op::FloatToFloat(value) if self.graph[value].ty.size() > ty.size() => self.narrow_float(value, ty),
             Op::Truncate(value) => self.truncate(value, ty),
             Op::Vector(lane, op) => self.vector(lane, op, ty),
             Op::Select(condition, then, otherwise) => self.select(condition, then, otherwise, ty),
@@ -92,6 +86,20 @@ impl Simplifier<'_> {
                 Some(self.apply(Mul, left, reciprocal))
             }
             _ => None,
+        }
+    }
+
+    /// Undoes a widening, also across an operation that gives the same in both types.
+    fn narrow_float(&mut self, wide: Value, ty: Type) -> Option<Value> {
+        let original = |value: Value| match self.graph[value].op {
+            Op::FloatToFloat(original) if self.graph[original].ty == ty => Some(original),
+            _ => None,
+        };
+        match self.graph[wide].op {
+            Op::Unary(op @ (UnaryOp::Abs | UnaryOp::Negate | UnaryOp::Round(_)), operand) => {
+                Some(self.make(Op::Unary(op, original(operand)?), ty))
+            }
+            _ => original(wide),
         }
     }
 
@@ -168,6 +176,12 @@ impl Simplifier<'_> {
                 self.with_number(UnsignedShiftRight, left, unsigned.ilog2().into())
             }
             (UnsignedRem, _) if unsigned.is_power_of_two() => self.with_number(And, left, number.wrapping_sub(1)),
+            (And, _)
+                if let Op::Address(address) = self.graph[left].op
+                    && unsigned < self.context.alignment_of(self.graph, address.base).into() =>
+            {
+                self.graph.constant(i64::from(address.offset) & number, ty)
+            }
             (And, _) if self.graph.possible_ones(left) & !unsigned == 0 => left,
             (And, _) if self.graph.possible_ones(left) & unsigned == 0 => self.graph.constant(0, ty),
             (And, _)
@@ -272,6 +286,12 @@ impl Simplifier<'_> {
             {
                 let holds = constant::compare(condition, ty, a.offset.into(), b.offset.into());
                 return Some(self.graph.constant(holds, Type::I32));
+            }
+            _ if matches!(condition, Condition::Equal | Condition::NotEqual)
+                && let (Op::Address(a), Op::Address(b)) = (graph[left].op, graph[right].op)
+                && self.context.are_in_different_objects(graph, a, b) =>
+            {
+                return Some(self.graph.constant(condition == Condition::NotEqual, Type::I32));
             }
             _ if left == right => return Some(self.graph.constant(constant::compare(condition, ty, 0, 0), Type::I32)),
             (None, ..) if graph.integer(left).is_some() => Op::Compare(condition.swapped(), right, left),

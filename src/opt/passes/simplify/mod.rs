@@ -217,6 +217,7 @@ impl Simplifier<'_> {
         };
         match self.graph[value].op {
             Op::Const(bits) => Some(bits != 0),
+            Op::Binary(BinaryOp::Or, _, bits) if self.graph.integer(bits).is_some_and(|bits| bits != 0) => Some(true),
             Op::Address(address) if self.context.is_never_null(self.graph, address) => Some(true),
             Op::Compare(condition, left, right) if self.graph[left].ty.is_integer() => {
                 let other = |condition| tested(self.earlier(Op::Compare(condition, left, right), Type::I32)?);
