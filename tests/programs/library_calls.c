@@ -70,6 +70,7 @@ static void comparisons(void) {
     CHECK(SIGN(strncmp(constant, text, 2)) == SIGN(strncmp(opaque(constant), text, 2))); \
     CHECK(!strcmp(room, constant) == !strcmp(text, opaque(constant))); \
     CHECK(!strncmp(room, constant, 3) == !strncmp(text, opaque(constant), 3))
+        CHECK(!strcmp(text, "a") + !strcmp(text, "ab") == (index == 1 || index == 2));
         AGREES("");
         AGREES("a");
         AGREES("ab");

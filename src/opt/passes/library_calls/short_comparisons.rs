@@ -57,7 +57,10 @@ fn find(graph: &Graph, context: &Context, block: BlockId, call: Value) -> Option
 
 fn expand(graph: &mut Graph, comparison: &Comparison, rest: BlockId) {
     let loc = graph[comparison.call].loc;
-    let mut block = comparison.block;
+    // The phi must not name the old block, which may be cut again.
+    let mut block = graph.new_block();
+    let enter = graph.add(Op::Jump(block), Type::Void, loc);
+    graph[comparison.block].insts.push(enter);
     let mut differences = Vec::new();
     for (offset, &byte) in (0..).zip(&comparison.expected) {
         let from = Address { base: Base::Value(comparison.text), offset };
