@@ -29,7 +29,7 @@ PASSES = """inline inline-recursion tail-recursion arguments call-hoisting
     sroa sroa-calls library-calls loop-rotation jump-threading dead-store if-conversion constant-division
     value-ranges restrict unrolling-short unrolling scalar-promotion unswitching final-values versioning
     versioning-indices loop-idioms vectorize vectorize-blocks predictive-commoning
-    partial-redundancy conditional-constants code-hoisting reassociation range-tests
+    partial-redundancy conditional-constants code-hoisting reassociation range-tests unroll-and-jam
     bit-tests store-sinking sinking byte-merging strength-reduction licm tail-calls constant-hoisting""".split()
 # Some of Csmith's programs never end. They are left out.
 GCC_SECONDS = 1

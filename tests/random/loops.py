@@ -264,6 +264,24 @@ class Kernel:
             return " ".join(self.store(array, f"{name}[{self.stride} * i + {place}]") for place in fields)
         return self.store(array, self.element(array))
 
+    def nest(self) -> str:
+        """A loop in which each round sums floats, and stores the sum."""
+        choose = self.random.choice
+        name = choose(["floats", "reals"])
+        source = choose(["floats", "reals", "reals", "floats", "shorts", "ints"])
+        target = f"{name}[MIDDLE + {choose(['(long)i', '(long)i', '2L * i', '-(long)i', '0', '(long)i * k'])}]"
+        term = f"{source}[MIDDLE + {choose(['i + m', '3 * m - i', 'm', 'i'])}] * {choose(['table[m & 1]', '0.5f', 'j'])}"
+        inner = f"for (int m = {choose(['0', '1', 'k'])}; m < {choose(['n', 'n', '19', 'k', 'n / 2', 'i'])}; m++)"
+        if self.random.random() < 0.2:
+            lanes = range(choose([2, 4, 4, 5]))
+            steps = " ".join(f"x{lane} {choose('++++-')}= {name}[MIDDLE + (long)m + {lane}] * table[m & 1];" for lane in lanes)
+            sums = ", ".join(f"x{lane} = {choose(['0', 'i', target])}" for lane in lanes)
+            stores = " ".join(f"{name}[MIDDLE - 200 + {lane}] += x{lane};" for lane in lanes)
+            return f"{name[:-1]} {sums}; {inner} {{ {steps} {choose(['', '', 'mass += x1;', target + ' = m;'])} }} {stores}"
+        if self.random.random() < 0.3:
+            return f"{choose(['', target + ' = 1;'])} {inner} {target} += {term};"
+        return f"real x = {choose(['0', target, 'i'])}; {inner} x += {term}; {target} = x; {choose(['', '', 'mass = x;'])}"
+
     def loop(self) -> str:
         choose = self.random.choice
         limit = choose(["n", "n", "n", "s->n", "s->n", str(choose([1, 2, 4, 7, 8, 16, 17, 32, 33, 64]))])
@@ -282,6 +300,8 @@ class Kernel:
             f"i = 0; for (__typeof__(a) end = a + {limit}; a {choose(['<', '!='])} end; a++, i++)" if self.stride == 1 else f"for (i = 0; i < {limit}; i++)",
         ]
         body = " ".join(self.statement() for _ in range(choose([1, 1, 1, 2, 2, 3])))
+        if self.random.random() < 0.1:
+            body = self.nest()
         if self.is_odd() and "continue" not in body:
             return f"i = k; do {{ {body} }} while (++i < {limit});"
         return f"{choose(forms)} {{ {body} }}"

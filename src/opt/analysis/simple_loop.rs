@@ -1,4 +1,4 @@
-//! The loops that passes rewrite as a whole: innermost ones with one way in and one way back.
+//! The loops that passes rewrite as a whole: those with one way in and one way back, and mostly innermost ones.
 
 use std::sync::Arc;
 
@@ -33,7 +33,7 @@ pub struct SimpleLoop {
     pub exit: Option<BlockId>,
     /// Other blocks can leave the loop too.
     pub has_side_exits: bool,
-    /// It has only pure operations, ordinary loads and stores, and branches, and no cycle within a round.
+    /// It has only pure operations, ordinary loads and stores, and branches, and no cycle that is not a loop.
     pub is_plain: bool,
     pub has_stores: bool,
     /// Some phi of its header is added to. Without one, nothing in it moves by a fixed step.
@@ -56,10 +56,10 @@ pub struct Carried {
 }
 
 impl Survey {
-    /// Needs: preheaders. `None` if no simple loop of at most `largest` instructions is `wanted`.
-    pub fn new(graph: &Graph, largest: usize, wanted: impl Fn(&SimpleLoop) -> bool) -> Option<Self> {
+    /// Needs: preheaders. `None` if no simple loop among `ids` has at most `largest` instructions and is `wanted`.
+    pub fn new(graph: &Graph, ids: &[LoopId], largest: usize, wanted: impl Fn(&SimpleLoop) -> bool) -> Option<Self> {
         let loops = graph.loops();
-        let all = loops.ids().filter_map(|id| SimpleLoop::new(graph, &loops, id));
+        let all = ids.iter().copied().filter_map(|id| SimpleLoop::new(graph, &loops, id));
         let simple_loops: Vec<_> = all.filter(|simple| simple.insts.len() <= largest && wanted(simple)).collect();
         if simple_loops.is_empty() || graph.function.calls_returns_twice {
             return None;
@@ -77,7 +77,7 @@ impl Survey {
     }
 
     pub fn is_inside(&self, simple: &SimpleLoop, value: Value) -> bool {
-        self.home(value).is_some_and(|home| self.loops.of(home) == Some(simple.id))
+        self.home(value).is_some_and(|home| self.loops.contains(simple.id, home))
     }
 
     fn results(&self, simple: &SimpleLoop) -> Vec<Value> {
@@ -93,23 +93,24 @@ impl Survey {
 
 impl SimpleLoop {
     fn new(graph: &Graph, loops: &Loops, id: LoopId) -> Option<Self> {
-        let natural = Some(&loops[id]).filter(|natural| natural.is_innermost)?;
+        let natural = &loops[id];
         let [latch] = natural.latches[..] else { return None };
         let header = natural.header;
         let preheader = natural.preheader?;
         let blocks = loops.blocks(graph, id);
         let insts: Vec<_> = graph.instructions_of(&blocks).collect();
-        let is_outside = |&block: &BlockId| loops.of(block) != Some(id);
+        let is_outside = |&block: &BlockId| !loops.contains(id, block);
         let exit = match graph[graph.terminator(latch)].op {
             Op::Branch { nonzero, zero, .. } => [nonzero, zero].into_iter().find(is_outside),
             _ => None,
         };
         let has_side_exits =
             blocks.iter().any(|&block| block != latch && graph[block].successors.iter().any(is_outside));
-        let has_inner_cycle = blocks[1..]
+        let closes_odd_cycle = |from: BlockId, to: BlockId| !graph.is_forward(from, to) && !graph.dominates(to, from);
+        let has_odd_cycle = blocks[1..]
             .iter()
-            .any(|&block| graph[block].predecessors.iter().any(|&from| !graph.is_forward(from, block)));
-        let is_plain = !has_inner_cycle && insts.iter().all(|&value| is_plain(graph[value].op));
+            .any(|&block| graph[block].predecessors.iter().any(|&from| closes_odd_cycle(from, block)));
+        let is_plain = !has_odd_cycle && insts.iter().all(|&value| is_plain(graph[value].op));
         let is_fallback = graph.function.blocks[header].starts_fallback;
         let has_stores = insts.iter().any(|&value| matches!(graph[value].op, Op::Store { .. }));
         let is_sum =

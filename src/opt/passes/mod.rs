@@ -41,6 +41,7 @@ pub mod strength_reduction;
 pub mod switch_conversion;
 pub mod tail_calls;
 pub mod tail_recursion;
+pub mod unroll_and_jam;
 pub mod unrolling;
 pub mod unswitching;
 pub mod value_ranges;
@@ -116,6 +117,7 @@ pub const LATE: &[&Pass] = &[
     &loop_idioms::PASS,
     &vectorize::loops::PASS,
     &unrolling::PASS,
+    &unroll_and_jam::PASS,
     &versioning::ON_WRAPPING,
     // Operations take the forms that are cheapest to run, which the passes above would not recognise.
     &byte_merging::PASS,

@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 
-use super::{licm, mem2reg, simplify};
+use super::{dead_code, licm, mem2reg, simplify};
 use crate::id::Id;
 use crate::ir::{Access, Address, Base, BlockId, Inst, Op, Sign, Slot, SlotId, Type, Value};
 use crate::opt::analysis::alias::{Aliases, Region};
@@ -16,8 +16,12 @@ use crate::opt::graph::Graph;
 use crate::opt::transform::preheaders::{add_preheaders, split_edge};
 use crate::opt::{Change, Context, Goal, Pass};
 
-pub const PASS: Pass =
-    Pass::new("scalar-promotion", run, Goal::Balance).followed_by(&[&mem2reg::PASS, &simplify::PASS, &licm::PASS]);
+pub const PASS: Pass = Pass::new("scalar-promotion", run, Goal::Balance).followed_by(&[
+    &mem2reg::PASS,
+    &simplify::PASS,
+    &dead_code::PASS,
+    &licm::PASS,
+]);
 
 /// Each takes a register.
 const MOST_PLACES: usize = 8;

@@ -4,6 +4,7 @@ use super::cloner::Cloner;
 use super::draft::Draft;
 use super::ssa_updater::{Definition, SsaUpdater};
 use crate::diag::Loc;
+use crate::id::Id;
 use crate::ir::{BinaryOp, BlockId, Condition, EdgeWeight, Op, Type, Value};
 use crate::opt::Change;
 use crate::opt::analysis::induction::Evolution;
@@ -14,23 +15,54 @@ use crate::opt::transform::preheaders::add_preheaders;
 /// How much likelier a test of an assumption is to pass than to fail. The other way is not so rare as to be cold.
 pub const LIKELY: u32 = 15;
 
-/// Runs `edit` on each simple loop of at most `largest` instructions that is `wanted`, and mends the graph afterwards.
+/// Runs `edit` on each innermost simple loop of at most `largest` instructions that is `wanted`, and mends the graph afterwards.
 /// `edit` gives `None` if it has left the loop alone.
 pub fn edit_loops(
     graph: &mut Graph,
     largest: usize,
     wanted: impl Fn(&SimpleLoop) -> bool,
-    mut edit: impl FnMut(&mut Evolution, &mut SsaUpdater) -> Option<()>,
+    edit: impl FnMut(&mut Evolution, &mut SsaUpdater) -> Option<()>,
 ) -> Change {
     let change = add_preheaders(graph);
-    let Some(survey) = Survey::new(graph, largest, wanted) else { return change };
+    let loops = graph.loops();
+    let innermost: Vec<_> = loops.ids().filter(|&id| loops[id].is_innermost).collect();
+    let survey = Survey::new(graph, &innermost, largest, wanted);
+    change.max(edit_surveyed(graph, survey, edit))
+}
+
+/// The same, for the loops that hold one other loop and no more.
+pub fn edit_nests(
+    graph: &mut Graph,
+    largest: usize,
+    wanted: impl Fn(&SimpleLoop) -> bool,
+    edit: impl FnMut(&mut Evolution, &mut SsaUpdater) -> Option<()>,
+) -> Change {
+    let change = add_preheaders(graph);
+    let loops = graph.loops();
+    let mut counts_within = vec![0; loops.ids().len()];
+    for id in loops.ids() {
+        if let Some(parent) = loops[id].parent {
+            counts_within[parent.index()] += 1 + counts_within[id.index()];
+        }
+    }
+    let nests: Vec<_> = loops.ids().filter(|id| counts_within[id.index()] == 1).collect();
+    let survey = Survey::new(graph, &nests, largest, wanted);
+    change.max(edit_surveyed(graph, survey, edit))
+}
+
+fn edit_surveyed(
+    graph: &mut Graph,
+    survey: Option<Survey>,
+    mut edit: impl FnMut(&mut Evolution, &mut SsaUpdater) -> Option<()>,
+) -> Change {
+    let Some(survey) = survey else { return Change::Nothing };
     let mut updater = SsaUpdater::default();
     let mut has_edited = false;
     for simple in &survey.simple_loops {
         has_edited |= edit(&mut Evolution::new(graph, &survey, simple), &mut updater).is_some();
     }
     if !has_edited {
-        return change;
+        return Change::Nothing;
     }
     graph.update_cfg();
     updater.finish(graph);

@@ -11,6 +11,7 @@ mod math;
 mod printing;
 mod routine;
 mod short_comparisons;
+mod sincos;
 mod strings;
 
 use self::folder::{Folder, Need};
@@ -29,6 +30,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     // These would hide what inlining may yet show.
     if context.is_final {
         change = change.max(calloc::merge_clearing(graph, context));
+        change = change.max(sincos::merge_pairs(graph, context));
         change = change.max(short_comparisons::expand_all(graph, context));
     }
     change

@@ -22,6 +22,8 @@ pub const REPLACEMENTS: &[&str] = &[
     "puts",
     "rintf",
     "roundf",
+    "sincos",
+    "sincosf",
     "snprintf",
     "sprintf",
     "sqrt",
@@ -87,6 +89,8 @@ pub enum Sink {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Math {
     Sqrt,
+    Sine,
+    Cosine,
     Pow,
     Fmin,
     Fmax,
@@ -219,6 +223,8 @@ impl Math {
         match name {
             b"sqrt" | b"sqrtf" => Self::Sqrt,
             b"pow" | b"powf" | b"powl" => Self::Pow,
+            b"sin" | b"sinf" => Self::Sine,
+            b"cos" | b"cosf" => Self::Cosine,
             b"fmin" | b"fminf" => Self::Fmin,
             b"fmax" | b"fmaxf" => Self::Fmax,
             b"ceil" => Self::Rounds("ceilf"),

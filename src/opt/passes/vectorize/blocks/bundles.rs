@@ -19,9 +19,9 @@ const LOOK_AHEAD: u32 = 2;
 
 pub type Members = SmallVec<[Value; 4]>;
 
-/// The bundles that some groups of stores need.
+/// The bundles that some groups of roots need. A root is a store, or a value that a loop carries.
 pub struct Forest {
-    /// Each group of stores, with what stands for their values.
+    /// Each group, with what stands for their values.
     pub roots: Vec<(Members, Value)>,
     /// By what stands for them. A value that is the same in all lanes stands for itself, and is not here.
     pub bundles: HashMap<Value, Members>,
@@ -39,18 +39,23 @@ struct Grower<'a> {
 }
 
 impl Forest {
-    pub fn grow(graph: &mut Graph, stretch: &Stretch, stores: &[Value], width: usize, surviving: &[Value]) -> Self {
+    pub fn grow(graph: &mut Graph, stretch: &Stretch, all: &[Value], width: usize, surviving: &[Value]) -> Self {
         let mut grower = Grower { graph, stretch, surviving, known: HashMap::new(), steps: HashSet::new() };
         let mut roots = Vec::new();
-        for group in stores.chunks(width) {
-            let stored = |&store: &Value| match grower.graph[store].op {
+        for group in all.chunks(width) {
+            let stored = |&root: &Value| match grower.graph[root].op {
                 Op::Store { value, .. } => value,
-                _ => unreachable!("it is a store"),
+                _ => root,
             };
             roots.push((group.into(), grower.bundle(group.iter().map(stored).collect(), DEEPEST)));
         }
         let bundles = grower.known.into_iter().map(|(members, value)| (value, members)).collect();
         Self { roots, bundles, steps: grower.steps }
+    }
+
+    /// What stands for these scalars, if they are a bundle.
+    pub fn find(&self, scalars: &[Value]) -> Option<Value> {
+        self.bundles.iter().find(|(_, members)| members[..] == *scalars).map(|(&bundle, _)| bundle)
     }
 
     /// A quick test, which most stores to the members of a struct fail.

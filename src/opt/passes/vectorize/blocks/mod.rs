@@ -6,8 +6,10 @@
 //! | `stretch` | Finds the stores, and where accesses may be moved to. |
 //! | `bundles` | Matches the instructions that can share a vector. |
 //! | `plan` | Draws up the vector code, and weighs it against the scalar code that it makes needless. |
+//! | `accumulators` | Starts from the floats that a loop carries, and not from stores. |
 //! | this one | Tries groups of stores, from the widest down. |
 
+mod accumulators;
 mod bundles;
 mod plan;
 mod stretch;
@@ -37,6 +39,12 @@ struct Census {
     homes: Vec<Option<BlockId>>,
 }
 
+impl Census {
+    fn new(graph: &Graph) -> Self {
+        Self { use_counts: graph.use_counts(), homes: graph.homes() }
+    }
+}
+
 struct Vectorizer<'a> {
     graph: &'a mut Graph,
     context: &'a Context<'a>,
@@ -53,6 +61,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     let mut this = Vectorizer { graph, context, support, census: OnceCell::new(), has_changed: false };
     for rank in 0..this.graph.order.len() {
         let block = this.graph.order[rank];
+        this.vectorize_accumulators(block);
         let mut stretches = Stretch::all_of(this.graph, block);
         for stretch in &mut stretches {
             for run in stretch.runs_of_stores(this.graph) {
@@ -67,7 +76,12 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
             this.graph[block].insts = stretches.into_iter().flat_map(|stretch| stretch.insts).collect();
         }
     }
-    Change::Values.only_if(this.has_changed)
+    if !this.has_changed {
+        return Change::Nothing;
+    }
+    graph.update_cfg();
+    graph.apply_replacements();
+    Change::Values
 }
 
 fn stored_type(graph: &Graph, store: Value) -> Type {
@@ -115,16 +129,16 @@ impl Vectorizer<'_> {
             return None;
         }
         let graph = &mut *self.graph;
-        let census = self.census.get_or_init(|| Census { use_counts: graph.use_counts(), homes: graph.homes() });
+        let census = self.census.get_or_init(|| Census::new(graph));
         let aliases = graph.aliases(self.context);
         let landings = stretch.move_stores(graph, &aliases, stores, width)?;
         let site = Site { aliases: &aliases, census, stretch, landings: &landings, support: self.support, shape };
-        let mut plan = Plan::new(graph, site, &forest)?;
+        let mut plan = Plan::for_stores(graph, site, &forest)?;
         // What is computed as scalars anyway may be cheaper to put together than to compute again.
         let surviving = forest.operations_outside(graph, &plan.needless);
         if !surviving.is_empty() {
             let pruned = Forest::grow(graph, stretch, stores, width, &surviving);
-            plan = Plan::new(graph, site, &pruned).filter(|other| other.gain() > plan.gain()).unwrap_or(plan);
+            plan = Plan::for_stores(graph, site, &pruned).filter(|other| other.gain() > plan.gain()).unwrap_or(plan);
         }
         plan.is_worthwhile().then_some(plan)
     }

@@ -11,6 +11,7 @@ use crate::ir::vector::{Picks, Support, VectorBits, VectorOp};
 use crate::ir::{Address, Base, BlockId, Op, Type, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::analysis::interval::Range;
+use crate::opt::analysis::simple_loop::Carried;
 use crate::opt::graph::Graph;
 use crate::opt::passes::vectorize::widen::{Parts, Scalars, Shape, UNSUPPORTED, Widener, scalar_cost};
 use crate::opt::passes::vectorize::{EIGHTHS_TO_BEAT, Outcome};
@@ -20,15 +21,22 @@ const LOAD_RISK: u32 = 1;
 const FRAME_LOAD_RISK: u32 = 4;
 const LEAST_GAIN: i64 = 2;
 
+#[derive(Default)]
 pub struct Plan {
     /// What is to stand before the instruction at each position of the stretch.
     added: HashMap<usize, Vec<Value>>,
-    /// The old stores, and what only they need.
+    /// The old roots, and what only they need.
     pub needless: HashSet<Value>,
     /// The number of uses of each value for which that changes.
     use_counts: HashMap<Value, u32>,
     scalar_cost: u32,
     vector_cost: u32,
+}
+
+/// The first value of a vector that a loop carries, and what puts it together.
+pub struct Start {
+    pub vector: Value,
+    pub insts: Vec<Value>,
 }
 
 /// Where a plan is drawn up.
@@ -51,7 +59,11 @@ struct Bundles<'a> {
     loads: HashMap<Value, Members>,
 }
 
-impl Bundles<'_> {
+impl<'a> Bundles<'a> {
+    fn new(graph: &'a mut Graph, site: Site<'a>, forest: &'a Forest) -> Self {
+        Self { graph, forest, census: site.census, block: site.stretch.block, loads: HashMap::new() }
+    }
+
     /// Whether a loop holds the block and not the value, so that what is made from it alone can leave that loop.
     fn is_invariant(&self, value: Value) -> bool {
         let loops = self.graph.loops();
@@ -183,37 +195,63 @@ impl Widener<Bundles<'_>> {
 
 impl Plan {
     /// `None` if the processor lacks an operation, or a load cannot wait for the others of its bundle.
-    pub fn new(graph: &mut Graph, site: Site, forest: &Forest) -> Option<Self> {
-        let Site { aliases, census, stretch, landings, .. } = site;
-        let bundles = Bundles { graph, forest, census, block: stretch.block, loads: HashMap::new() };
-        let mut widener = Widener::new(bundles, site.support, site.shape);
+    pub fn for_stores(graph: &mut Graph, site: Site, forest: &Forest) -> Option<Self> {
+        let mut widener = Widener::new(Bundles::new(graph, site, forest), site.support, site.shape);
         let mut roots: Vec<_> = forest.roots.iter().collect();
-        roots.sort_by_key(|(stores, _)| landings.of(stores[0]));
-        let mut added: HashMap<usize, Vec<Value>> = HashMap::new();
+        roots.sort_by_key(|(stores, _)| site.landings.of(stores[0]));
+        let mut plan = Self::default();
         for (stores, value) in roots {
             widener.store(stores, *value).ok()?;
-            let landing = landings.of(stores[0]);
-            for inst in std::mem::take(&mut widener.insts) {
-                let Some(members) = widener.scalars.loads.get(&inst) else {
-                    added.entry(landing).or_default().push(inst);
-                    continue;
-                };
-                // Beside its user it takes a register for the shortest time.
-                let earliest = members.iter().filter_map(|&member| stretch.position(member)).max()? + 1;
-                let is_safe = |&position: &usize| {
-                    members.iter().all(|&member| stretch.may_move(widener.graph(), aliases, landings, member, position))
-                };
-                match [landing, earliest].into_iter().find(is_safe)? {
-                    position if position == landing => added.entry(landing).or_default().push(inst),
-                    position => added.entry(position).or_default().insert(0, inst),
-                }
-            }
+            plan.schedule(&mut widener, site, site.landings.of(stores[0]))?;
         }
-        let vector_cost = widener.cost;
-        let mut plan =
-            Self { added, needless: HashSet::new(), use_counts: HashMap::new(), scalar_cost: 0, vector_cost };
         plan.find_needless(graph, site, forest);
         Some(plan)
+    }
+
+    /// Gives with the plan the first and the next value of the vector `phi`, which takes the place of the group's.
+    pub fn for_accumulators(
+        graph: &mut Graph,
+        site: Site,
+        forest: &Forest,
+        group: &[Carried],
+        phi: Value,
+    ) -> Option<(Self, Start, Value)> {
+        let lane = graph[group[0].value].ty;
+        let phis: Members = group.iter().map(|carried| carried.value).collect();
+        let mut widener = Widener::new(Bundles::new(graph, site, forest), site.support, site.shape);
+        widener.widened.insert((forest.find(&phis)?, lane), Parts::from_slice(&[phi]));
+        let vector = widener.gather(&group.iter().map(|carried| carried.start).collect(), lane).ok()?[0];
+        let start = Start { vector, insts: std::mem::take(&mut widener.insts) };
+        widener.cost = 0;
+
+        let (_, root) = forest.roots[0];
+        let next = widener.lanes(root, lane).ok()?[0];
+        let mut plan = Self::default();
+        plan.schedule(&mut widener, site, site.stretch.insts.len() - 1)?;
+        plan.find_needless(graph, site, forest);
+        phis.iter().all(|phi| plan.use_counts.get(phi) == Some(&0)).then_some((plan, start, next))
+    }
+
+    /// Finds places for the instructions that have been drawn up, which are needed at `landing`.
+    fn schedule(&mut self, widener: &mut Widener<Bundles>, site: Site, landing: usize) -> Option<()> {
+        let Site { aliases, stretch, landings, .. } = site;
+        for inst in std::mem::take(&mut widener.insts) {
+            let Some(members) = widener.scalars.loads.get(&inst) else {
+                self.added.entry(landing).or_default().push(inst);
+                continue;
+            };
+            // Beside its user it takes a register for the shortest time.
+            let earliest = members.iter().filter_map(|&member| stretch.position(member)).max()? + 1;
+            let is_safe = |&position: &usize| {
+                members.iter().all(|&member| stretch.may_move(widener.graph(), aliases, landings, member, position))
+            };
+            match [landing, earliest].into_iter().find(is_safe)? {
+                position if position == landing => self.added.entry(landing).or_default().push(inst),
+                position => self.added.entry(position).or_default().insert(0, inst),
+            }
+        }
+        self.vector_cost = widener.cost;
+        Some(())
     }
 
     fn find_needless(&mut self, graph: &Graph, site: Site, forest: &Forest) {

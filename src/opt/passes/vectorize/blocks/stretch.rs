@@ -17,6 +17,7 @@ pub struct Stretch {
 }
 
 /// For each store that moves, the position of the last in its group, where they are all done together.
+#[derive(Default)]
 pub struct Landings(HashMap<Value, usize>);
 
 impl Landings {
@@ -50,6 +51,18 @@ impl Stretch {
         }
         let pieces = insts.split_inclusive(|&value| !is_movable(graph[value].op)).flat_map(|run| run.chunks(LONGEST));
         pieces.map(|insts| Self { block, insts: insts.to_vec(), positions: HashMap::new() }).collect()
+    }
+
+    /// `None` unless all that follows the phis is one stretch.
+    pub fn after_phis(graph: &Graph, block: BlockId) -> Option<Self> {
+        let insts = &graph[block].insts[graph.phis(block).len()..];
+        let (_, before_exit) = insts.split_last()?;
+        if insts.len() > LONGEST || !before_exit.iter().all(|&value| is_movable(graph[value].op)) {
+            return None;
+        }
+        let mut stretch = Self { block, insts: Vec::new(), positions: HashMap::new() };
+        stretch.set_insts(insts.to_vec());
+        Some(stretch)
     }
 
     pub fn set_insts(&mut self, insts: Vec<Value>) {
