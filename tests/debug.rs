@@ -178,6 +178,30 @@ fn variables_of_optimised_code_are_right_or_missing() {
     }
 }
 
+/// `putchar` gives its character, and the first byte of a string only tells whether its length is 0.
+#[test]
+fn what_stands_in_for_a_call_is_not_shown_as_its_result() {
+    let scratch = Scratch::new();
+    let source = "#include <stdio.h>
+        #include <string.h>
+        volatile int seen;
+        const char *volatile text = \"abc\";
+        int main(void) {
+            int written = printf(\"%c\", *text);
+            seen = 1;
+            size_t length = strlen(text);
+            if (length) seen = 2;
+        }";
+    scratch.write("a.c", source).run("tc cc -O2 -g a.c");
+    let shown = scratch.run(
+        "gdb -nx -batch -ex 'break 7' -ex 'break 9' -ex run -ex 'print written' -ex continue -ex 'print length' a.out",
+    );
+    let is_right = |name: &str, value: &str| {
+        [value, "<optimized out>"].iter().any(|value| shown.contains(&format!("{name} = {value}\n")))
+    };
+    assert!(is_right("$1", "1") && is_right("$2", "3"), "{shown}");
+}
+
 const EARLY_EXITS: &str = include_str!("debug/early_exits.c");
 
 /// At each instruction that `drive` runs, gdb must find `main` with the registers that it had at the call.

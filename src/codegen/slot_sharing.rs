@@ -10,7 +10,7 @@ use super::analysis::Analysis;
 use super::frame::Frame;
 use super::variables::{Home, Room, SMALL_SLOT, Variables};
 use crate::id::Id;
-use crate::ir::{Address, AsmSource, Base, BlockId, Function, Holds, Op, Slot, SlotId, Value};
+use crate::ir::{Address, AsmSource, Base, BlockId, Function, Holds, Op, SlotId, Value};
 
 /// A bit for each slot that is being placed. A function with more of them is left to `variables`.
 type Set = u128;
@@ -71,7 +71,7 @@ fn pack(function: &Function, items: &[Item], variables: &mut Variables, frame: &
         let mut placed: Vec<(usize, Range<u64>)> = Vec::new();
         for &index in members {
             let Item { id, room, rivals } = items[index];
-            let is_rival = |other: usize| rivals >> other & 1 != 0 && have_common_scope(slot(index), slot(other));
+            let is_rival = |other: usize| rivals >> other & 1 != 0 && slot(index).has_common_scope(slot(other));
             let mut above = top;
             for (_, taken) in placed.iter().filter(|&&(other, _)| is_rival(other)) {
                 if above.saturating_add(room.size).checked_next_multiple_of(room.align.into()) <= Some(taken.start) {
@@ -85,10 +85,6 @@ fn pack(function: &Function, items: &[Item], variables: &mut Variables, frame: &
             variables.homes[id.index()] = room.home_at(offset);
         }
     }
-}
-
-fn have_common_scope(a: &Slot, b: &Slot) -> bool {
-    a.live.start < b.live.end && b.live.start < a.live.end
 }
 
 /// For each of these slots, those that some path names as well.

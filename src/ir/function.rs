@@ -190,6 +190,10 @@ impl Slot {
         let size = ty.size().next_power_of_two();
         Self { size: size.into(), align: size, scalar: Some(ty), live: Self::ALWAYS_LIVE, ..Self::default() }
     }
+
+    pub fn has_common_scope(&self, other: &Self) -> bool {
+        self.live.start < other.live.end && other.live.start < self.live.end
+    }
 }
 
 /// How a parameter, argument or result travels. The value of an aggregate argument is its address.

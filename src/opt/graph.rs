@@ -544,11 +544,17 @@ impl Graph {
     /// Notes that `new` is to stand for `old`, which is to leave its block.
     #[inline]
     pub fn replace(&mut self, old: Value, new: Value) {
+        self.replace_for_users(old, new);
+        self.function.origins.bindings.note_replacement(old, new);
+    }
+
+    /// The same for a `new` that differs from `old` in a way that no user can tell. A debugger could, and so gets neither.
+    #[inline]
+    pub fn replace_for_users(&mut self, old: Value, new: Value) {
         if self.replacements.len() <= old.index() {
             self.replacements.resize(self.function.insts.len(), None);
         }
         self.replacements[old.index()] = Some(self.current(new)).filter(|&new| new != old);
-        self.function.origins.bindings.note_replacement(old, new);
     }
 
     /// What stands for `value` now.

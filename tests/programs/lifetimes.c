@@ -71,12 +71,39 @@ OPAQUE static int is_aligned(void *start, int align) {
     return (uintptr_t) start % align == 0;
 }
 
+__attribute__((noipa)) static float *count_up(float *numbers) {
+    for (int i = 0; i < 4; i++) numbers[i] = i + 1;
+    return numbers;
+}
+
+// The loads of one array must not wait for their vector until another array has taken its place in the frame.
+float products[4];
+#define OUTLASTS_SCOPE(name, source, use_of_later) \
+    __attribute__((noipa)) static int name(float factor, int index) { \
+        float a, b, c, d; \
+        { \
+            float earlier[4], *given = count_up(earlier); \
+            a = source[0], b = source[1], c = source[2], d = source[3]; \
+        } \
+        { \
+            float later[4]; \
+            later[index] = factor; \
+            products[0] = a * factor, products[1] = b * factor, products[2] = c * factor, products[3] = d * factor; \
+            return use_of_later; \
+        } \
+    }
+OUTLASTS_SCOPE(loads_by_name, earlier, count_up(later) == later)
+OUTLASTS_SCOPE(loads_by_pointer, given, later[index / 2] == factor)
+
 typedef char line;
 typedef char line __attribute__((aligned(64)));
 
 int main(int count, char **arguments) {
     CHECK(keeps_alloca(50 * count));
     frees_arrays(1000 * count);
+
+    CHECK(loads_by_name(100, 0) && products[0] == 100);
+    CHECK(loads_by_pointer(10, 0) && products[0] == 10);
 
     struct table *tables[] = {&empty_end, &partial_end, &unbraced, &designated, &ranged};
     for (unsigned i = 0; i < COUNT(tables); i++) CHECK(is_zero(&tables[i]->entries[1], sizeof(struct entry)));

@@ -93,6 +93,19 @@ impl<'a> Aliases<'a> {
         (0..graph.function.slots.len()).any(|index| self.origins.escapes(SlotId::new(index)))
     }
 
+    /// Whether two regions may be in slots with disjoint scopes, which can get the same place in the frame.
+    /// [`Self::may_overlap`] tells those apart, so it alone does not let a load be put off until after a store.
+    pub fn may_share_place(&self, graph: &Graph, a: &Region, b: &Region) -> bool {
+        let slots = &graph.function.slots;
+        match (a.origin, b.origin) {
+            (Origin::Slot(first), Origin::Slot(second)) => {
+                first != second && !slots[first].has_common_scope(&slots[second])
+            }
+            (Origin::Slot(_), Origin::Unknown) | (Origin::Unknown, Origin::Slot(_)) => self.frame_escapes(graph),
+            _ => false,
+        }
+    }
+
     #[inline]
     pub fn accessed(&self, graph: &Graph, address: Address, access: Access) -> Region {
         Region { restrict: access.restrict, ..self.region(graph, address, access.ty.size().into()) }

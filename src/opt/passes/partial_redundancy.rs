@@ -223,11 +223,8 @@ impl Join<'_> {
             match graph[value].op {
                 // Before this, the base has another value or none.
                 _ if search.base == Base::Value(value) => return None,
-                Op::Load { access, .. } if access.is_ordinary() => {
-                    if is_same_place(access) {
-                        return Some(Some(value));
-                    }
-                }
+                Op::Load { access, .. } if access.is_ordinary() && is_same_place(access) => return Some(Some(value)),
+                Op::Load { access, .. } if access.is_ordinary() => {}
                 Op::Store { value: stored, access, .. } if access.is_ordinary() => {
                     if is_same_place(access) {
                         return Some(Some(stored));

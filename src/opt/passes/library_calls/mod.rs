@@ -38,28 +38,19 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
 
 fn fold_calls(graph: &mut Graph, context: &Context) -> Change {
     let uses = graph.uses();
-    let mut has_changed = false;
     graph.rewrite(|graph, _, value, out| {
         let Op::Call(call) = graph[value].op else { return out.push(value) };
         graph.refresh(value);
         let Some((routine, arguments)) = routine_call(graph, context, value) else { return out.push(value) };
-        let users = uses.users(value);
-        let need = need_of(graph, users);
+        let need = need_of(graph, uses.users(value));
         let mut folder = Folder { context, original: value, call, graph, out };
-        let Some(result) = folder.attempt(|folder| folder.fold(routine, &arguments, need)) else {
-            return out.push(value);
-        };
-        has_changed = true;
-        if need == Need::Value {
-            return graph.replace(value, result);
-        }
-        // The result only does for these users, and a debugger must not show it.
-        for &user in users {
-            graph.map_operands(user, |operand| if operand == value { result } else { operand });
+        match folder.attempt(|folder| folder.fold(routine, &arguments, need)) {
+            Some(result) if need == Need::Value => graph.replace(value, result),
+            Some(result) => graph.replace_for_users(value, result),
+            None => out.push(value),
         }
     });
-    graph.apply_replacements();
-    Change::Values.only_if(has_changed)
+    graph.apply_replacements()
 }
 
 fn need_of(graph: &Graph, users: &[Value]) -> Need {

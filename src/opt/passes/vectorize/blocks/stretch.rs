@@ -82,7 +82,8 @@ impl Stretch {
 
     /// The sets of stores of one type that follow each other in memory, each in the order of its addresses.
     pub fn runs_of_stores(&mut self, graph: &Graph) -> Vec<Vec<Value>> {
-        let mut families: Vec<((Base, Type), Vec<(i64, Value)>)> = Vec::new();
+        type Members = Vec<(i64, Value)>;
+        let mut families: Vec<((Base, Type), Members)> = Vec::new();
         for &value in &self.insts {
             let Op::Store { to, access, .. } = graph[value].op else { continue };
             let member = (to.offset.into(), value);
@@ -133,7 +134,12 @@ impl Stretch {
                 Op::Load { .. } => is_store,
                 _ => false,
             };
-            matters && aliases.may_overlap(&region, &aliases.region_of(graph, *other))
+            if !matters {
+                return false;
+            }
+            let other = aliases.region_of(graph, *other);
+            // A store lands beside another to its object, which is therefore in scope there. A load may outlast its own.
+            aliases.may_overlap(&region, &other) || (!is_store && aliases.may_share_place(graph, &region, &other))
         };
         !self.insts[self.positions[&access]..position].iter().skip(1).any(is_in_the_way)
     }
