@@ -212,10 +212,13 @@ impl Analysis {
                 select_in_place(edge.input);
             }
             let block = &mut self.blocks[edges[0].from.index()];
-            let terminator = function.insts[block.start as usize..].iter().map(|inst| inst.op).find(Op::is_terminator);
-            block.ends_in_jump = matches!(terminator, Some(Op::Jump(_)));
-            // What the test's operands are made from is then dead before the phis get their new values.
-            if let Some(Op::Branch { condition, .. }) = terminator
+            let mut indices = block.start as usize..function.insts.len();
+            let end = indices.find(|&index| function.insts[index].op.is_terminator()).expect("a block has an end");
+            let terminator = function.insts[end].op;
+            block.ends_in_jump = matches!(terminator, Op::Jump(_));
+            // What the test's operands are made from is then dead before the phis of a loop get their new values.
+            let goes_back = edges.iter().any(|edge| edge.phi.index() < end);
+            if let (true, Op::Branch { condition, .. }) = (goes_back, terminator)
                 && let test @ (Op::Compare(..) | Op::Binary(BinaryOp::And, ..)) = function.insts[condition].op
             {
                 function.for_each_operand(&test, select_in_place);

@@ -26,6 +26,7 @@ mod frame;
 mod frame_code;
 mod global;
 mod inline_asm;
+mod kept_constants;
 mod layout;
 mod legalize;
 mod load_store;

@@ -10,6 +10,7 @@ use super::address::Constant;
 use super::analysis::{Analysis, PhiEdge, Step, Timing};
 use super::frame::Frame;
 use super::inline_asm::Statement;
+use super::kept_constants::KeptConstant;
 use super::legalize::Abilities;
 use super::memory::Temporary;
 use super::mir::{
@@ -51,6 +52,9 @@ pub trait Machine: Sized {
     fn departure(instruction: &Self::Op) -> Option<Departure>;
     /// Whether it can run only after the prologue: it calls, or uses a place in the frame other than an argument.
     fn needs_frame(instruction: &Self::Op) -> bool;
+
+    /// Whether a constant goes in one register, and costs enough to stay there for other uses nearby.
+    fn is_worth_keeping(selector: &Selector<'_, Self>, constant: Value) -> bool;
 
     /// Whether the instruction is shorter if it writes its result over its first operand.
     fn is_shorter_in_place(_: &Self::Op) -> bool {
@@ -128,6 +132,7 @@ pub struct Tables {
     /// The root of the tree that is using `scratch`, and how many of the places.
     pub scratch_user: Option<Value>,
     pub scratch_used: usize,
+    pub kept_constants: Vec<KeptConstant>,
     pub temporaries: Vec<Temporary>,
     /// What [`Analysis::last_uses_within_blocks`] gives, once a temporary is needed.
     pub last_uses: Vec<Option<Step>>,
@@ -148,6 +153,7 @@ impl Tables {
         self.statements.clear();
         self.scratch.clear();
         self.scratch_user = None;
+        self.kept_constants.clear();
         self.temporaries.clear();
         self.last_uses.clear();
         self.wrapped = None;
@@ -406,6 +412,16 @@ impl<'a, M: Machine> Selector<'a, M> {
     pub fn place(&mut self, value: Value) -> Place {
         match self.analysis.notes[value.index()].timing {
             Timing::InPlace => self.tables.places[value.index()],
+            Timing::Constant if self.code.is_global && M::is_worth_keeping(self, value) => {
+                let inst = &self.function.insts[value];
+                let vreg = self.kept_constant(inst.op, inst.ty).unwrap_or_else(|| {
+                    let Place::Register(vreg) = M::select(self, value) else { return self.misplaced(Place::Nowhere) };
+                    self.keep_constant(inst.op, inst.ty, vreg);
+                    vreg
+                });
+                self.tables.places[value.index()] = Place::Register(vreg);
+                Place::Register(vreg)
+            }
             timing => {
                 let user = self.code.source;
                 self.code.source = if timing == Timing::WithUser { value } else { user };

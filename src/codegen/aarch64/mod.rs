@@ -130,6 +130,11 @@ impl Machine for Aarch64 {
         Op::Jump(target)
     }
 
+    #[inline]
+    fn is_worth_keeping(selector: &Selector<'_>, constant: Value) -> bool {
+        selector.is_costly_constant(constant)
+    }
+
     fn alloca(align: u32) -> Op {
         Op::Alloca { align }
     }

@@ -7,9 +7,9 @@
 //! | `liveness` | where each virtual register is live, and what its instructions ask of it |
 //! | `coalesce` | *webs*: sets of virtual registers that copies and phis join, and that can share a place |
 //! | `frameless` | the positions at which saved registers and spills would spoil shrink-wrapping |
-//! | `assign`, `region` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
+//! | `assign`, `region`, `min_cut` | *pieces* of webs, each in a register. Elsewhere, a web is in its slot in the frame |
 //! | `resolve`, `slots`, `parallel_move` | a register in every operand, and the moves between pieces and into phis |
-//! | `redundant_moves` | no move to a place that has the value already |
+//! | `redundant_moves`, `clean_slots` | no move to a place that has the value already |
 //! | `dead_moves` | no move to a place that nothing reads, and fewer edges that need a block for their moves |
 //!
 //! A web has the same place at both ends of every edge, so all moves are inside blocks. An operand that must be in
@@ -17,11 +17,13 @@
 
 mod assign;
 mod check;
+mod clean_slots;
 mod coalesce;
 mod commute;
 mod dead_moves;
 mod frameless;
 mod liveness;
+mod min_cut;
 mod occupancy;
 mod parallel_move;
 mod positions;
@@ -187,6 +189,7 @@ pub fn allocate<M: Machine>(
     let assignment = assign::run(&webs.all, &positions, frameless, liveness.occupancy, registers)?;
     let folded = resolve::run::<M>(code, &positions, &webs, &assignment, registers, frame, allocation);
     redundant_moves::remove(code, cfg, registers, allocation);
+    clean_slots::run(code, cfg, allocation);
     dead_moves::run::<M>(code, cfg, &folded, &assignment.frameless, options.favors_size, allocation);
     if options.verifies
         && let Err(complaint) = check::run(code, cfg, allocation, &folded)

@@ -2,18 +2,15 @@
 //!
 //! At each bundle the value is in the register or in memory. A block that mentions it pulls its two bundles toward
 //! the register, one in which the register is taken pushes them away, and any other ties them together; each with the
-//! block's frequency. Bundles then follow their neighbours until nothing changes.
+//! block's frequency. The best choice is a [minimum cut](super::min_cut) between the pulls and the pushes.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::min_cut::Network;
 use super::occupancy::Occupancy;
 use super::positions::Positions;
 use super::{MOVES_IN, MOVES_OUT, Mention, Position, STEPS, Segment, Segments, Web, append};
 use crate::codegen::mir::Reg;
-
-/// Bounds the search, which need not settle.
-const UPDATES_PER_NODE: usize = 8;
 
 /// A register, and the cost of using it at all.
 pub struct Candidate {
@@ -26,13 +23,6 @@ struct Reach {
     position: Position,
     /// Whether a mention gains by that.
     is_useful: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Link {
-    neighbour: u32,
-    /// How strongly a node is tied to it.
-    weight: f32,
 }
 
 /// What one block has of one of the piece's segments.
@@ -50,24 +40,12 @@ struct Part {
     taken: Option<Segment>,
 }
 
-#[derive(Clone, Default)]
-struct Node {
-    bias: f32,
-    /// 1 for the register, -1 for memory and 0 while undecided.
-    choice: f32,
-    /// A range of [`Finder::links`], which has room for one link for each part that reaches the node.
-    links: Range<u32>,
-    is_queued: bool,
-}
-
 #[derive(Default)]
 pub struct Finder {
     parts: Vec<Part>,
     /// The indices of the parts that have mentions.
     used: Vec<usize>,
-    nodes: Vec<Node>,
-    links: Vec<Link>,
-    queue: VecDeque<usize>,
+    network: Network,
     /// For each bundle.
     node_of: Vec<Option<u32>>,
 }
@@ -141,7 +119,7 @@ impl Finder {
             self.node_of[block.entry_bundle as usize] = None;
             self.node_of[block.exit_bundle as usize] = None;
         }
-        self.nodes.clear();
+        self.network.clear();
         self.used.clear();
         let mut next = 0;
         for segment in segments {
@@ -171,22 +149,10 @@ impl Finder {
                 });
             }
         }
-        let mut total = 0;
-        for node in &mut self.nodes {
-            node.links.start = total;
-            total += node.links.end;
-        }
-        self.links.resize(total as usize, Link::default());
     }
 
-    /// Counts the parts that reach the node in the end of its `links`.
     fn node(&mut self, bundle: u32) -> u32 {
-        let node = *self.node_of[bundle as usize].get_or_insert_with(|| {
-            self.nodes.push(Node::default());
-            self.nodes.len() as u32 - 1
-        });
-        self.nodes[node as usize].links.end += 1;
-        node
+        *self.node_of[bundle as usize].get_or_insert_with(|| self.network.add_node())
     }
 
     /// The register that gains most, and its region, if any gains at all.
@@ -208,10 +174,10 @@ impl Finder {
             }
             has_weighed = true;
             self.weigh(web);
-            if self.nodes.iter().map(|node| node.bias.max(0.0)).sum::<f32>() - cost <= best_gain {
+            if self.network.greatest_gain() - cost <= best_gain {
                 continue;
             }
-            let gain = self.settle() - cost;
+            let gain = self.network.cut() - cost;
             if gain > best_gain {
                 best = Some((reg, self.region(web)));
                 best_gain = gain;
@@ -242,62 +208,21 @@ impl Finder {
     }
 
     fn weigh(&mut self, web: &Web) {
-        let Self { parts, nodes, links, .. } = self;
-        for node in nodes.iter_mut() {
-            *node = Node { links: node.links.start..node.links.start, ..Node::default() };
-        }
+        let Self { parts, network, .. } = self;
+        network.reset();
         for part in parts.iter() {
             match (part.nodes, part.taken, part.mentions(web)) {
-                ([Some(a), Some(b)], None, []) if a == b => {}
-                ([Some(a), Some(b)], None, []) => {
-                    for (from, to) in [(a, b), (b, a)] {
-                        let end = &mut nodes[from as usize].links.end;
-                        links[*end as usize] = Link { neighbour: to, weight: part.frequency };
-                        *end += 1;
-                    }
-                }
-                (.., mentions) => part.pulls(mentions, |node, pull| nodes[node as usize].bias += pull),
+                ([Some(a), Some(b)], None, []) => network.tie(a, b, part.frequency),
+                (.., mentions) => part.pulls(mentions, |node, pull| network.pull(node, pull)),
             }
         }
-    }
-
-    /// Returns what the choices gain over memory everywhere.
-    fn settle(&mut self) -> f32 {
-        let Self { nodes, links, queue, .. } = self;
-        let links_of = |node: &Node| &links[node.links.start as usize..node.links.end as usize];
-        queue.clear();
-        queue.extend((0..nodes.len()).filter(|&index| nodes[index].bias != 0.0));
-        for _ in 0..UPDATES_PER_NODE * nodes.len() {
-            let Some(index) = queue.pop_front() else { break };
-            let own = links_of(&nodes[index]);
-            let from_neighbours: f32 = own.iter().map(|link| link.weight * nodes[link.neighbour as usize].choice).sum();
-            let pull = nodes[index].bias + from_neighbours;
-            nodes[index].is_queued = false;
-            if pull == 0.0 || pull.signum() == nodes[index].choice {
-                continue;
-            }
-            nodes[index].choice = pull.signum();
-            for link in own {
-                let neighbour = &mut nodes[link.neighbour as usize];
-                if !neighbour.is_queued {
-                    neighbour.is_queued = true;
-                    queue.push_back(link.neighbour as usize);
-                }
-            }
-        }
-        // The cost of the moves between a node in the register and its neighbours in memory.
-        let cut = |node: &Node| {
-            let to_memory = links_of(node).iter().filter(|link| nodes[link.neighbour as usize].choice <= 0.0);
-            to_memory.map(|link| link.weight).sum::<f32>()
-        };
-        nodes.iter().filter(|node| node.choice > 0.0).map(|node| node.bias - cut(node)).sum()
     }
 
     fn region(&self, web: &Web) -> Segments {
         let mut region = Segments::new();
         for part in &self.parts {
             let [opens, closes] =
-                part.nodes.map(|node| node.is_some_and(|node| self.nodes[node as usize].choice > 0.0));
+                part.nodes.map(|node| node.is_some_and(|node| self.network.is_chosen(node)));
             if opens && closes && part.is_free_throughout() {
                 append(&mut region, part.segment);
                 continue;

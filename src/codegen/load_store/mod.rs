@@ -24,7 +24,7 @@ use super::address::{Addressing, Memory};
 use super::memory::Moves;
 use super::mir::{RegSet, Role, VReg};
 use super::select::Selector;
-use crate::ir::{BinaryOp, Type, Value};
+use crate::ir::{self, BinaryOp, Type, Value};
 
 pub trait LoadStore: Backend {
     /// An operand that no allocator manages.
@@ -80,6 +80,18 @@ pub fn wrapped(number: i64, ty: Type) -> i64 {
 }
 
 impl<M: LoadStore> Selector<'_, M> {
+    /// Whether a constant or address is likely to take more than one instruction.
+    #[inline]
+    pub fn is_costly_constant(&self, constant: Value) -> bool {
+        let inst = &self.function.insts[constant];
+        match inst.op {
+            ir::Op::Const(bits) if inst.ty.is_integer() => !(-0x800..0x800).contains(&bits),
+            ir::Op::Const(bits) => bits != 0,
+            ir::Op::Address(address) => matches!(address.base, ir::Base::Symbol(_)),
+            _ => false,
+        }
+    }
+
     /// An integer as an operand.
     #[inline]
     pub fn source(&mut self, value: Value) -> Source<M::Fixed> {

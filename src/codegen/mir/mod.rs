@@ -168,6 +168,8 @@ pub struct Code<T> {
     first_operand: u32,
     /// The index of the instruction after the latest label.
     after_label: u32,
+    /// The same for the latest instruction with clobbers.
+    after_clobbers: u32,
 }
 
 impl<T> Default for Code<T> {
@@ -187,6 +189,7 @@ impl<T> Default for Code<T> {
             source: Value(0),
             first_operand: 0,
             after_label: 0,
+            after_clobbers: 0,
         }
     }
 }
@@ -209,6 +212,7 @@ impl<T> Code<T> {
         self.source = Value(0);
         self.first_operand = 0;
         self.after_label = 0;
+        self.after_clobbers = 0;
     }
 
     /// All variables come before any phi or temporary.
@@ -324,6 +328,14 @@ impl<T> Code<T> {
         let operands = self.first_operand..self.operands.len() as u32;
         self.first_operand = operands.end;
         self.insts.push(Inst { kind, operands, clobbers, root: self.root, source: self.source });
+        if !clobbers.is_empty() {
+            self.after_clobbers = self.insts.len() as u32;
+        }
+    }
+
+    /// Whether control gets here only by way of an earlier instruction, and passes no call.
+    pub fn is_straight_since(&self, index: u32) -> bool {
+        index >= self.after_label.max(self.after_clobbers)
     }
 
     pub fn copy(&mut self, vreg: VReg, class: RegSet) -> VReg {

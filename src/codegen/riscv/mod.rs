@@ -139,6 +139,11 @@ impl Machine for Riscv {
         !pattern.op.compressed_forms().is_empty()
     }
 
+    #[inline]
+    fn is_worth_keeping(selector: &Selector<'_>, constant: Value) -> bool {
+        selector.is_costly_constant(constant)
+    }
+
     fn alloca(align: u32) -> Op {
         Op::Alloca { align }
     }

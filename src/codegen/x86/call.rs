@@ -81,7 +81,6 @@ pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: 
 impl Calls for Selector<'_> {
     fn enter(&mut self) {
         self.machine.got = None;
-        self.machine.zero = None;
         self.choose_encoding();
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);

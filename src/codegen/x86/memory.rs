@@ -19,9 +19,6 @@ pub fn largest_unrolled_block(options: &Options) -> u64 {
     words * u64::from(options.word().size())
 }
 
-/// A register that holds zero serves the stores among so many instructions.
-const REACH_OF_ZERO: usize = 12;
-
 /// The instruction that moves a type between memory and its kind of register.
 #[inline]
 fn move_of(ty: Type) -> X {
@@ -209,18 +206,12 @@ impl Selector<'_> {
         if !self.options.favors_size || !self.code.is_global {
             return Imm(0);
         }
-        let block_start = self.code.blocks.last().map_or(0, |previous| previous.insts.end);
-        let is_at_hand = |&zero: &VReg| {
-            let start = self.code.lifetimes[zero].start;
-            let since = &self.code.insts[start as usize..];
-            start >= block_start && since.len() <= REACH_OF_ZERO && since.iter().all(|inst| inst.clobbers.is_empty())
-        };
-        let zero = match self.machine.zero.filter(is_at_hand) {
+        let zero = match self.kept_constant(Op::Const(0), Type::I32) {
             Some(zero) if size > Size::Byte || self.is_64_bit() => zero,
             _ if size < Size::Dword => return Imm(0),
             _ => self.load_number(0, Size::Dword),
         };
-        self.machine.zero = Some(zero);
+        self.keep_constant(Op::Const(0), Type::I32, zero);
         Use(zero, size)
     }
 
@@ -229,7 +220,7 @@ impl Selector<'_> {
     fn update_in_memory(&mut self, to: ir::Address, value: Value, access: Access) -> bool {
         let Some(&Op::Binary(op, old, operand)) = self.foldable(value) else { return false };
         let loads_target =
-            |value: Value| self.foldable_load(value).is_some_and(|(from, ty, _)| from == to && ty == access.ty);
+            |value: Value| self.foldable_load(value).is_some_and(|(from, ty, _)| self.is_same_place(from, to) && ty == access.ty);
         let (old, operand) = if op.commutes() && loads_target(operand) { (operand, old) } else { (old, operand) };
         let op = match op {
             BinaryOp::Add => Add,
@@ -247,6 +238,17 @@ impl Selector<'_> {
         let operand = self.register_or_immediate(operand, size);
         self.emit(op, [Mem(to, size), operand]);
         true
+    }
+
+    /// Each of two accesses may have its own copy of the sum that makes their address.
+    #[inline]
+    fn is_same_place(&self, a: ir::Address, b: ir::Address) -> bool {
+        let terms = |address: ir::Address| {
+            let ir::Base::Value(pointer) = address.base else { return None };
+            let &Op::Binary(BinaryOp::Add, base, distance) = self.foldable(pointer)? else { return None };
+            Some((base, self.scaled(distance).unwrap_or((distance, 1)), address.offset))
+        };
+        a == b || terms(a).is_some_and(|own| terms(b) == Some(own))
     }
 
     /// A kernel may not have set up the vector registers, so on bare metal only floating-point code uses them.

@@ -48,8 +48,6 @@ pub struct X86 {
     /// The address of the global offset table, in position-independent i386 code.
     got: Option<VReg>,
     entry: call::Entry,
-    /// The latest register that was cleared for a store.
-    zero: Option<VReg>,
     /// Vector instructions take their VEX forms.
     uses_vex: bool,
     /// The function writes whole `ymm` registers.
@@ -169,6 +167,13 @@ impl Machine for X86 {
 
     fn jump(target: Label) -> Instruction {
         Instruction::Jump(target)
+    }
+
+    /// Those of more than 32 bits, which no other instruction holds.
+    #[inline]
+    fn is_worth_keeping(selector: &Selector<'_>, constant: Value) -> bool {
+        let is_long = |number: i64| i32::try_from(number).is_err() && u32::try_from(number).is_err();
+        selector.type_of(constant) == Type::I64 && selector.constant(constant).is_some_and(is_long)
     }
 
     fn alloca(align: u32) -> Instruction {

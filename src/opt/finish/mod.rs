@@ -13,9 +13,13 @@ use crate::opt::Goal;
 use crate::opt::analysis::frequency::Frequencies;
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
+use crate::target::Indexing;
 
 pub fn run(mut graph: Graph, machine: &Machine, goal: Goal) -> Function {
     hints::remove(&mut graph);
+    if machine.indexing == Indexing::Full && goal != Goal::Size {
+        addressing::factor_products(&mut graph);
+    }
     addressing::unshare(&mut graph, machine);
     let frequencies = Frequencies::new(&graph);
     let order = block_layout::order(&graph, &frequencies);

@@ -150,6 +150,7 @@ fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<V
         }
         (Op::Const(_), _) => !machine.has_rich_operands,
         (Op::Address(Address { base: Base::Symbol(_), .. }), _) => machine.indexes_from_registers,
+        (Op::Address(Address { base: Base::Slot(_), .. }), _) => !machine.has_rich_operands,
         _ => false,
     };
     operands.into_iter().find(is_costly)

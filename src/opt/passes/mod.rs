@@ -12,6 +12,7 @@ pub mod code_hoisting;
 pub mod conditional_constants;
 pub mod constant_division;
 pub mod constant_hoisting;
+pub mod copy_forwarding;
 pub mod dead_code;
 pub mod dead_store;
 pub mod final_values;
@@ -83,6 +84,7 @@ pub const LATE: &[&Pass] = &[
     &square_roots::PASS,
     &sroa::PASS,
     &sroa::ACROSS_CALLS,
+    &copy_forwarding::PASS,
     &mem2reg::PASS,
     &simplify_cfg::PASS,
     // Loops get their test at the end, and what is known or needless goes.
