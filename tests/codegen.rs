@@ -108,6 +108,42 @@ fn a_spill_takes_no_more_of_the_frame_than_its_value() {
 }
 
 #[test]
+fn arrays_that_no_path_uses_together_share_the_frame() {
+    let scratch = Scratch::new();
+    let body = "char a[800], b[800]; if (n) g(a, 1); else g(b, 2); g(0, 0);";
+    scratch.write("a.c", format!("void g(char *, int); void f(int n) {{ {body} }}"));
+    let code = scratch.run("tc cc -O2 -S a.c -o -");
+    assert!(code.contains("sub\t$808, %rsp"), "{code}");
+}
+
+#[test]
+fn ways_that_end_alike_share_their_end_in_small_code() {
+    let scratch = Scratch::new();
+    let body = "if (a) { h(1); g(b, 7); } else { h(b); h(2); g(b, 7); } return b;";
+    scratch.write("a.c", format!("void g(int, int), h(int); int f(int a, int b) {{ {body} }}"));
+    for Machine { tc, .. } in [X86_64, I386, RISCV64, AARCH64] {
+        let code = scratch.run(&format!("{tc} -Os -fno-pie -S a.c -o -"));
+        assert_eq!(code.lines().filter(|line| line.ends_with("\tg")).count(), 1, "{code}");
+    }
+}
+
+#[test]
+fn i386_computes_with_sse2_if_asked() {
+    let scratch = Scratch::new();
+    let Machine { tc, gcc, .. } = I386;
+    scratch.write("a.c", "_Static_assert(__FLT_EVAL_METHOD__ == 0); void f(double *p) { p[0] = p[1] * p[2] + 1; }");
+    let code = scratch.run(&format!("{tc} -O2 -msse2 -mfpmath=sse -S a.c -o -"));
+    assert!(code.contains("mulsd") && !code.contains("fld"), "{code}");
+    for source in &sources(I386)[1..] {
+        let expected = scratch.run(&format!("{gcc} -w -msse2 -mfpmath=sse {source} -latomic; ./a.out"));
+        for level in ["-O0", "-O2"] {
+            let build = format!("{tc} -w {level} -msse2 -mfpmath=sse -c {source} -o a.o; {gcc} a.o");
+            assert_eq!(scratch.run(&format!("{build}; ./a.out")), expected, "{build}");
+        }
+    }
+}
+
+#[test]
 fn aarch64_programs_agree_with_gcc() {
     agrees_with_gcc(AARCH64);
 }

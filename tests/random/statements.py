@@ -177,6 +177,25 @@ class Statements(Expressions):
                 f"if (sink < 0) mixf({other}.{self.rng.choice(['real', 'half'])}); "
                 f"{name}[1] = {other}; mix({name}[1].whole); }}")
 
+    def relay(self, depth: int) -> str:
+        """A large struct that comes from a call and is copied on, and arrays that different ways use."""
+        name, ty, length = self.name("r"), self.rng.choice(self.ints), self.rng.choice([9, 12, 40])
+        self.top.append(f"struct {name} {{ {ty} a[{length}]; }};\n"
+                        f"{self.rng.choice(['static', 'NOINLINE'])} struct {name} make_{name}(u32 n, const struct {name} *old) {{ "
+                        f"struct {name} s; for (int i = 0; i < {length}; i++) "
+                        f"s.a[i] = ({ty})(n + i) ^ (old ? old->a[{length - 1} - i] : 0); return s; }}")
+
+        def made(old: str) -> str:
+            return f"make_{name}({self.value('u32', 1)}, {old})"
+
+        def shown(variable: str) -> str:
+            return f"mixb(&{variable}, sizeof {variable});"
+
+        steps = [f"b = {made('&b')};", f"b = {made('&a')};", "a = b;", f"b.a[1] = 7; {shown('a')}", shown("b"),
+                 f"if ({self.condition(1)}) {{ c = {made('0')}; {shown('c')} }} else {{ d = b; {shown('d')} }}"]
+        chosen = " ".join(self.rng.choices(steps, k=self.rng.randint(1, 3)))
+        return f"{{ struct {name} a = {made('0')}, b = a, c, d; {chosen} {shown('b')} }}"
+
     def flexible(self, depth: int) -> str:
         """A static object whose flexible array ends in an element that is empty or partly set."""
         name, ty = self.name("t"), self.rng.choice(list(BITS))
@@ -217,7 +236,7 @@ class Statements(Expressions):
     def statement(self, depth: int) -> str:
         kinds: list[Callable[[int], str]] = [*[self.assign] * 7, *[self.call] * 2]
         kinds.extend([self.bytes, self.private, self.copy, self.vector])
-        kinds.append(self.rng.choice([self.volatile_copy, self.volatile_copy, self.flexible, self.stack, self.machine]))
+        kinds.append(self.rng.choice([self.volatile_copy, self.volatile_copy, self.relay, self.flexible, self.stack, self.machine]))
         if depth > 0:
             kinds += [self.loop] * 4 + [self.branch] * 3 + [self.switch, self.jumps, self.special, self.special, self.scope]
         return self.rng.choice([kind for kind in kinds if kind.__name__ not in self.without])(depth)

@@ -221,8 +221,7 @@ impl Finder {
     fn region(&self, web: &Web) -> Segments {
         let mut region = Segments::new();
         for part in &self.parts {
-            let [opens, closes] =
-                part.nodes.map(|node| node.is_some_and(|node| self.network.is_chosen(node)));
+            let [opens, closes] = part.nodes.map(|node| node.is_some_and(|node| self.network.is_chosen(node)));
             if opens && closes && part.is_free_throughout() {
                 append(&mut region, part.segment);
                 continue;

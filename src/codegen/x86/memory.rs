@@ -219,8 +219,9 @@ impl Selector<'_> {
     #[inline]
     fn update_in_memory(&mut self, to: ir::Address, value: Value, access: Access) -> bool {
         let Some(&Op::Binary(op, old, operand)) = self.foldable(value) else { return false };
-        let loads_target =
-            |value: Value| self.foldable_load(value).is_some_and(|(from, ty, _)| self.is_same_place(from, to) && ty == access.ty);
+        let loads_target = |value: Value| {
+            self.foldable_load(value).is_some_and(|(from, ty, _)| self.is_same_place(from, to) && ty == access.ty)
+        };
         let (old, operand) = if op.commutes() && loads_target(operand) { (operand, old) } else { (old, operand) };
         let op = match op {
             BinaryOp::Add => Add,

@@ -121,7 +121,8 @@ fn is_named_after(graph: &Graph, first: &[Mention], second: &[Mention], copy: Va
             }
         }
     }
-    let comes_early = |mention: &Mention| last[mention.block.index()] >= Some(mention.position + usize::from(mention.value == copy));
+    let comes_early =
+        |mention: &Mention| last[mention.block.index()] >= Some(mention.position + usize::from(mention.value == copy));
     second.iter().any(comes_early)
 }
 

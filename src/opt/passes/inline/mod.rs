@@ -37,7 +37,9 @@ const LOOP_FREQUENCY: f32 = 3.0;
 /// A caller stops growing here, since its registers would be allocated worse.
 const LARGEST_CALLER: usize = 12_000;
 /// A callee's frame would burden every call of its caller.
-const LARGEST_FRAME: u64 = 1024;
+const LARGEST_FRAME: u64 = 256;
+/// The same for one that is declared `inline`, or is called in a loop.
+const LARGEST_WANTED_FRAME: u64 = 1024;
 /// Code is copied and simplified again at each level, so a long chain of calls would take quadratic time.
 const DEEPEST_NESTING: u32 = 48;
 
@@ -216,7 +218,8 @@ fn allowance(graph: &Graph, site: &Site, context: &Context, heat: Heat, caller_s
     let is_wanted = hints.inlining == Inlining::Wanted;
     let least = constants + if is_wanted { TINY } else { 0 };
     let gain = || callee.savings_at(graph, call) + heat.bonus();
-    let beyond_call = if caller_size > LARGEST_CALLER || callee.frame_size > LARGEST_FRAME {
+    let largest_frame = if is_wanted || heat.bonus() > 0 { LARGEST_WANTED_FRAME } else { LARGEST_FRAME };
+    let beyond_call = if caller_size > LARGEST_CALLER || callee.frame_size > largest_frame {
         0
     } else if callee.is_called_once && (goal == Goal::Size || !(is_cold || hints.is_cold)) {
         CALLED_ONCE
