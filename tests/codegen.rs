@@ -130,15 +130,15 @@ fn ways_that_end_alike_share_their_end_in_small_code() {
 #[test]
 fn i386_computes_with_sse2_if_asked() {
     let scratch = Scratch::new();
-    let Machine { tc, gcc, .. } = I386;
+    let Machine { tc, gcc, runner, .. } = I386;
     scratch.write("a.c", "_Static_assert(__FLT_EVAL_METHOD__ == 0); void f(double *p) { p[0] = p[1] * p[2] + 1; }");
     let code = scratch.run(&format!("{tc} -O2 -msse2 -mfpmath=sse -S a.c -o -"));
     assert!(code.contains("mulsd") && !code.contains("fld"), "{code}");
     for source in &sources(I386)[1..] {
-        let expected = scratch.run(&format!("{gcc} -w -msse2 -mfpmath=sse {source} -latomic; ./a.out"));
+        let expected = scratch.run(&format!("{gcc} -w -msse2 -mfpmath=sse {source} -latomic; {runner} ./a.out"));
         for level in ["-O0", "-O2"] {
             let build = format!("{tc} -w {level} -msse2 -mfpmath=sse -c {source} -o a.o; {gcc} a.o");
-            assert_eq!(scratch.run(&format!("{build}; ./a.out")), expected, "{build}");
+            assert_eq!(scratch.run(&format!("{build}; {runner} ./a.out")), expected, "{build}");
         }
     }
 }

@@ -136,13 +136,16 @@ fn vectorize(
 /// Of one round. Counters and addresses cost nothing beyond the loop's own step.
 fn scalar_cost(evolution: &mut Evolution) -> u64 {
     let simple = evolution.simple;
-    let cost = |&value: &Value| match evolution.graph[value].op {
-        Op::Phi(_) | Op::Jump(_) | Op::EnterScope(_) => 0,
-        _ if value == evolution.graph.terminator(simple.latch) => LOOP_COST - 1,
-        // It may well be mispredicted.
-        Op::Branch { .. } => 3,
-        _ if evolution.recurrence(value).is_some() => 0,
-        _ => widen::scalar_cost(evolution.graph[value].op),
+    let cost = |&value: &Value| {
+        let op = evolution.graph[value].op;
+        match op {
+            Op::Phi(_) | Op::Jump(_) | Op::EnterScope(_) => 0,
+            _ if value == evolution.graph.terminator(simple.latch) => LOOP_COST - 1,
+            // It may well be mispredicted.
+            Op::Branch { .. } => 3,
+            _ if evolution.recurrence(value).is_some() => 0,
+            _ => widen::scalar_cost(op),
+        }
     };
     simple.insts.iter().map(cost).sum::<u32>().into()
 }
