@@ -34,10 +34,13 @@ pub fn merge_pairs(graph: &mut Graph, context: &Context) -> Change {
 }
 
 /// Only other functions of `<math.h>` may be called between the two, so that the later one is surely reached.
+/// For an infinite angle that one sets `errno` to `EDOM`, so nothing between them may set it to anything else.
 fn pairs_in(graph: &Graph, context: &Context, block: BlockId) -> Vec<Pair> {
     let mut pairs = Vec::new();
     let mut waiting = HashMap::new();
-    for &value in graph[block].insts.iter().filter(|&&value| matches!(graph[value].op, Op::Call(_) | Op::Asm(_))) {
+    let keeps_errno = !graph.function.requests.contains(Requests::NO_MATH_ERRNO);
+    for &value in &graph[block].insts {
+        let op = graph[value].op;
         match routine_call(graph, context, value) {
             Some((Routine::Math(kind @ (Math::Sine | Math::Cosine), _), arguments)) => {
                 let [angle] = arguments[..] else { continue };
@@ -53,11 +56,28 @@ fn pairs_in(graph: &Graph, context: &Context, block: BlockId) -> Vec<Pair> {
                     None => _ = waiting.insert((angle, is_sine), value),
                 }
             }
-            Some((Routine::Math(..), _)) => {}
-            _ => waiting.clear(),
+            // Its only error is `EDOM` too.
+            Some((Routine::Math(Math::Sqrt, _), _)) => {}
+            None if matches!(op, Op::Call(_) | Op::Asm(_)) => waiting.clear(),
+            None | Some((Routine::Math(..), _)) => {
+                if keeps_errno && !waiting.is_empty() && may_set_errno(graph, context, op) {
+                    waiting.clear();
+                }
+            }
+            Some(_) => waiting.clear(),
         }
     }
     pairs
+}
+
+/// `errno` is an `int` outside the frame.
+fn may_set_errno(graph: &Graph, context: &Context, op: Op) -> bool {
+    match op {
+        Op::Call(call) => context.summary(graph, &graph.function.calls[call]).writes.has_errno,
+        Op::Store { to, access, .. } => access.ty == Type::I32 && !matches!(to.base, Base::Slot(_)),
+        Op::Zero { size, .. } => size == Type::I32.size().into(),
+        _ => false,
+    }
 }
 
 fn merge(graph: &mut Graph, pair: &Pair) {

@@ -13,11 +13,13 @@ use crate::opt::passes::vectorize::widen::Shape;
 use crate::opt::transform::preheaders::split_edge;
 
 /// A block that is a loop by itself.
-#[derive(Clone, Copy)]
-struct SelfLoop {
+pub struct SelfLoop {
     block: BlockId,
     entrance: BlockId,
     exit: BlockId,
+    /// What puts its vectors together, and what takes them apart. Both wait for [`Self::surround`].
+    before: Vec<Value>,
+    after: Vec<Value>,
 }
 
 impl SelfLoop {
@@ -26,11 +28,31 @@ impl SelfLoop {
             [own, other] | [other, own] if own == block => Some(other),
             _ => None,
         };
-        Some(Self { block, entrance: other(&graph[block].predecessors)?, exit: other(&graph[block].successors)? })
+        let entrance = other(&graph[block].predecessors)?;
+        let exit = other(&graph[block].successors)?;
+        Some(Self { block, entrance, exit, before: Vec::new(), after: Vec::new() })
+    }
+
+    /// Puts code on the edges into and out of the loop. That outdates the analyses, so it is done after all plans.
+    pub fn surround(self, graph: &mut Graph) {
+        // A loop just before this one has put a block between them, which only the phis know of.
+        let (_, phi) = graph.phis(self.block)[0];
+        let mut sources = graph.function.phis[phi].iter().map(|&(from, _)| from);
+        let mut entrance = sources.find(|&from| from != self.block).expect("it is entered");
+        if graph.sole_jump(entrance).is_none() {
+            entrance = split_edge(graph, entrance, self.block);
+        }
+        for value in self.before {
+            graph.insert_before_exit(entrance, value);
+        }
+        let exit = split_edge(graph, self.block, self.exit);
+        for value in self.after {
+            graph.insert_before_exit(exit, value);
+        }
     }
 
     /// The phis of a type whose next values the block computes for nothing but them, in the order of those.
-    fn accumulators(self, graph: &Graph, stretch: &Stretch, ty: Type) -> Vec<Carried> {
+    fn accumulators(&self, graph: &Graph, stretch: &Stretch, ty: Type) -> Vec<Carried> {
         let carried = |(value, inputs)| {
             let start = graph.input(inputs, self.entrance);
             Carried { value, inputs, start, next: graph.input(inputs, self.block) }
@@ -50,7 +72,8 @@ impl SelfLoop {
 }
 
 impl Vectorizer<'_> {
-    pub fn vectorize_accumulators(&mut self, block: BlockId) -> Option<()> {
+    /// Gives the loop, if any of its floats have become vectors.
+    pub fn vectorize_accumulators(&mut self, block: BlockId) -> Option<SelfLoop> {
         let mut whole = SelfLoop::new(self.graph, block)?;
         self.graph.phis(block).iter().filter(|&&(value, _)| self.graph[value].ty.is_float()).nth(1)?;
         let mut stretch = Stretch::after_phis(self.graph, block)?;
@@ -60,7 +83,7 @@ impl Vectorizer<'_> {
                 self.attempt_accumulators(&mut whole, &mut stretch, group);
             }
         }
-        Some(())
+        (!whole.after.is_empty()).then_some(whole)
     }
 
     fn attempt_accumulators(&mut self, whole: &mut SelfLoop, stretch: &mut Stretch, group: &[Carried]) -> Option<()> {
@@ -78,23 +101,20 @@ impl Vectorizer<'_> {
             return None;
         }
 
-        let SelfLoop { block, entrance, exit } = *whole;
+        let SelfLoop { block, entrance, .. } = *whole;
         let mut phis: Vec<_> = graph.phis(block).into_iter().map(|(value, _)| value).collect();
         phis.retain(|&value| !group.iter().any(|carried| carried.value == value));
-        for &value in &start.insts {
-            graph.insert_before_exit(entrance, value);
-        }
+        whole.before.extend(start.insts);
         let Op::Phi(inputs) = graph[phi].op else { unreachable!("it was made as a phi") };
         graph.function.phis[inputs] = vec![(entrance, start.vector), (block, next)];
         plan.carry_out(graph, stretch, self.census.get_mut().expect("the plan was weighed with it"));
         graph[block].insts = [phi].into_iter().chain(phis).chain(stretch.insts.iter().copied()).collect();
 
-        whole.exit = split_edge(graph, block, exit);
         for (index, carried) in (0..).zip(group) {
             let lane = graph[carried.next];
             let extract = Op::Vector(lane.ty, VectorOp::Extract { vector: next, index });
-            let result: Value = graph.add(extract, lane.ty, lane.loc);
-            graph.insert_before_exit(whole.exit, result);
+            let result = graph.add(extract, lane.ty, lane.loc);
+            whole.after.push(result);
             graph.replace(carried.next, result);
         }
         self.has_changed = true;

@@ -59,9 +59,10 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
         return Change::Nothing;
     }
     let mut this = Vectorizer { graph, context, support, census: OnceCell::new(), has_changed: false };
+    let mut loops = Vec::new();
     for rank in 0..this.graph.order.len() {
         let block = this.graph.order[rank];
-        this.vectorize_accumulators(block);
+        loops.extend(this.vectorize_accumulators(block));
         let mut stretches = Stretch::all_of(this.graph, block);
         for stretch in &mut stretches {
             for run in stretch.runs_of_stores(this.graph) {
@@ -78,6 +79,9 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     }
     if !this.has_changed {
         return Change::Nothing;
+    }
+    for whole in loops {
+        whole.surround(graph);
     }
     graph.update_cfg();
     graph.apply_replacements();
