@@ -26,7 +26,7 @@ scaling: build
     tests/common/install-packages.sh time
     tests/bench/scaling.py '{{ tc }}'
 
-# Build Debian's packages with tc, and run their own tests
+# Build Debian's packages with tc, and run their own tests; `just world --lto` adds -flto
 world *packages: build
     tests/packages/world.sh '{{ tc }}' {{ packages }}
 

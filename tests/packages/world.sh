@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: world.sh TC [PACKAGE]...
+# Usage: world.sh TC [--lto] [PACKAGE]...
 # Builds Debian's source packages through their own build systems, with tc as every tool, and runs their own tests.
 # Each is also configured for gcc, and the headers that this generates must be the same but for world-differences.txt.
 set -euo pipefail
@@ -12,6 +12,11 @@ fi
 tests=$(realpath "$(dirname "$0")/..")
 tc=$(realpath "$1")
 shift
+has_lto=false
+if [[ ${1-} == --lto ]]; then
+  has_lto=true
+  shift
+fi
 packages=("$@")
 ((${#packages[@]})) || packages=(zlib bzip2 lua5.4 libzstd libzstd:cmake libzstd:meson sqlite3
   make-dfsg ncurses bash curl git redis busybox python3.11 dash:deb libmd:deb)
@@ -184,6 +189,14 @@ busybox_tests() {
   autoconf automake autopoint bison libtool pkg-config bzip2 zip iproute2 bsdutils debhelper fakeroot po-debconf
 work=$(mktemp -d)
 "$tc" install "$work/bin"
+if $has_lto; then
+  # Some packages ignore CFLAGS, so the compiler itself gets the flag.
+  for name in cc gcc; do
+    rm "$work/bin/$name"
+    printf '#!/bin/sh\nexec %q cc -flto "$@"\n' "$tc" >"$work/bin/$name"
+    chmod +x "$work/bin/$name"
+  done
+fi
 export PATH=$work/bin:$PATH CC=cc AR=ar RANLIB=ranlib CFLAGS='-O2 -g' MAKEFLAGS
 MAKEFLAGS=-j$(nproc)
 

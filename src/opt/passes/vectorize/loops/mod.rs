@@ -45,7 +45,9 @@ const LOOP_COST: u32 = 2;
 const TEST_COST: u64 = 4;
 /// How many rounds are tried in vectors that are not full.
 const SHORT_WIDTHS: [u32; 2] = [8, 4];
+/// A loop may have this many tests in front of it, or more if its own code is still several times as large.
 const MOST_TESTS: usize = 12;
+const INSTRUCTIONS_PER_TEST: usize = 4;
 
 const MOSTLY_SEQUENTIAL: &str = "each round must wait for the one before, as in a sum of floats without -ffast-math";
 
@@ -218,7 +220,7 @@ impl Candidate {
     fn choice(&self, evolution: &mut Evolution, support: Support, shape: Shape, scalar_cost: u64) -> Outcome<Choice> {
         let assumptions = self.accesses.independence(evolution, &self.count, shape.width)?;
         let tests = evolution.tests(&self.count, &assumptions).ok_or("an index would wrap")?;
-        if tests.len() > MOST_TESTS {
+        if tests.len() > MOST_TESTS.max(evolution.simple.insts.len() / INSTRUCTIONS_PER_TEST) {
             return Err("too many of its arrays may overlap");
         }
         let leaves_last_round = self.accesses.reads_ahead() || !self.knows_results(evolution);
