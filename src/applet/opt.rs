@@ -47,7 +47,8 @@ pub fn run(invocation: Invocation) -> Result<()> {
     let (mut module, mut functions) = parsed.map_err(|error| anyhow!("{}:{error}", path.display()))?;
     for function in &mut functions {
         function.verify(options.machine.word).map_err(|complaint| anyhow!("{}: {complaint}", path.display()))?;
-        instrument::run(function, settings.sanitizer, instrument::Context { target, is_optimizing: false });
+        instrument::run(function, settings.sanitizer, instrument::Context { target, is_optimizing: false })
+            .map_err(|fault| anyhow::anyhow!(fault.message))?;
     }
     let functions = opt::run_passes(functions, &mut module, &options, &settings.passes)?;
     let mut text = ir::text::print_declarations(&module);

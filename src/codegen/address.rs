@@ -1,5 +1,6 @@
 //! Addresses as selection builds them: folds slots, symbols and constant offsets into one memory operand.
 
+use super::Mention;
 use super::mir::{FrameOffset, Label, RegSet, VReg};
 use super::select::{Machine, Selector};
 use super::variables::Home;
@@ -27,8 +28,6 @@ pub enum Base<R> {
     Outgoing,
     /// The thread's local storage.
     Thread,
-    /// On x86, the block that holds the stack protector's guard: the thread's, or in a kernel the processor's.
-    Guard,
 }
 
 /// What a displacement counts from.
@@ -196,7 +195,7 @@ where
     /// Notes that the code mentions `symbol`.
     #[inline]
     pub fn target(&mut self, symbol: SymbolRef) -> Target {
-        self.tables.references.push(symbol.id);
+        self.tables.mentions.push(Mention { symbol: symbol.id, loc: self.function.insts[self.code.root].loc });
         Target::Symbol(symbol.id)
     }
 
@@ -223,7 +222,6 @@ where
             Base::Arguments => Base::Arguments,
             Base::Outgoing => Base::Outgoing,
             Base::Thread => Base::Thread,
-            Base::Guard => Base::Guard,
         };
         Memory {
             base,

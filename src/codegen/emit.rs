@@ -5,13 +5,13 @@ use smallvec::SmallVec;
 
 use super::address::{Constant, Memory, Target};
 use super::debug::{Point, Spot};
-use super::mir::{self, Allocation, Edit, FrameOp, Kind, Label, Operand, Reg};
+use super::mir::{self, Allocation, Edit, FrameOp, Kind, Label, Operand, Reg, RegSet};
 use super::select::{Machine, Tables};
-use super::{EntryPadding, Options};
+use super::{EntryPadding, FlowProtection, Options};
 use crate::asm::{self, Cfi, TableKind, UnitSymbol, Value};
 use crate::diag::Fault;
 use crate::id::Id;
-use crate::ir::{Function, SymbolId};
+use crate::ir::{Function, Role, SymbolId};
 
 pub struct Emitter<'a, M: Machine> {
     pub options: &'a Options,
@@ -20,6 +20,8 @@ pub struct Emitter<'a, M: Machine> {
     pub tables: &'a Tables,
     pub code: &'a mir::Code<M::Op>,
     pub layout: M::Layout,
+    /// The registers to clear before each return.
+    pub wiped: RegSet,
     /// Whether the instruction in hand runs after the prologue.
     pub has_frame: bool,
     /// Empty without `-g`.
@@ -48,6 +50,15 @@ pub struct SavedRegister {
     pub offset: i64,
 }
 
+/// How an indirect branch arrives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Landing {
+    Call,
+    /// At a label whose address is taken.
+    Jump,
+    TableJump,
+}
+
 /// What else a target's emitter provides.
 pub trait Emit<T>: Framing {
     /// The alignment of functions and of hot loops, where speed counts for more than space.
@@ -60,8 +71,10 @@ pub trait Emit<T>: Framing {
     fn table_kind(&self) -> TableKind {
         TableKind::Relative
     }
-    /// Comes first wherever an indirect call or jump may arrive.
-    fn mark_landing(&mut self) {}
+    /// Under [`FlowProtection::BRANCH`], comes first wherever an indirect branch may arrive.
+    fn mark_landing(&mut self, landing: Landing);
+    /// What comes before the prologue, and after the padding.
+    fn begin(&mut self);
     fn edit(&mut self, edit: Edit);
     fn instruction(&mut self, instruction: &T, operands: &[Operand]) -> Result<(), Fault>;
 
@@ -101,8 +114,11 @@ where
         self.out.define(symbol);
         self.pass(Spot::START);
         self.cfi(Cfi::Start);
-        self.mark_landing();
+        if self.tracks_branches() {
+            self.mark_landing(Landing::Call);
+        }
         self.nops(self.options.entry_padding_of(self.function).after);
+        self.begin();
         self.instructions(&allocation.edits)?;
         self.cfi(Cfi::End);
         self.out.set_size(symbol);
@@ -112,6 +128,7 @@ where
     fn instructions(&mut self, mut edits: &[(u32, Edit)]) -> Result<(), Fault> {
         let code = self.code;
         let jump_targets = self.find_jump_targets();
+        let table_targets = self.find_table_targets();
         let mut spot = Spot::FIRST;
         // An instruction that has been written already, together with an earlier instruction or edit.
         let mut written = None;
@@ -140,7 +157,12 @@ where
                     Some(next) => written = Some(next),
                     None => self.instruction(op, operands)?,
                 },
-                Kind::Label(place) => self.bind(*place, &jump_targets),
+                Kind::Label(place) => {
+                    self.bind(*place, &jump_targets);
+                    if self.tracks_branches() {
+                        self.mark_label(*place, &table_targets);
+                    }
+                }
                 Kind::Frame(op) => self.frame_op(*op),
                 Kind::Nothing | Kind::Copy | Kind::InFrame(_) | Kind::Reserve(_) | Kind::Assign => {}
             }
@@ -151,6 +173,7 @@ where
 
     fn frame_op(&mut self, op: FrameOp) {
         match op {
+            FrameOp::Prologue if self.function.boundary.role == Role::Naked => {}
             FrameOp::Prologue => {
                 self.has_frame = true;
                 self.prologue();
@@ -183,10 +206,7 @@ where
             return;
         }
         let label = format!(".Lpatchable{}", self.function.symbol.0);
-        let word = self.options.word().size();
-        let section = format!("__patchable_function_entries, \"awo\", @progbits, {label}");
-        let text = format!("{label}: .pushsection {section}; .balign {word}; .{word}byte {label}; .popsection");
-        self.out.inline_asm(text.into(), self.function.loc);
+        self.record_place(&label, &format!("__patchable_function_entries, \"awo\", @progbits, {label}"));
         self.nops(self.options.entry_padding_of(self.function).before);
     }
 
@@ -228,6 +248,22 @@ where
         pairs.filter(|pair| !pair[0].flow.falls_through()).filter_map(|pair| pair[1].label).collect()
     }
 
+    /// The labels in jump tables, if they need marks.
+    fn find_table_targets(&self) -> HashSet<Label> {
+        let tables = self.tables.constants.iter().take_while(|_| self.tracks_branches());
+        let targets =
+            tables.filter_map(|constant| if let Constant::JumpTable(all) = constant { Some(all) } else { None });
+        targets.flatten().copied().collect()
+    }
+
+    fn mark_label(&mut self, place: Label, table_targets: &HashSet<Label>) {
+        if self.function.blocks.get(place.index()).is_some_and(|block| block.symbol.is_some()) {
+            self.mark_landing(Landing::Jump);
+        } else if table_targets.contains(&place) {
+            self.mark_landing(Landing::TableJump);
+        }
+    }
+
     #[inline]
     fn bind(&mut self, place: Label, jump_targets: &HashSet<Label>) {
         let block = self.function.blocks.get(place.index());
@@ -259,6 +295,18 @@ where
 }
 
 impl<M: Machine> Emitter<'_, M> {
+    #[inline]
+    pub fn tracks_branches(&self) -> bool {
+        self.options.flow_protection.contains(FlowProtection::BRANCH)
+    }
+
+    /// Defines a label here, and adds its address to a section.
+    pub fn record_place(&mut self, label: &str, section: &str) {
+        let word = self.options.word().size();
+        let text = format!("{label}: .pushsection {section}; .balign {word}; .{word}byte {label}; .popsection");
+        self.out.inline_asm(text.into(), self.function.loc);
+    }
+
     #[inline]
     pub fn cfi(&mut self, record: Cfi) {
         if self.options.unwind_tables || self.options.debug.is_some() {

@@ -19,6 +19,7 @@ mod aarch64;
 mod abi;
 mod address;
 mod analysis;
+mod boundary;
 mod call;
 mod debug;
 mod emit;
@@ -47,20 +48,21 @@ mod unit;
 mod variables;
 mod x86;
 
-pub use options::{Alignment, CodeModel, EntryPadding, FlowProtection, Format, Options, Position};
+pub use options::*;
 pub use unit::{Item, finish};
 
 use std::ops::BitAnd;
 
 use crate::asm;
 pub use crate::asm::Output;
-use crate::diag::Fault;
+use crate::diag::{Fault, Loc};
 use crate::ir::origins::Origin;
-use crate::ir::{Function, Guard, Passing, SymbolId, Value};
+use crate::ir::{Function, Guard, Passing, Role, SymbolId, Value};
 use crate::target::x86::Extensions;
 use crate::target::{Arch, Restrictions};
 use abi::Location;
 use analysis::{Analysis, Features};
+use boundary::TracerCall;
 use debug::{Trace, Tracer};
 use emit::{Emit, Emitter};
 use frame::Frame;
@@ -78,14 +80,32 @@ const LARGEST_GLOBAL: usize = 60_000;
 pub struct CompiledFunction {
     pub symbol: SymbolId,
     code: asm::Code,
-    references: Vec<SymbolId>,
+    /// The symbols that its code mentions, some perhaps more than once.
+    pub mentions: Vec<Mention>,
+    pub stack: StackUsage,
     trace: Option<Box<Trace>>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Mention {
+    pub symbol: SymbolId,
+    pub loc: Loc,
+}
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub struct StackUsage {
+    /// For variables, temporaries and spills.
+    pub locals: u64,
+    /// With the return address, the saved registers and the arguments of its calls.
+    pub total: u64,
+    /// It takes more at run time.
+    pub is_dynamic: bool,
+}
+
 impl CompiledFunction {
-    /// The symbols that its code mentions, some perhaps more than once.
     pub fn references(&self) -> impl Iterator<Item = SymbolId> + '_ {
-        self.references.iter().copied()
+        self.mentions.iter().map(|mention| mention.symbol)
     }
 }
 
@@ -93,6 +113,7 @@ impl CompiledFunction {
 trait Backend: inline_asm::Dialect + Default {
     /// Whether the linker may shorten calls, so that nothing can point into the middle of one.
     const HAS_RELAXED_CALLS: bool = false;
+    const TRACER: TracerCall = TracerCall { name: "_mcount", passes_return_address: true };
 
     fn abilities(options: &Options) -> Abilities;
     /// `va_arg`: moves the list past its next argument, and gives that argument's address.
@@ -103,6 +124,10 @@ trait Backend: inline_asm::Dialect + Default {
     fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
         !analysis.features.contains(Features::FRAMES)
             && function.aggregates.iter().all(|aggregate| aggregate.align <= options.stack_align)
+    }
+    /// Whether it should have a frame pointer all the same, unless an `asm` statement needs that register.
+    fn prefers_frame_pointer(_: &Options, _: &Function) -> bool {
+        false
     }
     fn register_file(options: &Options, omits_frame_pointer: bool) -> RegisterFile;
     /// Those that a call would not preserve in full, for the values that the function has.
@@ -130,6 +155,8 @@ trait Backend: inline_asm::Dialect + Default {
     }
     /// How far below the stack arguments the top of the locals is.
     fn locals_depth(layout: &Self::Layout) -> i64;
+    /// How far below the stack arguments the function reaches, without `alloca`.
+    fn depth(layout: &Self::Layout) -> i64;
     fn dwarf_number(options: &Options, reg: Reg) -> u16;
 }
 
@@ -161,10 +188,26 @@ impl Compiler {
     }
 }
 
+/// The set for [`Options::fixed_registers`].
+pub fn fixed_registers(options: &Options, names: &[String]) -> anyhow::Result<u64> {
+    match options.target.arch {
+        Arch::X86_64 | Arch::I386 => inline_asm::fixed_registers::<x86::X86>(options, names),
+        Arch::Riscv64 => inline_asm::fixed_registers::<riscv::Riscv>(options, names),
+        Arch::Aarch64 => inline_asm::fixed_registers::<aarch64::Aarch64>(options, names),
+    }
+}
+
+/// One try at selection and allocation. The next gives up more to fit an `asm` statement.
+#[derive(Clone, Copy)]
+struct Attempt {
+    is_global: bool,
+    frees_frame_pointer: bool,
+}
+
 struct Stages<M: Backend> {
     unit_options: Options,
     /// These four are those of the function in hand.
-    features: Option<(Restrictions, Extensions)>,
+    features: Option<(Restrictions, Extensions, bool)>,
     options: Options,
     abilities: Abilities,
     registers: RegisterFile,
@@ -215,7 +258,7 @@ where
         {
             panic!("invalid IR: {complaint}\n{function}");
         }
-        let features = Some((function.restrictions, function.extensions));
+        let features = Some((function.restrictions, function.extensions, function.boundary.realigns_stack));
         if features != self.features {
             self.features = features;
             self.options = self.unit_options.for_function(function);
@@ -225,8 +268,13 @@ where
         let is_global =
             function.is_optimized && !function.calls_returns_twice && function.insts.len() <= LARGEST_GLOBAL;
         self.analysis.run(function);
-        self.legalize(function, legalize::needed_guard(function, &self.analysis), is_global);
-        let frame = self.select_and_allocate(function, is_global)?;
+        let is_traced = function.boundary.calls_tracer && !self.options.tracing.contains(Tracing::AT_ENTRY);
+        let guard = legalize::needed_guard(function, &self.analysis);
+        self.legalize(function, guard, is_traced.then_some(M::TRACER), is_global);
+        let frees_frame_pointer = function.asms.iter().any(inline_asm::takes_frame_pointer::<M>);
+        let frame = self.select_and_allocate(function, Attempt { is_global, frees_frame_pointer })?;
+        boundary::check_frame(function, &frame)?;
+        let wiped = boundary::wiped_registers::<M>(function, &self.code, &self.allocation, &self.registers);
         let layout = self.arrange_frame(function, &frame);
         let Self { options, origins, variables, tables, machine, code, allocation, out, .. } = self;
         let trace = function.debug.map(|id| {
@@ -245,19 +293,25 @@ where
             Box::new(tracer.run(id))
         });
         let points = trace.as_ref().map_or(&[][..], |trace| &trace.points);
+        let stack = StackUsage { locals: frame.size, total: M::depth(&layout) as u64, is_dynamic: frame.is_dynamic };
         out.clear();
-        Emitter { options, function, machine, tables, code, layout, has_frame: false, points, points_passed: 0, out }
+        let has_frame = false;
+        Emitter { options, function, machine, tables, code, layout, wiped, has_frame, points, points_passed: 0, out }
             .run(allocation)?;
         out.finish();
-        Ok(CompiledFunction { symbol: function.symbol, code: out.take(), references: tables.references.clone(), trace })
+        let mentions = tables.mentions.clone();
+        Ok(CompiledFunction { symbol: function.symbol, code: out.take(), mentions, stack, trace })
     }
 
     /// Lays the frame out, and puts the allocated code in its final form around that.
     fn arrange_frame(&mut self, function: &Function, frame: &Frame) -> M::Layout {
         let Self { options, registers, machine, code, allocation, cfg, .. } = self;
-        let saved = M::saved_registers(function, frame, registers, allocation.written);
+        let mut saved = M::saved_registers(function, frame, registers, allocation.written);
+        if function.boundary.role.preserves_all_registers() {
+            saved |= boundary::changed_registers::<M>(function, frame, code, allocation, registers);
+        }
         let layout = machine.layout(options, function, frame, saved);
-        let has_frame = M::has_frame(&layout);
+        let has_frame = M::has_frame(&layout) && function.boundary.role != Role::Naked;
         if code.is_global {
             if has_frame && frame.may_open_late {
                 shrink_wrap::run::<M>(code, cfg, allocation, saved);
@@ -275,28 +329,32 @@ where
     }
 
     /// Needs and leaves an analysis that is up to date.
-    fn legalize(&mut self, function: &mut Function, guard: Option<Guard>, is_global: bool) {
+    fn legalize(&mut self, function: &mut Function, guard: Option<Guard>, tracer: Option<TracerCall>, is_global: bool) {
         let Self { options, abilities, origins, analysis, legalizer, .. } = self;
         let kept_phis = match is_global {
             true => KeptPhis::for_global_allocator(&M::register_file(options, false)),
             false => KeptPhis::None,
         };
-        if guard.is_none() && abilities.suffice_for(function, analysis) && kept_phis.are_all_in(function, analysis) {
+        let adds_nothing = guard.is_none() && tracer.is_none();
+        if adds_nothing && abilities.suffice_for(function, analysis) && kept_phis.are_all_in(function, analysis) {
             return;
         }
         let next_argument =
             &|builder: &mut Builder<'_>, list, passing| M::next_argument(options, builder, list, passing);
-        legalizer.run(function, analysis, Job { abilities: *abilities, guard, kept_phis, next_argument });
+        legalizer.run(function, analysis, Job { abilities: *abilities, guard, tracer, kept_phis, next_argument });
         *origins = legalizer.carry_over(origins, function.insts.len());
         analysis.run(function);
     }
 
-    fn select(&mut self, function: &Function, is_global: bool, frame: &mut Frame) -> Result<(), Fault> {
+    fn select(&mut self, function: &Function, attempt: Attempt, frame: &mut Frame) -> Result<(), Fault> {
+        let Attempt { is_global, frees_frame_pointer } = attempt;
         let Self { options, analysis, variables, tables, machine, code, .. } = self;
         let reserved = inline_asm::reserved_registers::<M>(function, options, &M::register_file(options, false))?;
         let keeps_pointer = options.keeps_frame_pointer_in(function) || reserved.contains(M::FRAME_POINTER);
-        frame.omits_pointer = is_global && !keeps_pointer && M::can_omit_frame_pointer(options, function, analysis);
+        let would_omit = frees_frame_pointer || is_global && !M::prefers_frame_pointer(options, function);
+        frame.omits_pointer = would_omit && !keeps_pointer && M::can_omit_frame_pointer(options, function, analysis);
         frame.may_open_late = is_global
+            && function.boundary.role == Role::Ordinary
             && !options.is_compact
             && !analysis.features.contains(Features::FRAMES)
             && M::can_jump_without_frame(function);
@@ -322,9 +380,14 @@ where
             .run()
     }
 
-    fn select_and_allocate(&mut self, function: &mut Function, is_global: bool) -> Result<Frame, Fault> {
+    fn select_and_allocate(&mut self, function: &mut Function, attempt: Attempt) -> Result<Frame, Fault> {
+        let is_global = attempt.is_global;
         let mut frame = Frame::new(self.options.stack_align);
-        self.select(function, is_global, &mut frame)?;
+        self.select(function, attempt, &mut frame)?;
+        if frame.makes_calls {
+            // That is more than its own only if it realigns the stack.
+            frame.note_call(0, self.unit_options.stack_align);
+        }
         let Self { options, registers, code, cfg, allocator, allocation, .. } = self;
         let outcome = match is_global {
             true => {
@@ -336,8 +399,11 @@ where
         match outcome {
             // The local allocator can still fit an `asm` statement that takes every register.
             Err(_) if is_global => {
-                self.legalize(function, None, false);
-                self.select_and_allocate(function, false)
+                self.legalize(function, None, None, false);
+                self.select_and_allocate(function, Attempt { is_global: false, ..attempt })
+            }
+            Err(_) if !attempt.frees_frame_pointer => {
+                self.select_and_allocate(function, Attempt { frees_frame_pointer: true, ..attempt })
             }
             Err(Exhausted { inst }) => {
                 let kind = &self.code.insts[inst].kind;

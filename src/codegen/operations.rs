@@ -3,7 +3,7 @@
 //! A target's selector implements each trait here in a file of its own. Operands are legal: `legalize` has rewritten
 //! whatever the machine lacks.
 
-use super::address::{Addressing, Base, Memory};
+use super::address::{Addressing, Memory};
 use super::memory::Moves;
 use super::mir::{Label, Role, VReg};
 use super::select::{Machine, Place, Selector, Words};
@@ -13,9 +13,6 @@ use crate::ir::vector::VectorOp;
 use crate::ir::{
     Access, AsmId, AtomicOp, BinaryOp, Call, Checked, Condition, Intrinsic, Op, Ordering, Sign, Type, UnaryOp, Value,
 };
-
-/// C libraries for x86 keep the stack protector's secret this many words into a thread's control block.
-const THREAD_GUARD: u32 = 5;
 
 pub const FORBIDDEN_BY_CALLER: &str =
     "this code is inlined from a function that uses instructions which its caller's 'target' forbids";
@@ -104,6 +101,12 @@ pub trait Calls {
     fn leave(&mut self, result: Option<Value>);
     /// Sets the stack pointer.
     fn stack_restore(&mut self, saved: Value);
+    /// Loads the stack protector's guard from the place that [`ThreadGuard`](super::ThreadGuard) describes.
+    fn thread_guard(&mut self) -> VReg;
+    /// The address that a saved return address stands for.
+    fn without_signature(&mut self, saved: VReg) -> VReg {
+        saved
+    }
 }
 
 /// Takes the steps of `inline_asm/select.rs`, and sees to the target's special places between them.
@@ -189,11 +192,10 @@ where
             Op::FrameAddress(level) => self.frame_address(level),
             Op::ReturnAddress(level) => {
                 let frame = self.frame_address(level);
-                self.load_from_record(frame, M::FRAME_RECORD.return_address)
+                let saved = self.load_from_record(frame, M::FRAME_RECORD.return_address);
+                self.without_signature(saved)
             }
-            Op::ThreadGuard => {
-                self.load_word(Memory::new(Base::Guard, (THREAD_GUARD * self.registers.word_size) as i32))
-            }
+            Op::ThreadGuard => self.thread_guard(),
             _ => {
                 self.effect(&inst.op, inst.loc);
                 return Place::Nowhere;

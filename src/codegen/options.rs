@@ -6,6 +6,7 @@ use crate::asm::Paths;
 pub use crate::asm::Sink as Format;
 use crate::ir::vector::Support;
 use crate::ir::{Function, Reach, Requests, SymbolRef, TlsModel, Type};
+pub use crate::target::CodeModel;
 use crate::target::{Restrictions, Target, x86};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,12 +36,18 @@ pub struct Options {
     /// `-fstack-clash-protection`
     pub probes_stack: bool,
     pub flow_protection: FlowProtection,
+    /// `-mbranch-protection=pac-ret+leaf`: even a return address that stays in its register is signed.
+    pub signs_leaves: bool,
+    pub speculation: Speculation,
+    pub thread_guard: ThreadGuard,
+    pub tracing: Tracing,
     /// `-mregparm`
     pub register_parameters: u8,
+    pub conventions: Conventions,
     /// The stack's alignment at calls, in bytes: `-mpreferred-stack-boundary`.
     pub stack_align: u32,
-    /// `-ffixed-xN`: a bit for each register that the code leaves alone.
-    pub fixed_registers: u32,
+    /// `-ffixed-REG`: those that the code leaves alone, from [`fixed_registers`](super::fixed_registers).
+    pub fixed_registers: u64,
     /// Except on x86, data that may be unaligned is accessed byte by byte.
     pub aligns_strictly: bool,
     /// Even in optimised code that could do without.
@@ -60,14 +67,54 @@ pub struct Options {
 }
 
 bitflags::bitflags! {
-    /// `-fcf-protection`, with the bits of `GNU_PROPERTY_X86_FEATURE_1_AND`.
+    /// `-fcf-protection` on x86 and `-mbranch-protection` on AArch64, with the bits of the object's GNU property.
     #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
     pub struct FlowProtection: u8 {
-        /// Indirect calls land on `endbr`, and the indirect jumps within a function are not tracked.
+        /// Indirect branches land on `endbr` or `bti`.
         const BRANCH = 1;
-        /// Calls and returns are paired, as a shadow stack needs.
+        /// On x86, calls and returns are paired, as a shadow stack needs. On AArch64, return addresses are signed.
         const RETURN = 2;
     }
+
+    /// What x86 code does against speculation, besides its thunks.
+    #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+    pub struct Speculation: u8 {
+        /// `-mharden-sls`: an `int3` keeps the processor from running on past these.
+        const STOPS_AFTER_RETURN = 1;
+        const STOPS_AFTER_JUMP = 1 << 1;
+        /// `-mindirect-branch-cs-prefix`: a branch to a thunk leaves room to be patched into `lfence` and a plain one.
+        const PADS_THUNKS = 1 << 2;
+    }
+
+    /// How `-pg` calls its tracer on x86.
+    #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+    pub struct Tracing: u8 {
+        /// `-mfentry`: before the prologue.
+        const AT_ENTRY = 1;
+        /// `-mrecord-mcount`: a section lists the calls.
+        const RECORDED = 1 << 1;
+        /// `-mnop-mcount`: a `nop` keeps the call's place.
+        const AS_NOP = 1 << 2;
+    }
+
+    /// Changes to the calling conventions of x86.
+    #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+    pub struct Conventions: u8 {
+        /// `-mrtd`
+        const CALLEE_POPS = 1;
+        /// `-freg-struct-return`
+        const SMALL_RESULTS_IN_REGISTERS = 1 << 1;
+        /// `-mno-fp-ret-in-387`
+        const NO_RESULTS_ON_X87 = 1 << 2;
+    }
+}
+
+/// Where the stack protector's guard is. What is not given is as the target's C libraries have it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ThreadGuard {
+    /// The name of a segment on x86, of a system register on AArch64, and of a general register on RISC-V.
+    pub register: Option<String>,
+    pub offset: Option<i32>,
 }
 
 /// `-fpatchable-function-entry`: the numbers of `nop` instructions around each function's address.
@@ -107,17 +154,6 @@ pub enum Position {
     Pic,
 }
 
-/// Which 2 GiB of a 64-bit address space hold the symbols of fixed-position code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum CodeModel {
-    /// The lowest.
-    Small,
-    /// The highest.
-    Kernel,
-    /// Any, on RISC-V.
-    Anywhere,
-}
-
 impl Options {
     pub fn keeps_frame_pointer_in(&self, function: &Function) -> bool {
         self.keeps_frame_pointer || function.requests.contains(Requests::FRAME_POINTER)
@@ -146,7 +182,12 @@ impl Options {
             simd: true,
             probes_stack: false,
             flow_protection: FlowProtection::empty(),
+            signs_leaves: false,
+            speculation: Speculation::empty(),
+            thread_guard: ThreadGuard::default(),
+            tracing: Tracing::empty(),
             register_parameters: 0,
+            conventions: Conventions::empty(),
             stack_align: 16,
             fixed_registers: 0,
             aligns_strictly: !target.instruction_set().has_unaligned_access,
@@ -173,7 +214,8 @@ impl Options {
 
     /// With a function's own features.
     pub(super) fn for_function(&self, function: &Function) -> Self {
-        Self { x86: function.extensions, ..self.clone() }.restricted(function.restrictions)
+        let stack_align = if function.boundary.realigns_stack { self.word().size() } else { self.stack_align };
+        Self { x86: function.extensions, stack_align, ..self.clone() }.restricted(function.restrictions)
     }
 
     pub(super) fn vectors(&self) -> Option<Support> {
@@ -189,6 +231,7 @@ impl Options {
     /// Whether the linker can fix the symbol's distance from the code, so that no GOT or PLT entry is needed.
     pub(super) fn binds_directly(&self, symbol: SymbolRef) -> bool {
         match self.position {
+            _ if self.code_model == CodeModel::Large => false,
             Position::Fixed => true,
             Position::Pie => symbol.reach != Reach::Anywhere,
             Position::Pic => symbol.reach == Reach::Local,

@@ -5,7 +5,6 @@
 
 use smallvec::SmallVec;
 
-use super::Options;
 use super::address::Constant;
 use super::analysis::{Analysis, PhiEdge, Step, Timing};
 use super::frame::Frame;
@@ -19,9 +18,10 @@ use super::mir::{
 use super::operations::{Calls, Conditions, Operations};
 use super::switch::Scrutinee;
 use super::variables::{Home, Variables};
+use super::{Mention, Options};
 use crate::diag::{Fault, Loc};
 use crate::id::Id;
-use crate::ir::{Address, Base, BlockId, Function, Op, PhiId, SymbolId, Type, Value};
+use crate::ir::{Address, Base, BlockId, Function, Op, PhiId, Type, Value};
 
 /// What a target's instructions and frames are like. [`Operations`] has the rest of what selection needs.
 pub trait Machine: Sized {
@@ -122,7 +122,7 @@ impl Words {
 #[derive(Default)]
 pub struct Tables {
     /// The symbols that the code mentions.
-    pub references: Vec<SymbolId>,
+    pub mentions: Vec<Mention>,
     pub constants: Vec<Constant>,
     pub statements: Vec<Statement>,
     /// For each operand of the latest `asm` statement: where its output is.
@@ -148,7 +148,7 @@ pub struct Tables {
 
 impl Tables {
     fn reset(&mut self, function: &Function) {
-        self.references.clear();
+        self.mentions.clear();
         self.constants.clear();
         self.statements.clear();
         self.scratch.clear();

@@ -3,7 +3,7 @@
 use super::mir::{Flow, Label, VReg};
 use super::operations::Conditions;
 use super::select::{Machine, Selector};
-use crate::ir::{Case, Condition, Requests, Switch, Type};
+use crate::ir::{Case, Condition, Requests, Switch, Thunk, Type};
 
 /// Fewer cases than this are found as fast by comparing.
 const FEWEST_IN_TABLE: usize = 4;
@@ -27,7 +27,9 @@ where
 {
     pub fn switch(&mut self, value: Scrutinee, switch: &Switch) {
         let default = self.label(switch.default);
-        let clusters = match self.function.requests.contains(Requests::NO_JUMP_TABLES) {
+        // A thunk costs more than many comparisons.
+        let has_thunks = self.function.boundary.branch_thunk != Thunk::None;
+        let clusters = match has_thunks || self.function.requests.contains(Requests::NO_JUMP_TABLES) {
             true => switch.cases.chunks(1).collect(),
             false => clusters(&switch.cases),
         };

@@ -11,7 +11,8 @@ use super::{CompiledFunction, Options, Output, Position};
 use crate::asm::{self, Declaration, SectionSpec, Unit, Value};
 use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::id::Id;
-use crate::ir::{Contents, Data, DataKind, Linkage, Module, Symbol, SymbolId, SymbolKind, Visibility};
+use crate::ir::{Anchor, Contents, Data, DataKind, Linkage, Module, Symbol, SymbolId, SymbolKind, Visibility};
+use crate::object::elf::names::SHF_GNU_RETAIN;
 use crate::object::{self, Binding, SectionId};
 
 /// Something that goes in the unit's text, in source order.
@@ -55,8 +56,17 @@ pub fn finish(
     let unit = Unit::new(options.target, options.format, assembler);
     let symbols = &module.symbols[..];
     let named_flags = HashMap::new();
-    let mut joiner =
-        Joiner { options, symbols, unit, usual: Default::default(), named_flags, recorder: None, diagnostics };
+    let anchored = HashMap::new();
+    let mut joiner = Joiner {
+        options,
+        symbols,
+        unit,
+        usual: Default::default(),
+        named_flags,
+        anchored,
+        recorder: None,
+        diagnostics,
+    };
     joiner.unit.file(source_name);
     if let Some(paths) = &options.debug {
         joiner.recorder = Some(Recorder::new(paths, source_name, &module, &mut joiner.unit));
@@ -65,9 +75,18 @@ pub fn finish(
         }
     }
     joiner.find_named_flags(&items, &module.data);
-    for item in items {
+    if !module.anchors.is_empty() {
+        joiner.anchored = module.anchors.iter().map(|anchor| (anchor.symbol, None)).collect();
+        for data in &module.data {
+            joiner.anchored.entry(data.symbol).and_modify(|own| *own = Some(data));
+        }
+    }
+    let mut anchors = &module.anchors[..];
+    for (position, item) in items.into_iter().enumerate() {
+        joiner.place_anchors(&mut anchors, position);
         joiner.item(item);
     }
+    joiner.place_anchors(&mut anchors, usize::MAX);
     joiner.run_lists();
     joiner.all_data(&module.data);
     if let Some(recorder) = joiner.recorder.take() {
@@ -81,9 +100,10 @@ pub fn finish(
     if !options.flow_protection.is_empty() {
         let word = options.word().size();
         let bits = options.flow_protection.bits();
+        let property = options.target.machine_flags().protection_property;
         let note = format!(
             "\t.pushsection .note.gnu.property, \"a\"; .balign {word}; .long 4, 8 + {word}, 5; .asciz \"GNU\"; \
-             .long 0xc0000002, 4, {bits}; .balign {word}; .popsection"
+             .long {property:#x}, 4, {bits}; .balign {word}; .popsection"
         );
         joiner.unit.assembly(note.as_bytes(), Loc::NONE, joiner.diagnostics);
     }
@@ -99,6 +119,8 @@ struct Joiner<'a> {
     usual: [Option<SectionId>; Usual::NAMES.len()],
     /// For each section that an attribute names, the flags that all its contents need together.
     named_flags: HashMap<&'a [u8], u32>,
+    /// The objects that go among the functions, with their data until that is written.
+    anchored: HashMap<SymbolId, Option<&'a Data>>,
     recorder: Option<Recorder<'a>>,
     diagnostics: &'a mut Diagnostics,
 }
@@ -112,17 +134,18 @@ impl<'a> Joiner<'a> {
         for (symbol, data) in functions.chain(data.iter().map(|data| (data.symbol, Some(data)))) {
             if let Some(name) = &self.symbols[symbol].section {
                 let usual = data.map_or(Usual::Text, |data| self.usual_for(data));
-                *self.named_flags.entry(name).or_default() |= usual.spec().flags;
+                *self.named_flags.entry(name).or_default() |= usual.spec().flags | retention(&self.symbols[symbol]);
             }
         }
     }
 
     fn usual_for(&self, data: &Data) -> Usual {
         let has_addresses = data.pieces.iter().any(|piece| matches!(piece.contents, Contents::Address { .. }));
+        let is_blank = !data.is_spelled_out && is_zero(data);
         match (self.symbols[data.symbol].kind, data.kind) {
-            (SymbolKind::ThreadLocal, _) if is_zero(data) => Usual::ThreadZeros,
+            (SymbolKind::ThreadLocal, _) if is_blank => Usual::ThreadZeros,
             (SymbolKind::ThreadLocal, _) => Usual::ThreadData,
-            (_, DataKind::Writable) if is_zero(data) => Usual::Zeros,
+            (_, DataKind::Writable) if is_blank => Usual::Zeros,
             (_, DataKind::Writable) => Usual::Data,
             _ if has_addresses && self.options.position != Position::Fixed => Usual::Relocated,
             _ => Usual::ReadOnly,
@@ -132,7 +155,7 @@ impl<'a> Joiner<'a> {
     fn named_spec(&self, name: &'a [u8]) -> SectionSpec<'a> {
         let spec = SectionSpec::named(name);
         let needed = self.named_flags[name];
-        let flags = spec.flags | needed & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS);
+        let flags = spec.flags | needed & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS | SHF_GNU_RETAIN as u32);
         SectionSpec { flags, kind: if flags & SHF_EXECINSTR != 0 { SHT_PROGBITS } else { spec.kind }, ..spec }
     }
 
@@ -157,12 +180,29 @@ impl<'a> Joiner<'a> {
                 let section = self.unit.section(self.named_spec(name));
                 self.unit.switch_to(section);
             }
+            None if symbol.is_retained => {
+                let spec = usual.spec();
+                let name = &[spec.name, b".", symbol.name.as_deref().unwrap_or_default()].concat();
+                let section = self.unit.section(SectionSpec { name, flags: spec.flags | retention(symbol), ..spec });
+                self.unit.switch_to(section);
+            }
             None => {
                 let section = self.usual_section(usual, owner);
                 self.unit.switch_to(section);
             }
         }
         self.unit.align(symbol.align.max(1).into());
+    }
+
+    /// Writes the objects that come before the item at this position.
+    #[inline]
+    fn place_anchors(&mut self, anchors: &mut &[Anchor], position: usize) {
+        while anchors.first().is_some_and(|anchor| anchor.position <= position) {
+            let anchor = anchors.split_off_first().expect("there is one");
+            if let Some(data) = self.anchored.get_mut(&anchor.symbol).and_then(Option::take) {
+                self.data(data);
+            }
+        }
     }
 
     fn item(&mut self, item: Item) {
@@ -222,7 +262,11 @@ impl<'a> Joiner<'a> {
                 }
             }
         }
-        data.iter().filter(|data| waiting[data.symbol.index()].is_none()).for_each(|data| self.data(data));
+        for data in data.iter().filter(|data| waiting[data.symbol.index()].is_none()) {
+            if !self.anchored.contains_key(&data.symbol) {
+                self.data(data);
+            }
+        }
     }
 
     fn data(&mut self, data: &Data) {
@@ -290,6 +334,10 @@ impl<'a> Joiner<'a> {
 /// gcc copies a section's name into a directive, and programs use that to give flags: `.name,"aw",@nobits#`.
 fn holds_assembly(section_name: &[u8]) -> bool {
     section_name.iter().any(|byte| b",\"#;\n".contains(byte))
+}
+
+fn retention(symbol: &Symbol) -> u32 {
+    if symbol.is_retained { SHF_GNU_RETAIN as u32 } else { 0 }
 }
 
 fn is_zero(data: &Data) -> bool {

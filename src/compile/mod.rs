@@ -5,22 +5,23 @@ mod local_aliases;
 pub mod lto;
 mod optimized;
 mod profile;
+mod reports;
 pub mod runtime;
 mod timing;
 mod workers;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
 pub use self::profile::Profiling;
+pub use self::reports::StackLimits;
 pub use self::timing::{Phase, Timings};
 pub use self::workers::Cores;
 use crate::asm::{Sink, gnu, nasm};
 use crate::codegen::{self, Item, Output};
 use crate::diag::Fault;
-use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
+use crate::diag::{Diagnostics, Level, Loc, Reported, SourceId, WarningPolicy};
 use crate::front::Lowerer;
 use crate::front::{self, Body, Definition, Dependency, Input, Listing, MacroChange, Unit};
 use crate::host::file::Bytes;
@@ -41,6 +42,7 @@ pub struct Options {
     /// `-flto`
     pub saves_ir: bool,
     pub assembler: gnu::Options,
+    pub stack_limits: StackLimits,
 }
 
 impl Options {
@@ -48,7 +50,7 @@ impl Options {
     fn lower<'a>(&self, lowerer: &'a mut Lowerer, body: &Body) -> Result<&'a mut Function, Fault> {
         let function = lowerer.lower(body)?;
         let context = instrument::Context { target: self.front.target, is_optimizing: self.optimizer.is_some() };
-        instrument::run(function, self.sanitizer, context);
+        instrument::run(function, self.sanitizer, context)?;
         Ok(function)
     }
 }
@@ -61,6 +63,10 @@ pub struct Compilation<'a> {
     pub dependencies: Vec<Dependency>,
     pub timings: Timings,
     pub profiling: Profiling,
+    /// For `-fstack-usage`, the text of the report.
+    pub stack_report: Option<Vec<u8>>,
+    /// Those of [`Unit::late_registers`].
+    late_registers: Vec<(Arc<[u8]>, Loc)>,
     /// What the object is to carry for `-flto`.
     ir: Option<Ir>,
 }
@@ -74,6 +80,8 @@ impl<'a> Compilation<'a> {
             dependencies: Vec::new(),
             timings,
             profiling: Profiling::default(),
+            stack_report: None,
+            late_registers: Vec::new(),
             ir: None,
         }
     }
@@ -143,7 +151,9 @@ impl<'a> Compilation<'a> {
     pub fn compile(&mut self, input: Input) -> Result<Output, Reported> {
         let name = input.name.clone();
         let syntax = input.syntax;
-        if let Some(mut output) = self.compile_directly(input)? {
+        let policy = self.diagnostics.policy().clone();
+        let output = self.compile_directly(input)?;
+        if let Some(mut output) = output.filter(|_| self.late_registers.is_empty()) {
             if let (Output::Object(object), Some(ir)) = (&mut output, self.ir.take()) {
                 object.add_ir(&ir);
             }
@@ -151,7 +161,26 @@ impl<'a> Compilation<'a> {
         }
         let source = self.diagnostics.sources.named(&name).expect("the source has been read");
         let text = Bytes::Owned(source.text.to_vec());
-        self.compile_through_text(Input { name, text, syntax }).map(Output::Object)
+        let input = Input { name, text, syntax };
+        if self.late_registers.is_empty() {
+            return self.compile_through_text(input).map(Output::Object);
+        }
+        self.compile_without_registers(input, policy)
+    }
+
+    /// Starts afresh, so that no function uses the register of a global variable that is declared after it.
+    #[cold]
+    fn compile_without_registers(&mut self, input: Input, policy: WarningPolicy) -> Result<Output, Reported> {
+        let mut options = self.options.clone();
+        options.front.reserved_registers = std::mem::take(&mut self.late_registers);
+        let mut again = Compilation::new(&options, self.cores, Diagnostics::new(policy), Timings::default());
+        again.diagnostics.style = self.diagnostics.style;
+        again.profiling = self.profiling.clone();
+        again.stack_report = self.stack_report.as_ref().map(|_| Vec::new());
+        let output = again.compile(input);
+        self.diagnostics = again.diagnostics;
+        self.stack_report = again.stack_report;
+        output
     }
 
     /// Compiles a source for a second time, so that its directives reach the compiled code as they do with gcc.
@@ -179,15 +208,16 @@ impl<'a> Compilation<'a> {
             Some(optimizer) => self.optimized_items(input, optimizer)?,
             None => self.items(input)?,
         };
-        self.report_forbidden_uses(&items, &module);
+        self.report(&items, &module);
         self.finish(&name, items, module)
     }
 
     /// Joins a unit's code and data. `None` as for [`Self::compile_directly`].
-    fn finish(&mut self, name: &[u8], mut items: Vec<Item>, module: Module) -> Result<Option<Output>, Reported> {
+    fn finish(&mut self, name: &[u8], mut items: Vec<Item>, mut module: Module) -> Result<Option<Output>, Reported> {
         let prelude = [&self.options.assembler.prelude[..], &self.options.assembler.prelude_of_c].concat();
         if !prelude.is_empty() {
             items.insert(0, Item::Asm(prelude.into(), Loc::NONE));
+            module.anchors.iter_mut().for_each(|anchor| anchor.position += 1);
         }
         self.timings.measure(Phase::Assemble, || {
             let Options { back, assembler, .. } = self.options;
@@ -199,7 +229,7 @@ impl<'a> Compilation<'a> {
     fn parse(&mut self, input: Input, submit: &mut dyn FnMut(&Body)) -> (Unit, Vec<(usize, Item)>) {
         let mut asms = Vec::new();
         let mut count = 0;
-        let unit;
+        let mut unit;
         (unit, self.dependencies) =
             front::parse(input, &self.options.front, &mut self.diagnostics, &mut |definition| match definition {
                 Definition::Function(body) => {
@@ -208,39 +238,18 @@ impl<'a> Compilation<'a> {
                 }
                 Definition::Asm(text, loc) => asms.push((count, Item::Asm(text, loc))),
             });
+        self.late_registers = std::mem::take(&mut unit.late_registers);
         (unit, asms)
     }
 
     fn items(&mut self, input: Input) -> Result<(Vec<Item>, Module), Reported> {
-        let ((Unit { module, on_demand }, asms), mut items) =
+        let ((Unit { module, on_demand, .. }, asms), mut items) =
             self.compile_functions(|this, submit| this.parse(input, submit))?;
         for (position, asm) in asms.into_iter().rev() {
             items.insert(position, asm);
         }
         self.add_used_functions(&mut items, &module, &on_demand)?;
         Ok((items, module))
-    }
-
-    /// The attributes `error` and `warning` speak of the uses that are left in the code.
-    fn report_forbidden_uses(&mut self, items: &[Item], module: &Module) {
-        if module.symbols.iter().all(|symbol| symbol.hints.complaint.is_none()) {
-            return;
-        }
-        for item in items {
-            let Item::Function(function) = item else { continue };
-            let user = &module.symbols[function.symbol];
-            let used = function.references().collect::<BTreeSet<_>>();
-            for symbol in used.into_iter().map(|id| &module.symbols[id]) {
-                let Some((reason, is_error)) = &symbol.hints.complaint else { continue };
-                let name = diag::text(symbol.name.as_deref().unwrap_or_default());
-                let message = format!("this function uses '{name}': {}", diag::text(reason));
-                if *is_error {
-                    self.diagnostics.error(user.loc, message);
-                } else {
-                    self.diagnostics.warn(Warning::Unnamed, user.loc, message);
-                }
-            }
-        }
     }
 
     /// Compiles the bodies that `feed` submits, and returns them in that order.

@@ -22,7 +22,8 @@ impl Compilation<'_> {
         let mut timings = self.timings;
         let options = self.options;
         let mut lower = |body: &Body| lowered.push(options.lower(&mut lowerer, body).cloned());
-        let (Unit { mut module, on_demand }, asms) = timings.measure(Phase::Parse, || self.parse(input, &mut lower));
+        let (Unit { mut module, on_demand, .. }, asms) =
+            timings.measure(Phase::Parse, || self.parse(input, &mut lower));
         self.unless_failed(())?;
         // An inline function that cannot be compiled is an error only if it turns out to be used.
         let mut faulty = Vec::new();
@@ -41,7 +42,7 @@ impl Compilation<'_> {
 
         self.profile(&mut functions, &mut module);
         // Top-level `asm` may define or change anything.
-        if options.saves_ir && asms.is_empty() {
+        if options.saves_ir && asms.is_empty() && !options.front.keeps_source_order {
             self.ir = self.save_ir(&name, &mut functions, &mut module);
         }
         let (mut items, module) = self.optimize(functions, module, asms, optimizer);

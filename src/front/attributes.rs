@@ -4,7 +4,7 @@ use crate::front::names::Name;
 use crate::front::tree::ExprId;
 use crate::front::types::Class;
 use crate::ir::Checks;
-use crate::ir::{self, CallStyle, Convention, Visibility};
+use crate::ir::{self, CallStyle, Convention, Role, Thunk, Visibility, Wiping};
 use crate::target::Features;
 
 bitflags::bitflags! {
@@ -43,6 +43,13 @@ bitflags::bitflags! {
         /// `noipa` or `noclone`
         const OPAQUE = 1 << 23;
         const UNPROFILED = 1 << 24;
+        /// `no_instrument_function`
+        const UNTRACED = 1 << 25;
+        /// `force_align_arg_pointer`
+        const REALIGNS_STACK = 1 << 26;
+        const RETAINED = 1 << 27;
+        /// `-ftrivial-auto-var-init` leaves it alone.
+        const UNINITIALIZED = 1 << 28;
     }
 }
 
@@ -66,6 +73,11 @@ pub struct Attributes {
     pub optimize: Name,
     /// The arguments of `patchable_function_entry`.
     pub entry_nops: Option<(u16, u16)>,
+    pub role: Option<Role>,
+    /// From `indirect_branch`, `function_return` and `zero_call_used_regs`.
+    pub branch_thunk: Option<Thunk>,
+    pub return_thunk: Option<Thunk>,
+    pub wiping: Option<Wiping>,
     pub cleanup: Option<ExprId>,
     pub format: Option<Format>,
     /// The arguments of `alloc_size`, which count from 1. 0 stands for none.
@@ -101,6 +113,10 @@ impl Attributes {
             self.optimize = new.optimize;
         }
         self.entry_nops = new.entry_nops.or(self.entry_nops);
+        self.role = new.role.or(self.role);
+        self.branch_thunk = new.branch_thunk.or(self.branch_thunk);
+        self.return_thunk = new.return_thunk.or(self.return_thunk);
+        self.wiping = new.wiping.or(self.wiping);
         self.marks |= new.marks;
         self.align = self.align.max(new.align);
         self.section = new.section.or(self.section);
@@ -149,10 +165,15 @@ pub enum Effect {
     VectorSize,
     Style(CallStyle),
     RegisterParameters,
+    /// `callee_pop_aggregate_return`
+    ResultPopping,
+    Role(Role),
+    Interrupt,
+    BranchThunk,
+    ReturnThunk,
+    Wiping,
     /// No correct program can tell that it is ignored. Its row says why.
     Harmless,
-    /// It is refused, unless this argument asks for what tc does anyway.
-    Only(&'static [u8]),
     /// It changes the meaning of the program in a way that tc cannot give.
     Refused,
 }
@@ -168,6 +189,8 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"aligned" => Effect::Aligned,
         b"alloc_size" => Effect::AllocatedSize,
         b"always_inline" => Effect::Mark(Marks::ALWAYS_INLINE),
+        b"callee_pop_aggregate_return" => Effect::ResultPopping,
+        b"cdecl" => Effect::Style(CallStyle::Cdecl),
         b"cleanup" => Effect::Cleanup,
         b"cold" => Effect::Mark(Marks::COLD),
         b"common" => Effect::Mark(Marks::COMMON),
@@ -177,11 +200,18 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"destructor" => Effect::Destructor,
         b"error" => Effect::Complaint { is_error: true },
         b"fastcall" => Effect::Style(CallStyle::Fastcall),
+        b"force_align_arg_pointer" => Effect::Mark(Marks::REALIGNS_STACK),
         b"format" => Effect::Format,
+        b"function_return" => Effect::ReturnThunk,
         b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
         b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
+        b"indirect_branch" => Effect::BranchThunk,
+        b"interrupt" => Effect::Interrupt,
         b"mode" => Effect::Mode,
         b"ms_abi" => Effect::Style(CallStyle::Microsoft),
+        b"naked" => Effect::Role(Role::Naked),
+        b"no_caller_saved_registers" => Effect::Role(Role::Preserving),
+        b"no_instrument_function" => Effect::Mark(Marks::UNTRACED),
         b"no_profile_instrument_function" => Effect::Mark(Marks::UNPROFILED),
         b"no_sanitize" | b"no_sanitize_undefined" => Effect::Unsanitized,
         b"no_stack_protector" => Effect::Protection(false),
@@ -196,6 +226,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"patchable_function_entry" => Effect::EntryNops,
         b"persistent" => Effect::InSection(b".persistent"),
         b"regparm" => Effect::RegisterParameters,
+        b"retain" => Effect::Mark(Marks::RETAINED | Marks::USED),
         b"returns_twice" => Effect::Mark(Marks::RETURNS_TWICE),
         b"section" => Effect::Section,
         b"stack_protect" => Effect::Protection(true),
@@ -204,6 +235,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"tls_model" => Effect::TlsModel,
         b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
         b"unavailable" => Effect::Unavailable,
+        b"uninitialized" => Effect::Mark(Marks::UNINITIALIZED),
         b"unused" => Effect::Mark(Marks::UNUSED),
         b"used" => Effect::Mark(Marks::USED),
         b"vector_size" => Effect::VectorSize,
@@ -212,6 +244,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"warning" => Effect::Complaint { is_error: false },
         b"weak" => Effect::Mark(Marks::WEAK),
         b"weakref" => Effect::Alias(Marks::WEAK_REFERENCE),
+        b"zero_call_used_regs" => Effect::Wiping,
 
         // These only let an optimiser assume more, or guide its choices.
         b"alloc_align" | b"assume_aligned" | b"flatten" | b"hot" | b"leaf" | b"malloc" | b"nonnull"
@@ -220,19 +253,15 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"access" | b"artificial" | b"designated_init" | b"fallthrough" | b"format_arg" | b"nonstring" | b"sentinel"
         | b"warn_if_not_aligned" => Effect::Harmless,
         // These ask for what tc always does. Under `-fcf-protection`, every function can be called through a pointer.
-        b"cdecl" | b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check"
+        b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check"
         | b"sysv_abi" => Effect::Harmless,
         // These turn off what tc never does.
-        b"no_address_safety_analysis" | b"no_icf" | b"no_instrument_function"
-        | b"no_sanitize_address" | b"no_sanitize_coverage" | b"no_sanitize_thread" | b"no_split_stack"
-        | b"no_stack_limit" | b"uninitialized" => Effect::Harmless,
+        b"no_address_safety_analysis" | b"no_icf" | b"no_sanitize_address" | b"no_sanitize_coverage"
+        | b"no_sanitize_thread" | b"no_split_stack" | b"no_stack_limit" => Effect::Harmless,
 
-        b"function_return" | b"indirect_branch" => Effect::Only(b"keep"),
-        b"zero_call_used_regs" => Effect::Only(b"skip"),
-        b"aarch64_vector_pcs" | b"callee_pop_aggregate_return" | b"copy" | b"force_align_arg_pointer"
-        | b"indirect_return" | b"interrupt" | b"ms_hook_prologue" | b"ms_struct" | b"naked"
-        | b"no_caller_saved_registers" | b"nodirect_extern_access" | b"retain" | b"scalar_storage_order"
-        | b"sseregparm" | b"symver" | b"target_clones" | b"thiscall" => Effect::Refused,
+        b"aarch64_vector_pcs" | b"copy" | b"indirect_return" | b"ms_hook_prologue" | b"ms_struct"
+        | b"nodirect_extern_access" | b"scalar_storage_order" | b"sseregparm" | b"symver" | b"target_clones"
+        | b"thiscall" => Effect::Refused,
         _ => return None,
     })
 }
@@ -252,8 +281,7 @@ pub fn standard_attribute(name: &[u8]) -> Option<(Marks, u32)> {
 
 /// What `__has_attribute` or `__has_c_attribute` gives for a name with or without a prefix.
 pub fn attribute_version(words: &[&[u8]], is_standard: bool) -> u32 {
-    let is_honoured =
-        |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused | Effect::Only(_)));
+    let is_honoured = |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused));
     match *words {
         [name] => standard_attribute(name).map_or(u32::from(!is_standard && is_honoured(name)), |(_, version)| version),
         [prefix, name] => u32::from(without_underscores(prefix) == b"gnu" && is_honoured(name)),

@@ -125,6 +125,22 @@ pub struct Options {
     pub smallest_buffer: Option<u64>,
     /// Overrides where the target keeps the stack protector's guard.
     pub has_global_guard: Option<bool>,
+    /// `-mstack-protector-guard-symbol`, and the segment that it is in.
+    pub guard_symbol: Option<(ir::Segment, Vec<u8>)>,
+    /// `-fshort-wchar`
+    pub has_short_wchar: bool,
+    /// `-fms-extensions`: a struct or union that has a name can still be an anonymous member.
+    pub has_microsoft_extensions: bool,
+    /// `-fno-toplevel-reorder`
+    pub keeps_source_order: bool,
+    /// `-fno-zero-initialized-in-bss`
+    pub keeps_zeros_in_data: bool,
+    /// `-mrtd`
+    pub callee_pops: bool,
+    /// `-traditional-cpp`: macros that would mean something else to a traditional preprocessor are errors.
+    pub is_traditional: bool,
+    /// What an earlier reading of the file has given as [`Unit::late_registers`].
+    pub reserved_registers: Vec<(Arc<[u8]>, Loc)>,
 }
 
 impl Options {
@@ -188,6 +204,9 @@ pub struct Unit {
     pub module: ir::Module,
     /// Inline functions, to be compiled only if something that is emitted refers to them.
     pub on_demand: Vec<Arc<Body>>,
+    /// The registers of all global variables, if a function was handed over before one was declared. That function may
+    /// use the register, so the file must be read again.
+    pub late_registers: Vec<(Arc<[u8]>, Loc)>,
 }
 
 pub fn preprocess(

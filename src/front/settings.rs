@@ -1,6 +1,6 @@
 //! The `-f` flags that a source can also set for some of its functions, by the attribute or the pragma `optimize`.
 
-use crate::ir::{Coverage, Requests};
+use crate::ir::{Boundary, Coverage, Requests, Wiping};
 
 /// The names that only permit gcc to do something, or forbid it a pass whose work no correct program can see.
 /// Each float is rounded to its type, and types never tell accesses apart.
@@ -8,12 +8,19 @@ const OPTIMIZATIONS: &str = include_str!("optimizations.txt");
 
 /// What would change the meaning or the protection of a single function in a way that tc cannot give.
 const UNSUPPORTED: &str = "trapv pack-struct short-wchar signaling-nans single-precision-constant pcc-struct-return \
-    reg-struct-return stack-check stack-clash-protection zero-call-used-regs trivial-auto-var-init \
+    reg-struct-return stack-check stack-clash-protection \
     instrument-functions patchable-function-entry exceptions non-call-exceptions harden-compares \
     harden-conditional-branches";
 
+/// What `-ftrivial-auto-var-init=pattern` fills with, as in gcc. A pointer made of it leads nowhere.
+const PATTERN: u8 = 0xfe;
+
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
+    /// That of a function without attributes.
+    pub boundary: Boundary,
+    /// The byte that variables without an initializer are filled with.
+    pub filler: Option<u8>,
     /// `-fstack-protector` and its kin.
     pub stack_coverage: Option<Coverage>,
     /// Signed integers wrap even under `-fsanitize`.
@@ -52,7 +59,12 @@ impl Settings {
     pub fn apply(&mut self, flag: &str) -> Result<(), Refusal> {
         let name = flag.strip_prefix("no-").unwrap_or(flag);
         let is_on = name.len() == flag.len();
-        match name.split_once('=').map_or(name, |(name, _)| name) {
+        let (name, value) = name.split_once('=').unwrap_or((name, ""));
+        match name {
+            "zero-call-used-regs" => self.boundary.wiping = Wiping::named(value.as_bytes()).ok_or(Refusal::Unknown)?,
+            "trivial-auto-var-init" if value == "uninitialized" => self.filler = None,
+            "trivial-auto-var-init" if value == "zero" => self.filler = Some(0),
+            "trivial-auto-var-init" if value == "pattern" => self.filler = Some(PATTERN),
             "stack-protector" => self.stack_coverage = is_on.then_some(Coverage::Buffers),
             "stack-protector-strong" if is_on => self.stack_coverage = Some(Coverage::Strong),
             "stack-protector-all" if is_on => self.stack_coverage = Some(Coverage::All),

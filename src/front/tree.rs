@@ -43,6 +43,7 @@ pub struct Head {
     pub protection: Option<(ir::Coverage, ir::Guard)>,
     pub requests: ir::Requests,
     pub entry_nops: Option<(u16, u16)>,
+    pub boundary: ir::Boundary,
     pub has_own_section: bool,
     /// Where the stack pointer is recorded whenever it moves.
     pub stack_records: Vec<ir::Address>,
@@ -482,6 +483,8 @@ pub struct Call {
 pub enum Stmt {
     Empty,
     Expr(ExprId),
+    /// Fills a variable that the program leaves uninitialized, and that still counts as such for warnings.
+    Preset(ExprId),
     /// At its end, the guards from `inner` out to `outer` are left.
     Block {
         statements: List<StmtId>,

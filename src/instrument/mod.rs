@@ -3,11 +3,13 @@
 //! A pass is a file here that rewrites the function with a [`Rewriter`](rewriter::Rewriter), and a line in [`run`].
 //! [`profile`] also adds to the module, and so runs once the whole unit is lowered.
 
+mod handlers;
 pub mod profile;
 mod rewriter;
 mod undefined;
 
-use crate::ir::{Checks, Function};
+use crate::diag::Fault;
+use crate::ir::{Checks, Function, Role};
 use crate::target::Target;
 
 /// What `-fsanitize` and its kin ask for.
@@ -29,8 +31,14 @@ pub struct Context {
 }
 
 #[inline]
-pub fn run(function: &mut Function, sanitizer: Sanitizer, context: Context) {
+pub fn run(function: &mut Function, sanitizer: Sanitizer, context: Context) -> Result<(), Fault> {
     if !sanitizer.checks.is_empty() {
         undefined::run(function, sanitizer, context);
     }
+    match function.boundary.role {
+        Role::Naked => handlers::strip_naked(function, context)?,
+        Role::Interrupt | Role::Exception => handlers::fetch_processor_state(function, context),
+        _ => {}
+    }
+    Ok(())
 }

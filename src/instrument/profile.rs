@@ -78,12 +78,26 @@ pub fn add_counters(functions: Vec<&mut Function>, module: &mut Module, path: &[
     }
     pieces.insert(0, piece(0, &[MAGIC, keys, length as u64]));
     let size = offset_of(length) as u64;
-    module.data.push(Data { symbol: table.id, size, kind: DataKind::Writable, is_on_demand: true, pieces });
+    module.data.push(Data {
+        symbol: table.id,
+        size,
+        kind: DataKind::Writable,
+        is_on_demand: true,
+        is_spelled_out: false,
+        pieces,
+    });
 
     let name = new_symbol(module, Symbol::default());
     let pieces = vec![Piece { offset: 0, contents: Contents::Bytes(path.into()) }];
     let size = path.len() as u64 + 1;
-    module.data.push(Data { symbol: name.id, size, kind: DataKind::String, is_on_demand: true, pieces });
+    module.data.push(Data {
+        symbol: name.id,
+        size,
+        kind: DataKind::String,
+        is_on_demand: true,
+        is_spelled_out: false,
+        pieces,
+    });
     Function { restrictions, extensions, ..constructor(module, [table, name], context) }
 }
 

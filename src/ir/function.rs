@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Inst, Segment, Sign, SymbolId, SymbolRef, Type, Value};
+use super::{Address, Boundary, Inst, Segment, Sign, SymbolId, SymbolRef, Type, Value};
 use crate::diag::Loc;
 use crate::target::Restrictions;
 use crate::target::x86::{Extensions, VectorRegisters};
@@ -68,6 +68,7 @@ pub struct Function {
     pub requests: Requests,
     /// From the attribute `patchable_function_entry`: how many nops, and how many of those come before the entry.
     pub entry_nops: Option<(u16, u16)>,
+    pub boundary: Boundary,
     /// The registers that global variables live in, and where each is declared.
     pub reserved_registers: Vec<(Arc<[u8]>, Loc)>,
 }
@@ -126,8 +127,11 @@ pub enum Coverage {
 /// Where a canary's value comes from.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Guard {
+    /// Beside the thread pointer, or where the flags say.
     InThread,
     Global(SymbolRef),
+    /// On x86, at the symbol's address in a segment.
+    InSegment(Segment, SymbolRef),
 }
 
 /// The order of slots from the top of a protected frame, so that an overrun array reaches the canary and no scalar.
@@ -224,6 +228,8 @@ pub struct Aggregate {
     pub lanes: Option<Type>,
     /// It is a vector with elements of at most 8 bytes, or one fills it, perhaps in a union.
     pub is_filled_by_vector: bool,
+    /// It, or some part of it, has another size than 1, 2, 4 or 8 bytes.
+    pub has_odd_size: bool,
     /// It holds a scalar or vector that is aligned to 16 bytes, and is not packed around it.
     pub has_aligned_member: bool,
     /// The type of the one to four floats or vectors that fill it, if they are all alike.
@@ -315,6 +321,10 @@ pub enum CallStyle {
     C,
     Stdcall,
     Fastcall,
+    /// The caller pops the arguments, although `-mrtd` has made `Stdcall` of `C`.
+    Cdecl,
+    /// `ms_abi` on i386: the caller pops the address of a result too.
+    CallerPopsResult,
     /// `ms_abi`, the only other one on x86-64.
     Microsoft,
 }
@@ -419,6 +429,12 @@ pub struct AsmOperand {
     /// That of an operand in memory.
     pub segment: Option<Segment>,
     pub loc: Loc,
+}
+
+impl AsmOperand {
+    pub fn memory(&self) -> Option<Address> {
+        if let AsmSource::Memory(address) = self.source { Some(address) } else { None }
+    }
 }
 
 /// The front end picks `Memory` where the constraint allows nothing else, or allows memory and the operand is an

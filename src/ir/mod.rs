@@ -13,6 +13,7 @@
 //! a function so extended, and are never trusted to arrive so. Pointers are integers of the target's word size.
 
 pub mod bindings;
+mod boundary;
 mod check;
 pub mod constant;
 pub mod debug;
@@ -31,6 +32,7 @@ mod verify;
 
 use serde::{Deserialize, Serialize};
 
+pub use boundary::{Boundary, Role, Thunk, Wiping};
 pub use check::{Checks, Rule};
 pub use function::*;
 pub use import::Import;

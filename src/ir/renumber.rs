@@ -24,7 +24,7 @@ impl Function {
                 visit(symbol);
             }
         }
-        if let Some((_, Guard::Global(symbol))) = &mut self.protection {
+        if let Some((_, Guard::Global(symbol) | Guard::InSegment(_, symbol))) = &mut self.protection {
             visit(symbol);
         }
     }

@@ -70,6 +70,8 @@ pub struct Symbol {
     pub linkage: Linkage,
     pub visibility: Visibility,
     pub section: Option<Arc<[u8]>>,
+    /// `retain`: a linker must keep its section.
+    pub is_retained: bool,
     /// For a function, 0 leaves it to the target.
     pub align: u32,
     /// Another name for this symbol of the unit, as by `alias`, `weakref` or `ifunc`.
@@ -167,6 +169,8 @@ pub struct Data {
     pub kind: DataKind,
     /// Emit it only if something that is emitted refers to it.
     pub is_on_demand: bool,
+    /// It takes room in the file even if it is all zeros: `-fno-zero-initialized-in-bss`.
+    pub is_spelled_out: bool,
     /// Sorted and disjoint. All other bytes are zero.
     pub pieces: Vec<Piece>,
 }
@@ -222,4 +226,14 @@ pub struct Module {
     pub symbols: Vec<Symbol>,
     pub data: Vec<Data>,
     pub debug: super::debug::Declarations,
+    /// Under `-fno-toplevel-reorder`, the objects at file scope, in order.
+    pub anchors: Vec<Anchor>,
+}
+
+/// Where an object stands in the source.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Anchor {
+    pub symbol: SymbolId,
+    /// How many functions and `asm` declarations come before it.
+    pub position: usize,
 }

@@ -24,7 +24,14 @@ impl Pool {
         let mut reserve = || {
             let symbol = SymbolId::push(&mut module.symbols, Symbol::default());
             Self {
-                data: Data { symbol, size: 0, kind: DataKind::Constant, is_on_demand: true, pieces: Vec::new() },
+                data: Data {
+                    symbol,
+                    size: 0,
+                    kind: DataKind::Constant,
+                    is_on_demand: true,
+                    is_spelled_out: false,
+                    pieces: Vec::new(),
+                },
                 align: 1,
             }
         };

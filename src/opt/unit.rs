@@ -81,13 +81,16 @@ pub fn optimize<T: Send>(
     let summary = |symbol: SymbolId| summaries[call_graph.position(symbol)?].get().copied();
     let context = context.with_summaries(&summary).with_plans(plans.as_ref());
 
+    let is_only_called = call_graph.find_only_called();
+
     // With the largest first, no thread is left to work alone for long.
     survivors.sort_by_key(|survivor| Reverse(survivor.graph.function.insts.len()));
     let effort = effort(survivors.iter().map(|survivor| &survivor.graph.function));
     let mut finished = threads::map_in_turn(survivors, effort, |Survivor { position, mut graph, .. }| {
         let mut runner = Runner::new(context.finally());
         graph.pool = Some(pools[position].clone());
-        let (function, pool) = run_late_passes(graph, &mut runner);
+        let (mut function, pool) = run_late_passes(graph, &mut runner);
+        function.boundary.is_only_called = is_only_called[function.symbol.index()];
         let mut references = references_of_function(&function);
         references.extend(pool.addresses().map(Reference::by_address));
         Finished {

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use self::features::{Features, Restrictions};
-pub use self::flags::FlagGroups;
+pub use self::flags::{CodeModel, FlagGroups};
 pub use self::instruction_set::{FloatSelects, Indexing, Simd};
 use self::riscv::{Extensions, FloatAbi, Riscv};
 use self::x86::{Generation, Processor};

@@ -11,7 +11,7 @@ use super::link::Product;
 use super::probe::GCC_VERSION;
 use super::{Goal, Operand, Question, Settings};
 use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, unrecognized, utf8};
-use crate::codegen::{CodeModel, EntryPadding, FlowProtection, Position};
+use crate::codegen::{CodeModel, Conventions, EntryPadding, Position, Speculation, Tracing};
 use crate::compile::Timings;
 use crate::diag::{self, WarningPolicy};
 use crate::front::{self, Listing, MacroChange, Refusal, Standard};
@@ -74,6 +74,7 @@ pub const TABLE: Table<Settings> = Table {
 
         flag("-std=* --std=*", "c89, c99, c11, c17 or c23, or gnu89 and so on", Settings::choose_standard),
         flag("-ansi", "the same as -std=c89", |s, _| s.choose_standard("c89".as_ref())),
+        flag("-traditional -traditional-cpp", "refuse the macros that a traditional preprocessor would read differently", |s, _| set(&mut s.compiling.front.is_traditional, true)),
         flag("-trigraphs", "replace trigraphs", |s, _| set(&mut s.compiling.front.language.has_trigraphs, true)),
         flag("-ffreestanding", "assume no C library", |s, _| set(&mut s.compiling.is_freestanding, Some(true))),
         flag("-fhosted", "assume a C library", |s, _| set(&mut s.compiling.is_freestanding, Some(false))),
@@ -89,6 +90,14 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fsigned-char -fno-unsigned-char", "make 'char' signed", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Signed))),
         flag("-funsigned-char -fno-signed-char", "make it unsigned", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Unsigned))),
         flag("-fshort-enums", "hold each enumeration in the smallest type that fits", |s, _| s.set("short-enums")),
+        flag("-fshort-wchar", "give 'wchar_t' 16 bits, as UEFI does", |s, _| set(&mut s.compiling.front.has_short_wchar, true)),
+        flag("-fno-short-wchar", "", |s, _| set(&mut s.compiling.front.has_short_wchar, false)),
+        flag("-fms-extensions", "let a struct that has a name be an anonymous member", |s, _| set(&mut s.compiling.front.has_microsoft_extensions, true)),
+        flag("-fno-ms-extensions", "", |s, _| set(&mut s.compiling.front.has_microsoft_extensions, false)),
+        flag("-fno-toplevel-reorder", "keep all functions, objects and 'asm', in the order of the source", |s, _| set(&mut s.compiling.front.keeps_source_order, true)),
+        flag("-ftoplevel-reorder", "", |s, _| set(&mut s.compiling.front.keeps_source_order, false)),
+        flag("-fno-zero-initialized-in-bss", "put objects that are initialised with zeros in .data", |s, _| set(&mut s.compiling.front.keeps_zeros_in_data, true)),
+        flag("-fzero-initialized-in-bss", "", |s, _| set(&mut s.compiling.front.keeps_zeros_in_data, false)),
         flag("-fvisibility=*", "give definitions this visibility", |s, name| {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
@@ -116,6 +125,16 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.style.most_errors, std::num::NonZero::new(utf8(count)?.parse()?).map_or(usize::MAX, usize::from))
         }),
         flag("-Wfatal-errors", "stop at the first error", |s, _| set(&mut s.style.most_errors, 1)),
+        flag("-Wframe-larger-than=*", "warn if a function's variables take more bytes of stack", |s, bytes| {
+            s.stack_limit("frame-larger-than", bytes).map(|limit| s.compiling.stack_limits.locals = limit)
+        }),
+        flag("-Werror=frame-larger-than=*", "", |s, bytes| match bytes.is_empty() {
+            true => { s.warnings.apply("error=frame-larger-than"); Ok(()) }
+            false => s.stack_limit("error=frame-larger-than", bytes).map(|limit| s.compiling.stack_limits.locals = limit),
+        }),
+        flag("-Wstack-usage=*", "warn if its whole frame may", |s, bytes| s.stack_limit("stack-usage", bytes).map(|limit| s.compiling.stack_limits.total = limit)),
+        flag("-Werror=stack-usage=*", "", |s, bytes| s.stack_limit("error=stack-usage", bytes).map(|limit| s.compiling.stack_limits.total = limit)),
+        flag("-fstack-usage", "list the size of each frame in a file with the suffix .su", |s, _| set(&mut s.compiling.reports_stack, true)),
         flag("-W*", "turn a warning on or off, or make it an error", |s, name| {
             ensure!(WarningPolicy::knows(utf8(name)?), unrecognized(&["-W", "-Werror="], WarningPolicy::names()));
             utf8(name).map(|name| s.warnings.apply(name))
@@ -183,14 +202,36 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fstack-protector-explicit", "those marked 'stack_protect'", |s, _| s.set("stack-protector-explicit")),
         flag("-fno-stack-protector", "none", |s, _| s.set("no-stack-protector")),
         flag("--param=", "ssp-buffer-size=N: the smallest array that -fstack-protector guards; others have no effect", Settings::parameter),
-        flag("-fstack-clash-protection", "on x86, touch each page as the stack grows", |s, _| set(&mut s.compiling.probes_stack, true)),
-        flag("-fno-stack-clash-protection", "do not", |s, _| set(&mut s.compiling.probes_stack, false)),
+        flag("-fstack-clash-protection", "on x86, touch each page as the stack grows", |s, _| set(&mut s.protection.probes_stack, true)),
+        flag("-fno-stack-clash-protection", "do not", |s, _| set(&mut s.protection.probes_stack, false)),
         flag("-fcf-protection*", "on x86, suit CET: =branch, =return, =full or =none", Settings::protect_flow),
         flag("-fexceptions", "let exceptions pass through; refuses the attribute 'cleanup'", |s, _| set(&mut s.compiling.front.has_exceptions, true)),
         flag("-fno-exceptions", "do not", |s, _| set(&mut s.compiling.front.has_exceptions, false)),
         flag("-mfpmath=*", "on i386, compute floats with 387 or, given -msse2, with sse", |s, name| set(&mut s.compiling.float_unit, Some(name.into()))),
         flag("-mstack-protector-guard=global", "check against __stack_chk_guard", |s, _| set(&mut s.compiling.front.has_global_guard, Some(true))),
-        flag("-mstack-protector-guard=tls", "on x86, against the thread's copy", |s, _| set(&mut s.compiling.front.has_global_guard, Some(false))),
+        flag("-mstack-protector-guard=tls -mstack-protector-guard=sysreg", "against a copy for each thread or processor", |s, _| set(&mut s.compiling.front.has_global_guard, Some(false))),
+        flag("-mstack-protector-guard-reg=*", "find that copy from this register", |s, name| set(&mut s.protection.thread_guard.register, Some(utf8(name)?.trim_start_matches('%').into()))),
+        flag("-mstack-protector-guard-offset=*", "at this offset", |s, text| set(&mut s.protection.thread_guard.offset, Some(offset(text)?))),
+        flag("-mstack-protector-guard-symbol=*", "or on x86, at this symbol", |s, name| set(&mut s.protection.guard_symbol, Some(name.as_bytes().into()))),
+        flag("-mbranch-protection=*", "on AArch64, suit BTI and sign return addresses: bti, pac-ret[+leaf] or standard", |s, list| s.protect_branches(utf8(list)?)),
+        flag("-msign-return-address=*", "the same for signing alone: non-leaf or all", Settings::sign_return_addresses),
+        flag("-mindirect-branch=*", "on x86, replace indirect branches: thunk, thunk-inline, thunk-extern or keep", |s, name| {
+            s.thunk(name).map(|thunk| s.compiling.front.settings.boundary.branch_thunk = thunk)
+        }),
+        flag("-mfunction-return=*", "the same for returns", |s, name| s.thunk(name).map(|thunk| s.compiling.front.settings.boundary.return_thunk = thunk)),
+        flag("-mindirect-branch-cs-prefix", "make every branch to a thunk long enough to be patched", |s, _| {
+            s.protection.speculation |= Speculation::PADS_THUNKS;
+            s.require(FlagGroups::X86)
+        }),
+        flag("-mharden-sls=*", "on x86, put 'int3' after a return, an indirect-jmp, all or none", Settings::stop_speculation),
+        flag("-ftrivial-auto-var-init=*", "fill variables that have no initialiser: zero, pattern or uninitialized", |s, how| s.set(&format!("trivial-auto-var-init={}", utf8(how)?))),
+        flag("-fzero-call-used-regs=*", "clear registers before a return: used-gpr, used, all-gpr, all or skip", |s, which| s.set(&format!("zero-call-used-regs={}", utf8(which)?))),
+        flag("-pg -p", "start each function with a call of 'mcount', for gprof or a kernel's tracer", |s, _| set(&mut s.compiling.front.settings.boundary.calls_tracer, true)),
+        flag("-mfentry", "on x86, call '__fentry__' before the prologue instead", |s, _| s.trace(Tracing::AT_ENTRY, true)),
+        flag("-mno-fentry", "", |s, _| s.trace(Tracing::AT_ENTRY, false)),
+        flag("-mrecord-mcount", "list those calls in the section __mcount_loc", |s, _| s.trace(Tracing::RECORDED, true)),
+        flag("-mno-record-mcount", "", |s, _| s.trace(Tracing::RECORDED, false)),
+        flag("-mnop-mcount", "write a 'nop' in place of each", |s, _| s.trace(Tracing::AS_NOP, true)),
         flag("-ffunction-sections", "give each function a section", |s, _| set(&mut s.compiling.function_sections, true)),
         flag("-fno-function-sections", "do not", |s, _| set(&mut s.compiling.function_sections, false)),
         flag("-fdata-sections", "give each object a section", |s, _| set(&mut s.compiling.data_sections, true)),
@@ -199,7 +240,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-gdwarf -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5", "the same: it is always DWARF 5", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
         flag("-g1 -ggdb1", "only for lines and functions", |s, _| set(&mut s.compiling.front.debug, Level::Lines)),
         flag("-g0 -ggdb0", "write none", |s, _| set(&mut s.compiling.front.debug, Level::None)),
-        flag("-fdebug-prefix-map=*", "replace the start of paths in it, as OLD=NEW", Settings::map_debug_prefix),
+        flag("-fdebug-prefix-map=* --debug-prefix-map=", "replace the start of paths in it, as OLD=NEW", Settings::map_debug_prefix),
         flag("-ffile-prefix-map=*", "and in __FILE__ too", |s, map| s.map_macro_prefix(map).and(s.map_debug_prefix(map))),
         flag("-fasynchronous-unwind-tables -funwind-tables", "write .eh_frame", |s, _| {
             set(&mut s.compiling.unwind_tables, Some(true))
@@ -208,15 +249,15 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mcmodel=small -mcmodel=medlow", "symbols are in the lowest 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Small))),
         flag("-mcmodel=kernel", "they are in the highest", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Kernel))),
         flag("-mcmodel=medany", "on RISC-V, they are in any 2 GiB", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Anywhere))),
+        flag("-mcmodel=large", "on x86-64 and AArch64, they are anywhere", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Large))),
+        flag("-mcmodel=tiny", "on AArch64, they are within 1 MiB of the code", |s, _| set(&mut s.compiling.code_model, Some(CodeModel::Tiny))),
+        flag("-mfix-cortex-a53-843419", "have the linker avoid that erratum, as it does for Linux", |s, _| set(&mut s.linking.avoids_erratum, Some(true)).and(s.require(FlagGroups::AARCH64))),
+        flag("-mno-fix-cortex-a53-843419", "", |s, _| set(&mut s.linking.avoids_erratum, Some(false)).and(s.require(FlagGroups::AARCH64))),
         flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| add(&mut s.compiling.assembler_words, "-mno-relax".into())),
         flag("-mrelax", "do", |s, _| add(&mut s.compiling.assembler_words, "-mrelax".into())),
         flag("-mstrict-align", "on RISC-V and AArch64, make no unaligned access", |s, _| set(&mut s.compiling.aligns_strictly, Some(true))),
         flag("-mno-strict-align", "do", |s, _| set(&mut s.compiling.aligns_strictly, Some(false))),
-        flag("-ffixed-x*", "on AArch64, leave this register alone", |s, number| {
-            let number = utf8(number)?.parse().ok().filter(|number: &u8| matches!(number, 10..=15 | 17..=28));
-            s.compiling.fixed_registers |= 1 << number.context("tc can do without x10 to x15, and x17 to x28")?;
-            Ok(())
-        }),
+        flag("-ffixed-*", "leave this register alone", |s, name| add(&mut s.compiling.fixed_registers, utf8(name)?.into())),
         flag("-fpatchable-function-entry=*", "N or N,M: give each function N nops, M of them before it", |s, counts| {
             set(&mut s.compiling.entry_padding, Some(EntryPadding::parse(utf8(counts)?).context("expected N or N,M with M at most N")?))
         }),
@@ -240,6 +281,15 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mregparm=*", "on i386, pass up to 3 words in registers", |s, count| {
             set(&mut s.compiling.register_parameters, number_up_to(3, count)?)
         }),
+        flag("-mrtd", "on i386, let a function pop its own arguments", |s, _| s.change_convention(Conventions::CALLEE_POPS, true)),
+        flag("-mno-rtd", "", |s, _| s.change_convention(Conventions::CALLEE_POPS, false)),
+        flag("-freg-struct-return -fno-pcc-struct-return", "on i386, return a struct of 1, 2, 4 or 8 bytes in registers", |s, _| s.return_structs(true)),
+        flag("-fpcc-struct-return -fno-reg-struct-return", "", |s, _| s.return_structs(false)),
+        flag("-mno-fp-ret-in-387", "refuse results on the x87", |s, _| s.change_convention(Conventions::NO_RESULTS_ON_X87, true)),
+        flag("-mstackrealign", "on x86, expect callers to align the stack only to a word", |s, _| {
+            set(&mut s.compiling.front.settings.boundary.realigns_stack, true).and(s.require(FlagGroups::X86))
+        }),
+        flag("-mno-stackrealign", "", |s, _| set(&mut s.compiling.front.settings.boundary.realigns_stack, false).and(s.require(FlagGroups::X86))),
         flag("-mpreferred-stack-boundary=*", "align the stack to 2 to this power", |s, power| {
             set(&mut s.compiling.stack_align, Some(1 << number_up_to(4, power)?.max(2)))
         }),
@@ -321,17 +371,19 @@ pub const TABLE: Table<Settings> = Table {
         // As in gcc, only -fno-asynchronous-unwind-tables leaves the tables out.
         harmless("-fno-unwind-tables"),
         // These ask for what tc always does.
-        harmless("-fsigned-bitfields -fstrict-volatile-bitfields -fdollars-in-identifiers -ftoplevel-reorder -fzero-initialized-in-bss"),
+        harmless("-fsigned-bitfields -fstrict-volatile-bitfields -fdollars-in-identifiers -fno-leading-underscore"),
         harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
         // These turn off what tc never does.
-        harmless("-fno-stack-check -fno-stack-limit -fno-split-stack -fno-short-wchar -fno-pack-struct -fno-ms-extensions"),
+        harmless("-fno-stack-check -fno-stack-limit -fno-split-stack -fno-pack-struct"),
         harmless("-fno-trapv -fno-signaling-nans -fno-openmp -fno-non-call-exceptions -fno-keep-inline-functions"),
         harmless("-fno-profile-arcs -fno-test-coverage -fno-instrument-functions"),
         // Counts only guide choices, so those that threads have lost or a run has missed need no care.
         harmless("-fprofile-correction -fprofile-partial-training -fprofile-update=* -fprofile-reproducible=*"),
         // tc's code always does what these ask.
-        for_x86("-minline-all-stringops -mtls-dialect=gnu -masm=att -mieee-fp -mindirect-branch=keep -mfunction-return=keep"),
-        for_aarch64("-mlittle-endian -mno-outline-atomics -mbranch-protection=none -mtls-dialect=desc"),
+        for_x86("-minline-all-stringops -mtls-dialect=gnu -masm=att -mieee-fp -mno-stack-arg-probe"),
+        // A thunk always takes its target in a register.
+        for_x86("-mindirect-branch-register"),
+        for_aarch64("-mlittle-endian -mno-outline-atomics -mno-fix-cortex-a53-835769 -mtls-dialect=desc"),
         for_riscv("-mno-save-restore -mdiv -mfdiv -mriscv-attribute"),
         // It never uses these extensions.
         for_x86("-mno-3dnow -mno-sse4a -mno-avx512*"),
@@ -390,6 +442,13 @@ fn alignment(text: &OsStr) -> Result<Option<u32>> {
     }
 }
 
+/// A number in C's notation.
+fn offset(text: &OsStr) -> Result<i32> {
+    let text = utf8(text)?;
+    let number = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| i32::from_str_radix(digits, 16));
+    number.context("expected a number of bytes")
+}
+
 fn number_up_to(largest: u8, text: &OsStr) -> Result<u8> {
     utf8(text)?
         .parse()
@@ -420,15 +479,21 @@ impl Settings {
         Ok(())
     }
 
-    fn protect_flow(&mut self, suffix: &OsStr) -> Result<()> {
-        self.compiling.flow_protection = match suffix.as_bytes() {
-            b"" | b"=full" => FlowProtection::all(),
-            b"=branch" => FlowProtection::BRANCH,
-            b"=return" => FlowProtection::RETURN,
-            b"=none" => FlowProtection::empty(),
-            _ => bail!("expected full, branch, return or none"),
-        };
-        Ok(())
+    fn change_convention(&mut self, change: Conventions, is_on: bool) -> Result<()> {
+        self.compiling.conventions.set(change, is_on);
+        self.require(FlagGroups::X86)
+    }
+
+    /// The other targets return small structs in registers anyway.
+    fn return_structs(&mut self, are_in_registers: bool) -> Result<()> {
+        self.compiling.conventions.set(Conventions::SMALL_RESULTS_IN_REGISTERS, are_in_registers);
+        set(&mut self.compiling.returns_structs_in_memory, !are_in_registers)
+    }
+
+    /// For `-WNAME=BYTES`.
+    fn stack_limit(&mut self, name: &str, bytes: &OsStr) -> Result<Option<u64>> {
+        self.warnings.apply(name);
+        Ok(Some(utf8(bytes)?.parse().context("expected a number of bytes")?))
     }
 
     /// The first question counts: `-dumpfullversion -dumpversion` is how builds ask a gcc of any age.
@@ -446,7 +511,7 @@ impl Settings {
     }
 
     /// Notes a flag that only the targets with this group take.
-    fn require(&mut self, group: FlagGroups) -> Result<()> {
+    pub(super) fn require(&mut self, group: FlagGroups) -> Result<()> {
         self.flag_groups |= group;
         Ok(())
     }

@@ -140,6 +140,11 @@ impl<'a> Job<'a> {
             let (path, rules) = settings.depfile(self.path, &self.compilation.dependencies)?;
             self.write(&path, &rules)?;
         }
+        if let Some(report) = self.compilation.stack_report.take() {
+            let beside_output = settings.output.as_ref().filter(|path| settings.goal != Goal::Linked && *path != "-");
+            let path = beside_output.map_or_else(|| with_suffix(self.path, "su"), |path| path.with_extension("su"));
+            self.write(&path, &report)?;
+        }
         let (bytes, usual_path) = match output {
             None => return Ok(None),
             Some(Output::Object(object)) if settings.goal == Goal::Linked => return Ok(Some(object)),
@@ -188,6 +193,12 @@ impl<'a> Job<'a> {
         };
         let input = Input { name: name.to_vec(), text, syntax };
         let settings = self.settings;
+        ensure!(
+            !settings.compiling.front.is_traditional
+                || syntax == Syntax::Assembly
+                || settings.goal == Goal::Preprocessed,
+            "as in gcc, '-traditional' is only for preprocessing and for assembly"
+        );
         let compilation = &mut self.compilation;
         compilation.profiling = settings.profiling(self.path)?;
         Ok(match (self.language, settings.goal) {
@@ -210,7 +221,10 @@ impl<'a> Job<'a> {
             (Language::Header, _) => {
                 bail!("tc does not precompile headers; '-x c' compiles '{}' as C", self.path.display())
             }
-            _ => Some(compilation.compile(input)?),
+            _ => {
+                compilation.stack_report = settings.compiling.reports_stack.then(Vec::new);
+                Some(compilation.compile(input)?)
+            }
         })
     }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Settings, folders_in};
 use crate::applet::ld::Argument;
-use crate::codegen::Position;
+use crate::codegen::{Conventions, Position};
 use crate::compile::runtime::Library;
 use crate::link::arch::Architecture;
 use crate::target::System;
@@ -29,6 +29,8 @@ pub struct Linking {
     pub uses_threads: bool,
     /// `-static-libgcc`
     pub keeps_own_unwinder: bool,
+    /// `-mfix-cortex-a53-843419`
+    pub avoids_erratum: Option<bool>,
     /// The output is a flat image, or is laid out as one.
     pub is_flat: bool,
 }
@@ -66,6 +68,15 @@ impl Settings {
         let is_static = chosen.is_static || links_statically || system == System::None;
         let needs_sysroot = system == System::LinuxMusl && !chosen.has_no_libraries && product != Product::Relocatable;
         ensure!(!needs_sysroot || self.sysroot.is_some(), "'--sysroot' must name the folder that musl is installed in");
+        let uses_library = !chosen.has_no_libraries && product != Product::Relocatable;
+        ensure!(
+            !uses_library
+                || !self.compiling.conventions.contains(Conventions::CALLEE_POPS)
+                || !self.target.dialect().has_i386_conventions,
+            "no C library follows '-mrtd'; link with '-nostdlib'"
+        );
+        let starts_tracer = self.is_traced() && uses_library && !chosen.has_no_start_files;
+        ensure!(!starts_tracer || system == System::LinuxGnu, "only glibc has the tracer that '-pg' calls");
         let mut arguments = Vec::new();
         for (flag, path) in [("--output=", &self.output), ("--sysroot=", &self.sysroot)] {
             if let Some(path) = path {
@@ -88,7 +99,7 @@ impl Settings {
         if chosen.keeps_own_unwinder {
             arguments.extend(words(["--static-libgcc"]));
         }
-        if arch.thunks.is_some() && self.target.is_linux() {
+        if arch.thunks.is_some() && chosen.avoids_erratum.unwrap_or(self.target.is_linux()) {
             arguments.extend(words(["--fix-cortex-a53-843419"]));
         }
         // Like gcc's cross compilers, other targets ignore the variable, which names the host's libraries.
@@ -162,6 +173,8 @@ impl Settings {
     fn add_installed_library(&self, arguments: &mut Vec<Argument>, inputs: Vec<Argument>, product: Product) {
         let chosen = &self.linking;
         let start = match (product, chosen.is_static) {
+            (Product::PositionIndependent, true) if self.is_traced() => Some("-l:grcrt1.o"),
+            (Product::Executable | Product::PositionIndependent, _) if self.is_traced() => Some("-l:gcrt1.o"),
             (Product::Executable, _) => Some("-l:crt1.o"),
             (Product::PositionIndependent, false) => Some("-l:Scrt1.o"),
             (Product::PositionIndependent, true) => Some("-l:rcrt1.o"),

@@ -7,6 +7,7 @@ mod link;
 mod options;
 mod probe;
 mod profile;
+mod protection;
 mod run;
 
 use std::ffi::OsString;
@@ -20,6 +21,7 @@ use self::link::Linking;
 use self::options::Compiling;
 use self::probe::Question;
 use self::profile::Profiles;
+use self::protection::Protection;
 pub use self::run::run as build_and_run;
 use super::flags::{Page, expand_response_files};
 use super::ld::{self, Argument};
@@ -79,6 +81,7 @@ struct Settings {
     compiling: Compiling,
     linking: Linking,
     profiles: Profiles,
+    protection: Protection,
     dependencies: Dependencies,
     warnings: WarningPolicy,
     style: Style,

@@ -8,12 +8,11 @@ use anyhow::{Result, ensure};
 use super::link::Product;
 use super::{Goal, Settings};
 use crate::applet::assemble;
-use crate::codegen::{self, CodeModel, EntryPadding, FlowProtection, Format, Position};
-use crate::compile::{Options, runtime};
+use crate::codegen::{self, CodeModel, Conventions, EntryPadding, Format, Position};
+use crate::compile::{Options, StackLimits, runtime};
 use crate::diag::PrefixMap;
 use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::instrument::Sanitizer;
-use crate::ir::Coverage;
 use crate::ir::debug::Level;
 use crate::opt;
 use crate::target::{Arch, Features, Restrictions, System, Target, aarch64, x86};
@@ -54,8 +53,8 @@ pub struct Compiling {
     pub function_sections: bool,
     pub data_sections: bool,
     pub aligns_strictly: Option<bool>,
-    /// A bit for each of AArch64's `x` registers that `-ffixed` names.
-    pub fixed_registers: u32,
+    /// `-ffixed-REG`
+    pub fixed_registers: Vec<String>,
     pub x86: x86::Choices,
     /// What `-march` or `-mcpu` names, once the target is known.
     pub processor: Option<x86::Processor>,
@@ -68,9 +67,13 @@ pub struct Compiling {
     pub alignment: codegen::Alignment,
     pub avoids_plt: bool,
     pub trusts_own_definitions: bool,
-    pub probes_stack: bool,
-    pub flow_protection: FlowProtection,
     pub register_parameters: u8,
+    pub conventions: Conventions,
+    /// `-fpcc-struct-return`
+    pub returns_structs_in_memory: bool,
+    pub stack_limits: StackLimits,
+    /// `-fstack-usage`
+    pub reports_stack: bool,
     /// `-Wa,`
     pub assembler_words: Vec<OsString>,
 }
@@ -87,25 +90,17 @@ impl Settings {
             Position::Pie => &["__pic__=2", "__PIC__=2", "__pie__=2", "__PIE__=2"],
         };
         let flags = target.machine_flags();
-        let is_low = back.position == Position::Fixed && back.code_model == CodeModel::Small;
-        let model_macro = flags.model_macros.as_ref().map(|macros| if is_low { macros.low } else { macros.anywhere });
-        let protector_macro = chosen.front.settings.stack_coverage.map(|coverage| match coverage {
-            Coverage::Buffers => "__SSP__=1",
-            Coverage::All => "__SSP_ALL__=2",
-            Coverage::Strong => "__SSP_STRONG__=3",
-            Coverage::Explicit => "__SSP_EXPLICIT__=4",
-        });
-        let flow_macro =
-            [None, Some("__CET__=1"), Some("__CET__=2"), Some("__CET__=3")][usize::from(chosen.flow_protection.bits())];
+        let is_near_code = back.position != Position::Fixed && target.has_model(CodeModel::Anywhere);
+        let model = if is_near_code { CodeModel::Anywhere } else { back.code_model };
+        let model_macro = flags.code_models.iter().find(|&&(known, _)| known == model).map(|(_, name)| name);
         let processor_names = chosen.processor.filter(|_| flags.has_processor_macros).map_or("", |it| it.macros);
         let processor_macros =
             processor_names.split_terminator(' ').flat_map(|name| [format!("__{name}"), format!("__{name}__")]);
         let implied = position_macros
             .iter()
-            .chain(&model_macro)
-            .chain(&protector_macro)
-            .chain(&flow_macro)
+            .chain(model_macro)
             .map(|&text| text.to_owned())
+            .chain(self.protection_macros())
             .chain(processor_macros)
             .filter(|_| !chosen.front.has_only_standard_macros)
             .map(|text| MacroChange::Define(text.into()));
@@ -126,6 +121,8 @@ impl Settings {
                 && !matches!(self.linking.product, Some(Product::SharedLibrary)),
             is_optimizing: chosen.goal.is_some(),
             favors_size: back.favors_size,
+            guard_symbol: self.guard_symbol(),
+            callee_pops: back.conventions.contains(Conventions::CALLEE_POPS) && target.dialect().has_i386_conventions,
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
             ..chosen.front.clone()
         };
@@ -138,7 +135,15 @@ impl Settings {
         assembler.debug = back.debug.clone().or(assembler.debug);
         let optimizer = chosen.goal.map(|goal| self.optimizer_options(goal, &front));
         let saves_ir = chosen.uses_lto == Some(true) && back.format == Format::Object;
-        Ok(Options { front, sanitizer: chosen.sanitizer, optimizer, saves_ir, back, assembler })
+        Ok(Options {
+            front,
+            sanitizer: chosen.sanitizer,
+            optimizer,
+            saves_ir,
+            back,
+            assembler,
+            stack_limits: chosen.stack_limits,
+        })
     }
 
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.
@@ -176,14 +181,15 @@ impl Settings {
         let is_cosmo = target.system == System::Cosmo;
         let is_traceable = is_cosmo && chosen.goal != Some(opt::Goal::Size);
         let code_model = chosen.code_model.unwrap_or(usual.code_model);
-        if code_model == CodeModel::Kernel {
-            ensure!(flags.takes_kernel_model, "'-mcmodel=kernel' is for x86-64");
-            ensure!(self.position() == Position::Fixed, "'-mcmodel=kernel' cannot make position-independent code");
-        }
-        ensure!(code_model != CodeModel::Anywhere || flags.takes_anywhere_model, "'-mcmodel=medany' is for RISC-V");
-        let has_thread_guard = chosen.front.has_global_guard == Some(false);
-        ensure!(!has_thread_guard || target.dialect().has_guard_in_thread, "'-mstack-protector-guard=tls' is for x86");
-        ensure!(chosen.fixed_registers == 0 || flags.takes_fixed_registers, "'-ffixed-xN' is for AArch64");
+        ensure!(target.has_model(code_model), "this '-mcmodel' is not for {}", target.arch.name());
+        ensure!(
+            code_model != CodeModel::Kernel || self.position() == Position::Fixed,
+            "'-mcmodel=kernel' cannot make position-independent code"
+        );
+        ensure!(
+            !chosen.returns_structs_in_memory || target.dialect().has_i386_conventions,
+            "'-fpcc-struct-return' is for i386"
+        );
         let is_general_only = chosen.x86.forbid_sse() && chosen.has_no_x87 && flags.takes_general_registers_only;
         let changes_convention = (chosen.x86.forbid_sse() || chosen.has_no_x87) && !is_general_only
             || chosen.register_parameters > 0
@@ -191,15 +197,6 @@ impl Settings {
         ensure!(
             flags.takes_convention_changes || !changes_convention,
             "the flags that restrict registers or the stack's alignment are for x86; see '-march' and '-mabi'"
-        );
-        let is_hardened = chosen.probes_stack || !chosen.flow_protection.is_empty();
-        ensure!(
-            flags.takes_hardening || !is_hardened,
-            "tc has '-fstack-clash-protection' and '-fcf-protection' only for x86"
-        );
-        ensure!(
-            chosen.flow_protection.is_empty() || target.generation == x86::Generation::PentiumPro,
-            "'-fcf-protection' needs '-march=i686' or later"
         );
         let prefers_x87 =
             target.data_model().always_uses_x87 && !self.features().restrictions.contains(Restrictions::NO_X87_MATH);
@@ -210,12 +207,10 @@ impl Settings {
         let is_dynamic =
             matches!(target.system, System::LinuxGnu | System::LinuxMusl) && code_model == CodeModel::Small;
         let may_have_plt = self.position() != Position::Fixed || (is_dynamic && target.arch == Arch::X86_64);
-        Ok(codegen::Options {
+        let options = codegen::Options {
             alignment: chosen.alignment,
             avoids_plt: chosen.avoids_plt && may_have_plt,
             trusts_own_definitions: chosen.trusts_own_definitions,
-            probes_stack: chosen.probes_stack,
-            flow_protection: chosen.flow_protection,
             position: self.position(),
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },
             function_sections: chosen.function_sections,
@@ -229,7 +224,7 @@ impl Settings {
             // On bare metal, an interrupt would overwrite the red zone, and Windows has none.
             red_zone: chosen.red_zone.unwrap_or(target.is_linux() && !target.is_portable()),
             aligns_strictly: chosen.aligns_strictly.unwrap_or(usual.aligns_strictly),
-            fixed_registers: chosen.fixed_registers,
+            conventions: chosen.conventions,
             x86: self.features().extensions,
             register_parameters: self.runtime().register_parameters,
             stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
@@ -243,7 +238,9 @@ impl Settings {
             is_compact: matches!(chosen.goal, Some(opt::Goal::Size | opt::Goal::Balance)),
             verifies: chosen.verifies || usual.verifies,
             ..usual.restricted(self.features().restrictions)
-        })
+        };
+        let fixed_registers = codegen::fixed_registers(&options, &chosen.fixed_registers)?;
+        self.protected(codegen::Options { fixed_registers, ..options })
     }
 
     fn optimizer_options(&self, goal: opt::Goal, front: &front::Options) -> opt::Options {

@@ -2,19 +2,22 @@
 
 use super::Selector;
 use super::abi::{Assigner, TWO_WORDS, WORD, va_list};
-use super::registers::{ARGUMENTS, SP, physical, v, x};
+use super::instruction::Instruction;
+use super::registers::{ARGUMENTS, CHAIN, SP, physical, v, x};
+use crate::codegen::ThreadGuard;
 use crate::codegen::abi::PartList;
 use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::Features;
 use crate::codegen::call::Locations;
 use crate::codegen::memory::Moves;
-use crate::codegen::mir::{FrameOffset, VReg};
+use crate::codegen::mir::{FrameOffset, Role, VReg};
 use crate::codegen::operations::Calls;
 use crate::codegen::operations::Integers;
 use crate::codegen::select::Place;
 use crate::ir::{Call, Type, Value};
+use crate::isa::aarch64::names::{Names, THREAD_POINTER};
 use crate::isa::aarch64::register::shapes::X;
-use crate::isa::aarch64::table::ADD_NUMBER;
+use crate::isa::aarch64::table::{ADD_NUMBER, MRS};
 
 /// What the rest of a function needs to know about its entry.
 #[derive(Clone, Copy, Default)]
@@ -39,6 +42,9 @@ impl Calls for Selector<'_> {
         let mut assigner = Assigner::new(function, &function.signature);
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
         self.check_passing(&assigner);
+        if function.signature.has_chain && !self.registers.general.contains(CHAIN) {
+            self.refuse("a nested function needs 'x9', which '-ffixed' takes");
+        }
         let save_areas = match self.analysis.features.contains(Features::VA_START) {
             true => [
                 self.save_arguments(assigner.integers_used, Type::I64),
@@ -87,6 +93,23 @@ impl Calls for Selector<'_> {
     fn stack_restore(&mut self, saved: Value) {
         let saved = self.register(saved);
         self.emit(ADD_NUMBER, X, &[physical(SP).into(), saved.into()]);
+    }
+
+    fn thread_guard(&mut self) -> VReg {
+        let ThreadGuard { register, offset } = &self.options.thread_guard;
+        let number = register.as_ref().and_then(|name| Names::SystemRegisters.find(name.as_bytes()));
+        if number.is_none() {
+            self.refuse("'-mstack-protector-guard-reg' must name a system register");
+        }
+        let block = self.compute(MRS, Type::I64, &[number.unwrap_or(THREAD_POINTER).into()]);
+        self.load_word(Memory::at(block, offset.unwrap_or(0)))
+    }
+
+    fn without_signature(&mut self, saved: VReg) -> VReg {
+        self.read(saved, self.registers.general);
+        let plain = self.write_word(Role::Def, self.registers.general);
+        self.push(Instruction::StripSignature);
+        plain
     }
 }
 

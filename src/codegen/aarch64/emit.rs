@@ -5,8 +5,9 @@ use super::address::index_shift;
 use super::instruction::{Cue, Direction, Field, Instruction, Transfer, shape_of};
 use super::registers::{VECTORS, physical};
 use crate::asm::{self, Modifier, Value};
+use crate::codegen::CodeModel;
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::emit::{label, unit_symbol};
+use crate::codegen::emit::{Landing, label, unit_symbol};
 use crate::codegen::load_store::{Callee, Encode};
 use crate::codegen::mir::{self, Operand, Width};
 use crate::ir::Type;
@@ -67,6 +68,7 @@ impl Encode<Instruction> for Emitter<'_> {
             Instruction::Address(ref memory) => self.address(nth(0), memory),
             Instruction::Constant(number) => load_constant(nth(0), number, &mut |it| self.out.aarch64(it)),
             Instruction::Descriptor(symbol) => self.call_descriptor(unit_symbol(symbol).into()),
+            Instruction::StripSignature => self.strip_signature(nth(1), nth(0)),
             Instruction::Branch { cue, condition, target } => {
                 let choice = usize::from(condition == Condition::NE);
                 let jump = match cue {
@@ -110,6 +112,25 @@ impl Encode<Instruction> for Emitter<'_> {
         fits
     }
 
+    fn landing(&mut self, landing: Landing) {
+        self.mark_branch_target(landing);
+    }
+
+    #[inline]
+    fn start(&mut self) {
+        self.sign();
+    }
+
+    fn clear(&mut self, reg: mir::Reg) {
+        match VECTORS.contains(reg) {
+            true if self.options.sse => {
+                self.put(FMOV_IN, super::float::mixed(Type::I64, Type::F64), [physical(reg), ZR])
+            }
+            true => {}
+            false => self.put(MOV, X, [physical(reg), ZR]),
+        }
+    }
+
     fn jump(&mut self, target: asm::Label) {
         self.out.aarch64_branch(Encoded::new(JUMP, X, []), target);
     }
@@ -124,17 +145,24 @@ impl Encode<Instruction> for Emitter<'_> {
             Callee::Symbol(symbol) => self.put_toward(BL, X, [0; 2], symbol),
             Callee::Register(reg) => self.put(BLR, X, [physical(reg)]),
         }
-    }
-
-    fn tail_call(&mut self, callee: Callee) {
-        match callee {
-            Callee::Symbol(symbol) => self.put_toward(JUMP, X, [0; 2], symbol),
-            Callee::Register(reg) => self.put(BR, X, [physical(reg)]),
+        // `longjmp` comes back by an indirect jump.
+        if self.function.calls_returns_twice && self.tracks_branches() {
+            self.mark_branch_target(Landing::Jump);
         }
     }
 
+    fn tail_call(&mut self, callee: Callee) {
+        self.authenticate_and(|this| match callee {
+            Callee::Symbol(symbol) => this.put_toward(JUMP, X, [0; 2], symbol),
+            Callee::Register(reg) => this.jump_to_function(physical(reg)),
+        });
+    }
+
     fn ret(&mut self) {
-        self.put(RET, X, []);
+        if !self.wiped.is_empty() {
+            self.put(MOV, X, [IP0, ZR]);
+        }
+        self.authenticate_and(|this| this.put(RET, X, []));
     }
 
     fn copy(&mut self, to: mir::Reg, from: mir::Reg, width: Width) {
@@ -219,7 +247,7 @@ impl Emitter<'_> {
                 let (base, offset) = self.locate_in_frame(memory.base, memory.offset);
                 Some((physical(base), offset))
             }
-            Base::Absolute | Base::Code | Base::Thread | Base::Guard => None,
+            Base::Absolute | Base::Code | Base::Thread => None,
         }
     }
 
@@ -233,6 +261,7 @@ impl Emitter<'_> {
                     .aarch64(Encoded::new(ADD_PART, X, [to, to, 0, 12]).toward(symbol.with(Part::TprelHi12.into())));
                 self.put_toward(ADD_PART, X, [to; 2], symbol.with(Part::UncheckedTprelLo12.into()));
             }
+            None if self.options.code_model == CodeModel::Tiny => self.put_toward(ADR, X, [to, 0], symbol),
             None => {
                 self.put_toward(ADRP, X, [to, 0], symbol);
                 self.put_toward(ADD_PART, X, [to; 2], symbol.with(Part::Lo12.into()));
@@ -255,6 +284,14 @@ impl Emitter<'_> {
                 _ => Part::Lo12,
             };
             let symbol = self.displacement(memory);
+            // Such code need not be loaded at the start of a page, as `adrp` takes for granted.
+            if self.options.code_model == CodeModel::Tiny {
+                if low != Part::Lo12 {
+                    return self.put_toward(LDR_LITERAL, X, [reg, 0], symbol);
+                }
+                self.put_toward(ADR, X, [IP0, 0], symbol);
+                return self.put(scaled, shape, [reg, IP0, 0]);
+            }
             let page = if low == Part::Lo12 { IP0 } else { reg };
             self.put_toward(ADRP, X, [page, 0], symbol);
             return self.put_toward(scaled, shape, [reg, page], symbol.with(low.into()));

@@ -24,6 +24,8 @@ impl Dialect for Aarch64 {
 
     const NUMBERS: &'static [(u8, RangeInclusive<i64>)] = &[(b'Z', 0..=0)];
     const NEEDS_PLAIN_ADDRESSES: bool = true;
+    const DISPENSABLE: RegSet = registers::DISPENSABLE;
+    const EMITTERS_OWN: Option<Reg> = Some(registers::x(16));
 
     fn takes_number(letter: u8, number: i64) -> Option<bool> {
         let moves = [Immediate::Moved, Immediate::MovedInverse, Immediate::Bitmask];

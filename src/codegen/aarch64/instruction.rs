@@ -65,6 +65,8 @@ pub enum Instruction {
     Constant(i64),
     /// Defines `x0` as the variable's distance from the thread pointer.
     Descriptor(SymbolId),
+    /// Uses a saved return address, and defines it without its signature.
+    StripSignature,
     /// For a register or a bit, the condition is `EQ` or `NE`, and compares it with zero.
     Branch {
         cue: Cue,
@@ -90,7 +92,7 @@ impl Instruction {
             Self::Transfer(Transfer { memory, .. }) | Self::Address(memory) => {
                 matches!(memory.base, Base::Locals | Base::Outgoing)
             }
-            Self::Descriptor(_) => true,
+            Self::Descriptor(_) | Self::StripSignature => true,
             _ => false,
         }
     }

@@ -13,6 +13,7 @@ mod instruction;
 mod integer;
 mod memory;
 mod peephole;
+mod protection;
 mod registers;
 mod vector;
 
@@ -103,6 +104,10 @@ impl Backend for Aarch64 {
 
     fn locals_depth(layout: &Self::Layout) -> i64 {
         layout.locals
+    }
+
+    fn depth(layout: &Self::Layout) -> i64 {
+        layout.size
     }
 
     fn dwarf_number(_: &Options, reg: Reg) -> u16 {

@@ -26,6 +26,7 @@ pub const SP: Reg = x(31);
 pub const DEDICATED: RegSet = RegSet::of(&[x(16), LR, SP]);
 const GENERAL: RegSet = RegSet(RegSet::run(x(0), 32).0 & !DEDICATED.0);
 pub const VECTORS: RegSet = RegSet::run(v(0), 32);
+pub const DISPENSABLE: RegSet = RegSet(RegSet::run(x(9), 10).0 | RegSet::run(v(16), 16).0);
 /// A call preserves only their low eight bytes.
 pub const SAVED_VECTORS: RegSet = RegSet::run(v(8), 8);
 /// No variable lives in these, so that temporaries always have room.

@@ -4,18 +4,21 @@
 //! |---|---|
 //! | `constraint` | the syntax of constraints, and the letters that all targets share |
 //! | `plan` | chooses a kind of place for each operand |
+//! | `reserved` | the registers that flags and global variables take from the allocator |
 //! | `select` | fills the inputs and collects the outputs. The allocator then treats it like any other instruction |
 //! | `template` | writes the operands into the text, once they have registers |
 
 mod constraint;
 mod plan;
+mod reserved;
 mod select;
 mod template;
 
 use std::ops::RangeInclusive;
 
 pub use constraint::{Allowed, overwritten_registers, spared_registers};
-pub use plan::{Choice, Plan, reserved_registers};
+pub use plan::{Choice, Plan};
+pub use reserved::{fixed_registers, reserved_registers, takes_frame_pointer};
 pub use template::Spelling;
 
 use super::address::Memory;
@@ -37,6 +40,15 @@ pub trait Dialect: Machine {
     const NUMBERS: &'static [(u8, RangeInclusive<i64>)];
     /// An operand's address goes in a register, even if the target has a mode for it. So does a `p` operand.
     const NEEDS_PLAIN_ADDRESSES: bool;
+    /// The registers that no call or instruction demands, although calls do not preserve them.
+    const DISPENSABLE: RegSet;
+    /// A dedicated register that the emitter writes at will.
+    const EMITTERS_OWN: Option<Reg> = None;
+
+    /// Those that calls preserve, and that some instructions demand.
+    fn demanded_registers(_: &RegisterFile) -> RegSet {
+        RegSet::EMPTY
+    }
 
     /// Whether a constant suits a letter that no range describes. `None` if the letter is not one of those.
     fn takes_number(_letter: u8, _number: i64) -> Option<bool> {

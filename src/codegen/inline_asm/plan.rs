@@ -3,11 +3,11 @@
 use super::constraint::{Constraint, Match};
 use super::{Allowed, Dialect, EVERY_REGISTER, Named, Shown};
 use crate::codegen::address::Memory;
-use crate::codegen::mir::{FrameOffset, Reg, RegSet, RegisterFile};
+use crate::codegen::mir::{FrameOffset, Reg, RegSet};
 use crate::codegen::select::Selector;
-use crate::codegen::{Options, Position};
+use crate::codegen::{CodeModel, Position};
 use crate::diag::{self, Fault, Loc};
-use crate::ir::{self, AsmOperand, AsmSource, Function, InlineAsm, Op, SymbolRef, Type, Value};
+use crate::ir::{self, AsmOperand, AsmSource, InlineAsm, Op, SymbolRef, Type, Value};
 
 /// As in gcc.
 const MOST_OPERANDS: usize = 30;
@@ -47,14 +47,14 @@ impl<M: Dialect> Selector<'_, M> {
     }
 
     fn is_reserved(&self, reg: Reg) -> bool {
-        RegSet(self.options.fixed_registers.into()).contains(reg)
+        RegSet(self.options.fixed_registers).contains(reg)
             || self.function.reserved_registers.iter().any(|(name, _)| M::named(name) == Some(Named::Register(reg)))
     }
 
     pub(super) fn clobbers(&self, asm: &InlineAsm, loc: Loc) -> Result<RegSet, Fault> {
         asm.clobbers.iter().try_fold(RegSet::EMPTY, |clobbers, name| match M::named(name) {
             Some(Named::Register(reg)) if reg == M::FRAME_POINTER && !self.frame.omits_pointer => {
-                Err(Fault::new(loc, "the frame pointer cannot be clobbered in 'asm'"))
+                Err(Fault::new(loc, "this function needs its frame pointer, so 'asm' cannot clobber that"))
             }
             Some(Named::Register(reg)) => Ok(clobbers | self.managed() & reg),
             Some(_) => Ok(clobbers),
@@ -166,7 +166,8 @@ impl<M: Dialect> Selector<'_, M> {
 
     /// Whether an instruction can name the symbol with no register's help. i386 has no addresses relative to the code.
     fn is_addressable(&self, symbol: SymbolRef) -> bool {
-        self.options.position == Position::Fixed || self.registers.word_size == 8 && self.options.binds_directly(symbol)
+        let is_absolute = self.options.position == Position::Fixed && self.options.code_model != CodeModel::Large;
+        is_absolute || self.registers.word_size == 8 && self.options.binds_directly(symbol)
     }
 
     fn integer_constant(&self, value: Value) -> Option<i64> {
@@ -202,27 +203,10 @@ impl<M: Dialect> Selector<'_, M> {
     }
 }
 
-/// The registers of `file` that `-ffixed` and global register variables take. Code must never need them, so calls
-/// preserve them. i386 has none to spare.
-pub fn reserved_registers<M: Dialect>(
-    function: &Function,
-    options: &Options,
-    file: &RegisterFile,
-) -> Result<RegSet, Fault> {
-    let fixed = RegSet(options.fixed_registers.into());
-    let spare = if file.word_size == 8 { file.callee_saved & file.general | fixed } else { RegSet::EMPTY };
-    function.reserved_registers.iter().try_fold(fixed, |reserved, (name, loc)| match M::named(name) {
-        Some(Named::Register(reg)) if spare.contains(reg) || reg == M::FRAME_POINTER => Ok(reserved | reg),
-        Some(Named::Dedicated(_)) => Ok(reserved),
-        Some(_) => Err(Fault::new(*loc, format!("tc cannot keep '{}' for a global variable", diag::text(name)))),
-        None => Err(unknown_register(name, *loc)),
-    })
-}
-
 fn impossible(operand: &AsmOperand, complaint: &str) -> Fault {
     Fault::new(operand.loc, format!("the 'asm' constraint \"{}\" {complaint}", diag::text(&operand.constraint)))
 }
 
-fn unknown_register(name: &[u8], loc: Loc) -> Fault {
+pub(super) fn unknown_register(name: &[u8], loc: Loc) -> Fault {
     Fault::new(loc, format!("unknown register name '{}' in 'asm'", diag::text(name)))
 }

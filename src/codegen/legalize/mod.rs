@@ -21,6 +21,7 @@ use self::memory::Change;
 use self::phis::PhiRewriter;
 use self::protect::Protector;
 use super::analysis::Analysis;
+use super::boundary::TracerCall;
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::ir::bindings::{Binding, Known, Part};
@@ -45,6 +46,8 @@ pub struct Job<'a> {
     pub abilities: Abilities,
     /// Set if it needs a stack protector.
     pub guard: Option<Guard>,
+    /// Set if it is to start with that call.
+    pub tracer: Option<TracerCall>,
     pub kept_phis: KeptPhis,
     pub next_argument: NextArgument<'a>,
 }
@@ -63,7 +66,7 @@ impl Legalizer {
         &mut self,
         function: &mut Function,
         analysis: &Analysis,
-        Job { abilities, guard, kept_phis, next_argument }: Job<'_>,
+        Job { abilities, guard, tracer, kept_phis, next_argument }: Job<'_>,
     ) {
         std::mem::swap(&mut self.original, &mut function.insts);
         function.insts.clear();
@@ -90,6 +93,10 @@ impl Legalizer {
                 _ => builder.rewrite(inst, &self.original, &self.results),
             };
             self.results.push(result);
+            if let Some(tracer) = tracer.filter(|_| index == 0) {
+                let caller = tracer.passes_return_address.then(|| Parts::One(builder.push(Op::ReturnAddress(0), word)));
+                builder.call_helper(tracer.name, caller.as_slice(), Type::I32);
+            }
         }
         if let Some(protector) = protector {
             protector.finish(&mut builder);

@@ -17,6 +17,8 @@ pub(super) struct Protector {
     canary: SlotId,
     /// Where a failed check goes.
     failure: BlockId,
+    /// The canary has been stored, after the entry's label.
+    is_set: bool,
     /// The block in hand has had its check.
     is_checked: bool,
 }
@@ -43,12 +45,12 @@ impl Protector {
         builder.function.slots[canary].align = align;
         builder.function.slots[canary].holds = Holds::Canary;
         let failure = BlockId::push(&mut builder.function.blocks, Block::default());
-        Self { guard, canary, failure, is_checked: false }
+        Self { guard, canary, failure, is_set: false, is_checked: false }
     }
 
     /// Adds what must come before `inst`.
     pub(super) fn precede(&mut self, builder: &mut Builder<'_>, inst: &Inst) {
-        if let [_entry_label] = builder.function.insts[..] {
+        if !builder.function.insts.is_empty() && !std::mem::replace(&mut self.is_set, true) {
             let to = Base::Slot(self.canary).into();
             let value = self.load_guard(builder);
             builder.push(Op::Store { to, value, access: volatile(builder.word) }, Type::Void);
@@ -84,6 +86,10 @@ impl Protector {
         match self.guard {
             Guard::InThread => builder.push(Op::ThreadGuard, builder.word),
             Guard::Global(symbol) => load(builder, Base::Symbol(symbol)),
+            Guard::InSegment(segment, symbol) => {
+                let access = Access { segment: Some(segment), ..volatile(builder.word) };
+                builder.push(Op::Load { from: Base::Symbol(symbol).into(), access, sign: Sign::Unsigned }, builder.word)
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Destination, LoadStore, Op};
 use crate::asm::{self, Value};
 use crate::codegen::address::Memory;
-use crate::codegen::emit::{Emit, Emitter, Framing, label, unit_symbol};
+use crate::codegen::emit::{Emit, Emitter, Framing, Landing, label, unit_symbol};
 use crate::codegen::inline_asm::Spelling;
 use crate::codegen::mir::{Edit, Operand, Reg, Width};
 use crate::diag::Fault;
@@ -28,6 +28,11 @@ pub trait Encode<T> {
     fn own_pair(&mut self, _: [(&T, &[Operand]); 2]) -> bool {
         false
     }
+
+    /// As those of [`Emit`].
+    fn landing(&mut self, _: Landing) {}
+    fn start(&mut self) {}
+    fn clear(&mut self, reg: Reg);
 
     fn jump(&mut self, target: asm::Label);
     fn jump_unless_equal(&mut self, left: Reg, right: Reg, target: asm::Label);
@@ -56,6 +61,15 @@ where
         self.shortest_instruction()
     }
 
+    fn mark_landing(&mut self, landing: Landing) {
+        self.landing(landing);
+    }
+
+    #[inline]
+    fn begin(&mut self) {
+        self.start();
+    }
+
     fn edit(&mut self, edit: Edit) {
         match edit {
             Edit::Copy { to, from, width } => self.copy(to, from, width),
@@ -77,7 +91,10 @@ where
                 let callee = self.callee(destination, operands);
                 self.tail_call(callee);
             }
-            Op::Return => self.ret(),
+            Op::Return => {
+                self.wiped.iter().for_each(|reg| self.clear(reg));
+                self.ret();
+            }
             Op::Alloca { align } => self.alloca(operands[0].reg, operands[1].reg, align),
             Op::Sweep { unit, copies } => self.sweep(unit, copies, operands),
             Op::Asm(index) => return self.inline_asm(index, operands),

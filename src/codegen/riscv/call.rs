@@ -1,17 +1,19 @@
 //! Calls, a function's entry and returns, and the operations on its stack frame. `abi.rs` says what goes where.
 
-use super::Selector;
 use super::abi::{Assigner, WORD};
 use super::instruction::Source;
 use super::registers::{ARGUMENTS, a, physical};
+use super::{Riscv, Selector};
+use crate::codegen::ThreadGuard;
 use crate::codegen::abi::PartList;
 use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::Features;
 use crate::codegen::call::Locations;
+use crate::codegen::inline_asm::{Dialect, Named};
 use crate::codegen::memory::Moves;
-use crate::codegen::mir::VReg;
+use crate::codegen::mir::{RegSet, VReg};
 use crate::codegen::operations::Calls;
-use crate::codegen::select::Place;
+use crate::codegen::select::{Machine, Place};
 use crate::ir::{Call, Type, Value};
 use crate::isa::riscv::{self, Op, SP};
 
@@ -67,5 +69,19 @@ impl Calls for Selector<'_> {
     fn stack_restore(&mut self, saved: Value) {
         let saved = self.source(saved);
         self.emit(riscv::Instruction::i(Op::Addi, SP, SP, 0), saved);
+    }
+
+    fn thread_guard(&mut self) -> VReg {
+        let ThreadGuard { register, offset } = &self.options.thread_guard;
+        let reg = match register.as_ref().and_then(|name| Riscv::named(name.as_bytes())) {
+            Some(Named::Dedicated(reg)) => reg,
+            Some(Named::Register(reg)) if RegSet(self.options.fixed_registers).contains(reg) => reg,
+            _ => {
+                self.refuse("'-mstack-protector-guard-reg' must name 'tp', 'gp' or a fixed register");
+                Riscv::STACK_POINTER
+            }
+        };
+        let block = self.copy_of(reg);
+        self.load_word(Memory::at(block, offset.unwrap_or(0)))
     }
 }

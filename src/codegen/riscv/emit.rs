@@ -10,7 +10,7 @@ use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::label;
 use crate::codegen::load_store::{Callee, Encode};
 use crate::codegen::mir::{Operand, Reg as Allocated, Width};
-use crate::ir::{Sign, Type};
+use crate::ir::{Role, Sign, Type};
 use crate::isa::riscv::Op::{self, *};
 use crate::isa::riscv::{Instruction as Encoded, RA, Reg, TP, ZERO, split};
 use crate::target::riscv::Extensions;
@@ -35,8 +35,10 @@ fn type_for(reg: Allocated, width: Width) -> Type {
 impl Encode<Instruction> for Emitter<'_> {
     const FETCH_ALIGN: u64 = 1;
 
+    /// The address of a trap handler leaves two bits for the mode.
     fn shortest_instruction(&self) -> u64 {
-        if self.options.target.riscv.extensions.contains(Extensions::COMPRESSED) { 2 } else { 4 }
+        let is_handler = self.function.boundary.role.preserves_all_registers();
+        if self.options.target.riscv.extensions.contains(Extensions::COMPRESSED) && !is_handler { 2 } else { 4 }
     }
 
     #[inline]
@@ -85,7 +87,20 @@ impl Encode<Instruction> for Emitter<'_> {
     }
 
     fn ret(&mut self) {
-        self.out.riscv(Encoded::unary(Jalr, ZERO, RA));
+        self.out.riscv(match self.function.boundary.role {
+            Role::MachineTrap => Encoded::bare(Mret),
+            Role::SupervisorTrap => Encoded::bare(Sret),
+            Role::UserTrap => Encoded::bare(Uret),
+            _ => Encoded::unary(Jalr, ZERO, RA),
+        });
+    }
+
+    /// A `float` fills the rest of its register with ones.
+    fn clear(&mut self, reg: Allocated) {
+        self.out.riscv(match FLOATS.contains(reg) {
+            true => Encoded::unary(FmvWX, physical(reg), ZERO),
+            false => Encoded::i(Addi, physical(reg), ZERO, 0),
+        });
     }
 
     fn copy(&mut self, to: Allocated, from: Allocated, width: Width) {
@@ -132,7 +147,7 @@ impl Emitter<'_> {
         let (base, offset) = match memory.base {
             Base::Register(position) => (register(Field::Operand(position), operands), i64::from(memory.offset).into()),
             Base::Code => (scratch, self.out.auipc(scratch, self.displacement(memory))),
-            Base::Absolute | Base::Thread | Base::Guard => {
+            Base::Absolute | Base::Thread => {
                 let upper = self.displacement(memory);
                 self.out.riscv(Encoded::u(Lui, scratch, upper));
                 if memory.base == Base::Thread {

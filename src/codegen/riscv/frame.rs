@@ -26,6 +26,7 @@ use crate::codegen::mir::{self, RegSet};
 use crate::ir::{Function, Sign, Type};
 use crate::isa::riscv::Op::*;
 use crate::isa::riscv::{Instruction, RA, Reg, S0, SP};
+use crate::target::riscv::Extensions;
 
 /// One compressed instruction opens a frame of this size, and others reach all of it. A larger one takes two steps.
 const ONE_STEP: i64 = 496;
@@ -41,6 +42,8 @@ pub struct Saved {
     pub has_scratch: bool,
     /// Besides `ra` and a frame pointer.
     others: RegSet,
+    /// The floating-point registers hold only a `float`.
+    has_narrow_floats: bool,
 }
 
 pub fn layout(machine: &Riscv, options: &Options, function: &Function, frame: &Frame, others: RegSet) -> Layout {
@@ -55,7 +58,8 @@ pub fn layout(machine: &Riscv, options: &Options, function: &Function, frame: &F
     let has_scratch = layout.has_pointer || frame.makes_calls || is_clobbered || is_vast;
 
     let saved_count = u32::from(has_scratch) + u32::from(layout.has_pointer) + others.len();
-    layout.saved = Saved { has_scratch, others };
+    let has_narrow_floats = !options.target.riscv.extensions.contains(Extensions::DOUBLE);
+    layout.saved = Saved { has_scratch, others, has_narrow_floats };
     layout.pointer = pointer;
     layout.locals = pointer + frame.aligned((WORD * saved_count).into());
     layout.size += layout.locals;
@@ -73,8 +77,12 @@ struct Save {
 fn saves(layout: &Layout) -> impl Iterator<Item = Save> + use<> {
     let links = [(RA, layout.saved.has_scratch), (S0, layout.has_pointer)];
     let links = links.into_iter().filter_map(|(reg, is_saved)| is_saved.then_some((reg, Type::I64)));
-    let others =
-        layout.saved.others.iter().map(|reg| (physical(reg), if FLOATS.contains(reg) { Type::F64 } else { Type::I64 }));
+    let float = if layout.saved.has_narrow_floats { Type::F32 } else { Type::F64 };
+    let others = layout
+        .saved
+        .others
+        .iter()
+        .map(move |reg| (physical(reg), if FLOATS.contains(reg) { float } else { Type::I64 }));
     let top = -layout.pointer;
     links.chain(others).zip(1..).map(move |((reg, ty), count)| Save { reg, ty, offset: top - count * i64::from(WORD) })
 }

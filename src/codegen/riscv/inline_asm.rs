@@ -8,7 +8,7 @@ use super::{Emitter, Riscv, Selector};
 use crate::codegen::address::Base;
 use crate::codegen::inline_asm::{Allowed, Dialect, Named, Shown, Spelling};
 use crate::codegen::load_store;
-use crate::codegen::mir::{Operand, RegisterFile};
+use crate::codegen::mir::{Operand, Reg, RegSet, RegisterFile};
 use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
@@ -20,6 +20,8 @@ impl Dialect for Riscv {
 
     const NUMBERS: &'static [(u8, RangeInclusive<i64>)] = &[(b'I', -2048..=2047), (b'J', 0..=0), (b'K', 0..=31)];
     const NEEDS_PLAIN_ADDRESSES: bool = true;
+    const DISPENSABLE: RegSet = registers::DISPENSABLE;
+    const EMITTERS_OWN: Option<Reg> = Some(registers::RA);
 
     fn allow(
         letter: u8,

@@ -57,7 +57,7 @@ impl Instruction {
             Base::Register(_) => false,
             Base::Locals | Base::Outgoing => true,
             Base::Arguments => memory.offset < 0 || !is_small(memory.offset.into()),
-            Base::Code | Base::Absolute | Base::Thread | Base::Guard => scratch.is_none(),
+            Base::Code | Base::Absolute | Base::Thread => scratch.is_none(),
         }
     }
 }

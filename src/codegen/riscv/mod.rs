@@ -105,6 +105,10 @@ impl Backend for Riscv {
         layout.locals
     }
 
+    fn depth(layout: &Self::Layout) -> i64 {
+        layout.size
+    }
+
     fn dwarf_number(_: &Options, reg: Reg) -> u16 {
         registers::physical(reg).0.into()
     }

@@ -38,6 +38,8 @@ const GENERAL: RegSet = RegSet::run(a(5), 27);
 /// `zero`, `ra`, `sp`, `gp` and `tp`
 pub const DEDICATED: RegSet = RegSet::run(Reg(27), 5);
 pub const FLOATS: RegSet = RegSet::run(fa(5), 32);
+/// `t3` to `t6`, and the floating-point ones that carry no argument.
+pub const DISPENSABLE: RegSet = RegSet(RegSet::run(Reg(11), 4).0 | RegSet::run(Reg(40), 24).0);
 const COMPACT: RegSet = RegSet(RegSet::run(a(5), 6).0 | RegSet::run(S0, 2).0);
 const SAVED_GENERAL: RegSet = RegSet::run(S0, 12);
 const SAVED_FLOATS: RegSet = RegSet::run(Reg(52), 12);

@@ -4,10 +4,10 @@
 use std::ops::Range;
 
 use super::registers::{AX, CX, DI, DX, R8, R9, R10, SI, xmm};
-use crate::codegen::Options;
 use crate::codegen::abi::{Carrier, Location, Part, PartList, StackArguments};
 use crate::codegen::legalize::Builder;
 use crate::codegen::mir::Reg;
+use crate::codegen::{Conventions, Options};
 use crate::ir::{
     Aggregate, AggregateKind, Base, BinaryOp, CallStyle, Condition, Field, Function, Op, Passing, Sign, Signature,
     Type, Value,
@@ -77,6 +77,8 @@ pub struct Assigner<'a> {
     pub registers_used: VectorRegisters,
     /// Some value is one that gcc [passes only half of](is_cut_short_by_gcc).
     pub differs_from_gcc: bool,
+    /// Under `-freg-struct-return`, gcc returns this struct on the x87.
+    pub returns_lone_float: bool,
 }
 
 impl<'a> Assigner<'a> {
@@ -92,6 +94,11 @@ impl<'a> Assigner<'a> {
             _ => &REGPARM_ARGUMENTS[..usize::from(regparm.min(3))],
         };
         let is_variadic = signature.named.is_some();
+        let pops = match style {
+            CallStyle::Stdcall | CallStyle::Fastcall => true,
+            CallStyle::C | CallStyle::CallerPopsResult => options.conventions.contains(Conventions::CALLEE_POPS),
+            CallStyle::Cdecl | CallStyle::Microsoft => false,
+        };
         let mut assigner = Self {
             function,
             is_64_bit,
@@ -112,8 +119,9 @@ impl<'a> Assigner<'a> {
             differs_from_gcc: is_64_bit
                 && style != CallStyle::Microsoft
                 && is_cut_short_by_gcc(function, signature.result),
-            pops_arguments: !is_64_bit && style != CallStyle::C && !is_variadic,
-            pops_address: registers.is_empty(),
+            returns_lone_float: false,
+            pops_arguments: !is_64_bit && pops && !is_variadic,
+            pops_address: registers.is_empty() && style != CallStyle::CallerPopsResult,
         };
         let result = match style {
             CallStyle::Microsoft => {
@@ -125,6 +133,13 @@ impl<'a> Assigner<'a> {
                 Some(Returned::Registers(whole_in(xmm(0), size).registers()))
             }
             _ if is_64_bit => result_64(function, signature.result),
+            _ if options.conventions.contains(Conventions::SMALL_RESULTS_IN_REGISTERS)
+                && let Passing::Aggregate(id) = signature.result
+                && let record @ Aggregate { kind: AggregateKind::Record, .. } = &*function.aggregates[id] =>
+            {
+                assigner.returns_lone_float = record.is_lone_float && record.size <= 12;
+                (!record.has_odd_size).then(|| Returned::Registers(in_words(&INTEGER_RESULTS, record.size)))
+            }
             _ => result_32(function, signature.result),
         };
         let address = Passing::Scalar(options.word(), Sign::Unsigned);

@@ -9,7 +9,7 @@ use crate::codegen::mir::{Kind, Role, VReg};
 use crate::codegen::{CodeModel, Position};
 use crate::ir::{BinaryOp, Op, SymbolRef, TlsModel, Value};
 use crate::isa::Modifier;
-use crate::isa::x86::Op::{Add, And, Lea, Mov, Sar, Shl, Shr};
+use crate::isa::x86::Op::{Add, And, Lea, Mov, Movabs, Sar, Shl, Shr};
 use crate::isa::x86::Size;
 
 impl Addressing for Selector<'_> {
@@ -17,7 +17,7 @@ impl Addressing for Selector<'_> {
         let target = self.target(symbol);
         if let Some(model) = self.options.tls_model(symbol) {
             self.thread_local_address(symbol, target, model)
-        } else if self.options.binds_directly(symbol) {
+        } else if self.options.position == Position::Fixed || self.options.binds_directly(symbol) {
             self.nearby(target)
         } else {
             Memory::at(self.load_word(self.got_entry(target, Modifier::GotPcRel, Modifier::Got)), 0)
@@ -101,8 +101,12 @@ impl Selector<'_> {
     }
 
     /// The address of something in the same executable or library as the code.
-    fn nearby(&self, target: Target) -> Memory {
+    fn nearby(&mut self, target: Target) -> Memory {
         match self.machine.got {
+            None if self.options.code_model == CodeModel::Large && self.options.position == Position::Fixed => {
+                let address = Address(Memory::new(Base::Absolute, 0).toward(target, Modifier::None));
+                Memory::at(self.compute(Movabs, [Def(Size::Qword), address]), 0)
+            }
             Some(got) => Memory::at(got, 0).toward(target, Modifier::GotOff),
             None => Memory::new(if self.is_64_bit() { Base::Code } else { Base::Absolute }, 0)
                 .toward(target, Modifier::None),

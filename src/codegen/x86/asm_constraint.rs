@@ -36,6 +36,11 @@ impl Dialect for X86 {
         (b'Z', 0..=u32::MAX as i64),
     ];
     const NEEDS_PLAIN_ADDRESSES: bool = false;
+    const DISPENSABLE: RegSet = RegSet::run(xmm(8), 8);
+
+    fn demanded_registers(file: &RegisterFile) -> RegSet {
+        if file.word_size == 4 { LEGACY } else { RegSet::EMPTY }
+    }
 
     fn allow(
         letter: u8,

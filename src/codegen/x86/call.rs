@@ -2,23 +2,22 @@
 
 use std::sync::Arc;
 
+use super::Selector;
 use super::abi::{Assigner, INTEGER_ARGUMENTS, MICROSOFT_ARGUMENTS, Returned, VECTOR_ARGUMENTS, va_list};
 use super::condition::Flags;
 use super::instruction::Arg::*;
 use super::instruction::{Instruction, Plain, Purpose, VECTOR};
-use super::registers::{AX, BP, BX, CX, R11, SP, is_vector, physical, xmm};
-use super::{Selector, X86};
+use super::registers::{AX, BX, CX, DI, DX, R11, SP, is_vector, physical, xmm};
 use crate::codegen::abi::Location;
 use crate::codegen::address::{Addressing, Base, Memory};
-use crate::codegen::analysis::{Analysis, Features};
+use crate::codegen::analysis::Features;
 use crate::codegen::call::{Carried, Locations, Site};
-use crate::codegen::inline_asm::{Dialect, Named};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
 use crate::codegen::operations::{Calls, FORBIDDEN_BY_CALLER};
 use crate::codegen::select::Place;
-use crate::codegen::{Options, Position};
-use crate::ir::{self, Aggregate, Call, CallStyle, Callee, Function, InlineAsm, Passing, Signature, Type, Value};
+use crate::codegen::{CodeModel, Conventions, Position, ThreadGuard};
+use crate::ir::{self, Aggregate, Call, CallStyle, Callee, Passing, Segment, Signature, Thunk, Type, Value};
 use crate::isa::Modifier;
 use crate::isa::x86::Op::{self, Fld, Fldz, Mov, Movups, Sub, Test};
 use crate::isa::x86::{Condition, Size};
@@ -38,6 +37,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn results_on_x87(&self) -> u8 {
+        if let Returned::X87(count) = self.result { count } else { 0 }
+    }
+
     pub fn returns_ymm(&self) -> bool {
         matches!(self.result, Returned::Registers(parts) if parts.iter().any(|part| part.size == 32))
     }
@@ -55,28 +58,8 @@ pub fn is_microsoft(signature: &Signature) -> bool {
     signature.convention.style == CallStyle::Microsoft
 }
 
-/// `asm` may push, and on i386 a callee may pop.
-pub fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
-    let has_hidden_argument = |result: Passing| match result {
-        Passing::Void => false,
-        Passing::Scalar(ty, _) => ty.size() > Type::F80.size(),
-        Passing::Aggregate(_) => true,
-    };
-    let may_pop =
-        |call: &Call| call.signature.convention.style != CallStyle::C || has_hidden_argument(call.signature.result);
-    let is_realigned = options.stack_align < 16 && (analysis.has_type(Type::F128) || analysis.has_type(Type::V128))
-        || function.aggregates.iter().any(|aggregate| aggregate.align > options.stack_align);
-    let names_pointer = |name: &Arc<[u8]>| matches!(X86::named(name), Some(Named::Register(SP | BP)));
-    let may_push = |asm: &InlineAsm| {
-        !asm.only_computes() || asm.operands.iter().flat_map(|it| &it.register).chain(&asm.clobbers).any(names_pointer)
-    };
-    let is_disturbed = analysis.features.contains(Features::FRAMES) || function.asms.iter().any(may_push);
-    // On i386, the frame pointer makes for shorter code, and lets calls push their arguments.
-    if options.is_compact && options.word() == Type::I32 && !function.calls.is_empty() {
-        return false;
-    }
-    !(is_disturbed || is_realigned || options.word() == Type::I32 && function.calls.iter().any(may_pop))
-}
+/// C libraries keep the stack protector's secret this many words into a thread's control block.
+const THREAD_GUARD: u32 = 5;
 
 impl Calls for Selector<'_> {
     fn enter(&mut self) {
@@ -137,7 +120,12 @@ impl Calls for Selector<'_> {
 
     fn call(&mut self, value: Value, call: &Call) -> Place {
         let function = self.function;
-        let mut assigner = Assigner::new(self.options, function, &call.signature);
+        let mut signature = call.signature;
+        // As in gcc, the routines of arithmetic never pop, whatever `-mrtd` does to `memcpy` and its kin.
+        if !self.is_64_bit() && matches!(call.callee, Callee::Helper(name) if name.starts_with("__")) {
+            signature.convention.style = CallStyle::Cdecl;
+        }
+        let mut assigner = Assigner::new(self.options, function, &signature);
         let locations: Locations =
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
         let parts = if let Returned::Registers(parts) = assigner.result { parts } else { Default::default() };
@@ -207,6 +195,18 @@ impl Calls for Selector<'_> {
         let saved = self.register_or_memory(saved);
         self.emit(Mov, [Fixed(physical(SP, self.word())), saved]);
     }
+
+    /// In a kernel for x86-64, the block that holds the guard is the processor's.
+    fn thread_guard(&mut self) -> VReg {
+        let ThreadGuard { register, offset } = &self.options.thread_guard;
+        let is_in_fs = match register {
+            Some(name) => name == "fs",
+            None => self.is_64_bit() && self.options.code_model != CodeModel::Kernel,
+        };
+        let segment = Some(if is_in_fs { Segment::Fs } else { Segment::Gs });
+        let offset = offset.unwrap_or((THREAD_GUARD * self.registers.word_size) as i32);
+        self.load_word(Memory { segment, ..Memory::new(Base::Absolute, offset) })
+    }
 }
 
 impl Selector<'_> {
@@ -242,6 +242,12 @@ impl Selector<'_> {
         let used = assigner.registers_used;
         let complaint = if is_microsoft(signature) && matches!(signature.result, Passing::Scalar(Type::I128, _)) {
             "tc does not support '__int128' as the result of an 'ms_abi' function"
+        } else if matches!(assigner.result, Returned::X87(_))
+            && self.options.conventions.contains(Conventions::NO_RESULTS_ON_X87)
+        {
+            "tc returns this type only on the x87, which '-mno-fp-ret-in-387' forbids"
+        } else if assigner.returns_lone_float {
+            "under '-freg-struct-return', tc cannot return a struct of one floating member; return the member"
         } else if assigner.differs_from_gcc {
             "gcc passes only half of a struct or union that holds a vector of one '__int128'; pass a pointer"
         } else if used.contains(VectorRegisters::YMM) && !self.machine.uses_vex {
@@ -337,7 +343,7 @@ impl Selector<'_> {
         let Entry { popped, result_address, .. } = self.machine.entry;
         let has_registers = match call.callee {
             _ if self.is_64_bit() => !is_microsoft(&self.function.signature),
-            Callee::Direct(symbol) => self.options.binds_directly(symbol),
+            Callee::Direct(symbol) => self.options.binds_directly(symbol) && !self.options.calls_through_got(symbol),
             _ => carried.iter().all(|&(_, reg)| reg != CX),
         };
         let is_balanced = match assigner.result {
@@ -354,9 +360,13 @@ impl Selector<'_> {
     }
 
     fn tail_call(&mut self, callee: Callee, mut carried: Carried) {
-        let plain = if let Callee::Indirect(target) = callee {
+        let address = match callee {
+            Callee::Indirect(target) => Some(self.register(target)),
+            _ => self.address_to_call(callee),
+        };
+        let plain = if let Some(address) = address {
             let scratch = if self.is_64_bit() { R11 } else { CX };
-            carried.push((self.register(target), scratch));
+            carried.push((address, scratch));
             self.demand(&carried);
             self.describe(Op::Jmp, [Fixed(physical(scratch, self.word()))])
         } else {
@@ -380,8 +390,32 @@ impl Selector<'_> {
         Place::Nowhere
     }
 
+    /// The callee's address, if it must be in a register: for a thunk, or since it may be far away.
+    #[inline]
+    fn address_to_call(&mut self, callee: Callee) -> Option<VReg> {
+        let has_thunks = self.function.boundary.branch_thunk != Thunk::None;
+        let is_far = self.options.code_model == CodeModel::Large && self.options.position == Position::Fixed;
+        match callee {
+            Callee::Indirect(target) if has_thunks => Some(self.register(target)),
+            Callee::Direct(symbol) if is_far || has_thunks && self.options.calls_through_got(symbol) => {
+                let memory = self.symbol_address(symbol);
+                Some(self.address_in_register(memory))
+            }
+            _ => None,
+        }
+    }
+
     /// States the uses of a call.
     fn describe_call(&mut self, callee: Callee, carried: &mut Carried) -> Instruction {
+        if let Some(address) = self.address_to_call(callee) {
+            let candidates = if self.is_64_bit() { &[R11][..] } else { &[AX, DX, CX, DI] };
+            let is_free = |reg: &&_| carried.iter().all(|(_, taken)| taken != *reg);
+            let &reg = candidates.iter().find(is_free).expect("no argument takes the last");
+            carried.push((address, reg));
+            self.clear_the_way(carried);
+            self.demand(carried);
+            return Instruction::Plain(self.describe(Op::Call, [Fixed(physical(reg, self.word()))]));
+        }
         let demanded = self.clear_the_way(carried);
         let (target, is_direct) = match callee {
             Callee::Direct(symbol) if self.options.calls_through_got(symbol) => {

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Instruction, size_of};
+use super::instruction::{Instruction, Plain, Purpose, size_of};
 use super::intrinsic::gives_flags;
 use crate::codegen::Position;
 use crate::codegen::address::{Addressing, Constant, Memory};
@@ -11,7 +11,7 @@ use crate::codegen::mir::{Label, VReg};
 use crate::codegen::operations::Conditions;
 use crate::codegen::patterns::is_in_range;
 use crate::codegen::switch::Scrutinee;
-use crate::ir::{BinaryOp, Condition, Op, Sign, Type, Value};
+use crate::ir::{BinaryOp, Condition, Op, Sign, Thunk, Type, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::{Condition as Code, Size};
 
@@ -118,17 +118,20 @@ impl Conditions for Selector<'_> {
         let word = self.word();
         if self.options.position == Position::Fixed {
             let entry = self.with_index(table, index, word as u8);
-            return self.emit(Jmp, [Mem(entry, word)]);
+            return self.table_jump(Mem(entry, word));
         }
         let table = self.address_in_register(table);
         let entry = Mem(Memory::at(table, 0).indexed(index, 4), Size::Dword);
         let distance = self.compute(if self.is_64_bit() { Movsxd } else { Mov }, [Def(word), entry]);
         let target = self.modify(Add, distance, Use(table, word), word);
-        self.emit(Jmp, [Use(target, word)]);
+        self.table_jump(Use(target, word));
     }
 
     fn jump_indirectly(&mut self, target: Value) {
-        let target = self.register_or_memory(target);
+        let target = match self.function.boundary.branch_thunk {
+            Thunk::None => self.register_or_memory(target),
+            _ => Use(self.register(target), self.word()),
+        };
         self.emit(Jmp, [target]);
     }
 
@@ -138,6 +141,11 @@ impl Conditions for Selector<'_> {
 }
 
 impl Selector<'_> {
+    fn table_jump(&mut self, target: Arg) {
+        let jump = self.describe(Jmp, [target]);
+        self.push(Instruction::Plain(Plain { purpose: Purpose::TableJump, ..jump }));
+    }
+
     fn switches_on_clear_value(&self) -> bool {
         matches!(self.function.insts[self.code.root].op, Op::Switch(value, _) if self.has_clear_upper_half(value))
     }

@@ -5,10 +5,10 @@ use super::condition::Flags;
 use super::instruction::{Field, Instruction, Plain, Purpose, VECTOR};
 use super::registers::{ABCD, AX, BX, DI, SP, is_vector, physical};
 use crate::asm::{Modifier, TableKind, Value};
+use crate::codegen::Position;
 use crate::codegen::address::{Base, Memory};
-use crate::codegen::emit::{Emit, Framing, label, unit_symbol};
+use crate::codegen::emit::{Emit, Framing, Landing, label, unit_symbol};
 use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Width};
-use crate::codegen::{CodeModel, FlowProtection, Position};
 use crate::diag::Fault;
 use crate::ir::Segment;
 use crate::ir::SymbolId;
@@ -49,10 +49,13 @@ impl Emit<Instruction> for Emitter<'_> {
         if self.options.position == Position::Fixed { TableKind::Absolute } else { TableKind::Relative }
     }
 
-    fn mark_landing(&mut self) {
-        if self.tracks_branches() {
-            self.out.op0(if self.layout.word == Size::Qword { Endbr64 } else { Endbr32 });
-        }
+    fn mark_landing(&mut self, landing: Landing) {
+        self.mark_branch_target(landing);
+    }
+
+    #[inline]
+    fn begin(&mut self) {
+        self.start();
     }
 
     #[inline]
@@ -80,7 +83,7 @@ impl Emit<Instruction> for Emitter<'_> {
             self.clear_upper_halves_before(instruction, registers);
         }
         match *instruction {
-            Instruction::Plain(ref plain) if self.tracks_branches() => self.tracked(plain, registers),
+            Instruction::Plain(ref plain @ Plain { op: Call | Jmp, .. }) => self.branch(plain, registers),
             Instruction::Plain(ref plain) => self.plain(plain, registers),
             Instruction::Jump(target) => self.out.jump(label(target)),
             Instruction::JumpIf(Flags::When(condition), target) => self.out.jump_if(condition, label(target)),
@@ -146,34 +149,19 @@ impl Emitter<'_> {
         if self.machine.uses_vex { op.vex_form().unwrap_or(op) } else { op }
     }
 
-    #[inline]
-    fn tracks_branches(&self) -> bool {
-        self.options.flow_protection.contains(FlowProtection::BRANCH)
-    }
-
-    /// `longjmp` comes back by an indirect jump.
-    fn tracked(&mut self, plain: &Plain, registers: &[mir::Operand]) {
+    /// A call, or a jump other than to a label.
+    fn branch(&mut self, plain: &Plain, registers: &[mir::Operand]) {
         const NO_TRACK: u8 = 0x3e;
-        if plain.op == Jmp && plain.purpose != Purpose::TailCall {
+        if plain.purpose == Purpose::TableJump && self.tracks_branches() {
             self.out.bytes(&[NO_TRACK]);
         }
-        self.plain(plain, registers);
-        if plain.op == Call && self.function.calls_returns_twice {
-            self.mark_landing();
+        match self.operand(plain.fields[0], &plain.memory, 0, registers).expect("it has a target") {
+            Operand::Imm(target) => self.out.op1(plain.op, target),
+            target => self.branch_indirectly(plain.op, target),
         }
-    }
-
-    /// `ret` can pop at most 16 bits' worth. For more, the return address goes by way of `ecx`.
-    fn ret(&mut self) {
-        match i64::from(self.machine.entry.popped) {
-            0 => self.out.op0(Ret),
-            popped @ ..=0xffff => self.out.op1(Ret, popped),
-            popped => {
-                let scratch = x86::Reg::general(x86::RCX, self.layout.word);
-                self.out.op1(Pop, scratch);
-                self.out.op2(Add, self.whole(SP), popped);
-                self.out.op1(Jmp, scratch);
-            }
+        // `longjmp` comes back by an indirect jump.
+        if plain.op == Call && self.function.calls_returns_twice && self.tracks_branches() {
+            self.mark_branch_target(Landing::Jump);
         }
     }
 
@@ -236,10 +224,7 @@ impl Emitter<'_> {
             Base::Outgoing => Mem::at(self.whole(SP), displacement),
             Base::Code => Mem::rip(displacement),
             Base::Absolute => Mem::absolute(displacement),
-            Base::Guard if self.options.code_model == CodeModel::Kernel => {
-                Mem::absolute(displacement).in_segment(x86::Reg::GS)
-            }
-            Base::Thread | Base::Guard => {
+            Base::Thread => {
                 let segment = if self.layout.word == Size::Qword { x86::Reg::FS } else { x86::Reg::GS };
                 Mem::absolute(displacement).in_segment(segment)
             }
@@ -250,15 +235,6 @@ impl Emitter<'_> {
             None => mem,
         };
         Mem { index: memory.index.map(register), scale: memory.scale, ..mem }
-    }
-
-    fn call_helper(&mut self, name: &'static str, modifier: Modifier) {
-        let helper = self.out.name(name).with(modifier);
-        if modifier == Modifier::GotPcRel {
-            self.out.op1(Call, Mem::rip(helper).sized(Size::Qword));
-        } else {
-            self.out.op1(Call, helper);
-        }
     }
 
     fn find_got(&mut self, got: &mir::Operand) {

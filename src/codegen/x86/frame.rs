@@ -12,15 +12,17 @@
 //!
 //! Optimised code mostly goes without a frame pointer, and so does any leaf that needs none of this.
 
-use super::Emitter;
 use super::call::is_microsoft;
 use super::registers::{BP, SP, XMM0_TO_XMM15, dwarf_number, physical};
+use super::{Emitter, X86};
 use crate::asm::Cfi;
-use crate::codegen::Options;
+use crate::codegen::analysis::{Analysis, Features};
 use crate::codegen::emit::{Emit, Framing, SavedRegister};
 use crate::codegen::frame::{Frame, Outgoing};
+use crate::codegen::inline_asm::{Dialect, Named};
 use crate::codegen::mir::{Edit, FrameOffset, Reg, RegSet, Width};
-use crate::ir::Function;
+use crate::codegen::{Conventions, Options};
+use crate::ir::{Call, CallStyle, Function, InlineAsm, Passing, Thunk, Type};
 use crate::isa::x86::Op::*;
 use crate::isa::x86::{self, Condition, Mem, Mode, Size};
 
@@ -29,6 +31,47 @@ const RED_ZONE: i64 = 128;
 
 /// The least size of the guard below a stack.
 const PAGE: i64 = 4096;
+
+/// The words with which an `asm` statement moves the stack pointer, or looks at the frame.
+const STACK_WORDS: &str = "sp esp rsp bp ebp rbp enter leave push pusha pushf pop popa popf";
+
+/// On i386, a callee may pop.
+pub fn can_omit_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
+    let has_hidden_argument = |result: Passing| match result {
+        Passing::Void => false,
+        Passing::Scalar(ty, _) => ty.size() > Type::F80.size(),
+        Passing::Aggregate(_) => true,
+    };
+    let may_pop = |call: &Call| {
+        call.signature.convention.style != CallStyle::C
+            || options.conventions.contains(Conventions::CALLEE_POPS)
+            || has_hidden_argument(call.signature.result)
+    };
+    let is_realigned = options.stack_align < 16 && (analysis.has_type(Type::F128) || analysis.has_type(Type::V128))
+        || function.aggregates.iter().any(|aggregate| aggregate.align > options.stack_align)
+        || function.boundary.realigns_stack;
+    let is_disturbed = options.word() == Type::I32 && function.calls.iter().any(may_pop);
+    !(analysis.features.contains(Features::FRAMES) || is_realigned || is_disturbed)
+}
+
+pub fn prefers_pointer(options: &Options, function: &Function) -> bool {
+    // On i386, the frame pointer makes for shorter code, and lets calls push their arguments.
+    let is_shorter = options.is_compact && options.word() == Type::I32 && !function.calls.is_empty();
+    is_shorter || function.asms.iter().any(touches_stack)
+}
+
+/// To name the stack pointer as an operand only says that the statement makes a call.
+fn touches_stack(asm: &InlineAsm) -> bool {
+    let is_stack_word = |word: &[u8]| {
+        let stem = word.split_last().filter(|(suffix, _)| b"wlqdWLQD".contains(suffix));
+        let is_same = |known: &str, word: &[u8]| word.eq_ignore_ascii_case(known.as_bytes());
+        STACK_WORDS.split(' ').any(|known| is_same(known, word) || stem.is_some_and(|(_, stem)| is_same(known, stem)))
+    };
+    let mut registers = asm.operands.iter().flat_map(|operand| &operand.register);
+    asm.template.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').any(is_stack_word)
+        || asm.clobbers.iter().any(|name| X86::named(name) == Some(Named::Dedicated(SP)))
+        || registers.any(|name| X86::named(name) == Some(Named::Register(BP)))
+}
 
 pub struct Layout {
     pub word: Size,
@@ -41,6 +84,8 @@ pub struct Layout {
     pub base: Reg,
     pub locals: i64,
     pub arguments: i64,
+    /// From the stack arguments to the lowest byte of the frame, which may be in the red zone.
+    pub depth: i64,
     /// How far the prologue moves the stack pointer after saving registers.
     reserved: i64,
     outgoing: Outgoing,
@@ -62,20 +107,25 @@ impl Layout {
         let outgoing = frame.outgoing(word as u32);
         let align = if is_leaf { word } else { frame.align.into() };
         let reserved = ((above_locals + size + outgoing.size as u64).next_multiple_of(align) - pushed) as i64;
-        let has_red_zone = word == 8 && options.red_zone && !is_microsoft(&function.signature);
+        let has_pointer = !frame.omits_pointer && (!is_leaf || frame.needs_pointer || size > 0 || !saved.is_empty());
+        let depth = if frame.omits_pointer || has_pointer { pushed as i64 + reserved } else { word as i64 };
+        // A thunk makes a call, and one interrupt may follow another.
+        let is_overwritten = function.boundary.branch_thunk != Thunk::None || function.boundary.role.is_x86_handler();
+        let has_red_zone = word == 8 && options.red_zone && !is_microsoft(&function.signature) && !is_overwritten;
         let fits_red_zone = is_leaf && has_red_zone && reserved <= RED_ZONE;
         let reserved = if fits_red_zone { 0 } else { reserved };
         let (base, arguments) =
             if frame.omits_pointer { (SP, pushed as i64 + reserved) } else { (BP, 2 * word as i64) };
         Self {
             word: Mode::of(options.target.arch).word(),
-            has_pointer: !frame.omits_pointer && (!is_leaf || frame.needs_pointer || size > 0 || !saved.is_empty()),
+            has_pointer,
             saved,
             saved_vectors: vectors,
             first_saved_vector: FrameOffset(-(size as i32)),
             base,
             locals: arguments - above_locals as i64,
             arguments,
+            depth,
             reserved,
             outgoing,
             is_dynamic: frame.is_dynamic || frame.outgoing_align > frame.align,

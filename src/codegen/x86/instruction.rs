@@ -85,6 +85,8 @@ pub enum Purpose {
     Ordinary,
     /// The epilogue comes first.
     TailCall,
+    /// An indirect jump that the processor need not track, since its table is read-only.
+    TableJump,
     /// A call that needs no `vzeroupper`.
     CleanCall,
     /// Its flags are read, so it must not become a `lea` or an `inc`.

@@ -21,6 +21,7 @@ mod memory;
 mod registers;
 mod sse;
 mod tidy;
+mod transfer;
 mod upper_halves;
 mod vector;
 mod x87;
@@ -28,16 +29,17 @@ mod x87;
 use super::abi::Location;
 use super::address::Base;
 use super::analysis::{Analysis, Features};
+use super::boundary::TracerCall;
 use super::frame::Frame;
 use super::legalize::{Abilities, Builder, Lacks};
 use super::mir::{Allocation, Code, FrameOffset, Label, Reg, RegSet, RegisterFile, VReg, Width};
 use super::select::{self, Departure, FoldableUse, FrameRecord, Machine, Place};
-use super::{Backend, Options, Position, repeated_comparisons};
-use crate::ir::{Function, Passing, Type, Value};
+use super::{Backend, CodeModel, Options, Position, repeated_comparisons};
+use crate::ir::{Function, Passing, Thunk, Type, Value};
 use crate::isa::x86::{Op, Prefixes};
 use crate::target::x86::{Extensions, Generation};
 use instruction::{Instruction, Plain, Purpose};
-use registers::{BX, DI, MICROSOFT_SAVED, SCRATCH, SI, SP};
+use registers::{BX, DI, MICROSOFT_SAVED, R11, SCRATCH, SI, SP};
 
 type Selector<'a> = select::Selector<'a, X86>;
 type Emitter<'a> = super::emit::Emitter<'a, X86>;
@@ -55,6 +57,8 @@ pub struct X86 {
 }
 
 impl Backend for X86 {
+    const TRACER: TracerCall = TracerCall { name: "mcount", passes_return_address: false };
+
     fn abilities(options: &Options) -> Abilities {
         let generation = options.target.generation;
         let mut lacks = Lacks::UNSIGNED_CONVERSIONS;
@@ -82,7 +86,11 @@ impl Backend for X86 {
     }
 
     fn can_omit_frame_pointer(options: &Options, function: &Function, analysis: &Analysis) -> bool {
-        call::can_omit_frame_pointer(options, function, analysis)
+        frame::can_omit_pointer(options, function, analysis)
+    }
+
+    fn prefers_frame_pointer(options: &Options, function: &Function) -> bool {
+        frame::prefers_pointer(options, function)
     }
 
     fn register_file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
@@ -105,6 +113,9 @@ impl Backend for X86 {
         if options.word() == Type::I32 && analysis.features.contains(Features::ATOMICS) && analysis.has_type(Type::I64)
         {
             available = available - BX - SI;
+        }
+        if function.boundary.branch_thunk != Thunk::None || options.code_model == CodeModel::Large {
+            available -= if options.word() == Type::I64 { R11 } else { DI };
         }
         available
     }
@@ -130,6 +141,10 @@ impl Backend for X86 {
 
     fn locals_depth(layout: &Self::Layout) -> i64 {
         layout.arguments - layout.locals
+    }
+
+    fn depth(layout: &Self::Layout) -> i64 {
+        layout.depth
     }
 
     fn dwarf_number(options: &Options, reg: Reg) -> u16 {

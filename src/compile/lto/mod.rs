@@ -145,6 +145,7 @@ impl Settings {
             sanitizer: Default::default(),
             optimizer: Some(optimizer),
             saves_ir: false,
+            stack_limits: Default::default(),
             assembler: gnu::Options { aarch64, prelude, debug: back.debug.clone(), ..Default::default() },
             back,
         }

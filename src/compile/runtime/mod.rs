@@ -181,6 +181,7 @@ impl Library {
             saves_ir: false,
             back,
             assembler: Default::default(),
+            stack_limits: Default::default(),
         }
     }
 }

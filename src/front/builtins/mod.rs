@@ -264,6 +264,9 @@ fn floating(name: &[u8]) -> Option<Builtin> {
 fn lines_of_c(name: &[u8]) -> Option<&'static str> {
     Some(match name {
         b"bswap16" => "(unsigned short x) (unsigned short) (x << 8 | x >> 8)",
+        b"isascii" => "(unsigned c) c <= 127",
+        b"isdigit" => "(unsigned c) c - '0' <= 9",
+        b"toascii" => "(int c) c & 127",
         b"isunordered" => "(x, y) x != x || y != y",
         b"isgreater" => "(x, y) x == x && y == y && x > y",
         b"isgreaterequal" => "(x, y) x == x && y == y && x >= y",

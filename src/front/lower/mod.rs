@@ -140,6 +140,7 @@ impl Lowerer {
         out.protection = body.head.protection;
         out.requests = body.head.requests;
         out.entry_nops = body.head.entry_nops;
+        out.boundary = body.head.boundary;
         out.restrictions = body.head.features.restrictions;
         out.extensions = body.head.features.extensions;
         out.parameters.clone_from(&body.head.parameters);

@@ -12,7 +12,7 @@ impl Builder<'_> {
         let body = self.body;
         match body.stmts[statement] {
             Stmt::Empty => {}
-            Stmt::Expr(expr) => self.effect(expr),
+            Stmt::Expr(expr) | Stmt::Preset(expr) => self.effect(expr),
             Stmt::Block { statements, slots, inner, outer } => {
                 let start = self.position();
                 for statement in body.list(statements) {

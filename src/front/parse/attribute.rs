@@ -8,12 +8,12 @@ use crate::front::attributes::{
 };
 use crate::front::attributes::{Complaint, Mode};
 use crate::front::names::Name;
-use crate::front::sema::gnu::{features, optimize};
+use crate::front::sema::gnu::{boundary, features, optimize};
 use crate::front::sema::{Parsed, attribute};
 use crate::front::token::{Kind, Token};
 use crate::front::types::Model;
 use crate::ir::Checks;
-use crate::ir::{self, CallStyle};
+use crate::ir::{self, CallStyle, Role, Thunk, Wiping};
 use crate::target::Features;
 
 /// As in gcc.
@@ -130,7 +130,20 @@ impl Parser<'_, '_> {
                 into.marks |= Marks::UNAVAILABLE;
                 into.reason = self.optional_argument(Self::string_as_name)?.unwrap_or(into.reason);
             }
-            Effect::Only(usual) if self.parenthesized(Self::narrow_string)? == usual => {}
+            Effect::Role(Role::Preserving) if !dialect.has_x86_handlers => {
+                return self.sema.fail(name.loc, "'no_caller_saved_registers' is for x86");
+            }
+            Effect::Role(role) => boundary::give_role(into, role),
+            Effect::Interrupt => {
+                let mode = self.optional_argument(Self::narrow_string)?;
+                boundary::give_role(into, boundary::handler_role(self.sema, mode.as_deref(), name.loc)?);
+            }
+            Effect::BranchThunk => into.branch_thunk = Some(self.thunk_argument()?),
+            Effect::ReturnThunk => into.return_thunk = Some(self.thunk_argument()?),
+            Effect::Wiping => {
+                let wiping = Wiping::named(&self.parenthesized(Self::narrow_string)?);
+                into.wiping = Some(wiping.ok_or_else(|| self.sema.error(name.loc, "unknown choice of registers"))?);
+            }
             Effect::Alias(mark) => {
                 into.marks |= mark;
                 into.alias = self.optional_argument(Self::string_as_name)?.or(into.alias);
@@ -166,7 +179,16 @@ impl Parser<'_, '_> {
             Effect::Style(CallStyle::Microsoft) if dialect.has_microsoft_abi => {
                 into.convention.style = CallStyle::Microsoft
             }
-            Effect::Style(CallStyle::Microsoft) => return self.sema.fail(name.loc, "'ms_abi' is for x86-64"),
+            Effect::Style(CallStyle::Microsoft) if dialect.has_i386_conventions => leave_result_to_caller(into),
+            Effect::Style(CallStyle::Microsoft) => return self.sema.fail(name.loc, "'ms_abi' is for x86"),
+            Effect::ResultPopping if dialect.has_i386_conventions => {
+                if self.parenthesized(Self::integer_constant)? == 0 {
+                    leave_result_to_caller(into);
+                }
+            }
+            // To name the usual convention does not change a function's type.
+            Effect::Style(CallStyle::Cdecl) if !self.sema.options.callee_pops => {}
+            Effect::Style(CallStyle::Stdcall) if self.sema.options.callee_pops => {}
             Effect::Style(style) if dialect.has_i386_conventions => into.convention.style = style,
             Effect::RegisterParameters if dialect.has_i386_conventions => {
                 match self.parenthesized(Self::integer_constant)? {
@@ -175,14 +197,26 @@ impl Parser<'_, '_> {
                 }
             }
             Effect::Target => into.features = Some(self.parenthesized(|this| this.target_attribute(into.features))?),
-            Effect::Harmless | Effect::Style(_) | Effect::RegisterParameters => {}
-            Effect::Refused | Effect::Only(_) => {
+            Effect::Harmless | Effect::Style(_) | Effect::RegisterParameters | Effect::ResultPopping => {}
+            Effect::Refused => {
                 return self
                     .sema
                     .fail(name.loc, format!("tc does not support the attribute {}", self.sema.quote(name.name)));
             }
         }
         self.skip_arguments()
+    }
+
+    /// `( string )`
+    fn thunk_argument(&mut self) -> Parsed<Thunk> {
+        let loc = self.token.loc;
+        match Thunk::named(&self.parenthesized(Self::narrow_string)?) {
+            None => self.sema.fail(loc, "expected 'keep', 'thunk', 'thunk-inline' or 'thunk-extern'"),
+            Some(thunk) if thunk == Thunk::None || self.sema.options.target.machine_flags().takes_hardening => {
+                Ok(thunk)
+            }
+            Some(_) => self.sema.fail(loc, "thunks are for x86"),
+        }
     }
 
     /// `identifier`
@@ -302,5 +336,12 @@ impl Parser<'_, '_> {
                 return Ok(self.sema.pp.names.intern(list.as_bytes()));
             }
         }
+    }
+}
+
+/// A callee that pops all its arguments pops the address of its result too.
+fn leave_result_to_caller(attributes: &mut Attributes) {
+    if matches!(attributes.convention.style, CallStyle::C | CallStyle::Cdecl) {
+        attributes.convention.style = CallStyle::CallerPopsResult;
     }
 }

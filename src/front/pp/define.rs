@@ -73,6 +73,11 @@ impl Preprocessor<'_> {
         }
         let body = Body::Unread { source, offset: line.start as u32 };
         let id = MacroId::push(&mut self.macros, Macro { name: name.name, loc: name.loc, form, parameters, body });
+        if self.options.is_traditional && self.depends_on_tradition(id, line.clone()) {
+            return Err(
+                self.error(name.loc, "this macro means something else to a traditional preprocessor, which tc is not")
+            );
+        }
         if may_be_malformed(&self.lexer().text()[line]) {
             self.read_body(id)?;
         }
@@ -95,6 +100,18 @@ impl Preprocessor<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A traditional preprocessor joins tokens at an empty comment, and replaces parameters within quotes.
+    #[cold]
+    fn depends_on_tradition(&mut self, id: MacroId, line: Range<usize>) -> bool {
+        let body = self.lexer().text()[line].to_vec();
+        let parameters = &self.macro_parameters[indices(&self.macros[id.index()].parameters)];
+        let quoted = body.split(|byte| b"\"'".contains(byte)).skip(1).step_by(2);
+        let mut quoted_words =
+            quoted.flat_map(|text| text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_'));
+        memchr::memmem::find(&body, b"/**/").is_some()
+            || quoted_words.any(|word| parameters.iter().any(|&parameter| self.names.bytes(parameter) == word))
     }
 
     pub(super) fn macro_name(&mut self, directive: &str) -> Result<Token, Reported> {

@@ -306,7 +306,7 @@ impl Definer<'_, '_> {
             ("CHAR", 1),
             ("CHAR16_T", 2),
             ("CHAR32_T", 4),
-            ("WCHAR_T", 4),
+            ("WCHAR_T", self.model.size(self.model.wchar())),
             ("SHORT", 2),
             ("INT", 4),
             ("LONG", word),
@@ -344,8 +344,12 @@ impl Definer<'_, '_> {
         self.typedef("SIZE", "", model.size_t());
         self.typedef("PTRDIFF", "", model.ptrdiff());
         self.typedef("WCHAR", "", model.wchar());
-        let is_signed = model.sign(model.wchar()) == Sign::Signed;
-        self.define(&["__WCHAR_MIN__"], if is_signed { "(-__WCHAR_MAX__ - 1)" } else { "0U" });
+        let least_wide_char = match model.wchar() {
+            Class::UnsignedShort => "0",
+            Class::UnsignedInt => "0U",
+            _ => "(-__WCHAR_MAX__ - 1)",
+        };
+        self.define(&["__WCHAR_MIN__"], least_wide_char);
         self.typedef("WINT", "", Class::UnsignedInt);
         self.typedef("SIG_ATOMIC", "", Class::Int);
         self.define(&["__CHAR16_TYPE__"], Class::UnsignedShort.spelling());

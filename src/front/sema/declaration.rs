@@ -1,10 +1,10 @@
 //! What declarations declare (C17 6.7): types, static objects, and automatic variables.
 
-use super::builtin::library;
 use super::call::Arguments;
 use super::declarator::Declarator;
 use super::function::UnsetVariable;
-use super::gnu::{nested, register};
+use super::gnu::pinned::PinnedStatic;
+use super::gnu::{nested, preset, register};
 use super::jump::{self, GuardKind};
 use super::scope::Meaning;
 use super::specifier::{self, Specifiers, Storage, TypeSource};
@@ -166,6 +166,10 @@ fn declare_block_static(
     let symbol = sema.new_entity(name, loc, ty, Origin::Block);
     sema.symbols[symbol].is_thread_local = specifiers.is_thread_local;
     sema.add_attributes(symbol, declarator)?;
+    let is_pinned = declarator.attributes.marks.contains(Marks::USED) || declarator.attributes.section.is_some();
+    if is_pinned && sema.function.is_inline && sema.function.depth == 0 {
+        sema.symbols.pinned_statics.push(PinnedStatic { symbol, function: sema.body.head.symbol });
+    }
     sema.declare(name, loc, ty, Meaning::Global(symbol))?;
     if !has_initializer {
         check_complete(sema, declarator)?;
@@ -178,6 +182,7 @@ pub fn note_tentative(sema: &mut Sema, symbol: SymbolId, specifiers: &Specifiers
     let entity = &mut sema.symbols[symbol];
     if specifiers.storage != Storage::Extern && !declarator.ty.is(Class::Function) && entity.state == State::Declared {
         entity.state = State::Tentative;
+        sema.anchor(symbol);
     }
 }
 
@@ -232,8 +237,13 @@ pub fn leave_uninitialized(
     let &Declarator { name, loc, ty, asm_name, .. } = declarator;
     if let (Storage::Register, Some(register)) = (specifiers.storage, asm_name) {
         register::declare_unwritten(sema, slot, ty, register, loc);
-    } else if sema.body.slots[slot].scalar.is_some() && asm_name.is_none() && sema.wants(Warning::Uninitialized) {
+        return arrange_cleanup(sema, slot, declarator, ty);
+    }
+    if sema.body.slots[slot].scalar.is_some() && asm_name.is_none() && sema.wants(Warning::Uninitialized) {
         sema.function.unset_variables.push(UnsetVariable { slot, name, loc });
+    }
+    if let Some(byte) = preset::filler(sema, declarator) {
+        preset::fill_variable(sema, slot, ty, byte, loc)?;
     }
     arrange_cleanup(sema, slot, declarator, ty)
 }
@@ -258,11 +268,9 @@ pub fn allocate_array(sema: &mut Sema, slot: SlotId, declarator: &Declarator, is
     setup.push(sema.store(start, room, loc));
     if is_cleared {
         sema.extension_before(Standard::C23, loc, "empty initializers");
-        let memset = library::function_named(sema, b"memset", loc)?.expect("the library has it");
-        let zero = sema.int(0, loc);
-        let bytes = sema.void_pointer();
-        let bytes = sema.convert(start, bytes);
-        setup.push(sema.call_with(memset, Arguments::from_slice(&[bytes, zero, size]), loc)?);
+    }
+    if let Some(byte) = if is_cleared { Some(0) } else { preset::filler(sema, declarator) } {
+        setup.push(preset::fill_block(sema, start, byte, size, loc)?);
     }
     let setup = sema.sequence(setup, loc);
     sema.push_statement(Stmt::Expr(setup));

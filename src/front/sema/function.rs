@@ -8,7 +8,7 @@ use super::builtin::object_size;
 use super::declarator::{self, Declarator, Parameter};
 use super::gnu::label_values::{self, LabelValue};
 use super::gnu::nested::{self, Closure};
-use super::gnu::{always_inline, features, optimize, protection};
+use super::gnu::{always_inline, boundary, features, optimize, protection};
 use super::jump::{self, Jumps};
 use super::sanitize::{self, Site};
 use super::scope::Binding;
@@ -66,6 +66,7 @@ pub struct FunctionState {
     pub latest_parenthesized: Option<ExprId>,
     /// How many are open.
     pub statement_expressions: u32,
+    pub is_inline: bool,
     /// It is `inline` and has external linkage.
     pub is_external_inline: bool,
     pub is_deprecated: bool,
@@ -131,9 +132,12 @@ pub fn start_definition(sema: &mut Sema, specifiers: &Specifiers, declarator: &m
     entity.loc = declarator.loc;
     entity.is_builtin = false;
     entity.state = State::Defined;
+    sema.function.is_inline = specifiers.is_inline;
     sema.function.is_external_inline = specifiers.is_inline && entity.origin == Origin::External;
     if specifiers.is_inline {
         add_inline_copy(sema, symbol);
+    } else if sema.options.keeps_source_order {
+        entity.attributes.marks |= Marks::USED;
     }
     Ok(symbol)
 }
@@ -190,6 +194,7 @@ pub fn leave_body(sema: &mut Sema, open: OpenBody) {
     let function = &mut sema.function;
     function.name = Name::NONE;
     function.name_string = None;
+    function.is_inline = false;
     function.is_external_inline = false;
     function.is_deprecated = false;
     function.checks = Checks::empty();
@@ -366,5 +371,5 @@ pub fn receive_parameters(sema: &mut Sema, function: Type) -> Parsed<()> {
     let vector_registers = features::own_vector_registers(sema);
     sema.body.head.signature =
         ir::Signature { result, named, convention: signature.convention, vector_registers, ..ir::Signature::default() };
-    Ok(())
+    boundary::settle(sema)
 }

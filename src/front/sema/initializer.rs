@@ -121,7 +121,11 @@ impl Initializer {
         sema.symbols[symbol].ty = ty;
         // A flexible array member makes the object larger than its type.
         let size = sema.types.size(ty) + self.flexible_size;
+        sema.anchor(symbol);
         sema.define_object(symbol, size, self.image.unwrap_or_default().into_pieces());
+        if sema.options.keeps_zeros_in_data {
+            sema.symbols.data.last_mut().expect("it was just defined").is_spelled_out = true;
+        }
         if self.late.is_empty() {
             return Ok(());
         }

@@ -127,7 +127,7 @@ impl<'a> Sema<'a> {
             settings: options.settings,
             unavailable: Reasons::default(),
             notes: Notes::default(),
-            body: Body::default(),
+            body: Body { reserved_registers: options.reserved_registers.clone(), ..Body::default() },
             function: FunctionState::default(),
             parameter_list: ParameterList::default(),
             derivations: Vec::new(),
@@ -186,6 +186,7 @@ impl Sema<'_> {
 
     pub fn emit(&mut self, definition: Definition<'_>) {
         if !self.pp.diag.has_errors() {
+            self.symbols.emitted += 1;
             (self.define)(definition);
         }
     }

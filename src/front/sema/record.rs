@@ -70,7 +70,9 @@ impl RecordBuilder {
 
     /// For a declaration without a declarator.
     pub fn add_anonymous(&mut self, sema: &mut Sema, specifiers: &Specifiers) {
-        if !specifiers.is_untagged_record {
+        let is_record = specifiers.ty.is(Class::Record) && sema.types.is_complete(specifiers.ty);
+        let is_member = specifiers.is_untagged_record || is_record && sema.options.has_microsoft_extensions;
+        if !is_member {
             return sema.warn(Warning::Violation, specifiers.loc, "this declares no member");
         }
         member_names(sema, specifiers.ty, specifiers.loc, &mut self.names);

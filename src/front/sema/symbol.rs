@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::builtin::library;
 use super::declarator::Declarator;
 use super::gnu::always_inline::ForcedBodies;
+use super::gnu::pinned::PinnedStatic;
 use super::gnu::unavailable::{self, Subject};
 use super::scope::Meaning;
 use super::specifier::{Specifiers, Storage};
@@ -51,6 +52,8 @@ pub struct Entity {
     pub attributes: Attributes,
     pub is_thread_local: bool,
     pub is_referenced: bool,
+    /// Something other than the code of an `inline` function mentions it.
+    pub is_needed: bool,
     /// A call by name may be compiled in place.
     pub is_builtin: bool,
     /// A call has found that its type is that of the library's function.
@@ -96,6 +99,12 @@ pub struct Symbols {
     pub inline_bodies: Vec<Arc<Body>>,
     pub forced: ForcedBodies,
     pub inline_statics: Vec<InlineStatic>,
+    pub pinned_statics: Vec<PinnedStatic>,
+    /// How many functions and `asm` declarations have been handed over.
+    pub emitted: usize,
+    pub anchors: Vec<ir::Anchor>,
+    /// A global register variable is declared after some function has been handed over.
+    pub has_late_register: bool,
     /// The types of the library's functions, as far as they have been read.
     pub library_types: HashMap<Name, Type>,
     /// The promoted types of the parameters of each old-style definition.
@@ -136,7 +145,15 @@ impl Sema<'_> {
         let kind = if is_constant || entity.origin == Origin::String { DataKind::Constant } else { DataKind::Writable };
         entity.attributes.marks -= Marks::COMMON;
         entity.state = State::Initialized(index);
-        self.symbols.data.push(ir::Data { symbol, size, kind, is_on_demand, pieces });
+        self.symbols.data.push(ir::Data { symbol, size, kind, is_on_demand, is_spelled_out: false, pieces });
+    }
+
+    /// For `-fno-toplevel-reorder`, which also keeps an object that nothing uses.
+    pub fn anchor(&mut self, symbol: SymbolId) {
+        if self.options.keeps_source_order && self.symbols[symbol].origin != Origin::Block {
+            self.symbols[symbol].attributes.marks |= Marks::USED;
+            self.symbols.anchors.push(ir::Anchor { symbol, position: self.symbols.emitted });
+        }
     }
 
     /// An array of `unit` that holds `bytes` and a final zero.
@@ -174,6 +191,7 @@ impl Sema<'_> {
             attributes: Attributes::default(),
             is_thread_local: false,
             is_referenced: false,
+            is_needed: false,
             is_builtin: false,
             has_library_type: false,
             needs_external_definition: false,
@@ -210,6 +228,7 @@ impl Sema<'_> {
     pub fn global(&mut self, id: SymbolId, ty: Type, loc: Loc) -> ExprId {
         let entity = &mut self.symbols[id];
         entity.is_referenced = true;
+        entity.is_needed |= !self.function.is_inline || self.is_in_static_initializer;
         let reach = match entity.origin {
             _ if entity.is_weak() || entity.attributes.marks.contains(Marks::INDIRECT_FUNCTION) => Reach::Anywhere,
             Origin::External if entity.attributes.visibility.is_none_or(|it| it == Visibility::Default) => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::builtin::object_size;
-use super::gnu::always_inline;
+use super::gnu::{always_inline, pinned};
 use super::symbol::InlineStatic;
 use super::symbol::{Entity, Origin, State};
 use super::{Sema, recorder};
@@ -37,6 +37,7 @@ pub fn finish(sema: &mut Sema) -> Unit {
         }
     }
     check_inline_statics(sema);
+    pinned::release_unneeded(sema);
     for symbol in (0..sema.symbols.entities.len()).map(SymbolId::new) {
         if sema.symbols[symbol].origin == Origin::Internal {
             sema.report(lint::check_unused_entity(sema, symbol));
@@ -56,7 +57,10 @@ pub fn finish(sema: &mut Sema) -> Unit {
         }
     }
     let debug = recorder::Recorder::new(sema).finish_notes();
-    Unit { module: ir::Module { symbols, data: std::mem::take(&mut sema.symbols.data), debug }, on_demand }
+    let data = std::mem::take(&mut sema.symbols.data);
+    let anchors = std::mem::take(&mut sema.symbols.anchors);
+    let late_registers = if sema.symbols.has_late_register { sema.body.reserved_registers.clone() } else { Vec::new() };
+    Unit { module: ir::Module { symbols, data, debug, anchors }, on_demand, late_registers }
 }
 
 fn apply_pragmas(sema: &mut Sema) {
@@ -113,6 +117,7 @@ fn alias_target(sema: &mut Sema, alias: SymbolId, name: Name) -> Option<SymbolId
         }
     }
     target.is_referenced = true;
+    target.is_needed = true;
     Some(symbol)
 }
 
@@ -171,6 +176,7 @@ fn symbol_for(sema: &Sema, index: usize, entity: &Entity) -> ir::Symbol {
             Visibility::Default
         }),
         section: attributes.section.map(text),
+        is_retained: attributes.marks.contains(Marks::RETAINED),
         align: placement_align(sema, entity),
         alias_of: None,
         constructor: attributes.constructor.filter(|_| is_here),

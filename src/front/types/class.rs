@@ -120,6 +120,7 @@ pub struct Model {
     pub has_segments: bool,
     pub has_int128: bool,
     has_mmx: bool,
+    has_short_wchar: bool,
     char_sign: Sign,
 }
 
@@ -165,6 +166,7 @@ impl Model {
             has_segments: options.target.dialect().has_segments,
             has_int128: options.target.has_int128(),
             has_mmx: options.features.vector_registers.contains(crate::target::x86::VectorRegisters::MMX),
+            has_short_wchar: options.has_short_wchar,
             char_sign: options.char_sign.unwrap_or(usual_sign),
         }
     }
@@ -254,6 +256,7 @@ impl Model {
 
     pub fn wchar(self) -> Class {
         match self.layout.wide_char {
+            _ if self.has_short_wchar => Class::UnsignedShort,
             WideChar::Int => Class::Int,
             WideChar::UnsignedInt => Class::UnsignedInt,
             WideChar::Long => Class::Long,

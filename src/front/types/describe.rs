@@ -55,6 +55,7 @@ impl Types {
             is_lone_float,
             lanes: self.lanes(sole_member),
             is_filled_by_vector: self.is_filled_by_vector(ty),
+            has_odd_size: self.has_odd_size(ty),
             has_aligned_member,
             homogeneous,
             member_align,
@@ -63,6 +64,18 @@ impl Types {
             self.records[id].description = Some(description.clone());
         }
         description
+    }
+
+    fn has_odd_size(&self, ty: Type) -> bool {
+        let is_odd_part = |part: Type| self.size(part) > 0 && self.has_odd_size(part);
+        match ty.class() {
+            _ if !matches!(self.size(ty), 1 | 2 | 4 | 8) => true,
+            Class::Record => {
+                self.record(ty).members.iter().any(|member| member.bits.is_none() && is_odd_part(member.ty))
+            }
+            Class::Array => is_odd_part(self.base(ty)),
+            _ => false,
+        }
     }
 
     /// A bit-field counts as its type, even if it is packed.

@@ -8,8 +8,8 @@ use crate::ir::*;
 use crate::target::Restrictions;
 use crate::target::x86::{Extensions, VectorRegisters};
 
-flag_sets!(Requests, Restrictions, Extensions, VectorRegisters);
-omissible!(Passing, CallStyle, Holds, Visibility, Inlining, Effects);
+flag_sets!(Wiping, Requests, Restrictions, Extensions, VectorRegisters);
+omissible!(Role, Thunk, Passing, CallStyle, Holds, Visibility, Inlining, Effects);
 
 record! { Symbol { kind, linkage, visibility, section, align, alias_of, hints; ..Default::default() } =>
     [linkage kind ("visibility" visibility) ("section" section) ("align" align) ("alias_of" alias_of) hints]
@@ -67,8 +67,8 @@ variants! { TlsModel:
     LocalExec => ["local_exec"],
 }
 
-record! { Data { symbol, size, kind, is_on_demand, pieces } =>
-    [symbol kind "size" size ("on_demand" is_on_demand) pieces]
+record! { Data { symbol, size, kind, is_on_demand, is_spelled_out, pieces } =>
+    [symbol kind "size" size ("on_demand" is_on_demand) ("spelled_out" is_spelled_out) pieces]
 }
 
 variants! { DataKind:
@@ -116,6 +116,8 @@ variants! { CallStyle:
     C => ["c"],
     Stdcall => ["stdcall"],
     Fastcall => ["fastcall"],
+    Cdecl => ["cdecl"],
+    CallerPopsResult => ["caller_pops_result"],
     Microsoft => ["microsoft"],
 }
 
@@ -127,11 +129,11 @@ variants! { Passing:
 
 record! { Aggregate {
     kind, size, align, member_align, fields, records, leaves, is_lone_float, lanes, is_filled_by_vector,
-    has_aligned_member, homogeneous
+    has_odd_size, has_aligned_member, homogeneous
 } => [
     kind "{" "size" size "align" align ("member_align" member_align) ("fields" fields) ("records" records)
     ("leaves" leaves) ("lone_float" is_lone_float) ("lanes" lanes) ("filled_by_vector" is_filled_by_vector)
-    ("aligned_member" has_aligned_member) ("homogeneous" homogeneous) "}"
+    ("odd_size" has_odd_size) ("aligned_member" has_aligned_member) ("homogeneous" homogeneous) "}"
 ] }
 
 variants! { AggregateKind:
@@ -146,11 +148,34 @@ record! { Leaf { offset, size, is_float } => [offset ":" size ("float" is_float)
 
 // What follows a function's parameters.
 record! { Function {
-    signature, calls_returns_twice, restrictions, extensions, requests, protection, entry_nops; ..Default::default()
+    signature, calls_returns_twice, restrictions, extensions, requests, protection, entry_nops, boundary;
+    ..Default::default()
 } => [
     signature ("calls_setjmp" calls_returns_twice) ("restrictions" restrictions) ("extensions" extensions)
-    ("requests" requests) ("protection" protection) ("entry_nops" entry_nops)
+    ("requests" requests) ("protection" protection) ("entry_nops" entry_nops) boundary
 ] }
+
+record! { Boundary { role, branch_thunk, return_thunk, wiping, calls_tracer, realigns_stack, is_only_called } => [
+    ("role" role) ("branch_thunk" branch_thunk) ("return_thunk" return_thunk) ("wiping" wiping)
+    ("calls_tracer" calls_tracer) ("realigns_stack" realigns_stack) ("only_called" is_only_called)
+] }
+
+variants! { Role:
+    Ordinary => ["ordinary"],
+    Naked => ["naked"],
+    Preserving => ["preserving"],
+    Interrupt => ["interrupt"],
+    Exception => ["exception"],
+    MachineTrap => ["machine_trap"],
+    SupervisorTrap => ["supervisor_trap"],
+    UserTrap => ["user_trap"],
+}
+
+variants! { Thunk:
+    None => ["none"],
+    Inline => ["inline"],
+    External => ["external"],
+}
 
 variants! { Coverage:
     Explicit => ["explicit"],
@@ -161,6 +186,7 @@ variants! { Coverage:
 
 variants! { Guard:
     InThread => ["in_thread"],
+    InSegment(segment, symbol) => ["in_segment" segment symbol],
     Global(symbol) => [symbol],
 }
 

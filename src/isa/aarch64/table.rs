@@ -94,7 +94,7 @@ forms! {
     GENERAL, [RD, Number(I::Half), Number(I::HalfShift)] {
         MOVN = "movn" 0x1280_0000, MOVZ = "movz" 0x5280_0000, MOVK = "movk" 0x7280_0000
     }
-    PLAIN, [XD, Number(I::Address)] { "adr" 0x1000_0000 }
+    PLAIN, [XD, Number(I::Address)] { ADR = "adr" 0x1000_0000 }
     PLAIN, [XD, Number(I::Page)] { ADRP = "adrp" 0x9000_0000 }
 
     // Sums
@@ -194,7 +194,7 @@ forms! {
     SIGNED, [VD, BASE, STEP, UPDATE] { LDRS_BEFORE = "ldrs" 0x3880_0c00 }
     SIGNED, [VD, BASE, XM, INDEX, CLOSE] { LDRS_INDEXED = "ldrs" 0x38a0_0800 }
     SIGNED, [VD, BASE, WM, NARROW_INDEX, CLOSE] { LDRS_EXTENDED = "ldrs" 0x38a0_0800 }
-    LITERAL, [VD, Number(I::Literal)] { "ldr" 0x1800_0000 }
+    LITERAL, [VD, Number(I::Literal)] { LDR_LITERAL = "ldr" 0x1800_0000 }
     WORD_PAIR, [VD, Number(I::Literal)] { "ldrsw" 0x9800_0000 }
     PAIR, [VD, VA, BASE, PAIR_OFFSET, CLOSE] { STP = "stp" 0x2900_0000, LDP = "ldp" 0x2940_0000, "stnp" 0x2800_0000, "ldnp" 0x2840_0000 }
     PAIR, [VD, VA, BASE, CLOSE, PAIR_STEP] { STP_AFTER = "stp" 0x2880_0000, LDP_AFTER = "ldp" 0x28c0_0000 }
@@ -240,13 +240,13 @@ forms! {
     PLAIN, [Number(I::Decimal(0, 16))] { "udf" 0x0000_0000 }
     PLAIN, [] {
         NOP = "nop" 0xd503_201f, "yield" 0xd503_203f, "wfe" 0xd503_205f, "wfi" 0xd503_207f, "sev" 0xd503_209f, "sevl" 0xd503_20bf,
-        "xpaclri" 0xd503_20ff, "esb" 0xd503_221f, "csdb" 0xd503_229f, "bti" 0xd503_241f,
-        "paciasp" 0xd503_233f, "pacibsp" 0xd503_237f, "autiasp" 0xd503_23bf, "autibsp" 0xd503_23ff,
+        XPACLRI = "xpaclri" 0xd503_20ff, "esb" 0xd503_221f, "csdb" 0xd503_229f, "bti" 0xd503_241f,
+        PACIASP = "paciasp" 0xd503_233f, "pacibsp" 0xd503_237f, AUTIASP = "autiasp" 0xd503_23bf, "autibsp" 0xd503_23ff,
         "pacia1716" 0xd503_211f, "pacib1716" 0xd503_215f, "autia1716" 0xd503_219f, "autib1716" 0xd503_21df,
         "clrex" 0xd503_3f5f, "isb" 0xd503_3fdf, "ssbb" 0xd503_309f, "pssbb" 0xd503_349f, "sb" 0xd503_30ff
     }
-    PLAIN, [Word("c")] { "bti" 0xd503_245f }
-    PLAIN, [Word("j")] { "bti" 0xd503_249f }
+    PLAIN, [Word("c")] { BTI_CALL = "bti" 0xd503_245f }
+    PLAIN, [Word("j")] { BTI_JUMP = "bti" 0xd503_249f }
     PLAIN, [Word("jc")] { "bti" 0xd503_24df }
     PLAIN, [Word("sy")] { "isb" 0xd503_3fdf }
     PLAIN, [Number(I::Hex(5, 7))] { "hint" 0xd503_201f }

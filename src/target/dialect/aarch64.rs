@@ -1,6 +1,35 @@
 //! What AArch64 adds to C.
 
-use super::Dialect;
+use super::{Dialect, Row};
+
+/// The row for the builtin of a CRC instruction, whose data has this type and this kind of register.
+macro_rules! checksum {
+    ($name:literal, $data:literal, $register:literal) => {
+        (
+            concat!("aarch64_", $name),
+            concat!(
+                "(unsigned sum, ",
+                $data,
+                " data) ({ unsigned next; __asm__(\"",
+                $name,
+                " %w0, %w1, %",
+                $register,
+                "2\" : \"=r\"(next) : \"r\"(sum), \"r\"(data)); next; })"
+            ),
+        )
+    };
+}
+
+const CHECKSUMS: &[Row] = &[
+    checksum!("crc32b", "unsigned char", "w"),
+    checksum!("crc32h", "unsigned short", "w"),
+    checksum!("crc32w", "unsigned", "w"),
+    checksum!("crc32x", "unsigned long", "x"),
+    checksum!("crc32cb", "unsigned char", "w"),
+    checksum!("crc32ch", "unsigned short", "w"),
+    checksum!("crc32cw", "unsigned", "w"),
+    checksum!("crc32cx", "unsigned long", "x"),
+];
 
 pub const AARCH64: Dialect = Dialect {
     types: "
@@ -10,17 +39,17 @@ pub const AARCH64: Dialect = Dialect {
     macros: &[
         ("__aarch64__", "1"),
         ("__AARCH64EL__", "1"),
-        ("__AARCH64_CMODEL_SMALL__", "1"),
         ("__ARM_64BIT_STATE", "1"),
         ("__ARM_ARCH", "8"),
         ("__ARM_ARCH_ISA_A64", "1"),
         ("__ARM_ARCH_PROFILE", "65"),
         ("__ARM_PCS_AAPCS64", "1"),
-        ("__ARM_SIZEOF_WCHAR_T", "4"),
+        ("__ARM_SIZEOF_WCHAR_T", "__SIZEOF_WCHAR_T__"),
         ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
         ("__LP64__", "1"),
         ("_LP64", "1"),
     ],
+    builtins: &[CHECKSUMS],
     memory_constraints: b"moV<>Q",
     trampoline: trampoline!("adr x9, .; ldr x16, [x9, 16]; br x16"),
     long_jump: long_jump!(

@@ -83,6 +83,10 @@ pub struct Dialect {
     pub has_microsoft_abi: bool,
     /// The attributes `stdcall`, `fastcall` and `regparm` apply. Elsewhere they are ignored.
     pub has_i386_conventions: bool,
+    /// The attributes `interrupt`, `no_caller_saved_registers` and `force_align_arg_pointer` are those of x86.
+    pub has_x86_handlers: bool,
+    /// The attribute `interrupt` names one of RISC-V's modes.
+    pub has_trap_modes: bool,
     /// Under Linux, the stack protector's guard is beside the thread pointer.
     pub has_guard_in_thread: bool,
     /// `__seg_fs` and `__seg_gs`
@@ -113,6 +117,8 @@ impl Dialect {
         has_processor_tests: false,
         has_microsoft_abi: false,
         has_i386_conventions: false,
+        has_x86_handlers: false,
+        has_trap_modes: false,
         has_guard_in_thread: false,
         has_segments: false,
         memory_constraints: b"moV<>",

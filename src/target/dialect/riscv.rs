@@ -6,6 +6,7 @@ use crate::target::riscv::{Extensions, FloatAbi, Riscv};
 pub const BARE_METAL: Dialect = Dialect {
     types: "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
     macros: &[("__riscv", "1"), ("__LP64__", "1"), ("_LP64", "1"), ("__riscv_xlen", "64")],
+    has_trap_modes: true,
     memory_constraints: b"moV<>A",
     trampoline: trampoline!("auipc t2, 0; ld t1, 16(t2); jr t1"),
     long_jump: long_jump!(

@@ -89,6 +89,8 @@ pub const X86_64: Dialect = Dialect {
     has_processor_tests: true,
     has_microsoft_abi: true,
     has_i386_conventions: false,
+    has_x86_handlers: true,
+    has_trap_modes: false,
     has_guard_in_thread: true,
     has_segments: true,
     memory_constraints: b"moV<>",

@@ -2,12 +2,15 @@
 
 pub mod always_inline;
 pub mod asm;
+pub mod boundary;
 pub mod features;
 pub mod label_values;
 pub mod late;
 
 pub mod nested;
 pub mod optimize;
+pub mod pinned;
+pub mod preset;
 pub mod protection;
 pub mod register;
 pub mod unavailable;

@@ -16,16 +16,17 @@ pub fn for_function(sema: &mut Sema, function: SymbolId, loc: Loc) -> Option<(Co
     };
     let target = sema.options.target;
     let is_in_thread = target.dialect().has_guard_in_thread && target.is_linux() && !target.is_portable();
-    if !sema.options.has_global_guard.unwrap_or(!is_in_thread) {
-        return Some((coverage, Guard::InThread));
-    }
-    let name = sema.pp.names.intern(b"__stack_chk_guard");
+    let options = sema.options;
+    let (name, segment) = match &options.guard_symbol {
+        _ if options.has_global_guard.unwrap_or(!is_in_thread) => (&b"__stack_chk_guard"[..], None),
+        Some((segment, name)) => (&name[..], Some(*segment)),
+        None => return Some((coverage, Guard::InThread)),
+    };
+    let name = sema.pp.names.intern(name);
     let id = sema.linked_or_assumed(name, Type::basic(Class::UnsignedLong), loc);
     sema.symbols[id].is_referenced = true;
-    Some((
-        coverage,
-        Guard::Global(SymbolRef { id, reach: Reach::Anywhere, thread_local: None, align: 1, may_be_absent: false }),
-    ))
+    let symbol = SymbolRef { id, reach: Reach::Anywhere, thread_local: None, align: 1, may_be_absent: false };
+    Some((coverage, segment.map_or(Guard::Global(symbol), |segment| Guard::InSegment(segment, symbol))))
 }
 
 pub fn holds(sema: &Sema, ty: Type) -> Holds {

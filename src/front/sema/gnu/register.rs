@@ -4,6 +4,8 @@
 //! one is an ordinary variable that starts with the register's contents. If nothing ever writes it, each mention reads the
 //! register anew.
 
+use std::sync::Arc;
+
 use crate::diag::Loc;
 use crate::front::names::Name;
 use crate::front::sema::declarator::Declarator;
@@ -45,17 +47,16 @@ pub fn declare_global(
     if sema.lookup(name).is_some_and(|earlier| earlier.meaning == Meaning::Register(register)) {
         return Ok(());
     }
-    // A function that is not `inline` has been compiled already, and may keep its own values in the register.
-    let entities = &sema.symbols.entities;
-    let defined = entities.iter().filter(|it| it.state == State::Defined && it.ty.is(Class::Function)).count();
-    let inline_copies = entities.iter().filter(|it| it.inline_copy.is_some()).count();
-    if defined > sema.symbols.inline_bodies.len() + inline_copies {
-        return sema.fail(loc, "a global register variable must come before every function that is not 'inline'");
-    }
-    let reserved = (sema.pp.names.bytes(register).into(), loc);
-    let bodies = sema.symbols.inline_bodies.iter_mut().map(std::sync::Arc::make_mut).chain([&mut sema.body]);
-    for body in bodies {
-        body.reserved_registers.push(Clone::clone(&reserved));
+    let reserved: Arc<[u8]> = sema.pp.names.bytes(register).into();
+    if sema.body.reserved_registers.iter().all(|(earlier, _)| *earlier != reserved) {
+        // A function that is not `inline` has been compiled already, and may keep its own values in the register.
+        let entities = &sema.symbols.entities;
+        let defined = entities.iter().filter(|it| it.state == State::Defined && it.ty.is(Class::Function)).count();
+        let inline_copies = entities.iter().filter(|it| it.inline_copy.is_some()).count();
+        sema.symbols.has_late_register |= defined > sema.symbols.inline_bodies.len() + inline_copies;
+        for body in sema.symbols.inline_bodies.iter_mut().map(Arc::make_mut).chain([&mut sema.body]) {
+            body.reserved_registers.push((reserved.clone(), loc));
+        }
     }
     sema.declare(name, loc, ty, Meaning::Register(register)).map(drop)
 }
