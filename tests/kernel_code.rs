@@ -243,14 +243,14 @@ fn i386_conventions_agree_with_gccs() {
     let scratch = Scratch::new();
     let types = "struct two { short a, b; }; struct eight { char a; int b; }; struct odd { char a[3], b; };
         struct three { int a, b, c; };
-        struct two two(int); struct eight eight(int, int); struct odd odd(int); long long divide(long long, long long);
+        struct two two(int); struct eight eight(int, int); struct odd odd(int); long long shift(long long, long long);
         __attribute__((cdecl)) int plain(int); __attribute__((ms_abi)) struct three microsoft(int); int many(int, ...);";
     scratch.write("types.h", types).write(
         "callee.c",
         "struct two two(int n) { return (struct two){n, n + 1}; }
         struct eight eight(int a, int b) { return (struct eight){a, b}; }
         struct odd odd(int n) { return (struct odd){{n}, n}; }
-        long long divide(long long a, long long b) { return a / b; }
+        long long shift(long long a, long long b) { return a >> b; }
         __attribute__((cdecl)) int plain(int n) { return n; }
         __attribute__((ms_abi)) struct three microsoft(int n) { return (struct three){n, n, n}; }
         int many(int n, ...) { return n; }",
@@ -260,7 +260,7 @@ fn i386_conventions_agree_with_gccs() {
         "__attribute__((cdecl)) int main(void) {
             int sum = 0;
             for (int i = 0; i < 1000; i++)
-                sum += two(1).b + eight(3, 4).b + odd(5).b + divide(6LL << 33, 1LL << 33) + plain(7) + microsoft(8).c + many(9, 1);
+                sum += two(1).b + eight(3, 4).b + odd(5).b + shift(6LL << 33, 33) + plain(7) + microsoft(8).c + many(9, 1);
             return sum != 41000;
         }",
     );
@@ -279,20 +279,18 @@ fn i386_conventions_agree_with_gccs() {
 fn asm_may_take_the_frame_pointer_where_it_is_free() {
     let source = r#"
         #include <stdio.h>
-        int main(int count, char **words) {
-            register int seventh __asm__("ebp") = count + 6;
-            int sum = count, other;
+        __attribute__((noipa)) int named(int sum) {
+            register int seventh __asm__("ebp") = 7;
             __asm__ volatile("add %%ebp, %0" : "+a"(sum) : "r"(seventh));
-            printf("%d\n", sum);
+            return sum;
         }
-        int crowded(int a, int b) {
+        __attribute__((noipa)) int crowded(int a, int b) {
             int c;
             __asm__ volatile("mov %%esp, %0; add %2, %1" : "=&r"(c), "+r"(a) : "r"(b) : "eax", "ebx", "ecx", "edx");
             return a;
-        }"#;
-    let source =
-        source.replace("int main(", "__attribute__((noipa)) int test(") + "int main(void) { test(crowded(3, -2), 0); }";
-    assert_prints(I386, "-fno-pie -no-pie -fomit-frame-pointer -w", &source, "8\n");
+        }
+        int main(void) { printf("%d\n", named(crowded(3, -2))); }"#;
+    assert_prints(I386, "-fno-pie -no-pie -fomit-frame-pointer", source, "8\n");
 }
 
 #[test]

@@ -48,7 +48,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     for function in &mut functions {
         function.verify(options.machine.word).map_err(|complaint| anyhow!("{}: {complaint}", path.display()))?;
         instrument::run(function, settings.sanitizer, instrument::Context { target, is_optimizing: false })
-            .map_err(|fault| anyhow::anyhow!(fault.message))?;
+            .map_err(|fault| anyhow!(fault.message))?;
     }
     let functions = opt::run_passes(functions, &mut module, &options, &settings.passes)?;
     let mut text = ir::text::print_declarations(&module);

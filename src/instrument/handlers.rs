@@ -3,7 +3,7 @@
 use super::Context;
 use super::rewriter::{Rewriter, rewrite};
 use crate::diag::Fault;
-use crate::ir::{Access, Address, Base, Function, Op, Role, Sign, Slot, SlotId, Type};
+use crate::ir::{Access, Address, Base, BinaryOp, Function, Op, Role, Sign, Slot, SlotId, Type};
 
 /// The end of a naked function is never reached, since its `asm` must leave it.
 pub fn strip_naked(function: &mut Function, context: Context) -> Result<(), Fault> {
@@ -38,7 +38,7 @@ pub fn fetch_processor_state(function: &mut Function, context: Context) {
             let frame = out.emit(Op::FrameAddress(0), out.word);
             let above_frame = |words: i32| Address { base: Base::Value(frame), offset: words * word };
             let distance = out.constant((word * (1 + i32::from(has_error_code))).into(), out.word);
-            set_parameter(out, parameters[0], Op::Offset(frame, distance));
+            set_parameter(out, parameters[0], Op::Binary(BinaryOp::Add, frame, distance));
             if has_error_code {
                 let access = Access::plain(out.word);
                 set_parameter(out, parameters[1], Op::Load { from: above_frame(1), access, sign: Sign::Unsigned });

@@ -120,12 +120,7 @@ impl Calls for Selector<'_> {
 
     fn call(&mut self, value: Value, call: &Call) -> Place {
         let function = self.function;
-        let mut signature = call.signature;
-        // As in gcc, the routines of arithmetic never pop, whatever `-mrtd` does to `memcpy` and its kin.
-        if !self.is_64_bit() && matches!(call.callee, Callee::Helper(name) if name.starts_with("__")) {
-            signature.convention.style = CallStyle::Cdecl;
-        }
-        let mut assigner = Assigner::new(self.options, function, &signature);
+        let mut assigner = Assigner::new(self.options, function, &call.signature);
         let locations: Locations =
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();
         let parts = if let Returned::Registers(parts) = assigner.result { parts } else { Default::default() };

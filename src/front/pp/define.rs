@@ -110,7 +110,8 @@ impl Preprocessor<'_> {
         let quoted = body.split(|byte| b"\"'".contains(byte)).skip(1).step_by(2);
         let mut quoted_words =
             quoted.flat_map(|text| text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_'));
-        memchr::memmem::find(&body, b"/**/").is_some()
+        body.windows(6)
+            .any(|part| &part[1..5] == b"/**/" && !part[0].is_ascii_whitespace() && !part[5].is_ascii_whitespace())
             || quoted_words.any(|word| parameters.iter().any(|&parameter| self.names.bytes(parameter) == word))
     }
 
