@@ -339,7 +339,11 @@ fn what_cannot_be_compiled_is_refused() {
         ("", r#"void f(int x) { asm("" :: "a"(x), "a"(x + 1)); }"#, "more registers"),
         ("", r#"void f(void) { asm("" ::: "zax"); }"#, "unknown register name 'zax'"),
         ("", r#"void f(long x) { register long sp asm("rsp") = x; asm("" :: "r"(sp)); }"#, "a value in 'rsp'"),
-        ("-m32", r#"void f(int x) { register int bp asm("ebp") = x; asm("" :: "r"(bp)); }"#, "a value in 'ebp'"),
+        (
+            "-m32 -fno-omit-frame-pointer",
+            r#"void f(int x) { register int bp asm("ebp") = x; asm("" :: "r"(bp)); }"#,
+            "a value in 'ebp'",
+        ),
         (
             "--target=riscv64-elf",
             r#"void f(long x) { register long t asm("tp"); t = x; asm("" : "+r"(t)); }"#,

@@ -157,7 +157,7 @@ fn objects_for_cet_are_marked_as_gccs_are() {
     for Machine { tc, gcc, runner, .. } in [X86_64, I386] {
         let notes = |compiler| scratch.run(&format!("{compiler} -fcf-protection -c a.S b.c; readelf -n a.o b.o"));
         assert_eq!(notes(gcc), notes(tc));
-        scratch.run("objdump -d b.o >code; grep -A1 '<main>:' code | grep endbr; grep 'notrack jmp' code");
+        scratch.run("objdump -d b.o >code; grep -A1 '<main>:' code | grep endbr; test $(grep -c endbr code) = 3");
         scratch.run(&format!("{tc} a.o b.o; {runner} ./a.out"));
     }
 }

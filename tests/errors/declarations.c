@@ -15,7 +15,7 @@ unsigned float mixed;           // error: do not go together
 Unknown name;                   // error: unknown type name 'Unknown'
 _Static_assert(0, "why");       // error: static assertion failed: why
 int lost(void) __attribute__((alias("nowhere")));   // error: not defined in this file
-void bare(void) __attribute__((naked));             // error: does not support the attribute
+void bare(void) __attribute__((ms_hook_prologue));  // error: does not support the attribute
 register double stack __asm__("rsp");               // error: a global register cannot hold
 void body(void) {}
 void body(void) {}              // error: redefinition of 'body'

@@ -34,6 +34,6 @@ struct flexible { int count, items[]; };
 struct flexible many[2] = {{1, {2}}, {3}};  // error: only at the end of its object
 
 __attribute__((optimize("trapv"))) void traps(void);                // error: does not support
-__attribute__((zero_call_used_regs("all"))) void wipes(void);       // error: does not support
+__attribute__((ms_hook_prologue)) void hooked(void);                // error: does not support
 #pragma GCC optimize("pack-struct")                                 // error: does not support
 #pragma STDC FENV_ROUND FE_UPWARD                                   // error: does not support
