@@ -21,6 +21,40 @@ fn instructions_and_directives_match_gnu_as() {
 }
 
 #[test]
+fn what_kernels_and_firmware_use_matches_gnu_as() {
+    let scratch = Scratch::new();
+    for name in ["system", "alternate"] {
+        assert_like_gnu(&scratch, &format!("'{SOURCES}/{name}.s'"));
+    }
+    scratch.write("got.s", "mov a@GOTPCREL(%rip), %rax; call *b@GOTPCREL(%rip)\n");
+    assert_like_gnu(&scratch, "-mrelax-relocations=no got.s");
+}
+
+#[test]
+fn spaces_part_macro_arguments_as_on_each_architecture() {
+    let calls = ["1 - 2", "a -b", "2f - 1f", "a (b) c", "a * b", "a [b] c", "a << 2 c", "a, -1 -2", "a, (1) \"y z\""];
+    let body = ".macro m a, b, c, d\n.data\n.ascii \"\\a|\\b|\\c|\\d;\"\n.endm\n";
+    let scratch = Scratch::new();
+    scratch.write("a.s", calls.iter().fold(body.to_owned(), |text, call| format!("{text}m {call}\n")));
+    for arch in ["x86_64", "riscv64", "aarch64"] {
+        let parts = |assembler: &str| {
+            scratch.run(&format!("{assembler} a.s; tc objcopy -O binary -j .data a.out parts; tr -d ' ' < parts"))
+        };
+        assert_eq!(parts(&format!("tc as --target={arch}-elf")), parts(&format!("{arch}-linux-gnu-as")));
+    }
+}
+
+/// The patterns are those of Linux's `as-version.sh`, glibc's `configure` and OpenSSL's generators.
+#[test]
+fn build_systems_can_read_the_version() {
+    let scratch = Scratch::new();
+    let by_words = "tc cc -Wa,--version -c -x assembler-with-cpp /dev/null -o a.o | awk '{print $1, $2, $NF}'";
+    assert_eq!(scratch.run(by_words), "GNU assembler 2.40\n");
+    assert_eq!(scratch.run(r"tc as --version | sed 's/^.*GNU assembler.* \([0-9]*\.[0-9.]*\).*$/\1/'"), "2.40\n");
+    scratch.run("tc cc -Wa,-v -c -o a.o -x assembler /dev/null 2>&1 | grep 'GNU assembler version 2.40'; test -f a.o");
+}
+
+#[test]
 fn easily_misread_lines_match_gnu_as() {
     let intel = |text: &str| format!(".intel_syntax noprefix; {text}");
     let scratch = Scratch::new();
@@ -99,7 +133,14 @@ fn bad_input_is_refused_with_its_place() {
         ("mov *%rax, %rbx", "'*' is only for"),
         ("call $foo", "takes no '$'"),
         (".intel_syntax noprefix; mov eax, [2*(rbx+1)]", "not a register"),
-        ("a: a:", "symbol 'a' is already defined"),
+        ("a: nop; a:", "symbol 'a' is already defined"),
+        (".eqv a, 1; a = 2", "symbol 'a' is already defined"),
+        (".eqv a, a + 1; .long a", "nests too deeply"),
+        (".struct 0; nop", "only be labels and empty space"),
+        (".reloc 0, R_RISCV_32", "unknown relocation 'R_RISCV_32'"),
+        (".reloc 8, R_X86_64_32, a", "outside the contents"),
+        (".altmacro; .irp a, <b; .endr", "no closing '>'"),
+        ("vmrun %rbx", "wrong number of operands"),
         ("jmp 1f", "no label '1:' comes after this"),
         ("jmp .Lgone", "local label '.Lgone' is not defined"),
         ("1: .skip 200; loop 1b", "too far for this jump"),

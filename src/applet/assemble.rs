@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, prefix_map, set, utf8};
-use super::{Invocation, binutils_version};
+use super::{Invocation, VERSION};
 use crate::asm::Paths;
 use crate::asm::gnu::{self, FlagDirectives};
 use crate::diag::{Diagnostics, Level, Loc, PrefixMap, SourceId};
@@ -17,6 +17,9 @@ use crate::object::elf;
 use crate::target::dialect::{EXECUTABLE_STACK, PLAIN_STACK};
 use crate::target::riscv::FloatAbi;
 use crate::target::{Arch, Target};
+
+/// The version of GNU as that build systems are told of. They choose their instructions and directives by it.
+const GNU_VERSION: &str = "2.40";
 
 #[derive(Default)]
 struct Settings {
@@ -116,6 +119,14 @@ const FLAGS: Table<Settings> = Table {
         flag("-fno-pic", "do not", |s, _| set(&mut s.is_pic, false)),
         flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| set(&mut s.forbids_relaxation, true)),
         flag("-mrelax", "do", |s, _| set(&mut s.forbids_relaxation, false)),
+        flag("-mno-arch-attr", "on RISC-V, do not record the extensions in the object", |s, _| {
+            set(&mut s.options.style.omits_attributes, true)
+        }),
+        flag("-march-attr", "do", |s, _| set(&mut s.options.style.omits_attributes, false)),
+        flag("-mrelax-relocations=no", "on x86, let no linker rewrite loads from the GOT", |s, _| {
+            set(&mut s.options.style.keeps_got_loads, true)
+        }),
+        flag("-mrelax-relocations=yes", "do", |s, _| set(&mut s.options.style.keeps_got_loads, false)),
         flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| {
             set(&mut s.takes_tcc_syntax, true)
         }),
@@ -123,6 +134,7 @@ const FLAGS: Table<Settings> = Table {
             add(&mut s.options.include_folders, path.into())
         }),
         flag("--defsym=", "define a symbol, as NAME=VALUE", Settings::define),
+        flag("--alternate", "start with '.altmacro'", |s, _| s.prepend_directive(".altmacro")),
         flag("-msyntax=intel", "start in Intel syntax", |s, _| set(&mut s.is_intel, true)),
         flag("-msyntax=att", "start in AT&T's", |s, _| set(&mut s.is_intel, false)),
         flag("-mnaked-reg", "let registers go without '%'", |s, _| set(&mut s.has_bare_registers, true)),
@@ -140,11 +152,16 @@ const FLAGS: Table<Settings> = Table {
             set(&mut s.has_fatal_warnings, true).and(set(&mut s.is_silent, false))
         }),
         flag("--help", "print this page", |_, _| answer(FLAGS.help())),
-        flag("--version", "print the version", |_, _| answer(binutils_version("as"))),
-        // GNU as only prints its version for the first two, and ignores the others.
-        harmless("-v -V -Qy -Qn -k -s"),
+        // Linux wants "GNU assembler" first and the number last, and OpenSSL wants "GNU assembler version".
+        flag("--version", "print the version", |_, _| answer(format!("GNU assembler (tc-{VERSION}) {GNU_VERSION}\n"))),
+        flag("-v -V -version", "print it on standard error, and go on", |_, _| {
+            eprintln!("GNU assembler version {GNU_VERSION} (tc-{VERSION})");
+            Ok(())
+        }),
+        // GNU as ignores these too.
+        harmless("-Qy -Qn -k -s"),
         // tc always does what these ask.
-        harmless("-divide --divide -mrelax-relocations=yes -mlittle-endian -EL -mno-csr-check -march-attr"),
+        harmless("-divide --divide -mlittle-endian -EL -mno-csr-check"),
         harmless("--nocompress-debug-sections --traditional-format"),
         // These change only the size of debugging sections, the no-ops that pad, and a note that is not loaded.
         harmless("--compress-debug-sections* -mtune=* -mx86-used-note=*"),

@@ -23,8 +23,28 @@ use crate::target::{Arch, Target};
 /// The most bytes that the sections of an object may store: far above real use, and far below what would exhaust memory.
 pub const LARGEST_OBJECT: u64 = 1 << 31;
 
+/// What flags choose about the object as a whole.
+#[derive(Clone, Copy, Default)]
+pub struct ObjectStyle {
+    /// `-mrelax-relocations=no`: no relocation lets a linker rewrite a load from the GOT.
+    pub keeps_got_loads: bool,
+    /// `-mno-arch-attr`: there is a section of attributes only if the source gives some.
+    pub omits_attributes: bool,
+}
+
+/// What `.reloc` asks for.
+pub struct ExplicitRelocation {
+    /// An address, or an offset in `section`.
+    pub place: Value,
+    pub section: SectionId,
+    pub kind: u32,
+    pub target: Value,
+    pub loc: Loc,
+}
+
 pub struct Assembler {
     pub arch: Arch,
+    pub style: ObjectStyle,
     /// For x86.
     pub mode: Mode,
     pub cpu: Cpu,
@@ -34,6 +54,7 @@ pub struct Assembler {
     pub attributes: BTreeMap<u64, Attribute>,
     pub symbols: Symbols,
     pub sections: Vec<Section>,
+    pub relocations: Vec<ExplicitRelocation>,
     pub frames: Frames,
     pub lines: Lines,
     pub streams: Vec<Stream>,
@@ -49,12 +70,14 @@ impl Assembler {
     pub fn new(Target { arch, riscv, .. }: Target, first: SectionSpec) -> Self {
         let mut assembler = Self {
             arch,
+            style: ObjectStyle::default(),
             mode: Mode::of(arch),
             cpu: Cpu::ANY,
             riscv,
             attributes: BTreeMap::new(),
             symbols: Symbols::default(),
             sections: Vec::new(),
+            relocations: Vec::new(),
             frames: Frames::default(),
             lines: Lines::default(),
             streams: Vec::new(),

@@ -36,7 +36,8 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(target: Target, options: &gnu::Options) -> Self {
-        let assembler = Assembler::new(target, SectionSpec::named(b".text"));
+        let mut assembler = Assembler::new(target, SectionSpec::named(b".text"));
+        assembler.style = options.style;
         let syntax = gnu::State::new(target, options);
         Self {
             assembler,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use goblin::elf::section_header::{SHF_MERGE, SHF_TLS};
 use goblin::elf::sym::{STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_SECTION, STT_TLS};
 
-use super::assembler::{Assembler, LARGEST_OBJECT};
+use super::assembler::{Assembler, ExplicitRelocation, LARGEST_OBJECT};
 use super::stream::PlacedGap;
 use super::stream::{GapKind, Resolver, Stream};
 use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
@@ -13,7 +13,8 @@ use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::id::Id;
 use crate::isa::aarch64::relocation as aarch64;
 use crate::isa::riscv::relocation as riscv;
-use crate::isa::{Buffer, Fixup, Modifier, PsAbi, Reading};
+use crate::isa::{Buffer, Fixup, Modifier, PsAbi, Reading, Rewrite};
+use crate::object::elf::Machine;
 use crate::object::elf::names::STO_VARIANT_CONVENTION;
 use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId};
 
@@ -29,7 +30,7 @@ impl Assembler {
         self.write_frames().map_err(|(loc, message)| diagnostics.error(loc, message))?;
         self.write_lines();
         let abi = PsAbi::of(self.arch);
-        if abi.records_extensions {
+        if abi.records_extensions && !(self.style.omits_attributes && self.attributes.is_empty()) {
             self.write_attributes();
         }
         self.lay_out(diagnostics)?;
@@ -72,8 +73,13 @@ impl Writer<'_> {
             }
         }
         let mut room = LARGEST_OBJECT;
-        let sections =
+        let mut sections: Vec<_> =
             (0..assembler.sections.len()).map(|index| self.section(SectionId::new(index), &mut room)).collect();
+        for asked in &assembler.relocations {
+            if let Err(message) = self.add_explicit(asked, &mut sections) {
+                self.diagnostics.error(asked.loc, message);
+            }
+        }
         let groups = self.groups();
         let flags = if self.abi.records_extensions { assembler.riscv.elf_flags() } else { 0 };
         Object { arch: assembler.arch, flags, sections, symbols: std::mem::take(&mut self.symbols), groups }
@@ -135,6 +141,35 @@ impl Writer<'_> {
             relocations,
             link: linked.and_then(|term| assembler.locate(term)).map(|(section, _)| section),
         }
+    }
+
+    fn add_explicit(&mut self, asked: &ExplicitRelocation, sections: &mut [object::Section]) -> Result<(), String> {
+        let assembler = self.assembler;
+        let kind = asked.kind;
+        let place = assembler.evaluate(&asked.place)?;
+        let base = place.plus.map_or(Some((asked.section, 0)), |term| assembler.locate(term));
+        let (section, start) = base.filter(|_| place.minus.is_none()).ok_or("the place is not in this file")?;
+        let section = &mut sections[section.index()];
+        let offset = start.wrapping_add(place.addend) as u64;
+        let stored = Machine::of(assembler.arch).implicit_addend_size.map_or(0, |size_of| size_of(kind));
+        if offset.saturating_add(stored as u64) > section.data.len() as u64 {
+            return Err("the place is outside the contents of its section".into());
+        }
+        let Sum { plus, minus: None, mut addend, modifier: Modifier::None } = assembler.evaluate(&asked.target)? else {
+            return Err("the target must be a symbol plus a number".into());
+        };
+        let is_nameless = |term: Term| assembler.symbols[term.symbol].is_temporary() && !self.abi.linker_deletes_code;
+        let symbol = match plus.map(|term| (term, assembler.locate(term).filter(|_| is_nameless(term)))) {
+            None => self.section_symbol(None),
+            Some((term, None)) => self.target(term)?,
+            Some((_, Some((section, address)))) => {
+                addend = addend.wrapping_add(address);
+                self.section_symbol(Some(section))
+            }
+        };
+        let index = section.relocations.partition_point(|relocation| relocation.offset <= offset);
+        section.relocations.insert(index, Relocation { offset, kind, symbol, addend });
+        Ok(())
     }
 
     /// Reports the gaps whose size layout could not find.
@@ -234,7 +269,10 @@ impl Writer<'_> {
 
     fn relocation(&mut self, fixup: &Fixup, sum: Sum, is_relative: bool) -> Result<Relocation, String> {
         let assembler = self.assembler;
-        let field = fixup.field;
+        let mut field = fixup.field;
+        if assembler.style.keeps_got_loads {
+            field.rewrite = Rewrite::Never;
+        }
         let Sum { mut addend, mut modifier, .. } = sum;
         // A distance from the GOT can be taken from the section too, which GNU as does in instructions.
         let is_got_offset = modifier == Modifier::GotOff && self.abi.takes_got_offsets_from_sections && field.lead != 0;

@@ -111,6 +111,10 @@ pub struct Cursor<'t> {
 }
 
 impl<'t> Cursor<'t> {
+    pub fn new(text: &'t [u8]) -> Self {
+        Self::within(text, 0)
+    }
+
     fn within(text: &'t [u8], at: usize) -> Self {
         let mut cursor = Self { text, at };
         cursor.advance(0);

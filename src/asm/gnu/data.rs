@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::{Parsed, Parser, expression};
 use crate::asm::float::FloatFormat;
 use crate::asm::section::alignment;
-use crate::asm::stream::{Fill, GapKind};
+use crate::asm::stream::{Fill, GapKind, padding};
 use crate::asm::symbol::Operator;
 use crate::diag;
 use crate::isa::{Field, Value};
@@ -20,6 +20,9 @@ impl Parser<'_> {
     pub(super) fn integers(&mut self, cursor: &mut Cursor, size: u8) -> Parsed {
         cursor.list(|cursor| {
             let value = self.expression(cursor)?;
+            if self.state.sections.offset.is_some() && value.constant() == Some(0) {
+                return self.pad(i64::from(size).into(), Fill::byte(0));
+            }
             if let Some(number) = value.constant().filter(|&number| !Field::data(size).holds(number)) {
                 self.warn(format!("the value {number:#x} is cut down to {} bits", 8 * size));
             }
@@ -107,13 +110,52 @@ impl Parser<'_> {
         self.pad(count, Fill::Pattern { pattern, size: size.max(1) as u8 })
     }
 
-    /// `.nops COUNT`
+    /// `.dcb.SIZE REPEATS [, VALUE]` and `.ds.SIZE REPEATS [, VALUE]`
+    pub(super) fn block(&mut self, cursor: &mut Cursor, size: u8) -> Parsed {
+        let repeats = self.expression(cursor)?;
+        let pattern = self.optional_number(cursor)?.unwrap_or(0);
+        let count = self.assembler.symbols.combine(Operator::Multiply, repeats, i64::from(size).into())?;
+        self.pad(count, Fill::Pattern { pattern, size })
+    }
+
+    /// `.nops COUNT [, LONGEST]`
     pub(super) fn nops(&mut self, cursor: &mut Cursor) -> Parsed {
         let count = self.expression(cursor)?;
-        self.pad(count, self.assembler.nops())
+        let Some(longest) = self.optional_number(cursor)?.filter(|&longest| longest > 0) else {
+            return self.pad(count, self.assembler.nops());
+        };
+        let count = count.constant().filter(|&count| count >= 0).ok_or("the size must be known, and not negative")?;
+        self.repeat_nop(count / longest, longest)?;
+        self.pad((count % longest).into(), self.assembler.nops())
+    }
+
+    /// `.nop [SIZE]`: the shortest no-op, as often as it takes to fill that many bytes.
+    pub(super) fn single_nops(&mut self, cursor: &mut Cursor) -> Parsed {
+        let size: u32 = if cursor.is_at_end() { 1 } else { self.bounded(cursor)? };
+        let stream = self.assembler.current as usize;
+        let start = self.assembler.streams[stream].buffer.data.len();
+        (self.state.dialect.instruction)(self, &mut Cursor::new(b"nop"))?;
+        let nop = self.assembler.streams[stream].buffer.data[start..].to_vec();
+        let more = (size as usize).div_ceil(nop.len()).saturating_sub(1);
+        self.assembler.claim((more * nop.len()) as u64)?;
+        self.assembler.buffer().data.extend(nop.repeat(more));
+        Ok(())
+    }
+
+    fn repeat_nop(&mut self, times: i64, size: i64) -> Parsed {
+        self.assembler.claim((times * size) as u64)?;
+        let nops = self.assembler.nops();
+        for _ in 0..times {
+            nops.write(size as usize, &mut self.assembler.buffer().data);
+        }
+        Ok(())
     }
 
     fn pad(&mut self, count: Value, fill: Fill) -> Parsed {
+        if let (Some(offset), Some(count)) = (&mut self.state.sections.offset, count.constant()) {
+            *offset = offset.wrapping_add(count);
+            return Ok(());
+        }
         match count.constant().map(u64::try_from) {
             Some(Ok(count)) => return self.assembler.fill(count, fill),
             _ => self.assembler.stream().add_gap(GapKind::Space(count, fill), self.loc),
@@ -125,7 +167,10 @@ impl Parser<'_> {
     pub(super) fn origin(&mut self, cursor: &mut Cursor) -> Parsed {
         let target = self.expression(cursor)?;
         let fill = Fill::byte(self.optional_number(cursor)?.unwrap_or(0) as u8);
-        self.assembler.stream().add_gap(GapKind::Origin(target, fill), self.loc);
+        match (&mut self.state.sections.offset, target.constant()) {
+            (Some(offset), Some(target)) => *offset = target,
+            _ => self.assembler.stream().add_gap(GapKind::Origin(target, fill), self.loc),
+        }
         Ok(())
     }
 
@@ -140,6 +185,9 @@ impl Parser<'_> {
         let nop_fill = self.state.dialect.nop_fill.filter(|_| is_code && size == 1);
         let pattern = self.optional_number(cursor)?.filter(|&pattern| Some(pattern) != nop_fill);
         let most = self.optional_number(cursor)?.filter(|&most| most > 0).map_or(u64::MAX, |most| most as u64);
+        if let Some(offset) = self.state.sections.offset {
+            return self.pad((padding(offset as u64, boundary, most) as i64).into(), Fill::byte(0));
+        }
         self.assembler.align(boundary, most, pattern.map(|pattern| Fill::Pattern { pattern, size }), self.loc);
         Ok(())
     }

@@ -25,6 +25,8 @@ pub(super) struct Dialect {
     pub percent_modifier: Option<fn(&mut Cursor) -> Parsed<Modifier>>,
     /// Within a statement, `#` marks a number and starts no comment.
     pub hash_marks_numbers: bool,
+    /// The punctuation that counts as part of an operand, so that a space before it starts a macro's next argument.
+    pub operand_marks: &'static [u8],
     /// As the fill of an alignment in code, this byte asks for no-ops of any length.
     pub nop_fill: Option<i64>,
     /// Whether, after the directives so far, instructions are assembled as the compiler encodes them.

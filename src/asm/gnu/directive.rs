@@ -27,16 +27,23 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("sleb128", |p, c| p.leb128(c, true)),
     ("hfloat float16", |p, c| p.floats(c, FloatFormat::Half)),
     ("bfloat16", |p, c| p.floats(c, FloatFormat::Brain)),
-    ("float single ffloat", |p, c| p.floats(c, FloatFormat::Single)),
-    ("double dfloat", |p, c| p.floats(c, FloatFormat::Double)),
+    ("float single ffloat dc.s", |p, c| p.floats(c, FloatFormat::Single)),
+    ("double dfloat dc.d", |p, c| p.floats(c, FloatFormat::Double)),
     ("ascii", |p, c| p.strings(c, 1, b"")),
     ("asciz string string8", |p, c| p.strings(c, 1, b"\0")),
     ("string16", |p, c| p.strings(c, 2, b"\0")),
     ("string32", |p, c| p.strings(c, 4, b"\0")),
+    ("string64", |p, c| p.strings(c, 8, b"\0")),
+    ("reloc", |p, c| p.explicit_relocation(c)),
     ("incbin", |p, c| p.include_bytes(c)),
     // Space
     ("zero skip space", |p, c| p.space(c)),
     ("fill", |p, c| p.fill(c)),
+    ("dcb.b ds.b", |p, c| p.block(c, 1)),
+    ("dcb dcb.w ds ds.w", |p, c| p.block(c, 2)),
+    ("dcb.l ds.l ds.s", |p, c| p.block(c, 4)),
+    ("ds.d", |p, c| p.block(c, 8)),
+    ("nop", |p, c| p.single_nops(c)),
     ("nops", |p, c| p.nops(c)),
     ("org", |p, c| p.origin(c)),
     ("balign", |p, c| p.align(c, Bytes, 1)),
@@ -54,7 +61,9 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("popsection", |p, _| p.pop_section()),
     ("previous", |p, _| p.previous_section()),
     ("subsection", |p, c| p.subsection(c)),
+    ("struct offset", |p, c| p.begin_offsets(c)),
     ("ident", |p, c| p.ident(c)),
+    ("version", |p, c| p.version_note(c)),
     // Symbols
     ("globl global", |p, c| p.bind(c, Binding::Global)),
     ("local", |p, c| p.bind(c, Binding::Local)),
@@ -66,7 +75,8 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("size", |p, c| p.symbol_size(c)),
     ("set equ", |p, c| p.set(c)),
     ("equiv", |p, c| p.set_once(c)),
-    ("comm", |p, c| p.common(c, None)),
+    ("eqv", |p, c| p.set_formula(c)),
+    ("comm common", |p, c| p.common(c, None)),
     ("lcomm", |p, c| p.common(c, Some(Binding::Local))),
     ("symver", |p, c| p.symbol_version(c)),
     ("weakref", |p, c| p.weak_reference(c)),
@@ -81,9 +91,11 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("endm endr", |_, _| Err("there is no '.macro' or '.rept' to end".into())),
     ("exitm", |p, _| p.exit_macro()),
     ("purgem", |p, c| p.purge_macro(c)),
-    ("else", |p, _| p.otherwise(|_| Ok(true))),
+    ("altmacro", |p, _| p.set_alternate_macros(true)),
+    ("noaltmacro", |p, _| p.set_alternate_macros(false)),
+    ("else elsec", |p, _| p.otherwise(|_| Ok(true))),
     ("elseif", |p, c| p.else_if(c)),
-    ("endif", |p, _| p.end_conditional()),
+    ("endif endc", |p, _| p.end_conditional()),
     ("include", |p, c| p.include(c)),
     // Debugging and unwinding
     ("file", |p, c| p.file(c)),
@@ -112,12 +124,12 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     // Messages
     ("err error abort", |_, c| Err(message(c)?)),
     ("warning print", |p, c| message(c).map(|message| p.warn(message))),
+    ("fail", |p, c| p.fail(c)),
     ("end", |p, _| p.end()),
-    ("altmacro", |_, _| Err("'.altmacro' is not supported".into())),
-    // An undefined symbol is external anyway, and `.altmacro` is never in force.
-    ("extern noaltmacro", |_, c| ignore(c)),
+    // An undefined symbol is external anyway.
+    ("extern", |_, c| ignore(c)),
     // These shape a listing, or serve stabs, and tc writes neither.
-    ("list nolist title sbttl psize eject line func endfunc", |_, c| ignore(c)),
+    ("list nolist lflags title sbttl psize eject line func endfunc", |_, c| ignore(c)),
     // Without LLVM's table of the symbols whose addresses matter, a linker takes it that all do.
     ("addrsig addrsig_sym", |_, c| ignore(c)),
     // It would add rows to the line table that repeat those before.
@@ -158,6 +170,17 @@ fn message(cursor: &mut Cursor) -> Parsed<String> {
 }
 
 impl Parser<'_> {
+    /// `.fail NUMBER` is an error, or from 500 up a warning.
+    fn fail(&mut self, cursor: &mut Cursor) -> Parsed {
+        let number = self.number(cursor)?;
+        let message = format!("the source has '.fail {number}'");
+        if number < 500 {
+            return Err(message);
+        }
+        self.warn(message);
+        Ok(())
+    }
+
     fn end(&mut self) -> Parsed {
         self.state.has_ended = true;
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, is_name_byte};
 use super::{Parsed, Parser, Syntax};
+use crate::asm::expansion::Expansions;
 use crate::asm::symbol::{Operator, fixed_distance};
 use crate::diag;
 use crate::isa::{Modifier, Value};
@@ -156,10 +157,11 @@ impl Parser<'_> {
                 let operand = self.unary(cursor, context)?;
                 self.assembler.symbols.combine(Operator::Xor, (-1).into(), operand)?
             }
+            _ if let Some(truth) = self.register_comparison(cursor) => truth.into(),
             _ if self.state.has_bare_registers && self.register(&mut { *cursor }).is_some() => {
                 return Err(cursor.expected("a value, not a register,"));
             }
-            byte if byte == b'"' || is_name_byte(byte) => self.named_value(cursor.name()?),
+            byte if byte == b'"' || is_name_byte(byte) => self.named_value(cursor.name()?, context)?,
             _ => return Err(cursor.expected("an expression")),
         };
         if cursor.eat(b'@') {
@@ -168,6 +170,18 @@ impl Parser<'_> {
         }
         context.depth -= 1;
         Ok(value)
+    }
+
+    /// `REGISTER == REGISTER` or `REGISTER != REGISTER`, if one is next.
+    #[inline]
+    fn register_comparison(&self, cursor: &mut Cursor) -> Option<i64> {
+        let mut after = *cursor;
+        let left = self.register(&mut after)?;
+        let &(spelling, operator, _) = self.operator(&after)?;
+        after.advance(spelling.len());
+        let right = self.register(&mut after).filter(|_| matches!(operator, Operator::Equal | Operator::NotEqual))?;
+        *cursor = after;
+        operator.apply(0, i64::from(left != right)).ok()
     }
 
     /// A number, or a reference to a numbered label such as `1f`.
@@ -183,14 +197,18 @@ impl Parser<'_> {
         }
     }
 
-    fn named_value(&mut self, name: &[u8]) -> Value {
+    fn named_value(&mut self, name: &[u8], context: &mut Context) -> Parsed<Value> {
         if name == b"." || name == b"$" && self.state.syntax == Syntax::Intel {
-            return self.assembler.here();
+            return Ok(self.state.sections.offset.map_or_else(|| self.assembler.here(), Value::from));
+        }
+        if let Some(formula) = self.state.symbols.formulas.get(name).cloned() {
+            self.spend(formula.len() as u64 + Expansions::PIECE)?;
+            return self.binary(&mut Cursor::new(&formula), 0, context);
         }
         let symbol = self.symbol(name);
         let is_equated = self.assembler.symbols[symbol].is_equated();
         let sum = is_equated.then(|| self.assembler.symbols.evaluate(&symbol.into(), &fixed_distance).ok());
-        sum.flatten().and_then(|sum| sum.constant()).map_or(symbol.into(), Value::from)
+        Ok(sum.flatten().and_then(|sum| sum.constant()).map_or(symbol.into(), Value::from))
     }
 }
 

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::arguments::{Argument, Commas, Parameter};
 use super::cursor::{Cursor, end_of_quoted, is_name_byte};
 use super::directive::{self, Directive};
+use super::substitution::Substitution;
 use super::{Origin, Parsed, Parser};
 use crate::asm::expansion::{Branch, Expansions};
 use crate::diag::{self, Diagnostics, Loc};
@@ -27,14 +29,6 @@ pub const CONDITIONALS: &[(&str, Directive)] = &[
     ("ifnes", |p, c| p.conditional(|_| Ok(!are_same_strings(c)?))),
 ];
 
-#[derive(Default)]
-struct Parameter {
-    name: Vec<u8>,
-    default: Vec<u8>,
-    is_required: bool,
-    takes_the_rest: bool,
-}
-
 pub struct Macro {
     parameters: Vec<Parameter>,
     body: Vec<u8>,
@@ -44,7 +38,7 @@ pub struct Macro {
 enum Purpose {
     Macro(Vec<u8>, Vec<Parameter>),
     Repeat(i64),
-    ForEach(Parameter, Vec<Vec<u8>>),
+    ForEach(Parameter, Vec<Argument<'static>>),
 }
 
 /// The statements so far of a `.macro`, `.rept` or `.irp`.
@@ -64,6 +58,10 @@ pub struct State {
     block: Option<Block>,
     /// The value of `\@`.
     calls: u64,
+    /// How many names `LOCAL` has made.
+    locals: u64,
+    /// `.altmacro` is in force.
+    pub is_alternate: bool,
     /// How many expansions are being read.
     active: u32,
     /// `.exitm` was seen, and its expansion has yet to end.
@@ -80,6 +78,12 @@ impl State {
     #[inline]
     pub fn is_passing_over(&self) -> bool {
         self.block.is_some() || self.conditionals.last().is_some_and(|last| last.0 != Branch::Taken)
+    }
+
+    /// The text of one expansion.
+    fn substitute(&mut self, body: &[u8], parameters: &[Parameter], arguments: &[Argument]) -> Vec<u8> {
+        let mut substitution = Substitution::new(parameters, arguments, self.calls);
+        if self.is_alternate { substitution.alternate(body, &mut self.locals) } else { substitution.plain(body) }
     }
 
     pub fn finish(self, diagnostics: &mut Diagnostics) {
@@ -106,7 +110,9 @@ impl Parser<'_> {
         let state = &mut self.state.macros;
         let Some(block) = &mut state.block else {
             match (&name[..], directive::find(dialect, &name)) {
-                (b".else" | b".elseif" | b".endif", Some(directive)) => return directive(self, cursor),
+                (b".else" | b".elsec" | b".elseif" | b".endif" | b".endc", Some(directive)) => {
+                    return directive(self, cursor);
+                }
                 ([b'.', b'i', b'f', ..], Some(_)) => state.conditionals.push((Branch::Done, self.loc)),
                 _ => {}
             }
@@ -157,8 +163,10 @@ impl Parser<'_> {
     }
 
     fn is_defined(&mut self, cursor: &mut Cursor) -> Parsed<bool> {
+        let name = cursor.name()?;
         let symbols = &self.assembler.symbols;
-        Ok(symbols.find(cursor.name()?).is_some_and(|symbol| symbols[symbol].is_defined()))
+        Ok(symbols.find(name).is_some_and(|symbol| symbols[symbol].is_defined())
+            || self.state.register_names.contains_key(name))
     }
 
     fn begin(&mut self, purpose: Purpose) -> Parsed {
@@ -178,7 +186,7 @@ impl Parser<'_> {
                 parameter.takes_the_rest = !parameter.is_required && cursor.eat_word("vararg");
             }
             if cursor.eat(b'=') {
-                parameter.default = argument(cursor, Commas::Bracketed)?.to_vec();
+                parameter.default = self.argument(cursor, Commas::Bracketed)?.into_owned();
             }
             cursor.eat(b',');
             parameters.push(parameter);
@@ -200,7 +208,7 @@ impl Parser<'_> {
         let parameter = loop_variable(cursor)?;
         let mut values = Vec::new();
         while values.is_empty() || !cursor.is_at_end() {
-            values.push(argument(cursor, Commas::Bracketed)?.to_vec());
+            values.push(self.argument(cursor, Commas::Bracketed)?.into_owned().into());
             cursor.eat(b',');
         }
         self.begin(Purpose::ForEach(parameter, values))
@@ -211,9 +219,12 @@ impl Parser<'_> {
         let parameter = loop_variable(cursor)?;
         let is_quoted = cursor.peek() == b'"';
         let characters = if is_quoted { cursor.quoted()? } else { cursor.take_rest() };
-        let mut values: Vec<_> =
-            characters.iter().filter(|byte| is_quoted || !byte.is_ascii_whitespace()).map(|&byte| vec![byte]).collect();
-        values.resize(values.len().max(1), Vec::new());
+        let mut values: Vec<_> = characters
+            .iter()
+            .filter(|byte| is_quoted || !byte.is_ascii_whitespace())
+            .map(|&byte| vec![byte].into())
+            .collect();
+        values.resize(values.len().max(1), Argument::default());
         self.begin(Purpose::ForEach(parameter, values))
     }
 
@@ -238,9 +249,12 @@ impl Parser<'_> {
             }
             Purpose::ForEach(parameter, values) => {
                 let parameters = [parameter];
-                let calls = self.state.macros.calls;
-                let mut texts = values.iter().map(|value| substitute(&body, &parameters, &[value], calls));
-                self.expand(|parser, origin| texts.try_for_each(|text| parser.read_made(&text, origin)))?;
+                self.expand(|parser, origin| {
+                    values.into_iter().try_for_each(|value| {
+                        let text = parser.state.macros.substitute(&body, &parameters, &[value]);
+                        parser.read_made(&text, origin)
+                    })
+                })?;
             }
         }
         Ok(())
@@ -269,36 +283,16 @@ impl Parser<'_> {
 
     /// `NAME [[PARAMETER=]ARGUMENT]...`
     pub(super) fn call(&mut self, called: &Macro, cursor: &mut Cursor) -> Parsed {
-        let mut arguments = vec![&b""[..]; called.parameters.len()];
-        let mut position = 0;
-        let has_room = memchr::memchr_iter(b',', cursor.rest()).count() < called.parameters.len()
-            || called.parameters.last().is_some_and(|last| last.takes_the_rest);
-        let commas = if has_room { Commas::Separate } else { Commas::Bracketed };
-        while !cursor.is_at_end() {
-            let mut after = *cursor;
-            let name = Some(after.word()).filter(|_| after.eat(b'=') && after.peek() != b'=');
-            match called.parameters.iter().position(|parameter| Some(&parameter.name[..]) == name) {
-                Some(named) => {
-                    position = named;
-                    *cursor = after;
-                }
-                None if position == arguments.len() => return Err("the macro is given too many arguments".into()),
-                None => {}
-            }
-            let takes_the_rest = called.parameters[position].takes_the_rest;
-            arguments[position] = if takes_the_rest { cursor.take_rest() } else { argument(cursor, commas)? };
-            position += 1;
-            cursor.eat(b',');
-        }
-        for (argument, parameter) in arguments.iter_mut().zip(&called.parameters).filter(|pair| pair.0.is_empty()) {
-            if parameter.is_required {
-                return Err(format!("the macro needs a value for '{}'", diag::text(&parameter.name)));
-            }
-            *argument = &parameter.default;
-        }
-        let text = substitute(&called.body, &called.parameters, &arguments, self.state.macros.calls);
+        let arguments = self.arguments(&called.parameters, cursor)?;
+        let text = self.state.macros.substitute(&called.body, &called.parameters, &arguments);
         self.state.macros.calls += 1;
         self.expand(|parser, origin| parser.read_made(&text, origin))
+    }
+
+    /// `.altmacro` and `.noaltmacro`
+    pub(super) fn set_alternate_macros(&mut self, is_alternate: bool) -> Parsed {
+        self.state.macros.is_alternate = is_alternate;
+        Ok(())
     }
 
     pub(super) fn exit_macro(&mut self) -> Parsed {
@@ -316,42 +310,6 @@ fn loop_variable(cursor: &mut Cursor) -> Parsed<Parameter> {
     let name = cursor.name()?.to_vec();
     cursor.eat(b',');
     Ok(Parameter { name, ..Parameter::default() })
-}
-
-/// What a comma between brackets does. In GNU as it separates arguments, so `[x1, #8]` is two. Sources for Clang count on
-/// `(%rax,%rbx)` being one, which it is here if the macro has too few parameters for the parts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Commas {
-    Separate,
-    Bracketed,
-}
-
-/// One argument. It ends at a comma, or outside brackets at a space between two things that could be operands.
-fn argument<'t>(cursor: &mut Cursor<'t>, commas: Commas) -> Parsed<&'t [u8]> {
-    if cursor.peek() == b'"' {
-        return cursor.quoted();
-    }
-    let is_operand = |byte: u8| is_name_byte(byte) || b"%*-([{}\"'\\".contains(&byte);
-    let text = cursor.rest();
-    let mut end = 0;
-    let mut depth = 0u32;
-    while let Some(&byte) = text.get(end) {
-        match byte {
-            b',' if depth == 0 || commas == Commas::Separate => break,
-            b' ' | b'\t' if depth == 0 => {
-                let next = text[end..].trim_ascii_start().first();
-                if is_operand(text[end - 1]) && next.is_some_and(|&next| is_operand(next)) {
-                    break;
-                }
-            }
-            b'(' | b'[' => depth += 1,
-            b')' | b']' => depth = depth.saturating_sub(1),
-            b'"' | b'\'' => end = end_of_quoted(text, end) - 1,
-            _ => {}
-        }
-        end += 1;
-    }
-    Ok(cursor.advance(end).trim_ascii_end())
 }
 
 /// `TEXT, TEXT`. Outside quotes, space only parts words.
@@ -377,27 +335,4 @@ fn are_same_strings(cursor: &mut Cursor) -> Parsed<bool> {
     cursor.expect(b',')?;
     let second = cursor.string()?;
     Ok(first == second)
-}
-
-/// Replaces `\parameter`, `\@` and `\()` in a body.
-fn substitute(mut body: &[u8], parameters: &[Parameter], arguments: &[&[u8]], calls: u64) -> Vec<u8> {
-    let mut text = Vec::with_capacity(body.len());
-    // A text that is cut short is refused for its size.
-    while let Some(at) = memchr::memchr(b'\\', body)
-        && text.len() as u64 <= Expansions::MOST_BYTES
-    {
-        text.extend(&body[..at]);
-        let rest = &body[at + 1..];
-        let name = &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()];
-        let (replacement, length): (&[u8], _) = match (rest, parameters.iter().position(|known| known.name == name)) {
-            (_, Some(index)) => (arguments[index], name.len()),
-            ([b'@', ..], _) => (&calls.to_string().into_bytes(), 1),
-            ([b'(', b')', ..], _) => (b"", 2),
-            _ => (b"\\", 0),
-        };
-        text.extend(replacement);
-        body = &rest[length..];
-    }
-    text.extend(body);
-    text
 }

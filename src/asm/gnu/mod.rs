@@ -4,6 +4,7 @@
 //! macros and numbered labels, is in [`State`], so each `asm` statement of a C file sees those before it.
 
 mod aarch64;
+mod arguments;
 mod att;
 mod cursor;
 mod data;
@@ -13,8 +14,10 @@ mod directive;
 mod expression;
 mod intel;
 mod macros;
+mod relocation;
 mod riscv;
 mod sections;
+mod substitution;
 mod symbols;
 mod x86;
 mod x86_arch;
@@ -28,10 +31,11 @@ use hashbrown::HashMap;
 use self::cursor::{Cursor, Statements};
 use self::dialect::Dialect;
 pub use self::dialect::FlagDirectives;
-use super::assembler::Assembler;
+use super::assembler::{Assembler, ObjectStyle};
 use super::expansion::Expansions;
 use super::files::{Files, Paths};
 use super::section::{Identity, SectionSpec};
+use super::stream::Position;
 use super::symbol::{SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
 use crate::isa::x86::Reg;
@@ -58,6 +62,7 @@ pub struct Options {
     pub prelude_of_c: Vec<u8>,
     /// What the compiler's `-march` allows in an assembly source. In C, any function may ask for more.
     pub aarch64: Option<Extensions>,
+    pub style: ObjectStyle,
     /// `--no-warn` and `--fatal-warnings`
     pub warnings: Option<Level>,
     /// Set for `-g`: describe the lines of the assembly itself, unless it describes those of another source.
@@ -72,6 +77,7 @@ pub fn assemble(
     diagnostics: &mut Diagnostics,
 ) -> Result<Object<'static>, Reported> {
     let mut assembler = Assembler::new(target, SectionSpec::named(b".text"));
+    assembler.style = options.style;
     for name in [".data", ".bss"] {
         assembler.section(SectionSpec::named(name.as_bytes()), Identity::default());
     }
@@ -294,8 +300,9 @@ impl<'a> Parser<'a> {
                 cursor.eat(b':');
                 continue;
             }
+            let offsets_start = self.state.sections.offset.map(|_| self.assembler.position());
             if cursor.eat(b'=') {
-                self.assign(name, cursor)?;
+                if cursor.eat(b'=') { self.define_formula(name, cursor)? } else { self.assign(name, cursor)? }
             } else if let Some(directive) = directive::find(self.state.dialect, name) {
                 directive(self, cursor)?;
             } else if let Some(called) = self.state.macros.find(name) {
@@ -308,9 +315,17 @@ impl<'a> Parser<'a> {
                 self.own_line();
                 (self.state.dialect.instruction)(self, cursor)?;
             }
+            if offsets_start.is_some_and(|start| self.state.sections.offset.is_some() && self.has_added_since(start)) {
+                return Err("after '.struct' there can only be labels and empty space".into());
+            }
             return cursor.expect_end();
         }
         Ok(())
+    }
+
+    fn has_added_since(&self, start: Position) -> bool {
+        let now = self.assembler.position();
+        now.stream == start.stream && now != start
     }
 
     fn is_segment_prefix(&self, name: &[u8]) -> bool {

@@ -11,17 +11,25 @@ use crate::diag;
 use crate::id::Id;
 use crate::object::SectionId;
 
-/// Sections are remembered by the numbers of their streams.
 #[derive(Default)]
 pub struct State {
-    previous: Option<u32>,
+    /// Set after `.struct`, which lays out offsets and stores nothing: the value of `.`.
+    pub offset: Option<i64>,
+    previous: Option<Destination>,
     stack: Vec<Pushed>,
 }
 
-/// The streams that `.pushsection` saves.
+/// Where statements go.
+#[derive(Clone, Copy)]
+struct Destination {
+    stream: u32,
+    offset: Option<i64>,
+}
+
+/// What `.pushsection` saves.
 struct Pushed {
-    current: u32,
-    previous: Option<u32>,
+    current: Destination,
+    previous: Option<Destination>,
 }
 
 /// Lets a name such as `.text`, unless the source has declared it, stand for the start of its section.
@@ -36,8 +44,18 @@ pub fn define_names(Assembler { sections, symbols, .. }: &mut Assembler) {
 }
 
 impl Parser<'_> {
+    fn destination(&self) -> Destination {
+        Destination { stream: self.assembler.current, offset: self.state.sections.offset }
+    }
+
+    fn return_to(&mut self, destination: Destination) {
+        self.assembler.current = destination.stream;
+        self.state.sections.offset = destination.offset;
+    }
+
     fn enter(&mut self, section: SectionId, subsection: u32) {
-        self.state.sections.previous = Some(self.assembler.current);
+        self.state.sections.previous = Some(self.destination());
+        self.state.sections.offset = None;
         self.assembler.switch_to(section, subsection);
     }
 
@@ -145,24 +163,46 @@ impl Parser<'_> {
     }
 
     pub(super) fn push_section(&mut self, cursor: &mut Cursor) -> Parsed {
-        self.state
-            .sections
-            .stack
-            .push(Pushed { current: self.assembler.current, previous: self.state.sections.previous });
+        let pushed = Pushed { current: self.destination(), previous: self.state.sections.previous };
+        self.state.sections.stack.push(pushed);
         self.section(cursor)
     }
 
     pub(super) fn pop_section(&mut self) -> Parsed {
-        let state = &mut self.state.sections;
-        let pushed = state.stack.pop().ok_or("there is no '.pushsection' to undo")?;
-        self.assembler.current = pushed.current;
-        state.previous = pushed.previous;
+        let pushed = self.state.sections.stack.pop().ok_or("there is no '.pushsection' to undo")?;
+        self.return_to(pushed.current);
+        self.state.sections.previous = pushed.previous;
         Ok(())
     }
 
     pub(super) fn previous_section(&mut self) -> Parsed {
-        let previous = self.state.sections.previous.as_mut().ok_or("there is no previous section")?;
-        std::mem::swap(previous, &mut self.assembler.current);
+        let previous = self.state.sections.previous.ok_or("there is no previous section")?;
+        self.state.sections.previous = Some(self.destination());
+        self.return_to(previous);
+        Ok(())
+    }
+
+    /// `.struct OFFSET`
+    pub(super) fn begin_offsets(&mut self, cursor: &mut Cursor) -> Parsed {
+        let offset = if cursor.is_at_end() { 0 } else { self.number(cursor)? };
+        self.state.sections.previous = Some(self.destination());
+        self.state.sections.offset = Some(offset);
+        Ok(())
+    }
+
+    /// `.version "TEXT"` adds to `.note`.
+    pub(super) fn version_note(&mut self, cursor: &mut Cursor) -> Parsed {
+        const NT_VERSION: u32 = 1;
+        let mut text = cursor.string()?;
+        text.push(0);
+        let header = [text.len() as u32, 0, NT_VERSION];
+        text.resize(text.len().next_multiple_of(4), 0);
+        let current = self.assembler.current;
+        let notes = self.assembler.section(SectionSpec::named(b".note"), Identity::default());
+        self.assembler.switch_to(notes, 0);
+        self.assembler.align(4, u64::MAX, None, self.loc);
+        self.assembler.buffer().data.extend(header.into_iter().flat_map(u32::to_le_bytes).chain(text));
+        self.assembler.current = current;
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use goblin::elf::sym::{STT_COMMON, STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS};
+use hashbrown::HashMap;
 
 use super::cursor::{Cursor, is_name_byte};
 use super::{Parsed, Parser};
@@ -34,6 +35,8 @@ struct Numbered {
 #[derive(Default)]
 pub struct State {
     numbered: BTreeMap<u64, Numbered>,
+    /// From `.eqv`: the text of each expression, which is read again at every use.
+    pub formulas: HashMap<Vec<u8>, Vec<u8>>,
     versions: Vec<Version>,
     weak_references: Vec<WeakReference>,
 }
@@ -124,7 +127,13 @@ impl Parser<'_> {
         } else {
             self.symbol(name)
         };
-        self.assembler.symbols.define(symbol, Definition::At(self.assembler.position()), self.loc)
+        let here = self.assembler.position();
+        let definition = match (self.state.sections.offset, self.assembler.symbols[symbol].definition) {
+            (Some(offset), _) => Definition::Equal(offset.into()),
+            (None, Definition::At(known)) if known == here => return Ok(()),
+            (None, _) => Definition::At(here),
+        };
+        self.assembler.symbols.define(symbol, definition, self.loc)
     }
 
     /// What follows `NAME =`. Earlier uses keep the earlier value.
@@ -132,8 +141,13 @@ impl Parser<'_> {
         if name == b"." {
             return self.origin(cursor);
         }
-        if let Some(register) = self.register(cursor) {
+        if self.state.symbols.formulas.contains_key(name) {
+            return Err(format!("symbol '{}' is already defined", diag::text(name)));
+        }
+        let mut after = *cursor;
+        if let Some(register) = self.register(&mut after).filter(|_| after.is_at_end()) {
             self.state.register_names.insert(name.to_vec(), register);
+            *cursor = after;
             return Ok(());
         }
         let value = self.expression(cursor)?;
@@ -166,6 +180,26 @@ impl Parser<'_> {
         let symbol = self.first_symbol(cursor)?;
         let value = self.expression(cursor)?;
         self.assembler.symbols.define(symbol, Definition::Equal(value), self.loc)
+    }
+
+    /// `.eqv NAME, VALUE`
+    pub(super) fn set_formula(&mut self, cursor: &mut Cursor) -> Parsed {
+        let name = cursor.name()?;
+        cursor.expect(b',')?;
+        self.define_formula(name, cursor)
+    }
+
+    /// What follows `NAME ==`. Each later use sees the values that the symbols in it have by then.
+    pub(super) fn define_formula(&mut self, name: &[u8], cursor: &mut Cursor) -> Parsed {
+        let text = cursor.rest();
+        if self.register(&mut { *cursor }).is_some() {
+            return self.assign(name, cursor);
+        }
+        let value = self.expression(cursor)?;
+        let symbol = self.symbol(name);
+        self.assembler.symbols.define(symbol, Definition::Equal(value), self.loc)?;
+        self.state.symbols.formulas.insert(name.to_vec(), text.to_vec());
+        Ok(())
     }
 
     /// `NAME,`

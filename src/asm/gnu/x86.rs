@@ -8,7 +8,7 @@ use crate::diag;
 use crate::isa::x86::{
     Branch, Class, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Operands, Prefixes, Reg, Size,
 };
-use crate::isa::x86::{RAX, RBP, RBX, RDI, RDX, RSI, RSP};
+use crate::isa::x86::{RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP};
 use crate::isa::{Field, Modifier};
 
 /// The string instructions, with their members for 1, 2, 4 and 8 bytes.
@@ -40,21 +40,22 @@ impl Parser<'_> {
                 return Ok(());
             }
         };
+        let name = without_size_hint(&name, &mut head);
         let (mut operands, marks) = match self.state.syntax {
             Syntax::Att => {
                 let (mut operands, is_indirect) = self.att_operands(cursor)?;
-                att::unwrap_port(&name, &mut operands);
+                att::unwrap_port(name, &mut operands);
                 (operands, Marks { is_indirect, ..Marks::default() })
             }
             Syntax::Intel => self.intel_operands(cursor)?,
         };
         cursor.expect_end()?;
-        let outcome = match string_instruction(&name, &mut operands, &mut head) {
+        let outcome = match string_instruction(name, &mut operands, &mut head) {
             Some(mnemonic) => Some(mnemonic),
-            None if self.state.syntax == Syntax::Att => att_mnemonic(&name, &mut operands),
-            None => Mnemonic::find(&name).or_else(|| att_mnemonic(&name, &mut operands)),
+            None if self.state.syntax == Syntax::Att => att_mnemonic(name, &mut operands),
+            None => Mnemonic::find(name).or_else(|| att_mnemonic(name, &mut operands)),
         };
-        let outcome = outcome.ok_or_else(|| unknown_instruction(&name)).and_then(|mnemonic| {
+        let outcome = outcome.ok_or_else(|| unknown_instruction(name)).and_then(|mnemonic| {
             mnemonic.complete(&mut operands);
             head.op = mnemonic.op;
             head.size = mnemonic.size;
@@ -62,7 +63,7 @@ impl Parser<'_> {
             self.adapt(&mut head, &mut operands, &marks);
             self.imply_size(&mut head, &operands, &marks);
             self.emit(Instruction { operands: &operands, ..head })
-                .map_err(|why| format!("'{}': {why}{}", diag::text(&name), self.advice_on_syntax(start.rest())))
+                .map_err(|why| format!("'{}': {why}{}", diag::text(name), self.advice_on_syntax(start.rest())))
         });
         outcome.inspect_err(|_| *cursor = start)
     }
@@ -153,6 +154,9 @@ impl Parser<'_> {
         {
             pointer.size = None;
         }
+        if matches!(head.op, Op::Loop | Op::Loope | Op::Loopne) {
+            head.address_size = head.size.take().or(head.address_size);
+        }
         let is_far = marks.is_far || is_pair || operands.len() == 2;
         match (head.op, &mut operands[..]) {
             (Op::Jmp, _) if is_far => head.op = Op::Ljmp,
@@ -172,11 +176,16 @@ impl Parser<'_> {
                 let data = Reg::general(RAX, head.size.unwrap_or(head.mode.operand_size()));
                 operands.insert(usize::from(head.op == Op::Out), data.into());
             }
-            (Op::Monitor, [Operand::Reg(first), _, Operand::Reg(last)]) => {
-                head.address_size = if first.number == RAX { first.size() } else { last.size() };
+            (
+                Op::Tpause | Op::Umwait,
+                [_, Operand::Reg(Reg { number: RDX, .. }), Operand::Reg(Reg { number: RAX, .. })],
+            ) => {
+                operands.truncate(1);
+            }
+            (op, written) if let Some(address) = implied_registers(op, written) => {
+                head.address_size = address.or(head.address_size);
                 operands.clear();
             }
-            (Op::Mwait, [Operand::Reg(_), Operand::Reg(_), ..]) => operands.clear(),
             (op, [target]) if op.is_relative_branch() && !marks.is_indirect => {
                 if let Operand::Mem(Mem { displacement, base: None, index: None, segment: None, .. }) = *target {
                     *target = displacement.into();
@@ -197,8 +206,8 @@ impl Parser<'_> {
 
     fn emit(&mut self, instruction: Instruction) -> Result<(), Mismatch> {
         let Instruction { op, mode, loc, .. } = instruction;
-        let is_free =
-            instruction.displacement_size.is_none() && instruction.size.is_none_or(|size| size == mode.word());
+        let is_free = instruction.displacement_size.is_none_or(|size| size == Size::Byte)
+            && instruction.size.is_none_or(|size| size == mode.word());
         if let Some(feature) = self.assembler.cpu.lacks_for(&instruction) {
             return Err(Mismatch::Feature(feature));
         }
@@ -243,6 +252,39 @@ fn unknown_instruction(name: &[u8]) -> String {
         .filter(|op| op.has_full_immediate() || op.name().len() == 3)
         .filter_map(|op| Some(format!("{}{}", op.name().to_lowercase(), suffix?)));
     crate::asm::unknown("instruction", name, Op::all().map(|op| op.name().to_lowercase()).chain(sized))
+}
+
+/// Whether `written` are the registers that `op` always uses, which need not be written. If so, gives the size of the
+/// address that it takes from the accumulator, if it takes one.
+fn implied_registers(op: Op, written: &[Operand]) -> Option<Option<Size>> {
+    let (implied, has_address): (&[u8], _) = match op {
+        Op::Vmrun | Op::Vmload | Op::Vmsave | Op::Clzero | Op::Psmash => (&[RAX], true),
+        Op::Invlpga | Op::Rmpupdate => (&[RAX, RCX], true),
+        Op::Monitor | Op::Monitorx | Op::Invlpgb | Op::Pvalidate | Op::Rmpadjust => (&[RAX, RCX, RDX], true),
+        Op::Skinit => (&[RAX], false),
+        Op::Mwait => (&[RAX, RCX], false),
+        Op::Mwaitx => (&[RAX, RCX, RBX], false),
+        _ => return None,
+    };
+    let size_of = |number: u8| {
+        written.iter().find_map(|operand| match operand {
+            Operand::Reg(reg) if reg.number == number => reg.size(),
+            _ => None,
+        })
+    };
+    let are_written = written.len() == implied.len() && implied.iter().all(|&number| size_of(number).is_some());
+    are_written.then(|| size_of(RAX).filter(|_| has_address))
+}
+
+/// Takes `.d8` or `.d32` off a mnemonic. They are the old spellings of `{disp8}` and `{disp32}`.
+fn without_size_hint<'n>(name: &'n [u8], head: &mut Instruction) -> &'n [u8] {
+    let (stem, size) = match name {
+        [stem @ .., b'.', b'd', b'8'] => (stem, Size::Byte),
+        [stem @ .., b'.', b'd', b'3', b'2'] => (stem, Size::Dword),
+        _ => return name,
+    };
+    head.displacement_size = Some(size);
+    stem
 }
 
 fn default_segment(mem: &Mem) -> Reg {

@@ -20,6 +20,7 @@ pub static DIALECT: Dialect = Dialect {
     },
     percent_modifier: None,
     hash_marks_numbers: false,
+    operand_marks: b"%*-([{}",
     nop_fill: Some(0x90),
     encodes_as_compiler: |_, assembler, target| assembler.mode == Mode::of(target.arch) && assembler.cpu == Cpu::ANY,
     flag_directives: FlagDirectives {
@@ -33,7 +34,7 @@ pub static DIALECT: Dialect = Dialect {
 
 const DIRECTIVES: &[(&str, Directive)] = &[
     ("word", |p, c| p.integers(c, 2)),
-    ("tfloat", |p, c| p.floats(c, FloatFormat::Extended)),
+    ("tfloat dc.x", |p, c| p.floats(c, FloatFormat::Extended)),
     ("align", |p, c| p.align(c, AlignUnit::Bytes, 1)),
     ("arch", |p, c| p.x86_architecture(c)),
     ("code16", |p, _| p.set_mode(Mode::Bits16)),

@@ -220,6 +220,11 @@ pub const fn packed(code: u64) -> Pair<1, 2> {
     Pair { sse: [form(code, &[X, X_M128])], avx: avx_binary(code) }
 }
 
+/// Multiplies bytes by a matrix of bits, and adds a constant.
+pub const fn affine(code: u64) -> Pair<1, 2> {
+    with_imm8(pair(packed(code).sse, avx_binary_w(code)))
+}
+
 /// Maps one vector.
 pub const fn packed_unary(code: u64) -> Pair<1, 2> {
     Pair { sse: [form(code, &[X, X_M128])], avx: avx_unary(code) }

@@ -44,7 +44,7 @@ const FEATURES: &[Feature] = &[
     feature("prfchw", "", "prefetch prefetchw"),
     // AMD's processors had these of SSE's instructions first.
     feature("mmxext", "", "sfence prefetchnta prefetcht* movntq maskmovq pshufw"),
-    feature("3dnow", "mmx prfchw", ""),
+    feature("3dnow", "mmx prfchw", "femms"),
     feature("3dnowa", "3dnow mmxext", ""),
     feature("sse", "mmxext", "ldmxcsr stmxcsr cvtpi2ps cvtps2pi cvttps2pi cvtsi2ss cvtss2si cvttss2si"),
     feature("sse2", "sse", "lfence mfence movnti paddq psubq pmuludq cvt*"),
@@ -101,17 +101,37 @@ const FEATURES: &[Feature] = &[
     feature("mwaitx", "", "monitorx mwaitx"),
     feature("ospke", "xsave", "rdpkru wrpkru"),
     feature("ibt", "", "endbr32 endbr64"),
-    feature("shstk", "", "rdssp* incssp*"),
+    feature("shstk", "", "rdssp* incssp* wrss* wruss* setssbsy clrssbsy rstorssp saveprevssp"),
     feature("serialize", "", "serialize"),
+    feature("gfni", "sse2", "gf2p8* vgf2p8*"),
+    feature("waitpkg", "", "tpause umwait umonitor"),
+    feature("movdiri", "", "movdiri"),
+    feature("movdir64b", "", "movdir64b"),
+    feature("enqcmd", "", "enqcmd enqcmds"),
+    feature("ptwrite", "", "ptwrite"),
+    feature("uintr", "", "senduipi uiret testui clui stui"),
+    feature("cldemote", "", "cldemote"),
+    feature("wbnoinvd", "", "wbnoinvd"),
+    feature("pconfig", "", "pconfig"),
+    feature("wrmsrns", "", "wrmsrns"),
+    feature("msrlist", "", "rdmsrlist wrmsrlist"),
+    feature("tsxldtrk", "", "xsusldtrk xresldtrk"),
+    feature("se1", "", "encls enclu enclv"),
+    feature("tdx", "", "tdcall seam*"),
+    feature("rdpru", "", "rdpru"),
+    feature("mcommit", "", "mcommit"),
+    feature("invlpgb", "", "invlpgb tlbsync"),
+    feature("sev_es", "svme", "vmgexit"),
+    feature("snp", "sev_es", "rmpupdate rmpadjust pvalidate psmash"),
+    feature("padlock", "", "xstore xcrypt* montmul xsha*"),
 ];
 
 const _: () = assert!(FEATURES.len() <= u128::BITS as usize);
 
 /// The other extensions that GNU as 2.40 knows. tc has none of their instructions.
 const FOREIGN: &str = "\
-    lwp padlock tbm mpx se1 avx_vnni ptwrite gfni vaes vpclmulqdq wbnoinvd pconfig waitpkg cldemote amx_int8 amx_bf16 \
-    amx_fp16 amx_tile movdiri movdir64b tdx enqcmd rdpru mcommit sev_es tsxldtrk kl widekl uintr hreset prefetchi \
-    avx_ifma avx_vnni_int8 cmpccxadd wrmsrns msrlist avx_ne_convert rao_int rmpquery";
+    lwp tbm mpx avx_vnni vaes vpclmulqdq amx_int8 amx_bf16 amx_fp16 amx_tile kl widekl hreset prefetchi avx_ifma \
+    avx_vnni_int8 cmpccxadd avx_ne_convert rao_int rmpquery";
 
 /// The processors of GNU as: their names, and the features and earlier processors that each has.
 #[rustfmt::skip]
@@ -146,8 +166,8 @@ const GNU_PROCESSORS: &[(&str, &str)] = &[
     ("bdver3", "bdver2 xsaveopt fsgsbase"),
     ("bdver4", "bdver3 avx2 movbe bmi2 rdrnd mwaitx"),
     ("znver1", "bdver4 adx rdseed smap sha xsavec xsaves clflushopt clzero"),
-    ("znver2", "znver1 rdpid clwb"),
-    ("znver3 znver4", "znver2 invpcid ospke"),
+    ("znver2", "znver1 rdpid clwb rdpru mcommit wbnoinvd"),
+    ("znver3 znver4", "znver2 invpcid ospke invlpgb snp"),
 ];
 
 /// NASM's levels, with the features that came with each. A level has those before it too.

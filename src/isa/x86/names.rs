@@ -35,6 +35,12 @@ const SYNONYMS: &[(&str, Op)] = &[
     ("loopnz", Op::Loopne),
     ("fcompi", Op::Fcomip),
     ("fucompi", Op::Fucomip),
+    ("fxsaveq", Op::Fxsave64),
+    ("fxrstorq", Op::Fxrstor64),
+    ("xsaveq", Op::Xsave64),
+    ("xrstorq", Op::Xrstor64),
+    ("xsaveoptq", Op::Xsaveopt64),
+    ("xstorerng", Op::Xstore),
 ];
 
 /// Names that may end in `w`, `d` or `q` for the operand size.

@@ -255,6 +255,32 @@ instructions! {
         Rdsspq = [form(0xf30f1e, &[R64.at(Place::Rm)]).digit(1).w().only_64()],
         Incsspd = [form(0xf30fae, &[R32.at(Place::Rm)]).digit(5)],
         Incsspq = [form(0xf30fae, &[R64.at(Place::Rm)]).digit(5).w().only_64()],
+        Wrssd = [form(0x0f38f6, &[M, R]).sizes(D).with(Traits::NO_SIZE_PREFIX)],
+        Wrussd = [form(0x660f38f5, &[M, R]).sizes(D).with(Traits::NO_SIZE_PREFIX)],
+        Wrssq = [form(0x0f38f6, &[M, R]).sizes(Q)], Wrussq = [form(0x660f38f5, &[M, R]).sizes(Q)],
+        Setssbsy = bare(0xf30f01e8), Saveprevssp = bare(0xf30f01ea), Clrssbsy = group(0xf30fae, 6, M64),
+        Rstorssp = group(0xf30f01, 5, M64),
+        Tpause = group(0x660fae, 6, R32.at(Place::Rm)), Umwait = group(0xf20fae, 6, R32.at(Place::Rm)),
+        Umonitor = [form(0xf30fae, &[R_IN_RM]).digit(6).stack().by_w()],
+        Movdiri = [form(0x0f38f9, &[M, R]).by_w()],
+        Movdir64b = [form(0x660f38f8, &[R, MEM]).stack().by_w()], Enqcmd = [form(0xf20f38f8, &[R, MEM]).stack().by_w()],
+        Enqcmds = [form(0xf30f38f8, &[R, MEM]).stack().by_w()],
+        Ptwrite = [form(0xf30fae, &[RM]).digit(4).by_w()],
+        Senduipi = [form(0xf30fc7, &[R64.at(Place::Rm)]).digit(6).only_64()],
+        Uiret = bare(0xf30f01ec), Testui = bare(0xf30f01ed), Clui = bare(0xf30f01ee), Stui = bare(0xf30f01ef),
+        Cldemote = group(0x0f1c, 0, MEM), Wbnoinvd = bare(0xf30f09), Pconfig = bare(0x0f01c5),
+        Wrmsrns = bare(0x0f01c6), Rdmsrlist = bare(0xf20f01c6), Wrmsrlist = bare(0xf30f01c6),
+        Xsusldtrk = bare(0xf20f01e8), Xresldtrk = bare(0xf20f01e9),
+        Encls = bare(0x0f01cf), Enclu = bare(0x0f01d7), Enclv = bare(0x0f01c0),
+        Tdcall = bare(0x660f01cc), Seamret = bare(0x660f01cd), Seamops = bare(0x660f01ce), Seamcall = bare(0x660f01cf),
+        Rdpru = bare(0x0f01fd), Mcommit = bare(0xf30f01fa), Invlpgb = bare(0x0f01fe), Tlbsync = bare(0x0f01ff),
+        Vmgexit = bare(0xf30f01d9), Rmpupdate = bare(0xf20f01fe), Rmpadjust = bare(0xf30f01fe),
+        Pvalidate = bare(0xf20f01ff), Psmash = bare(0xf30f01ff),
+
+        // VIA's PadLock
+        Xstore = bare(0x0fa7c0), Xcryptecb = bare(0xf30fa7c8), Xcryptcbc = bare(0xf30fa7d0), Xcryptctr = bare(0xf30fa7d8),
+        Xcryptcfb = bare(0xf30fa7e0), Xcryptofb = bare(0xf30fa7e8), Montmul = bare(0xf30fa6c0), Xsha1 = bare(0xf30fa6c8),
+        Xsha256 = bare(0xf30fa6d0),
 
         // x87
         Fld = [
@@ -316,7 +342,7 @@ instructions! {
         Frstor = group(0xdd, 4, MEM), Fnsave = group(0xdd, 6, MEM), Fsave = group(0x9bdd, 6, MEM),
 
         // Vector instructions with no AVX sibling
-        Emms = bare(0x0f77),
+        Emms = bare(0x0f77), Femms = bare(0x0f0e),
         Movntq = [form(0x0fe7, &[M64, MM])],
         Maskmovq = [form(0x0ff7, &[MM, MM_IN_RM])],
         Pshufw = [form(0x0f70, &[MM, MM_M64, IMM8])],
@@ -559,6 +585,8 @@ instructions! {
         Pclmulqdq & Vpclmulqdq = with_imm8(packed(0x660f3a44)),
         Pshufd & Vpshufd = with_imm8(packed_unary(0x660f70)), Pshufhw & Vpshufhw = with_imm8(packed_unary(0xf30f70)),
         Pshuflw & Vpshuflw = with_imm8(packed_unary(0xf20f70)),
+        Gf2p8mulb & Vgf2p8mulb = packed(0x660f38cf), Gf2p8affineqb & Vgf2p8affineqb = affine(0x660f3ace),
+        Gf2p8affineinvqb & Vgf2p8affineinvqb = affine(0x660f3acf),
         Ptest & Vptest = packed_unary(0x660f3817),
         Phminposuw & Vphminposuw = alike(0x660f3841, &[X, X_M128]), Aesimc & Vaesimc = alike(0x660f38db, &[X, X_M128]),
         Pcmpestrm & Vpcmpestrm = alike(0x660f3a60, &[X, X_M128, IMM8]),

@@ -92,7 +92,7 @@ pub struct Machine {
     /// By those markers, a linker finds the sequences of instructions that trip some processors.
     pub linker_reads_markers: bool,
     /// For REL formats: how many bytes of data hold the addend of each kind of relocation.
-    implicit_addend_size: Option<fn(u32) -> usize>,
+    pub implicit_addend_size: Option<fn(u32) -> usize>,
 }
 
 pub const MACHINES: &[Machine] = &[

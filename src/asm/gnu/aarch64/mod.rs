@@ -31,6 +31,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     },
     percent_modifier: None,
     hash_marks_numbers: true,
+    operand_marks: b"",
     nop_fill: None,
     encodes_as_compiler: |state, _, _| {
         state.aarch64.extensions.is_none_or(|allowed| allowed.contains(Extensions::SIMD))

@@ -29,6 +29,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     register: |_, cursor| Reg::find(cursor.word()).map(|register| NamedRegister { dwarf_number: Some(register.0) }),
     percent_modifier: Some(Parser::riscv_modifier),
     hash_marks_numbers: false,
+    operand_marks: b"",
     nop_fill: None,
     encodes_as_compiler: |state, _, target| state.riscv.current.extensions == target.riscv.extensions,
     flag_directives: FlagDirectives {
